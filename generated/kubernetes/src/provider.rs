@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::required;
 
 /// The `kubernetes` provider.
@@ -13,228 +13,216 @@ use super::required;
 pub struct KubernetesProvider(rt::Node);
 rt::root!(KubernetesProvider, KubernetesProviderConfig);
 
-impl rt::Provider for KubernetesProvider {
-    const SOURCE: &str = "registry.terraform.io/hashicorp/kubernetes";
-    const VERSION: Option<&str> = Some("3.1.0");
+impl Provider for KubernetesProvider {
+	const SOURCE: &str = "registry.terraform.io/hashicorp/kubernetes";
+	const VERSION: Option<&str> = Some("3.1.0");
 }
 
 impl KubernetesProvider {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_certificate"),
-        rt::optional("client_key"),
-        rt::optional("cluster_ca_certificate"),
-        rt::optional("config_context"),
-        rt::optional("config_context_auth_info"),
-        rt::optional("config_context_cluster"),
-        rt::optional("config_path"),
-        rt::optional("config_paths").list(),
-        rt::optional("exec").list().block::<KubernetesProviderExecOutputReference>(),
-        rt::optional("experiments").list().block::<KubernetesProviderExperimentsOutputReference>(),
-        rt::optional("host"),
-        rt::optional("ignore_annotations").list(),
-        rt::optional("ignore_labels").list(),
-        rt::optional("insecure"),
-        rt::optional("password"),
-        rt::optional("proxy_url"),
-        rt::optional("tls_server_name"),
-        rt::optional("token"),
-        rt::optional("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_certificate"),
+		optional("client_key"),
+		optional("cluster_ca_certificate"),
+		optional("config_context"),
+		optional("config_context_auth_info"),
+		optional("config_context_cluster"),
+		optional("config_path"),
+		optional("config_paths").list(),
+		optional("exec").list().block::<KubernetesProviderExecOutputReference>(),
+		optional("experiments").list().block::<KubernetesProviderExperimentsOutputReference>(),
+		optional("host"),
+		optional("ignore_annotations").list(),
+		optional("ignore_labels").list(),
+		optional("insecure"),
+		optional("password"),
+		optional("proxy_url"),
+		optional("tls_server_name"),
+		optional("token"),
+		optional("username"),
+	];
 
-    /// Adds a configuration of the provider to `stack`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, build: impl rt::Build<KubernetesProviderConfig>) -> Self { rt::configure(stack, build) }
+	/// Adds a configuration of the provider to `stack`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, build: impl Build<KubernetesProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
+/// It also has `alias`, from [`terrabind::ProviderArguments`].
 impl<S> KubernetesProviderConfig<S> {
-    /// PEM-encoded client certificate for TLS authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_certificate", value) }
+	/// PEM-encoded client certificate for TLS authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_certificate", value) }
 
-    /// PEM-encoded client certificate key for TLS authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_key", value) }
+	/// PEM-encoded client certificate key for TLS authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_key", value) }
 
-    /// PEM-encoded root certificates bundle for TLS authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_ca_certificate", value) }
+	/// PEM-encoded root certificates bundle for TLS authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_ca_certificate", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn config_context(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "config_context", value) }
+	#[track_caller]
+	pub fn config_context(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "config_context", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn config_context_auth_info(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "config_context_auth_info", value) }
+	#[track_caller]
+	pub fn config_context_auth_info(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "config_context_auth_info", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn config_context_cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "config_context_cluster", value) }
+	#[track_caller]
+	pub fn config_context_cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "config_context_cluster", value) }
 
-    /// Path to the kube config file. Can be set with KUBE_CONFIG_PATH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "config_path", value) }
+	/// Path to the kube config file. Can be set with KUBE_CONFIG_PATH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "config_path", value) }
 
-    /// A list of paths to kube config files. Can be set with KUBE_CONFIG_PATHS environment variable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_paths(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "config_paths", value) }
+	/// A list of paths to kube config files. Can be set with KUBE_CONFIG_PATHS environment variable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_paths(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "config_paths", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn exec(self, build: impl rt::Build<KubernetesProviderExec>) -> Self { rt::nest(self, "exec", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn exec(self, build: impl Build<KubernetesProviderExec>) -> Self { nest(self, "exec", build) }
 
-    /// Adds one `exec` for each of `items`.
-    #[track_caller]
-    pub fn exec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<KubernetesProviderExec, I>) -> Self { rt::nest_each(self, "exec", items, build) }
+	/// Adds one `exec` for each of `items`.
+	#[track_caller]
+	pub fn exec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<KubernetesProviderExec, I>) -> Self { nest_each(self, "exec", items, build) }
 
-    /// Enable and disable experimental features.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn experiments(self, build: impl rt::Build<KubernetesProviderExperiments>) -> Self { rt::nest(self, "experiments", build) }
+	/// Enable and disable experimental features.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn experiments(self, build: impl Build<KubernetesProviderExperiments>) -> Self { nest(self, "experiments", build) }
 
-    /// Adds one `experiments` for each of `items`.
-    #[track_caller]
-    pub fn experiments_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<KubernetesProviderExperiments, I>) -> Self { rt::nest_each(self, "experiments", items, build) }
+	/// Adds one `experiments` for each of `items`.
+	#[track_caller]
+	pub fn experiments_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<KubernetesProviderExperiments, I>) -> Self { nest_each(self, "experiments", items, build) }
 
-    /// The hostname (in form of URI) of Kubernetes master.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// The hostname (in form of URI) of Kubernetes master.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// List of Kubernetes metadata annotations to ignore across all resources handled by this provider for
-    /// situations where external systems are managing certain resource annotations. Each item is a regular
-    /// expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_annotations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ignore_annotations", value) }
+	/// List of Kubernetes metadata annotations to ignore across all resources handled by this provider for
+	/// situations where external systems are managing certain resource annotations. Each item is a regular
+	/// expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_annotations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ignore_annotations", value) }
 
-    /// List of Kubernetes metadata labels to ignore across all resources handled by this provider for situations
-    /// where external systems are managing certain resource labels. Each item is a regular expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_labels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ignore_labels", value) }
+	/// List of Kubernetes metadata labels to ignore across all resources handled by this provider for situations
+	/// where external systems are managing certain resource labels. Each item is a regular expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_labels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ignore_labels", value) }
 
-    /// Whether server should be accessed without verifying the TLS certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn insecure(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "insecure", value) }
+	/// Whether server should be accessed without verifying the TLS certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn insecure(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "insecure", value) }
 
-    /// The password to use for HTTP basic authentication when accessing the Kubernetes master endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// The password to use for HTTP basic authentication when accessing the Kubernetes master endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// URL to the proxy to be used for all API requests
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_url", value) }
+	/// URL to the proxy to be used for all API requests
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "proxy_url", value) }
 
-    /// Server name passed to the server for SNI and is used in the client to check server certificates against.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_server_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tls_server_name", value) }
+	/// Server name passed to the server for SNI and is used in the client to check server certificates against.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_server_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tls_server_name", value) }
 
-    /// Token to authenticate an service account
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token", value) }
+	/// Token to authenticate an service account
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn token(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token", value) }
 
-    /// The username to use for HTTP basic authentication when accessing the Kubernetes master endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
+	/// The username to use for HTTP basic authentication when accessing the Kubernetes master endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "username", value) }
 }
 
 rt::shape!(KubernetesProviderExecOutputReference, KubernetesProviderExec, R0 = required::api_version, R1 = required::command);
 
 impl<R0, R1> KubernetesProviderExec<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> KubernetesProviderExec<(rt::Given, R1)> { rt::set(self, "api_version", value) }
+	/// Required.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> KubernetesProviderExec<(rt::Given, R1)> { set(self, "api_version", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::Token<String>>) -> KubernetesProviderExec<(R0, rt::Given)> { rt::set(self, "command", value) }
+	/// Required.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<Token<String>>) -> KubernetesProviderExec<(R0, rt::Given)> { set(self, "command", value) }
 }
 
 impl<S> KubernetesProviderExec<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn env(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "env", value) }
+	#[track_caller]
+	pub fn env(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "env", value) }
 }
 
 impl KubernetesProviderExecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_version"),
-        rt::optional("args").list(),
-        rt::required("command"),
-        rt::optional("env").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_version"),
+		optional("args").list(),
+		required("command"),
+		optional("env").map(),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Required.
-    #[inline]
-    pub fn command(&self) -> rt::Token<String> { rt::get(self, "command") }
+	#[inline]
+	pub fn command(&self) -> Token<String> { get(self, "command") }
 
-    /// Optional.
-    #[inline]
-    pub fn env(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "env") }
+	#[inline]
+	pub fn env(&self) -> Map<Token<String>> { get(self, "env") }
 }
 
 rt::shape!(KubernetesProviderExperimentsOutputReference, KubernetesProviderExperiments);
 
 impl<S> KubernetesProviderExperiments<S> {
-    /// Enable the `kubernetes_manifest` resource.
-    ///
-    /// Optional.
-    #[deprecated]
-    #[track_caller]
-    pub fn manifest_resource(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "manifest_resource", value) }
+	/// Enable the `kubernetes_manifest` resource.
+	///
+	/// Optional.
+	#[deprecated]
+	#[track_caller]
+	pub fn manifest_resource(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "manifest_resource", value) }
 }
 
 impl KubernetesProviderExperimentsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("manifest_resource")];
+	const TABLE: &[rt::Member] = &[optional("manifest_resource")];
 
-    /// Enable the `kubernetes_manifest` resource.
-    ///
-    /// Optional.
-    #[deprecated]
-    #[inline]
-    pub fn manifest_resource(&self) -> rt::Token<bool> { rt::get(self, "manifest_resource") }
+	/// Enable the `kubernetes_manifest` resource.
+	#[deprecated]
+	#[inline]
+	pub fn manifest_resource(&self) -> Token<bool> { get(self, "manifest_resource") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KubernetesProviderExecList = rt::List<KubernetesProviderExecOutputReference>;
-pub type KubernetesProviderExperimentsList = rt::List<KubernetesProviderExperimentsOutputReference>;
+pub type KubernetesProviderExecList = List<KubernetesProviderExecOutputReference>;
+pub type KubernetesProviderExperimentsList = List<KubernetesProviderExperimentsOutputReference>;

@@ -5,16 +5,17 @@
 //! The descriptions are the provider's own, under its licence: `MPL-2.0`.
 
 #![allow(
-    deprecated,
-    missing_docs,
-    clippy::len_without_is_empty,
-    clippy::module_inception,
-    clippy::should_implement_trait,
-    clippy::self_named_constructors,
-    clippy::too_many_arguments,
-    clippy::type_complexity,
-    clippy::wrong_self_convention,
-    reason = "names and sizes come from the provider's schema"
+	deprecated,
+	missing_docs,
+	unused_imports,
+	clippy::len_without_is_empty,
+	clippy::module_inception,
+	clippy::should_implement_trait,
+	clippy::self_named_constructors,
+	clippy::too_many_arguments,
+	clippy::type_complexity,
+	clippy::wrong_self_convention,
+	reason = "names and sizes come from the provider's schema"
 )]
 #![cfg_attr(rustfmt, rustfmt::skip)]
 

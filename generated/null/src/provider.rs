@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `null` provider.
 ///
@@ -12,18 +12,18 @@ use ::terrabind::__v1 as rt;
 pub struct NullProvider(rt::Node);
 rt::root!(NullProvider, NullProviderConfig);
 
-impl rt::Provider for NullProvider {
-    const SOURCE: &str = "registry.terraform.io/hashicorp/null";
-    const VERSION: Option<&str> = Some("3.3.0");
+impl Provider for NullProvider {
+	const SOURCE: &str = "registry.terraform.io/hashicorp/null";
+	const VERSION: Option<&str> = Some("3.3.0");
 }
 
 impl NullProvider {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 
-    /// Adds a configuration of the provider to `stack`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, build: impl rt::Build<NullProviderConfig>) -> Self { rt::configure(stack, build) }
+	/// Adds a configuration of the provider to `stack`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, build: impl Build<NullProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
+/// It also has `alias`, from [`terrabind::ProviderArguments`].
 impl<S> NullProviderConfig<S> {}

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `random` provider.
 ///
@@ -12,18 +12,18 @@ use ::terrabind::__v1 as rt;
 pub struct RandomProvider(rt::Node);
 rt::root!(RandomProvider, RandomProviderConfig);
 
-impl rt::Provider for RandomProvider {
-    const SOURCE: &str = "registry.terraform.io/hashicorp/random";
-    const VERSION: Option<&str> = Some("3.9.0");
+impl Provider for RandomProvider {
+	const SOURCE: &str = "registry.terraform.io/hashicorp/random";
+	const VERSION: Option<&str> = Some("3.9.0");
 }
 
 impl RandomProvider {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 
-    /// Adds a configuration of the provider to `stack`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, build: impl rt::Build<RandomProviderConfig>) -> Self { rt::configure(stack, build) }
+	/// Adds a configuration of the provider to `stack`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, build: impl Build<RandomProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
+/// It also has `alias`, from [`terrabind::ProviderArguments`].
 impl<S> RandomProviderConfig<S> {}

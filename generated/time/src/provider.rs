@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `time` provider.
 ///
@@ -12,18 +12,18 @@ use ::terrabind::__v1 as rt;
 pub struct TimeProvider(rt::Node);
 rt::root!(TimeProvider, TimeProviderConfig);
 
-impl rt::Provider for TimeProvider {
-    const SOURCE: &str = "registry.terraform.io/hashicorp/time";
-    const VERSION: Option<&str> = Some("0.14.0");
+impl Provider for TimeProvider {
+	const SOURCE: &str = "registry.terraform.io/hashicorp/time";
+	const VERSION: Option<&str> = Some("0.14.0");
 }
 
 impl TimeProvider {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 
-    /// Adds a configuration of the provider to `stack`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, build: impl rt::Build<TimeProviderConfig>) -> Self { rt::configure(stack, build) }
+	/// Adds a configuration of the provider to `stack`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, build: impl Build<TimeProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
+/// It also has `alias`, from [`terrabind::ProviderArguments`].
 impl<S> TimeProviderConfig<S> {}

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `tls` provider.
 ///
@@ -14,96 +14,87 @@ use ::terrabind::__v1 as rt;
 pub struct TlsProvider(rt::Node);
 rt::root!(TlsProvider, TlsProviderConfig);
 
-impl rt::Provider for TlsProvider {
-    const SOURCE: &str = "registry.terraform.io/hashicorp/tls";
-    const VERSION: Option<&str> = Some("4.3.0");
+impl Provider for TlsProvider {
+	const SOURCE: &str = "registry.terraform.io/hashicorp/tls";
+	const VERSION: Option<&str> = Some("4.3.0");
 }
 
 impl TlsProvider {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("proxy").list().block::<TlsProviderProxyOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("proxy").list().block::<TlsProviderProxyOutputReference>()];
 
-    /// Adds a configuration of the provider to `stack`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, build: impl rt::Build<TlsProviderConfig>) -> Self { rt::configure(stack, build) }
+	/// Adds a configuration of the provider to `stack`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, build: impl Build<TlsProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
+/// It also has `alias`, from [`terrabind::ProviderArguments`].
 impl<S> TlsProviderConfig<S> {
-    /// Proxy used by resources and data sources that connect to external endpoints.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn proxy(self, build: impl rt::Build<TlsProviderProxy>) -> Self { rt::nest(self, "proxy", build) }
+	/// Proxy used by resources and data sources that connect to external endpoints.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn proxy(self, build: impl Build<TlsProviderProxy>) -> Self { nest(self, "proxy", build) }
 
-    /// Adds one `proxy` for each of `items`.
-    #[track_caller]
-    pub fn proxy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TlsProviderProxy, I>) -> Self { rt::nest_each(self, "proxy", items, build) }
+	/// Adds one `proxy` for each of `items`.
+	#[track_caller]
+	pub fn proxy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<TlsProviderProxy, I>) -> Self { nest_each(self, "proxy", items, build) }
 }
 
 rt::shape!(TlsProviderProxyOutputReference, TlsProviderProxy);
 
 impl<S> TlsProviderProxy<S> {
-    /// When `true` the provider will discover the proxy configuration from environment variables. This is based
-    /// upon [`http.ProxyFromEnvironment`](https://pkg.go.dev/net/http#ProxyFromEnvironment) and it supports the
-    /// same environment variables (default: `true`).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn from_env(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "from_env", value) }
+	/// When `true` the provider will discover the proxy configuration from environment variables. This is based
+	/// upon [`http.ProxyFromEnvironment`](https://pkg.go.dev/net/http#ProxyFromEnvironment) and it supports the
+	/// same environment variables (default: `true`).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn from_env(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "from_env", value) }
 
-    /// Password used for Basic authentication against the Proxy.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password used for Basic authentication against the Proxy.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// URL used to connect to the Proxy. Accepted schemes are: `http`, `https`, `socks5`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url", value) }
+	/// URL used to connect to the Proxy. Accepted schemes are: `http`, `https`, `socks5`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url", value) }
 
-    /// Username (or Token) used for Basic authentication against the Proxy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
+	/// Username (or Token) used for Basic authentication against the Proxy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "username", value) }
 }
 
 impl TlsProviderProxyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("from_env"),
-        rt::optional("password").sensitive(),
-        rt::optional("url"),
-        rt::optional("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("from_env"),
+		optional("password").sensitive(),
+		optional("url"),
+		optional("username"),
+	];
 
-    /// When `true` the provider will discover the proxy configuration from environment variables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn from_env(&self) -> rt::Token<bool> { rt::get(self, "from_env") }
+	/// When `true` the provider will discover the proxy configuration from environment variables.
+	#[inline]
+	pub fn from_env(&self) -> Token<bool> { get(self, "from_env") }
 
-    /// Password used for Basic authentication against the Proxy.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password used for Basic authentication against the Proxy.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// URL used to connect to the Proxy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// URL used to connect to the Proxy.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 
-    /// Username (or Token) used for Basic authentication against the Proxy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username (or Token) used for Basic authentication against the Proxy.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type TlsProviderProxyList = rt::List<TlsProviderProxyOutputReference>;
+pub type TlsProviderProxyList = List<TlsProviderProxyOutputReference>;

@@ -6,14 +6,14 @@
 
 #[cfg(feature = "access")]
 pub use ::part_a::data::{
-    access_approval_folder_service_account, AccessApprovalFolderServiceAccount,
-    access_approval_organization_service_account,
-    AccessApprovalOrganizationServiceAccount, access_approval_project_service_account,
-    AccessApprovalProjectServiceAccount, access_context_manager_access_policy,
-    AccessContextManagerAccessPolicy, access_context_manager_access_policy_iam_policy,
-    AccessContextManagerAccessPolicyIamPolicy, access_context_manager_supported_service,
-    AccessContextManagerSupportedService, access_context_manager_supported_services,
-    AccessContextManagerSupportedServices,
+	access_approval_folder_service_account, AccessApprovalFolderServiceAccount,
+	access_approval_organization_service_account,
+	AccessApprovalOrganizationServiceAccount, access_approval_project_service_account,
+	AccessApprovalProjectServiceAccount, access_context_manager_access_policy,
+	AccessContextManagerAccessPolicy, access_context_manager_access_policy_iam_policy,
+	AccessContextManagerAccessPolicyIamPolicy, access_context_manager_supported_service,
+	AccessContextManagerSupportedService, access_context_manager_supported_services,
+	AccessContextManagerSupportedServices,
 };
 
 #[cfg(feature = "active")]
@@ -21,9 +21,9 @@ pub use ::part_a::data::{active_folder, ActiveFolder};
 
 #[cfg(feature = "alloydb")]
 pub use ::part_a::data::{
-    alloydb_cluster, AlloydbCluster, alloydb_instance, AlloydbInstance,
-    alloydb_locations, AlloydbLocations, alloydb_supported_database_flags,
-    AlloydbSupportedDatabaseFlags,
+	alloydb_cluster, AlloydbCluster, alloydb_instance, AlloydbInstance,
+	alloydb_locations, AlloydbLocations, alloydb_supported_database_flags,
+	AlloydbSupportedDatabaseFlags,
 };
 
 #[cfg(feature = "apigee")]
@@ -31,123 +31,123 @@ pub use ::part_a::data::{apigee_environment_iam_policy, ApigeeEnvironmentIamPoli
 
 #[cfg(feature = "app")]
 pub use ::part_a::data::{
-    app_engine_default_service_account, AppEngineDefaultServiceAccount,
+	app_engine_default_service_account, AppEngineDefaultServiceAccount,
 };
 
 #[cfg(feature = "apphub")]
 pub use ::part_a::data::{
-    apphub_application, ApphubApplication, apphub_discovered_service,
-    ApphubDiscoveredService, apphub_discovered_workload, ApphubDiscoveredWorkload,
+	apphub_application, ApphubApplication, apphub_discovered_service,
+	ApphubDiscoveredService, apphub_discovered_workload, ApphubDiscoveredWorkload,
 };
 
 #[cfg(feature = "artifact")]
 pub use ::part_a::data::{
-    artifact_registry_docker_image, ArtifactRegistryDockerImage,
-    artifact_registry_docker_images, ArtifactRegistryDockerImages,
-    artifact_registry_file, ArtifactRegistryFile, artifact_registry_locations,
-    ArtifactRegistryLocations, artifact_registry_maven_artifact,
-    ArtifactRegistryMavenArtifact, artifact_registry_maven_artifacts,
-    ArtifactRegistryMavenArtifacts, artifact_registry_npm_package,
-    ArtifactRegistryNpmPackage, artifact_registry_npm_packages,
-    ArtifactRegistryNpmPackages, artifact_registry_package, ArtifactRegistryPackage,
-    artifact_registry_packages, ArtifactRegistryPackages,
-    artifact_registry_python_package, ArtifactRegistryPythonPackage,
-    artifact_registry_python_packages, ArtifactRegistryPythonPackages,
-    artifact_registry_repositories, ArtifactRegistryRepositories,
-    artifact_registry_repository, ArtifactRegistryRepository,
-    artifact_registry_repository_iam_policy, ArtifactRegistryRepositoryIamPolicy,
-    artifact_registry_tag, ArtifactRegistryTag, artifact_registry_tags,
-    ArtifactRegistryTags, artifact_registry_version, ArtifactRegistryVersion,
-    artifact_registry_versions, ArtifactRegistryVersions,
+	artifact_registry_docker_image, ArtifactRegistryDockerImage,
+	artifact_registry_docker_images, ArtifactRegistryDockerImages,
+	artifact_registry_file, ArtifactRegistryFile, artifact_registry_locations,
+	ArtifactRegistryLocations, artifact_registry_maven_artifact,
+	ArtifactRegistryMavenArtifact, artifact_registry_maven_artifacts,
+	ArtifactRegistryMavenArtifacts, artifact_registry_npm_package,
+	ArtifactRegistryNpmPackage, artifact_registry_npm_packages,
+	ArtifactRegistryNpmPackages, artifact_registry_package, ArtifactRegistryPackage,
+	artifact_registry_packages, ArtifactRegistryPackages,
+	artifact_registry_python_package, ArtifactRegistryPythonPackage,
+	artifact_registry_python_packages, ArtifactRegistryPythonPackages,
+	artifact_registry_repositories, ArtifactRegistryRepositories,
+	artifact_registry_repository, ArtifactRegistryRepository,
+	artifact_registry_repository_iam_policy, ArtifactRegistryRepositoryIamPolicy,
+	artifact_registry_tag, ArtifactRegistryTag, artifact_registry_tags,
+	ArtifactRegistryTags, artifact_registry_version, ArtifactRegistryVersion,
+	artifact_registry_versions, ArtifactRegistryVersions,
 };
 
 #[cfg(feature = "backup")]
 pub use ::part_b::data::{
-    backup_dr_backup, BackupDrBackup, backup_dr_backup_plan, BackupDrBackupPlan,
-    backup_dr_backup_plan_association, BackupDrBackupPlanAssociation,
-    backup_dr_backup_plan_associations, BackupDrBackupPlanAssociations,
-    backup_dr_backup_vault, BackupDrBackupVault, backup_dr_data_source,
-    BackupDrDataSource, backup_dr_data_source_reference, BackupDrDataSourceReference,
-    backup_dr_data_source_references, BackupDrDataSourceReferences,
-    backup_dr_data_sources, BackupDrDataSources, backup_dr_management_server,
-    BackupDrManagementServer,
+	backup_dr_backup, BackupDrBackup, backup_dr_backup_plan, BackupDrBackupPlan,
+	backup_dr_backup_plan_association, BackupDrBackupPlanAssociation,
+	backup_dr_backup_plan_associations, BackupDrBackupPlanAssociations,
+	backup_dr_backup_vault, BackupDrBackupVault, backup_dr_data_source,
+	BackupDrDataSource, backup_dr_data_source_reference, BackupDrDataSourceReference,
+	backup_dr_data_source_references, BackupDrDataSourceReferences,
+	backup_dr_data_sources, BackupDrDataSources, backup_dr_management_server,
+	BackupDrManagementServer,
 };
 
 #[cfg(feature = "beyondcorp")]
 pub use ::part_b::data::{
-    beyondcorp_app_connection, BeyondcorpAppConnection, beyondcorp_app_connector,
-    BeyondcorpAppConnector, beyondcorp_app_gateway, BeyondcorpAppGateway,
-    beyondcorp_security_gateway, BeyondcorpSecurityGateway,
-    beyondcorp_security_gateway_application_iam_policy,
-    BeyondcorpSecurityGatewayApplicationIamPolicy,
-    beyondcorp_security_gateway_iam_policy, BeyondcorpSecurityGatewayIamPolicy,
+	beyondcorp_app_connection, BeyondcorpAppConnection, beyondcorp_app_connector,
+	BeyondcorpAppConnector, beyondcorp_app_gateway, BeyondcorpAppGateway,
+	beyondcorp_security_gateway, BeyondcorpSecurityGateway,
+	beyondcorp_security_gateway_application_iam_policy,
+	BeyondcorpSecurityGatewayApplicationIamPolicy,
+	beyondcorp_security_gateway_iam_policy, BeyondcorpSecurityGatewayIamPolicy,
 };
 
 #[cfg(feature = "biglake")]
 pub use ::part_b::data::{
-    biglake_iceberg_catalog_iam_policy, BiglakeIcebergCatalogIamPolicy,
-    biglake_iceberg_namespace_iam_policy, BiglakeIcebergNamespaceIamPolicy,
-    biglake_iceberg_table_iam_policy, BiglakeIcebergTableIamPolicy,
+	biglake_iceberg_catalog_iam_policy, BiglakeIcebergCatalogIamPolicy,
+	biglake_iceberg_namespace_iam_policy, BiglakeIcebergNamespaceIamPolicy,
+	biglake_iceberg_table_iam_policy, BiglakeIcebergTableIamPolicy,
 };
 
 #[cfg(feature = "bigquery")]
 pub use ::part_b::data::{
-    bigquery_analytics_hub_data_exchange_iam_policy,
-    BigqueryAnalyticsHubDataExchangeIamPolicy, bigquery_analytics_hub_listing_iam_policy,
-    BigqueryAnalyticsHubListingIamPolicy, bigquery_connection_iam_policy,
-    BigqueryConnectionIamPolicy, bigquery_datapolicy_data_policy_iam_policy,
-    BigqueryDatapolicyDataPolicyIamPolicy, bigquery_datapolicyv2_data_policy_iam_policy,
-    BigqueryDatapolicyv2DataPolicyIamPolicy, bigquery_dataset, BigqueryDataset,
-    bigquery_dataset_iam_policy, BigqueryDatasetIamPolicy, bigquery_datasets,
-    BigqueryDatasets, bigquery_default_service_account, BigqueryDefaultServiceAccount,
-    bigquery_table, BigqueryTable, bigquery_table_iam_policy, BigqueryTableIamPolicy,
-    bigquery_tables, BigqueryTables,
+	bigquery_analytics_hub_data_exchange_iam_policy,
+	BigqueryAnalyticsHubDataExchangeIamPolicy, bigquery_analytics_hub_listing_iam_policy,
+	BigqueryAnalyticsHubListingIamPolicy, bigquery_connection_iam_policy,
+	BigqueryConnectionIamPolicy, bigquery_datapolicy_data_policy_iam_policy,
+	BigqueryDatapolicyDataPolicyIamPolicy, bigquery_datapolicyv2_data_policy_iam_policy,
+	BigqueryDatapolicyv2DataPolicyIamPolicy, bigquery_dataset, BigqueryDataset,
+	bigquery_dataset_iam_policy, BigqueryDatasetIamPolicy, bigquery_datasets,
+	BigqueryDatasets, bigquery_default_service_account, BigqueryDefaultServiceAccount,
+	bigquery_table, BigqueryTable, bigquery_table_iam_policy, BigqueryTableIamPolicy,
+	bigquery_tables, BigqueryTables,
 };
 
 #[cfg(feature = "bigtable")]
 pub use ::part_b::data::{
-    bigtable_instance_iam_policy, BigtableInstanceIamPolicy, bigtable_table_iam_policy,
-    BigtableTableIamPolicy,
+	bigtable_instance_iam_policy, BigtableInstanceIamPolicy, bigtable_table_iam_policy,
+	BigtableTableIamPolicy,
 };
 
 #[cfg(feature = "billing")]
 pub use ::part_b::data::{
-    billing_account, BillingAccount, billing_account_iam_policy, BillingAccountIamPolicy,
+	billing_account, BillingAccount, billing_account_iam_policy, BillingAccountIamPolicy,
 };
 
 #[cfg(feature = "binary")]
 pub use ::part_b::data::{
-    binary_authorization_attestor_iam_policy, BinaryAuthorizationAttestorIamPolicy,
+	binary_authorization_attestor_iam_policy, BinaryAuthorizationAttestorIamPolicy,
 };
 
 #[cfg(feature = "certificate")]
 pub use ::part_c::data::{
-    certificate_manager_certificate_map, CertificateManagerCertificateMap,
-    certificate_manager_certificates, CertificateManagerCertificates,
-    certificate_manager_dns_authorization, CertificateManagerDnsAuthorization,
+	certificate_manager_certificate_map, CertificateManagerCertificateMap,
+	certificate_manager_certificates, CertificateManagerCertificates,
+	certificate_manager_dns_authorization, CertificateManagerDnsAuthorization,
 };
 
 #[cfg(feature = "client")]
 pub use ::part_c::data::{
-    client_config, ClientConfig, client_openid_userinfo, ClientOpenidUserinfo,
+	client_config, ClientConfig, client_openid_userinfo, ClientOpenidUserinfo,
 };
 
 #[cfg(feature = "cloud")]
 pub use ::part_c::data::{
-    cloud_asset_search_all_resources, CloudAssetSearchAllResources,
-    cloud_identity_group_lookup, CloudIdentityGroupLookup,
-    cloud_identity_group_memberships, CloudIdentityGroupMemberships,
-    cloud_identity_group_transitive_memberships, CloudIdentityGroupTransitiveMemberships,
-    cloud_identity_groups, CloudIdentityGroups, cloud_identity_policies,
-    CloudIdentityPolicies, cloud_identity_policy, CloudIdentityPolicy,
-    cloud_quotas_quota_info, CloudQuotasQuotaInfo, cloud_quotas_quota_infos,
-    CloudQuotasQuotaInfos, cloud_run_locations, CloudRunLocations, cloud_run_service,
-    CloudRunService, cloud_run_service_iam_policy, CloudRunServiceIamPolicy,
-    cloud_run_v2_job, CloudRunV2Job, cloud_run_v2_job_iam_policy, CloudRunV2JobIamPolicy,
-    cloud_run_v2_service, CloudRunV2Service, cloud_run_v2_service_iam_policy,
-    CloudRunV2ServiceIamPolicy, cloud_run_v2_worker_pool, CloudRunV2WorkerPool,
-    cloud_run_v2_worker_pool_iam_policy, CloudRunV2WorkerPoolIamPolicy,
-    cloud_tasks_queue_iam_policy, CloudTasksQueueIamPolicy,
+	cloud_asset_search_all_resources, CloudAssetSearchAllResources,
+	cloud_identity_group_lookup, CloudIdentityGroupLookup,
+	cloud_identity_group_memberships, CloudIdentityGroupMemberships,
+	cloud_identity_group_transitive_memberships, CloudIdentityGroupTransitiveMemberships,
+	cloud_identity_groups, CloudIdentityGroups, cloud_identity_policies,
+	CloudIdentityPolicies, cloud_identity_policy, CloudIdentityPolicy,
+	cloud_quotas_quota_info, CloudQuotasQuotaInfo, cloud_quotas_quota_infos,
+	CloudQuotasQuotaInfos, cloud_run_locations, CloudRunLocations, cloud_run_service,
+	CloudRunService, cloud_run_service_iam_policy, CloudRunServiceIamPolicy,
+	cloud_run_v2_job, CloudRunV2Job, cloud_run_v2_job_iam_policy, CloudRunV2JobIamPolicy,
+	cloud_run_v2_service, CloudRunV2Service, cloud_run_v2_service_iam_policy,
+	CloudRunV2ServiceIamPolicy, cloud_run_v2_worker_pool, CloudRunV2WorkerPool,
+	cloud_run_v2_worker_pool_iam_policy, CloudRunV2WorkerPoolIamPolicy,
+	cloud_tasks_queue_iam_policy, CloudTasksQueueIamPolicy,
 };
 
 #[cfg(feature = "cloudbuild")]
@@ -155,135 +155,135 @@ pub use ::part_c::data::{cloudbuild_trigger, CloudbuildTrigger};
 
 #[cfg(feature = "cloudbuildv2")]
 pub use ::part_c::data::{
-    cloudbuildv2_connection_iam_policy, Cloudbuildv2ConnectionIamPolicy,
+	cloudbuildv2_connection_iam_policy, Cloudbuildv2ConnectionIamPolicy,
 };
 
 #[cfg(feature = "clouddeploy")]
 pub use ::part_c::data::{
-    clouddeploy_custom_target_type_iam_policy, ClouddeployCustomTargetTypeIamPolicy,
-    clouddeploy_delivery_pipeline_iam_policy, ClouddeployDeliveryPipelineIamPolicy,
-    clouddeploy_target_iam_policy, ClouddeployTargetIamPolicy,
+	clouddeploy_custom_target_type_iam_policy, ClouddeployCustomTargetTypeIamPolicy,
+	clouddeploy_delivery_pipeline_iam_policy, ClouddeployDeliveryPipelineIamPolicy,
+	clouddeploy_target_iam_policy, ClouddeployTargetIamPolicy,
 };
 
 #[cfg(feature = "cloudfunctions")]
 pub use ::part_c::data::{
-    cloudfunctions_function, CloudfunctionsFunction, cloudfunctions_function_iam_policy,
-    CloudfunctionsFunctionIamPolicy,
+	cloudfunctions_function, CloudfunctionsFunction, cloudfunctions_function_iam_policy,
+	CloudfunctionsFunctionIamPolicy,
 };
 
 #[cfg(feature = "cloudfunctions2")]
 pub use ::part_c::data::{
-    cloudfunctions2_function, Cloudfunctions2Function,
-    cloudfunctions2_function_iam_policy, Cloudfunctions2FunctionIamPolicy,
+	cloudfunctions2_function, Cloudfunctions2Function,
+	cloudfunctions2_function_iam_policy, Cloudfunctions2FunctionIamPolicy,
 };
 
 #[cfg(feature = "colab")]
 pub use ::part_c::data::{
-    colab_runtime_template_iam_policy, ColabRuntimeTemplateIamPolicy,
+	colab_runtime_template_iam_policy, ColabRuntimeTemplateIamPolicy,
 };
 
 #[cfg(feature = "composer")]
 pub use ::part_c::data::{
-    composer_environment, ComposerEnvironment, composer_image_versions,
-    ComposerImageVersions, composer_user_workloads_config_map,
-    ComposerUserWorkloadsConfigMap, composer_user_workloads_secret,
-    ComposerUserWorkloadsSecret,
+	composer_environment, ComposerEnvironment, composer_image_versions,
+	ComposerImageVersions, composer_user_workloads_config_map,
+	ComposerUserWorkloadsConfigMap, composer_user_workloads_secret,
+	ComposerUserWorkloadsSecret,
 };
 
 #[cfg(feature = "compute")]
 pub use ::part_c::data::{
-    compute_address, ComputeAddress, compute_addresses, ComputeAddresses,
-    compute_backend_bucket, ComputeBackendBucket, compute_backend_service,
-    ComputeBackendService, compute_default_service_account, ComputeDefaultServiceAccount,
-    compute_disk, ComputeDisk, compute_disk_iam_policy, ComputeDiskIamPolicy,
-    compute_forwarding_rule, ComputeForwardingRule, compute_forwarding_rules,
-    ComputeForwardingRules, compute_global_address, ComputeGlobalAddress,
-    compute_global_forwarding_rule, ComputeGlobalForwardingRule, compute_ha_vpn_gateway,
-    ComputeHaVpnGateway, compute_health_check, ComputeHealthCheck, compute_image,
-    ComputeImage, compute_image_iam_policy, ComputeImageIamPolicy, compute_images,
-    ComputeImages, compute_instance, ComputeInstance, compute_instance_group,
-    ComputeInstanceGroup, compute_instance_group_manager, ComputeInstanceGroupManager,
-    compute_instance_guest_attributes, ComputeInstanceGuestAttributes,
-    compute_instance_iam_policy, ComputeInstanceIamPolicy, compute_instance_serial_port,
-    ComputeInstanceSerialPort, compute_instance_template, ComputeInstanceTemplate,
-    compute_instance_template_iam_policy, ComputeInstanceTemplateIamPolicy,
-    compute_instant_snapshot_iam_policy, ComputeInstantSnapshotIamPolicy,
-    compute_interconnect_location, ComputeInterconnectLocation,
-    compute_interconnect_locations, ComputeInterconnectLocations, compute_lb_ip_ranges,
-    ComputeLbIpRanges, compute_machine_types, ComputeMachineTypes, compute_network,
-    ComputeNetwork, compute_network_attachment, ComputeNetworkAttachment,
-    compute_network_endpoint_group, ComputeNetworkEndpointGroup,
-    compute_network_endpoint_groups, ComputeNetworkEndpointGroups,
-    compute_network_peering, ComputeNetworkPeering, compute_networks, ComputeNetworks,
-    compute_node_types, ComputeNodeTypes, compute_region_backend_service,
-    ComputeRegionBackendService, compute_region_disk, ComputeRegionDisk,
-    compute_region_disk_iam_policy, ComputeRegionDiskIamPolicy,
-    compute_region_instance_group, ComputeRegionInstanceGroup,
-    compute_region_instance_group_manager, ComputeRegionInstanceGroupManager,
-    compute_region_instance_template, ComputeRegionInstanceTemplate,
-    compute_region_instant_snapshot_iam_policy, ComputeRegionInstantSnapshotIamPolicy,
-    compute_region_network_endpoint_group, ComputeRegionNetworkEndpointGroup,
-    compute_region_security_policy, ComputeRegionSecurityPolicy,
-    compute_region_ssl_certificate, ComputeRegionSslCertificate,
-    compute_region_ssl_policy, ComputeRegionSslPolicy, compute_regions, ComputeRegions,
-    compute_reservation, ComputeReservation, compute_reservation_block,
-    ComputeReservationBlock, compute_reservation_sub_block, ComputeReservationSubBlock,
-    compute_resource_policy, ComputeResourcePolicy, compute_router, ComputeRouter,
-    compute_router_nat, ComputeRouterNat, compute_router_status, ComputeRouterStatus,
-    compute_routers, ComputeRouters, compute_security_policy, ComputeSecurityPolicy,
-    compute_snapshot, ComputeSnapshot, compute_snapshot_iam_policy,
-    ComputeSnapshotIamPolicy, compute_ssl_certificate, ComputeSslCertificate,
-    compute_ssl_policy, ComputeSslPolicy, compute_storage_pool, ComputeStoragePool,
-    compute_storage_pool_iam_policy, ComputeStoragePoolIamPolicy,
-    compute_storage_pool_types, ComputeStoragePoolTypes, compute_subnetwork,
-    ComputeSubnetwork, compute_subnetwork_iam_policy, ComputeSubnetworkIamPolicy,
-    compute_subnetworks, ComputeSubnetworks, compute_vpn_gateway, ComputeVpnGateway,
-    compute_zones, ComputeZones,
+	compute_address, ComputeAddress, compute_addresses, ComputeAddresses,
+	compute_backend_bucket, ComputeBackendBucket, compute_backend_service,
+	ComputeBackendService, compute_default_service_account, ComputeDefaultServiceAccount,
+	compute_disk, ComputeDisk, compute_disk_iam_policy, ComputeDiskIamPolicy,
+	compute_forwarding_rule, ComputeForwardingRule, compute_forwarding_rules,
+	ComputeForwardingRules, compute_global_address, ComputeGlobalAddress,
+	compute_global_forwarding_rule, ComputeGlobalForwardingRule, compute_ha_vpn_gateway,
+	ComputeHaVpnGateway, compute_health_check, ComputeHealthCheck, compute_image,
+	ComputeImage, compute_image_iam_policy, ComputeImageIamPolicy, compute_images,
+	ComputeImages, compute_instance, ComputeInstance, compute_instance_group,
+	ComputeInstanceGroup, compute_instance_group_manager, ComputeInstanceGroupManager,
+	compute_instance_guest_attributes, ComputeInstanceGuestAttributes,
+	compute_instance_iam_policy, ComputeInstanceIamPolicy, compute_instance_serial_port,
+	ComputeInstanceSerialPort, compute_instance_template, ComputeInstanceTemplate,
+	compute_instance_template_iam_policy, ComputeInstanceTemplateIamPolicy,
+	compute_instant_snapshot_iam_policy, ComputeInstantSnapshotIamPolicy,
+	compute_interconnect_location, ComputeInterconnectLocation,
+	compute_interconnect_locations, ComputeInterconnectLocations, compute_lb_ip_ranges,
+	ComputeLbIpRanges, compute_machine_types, ComputeMachineTypes, compute_network,
+	ComputeNetwork, compute_network_attachment, ComputeNetworkAttachment,
+	compute_network_endpoint_group, ComputeNetworkEndpointGroup,
+	compute_network_endpoint_groups, ComputeNetworkEndpointGroups,
+	compute_network_peering, ComputeNetworkPeering, compute_networks, ComputeNetworks,
+	compute_node_types, ComputeNodeTypes, compute_region_backend_service,
+	ComputeRegionBackendService, compute_region_disk, ComputeRegionDisk,
+	compute_region_disk_iam_policy, ComputeRegionDiskIamPolicy,
+	compute_region_instance_group, ComputeRegionInstanceGroup,
+	compute_region_instance_group_manager, ComputeRegionInstanceGroupManager,
+	compute_region_instance_template, ComputeRegionInstanceTemplate,
+	compute_region_instant_snapshot_iam_policy, ComputeRegionInstantSnapshotIamPolicy,
+	compute_region_network_endpoint_group, ComputeRegionNetworkEndpointGroup,
+	compute_region_security_policy, ComputeRegionSecurityPolicy,
+	compute_region_ssl_certificate, ComputeRegionSslCertificate,
+	compute_region_ssl_policy, ComputeRegionSslPolicy, compute_regions, ComputeRegions,
+	compute_reservation, ComputeReservation, compute_reservation_block,
+	ComputeReservationBlock, compute_reservation_sub_block, ComputeReservationSubBlock,
+	compute_resource_policy, ComputeResourcePolicy, compute_router, ComputeRouter,
+	compute_router_nat, ComputeRouterNat, compute_router_status, ComputeRouterStatus,
+	compute_routers, ComputeRouters, compute_security_policy, ComputeSecurityPolicy,
+	compute_snapshot, ComputeSnapshot, compute_snapshot_iam_policy,
+	ComputeSnapshotIamPolicy, compute_ssl_certificate, ComputeSslCertificate,
+	compute_ssl_policy, ComputeSslPolicy, compute_storage_pool, ComputeStoragePool,
+	compute_storage_pool_iam_policy, ComputeStoragePoolIamPolicy,
+	compute_storage_pool_types, ComputeStoragePoolTypes, compute_subnetwork,
+	ComputeSubnetwork, compute_subnetwork_iam_policy, ComputeSubnetworkIamPolicy,
+	compute_subnetworks, ComputeSubnetworks, compute_vpn_gateway, ComputeVpnGateway,
+	compute_zones, ComputeZones,
 };
 
 #[cfg(feature = "container")]
 pub use ::part_c::data::{
-    container_analysis_note_iam_policy, ContainerAnalysisNoteIamPolicy,
-    container_attached_install_manifest, ContainerAttachedInstallManifest,
-    container_attached_versions, ContainerAttachedVersions, container_aws_versions,
-    ContainerAwsVersions, container_azure_versions, ContainerAzureVersions,
-    container_cluster, ContainerCluster, container_engine_versions,
-    ContainerEngineVersions, container_registry_image, ContainerRegistryImage,
-    container_registry_repository, ContainerRegistryRepository,
+	container_analysis_note_iam_policy, ContainerAnalysisNoteIamPolicy,
+	container_attached_install_manifest, ContainerAttachedInstallManifest,
+	container_attached_versions, ContainerAttachedVersions, container_aws_versions,
+	ContainerAwsVersions, container_azure_versions, ContainerAzureVersions,
+	container_cluster, ContainerCluster, container_engine_versions,
+	ContainerEngineVersions, container_registry_image, ContainerRegistryImage,
+	container_registry_repository, ContainerRegistryRepository,
 };
 
 #[cfg(feature = "data")]
 pub use ::part_d::data::{
-    data_catalog_entry_group_iam_policy, DataCatalogEntryGroupIamPolicy,
-    data_catalog_policy_tag_iam_policy, DataCatalogPolicyTagIamPolicy,
-    data_catalog_tag_template_iam_policy, DataCatalogTagTemplateIamPolicy,
-    data_catalog_taxonomy_iam_policy, DataCatalogTaxonomyIamPolicy,
-    data_fusion_instance_iam_policy, DataFusionInstanceIamPolicy, data_lineage_config,
-    DataLineageConfig,
+	data_catalog_entry_group_iam_policy, DataCatalogEntryGroupIamPolicy,
+	data_catalog_policy_tag_iam_policy, DataCatalogPolicyTagIamPolicy,
+	data_catalog_tag_template_iam_policy, DataCatalogTagTemplateIamPolicy,
+	data_catalog_taxonomy_iam_policy, DataCatalogTaxonomyIamPolicy,
+	data_fusion_instance_iam_policy, DataFusionInstanceIamPolicy, data_lineage_config,
+	DataLineageConfig,
 };
 
 #[cfg(feature = "dataplex")]
 pub use ::part_d::data::{
-    dataplex_aspect_type_iam_policy, DataplexAspectTypeIamPolicy,
-    dataplex_asset_iam_policy, DataplexAssetIamPolicy, dataplex_data_quality_rules,
-    DataplexDataQualityRules, dataplex_datascan_iam_policy, DataplexDatascanIamPolicy,
-    dataplex_entry_group_iam_policy, DataplexEntryGroupIamPolicy,
-    dataplex_entry_type_iam_policy, DataplexEntryTypeIamPolicy,
-    dataplex_glossary_iam_policy, DataplexGlossaryIamPolicy, dataplex_lake_iam_policy,
-    DataplexLakeIamPolicy, dataplex_task_iam_policy, DataplexTaskIamPolicy,
-    dataplex_zone_iam_policy, DataplexZoneIamPolicy,
+	dataplex_aspect_type_iam_policy, DataplexAspectTypeIamPolicy,
+	dataplex_asset_iam_policy, DataplexAssetIamPolicy, dataplex_data_quality_rules,
+	DataplexDataQualityRules, dataplex_datascan_iam_policy, DataplexDatascanIamPolicy,
+	dataplex_entry_group_iam_policy, DataplexEntryGroupIamPolicy,
+	dataplex_entry_type_iam_policy, DataplexEntryTypeIamPolicy,
+	dataplex_glossary_iam_policy, DataplexGlossaryIamPolicy, dataplex_lake_iam_policy,
+	DataplexLakeIamPolicy, dataplex_task_iam_policy, DataplexTaskIamPolicy,
+	dataplex_zone_iam_policy, DataplexZoneIamPolicy,
 };
 
 #[cfg(feature = "dataproc")]
 pub use ::part_d::data::{
-    dataproc_autoscaling_policy_iam_policy, DataprocAutoscalingPolicyIamPolicy,
-    dataproc_cluster_iam_policy, DataprocClusterIamPolicy, dataproc_job_iam_policy,
-    DataprocJobIamPolicy, dataproc_metastore_database_iam_policy,
-    DataprocMetastoreDatabaseIamPolicy, dataproc_metastore_federation_iam_policy,
-    DataprocMetastoreFederationIamPolicy, dataproc_metastore_service,
-    DataprocMetastoreService, dataproc_metastore_service_iam_policy,
-    DataprocMetastoreServiceIamPolicy, dataproc_metastore_table_iam_policy,
-    DataprocMetastoreTableIamPolicy,
+	dataproc_autoscaling_policy_iam_policy, DataprocAutoscalingPolicyIamPolicy,
+	dataproc_cluster_iam_policy, DataprocClusterIamPolicy, dataproc_job_iam_policy,
+	DataprocJobIamPolicy, dataproc_metastore_database_iam_policy,
+	DataprocMetastoreDatabaseIamPolicy, dataproc_metastore_federation_iam_policy,
+	DataprocMetastoreFederationIamPolicy, dataproc_metastore_service,
+	DataprocMetastoreService, dataproc_metastore_service_iam_policy,
+	DataprocMetastoreServiceIamPolicy, dataproc_metastore_table_iam_policy,
+	DataprocMetastoreTableIamPolicy,
 };
 
 #[cfg(feature = "datastream")]
@@ -291,21 +291,21 @@ pub use ::part_d::data::{datastream_static_ips, DatastreamStaticIps};
 
 #[cfg(feature = "discovery")]
 pub use ::part_d::data::{
-    discovery_engine_data_store, DiscoveryEngineDataStore, discovery_engine_data_stores,
-    DiscoveryEngineDataStores,
+	discovery_engine_data_store, DiscoveryEngineDataStore, discovery_engine_data_stores,
+	DiscoveryEngineDataStores,
 };
 
 #[cfg(feature = "dns")]
 pub use ::part_d::data::{
-    dns_keys, DnsKeys, dns_managed_zone, DnsManagedZone, dns_managed_zone_iam_policy,
-    DnsManagedZoneIamPolicy, dns_managed_zones, DnsManagedZones, dns_record_set,
-    DnsRecordSet, dns_record_sets, DnsRecordSets,
+	dns_keys, DnsKeys, dns_managed_zone, DnsManagedZone, dns_managed_zone_iam_policy,
+	DnsManagedZoneIamPolicy, dns_managed_zones, DnsManagedZones, dns_record_set,
+	DnsRecordSet, dns_record_sets, DnsRecordSets,
 };
 
 #[cfg(feature = "endpoints")]
 pub use ::part_e::data::{
-    endpoints_service_consumers_iam_policy, EndpointsServiceConsumersIamPolicy,
-    endpoints_service_iam_policy, EndpointsServiceIamPolicy,
+	endpoints_service_consumers_iam_policy, EndpointsServiceConsumersIamPolicy,
+	endpoints_service_iam_policy, EndpointsServiceIamPolicy,
 };
 
 #[cfg(feature = "filestore")]
@@ -316,8 +316,8 @@ pub use ::part_f::data::{firestore_document, FirestoreDocument};
 
 #[cfg(feature = "folder")]
 pub use ::part_f::data::{
-    folder, Folder, folder_iam_policy, FolderIamPolicy, folder_organization_policy,
-    FolderOrganizationPolicy,
+	folder, Folder, folder_iam_policy, FolderIamPolicy, folder_organization_policy,
+	FolderOrganizationPolicy,
 };
 
 #[cfg(feature = "folders")]
@@ -325,74 +325,74 @@ pub use ::part_f::data::{folders, Folders};
 
 #[cfg(feature = "gemini")]
 pub use ::part_g::data::{
-    gemini_repository_group_iam_policy, GeminiRepositoryGroupIamPolicy,
+	gemini_repository_group_iam_policy, GeminiRepositoryGroupIamPolicy,
 };
 
 #[cfg(feature = "gke")]
 pub use ::part_g::data::{
-    gke_backup_backup_plan_iam_policy, GkeBackupBackupPlanIamPolicy,
-    gke_backup_restore_plan_iam_policy, GkeBackupRestorePlanIamPolicy, gke_hub_feature,
-    GkeHubFeature, gke_hub_feature_iam_policy, GkeHubFeatureIamPolicy,
-    gke_hub_membership, GkeHubMembership, gke_hub_membership_binding,
-    GkeHubMembershipBinding, gke_hub_membership_iam_policy, GkeHubMembershipIamPolicy,
-    gke_hub_scope_iam_policy, GkeHubScopeIamPolicy,
+	gke_backup_backup_plan_iam_policy, GkeBackupBackupPlanIamPolicy,
+	gke_backup_restore_plan_iam_policy, GkeBackupRestorePlanIamPolicy, gke_hub_feature,
+	GkeHubFeature, gke_hub_feature_iam_policy, GkeHubFeatureIamPolicy,
+	gke_hub_membership, GkeHubMembership, gke_hub_membership_binding,
+	GkeHubMembershipBinding, gke_hub_membership_iam_policy, GkeHubMembershipIamPolicy,
+	gke_hub_scope_iam_policy, GkeHubScopeIamPolicy,
 };
 
 #[cfg(feature = "healthcare")]
 pub use ::part_h::data::{
-    healthcare_consent_store_iam_policy, HealthcareConsentStoreIamPolicy,
-    healthcare_dataset_iam_policy, HealthcareDatasetIamPolicy,
-    healthcare_dicom_store_iam_policy, HealthcareDicomStoreIamPolicy,
-    healthcare_fhir_store_iam_policy, HealthcareFhirStoreIamPolicy,
-    healthcare_hl7_v2_store_iam_policy, HealthcareHl7V2StoreIamPolicy,
+	healthcare_consent_store_iam_policy, HealthcareConsentStoreIamPolicy,
+	healthcare_dataset_iam_policy, HealthcareDatasetIamPolicy,
+	healthcare_dicom_store_iam_policy, HealthcareDicomStoreIamPolicy,
+	healthcare_fhir_store_iam_policy, HealthcareFhirStoreIamPolicy,
+	healthcare_hl7_v2_store_iam_policy, HealthcareHl7V2StoreIamPolicy,
 };
 
 #[cfg(feature = "iam")]
 pub use ::part_i::data::{
-    iam_policy, IamPolicy, iam_role, IamRole, iam_testable_permissions,
-    IamTestablePermissions, iam_workforce_pool_iam_policy, IamWorkforcePoolIamPolicy,
-    iam_workload_identity_pool, IamWorkloadIdentityPool,
-    iam_workload_identity_pool_iam_policy, IamWorkloadIdentityPoolIamPolicy,
-    iam_workload_identity_pool_provider, IamWorkloadIdentityPoolProvider,
+	iam_policy, IamPolicy, iam_role, IamRole, iam_testable_permissions,
+	IamTestablePermissions, iam_workforce_pool_iam_policy, IamWorkforcePoolIamPolicy,
+	iam_workload_identity_pool, IamWorkloadIdentityPool,
+	iam_workload_identity_pool_iam_policy, IamWorkloadIdentityPoolIamPolicy,
+	iam_workload_identity_pool_provider, IamWorkloadIdentityPoolProvider,
 };
 
 #[cfg(feature = "iap")]
 pub use ::part_i::data::{
-    iap_app_engine_service_iam_policy, IapAppEngineServiceIamPolicy,
-    iap_app_engine_version_iam_policy, IapAppEngineVersionIamPolicy, iap_client,
-    IapClient, iap_tunnel_dest_group_iam_policy, IapTunnelDestGroupIamPolicy,
-    iap_tunnel_iam_policy, IapTunnelIamPolicy, iap_tunnel_instance_iam_policy,
-    IapTunnelInstanceIamPolicy, iap_web_backend_service_iam_policy,
-    IapWebBackendServiceIamPolicy, iap_web_cloud_run_service_iam_policy,
-    IapWebCloudRunServiceIamPolicy, iap_web_forwarding_rule_service_iam_policy,
-    IapWebForwardingRuleServiceIamPolicy, iap_web_iam_policy, IapWebIamPolicy,
-    iap_web_region_backend_service_iam_policy, IapWebRegionBackendServiceIamPolicy,
-    iap_web_region_forwarding_rule_service_iam_policy,
-    IapWebRegionForwardingRuleServiceIamPolicy, iap_web_type_app_engine_iam_policy,
-    IapWebTypeAppEngineIamPolicy, iap_web_type_compute_iam_policy,
-    IapWebTypeComputeIamPolicy,
+	iap_app_engine_service_iam_policy, IapAppEngineServiceIamPolicy,
+	iap_app_engine_version_iam_policy, IapAppEngineVersionIamPolicy, iap_client,
+	IapClient, iap_tunnel_dest_group_iam_policy, IapTunnelDestGroupIamPolicy,
+	iap_tunnel_iam_policy, IapTunnelIamPolicy, iap_tunnel_instance_iam_policy,
+	IapTunnelInstanceIamPolicy, iap_web_backend_service_iam_policy,
+	IapWebBackendServiceIamPolicy, iap_web_cloud_run_service_iam_policy,
+	IapWebCloudRunServiceIamPolicy, iap_web_forwarding_rule_service_iam_policy,
+	IapWebForwardingRuleServiceIamPolicy, iap_web_iam_policy, IapWebIamPolicy,
+	iap_web_region_backend_service_iam_policy, IapWebRegionBackendServiceIamPolicy,
+	iap_web_region_forwarding_rule_service_iam_policy,
+	IapWebRegionForwardingRuleServiceIamPolicy, iap_web_type_app_engine_iam_policy,
+	IapWebTypeAppEngineIamPolicy, iap_web_type_compute_iam_policy,
+	IapWebTypeComputeIamPolicy,
 };
 
 #[cfg(feature = "kms")]
 pub use ::part_k::data::{
-    kms_autokey_config, KmsAutokeyConfig, kms_crypto_key, KmsCryptoKey,
-    kms_crypto_key_iam_policy, KmsCryptoKeyIamPolicy, kms_crypto_key_latest_version,
-    KmsCryptoKeyLatestVersion, kms_crypto_key_version, KmsCryptoKeyVersion,
-    kms_crypto_key_versions, KmsCryptoKeyVersions, kms_crypto_keys, KmsCryptoKeys,
-    kms_ekm_connection_iam_policy, KmsEkmConnectionIamPolicy, kms_key_handle,
-    KmsKeyHandle, kms_key_handles, KmsKeyHandles, kms_key_ring, KmsKeyRing,
-    kms_key_ring_iam_policy, KmsKeyRingIamPolicy, kms_key_rings, KmsKeyRings, kms_secret,
-    KmsSecret, kms_secret_asymmetric, KmsSecretAsymmetric, kms_secret_ciphertext,
-    KmsSecretCiphertext,
+	kms_autokey_config, KmsAutokeyConfig, kms_crypto_key, KmsCryptoKey,
+	kms_crypto_key_iam_policy, KmsCryptoKeyIamPolicy, kms_crypto_key_latest_version,
+	KmsCryptoKeyLatestVersion, kms_crypto_key_version, KmsCryptoKeyVersion,
+	kms_crypto_key_versions, KmsCryptoKeyVersions, kms_crypto_keys, KmsCryptoKeys,
+	kms_ekm_connection_iam_policy, KmsEkmConnectionIamPolicy, kms_key_handle,
+	KmsKeyHandle, kms_key_handles, KmsKeyHandles, kms_key_ring, KmsKeyRing,
+	kms_key_ring_iam_policy, KmsKeyRingIamPolicy, kms_key_rings, KmsKeyRings, kms_secret,
+	KmsSecret, kms_secret_asymmetric, KmsSecretAsymmetric, kms_secret_ciphertext,
+	KmsSecretCiphertext,
 };
 
 #[cfg(feature = "logging")]
 pub use ::part_l::data::{
-    logging_folder_settings, LoggingFolderSettings, logging_log_view, LoggingLogView,
-    logging_log_view_iam_policy, LoggingLogViewIamPolicy, logging_organization_settings,
-    LoggingOrganizationSettings, logging_project_cmek_settings,
-    LoggingProjectCmekSettings, logging_project_settings, LoggingProjectSettings,
-    logging_sink, LoggingSink,
+	logging_folder_settings, LoggingFolderSettings, logging_log_view, LoggingLogView,
+	logging_log_view_iam_policy, LoggingLogViewIamPolicy, logging_organization_settings,
+	LoggingOrganizationSettings, logging_project_cmek_settings,
+	LoggingProjectCmekSettings, logging_project_settings, LoggingProjectSettings,
+	logging_sink, LoggingSink,
 };
 
 #[cfg(feature = "lustre")]
@@ -406,12 +406,12 @@ pub use ::part_m::data::{memorystore_instance, MemorystoreInstance};
 
 #[cfg(feature = "monitoring")]
 pub use ::part_m::data::{
-    monitoring_app_engine_service, MonitoringAppEngineService,
-    monitoring_cluster_istio_service, MonitoringClusterIstioService,
-    monitoring_istio_canonical_service, MonitoringIstioCanonicalService,
-    monitoring_mesh_istio_service, MonitoringMeshIstioService,
-    monitoring_notification_channel, MonitoringNotificationChannel,
-    monitoring_uptime_check_ips, MonitoringUptimeCheckIps,
+	monitoring_app_engine_service, MonitoringAppEngineService,
+	monitoring_cluster_istio_service, MonitoringClusterIstioService,
+	monitoring_istio_canonical_service, MonitoringIstioCanonicalService,
+	monitoring_mesh_istio_service, MonitoringMeshIstioService,
+	monitoring_notification_channel, MonitoringNotificationChannel,
+	monitoring_uptime_check_ips, MonitoringUptimeCheckIps,
 };
 
 #[cfg(feature = "netblock")]
@@ -419,38 +419,38 @@ pub use ::part_n::data::{netblock_ip_ranges, NetblockIpRanges};
 
 #[cfg(feature = "network")]
 pub use ::part_n::data::{
-    network_connectivity_hub_iam_policy, NetworkConnectivityHubIamPolicy,
-    network_management_connectivity_test_run, NetworkManagementConnectivityTestRun,
-    network_management_connectivity_tests, NetworkManagementConnectivityTests,
-    network_security_address_group_iam_policy, NetworkSecurityAddressGroupIamPolicy,
-    network_security_address_groups, NetworkSecurityAddressGroups,
+	network_connectivity_hub_iam_policy, NetworkConnectivityHubIamPolicy,
+	network_management_connectivity_test_run, NetworkManagementConnectivityTestRun,
+	network_management_connectivity_tests, NetworkManagementConnectivityTests,
+	network_security_address_group_iam_policy, NetworkSecurityAddressGroupIamPolicy,
+	network_security_address_groups, NetworkSecurityAddressGroups,
 };
 
 #[cfg(feature = "notebooks")]
 pub use ::part_n::data::{
-    notebooks_instance_iam_policy, NotebooksInstanceIamPolicy,
-    notebooks_runtime_iam_policy, NotebooksRuntimeIamPolicy,
+	notebooks_instance_iam_policy, NotebooksInstanceIamPolicy,
+	notebooks_runtime_iam_policy, NotebooksRuntimeIamPolicy,
 };
 
 #[cfg(feature = "oracle")]
 pub use ::part_o::data::{
-    oracle_database_autonomous_database, OracleDatabaseAutonomousDatabase,
-    oracle_database_autonomous_databases, OracleDatabaseAutonomousDatabases,
-    oracle_database_cloud_exadata_infrastructure,
-    OracleDatabaseCloudExadataInfrastructure,
-    oracle_database_cloud_exadata_infrastructures,
-    OracleDatabaseCloudExadataInfrastructures, oracle_database_cloud_vm_cluster,
-    OracleDatabaseCloudVmCluster, oracle_database_cloud_vm_clusters,
-    OracleDatabaseCloudVmClusters, oracle_database_db_nodes, OracleDatabaseDbNodes,
-    oracle_database_db_servers, OracleDatabaseDbServers, oracle_database_odb_network,
-    OracleDatabaseOdbNetwork, oracle_database_odb_subnet, OracleDatabaseOdbSubnet,
+	oracle_database_autonomous_database, OracleDatabaseAutonomousDatabase,
+	oracle_database_autonomous_databases, OracleDatabaseAutonomousDatabases,
+	oracle_database_cloud_exadata_infrastructure,
+	OracleDatabaseCloudExadataInfrastructure,
+	oracle_database_cloud_exadata_infrastructures,
+	OracleDatabaseCloudExadataInfrastructures, oracle_database_cloud_vm_cluster,
+	OracleDatabaseCloudVmCluster, oracle_database_cloud_vm_clusters,
+	OracleDatabaseCloudVmClusters, oracle_database_db_nodes, OracleDatabaseDbNodes,
+	oracle_database_db_servers, OracleDatabaseDbServers, oracle_database_odb_network,
+	OracleDatabaseOdbNetwork, oracle_database_odb_subnet, OracleDatabaseOdbSubnet,
 };
 
 #[cfg(feature = "organization")]
 pub use ::part_o::data::{
-    organization, Organization, organization_iam_custom_role, OrganizationIamCustomRole,
-    organization_iam_custom_roles, OrganizationIamCustomRoles, organization_iam_policy,
-    OrganizationIamPolicy,
+	organization, Organization, organization_iam_custom_role, OrganizationIamCustomRole,
+	organization_iam_custom_roles, OrganizationIamCustomRoles, organization_iam_policy,
+	OrganizationIamPolicy,
 };
 
 #[cfg(feature = "organizations")]
@@ -458,36 +458,36 @@ pub use ::part_o::data::{organizations, Organizations};
 
 #[cfg(feature = "parameter")]
 pub use ::part_p::data::{
-    parameter_manager_parameter, ParameterManagerParameter,
-    parameter_manager_parameter_version, ParameterManagerParameterVersion,
-    parameter_manager_parameter_version_render, ParameterManagerParameterVersionRender,
-    parameter_manager_parameters, ParameterManagerParameters,
-    parameter_manager_regional_parameter, ParameterManagerRegionalParameter,
-    parameter_manager_regional_parameter_version,
-    ParameterManagerRegionalParameterVersion,
-    parameter_manager_regional_parameter_version_render,
-    ParameterManagerRegionalParameterVersionRender,
-    parameter_manager_regional_parameters, ParameterManagerRegionalParameters,
+	parameter_manager_parameter, ParameterManagerParameter,
+	parameter_manager_parameter_version, ParameterManagerParameterVersion,
+	parameter_manager_parameter_version_render, ParameterManagerParameterVersionRender,
+	parameter_manager_parameters, ParameterManagerParameters,
+	parameter_manager_regional_parameter, ParameterManagerRegionalParameter,
+	parameter_manager_regional_parameter_version,
+	ParameterManagerRegionalParameterVersion,
+	parameter_manager_regional_parameter_version_render,
+	ParameterManagerRegionalParameterVersionRender,
+	parameter_manager_regional_parameters, ParameterManagerRegionalParameters,
 };
 
 #[cfg(feature = "privateca")]
 pub use ::part_p::data::{
-    privateca_ca_pool_iam_policy, PrivatecaCaPoolIamPolicy,
-    privateca_certificate_authority, PrivatecaCertificateAuthority,
-    privateca_certificate_template_iam_policy, PrivatecaCertificateTemplateIamPolicy,
+	privateca_ca_pool_iam_policy, PrivatecaCaPoolIamPolicy,
+	privateca_certificate_authority, PrivatecaCertificateAuthority,
+	privateca_certificate_template_iam_policy, PrivatecaCertificateTemplateIamPolicy,
 };
 
 #[cfg(feature = "privileged")]
 pub use ::part_p::data::{
-    privileged_access_manager_entitlement, PrivilegedAccessManagerEntitlement,
+	privileged_access_manager_entitlement, PrivilegedAccessManagerEntitlement,
 };
 
 #[cfg(feature = "project")]
 pub use ::part_p::data::{
-    project, Project, project_ancestry, ProjectAncestry, project_iam_custom_role,
-    ProjectIamCustomRole, project_iam_custom_roles, ProjectIamCustomRoles,
-    project_iam_policy, ProjectIamPolicy, project_organization_policy,
-    ProjectOrganizationPolicy, project_service, ProjectService,
+	project, Project, project_ancestry, ProjectAncestry, project_iam_custom_role,
+	ProjectIamCustomRole, project_iam_custom_roles, ProjectIamCustomRoles,
+	project_iam_policy, ProjectIamPolicy, project_organization_policy,
+	ProjectOrganizationPolicy, project_service, ProjectService,
 };
 
 #[cfg(feature = "projects")]
@@ -495,9 +495,9 @@ pub use ::part_p::data::{projects, Projects};
 
 #[cfg(feature = "pubsub")]
 pub use ::part_p::data::{
-    pubsub_schema_iam_policy, PubsubSchemaIamPolicy, pubsub_subscription,
-    PubsubSubscription, pubsub_subscription_iam_policy, PubsubSubscriptionIamPolicy,
-    pubsub_topic, PubsubTopic, pubsub_topic_iam_policy, PubsubTopicIamPolicy,
+	pubsub_schema_iam_policy, PubsubSchemaIamPolicy, pubsub_subscription,
+	PubsubSubscription, pubsub_subscription_iam_policy, PubsubSubscriptionIamPolicy,
+	pubsub_topic, PubsubTopic, pubsub_topic_iam_policy, PubsubTopicIamPolicy,
 };
 
 #[cfg(feature = "redis")]
@@ -505,40 +505,40 @@ pub use ::part_r::data::{redis_cluster, RedisCluster, redis_instance, RedisInsta
 
 #[cfg(feature = "scc")]
 pub use ::part_s::data::{
-    scc_source_iam_policy, SccSourceIamPolicy, scc_v2_organization_source_iam_policy,
-    SccV2OrganizationSourceIamPolicy,
+	scc_source_iam_policy, SccSourceIamPolicy, scc_v2_organization_source_iam_policy,
+	SccV2OrganizationSourceIamPolicy,
 };
 
 #[cfg(feature = "secret")]
 pub use ::part_s::data::{
-    secret_manager_regional_secret, SecretManagerRegionalSecret,
-    secret_manager_regional_secret_iam_policy, SecretManagerRegionalSecretIamPolicy,
-    secret_manager_regional_secret_version, SecretManagerRegionalSecretVersion,
-    secret_manager_regional_secret_version_access,
-    SecretManagerRegionalSecretVersionAccess, secret_manager_regional_secrets,
-    SecretManagerRegionalSecrets, secret_manager_secret, SecretManagerSecret,
-    secret_manager_secret_iam_policy, SecretManagerSecretIamPolicy,
-    secret_manager_secret_version, SecretManagerSecretVersion,
-    secret_manager_secret_version_access, SecretManagerSecretVersionAccess,
-    secret_manager_secrets, SecretManagerSecrets,
+	secret_manager_regional_secret, SecretManagerRegionalSecret,
+	secret_manager_regional_secret_iam_policy, SecretManagerRegionalSecretIamPolicy,
+	secret_manager_regional_secret_version, SecretManagerRegionalSecretVersion,
+	secret_manager_regional_secret_version_access,
+	SecretManagerRegionalSecretVersionAccess, secret_manager_regional_secrets,
+	SecretManagerRegionalSecrets, secret_manager_secret, SecretManagerSecret,
+	secret_manager_secret_iam_policy, SecretManagerSecretIamPolicy,
+	secret_manager_secret_version, SecretManagerSecretVersion,
+	secret_manager_secret_version_access, SecretManagerSecretVersionAccess,
+	secret_manager_secrets, SecretManagerSecrets,
 };
 
 #[cfg(feature = "secure")]
 pub use ::part_s::data::{
-    secure_source_manager_instance_iam_policy, SecureSourceManagerInstanceIamPolicy,
-    secure_source_manager_repository_iam_policy, SecureSourceManagerRepositoryIamPolicy,
+	secure_source_manager_instance_iam_policy, SecureSourceManagerInstanceIamPolicy,
+	secure_source_manager_repository_iam_policy, SecureSourceManagerRepositoryIamPolicy,
 };
 
 #[cfg(feature = "service")]
 pub use ::part_s::data::{
-    service_account, ServiceAccount, service_account_access_token,
-    ServiceAccountAccessToken, service_account_iam_policy, ServiceAccountIamPolicy,
-    service_account_id_token, ServiceAccountIdToken, service_account_jwt,
-    ServiceAccountJwt, service_account_key, ServiceAccountKey, service_accounts,
-    ServiceAccounts, service_directory_namespace_iam_policy,
-    ServiceDirectoryNamespaceIamPolicy, service_directory_service_iam_policy,
-    ServiceDirectoryServiceIamPolicy, service_networking_peered_dns_domain,
-    ServiceNetworkingPeeredDnsDomain,
+	service_account, ServiceAccount, service_account_access_token,
+	ServiceAccountAccessToken, service_account_iam_policy, ServiceAccountIamPolicy,
+	service_account_id_token, ServiceAccountIdToken, service_account_jwt,
+	ServiceAccountJwt, service_account_key, ServiceAccountKey, service_accounts,
+	ServiceAccounts, service_directory_namespace_iam_policy,
+	ServiceDirectoryNamespaceIamPolicy, service_directory_service_iam_policy,
+	ServiceDirectoryServiceIamPolicy, service_networking_peered_dns_domain,
+	ServiceNetworkingPeeredDnsDomain,
 };
 
 #[cfg(feature = "site")]
@@ -546,69 +546,69 @@ pub use ::part_s::data::{site_verification_token, SiteVerificationToken};
 
 #[cfg(feature = "sourcerepo")]
 pub use ::part_s::data::{
-    sourcerepo_repository, SourcerepoRepository, sourcerepo_repository_iam_policy,
-    SourcerepoRepositoryIamPolicy,
+	sourcerepo_repository, SourcerepoRepository, sourcerepo_repository_iam_policy,
+	SourcerepoRepositoryIamPolicy,
 };
 
 #[cfg(feature = "spanner")]
 pub use ::part_s::data::{
-    spanner_database, SpannerDatabase, spanner_database_iam_policy,
-    SpannerDatabaseIamPolicy, spanner_instance, SpannerInstance,
-    spanner_instance_iam_policy, SpannerInstanceIamPolicy,
+	spanner_database, SpannerDatabase, spanner_database_iam_policy,
+	SpannerDatabaseIamPolicy, spanner_instance, SpannerInstance,
+	spanner_instance_iam_policy, SpannerInstanceIamPolicy,
 };
 
 #[cfg(feature = "sql")]
 pub use ::part_s::data::{
-    sql_backup_run, SqlBackupRun, sql_ca_certs, SqlCaCerts, sql_database, SqlDatabase,
-    sql_database_instance, SqlDatabaseInstance,
-    sql_database_instance_latest_recovery_time, SqlDatabaseInstanceLatestRecoveryTime,
-    sql_database_instances, SqlDatabaseInstances, sql_databases, SqlDatabases, sql_tiers,
-    SqlTiers,
+	sql_backup_run, SqlBackupRun, sql_ca_certs, SqlCaCerts, sql_database, SqlDatabase,
+	sql_database_instance, SqlDatabaseInstance,
+	sql_database_instance_latest_recovery_time, SqlDatabaseInstanceLatestRecoveryTime,
+	sql_database_instances, SqlDatabaseInstances, sql_databases, SqlDatabases, sql_tiers,
+	SqlTiers,
 };
 
 #[cfg(feature = "storage")]
 pub use ::part_s::data::{
-    storage_bucket, StorageBucket, storage_bucket_iam_policy, StorageBucketIamPolicy,
-    storage_bucket_object, StorageBucketObject, storage_bucket_object_content,
-    StorageBucketObjectContent, storage_bucket_object_contents,
-    StorageBucketObjectContents, storage_bucket_objects, StorageBucketObjects,
-    storage_buckets, StorageBuckets, storage_control_folder_intelligence_config,
-    StorageControlFolderIntelligenceConfig,
-    storage_control_organization_intelligence_config,
-    StorageControlOrganizationIntelligenceConfig,
-    storage_control_project_intelligence_config, StorageControlProjectIntelligenceConfig,
-    storage_insights_dataset_config, StorageInsightsDatasetConfig,
-    storage_managed_folder_iam_policy, StorageManagedFolderIamPolicy,
-    storage_object_signed_url, StorageObjectSignedUrl, storage_project_service_account,
-    StorageProjectServiceAccount, storage_transfer_project_service_account,
-    StorageTransferProjectServiceAccount,
+	storage_bucket, StorageBucket, storage_bucket_iam_policy, StorageBucketIamPolicy,
+	storage_bucket_object, StorageBucketObject, storage_bucket_object_content,
+	StorageBucketObjectContent, storage_bucket_object_contents,
+	StorageBucketObjectContents, storage_bucket_objects, StorageBucketObjects,
+	storage_buckets, StorageBuckets, storage_control_folder_intelligence_config,
+	StorageControlFolderIntelligenceConfig,
+	storage_control_organization_intelligence_config,
+	StorageControlOrganizationIntelligenceConfig,
+	storage_control_project_intelligence_config, StorageControlProjectIntelligenceConfig,
+	storage_insights_dataset_config, StorageInsightsDatasetConfig,
+	storage_managed_folder_iam_policy, StorageManagedFolderIamPolicy,
+	storage_object_signed_url, StorageObjectSignedUrl, storage_project_service_account,
+	StorageProjectServiceAccount, storage_transfer_project_service_account,
+	StorageTransferProjectServiceAccount,
 };
 
 #[cfg(feature = "tags")]
 pub use ::part_t::data::{
-    tags_tag_key, TagsTagKey, tags_tag_key_iam_policy, TagsTagKeyIamPolicy,
-    tags_tag_keys, TagsTagKeys, tags_tag_value, TagsTagValue, tags_tag_value_iam_policy,
-    TagsTagValueIamPolicy, tags_tag_values, TagsTagValues,
+	tags_tag_key, TagsTagKey, tags_tag_key_iam_policy, TagsTagKeyIamPolicy,
+	tags_tag_keys, TagsTagKeys, tags_tag_value, TagsTagValue, tags_tag_value_iam_policy,
+	TagsTagValueIamPolicy, tags_tag_values, TagsTagValues,
 };
 
 #[cfg(feature = "vertex")]
 pub use ::part_v::data::{
-    vertex_ai_index, VertexAiIndex, vertex_ai_reasoning_engine_iam_policy,
-    VertexAiReasoningEngineIamPolicy, vertex_ai_reasoning_engine_query,
-    VertexAiReasoningEngineQuery,
+	vertex_ai_index, VertexAiIndex, vertex_ai_reasoning_engine_iam_policy,
+	VertexAiReasoningEngineIamPolicy, vertex_ai_reasoning_engine_query,
+	VertexAiReasoningEngineQuery,
 };
 
 #[cfg(feature = "vmwareengine")]
 pub use ::part_v::data::{
-    vmwareengine_announcements, VmwareengineAnnouncements, vmwareengine_cluster,
-    VmwareengineCluster, vmwareengine_datastore, VmwareengineDatastore,
-    vmwareengine_external_access_rule, VmwareengineExternalAccessRule,
-    vmwareengine_external_address, VmwareengineExternalAddress, vmwareengine_network,
-    VmwareengineNetwork, vmwareengine_network_peering, VmwareengineNetworkPeering,
-    vmwareengine_network_policy, VmwareengineNetworkPolicy, vmwareengine_nsx_credentials,
-    VmwareengineNsxCredentials, vmwareengine_private_cloud, VmwareenginePrivateCloud,
-    vmwareengine_subnet, VmwareengineSubnet, vmwareengine_upgrades, VmwareengineUpgrades,
-    vmwareengine_vcenter_credentials, VmwareengineVcenterCredentials,
+	vmwareengine_announcements, VmwareengineAnnouncements, vmwareengine_cluster,
+	VmwareengineCluster, vmwareengine_datastore, VmwareengineDatastore,
+	vmwareengine_external_access_rule, VmwareengineExternalAccessRule,
+	vmwareengine_external_address, VmwareengineExternalAddress, vmwareengine_network,
+	VmwareengineNetwork, vmwareengine_network_peering, VmwareengineNetworkPeering,
+	vmwareengine_network_policy, VmwareengineNetworkPolicy, vmwareengine_nsx_credentials,
+	VmwareengineNsxCredentials, vmwareengine_private_cloud, VmwareenginePrivateCloud,
+	vmwareengine_subnet, VmwareengineSubnet, vmwareengine_upgrades, VmwareengineUpgrades,
+	vmwareengine_vcenter_credentials, VmwareengineVcenterCredentials,
 };
 
 #[cfg(feature = "vpc")]
@@ -619,6 +619,6 @@ pub use ::part_w::data::{workbench_instance_iam_policy, WorkbenchInstanceIamPoli
 
 #[cfg(feature = "workstations")]
 pub use ::part_w::data::{
-    workstations_workstation_config_iam_policy, WorkstationsWorkstationConfigIamPolicy,
-    workstations_workstation_iam_policy, WorkstationsWorkstationIamPolicy,
+	workstations_workstation_config_iam_policy, WorkstationsWorkstationConfigIamPolicy,
+	workstations_workstation_iam_policy, WorkstationsWorkstationIamPolicy,
 };

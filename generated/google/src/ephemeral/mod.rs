@@ -12,7 +12,7 @@ pub use ::part_s::ephemeral::{secret_manager_secret_version, SecretManagerSecret
 
 #[cfg(feature = "service")]
 pub use ::part_s::ephemeral::{
-    service_account_access_token, ServiceAccountAccessToken, service_account_id_token,
-    ServiceAccountIdToken, service_account_jwt, ServiceAccountJwt, service_account_key,
-    ServiceAccountKey,
+	service_account_access_token, ServiceAccountAccessToken, service_account_id_token,
+	ServiceAccountIdToken, service_account_jwt, ServiceAccountJwt, service_account_key,
+	ServiceAccountKey,
 };

@@ -5,6 +5,6 @@
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
 pub use ::part_base::function::{
-    location_from_id, name_from_id, project_from_id, region_from_id, region_from_zone,
-    zone_from_id,
+	location_from_id, name_from_id, project_from_id, region_from_id, region_from_zone,
+	zone_from_id,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `kubernetes_all_namespaces` data source.
 ///
@@ -18,36 +18,32 @@ use ::terrabind::__v1 as rt;
 pub struct AllNamespaces(rt::Node);
 rt::root!(AllNamespaces, AllNamespacesConfig);
 
-impl rt::Element for AllNamespaces {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_all_namespaces";
+impl Element for AllNamespaces {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_all_namespaces";
 }
 
 impl AllNamespaces {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("namespaces").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("id"), computed("namespaces").list()];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AllNamespacesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AllNamespacesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// List of all namespaces in a cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "namespaces") }
+	/// List of all namespaces in a cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn namespaces(&self) -> List<Token<String>> { get(self, "namespaces") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> AllNamespacesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

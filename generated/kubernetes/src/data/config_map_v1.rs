@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_config_map_v1` data source.
@@ -17,79 +17,74 @@ use super::super::required;
 pub struct ConfigMapV1(rt::Node);
 rt::root!(ConfigMapV1, ConfigMapV1Config, R0 = required::metadata);
 
-impl rt::Element for ConfigMapV1 {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_config_map_v1";
+impl Element for ConfigMapV1 {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_config_map_v1";
 }
 
 impl ConfigMapV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("binary_data").map(),
-        rt::computed("data").map(),
-        rt::optional("id"),
-        rt::optional("immutable"),
-        rt::required("metadata").list().block::<ConfigMapV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("binary_data").map(),
+		computed("data").map(),
+		optional("id"),
+		optional("immutable"),
+		required("metadata").list().block::<ConfigMapV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ConfigMapV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ConfigMapV1Config>) -> Self { declare(stack, id, build) }
 
-    /// A map of the config map binary data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn binary_data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "binary_data") }
+	/// A map of the config map binary data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn binary_data(&self) -> Map<Token<String>> { get(self, "binary_data") }
 
-    /// A map of the config map data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "data") }
+	/// A map of the config map data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn data(&self) -> Map<Token<String>> { get(self, "data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Immutable, if set to true, ensures that data stored in the ConfigMap cannot be updated (only object metadata
-    /// can be modified).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn immutable(&self) -> rt::Token<bool> { rt::get(self, "immutable") }
+	/// Immutable, if set to true, ensures that data stored in the ConfigMap cannot be updated (only object metadata
+	/// can be modified).
+	#[inline]
+	pub fn immutable(&self) -> Token<bool> { get(self, "immutable") }
 
-    /// Standard config_map's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ConfigMapV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard config_map's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ConfigMapV1MetadataOutputReference { get(self, "metadata") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ConfigMapV1Config<(R0,)> {
-    /// Standard config_map's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ConfigMapV1Metadata>) -> ConfigMapV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard config_map's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ConfigMapV1Metadata>) -> ConfigMapV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> ConfigMapV1Config<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Immutable, if set to true, ensures that data stored in the ConfigMap cannot be updated (only object metadata
-    /// can be modified). If not set to true, the field can be modified at any time. Defaulted to nil.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn immutable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "immutable", value) }
+	/// Immutable, if set to true, ensures that data stored in the ConfigMap cannot be updated (only object metadata
+	/// can be modified). If not set to true, the field can be modified at any time. Defaulted to nil.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn immutable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "immutable", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::default_service_account_v1::{
-    DefaultServiceAccountV1Metadata as ConfigMapV1Metadata,
-    DefaultServiceAccountV1MetadataOutputReference as ConfigMapV1MetadataOutputReference,
+	DefaultServiceAccountV1Metadata as ConfigMapV1Metadata,
+	DefaultServiceAccountV1MetadataOutputReference as ConfigMapV1MetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_endpoint_slice_v1` data source.
@@ -17,176 +17,159 @@ use super::super::required;
 pub struct EndpointSliceV1(rt::Node);
 rt::root!(EndpointSliceV1, EndpointSliceV1Config, R0 = required::metadata);
 
-impl rt::Element for EndpointSliceV1 {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_endpoint_slice_v1";
+impl Element for EndpointSliceV1 {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_endpoint_slice_v1";
 }
 
 impl EndpointSliceV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("address_type"),
-        rt::computed("endpoint").list().object::<EndpointSliceV1EndpointOutputReference>(),
-        rt::optional("id"),
-        rt::required("metadata").list().block::<EndpointSliceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::computed("port").list().object::<EndpointSliceV1PortOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("address_type"),
+		computed("endpoint").list().object::<EndpointSliceV1EndpointOutputReference>(),
+		optional("id"),
+		required("metadata").list().block::<EndpointSliceV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		computed("port").list().object::<EndpointSliceV1PortOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EndpointSliceV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EndpointSliceV1Config>) -> Self { declare(stack, id, build) }
 
-    /// address_type specifies the type of address carried by this EndpointSlice. All addresses in this slice must
-    /// be the same type. This field is immutable after creation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn address_type(&self) -> rt::Token<String> { rt::get(self, "address_type") }
+	/// address_type specifies the type of address carried by this EndpointSlice. All addresses in this slice must
+	/// be the same type. This field is immutable after creation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn address_type(&self) -> Token<String> { get(self, "address_type") }
 
-    /// endpoint is a list of unique endpoints in this slice. Each slice may include a maximum of 1000 endpoints.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::List<EndpointSliceV1EndpointOutputReference> { rt::get(self, "endpoint") }
+	/// endpoint is a list of unique endpoints in this slice. Each slice may include a maximum of 1000 endpoints.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> List<EndpointSliceV1EndpointOutputReference> { get(self, "endpoint") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard endpoint_slice's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> EndpointSliceV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard endpoint_slice's metadata.
+	#[inline]
+	pub fn metadata(&self) -> EndpointSliceV1MetadataOutputReference { get(self, "metadata") }
 
-    /// port specifies the list of network ports exposed by each endpoint in this slice. Each port must have a
-    /// unique name. Each slice may include a maximum of 100 ports.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn port(&self) -> rt::List<EndpointSliceV1PortOutputReference> { rt::get(self, "port") }
+	/// port specifies the list of network ports exposed by each endpoint in this slice. Each port must have a
+	/// unique name. Each slice may include a maximum of 100 ports.
+	///
+	/// Computed.
+	#[inline]
+	pub fn port(&self) -> List<EndpointSliceV1PortOutputReference> { get(self, "port") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> EndpointSliceV1Config<(R0,)> {
-    /// Standard endpoint_slice's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<EndpointSliceV1Metadata>) -> EndpointSliceV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard endpoint_slice's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<EndpointSliceV1Metadata>) -> EndpointSliceV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> EndpointSliceV1Config<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(EndpointSliceV1EndpointOutputReference);
 
 impl EndpointSliceV1EndpointOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("addresses").list(),
-        rt::optional("condition").list().object::<EndpointSliceV1EndpointConditionOutputReference>(),
-        rt::optional("hostname"),
-        rt::optional("node_name"),
-        rt::optional("target_ref").list().object::<EndpointSliceV1EndpointTargetRefOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("addresses").list(),
+		optional("condition").list().object::<EndpointSliceV1EndpointConditionOutputReference>(),
+		optional("hostname"),
+		optional("node_name"),
+		optional("target_ref").list().object::<EndpointSliceV1EndpointTargetRefOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "addresses") }
+	#[inline]
+	pub fn addresses(&self) -> List<Token<String>> { get(self, "addresses") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn condition(&self) -> rt::List<EndpointSliceV1EndpointConditionOutputReference> { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> List<EndpointSliceV1EndpointConditionOutputReference> { get(self, "condition") }
 
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_name(&self) -> rt::Token<String> { rt::get(self, "node_name") }
+	#[inline]
+	pub fn node_name(&self) -> Token<String> { get(self, "node_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn target_ref(&self) -> rt::List<EndpointSliceV1EndpointTargetRefOutputReference> { rt::get(self, "target_ref") }
+	#[inline]
+	pub fn target_ref(&self) -> List<EndpointSliceV1EndpointTargetRefOutputReference> { get(self, "target_ref") }
 
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(EndpointSliceV1PortOutputReference);
 
 impl EndpointSliceV1PortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_protocol"),
-        rt::optional("name"),
-        rt::optional("port"),
-        rt::optional("protocol"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_protocol"),
+		optional("name"),
+		optional("port"),
+		optional("protocol"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn app_protocol(&self) -> rt::Token<String> { rt::get(self, "app_protocol") }
+	#[inline]
+	pub fn app_protocol(&self) -> Token<String> { get(self, "app_protocol") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
 rt::shape!(EndpointSliceV1EndpointTargetRefOutputReference);
 
 impl EndpointSliceV1EndpointTargetRefOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("field_path"),
-        rt::optional("name"),
-        rt::optional("namespace"),
-        rt::optional("resource_version"),
-        rt::optional("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("field_path"),
+		optional("name"),
+		optional("namespace"),
+		optional("resource_version"),
+		optional("uid"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn field_path(&self) -> rt::Token<String> { rt::get(self, "field_path") }
+	#[inline]
+	pub fn field_path(&self) -> Token<String> { get(self, "field_path") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resource_version") }
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resource_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type EndpointSliceV1EndpointList = rt::List<EndpointSliceV1EndpointOutputReference>;
-pub type EndpointSliceV1PortList = rt::List<EndpointSliceV1PortOutputReference>;
-pub type EndpointSliceV1EndpointConditionList = rt::List<EndpointSliceV1EndpointConditionOutputReference>;
-pub type EndpointSliceV1EndpointTargetRefList = rt::List<EndpointSliceV1EndpointTargetRefOutputReference>;
+pub type EndpointSliceV1EndpointList = List<EndpointSliceV1EndpointOutputReference>;
+pub type EndpointSliceV1PortList = List<EndpointSliceV1PortOutputReference>;
+pub type EndpointSliceV1EndpointConditionList = List<EndpointSliceV1EndpointConditionOutputReference>;
+pub type EndpointSliceV1EndpointTargetRefList = List<EndpointSliceV1EndpointTargetRefOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::endpoint_slice_v1::EndpointSliceV1EndpointConditionOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::endpoint_slice_v1::{
+	EndpointSliceV1EndpointConditionOutputReference,
+};
 pub use super::super::resource::job_v1::{
-    JobV1Metadata as EndpointSliceV1Metadata,
-    JobV1MetadataOutputReference as EndpointSliceV1MetadataOutputReference,
+	JobV1Metadata as EndpointSliceV1Metadata,
+	JobV1MetadataOutputReference as EndpointSliceV1MetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_endpoints_v1` data source.
@@ -17,80 +17,79 @@ use super::super::required;
 pub struct EndpointsV1(rt::Node);
 rt::root!(EndpointsV1, EndpointsV1Config, R0 = required::metadata);
 
-impl rt::Element for EndpointsV1 {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_endpoints_v1";
+impl Element for EndpointsV1 {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_endpoints_v1";
 }
 
 impl EndpointsV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<EndpointsV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("subset").set().block::<EndpointsV1SubsetOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<EndpointsV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("subset").set().block::<EndpointsV1SubsetOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EndpointsV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EndpointsV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard endpoints's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> EndpointsV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard endpoints's metadata.
+	#[inline]
+	pub fn metadata(&self) -> EndpointsV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Set of addresses and ports that comprise a service.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn subset(&self) -> rt::List<EndpointsV1SubsetOutputReference> { rt::get(self, "subset") }
+	/// Set of addresses and ports that comprise a service.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn subset(&self) -> List<EndpointsV1SubsetOutputReference> { get(self, "subset") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> EndpointsV1Config<(R0,)> {
-    /// Standard endpoints's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<EndpointsV1Metadata>) -> EndpointsV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard endpoints's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<EndpointsV1Metadata>) -> EndpointsV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> EndpointsV1Config<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Set of addresses and ports that comprise a service. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#services-without-selectors>
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn subset(self, build: impl rt::Build<EndpointsV1Subset>) -> Self { rt::nest(self, "subset", build) }
+	/// Set of addresses and ports that comprise a service. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#services-without-selectors>
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn subset(self, build: impl Build<EndpointsV1Subset>) -> Self { nest(self, "subset", build) }
 
-    /// Adds one `subset` for each of `items`.
-    #[track_caller]
-    pub fn subset_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsV1Subset, I>) -> Self { rt::nest_each(self, "subset", items, build) }
+	/// Adds one `subset` for each of `items`.
+	#[track_caller]
+	pub fn subset_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsV1Subset, I>) -> Self { nest_each(self, "subset", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type EndpointsV1SubsetList = rt::List<EndpointsV1SubsetOutputReference>;
-pub type EndpointsV1SubsetAddressList = rt::List<EndpointsV1SubsetAddressOutputReference>;
-pub type EndpointsV1SubsetNotReadyAddressList = rt::List<EndpointsV1SubsetNotReadyAddressOutputReference>;
-pub type EndpointsV1SubsetPortList = rt::List<EndpointsV1SubsetPortOutputReference>;
+pub type EndpointsV1SubsetList = List<EndpointsV1SubsetOutputReference>;
+pub type EndpointsV1SubsetAddressList = List<EndpointsV1SubsetAddressOutputReference>;
+pub type EndpointsV1SubsetNotReadyAddressList = List<EndpointsV1SubsetNotReadyAddressOutputReference>;
+pub type EndpointsV1SubsetPortList = List<EndpointsV1SubsetPortOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::endpoints_v1::{
-    EndpointsV1Subset, EndpointsV1SubsetOutputReference, EndpointsV1SubsetAddress,
-    EndpointsV1SubsetAddressOutputReference,
-    EndpointsV1SubsetAddress as EndpointsV1SubsetNotReadyAddress,
-    EndpointsV1SubsetAddressOutputReference as EndpointsV1SubsetNotReadyAddressOutputReference,
-    EndpointsV1SubsetPort, EndpointsV1SubsetPortOutputReference,
+	EndpointsV1Subset,
+	EndpointsV1SubsetOutputReference,
+	EndpointsV1SubsetAddress,
+	EndpointsV1SubsetAddressOutputReference,
+	EndpointsV1SubsetAddress as EndpointsV1SubsetNotReadyAddress,
+	EndpointsV1SubsetAddressOutputReference as EndpointsV1SubsetNotReadyAddressOutputReference,
+	EndpointsV1SubsetPort,
+	EndpointsV1SubsetPortOutputReference,
 };
 pub use super::super::resource::job_v1::{
-    JobV1Metadata as EndpointsV1Metadata,
-    JobV1MetadataOutputReference as EndpointsV1MetadataOutputReference,
+	JobV1Metadata as EndpointsV1Metadata,
+	JobV1MetadataOutputReference as EndpointsV1MetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_ingress` data source.
@@ -19,157 +19,142 @@ use super::super::required;
 pub struct Ingress(rt::Node);
 rt::root!(Ingress, IngressConfig, R0 = required::metadata);
 
-impl rt::Element for Ingress {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_ingress";
+impl Element for Ingress {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_ingress";
 }
 
 impl Ingress {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<IngressMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::computed("spec").list().object::<IngressSpecOutputReference>(),
-        rt::computed("status").list().object::<IngressStatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<IngressMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		computed("spec").list().object::<IngressSpecOutputReference>(),
+		computed("status").list().object::<IngressStatusOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IngressConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IngressConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard ingress's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> IngressMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard ingress's metadata.
+	#[inline]
+	pub fn metadata(&self) -> IngressMetadataOutputReference { get(self, "metadata") }
 
-    /// spec is the desired state of the Ingress. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> rt::List<IngressSpecOutputReference> { rt::get(self, "spec") }
+	/// spec is the desired state of the Ingress. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> List<IngressSpecOutputReference> { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<IngressStatusOutputReference> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<IngressStatusOutputReference> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IngressConfig<(R0,)> {
-    /// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<IngressMetadata>) -> IngressConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<IngressMetadata>) -> IngressConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> IngressConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(IngressSpecOutputReference);
 
 impl IngressSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backend").list().object::<IngressSpecBackendOutputReference>(),
-        rt::optional("ingress_class_name"),
-        rt::optional("rule").list().object::<IngressSpecRuleOutputReference>(),
-        rt::optional("tls").list().object::<IngressSpecTlsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backend").list().object::<IngressSpecBackendOutputReference>(),
+		optional("ingress_class_name"),
+		optional("rule").list().object::<IngressSpecRuleOutputReference>(),
+		optional("tls").list().object::<IngressSpecTlsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn backend(&self) -> rt::List<IngressSpecBackendOutputReference> { rt::get(self, "backend") }
+	#[inline]
+	pub fn backend(&self) -> List<IngressSpecBackendOutputReference> { get(self, "backend") }
 
-    /// Optional.
-    #[inline]
-    pub fn ingress_class_name(&self) -> rt::Token<String> { rt::get(self, "ingress_class_name") }
+	#[inline]
+	pub fn ingress_class_name(&self) -> Token<String> { get(self, "ingress_class_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<IngressSpecRuleOutputReference> { rt::get(self, "rule") }
+	#[inline]
+	pub fn rule(&self) -> List<IngressSpecRuleOutputReference> { get(self, "rule") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tls(&self) -> rt::List<IngressSpecTlsOutputReference> { rt::get(self, "tls") }
+	#[inline]
+	pub fn tls(&self) -> List<IngressSpecTlsOutputReference> { get(self, "tls") }
 }
 
 rt::shape!(IngressSpecRuleOutputReference);
 
 impl IngressSpecRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::optional("http").list().object::<IngressSpecRuleHttpOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host"),
+		optional("http").list().object::<IngressSpecRuleHttpOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http(&self) -> rt::List<IngressSpecRuleHttpOutputReference> { rt::get(self, "http") }
+	#[inline]
+	pub fn http(&self) -> List<IngressSpecRuleHttpOutputReference> { get(self, "http") }
 }
 
 rt::shape!(IngressSpecRuleHttpOutputReference);
 
 impl IngressSpecRuleHttpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("path").list().object::<IngressSpecRuleHttpPathOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("path").list().object::<IngressSpecRuleHttpPathOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn path(&self) -> rt::List<IngressSpecRuleHttpPathOutputReference> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> List<IngressSpecRuleHttpPathOutputReference> { get(self, "path") }
 }
 
 rt::shape!(IngressSpecRuleHttpPathOutputReference);
 
 impl IngressSpecRuleHttpPathOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backend").list().object::<IngressSpecBackendOutputReference>(),
-        rt::optional("path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backend").list().object::<IngressSpecBackendOutputReference>(),
+		optional("path"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn backend(&self) -> rt::List<IngressSpecBackendOutputReference> { rt::get(self, "backend") }
+	#[inline]
+	pub fn backend(&self) -> List<IngressSpecBackendOutputReference> { get(self, "backend") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IngressSpecList = rt::List<IngressSpecOutputReference>;
-pub type IngressStatusList = rt::List<IngressStatusOutputReference>;
-pub type IngressSpecBackendList = rt::List<IngressSpecBackendOutputReference>;
-pub type IngressSpecRuleList = rt::List<IngressSpecRuleOutputReference>;
-pub type IngressSpecTlsList = rt::List<IngressSpecTlsOutputReference>;
-pub type IngressStatusLoadBalancerList = rt::List<IngressStatusLoadBalancerOutputReference>;
-pub type IngressSpecRuleHttpList = rt::List<IngressSpecRuleHttpOutputReference>;
-pub type IngressStatusLoadBalancerIngressList = rt::List<IngressStatusLoadBalancerIngressOutputReference>;
-pub type IngressSpecRuleHttpPathList = rt::List<IngressSpecRuleHttpPathOutputReference>;
-pub type IngressSpecRuleHttpPathBackendList = rt::List<IngressSpecRuleHttpPathBackendOutputReference>;
+pub type IngressSpecList = List<IngressSpecOutputReference>;
+pub type IngressStatusList = List<IngressStatusOutputReference>;
+pub type IngressSpecBackendList = List<IngressSpecBackendOutputReference>;
+pub type IngressSpecRuleList = List<IngressSpecRuleOutputReference>;
+pub type IngressSpecTlsList = List<IngressSpecTlsOutputReference>;
+pub type IngressStatusLoadBalancerList = List<IngressStatusLoadBalancerOutputReference>;
+pub type IngressSpecRuleHttpList = List<IngressSpecRuleHttpOutputReference>;
+pub type IngressStatusLoadBalancerIngressList = List<IngressStatusLoadBalancerIngressOutputReference>;
+pub type IngressSpecRuleHttpPathList = List<IngressSpecRuleHttpPathOutputReference>;
+pub type IngressSpecRuleHttpPathBackendList = List<IngressSpecRuleHttpPathBackendOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::default_service_account_v1::{
-    DefaultServiceAccountV1Metadata as IngressMetadata,
-    DefaultServiceAccountV1MetadataOutputReference as IngressMetadataOutputReference,
+	DefaultServiceAccountV1Metadata as IngressMetadata,
+	DefaultServiceAccountV1MetadataOutputReference as IngressMetadataOutputReference,
 };
 pub use super::super::resource::ingress::{
-    IngressSpecBackendOutputReference,
-    IngressSpecBackendOutputReference as IngressSpecRuleHttpPathBackendOutputReference,
+	IngressSpecBackendOutputReference,
+	IngressSpecBackendOutputReference as IngressSpecRuleHttpPathBackendOutputReference,
 };
 pub use super::super::resource::ingress_v1::{
-    IngressV1StatusOutputReference as IngressStatusOutputReference,
-    IngressV1SpecTlsOutputReference as IngressSpecTlsOutputReference,
-    IngressV1StatusLoadBalancerOutputReference as IngressStatusLoadBalancerOutputReference,
-    IngressV1StatusLoadBalancerIngressOutputReference as IngressStatusLoadBalancerIngressOutputReference,
+	IngressV1StatusOutputReference as IngressStatusOutputReference,
+	IngressV1SpecTlsOutputReference as IngressSpecTlsOutputReference,
+	IngressV1StatusLoadBalancerOutputReference as IngressStatusLoadBalancerOutputReference,
+	IngressV1StatusLoadBalancerIngressOutputReference as IngressStatusLoadBalancerIngressOutputReference,
 };

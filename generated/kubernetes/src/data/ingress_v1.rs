@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_ingress_v1` data source.
@@ -18,226 +18,200 @@ use super::super::required;
 pub struct IngressV1(rt::Node);
 rt::root!(IngressV1, IngressV1Config, R0 = required::metadata);
 
-impl rt::Element for IngressV1 {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_ingress_v1";
+impl Element for IngressV1 {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_ingress_v1";
 }
 
 impl IngressV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<IngressV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::computed("spec").list().object::<IngressV1SpecOutputReference>(),
-        rt::computed("status").list().object::<IngressV1StatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<IngressV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		computed("spec").list().object::<IngressV1SpecOutputReference>(),
+		computed("status").list().object::<IngressV1StatusOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IngressV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IngressV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard ingress's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> IngressV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard ingress's metadata.
+	#[inline]
+	pub fn metadata(&self) -> IngressV1MetadataOutputReference { get(self, "metadata") }
 
-    /// spec is the desired state of the Ingress. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> rt::List<IngressV1SpecOutputReference> { rt::get(self, "spec") }
+	/// spec is the desired state of the Ingress. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> List<IngressV1SpecOutputReference> { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<IngressV1StatusOutputReference> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<IngressV1StatusOutputReference> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IngressV1Config<(R0,)> {
-    /// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<IngressV1Metadata>) -> IngressV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<IngressV1Metadata>) -> IngressV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> IngressV1Config<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(IngressV1SpecOutputReference);
 
 impl IngressV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_backend").list().object::<IngressV1SpecDefaultBackendOutputReference>(),
-        rt::optional("ingress_class_name"),
-        rt::optional("rule").list().object::<IngressV1SpecRuleOutputReference>(),
-        rt::optional("tls").list().object::<IngressV1SpecTlsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_backend").list().object::<IngressV1SpecDefaultBackendOutputReference>(),
+		optional("ingress_class_name"),
+		optional("rule").list().object::<IngressV1SpecRuleOutputReference>(),
+		optional("tls").list().object::<IngressV1SpecTlsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn default_backend(&self) -> rt::List<IngressV1SpecDefaultBackendOutputReference> { rt::get(self, "default_backend") }
+	#[inline]
+	pub fn default_backend(&self) -> List<IngressV1SpecDefaultBackendOutputReference> { get(self, "default_backend") }
 
-    /// Optional.
-    #[inline]
-    pub fn ingress_class_name(&self) -> rt::Token<String> { rt::get(self, "ingress_class_name") }
+	#[inline]
+	pub fn ingress_class_name(&self) -> Token<String> { get(self, "ingress_class_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<IngressV1SpecRuleOutputReference> { rt::get(self, "rule") }
+	#[inline]
+	pub fn rule(&self) -> List<IngressV1SpecRuleOutputReference> { get(self, "rule") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tls(&self) -> rt::List<IngressV1SpecTlsOutputReference> { rt::get(self, "tls") }
+	#[inline]
+	pub fn tls(&self) -> List<IngressV1SpecTlsOutputReference> { get(self, "tls") }
 }
 
 rt::shape!(IngressV1SpecDefaultBackendOutputReference);
 
 impl IngressV1SpecDefaultBackendOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("resource").list().object::<IngressV1SpecDefaultBackendResourceOutputReference>(),
-        rt::optional("service").list().object::<IngressV1SpecDefaultBackendServiceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("resource").list().object::<IngressV1SpecDefaultBackendResourceOutputReference>(),
+		optional("service").list().object::<IngressV1SpecDefaultBackendServiceOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resource(&self) -> rt::List<IngressV1SpecDefaultBackendResourceOutputReference> { rt::get(self, "resource") }
+	#[inline]
+	pub fn resource(&self) -> List<IngressV1SpecDefaultBackendResourceOutputReference> { get(self, "resource") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service(&self) -> rt::List<IngressV1SpecDefaultBackendServiceOutputReference> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> List<IngressV1SpecDefaultBackendServiceOutputReference> { get(self, "service") }
 }
 
 rt::shape!(IngressV1SpecRuleOutputReference);
 
 impl IngressV1SpecRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::optional("http").list().object::<IngressV1SpecRuleHttpOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host"),
+		optional("http").list().object::<IngressV1SpecRuleHttpOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http(&self) -> rt::List<IngressV1SpecRuleHttpOutputReference> { rt::get(self, "http") }
+	#[inline]
+	pub fn http(&self) -> List<IngressV1SpecRuleHttpOutputReference> { get(self, "http") }
 }
 
 rt::shape!(IngressV1SpecDefaultBackendResourceOutputReference);
 
 impl IngressV1SpecDefaultBackendResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_group"),
-        rt::optional("kind"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("api_group"), optional("kind"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn api_group(&self) -> rt::Token<String> { rt::get(self, "api_group") }
+	#[inline]
+	pub fn api_group(&self) -> Token<String> { get(self, "api_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(IngressV1SpecDefaultBackendServiceOutputReference);
 
 impl IngressV1SpecDefaultBackendServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("port").list().object::<IngressV1SpecDefaultBackendServicePortOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("port").list().object::<IngressV1SpecDefaultBackendServicePortOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn port(&self) -> rt::List<IngressV1SpecDefaultBackendServicePortOutputReference> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> List<IngressV1SpecDefaultBackendServicePortOutputReference> { get(self, "port") }
 }
 
 rt::shape!(IngressV1SpecRuleHttpOutputReference);
 
 impl IngressV1SpecRuleHttpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("path").list().object::<IngressV1SpecRuleHttpPathOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("path").list().object::<IngressV1SpecRuleHttpPathOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn path(&self) -> rt::List<IngressV1SpecRuleHttpPathOutputReference> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> List<IngressV1SpecRuleHttpPathOutputReference> { get(self, "path") }
 }
 
 rt::shape!(IngressV1SpecRuleHttpPathOutputReference);
 
 impl IngressV1SpecRuleHttpPathOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backend").list().object::<IngressV1SpecDefaultBackendOutputReference>(),
-        rt::optional("path"),
-        rt::optional("path_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backend").list().object::<IngressV1SpecDefaultBackendOutputReference>(),
+		optional("path"),
+		optional("path_type"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn backend(&self) -> rt::List<IngressV1SpecDefaultBackendOutputReference> { rt::get(self, "backend") }
+	#[inline]
+	pub fn backend(&self) -> List<IngressV1SpecDefaultBackendOutputReference> { get(self, "backend") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional.
-    #[inline]
-    pub fn path_type(&self) -> rt::Token<String> { rt::get(self, "path_type") }
+	#[inline]
+	pub fn path_type(&self) -> Token<String> { get(self, "path_type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IngressV1SpecList = rt::List<IngressV1SpecOutputReference>;
-pub type IngressV1StatusList = rt::List<IngressV1StatusOutputReference>;
-pub type IngressV1SpecDefaultBackendList = rt::List<IngressV1SpecDefaultBackendOutputReference>;
-pub type IngressV1SpecRuleList = rt::List<IngressV1SpecRuleOutputReference>;
-pub type IngressV1SpecTlsList = rt::List<IngressV1SpecTlsOutputReference>;
-pub type IngressV1StatusLoadBalancerList = rt::List<IngressV1StatusLoadBalancerOutputReference>;
-pub type IngressV1SpecDefaultBackendResourceList = rt::List<IngressV1SpecDefaultBackendResourceOutputReference>;
-pub type IngressV1SpecDefaultBackendServiceList = rt::List<IngressV1SpecDefaultBackendServiceOutputReference>;
-pub type IngressV1SpecRuleHttpList = rt::List<IngressV1SpecRuleHttpOutputReference>;
-pub type IngressV1StatusLoadBalancerIngressList = rt::List<IngressV1StatusLoadBalancerIngressOutputReference>;
-pub type IngressV1SpecDefaultBackendServicePortList = rt::List<IngressV1SpecDefaultBackendServicePortOutputReference>;
-pub type IngressV1SpecRuleHttpPathList = rt::List<IngressV1SpecRuleHttpPathOutputReference>;
-pub type IngressV1SpecRuleHttpPathBackendList = rt::List<IngressV1SpecRuleHttpPathBackendOutputReference>;
-pub type IngressV1SpecRuleHttpPathBackendResourceList = rt::List<IngressV1SpecRuleHttpPathBackendResourceOutputReference>;
-pub type IngressV1SpecRuleHttpPathBackendServiceList = rt::List<IngressV1SpecRuleHttpPathBackendServiceOutputReference>;
-pub type IngressV1SpecRuleHttpPathBackendServicePortList = rt::List<IngressV1SpecRuleHttpPathBackendServicePortOutputReference>;
+pub type IngressV1SpecList = List<IngressV1SpecOutputReference>;
+pub type IngressV1StatusList = List<IngressV1StatusOutputReference>;
+pub type IngressV1SpecDefaultBackendList = List<IngressV1SpecDefaultBackendOutputReference>;
+pub type IngressV1SpecRuleList = List<IngressV1SpecRuleOutputReference>;
+pub type IngressV1SpecTlsList = List<IngressV1SpecTlsOutputReference>;
+pub type IngressV1StatusLoadBalancerList = List<IngressV1StatusLoadBalancerOutputReference>;
+pub type IngressV1SpecDefaultBackendResourceList = List<IngressV1SpecDefaultBackendResourceOutputReference>;
+pub type IngressV1SpecDefaultBackendServiceList = List<IngressV1SpecDefaultBackendServiceOutputReference>;
+pub type IngressV1SpecRuleHttpList = List<IngressV1SpecRuleHttpOutputReference>;
+pub type IngressV1StatusLoadBalancerIngressList = List<IngressV1StatusLoadBalancerIngressOutputReference>;
+pub type IngressV1SpecDefaultBackendServicePortList = List<IngressV1SpecDefaultBackendServicePortOutputReference>;
+pub type IngressV1SpecRuleHttpPathList = List<IngressV1SpecRuleHttpPathOutputReference>;
+pub type IngressV1SpecRuleHttpPathBackendList = List<IngressV1SpecDefaultBackendOutputReference>;
+pub type IngressV1SpecRuleHttpPathBackendResourceList = List<IngressV1SpecDefaultBackendResourceOutputReference>;
+pub type IngressV1SpecRuleHttpPathBackendServiceList = List<IngressV1SpecDefaultBackendServiceOutputReference>;
+pub type IngressV1SpecRuleHttpPathBackendServicePortList = List<IngressV1SpecRuleHttpPathBackendServicePortOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::default_service_account_v1::{
-    DefaultServiceAccountV1Metadata as IngressV1Metadata,
-    DefaultServiceAccountV1MetadataOutputReference as IngressV1MetadataOutputReference,
+	DefaultServiceAccountV1Metadata as IngressV1Metadata,
+	DefaultServiceAccountV1MetadataOutputReference as IngressV1MetadataOutputReference,
 };
 pub use super::super::resource::ingress_v1::{
-    IngressV1StatusOutputReference, IngressV1SpecTlsOutputReference,
-    IngressV1StatusLoadBalancerOutputReference,
-    IngressV1StatusLoadBalancerIngressOutputReference,
-    IngressV1SpecDefaultBackendServicePortOutputReference,
-    IngressV1SpecDefaultBackendServicePortOutputReference as IngressV1SpecRuleHttpPathBackendServicePortOutputReference,
+	IngressV1StatusOutputReference,
+	IngressV1SpecTlsOutputReference,
+	IngressV1StatusLoadBalancerOutputReference,
+	IngressV1StatusLoadBalancerIngressOutputReference,
+	IngressV1SpecDefaultBackendServicePortOutputReference,
+	IngressV1SpecDefaultBackendServicePortOutputReference as IngressV1SpecRuleHttpPathBackendServicePortOutputReference,
 };
 pub use self::{
-    IngressV1SpecDefaultBackendOutputReference as IngressV1SpecRuleHttpPathBackendOutputReference,
-    IngressV1SpecDefaultBackendResourceOutputReference as IngressV1SpecRuleHttpPathBackendResourceOutputReference,
-    IngressV1SpecDefaultBackendServiceOutputReference as IngressV1SpecRuleHttpPathBackendServiceOutputReference,
+	IngressV1SpecDefaultBackendOutputReference as IngressV1SpecRuleHttpPathBackendOutputReference,
+	IngressV1SpecDefaultBackendResourceOutputReference as IngressV1SpecRuleHttpPathBackendResourceOutputReference,
+	IngressV1SpecDefaultBackendServiceOutputReference as IngressV1SpecRuleHttpPathBackendServiceOutputReference,
 };

@@ -32,16 +32,16 @@ pub mod service_v1;
 pub mod storage_class;
 pub mod storage_class_v1;
 pub use self::{
-    all_namespaces::AllNamespaces, config_map::ConfigMap, config_map_v1::ConfigMapV1,
-    endpoint_slice_v1::EndpointSliceV1, endpoints_v1::EndpointsV1, ingress::Ingress,
-    ingress_v1::IngressV1,
-    mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1,
-    namespace::Namespace, namespace_v1::NamespaceV1, nodes::Nodes,
-    persistent_volume_claim::PersistentVolumeClaim,
-    persistent_volume_claim_v1::PersistentVolumeClaimV1,
-    persistent_volume_v1::PersistentVolumeV1, pod::Pod, pod_v1::PodV1,
-    resource::KubernetesResource, resources::Resources, secret::Secret,
-    secret_v1::SecretV1, server_version::ServerVersion, service::Service,
-    service_account::ServiceAccount, service_account_v1::ServiceAccountV1,
-    service_v1::ServiceV1, storage_class::StorageClass, storage_class_v1::StorageClassV1,
+	all_namespaces::AllNamespaces, config_map::ConfigMap, config_map_v1::ConfigMapV1,
+	endpoint_slice_v1::EndpointSliceV1, endpoints_v1::EndpointsV1, ingress::Ingress,
+	ingress_v1::IngressV1,
+	mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1,
+	namespace::Namespace, namespace_v1::NamespaceV1, nodes::Nodes,
+	persistent_volume_claim::PersistentVolumeClaim,
+	persistent_volume_claim_v1::PersistentVolumeClaimV1,
+	persistent_volume_v1::PersistentVolumeV1, pod::Pod, pod_v1::PodV1,
+	resource::KubernetesResource, resources::Resources, secret::Secret,
+	secret_v1::SecretV1, server_version::ServerVersion, service::Service,
+	service_account::ServiceAccount, service_account_v1::ServiceAccountV1,
+	service_v1::ServiceV1, storage_class::StorageClass, storage_class_v1::StorageClassV1,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_mutating_webhook_configuration_v1` data source.
@@ -18,232 +18,200 @@ use super::super::required;
 pub struct MutatingWebhookConfigurationV1(rt::Node);
 rt::root!(MutatingWebhookConfigurationV1, MutatingWebhookConfigurationV1Config, R0 = required::metadata);
 
-impl rt::Element for MutatingWebhookConfigurationV1 {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_mutating_webhook_configuration_v1";
+impl Element for MutatingWebhookConfigurationV1 {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_mutating_webhook_configuration_v1";
 }
 
 impl MutatingWebhookConfigurationV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<MutatingWebhookConfigurationV1MetadataOutputReference>().items(1, 1),
-        rt::computed("webhook").list().object::<MutatingWebhookConfigurationV1WebhookOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<MutatingWebhookConfigurationV1MetadataOutputReference>().items(1, 1),
+		computed("webhook").list().object::<MutatingWebhookConfigurationV1WebhookOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MutatingWebhookConfigurationV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MutatingWebhookConfigurationV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard mutating webhook configuration's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> MutatingWebhookConfigurationV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard mutating webhook configuration's metadata.
+	#[inline]
+	pub fn metadata(&self) -> MutatingWebhookConfigurationV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Webhooks is a list of webhooks and the affected resources and operations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn webhook(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookOutputReference> { rt::get(self, "webhook") }
+	/// Webhooks is a list of webhooks and the affected resources and operations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn webhook(&self) -> List<MutatingWebhookConfigurationV1WebhookOutputReference> { get(self, "webhook") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> MutatingWebhookConfigurationV1Config<(R0,)> {
-    /// Standard mutating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<MutatingWebhookConfigurationV1Metadata>) -> MutatingWebhookConfigurationV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard mutating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<MutatingWebhookConfigurationV1Metadata>) -> MutatingWebhookConfigurationV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> MutatingWebhookConfigurationV1Config<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookOutputReference);
 
 impl MutatingWebhookConfigurationV1WebhookOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admission_review_versions").list(),
-        rt::optional("client_config").list().object::<MutatingWebhookConfigurationV1WebhookClientConfigOutputReference>(),
-        rt::optional("failure_policy"),
-        rt::optional("match_policy"),
-        rt::optional("name"),
-        rt::optional("namespace_selector").list().object::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>(),
-        rt::optional("object_selector").list().object::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>(),
-        rt::optional("reinvocation_policy"),
-        rt::optional("rule").list().object::<MutatingWebhookConfigurationV1WebhookRuleOutputReference>(),
-        rt::optional("side_effects"),
-        rt::optional("timeout_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admission_review_versions").list(),
+		optional("client_config").list().object::<MutatingWebhookConfigurationV1WebhookClientConfigOutputReference>(),
+		optional("failure_policy"),
+		optional("match_policy"),
+		optional("name"),
+		optional("namespace_selector").list().object::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>(),
+		optional("object_selector").list().object::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>(),
+		optional("reinvocation_policy"),
+		optional("rule").list().object::<MutatingWebhookConfigurationV1WebhookRuleOutputReference>(),
+		optional("side_effects"),
+		optional("timeout_seconds"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn admission_review_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "admission_review_versions") }
+	#[inline]
+	pub fn admission_review_versions(&self) -> List<Token<String>> { get(self, "admission_review_versions") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn client_config(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookClientConfigOutputReference> { rt::get(self, "client_config") }
+	#[inline]
+	pub fn client_config(&self) -> List<MutatingWebhookConfigurationV1WebhookClientConfigOutputReference> { get(self, "client_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn failure_policy(&self) -> rt::Token<String> { rt::get(self, "failure_policy") }
+	#[inline]
+	pub fn failure_policy(&self) -> Token<String> { get(self, "failure_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn match_policy(&self) -> rt::Token<String> { rt::get(self, "match_policy") }
+	#[inline]
+	pub fn match_policy(&self) -> Token<String> { get(self, "match_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn namespace_selector(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference> { rt::get(self, "namespace_selector") }
+	#[inline]
+	pub fn namespace_selector(&self) -> List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference> { get(self, "namespace_selector") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn object_selector(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference> { rt::get(self, "object_selector") }
+	#[inline]
+	pub fn object_selector(&self) -> List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference> { get(self, "object_selector") }
 
-    /// Optional.
-    #[inline]
-    pub fn reinvocation_policy(&self) -> rt::Token<String> { rt::get(self, "reinvocation_policy") }
+	#[inline]
+	pub fn reinvocation_policy(&self) -> Token<String> { get(self, "reinvocation_policy") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookRuleOutputReference> { rt::get(self, "rule") }
+	#[inline]
+	pub fn rule(&self) -> List<MutatingWebhookConfigurationV1WebhookRuleOutputReference> { get(self, "rule") }
 
-    /// Optional.
-    #[inline]
-    pub fn side_effects(&self) -> rt::Token<String> { rt::get(self, "side_effects") }
+	#[inline]
+	pub fn side_effects(&self) -> Token<String> { get(self, "side_effects") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookClientConfigOutputReference);
 
 impl MutatingWebhookConfigurationV1WebhookClientConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_bundle"),
-        rt::optional("service").list().object::<MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference>(),
-        rt::optional("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_bundle"),
+		optional("service").list().object::<MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference>(),
+		optional("url"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn ca_bundle(&self) -> rt::Token<String> { rt::get(self, "ca_bundle") }
+	#[inline]
+	pub fn ca_bundle(&self) -> Token<String> { get(self, "ca_bundle") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> List<MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference> { get(self, "service") }
 
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference);
 
 impl MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_expressions").list().object::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference>(),
-        rt::optional("match_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("match_expressions").list().object::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference>(),
+		optional("match_labels").map(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_expressions(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference> { rt::get(self, "match_expressions") }
+	#[inline]
+	pub fn match_expressions(&self) -> List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference> { get(self, "match_expressions") }
 
-    /// Optional.
-    #[inline]
-    pub fn match_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "match_labels") }
+	#[inline]
+	pub fn match_labels(&self) -> Map<Token<String>> { get(self, "match_labels") }
 }
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookRuleOutputReference);
 
 impl MutatingWebhookConfigurationV1WebhookRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_groups").list(),
-        rt::optional("api_versions").list(),
-        rt::optional("operations").list(),
-        rt::optional("resources").list(),
-        rt::optional("scope"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_groups").list(),
+		optional("api_versions").list(),
+		optional("operations").list(),
+		optional("resources").list(),
+		optional("scope"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn api_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_groups") }
+	#[inline]
+	pub fn api_groups(&self) -> List<Token<String>> { get(self, "api_groups") }
 
-    /// Optional.
-    #[inline]
-    pub fn api_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_versions") }
+	#[inline]
+	pub fn api_versions(&self) -> List<Token<String>> { get(self, "api_versions") }
 
-    /// Optional.
-    #[inline]
-    pub fn operations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "operations") }
+	#[inline]
+	pub fn operations(&self) -> List<Token<String>> { get(self, "operations") }
 
-    /// Optional.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 }
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference);
 
 impl MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("namespace"),
-        rt::optional("path"),
-        rt::optional("port"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("namespace"), optional("path"), optional("port")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MutatingWebhookConfigurationV1WebhookList = rt::List<MutatingWebhookConfigurationV1WebhookOutputReference>;
-pub type MutatingWebhookConfigurationV1WebhookClientConfigList = rt::List<MutatingWebhookConfigurationV1WebhookClientConfigOutputReference>;
-pub type MutatingWebhookConfigurationV1WebhookNamespaceSelectorList = rt::List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>;
-pub type MutatingWebhookConfigurationV1WebhookObjectSelectorList = rt::List<MutatingWebhookConfigurationV1WebhookObjectSelectorOutputReference>;
-pub type MutatingWebhookConfigurationV1WebhookRuleList = rt::List<MutatingWebhookConfigurationV1WebhookRuleOutputReference>;
-pub type MutatingWebhookConfigurationV1WebhookClientConfigServiceList = rt::List<MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference>;
-pub type MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsList = rt::List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference>;
-pub type MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsList = rt::List<MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookList = List<MutatingWebhookConfigurationV1WebhookOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookClientConfigList = List<MutatingWebhookConfigurationV1WebhookClientConfigOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookNamespaceSelectorList = List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookObjectSelectorList = List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookRuleList = List<MutatingWebhookConfigurationV1WebhookRuleOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookClientConfigServiceList = List<MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsList = List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsList = List<MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::job_v1::{
-    JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference,
 };
 pub use super::super::resource::persistent_volume_v1::{
-    PersistentVolumeV1Metadata as MutatingWebhookConfigurationV1Metadata,
-    PersistentVolumeV1MetadataOutputReference as MutatingWebhookConfigurationV1MetadataOutputReference,
+	PersistentVolumeV1Metadata as MutatingWebhookConfigurationV1Metadata,
+	PersistentVolumeV1MetadataOutputReference as MutatingWebhookConfigurationV1MetadataOutputReference,
 };
-pub use self::MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as MutatingWebhookConfigurationV1WebhookObjectSelectorOutputReference;
+pub use self::{
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as MutatingWebhookConfigurationV1WebhookObjectSelectorOutputReference,
+};

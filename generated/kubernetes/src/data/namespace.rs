@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_namespace` data source.
@@ -19,61 +19,59 @@ use super::super::required;
 pub struct Namespace(rt::Node);
 rt::root!(Namespace, NamespaceConfig, R0 = required::metadata);
 
-impl rt::Element for Namespace {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_namespace";
+impl Element for Namespace {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_namespace";
 }
 
 impl Namespace {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<NamespaceMetadataOutputReference>().items(1, 1),
-        rt::computed("spec").list().object::<NamespaceSpecOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<NamespaceMetadataOutputReference>().items(1, 1),
+		computed("spec").list().object::<NamespaceSpecOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NamespaceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NamespaceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard namespace's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> NamespaceMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard namespace's metadata.
+	#[inline]
+	pub fn metadata(&self) -> NamespaceMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the behavior of the Namespace.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> rt::List<NamespaceSpecOutputReference> { rt::get(self, "spec") }
+	/// Spec defines the behavior of the Namespace.
+	///
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> List<NamespaceSpecOutputReference> { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NamespaceConfig<(R0,)> {
-    /// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<NamespaceMetadata>) -> NamespaceConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<NamespaceMetadata>) -> NamespaceConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> NamespaceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NamespaceSpecList = rt::List<NamespaceSpecOutputReference>;
+pub type NamespaceSpecList = List<NamespaceSpecOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::persistent_volume_v1::{
-    PersistentVolumeV1Metadata as NamespaceMetadata,
-    PersistentVolumeV1MetadataOutputReference as NamespaceMetadataOutputReference,
+	PersistentVolumeV1Metadata as NamespaceMetadata,
+	PersistentVolumeV1MetadataOutputReference as NamespaceMetadataOutputReference,
 };
-pub use super::namespace_v1::NamespaceV1SpecOutputReference as NamespaceSpecOutputReference;
+pub use super::namespace_v1::{
+	NamespaceV1SpecOutputReference as NamespaceSpecOutputReference,
+};

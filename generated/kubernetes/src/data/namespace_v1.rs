@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_namespace_v1` data source.
@@ -18,70 +18,65 @@ use super::super::required;
 pub struct NamespaceV1(rt::Node);
 rt::root!(NamespaceV1, NamespaceV1Config, R0 = required::metadata);
 
-impl rt::Element for NamespaceV1 {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_namespace_v1";
+impl Element for NamespaceV1 {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_namespace_v1";
 }
 
 impl NamespaceV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<NamespaceV1MetadataOutputReference>().items(1, 1),
-        rt::computed("spec").list().object::<NamespaceV1SpecOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<NamespaceV1MetadataOutputReference>().items(1, 1),
+		computed("spec").list().object::<NamespaceV1SpecOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NamespaceV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NamespaceV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard namespace's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> NamespaceV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard namespace's metadata.
+	#[inline]
+	pub fn metadata(&self) -> NamespaceV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the behavior of the Namespace.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> rt::List<NamespaceV1SpecOutputReference> { rt::get(self, "spec") }
+	/// Spec defines the behavior of the Namespace.
+	///
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> List<NamespaceV1SpecOutputReference> { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NamespaceV1Config<(R0,)> {
-    /// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<NamespaceV1Metadata>) -> NamespaceV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<NamespaceV1Metadata>) -> NamespaceV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> NamespaceV1Config<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(NamespaceV1SpecOutputReference);
 
 impl NamespaceV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("finalizers").list()];
+	const TABLE: &[rt::Member] = &[optional("finalizers").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn finalizers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "finalizers") }
+	#[inline]
+	pub fn finalizers(&self) -> List<Token<String>> { get(self, "finalizers") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NamespaceV1SpecList = rt::List<NamespaceV1SpecOutputReference>;
+pub type NamespaceV1SpecList = List<NamespaceV1SpecOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::persistent_volume_v1::{
-    PersistentVolumeV1Metadata as NamespaceV1Metadata,
-    PersistentVolumeV1MetadataOutputReference as NamespaceV1MetadataOutputReference,
+	PersistentVolumeV1Metadata as NamespaceV1Metadata,
+	PersistentVolumeV1MetadataOutputReference as NamespaceV1MetadataOutputReference,
 };

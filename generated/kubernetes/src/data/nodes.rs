@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_nodes` data source.
@@ -19,336 +19,284 @@ use super::super::required;
 pub struct Nodes(rt::Node);
 rt::root!(Nodes, NodesConfig);
 
-impl rt::Element for Nodes {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_nodes";
+impl Element for Nodes {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_nodes";
 }
 
 impl Nodes {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("metadata").list().block::<NodesMetadataOutputReference>().items(0, 1),
-        rt::computed("nodes").list().object::<NodesNodesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("metadata").list().block::<NodesMetadataOutputReference>().items(0, 1),
+		computed("nodes").list().object::<NodesNodesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NodesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NodesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Metadata fields to narrow node selection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> NodesMetadataOutputReference { rt::get(self, "metadata") }
+	/// Metadata fields to narrow node selection.
+	#[inline]
+	pub fn metadata(&self) -> NodesMetadataOutputReference { get(self, "metadata") }
 
-    /// List of nodes in a cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn nodes(&self) -> rt::List<NodesNodesOutputReference> { rt::get(self, "nodes") }
+	/// List of nodes in a cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn nodes(&self) -> List<NodesNodesOutputReference> { get(self, "nodes") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> NodesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Metadata fields to narrow node selection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<NodesMetadata>) -> Self { rt::nest(self, "metadata", build) }
+	/// Metadata fields to narrow node selection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<NodesMetadata>) -> Self { nest(self, "metadata", build) }
 }
 
 rt::shape!(NodesMetadataOutputReference, NodesMetadata, R0 = required::labels);
 
 impl<R0> NodesMetadata<(R0,)> {
-    /// Select nodes with these labels. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
-    ///
-    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> NodesMetadata<(rt::Given,)> { rt::set(self, "labels", value) }
+	/// Select nodes with these labels. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
+	///
+	/// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>>) -> NodesMetadata<(rt::Given,)> { set(self, "labels", value) }
 }
 
 impl NodesMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("labels").map().rules(&[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63)])];
 
-    /// Select nodes with these labels.
-    ///
-    /// Required.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Select nodes with these labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 }
 
 rt::shape!(NodesNodesOutputReference);
 
 impl NodesNodesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metadata").list().object::<NodesNodesMetadataOutputReference>(),
-        rt::optional("spec").list().object::<NodesNodesSpecOutputReference>(),
-        rt::optional("status").list().object::<NodesNodesStatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("metadata").list().object::<NodesNodesMetadataOutputReference>(),
+		optional("spec").list().object::<NodesNodesSpecOutputReference>(),
+		optional("status").list().object::<NodesNodesStatusOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn metadata(&self) -> rt::List<NodesNodesMetadataOutputReference> { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> List<NodesNodesMetadataOutputReference> { get(self, "metadata") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn spec(&self) -> rt::List<NodesNodesSpecOutputReference> { rt::get(self, "spec") }
+	#[inline]
+	pub fn spec(&self) -> List<NodesNodesSpecOutputReference> { get(self, "spec") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn status(&self) -> rt::List<NodesNodesStatusOutputReference> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> List<NodesNodesStatusOutputReference> { get(self, "status") }
 }
 
 rt::shape!(NodesNodesMetadataOutputReference);
 
 impl NodesNodesMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("generation"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("resource_version"),
-        rt::optional("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("generation"),
+		optional("labels").map(),
+		optional("name"),
+		optional("resource_version"),
+		optional("uid"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resource_version") }
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resource_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(NodesNodesSpecOutputReference);
 
 impl NodesNodesSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pod_cidr"),
-        rt::optional("pod_cidrs").list(),
-        rt::optional("provider_id"),
-        rt::optional("taints").list().object::<NodesNodesSpecTaintsOutputReference>(),
-        rt::optional("unschedulable"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("pod_cidr"),
+		optional("pod_cidrs").list(),
+		optional("provider_id"),
+		optional("taints").list().object::<NodesNodesSpecTaintsOutputReference>(),
+		optional("unschedulable"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn pod_cidr(&self) -> rt::Token<String> { rt::get(self, "pod_cidr") }
+	#[inline]
+	pub fn pod_cidr(&self) -> Token<String> { get(self, "pod_cidr") }
 
-    /// Optional.
-    #[inline]
-    pub fn pod_cidrs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pod_cidrs") }
+	#[inline]
+	pub fn pod_cidrs(&self) -> List<Token<String>> { get(self, "pod_cidrs") }
 
-    /// Optional.
-    #[inline]
-    pub fn provider_id(&self) -> rt::Token<String> { rt::get(self, "provider_id") }
+	#[inline]
+	pub fn provider_id(&self) -> Token<String> { get(self, "provider_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn taints(&self) -> rt::List<NodesNodesSpecTaintsOutputReference> { rt::get(self, "taints") }
+	#[inline]
+	pub fn taints(&self) -> List<NodesNodesSpecTaintsOutputReference> { get(self, "taints") }
 
-    /// Optional.
-    #[inline]
-    pub fn unschedulable(&self) -> rt::Token<bool> { rt::get(self, "unschedulable") }
+	#[inline]
+	pub fn unschedulable(&self) -> Token<bool> { get(self, "unschedulable") }
 }
 
 rt::shape!(NodesNodesStatusOutputReference);
 
 impl NodesNodesStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("addresses").list().object::<NodesNodesStatusAddressesOutputReference>(),
-        rt::optional("allocatable").map(),
-        rt::optional("capacity").map(),
-        rt::optional("conditions").list().object::<NodesNodesStatusConditionsOutputReference>(),
-        rt::optional("node_info").list().object::<NodesNodesStatusNodeInfoOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("addresses").list().object::<NodesNodesStatusAddressesOutputReference>(),
+		optional("allocatable").map(),
+		optional("capacity").map(),
+		optional("conditions").list().object::<NodesNodesStatusConditionsOutputReference>(),
+		optional("node_info").list().object::<NodesNodesStatusNodeInfoOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn addresses(&self) -> rt::List<NodesNodesStatusAddressesOutputReference> { rt::get(self, "addresses") }
+	#[inline]
+	pub fn addresses(&self) -> List<NodesNodesStatusAddressesOutputReference> { get(self, "addresses") }
 
-    /// Optional.
-    #[inline]
-    pub fn allocatable(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "allocatable") }
+	#[inline]
+	pub fn allocatable(&self) -> Map<Token<String>> { get(self, "allocatable") }
 
-    /// Optional.
-    #[inline]
-    pub fn capacity(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "capacity") }
+	#[inline]
+	pub fn capacity(&self) -> Map<Token<String>> { get(self, "capacity") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<NodesNodesStatusConditionsOutputReference> { rt::get(self, "conditions") }
+	#[inline]
+	pub fn conditions(&self) -> List<NodesNodesStatusConditionsOutputReference> { get(self, "conditions") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_info(&self) -> rt::List<NodesNodesStatusNodeInfoOutputReference> { rt::get(self, "node_info") }
+	#[inline]
+	pub fn node_info(&self) -> List<NodesNodesStatusNodeInfoOutputReference> { get(self, "node_info") }
 }
 
 rt::shape!(NodesNodesSpecTaintsOutputReference);
 
 impl NodesNodesSpecTaintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effect"),
-        rt::optional("key"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("effect"), optional("key"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn effect(&self) -> rt::Token<String> { rt::get(self, "effect") }
+	#[inline]
+	pub fn effect(&self) -> Token<String> { get(self, "effect") }
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(NodesNodesStatusAddressesOutputReference);
 
 impl NodesNodesStatusAddressesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("address"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("address"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(NodesNodesStatusConditionsOutputReference);
 
 impl NodesNodesStatusConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("last_heartbeat_time"),
-        rt::optional("last_transition_time"),
-        rt::optional("message"),
-        rt::optional("reason"),
-        rt::optional("status"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("last_heartbeat_time"),
+		optional("last_transition_time"),
+		optional("message"),
+		optional("reason"),
+		optional("status"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn last_heartbeat_time(&self) -> rt::Token<String> { rt::get(self, "last_heartbeat_time") }
+	#[inline]
+	pub fn last_heartbeat_time(&self) -> Token<String> { get(self, "last_heartbeat_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_transition_time(&self) -> rt::Token<String> { rt::get(self, "last_transition_time") }
+	#[inline]
+	pub fn last_transition_time(&self) -> Token<String> { get(self, "last_transition_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(NodesNodesStatusNodeInfoOutputReference);
 
 impl NodesNodesStatusNodeInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("architecture"),
-        rt::optional("boot_id"),
-        rt::optional("container_runtime_version"),
-        rt::optional("kernel_version"),
-        rt::optional("kube_proxy_version"),
-        rt::optional("kubelet_version"),
-        rt::optional("machine_id"),
-        rt::optional("operating_system"),
-        rt::optional("os_image"),
-        rt::optional("system_uuid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("architecture"),
+		optional("boot_id"),
+		optional("container_runtime_version"),
+		optional("kernel_version"),
+		optional("kube_proxy_version"),
+		optional("kubelet_version"),
+		optional("machine_id"),
+		optional("operating_system"),
+		optional("os_image"),
+		optional("system_uuid"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn architecture(&self) -> rt::Token<String> { rt::get(self, "architecture") }
+	#[inline]
+	pub fn architecture(&self) -> Token<String> { get(self, "architecture") }
 
-    /// Optional.
-    #[inline]
-    pub fn boot_id(&self) -> rt::Token<String> { rt::get(self, "boot_id") }
+	#[inline]
+	pub fn boot_id(&self) -> Token<String> { get(self, "boot_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn container_runtime_version(&self) -> rt::Token<String> { rt::get(self, "container_runtime_version") }
+	#[inline]
+	pub fn container_runtime_version(&self) -> Token<String> { get(self, "container_runtime_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn kernel_version(&self) -> rt::Token<String> { rt::get(self, "kernel_version") }
+	#[inline]
+	pub fn kernel_version(&self) -> Token<String> { get(self, "kernel_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn kube_proxy_version(&self) -> rt::Token<String> { rt::get(self, "kube_proxy_version") }
+	#[inline]
+	pub fn kube_proxy_version(&self) -> Token<String> { get(self, "kube_proxy_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn kubelet_version(&self) -> rt::Token<String> { rt::get(self, "kubelet_version") }
+	#[inline]
+	pub fn kubelet_version(&self) -> Token<String> { get(self, "kubelet_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn machine_id(&self) -> rt::Token<String> { rt::get(self, "machine_id") }
+	#[inline]
+	pub fn machine_id(&self) -> Token<String> { get(self, "machine_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn operating_system(&self) -> rt::Token<String> { rt::get(self, "operating_system") }
+	#[inline]
+	pub fn operating_system(&self) -> Token<String> { get(self, "operating_system") }
 
-    /// Optional.
-    #[inline]
-    pub fn os_image(&self) -> rt::Token<String> { rt::get(self, "os_image") }
+	#[inline]
+	pub fn os_image(&self) -> Token<String> { get(self, "os_image") }
 
-    /// Optional.
-    #[inline]
-    pub fn system_uuid(&self) -> rt::Token<String> { rt::get(self, "system_uuid") }
+	#[inline]
+	pub fn system_uuid(&self) -> Token<String> { get(self, "system_uuid") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NodesNodesList = rt::List<NodesNodesOutputReference>;
-pub type NodesNodesMetadataList = rt::List<NodesNodesMetadataOutputReference>;
-pub type NodesNodesSpecList = rt::List<NodesNodesSpecOutputReference>;
-pub type NodesNodesStatusList = rt::List<NodesNodesStatusOutputReference>;
-pub type NodesNodesSpecTaintsList = rt::List<NodesNodesSpecTaintsOutputReference>;
-pub type NodesNodesStatusAddressesList = rt::List<NodesNodesStatusAddressesOutputReference>;
-pub type NodesNodesStatusConditionsList = rt::List<NodesNodesStatusConditionsOutputReference>;
-pub type NodesNodesStatusNodeInfoList = rt::List<NodesNodesStatusNodeInfoOutputReference>;
+pub type NodesNodesList = List<NodesNodesOutputReference>;
+pub type NodesNodesMetadataList = List<NodesNodesMetadataOutputReference>;
+pub type NodesNodesSpecList = List<NodesNodesSpecOutputReference>;
+pub type NodesNodesStatusList = List<NodesNodesStatusOutputReference>;
+pub type NodesNodesSpecTaintsList = List<NodesNodesSpecTaintsOutputReference>;
+pub type NodesNodesStatusAddressesList = List<NodesNodesStatusAddressesOutputReference>;
+pub type NodesNodesStatusConditionsList = List<NodesNodesStatusConditionsOutputReference>;
+pub type NodesNodesStatusNodeInfoList = List<NodesNodesStatusNodeInfoOutputReference>;

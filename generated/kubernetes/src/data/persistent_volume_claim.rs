@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_persistent_volume_claim` data source.
@@ -18,82 +18,78 @@ use super::super::required;
 pub struct PersistentVolumeClaim(rt::Node);
 rt::root!(PersistentVolumeClaim, PersistentVolumeClaimConfig, R0 = required::metadata);
 
-impl rt::Element for PersistentVolumeClaim {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_persistent_volume_claim";
+impl Element for PersistentVolumeClaim {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_persistent_volume_claim";
 }
 
 impl PersistentVolumeClaim {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<PersistentVolumeClaimMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("spec").list().block::<PersistentVolumeClaimSpecOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<PersistentVolumeClaimMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("spec").list().block::<PersistentVolumeClaimSpecOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PersistentVolumeClaimConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PersistentVolumeClaimConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard persistent volume claim's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PersistentVolumeClaimMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard persistent volume claim's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PersistentVolumeClaimMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the desired characteristics of a volume requested by a pod author.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn spec(&self) -> rt::List<PersistentVolumeClaimSpecOutputReference> { rt::get(self, "spec") }
+	/// Spec defines the desired characteristics of a volume requested by a pod author.
+	#[inline]
+	pub fn spec(&self) -> List<PersistentVolumeClaimSpecOutputReference> { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PersistentVolumeClaimConfig<(R0,)> {
-    /// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PersistentVolumeClaimMetadata>) -> PersistentVolumeClaimConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PersistentVolumeClaimMetadata>) -> PersistentVolumeClaimConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> PersistentVolumeClaimConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Spec defines the desired characteristics of a volume requested by a pod author. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#persistentvolumeclaims>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PersistentVolumeClaimSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec defines the desired characteristics of a volume requested by a pod author. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#persistentvolumeclaims>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PersistentVolumeClaimSpec>) -> Self { nest(self, "spec", build) }
 
-    /// Adds one `spec` for each of `items`.
-    #[track_caller]
-    pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeClaimSpec, I>) -> Self { rt::nest_each(self, "spec", items, build) }
+	/// Adds one `spec` for each of `items`.
+	#[track_caller]
+	pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeClaimSpec, I>) -> Self { nest_each(self, "spec", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PersistentVolumeClaimSpecList = rt::List<PersistentVolumeClaimSpecOutputReference>;
-pub type PersistentVolumeClaimSpecResourcesList = rt::List<PersistentVolumeClaimSpecResourcesOutputReference>;
-pub type PersistentVolumeClaimSpecSelectorList = rt::List<PersistentVolumeClaimSpecSelectorOutputReference>;
-pub type PersistentVolumeClaimSpecSelectorMatchExpressionsList = rt::List<PersistentVolumeClaimSpecSelectorMatchExpressionsOutputReference>;
+pub type PersistentVolumeClaimSpecList = List<PersistentVolumeClaimSpecOutputReference>;
+pub type PersistentVolumeClaimSpecResourcesList = List<PersistentVolumeClaimSpecResourcesOutputReference>;
+pub type PersistentVolumeClaimSpecSelectorList = List<PersistentVolumeClaimSpecSelectorOutputReference>;
+pub type PersistentVolumeClaimSpecSelectorMatchExpressionsList = List<PersistentVolumeClaimSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::job_v1::{
-    JobV1Metadata as PersistentVolumeClaimMetadata,
-    JobV1MetadataOutputReference as PersistentVolumeClaimMetadataOutputReference,
-    JobV1SpecSelector as PersistentVolumeClaimSpecSelector,
-    JobV1SpecSelectorOutputReference as PersistentVolumeClaimSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PersistentVolumeClaimSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PersistentVolumeClaimSpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as PersistentVolumeClaimMetadata,
+	JobV1MetadataOutputReference as PersistentVolumeClaimMetadataOutputReference,
+	JobV1SpecSelector as PersistentVolumeClaimSpecSelector,
+	JobV1SpecSelectorOutputReference as PersistentVolumeClaimSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PersistentVolumeClaimSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PersistentVolumeClaimSpecSelectorMatchExpressionsOutputReference,
 };
-pub use super::super::resource::persistent_volume_claim_v1::PersistentVolumeClaimV1SpecResourcesOutputReference as PersistentVolumeClaimSpecResourcesOutputReference;
+pub use super::super::resource::persistent_volume_claim_v1::{
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PersistentVolumeClaimSpecResourcesOutputReference,
+};
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1Spec as PersistentVolumeClaimSpec,
-    PersistentVolumeClaimV1SpecOutputReference as PersistentVolumeClaimSpecOutputReference,
+	PersistentVolumeClaimV1Spec as PersistentVolumeClaimSpec,
+	PersistentVolumeClaimV1SpecOutputReference as PersistentVolumeClaimSpecOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_persistent_volume_claim_v1` data source.
@@ -17,157 +17,145 @@ use super::super::required;
 pub struct PersistentVolumeClaimV1(rt::Node);
 rt::root!(PersistentVolumeClaimV1, PersistentVolumeClaimV1Config, R0 = required::metadata);
 
-impl rt::Element for PersistentVolumeClaimV1 {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_persistent_volume_claim_v1";
+impl Element for PersistentVolumeClaimV1 {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_persistent_volume_claim_v1";
 }
 
 impl PersistentVolumeClaimV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<PersistentVolumeClaimV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("spec").list().block::<PersistentVolumeClaimV1SpecOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<PersistentVolumeClaimV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("spec").list().block::<PersistentVolumeClaimV1SpecOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PersistentVolumeClaimV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PersistentVolumeClaimV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard persistent volume claim's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PersistentVolumeClaimV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard persistent volume claim's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PersistentVolumeClaimV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the desired characteristics of a volume requested by a pod author.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn spec(&self) -> rt::List<PersistentVolumeClaimV1SpecOutputReference> { rt::get(self, "spec") }
+	/// Spec defines the desired characteristics of a volume requested by a pod author.
+	#[inline]
+	pub fn spec(&self) -> List<PersistentVolumeClaimV1SpecOutputReference> { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PersistentVolumeClaimV1Config<(R0,)> {
-    /// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PersistentVolumeClaimV1Metadata>) -> PersistentVolumeClaimV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PersistentVolumeClaimV1Metadata>) -> PersistentVolumeClaimV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> PersistentVolumeClaimV1Config<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Spec defines the desired characteristics of a volume requested by a pod author. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#persistentvolumeclaims>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PersistentVolumeClaimV1Spec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec defines the desired characteristics of a volume requested by a pod author. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#persistentvolumeclaims>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PersistentVolumeClaimV1Spec>) -> Self { nest(self, "spec", build) }
 
-    /// Adds one `spec` for each of `items`.
-    #[track_caller]
-    pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeClaimV1Spec, I>) -> Self { rt::nest_each(self, "spec", items, build) }
+	/// Adds one `spec` for each of `items`.
+	#[track_caller]
+	pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeClaimV1Spec, I>) -> Self { nest_each(self, "spec", items, build) }
 }
 
 rt::shape!(PersistentVolumeClaimV1SpecOutputReference, PersistentVolumeClaimV1Spec);
 
 impl<S> PersistentVolumeClaimV1Spec<S> {
-    /// A label query over volumes to consider for binding.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn selector(self, build: impl rt::Build<PersistentVolumeClaimV1SpecSelector>) -> Self { rt::nest(self, "selector", build) }
+	/// A label query over volumes to consider for binding.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn selector(self, build: impl Build<PersistentVolumeClaimV1SpecSelector>) -> Self { nest(self, "selector", build) }
 
-    /// Adds one `selector` for each of `items`.
-    #[track_caller]
-    pub fn selector_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeClaimV1SpecSelector, I>) -> Self { rt::nest_each(self, "selector", items, build) }
+	/// Adds one `selector` for each of `items`.
+	#[track_caller]
+	pub fn selector_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeClaimV1SpecSelector, I>) -> Self { nest_each(self, "selector", items, build) }
 
-    /// Name of the storage class requested by the claim
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_class_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_class_name", value) }
+	/// Name of the storage class requested by the claim
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_class_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_class_name", value) }
 
-    /// Defines what type of volume is required by the claim.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn volume_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_mode", value) }
+	/// Defines what type of volume is required by the claim.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn volume_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "volume_mode", value) }
 
-    /// The binding reference to the PersistentVolume backing this claim.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn volume_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_name", value) }
+	/// The binding reference to the PersistentVolume backing this claim.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn volume_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "volume_name", value) }
 }
 
 impl PersistentVolumeClaimV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_modes").set(),
-        rt::computed("resources").list().object::<PersistentVolumeClaimV1SpecResourcesOutputReference>(),
-        rt::optional("selector").list().block::<PersistentVolumeClaimV1SpecSelectorOutputReference>(),
-        rt::optional("storage_class_name"),
-        rt::optional("volume_mode"),
-        rt::optional("volume_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_modes").set(),
+		computed("resources").list().object::<PersistentVolumeClaimV1SpecResourcesOutputReference>(),
+		optional("selector").list().block::<PersistentVolumeClaimV1SpecSelectorOutputReference>(),
+		optional("storage_class_name"),
+		optional("volume_mode"),
+		optional("volume_name"),
+	];
 
-    /// A set of the desired access modes the volume should have. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#access-modes>
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn access_modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_modes") }
+	/// A set of the desired access modes the volume should have. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#access-modes>
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn access_modes(&self) -> List<Token<String>> { get(self, "access_modes") }
 
-    /// A list of the minimum resources the volume should have. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resources(&self) -> rt::List<PersistentVolumeClaimV1SpecResourcesOutputReference> { rt::get(self, "resources") }
+	/// A list of the minimum resources the volume should have. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
+	///
+	/// Computed.
+	#[inline]
+	pub fn resources(&self) -> List<PersistentVolumeClaimV1SpecResourcesOutputReference> { get(self, "resources") }
 
-    /// A label query over volumes to consider for binding.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn selector(&self) -> rt::List<PersistentVolumeClaimV1SpecSelectorOutputReference> { rt::get(self, "selector") }
+	/// A label query over volumes to consider for binding.
+	#[inline]
+	pub fn selector(&self) -> List<PersistentVolumeClaimV1SpecSelectorOutputReference> { get(self, "selector") }
 
-    /// Name of the storage class requested by the claim
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_class_name(&self) -> rt::Token<String> { rt::get(self, "storage_class_name") }
+	/// Name of the storage class requested by the claim
+	#[inline]
+	pub fn storage_class_name(&self) -> Token<String> { get(self, "storage_class_name") }
 
-    /// Defines what type of volume is required by the claim.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn volume_mode(&self) -> rt::Token<String> { rt::get(self, "volume_mode") }
+	/// Defines what type of volume is required by the claim.
+	#[inline]
+	pub fn volume_mode(&self) -> Token<String> { get(self, "volume_mode") }
 
-    /// The binding reference to the PersistentVolume backing this claim.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
+	/// The binding reference to the PersistentVolume backing this claim.
+	#[inline]
+	pub fn volume_name(&self) -> Token<String> { get(self, "volume_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PersistentVolumeClaimV1SpecList = rt::List<PersistentVolumeClaimV1SpecOutputReference>;
-pub type PersistentVolumeClaimV1SpecResourcesList = rt::List<PersistentVolumeClaimV1SpecResourcesOutputReference>;
-pub type PersistentVolumeClaimV1SpecSelectorList = rt::List<PersistentVolumeClaimV1SpecSelectorOutputReference>;
-pub type PersistentVolumeClaimV1SpecSelectorMatchExpressionsList = rt::List<PersistentVolumeClaimV1SpecSelectorMatchExpressionsOutputReference>;
+pub type PersistentVolumeClaimV1SpecList = List<PersistentVolumeClaimV1SpecOutputReference>;
+pub type PersistentVolumeClaimV1SpecResourcesList = List<PersistentVolumeClaimV1SpecResourcesOutputReference>;
+pub type PersistentVolumeClaimV1SpecSelectorList = List<PersistentVolumeClaimV1SpecSelectorOutputReference>;
+pub type PersistentVolumeClaimV1SpecSelectorMatchExpressionsList = List<PersistentVolumeClaimV1SpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::job_v1::{
-    JobV1Metadata as PersistentVolumeClaimV1Metadata,
-    JobV1MetadataOutputReference as PersistentVolumeClaimV1MetadataOutputReference,
-    JobV1SpecSelector as PersistentVolumeClaimV1SpecSelector,
-    JobV1SpecSelectorOutputReference as PersistentVolumeClaimV1SpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PersistentVolumeClaimV1SpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PersistentVolumeClaimV1SpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as PersistentVolumeClaimV1Metadata,
+	JobV1MetadataOutputReference as PersistentVolumeClaimV1MetadataOutputReference,
+	JobV1SpecSelector as PersistentVolumeClaimV1SpecSelector,
+	JobV1SpecSelectorOutputReference as PersistentVolumeClaimV1SpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PersistentVolumeClaimV1SpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PersistentVolumeClaimV1SpecSelectorMatchExpressionsOutputReference,
 };
-pub use super::super::resource::persistent_volume_claim_v1::PersistentVolumeClaimV1SpecResourcesOutputReference;
+pub use super::super::resource::persistent_volume_claim_v1::{
+	PersistentVolumeClaimV1SpecResourcesOutputReference,
+};

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_persistent_volume_v1` data source.
@@ -19,146 +19,143 @@ use super::super::required;
 pub struct PersistentVolumeV1(rt::Node);
 rt::root!(PersistentVolumeV1, PersistentVolumeV1Config, R0 = required::metadata);
 
-impl rt::Element for PersistentVolumeV1 {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_persistent_volume_v1";
+impl Element for PersistentVolumeV1 {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_persistent_volume_v1";
 }
 
 impl PersistentVolumeV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<PersistentVolumeV1MetadataOutputReference>().items(1, 1),
-        rt::optional("spec").list().block::<PersistentVolumeV1SpecOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<PersistentVolumeV1MetadataOutputReference>().items(1, 1),
+		optional("spec").list().block::<PersistentVolumeV1SpecOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PersistentVolumeV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PersistentVolumeV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard persistent volume's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PersistentVolumeV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard persistent volume's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PersistentVolumeV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec of the persistent volume owned by the cluster
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn spec(&self) -> rt::List<PersistentVolumeV1SpecOutputReference> { rt::get(self, "spec") }
+	/// Spec of the persistent volume owned by the cluster
+	#[inline]
+	pub fn spec(&self) -> List<PersistentVolumeV1SpecOutputReference> { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PersistentVolumeV1Config<(R0,)> {
-    /// Standard persistent volume's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PersistentVolumeV1Metadata>) -> PersistentVolumeV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard persistent volume's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PersistentVolumeV1Metadata>) -> PersistentVolumeV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> PersistentVolumeV1Config<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Spec of the persistent volume owned by the cluster
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PersistentVolumeV1Spec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec of the persistent volume owned by the cluster
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PersistentVolumeV1Spec>) -> Self { nest(self, "spec", build) }
 
-    /// Adds one `spec` for each of `items`.
-    #[track_caller]
-    pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeV1Spec, I>) -> Self { rt::nest_each(self, "spec", items, build) }
+	/// Adds one `spec` for each of `items`.
+	#[track_caller]
+	pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeV1Spec, I>) -> Self { nest_each(self, "spec", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PersistentVolumeV1SpecList = rt::List<PersistentVolumeV1SpecOutputReference>;
-pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermList = rt::List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference>;
-pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsList = rt::List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>;
-pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsList = rt::List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference>;
+pub type PersistentVolumeV1SpecList = List<PersistentVolumeV1SpecOutputReference>;
+pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermList = List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference>;
+pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsList = List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>;
+pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsList = List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::env::{
-    EnvMetadata as PersistentVolumeV1SpecClaimRef,
-    EnvMetadataOutputReference as PersistentVolumeV1SpecClaimRefOutputReference,
+	EnvMetadata as PersistentVolumeV1SpecClaimRef,
+	EnvMetadataOutputReference as PersistentVolumeV1SpecClaimRefOutputReference,
 };
 pub use super::super::resource::persistent_volume_v1::{
-    PersistentVolumeV1Metadata, PersistentVolumeV1MetadataOutputReference,
-    PersistentVolumeV1Spec, PersistentVolumeV1SpecOutputReference,
-    PersistentVolumeV1SpecAccessModes,
-    PersistentVolumeV1SpecPersistentVolumeReclaimPolicy,
-    PersistentVolumeV1SpecVolumeMode, PersistentVolumeV1SpecNodeAffinity,
-    PersistentVolumeV1SpecNodeAffinityOutputReference,
-    PersistentVolumeV1SpecPersistentVolumeSource,
-    PersistentVolumeV1SpecPersistentVolumeSourceOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequired,
-    PersistentVolumeV1SpecNodeAffinityRequiredOutputReference,
-    PersistentVolumeV1SpecPersistentVolumeSourceCsi,
-    PersistentVolumeV1SpecPersistentVolumeSourceCsiOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTerm,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1Metadata,
+	PersistentVolumeV1MetadataOutputReference,
+	PersistentVolumeV1Spec,
+	PersistentVolumeV1SpecOutputReference,
+	PersistentVolumeV1SpecAccessModes,
+	PersistentVolumeV1SpecPersistentVolumeReclaimPolicy,
+	PersistentVolumeV1SpecVolumeMode,
+	PersistentVolumeV1SpecNodeAffinity,
+	PersistentVolumeV1SpecNodeAffinityOutputReference,
+	PersistentVolumeV1SpecPersistentVolumeSource,
+	PersistentVolumeV1SpecPersistentVolumeSourceOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequired,
+	PersistentVolumeV1SpecNodeAffinityRequiredOutputReference,
+	PersistentVolumeV1SpecPersistentVolumeSourceCsi,
+	PersistentVolumeV1SpecPersistentVolumeSourceCsiOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTerm,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::super::resource::pod_v1::{
-    PodV1SpecVolumeAwsElasticBlockStore as PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as PersistentVolumeV1SpecPersistentVolumeSourceAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as PersistentVolumeV1SpecPersistentVolumeSourceAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as PersistentVolumeV1SpecPersistentVolumeSourceCephFs,
-    PodV1SpecVolumeCephFsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCephFsOutputReference,
-    PodV1SpecVolumeCinder as PersistentVolumeV1SpecPersistentVolumeSourceCinder,
-    PodV1SpecVolumeCinderOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCinderOutputReference,
-    PodV1SpecVolumeFc as PersistentVolumeV1SpecPersistentVolumeSourceFc,
-    PodV1SpecVolumeFcOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFcOutputReference,
-    PodV1SpecVolumeFlexVolume as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as PersistentVolumeV1SpecPersistentVolumeSourceFlocker,
-    PodV1SpecVolumeFlockerOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGlusterfs as PersistentVolumeV1SpecPersistentVolumeSourceGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as PersistentVolumeV1SpecPersistentVolumeSourceHostPath,
-    PodV1SpecVolumeHostPathOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as PersistentVolumeV1SpecPersistentVolumeSourceHostPathType,
-    PodV1SpecVolumeIscsi as PersistentVolumeV1SpecPersistentVolumeSourceIscsi,
-    PodV1SpecVolumeIscsiOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceIscsiOutputReference,
-    PodV1SpecVolumeLocal as PersistentVolumeV1SpecPersistentVolumeSourceLocal,
-    PodV1SpecVolumeLocalOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceLocalOutputReference,
-    PodV1SpecVolumeNfs as PersistentVolumeV1SpecPersistentVolumeSourceNfs,
-    PodV1SpecVolumeNfsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceNfsOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeQuobyte as PersistentVolumeV1SpecPersistentVolumeSourceQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceQuobyteOutputReference,
-    PodV1SpecVolumeRbd as PersistentVolumeV1SpecPersistentVolumeSourceRbd,
-    PodV1SpecVolumeRbdOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceRbdOutputReference,
-    PodV1SpecVolumeVsphereVolume as PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolumeOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerExpandSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerExpandSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerPublishSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerPublishSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodePublishSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodePublishSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodeStageSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodeStageSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceRbdSecretRefOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as PersistentVolumeV1SpecPersistentVolumeSourceAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as PersistentVolumeV1SpecPersistentVolumeSourceAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as PersistentVolumeV1SpecPersistentVolumeSourceCephFs,
+	PodV1SpecVolumeCephFsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCephFsOutputReference,
+	PodV1SpecVolumeCinder as PersistentVolumeV1SpecPersistentVolumeSourceCinder,
+	PodV1SpecVolumeCinderOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCinderOutputReference,
+	PodV1SpecVolumeFc as PersistentVolumeV1SpecPersistentVolumeSourceFc,
+	PodV1SpecVolumeFcOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFcOutputReference,
+	PodV1SpecVolumeFlexVolume as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as PersistentVolumeV1SpecPersistentVolumeSourceFlocker,
+	PodV1SpecVolumeFlockerOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGlusterfs as PersistentVolumeV1SpecPersistentVolumeSourceGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as PersistentVolumeV1SpecPersistentVolumeSourceHostPath,
+	PodV1SpecVolumeHostPathOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as PersistentVolumeV1SpecPersistentVolumeSourceHostPathType,
+	PodV1SpecVolumeIscsi as PersistentVolumeV1SpecPersistentVolumeSourceIscsi,
+	PodV1SpecVolumeIscsiOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceIscsiOutputReference,
+	PodV1SpecVolumeLocal as PersistentVolumeV1SpecPersistentVolumeSourceLocal,
+	PodV1SpecVolumeLocalOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceLocalOutputReference,
+	PodV1SpecVolumeNfs as PersistentVolumeV1SpecPersistentVolumeSourceNfs,
+	PodV1SpecVolumeNfsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceNfsOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeQuobyte as PersistentVolumeV1SpecPersistentVolumeSourceQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceQuobyteOutputReference,
+	PodV1SpecVolumeRbd as PersistentVolumeV1SpecPersistentVolumeSourceRbd,
+	PodV1SpecVolumeRbdOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceRbdOutputReference,
+	PodV1SpecVolumeVsphereVolume as PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolumeOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerExpandSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerExpandSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerPublishSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerPublishSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodePublishSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodePublishSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodeStageSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodeStageSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceRbdSecretRefOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_pod` data source.
@@ -18,470 +18,466 @@ use super::super::required;
 pub struct Pod(rt::Node);
 rt::root!(Pod, PodConfig, R0 = required::metadata);
 
-impl rt::Element for Pod {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_pod";
+impl Element for Pod {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_pod";
 }
 
 impl Pod {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<PodMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::computed("spec").list().object::<PodSpecOutputReference>(),
-        rt::computed("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<PodMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		computed("spec").list().object::<PodSpecOutputReference>(),
+		computed("status"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PodConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PodConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard pod's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PodMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard pod's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PodMetadataOutputReference { get(self, "metadata") }
 
-    /// Specification of the desired behavior of the pod.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> rt::List<PodSpecOutputReference> { rt::get(self, "spec") }
+	/// Specification of the desired behavior of the pod.
+	///
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> List<PodSpecOutputReference> { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PodConfig<(R0,)> {
-    /// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PodMetadata>) -> PodConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PodMetadata>) -> PodConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> PodConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PodSpecList = rt::List<PodSpecOutputReference>;
-pub type PodSpecAffinityList = rt::List<PodSpecAffinityOutputReference>;
-pub type PodSpecContainerList = rt::List<PodSpecContainerOutputReference>;
-pub type PodSpecDnsConfigList = rt::List<PodSpecDnsConfigOutputReference>;
-pub type PodSpecHostAliasesList = rt::List<PodSpecHostAliasesOutputReference>;
-pub type PodSpecImagePullSecretsList = rt::List<PodSpecImagePullSecretsOutputReference>;
-pub type PodSpecInitContainerList = rt::List<PodSpecInitContainerOutputReference>;
-pub type PodSpecOsList = rt::List<PodSpecOsOutputReference>;
-pub type PodSpecReadinessGateList = rt::List<PodSpecReadinessGateOutputReference>;
-pub type PodSpecSecurityContextList = rt::List<PodSpecSecurityContextOutputReference>;
-pub type PodSpecTolerationList = rt::List<PodSpecTolerationOutputReference>;
-pub type PodSpecTopologySpreadConstraintList = rt::List<PodSpecTopologySpreadConstraintOutputReference>;
-pub type PodSpecVolumeList = rt::List<PodSpecVolumeOutputReference>;
-pub type PodSpecAffinityNodeAffinityList = rt::List<PodSpecAffinityNodeAffinityOutputReference>;
-pub type PodSpecAffinityPodAffinityList = rt::List<PodSpecAffinityPodAffinityOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityList = rt::List<PodSpecAffinityPodAntiAffinityOutputReference>;
-pub type PodSpecContainerEnvList = rt::List<PodSpecContainerEnvOutputReference>;
-pub type PodSpecContainerEnvFromList = rt::List<PodSpecContainerEnvFromOutputReference>;
-pub type PodSpecContainerLifecycleList = rt::List<PodSpecContainerLifecycleOutputReference>;
-pub type PodSpecContainerLivenessProbeList = rt::List<PodSpecContainerLivenessProbeOutputReference>;
-pub type PodSpecContainerPortList = rt::List<PodSpecContainerPortOutputReference>;
-pub type PodSpecContainerReadinessProbeList = rt::List<PodSpecContainerReadinessProbeOutputReference>;
-pub type PodSpecContainerResourcesList = rt::List<PodSpecContainerResourcesOutputReference>;
-pub type PodSpecContainerSecurityContextList = rt::List<PodSpecContainerSecurityContextOutputReference>;
-pub type PodSpecContainerStartupProbeList = rt::List<PodSpecContainerStartupProbeOutputReference>;
-pub type PodSpecContainerVolumeDeviceList = rt::List<PodSpecContainerVolumeDeviceOutputReference>;
-pub type PodSpecContainerVolumeMountList = rt::List<PodSpecContainerVolumeMountOutputReference>;
-pub type PodSpecDnsConfigOptionList = rt::List<PodSpecDnsConfigOptionOutputReference>;
-pub type PodSpecInitContainerEnvList = rt::List<PodSpecInitContainerEnvOutputReference>;
-pub type PodSpecInitContainerEnvFromList = rt::List<PodSpecInitContainerEnvFromOutputReference>;
-pub type PodSpecInitContainerLifecycleList = rt::List<PodSpecInitContainerLifecycleOutputReference>;
-pub type PodSpecInitContainerLivenessProbeList = rt::List<PodSpecInitContainerLivenessProbeOutputReference>;
-pub type PodSpecInitContainerPortList = rt::List<PodSpecInitContainerPortOutputReference>;
-pub type PodSpecInitContainerReadinessProbeList = rt::List<PodSpecInitContainerReadinessProbeOutputReference>;
-pub type PodSpecInitContainerResourcesList = rt::List<PodSpecInitContainerResourcesOutputReference>;
-pub type PodSpecInitContainerSecurityContextList = rt::List<PodSpecInitContainerSecurityContextOutputReference>;
-pub type PodSpecInitContainerStartupProbeList = rt::List<PodSpecInitContainerStartupProbeOutputReference>;
-pub type PodSpecInitContainerVolumeDeviceList = rt::List<PodSpecInitContainerVolumeDeviceOutputReference>;
-pub type PodSpecInitContainerVolumeMountList = rt::List<PodSpecInitContainerVolumeMountOutputReference>;
-pub type PodSpecSecurityContextSeLinuxOptionsList = rt::List<PodSpecSecurityContextSeLinuxOptionsOutputReference>;
-pub type PodSpecSecurityContextSeccompProfileList = rt::List<PodSpecSecurityContextSeccompProfileOutputReference>;
-pub type PodSpecSecurityContextSysctlList = rt::List<PodSpecSecurityContextSysctlOutputReference>;
-pub type PodSpecSecurityContextWindowsOptionsList = rt::List<PodSpecSecurityContextWindowsOptionsOutputReference>;
-pub type PodSpecTopologySpreadConstraintLabelSelectorList = rt::List<PodSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type PodSpecVolumeAwsElasticBlockStoreList = rt::List<PodSpecVolumeAwsElasticBlockStoreOutputReference>;
-pub type PodSpecVolumeAzureDiskList = rt::List<PodSpecVolumeAzureDiskOutputReference>;
-pub type PodSpecVolumeAzureFileList = rt::List<PodSpecVolumeAzureFileOutputReference>;
-pub type PodSpecVolumeCephFsList = rt::List<PodSpecVolumeCephFsOutputReference>;
-pub type PodSpecVolumeCinderList = rt::List<PodSpecVolumeCinderOutputReference>;
-pub type PodSpecVolumeConfigMapList = rt::List<PodSpecVolumeConfigMapOutputReference>;
-pub type PodSpecVolumeCsiList = rt::List<PodSpecVolumeCsiOutputReference>;
-pub type PodSpecVolumeDownwardApiList = rt::List<PodSpecVolumeDownwardApiOutputReference>;
-pub type PodSpecVolumeEmptyDirList = rt::List<PodSpecVolumeEmptyDirOutputReference>;
-pub type PodSpecVolumeEphemeralList = rt::List<PodSpecVolumeEphemeralOutputReference>;
-pub type PodSpecVolumeFcList = rt::List<PodSpecVolumeFcOutputReference>;
-pub type PodSpecVolumeFlexVolumeList = rt::List<PodSpecVolumeFlexVolumeOutputReference>;
-pub type PodSpecVolumeFlockerList = rt::List<PodSpecVolumeFlockerOutputReference>;
-pub type PodSpecVolumeGcePersistentDiskList = rt::List<PodSpecVolumeGcePersistentDiskOutputReference>;
-pub type PodSpecVolumeGitRepoList = rt::List<PodSpecVolumeGitRepoOutputReference>;
-pub type PodSpecVolumeGlusterfsList = rt::List<PodSpecVolumeGlusterfsOutputReference>;
-pub type PodSpecVolumeHostPathList = rt::List<PodSpecVolumeHostPathOutputReference>;
-pub type PodSpecVolumeIscsiList = rt::List<PodSpecVolumeIscsiOutputReference>;
-pub type PodSpecVolumeLocalList = rt::List<PodSpecVolumeLocalOutputReference>;
-pub type PodSpecVolumeNfsList = rt::List<PodSpecVolumeNfsOutputReference>;
-pub type PodSpecVolumePersistentVolumeClaimList = rt::List<PodSpecVolumePersistentVolumeClaimOutputReference>;
-pub type PodSpecVolumePhotonPersistentDiskList = rt::List<PodSpecVolumePhotonPersistentDiskOutputReference>;
-pub type PodSpecVolumeProjectedList = rt::List<PodSpecVolumeProjectedOutputReference>;
-pub type PodSpecVolumeQuobyteList = rt::List<PodSpecVolumeQuobyteOutputReference>;
-pub type PodSpecVolumeRbdList = rt::List<PodSpecVolumeRbdOutputReference>;
-pub type PodSpecVolumeSecretList = rt::List<PodSpecVolumeSecretOutputReference>;
-pub type PodSpecVolumeVsphereVolumeList = rt::List<PodSpecVolumeVsphereVolumeOutputReference>;
-pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecContainerEnvValueFromList = rt::List<PodSpecContainerEnvValueFromOutputReference>;
-pub type PodSpecContainerEnvFromConfigMapRefList = rt::List<PodSpecContainerEnvFromConfigMapRefOutputReference>;
-pub type PodSpecContainerEnvFromSecretRefList = rt::List<PodSpecContainerEnvFromSecretRefOutputReference>;
-pub type PodSpecContainerLifecyclePostStartList = rt::List<PodSpecContainerLifecyclePostStartOutputReference>;
-pub type PodSpecContainerLifecyclePreStopList = rt::List<PodSpecContainerLifecyclePreStopOutputReference>;
-pub type PodSpecContainerLivenessProbeExecList = rt::List<PodSpecContainerLivenessProbeExecOutputReference>;
-pub type PodSpecContainerLivenessProbeGrpcList = rt::List<PodSpecContainerLivenessProbeGrpcOutputReference>;
-pub type PodSpecContainerLivenessProbeHttpGetList = rt::List<PodSpecContainerLivenessProbeHttpGetOutputReference>;
-pub type PodSpecContainerLivenessProbeTcpSocketList = rt::List<PodSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type PodSpecContainerReadinessProbeExecList = rt::List<PodSpecContainerReadinessProbeExecOutputReference>;
-pub type PodSpecContainerReadinessProbeGrpcList = rt::List<PodSpecContainerReadinessProbeGrpcOutputReference>;
-pub type PodSpecContainerReadinessProbeHttpGetList = rt::List<PodSpecContainerReadinessProbeHttpGetOutputReference>;
-pub type PodSpecContainerReadinessProbeTcpSocketList = rt::List<PodSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type PodSpecContainerSecurityContextCapabilitiesList = rt::List<PodSpecContainerSecurityContextCapabilitiesOutputReference>;
-pub type PodSpecContainerSecurityContextSeLinuxOptionsList = rt::List<PodSpecContainerSecurityContextSeLinuxOptionsOutputReference>;
-pub type PodSpecContainerSecurityContextSeccompProfileList = rt::List<PodSpecContainerSecurityContextSeccompProfileOutputReference>;
-pub type PodSpecContainerStartupProbeExecList = rt::List<PodSpecContainerStartupProbeExecOutputReference>;
-pub type PodSpecContainerStartupProbeGrpcList = rt::List<PodSpecContainerStartupProbeGrpcOutputReference>;
-pub type PodSpecContainerStartupProbeHttpGetList = rt::List<PodSpecContainerStartupProbeHttpGetOutputReference>;
-pub type PodSpecContainerStartupProbeTcpSocketList = rt::List<PodSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type PodSpecInitContainerEnvValueFromList = rt::List<PodSpecInitContainerEnvValueFromOutputReference>;
-pub type PodSpecInitContainerEnvFromConfigMapRefList = rt::List<PodSpecInitContainerEnvFromConfigMapRefOutputReference>;
-pub type PodSpecInitContainerEnvFromSecretRefList = rt::List<PodSpecInitContainerEnvFromSecretRefOutputReference>;
-pub type PodSpecInitContainerLifecyclePostStartList = rt::List<PodSpecInitContainerLifecyclePostStartOutputReference>;
-pub type PodSpecInitContainerLifecyclePreStopList = rt::List<PodSpecInitContainerLifecyclePreStopOutputReference>;
-pub type PodSpecInitContainerLivenessProbeExecList = rt::List<PodSpecInitContainerLivenessProbeExecOutputReference>;
-pub type PodSpecInitContainerLivenessProbeGrpcList = rt::List<PodSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type PodSpecInitContainerLivenessProbeHttpGetList = rt::List<PodSpecInitContainerLivenessProbeHttpGetOutputReference>;
-pub type PodSpecInitContainerLivenessProbeTcpSocketList = rt::List<PodSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type PodSpecInitContainerReadinessProbeExecList = rt::List<PodSpecInitContainerReadinessProbeExecOutputReference>;
-pub type PodSpecInitContainerReadinessProbeGrpcList = rt::List<PodSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type PodSpecInitContainerReadinessProbeHttpGetList = rt::List<PodSpecInitContainerReadinessProbeHttpGetOutputReference>;
-pub type PodSpecInitContainerReadinessProbeTcpSocketList = rt::List<PodSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type PodSpecInitContainerSecurityContextCapabilitiesList = rt::List<PodSpecInitContainerSecurityContextCapabilitiesOutputReference>;
-pub type PodSpecInitContainerSecurityContextSeLinuxOptionsList = rt::List<PodSpecInitContainerSecurityContextSeLinuxOptionsOutputReference>;
-pub type PodSpecInitContainerSecurityContextSeccompProfileList = rt::List<PodSpecInitContainerSecurityContextSeccompProfileOutputReference>;
-pub type PodSpecInitContainerStartupProbeExecList = rt::List<PodSpecInitContainerStartupProbeExecOutputReference>;
-pub type PodSpecInitContainerStartupProbeGrpcList = rt::List<PodSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type PodSpecInitContainerStartupProbeHttpGetList = rt::List<PodSpecInitContainerStartupProbeHttpGetOutputReference>;
-pub type PodSpecInitContainerStartupProbeTcpSocketList = rt::List<PodSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type PodSpecVolumeCephFsSecretRefList = rt::List<PodSpecVolumeCephFsSecretRefOutputReference>;
-pub type PodSpecVolumeConfigMapItemsList = rt::List<PodSpecVolumeConfigMapItemsOutputReference>;
-pub type PodSpecVolumeCsiNodePublishSecretRefList = rt::List<PodSpecVolumeCsiNodePublishSecretRefOutputReference>;
-pub type PodSpecVolumeDownwardApiItemsList = rt::List<PodSpecVolumeDownwardApiItemsOutputReference>;
-pub type PodSpecVolumeEphemeralVolumeClaimTemplateList = rt::List<PodSpecVolumeEphemeralVolumeClaimTemplateOutputReference>;
-pub type PodSpecVolumeFlexVolumeSecretRefList = rt::List<PodSpecVolumeFlexVolumeSecretRefOutputReference>;
-pub type PodSpecVolumeProjectedSourcesList = rt::List<PodSpecVolumeProjectedSourcesOutputReference>;
-pub type PodSpecVolumeRbdSecretRefList = rt::List<PodSpecVolumeRbdSecretRefOutputReference>;
-pub type PodSpecVolumeSecretItemsList = rt::List<PodSpecVolumeSecretItemsOutputReference>;
-pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceList = rt::List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>;
-pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference>;
-pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type PodSpecContainerEnvValueFromConfigMapKeyRefList = rt::List<PodSpecContainerEnvValueFromConfigMapKeyRefOutputReference>;
-pub type PodSpecContainerEnvValueFromFieldRefList = rt::List<PodSpecContainerEnvValueFromFieldRefOutputReference>;
-pub type PodSpecContainerEnvValueFromResourceFieldRefList = rt::List<PodSpecContainerEnvValueFromResourceFieldRefOutputReference>;
-pub type PodSpecContainerEnvValueFromSecretKeyRefList = rt::List<PodSpecContainerEnvValueFromSecretKeyRefOutputReference>;
-pub type PodSpecContainerLifecyclePostStartExecList = rt::List<PodSpecContainerLifecyclePostStartExecOutputReference>;
-pub type PodSpecContainerLifecyclePostStartHttpGetList = rt::List<PodSpecContainerLifecyclePostStartHttpGetOutputReference>;
-pub type PodSpecContainerLifecyclePostStartTcpSocketList = rt::List<PodSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type PodSpecContainerLifecyclePreStopExecList = rt::List<PodSpecContainerLifecyclePreStopExecOutputReference>;
-pub type PodSpecContainerLifecyclePreStopHttpGetList = rt::List<PodSpecContainerLifecyclePreStopHttpGetOutputReference>;
-pub type PodSpecContainerLifecyclePreStopTcpSocketList = rt::List<PodSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type PodSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<PodSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<PodSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<PodSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecInitContainerEnvValueFromConfigMapKeyRefList = rt::List<PodSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference>;
-pub type PodSpecInitContainerEnvValueFromFieldRefList = rt::List<PodSpecInitContainerEnvValueFromFieldRefOutputReference>;
-pub type PodSpecInitContainerEnvValueFromResourceFieldRefList = rt::List<PodSpecInitContainerEnvValueFromResourceFieldRefOutputReference>;
-pub type PodSpecInitContainerEnvValueFromSecretKeyRefList = rt::List<PodSpecInitContainerEnvValueFromSecretKeyRefOutputReference>;
-pub type PodSpecInitContainerLifecyclePostStartExecList = rt::List<PodSpecInitContainerLifecyclePostStartExecOutputReference>;
-pub type PodSpecInitContainerLifecyclePostStartHttpGetList = rt::List<PodSpecInitContainerLifecyclePostStartHttpGetOutputReference>;
-pub type PodSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<PodSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type PodSpecInitContainerLifecyclePreStopExecList = rt::List<PodSpecInitContainerLifecyclePreStopExecOutputReference>;
-pub type PodSpecInitContainerLifecyclePreStopHttpGetList = rt::List<PodSpecInitContainerLifecyclePreStopHttpGetOutputReference>;
-pub type PodSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<PodSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type PodSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<PodSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<PodSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<PodSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecVolumeDownwardApiItemsFieldRefList = rt::List<PodSpecVolumeDownwardApiItemsFieldRefOutputReference>;
-pub type PodSpecVolumeDownwardApiItemsResourceFieldRefList = rt::List<PodSpecVolumeDownwardApiItemsResourceFieldRefOutputReference>;
-pub type PodSpecVolumeEphemeralVolumeClaimTemplateMetadataList = rt::List<PodSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference>;
-pub type PodSpecVolumeEphemeralVolumeClaimTemplateSpecList = rt::List<PodSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference>;
-pub type PodSpecVolumeProjectedSourcesConfigMapList = rt::List<PodSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type PodSpecVolumeProjectedSourcesDownwardApiList = rt::List<PodSpecVolumeProjectedSourcesDownwardApiOutputReference>;
-pub type PodSpecVolumeProjectedSourcesSecretList = rt::List<PodSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type PodSpecVolumeProjectedSourcesServiceAccountTokenList = rt::List<PodSpecVolumeProjectedSourcesServiceAccountTokenOutputReference>;
-pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<PodSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type PodSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<PodSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type PodSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesList = rt::List<PodSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference>;
-pub type PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorList = rt::List<PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference>;
-pub type PodSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<PodSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type PodSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<PodSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type PodSpecVolumeProjectedSourcesSecretItemsList = rt::List<PodSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
-pub type PodSpecVolumeProjectedSourcesDownwardApiItemsFieldRefList = rt::List<PodSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference>;
-pub type PodSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefList = rt::List<PodSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference>;
+pub type PodSpecList = List<PodSpecOutputReference>;
+pub type PodSpecAffinityList = List<PodSpecAffinityOutputReference>;
+pub type PodSpecContainerList = List<PodSpecContainerOutputReference>;
+pub type PodSpecDnsConfigList = List<PodSpecDnsConfigOutputReference>;
+pub type PodSpecHostAliasesList = List<PodSpecHostAliasesOutputReference>;
+pub type PodSpecImagePullSecretsList = List<PodSpecImagePullSecretsOutputReference>;
+pub type PodSpecInitContainerList = List<PodSpecInitContainerOutputReference>;
+pub type PodSpecOsList = List<PodSpecOsOutputReference>;
+pub type PodSpecReadinessGateList = List<PodSpecReadinessGateOutputReference>;
+pub type PodSpecSecurityContextList = List<PodSpecSecurityContextOutputReference>;
+pub type PodSpecTolerationList = List<PodSpecTolerationOutputReference>;
+pub type PodSpecTopologySpreadConstraintList = List<PodSpecTopologySpreadConstraintOutputReference>;
+pub type PodSpecVolumeList = List<PodSpecVolumeOutputReference>;
+pub type PodSpecAffinityNodeAffinityList = List<PodSpecAffinityNodeAffinityOutputReference>;
+pub type PodSpecAffinityPodAffinityList = List<PodSpecAffinityPodAffinityOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityList = List<PodSpecAffinityPodAntiAffinityOutputReference>;
+pub type PodSpecContainerEnvList = List<PodSpecContainerEnvOutputReference>;
+pub type PodSpecContainerEnvFromList = List<PodSpecContainerEnvFromOutputReference>;
+pub type PodSpecContainerLifecycleList = List<PodSpecContainerLifecycleOutputReference>;
+pub type PodSpecContainerLivenessProbeList = List<PodSpecContainerLivenessProbeOutputReference>;
+pub type PodSpecContainerPortList = List<PodSpecContainerPortOutputReference>;
+pub type PodSpecContainerReadinessProbeList = List<PodSpecContainerReadinessProbeOutputReference>;
+pub type PodSpecContainerResourcesList = List<PodSpecContainerResourcesOutputReference>;
+pub type PodSpecContainerSecurityContextList = List<PodSpecContainerSecurityContextOutputReference>;
+pub type PodSpecContainerStartupProbeList = List<PodSpecContainerStartupProbeOutputReference>;
+pub type PodSpecContainerVolumeDeviceList = List<PodSpecContainerVolumeDeviceOutputReference>;
+pub type PodSpecContainerVolumeMountList = List<PodSpecContainerVolumeMountOutputReference>;
+pub type PodSpecDnsConfigOptionList = List<PodSpecDnsConfigOptionOutputReference>;
+pub type PodSpecInitContainerEnvList = List<PodSpecInitContainerEnvOutputReference>;
+pub type PodSpecInitContainerEnvFromList = List<PodSpecInitContainerEnvFromOutputReference>;
+pub type PodSpecInitContainerLifecycleList = List<PodSpecInitContainerLifecycleOutputReference>;
+pub type PodSpecInitContainerLivenessProbeList = List<PodSpecInitContainerLivenessProbeOutputReference>;
+pub type PodSpecInitContainerPortList = List<PodSpecInitContainerPortOutputReference>;
+pub type PodSpecInitContainerReadinessProbeList = List<PodSpecInitContainerReadinessProbeOutputReference>;
+pub type PodSpecInitContainerResourcesList = List<PodSpecInitContainerResourcesOutputReference>;
+pub type PodSpecInitContainerSecurityContextList = List<PodSpecInitContainerSecurityContextOutputReference>;
+pub type PodSpecInitContainerStartupProbeList = List<PodSpecInitContainerStartupProbeOutputReference>;
+pub type PodSpecInitContainerVolumeDeviceList = List<PodSpecInitContainerVolumeDeviceOutputReference>;
+pub type PodSpecInitContainerVolumeMountList = List<PodSpecInitContainerVolumeMountOutputReference>;
+pub type PodSpecSecurityContextSeLinuxOptionsList = List<PodSpecSecurityContextSeLinuxOptionsOutputReference>;
+pub type PodSpecSecurityContextSeccompProfileList = List<PodSpecSecurityContextSeccompProfileOutputReference>;
+pub type PodSpecSecurityContextSysctlList = List<PodSpecSecurityContextSysctlOutputReference>;
+pub type PodSpecSecurityContextWindowsOptionsList = List<PodSpecSecurityContextWindowsOptionsOutputReference>;
+pub type PodSpecTopologySpreadConstraintLabelSelectorList = List<PodSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type PodSpecVolumeAwsElasticBlockStoreList = List<PodSpecVolumeAwsElasticBlockStoreOutputReference>;
+pub type PodSpecVolumeAzureDiskList = List<PodSpecVolumeAzureDiskOutputReference>;
+pub type PodSpecVolumeAzureFileList = List<PodSpecVolumeAzureFileOutputReference>;
+pub type PodSpecVolumeCephFsList = List<PodSpecVolumeCephFsOutputReference>;
+pub type PodSpecVolumeCinderList = List<PodSpecVolumeCinderOutputReference>;
+pub type PodSpecVolumeConfigMapList = List<PodSpecVolumeConfigMapOutputReference>;
+pub type PodSpecVolumeCsiList = List<PodSpecVolumeCsiOutputReference>;
+pub type PodSpecVolumeDownwardApiList = List<PodSpecVolumeDownwardApiOutputReference>;
+pub type PodSpecVolumeEmptyDirList = List<PodSpecVolumeEmptyDirOutputReference>;
+pub type PodSpecVolumeEphemeralList = List<PodSpecVolumeEphemeralOutputReference>;
+pub type PodSpecVolumeFcList = List<PodSpecVolumeFcOutputReference>;
+pub type PodSpecVolumeFlexVolumeList = List<PodSpecVolumeFlexVolumeOutputReference>;
+pub type PodSpecVolumeFlockerList = List<PodSpecVolumeFlockerOutputReference>;
+pub type PodSpecVolumeGcePersistentDiskList = List<PodSpecVolumeGcePersistentDiskOutputReference>;
+pub type PodSpecVolumeGitRepoList = List<PodSpecVolumeGitRepoOutputReference>;
+pub type PodSpecVolumeGlusterfsList = List<PodSpecVolumeGlusterfsOutputReference>;
+pub type PodSpecVolumeHostPathList = List<PodSpecVolumeHostPathOutputReference>;
+pub type PodSpecVolumeIscsiList = List<PodSpecVolumeIscsiOutputReference>;
+pub type PodSpecVolumeLocalList = List<PodSpecVolumeLocalOutputReference>;
+pub type PodSpecVolumeNfsList = List<PodSpecVolumeNfsOutputReference>;
+pub type PodSpecVolumePersistentVolumeClaimList = List<PodSpecVolumePersistentVolumeClaimOutputReference>;
+pub type PodSpecVolumePhotonPersistentDiskList = List<PodSpecVolumePhotonPersistentDiskOutputReference>;
+pub type PodSpecVolumeProjectedList = List<PodSpecVolumeProjectedOutputReference>;
+pub type PodSpecVolumeQuobyteList = List<PodSpecVolumeQuobyteOutputReference>;
+pub type PodSpecVolumeRbdList = List<PodSpecVolumeRbdOutputReference>;
+pub type PodSpecVolumeSecretList = List<PodSpecVolumeSecretOutputReference>;
+pub type PodSpecVolumeVsphereVolumeList = List<PodSpecVolumeVsphereVolumeOutputReference>;
+pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecContainerEnvValueFromList = List<PodSpecContainerEnvValueFromOutputReference>;
+pub type PodSpecContainerEnvFromConfigMapRefList = List<PodSpecContainerEnvFromConfigMapRefOutputReference>;
+pub type PodSpecContainerEnvFromSecretRefList = List<PodSpecContainerEnvFromSecretRefOutputReference>;
+pub type PodSpecContainerLifecyclePostStartList = List<PodSpecContainerLifecyclePostStartOutputReference>;
+pub type PodSpecContainerLifecyclePreStopList = List<PodSpecContainerLifecyclePreStopOutputReference>;
+pub type PodSpecContainerLivenessProbeExecList = List<PodSpecContainerLivenessProbeExecOutputReference>;
+pub type PodSpecContainerLivenessProbeGrpcList = List<PodSpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodSpecContainerLivenessProbeHttpGetList = List<PodSpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodSpecContainerLivenessProbeTcpSocketList = List<PodSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodSpecContainerReadinessProbeExecList = List<PodSpecContainerReadinessProbeExecOutputReference>;
+pub type PodSpecContainerReadinessProbeGrpcList = List<PodSpecContainerReadinessProbeGrpcOutputReference>;
+pub type PodSpecContainerReadinessProbeHttpGetList = List<PodSpecContainerReadinessProbeHttpGetOutputReference>;
+pub type PodSpecContainerReadinessProbeTcpSocketList = List<PodSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type PodSpecContainerSecurityContextCapabilitiesList = List<PodSpecContainerSecurityContextCapabilitiesOutputReference>;
+pub type PodSpecContainerSecurityContextSeLinuxOptionsList = List<PodSpecContainerSecurityContextSeLinuxOptionsOutputReference>;
+pub type PodSpecContainerSecurityContextSeccompProfileList = List<PodSpecContainerSecurityContextSeccompProfileOutputReference>;
+pub type PodSpecContainerStartupProbeExecList = List<PodSpecContainerStartupProbeExecOutputReference>;
+pub type PodSpecContainerStartupProbeGrpcList = List<PodSpecContainerStartupProbeGrpcOutputReference>;
+pub type PodSpecContainerStartupProbeHttpGetList = List<PodSpecContainerStartupProbeHttpGetOutputReference>;
+pub type PodSpecContainerStartupProbeTcpSocketList = List<PodSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type PodSpecInitContainerEnvValueFromList = List<PodSpecInitContainerEnvValueFromOutputReference>;
+pub type PodSpecInitContainerEnvFromConfigMapRefList = List<PodSpecInitContainerEnvFromConfigMapRefOutputReference>;
+pub type PodSpecInitContainerEnvFromSecretRefList = List<PodSpecInitContainerEnvFromSecretRefOutputReference>;
+pub type PodSpecInitContainerLifecyclePostStartList = List<PodSpecInitContainerLifecyclePostStartOutputReference>;
+pub type PodSpecInitContainerLifecyclePreStopList = List<PodSpecInitContainerLifecyclePreStopOutputReference>;
+pub type PodSpecInitContainerLivenessProbeExecList = List<PodSpecInitContainerLivenessProbeExecOutputReference>;
+pub type PodSpecInitContainerLivenessProbeGrpcList = List<PodSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type PodSpecInitContainerLivenessProbeHttpGetList = List<PodSpecInitContainerLivenessProbeHttpGetOutputReference>;
+pub type PodSpecInitContainerLivenessProbeTcpSocketList = List<PodSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodSpecInitContainerReadinessProbeExecList = List<PodSpecInitContainerReadinessProbeExecOutputReference>;
+pub type PodSpecInitContainerReadinessProbeGrpcList = List<PodSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type PodSpecInitContainerReadinessProbeHttpGetList = List<PodSpecInitContainerReadinessProbeHttpGetOutputReference>;
+pub type PodSpecInitContainerReadinessProbeTcpSocketList = List<PodSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type PodSpecInitContainerSecurityContextCapabilitiesList = List<PodSpecInitContainerSecurityContextCapabilitiesOutputReference>;
+pub type PodSpecInitContainerSecurityContextSeLinuxOptionsList = List<PodSpecInitContainerSecurityContextSeLinuxOptionsOutputReference>;
+pub type PodSpecInitContainerSecurityContextSeccompProfileList = List<PodSpecInitContainerSecurityContextSeccompProfileOutputReference>;
+pub type PodSpecInitContainerStartupProbeExecList = List<PodSpecInitContainerStartupProbeExecOutputReference>;
+pub type PodSpecInitContainerStartupProbeGrpcList = List<PodSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type PodSpecInitContainerStartupProbeHttpGetList = List<PodSpecInitContainerStartupProbeHttpGetOutputReference>;
+pub type PodSpecInitContainerStartupProbeTcpSocketList = List<PodSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type PodSpecVolumeCephFsSecretRefList = List<PodSpecVolumeCephFsSecretRefOutputReference>;
+pub type PodSpecVolumeConfigMapItemsList = List<PodSpecVolumeConfigMapItemsOutputReference>;
+pub type PodSpecVolumeCsiNodePublishSecretRefList = List<PodSpecVolumeCsiNodePublishSecretRefOutputReference>;
+pub type PodSpecVolumeDownwardApiItemsList = List<PodSpecVolumeDownwardApiItemsOutputReference>;
+pub type PodSpecVolumeEphemeralVolumeClaimTemplateList = List<PodSpecVolumeEphemeralVolumeClaimTemplateOutputReference>;
+pub type PodSpecVolumeFlexVolumeSecretRefList = List<PodSpecVolumeFlexVolumeSecretRefOutputReference>;
+pub type PodSpecVolumeProjectedSourcesList = List<PodSpecVolumeProjectedSourcesOutputReference>;
+pub type PodSpecVolumeRbdSecretRefList = List<PodSpecVolumeRbdSecretRefOutputReference>;
+pub type PodSpecVolumeSecretItemsList = List<PodSpecVolumeSecretItemsOutputReference>;
+pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceList = List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>;
+pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference>;
+pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type PodSpecContainerEnvValueFromConfigMapKeyRefList = List<PodSpecContainerEnvValueFromConfigMapKeyRefOutputReference>;
+pub type PodSpecContainerEnvValueFromFieldRefList = List<PodSpecContainerEnvValueFromFieldRefOutputReference>;
+pub type PodSpecContainerEnvValueFromResourceFieldRefList = List<PodSpecContainerEnvValueFromResourceFieldRefOutputReference>;
+pub type PodSpecContainerEnvValueFromSecretKeyRefList = List<PodSpecContainerEnvValueFromSecretKeyRefOutputReference>;
+pub type PodSpecContainerLifecyclePostStartExecList = List<PodSpecContainerLifecyclePostStartExecOutputReference>;
+pub type PodSpecContainerLifecyclePostStartHttpGetList = List<PodSpecContainerLifecyclePostStartHttpGetOutputReference>;
+pub type PodSpecContainerLifecyclePostStartTcpSocketList = List<PodSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type PodSpecContainerLifecyclePreStopExecList = List<PodSpecContainerLifecyclePreStopExecOutputReference>;
+pub type PodSpecContainerLifecyclePreStopHttpGetList = List<PodSpecContainerLifecyclePreStopHttpGetOutputReference>;
+pub type PodSpecContainerLifecyclePreStopTcpSocketList = List<PodSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type PodSpecContainerLivenessProbeHttpGetHttpHeaderList = List<PodSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecContainerReadinessProbeHttpGetHttpHeaderList = List<PodSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecContainerStartupProbeHttpGetHttpHeaderList = List<PodSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecInitContainerEnvValueFromConfigMapKeyRefList = List<PodSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference>;
+pub type PodSpecInitContainerEnvValueFromFieldRefList = List<PodSpecInitContainerEnvValueFromFieldRefOutputReference>;
+pub type PodSpecInitContainerEnvValueFromResourceFieldRefList = List<PodSpecInitContainerEnvValueFromResourceFieldRefOutputReference>;
+pub type PodSpecInitContainerEnvValueFromSecretKeyRefList = List<PodSpecInitContainerEnvValueFromSecretKeyRefOutputReference>;
+pub type PodSpecInitContainerLifecyclePostStartExecList = List<PodSpecInitContainerLifecyclePostStartExecOutputReference>;
+pub type PodSpecInitContainerLifecyclePostStartHttpGetList = List<PodSpecInitContainerLifecyclePostStartHttpGetOutputReference>;
+pub type PodSpecInitContainerLifecyclePostStartTcpSocketList = List<PodSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type PodSpecInitContainerLifecyclePreStopExecList = List<PodSpecInitContainerLifecyclePreStopExecOutputReference>;
+pub type PodSpecInitContainerLifecyclePreStopHttpGetList = List<PodSpecInitContainerLifecyclePreStopHttpGetOutputReference>;
+pub type PodSpecInitContainerLifecyclePreStopTcpSocketList = List<PodSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type PodSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<PodSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<PodSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<PodSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecVolumeDownwardApiItemsFieldRefList = List<PodSpecVolumeDownwardApiItemsFieldRefOutputReference>;
+pub type PodSpecVolumeDownwardApiItemsResourceFieldRefList = List<PodSpecVolumeDownwardApiItemsResourceFieldRefOutputReference>;
+pub type PodSpecVolumeEphemeralVolumeClaimTemplateMetadataList = List<PodSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference>;
+pub type PodSpecVolumeEphemeralVolumeClaimTemplateSpecList = List<PodSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference>;
+pub type PodSpecVolumeProjectedSourcesConfigMapList = List<PodSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type PodSpecVolumeProjectedSourcesDownwardApiList = List<PodSpecVolumeProjectedSourcesDownwardApiOutputReference>;
+pub type PodSpecVolumeProjectedSourcesSecretList = List<PodSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type PodSpecVolumeProjectedSourcesServiceAccountTokenList = List<PodSpecVolumeProjectedSourcesServiceAccountTokenOutputReference>;
+pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<PodSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type PodSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<PodSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type PodSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesList = List<PodSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference>;
+pub type PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorList = List<PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference>;
+pub type PodSpecVolumeProjectedSourcesConfigMapItemsList = List<PodSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type PodSpecVolumeProjectedSourcesDownwardApiItemsList = List<PodSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type PodSpecVolumeProjectedSourcesSecretItemsList = List<PodSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type PodSpecVolumeProjectedSourcesDownwardApiItemsFieldRefList = List<PodSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference>;
+pub type PodSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefList = List<PodSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::env::{
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRefOutputReference as PodSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRefOutputReference as PodSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRefOutputReference as PodSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRefOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRefOutputReference as PodSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRefOutputReference as PodSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRefOutputReference as PodSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRefOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::super::resource::job_v1::{
-    JobV1Metadata as PodMetadata,
-    JobV1MetadataOutputReference as PodMetadataOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as PodMetadata,
+	JobV1MetadataOutputReference as PodMetadataOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
 };
 pub use super::super::resource::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::super::resource::pod_v1::{
-    PodV1SpecTolerationOutputReference as PodSpecTolerationOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecDnsConfigOptionOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as PodSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeEmptyDirOutputReference as PodSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeFlockerOutputReference as PodSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGitRepoOutputReference as PodSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeHostPathOutputReference as PodSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeLocalOutputReference as PodSpecVolumeLocalOutputReference,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as PodSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeSecretItemsOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecTolerationOutputReference as PodSpecTolerationOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecDnsConfigOptionOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as PodSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeEmptyDirOutputReference as PodSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeFlockerOutputReference as PodSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGitRepoOutputReference as PodSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeHostPathOutputReference as PodSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeLocalOutputReference as PodSpecVolumeLocalOutputReference,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as PodSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeSecretItemsOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeProjectedSourcesSecretItemsOutputReference,
 };
 pub use super::super::resource::service_account_v1::{
-    ServiceAccountV1ImagePullSecretOutputReference as PodSpecImagePullSecretsOutputReference,
-    ServiceAccountV1ImagePullSecretOutputReference as PodSpecOsOutputReference,
-    ServiceAccountV1ImagePullSecretOutputReference as PodSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecretOutputReference as PodSpecImagePullSecretsOutputReference,
+	ServiceAccountV1ImagePullSecretOutputReference as PodSpecOsOutputReference,
+	ServiceAccountV1ImagePullSecretOutputReference as PodSpecVolumeCsiNodePublishSecretRefOutputReference,
 };
 pub use super::mutating_webhook_configuration_v1::{
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1SpecOutputReference as PodSpecOutputReference,
-    PodV1SpecAffinityOutputReference as PodSpecAffinityOutputReference,
-    PodV1SpecContainerOutputReference as PodSpecContainerOutputReference,
-    PodV1SpecDnsConfigOutputReference as PodSpecDnsConfigOutputReference,
-    PodV1SpecHostAliasesOutputReference as PodSpecHostAliasesOutputReference,
-    PodV1SpecContainerOutputReference as PodSpecInitContainerOutputReference,
-    PodV1SpecReadinessGateOutputReference as PodSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContextOutputReference as PodSpecSecurityContextOutputReference,
-    PodV1SpecTopologySpreadConstraintOutputReference as PodSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecVolumeOutputReference as PodSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityOutputReference as PodSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinityOutputReference as PodSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinityOutputReference as PodSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvOutputReference as PodSpecContainerEnvOutputReference,
-    PodV1SpecContainerEnvFromOutputReference as PodSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycleOutputReference as PodSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPortOutputReference as PodSpecContainerPortOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContextOutputReference as PodSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDeviceOutputReference as PodSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMountOutputReference as PodSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerEnvOutputReference as PodSpecInitContainerEnvOutputReference,
-    PodV1SpecContainerEnvFromOutputReference as PodSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycleOutputReference as PodSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPortOutputReference as PodSpecInitContainerPortOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContextOutputReference as PodSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDeviceOutputReference as PodSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMountOutputReference as PodSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as PodSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDiskOutputReference as PodSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFileOutputReference as PodSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFsOutputReference as PodSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinderOutputReference as PodSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMapOutputReference as PodSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsiOutputReference as PodSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApiOutputReference as PodSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEphemeralOutputReference as PodSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFcOutputReference as PodSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolumeOutputReference as PodSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as PodSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGlusterfsOutputReference as PodSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeIscsiOutputReference as PodSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeNfsOutputReference as PodSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as PodSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjectedOutputReference as PodSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyteOutputReference as PodSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbdOutputReference as PodSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecretOutputReference as PodSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolumeOutputReference as PodSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvValueFromOutputReference as PodSpecContainerEnvValueFromOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvValueFromOutputReference as PodSpecInitContainerEnvValueFromOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as PodSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeProjectedSourcesOutputReference as PodSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as PodSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as PodSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecOutputReference as PodSpecOutputReference,
+	PodV1SpecAffinityOutputReference as PodSpecAffinityOutputReference,
+	PodV1SpecContainerOutputReference as PodSpecContainerOutputReference,
+	PodV1SpecDnsConfigOutputReference as PodSpecDnsConfigOutputReference,
+	PodV1SpecHostAliasesOutputReference as PodSpecHostAliasesOutputReference,
+	PodV1SpecContainerOutputReference as PodSpecInitContainerOutputReference,
+	PodV1SpecReadinessGateOutputReference as PodSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContextOutputReference as PodSpecSecurityContextOutputReference,
+	PodV1SpecTopologySpreadConstraintOutputReference as PodSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecVolumeOutputReference as PodSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityOutputReference as PodSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinityOutputReference as PodSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinityOutputReference as PodSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvOutputReference as PodSpecContainerEnvOutputReference,
+	PodV1SpecContainerEnvFromOutputReference as PodSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycleOutputReference as PodSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPortOutputReference as PodSpecContainerPortOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContextOutputReference as PodSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDeviceOutputReference as PodSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMountOutputReference as PodSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerEnvOutputReference as PodSpecInitContainerEnvOutputReference,
+	PodV1SpecContainerEnvFromOutputReference as PodSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycleOutputReference as PodSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPortOutputReference as PodSpecInitContainerPortOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContextOutputReference as PodSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDeviceOutputReference as PodSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMountOutputReference as PodSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as PodSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDiskOutputReference as PodSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFileOutputReference as PodSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFsOutputReference as PodSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinderOutputReference as PodSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMapOutputReference as PodSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsiOutputReference as PodSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApiOutputReference as PodSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEphemeralOutputReference as PodSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFcOutputReference as PodSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolumeOutputReference as PodSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as PodSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGlusterfsOutputReference as PodSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeIscsiOutputReference as PodSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeNfsOutputReference as PodSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as PodSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjectedOutputReference as PodSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyteOutputReference as PodSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbdOutputReference as PodSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecretOutputReference as PodSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolumeOutputReference as PodSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvValueFromOutputReference as PodSpecContainerEnvValueFromOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvValueFromOutputReference as PodSpecInitContainerEnvValueFromOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as PodSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeProjectedSourcesOutputReference as PodSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as PodSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as PodSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_pod_v1` data source.
@@ -17,2240 +17,1931 @@ use super::super::required;
 pub struct PodV1(rt::Node);
 rt::root!(PodV1, PodV1Config, R0 = required::metadata);
 
-impl rt::Element for PodV1 {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_pod_v1";
+impl Element for PodV1 {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_pod_v1";
 }
 
 impl PodV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<PodV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::computed("spec").list().object::<PodV1SpecOutputReference>(),
-        rt::computed("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<PodV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		computed("spec").list().object::<PodV1SpecOutputReference>(),
+		computed("status"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PodV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PodV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard pod's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PodV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard pod's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PodV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Specification of the desired behavior of the pod.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> rt::List<PodV1SpecOutputReference> { rt::get(self, "spec") }
+	/// Specification of the desired behavior of the pod.
+	///
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> List<PodV1SpecOutputReference> { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PodV1Config<(R0,)> {
-    /// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PodV1Metadata>) -> PodV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PodV1Metadata>) -> PodV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> PodV1Config<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(PodV1SpecOutputReference);
 
 impl PodV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active_deadline_seconds"),
-        rt::optional("affinity").list().object::<PodV1SpecAffinityOutputReference>(),
-        rt::optional("automount_service_account_token"),
-        rt::optional("container").list().object::<PodV1SpecContainerOutputReference>(),
-        rt::optional("dns_config").list().object::<PodV1SpecDnsConfigOutputReference>(),
-        rt::optional("dns_policy"),
-        rt::optional("enable_service_links"),
-        rt::optional("host_aliases").list().object::<PodV1SpecHostAliasesOutputReference>(),
-        rt::optional("host_ipc"),
-        rt::optional("host_network"),
-        rt::optional("host_pid"),
-        rt::optional("hostname"),
-        rt::optional("image_pull_secrets").list().object::<PodV1SpecImagePullSecretsOutputReference>(),
-        rt::optional("init_container").list().object::<PodV1SpecContainerOutputReference>(),
-        rt::optional("node_name"),
-        rt::optional("node_selector").map(),
-        rt::optional("os").list().object::<PodV1SpecImagePullSecretsOutputReference>(),
-        rt::optional("priority_class_name"),
-        rt::optional("readiness_gate").list().object::<PodV1SpecReadinessGateOutputReference>(),
-        rt::optional("restart_policy"),
-        rt::optional("runtime_class_name"),
-        rt::optional("scheduler_name"),
-        rt::optional("security_context").list().object::<PodV1SpecSecurityContextOutputReference>(),
-        rt::optional("service_account_name"),
-        rt::optional("share_process_namespace"),
-        rt::optional("subdomain"),
-        rt::optional("termination_grace_period_seconds"),
-        rt::optional("toleration").list().object::<PodV1SpecTolerationOutputReference>(),
-        rt::optional("topology_spread_constraint").list().object::<PodV1SpecTopologySpreadConstraintOutputReference>(),
-        rt::optional("volume").list().object::<PodV1SpecVolumeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active_deadline_seconds"),
+		optional("affinity").list().object::<PodV1SpecAffinityOutputReference>(),
+		optional("automount_service_account_token"),
+		optional("container").list().object::<PodV1SpecContainerOutputReference>(),
+		optional("dns_config").list().object::<PodV1SpecDnsConfigOutputReference>(),
+		optional("dns_policy"),
+		optional("enable_service_links"),
+		optional("host_aliases").list().object::<PodV1SpecHostAliasesOutputReference>(),
+		optional("host_ipc"),
+		optional("host_network"),
+		optional("host_pid"),
+		optional("hostname"),
+		optional("image_pull_secrets").list().object::<PodV1SpecImagePullSecretsOutputReference>(),
+		optional("init_container").list().object::<PodV1SpecContainerOutputReference>(),
+		optional("node_name"),
+		optional("node_selector").map(),
+		optional("os").list().object::<PodV1SpecImagePullSecretsOutputReference>(),
+		optional("priority_class_name"),
+		optional("readiness_gate").list().object::<PodV1SpecReadinessGateOutputReference>(),
+		optional("restart_policy"),
+		optional("runtime_class_name"),
+		optional("scheduler_name"),
+		optional("security_context").list().object::<PodV1SpecSecurityContextOutputReference>(),
+		optional("service_account_name"),
+		optional("share_process_namespace"),
+		optional("subdomain"),
+		optional("termination_grace_period_seconds"),
+		optional("toleration").list().object::<PodV1SpecTolerationOutputReference>(),
+		optional("topology_spread_constraint").list().object::<PodV1SpecTopologySpreadConstraintOutputReference>(),
+		optional("volume").list().object::<PodV1SpecVolumeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn active_deadline_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "active_deadline_seconds") }
+	#[inline]
+	pub fn active_deadline_seconds(&self) -> Token<Number> { get(self, "active_deadline_seconds") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn affinity(&self) -> rt::List<PodV1SpecAffinityOutputReference> { rt::get(self, "affinity") }
+	#[inline]
+	pub fn affinity(&self) -> List<PodV1SpecAffinityOutputReference> { get(self, "affinity") }
 
-    /// Optional.
-    #[inline]
-    pub fn automount_service_account_token(&self) -> rt::Token<bool> { rt::get(self, "automount_service_account_token") }
+	#[inline]
+	pub fn automount_service_account_token(&self) -> Token<bool> { get(self, "automount_service_account_token") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn container(&self) -> rt::List<PodV1SpecContainerOutputReference> { rt::get(self, "container") }
+	#[inline]
+	pub fn container(&self) -> List<PodV1SpecContainerOutputReference> { get(self, "container") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dns_config(&self) -> rt::List<PodV1SpecDnsConfigOutputReference> { rt::get(self, "dns_config") }
+	#[inline]
+	pub fn dns_config(&self) -> List<PodV1SpecDnsConfigOutputReference> { get(self, "dns_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn dns_policy(&self) -> rt::Token<String> { rt::get(self, "dns_policy") }
+	#[inline]
+	pub fn dns_policy(&self) -> Token<String> { get(self, "dns_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_service_links(&self) -> rt::Token<bool> { rt::get(self, "enable_service_links") }
+	#[inline]
+	pub fn enable_service_links(&self) -> Token<bool> { get(self, "enable_service_links") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn host_aliases(&self) -> rt::List<PodV1SpecHostAliasesOutputReference> { rt::get(self, "host_aliases") }
+	#[inline]
+	pub fn host_aliases(&self) -> List<PodV1SpecHostAliasesOutputReference> { get(self, "host_aliases") }
 
-    /// Optional.
-    #[inline]
-    pub fn host_ipc(&self) -> rt::Token<bool> { rt::get(self, "host_ipc") }
+	#[inline]
+	pub fn host_ipc(&self) -> Token<bool> { get(self, "host_ipc") }
 
-    /// Optional.
-    #[inline]
-    pub fn host_network(&self) -> rt::Token<bool> { rt::get(self, "host_network") }
+	#[inline]
+	pub fn host_network(&self) -> Token<bool> { get(self, "host_network") }
 
-    /// Optional.
-    #[inline]
-    pub fn host_pid(&self) -> rt::Token<bool> { rt::get(self, "host_pid") }
+	#[inline]
+	pub fn host_pid(&self) -> Token<bool> { get(self, "host_pid") }
 
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn image_pull_secrets(&self) -> rt::List<PodV1SpecImagePullSecretsOutputReference> { rt::get(self, "image_pull_secrets") }
+	#[inline]
+	pub fn image_pull_secrets(&self) -> List<PodV1SpecImagePullSecretsOutputReference> { get(self, "image_pull_secrets") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn init_container(&self) -> rt::List<PodV1SpecContainerOutputReference> { rt::get(self, "init_container") }
+	#[inline]
+	pub fn init_container(&self) -> List<PodV1SpecContainerOutputReference> { get(self, "init_container") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_name(&self) -> rt::Token<String> { rt::get(self, "node_name") }
+	#[inline]
+	pub fn node_name(&self) -> Token<String> { get(self, "node_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_selector(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "node_selector") }
+	#[inline]
+	pub fn node_selector(&self) -> Map<Token<String>> { get(self, "node_selector") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn os(&self) -> rt::List<PodV1SpecImagePullSecretsOutputReference> { rt::get(self, "os") }
+	#[inline]
+	pub fn os(&self) -> List<PodV1SpecImagePullSecretsOutputReference> { get(self, "os") }
 
-    /// Optional.
-    #[inline]
-    pub fn priority_class_name(&self) -> rt::Token<String> { rt::get(self, "priority_class_name") }
+	#[inline]
+	pub fn priority_class_name(&self) -> Token<String> { get(self, "priority_class_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn readiness_gate(&self) -> rt::List<PodV1SpecReadinessGateOutputReference> { rt::get(self, "readiness_gate") }
+	#[inline]
+	pub fn readiness_gate(&self) -> List<PodV1SpecReadinessGateOutputReference> { get(self, "readiness_gate") }
 
-    /// Optional.
-    #[inline]
-    pub fn restart_policy(&self) -> rt::Token<String> { rt::get(self, "restart_policy") }
+	#[inline]
+	pub fn restart_policy(&self) -> Token<String> { get(self, "restart_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn runtime_class_name(&self) -> rt::Token<String> { rt::get(self, "runtime_class_name") }
+	#[inline]
+	pub fn runtime_class_name(&self) -> Token<String> { get(self, "runtime_class_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn scheduler_name(&self) -> rt::Token<String> { rt::get(self, "scheduler_name") }
+	#[inline]
+	pub fn scheduler_name(&self) -> Token<String> { get(self, "scheduler_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn security_context(&self) -> rt::List<PodV1SpecSecurityContextOutputReference> { rt::get(self, "security_context") }
+	#[inline]
+	pub fn security_context(&self) -> List<PodV1SpecSecurityContextOutputReference> { get(self, "security_context") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account_name(&self) -> rt::Token<String> { rt::get(self, "service_account_name") }
+	#[inline]
+	pub fn service_account_name(&self) -> Token<String> { get(self, "service_account_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn share_process_namespace(&self) -> rt::Token<bool> { rt::get(self, "share_process_namespace") }
+	#[inline]
+	pub fn share_process_namespace(&self) -> Token<bool> { get(self, "share_process_namespace") }
 
-    /// Optional.
-    #[inline]
-    pub fn subdomain(&self) -> rt::Token<String> { rt::get(self, "subdomain") }
+	#[inline]
+	pub fn subdomain(&self) -> Token<String> { get(self, "subdomain") }
 
-    /// Optional.
-    #[inline]
-    pub fn termination_grace_period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "termination_grace_period_seconds") }
+	#[inline]
+	pub fn termination_grace_period_seconds(&self) -> Token<Number> { get(self, "termination_grace_period_seconds") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn toleration(&self) -> rt::List<PodV1SpecTolerationOutputReference> { rt::get(self, "toleration") }
+	#[inline]
+	pub fn toleration(&self) -> List<PodV1SpecTolerationOutputReference> { get(self, "toleration") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn topology_spread_constraint(&self) -> rt::List<PodV1SpecTopologySpreadConstraintOutputReference> { rt::get(self, "topology_spread_constraint") }
+	#[inline]
+	pub fn topology_spread_constraint(&self) -> List<PodV1SpecTopologySpreadConstraintOutputReference> { get(self, "topology_spread_constraint") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume(&self) -> rt::List<PodV1SpecVolumeOutputReference> { rt::get(self, "volume") }
+	#[inline]
+	pub fn volume(&self) -> List<PodV1SpecVolumeOutputReference> { get(self, "volume") }
 }
 
 rt::shape!(PodV1SpecAffinityOutputReference);
 
 impl PodV1SpecAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_affinity").list().object::<PodV1SpecAffinityNodeAffinityOutputReference>(),
-        rt::optional("pod_affinity").list().object::<PodV1SpecAffinityPodAffinityOutputReference>(),
-        rt::optional("pod_anti_affinity").list().object::<PodV1SpecAffinityPodAffinityOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("node_affinity").list().object::<PodV1SpecAffinityNodeAffinityOutputReference>(),
+		optional("pod_affinity").list().object::<PodV1SpecAffinityPodAffinityOutputReference>(),
+		optional("pod_anti_affinity").list().object::<PodV1SpecAffinityPodAffinityOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_affinity(&self) -> rt::List<PodV1SpecAffinityNodeAffinityOutputReference> { rt::get(self, "node_affinity") }
+	#[inline]
+	pub fn node_affinity(&self) -> List<PodV1SpecAffinityNodeAffinityOutputReference> { get(self, "node_affinity") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pod_affinity(&self) -> rt::List<PodV1SpecAffinityPodAffinityOutputReference> { rt::get(self, "pod_affinity") }
+	#[inline]
+	pub fn pod_affinity(&self) -> List<PodV1SpecAffinityPodAffinityOutputReference> { get(self, "pod_affinity") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pod_anti_affinity(&self) -> rt::List<PodV1SpecAffinityPodAffinityOutputReference> { rt::get(self, "pod_anti_affinity") }
+	#[inline]
+	pub fn pod_anti_affinity(&self) -> List<PodV1SpecAffinityPodAffinityOutputReference> { get(self, "pod_anti_affinity") }
 }
 
 rt::shape!(PodV1SpecContainerOutputReference);
 
 impl PodV1SpecContainerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("command").list(),
-        rt::optional("env").list().object::<PodV1SpecContainerEnvOutputReference>(),
-        rt::optional("env_from").list().object::<PodV1SpecContainerEnvFromOutputReference>(),
-        rt::optional("image"),
-        rt::optional("image_pull_policy"),
-        rt::optional("lifecycle").list().object::<PodV1SpecContainerLifecycleOutputReference>(),
-        rt::optional("liveness_probe").list().object::<PodV1SpecContainerLivenessProbeOutputReference>(),
-        rt::optional("name"),
-        rt::optional("port").list().object::<PodV1SpecContainerPortOutputReference>(),
-        rt::optional("readiness_probe").list().object::<PodV1SpecContainerLivenessProbeOutputReference>(),
-        rt::optional("resources").list().object::<PodV1SpecContainerResourcesOutputReference>(),
-        rt::optional("restart_policy"),
-        rt::optional("security_context").list().object::<PodV1SpecContainerSecurityContextOutputReference>(),
-        rt::optional("startup_probe").list().object::<PodV1SpecContainerLivenessProbeOutputReference>(),
-        rt::optional("stdin"),
-        rt::optional("stdin_once"),
-        rt::optional("termination_message_path"),
-        rt::optional("termination_message_policy"),
-        rt::optional("tty"),
-        rt::optional("volume_device").list().object::<PodV1SpecContainerVolumeDeviceOutputReference>(),
-        rt::optional("volume_mount").list().object::<PodV1SpecContainerVolumeMountOutputReference>(),
-        rt::optional("working_dir"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("command").list(),
+		optional("env").list().object::<PodV1SpecContainerEnvOutputReference>(),
+		optional("env_from").list().object::<PodV1SpecContainerEnvFromOutputReference>(),
+		optional("image"),
+		optional("image_pull_policy"),
+		optional("lifecycle").list().object::<PodV1SpecContainerLifecycleOutputReference>(),
+		optional("liveness_probe").list().object::<PodV1SpecContainerLivenessProbeOutputReference>(),
+		optional("name"),
+		optional("port").list().object::<PodV1SpecContainerPortOutputReference>(),
+		optional("readiness_probe").list().object::<PodV1SpecContainerLivenessProbeOutputReference>(),
+		optional("resources").list().object::<PodV1SpecContainerResourcesOutputReference>(),
+		optional("restart_policy"),
+		optional("security_context").list().object::<PodV1SpecContainerSecurityContextOutputReference>(),
+		optional("startup_probe").list().object::<PodV1SpecContainerLivenessProbeOutputReference>(),
+		optional("stdin"),
+		optional("stdin_once"),
+		optional("termination_message_path"),
+		optional("termination_message_policy"),
+		optional("tty"),
+		optional("volume_device").list().object::<PodV1SpecContainerVolumeDeviceOutputReference>(),
+		optional("volume_mount").list().object::<PodV1SpecContainerVolumeMountOutputReference>(),
+		optional("working_dir"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn env(&self) -> rt::List<PodV1SpecContainerEnvOutputReference> { rt::get(self, "env") }
+	#[inline]
+	pub fn env(&self) -> List<PodV1SpecContainerEnvOutputReference> { get(self, "env") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn env_from(&self) -> rt::List<PodV1SpecContainerEnvFromOutputReference> { rt::get(self, "env_from") }
+	#[inline]
+	pub fn env_from(&self) -> List<PodV1SpecContainerEnvFromOutputReference> { get(self, "env_from") }
 
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_pull_policy(&self) -> rt::Token<String> { rt::get(self, "image_pull_policy") }
+	#[inline]
+	pub fn image_pull_policy(&self) -> Token<String> { get(self, "image_pull_policy") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn lifecycle(&self) -> rt::List<PodV1SpecContainerLifecycleOutputReference> { rt::get(self, "lifecycle") }
+	#[inline]
+	pub fn lifecycle(&self) -> List<PodV1SpecContainerLifecycleOutputReference> { get(self, "lifecycle") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn liveness_probe(&self) -> rt::List<PodV1SpecContainerLivenessProbeOutputReference> { rt::get(self, "liveness_probe") }
+	#[inline]
+	pub fn liveness_probe(&self) -> List<PodV1SpecContainerLivenessProbeOutputReference> { get(self, "liveness_probe") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn port(&self) -> rt::List<PodV1SpecContainerPortOutputReference> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> List<PodV1SpecContainerPortOutputReference> { get(self, "port") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn readiness_probe(&self) -> rt::List<PodV1SpecContainerLivenessProbeOutputReference> { rt::get(self, "readiness_probe") }
+	#[inline]
+	pub fn readiness_probe(&self) -> List<PodV1SpecContainerLivenessProbeOutputReference> { get(self, "readiness_probe") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resources(&self) -> rt::List<PodV1SpecContainerResourcesOutputReference> { rt::get(self, "resources") }
+	#[inline]
+	pub fn resources(&self) -> List<PodV1SpecContainerResourcesOutputReference> { get(self, "resources") }
 
-    /// Optional.
-    #[inline]
-    pub fn restart_policy(&self) -> rt::Token<String> { rt::get(self, "restart_policy") }
+	#[inline]
+	pub fn restart_policy(&self) -> Token<String> { get(self, "restart_policy") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn security_context(&self) -> rt::List<PodV1SpecContainerSecurityContextOutputReference> { rt::get(self, "security_context") }
+	#[inline]
+	pub fn security_context(&self) -> List<PodV1SpecContainerSecurityContextOutputReference> { get(self, "security_context") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn startup_probe(&self) -> rt::List<PodV1SpecContainerLivenessProbeOutputReference> { rt::get(self, "startup_probe") }
+	#[inline]
+	pub fn startup_probe(&self) -> List<PodV1SpecContainerLivenessProbeOutputReference> { get(self, "startup_probe") }
 
-    /// Optional.
-    #[inline]
-    pub fn stdin(&self) -> rt::Token<bool> { rt::get(self, "stdin") }
+	#[inline]
+	pub fn stdin(&self) -> Token<bool> { get(self, "stdin") }
 
-    /// Optional.
-    #[inline]
-    pub fn stdin_once(&self) -> rt::Token<bool> { rt::get(self, "stdin_once") }
+	#[inline]
+	pub fn stdin_once(&self) -> Token<bool> { get(self, "stdin_once") }
 
-    /// Optional.
-    #[inline]
-    pub fn termination_message_path(&self) -> rt::Token<String> { rt::get(self, "termination_message_path") }
+	#[inline]
+	pub fn termination_message_path(&self) -> Token<String> { get(self, "termination_message_path") }
 
-    /// Optional.
-    #[inline]
-    pub fn termination_message_policy(&self) -> rt::Token<String> { rt::get(self, "termination_message_policy") }
+	#[inline]
+	pub fn termination_message_policy(&self) -> Token<String> { get(self, "termination_message_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn tty(&self) -> rt::Token<bool> { rt::get(self, "tty") }
+	#[inline]
+	pub fn tty(&self) -> Token<bool> { get(self, "tty") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_device(&self) -> rt::List<PodV1SpecContainerVolumeDeviceOutputReference> { rt::get(self, "volume_device") }
+	#[inline]
+	pub fn volume_device(&self) -> List<PodV1SpecContainerVolumeDeviceOutputReference> { get(self, "volume_device") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_mount(&self) -> rt::List<PodV1SpecContainerVolumeMountOutputReference> { rt::get(self, "volume_mount") }
+	#[inline]
+	pub fn volume_mount(&self) -> List<PodV1SpecContainerVolumeMountOutputReference> { get(self, "volume_mount") }
 
-    /// Optional.
-    #[inline]
-    pub fn working_dir(&self) -> rt::Token<String> { rt::get(self, "working_dir") }
+	#[inline]
+	pub fn working_dir(&self) -> Token<String> { get(self, "working_dir") }
 }
 
 rt::shape!(PodV1SpecDnsConfigOutputReference);
 
 impl PodV1SpecDnsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("nameservers").list(),
-        rt::optional("option").list().object::<PodV1SpecDnsConfigOptionOutputReference>(),
-        rt::optional("searches").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("nameservers").list(),
+		optional("option").list().object::<PodV1SpecDnsConfigOptionOutputReference>(),
+		optional("searches").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn nameservers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "nameservers") }
+	#[inline]
+	pub fn nameservers(&self) -> List<Token<String>> { get(self, "nameservers") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn option(&self) -> rt::List<PodV1SpecDnsConfigOptionOutputReference> { rt::get(self, "option") }
+	#[inline]
+	pub fn option(&self) -> List<PodV1SpecDnsConfigOptionOutputReference> { get(self, "option") }
 
-    /// Optional.
-    #[inline]
-    pub fn searches(&self) -> rt::List<rt::Token<String>> { rt::get(self, "searches") }
+	#[inline]
+	pub fn searches(&self) -> List<Token<String>> { get(self, "searches") }
 }
 
 rt::shape!(PodV1SpecHostAliasesOutputReference);
 
 impl PodV1SpecHostAliasesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("hostnames").list(), rt::optional("ip")];
+	const TABLE: &[rt::Member] = &[optional("hostnames").list(), optional("ip")];
 
-    /// Optional.
-    #[inline]
-    pub fn hostnames(&self) -> rt::List<rt::Token<String>> { rt::get(self, "hostnames") }
+	#[inline]
+	pub fn hostnames(&self) -> List<Token<String>> { get(self, "hostnames") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip(&self) -> rt::Token<String> { rt::get(self, "ip") }
+	#[inline]
+	pub fn ip(&self) -> Token<String> { get(self, "ip") }
 }
 
 rt::shape!(PodV1SpecReadinessGateOutputReference);
 
 impl PodV1SpecReadinessGateOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("condition_type")];
+	const TABLE: &[rt::Member] = &[optional("condition_type")];
 
-    /// Optional.
-    #[inline]
-    pub fn condition_type(&self) -> rt::Token<String> { rt::get(self, "condition_type") }
+	#[inline]
+	pub fn condition_type(&self) -> Token<String> { get(self, "condition_type") }
 }
 
 rt::shape!(PodV1SpecSecurityContextOutputReference);
 
 impl PodV1SpecSecurityContextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_group"),
-        rt::optional("fs_group_change_policy"),
-        rt::optional("run_as_group"),
-        rt::optional("run_as_non_root"),
-        rt::optional("run_as_user"),
-        rt::optional("se_linux_options").list().object::<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>(),
-        rt::optional("seccomp_profile").list().object::<PodV1SpecSecurityContextSeccompProfileOutputReference>(),
-        rt::optional("supplemental_groups").set(),
-        rt::optional("sysctl").list().object::<PodV1SpecDnsConfigOptionOutputReference>(),
-        rt::optional("windows_options").list().object::<PodV1SpecSecurityContextWindowsOptionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fs_group"),
+		optional("fs_group_change_policy"),
+		optional("run_as_group"),
+		optional("run_as_non_root"),
+		optional("run_as_user"),
+		optional("se_linux_options").list().object::<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>(),
+		optional("seccomp_profile").list().object::<PodV1SpecSecurityContextSeccompProfileOutputReference>(),
+		optional("supplemental_groups").set(),
+		optional("sysctl").list().object::<PodV1SpecDnsConfigOptionOutputReference>(),
+		optional("windows_options").list().object::<PodV1SpecSecurityContextWindowsOptionsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fs_group(&self) -> rt::Token<String> { rt::get(self, "fs_group") }
+	#[inline]
+	pub fn fs_group(&self) -> Token<String> { get(self, "fs_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn fs_group_change_policy(&self) -> rt::Token<String> { rt::get(self, "fs_group_change_policy") }
+	#[inline]
+	pub fn fs_group_change_policy(&self) -> Token<String> { get(self, "fs_group_change_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn run_as_group(&self) -> rt::Token<String> { rt::get(self, "run_as_group") }
+	#[inline]
+	pub fn run_as_group(&self) -> Token<String> { get(self, "run_as_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn run_as_non_root(&self) -> rt::Token<bool> { rt::get(self, "run_as_non_root") }
+	#[inline]
+	pub fn run_as_non_root(&self) -> Token<bool> { get(self, "run_as_non_root") }
 
-    /// Optional.
-    #[inline]
-    pub fn run_as_user(&self) -> rt::Token<String> { rt::get(self, "run_as_user") }
+	#[inline]
+	pub fn run_as_user(&self) -> Token<String> { get(self, "run_as_user") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn se_linux_options(&self) -> rt::List<PodV1SpecSecurityContextSeLinuxOptionsOutputReference> { rt::get(self, "se_linux_options") }
+	#[inline]
+	pub fn se_linux_options(&self) -> List<PodV1SpecSecurityContextSeLinuxOptionsOutputReference> { get(self, "se_linux_options") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn seccomp_profile(&self) -> rt::List<PodV1SpecSecurityContextSeccompProfileOutputReference> { rt::get(self, "seccomp_profile") }
+	#[inline]
+	pub fn seccomp_profile(&self) -> List<PodV1SpecSecurityContextSeccompProfileOutputReference> { get(self, "seccomp_profile") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn supplemental_groups(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "supplemental_groups") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn supplemental_groups(&self) -> List<Token<Number>> { get(self, "supplemental_groups") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sysctl(&self) -> rt::List<PodV1SpecDnsConfigOptionOutputReference> { rt::get(self, "sysctl") }
+	#[inline]
+	pub fn sysctl(&self) -> List<PodV1SpecDnsConfigOptionOutputReference> { get(self, "sysctl") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn windows_options(&self) -> rt::List<PodV1SpecSecurityContextWindowsOptionsOutputReference> { rt::get(self, "windows_options") }
+	#[inline]
+	pub fn windows_options(&self) -> List<PodV1SpecSecurityContextWindowsOptionsOutputReference> { get(self, "windows_options") }
 }
 
 rt::shape!(PodV1SpecTopologySpreadConstraintOutputReference);
 
 impl PodV1SpecTopologySpreadConstraintOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("label_selector").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
-        rt::optional("match_label_keys").set(),
-        rt::optional("max_skew"),
-        rt::optional("min_domains"),
-        rt::optional("node_affinity_policy"),
-        rt::optional("node_taints_policy"),
-        rt::optional("topology_key"),
-        rt::optional("when_unsatisfiable"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("label_selector").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
+		optional("match_label_keys").set(),
+		optional("max_skew"),
+		optional("min_domains"),
+		optional("node_affinity_policy"),
+		optional("node_taints_policy"),
+		optional("topology_key"),
+		optional("when_unsatisfiable"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn label_selector(&self) -> rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { rt::get(self, "label_selector") }
+	#[inline]
+	pub fn label_selector(&self) -> List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { get(self, "label_selector") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn match_label_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "match_label_keys") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn match_label_keys(&self) -> List<Token<String>> { get(self, "match_label_keys") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_skew(&self) -> rt::Token<rt::Number> { rt::get(self, "max_skew") }
+	#[inline]
+	pub fn max_skew(&self) -> Token<Number> { get(self, "max_skew") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_domains(&self) -> rt::Token<rt::Number> { rt::get(self, "min_domains") }
+	#[inline]
+	pub fn min_domains(&self) -> Token<Number> { get(self, "min_domains") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_affinity_policy(&self) -> rt::Token<String> { rt::get(self, "node_affinity_policy") }
+	#[inline]
+	pub fn node_affinity_policy(&self) -> Token<String> { get(self, "node_affinity_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_taints_policy(&self) -> rt::Token<String> { rt::get(self, "node_taints_policy") }
+	#[inline]
+	pub fn node_taints_policy(&self) -> Token<String> { get(self, "node_taints_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn topology_key(&self) -> rt::Token<String> { rt::get(self, "topology_key") }
+	#[inline]
+	pub fn topology_key(&self) -> Token<String> { get(self, "topology_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn when_unsatisfiable(&self) -> rt::Token<String> { rt::get(self, "when_unsatisfiable") }
+	#[inline]
+	pub fn when_unsatisfiable(&self) -> Token<String> { get(self, "when_unsatisfiable") }
 }
 
 rt::shape!(PodV1SpecVolumeOutputReference);
 
 impl PodV1SpecVolumeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_elastic_block_store").list().object::<PodV1SpecVolumeAwsElasticBlockStoreOutputReference>(),
-        rt::optional("azure_disk").list().object::<PodV1SpecVolumeAzureDiskOutputReference>(),
-        rt::optional("azure_file").list().object::<PodV1SpecVolumeAzureFileOutputReference>(),
-        rt::optional("ceph_fs").list().object::<PodV1SpecVolumeCephFsOutputReference>(),
-        rt::optional("cinder").list().object::<PodV1SpecVolumeCinderOutputReference>(),
-        rt::optional("config_map").list().object::<PodV1SpecVolumeConfigMapOutputReference>(),
-        rt::optional("csi").list().object::<PodV1SpecVolumeCsiOutputReference>(),
-        rt::optional("downward_api").list().object::<PodV1SpecVolumeDownwardApiOutputReference>(),
-        rt::optional("empty_dir").list().object::<PodV1SpecVolumeEmptyDirOutputReference>(),
-        rt::optional("ephemeral").list().object::<PodV1SpecVolumeEphemeralOutputReference>(),
-        rt::optional("fc").list().object::<PodV1SpecVolumeFcOutputReference>(),
-        rt::optional("flex_volume").list().object::<PodV1SpecVolumeFlexVolumeOutputReference>(),
-        rt::optional("flocker").list().object::<PodV1SpecVolumeFlockerOutputReference>(),
-        rt::optional("gce_persistent_disk").list().object::<PodV1SpecVolumeGcePersistentDiskOutputReference>(),
-        rt::optional("git_repo").list().object::<PodV1SpecVolumeGitRepoOutputReference>(),
-        rt::optional("glusterfs").list().object::<PodV1SpecVolumeGlusterfsOutputReference>(),
-        rt::optional("host_path").list().object::<PodV1SpecVolumeHostPathOutputReference>(),
-        rt::optional("iscsi").list().object::<PodV1SpecVolumeIscsiOutputReference>(),
-        rt::optional("local").list().object::<PodV1SpecVolumeLocalOutputReference>(),
-        rt::optional("name"),
-        rt::optional("nfs").list().object::<PodV1SpecVolumeNfsOutputReference>(),
-        rt::optional("persistent_volume_claim").list().object::<PodV1SpecVolumePersistentVolumeClaimOutputReference>(),
-        rt::optional("photon_persistent_disk").list().object::<PodV1SpecVolumePhotonPersistentDiskOutputReference>(),
-        rt::optional("projected").list().object::<PodV1SpecVolumeProjectedOutputReference>(),
-        rt::optional("quobyte").list().object::<PodV1SpecVolumeQuobyteOutputReference>(),
-        rt::optional("rbd").list().object::<PodV1SpecVolumeRbdOutputReference>(),
-        rt::optional("secret").list().object::<PodV1SpecVolumeSecretOutputReference>(),
-        rt::optional("vsphere_volume").list().object::<PodV1SpecVolumeVsphereVolumeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_elastic_block_store").list().object::<PodV1SpecVolumeAwsElasticBlockStoreOutputReference>(),
+		optional("azure_disk").list().object::<PodV1SpecVolumeAzureDiskOutputReference>(),
+		optional("azure_file").list().object::<PodV1SpecVolumeAzureFileOutputReference>(),
+		optional("ceph_fs").list().object::<PodV1SpecVolumeCephFsOutputReference>(),
+		optional("cinder").list().object::<PodV1SpecVolumeCinderOutputReference>(),
+		optional("config_map").list().object::<PodV1SpecVolumeConfigMapOutputReference>(),
+		optional("csi").list().object::<PodV1SpecVolumeCsiOutputReference>(),
+		optional("downward_api").list().object::<PodV1SpecVolumeDownwardApiOutputReference>(),
+		optional("empty_dir").list().object::<PodV1SpecVolumeEmptyDirOutputReference>(),
+		optional("ephemeral").list().object::<PodV1SpecVolumeEphemeralOutputReference>(),
+		optional("fc").list().object::<PodV1SpecVolumeFcOutputReference>(),
+		optional("flex_volume").list().object::<PodV1SpecVolumeFlexVolumeOutputReference>(),
+		optional("flocker").list().object::<PodV1SpecVolumeFlockerOutputReference>(),
+		optional("gce_persistent_disk").list().object::<PodV1SpecVolumeGcePersistentDiskOutputReference>(),
+		optional("git_repo").list().object::<PodV1SpecVolumeGitRepoOutputReference>(),
+		optional("glusterfs").list().object::<PodV1SpecVolumeGlusterfsOutputReference>(),
+		optional("host_path").list().object::<PodV1SpecVolumeHostPathOutputReference>(),
+		optional("iscsi").list().object::<PodV1SpecVolumeIscsiOutputReference>(),
+		optional("local").list().object::<PodV1SpecVolumeLocalOutputReference>(),
+		optional("name"),
+		optional("nfs").list().object::<PodV1SpecVolumeNfsOutputReference>(),
+		optional("persistent_volume_claim").list().object::<PodV1SpecVolumePersistentVolumeClaimOutputReference>(),
+		optional("photon_persistent_disk").list().object::<PodV1SpecVolumePhotonPersistentDiskOutputReference>(),
+		optional("projected").list().object::<PodV1SpecVolumeProjectedOutputReference>(),
+		optional("quobyte").list().object::<PodV1SpecVolumeQuobyteOutputReference>(),
+		optional("rbd").list().object::<PodV1SpecVolumeRbdOutputReference>(),
+		optional("secret").list().object::<PodV1SpecVolumeSecretOutputReference>(),
+		optional("vsphere_volume").list().object::<PodV1SpecVolumeVsphereVolumeOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn aws_elastic_block_store(&self) -> rt::List<PodV1SpecVolumeAwsElasticBlockStoreOutputReference> { rt::get(self, "aws_elastic_block_store") }
+	#[inline]
+	pub fn aws_elastic_block_store(&self) -> List<PodV1SpecVolumeAwsElasticBlockStoreOutputReference> { get(self, "aws_elastic_block_store") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn azure_disk(&self) -> rt::List<PodV1SpecVolumeAzureDiskOutputReference> { rt::get(self, "azure_disk") }
+	#[inline]
+	pub fn azure_disk(&self) -> List<PodV1SpecVolumeAzureDiskOutputReference> { get(self, "azure_disk") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn azure_file(&self) -> rt::List<PodV1SpecVolumeAzureFileOutputReference> { rt::get(self, "azure_file") }
+	#[inline]
+	pub fn azure_file(&self) -> List<PodV1SpecVolumeAzureFileOutputReference> { get(self, "azure_file") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ceph_fs(&self) -> rt::List<PodV1SpecVolumeCephFsOutputReference> { rt::get(self, "ceph_fs") }
+	#[inline]
+	pub fn ceph_fs(&self) -> List<PodV1SpecVolumeCephFsOutputReference> { get(self, "ceph_fs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cinder(&self) -> rt::List<PodV1SpecVolumeCinderOutputReference> { rt::get(self, "cinder") }
+	#[inline]
+	pub fn cinder(&self) -> List<PodV1SpecVolumeCinderOutputReference> { get(self, "cinder") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config_map(&self) -> rt::List<PodV1SpecVolumeConfigMapOutputReference> { rt::get(self, "config_map") }
+	#[inline]
+	pub fn config_map(&self) -> List<PodV1SpecVolumeConfigMapOutputReference> { get(self, "config_map") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn csi(&self) -> rt::List<PodV1SpecVolumeCsiOutputReference> { rt::get(self, "csi") }
+	#[inline]
+	pub fn csi(&self) -> List<PodV1SpecVolumeCsiOutputReference> { get(self, "csi") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn downward_api(&self) -> rt::List<PodV1SpecVolumeDownwardApiOutputReference> { rt::get(self, "downward_api") }
+	#[inline]
+	pub fn downward_api(&self) -> List<PodV1SpecVolumeDownwardApiOutputReference> { get(self, "downward_api") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn empty_dir(&self) -> rt::List<PodV1SpecVolumeEmptyDirOutputReference> { rt::get(self, "empty_dir") }
+	#[inline]
+	pub fn empty_dir(&self) -> List<PodV1SpecVolumeEmptyDirOutputReference> { get(self, "empty_dir") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ephemeral(&self) -> rt::List<PodV1SpecVolumeEphemeralOutputReference> { rt::get(self, "ephemeral") }
+	#[inline]
+	pub fn ephemeral(&self) -> List<PodV1SpecVolumeEphemeralOutputReference> { get(self, "ephemeral") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn fc(&self) -> rt::List<PodV1SpecVolumeFcOutputReference> { rt::get(self, "fc") }
+	#[inline]
+	pub fn fc(&self) -> List<PodV1SpecVolumeFcOutputReference> { get(self, "fc") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn flex_volume(&self) -> rt::List<PodV1SpecVolumeFlexVolumeOutputReference> { rt::get(self, "flex_volume") }
+	#[inline]
+	pub fn flex_volume(&self) -> List<PodV1SpecVolumeFlexVolumeOutputReference> { get(self, "flex_volume") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn flocker(&self) -> rt::List<PodV1SpecVolumeFlockerOutputReference> { rt::get(self, "flocker") }
+	#[inline]
+	pub fn flocker(&self) -> List<PodV1SpecVolumeFlockerOutputReference> { get(self, "flocker") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gce_persistent_disk(&self) -> rt::List<PodV1SpecVolumeGcePersistentDiskOutputReference> { rt::get(self, "gce_persistent_disk") }
+	#[inline]
+	pub fn gce_persistent_disk(&self) -> List<PodV1SpecVolumeGcePersistentDiskOutputReference> { get(self, "gce_persistent_disk") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn git_repo(&self) -> rt::List<PodV1SpecVolumeGitRepoOutputReference> { rt::get(self, "git_repo") }
+	#[inline]
+	pub fn git_repo(&self) -> List<PodV1SpecVolumeGitRepoOutputReference> { get(self, "git_repo") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn glusterfs(&self) -> rt::List<PodV1SpecVolumeGlusterfsOutputReference> { rt::get(self, "glusterfs") }
+	#[inline]
+	pub fn glusterfs(&self) -> List<PodV1SpecVolumeGlusterfsOutputReference> { get(self, "glusterfs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn host_path(&self) -> rt::List<PodV1SpecVolumeHostPathOutputReference> { rt::get(self, "host_path") }
+	#[inline]
+	pub fn host_path(&self) -> List<PodV1SpecVolumeHostPathOutputReference> { get(self, "host_path") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn iscsi(&self) -> rt::List<PodV1SpecVolumeIscsiOutputReference> { rt::get(self, "iscsi") }
+	#[inline]
+	pub fn iscsi(&self) -> List<PodV1SpecVolumeIscsiOutputReference> { get(self, "iscsi") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn local(&self) -> rt::List<PodV1SpecVolumeLocalOutputReference> { rt::get(self, "local") }
+	#[inline]
+	pub fn local(&self) -> List<PodV1SpecVolumeLocalOutputReference> { get(self, "local") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn nfs(&self) -> rt::List<PodV1SpecVolumeNfsOutputReference> { rt::get(self, "nfs") }
+	#[inline]
+	pub fn nfs(&self) -> List<PodV1SpecVolumeNfsOutputReference> { get(self, "nfs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn persistent_volume_claim(&self) -> rt::List<PodV1SpecVolumePersistentVolumeClaimOutputReference> { rt::get(self, "persistent_volume_claim") }
+	#[inline]
+	pub fn persistent_volume_claim(&self) -> List<PodV1SpecVolumePersistentVolumeClaimOutputReference> { get(self, "persistent_volume_claim") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn photon_persistent_disk(&self) -> rt::List<PodV1SpecVolumePhotonPersistentDiskOutputReference> { rt::get(self, "photon_persistent_disk") }
+	#[inline]
+	pub fn photon_persistent_disk(&self) -> List<PodV1SpecVolumePhotonPersistentDiskOutputReference> { get(self, "photon_persistent_disk") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn projected(&self) -> rt::List<PodV1SpecVolumeProjectedOutputReference> { rt::get(self, "projected") }
+	#[inline]
+	pub fn projected(&self) -> List<PodV1SpecVolumeProjectedOutputReference> { get(self, "projected") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn quobyte(&self) -> rt::List<PodV1SpecVolumeQuobyteOutputReference> { rt::get(self, "quobyte") }
+	#[inline]
+	pub fn quobyte(&self) -> List<PodV1SpecVolumeQuobyteOutputReference> { get(self, "quobyte") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rbd(&self) -> rt::List<PodV1SpecVolumeRbdOutputReference> { rt::get(self, "rbd") }
+	#[inline]
+	pub fn rbd(&self) -> List<PodV1SpecVolumeRbdOutputReference> { get(self, "rbd") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret(&self) -> rt::List<PodV1SpecVolumeSecretOutputReference> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> List<PodV1SpecVolumeSecretOutputReference> { get(self, "secret") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vsphere_volume(&self) -> rt::List<PodV1SpecVolumeVsphereVolumeOutputReference> { rt::get(self, "vsphere_volume") }
+	#[inline]
+	pub fn vsphere_volume(&self) -> List<PodV1SpecVolumeVsphereVolumeOutputReference> { get(self, "vsphere_volume") }
 }
 
 rt::shape!(PodV1SpecAffinityNodeAffinityOutputReference);
 
 impl PodV1SpecAffinityNodeAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("preferred_during_scheduling_ignored_during_execution").list().object::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
-        rt::optional("required_during_scheduling_ignored_during_execution").list().object::<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("preferred_during_scheduling_ignored_during_execution").list().object::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
+		optional("required_during_scheduling_ignored_during_execution").list().object::<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn preferred_during_scheduling_ignored_during_execution(&self) -> rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference> { rt::get(self, "preferred_during_scheduling_ignored_during_execution") }
+	#[inline]
+	pub fn preferred_during_scheduling_ignored_during_execution(&self) -> List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference> { get(self, "preferred_during_scheduling_ignored_during_execution") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn required_during_scheduling_ignored_during_execution(&self) -> rt::List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference> { rt::get(self, "required_during_scheduling_ignored_during_execution") }
+	#[inline]
+	pub fn required_during_scheduling_ignored_during_execution(&self) -> List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference> { get(self, "required_during_scheduling_ignored_during_execution") }
 }
 
 rt::shape!(PodV1SpecAffinityPodAffinityOutputReference);
 
 impl PodV1SpecAffinityPodAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("preferred_during_scheduling_ignored_during_execution").list().object::<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
-        rt::optional("required_during_scheduling_ignored_during_execution").list().object::<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("preferred_during_scheduling_ignored_during_execution").list().object::<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
+		optional("required_during_scheduling_ignored_during_execution").list().object::<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn preferred_during_scheduling_ignored_during_execution(&self) -> rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference> { rt::get(self, "preferred_during_scheduling_ignored_during_execution") }
+	#[inline]
+	pub fn preferred_during_scheduling_ignored_during_execution(&self) -> List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference> { get(self, "preferred_during_scheduling_ignored_during_execution") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn required_during_scheduling_ignored_during_execution(&self) -> rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference> { rt::get(self, "required_during_scheduling_ignored_during_execution") }
+	#[inline]
+	pub fn required_during_scheduling_ignored_during_execution(&self) -> List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference> { get(self, "required_during_scheduling_ignored_during_execution") }
 }
 
 rt::shape!(PodV1SpecContainerEnvOutputReference);
 
 impl PodV1SpecContainerEnvOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("value"),
-        rt::optional("value_from").list().object::<PodV1SpecContainerEnvValueFromOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("value"),
+		optional("value_from").list().object::<PodV1SpecContainerEnvValueFromOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn value_from(&self) -> rt::List<PodV1SpecContainerEnvValueFromOutputReference> { rt::get(self, "value_from") }
+	#[inline]
+	pub fn value_from(&self) -> List<PodV1SpecContainerEnvValueFromOutputReference> { get(self, "value_from") }
 }
 
 rt::shape!(PodV1SpecContainerEnvFromOutputReference);
 
 impl PodV1SpecContainerEnvFromOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_map_ref").list().object::<PodV1SpecContainerEnvFromConfigMapRefOutputReference>(),
-        rt::optional("prefix"),
-        rt::optional("secret_ref").list().object::<PodV1SpecContainerEnvFromConfigMapRefOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config_map_ref").list().object::<PodV1SpecContainerEnvFromConfigMapRefOutputReference>(),
+		optional("prefix"),
+		optional("secret_ref").list().object::<PodV1SpecContainerEnvFromConfigMapRefOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config_map_ref(&self) -> rt::List<PodV1SpecContainerEnvFromConfigMapRefOutputReference> { rt::get(self, "config_map_ref") }
+	#[inline]
+	pub fn config_map_ref(&self) -> List<PodV1SpecContainerEnvFromConfigMapRefOutputReference> { get(self, "config_map_ref") }
 
-    /// Optional.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_ref(&self) -> rt::List<PodV1SpecContainerEnvFromConfigMapRefOutputReference> { rt::get(self, "secret_ref") }
+	#[inline]
+	pub fn secret_ref(&self) -> List<PodV1SpecContainerEnvFromConfigMapRefOutputReference> { get(self, "secret_ref") }
 }
 
 rt::shape!(PodV1SpecContainerLifecycleOutputReference);
 
 impl PodV1SpecContainerLifecycleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("post_start").list().object::<PodV1SpecContainerLifecyclePostStartOutputReference>(),
-        rt::optional("pre_stop").list().object::<PodV1SpecContainerLifecyclePostStartOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("post_start").list().object::<PodV1SpecContainerLifecyclePostStartOutputReference>(),
+		optional("pre_stop").list().object::<PodV1SpecContainerLifecyclePostStartOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn post_start(&self) -> rt::List<PodV1SpecContainerLifecyclePostStartOutputReference> { rt::get(self, "post_start") }
+	#[inline]
+	pub fn post_start(&self) -> List<PodV1SpecContainerLifecyclePostStartOutputReference> { get(self, "post_start") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pre_stop(&self) -> rt::List<PodV1SpecContainerLifecyclePostStartOutputReference> { rt::get(self, "pre_stop") }
+	#[inline]
+	pub fn pre_stop(&self) -> List<PodV1SpecContainerLifecyclePostStartOutputReference> { get(self, "pre_stop") }
 }
 
 rt::shape!(PodV1SpecContainerLivenessProbeOutputReference);
 
 impl PodV1SpecContainerLivenessProbeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exec").list().object::<PodV1SpecContainerLivenessProbeExecOutputReference>(),
-        rt::optional("failure_threshold"),
-        rt::optional("grpc").list().object::<PodV1SpecContainerLivenessProbeGrpcOutputReference>(),
-        rt::optional("http_get").list().object::<PodV1SpecContainerLivenessProbeHttpGetOutputReference>(),
-        rt::optional("initial_delay_seconds"),
-        rt::optional("period_seconds"),
-        rt::optional("success_threshold"),
-        rt::optional("tcp_socket").list().object::<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>(),
-        rt::optional("timeout_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exec").list().object::<PodV1SpecContainerLivenessProbeExecOutputReference>(),
+		optional("failure_threshold"),
+		optional("grpc").list().object::<PodV1SpecContainerLivenessProbeGrpcOutputReference>(),
+		optional("http_get").list().object::<PodV1SpecContainerLivenessProbeHttpGetOutputReference>(),
+		optional("initial_delay_seconds"),
+		optional("period_seconds"),
+		optional("success_threshold"),
+		optional("tcp_socket").list().object::<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>(),
+		optional("timeout_seconds"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exec(&self) -> rt::List<PodV1SpecContainerLivenessProbeExecOutputReference> { rt::get(self, "exec") }
+	#[inline]
+	pub fn exec(&self) -> List<PodV1SpecContainerLivenessProbeExecOutputReference> { get(self, "exec") }
 
-    /// Optional.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn grpc(&self) -> rt::List<PodV1SpecContainerLivenessProbeGrpcOutputReference> { rt::get(self, "grpc") }
+	#[inline]
+	pub fn grpc(&self) -> List<PodV1SpecContainerLivenessProbeGrpcOutputReference> { get(self, "grpc") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_get(&self) -> rt::List<PodV1SpecContainerLivenessProbeHttpGetOutputReference> { rt::get(self, "http_get") }
+	#[inline]
+	pub fn http_get(&self) -> List<PodV1SpecContainerLivenessProbeHttpGetOutputReference> { get(self, "http_get") }
 
-    /// Optional.
-    #[inline]
-    pub fn initial_delay_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_seconds") }
+	#[inline]
+	pub fn initial_delay_seconds(&self) -> Token<Number> { get(self, "initial_delay_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn success_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "success_threshold") }
+	#[inline]
+	pub fn success_threshold(&self) -> Token<Number> { get(self, "success_threshold") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tcp_socket(&self) -> rt::List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference> { rt::get(self, "tcp_socket") }
+	#[inline]
+	pub fn tcp_socket(&self) -> List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference> { get(self, "tcp_socket") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(PodV1SpecContainerPortOutputReference);
 
 impl PodV1SpecContainerPortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_port"),
-        rt::optional("host_ip"),
-        rt::optional("host_port"),
-        rt::optional("name"),
-        rt::optional("protocol"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_port"),
+		optional("host_ip"),
+		optional("host_port"),
+		optional("name"),
+		optional("protocol"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn container_port(&self) -> rt::Token<rt::Number> { rt::get(self, "container_port") }
+	#[inline]
+	pub fn container_port(&self) -> Token<Number> { get(self, "container_port") }
 
-    /// Optional.
-    #[inline]
-    pub fn host_ip(&self) -> rt::Token<String> { rt::get(self, "host_ip") }
+	#[inline]
+	pub fn host_ip(&self) -> Token<String> { get(self, "host_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn host_port(&self) -> rt::Token<rt::Number> { rt::get(self, "host_port") }
+	#[inline]
+	pub fn host_port(&self) -> Token<Number> { get(self, "host_port") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
 rt::shape!(PodV1SpecContainerSecurityContextOutputReference);
 
 impl PodV1SpecContainerSecurityContextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_privilege_escalation"),
-        rt::optional("capabilities").list().object::<PodV1SpecContainerSecurityContextCapabilitiesOutputReference>(),
-        rt::optional("privileged"),
-        rt::optional("read_only_root_filesystem"),
-        rt::optional("run_as_group"),
-        rt::optional("run_as_non_root"),
-        rt::optional("run_as_user"),
-        rt::optional("se_linux_options").list().object::<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>(),
-        rt::optional("seccomp_profile").list().object::<PodV1SpecSecurityContextSeccompProfileOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_privilege_escalation"),
+		optional("capabilities").list().object::<PodV1SpecContainerSecurityContextCapabilitiesOutputReference>(),
+		optional("privileged"),
+		optional("read_only_root_filesystem"),
+		optional("run_as_group"),
+		optional("run_as_non_root"),
+		optional("run_as_user"),
+		optional("se_linux_options").list().object::<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>(),
+		optional("seccomp_profile").list().object::<PodV1SpecSecurityContextSeccompProfileOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allow_privilege_escalation(&self) -> rt::Token<bool> { rt::get(self, "allow_privilege_escalation") }
+	#[inline]
+	pub fn allow_privilege_escalation(&self) -> Token<bool> { get(self, "allow_privilege_escalation") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn capabilities(&self) -> rt::List<PodV1SpecContainerSecurityContextCapabilitiesOutputReference> { rt::get(self, "capabilities") }
+	#[inline]
+	pub fn capabilities(&self) -> List<PodV1SpecContainerSecurityContextCapabilitiesOutputReference> { get(self, "capabilities") }
 
-    /// Optional.
-    #[inline]
-    pub fn privileged(&self) -> rt::Token<bool> { rt::get(self, "privileged") }
+	#[inline]
+	pub fn privileged(&self) -> Token<bool> { get(self, "privileged") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only_root_filesystem(&self) -> rt::Token<bool> { rt::get(self, "read_only_root_filesystem") }
+	#[inline]
+	pub fn read_only_root_filesystem(&self) -> Token<bool> { get(self, "read_only_root_filesystem") }
 
-    /// Optional.
-    #[inline]
-    pub fn run_as_group(&self) -> rt::Token<String> { rt::get(self, "run_as_group") }
+	#[inline]
+	pub fn run_as_group(&self) -> Token<String> { get(self, "run_as_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn run_as_non_root(&self) -> rt::Token<bool> { rt::get(self, "run_as_non_root") }
+	#[inline]
+	pub fn run_as_non_root(&self) -> Token<bool> { get(self, "run_as_non_root") }
 
-    /// Optional.
-    #[inline]
-    pub fn run_as_user(&self) -> rt::Token<String> { rt::get(self, "run_as_user") }
+	#[inline]
+	pub fn run_as_user(&self) -> Token<String> { get(self, "run_as_user") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn se_linux_options(&self) -> rt::List<PodV1SpecSecurityContextSeLinuxOptionsOutputReference> { rt::get(self, "se_linux_options") }
+	#[inline]
+	pub fn se_linux_options(&self) -> List<PodV1SpecSecurityContextSeLinuxOptionsOutputReference> { get(self, "se_linux_options") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn seccomp_profile(&self) -> rt::List<PodV1SpecSecurityContextSeccompProfileOutputReference> { rt::get(self, "seccomp_profile") }
+	#[inline]
+	pub fn seccomp_profile(&self) -> List<PodV1SpecSecurityContextSeccompProfileOutputReference> { get(self, "seccomp_profile") }
 }
 
 rt::shape!(PodV1SpecContainerVolumeDeviceOutputReference);
 
 impl PodV1SpecContainerVolumeDeviceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("device_path"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("device_path"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn device_path(&self) -> rt::Token<String> { rt::get(self, "device_path") }
+	#[inline]
+	pub fn device_path(&self) -> Token<String> { get(self, "device_path") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(PodV1SpecContainerVolumeMountOutputReference);
 
 impl PodV1SpecContainerVolumeMountOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mount_path"),
-        rt::optional("mount_propagation"),
-        rt::optional("name"),
-        rt::optional("read_only"),
-        rt::optional("sub_path"),
-        rt::optional("sub_path_expr"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mount_path"),
+		optional("mount_propagation"),
+		optional("name"),
+		optional("read_only"),
+		optional("sub_path"),
+		optional("sub_path_expr"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn mount_path(&self) -> rt::Token<String> { rt::get(self, "mount_path") }
+	#[inline]
+	pub fn mount_path(&self) -> Token<String> { get(self, "mount_path") }
 
-    /// Optional.
-    #[inline]
-    pub fn mount_propagation(&self) -> rt::Token<String> { rt::get(self, "mount_propagation") }
+	#[inline]
+	pub fn mount_propagation(&self) -> Token<String> { get(self, "mount_propagation") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn sub_path(&self) -> rt::Token<String> { rt::get(self, "sub_path") }
+	#[inline]
+	pub fn sub_path(&self) -> Token<String> { get(self, "sub_path") }
 
-    /// Optional.
-    #[inline]
-    pub fn sub_path_expr(&self) -> rt::Token<String> { rt::get(self, "sub_path_expr") }
+	#[inline]
+	pub fn sub_path_expr(&self) -> Token<String> { get(self, "sub_path_expr") }
 }
 
 rt::shape!(PodV1SpecVolumeAwsElasticBlockStoreOutputReference);
 
 impl PodV1SpecVolumeAwsElasticBlockStoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_type"),
-        rt::optional("partition"),
-        rt::optional("read_only"),
-        rt::optional("volume_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fs_type"),
+		optional("partition"),
+		optional("read_only"),
+		optional("volume_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn partition(&self) -> rt::Token<rt::Number> { rt::get(self, "partition") }
+	#[inline]
+	pub fn partition(&self) -> Token<Number> { get(self, "partition") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn volume_id(&self) -> rt::Token<String> { rt::get(self, "volume_id") }
+	#[inline]
+	pub fn volume_id(&self) -> Token<String> { get(self, "volume_id") }
 }
 
 rt::shape!(PodV1SpecVolumeAzureDiskOutputReference);
 
 impl PodV1SpecVolumeAzureDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("caching_mode"),
-        rt::optional("data_disk_uri"),
-        rt::optional("disk_name"),
-        rt::optional("fs_type"),
-        rt::optional("kind"),
-        rt::optional("read_only"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("caching_mode"),
+		optional("data_disk_uri"),
+		optional("disk_name"),
+		optional("fs_type"),
+		optional("kind"),
+		optional("read_only"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn caching_mode(&self) -> rt::Token<String> { rt::get(self, "caching_mode") }
+	#[inline]
+	pub fn caching_mode(&self) -> Token<String> { get(self, "caching_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_disk_uri(&self) -> rt::Token<String> { rt::get(self, "data_disk_uri") }
+	#[inline]
+	pub fn data_disk_uri(&self) -> Token<String> { get(self, "data_disk_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_name(&self) -> rt::Token<String> { rt::get(self, "disk_name") }
+	#[inline]
+	pub fn disk_name(&self) -> Token<String> { get(self, "disk_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 }
 
 rt::shape!(PodV1SpecVolumeAzureFileOutputReference);
 
 impl PodV1SpecVolumeAzureFileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("read_only"),
-        rt::optional("secret_name"),
-        rt::optional("secret_namespace"),
-        rt::optional("share_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("read_only"),
+		optional("secret_name"),
+		optional("secret_namespace"),
+		optional("share_name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret_name(&self) -> rt::Token<String> { rt::get(self, "secret_name") }
+	#[inline]
+	pub fn secret_name(&self) -> Token<String> { get(self, "secret_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret_namespace(&self) -> rt::Token<String> { rt::get(self, "secret_namespace") }
+	#[inline]
+	pub fn secret_namespace(&self) -> Token<String> { get(self, "secret_namespace") }
 
-    /// Optional.
-    #[inline]
-    pub fn share_name(&self) -> rt::Token<String> { rt::get(self, "share_name") }
+	#[inline]
+	pub fn share_name(&self) -> Token<String> { get(self, "share_name") }
 }
 
 rt::shape!(PodV1SpecVolumeCephFsOutputReference);
 
 impl PodV1SpecVolumeCephFsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("monitors").set(),
-        rt::optional("path"),
-        rt::optional("read_only"),
-        rt::optional("secret_file"),
-        rt::optional("secret_ref").list().object::<PodV1SpecVolumeCephFsSecretRefOutputReference>(),
-        rt::optional("user"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("monitors").set(),
+		optional("path"),
+		optional("read_only"),
+		optional("secret_file"),
+		optional("secret_ref").list().object::<PodV1SpecVolumeCephFsSecretRefOutputReference>(),
+		optional("user"),
+	];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn monitors(&self) -> rt::List<rt::Token<String>> { rt::get(self, "monitors") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn monitors(&self) -> List<Token<String>> { get(self, "monitors") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret_file(&self) -> rt::Token<String> { rt::get(self, "secret_file") }
+	#[inline]
+	pub fn secret_file(&self) -> Token<String> { get(self, "secret_file") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_ref(&self) -> rt::List<PodV1SpecVolumeCephFsSecretRefOutputReference> { rt::get(self, "secret_ref") }
+	#[inline]
+	pub fn secret_ref(&self) -> List<PodV1SpecVolumeCephFsSecretRefOutputReference> { get(self, "secret_ref") }
 
-    /// Optional.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 }
 
 rt::shape!(PodV1SpecVolumeCinderOutputReference);
 
 impl PodV1SpecVolumeCinderOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_type"),
-        rt::optional("read_only"),
-        rt::optional("volume_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("fs_type"), optional("read_only"), optional("volume_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn volume_id(&self) -> rt::Token<String> { rt::get(self, "volume_id") }
+	#[inline]
+	pub fn volume_id(&self) -> Token<String> { get(self, "volume_id") }
 }
 
 rt::shape!(PodV1SpecVolumeConfigMapOutputReference);
 
 impl PodV1SpecVolumeConfigMapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::optional("items").list().object::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
-        rt::optional("name"),
-        rt::optional("optional"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		optional("items").list().object::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
+		optional("name"),
+		optional("optional"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<String> { rt::get(self, "default_mode") }
+	#[inline]
+	pub fn default_mode(&self) -> Token<String> { get(self, "default_mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<PodV1SpecVolumeConfigMapItemsOutputReference> { rt::get(self, "items") }
+	#[inline]
+	pub fn items(&self) -> List<PodV1SpecVolumeConfigMapItemsOutputReference> { get(self, "items") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn optional(&self) -> rt::Token<bool> { rt::get(self, "optional") }
+	#[inline]
+	pub fn optional(&self) -> Token<bool> { get(self, "optional") }
 }
 
 rt::shape!(PodV1SpecVolumeCsiOutputReference);
 
 impl PodV1SpecVolumeCsiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("driver"),
-        rt::optional("fs_type"),
-        rt::optional("node_publish_secret_ref").list().object::<PodV1SpecImagePullSecretsOutputReference>(),
-        rt::optional("read_only"),
-        rt::optional("volume_attributes").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("driver"),
+		optional("fs_type"),
+		optional("node_publish_secret_ref").list().object::<PodV1SpecImagePullSecretsOutputReference>(),
+		optional("read_only"),
+		optional("volume_attributes").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn driver(&self) -> rt::Token<String> { rt::get(self, "driver") }
+	#[inline]
+	pub fn driver(&self) -> Token<String> { get(self, "driver") }
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_publish_secret_ref(&self) -> rt::List<PodV1SpecImagePullSecretsOutputReference> { rt::get(self, "node_publish_secret_ref") }
+	#[inline]
+	pub fn node_publish_secret_ref(&self) -> List<PodV1SpecImagePullSecretsOutputReference> { get(self, "node_publish_secret_ref") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn volume_attributes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "volume_attributes") }
+	#[inline]
+	pub fn volume_attributes(&self) -> Map<Token<String>> { get(self, "volume_attributes") }
 }
 
 rt::shape!(PodV1SpecVolumeDownwardApiOutputReference);
 
 impl PodV1SpecVolumeDownwardApiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::optional("items").list().object::<PodV1SpecVolumeDownwardApiItemsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		optional("items").list().object::<PodV1SpecVolumeDownwardApiItemsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<String> { rt::get(self, "default_mode") }
+	#[inline]
+	pub fn default_mode(&self) -> Token<String> { get(self, "default_mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<PodV1SpecVolumeDownwardApiItemsOutputReference> { rt::get(self, "items") }
+	#[inline]
+	pub fn items(&self) -> List<PodV1SpecVolumeDownwardApiItemsOutputReference> { get(self, "items") }
 }
 
 rt::shape!(PodV1SpecVolumeEphemeralOutputReference);
 
 impl PodV1SpecVolumeEphemeralOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("volume_claim_template").list().object::<PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("volume_claim_template").list().object::<PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_claim_template(&self) -> rt::List<PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference> { rt::get(self, "volume_claim_template") }
+	#[inline]
+	pub fn volume_claim_template(&self) -> List<PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference> { get(self, "volume_claim_template") }
 }
 
 rt::shape!(PodV1SpecVolumeFcOutputReference);
 
 impl PodV1SpecVolumeFcOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_type"),
-        rt::optional("lun"),
-        rt::optional("read_only"),
-        rt::optional("target_ww_ns").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fs_type"),
+		optional("lun"),
+		optional("read_only"),
+		optional("target_ww_ns").set(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn lun(&self) -> rt::Token<rt::Number> { rt::get(self, "lun") }
+	#[inline]
+	pub fn lun(&self) -> Token<Number> { get(self, "lun") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn target_ww_ns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_ww_ns") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn target_ww_ns(&self) -> List<Token<String>> { get(self, "target_ww_ns") }
 }
 
 rt::shape!(PodV1SpecVolumeFlexVolumeOutputReference);
 
 impl PodV1SpecVolumeFlexVolumeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("driver"),
-        rt::optional("fs_type"),
-        rt::optional("options").map(),
-        rt::optional("read_only"),
-        rt::optional("secret_ref").list().object::<PodV1SpecVolumeCephFsSecretRefOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("driver"),
+		optional("fs_type"),
+		optional("options").map(),
+		optional("read_only"),
+		optional("secret_ref").list().object::<PodV1SpecVolumeCephFsSecretRefOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn driver(&self) -> rt::Token<String> { rt::get(self, "driver") }
+	#[inline]
+	pub fn driver(&self) -> Token<String> { get(self, "driver") }
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn options(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "options") }
+	#[inline]
+	pub fn options(&self) -> Map<Token<String>> { get(self, "options") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_ref(&self) -> rt::List<PodV1SpecVolumeCephFsSecretRefOutputReference> { rt::get(self, "secret_ref") }
+	#[inline]
+	pub fn secret_ref(&self) -> List<PodV1SpecVolumeCephFsSecretRefOutputReference> { get(self, "secret_ref") }
 }
 
 rt::shape!(PodV1SpecVolumeGcePersistentDiskOutputReference);
 
 impl PodV1SpecVolumeGcePersistentDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_type"),
-        rt::optional("partition"),
-        rt::optional("pd_name"),
-        rt::optional("read_only"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fs_type"),
+		optional("partition"),
+		optional("pd_name"),
+		optional("read_only"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn partition(&self) -> rt::Token<rt::Number> { rt::get(self, "partition") }
+	#[inline]
+	pub fn partition(&self) -> Token<Number> { get(self, "partition") }
 
-    /// Optional.
-    #[inline]
-    pub fn pd_name(&self) -> rt::Token<String> { rt::get(self, "pd_name") }
+	#[inline]
+	pub fn pd_name(&self) -> Token<String> { get(self, "pd_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 }
 
 rt::shape!(PodV1SpecVolumeGlusterfsOutputReference);
 
 impl PodV1SpecVolumeGlusterfsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("endpoints_name"),
-        rt::optional("path"),
-        rt::optional("read_only"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("endpoints_name"), optional("path"), optional("read_only")];
 
-    /// Optional.
-    #[inline]
-    pub fn endpoints_name(&self) -> rt::Token<String> { rt::get(self, "endpoints_name") }
+	#[inline]
+	pub fn endpoints_name(&self) -> Token<String> { get(self, "endpoints_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 }
 
 rt::shape!(PodV1SpecVolumeIscsiOutputReference);
 
 impl PodV1SpecVolumeIscsiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_type"),
-        rt::optional("iqn"),
-        rt::optional("iscsi_interface"),
-        rt::optional("lun"),
-        rt::optional("read_only"),
-        rt::optional("target_portal"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fs_type"),
+		optional("iqn"),
+		optional("iscsi_interface"),
+		optional("lun"),
+		optional("read_only"),
+		optional("target_portal"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn iqn(&self) -> rt::Token<String> { rt::get(self, "iqn") }
+	#[inline]
+	pub fn iqn(&self) -> Token<String> { get(self, "iqn") }
 
-    /// Optional.
-    #[inline]
-    pub fn iscsi_interface(&self) -> rt::Token<String> { rt::get(self, "iscsi_interface") }
+	#[inline]
+	pub fn iscsi_interface(&self) -> Token<String> { get(self, "iscsi_interface") }
 
-    /// Optional.
-    #[inline]
-    pub fn lun(&self) -> rt::Token<rt::Number> { rt::get(self, "lun") }
+	#[inline]
+	pub fn lun(&self) -> Token<Number> { get(self, "lun") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_portal(&self) -> rt::Token<String> { rt::get(self, "target_portal") }
+	#[inline]
+	pub fn target_portal(&self) -> Token<String> { get(self, "target_portal") }
 }
 
 rt::shape!(PodV1SpecVolumeNfsOutputReference);
 
 impl PodV1SpecVolumeNfsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("path"),
-        rt::optional("read_only"),
-        rt::optional("server"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("path"), optional("read_only"), optional("server")];
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn server(&self) -> rt::Token<String> { rt::get(self, "server") }
+	#[inline]
+	pub fn server(&self) -> Token<String> { get(self, "server") }
 }
 
 rt::shape!(PodV1SpecVolumePhotonPersistentDiskOutputReference);
 
 impl PodV1SpecVolumePhotonPersistentDiskOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("fs_type"), rt::optional("pd_id")];
+	const TABLE: &[rt::Member] = &[optional("fs_type"), optional("pd_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn pd_id(&self) -> rt::Token<String> { rt::get(self, "pd_id") }
+	#[inline]
+	pub fn pd_id(&self) -> Token<String> { get(self, "pd_id") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedOutputReference);
 
 impl PodV1SpecVolumeProjectedOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::optional("sources").list().object::<PodV1SpecVolumeProjectedSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		optional("sources").list().object::<PodV1SpecVolumeProjectedSourcesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<String> { rt::get(self, "default_mode") }
+	#[inline]
+	pub fn default_mode(&self) -> Token<String> { get(self, "default_mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sources(&self) -> rt::List<PodV1SpecVolumeProjectedSourcesOutputReference> { rt::get(self, "sources") }
+	#[inline]
+	pub fn sources(&self) -> List<PodV1SpecVolumeProjectedSourcesOutputReference> { get(self, "sources") }
 }
 
 rt::shape!(PodV1SpecVolumeQuobyteOutputReference);
 
 impl PodV1SpecVolumeQuobyteOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("group"),
-        rt::optional("read_only"),
-        rt::optional("registry"),
-        rt::optional("user"),
-        rt::optional("volume"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("group"),
+		optional("read_only"),
+		optional("registry"),
+		optional("user"),
+		optional("volume"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn registry(&self) -> rt::Token<String> { rt::get(self, "registry") }
+	#[inline]
+	pub fn registry(&self) -> Token<String> { get(self, "registry") }
 
-    /// Optional.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 
-    /// Optional.
-    #[inline]
-    pub fn volume(&self) -> rt::Token<String> { rt::get(self, "volume") }
+	#[inline]
+	pub fn volume(&self) -> Token<String> { get(self, "volume") }
 }
 
 rt::shape!(PodV1SpecVolumeRbdOutputReference);
 
 impl PodV1SpecVolumeRbdOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ceph_monitors").set(),
-        rt::optional("fs_type"),
-        rt::optional("keyring"),
-        rt::optional("rados_user"),
-        rt::optional("rbd_image"),
-        rt::optional("rbd_pool"),
-        rt::optional("read_only"),
-        rt::optional("secret_ref").list().object::<PodV1SpecVolumeCephFsSecretRefOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ceph_monitors").set(),
+		optional("fs_type"),
+		optional("keyring"),
+		optional("rados_user"),
+		optional("rbd_image"),
+		optional("rbd_pool"),
+		optional("read_only"),
+		optional("secret_ref").list().object::<PodV1SpecVolumeCephFsSecretRefOutputReference>(),
+	];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn ceph_monitors(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ceph_monitors") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn ceph_monitors(&self) -> List<Token<String>> { get(self, "ceph_monitors") }
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn keyring(&self) -> rt::Token<String> { rt::get(self, "keyring") }
+	#[inline]
+	pub fn keyring(&self) -> Token<String> { get(self, "keyring") }
 
-    /// Optional.
-    #[inline]
-    pub fn rados_user(&self) -> rt::Token<String> { rt::get(self, "rados_user") }
+	#[inline]
+	pub fn rados_user(&self) -> Token<String> { get(self, "rados_user") }
 
-    /// Optional.
-    #[inline]
-    pub fn rbd_image(&self) -> rt::Token<String> { rt::get(self, "rbd_image") }
+	#[inline]
+	pub fn rbd_image(&self) -> Token<String> { get(self, "rbd_image") }
 
-    /// Optional.
-    #[inline]
-    pub fn rbd_pool(&self) -> rt::Token<String> { rt::get(self, "rbd_pool") }
+	#[inline]
+	pub fn rbd_pool(&self) -> Token<String> { get(self, "rbd_pool") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_ref(&self) -> rt::List<PodV1SpecVolumeCephFsSecretRefOutputReference> { rt::get(self, "secret_ref") }
+	#[inline]
+	pub fn secret_ref(&self) -> List<PodV1SpecVolumeCephFsSecretRefOutputReference> { get(self, "secret_ref") }
 }
 
 rt::shape!(PodV1SpecVolumeSecretOutputReference);
 
 impl PodV1SpecVolumeSecretOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::optional("items").list().object::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
-        rt::optional("optional"),
-        rt::optional("secret_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		optional("items").list().object::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
+		optional("optional"),
+		optional("secret_name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<String> { rt::get(self, "default_mode") }
+	#[inline]
+	pub fn default_mode(&self) -> Token<String> { get(self, "default_mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<PodV1SpecVolumeConfigMapItemsOutputReference> { rt::get(self, "items") }
+	#[inline]
+	pub fn items(&self) -> List<PodV1SpecVolumeConfigMapItemsOutputReference> { get(self, "items") }
 
-    /// Optional.
-    #[inline]
-    pub fn optional(&self) -> rt::Token<bool> { rt::get(self, "optional") }
+	#[inline]
+	pub fn optional(&self) -> Token<bool> { get(self, "optional") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret_name(&self) -> rt::Token<String> { rt::get(self, "secret_name") }
+	#[inline]
+	pub fn secret_name(&self) -> Token<String> { get(self, "secret_name") }
 }
 
 rt::shape!(PodV1SpecVolumeVsphereVolumeOutputReference);
 
 impl PodV1SpecVolumeVsphereVolumeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("fs_type"), rt::optional("volume_path")];
+	const TABLE: &[rt::Member] = &[optional("fs_type"), optional("volume_path")];
 
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn volume_path(&self) -> rt::Token<String> { rt::get(self, "volume_path") }
+	#[inline]
+	pub fn volume_path(&self) -> Token<String> { get(self, "volume_path") }
 }
 
 rt::shape!(PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference);
 
 impl PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("preference").list().object::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>(),
-        rt::optional("weight"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("preference").list().object::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>(),
+		optional("weight"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn preference(&self) -> rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference> { rt::get(self, "preference") }
+	#[inline]
+	pub fn preference(&self) -> List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference> { get(self, "preference") }
 
-    /// Optional.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<rt::Number> { rt::get(self, "weight") }
+	#[inline]
+	pub fn weight(&self) -> Token<Number> { get(self, "weight") }
 }
 
 rt::shape!(PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference);
 
 impl PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_selector_term").list().object::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("node_selector_term").list().object::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_selector_term(&self) -> rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference> { rt::get(self, "node_selector_term") }
+	#[inline]
+	pub fn node_selector_term(&self) -> List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference> { get(self, "node_selector_term") }
 }
 
 rt::shape!(PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference);
 
 impl PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pod_affinity_term").list().object::<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
-        rt::optional("weight"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("pod_affinity_term").list().object::<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
+		optional("weight"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pod_affinity_term(&self) -> rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference> { rt::get(self, "pod_affinity_term") }
+	#[inline]
+	pub fn pod_affinity_term(&self) -> List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference> { get(self, "pod_affinity_term") }
 
-    /// Optional.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<rt::Number> { rt::get(self, "weight") }
+	#[inline]
+	pub fn weight(&self) -> Token<Number> { get(self, "weight") }
 }
 
 rt::shape!(PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference);
 
 impl PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("label_selector").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
-        rt::optional("namespace_selector").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
-        rt::optional("namespaces").set(),
-        rt::optional("topology_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("label_selector").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
+		optional("namespace_selector").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
+		optional("namespaces").set(),
+		optional("topology_key"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn label_selector(&self) -> rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { rt::get(self, "label_selector") }
+	#[inline]
+	pub fn label_selector(&self) -> List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { get(self, "label_selector") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn namespace_selector(&self) -> rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { rt::get(self, "namespace_selector") }
+	#[inline]
+	pub fn namespace_selector(&self) -> List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { get(self, "namespace_selector") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "namespaces") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn namespaces(&self) -> List<Token<String>> { get(self, "namespaces") }
 
-    /// Optional.
-    #[inline]
-    pub fn topology_key(&self) -> rt::Token<String> { rt::get(self, "topology_key") }
+	#[inline]
+	pub fn topology_key(&self) -> Token<String> { get(self, "topology_key") }
 }
 
 rt::shape!(PodV1SpecContainerEnvValueFromOutputReference);
 
 impl PodV1SpecContainerEnvValueFromOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_map_key_ref").list().object::<PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference>(),
-        rt::optional("field_ref").list().object::<PodV1SpecContainerEnvValueFromFieldRefOutputReference>(),
-        rt::optional("resource_field_ref").list().object::<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference>(),
-        rt::optional("secret_key_ref").list().object::<PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config_map_key_ref").list().object::<PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference>(),
+		optional("field_ref").list().object::<PodV1SpecContainerEnvValueFromFieldRefOutputReference>(),
+		optional("resource_field_ref").list().object::<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference>(),
+		optional("secret_key_ref").list().object::<PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config_map_key_ref(&self) -> rt::List<PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference> { rt::get(self, "config_map_key_ref") }
+	#[inline]
+	pub fn config_map_key_ref(&self) -> List<PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference> { get(self, "config_map_key_ref") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn field_ref(&self) -> rt::List<PodV1SpecContainerEnvValueFromFieldRefOutputReference> { rt::get(self, "field_ref") }
+	#[inline]
+	pub fn field_ref(&self) -> List<PodV1SpecContainerEnvValueFromFieldRefOutputReference> { get(self, "field_ref") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resource_field_ref(&self) -> rt::List<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference> { rt::get(self, "resource_field_ref") }
+	#[inline]
+	pub fn resource_field_ref(&self) -> List<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference> { get(self, "resource_field_ref") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_key_ref(&self) -> rt::List<PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference> { rt::get(self, "secret_key_ref") }
+	#[inline]
+	pub fn secret_key_ref(&self) -> List<PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference> { get(self, "secret_key_ref") }
 }
 
 rt::shape!(PodV1SpecContainerEnvFromConfigMapRefOutputReference);
 
 impl PodV1SpecContainerEnvFromConfigMapRefOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("optional")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("optional")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn optional(&self) -> rt::Token<bool> { rt::get(self, "optional") }
+	#[inline]
+	pub fn optional(&self) -> Token<bool> { get(self, "optional") }
 }
 
 rt::shape!(PodV1SpecContainerLifecyclePostStartOutputReference);
 
 impl PodV1SpecContainerLifecyclePostStartOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exec").list().object::<PodV1SpecContainerLivenessProbeExecOutputReference>(),
-        rt::optional("http_get").list().object::<PodV1SpecContainerLivenessProbeHttpGetOutputReference>(),
-        rt::optional("tcp_socket").list().object::<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exec").list().object::<PodV1SpecContainerLivenessProbeExecOutputReference>(),
+		optional("http_get").list().object::<PodV1SpecContainerLivenessProbeHttpGetOutputReference>(),
+		optional("tcp_socket").list().object::<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exec(&self) -> rt::List<PodV1SpecContainerLivenessProbeExecOutputReference> { rt::get(self, "exec") }
+	#[inline]
+	pub fn exec(&self) -> List<PodV1SpecContainerLivenessProbeExecOutputReference> { get(self, "exec") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_get(&self) -> rt::List<PodV1SpecContainerLivenessProbeHttpGetOutputReference> { rt::get(self, "http_get") }
+	#[inline]
+	pub fn http_get(&self) -> List<PodV1SpecContainerLivenessProbeHttpGetOutputReference> { get(self, "http_get") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tcp_socket(&self) -> rt::List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference> { rt::get(self, "tcp_socket") }
+	#[inline]
+	pub fn tcp_socket(&self) -> List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference> { get(self, "tcp_socket") }
 }
 
 rt::shape!(PodV1SpecContainerLivenessProbeGrpcOutputReference);
 
 impl PodV1SpecContainerLivenessProbeGrpcOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("port"), rt::optional("service")];
+	const TABLE: &[rt::Member] = &[optional("port"), optional("service")];
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(PodV1SpecContainerLivenessProbeHttpGetOutputReference);
 
 impl PodV1SpecContainerLivenessProbeHttpGetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::optional("http_header").list().object::<PodV1SpecDnsConfigOptionOutputReference>(),
-        rt::optional("path"),
-        rt::optional("port"),
-        rt::optional("scheme"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host"),
+		optional("http_header").list().object::<PodV1SpecDnsConfigOptionOutputReference>(),
+		optional("path"),
+		optional("port"),
+		optional("scheme"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_header(&self) -> rt::List<PodV1SpecDnsConfigOptionOutputReference> { rt::get(self, "http_header") }
+	#[inline]
+	pub fn http_header(&self) -> List<PodV1SpecDnsConfigOptionOutputReference> { get(self, "http_header") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn scheme(&self) -> rt::Token<String> { rt::get(self, "scheme") }
+	#[inline]
+	pub fn scheme(&self) -> Token<String> { get(self, "scheme") }
 }
 
 rt::shape!(PodV1SpecContainerLivenessProbeTcpSocketOutputReference);
 
 impl PodV1SpecContainerLivenessProbeTcpSocketOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("port")];
+	const TABLE: &[rt::Member] = &[optional("port")];
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 }
 
 rt::shape!(PodV1SpecVolumeDownwardApiItemsOutputReference);
 
 impl PodV1SpecVolumeDownwardApiItemsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("field_ref").list().object::<PodV1SpecContainerEnvValueFromFieldRefOutputReference>(),
-        rt::optional("mode"),
-        rt::optional("path"),
-        rt::optional("resource_field_ref").list().object::<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("field_ref").list().object::<PodV1SpecContainerEnvValueFromFieldRefOutputReference>(),
+		optional("mode"),
+		optional("path"),
+		optional("resource_field_ref").list().object::<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn field_ref(&self) -> rt::List<PodV1SpecContainerEnvValueFromFieldRefOutputReference> { rt::get(self, "field_ref") }
+	#[inline]
+	pub fn field_ref(&self) -> List<PodV1SpecContainerEnvValueFromFieldRefOutputReference> { get(self, "field_ref") }
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resource_field_ref(&self) -> rt::List<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference> { rt::get(self, "resource_field_ref") }
+	#[inline]
+	pub fn resource_field_ref(&self) -> List<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference> { get(self, "resource_field_ref") }
 }
 
 rt::shape!(PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference);
 
 impl PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metadata").list().object::<PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference>(),
-        rt::optional("spec").list().object::<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("metadata").list().object::<PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference>(),
+		optional("spec").list().object::<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn metadata(&self) -> rt::List<PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference> { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> List<PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference> { get(self, "metadata") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn spec(&self) -> rt::List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference> { rt::get(self, "spec") }
+	#[inline]
+	pub fn spec(&self) -> List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference> { get(self, "spec") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedSourcesOutputReference);
 
 impl PodV1SpecVolumeProjectedSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_map").list().object::<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>(),
-        rt::optional("downward_api").list().object::<PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference>(),
-        rt::optional("secret").list().object::<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>(),
-        rt::optional("service_account_token").list().object::<PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config_map").list().object::<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>(),
+		optional("downward_api").list().object::<PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference>(),
+		optional("secret").list().object::<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>(),
+		optional("service_account_token").list().object::<PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config_map(&self) -> rt::List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference> { rt::get(self, "config_map") }
+	#[inline]
+	pub fn config_map(&self) -> List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference> { get(self, "config_map") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn downward_api(&self) -> rt::List<PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference> { rt::get(self, "downward_api") }
+	#[inline]
+	pub fn downward_api(&self) -> List<PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference> { get(self, "downward_api") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret(&self) -> rt::List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference> { get(self, "secret") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_account_token(&self) -> rt::List<PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference> { rt::get(self, "service_account_token") }
+	#[inline]
+	pub fn service_account_token(&self) -> List<PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference> { get(self, "service_account_token") }
 }
 
 rt::shape!(PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference);
 
 impl PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_expressions").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>(),
-        rt::optional("match_fields").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("match_expressions").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>(),
+		optional("match_fields").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_expressions(&self) -> rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference> { rt::get(self, "match_expressions") }
+	#[inline]
+	pub fn match_expressions(&self) -> List<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference> { get(self, "match_expressions") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_fields(&self) -> rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference> { rt::get(self, "match_fields") }
+	#[inline]
+	pub fn match_fields(&self) -> List<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference> { get(self, "match_fields") }
 }
 
 rt::shape!(PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference);
 
 impl PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_name"),
-        rt::optional("divisor"),
-        rt::optional("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("container_name"), optional("divisor"), optional("resource")];
 
-    /// Optional.
-    #[inline]
-    pub fn container_name(&self) -> rt::Token<String> { rt::get(self, "container_name") }
+	#[inline]
+	pub fn container_name(&self) -> Token<String> { get(self, "container_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn divisor(&self) -> rt::Token<String> { rt::get(self, "divisor") }
+	#[inline]
+	pub fn divisor(&self) -> Token<String> { get(self, "divisor") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
 rt::shape!(PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference);
 
 impl PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_modes").set(),
-        rt::optional("resources").list().object::<PodV1SpecContainerResourcesOutputReference>(),
-        rt::optional("selector").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
-        rt::optional("storage_class_name"),
-        rt::optional("volume_mode"),
-        rt::optional("volume_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_modes").set(),
+		optional("resources").list().object::<PodV1SpecContainerResourcesOutputReference>(),
+		optional("selector").list().object::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
+		optional("storage_class_name"),
+		optional("volume_mode"),
+		optional("volume_name"),
+	];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn access_modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_modes") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn access_modes(&self) -> List<Token<String>> { get(self, "access_modes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resources(&self) -> rt::List<PodV1SpecContainerResourcesOutputReference> { rt::get(self, "resources") }
+	#[inline]
+	pub fn resources(&self) -> List<PodV1SpecContainerResourcesOutputReference> { get(self, "resources") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn selector(&self) -> rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { rt::get(self, "selector") }
+	#[inline]
+	pub fn selector(&self) -> List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { get(self, "selector") }
 
-    /// Optional.
-    #[inline]
-    pub fn storage_class_name(&self) -> rt::Token<String> { rt::get(self, "storage_class_name") }
+	#[inline]
+	pub fn storage_class_name(&self) -> Token<String> { get(self, "storage_class_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn volume_mode(&self) -> rt::Token<String> { rt::get(self, "volume_mode") }
+	#[inline]
+	pub fn volume_mode(&self) -> Token<String> { get(self, "volume_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
+	#[inline]
+	pub fn volume_name(&self) -> Token<String> { get(self, "volume_name") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedSourcesConfigMapOutputReference);
 
 impl PodV1SpecVolumeProjectedSourcesConfigMapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("items").list().object::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
-        rt::optional("name"),
-        rt::optional("optional"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("items").list().object::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
+		optional("name"),
+		optional("optional"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<PodV1SpecVolumeConfigMapItemsOutputReference> { rt::get(self, "items") }
+	#[inline]
+	pub fn items(&self) -> List<PodV1SpecVolumeConfigMapItemsOutputReference> { get(self, "items") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn optional(&self) -> rt::Token<bool> { rt::get(self, "optional") }
+	#[inline]
+	pub fn optional(&self) -> Token<bool> { get(self, "optional") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference);
 
 impl PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("items").list().object::<PodV1SpecVolumeDownwardApiItemsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("items").list().object::<PodV1SpecVolumeDownwardApiItemsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<PodV1SpecVolumeDownwardApiItemsOutputReference> { rt::get(self, "items") }
+	#[inline]
+	pub fn items(&self) -> List<PodV1SpecVolumeDownwardApiItemsOutputReference> { get(self, "items") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference);
 
 impl PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audience"),
-        rt::optional("expiration_seconds"),
-        rt::optional("path"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("audience"), optional("expiration_seconds"), optional("path")];
 
-    /// Optional.
-    #[inline]
-    pub fn audience(&self) -> rt::Token<String> { rt::get(self, "audience") }
+	#[inline]
+	pub fn audience(&self) -> Token<String> { get(self, "audience") }
 
-    /// Optional.
-    #[inline]
-    pub fn expiration_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "expiration_seconds") }
+	#[inline]
+	pub fn expiration_seconds(&self) -> Token<Number> { get(self, "expiration_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PodV1SpecList = rt::List<PodV1SpecOutputReference>;
-pub type PodV1SpecAffinityList = rt::List<PodV1SpecAffinityOutputReference>;
-pub type PodV1SpecContainerList = rt::List<PodV1SpecContainerOutputReference>;
-pub type PodV1SpecDnsConfigList = rt::List<PodV1SpecDnsConfigOutputReference>;
-pub type PodV1SpecHostAliasesList = rt::List<PodV1SpecHostAliasesOutputReference>;
-pub type PodV1SpecImagePullSecretsList = rt::List<PodV1SpecImagePullSecretsOutputReference>;
-pub type PodV1SpecInitContainerList = rt::List<PodV1SpecInitContainerOutputReference>;
-pub type PodV1SpecOsList = rt::List<PodV1SpecOsOutputReference>;
-pub type PodV1SpecReadinessGateList = rt::List<PodV1SpecReadinessGateOutputReference>;
-pub type PodV1SpecSecurityContextList = rt::List<PodV1SpecSecurityContextOutputReference>;
-pub type PodV1SpecTolerationList = rt::List<PodV1SpecTolerationOutputReference>;
-pub type PodV1SpecTopologySpreadConstraintList = rt::List<PodV1SpecTopologySpreadConstraintOutputReference>;
-pub type PodV1SpecVolumeList = rt::List<PodV1SpecVolumeOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityList = rt::List<PodV1SpecAffinityNodeAffinityOutputReference>;
-pub type PodV1SpecAffinityPodAffinityList = rt::List<PodV1SpecAffinityPodAffinityOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityList = rt::List<PodV1SpecAffinityPodAntiAffinityOutputReference>;
-pub type PodV1SpecContainerEnvList = rt::List<PodV1SpecContainerEnvOutputReference>;
-pub type PodV1SpecContainerEnvFromList = rt::List<PodV1SpecContainerEnvFromOutputReference>;
-pub type PodV1SpecContainerLifecycleList = rt::List<PodV1SpecContainerLifecycleOutputReference>;
-pub type PodV1SpecContainerLivenessProbeList = rt::List<PodV1SpecContainerLivenessProbeOutputReference>;
-pub type PodV1SpecContainerPortList = rt::List<PodV1SpecContainerPortOutputReference>;
-pub type PodV1SpecContainerReadinessProbeList = rt::List<PodV1SpecContainerReadinessProbeOutputReference>;
-pub type PodV1SpecContainerResourcesList = rt::List<PodV1SpecContainerResourcesOutputReference>;
-pub type PodV1SpecContainerSecurityContextList = rt::List<PodV1SpecContainerSecurityContextOutputReference>;
-pub type PodV1SpecContainerStartupProbeList = rt::List<PodV1SpecContainerStartupProbeOutputReference>;
-pub type PodV1SpecContainerVolumeDeviceList = rt::List<PodV1SpecContainerVolumeDeviceOutputReference>;
-pub type PodV1SpecContainerVolumeMountList = rt::List<PodV1SpecContainerVolumeMountOutputReference>;
-pub type PodV1SpecDnsConfigOptionList = rt::List<PodV1SpecDnsConfigOptionOutputReference>;
-pub type PodV1SpecInitContainerEnvList = rt::List<PodV1SpecInitContainerEnvOutputReference>;
-pub type PodV1SpecInitContainerEnvFromList = rt::List<PodV1SpecInitContainerEnvFromOutputReference>;
-pub type PodV1SpecInitContainerLifecycleList = rt::List<PodV1SpecInitContainerLifecycleOutputReference>;
-pub type PodV1SpecInitContainerLivenessProbeList = rt::List<PodV1SpecInitContainerLivenessProbeOutputReference>;
-pub type PodV1SpecInitContainerPortList = rt::List<PodV1SpecInitContainerPortOutputReference>;
-pub type PodV1SpecInitContainerReadinessProbeList = rt::List<PodV1SpecInitContainerReadinessProbeOutputReference>;
-pub type PodV1SpecInitContainerResourcesList = rt::List<PodV1SpecInitContainerResourcesOutputReference>;
-pub type PodV1SpecInitContainerSecurityContextList = rt::List<PodV1SpecInitContainerSecurityContextOutputReference>;
-pub type PodV1SpecInitContainerStartupProbeList = rt::List<PodV1SpecInitContainerStartupProbeOutputReference>;
-pub type PodV1SpecInitContainerVolumeDeviceList = rt::List<PodV1SpecInitContainerVolumeDeviceOutputReference>;
-pub type PodV1SpecInitContainerVolumeMountList = rt::List<PodV1SpecInitContainerVolumeMountOutputReference>;
-pub type PodV1SpecSecurityContextSeLinuxOptionsList = rt::List<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>;
-pub type PodV1SpecSecurityContextSeccompProfileList = rt::List<PodV1SpecSecurityContextSeccompProfileOutputReference>;
-pub type PodV1SpecSecurityContextSysctlList = rt::List<PodV1SpecSecurityContextSysctlOutputReference>;
-pub type PodV1SpecSecurityContextWindowsOptionsList = rt::List<PodV1SpecSecurityContextWindowsOptionsOutputReference>;
-pub type PodV1SpecTopologySpreadConstraintLabelSelectorList = rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type PodV1SpecVolumeAwsElasticBlockStoreList = rt::List<PodV1SpecVolumeAwsElasticBlockStoreOutputReference>;
-pub type PodV1SpecVolumeAzureDiskList = rt::List<PodV1SpecVolumeAzureDiskOutputReference>;
-pub type PodV1SpecVolumeAzureFileList = rt::List<PodV1SpecVolumeAzureFileOutputReference>;
-pub type PodV1SpecVolumeCephFsList = rt::List<PodV1SpecVolumeCephFsOutputReference>;
-pub type PodV1SpecVolumeCinderList = rt::List<PodV1SpecVolumeCinderOutputReference>;
-pub type PodV1SpecVolumeConfigMapList = rt::List<PodV1SpecVolumeConfigMapOutputReference>;
-pub type PodV1SpecVolumeCsiList = rt::List<PodV1SpecVolumeCsiOutputReference>;
-pub type PodV1SpecVolumeDownwardApiList = rt::List<PodV1SpecVolumeDownwardApiOutputReference>;
-pub type PodV1SpecVolumeEmptyDirList = rt::List<PodV1SpecVolumeEmptyDirOutputReference>;
-pub type PodV1SpecVolumeEphemeralList = rt::List<PodV1SpecVolumeEphemeralOutputReference>;
-pub type PodV1SpecVolumeFcList = rt::List<PodV1SpecVolumeFcOutputReference>;
-pub type PodV1SpecVolumeFlexVolumeList = rt::List<PodV1SpecVolumeFlexVolumeOutputReference>;
-pub type PodV1SpecVolumeFlockerList = rt::List<PodV1SpecVolumeFlockerOutputReference>;
-pub type PodV1SpecVolumeGcePersistentDiskList = rt::List<PodV1SpecVolumeGcePersistentDiskOutputReference>;
-pub type PodV1SpecVolumeGitRepoList = rt::List<PodV1SpecVolumeGitRepoOutputReference>;
-pub type PodV1SpecVolumeGlusterfsList = rt::List<PodV1SpecVolumeGlusterfsOutputReference>;
-pub type PodV1SpecVolumeHostPathList = rt::List<PodV1SpecVolumeHostPathOutputReference>;
-pub type PodV1SpecVolumeIscsiList = rt::List<PodV1SpecVolumeIscsiOutputReference>;
-pub type PodV1SpecVolumeLocalList = rt::List<PodV1SpecVolumeLocalOutputReference>;
-pub type PodV1SpecVolumeNfsList = rt::List<PodV1SpecVolumeNfsOutputReference>;
-pub type PodV1SpecVolumePersistentVolumeClaimList = rt::List<PodV1SpecVolumePersistentVolumeClaimOutputReference>;
-pub type PodV1SpecVolumePhotonPersistentDiskList = rt::List<PodV1SpecVolumePhotonPersistentDiskOutputReference>;
-pub type PodV1SpecVolumeProjectedList = rt::List<PodV1SpecVolumeProjectedOutputReference>;
-pub type PodV1SpecVolumeQuobyteList = rt::List<PodV1SpecVolumeQuobyteOutputReference>;
-pub type PodV1SpecVolumeRbdList = rt::List<PodV1SpecVolumeRbdOutputReference>;
-pub type PodV1SpecVolumeSecretList = rt::List<PodV1SpecVolumeSecretOutputReference>;
-pub type PodV1SpecVolumeVsphereVolumeList = rt::List<PodV1SpecVolumeVsphereVolumeOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecContainerEnvValueFromList = rt::List<PodV1SpecContainerEnvValueFromOutputReference>;
-pub type PodV1SpecContainerEnvFromConfigMapRefList = rt::List<PodV1SpecContainerEnvFromConfigMapRefOutputReference>;
-pub type PodV1SpecContainerEnvFromSecretRefList = rt::List<PodV1SpecContainerEnvFromSecretRefOutputReference>;
-pub type PodV1SpecContainerLifecyclePostStartList = rt::List<PodV1SpecContainerLifecyclePostStartOutputReference>;
-pub type PodV1SpecContainerLifecyclePreStopList = rt::List<PodV1SpecContainerLifecyclePreStopOutputReference>;
-pub type PodV1SpecContainerLivenessProbeExecList = rt::List<PodV1SpecContainerLivenessProbeExecOutputReference>;
-pub type PodV1SpecContainerLivenessProbeGrpcList = rt::List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
-pub type PodV1SpecContainerLivenessProbeHttpGetList = rt::List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
-pub type PodV1SpecContainerLivenessProbeTcpSocketList = rt::List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type PodV1SpecContainerReadinessProbeExecList = rt::List<PodV1SpecContainerReadinessProbeExecOutputReference>;
-pub type PodV1SpecContainerReadinessProbeGrpcList = rt::List<PodV1SpecContainerReadinessProbeGrpcOutputReference>;
-pub type PodV1SpecContainerReadinessProbeHttpGetList = rt::List<PodV1SpecContainerReadinessProbeHttpGetOutputReference>;
-pub type PodV1SpecContainerReadinessProbeTcpSocketList = rt::List<PodV1SpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type PodV1SpecContainerSecurityContextCapabilitiesList = rt::List<PodV1SpecContainerSecurityContextCapabilitiesOutputReference>;
-pub type PodV1SpecContainerSecurityContextSeLinuxOptionsList = rt::List<PodV1SpecContainerSecurityContextSeLinuxOptionsOutputReference>;
-pub type PodV1SpecContainerSecurityContextSeccompProfileList = rt::List<PodV1SpecContainerSecurityContextSeccompProfileOutputReference>;
-pub type PodV1SpecContainerStartupProbeExecList = rt::List<PodV1SpecContainerStartupProbeExecOutputReference>;
-pub type PodV1SpecContainerStartupProbeGrpcList = rt::List<PodV1SpecContainerStartupProbeGrpcOutputReference>;
-pub type PodV1SpecContainerStartupProbeHttpGetList = rt::List<PodV1SpecContainerStartupProbeHttpGetOutputReference>;
-pub type PodV1SpecContainerStartupProbeTcpSocketList = rt::List<PodV1SpecContainerStartupProbeTcpSocketOutputReference>;
-pub type PodV1SpecInitContainerEnvValueFromList = rt::List<PodV1SpecInitContainerEnvValueFromOutputReference>;
-pub type PodV1SpecInitContainerEnvFromConfigMapRefList = rt::List<PodV1SpecInitContainerEnvFromConfigMapRefOutputReference>;
-pub type PodV1SpecInitContainerEnvFromSecretRefList = rt::List<PodV1SpecInitContainerEnvFromSecretRefOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePostStartList = rt::List<PodV1SpecInitContainerLifecyclePostStartOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePreStopList = rt::List<PodV1SpecInitContainerLifecyclePreStopOutputReference>;
-pub type PodV1SpecInitContainerLivenessProbeExecList = rt::List<PodV1SpecInitContainerLivenessProbeExecOutputReference>;
-pub type PodV1SpecInitContainerLivenessProbeGrpcList = rt::List<PodV1SpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type PodV1SpecInitContainerLivenessProbeHttpGetList = rt::List<PodV1SpecInitContainerLivenessProbeHttpGetOutputReference>;
-pub type PodV1SpecInitContainerLivenessProbeTcpSocketList = rt::List<PodV1SpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type PodV1SpecInitContainerReadinessProbeExecList = rt::List<PodV1SpecInitContainerReadinessProbeExecOutputReference>;
-pub type PodV1SpecInitContainerReadinessProbeGrpcList = rt::List<PodV1SpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type PodV1SpecInitContainerReadinessProbeHttpGetList = rt::List<PodV1SpecInitContainerReadinessProbeHttpGetOutputReference>;
-pub type PodV1SpecInitContainerReadinessProbeTcpSocketList = rt::List<PodV1SpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type PodV1SpecInitContainerSecurityContextCapabilitiesList = rt::List<PodV1SpecInitContainerSecurityContextCapabilitiesOutputReference>;
-pub type PodV1SpecInitContainerSecurityContextSeLinuxOptionsList = rt::List<PodV1SpecInitContainerSecurityContextSeLinuxOptionsOutputReference>;
-pub type PodV1SpecInitContainerSecurityContextSeccompProfileList = rt::List<PodV1SpecInitContainerSecurityContextSeccompProfileOutputReference>;
-pub type PodV1SpecInitContainerStartupProbeExecList = rt::List<PodV1SpecInitContainerStartupProbeExecOutputReference>;
-pub type PodV1SpecInitContainerStartupProbeGrpcList = rt::List<PodV1SpecInitContainerStartupProbeGrpcOutputReference>;
-pub type PodV1SpecInitContainerStartupProbeHttpGetList = rt::List<PodV1SpecInitContainerStartupProbeHttpGetOutputReference>;
-pub type PodV1SpecInitContainerStartupProbeTcpSocketList = rt::List<PodV1SpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecVolumeCephFsSecretRefList = rt::List<PodV1SpecVolumeCephFsSecretRefOutputReference>;
-pub type PodV1SpecVolumeConfigMapItemsList = rt::List<PodV1SpecVolumeConfigMapItemsOutputReference>;
-pub type PodV1SpecVolumeCsiNodePublishSecretRefList = rt::List<PodV1SpecVolumeCsiNodePublishSecretRefOutputReference>;
-pub type PodV1SpecVolumeDownwardApiItemsList = rt::List<PodV1SpecVolumeDownwardApiItemsOutputReference>;
-pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateList = rt::List<PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference>;
-pub type PodV1SpecVolumeFlexVolumeSecretRefList = rt::List<PodV1SpecVolumeFlexVolumeSecretRefOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesList = rt::List<PodV1SpecVolumeProjectedSourcesOutputReference>;
-pub type PodV1SpecVolumeRbdSecretRefList = rt::List<PodV1SpecVolumeRbdSecretRefOutputReference>;
-pub type PodV1SpecVolumeSecretItemsList = rt::List<PodV1SpecVolumeSecretItemsOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceList = rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference>;
-pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type PodV1SpecContainerEnvValueFromConfigMapKeyRefList = rt::List<PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference>;
-pub type PodV1SpecContainerEnvValueFromFieldRefList = rt::List<PodV1SpecContainerEnvValueFromFieldRefOutputReference>;
-pub type PodV1SpecContainerEnvValueFromResourceFieldRefList = rt::List<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference>;
-pub type PodV1SpecContainerEnvValueFromSecretKeyRefList = rt::List<PodV1SpecContainerEnvValueFromSecretKeyRefOutputReference>;
-pub type PodV1SpecContainerLifecyclePostStartExecList = rt::List<PodV1SpecContainerLifecyclePostStartExecOutputReference>;
-pub type PodV1SpecContainerLifecyclePostStartHttpGetList = rt::List<PodV1SpecContainerLifecyclePostStartHttpGetOutputReference>;
-pub type PodV1SpecContainerLifecyclePostStartTcpSocketList = rt::List<PodV1SpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type PodV1SpecContainerLifecyclePreStopExecList = rt::List<PodV1SpecContainerLifecyclePreStopExecOutputReference>;
-pub type PodV1SpecContainerLifecyclePreStopHttpGetList = rt::List<PodV1SpecContainerLifecyclePreStopHttpGetOutputReference>;
-pub type PodV1SpecContainerLifecyclePreStopTcpSocketList = rt::List<PodV1SpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type PodV1SpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<PodV1SpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<PodV1SpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecInitContainerEnvValueFromConfigMapKeyRefList = rt::List<PodV1SpecInitContainerEnvValueFromConfigMapKeyRefOutputReference>;
-pub type PodV1SpecInitContainerEnvValueFromFieldRefList = rt::List<PodV1SpecInitContainerEnvValueFromFieldRefOutputReference>;
-pub type PodV1SpecInitContainerEnvValueFromResourceFieldRefList = rt::List<PodV1SpecInitContainerEnvValueFromResourceFieldRefOutputReference>;
-pub type PodV1SpecInitContainerEnvValueFromSecretKeyRefList = rt::List<PodV1SpecInitContainerEnvValueFromSecretKeyRefOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePostStartExecList = rt::List<PodV1SpecInitContainerLifecyclePostStartExecOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePostStartHttpGetList = rt::List<PodV1SpecInitContainerLifecyclePostStartHttpGetOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePostStartTcpSocketList = rt::List<PodV1SpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePreStopExecList = rt::List<PodV1SpecInitContainerLifecyclePreStopExecOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePreStopHttpGetList = rt::List<PodV1SpecInitContainerLifecyclePreStopHttpGetOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePreStopTcpSocketList = rt::List<PodV1SpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecVolumeDownwardApiItemsFieldRefList = rt::List<PodV1SpecVolumeDownwardApiItemsFieldRefOutputReference>;
-pub type PodV1SpecVolumeDownwardApiItemsResourceFieldRefList = rt::List<PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference>;
-pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataList = rt::List<PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference>;
-pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecList = rt::List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesConfigMapList = rt::List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesDownwardApiList = rt::List<PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesSecretList = rt::List<PodV1SpecVolumeProjectedSourcesSecretOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesServiceAccountTokenList = rt::List<PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResourcesList = rt::List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference>;
-pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorList = rt::List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesConfigMapItemsList = rt::List<PodV1SpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesSecretItemsList = rt::List<PodV1SpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesDownwardApiItemsFieldRefList = rt::List<PodV1SpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefList = rt::List<PodV1SpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference>;
+pub type PodV1SpecList = List<PodV1SpecOutputReference>;
+pub type PodV1SpecAffinityList = List<PodV1SpecAffinityOutputReference>;
+pub type PodV1SpecContainerList = List<PodV1SpecContainerOutputReference>;
+pub type PodV1SpecDnsConfigList = List<PodV1SpecDnsConfigOutputReference>;
+pub type PodV1SpecHostAliasesList = List<PodV1SpecHostAliasesOutputReference>;
+pub type PodV1SpecImagePullSecretsList = List<PodV1SpecImagePullSecretsOutputReference>;
+pub type PodV1SpecInitContainerList = List<PodV1SpecContainerOutputReference>;
+pub type PodV1SpecOsList = List<PodV1SpecOsOutputReference>;
+pub type PodV1SpecReadinessGateList = List<PodV1SpecReadinessGateOutputReference>;
+pub type PodV1SpecSecurityContextList = List<PodV1SpecSecurityContextOutputReference>;
+pub type PodV1SpecTolerationList = List<PodV1SpecTolerationOutputReference>;
+pub type PodV1SpecTopologySpreadConstraintList = List<PodV1SpecTopologySpreadConstraintOutputReference>;
+pub type PodV1SpecVolumeList = List<PodV1SpecVolumeOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityList = List<PodV1SpecAffinityNodeAffinityOutputReference>;
+pub type PodV1SpecAffinityPodAffinityList = List<PodV1SpecAffinityPodAffinityOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityList = List<PodV1SpecAffinityPodAffinityOutputReference>;
+pub type PodV1SpecContainerEnvList = List<PodV1SpecContainerEnvOutputReference>;
+pub type PodV1SpecContainerEnvFromList = List<PodV1SpecContainerEnvFromOutputReference>;
+pub type PodV1SpecContainerLifecycleList = List<PodV1SpecContainerLifecycleOutputReference>;
+pub type PodV1SpecContainerLivenessProbeList = List<PodV1SpecContainerLivenessProbeOutputReference>;
+pub type PodV1SpecContainerPortList = List<PodV1SpecContainerPortOutputReference>;
+pub type PodV1SpecContainerReadinessProbeList = List<PodV1SpecContainerLivenessProbeOutputReference>;
+pub type PodV1SpecContainerResourcesList = List<PodV1SpecContainerResourcesOutputReference>;
+pub type PodV1SpecContainerSecurityContextList = List<PodV1SpecContainerSecurityContextOutputReference>;
+pub type PodV1SpecContainerStartupProbeList = List<PodV1SpecContainerLivenessProbeOutputReference>;
+pub type PodV1SpecContainerVolumeDeviceList = List<PodV1SpecContainerVolumeDeviceOutputReference>;
+pub type PodV1SpecContainerVolumeMountList = List<PodV1SpecContainerVolumeMountOutputReference>;
+pub type PodV1SpecDnsConfigOptionList = List<PodV1SpecDnsConfigOptionOutputReference>;
+pub type PodV1SpecInitContainerEnvList = List<PodV1SpecContainerEnvOutputReference>;
+pub type PodV1SpecInitContainerEnvFromList = List<PodV1SpecContainerEnvFromOutputReference>;
+pub type PodV1SpecInitContainerLifecycleList = List<PodV1SpecContainerLifecycleOutputReference>;
+pub type PodV1SpecInitContainerLivenessProbeList = List<PodV1SpecContainerLivenessProbeOutputReference>;
+pub type PodV1SpecInitContainerPortList = List<PodV1SpecContainerPortOutputReference>;
+pub type PodV1SpecInitContainerReadinessProbeList = List<PodV1SpecContainerLivenessProbeOutputReference>;
+pub type PodV1SpecInitContainerResourcesList = List<PodV1SpecInitContainerResourcesOutputReference>;
+pub type PodV1SpecInitContainerSecurityContextList = List<PodV1SpecContainerSecurityContextOutputReference>;
+pub type PodV1SpecInitContainerStartupProbeList = List<PodV1SpecContainerLivenessProbeOutputReference>;
+pub type PodV1SpecInitContainerVolumeDeviceList = List<PodV1SpecContainerVolumeDeviceOutputReference>;
+pub type PodV1SpecInitContainerVolumeMountList = List<PodV1SpecContainerVolumeMountOutputReference>;
+pub type PodV1SpecSecurityContextSeLinuxOptionsList = List<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>;
+pub type PodV1SpecSecurityContextSeccompProfileList = List<PodV1SpecSecurityContextSeccompProfileOutputReference>;
+pub type PodV1SpecSecurityContextSysctlList = List<PodV1SpecSecurityContextSysctlOutputReference>;
+pub type PodV1SpecSecurityContextWindowsOptionsList = List<PodV1SpecSecurityContextWindowsOptionsOutputReference>;
+pub type PodV1SpecTopologySpreadConstraintLabelSelectorList = List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type PodV1SpecVolumeAwsElasticBlockStoreList = List<PodV1SpecVolumeAwsElasticBlockStoreOutputReference>;
+pub type PodV1SpecVolumeAzureDiskList = List<PodV1SpecVolumeAzureDiskOutputReference>;
+pub type PodV1SpecVolumeAzureFileList = List<PodV1SpecVolumeAzureFileOutputReference>;
+pub type PodV1SpecVolumeCephFsList = List<PodV1SpecVolumeCephFsOutputReference>;
+pub type PodV1SpecVolumeCinderList = List<PodV1SpecVolumeCinderOutputReference>;
+pub type PodV1SpecVolumeConfigMapList = List<PodV1SpecVolumeConfigMapOutputReference>;
+pub type PodV1SpecVolumeCsiList = List<PodV1SpecVolumeCsiOutputReference>;
+pub type PodV1SpecVolumeDownwardApiList = List<PodV1SpecVolumeDownwardApiOutputReference>;
+pub type PodV1SpecVolumeEmptyDirList = List<PodV1SpecVolumeEmptyDirOutputReference>;
+pub type PodV1SpecVolumeEphemeralList = List<PodV1SpecVolumeEphemeralOutputReference>;
+pub type PodV1SpecVolumeFcList = List<PodV1SpecVolumeFcOutputReference>;
+pub type PodV1SpecVolumeFlexVolumeList = List<PodV1SpecVolumeFlexVolumeOutputReference>;
+pub type PodV1SpecVolumeFlockerList = List<PodV1SpecVolumeFlockerOutputReference>;
+pub type PodV1SpecVolumeGcePersistentDiskList = List<PodV1SpecVolumeGcePersistentDiskOutputReference>;
+pub type PodV1SpecVolumeGitRepoList = List<PodV1SpecVolumeGitRepoOutputReference>;
+pub type PodV1SpecVolumeGlusterfsList = List<PodV1SpecVolumeGlusterfsOutputReference>;
+pub type PodV1SpecVolumeHostPathList = List<PodV1SpecVolumeHostPathOutputReference>;
+pub type PodV1SpecVolumeIscsiList = List<PodV1SpecVolumeIscsiOutputReference>;
+pub type PodV1SpecVolumeLocalList = List<PodV1SpecVolumeLocalOutputReference>;
+pub type PodV1SpecVolumeNfsList = List<PodV1SpecVolumeNfsOutputReference>;
+pub type PodV1SpecVolumePersistentVolumeClaimList = List<PodV1SpecVolumePersistentVolumeClaimOutputReference>;
+pub type PodV1SpecVolumePhotonPersistentDiskList = List<PodV1SpecVolumePhotonPersistentDiskOutputReference>;
+pub type PodV1SpecVolumeProjectedList = List<PodV1SpecVolumeProjectedOutputReference>;
+pub type PodV1SpecVolumeQuobyteList = List<PodV1SpecVolumeQuobyteOutputReference>;
+pub type PodV1SpecVolumeRbdList = List<PodV1SpecVolumeRbdOutputReference>;
+pub type PodV1SpecVolumeSecretList = List<PodV1SpecVolumeSecretOutputReference>;
+pub type PodV1SpecVolumeVsphereVolumeList = List<PodV1SpecVolumeVsphereVolumeOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecContainerEnvValueFromList = List<PodV1SpecContainerEnvValueFromOutputReference>;
+pub type PodV1SpecContainerEnvFromConfigMapRefList = List<PodV1SpecContainerEnvFromConfigMapRefOutputReference>;
+pub type PodV1SpecContainerEnvFromSecretRefList = List<PodV1SpecContainerEnvFromConfigMapRefOutputReference>;
+pub type PodV1SpecContainerLifecyclePostStartList = List<PodV1SpecContainerLifecyclePostStartOutputReference>;
+pub type PodV1SpecContainerLifecyclePreStopList = List<PodV1SpecContainerLifecyclePostStartOutputReference>;
+pub type PodV1SpecContainerLivenessProbeExecList = List<PodV1SpecContainerLivenessProbeExecOutputReference>;
+pub type PodV1SpecContainerLivenessProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecContainerLivenessProbeHttpGetList = List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodV1SpecContainerLivenessProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecContainerReadinessProbeExecList = List<PodV1SpecContainerReadinessProbeExecOutputReference>;
+pub type PodV1SpecContainerReadinessProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecContainerReadinessProbeHttpGetList = List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodV1SpecContainerReadinessProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecContainerSecurityContextCapabilitiesList = List<PodV1SpecContainerSecurityContextCapabilitiesOutputReference>;
+pub type PodV1SpecContainerSecurityContextSeLinuxOptionsList = List<PodV1SpecContainerSecurityContextSeLinuxOptionsOutputReference>;
+pub type PodV1SpecContainerSecurityContextSeccompProfileList = List<PodV1SpecContainerSecurityContextSeccompProfileOutputReference>;
+pub type PodV1SpecContainerStartupProbeExecList = List<PodV1SpecContainerStartupProbeExecOutputReference>;
+pub type PodV1SpecContainerStartupProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecContainerStartupProbeHttpGetList = List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodV1SpecContainerStartupProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecInitContainerEnvValueFromList = List<PodV1SpecContainerEnvValueFromOutputReference>;
+pub type PodV1SpecInitContainerEnvFromConfigMapRefList = List<PodV1SpecContainerEnvFromConfigMapRefOutputReference>;
+pub type PodV1SpecInitContainerEnvFromSecretRefList = List<PodV1SpecContainerEnvFromConfigMapRefOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePostStartList = List<PodV1SpecContainerLifecyclePostStartOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePreStopList = List<PodV1SpecContainerLifecyclePostStartOutputReference>;
+pub type PodV1SpecInitContainerLivenessProbeExecList = List<PodV1SpecInitContainerLivenessProbeExecOutputReference>;
+pub type PodV1SpecInitContainerLivenessProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecInitContainerLivenessProbeHttpGetList = List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodV1SpecInitContainerLivenessProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecInitContainerReadinessProbeExecList = List<PodV1SpecInitContainerReadinessProbeExecOutputReference>;
+pub type PodV1SpecInitContainerReadinessProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecInitContainerReadinessProbeHttpGetList = List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodV1SpecInitContainerReadinessProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecInitContainerSecurityContextCapabilitiesList = List<PodV1SpecInitContainerSecurityContextCapabilitiesOutputReference>;
+pub type PodV1SpecInitContainerSecurityContextSeLinuxOptionsList = List<PodV1SpecInitContainerSecurityContextSeLinuxOptionsOutputReference>;
+pub type PodV1SpecInitContainerSecurityContextSeccompProfileList = List<PodV1SpecInitContainerSecurityContextSeccompProfileOutputReference>;
+pub type PodV1SpecInitContainerStartupProbeExecList = List<PodV1SpecInitContainerStartupProbeExecOutputReference>;
+pub type PodV1SpecInitContainerStartupProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecInitContainerStartupProbeHttpGetList = List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodV1SpecInitContainerStartupProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecVolumeCephFsSecretRefList = List<PodV1SpecVolumeCephFsSecretRefOutputReference>;
+pub type PodV1SpecVolumeConfigMapItemsList = List<PodV1SpecVolumeConfigMapItemsOutputReference>;
+pub type PodV1SpecVolumeCsiNodePublishSecretRefList = List<PodV1SpecVolumeCsiNodePublishSecretRefOutputReference>;
+pub type PodV1SpecVolumeDownwardApiItemsList = List<PodV1SpecVolumeDownwardApiItemsOutputReference>;
+pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateList = List<PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference>;
+pub type PodV1SpecVolumeFlexVolumeSecretRefList = List<PodV1SpecVolumeFlexVolumeSecretRefOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesList = List<PodV1SpecVolumeProjectedSourcesOutputReference>;
+pub type PodV1SpecVolumeRbdSecretRefList = List<PodV1SpecVolumeRbdSecretRefOutputReference>;
+pub type PodV1SpecVolumeSecretItemsList = List<PodV1SpecVolumeSecretItemsOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceList = List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type PodV1SpecContainerEnvValueFromConfigMapKeyRefList = List<PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference>;
+pub type PodV1SpecContainerEnvValueFromFieldRefList = List<PodV1SpecContainerEnvValueFromFieldRefOutputReference>;
+pub type PodV1SpecContainerEnvValueFromResourceFieldRefList = List<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference>;
+pub type PodV1SpecContainerEnvValueFromSecretKeyRefList = List<PodV1SpecContainerEnvValueFromSecretKeyRefOutputReference>;
+pub type PodV1SpecContainerLifecyclePostStartExecList = List<PodV1SpecContainerLifecyclePostStartExecOutputReference>;
+pub type PodV1SpecContainerLifecyclePostStartHttpGetList = List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodV1SpecContainerLifecyclePostStartTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecContainerLifecyclePreStopExecList = List<PodV1SpecContainerLifecyclePreStopExecOutputReference>;
+pub type PodV1SpecContainerLifecyclePreStopHttpGetList = List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodV1SpecContainerLifecyclePreStopTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecContainerLivenessProbeHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecContainerReadinessProbeHttpGetHttpHeaderList = List<PodV1SpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecContainerStartupProbeHttpGetHttpHeaderList = List<PodV1SpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecInitContainerEnvValueFromConfigMapKeyRefList = List<PodV1SpecInitContainerEnvValueFromConfigMapKeyRefOutputReference>;
+pub type PodV1SpecInitContainerEnvValueFromFieldRefList = List<PodV1SpecInitContainerEnvValueFromFieldRefOutputReference>;
+pub type PodV1SpecInitContainerEnvValueFromResourceFieldRefList = List<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference>;
+pub type PodV1SpecInitContainerEnvValueFromSecretKeyRefList = List<PodV1SpecInitContainerEnvValueFromSecretKeyRefOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePostStartExecList = List<PodV1SpecInitContainerLifecyclePostStartExecOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePostStartHttpGetList = List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePostStartTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePreStopExecList = List<PodV1SpecInitContainerLifecyclePreStopExecOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePreStopHttpGetList = List<PodV1SpecContainerLivenessProbeHttpGetOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePreStopTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderList = List<PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecVolumeDownwardApiItemsFieldRefList = List<PodV1SpecVolumeDownwardApiItemsFieldRefOutputReference>;
+pub type PodV1SpecVolumeDownwardApiItemsResourceFieldRefList = List<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference>;
+pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataList = List<PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference>;
+pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecList = List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesConfigMapList = List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesDownwardApiList = List<PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesSecretList = List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesServiceAccountTokenList = List<PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResourcesList = List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference>;
+pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorList = List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesConfigMapItemsList = List<PodV1SpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesDownwardApiItemsList = List<PodV1SpecVolumeDownwardApiItemsOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesSecretItemsList = List<PodV1SpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesDownwardApiItemsFieldRefList = List<PodV1SpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefList = List<PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::env::{
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRefOutputReference as PodV1SpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRefOutputReference as PodV1SpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRefOutputReference as PodV1SpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRefOutputReference as PodV1SpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRefOutputReference as PodV1SpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRefOutputReference as PodV1SpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRefOutputReference as PodV1SpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRefOutputReference as PodV1SpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::super::resource::job_v1::{
-    JobV1Metadata as PodV1Metadata,
-    JobV1MetadataOutputReference as PodV1MetadataOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as PodV1Metadata,
+	JobV1MetadataOutputReference as PodV1MetadataOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
 };
 pub use super::super::resource::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::super::resource::pod_v1::{
-    PodV1SpecTolerationOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecDnsConfigOptionOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeEmptyDirOutputReference, PodV1SpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGitRepoOutputReference, PodV1SpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeLocalOutputReference,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodV1SpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as PodV1SpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodV1SpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodV1SpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as PodV1SpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PodV1SpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PodV1SpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeSecretItemsOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecTolerationOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecDnsConfigOptionOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeLocalOutputReference,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodV1SpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as PodV1SpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodV1SpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodV1SpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as PodV1SpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PodV1SpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PodV1SpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeSecretItemsOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeProjectedSourcesSecretItemsOutputReference,
 };
 pub use super::super::resource::service_account_v1::{
-    ServiceAccountV1ImagePullSecretOutputReference as PodV1SpecImagePullSecretsOutputReference,
-    ServiceAccountV1ImagePullSecretOutputReference as PodV1SpecOsOutputReference,
-    ServiceAccountV1ImagePullSecretOutputReference as PodV1SpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecretOutputReference as PodV1SpecImagePullSecretsOutputReference,
+	ServiceAccountV1ImagePullSecretOutputReference as PodV1SpecOsOutputReference,
+	ServiceAccountV1ImagePullSecretOutputReference as PodV1SpecVolumeCsiNodePublishSecretRefOutputReference,
 };
 pub use super::mutating_webhook_configuration_v1::{
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
 };
 pub use self::{
-    PodV1SpecContainerOutputReference as PodV1SpecInitContainerOutputReference,
-    PodV1SpecAffinityPodAffinityOutputReference as PodV1SpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerEnvOutputReference as PodV1SpecInitContainerEnvOutputReference,
-    PodV1SpecContainerEnvFromOutputReference as PodV1SpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycleOutputReference as PodV1SpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPortOutputReference as PodV1SpecInitContainerPortOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContextOutputReference as PodV1SpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDeviceOutputReference as PodV1SpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMountOutputReference as PodV1SpecInitContainerVolumeMountOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvValueFromOutputReference as PodV1SpecInitContainerEnvValueFromOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodV1SpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodV1SpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodV1SpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecContainerOutputReference as PodV1SpecInitContainerOutputReference,
+	PodV1SpecAffinityPodAffinityOutputReference as PodV1SpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerEnvOutputReference as PodV1SpecInitContainerEnvOutputReference,
+	PodV1SpecContainerEnvFromOutputReference as PodV1SpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycleOutputReference as PodV1SpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPortOutputReference as PodV1SpecInitContainerPortOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContextOutputReference as PodV1SpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDeviceOutputReference as PodV1SpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMountOutputReference as PodV1SpecInitContainerVolumeMountOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvValueFromOutputReference as PodV1SpecInitContainerEnvValueFromOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodV1SpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodV1SpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference as PodV1SpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };

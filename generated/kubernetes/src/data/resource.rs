@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_resource` data source.
@@ -14,80 +14,72 @@ use super::super::required;
 pub struct KubernetesResource(rt::Node);
 rt::root!(KubernetesResource, KubernetesResourceConfig, R0 = required::api_version, R1 = required::kind, R2 = required::metadata);
 
-impl rt::Element for KubernetesResource {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_resource";
+impl Element for KubernetesResource {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_resource";
 }
 
 impl KubernetesResource {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_version"),
-        rt::required("kind"),
-        rt::required("metadata").list().block::<KubernetesResourceMetadataOutputReference>().items(1, 1),
-        rt::optional("object"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_version"),
+		required("kind"),
+		required("metadata").list().block::<KubernetesResourceMetadataOutputReference>().items(1, 1),
+		optional("object"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KubernetesResourceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KubernetesResourceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The resource apiVersion.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// The resource apiVersion.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// The resource kind.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The resource kind.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Metadata for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> KubernetesResourceMetadataOutputReference { rt::get(self, "metadata") }
+	/// Metadata for the resource
+	#[inline]
+	pub fn metadata(&self) -> KubernetesResourceMetadataOutputReference { get(self, "metadata") }
 
-    /// The response from the API server.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn object(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "object") }
+	/// The response from the API server.
+	#[inline]
+	pub fn object(&self) -> Token<Dynamic> { get(self, "object") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KubernetesResourceConfig<(R0, R1, R2)> {
-    /// The resource apiVersion.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> KubernetesResourceConfig<(rt::Given, R1, R2)> { rt::set(self, "api_version", value) }
+	/// The resource apiVersion.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> KubernetesResourceConfig<(rt::Given, R1, R2)> { set(self, "api_version", value) }
 
-    /// The resource kind.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> KubernetesResourceConfig<(R0, rt::Given, R2)> { rt::set(self, "kind", value) }
+	/// The resource kind.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> KubernetesResourceConfig<(R0, rt::Given, R2)> { set(self, "kind", value) }
 
-    /// Metadata for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<KubernetesResourceMetadata>) -> KubernetesResourceConfig<(R0, R1, rt::Given)> { rt::nest(self, "metadata", build) }
+	/// Metadata for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<KubernetesResourceMetadata>) -> KubernetesResourceConfig<(R0, R1, rt::Given)> { nest(self, "metadata", build) }
 }
 
 impl<S> KubernetesResourceConfig<S> {
-    /// The response from the API server.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "object", value) }
+	/// The response from the API server.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "object", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::env::{
-    EnvMetadata as KubernetesResourceMetadata,
-    EnvMetadataOutputReference as KubernetesResourceMetadataOutputReference,
+	EnvMetadata as KubernetesResourceMetadata,
+	EnvMetadataOutputReference as KubernetesResourceMetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_resources` data source.
@@ -14,113 +14,99 @@ use super::super::required;
 pub struct Resources(rt::Node);
 rt::root!(Resources, ResourcesConfig, R0 = required::api_version, R1 = required::kind);
 
-impl rt::Element for Resources {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_resources";
+impl Element for Resources {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_resources";
 }
 
 impl Resources {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_version"),
-        rt::optional("field_selector"),
-        rt::required("kind"),
-        rt::optional("label_selector"),
-        rt::optional("limit"),
-        rt::optional("namespace"),
-        rt::optional("objects"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_version"),
+		optional("field_selector"),
+		required("kind"),
+		optional("label_selector"),
+		optional("limit"),
+		optional("namespace"),
+		optional("objects"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ResourcesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ResourcesConfig>) -> Self { declare(stack, id, build) }
 
-    /// The resource apiVersion.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// The resource apiVersion.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// A selector to restrict the list of returned objects by their fields.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_selector(&self) -> rt::Token<String> { rt::get(self, "field_selector") }
+	/// A selector to restrict the list of returned objects by their fields.
+	#[inline]
+	pub fn field_selector(&self) -> Token<String> { get(self, "field_selector") }
 
-    /// The resource kind.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The resource kind.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// A selector to restrict the list of returned objects by their labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn label_selector(&self) -> rt::Token<String> { rt::get(self, "label_selector") }
+	/// A selector to restrict the list of returned objects by their labels.
+	#[inline]
+	pub fn label_selector(&self) -> Token<String> { get(self, "label_selector") }
 
-    /// Limit is a maximum number of responses to return for a list call.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn limit(&self) -> rt::Token<rt::Number> { rt::get(self, "limit") }
+	/// Limit is a maximum number of responses to return for a list call.
+	#[inline]
+	pub fn limit(&self) -> Token<Number> { get(self, "limit") }
 
-    /// The resource namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// The resource namespace.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// The response from the API server.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn objects(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "objects") }
+	/// The response from the API server.
+	#[inline]
+	pub fn objects(&self) -> Token<Dynamic> { get(self, "objects") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ResourcesConfig<(R0, R1)> {
-    /// The resource apiVersion.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> ResourcesConfig<(rt::Given, R1)> { rt::set(self, "api_version", value) }
+	/// The resource apiVersion.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> ResourcesConfig<(rt::Given, R1)> { set(self, "api_version", value) }
 
-    /// The resource kind.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> ResourcesConfig<(R0, rt::Given)> { rt::set(self, "kind", value) }
+	/// The resource kind.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> ResourcesConfig<(R0, rt::Given)> { set(self, "kind", value) }
 }
 
 impl<S> ResourcesConfig<S> {
-    /// A selector to restrict the list of returned objects by their fields.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_selector(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_selector", value) }
+	/// A selector to restrict the list of returned objects by their fields.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_selector(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_selector", value) }
 
-    /// A selector to restrict the list of returned objects by their labels.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn label_selector(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "label_selector", value) }
+	/// A selector to restrict the list of returned objects by their labels.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn label_selector(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "label_selector", value) }
 
-    /// Limit is a maximum number of responses to return for a list call.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "limit", value) }
+	/// Limit is a maximum number of responses to return for a list call.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "limit", value) }
 
-    /// The resource namespace.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// The resource namespace.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 
-    /// The response from the API server.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn objects(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "objects", value) }
+	/// The response from the API server.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn objects(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "objects", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_secret` data source.
@@ -20,84 +20,81 @@ use super::super::required;
 pub struct Secret(rt::Node);
 rt::root!(Secret, SecretConfig, R0 = required::metadata);
 
-impl rt::Element for Secret {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_secret";
+impl Element for Secret {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_secret";
 }
 
 impl Secret {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("binary_data").map().sensitive(),
-        rt::computed("data").map().sensitive(),
-        rt::optional("id"),
-        rt::computed("immutable"),
-        rt::required("metadata").list().block::<SecretMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("binary_data").map().sensitive(),
+		computed("data").map().sensitive(),
+		optional("id"),
+		computed("immutable"),
+		required("metadata").list().block::<SecretMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretConfig>) -> Self { declare(stack, id, build) }
 
-    /// A map of the secret data with values encoded in base64 format
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn binary_data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "binary_data") }
+	/// A map of the secret data with values encoded in base64 format
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn binary_data(&self) -> Map<Token<String>> { get(self, "binary_data") }
 
-    /// A map of the secret data.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "data") }
+	/// A map of the secret data.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn data(&self) -> Map<Token<String>> { get(self, "data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Ensures that data stored in the Secret cannot be updated (only object metadata can be modified).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn immutable(&self) -> rt::Token<bool> { rt::get(self, "immutable") }
+	/// Ensures that data stored in the Secret cannot be updated (only object metadata can be modified).
+	///
+	/// Computed.
+	#[inline]
+	pub fn immutable(&self) -> Token<bool> { get(self, "immutable") }
 
-    /// Standard secret's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> SecretMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard secret's metadata.
+	#[inline]
+	pub fn metadata(&self) -> SecretMetadataOutputReference { get(self, "metadata") }
 
-    /// Type of secret
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of secret
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SecretConfig<(R0,)> {
-    /// Standard secret's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<SecretMetadata>) -> SecretConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard secret's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<SecretMetadata>) -> SecretConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> SecretConfig<S> {
-    /// A map of the secret data with values encoded in base64 format
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn binary_data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "binary_data", value) }
+	/// A map of the secret data with values encoded in base64 format
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn binary_data(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "binary_data", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::job_v1::{
-    JobV1Metadata as SecretMetadata,
-    JobV1MetadataOutputReference as SecretMetadataOutputReference,
+	JobV1Metadata as SecretMetadata,
+	JobV1MetadataOutputReference as SecretMetadataOutputReference,
 };

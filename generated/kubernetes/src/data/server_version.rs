@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `kubernetes_server_version` data source.
 ///
@@ -16,99 +16,98 @@ use ::terrabind::__v1 as rt;
 pub struct ServerVersion(rt::Node);
 rt::root!(ServerVersion, ServerVersionConfig);
 
-impl rt::Element for ServerVersion {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_server_version";
+impl Element for ServerVersion {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_server_version";
 }
 
 impl ServerVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("build_date"),
-        rt::computed("compiler"),
-        rt::computed("git_commit"),
-        rt::computed("git_tree_state"),
-        rt::computed("git_version"),
-        rt::computed("go_version"),
-        rt::optional("id"),
-        rt::computed("major"),
-        rt::computed("minor"),
-        rt::computed("platform"),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("build_date"),
+		computed("compiler"),
+		computed("git_commit"),
+		computed("git_tree_state"),
+		computed("git_version"),
+		computed("go_version"),
+		optional("id"),
+		computed("major"),
+		computed("minor"),
+		computed("platform"),
+		computed("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServerVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServerVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Kubernetes server build date
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build_date(&self) -> rt::Token<String> { rt::get(self, "build_date") }
+	/// Kubernetes server build date
+	///
+	/// Computed.
+	#[inline]
+	pub fn build_date(&self) -> Token<String> { get(self, "build_date") }
 
-    /// Compiler used to build Kubernetes
-    ///
-    /// Computed.
-    #[inline]
-    pub fn compiler(&self) -> rt::Token<String> { rt::get(self, "compiler") }
+	/// Compiler used to build Kubernetes
+	///
+	/// Computed.
+	#[inline]
+	pub fn compiler(&self) -> Token<String> { get(self, "compiler") }
 
-    /// Git commit SHA
-    ///
-    /// Computed.
-    #[inline]
-    pub fn git_commit(&self) -> rt::Token<String> { rt::get(self, "git_commit") }
+	/// Git commit SHA
+	///
+	/// Computed.
+	#[inline]
+	pub fn git_commit(&self) -> Token<String> { get(self, "git_commit") }
 
-    /// Git commit tree state
-    ///
-    /// Computed.
-    #[inline]
-    pub fn git_tree_state(&self) -> rt::Token<String> { rt::get(self, "git_tree_state") }
+	/// Git commit tree state
+	///
+	/// Computed.
+	#[inline]
+	pub fn git_tree_state(&self) -> Token<String> { get(self, "git_tree_state") }
 
-    /// Composite version and git commit sha
-    ///
-    /// Computed.
-    #[inline]
-    pub fn git_version(&self) -> rt::Token<String> { rt::get(self, "git_version") }
+	/// Composite version and git commit sha
+	///
+	/// Computed.
+	#[inline]
+	pub fn git_version(&self) -> Token<String> { get(self, "git_version") }
 
-    /// Go compiler version
-    ///
-    /// Computed.
-    #[inline]
-    pub fn go_version(&self) -> rt::Token<String> { rt::get(self, "go_version") }
+	/// Go compiler version
+	///
+	/// Computed.
+	#[inline]
+	pub fn go_version(&self) -> Token<String> { get(self, "go_version") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Major Kubernetes version
-    ///
-    /// Computed.
-    #[inline]
-    pub fn major(&self) -> rt::Token<String> { rt::get(self, "major") }
+	/// Major Kubernetes version
+	///
+	/// Computed.
+	#[inline]
+	pub fn major(&self) -> Token<String> { get(self, "major") }
 
-    /// Minor Kubernetes version
-    ///
-    /// Computed.
-    #[inline]
-    pub fn minor(&self) -> rt::Token<String> { rt::get(self, "minor") }
+	/// Minor Kubernetes version
+	///
+	/// Computed.
+	#[inline]
+	pub fn minor(&self) -> Token<String> { get(self, "minor") }
 
-    /// Platform
-    ///
-    /// Computed.
-    #[inline]
-    pub fn platform(&self) -> rt::Token<String> { rt::get(self, "platform") }
+	/// Platform
+	///
+	/// Computed.
+	#[inline]
+	pub fn platform(&self) -> Token<String> { get(self, "platform") }
 
-    /// Composite Kubernetes server version
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Composite Kubernetes server version
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ServerVersionConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_service` data source.
@@ -18,82 +18,78 @@ use super::super::required;
 pub struct Service(rt::Node);
 rt::root!(Service, ServiceConfig, R0 = required::metadata);
 
-impl rt::Element for Service {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_service";
+impl Element for Service {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_service";
 }
 
 impl Service {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<ServiceMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::computed("spec").list().object::<ServiceSpecOutputReference>(),
-        rt::computed("status").list().object::<ServiceStatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<ServiceMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		computed("spec").list().object::<ServiceSpecOutputReference>(),
+		computed("status").list().object::<ServiceStatusOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard service's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ServiceMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard service's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ServiceMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the behavior of a service. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> rt::List<ServiceSpecOutputReference> { rt::get(self, "spec") }
+	/// Spec defines the behavior of a service. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> List<ServiceSpecOutputReference> { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ServiceStatusOutputReference> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ServiceStatusOutputReference> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ServiceConfig<(R0,)> {
-    /// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ServiceMetadata>) -> ServiceConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ServiceMetadata>) -> ServiceConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> ServiceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ServiceSpecList = rt::List<ServiceSpecOutputReference>;
-pub type ServiceStatusList = rt::List<ServiceStatusOutputReference>;
-pub type ServiceSpecPortList = rt::List<ServiceSpecPortOutputReference>;
-pub type ServiceSpecSessionAffinityConfigList = rt::List<ServiceSpecSessionAffinityConfigOutputReference>;
-pub type ServiceStatusLoadBalancerList = rt::List<ServiceStatusLoadBalancerOutputReference>;
-pub type ServiceSpecSessionAffinityConfigClientIpList = rt::List<ServiceSpecSessionAffinityConfigClientIpOutputReference>;
-pub type ServiceStatusLoadBalancerIngressList = rt::List<ServiceStatusLoadBalancerIngressOutputReference>;
+pub type ServiceSpecList = List<ServiceSpecOutputReference>;
+pub type ServiceStatusList = List<ServiceStatusOutputReference>;
+pub type ServiceSpecPortList = List<ServiceSpecPortOutputReference>;
+pub type ServiceSpecSessionAffinityConfigList = List<ServiceSpecSessionAffinityConfigOutputReference>;
+pub type ServiceStatusLoadBalancerList = List<ServiceStatusLoadBalancerOutputReference>;
+pub type ServiceSpecSessionAffinityConfigClientIpList = List<ServiceSpecSessionAffinityConfigClientIpOutputReference>;
+pub type ServiceStatusLoadBalancerIngressList = List<ServiceStatusLoadBalancerIngressOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::default_service_account_v1::{
-    DefaultServiceAccountV1Metadata as ServiceMetadata,
-    DefaultServiceAccountV1MetadataOutputReference as ServiceMetadataOutputReference,
+	DefaultServiceAccountV1Metadata as ServiceMetadata,
+	DefaultServiceAccountV1MetadataOutputReference as ServiceMetadataOutputReference,
 };
 pub use super::super::resource::service_v1::{
-    ServiceV1StatusOutputReference as ServiceStatusOutputReference,
-    ServiceV1StatusLoadBalancerOutputReference as ServiceStatusLoadBalancerOutputReference,
-    ServiceV1SpecSessionAffinityConfigClientIpOutputReference as ServiceSpecSessionAffinityConfigClientIpOutputReference,
-    ServiceV1StatusLoadBalancerIngressOutputReference as ServiceStatusLoadBalancerIngressOutputReference,
+	ServiceV1StatusOutputReference as ServiceStatusOutputReference,
+	ServiceV1StatusLoadBalancerOutputReference as ServiceStatusLoadBalancerOutputReference,
+	ServiceV1SpecSessionAffinityConfigClientIpOutputReference as ServiceSpecSessionAffinityConfigClientIpOutputReference,
+	ServiceV1StatusLoadBalancerIngressOutputReference as ServiceStatusLoadBalancerIngressOutputReference,
 };
 pub use super::service_v1::{
-    ServiceV1SpecOutputReference as ServiceSpecOutputReference,
-    ServiceV1SpecPortOutputReference as ServiceSpecPortOutputReference,
-    ServiceV1SpecSessionAffinityConfigOutputReference as ServiceSpecSessionAffinityConfigOutputReference,
+	ServiceV1SpecOutputReference as ServiceSpecOutputReference,
+	ServiceV1SpecPortOutputReference as ServiceSpecPortOutputReference,
+	ServiceV1SpecSessionAffinityConfigOutputReference as ServiceSpecSessionAffinityConfigOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_service_account` data source.
@@ -18,86 +18,82 @@ use super::super::required;
 pub struct ServiceAccount(rt::Node);
 rt::root!(ServiceAccount, ServiceAccountConfig, R0 = required::metadata);
 
-impl rt::Element for ServiceAccount {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_service_account";
+impl Element for ServiceAccount {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_service_account";
 }
 
 impl ServiceAccount {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("automount_service_account_token"),
-        rt::computed("default_secret_name"),
-        rt::optional("id"),
-        rt::computed("image_pull_secret").list().object::<ServiceAccountImagePullSecretOutputReference>(),
-        rt::required("metadata").list().block::<ServiceAccountMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::computed("secret").list().object::<ServiceAccountImagePullSecretOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("automount_service_account_token"),
+		computed("default_secret_name"),
+		optional("id"),
+		computed("image_pull_secret").list().object::<ServiceAccountImagePullSecretOutputReference>(),
+		required("metadata").list().block::<ServiceAccountMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		computed("secret").list().object::<ServiceAccountImagePullSecretOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountConfig>) -> Self { declare(stack, id, build) }
 
-    /// True to enable automatic mounting of the service account token
-    ///
-    /// Computed.
-    #[inline]
-    pub fn automount_service_account_token(&self) -> rt::Token<bool> { rt::get(self, "automount_service_account_token") }
+	/// True to enable automatic mounting of the service account token
+	///
+	/// Computed.
+	#[inline]
+	pub fn automount_service_account_token(&self) -> Token<bool> { get(self, "automount_service_account_token") }
 
-    /// Computed.
-    #[deprecated]
-    #[inline]
-    pub fn default_secret_name(&self) -> rt::Token<String> { rt::get(self, "default_secret_name") }
+	/// Computed.
+	#[deprecated]
+	#[inline]
+	pub fn default_secret_name(&self) -> Token<String> { get(self, "default_secret_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
-    /// this Service Account. More info: <https://kubernetes.io/docs/concepts/containers/images/#specifying-imagepullsecrets-on-a-pod>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn image_pull_secret(&self) -> rt::List<ServiceAccountImagePullSecretOutputReference> { rt::get(self, "image_pull_secret") }
+	/// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
+	/// this Service Account. More info: <https://kubernetes.io/docs/concepts/containers/images/#specifying-imagepullsecrets-on-a-pod>
+	///
+	/// Computed.
+	#[inline]
+	pub fn image_pull_secret(&self) -> List<ServiceAccountImagePullSecretOutputReference> { get(self, "image_pull_secret") }
 
-    /// Standard service account's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ServiceAccountMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard service account's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ServiceAccountMetadataOutputReference { get(self, "metadata") }
 
-    /// A list of secrets allowed to be used by pods running using this Service Account. More info: <https://kubernetes.io/docs/concepts/configuration/secret>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn secret(&self) -> rt::List<ServiceAccountImagePullSecretOutputReference> { rt::get(self, "secret") }
+	/// A list of secrets allowed to be used by pods running using this Service Account. More info: <https://kubernetes.io/docs/concepts/configuration/secret>
+	///
+	/// Computed.
+	#[inline]
+	pub fn secret(&self) -> List<ServiceAccountImagePullSecretOutputReference> { get(self, "secret") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountConfig<(R0,)> {
-    /// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ServiceAccountMetadata>) -> ServiceAccountConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ServiceAccountMetadata>) -> ServiceAccountConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> ServiceAccountConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ServiceAccountImagePullSecretList = rt::List<ServiceAccountImagePullSecretOutputReference>;
-pub type ServiceAccountSecretList = rt::List<ServiceAccountSecretOutputReference>;
+pub type ServiceAccountImagePullSecretList = List<ServiceAccountImagePullSecretOutputReference>;
+pub type ServiceAccountSecretList = List<ServiceAccountSecretOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::default_service_account_v1::{
-    DefaultServiceAccountV1Metadata as ServiceAccountMetadata,
-    DefaultServiceAccountV1MetadataOutputReference as ServiceAccountMetadataOutputReference,
+	DefaultServiceAccountV1Metadata as ServiceAccountMetadata,
+	DefaultServiceAccountV1MetadataOutputReference as ServiceAccountMetadataOutputReference,
 };
 pub use super::super::resource::service_account_v1::{
-    ServiceAccountV1ImagePullSecretOutputReference as ServiceAccountImagePullSecretOutputReference,
-    ServiceAccountV1ImagePullSecretOutputReference as ServiceAccountSecretOutputReference,
+	ServiceAccountV1ImagePullSecretOutputReference as ServiceAccountImagePullSecretOutputReference,
+	ServiceAccountV1ImagePullSecretOutputReference as ServiceAccountSecretOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_service_v1` data source.
@@ -17,227 +17,198 @@ use super::super::required;
 pub struct ServiceV1(rt::Node);
 rt::root!(ServiceV1, ServiceV1Config, R0 = required::metadata);
 
-impl rt::Element for ServiceV1 {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_service_v1";
+impl Element for ServiceV1 {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_service_v1";
 }
 
 impl ServiceV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("metadata").list().block::<ServiceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::computed("spec").list().object::<ServiceV1SpecOutputReference>(),
-        rt::computed("status").list().object::<ServiceV1StatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("metadata").list().block::<ServiceV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		computed("spec").list().object::<ServiceV1SpecOutputReference>(),
+		computed("status").list().object::<ServiceV1StatusOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard service's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ServiceV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard service's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ServiceV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the behavior of a service. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> rt::List<ServiceV1SpecOutputReference> { rt::get(self, "spec") }
+	/// Spec defines the behavior of a service. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> List<ServiceV1SpecOutputReference> { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ServiceV1StatusOutputReference> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ServiceV1StatusOutputReference> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ServiceV1Config<(R0,)> {
-    /// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ServiceV1Metadata>) -> ServiceV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ServiceV1Metadata>) -> ServiceV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> ServiceV1Config<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(ServiceV1SpecOutputReference);
 
 impl ServiceV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocate_load_balancer_node_ports"),
-        rt::optional("cluster_ip"),
-        rt::optional("cluster_ips").list(),
-        rt::optional("external_ips").set(),
-        rt::optional("external_name"),
-        rt::optional("external_traffic_policy"),
-        rt::optional("health_check_node_port"),
-        rt::optional("internal_traffic_policy"),
-        rt::optional("ip_families").list(),
-        rt::optional("ip_family_policy"),
-        rt::optional("load_balancer_class"),
-        rt::optional("load_balancer_ip"),
-        rt::optional("load_balancer_source_ranges").set(),
-        rt::optional("port").list().object::<ServiceV1SpecPortOutputReference>(),
-        rt::optional("publish_not_ready_addresses"),
-        rt::optional("selector").map(),
-        rt::optional("session_affinity"),
-        rt::optional("session_affinity_config").list().object::<ServiceV1SpecSessionAffinityConfigOutputReference>(),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocate_load_balancer_node_ports"),
+		optional("cluster_ip"),
+		optional("cluster_ips").list(),
+		optional("external_ips").set(),
+		optional("external_name"),
+		optional("external_traffic_policy"),
+		optional("health_check_node_port"),
+		optional("internal_traffic_policy"),
+		optional("ip_families").list(),
+		optional("ip_family_policy"),
+		optional("load_balancer_class"),
+		optional("load_balancer_ip"),
+		optional("load_balancer_source_ranges").set(),
+		optional("port").list().object::<ServiceV1SpecPortOutputReference>(),
+		optional("publish_not_ready_addresses"),
+		optional("selector").map(),
+		optional("session_affinity"),
+		optional("session_affinity_config").list().object::<ServiceV1SpecSessionAffinityConfigOutputReference>(),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allocate_load_balancer_node_ports(&self) -> rt::Token<bool> { rt::get(self, "allocate_load_balancer_node_ports") }
+	#[inline]
+	pub fn allocate_load_balancer_node_ports(&self) -> Token<bool> { get(self, "allocate_load_balancer_node_ports") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_ip(&self) -> rt::Token<String> { rt::get(self, "cluster_ip") }
+	#[inline]
+	pub fn cluster_ip(&self) -> Token<String> { get(self, "cluster_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cluster_ips") }
+	#[inline]
+	pub fn cluster_ips(&self) -> List<Token<String>> { get(self, "cluster_ips") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn external_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "external_ips") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn external_ips(&self) -> List<Token<String>> { get(self, "external_ips") }
 
-    /// Optional.
-    #[inline]
-    pub fn external_name(&self) -> rt::Token<String> { rt::get(self, "external_name") }
+	#[inline]
+	pub fn external_name(&self) -> Token<String> { get(self, "external_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn external_traffic_policy(&self) -> rt::Token<String> { rt::get(self, "external_traffic_policy") }
+	#[inline]
+	pub fn external_traffic_policy(&self) -> Token<String> { get(self, "external_traffic_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn health_check_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "health_check_node_port") }
+	#[inline]
+	pub fn health_check_node_port(&self) -> Token<Number> { get(self, "health_check_node_port") }
 
-    /// Optional.
-    #[inline]
-    pub fn internal_traffic_policy(&self) -> rt::Token<String> { rt::get(self, "internal_traffic_policy") }
+	#[inline]
+	pub fn internal_traffic_policy(&self) -> Token<String> { get(self, "internal_traffic_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_families(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_families") }
+	#[inline]
+	pub fn ip_families(&self) -> List<Token<String>> { get(self, "ip_families") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_family_policy(&self) -> rt::Token<String> { rt::get(self, "ip_family_policy") }
+	#[inline]
+	pub fn ip_family_policy(&self) -> Token<String> { get(self, "ip_family_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn load_balancer_class(&self) -> rt::Token<String> { rt::get(self, "load_balancer_class") }
+	#[inline]
+	pub fn load_balancer_class(&self) -> Token<String> { get(self, "load_balancer_class") }
 
-    /// Optional.
-    #[inline]
-    pub fn load_balancer_ip(&self) -> rt::Token<String> { rt::get(self, "load_balancer_ip") }
+	#[inline]
+	pub fn load_balancer_ip(&self) -> Token<String> { get(self, "load_balancer_ip") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn load_balancer_source_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "load_balancer_source_ranges") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn load_balancer_source_ranges(&self) -> List<Token<String>> { get(self, "load_balancer_source_ranges") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn port(&self) -> rt::List<ServiceV1SpecPortOutputReference> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> List<ServiceV1SpecPortOutputReference> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn publish_not_ready_addresses(&self) -> rt::Token<bool> { rt::get(self, "publish_not_ready_addresses") }
+	#[inline]
+	pub fn publish_not_ready_addresses(&self) -> Token<bool> { get(self, "publish_not_ready_addresses") }
 
-    /// Optional.
-    #[inline]
-    pub fn selector(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "selector") }
+	#[inline]
+	pub fn selector(&self) -> Map<Token<String>> { get(self, "selector") }
 
-    /// Optional.
-    #[inline]
-    pub fn session_affinity(&self) -> rt::Token<String> { rt::get(self, "session_affinity") }
+	#[inline]
+	pub fn session_affinity(&self) -> Token<String> { get(self, "session_affinity") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn session_affinity_config(&self) -> rt::List<ServiceV1SpecSessionAffinityConfigOutputReference> { rt::get(self, "session_affinity_config") }
+	#[inline]
+	pub fn session_affinity_config(&self) -> List<ServiceV1SpecSessionAffinityConfigOutputReference> { get(self, "session_affinity_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(ServiceV1SpecPortOutputReference);
 
 impl ServiceV1SpecPortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_protocol"),
-        rt::optional("name"),
-        rt::optional("node_port"),
-        rt::optional("port"),
-        rt::optional("protocol"),
-        rt::optional("target_port"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_protocol"),
+		optional("name"),
+		optional("node_port"),
+		optional("port"),
+		optional("protocol"),
+		optional("target_port"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn app_protocol(&self) -> rt::Token<String> { rt::get(self, "app_protocol") }
+	#[inline]
+	pub fn app_protocol(&self) -> Token<String> { get(self, "app_protocol") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "node_port") }
+	#[inline]
+	pub fn node_port(&self) -> Token<Number> { get(self, "node_port") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_port(&self) -> rt::Token<String> { rt::get(self, "target_port") }
+	#[inline]
+	pub fn target_port(&self) -> Token<String> { get(self, "target_port") }
 }
 
 rt::shape!(ServiceV1SpecSessionAffinityConfigOutputReference);
 
 impl ServiceV1SpecSessionAffinityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_ip").list().object::<ServiceV1SpecSessionAffinityConfigClientIpOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("client_ip").list().object::<ServiceV1SpecSessionAffinityConfigClientIpOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn client_ip(&self) -> rt::List<ServiceV1SpecSessionAffinityConfigClientIpOutputReference> { rt::get(self, "client_ip") }
+	#[inline]
+	pub fn client_ip(&self) -> List<ServiceV1SpecSessionAffinityConfigClientIpOutputReference> { get(self, "client_ip") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ServiceV1SpecList = rt::List<ServiceV1SpecOutputReference>;
-pub type ServiceV1StatusList = rt::List<ServiceV1StatusOutputReference>;
-pub type ServiceV1SpecPortList = rt::List<ServiceV1SpecPortOutputReference>;
-pub type ServiceV1SpecSessionAffinityConfigList = rt::List<ServiceV1SpecSessionAffinityConfigOutputReference>;
-pub type ServiceV1StatusLoadBalancerList = rt::List<ServiceV1StatusLoadBalancerOutputReference>;
-pub type ServiceV1SpecSessionAffinityConfigClientIpList = rt::List<ServiceV1SpecSessionAffinityConfigClientIpOutputReference>;
-pub type ServiceV1StatusLoadBalancerIngressList = rt::List<ServiceV1StatusLoadBalancerIngressOutputReference>;
+pub type ServiceV1SpecList = List<ServiceV1SpecOutputReference>;
+pub type ServiceV1StatusList = List<ServiceV1StatusOutputReference>;
+pub type ServiceV1SpecPortList = List<ServiceV1SpecPortOutputReference>;
+pub type ServiceV1SpecSessionAffinityConfigList = List<ServiceV1SpecSessionAffinityConfigOutputReference>;
+pub type ServiceV1StatusLoadBalancerList = List<ServiceV1StatusLoadBalancerOutputReference>;
+pub type ServiceV1SpecSessionAffinityConfigClientIpList = List<ServiceV1SpecSessionAffinityConfigClientIpOutputReference>;
+pub type ServiceV1StatusLoadBalancerIngressList = List<ServiceV1StatusLoadBalancerIngressOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::default_service_account_v1::{
-    DefaultServiceAccountV1Metadata as ServiceV1Metadata,
-    DefaultServiceAccountV1MetadataOutputReference as ServiceV1MetadataOutputReference,
+	DefaultServiceAccountV1Metadata as ServiceV1Metadata,
+	DefaultServiceAccountV1MetadataOutputReference as ServiceV1MetadataOutputReference,
 };
 pub use super::super::resource::service_v1::{
-    ServiceV1StatusOutputReference, ServiceV1StatusLoadBalancerOutputReference,
-    ServiceV1SpecSessionAffinityConfigClientIpOutputReference,
-    ServiceV1StatusLoadBalancerIngressOutputReference,
+	ServiceV1StatusOutputReference,
+	ServiceV1StatusLoadBalancerOutputReference,
+	ServiceV1SpecSessionAffinityConfigClientIpOutputReference,
+	ServiceV1StatusLoadBalancerIngressOutputReference,
 };

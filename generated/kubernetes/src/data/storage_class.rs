@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_storage_class` data source.
@@ -18,144 +18,130 @@ use super::super::required;
 pub struct StorageClass(rt::Node);
 rt::root!(StorageClass, StorageClassConfig, R0 = required::metadata);
 
-impl rt::Element for StorageClass {
-    type Kind = rt::Data;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_storage_class";
+impl Element for StorageClass {
+	type Kind = rt::Data;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_storage_class";
 }
 
 impl StorageClass {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_volume_expansion"),
-        rt::optional("allowed_topologies").list().block::<StorageClassAllowedTopologiesOutputReference>().items(0, 1),
-        rt::optional("id"),
-        rt::required("metadata").list().block::<StorageClassMetadataOutputReference>().items(1, 1),
-        rt::optional("mount_options").set(),
-        rt::optional("parameters").map(),
-        rt::optional("reclaim_policy"),
-        rt::computed("storage_provisioner"),
-        rt::optional("volume_binding_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_volume_expansion"),
+		optional("allowed_topologies").list().block::<StorageClassAllowedTopologiesOutputReference>().items(0, 1),
+		optional("id"),
+		required("metadata").list().block::<StorageClassMetadataOutputReference>().items(1, 1),
+		optional("mount_options").set(),
+		optional("parameters").map(),
+		optional("reclaim_policy"),
+		computed("storage_provisioner"),
+		optional("volume_binding_mode"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageClassConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageClassConfig>) -> Self { declare(stack, id, build) }
 
-    /// Indicates whether the storage class allow volume expand
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn allow_volume_expansion(&self) -> rt::Token<bool> { rt::get(self, "allow_volume_expansion") }
+	/// Indicates whether the storage class allow volume expand
+	#[inline]
+	pub fn allow_volume_expansion(&self) -> Token<bool> { get(self, "allow_volume_expansion") }
 
-    /// Restrict the node topologies where volumes can be dynamically provisioned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_topologies(&self) -> StorageClassAllowedTopologiesOutputReference { rt::get(self, "allowed_topologies") }
+	/// Restrict the node topologies where volumes can be dynamically provisioned.
+	#[inline]
+	pub fn allowed_topologies(&self) -> StorageClassAllowedTopologiesOutputReference { get(self, "allowed_topologies") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard storage class's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> StorageClassMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard storage class's metadata.
+	#[inline]
+	pub fn metadata(&self) -> StorageClassMetadataOutputReference { get(self, "metadata") }
 
-    /// Persistent Volumes that are dynamically created by a storage class will have the mount options specified
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn mount_options(&self) -> rt::List<rt::Token<String>> { rt::get(self, "mount_options") }
+	/// Persistent Volumes that are dynamically created by a storage class will have the mount options specified
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn mount_options(&self) -> List<Token<String>> { get(self, "mount_options") }
 
-    /// The parameters for the provisioner that should create volumes of this storage class
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// The parameters for the provisioner that should create volumes of this storage class
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 
-    /// Indicates the type of the reclaim policy
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn reclaim_policy(&self) -> rt::Token<String> { rt::get(self, "reclaim_policy") }
+	/// Indicates the type of the reclaim policy
+	#[inline]
+	pub fn reclaim_policy(&self) -> Token<String> { get(self, "reclaim_policy") }
 
-    /// Indicates the type of the provisioner
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_provisioner(&self) -> rt::Token<String> { rt::get(self, "storage_provisioner") }
+	/// Indicates the type of the provisioner
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_provisioner(&self) -> Token<String> { get(self, "storage_provisioner") }
 
-    /// Indicates when volume binding and dynamic provisioning should occur
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn volume_binding_mode(&self) -> rt::Token<String> { rt::get(self, "volume_binding_mode") }
+	/// Indicates when volume binding and dynamic provisioning should occur
+	#[inline]
+	pub fn volume_binding_mode(&self) -> Token<String> { get(self, "volume_binding_mode") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageClassConfig<(R0,)> {
-    /// Standard storage class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<StorageClassMetadata>) -> StorageClassConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard storage class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<StorageClassMetadata>) -> StorageClassConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> StorageClassConfig<S> {
-    /// Indicates whether the storage class allow volume expand
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn allow_volume_expansion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_volume_expansion", value) }
+	/// Indicates whether the storage class allow volume expand
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn allow_volume_expansion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_volume_expansion", value) }
 
-    /// Restrict the node topologies where volumes can be dynamically provisioned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_topologies(self, build: impl rt::Build<StorageClassAllowedTopologies>) -> Self { rt::nest(self, "allowed_topologies", build) }
+	/// Restrict the node topologies where volumes can be dynamically provisioned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_topologies(self, build: impl Build<StorageClassAllowedTopologies>) -> Self { nest(self, "allowed_topologies", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Persistent Volumes that are dynamically created by a storage class will have the mount options specified
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn mount_options(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "mount_options", value) }
+	/// Persistent Volumes that are dynamically created by a storage class will have the mount options specified
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn mount_options(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "mount_options", value) }
 
-    /// The parameters for the provisioner that should create volumes of this storage class
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// The parameters for the provisioner that should create volumes of this storage class
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 
-    /// Indicates the type of the reclaim policy
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn reclaim_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reclaim_policy", value) }
+	/// Indicates the type of the reclaim policy
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn reclaim_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reclaim_policy", value) }
 
-    /// Indicates when volume binding and dynamic provisioning should occur
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn volume_binding_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_binding_mode", value) }
+	/// Indicates when volume binding and dynamic provisioning should occur
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn volume_binding_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "volume_binding_mode", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageClassAllowedTopologiesMatchLabelExpressionsList = rt::List<StorageClassAllowedTopologiesMatchLabelExpressionsOutputReference>;
+pub type StorageClassAllowedTopologiesMatchLabelExpressionsList = List<StorageClassAllowedTopologiesMatchLabelExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::persistent_volume_v1::{
-    PersistentVolumeV1Metadata as StorageClassMetadata,
-    PersistentVolumeV1MetadataOutputReference as StorageClassMetadataOutputReference,
+	PersistentVolumeV1Metadata as StorageClassMetadata,
+	PersistentVolumeV1MetadataOutputReference as StorageClassMetadataOutputReference,
 };
 pub use super::super::resource::storage_class_v1::{
-    StorageClassV1AllowedTopologies as StorageClassAllowedTopologies,
-    StorageClassV1AllowedTopologiesOutputReference as StorageClassAllowedTopologiesOutputReference,
-    StorageClassV1AllowedTopologiesMatchLabelExpressions as StorageClassAllowedTopologiesMatchLabelExpressions,
-    StorageClassV1AllowedTopologiesMatchLabelExpressionsOutputReference as StorageClassAllowedTopologiesMatchLabelExpressionsOutputReference,
+	StorageClassV1AllowedTopologies as StorageClassAllowedTopologies,
+	StorageClassV1AllowedTopologiesOutputReference as StorageClassAllowedTopologiesOutputReference,
+	StorageClassV1AllowedTopologiesMatchLabelExpressions as StorageClassAllowedTopologiesMatchLabelExpressions,
+	StorageClassV1AllowedTopologiesMatchLabelExpressionsOutputReference as StorageClassAllowedTopologiesMatchLabelExpressionsOutputReference,
 };

@@ -7,6 +7,6 @@
 pub mod certificate_signing_request_v1;
 pub mod token_request_v1;
 pub use self::{
-    certificate_signing_request_v1::CertificateSigningRequestV1,
-    token_request_v1::TokenRequestV1,
+	certificate_signing_request_v1::CertificateSigningRequestV1,
+	token_request_v1::TokenRequestV1,
 };

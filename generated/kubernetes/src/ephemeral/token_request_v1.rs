@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_token_request_v1` ephemeral resource.
@@ -16,159 +16,144 @@ use super::super::required;
 pub struct TokenRequestV1(rt::Node);
 rt::root!(TokenRequestV1, TokenRequestV1Config);
 
-impl rt::Element for TokenRequestV1 {
-    type Kind = rt::Ephemeral;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_token_request_v1";
+impl Element for TokenRequestV1 {
+	type Kind = rt::Ephemeral;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_token_request_v1";
 }
 
 impl TokenRequestV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiration_timestamp"),
-        rt::optional("metadata").block::<TokenRequestV1MetadataOutputReference>(),
-        rt::optional("spec").block::<TokenRequestV1SpecOutputReference>(),
-        rt::optional("token"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expiration_timestamp"),
+		optional("metadata").block::<TokenRequestV1MetadataOutputReference>(),
+		optional("spec").block::<TokenRequestV1SpecOutputReference>(),
+		optional("token"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TokenRequestV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TokenRequestV1Config>) -> Self { declare(stack, id, build) }
 
-    /// ExpirationTimestamp is the time of expiration of the returned token.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn expiration_timestamp(&self) -> rt::Token<String> { rt::get(self, "expiration_timestamp") }
+	/// ExpirationTimestamp is the time of expiration of the returned token.
+	#[inline]
+	pub fn expiration_timestamp(&self) -> Token<String> { get(self, "expiration_timestamp") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> TokenRequestV1MetadataOutputReference { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> TokenRequestV1MetadataOutputReference { get(self, "metadata") }
 
-    /// TokenRequestSpec contains client provided parameters of a token request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> TokenRequestV1SpecOutputReference { rt::get(self, "spec") }
+	/// TokenRequestSpec contains client provided parameters of a token request.
+	#[inline]
+	pub fn spec(&self) -> TokenRequestV1SpecOutputReference { get(self, "spec") }
 
-    /// Token is the opaque bearer token.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
+	/// Token is the opaque bearer token.
+	#[inline]
+	pub fn token(&self) -> Token<String> { get(self, "token") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> TokenRequestV1Config<S> {
-    /// ExpirationTimestamp is the time of expiration of the returned token.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn expiration_timestamp(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expiration_timestamp", value) }
+	/// ExpirationTimestamp is the time of expiration of the returned token.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn expiration_timestamp(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expiration_timestamp", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<TokenRequestV1Metadata>) -> Self { rt::nest(self, "metadata", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<TokenRequestV1Metadata>) -> Self { nest(self, "metadata", build) }
 
-    /// TokenRequestSpec contains client provided parameters of a token request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<TokenRequestV1Spec>) -> Self { rt::nest(self, "spec", build) }
+	/// TokenRequestSpec contains client provided parameters of a token request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<TokenRequestV1Spec>) -> Self { nest(self, "spec", build) }
 
-    /// Token is the opaque bearer token.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token", value) }
+	/// Token is the opaque bearer token.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn token(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token", value) }
 }
 
 rt::shape!(TokenRequestV1MetadataOutputReference, TokenRequestV1Metadata, R0 = required::name, R1 = required::namespace);
 
 impl<R0, R1> TokenRequestV1Metadata<(R0, R1)> {
-    /// Name must be unique within a namespace. Is required when creating resources, although some resources may
-    /// allow a client to request the generation of an appropriate name automatically. Name is primarily intended
-    /// for creation idempotence and configuration definition. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names#names>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> TokenRequestV1Metadata<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name must be unique within a namespace. Is required when creating resources, although some resources may
+	/// allow a client to request the generation of an appropriate name automatically. Name is primarily intended
+	/// for creation idempotence and configuration definition. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names#names>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> TokenRequestV1Metadata<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Namespace defines the space within which each name must be unique. An empty namespace is equivalent to the "default"
-    /// namespace, but "default" is the canonical representation. Not all objects are required to be scoped to a
-    /// namespace - the value of this field for those objects will be empty.
-    ///
-    /// Must be a DNS_LABEL. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/namespaces>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> TokenRequestV1Metadata<(R0, rt::Given)> { rt::set(self, "namespace", value) }
+	/// Namespace defines the space within which each name must be unique. An empty namespace is equivalent to the "default"
+	/// namespace, but "default" is the canonical representation. Not all objects are required to be scoped to a
+	/// namespace - the value of this field for those objects will be empty.
+	///
+	/// Must be a DNS_LABEL. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/namespaces>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> TokenRequestV1Metadata<(R0, rt::Given)> { set(self, "namespace", value) }
 }
 
 impl TokenRequestV1MetadataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("namespace")];
+	const TABLE: &[rt::Member] = &[required("name"), required("namespace")];
 
-    /// Name must be unique within a namespace.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name must be unique within a namespace.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Namespace defines the space within which each name must be unique.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Namespace defines the space within which each name must be unique.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
 rt::shape!(TokenRequestV1SpecOutputReference, TokenRequestV1Spec);
 
 impl<S> TokenRequestV1Spec<S> {
-    /// Audiences are the intendend audiences of the token. A recipient of a token must identify themself with an
-    /// identifier in the list of audiences of the token, and otherwise should reject the token. A token issued for
-    /// multiple audiences may be used to authenticate against any of the audiences listed but implies a high degree
-    /// of trust between the target audiences.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn audiences(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "audiences", value) }
+	/// Audiences are the intendend audiences of the token. A recipient of a token must identify themself with an
+	/// identifier in the list of audiences of the token, and otherwise should reject the token. A token issued for
+	/// multiple audiences may be used to authenticate against any of the audiences listed but implies a high degree
+	/// of trust between the target audiences.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn audiences(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "audiences", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn bound_object_ref(self, build: impl rt::Build<TokenRequestV1SpecBoundObjectRef>) -> Self { rt::nest(self, "bound_object_ref", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn bound_object_ref(self, build: impl Build<TokenRequestV1SpecBoundObjectRef>) -> Self { nest(self, "bound_object_ref", build) }
 
-    /// ExpirationSeconds is the requested duration of validity of the request. The token issuer may return a token
-    /// with a different validity duration so a client needs to check the 'expiration' field in a response.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn expiration_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "expiration_seconds", value) }
+	/// ExpirationSeconds is the requested duration of validity of the request. The token issuer may return a token
+	/// with a different validity duration so a client needs to check the 'expiration' field in a response.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn expiration_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "expiration_seconds", value) }
 }
 
 impl TokenRequestV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audiences").list(),
-        rt::optional("bound_object_ref").block::<TokenRequestV1SpecBoundObjectRefOutputReference>(),
-        rt::optional("expiration_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audiences").list(),
+		optional("bound_object_ref").block::<TokenRequestV1SpecBoundObjectRefOutputReference>(),
+		optional("expiration_seconds"),
+	];
 
-    /// Audiences are the intendend audiences of the token.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn audiences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "audiences") }
+	/// Audiences are the intendend audiences of the token.
+	#[inline]
+	pub fn audiences(&self) -> List<Token<String>> { get(self, "audiences") }
 
-    /// Optional.
-    #[inline]
-    pub fn bound_object_ref(&self) -> TokenRequestV1SpecBoundObjectRefOutputReference { rt::get(self, "bound_object_ref") }
+	#[inline]
+	pub fn bound_object_ref(&self) -> TokenRequestV1SpecBoundObjectRefOutputReference { get(self, "bound_object_ref") }
 
-    /// ExpirationSeconds is the requested duration of validity of the request.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn expiration_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "expiration_seconds") }
+	/// ExpirationSeconds is the requested duration of validity of the request.
+	#[inline]
+	pub fn expiration_seconds(&self) -> Token<Number> { get(self, "expiration_seconds") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::token_request_v1::{
-    TokenRequestV1SpecBoundObjectRef, TokenRequestV1SpecBoundObjectRefOutputReference,
+	TokenRequestV1SpecBoundObjectRef,
+	TokenRequestV1SpecBoundObjectRefOutputReference,
 };

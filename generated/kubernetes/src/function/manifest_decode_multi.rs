@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `manifest_decode_multi` function.
 ///
@@ -14,8 +14,6 @@ use ::terrabind::__v1 as rt;
 /// `manifest`: The YAML plaintext for a Kubernetes manifest
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/functions/manifest_decode_multi)
-pub fn manifest_decode_multi(
-    manifest: impl rt::Arg<rt::Token<String>>,
-) -> rt::Token<rt::Dynamic> {
-    rt::Call::provider::<super::super::KubernetesProvider>("manifest_decode_multi").arg(manifest).returns()
+pub fn manifest_decode_multi(manifest: impl Arg<Token<String>>) -> Token<Dynamic> {
+	rt::Call::provider::<super::super::KubernetesProvider>("manifest_decode_multi").arg(manifest).returns()
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `manifest_encode` function.
 ///
@@ -14,8 +14,6 @@ use ::terrabind::__v1 as rt;
 /// `manifest`: The object representation of a Kubernetes manifest
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/hashicorp/kubernetes/3.1.0/docs/functions/manifest_encode)
-pub fn manifest_encode(
-    manifest: impl rt::Arg<rt::Token<rt::Dynamic>>,
-) -> rt::Token<String> {
-    rt::Call::provider::<super::super::KubernetesProvider>("manifest_encode").arg(manifest).returns()
+pub fn manifest_encode(manifest: impl Arg<Token<Dynamic>>) -> Token<String> {
+	rt::Call::provider::<super::super::KubernetesProvider>("manifest_encode").arg(manifest).returns()
 }

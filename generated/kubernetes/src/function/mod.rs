@@ -8,6 +8,6 @@ pub mod manifest_decode;
 pub mod manifest_decode_multi;
 pub mod manifest_encode;
 pub use self::{
-    manifest_decode::manifest_decode, manifest_decode_multi::manifest_decode_multi,
-    manifest_encode::manifest_encode,
+	manifest_decode::manifest_decode, manifest_decode_multi::manifest_decode_multi,
+	manifest_encode::manifest_encode,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_annotations` resource.
@@ -21,126 +21,113 @@ use super::super::required;
 pub struct Annotations(rt::Node);
 rt::root!(Annotations, AnnotationsConfig, R0 = required::api_version, R1 = required::kind, R2 = required::metadata);
 
-impl rt::Element for Annotations {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_annotations";
+impl Element for Annotations {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_annotations";
 }
 
 impl Annotations {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map().rules(&[rt::Rule::Needs("", &["annotations", "template_annotations"])]),
-        rt::required("api_version"),
-        rt::optional("field_manager").rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("force"),
-        rt::computed("id"),
-        rt::required("kind"),
-        rt::required("metadata").list().block::<AnnotationsMetadataOutputReference>().items(1, 1),
-        rt::optional("template_annotations").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map().rules(&[rt::Rule::Needs("", &["annotations", "template_annotations"])]),
+		required("api_version"),
+		optional("field_manager").rules(&[rt::Rule::Length(1, 0)]),
+		optional("force"),
+		computed("id"),
+		required("kind"),
+		required("metadata").list().block::<AnnotationsMetadataOutputReference>().items(1, 1),
+		optional("template_annotations").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AnnotationsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AnnotationsConfig>) -> Self { declare(stack, id, build) }
 
-    /// A map of annotations to apply to the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// A map of annotations to apply to the resource.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The apiVersion of the resource to annotate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// The apiVersion of the resource to annotate.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Set the name of the field manager for the specified labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_manager(&self) -> rt::Token<String> { rt::get(self, "field_manager") }
+	/// Set the name of the field manager for the specified labels.
+	#[inline]
+	pub fn field_manager(&self) -> Token<String> { get(self, "field_manager") }
 
-    /// Force overwriting annotations that were created or edited outside of Terraform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force(&self) -> rt::Token<bool> { rt::get(self, "force") }
+	/// Force overwriting annotations that were created or edited outside of Terraform.
+	#[inline]
+	pub fn force(&self) -> Token<bool> { get(self, "force") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The kind of the resource to annotate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The kind of the resource to annotate.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> AnnotationsMetadataOutputReference { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> AnnotationsMetadataOutputReference { get(self, "metadata") }
 
-    /// A map of annotations to apply to the resource template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn template_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "template_annotations") }
+	/// A map of annotations to apply to the resource template.
+	#[inline]
+	pub fn template_annotations(&self) -> Map<Token<String>> { get(self, "template_annotations") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AnnotationsConfig<(R0, R1, R2)> {
-    /// The apiVersion of the resource to annotate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> AnnotationsConfig<(rt::Given, R1, R2)> { rt::set(self, "api_version", value) }
+	/// The apiVersion of the resource to annotate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> AnnotationsConfig<(rt::Given, R1, R2)> { set(self, "api_version", value) }
 
-    /// The kind of the resource to annotate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> AnnotationsConfig<(R0, rt::Given, R2)> { rt::set(self, "kind", value) }
+	/// The kind of the resource to annotate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> AnnotationsConfig<(R0, rt::Given, R2)> { set(self, "kind", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<AnnotationsMetadata>) -> AnnotationsConfig<(R0, R1, rt::Given)> { rt::nest(self, "metadata", build) }
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<AnnotationsMetadata>) -> AnnotationsConfig<(R0, R1, rt::Given)> { nest(self, "metadata", build) }
 }
 
 impl<S> AnnotationsConfig<S> {
-    /// A map of annotations to apply to the resource.
-    ///
-    /// Rule: `annotations` or `template_annotations` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// A map of annotations to apply to the resource.
+	///
+	/// Rule: `annotations` or `template_annotations` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Set the name of the field manager for the specified labels.
-    ///
-    /// Takes no empty text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_manager(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_manager", value) }
+	/// Set the name of the field manager for the specified labels.
+	///
+	/// Takes no empty text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_manager(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_manager", value) }
 
-    /// Force overwriting annotations that were created or edited outside of Terraform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force", value) }
+	/// Force overwriting annotations that were created or edited outside of Terraform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force", value) }
 
-    /// A map of annotations to apply to the resource template.
-    ///
-    /// Rule: `annotations` or `template_annotations` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn template_annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "template_annotations", value) }
+	/// A map of annotations to apply to the resource template.
+	///
+	/// Rule: `annotations` or `template_annotations` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn template_annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "template_annotations", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvMetadata as AnnotationsMetadata,
-    EnvMetadataOutputReference as AnnotationsMetadataOutputReference,
+	EnvMetadata as AnnotationsMetadata,
+	EnvMetadataOutputReference as AnnotationsMetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_api_service` resource.
@@ -17,63 +17,59 @@ use super::super::required;
 pub struct ApiService(rt::Node);
 rt::root!(ApiService, ApiServiceConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for ApiService {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_api_service";
+impl Element for ApiService {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_api_service";
 }
 
 impl ApiService {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ApiServiceMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<ApiServiceSpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ApiServiceMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<ApiServiceSpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApiServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApiServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard api_service's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ApiServiceMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard api_service's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ApiServiceMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec contains information for locating and communicating with a server.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> ApiServiceSpecOutputReference { rt::get(self, "spec") }
+	/// Spec contains information for locating and communicating with a server.
+	#[inline]
+	pub fn spec(&self) -> ApiServiceSpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApiServiceConfig<(R0, R1)> {
-    /// Standard api_service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ApiServiceMetadata>) -> ApiServiceConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard api_service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ApiServiceMetadata>) -> ApiServiceConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec contains information for locating and communicating with a server. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<ApiServiceSpec>) -> ApiServiceConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec contains information for locating and communicating with a server. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<ApiServiceSpec>) -> ApiServiceConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::api_service_v1::{
-    ApiServiceV1Spec as ApiServiceSpec,
-    ApiServiceV1SpecOutputReference as ApiServiceSpecOutputReference,
-    ApiServiceV1SpecService as ApiServiceSpecService,
-    ApiServiceV1SpecServiceOutputReference as ApiServiceSpecServiceOutputReference,
+	ApiServiceV1Spec as ApiServiceSpec,
+	ApiServiceV1SpecOutputReference as ApiServiceSpecOutputReference,
+	ApiServiceV1SpecService as ApiServiceSpecService,
+	ApiServiceV1SpecServiceOutputReference as ApiServiceSpecServiceOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as ApiServiceMetadata,
-    NamespaceV1MetadataOutputReference as ApiServiceMetadataOutputReference,
+	NamespaceV1Metadata as ApiServiceMetadata,
+	NamespaceV1MetadataOutputReference as ApiServiceMetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_api_service_v1` resource.
@@ -16,233 +16,209 @@ use super::super::required;
 pub struct ApiServiceV1(rt::Node);
 rt::root!(ApiServiceV1, ApiServiceV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for ApiServiceV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_api_service_v1";
+impl Element for ApiServiceV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_api_service_v1";
 }
 
 impl ApiServiceV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ApiServiceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<ApiServiceV1SpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ApiServiceV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<ApiServiceV1SpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApiServiceV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApiServiceV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard api_service's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ApiServiceV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard api_service's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ApiServiceV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec contains information for locating and communicating with a server.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> ApiServiceV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec contains information for locating and communicating with a server.
+	#[inline]
+	pub fn spec(&self) -> ApiServiceV1SpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApiServiceV1Config<(R0, R1)> {
-    /// Standard api_service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ApiServiceV1Metadata>) -> ApiServiceV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard api_service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ApiServiceV1Metadata>) -> ApiServiceV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec contains information for locating and communicating with a server. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<ApiServiceV1Spec>) -> ApiServiceV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec contains information for locating and communicating with a server. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<ApiServiceV1Spec>) -> ApiServiceV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 rt::shape!(ApiServiceV1SpecOutputReference, ApiServiceV1Spec, R0 = required::group, R1 = required::group_priority_minimum, R2 = required::version, R3 = required::version_priority);
 
 impl<R0, R1, R2, R3> ApiServiceV1Spec<(R0, R1, R2, R3)> {
-    /// Group is the API group name this server hosts.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>>) -> ApiServiceV1Spec<(rt::Given, R1, R2, R3)> { rt::set(self, "group", value) }
+	/// Group is the API group name this server hosts.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>>) -> ApiServiceV1Spec<(rt::Given, R1, R2, R3)> { set(self, "group", value) }
 
-    /// GroupPriorityMinimum is the priority this group should have at least. Higher priority means that the group
-    /// is preferred by clients over lower priority ones. Note that other versions of this group might specify even
-    /// higher GroupPriorityMininum values such that the whole group gets a higher priority. The primary sort is
-    /// based on GroupPriorityMinimum, ordered highest number to lowest (20 before 10). The secondary sort is based
-    /// on the alphabetical comparison of the name of the object. (v1.bar before v1.foo) We'd recommend something
-    /// like: \*.k8s.io (except extensions) at 18000 and PaaSes (OpenShift, Deis) are recommended to be in the 2000s.
-    ///
-    /// Takes 0 to 20000.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group_priority_minimum(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ApiServiceV1Spec<(R0, rt::Given, R2, R3)> { rt::set(self, "group_priority_minimum", value) }
+	/// GroupPriorityMinimum is the priority this group should have at least. Higher priority means that the group
+	/// is preferred by clients over lower priority ones. Note that other versions of this group might specify even
+	/// higher GroupPriorityMininum values such that the whole group gets a higher priority. The primary sort is
+	/// based on GroupPriorityMinimum, ordered highest number to lowest (20 before 10). The secondary sort is based
+	/// on the alphabetical comparison of the name of the object. (v1.bar before v1.foo) We'd recommend something
+	/// like: \*.k8s.io (except extensions) at 18000 and PaaSes (OpenShift, Deis) are recommended to be in the 2000s.
+	///
+	/// Takes 0 to 20000.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group_priority_minimum(self, value: impl Arg<Token<Number>>) -> ApiServiceV1Spec<(R0, rt::Given, R2, R3)> { set(self, "group_priority_minimum", value) }
 
-    /// Version is the API version this server hosts. For example, `v1`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> ApiServiceV1Spec<(R0, R1, rt::Given, R3)> { rt::set(self, "version", value) }
+	/// Version is the API version this server hosts. For example, `v1`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> ApiServiceV1Spec<(R0, R1, rt::Given, R3)> { set(self, "version", value) }
 
-    /// VersionPriority controls the ordering of this API version inside of its group. Must be greater than zero.
-    /// The primary sort is based on VersionPriority, ordered highest to lowest (20 before 10). Since it's inside of
-    /// a group, the number can be small, probably in the 10s. In case of equal version priorities, the version
-    /// string will be used to compute the order inside a group. If the version string is `kube-like`, it will sort
-    /// above non `kube-like` version strings, which are ordered lexicographically. `Kube-like` versions start with
-    /// a `v`, then are followed by a number (the major version), then optionally the string `alpha` or `beta` and
-    /// another number (the minor version). These are sorted first by GA > `beta` > `alpha` (where GA is a version
-    /// with no suffix such as `beta` or `alpha`), and then by comparing major version, then minor version. An
-    /// example sorted list of versions: `v10`, `v2`, `v1`, `v11beta2`, `v10beta3`, `v3beta1`, `v12alpha1`, `v11alpha2`, `foo1`, `foo10`.
-    ///
-    /// Takes 0 to 1000.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version_priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ApiServiceV1Spec<(R0, R1, R2, rt::Given)> { rt::set(self, "version_priority", value) }
+	/// VersionPriority controls the ordering of this API version inside of its group. Must be greater than zero.
+	/// The primary sort is based on VersionPriority, ordered highest to lowest (20 before 10). Since it's inside of
+	/// a group, the number can be small, probably in the 10s. In case of equal version priorities, the version
+	/// string will be used to compute the order inside a group. If the version string is `kube-like`, it will sort
+	/// above non `kube-like` version strings, which are ordered lexicographically. `Kube-like` versions start with
+	/// a `v`, then are followed by a number (the major version), then optionally the string `alpha` or `beta` and
+	/// another number (the minor version). These are sorted first by GA > `beta` > `alpha` (where GA is a version
+	/// with no suffix such as `beta` or `alpha`), and then by comparing major version, then minor version. An
+	/// example sorted list of versions: `v10`, `v2`, `v1`, `v11beta2`, `v10beta3`, `v3beta1`, `v12alpha1`, `v11alpha2`, `foo1`, `foo10`.
+	///
+	/// Takes 0 to 1000.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version_priority(self, value: impl Arg<Token<Number>>) -> ApiServiceV1Spec<(R0, R1, R2, rt::Given)> { set(self, "version_priority", value) }
 }
 
 impl<S> ApiServiceV1Spec<S> {
-    /// CABundle is a PEM encoded CA bundle which will be used to validate an API server's serving certificate. If
-    /// unspecified, system trust roots on the apiserver are used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ca_bundle(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_bundle", value) }
+	/// CABundle is a PEM encoded CA bundle which will be used to validate an API server's serving certificate. If
+	/// unspecified, system trust roots on the apiserver are used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ca_bundle(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_bundle", value) }
 
-    /// InsecureSkipTLSVerify disables TLS certificate verification when communicating with this server. This is
-    /// strongly discouraged. You should use the CABundle instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn insecure_skip_tls_verify(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "insecure_skip_tls_verify", value) }
+	/// InsecureSkipTLSVerify disables TLS certificate verification when communicating with this server. This is
+	/// strongly discouraged. You should use the CABundle instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn insecure_skip_tls_verify(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "insecure_skip_tls_verify", value) }
 
-    /// Service is a reference to the service for this API server. It must communicate on port 443. If the Service
-    /// is nil, that means the handling for the API groupversion is handled locally on this server. The call will
-    /// simply delegate to the normal handler chain to be fulfilled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, build: impl rt::Build<ApiServiceV1SpecService>) -> Self { rt::nest(self, "service", build) }
+	/// Service is a reference to the service for this API server. It must communicate on port 443. If the Service
+	/// is nil, that means the handling for the API groupversion is handled locally on this server. The call will
+	/// simply delegate to the normal handler chain to be fulfilled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, build: impl Build<ApiServiceV1SpecService>) -> Self { nest(self, "service", build) }
 }
 
 impl ApiServiceV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_bundle"),
-        rt::required("group"),
-        rt::required("group_priority_minimum").rules(&[rt::Rule::Range(0.0, 20000.0)]),
-        rt::optional("insecure_skip_tls_verify"),
-        rt::optional("service").list().block::<ApiServiceV1SpecServiceOutputReference>().items(0, 1),
-        rt::required("version"),
-        rt::required("version_priority").rules(&[rt::Rule::Range(0.0, 1000.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_bundle"),
+		required("group"),
+		required("group_priority_minimum").rules(&[rt::Rule::Range(0.0, 20000.0)]),
+		optional("insecure_skip_tls_verify"),
+		optional("service").list().block::<ApiServiceV1SpecServiceOutputReference>().items(0, 1),
+		required("version"),
+		required("version_priority").rules(&[rt::Rule::Range(0.0, 1000.0)]),
+	];
 
-    /// CABundle is a PEM encoded CA bundle which will be used to validate an API server's serving certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ca_bundle(&self) -> rt::Token<String> { rt::get(self, "ca_bundle") }
+	/// CABundle is a PEM encoded CA bundle which will be used to validate an API server's serving certificate.
+	#[inline]
+	pub fn ca_bundle(&self) -> Token<String> { get(self, "ca_bundle") }
 
-    /// Group is the API group name this server hosts.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	/// Group is the API group name this server hosts.
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// GroupPriorityMinimum is the priority this group should have at least.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group_priority_minimum(&self) -> rt::Token<rt::Number> { rt::get(self, "group_priority_minimum") }
+	/// GroupPriorityMinimum is the priority this group should have at least.
+	#[inline]
+	pub fn group_priority_minimum(&self) -> Token<Number> { get(self, "group_priority_minimum") }
 
-    /// InsecureSkipTLSVerify disables TLS certificate verification when communicating with this server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn insecure_skip_tls_verify(&self) -> rt::Token<bool> { rt::get(self, "insecure_skip_tls_verify") }
+	/// InsecureSkipTLSVerify disables TLS certificate verification when communicating with this server.
+	#[inline]
+	pub fn insecure_skip_tls_verify(&self) -> Token<bool> { get(self, "insecure_skip_tls_verify") }
 
-    /// Service is a reference to the service for this API server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> ApiServiceV1SpecServiceOutputReference { rt::get(self, "service") }
+	/// Service is a reference to the service for this API server.
+	#[inline]
+	pub fn service(&self) -> ApiServiceV1SpecServiceOutputReference { get(self, "service") }
 
-    /// Version is the API version this server hosts.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version is the API version this server hosts.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 
-    /// VersionPriority controls the ordering of this API version inside of its group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version_priority(&self) -> rt::Token<rt::Number> { rt::get(self, "version_priority") }
+	/// VersionPriority controls the ordering of this API version inside of its group.
+	#[inline]
+	pub fn version_priority(&self) -> Token<Number> { get(self, "version_priority") }
 }
 
 rt::shape!(ApiServiceV1SpecServiceOutputReference, ApiServiceV1SpecService, R0 = required::name, R1 = required::namespace);
 
 impl<R0, R1> ApiServiceV1SpecService<(R0, R1)> {
-    /// Name is the name of the service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApiServiceV1SpecService<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name is the name of the service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApiServiceV1SpecService<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Namespace is the namespace of the service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> ApiServiceV1SpecService<(R0, rt::Given)> { rt::set(self, "namespace", value) }
+	/// Namespace is the namespace of the service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> ApiServiceV1SpecService<(R0, rt::Given)> { set(self, "namespace", value) }
 }
 
 impl<S> ApiServiceV1SpecService<S> {
-    /// If specified, the port on the service that is hosting the service. Defaults to 443 for backward
-    /// compatibility. Should be a valid port number (1-65535, inclusive).
-    ///
-    /// Takes 1 to 65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// If specified, the port on the service that is hosting the service. Defaults to 443 for backward
+	/// compatibility. Should be a valid port number (1-65535, inclusive).
+	///
+	/// Takes 1 to 65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 }
 
 impl ApiServiceV1SpecServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::required("namespace"),
-        rt::optional("port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		required("namespace"),
+		optional("port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
+	];
 
-    /// Name is the name of the service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name is the name of the service.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Namespace is the namespace of the service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Namespace is the namespace of the service.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// If specified, the port on the service that is hosting the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// If specified, the port on the service that is hosting the service.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as ApiServiceV1Metadata,
-    NamespaceV1MetadataOutputReference as ApiServiceV1MetadataOutputReference,
+	NamespaceV1Metadata as ApiServiceV1Metadata,
+	NamespaceV1MetadataOutputReference as ApiServiceV1MetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_certificate_signing_request` resource.
@@ -25,151 +25,136 @@ use super::super::required;
 pub struct CertificateSigningRequest(rt::Node);
 rt::root!(CertificateSigningRequest, CertificateSigningRequestConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for CertificateSigningRequest {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_certificate_signing_request";
+impl Element for CertificateSigningRequest {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_certificate_signing_request";
 }
 
 impl CertificateSigningRequest {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_approve"),
-        rt::computed("certificate"),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<CertificateSigningRequestMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<CertificateSigningRequestSpecOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<CertificateSigningRequestTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_approve"),
+		computed("certificate"),
+		computed("id"),
+		required("metadata").list().block::<CertificateSigningRequestMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<CertificateSigningRequestSpecOutputReference>().items(1, 1),
+		optional("timeouts").block::<CertificateSigningRequestTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateSigningRequestConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateSigningRequestConfig>) -> Self { declare(stack, id, build) }
 
-    /// Automatically approve the CertificateSigningRequest
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_approve(&self) -> rt::Token<bool> { rt::get(self, "auto_approve") }
+	/// Automatically approve the CertificateSigningRequest
+	#[inline]
+	pub fn auto_approve(&self) -> Token<bool> { get(self, "auto_approve") }
 
-    /// If request was approved, the controller will place the issued certificate here.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certificate(&self) -> rt::Token<String> { rt::get(self, "certificate") }
+	/// If request was approved, the controller will place the issued certificate here.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certificate(&self) -> Token<String> { get(self, "certificate") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard certificate signing request's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> CertificateSigningRequestMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard certificate signing request's metadata.
+	#[inline]
+	pub fn metadata(&self) -> CertificateSigningRequestMetadataOutputReference { get(self, "metadata") }
 
-    /// Describes a certificate signing request
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> CertificateSigningRequestSpecOutputReference { rt::get(self, "spec") }
+	/// Describes a certificate signing request
+	#[inline]
+	pub fn spec(&self) -> CertificateSigningRequestSpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CertificateSigningRequestTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CertificateSigningRequestTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CertificateSigningRequestConfig<(R0, R1)> {
-    /// Standard certificate signing request's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<CertificateSigningRequestMetadata>) -> CertificateSigningRequestConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard certificate signing request's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<CertificateSigningRequestMetadata>) -> CertificateSigningRequestConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Describes a certificate signing request
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<CertificateSigningRequestSpec>) -> CertificateSigningRequestConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Describes a certificate signing request
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<CertificateSigningRequestSpec>) -> CertificateSigningRequestConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> CertificateSigningRequestConfig<S> {
-    /// Automatically approve the CertificateSigningRequest
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_approve(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_approve", value) }
+	/// Automatically approve the CertificateSigningRequest
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_approve(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_approve", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CertificateSigningRequestTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CertificateSigningRequestTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CertificateSigningRequestSpecOutputReference, CertificateSigningRequestSpec, R0 = required::request);
 
 impl<R0> CertificateSigningRequestSpec<(R0,)> {
-    /// Base64-encoded PKCS#10 CSR data
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn request(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateSigningRequestSpec<(rt::Given,)> { rt::set(self, "request", value) }
+	/// Base64-encoded PKCS#10 CSR data
+	///
+	/// Required.
+	#[track_caller]
+	pub fn request(self, value: impl Arg<Token<String>>) -> CertificateSigningRequestSpec<(rt::Given,)> { set(self, "request", value) }
 }
 
 impl<S> CertificateSigningRequestSpec<S> {
-    /// Requested signer for the request. It is a qualified name in the form: `scope-hostname.io/name`.If empty, it
-    /// will be defaulted: 1. If it's a kubelet client certificate, it is assigned `kubernetes.io/kube-apiserver-client-kubelet`.2.
-    /// If it's a kubelet serving certificate, it is assigned `kubernetes.io/kubelet-serving`.3. Otherwise, it is
-    /// assigned `kubernetes.io/legacy-unknown`. Distribution of trust for signers happens out of band.You can
-    /// select on this field using `spec.signerName`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn signer_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "signer_name", value) }
+	/// Requested signer for the request. It is a qualified name in the form: `scope-hostname.io/name`.If empty, it
+	/// will be defaulted: 1. If it's a kubelet client certificate, it is assigned `kubernetes.io/kube-apiserver-client-kubelet`.2.
+	/// If it's a kubelet serving certificate, it is assigned `kubernetes.io/kubelet-serving`.3. Otherwise, it is
+	/// assigned `kubernetes.io/legacy-unknown`. Distribution of trust for signers happens out of band.You can
+	/// select on this field using `spec.signerName`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn signer_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "signer_name", value) }
 
-    /// allowedUsages specifies a set of usage contexts the key will be valid for. See: <https://tools.ietf.org/html/rfc5280#section-4.2.1.3> <https://tools.ietf.org/html/rfc5280#section-4.2.1.12>
-    ///
-    /// Valid values are: "signing", "digital signature", "content commitment", "key encipherment", "key agreement", "data
-    /// encipherment", "cert sign", "crl sign", "encipher only", "decipher only", "any", "server auth", "client
-    /// auth", "code signing", "email protection", "s/mime", "ipsec end system", "ipsec tunnel", "ipsec user", "timestamping", "ocsp
-    /// signing", "microsoft sgc", "netscape sgc"
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn usages(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "usages", value) }
+	/// allowedUsages specifies a set of usage contexts the key will be valid for. See: <https://tools.ietf.org/html/rfc5280#section-4.2.1.3> <https://tools.ietf.org/html/rfc5280#section-4.2.1.12>
+	///
+	/// Valid values are: "signing", "digital signature", "content commitment", "key encipherment", "key agreement", "data
+	/// encipherment", "cert sign", "crl sign", "encipher only", "decipher only", "any", "server auth", "client
+	/// auth", "code signing", "email protection", "s/mime", "ipsec end system", "ipsec tunnel", "ipsec user", "timestamping", "ocsp
+	/// signing", "microsoft sgc", "netscape sgc"
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn usages(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "usages", value) }
 }
 
 impl CertificateSigningRequestSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("request"),
-        rt::optional("signer_name"),
-        rt::optional("usages").set(),
-    ];
+	const TABLE: &[rt::Member] = &[required("request"), optional("signer_name"), optional("usages").set()];
 
-    /// Base64-encoded PKCS#10 CSR data
-    ///
-    /// Required.
-    #[inline]
-    pub fn request(&self) -> rt::Token<String> { rt::get(self, "request") }
+	/// Base64-encoded PKCS#10 CSR data
+	#[inline]
+	pub fn request(&self) -> Token<String> { get(self, "request") }
 
-    /// Requested signer for the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn signer_name(&self) -> rt::Token<String> { rt::get(self, "signer_name") }
+	/// Requested signer for the request.
+	#[inline]
+	pub fn signer_name(&self) -> Token<String> { get(self, "signer_name") }
 
-    /// allowedUsages specifies a set of usage contexts the key will be valid for.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn usages(&self) -> rt::List<rt::Token<String>> { rt::get(self, "usages") }
+	/// allowedUsages specifies a set of usage contexts the key will be valid for.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn usages(&self) -> List<Token<String>> { get(self, "usages") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as CertificateSigningRequestMetadata,
-    NamespaceV1MetadataOutputReference as CertificateSigningRequestMetadataOutputReference,
+	NamespaceV1Metadata as CertificateSigningRequestMetadata,
+	NamespaceV1MetadataOutputReference as CertificateSigningRequestMetadataOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as CertificateSigningRequestTimeouts,
-    SecretV1TimeoutsOutputReference as CertificateSigningRequestTimeoutsOutputReference,
+	SecretV1Timeouts as CertificateSigningRequestTimeouts,
+	SecretV1TimeoutsOutputReference as CertificateSigningRequestTimeoutsOutputReference,
 };

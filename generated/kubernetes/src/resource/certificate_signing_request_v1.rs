@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_certificate_signing_request_v1` resource.
@@ -24,243 +24,230 @@ use super::super::required;
 pub struct CertificateSigningRequestV1(rt::Node);
 rt::root!(CertificateSigningRequestV1, CertificateSigningRequestV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for CertificateSigningRequestV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_certificate_signing_request_v1";
+impl Element for CertificateSigningRequestV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_certificate_signing_request_v1";
 }
 
 impl CertificateSigningRequestV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_approve"),
-        rt::computed("certificate"),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<CertificateSigningRequestV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<CertificateSigningRequestV1SpecOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<CertificateSigningRequestV1TimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_approve"),
+		computed("certificate"),
+		computed("id"),
+		required("metadata").list().block::<CertificateSigningRequestV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<CertificateSigningRequestV1SpecOutputReference>().items(1, 1),
+		optional("timeouts").block::<CertificateSigningRequestV1TimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateSigningRequestV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateSigningRequestV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Automatically approve the CertificateSigningRequest
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_approve(&self) -> rt::Token<bool> { rt::get(self, "auto_approve") }
+	/// Automatically approve the CertificateSigningRequest
+	#[inline]
+	pub fn auto_approve(&self) -> Token<bool> { get(self, "auto_approve") }
 
-    /// certificate is populated with an issued certificate by the signer after an Approved condition is present.
-    /// This field is set via the /status subresource. Once populated, this field is immutable.
-    ///
-    /// If the certificate signing request is denied, a condition of type "Denied" is added and this field remains
-    /// empty. If the signer cannot issue the certificate, a condition of type "Failed" is added and this field
-    /// remains empty.
-    ///
-    /// Validation requirements:
-    ///
-    /// 1. certificate must contain one or more PEM blocks.
-    /// 2. All PEM blocks must have the "CERTIFICATE" label, contain no headers, and the encoded data must be a
-    ///    BER-encoded ASN.1 Certificate structure as described in section 4 of RFC5280.
-    /// 3. Non-PEM content may appear before or after the "CERTIFICATE" PEM blocks and is unvalidated, to allow for
-    ///    explanatory text as described in section 5.2 of RFC7468.
-    ///
-    /// If more than one PEM block is present, and the definition of the requested spec.signerName does not indicate
-    /// otherwise, the first block is the issued certificate, and subsequent blocks should be treated as
-    /// intermediate certificates and presented in TLS handshakes.
-    ///
-    /// The certificate is encoded in PEM format.
-    ///
-    /// When serialized as JSON or YAML, the data is additionally base64-encoded, so it consists of:
-    ///
-    /// base64(
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certificate(&self) -> rt::Token<String> { rt::get(self, "certificate") }
+	/// certificate is populated with an issued certificate by the signer after an Approved condition is present.
+	/// This field is set via the /status subresource. Once populated, this field is immutable.
+	///
+	/// If the certificate signing request is denied, a condition of type "Denied" is added and this field remains
+	/// empty. If the signer cannot issue the certificate, a condition of type "Failed" is added and this field
+	/// remains empty.
+	///
+	/// Validation requirements:
+	///
+	/// 1. certificate must contain one or more PEM blocks.
+	/// 2. All PEM blocks must have the "CERTIFICATE" label, contain no headers, and the encoded data must be a
+	///    BER-encoded ASN.1 Certificate structure as described in section 4 of RFC5280.
+	/// 3. Non-PEM content may appear before or after the "CERTIFICATE" PEM blocks and is unvalidated, to allow for
+	///    explanatory text as described in section 5.2 of RFC7468.
+	///
+	/// If more than one PEM block is present, and the definition of the requested spec.signerName does not indicate
+	/// otherwise, the first block is the issued certificate, and subsequent blocks should be treated as
+	/// intermediate certificates and presented in TLS handshakes.
+	///
+	/// The certificate is encoded in PEM format.
+	///
+	/// When serialized as JSON or YAML, the data is additionally base64-encoded, so it consists of:
+	///
+	/// base64(
+	///
+	/// Computed.
+	#[inline]
+	pub fn certificate(&self) -> Token<String> { get(self, "certificate") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard certificate signing request's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> CertificateSigningRequestV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard certificate signing request's metadata.
+	#[inline]
+	pub fn metadata(&self) -> CertificateSigningRequestV1MetadataOutputReference { get(self, "metadata") }
 
-    /// CertificateSigningRequest objects provide a mechanism to obtain x509 certificates by submitting a
-    /// certificate signing request, and having it asynchronously approved and issued.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> CertificateSigningRequestV1SpecOutputReference { rt::get(self, "spec") }
+	/// CertificateSigningRequest objects provide a mechanism to obtain x509 certificates by submitting a
+	/// certificate signing request, and having it asynchronously approved and issued.
+	#[inline]
+	pub fn spec(&self) -> CertificateSigningRequestV1SpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CertificateSigningRequestV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CertificateSigningRequestV1TimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CertificateSigningRequestV1Config<(R0, R1)> {
-    /// Standard certificate signing request's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<CertificateSigningRequestV1Metadata>) -> CertificateSigningRequestV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard certificate signing request's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<CertificateSigningRequestV1Metadata>) -> CertificateSigningRequestV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// CertificateSigningRequest objects provide a mechanism to obtain x509 certificates by submitting a
-    /// certificate signing request, and having it asynchronously approved and issued.
-    ///
-    /// Kubelets use this API to obtain:
-    ///
-    /// 1. client certificates to authenticate to kube-apiserver (with the "kubernetes.io/kube-apiserver-client-kubelet"
-    ///    signerName).
-    /// 2. serving certificates for TLS endpoints kube-apiserver can connect to securely (with the "kubernetes.io/kubelet-serving"
-    ///    signerName).
-    ///
-    /// This API can be used to request client certificates to authenticate to kube-apiserver (with the "kubernetes.io/kube-apiserver-client"
-    /// signerName), or to obtain certificates from custom non-Kubernetes signers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<CertificateSigningRequestV1Spec>) -> CertificateSigningRequestV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// CertificateSigningRequest objects provide a mechanism to obtain x509 certificates by submitting a
+	/// certificate signing request, and having it asynchronously approved and issued.
+	///
+	/// Kubelets use this API to obtain:
+	///
+	/// 1. client certificates to authenticate to kube-apiserver (with the "kubernetes.io/kube-apiserver-client-kubelet"
+	///    signerName).
+	/// 2. serving certificates for TLS endpoints kube-apiserver can connect to securely (with the "kubernetes.io/kubelet-serving"
+	///    signerName).
+	///
+	/// This API can be used to request client certificates to authenticate to kube-apiserver (with the "kubernetes.io/kube-apiserver-client"
+	/// signerName), or to obtain certificates from custom non-Kubernetes signers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<CertificateSigningRequestV1Spec>) -> CertificateSigningRequestV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> CertificateSigningRequestV1Config<S> {
-    /// Automatically approve the CertificateSigningRequest
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_approve(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_approve", value) }
+	/// Automatically approve the CertificateSigningRequest
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_approve(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_approve", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CertificateSigningRequestV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CertificateSigningRequestV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CertificateSigningRequestV1SpecOutputReference, CertificateSigningRequestV1Spec, R0 = required::request, R1 = required::signer_name);
 
 impl<R0, R1> CertificateSigningRequestV1Spec<(R0, R1)> {
-    /// request contains an x509 certificate signing request encoded in a "CERTIFICATE REQUEST" PEM block. When
-    /// serialized as JSON or YAML, the data is additionally base64-encoded.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn request(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateSigningRequestV1Spec<(rt::Given, R1)> { rt::set(self, "request", value) }
+	/// request contains an x509 certificate signing request encoded in a "CERTIFICATE REQUEST" PEM block. When
+	/// serialized as JSON or YAML, the data is additionally base64-encoded.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn request(self, value: impl Arg<Token<String>>) -> CertificateSigningRequestV1Spec<(rt::Given, R1)> { set(self, "request", value) }
 
-    /// signerName indicates the requested signer, and is a qualified name.
-    ///
-    /// List/watch requests for CertificateSigningRequests can filter on this field using a "spec.signerName=NAME"
-    /// fieldSelector.
-    ///
-    /// Well-known Kubernetes signers are:
-    ///
-    /// 1. "kubernetes.io/kube-apiserver-client": issues client certificates that can be used to authenticate to
-    ///    kube-apiserver. Requests for this signer are never auto-approved by kube-controller-manager, can be issued
-    ///    by the "csrsigning" controller in kube-controller-manager.
-    /// 2. "kubernetes.io/kube-apiserver-client-kubelet": issues client certificates that kubelets use to authenticate
-    ///    to kube-apiserver. Requests for this signer can be auto-approved by the "csrapproving" controller in
-    ///    kube-controller-manager, and can be issued by the "csrsigning" controller in kube-controller-manager.
-    /// 3. "kubernetes.io/kubelet-serving" issues serving certificates that kubelets use to serve TLS endpoints, which
-    ///    kube-apiserver can connect to securely. Requests for this signer are never auto-approved by
-    ///    kube-controller-manager, and can be issued by the "csrsigning" controller in kube-controller-manager.
-    ///
-    /// More details are available at <https://k8s.io/docs/reference/access-authn-authz/certificate-signing-requests/#kubernetes-signers>
-    ///
-    /// Custom signerNames can also be specified. The signer defines:
-    ///
-    /// 1. Trust distribution: how trust (CA bundles) are distributed.
-    /// 2. Permitted subjects: and behavior when a disallowed subject is requested.
-    /// 3. Required, permitted, or forbidden x509 extensions in the request (including whether subjectAltNames are
-    ///    allowed, which types, restrictions on allowed values) and behavior when a disallowed extension is requested.
-    /// 4. Required, permitted, or forbidden key usages / extended key usages.
-    /// 5. Expiration/certificate lifetime: whether it is fixed by the signer, configurable by the admin.
-    /// 6. Whether or not requests for CA certificates are allowed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn signer_name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateSigningRequestV1Spec<(R0, rt::Given)> { rt::set(self, "signer_name", value) }
+	/// signerName indicates the requested signer, and is a qualified name.
+	///
+	/// List/watch requests for CertificateSigningRequests can filter on this field using a "spec.signerName=NAME"
+	/// fieldSelector.
+	///
+	/// Well-known Kubernetes signers are:
+	///
+	/// 1. "kubernetes.io/kube-apiserver-client": issues client certificates that can be used to authenticate to
+	///    kube-apiserver. Requests for this signer are never auto-approved by kube-controller-manager, can be issued
+	///    by the "csrsigning" controller in kube-controller-manager.
+	/// 2. "kubernetes.io/kube-apiserver-client-kubelet": issues client certificates that kubelets use to authenticate
+	///    to kube-apiserver. Requests for this signer can be auto-approved by the "csrapproving" controller in
+	///    kube-controller-manager, and can be issued by the "csrsigning" controller in kube-controller-manager.
+	/// 3. "kubernetes.io/kubelet-serving" issues serving certificates that kubelets use to serve TLS endpoints, which
+	///    kube-apiserver can connect to securely. Requests for this signer are never auto-approved by
+	///    kube-controller-manager, and can be issued by the "csrsigning" controller in kube-controller-manager.
+	///
+	/// More details are available at <https://k8s.io/docs/reference/access-authn-authz/certificate-signing-requests/#kubernetes-signers>
+	///
+	/// Custom signerNames can also be specified. The signer defines:
+	///
+	/// 1. Trust distribution: how trust (CA bundles) are distributed.
+	/// 2. Permitted subjects: and behavior when a disallowed subject is requested.
+	/// 3. Required, permitted, or forbidden x509 extensions in the request (including whether subjectAltNames are
+	///    allowed, which types, restrictions on allowed values) and behavior when a disallowed extension is requested.
+	/// 4. Required, permitted, or forbidden key usages / extended key usages.
+	/// 5. Expiration/certificate lifetime: whether it is fixed by the signer, configurable by the admin.
+	/// 6. Whether or not requests for CA certificates are allowed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn signer_name(self, value: impl Arg<Token<String>>) -> CertificateSigningRequestV1Spec<(R0, rt::Given)> { set(self, "signer_name", value) }
 }
 
 impl<S> CertificateSigningRequestV1Spec<S> {
-    /// expirationSeconds is the requested duration of validity of the issued certificate. The certificate signer
-    /// may issue a certificate with a different validity duration so a client must check the delta between the
-    /// notBefore and and notAfter fields in the issued certificate to determine the actual duration.
-    ///
-    /// The v1.22+ in-tree implementations of the well-known Kubernetes signers will honor this field as long as the
-    /// requested duration is not greater than the maximum duration they will honor per the --cluster-signing-duration
-    /// CLI flag to the Kubernetes controller manager.
-    ///
-    /// Certificate signers may not honor this field for various reasons:
-    ///
-    /// 1. Old signer that is unaware of the field (such as the in-tree implementations prior to v1.22)
-    /// 2. Signer whose configured maximum is shorter than the requested duration
-    /// 3. Signer whose configured minimum is longer than the requested duration
-    ///
-    /// The minimum valid value for expirationSeconds is 600, i.e. 10 minutes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiration_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "expiration_seconds", value) }
+	/// expirationSeconds is the requested duration of validity of the issued certificate. The certificate signer
+	/// may issue a certificate with a different validity duration so a client must check the delta between the
+	/// notBefore and and notAfter fields in the issued certificate to determine the actual duration.
+	///
+	/// The v1.22+ in-tree implementations of the well-known Kubernetes signers will honor this field as long as the
+	/// requested duration is not greater than the maximum duration they will honor per the --cluster-signing-duration
+	/// CLI flag to the Kubernetes controller manager.
+	///
+	/// Certificate signers may not honor this field for various reasons:
+	///
+	/// 1. Old signer that is unaware of the field (such as the in-tree implementations prior to v1.22)
+	/// 2. Signer whose configured maximum is shorter than the requested duration
+	/// 3. Signer whose configured minimum is longer than the requested duration
+	///
+	/// The minimum valid value for expirationSeconds is 600, i.e. 10 minutes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiration_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "expiration_seconds", value) }
 
-    /// usages specifies a set of key usages requested in the issued certificate.
-    ///
-    /// Requests for TLS client certificates typically request: "digital signature", "key encipherment", "client
-    /// auth".
-    ///
-    /// Requests for TLS serving certificates typically request: "key encipherment", "digital signature", "server
-    /// auth".
-    ///
-    /// Valid values are: "signing", "digital signature", "content commitment", "key encipherment", "key agreement", "data
-    /// encipherment", "cert sign", "crl sign", "encipher only", "decipher only", "any", "server auth", "client
-    /// auth", "code signing", "email protection", "s/mime", "ipsec end system", "ipsec tunnel", "ipsec user", "timestamping", "ocsp
-    /// signing", "microsoft sgc", "netscape sgc"
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn usages(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "usages", value) }
+	/// usages specifies a set of key usages requested in the issued certificate.
+	///
+	/// Requests for TLS client certificates typically request: "digital signature", "key encipherment", "client
+	/// auth".
+	///
+	/// Requests for TLS serving certificates typically request: "key encipherment", "digital signature", "server
+	/// auth".
+	///
+	/// Valid values are: "signing", "digital signature", "content commitment", "key encipherment", "key agreement", "data
+	/// encipherment", "cert sign", "crl sign", "encipher only", "decipher only", "any", "server auth", "client
+	/// auth", "code signing", "email protection", "s/mime", "ipsec end system", "ipsec tunnel", "ipsec user", "timestamping", "ocsp
+	/// signing", "microsoft sgc", "netscape sgc"
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn usages(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "usages", value) }
 }
 
 impl CertificateSigningRequestV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiration_seconds"),
-        rt::required("request"),
-        rt::required("signer_name"),
-        rt::optional("usages").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expiration_seconds"),
+		required("request"),
+		required("signer_name"),
+		optional("usages").set(),
+	];
 
-    /// expirationSeconds is the requested duration of validity of the issued certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiration_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "expiration_seconds") }
+	/// expirationSeconds is the requested duration of validity of the issued certificate.
+	#[inline]
+	pub fn expiration_seconds(&self) -> Token<Number> { get(self, "expiration_seconds") }
 
-    /// request contains an x509 certificate signing request encoded in a "CERTIFICATE REQUEST" PEM block.
-    ///
-    /// Required.
-    #[inline]
-    pub fn request(&self) -> rt::Token<String> { rt::get(self, "request") }
+	/// request contains an x509 certificate signing request encoded in a "CERTIFICATE REQUEST" PEM block.
+	#[inline]
+	pub fn request(&self) -> Token<String> { get(self, "request") }
 
-    /// signerName indicates the requested signer, and is a qualified name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn signer_name(&self) -> rt::Token<String> { rt::get(self, "signer_name") }
+	/// signerName indicates the requested signer, and is a qualified name.
+	#[inline]
+	pub fn signer_name(&self) -> Token<String> { get(self, "signer_name") }
 
-    /// usages specifies a set of key usages requested in the issued certificate.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn usages(&self) -> rt::List<rt::Token<String>> { rt::get(self, "usages") }
+	/// usages specifies a set of key usages requested in the issued certificate.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn usages(&self) -> List<Token<String>> { get(self, "usages") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as CertificateSigningRequestV1Metadata,
-    NamespaceV1MetadataOutputReference as CertificateSigningRequestV1MetadataOutputReference,
+	NamespaceV1Metadata as CertificateSigningRequestV1Metadata,
+	NamespaceV1MetadataOutputReference as CertificateSigningRequestV1MetadataOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as CertificateSigningRequestV1Timeouts,
-    SecretV1TimeoutsOutputReference as CertificateSigningRequestV1TimeoutsOutputReference,
+	SecretV1Timeouts as CertificateSigningRequestV1Timeouts,
+	SecretV1TimeoutsOutputReference as CertificateSigningRequestV1TimeoutsOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_cluster_role` resource.
@@ -17,99 +17,92 @@ use super::super::required;
 pub struct ClusterRole(rt::Node);
 rt::root!(ClusterRole, ClusterRoleConfig, R0 = required::metadata);
 
-impl rt::Element for ClusterRole {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_cluster_role";
+impl Element for ClusterRole {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_cluster_role";
 }
 
 impl rt::Identified for ClusterRole {
-    type Identity = ClusterRoleIdentity;
+	type Identity = ClusterRoleIdentity;
 }
 
 impl ClusterRole {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aggregation_rule").list().block::<ClusterRoleAggregationRuleOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ClusterRoleMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])]), ]),
-        rt::optional("rule").list().block::<ClusterRoleRuleOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aggregation_rule").list().block::<ClusterRoleAggregationRuleOutputReference>().items(0, 1),
+		computed("id"),
+		required("metadata").list().block::<ClusterRoleMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])])]),
+		optional("rule").list().block::<ClusterRoleRuleOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClusterRoleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClusterRoleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Describes how to build the Rules for this ClusterRole.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aggregation_rule(&self) -> ClusterRoleAggregationRuleOutputReference { rt::get(self, "aggregation_rule") }
+	/// Describes how to build the Rules for this ClusterRole.
+	#[inline]
+	pub fn aggregation_rule(&self) -> ClusterRoleAggregationRuleOutputReference { get(self, "aggregation_rule") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard clusterRole's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ClusterRoleMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard clusterRole's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ClusterRoleMetadataOutputReference { get(self, "metadata") }
 
-    /// List of PolicyRules for this ClusterRole
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<ClusterRoleRuleOutputReference> { rt::get(self, "rule") }
+	/// List of PolicyRules for this ClusterRole
+	#[inline]
+	pub fn rule(&self) -> List<ClusterRoleRuleOutputReference> { get(self, "rule") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ClusterRoleConfig<(R0,)> {
-    /// Standard clusterRole's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ClusterRoleMetadata>) -> ClusterRoleConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard clusterRole's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ClusterRoleMetadata>) -> ClusterRoleConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> ClusterRoleConfig<S> {
-    /// Describes how to build the Rules for this ClusterRole.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aggregation_rule(self, build: impl rt::Build<ClusterRoleAggregationRule>) -> Self { rt::nest(self, "aggregation_rule", build) }
+	/// Describes how to build the Rules for this ClusterRole.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aggregation_rule(self, build: impl Build<ClusterRoleAggregationRule>) -> Self { nest(self, "aggregation_rule", build) }
 
-    /// List of PolicyRules for this ClusterRole
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<ClusterRoleRule>) -> Self { rt::nest(self, "rule", build) }
+	/// List of PolicyRules for this ClusterRole
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<ClusterRoleRule>) -> Self { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClusterRoleRule, I>) -> Self { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClusterRoleRule, I>) -> Self { nest_each(self, "rule", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ClusterRoleRuleList = rt::List<ClusterRoleRuleOutputReference>;
-pub type ClusterRoleAggregationRuleClusterRoleSelectorsList = rt::List<ClusterRoleAggregationRuleClusterRoleSelectorsOutputReference>;
-pub type ClusterRoleAggregationRuleClusterRoleSelectorsMatchExpressionsList = rt::List<ClusterRoleAggregationRuleClusterRoleSelectorsMatchExpressionsOutputReference>;
+pub type ClusterRoleRuleList = List<ClusterRoleRuleOutputReference>;
+pub type ClusterRoleAggregationRuleClusterRoleSelectorsList = List<ClusterRoleAggregationRuleClusterRoleSelectorsOutputReference>;
+pub type ClusterRoleAggregationRuleClusterRoleSelectorsMatchExpressionsList = List<ClusterRoleAggregationRuleClusterRoleSelectorsMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cluster_role_v1::{
-    ClusterRoleV1AggregationRule as ClusterRoleAggregationRule,
-    ClusterRoleV1AggregationRuleOutputReference as ClusterRoleAggregationRuleOutputReference,
-    ClusterRoleV1Rule as ClusterRoleRule,
-    ClusterRoleV1RuleOutputReference as ClusterRoleRuleOutputReference,
+	ClusterRoleV1AggregationRule as ClusterRoleAggregationRule,
+	ClusterRoleV1AggregationRuleOutputReference as ClusterRoleAggregationRuleOutputReference,
+	ClusterRoleV1Rule as ClusterRoleRule,
+	ClusterRoleV1RuleOutputReference as ClusterRoleRuleOutputReference,
 };
 pub use super::job_v1::{
-    JobV1SpecSelector as ClusterRoleAggregationRuleClusterRoleSelectors,
-    JobV1SpecSelectorOutputReference as ClusterRoleAggregationRuleClusterRoleSelectorsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ClusterRoleAggregationRuleClusterRoleSelectorsMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ClusterRoleAggregationRuleClusterRoleSelectorsMatchExpressionsOutputReference,
+	JobV1SpecSelector as ClusterRoleAggregationRuleClusterRoleSelectors,
+	JobV1SpecSelectorOutputReference as ClusterRoleAggregationRuleClusterRoleSelectorsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ClusterRoleAggregationRuleClusterRoleSelectorsMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ClusterRoleAggregationRuleClusterRoleSelectorsMatchExpressionsOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as ClusterRoleMetadata,
-    NamespaceV1MetadataOutputReference as ClusterRoleMetadataOutputReference,
-    NamespaceV1Identity as ClusterRoleIdentity,
-    NamespaceV1IdentityOutputReference as ClusterRoleIdentityOutputReference,
+	NamespaceV1Metadata as ClusterRoleMetadata,
+	NamespaceV1MetadataOutputReference as ClusterRoleMetadataOutputReference,
+	NamespaceV1Identity as ClusterRoleIdentity,
+	NamespaceV1IdentityOutputReference as ClusterRoleIdentityOutputReference,
 };

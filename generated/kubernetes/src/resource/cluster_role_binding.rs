@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_cluster_role_binding` resource.
@@ -17,89 +17,82 @@ use super::super::required;
 pub struct ClusterRoleBinding(rt::Node);
 rt::root!(ClusterRoleBinding, ClusterRoleBindingConfig, R0 = required::metadata, R1 = required::role_ref, R2 = required::subject);
 
-impl rt::Element for ClusterRoleBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_cluster_role_binding";
+impl Element for ClusterRoleBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_cluster_role_binding";
 }
 
 impl rt::Identified for ClusterRoleBinding {
-    type Identity = ClusterRoleBindingIdentity;
+	type Identity = ClusterRoleBindingIdentity;
 }
 
 impl ClusterRoleBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ClusterRoleBindingMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])]), ]),
-        rt::required("role_ref").list().block::<ClusterRoleBindingRoleRefOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])]), ]),
-        rt::required("subject").list().block::<ClusterRoleBindingSubjectOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ClusterRoleBindingMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])])]),
+		required("role_ref").list().block::<ClusterRoleBindingRoleRefOutputReference>().items(1, 1).rules(&[rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])])]),
+		required("subject").list().block::<ClusterRoleBindingSubjectOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClusterRoleBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClusterRoleBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard clusterRoleBinding's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ClusterRoleBindingMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard clusterRoleBinding's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ClusterRoleBindingMetadataOutputReference { get(self, "metadata") }
 
-    /// RoleRef references the Cluster Role for this binding
-    ///
-    /// Required.
-    #[inline]
-    pub fn role_ref(&self) -> ClusterRoleBindingRoleRefOutputReference { rt::get(self, "role_ref") }
+	/// RoleRef references the Cluster Role for this binding
+	#[inline]
+	pub fn role_ref(&self) -> ClusterRoleBindingRoleRefOutputReference { get(self, "role_ref") }
 
-    /// Subjects defines the entities to bind a ClusterRole to.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn subject(&self) -> rt::List<ClusterRoleBindingSubjectOutputReference> { rt::get(self, "subject") }
+	/// Subjects defines the entities to bind a ClusterRole to.
+	#[inline]
+	pub fn subject(&self) -> List<ClusterRoleBindingSubjectOutputReference> { get(self, "subject") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ClusterRoleBindingConfig<(R0, R1, R2)> {
-    /// Standard clusterRoleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ClusterRoleBindingMetadata>) -> ClusterRoleBindingConfig<(rt::Given, R1, R2)> { rt::nest(self, "metadata", build) }
+	/// Standard clusterRoleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ClusterRoleBindingMetadata>) -> ClusterRoleBindingConfig<(rt::Given, R1, R2)> { nest(self, "metadata", build) }
 
-    /// RoleRef references the Cluster Role for this binding
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role_ref(self, build: impl rt::Build<ClusterRoleBindingRoleRef>) -> ClusterRoleBindingConfig<(R0, rt::Given, R2)> { rt::nest(self, "role_ref", build) }
+	/// RoleRef references the Cluster Role for this binding
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role_ref(self, build: impl Build<ClusterRoleBindingRoleRef>) -> ClusterRoleBindingConfig<(R0, rt::Given, R2)> { nest(self, "role_ref", build) }
 
-    /// Subjects defines the entities to bind a ClusterRole to.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn subject(self, build: impl rt::Build<ClusterRoleBindingSubject>) -> ClusterRoleBindingConfig<(R0, R1, rt::Given)> { rt::nest(self, "subject", build) }
+	/// Subjects defines the entities to bind a ClusterRole to.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn subject(self, build: impl Build<ClusterRoleBindingSubject>) -> ClusterRoleBindingConfig<(R0, R1, rt::Given)> { nest(self, "subject", build) }
 
-    /// Adds one `subject` for each of `items`.
-    #[track_caller]
-    pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClusterRoleBindingSubject, I>) -> ClusterRoleBindingConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "subject", items, build) }
+	/// Adds one `subject` for each of `items`.
+	#[track_caller]
+	pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClusterRoleBindingSubject, I>) -> ClusterRoleBindingConfig<(R0, R1, rt::Given)> { nest_each(self, "subject", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ClusterRoleBindingSubjectList = rt::List<ClusterRoleBindingSubjectOutputReference>;
+pub type ClusterRoleBindingSubjectList = List<ClusterRoleBindingSubjectOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as ClusterRoleBindingMetadata,
-    NamespaceV1MetadataOutputReference as ClusterRoleBindingMetadataOutputReference,
-    NamespaceV1Identity as ClusterRoleBindingIdentity,
-    NamespaceV1IdentityOutputReference as ClusterRoleBindingIdentityOutputReference,
+	NamespaceV1Metadata as ClusterRoleBindingMetadata,
+	NamespaceV1MetadataOutputReference as ClusterRoleBindingMetadataOutputReference,
+	NamespaceV1Identity as ClusterRoleBindingIdentity,
+	NamespaceV1IdentityOutputReference as ClusterRoleBindingIdentityOutputReference,
 };
 pub use super::role_binding_v1::{
-    RoleBindingV1RoleRef as ClusterRoleBindingRoleRef,
-    RoleBindingV1RoleRefOutputReference as ClusterRoleBindingRoleRefOutputReference,
-    RoleBindingV1Subject as ClusterRoleBindingSubject,
-    RoleBindingV1SubjectOutputReference as ClusterRoleBindingSubjectOutputReference,
+	RoleBindingV1RoleRef as ClusterRoleBindingRoleRef,
+	RoleBindingV1RoleRefOutputReference as ClusterRoleBindingRoleRefOutputReference,
+	RoleBindingV1Subject as ClusterRoleBindingSubject,
+	RoleBindingV1SubjectOutputReference as ClusterRoleBindingSubjectOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_cluster_role_binding_v1` resource.
@@ -16,89 +16,82 @@ use super::super::required;
 pub struct ClusterRoleBindingV1(rt::Node);
 rt::root!(ClusterRoleBindingV1, ClusterRoleBindingV1Config, R0 = required::metadata, R1 = required::role_ref, R2 = required::subject);
 
-impl rt::Element for ClusterRoleBindingV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_cluster_role_binding_v1";
+impl Element for ClusterRoleBindingV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_cluster_role_binding_v1";
 }
 
 impl rt::Identified for ClusterRoleBindingV1 {
-    type Identity = ClusterRoleBindingV1Identity;
+	type Identity = ClusterRoleBindingV1Identity;
 }
 
 impl ClusterRoleBindingV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ClusterRoleBindingV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])]), ]),
-        rt::required("role_ref").list().block::<ClusterRoleBindingV1RoleRefOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])]), ]),
-        rt::required("subject").list().block::<ClusterRoleBindingV1SubjectOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ClusterRoleBindingV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])])]),
+		required("role_ref").list().block::<ClusterRoleBindingV1RoleRefOutputReference>().items(1, 1).rules(&[rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])])]),
+		required("subject").list().block::<ClusterRoleBindingV1SubjectOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClusterRoleBindingV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClusterRoleBindingV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard clusterRoleBinding's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ClusterRoleBindingV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard clusterRoleBinding's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ClusterRoleBindingV1MetadataOutputReference { get(self, "metadata") }
 
-    /// RoleRef references the Cluster Role for this binding
-    ///
-    /// Required.
-    #[inline]
-    pub fn role_ref(&self) -> ClusterRoleBindingV1RoleRefOutputReference { rt::get(self, "role_ref") }
+	/// RoleRef references the Cluster Role for this binding
+	#[inline]
+	pub fn role_ref(&self) -> ClusterRoleBindingV1RoleRefOutputReference { get(self, "role_ref") }
 
-    /// Subjects defines the entities to bind a ClusterRole to.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn subject(&self) -> rt::List<ClusterRoleBindingV1SubjectOutputReference> { rt::get(self, "subject") }
+	/// Subjects defines the entities to bind a ClusterRole to.
+	#[inline]
+	pub fn subject(&self) -> List<ClusterRoleBindingV1SubjectOutputReference> { get(self, "subject") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ClusterRoleBindingV1Config<(R0, R1, R2)> {
-    /// Standard clusterRoleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ClusterRoleBindingV1Metadata>) -> ClusterRoleBindingV1Config<(rt::Given, R1, R2)> { rt::nest(self, "metadata", build) }
+	/// Standard clusterRoleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ClusterRoleBindingV1Metadata>) -> ClusterRoleBindingV1Config<(rt::Given, R1, R2)> { nest(self, "metadata", build) }
 
-    /// RoleRef references the Cluster Role for this binding
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role_ref(self, build: impl rt::Build<ClusterRoleBindingV1RoleRef>) -> ClusterRoleBindingV1Config<(R0, rt::Given, R2)> { rt::nest(self, "role_ref", build) }
+	/// RoleRef references the Cluster Role for this binding
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role_ref(self, build: impl Build<ClusterRoleBindingV1RoleRef>) -> ClusterRoleBindingV1Config<(R0, rt::Given, R2)> { nest(self, "role_ref", build) }
 
-    /// Subjects defines the entities to bind a ClusterRole to.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn subject(self, build: impl rt::Build<ClusterRoleBindingV1Subject>) -> ClusterRoleBindingV1Config<(R0, R1, rt::Given)> { rt::nest(self, "subject", build) }
+	/// Subjects defines the entities to bind a ClusterRole to.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn subject(self, build: impl Build<ClusterRoleBindingV1Subject>) -> ClusterRoleBindingV1Config<(R0, R1, rt::Given)> { nest(self, "subject", build) }
 
-    /// Adds one `subject` for each of `items`.
-    #[track_caller]
-    pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClusterRoleBindingV1Subject, I>) -> ClusterRoleBindingV1Config<(R0, R1, rt::Given)> { rt::nest_each(self, "subject", items, build) }
+	/// Adds one `subject` for each of `items`.
+	#[track_caller]
+	pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClusterRoleBindingV1Subject, I>) -> ClusterRoleBindingV1Config<(R0, R1, rt::Given)> { nest_each(self, "subject", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ClusterRoleBindingV1SubjectList = rt::List<ClusterRoleBindingV1SubjectOutputReference>;
+pub type ClusterRoleBindingV1SubjectList = List<ClusterRoleBindingV1SubjectOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as ClusterRoleBindingV1Metadata,
-    NamespaceV1MetadataOutputReference as ClusterRoleBindingV1MetadataOutputReference,
-    NamespaceV1Identity as ClusterRoleBindingV1Identity,
-    NamespaceV1IdentityOutputReference as ClusterRoleBindingV1IdentityOutputReference,
+	NamespaceV1Metadata as ClusterRoleBindingV1Metadata,
+	NamespaceV1MetadataOutputReference as ClusterRoleBindingV1MetadataOutputReference,
+	NamespaceV1Identity as ClusterRoleBindingV1Identity,
+	NamespaceV1IdentityOutputReference as ClusterRoleBindingV1IdentityOutputReference,
 };
 pub use super::role_binding_v1::{
-    RoleBindingV1RoleRef as ClusterRoleBindingV1RoleRef,
-    RoleBindingV1RoleRefOutputReference as ClusterRoleBindingV1RoleRefOutputReference,
-    RoleBindingV1Subject as ClusterRoleBindingV1Subject,
-    RoleBindingV1SubjectOutputReference as ClusterRoleBindingV1SubjectOutputReference,
+	RoleBindingV1RoleRef as ClusterRoleBindingV1RoleRef,
+	RoleBindingV1RoleRefOutputReference as ClusterRoleBindingV1RoleRefOutputReference,
+	RoleBindingV1Subject as ClusterRoleBindingV1Subject,
+	RoleBindingV1SubjectOutputReference as ClusterRoleBindingV1SubjectOutputReference,
 };

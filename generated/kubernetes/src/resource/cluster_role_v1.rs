@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_cluster_role_v1` resource.
@@ -16,204 +16,183 @@ use super::super::required;
 pub struct ClusterRoleV1(rt::Node);
 rt::root!(ClusterRoleV1, ClusterRoleV1Config, R0 = required::metadata);
 
-impl rt::Element for ClusterRoleV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_cluster_role_v1";
+impl Element for ClusterRoleV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_cluster_role_v1";
 }
 
 impl rt::Identified for ClusterRoleV1 {
-    type Identity = ClusterRoleV1Identity;
+	type Identity = ClusterRoleV1Identity;
 }
 
 impl ClusterRoleV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aggregation_rule").list().block::<ClusterRoleV1AggregationRuleOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ClusterRoleV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])]), ]),
-        rt::optional("rule").list().block::<ClusterRoleV1RuleOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aggregation_rule").list().block::<ClusterRoleV1AggregationRuleOutputReference>().items(0, 1),
+		computed("id"),
+		required("metadata").list().block::<ClusterRoleV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::AtMostOne(&["generate_name", "name"])])]),
+		optional("rule").list().block::<ClusterRoleV1RuleOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClusterRoleV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClusterRoleV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Describes how to build the Rules for this ClusterRole.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aggregation_rule(&self) -> ClusterRoleV1AggregationRuleOutputReference { rt::get(self, "aggregation_rule") }
+	/// Describes how to build the Rules for this ClusterRole.
+	#[inline]
+	pub fn aggregation_rule(&self) -> ClusterRoleV1AggregationRuleOutputReference { get(self, "aggregation_rule") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard clusterRole's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ClusterRoleV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard clusterRole's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ClusterRoleV1MetadataOutputReference { get(self, "metadata") }
 
-    /// List of PolicyRules for this ClusterRole
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<ClusterRoleV1RuleOutputReference> { rt::get(self, "rule") }
+	/// List of PolicyRules for this ClusterRole
+	#[inline]
+	pub fn rule(&self) -> List<ClusterRoleV1RuleOutputReference> { get(self, "rule") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ClusterRoleV1Config<(R0,)> {
-    /// Standard clusterRole's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ClusterRoleV1Metadata>) -> ClusterRoleV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard clusterRole's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ClusterRoleV1Metadata>) -> ClusterRoleV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> ClusterRoleV1Config<S> {
-    /// Describes how to build the Rules for this ClusterRole.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aggregation_rule(self, build: impl rt::Build<ClusterRoleV1AggregationRule>) -> Self { rt::nest(self, "aggregation_rule", build) }
+	/// Describes how to build the Rules for this ClusterRole.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aggregation_rule(self, build: impl Build<ClusterRoleV1AggregationRule>) -> Self { nest(self, "aggregation_rule", build) }
 
-    /// List of PolicyRules for this ClusterRole
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<ClusterRoleV1Rule>) -> Self { rt::nest(self, "rule", build) }
+	/// List of PolicyRules for this ClusterRole
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<ClusterRoleV1Rule>) -> Self { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClusterRoleV1Rule, I>) -> Self { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClusterRoleV1Rule, I>) -> Self { nest_each(self, "rule", items, build) }
 }
 
 rt::shape!(ClusterRoleV1AggregationRuleOutputReference, ClusterRoleV1AggregationRule);
 
 impl<S> ClusterRoleV1AggregationRule<S> {
-    /// A list of selectors which will be used to find ClusterRoles and create the rules.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn cluster_role_selectors(self, build: impl rt::Build<ClusterRoleV1AggregationRuleClusterRoleSelectors>) -> Self { rt::nest(self, "cluster_role_selectors", build) }
+	/// A list of selectors which will be used to find ClusterRoles and create the rules.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn cluster_role_selectors(self, build: impl Build<ClusterRoleV1AggregationRuleClusterRoleSelectors>) -> Self { nest(self, "cluster_role_selectors", build) }
 
-    /// Adds one `cluster_role_selectors` for each of `items`.
-    #[track_caller]
-    pub fn cluster_role_selectors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClusterRoleV1AggregationRuleClusterRoleSelectors, I>) -> Self { rt::nest_each(self, "cluster_role_selectors", items, build) }
+	/// Adds one `cluster_role_selectors` for each of `items`.
+	#[track_caller]
+	pub fn cluster_role_selectors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClusterRoleV1AggregationRuleClusterRoleSelectors, I>) -> Self { nest_each(self, "cluster_role_selectors", items, build) }
 }
 
 impl ClusterRoleV1AggregationRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_role_selectors").list().block::<ClusterRoleV1AggregationRuleClusterRoleSelectorsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cluster_role_selectors").list().block::<ClusterRoleV1AggregationRuleClusterRoleSelectorsOutputReference>()];
 
-    /// A list of selectors which will be used to find ClusterRoles and create the rules.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cluster_role_selectors(&self) -> rt::List<ClusterRoleV1AggregationRuleClusterRoleSelectorsOutputReference> { rt::get(self, "cluster_role_selectors") }
+	/// A list of selectors which will be used to find ClusterRoles and create the rules.
+	#[inline]
+	pub fn cluster_role_selectors(&self) -> List<ClusterRoleV1AggregationRuleClusterRoleSelectorsOutputReference> { get(self, "cluster_role_selectors") }
 }
 
 rt::shape!(ClusterRoleV1RuleOutputReference, ClusterRoleV1Rule, R0 = required::verbs);
 
 impl<R0> ClusterRoleV1Rule<(R0,)> {
-    /// Verbs is a list of Verbs that apply to ALL the ResourceKinds and AttributeRestrictions contained in this
-    /// rule. VerbAll represents all kinds.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn verbs(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ClusterRoleV1Rule<(rt::Given,)> { rt::set(self, "verbs", value) }
+	/// Verbs is a list of Verbs that apply to ALL the ResourceKinds and AttributeRestrictions contained in this
+	/// rule. VerbAll represents all kinds.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn verbs(self, value: impl Arg<List<Token<String>>>) -> ClusterRoleV1Rule<(rt::Given,)> { set(self, "verbs", value) }
 }
 
 impl<S> ClusterRoleV1Rule<S> {
-    /// APIGroups is the name of the APIGroup that contains the resources. If multiple API groups are specified, any
-    /// action requested against one of the enumerated resources in any API group will be allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "api_groups", value) }
+	/// APIGroups is the name of the APIGroup that contains the resources. If multiple API groups are specified, any
+	/// action requested against one of the enumerated resources in any API group will be allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "api_groups", value) }
 
-    /// NonResourceURLs is a set of partial urls that a user should have access to. \*s are allowed, but only as the
-    /// full, final step in the path Since non-resource URLs are not namespaced, this field is only applicable for
-    /// ClusterRoles referenced from a ClusterRoleBinding. Rules can either apply to API resources (such as "pods"
-    /// or "secrets") or non-resource URL paths (such as "/api"), but not both.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn non_resource_urls(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "non_resource_urls", value) }
+	/// NonResourceURLs is a set of partial urls that a user should have access to. \*s are allowed, but only as the
+	/// full, final step in the path Since non-resource URLs are not namespaced, this field is only applicable for
+	/// ClusterRoles referenced from a ClusterRoleBinding. Rules can either apply to API resources (such as "pods"
+	/// or "secrets") or non-resource URL paths (such as "/api"), but not both.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn non_resource_urls(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "non_resource_urls", value) }
 
-    /// ResourceNames is an optional white list of names that the rule applies to. An empty set means that
-    /// everything is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_names", value) }
+	/// ResourceNames is an optional white list of names that the rule applies to. An empty set means that
+	/// everything is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_names", value) }
 
-    /// Resources is a list of resources this rule applies to. ResourceAll represents all resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// Resources is a list of resources this rule applies to. ResourceAll represents all resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 }
 
 impl ClusterRoleV1RuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_groups").list(),
-        rt::optional("non_resource_urls").list(),
-        rt::optional("resource_names").list(),
-        rt::optional("resources").list(),
-        rt::required("verbs").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_groups").list(),
+		optional("non_resource_urls").list(),
+		optional("resource_names").list(),
+		optional("resources").list(),
+		required("verbs").list(),
+	];
 
-    /// APIGroups is the name of the APIGroup that contains the resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_groups") }
+	/// APIGroups is the name of the APIGroup that contains the resources.
+	#[inline]
+	pub fn api_groups(&self) -> List<Token<String>> { get(self, "api_groups") }
 
-    /// NonResourceURLs is a set of partial urls that a user should have access to. \*s are allowed, but only as the
-    /// full, final step in the path Since non-resource URLs are not namespaced, this field is only applicable for
-    /// ClusterRoles referenced from a ClusterRoleBinding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn non_resource_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "non_resource_urls") }
+	/// NonResourceURLs is a set of partial urls that a user should have access to. \*s are allowed, but only as the
+	/// full, final step in the path Since non-resource URLs are not namespaced, this field is only applicable for
+	/// ClusterRoles referenced from a ClusterRoleBinding.
+	#[inline]
+	pub fn non_resource_urls(&self) -> List<Token<String>> { get(self, "non_resource_urls") }
 
-    /// ResourceNames is an optional white list of names that the rule applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_names") }
+	/// ResourceNames is an optional white list of names that the rule applies to.
+	#[inline]
+	pub fn resource_names(&self) -> List<Token<String>> { get(self, "resource_names") }
 
-    /// Resources is a list of resources this rule applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// Resources is a list of resources this rule applies to.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// Verbs is a list of Verbs that apply to ALL the ResourceKinds and AttributeRestrictions contained in this
-    /// rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn verbs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "verbs") }
+	/// Verbs is a list of Verbs that apply to ALL the ResourceKinds and AttributeRestrictions contained in this
+	/// rule.
+	#[inline]
+	pub fn verbs(&self) -> List<Token<String>> { get(self, "verbs") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ClusterRoleV1RuleList = rt::List<ClusterRoleV1RuleOutputReference>;
-pub type ClusterRoleV1AggregationRuleClusterRoleSelectorsList = rt::List<ClusterRoleV1AggregationRuleClusterRoleSelectorsOutputReference>;
-pub type ClusterRoleV1AggregationRuleClusterRoleSelectorsMatchExpressionsList = rt::List<ClusterRoleV1AggregationRuleClusterRoleSelectorsMatchExpressionsOutputReference>;
+pub type ClusterRoleV1RuleList = List<ClusterRoleV1RuleOutputReference>;
+pub type ClusterRoleV1AggregationRuleClusterRoleSelectorsList = List<ClusterRoleV1AggregationRuleClusterRoleSelectorsOutputReference>;
+pub type ClusterRoleV1AggregationRuleClusterRoleSelectorsMatchExpressionsList = List<ClusterRoleV1AggregationRuleClusterRoleSelectorsMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1SpecSelector as ClusterRoleV1AggregationRuleClusterRoleSelectors,
-    JobV1SpecSelectorOutputReference as ClusterRoleV1AggregationRuleClusterRoleSelectorsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ClusterRoleV1AggregationRuleClusterRoleSelectorsMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ClusterRoleV1AggregationRuleClusterRoleSelectorsMatchExpressionsOutputReference,
+	JobV1SpecSelector as ClusterRoleV1AggregationRuleClusterRoleSelectors,
+	JobV1SpecSelectorOutputReference as ClusterRoleV1AggregationRuleClusterRoleSelectorsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ClusterRoleV1AggregationRuleClusterRoleSelectorsMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ClusterRoleV1AggregationRuleClusterRoleSelectorsMatchExpressionsOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as ClusterRoleV1Metadata,
-    NamespaceV1MetadataOutputReference as ClusterRoleV1MetadataOutputReference,
-    NamespaceV1Identity as ClusterRoleV1Identity,
-    NamespaceV1IdentityOutputReference as ClusterRoleV1IdentityOutputReference,
+	NamespaceV1Metadata as ClusterRoleV1Metadata,
+	NamespaceV1MetadataOutputReference as ClusterRoleV1MetadataOutputReference,
+	NamespaceV1Identity as ClusterRoleV1Identity,
+	NamespaceV1IdentityOutputReference as ClusterRoleV1IdentityOutputReference,
 };

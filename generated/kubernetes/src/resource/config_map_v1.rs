@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_config_map_v1` resource.
@@ -18,99 +18,91 @@ use super::super::required;
 pub struct ConfigMapV1(rt::Node);
 rt::root!(ConfigMapV1, ConfigMapV1Config, R0 = required::metadata);
 
-impl rt::Element for ConfigMapV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_config_map_v1";
+impl Element for ConfigMapV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_config_map_v1";
 }
 
 impl rt::Identified for ConfigMapV1 {
-    type Identity = ConfigMapV1Identity;
+	type Identity = ConfigMapV1Identity;
 }
 
 impl ConfigMapV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("binary_data").map(),
-        rt::optional("data").map(),
-        rt::computed("id"),
-        rt::optional("immutable"),
-        rt::required("metadata").list().block::<ConfigMapV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("binary_data").map(),
+		optional("data").map(),
+		computed("id"),
+		optional("immutable"),
+		required("metadata").list().block::<ConfigMapV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ConfigMapV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ConfigMapV1Config>) -> Self { declare(stack, id, build) }
 
-    /// BinaryData contains the binary data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "binary_data") }
+	/// BinaryData contains the binary data.
+	#[inline]
+	pub fn binary_data(&self) -> Map<Token<String>> { get(self, "binary_data") }
 
-    /// Data contains the configuration data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "data") }
+	/// Data contains the configuration data.
+	#[inline]
+	pub fn data(&self) -> Map<Token<String>> { get(self, "data") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Immutable, if set to true, ensures that data stored in the ConfigMap cannot be updated (only object metadata
-    /// can be modified).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn immutable(&self) -> rt::Token<bool> { rt::get(self, "immutable") }
+	/// Immutable, if set to true, ensures that data stored in the ConfigMap cannot be updated (only object metadata
+	/// can be modified).
+	#[inline]
+	pub fn immutable(&self) -> Token<bool> { get(self, "immutable") }
 
-    /// Standard config map's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ConfigMapV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard config map's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ConfigMapV1MetadataOutputReference { get(self, "metadata") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ConfigMapV1Config<(R0,)> {
-    /// Standard config map's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ConfigMapV1Metadata>) -> ConfigMapV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard config map's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ConfigMapV1Metadata>) -> ConfigMapV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> ConfigMapV1Config<S> {
-    /// BinaryData contains the binary data. Each key must consist of alphanumeric characters, '-', '\_' or '.'.
-    /// BinaryData can contain byte sequences that are not in the UTF-8 range. The keys stored in BinaryData must
-    /// not overlap with the ones in the Data field, this is enforced during validation process. Using this field
-    /// will require 1.10+ apiserver and kubelet. This field only accepts base64-encoded payloads that will be
-    /// decoded/encoded before being sent/received to/from the apiserver.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "binary_data", value) }
+	/// BinaryData contains the binary data. Each key must consist of alphanumeric characters, '-', '\_' or '.'.
+	/// BinaryData can contain byte sequences that are not in the UTF-8 range. The keys stored in BinaryData must
+	/// not overlap with the ones in the Data field, this is enforced during validation process. Using this field
+	/// will require 1.10+ apiserver and kubelet. This field only accepts base64-encoded payloads that will be
+	/// decoded/encoded before being sent/received to/from the apiserver.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_data(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "binary_data", value) }
 
-    /// Data contains the configuration data. Each key must consist of alphanumeric characters, '-', '\_' or '.'.
-    /// Values with non-UTF-8 byte sequences must use the BinaryData field. The keys stored in Data must not overlap
-    /// with the keys in the BinaryData field, this is enforced during validation process.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "data", value) }
+	/// Data contains the configuration data. Each key must consist of alphanumeric characters, '-', '\_' or '.'.
+	/// Values with non-UTF-8 byte sequences must use the BinaryData field. The keys stored in Data must not overlap
+	/// with the keys in the BinaryData field, this is enforced during validation process.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "data", value) }
 
-    /// Immutable, if set to true, ensures that data stored in the ConfigMap cannot be updated (only object metadata
-    /// can be modified). If not set to true, the field can be modified at any time. Defaulted to nil.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn immutable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "immutable", value) }
+	/// Immutable, if set to true, ensures that data stored in the ConfigMap cannot be updated (only object metadata
+	/// can be modified). If not set to true, the field can be modified at any time. Defaulted to nil.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn immutable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "immutable", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as ConfigMapV1Metadata,
-    JobV1MetadataOutputReference as ConfigMapV1MetadataOutputReference,
-    JobV1Identity as ConfigMapV1Identity,
-    JobV1IdentityOutputReference as ConfigMapV1IdentityOutputReference,
+	JobV1Metadata as ConfigMapV1Metadata,
+	JobV1MetadataOutputReference as ConfigMapV1MetadataOutputReference,
+	JobV1Identity as ConfigMapV1Identity,
+	JobV1IdentityOutputReference as ConfigMapV1IdentityOutputReference,
 };

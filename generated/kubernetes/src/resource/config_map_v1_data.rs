@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_config_map_v1_data` resource.
@@ -21,81 +21,74 @@ use super::super::required;
 pub struct ConfigMapV1Data(rt::Node);
 rt::root!(ConfigMapV1Data, ConfigMapV1DataConfig, R0 = required::data, R1 = required::metadata);
 
-impl rt::Element for ConfigMapV1Data {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_config_map_v1_data";
+impl Element for ConfigMapV1Data {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_config_map_v1_data";
 }
 
 impl ConfigMapV1Data {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data").map(),
-        rt::optional("field_manager"),
-        rt::optional("force"),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ConfigMapV1DataMetadataOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data").map(),
+		optional("field_manager"),
+		optional("force"),
+		computed("id"),
+		required("metadata").list().block::<ConfigMapV1DataMetadataOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ConfigMapV1DataConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ConfigMapV1DataConfig>) -> Self { declare(stack, id, build) }
 
-    /// The data we want to add to the ConfigMap.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "data") }
+	/// The data we want to add to the ConfigMap.
+	#[inline]
+	pub fn data(&self) -> Map<Token<String>> { get(self, "data") }
 
-    /// Set the name of the field manager for the specified labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_manager(&self) -> rt::Token<String> { rt::get(self, "field_manager") }
+	/// Set the name of the field manager for the specified labels.
+	#[inline]
+	pub fn field_manager(&self) -> Token<String> { get(self, "field_manager") }
 
-    /// Force overwriting data that is managed outside of Terraform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force(&self) -> rt::Token<bool> { rt::get(self, "force") }
+	/// Force overwriting data that is managed outside of Terraform.
+	#[inline]
+	pub fn force(&self) -> Token<bool> { get(self, "force") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ConfigMapV1DataMetadataOutputReference { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> ConfigMapV1DataMetadataOutputReference { get(self, "metadata") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ConfigMapV1DataConfig<(R0, R1)> {
-    /// The data we want to add to the ConfigMap.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> ConfigMapV1DataConfig<(rt::Given, R1)> { rt::set(self, "data", value) }
+	/// The data we want to add to the ConfigMap.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data(self, value: impl Arg<Map<Token<String>>>) -> ConfigMapV1DataConfig<(rt::Given, R1)> { set(self, "data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ConfigMapV1DataMetadata>) -> ConfigMapV1DataConfig<(R0, rt::Given)> { rt::nest(self, "metadata", build) }
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ConfigMapV1DataMetadata>) -> ConfigMapV1DataConfig<(R0, rt::Given)> { nest(self, "metadata", build) }
 }
 
 impl<S> ConfigMapV1DataConfig<S> {
-    /// Set the name of the field manager for the specified labels.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_manager(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_manager", value) }
+	/// Set the name of the field manager for the specified labels.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_manager(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_manager", value) }
 
-    /// Force overwriting data that is managed outside of Terraform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force", value) }
+	/// Force overwriting data that is managed outside of Terraform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvMetadata as ConfigMapV1DataMetadata,
-    EnvMetadataOutputReference as ConfigMapV1DataMetadataOutputReference,
+	EnvMetadata as ConfigMapV1DataMetadata,
+	EnvMetadataOutputReference as ConfigMapV1DataMetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_cron_job` resource.
@@ -15,752 +15,732 @@ use super::super::required;
 pub struct CronJob(rt::Node);
 rt::root!(CronJob, CronJobConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for CronJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_cron_job";
+impl Element for CronJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_cron_job";
 }
 
 impl CronJob {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<CronJobMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::AtMostOne(&[ "metadata.generate_name", "spec.job_template.spec.template.metadata.name", ]), rt::Rule::AtMostOne(&[ "metadata.name", "spec.job_template.spec.template.metadata.generate_name", ]), rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<CronJobSpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("job_template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), ]), ]), ]),
-        rt::optional("timeouts").block::<CronJobTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<CronJobMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::AtMostOne(&["metadata.generate_name", "spec.job_template.spec.template.metadata.name"]), rt::Rule::AtMostOne(&["metadata.name", "spec.job_template.spec.template.metadata.generate_name"]), rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<CronJobSpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("job_template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])])])])])])]),
+		optional("timeouts").block::<CronJobTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CronJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CronJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard cronjob's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> CronJobMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard cronjob's metadata.
+	#[inline]
+	pub fn metadata(&self) -> CronJobMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec of the cron job owned by the cluster
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> CronJobSpecOutputReference { rt::get(self, "spec") }
+	/// Spec of the cron job owned by the cluster
+	#[inline]
+	pub fn spec(&self) -> CronJobSpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CronJobTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CronJobTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CronJobConfig<(R0, R1)> {
-    /// Standard cronjob's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<CronJobMetadata>) -> CronJobConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard cronjob's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<CronJobMetadata>) -> CronJobConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec of the cron job owned by the cluster
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<CronJobSpec>) -> CronJobConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec of the cron job owned by the cluster
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<CronJobSpec>) -> CronJobConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> CronJobConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CronJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CronJobTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CronJobSpecOutputReference, CronJobSpec, R0 = required::job_template, R1 = required::schedule);
 
 impl<R0, R1> CronJobSpec<(R0, R1)> {
-    /// Describes the pod that will be created when executing a cron job. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn job_template(self, build: impl rt::Build<CronJobSpecJobTemplate>) -> CronJobSpec<(rt::Given, R1)> { rt::nest(self, "job_template", build) }
+	/// Describes the pod that will be created when executing a cron job. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn job_template(self, build: impl Build<CronJobSpecJobTemplate>) -> CronJobSpec<(rt::Given, R1)> { nest(self, "job_template", build) }
 
-    /// Cron format string, e.g. 0 \* \* \* \* or @hourly, as schedule time of its jobs to be created and executed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>>) -> CronJobSpec<(R0, rt::Given)> { rt::set(self, "schedule", value) }
+	/// Cron format string, e.g. 0 \* \* \* \* or @hourly, as schedule time of its jobs to be created and executed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>>) -> CronJobSpec<(R0, rt::Given)> { set(self, "schedule", value) }
 }
 
 impl<S> CronJobSpec<S> {
-    /// Specifies how to treat concurrent executions of a Job. Defaults to Allow.
-    ///
-    /// Takes a [`CronJobSpecConcurrencyPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn concurrency_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "concurrency_policy", value) }
+	/// Specifies how to treat concurrent executions of a Job. Defaults to Allow.
+	///
+	/// Takes a [`CronJobSpecConcurrencyPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn concurrency_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "concurrency_policy", value) }
 
-    /// The number of failed finished jobs to retain. This is a pointer to distinguish between explicit zero and not
-    /// specified. Defaults to 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failed_jobs_history_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failed_jobs_history_limit", value) }
+	/// The number of failed finished jobs to retain. This is a pointer to distinguish between explicit zero and not
+	/// specified. Defaults to 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failed_jobs_history_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failed_jobs_history_limit", value) }
 
-    /// Optional deadline in seconds for starting the job if it misses scheduled time for any reason. Missed jobs
-    /// executions will be counted as failed ones.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn starting_deadline_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "starting_deadline_seconds", value) }
+	/// Optional deadline in seconds for starting the job if it misses scheduled time for any reason. Missed jobs
+	/// executions will be counted as failed ones.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn starting_deadline_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "starting_deadline_seconds", value) }
 
-    /// The number of successful finished jobs to retain. Defaults to 3.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn successful_jobs_history_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "successful_jobs_history_limit", value) }
+	/// The number of successful finished jobs to retain. Defaults to 3.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn successful_jobs_history_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "successful_jobs_history_limit", value) }
 
-    /// This flag tells the controller to suspend subsequent executions, it does not apply to already started
-    /// executions. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suspend(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "suspend", value) }
+	/// This flag tells the controller to suspend subsequent executions, it does not apply to already started
+	/// executions. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suspend(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "suspend", value) }
 }
 
 impl CronJobSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("concurrency_policy").rules(&[rt::Rule::Values(CronJobSpecConcurrencyPolicy::VALUES)]),
-        rt::optional("failed_jobs_history_limit"),
-        rt::required("job_template").list().block::<CronJobSpecJobTemplateOutputReference>().items(1, 1),
-        rt::required("schedule"),
-        rt::optional("starting_deadline_seconds"),
-        rt::optional("successful_jobs_history_limit"),
-        rt::optional("suspend"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("concurrency_policy").rules(&[rt::Rule::Values(CronJobSpecConcurrencyPolicy::VALUES)]),
+		optional("failed_jobs_history_limit"),
+		required("job_template").list().block::<CronJobSpecJobTemplateOutputReference>().items(1, 1),
+		required("schedule"),
+		optional("starting_deadline_seconds"),
+		optional("successful_jobs_history_limit"),
+		optional("suspend"),
+	];
 
-    /// Specifies how to treat concurrent executions of a Job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn concurrency_policy(&self) -> rt::Token<String> { rt::get(self, "concurrency_policy") }
+	/// Specifies how to treat concurrent executions of a Job.
+	#[inline]
+	pub fn concurrency_policy(&self) -> Token<String> { get(self, "concurrency_policy") }
 
-    /// The number of failed finished jobs to retain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failed_jobs_history_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "failed_jobs_history_limit") }
+	/// The number of failed finished jobs to retain.
+	#[inline]
+	pub fn failed_jobs_history_limit(&self) -> Token<Number> { get(self, "failed_jobs_history_limit") }
 
-    /// Describes the pod that will be created when executing a cron job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn job_template(&self) -> CronJobSpecJobTemplateOutputReference { rt::get(self, "job_template") }
+	/// Describes the pod that will be created when executing a cron job.
+	#[inline]
+	pub fn job_template(&self) -> CronJobSpecJobTemplateOutputReference { get(self, "job_template") }
 
-    /// Cron format string, e.g. 0 \* \* \* \* or @hourly, as schedule time of its jobs to be created and executed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// Cron format string, e.g. 0 \* \* \* \* or @hourly, as schedule time of its jobs to be created and executed.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// Optional deadline in seconds for starting the job if it misses scheduled time for any reason.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn starting_deadline_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "starting_deadline_seconds") }
+	/// Optional deadline in seconds for starting the job if it misses scheduled time for any reason.
+	#[inline]
+	pub fn starting_deadline_seconds(&self) -> Token<Number> { get(self, "starting_deadline_seconds") }
 
-    /// The number of successful finished jobs to retain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn successful_jobs_history_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "successful_jobs_history_limit") }
+	/// The number of successful finished jobs to retain.
+	#[inline]
+	pub fn successful_jobs_history_limit(&self) -> Token<Number> { get(self, "successful_jobs_history_limit") }
 
-    /// This flag tells the controller to suspend subsequent executions, it does not apply to already started
-    /// executions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suspend(&self) -> rt::Token<bool> { rt::get(self, "suspend") }
+	/// This flag tells the controller to suspend subsequent executions, it does not apply to already started
+	/// executions.
+	#[inline]
+	pub fn suspend(&self) -> Token<bool> { get(self, "suspend") }
 }
 
 /// The values of `concurrency_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CronJobSpecConcurrencyPolicy {
-    /// `Allow`
-    Allow,
-    /// `Forbid`
-    Forbid,
-    /// `Replace`
-    Replace,
+	/// `Allow`
+	Allow,
+	/// `Forbid`
+	Forbid,
+	/// `Replace`
+	Replace,
 }
 rt::values!(CronJobSpecConcurrencyPolicy, ["Allow", "Forbid", "Replace"]);
 
-// What the getters of repeated blocks and objects return.
-pub type CronJobSpecJobTemplateSpecPodFailurePolicyRuleList = rt::List<CronJobSpecJobTemplateSpecPodFailurePolicyRuleOutputReference>;
-pub type CronJobSpecJobTemplateSpecSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecSelectorMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionList = rt::List<CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecHostAliasesList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecHostAliasesOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecImagePullSecretsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecImagePullSecretsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecReadinessGateList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecReadinessGateOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecTolerationList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecTolerationOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerEnvList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerEnvOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerPortList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerPortOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeDeviceList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeDeviceOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMountList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMountOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOptionList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOptionOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerPortList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerPortOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMountList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMountOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSysctlList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSysctlOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeSecretItemsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeSecretItemsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecPodFailurePolicyRuleList = List<CronJobSpecJobTemplateSpecPodFailurePolicyRuleOutputReference>;
+pub type CronJobSpecJobTemplateSpecSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionList = List<CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecHostAliasesList = List<CronJobSpecJobTemplateSpecTemplateSpecHostAliasesOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecImagePullSecretsList = List<CronJobSpecJobTemplateSpecTemplateSpecImagePullSecretsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecReadinessGateList = List<CronJobSpecJobTemplateSpecTemplateSpecReadinessGateOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecTolerationList = List<CronJobSpecJobTemplateSpecTemplateSpecTolerationOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintList = List<CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerEnvList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerEnvOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerPortList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerPortOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeDeviceList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeDeviceOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMountList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMountOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOptionList = List<CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOptionOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerPortList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerPortOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMountList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMountOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSysctlList = List<CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSysctlOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorList = List<CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeSecretItemsList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeSecretItemsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cron_job_v1::{
-    CronJobV1Timeouts as CronJobTimeouts,
-    CronJobV1TimeoutsOutputReference as CronJobTimeoutsOutputReference,
-    CronJobV1SpecJobTemplate as CronJobSpecJobTemplate,
-    CronJobV1SpecJobTemplateOutputReference as CronJobSpecJobTemplateOutputReference,
+	CronJobV1Timeouts as CronJobTimeouts,
+	CronJobV1TimeoutsOutputReference as CronJobTimeoutsOutputReference,
+	CronJobV1SpecJobTemplate as CronJobSpecJobTemplate,
+	CronJobV1SpecJobTemplateOutputReference as CronJobSpecJobTemplateOutputReference,
 };
 pub use super::env::{
-    EnvEnv as CronJobSpecJobTemplateSpecTemplateSpecContainerEnv,
-    EnvEnvOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvOutputReference,
-    EnvEnv as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnv,
-    EnvEnvOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as CronJobSpecJobTemplateSpecTemplateSpecContainerEnv,
+	EnvEnvOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvOutputReference,
+	EnvEnv as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnv,
+	EnvEnvOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as CronJobMetadata,
-    JobV1MetadataOutputReference as CronJobMetadataOutputReference,
-    JobV1Metadata as CronJobSpecJobTemplateMetadata,
-    JobV1MetadataOutputReference as CronJobSpecJobTemplateMetadataOutputReference,
-    JobV1Spec as CronJobSpecJobTemplateSpec,
-    JobV1SpecOutputReference as CronJobSpecJobTemplateSpecOutputReference,
-    JobV1SpecCompletionMode as CronJobSpecJobTemplateSpecCompletionMode,
-    JobV1SpecPodFailurePolicy as CronJobSpecJobTemplateSpecPodFailurePolicy,
-    JobV1SpecPodFailurePolicyOutputReference as CronJobSpecJobTemplateSpecPodFailurePolicyOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecSelectorOutputReference,
-    JobV1SpecTemplate as CronJobSpecJobTemplateSpecTemplate,
-    JobV1SpecTemplateOutputReference as CronJobSpecJobTemplateSpecTemplateOutputReference,
-    JobV1SpecPodFailurePolicyRule as CronJobSpecJobTemplateSpecPodFailurePolicyRule,
-    JobV1SpecPodFailurePolicyRuleOutputReference as CronJobSpecJobTemplateSpecPodFailurePolicyRuleOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1SpecPodFailurePolicyRuleOnExitCodes as CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnExitCodes,
-    JobV1SpecPodFailurePolicyRuleOnExitCodesOutputReference as CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnExitCodesOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as CronJobMetadata,
+	JobV1MetadataOutputReference as CronJobMetadataOutputReference,
+	JobV1Metadata as CronJobSpecJobTemplateMetadata,
+	JobV1MetadataOutputReference as CronJobSpecJobTemplateMetadataOutputReference,
+	JobV1Spec as CronJobSpecJobTemplateSpec,
+	JobV1SpecOutputReference as CronJobSpecJobTemplateSpecOutputReference,
+	JobV1SpecCompletionMode as CronJobSpecJobTemplateSpecCompletionMode,
+	JobV1SpecPodFailurePolicy as CronJobSpecJobTemplateSpecPodFailurePolicy,
+	JobV1SpecPodFailurePolicyOutputReference as CronJobSpecJobTemplateSpecPodFailurePolicyOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecSelectorOutputReference,
+	JobV1SpecTemplate as CronJobSpecJobTemplateSpecTemplate,
+	JobV1SpecTemplateOutputReference as CronJobSpecJobTemplateSpecTemplateOutputReference,
+	JobV1SpecPodFailurePolicyRule as CronJobSpecJobTemplateSpecPodFailurePolicyRule,
+	JobV1SpecPodFailurePolicyRuleOutputReference as CronJobSpecJobTemplateSpecPodFailurePolicyRuleOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1SpecPodFailurePolicyRuleOnExitCodes as CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnExitCodes,
+	JobV1SpecPodFailurePolicyRuleOnExitCodesOutputReference as CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnExitCodesOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
 };
 pub use super::manifest::{
-    ManifestWaitCondition as CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnPodCondition,
-    ManifestWaitConditionOutputReference as CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionOutputReference,
+	ManifestWaitCondition as CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnPodCondition,
+	ManifestWaitConditionOutputReference as CronJobSpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as CronJobSpecJobTemplateSpecTemplateMetadata,
-    NamespaceV1MetadataOutputReference as CronJobSpecJobTemplateSpecTemplateMetadataOutputReference,
+	NamespaceV1Metadata as CronJobSpecJobTemplateSpecTemplateMetadata,
+	NamespaceV1MetadataOutputReference as CronJobSpecJobTemplateSpecTemplateMetadataOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as CronJobSpecJobTemplateSpecTemplateSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as CronJobSpecJobTemplateSpecTemplateSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as CronJobSpecJobTemplateSpecTemplateSpecOs,
-    NodeTaintMetadataOutputReference as CronJobSpecJobTemplateSpecTemplateSpecOsOutputReference,
+	NodeTaintMetadata as CronJobSpecJobTemplateSpecTemplateSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as CronJobSpecJobTemplateSpecTemplateSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as CronJobSpecJobTemplateSpecTemplateSpecOs,
+	NodeTaintMetadataOutputReference as CronJobSpecJobTemplateSpecTemplateSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResources as CronJobSpecJobTemplateSpecTemplateSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as CronJobSpecJobTemplateSpecTemplateSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as CronJobSpecJobTemplateSpecTemplateSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as CronJobSpecJobTemplateSpecTemplateSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as CronJobSpecJobTemplateSpecTemplateSpec,
-    PodV1SpecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecOutputReference,
-    PodV1SpecDnsPolicy as CronJobSpecJobTemplateSpecTemplateSpecDnsPolicy,
-    PodV1SpecRestartPolicy as CronJobSpecJobTemplateSpecTemplateSpecRestartPolicy,
-    PodV1SpecAffinity as CronJobSpecJobTemplateSpecTemplateSpecAffinity,
-    PodV1SpecAffinityOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityOutputReference,
-    PodV1SpecContainer as CronJobSpecJobTemplateSpecTemplateSpecContainer,
-    PodV1SpecContainerOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as CronJobSpecJobTemplateSpecTemplateSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as CronJobSpecJobTemplateSpecTemplateSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as CronJobSpecJobTemplateSpecTemplateSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as CronJobSpecJobTemplateSpecTemplateSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecHostAliasesOutputReference,
-    PodV1SpecContainer as CronJobSpecJobTemplateSpecTemplateSpecInitContainer,
-    PodV1SpecContainerOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as CronJobSpecJobTemplateSpecTemplateSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as CronJobSpecJobTemplateSpecTemplateSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as CronJobSpecJobTemplateSpecTemplateSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as CronJobSpecJobTemplateSpecTemplateSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as CronJobSpecJobTemplateSpecTemplateSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as CronJobSpecJobTemplateSpecTemplateSpecToleration,
-    PodV1SpecTolerationOutputReference as CronJobSpecJobTemplateSpecTemplateSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as CronJobSpecJobTemplateSpecTemplateSpecTolerationEffect,
-    PodV1SpecTolerationOperator as CronJobSpecJobTemplateSpecTemplateSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as CronJobSpecJobTemplateSpecTemplateSpecVolume,
-    PodV1SpecVolumeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as CronJobSpecJobTemplateSpecTemplateSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as CronJobSpecJobTemplateSpecTemplateSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as CronJobSpecJobTemplateSpecTemplateSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as CronJobSpecJobTemplateSpecTemplateSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as CronJobSpecJobTemplateSpecTemplateSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as CronJobSpecJobTemplateSpecTemplateSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as CronJobSpecJobTemplateSpecTemplateSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as CronJobSpecJobTemplateSpecTemplateSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as CronJobSpecJobTemplateSpecTemplateSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as CronJobSpecJobTemplateSpecTemplateSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as CronJobSpecJobTemplateSpecTemplateSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as CronJobSpecJobTemplateSpecTemplateSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as CronJobSpecJobTemplateSpecTemplateSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as CronJobSpecJobTemplateSpecTemplateSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as CronJobSpecJobTemplateSpecTemplateSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as CronJobSpecJobTemplateSpecTemplateSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as CronJobSpecJobTemplateSpecTemplateSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as CronJobSpecJobTemplateSpecTemplateSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as CronJobSpecJobTemplateSpecTemplateSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as CronJobSpecJobTemplateSpecTemplateSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as CronJobSpecJobTemplateSpecTemplateSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as CronJobSpecJobTemplateSpecTemplateSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as CronJobSpecJobTemplateSpecTemplateSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as CronJobSpecJobTemplateSpecTemplateSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as CronJobSpecJobTemplateSpecTemplateSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as CronJobSpecJobTemplateSpecTemplateSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as CronJobSpecJobTemplateSpecTemplateSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as CronJobSpecJobTemplateSpecTemplateSpec,
+	PodV1SpecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecOutputReference,
+	PodV1SpecDnsPolicy as CronJobSpecJobTemplateSpecTemplateSpecDnsPolicy,
+	PodV1SpecRestartPolicy as CronJobSpecJobTemplateSpecTemplateSpecRestartPolicy,
+	PodV1SpecAffinity as CronJobSpecJobTemplateSpecTemplateSpecAffinity,
+	PodV1SpecAffinityOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityOutputReference,
+	PodV1SpecContainer as CronJobSpecJobTemplateSpecTemplateSpecContainer,
+	PodV1SpecContainerOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as CronJobSpecJobTemplateSpecTemplateSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as CronJobSpecJobTemplateSpecTemplateSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as CronJobSpecJobTemplateSpecTemplateSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as CronJobSpecJobTemplateSpecTemplateSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecHostAliasesOutputReference,
+	PodV1SpecContainer as CronJobSpecJobTemplateSpecTemplateSpecInitContainer,
+	PodV1SpecContainerOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as CronJobSpecJobTemplateSpecTemplateSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as CronJobSpecJobTemplateSpecTemplateSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as CronJobSpecJobTemplateSpecTemplateSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as CronJobSpecJobTemplateSpecTemplateSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as CronJobSpecJobTemplateSpecTemplateSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as CronJobSpecJobTemplateSpecTemplateSpecToleration,
+	PodV1SpecTolerationOutputReference as CronJobSpecJobTemplateSpecTemplateSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as CronJobSpecJobTemplateSpecTemplateSpecTolerationEffect,
+	PodV1SpecTolerationOperator as CronJobSpecJobTemplateSpecTemplateSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as CronJobSpecJobTemplateSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as CronJobSpecJobTemplateSpecTemplateSpecVolume,
+	PodV1SpecVolumeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as CronJobSpecJobTemplateSpecTemplateSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as CronJobSpecJobTemplateSpecTemplateSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as CronJobSpecJobTemplateSpecTemplateSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as CronJobSpecJobTemplateSpecTemplateSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as CronJobSpecJobTemplateSpecTemplateSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as CronJobSpecJobTemplateSpecTemplateSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as CronJobSpecJobTemplateSpecTemplateSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as CronJobSpecJobTemplateSpecTemplateSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as CronJobSpecJobTemplateSpecTemplateSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as CronJobSpecJobTemplateSpecTemplateSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as CronJobSpecJobTemplateSpecTemplateSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as CronJobSpecJobTemplateSpecTemplateSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as CronJobSpecJobTemplateSpecTemplateSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as CronJobSpecJobTemplateSpecTemplateSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as CronJobSpecJobTemplateSpecTemplateSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as CronJobSpecJobTemplateSpecTemplateSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as CronJobSpecJobTemplateSpecTemplateSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as CronJobSpecJobTemplateSpecTemplateSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as CronJobSpecJobTemplateSpecTemplateSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as CronJobSpecJobTemplateSpecTemplateSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as CronJobSpecJobTemplateSpecTemplateSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as CronJobSpecJobTemplateSpecTemplateSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as CronJobSpecJobTemplateSpecTemplateSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as CronJobSpecJobTemplateSpecTemplateSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as CronJobSpecJobTemplateSpecTemplateSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as CronJobSpecJobTemplateSpecTemplateSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as CronJobSpecJobTemplateSpecTemplateSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as CronJobSpecJobTemplateSpecTemplateSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as CronJobSpecJobTemplateSpecTemplateSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as CronJobSpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as CronJobSpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobSpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobSpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as CronJobSpecJobTemplateSpecTemplateSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as CronJobSpecJobTemplateSpecTemplateSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as CronJobSpecJobTemplateSpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
 };

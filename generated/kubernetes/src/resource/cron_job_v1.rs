@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_cron_job_v1` resource.
@@ -20,190 +20,169 @@ use super::super::required;
 pub struct CronJobV1(rt::Node);
 rt::root!(CronJobV1, CronJobV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for CronJobV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_cron_job_v1";
+impl Element for CronJobV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_cron_job_v1";
 }
 
 impl rt::Identified for CronJobV1 {
-    type Identity = CronJobV1Identity;
+	type Identity = CronJobV1Identity;
 }
 
 impl CronJobV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<CronJobV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::AtMostOne(&[ "metadata.generate_name", "spec.job_template.spec.template.metadata.name", ]), rt::Rule::AtMostOne(&[ "metadata.name", "spec.job_template.spec.template.metadata.generate_name", ]), rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<CronJobV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("job_template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), ]), ]), ]),
-        rt::optional("timeouts").block::<CronJobV1TimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<CronJobV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::AtMostOne(&["metadata.generate_name", "spec.job_template.spec.template.metadata.name"]), rt::Rule::AtMostOne(&["metadata.name", "spec.job_template.spec.template.metadata.generate_name"]), rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<CronJobV1SpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("job_template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])])])])])])]),
+		optional("timeouts").block::<CronJobV1TimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CronJobV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CronJobV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard cronjob's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> CronJobV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard cronjob's metadata.
+	#[inline]
+	pub fn metadata(&self) -> CronJobV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec of the cron job owned by the cluster
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> CronJobV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec of the cron job owned by the cluster
+	#[inline]
+	pub fn spec(&self) -> CronJobV1SpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CronJobV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CronJobV1TimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CronJobV1Config<(R0, R1)> {
-    /// Standard cronjob's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<CronJobV1Metadata>) -> CronJobV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard cronjob's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<CronJobV1Metadata>) -> CronJobV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec of the cron job owned by the cluster
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<CronJobV1Spec>) -> CronJobV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec of the cron job owned by the cluster
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<CronJobV1Spec>) -> CronJobV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> CronJobV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CronJobV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CronJobV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CronJobV1SpecOutputReference, CronJobV1Spec, R0 = required::job_template, R1 = required::schedule);
 
 impl<R0, R1> CronJobV1Spec<(R0, R1)> {
-    /// Describes the pod that will be created when executing a cron job. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn job_template(self, build: impl rt::Build<CronJobV1SpecJobTemplate>) -> CronJobV1Spec<(rt::Given, R1)> { rt::nest(self, "job_template", build) }
+	/// Describes the pod that will be created when executing a cron job. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn job_template(self, build: impl Build<CronJobV1SpecJobTemplate>) -> CronJobV1Spec<(rt::Given, R1)> { nest(self, "job_template", build) }
 
-    /// Cron format string, e.g. 0 \* \* \* \* or @hourly, as schedule time of its jobs to be created and executed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>>) -> CronJobV1Spec<(R0, rt::Given)> { rt::set(self, "schedule", value) }
+	/// Cron format string, e.g. 0 \* \* \* \* or @hourly, as schedule time of its jobs to be created and executed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>>) -> CronJobV1Spec<(R0, rt::Given)> { set(self, "schedule", value) }
 }
 
 impl<S> CronJobV1Spec<S> {
-    /// Specifies how to treat concurrent executions of a Job. Defaults to Allow.
-    ///
-    /// Takes a [`CronJobV1SpecConcurrencyPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn concurrency_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "concurrency_policy", value) }
+	/// Specifies how to treat concurrent executions of a Job. Defaults to Allow.
+	///
+	/// Takes a [`CronJobV1SpecConcurrencyPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn concurrency_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "concurrency_policy", value) }
 
-    /// The number of failed finished jobs to retain. This is a pointer to distinguish between explicit zero and not
-    /// specified. Defaults to 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failed_jobs_history_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failed_jobs_history_limit", value) }
+	/// The number of failed finished jobs to retain. This is a pointer to distinguish between explicit zero and not
+	/// specified. Defaults to 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failed_jobs_history_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failed_jobs_history_limit", value) }
 
-    /// Optional deadline in seconds for starting the job if it misses scheduled time for any reason. Missed jobs
-    /// executions will be counted as failed ones.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn starting_deadline_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "starting_deadline_seconds", value) }
+	/// Optional deadline in seconds for starting the job if it misses scheduled time for any reason. Missed jobs
+	/// executions will be counted as failed ones.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn starting_deadline_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "starting_deadline_seconds", value) }
 
-    /// The number of successful finished jobs to retain. Defaults to 3.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn successful_jobs_history_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "successful_jobs_history_limit", value) }
+	/// The number of successful finished jobs to retain. Defaults to 3.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn successful_jobs_history_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "successful_jobs_history_limit", value) }
 
-    /// This flag tells the controller to suspend subsequent executions, it does not apply to already started
-    /// executions. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suspend(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "suspend", value) }
+	/// This flag tells the controller to suspend subsequent executions, it does not apply to already started
+	/// executions. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suspend(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "suspend", value) }
 
-    /// The time zone for the given schedule. If not specified, this will rely on the time zone of the
-    /// kube-controller-manager process.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timezone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timezone", value) }
+	/// The time zone for the given schedule. If not specified, this will rely on the time zone of the
+	/// kube-controller-manager process.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timezone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timezone", value) }
 }
 
 impl CronJobV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("concurrency_policy").rules(&[rt::Rule::Values(CronJobV1SpecConcurrencyPolicy::VALUES)]),
-        rt::optional("failed_jobs_history_limit"),
-        rt::required("job_template").list().block::<CronJobV1SpecJobTemplateOutputReference>().items(1, 1),
-        rt::required("schedule"),
-        rt::optional("starting_deadline_seconds"),
-        rt::optional("successful_jobs_history_limit"),
-        rt::optional("suspend"),
-        rt::optional("timezone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("concurrency_policy").rules(&[rt::Rule::Values(CronJobV1SpecConcurrencyPolicy::VALUES)]),
+		optional("failed_jobs_history_limit"),
+		required("job_template").list().block::<CronJobV1SpecJobTemplateOutputReference>().items(1, 1),
+		required("schedule"),
+		optional("starting_deadline_seconds"),
+		optional("successful_jobs_history_limit"),
+		optional("suspend"),
+		optional("timezone"),
+	];
 
-    /// Specifies how to treat concurrent executions of a Job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn concurrency_policy(&self) -> rt::Token<String> { rt::get(self, "concurrency_policy") }
+	/// Specifies how to treat concurrent executions of a Job.
+	#[inline]
+	pub fn concurrency_policy(&self) -> Token<String> { get(self, "concurrency_policy") }
 
-    /// The number of failed finished jobs to retain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failed_jobs_history_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "failed_jobs_history_limit") }
+	/// The number of failed finished jobs to retain.
+	#[inline]
+	pub fn failed_jobs_history_limit(&self) -> Token<Number> { get(self, "failed_jobs_history_limit") }
 
-    /// Describes the pod that will be created when executing a cron job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn job_template(&self) -> CronJobV1SpecJobTemplateOutputReference { rt::get(self, "job_template") }
+	/// Describes the pod that will be created when executing a cron job.
+	#[inline]
+	pub fn job_template(&self) -> CronJobV1SpecJobTemplateOutputReference { get(self, "job_template") }
 
-    /// Cron format string, e.g. 0 \* \* \* \* or @hourly, as schedule time of its jobs to be created and executed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// Cron format string, e.g. 0 \* \* \* \* or @hourly, as schedule time of its jobs to be created and executed.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// Optional deadline in seconds for starting the job if it misses scheduled time for any reason.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn starting_deadline_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "starting_deadline_seconds") }
+	/// Optional deadline in seconds for starting the job if it misses scheduled time for any reason.
+	#[inline]
+	pub fn starting_deadline_seconds(&self) -> Token<Number> { get(self, "starting_deadline_seconds") }
 
-    /// The number of successful finished jobs to retain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn successful_jobs_history_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "successful_jobs_history_limit") }
+	/// The number of successful finished jobs to retain.
+	#[inline]
+	pub fn successful_jobs_history_limit(&self) -> Token<Number> { get(self, "successful_jobs_history_limit") }
 
-    /// This flag tells the controller to suspend subsequent executions, it does not apply to already started
-    /// executions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suspend(&self) -> rt::Token<bool> { rt::get(self, "suspend") }
+	/// This flag tells the controller to suspend subsequent executions, it does not apply to already started
+	/// executions.
+	#[inline]
+	pub fn suspend(&self) -> Token<bool> { get(self, "suspend") }
 
-    /// The time zone for the given schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timezone(&self) -> rt::Token<String> { rt::get(self, "timezone") }
+	/// The time zone for the given schedule.
+	#[inline]
+	pub fn timezone(&self) -> Token<String> { get(self, "timezone") }
 }
 
 /// The values of `concurrency_policy`. Text and tokens fit there too.
@@ -212,616 +191,609 @@ pub use super::cron_job::CronJobSpecConcurrencyPolicy as CronJobV1SpecConcurrenc
 rt::shape!(CronJobV1TimeoutsOutputReference, CronJobV1Timeouts);
 
 impl<S> CronJobV1Timeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 }
 
 impl CronJobV1TimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 }
 
 rt::shape!(CronJobV1SpecJobTemplateOutputReference, CronJobV1SpecJobTemplate, R0 = required::metadata, R1 = required::spec);
 
 impl<R0, R1> CronJobV1SpecJobTemplate<(R0, R1)> {
-    /// Standard jobTemplateSpec's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<CronJobV1Metadata>) -> CronJobV1SpecJobTemplate<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard jobTemplateSpec's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<CronJobV1Metadata>) -> CronJobV1SpecJobTemplate<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Specification of the desired behavior of the job
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<CronJobV1SpecJobTemplateSpec>) -> CronJobV1SpecJobTemplate<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Specification of the desired behavior of the job
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<CronJobV1SpecJobTemplateSpec>) -> CronJobV1SpecJobTemplate<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl CronJobV1SpecJobTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metadata").list().block::<CronJobV1MetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<CronJobV1SpecJobTemplateSpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("metadata").list().block::<CronJobV1MetadataOutputReference>().items(1, 1),
+		required("spec").list().block::<CronJobV1SpecJobTemplateSpecOutputReference>().items(1, 1),
+	];
 
-    /// Standard jobTemplateSpec's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> CronJobV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard jobTemplateSpec's metadata.
+	#[inline]
+	pub fn metadata(&self) -> CronJobV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Specification of the desired behavior of the job
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> CronJobV1SpecJobTemplateSpecOutputReference { rt::get(self, "spec") }
+	/// Specification of the desired behavior of the job
+	#[inline]
+	pub fn spec(&self) -> CronJobV1SpecJobTemplateSpecOutputReference { get(self, "spec") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleList = rt::List<CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecSelectorMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionList = rt::List<CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecHostAliasesList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecHostAliasesOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecImagePullSecretsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecImagePullSecretsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecReadinessGateList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecReadinessGateOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecTolerationList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecTolerationOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerPortList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerPortOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeDeviceList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeDeviceOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMountList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMountOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOptionList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOptionOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPortList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPortOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMountList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMountOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSysctlList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSysctlOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecretItemsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecretItemsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleList = List<CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionList = List<CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecHostAliasesList = List<CronJobV1SpecJobTemplateSpecTemplateSpecHostAliasesOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecImagePullSecretsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecImagePullSecretsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecReadinessGateList = List<CronJobV1SpecJobTemplateSpecTemplateSpecReadinessGateOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecTolerationList = List<CronJobV1SpecJobTemplateSpecTemplateSpecTolerationOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintList = List<CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerPortList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerPortOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeDeviceList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeDeviceOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMountList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMountOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOptionList = List<CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOptionOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPortList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPortOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMountList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMountOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSysctlList = List<CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSysctlOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorList = List<CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecretItemsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecretItemsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvEnv as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnv,
-    EnvEnvOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvOutputReference,
-    EnvEnv as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnv,
-    EnvEnvOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnv,
+	EnvEnvOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvOutputReference,
+	EnvEnv as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnv,
+	EnvEnvOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as CronJobV1Metadata,
-    JobV1MetadataOutputReference as CronJobV1MetadataOutputReference,
-    JobV1Metadata as CronJobV1SpecJobTemplateMetadata,
-    JobV1MetadataOutputReference as CronJobV1SpecJobTemplateMetadataOutputReference,
-    JobV1Spec as CronJobV1SpecJobTemplateSpec,
-    JobV1SpecOutputReference as CronJobV1SpecJobTemplateSpecOutputReference,
-    JobV1SpecCompletionMode as CronJobV1SpecJobTemplateSpecCompletionMode,
-    JobV1SpecPodFailurePolicy as CronJobV1SpecJobTemplateSpecPodFailurePolicy,
-    JobV1SpecPodFailurePolicyOutputReference as CronJobV1SpecJobTemplateSpecPodFailurePolicyOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecSelectorOutputReference,
-    JobV1SpecTemplate as CronJobV1SpecJobTemplateSpecTemplate,
-    JobV1SpecTemplateOutputReference as CronJobV1SpecJobTemplateSpecTemplateOutputReference,
-    JobV1SpecPodFailurePolicyRule as CronJobV1SpecJobTemplateSpecPodFailurePolicyRule,
-    JobV1SpecPodFailurePolicyRuleOutputReference as CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1SpecPodFailurePolicyRuleOnExitCodes as CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnExitCodes,
-    JobV1SpecPodFailurePolicyRuleOnExitCodesOutputReference as CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnExitCodesOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1Identity as CronJobV1Identity,
-    JobV1IdentityOutputReference as CronJobV1IdentityOutputReference,
+	JobV1Metadata as CronJobV1Metadata,
+	JobV1MetadataOutputReference as CronJobV1MetadataOutputReference,
+	JobV1Metadata as CronJobV1SpecJobTemplateMetadata,
+	JobV1MetadataOutputReference as CronJobV1SpecJobTemplateMetadataOutputReference,
+	JobV1Spec as CronJobV1SpecJobTemplateSpec,
+	JobV1SpecOutputReference as CronJobV1SpecJobTemplateSpecOutputReference,
+	JobV1SpecCompletionMode as CronJobV1SpecJobTemplateSpecCompletionMode,
+	JobV1SpecPodFailurePolicy as CronJobV1SpecJobTemplateSpecPodFailurePolicy,
+	JobV1SpecPodFailurePolicyOutputReference as CronJobV1SpecJobTemplateSpecPodFailurePolicyOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecSelectorOutputReference,
+	JobV1SpecTemplate as CronJobV1SpecJobTemplateSpecTemplate,
+	JobV1SpecTemplateOutputReference as CronJobV1SpecJobTemplateSpecTemplateOutputReference,
+	JobV1SpecPodFailurePolicyRule as CronJobV1SpecJobTemplateSpecPodFailurePolicyRule,
+	JobV1SpecPodFailurePolicyRuleOutputReference as CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1SpecPodFailurePolicyRuleOnExitCodes as CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnExitCodes,
+	JobV1SpecPodFailurePolicyRuleOnExitCodesOutputReference as CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnExitCodesOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Identity as CronJobV1Identity,
+	JobV1IdentityOutputReference as CronJobV1IdentityOutputReference,
 };
 pub use super::manifest::{
-    ManifestWaitCondition as CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnPodCondition,
-    ManifestWaitConditionOutputReference as CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionOutputReference,
+	ManifestWaitCondition as CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnPodCondition,
+	ManifestWaitConditionOutputReference as CronJobV1SpecJobTemplateSpecPodFailurePolicyRuleOnPodConditionOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as CronJobV1SpecJobTemplateSpecTemplateMetadata,
-    NamespaceV1MetadataOutputReference as CronJobV1SpecJobTemplateSpecTemplateMetadataOutputReference,
+	NamespaceV1Metadata as CronJobV1SpecJobTemplateSpecTemplateMetadata,
+	NamespaceV1MetadataOutputReference as CronJobV1SpecJobTemplateSpecTemplateMetadataOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as CronJobV1SpecJobTemplateSpecTemplateSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as CronJobV1SpecJobTemplateSpecTemplateSpecOs,
-    NodeTaintMetadataOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecOsOutputReference,
+	NodeTaintMetadata as CronJobV1SpecJobTemplateSpecTemplateSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as CronJobV1SpecJobTemplateSpecTemplateSpecOs,
+	NodeTaintMetadataOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResources as CronJobV1SpecJobTemplateSpecTemplateSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as CronJobV1SpecJobTemplateSpecTemplateSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as CronJobV1SpecJobTemplateSpecTemplateSpec,
-    PodV1SpecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecOutputReference,
-    PodV1SpecDnsPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecDnsPolicy,
-    PodV1SpecRestartPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecRestartPolicy,
-    PodV1SpecAffinity as CronJobV1SpecJobTemplateSpecTemplateSpecAffinity,
-    PodV1SpecAffinityOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityOutputReference,
-    PodV1SpecContainer as CronJobV1SpecJobTemplateSpecTemplateSpecContainer,
-    PodV1SpecContainerOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as CronJobV1SpecJobTemplateSpecTemplateSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as CronJobV1SpecJobTemplateSpecTemplateSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecHostAliasesOutputReference,
-    PodV1SpecContainer as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainer,
-    PodV1SpecContainerOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as CronJobV1SpecJobTemplateSpecTemplateSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as CronJobV1SpecJobTemplateSpecTemplateSpecToleration,
-    PodV1SpecTolerationOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as CronJobV1SpecJobTemplateSpecTemplateSpecTolerationEffect,
-    PodV1SpecTolerationOperator as CronJobV1SpecJobTemplateSpecTemplateSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as CronJobV1SpecJobTemplateSpecTemplateSpecVolume,
-    PodV1SpecVolumeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as CronJobV1SpecJobTemplateSpecTemplateSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as CronJobV1SpecJobTemplateSpecTemplateSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as CronJobV1SpecJobTemplateSpecTemplateSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as CronJobV1SpecJobTemplateSpecTemplateSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as CronJobV1SpecJobTemplateSpecTemplateSpec,
+	PodV1SpecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecOutputReference,
+	PodV1SpecDnsPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecDnsPolicy,
+	PodV1SpecRestartPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecRestartPolicy,
+	PodV1SpecAffinity as CronJobV1SpecJobTemplateSpecTemplateSpecAffinity,
+	PodV1SpecAffinityOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityOutputReference,
+	PodV1SpecContainer as CronJobV1SpecJobTemplateSpecTemplateSpecContainer,
+	PodV1SpecContainerOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as CronJobV1SpecJobTemplateSpecTemplateSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as CronJobV1SpecJobTemplateSpecTemplateSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecHostAliasesOutputReference,
+	PodV1SpecContainer as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainer,
+	PodV1SpecContainerOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as CronJobV1SpecJobTemplateSpecTemplateSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as CronJobV1SpecJobTemplateSpecTemplateSpecToleration,
+	PodV1SpecTolerationOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as CronJobV1SpecJobTemplateSpecTemplateSpecTolerationEffect,
+	PodV1SpecTolerationOperator as CronJobV1SpecJobTemplateSpecTemplateSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as CronJobV1SpecJobTemplateSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as CronJobV1SpecJobTemplateSpecTemplateSpecVolume,
+	PodV1SpecVolumeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as CronJobV1SpecJobTemplateSpecTemplateSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as CronJobV1SpecJobTemplateSpecTemplateSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as CronJobV1SpecJobTemplateSpecTemplateSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as CronJobV1SpecJobTemplateSpecTemplateSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as CronJobV1SpecJobTemplateSpecTemplateSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as CronJobV1SpecJobTemplateSpecTemplateSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as CronJobV1SpecJobTemplateSpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
 };

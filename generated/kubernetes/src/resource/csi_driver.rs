@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_csi_driver` resource.
@@ -15,64 +15,60 @@ use super::super::required;
 pub struct CsiDriver(rt::Node);
 rt::root!(CsiDriver, CsiDriverConfig, R0 = required::metadata);
 
-impl rt::Element for CsiDriver {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_csi_driver";
+impl Element for CsiDriver {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_csi_driver";
 }
 
 impl CsiDriver {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<CsiDriverMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("spec").list().block::<CsiDriverSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<CsiDriverMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("spec").list().block::<CsiDriverSpecOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CsiDriverConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CsiDriverConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard csi driver's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> CsiDriverMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard csi driver's metadata.
+	#[inline]
+	pub fn metadata(&self) -> CsiDriverMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec of the CSIDriver
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> CsiDriverSpecOutputReference { rt::get(self, "spec") }
+	/// Spec of the CSIDriver
+	#[inline]
+	pub fn spec(&self) -> CsiDriverSpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CsiDriverConfig<(R0,)> {
-    /// Standard csi driver's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<CsiDriverMetadata>) -> CsiDriverConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard csi driver's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<CsiDriverMetadata>) -> CsiDriverConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> CsiDriverConfig<S> {
-    /// Spec of the CSIDriver
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<CsiDriverSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec of the CSIDriver
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<CsiDriverSpec>) -> Self { nest(self, "spec", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::csi_driver_v1::{
-    CsiDriverV1Spec as CsiDriverSpec,
-    CsiDriverV1SpecOutputReference as CsiDriverSpecOutputReference,
-    CsiDriverV1SpecVolumeLifecycleModes as CsiDriverSpecVolumeLifecycleModes,
+	CsiDriverV1Spec as CsiDriverSpec,
+	CsiDriverV1SpecOutputReference as CsiDriverSpecOutputReference,
+	CsiDriverV1SpecVolumeLifecycleModes as CsiDriverSpecVolumeLifecycleModes,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as CsiDriverMetadata,
-    NamespaceV1MetadataOutputReference as CsiDriverMetadataOutputReference,
+	NamespaceV1Metadata as CsiDriverMetadata,
+	NamespaceV1MetadataOutputReference as CsiDriverMetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_csi_driver_v1` resource.
@@ -18,123 +18,113 @@ use super::super::required;
 pub struct CsiDriverV1(rt::Node);
 rt::root!(CsiDriverV1, CsiDriverV1Config, R0 = required::metadata);
 
-impl rt::Element for CsiDriverV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_csi_driver_v1";
+impl Element for CsiDriverV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_csi_driver_v1";
 }
 
 impl CsiDriverV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<CsiDriverV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("spec").list().block::<CsiDriverV1SpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<CsiDriverV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("spec").list().block::<CsiDriverV1SpecOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CsiDriverV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CsiDriverV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard csi driver's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> CsiDriverV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard csi driver's metadata.
+	#[inline]
+	pub fn metadata(&self) -> CsiDriverV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec of the CSIDriver
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> CsiDriverV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec of the CSIDriver
+	#[inline]
+	pub fn spec(&self) -> CsiDriverV1SpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CsiDriverV1Config<(R0,)> {
-    /// Standard csi driver's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<CsiDriverV1Metadata>) -> CsiDriverV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard csi driver's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<CsiDriverV1Metadata>) -> CsiDriverV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> CsiDriverV1Config<S> {
-    /// Spec of the CSIDriver
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<CsiDriverV1Spec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec of the CSIDriver
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<CsiDriverV1Spec>) -> Self { nest(self, "spec", build) }
 }
 
 rt::shape!(CsiDriverV1SpecOutputReference, CsiDriverV1Spec, R0 = required::attach_required);
 
 impl<R0> CsiDriverV1Spec<(R0,)> {
-    /// Indicates if the CSI volume driver requires an attach operation
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attach_required(self, value: impl rt::Arg<rt::Token<bool>>) -> CsiDriverV1Spec<(rt::Given,)> { rt::set(self, "attach_required", value) }
+	/// Indicates if the CSI volume driver requires an attach operation
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attach_required(self, value: impl Arg<Token<bool>>) -> CsiDriverV1Spec<(rt::Given,)> { set(self, "attach_required", value) }
 }
 
 impl<S> CsiDriverV1Spec<S> {
-    /// Indicates that the CSI volume driver requires additional pod information (like podName, podUID, etc.) during
-    /// mount operations
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_info_on_mount(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "pod_info_on_mount", value) }
+	/// Indicates that the CSI volume driver requires additional pod information (like podName, podUID, etc.) during
+	/// mount operations
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_info_on_mount(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "pod_info_on_mount", value) }
 
-    /// Defines what kind of volumes this CSI volume driver supports
-    ///
-    /// Takes a [`CsiDriverV1SpecVolumeLifecycleModes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn volume_lifecycle_modes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "volume_lifecycle_modes", value) }
+	/// Defines what kind of volumes this CSI volume driver supports
+	///
+	/// Takes a [`CsiDriverV1SpecVolumeLifecycleModes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn volume_lifecycle_modes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "volume_lifecycle_modes", value) }
 }
 
 impl CsiDriverV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attach_required"),
-        rt::optional("pod_info_on_mount"),
-        rt::optional("volume_lifecycle_modes").list().rules(&[rt::Rule::Values(CsiDriverV1SpecVolumeLifecycleModes::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attach_required"),
+		optional("pod_info_on_mount"),
+		optional("volume_lifecycle_modes").list().rules(&[rt::Rule::Values(CsiDriverV1SpecVolumeLifecycleModes::VALUES)]),
+	];
 
-    /// Indicates if the CSI volume driver requires an attach operation
-    ///
-    /// Required.
-    #[inline]
-    pub fn attach_required(&self) -> rt::Token<bool> { rt::get(self, "attach_required") }
+	/// Indicates if the CSI volume driver requires an attach operation
+	#[inline]
+	pub fn attach_required(&self) -> Token<bool> { get(self, "attach_required") }
 
-    /// Indicates that the CSI volume driver requires additional pod information (like podName, podUID, etc.) during
-    /// mount operations
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_info_on_mount(&self) -> rt::Token<bool> { rt::get(self, "pod_info_on_mount") }
+	/// Indicates that the CSI volume driver requires additional pod information (like podName, podUID, etc.) during
+	/// mount operations
+	#[inline]
+	pub fn pod_info_on_mount(&self) -> Token<bool> { get(self, "pod_info_on_mount") }
 
-    /// Defines what kind of volumes this CSI volume driver supports
-    ///
-    /// Optional.
-    #[inline]
-    pub fn volume_lifecycle_modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "volume_lifecycle_modes") }
+	/// Defines what kind of volumes this CSI volume driver supports
+	#[inline]
+	pub fn volume_lifecycle_modes(&self) -> List<Token<String>> { get(self, "volume_lifecycle_modes") }
 }
 
 /// The values of `volume_lifecycle_modes`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CsiDriverV1SpecVolumeLifecycleModes {
-    /// `Ephemeral`
-    Ephemeral,
-    /// `Persistent`
-    Persistent,
+	/// `Ephemeral`
+	Ephemeral,
+	/// `Persistent`
+	Persistent,
 }
 rt::values!(CsiDriverV1SpecVolumeLifecycleModes, ["Ephemeral", "Persistent"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as CsiDriverV1Metadata,
-    NamespaceV1MetadataOutputReference as CsiDriverV1MetadataOutputReference,
+	NamespaceV1Metadata as CsiDriverV1Metadata,
+	NamespaceV1MetadataOutputReference as CsiDriverV1MetadataOutputReference,
 };

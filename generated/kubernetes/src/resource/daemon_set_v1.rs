@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_daemon_set_v1` resource.
@@ -18,853 +18,835 @@ use super::super::required;
 pub struct DaemonSetV1(rt::Node);
 rt::root!(DaemonSetV1, DaemonSetV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for DaemonSetV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_daemon_set_v1";
+impl Element for DaemonSetV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_daemon_set_v1";
 }
 
 impl rt::Identified for DaemonSetV1 {
-    type Identity = DaemonSetV1Identity;
+	type Identity = DaemonSetV1Identity;
 }
 
 impl DaemonSetV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<DaemonSetV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<DaemonSetV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("strategy", &[ rt::Rule::Within("rolling_update", &[ rt::Rule::Within("max_surge", &[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("max_unavailable", &[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("type", &[rt::Rule::Values(&["OnDelete", "RollingUpdate"])]), ]), rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), ]),
-        rt::optional("timeouts").block::<DaemonSetV1TimeoutsOutputReference>(),
-        rt::optional("wait_for_rollout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<DaemonSetV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<DaemonSetV1SpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("strategy", &[rt::Rule::Within("rolling_update", &[rt::Rule::Within("max_surge", &[rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("max_unavailable", &[rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0)])]), rt::Rule::Within("type", &[rt::Rule::Values(&["OnDelete", "RollingUpdate"])])]), rt::Rule::Within("template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])])])])]),
+		optional("timeouts").block::<DaemonSetV1TimeoutsOutputReference>(),
+		optional("wait_for_rollout"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DaemonSetV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DaemonSetV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard daemonset's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> DaemonSetV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard daemonset's metadata.
+	#[inline]
+	pub fn metadata(&self) -> DaemonSetV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the specification of the desired behavior of the daemonset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> DaemonSetV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the specification of the desired behavior of the daemonset.
+	#[inline]
+	pub fn spec(&self) -> DaemonSetV1SpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DaemonSetV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DaemonSetV1TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Wait for the rollout of the deployment to complete.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_rollout(&self) -> rt::Token<bool> { rt::get(self, "wait_for_rollout") }
+	/// Wait for the rollout of the deployment to complete.
+	#[inline]
+	pub fn wait_for_rollout(&self) -> Token<bool> { get(self, "wait_for_rollout") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DaemonSetV1Config<(R0, R1)> {
-    /// Standard daemonset's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<DaemonSetV1Metadata>) -> DaemonSetV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard daemonset's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<DaemonSetV1Metadata>) -> DaemonSetV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the specification of the desired behavior of the daemonset. More info: <https://v1-9.docs.kubernetes.io/docs/reference/generated/kubernetes-api/v1.9/#daemonset-v1-apps>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<DaemonSetV1Spec>) -> DaemonSetV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the specification of the desired behavior of the daemonset. More info: <https://v1-9.docs.kubernetes.io/docs/reference/generated/kubernetes-api/v1.9/#daemonset-v1-apps>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<DaemonSetV1Spec>) -> DaemonSetV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> DaemonSetV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DaemonSetV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DaemonSetV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Wait for the rollout of the deployment to complete. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_rollout(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_rollout", value) }
+	/// Wait for the rollout of the deployment to complete. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_rollout(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_rollout", value) }
 }
 
 rt::shape!(DaemonSetV1SpecOutputReference, DaemonSetV1Spec, R0 = required::template);
 
 impl<R0> DaemonSetV1Spec<(R0,)> {
-    /// An object that describes the pod that will be created. The DaemonSet will create exactly one copy of this
-    /// pod on every node that matches the template's node selector (or on every node if no node selector is
-    /// specified). More info: <https://kubernetes.io/docs/concepts/workloads/controllers/daemonset/#pod-template>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template(self, build: impl rt::Build<DaemonSetV1SpecTemplate>) -> DaemonSetV1Spec<(rt::Given,)> { rt::nest(self, "template", build) }
+	/// An object that describes the pod that will be created. The DaemonSet will create exactly one copy of this
+	/// pod on every node that matches the template's node selector (or on every node if no node selector is
+	/// specified). More info: <https://kubernetes.io/docs/concepts/workloads/controllers/daemonset/#pod-template>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template(self, build: impl Build<DaemonSetV1SpecTemplate>) -> DaemonSetV1Spec<(rt::Given,)> { nest(self, "template", build) }
 }
 
 impl<S> DaemonSetV1Spec<S> {
-    /// Minimum number of seconds for which a newly created pod should be ready without any of its container
-    /// crashing, for it to be considered available. Defaults to 0 (pod will be considered available as soon as it
-    /// is ready)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_ready_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_ready_seconds", value) }
+	/// Minimum number of seconds for which a newly created pod should be ready without any of its container
+	/// crashing, for it to be considered available. Defaults to 0 (pod will be considered available as soon as it
+	/// is ready)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_ready_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_ready_seconds", value) }
 
-    /// The number of old ReplicaSets to retain to allow rollback. This is a pointer to distinguish between explicit
-    /// zero and not specified. Defaults to 10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn revision_history_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "revision_history_limit", value) }
+	/// The number of old ReplicaSets to retain to allow rollback. This is a pointer to distinguish between explicit
+	/// zero and not specified. Defaults to 10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn revision_history_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "revision_history_limit", value) }
 
-    /// A label query over pods that are managed by the DaemonSet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selector(self, build: impl rt::Build<DaemonSetV1SpecSelector>) -> Self { rt::nest(self, "selector", build) }
+	/// A label query over pods that are managed by the DaemonSet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selector(self, build: impl Build<DaemonSetV1SpecSelector>) -> Self { nest(self, "selector", build) }
 
-    /// The deployment strategy used to replace existing pods with new ones.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn strategy(self, build: impl rt::Build<DaemonSetV1SpecStrategy>) -> Self { rt::nest(self, "strategy", build) }
+	/// The deployment strategy used to replace existing pods with new ones.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn strategy(self, build: impl Build<DaemonSetV1SpecStrategy>) -> Self { nest(self, "strategy", build) }
 }
 
 impl DaemonSetV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("min_ready_seconds"),
-        rt::optional("revision_history_limit"),
-        rt::optional("selector").list().block::<DaemonSetV1SpecSelectorOutputReference>().items(0, 1),
-        rt::optional("strategy").list().block::<DaemonSetV1SpecStrategyOutputReference>().items(0, 1),
-        rt::required("template").list().block::<DaemonSetV1SpecTemplateOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("min_ready_seconds"),
+		optional("revision_history_limit"),
+		optional("selector").list().block::<DaemonSetV1SpecSelectorOutputReference>().items(0, 1),
+		optional("strategy").list().block::<DaemonSetV1SpecStrategyOutputReference>().items(0, 1),
+		required("template").list().block::<DaemonSetV1SpecTemplateOutputReference>().items(1, 1),
+	];
 
-    /// Minimum number of seconds for which a newly created pod should be ready without any of its container
-    /// crashing, for it to be considered available.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_ready_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "min_ready_seconds") }
+	/// Minimum number of seconds for which a newly created pod should be ready without any of its container
+	/// crashing, for it to be considered available.
+	#[inline]
+	pub fn min_ready_seconds(&self) -> Token<Number> { get(self, "min_ready_seconds") }
 
-    /// The number of old ReplicaSets to retain to allow rollback.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn revision_history_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "revision_history_limit") }
+	/// The number of old ReplicaSets to retain to allow rollback.
+	#[inline]
+	pub fn revision_history_limit(&self) -> Token<Number> { get(self, "revision_history_limit") }
 
-    /// A label query over pods that are managed by the DaemonSet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selector(&self) -> DaemonSetV1SpecSelectorOutputReference { rt::get(self, "selector") }
+	/// A label query over pods that are managed by the DaemonSet.
+	#[inline]
+	pub fn selector(&self) -> DaemonSetV1SpecSelectorOutputReference { get(self, "selector") }
 
-    /// The deployment strategy used to replace existing pods with new ones.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn strategy(&self) -> DaemonSetV1SpecStrategyOutputReference { rt::get(self, "strategy") }
+	/// The deployment strategy used to replace existing pods with new ones.
+	#[inline]
+	pub fn strategy(&self) -> DaemonSetV1SpecStrategyOutputReference { get(self, "strategy") }
 
-    /// An object that describes the pod that will be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn template(&self) -> DaemonSetV1SpecTemplateOutputReference { rt::get(self, "template") }
+	/// An object that describes the pod that will be created.
+	#[inline]
+	pub fn template(&self) -> DaemonSetV1SpecTemplateOutputReference { get(self, "template") }
 }
 
 rt::shape!(DaemonSetV1SpecStrategyOutputReference, DaemonSetV1SpecStrategy);
 
 impl<S> DaemonSetV1SpecStrategy<S> {
-    /// Rolling update config params. Present only if type = 'RollingUpdate'.
-    ///
-    /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy`.
-    #[track_caller]
-    pub fn rolling_update(self, build: impl rt::Build<DaemonSetV1SpecStrategyRollingUpdate>) -> Self { rt::nest(self, "rolling_update", build) }
+	/// Rolling update config params. Present only if type = 'RollingUpdate'.
+	///
+	/// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy`.
+	#[track_caller]
+	pub fn rolling_update(self, build: impl Build<DaemonSetV1SpecStrategyRollingUpdate>) -> Self { nest(self, "rolling_update", build) }
 
-    /// Type of deployment. Can be 'RollingUpdate' or 'OnDelete'. Default is RollingUpdate.
-    ///
-    /// Takes a [`DaemonSetV1SpecStrategyType`].
-    ///
-    /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type of deployment. Can be 'RollingUpdate' or 'OnDelete'. Default is RollingUpdate.
+	///
+	/// Takes a [`DaemonSetV1SpecStrategyType`].
+	///
+	/// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl DaemonSetV1SpecStrategyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("rolling_update").list().block::<DaemonSetV1SpecStrategyRollingUpdateOutputReference>().items(0, 1),
-        rt::optional("type").rules(&[rt::Rule::Values(DaemonSetV1SpecStrategyType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("rolling_update").list().block::<DaemonSetV1SpecStrategyRollingUpdateOutputReference>().items(0, 1),
+		optional("type").rules(&[rt::Rule::Values(DaemonSetV1SpecStrategyType::VALUES)]),
+	];
 
-    /// Rolling update config params.
-    ///
-    /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy`.
-    #[inline]
-    pub fn rolling_update(&self) -> DaemonSetV1SpecStrategyRollingUpdateOutputReference { rt::get(self, "rolling_update") }
+	/// Rolling update config params.
+	///
+	/// The description is that of `kubernetes_daemon_set_v1.spec.strategy`.
+	#[inline]
+	pub fn rolling_update(&self) -> DaemonSetV1SpecStrategyRollingUpdateOutputReference { get(self, "rolling_update") }
 
-    /// Type of deployment.
-    ///
-    /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of deployment.
+	///
+	/// The description is that of `kubernetes_daemon_set_v1.spec.strategy`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DaemonSetV1SpecStrategyType {
-    /// `OnDelete`
-    OnDelete,
-    /// `Recreate`
-    Recreate,
-    /// `RollingUpdate`
-    RollingUpdate,
+	/// `OnDelete`
+	OnDelete,
+	/// `Recreate`
+	Recreate,
+	/// `RollingUpdate`
+	RollingUpdate,
 }
 rt::values!(DaemonSetV1SpecStrategyType, ["OnDelete", "Recreate", "RollingUpdate"]);
 
 rt::shape!(DaemonSetV1SpecTemplateOutputReference, DaemonSetV1SpecTemplate, R0 = required::metadata);
 
 impl<R0> DaemonSetV1SpecTemplate<(R0,)> {
-    /// Standard daemon set's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required. The description is that of `kubernetes_daemon_set_v1.spec.template`.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<DaemonSetV1Metadata>) -> DaemonSetV1SpecTemplate<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard daemon set's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required. The description is that of `kubernetes_daemon_set_v1.spec.template`.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<DaemonSetV1Metadata>) -> DaemonSetV1SpecTemplate<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> DaemonSetV1SpecTemplate<S> {
-    /// Spec of the pods owned by the daemon set
-    ///
-    /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.template`.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<DaemonSetV1SpecTemplateSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec of the pods owned by the daemon set
+	///
+	/// Optional. The description is that of `kubernetes_daemon_set_v1.spec.template`.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<DaemonSetV1SpecTemplateSpec>) -> Self { nest(self, "spec", build) }
 }
 
 impl DaemonSetV1SpecTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metadata").list().block::<DaemonSetV1MetadataOutputReference>().items(1, 1),
-        rt::optional("spec").list().block::<DaemonSetV1SpecTemplateSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("metadata").list().block::<DaemonSetV1MetadataOutputReference>().items(1, 1),
+		optional("spec").list().block::<DaemonSetV1SpecTemplateSpecOutputReference>().items(0, 1),
+	];
 
-    /// Standard daemon set's metadata.
-    ///
-    /// Required. The description is that of `kubernetes_daemon_set_v1.spec.template`.
-    #[inline]
-    pub fn metadata(&self) -> DaemonSetV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard daemon set's metadata.
+	///
+	/// The description is that of `kubernetes_daemon_set_v1.spec.template`.
+	#[inline]
+	pub fn metadata(&self) -> DaemonSetV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec of the pods owned by the daemon set
-    ///
-    /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.template`.
-    #[inline]
-    pub fn spec(&self) -> DaemonSetV1SpecTemplateSpecOutputReference { rt::get(self, "spec") }
+	/// Spec of the pods owned by the daemon set
+	///
+	/// The description is that of `kubernetes_daemon_set_v1.spec.template`.
+	#[inline]
+	pub fn spec(&self) -> DaemonSetV1SpecTemplateSpecOutputReference { get(self, "spec") }
 }
 
 rt::shape!(DaemonSetV1SpecStrategyRollingUpdateOutputReference, DaemonSetV1SpecStrategyRollingUpdate);
 
 impl<S> DaemonSetV1SpecStrategyRollingUpdate<S> {
-    /// The maximum number of nodes with an existing available DaemonSet pod that can have an updated DaemonSet pod
-    /// during during an update. Value can be an absolute number (ex: 5) or a percentage of desired pods (ex: 10%).
-    /// This can not be 0 if MaxUnavailable is 0. Absolute number is calculated from percentage by rounding up to a
-    /// minimum of 1. Default value is 0. Example: when this is set to 30%, at most 30% of the total number of nodes
-    /// that should be running the daemon pod (i.e. status.desiredNumberScheduled) can have their a new pod created
-    /// before the old pod is marked as deleted. The update starts by launching new pods on 30% of nodes. Once an
-    /// updated pod is available (Ready for at least minReadySeconds) the old DaemonSet pod on that node is marked
-    /// deleted. If the old pod becomes unavailable for any reason Ready transitions to false, is evicted, or is
-    /// drained) an updated pod is immediatedly created on that node without considering surge limits. Allowing
-    /// surge implies the possibility that the resources consumed by the daemonset on any given node can double if
-    /// the readiness check fails, and so resource intensive daemonsets should take into account that they may cause
-    /// evictionsduring disruption.
-    ///
-    /// Takes no space or `!"#$&'()*+,-./:;<=>?@A-Z[\]^_'abcdefghijklmnopqrstuvwxyz{|}~`.
-    ///
-    /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy.rolling_update`.
-    #[track_caller]
-    pub fn max_surge(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_surge", value) }
+	/// The maximum number of nodes with an existing available DaemonSet pod that can have an updated DaemonSet pod
+	/// during during an update. Value can be an absolute number (ex: 5) or a percentage of desired pods (ex: 10%).
+	/// This can not be 0 if MaxUnavailable is 0. Absolute number is calculated from percentage by rounding up to a
+	/// minimum of 1. Default value is 0. Example: when this is set to 30%, at most 30% of the total number of nodes
+	/// that should be running the daemon pod (i.e. status.desiredNumberScheduled) can have their a new pod created
+	/// before the old pod is marked as deleted. The update starts by launching new pods on 30% of nodes. Once an
+	/// updated pod is available (Ready for at least minReadySeconds) the old DaemonSet pod on that node is marked
+	/// deleted. If the old pod becomes unavailable for any reason Ready transitions to false, is evicted, or is
+	/// drained) an updated pod is immediatedly created on that node without considering surge limits. Allowing
+	/// surge implies the possibility that the resources consumed by the daemonset on any given node can double if
+	/// the readiness check fails, and so resource intensive daemonsets should take into account that they may cause
+	/// evictionsduring disruption.
+	///
+	/// Takes no space or `!"#$&'()*+,-./:;<=>?@A-Z[\]^_'abcdefghijklmnopqrstuvwxyz{|}~`.
+	///
+	/// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy.rolling_update`.
+	#[track_caller]
+	pub fn max_surge(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_surge", value) }
 
-    /// The maximum number of DaemonSet pods that can be unavailable during the update. Value can be an absolute
-    /// number (ex: 5) or a percentage of total number of DaemonSet pods at the start of the update (ex: 10%).
-    /// Absolute number is calculated from percentage by rounding up. This cannot be 0 if MaxSurge is 0 Default
-    /// value is 1. Example: when this is set to 30%, at most 30% of the total number of nodes that should be
-    /// running the daemon pod (i.e. status.desiredNumberScheduled) can have their pods stopped for an update at any
-    /// given time. The update starts by stopping at most 30% of those DaemonSet pods and then brings up new
-    /// DaemonSet pods in their place. Once the new pods are available, it then proceeds onto other DaemonSet pods,
-    /// thus ensuring that at least 70% of original number of DaemonSet pods are available at all times during the
-    /// update.
-    ///
-    /// Takes no space or `!"#$&'()*+,-./:;<=>?@A-Z[\]^_'abcdefghijklmnopqrstuvwxyz{|}~`.
-    ///
-    /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy.rolling_update`.
-    #[track_caller]
-    pub fn max_unavailable(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_unavailable", value) }
+	/// The maximum number of DaemonSet pods that can be unavailable during the update. Value can be an absolute
+	/// number (ex: 5) or a percentage of total number of DaemonSet pods at the start of the update (ex: 10%).
+	/// Absolute number is calculated from percentage by rounding up. This cannot be 0 if MaxSurge is 0 Default
+	/// value is 1. Example: when this is set to 30%, at most 30% of the total number of nodes that should be
+	/// running the daemon pod (i.e. status.desiredNumberScheduled) can have their pods stopped for an update at any
+	/// given time. The update starts by stopping at most 30% of those DaemonSet pods and then brings up new
+	/// DaemonSet pods in their place. Once the new pods are available, it then proceeds onto other DaemonSet pods,
+	/// thus ensuring that at least 70% of original number of DaemonSet pods are available at all times during the
+	/// update.
+	///
+	/// Takes no space or `!"#$&'()*+,-./:;<=>?@A-Z[\]^_'abcdefghijklmnopqrstuvwxyz{|}~`.
+	///
+	/// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy.rolling_update`.
+	#[track_caller]
+	pub fn max_unavailable(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_unavailable", value) }
 }
 
 impl DaemonSetV1SpecStrategyRollingUpdateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_surge").rules(&[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), ]),
-        rt::optional("max_unavailable").rules(&[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_surge").rules(&[rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~")]),
+		optional("max_unavailable").rules(&[rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~")]),
+	];
 
-    /// The maximum number of nodes with an existing available DaemonSet pod that can have an updated DaemonSet pod
-    /// during during an update.
-    ///
-    /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy.rolling_update`.
-    #[inline]
-    pub fn max_surge(&self) -> rt::Token<String> { rt::get(self, "max_surge") }
+	/// The maximum number of nodes with an existing available DaemonSet pod that can have an updated DaemonSet pod
+	/// during during an update.
+	///
+	/// The description is that of `kubernetes_daemon_set_v1.spec.strategy.rolling_update`.
+	#[inline]
+	pub fn max_surge(&self) -> Token<String> { get(self, "max_surge") }
 
-    /// The maximum number of DaemonSet pods that can be unavailable during the update.
-    ///
-    /// Optional. The description is that of `kubernetes_daemon_set_v1.spec.strategy.rolling_update`.
-    #[inline]
-    pub fn max_unavailable(&self) -> rt::Token<String> { rt::get(self, "max_unavailable") }
+	/// The maximum number of DaemonSet pods that can be unavailable during the update.
+	///
+	/// The description is that of `kubernetes_daemon_set_v1.spec.strategy.rolling_update`.
+	#[inline]
+	pub fn max_unavailable(&self) -> Token<String> { get(self, "max_unavailable") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DaemonSetV1SpecSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecSelectorMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerList = rt::List<DaemonSetV1SpecTemplateSpecContainerOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecHostAliasesList = rt::List<DaemonSetV1SpecTemplateSpecHostAliasesOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecImagePullSecretsList = rt::List<DaemonSetV1SpecTemplateSpecImagePullSecretsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecReadinessGateList = rt::List<DaemonSetV1SpecTemplateSpecReadinessGateOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecTolerationList = rt::List<DaemonSetV1SpecTemplateSpecTolerationOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecTopologySpreadConstraintList = rt::List<DaemonSetV1SpecTemplateSpecTopologySpreadConstraintOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeList = rt::List<DaemonSetV1SpecTemplateSpecVolumeOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerEnvList = rt::List<DaemonSetV1SpecTemplateSpecContainerEnvOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerEnvFromList = rt::List<DaemonSetV1SpecTemplateSpecContainerEnvFromOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerPortList = rt::List<DaemonSetV1SpecTemplateSpecContainerPortOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerVolumeDeviceList = rt::List<DaemonSetV1SpecTemplateSpecContainerVolumeDeviceOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerVolumeMountList = rt::List<DaemonSetV1SpecTemplateSpecContainerVolumeMountOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecDnsConfigOptionList = rt::List<DaemonSetV1SpecTemplateSpecDnsConfigOptionOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerEnvList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerEnvOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerEnvFromList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerEnvFromOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerPortList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerPortOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerVolumeDeviceList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerVolumeMountList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerVolumeMountOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecSecurityContextSysctlList = rt::List<DaemonSetV1SpecTemplateSpecSecurityContextSysctlOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorList = rt::List<DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeProjectedList = rt::List<DaemonSetV1SpecTemplateSpecVolumeProjectedOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartList = rt::List<DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopList = rt::List<DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerLivenessProbeGrpcList = rt::List<DaemonSetV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketList = rt::List<DaemonSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerReadinessProbeGrpcList = rt::List<DaemonSetV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketList = rt::List<DaemonSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerStartupProbeGrpcList = rt::List<DaemonSetV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerStartupProbeTcpSocketList = rt::List<DaemonSetV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerStartupProbeGrpcList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeConfigMapItemsList = rt::List<DaemonSetV1SpecTemplateSpecVolumeConfigMapItemsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsList = rt::List<DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesList = rt::List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeSecretItemsList = rt::List<DaemonSetV1SpecTemplateSpecVolumeSecretItemsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketList = rt::List<DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketList = rt::List<DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapList = rt::List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretList = rt::List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsList = rt::List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecSelectorMatchExpressionsList = List<DaemonSetV1SpecSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerList = List<DaemonSetV1SpecTemplateSpecContainerOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecHostAliasesList = List<DaemonSetV1SpecTemplateSpecHostAliasesOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecImagePullSecretsList = List<DaemonSetV1SpecTemplateSpecImagePullSecretsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerList = List<DaemonSetV1SpecTemplateSpecInitContainerOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecReadinessGateList = List<DaemonSetV1SpecTemplateSpecReadinessGateOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecTolerationList = List<DaemonSetV1SpecTemplateSpecTolerationOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecTopologySpreadConstraintList = List<DaemonSetV1SpecTemplateSpecTopologySpreadConstraintOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeList = List<DaemonSetV1SpecTemplateSpecVolumeOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerEnvList = List<DaemonSetV1SpecTemplateSpecContainerEnvOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerEnvFromList = List<DaemonSetV1SpecTemplateSpecContainerEnvFromOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerPortList = List<DaemonSetV1SpecTemplateSpecContainerPortOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerVolumeDeviceList = List<DaemonSetV1SpecTemplateSpecContainerVolumeDeviceOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerVolumeMountList = List<DaemonSetV1SpecTemplateSpecContainerVolumeMountOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecDnsConfigOptionList = List<DaemonSetV1SpecTemplateSpecDnsConfigOptionOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerEnvList = List<DaemonSetV1SpecTemplateSpecInitContainerEnvOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerEnvFromList = List<DaemonSetV1SpecTemplateSpecInitContainerEnvFromOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerPortList = List<DaemonSetV1SpecTemplateSpecInitContainerPortOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerVolumeDeviceList = List<DaemonSetV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerVolumeMountList = List<DaemonSetV1SpecTemplateSpecInitContainerVolumeMountOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecSecurityContextSysctlList = List<DaemonSetV1SpecTemplateSpecSecurityContextSysctlOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorList = List<DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeProjectedList = List<DaemonSetV1SpecTemplateSpecVolumeProjectedOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartList = List<DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopList = List<DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerLivenessProbeGrpcList = List<DaemonSetV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketList = List<DaemonSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerReadinessProbeGrpcList = List<DaemonSetV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketList = List<DaemonSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerStartupProbeGrpcList = List<DaemonSetV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerStartupProbeTcpSocketList = List<DaemonSetV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartList = List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopList = List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcList = List<DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketList = List<DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcList = List<DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketList = List<DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerStartupProbeGrpcList = List<DaemonSetV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketList = List<DaemonSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeConfigMapItemsList = List<DaemonSetV1SpecTemplateSpecVolumeConfigMapItemsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsList = List<DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesList = List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeSecretItemsList = List<DaemonSetV1SpecTemplateSpecVolumeSecretItemsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketList = List<DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketList = List<DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = List<DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = List<DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = List<DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapList = List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretList = List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsList = List<DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvEnv as DaemonSetV1SpecTemplateSpecContainerEnv,
-    EnvEnvOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvOutputReference,
-    EnvEnv as DaemonSetV1SpecTemplateSpecInitContainerEnv,
-    EnvEnvOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as DaemonSetV1SpecTemplateSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DaemonSetV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as DaemonSetV1SpecTemplateSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as DaemonSetV1SpecTemplateSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DaemonSetV1SpecTemplateSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as DaemonSetV1SpecTemplateSpecContainerEnv,
+	EnvEnvOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvOutputReference,
+	EnvEnv as DaemonSetV1SpecTemplateSpecInitContainerEnv,
+	EnvEnvOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as DaemonSetV1SpecTemplateSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DaemonSetV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as DaemonSetV1SpecTemplateSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as DaemonSetV1SpecTemplateSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DaemonSetV1SpecTemplateSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as DaemonSetV1Metadata,
-    JobV1MetadataOutputReference as DaemonSetV1MetadataOutputReference,
-    JobV1Timeouts as DaemonSetV1Timeouts,
-    JobV1TimeoutsOutputReference as DaemonSetV1TimeoutsOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecSelectorMatchExpressionsOutputReference,
-    JobV1Metadata as DaemonSetV1SpecTemplateMetadata,
-    JobV1MetadataOutputReference as DaemonSetV1SpecTemplateMetadataOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1Identity as DaemonSetV1Identity,
-    JobV1IdentityOutputReference as DaemonSetV1IdentityOutputReference,
+	JobV1Metadata as DaemonSetV1Metadata,
+	JobV1MetadataOutputReference as DaemonSetV1MetadataOutputReference,
+	JobV1Timeouts as DaemonSetV1Timeouts,
+	JobV1TimeoutsOutputReference as DaemonSetV1TimeoutsOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as DaemonSetV1SpecTemplateMetadata,
+	JobV1MetadataOutputReference as DaemonSetV1SpecTemplateMetadataOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Identity as DaemonSetV1Identity,
+	JobV1IdentityOutputReference as DaemonSetV1IdentityOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as DaemonSetV1SpecTemplateSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as DaemonSetV1SpecTemplateSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as DaemonSetV1SpecTemplateSpecOs,
-    NodeTaintMetadataOutputReference as DaemonSetV1SpecTemplateSpecOsOutputReference,
+	NodeTaintMetadata as DaemonSetV1SpecTemplateSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as DaemonSetV1SpecTemplateSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as DaemonSetV1SpecTemplateSpecOs,
+	NodeTaintMetadataOutputReference as DaemonSetV1SpecTemplateSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResources as DaemonSetV1SpecTemplateSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as DaemonSetV1SpecTemplateSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as DaemonSetV1SpecTemplateSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as DaemonSetV1SpecTemplateSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as DaemonSetV1SpecTemplateSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as DaemonSetV1SpecTemplateSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as DaemonSetV1SpecTemplateSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as DaemonSetV1SpecTemplateSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as DaemonSetV1SpecTemplateSpec,
-    PodV1SpecOutputReference as DaemonSetV1SpecTemplateSpecOutputReference,
-    PodV1SpecDnsPolicy as DaemonSetV1SpecTemplateSpecDnsPolicy,
-    PodV1SpecRestartPolicy as DaemonSetV1SpecTemplateSpecRestartPolicy,
-    PodV1SpecAffinity as DaemonSetV1SpecTemplateSpecAffinity,
-    PodV1SpecAffinityOutputReference as DaemonSetV1SpecTemplateSpecAffinityOutputReference,
-    PodV1SpecContainer as DaemonSetV1SpecTemplateSpecContainer,
-    PodV1SpecContainerOutputReference as DaemonSetV1SpecTemplateSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as DaemonSetV1SpecTemplateSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as DaemonSetV1SpecTemplateSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as DaemonSetV1SpecTemplateSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as DaemonSetV1SpecTemplateSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as DaemonSetV1SpecTemplateSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as DaemonSetV1SpecTemplateSpecHostAliasesOutputReference,
-    PodV1SpecContainer as DaemonSetV1SpecTemplateSpecInitContainer,
-    PodV1SpecContainerOutputReference as DaemonSetV1SpecTemplateSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as DaemonSetV1SpecTemplateSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as DaemonSetV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as DaemonSetV1SpecTemplateSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as DaemonSetV1SpecTemplateSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as DaemonSetV1SpecTemplateSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as DaemonSetV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as DaemonSetV1SpecTemplateSpecToleration,
-    PodV1SpecTolerationOutputReference as DaemonSetV1SpecTemplateSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as DaemonSetV1SpecTemplateSpecTolerationEffect,
-    PodV1SpecTolerationOperator as DaemonSetV1SpecTemplateSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as DaemonSetV1SpecTemplateSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as DaemonSetV1SpecTemplateSpecVolume,
-    PodV1SpecVolumeOutputReference as DaemonSetV1SpecTemplateSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as DaemonSetV1SpecTemplateSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as DaemonSetV1SpecTemplateSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as DaemonSetV1SpecTemplateSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as DaemonSetV1SpecTemplateSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as DaemonSetV1SpecTemplateSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as DaemonSetV1SpecTemplateSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as DaemonSetV1SpecTemplateSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as DaemonSetV1SpecTemplateSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as DaemonSetV1SpecTemplateSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as DaemonSetV1SpecTemplateSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as DaemonSetV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as DaemonSetV1SpecTemplateSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as DaemonSetV1SpecTemplateSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as DaemonSetV1SpecTemplateSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as DaemonSetV1SpecTemplateSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as DaemonSetV1SpecTemplateSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as DaemonSetV1SpecTemplateSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as DaemonSetV1SpecTemplateSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as DaemonSetV1SpecTemplateSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as DaemonSetV1SpecTemplateSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as DaemonSetV1SpecTemplateSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as DaemonSetV1SpecTemplateSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as DaemonSetV1SpecTemplateSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as DaemonSetV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as DaemonSetV1SpecTemplateSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as DaemonSetV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as DaemonSetV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as DaemonSetV1SpecTemplateSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as DaemonSetV1SpecTemplateSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as DaemonSetV1SpecTemplateSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as DaemonSetV1SpecTemplateSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as DaemonSetV1SpecTemplateSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as DaemonSetV1SpecTemplateSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as DaemonSetV1SpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as DaemonSetV1SpecTemplateSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as DaemonSetV1SpecTemplateSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as DaemonSetV1SpecTemplateSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as DaemonSetV1SpecTemplateSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as DaemonSetV1SpecTemplateSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as DaemonSetV1SpecTemplateSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as DaemonSetV1SpecTemplateSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as DaemonSetV1SpecTemplateSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as DaemonSetV1SpecTemplateSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as DaemonSetV1SpecTemplateSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as DaemonSetV1SpecTemplateSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as DaemonSetV1SpecTemplateSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as DaemonSetV1SpecTemplateSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as DaemonSetV1SpecTemplateSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as DaemonSetV1SpecTemplateSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as DaemonSetV1SpecTemplateSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as DaemonSetV1SpecTemplateSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as DaemonSetV1SpecTemplateSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as DaemonSetV1SpecTemplateSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as DaemonSetV1SpecTemplateSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as DaemonSetV1SpecTemplateSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as DaemonSetV1SpecTemplateSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as DaemonSetV1SpecTemplateSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as DaemonSetV1SpecTemplateSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as DaemonSetV1SpecTemplateSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as DaemonSetV1SpecTemplateSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as DaemonSetV1SpecTemplateSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as DaemonSetV1SpecTemplateSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as DaemonSetV1SpecTemplateSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as DaemonSetV1SpecTemplateSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as DaemonSetV1SpecTemplateSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as DaemonSetV1SpecTemplateSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as DaemonSetV1SpecTemplateSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as DaemonSetV1SpecTemplateSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as DaemonSetV1SpecTemplateSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as DaemonSetV1SpecTemplateSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as DaemonSetV1SpecTemplateSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as DaemonSetV1SpecTemplateSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as DaemonSetV1SpecTemplateSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as DaemonSetV1SpecTemplateSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as DaemonSetV1SpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as DaemonSetV1SpecTemplateSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as DaemonSetV1SpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as DaemonSetV1SpecTemplateSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as DaemonSetV1SpecTemplateSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as DaemonSetV1SpecTemplateSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as DaemonSetV1SpecTemplateSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as DaemonSetV1SpecTemplateSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as DaemonSetV1SpecTemplateSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as DaemonSetV1SpecTemplateSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as DaemonSetV1SpecTemplateSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as DaemonSetV1SpecTemplateSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DaemonSetV1SpecTemplateSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DaemonSetV1SpecTemplateSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as DaemonSetV1SpecTemplateSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DaemonSetV1SpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DaemonSetV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DaemonSetV1SpecTemplateSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as DaemonSetV1SpecTemplateSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as DaemonSetV1SpecTemplateSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as DaemonSetV1SpecTemplateSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as DaemonSetV1SpecTemplateSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as DaemonSetV1SpecTemplateSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as DaemonSetV1SpecTemplateSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as DaemonSetV1SpecTemplateSpec,
+	PodV1SpecOutputReference as DaemonSetV1SpecTemplateSpecOutputReference,
+	PodV1SpecDnsPolicy as DaemonSetV1SpecTemplateSpecDnsPolicy,
+	PodV1SpecRestartPolicy as DaemonSetV1SpecTemplateSpecRestartPolicy,
+	PodV1SpecAffinity as DaemonSetV1SpecTemplateSpecAffinity,
+	PodV1SpecAffinityOutputReference as DaemonSetV1SpecTemplateSpecAffinityOutputReference,
+	PodV1SpecContainer as DaemonSetV1SpecTemplateSpecContainer,
+	PodV1SpecContainerOutputReference as DaemonSetV1SpecTemplateSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as DaemonSetV1SpecTemplateSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as DaemonSetV1SpecTemplateSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as DaemonSetV1SpecTemplateSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as DaemonSetV1SpecTemplateSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as DaemonSetV1SpecTemplateSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as DaemonSetV1SpecTemplateSpecHostAliasesOutputReference,
+	PodV1SpecContainer as DaemonSetV1SpecTemplateSpecInitContainer,
+	PodV1SpecContainerOutputReference as DaemonSetV1SpecTemplateSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as DaemonSetV1SpecTemplateSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as DaemonSetV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as DaemonSetV1SpecTemplateSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as DaemonSetV1SpecTemplateSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as DaemonSetV1SpecTemplateSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as DaemonSetV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as DaemonSetV1SpecTemplateSpecToleration,
+	PodV1SpecTolerationOutputReference as DaemonSetV1SpecTemplateSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as DaemonSetV1SpecTemplateSpecTolerationEffect,
+	PodV1SpecTolerationOperator as DaemonSetV1SpecTemplateSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as DaemonSetV1SpecTemplateSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as DaemonSetV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as DaemonSetV1SpecTemplateSpecVolume,
+	PodV1SpecVolumeOutputReference as DaemonSetV1SpecTemplateSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as DaemonSetV1SpecTemplateSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as DaemonSetV1SpecTemplateSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as DaemonSetV1SpecTemplateSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as DaemonSetV1SpecTemplateSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as DaemonSetV1SpecTemplateSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as DaemonSetV1SpecTemplateSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as DaemonSetV1SpecTemplateSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as DaemonSetV1SpecTemplateSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as DaemonSetV1SpecTemplateSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as DaemonSetV1SpecTemplateSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as DaemonSetV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as DaemonSetV1SpecTemplateSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as DaemonSetV1SpecTemplateSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as DaemonSetV1SpecTemplateSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as DaemonSetV1SpecTemplateSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as DaemonSetV1SpecTemplateSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as DaemonSetV1SpecTemplateSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as DaemonSetV1SpecTemplateSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as DaemonSetV1SpecTemplateSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as DaemonSetV1SpecTemplateSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as DaemonSetV1SpecTemplateSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as DaemonSetV1SpecTemplateSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as DaemonSetV1SpecTemplateSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as DaemonSetV1SpecTemplateSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as DaemonSetV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as DaemonSetV1SpecTemplateSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as DaemonSetV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as DaemonSetV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as DaemonSetV1SpecTemplateSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as DaemonSetV1SpecTemplateSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as DaemonSetV1SpecTemplateSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as DaemonSetV1SpecTemplateSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as DaemonSetV1SpecTemplateSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as DaemonSetV1SpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as DaemonSetV1SpecTemplateSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as DaemonSetV1SpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as DaemonSetV1SpecTemplateSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as DaemonSetV1SpecTemplateSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as DaemonSetV1SpecTemplateSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as DaemonSetV1SpecTemplateSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as DaemonSetV1SpecTemplateSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as DaemonSetV1SpecTemplateSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as DaemonSetV1SpecTemplateSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as DaemonSetV1SpecTemplateSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as DaemonSetV1SpecTemplateSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as DaemonSetV1SpecTemplateSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as DaemonSetV1SpecTemplateSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as DaemonSetV1SpecTemplateSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as DaemonSetV1SpecTemplateSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as DaemonSetV1SpecTemplateSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as DaemonSetV1SpecTemplateSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as DaemonSetV1SpecTemplateSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as DaemonSetV1SpecTemplateSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as DaemonSetV1SpecTemplateSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as DaemonSetV1SpecTemplateSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as DaemonSetV1SpecTemplateSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as DaemonSetV1SpecTemplateSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as DaemonSetV1SpecTemplateSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as DaemonSetV1SpecTemplateSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as DaemonSetV1SpecTemplateSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as DaemonSetV1SpecTemplateSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as DaemonSetV1SpecTemplateSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as DaemonSetV1SpecTemplateSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as DaemonSetV1SpecTemplateSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as DaemonSetV1SpecTemplateSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as DaemonSetV1SpecTemplateSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as DaemonSetV1SpecTemplateSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as DaemonSetV1SpecTemplateSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as DaemonSetV1SpecTemplateSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as DaemonSetV1SpecTemplateSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as DaemonSetV1SpecTemplateSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as DaemonSetV1SpecTemplateSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as DaemonSetV1SpecTemplateSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as DaemonSetV1SpecTemplateSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as DaemonSetV1SpecTemplateSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as DaemonSetV1SpecTemplateSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as DaemonSetV1SpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as DaemonSetV1SpecTemplateSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as DaemonSetV1SpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as DaemonSetV1SpecTemplateSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as DaemonSetV1SpecTemplateSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as DaemonSetV1SpecTemplateSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as DaemonSetV1SpecTemplateSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as DaemonSetV1SpecTemplateSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as DaemonSetV1SpecTemplateSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as DaemonSetV1SpecTemplateSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as DaemonSetV1SpecTemplateSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as DaemonSetV1SpecTemplateSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DaemonSetV1SpecTemplateSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DaemonSetV1SpecTemplateSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DaemonSetV1SpecTemplateSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as DaemonSetV1SpecTemplateSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DaemonSetV1SpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as DaemonSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DaemonSetV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DaemonSetV1SpecTemplateSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DaemonSetV1SpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as DaemonSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as DaemonSetV1SpecTemplateSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as DaemonSetV1SpecTemplateSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as DaemonSetV1SpecTemplateSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as DaemonSetV1SpecTemplateSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as DaemonSetV1SpecTemplateSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as DaemonSetV1SpecTemplateSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DaemonSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DaemonSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as DaemonSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DaemonSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DaemonSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as DaemonSetV1SpecTemplateSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as DaemonSetV1SpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as DaemonSetV1SpecTemplateSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as DaemonSetV1SpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
 };

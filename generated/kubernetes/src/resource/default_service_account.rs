@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_default_service_account` resource.
@@ -17,132 +17,126 @@ use super::super::required;
 pub struct DefaultServiceAccount(rt::Node);
 rt::root!(DefaultServiceAccount, DefaultServiceAccountConfig, R0 = required::metadata);
 
-impl rt::Element for DefaultServiceAccount {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_default_service_account";
+impl Element for DefaultServiceAccount {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_default_service_account";
 }
 
 impl rt::Identified for DefaultServiceAccount {
-    type Identity = DefaultServiceAccountIdentity;
+	type Identity = DefaultServiceAccountIdentity;
 }
 
 impl DefaultServiceAccount {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automount_service_account_token"),
-        rt::computed("default_secret_name"),
-        rt::computed("id"),
-        rt::optional("image_pull_secret").set().block::<DefaultServiceAccountImagePullSecretOutputReference>(),
-        rt::required("metadata").list().block::<DefaultServiceAccountMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Values(&["default"])])]),
-        rt::optional("secret").set().block::<DefaultServiceAccountImagePullSecretOutputReference>(),
-        rt::optional("timeouts").block::<DefaultServiceAccountTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automount_service_account_token"),
+		computed("default_secret_name"),
+		computed("id"),
+		optional("image_pull_secret").set().block::<DefaultServiceAccountImagePullSecretOutputReference>(),
+		required("metadata").list().block::<DefaultServiceAccountMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Values(&["default"])])]),
+		optional("secret").set().block::<DefaultServiceAccountImagePullSecretOutputReference>(),
+		optional("timeouts").block::<DefaultServiceAccountTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DefaultServiceAccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DefaultServiceAccountConfig>) -> Self { declare(stack, id, build) }
 
-    /// Enable automatic mounting of the service account token
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automount_service_account_token(&self) -> rt::Token<bool> { rt::get(self, "automount_service_account_token") }
+	/// Enable automatic mounting of the service account token
+	#[inline]
+	pub fn automount_service_account_token(&self) -> Token<bool> { get(self, "automount_service_account_token") }
 
-    /// Computed.
-    #[deprecated]
-    #[inline]
-    pub fn default_secret_name(&self) -> rt::Token<String> { rt::get(self, "default_secret_name") }
+	/// Computed.
+	#[deprecated]
+	#[inline]
+	pub fn default_secret_name(&self) -> Token<String> { get(self, "default_secret_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
-    /// this Service Account.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn image_pull_secret(&self) -> rt::List<DefaultServiceAccountImagePullSecretOutputReference> { rt::get(self, "image_pull_secret") }
+	/// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
+	/// this Service Account.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn image_pull_secret(&self) -> List<DefaultServiceAccountImagePullSecretOutputReference> { get(self, "image_pull_secret") }
 
-    /// Standard service account's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> DefaultServiceAccountMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard service account's metadata.
+	#[inline]
+	pub fn metadata(&self) -> DefaultServiceAccountMetadataOutputReference { get(self, "metadata") }
 
-    /// A list of secrets allowed to be used by pods running using this Service Account.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn secret(&self) -> rt::List<DefaultServiceAccountImagePullSecretOutputReference> { rt::get(self, "secret") }
+	/// A list of secrets allowed to be used by pods running using this Service Account.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn secret(&self) -> List<DefaultServiceAccountImagePullSecretOutputReference> { get(self, "secret") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DefaultServiceAccountTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DefaultServiceAccountTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DefaultServiceAccountConfig<(R0,)> {
-    /// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<DefaultServiceAccountMetadata>) -> DefaultServiceAccountConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<DefaultServiceAccountMetadata>) -> DefaultServiceAccountConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> DefaultServiceAccountConfig<S> {
-    /// Enable automatic mounting of the service account token
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automount_service_account_token(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "automount_service_account_token", value) }
+	/// Enable automatic mounting of the service account token
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automount_service_account_token(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "automount_service_account_token", value) }
 
-    /// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
-    /// this Service Account. More info: <https://kubernetes.io/docs/concepts/containers/images/#specifying-imagepullsecrets-on-a-pod>
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn image_pull_secret(self, build: impl rt::Build<DefaultServiceAccountImagePullSecret>) -> Self { rt::nest(self, "image_pull_secret", build) }
+	/// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
+	/// this Service Account. More info: <https://kubernetes.io/docs/concepts/containers/images/#specifying-imagepullsecrets-on-a-pod>
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn image_pull_secret(self, build: impl Build<DefaultServiceAccountImagePullSecret>) -> Self { nest(self, "image_pull_secret", build) }
 
-    /// Adds one `image_pull_secret` for each of `items`.
-    #[track_caller]
-    pub fn image_pull_secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DefaultServiceAccountImagePullSecret, I>) -> Self { rt::nest_each(self, "image_pull_secret", items, build) }
+	/// Adds one `image_pull_secret` for each of `items`.
+	#[track_caller]
+	pub fn image_pull_secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DefaultServiceAccountImagePullSecret, I>) -> Self { nest_each(self, "image_pull_secret", items, build) }
 
-    /// A list of secrets allowed to be used by pods running using this Service Account. More info: <https://kubernetes.io/docs/concepts/configuration/secret>
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn secret(self, build: impl rt::Build<DefaultServiceAccountImagePullSecret>) -> Self { rt::nest(self, "secret", build) }
+	/// A list of secrets allowed to be used by pods running using this Service Account. More info: <https://kubernetes.io/docs/concepts/configuration/secret>
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn secret(self, build: impl Build<DefaultServiceAccountImagePullSecret>) -> Self { nest(self, "secret", build) }
 
-    /// Adds one `secret` for each of `items`.
-    #[track_caller]
-    pub fn secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DefaultServiceAccountImagePullSecret, I>) -> Self { rt::nest_each(self, "secret", items, build) }
+	/// Adds one `secret` for each of `items`.
+	#[track_caller]
+	pub fn secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DefaultServiceAccountImagePullSecret, I>) -> Self { nest_each(self, "secret", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DefaultServiceAccountTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DefaultServiceAccountTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DefaultServiceAccountImagePullSecretList = rt::List<DefaultServiceAccountImagePullSecretOutputReference>;
-pub type DefaultServiceAccountSecretList = rt::List<DefaultServiceAccountSecretOutputReference>;
+pub type DefaultServiceAccountImagePullSecretList = List<DefaultServiceAccountImagePullSecretOutputReference>;
+pub type DefaultServiceAccountSecretList = List<DefaultServiceAccountSecretOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::default_service_account_v1::{
-    DefaultServiceAccountV1Metadata as DefaultServiceAccountMetadata,
-    DefaultServiceAccountV1MetadataOutputReference as DefaultServiceAccountMetadataOutputReference,
+	DefaultServiceAccountV1Metadata as DefaultServiceAccountMetadata,
+	DefaultServiceAccountV1MetadataOutputReference as DefaultServiceAccountMetadataOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Identity as DefaultServiceAccountIdentity,
-    JobV1IdentityOutputReference as DefaultServiceAccountIdentityOutputReference,
+	JobV1Identity as DefaultServiceAccountIdentity,
+	JobV1IdentityOutputReference as DefaultServiceAccountIdentityOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as DefaultServiceAccountTimeouts,
-    SecretV1TimeoutsOutputReference as DefaultServiceAccountTimeoutsOutputReference,
+	SecretV1Timeouts as DefaultServiceAccountTimeouts,
+	SecretV1TimeoutsOutputReference as DefaultServiceAccountTimeoutsOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as DefaultServiceAccountImagePullSecret,
-    ServiceAccountV1ImagePullSecretOutputReference as DefaultServiceAccountImagePullSecretOutputReference,
-    ServiceAccountV1ImagePullSecret as DefaultServiceAccountSecret,
-    ServiceAccountV1ImagePullSecretOutputReference as DefaultServiceAccountSecretOutputReference,
+	ServiceAccountV1ImagePullSecret as DefaultServiceAccountImagePullSecret,
+	ServiceAccountV1ImagePullSecretOutputReference as DefaultServiceAccountImagePullSecretOutputReference,
+	ServiceAccountV1ImagePullSecret as DefaultServiceAccountSecret,
+	ServiceAccountV1ImagePullSecretOutputReference as DefaultServiceAccountSecretOutputReference,
 };

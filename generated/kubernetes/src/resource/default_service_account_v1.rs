@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_default_service_account_v1` resource.
@@ -16,218 +16,212 @@ use super::super::required;
 pub struct DefaultServiceAccountV1(rt::Node);
 rt::root!(DefaultServiceAccountV1, DefaultServiceAccountV1Config, R0 = required::metadata);
 
-impl rt::Element for DefaultServiceAccountV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_default_service_account_v1";
+impl Element for DefaultServiceAccountV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_default_service_account_v1";
 }
 
 impl rt::Identified for DefaultServiceAccountV1 {
-    type Identity = DefaultServiceAccountV1Identity;
+	type Identity = DefaultServiceAccountV1Identity;
 }
 
 impl DefaultServiceAccountV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automount_service_account_token"),
-        rt::computed("default_secret_name"),
-        rt::computed("id"),
-        rt::optional("image_pull_secret").set().block::<DefaultServiceAccountV1ImagePullSecretOutputReference>(),
-        rt::required("metadata").list().block::<DefaultServiceAccountV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Values(&["default"])])]),
-        rt::optional("secret").set().block::<DefaultServiceAccountV1ImagePullSecretOutputReference>(),
-        rt::optional("timeouts").block::<DefaultServiceAccountV1TimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automount_service_account_token"),
+		computed("default_secret_name"),
+		computed("id"),
+		optional("image_pull_secret").set().block::<DefaultServiceAccountV1ImagePullSecretOutputReference>(),
+		required("metadata").list().block::<DefaultServiceAccountV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("name", &[rt::Rule::Values(&["default"])])]),
+		optional("secret").set().block::<DefaultServiceAccountV1ImagePullSecretOutputReference>(),
+		optional("timeouts").block::<DefaultServiceAccountV1TimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DefaultServiceAccountV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DefaultServiceAccountV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Enable automatic mounting of the service account token
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automount_service_account_token(&self) -> rt::Token<bool> { rt::get(self, "automount_service_account_token") }
+	/// Enable automatic mounting of the service account token
+	#[inline]
+	pub fn automount_service_account_token(&self) -> Token<bool> { get(self, "automount_service_account_token") }
 
-    /// Computed.
-    #[deprecated]
-    #[inline]
-    pub fn default_secret_name(&self) -> rt::Token<String> { rt::get(self, "default_secret_name") }
+	/// Computed.
+	#[deprecated]
+	#[inline]
+	pub fn default_secret_name(&self) -> Token<String> { get(self, "default_secret_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
-    /// this Service Account.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn image_pull_secret(&self) -> rt::List<DefaultServiceAccountV1ImagePullSecretOutputReference> { rt::get(self, "image_pull_secret") }
+	/// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
+	/// this Service Account.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn image_pull_secret(&self) -> List<DefaultServiceAccountV1ImagePullSecretOutputReference> { get(self, "image_pull_secret") }
 
-    /// Standard service account's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> DefaultServiceAccountV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard service account's metadata.
+	#[inline]
+	pub fn metadata(&self) -> DefaultServiceAccountV1MetadataOutputReference { get(self, "metadata") }
 
-    /// A list of secrets allowed to be used by pods running using this Service Account.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn secret(&self) -> rt::List<DefaultServiceAccountV1ImagePullSecretOutputReference> { rt::get(self, "secret") }
+	/// A list of secrets allowed to be used by pods running using this Service Account.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn secret(&self) -> List<DefaultServiceAccountV1ImagePullSecretOutputReference> { get(self, "secret") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DefaultServiceAccountV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DefaultServiceAccountV1TimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DefaultServiceAccountV1Config<(R0,)> {
-    /// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<DefaultServiceAccountV1Metadata>) -> DefaultServiceAccountV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<DefaultServiceAccountV1Metadata>) -> DefaultServiceAccountV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> DefaultServiceAccountV1Config<S> {
-    /// Enable automatic mounting of the service account token
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automount_service_account_token(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "automount_service_account_token", value) }
+	/// Enable automatic mounting of the service account token
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automount_service_account_token(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "automount_service_account_token", value) }
 
-    /// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
-    /// this Service Account. More info: <https://kubernetes.io/docs/concepts/containers/images/#specifying-imagepullsecrets-on-a-pod>
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn image_pull_secret(self, build: impl rt::Build<DefaultServiceAccountV1ImagePullSecret>) -> Self { rt::nest(self, "image_pull_secret", build) }
+	/// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
+	/// this Service Account. More info: <https://kubernetes.io/docs/concepts/containers/images/#specifying-imagepullsecrets-on-a-pod>
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn image_pull_secret(self, build: impl Build<DefaultServiceAccountV1ImagePullSecret>) -> Self { nest(self, "image_pull_secret", build) }
 
-    /// Adds one `image_pull_secret` for each of `items`.
-    #[track_caller]
-    pub fn image_pull_secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DefaultServiceAccountV1ImagePullSecret, I>) -> Self { rt::nest_each(self, "image_pull_secret", items, build) }
+	/// Adds one `image_pull_secret` for each of `items`.
+	#[track_caller]
+	pub fn image_pull_secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DefaultServiceAccountV1ImagePullSecret, I>) -> Self { nest_each(self, "image_pull_secret", items, build) }
 
-    /// A list of secrets allowed to be used by pods running using this Service Account. More info: <https://kubernetes.io/docs/concepts/configuration/secret>
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn secret(self, build: impl rt::Build<DefaultServiceAccountV1ImagePullSecret>) -> Self { rt::nest(self, "secret", build) }
+	/// A list of secrets allowed to be used by pods running using this Service Account. More info: <https://kubernetes.io/docs/concepts/configuration/secret>
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn secret(self, build: impl Build<DefaultServiceAccountV1ImagePullSecret>) -> Self { nest(self, "secret", build) }
 
-    /// Adds one `secret` for each of `items`.
-    #[track_caller]
-    pub fn secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DefaultServiceAccountV1ImagePullSecret, I>) -> Self { rt::nest_each(self, "secret", items, build) }
+	/// Adds one `secret` for each of `items`.
+	#[track_caller]
+	pub fn secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DefaultServiceAccountV1ImagePullSecret, I>) -> Self { nest_each(self, "secret", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DefaultServiceAccountV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DefaultServiceAccountV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DefaultServiceAccountV1MetadataOutputReference, DefaultServiceAccountV1Metadata);
 
 impl<S> DefaultServiceAccountV1Metadata<S> {
-    /// An unstructured key value map stored with the service account that may be used to store arbitrary metadata.
-    /// More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/>
-    ///
-    /// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// An unstructured key value map stored with the service account that may be used to store arbitrary metadata.
+	/// More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/>
+	///
+	/// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) the service
-    /// account. May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
-    ///
-    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
-    ///
-    /// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) the service
+	/// account. May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
+	///
+	/// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+	///
+	/// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Name of the service account, must be unique. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Takes no empty text.
-    ///
-    /// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the service account, must be unique. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Takes no empty text.
+	///
+	/// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Namespace defines the space within which name of the service account must be unique.
-    ///
-    /// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// Namespace defines the space within which name of the service account must be unique.
+	///
+	/// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 }
 
 impl DefaultServiceAccountV1MetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("generation"),
-        rt::optional("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
-        rt::optional("name").rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("namespace"),
-        rt::computed("resource_version"),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("generation"),
+		optional("labels").map().rules(&[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63)]),
+		optional("name").rules(&[rt::Rule::Length(1, 0)]),
+		optional("namespace"),
+		computed("resource_version"),
+		computed("uid"),
+	];
 
-    /// An unstructured key value map stored with the service account that may be used to store arbitrary metadata.
-    ///
-    /// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// An unstructured key value map stored with the service account that may be used to store arbitrary metadata.
+	///
+	/// The description is that of `kubernetes_default_service_account_v1.metadata`.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// A sequence number representing a specific generation of the desired state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// A sequence number representing a specific generation of the desired state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) the service
-    /// account.
-    ///
-    /// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) the service
+	/// account.
+	///
+	/// The description is that of `kubernetes_default_service_account_v1.metadata`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Name of the service account, must be unique.
-    ///
-    /// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the service account, must be unique.
+	///
+	/// The description is that of `kubernetes_default_service_account_v1.metadata`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Namespace defines the space within which name of the service account must be unique.
-    ///
-    /// Optional. The description is that of `kubernetes_default_service_account_v1.metadata`.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Namespace defines the space within which name of the service account must be unique.
+	///
+	/// The description is that of `kubernetes_default_service_account_v1.metadata`.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// An opaque value that represents the internal version of this service account that can be used by clients to
-    /// determine when service account has changed. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency>
-    ///
-    /// Computed. The description is that of `kubernetes_default_service_account_v1.metadata`.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resource_version") }
+	/// An opaque value that represents the internal version of this service account that can be used by clients to
+	/// determine when service account has changed. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency>
+	///
+	/// Computed. The description is that of `kubernetes_default_service_account_v1.metadata`.
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resource_version") }
 
-    /// The unique in time and space value for this service account. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#uids>
-    ///
-    /// Computed. The description is that of `kubernetes_default_service_account_v1.metadata`.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique in time and space value for this service account. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#uids>
+	///
+	/// Computed. The description is that of `kubernetes_default_service_account_v1.metadata`.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DefaultServiceAccountV1ImagePullSecretList = rt::List<DefaultServiceAccountV1ImagePullSecretOutputReference>;
-pub type DefaultServiceAccountV1SecretList = rt::List<DefaultServiceAccountV1SecretOutputReference>;
+pub type DefaultServiceAccountV1ImagePullSecretList = List<DefaultServiceAccountV1ImagePullSecretOutputReference>;
+pub type DefaultServiceAccountV1SecretList = List<DefaultServiceAccountV1SecretOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Identity as DefaultServiceAccountV1Identity,
-    JobV1IdentityOutputReference as DefaultServiceAccountV1IdentityOutputReference,
+	JobV1Identity as DefaultServiceAccountV1Identity,
+	JobV1IdentityOutputReference as DefaultServiceAccountV1IdentityOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as DefaultServiceAccountV1Timeouts,
-    SecretV1TimeoutsOutputReference as DefaultServiceAccountV1TimeoutsOutputReference,
+	SecretV1Timeouts as DefaultServiceAccountV1Timeouts,
+	SecretV1TimeoutsOutputReference as DefaultServiceAccountV1TimeoutsOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as DefaultServiceAccountV1ImagePullSecret,
-    ServiceAccountV1ImagePullSecretOutputReference as DefaultServiceAccountV1ImagePullSecretOutputReference,
-    ServiceAccountV1ImagePullSecret as DefaultServiceAccountV1Secret,
-    ServiceAccountV1ImagePullSecretOutputReference as DefaultServiceAccountV1SecretOutputReference,
+	ServiceAccountV1ImagePullSecret as DefaultServiceAccountV1ImagePullSecret,
+	ServiceAccountV1ImagePullSecretOutputReference as DefaultServiceAccountV1ImagePullSecretOutputReference,
+	ServiceAccountV1ImagePullSecret as DefaultServiceAccountV1Secret,
+	ServiceAccountV1ImagePullSecretOutputReference as DefaultServiceAccountV1SecretOutputReference,
 };

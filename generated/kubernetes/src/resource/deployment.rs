@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_deployment` resource.
@@ -19,639 +19,631 @@ use super::super::required;
 pub struct Deployment(rt::Node);
 rt::root!(Deployment, DeploymentConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for Deployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_deployment";
+impl Element for Deployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_deployment";
 }
 
 impl rt::Identified for Deployment {
-    type Identity = DeploymentIdentity;
+	type Identity = DeploymentIdentity;
 }
 
 impl Deployment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<DeploymentMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<DeploymentSpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("strategy", &[ rt::Rule::Within("rolling_update", &[ rt::Rule::Within("max_surge", &[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), ]), rt::Rule::Within("max_unavailable", &[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), ]), ]), rt::Rule::Within("type", &[rt::Rule::Values(&["Recreate", "RollingUpdate"])]), ]), rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), rt::Rule::Within("restart_policy", &[rt::Rule::Values(&["Always"])]), ]), ]), ]),
-        rt::optional("timeouts").block::<DeploymentTimeoutsOutputReference>(),
-        rt::optional("wait_for_rollout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<DeploymentMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<DeploymentSpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("strategy", &[rt::Rule::Within("rolling_update", &[rt::Rule::Within("max_surge", &[rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~")]), rt::Rule::Within("max_unavailable", &[rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~")])]), rt::Rule::Within("type", &[rt::Rule::Values(&["Recreate", "RollingUpdate"])])]), rt::Rule::Within("template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])]), rt::Rule::Within("restart_policy", &[rt::Rule::Values(&["Always"])])])])]),
+		optional("timeouts").block::<DeploymentTimeoutsOutputReference>(),
+		optional("wait_for_rollout"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard deployment's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> DeploymentMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard deployment's metadata.
+	#[inline]
+	pub fn metadata(&self) -> DeploymentMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the specification of the desired behavior of the deployment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> DeploymentSpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the specification of the desired behavior of the deployment.
+	#[inline]
+	pub fn spec(&self) -> DeploymentSpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DeploymentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Wait for the rollout of the deployment to complete.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_rollout(&self) -> rt::Token<bool> { rt::get(self, "wait_for_rollout") }
+	/// Wait for the rollout of the deployment to complete.
+	#[inline]
+	pub fn wait_for_rollout(&self) -> Token<bool> { get(self, "wait_for_rollout") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DeploymentConfig<(R0, R1)> {
-    /// Standard deployment's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<DeploymentMetadata>) -> DeploymentConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard deployment's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<DeploymentMetadata>) -> DeploymentConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the specification of the desired behavior of the deployment. More info: <https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.9/#deployment-v1-apps>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<DeploymentSpec>) -> DeploymentConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the specification of the desired behavior of the deployment. More info: <https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.9/#deployment-v1-apps>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<DeploymentSpec>) -> DeploymentConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> DeploymentConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Wait for the rollout of the deployment to complete. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_rollout(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_rollout", value) }
+	/// Wait for the rollout of the deployment to complete. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_rollout(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_rollout", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DeploymentSpecSelectorMatchExpressionsList = rt::List<DeploymentSpecSelectorMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerList = rt::List<DeploymentSpecTemplateSpecContainerOutputReference>;
-pub type DeploymentSpecTemplateSpecHostAliasesList = rt::List<DeploymentSpecTemplateSpecHostAliasesOutputReference>;
-pub type DeploymentSpecTemplateSpecImagePullSecretsList = rt::List<DeploymentSpecTemplateSpecImagePullSecretsOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerList = rt::List<DeploymentSpecTemplateSpecInitContainerOutputReference>;
-pub type DeploymentSpecTemplateSpecReadinessGateList = rt::List<DeploymentSpecTemplateSpecReadinessGateOutputReference>;
-pub type DeploymentSpecTemplateSpecTolerationList = rt::List<DeploymentSpecTemplateSpecTolerationOutputReference>;
-pub type DeploymentSpecTemplateSpecTopologySpreadConstraintList = rt::List<DeploymentSpecTemplateSpecTopologySpreadConstraintOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeList = rt::List<DeploymentSpecTemplateSpecVolumeOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerEnvList = rt::List<DeploymentSpecTemplateSpecContainerEnvOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerEnvFromList = rt::List<DeploymentSpecTemplateSpecContainerEnvFromOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerPortList = rt::List<DeploymentSpecTemplateSpecContainerPortOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerVolumeDeviceList = rt::List<DeploymentSpecTemplateSpecContainerVolumeDeviceOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerVolumeMountList = rt::List<DeploymentSpecTemplateSpecContainerVolumeMountOutputReference>;
-pub type DeploymentSpecTemplateSpecDnsConfigOptionList = rt::List<DeploymentSpecTemplateSpecDnsConfigOptionOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerEnvList = rt::List<DeploymentSpecTemplateSpecInitContainerEnvOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerEnvFromList = rt::List<DeploymentSpecTemplateSpecInitContainerEnvFromOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerPortList = rt::List<DeploymentSpecTemplateSpecInitContainerPortOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerVolumeDeviceList = rt::List<DeploymentSpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerVolumeMountList = rt::List<DeploymentSpecTemplateSpecInitContainerVolumeMountOutputReference>;
-pub type DeploymentSpecTemplateSpecSecurityContextSysctlList = rt::List<DeploymentSpecTemplateSpecSecurityContextSysctlOutputReference>;
-pub type DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorList = rt::List<DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeProjectedList = rt::List<DeploymentSpecTemplateSpecVolumeProjectedOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerLifecyclePostStartList = rt::List<DeploymentSpecTemplateSpecContainerLifecyclePostStartOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerLifecyclePreStopList = rt::List<DeploymentSpecTemplateSpecContainerLifecyclePreStopOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerLivenessProbeGrpcList = rt::List<DeploymentSpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerLivenessProbeTcpSocketList = rt::List<DeploymentSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerReadinessProbeGrpcList = rt::List<DeploymentSpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerReadinessProbeTcpSocketList = rt::List<DeploymentSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerStartupProbeGrpcList = rt::List<DeploymentSpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerStartupProbeTcpSocketList = rt::List<DeploymentSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerLifecyclePostStartList = rt::List<DeploymentSpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerLifecyclePreStopList = rt::List<DeploymentSpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerLivenessProbeGrpcList = rt::List<DeploymentSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerLivenessProbeTcpSocketList = rt::List<DeploymentSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerReadinessProbeGrpcList = rt::List<DeploymentSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerReadinessProbeTcpSocketList = rt::List<DeploymentSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerStartupProbeGrpcList = rt::List<DeploymentSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerStartupProbeTcpSocketList = rt::List<DeploymentSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeConfigMapItemsList = rt::List<DeploymentSpecTemplateSpecVolumeConfigMapItemsOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeDownwardApiItemsList = rt::List<DeploymentSpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesList = rt::List<DeploymentSpecTemplateSpecVolumeProjectedSourcesOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeSecretItemsList = rt::List<DeploymentSpecTemplateSpecVolumeSecretItemsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerLifecyclePostStartTcpSocketList = rt::List<DeploymentSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerLifecyclePreStopTcpSocketList = rt::List<DeploymentSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<DeploymentSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<DeploymentSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<DeploymentSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapList = rt::List<DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretList = rt::List<DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretItemsList = rt::List<DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecSelectorMatchExpressionsList = List<DeploymentSpecSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerList = List<DeploymentSpecTemplateSpecContainerOutputReference>;
+pub type DeploymentSpecTemplateSpecHostAliasesList = List<DeploymentSpecTemplateSpecHostAliasesOutputReference>;
+pub type DeploymentSpecTemplateSpecImagePullSecretsList = List<DeploymentSpecTemplateSpecImagePullSecretsOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerList = List<DeploymentSpecTemplateSpecInitContainerOutputReference>;
+pub type DeploymentSpecTemplateSpecReadinessGateList = List<DeploymentSpecTemplateSpecReadinessGateOutputReference>;
+pub type DeploymentSpecTemplateSpecTolerationList = List<DeploymentSpecTemplateSpecTolerationOutputReference>;
+pub type DeploymentSpecTemplateSpecTopologySpreadConstraintList = List<DeploymentSpecTemplateSpecTopologySpreadConstraintOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeList = List<DeploymentSpecTemplateSpecVolumeOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerEnvList = List<DeploymentSpecTemplateSpecContainerEnvOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerEnvFromList = List<DeploymentSpecTemplateSpecContainerEnvFromOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerPortList = List<DeploymentSpecTemplateSpecContainerPortOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerVolumeDeviceList = List<DeploymentSpecTemplateSpecContainerVolumeDeviceOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerVolumeMountList = List<DeploymentSpecTemplateSpecContainerVolumeMountOutputReference>;
+pub type DeploymentSpecTemplateSpecDnsConfigOptionList = List<DeploymentSpecTemplateSpecDnsConfigOptionOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerEnvList = List<DeploymentSpecTemplateSpecInitContainerEnvOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerEnvFromList = List<DeploymentSpecTemplateSpecInitContainerEnvFromOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerPortList = List<DeploymentSpecTemplateSpecInitContainerPortOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerVolumeDeviceList = List<DeploymentSpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerVolumeMountList = List<DeploymentSpecTemplateSpecInitContainerVolumeMountOutputReference>;
+pub type DeploymentSpecTemplateSpecSecurityContextSysctlList = List<DeploymentSpecTemplateSpecSecurityContextSysctlOutputReference>;
+pub type DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorList = List<DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeProjectedList = List<DeploymentSpecTemplateSpecVolumeProjectedOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerLifecyclePostStartList = List<DeploymentSpecTemplateSpecContainerLifecyclePostStartOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerLifecyclePreStopList = List<DeploymentSpecTemplateSpecContainerLifecyclePreStopOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerLivenessProbeGrpcList = List<DeploymentSpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerLivenessProbeTcpSocketList = List<DeploymentSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerReadinessProbeGrpcList = List<DeploymentSpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerReadinessProbeTcpSocketList = List<DeploymentSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerStartupProbeGrpcList = List<DeploymentSpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerStartupProbeTcpSocketList = List<DeploymentSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerLifecyclePostStartList = List<DeploymentSpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerLifecyclePreStopList = List<DeploymentSpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerLivenessProbeGrpcList = List<DeploymentSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerLivenessProbeTcpSocketList = List<DeploymentSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerReadinessProbeGrpcList = List<DeploymentSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerReadinessProbeTcpSocketList = List<DeploymentSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerStartupProbeGrpcList = List<DeploymentSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerStartupProbeTcpSocketList = List<DeploymentSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeConfigMapItemsList = List<DeploymentSpecTemplateSpecVolumeConfigMapItemsOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeDownwardApiItemsList = List<DeploymentSpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesList = List<DeploymentSpecTemplateSpecVolumeProjectedSourcesOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeSecretItemsList = List<DeploymentSpecTemplateSpecVolumeSecretItemsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerLifecyclePostStartTcpSocketList = List<DeploymentSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerLifecyclePreStopTcpSocketList = List<DeploymentSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = List<DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = List<DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = List<DeploymentSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = List<DeploymentSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = List<DeploymentSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapList = List<DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretList = List<DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = List<DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = List<DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretItemsList = List<DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::daemon_set_v1::{
-    DaemonSetV1SpecStrategy as DeploymentSpecStrategy,
-    DaemonSetV1SpecStrategyOutputReference as DeploymentSpecStrategyOutputReference,
-    DaemonSetV1SpecStrategyType as DeploymentSpecStrategyType,
-    DaemonSetV1SpecStrategyRollingUpdate as DeploymentSpecStrategyRollingUpdate,
-    DaemonSetV1SpecStrategyRollingUpdateOutputReference as DeploymentSpecStrategyRollingUpdateOutputReference,
+	DaemonSetV1SpecStrategy as DeploymentSpecStrategy,
+	DaemonSetV1SpecStrategyOutputReference as DeploymentSpecStrategyOutputReference,
+	DaemonSetV1SpecStrategyType as DeploymentSpecStrategyType,
+	DaemonSetV1SpecStrategyRollingUpdate as DeploymentSpecStrategyRollingUpdate,
+	DaemonSetV1SpecStrategyRollingUpdateOutputReference as DeploymentSpecStrategyRollingUpdateOutputReference,
 };
 pub use super::deployment_v1::{
-    DeploymentV1Spec as DeploymentSpec,
-    DeploymentV1SpecOutputReference as DeploymentSpecOutputReference,
-    DeploymentV1SpecTemplate as DeploymentSpecTemplate,
-    DeploymentV1SpecTemplateOutputReference as DeploymentSpecTemplateOutputReference,
+	DeploymentV1Spec as DeploymentSpec,
+	DeploymentV1SpecOutputReference as DeploymentSpecOutputReference,
+	DeploymentV1SpecTemplate as DeploymentSpecTemplate,
+	DeploymentV1SpecTemplateOutputReference as DeploymentSpecTemplateOutputReference,
 };
 pub use super::env::{
-    EnvEnv as DeploymentSpecTemplateSpecContainerEnv,
-    EnvEnvOutputReference as DeploymentSpecTemplateSpecContainerEnvOutputReference,
-    EnvEnv as DeploymentSpecTemplateSpecInitContainerEnv,
-    EnvEnvOutputReference as DeploymentSpecTemplateSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as DeploymentSpecTemplateSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as DeploymentSpecTemplateSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as DeploymentSpecTemplateSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as DeploymentSpecTemplateSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DeploymentSpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentSpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as DeploymentSpecTemplateSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DeploymentSpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as DeploymentSpecTemplateSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as DeploymentSpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DeploymentSpecTemplateSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentSpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DeploymentSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as DeploymentSpecTemplateSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as DeploymentSpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DeploymentSpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as DeploymentSpecTemplateSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DeploymentSpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as DeploymentSpecTemplateSpecContainerEnv,
+	EnvEnvOutputReference as DeploymentSpecTemplateSpecContainerEnvOutputReference,
+	EnvEnv as DeploymentSpecTemplateSpecInitContainerEnv,
+	EnvEnvOutputReference as DeploymentSpecTemplateSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as DeploymentSpecTemplateSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as DeploymentSpecTemplateSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as DeploymentSpecTemplateSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as DeploymentSpecTemplateSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DeploymentSpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentSpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as DeploymentSpecTemplateSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DeploymentSpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as DeploymentSpecTemplateSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as DeploymentSpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DeploymentSpecTemplateSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentSpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DeploymentSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as DeploymentSpecTemplateSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as DeploymentSpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DeploymentSpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as DeploymentSpecTemplateSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DeploymentSpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as DeploymentMetadata,
-    JobV1MetadataOutputReference as DeploymentMetadataOutputReference,
-    JobV1Timeouts as DeploymentTimeouts,
-    JobV1TimeoutsOutputReference as DeploymentTimeoutsOutputReference,
-    JobV1SpecSelector as DeploymentSpecSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecSelectorMatchExpressionsOutputReference,
-    JobV1Metadata as DeploymentSpecTemplateMetadata,
-    JobV1MetadataOutputReference as DeploymentSpecTemplateMetadataOutputReference,
-    JobV1SpecSelector as DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1Identity as DeploymentIdentity,
-    JobV1IdentityOutputReference as DeploymentIdentityOutputReference,
+	JobV1Metadata as DeploymentMetadata,
+	JobV1MetadataOutputReference as DeploymentMetadataOutputReference,
+	JobV1Timeouts as DeploymentTimeouts,
+	JobV1TimeoutsOutputReference as DeploymentTimeoutsOutputReference,
+	JobV1SpecSelector as DeploymentSpecSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as DeploymentSpecTemplateMetadata,
+	JobV1MetadataOutputReference as DeploymentSpecTemplateMetadataOutputReference,
+	JobV1SpecSelector as DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Identity as DeploymentIdentity,
+	JobV1IdentityOutputReference as DeploymentIdentityOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as DeploymentSpecTemplateSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as DeploymentSpecTemplateSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as DeploymentSpecTemplateSpecOs,
-    NodeTaintMetadataOutputReference as DeploymentSpecTemplateSpecOsOutputReference,
+	NodeTaintMetadata as DeploymentSpecTemplateSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as DeploymentSpecTemplateSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as DeploymentSpecTemplateSpecOs,
+	NodeTaintMetadataOutputReference as DeploymentSpecTemplateSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResources as DeploymentSpecTemplateSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentSpecTemplateSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as DeploymentSpecTemplateSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentSpecTemplateSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as DeploymentSpecTemplateSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentSpecTemplateSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as DeploymentSpecTemplateSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentSpecTemplateSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as DeploymentSpecTemplateSpec,
-    PodV1SpecOutputReference as DeploymentSpecTemplateSpecOutputReference,
-    PodV1SpecDnsPolicy as DeploymentSpecTemplateSpecDnsPolicy,
-    PodV1SpecRestartPolicy as DeploymentSpecTemplateSpecRestartPolicy,
-    PodV1SpecAffinity as DeploymentSpecTemplateSpecAffinity,
-    PodV1SpecAffinityOutputReference as DeploymentSpecTemplateSpecAffinityOutputReference,
-    PodV1SpecContainer as DeploymentSpecTemplateSpecContainer,
-    PodV1SpecContainerOutputReference as DeploymentSpecTemplateSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as DeploymentSpecTemplateSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as DeploymentSpecTemplateSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as DeploymentSpecTemplateSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as DeploymentSpecTemplateSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as DeploymentSpecTemplateSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as DeploymentSpecTemplateSpecHostAliasesOutputReference,
-    PodV1SpecContainer as DeploymentSpecTemplateSpecInitContainer,
-    PodV1SpecContainerOutputReference as DeploymentSpecTemplateSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as DeploymentSpecTemplateSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as DeploymentSpecTemplateSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as DeploymentSpecTemplateSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as DeploymentSpecTemplateSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as DeploymentSpecTemplateSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as DeploymentSpecTemplateSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as DeploymentSpecTemplateSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as DeploymentSpecTemplateSpecToleration,
-    PodV1SpecTolerationOutputReference as DeploymentSpecTemplateSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as DeploymentSpecTemplateSpecTolerationEffect,
-    PodV1SpecTolerationOperator as DeploymentSpecTemplateSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as DeploymentSpecTemplateSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as DeploymentSpecTemplateSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as DeploymentSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as DeploymentSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as DeploymentSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as DeploymentSpecTemplateSpecVolume,
-    PodV1SpecVolumeOutputReference as DeploymentSpecTemplateSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as DeploymentSpecTemplateSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as DeploymentSpecTemplateSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as DeploymentSpecTemplateSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as DeploymentSpecTemplateSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as DeploymentSpecTemplateSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as DeploymentSpecTemplateSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as DeploymentSpecTemplateSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as DeploymentSpecTemplateSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as DeploymentSpecTemplateSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as DeploymentSpecTemplateSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as DeploymentSpecTemplateSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as DeploymentSpecTemplateSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as DeploymentSpecTemplateSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as DeploymentSpecTemplateSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as DeploymentSpecTemplateSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as DeploymentSpecTemplateSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as DeploymentSpecTemplateSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as DeploymentSpecTemplateSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as DeploymentSpecTemplateSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as DeploymentSpecTemplateSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as DeploymentSpecTemplateSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as DeploymentSpecTemplateSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as DeploymentSpecTemplateSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as DeploymentSpecTemplateSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as DeploymentSpecTemplateSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as DeploymentSpecTemplateSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as DeploymentSpecTemplateSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as DeploymentSpecTemplateSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as DeploymentSpecTemplateSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as DeploymentSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as DeploymentSpecTemplateSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as DeploymentSpecTemplateSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as DeploymentSpecTemplateSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as DeploymentSpecTemplateSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as DeploymentSpecTemplateSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as DeploymentSpecTemplateSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as DeploymentSpecTemplateSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as DeploymentSpecTemplateSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as DeploymentSpecTemplateSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as DeploymentSpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as DeploymentSpecTemplateSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as DeploymentSpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as DeploymentSpecTemplateSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as DeploymentSpecTemplateSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as DeploymentSpecTemplateSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as DeploymentSpecTemplateSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as DeploymentSpecTemplateSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as DeploymentSpecTemplateSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as DeploymentSpecTemplateSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as DeploymentSpecTemplateSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as DeploymentSpecTemplateSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as DeploymentSpecTemplateSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as DeploymentSpecTemplateSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as DeploymentSpecTemplateSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as DeploymentSpecTemplateSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as DeploymentSpecTemplateSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as DeploymentSpecTemplateSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as DeploymentSpecTemplateSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as DeploymentSpecTemplateSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as DeploymentSpecTemplateSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as DeploymentSpecTemplateSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as DeploymentSpecTemplateSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as DeploymentSpecTemplateSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as DeploymentSpecTemplateSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as DeploymentSpecTemplateSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as DeploymentSpecTemplateSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as DeploymentSpecTemplateSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as DeploymentSpecTemplateSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as DeploymentSpecTemplateSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as DeploymentSpecTemplateSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as DeploymentSpecTemplateSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as DeploymentSpecTemplateSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as DeploymentSpecTemplateSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as DeploymentSpecTemplateSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as DeploymentSpecTemplateSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as DeploymentSpecTemplateSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as DeploymentSpecTemplateSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as DeploymentSpecTemplateSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as DeploymentSpecTemplateSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as DeploymentSpecTemplateSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as DeploymentSpecTemplateSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as DeploymentSpecTemplateSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as DeploymentSpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as DeploymentSpecTemplateSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as DeploymentSpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as DeploymentSpecTemplateSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as DeploymentSpecTemplateSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as DeploymentSpecTemplateSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as DeploymentSpecTemplateSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as DeploymentSpecTemplateSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as DeploymentSpecTemplateSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as DeploymentSpecTemplateSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as DeploymentSpecTemplateSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as DeploymentSpecTemplateSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as DeploymentSpecTemplateSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DeploymentSpecTemplateSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentSpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DeploymentSpecTemplateSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentSpecTemplateSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DeploymentSpecTemplateSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DeploymentSpecTemplateSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as DeploymentSpecTemplateSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DeploymentSpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as DeploymentSpecTemplateSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as DeploymentSpecTemplateSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as DeploymentSpecTemplateSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DeploymentSpecTemplateSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DeploymentSpecTemplateSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DeploymentSpecTemplateSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DeploymentSpecTemplateSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as DeploymentSpecTemplateSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DeploymentSpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as DeploymentSpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as DeploymentSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as DeploymentSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as DeploymentSpecTemplateSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentSpecTemplateSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as DeploymentSpecTemplateSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentSpecTemplateSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as DeploymentSpecTemplateSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as DeploymentSpecTemplateSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as DeploymentSpecTemplateSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentSpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as DeploymentSpecTemplateSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as DeploymentSpecTemplateSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentSpecTemplateSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as DeploymentSpecTemplateSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentSpecTemplateSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DeploymentSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DeploymentSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as DeploymentSpecTemplateSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as DeploymentSpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as DeploymentSpecTemplateSpec,
+	PodV1SpecOutputReference as DeploymentSpecTemplateSpecOutputReference,
+	PodV1SpecDnsPolicy as DeploymentSpecTemplateSpecDnsPolicy,
+	PodV1SpecRestartPolicy as DeploymentSpecTemplateSpecRestartPolicy,
+	PodV1SpecAffinity as DeploymentSpecTemplateSpecAffinity,
+	PodV1SpecAffinityOutputReference as DeploymentSpecTemplateSpecAffinityOutputReference,
+	PodV1SpecContainer as DeploymentSpecTemplateSpecContainer,
+	PodV1SpecContainerOutputReference as DeploymentSpecTemplateSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as DeploymentSpecTemplateSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as DeploymentSpecTemplateSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as DeploymentSpecTemplateSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as DeploymentSpecTemplateSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as DeploymentSpecTemplateSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as DeploymentSpecTemplateSpecHostAliasesOutputReference,
+	PodV1SpecContainer as DeploymentSpecTemplateSpecInitContainer,
+	PodV1SpecContainerOutputReference as DeploymentSpecTemplateSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as DeploymentSpecTemplateSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as DeploymentSpecTemplateSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as DeploymentSpecTemplateSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as DeploymentSpecTemplateSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as DeploymentSpecTemplateSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as DeploymentSpecTemplateSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as DeploymentSpecTemplateSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as DeploymentSpecTemplateSpecToleration,
+	PodV1SpecTolerationOutputReference as DeploymentSpecTemplateSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as DeploymentSpecTemplateSpecTolerationEffect,
+	PodV1SpecTolerationOperator as DeploymentSpecTemplateSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as DeploymentSpecTemplateSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as DeploymentSpecTemplateSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as DeploymentSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as DeploymentSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as DeploymentSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as DeploymentSpecTemplateSpecVolume,
+	PodV1SpecVolumeOutputReference as DeploymentSpecTemplateSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as DeploymentSpecTemplateSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as DeploymentSpecTemplateSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as DeploymentSpecTemplateSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as DeploymentSpecTemplateSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as DeploymentSpecTemplateSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as DeploymentSpecTemplateSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as DeploymentSpecTemplateSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as DeploymentSpecTemplateSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as DeploymentSpecTemplateSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as DeploymentSpecTemplateSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as DeploymentSpecTemplateSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as DeploymentSpecTemplateSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as DeploymentSpecTemplateSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as DeploymentSpecTemplateSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as DeploymentSpecTemplateSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as DeploymentSpecTemplateSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as DeploymentSpecTemplateSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as DeploymentSpecTemplateSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as DeploymentSpecTemplateSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as DeploymentSpecTemplateSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as DeploymentSpecTemplateSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as DeploymentSpecTemplateSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as DeploymentSpecTemplateSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as DeploymentSpecTemplateSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as DeploymentSpecTemplateSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as DeploymentSpecTemplateSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as DeploymentSpecTemplateSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as DeploymentSpecTemplateSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as DeploymentSpecTemplateSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as DeploymentSpecTemplateSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as DeploymentSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as DeploymentSpecTemplateSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as DeploymentSpecTemplateSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as DeploymentSpecTemplateSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as DeploymentSpecTemplateSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as DeploymentSpecTemplateSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as DeploymentSpecTemplateSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as DeploymentSpecTemplateSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as DeploymentSpecTemplateSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as DeploymentSpecTemplateSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as DeploymentSpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as DeploymentSpecTemplateSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as DeploymentSpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as DeploymentSpecTemplateSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as DeploymentSpecTemplateSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as DeploymentSpecTemplateSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as DeploymentSpecTemplateSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as DeploymentSpecTemplateSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as DeploymentSpecTemplateSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as DeploymentSpecTemplateSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as DeploymentSpecTemplateSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as DeploymentSpecTemplateSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as DeploymentSpecTemplateSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as DeploymentSpecTemplateSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as DeploymentSpecTemplateSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as DeploymentSpecTemplateSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as DeploymentSpecTemplateSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as DeploymentSpecTemplateSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as DeploymentSpecTemplateSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as DeploymentSpecTemplateSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as DeploymentSpecTemplateSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as DeploymentSpecTemplateSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as DeploymentSpecTemplateSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as DeploymentSpecTemplateSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as DeploymentSpecTemplateSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as DeploymentSpecTemplateSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as DeploymentSpecTemplateSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as DeploymentSpecTemplateSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as DeploymentSpecTemplateSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as DeploymentSpecTemplateSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as DeploymentSpecTemplateSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as DeploymentSpecTemplateSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as DeploymentSpecTemplateSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as DeploymentSpecTemplateSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as DeploymentSpecTemplateSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as DeploymentSpecTemplateSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as DeploymentSpecTemplateSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as DeploymentSpecTemplateSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as DeploymentSpecTemplateSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as DeploymentSpecTemplateSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as DeploymentSpecTemplateSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as DeploymentSpecTemplateSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as DeploymentSpecTemplateSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as DeploymentSpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as DeploymentSpecTemplateSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as DeploymentSpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as DeploymentSpecTemplateSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as DeploymentSpecTemplateSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as DeploymentSpecTemplateSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as DeploymentSpecTemplateSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as DeploymentSpecTemplateSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as DeploymentSpecTemplateSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as DeploymentSpecTemplateSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as DeploymentSpecTemplateSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as DeploymentSpecTemplateSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as DeploymentSpecTemplateSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DeploymentSpecTemplateSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentSpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DeploymentSpecTemplateSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentSpecTemplateSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DeploymentSpecTemplateSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DeploymentSpecTemplateSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as DeploymentSpecTemplateSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DeploymentSpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as DeploymentSpecTemplateSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as DeploymentSpecTemplateSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as DeploymentSpecTemplateSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DeploymentSpecTemplateSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DeploymentSpecTemplateSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentSpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DeploymentSpecTemplateSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DeploymentSpecTemplateSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as DeploymentSpecTemplateSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DeploymentSpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as DeploymentSpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as DeploymentSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as DeploymentSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentSpecTemplateSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as DeploymentSpecTemplateSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentSpecTemplateSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as DeploymentSpecTemplateSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentSpecTemplateSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as DeploymentSpecTemplateSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as DeploymentSpecTemplateSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as DeploymentSpecTemplateSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentSpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as DeploymentSpecTemplateSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as DeploymentSpecTemplateSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentSpecTemplateSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as DeploymentSpecTemplateSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentSpecTemplateSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DeploymentSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DeploymentSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DeploymentSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as DeploymentSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as DeploymentSpecTemplateSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as DeploymentSpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DeploymentSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as DeploymentSpecTemplateSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as DeploymentSpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as DeploymentSpecTemplateSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as DeploymentSpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
 };

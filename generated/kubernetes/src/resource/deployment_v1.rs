@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_deployment_v1` resource.
@@ -18,792 +18,768 @@ use super::super::required;
 pub struct DeploymentV1(rt::Node);
 rt::root!(DeploymentV1, DeploymentV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for DeploymentV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_deployment_v1";
+impl Element for DeploymentV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_deployment_v1";
 }
 
 impl rt::Identified for DeploymentV1 {
-    type Identity = DeploymentV1Identity;
+	type Identity = DeploymentV1Identity;
 }
 
 impl DeploymentV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<DeploymentV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<DeploymentV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("strategy", &[ rt::Rule::Within("rolling_update", &[ rt::Rule::Within("max_surge", &[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), ]), rt::Rule::Within("max_unavailable", &[ rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), ]), ]), rt::Rule::Within("type", &[rt::Rule::Values(&["Recreate", "RollingUpdate"])]), ]), rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), rt::Rule::Within("restart_policy", &[rt::Rule::Values(&["Always"])]), ]), ]), ]),
-        rt::optional("timeouts").block::<DeploymentV1TimeoutsOutputReference>(),
-        rt::optional("wait_for_rollout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<DeploymentV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<DeploymentV1SpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("strategy", &[rt::Rule::Within("rolling_update", &[rt::Rule::Within("max_surge", &[rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~")]), rt::Rule::Within("max_unavailable", &[rt::Rule::Without(" !\"#$&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~")])]), rt::Rule::Within("type", &[rt::Rule::Values(&["Recreate", "RollingUpdate"])])]), rt::Rule::Within("template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])]), rt::Rule::Within("restart_policy", &[rt::Rule::Values(&["Always"])])])])]),
+		optional("timeouts").block::<DeploymentV1TimeoutsOutputReference>(),
+		optional("wait_for_rollout"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DeploymentV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DeploymentV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard deployment's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> DeploymentV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard deployment's metadata.
+	#[inline]
+	pub fn metadata(&self) -> DeploymentV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the specification of the desired behavior of the deployment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> DeploymentV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the specification of the desired behavior of the deployment.
+	#[inline]
+	pub fn spec(&self) -> DeploymentV1SpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DeploymentV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DeploymentV1TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Wait for the rollout of the deployment to complete.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_rollout(&self) -> rt::Token<bool> { rt::get(self, "wait_for_rollout") }
+	/// Wait for the rollout of the deployment to complete.
+	#[inline]
+	pub fn wait_for_rollout(&self) -> Token<bool> { get(self, "wait_for_rollout") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DeploymentV1Config<(R0, R1)> {
-    /// Standard deployment's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<DeploymentV1Metadata>) -> DeploymentV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard deployment's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<DeploymentV1Metadata>) -> DeploymentV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the specification of the desired behavior of the deployment. More info: <https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.9/#deployment-v1-apps>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<DeploymentV1Spec>) -> DeploymentV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the specification of the desired behavior of the deployment. More info: <https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.9/#deployment-v1-apps>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<DeploymentV1Spec>) -> DeploymentV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> DeploymentV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DeploymentV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DeploymentV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Wait for the rollout of the deployment to complete. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_rollout(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_rollout", value) }
+	/// Wait for the rollout of the deployment to complete. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_rollout(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_rollout", value) }
 }
 
 rt::shape!(DeploymentV1SpecOutputReference, DeploymentV1Spec, R0 = required::template);
 
 impl<R0> DeploymentV1Spec<(R0,)> {
-    /// Template describes the pods that will be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template(self, build: impl rt::Build<DeploymentV1SpecTemplate>) -> DeploymentV1Spec<(rt::Given,)> { rt::nest(self, "template", build) }
+	/// Template describes the pods that will be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template(self, build: impl Build<DeploymentV1SpecTemplate>) -> DeploymentV1Spec<(rt::Given,)> { nest(self, "template", build) }
 }
 
 impl<S> DeploymentV1Spec<S> {
-    /// Minimum number of seconds for which a newly created pod should be ready without any of its container
-    /// crashing, for it to be considered available. Defaults to 0 (pod will be considered available as soon as it
-    /// is ready)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_ready_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_ready_seconds", value) }
+	/// Minimum number of seconds for which a newly created pod should be ready without any of its container
+	/// crashing, for it to be considered available. Defaults to 0 (pod will be considered available as soon as it
+	/// is ready)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_ready_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_ready_seconds", value) }
 
-    /// Indicates that the deployment is paused.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn paused(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "paused", value) }
+	/// Indicates that the deployment is paused.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn paused(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "paused", value) }
 
-    /// The maximum time in seconds for a deployment to make progress before it is considered to be failed. The
-    /// deployment controller will continue to process failed deployments and a condition with a
-    /// ProgressDeadlineExceeded reason will be surfaced in the deployment status. Note that progress will not be
-    /// estimated during the time a deployment is paused. Defaults to 600s.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn progress_deadline_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "progress_deadline_seconds", value) }
+	/// The maximum time in seconds for a deployment to make progress before it is considered to be failed. The
+	/// deployment controller will continue to process failed deployments and a condition with a
+	/// ProgressDeadlineExceeded reason will be surfaced in the deployment status. Note that progress will not be
+	/// estimated during the time a deployment is paused. Defaults to 600s.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn progress_deadline_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "progress_deadline_seconds", value) }
 
-    /// Number of desired pods. This is a string to be able to distinguish between explicit zero and not specified.
-    ///
-    /// Takes a whole number.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn replicas(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replicas", value) }
+	/// Number of desired pods. This is a string to be able to distinguish between explicit zero and not specified.
+	///
+	/// Takes a whole number.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn replicas(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "replicas", value) }
 
-    /// The number of old ReplicaSets to retain to allow rollback. This is a pointer to distinguish between explicit
-    /// zero and not specified. Defaults to 10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn revision_history_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "revision_history_limit", value) }
+	/// The number of old ReplicaSets to retain to allow rollback. This is a pointer to distinguish between explicit
+	/// zero and not specified. Defaults to 10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn revision_history_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "revision_history_limit", value) }
 
-    /// A label query over pods that should match the Replicas count.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selector(self, build: impl rt::Build<DeploymentV1SpecSelector>) -> Self { rt::nest(self, "selector", build) }
+	/// A label query over pods that should match the Replicas count.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selector(self, build: impl Build<DeploymentV1SpecSelector>) -> Self { nest(self, "selector", build) }
 
-    /// The deployment strategy to use to replace existing pods with new ones.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn strategy(self, build: impl rt::Build<DeploymentV1SpecStrategy>) -> Self { rt::nest(self, "strategy", build) }
+	/// The deployment strategy to use to replace existing pods with new ones.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn strategy(self, build: impl Build<DeploymentV1SpecStrategy>) -> Self { nest(self, "strategy", build) }
 }
 
 impl DeploymentV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("min_ready_seconds"),
-        rt::optional("paused"),
-        rt::optional("progress_deadline_seconds"),
-        rt::optional("replicas").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
-        rt::optional("revision_history_limit"),
-        rt::optional("selector").list().block::<DeploymentV1SpecSelectorOutputReference>().items(0, 1),
-        rt::optional("strategy").list().block::<DeploymentV1SpecStrategyOutputReference>().items(0, 1),
-        rt::required("template").list().block::<DeploymentV1SpecTemplateOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("min_ready_seconds"),
+		optional("paused"),
+		optional("progress_deadline_seconds"),
+		optional("replicas").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
+		optional("revision_history_limit"),
+		optional("selector").list().block::<DeploymentV1SpecSelectorOutputReference>().items(0, 1),
+		optional("strategy").list().block::<DeploymentV1SpecStrategyOutputReference>().items(0, 1),
+		required("template").list().block::<DeploymentV1SpecTemplateOutputReference>().items(1, 1),
+	];
 
-    /// Minimum number of seconds for which a newly created pod should be ready without any of its container
-    /// crashing, for it to be considered available.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_ready_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "min_ready_seconds") }
+	/// Minimum number of seconds for which a newly created pod should be ready without any of its container
+	/// crashing, for it to be considered available.
+	#[inline]
+	pub fn min_ready_seconds(&self) -> Token<Number> { get(self, "min_ready_seconds") }
 
-    /// Indicates that the deployment is paused.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn paused(&self) -> rt::Token<bool> { rt::get(self, "paused") }
+	/// Indicates that the deployment is paused.
+	#[inline]
+	pub fn paused(&self) -> Token<bool> { get(self, "paused") }
 
-    /// The maximum time in seconds for a deployment to make progress before it is considered to be failed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn progress_deadline_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "progress_deadline_seconds") }
+	/// The maximum time in seconds for a deployment to make progress before it is considered to be failed.
+	#[inline]
+	pub fn progress_deadline_seconds(&self) -> Token<Number> { get(self, "progress_deadline_seconds") }
 
-    /// Number of desired pods.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn replicas(&self) -> rt::Token<String> { rt::get(self, "replicas") }
+	/// Number of desired pods.
+	#[inline]
+	pub fn replicas(&self) -> Token<String> { get(self, "replicas") }
 
-    /// The number of old ReplicaSets to retain to allow rollback.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn revision_history_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "revision_history_limit") }
+	/// The number of old ReplicaSets to retain to allow rollback.
+	#[inline]
+	pub fn revision_history_limit(&self) -> Token<Number> { get(self, "revision_history_limit") }
 
-    /// A label query over pods that should match the Replicas count.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selector(&self) -> DeploymentV1SpecSelectorOutputReference { rt::get(self, "selector") }
+	/// A label query over pods that should match the Replicas count.
+	#[inline]
+	pub fn selector(&self) -> DeploymentV1SpecSelectorOutputReference { get(self, "selector") }
 
-    /// The deployment strategy to use to replace existing pods with new ones.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn strategy(&self) -> DeploymentV1SpecStrategyOutputReference { rt::get(self, "strategy") }
+	/// The deployment strategy to use to replace existing pods with new ones.
+	#[inline]
+	pub fn strategy(&self) -> DeploymentV1SpecStrategyOutputReference { get(self, "strategy") }
 
-    /// Template describes the pods that will be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn template(&self) -> DeploymentV1SpecTemplateOutputReference { rt::get(self, "template") }
+	/// Template describes the pods that will be created.
+	#[inline]
+	pub fn template(&self) -> DeploymentV1SpecTemplateOutputReference { get(self, "template") }
 }
 
 rt::shape!(DeploymentV1SpecTemplateOutputReference, DeploymentV1SpecTemplate, R0 = required::metadata, R1 = required::spec);
 
 impl<R0, R1> DeploymentV1SpecTemplate<(R0, R1)> {
-    /// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required. The description is that of `kubernetes_deployment_v1.spec.template`.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<DeploymentV1Metadata>) -> DeploymentV1SpecTemplate<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required. The description is that of `kubernetes_deployment_v1.spec.template`.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<DeploymentV1Metadata>) -> DeploymentV1SpecTemplate<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the specification of the desired behavior of the deployment. More info: <https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.9/#deployment-v1-apps>
-    ///
-    /// Required. The description is that of `kubernetes_deployment_v1.spec.template`.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<DeploymentV1SpecTemplateSpec>) -> DeploymentV1SpecTemplate<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the specification of the desired behavior of the deployment. More info: <https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.9/#deployment-v1-apps>
+	///
+	/// Required. The description is that of `kubernetes_deployment_v1.spec.template`.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<DeploymentV1SpecTemplateSpec>) -> DeploymentV1SpecTemplate<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl DeploymentV1SpecTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metadata").list().block::<DeploymentV1MetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<DeploymentV1SpecTemplateSpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("metadata").list().block::<DeploymentV1MetadataOutputReference>().items(1, 1),
+		required("spec").list().block::<DeploymentV1SpecTemplateSpecOutputReference>().items(1, 1),
+	];
 
-    /// Standard pod's metadata.
-    ///
-    /// Required. The description is that of `kubernetes_deployment_v1.spec.template`.
-    #[inline]
-    pub fn metadata(&self) -> DeploymentV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard pod's metadata.
+	///
+	/// The description is that of `kubernetes_deployment_v1.spec.template`.
+	#[inline]
+	pub fn metadata(&self) -> DeploymentV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the specification of the desired behavior of the deployment.
-    ///
-    /// Required. The description is that of `kubernetes_deployment_v1.spec.template`.
-    #[inline]
-    pub fn spec(&self) -> DeploymentV1SpecTemplateSpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the specification of the desired behavior of the deployment.
+	///
+	/// The description is that of `kubernetes_deployment_v1.spec.template`.
+	#[inline]
+	pub fn spec(&self) -> DeploymentV1SpecTemplateSpecOutputReference { get(self, "spec") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DeploymentV1SpecSelectorMatchExpressionsList = rt::List<DeploymentV1SpecSelectorMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerList = rt::List<DeploymentV1SpecTemplateSpecContainerOutputReference>;
-pub type DeploymentV1SpecTemplateSpecHostAliasesList = rt::List<DeploymentV1SpecTemplateSpecHostAliasesOutputReference>;
-pub type DeploymentV1SpecTemplateSpecImagePullSecretsList = rt::List<DeploymentV1SpecTemplateSpecImagePullSecretsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerList = rt::List<DeploymentV1SpecTemplateSpecInitContainerOutputReference>;
-pub type DeploymentV1SpecTemplateSpecReadinessGateList = rt::List<DeploymentV1SpecTemplateSpecReadinessGateOutputReference>;
-pub type DeploymentV1SpecTemplateSpecTolerationList = rt::List<DeploymentV1SpecTemplateSpecTolerationOutputReference>;
-pub type DeploymentV1SpecTemplateSpecTopologySpreadConstraintList = rt::List<DeploymentV1SpecTemplateSpecTopologySpreadConstraintOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeList = rt::List<DeploymentV1SpecTemplateSpecVolumeOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerEnvList = rt::List<DeploymentV1SpecTemplateSpecContainerEnvOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerEnvFromList = rt::List<DeploymentV1SpecTemplateSpecContainerEnvFromOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerPortList = rt::List<DeploymentV1SpecTemplateSpecContainerPortOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerVolumeDeviceList = rt::List<DeploymentV1SpecTemplateSpecContainerVolumeDeviceOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerVolumeMountList = rt::List<DeploymentV1SpecTemplateSpecContainerVolumeMountOutputReference>;
-pub type DeploymentV1SpecTemplateSpecDnsConfigOptionList = rt::List<DeploymentV1SpecTemplateSpecDnsConfigOptionOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerEnvList = rt::List<DeploymentV1SpecTemplateSpecInitContainerEnvOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerEnvFromList = rt::List<DeploymentV1SpecTemplateSpecInitContainerEnvFromOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerPortList = rt::List<DeploymentV1SpecTemplateSpecInitContainerPortOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerVolumeDeviceList = rt::List<DeploymentV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerVolumeMountList = rt::List<DeploymentV1SpecTemplateSpecInitContainerVolumeMountOutputReference>;
-pub type DeploymentV1SpecTemplateSpecSecurityContextSysctlList = rt::List<DeploymentV1SpecTemplateSpecSecurityContextSysctlOutputReference>;
-pub type DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorList = rt::List<DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeProjectedList = rt::List<DeploymentV1SpecTemplateSpecVolumeProjectedOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerLifecyclePostStartList = rt::List<DeploymentV1SpecTemplateSpecContainerLifecyclePostStartOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerLifecyclePreStopList = rt::List<DeploymentV1SpecTemplateSpecContainerLifecyclePreStopOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerLivenessProbeGrpcList = rt::List<DeploymentV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerLivenessProbeTcpSocketList = rt::List<DeploymentV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerReadinessProbeGrpcList = rt::List<DeploymentV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerReadinessProbeTcpSocketList = rt::List<DeploymentV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerStartupProbeGrpcList = rt::List<DeploymentV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerStartupProbeTcpSocketList = rt::List<DeploymentV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartList = rt::List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopList = rt::List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerLivenessProbeGrpcList = rt::List<DeploymentV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketList = rt::List<DeploymentV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerReadinessProbeGrpcList = rt::List<DeploymentV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketList = rt::List<DeploymentV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerStartupProbeGrpcList = rt::List<DeploymentV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerStartupProbeTcpSocketList = rt::List<DeploymentV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeConfigMapItemsList = rt::List<DeploymentV1SpecTemplateSpecVolumeConfigMapItemsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsList = rt::List<DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesList = rt::List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeSecretItemsList = rt::List<DeploymentV1SpecTemplateSpecVolumeSecretItemsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketList = rt::List<DeploymentV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketList = rt::List<DeploymentV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapList = rt::List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretList = rt::List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsList = rt::List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecSelectorMatchExpressionsList = List<DeploymentV1SpecSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerList = List<DeploymentV1SpecTemplateSpecContainerOutputReference>;
+pub type DeploymentV1SpecTemplateSpecHostAliasesList = List<DeploymentV1SpecTemplateSpecHostAliasesOutputReference>;
+pub type DeploymentV1SpecTemplateSpecImagePullSecretsList = List<DeploymentV1SpecTemplateSpecImagePullSecretsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerList = List<DeploymentV1SpecTemplateSpecInitContainerOutputReference>;
+pub type DeploymentV1SpecTemplateSpecReadinessGateList = List<DeploymentV1SpecTemplateSpecReadinessGateOutputReference>;
+pub type DeploymentV1SpecTemplateSpecTolerationList = List<DeploymentV1SpecTemplateSpecTolerationOutputReference>;
+pub type DeploymentV1SpecTemplateSpecTopologySpreadConstraintList = List<DeploymentV1SpecTemplateSpecTopologySpreadConstraintOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeList = List<DeploymentV1SpecTemplateSpecVolumeOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerEnvList = List<DeploymentV1SpecTemplateSpecContainerEnvOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerEnvFromList = List<DeploymentV1SpecTemplateSpecContainerEnvFromOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerPortList = List<DeploymentV1SpecTemplateSpecContainerPortOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerVolumeDeviceList = List<DeploymentV1SpecTemplateSpecContainerVolumeDeviceOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerVolumeMountList = List<DeploymentV1SpecTemplateSpecContainerVolumeMountOutputReference>;
+pub type DeploymentV1SpecTemplateSpecDnsConfigOptionList = List<DeploymentV1SpecTemplateSpecDnsConfigOptionOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerEnvList = List<DeploymentV1SpecTemplateSpecInitContainerEnvOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerEnvFromList = List<DeploymentV1SpecTemplateSpecInitContainerEnvFromOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerPortList = List<DeploymentV1SpecTemplateSpecInitContainerPortOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerVolumeDeviceList = List<DeploymentV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerVolumeMountList = List<DeploymentV1SpecTemplateSpecInitContainerVolumeMountOutputReference>;
+pub type DeploymentV1SpecTemplateSpecSecurityContextSysctlList = List<DeploymentV1SpecTemplateSpecSecurityContextSysctlOutputReference>;
+pub type DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorList = List<DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeProjectedList = List<DeploymentV1SpecTemplateSpecVolumeProjectedOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerLifecyclePostStartList = List<DeploymentV1SpecTemplateSpecContainerLifecyclePostStartOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerLifecyclePreStopList = List<DeploymentV1SpecTemplateSpecContainerLifecyclePreStopOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerLivenessProbeGrpcList = List<DeploymentV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerLivenessProbeTcpSocketList = List<DeploymentV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerReadinessProbeGrpcList = List<DeploymentV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerReadinessProbeTcpSocketList = List<DeploymentV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerStartupProbeGrpcList = List<DeploymentV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerStartupProbeTcpSocketList = List<DeploymentV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartList = List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopList = List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerLivenessProbeGrpcList = List<DeploymentV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketList = List<DeploymentV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerReadinessProbeGrpcList = List<DeploymentV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketList = List<DeploymentV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerStartupProbeGrpcList = List<DeploymentV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerStartupProbeTcpSocketList = List<DeploymentV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeConfigMapItemsList = List<DeploymentV1SpecTemplateSpecVolumeConfigMapItemsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsList = List<DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesList = List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeSecretItemsList = List<DeploymentV1SpecTemplateSpecVolumeSecretItemsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketList = List<DeploymentV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketList = List<DeploymentV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = List<DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = List<DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = List<DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapList = List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretList = List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsList = List<DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::daemon_set_v1::{
-    DaemonSetV1SpecStrategy as DeploymentV1SpecStrategy,
-    DaemonSetV1SpecStrategyOutputReference as DeploymentV1SpecStrategyOutputReference,
-    DaemonSetV1SpecStrategyType as DeploymentV1SpecStrategyType,
-    DaemonSetV1SpecStrategyRollingUpdate as DeploymentV1SpecStrategyRollingUpdate,
-    DaemonSetV1SpecStrategyRollingUpdateOutputReference as DeploymentV1SpecStrategyRollingUpdateOutputReference,
+	DaemonSetV1SpecStrategy as DeploymentV1SpecStrategy,
+	DaemonSetV1SpecStrategyOutputReference as DeploymentV1SpecStrategyOutputReference,
+	DaemonSetV1SpecStrategyType as DeploymentV1SpecStrategyType,
+	DaemonSetV1SpecStrategyRollingUpdate as DeploymentV1SpecStrategyRollingUpdate,
+	DaemonSetV1SpecStrategyRollingUpdateOutputReference as DeploymentV1SpecStrategyRollingUpdateOutputReference,
 };
 pub use super::env::{
-    EnvEnv as DeploymentV1SpecTemplateSpecContainerEnv,
-    EnvEnvOutputReference as DeploymentV1SpecTemplateSpecContainerEnvOutputReference,
-    EnvEnv as DeploymentV1SpecTemplateSpecInitContainerEnv,
-    EnvEnvOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as DeploymentV1SpecTemplateSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as DeploymentV1SpecTemplateSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as DeploymentV1SpecTemplateSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DeploymentV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as DeploymentV1SpecTemplateSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as DeploymentV1SpecTemplateSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DeploymentV1SpecTemplateSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as DeploymentV1SpecTemplateSpecContainerEnv,
+	EnvEnvOutputReference as DeploymentV1SpecTemplateSpecContainerEnvOutputReference,
+	EnvEnv as DeploymentV1SpecTemplateSpecInitContainerEnv,
+	EnvEnvOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as DeploymentV1SpecTemplateSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as DeploymentV1SpecTemplateSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as DeploymentV1SpecTemplateSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DeploymentV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as DeploymentV1SpecTemplateSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as DeploymentV1SpecTemplateSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DeploymentV1SpecTemplateSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as DeploymentV1Metadata,
-    JobV1MetadataOutputReference as DeploymentV1MetadataOutputReference,
-    JobV1Timeouts as DeploymentV1Timeouts,
-    JobV1TimeoutsOutputReference as DeploymentV1TimeoutsOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecSelectorMatchExpressionsOutputReference,
-    JobV1Metadata as DeploymentV1SpecTemplateMetadata,
-    JobV1MetadataOutputReference as DeploymentV1SpecTemplateMetadataOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1Identity as DeploymentV1Identity,
-    JobV1IdentityOutputReference as DeploymentV1IdentityOutputReference,
+	JobV1Metadata as DeploymentV1Metadata,
+	JobV1MetadataOutputReference as DeploymentV1MetadataOutputReference,
+	JobV1Timeouts as DeploymentV1Timeouts,
+	JobV1TimeoutsOutputReference as DeploymentV1TimeoutsOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as DeploymentV1SpecTemplateMetadata,
+	JobV1MetadataOutputReference as DeploymentV1SpecTemplateMetadataOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Identity as DeploymentV1Identity,
+	JobV1IdentityOutputReference as DeploymentV1IdentityOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as DeploymentV1SpecTemplateSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as DeploymentV1SpecTemplateSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as DeploymentV1SpecTemplateSpecOs,
-    NodeTaintMetadataOutputReference as DeploymentV1SpecTemplateSpecOsOutputReference,
+	NodeTaintMetadata as DeploymentV1SpecTemplateSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as DeploymentV1SpecTemplateSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as DeploymentV1SpecTemplateSpecOs,
+	NodeTaintMetadataOutputReference as DeploymentV1SpecTemplateSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResources as DeploymentV1SpecTemplateSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentV1SpecTemplateSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as DeploymentV1SpecTemplateSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentV1SpecTemplateSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as DeploymentV1SpecTemplateSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentV1SpecTemplateSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as DeploymentV1SpecTemplateSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentV1SpecTemplateSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as DeploymentV1SpecTemplateSpec,
-    PodV1SpecOutputReference as DeploymentV1SpecTemplateSpecOutputReference,
-    PodV1SpecDnsPolicy as DeploymentV1SpecTemplateSpecDnsPolicy,
-    PodV1SpecRestartPolicy as DeploymentV1SpecTemplateSpecRestartPolicy,
-    PodV1SpecAffinity as DeploymentV1SpecTemplateSpecAffinity,
-    PodV1SpecAffinityOutputReference as DeploymentV1SpecTemplateSpecAffinityOutputReference,
-    PodV1SpecContainer as DeploymentV1SpecTemplateSpecContainer,
-    PodV1SpecContainerOutputReference as DeploymentV1SpecTemplateSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as DeploymentV1SpecTemplateSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as DeploymentV1SpecTemplateSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as DeploymentV1SpecTemplateSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as DeploymentV1SpecTemplateSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as DeploymentV1SpecTemplateSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as DeploymentV1SpecTemplateSpecHostAliasesOutputReference,
-    PodV1SpecContainer as DeploymentV1SpecTemplateSpecInitContainer,
-    PodV1SpecContainerOutputReference as DeploymentV1SpecTemplateSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as DeploymentV1SpecTemplateSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as DeploymentV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as DeploymentV1SpecTemplateSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as DeploymentV1SpecTemplateSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as DeploymentV1SpecTemplateSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as DeploymentV1SpecTemplateSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as DeploymentV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as DeploymentV1SpecTemplateSpecToleration,
-    PodV1SpecTolerationOutputReference as DeploymentV1SpecTemplateSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as DeploymentV1SpecTemplateSpecTolerationEffect,
-    PodV1SpecTolerationOperator as DeploymentV1SpecTemplateSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as DeploymentV1SpecTemplateSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as DeploymentV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as DeploymentV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as DeploymentV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as DeploymentV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as DeploymentV1SpecTemplateSpecVolume,
-    PodV1SpecVolumeOutputReference as DeploymentV1SpecTemplateSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as DeploymentV1SpecTemplateSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as DeploymentV1SpecTemplateSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as DeploymentV1SpecTemplateSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as DeploymentV1SpecTemplateSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as DeploymentV1SpecTemplateSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as DeploymentV1SpecTemplateSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as DeploymentV1SpecTemplateSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as DeploymentV1SpecTemplateSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as DeploymentV1SpecTemplateSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as DeploymentV1SpecTemplateSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as DeploymentV1SpecTemplateSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as DeploymentV1SpecTemplateSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as DeploymentV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as DeploymentV1SpecTemplateSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as DeploymentV1SpecTemplateSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as DeploymentV1SpecTemplateSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as DeploymentV1SpecTemplateSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as DeploymentV1SpecTemplateSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as DeploymentV1SpecTemplateSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as DeploymentV1SpecTemplateSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as DeploymentV1SpecTemplateSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as DeploymentV1SpecTemplateSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as DeploymentV1SpecTemplateSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as DeploymentV1SpecTemplateSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as DeploymentV1SpecTemplateSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as DeploymentV1SpecTemplateSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as DeploymentV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as DeploymentV1SpecTemplateSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as DeploymentV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as DeploymentV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as DeploymentV1SpecTemplateSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as DeploymentV1SpecTemplateSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as DeploymentV1SpecTemplateSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as DeploymentV1SpecTemplateSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as DeploymentV1SpecTemplateSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as DeploymentV1SpecTemplateSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as DeploymentV1SpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as DeploymentV1SpecTemplateSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as DeploymentV1SpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as DeploymentV1SpecTemplateSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as DeploymentV1SpecTemplateSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as DeploymentV1SpecTemplateSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as DeploymentV1SpecTemplateSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as DeploymentV1SpecTemplateSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as DeploymentV1SpecTemplateSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as DeploymentV1SpecTemplateSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as DeploymentV1SpecTemplateSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as DeploymentV1SpecTemplateSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as DeploymentV1SpecTemplateSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as DeploymentV1SpecTemplateSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as DeploymentV1SpecTemplateSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as DeploymentV1SpecTemplateSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as DeploymentV1SpecTemplateSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as DeploymentV1SpecTemplateSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as DeploymentV1SpecTemplateSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as DeploymentV1SpecTemplateSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as DeploymentV1SpecTemplateSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as DeploymentV1SpecTemplateSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as DeploymentV1SpecTemplateSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as DeploymentV1SpecTemplateSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as DeploymentV1SpecTemplateSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as DeploymentV1SpecTemplateSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as DeploymentV1SpecTemplateSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as DeploymentV1SpecTemplateSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as DeploymentV1SpecTemplateSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as DeploymentV1SpecTemplateSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as DeploymentV1SpecTemplateSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as DeploymentV1SpecTemplateSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as DeploymentV1SpecTemplateSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as DeploymentV1SpecTemplateSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as DeploymentV1SpecTemplateSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as DeploymentV1SpecTemplateSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as DeploymentV1SpecTemplateSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as DeploymentV1SpecTemplateSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as DeploymentV1SpecTemplateSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as DeploymentV1SpecTemplateSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as DeploymentV1SpecTemplateSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as DeploymentV1SpecTemplateSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as DeploymentV1SpecTemplateSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as DeploymentV1SpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as DeploymentV1SpecTemplateSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as DeploymentV1SpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as DeploymentV1SpecTemplateSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as DeploymentV1SpecTemplateSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as DeploymentV1SpecTemplateSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as DeploymentV1SpecTemplateSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as DeploymentV1SpecTemplateSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as DeploymentV1SpecTemplateSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as DeploymentV1SpecTemplateSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as DeploymentV1SpecTemplateSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as DeploymentV1SpecTemplateSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DeploymentV1SpecTemplateSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DeploymentV1SpecTemplateSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DeploymentV1SpecTemplateSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DeploymentV1SpecTemplateSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as DeploymentV1SpecTemplateSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DeploymentV1SpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as DeploymentV1SpecTemplateSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as DeploymentV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as DeploymentV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DeploymentV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as DeploymentV1SpecTemplateSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as DeploymentV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DeploymentV1SpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as DeploymentV1SpecTemplateSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentV1SpecTemplateSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as DeploymentV1SpecTemplateSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as DeploymentV1SpecTemplateSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as DeploymentV1SpecTemplateSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentV1SpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as DeploymentV1SpecTemplateSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as DeploymentV1SpecTemplateSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentV1SpecTemplateSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as DeploymentV1SpecTemplateSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as DeploymentV1SpecTemplateSpec,
+	PodV1SpecOutputReference as DeploymentV1SpecTemplateSpecOutputReference,
+	PodV1SpecDnsPolicy as DeploymentV1SpecTemplateSpecDnsPolicy,
+	PodV1SpecRestartPolicy as DeploymentV1SpecTemplateSpecRestartPolicy,
+	PodV1SpecAffinity as DeploymentV1SpecTemplateSpecAffinity,
+	PodV1SpecAffinityOutputReference as DeploymentV1SpecTemplateSpecAffinityOutputReference,
+	PodV1SpecContainer as DeploymentV1SpecTemplateSpecContainer,
+	PodV1SpecContainerOutputReference as DeploymentV1SpecTemplateSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as DeploymentV1SpecTemplateSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as DeploymentV1SpecTemplateSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as DeploymentV1SpecTemplateSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as DeploymentV1SpecTemplateSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as DeploymentV1SpecTemplateSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as DeploymentV1SpecTemplateSpecHostAliasesOutputReference,
+	PodV1SpecContainer as DeploymentV1SpecTemplateSpecInitContainer,
+	PodV1SpecContainerOutputReference as DeploymentV1SpecTemplateSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as DeploymentV1SpecTemplateSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as DeploymentV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as DeploymentV1SpecTemplateSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as DeploymentV1SpecTemplateSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as DeploymentV1SpecTemplateSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as DeploymentV1SpecTemplateSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as DeploymentV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as DeploymentV1SpecTemplateSpecToleration,
+	PodV1SpecTolerationOutputReference as DeploymentV1SpecTemplateSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as DeploymentV1SpecTemplateSpecTolerationEffect,
+	PodV1SpecTolerationOperator as DeploymentV1SpecTemplateSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as DeploymentV1SpecTemplateSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as DeploymentV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as DeploymentV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as DeploymentV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as DeploymentV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as DeploymentV1SpecTemplateSpecVolume,
+	PodV1SpecVolumeOutputReference as DeploymentV1SpecTemplateSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as DeploymentV1SpecTemplateSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as DeploymentV1SpecTemplateSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as DeploymentV1SpecTemplateSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as DeploymentV1SpecTemplateSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as DeploymentV1SpecTemplateSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as DeploymentV1SpecTemplateSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as DeploymentV1SpecTemplateSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as DeploymentV1SpecTemplateSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as DeploymentV1SpecTemplateSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as DeploymentV1SpecTemplateSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as DeploymentV1SpecTemplateSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as DeploymentV1SpecTemplateSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as DeploymentV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as DeploymentV1SpecTemplateSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as DeploymentV1SpecTemplateSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as DeploymentV1SpecTemplateSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as DeploymentV1SpecTemplateSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as DeploymentV1SpecTemplateSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as DeploymentV1SpecTemplateSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as DeploymentV1SpecTemplateSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as DeploymentV1SpecTemplateSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as DeploymentV1SpecTemplateSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as DeploymentV1SpecTemplateSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as DeploymentV1SpecTemplateSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as DeploymentV1SpecTemplateSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as DeploymentV1SpecTemplateSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as DeploymentV1SpecTemplateSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as DeploymentV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as DeploymentV1SpecTemplateSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as DeploymentV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as DeploymentV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as DeploymentV1SpecTemplateSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as DeploymentV1SpecTemplateSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as DeploymentV1SpecTemplateSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as DeploymentV1SpecTemplateSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as DeploymentV1SpecTemplateSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as DeploymentV1SpecTemplateSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as DeploymentV1SpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as DeploymentV1SpecTemplateSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as DeploymentV1SpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as DeploymentV1SpecTemplateSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as DeploymentV1SpecTemplateSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as DeploymentV1SpecTemplateSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as DeploymentV1SpecTemplateSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as DeploymentV1SpecTemplateSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as DeploymentV1SpecTemplateSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as DeploymentV1SpecTemplateSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as DeploymentV1SpecTemplateSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as DeploymentV1SpecTemplateSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as DeploymentV1SpecTemplateSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as DeploymentV1SpecTemplateSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as DeploymentV1SpecTemplateSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as DeploymentV1SpecTemplateSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as DeploymentV1SpecTemplateSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as DeploymentV1SpecTemplateSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as DeploymentV1SpecTemplateSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as DeploymentV1SpecTemplateSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as DeploymentV1SpecTemplateSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as DeploymentV1SpecTemplateSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as DeploymentV1SpecTemplateSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as DeploymentV1SpecTemplateSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as DeploymentV1SpecTemplateSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as DeploymentV1SpecTemplateSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as DeploymentV1SpecTemplateSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as DeploymentV1SpecTemplateSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as DeploymentV1SpecTemplateSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as DeploymentV1SpecTemplateSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as DeploymentV1SpecTemplateSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as DeploymentV1SpecTemplateSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as DeploymentV1SpecTemplateSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as DeploymentV1SpecTemplateSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as DeploymentV1SpecTemplateSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as DeploymentV1SpecTemplateSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as DeploymentV1SpecTemplateSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as DeploymentV1SpecTemplateSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as DeploymentV1SpecTemplateSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as DeploymentV1SpecTemplateSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as DeploymentV1SpecTemplateSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as DeploymentV1SpecTemplateSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as DeploymentV1SpecTemplateSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as DeploymentV1SpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as DeploymentV1SpecTemplateSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as DeploymentV1SpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as DeploymentV1SpecTemplateSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as DeploymentV1SpecTemplateSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as DeploymentV1SpecTemplateSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as DeploymentV1SpecTemplateSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as DeploymentV1SpecTemplateSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as DeploymentV1SpecTemplateSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as DeploymentV1SpecTemplateSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as DeploymentV1SpecTemplateSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as DeploymentV1SpecTemplateSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DeploymentV1SpecTemplateSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DeploymentV1SpecTemplateSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentV1SpecTemplateSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DeploymentV1SpecTemplateSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DeploymentV1SpecTemplateSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as DeploymentV1SpecTemplateSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DeploymentV1SpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as DeploymentV1SpecTemplateSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as DeploymentV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as DeploymentV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DeploymentV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as DeploymentV1SpecTemplateSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as DeploymentV1SpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as DeploymentV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as DeploymentV1SpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as DeploymentV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as DeploymentV1SpecTemplateSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as DeploymentV1SpecTemplateSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentV1SpecTemplateSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as DeploymentV1SpecTemplateSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as DeploymentV1SpecTemplateSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as DeploymentV1SpecTemplateSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentV1SpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as DeploymentV1SpecTemplateSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as DeploymentV1SpecTemplateSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as DeploymentV1SpecTemplateSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as DeploymentV1SpecTemplateSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as DeploymentV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as DeploymentV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DeploymentV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as DeploymentV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as DeploymentV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as DeploymentV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as DeploymentV1SpecTemplateSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as DeploymentV1SpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as DeploymentV1SpecTemplateSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as DeploymentV1SpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
 };

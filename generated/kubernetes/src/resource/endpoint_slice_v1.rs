@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_endpoint_slice_v1` resource.
@@ -16,415 +16,376 @@ use super::super::required;
 pub struct EndpointSliceV1(rt::Node);
 rt::root!(EndpointSliceV1, EndpointSliceV1Config, R0 = required::address_type, R1 = required::endpoint, R2 = required::metadata, R3 = required::port);
 
-impl rt::Element for EndpointSliceV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_endpoint_slice_v1";
+impl Element for EndpointSliceV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_endpoint_slice_v1";
 }
 
 impl EndpointSliceV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::required("address_type").rules(&[rt::Rule::Values(EndpointSliceV1AddressType::VALUES)]),
-        rt::required("endpoint").list().block::<EndpointSliceV1EndpointOutputReference>().items(1, 1000),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<EndpointSliceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("port").list().block::<EndpointSliceV1PortOutputReference>().items(1, 100),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("address_type").rules(&[rt::Rule::Values(EndpointSliceV1AddressType::VALUES)]),
+		required("endpoint").list().block::<EndpointSliceV1EndpointOutputReference>().items(1, 1000),
+		computed("id"),
+		required("metadata").list().block::<EndpointSliceV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("port").list().block::<EndpointSliceV1PortOutputReference>().items(1, 100),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EndpointSliceV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EndpointSliceV1Config>) -> Self { declare(stack, id, build) }
 
-    /// address_type specifies the type of address carried by this EndpointSlice.
-    ///
-    /// Required.
-    #[inline]
-    pub fn address_type(&self) -> rt::Token<String> { rt::get(self, "address_type") }
+	/// address_type specifies the type of address carried by this EndpointSlice.
+	#[inline]
+	pub fn address_type(&self) -> Token<String> { get(self, "address_type") }
 
-    /// endpoint is a list of unique endpoints in this slice.
-    ///
-    /// Required, repeatable, at most 1000.
-    #[inline]
-    pub fn endpoint(&self) -> rt::List<EndpointSliceV1EndpointOutputReference> { rt::get(self, "endpoint") }
+	/// endpoint is a list of unique endpoints in this slice.
+	///
+	/// Required, repeatable, at most 1000.
+	#[inline]
+	pub fn endpoint(&self) -> List<EndpointSliceV1EndpointOutputReference> { get(self, "endpoint") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard endpoint_slice's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> EndpointSliceV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard endpoint_slice's metadata.
+	#[inline]
+	pub fn metadata(&self) -> EndpointSliceV1MetadataOutputReference { get(self, "metadata") }
 
-    /// port specifies the list of network ports exposed by each endpoint in this slice.
-    ///
-    /// Required, repeatable, at most 100.
-    #[inline]
-    pub fn port(&self) -> rt::List<EndpointSliceV1PortOutputReference> { rt::get(self, "port") }
+	/// port specifies the list of network ports exposed by each endpoint in this slice.
+	///
+	/// Required, repeatable, at most 100.
+	#[inline]
+	pub fn port(&self) -> List<EndpointSliceV1PortOutputReference> { get(self, "port") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EndpointSliceV1Config<(R0, R1, R2, R3)> {
-    /// address_type specifies the type of address carried by this EndpointSlice. All addresses in this slice must
-    /// be the same type. This field is immutable after creation.
-    ///
-    /// Takes a [`EndpointSliceV1AddressType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn address_type(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointSliceV1Config<(rt::Given, R1, R2, R3)> { rt::set(self, "address_type", value) }
+	/// address_type specifies the type of address carried by this EndpointSlice. All addresses in this slice must
+	/// be the same type. This field is immutable after creation.
+	///
+	/// Takes a [`EndpointSliceV1AddressType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn address_type(self, value: impl Arg<Token<String>>) -> EndpointSliceV1Config<(rt::Given, R1, R2, R3)> { set(self, "address_type", value) }
 
-    /// endpoint is a list of unique endpoints in this slice. Each slice may include a maximum of 1000 endpoints.
-    ///
-    /// Required, repeatable, at most 1000.
-    #[track_caller]
-    pub fn endpoint(self, build: impl rt::Build<EndpointSliceV1Endpoint>) -> EndpointSliceV1Config<(R0, rt::Given, R2, R3)> { rt::nest(self, "endpoint", build) }
+	/// endpoint is a list of unique endpoints in this slice. Each slice may include a maximum of 1000 endpoints.
+	///
+	/// Required, repeatable, at most 1000.
+	#[track_caller]
+	pub fn endpoint(self, build: impl Build<EndpointSliceV1Endpoint>) -> EndpointSliceV1Config<(R0, rt::Given, R2, R3)> { nest(self, "endpoint", build) }
 
-    /// Adds one `endpoint` for each of `items`.
-    #[track_caller]
-    pub fn endpoint_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointSliceV1Endpoint, I>) -> EndpointSliceV1Config<(R0, rt::Given, R2, R3)> { rt::nest_each(self, "endpoint", items, build) }
+	/// Adds one `endpoint` for each of `items`.
+	#[track_caller]
+	pub fn endpoint_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointSliceV1Endpoint, I>) -> EndpointSliceV1Config<(R0, rt::Given, R2, R3)> { nest_each(self, "endpoint", items, build) }
 
-    /// Standard endpoint_slice's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<EndpointSliceV1Metadata>) -> EndpointSliceV1Config<(R0, R1, rt::Given, R3)> { rt::nest(self, "metadata", build) }
+	/// Standard endpoint_slice's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<EndpointSliceV1Metadata>) -> EndpointSliceV1Config<(R0, R1, rt::Given, R3)> { nest(self, "metadata", build) }
 
-    /// port specifies the list of network ports exposed by each endpoint in this slice. Each port must have a
-    /// unique name. Each slice may include a maximum of 100 ports.
-    ///
-    /// Required, repeatable, at most 100.
-    #[track_caller]
-    pub fn port(self, build: impl rt::Build<EndpointSliceV1Port>) -> EndpointSliceV1Config<(R0, R1, R2, rt::Given)> { rt::nest(self, "port", build) }
+	/// port specifies the list of network ports exposed by each endpoint in this slice. Each port must have a
+	/// unique name. Each slice may include a maximum of 100 ports.
+	///
+	/// Required, repeatable, at most 100.
+	#[track_caller]
+	pub fn port(self, build: impl Build<EndpointSliceV1Port>) -> EndpointSliceV1Config<(R0, R1, R2, rt::Given)> { nest(self, "port", build) }
 
-    /// Adds one `port` for each of `items`.
-    #[track_caller]
-    pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointSliceV1Port, I>) -> EndpointSliceV1Config<(R0, R1, R2, rt::Given)> { rt::nest_each(self, "port", items, build) }
+	/// Adds one `port` for each of `items`.
+	#[track_caller]
+	pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointSliceV1Port, I>) -> EndpointSliceV1Config<(R0, R1, R2, rt::Given)> { nest_each(self, "port", items, build) }
 }
 
 /// The values of `address_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum EndpointSliceV1AddressType {
-    /// `FQDN`
-    Fqdn,
-    /// `IPv4`
-    IPv4,
-    /// `IPv6`
-    IPv6,
+	/// `FQDN`
+	Fqdn,
+	/// `IPv4`
+	IPv4,
+	/// `IPv6`
+	IPv6,
 }
 rt::values!(EndpointSliceV1AddressType, ["FQDN", "IPv4", "IPv6"]);
 
 rt::shape!(EndpointSliceV1EndpointOutputReference, EndpointSliceV1Endpoint, R0 = required::addresses);
 
 impl<R0> EndpointSliceV1Endpoint<(R0,)> {
-    /// addresses of this endpoint. The contents of this field are interpreted according to the corresponding
-    /// EndpointSlice addressType field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> EndpointSliceV1Endpoint<(rt::Given,)> { rt::set(self, "addresses", value) }
+	/// addresses of this endpoint. The contents of this field are interpreted according to the corresponding
+	/// EndpointSlice addressType field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn addresses(self, value: impl Arg<List<Token<String>>>) -> EndpointSliceV1Endpoint<(rt::Given,)> { set(self, "addresses", value) }
 }
 
 impl<S> EndpointSliceV1Endpoint<S> {
-    /// condition contains information about the current status of the endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<EndpointSliceV1EndpointCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// condition contains information about the current status of the endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<EndpointSliceV1EndpointCondition>) -> Self { nest(self, "condition", build) }
 
-    /// hostname of this endpoint. This field may be used by consumers of endpoints to distinguish endpoints from
-    /// each other.
-    ///
-    /// Takes a match of `^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`; at most 63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname", value) }
+	/// hostname of this endpoint. This field may be used by consumers of endpoints to distinguish endpoints from
+	/// each other.
+	///
+	/// Takes a match of `^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`; at most 63 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname", value) }
 
-    /// nodeName represents the name of the Node hosting this endpoint. This can be used to determine endpoints
-    /// local to a Node.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_name", value) }
+	/// nodeName represents the name of the Node hosting this endpoint. This can be used to determine endpoints
+	/// local to a Node.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_name", value) }
 
-    /// targetRef is a reference to a Kubernetes object that represents this endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_ref(self, build: impl rt::Build<EndpointSliceV1EndpointTargetRef>) -> Self { rt::nest(self, "target_ref", build) }
+	/// targetRef is a reference to a Kubernetes object that represents this endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_ref(self, build: impl Build<EndpointSliceV1EndpointTargetRef>) -> Self { nest(self, "target_ref", build) }
 
-    /// zone is the name of the Zone this endpoint exists in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// zone is the name of the Zone this endpoint exists in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl EndpointSliceV1EndpointOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("addresses").list(),
-        rt::optional("condition").list().block::<EndpointSliceV1EndpointConditionOutputReference>().items(0, 1),
-        rt::optional("hostname").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("node_name"),
-        rt::optional("target_ref").list().block::<EndpointSliceV1EndpointTargetRefOutputReference>().items(0, 1),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("addresses").list(),
+		optional("condition").list().block::<EndpointSliceV1EndpointConditionOutputReference>().items(0, 1),
+		optional("hostname").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("node_name"),
+		optional("target_ref").list().block::<EndpointSliceV1EndpointTargetRefOutputReference>().items(0, 1),
+		optional("zone"),
+	];
 
-    /// addresses of this endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "addresses") }
+	/// addresses of this endpoint.
+	#[inline]
+	pub fn addresses(&self) -> List<Token<String>> { get(self, "addresses") }
 
-    /// condition contains information about the current status of the endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> EndpointSliceV1EndpointConditionOutputReference { rt::get(self, "condition") }
+	/// condition contains information about the current status of the endpoint.
+	#[inline]
+	pub fn condition(&self) -> EndpointSliceV1EndpointConditionOutputReference { get(self, "condition") }
 
-    /// hostname of this endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// hostname of this endpoint.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// nodeName represents the name of the Node hosting this endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_name(&self) -> rt::Token<String> { rt::get(self, "node_name") }
+	/// nodeName represents the name of the Node hosting this endpoint.
+	#[inline]
+	pub fn node_name(&self) -> Token<String> { get(self, "node_name") }
 
-    /// targetRef is a reference to a Kubernetes object that represents this endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_ref(&self) -> EndpointSliceV1EndpointTargetRefOutputReference { rt::get(self, "target_ref") }
+	/// targetRef is a reference to a Kubernetes object that represents this endpoint.
+	#[inline]
+	pub fn target_ref(&self) -> EndpointSliceV1EndpointTargetRefOutputReference { get(self, "target_ref") }
 
-    /// zone is the name of the Zone this endpoint exists in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// zone is the name of the Zone this endpoint exists in.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(EndpointSliceV1PortOutputReference, EndpointSliceV1Port, R0 = required::app_protocol, R1 = required::port);
 
 impl<R0, R1> EndpointSliceV1Port<(R0, R1)> {
-    /// The application protocol for this port. This is used as a hint for implementations to offer richer behavior
-    /// for protocols that they understand.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_protocol(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointSliceV1Port<(rt::Given, R1)> { rt::set(self, "app_protocol", value) }
+	/// The application protocol for this port. This is used as a hint for implementations to offer richer behavior
+	/// for protocols that they understand.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_protocol(self, value: impl Arg<Token<String>>) -> EndpointSliceV1Port<(rt::Given, R1)> { set(self, "app_protocol", value) }
 
-    /// port represents the port number of the endpoint.
-    ///
-    /// Takes a whole number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointSliceV1Port<(R0, rt::Given)> { rt::set(self, "port", value) }
+	/// port represents the port number of the endpoint.
+	///
+	/// Takes a whole number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<String>>) -> EndpointSliceV1Port<(R0, rt::Given)> { set(self, "port", value) }
 }
 
 impl<S> EndpointSliceV1Port<S> {
-    /// name represents the name of this port. All ports in an EndpointSlice must have a unique name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// name represents the name of this port. All ports in an EndpointSlice must have a unique name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// protocol represents the IP protocol for this port. Must be UDP, TCP, or SCTP. Default is TCP.
-    ///
-    /// Takes a [`EndpointSliceV1PortProtocol`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// protocol represents the IP protocol for this port. Must be UDP, TCP, or SCTP. Default is TCP.
+	///
+	/// Takes a [`EndpointSliceV1PortProtocol`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 }
 
 impl EndpointSliceV1PortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_protocol"),
-        rt::optional("name"),
-        rt::required("port").rules(&[rt::Rule::Is(rt::Format::Integer)]),
-        rt::optional("protocol").rules(&[rt::Rule::Values(EndpointSliceV1PortProtocol::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_protocol"),
+		optional("name"),
+		required("port").rules(&[rt::Rule::Is(rt::Format::Integer)]),
+		optional("protocol").rules(&[rt::Rule::Values(EndpointSliceV1PortProtocol::VALUES)]),
+	];
 
-    /// The application protocol for this port.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_protocol(&self) -> rt::Token<String> { rt::get(self, "app_protocol") }
+	/// The application protocol for this port.
+	#[inline]
+	pub fn app_protocol(&self) -> Token<String> { get(self, "app_protocol") }
 
-    /// name represents the name of this port.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// name represents the name of this port.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// port represents the port number of the endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	/// port represents the port number of the endpoint.
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 
-    /// protocol represents the IP protocol for this port.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// protocol represents the IP protocol for this port.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum EndpointSliceV1PortProtocol {
-    /// `SCTP`
-    Sctp,
-    /// `TCP`
-    Tcp,
-    /// `UDP`
-    Udp,
+	/// `SCTP`
+	Sctp,
+	/// `TCP`
+	Tcp,
+	/// `UDP`
+	Udp,
 }
 rt::values!(EndpointSliceV1PortProtocol, ["SCTP", "TCP", "UDP"]);
 
 rt::shape!(EndpointSliceV1EndpointConditionOutputReference, EndpointSliceV1EndpointCondition);
 
 impl<S> EndpointSliceV1EndpointCondition<S> {
-    /// ready indicates that this endpoint is prepared to receive traffic, according to whatever system is managing
-    /// the endpoint.
-    ///
-    /// Optional. The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
-    #[track_caller]
-    pub fn ready(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ready", value) }
+	/// ready indicates that this endpoint is prepared to receive traffic, according to whatever system is managing
+	/// the endpoint.
+	///
+	/// Optional. The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
+	#[track_caller]
+	pub fn ready(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ready", value) }
 
-    /// serving is identical to ready except that it is set regardless of the terminating state of endpoints.
-    ///
-    /// Optional. The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
-    #[track_caller]
-    pub fn serving(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "serving", value) }
+	/// serving is identical to ready except that it is set regardless of the terminating state of endpoints.
+	///
+	/// Optional. The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
+	#[track_caller]
+	pub fn serving(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "serving", value) }
 
-    /// terminating indicates that this endpoint is terminating.
-    ///
-    /// Optional. The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
-    #[track_caller]
-    pub fn terminating(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "terminating", value) }
+	/// terminating indicates that this endpoint is terminating.
+	///
+	/// Optional. The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
+	#[track_caller]
+	pub fn terminating(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "terminating", value) }
 }
 
 impl EndpointSliceV1EndpointConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ready"),
-        rt::optional("serving"),
-        rt::optional("terminating"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ready"), optional("serving"), optional("terminating")];
 
-    /// ready indicates that this endpoint is prepared to receive traffic, according to whatever system is managing
-    /// the endpoint.
-    ///
-    /// Optional. The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
-    #[inline]
-    pub fn ready(&self) -> rt::Token<bool> { rt::get(self, "ready") }
+	/// ready indicates that this endpoint is prepared to receive traffic, according to whatever system is managing
+	/// the endpoint.
+	///
+	/// The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
+	#[inline]
+	pub fn ready(&self) -> Token<bool> { get(self, "ready") }
 
-    /// serving is identical to ready except that it is set regardless of the terminating state of endpoints.
-    ///
-    /// Optional. The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
-    #[inline]
-    pub fn serving(&self) -> rt::Token<bool> { rt::get(self, "serving") }
+	/// serving is identical to ready except that it is set regardless of the terminating state of endpoints.
+	///
+	/// The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
+	#[inline]
+	pub fn serving(&self) -> Token<bool> { get(self, "serving") }
 
-    /// terminating indicates that this endpoint is terminating.
-    ///
-    /// Optional. The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
-    #[inline]
-    pub fn terminating(&self) -> rt::Token<bool> { rt::get(self, "terminating") }
+	/// terminating indicates that this endpoint is terminating.
+	///
+	/// The description is that of `kubernetes_endpoint_slice_v1.endpoint.condition`.
+	#[inline]
+	pub fn terminating(&self) -> Token<bool> { get(self, "terminating") }
 }
 
 rt::shape!(EndpointSliceV1EndpointTargetRefOutputReference, EndpointSliceV1EndpointTargetRef, R0 = required::name);
 
 impl<R0> EndpointSliceV1EndpointTargetRef<(R0,)> {
-    /// Name of the referent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointSliceV1EndpointTargetRef<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the referent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EndpointSliceV1EndpointTargetRef<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> EndpointSliceV1EndpointTargetRef<S> {
-    /// If referring to a piece of an object instead of an entire object, this string should contain a valid JSON/Go
-    /// field access statement, such as desiredState.manifest.containers\[2\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_path", value) }
+	/// If referring to a piece of an object instead of an entire object, this string should contain a valid JSON/Go
+	/// field access statement, such as desiredState.manifest.containers\[2\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_path", value) }
 
-    /// Namespace of the referent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// Namespace of the referent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 
-    /// Specific resourceVersion to which this reference is made, if any.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_version", value) }
+	/// Specific resourceVersion to which this reference is made, if any.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_version", value) }
 
-    /// If referring to a piece of an object instead of an entire object, this string should contain a valid JSON/Go
-    /// field access statement, such as desiredState.manifest.containers\[2\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uid(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uid", value) }
+	/// If referring to a piece of an object instead of an entire object, this string should contain a valid JSON/Go
+	/// field access statement, such as desiredState.manifest.containers\[2\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uid(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uid", value) }
 }
 
 impl EndpointSliceV1EndpointTargetRefOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("field_path"),
-        rt::required("name"),
-        rt::optional("namespace"),
-        rt::optional("resource_version"),
-        rt::optional("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("field_path"),
+		required("name"),
+		optional("namespace"),
+		optional("resource_version"),
+		optional("uid"),
+	];
 
-    /// If referring to a piece of an object instead of an entire object, this string should contain a valid JSON/Go
-    /// field access statement, such as desiredState.manifest.containers\[2\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_path(&self) -> rt::Token<String> { rt::get(self, "field_path") }
+	/// If referring to a piece of an object instead of an entire object, this string should contain a valid JSON/Go
+	/// field access statement, such as desiredState.manifest.containers\[2\].
+	#[inline]
+	pub fn field_path(&self) -> Token<String> { get(self, "field_path") }
 
-    /// Name of the referent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the referent.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Namespace of the referent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Namespace of the referent.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Specific resourceVersion to which this reference is made, if any.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resource_version") }
+	/// Specific resourceVersion to which this reference is made, if any.
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resource_version") }
 
-    /// If referring to a piece of an object instead of an entire object, this string should contain a valid JSON/Go
-    /// field access statement, such as desiredState.manifest.containers\[2\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// If referring to a piece of an object instead of an entire object, this string should contain a valid JSON/Go
+	/// field access statement, such as desiredState.manifest.containers\[2\].
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type EndpointSliceV1EndpointList = rt::List<EndpointSliceV1EndpointOutputReference>;
-pub type EndpointSliceV1PortList = rt::List<EndpointSliceV1PortOutputReference>;
+pub type EndpointSliceV1EndpointList = List<EndpointSliceV1EndpointOutputReference>;
+pub type EndpointSliceV1PortList = List<EndpointSliceV1PortOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as EndpointSliceV1Metadata,
-    JobV1MetadataOutputReference as EndpointSliceV1MetadataOutputReference,
+	JobV1Metadata as EndpointSliceV1Metadata,
+	JobV1MetadataOutputReference as EndpointSliceV1MetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_endpoints` resource.
@@ -18,79 +18,76 @@ use super::super::required;
 pub struct Endpoints(rt::Node);
 rt::root!(Endpoints, EndpointsConfig, R0 = required::metadata);
 
-impl rt::Element for Endpoints {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_endpoints";
+impl Element for Endpoints {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_endpoints";
 }
 
 impl Endpoints {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<EndpointsMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("subset").set().block::<EndpointsSubsetOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<EndpointsMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("subset").set().block::<EndpointsSubsetOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EndpointsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EndpointsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard endpoints's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> EndpointsMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard endpoints's metadata.
+	#[inline]
+	pub fn metadata(&self) -> EndpointsMetadataOutputReference { get(self, "metadata") }
 
-    /// Set of addresses and ports that comprise a service.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn subset(&self) -> rt::List<EndpointsSubsetOutputReference> { rt::get(self, "subset") }
+	/// Set of addresses and ports that comprise a service.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn subset(&self) -> List<EndpointsSubsetOutputReference> { get(self, "subset") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> EndpointsConfig<(R0,)> {
-    /// Standard endpoints's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<EndpointsMetadata>) -> EndpointsConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard endpoints's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<EndpointsMetadata>) -> EndpointsConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> EndpointsConfig<S> {
-    /// Set of addresses and ports that comprise a service. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#services-without-selectors>
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn subset(self, build: impl rt::Build<EndpointsSubset>) -> Self { rt::nest(self, "subset", build) }
+	/// Set of addresses and ports that comprise a service. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#services-without-selectors>
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn subset(self, build: impl Build<EndpointsSubset>) -> Self { nest(self, "subset", build) }
 
-    /// Adds one `subset` for each of `items`.
-    #[track_caller]
-    pub fn subset_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsSubset, I>) -> Self { rt::nest_each(self, "subset", items, build) }
+	/// Adds one `subset` for each of `items`.
+	#[track_caller]
+	pub fn subset_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsSubset, I>) -> Self { nest_each(self, "subset", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type EndpointsSubsetList = rt::List<EndpointsSubsetOutputReference>;
-pub type EndpointsSubsetAddressList = rt::List<EndpointsSubsetAddressOutputReference>;
-pub type EndpointsSubsetNotReadyAddressList = rt::List<EndpointsSubsetNotReadyAddressOutputReference>;
-pub type EndpointsSubsetPortList = rt::List<EndpointsSubsetPortOutputReference>;
+pub type EndpointsSubsetList = List<EndpointsSubsetOutputReference>;
+pub type EndpointsSubsetAddressList = List<EndpointsSubsetAddressOutputReference>;
+pub type EndpointsSubsetNotReadyAddressList = List<EndpointsSubsetNotReadyAddressOutputReference>;
+pub type EndpointsSubsetPortList = List<EndpointsSubsetPortOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::endpoints_v1::{
-    EndpointsV1Subset as EndpointsSubset,
-    EndpointsV1SubsetOutputReference as EndpointsSubsetOutputReference,
-    EndpointsV1SubsetAddress as EndpointsSubsetAddress,
-    EndpointsV1SubsetAddressOutputReference as EndpointsSubsetAddressOutputReference,
-    EndpointsV1SubsetAddress as EndpointsSubsetNotReadyAddress,
-    EndpointsV1SubsetAddressOutputReference as EndpointsSubsetNotReadyAddressOutputReference,
-    EndpointsV1SubsetPort as EndpointsSubsetPort,
-    EndpointsV1SubsetPortOutputReference as EndpointsSubsetPortOutputReference,
+	EndpointsV1Subset as EndpointsSubset,
+	EndpointsV1SubsetOutputReference as EndpointsSubsetOutputReference,
+	EndpointsV1SubsetAddress as EndpointsSubsetAddress,
+	EndpointsV1SubsetAddressOutputReference as EndpointsSubsetAddressOutputReference,
+	EndpointsV1SubsetAddress as EndpointsSubsetNotReadyAddress,
+	EndpointsV1SubsetAddressOutputReference as EndpointsSubsetNotReadyAddressOutputReference,
+	EndpointsV1SubsetPort as EndpointsSubsetPort,
+	EndpointsV1SubsetPortOutputReference as EndpointsSubsetPortOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as EndpointsMetadata,
-    JobV1MetadataOutputReference as EndpointsMetadataOutputReference,
+	JobV1Metadata as EndpointsMetadata,
+	JobV1MetadataOutputReference as EndpointsMetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_endpoints_v1` resource.
@@ -17,238 +17,215 @@ use super::super::required;
 pub struct EndpointsV1(rt::Node);
 rt::root!(EndpointsV1, EndpointsV1Config, R0 = required::metadata);
 
-impl rt::Element for EndpointsV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_endpoints_v1";
+impl Element for EndpointsV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_endpoints_v1";
 }
 
 impl EndpointsV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<EndpointsV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("subset").set().block::<EndpointsV1SubsetOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<EndpointsV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("subset").set().block::<EndpointsV1SubsetOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EndpointsV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EndpointsV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard endpoints's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> EndpointsV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard endpoints's metadata.
+	#[inline]
+	pub fn metadata(&self) -> EndpointsV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Set of addresses and ports that comprise a service.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn subset(&self) -> rt::List<EndpointsV1SubsetOutputReference> { rt::get(self, "subset") }
+	/// Set of addresses and ports that comprise a service.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn subset(&self) -> List<EndpointsV1SubsetOutputReference> { get(self, "subset") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> EndpointsV1Config<(R0,)> {
-    /// Standard endpoints's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<EndpointsV1Metadata>) -> EndpointsV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard endpoints's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<EndpointsV1Metadata>) -> EndpointsV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> EndpointsV1Config<S> {
-    /// Set of addresses and ports that comprise a service. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#services-without-selectors>
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn subset(self, build: impl rt::Build<EndpointsV1Subset>) -> Self { rt::nest(self, "subset", build) }
+	/// Set of addresses and ports that comprise a service. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#services-without-selectors>
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn subset(self, build: impl Build<EndpointsV1Subset>) -> Self { nest(self, "subset", build) }
 
-    /// Adds one `subset` for each of `items`.
-    #[track_caller]
-    pub fn subset_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsV1Subset, I>) -> Self { rt::nest_each(self, "subset", items, build) }
+	/// Adds one `subset` for each of `items`.
+	#[track_caller]
+	pub fn subset_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsV1Subset, I>) -> Self { nest_each(self, "subset", items, build) }
 }
 
 rt::shape!(EndpointsV1SubsetOutputReference, EndpointsV1Subset);
 
 impl<S> EndpointsV1Subset<S> {
-    /// IP address which offers the related ports that are marked as ready. These endpoints should be considered
-    /// safe for load balancers and clients to utilize.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn address(self, build: impl rt::Build<EndpointsV1SubsetAddress>) -> Self { rt::nest(self, "address", build) }
+	/// IP address which offers the related ports that are marked as ready. These endpoints should be considered
+	/// safe for load balancers and clients to utilize.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn address(self, build: impl Build<EndpointsV1SubsetAddress>) -> Self { nest(self, "address", build) }
 
-    /// Adds one `address` for each of `items`.
-    #[track_caller]
-    pub fn address_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsV1SubsetAddress, I>) -> Self { rt::nest_each(self, "address", items, build) }
+	/// Adds one `address` for each of `items`.
+	#[track_caller]
+	pub fn address_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsV1SubsetAddress, I>) -> Self { nest_each(self, "address", items, build) }
 
-    /// IP address which offers the related ports but is not currently marked as ready because it have not yet
-    /// finished starting, have recently failed a readiness check, or have recently failed a liveness check.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn not_ready_address(self, build: impl rt::Build<EndpointsV1SubsetAddress>) -> Self { rt::nest(self, "not_ready_address", build) }
+	/// IP address which offers the related ports but is not currently marked as ready because it have not yet
+	/// finished starting, have recently failed a readiness check, or have recently failed a liveness check.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn not_ready_address(self, build: impl Build<EndpointsV1SubsetAddress>) -> Self { nest(self, "not_ready_address", build) }
 
-    /// Adds one `not_ready_address` for each of `items`.
-    #[track_caller]
-    pub fn not_ready_address_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsV1SubsetAddress, I>) -> Self { rt::nest_each(self, "not_ready_address", items, build) }
+	/// Adds one `not_ready_address` for each of `items`.
+	#[track_caller]
+	pub fn not_ready_address_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsV1SubsetAddress, I>) -> Self { nest_each(self, "not_ready_address", items, build) }
 
-    /// Port number available on the related IP addresses.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn port(self, build: impl rt::Build<EndpointsV1SubsetPort>) -> Self { rt::nest(self, "port", build) }
+	/// Port number available on the related IP addresses.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn port(self, build: impl Build<EndpointsV1SubsetPort>) -> Self { nest(self, "port", build) }
 
-    /// Adds one `port` for each of `items`.
-    #[track_caller]
-    pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsV1SubsetPort, I>) -> Self { rt::nest_each(self, "port", items, build) }
+	/// Adds one `port` for each of `items`.
+	#[track_caller]
+	pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EndpointsV1SubsetPort, I>) -> Self { nest_each(self, "port", items, build) }
 }
 
 impl EndpointsV1SubsetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address").set().block::<EndpointsV1SubsetAddressOutputReference>(),
-        rt::optional("not_ready_address").set().block::<EndpointsV1SubsetAddressOutputReference>(),
-        rt::optional("port").set().block::<EndpointsV1SubsetPortOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address").set().block::<EndpointsV1SubsetAddressOutputReference>(),
+		optional("not_ready_address").set().block::<EndpointsV1SubsetAddressOutputReference>(),
+		optional("port").set().block::<EndpointsV1SubsetPortOutputReference>(),
+	];
 
-    /// IP address which offers the related ports that are marked as ready.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn address(&self) -> rt::List<EndpointsV1SubsetAddressOutputReference> { rt::get(self, "address") }
+	/// IP address which offers the related ports that are marked as ready.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn address(&self) -> List<EndpointsV1SubsetAddressOutputReference> { get(self, "address") }
 
-    /// IP address which offers the related ports but is not currently marked as ready because it have not yet
-    /// finished starting, have recently failed a readiness check, or have recently failed a liveness check.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn not_ready_address(&self) -> rt::List<EndpointsV1SubsetAddressOutputReference> { rt::get(self, "not_ready_address") }
+	/// IP address which offers the related ports but is not currently marked as ready because it have not yet
+	/// finished starting, have recently failed a readiness check, or have recently failed a liveness check.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn not_ready_address(&self) -> List<EndpointsV1SubsetAddressOutputReference> { get(self, "not_ready_address") }
 
-    /// Port number available on the related IP addresses.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn port(&self) -> rt::List<EndpointsV1SubsetPortOutputReference> { rt::get(self, "port") }
+	/// Port number available on the related IP addresses.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn port(&self) -> List<EndpointsV1SubsetPortOutputReference> { get(self, "port") }
 }
 
 rt::shape!(EndpointsV1SubsetAddressOutputReference, EndpointsV1SubsetAddress, R0 = required::ip);
 
 impl<R0> EndpointsV1SubsetAddress<(R0,)> {
-    /// The IP of this endpoint. May not be loopback (127.0.0.0/8), link-local (169.254.0.0/16), or link-local
-    /// multicast ((224.0.0.0/24).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointsV1SubsetAddress<(rt::Given,)> { rt::set(self, "ip", value) }
+	/// The IP of this endpoint. May not be loopback (127.0.0.0/8), link-local (169.254.0.0/16), or link-local
+	/// multicast ((224.0.0.0/24).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip(self, value: impl Arg<Token<String>>) -> EndpointsV1SubsetAddress<(rt::Given,)> { set(self, "ip", value) }
 }
 
 impl<S> EndpointsV1SubsetAddress<S> {
-    /// The Hostname of this endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname", value) }
+	/// The Hostname of this endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname", value) }
 
-    /// Node hosting this endpoint. This can be used to determine endpoints local to a node.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_name", value) }
+	/// Node hosting this endpoint. This can be used to determine endpoints local to a node.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_name", value) }
 }
 
 impl EndpointsV1SubsetAddressOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hostname"),
-        rt::required("ip"),
-        rt::optional("node_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hostname"), required("ip"), optional("node_name")];
 
-    /// The Hostname of this endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// The Hostname of this endpoint.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// The IP of this endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip(&self) -> rt::Token<String> { rt::get(self, "ip") }
+	/// The IP of this endpoint.
+	#[inline]
+	pub fn ip(&self) -> Token<String> { get(self, "ip") }
 
-    /// Node hosting this endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_name(&self) -> rt::Token<String> { rt::get(self, "node_name") }
+	/// Node hosting this endpoint.
+	#[inline]
+	pub fn node_name(&self) -> Token<String> { get(self, "node_name") }
 }
 
 rt::shape!(EndpointsV1SubsetPortOutputReference, EndpointsV1SubsetPort, R0 = required::port);
 
 impl<R0> EndpointsV1SubsetPort<(R0,)> {
-    /// The port that will be exposed by this endpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> EndpointsV1SubsetPort<(rt::Given,)> { rt::set(self, "port", value) }
+	/// The port that will be exposed by this endpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> EndpointsV1SubsetPort<(rt::Given,)> { set(self, "port", value) }
 }
 
 impl<S> EndpointsV1SubsetPort<S> {
-    /// The name of this port within the endpoint. Must be a DNS_LABEL. Optional if only one Port is defined on this
-    /// endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of this port within the endpoint. Must be a DNS_LABEL. Optional if only one Port is defined on this
+	/// endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The IP protocol for this port. Supports `TCP` and `UDP`. Default is `TCP`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// The IP protocol for this port. Supports `TCP` and `UDP`. Default is `TCP`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 }
 
 impl EndpointsV1SubsetPortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::required("port"),
-        rt::optional("protocol"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("name"), required("port"), optional("protocol")];
 
-    /// The name of this port within the endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this port within the endpoint.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The port that will be exposed by this endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port that will be exposed by this endpoint.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// The IP protocol for this port.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// The IP protocol for this port.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type EndpointsV1SubsetList = rt::List<EndpointsV1SubsetOutputReference>;
-pub type EndpointsV1SubsetAddressList = rt::List<EndpointsV1SubsetAddressOutputReference>;
-pub type EndpointsV1SubsetNotReadyAddressList = rt::List<EndpointsV1SubsetNotReadyAddressOutputReference>;
-pub type EndpointsV1SubsetPortList = rt::List<EndpointsV1SubsetPortOutputReference>;
+pub type EndpointsV1SubsetList = List<EndpointsV1SubsetOutputReference>;
+pub type EndpointsV1SubsetAddressList = List<EndpointsV1SubsetAddressOutputReference>;
+pub type EndpointsV1SubsetNotReadyAddressList = List<EndpointsV1SubsetAddressOutputReference>;
+pub type EndpointsV1SubsetPortList = List<EndpointsV1SubsetPortOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    EndpointsV1SubsetAddress as EndpointsV1SubsetNotReadyAddress,
-    EndpointsV1SubsetAddressOutputReference as EndpointsV1SubsetNotReadyAddressOutputReference,
+	EndpointsV1SubsetAddress as EndpointsV1SubsetNotReadyAddress,
+	EndpointsV1SubsetAddressOutputReference as EndpointsV1SubsetNotReadyAddressOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as EndpointsV1Metadata,
-    JobV1MetadataOutputReference as EndpointsV1MetadataOutputReference,
+	JobV1Metadata as EndpointsV1Metadata,
+	JobV1MetadataOutputReference as EndpointsV1MetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_env` resource.
@@ -17,448 +17,404 @@ use super::super::required;
 pub struct Env(rt::Node);
 rt::root!(Env, EnvConfig, R0 = required::api_version, R1 = required::env, R2 = required::kind, R3 = required::metadata);
 
-impl rt::Element for Env {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_env";
+impl Element for Env {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_env";
 }
 
 impl Env {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_version"),
-        rt::optional("container").rules(&[ rt::Rule::AtMostOne(&["container", "init_container"]), rt::Rule::Needs("", &["container", "init_container"]), rt::Rule::Length(1, 0), ]),
-        rt::required("env").list().block::<EnvEnvOutputReference>().items(1, 0),
-        rt::optional("field_manager"),
-        rt::optional("force"),
-        rt::computed("id"),
-        rt::optional("init_container").rules(&[rt::Rule::Length(1, 0)]),
-        rt::required("kind").rules(&[rt::Rule::ValuesInAnyCase(EnvKind::VALUES)]),
-        rt::required("metadata").list().block::<EnvMetadataOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_version"),
+		optional("container").rules(&[rt::Rule::AtMostOne(&["container", "init_container"]), rt::Rule::Needs("", &["container", "init_container"]), rt::Rule::Length(1, 0)]),
+		required("env").list().block::<EnvEnvOutputReference>().items(1, 0),
+		optional("field_manager"),
+		optional("force"),
+		computed("id"),
+		optional("init_container").rules(&[rt::Rule::Length(1, 0)]),
+		required("kind").rules(&[rt::Rule::ValuesInAnyCase(EnvKind::VALUES)]),
+		required("metadata").list().block::<EnvMetadataOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EnvConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EnvConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource API version
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// Resource API version
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Name of the container for which we are updating the environment variables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container(&self) -> rt::Token<String> { rt::get(self, "container") }
+	/// Name of the container for which we are updating the environment variables.
+	#[inline]
+	pub fn container(&self) -> Token<String> { get(self, "container") }
 
-    /// List of custom values used to represent environment variables
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn env(&self) -> rt::List<EnvEnvOutputReference> { rt::get(self, "env") }
+	/// List of custom values used to represent environment variables
+	#[inline]
+	pub fn env(&self) -> List<EnvEnvOutputReference> { get(self, "env") }
 
-    /// Set the name of the field manager for the specified environment variables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_manager(&self) -> rt::Token<String> { rt::get(self, "field_manager") }
+	/// Set the name of the field manager for the specified environment variables.
+	#[inline]
+	pub fn field_manager(&self) -> Token<String> { get(self, "field_manager") }
 
-    /// Force overwriting environments that were created or edited outside of Terraform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force(&self) -> rt::Token<bool> { rt::get(self, "force") }
+	/// Force overwriting environments that were created or edited outside of Terraform.
+	#[inline]
+	pub fn force(&self) -> Token<bool> { get(self, "force") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Name of the initContainer for which we are updating the environment variables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn init_container(&self) -> rt::Token<String> { rt::get(self, "init_container") }
+	/// Name of the initContainer for which we are updating the environment variables.
+	#[inline]
+	pub fn init_container(&self) -> Token<String> { get(self, "init_container") }
 
-    /// Resource Kind
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Resource Kind
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> EnvMetadataOutputReference { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> EnvMetadataOutputReference { get(self, "metadata") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EnvConfig<(R0, R1, R2, R3)> {
-    /// Resource API version
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> EnvConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "api_version", value) }
+	/// Resource API version
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> EnvConfig<(rt::Given, R1, R2, R3)> { set(self, "api_version", value) }
 
-    /// List of custom values used to represent environment variables
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn env(self, build: impl rt::Build<EnvEnv>) -> EnvConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "env", build) }
+	/// List of custom values used to represent environment variables
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn env(self, build: impl Build<EnvEnv>) -> EnvConfig<(R0, rt::Given, R2, R3)> { nest(self, "env", build) }
 
-    /// Adds one `env` for each of `items`.
-    #[track_caller]
-    pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EnvEnv, I>) -> EnvConfig<(R0, rt::Given, R2, R3)> { rt::nest_each(self, "env", items, build) }
+	/// Adds one `env` for each of `items`.
+	#[track_caller]
+	pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EnvEnv, I>) -> EnvConfig<(R0, rt::Given, R2, R3)> { nest_each(self, "env", items, build) }
 
-    /// Resource Kind
-    ///
-    /// Takes a [`EnvKind`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> EnvConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "kind", value) }
+	/// Resource Kind
+	///
+	/// Takes a [`EnvKind`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> EnvConfig<(R0, R1, rt::Given, R3)> { set(self, "kind", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<EnvMetadata>) -> EnvConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "metadata", build) }
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<EnvMetadata>) -> EnvConfig<(R0, R1, R2, rt::Given)> { nest(self, "metadata", build) }
 }
 
 impl<S> EnvConfig<S> {
-    /// Name of the container for which we are updating the environment variables.
-    ///
-    /// Rule: at most one of `container`, `init_container`. Rule: `container` or `init_container` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container", value) }
+	/// Name of the container for which we are updating the environment variables.
+	///
+	/// Rule: at most one of `container`, `init_container`. Rule: `container` or `init_container` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container", value) }
 
-    /// Set the name of the field manager for the specified environment variables.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_manager(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_manager", value) }
+	/// Set the name of the field manager for the specified environment variables.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_manager(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_manager", value) }
 
-    /// Force overwriting environments that were created or edited outside of Terraform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force", value) }
+	/// Force overwriting environments that were created or edited outside of Terraform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force", value) }
 
-    /// Name of the initContainer for which we are updating the environment variables.
-    ///
-    /// Takes no empty text. Rule: at most one of `container`, `init_container`. Rule: `container` or `init_container` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn init_container(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "init_container", value) }
+	/// Name of the initContainer for which we are updating the environment variables.
+	///
+	/// Takes no empty text. Rule: at most one of `container`, `init_container`. Rule: `container` or `init_container` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn init_container(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "init_container", value) }
 }
 
 /// The values of `kind`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum EnvKind {
-    /// `CronJob`
-    CronJob,
-    /// `DaemonSet`
-    DaemonSet,
-    /// `Deployment`
-    Deployment,
-    /// `Pod`
-    Pod,
-    /// `ReplicaSet`
-    ReplicaSet,
-    /// `StatefulSet`
-    StatefulSet,
-    /// `replicationcontroller`
-    Replicationcontroller,
+	/// `CronJob`
+	CronJob,
+	/// `DaemonSet`
+	DaemonSet,
+	/// `Deployment`
+	Deployment,
+	/// `Pod`
+	Pod,
+	/// `ReplicaSet`
+	ReplicaSet,
+	/// `StatefulSet`
+	StatefulSet,
+	/// `replicationcontroller`
+	Replicationcontroller,
 }
 rt::values!(EnvKind, ["CronJob", "DaemonSet", "Deployment", "Pod", "ReplicaSet", "StatefulSet", "replicationcontroller"]);
 
 rt::shape!(EnvEnvOutputReference, EnvEnv, R0 = required::name);
 
 impl<R0> EnvEnv<(R0,)> {
-    /// Name of the environment variable. Must be a C_IDENTIFIER
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EnvEnv<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the environment variable. Must be a C_IDENTIFIER
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EnvEnv<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> EnvEnv<S> {
-    /// Variable references $(VAR_NAME) are expanded using the previous defined environment variables in the
-    /// container and any service environment variables. If a variable cannot be resolved, the reference in the
-    /// input string will be unchanged. The $(VAR_NAME) syntax can be escaped with a double $$, ie: $$(VAR_NAME).
-    /// Escaped references will never be expanded, regardless of whether the variable exists or not. Defaults to "".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Variable references $(VAR_NAME) are expanded using the previous defined environment variables in the
+	/// container and any service environment variables. If a variable cannot be resolved, the reference in the
+	/// input string will be unchanged. The $(VAR_NAME) syntax can be escaped with a double $$, ie: $$(VAR_NAME).
+	/// Escaped references will never be expanded, regardless of whether the variable exists or not. Defaults to "".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 
-    /// Source for the environment variable's value
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value_from(self, build: impl rt::Build<EnvEnvValueFrom>) -> Self { rt::nest(self, "value_from", build) }
+	/// Source for the environment variable's value
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value_from(self, build: impl Build<EnvEnvValueFrom>) -> Self { nest(self, "value_from", build) }
 }
 
 impl EnvEnvOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("value"),
-        rt::optional("value_from").list().block::<EnvEnvValueFromOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("value"),
+		optional("value_from").list().block::<EnvEnvValueFromOutputReference>().items(0, 1),
+	];
 
-    /// Name of the environment variable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the environment variable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Variable references $(VAR_NAME) are expanded using the previous defined environment variables in the
-    /// container and any service environment variables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Variable references $(VAR_NAME) are expanded using the previous defined environment variables in the
+	/// container and any service environment variables.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 
-    /// Source for the environment variable's value
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value_from(&self) -> EnvEnvValueFromOutputReference { rt::get(self, "value_from") }
+	/// Source for the environment variable's value
+	#[inline]
+	pub fn value_from(&self) -> EnvEnvValueFromOutputReference { get(self, "value_from") }
 }
 
 rt::shape!(EnvMetadataOutputReference, EnvMetadata, R0 = required::name);
 
 impl<R0> EnvMetadata<(R0,)> {
-    /// The name of the resource.
-    ///
-    /// Required. The description is that of `kubernetes_env.metadata`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EnvMetadata<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the resource.
+	///
+	/// Required. The description is that of `kubernetes_env.metadata`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EnvMetadata<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> EnvMetadata<S> {
-    /// The namespace of the resource.
-    ///
-    /// Optional. The description is that of `kubernetes_env.metadata`.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// The namespace of the resource.
+	///
+	/// Optional. The description is that of `kubernetes_env.metadata`.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 }
 
 impl EnvMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("namespace")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("namespace")];
 
-    /// The name of the resource.
-    ///
-    /// Required. The description is that of `kubernetes_env.metadata`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the resource.
+	///
+	/// The description is that of `kubernetes_env.metadata`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The namespace of the resource.
-    ///
-    /// Optional. The description is that of `kubernetes_env.metadata`.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// The namespace of the resource.
+	///
+	/// The description is that of `kubernetes_env.metadata`.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
 rt::shape!(EnvEnvValueFromOutputReference, EnvEnvValueFrom);
 
 impl<S> EnvEnvValueFrom<S> {
-    /// Selects a key of a ConfigMap.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_map_key_ref(self, build: impl rt::Build<EnvEnvValueFromConfigMapKeyRef>) -> Self { rt::nest(self, "config_map_key_ref", build) }
+	/// Selects a key of a ConfigMap.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_map_key_ref(self, build: impl Build<EnvEnvValueFromConfigMapKeyRef>) -> Self { nest(self, "config_map_key_ref", build) }
 
-    /// Selects a field of the pod: supports metadata.name, metadata.namespace, metadata.labels,
-    /// metadata.annotations, spec.nodeName, spec.serviceAccountName, status.podIP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_ref(self, build: impl rt::Build<EnvEnvValueFromFieldRef>) -> Self { rt::nest(self, "field_ref", build) }
+	/// Selects a field of the pod: supports metadata.name, metadata.namespace, metadata.labels,
+	/// metadata.annotations, spec.nodeName, spec.serviceAccountName, status.podIP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_ref(self, build: impl Build<EnvEnvValueFromFieldRef>) -> Self { nest(self, "field_ref", build) }
 
-    /// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
-    /// limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently
-    /// supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_field_ref(self, build: impl rt::Build<EnvEnvValueFromResourceFieldRef>) -> Self { rt::nest(self, "resource_field_ref", build) }
+	/// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
+	/// limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently
+	/// supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_field_ref(self, build: impl Build<EnvEnvValueFromResourceFieldRef>) -> Self { nest(self, "resource_field_ref", build) }
 
-    /// Selects a key of a secret in the pod's namespace.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_key_ref(self, build: impl rt::Build<EnvEnvValueFromConfigMapKeyRef>) -> Self { rt::nest(self, "secret_key_ref", build) }
+	/// Selects a key of a secret in the pod's namespace.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_key_ref(self, build: impl Build<EnvEnvValueFromConfigMapKeyRef>) -> Self { nest(self, "secret_key_ref", build) }
 }
 
 impl EnvEnvValueFromOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_map_key_ref").list().block::<EnvEnvValueFromConfigMapKeyRefOutputReference>().items(0, 1),
-        rt::optional("field_ref").list().block::<EnvEnvValueFromFieldRefOutputReference>().items(0, 1),
-        rt::optional("resource_field_ref").list().block::<EnvEnvValueFromResourceFieldRefOutputReference>().items(0, 1),
-        rt::optional("secret_key_ref").list().block::<EnvEnvValueFromConfigMapKeyRefOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config_map_key_ref").list().block::<EnvEnvValueFromConfigMapKeyRefOutputReference>().items(0, 1),
+		optional("field_ref").list().block::<EnvEnvValueFromFieldRefOutputReference>().items(0, 1),
+		optional("resource_field_ref").list().block::<EnvEnvValueFromResourceFieldRefOutputReference>().items(0, 1),
+		optional("secret_key_ref").list().block::<EnvEnvValueFromConfigMapKeyRefOutputReference>().items(0, 1),
+	];
 
-    /// Selects a key of a ConfigMap.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config_map_key_ref(&self) -> EnvEnvValueFromConfigMapKeyRefOutputReference { rt::get(self, "config_map_key_ref") }
+	/// Selects a key of a ConfigMap.
+	#[inline]
+	pub fn config_map_key_ref(&self) -> EnvEnvValueFromConfigMapKeyRefOutputReference { get(self, "config_map_key_ref") }
 
-    /// Selects a field of the pod: supports metadata.name, metadata.namespace, metadata.labels,
-    /// metadata.annotations, spec.nodeName, spec.serviceAccountName, status.podIP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_ref(&self) -> EnvEnvValueFromFieldRefOutputReference { rt::get(self, "field_ref") }
+	/// Selects a field of the pod: supports metadata.name, metadata.namespace, metadata.labels,
+	/// metadata.annotations, spec.nodeName, spec.serviceAccountName, status.podIP.
+	#[inline]
+	pub fn field_ref(&self) -> EnvEnvValueFromFieldRefOutputReference { get(self, "field_ref") }
 
-    /// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
-    /// limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently
-    /// supported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_field_ref(&self) -> EnvEnvValueFromResourceFieldRefOutputReference { rt::get(self, "resource_field_ref") }
+	/// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
+	/// limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently
+	/// supported.
+	#[inline]
+	pub fn resource_field_ref(&self) -> EnvEnvValueFromResourceFieldRefOutputReference { get(self, "resource_field_ref") }
 
-    /// Selects a key of a secret in the pod's namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_key_ref(&self) -> EnvEnvValueFromConfigMapKeyRefOutputReference { rt::get(self, "secret_key_ref") }
+	/// Selects a key of a secret in the pod's namespace.
+	#[inline]
+	pub fn secret_key_ref(&self) -> EnvEnvValueFromConfigMapKeyRefOutputReference { get(self, "secret_key_ref") }
 }
 
 rt::shape!(EnvEnvValueFromConfigMapKeyRefOutputReference, EnvEnvValueFromConfigMapKeyRef);
 
 impl<S> EnvEnvValueFromConfigMapKeyRef<S> {
-    /// The key to select.
-    ///
-    /// Optional. The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// The key to select.
+	///
+	/// Optional. The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Optional. The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Optional. The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Specify whether the ConfigMap or its key must be defined.
-    ///
-    /// Optional. The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
-    #[track_caller]
-    pub fn optional(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "optional", value) }
+	/// Specify whether the ConfigMap or its key must be defined.
+	///
+	/// Optional. The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
+	#[track_caller]
+	pub fn optional(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "optional", value) }
 }
 
 impl EnvEnvValueFromConfigMapKeyRefOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("name"),
-        rt::optional("optional"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("name"), optional("optional")];
 
-    /// The key to select.
-    ///
-    /// Optional. The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The key to select.
+	///
+	/// The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Name of the referent.
-    ///
-    /// Optional. The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the referent.
+	///
+	/// The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specify whether the ConfigMap or its key must be defined.
-    ///
-    /// Optional. The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
-    #[inline]
-    pub fn optional(&self) -> rt::Token<bool> { rt::get(self, "optional") }
+	/// Specify whether the ConfigMap or its key must be defined.
+	///
+	/// The description is that of `kubernetes_env.env.value_from.config_map_key_ref`.
+	#[inline]
+	pub fn optional(&self) -> Token<bool> { get(self, "optional") }
 }
 
 rt::shape!(EnvEnvValueFromFieldRefOutputReference, EnvEnvValueFromFieldRef);
 
 impl<S> EnvEnvValueFromFieldRef<S> {
-    /// Version of the schema the FieldPath is written in terms of, defaults to "v1".
-    ///
-    /// Optional. The description is that of `kubernetes_env.env.value_from.field_ref`.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_version", value) }
+	/// Version of the schema the FieldPath is written in terms of, defaults to "v1".
+	///
+	/// Optional. The description is that of `kubernetes_env.env.value_from.field_ref`.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_version", value) }
 
-    /// Path of the field to select in the specified API version
-    ///
-    /// Optional. The description is that of `kubernetes_env.env.value_from.field_ref`.
-    #[track_caller]
-    pub fn field_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_path", value) }
+	/// Path of the field to select in the specified API version
+	///
+	/// Optional. The description is that of `kubernetes_env.env.value_from.field_ref`.
+	#[track_caller]
+	pub fn field_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_path", value) }
 }
 
 impl EnvEnvValueFromFieldRefOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_version"),
-        rt::optional("field_path"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("api_version"), optional("field_path")];
 
-    /// Version of the schema the FieldPath is written in terms of, defaults to "v1".
-    ///
-    /// Optional. The description is that of `kubernetes_env.env.value_from.field_ref`.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// Version of the schema the FieldPath is written in terms of, defaults to "v1".
+	///
+	/// The description is that of `kubernetes_env.env.value_from.field_ref`.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Path of the field to select in the specified API version
-    ///
-    /// Optional. The description is that of `kubernetes_env.env.value_from.field_ref`.
-    #[inline]
-    pub fn field_path(&self) -> rt::Token<String> { rt::get(self, "field_path") }
+	/// Path of the field to select in the specified API version
+	///
+	/// The description is that of `kubernetes_env.env.value_from.field_ref`.
+	#[inline]
+	pub fn field_path(&self) -> Token<String> { get(self, "field_path") }
 }
 
 rt::shape!(EnvEnvValueFromResourceFieldRefOutputReference, EnvEnvValueFromResourceFieldRef, R0 = required::resource);
 
 impl<R0> EnvEnvValueFromResourceFieldRef<(R0,)> {
-    /// Resource to select
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> EnvEnvValueFromResourceFieldRef<(rt::Given,)> { rt::set(self, "resource", value) }
+	/// Resource to select
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> EnvEnvValueFromResourceFieldRef<(rt::Given,)> { set(self, "resource", value) }
 }
 
 impl<S> EnvEnvValueFromResourceFieldRef<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn container_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_name", value) }
+	#[track_caller]
+	pub fn container_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_name", value) }
 
-    /// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn divisor(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "divisor", value) }
+	/// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
+	#[track_caller]
+	pub fn divisor(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "divisor", value) }
 }
 
 impl EnvEnvValueFromResourceFieldRefOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_name"),
-        rt::optional("divisor").rules(&[ rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::required("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_name"),
+		optional("divisor").rules(&[rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0)]),
+		required("resource"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn container_name(&self) -> rt::Token<String> { rt::get(self, "container_name") }
+	#[inline]
+	pub fn container_name(&self) -> Token<String> { get(self, "container_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn divisor(&self) -> rt::Token<String> { rt::get(self, "divisor") }
+	#[inline]
+	pub fn divisor(&self) -> Token<String> { get(self, "divisor") }
 
-    /// Resource to select
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// Resource to select
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type EnvEnvList = rt::List<EnvEnvOutputReference>;
+pub type EnvEnvList = List<EnvEnvOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    EnvEnvValueFromConfigMapKeyRef as EnvEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as EnvEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as EnvEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as EnvEnvValueFromSecretKeyRefOutputReference,
 };

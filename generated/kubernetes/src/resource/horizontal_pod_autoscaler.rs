@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_horizontal_pod_autoscaler` resource.
@@ -18,131 +18,126 @@ use super::super::required;
 pub struct HorizontalPodAutoscaler(rt::Node);
 rt::root!(HorizontalPodAutoscaler, HorizontalPodAutoscalerConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for HorizontalPodAutoscaler {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_horizontal_pod_autoscaler";
+impl Element for HorizontalPodAutoscaler {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_horizontal_pod_autoscaler";
 }
 
 impl HorizontalPodAutoscaler {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<HorizontalPodAutoscalerMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<HorizontalPodAutoscalerSpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<HorizontalPodAutoscalerMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<HorizontalPodAutoscalerSpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HorizontalPodAutoscalerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HorizontalPodAutoscalerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard horizontal pod autoscaler's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> HorizontalPodAutoscalerMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard horizontal pod autoscaler's metadata.
+	#[inline]
+	pub fn metadata(&self) -> HorizontalPodAutoscalerMetadataOutputReference { get(self, "metadata") }
 
-    /// Behaviour of the autoscaler.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> HorizontalPodAutoscalerSpecOutputReference { rt::get(self, "spec") }
+	/// Behaviour of the autoscaler.
+	#[inline]
+	pub fn spec(&self) -> HorizontalPodAutoscalerSpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HorizontalPodAutoscalerConfig<(R0, R1)> {
-    /// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<HorizontalPodAutoscalerMetadata>) -> HorizontalPodAutoscalerConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<HorizontalPodAutoscalerMetadata>) -> HorizontalPodAutoscalerConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Behaviour of the autoscaler. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<HorizontalPodAutoscalerSpec>) -> HorizontalPodAutoscalerConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Behaviour of the autoscaler. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<HorizontalPodAutoscalerSpec>) -> HorizontalPodAutoscalerConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type HorizontalPodAutoscalerSpecMetricList = rt::List<HorizontalPodAutoscalerSpecMetricOutputReference>;
-pub type HorizontalPodAutoscalerSpecBehaviorScaleDownList = rt::List<HorizontalPodAutoscalerSpecBehaviorScaleDownOutputReference>;
-pub type HorizontalPodAutoscalerSpecBehaviorScaleUpList = rt::List<HorizontalPodAutoscalerSpecBehaviorScaleUpOutputReference>;
-pub type HorizontalPodAutoscalerSpecBehaviorScaleDownPolicyList = rt::List<HorizontalPodAutoscalerSpecBehaviorScaleDownPolicyOutputReference>;
-pub type HorizontalPodAutoscalerSpecBehaviorScaleUpPolicyList = rt::List<HorizontalPodAutoscalerSpecBehaviorScaleUpPolicyOutputReference>;
-pub type HorizontalPodAutoscalerSpecMetricExternalMetricSelectorList = rt::List<HorizontalPodAutoscalerSpecMetricExternalMetricSelectorOutputReference>;
-pub type HorizontalPodAutoscalerSpecMetricObjectMetricSelectorList = rt::List<HorizontalPodAutoscalerSpecMetricObjectMetricSelectorOutputReference>;
-pub type HorizontalPodAutoscalerSpecMetricPodsMetricSelectorList = rt::List<HorizontalPodAutoscalerSpecMetricPodsMetricSelectorOutputReference>;
-pub type HorizontalPodAutoscalerSpecMetricExternalMetricSelectorMatchExpressionsList = rt::List<HorizontalPodAutoscalerSpecMetricExternalMetricSelectorMatchExpressionsOutputReference>;
-pub type HorizontalPodAutoscalerSpecMetricObjectMetricSelectorMatchExpressionsList = rt::List<HorizontalPodAutoscalerSpecMetricObjectMetricSelectorMatchExpressionsOutputReference>;
-pub type HorizontalPodAutoscalerSpecMetricPodsMetricSelectorMatchExpressionsList = rt::List<HorizontalPodAutoscalerSpecMetricPodsMetricSelectorMatchExpressionsOutputReference>;
+pub type HorizontalPodAutoscalerSpecMetricList = List<HorizontalPodAutoscalerSpecMetricOutputReference>;
+pub type HorizontalPodAutoscalerSpecBehaviorScaleDownList = List<HorizontalPodAutoscalerSpecBehaviorScaleDownOutputReference>;
+pub type HorizontalPodAutoscalerSpecBehaviorScaleUpList = List<HorizontalPodAutoscalerSpecBehaviorScaleUpOutputReference>;
+pub type HorizontalPodAutoscalerSpecBehaviorScaleDownPolicyList = List<HorizontalPodAutoscalerSpecBehaviorScaleDownPolicyOutputReference>;
+pub type HorizontalPodAutoscalerSpecBehaviorScaleUpPolicyList = List<HorizontalPodAutoscalerSpecBehaviorScaleUpPolicyOutputReference>;
+pub type HorizontalPodAutoscalerSpecMetricExternalMetricSelectorList = List<HorizontalPodAutoscalerSpecMetricExternalMetricSelectorOutputReference>;
+pub type HorizontalPodAutoscalerSpecMetricObjectMetricSelectorList = List<HorizontalPodAutoscalerSpecMetricObjectMetricSelectorOutputReference>;
+pub type HorizontalPodAutoscalerSpecMetricPodsMetricSelectorList = List<HorizontalPodAutoscalerSpecMetricPodsMetricSelectorOutputReference>;
+pub type HorizontalPodAutoscalerSpecMetricExternalMetricSelectorMatchExpressionsList = List<HorizontalPodAutoscalerSpecMetricExternalMetricSelectorMatchExpressionsOutputReference>;
+pub type HorizontalPodAutoscalerSpecMetricObjectMetricSelectorMatchExpressionsList = List<HorizontalPodAutoscalerSpecMetricObjectMetricSelectorMatchExpressionsOutputReference>;
+pub type HorizontalPodAutoscalerSpecMetricPodsMetricSelectorMatchExpressionsList = List<HorizontalPodAutoscalerSpecMetricPodsMetricSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::horizontal_pod_autoscaler_v1::{
-    HorizontalPodAutoscalerV1SpecScaleTargetRef as HorizontalPodAutoscalerSpecScaleTargetRef,
-    HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference as HorizontalPodAutoscalerSpecScaleTargetRefOutputReference,
+	HorizontalPodAutoscalerV1SpecScaleTargetRef as HorizontalPodAutoscalerSpecScaleTargetRef,
+	HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference as HorizontalPodAutoscalerSpecScaleTargetRefOutputReference,
 };
 pub use super::horizontal_pod_autoscaler_v2::{
-    HorizontalPodAutoscalerV2Spec as HorizontalPodAutoscalerSpec,
-    HorizontalPodAutoscalerV2SpecOutputReference as HorizontalPodAutoscalerSpecOutputReference,
-    HorizontalPodAutoscalerV2SpecBehavior as HorizontalPodAutoscalerSpecBehavior,
-    HorizontalPodAutoscalerV2SpecBehaviorOutputReference as HorizontalPodAutoscalerSpecBehaviorOutputReference,
-    HorizontalPodAutoscalerV2SpecMetric as HorizontalPodAutoscalerSpecMetric,
-    HorizontalPodAutoscalerV2SpecMetricOutputReference as HorizontalPodAutoscalerSpecMetricOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricType as HorizontalPodAutoscalerSpecMetricType,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerSpecBehaviorScaleDown,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerSpecBehaviorScaleDownOutputReference,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerSpecBehaviorScaleUp,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerSpecBehaviorScaleUpOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResource as HorizontalPodAutoscalerSpecMetricContainerResource,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceOutputReference as HorizontalPodAutoscalerSpecMetricContainerResourceOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternal as HorizontalPodAutoscalerSpecMetricExternal,
-    HorizontalPodAutoscalerV2SpecMetricExternalOutputReference as HorizontalPodAutoscalerSpecMetricExternalOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricObject as HorizontalPodAutoscalerSpecMetricObject,
-    HorizontalPodAutoscalerV2SpecMetricObjectOutputReference as HorizontalPodAutoscalerSpecMetricObjectOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternal as HorizontalPodAutoscalerSpecMetricPods,
-    HorizontalPodAutoscalerV2SpecMetricExternalOutputReference as HorizontalPodAutoscalerSpecMetricPodsOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricResource as HorizontalPodAutoscalerSpecMetricResource,
-    HorizontalPodAutoscalerV2SpecMetricResourceOutputReference as HorizontalPodAutoscalerSpecMetricResourceOutputReference,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy as HorizontalPodAutoscalerSpecBehaviorScaleDownPolicy,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference as HorizontalPodAutoscalerSpecBehaviorScaleDownPolicyOutputReference,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy as HorizontalPodAutoscalerSpecBehaviorScaleUpPolicy,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference as HorizontalPodAutoscalerSpecBehaviorScaleUpPolicyOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerSpecMetricContainerResourceTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerSpecMetricContainerResourceTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerSpecMetricExternalMetric,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerSpecMetricExternalMetricOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerSpecMetricExternalTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerSpecMetricExternalTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject as HorizontalPodAutoscalerSpecMetricObjectDescribedObject,
-    HorizontalPodAutoscalerV2SpecMetricObjectDescribedObjectOutputReference as HorizontalPodAutoscalerSpecMetricObjectDescribedObjectOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerSpecMetricObjectMetric,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerSpecMetricObjectMetricOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerSpecMetricObjectTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerSpecMetricObjectTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerSpecMetricPodsMetric,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerSpecMetricPodsMetricOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerSpecMetricPodsTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerSpecMetricPodsTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerSpecMetricResourceTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerSpecMetricResourceTargetOutputReference,
+	HorizontalPodAutoscalerV2Spec as HorizontalPodAutoscalerSpec,
+	HorizontalPodAutoscalerV2SpecOutputReference as HorizontalPodAutoscalerSpecOutputReference,
+	HorizontalPodAutoscalerV2SpecBehavior as HorizontalPodAutoscalerSpecBehavior,
+	HorizontalPodAutoscalerV2SpecBehaviorOutputReference as HorizontalPodAutoscalerSpecBehaviorOutputReference,
+	HorizontalPodAutoscalerV2SpecMetric as HorizontalPodAutoscalerSpecMetric,
+	HorizontalPodAutoscalerV2SpecMetricOutputReference as HorizontalPodAutoscalerSpecMetricOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricType as HorizontalPodAutoscalerSpecMetricType,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerSpecBehaviorScaleDown,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerSpecBehaviorScaleDownOutputReference,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerSpecBehaviorScaleUp,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerSpecBehaviorScaleUpOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResource as HorizontalPodAutoscalerSpecMetricContainerResource,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceOutputReference as HorizontalPodAutoscalerSpecMetricContainerResourceOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternal as HorizontalPodAutoscalerSpecMetricExternal,
+	HorizontalPodAutoscalerV2SpecMetricExternalOutputReference as HorizontalPodAutoscalerSpecMetricExternalOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricObject as HorizontalPodAutoscalerSpecMetricObject,
+	HorizontalPodAutoscalerV2SpecMetricObjectOutputReference as HorizontalPodAutoscalerSpecMetricObjectOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternal as HorizontalPodAutoscalerSpecMetricPods,
+	HorizontalPodAutoscalerV2SpecMetricExternalOutputReference as HorizontalPodAutoscalerSpecMetricPodsOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricResource as HorizontalPodAutoscalerSpecMetricResource,
+	HorizontalPodAutoscalerV2SpecMetricResourceOutputReference as HorizontalPodAutoscalerSpecMetricResourceOutputReference,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy as HorizontalPodAutoscalerSpecBehaviorScaleDownPolicy,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference as HorizontalPodAutoscalerSpecBehaviorScaleDownPolicyOutputReference,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy as HorizontalPodAutoscalerSpecBehaviorScaleUpPolicy,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference as HorizontalPodAutoscalerSpecBehaviorScaleUpPolicyOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerSpecMetricContainerResourceTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerSpecMetricContainerResourceTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerSpecMetricExternalMetric,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerSpecMetricExternalMetricOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerSpecMetricExternalTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerSpecMetricExternalTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject as HorizontalPodAutoscalerSpecMetricObjectDescribedObject,
+	HorizontalPodAutoscalerV2SpecMetricObjectDescribedObjectOutputReference as HorizontalPodAutoscalerSpecMetricObjectDescribedObjectOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerSpecMetricObjectMetric,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerSpecMetricObjectMetricOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerSpecMetricObjectTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerSpecMetricObjectTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerSpecMetricPodsMetric,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerSpecMetricPodsMetricOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerSpecMetricPodsTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerSpecMetricPodsTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerSpecMetricResourceTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerSpecMetricResourceTargetOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as HorizontalPodAutoscalerMetadata,
-    JobV1MetadataOutputReference as HorizontalPodAutoscalerMetadataOutputReference,
-    JobV1SpecSelector as HorizontalPodAutoscalerSpecMetricExternalMetricSelector,
-    JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerSpecMetricExternalMetricSelectorOutputReference,
-    JobV1SpecSelector as HorizontalPodAutoscalerSpecMetricObjectMetricSelector,
-    JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerSpecMetricObjectMetricSelectorOutputReference,
-    JobV1SpecSelector as HorizontalPodAutoscalerSpecMetricPodsMetricSelector,
-    JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerSpecMetricPodsMetricSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerSpecMetricExternalMetricSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerSpecMetricExternalMetricSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerSpecMetricObjectMetricSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerSpecMetricObjectMetricSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerSpecMetricPodsMetricSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerSpecMetricPodsMetricSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as HorizontalPodAutoscalerMetadata,
+	JobV1MetadataOutputReference as HorizontalPodAutoscalerMetadataOutputReference,
+	JobV1SpecSelector as HorizontalPodAutoscalerSpecMetricExternalMetricSelector,
+	JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerSpecMetricExternalMetricSelectorOutputReference,
+	JobV1SpecSelector as HorizontalPodAutoscalerSpecMetricObjectMetricSelector,
+	JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerSpecMetricObjectMetricSelectorOutputReference,
+	JobV1SpecSelector as HorizontalPodAutoscalerSpecMetricPodsMetricSelector,
+	JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerSpecMetricPodsMetricSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerSpecMetricExternalMetricSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerSpecMetricExternalMetricSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerSpecMetricObjectMetricSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerSpecMetricObjectMetricSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerSpecMetricPodsMetricSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerSpecMetricPodsMetricSelectorMatchExpressionsOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_horizontal_pod_autoscaler_v1` resource.
@@ -17,171 +17,149 @@ use super::super::required;
 pub struct HorizontalPodAutoscalerV1(rt::Node);
 rt::root!(HorizontalPodAutoscalerV1, HorizontalPodAutoscalerV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for HorizontalPodAutoscalerV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_horizontal_pod_autoscaler_v1";
+impl Element for HorizontalPodAutoscalerV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_horizontal_pod_autoscaler_v1";
 }
 
 impl HorizontalPodAutoscalerV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<HorizontalPodAutoscalerV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<HorizontalPodAutoscalerV1SpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<HorizontalPodAutoscalerV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<HorizontalPodAutoscalerV1SpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HorizontalPodAutoscalerV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HorizontalPodAutoscalerV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard horizontal pod autoscaler's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> HorizontalPodAutoscalerV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard horizontal pod autoscaler's metadata.
+	#[inline]
+	pub fn metadata(&self) -> HorizontalPodAutoscalerV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Behaviour of the autoscaler.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> HorizontalPodAutoscalerV1SpecOutputReference { rt::get(self, "spec") }
+	/// Behaviour of the autoscaler.
+	#[inline]
+	pub fn spec(&self) -> HorizontalPodAutoscalerV1SpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HorizontalPodAutoscalerV1Config<(R0, R1)> {
-    /// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<HorizontalPodAutoscalerV1Metadata>) -> HorizontalPodAutoscalerV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<HorizontalPodAutoscalerV1Metadata>) -> HorizontalPodAutoscalerV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Behaviour of the autoscaler. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<HorizontalPodAutoscalerV1Spec>) -> HorizontalPodAutoscalerV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Behaviour of the autoscaler. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<HorizontalPodAutoscalerV1Spec>) -> HorizontalPodAutoscalerV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 rt::shape!(HorizontalPodAutoscalerV1SpecOutputReference, HorizontalPodAutoscalerV1Spec, R0 = required::max_replicas, R1 = required::scale_target_ref);
 
 impl<R0, R1> HorizontalPodAutoscalerV1Spec<(R0, R1)> {
-    /// Upper limit for the number of pods that can be set by the autoscaler.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_replicas(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> HorizontalPodAutoscalerV1Spec<(rt::Given, R1)> { rt::set(self, "max_replicas", value) }
+	/// Upper limit for the number of pods that can be set by the autoscaler.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_replicas(self, value: impl Arg<Token<Number>>) -> HorizontalPodAutoscalerV1Spec<(rt::Given, R1)> { set(self, "max_replicas", value) }
 
-    /// Reference to scaled resource. e.g. Replication Controller
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scale_target_ref(self, build: impl rt::Build<HorizontalPodAutoscalerV1SpecScaleTargetRef>) -> HorizontalPodAutoscalerV1Spec<(R0, rt::Given)> { rt::nest(self, "scale_target_ref", build) }
+	/// Reference to scaled resource. e.g. Replication Controller
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scale_target_ref(self, build: impl Build<HorizontalPodAutoscalerV1SpecScaleTargetRef>) -> HorizontalPodAutoscalerV1Spec<(R0, rt::Given)> { nest(self, "scale_target_ref", build) }
 }
 
 impl<S> HorizontalPodAutoscalerV1Spec<S> {
-    /// Lower limit for the number of pods that can be set by the autoscaler, defaults to `1`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_replicas(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_replicas", value) }
+	/// Lower limit for the number of pods that can be set by the autoscaler, defaults to `1`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_replicas(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_replicas", value) }
 
-    /// Target average CPU utilization (represented as a percentage of requested CPU) over all the pods. If not
-    /// specified the default autoscaling policy will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_cpu_utilization_percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_cpu_utilization_percentage", value) }
+	/// Target average CPU utilization (represented as a percentage of requested CPU) over all the pods. If not
+	/// specified the default autoscaling policy will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_cpu_utilization_percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_cpu_utilization_percentage", value) }
 }
 
 impl HorizontalPodAutoscalerV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("max_replicas"),
-        rt::optional("min_replicas"),
-        rt::required("scale_target_ref").list().block::<HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference>().items(1, 1),
-        rt::optional("target_cpu_utilization_percentage"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("max_replicas"),
+		optional("min_replicas"),
+		required("scale_target_ref").list().block::<HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference>().items(1, 1),
+		optional("target_cpu_utilization_percentage"),
+	];
 
-    /// Upper limit for the number of pods that can be set by the autoscaler.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "max_replicas") }
+	/// Upper limit for the number of pods that can be set by the autoscaler.
+	#[inline]
+	pub fn max_replicas(&self) -> Token<Number> { get(self, "max_replicas") }
 
-    /// Lower limit for the number of pods that can be set by the autoscaler, defaults to `1`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "min_replicas") }
+	/// Lower limit for the number of pods that can be set by the autoscaler, defaults to `1`.
+	#[inline]
+	pub fn min_replicas(&self) -> Token<Number> { get(self, "min_replicas") }
 
-    /// Reference to scaled resource. e.g. Replication Controller
-    ///
-    /// Required.
-    #[inline]
-    pub fn scale_target_ref(&self) -> HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference { rt::get(self, "scale_target_ref") }
+	/// Reference to scaled resource. e.g. Replication Controller
+	#[inline]
+	pub fn scale_target_ref(&self) -> HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference { get(self, "scale_target_ref") }
 
-    /// Target average CPU utilization (represented as a percentage of requested CPU) over all the pods.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_cpu_utilization_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "target_cpu_utilization_percentage") }
+	/// Target average CPU utilization (represented as a percentage of requested CPU) over all the pods.
+	#[inline]
+	pub fn target_cpu_utilization_percentage(&self) -> Token<Number> { get(self, "target_cpu_utilization_percentage") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference, HorizontalPodAutoscalerV1SpecScaleTargetRef, R0 = required::kind, R1 = required::name);
 
 impl<R0, R1> HorizontalPodAutoscalerV1SpecScaleTargetRef<(R0, R1)> {
-    /// Kind of the referent. e.g. `ReplicationController`. More info: <http://releases.k8s.io/HEAD/docs/devel/api-conventions.md#types-kinds>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV1SpecScaleTargetRef<(rt::Given, R1)> { rt::set(self, "kind", value) }
+	/// Kind of the referent. e.g. `ReplicationController`. More info: <http://releases.k8s.io/HEAD/docs/devel/api-conventions.md#types-kinds>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV1SpecScaleTargetRef<(rt::Given, R1)> { set(self, "kind", value) }
 
-    /// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV1SpecScaleTargetRef<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV1SpecScaleTargetRef<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> HorizontalPodAutoscalerV1SpecScaleTargetRef<S> {
-    /// API version of the referent
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_version", value) }
+	/// API version of the referent
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_version", value) }
 }
 
 impl HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_version"),
-        rt::required("kind"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("api_version"), required("kind"), required("name")];
 
-    /// API version of the referent
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// API version of the referent
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Kind of the referent. e.g. `ReplicationController`.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Kind of the referent. e.g. `ReplicationController`.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Name of the referent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the referent.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as HorizontalPodAutoscalerV1Metadata,
-    JobV1MetadataOutputReference as HorizontalPodAutoscalerV1MetadataOutputReference,
+	JobV1Metadata as HorizontalPodAutoscalerV1Metadata,
+	JobV1MetadataOutputReference as HorizontalPodAutoscalerV1MetadataOutputReference,
 };

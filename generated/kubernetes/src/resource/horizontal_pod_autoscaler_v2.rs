@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_horizontal_pod_autoscaler_v2` resource.
@@ -17,780 +17,695 @@ use super::super::required;
 pub struct HorizontalPodAutoscalerV2(rt::Node);
 rt::root!(HorizontalPodAutoscalerV2, HorizontalPodAutoscalerV2Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for HorizontalPodAutoscalerV2 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_horizontal_pod_autoscaler_v2";
+impl Element for HorizontalPodAutoscalerV2 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_horizontal_pod_autoscaler_v2";
 }
 
 impl rt::Identified for HorizontalPodAutoscalerV2 {
-    type Identity = HorizontalPodAutoscalerV2Identity;
+	type Identity = HorizontalPodAutoscalerV2Identity;
 }
 
 impl HorizontalPodAutoscalerV2 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<HorizontalPodAutoscalerV2MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<HorizontalPodAutoscalerV2SpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<HorizontalPodAutoscalerV2MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<HorizontalPodAutoscalerV2SpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HorizontalPodAutoscalerV2Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HorizontalPodAutoscalerV2Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard horizontal pod autoscaler's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> HorizontalPodAutoscalerV2MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard horizontal pod autoscaler's metadata.
+	#[inline]
+	pub fn metadata(&self) -> HorizontalPodAutoscalerV2MetadataOutputReference { get(self, "metadata") }
 
-    /// Behaviour of the autoscaler.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> HorizontalPodAutoscalerV2SpecOutputReference { rt::get(self, "spec") }
+	/// Behaviour of the autoscaler.
+	#[inline]
+	pub fn spec(&self) -> HorizontalPodAutoscalerV2SpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HorizontalPodAutoscalerV2Config<(R0, R1)> {
-    /// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<HorizontalPodAutoscalerV2Metadata>) -> HorizontalPodAutoscalerV2Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<HorizontalPodAutoscalerV2Metadata>) -> HorizontalPodAutoscalerV2Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Behaviour of the autoscaler. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<HorizontalPodAutoscalerV2Spec>) -> HorizontalPodAutoscalerV2Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Behaviour of the autoscaler. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<HorizontalPodAutoscalerV2Spec>) -> HorizontalPodAutoscalerV2Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecOutputReference, HorizontalPodAutoscalerV2Spec, R0 = required::max_replicas, R1 = required::scale_target_ref);
 
 impl<R0, R1> HorizontalPodAutoscalerV2Spec<(R0, R1)> {
-    /// Upper limit for the number of pods that can be set by the autoscaler.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_replicas(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> HorizontalPodAutoscalerV2Spec<(rt::Given, R1)> { rt::set(self, "max_replicas", value) }
+	/// Upper limit for the number of pods that can be set by the autoscaler.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_replicas(self, value: impl Arg<Token<Number>>) -> HorizontalPodAutoscalerV2Spec<(rt::Given, R1)> { set(self, "max_replicas", value) }
 
-    /// Reference to scaled resource. e.g. Replication Controller
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scale_target_ref(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecScaleTargetRef>) -> HorizontalPodAutoscalerV2Spec<(R0, rt::Given)> { rt::nest(self, "scale_target_ref", build) }
+	/// Reference to scaled resource. e.g. Replication Controller
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scale_target_ref(self, build: impl Build<HorizontalPodAutoscalerV2SpecScaleTargetRef>) -> HorizontalPodAutoscalerV2Spec<(R0, rt::Given)> { nest(self, "scale_target_ref", build) }
 }
 
 impl<S> HorizontalPodAutoscalerV2Spec<S> {
-    /// Behavior configures the scaling behavior of the target in both Up and Down directions (`scale_up` and `scale_down`
-    /// fields respectively).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn behavior(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecBehavior>) -> Self { rt::nest(self, "behavior", build) }
+	/// Behavior configures the scaling behavior of the target in both Up and Down directions (`scale_up` and `scale_down`
+	/// fields respectively).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn behavior(self, build: impl Build<HorizontalPodAutoscalerV2SpecBehavior>) -> Self { nest(self, "behavior", build) }
 
-    /// The specifications for which to use to calculate the desired replica count (the maximum replica count across
-    /// all metrics will be used). The desired replica count is calculated multiplying the ratio between the target
-    /// value and the current value by the current number of pods. Ergo, metrics used must decrease as the pod count
-    /// is increased, and vice-versa. See the individual metric source types for more information about how each
-    /// type of metric must respond. If not set, the default metric will be set to 80% average CPU utilization.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn metric(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetric>) -> Self { rt::nest(self, "metric", build) }
+	/// The specifications for which to use to calculate the desired replica count (the maximum replica count across
+	/// all metrics will be used). The desired replica count is calculated multiplying the ratio between the target
+	/// value and the current value by the current number of pods. Ergo, metrics used must decrease as the pod count
+	/// is increased, and vice-versa. See the individual metric source types for more information about how each
+	/// type of metric must respond. If not set, the default metric will be set to 80% average CPU utilization.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn metric(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetric>) -> Self { nest(self, "metric", build) }
 
-    /// Adds one `metric` for each of `items`.
-    #[track_caller]
-    pub fn metric_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HorizontalPodAutoscalerV2SpecMetric, I>) -> Self { rt::nest_each(self, "metric", items, build) }
+	/// Adds one `metric` for each of `items`.
+	#[track_caller]
+	pub fn metric_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HorizontalPodAutoscalerV2SpecMetric, I>) -> Self { nest_each(self, "metric", items, build) }
 
-    /// Lower limit for the number of pods that can be set by the autoscaler, defaults to `1`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_replicas(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_replicas", value) }
+	/// Lower limit for the number of pods that can be set by the autoscaler, defaults to `1`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_replicas(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_replicas", value) }
 
-    /// Target average CPU utilization (represented as a percentage of requested CPU) over all the pods. If not
-    /// specified the default autoscaling policy will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_cpu_utilization_percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_cpu_utilization_percentage", value) }
+	/// Target average CPU utilization (represented as a percentage of requested CPU) over all the pods. If not
+	/// specified the default autoscaling policy will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_cpu_utilization_percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_cpu_utilization_percentage", value) }
 }
 
 impl HorizontalPodAutoscalerV2SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("behavior").list().block::<HorizontalPodAutoscalerV2SpecBehaviorOutputReference>().items(0, 1),
-        rt::required("max_replicas"),
-        rt::optional("metric").list().block::<HorizontalPodAutoscalerV2SpecMetricOutputReference>(),
-        rt::optional("min_replicas"),
-        rt::required("scale_target_ref").list().block::<HorizontalPodAutoscalerV2SpecScaleTargetRefOutputReference>().items(1, 1),
-        rt::optional("target_cpu_utilization_percentage"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("behavior").list().block::<HorizontalPodAutoscalerV2SpecBehaviorOutputReference>().items(0, 1),
+		required("max_replicas"),
+		optional("metric").list().block::<HorizontalPodAutoscalerV2SpecMetricOutputReference>(),
+		optional("min_replicas"),
+		required("scale_target_ref").list().block::<HorizontalPodAutoscalerV2SpecScaleTargetRefOutputReference>().items(1, 1),
+		optional("target_cpu_utilization_percentage"),
+	];
 
-    /// Behavior configures the scaling behavior of the target in both Up and Down directions (`scale_up` and `scale_down`
-    /// fields respectively).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn behavior(&self) -> HorizontalPodAutoscalerV2SpecBehaviorOutputReference { rt::get(self, "behavior") }
+	/// Behavior configures the scaling behavior of the target in both Up and Down directions (`scale_up` and `scale_down`
+	/// fields respectively).
+	#[inline]
+	pub fn behavior(&self) -> HorizontalPodAutoscalerV2SpecBehaviorOutputReference { get(self, "behavior") }
 
-    /// Upper limit for the number of pods that can be set by the autoscaler.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "max_replicas") }
+	/// Upper limit for the number of pods that can be set by the autoscaler.
+	#[inline]
+	pub fn max_replicas(&self) -> Token<Number> { get(self, "max_replicas") }
 
-    /// The specifications for which to use to calculate the desired replica count (the maximum replica count across
-    /// all metrics will be used).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn metric(&self) -> rt::List<HorizontalPodAutoscalerV2SpecMetricOutputReference> { rt::get(self, "metric") }
+	/// The specifications for which to use to calculate the desired replica count (the maximum replica count across
+	/// all metrics will be used).
+	#[inline]
+	pub fn metric(&self) -> List<HorizontalPodAutoscalerV2SpecMetricOutputReference> { get(self, "metric") }
 
-    /// Lower limit for the number of pods that can be set by the autoscaler, defaults to `1`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "min_replicas") }
+	/// Lower limit for the number of pods that can be set by the autoscaler, defaults to `1`.
+	#[inline]
+	pub fn min_replicas(&self) -> Token<Number> { get(self, "min_replicas") }
 
-    /// Reference to scaled resource. e.g. Replication Controller
-    ///
-    /// Required.
-    #[inline]
-    pub fn scale_target_ref(&self) -> HorizontalPodAutoscalerV2SpecScaleTargetRefOutputReference { rt::get(self, "scale_target_ref") }
+	/// Reference to scaled resource. e.g. Replication Controller
+	#[inline]
+	pub fn scale_target_ref(&self) -> HorizontalPodAutoscalerV2SpecScaleTargetRefOutputReference { get(self, "scale_target_ref") }
 
-    /// Target average CPU utilization (represented as a percentage of requested CPU) over all the pods.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_cpu_utilization_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "target_cpu_utilization_percentage") }
+	/// Target average CPU utilization (represented as a percentage of requested CPU) over all the pods.
+	#[inline]
+	pub fn target_cpu_utilization_percentage(&self) -> Token<Number> { get(self, "target_cpu_utilization_percentage") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecBehaviorOutputReference, HorizontalPodAutoscalerV2SpecBehavior);
 
 impl<S> HorizontalPodAutoscalerV2SpecBehavior<S> {
-    /// Scaling policy for scaling Down
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn scale_down(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecBehaviorScaleDown>) -> Self { rt::nest(self, "scale_down", build) }
+	/// Scaling policy for scaling Down
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn scale_down(self, build: impl Build<HorizontalPodAutoscalerV2SpecBehaviorScaleDown>) -> Self { nest(self, "scale_down", build) }
 
-    /// Adds one `scale_down` for each of `items`.
-    #[track_caller]
-    pub fn scale_down_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HorizontalPodAutoscalerV2SpecBehaviorScaleDown, I>) -> Self { rt::nest_each(self, "scale_down", items, build) }
+	/// Adds one `scale_down` for each of `items`.
+	#[track_caller]
+	pub fn scale_down_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HorizontalPodAutoscalerV2SpecBehaviorScaleDown, I>) -> Self { nest_each(self, "scale_down", items, build) }
 
-    /// Scaling policy for scaling Up
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn scale_up(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecBehaviorScaleDown>) -> Self { rt::nest(self, "scale_up", build) }
+	/// Scaling policy for scaling Up
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn scale_up(self, build: impl Build<HorizontalPodAutoscalerV2SpecBehaviorScaleDown>) -> Self { nest(self, "scale_up", build) }
 
-    /// Adds one `scale_up` for each of `items`.
-    #[track_caller]
-    pub fn scale_up_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HorizontalPodAutoscalerV2SpecBehaviorScaleDown, I>) -> Self { rt::nest_each(self, "scale_up", items, build) }
+	/// Adds one `scale_up` for each of `items`.
+	#[track_caller]
+	pub fn scale_up_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HorizontalPodAutoscalerV2SpecBehaviorScaleDown, I>) -> Self { nest_each(self, "scale_up", items, build) }
 }
 
 impl HorizontalPodAutoscalerV2SpecBehaviorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("scale_down").list().block::<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference>(),
-        rt::optional("scale_up").list().block::<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("scale_down").list().block::<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference>(),
+		optional("scale_up").list().block::<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference>(),
+	];
 
-    /// Scaling policy for scaling Down
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn scale_down(&self) -> rt::List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference> { rt::get(self, "scale_down") }
+	/// Scaling policy for scaling Down
+	#[inline]
+	pub fn scale_down(&self) -> List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference> { get(self, "scale_down") }
 
-    /// Scaling policy for scaling Up
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn scale_up(&self) -> rt::List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference> { rt::get(self, "scale_up") }
+	/// Scaling policy for scaling Up
+	#[inline]
+	pub fn scale_up(&self) -> List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference> { get(self, "scale_up") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecMetricOutputReference, HorizontalPodAutoscalerV2SpecMetric, R0 = required::type_);
 
 impl<R0> HorizontalPodAutoscalerV2SpecMetric<(R0,)> {
-    /// type is the type of metric source. It should be one of "ContainerResource", "External", "Object", "Pods" or "Resource",
-    /// each mapping to a matching field in the object. Note: "ContainerResource" type is available on when the
-    /// feature-gate HPAContainerMetrics is enabled
-    ///
-    /// Takes a [`HorizontalPodAutoscalerV2SpecMetricType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecMetric<(rt::Given,)> { rt::set(self, "type", value) }
+	/// type is the type of metric source. It should be one of "ContainerResource", "External", "Object", "Pods" or "Resource",
+	/// each mapping to a matching field in the object. Note: "ContainerResource" type is available on when the
+	/// feature-gate HPAContainerMetrics is enabled
+	///
+	/// Takes a [`HorizontalPodAutoscalerV2SpecMetricType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV2SpecMetric<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> HorizontalPodAutoscalerV2SpecMetric<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn container_resource(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricContainerResource>) -> Self { rt::nest(self, "container_resource", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn container_resource(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricContainerResource>) -> Self { nest(self, "container_resource", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn external(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricExternal>) -> Self { rt::nest(self, "external", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn external(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricExternal>) -> Self { nest(self, "external", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn object(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricObject>) -> Self { rt::nest(self, "object", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn object(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricObject>) -> Self { nest(self, "object", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn pods(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricExternal>) -> Self { rt::nest(self, "pods", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn pods(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricExternal>) -> Self { nest(self, "pods", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn resource(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricResource>) -> Self { rt::nest(self, "resource", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn resource(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricResource>) -> Self { nest(self, "resource", build) }
 }
 
 impl HorizontalPodAutoscalerV2SpecMetricOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_resource").list().block::<HorizontalPodAutoscalerV2SpecMetricContainerResourceOutputReference>().items(0, 1),
-        rt::optional("external").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalOutputReference>().items(0, 1),
-        rt::optional("object").list().block::<HorizontalPodAutoscalerV2SpecMetricObjectOutputReference>().items(0, 1),
-        rt::optional("pods").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalOutputReference>().items(0, 1),
-        rt::optional("resource").list().block::<HorizontalPodAutoscalerV2SpecMetricResourceOutputReference>().items(0, 1),
-        rt::required("type").rules(&[rt::Rule::Values(HorizontalPodAutoscalerV2SpecMetricType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_resource").list().block::<HorizontalPodAutoscalerV2SpecMetricContainerResourceOutputReference>().items(0, 1),
+		optional("external").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalOutputReference>().items(0, 1),
+		optional("object").list().block::<HorizontalPodAutoscalerV2SpecMetricObjectOutputReference>().items(0, 1),
+		optional("pods").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalOutputReference>().items(0, 1),
+		optional("resource").list().block::<HorizontalPodAutoscalerV2SpecMetricResourceOutputReference>().items(0, 1),
+		required("type").rules(&[rt::Rule::Values(HorizontalPodAutoscalerV2SpecMetricType::VALUES)]),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn container_resource(&self) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceOutputReference { rt::get(self, "container_resource") }
+	#[inline]
+	pub fn container_resource(&self) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceOutputReference { get(self, "container_resource") }
 
-    /// Optional.
-    #[inline]
-    pub fn external(&self) -> HorizontalPodAutoscalerV2SpecMetricExternalOutputReference { rt::get(self, "external") }
+	#[inline]
+	pub fn external(&self) -> HorizontalPodAutoscalerV2SpecMetricExternalOutputReference { get(self, "external") }
 
-    /// Optional.
-    #[inline]
-    pub fn object(&self) -> HorizontalPodAutoscalerV2SpecMetricObjectOutputReference { rt::get(self, "object") }
+	#[inline]
+	pub fn object(&self) -> HorizontalPodAutoscalerV2SpecMetricObjectOutputReference { get(self, "object") }
 
-    /// Optional.
-    #[inline]
-    pub fn pods(&self) -> HorizontalPodAutoscalerV2SpecMetricExternalOutputReference { rt::get(self, "pods") }
+	#[inline]
+	pub fn pods(&self) -> HorizontalPodAutoscalerV2SpecMetricExternalOutputReference { get(self, "pods") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource(&self) -> HorizontalPodAutoscalerV2SpecMetricResourceOutputReference { rt::get(self, "resource") }
+	#[inline]
+	pub fn resource(&self) -> HorizontalPodAutoscalerV2SpecMetricResourceOutputReference { get(self, "resource") }
 
-    /// type is the type of metric source.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// type is the type of metric source.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum HorizontalPodAutoscalerV2SpecMetricType {
-    /// `ContainerResource`
-    ContainerResource,
-    /// `External`
-    External,
-    /// `Object`
-    Object,
-    /// `Pods`
-    Pods,
-    /// `Resource`
-    Resource,
+	/// `ContainerResource`
+	ContainerResource,
+	/// `External`
+	External,
+	/// `Object`
+	Object,
+	/// `Pods`
+	Pods,
+	/// `Resource`
+	Resource,
 }
 rt::values!(HorizontalPodAutoscalerV2SpecMetricType, ["ContainerResource", "External", "Object", "Pods", "Resource"]);
 
 rt::shape!(HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference, HorizontalPodAutoscalerV2SpecBehaviorScaleDown, R0 = required::policy);
 
 impl<R0> HorizontalPodAutoscalerV2SpecBehaviorScaleDown<(R0,)> {
-    /// List of potential scaling polices which can be used during scaling. At least one policy must be specified,
-    /// otherwise the scaling rule will be discarded as invalid.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn policy(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy>) -> HorizontalPodAutoscalerV2SpecBehaviorScaleDown<(rt::Given,)> { rt::nest(self, "policy", build) }
+	/// List of potential scaling polices which can be used during scaling. At least one policy must be specified,
+	/// otherwise the scaling rule will be discarded as invalid.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn policy(self, build: impl Build<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy>) -> HorizontalPodAutoscalerV2SpecBehaviorScaleDown<(rt::Given,)> { nest(self, "policy", build) }
 
-    /// Adds one `policy` for each of `items`.
-    #[track_caller]
-    pub fn policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy, I>) -> HorizontalPodAutoscalerV2SpecBehaviorScaleDown<(rt::Given,)> { rt::nest_each(self, "policy", items, build) }
+	/// Adds one `policy` for each of `items`.
+	#[track_caller]
+	pub fn policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy, I>) -> HorizontalPodAutoscalerV2SpecBehaviorScaleDown<(rt::Given,)> { nest_each(self, "policy", items, build) }
 }
 
 impl<S> HorizontalPodAutoscalerV2SpecBehaviorScaleDown<S> {
-    /// Used to specify which policy should be used. If not set, the default value Max is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn select_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "select_policy", value) }
+	/// Used to specify which policy should be used. If not set, the default value Max is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn select_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "select_policy", value) }
 
-    /// Number of seconds for which past recommendations should be considered while scaling up or scaling down. This
-    /// value must be greater than or equal to zero and less than or equal to 3600 (one hour). If not set, use the
-    /// default values: - For scale up: 0 (i.e. no stabilization is done). - For scale down: 300 (i.e. the
-    /// stabilization window is 300 seconds long).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stabilization_window_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "stabilization_window_seconds", value) }
+	/// Number of seconds for which past recommendations should be considered while scaling up or scaling down. This
+	/// value must be greater than or equal to zero and less than or equal to 3600 (one hour). If not set, use the
+	/// default values: - For scale up: 0 (i.e. no stabilization is done). - For scale down: 300 (i.e. the
+	/// stabilization window is 300 seconds long).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stabilization_window_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "stabilization_window_seconds", value) }
 }
 
 impl HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("policy").list().block::<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference>().items(1, 0),
-        rt::optional("select_policy"),
-        rt::optional("stabilization_window_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("policy").list().block::<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference>().items(1, 0),
+		optional("select_policy"),
+		optional("stabilization_window_seconds"),
+	];
 
-    /// List of potential scaling polices which can be used during scaling.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn policy(&self) -> rt::List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference> { rt::get(self, "policy") }
+	/// List of potential scaling polices which can be used during scaling.
+	#[inline]
+	pub fn policy(&self) -> List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference> { get(self, "policy") }
 
-    /// Used to specify which policy should be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn select_policy(&self) -> rt::Token<String> { rt::get(self, "select_policy") }
+	/// Used to specify which policy should be used.
+	#[inline]
+	pub fn select_policy(&self) -> Token<String> { get(self, "select_policy") }
 
-    /// Number of seconds for which past recommendations should be considered while scaling up or scaling down.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stabilization_window_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "stabilization_window_seconds") }
+	/// Number of seconds for which past recommendations should be considered while scaling up or scaling down.
+	#[inline]
+	pub fn stabilization_window_seconds(&self) -> Token<Number> { get(self, "stabilization_window_seconds") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecMetricContainerResourceOutputReference, HorizontalPodAutoscalerV2SpecMetricContainerResource, R0 = required::container, R1 = required::name);
 
 impl<R0, R1> HorizontalPodAutoscalerV2SpecMetricContainerResource<(R0, R1)> {
-    /// name of the container in the pods of the scaling target
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn container(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricContainerResource<(rt::Given, R1)> { rt::set(self, "container", value) }
+	/// name of the container in the pods of the scaling target
+	///
+	/// Required.
+	#[track_caller]
+	pub fn container(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricContainerResource<(rt::Given, R1)> { set(self, "container", value) }
 
-    /// name of the resource in question
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricContainerResource<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// name of the resource in question
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricContainerResource<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> HorizontalPodAutoscalerV2SpecMetricContainerResource<S> {
-    /// target specifies the target value for the given metric
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget>) -> Self { rt::nest(self, "target", build) }
+	/// target specifies the target value for the given metric
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget>) -> Self { nest(self, "target", build) }
 }
 
 impl HorizontalPodAutoscalerV2SpecMetricContainerResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("container"),
-        rt::required("name"),
-        rt::optional("target").list().block::<HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("container"),
+		required("name"),
+		optional("target").list().block::<HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference>().items(0, 1),
+	];
 
-    /// name of the container in the pods of the scaling target
-    ///
-    /// Required.
-    #[inline]
-    pub fn container(&self) -> rt::Token<String> { rt::get(self, "container") }
+	/// name of the container in the pods of the scaling target
+	#[inline]
+	pub fn container(&self) -> Token<String> { get(self, "container") }
 
-    /// name of the resource in question
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// name of the resource in question
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// target specifies the target value for the given metric
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference { rt::get(self, "target") }
+	/// target specifies the target value for the given metric
+	#[inline]
+	pub fn target(&self) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference { get(self, "target") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecMetricExternalOutputReference, HorizontalPodAutoscalerV2SpecMetricExternal, R0 = required::metric);
 
 impl<R0> HorizontalPodAutoscalerV2SpecMetricExternal<(R0,)> {
-    /// metric identifies the target metric by name and selector
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metric(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricExternalMetric>) -> HorizontalPodAutoscalerV2SpecMetricExternal<(rt::Given,)> { rt::nest(self, "metric", build) }
+	/// metric identifies the target metric by name and selector
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metric(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricExternalMetric>) -> HorizontalPodAutoscalerV2SpecMetricExternal<(rt::Given,)> { nest(self, "metric", build) }
 }
 
 impl<S> HorizontalPodAutoscalerV2SpecMetricExternal<S> {
-    /// target specifies the target value for the given metric
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget>) -> Self { rt::nest(self, "target", build) }
+	/// target specifies the target value for the given metric
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget>) -> Self { nest(self, "target", build) }
 }
 
 impl HorizontalPodAutoscalerV2SpecMetricExternalOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metric").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference>().items(1, 1),
-        rt::optional("target").list().block::<HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("metric").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference>().items(1, 1),
+		optional("target").list().block::<HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference>().items(0, 1),
+	];
 
-    /// metric identifies the target metric by name and selector
-    ///
-    /// Required.
-    #[inline]
-    pub fn metric(&self) -> HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference { rt::get(self, "metric") }
+	/// metric identifies the target metric by name and selector
+	#[inline]
+	pub fn metric(&self) -> HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference { get(self, "metric") }
 
-    /// target specifies the target value for the given metric
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference { rt::get(self, "target") }
+	/// target specifies the target value for the given metric
+	#[inline]
+	pub fn target(&self) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference { get(self, "target") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecMetricObjectOutputReference, HorizontalPodAutoscalerV2SpecMetricObject, R0 = required::described_object, R1 = required::metric);
 
 impl<R0, R1> HorizontalPodAutoscalerV2SpecMetricObject<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn described_object(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject>) -> HorizontalPodAutoscalerV2SpecMetricObject<(rt::Given, R1)> { rt::nest(self, "described_object", build) }
+	/// Required.
+	#[track_caller]
+	pub fn described_object(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject>) -> HorizontalPodAutoscalerV2SpecMetricObject<(rt::Given, R1)> { nest(self, "described_object", build) }
 
-    /// metric identifies the target metric by name and selector
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metric(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricExternalMetric>) -> HorizontalPodAutoscalerV2SpecMetricObject<(R0, rt::Given)> { rt::nest(self, "metric", build) }
+	/// metric identifies the target metric by name and selector
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metric(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricExternalMetric>) -> HorizontalPodAutoscalerV2SpecMetricObject<(R0, rt::Given)> { nest(self, "metric", build) }
 }
 
 impl<S> HorizontalPodAutoscalerV2SpecMetricObject<S> {
-    /// target specifies the target value for the given metric
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget>) -> Self { rt::nest(self, "target", build) }
+	/// target specifies the target value for the given metric
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget>) -> Self { nest(self, "target", build) }
 }
 
 impl HorizontalPodAutoscalerV2SpecMetricObjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("described_object").list().block::<HorizontalPodAutoscalerV2SpecMetricObjectDescribedObjectOutputReference>().items(1, 1),
-        rt::required("metric").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference>().items(1, 1),
-        rt::optional("target").list().block::<HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("described_object").list().block::<HorizontalPodAutoscalerV2SpecMetricObjectDescribedObjectOutputReference>().items(1, 1),
+		required("metric").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference>().items(1, 1),
+		optional("target").list().block::<HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference>().items(0, 1),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn described_object(&self) -> HorizontalPodAutoscalerV2SpecMetricObjectDescribedObjectOutputReference { rt::get(self, "described_object") }
+	#[inline]
+	pub fn described_object(&self) -> HorizontalPodAutoscalerV2SpecMetricObjectDescribedObjectOutputReference { get(self, "described_object") }
 
-    /// metric identifies the target metric by name and selector
-    ///
-    /// Required.
-    #[inline]
-    pub fn metric(&self) -> HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference { rt::get(self, "metric") }
+	/// metric identifies the target metric by name and selector
+	#[inline]
+	pub fn metric(&self) -> HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference { get(self, "metric") }
 
-    /// target specifies the target value for the given metric
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference { rt::get(self, "target") }
+	/// target specifies the target value for the given metric
+	#[inline]
+	pub fn target(&self) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference { get(self, "target") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecMetricResourceOutputReference, HorizontalPodAutoscalerV2SpecMetricResource, R0 = required::name);
 
 impl<R0> HorizontalPodAutoscalerV2SpecMetricResource<(R0,)> {
-    /// name is the name of the resource in question.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricResource<(rt::Given,)> { rt::set(self, "name", value) }
+	/// name is the name of the resource in question.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricResource<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> HorizontalPodAutoscalerV2SpecMetricResource<S> {
-    /// Target specifies the target value for the given metric
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget>) -> Self { rt::nest(self, "target", build) }
+	/// Target specifies the target value for the given metric
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget>) -> Self { nest(self, "target", build) }
 }
 
 impl HorizontalPodAutoscalerV2SpecMetricResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("target").list().block::<HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("target").list().block::<HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference>().items(0, 1),
+	];
 
-    /// name is the name of the resource in question.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// name is the name of the resource in question.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Target specifies the target value for the given metric
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference { rt::get(self, "target") }
+	/// Target specifies the target value for the given metric
+	#[inline]
+	pub fn target(&self) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference { get(self, "target") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference, HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy, R0 = required::period_seconds, R1 = required::type_, R2 = required::value);
 
 impl<R0, R1, R2> HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy<(R0, R1, R2)> {
-    /// Period specifies the window of time for which the policy should hold true. PeriodSeconds must be greater
-    /// than zero and less than or equal to 1800 (30 min).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy<(rt::Given, R1, R2)> { rt::set(self, "period_seconds", value) }
+	/// Period specifies the window of time for which the policy should hold true. PeriodSeconds must be greater
+	/// than zero and less than or equal to 1800 (30 min).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn period_seconds(self, value: impl Arg<Token<Number>>) -> HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy<(rt::Given, R1, R2)> { set(self, "period_seconds", value) }
 
-    /// Type is used to specify the scaling policy: Percent or Pods
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy<(R0, rt::Given, R2)> { rt::set(self, "type", value) }
+	/// Type is used to specify the scaling policy: Percent or Pods
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy<(R0, rt::Given, R2)> { set(self, "type", value) }
 
-    /// Value contains the amount of change which is permitted by the policy. It must be greater than zero.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy<(R0, R1, rt::Given)> { rt::set(self, "value", value) }
+	/// Value contains the amount of change which is permitted by the policy. It must be greater than zero.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<Number>>) -> HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy<(R0, R1, rt::Given)> { set(self, "value", value) }
 }
 
 impl HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("period_seconds"),
-        rt::required("type"),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[required("period_seconds"), required("type"), required("value")];
 
-    /// Period specifies the window of time for which the policy should hold true.
-    ///
-    /// Required.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	/// Period specifies the window of time for which the policy should hold true.
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// Type is used to specify the scaling policy: Percent or Pods
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type is used to specify the scaling policy: Percent or Pods
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Value contains the amount of change which is permitted by the policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<rt::Number> { rt::get(self, "value") }
+	/// Value contains the amount of change which is permitted by the policy.
+	#[inline]
+	pub fn value(&self) -> Token<Number> { get(self, "value") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference, HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget, R0 = required::type_);
 
 impl<R0> HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget<(R0,)> {
-    /// type represents whether the metric type is Utilization, Value, or AverageValue
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget<(rt::Given,)> { rt::set(self, "type", value) }
+	/// type represents whether the metric type is Utilization, Value, or AverageValue
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget<S> {
-    /// averageUtilization is the target value of the average of the resource metric across all relevant pods,
-    /// represented as a percentage of the requested value of the resource for the pods. Currently only valid for
-    /// Resource metric source type
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn average_utilization(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "average_utilization", value) }
+	/// averageUtilization is the target value of the average of the resource metric across all relevant pods,
+	/// represented as a percentage of the requested value of the resource for the pods. Currently only valid for
+	/// Resource metric source type
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn average_utilization(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "average_utilization", value) }
 
-    /// averageValue is the target value of the average of the metric across all relevant pods (as a quantity)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn average_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "average_value", value) }
+	/// averageValue is the target value of the average of the metric across all relevant pods (as a quantity)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn average_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "average_value", value) }
 
-    /// value is the target value of the metric (as a quantity).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// value is the target value of the metric (as a quantity).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("average_utilization"),
-        rt::optional("average_value"),
-        rt::required("type"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("average_utilization"),
+		optional("average_value"),
+		required("type"),
+		optional("value"),
+	];
 
-    /// averageUtilization is the target value of the average of the resource metric across all relevant pods,
-    /// represented as a percentage of the requested value of the resource for the pods.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn average_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "average_utilization") }
+	/// averageUtilization is the target value of the average of the resource metric across all relevant pods,
+	/// represented as a percentage of the requested value of the resource for the pods.
+	#[inline]
+	pub fn average_utilization(&self) -> Token<Number> { get(self, "average_utilization") }
 
-    /// averageValue is the target value of the average of the metric across all relevant pods (as a quantity)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn average_value(&self) -> rt::Token<String> { rt::get(self, "average_value") }
+	/// averageValue is the target value of the average of the metric across all relevant pods (as a quantity)
+	#[inline]
+	pub fn average_value(&self) -> Token<String> { get(self, "average_value") }
 
-    /// type represents whether the metric type is Utilization, Value, or AverageValue
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// type represents whether the metric type is Utilization, Value, or AverageValue
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// value is the target value of the metric (as a quantity).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// value is the target value of the metric (as a quantity).
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference, HorizontalPodAutoscalerV2SpecMetricExternalMetric, R0 = required::name);
 
 impl<R0> HorizontalPodAutoscalerV2SpecMetricExternalMetric<(R0,)> {
-    /// name is the name of the given metric
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricExternalMetric<(rt::Given,)> { rt::set(self, "name", value) }
+	/// name is the name of the given metric
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricExternalMetric<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> HorizontalPodAutoscalerV2SpecMetricExternalMetric<S> {
-    /// selector is the string-encoded form of a standard kubernetes label selector for the given metric When set,
-    /// it is passed as an additional parameter to the metrics server for more specific metrics scoping. When unset,
-    /// just the metricName will be used to gather metrics.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn selector(self, build: impl rt::Build<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelector>) -> Self { rt::nest(self, "selector", build) }
+	/// selector is the string-encoded form of a standard kubernetes label selector for the given metric When set,
+	/// it is passed as an additional parameter to the metrics server for more specific metrics scoping. When unset,
+	/// just the metricName will be used to gather metrics.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn selector(self, build: impl Build<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelector>) -> Self { nest(self, "selector", build) }
 
-    /// Adds one `selector` for each of `items`.
-    #[track_caller]
-    pub fn selector_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelector, I>) -> Self { rt::nest_each(self, "selector", items, build) }
+	/// Adds one `selector` for each of `items`.
+	#[track_caller]
+	pub fn selector_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelector, I>) -> Self { nest_each(self, "selector", items, build) }
 }
 
 impl HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("selector").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("selector").list().block::<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorOutputReference>(),
+	];
 
-    /// name is the name of the given metric
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// name is the name of the given metric
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// selector is the string-encoded form of a standard kubernetes label selector for the given metric When set,
-    /// it is passed as an additional parameter to the metrics server for more specific metrics scoping.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn selector(&self) -> rt::List<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorOutputReference> { rt::get(self, "selector") }
+	/// selector is the string-encoded form of a standard kubernetes label selector for the given metric When set,
+	/// it is passed as an additional parameter to the metrics server for more specific metrics scoping.
+	#[inline]
+	pub fn selector(&self) -> List<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorOutputReference> { get(self, "selector") }
 }
 
 rt::shape!(HorizontalPodAutoscalerV2SpecMetricObjectDescribedObjectOutputReference, HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject, R0 = required::api_version, R1 = required::kind, R2 = required::name);
 
 impl<R0, R1, R2> HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject<(R0, R1, R2)> {
-    /// API version of the referent
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject<(rt::Given, R1, R2)> { rt::set(self, "api_version", value) }
+	/// API version of the referent
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject<(rt::Given, R1, R2)> { set(self, "api_version", value) }
 
-    /// Kind of the referent; More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject<(R0, rt::Given, R2)> { rt::set(self, "kind", value) }
+	/// Kind of the referent; More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject<(R0, rt::Given, R2)> { set(self, "kind", value) }
 
-    /// Name of the referent; More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the referent; More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl HorizontalPodAutoscalerV2SpecMetricObjectDescribedObjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_version"),
-        rt::required("kind"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("api_version"), required("kind"), required("name")];
 
-    /// API version of the referent
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// API version of the referent
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Kind of the referent; More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds>
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Kind of the referent; More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds>
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Name of the referent; More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the referent; More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type HorizontalPodAutoscalerV2SpecMetricList = rt::List<HorizontalPodAutoscalerV2SpecMetricOutputReference>;
-pub type HorizontalPodAutoscalerV2SpecBehaviorScaleDownList = rt::List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference>;
-pub type HorizontalPodAutoscalerV2SpecBehaviorScaleUpList = rt::List<HorizontalPodAutoscalerV2SpecBehaviorScaleUpOutputReference>;
-pub type HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyList = rt::List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference>;
-pub type HorizontalPodAutoscalerV2SpecBehaviorScaleUpPolicyList = rt::List<HorizontalPodAutoscalerV2SpecBehaviorScaleUpPolicyOutputReference>;
-pub type HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorList = rt::List<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorOutputReference>;
-pub type HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorList = rt::List<HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorOutputReference>;
-pub type HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorList = rt::List<HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorOutputReference>;
-pub type HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorMatchExpressionsList = rt::List<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorMatchExpressionsOutputReference>;
-pub type HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorMatchExpressionsList = rt::List<HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorMatchExpressionsOutputReference>;
-pub type HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorMatchExpressionsList = rt::List<HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorMatchExpressionsOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecMetricList = List<HorizontalPodAutoscalerV2SpecMetricOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecBehaviorScaleDownList = List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecBehaviorScaleUpList = List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyList = List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecBehaviorScaleUpPolicyList = List<HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorList = List<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorList = List<HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorList = List<HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorMatchExpressionsList = List<HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorMatchExpressionsOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorMatchExpressionsList = List<HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorMatchExpressionsOutputReference>;
+pub type HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorMatchExpressionsList = List<HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::horizontal_pod_autoscaler_v1::{
-    HorizontalPodAutoscalerV1SpecScaleTargetRef as HorizontalPodAutoscalerV2SpecScaleTargetRef,
-    HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference as HorizontalPodAutoscalerV2SpecScaleTargetRefOutputReference,
+	HorizontalPodAutoscalerV1SpecScaleTargetRef as HorizontalPodAutoscalerV2SpecScaleTargetRef,
+	HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference as HorizontalPodAutoscalerV2SpecScaleTargetRefOutputReference,
 };
 pub use self::{
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerV2SpecBehaviorScaleUp,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerV2SpecBehaviorScaleUpOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternal as HorizontalPodAutoscalerV2SpecMetricPods,
-    HorizontalPodAutoscalerV2SpecMetricExternalOutputReference as HorizontalPodAutoscalerV2SpecMetricPodsOutputReference,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy as HorizontalPodAutoscalerV2SpecBehaviorScaleUpPolicy,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference as HorizontalPodAutoscalerV2SpecBehaviorScaleUpPolicyOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2SpecMetricExternalTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2SpecMetricExternalTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerV2SpecMetricObjectMetric,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerV2SpecMetricObjectMetricOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2SpecMetricObjectTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2SpecMetricObjectTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerV2SpecMetricPodsMetric,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerV2SpecMetricPodsMetricOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2SpecMetricPodsTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2SpecMetricPodsTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2SpecMetricResourceTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2SpecMetricResourceTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerV2SpecBehaviorScaleUp,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerV2SpecBehaviorScaleUpOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternal as HorizontalPodAutoscalerV2SpecMetricPods,
+	HorizontalPodAutoscalerV2SpecMetricExternalOutputReference as HorizontalPodAutoscalerV2SpecMetricPodsOutputReference,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy as HorizontalPodAutoscalerV2SpecBehaviorScaleUpPolicy,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference as HorizontalPodAutoscalerV2SpecBehaviorScaleUpPolicyOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2SpecMetricExternalTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2SpecMetricExternalTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerV2SpecMetricObjectMetric,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerV2SpecMetricObjectMetricOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2SpecMetricObjectTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2SpecMetricObjectTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerV2SpecMetricPodsMetric,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerV2SpecMetricPodsMetricOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2SpecMetricPodsTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2SpecMetricPodsTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2SpecMetricResourceTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2SpecMetricResourceTargetOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as HorizontalPodAutoscalerV2Metadata,
-    JobV1MetadataOutputReference as HorizontalPodAutoscalerV2MetadataOutputReference,
-    JobV1SpecSelector as HorizontalPodAutoscalerV2SpecMetricExternalMetricSelector,
-    JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorOutputReference,
-    JobV1SpecSelector as HorizontalPodAutoscalerV2SpecMetricObjectMetricSelector,
-    JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorOutputReference,
-    JobV1SpecSelector as HorizontalPodAutoscalerV2SpecMetricPodsMetricSelector,
-    JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorMatchExpressionsOutputReference,
-    JobV1Identity as HorizontalPodAutoscalerV2Identity,
-    JobV1IdentityOutputReference as HorizontalPodAutoscalerV2IdentityOutputReference,
+	JobV1Metadata as HorizontalPodAutoscalerV2Metadata,
+	JobV1MetadataOutputReference as HorizontalPodAutoscalerV2MetadataOutputReference,
+	JobV1SpecSelector as HorizontalPodAutoscalerV2SpecMetricExternalMetricSelector,
+	JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorOutputReference,
+	JobV1SpecSelector as HorizontalPodAutoscalerV2SpecMetricObjectMetricSelector,
+	JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorOutputReference,
+	JobV1SpecSelector as HorizontalPodAutoscalerV2SpecMetricPodsMetricSelector,
+	JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2SpecMetricExternalMetricSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2SpecMetricObjectMetricSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2SpecMetricPodsMetricSelectorMatchExpressionsOutputReference,
+	JobV1Identity as HorizontalPodAutoscalerV2Identity,
+	JobV1IdentityOutputReference as HorizontalPodAutoscalerV2IdentityOutputReference,
 };

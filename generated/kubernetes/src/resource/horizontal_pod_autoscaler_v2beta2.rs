@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_horizontal_pod_autoscaler_v2beta2` resource.
@@ -17,131 +17,126 @@ use super::super::required;
 pub struct HorizontalPodAutoscalerV2beta2(rt::Node);
 rt::root!(HorizontalPodAutoscalerV2beta2, HorizontalPodAutoscalerV2beta2Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for HorizontalPodAutoscalerV2beta2 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_horizontal_pod_autoscaler_v2beta2";
+impl Element for HorizontalPodAutoscalerV2beta2 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_horizontal_pod_autoscaler_v2beta2";
 }
 
 impl HorizontalPodAutoscalerV2beta2 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<HorizontalPodAutoscalerV2beta2MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<HorizontalPodAutoscalerV2beta2SpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<HorizontalPodAutoscalerV2beta2MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<HorizontalPodAutoscalerV2beta2SpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HorizontalPodAutoscalerV2beta2Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HorizontalPodAutoscalerV2beta2Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard horizontal pod autoscaler's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> HorizontalPodAutoscalerV2beta2MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard horizontal pod autoscaler's metadata.
+	#[inline]
+	pub fn metadata(&self) -> HorizontalPodAutoscalerV2beta2MetadataOutputReference { get(self, "metadata") }
 
-    /// Behaviour of the autoscaler.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> HorizontalPodAutoscalerV2beta2SpecOutputReference { rt::get(self, "spec") }
+	/// Behaviour of the autoscaler.
+	#[inline]
+	pub fn spec(&self) -> HorizontalPodAutoscalerV2beta2SpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HorizontalPodAutoscalerV2beta2Config<(R0, R1)> {
-    /// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<HorizontalPodAutoscalerV2beta2Metadata>) -> HorizontalPodAutoscalerV2beta2Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard horizontal pod autoscaler's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<HorizontalPodAutoscalerV2beta2Metadata>) -> HorizontalPodAutoscalerV2beta2Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Behaviour of the autoscaler. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<HorizontalPodAutoscalerV2beta2Spec>) -> HorizontalPodAutoscalerV2beta2Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Behaviour of the autoscaler. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<HorizontalPodAutoscalerV2beta2Spec>) -> HorizontalPodAutoscalerV2beta2Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type HorizontalPodAutoscalerV2beta2SpecMetricList = rt::List<HorizontalPodAutoscalerV2beta2SpecMetricOutputReference>;
-pub type HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownList = rt::List<HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownOutputReference>;
-pub type HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpList = rt::List<HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpOutputReference>;
-pub type HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownPolicyList = rt::List<HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownPolicyOutputReference>;
-pub type HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpPolicyList = rt::List<HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpPolicyOutputReference>;
-pub type HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorList = rt::List<HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorOutputReference>;
-pub type HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorList = rt::List<HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorOutputReference>;
-pub type HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorList = rt::List<HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorOutputReference>;
-pub type HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorMatchExpressionsList = rt::List<HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorMatchExpressionsOutputReference>;
-pub type HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorMatchExpressionsList = rt::List<HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorMatchExpressionsOutputReference>;
-pub type HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorMatchExpressionsList = rt::List<HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorMatchExpressionsOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecMetricList = List<HorizontalPodAutoscalerV2beta2SpecMetricOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownList = List<HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpList = List<HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownPolicyList = List<HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownPolicyOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpPolicyList = List<HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpPolicyOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorList = List<HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorList = List<HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorList = List<HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorMatchExpressionsList = List<HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorMatchExpressionsOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorMatchExpressionsList = List<HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorMatchExpressionsOutputReference>;
+pub type HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorMatchExpressionsList = List<HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::horizontal_pod_autoscaler_v1::{
-    HorizontalPodAutoscalerV1SpecScaleTargetRef as HorizontalPodAutoscalerV2beta2SpecScaleTargetRef,
-    HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference as HorizontalPodAutoscalerV2beta2SpecScaleTargetRefOutputReference,
+	HorizontalPodAutoscalerV1SpecScaleTargetRef as HorizontalPodAutoscalerV2beta2SpecScaleTargetRef,
+	HorizontalPodAutoscalerV1SpecScaleTargetRefOutputReference as HorizontalPodAutoscalerV2beta2SpecScaleTargetRefOutputReference,
 };
 pub use super::horizontal_pod_autoscaler_v2::{
-    HorizontalPodAutoscalerV2Spec as HorizontalPodAutoscalerV2beta2Spec,
-    HorizontalPodAutoscalerV2SpecOutputReference as HorizontalPodAutoscalerV2beta2SpecOutputReference,
-    HorizontalPodAutoscalerV2SpecBehavior as HorizontalPodAutoscalerV2beta2SpecBehavior,
-    HorizontalPodAutoscalerV2SpecBehaviorOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorOutputReference,
-    HorizontalPodAutoscalerV2SpecMetric as HorizontalPodAutoscalerV2beta2SpecMetric,
-    HorizontalPodAutoscalerV2SpecMetricOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricType as HorizontalPodAutoscalerV2beta2SpecMetricType,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDown,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownOutputReference,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUp,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResource as HorizontalPodAutoscalerV2beta2SpecMetricContainerResource,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricContainerResourceOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternal as HorizontalPodAutoscalerV2beta2SpecMetricExternal,
-    HorizontalPodAutoscalerV2SpecMetricExternalOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricExternalOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricObject as HorizontalPodAutoscalerV2beta2SpecMetricObject,
-    HorizontalPodAutoscalerV2SpecMetricObjectOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternal as HorizontalPodAutoscalerV2beta2SpecMetricPods,
-    HorizontalPodAutoscalerV2SpecMetricExternalOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricPodsOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricResource as HorizontalPodAutoscalerV2beta2SpecMetricResource,
-    HorizontalPodAutoscalerV2SpecMetricResourceOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricResourceOutputReference,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownPolicy,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownPolicyOutputReference,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpPolicy,
-    HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpPolicyOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2beta2SpecMetricContainerResourceTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricContainerResourceTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetric,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2beta2SpecMetricExternalTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricExternalTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject as HorizontalPodAutoscalerV2beta2SpecMetricObjectDescribedObject,
-    HorizontalPodAutoscalerV2SpecMetricObjectDescribedObjectOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectDescribedObjectOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetric,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2beta2SpecMetricObjectTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetric,
-    HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2beta2SpecMetricPodsTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricPodsTargetOutputReference,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2beta2SpecMetricResourceTarget,
-    HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricResourceTargetOutputReference,
+	HorizontalPodAutoscalerV2Spec as HorizontalPodAutoscalerV2beta2Spec,
+	HorizontalPodAutoscalerV2SpecOutputReference as HorizontalPodAutoscalerV2beta2SpecOutputReference,
+	HorizontalPodAutoscalerV2SpecBehavior as HorizontalPodAutoscalerV2beta2SpecBehavior,
+	HorizontalPodAutoscalerV2SpecBehaviorOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorOutputReference,
+	HorizontalPodAutoscalerV2SpecMetric as HorizontalPodAutoscalerV2beta2SpecMetric,
+	HorizontalPodAutoscalerV2SpecMetricOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricType as HorizontalPodAutoscalerV2beta2SpecMetricType,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDown,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownOutputReference,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDown as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUp,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResource as HorizontalPodAutoscalerV2beta2SpecMetricContainerResource,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricContainerResourceOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternal as HorizontalPodAutoscalerV2beta2SpecMetricExternal,
+	HorizontalPodAutoscalerV2SpecMetricExternalOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricExternalOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricObject as HorizontalPodAutoscalerV2beta2SpecMetricObject,
+	HorizontalPodAutoscalerV2SpecMetricObjectOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternal as HorizontalPodAutoscalerV2beta2SpecMetricPods,
+	HorizontalPodAutoscalerV2SpecMetricExternalOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricPodsOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricResource as HorizontalPodAutoscalerV2beta2SpecMetricResource,
+	HorizontalPodAutoscalerV2SpecMetricResourceOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricResourceOutputReference,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownPolicy,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleDownPolicyOutputReference,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicy as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpPolicy,
+	HorizontalPodAutoscalerV2SpecBehaviorScaleDownPolicyOutputReference as HorizontalPodAutoscalerV2beta2SpecBehaviorScaleUpPolicyOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2beta2SpecMetricContainerResourceTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricContainerResourceTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetric,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2beta2SpecMetricExternalTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricExternalTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricObjectDescribedObject as HorizontalPodAutoscalerV2beta2SpecMetricObjectDescribedObject,
+	HorizontalPodAutoscalerV2SpecMetricObjectDescribedObjectOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectDescribedObjectOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetric,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2beta2SpecMetricObjectTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetric as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetric,
+	HorizontalPodAutoscalerV2SpecMetricExternalMetricOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2beta2SpecMetricPodsTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricPodsTargetOutputReference,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTarget as HorizontalPodAutoscalerV2beta2SpecMetricResourceTarget,
+	HorizontalPodAutoscalerV2SpecMetricContainerResourceTargetOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricResourceTargetOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as HorizontalPodAutoscalerV2beta2Metadata,
-    JobV1MetadataOutputReference as HorizontalPodAutoscalerV2beta2MetadataOutputReference,
-    JobV1SpecSelector as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelector,
-    JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorOutputReference,
-    JobV1SpecSelector as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelector,
-    JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorOutputReference,
-    JobV1SpecSelector as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelector,
-    JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as HorizontalPodAutoscalerV2beta2Metadata,
+	JobV1MetadataOutputReference as HorizontalPodAutoscalerV2beta2MetadataOutputReference,
+	JobV1SpecSelector as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelector,
+	JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorOutputReference,
+	JobV1SpecSelector as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelector,
+	JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorOutputReference,
+	JobV1SpecSelector as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelector,
+	JobV1SpecSelectorOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricExternalMetricSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricObjectMetricSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as HorizontalPodAutoscalerV2beta2SpecMetricPodsMetricSelectorMatchExpressionsOutputReference,
 };

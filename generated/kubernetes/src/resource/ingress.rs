@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_ingress` resource.
@@ -15,322 +15,294 @@ use super::super::required;
 pub struct Ingress(rt::Node);
 rt::root!(Ingress, IngressConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for Ingress {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_ingress";
+impl Element for Ingress {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_ingress";
 }
 
 impl Ingress {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<IngressMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<IngressSpecOutputReference>().items(1, 1),
-        rt::computed("status").list().object::<IngressStatusOutputReference>(),
-        rt::optional("wait_for_load_balancer"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<IngressMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<IngressSpecOutputReference>().items(1, 1),
+		computed("status").list().object::<IngressStatusOutputReference>(),
+		optional("wait_for_load_balancer"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IngressConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IngressConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard ingress's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> IngressMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard ingress's metadata.
+	#[inline]
+	pub fn metadata(&self) -> IngressMetadataOutputReference { get(self, "metadata") }
 
-    /// spec is the desired state of the Ingress.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> IngressSpecOutputReference { rt::get(self, "spec") }
+	/// spec is the desired state of the Ingress.
+	#[inline]
+	pub fn spec(&self) -> IngressSpecOutputReference { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<IngressStatusOutputReference> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<IngressStatusOutputReference> { get(self, "status") }
 
-    /// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
-    /// created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_load_balancer(&self) -> rt::Token<bool> { rt::get(self, "wait_for_load_balancer") }
+	/// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
+	/// created.
+	#[inline]
+	pub fn wait_for_load_balancer(&self) -> Token<bool> { get(self, "wait_for_load_balancer") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IngressConfig<(R0, R1)> {
-    /// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<IngressMetadata>) -> IngressConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<IngressMetadata>) -> IngressConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// spec is the desired state of the Ingress. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<IngressSpec>) -> IngressConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// spec is the desired state of the Ingress. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<IngressSpec>) -> IngressConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> IngressConfig<S> {
-    /// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
-    /// created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_load_balancer(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_load_balancer", value) }
+	/// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
+	/// created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_load_balancer(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_load_balancer", value) }
 }
 
 rt::shape!(IngressSpecOutputReference, IngressSpec);
 
 impl<S> IngressSpec<S> {
-    /// A default backend capable of servicing requests that don't match any rule. At least one of 'backend' or 'rules'
-    /// must be specified. This field is optional to allow the loadbalancer controller or defaulting logic to
-    /// specify a global default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backend(self, build: impl rt::Build<IngressSpecBackend>) -> Self { rt::nest(self, "backend", build) }
+	/// A default backend capable of servicing requests that don't match any rule. At least one of 'backend' or 'rules'
+	/// must be specified. This field is optional to allow the loadbalancer controller or defaulting logic to
+	/// specify a global default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backend(self, build: impl Build<IngressSpecBackend>) -> Self { nest(self, "backend", build) }
 
-    /// ingressClassName is the name of the IngressClass cluster resource. The associated IngressClass defines which
-    /// controller will implement the resource. This replaces the deprecated `kubernetes.io/ingress.class`
-    /// annotation. For backwards compatibility, when that annotation is set, it must be given precedence over this
-    /// field. The controller may emit a warning if the field and annotation have different values. Implementations
-    /// of this API should ignore Ingresses without a class specified. An IngressClass resource may be marked as
-    /// default, which can be used to set a default value for this field. For more information, refer to the
-    /// IngressClass documentation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_class_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingress_class_name", value) }
+	/// ingressClassName is the name of the IngressClass cluster resource. The associated IngressClass defines which
+	/// controller will implement the resource. This replaces the deprecated `kubernetes.io/ingress.class`
+	/// annotation. For backwards compatibility, when that annotation is set, it must be given precedence over this
+	/// field. The controller may emit a warning if the field and annotation have different values. Implementations
+	/// of this API should ignore Ingresses without a class specified. An IngressClass resource may be marked as
+	/// default, which can be used to set a default value for this field. For more information, refer to the
+	/// IngressClass documentation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_class_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ingress_class_name", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<IngressSpecRule>) -> Self { rt::nest(self, "rule", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<IngressSpecRule>) -> Self { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressSpecRule, I>) -> Self { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressSpecRule, I>) -> Self { nest_each(self, "rule", items, build) }
 
-    /// tls represents the TLS configuration. Currently the Ingress only supports a single TLS port, 443. If
-    /// multiple members of this list specify different hosts, they will be multiplexed on the same port according
-    /// to the hostname specified through the SNI TLS extension, if the ingress controller fulfilling the ingress
-    /// supports SNI.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tls(self, build: impl rt::Build<IngressSpecTls>) -> Self { rt::nest(self, "tls", build) }
+	/// tls represents the TLS configuration. Currently the Ingress only supports a single TLS port, 443. If
+	/// multiple members of this list specify different hosts, they will be multiplexed on the same port according
+	/// to the hostname specified through the SNI TLS extension, if the ingress controller fulfilling the ingress
+	/// supports SNI.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tls(self, build: impl Build<IngressSpecTls>) -> Self { nest(self, "tls", build) }
 
-    /// Adds one `tls` for each of `items`.
-    #[track_caller]
-    pub fn tls_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressSpecTls, I>) -> Self { rt::nest_each(self, "tls", items, build) }
+	/// Adds one `tls` for each of `items`.
+	#[track_caller]
+	pub fn tls_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressSpecTls, I>) -> Self { nest_each(self, "tls", items, build) }
 }
 
 impl IngressSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backend").list().block::<IngressSpecBackendOutputReference>().items(0, 1),
-        rt::optional("ingress_class_name"),
-        rt::optional("rule").list().block::<IngressSpecRuleOutputReference>(),
-        rt::optional("tls").list().block::<IngressSpecTlsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backend").list().block::<IngressSpecBackendOutputReference>().items(0, 1),
+		optional("ingress_class_name"),
+		optional("rule").list().block::<IngressSpecRuleOutputReference>(),
+		optional("tls").list().block::<IngressSpecTlsOutputReference>(),
+	];
 
-    /// A default backend capable of servicing requests that don't match any rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backend(&self) -> IngressSpecBackendOutputReference { rt::get(self, "backend") }
+	/// A default backend capable of servicing requests that don't match any rule.
+	#[inline]
+	pub fn backend(&self) -> IngressSpecBackendOutputReference { get(self, "backend") }
 
-    /// ingressClassName is the name of the IngressClass cluster resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_class_name(&self) -> rt::Token<String> { rt::get(self, "ingress_class_name") }
+	/// ingressClassName is the name of the IngressClass cluster resource.
+	#[inline]
+	pub fn ingress_class_name(&self) -> Token<String> { get(self, "ingress_class_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<IngressSpecRuleOutputReference> { rt::get(self, "rule") }
+	#[inline]
+	pub fn rule(&self) -> List<IngressSpecRuleOutputReference> { get(self, "rule") }
 
-    /// tls represents the TLS configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tls(&self) -> rt::List<IngressSpecTlsOutputReference> { rt::get(self, "tls") }
+	/// tls represents the TLS configuration.
+	#[inline]
+	pub fn tls(&self) -> List<IngressSpecTlsOutputReference> { get(self, "tls") }
 }
 
 rt::shape!(IngressSpecBackendOutputReference, IngressSpecBackend);
 
 impl<S> IngressSpecBackend<S> {
-    /// Specifies the name of the referenced service.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress.spec.backend`.
-    #[track_caller]
-    pub fn service_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_name", value) }
+	/// Specifies the name of the referenced service.
+	///
+	/// Optional. The description is that of `kubernetes_ingress.spec.backend`.
+	#[track_caller]
+	pub fn service_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_name", value) }
 
-    /// Specifies the port of the referenced service.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress.spec.backend`.
-    #[track_caller]
-    pub fn service_port(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_port", value) }
+	/// Specifies the port of the referenced service.
+	///
+	/// Optional. The description is that of `kubernetes_ingress.spec.backend`.
+	#[track_caller]
+	pub fn service_port(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_port", value) }
 }
 
 impl IngressSpecBackendOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("service_name"),
-        rt::optional("service_port"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("service_name"), optional("service_port")];
 
-    /// Specifies the name of the referenced service.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress.spec.backend`.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	/// Specifies the name of the referenced service.
+	///
+	/// The description is that of `kubernetes_ingress.spec.backend`.
+	#[inline]
+	pub fn service_name(&self) -> Token<String> { get(self, "service_name") }
 
-    /// Specifies the port of the referenced service.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress.spec.backend`.
-    #[inline]
-    pub fn service_port(&self) -> rt::Token<String> { rt::get(self, "service_port") }
+	/// Specifies the port of the referenced service.
+	///
+	/// The description is that of `kubernetes_ingress.spec.backend`.
+	#[inline]
+	pub fn service_port(&self) -> Token<String> { get(self, "service_port") }
 }
 
 rt::shape!(IngressSpecRuleOutputReference, IngressSpecRule, R0 = required::http);
 
 impl<R0> IngressSpecRule<(R0,)> {
-    /// http is a list of http selectors pointing to backends. In the example: <http:///?> -> backend where where
-    /// parts of the url correspond to RFC 3986, this resource will be used to match against everything after the
-    /// last '/' and before the first '?' or '#'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn http(self, build: impl rt::Build<IngressSpecRuleHttp>) -> IngressSpecRule<(rt::Given,)> { rt::nest(self, "http", build) }
+	/// http is a list of http selectors pointing to backends. In the example: <http:///?> -> backend where where
+	/// parts of the url correspond to RFC 3986, this resource will be used to match against everything after the
+	/// last '/' and before the first '?' or '#'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn http(self, build: impl Build<IngressSpecRuleHttp>) -> IngressSpecRule<(rt::Given,)> { nest(self, "http", build) }
 }
 
 impl<S> IngressSpecRule<S> {
-    /// host is the fully qualified domain name of a network host, as defined by RFC 3986. Note the following
-    /// deviations from the "host" part of the URI as defined in RFC 3986: 1. IPs are not allowed. Currently an
-    /// IngressRuleValue can only apply to the IP in the Spec of the parent Ingress.
-    ///
-    /// 2. The `:` delimiter is not respected because ports are not allowed. Currently the port of an Ingress is
-    ///    implicitly :80 for http and :443 for https. Both these may change in the future. Incoming requests are
-    ///    matched against the host before the IngressRuleValue. If the host is unspecified, the Ingress routes all
-    ///    traffic based on the specified IngressRuleValue.
-    ///
-    /// host can be "precise" which is a domain name without the terminating dot of a network host (e.g. "foo.bar.com")
-    /// or "wildcard", which is a domain name prefixed with a single wildcard label (e.g. "\*.foo.com"). The
-    /// wildcard character '\*' must appear by itself as the first DNS label and matches only a single label. You
-    /// cannot have a wildcard label by itself (e.g. Host == "\*"). Requests will be matched against the Host field
-    /// in the following way: 1. If Host is precise, the request matches this rule if the http host header is equal
-    /// to Host. 2. If Host is a wildcard, then the request matches this rule if the http host header is to equal to
-    /// the suffix (removing the first label) of the wildcard rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// host is the fully qualified domain name of a network host, as defined by RFC 3986. Note the following
+	/// deviations from the "host" part of the URI as defined in RFC 3986: 1. IPs are not allowed. Currently an
+	/// IngressRuleValue can only apply to the IP in the Spec of the parent Ingress.
+	///
+	/// 2. The `:` delimiter is not respected because ports are not allowed. Currently the port of an Ingress is
+	///    implicitly :80 for http and :443 for https. Both these may change in the future. Incoming requests are
+	///    matched against the host before the IngressRuleValue. If the host is unspecified, the Ingress routes all
+	///    traffic based on the specified IngressRuleValue.
+	///
+	/// host can be "precise" which is a domain name without the terminating dot of a network host (e.g. "foo.bar.com")
+	/// or "wildcard", which is a domain name prefixed with a single wildcard label (e.g. "\*.foo.com"). The
+	/// wildcard character '\*' must appear by itself as the first DNS label and matches only a single label. You
+	/// cannot have a wildcard label by itself (e.g. Host == "\*"). Requests will be matched against the Host field
+	/// in the following way: 1. If Host is precise, the request matches this rule if the http host header is equal
+	/// to Host. 2. If Host is a wildcard, then the request matches this rule if the http host header is to equal to
+	/// the suffix (removing the first label) of the wildcard rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 }
 
 impl IngressSpecRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::required("http").list().block::<IngressSpecRuleHttpOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host"),
+		required("http").list().block::<IngressSpecRuleHttpOutputReference>().items(1, 1),
+	];
 
-    /// host is the fully qualified domain name of a network host, as defined by RFC 3986.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// host is the fully qualified domain name of a network host, as defined by RFC 3986.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// http is a list of http selectors pointing to backends.
-    ///
-    /// Required.
-    #[inline]
-    pub fn http(&self) -> IngressSpecRuleHttpOutputReference { rt::get(self, "http") }
+	/// http is a list of http selectors pointing to backends.
+	#[inline]
+	pub fn http(&self) -> IngressSpecRuleHttpOutputReference { get(self, "http") }
 }
 
 rt::shape!(IngressSpecRuleHttpOutputReference, IngressSpecRuleHttp, R0 = required::path);
 
 impl<R0> IngressSpecRuleHttp<(R0,)> {
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn path(self, build: impl rt::Build<IngressSpecRuleHttpPath>) -> IngressSpecRuleHttp<(rt::Given,)> { rt::nest(self, "path", build) }
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn path(self, build: impl Build<IngressSpecRuleHttpPath>) -> IngressSpecRuleHttp<(rt::Given,)> { nest(self, "path", build) }
 
-    /// Adds one `path` for each of `items`.
-    #[track_caller]
-    pub fn path_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressSpecRuleHttpPath, I>) -> IngressSpecRuleHttp<(rt::Given,)> { rt::nest_each(self, "path", items, build) }
+	/// Adds one `path` for each of `items`.
+	#[track_caller]
+	pub fn path_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressSpecRuleHttpPath, I>) -> IngressSpecRuleHttp<(rt::Given,)> { nest_each(self, "path", items, build) }
 }
 
 impl IngressSpecRuleHttpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("path").list().block::<IngressSpecRuleHttpPathOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("path").list().block::<IngressSpecRuleHttpPathOutputReference>().items(1, 0)];
 
-    /// Required, repeatable.
-    #[inline]
-    pub fn path(&self) -> rt::List<IngressSpecRuleHttpPathOutputReference> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> List<IngressSpecRuleHttpPathOutputReference> { get(self, "path") }
 }
 
 rt::shape!(IngressSpecRuleHttpPathOutputReference, IngressSpecRuleHttpPath);
 
 impl<S> IngressSpecRuleHttpPath<S> {
-    /// Backend defines the referenced service endpoint to which the traffic will be forwarded to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backend(self, build: impl rt::Build<IngressSpecBackend>) -> Self { rt::nest(self, "backend", build) }
+	/// Backend defines the referenced service endpoint to which the traffic will be forwarded to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backend(self, build: impl Build<IngressSpecBackend>) -> Self { nest(self, "backend", build) }
 
-    /// path is matched against the path of an incoming request. Currently it can contain characters disallowed from
-    /// the conventional "path" part of a URL as defined by RFC 3986. Paths must begin with a '/' and must be
-    /// present when using PathType with value "Exact" or "Prefix".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// path is matched against the path of an incoming request. Currently it can contain characters disallowed from
+	/// the conventional "path" part of a URL as defined by RFC 3986. Paths must begin with a '/' and must be
+	/// present when using PathType with value "Exact" or "Prefix".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl IngressSpecRuleHttpPathOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backend").list().block::<IngressSpecBackendOutputReference>().items(0, 1),
-        rt::optional("path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backend").list().block::<IngressSpecBackendOutputReference>().items(0, 1),
+		optional("path"),
+	];
 
-    /// Backend defines the referenced service endpoint to which the traffic will be forwarded to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backend(&self) -> IngressSpecBackendOutputReference { rt::get(self, "backend") }
+	/// Backend defines the referenced service endpoint to which the traffic will be forwarded to.
+	#[inline]
+	pub fn backend(&self) -> IngressSpecBackendOutputReference { get(self, "backend") }
 
-    /// path is matched against the path of an incoming request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// path is matched against the path of an incoming request.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IngressStatusList = rt::List<IngressStatusOutputReference>;
-pub type IngressSpecRuleList = rt::List<IngressSpecRuleOutputReference>;
-pub type IngressSpecTlsList = rt::List<IngressSpecTlsOutputReference>;
-pub type IngressStatusLoadBalancerList = rt::List<IngressStatusLoadBalancerOutputReference>;
-pub type IngressStatusLoadBalancerIngressList = rt::List<IngressStatusLoadBalancerIngressOutputReference>;
-pub type IngressSpecRuleHttpPathList = rt::List<IngressSpecRuleHttpPathOutputReference>;
+pub type IngressStatusList = List<IngressStatusOutputReference>;
+pub type IngressSpecRuleList = List<IngressSpecRuleOutputReference>;
+pub type IngressSpecTlsList = List<IngressSpecTlsOutputReference>;
+pub type IngressStatusLoadBalancerList = List<IngressStatusLoadBalancerOutputReference>;
+pub type IngressStatusLoadBalancerIngressList = List<IngressStatusLoadBalancerIngressOutputReference>;
+pub type IngressSpecRuleHttpPathList = List<IngressSpecRuleHttpPathOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    IngressSpecBackend as IngressSpecRuleHttpPathBackend,
-    IngressSpecBackendOutputReference as IngressSpecRuleHttpPathBackendOutputReference,
+	IngressSpecBackend as IngressSpecRuleHttpPathBackend,
+	IngressSpecBackendOutputReference as IngressSpecRuleHttpPathBackendOutputReference,
 };
 pub use super::ingress_v1::{
-    IngressV1StatusOutputReference as IngressStatusOutputReference,
-    IngressV1SpecTls as IngressSpecTls,
-    IngressV1SpecTlsOutputReference as IngressSpecTlsOutputReference,
-    IngressV1StatusLoadBalancerOutputReference as IngressStatusLoadBalancerOutputReference,
-    IngressV1StatusLoadBalancerIngressOutputReference as IngressStatusLoadBalancerIngressOutputReference,
+	IngressV1StatusOutputReference as IngressStatusOutputReference,
+	IngressV1SpecTls as IngressSpecTls,
+	IngressV1SpecTlsOutputReference as IngressSpecTlsOutputReference,
+	IngressV1StatusLoadBalancerOutputReference as IngressStatusLoadBalancerOutputReference,
+	IngressV1StatusLoadBalancerIngressOutputReference as IngressStatusLoadBalancerIngressOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as IngressMetadata,
-    JobV1MetadataOutputReference as IngressMetadataOutputReference,
+	JobV1Metadata as IngressMetadata,
+	JobV1MetadataOutputReference as IngressMetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_ingress_class` resource.
@@ -19,73 +19,68 @@ use super::super::required;
 pub struct IngressClass(rt::Node);
 rt::root!(IngressClass, IngressClassConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for IngressClass {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_ingress_class";
+impl Element for IngressClass {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_ingress_class";
 }
 
 impl rt::Identified for IngressClass {
-    type Identity = IngressClassIdentity;
+	type Identity = IngressClassIdentity;
 }
 
 impl IngressClass {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<IngressClassMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<IngressClassSpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<IngressClassMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<IngressClassSpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IngressClassConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IngressClassConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard ingress_class_v1's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> IngressClassMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard ingress_class_v1's metadata.
+	#[inline]
+	pub fn metadata(&self) -> IngressClassMetadataOutputReference { get(self, "metadata") }
 
-    /// spec is the desired state of the IngressClass.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> IngressClassSpecOutputReference { rt::get(self, "spec") }
+	/// spec is the desired state of the IngressClass.
+	#[inline]
+	pub fn spec(&self) -> IngressClassSpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IngressClassConfig<(R0, R1)> {
-    /// Standard ingress_class_v1's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<IngressClassMetadata>) -> IngressClassConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard ingress_class_v1's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<IngressClassMetadata>) -> IngressClassConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// spec is the desired state of the IngressClass. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<IngressClassSpec>) -> IngressClassConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// spec is the desired state of the IngressClass. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<IngressClassSpec>) -> IngressClassConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IngressClassSpecParametersList = rt::List<IngressClassSpecParametersOutputReference>;
+pub type IngressClassSpecParametersList = List<IngressClassSpecParametersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::ingress_class_v1::{
-    IngressClassV1Spec as IngressClassSpec,
-    IngressClassV1SpecOutputReference as IngressClassSpecOutputReference,
-    IngressClassV1SpecParameters as IngressClassSpecParameters,
-    IngressClassV1SpecParametersOutputReference as IngressClassSpecParametersOutputReference,
-    IngressClassV1SpecParametersScope as IngressClassSpecParametersScope,
+	IngressClassV1Spec as IngressClassSpec,
+	IngressClassV1SpecOutputReference as IngressClassSpecOutputReference,
+	IngressClassV1SpecParameters as IngressClassSpecParameters,
+	IngressClassV1SpecParametersOutputReference as IngressClassSpecParametersOutputReference,
+	IngressClassV1SpecParametersScope as IngressClassSpecParametersScope,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as IngressClassMetadata,
-    NamespaceV1MetadataOutputReference as IngressClassMetadataOutputReference,
-    NamespaceV1Identity as IngressClassIdentity,
-    NamespaceV1IdentityOutputReference as IngressClassIdentityOutputReference,
+	NamespaceV1Metadata as IngressClassMetadata,
+	NamespaceV1MetadataOutputReference as IngressClassMetadataOutputReference,
+	NamespaceV1Identity as IngressClassIdentity,
+	NamespaceV1IdentityOutputReference as IngressClassIdentityOutputReference,
 };

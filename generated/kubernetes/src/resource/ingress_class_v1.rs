@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_ingress_class_v1` resource.
@@ -18,185 +18,168 @@ use super::super::required;
 pub struct IngressClassV1(rt::Node);
 rt::root!(IngressClassV1, IngressClassV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for IngressClassV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_ingress_class_v1";
+impl Element for IngressClassV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_ingress_class_v1";
 }
 
 impl rt::Identified for IngressClassV1 {
-    type Identity = IngressClassV1Identity;
+	type Identity = IngressClassV1Identity;
 }
 
 impl IngressClassV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<IngressClassV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<IngressClassV1SpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<IngressClassV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<IngressClassV1SpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IngressClassV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IngressClassV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard ingress_class_v1's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> IngressClassV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard ingress_class_v1's metadata.
+	#[inline]
+	pub fn metadata(&self) -> IngressClassV1MetadataOutputReference { get(self, "metadata") }
 
-    /// spec is the desired state of the IngressClass.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> IngressClassV1SpecOutputReference { rt::get(self, "spec") }
+	/// spec is the desired state of the IngressClass.
+	#[inline]
+	pub fn spec(&self) -> IngressClassV1SpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IngressClassV1Config<(R0, R1)> {
-    /// Standard ingress_class_v1's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<IngressClassV1Metadata>) -> IngressClassV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard ingress_class_v1's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<IngressClassV1Metadata>) -> IngressClassV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// spec is the desired state of the IngressClass. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<IngressClassV1Spec>) -> IngressClassV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// spec is the desired state of the IngressClass. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<IngressClassV1Spec>) -> IngressClassV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 rt::shape!(IngressClassV1SpecOutputReference, IngressClassV1Spec);
 
 impl<S> IngressClassV1Spec<S> {
-    /// controller refers to the name of the controller that should handle this class. This allows for different "flavors"
-    /// that are controlled by the same controller. For example, you may have different parameters for the same
-    /// implementing controller. This should be specified as a domain-prefixed path no more than 250 characters in
-    /// length, e.g. "acme.io/ingress-controller". This field is immutable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn controller(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "controller", value) }
+	/// controller refers to the name of the controller that should handle this class. This allows for different "flavors"
+	/// that are controlled by the same controller. For example, you may have different parameters for the same
+	/// implementing controller. This should be specified as a domain-prefixed path no more than 250 characters in
+	/// length, e.g. "acme.io/ingress-controller". This field is immutable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn controller(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "controller", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn parameters(self, build: impl rt::Build<IngressClassV1SpecParameters>) -> Self { rt::nest(self, "parameters", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn parameters(self, build: impl Build<IngressClassV1SpecParameters>) -> Self { nest(self, "parameters", build) }
 
-    /// Adds one `parameters` for each of `items`.
-    #[track_caller]
-    pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressClassV1SpecParameters, I>) -> Self { rt::nest_each(self, "parameters", items, build) }
+	/// Adds one `parameters` for each of `items`.
+	#[track_caller]
+	pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressClassV1SpecParameters, I>) -> Self { nest_each(self, "parameters", items, build) }
 }
 
 impl IngressClassV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("controller"),
-        rt::optional("parameters").list().block::<IngressClassV1SpecParametersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("controller"),
+		optional("parameters").list().block::<IngressClassV1SpecParametersOutputReference>(),
+	];
 
-    /// controller refers to the name of the controller that should handle this class.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn controller(&self) -> rt::Token<String> { rt::get(self, "controller") }
+	/// controller refers to the name of the controller that should handle this class.
+	#[inline]
+	pub fn controller(&self) -> Token<String> { get(self, "controller") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn parameters(&self) -> rt::List<IngressClassV1SpecParametersOutputReference> { rt::get(self, "parameters") }
+	#[inline]
+	pub fn parameters(&self) -> List<IngressClassV1SpecParametersOutputReference> { get(self, "parameters") }
 }
 
 rt::shape!(IngressClassV1SpecParametersOutputReference, IngressClassV1SpecParameters, R0 = required::kind, R1 = required::name);
 
 impl<R0, R1> IngressClassV1SpecParameters<(R0, R1)> {
-    /// Kind is the type of resource being referenced
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> IngressClassV1SpecParameters<(rt::Given, R1)> { rt::set(self, "kind", value) }
+	/// Kind is the type of resource being referenced
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> IngressClassV1SpecParameters<(rt::Given, R1)> { set(self, "kind", value) }
 
-    /// Name is the name of resource being referenced
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IngressClassV1SpecParameters<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name is the name of resource being referenced
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IngressClassV1SpecParameters<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> IngressClassV1SpecParameters<S> {
-    /// APIGroup is the group for the resource being referenced. If APIGroup is not specified, the specified Kind
-    /// must be in the core API group. For any other third-party types, APIGroup is required.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_group", value) }
+	/// APIGroup is the group for the resource being referenced. If APIGroup is not specified, the specified Kind
+	/// must be in the core API group. For any other third-party types, APIGroup is required.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_group", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 
-    /// Takes a [`IngressClassV1SpecParametersScope`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// Takes a [`IngressClassV1SpecParametersScope`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 }
 
 impl IngressClassV1SpecParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_group"),
-        rt::required("kind"),
-        rt::required("name"),
-        rt::optional("namespace"),
-        rt::optional("scope").rules(&[rt::Rule::Values(IngressClassV1SpecParametersScope::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_group"),
+		required("kind"),
+		required("name"),
+		optional("namespace"),
+		optional("scope").rules(&[rt::Rule::Values(IngressClassV1SpecParametersScope::VALUES)]),
+	];
 
-    /// APIGroup is the group for the resource being referenced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_group(&self) -> rt::Token<String> { rt::get(self, "api_group") }
+	/// APIGroup is the group for the resource being referenced.
+	#[inline]
+	pub fn api_group(&self) -> Token<String> { get(self, "api_group") }
 
-    /// Kind is the type of resource being referenced
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Kind is the type of resource being referenced
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Name is the name of resource being referenced
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name is the name of resource being referenced
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 }
 
 /// The values of `scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IngressClassV1SpecParametersScope {
-    /// `Cluster`
-    Cluster,
-    /// `Namespace`
-    Namespace,
+	/// `Cluster`
+	Cluster,
+	/// `Namespace`
+	Namespace,
 }
 rt::values!(IngressClassV1SpecParametersScope, ["Cluster", "Namespace"]);
 
-// What the getters of repeated blocks and objects return.
-pub type IngressClassV1SpecParametersList = rt::List<IngressClassV1SpecParametersOutputReference>;
+pub type IngressClassV1SpecParametersList = List<IngressClassV1SpecParametersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as IngressClassV1Metadata,
-    NamespaceV1MetadataOutputReference as IngressClassV1MetadataOutputReference,
-    NamespaceV1Identity as IngressClassV1Identity,
-    NamespaceV1IdentityOutputReference as IngressClassV1IdentityOutputReference,
+	NamespaceV1Metadata as IngressClassV1Metadata,
+	NamespaceV1MetadataOutputReference as IngressClassV1MetadataOutputReference,
+	NamespaceV1Identity as IngressClassV1Identity,
+	NamespaceV1IdentityOutputReference as IngressClassV1IdentityOutputReference,
 };

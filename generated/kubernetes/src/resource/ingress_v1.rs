@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_ingress_v1` resource.
@@ -18,520 +18,474 @@ use super::super::required;
 pub struct IngressV1(rt::Node);
 rt::root!(IngressV1, IngressV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for IngressV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_ingress_v1";
+impl Element for IngressV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_ingress_v1";
 }
 
 impl rt::Identified for IngressV1 {
-    type Identity = IngressV1Identity;
+	type Identity = IngressV1Identity;
 }
 
 impl IngressV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<IngressV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<IngressV1SpecOutputReference>().items(1, 1),
-        rt::computed("status").list().object::<IngressV1StatusOutputReference>(),
-        rt::optional("timeouts").block::<IngressV1TimeoutsOutputReference>(),
-        rt::optional("wait_for_load_balancer"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<IngressV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<IngressV1SpecOutputReference>().items(1, 1),
+		computed("status").list().object::<IngressV1StatusOutputReference>(),
+		optional("timeouts").block::<IngressV1TimeoutsOutputReference>(),
+		optional("wait_for_load_balancer"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IngressV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IngressV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard ingress's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> IngressV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard ingress's metadata.
+	#[inline]
+	pub fn metadata(&self) -> IngressV1MetadataOutputReference { get(self, "metadata") }
 
-    /// spec is the desired state of the Ingress.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> IngressV1SpecOutputReference { rt::get(self, "spec") }
+	/// spec is the desired state of the Ingress.
+	#[inline]
+	pub fn spec(&self) -> IngressV1SpecOutputReference { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<IngressV1StatusOutputReference> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<IngressV1StatusOutputReference> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IngressV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IngressV1TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
-    /// created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_load_balancer(&self) -> rt::Token<bool> { rt::get(self, "wait_for_load_balancer") }
+	/// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
+	/// created.
+	#[inline]
+	pub fn wait_for_load_balancer(&self) -> Token<bool> { get(self, "wait_for_load_balancer") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IngressV1Config<(R0, R1)> {
-    /// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<IngressV1Metadata>) -> IngressV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard ingress's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<IngressV1Metadata>) -> IngressV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// spec is the desired state of the Ingress. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<IngressV1Spec>) -> IngressV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// spec is the desired state of the Ingress. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<IngressV1Spec>) -> IngressV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> IngressV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IngressV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IngressV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
-    /// created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_load_balancer(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_load_balancer", value) }
+	/// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
+	/// created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_load_balancer(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_load_balancer", value) }
 }
 
 rt::shape!(IngressV1SpecOutputReference, IngressV1Spec);
 
 impl<S> IngressV1Spec<S> {
-    /// A default backend capable of servicing requests that don't match any rule. At least one of 'backend' or 'rules'
-    /// must be specified. This field is optional to allow the loadbalancer controller or defaulting logic to
-    /// specify a global default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_backend(self, build: impl rt::Build<IngressV1SpecDefaultBackend>) -> Self { rt::nest(self, "default_backend", build) }
+	/// A default backend capable of servicing requests that don't match any rule. At least one of 'backend' or 'rules'
+	/// must be specified. This field is optional to allow the loadbalancer controller or defaulting logic to
+	/// specify a global default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_backend(self, build: impl Build<IngressV1SpecDefaultBackend>) -> Self { nest(self, "default_backend", build) }
 
-    /// ingressClassName is the name of an IngressClass cluster resource. Ingress controller implementations use
-    /// this field to know whether they should be serving this Ingress resource, by a transitive connection (controller ->
-    /// IngressClass -> Ingress resource). Although the `kubernetes.io/ingress.class` annotation (simple constant
-    /// name) was never formally defined, it was widely supported by Ingress controllers to create a direct binding
-    /// between Ingress controller and Ingress resources. Newly created Ingress resources should prefer using the
-    /// field. However, even though the annotation is officially deprecated, for backwards compatibility reasons,
-    /// ingress controllers should still honor that annotation if present.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ingress_class_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingress_class_name", value) }
+	/// ingressClassName is the name of an IngressClass cluster resource. Ingress controller implementations use
+	/// this field to know whether they should be serving this Ingress resource, by a transitive connection (controller ->
+	/// IngressClass -> Ingress resource). Although the `kubernetes.io/ingress.class` annotation (simple constant
+	/// name) was never formally defined, it was widely supported by Ingress controllers to create a direct binding
+	/// between Ingress controller and Ingress resources. Newly created Ingress resources should prefer using the
+	/// field. However, even though the annotation is officially deprecated, for backwards compatibility reasons,
+	/// ingress controllers should still honor that annotation if present.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ingress_class_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ingress_class_name", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<IngressV1SpecRule>) -> Self { rt::nest(self, "rule", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<IngressV1SpecRule>) -> Self { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressV1SpecRule, I>) -> Self { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressV1SpecRule, I>) -> Self { nest_each(self, "rule", items, build) }
 
-    /// tls represents the TLS configuration. Currently the Ingress only supports a single TLS port, 443. If
-    /// multiple members of this list specify different hosts, they will be multiplexed on the same port according
-    /// to the hostname specified through the SNI TLS extension, if the ingress controller fulfilling the ingress
-    /// supports SNI.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tls(self, build: impl rt::Build<IngressV1SpecTls>) -> Self { rt::nest(self, "tls", build) }
+	/// tls represents the TLS configuration. Currently the Ingress only supports a single TLS port, 443. If
+	/// multiple members of this list specify different hosts, they will be multiplexed on the same port according
+	/// to the hostname specified through the SNI TLS extension, if the ingress controller fulfilling the ingress
+	/// supports SNI.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tls(self, build: impl Build<IngressV1SpecTls>) -> Self { nest(self, "tls", build) }
 
-    /// Adds one `tls` for each of `items`.
-    #[track_caller]
-    pub fn tls_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressV1SpecTls, I>) -> Self { rt::nest_each(self, "tls", items, build) }
+	/// Adds one `tls` for each of `items`.
+	#[track_caller]
+	pub fn tls_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressV1SpecTls, I>) -> Self { nest_each(self, "tls", items, build) }
 }
 
 impl IngressV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_backend").list().block::<IngressV1SpecDefaultBackendOutputReference>().items(0, 1),
-        rt::optional("ingress_class_name"),
-        rt::optional("rule").list().block::<IngressV1SpecRuleOutputReference>(),
-        rt::optional("tls").list().block::<IngressV1SpecTlsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_backend").list().block::<IngressV1SpecDefaultBackendOutputReference>().items(0, 1),
+		optional("ingress_class_name"),
+		optional("rule").list().block::<IngressV1SpecRuleOutputReference>(),
+		optional("tls").list().block::<IngressV1SpecTlsOutputReference>(),
+	];
 
-    /// A default backend capable of servicing requests that don't match any rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_backend(&self) -> IngressV1SpecDefaultBackendOutputReference { rt::get(self, "default_backend") }
+	/// A default backend capable of servicing requests that don't match any rule.
+	#[inline]
+	pub fn default_backend(&self) -> IngressV1SpecDefaultBackendOutputReference { get(self, "default_backend") }
 
-    /// ingressClassName is the name of an IngressClass cluster resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ingress_class_name(&self) -> rt::Token<String> { rt::get(self, "ingress_class_name") }
+	/// ingressClassName is the name of an IngressClass cluster resource.
+	#[inline]
+	pub fn ingress_class_name(&self) -> Token<String> { get(self, "ingress_class_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<IngressV1SpecRuleOutputReference> { rt::get(self, "rule") }
+	#[inline]
+	pub fn rule(&self) -> List<IngressV1SpecRuleOutputReference> { get(self, "rule") }
 
-    /// tls represents the TLS configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tls(&self) -> rt::List<IngressV1SpecTlsOutputReference> { rt::get(self, "tls") }
+	/// tls represents the TLS configuration.
+	#[inline]
+	pub fn tls(&self) -> List<IngressV1SpecTlsOutputReference> { get(self, "tls") }
 }
 
 rt::shape!(IngressV1StatusOutputReference);
 
 impl IngressV1StatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("load_balancer").list().object::<IngressV1StatusLoadBalancerOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("load_balancer").list().object::<IngressV1StatusLoadBalancerOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn load_balancer(&self) -> rt::List<IngressV1StatusLoadBalancerOutputReference> { rt::get(self, "load_balancer") }
+	#[inline]
+	pub fn load_balancer(&self) -> List<IngressV1StatusLoadBalancerOutputReference> { get(self, "load_balancer") }
 }
 
 rt::shape!(IngressV1SpecDefaultBackendOutputReference, IngressV1SpecDefaultBackend);
 
 impl<S> IngressV1SpecDefaultBackend<S> {
-    /// Resource is an ObjectRef to another Kubernetes resource in the namespace of the Ingress object. If resource
-    /// is specified, a service.Name and service.Port must not be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource(self, build: impl rt::Build<IngressV1SpecDefaultBackendResource>) -> Self { rt::nest(self, "resource", build) }
+	/// Resource is an ObjectRef to another Kubernetes resource in the namespace of the Ingress object. If resource
+	/// is specified, a service.Name and service.Port must not be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource(self, build: impl Build<IngressV1SpecDefaultBackendResource>) -> Self { nest(self, "resource", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, build: impl rt::Build<IngressV1SpecDefaultBackendService>) -> Self { rt::nest(self, "service", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, build: impl Build<IngressV1SpecDefaultBackendService>) -> Self { nest(self, "service", build) }
 }
 
 impl IngressV1SpecDefaultBackendOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("resource").list().block::<IngressV1SpecDefaultBackendResourceOutputReference>().items(0, 1),
-        rt::optional("service").list().block::<IngressV1SpecDefaultBackendServiceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("resource").list().block::<IngressV1SpecDefaultBackendResourceOutputReference>().items(0, 1),
+		optional("service").list().block::<IngressV1SpecDefaultBackendServiceOutputReference>().items(0, 1),
+	];
 
-    /// Resource is an ObjectRef to another Kubernetes resource in the namespace of the Ingress object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource(&self) -> IngressV1SpecDefaultBackendResourceOutputReference { rt::get(self, "resource") }
+	/// Resource is an ObjectRef to another Kubernetes resource in the namespace of the Ingress object.
+	#[inline]
+	pub fn resource(&self) -> IngressV1SpecDefaultBackendResourceOutputReference { get(self, "resource") }
 
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> IngressV1SpecDefaultBackendServiceOutputReference { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> IngressV1SpecDefaultBackendServiceOutputReference { get(self, "service") }
 }
 
 rt::shape!(IngressV1SpecRuleOutputReference, IngressV1SpecRule);
 
 impl<S> IngressV1SpecRule<S> {
-    /// host is the fully qualified domain name of a network host, as defined by RFC 3986. Note the following
-    /// deviations from the "host" part of the URI as defined in RFC 3986: 1. IPs are not allowed. Currently an
-    /// IngressRuleValue can only apply to the IP in the Spec of the parent Ingress.
-    ///
-    /// 2. The `:` delimiter is not respected because ports are not allowed. Currently the port of an Ingress is
-    ///    implicitly :80 for http and :443 for https. Both these may change in the future. Incoming requests are
-    ///    matched against the host before the IngressRuleValue. If the host is unspecified, the Ingress routes all
-    ///    traffic based on the specified IngressRuleValue.
-    ///
-    /// host can be "precise" which is a domain name without the terminating dot of a network host (e.g. "foo.bar.com")
-    /// or "wildcard", which is a domain name prefixed with a single wildcard label (e.g. "\*.foo.com"). The
-    /// wildcard character '\*' must appear by itself as the first DNS label and matches only a single label. You
-    /// cannot have a wildcard label by itself (e.g. Host == "\*"). Requests will be matched against the Host field
-    /// in the following way: 1. If host is precise, the request matches this rule if the http host header is equal
-    /// to Host. 2. If host is a wildcard, then the request matches this rule if the http host header is to equal to
-    /// the suffix (removing the first label) of the wildcard rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// host is the fully qualified domain name of a network host, as defined by RFC 3986. Note the following
+	/// deviations from the "host" part of the URI as defined in RFC 3986: 1. IPs are not allowed. Currently an
+	/// IngressRuleValue can only apply to the IP in the Spec of the parent Ingress.
+	///
+	/// 2. The `:` delimiter is not respected because ports are not allowed. Currently the port of an Ingress is
+	///    implicitly :80 for http and :443 for https. Both these may change in the future. Incoming requests are
+	///    matched against the host before the IngressRuleValue. If the host is unspecified, the Ingress routes all
+	///    traffic based on the specified IngressRuleValue.
+	///
+	/// host can be "precise" which is a domain name without the terminating dot of a network host (e.g. "foo.bar.com")
+	/// or "wildcard", which is a domain name prefixed with a single wildcard label (e.g. "\*.foo.com"). The
+	/// wildcard character '\*' must appear by itself as the first DNS label and matches only a single label. You
+	/// cannot have a wildcard label by itself (e.g. Host == "\*"). Requests will be matched against the Host field
+	/// in the following way: 1. If host is precise, the request matches this rule if the http host header is equal
+	/// to Host. 2. If host is a wildcard, then the request matches this rule if the http host header is to equal to
+	/// the suffix (removing the first label) of the wildcard rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// http is a list of http selectors pointing to backends. In the example: <http:///?> -> backend where where
-    /// parts of the url correspond to RFC 3986, this resource will be used to match against everything after the
-    /// last '/' and before the first '?' or '#'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http(self, build: impl rt::Build<IngressV1SpecRuleHttp>) -> Self { rt::nest(self, "http", build) }
+	/// http is a list of http selectors pointing to backends. In the example: <http:///?> -> backend where where
+	/// parts of the url correspond to RFC 3986, this resource will be used to match against everything after the
+	/// last '/' and before the first '?' or '#'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http(self, build: impl Build<IngressV1SpecRuleHttp>) -> Self { nest(self, "http", build) }
 }
 
 impl IngressV1SpecRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::optional("http").list().block::<IngressV1SpecRuleHttpOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host"),
+		optional("http").list().block::<IngressV1SpecRuleHttpOutputReference>().items(0, 1),
+	];
 
-    /// host is the fully qualified domain name of a network host, as defined by RFC 3986.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// host is the fully qualified domain name of a network host, as defined by RFC 3986.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// http is a list of http selectors pointing to backends.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http(&self) -> IngressV1SpecRuleHttpOutputReference { rt::get(self, "http") }
+	/// http is a list of http selectors pointing to backends.
+	#[inline]
+	pub fn http(&self) -> IngressV1SpecRuleHttpOutputReference { get(self, "http") }
 }
 
 rt::shape!(IngressV1SpecTlsOutputReference, IngressV1SpecTls);
 
 impl<S> IngressV1SpecTls<S> {
-    /// hosts is a list of hosts included in the TLS certificate. The values in this list must match the name/s used
-    /// in the tlsSecret. Defaults to the wildcard host setting for the loadbalancer controller fulfilling this
-    /// Ingress, if left unspecified.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress_v1.spec.tls`.
-    #[track_caller]
-    pub fn hosts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "hosts", value) }
+	/// hosts is a list of hosts included in the TLS certificate. The values in this list must match the name/s used
+	/// in the tlsSecret. Defaults to the wildcard host setting for the loadbalancer controller fulfilling this
+	/// Ingress, if left unspecified.
+	///
+	/// Optional. The description is that of `kubernetes_ingress_v1.spec.tls`.
+	#[track_caller]
+	pub fn hosts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "hosts", value) }
 
-    /// secretName is the name of the secret used to terminate TLS traffic on port 443. Field is left optional to
-    /// allow TLS routing based on SNI hostname alone. If the SNI host in a listener conflicts with the "Host"
-    /// header field used by an IngressRule, the SNI host is used for termination and value of the "Host" header is
-    /// used for routing.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress_v1.spec.tls`.
-    #[track_caller]
-    pub fn secret_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_name", value) }
+	/// secretName is the name of the secret used to terminate TLS traffic on port 443. Field is left optional to
+	/// allow TLS routing based on SNI hostname alone. If the SNI host in a listener conflicts with the "Host"
+	/// header field used by an IngressRule, the SNI host is used for termination and value of the "Host" header is
+	/// used for routing.
+	///
+	/// Optional. The description is that of `kubernetes_ingress_v1.spec.tls`.
+	#[track_caller]
+	pub fn secret_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_name", value) }
 }
 
 impl IngressV1SpecTlsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hosts").list(),
-        rt::optional("secret_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hosts").list(), optional("secret_name")];
 
-    /// hosts is a list of hosts included in the TLS certificate.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress_v1.spec.tls`.
-    #[inline]
-    pub fn hosts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "hosts") }
+	/// hosts is a list of hosts included in the TLS certificate.
+	///
+	/// The description is that of `kubernetes_ingress_v1.spec.tls`.
+	#[inline]
+	pub fn hosts(&self) -> List<Token<String>> { get(self, "hosts") }
 
-    /// secretName is the name of the secret used to terminate TLS traffic on port 443.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress_v1.spec.tls`.
-    #[inline]
-    pub fn secret_name(&self) -> rt::Token<String> { rt::get(self, "secret_name") }
+	/// secretName is the name of the secret used to terminate TLS traffic on port 443.
+	///
+	/// The description is that of `kubernetes_ingress_v1.spec.tls`.
+	#[inline]
+	pub fn secret_name(&self) -> Token<String> { get(self, "secret_name") }
 }
 
 rt::shape!(IngressV1StatusLoadBalancerOutputReference);
 
 impl IngressV1StatusLoadBalancerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ingress").list().object::<IngressV1StatusLoadBalancerIngressOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ingress").list().object::<IngressV1StatusLoadBalancerIngressOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ingress(&self) -> rt::List<IngressV1StatusLoadBalancerIngressOutputReference> { rt::get(self, "ingress") }
+	#[inline]
+	pub fn ingress(&self) -> List<IngressV1StatusLoadBalancerIngressOutputReference> { get(self, "ingress") }
 }
 
 rt::shape!(IngressV1SpecDefaultBackendServiceOutputReference, IngressV1SpecDefaultBackendService, R0 = required::name, R1 = required::port);
 
 impl<R0, R1> IngressV1SpecDefaultBackendService<(R0, R1)> {
-    /// Specifies the name of the referenced service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IngressV1SpecDefaultBackendService<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Specifies the name of the referenced service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IngressV1SpecDefaultBackendService<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Specifies the port of the referenced service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, build: impl rt::Build<IngressV1SpecDefaultBackendServicePort>) -> IngressV1SpecDefaultBackendService<(R0, rt::Given)> { rt::nest(self, "port", build) }
+	/// Specifies the port of the referenced service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, build: impl Build<IngressV1SpecDefaultBackendServicePort>) -> IngressV1SpecDefaultBackendService<(R0, rt::Given)> { nest(self, "port", build) }
 }
 
 impl IngressV1SpecDefaultBackendServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::required("port").list().block::<IngressV1SpecDefaultBackendServicePortOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		required("port").list().block::<IngressV1SpecDefaultBackendServicePortOutputReference>().items(1, 1),
+	];
 
-    /// Specifies the name of the referenced service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Specifies the name of the referenced service.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies the port of the referenced service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> IngressV1SpecDefaultBackendServicePortOutputReference { rt::get(self, "port") }
+	/// Specifies the port of the referenced service.
+	#[inline]
+	pub fn port(&self) -> IngressV1SpecDefaultBackendServicePortOutputReference { get(self, "port") }
 }
 
 rt::shape!(IngressV1SpecRuleHttpOutputReference, IngressV1SpecRuleHttp, R0 = required::path);
 
 impl<R0> IngressV1SpecRuleHttp<(R0,)> {
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn path(self, build: impl rt::Build<IngressV1SpecRuleHttpPath>) -> IngressV1SpecRuleHttp<(rt::Given,)> { rt::nest(self, "path", build) }
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn path(self, build: impl Build<IngressV1SpecRuleHttpPath>) -> IngressV1SpecRuleHttp<(rt::Given,)> { nest(self, "path", build) }
 
-    /// Adds one `path` for each of `items`.
-    #[track_caller]
-    pub fn path_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressV1SpecRuleHttpPath, I>) -> IngressV1SpecRuleHttp<(rt::Given,)> { rt::nest_each(self, "path", items, build) }
+	/// Adds one `path` for each of `items`.
+	#[track_caller]
+	pub fn path_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IngressV1SpecRuleHttpPath, I>) -> IngressV1SpecRuleHttp<(rt::Given,)> { nest_each(self, "path", items, build) }
 }
 
 impl IngressV1SpecRuleHttpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("path").list().block::<IngressV1SpecRuleHttpPathOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("path").list().block::<IngressV1SpecRuleHttpPathOutputReference>().items(1, 0)];
 
-    /// Required, repeatable.
-    #[inline]
-    pub fn path(&self) -> rt::List<IngressV1SpecRuleHttpPathOutputReference> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> List<IngressV1SpecRuleHttpPathOutputReference> { get(self, "path") }
 }
 
 rt::shape!(IngressV1StatusLoadBalancerIngressOutputReference);
 
 impl IngressV1StatusLoadBalancerIngressOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("hostname"), rt::optional("ip")];
+	const TABLE: &[rt::Member] = &[optional("hostname"), optional("ip")];
 
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip(&self) -> rt::Token<String> { rt::get(self, "ip") }
+	#[inline]
+	pub fn ip(&self) -> Token<String> { get(self, "ip") }
 }
 
 rt::shape!(IngressV1SpecDefaultBackendServicePortOutputReference, IngressV1SpecDefaultBackendServicePort);
 
 impl<S> IngressV1SpecDefaultBackendServicePort<S> {
-    /// Specifies the name of the port of the referenced service.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress_v1.spec.default_backend.service.port`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Specifies the name of the port of the referenced service.
+	///
+	/// Optional. The description is that of `kubernetes_ingress_v1.spec.default_backend.service.port`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Specifies the numerical port of the referenced service.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress_v1.spec.default_backend.service.port`.
-    #[track_caller]
-    pub fn number(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "number", value) }
+	/// Specifies the numerical port of the referenced service.
+	///
+	/// Optional. The description is that of `kubernetes_ingress_v1.spec.default_backend.service.port`.
+	#[track_caller]
+	pub fn number(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "number", value) }
 }
 
 impl IngressV1SpecDefaultBackendServicePortOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("number")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("number")];
 
-    /// Specifies the name of the port of the referenced service.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress_v1.spec.default_backend.service.port`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Specifies the name of the port of the referenced service.
+	///
+	/// The description is that of `kubernetes_ingress_v1.spec.default_backend.service.port`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies the numerical port of the referenced service.
-    ///
-    /// Optional. The description is that of `kubernetes_ingress_v1.spec.default_backend.service.port`.
-    #[inline]
-    pub fn number(&self) -> rt::Token<rt::Number> { rt::get(self, "number") }
+	/// Specifies the numerical port of the referenced service.
+	///
+	/// The description is that of `kubernetes_ingress_v1.spec.default_backend.service.port`.
+	#[inline]
+	pub fn number(&self) -> Token<Number> { get(self, "number") }
 }
 
 rt::shape!(IngressV1SpecRuleHttpPathOutputReference, IngressV1SpecRuleHttpPath);
 
 impl<S> IngressV1SpecRuleHttpPath<S> {
-    /// Backend defines the referenced service endpoint to which the traffic will be forwarded to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backend(self, build: impl rt::Build<IngressV1SpecDefaultBackend>) -> Self { rt::nest(self, "backend", build) }
+	/// Backend defines the referenced service endpoint to which the traffic will be forwarded to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backend(self, build: impl Build<IngressV1SpecDefaultBackend>) -> Self { nest(self, "backend", build) }
 
-    /// path is matched against the path of an incoming request. Currently it can contain characters disallowed from
-    /// the conventional "path" part of a URL as defined by RFC 3986. Paths must begin with a '/' and must be
-    /// present when using PathType with value "Exact" or "Prefix".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// path is matched against the path of an incoming request. Currently it can contain characters disallowed from
+	/// the conventional "path" part of a URL as defined by RFC 3986. Paths must begin with a '/' and must be
+	/// present when using PathType with value "Exact" or "Prefix".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// pathType determines the interpretation of the path matching. PathType can be one of the following values: \*
-    /// Exact: Matches the URL path exactly. \* Prefix: Matches based on a URL path prefix split by '/'. Matching is
-    /// done on a path element by element basis. A path element refers is the list of labels in the path split by
-    /// the '/' separator. A request is a match for path p if every p is an element-wise prefix of p of the request
-    /// path. Note that if the last element of the path is a substring of the last element in request path, it is
-    /// not a match (e.g. /foo/bar matches /foo/bar/baz, but does not match /foo/barbaz).
-    ///
-    /// - ImplementationSpecific: Interpretation of the Path matching is up to the IngressClass. Implementations can
-    ///   treat this as a separate PathType or treat it identically to Prefix or Exact path types. Implementations are
-    ///   required to support all path types.
-    ///
-    /// Takes a [`IngressV1SpecRuleHttpPathPathType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_type", value) }
+	/// pathType determines the interpretation of the path matching. PathType can be one of the following values: \*
+	/// Exact: Matches the URL path exactly. \* Prefix: Matches based on a URL path prefix split by '/'. Matching is
+	/// done on a path element by element basis. A path element refers is the list of labels in the path split by
+	/// the '/' separator. A request is a match for path p if every p is an element-wise prefix of p of the request
+	/// path. Note that if the last element of the path is a substring of the last element in request path, it is
+	/// not a match (e.g. /foo/bar matches /foo/bar/baz, but does not match /foo/barbaz).
+	///
+	/// - ImplementationSpecific: Interpretation of the Path matching is up to the IngressClass. Implementations can
+	///   treat this as a separate PathType or treat it identically to Prefix or Exact path types. Implementations are
+	///   required to support all path types.
+	///
+	/// Takes a [`IngressV1SpecRuleHttpPathPathType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_type", value) }
 }
 
 impl IngressV1SpecRuleHttpPathOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backend").list().block::<IngressV1SpecDefaultBackendOutputReference>().items(0, 1),
-        rt::optional("path"),
-        rt::optional("path_type").rules(&[rt::Rule::Values(IngressV1SpecRuleHttpPathPathType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backend").list().block::<IngressV1SpecDefaultBackendOutputReference>().items(0, 1),
+		optional("path"),
+		optional("path_type").rules(&[rt::Rule::Values(IngressV1SpecRuleHttpPathPathType::VALUES)]),
+	];
 
-    /// Backend defines the referenced service endpoint to which the traffic will be forwarded to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backend(&self) -> IngressV1SpecDefaultBackendOutputReference { rt::get(self, "backend") }
+	/// Backend defines the referenced service endpoint to which the traffic will be forwarded to.
+	#[inline]
+	pub fn backend(&self) -> IngressV1SpecDefaultBackendOutputReference { get(self, "backend") }
 
-    /// path is matched against the path of an incoming request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// path is matched against the path of an incoming request.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// pathType determines the interpretation of the path matching.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path_type(&self) -> rt::Token<String> { rt::get(self, "path_type") }
+	/// pathType determines the interpretation of the path matching.
+	#[inline]
+	pub fn path_type(&self) -> Token<String> { get(self, "path_type") }
 }
 
 /// The values of `path_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IngressV1SpecRuleHttpPathPathType {
-    /// `Exact`
-    Exact,
-    /// `ImplementationSpecific`
-    ImplementationSpecific,
-    /// `Prefix`
-    Prefix,
+	/// `Exact`
+	Exact,
+	/// `ImplementationSpecific`
+	ImplementationSpecific,
+	/// `Prefix`
+	Prefix,
 }
 rt::values!(IngressV1SpecRuleHttpPathPathType, ["Exact", "ImplementationSpecific", "Prefix"]);
 
-// What the getters of repeated blocks and objects return.
-pub type IngressV1StatusList = rt::List<IngressV1StatusOutputReference>;
-pub type IngressV1SpecRuleList = rt::List<IngressV1SpecRuleOutputReference>;
-pub type IngressV1SpecTlsList = rt::List<IngressV1SpecTlsOutputReference>;
-pub type IngressV1StatusLoadBalancerList = rt::List<IngressV1StatusLoadBalancerOutputReference>;
-pub type IngressV1StatusLoadBalancerIngressList = rt::List<IngressV1StatusLoadBalancerIngressOutputReference>;
-pub type IngressV1SpecRuleHttpPathList = rt::List<IngressV1SpecRuleHttpPathOutputReference>;
+pub type IngressV1StatusList = List<IngressV1StatusOutputReference>;
+pub type IngressV1SpecRuleList = List<IngressV1SpecRuleOutputReference>;
+pub type IngressV1SpecTlsList = List<IngressV1SpecTlsOutputReference>;
+pub type IngressV1StatusLoadBalancerList = List<IngressV1StatusLoadBalancerOutputReference>;
+pub type IngressV1StatusLoadBalancerIngressList = List<IngressV1StatusLoadBalancerIngressOutputReference>;
+pub type IngressV1SpecRuleHttpPathList = List<IngressV1SpecRuleHttpPathOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    IngressV1SpecDefaultBackend as IngressV1SpecRuleHttpPathBackend,
-    IngressV1SpecDefaultBackendOutputReference as IngressV1SpecRuleHttpPathBackendOutputReference,
-    IngressV1SpecDefaultBackendService as IngressV1SpecRuleHttpPathBackendService,
-    IngressV1SpecDefaultBackendServiceOutputReference as IngressV1SpecRuleHttpPathBackendServiceOutputReference,
-    IngressV1SpecDefaultBackendServicePort as IngressV1SpecRuleHttpPathBackendServicePort,
-    IngressV1SpecDefaultBackendServicePortOutputReference as IngressV1SpecRuleHttpPathBackendServicePortOutputReference,
+	IngressV1SpecDefaultBackend as IngressV1SpecRuleHttpPathBackend,
+	IngressV1SpecDefaultBackendOutputReference as IngressV1SpecRuleHttpPathBackendOutputReference,
+	IngressV1SpecDefaultBackendService as IngressV1SpecRuleHttpPathBackendService,
+	IngressV1SpecDefaultBackendServiceOutputReference as IngressV1SpecRuleHttpPathBackendServiceOutputReference,
+	IngressV1SpecDefaultBackendServicePort as IngressV1SpecRuleHttpPathBackendServicePort,
+	IngressV1SpecDefaultBackendServicePortOutputReference as IngressV1SpecRuleHttpPathBackendServicePortOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as IngressV1Metadata,
-    JobV1MetadataOutputReference as IngressV1MetadataOutputReference,
-    JobV1Identity as IngressV1Identity,
-    JobV1IdentityOutputReference as IngressV1IdentityOutputReference,
+	JobV1Metadata as IngressV1Metadata,
+	JobV1MetadataOutputReference as IngressV1MetadataOutputReference,
+	JobV1Identity as IngressV1Identity,
+	JobV1IdentityOutputReference as IngressV1IdentityOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Timeouts as IngressV1Timeouts,
-    PodV1TimeoutsOutputReference as IngressV1TimeoutsOutputReference,
+	PodV1Timeouts as IngressV1Timeouts,
+	PodV1TimeoutsOutputReference as IngressV1TimeoutsOutputReference,
 };
 pub use super::role_binding_v1::{
-    RoleBindingV1RoleRef as IngressV1SpecDefaultBackendResource,
-    RoleBindingV1RoleRefOutputReference as IngressV1SpecDefaultBackendResourceOutputReference,
-    RoleBindingV1RoleRef as IngressV1SpecRuleHttpPathBackendResource,
-    RoleBindingV1RoleRefOutputReference as IngressV1SpecRuleHttpPathBackendResourceOutputReference,
+	RoleBindingV1RoleRef as IngressV1SpecDefaultBackendResource,
+	RoleBindingV1RoleRefOutputReference as IngressV1SpecDefaultBackendResourceOutputReference,
+	RoleBindingV1RoleRef as IngressV1SpecRuleHttpPathBackendResource,
+	RoleBindingV1RoleRefOutputReference as IngressV1SpecRuleHttpPathBackendResourceOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_job_v1` resource.
@@ -21,1251 +21,1173 @@ use super::super::required;
 pub struct JobV1(rt::Node);
 rt::root!(JobV1, JobV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for JobV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_job_v1";
+impl Element for JobV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_job_v1";
 }
 
 impl rt::Identified for JobV1 {
-    type Identity = JobV1Identity;
+	type Identity = JobV1Identity;
 }
 
 impl JobV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<JobV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::AtMostOne(&["metadata.generate_name", "spec.template.metadata.name"]), rt::Rule::AtMostOne(&["metadata.name", "spec.template.metadata.generate_name"]), rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<JobV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), ]),
-        rt::optional("timeouts").block::<JobV1TimeoutsOutputReference>(),
-        rt::optional("wait_for_completion"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<JobV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::AtMostOne(&["metadata.generate_name", "spec.template.metadata.name"]), rt::Rule::AtMostOne(&["metadata.name", "spec.template.metadata.generate_name"]), rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<JobV1SpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])])])])]),
+		optional("timeouts").block::<JobV1TimeoutsOutputReference>(),
+		optional("wait_for_completion"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<JobV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<JobV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard job's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> JobV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard job's metadata.
+	#[inline]
+	pub fn metadata(&self) -> JobV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec of the job owned by the cluster
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> JobV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec of the job owned by the cluster
+	#[inline]
+	pub fn spec(&self) -> JobV1SpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> JobV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> JobV1TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn wait_for_completion(&self) -> rt::Token<bool> { rt::get(self, "wait_for_completion") }
+	#[inline]
+	pub fn wait_for_completion(&self) -> Token<bool> { get(self, "wait_for_completion") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> JobV1Config<(R0, R1)> {
-    /// Standard job's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<JobV1Metadata>) -> JobV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard job's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<JobV1Metadata>) -> JobV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec of the job owned by the cluster
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<JobV1Spec>) -> JobV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec of the job owned by the cluster
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<JobV1Spec>) -> JobV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> JobV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<JobV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<JobV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_completion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_completion", value) }
+	#[track_caller]
+	pub fn wait_for_completion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_completion", value) }
 }
 
 rt::shape!(JobV1MetadataOutputReference, JobV1Metadata);
 
 impl<S> JobV1Metadata<S> {
-    /// An unstructured key value map stored with the job that may be used to store arbitrary metadata. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/>
-    ///
-    /// Optional. The description is that of `kubernetes_job_v1.metadata`.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// An unstructured key value map stored with the job that may be used to store arbitrary metadata. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/>
+	///
+	/// Optional. The description is that of `kubernetes_job_v1.metadata`.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Prefix, used by the server, to generate a unique name ONLY IF the `name` field has not been provided. This
-    /// value will also be combined with a unique suffix. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#idempotency>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generate_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "generate_name", value) }
+	/// Prefix, used by the server, to generate a unique name ONLY IF the `name` field has not been provided. This
+	/// value will also be combined with a unique suffix. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#idempotency>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generate_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "generate_name", value) }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) the job. May
-    /// match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
-    ///
-    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
-    ///
-    /// Optional. The description is that of `kubernetes_job_v1.metadata`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) the job. May
+	/// match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
+	///
+	/// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+	///
+	/// Optional. The description is that of `kubernetes_job_v1.metadata`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Name of the job, must be unique. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Optional, computed. The description is that of `kubernetes_job_v1.metadata`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the job, must be unique. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Optional, computed. The description is that of `kubernetes_job_v1.metadata`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Namespace defines the space within which name of the job must be unique.
-    ///
-    /// Optional. The description is that of `kubernetes_job_v1.metadata`.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// Namespace defines the space within which name of the job must be unique.
+	///
+	/// Optional. The description is that of `kubernetes_job_v1.metadata`.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 }
 
 impl JobV1MetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("generate_name"),
-        rt::computed("generation"),
-        rt::optional("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
-        rt::optional("name"),
-        rt::optional("namespace"),
-        rt::computed("resource_version"),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("generate_name"),
+		computed("generation"),
+		optional("labels").map().rules(&[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63)]),
+		optional("name"),
+		optional("namespace"),
+		computed("resource_version"),
+		computed("uid"),
+	];
 
-    /// An unstructured key value map stored with the job that may be used to store arbitrary metadata.
-    ///
-    /// Optional. The description is that of `kubernetes_job_v1.metadata`.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// An unstructured key value map stored with the job that may be used to store arbitrary metadata.
+	///
+	/// The description is that of `kubernetes_job_v1.metadata`.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Prefix, used by the server, to generate a unique name ONLY IF the `name` field has not been provided.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generate_name(&self) -> rt::Token<String> { rt::get(self, "generate_name") }
+	/// Prefix, used by the server, to generate a unique name ONLY IF the `name` field has not been provided.
+	#[inline]
+	pub fn generate_name(&self) -> Token<String> { get(self, "generate_name") }
 
-    /// A sequence number representing a specific generation of the desired state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// A sequence number representing a specific generation of the desired state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) the job.
-    ///
-    /// Optional. The description is that of `kubernetes_job_v1.metadata`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) the job.
+	///
+	/// The description is that of `kubernetes_job_v1.metadata`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Name of the job, must be unique.
-    ///
-    /// Optional, computed. The description is that of `kubernetes_job_v1.metadata`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the job, must be unique.
+	///
+	/// The description is that of `kubernetes_job_v1.metadata`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Namespace defines the space within which name of the job must be unique.
-    ///
-    /// Optional. The description is that of `kubernetes_job_v1.metadata`.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Namespace defines the space within which name of the job must be unique.
+	///
+	/// The description is that of `kubernetes_job_v1.metadata`.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// An opaque value that represents the internal version of this job that can be used by clients to determine
-    /// when job has changed. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency>
-    ///
-    /// Computed. The description is that of `kubernetes_job_v1.metadata`.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resource_version") }
+	/// An opaque value that represents the internal version of this job that can be used by clients to determine
+	/// when job has changed. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency>
+	///
+	/// Computed. The description is that of `kubernetes_job_v1.metadata`.
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resource_version") }
 
-    /// The unique in time and space value for this job. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#uids>
-    ///
-    /// Computed. The description is that of `kubernetes_job_v1.metadata`.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique in time and space value for this job. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#uids>
+	///
+	/// Computed. The description is that of `kubernetes_job_v1.metadata`.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(JobV1SpecOutputReference, JobV1Spec, R0 = required::template);
 
 impl<R0> JobV1Spec<(R0,)> {
-    /// Describes the pod that will be created when executing a job. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template(self, build: impl rt::Build<JobV1SpecTemplate>) -> JobV1Spec<(rt::Given,)> { rt::nest(self, "template", build) }
+	/// Describes the pod that will be created when executing a job. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template(self, build: impl Build<JobV1SpecTemplate>) -> JobV1Spec<(rt::Given,)> { nest(self, "template", build) }
 }
 
 impl<S> JobV1Spec<S> {
-    /// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
-    /// actively try to mark it failed and kill associated containers. Value must be a positive integer.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn active_deadline_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "active_deadline_seconds", value) }
+	/// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
+	/// actively try to mark it failed and kill associated containers. Value must be a positive integer.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn active_deadline_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "active_deadline_seconds", value) }
 
-    /// Specifies the number of retries before marking this job failed. Defaults to 6
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backoff_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "backoff_limit", value) }
+	/// Specifies the number of retries before marking this job failed. Defaults to 6
+	///
+	/// Takes at least 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backoff_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "backoff_limit", value) }
 
-    /// Specifies the limit for the number of retries within an index before marking this index as failed. When
-    /// enabled the number of failures per index is kept in the pod's batch.kubernetes.io/job-index-failure-count
-    /// annotation. It can only be set when Job's completionMode=Indexed, and the Pod's restart policy is Never. The
-    /// field is immutable.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backoff_limit_per_index(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "backoff_limit_per_index", value) }
+	/// Specifies the limit for the number of retries within an index before marking this index as failed. When
+	/// enabled the number of failures per index is kept in the pod's batch.kubernetes.io/job-index-failure-count
+	/// annotation. It can only be set when Job's completionMode=Indexed, and the Pod's restart policy is Never. The
+	/// field is immutable.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backoff_limit_per_index(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "backoff_limit_per_index", value) }
 
-    /// Specifies how Pod completions are tracked. It can be `NonIndexed` (default) or `Indexed`. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/job/#completion-mode>
-    ///
-    /// Takes a [`JobV1SpecCompletionMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn completion_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "completion_mode", value) }
+	/// Specifies how Pod completions are tracked. It can be `NonIndexed` (default) or `Indexed`. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/job/#completion-mode>
+	///
+	/// Takes a [`JobV1SpecCompletionMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn completion_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "completion_mode", value) }
 
-    /// Specifies the desired number of successfully finished pods the job should be run with. Setting to nil means
-    /// that the success of any pod signals the success of all pods, and allows parallelism to have any positive
-    /// value. Setting to 1 means that parallelism is limited to 1 and the success of that pod signals the success
-    /// of the job. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn completions(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "completions", value) }
+	/// Specifies the desired number of successfully finished pods the job should be run with. Setting to nil means
+	/// that the success of any pod signals the success of all pods, and allows parallelism to have any positive
+	/// value. Setting to 1 means that parallelism is limited to 1 and the success of that pod signals the success
+	/// of the job. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn completions(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "completions", value) }
 
-    /// Controls generation of pod labels and pod selectors. Leave unset unless you are certain what you are doing.
-    /// When false or unset, the system pick labels unique to this job and appends those labels to the pod template.
-    /// When true, the user is responsible for picking unique labels and specifying the selector. Failure to pick a
-    /// unique label may cause this and other jobs to not function correctly. More info: <https://git.k8s.io/community/contributors/design-proposals/selector-generation.md>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual_selector(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "manual_selector", value) }
+	/// Controls generation of pod labels and pod selectors. Leave unset unless you are certain what you are doing.
+	/// When false or unset, the system pick labels unique to this job and appends those labels to the pod template.
+	/// When true, the user is responsible for picking unique labels and specifying the selector. Failure to pick a
+	/// unique label may cause this and other jobs to not function correctly. More info: <https://git.k8s.io/community/contributors/design-proposals/selector-generation.md>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual_selector(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "manual_selector", value) }
 
-    /// Controls generation of pod labels and pod selectors. Leave unset unless you are certain what you are doing.
-    /// When false or unset, the system pick labels unique to this job and appends those labels to the pod template.
-    /// When true, the user is responsible for picking unique labels and specifying the selector. Failure to pick a
-    /// unique label may cause this and other jobs to not function correctly. More info: <https://git.k8s.io/community/contributors/design-proposals/selector-generation.md>
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_failed_indexes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_failed_indexes", value) }
+	/// Controls generation of pod labels and pod selectors. Leave unset unless you are certain what you are doing.
+	/// When false or unset, the system pick labels unique to this job and appends those labels to the pod template.
+	/// When true, the user is responsible for picking unique labels and specifying the selector. Failure to pick a
+	/// unique label may cause this and other jobs to not function correctly. More info: <https://git.k8s.io/community/contributors/design-proposals/selector-generation.md>
+	///
+	/// Takes at least 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_failed_indexes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_failed_indexes", value) }
 
-    /// Specifies the maximum desired number of pods the job should run at any given time. The actual number of pods
-    /// running in steady state will be less than this number when ((.spec.completions - .status.successful) \< .spec.parallelism),
-    /// i.e. when the work left to do is less than max parallelism. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parallelism(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "parallelism", value) }
+	/// Specifies the maximum desired number of pods the job should run at any given time. The actual number of pods
+	/// running in steady state will be less than this number when ((.spec.completions - .status.successful) \< .spec.parallelism),
+	/// i.e. when the work left to do is less than max parallelism. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
+	///
+	/// Takes at least 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parallelism(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "parallelism", value) }
 
-    /// Specifies the maximum desired number of pods the job should run at any given time. The actual number of pods
-    /// running in steady state will be less than this number when ((.spec.completions - .status.successful) \< .spec.parallelism),
-    /// i.e. when the work left to do is less than max parallelism. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_failure_policy(self, build: impl rt::Build<JobV1SpecPodFailurePolicy>) -> Self { rt::nest(self, "pod_failure_policy", build) }
+	/// Specifies the maximum desired number of pods the job should run at any given time. The actual number of pods
+	/// running in steady state will be less than this number when ((.spec.completions - .status.successful) \< .spec.parallelism),
+	/// i.e. when the work left to do is less than max parallelism. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_failure_policy(self, build: impl Build<JobV1SpecPodFailurePolicy>) -> Self { nest(self, "pod_failure_policy", build) }
 
-    /// A label query over volumes to consider for binding.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selector(self, build: impl rt::Build<JobV1SpecSelector>) -> Self { rt::nest(self, "selector", build) }
+	/// A label query over volumes to consider for binding.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selector(self, build: impl Build<JobV1SpecSelector>) -> Self { nest(self, "selector", build) }
 
-    /// ttlSecondsAfterFinished limits the lifetime of a Job that has finished execution (either Complete or
-    /// Failed). If this field is set, ttlSecondsAfterFinished after the Job finishes, it is eligible to be
-    /// automatically deleted. When the Job is being deleted, its lifecycle guarantees (e.g. finalizers) will be
-    /// honored. If this field is unset, the Job won't be automatically deleted. If this field is set to zero, the
-    /// Job becomes eligible to be deleted immediately after it finishes.
-    ///
-    /// Takes a whole number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl_seconds_after_finished(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl_seconds_after_finished", value) }
+	/// ttlSecondsAfterFinished limits the lifetime of a Job that has finished execution (either Complete or
+	/// Failed). If this field is set, ttlSecondsAfterFinished after the Job finishes, it is eligible to be
+	/// automatically deleted. When the Job is being deleted, its lifecycle guarantees (e.g. finalizers) will be
+	/// honored. If this field is unset, the Job won't be automatically deleted. If this field is set to zero, the
+	/// Job becomes eligible to be deleted immediately after it finishes.
+	///
+	/// Takes a whole number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl_seconds_after_finished(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ttl_seconds_after_finished", value) }
 }
 
 impl JobV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active_deadline_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("backoff_limit").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("backoff_limit_per_index").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("completion_mode").rules(&[rt::Rule::Values(JobV1SpecCompletionMode::VALUES)]),
-        rt::optional("completions").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("manual_selector"),
-        rt::optional("max_failed_indexes").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("parallelism").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("pod_failure_policy").list().block::<JobV1SpecPodFailurePolicyOutputReference>().items(0, 1),
-        rt::optional("selector").list().block::<JobV1SpecSelectorOutputReference>().items(0, 1),
-        rt::required("template").list().block::<JobV1SpecTemplateOutputReference>().items(1, 1),
-        rt::optional("ttl_seconds_after_finished").rules(&[rt::Rule::Is(rt::Format::Integer)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active_deadline_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("backoff_limit").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("backoff_limit_per_index").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("completion_mode").rules(&[rt::Rule::Values(JobV1SpecCompletionMode::VALUES)]),
+		optional("completions").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("manual_selector"),
+		optional("max_failed_indexes").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("parallelism").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("pod_failure_policy").list().block::<JobV1SpecPodFailurePolicyOutputReference>().items(0, 1),
+		optional("selector").list().block::<JobV1SpecSelectorOutputReference>().items(0, 1),
+		required("template").list().block::<JobV1SpecTemplateOutputReference>().items(1, 1),
+		optional("ttl_seconds_after_finished").rules(&[rt::Rule::Is(rt::Format::Integer)]),
+	];
 
-    /// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
-    /// actively try to mark it failed and kill associated containers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn active_deadline_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "active_deadline_seconds") }
+	/// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
+	/// actively try to mark it failed and kill associated containers.
+	#[inline]
+	pub fn active_deadline_seconds(&self) -> Token<Number> { get(self, "active_deadline_seconds") }
 
-    /// Specifies the number of retries before marking this job failed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backoff_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "backoff_limit") }
+	/// Specifies the number of retries before marking this job failed.
+	#[inline]
+	pub fn backoff_limit(&self) -> Token<Number> { get(self, "backoff_limit") }
 
-    /// Specifies the limit for the number of retries within an index before marking this index as failed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backoff_limit_per_index(&self) -> rt::Token<rt::Number> { rt::get(self, "backoff_limit_per_index") }
+	/// Specifies the limit for the number of retries within an index before marking this index as failed.
+	#[inline]
+	pub fn backoff_limit_per_index(&self) -> Token<Number> { get(self, "backoff_limit_per_index") }
 
-    /// Specifies how Pod completions are tracked.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn completion_mode(&self) -> rt::Token<String> { rt::get(self, "completion_mode") }
+	/// Specifies how Pod completions are tracked.
+	#[inline]
+	pub fn completion_mode(&self) -> Token<String> { get(self, "completion_mode") }
 
-    /// Specifies the desired number of successfully finished pods the job should be run with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn completions(&self) -> rt::Token<rt::Number> { rt::get(self, "completions") }
+	/// Specifies the desired number of successfully finished pods the job should be run with.
+	#[inline]
+	pub fn completions(&self) -> Token<Number> { get(self, "completions") }
 
-    /// Controls generation of pod labels and pod selectors.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual_selector(&self) -> rt::Token<bool> { rt::get(self, "manual_selector") }
+	/// Controls generation of pod labels and pod selectors.
+	#[inline]
+	pub fn manual_selector(&self) -> Token<bool> { get(self, "manual_selector") }
 
-    /// Controls generation of pod labels and pod selectors.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_failed_indexes(&self) -> rt::Token<rt::Number> { rt::get(self, "max_failed_indexes") }
+	/// Controls generation of pod labels and pod selectors.
+	#[inline]
+	pub fn max_failed_indexes(&self) -> Token<Number> { get(self, "max_failed_indexes") }
 
-    /// Specifies the maximum desired number of pods the job should run at any given time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parallelism(&self) -> rt::Token<rt::Number> { rt::get(self, "parallelism") }
+	/// Specifies the maximum desired number of pods the job should run at any given time.
+	#[inline]
+	pub fn parallelism(&self) -> Token<Number> { get(self, "parallelism") }
 
-    /// Specifies the maximum desired number of pods the job should run at any given time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_failure_policy(&self) -> JobV1SpecPodFailurePolicyOutputReference { rt::get(self, "pod_failure_policy") }
+	/// Specifies the maximum desired number of pods the job should run at any given time.
+	#[inline]
+	pub fn pod_failure_policy(&self) -> JobV1SpecPodFailurePolicyOutputReference { get(self, "pod_failure_policy") }
 
-    /// A label query over volumes to consider for binding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selector(&self) -> JobV1SpecSelectorOutputReference { rt::get(self, "selector") }
+	/// A label query over volumes to consider for binding.
+	#[inline]
+	pub fn selector(&self) -> JobV1SpecSelectorOutputReference { get(self, "selector") }
 
-    /// Describes the pod that will be created when executing a job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn template(&self) -> JobV1SpecTemplateOutputReference { rt::get(self, "template") }
+	/// Describes the pod that will be created when executing a job.
+	#[inline]
+	pub fn template(&self) -> JobV1SpecTemplateOutputReference { get(self, "template") }
 
-    /// ttlSecondsAfterFinished limits the lifetime of a Job that has finished execution (either Complete or
-    /// Failed).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl_seconds_after_finished(&self) -> rt::Token<String> { rt::get(self, "ttl_seconds_after_finished") }
+	/// ttlSecondsAfterFinished limits the lifetime of a Job that has finished execution (either Complete or
+	/// Failed).
+	#[inline]
+	pub fn ttl_seconds_after_finished(&self) -> Token<String> { get(self, "ttl_seconds_after_finished") }
 }
 
 /// The values of `completion_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum JobV1SpecCompletionMode {
-    /// `Indexed`
-    Indexed,
-    /// `NonIndexed`
-    NonIndexed,
+	/// `Indexed`
+	Indexed,
+	/// `NonIndexed`
+	NonIndexed,
 }
 rt::values!(JobV1SpecCompletionMode, ["Indexed", "NonIndexed"]);
 
 rt::shape!(JobV1TimeoutsOutputReference, JobV1Timeouts);
 
 impl<S> JobV1Timeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl JobV1TimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(JobV1SpecPodFailurePolicyOutputReference, JobV1SpecPodFailurePolicy, R0 = required::rule);
 
 impl<R0> JobV1SpecPodFailurePolicy<(R0,)> {
-    /// A label query over volumes to consider for binding.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<JobV1SpecPodFailurePolicyRule>) -> JobV1SpecPodFailurePolicy<(rt::Given,)> { rt::nest(self, "rule", build) }
+	/// A label query over volumes to consider for binding.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<JobV1SpecPodFailurePolicyRule>) -> JobV1SpecPodFailurePolicy<(rt::Given,)> { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<JobV1SpecPodFailurePolicyRule, I>) -> JobV1SpecPodFailurePolicy<(rt::Given,)> { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<JobV1SpecPodFailurePolicyRule, I>) -> JobV1SpecPodFailurePolicy<(rt::Given,)> { nest_each(self, "rule", items, build) }
 }
 
 impl JobV1SpecPodFailurePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("rule").list().block::<JobV1SpecPodFailurePolicyRuleOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("rule").list().block::<JobV1SpecPodFailurePolicyRuleOutputReference>().items(1, 0)];
 
-    /// A label query over volumes to consider for binding.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<JobV1SpecPodFailurePolicyRuleOutputReference> { rt::get(self, "rule") }
+	/// A label query over volumes to consider for binding.
+	#[inline]
+	pub fn rule(&self) -> List<JobV1SpecPodFailurePolicyRuleOutputReference> { get(self, "rule") }
 }
 
 rt::shape!(JobV1SpecSelectorOutputReference, JobV1SpecSelector);
 
 impl<S> JobV1SpecSelector<S> {
-    /// A list of label selector requirements. The requirements are ANDed.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_expressions(self, build: impl rt::Build<JobV1SpecSelectorMatchExpressions>) -> Self { rt::nest(self, "match_expressions", build) }
+	/// A list of label selector requirements. The requirements are ANDed.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_expressions(self, build: impl Build<JobV1SpecSelectorMatchExpressions>) -> Self { nest(self, "match_expressions", build) }
 
-    /// Adds one `match_expressions` for each of `items`.
-    #[track_caller]
-    pub fn match_expressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<JobV1SpecSelectorMatchExpressions, I>) -> Self { rt::nest_each(self, "match_expressions", items, build) }
+	/// Adds one `match_expressions` for each of `items`.
+	#[track_caller]
+	pub fn match_expressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<JobV1SpecSelectorMatchExpressions, I>) -> Self { nest_each(self, "match_expressions", items, build) }
 
-    /// A map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of `match_expressions`,
-    /// whose key field is "key", the operator is "In", and the values array contains only "value". The requirements
-    /// are ANDed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "match_labels", value) }
+	/// A map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of `match_expressions`,
+	/// whose key field is "key", the operator is "In", and the values array contains only "value". The requirements
+	/// are ANDed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "match_labels", value) }
 }
 
 impl JobV1SpecSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_expressions").list().block::<JobV1SpecSelectorMatchExpressionsOutputReference>(),
-        rt::optional("match_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("match_expressions").list().block::<JobV1SpecSelectorMatchExpressionsOutputReference>(),
+		optional("match_labels").map(),
+	];
 
-    /// A list of label selector requirements.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_expressions(&self) -> rt::List<JobV1SpecSelectorMatchExpressionsOutputReference> { rt::get(self, "match_expressions") }
+	/// A list of label selector requirements.
+	#[inline]
+	pub fn match_expressions(&self) -> List<JobV1SpecSelectorMatchExpressionsOutputReference> { get(self, "match_expressions") }
 
-    /// A map of {key,value} pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "match_labels") }
+	/// A map of {key,value} pairs.
+	#[inline]
+	pub fn match_labels(&self) -> Map<Token<String>> { get(self, "match_labels") }
 }
 
 rt::shape!(JobV1SpecTemplateOutputReference, JobV1SpecTemplate, R0 = required::metadata);
 
 impl<R0> JobV1SpecTemplate<(R0,)> {
-    /// Standard job's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<JobV1SpecTemplateMetadata>) -> JobV1SpecTemplate<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard job's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<JobV1SpecTemplateMetadata>) -> JobV1SpecTemplate<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> JobV1SpecTemplate<S> {
-    /// Spec of the pods owned by the job
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<JobV1SpecTemplateSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec of the pods owned by the job
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<JobV1SpecTemplateSpec>) -> Self { nest(self, "spec", build) }
 }
 
 impl JobV1SpecTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metadata").list().block::<JobV1SpecTemplateMetadataOutputReference>().items(1, 1),
-        rt::optional("spec").list().block::<JobV1SpecTemplateSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("metadata").list().block::<JobV1SpecTemplateMetadataOutputReference>().items(1, 1),
+		optional("spec").list().block::<JobV1SpecTemplateSpecOutputReference>().items(0, 1),
+	];
 
-    /// Standard job's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> JobV1SpecTemplateMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard job's metadata.
+	#[inline]
+	pub fn metadata(&self) -> JobV1SpecTemplateMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec of the pods owned by the job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> JobV1SpecTemplateSpecOutputReference { rt::get(self, "spec") }
+	/// Spec of the pods owned by the job
+	#[inline]
+	pub fn spec(&self) -> JobV1SpecTemplateSpecOutputReference { get(self, "spec") }
 }
 
 rt::shape!(JobV1SpecPodFailurePolicyRuleOutputReference, JobV1SpecPodFailurePolicyRule);
 
 impl<S> JobV1SpecPodFailurePolicyRule<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "action", value) }
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "action", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn on_exit_codes(self, build: impl rt::Build<JobV1SpecPodFailurePolicyRuleOnExitCodes>) -> Self { rt::nest(self, "on_exit_codes", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn on_exit_codes(self, build: impl Build<JobV1SpecPodFailurePolicyRuleOnExitCodes>) -> Self { nest(self, "on_exit_codes", build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn on_pod_condition(self, build: impl rt::Build<JobV1SpecPodFailurePolicyRuleOnPodCondition>) -> Self { rt::nest(self, "on_pod_condition", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn on_pod_condition(self, build: impl Build<JobV1SpecPodFailurePolicyRuleOnPodCondition>) -> Self { nest(self, "on_pod_condition", build) }
 
-    /// Adds one `on_pod_condition` for each of `items`.
-    #[track_caller]
-    pub fn on_pod_condition_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<JobV1SpecPodFailurePolicyRuleOnPodCondition, I>) -> Self { rt::nest_each(self, "on_pod_condition", items, build) }
+	/// Adds one `on_pod_condition` for each of `items`.
+	#[track_caller]
+	pub fn on_pod_condition_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<JobV1SpecPodFailurePolicyRuleOnPodCondition, I>) -> Self { nest_each(self, "on_pod_condition", items, build) }
 }
 
 impl JobV1SpecPodFailurePolicyRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action"),
-        rt::optional("on_exit_codes").list().block::<JobV1SpecPodFailurePolicyRuleOnExitCodesOutputReference>().items(0, 1),
-        rt::optional("on_pod_condition").list().block::<JobV1SpecPodFailurePolicyRuleOnPodConditionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action"),
+		optional("on_exit_codes").list().block::<JobV1SpecPodFailurePolicyRuleOnExitCodesOutputReference>().items(0, 1),
+		optional("on_pod_condition").list().block::<JobV1SpecPodFailurePolicyRuleOnPodConditionOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Optional.
-    #[inline]
-    pub fn on_exit_codes(&self) -> JobV1SpecPodFailurePolicyRuleOnExitCodesOutputReference { rt::get(self, "on_exit_codes") }
+	#[inline]
+	pub fn on_exit_codes(&self) -> JobV1SpecPodFailurePolicyRuleOnExitCodesOutputReference { get(self, "on_exit_codes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn on_pod_condition(&self) -> rt::List<JobV1SpecPodFailurePolicyRuleOnPodConditionOutputReference> { rt::get(self, "on_pod_condition") }
+	#[inline]
+	pub fn on_pod_condition(&self) -> List<JobV1SpecPodFailurePolicyRuleOnPodConditionOutputReference> { get(self, "on_pod_condition") }
 }
 
 rt::shape!(JobV1SpecSelectorMatchExpressionsOutputReference, JobV1SpecSelectorMatchExpressions);
 
 impl<S> JobV1SpecSelectorMatchExpressions<S> {
-    /// The label key that the selector applies to.
-    ///
-    /// Optional. The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// The label key that the selector applies to.
+	///
+	/// Optional. The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// A key's relationship to a set of values. Valid operators ard `In`, `NotIn`, `Exists` and `DoesNotExist`.
-    ///
-    /// Optional. The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operator", value) }
+	/// A key's relationship to a set of values. Valid operators ard `In`, `NotIn`, `Exists` and `DoesNotExist`.
+	///
+	/// Optional. The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operator", value) }
 
-    /// An array of string values. If the operator is `In` or `NotIn`, the values array must be non-empty. If the
-    /// operator is `Exists` or `DoesNotExist`, the values array must be empty. This array is replaced during a
-    /// strategic merge patch.
-    ///
-    /// Optional, unordered. The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// An array of string values. If the operator is `In` or `NotIn`, the values array must be non-empty. If the
+	/// operator is `Exists` or `DoesNotExist`, the values array must be empty. This array is replaced during a
+	/// strategic merge patch.
+	///
+	/// Optional, unordered. The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl JobV1SpecSelectorMatchExpressionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("operator"),
-        rt::optional("values").set(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("operator"), optional("values").set()];
 
-    /// The label key that the selector applies to.
-    ///
-    /// Optional. The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The label key that the selector applies to.
+	///
+	/// The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// A key's relationship to a set of values.
-    ///
-    /// Optional. The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// A key's relationship to a set of values.
+	///
+	/// The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// An array of string values.
-    ///
-    /// Optional, unordered. The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// An array of string values.
+	///
+	/// Optional, unordered. The description is that of `kubernetes_job_v1.spec.selector.match_expressions`.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(JobV1SpecPodFailurePolicyRuleOnExitCodesOutputReference, JobV1SpecPodFailurePolicyRuleOnExitCodes, R0 = required::values);
 
 impl<R0> JobV1SpecPodFailurePolicyRuleOnExitCodes<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>>) -> JobV1SpecPodFailurePolicyRuleOnExitCodes<(rt::Given,)> { rt::set(self, "values", value) }
+	/// Required.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<Number>>>) -> JobV1SpecPodFailurePolicyRuleOnExitCodes<(rt::Given,)> { set(self, "values", value) }
 }
 
 impl<S> JobV1SpecPodFailurePolicyRuleOnExitCodes<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn container_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_name", value) }
+	#[track_caller]
+	pub fn container_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operator", value) }
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operator", value) }
 }
 
 impl JobV1SpecPodFailurePolicyRuleOnExitCodesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_name"),
-        rt::optional("operator"),
-        rt::required("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("container_name"), optional("operator"), required("values").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn container_name(&self) -> rt::Token<String> { rt::get(self, "container_name") }
+	#[inline]
+	pub fn container_name(&self) -> Token<String> { get(self, "container_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Required.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "values") }
+	#[inline]
+	pub fn values(&self) -> List<Token<Number>> { get(self, "values") }
 }
 
 rt::shape!(JobV1IdentityOutputReference, JobV1Identity, R0 = required::api_version, R1 = required::kind, R2 = required::name);
 
 impl<R0, R1, R2> JobV1Identity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> JobV1Identity<(rt::Given, R1, R2)> { rt::set(self, "api_version", value) }
+	/// Required.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> JobV1Identity<(rt::Given, R1, R2)> { set(self, "api_version", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> JobV1Identity<(R0, rt::Given, R2)> { rt::set(self, "kind", value) }
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> JobV1Identity<(R0, rt::Given, R2)> { set(self, "kind", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> JobV1Identity<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> JobV1Identity<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> JobV1Identity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 }
 
 impl JobV1IdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_version"),
-        rt::required("kind"),
-        rt::required("name"),
-        rt::optional("namespace"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_version"),
+		required("kind"),
+		required("name"),
+		optional("namespace"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type JobV1SpecPodFailurePolicyRuleList = rt::List<JobV1SpecPodFailurePolicyRuleOutputReference>;
-pub type JobV1SpecSelectorMatchExpressionsList = rt::List<JobV1SpecSelectorMatchExpressionsOutputReference>;
-pub type JobV1SpecPodFailurePolicyRuleOnPodConditionList = rt::List<JobV1SpecPodFailurePolicyRuleOnPodConditionOutputReference>;
-pub type JobV1SpecTemplateSpecContainerList = rt::List<JobV1SpecTemplateSpecContainerOutputReference>;
-pub type JobV1SpecTemplateSpecHostAliasesList = rt::List<JobV1SpecTemplateSpecHostAliasesOutputReference>;
-pub type JobV1SpecTemplateSpecImagePullSecretsList = rt::List<JobV1SpecTemplateSpecImagePullSecretsOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerList = rt::List<JobV1SpecTemplateSpecInitContainerOutputReference>;
-pub type JobV1SpecTemplateSpecReadinessGateList = rt::List<JobV1SpecTemplateSpecReadinessGateOutputReference>;
-pub type JobV1SpecTemplateSpecTolerationList = rt::List<JobV1SpecTemplateSpecTolerationOutputReference>;
-pub type JobV1SpecTemplateSpecTopologySpreadConstraintList = rt::List<JobV1SpecTemplateSpecTopologySpreadConstraintOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeList = rt::List<JobV1SpecTemplateSpecVolumeOutputReference>;
-pub type JobV1SpecTemplateSpecContainerEnvList = rt::List<JobV1SpecTemplateSpecContainerEnvOutputReference>;
-pub type JobV1SpecTemplateSpecContainerEnvFromList = rt::List<JobV1SpecTemplateSpecContainerEnvFromOutputReference>;
-pub type JobV1SpecTemplateSpecContainerPortList = rt::List<JobV1SpecTemplateSpecContainerPortOutputReference>;
-pub type JobV1SpecTemplateSpecContainerVolumeDeviceList = rt::List<JobV1SpecTemplateSpecContainerVolumeDeviceOutputReference>;
-pub type JobV1SpecTemplateSpecContainerVolumeMountList = rt::List<JobV1SpecTemplateSpecContainerVolumeMountOutputReference>;
-pub type JobV1SpecTemplateSpecDnsConfigOptionList = rt::List<JobV1SpecTemplateSpecDnsConfigOptionOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerEnvList = rt::List<JobV1SpecTemplateSpecInitContainerEnvOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerEnvFromList = rt::List<JobV1SpecTemplateSpecInitContainerEnvFromOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerPortList = rt::List<JobV1SpecTemplateSpecInitContainerPortOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerVolumeDeviceList = rt::List<JobV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerVolumeMountList = rt::List<JobV1SpecTemplateSpecInitContainerVolumeMountOutputReference>;
-pub type JobV1SpecTemplateSpecSecurityContextSysctlList = rt::List<JobV1SpecTemplateSpecSecurityContextSysctlOutputReference>;
-pub type JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorList = rt::List<JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeProjectedList = rt::List<JobV1SpecTemplateSpecVolumeProjectedOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type JobV1SpecTemplateSpecContainerLifecyclePostStartList = rt::List<JobV1SpecTemplateSpecContainerLifecyclePostStartOutputReference>;
-pub type JobV1SpecTemplateSpecContainerLifecyclePreStopList = rt::List<JobV1SpecTemplateSpecContainerLifecyclePreStopOutputReference>;
-pub type JobV1SpecTemplateSpecContainerLivenessProbeGrpcList = rt::List<JobV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
-pub type JobV1SpecTemplateSpecContainerLivenessProbeTcpSocketList = rt::List<JobV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type JobV1SpecTemplateSpecContainerReadinessProbeGrpcList = rt::List<JobV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
-pub type JobV1SpecTemplateSpecContainerReadinessProbeTcpSocketList = rt::List<JobV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type JobV1SpecTemplateSpecContainerStartupProbeGrpcList = rt::List<JobV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
-pub type JobV1SpecTemplateSpecContainerStartupProbeTcpSocketList = rt::List<JobV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerLifecyclePostStartList = rt::List<JobV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerLifecyclePreStopList = rt::List<JobV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerLivenessProbeGrpcList = rt::List<JobV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketList = rt::List<JobV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerReadinessProbeGrpcList = rt::List<JobV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketList = rt::List<JobV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerStartupProbeGrpcList = rt::List<JobV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerStartupProbeTcpSocketList = rt::List<JobV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeConfigMapItemsList = rt::List<JobV1SpecTemplateSpecVolumeConfigMapItemsOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeDownwardApiItemsList = rt::List<JobV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeProjectedSourcesList = rt::List<JobV1SpecTemplateSpecVolumeProjectedSourcesOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeSecretItemsList = rt::List<JobV1SpecTemplateSpecVolumeSecretItemsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type JobV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketList = rt::List<JobV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type JobV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketList = rt::List<JobV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type JobV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<JobV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type JobV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<JobV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type JobV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<JobV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<JobV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<JobV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapList = rt::List<JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeProjectedSourcesSecretList = rt::List<JobV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsList = rt::List<JobV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecPodFailurePolicyRuleList = List<JobV1SpecPodFailurePolicyRuleOutputReference>;
+pub type JobV1SpecSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecPodFailurePolicyRuleOnPodConditionList = List<JobV1SpecPodFailurePolicyRuleOnPodConditionOutputReference>;
+pub type JobV1SpecTemplateSpecContainerList = List<JobV1SpecTemplateSpecContainerOutputReference>;
+pub type JobV1SpecTemplateSpecHostAliasesList = List<JobV1SpecTemplateSpecHostAliasesOutputReference>;
+pub type JobV1SpecTemplateSpecImagePullSecretsList = List<JobV1SpecTemplateSpecImagePullSecretsOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerList = List<JobV1SpecTemplateSpecInitContainerOutputReference>;
+pub type JobV1SpecTemplateSpecReadinessGateList = List<JobV1SpecTemplateSpecReadinessGateOutputReference>;
+pub type JobV1SpecTemplateSpecTolerationList = List<JobV1SpecTemplateSpecTolerationOutputReference>;
+pub type JobV1SpecTemplateSpecTopologySpreadConstraintList = List<JobV1SpecTemplateSpecTopologySpreadConstraintOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeList = List<JobV1SpecTemplateSpecVolumeOutputReference>;
+pub type JobV1SpecTemplateSpecContainerEnvList = List<JobV1SpecTemplateSpecContainerEnvOutputReference>;
+pub type JobV1SpecTemplateSpecContainerEnvFromList = List<JobV1SpecTemplateSpecContainerEnvFromOutputReference>;
+pub type JobV1SpecTemplateSpecContainerPortList = List<JobV1SpecTemplateSpecContainerPortOutputReference>;
+pub type JobV1SpecTemplateSpecContainerVolumeDeviceList = List<JobV1SpecTemplateSpecContainerVolumeDeviceOutputReference>;
+pub type JobV1SpecTemplateSpecContainerVolumeMountList = List<JobV1SpecTemplateSpecContainerVolumeMountOutputReference>;
+pub type JobV1SpecTemplateSpecDnsConfigOptionList = List<JobV1SpecTemplateSpecDnsConfigOptionOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerEnvList = List<JobV1SpecTemplateSpecInitContainerEnvOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerEnvFromList = List<JobV1SpecTemplateSpecInitContainerEnvFromOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerPortList = List<JobV1SpecTemplateSpecInitContainerPortOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerVolumeDeviceList = List<JobV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerVolumeMountList = List<JobV1SpecTemplateSpecInitContainerVolumeMountOutputReference>;
+pub type JobV1SpecTemplateSpecSecurityContextSysctlList = List<JobV1SpecTemplateSpecSecurityContextSysctlOutputReference>;
+pub type JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorList = List<JobV1SpecSelectorOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeProjectedList = List<JobV1SpecTemplateSpecVolumeProjectedOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type JobV1SpecTemplateSpecContainerLifecyclePostStartList = List<JobV1SpecTemplateSpecContainerLifecyclePostStartOutputReference>;
+pub type JobV1SpecTemplateSpecContainerLifecyclePreStopList = List<JobV1SpecTemplateSpecContainerLifecyclePreStopOutputReference>;
+pub type JobV1SpecTemplateSpecContainerLivenessProbeGrpcList = List<JobV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
+pub type JobV1SpecTemplateSpecContainerLivenessProbeTcpSocketList = List<JobV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type JobV1SpecTemplateSpecContainerReadinessProbeGrpcList = List<JobV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
+pub type JobV1SpecTemplateSpecContainerReadinessProbeTcpSocketList = List<JobV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type JobV1SpecTemplateSpecContainerStartupProbeGrpcList = List<JobV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
+pub type JobV1SpecTemplateSpecContainerStartupProbeTcpSocketList = List<JobV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerLifecyclePostStartList = List<JobV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerLifecyclePreStopList = List<JobV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerLivenessProbeGrpcList = List<JobV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketList = List<JobV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerReadinessProbeGrpcList = List<JobV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketList = List<JobV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerStartupProbeGrpcList = List<JobV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerStartupProbeTcpSocketList = List<JobV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeConfigMapItemsList = List<JobV1SpecTemplateSpecVolumeConfigMapItemsOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeDownwardApiItemsList = List<JobV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeProjectedSourcesList = List<JobV1SpecTemplateSpecVolumeProjectedSourcesOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeSecretItemsList = List<JobV1SpecTemplateSpecVolumeSecretItemsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<JobV1SpecSelectorOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<JobV1SpecSelectorOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<JobV1SpecSelectorOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<JobV1SpecSelectorOutputReference>;
+pub type JobV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketList = List<JobV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type JobV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketList = List<JobV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type JobV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = List<JobV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type JobV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = List<JobV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type JobV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = List<JobV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = List<JobV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = List<JobV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapList = List<JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeProjectedSourcesSecretList = List<JobV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<JobV1SpecSelectorOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<JobV1SpecSelectorOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<JobV1SpecSelectorOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<JobV1SpecSelectorOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = List<JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = List<JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsList = List<JobV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
+pub type JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<JobV1SpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvEnv as JobV1SpecTemplateSpecContainerEnv,
-    EnvEnvOutputReference as JobV1SpecTemplateSpecContainerEnvOutputReference,
-    EnvEnv as JobV1SpecTemplateSpecInitContainerEnv,
-    EnvEnvOutputReference as JobV1SpecTemplateSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as JobV1SpecTemplateSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as JobV1SpecTemplateSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as JobV1SpecTemplateSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as JobV1SpecTemplateSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as JobV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as JobV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as JobV1SpecTemplateSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as JobV1SpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as JobV1SpecTemplateSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as JobV1SpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as JobV1SpecTemplateSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as JobV1SpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as JobV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as JobV1SpecTemplateSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as JobV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as JobV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as JobV1SpecTemplateSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as JobV1SpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as JobV1SpecTemplateSpecContainerEnv,
+	EnvEnvOutputReference as JobV1SpecTemplateSpecContainerEnvOutputReference,
+	EnvEnv as JobV1SpecTemplateSpecInitContainerEnv,
+	EnvEnvOutputReference as JobV1SpecTemplateSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as JobV1SpecTemplateSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as JobV1SpecTemplateSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as JobV1SpecTemplateSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as JobV1SpecTemplateSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as JobV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as JobV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as JobV1SpecTemplateSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as JobV1SpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as JobV1SpecTemplateSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as JobV1SpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as JobV1SpecTemplateSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as JobV1SpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as JobV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as JobV1SpecTemplateSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as JobV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as JobV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as JobV1SpecTemplateSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as JobV1SpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use self::{
-    JobV1SpecSelector as JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
 };
 pub use super::manifest::{
-    ManifestWaitCondition as JobV1SpecPodFailurePolicyRuleOnPodCondition,
-    ManifestWaitConditionOutputReference as JobV1SpecPodFailurePolicyRuleOnPodConditionOutputReference,
+	ManifestWaitCondition as JobV1SpecPodFailurePolicyRuleOnPodCondition,
+	ManifestWaitConditionOutputReference as JobV1SpecPodFailurePolicyRuleOnPodConditionOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as JobV1SpecTemplateMetadata,
-    NamespaceV1MetadataOutputReference as JobV1SpecTemplateMetadataOutputReference,
+	NamespaceV1Metadata as JobV1SpecTemplateMetadata,
+	NamespaceV1MetadataOutputReference as JobV1SpecTemplateMetadataOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as JobV1SpecTemplateSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as JobV1SpecTemplateSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as JobV1SpecTemplateSpecOs,
-    NodeTaintMetadataOutputReference as JobV1SpecTemplateSpecOsOutputReference,
+	NodeTaintMetadata as JobV1SpecTemplateSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as JobV1SpecTemplateSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as JobV1SpecTemplateSpecOs,
+	NodeTaintMetadataOutputReference as JobV1SpecTemplateSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResources as JobV1SpecTemplateSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as JobV1SpecTemplateSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as JobV1SpecTemplateSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as JobV1SpecTemplateSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as JobV1SpecTemplateSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as JobV1SpecTemplateSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as JobV1SpecTemplateSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as JobV1SpecTemplateSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as JobV1SpecTemplateSpec,
-    PodV1SpecOutputReference as JobV1SpecTemplateSpecOutputReference,
-    PodV1SpecDnsPolicy as JobV1SpecTemplateSpecDnsPolicy,
-    PodV1SpecRestartPolicy as JobV1SpecTemplateSpecRestartPolicy,
-    PodV1SpecAffinity as JobV1SpecTemplateSpecAffinity,
-    PodV1SpecAffinityOutputReference as JobV1SpecTemplateSpecAffinityOutputReference,
-    PodV1SpecContainer as JobV1SpecTemplateSpecContainer,
-    PodV1SpecContainerOutputReference as JobV1SpecTemplateSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as JobV1SpecTemplateSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as JobV1SpecTemplateSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as JobV1SpecTemplateSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as JobV1SpecTemplateSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as JobV1SpecTemplateSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as JobV1SpecTemplateSpecHostAliasesOutputReference,
-    PodV1SpecContainer as JobV1SpecTemplateSpecInitContainer,
-    PodV1SpecContainerOutputReference as JobV1SpecTemplateSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as JobV1SpecTemplateSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as JobV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as JobV1SpecTemplateSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as JobV1SpecTemplateSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as JobV1SpecTemplateSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as JobV1SpecTemplateSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as JobV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as JobV1SpecTemplateSpecToleration,
-    PodV1SpecTolerationOutputReference as JobV1SpecTemplateSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as JobV1SpecTemplateSpecTolerationEffect,
-    PodV1SpecTolerationOperator as JobV1SpecTemplateSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as JobV1SpecTemplateSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as JobV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as JobV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as JobV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as JobV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as JobV1SpecTemplateSpecVolume,
-    PodV1SpecVolumeOutputReference as JobV1SpecTemplateSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as JobV1SpecTemplateSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as JobV1SpecTemplateSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as JobV1SpecTemplateSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as JobV1SpecTemplateSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as JobV1SpecTemplateSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as JobV1SpecTemplateSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as JobV1SpecTemplateSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as JobV1SpecTemplateSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as JobV1SpecTemplateSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as JobV1SpecTemplateSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as JobV1SpecTemplateSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as JobV1SpecTemplateSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as JobV1SpecTemplateSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as JobV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as JobV1SpecTemplateSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as JobV1SpecTemplateSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as JobV1SpecTemplateSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as JobV1SpecTemplateSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as JobV1SpecTemplateSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as JobV1SpecTemplateSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as JobV1SpecTemplateSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as JobV1SpecTemplateSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as JobV1SpecTemplateSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as JobV1SpecTemplateSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as JobV1SpecTemplateSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as JobV1SpecTemplateSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as JobV1SpecTemplateSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as JobV1SpecTemplateSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as JobV1SpecTemplateSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as JobV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as JobV1SpecTemplateSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as JobV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as JobV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as JobV1SpecTemplateSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as JobV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as JobV1SpecTemplateSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as JobV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as JobV1SpecTemplateSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as JobV1SpecTemplateSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as JobV1SpecTemplateSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as JobV1SpecTemplateSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as JobV1SpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as JobV1SpecTemplateSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as JobV1SpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as JobV1SpecTemplateSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as JobV1SpecTemplateSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as JobV1SpecTemplateSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as JobV1SpecTemplateSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as JobV1SpecTemplateSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as JobV1SpecTemplateSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as JobV1SpecTemplateSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as JobV1SpecTemplateSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as JobV1SpecTemplateSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as JobV1SpecTemplateSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as JobV1SpecTemplateSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as JobV1SpecTemplateSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as JobV1SpecTemplateSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as JobV1SpecTemplateSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as JobV1SpecTemplateSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as JobV1SpecTemplateSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as JobV1SpecTemplateSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as JobV1SpecTemplateSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as JobV1SpecTemplateSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as JobV1SpecTemplateSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as JobV1SpecTemplateSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as JobV1SpecTemplateSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as JobV1SpecTemplateSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as JobV1SpecTemplateSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as JobV1SpecTemplateSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as JobV1SpecTemplateSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as JobV1SpecTemplateSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as JobV1SpecTemplateSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as JobV1SpecTemplateSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as JobV1SpecTemplateSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as JobV1SpecTemplateSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as JobV1SpecTemplateSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as JobV1SpecTemplateSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as JobV1SpecTemplateSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as JobV1SpecTemplateSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as JobV1SpecTemplateSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as JobV1SpecTemplateSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as JobV1SpecTemplateSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as JobV1SpecTemplateSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as JobV1SpecTemplateSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as JobV1SpecTemplateSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as JobV1SpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as JobV1SpecTemplateSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as JobV1SpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as JobV1SpecTemplateSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as JobV1SpecTemplateSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as JobV1SpecTemplateSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as JobV1SpecTemplateSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as JobV1SpecTemplateSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as JobV1SpecTemplateSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as JobV1SpecTemplateSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as JobV1SpecTemplateSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as JobV1SpecTemplateSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as JobV1SpecTemplateSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as JobV1SpecTemplateSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as JobV1SpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as JobV1SpecTemplateSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as JobV1SpecTemplateSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as JobV1SpecTemplateSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as JobV1SpecTemplateSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as JobV1SpecTemplateSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as JobV1SpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as JobV1SpecTemplateSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as JobV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as JobV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as JobV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as JobV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as JobV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as JobV1SpecTemplateSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as JobV1SpecTemplateSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as JobV1SpecTemplateSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as JobV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as JobV1SpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as JobV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as JobV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as JobV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as JobV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as JobV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as JobV1SpecTemplateSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as JobV1SpecTemplateSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as JobV1SpecTemplateSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as JobV1SpecTemplateSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as JobV1SpecTemplateSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as JobV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as JobV1SpecTemplateSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as JobV1SpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as JobV1SpecTemplateSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as JobV1SpecTemplateSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as JobV1SpecTemplateSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as JobV1SpecTemplateSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as JobV1SpecTemplateSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as JobV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as JobV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as JobV1SpecTemplateSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as JobV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as JobV1SpecTemplateSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as JobV1SpecTemplateSpec,
+	PodV1SpecOutputReference as JobV1SpecTemplateSpecOutputReference,
+	PodV1SpecDnsPolicy as JobV1SpecTemplateSpecDnsPolicy,
+	PodV1SpecRestartPolicy as JobV1SpecTemplateSpecRestartPolicy,
+	PodV1SpecAffinity as JobV1SpecTemplateSpecAffinity,
+	PodV1SpecAffinityOutputReference as JobV1SpecTemplateSpecAffinityOutputReference,
+	PodV1SpecContainer as JobV1SpecTemplateSpecContainer,
+	PodV1SpecContainerOutputReference as JobV1SpecTemplateSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as JobV1SpecTemplateSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as JobV1SpecTemplateSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as JobV1SpecTemplateSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as JobV1SpecTemplateSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as JobV1SpecTemplateSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as JobV1SpecTemplateSpecHostAliasesOutputReference,
+	PodV1SpecContainer as JobV1SpecTemplateSpecInitContainer,
+	PodV1SpecContainerOutputReference as JobV1SpecTemplateSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as JobV1SpecTemplateSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as JobV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as JobV1SpecTemplateSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as JobV1SpecTemplateSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as JobV1SpecTemplateSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as JobV1SpecTemplateSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as JobV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as JobV1SpecTemplateSpecToleration,
+	PodV1SpecTolerationOutputReference as JobV1SpecTemplateSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as JobV1SpecTemplateSpecTolerationEffect,
+	PodV1SpecTolerationOperator as JobV1SpecTemplateSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as JobV1SpecTemplateSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as JobV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as JobV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as JobV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as JobV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as JobV1SpecTemplateSpecVolume,
+	PodV1SpecVolumeOutputReference as JobV1SpecTemplateSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as JobV1SpecTemplateSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as JobV1SpecTemplateSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as JobV1SpecTemplateSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as JobV1SpecTemplateSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as JobV1SpecTemplateSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as JobV1SpecTemplateSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as JobV1SpecTemplateSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as JobV1SpecTemplateSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as JobV1SpecTemplateSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as JobV1SpecTemplateSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as JobV1SpecTemplateSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as JobV1SpecTemplateSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as JobV1SpecTemplateSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as JobV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as JobV1SpecTemplateSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as JobV1SpecTemplateSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as JobV1SpecTemplateSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as JobV1SpecTemplateSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as JobV1SpecTemplateSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as JobV1SpecTemplateSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as JobV1SpecTemplateSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as JobV1SpecTemplateSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as JobV1SpecTemplateSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as JobV1SpecTemplateSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as JobV1SpecTemplateSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as JobV1SpecTemplateSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as JobV1SpecTemplateSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as JobV1SpecTemplateSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as JobV1SpecTemplateSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as JobV1SpecTemplateSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as JobV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as JobV1SpecTemplateSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as JobV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as JobV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as JobV1SpecTemplateSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as JobV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as JobV1SpecTemplateSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as JobV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as JobV1SpecTemplateSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as JobV1SpecTemplateSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as JobV1SpecTemplateSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as JobV1SpecTemplateSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as JobV1SpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as JobV1SpecTemplateSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as JobV1SpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as JobV1SpecTemplateSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as JobV1SpecTemplateSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as JobV1SpecTemplateSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as JobV1SpecTemplateSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as JobV1SpecTemplateSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as JobV1SpecTemplateSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as JobV1SpecTemplateSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as JobV1SpecTemplateSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as JobV1SpecTemplateSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as JobV1SpecTemplateSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as JobV1SpecTemplateSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as JobV1SpecTemplateSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as JobV1SpecTemplateSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as JobV1SpecTemplateSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as JobV1SpecTemplateSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as JobV1SpecTemplateSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as JobV1SpecTemplateSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as JobV1SpecTemplateSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as JobV1SpecTemplateSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as JobV1SpecTemplateSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as JobV1SpecTemplateSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as JobV1SpecTemplateSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as JobV1SpecTemplateSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as JobV1SpecTemplateSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as JobV1SpecTemplateSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as JobV1SpecTemplateSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as JobV1SpecTemplateSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as JobV1SpecTemplateSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as JobV1SpecTemplateSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as JobV1SpecTemplateSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as JobV1SpecTemplateSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as JobV1SpecTemplateSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as JobV1SpecTemplateSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as JobV1SpecTemplateSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as JobV1SpecTemplateSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as JobV1SpecTemplateSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as JobV1SpecTemplateSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as JobV1SpecTemplateSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as JobV1SpecTemplateSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as JobV1SpecTemplateSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as JobV1SpecTemplateSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as JobV1SpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as JobV1SpecTemplateSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as JobV1SpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as JobV1SpecTemplateSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as JobV1SpecTemplateSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as JobV1SpecTemplateSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as JobV1SpecTemplateSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as JobV1SpecTemplateSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as JobV1SpecTemplateSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as JobV1SpecTemplateSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as JobV1SpecTemplateSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as JobV1SpecTemplateSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as JobV1SpecTemplateSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as JobV1SpecTemplateSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as JobV1SpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as JobV1SpecTemplateSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as JobV1SpecTemplateSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as JobV1SpecTemplateSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as JobV1SpecTemplateSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as JobV1SpecTemplateSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as JobV1SpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as JobV1SpecTemplateSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as JobV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as JobV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as JobV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as JobV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as JobV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as JobV1SpecTemplateSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as JobV1SpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as JobV1SpecTemplateSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as JobV1SpecTemplateSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as JobV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as JobV1SpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as JobV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as JobV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as JobV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as JobV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as JobV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as JobV1SpecTemplateSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as JobV1SpecTemplateSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as JobV1SpecTemplateSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as JobV1SpecTemplateSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as JobV1SpecTemplateSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as JobV1SpecTemplateSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as JobV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as JobV1SpecTemplateSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as JobV1SpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as JobV1SpecTemplateSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as JobV1SpecTemplateSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as JobV1SpecTemplateSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as JobV1SpecTemplateSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as JobV1SpecTemplateSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as JobV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as JobV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as JobV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as JobV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as JobV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as JobV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as JobV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as JobV1SpecTemplateSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as JobV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as JobV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as JobV1SpecTemplateSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as JobV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as JobV1SpecTemplateSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as JobV1SpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as JobV1SpecTemplateSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as JobV1SpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
 };

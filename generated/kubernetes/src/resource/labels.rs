@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_labels` resource.
@@ -21,109 +21,98 @@ use super::super::required;
 pub struct Labels(rt::Node);
 rt::root!(Labels, LabelsConfig, R0 = required::api_version, R1 = required::kind, R2 = required::labels, R3 = required::metadata);
 
-impl rt::Element for Labels {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_labels";
+impl Element for Labels {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_labels";
 }
 
 impl Labels {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_version"),
-        rt::optional("field_manager").rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("force"),
-        rt::computed("id"),
-        rt::required("kind"),
-        rt::required("labels").map(),
-        rt::required("metadata").list().block::<LabelsMetadataOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_version"),
+		optional("field_manager").rules(&[rt::Rule::Length(1, 0)]),
+		optional("force"),
+		computed("id"),
+		required("kind"),
+		required("labels").map(),
+		required("metadata").list().block::<LabelsMetadataOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LabelsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LabelsConfig>) -> Self { declare(stack, id, build) }
 
-    /// The apiVersion of the resource to label.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// The apiVersion of the resource to label.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Set the name of the field manager for the specified labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_manager(&self) -> rt::Token<String> { rt::get(self, "field_manager") }
+	/// Set the name of the field manager for the specified labels.
+	#[inline]
+	pub fn field_manager(&self) -> Token<String> { get(self, "field_manager") }
 
-    /// Force overwriting labels that were created or edited outside of Terraform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force(&self) -> rt::Token<bool> { rt::get(self, "force") }
+	/// Force overwriting labels that were created or edited outside of Terraform.
+	#[inline]
+	pub fn force(&self) -> Token<bool> { get(self, "force") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The kind of the resource to label.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The kind of the resource to label.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// A map of labels to apply to the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A map of labels to apply to the resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> LabelsMetadataOutputReference { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> LabelsMetadataOutputReference { get(self, "metadata") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> LabelsConfig<(R0, R1, R2, R3)> {
-    /// The apiVersion of the resource to label.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> LabelsConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "api_version", value) }
+	/// The apiVersion of the resource to label.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> LabelsConfig<(rt::Given, R1, R2, R3)> { set(self, "api_version", value) }
 
-    /// The kind of the resource to label.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> LabelsConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "kind", value) }
+	/// The kind of the resource to label.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> LabelsConfig<(R0, rt::Given, R2, R3)> { set(self, "kind", value) }
 
-    /// A map of labels to apply to the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> LabelsConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "labels", value) }
+	/// A map of labels to apply to the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>>) -> LabelsConfig<(R0, R1, rt::Given, R3)> { set(self, "labels", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<LabelsMetadata>) -> LabelsConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "metadata", build) }
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<LabelsMetadata>) -> LabelsConfig<(R0, R1, R2, rt::Given)> { nest(self, "metadata", build) }
 }
 
 impl<S> LabelsConfig<S> {
-    /// Set the name of the field manager for the specified labels.
-    ///
-    /// Takes no empty text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_manager(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_manager", value) }
+	/// Set the name of the field manager for the specified labels.
+	///
+	/// Takes no empty text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_manager(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_manager", value) }
 
-    /// Force overwriting labels that were created or edited outside of Terraform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force", value) }
+	/// Force overwriting labels that were created or edited outside of Terraform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvMetadata as LabelsMetadata,
-    EnvMetadataOutputReference as LabelsMetadataOutputReference,
+	EnvMetadata as LabelsMetadata,
+	EnvMetadataOutputReference as LabelsMetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_limit_range` resource.
@@ -18,68 +18,63 @@ use super::super::required;
 pub struct LimitRange(rt::Node);
 rt::root!(LimitRange, LimitRangeConfig, R0 = required::metadata);
 
-impl rt::Element for LimitRange {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_limit_range";
+impl Element for LimitRange {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_limit_range";
 }
 
 impl LimitRange {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<LimitRangeMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("spec").list().block::<LimitRangeSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<LimitRangeMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("spec").list().block::<LimitRangeSpecOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LimitRangeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LimitRangeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard limit range's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> LimitRangeMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard limit range's metadata.
+	#[inline]
+	pub fn metadata(&self) -> LimitRangeMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the limits enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> LimitRangeSpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the limits enforced.
+	#[inline]
+	pub fn spec(&self) -> LimitRangeSpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> LimitRangeConfig<(R0,)> {
-    /// Standard limit range's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<LimitRangeMetadata>) -> LimitRangeConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard limit range's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<LimitRangeMetadata>) -> LimitRangeConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> LimitRangeConfig<S> {
-    /// Spec defines the limits enforced. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<LimitRangeSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec defines the limits enforced. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<LimitRangeSpec>) -> Self { nest(self, "spec", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LimitRangeSpecLimitList = rt::List<LimitRangeSpecLimitOutputReference>;
+pub type LimitRangeSpecLimitList = List<LimitRangeSpecLimitOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as LimitRangeMetadata,
-    JobV1MetadataOutputReference as LimitRangeMetadataOutputReference,
+	JobV1Metadata as LimitRangeMetadata,
+	JobV1MetadataOutputReference as LimitRangeMetadataOutputReference,
 };
 pub use super::limit_range_v1::{
-    LimitRangeV1Spec as LimitRangeSpec,
-    LimitRangeV1SpecOutputReference as LimitRangeSpecOutputReference,
-    LimitRangeV1SpecLimit as LimitRangeSpecLimit,
-    LimitRangeV1SpecLimitOutputReference as LimitRangeSpecLimitOutputReference,
+	LimitRangeV1Spec as LimitRangeSpec,
+	LimitRangeV1SpecOutputReference as LimitRangeSpecOutputReference,
+	LimitRangeV1SpecLimit as LimitRangeSpecLimit,
+	LimitRangeV1SpecLimitOutputReference as LimitRangeSpecLimitOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_limit_range_v1` resource.
@@ -17,177 +17,156 @@ use super::super::required;
 pub struct LimitRangeV1(rt::Node);
 rt::root!(LimitRangeV1, LimitRangeV1Config, R0 = required::metadata);
 
-impl rt::Element for LimitRangeV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_limit_range_v1";
+impl Element for LimitRangeV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_limit_range_v1";
 }
 
 impl LimitRangeV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<LimitRangeV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("spec").list().block::<LimitRangeV1SpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<LimitRangeV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("spec").list().block::<LimitRangeV1SpecOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LimitRangeV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LimitRangeV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard limit range's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> LimitRangeV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard limit range's metadata.
+	#[inline]
+	pub fn metadata(&self) -> LimitRangeV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the limits enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> LimitRangeV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the limits enforced.
+	#[inline]
+	pub fn spec(&self) -> LimitRangeV1SpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> LimitRangeV1Config<(R0,)> {
-    /// Standard limit range's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<LimitRangeV1Metadata>) -> LimitRangeV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard limit range's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<LimitRangeV1Metadata>) -> LimitRangeV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> LimitRangeV1Config<S> {
-    /// Spec defines the limits enforced. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<LimitRangeV1Spec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec defines the limits enforced. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<LimitRangeV1Spec>) -> Self { nest(self, "spec", build) }
 }
 
 rt::shape!(LimitRangeV1SpecOutputReference, LimitRangeV1Spec);
 
 impl<S> LimitRangeV1Spec<S> {
-    /// Limits is the list of objects that are enforced.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn limit(self, build: impl rt::Build<LimitRangeV1SpecLimit>) -> Self { rt::nest(self, "limit", build) }
+	/// Limits is the list of objects that are enforced.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn limit(self, build: impl Build<LimitRangeV1SpecLimit>) -> Self { nest(self, "limit", build) }
 
-    /// Adds one `limit` for each of `items`.
-    #[track_caller]
-    pub fn limit_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LimitRangeV1SpecLimit, I>) -> Self { rt::nest_each(self, "limit", items, build) }
+	/// Adds one `limit` for each of `items`.
+	#[track_caller]
+	pub fn limit_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LimitRangeV1SpecLimit, I>) -> Self { nest_each(self, "limit", items, build) }
 }
 
 impl LimitRangeV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("limit").list().block::<LimitRangeV1SpecLimitOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("limit").list().block::<LimitRangeV1SpecLimitOutputReference>()];
 
-    /// Limits is the list of objects that are enforced.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn limit(&self) -> rt::List<LimitRangeV1SpecLimitOutputReference> { rt::get(self, "limit") }
+	/// Limits is the list of objects that are enforced.
+	#[inline]
+	pub fn limit(&self) -> List<LimitRangeV1SpecLimitOutputReference> { get(self, "limit") }
 }
 
 rt::shape!(LimitRangeV1SpecLimitOutputReference, LimitRangeV1SpecLimit);
 
 impl<S> LimitRangeV1SpecLimit<S> {
-    /// Default resource requirement limit value by resource name if resource limit is omitted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "default", value) }
+	/// Default resource requirement limit value by resource name if resource limit is omitted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "default", value) }
 
-    /// The default resource requirement request value by resource name if resource request is omitted.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn default_request(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "default_request", value) }
+	/// The default resource requirement request value by resource name if resource request is omitted.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn default_request(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "default_request", value) }
 
-    /// Max usage constraints on this kind by resource name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "max", value) }
+	/// Max usage constraints on this kind by resource name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "max", value) }
 
-    /// The named resource must have a request and limit that are both non-zero where limit divided by request is
-    /// less than or equal to the enumerated value; this represents the max burst for the named resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_limit_request_ratio(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "max_limit_request_ratio", value) }
+	/// The named resource must have a request and limit that are both non-zero where limit divided by request is
+	/// less than or equal to the enumerated value; this represents the max burst for the named resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_limit_request_ratio(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "max_limit_request_ratio", value) }
 
-    /// Min usage constraints on this kind by resource name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "min", value) }
+	/// Min usage constraints on this kind by resource name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "min", value) }
 
-    /// Type of resource that this limit applies to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type of resource that this limit applies to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl LimitRangeV1SpecLimitOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default").map(),
-        rt::optional("default_request").map(),
-        rt::optional("max").map(),
-        rt::optional("max_limit_request_ratio").map(),
-        rt::optional("min").map(),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default").map(),
+		optional("default_request").map(),
+		optional("max").map(),
+		optional("max_limit_request_ratio").map(),
+		optional("min").map(),
+		optional("type"),
+	];
 
-    /// Default resource requirement limit value by resource name if resource limit is omitted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "default") }
+	/// Default resource requirement limit value by resource name if resource limit is omitted.
+	#[inline]
+	pub fn default(&self) -> Map<Token<String>> { get(self, "default") }
 
-    /// The default resource requirement request value by resource name if resource request is omitted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn default_request(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "default_request") }
+	/// The default resource requirement request value by resource name if resource request is omitted.
+	#[inline]
+	pub fn default_request(&self) -> Map<Token<String>> { get(self, "default_request") }
 
-    /// Max usage constraints on this kind by resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "max") }
+	/// Max usage constraints on this kind by resource name.
+	#[inline]
+	pub fn max(&self) -> Map<Token<String>> { get(self, "max") }
 
-    /// The named resource must have a request and limit that are both non-zero where limit divided by request is
-    /// less than or equal to the enumerated value; this represents the max burst for the named resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_limit_request_ratio(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "max_limit_request_ratio") }
+	/// The named resource must have a request and limit that are both non-zero where limit divided by request is
+	/// less than or equal to the enumerated value; this represents the max burst for the named resource.
+	#[inline]
+	pub fn max_limit_request_ratio(&self) -> Map<Token<String>> { get(self, "max_limit_request_ratio") }
 
-    /// Min usage constraints on this kind by resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "min") }
+	/// Min usage constraints on this kind by resource name.
+	#[inline]
+	pub fn min(&self) -> Map<Token<String>> { get(self, "min") }
 
-    /// Type of resource that this limit applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of resource that this limit applies to.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LimitRangeV1SpecLimitList = rt::List<LimitRangeV1SpecLimitOutputReference>;
+pub type LimitRangeV1SpecLimitList = List<LimitRangeV1SpecLimitOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as LimitRangeV1Metadata,
-    JobV1MetadataOutputReference as LimitRangeV1MetadataOutputReference,
+	JobV1Metadata as LimitRangeV1Metadata,
+	JobV1MetadataOutputReference as LimitRangeV1MetadataOutputReference,
 };

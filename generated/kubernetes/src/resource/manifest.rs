@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_manifest` resource.
@@ -14,258 +14,230 @@ use super::super::required;
 pub struct Manifest(rt::Node);
 rt::root!(Manifest, ManifestConfig, R0 = required::manifest);
 
-impl rt::Element for Manifest {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_manifest";
+impl Element for Manifest {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_manifest";
 }
 
 impl rt::Identified for Manifest {
-    type Identity = ManifestIdentity;
+	type Identity = ManifestIdentity;
 }
 
 impl Manifest {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("computed_fields").list(),
-        rt::optional("field_manager").list().block::<ManifestFieldManagerOutputReference>().items(0, 1),
-        rt::required("manifest"),
-        rt::optional("object"),
-        rt::optional("timeouts").list().block::<ManifestTimeoutsOutputReference>().items(0, 1),
-        rt::optional("wait").list().block::<ManifestWaitOutputReference>().items(0, 1),
-        rt::optional("wait_for").object::<ManifestWaitForOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("computed_fields").list(),
+		optional("field_manager").list().block::<ManifestFieldManagerOutputReference>().items(0, 1),
+		required("manifest"),
+		optional("object"),
+		optional("timeouts").list().block::<ManifestTimeoutsOutputReference>().items(0, 1),
+		optional("wait").list().block::<ManifestWaitOutputReference>().items(0, 1),
+		optional("wait_for").object::<ManifestWaitForOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ManifestConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ManifestConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of manifest fields whose values can be altered by the API server during 'apply'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn computed_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "computed_fields") }
+	/// List of manifest fields whose values can be altered by the API server during 'apply'.
+	#[inline]
+	pub fn computed_fields(&self) -> List<Token<String>> { get(self, "computed_fields") }
 
-    /// Configure field manager options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_manager(&self) -> ManifestFieldManagerOutputReference { rt::get(self, "field_manager") }
+	/// Configure field manager options.
+	#[inline]
+	pub fn field_manager(&self) -> ManifestFieldManagerOutputReference { get(self, "field_manager") }
 
-    /// A Kubernetes manifest describing the desired state of the resource in HCL format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn manifest(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "manifest") }
+	/// A Kubernetes manifest describing the desired state of the resource in HCL format.
+	#[inline]
+	pub fn manifest(&self) -> Token<Dynamic> { get(self, "manifest") }
 
-    /// The resulting resource state, as returned by the API server after applying the desired state from `manifest`.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn object(&self) -> rt::Token<rt::Dynamic> { rt::get(self, "object") }
+	/// The resulting resource state, as returned by the API server after applying the desired state from `manifest`.
+	#[inline]
+	pub fn object(&self) -> Token<Dynamic> { get(self, "object") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ManifestTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ManifestTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Configure waiter options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait(&self) -> ManifestWaitOutputReference { rt::get(self, "wait") }
+	/// Configure waiter options.
+	#[inline]
+	pub fn wait(&self) -> ManifestWaitOutputReference { get(self, "wait") }
 
-    /// A map of attribute paths and desired patterns to be matched.
-    ///
-    /// Optional.
-    #[deprecated]
-    #[inline]
-    pub fn wait_for(&self) -> ManifestWaitForOutputReference { rt::get(self, "wait_for") }
+	/// A map of attribute paths and desired patterns to be matched.
+	#[deprecated]
+	#[inline]
+	pub fn wait_for(&self) -> ManifestWaitForOutputReference { get(self, "wait_for") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ManifestConfig<(R0,)> {
-    /// A Kubernetes manifest describing the desired state of the resource in HCL format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn manifest(self, value: impl rt::Arg<rt::Token<rt::Dynamic>>) -> ManifestConfig<(rt::Given,)> { rt::set(self, "manifest", value) }
+	/// A Kubernetes manifest describing the desired state of the resource in HCL format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn manifest(self, value: impl Arg<Token<Dynamic>>) -> ManifestConfig<(rt::Given,)> { set(self, "manifest", value) }
 }
 
 impl<S> ManifestConfig<S> {
-    /// List of manifest fields whose values can be altered by the API server during 'apply'. Defaults to: \["metadata.annotations", "metadata.labels"\]
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn computed_fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "computed_fields", value) }
+	/// List of manifest fields whose values can be altered by the API server during 'apply'. Defaults to: \["metadata.annotations", "metadata.labels"\]
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn computed_fields(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "computed_fields", value) }
 
-    /// Configure field manager options.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_manager(self, build: impl rt::Build<ManifestFieldManager>) -> Self { rt::nest(self, "field_manager", build) }
+	/// Configure field manager options.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_manager(self, build: impl Build<ManifestFieldManager>) -> Self { nest(self, "field_manager", build) }
 
-    /// The resulting resource state, as returned by the API server after applying the desired state from `manifest`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<rt::Dynamic>, rt::Optional>) -> Self { rt::set(self, "object", value) }
+	/// The resulting resource state, as returned by the API server after applying the desired state from `manifest`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<Dynamic>, Optional>) -> Self { set(self, "object", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ManifestTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ManifestTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Configure waiter options.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait(self, build: impl rt::Build<ManifestWait>) -> Self { rt::nest(self, "wait", build) }
+	/// Configure waiter options.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait(self, build: impl Build<ManifestWait>) -> Self { nest(self, "wait", build) }
 
-    /// A map of attribute paths and desired patterns to be matched. After each apply the provider will wait for all
-    /// attributes listed here to reach a value that matches the desired pattern.
-    ///
-    /// Optional.
-    #[deprecated]
-    #[track_caller]
-    pub fn wait_for(self, build: impl rt::Build<ManifestWaitFor>) -> Self { rt::nest(self, "wait_for", build) }
+	/// A map of attribute paths and desired patterns to be matched. After each apply the provider will wait for all
+	/// attributes listed here to reach a value that matches the desired pattern.
+	///
+	/// Optional.
+	#[deprecated]
+	#[track_caller]
+	pub fn wait_for(self, build: impl Build<ManifestWaitFor>) -> Self { nest(self, "wait_for", build) }
 }
 
 rt::shape!(ManifestFieldManagerOutputReference, ManifestFieldManager);
 
 impl<S> ManifestFieldManager<S> {
-    /// Force changes against conflicts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_conflicts(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_conflicts", value) }
+	/// Force changes against conflicts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_conflicts(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_conflicts", value) }
 
-    /// The name to use for the field manager when creating and updating the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name to use for the field manager when creating and updating the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl ManifestFieldManagerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("force_conflicts"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("force_conflicts"), optional("name")];
 
-    /// Force changes against conflicts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_conflicts(&self) -> rt::Token<bool> { rt::get(self, "force_conflicts") }
+	/// Force changes against conflicts.
+	#[inline]
+	pub fn force_conflicts(&self) -> Token<bool> { get(self, "force_conflicts") }
 
-    /// The name to use for the field manager when creating and updating the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name to use for the field manager when creating and updating the resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(ManifestWaitOutputReference, ManifestWait);
 
 impl<S> ManifestWait<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<ManifestWaitCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<ManifestWaitCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Adds one `condition` for each of `items`.
-    #[track_caller]
-    pub fn condition_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ManifestWaitCondition, I>) -> Self { rt::nest_each(self, "condition", items, build) }
+	/// Adds one `condition` for each of `items`.
+	#[track_caller]
+	pub fn condition_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ManifestWaitCondition, I>) -> Self { nest_each(self, "condition", items, build) }
 
-    /// A map of paths to fields to wait for a specific field value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fields(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "fields", value) }
+	/// A map of paths to fields to wait for a specific field value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fields(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "fields", value) }
 
-    /// Wait for rollout to complete on resources that support `kubectl rollout status`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rollout(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "rollout", value) }
+	/// Wait for rollout to complete on resources that support `kubectl rollout status`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rollout(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "rollout", value) }
 }
 
 impl ManifestWaitOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<ManifestWaitConditionOutputReference>(),
-        rt::optional("fields").map(),
-        rt::optional("rollout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<ManifestWaitConditionOutputReference>(),
+		optional("fields").map(),
+		optional("rollout"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn condition(&self) -> rt::List<ManifestWaitConditionOutputReference> { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> List<ManifestWaitConditionOutputReference> { get(self, "condition") }
 
-    /// A map of paths to fields to wait for a specific field value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fields(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "fields") }
+	/// A map of paths to fields to wait for a specific field value.
+	#[inline]
+	pub fn fields(&self) -> Map<Token<String>> { get(self, "fields") }
 
-    /// Wait for rollout to complete on resources that support `kubectl rollout status`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rollout(&self) -> rt::Token<bool> { rt::get(self, "rollout") }
+	/// Wait for rollout to complete on resources that support `kubectl rollout status`.
+	#[inline]
+	pub fn rollout(&self) -> Token<bool> { get(self, "rollout") }
 }
 
 rt::shape!(ManifestWaitForOutputReference, ManifestWaitFor);
 
 impl<S> ManifestWaitFor<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn fields(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "fields", value) }
+	#[track_caller]
+	pub fn fields(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "fields", value) }
 }
 
 impl ManifestWaitForOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("fields").map()];
+	const TABLE: &[rt::Member] = &[optional("fields").map()];
 
-    /// Optional.
-    #[inline]
-    pub fn fields(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "fields") }
+	#[inline]
+	pub fn fields(&self) -> Map<Token<String>> { get(self, "fields") }
 }
 
 rt::shape!(ManifestWaitConditionOutputReference, ManifestWaitCondition);
 
 impl<S> ManifestWaitCondition<S> {
-    /// The condition status.
-    ///
-    /// Optional. The description is that of `kubernetes_manifest.wait.condition`.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
+	/// The condition status.
+	///
+	/// Optional. The description is that of `kubernetes_manifest.wait.condition`.
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status", value) }
 
-    /// The type of condition.
-    ///
-    /// Optional. The description is that of `kubernetes_manifest.wait.condition`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of condition.
+	///
+	/// Optional. The description is that of `kubernetes_manifest.wait.condition`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl ManifestWaitConditionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("status"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("status"), optional("type")];
 
-    /// The condition status.
-    ///
-    /// Optional. The description is that of `kubernetes_manifest.wait.condition`.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// The condition status.
+	///
+	/// The description is that of `kubernetes_manifest.wait.condition`.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// The type of condition.
-    ///
-    /// Optional. The description is that of `kubernetes_manifest.wait.condition`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of condition.
+	///
+	/// The description is that of `kubernetes_manifest.wait.condition`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ManifestWaitConditionList = rt::List<ManifestWaitConditionOutputReference>;
+pub type ManifestWaitConditionList = List<ManifestWaitConditionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Timeouts as ManifestTimeouts,
-    JobV1TimeoutsOutputReference as ManifestTimeoutsOutputReference,
-    JobV1Identity as ManifestIdentity,
-    JobV1IdentityOutputReference as ManifestIdentityOutputReference,
+	JobV1Timeouts as ManifestTimeouts,
+	JobV1TimeoutsOutputReference as ManifestTimeoutsOutputReference,
+	JobV1Identity as ManifestIdentity,
+	JobV1IdentityOutputReference as ManifestIdentityOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_mutating_webhook_configuration` resource.
@@ -18,92 +18,87 @@ use super::super::required;
 pub struct MutatingWebhookConfiguration(rt::Node);
 rt::root!(MutatingWebhookConfiguration, MutatingWebhookConfigurationConfig, R0 = required::metadata, R1 = required::webhook);
 
-impl rt::Element for MutatingWebhookConfiguration {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_mutating_webhook_configuration";
+impl Element for MutatingWebhookConfiguration {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_mutating_webhook_configuration";
 }
 
 impl MutatingWebhookConfiguration {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<MutatingWebhookConfigurationMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("webhook").list().block::<MutatingWebhookConfigurationWebhookOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<MutatingWebhookConfigurationMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("webhook").list().block::<MutatingWebhookConfigurationWebhookOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MutatingWebhookConfigurationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MutatingWebhookConfigurationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard mutating webhook configuration's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> MutatingWebhookConfigurationMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard mutating webhook configuration's metadata.
+	#[inline]
+	pub fn metadata(&self) -> MutatingWebhookConfigurationMetadataOutputReference { get(self, "metadata") }
 
-    /// Webhooks is a list of webhooks and the affected resources and operations.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn webhook(&self) -> rt::List<MutatingWebhookConfigurationWebhookOutputReference> { rt::get(self, "webhook") }
+	/// Webhooks is a list of webhooks and the affected resources and operations.
+	#[inline]
+	pub fn webhook(&self) -> List<MutatingWebhookConfigurationWebhookOutputReference> { get(self, "webhook") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> MutatingWebhookConfigurationConfig<(R0, R1)> {
-    /// Standard mutating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<MutatingWebhookConfigurationMetadata>) -> MutatingWebhookConfigurationConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard mutating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<MutatingWebhookConfigurationMetadata>) -> MutatingWebhookConfigurationConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Webhooks is a list of webhooks and the affected resources and operations.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn webhook(self, build: impl rt::Build<MutatingWebhookConfigurationWebhook>) -> MutatingWebhookConfigurationConfig<(R0, rt::Given)> { rt::nest(self, "webhook", build) }
+	/// Webhooks is a list of webhooks and the affected resources and operations.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn webhook(self, build: impl Build<MutatingWebhookConfigurationWebhook>) -> MutatingWebhookConfigurationConfig<(R0, rt::Given)> { nest(self, "webhook", build) }
 
-    /// Adds one `webhook` for each of `items`.
-    #[track_caller]
-    pub fn webhook_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MutatingWebhookConfigurationWebhook, I>) -> MutatingWebhookConfigurationConfig<(R0, rt::Given)> { rt::nest_each(self, "webhook", items, build) }
+	/// Adds one `webhook` for each of `items`.
+	#[track_caller]
+	pub fn webhook_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MutatingWebhookConfigurationWebhook, I>) -> MutatingWebhookConfigurationConfig<(R0, rt::Given)> { nest_each(self, "webhook", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MutatingWebhookConfigurationWebhookList = rt::List<MutatingWebhookConfigurationWebhookOutputReference>;
-pub type MutatingWebhookConfigurationWebhookRuleList = rt::List<MutatingWebhookConfigurationWebhookRuleOutputReference>;
-pub type MutatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsList = rt::List<MutatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsOutputReference>;
-pub type MutatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsList = rt::List<MutatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsOutputReference>;
+pub type MutatingWebhookConfigurationWebhookList = List<MutatingWebhookConfigurationWebhookOutputReference>;
+pub type MutatingWebhookConfigurationWebhookRuleList = List<MutatingWebhookConfigurationWebhookRuleOutputReference>;
+pub type MutatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsList = List<MutatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsOutputReference>;
+pub type MutatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsList = List<MutatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1SpecSelector as MutatingWebhookConfigurationWebhookNamespaceSelector,
-    JobV1SpecSelectorOutputReference as MutatingWebhookConfigurationWebhookNamespaceSelectorOutputReference,
-    JobV1SpecSelector as MutatingWebhookConfigurationWebhookObjectSelector,
-    JobV1SpecSelectorOutputReference as MutatingWebhookConfigurationWebhookObjectSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as MutatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as MutatingWebhookConfigurationWebhookObjectSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as MutatingWebhookConfigurationWebhookNamespaceSelector,
+	JobV1SpecSelectorOutputReference as MutatingWebhookConfigurationWebhookNamespaceSelectorOutputReference,
+	JobV1SpecSelector as MutatingWebhookConfigurationWebhookObjectSelector,
+	JobV1SpecSelectorOutputReference as MutatingWebhookConfigurationWebhookObjectSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as MutatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as MutatingWebhookConfigurationWebhookObjectSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsOutputReference,
 };
 pub use super::mutating_webhook_configuration_v1::{
-    MutatingWebhookConfigurationV1Webhook as MutatingWebhookConfigurationWebhook,
-    MutatingWebhookConfigurationV1WebhookOutputReference as MutatingWebhookConfigurationWebhookOutputReference,
-    MutatingWebhookConfigurationV1WebhookFailurePolicy as MutatingWebhookConfigurationWebhookFailurePolicy,
-    MutatingWebhookConfigurationV1WebhookMatchPolicy as MutatingWebhookConfigurationWebhookMatchPolicy,
-    MutatingWebhookConfigurationV1WebhookReinvocationPolicy as MutatingWebhookConfigurationWebhookReinvocationPolicy,
-    MutatingWebhookConfigurationV1WebhookSideEffects as MutatingWebhookConfigurationWebhookSideEffects,
-    MutatingWebhookConfigurationV1WebhookClientConfig as MutatingWebhookConfigurationWebhookClientConfig,
-    MutatingWebhookConfigurationV1WebhookClientConfigOutputReference as MutatingWebhookConfigurationWebhookClientConfigOutputReference,
-    MutatingWebhookConfigurationV1WebhookRule as MutatingWebhookConfigurationWebhookRule,
-    MutatingWebhookConfigurationV1WebhookRuleOutputReference as MutatingWebhookConfigurationWebhookRuleOutputReference,
-    MutatingWebhookConfigurationV1WebhookRuleOperations as MutatingWebhookConfigurationWebhookRuleOperations,
-    MutatingWebhookConfigurationV1WebhookClientConfigService as MutatingWebhookConfigurationWebhookClientConfigService,
-    MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference as MutatingWebhookConfigurationWebhookClientConfigServiceOutputReference,
+	MutatingWebhookConfigurationV1Webhook as MutatingWebhookConfigurationWebhook,
+	MutatingWebhookConfigurationV1WebhookOutputReference as MutatingWebhookConfigurationWebhookOutputReference,
+	MutatingWebhookConfigurationV1WebhookFailurePolicy as MutatingWebhookConfigurationWebhookFailurePolicy,
+	MutatingWebhookConfigurationV1WebhookMatchPolicy as MutatingWebhookConfigurationWebhookMatchPolicy,
+	MutatingWebhookConfigurationV1WebhookReinvocationPolicy as MutatingWebhookConfigurationWebhookReinvocationPolicy,
+	MutatingWebhookConfigurationV1WebhookSideEffects as MutatingWebhookConfigurationWebhookSideEffects,
+	MutatingWebhookConfigurationV1WebhookClientConfig as MutatingWebhookConfigurationWebhookClientConfig,
+	MutatingWebhookConfigurationV1WebhookClientConfigOutputReference as MutatingWebhookConfigurationWebhookClientConfigOutputReference,
+	MutatingWebhookConfigurationV1WebhookRule as MutatingWebhookConfigurationWebhookRule,
+	MutatingWebhookConfigurationV1WebhookRuleOutputReference as MutatingWebhookConfigurationWebhookRuleOutputReference,
+	MutatingWebhookConfigurationV1WebhookRuleOperations as MutatingWebhookConfigurationWebhookRuleOperations,
+	MutatingWebhookConfigurationV1WebhookClientConfigService as MutatingWebhookConfigurationWebhookClientConfigService,
+	MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference as MutatingWebhookConfigurationWebhookClientConfigServiceOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as MutatingWebhookConfigurationMetadata,
-    NamespaceV1MetadataOutputReference as MutatingWebhookConfigurationMetadataOutputReference,
+	NamespaceV1Metadata as MutatingWebhookConfigurationMetadata,
+	NamespaceV1MetadataOutputReference as MutatingWebhookConfigurationMetadataOutputReference,
 };

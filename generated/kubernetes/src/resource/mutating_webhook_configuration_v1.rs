@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_mutating_webhook_configuration_v1` resource.
@@ -17,572 +17,519 @@ use super::super::required;
 pub struct MutatingWebhookConfigurationV1(rt::Node);
 rt::root!(MutatingWebhookConfigurationV1, MutatingWebhookConfigurationV1Config, R0 = required::metadata, R1 = required::webhook);
 
-impl rt::Element for MutatingWebhookConfigurationV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_mutating_webhook_configuration_v1";
+impl Element for MutatingWebhookConfigurationV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_mutating_webhook_configuration_v1";
 }
 
 impl rt::Identified for MutatingWebhookConfigurationV1 {
-    type Identity = MutatingWebhookConfigurationV1Identity;
+	type Identity = MutatingWebhookConfigurationV1Identity;
 }
 
 impl MutatingWebhookConfigurationV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<MutatingWebhookConfigurationV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("webhook").list().block::<MutatingWebhookConfigurationV1WebhookOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<MutatingWebhookConfigurationV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("webhook").list().block::<MutatingWebhookConfigurationV1WebhookOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MutatingWebhookConfigurationV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MutatingWebhookConfigurationV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard mutating webhook configuration's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> MutatingWebhookConfigurationV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard mutating webhook configuration's metadata.
+	#[inline]
+	pub fn metadata(&self) -> MutatingWebhookConfigurationV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Webhooks is a list of webhooks and the affected resources and operations.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn webhook(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookOutputReference> { rt::get(self, "webhook") }
+	/// Webhooks is a list of webhooks and the affected resources and operations.
+	#[inline]
+	pub fn webhook(&self) -> List<MutatingWebhookConfigurationV1WebhookOutputReference> { get(self, "webhook") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> MutatingWebhookConfigurationV1Config<(R0, R1)> {
-    /// Standard mutating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<MutatingWebhookConfigurationV1Metadata>) -> MutatingWebhookConfigurationV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard mutating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<MutatingWebhookConfigurationV1Metadata>) -> MutatingWebhookConfigurationV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Webhooks is a list of webhooks and the affected resources and operations.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn webhook(self, build: impl rt::Build<MutatingWebhookConfigurationV1Webhook>) -> MutatingWebhookConfigurationV1Config<(R0, rt::Given)> { rt::nest(self, "webhook", build) }
+	/// Webhooks is a list of webhooks and the affected resources and operations.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn webhook(self, build: impl Build<MutatingWebhookConfigurationV1Webhook>) -> MutatingWebhookConfigurationV1Config<(R0, rt::Given)> { nest(self, "webhook", build) }
 
-    /// Adds one `webhook` for each of `items`.
-    #[track_caller]
-    pub fn webhook_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MutatingWebhookConfigurationV1Webhook, I>) -> MutatingWebhookConfigurationV1Config<(R0, rt::Given)> { rt::nest_each(self, "webhook", items, build) }
+	/// Adds one `webhook` for each of `items`.
+	#[track_caller]
+	pub fn webhook_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MutatingWebhookConfigurationV1Webhook, I>) -> MutatingWebhookConfigurationV1Config<(R0, rt::Given)> { nest_each(self, "webhook", items, build) }
 }
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookOutputReference, MutatingWebhookConfigurationV1Webhook, R0 = required::client_config, R1 = required::name);
 
 impl<R0, R1> MutatingWebhookConfigurationV1Webhook<(R0, R1)> {
-    /// ClientConfig defines how to communicate with the hook. Required
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_config(self, build: impl rt::Build<MutatingWebhookConfigurationV1WebhookClientConfig>) -> MutatingWebhookConfigurationV1Webhook<(rt::Given, R1)> { rt::nest(self, "client_config", build) }
+	/// ClientConfig defines how to communicate with the hook. Required
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_config(self, build: impl Build<MutatingWebhookConfigurationV1WebhookClientConfig>) -> MutatingWebhookConfigurationV1Webhook<(rt::Given, R1)> { nest(self, "client_config", build) }
 
-    /// The name of the admission webhook. Name should be fully qualified, e.g., imagepolicy.kubernetes.io, where "imagepolicy"
-    /// is the name of the webhook, and kubernetes.io is the name of the organization. Required.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MutatingWebhookConfigurationV1Webhook<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the admission webhook. Name should be fully qualified, e.g., imagepolicy.kubernetes.io, where "imagepolicy"
+	/// is the name of the webhook, and kubernetes.io is the name of the organization. Required.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MutatingWebhookConfigurationV1Webhook<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> MutatingWebhookConfigurationV1Webhook<S> {
-    /// AdmissionReviewVersions is an ordered list of preferred `AdmissionReview` versions the Webhook expects. API
-    /// server will try to use first version in the list which it supports. If none of the versions specified in
-    /// this list supported by API server, validation will fail for this object. If a persisted webhook
-    /// configuration specifies allowed versions and does not include any versions known to the API Server, calls to
-    /// the webhook will fail and be subject to the failure policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admission_review_versions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "admission_review_versions", value) }
+	/// AdmissionReviewVersions is an ordered list of preferred `AdmissionReview` versions the Webhook expects. API
+	/// server will try to use first version in the list which it supports. If none of the versions specified in
+	/// this list supported by API server, validation will fail for this object. If a persisted webhook
+	/// configuration specifies allowed versions and does not include any versions known to the API Server, calls to
+	/// the webhook will fail and be subject to the failure policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admission_review_versions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "admission_review_versions", value) }
 
-    /// FailurePolicy defines how unrecognized errors from the admission endpoint are handled - allowed values are
-    /// Ignore or Fail. Defaults to Fail.
-    ///
-    /// Takes a [`MutatingWebhookConfigurationV1WebhookFailurePolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failure_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "failure_policy", value) }
+	/// FailurePolicy defines how unrecognized errors from the admission endpoint are handled - allowed values are
+	/// Ignore or Fail. Defaults to Fail.
+	///
+	/// Takes a [`MutatingWebhookConfigurationV1WebhookFailurePolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failure_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "failure_policy", value) }
 
-    /// matchPolicy defines how the "rules" list is used to match incoming requests. Allowed values are "Exact" or "Equivalent".
-    ///
-    /// - Exact: match a request only if it exactly matches a specified rule. For example, if deployments can be
-    ///   modified via apps/v1, apps/v1beta1, and extensions/v1beta1, but "rules" only included `apiGroups:["apps"],
-    ///   apiVersions:["v1"], resources: ["deployments"]`, a request to apps/v1beta1 or extensions/v1beta1 would not
-    ///   be sent to the webhook.
-    /// - Equivalent: match a request if modifies a resource listed in rules, even via another API group or version.
-    ///   For example, if deployments can be modified via apps/v1, apps/v1beta1, and extensions/v1beta1, and "rules"
-    ///   only included `apiGroups:["apps"], apiVersions:["v1"], resources: ["deployments"]`, a request to
-    ///   apps/v1beta1 or extensions/v1beta1 would be converted to apps/v1 and sent to the webhook.
-    ///
-    /// Defaults to "Equivalent"
-    ///
-    /// Takes a [`MutatingWebhookConfigurationV1WebhookMatchPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "match_policy", value) }
+	/// matchPolicy defines how the "rules" list is used to match incoming requests. Allowed values are "Exact" or "Equivalent".
+	///
+	/// - Exact: match a request only if it exactly matches a specified rule. For example, if deployments can be
+	///   modified via apps/v1, apps/v1beta1, and extensions/v1beta1, but "rules" only included `apiGroups:["apps"],
+	///   apiVersions:["v1"], resources: ["deployments"]`, a request to apps/v1beta1 or extensions/v1beta1 would not
+	///   be sent to the webhook.
+	/// - Equivalent: match a request if modifies a resource listed in rules, even via another API group or version.
+	///   For example, if deployments can be modified via apps/v1, apps/v1beta1, and extensions/v1beta1, and "rules"
+	///   only included `apiGroups:["apps"], apiVersions:["v1"], resources: ["deployments"]`, a request to
+	///   apps/v1beta1 or extensions/v1beta1 would be converted to apps/v1 and sent to the webhook.
+	///
+	/// Defaults to "Equivalent"
+	///
+	/// Takes a [`MutatingWebhookConfigurationV1WebhookMatchPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "match_policy", value) }
 
-    /// NamespaceSelector decides whether to run the webhook on an object based on whether the namespace for that
-    /// object matches the selector. If the object itself is a namespace, the matching is performed on
-    /// object.metadata.labels. If the object is another cluster scoped resource, it never skips the webhook.
-    ///
-    /// For example, to run the webhook on any objects whose namespace is not associated with "runlevel" of "0" or "1";
-    /// you will set the selector as follows: "namespaceSelector": { "matchExpressions": \[ { "key": "runlevel", "operator": "NotIn", "values": \[ "0", "1" \] } \] }
-    ///
-    /// If instead you want to only run the webhook on any objects whose namespace is associated with the "environment"
-    /// of "prod" or "staging"; you will set the selector as follows: "namespaceSelector": { "matchExpressions": \[ { "key": "environment", "operator": "In", "values": \[ "prod", "staging" \] } \] }
-    ///
-    /// See <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/> for more examples of label
-    /// selectors.
-    ///
-    /// Default to the empty LabelSelector, which matches everything.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace_selector(self, build: impl rt::Build<MutatingWebhookConfigurationV1WebhookNamespaceSelector>) -> Self { rt::nest(self, "namespace_selector", build) }
+	/// NamespaceSelector decides whether to run the webhook on an object based on whether the namespace for that
+	/// object matches the selector. If the object itself is a namespace, the matching is performed on
+	/// object.metadata.labels. If the object is another cluster scoped resource, it never skips the webhook.
+	///
+	/// For example, to run the webhook on any objects whose namespace is not associated with "runlevel" of "0" or "1";
+	/// you will set the selector as follows: "namespaceSelector": { "matchExpressions": \[ { "key": "runlevel", "operator": "NotIn", "values": \[ "0", "1" \] } \] }
+	///
+	/// If instead you want to only run the webhook on any objects whose namespace is associated with the "environment"
+	/// of "prod" or "staging"; you will set the selector as follows: "namespaceSelector": { "matchExpressions": \[ { "key": "environment", "operator": "In", "values": \[ "prod", "staging" \] } \] }
+	///
+	/// See <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/> for more examples of label
+	/// selectors.
+	///
+	/// Default to the empty LabelSelector, which matches everything.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace_selector(self, build: impl Build<MutatingWebhookConfigurationV1WebhookNamespaceSelector>) -> Self { nest(self, "namespace_selector", build) }
 
-    /// ObjectSelector decides whether to run the webhook based on if the object has matching labels. objectSelector
-    /// is evaluated against both the oldObject and newObject that would be sent to the webhook, and is considered
-    /// to match if either object matches the selector. A null object (oldObject in the case of create, or newObject
-    /// in the case of delete) or an object that cannot have labels (like a DeploymentRollback or a PodProxyOptions
-    /// object) is not considered to match. Use the object selector only if the webhook is opt-in, because end users
-    /// may skip the admission webhook by setting the labels. Default to the empty LabelSelector, which matches
-    /// everything.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_selector(self, build: impl rt::Build<MutatingWebhookConfigurationV1WebhookNamespaceSelector>) -> Self { rt::nest(self, "object_selector", build) }
+	/// ObjectSelector decides whether to run the webhook based on if the object has matching labels. objectSelector
+	/// is evaluated against both the oldObject and newObject that would be sent to the webhook, and is considered
+	/// to match if either object matches the selector. A null object (oldObject in the case of create, or newObject
+	/// in the case of delete) or an object that cannot have labels (like a DeploymentRollback or a PodProxyOptions
+	/// object) is not considered to match. Use the object selector only if the webhook is opt-in, because end users
+	/// may skip the admission webhook by setting the labels. Default to the empty LabelSelector, which matches
+	/// everything.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_selector(self, build: impl Build<MutatingWebhookConfigurationV1WebhookNamespaceSelector>) -> Self { nest(self, "object_selector", build) }
 
-    /// reinvocationPolicy indicates whether this webhook should be called multiple times as part of a single
-    /// admission evaluation. Allowed values are "Never" and "IfNeeded".
-    ///
-    /// Never: the webhook will not be called more than once in a single admission evaluation.
-    ///
-    /// IfNeeded: the webhook will be called at least one additional time as part of the admission evaluation if the
-    /// object being admitted is modified by other admission plugins after the initial webhook call. Webhooks that
-    /// specify this option \*must\* be idempotent, able to process objects they previously admitted. Note: \* the
-    /// number of additional invocations is not guaranteed to be exactly one. \* if additional invocations result in
-    /// further modifications to the object, webhooks are not guaranteed to be invoked again. \* webhooks that use
-    /// this option may be reordered to minimize the number of additional invocations. \* to validate an object
-    /// after all mutations are guaranteed complete, use a validating admission webhook instead.
-    ///
-    /// Defaults to "Never".
-    ///
-    /// Takes a [`MutatingWebhookConfigurationV1WebhookReinvocationPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reinvocation_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reinvocation_policy", value) }
+	/// reinvocationPolicy indicates whether this webhook should be called multiple times as part of a single
+	/// admission evaluation. Allowed values are "Never" and "IfNeeded".
+	///
+	/// Never: the webhook will not be called more than once in a single admission evaluation.
+	///
+	/// IfNeeded: the webhook will be called at least one additional time as part of the admission evaluation if the
+	/// object being admitted is modified by other admission plugins after the initial webhook call. Webhooks that
+	/// specify this option \*must\* be idempotent, able to process objects they previously admitted. Note: \* the
+	/// number of additional invocations is not guaranteed to be exactly one. \* if additional invocations result in
+	/// further modifications to the object, webhooks are not guaranteed to be invoked again. \* webhooks that use
+	/// this option may be reordered to minimize the number of additional invocations. \* to validate an object
+	/// after all mutations are guaranteed complete, use a validating admission webhook instead.
+	///
+	/// Defaults to "Never".
+	///
+	/// Takes a [`MutatingWebhookConfigurationV1WebhookReinvocationPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reinvocation_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reinvocation_policy", value) }
 
-    /// Rules describes what operations on what resources/subresources the webhook cares about. The webhook cares
-    /// about an operation if it matches \_any\_ Rule. However, in order to prevent ValidatingAdmissionWebhooks and
-    /// MutatingAdmissionWebhooks from putting the cluster in a state which cannot be recovered from without
-    /// completely disabling the plugin, ValidatingAdmissionWebhooks and MutatingAdmissionWebhooks are never called
-    /// on admission requests for ValidatingWebhookConfiguration and MutatingWebhookConfiguration objects.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<MutatingWebhookConfigurationV1WebhookRule>) -> Self { rt::nest(self, "rule", build) }
+	/// Rules describes what operations on what resources/subresources the webhook cares about. The webhook cares
+	/// about an operation if it matches \_any\_ Rule. However, in order to prevent ValidatingAdmissionWebhooks and
+	/// MutatingAdmissionWebhooks from putting the cluster in a state which cannot be recovered from without
+	/// completely disabling the plugin, ValidatingAdmissionWebhooks and MutatingAdmissionWebhooks are never called
+	/// on admission requests for ValidatingWebhookConfiguration and MutatingWebhookConfiguration objects.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<MutatingWebhookConfigurationV1WebhookRule>) -> Self { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MutatingWebhookConfigurationV1WebhookRule, I>) -> Self { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MutatingWebhookConfigurationV1WebhookRule, I>) -> Self { nest_each(self, "rule", items, build) }
 
-    /// SideEffects states whether this webhook has side effects. Acceptable values are: None, NoneOnDryRun (webhooks
-    /// created via v1beta1 may also specify Some or Unknown). Webhooks with side effects MUST implement a
-    /// reconciliation system, since a request may be rejected by a future step in the admission chain and the side
-    /// effects therefore need to be undone. Requests with the dryRun attribute will be auto-rejected if they match
-    /// a webhook with sideEffects == Unknown or Some.
-    ///
-    /// Takes a [`MutatingWebhookConfigurationV1WebhookSideEffects`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn side_effects(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "side_effects", value) }
+	/// SideEffects states whether this webhook has side effects. Acceptable values are: None, NoneOnDryRun (webhooks
+	/// created via v1beta1 may also specify Some or Unknown). Webhooks with side effects MUST implement a
+	/// reconciliation system, since a request may be rejected by a future step in the admission chain and the side
+	/// effects therefore need to be undone. Requests with the dryRun attribute will be auto-rejected if they match
+	/// a webhook with sideEffects == Unknown or Some.
+	///
+	/// Takes a [`MutatingWebhookConfigurationV1WebhookSideEffects`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn side_effects(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "side_effects", value) }
 
-    /// TimeoutSeconds specifies the timeout for this webhook. After the timeout passes, the webhook call will be
-    /// ignored or the API call will fail based on the failure policy. The timeout value must be between 1 and 30
-    /// seconds. Default to 10 seconds.
-    ///
-    /// Takes 1 to 30.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
+	/// TimeoutSeconds specifies the timeout for this webhook. After the timeout passes, the webhook call will be
+	/// ignored or the API call will fail based on the failure policy. The timeout value must be between 1 and 30
+	/// seconds. Default to 10 seconds.
+	///
+	/// Takes 1 to 30.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_seconds", value) }
 }
 
 impl MutatingWebhookConfigurationV1WebhookOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admission_review_versions").list(),
-        rt::required("client_config").list().block::<MutatingWebhookConfigurationV1WebhookClientConfigOutputReference>().items(1, 1),
-        rt::optional("failure_policy").rules(&[ rt::Rule::Values(MutatingWebhookConfigurationV1WebhookFailurePolicy::VALUES), ]),
-        rt::optional("match_policy").rules(&[ rt::Rule::Values(MutatingWebhookConfigurationV1WebhookMatchPolicy::VALUES), ]),
-        rt::required("name"),
-        rt::optional("namespace_selector").list().block::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
-        rt::optional("object_selector").list().block::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
-        rt::optional("reinvocation_policy").rules(&[ rt::Rule::Values(MutatingWebhookConfigurationV1WebhookReinvocationPolicy::VALUES), ]),
-        rt::optional("rule").list().block::<MutatingWebhookConfigurationV1WebhookRuleOutputReference>(),
-        rt::optional("side_effects").rules(&[ rt::Rule::Values(MutatingWebhookConfigurationV1WebhookSideEffects::VALUES), ]),
-        rt::optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, 30.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admission_review_versions").list(),
+		required("client_config").list().block::<MutatingWebhookConfigurationV1WebhookClientConfigOutputReference>().items(1, 1),
+		optional("failure_policy").rules(&[rt::Rule::Values(MutatingWebhookConfigurationV1WebhookFailurePolicy::VALUES)]),
+		optional("match_policy").rules(&[rt::Rule::Values(MutatingWebhookConfigurationV1WebhookMatchPolicy::VALUES)]),
+		required("name"),
+		optional("namespace_selector").list().block::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
+		optional("object_selector").list().block::<MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
+		optional("reinvocation_policy").rules(&[rt::Rule::Values(MutatingWebhookConfigurationV1WebhookReinvocationPolicy::VALUES)]),
+		optional("rule").list().block::<MutatingWebhookConfigurationV1WebhookRuleOutputReference>(),
+		optional("side_effects").rules(&[rt::Rule::Values(MutatingWebhookConfigurationV1WebhookSideEffects::VALUES)]),
+		optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, 30.0)]),
+	];
 
-    /// AdmissionReviewVersions is an ordered list of preferred `AdmissionReview` versions the Webhook expects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admission_review_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "admission_review_versions") }
+	/// AdmissionReviewVersions is an ordered list of preferred `AdmissionReview` versions the Webhook expects.
+	#[inline]
+	pub fn admission_review_versions(&self) -> List<Token<String>> { get(self, "admission_review_versions") }
 
-    /// ClientConfig defines how to communicate with the hook.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_config(&self) -> MutatingWebhookConfigurationV1WebhookClientConfigOutputReference { rt::get(self, "client_config") }
+	/// ClientConfig defines how to communicate with the hook.
+	#[inline]
+	pub fn client_config(&self) -> MutatingWebhookConfigurationV1WebhookClientConfigOutputReference { get(self, "client_config") }
 
-    /// FailurePolicy defines how unrecognized errors from the admission endpoint are handled - allowed values are
-    /// Ignore or Fail.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failure_policy(&self) -> rt::Token<String> { rt::get(self, "failure_policy") }
+	/// FailurePolicy defines how unrecognized errors from the admission endpoint are handled - allowed values are
+	/// Ignore or Fail.
+	#[inline]
+	pub fn failure_policy(&self) -> Token<String> { get(self, "failure_policy") }
 
-    /// matchPolicy defines how the "rules" list is used to match incoming requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_policy(&self) -> rt::Token<String> { rt::get(self, "match_policy") }
+	/// matchPolicy defines how the "rules" list is used to match incoming requests.
+	#[inline]
+	pub fn match_policy(&self) -> Token<String> { get(self, "match_policy") }
 
-    /// The name of the admission webhook.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the admission webhook.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// NamespaceSelector decides whether to run the webhook on an object based on whether the namespace for that
-    /// object matches the selector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace_selector(&self) -> MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference { rt::get(self, "namespace_selector") }
+	/// NamespaceSelector decides whether to run the webhook on an object based on whether the namespace for that
+	/// object matches the selector.
+	#[inline]
+	pub fn namespace_selector(&self) -> MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference { get(self, "namespace_selector") }
 
-    /// ObjectSelector decides whether to run the webhook based on if the object has matching labels. objectSelector
-    /// is evaluated against both the oldObject and newObject that would be sent to the webhook, and is considered
-    /// to match if either object matches the selector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_selector(&self) -> MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference { rt::get(self, "object_selector") }
+	/// ObjectSelector decides whether to run the webhook based on if the object has matching labels. objectSelector
+	/// is evaluated against both the oldObject and newObject that would be sent to the webhook, and is considered
+	/// to match if either object matches the selector.
+	#[inline]
+	pub fn object_selector(&self) -> MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference { get(self, "object_selector") }
 
-    /// reinvocationPolicy indicates whether this webhook should be called multiple times as part of a single
-    /// admission evaluation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reinvocation_policy(&self) -> rt::Token<String> { rt::get(self, "reinvocation_policy") }
+	/// reinvocationPolicy indicates whether this webhook should be called multiple times as part of a single
+	/// admission evaluation.
+	#[inline]
+	pub fn reinvocation_policy(&self) -> Token<String> { get(self, "reinvocation_policy") }
 
-    /// Rules describes what operations on what resources/subresources the webhook cares about.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<MutatingWebhookConfigurationV1WebhookRuleOutputReference> { rt::get(self, "rule") }
+	/// Rules describes what operations on what resources/subresources the webhook cares about.
+	#[inline]
+	pub fn rule(&self) -> List<MutatingWebhookConfigurationV1WebhookRuleOutputReference> { get(self, "rule") }
 
-    /// SideEffects states whether this webhook has side effects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn side_effects(&self) -> rt::Token<String> { rt::get(self, "side_effects") }
+	/// SideEffects states whether this webhook has side effects.
+	#[inline]
+	pub fn side_effects(&self) -> Token<String> { get(self, "side_effects") }
 
-    /// TimeoutSeconds specifies the timeout for this webhook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	/// TimeoutSeconds specifies the timeout for this webhook.
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 /// The values of `failure_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MutatingWebhookConfigurationV1WebhookFailurePolicy {
-    /// `Fail`
-    Fail,
-    /// `Ignore`
-    Ignore,
+	/// `Fail`
+	Fail,
+	/// `Ignore`
+	Ignore,
 }
 rt::values!(MutatingWebhookConfigurationV1WebhookFailurePolicy, ["Fail", "Ignore"]);
 
 /// The values of `match_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MutatingWebhookConfigurationV1WebhookMatchPolicy {
-    /// `Equivalent`
-    Equivalent,
-    /// `Exact`
-    Exact,
+	/// `Equivalent`
+	Equivalent,
+	/// `Exact`
+	Exact,
 }
 rt::values!(MutatingWebhookConfigurationV1WebhookMatchPolicy, ["Equivalent", "Exact"]);
 
 /// The values of `reinvocation_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MutatingWebhookConfigurationV1WebhookReinvocationPolicy {
-    /// `IfNeeded`
-    IfNeeded,
-    /// `Never`
-    Never,
+	/// `IfNeeded`
+	IfNeeded,
+	/// `Never`
+	Never,
 }
 rt::values!(MutatingWebhookConfigurationV1WebhookReinvocationPolicy, ["IfNeeded", "Never"]);
 
 /// The values of `side_effects`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MutatingWebhookConfigurationV1WebhookSideEffects {
-    /// `None`
-    None,
-    /// `NoneOnDryRun`
-    NoneOnDryRun,
-    /// `Some`
-    Some,
-    /// `Unknown`
-    Unknown,
+	/// `None`
+	None,
+	/// `NoneOnDryRun`
+	NoneOnDryRun,
+	/// `Some`
+	Some,
+	/// `Unknown`
+	Unknown,
 }
 rt::values!(MutatingWebhookConfigurationV1WebhookSideEffects, ["None", "NoneOnDryRun", "Some", "Unknown"]);
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookClientConfigOutputReference, MutatingWebhookConfigurationV1WebhookClientConfig);
 
 impl<S> MutatingWebhookConfigurationV1WebhookClientConfig<S> {
-    /// `caBundle` is a PEM encoded CA bundle which will be used to validate the webhook's server certificate. If
-    /// unspecified, system trust roots on the apiserver are used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ca_bundle(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_bundle", value) }
+	/// `caBundle` is a PEM encoded CA bundle which will be used to validate the webhook's server certificate. If
+	/// unspecified, system trust roots on the apiserver are used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ca_bundle(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_bundle", value) }
 
-    /// `service` is a reference to the service for this webhook. Either `service` or `url` must be specified.
-    ///
-    /// If the webhook is running within the cluster, then you should use `service`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, build: impl rt::Build<MutatingWebhookConfigurationV1WebhookClientConfigService>) -> Self { rt::nest(self, "service", build) }
+	/// `service` is a reference to the service for this webhook. Either `service` or `url` must be specified.
+	///
+	/// If the webhook is running within the cluster, then you should use `service`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, build: impl Build<MutatingWebhookConfigurationV1WebhookClientConfigService>) -> Self { nest(self, "service", build) }
 
-    /// `url` gives the location of the webhook, in standard URL form (`scheme://host:port/path`). Exactly one of `url`
-    /// or `service` must be specified.
-    ///
-    /// The `host` should not refer to a service running in the cluster; use the `service` field instead. The host
-    /// might be resolved via external DNS in some apiservers (e.g., `kube-apiserver` cannot resolve in-cluster DNS
-    /// as that would be a layering violation). `host` may also be an IP address.
-    ///
-    /// Please note that using `localhost` or `127.0.0.1` as a `host` is risky unless you take great care to run
-    /// this webhook on all hosts which run an apiserver which might need to make calls to this webhook. Such
-    /// installs are likely to be non-portable, i.e., not easy to turn up in a new cluster.
-    ///
-    /// The scheme must be "https"; the URL must begin with "<https://>".
-    ///
-    /// A path is optional, and if present may be any string permissible in a URL. You may use the path to pass an
-    /// arbitrary string to the webhook, for example, a cluster identifier.
-    ///
-    /// Attempting to use a user or basic auth e.g. "user:password@" is not allowed. Fragments ("#...") and query
-    /// parameters ("?...") are not allowed, either.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url", value) }
+	/// `url` gives the location of the webhook, in standard URL form (`scheme://host:port/path`). Exactly one of `url`
+	/// or `service` must be specified.
+	///
+	/// The `host` should not refer to a service running in the cluster; use the `service` field instead. The host
+	/// might be resolved via external DNS in some apiservers (e.g., `kube-apiserver` cannot resolve in-cluster DNS
+	/// as that would be a layering violation). `host` may also be an IP address.
+	///
+	/// Please note that using `localhost` or `127.0.0.1` as a `host` is risky unless you take great care to run
+	/// this webhook on all hosts which run an apiserver which might need to make calls to this webhook. Such
+	/// installs are likely to be non-portable, i.e., not easy to turn up in a new cluster.
+	///
+	/// The scheme must be "https"; the URL must begin with "<https://>".
+	///
+	/// A path is optional, and if present may be any string permissible in a URL. You may use the path to pass an
+	/// arbitrary string to the webhook, for example, a cluster identifier.
+	///
+	/// Attempting to use a user or basic auth e.g. "user:password@" is not allowed. Fragments ("#...") and query
+	/// parameters ("?...") are not allowed, either.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url", value) }
 }
 
 impl MutatingWebhookConfigurationV1WebhookClientConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_bundle"),
-        rt::optional("service").list().block::<MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference>().items(0, 1),
-        rt::optional("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_bundle"),
+		optional("service").list().block::<MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference>().items(0, 1),
+		optional("url"),
+	];
 
-    /// `caBundle` is a PEM encoded CA bundle which will be used to validate the webhook's server certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ca_bundle(&self) -> rt::Token<String> { rt::get(self, "ca_bundle") }
+	/// `caBundle` is a PEM encoded CA bundle which will be used to validate the webhook's server certificate.
+	#[inline]
+	pub fn ca_bundle(&self) -> Token<String> { get(self, "ca_bundle") }
 
-    /// `service` is a reference to the service for this webhook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference { rt::get(self, "service") }
+	/// `service` is a reference to the service for this webhook.
+	#[inline]
+	pub fn service(&self) -> MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference { get(self, "service") }
 
-    /// `url` gives the location of the webhook, in standard URL form (`scheme://host:port/path`).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// `url` gives the location of the webhook, in standard URL form (`scheme://host:port/path`).
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookRuleOutputReference, MutatingWebhookConfigurationV1WebhookRule, R0 = required::api_groups, R1 = required::api_versions, R2 = required::operations, R3 = required::resources);
 
 impl<R0, R1, R2, R3> MutatingWebhookConfigurationV1WebhookRule<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn api_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> MutatingWebhookConfigurationV1WebhookRule<(rt::Given, R1, R2, R3)> { rt::set(self, "api_groups", value) }
+	/// Required.
+	#[track_caller]
+	pub fn api_groups(self, value: impl Arg<List<Token<String>>>) -> MutatingWebhookConfigurationV1WebhookRule<(rt::Given, R1, R2, R3)> { set(self, "api_groups", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn api_versions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> MutatingWebhookConfigurationV1WebhookRule<(R0, rt::Given, R2, R3)> { rt::set(self, "api_versions", value) }
+	/// Required.
+	#[track_caller]
+	pub fn api_versions(self, value: impl Arg<List<Token<String>>>) -> MutatingWebhookConfigurationV1WebhookRule<(R0, rt::Given, R2, R3)> { set(self, "api_versions", value) }
 
-    /// Operations is the operations the admission hook cares about - CREATE, UPDATE, DELETE, CONNECT or \* for all
-    /// of those operations and any future admission operations that are added. If '\*' is present, the length of
-    /// the slice must be one. Required.
-    ///
-    /// Takes a [`MutatingWebhookConfigurationV1WebhookRuleOperations`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn operations(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> MutatingWebhookConfigurationV1WebhookRule<(R0, R1, rt::Given, R3)> { rt::set(self, "operations", value) }
+	/// Operations is the operations the admission hook cares about - CREATE, UPDATE, DELETE, CONNECT or \* for all
+	/// of those operations and any future admission operations that are added. If '\*' is present, the length of
+	/// the slice must be one. Required.
+	///
+	/// Takes a [`MutatingWebhookConfigurationV1WebhookRuleOperations`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn operations(self, value: impl Arg<List<Token<String>>>) -> MutatingWebhookConfigurationV1WebhookRule<(R0, R1, rt::Given, R3)> { set(self, "operations", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> MutatingWebhookConfigurationV1WebhookRule<(R0, R1, R2, rt::Given)> { rt::set(self, "resources", value) }
+	/// Required.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>>) -> MutatingWebhookConfigurationV1WebhookRule<(R0, R1, R2, rt::Given)> { set(self, "resources", value) }
 }
 
 impl<S> MutatingWebhookConfigurationV1WebhookRule<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 }
 
 impl MutatingWebhookConfigurationV1WebhookRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_groups").list(),
-        rt::required("api_versions").list(),
-        rt::required("operations").list().rules(&[ rt::Rule::Values(MutatingWebhookConfigurationV1WebhookRuleOperations::VALUES), ]),
-        rt::required("resources").list(),
-        rt::optional("scope"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_groups").list(),
+		required("api_versions").list(),
+		required("operations").list().rules(&[rt::Rule::Values(MutatingWebhookConfigurationV1WebhookRuleOperations::VALUES)]),
+		required("resources").list(),
+		optional("scope"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn api_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_groups") }
+	#[inline]
+	pub fn api_groups(&self) -> List<Token<String>> { get(self, "api_groups") }
 
-    /// Required.
-    #[inline]
-    pub fn api_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_versions") }
+	#[inline]
+	pub fn api_versions(&self) -> List<Token<String>> { get(self, "api_versions") }
 
-    /// Operations is the operations the admission hook cares about - CREATE, UPDATE, DELETE, CONNECT or \* for all
-    /// of those operations and any future admission operations that are added.
-    ///
-    /// Required.
-    #[inline]
-    pub fn operations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "operations") }
+	/// Operations is the operations the admission hook cares about - CREATE, UPDATE, DELETE, CONNECT or \* for all
+	/// of those operations and any future admission operations that are added.
+	#[inline]
+	pub fn operations(&self) -> List<Token<String>> { get(self, "operations") }
 
-    /// Required.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 }
 
 /// The values of `operations`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MutatingWebhookConfigurationV1WebhookRuleOperations {
-    /// `*`
-    Any,
-    /// `CONNECT`
-    Connect,
-    /// `CREATE`
-    Create,
-    /// `DELETE`
-    Delete,
-    /// `UPDATE`
-    Update,
+	/// `*`
+	Any,
+	/// `CONNECT`
+	Connect,
+	/// `CREATE`
+	Create,
+	/// `DELETE`
+	Delete,
+	/// `UPDATE`
+	Update,
 }
 rt::values!(MutatingWebhookConfigurationV1WebhookRuleOperations, ["*", "CONNECT", "CREATE", "DELETE", "UPDATE"]);
 
 rt::shape!(MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference, MutatingWebhookConfigurationV1WebhookClientConfigService, R0 = required::name, R1 = required::namespace);
 
 impl<R0, R1> MutatingWebhookConfigurationV1WebhookClientConfigService<(R0, R1)> {
-    /// `name` is the name of the service. Required
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MutatingWebhookConfigurationV1WebhookClientConfigService<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// `name` is the name of the service. Required
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MutatingWebhookConfigurationV1WebhookClientConfigService<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// `namespace` is the namespace of the service. Required
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> MutatingWebhookConfigurationV1WebhookClientConfigService<(R0, rt::Given)> { rt::set(self, "namespace", value) }
+	/// `namespace` is the namespace of the service. Required
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> MutatingWebhookConfigurationV1WebhookClientConfigService<(R0, rt::Given)> { set(self, "namespace", value) }
 }
 
 impl<S> MutatingWebhookConfigurationV1WebhookClientConfigService<S> {
-    /// `path` is an optional URL path which will be sent in any request to this service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// `path` is an optional URL path which will be sent in any request to this service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// If specified, the port on the service that hosting webhook. Default to 443 for backward compatibility. `port`
-    /// should be a valid port number (1-65535, inclusive).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// If specified, the port on the service that hosting webhook. Default to 443 for backward compatibility. `port`
+	/// should be a valid port number (1-65535, inclusive).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 }
 
 impl MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::required("namespace"),
-        rt::optional("path"),
-        rt::optional("port"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), required("namespace"), optional("path"), optional("port")];
 
-    /// `name` is the name of the service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// `name` is the name of the service.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// `namespace` is the namespace of the service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// `namespace` is the namespace of the service.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// `path` is an optional URL path which will be sent in any request to this service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// `path` is an optional URL path which will be sent in any request to this service.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// If specified, the port on the service that hosting webhook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// If specified, the port on the service that hosting webhook.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MutatingWebhookConfigurationV1WebhookList = rt::List<MutatingWebhookConfigurationV1WebhookOutputReference>;
-pub type MutatingWebhookConfigurationV1WebhookRuleList = rt::List<MutatingWebhookConfigurationV1WebhookRuleOutputReference>;
-pub type MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsList = rt::List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference>;
-pub type MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsList = rt::List<MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookList = List<MutatingWebhookConfigurationV1WebhookOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookRuleList = List<MutatingWebhookConfigurationV1WebhookRuleOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsList = List<MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference>;
+pub type MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsList = List<MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1SpecSelector as MutatingWebhookConfigurationV1WebhookNamespaceSelector,
-    JobV1SpecSelectorOutputReference as MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference,
-    JobV1SpecSelector as MutatingWebhookConfigurationV1WebhookObjectSelector,
-    JobV1SpecSelectorOutputReference as MutatingWebhookConfigurationV1WebhookObjectSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as MutatingWebhookConfigurationV1WebhookNamespaceSelector,
+	JobV1SpecSelectorOutputReference as MutatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference,
+	JobV1SpecSelector as MutatingWebhookConfigurationV1WebhookObjectSelector,
+	JobV1SpecSelectorOutputReference as MutatingWebhookConfigurationV1WebhookObjectSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as MutatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as MutatingWebhookConfigurationV1Metadata,
-    NamespaceV1MetadataOutputReference as MutatingWebhookConfigurationV1MetadataOutputReference,
-    NamespaceV1Identity as MutatingWebhookConfigurationV1Identity,
-    NamespaceV1IdentityOutputReference as MutatingWebhookConfigurationV1IdentityOutputReference,
+	NamespaceV1Metadata as MutatingWebhookConfigurationV1Metadata,
+	NamespaceV1MetadataOutputReference as MutatingWebhookConfigurationV1MetadataOutputReference,
+	NamespaceV1Identity as MutatingWebhookConfigurationV1Identity,
+	NamespaceV1IdentityOutputReference as MutatingWebhookConfigurationV1IdentityOutputReference,
 };

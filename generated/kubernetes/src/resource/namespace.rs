@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_namespace` resource.
@@ -18,78 +18,73 @@ use super::super::required;
 pub struct Namespace(rt::Node);
 rt::root!(Namespace, NamespaceConfig, R0 = required::metadata);
 
-impl rt::Element for Namespace {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_namespace";
+impl Element for Namespace {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_namespace";
 }
 
 impl rt::Identified for Namespace {
-    type Identity = NamespaceIdentity;
+	type Identity = NamespaceIdentity;
 }
 
 impl Namespace {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<NamespaceMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("timeouts").block::<NamespaceTimeoutsOutputReference>(),
-        rt::optional("wait_for_default_service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<NamespaceMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("timeouts").block::<NamespaceTimeoutsOutputReference>(),
+		optional("wait_for_default_service_account"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NamespaceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NamespaceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard namespace's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> NamespaceMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard namespace's metadata.
+	#[inline]
+	pub fn metadata(&self) -> NamespaceMetadataOutputReference { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NamespaceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NamespaceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Terraform will wait for the default service account to be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_default_service_account(&self) -> rt::Token<bool> { rt::get(self, "wait_for_default_service_account") }
+	/// Terraform will wait for the default service account to be created.
+	#[inline]
+	pub fn wait_for_default_service_account(&self) -> Token<bool> { get(self, "wait_for_default_service_account") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NamespaceConfig<(R0,)> {
-    /// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<NamespaceMetadata>) -> NamespaceConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<NamespaceMetadata>) -> NamespaceConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> NamespaceConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NamespaceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NamespaceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Terraform will wait for the default service account to be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_default_service_account(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_default_service_account", value) }
+	/// Terraform will wait for the default service account to be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_default_service_account(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_default_service_account", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cron_job_v1::{
-    CronJobV1Timeouts as NamespaceTimeouts,
-    CronJobV1TimeoutsOutputReference as NamespaceTimeoutsOutputReference,
+	CronJobV1Timeouts as NamespaceTimeouts,
+	CronJobV1TimeoutsOutputReference as NamespaceTimeoutsOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as NamespaceMetadata,
-    NamespaceV1MetadataOutputReference as NamespaceMetadataOutputReference,
-    NamespaceV1Identity as NamespaceIdentity,
-    NamespaceV1IdentityOutputReference as NamespaceIdentityOutputReference,
+	NamespaceV1Metadata as NamespaceMetadata,
+	NamespaceV1MetadataOutputReference as NamespaceMetadataOutputReference,
+	NamespaceV1Identity as NamespaceIdentity,
+	NamespaceV1IdentityOutputReference as NamespaceIdentityOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_namespace_v1` resource.
@@ -17,196 +17,182 @@ use super::super::required;
 pub struct NamespaceV1(rt::Node);
 rt::root!(NamespaceV1, NamespaceV1Config, R0 = required::metadata);
 
-impl rt::Element for NamespaceV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_namespace_v1";
+impl Element for NamespaceV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_namespace_v1";
 }
 
 impl rt::Identified for NamespaceV1 {
-    type Identity = NamespaceV1Identity;
+	type Identity = NamespaceV1Identity;
 }
 
 impl NamespaceV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<NamespaceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("timeouts").block::<NamespaceV1TimeoutsOutputReference>(),
-        rt::optional("wait_for_default_service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<NamespaceV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("timeouts").block::<NamespaceV1TimeoutsOutputReference>(),
+		optional("wait_for_default_service_account"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NamespaceV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NamespaceV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard namespace's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> NamespaceV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard namespace's metadata.
+	#[inline]
+	pub fn metadata(&self) -> NamespaceV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NamespaceV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NamespaceV1TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Terraform will wait for the default service account to be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_default_service_account(&self) -> rt::Token<bool> { rt::get(self, "wait_for_default_service_account") }
+	/// Terraform will wait for the default service account to be created.
+	#[inline]
+	pub fn wait_for_default_service_account(&self) -> Token<bool> { get(self, "wait_for_default_service_account") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NamespaceV1Config<(R0,)> {
-    /// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<NamespaceV1Metadata>) -> NamespaceV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard namespace's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<NamespaceV1Metadata>) -> NamespaceV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> NamespaceV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NamespaceV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NamespaceV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Terraform will wait for the default service account to be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_default_service_account(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_default_service_account", value) }
+	/// Terraform will wait for the default service account to be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_default_service_account(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_default_service_account", value) }
 }
 
 rt::shape!(NamespaceV1MetadataOutputReference, NamespaceV1Metadata);
 
 impl<S> NamespaceV1Metadata<S> {
-    /// An unstructured key value map stored with the namespace that may be used to store arbitrary metadata. More
-    /// info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/>
-    ///
-    /// Optional. The description is that of `kubernetes_namespace_v1.metadata`.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// An unstructured key value map stored with the namespace that may be used to store arbitrary metadata. More
+	/// info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/>
+	///
+	/// Optional. The description is that of `kubernetes_namespace_v1.metadata`.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Prefix, used by the server, to generate a unique name ONLY IF the `name` field has not been provided. This
-    /// value will also be combined with a unique suffix. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#idempotency>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generate_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "generate_name", value) }
+	/// Prefix, used by the server, to generate a unique name ONLY IF the `name` field has not been provided. This
+	/// value will also be combined with a unique suffix. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#idempotency>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generate_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "generate_name", value) }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) the namespace.
-    /// May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
-    ///
-    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
-    ///
-    /// Optional. The description is that of `kubernetes_namespace_v1.metadata`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) the namespace.
+	/// May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
+	///
+	/// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+	///
+	/// Optional. The description is that of `kubernetes_namespace_v1.metadata`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Name of the namespace, must be unique. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Optional, computed. The description is that of `kubernetes_namespace_v1.metadata`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the namespace, must be unique. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Optional, computed. The description is that of `kubernetes_namespace_v1.metadata`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl NamespaceV1MetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("generate_name"),
-        rt::computed("generation"),
-        rt::optional("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
-        rt::optional("name"),
-        rt::computed("resource_version"),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("generate_name"),
+		computed("generation"),
+		optional("labels").map().rules(&[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63)]),
+		optional("name"),
+		computed("resource_version"),
+		computed("uid"),
+	];
 
-    /// An unstructured key value map stored with the namespace that may be used to store arbitrary metadata.
-    ///
-    /// Optional. The description is that of `kubernetes_namespace_v1.metadata`.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// An unstructured key value map stored with the namespace that may be used to store arbitrary metadata.
+	///
+	/// The description is that of `kubernetes_namespace_v1.metadata`.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Prefix, used by the server, to generate a unique name ONLY IF the `name` field has not been provided.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generate_name(&self) -> rt::Token<String> { rt::get(self, "generate_name") }
+	/// Prefix, used by the server, to generate a unique name ONLY IF the `name` field has not been provided.
+	#[inline]
+	pub fn generate_name(&self) -> Token<String> { get(self, "generate_name") }
 
-    /// A sequence number representing a specific generation of the desired state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// A sequence number representing a specific generation of the desired state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) the namespace.
-    ///
-    /// Optional. The description is that of `kubernetes_namespace_v1.metadata`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) the namespace.
+	///
+	/// The description is that of `kubernetes_namespace_v1.metadata`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Name of the namespace, must be unique.
-    ///
-    /// Optional, computed. The description is that of `kubernetes_namespace_v1.metadata`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the namespace, must be unique.
+	///
+	/// The description is that of `kubernetes_namespace_v1.metadata`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// An opaque value that represents the internal version of this namespace that can be used by clients to
-    /// determine when namespace has changed. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency>
-    ///
-    /// Computed. The description is that of `kubernetes_namespace_v1.metadata`.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resource_version") }
+	/// An opaque value that represents the internal version of this namespace that can be used by clients to
+	/// determine when namespace has changed. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency>
+	///
+	/// Computed. The description is that of `kubernetes_namespace_v1.metadata`.
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resource_version") }
 
-    /// The unique in time and space value for this namespace. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#uids>
-    ///
-    /// Computed. The description is that of `kubernetes_namespace_v1.metadata`.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique in time and space value for this namespace. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#uids>
+	///
+	/// Computed. The description is that of `kubernetes_namespace_v1.metadata`.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(NamespaceV1IdentityOutputReference, NamespaceV1Identity, R0 = required::api_version, R1 = required::kind, R2 = required::name);
 
 impl<R0, R1, R2> NamespaceV1Identity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> NamespaceV1Identity<(rt::Given, R1, R2)> { rt::set(self, "api_version", value) }
+	/// Required.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> NamespaceV1Identity<(rt::Given, R1, R2)> { set(self, "api_version", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> NamespaceV1Identity<(R0, rt::Given, R2)> { rt::set(self, "kind", value) }
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> NamespaceV1Identity<(R0, rt::Given, R2)> { set(self, "kind", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NamespaceV1Identity<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NamespaceV1Identity<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl NamespaceV1IdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_version"),
-        rt::required("kind"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("api_version"), required("kind"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cron_job_v1::{
-    CronJobV1Timeouts as NamespaceV1Timeouts,
-    CronJobV1TimeoutsOutputReference as NamespaceV1TimeoutsOutputReference,
+	CronJobV1Timeouts as NamespaceV1Timeouts,
+	CronJobV1TimeoutsOutputReference as NamespaceV1TimeoutsOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_network_policy` resource.
@@ -19,116 +19,111 @@ use super::super::required;
 pub struct NetworkPolicy(rt::Node);
 rt::root!(NetworkPolicy, NetworkPolicyConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for NetworkPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_network_policy";
+impl Element for NetworkPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_network_policy";
 }
 
 impl rt::Identified for NetworkPolicy {
-    type Identity = NetworkPolicyIdentity;
+	type Identity = NetworkPolicyIdentity;
 }
 
 impl NetworkPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<NetworkPolicyMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<NetworkPolicySpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<NetworkPolicyMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<NetworkPolicySpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard network policy's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> NetworkPolicyMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard network policy's metadata.
+	#[inline]
+	pub fn metadata(&self) -> NetworkPolicyMetadataOutputReference { get(self, "metadata") }
 
-    /// spec represents the specification of the desired behavior for this NetworkPolicy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> NetworkPolicySpecOutputReference { rt::get(self, "spec") }
+	/// spec represents the specification of the desired behavior for this NetworkPolicy.
+	#[inline]
+	pub fn spec(&self) -> NetworkPolicySpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkPolicyConfig<(R0, R1)> {
-    /// Standard network policy's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<NetworkPolicyMetadata>) -> NetworkPolicyConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard network policy's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<NetworkPolicyMetadata>) -> NetworkPolicyConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// spec represents the specification of the desired behavior for this NetworkPolicy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<NetworkPolicySpec>) -> NetworkPolicyConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// spec represents the specification of the desired behavior for this NetworkPolicy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<NetworkPolicySpec>) -> NetworkPolicyConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkPolicySpecEgressList = rt::List<NetworkPolicySpecEgressOutputReference>;
-pub type NetworkPolicySpecIngressList = rt::List<NetworkPolicySpecIngressOutputReference>;
-pub type NetworkPolicySpecEgressPortsList = rt::List<NetworkPolicySpecEgressPortsOutputReference>;
-pub type NetworkPolicySpecEgressToList = rt::List<NetworkPolicySpecEgressToOutputReference>;
-pub type NetworkPolicySpecIngressFromList = rt::List<NetworkPolicySpecIngressFromOutputReference>;
-pub type NetworkPolicySpecIngressPortsList = rt::List<NetworkPolicySpecIngressPortsOutputReference>;
-pub type NetworkPolicySpecPodSelectorMatchExpressionsList = rt::List<NetworkPolicySpecPodSelectorMatchExpressionsOutputReference>;
-pub type NetworkPolicySpecEgressToNamespaceSelectorMatchExpressionsList = rt::List<NetworkPolicySpecEgressToNamespaceSelectorMatchExpressionsOutputReference>;
-pub type NetworkPolicySpecEgressToPodSelectorMatchExpressionsList = rt::List<NetworkPolicySpecEgressToPodSelectorMatchExpressionsOutputReference>;
-pub type NetworkPolicySpecIngressFromNamespaceSelectorMatchExpressionsList = rt::List<NetworkPolicySpecIngressFromNamespaceSelectorMatchExpressionsOutputReference>;
-pub type NetworkPolicySpecIngressFromPodSelectorMatchExpressionsList = rt::List<NetworkPolicySpecIngressFromPodSelectorMatchExpressionsOutputReference>;
+pub type NetworkPolicySpecEgressList = List<NetworkPolicySpecEgressOutputReference>;
+pub type NetworkPolicySpecIngressList = List<NetworkPolicySpecIngressOutputReference>;
+pub type NetworkPolicySpecEgressPortsList = List<NetworkPolicySpecEgressPortsOutputReference>;
+pub type NetworkPolicySpecEgressToList = List<NetworkPolicySpecEgressToOutputReference>;
+pub type NetworkPolicySpecIngressFromList = List<NetworkPolicySpecIngressFromOutputReference>;
+pub type NetworkPolicySpecIngressPortsList = List<NetworkPolicySpecIngressPortsOutputReference>;
+pub type NetworkPolicySpecPodSelectorMatchExpressionsList = List<NetworkPolicySpecPodSelectorMatchExpressionsOutputReference>;
+pub type NetworkPolicySpecEgressToNamespaceSelectorMatchExpressionsList = List<NetworkPolicySpecEgressToNamespaceSelectorMatchExpressionsOutputReference>;
+pub type NetworkPolicySpecEgressToPodSelectorMatchExpressionsList = List<NetworkPolicySpecEgressToPodSelectorMatchExpressionsOutputReference>;
+pub type NetworkPolicySpecIngressFromNamespaceSelectorMatchExpressionsList = List<NetworkPolicySpecIngressFromNamespaceSelectorMatchExpressionsOutputReference>;
+pub type NetworkPolicySpecIngressFromPodSelectorMatchExpressionsList = List<NetworkPolicySpecIngressFromPodSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as NetworkPolicyMetadata,
-    JobV1MetadataOutputReference as NetworkPolicyMetadataOutputReference,
-    JobV1SpecSelector as NetworkPolicySpecPodSelector,
-    JobV1SpecSelectorOutputReference as NetworkPolicySpecPodSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as NetworkPolicySpecPodSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicySpecPodSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as NetworkPolicySpecEgressToNamespaceSelector,
-    JobV1SpecSelectorOutputReference as NetworkPolicySpecEgressToNamespaceSelectorOutputReference,
-    JobV1SpecSelector as NetworkPolicySpecEgressToPodSelector,
-    JobV1SpecSelectorOutputReference as NetworkPolicySpecEgressToPodSelectorOutputReference,
-    JobV1SpecSelector as NetworkPolicySpecIngressFromNamespaceSelector,
-    JobV1SpecSelectorOutputReference as NetworkPolicySpecIngressFromNamespaceSelectorOutputReference,
-    JobV1SpecSelector as NetworkPolicySpecIngressFromPodSelector,
-    JobV1SpecSelectorOutputReference as NetworkPolicySpecIngressFromPodSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as NetworkPolicySpecEgressToNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicySpecEgressToNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as NetworkPolicySpecEgressToPodSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicySpecEgressToPodSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as NetworkPolicySpecIngressFromNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicySpecIngressFromNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as NetworkPolicySpecIngressFromPodSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicySpecIngressFromPodSelectorMatchExpressionsOutputReference,
-    JobV1Identity as NetworkPolicyIdentity,
-    JobV1IdentityOutputReference as NetworkPolicyIdentityOutputReference,
+	JobV1Metadata as NetworkPolicyMetadata,
+	JobV1MetadataOutputReference as NetworkPolicyMetadataOutputReference,
+	JobV1SpecSelector as NetworkPolicySpecPodSelector,
+	JobV1SpecSelectorOutputReference as NetworkPolicySpecPodSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as NetworkPolicySpecPodSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicySpecPodSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as NetworkPolicySpecEgressToNamespaceSelector,
+	JobV1SpecSelectorOutputReference as NetworkPolicySpecEgressToNamespaceSelectorOutputReference,
+	JobV1SpecSelector as NetworkPolicySpecEgressToPodSelector,
+	JobV1SpecSelectorOutputReference as NetworkPolicySpecEgressToPodSelectorOutputReference,
+	JobV1SpecSelector as NetworkPolicySpecIngressFromNamespaceSelector,
+	JobV1SpecSelectorOutputReference as NetworkPolicySpecIngressFromNamespaceSelectorOutputReference,
+	JobV1SpecSelector as NetworkPolicySpecIngressFromPodSelector,
+	JobV1SpecSelectorOutputReference as NetworkPolicySpecIngressFromPodSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as NetworkPolicySpecEgressToNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicySpecEgressToNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as NetworkPolicySpecEgressToPodSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicySpecEgressToPodSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as NetworkPolicySpecIngressFromNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicySpecIngressFromNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as NetworkPolicySpecIngressFromPodSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicySpecIngressFromPodSelectorMatchExpressionsOutputReference,
+	JobV1Identity as NetworkPolicyIdentity,
+	JobV1IdentityOutputReference as NetworkPolicyIdentityOutputReference,
 };
 pub use super::network_policy_v1::{
-    NetworkPolicyV1Spec as NetworkPolicySpec,
-    NetworkPolicyV1SpecOutputReference as NetworkPolicySpecOutputReference,
-    NetworkPolicyV1SpecEgress as NetworkPolicySpecEgress,
-    NetworkPolicyV1SpecEgressOutputReference as NetworkPolicySpecEgressOutputReference,
-    NetworkPolicyV1SpecIngress as NetworkPolicySpecIngress,
-    NetworkPolicyV1SpecIngressOutputReference as NetworkPolicySpecIngressOutputReference,
-    NetworkPolicyV1SpecEgressPorts as NetworkPolicySpecEgressPorts,
-    NetworkPolicyV1SpecEgressPortsOutputReference as NetworkPolicySpecEgressPortsOutputReference,
-    NetworkPolicyV1SpecEgressTo as NetworkPolicySpecEgressTo,
-    NetworkPolicyV1SpecEgressToOutputReference as NetworkPolicySpecEgressToOutputReference,
-    NetworkPolicyV1SpecEgressTo as NetworkPolicySpecIngressFrom,
-    NetworkPolicyV1SpecEgressToOutputReference as NetworkPolicySpecIngressFromOutputReference,
-    NetworkPolicyV1SpecEgressPorts as NetworkPolicySpecIngressPorts,
-    NetworkPolicyV1SpecEgressPortsOutputReference as NetworkPolicySpecIngressPortsOutputReference,
-    NetworkPolicyV1SpecEgressToIpBlock as NetworkPolicySpecEgressToIpBlock,
-    NetworkPolicyV1SpecEgressToIpBlockOutputReference as NetworkPolicySpecEgressToIpBlockOutputReference,
-    NetworkPolicyV1SpecEgressToIpBlock as NetworkPolicySpecIngressFromIpBlock,
-    NetworkPolicyV1SpecEgressToIpBlockOutputReference as NetworkPolicySpecIngressFromIpBlockOutputReference,
+	NetworkPolicyV1Spec as NetworkPolicySpec,
+	NetworkPolicyV1SpecOutputReference as NetworkPolicySpecOutputReference,
+	NetworkPolicyV1SpecEgress as NetworkPolicySpecEgress,
+	NetworkPolicyV1SpecEgressOutputReference as NetworkPolicySpecEgressOutputReference,
+	NetworkPolicyV1SpecIngress as NetworkPolicySpecIngress,
+	NetworkPolicyV1SpecIngressOutputReference as NetworkPolicySpecIngressOutputReference,
+	NetworkPolicyV1SpecEgressPorts as NetworkPolicySpecEgressPorts,
+	NetworkPolicyV1SpecEgressPortsOutputReference as NetworkPolicySpecEgressPortsOutputReference,
+	NetworkPolicyV1SpecEgressTo as NetworkPolicySpecEgressTo,
+	NetworkPolicyV1SpecEgressToOutputReference as NetworkPolicySpecEgressToOutputReference,
+	NetworkPolicyV1SpecEgressTo as NetworkPolicySpecIngressFrom,
+	NetworkPolicyV1SpecEgressToOutputReference as NetworkPolicySpecIngressFromOutputReference,
+	NetworkPolicyV1SpecEgressPorts as NetworkPolicySpecIngressPorts,
+	NetworkPolicyV1SpecEgressPortsOutputReference as NetworkPolicySpecIngressPortsOutputReference,
+	NetworkPolicyV1SpecEgressToIpBlock as NetworkPolicySpecEgressToIpBlock,
+	NetworkPolicyV1SpecEgressToIpBlockOutputReference as NetworkPolicySpecEgressToIpBlockOutputReference,
+	NetworkPolicyV1SpecEgressToIpBlock as NetworkPolicySpecIngressFromIpBlock,
+	NetworkPolicyV1SpecEgressToIpBlockOutputReference as NetworkPolicySpecIngressFromIpBlockOutputReference,
 };

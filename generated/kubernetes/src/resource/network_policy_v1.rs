@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_network_policy_v1` resource.
@@ -18,438 +18,397 @@ use super::super::required;
 pub struct NetworkPolicyV1(rt::Node);
 rt::root!(NetworkPolicyV1, NetworkPolicyV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for NetworkPolicyV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_network_policy_v1";
+impl Element for NetworkPolicyV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_network_policy_v1";
 }
 
 impl rt::Identified for NetworkPolicyV1 {
-    type Identity = NetworkPolicyV1Identity;
+	type Identity = NetworkPolicyV1Identity;
 }
 
 impl NetworkPolicyV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<NetworkPolicyV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<NetworkPolicyV1SpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<NetworkPolicyV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<NetworkPolicyV1SpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkPolicyV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkPolicyV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard network policy's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> NetworkPolicyV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard network policy's metadata.
+	#[inline]
+	pub fn metadata(&self) -> NetworkPolicyV1MetadataOutputReference { get(self, "metadata") }
 
-    /// spec represents the specification of the desired behavior for this NetworkPolicy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> NetworkPolicyV1SpecOutputReference { rt::get(self, "spec") }
+	/// spec represents the specification of the desired behavior for this NetworkPolicy.
+	#[inline]
+	pub fn spec(&self) -> NetworkPolicyV1SpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkPolicyV1Config<(R0, R1)> {
-    /// Standard network policy's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<NetworkPolicyV1Metadata>) -> NetworkPolicyV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard network policy's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<NetworkPolicyV1Metadata>) -> NetworkPolicyV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// spec represents the specification of the desired behavior for this NetworkPolicy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<NetworkPolicyV1Spec>) -> NetworkPolicyV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// spec represents the specification of the desired behavior for this NetworkPolicy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<NetworkPolicyV1Spec>) -> NetworkPolicyV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 rt::shape!(NetworkPolicyV1SpecOutputReference, NetworkPolicyV1Spec, R0 = required::pod_selector, R1 = required::policy_types);
 
 impl<R0, R1> NetworkPolicyV1Spec<(R0, R1)> {
-    /// podSelector selects the pods to which this NetworkPolicy object applies. The array of ingress rules is
-    /// applied to any pods selected by this field. Multiple network policies can select the same set of pods. In
-    /// this case, the ingress rules for each are combined additively. This field is NOT optional and follows
-    /// standard label selector semantics. An empty podSelector matches all pods in this namespace.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pod_selector(self, build: impl rt::Build<NetworkPolicyV1SpecPodSelector>) -> NetworkPolicyV1Spec<(rt::Given, R1)> { rt::nest(self, "pod_selector", build) }
+	/// podSelector selects the pods to which this NetworkPolicy object applies. The array of ingress rules is
+	/// applied to any pods selected by this field. Multiple network policies can select the same set of pods. In
+	/// this case, the ingress rules for each are combined additively. This field is NOT optional and follows
+	/// standard label selector semantics. An empty podSelector matches all pods in this namespace.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pod_selector(self, build: impl Build<NetworkPolicyV1SpecPodSelector>) -> NetworkPolicyV1Spec<(rt::Given, R1)> { nest(self, "pod_selector", build) }
 
-    /// policyTypes is a list of rule types that the NetworkPolicy relates to. Valid options are \["Ingress"\], \["Egress"\],
-    /// or \["Ingress", "Egress"\]. If this field is not specified, it will default based on the existence of
-    /// ingress or egress rules; policies that contain an egress section are assumed to affect egress, and all
-    /// policies (whether or not they contain an ingress section) are assumed to affect ingress. If you want to
-    /// write an egress-only policy, you must explicitly specify policyTypes \[ "Egress" \]. Likewise, if you want
-    /// to write a policy that specifies that no egress is allowed, you must specify a policyTypes value that
-    /// include "Egress" (since such a policy would not include an egress section and would otherwise default to
-    /// just \[ "Ingress" \]). This field is beta-level in 1.8
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkPolicyV1Spec<(R0, rt::Given)> { rt::set(self, "policy_types", value) }
+	/// policyTypes is a list of rule types that the NetworkPolicy relates to. Valid options are \["Ingress"\], \["Egress"\],
+	/// or \["Ingress", "Egress"\]. If this field is not specified, it will default based on the existence of
+	/// ingress or egress rules; policies that contain an egress section are assumed to affect egress, and all
+	/// policies (whether or not they contain an ingress section) are assumed to affect ingress. If you want to
+	/// write an egress-only policy, you must explicitly specify policyTypes \[ "Egress" \]. Likewise, if you want
+	/// to write a policy that specifies that no egress is allowed, you must specify a policyTypes value that
+	/// include "Egress" (since such a policy would not include an egress section and would otherwise default to
+	/// just \[ "Ingress" \]). This field is beta-level in 1.8
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_types(self, value: impl Arg<List<Token<String>>>) -> NetworkPolicyV1Spec<(R0, rt::Given)> { set(self, "policy_types", value) }
 }
 
 impl<S> NetworkPolicyV1Spec<S> {
-    /// egress is a list of egress rules to be applied to the selected pods. Outgoing traffic is allowed if there
-    /// are no NetworkPolicies selecting the pod (and cluster policy otherwise allows the traffic), OR if the
-    /// traffic matches at least one egress rule across all of the NetworkPolicy objects whose podSelector matches
-    /// the pod. If this field is empty then this NetworkPolicy limits all outgoing traffic (and serves solely to
-    /// ensure that the pods it selects are isolated by default). This field is beta-level in 1.8
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn egress(self, build: impl rt::Build<NetworkPolicyV1SpecEgress>) -> Self { rt::nest(self, "egress", build) }
+	/// egress is a list of egress rules to be applied to the selected pods. Outgoing traffic is allowed if there
+	/// are no NetworkPolicies selecting the pod (and cluster policy otherwise allows the traffic), OR if the
+	/// traffic matches at least one egress rule across all of the NetworkPolicy objects whose podSelector matches
+	/// the pod. If this field is empty then this NetworkPolicy limits all outgoing traffic (and serves solely to
+	/// ensure that the pods it selects are isolated by default). This field is beta-level in 1.8
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn egress(self, build: impl Build<NetworkPolicyV1SpecEgress>) -> Self { nest(self, "egress", build) }
 
-    /// Adds one `egress` for each of `items`.
-    #[track_caller]
-    pub fn egress_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecEgress, I>) -> Self { rt::nest_each(self, "egress", items, build) }
+	/// Adds one `egress` for each of `items`.
+	#[track_caller]
+	pub fn egress_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecEgress, I>) -> Self { nest_each(self, "egress", items, build) }
 
-    /// ingress is a list of ingress rules to be applied to the selected pods. Traffic is allowed to a pod if there
-    /// are no NetworkPolicies selecting the pod (and cluster policy otherwise allows the traffic), OR if the
-    /// traffic source is the pod's local node, OR if the traffic matches at least one ingress rule across all of
-    /// the NetworkPolicy objects whose podSelector matches the pod. If this field is empty then this NetworkPolicy
-    /// does not allow any traffic (and serves solely to ensure that the pods it selects are isolated by default)
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ingress(self, build: impl rt::Build<NetworkPolicyV1SpecIngress>) -> Self { rt::nest(self, "ingress", build) }
+	/// ingress is a list of ingress rules to be applied to the selected pods. Traffic is allowed to a pod if there
+	/// are no NetworkPolicies selecting the pod (and cluster policy otherwise allows the traffic), OR if the
+	/// traffic source is the pod's local node, OR if the traffic matches at least one ingress rule across all of
+	/// the NetworkPolicy objects whose podSelector matches the pod. If this field is empty then this NetworkPolicy
+	/// does not allow any traffic (and serves solely to ensure that the pods it selects are isolated by default)
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ingress(self, build: impl Build<NetworkPolicyV1SpecIngress>) -> Self { nest(self, "ingress", build) }
 
-    /// Adds one `ingress` for each of `items`.
-    #[track_caller]
-    pub fn ingress_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecIngress, I>) -> Self { rt::nest_each(self, "ingress", items, build) }
+	/// Adds one `ingress` for each of `items`.
+	#[track_caller]
+	pub fn ingress_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecIngress, I>) -> Self { nest_each(self, "ingress", items, build) }
 }
 
 impl NetworkPolicyV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("egress").list().block::<NetworkPolicyV1SpecEgressOutputReference>(),
-        rt::optional("ingress").list().block::<NetworkPolicyV1SpecIngressOutputReference>(),
-        rt::required("pod_selector").list().block::<NetworkPolicyV1SpecPodSelectorOutputReference>().items(1, 1),
-        rt::required("policy_types").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("egress").list().block::<NetworkPolicyV1SpecEgressOutputReference>(),
+		optional("ingress").list().block::<NetworkPolicyV1SpecIngressOutputReference>(),
+		required("pod_selector").list().block::<NetworkPolicyV1SpecPodSelectorOutputReference>().items(1, 1),
+		required("policy_types").list(),
+	];
 
-    /// egress is a list of egress rules to be applied to the selected pods.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn egress(&self) -> rt::List<NetworkPolicyV1SpecEgressOutputReference> { rt::get(self, "egress") }
+	/// egress is a list of egress rules to be applied to the selected pods.
+	#[inline]
+	pub fn egress(&self) -> List<NetworkPolicyV1SpecEgressOutputReference> { get(self, "egress") }
 
-    /// ingress is a list of ingress rules to be applied to the selected pods.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ingress(&self) -> rt::List<NetworkPolicyV1SpecIngressOutputReference> { rt::get(self, "ingress") }
+	/// ingress is a list of ingress rules to be applied to the selected pods.
+	#[inline]
+	pub fn ingress(&self) -> List<NetworkPolicyV1SpecIngressOutputReference> { get(self, "ingress") }
 
-    /// podSelector selects the pods to which this NetworkPolicy object applies.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pod_selector(&self) -> NetworkPolicyV1SpecPodSelectorOutputReference { rt::get(self, "pod_selector") }
+	/// podSelector selects the pods to which this NetworkPolicy object applies.
+	#[inline]
+	pub fn pod_selector(&self) -> NetworkPolicyV1SpecPodSelectorOutputReference { get(self, "pod_selector") }
 
-    /// policyTypes is a list of rule types that the NetworkPolicy relates to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "policy_types") }
+	/// policyTypes is a list of rule types that the NetworkPolicy relates to.
+	#[inline]
+	pub fn policy_types(&self) -> List<Token<String>> { get(self, "policy_types") }
 }
 
 rt::shape!(NetworkPolicyV1SpecEgressOutputReference, NetworkPolicyV1SpecEgress);
 
 impl<S> NetworkPolicyV1SpecEgress<S> {
-    /// ports is a list of destination ports for outgoing traffic. Each item in this list is combined using a
-    /// logical OR. If this field is empty or missing, this rule matches all ports (traffic not restricted by port).
-    /// If this field is present and contains at least one item, then this rule allows traffic only if the traffic
-    /// matches at least one port in the list.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ports(self, build: impl rt::Build<NetworkPolicyV1SpecEgressPorts>) -> Self { rt::nest(self, "ports", build) }
+	/// ports is a list of destination ports for outgoing traffic. Each item in this list is combined using a
+	/// logical OR. If this field is empty or missing, this rule matches all ports (traffic not restricted by port).
+	/// If this field is present and contains at least one item, then this rule allows traffic only if the traffic
+	/// matches at least one port in the list.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ports(self, build: impl Build<NetworkPolicyV1SpecEgressPorts>) -> Self { nest(self, "ports", build) }
 
-    /// Adds one `ports` for each of `items`.
-    #[track_caller]
-    pub fn ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecEgressPorts, I>) -> Self { rt::nest_each(self, "ports", items, build) }
+	/// Adds one `ports` for each of `items`.
+	#[track_caller]
+	pub fn ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecEgressPorts, I>) -> Self { nest_each(self, "ports", items, build) }
 
-    /// to is a list of destinations for outgoing traffic of pods selected for this rule. Items in this list are
-    /// combined using a logical OR operation. If this field is empty or missing, this rule matches all destinations (traffic
-    /// not restricted by destination). If this field is present and contains at least one item, this rule allows
-    /// traffic only if the traffic matches at least one item in the to list.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn to(self, build: impl rt::Build<NetworkPolicyV1SpecEgressTo>) -> Self { rt::nest(self, "to", build) }
+	/// to is a list of destinations for outgoing traffic of pods selected for this rule. Items in this list are
+	/// combined using a logical OR operation. If this field is empty or missing, this rule matches all destinations (traffic
+	/// not restricted by destination). If this field is present and contains at least one item, this rule allows
+	/// traffic only if the traffic matches at least one item in the to list.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn to(self, build: impl Build<NetworkPolicyV1SpecEgressTo>) -> Self { nest(self, "to", build) }
 
-    /// Adds one `to` for each of `items`.
-    #[track_caller]
-    pub fn to_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecEgressTo, I>) -> Self { rt::nest_each(self, "to", items, build) }
+	/// Adds one `to` for each of `items`.
+	#[track_caller]
+	pub fn to_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecEgressTo, I>) -> Self { nest_each(self, "to", items, build) }
 }
 
 impl NetworkPolicyV1SpecEgressOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ports").list().block::<NetworkPolicyV1SpecEgressPortsOutputReference>(),
-        rt::optional("to").list().block::<NetworkPolicyV1SpecEgressToOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ports").list().block::<NetworkPolicyV1SpecEgressPortsOutputReference>(),
+		optional("to").list().block::<NetworkPolicyV1SpecEgressToOutputReference>(),
+	];
 
-    /// ports is a list of destination ports for outgoing traffic.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ports(&self) -> rt::List<NetworkPolicyV1SpecEgressPortsOutputReference> { rt::get(self, "ports") }
+	/// ports is a list of destination ports for outgoing traffic.
+	#[inline]
+	pub fn ports(&self) -> List<NetworkPolicyV1SpecEgressPortsOutputReference> { get(self, "ports") }
 
-    /// to is a list of destinations for outgoing traffic of pods selected for this rule.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn to(&self) -> rt::List<NetworkPolicyV1SpecEgressToOutputReference> { rt::get(self, "to") }
+	/// to is a list of destinations for outgoing traffic of pods selected for this rule.
+	#[inline]
+	pub fn to(&self) -> List<NetworkPolicyV1SpecEgressToOutputReference> { get(self, "to") }
 }
 
 rt::shape!(NetworkPolicyV1SpecIngressOutputReference, NetworkPolicyV1SpecIngress);
 
 impl<S> NetworkPolicyV1SpecIngress<S> {
-    /// from is a list of sources which should be able to access the pods selected for this rule. Items in this list
-    /// are combined using a logical OR operation. If this field is empty or missing, this rule matches all sources (traffic
-    /// not restricted by source). If this field is present and contains at least one item, this rule allows traffic
-    /// only if the traffic matches at least one item in the from list.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn from(self, build: impl rt::Build<NetworkPolicyV1SpecEgressTo>) -> Self { rt::nest(self, "from", build) }
+	/// from is a list of sources which should be able to access the pods selected for this rule. Items in this list
+	/// are combined using a logical OR operation. If this field is empty or missing, this rule matches all sources (traffic
+	/// not restricted by source). If this field is present and contains at least one item, this rule allows traffic
+	/// only if the traffic matches at least one item in the from list.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn from(self, build: impl Build<NetworkPolicyV1SpecEgressTo>) -> Self { nest(self, "from", build) }
 
-    /// Adds one `from` for each of `items`.
-    #[track_caller]
-    pub fn from_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecEgressTo, I>) -> Self { rt::nest_each(self, "from", items, build) }
+	/// Adds one `from` for each of `items`.
+	#[track_caller]
+	pub fn from_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecEgressTo, I>) -> Self { nest_each(self, "from", items, build) }
 
-    /// ports is a list of ports which should be made accessible on the pods selected for this rule. Each item in
-    /// this list is combined using a logical OR. If this field is empty or missing, this rule matches all ports (traffic
-    /// not restricted by port). If this field is present and contains at least one item, then this rule allows
-    /// traffic only if the traffic matches at least one port in the list.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ports(self, build: impl rt::Build<NetworkPolicyV1SpecEgressPorts>) -> Self { rt::nest(self, "ports", build) }
+	/// ports is a list of ports which should be made accessible on the pods selected for this rule. Each item in
+	/// this list is combined using a logical OR. If this field is empty or missing, this rule matches all ports (traffic
+	/// not restricted by port). If this field is present and contains at least one item, then this rule allows
+	/// traffic only if the traffic matches at least one port in the list.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ports(self, build: impl Build<NetworkPolicyV1SpecEgressPorts>) -> Self { nest(self, "ports", build) }
 
-    /// Adds one `ports` for each of `items`.
-    #[track_caller]
-    pub fn ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecEgressPorts, I>) -> Self { rt::nest_each(self, "ports", items, build) }
+	/// Adds one `ports` for each of `items`.
+	#[track_caller]
+	pub fn ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkPolicyV1SpecEgressPorts, I>) -> Self { nest_each(self, "ports", items, build) }
 }
 
 impl NetworkPolicyV1SpecIngressOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("from").list().block::<NetworkPolicyV1SpecEgressToOutputReference>(),
-        rt::optional("ports").list().block::<NetworkPolicyV1SpecEgressPortsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("from").list().block::<NetworkPolicyV1SpecEgressToOutputReference>(),
+		optional("ports").list().block::<NetworkPolicyV1SpecEgressPortsOutputReference>(),
+	];
 
-    /// from is a list of sources which should be able to access the pods selected for this rule.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn from(&self) -> rt::List<NetworkPolicyV1SpecEgressToOutputReference> { rt::get(self, "from") }
+	/// from is a list of sources which should be able to access the pods selected for this rule.
+	#[inline]
+	pub fn from(&self) -> List<NetworkPolicyV1SpecEgressToOutputReference> { get(self, "from") }
 
-    /// ports is a list of ports which should be made accessible on the pods selected for this rule.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ports(&self) -> rt::List<NetworkPolicyV1SpecEgressPortsOutputReference> { rt::get(self, "ports") }
+	/// ports is a list of ports which should be made accessible on the pods selected for this rule.
+	#[inline]
+	pub fn ports(&self) -> List<NetworkPolicyV1SpecEgressPortsOutputReference> { get(self, "ports") }
 }
 
 rt::shape!(NetworkPolicyV1SpecEgressPortsOutputReference, NetworkPolicyV1SpecEgressPorts);
 
 impl<S> NetworkPolicyV1SpecEgressPorts<S> {
-    /// endPort indicates that the range of ports from port to endPort if set, inclusive, should be allowed by the
-    /// policy. This field cannot be defined if the port field is not defined or if the port field is defined as a
-    /// named (string) port. The endPort must be equal or greater than port.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "end_port", value) }
+	/// endPort indicates that the range of ports from port to endPort if set, inclusive, should be allowed by the
+	/// policy. This field cannot be defined if the port field is not defined or if the port field is defined as a
+	/// named (string) port. The endPort must be equal or greater than port.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "end_port", value) }
 
-    /// port represents the port on the given protocol. This can either be a numerical or named port on a pod. If
-    /// this field is not provided, this matches all port names and numbers. If present, only traffic on the
-    /// specified protocol AND port will be matched.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// port represents the port on the given protocol. This can either be a numerical or named port on a pod. If
+	/// this field is not provided, this matches all port names and numbers. If present, only traffic on the
+	/// specified protocol AND port will be matched.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port", value) }
 
-    /// protocol represents the protocol (TCP, UDP, or SCTP) which traffic must match. If not specified, this field
-    /// defaults to TCP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// protocol represents the protocol (TCP, UDP, or SCTP) which traffic must match. If not specified, this field
+	/// defaults to TCP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 }
 
 impl NetworkPolicyV1SpecEgressPortsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_port"),
-        rt::optional("port"),
-        rt::optional("protocol"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("end_port"), optional("port"), optional("protocol")];
 
-    /// endPort indicates that the range of ports from port to endPort if set, inclusive, should be allowed by the
-    /// policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_port(&self) -> rt::Token<rt::Number> { rt::get(self, "end_port") }
+	/// endPort indicates that the range of ports from port to endPort if set, inclusive, should be allowed by the
+	/// policy.
+	#[inline]
+	pub fn end_port(&self) -> Token<Number> { get(self, "end_port") }
 
-    /// port represents the port on the given protocol.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	/// port represents the port on the given protocol.
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 
-    /// protocol represents the protocol (TCP, UDP, or SCTP) which traffic must match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// protocol represents the protocol (TCP, UDP, or SCTP) which traffic must match.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
 rt::shape!(NetworkPolicyV1SpecEgressToOutputReference, NetworkPolicyV1SpecEgressTo);
 
 impl<S> NetworkPolicyV1SpecEgressTo<S> {
-    /// ipBlock defines policy on a particular IPBlock. If this field is set then neither of the other fields can
-    /// be.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_block(self, build: impl rt::Build<NetworkPolicyV1SpecEgressToIpBlock>) -> Self { rt::nest(self, "ip_block", build) }
+	/// ipBlock defines policy on a particular IPBlock. If this field is set then neither of the other fields can
+	/// be.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_block(self, build: impl Build<NetworkPolicyV1SpecEgressToIpBlock>) -> Self { nest(self, "ip_block", build) }
 
-    /// namespaceSelector selects namespaces using cluster-scoped labels. This field follows standard label selector
-    /// semantics; if present but empty, it selects all namespaces.
-    ///
-    /// If podSelector is also set, then the NetworkPolicyPeer as a whole selects the pods matching podSelector in
-    /// the namespaces selected by namespaceSelector. Otherwise it selects all pods in the namespaces selected by
-    /// namespaceSelector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace_selector(self, build: impl rt::Build<NetworkPolicyV1SpecPodSelector>) -> Self { rt::nest(self, "namespace_selector", build) }
+	/// namespaceSelector selects namespaces using cluster-scoped labels. This field follows standard label selector
+	/// semantics; if present but empty, it selects all namespaces.
+	///
+	/// If podSelector is also set, then the NetworkPolicyPeer as a whole selects the pods matching podSelector in
+	/// the namespaces selected by namespaceSelector. Otherwise it selects all pods in the namespaces selected by
+	/// namespaceSelector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace_selector(self, build: impl Build<NetworkPolicyV1SpecPodSelector>) -> Self { nest(self, "namespace_selector", build) }
 
-    /// podSelector is a label selector which selects pods. This field follows standard label selector semantics; if
-    /// present but empty, it selects all pods.
-    ///
-    /// If namespaceSelector is also set, then the NetworkPolicyPeer as a whole selects the pods matching
-    /// podSelector in the Namespaces selected by NamespaceSelector. Otherwise it selects the pods matching
-    /// podSelector in the policy's own namespace.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_selector(self, build: impl rt::Build<NetworkPolicyV1SpecPodSelector>) -> Self { rt::nest(self, "pod_selector", build) }
+	/// podSelector is a label selector which selects pods. This field follows standard label selector semantics; if
+	/// present but empty, it selects all pods.
+	///
+	/// If namespaceSelector is also set, then the NetworkPolicyPeer as a whole selects the pods matching
+	/// podSelector in the Namespaces selected by NamespaceSelector. Otherwise it selects the pods matching
+	/// podSelector in the policy's own namespace.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_selector(self, build: impl Build<NetworkPolicyV1SpecPodSelector>) -> Self { nest(self, "pod_selector", build) }
 }
 
 impl NetworkPolicyV1SpecEgressToOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_block").list().block::<NetworkPolicyV1SpecEgressToIpBlockOutputReference>().items(0, 1),
-        rt::optional("namespace_selector").list().block::<NetworkPolicyV1SpecPodSelectorOutputReference>().items(0, 1),
-        rt::optional("pod_selector").list().block::<NetworkPolicyV1SpecPodSelectorOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ip_block").list().block::<NetworkPolicyV1SpecEgressToIpBlockOutputReference>().items(0, 1),
+		optional("namespace_selector").list().block::<NetworkPolicyV1SpecPodSelectorOutputReference>().items(0, 1),
+		optional("pod_selector").list().block::<NetworkPolicyV1SpecPodSelectorOutputReference>().items(0, 1),
+	];
 
-    /// ipBlock defines policy on a particular IPBlock.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_block(&self) -> NetworkPolicyV1SpecEgressToIpBlockOutputReference { rt::get(self, "ip_block") }
+	/// ipBlock defines policy on a particular IPBlock.
+	#[inline]
+	pub fn ip_block(&self) -> NetworkPolicyV1SpecEgressToIpBlockOutputReference { get(self, "ip_block") }
 
-    /// namespaceSelector selects namespaces using cluster-scoped labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace_selector(&self) -> NetworkPolicyV1SpecPodSelectorOutputReference { rt::get(self, "namespace_selector") }
+	/// namespaceSelector selects namespaces using cluster-scoped labels.
+	#[inline]
+	pub fn namespace_selector(&self) -> NetworkPolicyV1SpecPodSelectorOutputReference { get(self, "namespace_selector") }
 
-    /// podSelector is a label selector which selects pods.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_selector(&self) -> NetworkPolicyV1SpecPodSelectorOutputReference { rt::get(self, "pod_selector") }
+	/// podSelector is a label selector which selects pods.
+	#[inline]
+	pub fn pod_selector(&self) -> NetworkPolicyV1SpecPodSelectorOutputReference { get(self, "pod_selector") }
 }
 
 rt::shape!(NetworkPolicyV1SpecEgressToIpBlockOutputReference, NetworkPolicyV1SpecEgressToIpBlock);
 
 impl<S> NetworkPolicyV1SpecEgressToIpBlock<S> {
-    /// cidr is a string representing the IPBlock Valid examples are "192.168.1.0/24" or "2001:db8::/64"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cidr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cidr", value) }
+	/// cidr is a string representing the IPBlock Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cidr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cidr", value) }
 
-    /// except is a slice of CIDRs that should not be included within an IPBlock Valid examples are "192.168.1.0/24"
-    /// or "2001:db8::/64" Except values will be rejected if they are outside the cidr range
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn except(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "except", value) }
+	/// except is a slice of CIDRs that should not be included within an IPBlock Valid examples are "192.168.1.0/24"
+	/// or "2001:db8::/64" Except values will be rejected if they are outside the cidr range
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn except(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "except", value) }
 }
 
 impl NetworkPolicyV1SpecEgressToIpBlockOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cidr"), rt::optional("except").list()];
+	const TABLE: &[rt::Member] = &[optional("cidr"), optional("except").list()];
 
-    /// cidr is a string representing the IPBlock Valid examples are "192.168.1.0/24" or "2001:db8::/64"
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cidr(&self) -> rt::Token<String> { rt::get(self, "cidr") }
+	/// cidr is a string representing the IPBlock Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+	#[inline]
+	pub fn cidr(&self) -> Token<String> { get(self, "cidr") }
 
-    /// except is a slice of CIDRs that should not be included within an IPBlock Valid examples are "192.168.1.0/24"
-    /// or "2001:db8::/64" Except values will be rejected if they are outside the cidr range
-    ///
-    /// Optional.
-    #[inline]
-    pub fn except(&self) -> rt::List<rt::Token<String>> { rt::get(self, "except") }
+	/// except is a slice of CIDRs that should not be included within an IPBlock Valid examples are "192.168.1.0/24"
+	/// or "2001:db8::/64" Except values will be rejected if they are outside the cidr range
+	#[inline]
+	pub fn except(&self) -> List<Token<String>> { get(self, "except") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkPolicyV1SpecEgressList = rt::List<NetworkPolicyV1SpecEgressOutputReference>;
-pub type NetworkPolicyV1SpecIngressList = rt::List<NetworkPolicyV1SpecIngressOutputReference>;
-pub type NetworkPolicyV1SpecEgressPortsList = rt::List<NetworkPolicyV1SpecEgressPortsOutputReference>;
-pub type NetworkPolicyV1SpecEgressToList = rt::List<NetworkPolicyV1SpecEgressToOutputReference>;
-pub type NetworkPolicyV1SpecIngressFromList = rt::List<NetworkPolicyV1SpecIngressFromOutputReference>;
-pub type NetworkPolicyV1SpecIngressPortsList = rt::List<NetworkPolicyV1SpecIngressPortsOutputReference>;
-pub type NetworkPolicyV1SpecPodSelectorMatchExpressionsList = rt::List<NetworkPolicyV1SpecPodSelectorMatchExpressionsOutputReference>;
-pub type NetworkPolicyV1SpecEgressToNamespaceSelectorMatchExpressionsList = rt::List<NetworkPolicyV1SpecEgressToNamespaceSelectorMatchExpressionsOutputReference>;
-pub type NetworkPolicyV1SpecEgressToPodSelectorMatchExpressionsList = rt::List<NetworkPolicyV1SpecEgressToPodSelectorMatchExpressionsOutputReference>;
-pub type NetworkPolicyV1SpecIngressFromNamespaceSelectorMatchExpressionsList = rt::List<NetworkPolicyV1SpecIngressFromNamespaceSelectorMatchExpressionsOutputReference>;
-pub type NetworkPolicyV1SpecIngressFromPodSelectorMatchExpressionsList = rt::List<NetworkPolicyV1SpecIngressFromPodSelectorMatchExpressionsOutputReference>;
+pub type NetworkPolicyV1SpecEgressList = List<NetworkPolicyV1SpecEgressOutputReference>;
+pub type NetworkPolicyV1SpecIngressList = List<NetworkPolicyV1SpecIngressOutputReference>;
+pub type NetworkPolicyV1SpecEgressPortsList = List<NetworkPolicyV1SpecEgressPortsOutputReference>;
+pub type NetworkPolicyV1SpecEgressToList = List<NetworkPolicyV1SpecEgressToOutputReference>;
+pub type NetworkPolicyV1SpecIngressFromList = List<NetworkPolicyV1SpecEgressToOutputReference>;
+pub type NetworkPolicyV1SpecIngressPortsList = List<NetworkPolicyV1SpecEgressPortsOutputReference>;
+pub type NetworkPolicyV1SpecPodSelectorMatchExpressionsList = List<NetworkPolicyV1SpecPodSelectorMatchExpressionsOutputReference>;
+pub type NetworkPolicyV1SpecEgressToNamespaceSelectorMatchExpressionsList = List<NetworkPolicyV1SpecEgressToNamespaceSelectorMatchExpressionsOutputReference>;
+pub type NetworkPolicyV1SpecEgressToPodSelectorMatchExpressionsList = List<NetworkPolicyV1SpecEgressToPodSelectorMatchExpressionsOutputReference>;
+pub type NetworkPolicyV1SpecIngressFromNamespaceSelectorMatchExpressionsList = List<NetworkPolicyV1SpecIngressFromNamespaceSelectorMatchExpressionsOutputReference>;
+pub type NetworkPolicyV1SpecIngressFromPodSelectorMatchExpressionsList = List<NetworkPolicyV1SpecIngressFromPodSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as NetworkPolicyV1Metadata,
-    JobV1MetadataOutputReference as NetworkPolicyV1MetadataOutputReference,
-    JobV1SpecSelector as NetworkPolicyV1SpecPodSelector,
-    JobV1SpecSelectorOutputReference as NetworkPolicyV1SpecPodSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as NetworkPolicyV1SpecPodSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicyV1SpecPodSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as NetworkPolicyV1SpecEgressToNamespaceSelector,
-    JobV1SpecSelectorOutputReference as NetworkPolicyV1SpecEgressToNamespaceSelectorOutputReference,
-    JobV1SpecSelector as NetworkPolicyV1SpecEgressToPodSelector,
-    JobV1SpecSelectorOutputReference as NetworkPolicyV1SpecEgressToPodSelectorOutputReference,
-    JobV1SpecSelector as NetworkPolicyV1SpecIngressFromNamespaceSelector,
-    JobV1SpecSelectorOutputReference as NetworkPolicyV1SpecIngressFromNamespaceSelectorOutputReference,
-    JobV1SpecSelector as NetworkPolicyV1SpecIngressFromPodSelector,
-    JobV1SpecSelectorOutputReference as NetworkPolicyV1SpecIngressFromPodSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as NetworkPolicyV1SpecEgressToNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicyV1SpecEgressToNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as NetworkPolicyV1SpecEgressToPodSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicyV1SpecEgressToPodSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as NetworkPolicyV1SpecIngressFromNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicyV1SpecIngressFromNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as NetworkPolicyV1SpecIngressFromPodSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicyV1SpecIngressFromPodSelectorMatchExpressionsOutputReference,
-    JobV1Identity as NetworkPolicyV1Identity,
-    JobV1IdentityOutputReference as NetworkPolicyV1IdentityOutputReference,
+	JobV1Metadata as NetworkPolicyV1Metadata,
+	JobV1MetadataOutputReference as NetworkPolicyV1MetadataOutputReference,
+	JobV1SpecSelector as NetworkPolicyV1SpecPodSelector,
+	JobV1SpecSelectorOutputReference as NetworkPolicyV1SpecPodSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as NetworkPolicyV1SpecPodSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicyV1SpecPodSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as NetworkPolicyV1SpecEgressToNamespaceSelector,
+	JobV1SpecSelectorOutputReference as NetworkPolicyV1SpecEgressToNamespaceSelectorOutputReference,
+	JobV1SpecSelector as NetworkPolicyV1SpecEgressToPodSelector,
+	JobV1SpecSelectorOutputReference as NetworkPolicyV1SpecEgressToPodSelectorOutputReference,
+	JobV1SpecSelector as NetworkPolicyV1SpecIngressFromNamespaceSelector,
+	JobV1SpecSelectorOutputReference as NetworkPolicyV1SpecIngressFromNamespaceSelectorOutputReference,
+	JobV1SpecSelector as NetworkPolicyV1SpecIngressFromPodSelector,
+	JobV1SpecSelectorOutputReference as NetworkPolicyV1SpecIngressFromPodSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as NetworkPolicyV1SpecEgressToNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicyV1SpecEgressToNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as NetworkPolicyV1SpecEgressToPodSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicyV1SpecEgressToPodSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as NetworkPolicyV1SpecIngressFromNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicyV1SpecIngressFromNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as NetworkPolicyV1SpecIngressFromPodSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as NetworkPolicyV1SpecIngressFromPodSelectorMatchExpressionsOutputReference,
+	JobV1Identity as NetworkPolicyV1Identity,
+	JobV1IdentityOutputReference as NetworkPolicyV1IdentityOutputReference,
 };
 pub use self::{
-    NetworkPolicyV1SpecEgressTo as NetworkPolicyV1SpecIngressFrom,
-    NetworkPolicyV1SpecEgressToOutputReference as NetworkPolicyV1SpecIngressFromOutputReference,
-    NetworkPolicyV1SpecEgressPorts as NetworkPolicyV1SpecIngressPorts,
-    NetworkPolicyV1SpecEgressPortsOutputReference as NetworkPolicyV1SpecIngressPortsOutputReference,
-    NetworkPolicyV1SpecEgressToIpBlock as NetworkPolicyV1SpecIngressFromIpBlock,
-    NetworkPolicyV1SpecEgressToIpBlockOutputReference as NetworkPolicyV1SpecIngressFromIpBlockOutputReference,
+	NetworkPolicyV1SpecEgressTo as NetworkPolicyV1SpecIngressFrom,
+	NetworkPolicyV1SpecEgressToOutputReference as NetworkPolicyV1SpecIngressFromOutputReference,
+	NetworkPolicyV1SpecEgressPorts as NetworkPolicyV1SpecIngressPorts,
+	NetworkPolicyV1SpecEgressPortsOutputReference as NetworkPolicyV1SpecIngressPortsOutputReference,
+	NetworkPolicyV1SpecEgressToIpBlock as NetworkPolicyV1SpecIngressFromIpBlock,
+	NetworkPolicyV1SpecEgressToIpBlockOutputReference as NetworkPolicyV1SpecIngressFromIpBlockOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_node_taint` resource.
@@ -19,148 +19,131 @@ use super::super::required;
 pub struct NodeTaint(rt::Node);
 rt::root!(NodeTaint, NodeTaintConfig, R0 = required::metadata, R1 = required::taint);
 
-impl rt::Element for NodeTaint {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_node_taint";
+impl Element for NodeTaint {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_node_taint";
 }
 
 impl NodeTaint {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("field_manager").rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("force"),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<NodeTaintMetadataOutputReference>().items(1, 1),
-        rt::required("taint").list().block::<NodeTaintTaintOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("field_manager").rules(&[rt::Rule::Length(1, 0)]),
+		optional("force"),
+		computed("id"),
+		required("metadata").list().block::<NodeTaintMetadataOutputReference>().items(1, 1),
+		required("taint").list().block::<NodeTaintTaintOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NodeTaintConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NodeTaintConfig>) -> Self { declare(stack, id, build) }
 
-    /// Set the name of the field manager for the node taint
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_manager(&self) -> rt::Token<String> { rt::get(self, "field_manager") }
+	/// Set the name of the field manager for the node taint
+	#[inline]
+	pub fn field_manager(&self) -> Token<String> { get(self, "field_manager") }
 
-    /// Force overwriting annotations that were created or edited outside of Terraform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force(&self) -> rt::Token<bool> { rt::get(self, "force") }
+	/// Force overwriting annotations that were created or edited outside of Terraform.
+	#[inline]
+	pub fn force(&self) -> Token<bool> { get(self, "force") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> NodeTaintMetadataOutputReference { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> NodeTaintMetadataOutputReference { get(self, "metadata") }
 
-    /// Required, repeatable.
-    #[inline]
-    pub fn taint(&self) -> rt::List<NodeTaintTaintOutputReference> { rt::get(self, "taint") }
+	#[inline]
+	pub fn taint(&self) -> List<NodeTaintTaintOutputReference> { get(self, "taint") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NodeTaintConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<NodeTaintMetadata>) -> NodeTaintConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<NodeTaintMetadata>) -> NodeTaintConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn taint(self, build: impl rt::Build<NodeTaintTaint>) -> NodeTaintConfig<(R0, rt::Given)> { rt::nest(self, "taint", build) }
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn taint(self, build: impl Build<NodeTaintTaint>) -> NodeTaintConfig<(R0, rt::Given)> { nest(self, "taint", build) }
 
-    /// Adds one `taint` for each of `items`.
-    #[track_caller]
-    pub fn taint_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NodeTaintTaint, I>) -> NodeTaintConfig<(R0, rt::Given)> { rt::nest_each(self, "taint", items, build) }
+	/// Adds one `taint` for each of `items`.
+	#[track_caller]
+	pub fn taint_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NodeTaintTaint, I>) -> NodeTaintConfig<(R0, rt::Given)> { nest_each(self, "taint", items, build) }
 }
 
 impl<S> NodeTaintConfig<S> {
-    /// Set the name of the field manager for the node taint
-    ///
-    /// Takes no empty text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_manager(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_manager", value) }
+	/// Set the name of the field manager for the node taint
+	///
+	/// Takes no empty text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_manager(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_manager", value) }
 
-    /// Force overwriting annotations that were created or edited outside of Terraform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force", value) }
+	/// Force overwriting annotations that were created or edited outside of Terraform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force", value) }
 }
 
 rt::shape!(NodeTaintMetadataOutputReference, NodeTaintMetadata, R0 = required::name);
 
 impl<R0> NodeTaintMetadata<(R0,)> {
-    /// The name of the node
-    ///
-    /// Required. The description is that of `kubernetes_node_taint.metadata`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NodeTaintMetadata<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the node
+	///
+	/// Required. The description is that of `kubernetes_node_taint.metadata`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NodeTaintMetadata<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl NodeTaintMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// The name of the node
-    ///
-    /// Required. The description is that of `kubernetes_node_taint.metadata`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the node
+	///
+	/// The description is that of `kubernetes_node_taint.metadata`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(NodeTaintTaintOutputReference, NodeTaintTaint, R0 = required::effect, R1 = required::key, R2 = required::value);
 
 impl<R0, R1, R2> NodeTaintTaint<(R0, R1, R2)> {
-    /// The taint effect
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn effect(self, value: impl rt::Arg<rt::Token<String>>) -> NodeTaintTaint<(rt::Given, R1, R2)> { rt::set(self, "effect", value) }
+	/// The taint effect
+	///
+	/// Required.
+	#[track_caller]
+	pub fn effect(self, value: impl Arg<Token<String>>) -> NodeTaintTaint<(rt::Given, R1, R2)> { set(self, "effect", value) }
 
-    /// The taint key
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> NodeTaintTaint<(R0, rt::Given, R2)> { rt::set(self, "key", value) }
+	/// The taint key
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> NodeTaintTaint<(R0, rt::Given, R2)> { set(self, "key", value) }
 
-    /// The taint value
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> NodeTaintTaint<(R0, R1, rt::Given)> { rt::set(self, "value", value) }
+	/// The taint value
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> NodeTaintTaint<(R0, R1, rt::Given)> { set(self, "value", value) }
 }
 
 impl NodeTaintTaintOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("effect"),
-        rt::required("key"),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[required("effect"), required("key"), required("value")];
 
-    /// The taint effect
-    ///
-    /// Required.
-    #[inline]
-    pub fn effect(&self) -> rt::Token<String> { rt::get(self, "effect") }
+	/// The taint effect
+	#[inline]
+	pub fn effect(&self) -> Token<String> { get(self, "effect") }
 
-    /// The taint key
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The taint key
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The taint value
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The taint value
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NodeTaintTaintList = rt::List<NodeTaintTaintOutputReference>;
+pub type NodeTaintTaintList = List<NodeTaintTaintOutputReference>;

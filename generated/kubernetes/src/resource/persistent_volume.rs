@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_persistent_volume` resource.
@@ -19,158 +19,152 @@ use super::super::required;
 pub struct PersistentVolume(rt::Node);
 rt::root!(PersistentVolume, PersistentVolumeConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for PersistentVolume {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_persistent_volume";
+impl Element for PersistentVolume {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_persistent_volume";
 }
 
 impl PersistentVolume {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<PersistentVolumeMetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<PersistentVolumeSpecOutputReference>().items(1, 0),
-        rt::optional("timeouts").block::<PersistentVolumeTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<PersistentVolumeMetadataOutputReference>().items(1, 1),
+		required("spec").list().block::<PersistentVolumeSpecOutputReference>().items(1, 0),
+		optional("timeouts").block::<PersistentVolumeTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PersistentVolumeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PersistentVolumeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard persistent volume's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PersistentVolumeMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard persistent volume's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PersistentVolumeMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec of the persistent volume owned by the cluster
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn spec(&self) -> rt::List<PersistentVolumeSpecOutputReference> { rt::get(self, "spec") }
+	/// Spec of the persistent volume owned by the cluster
+	#[inline]
+	pub fn spec(&self) -> List<PersistentVolumeSpecOutputReference> { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PersistentVolumeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PersistentVolumeTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PersistentVolumeConfig<(R0, R1)> {
-    /// Standard persistent volume's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PersistentVolumeMetadata>) -> PersistentVolumeConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard persistent volume's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PersistentVolumeMetadata>) -> PersistentVolumeConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec of the persistent volume owned by the cluster
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PersistentVolumeSpec>) -> PersistentVolumeConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec of the persistent volume owned by the cluster
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PersistentVolumeSpec>) -> PersistentVolumeConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 
-    /// Adds one `spec` for each of `items`.
-    #[track_caller]
-    pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeSpec, I>) -> PersistentVolumeConfig<(R0, rt::Given)> { rt::nest_each(self, "spec", items, build) }
+	/// Adds one `spec` for each of `items`.
+	#[track_caller]
+	pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeSpec, I>) -> PersistentVolumeConfig<(R0, rt::Given)> { nest_each(self, "spec", items, build) }
 }
 
 impl<S> PersistentVolumeConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PersistentVolumeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PersistentVolumeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PersistentVolumeSpecList = rt::List<PersistentVolumeSpecOutputReference>;
-pub type PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermList = rt::List<PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermOutputReference>;
-pub type PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsList = rt::List<PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>;
-pub type PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchFieldsList = rt::List<PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference>;
+pub type PersistentVolumeSpecList = List<PersistentVolumeSpecOutputReference>;
+pub type PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermList = List<PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermOutputReference>;
+pub type PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsList = List<PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>;
+pub type PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchFieldsList = List<PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvMetadata as PersistentVolumeSpecClaimRef,
-    EnvMetadataOutputReference as PersistentVolumeSpecClaimRefOutputReference,
+	EnvMetadata as PersistentVolumeSpecClaimRef,
+	EnvMetadataOutputReference as PersistentVolumeSpecClaimRefOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1Metadata as PersistentVolumeMetadata,
-    PersistentVolumeV1MetadataOutputReference as PersistentVolumeMetadataOutputReference,
-    PersistentVolumeV1Spec as PersistentVolumeSpec,
-    PersistentVolumeV1SpecOutputReference as PersistentVolumeSpecOutputReference,
-    PersistentVolumeV1SpecAccessModes as PersistentVolumeSpecAccessModes,
-    PersistentVolumeV1SpecPersistentVolumeReclaimPolicy as PersistentVolumeSpecPersistentVolumeReclaimPolicy,
-    PersistentVolumeV1SpecVolumeMode as PersistentVolumeSpecVolumeMode,
-    PersistentVolumeV1SpecNodeAffinity as PersistentVolumeSpecNodeAffinity,
-    PersistentVolumeV1SpecNodeAffinityOutputReference as PersistentVolumeSpecNodeAffinityOutputReference,
-    PersistentVolumeV1SpecPersistentVolumeSource as PersistentVolumeSpecPersistentVolumeSource,
-    PersistentVolumeV1SpecPersistentVolumeSourceOutputReference as PersistentVolumeSpecPersistentVolumeSourceOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequired as PersistentVolumeSpecNodeAffinityRequired,
-    PersistentVolumeV1SpecNodeAffinityRequiredOutputReference as PersistentVolumeSpecNodeAffinityRequiredOutputReference,
-    PersistentVolumeV1SpecPersistentVolumeSourceCsi as PersistentVolumeSpecPersistentVolumeSourceCsi,
-    PersistentVolumeV1SpecPersistentVolumeSourceCsiOutputReference as PersistentVolumeSpecPersistentVolumeSourceCsiOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTerm as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTerm,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchExpressions,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1Metadata as PersistentVolumeMetadata,
+	PersistentVolumeV1MetadataOutputReference as PersistentVolumeMetadataOutputReference,
+	PersistentVolumeV1Spec as PersistentVolumeSpec,
+	PersistentVolumeV1SpecOutputReference as PersistentVolumeSpecOutputReference,
+	PersistentVolumeV1SpecAccessModes as PersistentVolumeSpecAccessModes,
+	PersistentVolumeV1SpecPersistentVolumeReclaimPolicy as PersistentVolumeSpecPersistentVolumeReclaimPolicy,
+	PersistentVolumeV1SpecVolumeMode as PersistentVolumeSpecVolumeMode,
+	PersistentVolumeV1SpecNodeAffinity as PersistentVolumeSpecNodeAffinity,
+	PersistentVolumeV1SpecNodeAffinityOutputReference as PersistentVolumeSpecNodeAffinityOutputReference,
+	PersistentVolumeV1SpecPersistentVolumeSource as PersistentVolumeSpecPersistentVolumeSource,
+	PersistentVolumeV1SpecPersistentVolumeSourceOutputReference as PersistentVolumeSpecPersistentVolumeSourceOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequired as PersistentVolumeSpecNodeAffinityRequired,
+	PersistentVolumeV1SpecNodeAffinityRequiredOutputReference as PersistentVolumeSpecNodeAffinityRequiredOutputReference,
+	PersistentVolumeV1SpecPersistentVolumeSourceCsi as PersistentVolumeSpecPersistentVolumeSourceCsi,
+	PersistentVolumeV1SpecPersistentVolumeSourceCsiOutputReference as PersistentVolumeSpecPersistentVolumeSourceCsiOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTerm as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTerm,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchExpressions,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PersistentVolumeSpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1SpecVolumeAwsElasticBlockStore as PersistentVolumeSpecPersistentVolumeSourceAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as PersistentVolumeSpecPersistentVolumeSourceAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as PersistentVolumeSpecPersistentVolumeSourceAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as PersistentVolumeSpecPersistentVolumeSourceAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as PersistentVolumeSpecPersistentVolumeSourceAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as PersistentVolumeSpecPersistentVolumeSourceAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as PersistentVolumeSpecPersistentVolumeSourceCephFs,
-    PodV1SpecVolumeCephFsOutputReference as PersistentVolumeSpecPersistentVolumeSourceCephFsOutputReference,
-    PodV1SpecVolumeCinder as PersistentVolumeSpecPersistentVolumeSourceCinder,
-    PodV1SpecVolumeCinderOutputReference as PersistentVolumeSpecPersistentVolumeSourceCinderOutputReference,
-    PodV1SpecVolumeFc as PersistentVolumeSpecPersistentVolumeSourceFc,
-    PodV1SpecVolumeFcOutputReference as PersistentVolumeSpecPersistentVolumeSourceFcOutputReference,
-    PodV1SpecVolumeFlexVolume as PersistentVolumeSpecPersistentVolumeSourceFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as PersistentVolumeSpecPersistentVolumeSourceFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as PersistentVolumeSpecPersistentVolumeSourceFlocker,
-    PodV1SpecVolumeFlockerOutputReference as PersistentVolumeSpecPersistentVolumeSourceFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as PersistentVolumeSpecPersistentVolumeSourceGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as PersistentVolumeSpecPersistentVolumeSourceGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGlusterfs as PersistentVolumeSpecPersistentVolumeSourceGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as PersistentVolumeSpecPersistentVolumeSourceGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as PersistentVolumeSpecPersistentVolumeSourceHostPath,
-    PodV1SpecVolumeHostPathOutputReference as PersistentVolumeSpecPersistentVolumeSourceHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as PersistentVolumeSpecPersistentVolumeSourceHostPathType,
-    PodV1SpecVolumeIscsi as PersistentVolumeSpecPersistentVolumeSourceIscsi,
-    PodV1SpecVolumeIscsiOutputReference as PersistentVolumeSpecPersistentVolumeSourceIscsiOutputReference,
-    PodV1SpecVolumeLocal as PersistentVolumeSpecPersistentVolumeSourceLocal,
-    PodV1SpecVolumeLocalOutputReference as PersistentVolumeSpecPersistentVolumeSourceLocalOutputReference,
-    PodV1SpecVolumeNfs as PersistentVolumeSpecPersistentVolumeSourceNfs,
-    PodV1SpecVolumeNfsOutputReference as PersistentVolumeSpecPersistentVolumeSourceNfsOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as PersistentVolumeSpecPersistentVolumeSourcePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as PersistentVolumeSpecPersistentVolumeSourcePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeQuobyte as PersistentVolumeSpecPersistentVolumeSourceQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as PersistentVolumeSpecPersistentVolumeSourceQuobyteOutputReference,
-    PodV1SpecVolumeRbd as PersistentVolumeSpecPersistentVolumeSourceRbd,
-    PodV1SpecVolumeRbdOutputReference as PersistentVolumeSpecPersistentVolumeSourceRbdOutputReference,
-    PodV1SpecVolumeVsphereVolume as PersistentVolumeSpecPersistentVolumeSourceVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as PersistentVolumeSpecPersistentVolumeSourceVsphereVolumeOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceCephFsSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceCsiControllerExpandSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceCsiControllerExpandSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceCsiControllerPublishSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceCsiControllerPublishSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceCsiNodePublishSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceCsiNodePublishSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceCsiNodeStageSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceCsiNodeStageSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceRbdSecretRefOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as PersistentVolumeSpecPersistentVolumeSourceAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as PersistentVolumeSpecPersistentVolumeSourceAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as PersistentVolumeSpecPersistentVolumeSourceAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as PersistentVolumeSpecPersistentVolumeSourceAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as PersistentVolumeSpecPersistentVolumeSourceAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as PersistentVolumeSpecPersistentVolumeSourceAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as PersistentVolumeSpecPersistentVolumeSourceCephFs,
+	PodV1SpecVolumeCephFsOutputReference as PersistentVolumeSpecPersistentVolumeSourceCephFsOutputReference,
+	PodV1SpecVolumeCinder as PersistentVolumeSpecPersistentVolumeSourceCinder,
+	PodV1SpecVolumeCinderOutputReference as PersistentVolumeSpecPersistentVolumeSourceCinderOutputReference,
+	PodV1SpecVolumeFc as PersistentVolumeSpecPersistentVolumeSourceFc,
+	PodV1SpecVolumeFcOutputReference as PersistentVolumeSpecPersistentVolumeSourceFcOutputReference,
+	PodV1SpecVolumeFlexVolume as PersistentVolumeSpecPersistentVolumeSourceFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as PersistentVolumeSpecPersistentVolumeSourceFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as PersistentVolumeSpecPersistentVolumeSourceFlocker,
+	PodV1SpecVolumeFlockerOutputReference as PersistentVolumeSpecPersistentVolumeSourceFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as PersistentVolumeSpecPersistentVolumeSourceGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as PersistentVolumeSpecPersistentVolumeSourceGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGlusterfs as PersistentVolumeSpecPersistentVolumeSourceGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as PersistentVolumeSpecPersistentVolumeSourceGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as PersistentVolumeSpecPersistentVolumeSourceHostPath,
+	PodV1SpecVolumeHostPathOutputReference as PersistentVolumeSpecPersistentVolumeSourceHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as PersistentVolumeSpecPersistentVolumeSourceHostPathType,
+	PodV1SpecVolumeIscsi as PersistentVolumeSpecPersistentVolumeSourceIscsi,
+	PodV1SpecVolumeIscsiOutputReference as PersistentVolumeSpecPersistentVolumeSourceIscsiOutputReference,
+	PodV1SpecVolumeLocal as PersistentVolumeSpecPersistentVolumeSourceLocal,
+	PodV1SpecVolumeLocalOutputReference as PersistentVolumeSpecPersistentVolumeSourceLocalOutputReference,
+	PodV1SpecVolumeNfs as PersistentVolumeSpecPersistentVolumeSourceNfs,
+	PodV1SpecVolumeNfsOutputReference as PersistentVolumeSpecPersistentVolumeSourceNfsOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as PersistentVolumeSpecPersistentVolumeSourcePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as PersistentVolumeSpecPersistentVolumeSourcePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeQuobyte as PersistentVolumeSpecPersistentVolumeSourceQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as PersistentVolumeSpecPersistentVolumeSourceQuobyteOutputReference,
+	PodV1SpecVolumeRbd as PersistentVolumeSpecPersistentVolumeSourceRbd,
+	PodV1SpecVolumeRbdOutputReference as PersistentVolumeSpecPersistentVolumeSourceRbdOutputReference,
+	PodV1SpecVolumeVsphereVolume as PersistentVolumeSpecPersistentVolumeSourceVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as PersistentVolumeSpecPersistentVolumeSourceVsphereVolumeOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceCephFsSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceCsiControllerExpandSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceCsiControllerExpandSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceCsiControllerPublishSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceCsiControllerPublishSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceCsiNodePublishSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceCsiNodePublishSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceCsiNodeStageSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceCsiNodeStageSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeSpecPersistentVolumeSourceRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeSpecPersistentVolumeSourceRbdSecretRefOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as PersistentVolumeTimeouts,
-    SecretV1TimeoutsOutputReference as PersistentVolumeTimeoutsOutputReference,
+	SecretV1Timeouts as PersistentVolumeTimeouts,
+	SecretV1TimeoutsOutputReference as PersistentVolumeTimeoutsOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_persistent_volume_claim` resource.
@@ -17,100 +17,92 @@ use super::super::required;
 pub struct PersistentVolumeClaim(rt::Node);
 rt::root!(PersistentVolumeClaim, PersistentVolumeClaimConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for PersistentVolumeClaim {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_persistent_volume_claim";
+impl Element for PersistentVolumeClaim {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_persistent_volume_claim";
 }
 
 impl PersistentVolumeClaim {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<PersistentVolumeClaimMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<PersistentVolumeClaimSpecOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<PersistentVolumeClaimTimeoutsOutputReference>(),
-        rt::optional("wait_until_bound"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<PersistentVolumeClaimMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<PersistentVolumeClaimSpecOutputReference>().items(1, 1),
+		optional("timeouts").block::<PersistentVolumeClaimTimeoutsOutputReference>(),
+		optional("wait_until_bound"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PersistentVolumeClaimConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PersistentVolumeClaimConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard persistent volume claim's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PersistentVolumeClaimMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard persistent volume claim's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PersistentVolumeClaimMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the desired characteristics of a volume requested by a pod author.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> PersistentVolumeClaimSpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the desired characteristics of a volume requested by a pod author.
+	#[inline]
+	pub fn spec(&self) -> PersistentVolumeClaimSpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PersistentVolumeClaimTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PersistentVolumeClaimTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Whether to wait for the claim to reach `Bound` state (to find volume in which to claim the space)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_until_bound(&self) -> rt::Token<bool> { rt::get(self, "wait_until_bound") }
+	/// Whether to wait for the claim to reach `Bound` state (to find volume in which to claim the space)
+	#[inline]
+	pub fn wait_until_bound(&self) -> Token<bool> { get(self, "wait_until_bound") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PersistentVolumeClaimConfig<(R0, R1)> {
-    /// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PersistentVolumeClaimMetadata>) -> PersistentVolumeClaimConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PersistentVolumeClaimMetadata>) -> PersistentVolumeClaimConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the desired characteristics of a volume requested by a pod author. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#persistentvolumeclaims>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PersistentVolumeClaimSpec>) -> PersistentVolumeClaimConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the desired characteristics of a volume requested by a pod author. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#persistentvolumeclaims>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PersistentVolumeClaimSpec>) -> PersistentVolumeClaimConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> PersistentVolumeClaimConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PersistentVolumeClaimTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PersistentVolumeClaimTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Whether to wait for the claim to reach `Bound` state (to find volume in which to claim the space)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_until_bound(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_until_bound", value) }
+	/// Whether to wait for the claim to reach `Bound` state (to find volume in which to claim the space)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_until_bound(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_until_bound", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PersistentVolumeClaimSpecSelectorMatchExpressionsList = rt::List<PersistentVolumeClaimSpecSelectorMatchExpressionsOutputReference>;
+pub type PersistentVolumeClaimSpecSelectorMatchExpressionsList = List<PersistentVolumeClaimSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as PersistentVolumeClaimMetadata,
-    JobV1MetadataOutputReference as PersistentVolumeClaimMetadataOutputReference,
-    JobV1SpecSelector as PersistentVolumeClaimSpecSelector,
-    JobV1SpecSelectorOutputReference as PersistentVolumeClaimSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PersistentVolumeClaimSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PersistentVolumeClaimSpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as PersistentVolumeClaimMetadata,
+	JobV1MetadataOutputReference as PersistentVolumeClaimMetadataOutputReference,
+	JobV1SpecSelector as PersistentVolumeClaimSpecSelector,
+	JobV1SpecSelectorOutputReference as PersistentVolumeClaimSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PersistentVolumeClaimSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PersistentVolumeClaimSpecSelectorMatchExpressionsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1Spec as PersistentVolumeClaimSpec,
-    PersistentVolumeClaimV1SpecOutputReference as PersistentVolumeClaimSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as PersistentVolumeClaimSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as PersistentVolumeClaimSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as PersistentVolumeClaimSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PersistentVolumeClaimSpecResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as PersistentVolumeClaimSpec,
+	PersistentVolumeClaimV1SpecOutputReference as PersistentVolumeClaimSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as PersistentVolumeClaimSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as PersistentVolumeClaimSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as PersistentVolumeClaimSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PersistentVolumeClaimSpecResourcesOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as PersistentVolumeClaimTimeouts,
-    SecretV1TimeoutsOutputReference as PersistentVolumeClaimTimeoutsOutputReference,
+	SecretV1Timeouts as PersistentVolumeClaimTimeouts,
+	SecretV1TimeoutsOutputReference as PersistentVolumeClaimTimeoutsOutputReference,
 };

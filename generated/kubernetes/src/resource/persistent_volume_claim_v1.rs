@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_persistent_volume_claim_v1` resource.
@@ -16,246 +16,225 @@ use super::super::required;
 pub struct PersistentVolumeClaimV1(rt::Node);
 rt::root!(PersistentVolumeClaimV1, PersistentVolumeClaimV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for PersistentVolumeClaimV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_persistent_volume_claim_v1";
+impl Element for PersistentVolumeClaimV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_persistent_volume_claim_v1";
 }
 
 impl PersistentVolumeClaimV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<PersistentVolumeClaimV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<PersistentVolumeClaimV1SpecOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<PersistentVolumeClaimV1TimeoutsOutputReference>(),
-        rt::optional("wait_until_bound"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<PersistentVolumeClaimV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<PersistentVolumeClaimV1SpecOutputReference>().items(1, 1),
+		optional("timeouts").block::<PersistentVolumeClaimV1TimeoutsOutputReference>(),
+		optional("wait_until_bound"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PersistentVolumeClaimV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PersistentVolumeClaimV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard persistent volume claim's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PersistentVolumeClaimV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard persistent volume claim's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PersistentVolumeClaimV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the desired characteristics of a volume requested by a pod author.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> PersistentVolumeClaimV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the desired characteristics of a volume requested by a pod author.
+	#[inline]
+	pub fn spec(&self) -> PersistentVolumeClaimV1SpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PersistentVolumeClaimV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PersistentVolumeClaimV1TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Whether to wait for the claim to reach `Bound` state (to find volume in which to claim the space)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_until_bound(&self) -> rt::Token<bool> { rt::get(self, "wait_until_bound") }
+	/// Whether to wait for the claim to reach `Bound` state (to find volume in which to claim the space)
+	#[inline]
+	pub fn wait_until_bound(&self) -> Token<bool> { get(self, "wait_until_bound") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PersistentVolumeClaimV1Config<(R0, R1)> {
-    /// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PersistentVolumeClaimV1Metadata>) -> PersistentVolumeClaimV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PersistentVolumeClaimV1Metadata>) -> PersistentVolumeClaimV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the desired characteristics of a volume requested by a pod author. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#persistentvolumeclaims>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PersistentVolumeClaimV1Spec>) -> PersistentVolumeClaimV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the desired characteristics of a volume requested by a pod author. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#persistentvolumeclaims>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PersistentVolumeClaimV1Spec>) -> PersistentVolumeClaimV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> PersistentVolumeClaimV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PersistentVolumeClaimV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PersistentVolumeClaimV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Whether to wait for the claim to reach `Bound` state (to find volume in which to claim the space)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_until_bound(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_until_bound", value) }
+	/// Whether to wait for the claim to reach `Bound` state (to find volume in which to claim the space)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_until_bound(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_until_bound", value) }
 }
 
 rt::shape!(PersistentVolumeClaimV1SpecOutputReference, PersistentVolumeClaimV1Spec, R0 = required::access_modes, R1 = required::resources);
 
 impl<R0, R1> PersistentVolumeClaimV1Spec<(R0, R1)> {
-    /// A set of the desired access modes the volume should have. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#access-modes>
-    ///
-    /// Takes a [`PersistentVolumeClaimV1SpecAccessModes`].
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn access_modes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PersistentVolumeClaimV1Spec<(rt::Given, R1)> { rt::set(self, "access_modes", value) }
+	/// A set of the desired access modes the volume should have. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#access-modes>
+	///
+	/// Takes a [`PersistentVolumeClaimV1SpecAccessModes`].
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn access_modes(self, value: impl Arg<List<Token<String>>>) -> PersistentVolumeClaimV1Spec<(rt::Given, R1)> { set(self, "access_modes", value) }
 
-    /// A list of the minimum resources the volume should have. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resources(self, build: impl rt::Build<PersistentVolumeClaimV1SpecResources>) -> PersistentVolumeClaimV1Spec<(R0, rt::Given)> { rt::nest(self, "resources", build) }
+	/// A list of the minimum resources the volume should have. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resources(self, build: impl Build<PersistentVolumeClaimV1SpecResources>) -> PersistentVolumeClaimV1Spec<(R0, rt::Given)> { nest(self, "resources", build) }
 }
 
 impl<S> PersistentVolumeClaimV1Spec<S> {
-    /// A label query over volumes to consider for binding.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selector(self, build: impl rt::Build<PersistentVolumeClaimV1SpecSelector>) -> Self { rt::nest(self, "selector", build) }
+	/// A label query over volumes to consider for binding.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selector(self, build: impl Build<PersistentVolumeClaimV1SpecSelector>) -> Self { nest(self, "selector", build) }
 
-    /// Name of the storage class requested by the claim
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_class_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_class_name", value) }
+	/// Name of the storage class requested by the claim
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_class_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_class_name", value) }
 
-    /// Defines what type of volume is required by the claim.
-    ///
-    /// Takes a [`PersistentVolumeClaimV1SpecVolumeMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn volume_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_mode", value) }
+	/// Defines what type of volume is required by the claim.
+	///
+	/// Takes a [`PersistentVolumeClaimV1SpecVolumeMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn volume_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "volume_mode", value) }
 
-    /// The binding reference to the PersistentVolume backing this claim.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn volume_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_name", value) }
+	/// The binding reference to the PersistentVolume backing this claim.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn volume_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "volume_name", value) }
 }
 
 impl PersistentVolumeClaimV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("access_modes").set().rules(&[rt::Rule::Values(PersistentVolumeClaimV1SpecAccessModes::VALUES)]),
-        rt::required("resources").list().block::<PersistentVolumeClaimV1SpecResourcesOutputReference>().items(1, 1),
-        rt::optional("selector").list().block::<PersistentVolumeClaimV1SpecSelectorOutputReference>().items(0, 1),
-        rt::optional("storage_class_name"),
-        rt::optional("volume_mode").rules(&[rt::Rule::Values(PersistentVolumeClaimV1SpecVolumeMode::VALUES)]),
-        rt::optional("volume_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("access_modes").set().rules(&[rt::Rule::Values(PersistentVolumeClaimV1SpecAccessModes::VALUES)]),
+		required("resources").list().block::<PersistentVolumeClaimV1SpecResourcesOutputReference>().items(1, 1),
+		optional("selector").list().block::<PersistentVolumeClaimV1SpecSelectorOutputReference>().items(0, 1),
+		optional("storage_class_name"),
+		optional("volume_mode").rules(&[rt::Rule::Values(PersistentVolumeClaimV1SpecVolumeMode::VALUES)]),
+		optional("volume_name"),
+	];
 
-    /// A set of the desired access modes the volume should have.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn access_modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_modes") }
+	/// A set of the desired access modes the volume should have.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn access_modes(&self) -> List<Token<String>> { get(self, "access_modes") }
 
-    /// A list of the minimum resources the volume should have.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resources(&self) -> PersistentVolumeClaimV1SpecResourcesOutputReference { rt::get(self, "resources") }
+	/// A list of the minimum resources the volume should have.
+	#[inline]
+	pub fn resources(&self) -> PersistentVolumeClaimV1SpecResourcesOutputReference { get(self, "resources") }
 
-    /// A label query over volumes to consider for binding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selector(&self) -> PersistentVolumeClaimV1SpecSelectorOutputReference { rt::get(self, "selector") }
+	/// A label query over volumes to consider for binding.
+	#[inline]
+	pub fn selector(&self) -> PersistentVolumeClaimV1SpecSelectorOutputReference { get(self, "selector") }
 
-    /// Name of the storage class requested by the claim
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_class_name(&self) -> rt::Token<String> { rt::get(self, "storage_class_name") }
+	/// Name of the storage class requested by the claim
+	#[inline]
+	pub fn storage_class_name(&self) -> Token<String> { get(self, "storage_class_name") }
 
-    /// Defines what type of volume is required by the claim.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn volume_mode(&self) -> rt::Token<String> { rt::get(self, "volume_mode") }
+	/// Defines what type of volume is required by the claim.
+	#[inline]
+	pub fn volume_mode(&self) -> Token<String> { get(self, "volume_mode") }
 
-    /// The binding reference to the PersistentVolume backing this claim.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
+	/// The binding reference to the PersistentVolume backing this claim.
+	#[inline]
+	pub fn volume_name(&self) -> Token<String> { get(self, "volume_name") }
 }
 
 /// The values of `access_modes`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PersistentVolumeClaimV1SpecAccessModes {
-    /// `ReadOnlyMany`
-    ReadOnlyMany,
-    /// `ReadWriteMany`
-    ReadWriteMany,
-    /// `ReadWriteOnce`
-    ReadWriteOnce,
-    /// `ReadWriteOncePod`
-    ReadWriteOncePod,
+	/// `ReadOnlyMany`
+	ReadOnlyMany,
+	/// `ReadWriteMany`
+	ReadWriteMany,
+	/// `ReadWriteOnce`
+	ReadWriteOnce,
+	/// `ReadWriteOncePod`
+	ReadWriteOncePod,
 }
 rt::values!(PersistentVolumeClaimV1SpecAccessModes, ["ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"]);
 
 /// The values of `volume_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PersistentVolumeClaimV1SpecVolumeMode {
-    /// `Block`
-    Block,
-    /// `Filesystem`
-    Filesystem,
+	/// `Block`
+	Block,
+	/// `Filesystem`
+	Filesystem,
 }
 rt::values!(PersistentVolumeClaimV1SpecVolumeMode, ["Block", "Filesystem"]);
 
 rt::shape!(PersistentVolumeClaimV1SpecResourcesOutputReference, PersistentVolumeClaimV1SpecResources);
 
 impl<S> PersistentVolumeClaimV1SpecResources<S> {
-    /// Map describing the maximum amount of compute resources allowed. More info: <https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/>
-    ///
-    /// Optional. The description is that of `kubernetes_persistent_volume_claim_v1.spec.resources`.
-    #[track_caller]
-    pub fn limits(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "limits", value) }
+	/// Map describing the maximum amount of compute resources allowed. More info: <https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/>
+	///
+	/// Optional. The description is that of `kubernetes_persistent_volume_claim_v1.spec.resources`.
+	#[track_caller]
+	pub fn limits(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "limits", value) }
 
-    /// Map describing the minimum amount of compute resources required. If this is omitted for a container, it
-    /// defaults to `limits` if that is explicitly specified, otherwise to an implementation-defined value. More
-    /// info: <https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/>
-    ///
-    /// Optional. The description is that of `kubernetes_persistent_volume_claim_v1.spec.resources`.
-    #[track_caller]
-    pub fn requests(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "requests", value) }
+	/// Map describing the minimum amount of compute resources required. If this is omitted for a container, it
+	/// defaults to `limits` if that is explicitly specified, otherwise to an implementation-defined value. More
+	/// info: <https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/>
+	///
+	/// Optional. The description is that of `kubernetes_persistent_volume_claim_v1.spec.resources`.
+	#[track_caller]
+	pub fn requests(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "requests", value) }
 }
 
 impl PersistentVolumeClaimV1SpecResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("limits").map(),
-        rt::optional("requests").map(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("limits").map(), optional("requests").map()];
 
-    /// Map describing the maximum amount of compute resources allowed.
-    ///
-    /// Optional. The description is that of `kubernetes_persistent_volume_claim_v1.spec.resources`.
-    #[inline]
-    pub fn limits(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "limits") }
+	/// Map describing the maximum amount of compute resources allowed.
+	///
+	/// The description is that of `kubernetes_persistent_volume_claim_v1.spec.resources`.
+	#[inline]
+	pub fn limits(&self) -> Map<Token<String>> { get(self, "limits") }
 
-    /// Map describing the minimum amount of compute resources required.
-    ///
-    /// Optional. The description is that of `kubernetes_persistent_volume_claim_v1.spec.resources`.
-    #[inline]
-    pub fn requests(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "requests") }
+	/// Map describing the minimum amount of compute resources required.
+	///
+	/// The description is that of `kubernetes_persistent_volume_claim_v1.spec.resources`.
+	#[inline]
+	pub fn requests(&self) -> Map<Token<String>> { get(self, "requests") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PersistentVolumeClaimV1SpecSelectorMatchExpressionsList = rt::List<PersistentVolumeClaimV1SpecSelectorMatchExpressionsOutputReference>;
+pub type PersistentVolumeClaimV1SpecSelectorMatchExpressionsList = List<PersistentVolumeClaimV1SpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as PersistentVolumeClaimV1Metadata,
-    JobV1MetadataOutputReference as PersistentVolumeClaimV1MetadataOutputReference,
-    JobV1SpecSelector as PersistentVolumeClaimV1SpecSelector,
-    JobV1SpecSelectorOutputReference as PersistentVolumeClaimV1SpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PersistentVolumeClaimV1SpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PersistentVolumeClaimV1SpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as PersistentVolumeClaimV1Metadata,
+	JobV1MetadataOutputReference as PersistentVolumeClaimV1MetadataOutputReference,
+	JobV1SpecSelector as PersistentVolumeClaimV1SpecSelector,
+	JobV1SpecSelectorOutputReference as PersistentVolumeClaimV1SpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PersistentVolumeClaimV1SpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PersistentVolumeClaimV1SpecSelectorMatchExpressionsOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as PersistentVolumeClaimV1Timeouts,
-    SecretV1TimeoutsOutputReference as PersistentVolumeClaimV1TimeoutsOutputReference,
+	SecretV1Timeouts as PersistentVolumeClaimV1Timeouts,
+	SecretV1TimeoutsOutputReference as PersistentVolumeClaimV1TimeoutsOutputReference,
 };

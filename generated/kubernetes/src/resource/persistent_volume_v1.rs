@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_persistent_volume_v1` resource.
@@ -18,283 +18,264 @@ use super::super::required;
 pub struct PersistentVolumeV1(rt::Node);
 rt::root!(PersistentVolumeV1, PersistentVolumeV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for PersistentVolumeV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_persistent_volume_v1";
+impl Element for PersistentVolumeV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_persistent_volume_v1";
 }
 
 impl PersistentVolumeV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<PersistentVolumeV1MetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<PersistentVolumeV1SpecOutputReference>().items(1, 0),
-        rt::optional("timeouts").block::<PersistentVolumeV1TimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<PersistentVolumeV1MetadataOutputReference>().items(1, 1),
+		required("spec").list().block::<PersistentVolumeV1SpecOutputReference>().items(1, 0),
+		optional("timeouts").block::<PersistentVolumeV1TimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PersistentVolumeV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PersistentVolumeV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard persistent volume's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PersistentVolumeV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard persistent volume's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PersistentVolumeV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec of the persistent volume owned by the cluster
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn spec(&self) -> rt::List<PersistentVolumeV1SpecOutputReference> { rt::get(self, "spec") }
+	/// Spec of the persistent volume owned by the cluster
+	#[inline]
+	pub fn spec(&self) -> List<PersistentVolumeV1SpecOutputReference> { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PersistentVolumeV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PersistentVolumeV1TimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PersistentVolumeV1Config<(R0, R1)> {
-    /// Standard persistent volume's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PersistentVolumeV1Metadata>) -> PersistentVolumeV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard persistent volume's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PersistentVolumeV1Metadata>) -> PersistentVolumeV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec of the persistent volume owned by the cluster
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PersistentVolumeV1Spec>) -> PersistentVolumeV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec of the persistent volume owned by the cluster
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PersistentVolumeV1Spec>) -> PersistentVolumeV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 
-    /// Adds one `spec` for each of `items`.
-    #[track_caller]
-    pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeV1Spec, I>) -> PersistentVolumeV1Config<(R0, rt::Given)> { rt::nest_each(self, "spec", items, build) }
+	/// Adds one `spec` for each of `items`.
+	#[track_caller]
+	pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeV1Spec, I>) -> PersistentVolumeV1Config<(R0, rt::Given)> { nest_each(self, "spec", items, build) }
 }
 
 impl<S> PersistentVolumeV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PersistentVolumeV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PersistentVolumeV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(PersistentVolumeV1MetadataOutputReference, PersistentVolumeV1Metadata);
 
 impl<S> PersistentVolumeV1Metadata<S> {
-    /// An unstructured key value map stored with the persistent volume that may be used to store arbitrary
-    /// metadata. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/>
-    ///
-    /// Optional. The description is that of `kubernetes_persistent_volume_v1.metadata`.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// An unstructured key value map stored with the persistent volume that may be used to store arbitrary
+	/// metadata. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/>
+	///
+	/// Optional. The description is that of `kubernetes_persistent_volume_v1.metadata`.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) the persistent
-    /// volume. May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
-    ///
-    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
-    ///
-    /// Optional. The description is that of `kubernetes_persistent_volume_v1.metadata`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) the persistent
+	/// volume. May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
+	///
+	/// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+	///
+	/// Optional. The description is that of `kubernetes_persistent_volume_v1.metadata`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Name of the persistent volume, must be unique. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Takes a match of `^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$`; at most 253 characters.
-    ///
-    /// Optional, computed. The description is that of `kubernetes_persistent_volume_v1.metadata`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the persistent volume, must be unique. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Takes a match of `^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$`; at most 253 characters.
+	///
+	/// Optional, computed. The description is that of `kubernetes_persistent_volume_v1.metadata`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl PersistentVolumeV1MetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("generation"),
-        rt::optional("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
-        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]),
-        rt::computed("resource_version"),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("generation"),
+		optional("labels").map().rules(&[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63)]),
+		optional("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)]),
+		computed("resource_version"),
+		computed("uid"),
+	];
 
-    /// An unstructured key value map stored with the persistent volume that may be used to store arbitrary
-    /// metadata.
-    ///
-    /// Optional. The description is that of `kubernetes_persistent_volume_v1.metadata`.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// An unstructured key value map stored with the persistent volume that may be used to store arbitrary
+	/// metadata.
+	///
+	/// The description is that of `kubernetes_persistent_volume_v1.metadata`.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// A sequence number representing a specific generation of the desired state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// A sequence number representing a specific generation of the desired state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) the persistent
-    /// volume.
-    ///
-    /// Optional. The description is that of `kubernetes_persistent_volume_v1.metadata`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) the persistent
+	/// volume.
+	///
+	/// The description is that of `kubernetes_persistent_volume_v1.metadata`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Name of the persistent volume, must be unique.
-    ///
-    /// Optional, computed. The description is that of `kubernetes_persistent_volume_v1.metadata`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the persistent volume, must be unique.
+	///
+	/// The description is that of `kubernetes_persistent_volume_v1.metadata`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// An opaque value that represents the internal version of this persistent volume that can be used by clients
-    /// to determine when persistent volume has changed. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency>
-    ///
-    /// Computed. The description is that of `kubernetes_persistent_volume_v1.metadata`.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resource_version") }
+	/// An opaque value that represents the internal version of this persistent volume that can be used by clients
+	/// to determine when persistent volume has changed. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency>
+	///
+	/// Computed. The description is that of `kubernetes_persistent_volume_v1.metadata`.
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resource_version") }
 
-    /// The unique in time and space value for this persistent volume. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#uids>
-    ///
-    /// Computed. The description is that of `kubernetes_persistent_volume_v1.metadata`.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique in time and space value for this persistent volume. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#uids>
+	///
+	/// Computed. The description is that of `kubernetes_persistent_volume_v1.metadata`.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(PersistentVolumeV1SpecOutputReference, PersistentVolumeV1Spec, R0 = required::access_modes, R1 = required::capacity, R2 = required::persistent_volume_source);
 
 impl<R0, R1, R2> PersistentVolumeV1Spec<(R0, R1, R2)> {
-    /// Contains all ways the volume can be mounted. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#access-modes>
-    ///
-    /// Takes a [`PersistentVolumeV1SpecAccessModes`].
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn access_modes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PersistentVolumeV1Spec<(rt::Given, R1, R2)> { rt::set(self, "access_modes", value) }
+	/// Contains all ways the volume can be mounted. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#access-modes>
+	///
+	/// Takes a [`PersistentVolumeV1SpecAccessModes`].
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn access_modes(self, value: impl Arg<List<Token<String>>>) -> PersistentVolumeV1Spec<(rt::Given, R1, R2)> { set(self, "access_modes", value) }
 
-    /// A description of the persistent volume's resources and capacity. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#capacity>
-    ///
-    /// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> PersistentVolumeV1Spec<(R0, rt::Given, R2)> { rt::set(self, "capacity", value) }
+	/// A description of the persistent volume's resources and capacity. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#capacity>
+	///
+	/// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity(self, value: impl Arg<Map<Token<String>>>) -> PersistentVolumeV1Spec<(R0, rt::Given, R2)> { set(self, "capacity", value) }
 
-    /// The specification of a persistent volume.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn persistent_volume_source(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSource>) -> PersistentVolumeV1Spec<(R0, R1, rt::Given)> { rt::nest(self, "persistent_volume_source", build) }
+	/// The specification of a persistent volume.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn persistent_volume_source(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSource>) -> PersistentVolumeV1Spec<(R0, R1, rt::Given)> { nest(self, "persistent_volume_source", build) }
 }
 
 impl<S> PersistentVolumeV1Spec<S> {
-    /// A reference to the persistent volume claim details for statically managed PVs. More Info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#binding>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn claim_ref(self, build: impl rt::Build<PersistentVolumeV1SpecClaimRef>) -> Self { rt::nest(self, "claim_ref", build) }
+	/// A reference to the persistent volume claim details for statically managed PVs. More Info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#binding>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn claim_ref(self, build: impl Build<PersistentVolumeV1SpecClaimRef>) -> Self { nest(self, "claim_ref", build) }
 
-    /// A list of mount options, e.g. \["ro", "soft"\]. Not validated - mount will simply fail if one is invalid.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn mount_options(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "mount_options", value) }
+	/// A list of mount options, e.g. \["ro", "soft"\]. Not validated - mount will simply fail if one is invalid.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn mount_options(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "mount_options", value) }
 
-    /// A description of the persistent volume's node affinity. More info: <https://kubernetes.io/docs/concepts/storage/volumes/#local>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_affinity(self, build: impl rt::Build<PersistentVolumeV1SpecNodeAffinity>) -> Self { rt::nest(self, "node_affinity", build) }
+	/// A description of the persistent volume's node affinity. More info: <https://kubernetes.io/docs/concepts/storage/volumes/#local>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_affinity(self, build: impl Build<PersistentVolumeV1SpecNodeAffinity>) -> Self { nest(self, "node_affinity", build) }
 
-    /// What happens to a persistent volume when released from its claim. Valid options are Retain (default) and
-    /// Recycle. Recycling must be supported by the volume plugin underlying this persistent volume. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#reclaiming>
-    ///
-    /// Takes a [`PersistentVolumeV1SpecPersistentVolumeReclaimPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn persistent_volume_reclaim_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "persistent_volume_reclaim_policy", value) }
+	/// What happens to a persistent volume when released from its claim. Valid options are Retain (default) and
+	/// Recycle. Recycling must be supported by the volume plugin underlying this persistent volume. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#reclaiming>
+	///
+	/// Takes a [`PersistentVolumeV1SpecPersistentVolumeReclaimPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn persistent_volume_reclaim_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "persistent_volume_reclaim_policy", value) }
 
-    /// A description of the persistent volume's class. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#class>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_class_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_class_name", value) }
+	/// A description of the persistent volume's class. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#class>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_class_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_class_name", value) }
 
-    /// Defines if a volume is intended to be used with a formatted filesystem. or to remain in raw block state.
-    ///
-    /// Takes a [`PersistentVolumeV1SpecVolumeMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn volume_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_mode", value) }
+	/// Defines if a volume is intended to be used with a formatted filesystem. or to remain in raw block state.
+	///
+	/// Takes a [`PersistentVolumeV1SpecVolumeMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn volume_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "volume_mode", value) }
 }
 
 impl PersistentVolumeV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("access_modes").set().rules(&[rt::Rule::Values(PersistentVolumeV1SpecAccessModes::VALUES)]),
-        rt::required("capacity").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("claim_ref").list().block::<PersistentVolumeV1SpecClaimRefOutputReference>().items(0, 1),
-        rt::optional("mount_options").set(),
-        rt::optional("node_affinity").list().block::<PersistentVolumeV1SpecNodeAffinityOutputReference>().items(0, 1),
-        rt::optional("persistent_volume_reclaim_policy").rules(&[ rt::Rule::Values(PersistentVolumeV1SpecPersistentVolumeReclaimPolicy::VALUES), ]),
-        rt::required("persistent_volume_source").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceOutputReference>().items(1, 1),
-        rt::optional("storage_class_name"),
-        rt::optional("volume_mode").rules(&[rt::Rule::Values(PersistentVolumeV1SpecVolumeMode::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("access_modes").set().rules(&[rt::Rule::Values(PersistentVolumeV1SpecAccessModes::VALUES)]),
+		required("capacity").map().rules(&[rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0)]),
+		optional("claim_ref").list().block::<PersistentVolumeV1SpecClaimRefOutputReference>().items(0, 1),
+		optional("mount_options").set(),
+		optional("node_affinity").list().block::<PersistentVolumeV1SpecNodeAffinityOutputReference>().items(0, 1),
+		optional("persistent_volume_reclaim_policy").rules(&[rt::Rule::Values(PersistentVolumeV1SpecPersistentVolumeReclaimPolicy::VALUES)]),
+		required("persistent_volume_source").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceOutputReference>().items(1, 1),
+		optional("storage_class_name"),
+		optional("volume_mode").rules(&[rt::Rule::Values(PersistentVolumeV1SpecVolumeMode::VALUES)]),
+	];
 
-    /// Contains all ways the volume can be mounted.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn access_modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_modes") }
+	/// Contains all ways the volume can be mounted.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn access_modes(&self) -> List<Token<String>> { get(self, "access_modes") }
 
-    /// A description of the persistent volume's resources and capacity.
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "capacity") }
+	/// A description of the persistent volume's resources and capacity.
+	#[inline]
+	pub fn capacity(&self) -> Map<Token<String>> { get(self, "capacity") }
 
-    /// A reference to the persistent volume claim details for statically managed PVs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn claim_ref(&self) -> PersistentVolumeV1SpecClaimRefOutputReference { rt::get(self, "claim_ref") }
+	/// A reference to the persistent volume claim details for statically managed PVs.
+	#[inline]
+	pub fn claim_ref(&self) -> PersistentVolumeV1SpecClaimRefOutputReference { get(self, "claim_ref") }
 
-    /// A list of mount options, e.g. \["ro", "soft"\].
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn mount_options(&self) -> rt::List<rt::Token<String>> { rt::get(self, "mount_options") }
+	/// A list of mount options, e.g. \["ro", "soft"\].
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn mount_options(&self) -> List<Token<String>> { get(self, "mount_options") }
 
-    /// A description of the persistent volume's node affinity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_affinity(&self) -> PersistentVolumeV1SpecNodeAffinityOutputReference { rt::get(self, "node_affinity") }
+	/// A description of the persistent volume's node affinity.
+	#[inline]
+	pub fn node_affinity(&self) -> PersistentVolumeV1SpecNodeAffinityOutputReference { get(self, "node_affinity") }
 
-    /// What happens to a persistent volume when released from its claim.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn persistent_volume_reclaim_policy(&self) -> rt::Token<String> { rt::get(self, "persistent_volume_reclaim_policy") }
+	/// What happens to a persistent volume when released from its claim.
+	#[inline]
+	pub fn persistent_volume_reclaim_policy(&self) -> Token<String> { get(self, "persistent_volume_reclaim_policy") }
 
-    /// The specification of a persistent volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn persistent_volume_source(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceOutputReference { rt::get(self, "persistent_volume_source") }
+	/// The specification of a persistent volume.
+	#[inline]
+	pub fn persistent_volume_source(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceOutputReference { get(self, "persistent_volume_source") }
 
-    /// A description of the persistent volume's class.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_class_name(&self) -> rt::Token<String> { rt::get(self, "storage_class_name") }
+	/// A description of the persistent volume's class.
+	#[inline]
+	pub fn storage_class_name(&self) -> Token<String> { get(self, "storage_class_name") }
 
-    /// Defines if a volume is intended to be used with a formatted filesystem. or to remain in raw block state.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn volume_mode(&self) -> rt::Token<String> { rt::get(self, "volume_mode") }
+	/// Defines if a volume is intended to be used with a formatted filesystem. or to remain in raw block state.
+	#[inline]
+	pub fn volume_mode(&self) -> Token<String> { get(self, "volume_mode") }
 }
 
 /// The values of `access_modes`. Text and tokens fit there too.
@@ -303,12 +284,12 @@ pub use super::persistent_volume_claim_v1::PersistentVolumeClaimV1SpecAccessMode
 /// The values of `persistent_volume_reclaim_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PersistentVolumeV1SpecPersistentVolumeReclaimPolicy {
-    /// `Delete`
-    Delete,
-    /// `Recycle`
-    Recycle,
-    /// `Retain`
-    Retain,
+	/// `Delete`
+	Delete,
+	/// `Recycle`
+	Recycle,
+	/// `Retain`
+	Retain,
 }
 rt::values!(PersistentVolumeV1SpecPersistentVolumeReclaimPolicy, ["Delete", "Recycle", "Retain"]);
 
@@ -318,613 +299,538 @@ pub use super::persistent_volume_claim_v1::PersistentVolumeClaimV1SpecVolumeMode
 rt::shape!(PersistentVolumeV1SpecNodeAffinityOutputReference, PersistentVolumeV1SpecNodeAffinity);
 
 impl<S> PersistentVolumeV1SpecNodeAffinity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn required(self, build: impl rt::Build<PersistentVolumeV1SpecNodeAffinityRequired>) -> Self { rt::nest(self, "required", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn required(self, build: impl Build<PersistentVolumeV1SpecNodeAffinityRequired>) -> Self { nest(self, "required", build) }
 }
 
 impl PersistentVolumeV1SpecNodeAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("required").list().block::<PersistentVolumeV1SpecNodeAffinityRequiredOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("required").list().block::<PersistentVolumeV1SpecNodeAffinityRequiredOutputReference>().items(0, 1)];
 
-    /// Optional.
-    #[inline]
-    pub fn required(&self) -> PersistentVolumeV1SpecNodeAffinityRequiredOutputReference { rt::get(self, "required") }
+	#[inline]
+	pub fn required(&self) -> PersistentVolumeV1SpecNodeAffinityRequiredOutputReference { get(self, "required") }
 }
 
 rt::shape!(PersistentVolumeV1SpecPersistentVolumeSourceOutputReference, PersistentVolumeV1SpecPersistentVolumeSource);
 
 impl<S> PersistentVolumeV1SpecPersistentVolumeSource<S> {
-    /// Represents an AWS Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    /// More info: <https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_elastic_block_store(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStore>) -> Self { rt::nest(self, "aws_elastic_block_store", build) }
+	/// Represents an AWS Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	/// More info: <https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_elastic_block_store(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStore>) -> Self { nest(self, "aws_elastic_block_store", build) }
 
-    /// Represents an Azure Data Disk mount on the host and bind mount to the pod.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn azure_disk(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceAzureDisk>) -> Self { rt::nest(self, "azure_disk", build) }
+	/// Represents an Azure Data Disk mount on the host and bind mount to the pod.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn azure_disk(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceAzureDisk>) -> Self { nest(self, "azure_disk", build) }
 
-    /// Represents an Azure File Service mount on the host and bind mount to the pod.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn azure_file(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceAzureFile>) -> Self { rt::nest(self, "azure_file", build) }
+	/// Represents an Azure File Service mount on the host and bind mount to the pod.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn azure_file(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceAzureFile>) -> Self { nest(self, "azure_file", build) }
 
-    /// Represents a Ceph FS mount on the host that shares a pod's lifetime
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ceph_fs(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceCephFs>) -> Self { rt::nest(self, "ceph_fs", build) }
+	/// Represents a Ceph FS mount on the host that shares a pod's lifetime
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ceph_fs(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceCephFs>) -> Self { nest(self, "ceph_fs", build) }
 
-    /// Represents a cinder volume attached and mounted on kubelets host machine. More info: <https://examples.k8s.io/mysql-cinder-pd/README.md>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cinder(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceCinder>) -> Self { rt::nest(self, "cinder", build) }
+	/// Represents a cinder volume attached and mounted on kubelets host machine. More info: <https://examples.k8s.io/mysql-cinder-pd/README.md>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cinder(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceCinder>) -> Self { nest(self, "cinder", build) }
 
-    /// Represents a CSI Volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#csi>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn csi(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceCsi>) -> Self { rt::nest(self, "csi", build) }
+	/// Represents a CSI Volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#csi>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn csi(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceCsi>) -> Self { nest(self, "csi", build) }
 
-    /// Represents a Fibre Channel resource that is attached to a kubelet's host machine and then exposed to the
-    /// pod.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fc(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceFc>) -> Self { rt::nest(self, "fc", build) }
+	/// Represents a Fibre Channel resource that is attached to a kubelet's host machine and then exposed to the
+	/// pod.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fc(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceFc>) -> Self { nest(self, "fc", build) }
 
-    /// Represents a generic volume resource that is provisioned/attached using an exec based plugin. This is an
-    /// alpha feature and may change in future.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flex_volume(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceFlexVolume>) -> Self { rt::nest(self, "flex_volume", build) }
+	/// Represents a generic volume resource that is provisioned/attached using an exec based plugin. This is an
+	/// alpha feature and may change in future.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flex_volume(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceFlexVolume>) -> Self { nest(self, "flex_volume", build) }
 
-    /// Represents a Flocker volume attached to a kubelet's host machine and exposed to the pod for its usage. This
-    /// depends on the Flocker control service being running
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flocker(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceFlocker>) -> Self { rt::nest(self, "flocker", build) }
+	/// Represents a Flocker volume attached to a kubelet's host machine and exposed to the pod for its usage. This
+	/// depends on the Flocker control service being running
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flocker(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceFlocker>) -> Self { nest(self, "flocker", build) }
 
-    /// Represents a GCE Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    /// Provisioned by an admin. More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_persistent_disk(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDisk>) -> Self { rt::nest(self, "gce_persistent_disk", build) }
+	/// Represents a GCE Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	/// Provisioned by an admin. More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_persistent_disk(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDisk>) -> Self { nest(self, "gce_persistent_disk", build) }
 
-    /// Represents a Glusterfs volume that is attached to a host and exposed to the pod. Provisioned by an admin.
-    /// More info: <https://examples.k8s.io/volumes/glusterfs/README.md>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn glusterfs(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceGlusterfs>) -> Self { rt::nest(self, "glusterfs", build) }
+	/// Represents a Glusterfs volume that is attached to a host and exposed to the pod. Provisioned by an admin.
+	/// More info: <https://examples.k8s.io/volumes/glusterfs/README.md>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn glusterfs(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceGlusterfs>) -> Self { nest(self, "glusterfs", build) }
 
-    /// Represents a directory on the host. Provisioned by a developer or tester. This is useful for single-node
-    /// development and testing only! On-host storage is not supported in any way and WILL NOT WORK in a multi-node
-    /// cluster. More info: <https://kubernetes.io/docs/concepts/storage/volumes#hostpath>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_path(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceHostPath>) -> Self { rt::nest(self, "host_path", build) }
+	/// Represents a directory on the host. Provisioned by a developer or tester. This is useful for single-node
+	/// development and testing only! On-host storage is not supported in any way and WILL NOT WORK in a multi-node
+	/// cluster. More info: <https://kubernetes.io/docs/concepts/storage/volumes#hostpath>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_path(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceHostPath>) -> Self { nest(self, "host_path", build) }
 
-    /// Represents an ISCSI Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    /// Provisioned by an admin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iscsi(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceIscsi>) -> Self { rt::nest(self, "iscsi", build) }
+	/// Represents an ISCSI Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	/// Provisioned by an admin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iscsi(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceIscsi>) -> Self { nest(self, "iscsi", build) }
 
-    /// Represents a mounted local storage device such as a disk, partition or directory. Local volumes can only be
-    /// used as a statically created PersistentVolume. Dynamic provisioning is not supported yet. More info: <https://kubernetes.io/docs/concepts/storage/volumes#local>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceLocal>) -> Self { rt::nest(self, "local", build) }
+	/// Represents a mounted local storage device such as a disk, partition or directory. Local volumes can only be
+	/// used as a statically created PersistentVolume. Dynamic provisioning is not supported yet. More info: <https://kubernetes.io/docs/concepts/storage/volumes#local>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceLocal>) -> Self { nest(self, "local", build) }
 
-    /// Represents an NFS mount on the host. Provisioned by an admin. More info: <https://kubernetes.io/docs/concepts/storage/volumes#nfs>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nfs(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceNfs>) -> Self { rt::nest(self, "nfs", build) }
+	/// Represents an NFS mount on the host. Provisioned by an admin. More info: <https://kubernetes.io/docs/concepts/storage/volumes#nfs>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nfs(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceNfs>) -> Self { nest(self, "nfs", build) }
 
-    /// Represents a PhotonController persistent disk attached and mounted on kubelets host machine
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn photon_persistent_disk(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDisk>) -> Self { rt::nest(self, "photon_persistent_disk", build) }
+	/// Represents a PhotonController persistent disk attached and mounted on kubelets host machine
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn photon_persistent_disk(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDisk>) -> Self { nest(self, "photon_persistent_disk", build) }
 
-    /// Quobyte represents a Quobyte mount on the host that shares a pod's lifetime
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quobyte(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceQuobyte>) -> Self { rt::nest(self, "quobyte", build) }
+	/// Quobyte represents a Quobyte mount on the host that shares a pod's lifetime
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quobyte(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceQuobyte>) -> Self { nest(self, "quobyte", build) }
 
-    /// Represents a Rados Block Device mount on the host that shares a pod's lifetime. More info: <https://examples.k8s.io/volumes/rbd/README.md>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rbd(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceRbd>) -> Self { rt::nest(self, "rbd", build) }
+	/// Represents a Rados Block Device mount on the host that shares a pod's lifetime. More info: <https://examples.k8s.io/volumes/rbd/README.md>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rbd(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceRbd>) -> Self { nest(self, "rbd", build) }
 
-    /// Represents a vSphere volume attached and mounted on kubelets host machine
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vsphere_volume(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolume>) -> Self { rt::nest(self, "vsphere_volume", build) }
+	/// Represents a vSphere volume attached and mounted on kubelets host machine
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vsphere_volume(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolume>) -> Self { nest(self, "vsphere_volume", build) }
 }
 
 impl PersistentVolumeV1SpecPersistentVolumeSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_elastic_block_store").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStoreOutputReference>().items(0, 1),
-        rt::optional("azure_disk").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceAzureDiskOutputReference>().items(0, 1),
-        rt::optional("azure_file").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceAzureFileOutputReference>().items(0, 1),
-        rt::optional("ceph_fs").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCephFsOutputReference>().items(0, 1),
-        rt::optional("cinder").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCinderOutputReference>().items(0, 1),
-        rt::optional("csi").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCsiOutputReference>().items(0, 1),
-        rt::optional("fc").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceFcOutputReference>().items(0, 1),
-        rt::optional("flex_volume").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeOutputReference>().items(0, 1),
-        rt::optional("flocker").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceFlockerOutputReference>().items(0, 1),
-        rt::optional("gce_persistent_disk").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDiskOutputReference>().items(0, 1),
-        rt::optional("glusterfs").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceGlusterfsOutputReference>().items(0, 1),
-        rt::optional("host_path").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceHostPathOutputReference>().items(0, 1),
-        rt::optional("iscsi").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceIscsiOutputReference>().items(0, 1),
-        rt::optional("local").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceLocalOutputReference>().items(0, 1),
-        rt::optional("nfs").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceNfsOutputReference>().items(0, 1),
-        rt::optional("photon_persistent_disk").list().block::<PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDiskOutputReference>().items(0, 1),
-        rt::optional("quobyte").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceQuobyteOutputReference>().items(0, 1),
-        rt::optional("rbd").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceRbdOutputReference>().items(0, 1),
-        rt::optional("vsphere_volume").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolumeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_elastic_block_store").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStoreOutputReference>().items(0, 1),
+		optional("azure_disk").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceAzureDiskOutputReference>().items(0, 1),
+		optional("azure_file").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceAzureFileOutputReference>().items(0, 1),
+		optional("ceph_fs").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCephFsOutputReference>().items(0, 1),
+		optional("cinder").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCinderOutputReference>().items(0, 1),
+		optional("csi").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCsiOutputReference>().items(0, 1),
+		optional("fc").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceFcOutputReference>().items(0, 1),
+		optional("flex_volume").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeOutputReference>().items(0, 1),
+		optional("flocker").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceFlockerOutputReference>().items(0, 1),
+		optional("gce_persistent_disk").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDiskOutputReference>().items(0, 1),
+		optional("glusterfs").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceGlusterfsOutputReference>().items(0, 1),
+		optional("host_path").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceHostPathOutputReference>().items(0, 1),
+		optional("iscsi").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceIscsiOutputReference>().items(0, 1),
+		optional("local").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceLocalOutputReference>().items(0, 1),
+		optional("nfs").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceNfsOutputReference>().items(0, 1),
+		optional("photon_persistent_disk").list().block::<PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDiskOutputReference>().items(0, 1),
+		optional("quobyte").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceQuobyteOutputReference>().items(0, 1),
+		optional("rbd").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceRbdOutputReference>().items(0, 1),
+		optional("vsphere_volume").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolumeOutputReference>().items(0, 1),
+	];
 
-    /// Represents an AWS Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_elastic_block_store(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStoreOutputReference { rt::get(self, "aws_elastic_block_store") }
+	/// Represents an AWS Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	#[inline]
+	pub fn aws_elastic_block_store(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStoreOutputReference { get(self, "aws_elastic_block_store") }
 
-    /// Represents an Azure Data Disk mount on the host and bind mount to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn azure_disk(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceAzureDiskOutputReference { rt::get(self, "azure_disk") }
+	/// Represents an Azure Data Disk mount on the host and bind mount to the pod.
+	#[inline]
+	pub fn azure_disk(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceAzureDiskOutputReference { get(self, "azure_disk") }
 
-    /// Represents an Azure File Service mount on the host and bind mount to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn azure_file(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceAzureFileOutputReference { rt::get(self, "azure_file") }
+	/// Represents an Azure File Service mount on the host and bind mount to the pod.
+	#[inline]
+	pub fn azure_file(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceAzureFileOutputReference { get(self, "azure_file") }
 
-    /// Represents a Ceph FS mount on the host that shares a pod's lifetime
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ceph_fs(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCephFsOutputReference { rt::get(self, "ceph_fs") }
+	/// Represents a Ceph FS mount on the host that shares a pod's lifetime
+	#[inline]
+	pub fn ceph_fs(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCephFsOutputReference { get(self, "ceph_fs") }
 
-    /// Represents a cinder volume attached and mounted on kubelets host machine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cinder(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCinderOutputReference { rt::get(self, "cinder") }
+	/// Represents a cinder volume attached and mounted on kubelets host machine.
+	#[inline]
+	pub fn cinder(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCinderOutputReference { get(self, "cinder") }
 
-    /// Represents a CSI Volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn csi(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCsiOutputReference { rt::get(self, "csi") }
+	/// Represents a CSI Volume.
+	#[inline]
+	pub fn csi(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCsiOutputReference { get(self, "csi") }
 
-    /// Represents a Fibre Channel resource that is attached to a kubelet's host machine and then exposed to the
-    /// pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fc(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceFcOutputReference { rt::get(self, "fc") }
+	/// Represents a Fibre Channel resource that is attached to a kubelet's host machine and then exposed to the
+	/// pod.
+	#[inline]
+	pub fn fc(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceFcOutputReference { get(self, "fc") }
 
-    /// Represents a generic volume resource that is provisioned/attached using an exec based plugin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flex_volume(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeOutputReference { rt::get(self, "flex_volume") }
+	/// Represents a generic volume resource that is provisioned/attached using an exec based plugin.
+	#[inline]
+	pub fn flex_volume(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeOutputReference { get(self, "flex_volume") }
 
-    /// Represents a Flocker volume attached to a kubelet's host machine and exposed to the pod for its usage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flocker(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceFlockerOutputReference { rt::get(self, "flocker") }
+	/// Represents a Flocker volume attached to a kubelet's host machine and exposed to the pod for its usage.
+	#[inline]
+	pub fn flocker(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceFlockerOutputReference { get(self, "flocker") }
 
-    /// Represents a GCE Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_persistent_disk(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDiskOutputReference { rt::get(self, "gce_persistent_disk") }
+	/// Represents a GCE Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	#[inline]
+	pub fn gce_persistent_disk(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDiskOutputReference { get(self, "gce_persistent_disk") }
 
-    /// Represents a Glusterfs volume that is attached to a host and exposed to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn glusterfs(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceGlusterfsOutputReference { rt::get(self, "glusterfs") }
+	/// Represents a Glusterfs volume that is attached to a host and exposed to the pod.
+	#[inline]
+	pub fn glusterfs(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceGlusterfsOutputReference { get(self, "glusterfs") }
 
-    /// Represents a directory on the host.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_path(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceHostPathOutputReference { rt::get(self, "host_path") }
+	/// Represents a directory on the host.
+	#[inline]
+	pub fn host_path(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceHostPathOutputReference { get(self, "host_path") }
 
-    /// Represents an ISCSI Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iscsi(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceIscsiOutputReference { rt::get(self, "iscsi") }
+	/// Represents an ISCSI Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	#[inline]
+	pub fn iscsi(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceIscsiOutputReference { get(self, "iscsi") }
 
-    /// Represents a mounted local storage device such as a disk, partition or directory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceLocalOutputReference { rt::get(self, "local") }
+	/// Represents a mounted local storage device such as a disk, partition or directory.
+	#[inline]
+	pub fn local(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceLocalOutputReference { get(self, "local") }
 
-    /// Represents an NFS mount on the host.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nfs(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceNfsOutputReference { rt::get(self, "nfs") }
+	/// Represents an NFS mount on the host.
+	#[inline]
+	pub fn nfs(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceNfsOutputReference { get(self, "nfs") }
 
-    /// Represents a PhotonController persistent disk attached and mounted on kubelets host machine
-    ///
-    /// Optional.
-    #[inline]
-    pub fn photon_persistent_disk(&self) -> PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDiskOutputReference { rt::get(self, "photon_persistent_disk") }
+	/// Represents a PhotonController persistent disk attached and mounted on kubelets host machine
+	#[inline]
+	pub fn photon_persistent_disk(&self) -> PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDiskOutputReference { get(self, "photon_persistent_disk") }
 
-    /// Quobyte represents a Quobyte mount on the host that shares a pod's lifetime
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quobyte(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceQuobyteOutputReference { rt::get(self, "quobyte") }
+	/// Quobyte represents a Quobyte mount on the host that shares a pod's lifetime
+	#[inline]
+	pub fn quobyte(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceQuobyteOutputReference { get(self, "quobyte") }
 
-    /// Represents a Rados Block Device mount on the host that shares a pod's lifetime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rbd(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceRbdOutputReference { rt::get(self, "rbd") }
+	/// Represents a Rados Block Device mount on the host that shares a pod's lifetime.
+	#[inline]
+	pub fn rbd(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceRbdOutputReference { get(self, "rbd") }
 
-    /// Represents a vSphere volume attached and mounted on kubelets host machine
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vsphere_volume(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolumeOutputReference { rt::get(self, "vsphere_volume") }
+	/// Represents a vSphere volume attached and mounted on kubelets host machine
+	#[inline]
+	pub fn vsphere_volume(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolumeOutputReference { get(self, "vsphere_volume") }
 }
 
 rt::shape!(PersistentVolumeV1SpecNodeAffinityRequiredOutputReference, PersistentVolumeV1SpecNodeAffinityRequired, R0 = required::node_selector_term);
 
 impl<R0> PersistentVolumeV1SpecNodeAffinityRequired<(R0,)> {
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn node_selector_term(self, build: impl rt::Build<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTerm>) -> PersistentVolumeV1SpecNodeAffinityRequired<(rt::Given,)> { rt::nest(self, "node_selector_term", build) }
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn node_selector_term(self, build: impl Build<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTerm>) -> PersistentVolumeV1SpecNodeAffinityRequired<(rt::Given,)> { nest(self, "node_selector_term", build) }
 
-    /// Adds one `node_selector_term` for each of `items`.
-    #[track_caller]
-    pub fn node_selector_term_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTerm, I>) -> PersistentVolumeV1SpecNodeAffinityRequired<(rt::Given,)> { rt::nest_each(self, "node_selector_term", items, build) }
+	/// Adds one `node_selector_term` for each of `items`.
+	#[track_caller]
+	pub fn node_selector_term_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTerm, I>) -> PersistentVolumeV1SpecNodeAffinityRequired<(rt::Given,)> { nest_each(self, "node_selector_term", items, build) }
 }
 
 impl PersistentVolumeV1SpecNodeAffinityRequiredOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("node_selector_term").list().block::<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("node_selector_term").list().block::<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference>().items(1, 0)];
 
-    /// Required, repeatable.
-    #[inline]
-    pub fn node_selector_term(&self) -> rt::List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference> { rt::get(self, "node_selector_term") }
+	#[inline]
+	pub fn node_selector_term(&self) -> List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference> { get(self, "node_selector_term") }
 }
 
 rt::shape!(PersistentVolumeV1SpecPersistentVolumeSourceCsiOutputReference, PersistentVolumeV1SpecPersistentVolumeSourceCsi, R0 = required::driver, R1 = required::volume_handle);
 
 impl<R0, R1> PersistentVolumeV1SpecPersistentVolumeSourceCsi<(R0, R1)> {
-    /// the name of the volume driver to use. More info: <https://kubernetes.io/docs/concepts/storage/volumes/#csi>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn driver(self, value: impl rt::Arg<rt::Token<String>>) -> PersistentVolumeV1SpecPersistentVolumeSourceCsi<(rt::Given, R1)> { rt::set(self, "driver", value) }
+	/// the name of the volume driver to use. More info: <https://kubernetes.io/docs/concepts/storage/volumes/#csi>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn driver(self, value: impl Arg<Token<String>>) -> PersistentVolumeV1SpecPersistentVolumeSourceCsi<(rt::Given, R1)> { set(self, "driver", value) }
 
-    /// A string value that uniquely identifies the volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes/#csi>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume_handle(self, value: impl rt::Arg<rt::Token<String>>) -> PersistentVolumeV1SpecPersistentVolumeSourceCsi<(R0, rt::Given)> { rt::set(self, "volume_handle", value) }
+	/// A string value that uniquely identifies the volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes/#csi>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume_handle(self, value: impl Arg<Token<String>>) -> PersistentVolumeV1SpecPersistentVolumeSourceCsi<(R0, rt::Given)> { set(self, "volume_handle", value) }
 }
 
 impl<S> PersistentVolumeV1SpecPersistentVolumeSourceCsi<S> {
-    /// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
-    /// CSI ControllerExpandVolume call.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn controller_expand_secret_ref(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef>) -> Self { rt::nest(self, "controller_expand_secret_ref", build) }
+	/// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
+	/// CSI ControllerExpandVolume call.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn controller_expand_secret_ref(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef>) -> Self { nest(self, "controller_expand_secret_ref", build) }
 
-    /// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
-    /// CSI ControllerPublishVolume and ControllerUnpublishVolume calls.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn controller_publish_secret_ref(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef>) -> Self { rt::nest(self, "controller_publish_secret_ref", build) }
+	/// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
+	/// CSI ControllerPublishVolume and ControllerUnpublishVolume calls.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn controller_publish_secret_ref(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef>) -> Self { nest(self, "controller_publish_secret_ref", build) }
 
-    /// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
-    /// Implicitly inferred to be "ext4" if unspecified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
+	/// Implicitly inferred to be "ext4" if unspecified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
-    /// CSI NodePublishVolume and NodeUnpublishVolume calls.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_publish_secret_ref(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef>) -> Self { rt::nest(self, "node_publish_secret_ref", build) }
+	/// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
+	/// CSI NodePublishVolume and NodeUnpublishVolume calls.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_publish_secret_ref(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef>) -> Self { nest(self, "node_publish_secret_ref", build) }
 
-    /// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
-    /// CSI NodeStageVolume and NodeStageVolume and NodeUnstageVolume calls.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_stage_secret_ref(self, build: impl rt::Build<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef>) -> Self { rt::nest(self, "node_stage_secret_ref", build) }
+	/// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
+	/// CSI NodeStageVolume and NodeStageVolume and NodeUnstageVolume calls.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_stage_secret_ref(self, build: impl Build<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef>) -> Self { nest(self, "node_stage_secret_ref", build) }
 
-    /// Whether to set the read-only property in VolumeMounts to "true". If omitted, the default is "false". More
-    /// info: <https://kubernetes.io/docs/concepts/storage/volumes#csi>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to set the read-only property in VolumeMounts to "true". If omitted, the default is "false". More
+	/// info: <https://kubernetes.io/docs/concepts/storage/volumes#csi>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 
-    /// Attributes of the volume to publish.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn volume_attributes(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "volume_attributes", value) }
+	/// Attributes of the volume to publish.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn volume_attributes(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "volume_attributes", value) }
 }
 
 impl PersistentVolumeV1SpecPersistentVolumeSourceCsiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("controller_expand_secret_ref").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference>().items(0, 1),
-        rt::optional("controller_publish_secret_ref").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference>().items(0, 1),
-        rt::required("driver"),
-        rt::optional("fs_type"),
-        rt::optional("node_publish_secret_ref").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference>().items(0, 1),
-        rt::optional("node_stage_secret_ref").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference>().items(0, 1),
-        rt::optional("read_only"),
-        rt::optional("volume_attributes").map(),
-        rt::required("volume_handle"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("controller_expand_secret_ref").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference>().items(0, 1),
+		optional("controller_publish_secret_ref").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference>().items(0, 1),
+		required("driver"),
+		optional("fs_type"),
+		optional("node_publish_secret_ref").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference>().items(0, 1),
+		optional("node_stage_secret_ref").list().block::<PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference>().items(0, 1),
+		optional("read_only"),
+		optional("volume_attributes").map(),
+		required("volume_handle"),
+	];
 
-    /// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
-    /// CSI ControllerExpandVolume call.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn controller_expand_secret_ref(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference { rt::get(self, "controller_expand_secret_ref") }
+	/// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
+	/// CSI ControllerExpandVolume call.
+	#[inline]
+	pub fn controller_expand_secret_ref(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference { get(self, "controller_expand_secret_ref") }
 
-    /// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
-    /// CSI ControllerPublishVolume and ControllerUnpublishVolume calls.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn controller_publish_secret_ref(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference { rt::get(self, "controller_publish_secret_ref") }
+	/// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
+	/// CSI ControllerPublishVolume and ControllerUnpublishVolume calls.
+	#[inline]
+	pub fn controller_publish_secret_ref(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference { get(self, "controller_publish_secret_ref") }
 
-    /// the name of the volume driver to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn driver(&self) -> rt::Token<String> { rt::get(self, "driver") }
+	/// the name of the volume driver to use.
+	#[inline]
+	pub fn driver(&self) -> Token<String> { get(self, "driver") }
 
-    /// Filesystem type to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
-    /// CSI NodePublishVolume and NodeUnpublishVolume calls.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_publish_secret_ref(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference { rt::get(self, "node_publish_secret_ref") }
+	/// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
+	/// CSI NodePublishVolume and NodeUnpublishVolume calls.
+	#[inline]
+	pub fn node_publish_secret_ref(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference { get(self, "node_publish_secret_ref") }
 
-    /// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
-    /// CSI NodeStageVolume and NodeStageVolume and NodeUnstageVolume calls.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_stage_secret_ref(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference { rt::get(self, "node_stage_secret_ref") }
+	/// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
+	/// CSI NodeStageVolume and NodeStageVolume and NodeUnstageVolume calls.
+	#[inline]
+	pub fn node_stage_secret_ref(&self) -> PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference { get(self, "node_stage_secret_ref") }
 
-    /// Whether to set the read-only property in VolumeMounts to "true".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to set the read-only property in VolumeMounts to "true".
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Attributes of the volume to publish.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn volume_attributes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "volume_attributes") }
+	/// Attributes of the volume to publish.
+	#[inline]
+	pub fn volume_attributes(&self) -> Map<Token<String>> { get(self, "volume_attributes") }
 
-    /// A string value that uniquely identifies the volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume_handle(&self) -> rt::Token<String> { rt::get(self, "volume_handle") }
+	/// A string value that uniquely identifies the volume.
+	#[inline]
+	pub fn volume_handle(&self) -> Token<String> { get(self, "volume_handle") }
 }
 
 rt::shape!(PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference, PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTerm);
 
 impl<S> PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTerm<S> {
-    /// A list of node selector requirements by node's labels. The requirements are ANDed.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_expressions(self, build: impl rt::Build<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions>) -> Self { rt::nest(self, "match_expressions", build) }
+	/// A list of node selector requirements by node's labels. The requirements are ANDed.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_expressions(self, build: impl Build<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions>) -> Self { nest(self, "match_expressions", build) }
 
-    /// Adds one `match_expressions` for each of `items`.
-    #[track_caller]
-    pub fn match_expressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions, I>) -> Self { rt::nest_each(self, "match_expressions", items, build) }
+	/// Adds one `match_expressions` for each of `items`.
+	#[track_caller]
+	pub fn match_expressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions, I>) -> Self { nest_each(self, "match_expressions", items, build) }
 
-    /// A list of node selector requirements by node's fields. The requirements are ANDed.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_fields(self, build: impl rt::Build<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions>) -> Self { rt::nest(self, "match_fields", build) }
+	/// A list of node selector requirements by node's fields. The requirements are ANDed.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_fields(self, build: impl Build<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions>) -> Self { nest(self, "match_fields", build) }
 
-    /// Adds one `match_fields` for each of `items`.
-    #[track_caller]
-    pub fn match_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions, I>) -> Self { rt::nest_each(self, "match_fields", items, build) }
+	/// Adds one `match_fields` for each of `items`.
+	#[track_caller]
+	pub fn match_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions, I>) -> Self { nest_each(self, "match_fields", items, build) }
 }
 
 impl PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_expressions").list().block::<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>(),
-        rt::optional("match_fields").list().block::<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("match_expressions").list().block::<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>(),
+		optional("match_fields").list().block::<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>(),
+	];
 
-    /// A list of node selector requirements by node's labels.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_expressions(&self) -> rt::List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference> { rt::get(self, "match_expressions") }
+	/// A list of node selector requirements by node's labels.
+	#[inline]
+	pub fn match_expressions(&self) -> List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference> { get(self, "match_expressions") }
 
-    /// A list of node selector requirements by node's fields.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_fields(&self) -> rt::List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference> { rt::get(self, "match_fields") }
+	/// A list of node selector requirements by node's fields.
+	#[inline]
+	pub fn match_fields(&self) -> List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference> { get(self, "match_fields") }
 }
 
 rt::shape!(PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference, PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions, R0 = required::key, R1 = required::operator);
 
 impl<R0, R1> PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions<(R0, R1)> {
-    /// The label key that the selector applies to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// The label key that the selector applies to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// A key's relationship to a set of values. Valid operators ard `In`, `NotIn`, `Exists`, `DoesNotExist`, `Gt`,
-    /// and `Lt`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>>) -> PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions<(R0, rt::Given)> { rt::set(self, "operator", value) }
+	/// A key's relationship to a set of values. Valid operators ard `In`, `NotIn`, `Exists`, `DoesNotExist`, `Gt`,
+	/// and `Lt`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>>) -> PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions<(R0, rt::Given)> { set(self, "operator", value) }
 }
 
 impl<S> PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions<S> {
-    /// An array of string values. If the operator is `In` or `NotIn`, the values array must be non-empty. If the
-    /// operator is `Exists` or `DoesNotExist`, the values array must be empty. This array is replaced during a
-    /// strategic merge patch.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// An array of string values. If the operator is `In` or `NotIn`, the values array must be non-empty. If the
+	/// operator is `Exists` or `DoesNotExist`, the values array must be empty. This array is replaced during a
+	/// strategic merge patch.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("key"),
-        rt::required("operator"),
-        rt::optional("values").set(),
-    ];
+	const TABLE: &[rt::Member] = &[required("key"), required("operator"), optional("values").set()];
 
-    /// The label key that the selector applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The label key that the selector applies to.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// A key's relationship to a set of values.
-    ///
-    /// Required.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// A key's relationship to a set of values.
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// An array of string values.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// An array of string values.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PersistentVolumeV1SpecList = rt::List<PersistentVolumeV1SpecOutputReference>;
-pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermList = rt::List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference>;
-pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsList = rt::List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>;
-pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsList = rt::List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference>;
+pub type PersistentVolumeV1SpecList = List<PersistentVolumeV1SpecOutputReference>;
+pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermList = List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermOutputReference>;
+pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsList = List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>;
+pub type PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsList = List<PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvMetadata as PersistentVolumeV1SpecClaimRef,
-    EnvMetadataOutputReference as PersistentVolumeV1SpecClaimRefOutputReference,
+	EnvMetadata as PersistentVolumeV1SpecClaimRef,
+	EnvMetadataOutputReference as PersistentVolumeV1SpecClaimRefOutputReference,
 };
 pub use self::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1SpecVolumeAwsElasticBlockStore as PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as PersistentVolumeV1SpecPersistentVolumeSourceAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as PersistentVolumeV1SpecPersistentVolumeSourceAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as PersistentVolumeV1SpecPersistentVolumeSourceCephFs,
-    PodV1SpecVolumeCephFsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCephFsOutputReference,
-    PodV1SpecVolumeCinder as PersistentVolumeV1SpecPersistentVolumeSourceCinder,
-    PodV1SpecVolumeCinderOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCinderOutputReference,
-    PodV1SpecVolumeFc as PersistentVolumeV1SpecPersistentVolumeSourceFc,
-    PodV1SpecVolumeFcOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFcOutputReference,
-    PodV1SpecVolumeFlexVolume as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as PersistentVolumeV1SpecPersistentVolumeSourceFlocker,
-    PodV1SpecVolumeFlockerOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGlusterfs as PersistentVolumeV1SpecPersistentVolumeSourceGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as PersistentVolumeV1SpecPersistentVolumeSourceHostPath,
-    PodV1SpecVolumeHostPathOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as PersistentVolumeV1SpecPersistentVolumeSourceHostPathType,
-    PodV1SpecVolumeIscsi as PersistentVolumeV1SpecPersistentVolumeSourceIscsi,
-    PodV1SpecVolumeIscsiOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceIscsiOutputReference,
-    PodV1SpecVolumeLocal as PersistentVolumeV1SpecPersistentVolumeSourceLocal,
-    PodV1SpecVolumeLocalOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceLocalOutputReference,
-    PodV1SpecVolumeNfs as PersistentVolumeV1SpecPersistentVolumeSourceNfs,
-    PodV1SpecVolumeNfsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceNfsOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeQuobyte as PersistentVolumeV1SpecPersistentVolumeSourceQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceQuobyteOutputReference,
-    PodV1SpecVolumeRbd as PersistentVolumeV1SpecPersistentVolumeSourceRbd,
-    PodV1SpecVolumeRbdOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceRbdOutputReference,
-    PodV1SpecVolumeVsphereVolume as PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolumeOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerExpandSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerExpandSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerPublishSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerPublishSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodePublishSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodePublishSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodeStageSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodeStageSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceRbdSecretRefOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as PersistentVolumeV1SpecPersistentVolumeSourceAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as PersistentVolumeV1SpecPersistentVolumeSourceAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as PersistentVolumeV1SpecPersistentVolumeSourceCephFs,
+	PodV1SpecVolumeCephFsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCephFsOutputReference,
+	PodV1SpecVolumeCinder as PersistentVolumeV1SpecPersistentVolumeSourceCinder,
+	PodV1SpecVolumeCinderOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCinderOutputReference,
+	PodV1SpecVolumeFc as PersistentVolumeV1SpecPersistentVolumeSourceFc,
+	PodV1SpecVolumeFcOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFcOutputReference,
+	PodV1SpecVolumeFlexVolume as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as PersistentVolumeV1SpecPersistentVolumeSourceFlocker,
+	PodV1SpecVolumeFlockerOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGlusterfs as PersistentVolumeV1SpecPersistentVolumeSourceGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as PersistentVolumeV1SpecPersistentVolumeSourceHostPath,
+	PodV1SpecVolumeHostPathOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as PersistentVolumeV1SpecPersistentVolumeSourceHostPathType,
+	PodV1SpecVolumeIscsi as PersistentVolumeV1SpecPersistentVolumeSourceIscsi,
+	PodV1SpecVolumeIscsiOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceIscsiOutputReference,
+	PodV1SpecVolumeLocal as PersistentVolumeV1SpecPersistentVolumeSourceLocal,
+	PodV1SpecVolumeLocalOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceLocalOutputReference,
+	PodV1SpecVolumeNfs as PersistentVolumeV1SpecPersistentVolumeSourceNfs,
+	PodV1SpecVolumeNfsOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceNfsOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as PersistentVolumeV1SpecPersistentVolumeSourcePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeQuobyte as PersistentVolumeV1SpecPersistentVolumeSourceQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceQuobyteOutputReference,
+	PodV1SpecVolumeRbd as PersistentVolumeV1SpecPersistentVolumeSourceRbd,
+	PodV1SpecVolumeRbdOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceRbdOutputReference,
+	PodV1SpecVolumeVsphereVolume as PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceVsphereVolumeOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCephFsSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerExpandSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerExpandSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerPublishSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiControllerPublishSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodePublishSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodePublishSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodeStageSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceCsiNodeStageSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PersistentVolumeV1SpecPersistentVolumeSourceRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PersistentVolumeV1SpecPersistentVolumeSourceRbdSecretRefOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as PersistentVolumeV1Timeouts,
-    SecretV1TimeoutsOutputReference as PersistentVolumeV1TimeoutsOutputReference,
+	SecretV1Timeouts as PersistentVolumeV1Timeouts,
+	SecretV1TimeoutsOutputReference as PersistentVolumeV1TimeoutsOutputReference,
 };

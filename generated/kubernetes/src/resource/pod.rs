@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_pod` resource.
@@ -18,636 +18,630 @@ use super::super::required;
 pub struct Pod(rt::Node);
 rt::root!(Pod, PodConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for Pod {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_pod";
+impl Element for Pod {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_pod";
 }
 
 impl rt::Identified for Pod {
-    type Identity = PodIdentity;
+	type Identity = PodIdentity;
 }
 
 impl Pod {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<PodMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<PodSpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]),
-        rt::optional("target_state").list().rules(&[rt::Rule::Values(PodTargetState::VALUES)]),
-        rt::optional("timeouts").block::<PodTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<PodMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<PodSpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])])]),
+		optional("target_state").list().rules(&[rt::Rule::Values(PodTargetState::VALUES)]),
+		optional("timeouts").block::<PodTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PodConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PodConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard pod's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PodMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard pod's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PodMetadataOutputReference { get(self, "metadata") }
 
-    /// Specification of the desired behavior of the pod.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> PodSpecOutputReference { rt::get(self, "spec") }
+	/// Specification of the desired behavior of the pod.
+	#[inline]
+	pub fn spec(&self) -> PodSpecOutputReference { get(self, "spec") }
 
-    /// A list of the pod phases that indicate whether it was successfully created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_state(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_state") }
+	/// A list of the pod phases that indicate whether it was successfully created.
+	#[inline]
+	pub fn target_state(&self) -> List<Token<String>> { get(self, "target_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PodTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PodTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PodConfig<(R0, R1)> {
-    /// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PodMetadata>) -> PodConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PodMetadata>) -> PodConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Specification of the desired behavior of the pod.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PodSpec>) -> PodConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Specification of the desired behavior of the pod.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PodSpec>) -> PodConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> PodConfig<S> {
-    /// A list of the pod phases that indicate whether it was successfully created. Options: "Pending", "Running", "Succeeded", "Failed", "Unknown".
-    /// Default: "Running". More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-phase>
-    ///
-    /// Takes a [`PodTargetState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_state(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_state", value) }
+	/// A list of the pod phases that indicate whether it was successfully created. Options: "Pending", "Running", "Succeeded", "Failed", "Unknown".
+	/// Default: "Running". More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-phase>
+	///
+	/// Takes a [`PodTargetState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_state(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_state", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PodTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PodTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `target_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodTargetState {
-    /// `Failed`
-    Failed,
-    /// `Pending`
-    Pending,
-    /// `Running`
-    Running,
-    /// `Succeeded`
-    Succeeded,
-    /// `Unknown`
-    Unknown,
+	/// `Failed`
+	Failed,
+	/// `Pending`
+	Pending,
+	/// `Running`
+	Running,
+	/// `Succeeded`
+	Succeeded,
+	/// `Unknown`
+	Unknown,
 }
 rt::values!(PodTargetState, ["Failed", "Pending", "Running", "Succeeded", "Unknown"]);
 
-// What the getters of repeated blocks and objects return.
-pub type PodSpecContainerList = rt::List<PodSpecContainerOutputReference>;
-pub type PodSpecHostAliasesList = rt::List<PodSpecHostAliasesOutputReference>;
-pub type PodSpecImagePullSecretsList = rt::List<PodSpecImagePullSecretsOutputReference>;
-pub type PodSpecInitContainerList = rt::List<PodSpecInitContainerOutputReference>;
-pub type PodSpecReadinessGateList = rt::List<PodSpecReadinessGateOutputReference>;
-pub type PodSpecTolerationList = rt::List<PodSpecTolerationOutputReference>;
-pub type PodSpecTopologySpreadConstraintList = rt::List<PodSpecTopologySpreadConstraintOutputReference>;
-pub type PodSpecVolumeList = rt::List<PodSpecVolumeOutputReference>;
-pub type PodSpecContainerEnvList = rt::List<PodSpecContainerEnvOutputReference>;
-pub type PodSpecContainerEnvFromList = rt::List<PodSpecContainerEnvFromOutputReference>;
-pub type PodSpecContainerPortList = rt::List<PodSpecContainerPortOutputReference>;
-pub type PodSpecContainerVolumeDeviceList = rt::List<PodSpecContainerVolumeDeviceOutputReference>;
-pub type PodSpecContainerVolumeMountList = rt::List<PodSpecContainerVolumeMountOutputReference>;
-pub type PodSpecDnsConfigOptionList = rt::List<PodSpecDnsConfigOptionOutputReference>;
-pub type PodSpecInitContainerEnvList = rt::List<PodSpecInitContainerEnvOutputReference>;
-pub type PodSpecInitContainerEnvFromList = rt::List<PodSpecInitContainerEnvFromOutputReference>;
-pub type PodSpecInitContainerPortList = rt::List<PodSpecInitContainerPortOutputReference>;
-pub type PodSpecInitContainerVolumeDeviceList = rt::List<PodSpecInitContainerVolumeDeviceOutputReference>;
-pub type PodSpecInitContainerVolumeMountList = rt::List<PodSpecInitContainerVolumeMountOutputReference>;
-pub type PodSpecSecurityContextSysctlList = rt::List<PodSpecSecurityContextSysctlOutputReference>;
-pub type PodSpecTopologySpreadConstraintLabelSelectorList = rt::List<PodSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type PodSpecVolumeProjectedList = rt::List<PodSpecVolumeProjectedOutputReference>;
-pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodSpecContainerLifecyclePostStartList = rt::List<PodSpecContainerLifecyclePostStartOutputReference>;
-pub type PodSpecContainerLifecyclePreStopList = rt::List<PodSpecContainerLifecyclePreStopOutputReference>;
-pub type PodSpecContainerLivenessProbeGrpcList = rt::List<PodSpecContainerLivenessProbeGrpcOutputReference>;
-pub type PodSpecContainerLivenessProbeTcpSocketList = rt::List<PodSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type PodSpecContainerReadinessProbeGrpcList = rt::List<PodSpecContainerReadinessProbeGrpcOutputReference>;
-pub type PodSpecContainerReadinessProbeTcpSocketList = rt::List<PodSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type PodSpecContainerStartupProbeGrpcList = rt::List<PodSpecContainerStartupProbeGrpcOutputReference>;
-pub type PodSpecContainerStartupProbeTcpSocketList = rt::List<PodSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type PodSpecInitContainerLifecyclePostStartList = rt::List<PodSpecInitContainerLifecyclePostStartOutputReference>;
-pub type PodSpecInitContainerLifecyclePreStopList = rt::List<PodSpecInitContainerLifecyclePreStopOutputReference>;
-pub type PodSpecInitContainerLivenessProbeGrpcList = rt::List<PodSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type PodSpecInitContainerLivenessProbeTcpSocketList = rt::List<PodSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type PodSpecInitContainerReadinessProbeGrpcList = rt::List<PodSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type PodSpecInitContainerReadinessProbeTcpSocketList = rt::List<PodSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type PodSpecInitContainerStartupProbeGrpcList = rt::List<PodSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type PodSpecInitContainerStartupProbeTcpSocketList = rt::List<PodSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type PodSpecVolumeConfigMapItemsList = rt::List<PodSpecVolumeConfigMapItemsOutputReference>;
-pub type PodSpecVolumeDownwardApiItemsList = rt::List<PodSpecVolumeDownwardApiItemsOutputReference>;
-pub type PodSpecVolumeProjectedSourcesList = rt::List<PodSpecVolumeProjectedSourcesOutputReference>;
-pub type PodSpecVolumeSecretItemsList = rt::List<PodSpecVolumeSecretItemsOutputReference>;
-pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type PodSpecContainerLifecyclePostStartTcpSocketList = rt::List<PodSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type PodSpecContainerLifecyclePreStopTcpSocketList = rt::List<PodSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type PodSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<PodSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<PodSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<PodSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<PodSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type PodSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<PodSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type PodSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<PodSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<PodSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<PodSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type PodSpecVolumeProjectedSourcesConfigMapList = rt::List<PodSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type PodSpecVolumeProjectedSourcesSecretList = rt::List<PodSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<PodSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type PodSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<PodSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type PodSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<PodSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type PodSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<PodSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type PodSpecVolumeProjectedSourcesSecretItemsList = rt::List<PodSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type PodSpecContainerList = List<PodSpecContainerOutputReference>;
+pub type PodSpecHostAliasesList = List<PodSpecHostAliasesOutputReference>;
+pub type PodSpecImagePullSecretsList = List<PodSpecImagePullSecretsOutputReference>;
+pub type PodSpecInitContainerList = List<PodSpecInitContainerOutputReference>;
+pub type PodSpecReadinessGateList = List<PodSpecReadinessGateOutputReference>;
+pub type PodSpecTolerationList = List<PodSpecTolerationOutputReference>;
+pub type PodSpecTopologySpreadConstraintList = List<PodSpecTopologySpreadConstraintOutputReference>;
+pub type PodSpecVolumeList = List<PodSpecVolumeOutputReference>;
+pub type PodSpecContainerEnvList = List<PodSpecContainerEnvOutputReference>;
+pub type PodSpecContainerEnvFromList = List<PodSpecContainerEnvFromOutputReference>;
+pub type PodSpecContainerPortList = List<PodSpecContainerPortOutputReference>;
+pub type PodSpecContainerVolumeDeviceList = List<PodSpecContainerVolumeDeviceOutputReference>;
+pub type PodSpecContainerVolumeMountList = List<PodSpecContainerVolumeMountOutputReference>;
+pub type PodSpecDnsConfigOptionList = List<PodSpecDnsConfigOptionOutputReference>;
+pub type PodSpecInitContainerEnvList = List<PodSpecInitContainerEnvOutputReference>;
+pub type PodSpecInitContainerEnvFromList = List<PodSpecInitContainerEnvFromOutputReference>;
+pub type PodSpecInitContainerPortList = List<PodSpecInitContainerPortOutputReference>;
+pub type PodSpecInitContainerVolumeDeviceList = List<PodSpecInitContainerVolumeDeviceOutputReference>;
+pub type PodSpecInitContainerVolumeMountList = List<PodSpecInitContainerVolumeMountOutputReference>;
+pub type PodSpecSecurityContextSysctlList = List<PodSpecSecurityContextSysctlOutputReference>;
+pub type PodSpecTopologySpreadConstraintLabelSelectorList = List<PodSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type PodSpecVolumeProjectedList = List<PodSpecVolumeProjectedOutputReference>;
+pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodSpecContainerLifecyclePostStartList = List<PodSpecContainerLifecyclePostStartOutputReference>;
+pub type PodSpecContainerLifecyclePreStopList = List<PodSpecContainerLifecyclePreStopOutputReference>;
+pub type PodSpecContainerLivenessProbeGrpcList = List<PodSpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodSpecContainerLivenessProbeTcpSocketList = List<PodSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodSpecContainerReadinessProbeGrpcList = List<PodSpecContainerReadinessProbeGrpcOutputReference>;
+pub type PodSpecContainerReadinessProbeTcpSocketList = List<PodSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type PodSpecContainerStartupProbeGrpcList = List<PodSpecContainerStartupProbeGrpcOutputReference>;
+pub type PodSpecContainerStartupProbeTcpSocketList = List<PodSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type PodSpecInitContainerLifecyclePostStartList = List<PodSpecInitContainerLifecyclePostStartOutputReference>;
+pub type PodSpecInitContainerLifecyclePreStopList = List<PodSpecInitContainerLifecyclePreStopOutputReference>;
+pub type PodSpecInitContainerLivenessProbeGrpcList = List<PodSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type PodSpecInitContainerLivenessProbeTcpSocketList = List<PodSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodSpecInitContainerReadinessProbeGrpcList = List<PodSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type PodSpecInitContainerReadinessProbeTcpSocketList = List<PodSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type PodSpecInitContainerStartupProbeGrpcList = List<PodSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type PodSpecInitContainerStartupProbeTcpSocketList = List<PodSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type PodSpecVolumeConfigMapItemsList = List<PodSpecVolumeConfigMapItemsOutputReference>;
+pub type PodSpecVolumeDownwardApiItemsList = List<PodSpecVolumeDownwardApiItemsOutputReference>;
+pub type PodSpecVolumeProjectedSourcesList = List<PodSpecVolumeProjectedSourcesOutputReference>;
+pub type PodSpecVolumeSecretItemsList = List<PodSpecVolumeSecretItemsOutputReference>;
+pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type PodSpecContainerLifecyclePostStartTcpSocketList = List<PodSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type PodSpecContainerLifecyclePreStopTcpSocketList = List<PodSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type PodSpecContainerLivenessProbeHttpGetHttpHeaderList = List<PodSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecContainerReadinessProbeHttpGetHttpHeaderList = List<PodSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecContainerStartupProbeHttpGetHttpHeaderList = List<PodSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecInitContainerLifecyclePostStartTcpSocketList = List<PodSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type PodSpecInitContainerLifecyclePreStopTcpSocketList = List<PodSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type PodSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<PodSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<PodSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<PodSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type PodSpecVolumeProjectedSourcesConfigMapList = List<PodSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type PodSpecVolumeProjectedSourcesSecretList = List<PodSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<PodSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type PodSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<PodSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type PodSpecVolumeProjectedSourcesConfigMapItemsList = List<PodSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type PodSpecVolumeProjectedSourcesDownwardApiItemsList = List<PodSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type PodSpecVolumeProjectedSourcesSecretItemsList = List<PodSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvEnv as PodSpecContainerEnv,
-    EnvEnvOutputReference as PodSpecContainerEnvOutputReference,
-    EnvEnv as PodSpecInitContainerEnv,
-    EnvEnvOutputReference as PodSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as PodSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as PodSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as PodSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as PodSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as PodSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as PodSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as PodSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as PodSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as PodSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as PodSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as PodSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as PodSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as PodSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as PodSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as PodSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as PodSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as PodSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as PodSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as PodSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as PodSpecContainerEnv,
+	EnvEnvOutputReference as PodSpecContainerEnvOutputReference,
+	EnvEnv as PodSpecInitContainerEnv,
+	EnvEnvOutputReference as PodSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as PodSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as PodSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as PodSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as PodSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as PodSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as PodSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as PodSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as PodSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as PodSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as PodSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as PodSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as PodSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as PodSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as PodSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as PodSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as PodSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as PodSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as PodSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as PodSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as PodMetadata,
-    JobV1MetadataOutputReference as PodMetadataOutputReference,
-    JobV1SpecSelector as PodSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as PodSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1Identity as PodIdentity,
-    JobV1IdentityOutputReference as PodIdentityOutputReference,
+	JobV1Metadata as PodMetadata,
+	JobV1MetadataOutputReference as PodMetadataOutputReference,
+	JobV1SpecSelector as PodSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as PodSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Identity as PodIdentity,
+	JobV1IdentityOutputReference as PodIdentityOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as PodSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as PodSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as PodSpecOs,
-    NodeTaintMetadataOutputReference as PodSpecOsOutputReference,
+	NodeTaintMetadata as PodSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as PodSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as PodSpecOs,
+	NodeTaintMetadataOutputReference as PodSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResources as PodSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as PodSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as PodSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as PodSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as PodSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as PodSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as PodSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as PodSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as PodSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as PodSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as PodSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as PodSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as PodSpec, PodV1SpecOutputReference as PodSpecOutputReference,
-    PodV1SpecDnsPolicy as PodSpecDnsPolicy,
-    PodV1SpecRestartPolicy as PodSpecRestartPolicy, PodV1Timeouts as PodTimeouts,
-    PodV1TimeoutsOutputReference as PodTimeoutsOutputReference,
-    PodV1SpecAffinity as PodSpecAffinity,
-    PodV1SpecAffinityOutputReference as PodSpecAffinityOutputReference,
-    PodV1SpecContainer as PodSpecContainer,
-    PodV1SpecContainerOutputReference as PodSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as PodSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as PodSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as PodSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as PodSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as PodSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as PodSpecHostAliasesOutputReference,
-    PodV1SpecContainer as PodSpecInitContainer,
-    PodV1SpecContainerOutputReference as PodSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as PodSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as PodSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as PodSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as PodSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as PodSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as PodSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as PodSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as PodSpecToleration,
-    PodV1SpecTolerationOutputReference as PodSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as PodSpecTolerationEffect,
-    PodV1SpecTolerationOperator as PodSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as PodSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as PodSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as PodSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as PodSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as PodSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as PodSpecVolume,
-    PodV1SpecVolumeOutputReference as PodSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as PodSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as PodSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as PodSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as PodSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as PodSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as PodSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as PodSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as PodSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as PodSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as PodSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as PodSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as PodSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as PodSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as PodSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as PodSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as PodSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as PodSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as PodSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as PodSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as PodSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as PodSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as PodSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as PodSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as PodSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as PodSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as PodSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as PodSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as PodSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as PodSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as PodSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as PodSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as PodSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as PodSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as PodSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as PodSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as PodSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as PodSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as PodSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as PodSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as PodSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as PodSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as PodSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as PodSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as PodSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as PodSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as PodSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as PodSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as PodSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as PodSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as PodSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as PodSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as PodSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as PodSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as PodSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as PodSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as PodSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as PodSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as PodSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as PodSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as PodSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as PodSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as PodSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as PodSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as PodSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as PodSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as PodSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as PodSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as PodSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as PodSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as PodSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as PodSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as PodSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as PodSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as PodSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as PodSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as PodSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as PodSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as PodSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as PodSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as PodSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as PodSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as PodSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as PodSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as PodSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as PodSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as PodSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as PodSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as PodSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as PodSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as PodSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as PodSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as PodSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as PodSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as PodSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as PodSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as PodSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as PodSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as PodSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as PodSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as PodSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as PodSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as PodSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as PodSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as PodSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as PodSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as PodSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as PodSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as PodSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as PodSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as PodSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as PodSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as PodSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as PodSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as PodSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as PodSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as PodSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as PodSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as PodSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as PodSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as PodSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as PodSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as PodSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PodSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as PodSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as PodSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as PodSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as PodSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PodSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as PodSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as PodSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PodSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as PodSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as PodSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as PodSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as PodSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as PodSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as PodSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as PodSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as PodSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as PodSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as PodSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as PodSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as PodSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as PodSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as PodSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as PodSpec,
+	PodV1SpecOutputReference as PodSpecOutputReference,
+	PodV1SpecDnsPolicy as PodSpecDnsPolicy,
+	PodV1SpecRestartPolicy as PodSpecRestartPolicy,
+	PodV1Timeouts as PodTimeouts,
+	PodV1TimeoutsOutputReference as PodTimeoutsOutputReference,
+	PodV1SpecAffinity as PodSpecAffinity,
+	PodV1SpecAffinityOutputReference as PodSpecAffinityOutputReference,
+	PodV1SpecContainer as PodSpecContainer,
+	PodV1SpecContainerOutputReference as PodSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as PodSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as PodSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as PodSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as PodSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as PodSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as PodSpecHostAliasesOutputReference,
+	PodV1SpecContainer as PodSpecInitContainer,
+	PodV1SpecContainerOutputReference as PodSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as PodSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as PodSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as PodSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as PodSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as PodSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as PodSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as PodSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as PodSpecToleration,
+	PodV1SpecTolerationOutputReference as PodSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as PodSpecTolerationEffect,
+	PodV1SpecTolerationOperator as PodSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as PodSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as PodSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as PodSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as PodSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as PodSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as PodSpecVolume,
+	PodV1SpecVolumeOutputReference as PodSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as PodSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as PodSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as PodSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as PodSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as PodSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as PodSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as PodSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as PodSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as PodSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as PodSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as PodSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as PodSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as PodSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as PodSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as PodSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as PodSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as PodSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as PodSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as PodSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as PodSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as PodSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as PodSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as PodSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as PodSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as PodSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as PodSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as PodSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as PodSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as PodSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as PodSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as PodSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as PodSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as PodSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as PodSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as PodSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as PodSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as PodSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as PodSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as PodSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as PodSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as PodSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as PodSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as PodSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as PodSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as PodSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as PodSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as PodSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as PodSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as PodSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as PodSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as PodSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as PodSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as PodSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as PodSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as PodSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as PodSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as PodSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as PodSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as PodSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as PodSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as PodSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as PodSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as PodSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as PodSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as PodSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as PodSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as PodSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as PodSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as PodSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as PodSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as PodSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as PodSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as PodSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as PodSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as PodSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as PodSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as PodSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as PodSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as PodSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as PodSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as PodSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as PodSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as PodSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as PodSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as PodSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as PodSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as PodSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as PodSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as PodSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as PodSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as PodSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as PodSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as PodSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as PodSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as PodSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as PodSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as PodSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as PodSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as PodSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as PodSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as PodSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as PodSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as PodSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as PodSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as PodSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as PodSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as PodSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as PodSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as PodSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as PodSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as PodSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as PodSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as PodSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as PodSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as PodSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as PodSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as PodSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as PodSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as PodSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as PodSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as PodSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as PodSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as PodSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PodSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as PodSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as PodSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as PodSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as PodSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PodSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as PodSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as PodSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PodSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PodSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as PodSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as PodSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as PodSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as PodSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as PodSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as PodSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as PodSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as PodSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as PodSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as PodSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as PodSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as PodSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as PodSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as PodSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as PodSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as PodSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as PodSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as PodSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as PodSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as PodSpecVolumeCsiNodePublishSecretRefOutputReference,
 };

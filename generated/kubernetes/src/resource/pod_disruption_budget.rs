@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_pod_disruption_budget` resource.
@@ -20,68 +20,63 @@ use super::super::required;
 pub struct PodDisruptionBudget(rt::Node);
 rt::root!(PodDisruptionBudget, PodDisruptionBudgetConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for PodDisruptionBudget {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_pod_disruption_budget";
+impl Element for PodDisruptionBudget {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_pod_disruption_budget";
 }
 
 impl PodDisruptionBudget {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<PodDisruptionBudgetMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<PodDisruptionBudgetSpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<PodDisruptionBudgetMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<PodDisruptionBudgetSpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PodDisruptionBudgetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PodDisruptionBudgetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard pod disruption budget's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PodDisruptionBudgetMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard pod disruption budget's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PodDisruptionBudgetMetadataOutputReference { get(self, "metadata") }
 
-    /// Specification of the desired behavior of the PodDisruptionBudget.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> PodDisruptionBudgetSpecOutputReference { rt::get(self, "spec") }
+	/// Specification of the desired behavior of the PodDisruptionBudget.
+	#[inline]
+	pub fn spec(&self) -> PodDisruptionBudgetSpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PodDisruptionBudgetConfig<(R0, R1)> {
-    /// Standard pod disruption budget's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PodDisruptionBudgetMetadata>) -> PodDisruptionBudgetConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard pod disruption budget's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PodDisruptionBudgetMetadata>) -> PodDisruptionBudgetConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Specification of the desired behavior of the PodDisruptionBudget.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PodDisruptionBudgetSpec>) -> PodDisruptionBudgetConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Specification of the desired behavior of the PodDisruptionBudget.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PodDisruptionBudgetSpec>) -> PodDisruptionBudgetConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PodDisruptionBudgetSpecSelectorMatchExpressionsList = rt::List<PodDisruptionBudgetSpecSelectorMatchExpressionsOutputReference>;
+pub type PodDisruptionBudgetSpecSelectorMatchExpressionsList = List<PodDisruptionBudgetSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as PodDisruptionBudgetMetadata,
-    JobV1MetadataOutputReference as PodDisruptionBudgetMetadataOutputReference,
-    JobV1SpecSelector as PodDisruptionBudgetSpecSelector,
-    JobV1SpecSelectorOutputReference as PodDisruptionBudgetSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodDisruptionBudgetSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodDisruptionBudgetSpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as PodDisruptionBudgetMetadata,
+	JobV1MetadataOutputReference as PodDisruptionBudgetMetadataOutputReference,
+	JobV1SpecSelector as PodDisruptionBudgetSpecSelector,
+	JobV1SpecSelectorOutputReference as PodDisruptionBudgetSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodDisruptionBudgetSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodDisruptionBudgetSpecSelectorMatchExpressionsOutputReference,
 };
 pub use super::pod_disruption_budget_v1::{
-    PodDisruptionBudgetV1Spec as PodDisruptionBudgetSpec,
-    PodDisruptionBudgetV1SpecOutputReference as PodDisruptionBudgetSpecOutputReference,
+	PodDisruptionBudgetV1Spec as PodDisruptionBudgetSpec,
+	PodDisruptionBudgetV1SpecOutputReference as PodDisruptionBudgetSpecOutputReference,
 };

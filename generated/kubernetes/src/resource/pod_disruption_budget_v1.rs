@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_pod_disruption_budget_v1` resource.
@@ -19,102 +19,92 @@ use super::super::required;
 pub struct PodDisruptionBudgetV1(rt::Node);
 rt::root!(PodDisruptionBudgetV1, PodDisruptionBudgetV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for PodDisruptionBudgetV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_pod_disruption_budget_v1";
+impl Element for PodDisruptionBudgetV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_pod_disruption_budget_v1";
 }
 
 impl PodDisruptionBudgetV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<PodDisruptionBudgetV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<PodDisruptionBudgetV1SpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<PodDisruptionBudgetV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<PodDisruptionBudgetV1SpecOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PodDisruptionBudgetV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PodDisruptionBudgetV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard pod disruption budget's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PodDisruptionBudgetV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard pod disruption budget's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PodDisruptionBudgetV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Specification of the desired behavior of the PodDisruptionBudget.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> PodDisruptionBudgetV1SpecOutputReference { rt::get(self, "spec") }
+	/// Specification of the desired behavior of the PodDisruptionBudget.
+	#[inline]
+	pub fn spec(&self) -> PodDisruptionBudgetV1SpecOutputReference { get(self, "spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PodDisruptionBudgetV1Config<(R0, R1)> {
-    /// Standard pod disruption budget's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PodDisruptionBudgetV1Metadata>) -> PodDisruptionBudgetV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard pod disruption budget's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PodDisruptionBudgetV1Metadata>) -> PodDisruptionBudgetV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Specification of the desired behavior of the PodDisruptionBudget.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PodDisruptionBudgetV1Spec>) -> PodDisruptionBudgetV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Specification of the desired behavior of the PodDisruptionBudget.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PodDisruptionBudgetV1Spec>) -> PodDisruptionBudgetV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 rt::shape!(PodDisruptionBudgetV1SpecOutputReference, PodDisruptionBudgetV1Spec, R0 = required::selector);
 
 impl<R0> PodDisruptionBudgetV1Spec<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn selector(self, build: impl rt::Build<PodDisruptionBudgetV1SpecSelector>) -> PodDisruptionBudgetV1Spec<(rt::Given,)> { rt::nest(self, "selector", build) }
+	/// Required.
+	#[track_caller]
+	pub fn selector(self, build: impl Build<PodDisruptionBudgetV1SpecSelector>) -> PodDisruptionBudgetV1Spec<(rt::Given,)> { nest(self, "selector", build) }
 }
 
 impl<S> PodDisruptionBudgetV1Spec<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn max_unavailable(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_unavailable", value) }
+	#[track_caller]
+	pub fn max_unavailable(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_unavailable", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn min_available(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_available", value) }
+	#[track_caller]
+	pub fn min_available(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_available", value) }
 }
 
 impl PodDisruptionBudgetV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_unavailable"),
-        rt::optional("min_available"),
-        rt::required("selector").list().block::<PodDisruptionBudgetV1SpecSelectorOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_unavailable"),
+		optional("min_available"),
+		required("selector").list().block::<PodDisruptionBudgetV1SpecSelectorOutputReference>().items(1, 1),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn max_unavailable(&self) -> rt::Token<String> { rt::get(self, "max_unavailable") }
+	#[inline]
+	pub fn max_unavailable(&self) -> Token<String> { get(self, "max_unavailable") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_available(&self) -> rt::Token<String> { rt::get(self, "min_available") }
+	#[inline]
+	pub fn min_available(&self) -> Token<String> { get(self, "min_available") }
 
-    /// Required.
-    #[inline]
-    pub fn selector(&self) -> PodDisruptionBudgetV1SpecSelectorOutputReference { rt::get(self, "selector") }
+	#[inline]
+	pub fn selector(&self) -> PodDisruptionBudgetV1SpecSelectorOutputReference { get(self, "selector") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PodDisruptionBudgetV1SpecSelectorMatchExpressionsList = rt::List<PodDisruptionBudgetV1SpecSelectorMatchExpressionsOutputReference>;
+pub type PodDisruptionBudgetV1SpecSelectorMatchExpressionsList = List<PodDisruptionBudgetV1SpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as PodDisruptionBudgetV1Metadata,
-    JobV1MetadataOutputReference as PodDisruptionBudgetV1MetadataOutputReference,
-    JobV1SpecSelector as PodDisruptionBudgetV1SpecSelector,
-    JobV1SpecSelectorOutputReference as PodDisruptionBudgetV1SpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodDisruptionBudgetV1SpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodDisruptionBudgetV1SpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as PodDisruptionBudgetV1Metadata,
+	JobV1MetadataOutputReference as PodDisruptionBudgetV1MetadataOutputReference,
+	JobV1SpecSelector as PodDisruptionBudgetV1SpecSelector,
+	JobV1SpecSelectorOutputReference as PodDisruptionBudgetV1SpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodDisruptionBudgetV1SpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodDisruptionBudgetV1SpecSelectorMatchExpressionsOutputReference,
 };

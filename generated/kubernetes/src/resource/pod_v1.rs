@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_pod_v1` resource.
@@ -17,84 +17,77 @@ use super::super::required;
 pub struct PodV1(rt::Node);
 rt::root!(PodV1, PodV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for PodV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_pod_v1";
+impl Element for PodV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_pod_v1";
 }
 
 impl rt::Identified for PodV1 {
-    type Identity = PodV1Identity;
+	type Identity = PodV1Identity;
 }
 
 impl PodV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<PodV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<PodV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]),
-        rt::optional("target_state").list().rules(&[rt::Rule::Values(PodV1TargetState::VALUES)]),
-        rt::optional("timeouts").block::<PodV1TimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<PodV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<PodV1SpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])])]),
+		optional("target_state").list().rules(&[rt::Rule::Values(PodV1TargetState::VALUES)]),
+		optional("timeouts").block::<PodV1TimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PodV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PodV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard pod's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PodV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard pod's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PodV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Specification of the desired behavior of the pod.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> PodV1SpecOutputReference { rt::get(self, "spec") }
+	/// Specification of the desired behavior of the pod.
+	#[inline]
+	pub fn spec(&self) -> PodV1SpecOutputReference { get(self, "spec") }
 
-    /// A list of the pod phases that indicate whether it was successfully created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_state(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_state") }
+	/// A list of the pod phases that indicate whether it was successfully created.
+	#[inline]
+	pub fn target_state(&self) -> List<Token<String>> { get(self, "target_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PodV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PodV1TimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PodV1Config<(R0, R1)> {
-    /// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PodV1Metadata>) -> PodV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard pod's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PodV1Metadata>) -> PodV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Specification of the desired behavior of the pod.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PodV1Spec>) -> PodV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Specification of the desired behavior of the pod.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PodV1Spec>) -> PodV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> PodV1Config<S> {
-    /// A list of the pod phases that indicate whether it was successfully created. Options: "Pending", "Running", "Succeeded", "Failed", "Unknown".
-    /// Default: "Running". More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-phase>
-    ///
-    /// Takes a [`PodV1TargetState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_state(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_state", value) }
+	/// A list of the pod phases that indicate whether it was successfully created. Options: "Pending", "Running", "Succeeded", "Failed", "Unknown".
+	/// Default: "Running". More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-phase>
+	///
+	/// Takes a [`PodV1TargetState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_state(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_state", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PodV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PodV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `target_state`. Text and tokens fit there too.
@@ -103,1512 +96,1354 @@ pub use super::pod::PodTargetState as PodV1TargetState;
 rt::shape!(PodV1SpecOutputReference, PodV1Spec);
 
 impl<S> PodV1Spec<S> {
-    /// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
-    /// actively try to mark it failed and kill associated containers. Value must be a positive integer.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn active_deadline_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "active_deadline_seconds", value) }
+	/// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
+	/// actively try to mark it failed and kill associated containers. Value must be a positive integer.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn active_deadline_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "active_deadline_seconds", value) }
 
-    /// Optional pod scheduling constraints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn affinity(self, build: impl rt::Build<PodV1SpecAffinity>) -> Self { rt::nest(self, "affinity", build) }
+	/// Optional pod scheduling constraints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn affinity(self, build: impl Build<PodV1SpecAffinity>) -> Self { nest(self, "affinity", build) }
 
-    /// AutomountServiceAccountToken indicates whether a service account token should be automatically mounted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automount_service_account_token(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "automount_service_account_token", value) }
+	/// AutomountServiceAccountToken indicates whether a service account token should be automatically mounted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automount_service_account_token(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "automount_service_account_token", value) }
 
-    /// List of containers belonging to the pod. Containers cannot currently be added or removed. There must be at
-    /// least one container in a Pod. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/containers/>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn container(self, build: impl rt::Build<PodV1SpecContainer>) -> Self { rt::nest(self, "container", build) }
+	/// List of containers belonging to the pod. Containers cannot currently be added or removed. There must be at
+	/// least one container in a Pod. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/containers/>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn container(self, build: impl Build<PodV1SpecContainer>) -> Self { nest(self, "container", build) }
 
-    /// Adds one `container` for each of `items`.
-    #[track_caller]
-    pub fn container_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainer, I>) -> Self { rt::nest_each(self, "container", items, build) }
+	/// Adds one `container` for each of `items`.
+	#[track_caller]
+	pub fn container_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainer, I>) -> Self { nest_each(self, "container", items, build) }
 
-    /// Specifies the DNS parameters of a pod. Parameters specified here will be merged to the generated DNS
-    /// configuration based on DNSPolicy. Optional: Defaults to empty
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_config(self, build: impl rt::Build<PodV1SpecDnsConfig>) -> Self { rt::nest(self, "dns_config", build) }
+	/// Specifies the DNS parameters of a pod. Parameters specified here will be merged to the generated DNS
+	/// configuration based on DNSPolicy. Optional: Defaults to empty
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_config(self, build: impl Build<PodV1SpecDnsConfig>) -> Self { nest(self, "dns_config", build) }
 
-    /// Set DNS policy for containers within the pod. Valid values are 'ClusterFirstWithHostNet', 'ClusterFirst', 'Default'
-    /// or 'None'. DNS parameters given in DNSConfig will be merged with the policy selected with DNSPolicy. To have
-    /// DNS options set along with hostNetwork, you have to specify DNS policy explicitly to 'ClusterFirstWithHostNet'.
-    /// Defaults to 'ClusterFirst'. More info: <https://kubernetes.io/docs/concepts/services-networking/dns-pod-service/#pod-s-dns-policy>
-    ///
-    /// Takes a [`PodV1SpecDnsPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dns_policy", value) }
+	/// Set DNS policy for containers within the pod. Valid values are 'ClusterFirstWithHostNet', 'ClusterFirst', 'Default'
+	/// or 'None'. DNS parameters given in DNSConfig will be merged with the policy selected with DNSPolicy. To have
+	/// DNS options set along with hostNetwork, you have to specify DNS policy explicitly to 'ClusterFirstWithHostNet'.
+	/// Defaults to 'ClusterFirst'. More info: <https://kubernetes.io/docs/concepts/services-networking/dns-pod-service/#pod-s-dns-policy>
+	///
+	/// Takes a [`PodV1SpecDnsPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dns_policy", value) }
 
-    /// Enables generating environment variables for service discovery. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_service_links(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_service_links", value) }
+	/// Enables generating environment variables for service discovery. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_service_links(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_service_links", value) }
 
-    /// List of hosts and IPs that will be injected into the pod's hosts file if specified. Optional: Defaults to
-    /// empty.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn host_aliases(self, build: impl rt::Build<PodV1SpecHostAliases>) -> Self { rt::nest(self, "host_aliases", build) }
+	/// List of hosts and IPs that will be injected into the pod's hosts file if specified. Optional: Defaults to
+	/// empty.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn host_aliases(self, build: impl Build<PodV1SpecHostAliases>) -> Self { nest(self, "host_aliases", build) }
 
-    /// Adds one `host_aliases` for each of `items`.
-    #[track_caller]
-    pub fn host_aliases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecHostAliases, I>) -> Self { rt::nest_each(self, "host_aliases", items, build) }
+	/// Adds one `host_aliases` for each of `items`.
+	#[track_caller]
+	pub fn host_aliases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecHostAliases, I>) -> Self { nest_each(self, "host_aliases", items, build) }
 
-    /// Use the host's ipc namespace. Optional: Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_ipc(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "host_ipc", value) }
+	/// Use the host's ipc namespace. Optional: Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_ipc(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "host_ipc", value) }
 
-    /// Host networking requested for this pod. Use the host's network namespace. If this option is set, the ports
-    /// that will be used must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_network(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "host_network", value) }
+	/// Host networking requested for this pod. Use the host's network namespace. If this option is set, the ports
+	/// that will be used must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_network(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "host_network", value) }
 
-    /// Use the host's pid namespace.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_pid(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "host_pid", value) }
+	/// Use the host's pid namespace.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_pid(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "host_pid", value) }
 
-    /// Specifies the hostname of the Pod If not specified, the pod's hostname will be set to a system-defined
-    /// value.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname", value) }
+	/// Specifies the hostname of the Pod If not specified, the pod's hostname will be set to a system-defined
+	/// value.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname", value) }
 
-    /// ImagePullSecrets is an optional list of references to secrets in the same namespace to use for pulling any
-    /// of the images used by this PodSpec. If specified, these secrets will be passed to individual puller
-    /// implementations for them to use. For example, in the case of docker, only DockerConfig type secrets are
-    /// honored. More info: <https://kubernetes.io/docs/concepts/containers/images/#specifying-imagepullsecrets-on-a-pod>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn image_pull_secrets(self, build: impl rt::Build<PodV1SpecImagePullSecrets>) -> Self { rt::nest(self, "image_pull_secrets", build) }
+	/// ImagePullSecrets is an optional list of references to secrets in the same namespace to use for pulling any
+	/// of the images used by this PodSpec. If specified, these secrets will be passed to individual puller
+	/// implementations for them to use. For example, in the case of docker, only DockerConfig type secrets are
+	/// honored. More info: <https://kubernetes.io/docs/concepts/containers/images/#specifying-imagepullsecrets-on-a-pod>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn image_pull_secrets(self, build: impl Build<PodV1SpecImagePullSecrets>) -> Self { nest(self, "image_pull_secrets", build) }
 
-    /// Adds one `image_pull_secrets` for each of `items`.
-    #[track_caller]
-    pub fn image_pull_secrets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecImagePullSecrets, I>) -> Self { rt::nest_each(self, "image_pull_secrets", items, build) }
+	/// Adds one `image_pull_secrets` for each of `items`.
+	#[track_caller]
+	pub fn image_pull_secrets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecImagePullSecrets, I>) -> Self { nest_each(self, "image_pull_secrets", items, build) }
 
-    /// List of init containers belonging to the pod. Init containers always run to completion and each must
-    /// complete successfully before the next is started. More info: <https://kubernetes.io/docs/concepts/workloads/pods/init-containers/>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn init_container(self, build: impl rt::Build<PodV1SpecContainer>) -> Self { rt::nest(self, "init_container", build) }
+	/// List of init containers belonging to the pod. Init containers always run to completion and each must
+	/// complete successfully before the next is started. More info: <https://kubernetes.io/docs/concepts/workloads/pods/init-containers/>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn init_container(self, build: impl Build<PodV1SpecContainer>) -> Self { nest(self, "init_container", build) }
 
-    /// Adds one `init_container` for each of `items`.
-    #[track_caller]
-    pub fn init_container_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainer, I>) -> Self { rt::nest_each(self, "init_container", items, build) }
+	/// Adds one `init_container` for each of `items`.
+	#[track_caller]
+	pub fn init_container_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainer, I>) -> Self { nest_each(self, "init_container", items, build) }
 
-    /// NodeName is a request to schedule this pod onto a specific node. If it is non-empty, the scheduler simply
-    /// schedules this pod onto that node, assuming that it fits resource requirements.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_name", value) }
+	/// NodeName is a request to schedule this pod onto a specific node. If it is non-empty, the scheduler simply
+	/// schedules this pod onto that node, assuming that it fits resource requirements.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_name", value) }
 
-    /// NodeSelector is a selector which must be true for the pod to fit on a node. Selector which must match a
-    /// node's labels for the pod to be scheduled on that node. More info: <https://kubernetes.io/docs/concepts/configuration/assign-pod-node/>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_selector(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "node_selector", value) }
+	/// NodeSelector is a selector which must be true for the pod to fit on a node. Selector which must match a
+	/// node's labels for the pod to be scheduled on that node. More info: <https://kubernetes.io/docs/concepts/configuration/assign-pod-node/>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_selector(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "node_selector", value) }
 
-    /// Specifies the OS of the containers in the pod.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn os(self, build: impl rt::Build<PodV1SpecImagePullSecrets>) -> Self { rt::nest(self, "os", build) }
+	/// Specifies the OS of the containers in the pod.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn os(self, build: impl Build<PodV1SpecImagePullSecrets>) -> Self { nest(self, "os", build) }
 
-    /// If specified, indicates the pod's priority. "system-node-critical" and "system-cluster-critical" are two
-    /// special keywords which indicate the highest priorities with the former being the highest priority. Any other
-    /// name must be defined by creating a PriorityClass object with that name. If not specified, the pod priority
-    /// will be default or zero if there is no default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn priority_class_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "priority_class_name", value) }
+	/// If specified, indicates the pod's priority. "system-node-critical" and "system-cluster-critical" are two
+	/// special keywords which indicate the highest priorities with the former being the highest priority. Any other
+	/// name must be defined by creating a PriorityClass object with that name. If not specified, the pod priority
+	/// will be default or zero if there is no default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn priority_class_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "priority_class_name", value) }
 
-    /// If specified, all readiness gates will be evaluated for pod readiness. A pod is ready when all its
-    /// containers are ready AND all conditions specified in the readiness gates have status equal to "True" More
-    /// info: <https://git.k8s.io/enhancements/keps/sig-network/0007-pod-ready%2B%2B.md>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn readiness_gate(self, build: impl rt::Build<PodV1SpecReadinessGate>) -> Self { rt::nest(self, "readiness_gate", build) }
+	/// If specified, all readiness gates will be evaluated for pod readiness. A pod is ready when all its
+	/// containers are ready AND all conditions specified in the readiness gates have status equal to "True" More
+	/// info: <https://git.k8s.io/enhancements/keps/sig-network/0007-pod-ready%2B%2B.md>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn readiness_gate(self, build: impl Build<PodV1SpecReadinessGate>) -> Self { nest(self, "readiness_gate", build) }
 
-    /// Adds one `readiness_gate` for each of `items`.
-    #[track_caller]
-    pub fn readiness_gate_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecReadinessGate, I>) -> Self { rt::nest_each(self, "readiness_gate", items, build) }
+	/// Adds one `readiness_gate` for each of `items`.
+	#[track_caller]
+	pub fn readiness_gate_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecReadinessGate, I>) -> Self { nest_each(self, "readiness_gate", items, build) }
 
-    /// Restart policy for all containers within the pod. One of Always, OnFailure, Never. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#restart-policy>.
-    ///
-    /// Takes a [`PodV1SpecRestartPolicy`].
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec`.
-    #[track_caller]
-    pub fn restart_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "restart_policy", value) }
+	/// Restart policy for all containers within the pod. One of Always, OnFailure, Never. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#restart-policy>.
+	///
+	/// Takes a [`PodV1SpecRestartPolicy`].
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec`.
+	#[track_caller]
+	pub fn restart_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "restart_policy", value) }
 
-    /// RuntimeClassName is a feature for selecting the container runtime configuration. The container runtime
-    /// configuration is used to run a Pod's containers. More info: <https://kubernetes.io/docs/concepts/containers/runtime-class>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_class_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_class_name", value) }
+	/// RuntimeClassName is a feature for selecting the container runtime configuration. The container runtime
+	/// configuration is used to run a Pod's containers. More info: <https://kubernetes.io/docs/concepts/containers/runtime-class>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_class_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime_class_name", value) }
 
-    /// If specified, the pod will be dispatched by specified scheduler. If not specified, the pod will be
-    /// dispatched by default scheduler.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn scheduler_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scheduler_name", value) }
+	/// If specified, the pod will be dispatched by specified scheduler. If not specified, the pod will be
+	/// dispatched by default scheduler.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn scheduler_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scheduler_name", value) }
 
-    /// SecurityContext holds pod-level security attributes and common container settings. Optional: Defaults to
-    /// empty
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_context(self, build: impl rt::Build<PodV1SpecSecurityContext>) -> Self { rt::nest(self, "security_context", build) }
+	/// SecurityContext holds pod-level security attributes and common container settings. Optional: Defaults to
+	/// empty
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_context(self, build: impl Build<PodV1SpecSecurityContext>) -> Self { nest(self, "security_context", build) }
 
-    /// ServiceAccountName is the name of the ServiceAccount to use to run this pod. More info: <http://releases.k8s.io/HEAD/docs/design/service_accounts.md>.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_name", value) }
+	/// ServiceAccountName is the name of the ServiceAccount to use to run this pod. More info: <http://releases.k8s.io/HEAD/docs/design/service_accounts.md>.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_name", value) }
 
-    /// Share a single process namespace between all of the containers in a pod. When this is set containers will be
-    /// able to view and signal processes from other containers in the same pod, and the first process in each
-    /// container will not be assigned PID 1. HostPID and ShareProcessNamespace cannot both be set. Optional:
-    /// Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn share_process_namespace(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "share_process_namespace", value) }
+	/// Share a single process namespace between all of the containers in a pod. When this is set containers will be
+	/// able to view and signal processes from other containers in the same pod, and the first process in each
+	/// container will not be assigned PID 1. HostPID and ShareProcessNamespace cannot both be set. Optional:
+	/// Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn share_process_namespace(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "share_process_namespace", value) }
 
-    /// If specified, the fully qualified Pod hostname will be "...svc.". If not specified, the pod will not have a
-    /// domainname at all..
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subdomain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subdomain", value) }
+	/// If specified, the fully qualified Pod hostname will be "...svc.". If not specified, the pod will not have a
+	/// domainname at all..
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subdomain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subdomain", value) }
 
-    /// Optional duration in seconds the pod needs to terminate gracefully. May be decreased in delete request.
-    /// Value must be non-negative integer. The value zero indicates delete immediately. If this value is nil, the
-    /// default grace period will be used instead. The grace period is the duration in seconds after the processes
-    /// running in the pod are sent a termination signal and the time when the processes are forcibly halted with a
-    /// kill signal. Set this value longer than the expected cleanup time for your process.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn termination_grace_period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "termination_grace_period_seconds", value) }
+	/// Optional duration in seconds the pod needs to terminate gracefully. May be decreased in delete request.
+	/// Value must be non-negative integer. The value zero indicates delete immediately. If this value is nil, the
+	/// default grace period will be used instead. The grace period is the duration in seconds after the processes
+	/// running in the pod are sent a termination signal and the time when the processes are forcibly halted with a
+	/// kill signal. Set this value longer than the expected cleanup time for your process.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn termination_grace_period_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "termination_grace_period_seconds", value) }
 
-    /// If specified, the pod's toleration. Optional: Defaults to empty
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn toleration(self, build: impl rt::Build<PodV1SpecToleration>) -> Self { rt::nest(self, "toleration", build) }
+	/// If specified, the pod's toleration. Optional: Defaults to empty
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn toleration(self, build: impl Build<PodV1SpecToleration>) -> Self { nest(self, "toleration", build) }
 
-    /// Adds one `toleration` for each of `items`.
-    #[track_caller]
-    pub fn toleration_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecToleration, I>) -> Self { rt::nest_each(self, "toleration", items, build) }
+	/// Adds one `toleration` for each of `items`.
+	#[track_caller]
+	pub fn toleration_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecToleration, I>) -> Self { nest_each(self, "toleration", items, build) }
 
-    /// describes how a group of pods ought to spread across topology domains. Scheduler will schedule pods in a way
-    /// which abides by the constraints.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn topology_spread_constraint(self, build: impl rt::Build<PodV1SpecTopologySpreadConstraint>) -> Self { rt::nest(self, "topology_spread_constraint", build) }
+	/// describes how a group of pods ought to spread across topology domains. Scheduler will schedule pods in a way
+	/// which abides by the constraints.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn topology_spread_constraint(self, build: impl Build<PodV1SpecTopologySpreadConstraint>) -> Self { nest(self, "topology_spread_constraint", build) }
 
-    /// Adds one `topology_spread_constraint` for each of `items`.
-    #[track_caller]
-    pub fn topology_spread_constraint_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecTopologySpreadConstraint, I>) -> Self { rt::nest_each(self, "topology_spread_constraint", items, build) }
+	/// Adds one `topology_spread_constraint` for each of `items`.
+	#[track_caller]
+	pub fn topology_spread_constraint_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecTopologySpreadConstraint, I>) -> Self { nest_each(self, "topology_spread_constraint", items, build) }
 
-    /// List of volumes that can be mounted by containers belonging to the pod. More info: <https://kubernetes.io/docs/concepts/storage/volumes>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volume(self, build: impl rt::Build<PodV1SpecVolume>) -> Self { rt::nest(self, "volume", build) }
+	/// List of volumes that can be mounted by containers belonging to the pod. More info: <https://kubernetes.io/docs/concepts/storage/volumes>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volume(self, build: impl Build<PodV1SpecVolume>) -> Self { nest(self, "volume", build) }
 
-    /// Adds one `volume` for each of `items`.
-    #[track_caller]
-    pub fn volume_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolume, I>) -> Self { rt::nest_each(self, "volume", items, build) }
+	/// Adds one `volume` for each of `items`.
+	#[track_caller]
+	pub fn volume_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolume, I>) -> Self { nest_each(self, "volume", items, build) }
 }
 
 impl PodV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active_deadline_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("affinity").list().block::<PodV1SpecAffinityOutputReference>().items(0, 1),
-        rt::optional("automount_service_account_token"),
-        rt::optional("container").list().block::<PodV1SpecContainerOutputReference>(),
-        rt::optional("dns_config").list().block::<PodV1SpecDnsConfigOutputReference>().items(0, 1),
-        rt::optional("dns_policy").rules(&[rt::Rule::Values(PodV1SpecDnsPolicy::VALUES)]),
-        rt::optional("enable_service_links"),
-        rt::optional("host_aliases").list().block::<PodV1SpecHostAliasesOutputReference>(),
-        rt::optional("host_ipc"),
-        rt::optional("host_network"),
-        rt::optional("host_pid"),
-        rt::optional("hostname"),
-        rt::optional("image_pull_secrets").list().block::<PodV1SpecImagePullSecretsOutputReference>(),
-        rt::optional("init_container").list().block::<PodV1SpecContainerOutputReference>(),
-        rt::optional("node_name"),
-        rt::optional("node_selector").map(),
-        rt::optional("os").list().block::<PodV1SpecImagePullSecretsOutputReference>().items(0, 1),
-        rt::optional("priority_class_name"),
-        rt::optional("readiness_gate").list().block::<PodV1SpecReadinessGateOutputReference>(),
-        rt::optional("restart_policy").rules(&[rt::Rule::Values(PodV1SpecRestartPolicy::VALUES)]),
-        rt::optional("runtime_class_name"),
-        rt::optional("scheduler_name"),
-        rt::optional("security_context").list().block::<PodV1SpecSecurityContextOutputReference>().items(0, 1),
-        rt::optional("service_account_name"),
-        rt::optional("share_process_namespace"),
-        rt::optional("subdomain"),
-        rt::optional("termination_grace_period_seconds").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("toleration").list().block::<PodV1SpecTolerationOutputReference>(),
-        rt::optional("topology_spread_constraint").list().block::<PodV1SpecTopologySpreadConstraintOutputReference>(),
-        rt::optional("volume").list().block::<PodV1SpecVolumeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active_deadline_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("affinity").list().block::<PodV1SpecAffinityOutputReference>().items(0, 1),
+		optional("automount_service_account_token"),
+		optional("container").list().block::<PodV1SpecContainerOutputReference>(),
+		optional("dns_config").list().block::<PodV1SpecDnsConfigOutputReference>().items(0, 1),
+		optional("dns_policy").rules(&[rt::Rule::Values(PodV1SpecDnsPolicy::VALUES)]),
+		optional("enable_service_links"),
+		optional("host_aliases").list().block::<PodV1SpecHostAliasesOutputReference>(),
+		optional("host_ipc"),
+		optional("host_network"),
+		optional("host_pid"),
+		optional("hostname"),
+		optional("image_pull_secrets").list().block::<PodV1SpecImagePullSecretsOutputReference>(),
+		optional("init_container").list().block::<PodV1SpecContainerOutputReference>(),
+		optional("node_name"),
+		optional("node_selector").map(),
+		optional("os").list().block::<PodV1SpecImagePullSecretsOutputReference>().items(0, 1),
+		optional("priority_class_name"),
+		optional("readiness_gate").list().block::<PodV1SpecReadinessGateOutputReference>(),
+		optional("restart_policy").rules(&[rt::Rule::Values(PodV1SpecRestartPolicy::VALUES)]),
+		optional("runtime_class_name"),
+		optional("scheduler_name"),
+		optional("security_context").list().block::<PodV1SpecSecurityContextOutputReference>().items(0, 1),
+		optional("service_account_name"),
+		optional("share_process_namespace"),
+		optional("subdomain"),
+		optional("termination_grace_period_seconds").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("toleration").list().block::<PodV1SpecTolerationOutputReference>(),
+		optional("topology_spread_constraint").list().block::<PodV1SpecTopologySpreadConstraintOutputReference>(),
+		optional("volume").list().block::<PodV1SpecVolumeOutputReference>(),
+	];
 
-    /// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
-    /// actively try to mark it failed and kill associated containers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn active_deadline_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "active_deadline_seconds") }
+	/// Optional duration in seconds the pod may be active on the node relative to StartTime before the system will
+	/// actively try to mark it failed and kill associated containers.
+	#[inline]
+	pub fn active_deadline_seconds(&self) -> Token<Number> { get(self, "active_deadline_seconds") }
 
-    /// Optional pod scheduling constraints.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn affinity(&self) -> PodV1SpecAffinityOutputReference { rt::get(self, "affinity") }
+	/// Optional pod scheduling constraints.
+	#[inline]
+	pub fn affinity(&self) -> PodV1SpecAffinityOutputReference { get(self, "affinity") }
 
-    /// AutomountServiceAccountToken indicates whether a service account token should be automatically mounted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automount_service_account_token(&self) -> rt::Token<bool> { rt::get(self, "automount_service_account_token") }
+	/// AutomountServiceAccountToken indicates whether a service account token should be automatically mounted.
+	#[inline]
+	pub fn automount_service_account_token(&self) -> Token<bool> { get(self, "automount_service_account_token") }
 
-    /// List of containers belonging to the pod.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn container(&self) -> rt::List<PodV1SpecContainerOutputReference> { rt::get(self, "container") }
+	/// List of containers belonging to the pod.
+	#[inline]
+	pub fn container(&self) -> List<PodV1SpecContainerOutputReference> { get(self, "container") }
 
-    /// Specifies the DNS parameters of a pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_config(&self) -> PodV1SpecDnsConfigOutputReference { rt::get(self, "dns_config") }
+	/// Specifies the DNS parameters of a pod.
+	#[inline]
+	pub fn dns_config(&self) -> PodV1SpecDnsConfigOutputReference { get(self, "dns_config") }
 
-    /// Set DNS policy for containers within the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_policy(&self) -> rt::Token<String> { rt::get(self, "dns_policy") }
+	/// Set DNS policy for containers within the pod.
+	#[inline]
+	pub fn dns_policy(&self) -> Token<String> { get(self, "dns_policy") }
 
-    /// Enables generating environment variables for service discovery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_service_links(&self) -> rt::Token<bool> { rt::get(self, "enable_service_links") }
+	/// Enables generating environment variables for service discovery.
+	#[inline]
+	pub fn enable_service_links(&self) -> Token<bool> { get(self, "enable_service_links") }
 
-    /// List of hosts and IPs that will be injected into the pod's hosts file if specified.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn host_aliases(&self) -> rt::List<PodV1SpecHostAliasesOutputReference> { rt::get(self, "host_aliases") }
+	/// List of hosts and IPs that will be injected into the pod's hosts file if specified.
+	#[inline]
+	pub fn host_aliases(&self) -> List<PodV1SpecHostAliasesOutputReference> { get(self, "host_aliases") }
 
-    /// Use the host's ipc namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_ipc(&self) -> rt::Token<bool> { rt::get(self, "host_ipc") }
+	/// Use the host's ipc namespace.
+	#[inline]
+	pub fn host_ipc(&self) -> Token<bool> { get(self, "host_ipc") }
 
-    /// Host networking requested for this pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_network(&self) -> rt::Token<bool> { rt::get(self, "host_network") }
+	/// Host networking requested for this pod.
+	#[inline]
+	pub fn host_network(&self) -> Token<bool> { get(self, "host_network") }
 
-    /// Use the host's pid namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_pid(&self) -> rt::Token<bool> { rt::get(self, "host_pid") }
+	/// Use the host's pid namespace.
+	#[inline]
+	pub fn host_pid(&self) -> Token<bool> { get(self, "host_pid") }
 
-    /// Specifies the hostname of the Pod If not specified, the pod's hostname will be set to a system-defined
-    /// value.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Specifies the hostname of the Pod If not specified, the pod's hostname will be set to a system-defined
+	/// value.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// ImagePullSecrets is an optional list of references to secrets in the same namespace to use for pulling any
-    /// of the images used by this PodSpec.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn image_pull_secrets(&self) -> rt::List<PodV1SpecImagePullSecretsOutputReference> { rt::get(self, "image_pull_secrets") }
+	/// ImagePullSecrets is an optional list of references to secrets in the same namespace to use for pulling any
+	/// of the images used by this PodSpec.
+	#[inline]
+	pub fn image_pull_secrets(&self) -> List<PodV1SpecImagePullSecretsOutputReference> { get(self, "image_pull_secrets") }
 
-    /// List of init containers belonging to the pod.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn init_container(&self) -> rt::List<PodV1SpecContainerOutputReference> { rt::get(self, "init_container") }
+	/// List of init containers belonging to the pod.
+	#[inline]
+	pub fn init_container(&self) -> List<PodV1SpecContainerOutputReference> { get(self, "init_container") }
 
-    /// NodeName is a request to schedule this pod onto a specific node.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_name(&self) -> rt::Token<String> { rt::get(self, "node_name") }
+	/// NodeName is a request to schedule this pod onto a specific node.
+	#[inline]
+	pub fn node_name(&self) -> Token<String> { get(self, "node_name") }
 
-    /// NodeSelector is a selector which must be true for the pod to fit on a node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_selector(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "node_selector") }
+	/// NodeSelector is a selector which must be true for the pod to fit on a node.
+	#[inline]
+	pub fn node_selector(&self) -> Map<Token<String>> { get(self, "node_selector") }
 
-    /// Specifies the OS of the containers in the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn os(&self) -> PodV1SpecImagePullSecretsOutputReference { rt::get(self, "os") }
+	/// Specifies the OS of the containers in the pod.
+	#[inline]
+	pub fn os(&self) -> PodV1SpecImagePullSecretsOutputReference { get(self, "os") }
 
-    /// If specified, indicates the pod's priority. "system-node-critical" and "system-cluster-critical" are two
-    /// special keywords which indicate the highest priorities with the former being the highest priority.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn priority_class_name(&self) -> rt::Token<String> { rt::get(self, "priority_class_name") }
+	/// If specified, indicates the pod's priority. "system-node-critical" and "system-cluster-critical" are two
+	/// special keywords which indicate the highest priorities with the former being the highest priority.
+	#[inline]
+	pub fn priority_class_name(&self) -> Token<String> { get(self, "priority_class_name") }
 
-    /// If specified, all readiness gates will be evaluated for pod readiness.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn readiness_gate(&self) -> rt::List<PodV1SpecReadinessGateOutputReference> { rt::get(self, "readiness_gate") }
+	/// If specified, all readiness gates will be evaluated for pod readiness.
+	#[inline]
+	pub fn readiness_gate(&self) -> List<PodV1SpecReadinessGateOutputReference> { get(self, "readiness_gate") }
 
-    /// Restart policy for all containers within the pod.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec`.
-    #[inline]
-    pub fn restart_policy(&self) -> rt::Token<String> { rt::get(self, "restart_policy") }
+	/// Restart policy for all containers within the pod.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec`.
+	#[inline]
+	pub fn restart_policy(&self) -> Token<String> { get(self, "restart_policy") }
 
-    /// RuntimeClassName is a feature for selecting the container runtime configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_class_name(&self) -> rt::Token<String> { rt::get(self, "runtime_class_name") }
+	/// RuntimeClassName is a feature for selecting the container runtime configuration.
+	#[inline]
+	pub fn runtime_class_name(&self) -> Token<String> { get(self, "runtime_class_name") }
 
-    /// If specified, the pod will be dispatched by specified scheduler.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn scheduler_name(&self) -> rt::Token<String> { rt::get(self, "scheduler_name") }
+	/// If specified, the pod will be dispatched by specified scheduler.
+	#[inline]
+	pub fn scheduler_name(&self) -> Token<String> { get(self, "scheduler_name") }
 
-    /// SecurityContext holds pod-level security attributes and common container settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_context(&self) -> PodV1SpecSecurityContextOutputReference { rt::get(self, "security_context") }
+	/// SecurityContext holds pod-level security attributes and common container settings.
+	#[inline]
+	pub fn security_context(&self) -> PodV1SpecSecurityContextOutputReference { get(self, "security_context") }
 
-    /// ServiceAccountName is the name of the ServiceAccount to use to run this pod.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account_name(&self) -> rt::Token<String> { rt::get(self, "service_account_name") }
+	/// ServiceAccountName is the name of the ServiceAccount to use to run this pod.
+	#[inline]
+	pub fn service_account_name(&self) -> Token<String> { get(self, "service_account_name") }
 
-    /// Share a single process namespace between all of the containers in a pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn share_process_namespace(&self) -> rt::Token<bool> { rt::get(self, "share_process_namespace") }
+	/// Share a single process namespace between all of the containers in a pod.
+	#[inline]
+	pub fn share_process_namespace(&self) -> Token<bool> { get(self, "share_process_namespace") }
 
-    /// If specified, the fully qualified Pod hostname will be "...svc.".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subdomain(&self) -> rt::Token<String> { rt::get(self, "subdomain") }
+	/// If specified, the fully qualified Pod hostname will be "...svc.".
+	#[inline]
+	pub fn subdomain(&self) -> Token<String> { get(self, "subdomain") }
 
-    /// Optional duration in seconds the pod needs to terminate gracefully.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn termination_grace_period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "termination_grace_period_seconds") }
+	/// Optional duration in seconds the pod needs to terminate gracefully.
+	#[inline]
+	pub fn termination_grace_period_seconds(&self) -> Token<Number> { get(self, "termination_grace_period_seconds") }
 
-    /// If specified, the pod's toleration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn toleration(&self) -> rt::List<PodV1SpecTolerationOutputReference> { rt::get(self, "toleration") }
+	/// If specified, the pod's toleration.
+	#[inline]
+	pub fn toleration(&self) -> List<PodV1SpecTolerationOutputReference> { get(self, "toleration") }
 
-    /// describes how a group of pods ought to spread across topology domains.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn topology_spread_constraint(&self) -> rt::List<PodV1SpecTopologySpreadConstraintOutputReference> { rt::get(self, "topology_spread_constraint") }
+	/// describes how a group of pods ought to spread across topology domains.
+	#[inline]
+	pub fn topology_spread_constraint(&self) -> List<PodV1SpecTopologySpreadConstraintOutputReference> { get(self, "topology_spread_constraint") }
 
-    /// List of volumes that can be mounted by containers belonging to the pod.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume(&self) -> rt::List<PodV1SpecVolumeOutputReference> { rt::get(self, "volume") }
+	/// List of volumes that can be mounted by containers belonging to the pod.
+	#[inline]
+	pub fn volume(&self) -> List<PodV1SpecVolumeOutputReference> { get(self, "volume") }
 }
 
 /// The values of `dns_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecDnsPolicy {
-    /// `ClusterFirst`
-    ClusterFirst,
-    /// `ClusterFirstWithHostNet`
-    ClusterFirstWithHostNet,
-    /// `Default`
-    Default,
-    /// `None`
-    None,
+	/// `ClusterFirst`
+	ClusterFirst,
+	/// `ClusterFirstWithHostNet`
+	ClusterFirstWithHostNet,
+	/// `Default`
+	Default,
+	/// `None`
+	None,
 }
 rt::values!(PodV1SpecDnsPolicy, ["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"]);
 
 /// The values of `restart_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecRestartPolicy {
-    /// `Always`
-    Always,
-    /// `Never`
-    Never,
-    /// `OnFailure`
-    OnFailure,
+	/// `Always`
+	Always,
+	/// `Never`
+	Never,
+	/// `OnFailure`
+	OnFailure,
 }
 rt::values!(PodV1SpecRestartPolicy, ["Always", "Never", "OnFailure"]);
 
 rt::shape!(PodV1TimeoutsOutputReference, PodV1Timeouts);
 
 impl<S> PodV1Timeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 }
 
 impl PodV1TimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 }
 
 rt::shape!(PodV1SpecAffinityOutputReference, PodV1SpecAffinity);
 
 impl<S> PodV1SpecAffinity<S> {
-    /// Node affinity scheduling rules for the pod.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_affinity(self, build: impl rt::Build<PodV1SpecAffinityNodeAffinity>) -> Self { rt::nest(self, "node_affinity", build) }
+	/// Node affinity scheduling rules for the pod.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_affinity(self, build: impl Build<PodV1SpecAffinityNodeAffinity>) -> Self { nest(self, "node_affinity", build) }
 
-    /// Inter-pod topological affinity. rules that specify that certain pods should be placed in the same
-    /// topological domain (e.g. same node, same rack, same zone, same power domain, etc.)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_affinity(self, build: impl rt::Build<PodV1SpecAffinityPodAffinity>) -> Self { rt::nest(self, "pod_affinity", build) }
+	/// Inter-pod topological affinity. rules that specify that certain pods should be placed in the same
+	/// topological domain (e.g. same node, same rack, same zone, same power domain, etc.)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_affinity(self, build: impl Build<PodV1SpecAffinityPodAffinity>) -> Self { nest(self, "pod_affinity", build) }
 
-    /// Inter-pod topological affinity. rules that specify that certain pods should be placed in the same
-    /// topological domain (e.g. same node, same rack, same zone, same power domain, etc.)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_anti_affinity(self, build: impl rt::Build<PodV1SpecAffinityPodAffinity>) -> Self { rt::nest(self, "pod_anti_affinity", build) }
+	/// Inter-pod topological affinity. rules that specify that certain pods should be placed in the same
+	/// topological domain (e.g. same node, same rack, same zone, same power domain, etc.)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_anti_affinity(self, build: impl Build<PodV1SpecAffinityPodAffinity>) -> Self { nest(self, "pod_anti_affinity", build) }
 }
 
 impl PodV1SpecAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_affinity").list().block::<PodV1SpecAffinityNodeAffinityOutputReference>().items(0, 1),
-        rt::optional("pod_affinity").list().block::<PodV1SpecAffinityPodAffinityOutputReference>().items(0, 1),
-        rt::optional("pod_anti_affinity").list().block::<PodV1SpecAffinityPodAffinityOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("node_affinity").list().block::<PodV1SpecAffinityNodeAffinityOutputReference>().items(0, 1),
+		optional("pod_affinity").list().block::<PodV1SpecAffinityPodAffinityOutputReference>().items(0, 1),
+		optional("pod_anti_affinity").list().block::<PodV1SpecAffinityPodAffinityOutputReference>().items(0, 1),
+	];
 
-    /// Node affinity scheduling rules for the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_affinity(&self) -> PodV1SpecAffinityNodeAffinityOutputReference { rt::get(self, "node_affinity") }
+	/// Node affinity scheduling rules for the pod.
+	#[inline]
+	pub fn node_affinity(&self) -> PodV1SpecAffinityNodeAffinityOutputReference { get(self, "node_affinity") }
 
-    /// Inter-pod topological affinity. rules that specify that certain pods should be placed in the same
-    /// topological domain (e.g. same node, same rack, same zone, same power domain, etc.)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_affinity(&self) -> PodV1SpecAffinityPodAffinityOutputReference { rt::get(self, "pod_affinity") }
+	/// Inter-pod topological affinity. rules that specify that certain pods should be placed in the same
+	/// topological domain (e.g. same node, same rack, same zone, same power domain, etc.)
+	#[inline]
+	pub fn pod_affinity(&self) -> PodV1SpecAffinityPodAffinityOutputReference { get(self, "pod_affinity") }
 
-    /// Inter-pod topological affinity. rules that specify that certain pods should be placed in the same
-    /// topological domain (e.g. same node, same rack, same zone, same power domain, etc.)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_anti_affinity(&self) -> PodV1SpecAffinityPodAffinityOutputReference { rt::get(self, "pod_anti_affinity") }
+	/// Inter-pod topological affinity. rules that specify that certain pods should be placed in the same
+	/// topological domain (e.g. same node, same rack, same zone, same power domain, etc.)
+	#[inline]
+	pub fn pod_anti_affinity(&self) -> PodV1SpecAffinityPodAffinityOutputReference { get(self, "pod_anti_affinity") }
 }
 
 rt::shape!(PodV1SpecContainerOutputReference, PodV1SpecContainer, R0 = required::name);
 
 impl<R0> PodV1SpecContainer<(R0,)> {
-    /// Name of the container specified as a DNS_LABEL. Each container in a pod must have a unique name (DNS_LABEL).
-    /// Cannot be updated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecContainer<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the container specified as a DNS_LABEL. Each container in a pod must have a unique name (DNS_LABEL).
+	/// Cannot be updated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PodV1SpecContainer<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PodV1SpecContainer<S> {
-    /// Arguments to the entrypoint. The docker image's CMD is used if this is not provided. Variable references $(VAR_NAME)
-    /// are expanded using the container's environment. If a variable cannot be resolved, the reference in the input
-    /// string will be unchanged. The $(VAR_NAME) syntax can be escaped with a double $$, ie: $$(VAR_NAME). Escaped
-    /// references will never be expanded, regardless of whether the variable exists or not. Cannot be updated. More
-    /// info: <https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#running-a-command-in-a-shell>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Arguments to the entrypoint. The docker image's CMD is used if this is not provided. Variable references $(VAR_NAME)
+	/// are expanded using the container's environment. If a variable cannot be resolved, the reference in the input
+	/// string will be unchanged. The $(VAR_NAME) syntax can be escaped with a double $$, ie: $$(VAR_NAME). Escaped
+	/// references will never be expanded, regardless of whether the variable exists or not. Cannot be updated. More
+	/// info: <https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#running-a-command-in-a-shell>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Entrypoint array. Not executed within a shell. The docker image's ENTRYPOINT is used if this is not
-    /// provided. Variable references $(VAR_NAME) are expanded using the container's environment. If a variable
-    /// cannot be resolved, the reference in the input string will be unchanged. The $(VAR_NAME) syntax can be
-    /// escaped with a double $$, ie: $$(VAR_NAME). Escaped references will never be expanded, regardless of whether
-    /// the variable exists or not. Cannot be updated. More info: <https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#running-a-command-in-a-shell>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "command", value) }
+	/// Entrypoint array. Not executed within a shell. The docker image's ENTRYPOINT is used if this is not
+	/// provided. Variable references $(VAR_NAME) are expanded using the container's environment. If a variable
+	/// cannot be resolved, the reference in the input string will be unchanged. The $(VAR_NAME) syntax can be
+	/// escaped with a double $$, ie: $$(VAR_NAME). Escaped references will never be expanded, regardless of whether
+	/// the variable exists or not. Cannot be updated. More info: <https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#running-a-command-in-a-shell>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "command", value) }
 
-    /// List of environment variables to set in the container. Cannot be updated.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn env(self, build: impl rt::Build<PodV1SpecContainerEnv>) -> Self { rt::nest(self, "env", build) }
+	/// List of environment variables to set in the container. Cannot be updated.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn env(self, build: impl Build<PodV1SpecContainerEnv>) -> Self { nest(self, "env", build) }
 
-    /// Adds one `env` for each of `items`.
-    #[track_caller]
-    pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerEnv, I>) -> Self { rt::nest_each(self, "env", items, build) }
+	/// Adds one `env` for each of `items`.
+	#[track_caller]
+	pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerEnv, I>) -> Self { nest_each(self, "env", items, build) }
 
-    /// List of sources to populate environment variables in the container. The keys defined within a source must be
-    /// a C_IDENTIFIER. All invalid keys will be reported as an event when the container is starting. When a key
-    /// exists in multiple sources, the value associated with the last source will take precedence. Values defined
-    /// by an Env with a duplicate key will take precedence. Cannot be updated.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn env_from(self, build: impl rt::Build<PodV1SpecContainerEnvFrom>) -> Self { rt::nest(self, "env_from", build) }
+	/// List of sources to populate environment variables in the container. The keys defined within a source must be
+	/// a C_IDENTIFIER. All invalid keys will be reported as an event when the container is starting. When a key
+	/// exists in multiple sources, the value associated with the last source will take precedence. Values defined
+	/// by an Env with a duplicate key will take precedence. Cannot be updated.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn env_from(self, build: impl Build<PodV1SpecContainerEnvFrom>) -> Self { nest(self, "env_from", build) }
 
-    /// Adds one `env_from` for each of `items`.
-    #[track_caller]
-    pub fn env_from_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerEnvFrom, I>) -> Self { rt::nest_each(self, "env_from", items, build) }
+	/// Adds one `env_from` for each of `items`.
+	#[track_caller]
+	pub fn env_from_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerEnvFrom, I>) -> Self { nest_each(self, "env_from", items, build) }
 
-    /// Docker image name. More info: <https://kubernetes.io/docs/concepts/containers/images/>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image", value) }
+	/// Docker image name. More info: <https://kubernetes.io/docs/concepts/containers/images/>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image", value) }
 
-    /// Image pull policy. One of Always, Never, IfNotPresent. Defaults to Always if :latest tag is specified, or
-    /// IfNotPresent otherwise. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/containers/images/#updating-images>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn image_pull_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_pull_policy", value) }
+	/// Image pull policy. One of Always, Never, IfNotPresent. Defaults to Always if :latest tag is specified, or
+	/// IfNotPresent otherwise. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/containers/images/#updating-images>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn image_pull_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_pull_policy", value) }
 
-    /// Actions that the management system should take in response to container lifecycle events
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lifecycle(self, build: impl rt::Build<PodV1SpecContainerLifecycle>) -> Self { rt::nest(self, "lifecycle", build) }
+	/// Actions that the management system should take in response to container lifecycle events
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn lifecycle(self, build: impl Build<PodV1SpecContainerLifecycle>) -> Self { nest(self, "lifecycle", build) }
 
-    /// Periodic probe of container liveness. Container will be restarted if the probe fails. Cannot be updated.
-    /// More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#container-probes>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn liveness_probe(self, build: impl rt::Build<PodV1SpecContainerLivenessProbe>) -> Self { rt::nest(self, "liveness_probe", build) }
+	/// Periodic probe of container liveness. Container will be restarted if the probe fails. Cannot be updated.
+	/// More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#container-probes>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn liveness_probe(self, build: impl Build<PodV1SpecContainerLivenessProbe>) -> Self { nest(self, "liveness_probe", build) }
 
-    /// List of ports to expose from the container. Exposing a port here gives the system additional information
-    /// about the network connections a container uses, but is primarily informational. Not specifying a port here
-    /// DOES NOT prevent that port from being exposed. Any port which is listening on the default "0.0.0.0" address
-    /// inside a container will be accessible from the network. Cannot be updated.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn port(self, build: impl rt::Build<PodV1SpecContainerPort>) -> Self { rt::nest(self, "port", build) }
+	/// List of ports to expose from the container. Exposing a port here gives the system additional information
+	/// about the network connections a container uses, but is primarily informational. Not specifying a port here
+	/// DOES NOT prevent that port from being exposed. Any port which is listening on the default "0.0.0.0" address
+	/// inside a container will be accessible from the network. Cannot be updated.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn port(self, build: impl Build<PodV1SpecContainerPort>) -> Self { nest(self, "port", build) }
 
-    /// Adds one `port` for each of `items`.
-    #[track_caller]
-    pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerPort, I>) -> Self { rt::nest_each(self, "port", items, build) }
+	/// Adds one `port` for each of `items`.
+	#[track_caller]
+	pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerPort, I>) -> Self { nest_each(self, "port", items, build) }
 
-    /// Periodic probe of container service readiness. Container will be removed from service endpoints if the probe
-    /// fails. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#container-probes>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn readiness_probe(self, build: impl rt::Build<PodV1SpecContainerLivenessProbe>) -> Self { rt::nest(self, "readiness_probe", build) }
+	/// Periodic probe of container service readiness. Container will be removed from service endpoints if the probe
+	/// fails. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#container-probes>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn readiness_probe(self, build: impl Build<PodV1SpecContainerLivenessProbe>) -> Self { nest(self, "readiness_probe", build) }
 
-    /// Compute Resources required by this container. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resources(self, build: impl rt::Build<PodV1SpecContainerResources>) -> Self { rt::nest(self, "resources", build) }
+	/// Compute Resources required by this container. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resources(self, build: impl Build<PodV1SpecContainerResources>) -> Self { nest(self, "resources", build) }
 
-    /// Restart policy for designating init container as a sidecar. Can only be `Always`. More info: <https://kubernetes.io/docs/concepts/workloads/pods/sidecar-containers/#pod-sidecar-containers>.
-    ///
-    /// Takes a [`PodV1SpecContainerRestartPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn restart_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "restart_policy", value) }
+	/// Restart policy for designating init container as a sidecar. Can only be `Always`. More info: <https://kubernetes.io/docs/concepts/workloads/pods/sidecar-containers/#pod-sidecar-containers>.
+	///
+	/// Takes a [`PodV1SpecContainerRestartPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn restart_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "restart_policy", value) }
 
-    /// Security options the pod should run with. More info: <https://kubernetes.io/docs/tasks/configure-pod-container/security-context/>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_context(self, build: impl rt::Build<PodV1SpecContainerSecurityContext>) -> Self { rt::nest(self, "security_context", build) }
+	/// Security options the pod should run with. More info: <https://kubernetes.io/docs/tasks/configure-pod-container/security-context/>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_context(self, build: impl Build<PodV1SpecContainerSecurityContext>) -> Self { nest(self, "security_context", build) }
 
-    /// StartupProbe indicates that the Pod has successfully initialized. If specified, no other probes are executed
-    /// until this completes successfully. If this probe fails, the Pod will be restarted, just as if the
-    /// livenessProbe failed. This can be used to provide different probe parameters at the beginning of a Pod's
-    /// lifecycle, when it might take a long time to load data or warm a cache, than during steady-state operation.
-    /// This cannot be updated. This is an alpha feature enabled by the StartupProbe feature flag. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn startup_probe(self, build: impl rt::Build<PodV1SpecContainerLivenessProbe>) -> Self { rt::nest(self, "startup_probe", build) }
+	/// StartupProbe indicates that the Pod has successfully initialized. If specified, no other probes are executed
+	/// until this completes successfully. If this probe fails, the Pod will be restarted, just as if the
+	/// livenessProbe failed. This can be used to provide different probe parameters at the beginning of a Pod's
+	/// lifecycle, when it might take a long time to load data or warm a cache, than during steady-state operation.
+	/// This cannot be updated. This is an alpha feature enabled by the StartupProbe feature flag. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn startup_probe(self, build: impl Build<PodV1SpecContainerLivenessProbe>) -> Self { nest(self, "startup_probe", build) }
 
-    /// Whether this container should allocate a buffer for stdin in the container runtime. If this is not set,
-    /// reads from stdin in the container will always result in EOF.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stdin(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "stdin", value) }
+	/// Whether this container should allocate a buffer for stdin in the container runtime. If this is not set,
+	/// reads from stdin in the container will always result in EOF.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stdin(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "stdin", value) }
 
-    /// Whether the container runtime should close the stdin channel after it has been opened by a single attach.
-    /// When stdin is true the stdin stream will remain open across multiple attach sessions. If stdinOnce is set to
-    /// true, stdin is opened on container start, is empty until the first client attaches to stdin, and then
-    /// remains open and accepts data until the client disconnects, at which time stdin is closed and remains closed
-    /// until the container is restarted. If this flag is false, a container processes that reads from stdin will
-    /// never receive an EOF.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stdin_once(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "stdin_once", value) }
+	/// Whether the container runtime should close the stdin channel after it has been opened by a single attach.
+	/// When stdin is true the stdin stream will remain open across multiple attach sessions. If stdinOnce is set to
+	/// true, stdin is opened on container start, is empty until the first client attaches to stdin, and then
+	/// remains open and accepts data until the client disconnects, at which time stdin is closed and remains closed
+	/// until the container is restarted. If this flag is false, a container processes that reads from stdin will
+	/// never receive an EOF.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stdin_once(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "stdin_once", value) }
 
-    /// Optional: Path at which the file to which the container's termination message will be written is mounted
-    /// into the container's filesystem. Message written is intended to be brief final status, such as an assertion
-    /// failure message. Defaults to /dev/termination-log. Cannot be updated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn termination_message_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "termination_message_path", value) }
+	/// Optional: Path at which the file to which the container's termination message will be written is mounted
+	/// into the container's filesystem. Message written is intended to be brief final status, such as an assertion
+	/// failure message. Defaults to /dev/termination-log. Cannot be updated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn termination_message_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "termination_message_path", value) }
 
-    /// Optional: Indicate how the termination message should be populated. File will use the contents of
-    /// terminationMessagePath to populate the container status message on both success and failure.
-    /// FallbackToLogsOnError will use the last chunk of container log output if the termination message file is
-    /// empty and the container exited with an error. The log output is limited to 2048 bytes or 80 lines, whichever
-    /// is smaller. Defaults to File. Cannot be updated.
-    ///
-    /// Takes a [`PodV1SpecContainerTerminationMessagePolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn termination_message_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "termination_message_policy", value) }
+	/// Optional: Indicate how the termination message should be populated. File will use the contents of
+	/// terminationMessagePath to populate the container status message on both success and failure.
+	/// FallbackToLogsOnError will use the last chunk of container log output if the termination message file is
+	/// empty and the container exited with an error. The log output is limited to 2048 bytes or 80 lines, whichever
+	/// is smaller. Defaults to File. Cannot be updated.
+	///
+	/// Takes a [`PodV1SpecContainerTerminationMessagePolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn termination_message_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "termination_message_policy", value) }
 
-    /// Whether this container should allocate a TTY for itself
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tty(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "tty", value) }
+	/// Whether this container should allocate a TTY for itself
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tty(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "tty", value) }
 
-    /// Raw volume devices to attach into the container's filesystem as raw block devices. Cannot be updated.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volume_device(self, build: impl rt::Build<PodV1SpecContainerVolumeDevice>) -> Self { rt::nest(self, "volume_device", build) }
+	/// Raw volume devices to attach into the container's filesystem as raw block devices. Cannot be updated.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volume_device(self, build: impl Build<PodV1SpecContainerVolumeDevice>) -> Self { nest(self, "volume_device", build) }
 
-    /// Adds one `volume_device` for each of `items`.
-    #[track_caller]
-    pub fn volume_device_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerVolumeDevice, I>) -> Self { rt::nest_each(self, "volume_device", items, build) }
+	/// Adds one `volume_device` for each of `items`.
+	#[track_caller]
+	pub fn volume_device_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerVolumeDevice, I>) -> Self { nest_each(self, "volume_device", items, build) }
 
-    /// Pod volumes to mount into the container's filesystem. Cannot be updated.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volume_mount(self, build: impl rt::Build<PodV1SpecContainerVolumeMount>) -> Self { rt::nest(self, "volume_mount", build) }
+	/// Pod volumes to mount into the container's filesystem. Cannot be updated.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volume_mount(self, build: impl Build<PodV1SpecContainerVolumeMount>) -> Self { nest(self, "volume_mount", build) }
 
-    /// Adds one `volume_mount` for each of `items`.
-    #[track_caller]
-    pub fn volume_mount_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerVolumeMount, I>) -> Self { rt::nest_each(self, "volume_mount", items, build) }
+	/// Adds one `volume_mount` for each of `items`.
+	#[track_caller]
+	pub fn volume_mount_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerVolumeMount, I>) -> Self { nest_each(self, "volume_mount", items, build) }
 
-    /// Container's working directory. If not specified, the container runtime's default will be used, which might
-    /// be configured in the container image. Cannot be updated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn working_dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "working_dir", value) }
+	/// Container's working directory. If not specified, the container runtime's default will be used, which might
+	/// be configured in the container image. Cannot be updated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn working_dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "working_dir", value) }
 }
 
 impl PodV1SpecContainerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("command").list(),
-        rt::optional("env").list().block::<PodV1SpecContainerEnvOutputReference>(),
-        rt::optional("env_from").list().block::<PodV1SpecContainerEnvFromOutputReference>(),
-        rt::optional("image"),
-        rt::optional("image_pull_policy"),
-        rt::optional("lifecycle").list().block::<PodV1SpecContainerLifecycleOutputReference>().items(0, 1),
-        rt::optional("liveness_probe").list().block::<PodV1SpecContainerLivenessProbeOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("port").list().block::<PodV1SpecContainerPortOutputReference>(),
-        rt::optional("readiness_probe").list().block::<PodV1SpecContainerLivenessProbeOutputReference>().items(0, 1),
-        rt::optional("resources").list().block::<PodV1SpecContainerResourcesOutputReference>().items(0, 1),
-        rt::optional("restart_policy").rules(&[rt::Rule::Values(PodV1SpecContainerRestartPolicy::VALUES)]),
-        rt::optional("security_context").list().block::<PodV1SpecContainerSecurityContextOutputReference>().items(0, 1),
-        rt::optional("startup_probe").list().block::<PodV1SpecContainerLivenessProbeOutputReference>().items(0, 1),
-        rt::optional("stdin"),
-        rt::optional("stdin_once"),
-        rt::optional("termination_message_path"),
-        rt::optional("termination_message_policy").rules(&[rt::Rule::Values(PodV1SpecContainerTerminationMessagePolicy::VALUES)]),
-        rt::optional("tty"),
-        rt::optional("volume_device").list().block::<PodV1SpecContainerVolumeDeviceOutputReference>(),
-        rt::optional("volume_mount").list().block::<PodV1SpecContainerVolumeMountOutputReference>(),
-        rt::optional("working_dir"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("command").list(),
+		optional("env").list().block::<PodV1SpecContainerEnvOutputReference>(),
+		optional("env_from").list().block::<PodV1SpecContainerEnvFromOutputReference>(),
+		optional("image"),
+		optional("image_pull_policy"),
+		optional("lifecycle").list().block::<PodV1SpecContainerLifecycleOutputReference>().items(0, 1),
+		optional("liveness_probe").list().block::<PodV1SpecContainerLivenessProbeOutputReference>().items(0, 1),
+		required("name"),
+		optional("port").list().block::<PodV1SpecContainerPortOutputReference>(),
+		optional("readiness_probe").list().block::<PodV1SpecContainerLivenessProbeOutputReference>().items(0, 1),
+		optional("resources").list().block::<PodV1SpecContainerResourcesOutputReference>().items(0, 1),
+		optional("restart_policy").rules(&[rt::Rule::Values(PodV1SpecContainerRestartPolicy::VALUES)]),
+		optional("security_context").list().block::<PodV1SpecContainerSecurityContextOutputReference>().items(0, 1),
+		optional("startup_probe").list().block::<PodV1SpecContainerLivenessProbeOutputReference>().items(0, 1),
+		optional("stdin"),
+		optional("stdin_once"),
+		optional("termination_message_path"),
+		optional("termination_message_policy").rules(&[rt::Rule::Values(PodV1SpecContainerTerminationMessagePolicy::VALUES)]),
+		optional("tty"),
+		optional("volume_device").list().block::<PodV1SpecContainerVolumeDeviceOutputReference>(),
+		optional("volume_mount").list().block::<PodV1SpecContainerVolumeMountOutputReference>(),
+		optional("working_dir"),
+	];
 
-    /// Arguments to the entrypoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Arguments to the entrypoint.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Entrypoint array.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	/// Entrypoint array.
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// List of environment variables to set in the container.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn env(&self) -> rt::List<PodV1SpecContainerEnvOutputReference> { rt::get(self, "env") }
+	/// List of environment variables to set in the container.
+	#[inline]
+	pub fn env(&self) -> List<PodV1SpecContainerEnvOutputReference> { get(self, "env") }
 
-    /// List of sources to populate environment variables in the container.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn env_from(&self) -> rt::List<PodV1SpecContainerEnvFromOutputReference> { rt::get(self, "env_from") }
+	/// List of sources to populate environment variables in the container.
+	#[inline]
+	pub fn env_from(&self) -> List<PodV1SpecContainerEnvFromOutputReference> { get(self, "env_from") }
 
-    /// Docker image name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// Docker image name.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Image pull policy.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn image_pull_policy(&self) -> rt::Token<String> { rt::get(self, "image_pull_policy") }
+	/// Image pull policy.
+	#[inline]
+	pub fn image_pull_policy(&self) -> Token<String> { get(self, "image_pull_policy") }
 
-    /// Actions that the management system should take in response to container lifecycle events
-    ///
-    /// Optional.
-    #[inline]
-    pub fn lifecycle(&self) -> PodV1SpecContainerLifecycleOutputReference { rt::get(self, "lifecycle") }
+	/// Actions that the management system should take in response to container lifecycle events
+	#[inline]
+	pub fn lifecycle(&self) -> PodV1SpecContainerLifecycleOutputReference { get(self, "lifecycle") }
 
-    /// Periodic probe of container liveness.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn liveness_probe(&self) -> PodV1SpecContainerLivenessProbeOutputReference { rt::get(self, "liveness_probe") }
+	/// Periodic probe of container liveness.
+	#[inline]
+	pub fn liveness_probe(&self) -> PodV1SpecContainerLivenessProbeOutputReference { get(self, "liveness_probe") }
 
-    /// Name of the container specified as a DNS_LABEL.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the container specified as a DNS_LABEL.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// List of ports to expose from the container.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn port(&self) -> rt::List<PodV1SpecContainerPortOutputReference> { rt::get(self, "port") }
+	/// List of ports to expose from the container.
+	#[inline]
+	pub fn port(&self) -> List<PodV1SpecContainerPortOutputReference> { get(self, "port") }
 
-    /// Periodic probe of container service readiness.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn readiness_probe(&self) -> PodV1SpecContainerLivenessProbeOutputReference { rt::get(self, "readiness_probe") }
+	/// Periodic probe of container service readiness.
+	#[inline]
+	pub fn readiness_probe(&self) -> PodV1SpecContainerLivenessProbeOutputReference { get(self, "readiness_probe") }
 
-    /// Compute Resources required by this container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resources(&self) -> PodV1SpecContainerResourcesOutputReference { rt::get(self, "resources") }
+	/// Compute Resources required by this container.
+	#[inline]
+	pub fn resources(&self) -> PodV1SpecContainerResourcesOutputReference { get(self, "resources") }
 
-    /// Restart policy for designating init container as a sidecar.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn restart_policy(&self) -> rt::Token<String> { rt::get(self, "restart_policy") }
+	/// Restart policy for designating init container as a sidecar.
+	#[inline]
+	pub fn restart_policy(&self) -> Token<String> { get(self, "restart_policy") }
 
-    /// Security options the pod should run with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_context(&self) -> PodV1SpecContainerSecurityContextOutputReference { rt::get(self, "security_context") }
+	/// Security options the pod should run with.
+	#[inline]
+	pub fn security_context(&self) -> PodV1SpecContainerSecurityContextOutputReference { get(self, "security_context") }
 
-    /// StartupProbe indicates that the Pod has successfully initialized.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn startup_probe(&self) -> PodV1SpecContainerLivenessProbeOutputReference { rt::get(self, "startup_probe") }
+	/// StartupProbe indicates that the Pod has successfully initialized.
+	#[inline]
+	pub fn startup_probe(&self) -> PodV1SpecContainerLivenessProbeOutputReference { get(self, "startup_probe") }
 
-    /// Whether this container should allocate a buffer for stdin in the container runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stdin(&self) -> rt::Token<bool> { rt::get(self, "stdin") }
+	/// Whether this container should allocate a buffer for stdin in the container runtime.
+	#[inline]
+	pub fn stdin(&self) -> Token<bool> { get(self, "stdin") }
 
-    /// Whether the container runtime should close the stdin channel after it has been opened by a single attach.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stdin_once(&self) -> rt::Token<bool> { rt::get(self, "stdin_once") }
+	/// Whether the container runtime should close the stdin channel after it has been opened by a single attach.
+	#[inline]
+	pub fn stdin_once(&self) -> Token<bool> { get(self, "stdin_once") }
 
-    /// Optional: Path at which the file to which the container's termination message will be written is mounted
-    /// into the container's filesystem.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn termination_message_path(&self) -> rt::Token<String> { rt::get(self, "termination_message_path") }
+	/// Optional: Path at which the file to which the container's termination message will be written is mounted
+	/// into the container's filesystem.
+	#[inline]
+	pub fn termination_message_path(&self) -> Token<String> { get(self, "termination_message_path") }
 
-    /// Optional: Indicate how the termination message should be populated.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn termination_message_policy(&self) -> rt::Token<String> { rt::get(self, "termination_message_policy") }
+	/// Optional: Indicate how the termination message should be populated.
+	#[inline]
+	pub fn termination_message_policy(&self) -> Token<String> { get(self, "termination_message_policy") }
 
-    /// Whether this container should allocate a TTY for itself
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tty(&self) -> rt::Token<bool> { rt::get(self, "tty") }
+	/// Whether this container should allocate a TTY for itself
+	#[inline]
+	pub fn tty(&self) -> Token<bool> { get(self, "tty") }
 
-    /// Raw volume devices to attach into the container's filesystem as raw block devices.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_device(&self) -> rt::List<PodV1SpecContainerVolumeDeviceOutputReference> { rt::get(self, "volume_device") }
+	/// Raw volume devices to attach into the container's filesystem as raw block devices.
+	#[inline]
+	pub fn volume_device(&self) -> List<PodV1SpecContainerVolumeDeviceOutputReference> { get(self, "volume_device") }
 
-    /// Pod volumes to mount into the container's filesystem.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_mount(&self) -> rt::List<PodV1SpecContainerVolumeMountOutputReference> { rt::get(self, "volume_mount") }
+	/// Pod volumes to mount into the container's filesystem.
+	#[inline]
+	pub fn volume_mount(&self) -> List<PodV1SpecContainerVolumeMountOutputReference> { get(self, "volume_mount") }
 
-    /// Container's working directory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn working_dir(&self) -> rt::Token<String> { rt::get(self, "working_dir") }
+	/// Container's working directory.
+	#[inline]
+	pub fn working_dir(&self) -> Token<String> { get(self, "working_dir") }
 }
 
 /// The values of `restart_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecContainerRestartPolicy {
-    /// `Always`
-    Always,
+	/// `Always`
+	Always,
 }
 rt::values!(PodV1SpecContainerRestartPolicy, ["Always"]);
 
 /// The values of `termination_message_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecContainerTerminationMessagePolicy {
-    /// `FallbackToLogsOnError`
-    FallbackToLogsOnError,
-    /// `File`
-    File,
+	/// `FallbackToLogsOnError`
+	FallbackToLogsOnError,
+	/// `File`
+	File,
 }
 rt::values!(PodV1SpecContainerTerminationMessagePolicy, ["FallbackToLogsOnError", "File"]);
 
 rt::shape!(PodV1SpecDnsConfigOutputReference, PodV1SpecDnsConfig);
 
 impl<S> PodV1SpecDnsConfig<S> {
-    /// A list of DNS name server IP addresses. This will be appended to the base nameservers generated from
-    /// DNSPolicy. Duplicated nameservers will be removed.
-    ///
-    /// Takes an IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nameservers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "nameservers", value) }
+	/// A list of DNS name server IP addresses. This will be appended to the base nameservers generated from
+	/// DNSPolicy. Duplicated nameservers will be removed.
+	///
+	/// Takes an IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nameservers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "nameservers", value) }
 
-    /// A list of DNS resolver options. This will be merged with the base options generated from DNSPolicy.
-    /// Duplicated entries will be removed. Resolution options given in Options will override those that appear in
-    /// the base DNSPolicy.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn option(self, build: impl rt::Build<PodV1SpecDnsConfigOption>) -> Self { rt::nest(self, "option", build) }
+	/// A list of DNS resolver options. This will be merged with the base options generated from DNSPolicy.
+	/// Duplicated entries will be removed. Resolution options given in Options will override those that appear in
+	/// the base DNSPolicy.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn option(self, build: impl Build<PodV1SpecDnsConfigOption>) -> Self { nest(self, "option", build) }
 
-    /// Adds one `option` for each of `items`.
-    #[track_caller]
-    pub fn option_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecDnsConfigOption, I>) -> Self { rt::nest_each(self, "option", items, build) }
+	/// Adds one `option` for each of `items`.
+	#[track_caller]
+	pub fn option_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecDnsConfigOption, I>) -> Self { nest_each(self, "option", items, build) }
 
-    /// A list of DNS search domains for host-name lookup. This will be appended to the base search paths generated
-    /// from DNSPolicy. Duplicated search paths will be removed.
-    ///
-    /// Takes a match of `^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$`; at most 253 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn searches(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "searches", value) }
+	/// A list of DNS search domains for host-name lookup. This will be appended to the base search paths generated
+	/// from DNSPolicy. Duplicated search paths will be removed.
+	///
+	/// Takes a match of `^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$`; at most 253 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn searches(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "searches", value) }
 }
 
 impl PodV1SpecDnsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("nameservers").list().rules(&[rt::Rule::Is(rt::Format::Ip)]),
-        rt::optional("option").list().block::<PodV1SpecDnsConfigOptionOutputReference>(),
-        rt::optional("searches").list().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("nameservers").list().rules(&[rt::Rule::Is(rt::Format::Ip)]),
+		optional("option").list().block::<PodV1SpecDnsConfigOptionOutputReference>(),
+		optional("searches").list().rules(&[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)]),
+	];
 
-    /// A list of DNS name server IP addresses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nameservers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "nameservers") }
+	/// A list of DNS name server IP addresses.
+	#[inline]
+	pub fn nameservers(&self) -> List<Token<String>> { get(self, "nameservers") }
 
-    /// A list of DNS resolver options.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn option(&self) -> rt::List<PodV1SpecDnsConfigOptionOutputReference> { rt::get(self, "option") }
+	/// A list of DNS resolver options.
+	#[inline]
+	pub fn option(&self) -> List<PodV1SpecDnsConfigOptionOutputReference> { get(self, "option") }
 
-    /// A list of DNS search domains for host-name lookup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn searches(&self) -> rt::List<rt::Token<String>> { rt::get(self, "searches") }
+	/// A list of DNS search domains for host-name lookup.
+	#[inline]
+	pub fn searches(&self) -> List<Token<String>> { get(self, "searches") }
 }
 
 rt::shape!(PodV1SpecHostAliasesOutputReference, PodV1SpecHostAliases, R0 = required::hostnames, R1 = required::ip);
 
 impl<R0, R1> PodV1SpecHostAliases<(R0, R1)> {
-    /// Hostnames for the IP address.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostnames(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PodV1SpecHostAliases<(rt::Given, R1)> { rt::set(self, "hostnames", value) }
+	/// Hostnames for the IP address.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostnames(self, value: impl Arg<List<Token<String>>>) -> PodV1SpecHostAliases<(rt::Given, R1)> { set(self, "hostnames", value) }
 
-    /// IP address of the host file entry.
-    ///
-    /// Takes an IP address.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecHostAliases<(R0, rt::Given)> { rt::set(self, "ip", value) }
+	/// IP address of the host file entry.
+	///
+	/// Takes an IP address.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip(self, value: impl Arg<Token<String>>) -> PodV1SpecHostAliases<(R0, rt::Given)> { set(self, "ip", value) }
 }
 
 impl PodV1SpecHostAliasesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hostnames").list(),
-        rt::required("ip").rules(&[rt::Rule::Is(rt::Format::Ip)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("hostnames").list(),
+		required("ip").rules(&[rt::Rule::Is(rt::Format::Ip)]),
+	];
 
-    /// Hostnames for the IP address.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostnames(&self) -> rt::List<rt::Token<String>> { rt::get(self, "hostnames") }
+	/// Hostnames for the IP address.
+	#[inline]
+	pub fn hostnames(&self) -> List<Token<String>> { get(self, "hostnames") }
 
-    /// IP address of the host file entry.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip(&self) -> rt::Token<String> { rt::get(self, "ip") }
+	/// IP address of the host file entry.
+	#[inline]
+	pub fn ip(&self) -> Token<String> { get(self, "ip") }
 }
 
 rt::shape!(PodV1SpecReadinessGateOutputReference, PodV1SpecReadinessGate, R0 = required::condition_type);
 
 impl<R0> PodV1SpecReadinessGate<(R0,)> {
-    /// refers to a condition in the pod's condition list with matching type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn condition_type(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecReadinessGate<(rt::Given,)> { rt::set(self, "condition_type", value) }
+	/// refers to a condition in the pod's condition list with matching type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn condition_type(self, value: impl Arg<Token<String>>) -> PodV1SpecReadinessGate<(rt::Given,)> { set(self, "condition_type", value) }
 }
 
 impl PodV1SpecReadinessGateOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("condition_type")];
+	const TABLE: &[rt::Member] = &[required("condition_type")];
 
-    /// refers to a condition in the pod's condition list with matching type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn condition_type(&self) -> rt::Token<String> { rt::get(self, "condition_type") }
+	/// refers to a condition in the pod's condition list with matching type.
+	#[inline]
+	pub fn condition_type(&self) -> Token<String> { get(self, "condition_type") }
 }
 
 rt::shape!(PodV1SpecSecurityContextOutputReference, PodV1SpecSecurityContext);
 
 impl<S> PodV1SpecSecurityContext<S> {
-    /// A special supplemental group that applies to all containers in a pod. Some volume types allow the Kubelet to
-    /// change the ownership of that volume to be owned by the pod: 1. The owning GID will be the FSGroup 2. The
-    /// setgid bit is set (new files created in the volume will be owned by FSGroup) 3. The permission bits are OR'd
-    /// with rw-rw---- If unset, the Kubelet will not modify the ownership and permissions of any volume.
-    ///
-    /// Takes a whole number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_group", value) }
+	/// A special supplemental group that applies to all containers in a pod. Some volume types allow the Kubelet to
+	/// change the ownership of that volume to be owned by the pod: 1. The owning GID will be the FSGroup 2. The
+	/// setgid bit is set (new files created in the volume will be owned by FSGroup) 3. The permission bits are OR'd
+	/// with rw-rw---- If unset, the Kubelet will not modify the ownership and permissions of any volume.
+	///
+	/// Takes a whole number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_group", value) }
 
-    /// fsGroupChangePolicy defines behavior of changing ownership and permission of the volume before being exposed
-    /// inside Pod. This field will only apply to volume types which support fsGroup based ownership(and
-    /// permissions). It will have no effect on ephemeral volume types such as: secret, configmaps and emptydir.
-    ///
-    /// Takes a [`PodV1SpecSecurityContextFsGroupChangePolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_group_change_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_group_change_policy", value) }
+	/// fsGroupChangePolicy defines behavior of changing ownership and permission of the volume before being exposed
+	/// inside Pod. This field will only apply to volume types which support fsGroup based ownership(and
+	/// permissions). It will have no effect on ephemeral volume types such as: secret, configmaps and emptydir.
+	///
+	/// Takes a [`PodV1SpecSecurityContextFsGroupChangePolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_group_change_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_group_change_policy", value) }
 
-    /// The GID to run the entrypoint of the container process. Uses runtime default if unset. May also be set in
-    /// SecurityContext. If set in both SecurityContext and PodSecurityContext, the value specified in
-    /// SecurityContext takes precedence for that container.
-    ///
-    /// Takes a whole number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_as_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "run_as_group", value) }
+	/// The GID to run the entrypoint of the container process. Uses runtime default if unset. May also be set in
+	/// SecurityContext. If set in both SecurityContext and PodSecurityContext, the value specified in
+	/// SecurityContext takes precedence for that container.
+	///
+	/// Takes a whole number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_as_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "run_as_group", value) }
 
-    /// Indicates that the container must run as a non-root user. If true, the Kubelet will validate the image at
-    /// runtime to ensure that it does not run as UID 0 (root) and fail to start the container if it does. If unset
-    /// or false, no such validation will be performed. May also be set in SecurityContext. If set in both
-    /// SecurityContext and PodSecurityContext, the value specified in SecurityContext takes precedence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_as_non_root(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_as_non_root", value) }
+	/// Indicates that the container must run as a non-root user. If true, the Kubelet will validate the image at
+	/// runtime to ensure that it does not run as UID 0 (root) and fail to start the container if it does. If unset
+	/// or false, no such validation will be performed. May also be set in SecurityContext. If set in both
+	/// SecurityContext and PodSecurityContext, the value specified in SecurityContext takes precedence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_as_non_root(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_as_non_root", value) }
 
-    /// The UID to run the entrypoint of the container process. Defaults to user specified in image metadata if
-    /// unspecified. May also be set in SecurityContext. If set in both SecurityContext and PodSecurityContext, the
-    /// value specified in SecurityContext takes precedence for that container.
-    ///
-    /// Takes a whole number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_as_user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "run_as_user", value) }
+	/// The UID to run the entrypoint of the container process. Defaults to user specified in image metadata if
+	/// unspecified. May also be set in SecurityContext. If set in both SecurityContext and PodSecurityContext, the
+	/// value specified in SecurityContext takes precedence for that container.
+	///
+	/// Takes a whole number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_as_user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "run_as_user", value) }
 
-    /// The SELinux context to be applied to all containers. If unspecified, the container runtime will allocate a
-    /// random SELinux context for each container. May also be set in SecurityContext. If set in both
-    /// SecurityContext and PodSecurityContext, the value specified in SecurityContext takes precedence for that
-    /// container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn se_linux_options(self, build: impl rt::Build<PodV1SpecSecurityContextSeLinuxOptions>) -> Self { rt::nest(self, "se_linux_options", build) }
+	/// The SELinux context to be applied to all containers. If unspecified, the container runtime will allocate a
+	/// random SELinux context for each container. May also be set in SecurityContext. If set in both
+	/// SecurityContext and PodSecurityContext, the value specified in SecurityContext takes precedence for that
+	/// container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn se_linux_options(self, build: impl Build<PodV1SpecSecurityContextSeLinuxOptions>) -> Self { nest(self, "se_linux_options", build) }
 
-    /// The seccomp options to use by the containers in this pod. Note that this field cannot be set when
-    /// spec.os.name is windows.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn seccomp_profile(self, build: impl rt::Build<PodV1SpecSecurityContextSeccompProfile>) -> Self { rt::nest(self, "seccomp_profile", build) }
+	/// The seccomp options to use by the containers in this pod. Note that this field cannot be set when
+	/// spec.os.name is windows.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn seccomp_profile(self, build: impl Build<PodV1SpecSecurityContextSeccompProfile>) -> Self { nest(self, "seccomp_profile", build) }
 
-    /// A list of groups applied to the first process run in each container, in addition to the container's primary
-    /// GID. If unspecified, no groups will be added to any container.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn supplemental_groups(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "supplemental_groups", value) }
+	/// A list of groups applied to the first process run in each container, in addition to the container's primary
+	/// GID. If unspecified, no groups will be added to any container.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn supplemental_groups(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "supplemental_groups", value) }
 
-    /// holds a list of namespaced sysctls used for the pod.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn sysctl(self, build: impl rt::Build<PodV1SpecSecurityContextSysctl>) -> Self { rt::nest(self, "sysctl", build) }
+	/// holds a list of namespaced sysctls used for the pod.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn sysctl(self, build: impl Build<PodV1SpecSecurityContextSysctl>) -> Self { nest(self, "sysctl", build) }
 
-    /// Adds one `sysctl` for each of `items`.
-    #[track_caller]
-    pub fn sysctl_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecSecurityContextSysctl, I>) -> Self { rt::nest_each(self, "sysctl", items, build) }
+	/// Adds one `sysctl` for each of `items`.
+	#[track_caller]
+	pub fn sysctl_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecSecurityContextSysctl, I>) -> Self { nest_each(self, "sysctl", items, build) }
 
-    /// The Windows specific settings applied to all containers. If unspecified, the options within a container's
-    /// SecurityContext will be used. If set in both SecurityContext and PodSecurityContext, the value specified in
-    /// SecurityContext takes precedence. Note that this field cannot be set when spec.os.name is linux.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn windows_options(self, build: impl rt::Build<PodV1SpecSecurityContextWindowsOptions>) -> Self { rt::nest(self, "windows_options", build) }
+	/// The Windows specific settings applied to all containers. If unspecified, the options within a container's
+	/// SecurityContext will be used. If set in both SecurityContext and PodSecurityContext, the value specified in
+	/// SecurityContext takes precedence. Note that this field cannot be set when spec.os.name is linux.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn windows_options(self, build: impl Build<PodV1SpecSecurityContextWindowsOptions>) -> Self { nest(self, "windows_options", build) }
 }
 
 impl PodV1SpecSecurityContextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_group").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
-        rt::optional("fs_group_change_policy").rules(&[rt::Rule::Values(PodV1SpecSecurityContextFsGroupChangePolicy::VALUES)]),
-        rt::optional("run_as_group").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
-        rt::optional("run_as_non_root"),
-        rt::optional("run_as_user").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
-        rt::optional("se_linux_options").list().block::<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>().items(0, 1),
-        rt::optional("seccomp_profile").list().block::<PodV1SpecSecurityContextSeccompProfileOutputReference>().items(0, 1),
-        rt::optional("supplemental_groups").set(),
-        rt::optional("sysctl").list().block::<PodV1SpecSecurityContextSysctlOutputReference>(),
-        rt::optional("windows_options").list().block::<PodV1SpecSecurityContextWindowsOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fs_group").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
+		optional("fs_group_change_policy").rules(&[rt::Rule::Values(PodV1SpecSecurityContextFsGroupChangePolicy::VALUES)]),
+		optional("run_as_group").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
+		optional("run_as_non_root"),
+		optional("run_as_user").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
+		optional("se_linux_options").list().block::<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>().items(0, 1),
+		optional("seccomp_profile").list().block::<PodV1SpecSecurityContextSeccompProfileOutputReference>().items(0, 1),
+		optional("supplemental_groups").set(),
+		optional("sysctl").list().block::<PodV1SpecSecurityContextSysctlOutputReference>(),
+		optional("windows_options").list().block::<PodV1SpecSecurityContextWindowsOptionsOutputReference>().items(0, 1),
+	];
 
-    /// A special supplemental group that applies to all containers in a pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_group(&self) -> rt::Token<String> { rt::get(self, "fs_group") }
+	/// A special supplemental group that applies to all containers in a pod.
+	#[inline]
+	pub fn fs_group(&self) -> Token<String> { get(self, "fs_group") }
 
-    /// fsGroupChangePolicy defines behavior of changing ownership and permission of the volume before being exposed
-    /// inside Pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_group_change_policy(&self) -> rt::Token<String> { rt::get(self, "fs_group_change_policy") }
+	/// fsGroupChangePolicy defines behavior of changing ownership and permission of the volume before being exposed
+	/// inside Pod.
+	#[inline]
+	pub fn fs_group_change_policy(&self) -> Token<String> { get(self, "fs_group_change_policy") }
 
-    /// The GID to run the entrypoint of the container process.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_as_group(&self) -> rt::Token<String> { rt::get(self, "run_as_group") }
+	/// The GID to run the entrypoint of the container process.
+	#[inline]
+	pub fn run_as_group(&self) -> Token<String> { get(self, "run_as_group") }
 
-    /// Indicates that the container must run as a non-root user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_as_non_root(&self) -> rt::Token<bool> { rt::get(self, "run_as_non_root") }
+	/// Indicates that the container must run as a non-root user.
+	#[inline]
+	pub fn run_as_non_root(&self) -> Token<bool> { get(self, "run_as_non_root") }
 
-    /// The UID to run the entrypoint of the container process.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_as_user(&self) -> rt::Token<String> { rt::get(self, "run_as_user") }
+	/// The UID to run the entrypoint of the container process.
+	#[inline]
+	pub fn run_as_user(&self) -> Token<String> { get(self, "run_as_user") }
 
-    /// The SELinux context to be applied to all containers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn se_linux_options(&self) -> PodV1SpecSecurityContextSeLinuxOptionsOutputReference { rt::get(self, "se_linux_options") }
+	/// The SELinux context to be applied to all containers.
+	#[inline]
+	pub fn se_linux_options(&self) -> PodV1SpecSecurityContextSeLinuxOptionsOutputReference { get(self, "se_linux_options") }
 
-    /// The seccomp options to use by the containers in this pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn seccomp_profile(&self) -> PodV1SpecSecurityContextSeccompProfileOutputReference { rt::get(self, "seccomp_profile") }
+	/// The seccomp options to use by the containers in this pod.
+	#[inline]
+	pub fn seccomp_profile(&self) -> PodV1SpecSecurityContextSeccompProfileOutputReference { get(self, "seccomp_profile") }
 
-    /// A list of groups applied to the first process run in each container, in addition to the container's primary
-    /// GID.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn supplemental_groups(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "supplemental_groups") }
+	/// A list of groups applied to the first process run in each container, in addition to the container's primary
+	/// GID.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn supplemental_groups(&self) -> List<Token<Number>> { get(self, "supplemental_groups") }
 
-    /// holds a list of namespaced sysctls used for the pod.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sysctl(&self) -> rt::List<PodV1SpecSecurityContextSysctlOutputReference> { rt::get(self, "sysctl") }
+	/// holds a list of namespaced sysctls used for the pod.
+	#[inline]
+	pub fn sysctl(&self) -> List<PodV1SpecSecurityContextSysctlOutputReference> { get(self, "sysctl") }
 
-    /// The Windows specific settings applied to all containers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn windows_options(&self) -> PodV1SpecSecurityContextWindowsOptionsOutputReference { rt::get(self, "windows_options") }
+	/// The Windows specific settings applied to all containers.
+	#[inline]
+	pub fn windows_options(&self) -> PodV1SpecSecurityContextWindowsOptionsOutputReference { get(self, "windows_options") }
 }
 
 /// The values of `fs_group_change_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecSecurityContextFsGroupChangePolicy {
-    /// `Always`
-    Always,
-    /// `OnRootMismatch`
-    OnRootMismatch,
+	/// `Always`
+	Always,
+	/// `OnRootMismatch`
+	OnRootMismatch,
 }
 rt::values!(PodV1SpecSecurityContextFsGroupChangePolicy, ["Always", "OnRootMismatch"]);
 
 rt::shape!(PodV1SpecTolerationOutputReference, PodV1SpecToleration);
 
 impl<S> PodV1SpecToleration<S> {
-    /// Effect indicates the taint effect to match. Empty means match all taint effects. When specified, allowed
-    /// values are NoSchedule, PreferNoSchedule and NoExecute.
-    ///
-    /// Takes a [`PodV1SpecTolerationEffect`].
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
-    #[track_caller]
-    pub fn effect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "effect", value) }
+	/// Effect indicates the taint effect to match. Empty means match all taint effects. When specified, allowed
+	/// values are NoSchedule, PreferNoSchedule and NoExecute.
+	///
+	/// Takes a [`PodV1SpecTolerationEffect`].
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
+	#[track_caller]
+	pub fn effect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "effect", value) }
 
-    /// Key is the taint key that the toleration applies to. Empty means match all taint keys. If the key is empty,
-    /// operator must be Exists; this combination means to match all values and all keys.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Key is the taint key that the toleration applies to. Empty means match all taint keys. If the key is empty,
+	/// operator must be Exists; this combination means to match all values and all keys.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Operator represents a key's relationship to the value. Valid operators are Exists and Equal. Defaults to
-    /// Equal. Exists is equivalent to wildcard for value, so that a pod can tolerate all taints of a particular
-    /// category.
-    ///
-    /// Takes a [`PodV1SpecTolerationOperator`].
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operator", value) }
+	/// Operator represents a key's relationship to the value. Valid operators are Exists and Equal. Defaults to
+	/// Equal. Exists is equivalent to wildcard for value, so that a pod can tolerate all taints of a particular
+	/// category.
+	///
+	/// Takes a [`PodV1SpecTolerationOperator`].
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operator", value) }
 
-    /// TolerationSeconds represents the period of time the toleration (which must be of effect NoExecute, otherwise
-    /// this field is ignored) tolerates the taint. By default, it is not set, which means tolerate the taint
-    /// forever (do not evict). Zero and negative values will be treated as 0 (evict immediately) by the system.
-    ///
-    /// Takes a whole number.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
-    #[track_caller]
-    pub fn toleration_seconds(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "toleration_seconds", value) }
+	/// TolerationSeconds represents the period of time the toleration (which must be of effect NoExecute, otherwise
+	/// this field is ignored) tolerates the taint. By default, it is not set, which means tolerate the taint
+	/// forever (do not evict). Zero and negative values will be treated as 0 (evict immediately) by the system.
+	///
+	/// Takes a whole number.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
+	#[track_caller]
+	pub fn toleration_seconds(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "toleration_seconds", value) }
 
-    /// Value is the taint value the toleration matches to. If the operator is Exists, the value should be empty,
-    /// otherwise just a regular string.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Value is the taint value the toleration matches to. If the operator is Exists, the value should be empty,
+	/// otherwise just a regular string.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl PodV1SpecTolerationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effect").rules(&[rt::Rule::Values(PodV1SpecTolerationEffect::VALUES)]),
-        rt::optional("key"),
-        rt::optional("operator").rules(&[rt::Rule::Values(PodV1SpecTolerationOperator::VALUES)]),
-        rt::optional("toleration_seconds").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("effect").rules(&[rt::Rule::Values(PodV1SpecTolerationEffect::VALUES)]),
+		optional("key"),
+		optional("operator").rules(&[rt::Rule::Values(PodV1SpecTolerationOperator::VALUES)]),
+		optional("toleration_seconds").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
+		optional("value"),
+	];
 
-    /// Effect indicates the taint effect to match.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
-    #[inline]
-    pub fn effect(&self) -> rt::Token<String> { rt::get(self, "effect") }
+	/// Effect indicates the taint effect to match.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.toleration`.
+	#[inline]
+	pub fn effect(&self) -> Token<String> { get(self, "effect") }
 
-    /// Key is the taint key that the toleration applies to.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Key is the taint key that the toleration applies to.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.toleration`.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Operator represents a key's relationship to the value.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// Operator represents a key's relationship to the value.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.toleration`.
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// TolerationSeconds represents the period of time the toleration (which must be of effect NoExecute, otherwise
-    /// this field is ignored) tolerates the taint.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
-    #[inline]
-    pub fn toleration_seconds(&self) -> rt::Token<String> { rt::get(self, "toleration_seconds") }
+	/// TolerationSeconds represents the period of time the toleration (which must be of effect NoExecute, otherwise
+	/// this field is ignored) tolerates the taint.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.toleration`.
+	#[inline]
+	pub fn toleration_seconds(&self) -> Token<String> { get(self, "toleration_seconds") }
 
-    /// Value is the taint value the toleration matches to.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.toleration`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Value is the taint value the toleration matches to.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.toleration`.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 /// The values of `effect`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecTolerationEffect {
-    /// `NoExecute`
-    NoExecute,
-    /// `NoSchedule`
-    NoSchedule,
-    /// `PreferNoSchedule`
-    PreferNoSchedule,
+	/// `NoExecute`
+	NoExecute,
+	/// `NoSchedule`
+	NoSchedule,
+	/// `PreferNoSchedule`
+	PreferNoSchedule,
 }
 rt::values!(PodV1SpecTolerationEffect, ["NoExecute", "NoSchedule", "PreferNoSchedule"]);
 
 /// The values of `operator`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecTolerationOperator {
-    /// `Equal`
-    Equal,
-    /// `Exists`
-    Exists,
+	/// `Equal`
+	Equal,
+	/// `Exists`
+	Exists,
 }
 rt::values!(PodV1SpecTolerationOperator, ["Equal", "Exists"]);
 
 rt::shape!(PodV1SpecTopologySpreadConstraintOutputReference, PodV1SpecTopologySpreadConstraint);
 
 impl<S> PodV1SpecTopologySpreadConstraint<S> {
-    /// A label query over a set of resources, in this case pods.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn label_selector(self, build: impl rt::Build<PodV1SpecTopologySpreadConstraintLabelSelector>) -> Self { rt::nest(self, "label_selector", build) }
+	/// A label query over a set of resources, in this case pods.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn label_selector(self, build: impl Build<PodV1SpecTopologySpreadConstraintLabelSelector>) -> Self { nest(self, "label_selector", build) }
 
-    /// Adds one `label_selector` for each of `items`.
-    #[track_caller]
-    pub fn label_selector_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecTopologySpreadConstraintLabelSelector, I>) -> Self { rt::nest_each(self, "label_selector", items, build) }
+	/// Adds one `label_selector` for each of `items`.
+	#[track_caller]
+	pub fn label_selector_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecTopologySpreadConstraintLabelSelector, I>) -> Self { nest_each(self, "label_selector", items, build) }
 
-    /// is a set of pod label keys to select the pods over which spreading will be calculated.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn match_label_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "match_label_keys", value) }
+	/// is a set of pod label keys to select the pods over which spreading will be calculated.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn match_label_keys(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "match_label_keys", value) }
 
-    /// describes the degree to which pods may be unevenly distributed.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_skew(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_skew", value) }
+	/// describes the degree to which pods may be unevenly distributed.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_skew(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_skew", value) }
 
-    /// indicates a minimum number of eligible domains.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_domains(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_domains", value) }
+	/// indicates a minimum number of eligible domains.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_domains(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_domains", value) }
 
-    /// indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew.
-    ///
-    /// Takes a [`PodV1SpecTopologySpreadConstraintNodeAffinityPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_affinity_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_affinity_policy", value) }
+	/// indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew.
+	///
+	/// Takes a [`PodV1SpecTopologySpreadConstraintNodeAffinityPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_affinity_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_affinity_policy", value) }
 
-    /// indicates how we will treat node taints when calculating pod topology spread skew.
-    ///
-    /// Takes a [`PodV1SpecTopologySpreadConstraintNodeTaintsPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_taints_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_taints_policy", value) }
+	/// indicates how we will treat node taints when calculating pod topology spread skew.
+	///
+	/// Takes a [`PodV1SpecTopologySpreadConstraintNodeTaintsPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_taints_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_taints_policy", value) }
 
-    /// the key of node labels. Nodes that have a label with this key and identical values are considered to be in
-    /// the same topology.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn topology_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "topology_key", value) }
+	/// the key of node labels. Nodes that have a label with this key and identical values are considered to be in
+	/// the same topology.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn topology_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "topology_key", value) }
 
-    /// indicates how to deal with a pod if it doesn't satisfy the spread constraint.
-    ///
-    /// Takes a [`PodV1SpecTopologySpreadConstraintWhenUnsatisfiable`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn when_unsatisfiable(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "when_unsatisfiable", value) }
+	/// indicates how to deal with a pod if it doesn't satisfy the spread constraint.
+	///
+	/// Takes a [`PodV1SpecTopologySpreadConstraintWhenUnsatisfiable`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn when_unsatisfiable(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "when_unsatisfiable", value) }
 }
 
 impl PodV1SpecTopologySpreadConstraintOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("label_selector").list().block::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
-        rt::optional("match_label_keys").set(),
-        rt::optional("max_skew").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("min_domains").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("node_affinity_policy").rules(&[ rt::Rule::Values(PodV1SpecTopologySpreadConstraintNodeAffinityPolicy::VALUES), ]),
-        rt::optional("node_taints_policy").rules(&[ rt::Rule::Values(PodV1SpecTopologySpreadConstraintNodeTaintsPolicy::VALUES), ]),
-        rt::optional("topology_key"),
-        rt::optional("when_unsatisfiable").rules(&[ rt::Rule::Values(PodV1SpecTopologySpreadConstraintWhenUnsatisfiable::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("label_selector").list().block::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
+		optional("match_label_keys").set(),
+		optional("max_skew").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("min_domains").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("node_affinity_policy").rules(&[rt::Rule::Values(PodV1SpecTopologySpreadConstraintNodeAffinityPolicy::VALUES)]),
+		optional("node_taints_policy").rules(&[rt::Rule::Values(PodV1SpecTopologySpreadConstraintNodeTaintsPolicy::VALUES)]),
+		optional("topology_key"),
+		optional("when_unsatisfiable").rules(&[rt::Rule::Values(PodV1SpecTopologySpreadConstraintWhenUnsatisfiable::VALUES)]),
+	];
 
-    /// A label query over a set of resources, in this case pods.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn label_selector(&self) -> rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { rt::get(self, "label_selector") }
+	/// A label query over a set of resources, in this case pods.
+	#[inline]
+	pub fn label_selector(&self) -> List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { get(self, "label_selector") }
 
-    /// is a set of pod label keys to select the pods over which spreading will be calculated.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn match_label_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "match_label_keys") }
+	/// is a set of pod label keys to select the pods over which spreading will be calculated.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn match_label_keys(&self) -> List<Token<String>> { get(self, "match_label_keys") }
 
-    /// describes the degree to which pods may be unevenly distributed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_skew(&self) -> rt::Token<rt::Number> { rt::get(self, "max_skew") }
+	/// describes the degree to which pods may be unevenly distributed.
+	#[inline]
+	pub fn max_skew(&self) -> Token<Number> { get(self, "max_skew") }
 
-    /// indicates a minimum number of eligible domains.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_domains(&self) -> rt::Token<rt::Number> { rt::get(self, "min_domains") }
+	/// indicates a minimum number of eligible domains.
+	#[inline]
+	pub fn min_domains(&self) -> Token<Number> { get(self, "min_domains") }
 
-    /// indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_affinity_policy(&self) -> rt::Token<String> { rt::get(self, "node_affinity_policy") }
+	/// indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew.
+	#[inline]
+	pub fn node_affinity_policy(&self) -> Token<String> { get(self, "node_affinity_policy") }
 
-    /// indicates how we will treat node taints when calculating pod topology spread skew.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_taints_policy(&self) -> rt::Token<String> { rt::get(self, "node_taints_policy") }
+	/// indicates how we will treat node taints when calculating pod topology spread skew.
+	#[inline]
+	pub fn node_taints_policy(&self) -> Token<String> { get(self, "node_taints_policy") }
 
-    /// the key of node labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn topology_key(&self) -> rt::Token<String> { rt::get(self, "topology_key") }
+	/// the key of node labels.
+	#[inline]
+	pub fn topology_key(&self) -> Token<String> { get(self, "topology_key") }
 
-    /// indicates how to deal with a pod if it doesn't satisfy the spread constraint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn when_unsatisfiable(&self) -> rt::Token<String> { rt::get(self, "when_unsatisfiable") }
+	/// indicates how to deal with a pod if it doesn't satisfy the spread constraint.
+	#[inline]
+	pub fn when_unsatisfiable(&self) -> Token<String> { get(self, "when_unsatisfiable") }
 }
 
 /// The values of `node_affinity_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecTopologySpreadConstraintNodeAffinityPolicy {
-    /// `Honor`
-    Honor,
-    /// `Ignore`
-    Ignore,
+	/// `Honor`
+	Honor,
+	/// `Ignore`
+	Ignore,
 }
 rt::values!(PodV1SpecTopologySpreadConstraintNodeAffinityPolicy, ["Honor", "Ignore"]);
 
@@ -1618,4446 +1453,4010 @@ pub use self::PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as PodV1SpecTo
 /// The values of `when_unsatisfiable`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecTopologySpreadConstraintWhenUnsatisfiable {
-    /// `DoNotSchedule`
-    DoNotSchedule,
-    /// `ScheduleAnyway`
-    ScheduleAnyway,
+	/// `DoNotSchedule`
+	DoNotSchedule,
+	/// `ScheduleAnyway`
+	ScheduleAnyway,
 }
 rt::values!(PodV1SpecTopologySpreadConstraintWhenUnsatisfiable, ["DoNotSchedule", "ScheduleAnyway"]);
 
 rt::shape!(PodV1SpecVolumeOutputReference, PodV1SpecVolume);
 
 impl<S> PodV1SpecVolume<S> {
-    /// Represents an AWS Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    /// More info: <https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_elastic_block_store(self, build: impl rt::Build<PodV1SpecVolumeAwsElasticBlockStore>) -> Self { rt::nest(self, "aws_elastic_block_store", build) }
+	/// Represents an AWS Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	/// More info: <https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_elastic_block_store(self, build: impl Build<PodV1SpecVolumeAwsElasticBlockStore>) -> Self { nest(self, "aws_elastic_block_store", build) }
 
-    /// Represents an Azure Data Disk mount on the host and bind mount to the pod.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn azure_disk(self, build: impl rt::Build<PodV1SpecVolumeAzureDisk>) -> Self { rt::nest(self, "azure_disk", build) }
+	/// Represents an Azure Data Disk mount on the host and bind mount to the pod.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn azure_disk(self, build: impl Build<PodV1SpecVolumeAzureDisk>) -> Self { nest(self, "azure_disk", build) }
 
-    /// Represents an Azure File Service mount on the host and bind mount to the pod.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn azure_file(self, build: impl rt::Build<PodV1SpecVolumeAzureFile>) -> Self { rt::nest(self, "azure_file", build) }
+	/// Represents an Azure File Service mount on the host and bind mount to the pod.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn azure_file(self, build: impl Build<PodV1SpecVolumeAzureFile>) -> Self { nest(self, "azure_file", build) }
 
-    /// Represents a Ceph FS mount on the host that shares a pod's lifetime
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ceph_fs(self, build: impl rt::Build<PodV1SpecVolumeCephFs>) -> Self { rt::nest(self, "ceph_fs", build) }
+	/// Represents a Ceph FS mount on the host that shares a pod's lifetime
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ceph_fs(self, build: impl Build<PodV1SpecVolumeCephFs>) -> Self { nest(self, "ceph_fs", build) }
 
-    /// Represents a cinder volume attached and mounted on kubelets host machine. More info: <https://examples.k8s.io/mysql-cinder-pd/README.md>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cinder(self, build: impl rt::Build<PodV1SpecVolumeCinder>) -> Self { rt::nest(self, "cinder", build) }
+	/// Represents a cinder volume attached and mounted on kubelets host machine. More info: <https://examples.k8s.io/mysql-cinder-pd/README.md>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cinder(self, build: impl Build<PodV1SpecVolumeCinder>) -> Self { nest(self, "cinder", build) }
 
-    /// ConfigMap represents a configMap that should populate this volume
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_map(self, build: impl rt::Build<PodV1SpecVolumeConfigMap>) -> Self { rt::nest(self, "config_map", build) }
+	/// ConfigMap represents a configMap that should populate this volume
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_map(self, build: impl Build<PodV1SpecVolumeConfigMap>) -> Self { nest(self, "config_map", build) }
 
-    /// Represents a CSI Volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#csi>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn csi(self, build: impl rt::Build<PodV1SpecVolumeCsi>) -> Self { rt::nest(self, "csi", build) }
+	/// Represents a CSI Volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#csi>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn csi(self, build: impl Build<PodV1SpecVolumeCsi>) -> Self { nest(self, "csi", build) }
 
-    /// DownwardAPI represents downward API about the pod that should populate this volume
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn downward_api(self, build: impl rt::Build<PodV1SpecVolumeDownwardApi>) -> Self { rt::nest(self, "downward_api", build) }
+	/// DownwardAPI represents downward API about the pod that should populate this volume
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn downward_api(self, build: impl Build<PodV1SpecVolumeDownwardApi>) -> Self { nest(self, "downward_api", build) }
 
-    /// EmptyDir represents a temporary directory that shares a pod's lifetime. More info: <https://kubernetes.io/docs/concepts/storage/volumes#emptydir>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn empty_dir(self, build: impl rt::Build<PodV1SpecVolumeEmptyDir>) -> Self { rt::nest(self, "empty_dir", build) }
+	/// EmptyDir represents a temporary directory that shares a pod's lifetime. More info: <https://kubernetes.io/docs/concepts/storage/volumes#emptydir>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn empty_dir(self, build: impl Build<PodV1SpecVolumeEmptyDir>) -> Self { nest(self, "empty_dir", build) }
 
-    /// Represents an ephemeral volume that is handled by a normal storage driver. More info: <https://kubernetes.io/docs/concepts/storage/ephemeral-volumes/#generic-ephemeral-volumes>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ephemeral(self, build: impl rt::Build<PodV1SpecVolumeEphemeral>) -> Self { rt::nest(self, "ephemeral", build) }
+	/// Represents an ephemeral volume that is handled by a normal storage driver. More info: <https://kubernetes.io/docs/concepts/storage/ephemeral-volumes/#generic-ephemeral-volumes>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ephemeral(self, build: impl Build<PodV1SpecVolumeEphemeral>) -> Self { nest(self, "ephemeral", build) }
 
-    /// Represents a Fibre Channel resource that is attached to a kubelet's host machine and then exposed to the
-    /// pod.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fc(self, build: impl rt::Build<PodV1SpecVolumeFc>) -> Self { rt::nest(self, "fc", build) }
+	/// Represents a Fibre Channel resource that is attached to a kubelet's host machine and then exposed to the
+	/// pod.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fc(self, build: impl Build<PodV1SpecVolumeFc>) -> Self { nest(self, "fc", build) }
 
-    /// Represents a generic volume resource that is provisioned/attached using an exec based plugin. This is an
-    /// alpha feature and may change in future.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flex_volume(self, build: impl rt::Build<PodV1SpecVolumeFlexVolume>) -> Self { rt::nest(self, "flex_volume", build) }
+	/// Represents a generic volume resource that is provisioned/attached using an exec based plugin. This is an
+	/// alpha feature and may change in future.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flex_volume(self, build: impl Build<PodV1SpecVolumeFlexVolume>) -> Self { nest(self, "flex_volume", build) }
 
-    /// Represents a Flocker volume attached to a kubelet's host machine and exposed to the pod for its usage. This
-    /// depends on the Flocker control service being running
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flocker(self, build: impl rt::Build<PodV1SpecVolumeFlocker>) -> Self { rt::nest(self, "flocker", build) }
+	/// Represents a Flocker volume attached to a kubelet's host machine and exposed to the pod for its usage. This
+	/// depends on the Flocker control service being running
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flocker(self, build: impl Build<PodV1SpecVolumeFlocker>) -> Self { nest(self, "flocker", build) }
 
-    /// Represents a GCE Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    /// Provisioned by an admin. More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_persistent_disk(self, build: impl rt::Build<PodV1SpecVolumeGcePersistentDisk>) -> Self { rt::nest(self, "gce_persistent_disk", build) }
+	/// Represents a GCE Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	/// Provisioned by an admin. More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_persistent_disk(self, build: impl Build<PodV1SpecVolumeGcePersistentDisk>) -> Self { nest(self, "gce_persistent_disk", build) }
 
-    /// GitRepo represents a git repository at a particular revision.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn git_repo(self, build: impl rt::Build<PodV1SpecVolumeGitRepo>) -> Self { rt::nest(self, "git_repo", build) }
+	/// GitRepo represents a git repository at a particular revision.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn git_repo(self, build: impl Build<PodV1SpecVolumeGitRepo>) -> Self { nest(self, "git_repo", build) }
 
-    /// Represents a Glusterfs volume that is attached to a host and exposed to the pod. Provisioned by an admin.
-    /// More info: <https://examples.k8s.io/volumes/glusterfs/README.md>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn glusterfs(self, build: impl rt::Build<PodV1SpecVolumeGlusterfs>) -> Self { rt::nest(self, "glusterfs", build) }
+	/// Represents a Glusterfs volume that is attached to a host and exposed to the pod. Provisioned by an admin.
+	/// More info: <https://examples.k8s.io/volumes/glusterfs/README.md>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn glusterfs(self, build: impl Build<PodV1SpecVolumeGlusterfs>) -> Self { nest(self, "glusterfs", build) }
 
-    /// Represents a directory on the host. Provisioned by a developer or tester. This is useful for single-node
-    /// development and testing only! On-host storage is not supported in any way and WILL NOT WORK in a multi-node
-    /// cluster. More info: <https://kubernetes.io/docs/concepts/storage/volumes#hostpath>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_path(self, build: impl rt::Build<PodV1SpecVolumeHostPath>) -> Self { rt::nest(self, "host_path", build) }
+	/// Represents a directory on the host. Provisioned by a developer or tester. This is useful for single-node
+	/// development and testing only! On-host storage is not supported in any way and WILL NOT WORK in a multi-node
+	/// cluster. More info: <https://kubernetes.io/docs/concepts/storage/volumes#hostpath>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_path(self, build: impl Build<PodV1SpecVolumeHostPath>) -> Self { nest(self, "host_path", build) }
 
-    /// Represents an ISCSI Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    /// Provisioned by an admin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iscsi(self, build: impl rt::Build<PodV1SpecVolumeIscsi>) -> Self { rt::nest(self, "iscsi", build) }
+	/// Represents an ISCSI Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	/// Provisioned by an admin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iscsi(self, build: impl Build<PodV1SpecVolumeIscsi>) -> Self { nest(self, "iscsi", build) }
 
-    /// Represents a mounted local storage device such as a disk, partition or directory. Local volumes can only be
-    /// used as a statically created PersistentVolume. Dynamic provisioning is not supported yet. More info: <https://kubernetes.io/docs/concepts/storage/volumes#local>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local(self, build: impl rt::Build<PodV1SpecVolumeLocal>) -> Self { rt::nest(self, "local", build) }
+	/// Represents a mounted local storage device such as a disk, partition or directory. Local volumes can only be
+	/// used as a statically created PersistentVolume. Dynamic provisioning is not supported yet. More info: <https://kubernetes.io/docs/concepts/storage/volumes#local>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local(self, build: impl Build<PodV1SpecVolumeLocal>) -> Self { nest(self, "local", build) }
 
-    /// Volume's name. Must be a DNS_LABEL and unique within the pod. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Volume's name. Must be a DNS_LABEL and unique within the pod. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Represents an NFS mount on the host. Provisioned by an admin. More info: <https://kubernetes.io/docs/concepts/storage/volumes#nfs>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nfs(self, build: impl rt::Build<PodV1SpecVolumeNfs>) -> Self { rt::nest(self, "nfs", build) }
+	/// Represents an NFS mount on the host. Provisioned by an admin. More info: <https://kubernetes.io/docs/concepts/storage/volumes#nfs>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nfs(self, build: impl Build<PodV1SpecVolumeNfs>) -> Self { nest(self, "nfs", build) }
 
-    /// The specification of a persistent volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn persistent_volume_claim(self, build: impl rt::Build<PodV1SpecVolumePersistentVolumeClaim>) -> Self { rt::nest(self, "persistent_volume_claim", build) }
+	/// The specification of a persistent volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn persistent_volume_claim(self, build: impl Build<PodV1SpecVolumePersistentVolumeClaim>) -> Self { nest(self, "persistent_volume_claim", build) }
 
-    /// Represents a PhotonController persistent disk attached and mounted on kubelets host machine
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn photon_persistent_disk(self, build: impl rt::Build<PodV1SpecVolumePhotonPersistentDisk>) -> Self { rt::nest(self, "photon_persistent_disk", build) }
+	/// Represents a PhotonController persistent disk attached and mounted on kubelets host machine
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn photon_persistent_disk(self, build: impl Build<PodV1SpecVolumePhotonPersistentDisk>) -> Self { nest(self, "photon_persistent_disk", build) }
 
-    /// Projected represents a single volume that projects several volume sources into the same directory. More
-    /// info: <https://kubernetes.io/docs/concepts/storage/volumes/#projected>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn projected(self, build: impl rt::Build<PodV1SpecVolumeProjected>) -> Self { rt::nest(self, "projected", build) }
+	/// Projected represents a single volume that projects several volume sources into the same directory. More
+	/// info: <https://kubernetes.io/docs/concepts/storage/volumes/#projected>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn projected(self, build: impl Build<PodV1SpecVolumeProjected>) -> Self { nest(self, "projected", build) }
 
-    /// Adds one `projected` for each of `items`.
-    #[track_caller]
-    pub fn projected_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeProjected, I>) -> Self { rt::nest_each(self, "projected", items, build) }
+	/// Adds one `projected` for each of `items`.
+	#[track_caller]
+	pub fn projected_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeProjected, I>) -> Self { nest_each(self, "projected", items, build) }
 
-    /// Quobyte represents a Quobyte mount on the host that shares a pod's lifetime
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quobyte(self, build: impl rt::Build<PodV1SpecVolumeQuobyte>) -> Self { rt::nest(self, "quobyte", build) }
+	/// Quobyte represents a Quobyte mount on the host that shares a pod's lifetime
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quobyte(self, build: impl Build<PodV1SpecVolumeQuobyte>) -> Self { nest(self, "quobyte", build) }
 
-    /// Represents a Rados Block Device mount on the host that shares a pod's lifetime. More info: <https://examples.k8s.io/volumes/rbd/README.md>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rbd(self, build: impl rt::Build<PodV1SpecVolumeRbd>) -> Self { rt::nest(self, "rbd", build) }
+	/// Represents a Rados Block Device mount on the host that shares a pod's lifetime. More info: <https://examples.k8s.io/volumes/rbd/README.md>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rbd(self, build: impl Build<PodV1SpecVolumeRbd>) -> Self { nest(self, "rbd", build) }
 
-    /// Secret represents a secret that should populate this volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#secrets>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret(self, build: impl rt::Build<PodV1SpecVolumeSecret>) -> Self { rt::nest(self, "secret", build) }
+	/// Secret represents a secret that should populate this volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#secrets>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret(self, build: impl Build<PodV1SpecVolumeSecret>) -> Self { nest(self, "secret", build) }
 
-    /// Represents a vSphere volume attached and mounted on kubelets host machine
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vsphere_volume(self, build: impl rt::Build<PodV1SpecVolumeVsphereVolume>) -> Self { rt::nest(self, "vsphere_volume", build) }
+	/// Represents a vSphere volume attached and mounted on kubelets host machine
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vsphere_volume(self, build: impl Build<PodV1SpecVolumeVsphereVolume>) -> Self { nest(self, "vsphere_volume", build) }
 }
 
 impl PodV1SpecVolumeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_elastic_block_store").list().block::<PodV1SpecVolumeAwsElasticBlockStoreOutputReference>().items(0, 1),
-        rt::optional("azure_disk").list().block::<PodV1SpecVolumeAzureDiskOutputReference>().items(0, 1),
-        rt::optional("azure_file").list().block::<PodV1SpecVolumeAzureFileOutputReference>().items(0, 1),
-        rt::optional("ceph_fs").list().block::<PodV1SpecVolumeCephFsOutputReference>().items(0, 1),
-        rt::optional("cinder").list().block::<PodV1SpecVolumeCinderOutputReference>().items(0, 1),
-        rt::optional("config_map").list().block::<PodV1SpecVolumeConfigMapOutputReference>().items(0, 1),
-        rt::optional("csi").list().block::<PodV1SpecVolumeCsiOutputReference>().items(0, 1),
-        rt::optional("downward_api").list().block::<PodV1SpecVolumeDownwardApiOutputReference>().items(0, 1),
-        rt::optional("empty_dir").list().block::<PodV1SpecVolumeEmptyDirOutputReference>().items(0, 1),
-        rt::optional("ephemeral").list().block::<PodV1SpecVolumeEphemeralOutputReference>().items(0, 1),
-        rt::optional("fc").list().block::<PodV1SpecVolumeFcOutputReference>().items(0, 1),
-        rt::optional("flex_volume").list().block::<PodV1SpecVolumeFlexVolumeOutputReference>().items(0, 1),
-        rt::optional("flocker").list().block::<PodV1SpecVolumeFlockerOutputReference>().items(0, 1),
-        rt::optional("gce_persistent_disk").list().block::<PodV1SpecVolumeGcePersistentDiskOutputReference>().items(0, 1),
-        rt::optional("git_repo").list().block::<PodV1SpecVolumeGitRepoOutputReference>().items(0, 1),
-        rt::optional("glusterfs").list().block::<PodV1SpecVolumeGlusterfsOutputReference>().items(0, 1),
-        rt::optional("host_path").list().block::<PodV1SpecVolumeHostPathOutputReference>().items(0, 1),
-        rt::optional("iscsi").list().block::<PodV1SpecVolumeIscsiOutputReference>().items(0, 1),
-        rt::optional("local").list().block::<PodV1SpecVolumeLocalOutputReference>().items(0, 1),
-        rt::optional("name"),
-        rt::optional("nfs").list().block::<PodV1SpecVolumeNfsOutputReference>().items(0, 1),
-        rt::optional("persistent_volume_claim").list().block::<PodV1SpecVolumePersistentVolumeClaimOutputReference>().items(0, 1),
-        rt::optional("photon_persistent_disk").list().block::<PodV1SpecVolumePhotonPersistentDiskOutputReference>().items(0, 1),
-        rt::optional("projected").list().block::<PodV1SpecVolumeProjectedOutputReference>(),
-        rt::optional("quobyte").list().block::<PodV1SpecVolumeQuobyteOutputReference>().items(0, 1),
-        rt::optional("rbd").list().block::<PodV1SpecVolumeRbdOutputReference>().items(0, 1),
-        rt::optional("secret").list().block::<PodV1SpecVolumeSecretOutputReference>().items(0, 1),
-        rt::optional("vsphere_volume").list().block::<PodV1SpecVolumeVsphereVolumeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_elastic_block_store").list().block::<PodV1SpecVolumeAwsElasticBlockStoreOutputReference>().items(0, 1),
+		optional("azure_disk").list().block::<PodV1SpecVolumeAzureDiskOutputReference>().items(0, 1),
+		optional("azure_file").list().block::<PodV1SpecVolumeAzureFileOutputReference>().items(0, 1),
+		optional("ceph_fs").list().block::<PodV1SpecVolumeCephFsOutputReference>().items(0, 1),
+		optional("cinder").list().block::<PodV1SpecVolumeCinderOutputReference>().items(0, 1),
+		optional("config_map").list().block::<PodV1SpecVolumeConfigMapOutputReference>().items(0, 1),
+		optional("csi").list().block::<PodV1SpecVolumeCsiOutputReference>().items(0, 1),
+		optional("downward_api").list().block::<PodV1SpecVolumeDownwardApiOutputReference>().items(0, 1),
+		optional("empty_dir").list().block::<PodV1SpecVolumeEmptyDirOutputReference>().items(0, 1),
+		optional("ephemeral").list().block::<PodV1SpecVolumeEphemeralOutputReference>().items(0, 1),
+		optional("fc").list().block::<PodV1SpecVolumeFcOutputReference>().items(0, 1),
+		optional("flex_volume").list().block::<PodV1SpecVolumeFlexVolumeOutputReference>().items(0, 1),
+		optional("flocker").list().block::<PodV1SpecVolumeFlockerOutputReference>().items(0, 1),
+		optional("gce_persistent_disk").list().block::<PodV1SpecVolumeGcePersistentDiskOutputReference>().items(0, 1),
+		optional("git_repo").list().block::<PodV1SpecVolumeGitRepoOutputReference>().items(0, 1),
+		optional("glusterfs").list().block::<PodV1SpecVolumeGlusterfsOutputReference>().items(0, 1),
+		optional("host_path").list().block::<PodV1SpecVolumeHostPathOutputReference>().items(0, 1),
+		optional("iscsi").list().block::<PodV1SpecVolumeIscsiOutputReference>().items(0, 1),
+		optional("local").list().block::<PodV1SpecVolumeLocalOutputReference>().items(0, 1),
+		optional("name"),
+		optional("nfs").list().block::<PodV1SpecVolumeNfsOutputReference>().items(0, 1),
+		optional("persistent_volume_claim").list().block::<PodV1SpecVolumePersistentVolumeClaimOutputReference>().items(0, 1),
+		optional("photon_persistent_disk").list().block::<PodV1SpecVolumePhotonPersistentDiskOutputReference>().items(0, 1),
+		optional("projected").list().block::<PodV1SpecVolumeProjectedOutputReference>(),
+		optional("quobyte").list().block::<PodV1SpecVolumeQuobyteOutputReference>().items(0, 1),
+		optional("rbd").list().block::<PodV1SpecVolumeRbdOutputReference>().items(0, 1),
+		optional("secret").list().block::<PodV1SpecVolumeSecretOutputReference>().items(0, 1),
+		optional("vsphere_volume").list().block::<PodV1SpecVolumeVsphereVolumeOutputReference>().items(0, 1),
+	];
 
-    /// Represents an AWS Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_elastic_block_store(&self) -> PodV1SpecVolumeAwsElasticBlockStoreOutputReference { rt::get(self, "aws_elastic_block_store") }
+	/// Represents an AWS Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	#[inline]
+	pub fn aws_elastic_block_store(&self) -> PodV1SpecVolumeAwsElasticBlockStoreOutputReference { get(self, "aws_elastic_block_store") }
 
-    /// Represents an Azure Data Disk mount on the host and bind mount to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn azure_disk(&self) -> PodV1SpecVolumeAzureDiskOutputReference { rt::get(self, "azure_disk") }
+	/// Represents an Azure Data Disk mount on the host and bind mount to the pod.
+	#[inline]
+	pub fn azure_disk(&self) -> PodV1SpecVolumeAzureDiskOutputReference { get(self, "azure_disk") }
 
-    /// Represents an Azure File Service mount on the host and bind mount to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn azure_file(&self) -> PodV1SpecVolumeAzureFileOutputReference { rt::get(self, "azure_file") }
+	/// Represents an Azure File Service mount on the host and bind mount to the pod.
+	#[inline]
+	pub fn azure_file(&self) -> PodV1SpecVolumeAzureFileOutputReference { get(self, "azure_file") }
 
-    /// Represents a Ceph FS mount on the host that shares a pod's lifetime
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ceph_fs(&self) -> PodV1SpecVolumeCephFsOutputReference { rt::get(self, "ceph_fs") }
+	/// Represents a Ceph FS mount on the host that shares a pod's lifetime
+	#[inline]
+	pub fn ceph_fs(&self) -> PodV1SpecVolumeCephFsOutputReference { get(self, "ceph_fs") }
 
-    /// Represents a cinder volume attached and mounted on kubelets host machine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cinder(&self) -> PodV1SpecVolumeCinderOutputReference { rt::get(self, "cinder") }
+	/// Represents a cinder volume attached and mounted on kubelets host machine.
+	#[inline]
+	pub fn cinder(&self) -> PodV1SpecVolumeCinderOutputReference { get(self, "cinder") }
 
-    /// ConfigMap represents a configMap that should populate this volume
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config_map(&self) -> PodV1SpecVolumeConfigMapOutputReference { rt::get(self, "config_map") }
+	/// ConfigMap represents a configMap that should populate this volume
+	#[inline]
+	pub fn config_map(&self) -> PodV1SpecVolumeConfigMapOutputReference { get(self, "config_map") }
 
-    /// Represents a CSI Volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn csi(&self) -> PodV1SpecVolumeCsiOutputReference { rt::get(self, "csi") }
+	/// Represents a CSI Volume.
+	#[inline]
+	pub fn csi(&self) -> PodV1SpecVolumeCsiOutputReference { get(self, "csi") }
 
-    /// DownwardAPI represents downward API about the pod that should populate this volume
-    ///
-    /// Optional.
-    #[inline]
-    pub fn downward_api(&self) -> PodV1SpecVolumeDownwardApiOutputReference { rt::get(self, "downward_api") }
+	/// DownwardAPI represents downward API about the pod that should populate this volume
+	#[inline]
+	pub fn downward_api(&self) -> PodV1SpecVolumeDownwardApiOutputReference { get(self, "downward_api") }
 
-    /// EmptyDir represents a temporary directory that shares a pod's lifetime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn empty_dir(&self) -> PodV1SpecVolumeEmptyDirOutputReference { rt::get(self, "empty_dir") }
+	/// EmptyDir represents a temporary directory that shares a pod's lifetime.
+	#[inline]
+	pub fn empty_dir(&self) -> PodV1SpecVolumeEmptyDirOutputReference { get(self, "empty_dir") }
 
-    /// Represents an ephemeral volume that is handled by a normal storage driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ephemeral(&self) -> PodV1SpecVolumeEphemeralOutputReference { rt::get(self, "ephemeral") }
+	/// Represents an ephemeral volume that is handled by a normal storage driver.
+	#[inline]
+	pub fn ephemeral(&self) -> PodV1SpecVolumeEphemeralOutputReference { get(self, "ephemeral") }
 
-    /// Represents a Fibre Channel resource that is attached to a kubelet's host machine and then exposed to the
-    /// pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fc(&self) -> PodV1SpecVolumeFcOutputReference { rt::get(self, "fc") }
+	/// Represents a Fibre Channel resource that is attached to a kubelet's host machine and then exposed to the
+	/// pod.
+	#[inline]
+	pub fn fc(&self) -> PodV1SpecVolumeFcOutputReference { get(self, "fc") }
 
-    /// Represents a generic volume resource that is provisioned/attached using an exec based plugin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flex_volume(&self) -> PodV1SpecVolumeFlexVolumeOutputReference { rt::get(self, "flex_volume") }
+	/// Represents a generic volume resource that is provisioned/attached using an exec based plugin.
+	#[inline]
+	pub fn flex_volume(&self) -> PodV1SpecVolumeFlexVolumeOutputReference { get(self, "flex_volume") }
 
-    /// Represents a Flocker volume attached to a kubelet's host machine and exposed to the pod for its usage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flocker(&self) -> PodV1SpecVolumeFlockerOutputReference { rt::get(self, "flocker") }
+	/// Represents a Flocker volume attached to a kubelet's host machine and exposed to the pod for its usage.
+	#[inline]
+	pub fn flocker(&self) -> PodV1SpecVolumeFlockerOutputReference { get(self, "flocker") }
 
-    /// Represents a GCE Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_persistent_disk(&self) -> PodV1SpecVolumeGcePersistentDiskOutputReference { rt::get(self, "gce_persistent_disk") }
+	/// Represents a GCE Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	#[inline]
+	pub fn gce_persistent_disk(&self) -> PodV1SpecVolumeGcePersistentDiskOutputReference { get(self, "gce_persistent_disk") }
 
-    /// GitRepo represents a git repository at a particular revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn git_repo(&self) -> PodV1SpecVolumeGitRepoOutputReference { rt::get(self, "git_repo") }
+	/// GitRepo represents a git repository at a particular revision.
+	#[inline]
+	pub fn git_repo(&self) -> PodV1SpecVolumeGitRepoOutputReference { get(self, "git_repo") }
 
-    /// Represents a Glusterfs volume that is attached to a host and exposed to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn glusterfs(&self) -> PodV1SpecVolumeGlusterfsOutputReference { rt::get(self, "glusterfs") }
+	/// Represents a Glusterfs volume that is attached to a host and exposed to the pod.
+	#[inline]
+	pub fn glusterfs(&self) -> PodV1SpecVolumeGlusterfsOutputReference { get(self, "glusterfs") }
 
-    /// Represents a directory on the host.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_path(&self) -> PodV1SpecVolumeHostPathOutputReference { rt::get(self, "host_path") }
+	/// Represents a directory on the host.
+	#[inline]
+	pub fn host_path(&self) -> PodV1SpecVolumeHostPathOutputReference { get(self, "host_path") }
 
-    /// Represents an ISCSI Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iscsi(&self) -> PodV1SpecVolumeIscsiOutputReference { rt::get(self, "iscsi") }
+	/// Represents an ISCSI Disk resource that is attached to a kubelet's host machine and then exposed to the pod.
+	#[inline]
+	pub fn iscsi(&self) -> PodV1SpecVolumeIscsiOutputReference { get(self, "iscsi") }
 
-    /// Represents a mounted local storage device such as a disk, partition or directory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local(&self) -> PodV1SpecVolumeLocalOutputReference { rt::get(self, "local") }
+	/// Represents a mounted local storage device such as a disk, partition or directory.
+	#[inline]
+	pub fn local(&self) -> PodV1SpecVolumeLocalOutputReference { get(self, "local") }
 
-    /// Volume's name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Volume's name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Represents an NFS mount on the host.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nfs(&self) -> PodV1SpecVolumeNfsOutputReference { rt::get(self, "nfs") }
+	/// Represents an NFS mount on the host.
+	#[inline]
+	pub fn nfs(&self) -> PodV1SpecVolumeNfsOutputReference { get(self, "nfs") }
 
-    /// The specification of a persistent volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn persistent_volume_claim(&self) -> PodV1SpecVolumePersistentVolumeClaimOutputReference { rt::get(self, "persistent_volume_claim") }
+	/// The specification of a persistent volume.
+	#[inline]
+	pub fn persistent_volume_claim(&self) -> PodV1SpecVolumePersistentVolumeClaimOutputReference { get(self, "persistent_volume_claim") }
 
-    /// Represents a PhotonController persistent disk attached and mounted on kubelets host machine
-    ///
-    /// Optional.
-    #[inline]
-    pub fn photon_persistent_disk(&self) -> PodV1SpecVolumePhotonPersistentDiskOutputReference { rt::get(self, "photon_persistent_disk") }
+	/// Represents a PhotonController persistent disk attached and mounted on kubelets host machine
+	#[inline]
+	pub fn photon_persistent_disk(&self) -> PodV1SpecVolumePhotonPersistentDiskOutputReference { get(self, "photon_persistent_disk") }
 
-    /// Projected represents a single volume that projects several volume sources into the same directory.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn projected(&self) -> rt::List<PodV1SpecVolumeProjectedOutputReference> { rt::get(self, "projected") }
+	/// Projected represents a single volume that projects several volume sources into the same directory.
+	#[inline]
+	pub fn projected(&self) -> List<PodV1SpecVolumeProjectedOutputReference> { get(self, "projected") }
 
-    /// Quobyte represents a Quobyte mount on the host that shares a pod's lifetime
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quobyte(&self) -> PodV1SpecVolumeQuobyteOutputReference { rt::get(self, "quobyte") }
+	/// Quobyte represents a Quobyte mount on the host that shares a pod's lifetime
+	#[inline]
+	pub fn quobyte(&self) -> PodV1SpecVolumeQuobyteOutputReference { get(self, "quobyte") }
 
-    /// Represents a Rados Block Device mount on the host that shares a pod's lifetime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rbd(&self) -> PodV1SpecVolumeRbdOutputReference { rt::get(self, "rbd") }
+	/// Represents a Rados Block Device mount on the host that shares a pod's lifetime.
+	#[inline]
+	pub fn rbd(&self) -> PodV1SpecVolumeRbdOutputReference { get(self, "rbd") }
 
-    /// Secret represents a secret that should populate this volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> PodV1SpecVolumeSecretOutputReference { rt::get(self, "secret") }
+	/// Secret represents a secret that should populate this volume.
+	#[inline]
+	pub fn secret(&self) -> PodV1SpecVolumeSecretOutputReference { get(self, "secret") }
 
-    /// Represents a vSphere volume attached and mounted on kubelets host machine
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vsphere_volume(&self) -> PodV1SpecVolumeVsphereVolumeOutputReference { rt::get(self, "vsphere_volume") }
+	/// Represents a vSphere volume attached and mounted on kubelets host machine
+	#[inline]
+	pub fn vsphere_volume(&self) -> PodV1SpecVolumeVsphereVolumeOutputReference { get(self, "vsphere_volume") }
 }
 
 rt::shape!(PodV1SpecAffinityNodeAffinityOutputReference, PodV1SpecAffinityNodeAffinity);
 
 impl<S> PodV1SpecAffinityNodeAffinity<S> {
-    /// The scheduler will prefer to schedule pods to nodes that satisfy the affinity expressions specified by this
-    /// field, but it may choose a node that violates one or more of the expressions. The node that is most
-    /// preferred is the one with the greatest sum of weights, i.e. for each node that meets all of the scheduling
-    /// requirements (resource request, RequiredDuringScheduling affinity expressions, etc.), compute a sum by
-    /// iterating through the elements of this field and adding 'weight' to the sum if the node matches the
-    /// corresponding MatchExpressions; the node(s) with the highest sum are the most preferred.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn preferred_during_scheduling_ignored_during_execution(self, build: impl rt::Build<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution>) -> Self { rt::nest(self, "preferred_during_scheduling_ignored_during_execution", build) }
+	/// The scheduler will prefer to schedule pods to nodes that satisfy the affinity expressions specified by this
+	/// field, but it may choose a node that violates one or more of the expressions. The node that is most
+	/// preferred is the one with the greatest sum of weights, i.e. for each node that meets all of the scheduling
+	/// requirements (resource request, RequiredDuringScheduling affinity expressions, etc.), compute a sum by
+	/// iterating through the elements of this field and adding 'weight' to the sum if the node matches the
+	/// corresponding MatchExpressions; the node(s) with the highest sum are the most preferred.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn preferred_during_scheduling_ignored_during_execution(self, build: impl Build<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution>) -> Self { nest(self, "preferred_during_scheduling_ignored_during_execution", build) }
 
-    /// Adds one `preferred_during_scheduling_ignored_during_execution` for each of `items`.
-    #[track_caller]
-    pub fn preferred_during_scheduling_ignored_during_execution_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution, I>) -> Self { rt::nest_each(self, "preferred_during_scheduling_ignored_during_execution", items, build) }
+	/// Adds one `preferred_during_scheduling_ignored_during_execution` for each of `items`.
+	#[track_caller]
+	pub fn preferred_during_scheduling_ignored_during_execution_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution, I>) -> Self { nest_each(self, "preferred_during_scheduling_ignored_during_execution", items, build) }
 
-    /// If the affinity requirements specified by this field are not met at scheduling time, the pod will not be
-    /// scheduled onto the node. If the affinity requirements specified by this field cease to be met at some point
-    /// during pod execution (e.g. due to a node label update), the system may or may not try to eventually evict
-    /// the pod from its node.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required_during_scheduling_ignored_during_execution(self, build: impl rt::Build<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution>) -> Self { rt::nest(self, "required_during_scheduling_ignored_during_execution", build) }
+	/// If the affinity requirements specified by this field are not met at scheduling time, the pod will not be
+	/// scheduled onto the node. If the affinity requirements specified by this field cease to be met at some point
+	/// during pod execution (e.g. due to a node label update), the system may or may not try to eventually evict
+	/// the pod from its node.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required_during_scheduling_ignored_during_execution(self, build: impl Build<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution>) -> Self { nest(self, "required_during_scheduling_ignored_during_execution", build) }
 }
 
 impl PodV1SpecAffinityNodeAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("preferred_during_scheduling_ignored_during_execution").list().block::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
-        rt::optional("required_during_scheduling_ignored_during_execution").list().block::<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("preferred_during_scheduling_ignored_during_execution").list().block::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
+		optional("required_during_scheduling_ignored_during_execution").list().block::<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>().items(0, 1),
+	];
 
-    /// The scheduler will prefer to schedule pods to nodes that satisfy the affinity expressions specified by this
-    /// field, but it may choose a node that violates one or more of the expressions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn preferred_during_scheduling_ignored_during_execution(&self) -> rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference> { rt::get(self, "preferred_during_scheduling_ignored_during_execution") }
+	/// The scheduler will prefer to schedule pods to nodes that satisfy the affinity expressions specified by this
+	/// field, but it may choose a node that violates one or more of the expressions.
+	#[inline]
+	pub fn preferred_during_scheduling_ignored_during_execution(&self) -> List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference> { get(self, "preferred_during_scheduling_ignored_during_execution") }
 
-    /// If the affinity requirements specified by this field are not met at scheduling time, the pod will not be
-    /// scheduled onto the node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required_during_scheduling_ignored_during_execution(&self) -> PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference { rt::get(self, "required_during_scheduling_ignored_during_execution") }
+	/// If the affinity requirements specified by this field are not met at scheduling time, the pod will not be
+	/// scheduled onto the node.
+	#[inline]
+	pub fn required_during_scheduling_ignored_during_execution(&self) -> PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference { get(self, "required_during_scheduling_ignored_during_execution") }
 }
 
 rt::shape!(PodV1SpecAffinityPodAffinityOutputReference, PodV1SpecAffinityPodAffinity);
 
 impl<S> PodV1SpecAffinityPodAffinity<S> {
-    /// The scheduler will prefer to schedule pods to nodes that satisfy the anti-affinity expressions specified by
-    /// this field, but it may choose a node that violates one or more of the expressions. The node that is most
-    /// preferred is the one with the greatest sum of weights, i.e. for each node that meets all of the scheduling
-    /// requirements (resource request, RequiredDuringScheduling anti-affinity expressions, etc.), compute a sum by
-    /// iterating through the elements of this field and adding 'weight' to the sum if the node matches the
-    /// corresponding MatchExpressions; the node(s) with the highest sum are the most preferred.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn preferred_during_scheduling_ignored_during_execution(self, build: impl rt::Build<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution>) -> Self { rt::nest(self, "preferred_during_scheduling_ignored_during_execution", build) }
+	/// The scheduler will prefer to schedule pods to nodes that satisfy the anti-affinity expressions specified by
+	/// this field, but it may choose a node that violates one or more of the expressions. The node that is most
+	/// preferred is the one with the greatest sum of weights, i.e. for each node that meets all of the scheduling
+	/// requirements (resource request, RequiredDuringScheduling anti-affinity expressions, etc.), compute a sum by
+	/// iterating through the elements of this field and adding 'weight' to the sum if the node matches the
+	/// corresponding MatchExpressions; the node(s) with the highest sum are the most preferred.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn preferred_during_scheduling_ignored_during_execution(self, build: impl Build<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution>) -> Self { nest(self, "preferred_during_scheduling_ignored_during_execution", build) }
 
-    /// Adds one `preferred_during_scheduling_ignored_during_execution` for each of `items`.
-    #[track_caller]
-    pub fn preferred_during_scheduling_ignored_during_execution_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution, I>) -> Self { rt::nest_each(self, "preferred_during_scheduling_ignored_during_execution", items, build) }
+	/// Adds one `preferred_during_scheduling_ignored_during_execution` for each of `items`.
+	#[track_caller]
+	pub fn preferred_during_scheduling_ignored_during_execution_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution, I>) -> Self { nest_each(self, "preferred_during_scheduling_ignored_during_execution", items, build) }
 
-    /// If the affinity requirements specified by this field are not met at scheduling time, the pod will not be
-    /// scheduled onto the node. If the affinity requirements specified by this field cease to be met at some point
-    /// during pod execution (e.g. due to a pod label update), the system may or may not try to eventually evict the
-    /// pod from its node. When there are multiple elements, the lists of nodes corresponding to each
-    /// PodAffinityTerm are intersected, i.e. all terms must be satisfied.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn required_during_scheduling_ignored_during_execution(self, build: impl rt::Build<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution>) -> Self { rt::nest(self, "required_during_scheduling_ignored_during_execution", build) }
+	/// If the affinity requirements specified by this field are not met at scheduling time, the pod will not be
+	/// scheduled onto the node. If the affinity requirements specified by this field cease to be met at some point
+	/// during pod execution (e.g. due to a pod label update), the system may or may not try to eventually evict the
+	/// pod from its node. When there are multiple elements, the lists of nodes corresponding to each
+	/// PodAffinityTerm are intersected, i.e. all terms must be satisfied.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn required_during_scheduling_ignored_during_execution(self, build: impl Build<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution>) -> Self { nest(self, "required_during_scheduling_ignored_during_execution", build) }
 
-    /// Adds one `required_during_scheduling_ignored_during_execution` for each of `items`.
-    #[track_caller]
-    pub fn required_during_scheduling_ignored_during_execution_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution, I>) -> Self { rt::nest_each(self, "required_during_scheduling_ignored_during_execution", items, build) }
+	/// Adds one `required_during_scheduling_ignored_during_execution` for each of `items`.
+	#[track_caller]
+	pub fn required_during_scheduling_ignored_during_execution_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution, I>) -> Self { nest_each(self, "required_during_scheduling_ignored_during_execution", items, build) }
 }
 
 impl PodV1SpecAffinityPodAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("preferred_during_scheduling_ignored_during_execution").list().block::<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
-        rt::optional("required_during_scheduling_ignored_during_execution").list().block::<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("preferred_during_scheduling_ignored_during_execution").list().block::<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
+		optional("required_during_scheduling_ignored_during_execution").list().block::<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>(),
+	];
 
-    /// The scheduler will prefer to schedule pods to nodes that satisfy the anti-affinity expressions specified by
-    /// this field, but it may choose a node that violates one or more of the expressions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn preferred_during_scheduling_ignored_during_execution(&self) -> rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference> { rt::get(self, "preferred_during_scheduling_ignored_during_execution") }
+	/// The scheduler will prefer to schedule pods to nodes that satisfy the anti-affinity expressions specified by
+	/// this field, but it may choose a node that violates one or more of the expressions.
+	#[inline]
+	pub fn preferred_during_scheduling_ignored_during_execution(&self) -> List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference> { get(self, "preferred_during_scheduling_ignored_during_execution") }
 
-    /// If the affinity requirements specified by this field are not met at scheduling time, the pod will not be
-    /// scheduled onto the node.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn required_during_scheduling_ignored_during_execution(&self) -> rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference> { rt::get(self, "required_during_scheduling_ignored_during_execution") }
+	/// If the affinity requirements specified by this field are not met at scheduling time, the pod will not be
+	/// scheduled onto the node.
+	#[inline]
+	pub fn required_during_scheduling_ignored_during_execution(&self) -> List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference> { get(self, "required_during_scheduling_ignored_during_execution") }
 }
 
 rt::shape!(PodV1SpecContainerEnvFromOutputReference, PodV1SpecContainerEnvFrom);
 
 impl<S> PodV1SpecContainerEnvFrom<S> {
-    /// The ConfigMap to select from
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_map_ref(self, build: impl rt::Build<PodV1SpecContainerEnvFromConfigMapRef>) -> Self { rt::nest(self, "config_map_ref", build) }
+	/// The ConfigMap to select from
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_map_ref(self, build: impl Build<PodV1SpecContainerEnvFromConfigMapRef>) -> Self { nest(self, "config_map_ref", build) }
 
-    /// An optional identifer to prepend to each key in the ConfigMap. Must be a C_IDENTIFIER.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix", value) }
+	/// An optional identifer to prepend to each key in the ConfigMap. Must be a C_IDENTIFIER.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix", value) }
 
-    /// The Secret to select from
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_ref(self, build: impl rt::Build<PodV1SpecContainerEnvFromConfigMapRef>) -> Self { rt::nest(self, "secret_ref", build) }
+	/// The Secret to select from
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_ref(self, build: impl Build<PodV1SpecContainerEnvFromConfigMapRef>) -> Self { nest(self, "secret_ref", build) }
 }
 
 impl PodV1SpecContainerEnvFromOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_map_ref").list().block::<PodV1SpecContainerEnvFromConfigMapRefOutputReference>().items(0, 1),
-        rt::optional("prefix"),
-        rt::optional("secret_ref").list().block::<PodV1SpecContainerEnvFromConfigMapRefOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config_map_ref").list().block::<PodV1SpecContainerEnvFromConfigMapRefOutputReference>().items(0, 1),
+		optional("prefix"),
+		optional("secret_ref").list().block::<PodV1SpecContainerEnvFromConfigMapRefOutputReference>().items(0, 1),
+	];
 
-    /// The ConfigMap to select from
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config_map_ref(&self) -> PodV1SpecContainerEnvFromConfigMapRefOutputReference { rt::get(self, "config_map_ref") }
+	/// The ConfigMap to select from
+	#[inline]
+	pub fn config_map_ref(&self) -> PodV1SpecContainerEnvFromConfigMapRefOutputReference { get(self, "config_map_ref") }
 
-    /// An optional identifer to prepend to each key in the ConfigMap.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	/// An optional identifer to prepend to each key in the ConfigMap.
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 
-    /// The Secret to select from
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_ref(&self) -> PodV1SpecContainerEnvFromConfigMapRefOutputReference { rt::get(self, "secret_ref") }
+	/// The Secret to select from
+	#[inline]
+	pub fn secret_ref(&self) -> PodV1SpecContainerEnvFromConfigMapRefOutputReference { get(self, "secret_ref") }
 }
 
 rt::shape!(PodV1SpecContainerLifecycleOutputReference, PodV1SpecContainerLifecycle);
 
 impl<S> PodV1SpecContainerLifecycle<S> {
-    /// post_start is called immediately after a container is created. If the handler fails, the container is
-    /// terminated and restarted according to its restart policy. Other management of the container blocks until the
-    /// hook completes. More info: <https://kubernetes.io/docs/concepts/containers/container-lifecycle-hooks/#container-hooks>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn post_start(self, build: impl rt::Build<PodV1SpecContainerLifecyclePostStart>) -> Self { rt::nest(self, "post_start", build) }
+	/// post_start is called immediately after a container is created. If the handler fails, the container is
+	/// terminated and restarted according to its restart policy. Other management of the container blocks until the
+	/// hook completes. More info: <https://kubernetes.io/docs/concepts/containers/container-lifecycle-hooks/#container-hooks>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn post_start(self, build: impl Build<PodV1SpecContainerLifecyclePostStart>) -> Self { nest(self, "post_start", build) }
 
-    /// Adds one `post_start` for each of `items`.
-    #[track_caller]
-    pub fn post_start_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLifecyclePostStart, I>) -> Self { rt::nest_each(self, "post_start", items, build) }
+	/// Adds one `post_start` for each of `items`.
+	#[track_caller]
+	pub fn post_start_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLifecyclePostStart, I>) -> Self { nest_each(self, "post_start", items, build) }
 
-    /// pre_stop is called immediately before a container is terminated. The container is terminated after the
-    /// handler completes. The reason for termination is passed to the handler. Regardless of the outcome of the
-    /// handler, the container is eventually terminated. Other management of the container blocks until the hook
-    /// completes. More info: <https://kubernetes.io/docs/concepts/containers/container-lifecycle-hooks/#container-hooks>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn pre_stop(self, build: impl rt::Build<PodV1SpecContainerLifecyclePostStart>) -> Self { rt::nest(self, "pre_stop", build) }
+	/// pre_stop is called immediately before a container is terminated. The container is terminated after the
+	/// handler completes. The reason for termination is passed to the handler. Regardless of the outcome of the
+	/// handler, the container is eventually terminated. Other management of the container blocks until the hook
+	/// completes. More info: <https://kubernetes.io/docs/concepts/containers/container-lifecycle-hooks/#container-hooks>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn pre_stop(self, build: impl Build<PodV1SpecContainerLifecyclePostStart>) -> Self { nest(self, "pre_stop", build) }
 
-    /// Adds one `pre_stop` for each of `items`.
-    #[track_caller]
-    pub fn pre_stop_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLifecyclePostStart, I>) -> Self { rt::nest_each(self, "pre_stop", items, build) }
+	/// Adds one `pre_stop` for each of `items`.
+	#[track_caller]
+	pub fn pre_stop_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLifecyclePostStart, I>) -> Self { nest_each(self, "pre_stop", items, build) }
 }
 
 impl PodV1SpecContainerLifecycleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("post_start").list().block::<PodV1SpecContainerLifecyclePostStartOutputReference>(),
-        rt::optional("pre_stop").list().block::<PodV1SpecContainerLifecyclePostStartOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("post_start").list().block::<PodV1SpecContainerLifecyclePostStartOutputReference>(),
+		optional("pre_stop").list().block::<PodV1SpecContainerLifecyclePostStartOutputReference>(),
+	];
 
-    /// post_start is called immediately after a container is created.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn post_start(&self) -> rt::List<PodV1SpecContainerLifecyclePostStartOutputReference> { rt::get(self, "post_start") }
+	/// post_start is called immediately after a container is created.
+	#[inline]
+	pub fn post_start(&self) -> List<PodV1SpecContainerLifecyclePostStartOutputReference> { get(self, "post_start") }
 
-    /// pre_stop is called immediately before a container is terminated.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pre_stop(&self) -> rt::List<PodV1SpecContainerLifecyclePostStartOutputReference> { rt::get(self, "pre_stop") }
+	/// pre_stop is called immediately before a container is terminated.
+	#[inline]
+	pub fn pre_stop(&self) -> List<PodV1SpecContainerLifecyclePostStartOutputReference> { get(self, "pre_stop") }
 }
 
 rt::shape!(PodV1SpecContainerLivenessProbeOutputReference, PodV1SpecContainerLivenessProbe);
 
 impl<S> PodV1SpecContainerLivenessProbe<S> {
-    /// exec specifies the action to take.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exec(self, build: impl rt::Build<PodV1SpecContainerLivenessProbeExec>) -> Self { rt::nest(self, "exec", build) }
+	/// exec specifies the action to take.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exec(self, build: impl Build<PodV1SpecContainerLivenessProbeExec>) -> Self { nest(self, "exec", build) }
 
-    /// Minimum consecutive failures for the probe to be considered failed after having succeeded.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failure_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failure_threshold", value) }
+	/// Minimum consecutive failures for the probe to be considered failed after having succeeded.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failure_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failure_threshold", value) }
 
-    /// GRPC specifies an action involving a GRPC port.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn grpc(self, build: impl rt::Build<PodV1SpecContainerLivenessProbeGrpc>) -> Self { rt::nest(self, "grpc", build) }
+	/// GRPC specifies an action involving a GRPC port.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn grpc(self, build: impl Build<PodV1SpecContainerLivenessProbeGrpc>) -> Self { nest(self, "grpc", build) }
 
-    /// Adds one `grpc` for each of `items`.
-    #[track_caller]
-    pub fn grpc_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLivenessProbeGrpc, I>) -> Self { rt::nest_each(self, "grpc", items, build) }
+	/// Adds one `grpc` for each of `items`.
+	#[track_caller]
+	pub fn grpc_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLivenessProbeGrpc, I>) -> Self { nest_each(self, "grpc", items, build) }
 
-    /// Specifies the http request to perform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_get(self, build: impl rt::Build<PodV1SpecContainerLivenessProbeHttpGet>) -> Self { rt::nest(self, "http_get", build) }
+	/// Specifies the http request to perform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_get(self, build: impl Build<PodV1SpecContainerLivenessProbeHttpGet>) -> Self { nest(self, "http_get", build) }
 
-    /// Number of seconds after the container has started before liveness probes are initiated. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#container-probes>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_delay_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_delay_seconds", value) }
+	/// Number of seconds after the container has started before liveness probes are initiated. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#container-probes>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_delay_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "initial_delay_seconds", value) }
 
-    /// How often (in seconds) to perform the probe
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "period_seconds", value) }
+	/// How often (in seconds) to perform the probe
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn period_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "period_seconds", value) }
 
-    /// Minimum consecutive successes for the probe to be considered successful after having failed.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn success_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "success_threshold", value) }
+	/// Minimum consecutive successes for the probe to be considered successful after having failed.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn success_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "success_threshold", value) }
 
-    /// TCPSocket specifies an action involving a TCP port. TCP hooks not yet supported
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tcp_socket(self, build: impl rt::Build<PodV1SpecContainerLivenessProbeTcpSocket>) -> Self { rt::nest(self, "tcp_socket", build) }
+	/// TCPSocket specifies an action involving a TCP port. TCP hooks not yet supported
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tcp_socket(self, build: impl Build<PodV1SpecContainerLivenessProbeTcpSocket>) -> Self { nest(self, "tcp_socket", build) }
 
-    /// Adds one `tcp_socket` for each of `items`.
-    #[track_caller]
-    pub fn tcp_socket_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLivenessProbeTcpSocket, I>) -> Self { rt::nest_each(self, "tcp_socket", items, build) }
+	/// Adds one `tcp_socket` for each of `items`.
+	#[track_caller]
+	pub fn tcp_socket_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLivenessProbeTcpSocket, I>) -> Self { nest_each(self, "tcp_socket", items, build) }
 
-    /// Number of seconds after which the probe times out. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#container-probes>
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
+	/// Number of seconds after which the probe times out. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#container-probes>
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_seconds", value) }
 }
 
 impl PodV1SpecContainerLivenessProbeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exec").list().block::<PodV1SpecContainerLivenessProbeExecOutputReference>().items(0, 1),
-        rt::optional("failure_threshold").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("grpc").list().block::<PodV1SpecContainerLivenessProbeGrpcOutputReference>(),
-        rt::optional("http_get").list().block::<PodV1SpecContainerLivenessProbeHttpGetOutputReference>().items(0, 1),
-        rt::optional("initial_delay_seconds"),
-        rt::optional("period_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("success_threshold").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("tcp_socket").list().block::<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>(),
-        rt::optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exec").list().block::<PodV1SpecContainerLivenessProbeExecOutputReference>().items(0, 1),
+		optional("failure_threshold").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("grpc").list().block::<PodV1SpecContainerLivenessProbeGrpcOutputReference>(),
+		optional("http_get").list().block::<PodV1SpecContainerLivenessProbeHttpGetOutputReference>().items(0, 1),
+		optional("initial_delay_seconds"),
+		optional("period_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("success_threshold").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("tcp_socket").list().block::<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>(),
+		optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+	];
 
-    /// exec specifies the action to take.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exec(&self) -> PodV1SpecContainerLivenessProbeExecOutputReference { rt::get(self, "exec") }
+	/// exec specifies the action to take.
+	#[inline]
+	pub fn exec(&self) -> PodV1SpecContainerLivenessProbeExecOutputReference { get(self, "exec") }
 
-    /// Minimum consecutive failures for the probe to be considered failed after having succeeded.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	/// Minimum consecutive failures for the probe to be considered failed after having succeeded.
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// GRPC specifies an action involving a GRPC port.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn grpc(&self) -> rt::List<PodV1SpecContainerLivenessProbeGrpcOutputReference> { rt::get(self, "grpc") }
+	/// GRPC specifies an action involving a GRPC port.
+	#[inline]
+	pub fn grpc(&self) -> List<PodV1SpecContainerLivenessProbeGrpcOutputReference> { get(self, "grpc") }
 
-    /// Specifies the http request to perform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_get(&self) -> PodV1SpecContainerLivenessProbeHttpGetOutputReference { rt::get(self, "http_get") }
+	/// Specifies the http request to perform.
+	#[inline]
+	pub fn http_get(&self) -> PodV1SpecContainerLivenessProbeHttpGetOutputReference { get(self, "http_get") }
 
-    /// Number of seconds after the container has started before liveness probes are initiated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_delay_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_seconds") }
+	/// Number of seconds after the container has started before liveness probes are initiated.
+	#[inline]
+	pub fn initial_delay_seconds(&self) -> Token<Number> { get(self, "initial_delay_seconds") }
 
-    /// How often (in seconds) to perform the probe
-    ///
-    /// Optional.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	/// How often (in seconds) to perform the probe
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// Minimum consecutive successes for the probe to be considered successful after having failed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn success_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "success_threshold") }
+	/// Minimum consecutive successes for the probe to be considered successful after having failed.
+	#[inline]
+	pub fn success_threshold(&self) -> Token<Number> { get(self, "success_threshold") }
 
-    /// TCPSocket specifies an action involving a TCP port.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tcp_socket(&self) -> rt::List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference> { rt::get(self, "tcp_socket") }
+	/// TCPSocket specifies an action involving a TCP port.
+	#[inline]
+	pub fn tcp_socket(&self) -> List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference> { get(self, "tcp_socket") }
 
-    /// Number of seconds after which the probe times out.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	/// Number of seconds after which the probe times out.
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(PodV1SpecContainerPortOutputReference, PodV1SpecContainerPort, R0 = required::container_port);
 
 impl<R0> PodV1SpecContainerPort<(R0,)> {
-    /// Number of port to expose on the pod's IP address. This must be a valid port number, 0 \< x \< 65536.
-    ///
-    /// Takes 1 to 65535.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn container_port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PodV1SpecContainerPort<(rt::Given,)> { rt::set(self, "container_port", value) }
+	/// Number of port to expose on the pod's IP address. This must be a valid port number, 0 \< x \< 65536.
+	///
+	/// Takes 1 to 65535.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn container_port(self, value: impl Arg<Token<Number>>) -> PodV1SpecContainerPort<(rt::Given,)> { set(self, "container_port", value) }
 }
 
 impl<S> PodV1SpecContainerPort<S> {
-    /// What host IP to bind the external port to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_ip", value) }
+	/// What host IP to bind the external port to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_ip", value) }
 
-    /// Number of port to expose on the host. If specified, this must be a valid port number, 0 \< x \< 65536. If
-    /// HostNetwork is specified, this must match ContainerPort. Most containers do not need this.
-    ///
-    /// Takes 1 to 65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "host_port", value) }
+	/// Number of port to expose on the host. If specified, this must be a valid port number, 0 \< x \< 65536. If
+	/// HostNetwork is specified, this must match ContainerPort. Most containers do not need this.
+	///
+	/// Takes 1 to 65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "host_port", value) }
 
-    /// If specified, this must be an IANA_SVC_NAME and unique within the pod. Each named port in a pod must have a
-    /// unique name. Name for the port that can be referred to by services
-    ///
-    /// Takes no space or `!._`; at most 15 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// If specified, this must be an IANA_SVC_NAME and unique within the pod. Each named port in a pod must have a
+	/// unique name. Name for the port that can be referred to by services
+	///
+	/// Takes no space or `!._`; at most 15 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Protocol for port. Must be UDP or TCP. Defaults to "TCP".
-    ///
-    /// Takes a [`PodV1SpecContainerPortProtocol`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// Protocol for port. Must be UDP or TCP. Defaults to "TCP".
+	///
+	/// Takes a [`PodV1SpecContainerPortProtocol`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 }
 
 impl PodV1SpecContainerPortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("container_port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
-        rt::optional("host_ip"),
-        rt::optional("host_port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
-        rt::optional("name").rules(&[ rt::Rule::Without(" !._"), rt::Rule::Length(0, 15), rt::Rule::Length(1, 0), ]),
-        rt::optional("protocol").rules(&[rt::Rule::Values(PodV1SpecContainerPortProtocol::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("container_port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
+		optional("host_ip"),
+		optional("host_port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
+		optional("name").rules(&[rt::Rule::Without(" !._"), rt::Rule::Length(0, 15), rt::Rule::Length(1, 0)]),
+		optional("protocol").rules(&[rt::Rule::Values(PodV1SpecContainerPortProtocol::VALUES)]),
+	];
 
-    /// Number of port to expose on the pod's IP address.
-    ///
-    /// Required.
-    #[inline]
-    pub fn container_port(&self) -> rt::Token<rt::Number> { rt::get(self, "container_port") }
+	/// Number of port to expose on the pod's IP address.
+	#[inline]
+	pub fn container_port(&self) -> Token<Number> { get(self, "container_port") }
 
-    /// What host IP to bind the external port to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_ip(&self) -> rt::Token<String> { rt::get(self, "host_ip") }
+	/// What host IP to bind the external port to.
+	#[inline]
+	pub fn host_ip(&self) -> Token<String> { get(self, "host_ip") }
 
-    /// Number of port to expose on the host.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_port(&self) -> rt::Token<rt::Number> { rt::get(self, "host_port") }
+	/// Number of port to expose on the host.
+	#[inline]
+	pub fn host_port(&self) -> Token<Number> { get(self, "host_port") }
 
-    /// If specified, this must be an IANA_SVC_NAME and unique within the pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// If specified, this must be an IANA_SVC_NAME and unique within the pod.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Protocol for port.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// Protocol for port.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecContainerPortProtocol {
-    /// `TCP`
-    Tcp,
-    /// `UDP`
-    Udp,
+	/// `TCP`
+	Tcp,
+	/// `UDP`
+	Udp,
 }
 rt::values!(PodV1SpecContainerPortProtocol, ["TCP", "UDP"]);
 
 rt::shape!(PodV1SpecContainerSecurityContextOutputReference, PodV1SpecContainerSecurityContext);
 
 impl<S> PodV1SpecContainerSecurityContext<S> {
-    /// AllowPrivilegeEscalation controls whether a process can gain more privileges than its parent process. This
-    /// bool directly controls if the no_new_privs flag will be set on the container process.
-    /// AllowPrivilegeEscalation is true always when the container is: 1) run as Privileged 2) has CAP_SYS_ADMIN
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_privilege_escalation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_privilege_escalation", value) }
+	/// AllowPrivilegeEscalation controls whether a process can gain more privileges than its parent process. This
+	/// bool directly controls if the no_new_privs flag will be set on the container process.
+	/// AllowPrivilegeEscalation is true always when the container is: 1) run as Privileged 2) has CAP_SYS_ADMIN
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_privilege_escalation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_privilege_escalation", value) }
 
-    /// The capabilities to add/drop when running containers. Defaults to the default set of capabilities granted by
-    /// the container runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn capabilities(self, build: impl rt::Build<PodV1SpecContainerSecurityContextCapabilities>) -> Self { rt::nest(self, "capabilities", build) }
+	/// The capabilities to add/drop when running containers. Defaults to the default set of capabilities granted by
+	/// the container runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn capabilities(self, build: impl Build<PodV1SpecContainerSecurityContextCapabilities>) -> Self { nest(self, "capabilities", build) }
 
-    /// Run container in privileged mode. Processes in privileged containers are essentially equivalent to root on
-    /// the host. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn privileged(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "privileged", value) }
+	/// Run container in privileged mode. Processes in privileged containers are essentially equivalent to root on
+	/// the host. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn privileged(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "privileged", value) }
 
-    /// Whether this container has a read-only root filesystem. Default is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only_root_filesystem(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only_root_filesystem", value) }
+	/// Whether this container has a read-only root filesystem. Default is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only_root_filesystem(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only_root_filesystem", value) }
 
-    /// The GID to run the entrypoint of the container process. Uses runtime default if unset. May also be set in
-    /// PodSecurityContext. If set in both SecurityContext and PodSecurityContext, the value specified in
-    /// SecurityContext takes precedence.
-    ///
-    /// Takes a whole number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_as_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "run_as_group", value) }
+	/// The GID to run the entrypoint of the container process. Uses runtime default if unset. May also be set in
+	/// PodSecurityContext. If set in both SecurityContext and PodSecurityContext, the value specified in
+	/// SecurityContext takes precedence.
+	///
+	/// Takes a whole number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_as_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "run_as_group", value) }
 
-    /// Indicates that the container must run as a non-root user. If true, the Kubelet will validate the image at
-    /// runtime to ensure that it does not run as UID 0 (root) and fail to start the container if it does. If unset
-    /// or false, no such validation will be performed. May also be set in PodSecurityContext. If set in both
-    /// SecurityContext and PodSecurityContext, the value specified in SecurityContext takes precedence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_as_non_root(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_as_non_root", value) }
+	/// Indicates that the container must run as a non-root user. If true, the Kubelet will validate the image at
+	/// runtime to ensure that it does not run as UID 0 (root) and fail to start the container if it does. If unset
+	/// or false, no such validation will be performed. May also be set in PodSecurityContext. If set in both
+	/// SecurityContext and PodSecurityContext, the value specified in SecurityContext takes precedence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_as_non_root(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_as_non_root", value) }
 
-    /// The UID to run the entrypoint of the container process. Defaults to user specified in image metadata if
-    /// unspecified. May also be set in PodSecurityContext. If set in both SecurityContext and PodSecurityContext,
-    /// the value specified in SecurityContext takes precedence.
-    ///
-    /// Takes a whole number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_as_user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "run_as_user", value) }
+	/// The UID to run the entrypoint of the container process. Defaults to user specified in image metadata if
+	/// unspecified. May also be set in PodSecurityContext. If set in both SecurityContext and PodSecurityContext,
+	/// the value specified in SecurityContext takes precedence.
+	///
+	/// Takes a whole number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_as_user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "run_as_user", value) }
 
-    /// The SELinux context to be applied to the container. If unspecified, the container runtime will allocate a
-    /// random SELinux context for each container. May also be set in PodSecurityContext. If set in both
-    /// SecurityContext and PodSecurityContext, the value specified in SecurityContext takes precedence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn se_linux_options(self, build: impl rt::Build<PodV1SpecSecurityContextSeLinuxOptions>) -> Self { rt::nest(self, "se_linux_options", build) }
+	/// The SELinux context to be applied to the container. If unspecified, the container runtime will allocate a
+	/// random SELinux context for each container. May also be set in PodSecurityContext. If set in both
+	/// SecurityContext and PodSecurityContext, the value specified in SecurityContext takes precedence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn se_linux_options(self, build: impl Build<PodV1SpecSecurityContextSeLinuxOptions>) -> Self { nest(self, "se_linux_options", build) }
 
-    /// The seccomp options to use by the containers in this pod. Note that this field cannot be set when
-    /// spec.os.name is windows.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn seccomp_profile(self, build: impl rt::Build<PodV1SpecSecurityContextSeccompProfile>) -> Self { rt::nest(self, "seccomp_profile", build) }
+	/// The seccomp options to use by the containers in this pod. Note that this field cannot be set when
+	/// spec.os.name is windows.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn seccomp_profile(self, build: impl Build<PodV1SpecSecurityContextSeccompProfile>) -> Self { nest(self, "seccomp_profile", build) }
 }
 
 impl PodV1SpecContainerSecurityContextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_privilege_escalation"),
-        rt::optional("capabilities").list().block::<PodV1SpecContainerSecurityContextCapabilitiesOutputReference>().items(0, 1),
-        rt::optional("privileged"),
-        rt::optional("read_only_root_filesystem"),
-        rt::optional("run_as_group").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
-        rt::optional("run_as_non_root"),
-        rt::optional("run_as_user").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
-        rt::optional("se_linux_options").list().block::<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>().items(0, 1),
-        rt::optional("seccomp_profile").list().block::<PodV1SpecSecurityContextSeccompProfileOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_privilege_escalation"),
+		optional("capabilities").list().block::<PodV1SpecContainerSecurityContextCapabilitiesOutputReference>().items(0, 1),
+		optional("privileged"),
+		optional("read_only_root_filesystem"),
+		optional("run_as_group").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
+		optional("run_as_non_root"),
+		optional("run_as_user").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
+		optional("se_linux_options").list().block::<PodV1SpecSecurityContextSeLinuxOptionsOutputReference>().items(0, 1),
+		optional("seccomp_profile").list().block::<PodV1SpecSecurityContextSeccompProfileOutputReference>().items(0, 1),
+	];
 
-    /// AllowPrivilegeEscalation controls whether a process can gain more privileges than its parent process.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_privilege_escalation(&self) -> rt::Token<bool> { rt::get(self, "allow_privilege_escalation") }
+	/// AllowPrivilegeEscalation controls whether a process can gain more privileges than its parent process.
+	#[inline]
+	pub fn allow_privilege_escalation(&self) -> Token<bool> { get(self, "allow_privilege_escalation") }
 
-    /// The capabilities to add/drop when running containers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn capabilities(&self) -> PodV1SpecContainerSecurityContextCapabilitiesOutputReference { rt::get(self, "capabilities") }
+	/// The capabilities to add/drop when running containers.
+	#[inline]
+	pub fn capabilities(&self) -> PodV1SpecContainerSecurityContextCapabilitiesOutputReference { get(self, "capabilities") }
 
-    /// Run container in privileged mode.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn privileged(&self) -> rt::Token<bool> { rt::get(self, "privileged") }
+	/// Run container in privileged mode.
+	#[inline]
+	pub fn privileged(&self) -> Token<bool> { get(self, "privileged") }
 
-    /// Whether this container has a read-only root filesystem.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only_root_filesystem(&self) -> rt::Token<bool> { rt::get(self, "read_only_root_filesystem") }
+	/// Whether this container has a read-only root filesystem.
+	#[inline]
+	pub fn read_only_root_filesystem(&self) -> Token<bool> { get(self, "read_only_root_filesystem") }
 
-    /// The GID to run the entrypoint of the container process.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_as_group(&self) -> rt::Token<String> { rt::get(self, "run_as_group") }
+	/// The GID to run the entrypoint of the container process.
+	#[inline]
+	pub fn run_as_group(&self) -> Token<String> { get(self, "run_as_group") }
 
-    /// Indicates that the container must run as a non-root user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_as_non_root(&self) -> rt::Token<bool> { rt::get(self, "run_as_non_root") }
+	/// Indicates that the container must run as a non-root user.
+	#[inline]
+	pub fn run_as_non_root(&self) -> Token<bool> { get(self, "run_as_non_root") }
 
-    /// The UID to run the entrypoint of the container process.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_as_user(&self) -> rt::Token<String> { rt::get(self, "run_as_user") }
+	/// The UID to run the entrypoint of the container process.
+	#[inline]
+	pub fn run_as_user(&self) -> Token<String> { get(self, "run_as_user") }
 
-    /// The SELinux context to be applied to the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn se_linux_options(&self) -> PodV1SpecSecurityContextSeLinuxOptionsOutputReference { rt::get(self, "se_linux_options") }
+	/// The SELinux context to be applied to the container.
+	#[inline]
+	pub fn se_linux_options(&self) -> PodV1SpecSecurityContextSeLinuxOptionsOutputReference { get(self, "se_linux_options") }
 
-    /// The seccomp options to use by the containers in this pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn seccomp_profile(&self) -> PodV1SpecSecurityContextSeccompProfileOutputReference { rt::get(self, "seccomp_profile") }
+	/// The seccomp options to use by the containers in this pod.
+	#[inline]
+	pub fn seccomp_profile(&self) -> PodV1SpecSecurityContextSeccompProfileOutputReference { get(self, "seccomp_profile") }
 }
 
 rt::shape!(PodV1SpecContainerVolumeDeviceOutputReference, PodV1SpecContainerVolumeDevice, R0 = required::device_path, R1 = required::name);
 
 impl<R0, R1> PodV1SpecContainerVolumeDevice<(R0, R1)> {
-    /// Path within the container at which the volume device should be attached. For example '/dev/xvda'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn device_path(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecContainerVolumeDevice<(rt::Given, R1)> { rt::set(self, "device_path", value) }
+	/// Path within the container at which the volume device should be attached. For example '/dev/xvda'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn device_path(self, value: impl Arg<Token<String>>) -> PodV1SpecContainerVolumeDevice<(rt::Given, R1)> { set(self, "device_path", value) }
 
-    /// This must match the Name of a PersistentVolumeClaim.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecContainerVolumeDevice<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// This must match the Name of a PersistentVolumeClaim.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PodV1SpecContainerVolumeDevice<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl PodV1SpecContainerVolumeDeviceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("device_path"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("device_path"), required("name")];
 
-    /// Path within the container at which the volume device should be attached.
-    ///
-    /// Required.
-    #[inline]
-    pub fn device_path(&self) -> rt::Token<String> { rt::get(self, "device_path") }
+	/// Path within the container at which the volume device should be attached.
+	#[inline]
+	pub fn device_path(&self) -> Token<String> { get(self, "device_path") }
 
-    /// This must match the Name of a PersistentVolumeClaim.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// This must match the Name of a PersistentVolumeClaim.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(PodV1SpecContainerVolumeMountOutputReference, PodV1SpecContainerVolumeMount, R0 = required::mount_path, R1 = required::name);
 
 impl<R0, R1> PodV1SpecContainerVolumeMount<(R0, R1)> {
-    /// Path within the container at which the volume should be mounted. Must not contain ':'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mount_path(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecContainerVolumeMount<(rt::Given, R1)> { rt::set(self, "mount_path", value) }
+	/// Path within the container at which the volume should be mounted. Must not contain ':'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mount_path(self, value: impl Arg<Token<String>>) -> PodV1SpecContainerVolumeMount<(rt::Given, R1)> { set(self, "mount_path", value) }
 
-    /// This must match the Name of a Volume.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecContainerVolumeMount<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// This must match the Name of a Volume.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PodV1SpecContainerVolumeMount<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> PodV1SpecContainerVolumeMount<S> {
-    /// Mount propagation mode. mount_propagation determines how mounts are propagated from the host to container
-    /// and the other way around. Valid values are None (default), HostToContainer and Bidirectional.
-    ///
-    /// Takes a [`PodV1SpecContainerVolumeMountMountPropagation`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mount_propagation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mount_propagation", value) }
+	/// Mount propagation mode. mount_propagation determines how mounts are propagated from the host to container
+	/// and the other way around. Valid values are None (default), HostToContainer and Bidirectional.
+	///
+	/// Takes a [`PodV1SpecContainerVolumeMountMountPropagation`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mount_propagation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mount_propagation", value) }
 
-    /// Mounted read-only if true, read-write otherwise (false or unspecified). Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Mounted read-only if true, read-write otherwise (false or unspecified). Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 
-    /// Path within the volume from which the container's volume should be mounted. Defaults to "" (volume's root).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sub_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sub_path", value) }
+	/// Path within the volume from which the container's volume should be mounted. Defaults to "" (volume's root).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sub_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sub_path", value) }
 
-    /// Dynamic path within the volume from which the container's volume should be mounted. Defaults to "" (volume's
-    /// root).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sub_path_expr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sub_path_expr", value) }
+	/// Dynamic path within the volume from which the container's volume should be mounted. Defaults to "" (volume's
+	/// root).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sub_path_expr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sub_path_expr", value) }
 }
 
 impl PodV1SpecContainerVolumeMountOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("mount_path"),
-        rt::optional("mount_propagation").rules(&[ rt::Rule::Values(PodV1SpecContainerVolumeMountMountPropagation::VALUES), ]),
-        rt::required("name"),
-        rt::optional("read_only"),
-        rt::optional("sub_path"),
-        rt::optional("sub_path_expr"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("mount_path"),
+		optional("mount_propagation").rules(&[rt::Rule::Values(PodV1SpecContainerVolumeMountMountPropagation::VALUES)]),
+		required("name"),
+		optional("read_only"),
+		optional("sub_path"),
+		optional("sub_path_expr"),
+	];
 
-    /// Path within the container at which the volume should be mounted.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mount_path(&self) -> rt::Token<String> { rt::get(self, "mount_path") }
+	/// Path within the container at which the volume should be mounted.
+	#[inline]
+	pub fn mount_path(&self) -> Token<String> { get(self, "mount_path") }
 
-    /// Mount propagation mode. mount_propagation determines how mounts are propagated from the host to container
-    /// and the other way around.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mount_propagation(&self) -> rt::Token<String> { rt::get(self, "mount_propagation") }
+	/// Mount propagation mode. mount_propagation determines how mounts are propagated from the host to container
+	/// and the other way around.
+	#[inline]
+	pub fn mount_propagation(&self) -> Token<String> { get(self, "mount_propagation") }
 
-    /// This must match the Name of a Volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// This must match the Name of a Volume.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Mounted read-only if true, read-write otherwise (false or unspecified).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Mounted read-only if true, read-write otherwise (false or unspecified).
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Path within the volume from which the container's volume should be mounted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sub_path(&self) -> rt::Token<String> { rt::get(self, "sub_path") }
+	/// Path within the volume from which the container's volume should be mounted.
+	#[inline]
+	pub fn sub_path(&self) -> Token<String> { get(self, "sub_path") }
 
-    /// Dynamic path within the volume from which the container's volume should be mounted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sub_path_expr(&self) -> rt::Token<String> { rt::get(self, "sub_path_expr") }
+	/// Dynamic path within the volume from which the container's volume should be mounted.
+	#[inline]
+	pub fn sub_path_expr(&self) -> Token<String> { get(self, "sub_path_expr") }
 }
 
 /// The values of `mount_propagation`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecContainerVolumeMountMountPropagation {
-    /// `Bidirectional`
-    Bidirectional,
-    /// `HostToContainer`
-    HostToContainer,
-    /// `None`
-    None,
+	/// `Bidirectional`
+	Bidirectional,
+	/// `HostToContainer`
+	HostToContainer,
+	/// `None`
+	None,
 }
 rt::values!(PodV1SpecContainerVolumeMountMountPropagation, ["Bidirectional", "HostToContainer", "None"]);
 
 rt::shape!(PodV1SpecDnsConfigOptionOutputReference, PodV1SpecDnsConfigOption, R0 = required::name);
 
 impl<R0> PodV1SpecDnsConfigOption<(R0,)> {
-    /// Name of the option.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecDnsConfigOption<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the option.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PodV1SpecDnsConfigOption<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PodV1SpecDnsConfigOption<S> {
-    /// Value of the option. Optional: Defaults to empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Value of the option. Optional: Defaults to empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl PodV1SpecDnsConfigOptionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("value")];
 
-    /// Name of the option.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the option.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Value of the option.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Value of the option.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(PodV1SpecSecurityContextSeLinuxOptionsOutputReference, PodV1SpecSecurityContextSeLinuxOptions);
 
 impl<S> PodV1SpecSecurityContextSeLinuxOptions<S> {
-    /// Level is SELinux level label that applies to the container.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
-    #[track_caller]
-    pub fn level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "level", value) }
+	/// Level is SELinux level label that applies to the container.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
+	#[track_caller]
+	pub fn level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "level", value) }
 
-    /// Role is a SELinux role label that applies to the container.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
+	/// Role is a SELinux role label that applies to the container.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role", value) }
 
-    /// Type is a SELinux type label that applies to the container.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type is a SELinux type label that applies to the container.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// User is a SELinux user label that applies to the container.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
-    #[track_caller]
-    pub fn user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user", value) }
+	/// User is a SELinux user label that applies to the container.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
+	#[track_caller]
+	pub fn user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user", value) }
 }
 
 impl PodV1SpecSecurityContextSeLinuxOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("level"),
-        rt::optional("role"),
-        rt::optional("type"),
-        rt::optional("user"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("level"), optional("role"), optional("type"), optional("user")];
 
-    /// Level is SELinux level label that applies to the container.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
-    #[inline]
-    pub fn level(&self) -> rt::Token<String> { rt::get(self, "level") }
+	/// Level is SELinux level label that applies to the container.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
+	#[inline]
+	pub fn level(&self) -> Token<String> { get(self, "level") }
 
-    /// Role is a SELinux role label that applies to the container.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// Role is a SELinux role label that applies to the container.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Type is a SELinux type label that applies to the container.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type is a SELinux type label that applies to the container.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// User is a SELinux user label that applies to the container.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	/// User is a SELinux user label that applies to the container.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.security_context.se_linux_options`.
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 }
 
 rt::shape!(PodV1SpecSecurityContextSeccompProfileOutputReference, PodV1SpecSecurityContextSeccompProfile);
 
 impl<S> PodV1SpecSecurityContextSeccompProfile<S> {
-    /// Localhost Profile indicates a profile defined in a file on the node should be used. The profile must be
-    /// preconfigured on the node to work.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.seccomp_profile`.
-    #[track_caller]
-    pub fn localhost_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "localhost_profile", value) }
+	/// Localhost Profile indicates a profile defined in a file on the node should be used. The profile must be
+	/// preconfigured on the node to work.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.seccomp_profile`.
+	#[track_caller]
+	pub fn localhost_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "localhost_profile", value) }
 
-    /// Type indicates which kind of seccomp profile will be applied. Valid options are: Localhost, RuntimeDefault,
-    /// Unconfined.
-    ///
-    /// Takes a [`PodV1SpecSecurityContextSeccompProfileType`].
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.seccomp_profile`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type indicates which kind of seccomp profile will be applied. Valid options are: Localhost, RuntimeDefault,
+	/// Unconfined.
+	///
+	/// Takes a [`PodV1SpecSecurityContextSeccompProfileType`].
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.seccomp_profile`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl PodV1SpecSecurityContextSeccompProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("localhost_profile"),
-        rt::optional("type").rules(&[rt::Rule::Values(PodV1SpecSecurityContextSeccompProfileType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("localhost_profile"),
+		optional("type").rules(&[rt::Rule::Values(PodV1SpecSecurityContextSeccompProfileType::VALUES)]),
+	];
 
-    /// Localhost Profile indicates a profile defined in a file on the node should be used.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.seccomp_profile`.
-    #[inline]
-    pub fn localhost_profile(&self) -> rt::Token<String> { rt::get(self, "localhost_profile") }
+	/// Localhost Profile indicates a profile defined in a file on the node should be used.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.security_context.seccomp_profile`.
+	#[inline]
+	pub fn localhost_profile(&self) -> Token<String> { get(self, "localhost_profile") }
 
-    /// Type indicates which kind of seccomp profile will be applied.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.seccomp_profile`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type indicates which kind of seccomp profile will be applied.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.security_context.seccomp_profile`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecSecurityContextSeccompProfileType {
-    /// `Localhost`
-    Localhost,
-    /// `RuntimeDefault`
-    RuntimeDefault,
-    /// `Unconfined`
-    Unconfined,
+	/// `Localhost`
+	Localhost,
+	/// `RuntimeDefault`
+	RuntimeDefault,
+	/// `Unconfined`
+	Unconfined,
 }
 rt::values!(PodV1SpecSecurityContextSeccompProfileType, ["Localhost", "RuntimeDefault", "Unconfined"]);
 
 rt::shape!(PodV1SpecSecurityContextSysctlOutputReference, PodV1SpecSecurityContextSysctl, R0 = required::name, R1 = required::value);
 
 impl<R0, R1> PodV1SpecSecurityContextSysctl<(R0, R1)> {
-    /// Name of a property to set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecSecurityContextSysctl<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of a property to set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PodV1SpecSecurityContextSysctl<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Value of a property to set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecSecurityContextSysctl<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Value of a property to set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> PodV1SpecSecurityContextSysctl<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl PodV1SpecSecurityContextSysctlOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("name"), required("value")];
 
-    /// Name of a property to set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of a property to set.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Value of a property to set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Value of a property to set.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(PodV1SpecSecurityContextWindowsOptionsOutputReference, PodV1SpecSecurityContextWindowsOptions);
 
 impl<S> PodV1SpecSecurityContextWindowsOptions<S> {
-    /// GMSACredentialSpec is where the GMSA admission webhook inlines the contents of the GMSA credential spec
-    /// named by the GMSACredentialSpecName field
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
-    #[track_caller]
-    pub fn gmsa_credential_spec(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gmsa_credential_spec", value) }
+	/// GMSACredentialSpec is where the GMSA admission webhook inlines the contents of the GMSA credential spec
+	/// named by the GMSACredentialSpecName field
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
+	#[track_caller]
+	pub fn gmsa_credential_spec(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gmsa_credential_spec", value) }
 
-    /// GMSACredentialSpecName is the name of the GMSA credential spec to use.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
-    #[track_caller]
-    pub fn gmsa_credential_spec_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gmsa_credential_spec_name", value) }
+	/// GMSACredentialSpecName is the name of the GMSA credential spec to use.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
+	#[track_caller]
+	pub fn gmsa_credential_spec_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gmsa_credential_spec_name", value) }
 
-    /// HostProcess determines if a container should be run as a 'Host Process' container. Default value is false.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
-    #[track_caller]
-    pub fn host_process(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "host_process", value) }
+	/// HostProcess determines if a container should be run as a 'Host Process' container. Default value is false.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
+	#[track_caller]
+	pub fn host_process(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "host_process", value) }
 
-    /// The UserName in Windows to run the entrypoint of the container process. Defaults to the user specified in
-    /// image metadata if unspecified. May also be set in PodSecurityContext. If set in both SecurityContext and
-    /// PodSecurityContext, the value specified in SecurityContext takes precedence.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
-    #[track_caller]
-    pub fn run_as_username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "run_as_username", value) }
+	/// The UserName in Windows to run the entrypoint of the container process. Defaults to the user specified in
+	/// image metadata if unspecified. May also be set in PodSecurityContext. If set in both SecurityContext and
+	/// PodSecurityContext, the value specified in SecurityContext takes precedence.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
+	#[track_caller]
+	pub fn run_as_username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "run_as_username", value) }
 }
 
 impl PodV1SpecSecurityContextWindowsOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gmsa_credential_spec"),
-        rt::optional("gmsa_credential_spec_name"),
-        rt::optional("host_process"),
-        rt::optional("run_as_username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gmsa_credential_spec"),
+		optional("gmsa_credential_spec_name"),
+		optional("host_process"),
+		optional("run_as_username"),
+	];
 
-    /// GMSACredentialSpec is where the GMSA admission webhook inlines the contents of the GMSA credential spec
-    /// named by the GMSACredentialSpecName field
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
-    #[inline]
-    pub fn gmsa_credential_spec(&self) -> rt::Token<String> { rt::get(self, "gmsa_credential_spec") }
+	/// GMSACredentialSpec is where the GMSA admission webhook inlines the contents of the GMSA credential spec
+	/// named by the GMSACredentialSpecName field
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
+	#[inline]
+	pub fn gmsa_credential_spec(&self) -> Token<String> { get(self, "gmsa_credential_spec") }
 
-    /// GMSACredentialSpecName is the name of the GMSA credential spec to use.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
-    #[inline]
-    pub fn gmsa_credential_spec_name(&self) -> rt::Token<String> { rt::get(self, "gmsa_credential_spec_name") }
+	/// GMSACredentialSpecName is the name of the GMSA credential spec to use.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
+	#[inline]
+	pub fn gmsa_credential_spec_name(&self) -> Token<String> { get(self, "gmsa_credential_spec_name") }
 
-    /// HostProcess determines if a container should be run as a 'Host Process' container.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
-    #[inline]
-    pub fn host_process(&self) -> rt::Token<bool> { rt::get(self, "host_process") }
+	/// HostProcess determines if a container should be run as a 'Host Process' container.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
+	#[inline]
+	pub fn host_process(&self) -> Token<bool> { get(self, "host_process") }
 
-    /// The UserName in Windows to run the entrypoint of the container process.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
-    #[inline]
-    pub fn run_as_username(&self) -> rt::Token<String> { rt::get(self, "run_as_username") }
+	/// The UserName in Windows to run the entrypoint of the container process.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.security_context.windows_options`.
+	#[inline]
+	pub fn run_as_username(&self) -> Token<String> { get(self, "run_as_username") }
 }
 
 rt::shape!(PodV1SpecVolumeAwsElasticBlockStoreOutputReference, PodV1SpecVolumeAwsElasticBlockStore, R0 = required::volume_id);
 
 impl<R0> PodV1SpecVolumeAwsElasticBlockStore<(R0,)> {
-    /// Unique ID of the persistent disk resource in AWS (Amazon EBS volume). More info: <https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume_id(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeAwsElasticBlockStore<(rt::Given,)> { rt::set(self, "volume_id", value) }
+	/// Unique ID of the persistent disk resource in AWS (Amazon EBS volume). More info: <https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume_id(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeAwsElasticBlockStore<(rt::Given,)> { set(self, "volume_id", value) }
 }
 
 impl<S> PodV1SpecVolumeAwsElasticBlockStore<S> {
-    /// Filesystem type of the volume that you want to mount. Tip: Ensure that the filesystem type is supported by
-    /// the host operating system. Examples: "ext4", "xfs", "ntfs". Implicitly inferred to be "ext4" if unspecified.
-    /// More info: <https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type of the volume that you want to mount. Tip: Ensure that the filesystem type is supported by
+	/// the host operating system. Examples: "ext4", "xfs", "ntfs". Implicitly inferred to be "ext4" if unspecified.
+	/// More info: <https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// The partition in the volume that you want to mount. If omitted, the default is to mount by volume name.
-    /// Examples: For volume /dev/sda1, you specify the partition as "1". Similarly, the volume partition for /dev/sda
-    /// is "0" (or you can leave the property empty).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partition(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "partition", value) }
+	/// The partition in the volume that you want to mount. If omitted, the default is to mount by volume name.
+	/// Examples: For volume /dev/sda1, you specify the partition as "1". Similarly, the volume partition for /dev/sda
+	/// is "0" (or you can leave the property empty).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partition(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "partition", value) }
 
-    /// Whether to set the read-only property in VolumeMounts to "true". If omitted, the default is "false". More
-    /// info: <https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to set the read-only property in VolumeMounts to "true". If omitted, the default is "false". More
+	/// info: <https://kubernetes.io/docs/concepts/storage/volumes#awselasticblockstore>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl PodV1SpecVolumeAwsElasticBlockStoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_type"),
-        rt::optional("partition"),
-        rt::optional("read_only"),
-        rt::required("volume_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fs_type"),
+		optional("partition"),
+		optional("read_only"),
+		required("volume_id"),
+	];
 
-    /// Filesystem type of the volume that you want to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type of the volume that you want to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// The partition in the volume that you want to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partition(&self) -> rt::Token<rt::Number> { rt::get(self, "partition") }
+	/// The partition in the volume that you want to mount.
+	#[inline]
+	pub fn partition(&self) -> Token<Number> { get(self, "partition") }
 
-    /// Whether to set the read-only property in VolumeMounts to "true".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to set the read-only property in VolumeMounts to "true".
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Unique ID of the persistent disk resource in AWS (Amazon EBS volume).
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume_id(&self) -> rt::Token<String> { rt::get(self, "volume_id") }
+	/// Unique ID of the persistent disk resource in AWS (Amazon EBS volume).
+	#[inline]
+	pub fn volume_id(&self) -> Token<String> { get(self, "volume_id") }
 }
 
 rt::shape!(PodV1SpecVolumeAzureDiskOutputReference, PodV1SpecVolumeAzureDisk, R0 = required::caching_mode, R1 = required::data_disk_uri, R2 = required::disk_name);
 
 impl<R0, R1, R2> PodV1SpecVolumeAzureDisk<(R0, R1, R2)> {
-    /// Host Caching mode: None, Read Only, Read Write.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn caching_mode(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeAzureDisk<(rt::Given, R1, R2)> { rt::set(self, "caching_mode", value) }
+	/// Host Caching mode: None, Read Only, Read Write.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn caching_mode(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeAzureDisk<(rt::Given, R1, R2)> { set(self, "caching_mode", value) }
 
-    /// The URI the data disk in the blob storage
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_disk_uri(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeAzureDisk<(R0, rt::Given, R2)> { rt::set(self, "data_disk_uri", value) }
+	/// The URI the data disk in the blob storage
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_disk_uri(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeAzureDisk<(R0, rt::Given, R2)> { set(self, "data_disk_uri", value) }
 
-    /// The Name of the data disk in the blob storage
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disk_name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeAzureDisk<(R0, R1, rt::Given)> { rt::set(self, "disk_name", value) }
+	/// The Name of the data disk in the blob storage
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disk_name(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeAzureDisk<(R0, R1, rt::Given)> { set(self, "disk_name", value) }
 }
 
 impl<S> PodV1SpecVolumeAzureDisk<S> {
-    /// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
-    /// Implicitly inferred to be "ext4" if unspecified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
+	/// Implicitly inferred to be "ext4" if unspecified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// The type for the data disk. Expected values: Shared, Dedicated, Managed. Defaults to Shared
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kind", value) }
+	/// The type for the data disk. Expected values: Shared, Dedicated, Managed. Defaults to Shared
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kind", value) }
 
-    /// Whether to force the read-only setting in VolumeMounts. Defaults to false (read/write).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the read-only setting in VolumeMounts. Defaults to false (read/write).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl PodV1SpecVolumeAzureDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("caching_mode"),
-        rt::required("data_disk_uri"),
-        rt::required("disk_name"),
-        rt::optional("fs_type"),
-        rt::optional("kind"),
-        rt::optional("read_only"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("caching_mode"),
+		required("data_disk_uri"),
+		required("disk_name"),
+		optional("fs_type"),
+		optional("kind"),
+		optional("read_only"),
+	];
 
-    /// Host Caching mode: None, Read Only, Read Write.
-    ///
-    /// Required.
-    #[inline]
-    pub fn caching_mode(&self) -> rt::Token<String> { rt::get(self, "caching_mode") }
+	/// Host Caching mode: None, Read Only, Read Write.
+	#[inline]
+	pub fn caching_mode(&self) -> Token<String> { get(self, "caching_mode") }
 
-    /// The URI the data disk in the blob storage
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_disk_uri(&self) -> rt::Token<String> { rt::get(self, "data_disk_uri") }
+	/// The URI the data disk in the blob storage
+	#[inline]
+	pub fn data_disk_uri(&self) -> Token<String> { get(self, "data_disk_uri") }
 
-    /// The Name of the data disk in the blob storage
-    ///
-    /// Required.
-    #[inline]
-    pub fn disk_name(&self) -> rt::Token<String> { rt::get(self, "disk_name") }
+	/// The Name of the data disk in the blob storage
+	#[inline]
+	pub fn disk_name(&self) -> Token<String> { get(self, "disk_name") }
 
-    /// Filesystem type to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// The type for the data disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The type for the data disk.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Whether to force the read-only setting in VolumeMounts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the read-only setting in VolumeMounts.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 }
 
 rt::shape!(PodV1SpecVolumeAzureFileOutputReference, PodV1SpecVolumeAzureFile, R0 = required::secret_name, R1 = required::share_name);
 
 impl<R0, R1> PodV1SpecVolumeAzureFile<(R0, R1)> {
-    /// The name of secret that contains Azure Storage Account Name and Key
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeAzureFile<(rt::Given, R1)> { rt::set(self, "secret_name", value) }
+	/// The name of secret that contains Azure Storage Account Name and Key
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_name(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeAzureFile<(rt::Given, R1)> { set(self, "secret_name", value) }
 
-    /// Share Name
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn share_name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeAzureFile<(R0, rt::Given)> { rt::set(self, "share_name", value) }
+	/// Share Name
+	///
+	/// Required.
+	#[track_caller]
+	pub fn share_name(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeAzureFile<(R0, rt::Given)> { set(self, "share_name", value) }
 }
 
 impl<S> PodV1SpecVolumeAzureFile<S> {
-    /// Whether to force the read-only setting in VolumeMounts. Defaults to false (read/write).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the read-only setting in VolumeMounts. Defaults to false (read/write).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 
-    /// The namespace of the secret that contains Azure Storage Account Name and Key. For Kubernetes up to 1.18.x
-    /// the default is the same as the Pod. For Kubernetes 1.19.x and later the default is "default" namespace.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_namespace", value) }
+	/// The namespace of the secret that contains Azure Storage Account Name and Key. For Kubernetes up to 1.18.x
+	/// the default is the same as the Pod. For Kubernetes 1.19.x and later the default is "default" namespace.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_namespace", value) }
 }
 
 impl PodV1SpecVolumeAzureFileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("read_only"),
-        rt::required("secret_name"),
-        rt::optional("secret_namespace"),
-        rt::required("share_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("read_only"),
+		required("secret_name"),
+		optional("secret_namespace"),
+		required("share_name"),
+	];
 
-    /// Whether to force the read-only setting in VolumeMounts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the read-only setting in VolumeMounts.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// The name of secret that contains Azure Storage Account Name and Key
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_name(&self) -> rt::Token<String> { rt::get(self, "secret_name") }
+	/// The name of secret that contains Azure Storage Account Name and Key
+	#[inline]
+	pub fn secret_name(&self) -> Token<String> { get(self, "secret_name") }
 
-    /// The namespace of the secret that contains Azure Storage Account Name and Key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_namespace(&self) -> rt::Token<String> { rt::get(self, "secret_namespace") }
+	/// The namespace of the secret that contains Azure Storage Account Name and Key.
+	#[inline]
+	pub fn secret_namespace(&self) -> Token<String> { get(self, "secret_namespace") }
 
-    /// Share Name
-    ///
-    /// Required.
-    #[inline]
-    pub fn share_name(&self) -> rt::Token<String> { rt::get(self, "share_name") }
+	/// Share Name
+	#[inline]
+	pub fn share_name(&self) -> Token<String> { get(self, "share_name") }
 }
 
 rt::shape!(PodV1SpecVolumeCephFsOutputReference, PodV1SpecVolumeCephFs, R0 = required::monitors);
 
 impl<R0> PodV1SpecVolumeCephFs<(R0,)> {
-    /// Monitors is a collection of Ceph monitors. More info: <https://examples.k8s.io/volumes/cephfs/README.md#how-to-use-it>
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn monitors(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PodV1SpecVolumeCephFs<(rt::Given,)> { rt::set(self, "monitors", value) }
+	/// Monitors is a collection of Ceph monitors. More info: <https://examples.k8s.io/volumes/cephfs/README.md#how-to-use-it>
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn monitors(self, value: impl Arg<List<Token<String>>>) -> PodV1SpecVolumeCephFs<(rt::Given,)> { set(self, "monitors", value) }
 }
 
 impl<S> PodV1SpecVolumeCephFs<S> {
-    /// Used as the mounted root, rather than the full Ceph tree, default is /
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Used as the mounted root, rather than the full Ceph tree, default is /
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Whether to force the read-only setting in VolumeMounts. Defaults to `false` (read/write). More info: <https://examples.k8s.io/volumes/cephfs/README.md#how-to-use-it>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the read-only setting in VolumeMounts. Defaults to `false` (read/write). More info: <https://examples.k8s.io/volumes/cephfs/README.md#how-to-use-it>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 
-    /// The path to key ring for User, default is `/etc/ceph/user.secret`. More info: <https://examples.k8s.io/volumes/cephfs/README.md#how-to-use-it>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_file(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_file", value) }
+	/// The path to key ring for User, default is `/etc/ceph/user.secret`. More info: <https://examples.k8s.io/volumes/cephfs/README.md#how-to-use-it>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_file(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_file", value) }
 
-    /// Reference to the authentication secret for User, default is empty. More info: <https://examples.k8s.io/volumes/cephfs/README.md#how-to-use-it>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_ref(self, build: impl rt::Build<PodV1SpecVolumeCephFsSecretRef>) -> Self { rt::nest(self, "secret_ref", build) }
+	/// Reference to the authentication secret for User, default is empty. More info: <https://examples.k8s.io/volumes/cephfs/README.md#how-to-use-it>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_ref(self, build: impl Build<PodV1SpecVolumeCephFsSecretRef>) -> Self { nest(self, "secret_ref", build) }
 
-    /// User is the rados user name, default is admin. More info: <https://examples.k8s.io/volumes/cephfs/README.md#how-to-use-it>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user", value) }
+	/// User is the rados user name, default is admin. More info: <https://examples.k8s.io/volumes/cephfs/README.md#how-to-use-it>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user", value) }
 }
 
 impl PodV1SpecVolumeCephFsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("monitors").set(),
-        rt::optional("path"),
-        rt::optional("read_only"),
-        rt::optional("secret_file"),
-        rt::optional("secret_ref").list().block::<PodV1SpecVolumeCephFsSecretRefOutputReference>().items(0, 1),
-        rt::optional("user"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("monitors").set(),
+		optional("path"),
+		optional("read_only"),
+		optional("secret_file"),
+		optional("secret_ref").list().block::<PodV1SpecVolumeCephFsSecretRefOutputReference>().items(0, 1),
+		optional("user"),
+	];
 
-    /// Monitors is a collection of Ceph monitors.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn monitors(&self) -> rt::List<rt::Token<String>> { rt::get(self, "monitors") }
+	/// Monitors is a collection of Ceph monitors.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn monitors(&self) -> List<Token<String>> { get(self, "monitors") }
 
-    /// Used as the mounted root, rather than the full Ceph tree, default is /
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Used as the mounted root, rather than the full Ceph tree, default is /
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Whether to force the read-only setting in VolumeMounts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the read-only setting in VolumeMounts.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// The path to key ring for User, default is `/etc/ceph/user.secret`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_file(&self) -> rt::Token<String> { rt::get(self, "secret_file") }
+	/// The path to key ring for User, default is `/etc/ceph/user.secret`.
+	#[inline]
+	pub fn secret_file(&self) -> Token<String> { get(self, "secret_file") }
 
-    /// Reference to the authentication secret for User, default is empty.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_ref(&self) -> PodV1SpecVolumeCephFsSecretRefOutputReference { rt::get(self, "secret_ref") }
+	/// Reference to the authentication secret for User, default is empty.
+	#[inline]
+	pub fn secret_ref(&self) -> PodV1SpecVolumeCephFsSecretRefOutputReference { get(self, "secret_ref") }
 
-    /// User is the rados user name, default is admin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	/// User is the rados user name, default is admin.
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 }
 
 rt::shape!(PodV1SpecVolumeCinderOutputReference, PodV1SpecVolumeCinder, R0 = required::volume_id);
 
 impl<R0> PodV1SpecVolumeCinder<(R0,)> {
-    /// Volume ID used to identify the volume in Cinder. More info: <https://examples.k8s.io/mysql-cinder-pd/README.md>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume_id(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeCinder<(rt::Given,)> { rt::set(self, "volume_id", value) }
+	/// Volume ID used to identify the volume in Cinder. More info: <https://examples.k8s.io/mysql-cinder-pd/README.md>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume_id(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeCinder<(rt::Given,)> { set(self, "volume_id", value) }
 }
 
 impl<S> PodV1SpecVolumeCinder<S> {
-    /// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Examples: "ext4", "xfs", "ntfs".
-    /// Implicitly inferred to be "ext4" if unspecified. More info: <https://examples.k8s.io/mysql-cinder-pd/README.md>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Examples: "ext4", "xfs", "ntfs".
+	/// Implicitly inferred to be "ext4" if unspecified. More info: <https://examples.k8s.io/mysql-cinder-pd/README.md>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// Whether to force the read-only setting in VolumeMounts. Defaults to false (read/write). More info: <https://examples.k8s.io/mysql-cinder-pd/README.md>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the read-only setting in VolumeMounts. Defaults to false (read/write). More info: <https://examples.k8s.io/mysql-cinder-pd/README.md>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl PodV1SpecVolumeCinderOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_type"),
-        rt::optional("read_only"),
-        rt::required("volume_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("fs_type"), optional("read_only"), required("volume_id")];
 
-    /// Filesystem type to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Whether to force the read-only setting in VolumeMounts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the read-only setting in VolumeMounts.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Volume ID used to identify the volume in Cinder.
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume_id(&self) -> rt::Token<String> { rt::get(self, "volume_id") }
+	/// Volume ID used to identify the volume in Cinder.
+	#[inline]
+	pub fn volume_id(&self) -> Token<String> { get(self, "volume_id") }
 }
 
 rt::shape!(PodV1SpecVolumeConfigMapOutputReference, PodV1SpecVolumeConfigMap);
 
 impl<S> PodV1SpecVolumeConfigMap<S> {
-    /// Optional: mode bits to use on created files by default. Must be a value between 0 and 0777. Defaults to 0644.
-    /// Directories within the path are not affected by this setting. This might be in conflict with other options
-    /// that affect the file mode, like fsGroup, and the result can be other mode bits set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_mode", value) }
+	/// Optional: mode bits to use on created files by default. Must be a value between 0 and 0777. Defaults to 0644.
+	/// Directories within the path are not affected by this setting. This might be in conflict with other options
+	/// that affect the file mode, like fsGroup, and the result can be other mode bits set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_mode", value) }
 
-    /// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
-    /// volume as a file whose name is the key and content is the value. If specified, the listed keys will be
-    /// projected into the specified paths, and unlisted keys will not be present. If a key is specified which is
-    /// not present in the ConfigMap, the volume setup will error unless it is marked optional. Paths must be
-    /// relative and may not contain the '..' path or start with '..'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn items(self, build: impl rt::Build<PodV1SpecVolumeConfigMapItems>) -> Self { rt::nest(self, "items", build) }
+	/// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
+	/// volume as a file whose name is the key and content is the value. If specified, the listed keys will be
+	/// projected into the specified paths, and unlisted keys will not be present. If a key is specified which is
+	/// not present in the ConfigMap, the volume setup will error unless it is marked optional. Paths must be
+	/// relative and may not contain the '..' path or start with '..'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn items(self, build: impl Build<PodV1SpecVolumeConfigMapItems>) -> Self { nest(self, "items", build) }
 
-    /// Adds one `items` for each of `items`.
-    #[track_caller]
-    pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeConfigMapItems, I>) -> Self { rt::nest_each(self, "items", items, build) }
+	/// Adds one `items` for each of `items`.
+	#[track_caller]
+	pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeConfigMapItems, I>) -> Self { nest_each(self, "items", items, build) }
 
-    /// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional: Specify whether the ConfigMap or its keys must be defined.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn optional(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "optional", value) }
+	/// Optional: Specify whether the ConfigMap or its keys must be defined.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn optional(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "optional", value) }
 }
 
 impl PodV1SpecVolumeConfigMapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::optional("items").list().block::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
-        rt::optional("name"),
-        rt::optional("optional"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		optional("items").list().block::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
+		optional("name"),
+		optional("optional"),
+	];
 
-    /// Optional: mode bits to use on created files by default.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<String> { rt::get(self, "default_mode") }
+	/// Optional: mode bits to use on created files by default.
+	#[inline]
+	pub fn default_mode(&self) -> Token<String> { get(self, "default_mode") }
 
-    /// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
-    /// volume as a file whose name is the key and content is the value.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<PodV1SpecVolumeConfigMapItemsOutputReference> { rt::get(self, "items") }
+	/// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
+	/// volume as a file whose name is the key and content is the value.
+	#[inline]
+	pub fn items(&self) -> List<PodV1SpecVolumeConfigMapItemsOutputReference> { get(self, "items") }
 
-    /// Name of the referent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the referent.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional: Specify whether the ConfigMap or its keys must be defined.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn optional(&self) -> rt::Token<bool> { rt::get(self, "optional") }
+	/// Optional: Specify whether the ConfigMap or its keys must be defined.
+	#[inline]
+	pub fn optional(&self) -> Token<bool> { get(self, "optional") }
 }
 
 rt::shape!(PodV1SpecVolumeCsiOutputReference, PodV1SpecVolumeCsi, R0 = required::driver);
 
 impl<R0> PodV1SpecVolumeCsi<(R0,)> {
-    /// the name of the volume driver to use. More info: <https://kubernetes.io/docs/concepts/storage/volumes/#csi>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn driver(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeCsi<(rt::Given,)> { rt::set(self, "driver", value) }
+	/// the name of the volume driver to use. More info: <https://kubernetes.io/docs/concepts/storage/volumes/#csi>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn driver(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeCsi<(rt::Given,)> { set(self, "driver", value) }
 }
 
 impl<S> PodV1SpecVolumeCsi<S> {
-    /// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
-    /// Implicitly inferred to be "ext4" if unspecified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
+	/// Implicitly inferred to be "ext4" if unspecified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
-    /// CSI NodePublishVolume and NodeUnpublishVolume calls.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_publish_secret_ref(self, build: impl rt::Build<PodV1SpecVolumeCsiNodePublishSecretRef>) -> Self { rt::nest(self, "node_publish_secret_ref", build) }
+	/// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
+	/// CSI NodePublishVolume and NodeUnpublishVolume calls.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_publish_secret_ref(self, build: impl Build<PodV1SpecVolumeCsiNodePublishSecretRef>) -> Self { nest(self, "node_publish_secret_ref", build) }
 
-    /// Whether to set the read-only property in VolumeMounts to "true". If omitted, the default is "false". More
-    /// info: <https://kubernetes.io/docs/concepts/storage/volumes#csi>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to set the read-only property in VolumeMounts to "true". If omitted, the default is "false". More
+	/// info: <https://kubernetes.io/docs/concepts/storage/volumes#csi>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 
-    /// Attributes of the volume to publish.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn volume_attributes(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "volume_attributes", value) }
+	/// Attributes of the volume to publish.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn volume_attributes(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "volume_attributes", value) }
 }
 
 impl PodV1SpecVolumeCsiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("driver"),
-        rt::optional("fs_type"),
-        rt::optional("node_publish_secret_ref").list().block::<PodV1SpecVolumeCsiNodePublishSecretRefOutputReference>().items(0, 1),
-        rt::optional("read_only"),
-        rt::optional("volume_attributes").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("driver"),
+		optional("fs_type"),
+		optional("node_publish_secret_ref").list().block::<PodV1SpecVolumeCsiNodePublishSecretRefOutputReference>().items(0, 1),
+		optional("read_only"),
+		optional("volume_attributes").map(),
+	];
 
-    /// the name of the volume driver to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn driver(&self) -> rt::Token<String> { rt::get(self, "driver") }
+	/// the name of the volume driver to use.
+	#[inline]
+	pub fn driver(&self) -> Token<String> { get(self, "driver") }
 
-    /// Filesystem type to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
-    /// CSI NodePublishVolume and NodeUnpublishVolume calls.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_publish_secret_ref(&self) -> PodV1SpecVolumeCsiNodePublishSecretRefOutputReference { rt::get(self, "node_publish_secret_ref") }
+	/// A reference to the secret object containing sensitive information to pass to the CSI driver to complete the
+	/// CSI NodePublishVolume and NodeUnpublishVolume calls.
+	#[inline]
+	pub fn node_publish_secret_ref(&self) -> PodV1SpecVolumeCsiNodePublishSecretRefOutputReference { get(self, "node_publish_secret_ref") }
 
-    /// Whether to set the read-only property in VolumeMounts to "true".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to set the read-only property in VolumeMounts to "true".
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Attributes of the volume to publish.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn volume_attributes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "volume_attributes") }
+	/// Attributes of the volume to publish.
+	#[inline]
+	pub fn volume_attributes(&self) -> Map<Token<String>> { get(self, "volume_attributes") }
 }
 
 rt::shape!(PodV1SpecVolumeDownwardApiOutputReference, PodV1SpecVolumeDownwardApi);
 
 impl<S> PodV1SpecVolumeDownwardApi<S> {
-    /// Optional: mode bits to use on created files by default. Must be a value between 0 and 0777. Defaults to 0644.
-    /// Directories within the path are not affected by this setting. This might be in conflict with other options
-    /// that affect the file mode, like fsGroup, and the result can be other mode bits set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_mode", value) }
+	/// Optional: mode bits to use on created files by default. Must be a value between 0 and 0777. Defaults to 0644.
+	/// Directories within the path are not affected by this setting. This might be in conflict with other options
+	/// that affect the file mode, like fsGroup, and the result can be other mode bits set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_mode", value) }
 
-    /// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
-    /// volume as a file whose name is the key and content is the value. If specified, the listed keys will be
-    /// projected into the specified paths, and unlisted keys will not be present. If a key is specified which is
-    /// not present in the ConfigMap, the volume setup will error. Paths must be relative and may not contain the '..'
-    /// path or start with '..'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn items(self, build: impl rt::Build<PodV1SpecVolumeDownwardApiItems>) -> Self { rt::nest(self, "items", build) }
+	/// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
+	/// volume as a file whose name is the key and content is the value. If specified, the listed keys will be
+	/// projected into the specified paths, and unlisted keys will not be present. If a key is specified which is
+	/// not present in the ConfigMap, the volume setup will error. Paths must be relative and may not contain the '..'
+	/// path or start with '..'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn items(self, build: impl Build<PodV1SpecVolumeDownwardApiItems>) -> Self { nest(self, "items", build) }
 
-    /// Adds one `items` for each of `items`.
-    #[track_caller]
-    pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeDownwardApiItems, I>) -> Self { rt::nest_each(self, "items", items, build) }
+	/// Adds one `items` for each of `items`.
+	#[track_caller]
+	pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeDownwardApiItems, I>) -> Self { nest_each(self, "items", items, build) }
 }
 
 impl PodV1SpecVolumeDownwardApiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::optional("items").list().block::<PodV1SpecVolumeDownwardApiItemsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		optional("items").list().block::<PodV1SpecVolumeDownwardApiItemsOutputReference>(),
+	];
 
-    /// Optional: mode bits to use on created files by default.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<String> { rt::get(self, "default_mode") }
+	/// Optional: mode bits to use on created files by default.
+	#[inline]
+	pub fn default_mode(&self) -> Token<String> { get(self, "default_mode") }
 
-    /// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
-    /// volume as a file whose name is the key and content is the value.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<PodV1SpecVolumeDownwardApiItemsOutputReference> { rt::get(self, "items") }
+	/// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
+	/// volume as a file whose name is the key and content is the value.
+	#[inline]
+	pub fn items(&self) -> List<PodV1SpecVolumeDownwardApiItemsOutputReference> { get(self, "items") }
 }
 
 rt::shape!(PodV1SpecVolumeEmptyDirOutputReference, PodV1SpecVolumeEmptyDir);
 
 impl<S> PodV1SpecVolumeEmptyDir<S> {
-    /// What type of storage medium should back this directory. The default is "" which means to use the node's
-    /// default medium. Must be one of \["" "Memory" "HugePages" "HugePages-2Mi" "HugePages-1Gi"\]. More info: <https://kubernetes.io/docs/concepts/storage/volumes#emptydir>
-    ///
-    /// Takes a [`PodV1SpecVolumeEmptyDirMedium`].
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.empty_dir`.
-    #[track_caller]
-    pub fn medium(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "medium", value) }
+	/// What type of storage medium should back this directory. The default is "" which means to use the node's
+	/// default medium. Must be one of \["" "Memory" "HugePages" "HugePages-2Mi" "HugePages-1Gi"\]. More info: <https://kubernetes.io/docs/concepts/storage/volumes#emptydir>
+	///
+	/// Takes a [`PodV1SpecVolumeEmptyDirMedium`].
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.empty_dir`.
+	#[track_caller]
+	pub fn medium(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "medium", value) }
 
-    /// Total amount of local storage required for this EmptyDir volume.
-    ///
-    /// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.empty_dir`.
-    #[track_caller]
-    pub fn size_limit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "size_limit", value) }
+	/// Total amount of local storage required for this EmptyDir volume.
+	///
+	/// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.empty_dir`.
+	#[track_caller]
+	pub fn size_limit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "size_limit", value) }
 }
 
 impl PodV1SpecVolumeEmptyDirOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("medium").rules(&[ rt::Rule::Values(PodV1SpecVolumeEmptyDirMedium::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("size_limit").rules(&[ rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("medium").rules(&[rt::Rule::Values(PodV1SpecVolumeEmptyDirMedium::VALUES), rt::Rule::MayBeEmpty]),
+		optional("size_limit").rules(&[rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0)]),
+	];
 
-    /// What type of storage medium should back this directory.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.empty_dir`.
-    #[inline]
-    pub fn medium(&self) -> rt::Token<String> { rt::get(self, "medium") }
+	/// What type of storage medium should back this directory.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.empty_dir`.
+	#[inline]
+	pub fn medium(&self) -> Token<String> { get(self, "medium") }
 
-    /// Total amount of local storage required for this EmptyDir volume.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.empty_dir`.
-    #[inline]
-    pub fn size_limit(&self) -> rt::Token<String> { rt::get(self, "size_limit") }
+	/// Total amount of local storage required for this EmptyDir volume.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.empty_dir`.
+	#[inline]
+	pub fn size_limit(&self) -> Token<String> { get(self, "size_limit") }
 }
 
 /// The values of `medium`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecVolumeEmptyDirMedium {
-    /// `HugePages`
-    HugePages,
-    /// `HugePages-1Gi`
-    HugePages1gi,
-    /// `HugePages-2Mi`
-    HugePages2mi,
-    /// `Memory`
-    Memory,
+	/// `HugePages`
+	HugePages,
+	/// `HugePages-1Gi`
+	HugePages1gi,
+	/// `HugePages-2Mi`
+	HugePages2mi,
+	/// `Memory`
+	Memory,
 }
 rt::values!(PodV1SpecVolumeEmptyDirMedium, ["HugePages", "HugePages-1Gi", "HugePages-2Mi", "Memory"]);
 
 rt::shape!(PodV1SpecVolumeEphemeralOutputReference, PodV1SpecVolumeEphemeral, R0 = required::volume_claim_template);
 
 impl<R0> PodV1SpecVolumeEphemeral<(R0,)> {
-    /// Will be used to create a stand-alone PVC to provision the volume. The pod in which this
-    /// EphemeralVolumeSource is embedded will be the owner of the PVC.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume_claim_template(self, build: impl rt::Build<PodV1SpecVolumeEphemeralVolumeClaimTemplate>) -> PodV1SpecVolumeEphemeral<(rt::Given,)> { rt::nest(self, "volume_claim_template", build) }
+	/// Will be used to create a stand-alone PVC to provision the volume. The pod in which this
+	/// EphemeralVolumeSource is embedded will be the owner of the PVC.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume_claim_template(self, build: impl Build<PodV1SpecVolumeEphemeralVolumeClaimTemplate>) -> PodV1SpecVolumeEphemeral<(rt::Given,)> { nest(self, "volume_claim_template", build) }
 }
 
 impl PodV1SpecVolumeEphemeralOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("volume_claim_template").list().block::<PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("volume_claim_template").list().block::<PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference>().items(1, 1)];
 
-    /// Will be used to create a stand-alone PVC to provision the volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume_claim_template(&self) -> PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference { rt::get(self, "volume_claim_template") }
+	/// Will be used to create a stand-alone PVC to provision the volume.
+	#[inline]
+	pub fn volume_claim_template(&self) -> PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference { get(self, "volume_claim_template") }
 }
 
 rt::shape!(PodV1SpecVolumeFcOutputReference, PodV1SpecVolumeFc, R0 = required::lun, R1 = required::target_ww_ns);
 
 impl<R0, R1> PodV1SpecVolumeFc<(R0, R1)> {
-    /// FC target lun number
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lun(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PodV1SpecVolumeFc<(rt::Given, R1)> { rt::set(self, "lun", value) }
+	/// FC target lun number
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lun(self, value: impl Arg<Token<Number>>) -> PodV1SpecVolumeFc<(rt::Given, R1)> { set(self, "lun", value) }
 
-    /// FC target worldwide names (WWNs)
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn target_ww_ns(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PodV1SpecVolumeFc<(R0, rt::Given)> { rt::set(self, "target_ww_ns", value) }
+	/// FC target worldwide names (WWNs)
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn target_ww_ns(self, value: impl Arg<List<Token<String>>>) -> PodV1SpecVolumeFc<(R0, rt::Given)> { set(self, "target_ww_ns", value) }
 }
 
 impl<S> PodV1SpecVolumeFc<S> {
-    /// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
-    /// Implicitly inferred to be "ext4" if unspecified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
+	/// Implicitly inferred to be "ext4" if unspecified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// Whether to force the read-only setting in VolumeMounts. Defaults to false (read/write).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the read-only setting in VolumeMounts. Defaults to false (read/write).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl PodV1SpecVolumeFcOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_type"),
-        rt::required("lun"),
-        rt::optional("read_only"),
-        rt::required("target_ww_ns").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fs_type"),
+		required("lun"),
+		optional("read_only"),
+		required("target_ww_ns").set(),
+	];
 
-    /// Filesystem type to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// FC target lun number
-    ///
-    /// Required.
-    #[inline]
-    pub fn lun(&self) -> rt::Token<rt::Number> { rt::get(self, "lun") }
+	/// FC target lun number
+	#[inline]
+	pub fn lun(&self) -> Token<Number> { get(self, "lun") }
 
-    /// Whether to force the read-only setting in VolumeMounts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the read-only setting in VolumeMounts.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// FC target worldwide names (WWNs)
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn target_ww_ns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_ww_ns") }
+	/// FC target worldwide names (WWNs)
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn target_ww_ns(&self) -> List<Token<String>> { get(self, "target_ww_ns") }
 }
 
 rt::shape!(PodV1SpecVolumeFlexVolumeOutputReference, PodV1SpecVolumeFlexVolume, R0 = required::driver);
 
 impl<R0> PodV1SpecVolumeFlexVolume<(R0,)> {
-    /// Driver is the name of the driver to use for this volume.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn driver(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeFlexVolume<(rt::Given,)> { rt::set(self, "driver", value) }
+	/// Driver is the name of the driver to use for this volume.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn driver(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeFlexVolume<(rt::Given,)> { set(self, "driver", value) }
 }
 
 impl<S> PodV1SpecVolumeFlexVolume<S> {
-    /// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
-    /// The default filesystem depends on FlexVolume script.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
+	/// The default filesystem depends on FlexVolume script.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// Extra command options if any.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn options(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "options", value) }
+	/// Extra command options if any.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn options(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "options", value) }
 
-    /// Whether to force the ReadOnly setting in VolumeMounts. Defaults to false (read/write).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the ReadOnly setting in VolumeMounts. Defaults to false (read/write).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 
-    /// Reference to the secret object containing sensitive information to pass to the plugin scripts. This may be
-    /// empty if no secret object is specified. If the secret object contains more than one secret, all secrets are
-    /// passed to the plugin scripts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_ref(self, build: impl rt::Build<PodV1SpecVolumeCephFsSecretRef>) -> Self { rt::nest(self, "secret_ref", build) }
+	/// Reference to the secret object containing sensitive information to pass to the plugin scripts. This may be
+	/// empty if no secret object is specified. If the secret object contains more than one secret, all secrets are
+	/// passed to the plugin scripts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_ref(self, build: impl Build<PodV1SpecVolumeCephFsSecretRef>) -> Self { nest(self, "secret_ref", build) }
 }
 
 impl PodV1SpecVolumeFlexVolumeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("driver"),
-        rt::optional("fs_type"),
-        rt::optional("options").map(),
-        rt::optional("read_only"),
-        rt::optional("secret_ref").list().block::<PodV1SpecVolumeCephFsSecretRefOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("driver"),
+		optional("fs_type"),
+		optional("options").map(),
+		optional("read_only"),
+		optional("secret_ref").list().block::<PodV1SpecVolumeCephFsSecretRefOutputReference>().items(0, 1),
+	];
 
-    /// Driver is the name of the driver to use for this volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn driver(&self) -> rt::Token<String> { rt::get(self, "driver") }
+	/// Driver is the name of the driver to use for this volume.
+	#[inline]
+	pub fn driver(&self) -> Token<String> { get(self, "driver") }
 
-    /// Filesystem type to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Extra command options if any.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn options(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "options") }
+	/// Extra command options if any.
+	#[inline]
+	pub fn options(&self) -> Map<Token<String>> { get(self, "options") }
 
-    /// Whether to force the ReadOnly setting in VolumeMounts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the ReadOnly setting in VolumeMounts.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Reference to the secret object containing sensitive information to pass to the plugin scripts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_ref(&self) -> PodV1SpecVolumeCephFsSecretRefOutputReference { rt::get(self, "secret_ref") }
+	/// Reference to the secret object containing sensitive information to pass to the plugin scripts.
+	#[inline]
+	pub fn secret_ref(&self) -> PodV1SpecVolumeCephFsSecretRefOutputReference { get(self, "secret_ref") }
 }
 
 rt::shape!(PodV1SpecVolumeFlockerOutputReference, PodV1SpecVolumeFlocker);
 
 impl<S> PodV1SpecVolumeFlocker<S> {
-    /// Name of the dataset stored as metadata -> name on the dataset for Flocker should be considered as deprecated
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.flocker`.
-    #[track_caller]
-    pub fn dataset_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataset_name", value) }
+	/// Name of the dataset stored as metadata -> name on the dataset for Flocker should be considered as deprecated
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.flocker`.
+	#[track_caller]
+	pub fn dataset_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataset_name", value) }
 
-    /// UUID of the dataset. This is unique identifier of a Flocker dataset
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.flocker`.
-    #[track_caller]
-    pub fn dataset_uuid(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataset_uuid", value) }
+	/// UUID of the dataset. This is unique identifier of a Flocker dataset
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.flocker`.
+	#[track_caller]
+	pub fn dataset_uuid(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataset_uuid", value) }
 }
 
 impl PodV1SpecVolumeFlockerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset_name"),
-        rt::optional("dataset_uuid"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dataset_name"), optional("dataset_uuid")];
 
-    /// Name of the dataset stored as metadata -> name on the dataset for Flocker should be considered as deprecated
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.flocker`.
-    #[inline]
-    pub fn dataset_name(&self) -> rt::Token<String> { rt::get(self, "dataset_name") }
+	/// Name of the dataset stored as metadata -> name on the dataset for Flocker should be considered as deprecated
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.flocker`.
+	#[inline]
+	pub fn dataset_name(&self) -> Token<String> { get(self, "dataset_name") }
 
-    /// UUID of the dataset.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.flocker`.
-    #[inline]
-    pub fn dataset_uuid(&self) -> rt::Token<String> { rt::get(self, "dataset_uuid") }
+	/// UUID of the dataset.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.flocker`.
+	#[inline]
+	pub fn dataset_uuid(&self) -> Token<String> { get(self, "dataset_uuid") }
 }
 
 rt::shape!(PodV1SpecVolumeGcePersistentDiskOutputReference, PodV1SpecVolumeGcePersistentDisk, R0 = required::pd_name);
 
 impl<R0> PodV1SpecVolumeGcePersistentDisk<(R0,)> {
-    /// Unique name of the PD resource in GCE. Used to identify the disk in GCE. More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pd_name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeGcePersistentDisk<(rt::Given,)> { rt::set(self, "pd_name", value) }
+	/// Unique name of the PD resource in GCE. Used to identify the disk in GCE. More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pd_name(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeGcePersistentDisk<(rt::Given,)> { set(self, "pd_name", value) }
 }
 
 impl<S> PodV1SpecVolumeGcePersistentDisk<S> {
-    /// Filesystem type of the volume that you want to mount. Tip: Ensure that the filesystem type is supported by
-    /// the host operating system. Examples: "ext4", "xfs", "ntfs". Implicitly inferred to be "ext4" if unspecified.
-    /// More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type of the volume that you want to mount. Tip: Ensure that the filesystem type is supported by
+	/// the host operating system. Examples: "ext4", "xfs", "ntfs". Implicitly inferred to be "ext4" if unspecified.
+	/// More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// The partition in the volume that you want to mount. If omitted, the default is to mount by volume name.
-    /// Examples: For volume /dev/sda1, you specify the partition as "1". Similarly, the volume partition for /dev/sda
-    /// is "0" (or you can leave the property empty). More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partition(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "partition", value) }
+	/// The partition in the volume that you want to mount. If omitted, the default is to mount by volume name.
+	/// Examples: For volume /dev/sda1, you specify the partition as "1". Similarly, the volume partition for /dev/sda
+	/// is "0" (or you can leave the property empty). More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partition(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "partition", value) }
 
-    /// Whether to force the ReadOnly setting in VolumeMounts. Defaults to false. More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the ReadOnly setting in VolumeMounts. Defaults to false. More info: <https://kubernetes.io/docs/concepts/storage/volumes#gcepersistentdisk>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl PodV1SpecVolumeGcePersistentDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_type"),
-        rt::optional("partition"),
-        rt::required("pd_name"),
-        rt::optional("read_only"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fs_type"),
+		optional("partition"),
+		required("pd_name"),
+		optional("read_only"),
+	];
 
-    /// Filesystem type of the volume that you want to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type of the volume that you want to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// The partition in the volume that you want to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partition(&self) -> rt::Token<rt::Number> { rt::get(self, "partition") }
+	/// The partition in the volume that you want to mount.
+	#[inline]
+	pub fn partition(&self) -> Token<Number> { get(self, "partition") }
 
-    /// Unique name of the PD resource in GCE.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pd_name(&self) -> rt::Token<String> { rt::get(self, "pd_name") }
+	/// Unique name of the PD resource in GCE.
+	#[inline]
+	pub fn pd_name(&self) -> Token<String> { get(self, "pd_name") }
 
-    /// Whether to force the ReadOnly setting in VolumeMounts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the ReadOnly setting in VolumeMounts.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 }
 
 rt::shape!(PodV1SpecVolumeGitRepoOutputReference, PodV1SpecVolumeGitRepo);
 
 impl<S> PodV1SpecVolumeGitRepo<S> {
-    /// Target directory name. Must not contain or start with '..'. If '.' is supplied, the volume directory will be
-    /// the git repository. Otherwise, if specified, the volume will contain the git repository in the subdirectory
-    /// with the given name.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
-    #[track_caller]
-    pub fn directory(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "directory", value) }
+	/// Target directory name. Must not contain or start with '..'. If '.' is supplied, the volume directory will be
+	/// the git repository. Otherwise, if specified, the volume will contain the git repository in the subdirectory
+	/// with the given name.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
+	#[track_caller]
+	pub fn directory(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "directory", value) }
 
-    /// Repository URL
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repository", value) }
+	/// Repository URL
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repository", value) }
 
-    /// Commit hash for the specified revision.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "revision", value) }
+	/// Commit hash for the specified revision.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "revision", value) }
 }
 
 impl PodV1SpecVolumeGitRepoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("directory"),
-        rt::optional("repository"),
-        rt::optional("revision"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("directory"), optional("repository"), optional("revision")];
 
-    /// Target directory name.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
-    #[inline]
-    pub fn directory(&self) -> rt::Token<String> { rt::get(self, "directory") }
+	/// Target directory name.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
+	#[inline]
+	pub fn directory(&self) -> Token<String> { get(self, "directory") }
 
-    /// Repository URL
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// Repository URL
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// Commit hash for the specified revision.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	/// Commit hash for the specified revision.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.git_repo`.
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 }
 
 rt::shape!(PodV1SpecVolumeGlusterfsOutputReference, PodV1SpecVolumeGlusterfs, R0 = required::endpoints_name, R1 = required::path);
 
 impl<R0, R1> PodV1SpecVolumeGlusterfs<(R0, R1)> {
-    /// The endpoint name that details Glusterfs topology. More info: <https://examples.k8s.io/volumes/glusterfs/README.md#create-a-pod>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn endpoints_name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeGlusterfs<(rt::Given, R1)> { rt::set(self, "endpoints_name", value) }
+	/// The endpoint name that details Glusterfs topology. More info: <https://examples.k8s.io/volumes/glusterfs/README.md#create-a-pod>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn endpoints_name(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeGlusterfs<(rt::Given, R1)> { set(self, "endpoints_name", value) }
 
-    /// The Glusterfs volume path. More info: <https://examples.k8s.io/volumes/glusterfs/README.md#create-a-pod>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeGlusterfs<(R0, rt::Given)> { rt::set(self, "path", value) }
+	/// The Glusterfs volume path. More info: <https://examples.k8s.io/volumes/glusterfs/README.md#create-a-pod>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeGlusterfs<(R0, rt::Given)> { set(self, "path", value) }
 }
 
 impl<S> PodV1SpecVolumeGlusterfs<S> {
-    /// Whether to force the Glusterfs volume to be mounted with read-only permissions. Defaults to false. More
-    /// info: <https://examples.k8s.io/volumes/glusterfs/README.md#create-a-pod>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the Glusterfs volume to be mounted with read-only permissions. Defaults to false. More
+	/// info: <https://examples.k8s.io/volumes/glusterfs/README.md#create-a-pod>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl PodV1SpecVolumeGlusterfsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("endpoints_name"),
-        rt::required("path"),
-        rt::optional("read_only"),
-    ];
+	const TABLE: &[rt::Member] = &[required("endpoints_name"), required("path"), optional("read_only")];
 
-    /// The endpoint name that details Glusterfs topology.
-    ///
-    /// Required.
-    #[inline]
-    pub fn endpoints_name(&self) -> rt::Token<String> { rt::get(self, "endpoints_name") }
+	/// The endpoint name that details Glusterfs topology.
+	#[inline]
+	pub fn endpoints_name(&self) -> Token<String> { get(self, "endpoints_name") }
 
-    /// The Glusterfs volume path.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The Glusterfs volume path.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Whether to force the Glusterfs volume to be mounted with read-only permissions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the Glusterfs volume to be mounted with read-only permissions.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 }
 
 rt::shape!(PodV1SpecVolumeHostPathOutputReference, PodV1SpecVolumeHostPath);
 
 impl<S> PodV1SpecVolumeHostPath<S> {
-    /// Path of the directory on the host. More info: <https://kubernetes.io/docs/concepts/storage/volumes#hostpath>
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.host_path`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path of the directory on the host. More info: <https://kubernetes.io/docs/concepts/storage/volumes#hostpath>
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.host_path`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Type for HostPath volume. Allowed values are "" (default), DirectoryOrCreate, Directory, FileOrCreate, File,
-    /// Socket, CharDevice and BlockDevice
-    ///
-    /// Takes a [`PodV1SpecVolumeHostPathType`].
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.host_path`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type for HostPath volume. Allowed values are "" (default), DirectoryOrCreate, Directory, FileOrCreate, File,
+	/// Socket, CharDevice and BlockDevice
+	///
+	/// Takes a [`PodV1SpecVolumeHostPathType`].
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.host_path`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl PodV1SpecVolumeHostPathOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("path"),
-        rt::optional("type").rules(&[ rt::Rule::Values(PodV1SpecVolumeHostPathType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("path"),
+		optional("type").rules(&[rt::Rule::Values(PodV1SpecVolumeHostPathType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Path of the directory on the host.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.host_path`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path of the directory on the host.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.host_path`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Type for HostPath volume.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.host_path`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type for HostPath volume.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.host_path`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecVolumeHostPathType {
-    /// `BlockDevice`
-    BlockDevice,
-    /// `CharDevice`
-    CharDevice,
-    /// `Directory`
-    Directory,
-    /// `DirectoryOrCreate`
-    DirectoryOrCreate,
-    /// `File`
-    File,
-    /// `FileOrCreate`
-    FileOrCreate,
-    /// `Socket`
-    Socket,
+	/// `BlockDevice`
+	BlockDevice,
+	/// `CharDevice`
+	CharDevice,
+	/// `Directory`
+	Directory,
+	/// `DirectoryOrCreate`
+	DirectoryOrCreate,
+	/// `File`
+	File,
+	/// `FileOrCreate`
+	FileOrCreate,
+	/// `Socket`
+	Socket,
 }
 rt::values!(PodV1SpecVolumeHostPathType, ["BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket"]);
 
 rt::shape!(PodV1SpecVolumeIscsiOutputReference, PodV1SpecVolumeIscsi, R0 = required::iqn, R1 = required::target_portal);
 
 impl<R0, R1> PodV1SpecVolumeIscsi<(R0, R1)> {
-    /// Target iSCSI Qualified Name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn iqn(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeIscsi<(rt::Given, R1)> { rt::set(self, "iqn", value) }
+	/// Target iSCSI Qualified Name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn iqn(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeIscsi<(rt::Given, R1)> { set(self, "iqn", value) }
 
-    /// iSCSI target portal. The portal is either an IP or ip_addr:port if the port is other than default (typically
-    /// TCP ports 860 and 3260).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_portal(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeIscsi<(R0, rt::Given)> { rt::set(self, "target_portal", value) }
+	/// iSCSI target portal. The portal is either an IP or ip_addr:port if the port is other than default (typically
+	/// TCP ports 860 and 3260).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_portal(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeIscsi<(R0, rt::Given)> { set(self, "target_portal", value) }
 }
 
 impl<S> PodV1SpecVolumeIscsi<S> {
-    /// Filesystem type of the volume that you want to mount. Tip: Ensure that the filesystem type is supported by
-    /// the host operating system. Examples: "ext4", "xfs", "ntfs". Implicitly inferred to be "ext4" if unspecified.
-    /// More info: <https://kubernetes.io/docs/concepts/storage/volumes#iscsi>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type of the volume that you want to mount. Tip: Ensure that the filesystem type is supported by
+	/// the host operating system. Examples: "ext4", "xfs", "ntfs". Implicitly inferred to be "ext4" if unspecified.
+	/// More info: <https://kubernetes.io/docs/concepts/storage/volumes#iscsi>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// iSCSI interface name that uses an iSCSI transport. Defaults to 'default' (tcp).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iscsi_interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "iscsi_interface", value) }
+	/// iSCSI interface name that uses an iSCSI transport. Defaults to 'default' (tcp).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iscsi_interface(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "iscsi_interface", value) }
 
-    /// iSCSI target lun number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lun(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "lun", value) }
+	/// iSCSI target lun number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn lun(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "lun", value) }
 
-    /// Whether to force the read-only setting in VolumeMounts. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the read-only setting in VolumeMounts. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl PodV1SpecVolumeIscsiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fs_type"),
-        rt::required("iqn"),
-        rt::optional("iscsi_interface"),
-        rt::optional("lun"),
-        rt::optional("read_only"),
-        rt::required("target_portal"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fs_type"),
+		required("iqn"),
+		optional("iscsi_interface"),
+		optional("lun"),
+		optional("read_only"),
+		required("target_portal"),
+	];
 
-    /// Filesystem type of the volume that you want to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type of the volume that you want to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Target iSCSI Qualified Name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn iqn(&self) -> rt::Token<String> { rt::get(self, "iqn") }
+	/// Target iSCSI Qualified Name.
+	#[inline]
+	pub fn iqn(&self) -> Token<String> { get(self, "iqn") }
 
-    /// iSCSI interface name that uses an iSCSI transport.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iscsi_interface(&self) -> rt::Token<String> { rt::get(self, "iscsi_interface") }
+	/// iSCSI interface name that uses an iSCSI transport.
+	#[inline]
+	pub fn iscsi_interface(&self) -> Token<String> { get(self, "iscsi_interface") }
 
-    /// iSCSI target lun number.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn lun(&self) -> rt::Token<rt::Number> { rt::get(self, "lun") }
+	/// iSCSI target lun number.
+	#[inline]
+	pub fn lun(&self) -> Token<Number> { get(self, "lun") }
 
-    /// Whether to force the read-only setting in VolumeMounts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the read-only setting in VolumeMounts.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// iSCSI target portal.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_portal(&self) -> rt::Token<String> { rt::get(self, "target_portal") }
+	/// iSCSI target portal.
+	#[inline]
+	pub fn target_portal(&self) -> Token<String> { get(self, "target_portal") }
 }
 
 rt::shape!(PodV1SpecVolumeLocalOutputReference, PodV1SpecVolumeLocal);
 
 impl<S> PodV1SpecVolumeLocal<S> {
-    /// Path of the directory on the host. More info: <https://kubernetes.io/docs/concepts/storage/volumes#local>
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.local`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path of the directory on the host. More info: <https://kubernetes.io/docs/concepts/storage/volumes#local>
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.local`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl PodV1SpecVolumeLocalOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("path")];
+	const TABLE: &[rt::Member] = &[optional("path")];
 
-    /// Path of the directory on the host.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.local`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path of the directory on the host.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.local`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(PodV1SpecVolumeNfsOutputReference, PodV1SpecVolumeNfs, R0 = required::path, R1 = required::server);
 
 impl<R0, R1> PodV1SpecVolumeNfs<(R0, R1)> {
-    /// Path that is exported by the NFS server. More info: <https://kubernetes.io/docs/concepts/storage/volumes#nfs>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeNfs<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// Path that is exported by the NFS server. More info: <https://kubernetes.io/docs/concepts/storage/volumes#nfs>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeNfs<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// Server is the hostname or IP address of the NFS server. More info: <https://kubernetes.io/docs/concepts/storage/volumes#nfs>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn server(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeNfs<(R0, rt::Given)> { rt::set(self, "server", value) }
+	/// Server is the hostname or IP address of the NFS server. More info: <https://kubernetes.io/docs/concepts/storage/volumes#nfs>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn server(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeNfs<(R0, rt::Given)> { set(self, "server", value) }
 }
 
 impl<S> PodV1SpecVolumeNfs<S> {
-    /// Whether to force the NFS export to be mounted with read-only permissions. Defaults to false. More info: <https://kubernetes.io/docs/concepts/storage/volumes#nfs>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the NFS export to be mounted with read-only permissions. Defaults to false. More info: <https://kubernetes.io/docs/concepts/storage/volumes#nfs>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl PodV1SpecVolumeNfsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("path"),
-        rt::optional("read_only"),
-        rt::required("server"),
-    ];
+	const TABLE: &[rt::Member] = &[required("path"), optional("read_only"), required("server")];
 
-    /// Path that is exported by the NFS server.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path that is exported by the NFS server.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Whether to force the NFS export to be mounted with read-only permissions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the NFS export to be mounted with read-only permissions.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Server is the hostname or IP address of the NFS server.
-    ///
-    /// Required.
-    #[inline]
-    pub fn server(&self) -> rt::Token<String> { rt::get(self, "server") }
+	/// Server is the hostname or IP address of the NFS server.
+	#[inline]
+	pub fn server(&self) -> Token<String> { get(self, "server") }
 }
 
 rt::shape!(PodV1SpecVolumePersistentVolumeClaimOutputReference, PodV1SpecVolumePersistentVolumeClaim);
 
 impl<S> PodV1SpecVolumePersistentVolumeClaim<S> {
-    /// ClaimName is the name of a PersistentVolumeClaim in the same
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.persistent_volume_claim`.
-    #[track_caller]
-    pub fn claim_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "claim_name", value) }
+	/// ClaimName is the name of a PersistentVolumeClaim in the same
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.persistent_volume_claim`.
+	#[track_caller]
+	pub fn claim_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "claim_name", value) }
 
-    /// Will force the ReadOnly setting in VolumeMounts.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.persistent_volume_claim`.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Will force the ReadOnly setting in VolumeMounts.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.persistent_volume_claim`.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl PodV1SpecVolumePersistentVolumeClaimOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("claim_name"),
-        rt::optional("read_only"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("claim_name"), optional("read_only")];
 
-    /// ClaimName is the name of a PersistentVolumeClaim in the same
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.persistent_volume_claim`.
-    #[inline]
-    pub fn claim_name(&self) -> rt::Token<String> { rt::get(self, "claim_name") }
+	/// ClaimName is the name of a PersistentVolumeClaim in the same
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.persistent_volume_claim`.
+	#[inline]
+	pub fn claim_name(&self) -> Token<String> { get(self, "claim_name") }
 
-    /// Will force the ReadOnly setting in VolumeMounts.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.persistent_volume_claim`.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Will force the ReadOnly setting in VolumeMounts.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.persistent_volume_claim`.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 }
 
 rt::shape!(PodV1SpecVolumePhotonPersistentDiskOutputReference, PodV1SpecVolumePhotonPersistentDisk, R0 = required::pd_id);
 
 impl<R0> PodV1SpecVolumePhotonPersistentDisk<(R0,)> {
-    /// ID that identifies Photon Controller persistent disk
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pd_id(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumePhotonPersistentDisk<(rt::Given,)> { rt::set(self, "pd_id", value) }
+	/// ID that identifies Photon Controller persistent disk
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pd_id(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumePhotonPersistentDisk<(rt::Given,)> { set(self, "pd_id", value) }
 }
 
 impl<S> PodV1SpecVolumePhotonPersistentDisk<S> {
-    /// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
-    /// Implicitly inferred to be "ext4" if unspecified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
+	/// Implicitly inferred to be "ext4" if unspecified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 }
 
 impl PodV1SpecVolumePhotonPersistentDiskOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("fs_type"), rt::required("pd_id")];
+	const TABLE: &[rt::Member] = &[optional("fs_type"), required("pd_id")];
 
-    /// Filesystem type to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// ID that identifies Photon Controller persistent disk
-    ///
-    /// Required.
-    #[inline]
-    pub fn pd_id(&self) -> rt::Token<String> { rt::get(self, "pd_id") }
+	/// ID that identifies Photon Controller persistent disk
+	#[inline]
+	pub fn pd_id(&self) -> Token<String> { get(self, "pd_id") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedOutputReference, PodV1SpecVolumeProjected, R0 = required::sources);
 
 impl<R0> PodV1SpecVolumeProjected<(R0,)> {
-    /// Source of the volume to project in the directory.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn sources(self, build: impl rt::Build<PodV1SpecVolumeProjectedSources>) -> PodV1SpecVolumeProjected<(rt::Given,)> { rt::nest(self, "sources", build) }
+	/// Source of the volume to project in the directory.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn sources(self, build: impl Build<PodV1SpecVolumeProjectedSources>) -> PodV1SpecVolumeProjected<(rt::Given,)> { nest(self, "sources", build) }
 
-    /// Adds one `sources` for each of `items`.
-    #[track_caller]
-    pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeProjectedSources, I>) -> PodV1SpecVolumeProjected<(rt::Given,)> { rt::nest_each(self, "sources", items, build) }
+	/// Adds one `sources` for each of `items`.
+	#[track_caller]
+	pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeProjectedSources, I>) -> PodV1SpecVolumeProjected<(rt::Given,)> { nest_each(self, "sources", items, build) }
 }
 
 impl<S> PodV1SpecVolumeProjected<S> {
-    /// Optional: mode bits to use on created files by default. Must be a value between 0 and 0777. Defaults to 0644.
-    /// Directories within the path are not affected by this setting. This might be in conflict with other options
-    /// that affect the file mode, like fsGroup, and the result can be other mode bits set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_mode", value) }
+	/// Optional: mode bits to use on created files by default. Must be a value between 0 and 0777. Defaults to 0644.
+	/// Directories within the path are not affected by this setting. This might be in conflict with other options
+	/// that affect the file mode, like fsGroup, and the result can be other mode bits set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_mode", value) }
 }
 
 impl PodV1SpecVolumeProjectedOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::required("sources").list().block::<PodV1SpecVolumeProjectedSourcesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		required("sources").list().block::<PodV1SpecVolumeProjectedSourcesOutputReference>().items(1, 0),
+	];
 
-    /// Optional: mode bits to use on created files by default.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<String> { rt::get(self, "default_mode") }
+	/// Optional: mode bits to use on created files by default.
+	#[inline]
+	pub fn default_mode(&self) -> Token<String> { get(self, "default_mode") }
 
-    /// Source of the volume to project in the directory.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn sources(&self) -> rt::List<PodV1SpecVolumeProjectedSourcesOutputReference> { rt::get(self, "sources") }
+	/// Source of the volume to project in the directory.
+	#[inline]
+	pub fn sources(&self) -> List<PodV1SpecVolumeProjectedSourcesOutputReference> { get(self, "sources") }
 }
 
 rt::shape!(PodV1SpecVolumeQuobyteOutputReference, PodV1SpecVolumeQuobyte, R0 = required::registry, R1 = required::volume);
 
 impl<R0, R1> PodV1SpecVolumeQuobyte<(R0, R1)> {
-    /// Registry represents a single or multiple Quobyte Registry services specified as a string as host:port pair (multiple
-    /// entries are separated with commas) which acts as the central registry for volumes
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn registry(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeQuobyte<(rt::Given, R1)> { rt::set(self, "registry", value) }
+	/// Registry represents a single or multiple Quobyte Registry services specified as a string as host:port pair (multiple
+	/// entries are separated with commas) which acts as the central registry for volumes
+	///
+	/// Required.
+	#[track_caller]
+	pub fn registry(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeQuobyte<(rt::Given, R1)> { set(self, "registry", value) }
 
-    /// Volume is a string that references an already created Quobyte volume by name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeQuobyte<(R0, rt::Given)> { rt::set(self, "volume", value) }
+	/// Volume is a string that references an already created Quobyte volume by name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeQuobyte<(R0, rt::Given)> { set(self, "volume", value) }
 }
 
 impl<S> PodV1SpecVolumeQuobyte<S> {
-    /// Group to map volume access to Default is no group
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "group", value) }
+	/// Group to map volume access to Default is no group
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "group", value) }
 
-    /// Whether to force the Quobyte volume to be mounted with read-only permissions. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the Quobyte volume to be mounted with read-only permissions. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 
-    /// User to map volume access to Defaults to serivceaccount user
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user", value) }
+	/// User to map volume access to Defaults to serivceaccount user
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user", value) }
 }
 
 impl PodV1SpecVolumeQuobyteOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("group"),
-        rt::optional("read_only"),
-        rt::required("registry"),
-        rt::optional("user"),
-        rt::required("volume"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("group"),
+		optional("read_only"),
+		required("registry"),
+		optional("user"),
+		required("volume"),
+	];
 
-    /// Group to map volume access to Default is no group
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	/// Group to map volume access to Default is no group
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Whether to force the Quobyte volume to be mounted with read-only permissions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the Quobyte volume to be mounted with read-only permissions.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Registry represents a single or multiple Quobyte Registry services specified as a string as host:port pair (multiple
-    /// entries are separated with commas) which acts as the central registry for volumes
-    ///
-    /// Required.
-    #[inline]
-    pub fn registry(&self) -> rt::Token<String> { rt::get(self, "registry") }
+	/// Registry represents a single or multiple Quobyte Registry services specified as a string as host:port pair (multiple
+	/// entries are separated with commas) which acts as the central registry for volumes
+	#[inline]
+	pub fn registry(&self) -> Token<String> { get(self, "registry") }
 
-    /// User to map volume access to Defaults to serivceaccount user
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	/// User to map volume access to Defaults to serivceaccount user
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 
-    /// Volume is a string that references an already created Quobyte volume by name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume(&self) -> rt::Token<String> { rt::get(self, "volume") }
+	/// Volume is a string that references an already created Quobyte volume by name.
+	#[inline]
+	pub fn volume(&self) -> Token<String> { get(self, "volume") }
 }
 
 rt::shape!(PodV1SpecVolumeRbdOutputReference, PodV1SpecVolumeRbd, R0 = required::ceph_monitors, R1 = required::rbd_image);
 
 impl<R0, R1> PodV1SpecVolumeRbd<(R0, R1)> {
-    /// A collection of Ceph monitors. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn ceph_monitors(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PodV1SpecVolumeRbd<(rt::Given, R1)> { rt::set(self, "ceph_monitors", value) }
+	/// A collection of Ceph monitors. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn ceph_monitors(self, value: impl Arg<List<Token<String>>>) -> PodV1SpecVolumeRbd<(rt::Given, R1)> { set(self, "ceph_monitors", value) }
 
-    /// The rados image name. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rbd_image(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeRbd<(R0, rt::Given)> { rt::set(self, "rbd_image", value) }
+	/// The rados image name. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rbd_image(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeRbd<(R0, rt::Given)> { set(self, "rbd_image", value) }
 }
 
 impl<S> PodV1SpecVolumeRbd<S> {
-    /// Filesystem type of the volume that you want to mount. Tip: Ensure that the filesystem type is supported by
-    /// the host operating system. Examples: "ext4", "xfs", "ntfs". Implicitly inferred to be "ext4" if unspecified.
-    /// More info: <https://kubernetes.io/docs/concepts/storage/volumes#rbd>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type of the volume that you want to mount. Tip: Ensure that the filesystem type is supported by
+	/// the host operating system. Examples: "ext4", "xfs", "ntfs". Implicitly inferred to be "ext4" if unspecified.
+	/// More info: <https://kubernetes.io/docs/concepts/storage/volumes#rbd>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 
-    /// Keyring is the path to key ring for RBDUser. Default is /etc/ceph/keyring. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn keyring(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "keyring", value) }
+	/// Keyring is the path to key ring for RBDUser. Default is /etc/ceph/keyring. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn keyring(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "keyring", value) }
 
-    /// The rados user name. Default is admin. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rados_user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rados_user", value) }
+	/// The rados user name. Default is admin. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rados_user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rados_user", value) }
 
-    /// The rados pool name. Default is rbd. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rbd_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rbd_pool", value) }
+	/// The rados pool name. Default is rbd. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rbd_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rbd_pool", value) }
 
-    /// Whether to force the read-only setting in VolumeMounts. Defaults to false. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// Whether to force the read-only setting in VolumeMounts. Defaults to false. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 
-    /// Name of the authentication secret for RBDUser. If provided overrides keyring. Default is nil. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_ref(self, build: impl rt::Build<PodV1SpecVolumeCephFsSecretRef>) -> Self { rt::nest(self, "secret_ref", build) }
+	/// Name of the authentication secret for RBDUser. If provided overrides keyring. Default is nil. More info: <https://examples.k8s.io/volumes/rbd/README.md#how-to-use-it>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_ref(self, build: impl Build<PodV1SpecVolumeCephFsSecretRef>) -> Self { nest(self, "secret_ref", build) }
 }
 
 impl PodV1SpecVolumeRbdOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ceph_monitors").set(),
-        rt::optional("fs_type"),
-        rt::optional("keyring"),
-        rt::optional("rados_user"),
-        rt::required("rbd_image"),
-        rt::optional("rbd_pool"),
-        rt::optional("read_only"),
-        rt::optional("secret_ref").list().block::<PodV1SpecVolumeCephFsSecretRefOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("ceph_monitors").set(),
+		optional("fs_type"),
+		optional("keyring"),
+		optional("rados_user"),
+		required("rbd_image"),
+		optional("rbd_pool"),
+		optional("read_only"),
+		optional("secret_ref").list().block::<PodV1SpecVolumeCephFsSecretRefOutputReference>().items(0, 1),
+	];
 
-    /// A collection of Ceph monitors.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn ceph_monitors(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ceph_monitors") }
+	/// A collection of Ceph monitors.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn ceph_monitors(&self) -> List<Token<String>> { get(self, "ceph_monitors") }
 
-    /// Filesystem type of the volume that you want to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type of the volume that you want to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Keyring is the path to key ring for RBDUser.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn keyring(&self) -> rt::Token<String> { rt::get(self, "keyring") }
+	/// Keyring is the path to key ring for RBDUser.
+	#[inline]
+	pub fn keyring(&self) -> Token<String> { get(self, "keyring") }
 
-    /// The rados user name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rados_user(&self) -> rt::Token<String> { rt::get(self, "rados_user") }
+	/// The rados user name.
+	#[inline]
+	pub fn rados_user(&self) -> Token<String> { get(self, "rados_user") }
 
-    /// The rados image name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rbd_image(&self) -> rt::Token<String> { rt::get(self, "rbd_image") }
+	/// The rados image name.
+	#[inline]
+	pub fn rbd_image(&self) -> Token<String> { get(self, "rbd_image") }
 
-    /// The rados pool name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rbd_pool(&self) -> rt::Token<String> { rt::get(self, "rbd_pool") }
+	/// The rados pool name.
+	#[inline]
+	pub fn rbd_pool(&self) -> Token<String> { get(self, "rbd_pool") }
 
-    /// Whether to force the read-only setting in VolumeMounts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// Whether to force the read-only setting in VolumeMounts.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Name of the authentication secret for RBDUser.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_ref(&self) -> PodV1SpecVolumeCephFsSecretRefOutputReference { rt::get(self, "secret_ref") }
+	/// Name of the authentication secret for RBDUser.
+	#[inline]
+	pub fn secret_ref(&self) -> PodV1SpecVolumeCephFsSecretRefOutputReference { get(self, "secret_ref") }
 }
 
 rt::shape!(PodV1SpecVolumeSecretOutputReference, PodV1SpecVolumeSecret);
 
 impl<S> PodV1SpecVolumeSecret<S> {
-    /// Optional: mode bits to use on created files by default. Must be a value between 0 and 0777. Defaults to 0644.
-    /// Directories within the path are not affected by this setting. This might be in conflict with other options
-    /// that affect the file mode, like fsGroup, and the result can be other mode bits set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_mode", value) }
+	/// Optional: mode bits to use on created files by default. Must be a value between 0 and 0777. Defaults to 0644.
+	/// Directories within the path are not affected by this setting. This might be in conflict with other options
+	/// that affect the file mode, like fsGroup, and the result can be other mode bits set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_mode", value) }
 
-    /// If unspecified, each key-value pair in the Data field of the referenced Secret will be projected into the
-    /// volume as a file whose name is the key and content is the value. If specified, the listed keys will be
-    /// projected into the specified paths, and unlisted keys will not be present. If a key is specified which is
-    /// not present in the Secret, the volume setup will error unless it is marked optional. Paths must be relative
-    /// and may not contain the '..' path or start with '..'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn items(self, build: impl rt::Build<PodV1SpecVolumeConfigMapItems>) -> Self { rt::nest(self, "items", build) }
+	/// If unspecified, each key-value pair in the Data field of the referenced Secret will be projected into the
+	/// volume as a file whose name is the key and content is the value. If specified, the listed keys will be
+	/// projected into the specified paths, and unlisted keys will not be present. If a key is specified which is
+	/// not present in the Secret, the volume setup will error unless it is marked optional. Paths must be relative
+	/// and may not contain the '..' path or start with '..'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn items(self, build: impl Build<PodV1SpecVolumeConfigMapItems>) -> Self { nest(self, "items", build) }
 
-    /// Adds one `items` for each of `items`.
-    #[track_caller]
-    pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeConfigMapItems, I>) -> Self { rt::nest_each(self, "items", items, build) }
+	/// Adds one `items` for each of `items`.
+	#[track_caller]
+	pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeConfigMapItems, I>) -> Self { nest_each(self, "items", items, build) }
 
-    /// Optional: Specify whether the Secret or its keys must be defined.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn optional(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "optional", value) }
+	/// Optional: Specify whether the Secret or its keys must be defined.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn optional(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "optional", value) }
 
-    /// Name of the secret in the pod's namespace to use. More info: <https://kubernetes.io/docs/concepts/storage/volumes#secrets>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_name", value) }
+	/// Name of the secret in the pod's namespace to use. More info: <https://kubernetes.io/docs/concepts/storage/volumes#secrets>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_name", value) }
 }
 
 impl PodV1SpecVolumeSecretOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::optional("items").list().block::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
-        rt::optional("optional"),
-        rt::optional("secret_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		optional("items").list().block::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
+		optional("optional"),
+		optional("secret_name"),
+	];
 
-    /// Optional: mode bits to use on created files by default.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<String> { rt::get(self, "default_mode") }
+	/// Optional: mode bits to use on created files by default.
+	#[inline]
+	pub fn default_mode(&self) -> Token<String> { get(self, "default_mode") }
 
-    /// If unspecified, each key-value pair in the Data field of the referenced Secret will be projected into the
-    /// volume as a file whose name is the key and content is the value.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<PodV1SpecVolumeConfigMapItemsOutputReference> { rt::get(self, "items") }
+	/// If unspecified, each key-value pair in the Data field of the referenced Secret will be projected into the
+	/// volume as a file whose name is the key and content is the value.
+	#[inline]
+	pub fn items(&self) -> List<PodV1SpecVolumeConfigMapItemsOutputReference> { get(self, "items") }
 
-    /// Optional: Specify whether the Secret or its keys must be defined.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn optional(&self) -> rt::Token<bool> { rt::get(self, "optional") }
+	/// Optional: Specify whether the Secret or its keys must be defined.
+	#[inline]
+	pub fn optional(&self) -> Token<bool> { get(self, "optional") }
 
-    /// Name of the secret in the pod's namespace to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_name(&self) -> rt::Token<String> { rt::get(self, "secret_name") }
+	/// Name of the secret in the pod's namespace to use.
+	#[inline]
+	pub fn secret_name(&self) -> Token<String> { get(self, "secret_name") }
 }
 
 rt::shape!(PodV1SpecVolumeVsphereVolumeOutputReference, PodV1SpecVolumeVsphereVolume, R0 = required::volume_path);
 
 impl<R0> PodV1SpecVolumeVsphereVolume<(R0,)> {
-    /// Path that identifies vSphere volume vmdk
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume_path(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeVsphereVolume<(rt::Given,)> { rt::set(self, "volume_path", value) }
+	/// Path that identifies vSphere volume vmdk
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume_path(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeVsphereVolume<(rt::Given,)> { set(self, "volume_path", value) }
 }
 
 impl<S> PodV1SpecVolumeVsphereVolume<S> {
-    /// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
-    /// Implicitly inferred to be "ext4" if unspecified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fs_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fs_type", value) }
+	/// Filesystem type to mount. Must be a filesystem type supported by the host operating system. Ex. "ext4", "xfs", "ntfs".
+	/// Implicitly inferred to be "ext4" if unspecified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fs_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fs_type", value) }
 }
 
 impl PodV1SpecVolumeVsphereVolumeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("fs_type"), rt::required("volume_path")];
+	const TABLE: &[rt::Member] = &[optional("fs_type"), required("volume_path")];
 
-    /// Filesystem type to mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fs_type(&self) -> rt::Token<String> { rt::get(self, "fs_type") }
+	/// Filesystem type to mount.
+	#[inline]
+	pub fn fs_type(&self) -> Token<String> { get(self, "fs_type") }
 
-    /// Path that identifies vSphere volume vmdk
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume_path(&self) -> rt::Token<String> { rt::get(self, "volume_path") }
+	/// Path that identifies vSphere volume vmdk
+	#[inline]
+	pub fn volume_path(&self) -> Token<String> { get(self, "volume_path") }
 }
 
 rt::shape!(PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference, PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution, R0 = required::preference, R1 = required::weight);
 
 impl<R0, R1> PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution<(R0, R1)> {
-    /// A node selector term, associated with the corresponding weight.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn preference(self, build: impl rt::Build<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference>) -> PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution<(rt::Given, R1)> { rt::nest(self, "preference", build) }
+	/// A node selector term, associated with the corresponding weight.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn preference(self, build: impl Build<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference>) -> PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution<(rt::Given, R1)> { nest(self, "preference", build) }
 
-    /// weight is in the range 1-100
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn weight(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution<(R0, rt::Given)> { rt::set(self, "weight", value) }
+	/// weight is in the range 1-100
+	///
+	/// Required.
+	#[track_caller]
+	pub fn weight(self, value: impl Arg<Token<Number>>) -> PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution<(R0, rt::Given)> { set(self, "weight", value) }
 }
 
 impl PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("preference").list().block::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>().items(1, 1),
-        rt::required("weight"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("preference").list().block::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>().items(1, 1),
+		required("weight"),
+	];
 
-    /// A node selector term, associated with the corresponding weight.
-    ///
-    /// Required.
-    #[inline]
-    pub fn preference(&self) -> PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference { rt::get(self, "preference") }
+	/// A node selector term, associated with the corresponding weight.
+	#[inline]
+	pub fn preference(&self) -> PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference { get(self, "preference") }
 
-    /// weight is in the range 1-100
-    ///
-    /// Required.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<rt::Number> { rt::get(self, "weight") }
+	/// weight is in the range 1-100
+	#[inline]
+	pub fn weight(&self) -> Token<Number> { get(self, "weight") }
 }
 
 rt::shape!(PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference, PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution);
 
 impl<S> PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution<S> {
-    /// List of node selector terms. The terms are ORed.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn node_selector_term(self, build: impl rt::Build<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference>) -> Self { rt::nest(self, "node_selector_term", build) }
+	/// List of node selector terms. The terms are ORed.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn node_selector_term(self, build: impl Build<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference>) -> Self { nest(self, "node_selector_term", build) }
 
-    /// Adds one `node_selector_term` for each of `items`.
-    #[track_caller]
-    pub fn node_selector_term_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference, I>) -> Self { rt::nest_each(self, "node_selector_term", items, build) }
+	/// Adds one `node_selector_term` for each of `items`.
+	#[track_caller]
+	pub fn node_selector_term_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference, I>) -> Self { nest_each(self, "node_selector_term", items, build) }
 }
 
 impl PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_selector_term").list().block::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("node_selector_term").list().block::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>()];
 
-    /// List of node selector terms.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_selector_term(&self) -> rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference> { rt::get(self, "node_selector_term") }
+	/// List of node selector terms.
+	#[inline]
+	pub fn node_selector_term(&self) -> List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference> { get(self, "node_selector_term") }
 }
 
 rt::shape!(PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference, PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution, R0 = required::pod_affinity_term, R1 = required::weight);
 
 impl<R0, R1> PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution<(R0, R1)> {
-    /// A pod affinity term, associated with the corresponding weight
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pod_affinity_term(self, build: impl rt::Build<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution>) -> PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution<(rt::Given, R1)> { rt::nest(self, "pod_affinity_term", build) }
+	/// A pod affinity term, associated with the corresponding weight
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pod_affinity_term(self, build: impl Build<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution>) -> PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution<(rt::Given, R1)> { nest(self, "pod_affinity_term", build) }
 
-    /// weight associated with matching the corresponding podAffinityTerm, in the range 1-100
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn weight(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution<(R0, rt::Given)> { rt::set(self, "weight", value) }
+	/// weight associated with matching the corresponding podAffinityTerm, in the range 1-100
+	///
+	/// Required.
+	#[track_caller]
+	pub fn weight(self, value: impl Arg<Token<Number>>) -> PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution<(R0, rt::Given)> { set(self, "weight", value) }
 }
 
 impl PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("pod_affinity_term").list().block::<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>().items(1, 1),
-        rt::required("weight"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("pod_affinity_term").list().block::<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>().items(1, 1),
+		required("weight"),
+	];
 
-    /// A pod affinity term, associated with the corresponding weight
-    ///
-    /// Required.
-    #[inline]
-    pub fn pod_affinity_term(&self) -> PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference { rt::get(self, "pod_affinity_term") }
+	/// A pod affinity term, associated with the corresponding weight
+	#[inline]
+	pub fn pod_affinity_term(&self) -> PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference { get(self, "pod_affinity_term") }
 
-    /// weight associated with matching the corresponding podAffinityTerm, in the range 1-100
-    ///
-    /// Required.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<rt::Number> { rt::get(self, "weight") }
+	/// weight associated with matching the corresponding podAffinityTerm, in the range 1-100
+	#[inline]
+	pub fn weight(&self) -> Token<Number> { get(self, "weight") }
 }
 
 rt::shape!(PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference, PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution, R0 = required::topology_key);
 
 impl<R0> PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution<(R0,)> {
-    /// empty topology key is interpreted by the scheduler as 'all topologies'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topology_key(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution<(rt::Given,)> { rt::set(self, "topology_key", value) }
+	/// empty topology key is interpreted by the scheduler as 'all topologies'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topology_key(self, value: impl Arg<Token<String>>) -> PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution<(rt::Given,)> { set(self, "topology_key", value) }
 }
 
 impl<S> PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution<S> {
-    /// A label query over a set of resources, in this case pods.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn label_selector(self, build: impl rt::Build<PodV1SpecTopologySpreadConstraintLabelSelector>) -> Self { rt::nest(self, "label_selector", build) }
+	/// A label query over a set of resources, in this case pods.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn label_selector(self, build: impl Build<PodV1SpecTopologySpreadConstraintLabelSelector>) -> Self { nest(self, "label_selector", build) }
 
-    /// Adds one `label_selector` for each of `items`.
-    #[track_caller]
-    pub fn label_selector_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecTopologySpreadConstraintLabelSelector, I>) -> Self { rt::nest_each(self, "label_selector", items, build) }
+	/// Adds one `label_selector` for each of `items`.
+	#[track_caller]
+	pub fn label_selector_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecTopologySpreadConstraintLabelSelector, I>) -> Self { nest_each(self, "label_selector", items, build) }
 
-    /// A label query over a set of namespaces that matches the namespaceSelector in Kubernetes.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn namespace_selector(self, build: impl rt::Build<PodV1SpecTopologySpreadConstraintLabelSelector>) -> Self { rt::nest(self, "namespace_selector", build) }
+	/// A label query over a set of namespaces that matches the namespaceSelector in Kubernetes.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn namespace_selector(self, build: impl Build<PodV1SpecTopologySpreadConstraintLabelSelector>) -> Self { nest(self, "namespace_selector", build) }
 
-    /// Adds one `namespace_selector` for each of `items`.
-    #[track_caller]
-    pub fn namespace_selector_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecTopologySpreadConstraintLabelSelector, I>) -> Self { rt::nest_each(self, "namespace_selector", items, build) }
+	/// Adds one `namespace_selector` for each of `items`.
+	#[track_caller]
+	pub fn namespace_selector_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecTopologySpreadConstraintLabelSelector, I>) -> Self { nest_each(self, "namespace_selector", items, build) }
 
-    /// namespaces specifies which namespaces the labelSelector applies to (matches against); null or empty list
-    /// means 'this pod's namespace'
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn namespaces(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "namespaces", value) }
+	/// namespaces specifies which namespaces the labelSelector applies to (matches against); null or empty list
+	/// means 'this pod's namespace'
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn namespaces(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "namespaces", value) }
 }
 
 impl PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("label_selector").list().block::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
-        rt::optional("namespace_selector").list().block::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
-        rt::optional("namespaces").set(),
-        rt::required("topology_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("label_selector").list().block::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
+		optional("namespace_selector").list().block::<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>(),
+		optional("namespaces").set(),
+		required("topology_key"),
+	];
 
-    /// A label query over a set of resources, in this case pods.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn label_selector(&self) -> rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { rt::get(self, "label_selector") }
+	/// A label query over a set of resources, in this case pods.
+	#[inline]
+	pub fn label_selector(&self) -> List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { get(self, "label_selector") }
 
-    /// A label query over a set of namespaces that matches the namespaceSelector in Kubernetes.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn namespace_selector(&self) -> rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { rt::get(self, "namespace_selector") }
+	/// A label query over a set of namespaces that matches the namespaceSelector in Kubernetes.
+	#[inline]
+	pub fn namespace_selector(&self) -> List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference> { get(self, "namespace_selector") }
 
-    /// namespaces specifies which namespaces the labelSelector applies to (matches against); null or empty list
-    /// means 'this pod's namespace'
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "namespaces") }
+	/// namespaces specifies which namespaces the labelSelector applies to (matches against); null or empty list
+	/// means 'this pod's namespace'
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn namespaces(&self) -> List<Token<String>> { get(self, "namespaces") }
 
-    /// empty topology key is interpreted by the scheduler as 'all topologies'
-    ///
-    /// Required.
-    #[inline]
-    pub fn topology_key(&self) -> rt::Token<String> { rt::get(self, "topology_key") }
+	/// empty topology key is interpreted by the scheduler as 'all topologies'
+	#[inline]
+	pub fn topology_key(&self) -> Token<String> { get(self, "topology_key") }
 }
 
 rt::shape!(PodV1SpecContainerEnvFromConfigMapRefOutputReference, PodV1SpecContainerEnvFromConfigMapRef, R0 = required::name);
 
 impl<R0> PodV1SpecContainerEnvFromConfigMapRef<(R0,)> {
-    /// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecContainerEnvFromConfigMapRef<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PodV1SpecContainerEnvFromConfigMapRef<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PodV1SpecContainerEnvFromConfigMapRef<S> {
-    /// Specify whether the ConfigMap must be defined
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.env_from.config_map_ref`.
-    #[track_caller]
-    pub fn optional(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "optional", value) }
+	/// Specify whether the ConfigMap must be defined
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.container.env_from.config_map_ref`.
+	#[track_caller]
+	pub fn optional(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "optional", value) }
 }
 
 impl PodV1SpecContainerEnvFromConfigMapRefOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("optional")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("optional")];
 
-    /// Name of the referent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the referent.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specify whether the ConfigMap must be defined
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.env_from.config_map_ref`.
-    #[inline]
-    pub fn optional(&self) -> rt::Token<bool> { rt::get(self, "optional") }
+	/// Specify whether the ConfigMap must be defined
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.container.env_from.config_map_ref`.
+	#[inline]
+	pub fn optional(&self) -> Token<bool> { get(self, "optional") }
 }
 
 rt::shape!(PodV1SpecContainerLifecyclePostStartOutputReference, PodV1SpecContainerLifecyclePostStart);
 
 impl<S> PodV1SpecContainerLifecyclePostStart<S> {
-    /// exec specifies the action to take.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exec(self, build: impl rt::Build<PodV1SpecContainerLivenessProbeExec>) -> Self { rt::nest(self, "exec", build) }
+	/// exec specifies the action to take.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exec(self, build: impl Build<PodV1SpecContainerLivenessProbeExec>) -> Self { nest(self, "exec", build) }
 
-    /// Specifies the http request to perform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_get(self, build: impl rt::Build<PodV1SpecContainerLivenessProbeHttpGet>) -> Self { rt::nest(self, "http_get", build) }
+	/// Specifies the http request to perform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_get(self, build: impl Build<PodV1SpecContainerLivenessProbeHttpGet>) -> Self { nest(self, "http_get", build) }
 
-    /// TCPSocket specifies an action involving a TCP port. TCP hooks not yet supported
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tcp_socket(self, build: impl rt::Build<PodV1SpecContainerLivenessProbeTcpSocket>) -> Self { rt::nest(self, "tcp_socket", build) }
+	/// TCPSocket specifies an action involving a TCP port. TCP hooks not yet supported
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tcp_socket(self, build: impl Build<PodV1SpecContainerLivenessProbeTcpSocket>) -> Self { nest(self, "tcp_socket", build) }
 
-    /// Adds one `tcp_socket` for each of `items`.
-    #[track_caller]
-    pub fn tcp_socket_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLivenessProbeTcpSocket, I>) -> Self { rt::nest_each(self, "tcp_socket", items, build) }
+	/// Adds one `tcp_socket` for each of `items`.
+	#[track_caller]
+	pub fn tcp_socket_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLivenessProbeTcpSocket, I>) -> Self { nest_each(self, "tcp_socket", items, build) }
 }
 
 impl PodV1SpecContainerLifecyclePostStartOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exec").list().block::<PodV1SpecContainerLivenessProbeExecOutputReference>().items(0, 1),
-        rt::optional("http_get").list().block::<PodV1SpecContainerLivenessProbeHttpGetOutputReference>().items(0, 1),
-        rt::optional("tcp_socket").list().block::<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exec").list().block::<PodV1SpecContainerLivenessProbeExecOutputReference>().items(0, 1),
+		optional("http_get").list().block::<PodV1SpecContainerLivenessProbeHttpGetOutputReference>().items(0, 1),
+		optional("tcp_socket").list().block::<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>(),
+	];
 
-    /// exec specifies the action to take.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exec(&self) -> PodV1SpecContainerLivenessProbeExecOutputReference { rt::get(self, "exec") }
+	/// exec specifies the action to take.
+	#[inline]
+	pub fn exec(&self) -> PodV1SpecContainerLivenessProbeExecOutputReference { get(self, "exec") }
 
-    /// Specifies the http request to perform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_get(&self) -> PodV1SpecContainerLivenessProbeHttpGetOutputReference { rt::get(self, "http_get") }
+	/// Specifies the http request to perform.
+	#[inline]
+	pub fn http_get(&self) -> PodV1SpecContainerLivenessProbeHttpGetOutputReference { get(self, "http_get") }
 
-    /// TCPSocket specifies an action involving a TCP port.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tcp_socket(&self) -> rt::List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference> { rt::get(self, "tcp_socket") }
+	/// TCPSocket specifies an action involving a TCP port.
+	#[inline]
+	pub fn tcp_socket(&self) -> List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference> { get(self, "tcp_socket") }
 }
 
 rt::shape!(PodV1SpecContainerLivenessProbeExecOutputReference, PodV1SpecContainerLivenessProbeExec);
 
 impl<S> PodV1SpecContainerLivenessProbeExec<S> {
-    /// Command is the command line to execute inside the container, the working directory for the command is root ('/')
-    /// in the container's filesystem. The command is simply exec'd, it is not run inside a shell, so traditional
-    /// shell instructions. To use a shell, you need to explicitly call out to that shell. Exit status of 0 is
-    /// treated as live/healthy and non-zero is unhealthy.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.exec`.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "command", value) }
+	/// Command is the command line to execute inside the container, the working directory for the command is root ('/')
+	/// in the container's filesystem. The command is simply exec'd, it is not run inside a shell, so traditional
+	/// shell instructions. To use a shell, you need to explicitly call out to that shell. Exit status of 0 is
+	/// treated as live/healthy and non-zero is unhealthy.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.exec`.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "command", value) }
 }
 
 impl PodV1SpecContainerLivenessProbeExecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("command").list()];
+	const TABLE: &[rt::Member] = &[optional("command").list()];
 
-    /// Command is the command line to execute inside the container, the working directory for the command is root ('/')
-    /// in the container's filesystem.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.exec`.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	/// Command is the command line to execute inside the container, the working directory for the command is root ('/')
+	/// in the container's filesystem.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.exec`.
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 }
 
 rt::shape!(PodV1SpecContainerLivenessProbeGrpcOutputReference, PodV1SpecContainerLivenessProbeGrpc, R0 = required::port);
 
 impl<R0> PodV1SpecContainerLivenessProbeGrpc<(R0,)> {
-    /// Number of the port to access on the container. Number must be in the range 1 to 65535.
-    ///
-    /// Takes 1 to 65535.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PodV1SpecContainerLivenessProbeGrpc<(rt::Given,)> { rt::set(self, "port", value) }
+	/// Number of the port to access on the container. Number must be in the range 1 to 65535.
+	///
+	/// Takes 1 to 65535.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> PodV1SpecContainerLivenessProbeGrpc<(rt::Given,)> { set(self, "port", value) }
 }
 
 impl<S> PodV1SpecContainerLivenessProbeGrpc<S> {
-    /// Name of the service to place in the gRPC HealthCheckRequest (see <https://github.com/grpc/grpc/blob/master/doc/health-checking.md>).
-    /// If this is not specified, the default behavior is defined by gRPC.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// Name of the service to place in the gRPC HealthCheckRequest (see <https://github.com/grpc/grpc/blob/master/doc/health-checking.md>).
+	/// If this is not specified, the default behavior is defined by gRPC.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 }
 
 impl PodV1SpecContainerLivenessProbeGrpcOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
-        rt::optional("service"),
-    ];
+	const TABLE: &[rt::Member] = &[required("port").rules(&[rt::Rule::Range(1.0, 65535.0)]), optional("service")];
 
-    /// Number of the port to access on the container.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Number of the port to access on the container.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Name of the service to place in the gRPC HealthCheckRequest (see <https://github.com/grpc/grpc/blob/master/doc/health-checking.md>).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Name of the service to place in the gRPC HealthCheckRequest (see <https://github.com/grpc/grpc/blob/master/doc/health-checking.md>).
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(PodV1SpecContainerLivenessProbeHttpGetOutputReference, PodV1SpecContainerLivenessProbeHttpGet);
 
 impl<S> PodV1SpecContainerLivenessProbeHttpGet<S> {
-    /// Host name to connect to, defaults to the pod IP. You probably want to set "Host" in httpHeaders instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// Host name to connect to, defaults to the pod IP. You probably want to set "Host" in httpHeaders instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// Scheme to use for connecting to the host.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn http_header(self, build: impl rt::Build<PodV1SpecContainerLivenessProbeHttpGetHttpHeader>) -> Self { rt::nest(self, "http_header", build) }
+	/// Scheme to use for connecting to the host.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn http_header(self, build: impl Build<PodV1SpecContainerLivenessProbeHttpGetHttpHeader>) -> Self { nest(self, "http_header", build) }
 
-    /// Adds one `http_header` for each of `items`.
-    #[track_caller]
-    pub fn http_header_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLivenessProbeHttpGetHttpHeader, I>) -> Self { rt::nest_each(self, "http_header", items, build) }
+	/// Adds one `http_header` for each of `items`.
+	#[track_caller]
+	pub fn http_header_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecContainerLivenessProbeHttpGetHttpHeader, I>) -> Self { nest_each(self, "http_header", items, build) }
 
-    /// Path to access on the HTTP server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path to access on the HTTP server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Name or number of the port to access on the container. Number must be in the range 1 to 65535. Name must be
-    /// an IANA_SVC_NAME.
-    ///
-    /// Takes no space or `!._`; at most 15 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Name or number of the port to access on the container. Number must be in the range 1 to 65535. Name must be
+	/// an IANA_SVC_NAME.
+	///
+	/// Takes no space or `!._`; at most 15 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Scheme to use for connecting to the host.
-    ///
-    /// Takes a [`PodV1SpecContainerLivenessProbeHttpGetScheme`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scheme", value) }
+	/// Scheme to use for connecting to the host.
+	///
+	/// Takes a [`PodV1SpecContainerLivenessProbeHttpGetScheme`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scheme", value) }
 }
 
 impl PodV1SpecContainerLivenessProbeHttpGetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::optional("http_header").list().block::<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>(),
-        rt::optional("path"),
-        rt::optional("port").rules(&[ rt::Rule::Without(" !._"), rt::Rule::Length(0, 15), rt::Rule::Length(1, 0), ]),
-        rt::optional("scheme").rules(&[rt::Rule::Values(PodV1SpecContainerLivenessProbeHttpGetScheme::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host"),
+		optional("http_header").list().block::<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>(),
+		optional("path"),
+		optional("port").rules(&[rt::Rule::Without(" !._"), rt::Rule::Length(0, 15), rt::Rule::Length(1, 0)]),
+		optional("scheme").rules(&[rt::Rule::Values(PodV1SpecContainerLivenessProbeHttpGetScheme::VALUES)]),
+	];
 
-    /// Host name to connect to, defaults to the pod IP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Host name to connect to, defaults to the pod IP.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Scheme to use for connecting to the host.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_header(&self) -> rt::List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference> { rt::get(self, "http_header") }
+	/// Scheme to use for connecting to the host.
+	#[inline]
+	pub fn http_header(&self) -> List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference> { get(self, "http_header") }
 
-    /// Path to access on the HTTP server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path to access on the HTTP server.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Name or number of the port to access on the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	/// Name or number of the port to access on the container.
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 
-    /// Scheme to use for connecting to the host.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheme(&self) -> rt::Token<String> { rt::get(self, "scheme") }
+	/// Scheme to use for connecting to the host.
+	#[inline]
+	pub fn scheme(&self) -> Token<String> { get(self, "scheme") }
 }
 
 /// The values of `scheme`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PodV1SpecContainerLivenessProbeHttpGetScheme {
-    /// `HTTP`
-    Http,
-    /// `HTTPS`
-    Https,
+	/// `HTTP`
+	Http,
+	/// `HTTPS`
+	Https,
 }
 rt::values!(PodV1SpecContainerLivenessProbeHttpGetScheme, ["HTTP", "HTTPS"]);
 
 rt::shape!(PodV1SpecContainerLivenessProbeTcpSocketOutputReference, PodV1SpecContainerLivenessProbeTcpSocket, R0 = required::port);
 
 impl<R0> PodV1SpecContainerLivenessProbeTcpSocket<(R0,)> {
-    /// Number or name of the port to access on the container. Number must be in the range 1 to 65535. Name must be
-    /// an IANA_SVC_NAME.
-    ///
-    /// Takes no space or `!._`; at most 15 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecContainerLivenessProbeTcpSocket<(rt::Given,)> { rt::set(self, "port", value) }
+	/// Number or name of the port to access on the container. Number must be in the range 1 to 65535. Name must be
+	/// an IANA_SVC_NAME.
+	///
+	/// Takes no space or `!._`; at most 15 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<String>>) -> PodV1SpecContainerLivenessProbeTcpSocket<(rt::Given,)> { set(self, "port", value) }
 }
 
 impl PodV1SpecContainerLivenessProbeTcpSocketOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("port").rules(&[ rt::Rule::Without(" !._"), rt::Rule::Length(0, 15), rt::Rule::Length(1, 0), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("port").rules(&[rt::Rule::Without(" !._"), rt::Rule::Length(0, 15), rt::Rule::Length(1, 0)])];
 
-    /// Number or name of the port to access on the container.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	/// Number or name of the port to access on the container.
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 }
 
 rt::shape!(PodV1SpecContainerSecurityContextCapabilitiesOutputReference, PodV1SpecContainerSecurityContextCapabilities);
 
 impl<S> PodV1SpecContainerSecurityContextCapabilities<S> {
-    /// Added capabilities
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.security_context.capabilities`.
-    #[track_caller]
-    pub fn add(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "add", value) }
+	/// Added capabilities
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.container.security_context.capabilities`.
+	#[track_caller]
+	pub fn add(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "add", value) }
 
-    /// Removed capabilities
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.security_context.capabilities`.
-    #[track_caller]
-    pub fn drop(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "drop", value) }
+	/// Removed capabilities
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.container.security_context.capabilities`.
+	#[track_caller]
+	pub fn drop(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "drop", value) }
 }
 
 impl PodV1SpecContainerSecurityContextCapabilitiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("add").list(),
-        rt::optional("drop").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("add").list(), optional("drop").list()];
 
-    /// Added capabilities
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.security_context.capabilities`.
-    #[inline]
-    pub fn add(&self) -> rt::List<rt::Token<String>> { rt::get(self, "add") }
+	/// Added capabilities
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.container.security_context.capabilities`.
+	#[inline]
+	pub fn add(&self) -> List<Token<String>> { get(self, "add") }
 
-    /// Removed capabilities
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.security_context.capabilities`.
-    #[inline]
-    pub fn drop(&self) -> rt::List<rt::Token<String>> { rt::get(self, "drop") }
+	/// Removed capabilities
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.container.security_context.capabilities`.
+	#[inline]
+	pub fn drop(&self) -> List<Token<String>> { get(self, "drop") }
 }
 
 rt::shape!(PodV1SpecVolumeCephFsSecretRefOutputReference, PodV1SpecVolumeCephFsSecretRef);
 
 impl<S> PodV1SpecVolumeCephFsSecretRef<S> {
-    /// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ceph_fs.secret_ref`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ceph_fs.secret_ref`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ceph_fs.secret_ref`.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ceph_fs.secret_ref`.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 }
 
 impl PodV1SpecVolumeCephFsSecretRefOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("namespace")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("namespace")];
 
-    /// Name of the referent.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ceph_fs.secret_ref`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the referent.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.ceph_fs.secret_ref`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the referent.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ceph_fs.secret_ref`.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Name of the referent.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.ceph_fs.secret_ref`.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
 rt::shape!(PodV1SpecVolumeConfigMapItemsOutputReference, PodV1SpecVolumeConfigMapItems);
 
 impl<S> PodV1SpecVolumeConfigMapItems<S> {
-    /// The key to project.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// The key to project.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Optional: mode bits to use on this file, must be a value between 0 and 0777. If not specified, the volume
-    /// defaultMode will be used. This might be in conflict with other options that affect the file mode, like
-    /// fsGroup, and the result can be other mode bits set.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Optional: mode bits to use on this file, must be a value between 0 and 0777. If not specified, the volume
+	/// defaultMode will be used. This might be in conflict with other options that affect the file mode, like
+	/// fsGroup, and the result can be other mode bits set.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// The relative path of the file to map the key to. May not be an absolute path. May not contain the path
-    /// element '..'. May not start with the string '..'.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// The relative path of the file to map the key to. May not be an absolute path. May not contain the path
+	/// element '..'. May not start with the string '..'.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl PodV1SpecVolumeConfigMapItemsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("mode"),
-        rt::optional("path"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("mode"), optional("path")];
 
-    /// The key to project.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The key to project.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional: mode bits to use on this file, must be a value between 0 and 0777.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Optional: mode bits to use on this file, must be a value between 0 and 0777.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The relative path of the file to map the key to.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The relative path of the file to map the key to.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.config_map.items`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(PodV1SpecVolumeDownwardApiItemsOutputReference, PodV1SpecVolumeDownwardApiItems, R0 = required::field_ref, R1 = required::path);
 
 impl<R0, R1> PodV1SpecVolumeDownwardApiItems<(R0, R1)> {
-    /// Required: Selects a field of the pod: only annotations, labels, name and namespace are supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn field_ref(self, build: impl rt::Build<PodV1SpecContainerEnvValueFromFieldRef>) -> PodV1SpecVolumeDownwardApiItems<(rt::Given, R1)> { rt::nest(self, "field_ref", build) }
+	/// Required: Selects a field of the pod: only annotations, labels, name and namespace are supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn field_ref(self, build: impl Build<PodV1SpecContainerEnvValueFromFieldRef>) -> PodV1SpecVolumeDownwardApiItems<(rt::Given, R1)> { nest(self, "field_ref", build) }
 
-    /// Path is the relative path name of the file to be created. Must not be absolute or contain the '..' path.
-    /// Must be utf-8 encoded. The first item of the relative path must not start with '..'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeDownwardApiItems<(R0, rt::Given)> { rt::set(self, "path", value) }
+	/// Path is the relative path name of the file to be created. Must not be absolute or contain the '..' path.
+	/// Must be utf-8 encoded. The first item of the relative path must not start with '..'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeDownwardApiItems<(R0, rt::Given)> { set(self, "path", value) }
 }
 
 impl<S> PodV1SpecVolumeDownwardApiItems<S> {
-    /// Optional: mode bits to use on this file, must be a value between 0 and 0777. If not specified, the volume
-    /// defaultMode will be used. This might be in conflict with other options that affect the file mode, like
-    /// fsGroup, and the result can be other mode bits set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Optional: mode bits to use on this file, must be a value between 0 and 0777. If not specified, the volume
+	/// defaultMode will be used. This might be in conflict with other options that affect the file mode, like
+	/// fsGroup, and the result can be other mode bits set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
-    /// requests.cpu and requests.memory) are currently supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_field_ref(self, build: impl rt::Build<PodV1SpecVolumeDownwardApiItemsResourceFieldRef>) -> Self { rt::nest(self, "resource_field_ref", build) }
+	/// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
+	/// requests.cpu and requests.memory) are currently supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_field_ref(self, build: impl Build<PodV1SpecVolumeDownwardApiItemsResourceFieldRef>) -> Self { nest(self, "resource_field_ref", build) }
 }
 
 impl PodV1SpecVolumeDownwardApiItemsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("field_ref").list().block::<PodV1SpecContainerEnvValueFromFieldRefOutputReference>().items(1, 1),
-        rt::optional("mode"),
-        rt::required("path"),
-        rt::optional("resource_field_ref").list().block::<PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("field_ref").list().block::<PodV1SpecContainerEnvValueFromFieldRefOutputReference>().items(1, 1),
+		optional("mode"),
+		required("path"),
+		optional("resource_field_ref").list().block::<PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference>().items(0, 1),
+	];
 
-    /// Required: Selects a field of the pod: only annotations, labels, name and namespace are supported.
-    ///
-    /// Required.
-    #[inline]
-    pub fn field_ref(&self) -> PodV1SpecContainerEnvValueFromFieldRefOutputReference { rt::get(self, "field_ref") }
+	/// Required: Selects a field of the pod: only annotations, labels, name and namespace are supported.
+	#[inline]
+	pub fn field_ref(&self) -> PodV1SpecContainerEnvValueFromFieldRefOutputReference { get(self, "field_ref") }
 
-    /// Optional: mode bits to use on this file, must be a value between 0 and 0777.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Optional: mode bits to use on this file, must be a value between 0 and 0777.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Path is the relative path name of the file to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path is the relative path name of the file to be created.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
-    /// requests.cpu and requests.memory) are currently supported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_field_ref(&self) -> PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference { rt::get(self, "resource_field_ref") }
+	/// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
+	/// requests.cpu and requests.memory) are currently supported.
+	#[inline]
+	pub fn resource_field_ref(&self) -> PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference { get(self, "resource_field_ref") }
 }
 
 rt::shape!(PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference, PodV1SpecVolumeEphemeralVolumeClaimTemplate, R0 = required::spec);
 
 impl<R0> PodV1SpecVolumeEphemeralVolumeClaimTemplate<(R0,)> {
-    /// The specification for the PersistentVolumeClaim. The entire content is copied unchanged into the PVC that
-    /// gets created from this template. The same fields as in a PersistentVolumeClaim are also valid here.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpec>) -> PodV1SpecVolumeEphemeralVolumeClaimTemplate<(rt::Given,)> { rt::nest(self, "spec", build) }
+	/// The specification for the PersistentVolumeClaim. The entire content is copied unchanged into the PVC that
+	/// gets created from this template. The same fields as in a PersistentVolumeClaim are also valid here.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpec>) -> PodV1SpecVolumeEphemeralVolumeClaimTemplate<(rt::Given,)> { nest(self, "spec", build) }
 }
 
 impl<S> PodV1SpecVolumeEphemeralVolumeClaimTemplate<S> {
-    /// May contain labels and annotations that will be copied into the PVC when creating it. No other fields are
-    /// allowed and will be rejected during validation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata>) -> Self { rt::nest(self, "metadata", build) }
+	/// May contain labels and annotations that will be copied into the PVC when creating it. No other fields are
+	/// allowed and will be rejected during validation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata>) -> Self { nest(self, "metadata", build) }
 }
 
 impl PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metadata").list().block::<PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference>().items(0, 1),
-        rt::required("spec").list().block::<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("metadata").list().block::<PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference>().items(0, 1),
+		required("spec").list().block::<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference>().items(1, 1),
+	];
 
-    /// May contain labels and annotations that will be copied into the PVC when creating it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference { rt::get(self, "metadata") }
+	/// May contain labels and annotations that will be copied into the PVC when creating it.
+	#[inline]
+	pub fn metadata(&self) -> PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference { get(self, "metadata") }
 
-    /// The specification for the PersistentVolumeClaim.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference { rt::get(self, "spec") }
+	/// The specification for the PersistentVolumeClaim.
+	#[inline]
+	pub fn spec(&self) -> PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference { get(self, "spec") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedSourcesOutputReference, PodV1SpecVolumeProjectedSources);
 
 impl<S> PodV1SpecVolumeProjectedSources<S> {
-    /// ConfigMap represents a configMap that should populate this volume
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn config_map(self, build: impl rt::Build<PodV1SpecVolumeProjectedSourcesConfigMap>) -> Self { rt::nest(self, "config_map", build) }
+	/// ConfigMap represents a configMap that should populate this volume
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn config_map(self, build: impl Build<PodV1SpecVolumeProjectedSourcesConfigMap>) -> Self { nest(self, "config_map", build) }
 
-    /// Adds one `config_map` for each of `items`.
-    #[track_caller]
-    pub fn config_map_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeProjectedSourcesConfigMap, I>) -> Self { rt::nest_each(self, "config_map", items, build) }
+	/// Adds one `config_map` for each of `items`.
+	#[track_caller]
+	pub fn config_map_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeProjectedSourcesConfigMap, I>) -> Self { nest_each(self, "config_map", items, build) }
 
-    /// DownwardAPI represents downward API about the pod that should populate this volume
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn downward_api(self, build: impl rt::Build<PodV1SpecVolumeProjectedSourcesDownwardApi>) -> Self { rt::nest(self, "downward_api", build) }
+	/// DownwardAPI represents downward API about the pod that should populate this volume
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn downward_api(self, build: impl Build<PodV1SpecVolumeProjectedSourcesDownwardApi>) -> Self { nest(self, "downward_api", build) }
 
-    /// Secret represents a secret that should populate this volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#secrets>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn secret(self, build: impl rt::Build<PodV1SpecVolumeProjectedSourcesConfigMap>) -> Self { rt::nest(self, "secret", build) }
+	/// Secret represents a secret that should populate this volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#secrets>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn secret(self, build: impl Build<PodV1SpecVolumeProjectedSourcesConfigMap>) -> Self { nest(self, "secret", build) }
 
-    /// Adds one `secret` for each of `items`.
-    #[track_caller]
-    pub fn secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeProjectedSourcesConfigMap, I>) -> Self { rt::nest_each(self, "secret", items, build) }
+	/// Adds one `secret` for each of `items`.
+	#[track_caller]
+	pub fn secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeProjectedSourcesConfigMap, I>) -> Self { nest_each(self, "secret", items, build) }
 
-    /// A projected service account token volume
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_token(self, build: impl rt::Build<PodV1SpecVolumeProjectedSourcesServiceAccountToken>) -> Self { rt::nest(self, "service_account_token", build) }
+	/// A projected service account token volume
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_token(self, build: impl Build<PodV1SpecVolumeProjectedSourcesServiceAccountToken>) -> Self { nest(self, "service_account_token", build) }
 }
 
 impl PodV1SpecVolumeProjectedSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_map").list().block::<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>(),
-        rt::optional("downward_api").list().block::<PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference>().items(0, 1),
-        rt::optional("secret").list().block::<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>(),
-        rt::optional("service_account_token").list().block::<PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config_map").list().block::<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>(),
+		optional("downward_api").list().block::<PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference>().items(0, 1),
+		optional("secret").list().block::<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>(),
+		optional("service_account_token").list().block::<PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference>().items(0, 1),
+	];
 
-    /// ConfigMap represents a configMap that should populate this volume
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config_map(&self) -> rt::List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference> { rt::get(self, "config_map") }
+	/// ConfigMap represents a configMap that should populate this volume
+	#[inline]
+	pub fn config_map(&self) -> List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference> { get(self, "config_map") }
 
-    /// DownwardAPI represents downward API about the pod that should populate this volume
-    ///
-    /// Optional.
-    #[inline]
-    pub fn downward_api(&self) -> PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference { rt::get(self, "downward_api") }
+	/// DownwardAPI represents downward API about the pod that should populate this volume
+	#[inline]
+	pub fn downward_api(&self) -> PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference { get(self, "downward_api") }
 
-    /// Secret represents a secret that should populate this volume.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret(&self) -> rt::List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference> { rt::get(self, "secret") }
+	/// Secret represents a secret that should populate this volume.
+	#[inline]
+	pub fn secret(&self) -> List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference> { get(self, "secret") }
 
-    /// A projected service account token volume
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_token(&self) -> PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference { rt::get(self, "service_account_token") }
+	/// A projected service account token volume
+	#[inline]
+	pub fn service_account_token(&self) -> PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference { get(self, "service_account_token") }
 }
 
 rt::shape!(PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference, PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference);
 
 impl<S> PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference<S> {
-    /// List of node selector requirements. The requirements are ANDed.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_expressions(self, build: impl rt::Build<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressions>) -> Self { rt::nest(self, "match_expressions", build) }
+	/// List of node selector requirements. The requirements are ANDed.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_expressions(self, build: impl Build<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressions>) -> Self { nest(self, "match_expressions", build) }
 
-    /// Adds one `match_expressions` for each of `items`.
-    #[track_caller]
-    pub fn match_expressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressions, I>) -> Self { rt::nest_each(self, "match_expressions", items, build) }
+	/// Adds one `match_expressions` for each of `items`.
+	#[track_caller]
+	pub fn match_expressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressions, I>) -> Self { nest_each(self, "match_expressions", items, build) }
 
-    /// A list of node selector requirements by node's fields. The requirements are ANDed.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_fields(self, build: impl rt::Build<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields>) -> Self { rt::nest(self, "match_fields", build) }
+	/// A list of node selector requirements by node's fields. The requirements are ANDed.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_fields(self, build: impl Build<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields>) -> Self { nest(self, "match_fields", build) }
 
-    /// Adds one `match_fields` for each of `items`.
-    #[track_caller]
-    pub fn match_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields, I>) -> Self { rt::nest_each(self, "match_fields", items, build) }
+	/// Adds one `match_fields` for each of `items`.
+	#[track_caller]
+	pub fn match_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields, I>) -> Self { nest_each(self, "match_fields", items, build) }
 }
 
 impl PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_expressions").list().block::<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>(),
-        rt::optional("match_fields").list().block::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("match_expressions").list().block::<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>(),
+		optional("match_fields").list().block::<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>(),
+	];
 
-    /// List of node selector requirements.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_expressions(&self) -> rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference> { rt::get(self, "match_expressions") }
+	/// List of node selector requirements.
+	#[inline]
+	pub fn match_expressions(&self) -> List<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference> { get(self, "match_expressions") }
 
-    /// A list of node selector requirements by node's fields.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_fields(&self) -> rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference> { rt::get(self, "match_fields") }
+	/// A list of node selector requirements by node's fields.
+	#[inline]
+	pub fn match_fields(&self) -> List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference> { get(self, "match_fields") }
 }
 
 rt::shape!(PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference, PodV1SpecContainerLivenessProbeHttpGetHttpHeader);
 
 impl<S> PodV1SpecContainerLivenessProbeHttpGetHttpHeader<S> {
-    /// The header field name
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.http_get.http_header`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The header field name
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.http_get.http_header`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The header field value
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.http_get.http_header`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The header field value
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.http_get.http_header`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("value")];
 
-    /// The header field name
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.http_get.http_header`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The header field name
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.http_get.http_header`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The header field value
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.http_get.http_header`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The header field value
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.container.liveness_probe.http_get.http_header`.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference, PodV1SpecVolumeDownwardApiItemsResourceFieldRef, R0 = required::container_name, R1 = required::resource);
 
 impl<R0, R1> PodV1SpecVolumeDownwardApiItemsResourceFieldRef<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn container_name(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeDownwardApiItemsResourceFieldRef<(rt::Given, R1)> { rt::set(self, "container_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn container_name(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeDownwardApiItemsResourceFieldRef<(rt::Given, R1)> { set(self, "container_name", value) }
 
-    /// Resource to select
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeDownwardApiItemsResourceFieldRef<(R0, rt::Given)> { rt::set(self, "resource", value) }
+	/// Resource to select
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeDownwardApiItemsResourceFieldRef<(R0, rt::Given)> { set(self, "resource", value) }
 }
 
 impl<S> PodV1SpecVolumeDownwardApiItemsResourceFieldRef<S> {
-    /// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn divisor(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "divisor", value) }
+	/// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
+	#[track_caller]
+	pub fn divisor(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "divisor", value) }
 }
 
 impl PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("container_name"),
-        rt::optional("divisor").rules(&[ rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::required("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("container_name"),
+		optional("divisor").rules(&[rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0)]),
+		required("resource"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn container_name(&self) -> rt::Token<String> { rt::get(self, "container_name") }
+	#[inline]
+	pub fn container_name(&self) -> Token<String> { get(self, "container_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn divisor(&self) -> rt::Token<String> { rt::get(self, "divisor") }
+	#[inline]
+	pub fn divisor(&self) -> Token<String> { get(self, "divisor") }
 
-    /// Resource to select
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// Resource to select
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
 rt::shape!(PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference, PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata);
 
 impl<S> PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata<S> {
-    /// An unstructured key value map stored with the persistent volume claim that may be used to store arbitrary
-    /// metadata. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/>
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ephemeral.volume_claim_template.metadata`.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// An unstructured key value map stored with the persistent volume claim that may be used to store arbitrary
+	/// metadata. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/>
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ephemeral.volume_claim_template.metadata`.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) the persistent
-    /// volume claim. May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
-    ///
-    /// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ephemeral.volume_claim_template.metadata`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) the persistent
+	/// volume claim. May match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/>
+	///
+	/// Takes a match of `^(?:(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?)$`; at most 63 characters.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ephemeral.volume_claim_template.metadata`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 }
 
 impl PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("labels").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("labels").map().rules(&[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63)]),
+	];
 
-    /// An unstructured key value map stored with the persistent volume claim that may be used to store arbitrary
-    /// metadata.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ephemeral.volume_claim_template.metadata`.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// An unstructured key value map stored with the persistent volume claim that may be used to store arbitrary
+	/// metadata.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.ephemeral.volume_claim_template.metadata`.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) the persistent
-    /// volume claim.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.ephemeral.volume_claim_template.metadata`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) the persistent
+	/// volume claim.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.ephemeral.volume_claim_template.metadata`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedSourcesConfigMapOutputReference, PodV1SpecVolumeProjectedSourcesConfigMap);
 
 impl<S> PodV1SpecVolumeProjectedSourcesConfigMap<S> {
-    /// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
-    /// volume as a file whose name is the key and content is the value. If specified, the listed keys will be
-    /// projected into the specified paths, and unlisted keys will not be present. If a key is specified which is
-    /// not present in the ConfigMap, the volume setup will error. Paths must be relative and may not contain the '..'
-    /// path or start with '..'.
-    ///
-    /// Optional, repeatable. The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
-    #[track_caller]
-    pub fn items(self, build: impl rt::Build<PodV1SpecVolumeConfigMapItems>) -> Self { rt::nest(self, "items", build) }
+	/// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
+	/// volume as a file whose name is the key and content is the value. If specified, the listed keys will be
+	/// projected into the specified paths, and unlisted keys will not be present. If a key is specified which is
+	/// not present in the ConfigMap, the volume setup will error. Paths must be relative and may not contain the '..'
+	/// path or start with '..'.
+	///
+	/// Optional, repeatable. The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
+	#[track_caller]
+	pub fn items(self, build: impl Build<PodV1SpecVolumeConfigMapItems>) -> Self { nest(self, "items", build) }
 
-    /// Adds one `items` for each of `items`.
-    #[track_caller]
-    pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeConfigMapItems, I>) -> Self { rt::nest_each(self, "items", items, build) }
+	/// Adds one `items` for each of `items`.
+	#[track_caller]
+	pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeConfigMapItems, I>) -> Self { nest_each(self, "items", items, build) }
 
-    /// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional: Specify whether the ConfigMap or it's keys must be defined.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
-    #[track_caller]
-    pub fn optional(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "optional", value) }
+	/// Optional: Specify whether the ConfigMap or it's keys must be defined.
+	///
+	/// Optional. The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
+	#[track_caller]
+	pub fn optional(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "optional", value) }
 }
 
 impl PodV1SpecVolumeProjectedSourcesConfigMapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("items").list().block::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
-        rt::optional("name"),
-        rt::optional("optional"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("items").list().block::<PodV1SpecVolumeConfigMapItemsOutputReference>(),
+		optional("name"),
+		optional("optional"),
+	];
 
-    /// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
-    /// volume as a file whose name is the key and content is the value.
-    ///
-    /// Optional, repeatable. The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
-    #[inline]
-    pub fn items(&self) -> rt::List<PodV1SpecVolumeConfigMapItemsOutputReference> { rt::get(self, "items") }
+	/// If unspecified, each key-value pair in the Data field of the referenced ConfigMap will be projected into the
+	/// volume as a file whose name is the key and content is the value.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
+	#[inline]
+	pub fn items(&self) -> List<PodV1SpecVolumeConfigMapItemsOutputReference> { get(self, "items") }
 
-    /// Name of the referent.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the referent.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional: Specify whether the ConfigMap or it's keys must be defined.
-    ///
-    /// Optional. The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
-    #[inline]
-    pub fn optional(&self) -> rt::Token<bool> { rt::get(self, "optional") }
+	/// Optional: Specify whether the ConfigMap or it's keys must be defined.
+	///
+	/// The description is that of `kubernetes_pod_v1.spec.volume.projected.sources.config_map`.
+	#[inline]
+	pub fn optional(&self) -> Token<bool> { get(self, "optional") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference, PodV1SpecVolumeProjectedSourcesDownwardApi);
 
 impl<S> PodV1SpecVolumeProjectedSourcesDownwardApi<S> {
-    /// Represents a volume containing downward API info. Downward API volumes support ownership management and
-    /// SELinux relabeling.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn items(self, build: impl rt::Build<PodV1SpecVolumeProjectedSourcesDownwardApiItems>) -> Self { rt::nest(self, "items", build) }
+	/// Represents a volume containing downward API info. Downward API volumes support ownership management and
+	/// SELinux relabeling.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn items(self, build: impl Build<PodV1SpecVolumeProjectedSourcesDownwardApiItems>) -> Self { nest(self, "items", build) }
 
-    /// Adds one `items` for each of `items`.
-    #[track_caller]
-    pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeProjectedSourcesDownwardApiItems, I>) -> Self { rt::nest_each(self, "items", items, build) }
+	/// Adds one `items` for each of `items`.
+	#[track_caller]
+	pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PodV1SpecVolumeProjectedSourcesDownwardApiItems, I>) -> Self { nest_each(self, "items", items, build) }
 }
 
 impl PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("items").list().block::<PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("items").list().block::<PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference>()];
 
-    /// Represents a volume containing downward API info.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference> { rt::get(self, "items") }
+	/// Represents a volume containing downward API info.
+	#[inline]
+	pub fn items(&self) -> List<PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference> { get(self, "items") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference, PodV1SpecVolumeProjectedSourcesServiceAccountToken, R0 = required::path);
 
 impl<R0> PodV1SpecVolumeProjectedSourcesServiceAccountToken<(R0,)> {
-    /// Path specifies a relative path to the mount point of the projected volume.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeProjectedSourcesServiceAccountToken<(rt::Given,)> { rt::set(self, "path", value) }
+	/// Path specifies a relative path to the mount point of the projected volume.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeProjectedSourcesServiceAccountToken<(rt::Given,)> { set(self, "path", value) }
 }
 
 impl<S> PodV1SpecVolumeProjectedSourcesServiceAccountToken<S> {
-    /// Audience is the intended audience of the token
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audience(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "audience", value) }
+	/// Audience is the intended audience of the token
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audience(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "audience", value) }
 
-    /// ExpirationSeconds is the expected duration of validity of the service account token. It defaults to 1 hour
-    /// and must be at least 10 minutes (600 seconds).
-    ///
-    /// Takes at least 600.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiration_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "expiration_seconds", value) }
+	/// ExpirationSeconds is the expected duration of validity of the service account token. It defaults to 1 hour
+	/// and must be at least 10 minutes (600 seconds).
+	///
+	/// Takes at least 600.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiration_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "expiration_seconds", value) }
 }
 
 impl PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audience"),
-        rt::optional("expiration_seconds").rules(&[rt::Rule::Range(600.0, f64::INFINITY)]),
-        rt::required("path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audience"),
+		optional("expiration_seconds").rules(&[rt::Rule::Range(600.0, f64::INFINITY)]),
+		required("path"),
+	];
 
-    /// Audience is the intended audience of the token
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audience(&self) -> rt::Token<String> { rt::get(self, "audience") }
+	/// Audience is the intended audience of the token
+	#[inline]
+	pub fn audience(&self) -> Token<String> { get(self, "audience") }
 
-    /// ExpirationSeconds is the expected duration of validity of the service account token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiration_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "expiration_seconds") }
+	/// ExpirationSeconds is the expected duration of validity of the service account token.
+	#[inline]
+	pub fn expiration_seconds(&self) -> Token<Number> { get(self, "expiration_seconds") }
 
-    /// Path specifies a relative path to the mount point of the projected volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path specifies a relative path to the mount point of the projected volume.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference, PodV1SpecVolumeProjectedSourcesDownwardApiItems, R0 = required::path);
 
 impl<R0> PodV1SpecVolumeProjectedSourcesDownwardApiItems<(R0,)> {
-    /// Path is the relative path name of the file to be created. Must not be absolute or contain the '..' path.
-    /// Must be utf-8 encoded. The first item of the relative path must not start with '..'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> PodV1SpecVolumeProjectedSourcesDownwardApiItems<(rt::Given,)> { rt::set(self, "path", value) }
+	/// Path is the relative path name of the file to be created. Must not be absolute or contain the '..' path.
+	/// Must be utf-8 encoded. The first item of the relative path must not start with '..'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> PodV1SpecVolumeProjectedSourcesDownwardApiItems<(rt::Given,)> { set(self, "path", value) }
 }
 
 impl<S> PodV1SpecVolumeProjectedSourcesDownwardApiItems<S> {
-    /// Selects a field of the pod: only annotations, labels, name and namespace are supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_ref(self, build: impl rt::Build<PodV1SpecContainerEnvValueFromFieldRef>) -> Self { rt::nest(self, "field_ref", build) }
+	/// Selects a field of the pod: only annotations, labels, name and namespace are supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_ref(self, build: impl Build<PodV1SpecContainerEnvValueFromFieldRef>) -> Self { nest(self, "field_ref", build) }
 
-    /// Mode bits to use on this file, must be a value between 0 and 0777. If not specified, the volume defaultMode
-    /// will be used. This might be in conflict with other options that affect the file mode, like fsGroup, and the
-    /// result can be other mode bits set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Mode bits to use on this file, must be a value between 0 and 0777. If not specified, the volume defaultMode
+	/// will be used. This might be in conflict with other options that affect the file mode, like fsGroup, and the
+	/// result can be other mode bits set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
-    /// requests.cpu and requests.memory) are currently supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_field_ref(self, build: impl rt::Build<PodV1SpecVolumeDownwardApiItemsResourceFieldRef>) -> Self { rt::nest(self, "resource_field_ref", build) }
+	/// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
+	/// requests.cpu and requests.memory) are currently supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_field_ref(self, build: impl Build<PodV1SpecVolumeDownwardApiItemsResourceFieldRef>) -> Self { nest(self, "resource_field_ref", build) }
 }
 
 impl PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("field_ref").list().block::<PodV1SpecContainerEnvValueFromFieldRefOutputReference>().items(0, 1),
-        rt::optional("mode"),
-        rt::required("path"),
-        rt::optional("resource_field_ref").list().block::<PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("field_ref").list().block::<PodV1SpecContainerEnvValueFromFieldRefOutputReference>().items(0, 1),
+		optional("mode"),
+		required("path"),
+		optional("resource_field_ref").list().block::<PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference>().items(0, 1),
+	];
 
-    /// Selects a field of the pod: only annotations, labels, name and namespace are supported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_ref(&self) -> PodV1SpecContainerEnvValueFromFieldRefOutputReference { rt::get(self, "field_ref") }
+	/// Selects a field of the pod: only annotations, labels, name and namespace are supported.
+	#[inline]
+	pub fn field_ref(&self) -> PodV1SpecContainerEnvValueFromFieldRefOutputReference { get(self, "field_ref") }
 
-    /// Mode bits to use on this file, must be a value between 0 and 0777.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Mode bits to use on this file, must be a value between 0 and 0777.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Path is the relative path name of the file to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path is the relative path name of the file to be created.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
-    /// requests.cpu and requests.memory) are currently supported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_field_ref(&self) -> PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference { rt::get(self, "resource_field_ref") }
+	/// Selects a resource of the container: only resources limits and requests (limits.cpu, limits.memory,
+	/// requests.cpu and requests.memory) are currently supported.
+	#[inline]
+	pub fn resource_field_ref(&self) -> PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference { get(self, "resource_field_ref") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PodV1SpecContainerList = rt::List<PodV1SpecContainerOutputReference>;
-pub type PodV1SpecHostAliasesList = rt::List<PodV1SpecHostAliasesOutputReference>;
-pub type PodV1SpecImagePullSecretsList = rt::List<PodV1SpecImagePullSecretsOutputReference>;
-pub type PodV1SpecInitContainerList = rt::List<PodV1SpecInitContainerOutputReference>;
-pub type PodV1SpecReadinessGateList = rt::List<PodV1SpecReadinessGateOutputReference>;
-pub type PodV1SpecTolerationList = rt::List<PodV1SpecTolerationOutputReference>;
-pub type PodV1SpecTopologySpreadConstraintList = rt::List<PodV1SpecTopologySpreadConstraintOutputReference>;
-pub type PodV1SpecVolumeList = rt::List<PodV1SpecVolumeOutputReference>;
-pub type PodV1SpecContainerEnvList = rt::List<PodV1SpecContainerEnvOutputReference>;
-pub type PodV1SpecContainerEnvFromList = rt::List<PodV1SpecContainerEnvFromOutputReference>;
-pub type PodV1SpecContainerPortList = rt::List<PodV1SpecContainerPortOutputReference>;
-pub type PodV1SpecContainerVolumeDeviceList = rt::List<PodV1SpecContainerVolumeDeviceOutputReference>;
-pub type PodV1SpecContainerVolumeMountList = rt::List<PodV1SpecContainerVolumeMountOutputReference>;
-pub type PodV1SpecDnsConfigOptionList = rt::List<PodV1SpecDnsConfigOptionOutputReference>;
-pub type PodV1SpecInitContainerEnvList = rt::List<PodV1SpecInitContainerEnvOutputReference>;
-pub type PodV1SpecInitContainerEnvFromList = rt::List<PodV1SpecInitContainerEnvFromOutputReference>;
-pub type PodV1SpecInitContainerPortList = rt::List<PodV1SpecInitContainerPortOutputReference>;
-pub type PodV1SpecInitContainerVolumeDeviceList = rt::List<PodV1SpecInitContainerVolumeDeviceOutputReference>;
-pub type PodV1SpecInitContainerVolumeMountList = rt::List<PodV1SpecInitContainerVolumeMountOutputReference>;
-pub type PodV1SpecSecurityContextSysctlList = rt::List<PodV1SpecSecurityContextSysctlOutputReference>;
-pub type PodV1SpecTopologySpreadConstraintLabelSelectorList = rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type PodV1SpecVolumeProjectedList = rt::List<PodV1SpecVolumeProjectedOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type PodV1SpecContainerLifecyclePostStartList = rt::List<PodV1SpecContainerLifecyclePostStartOutputReference>;
-pub type PodV1SpecContainerLifecyclePreStopList = rt::List<PodV1SpecContainerLifecyclePreStopOutputReference>;
-pub type PodV1SpecContainerLivenessProbeGrpcList = rt::List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
-pub type PodV1SpecContainerLivenessProbeTcpSocketList = rt::List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type PodV1SpecContainerReadinessProbeGrpcList = rt::List<PodV1SpecContainerReadinessProbeGrpcOutputReference>;
-pub type PodV1SpecContainerReadinessProbeTcpSocketList = rt::List<PodV1SpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type PodV1SpecContainerStartupProbeGrpcList = rt::List<PodV1SpecContainerStartupProbeGrpcOutputReference>;
-pub type PodV1SpecContainerStartupProbeTcpSocketList = rt::List<PodV1SpecContainerStartupProbeTcpSocketOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePostStartList = rt::List<PodV1SpecInitContainerLifecyclePostStartOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePreStopList = rt::List<PodV1SpecInitContainerLifecyclePreStopOutputReference>;
-pub type PodV1SpecInitContainerLivenessProbeGrpcList = rt::List<PodV1SpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type PodV1SpecInitContainerLivenessProbeTcpSocketList = rt::List<PodV1SpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type PodV1SpecInitContainerReadinessProbeGrpcList = rt::List<PodV1SpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type PodV1SpecInitContainerReadinessProbeTcpSocketList = rt::List<PodV1SpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type PodV1SpecInitContainerStartupProbeGrpcList = rt::List<PodV1SpecInitContainerStartupProbeGrpcOutputReference>;
-pub type PodV1SpecInitContainerStartupProbeTcpSocketList = rt::List<PodV1SpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecVolumeConfigMapItemsList = rt::List<PodV1SpecVolumeConfigMapItemsOutputReference>;
-pub type PodV1SpecVolumeDownwardApiItemsList = rt::List<PodV1SpecVolumeDownwardApiItemsOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesList = rt::List<PodV1SpecVolumeProjectedSourcesOutputReference>;
-pub type PodV1SpecVolumeSecretItemsList = rt::List<PodV1SpecVolumeSecretItemsOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type PodV1SpecContainerLifecyclePostStartTcpSocketList = rt::List<PodV1SpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type PodV1SpecContainerLifecyclePreStopTcpSocketList = rt::List<PodV1SpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type PodV1SpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<PodV1SpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<PodV1SpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePostStartTcpSocketList = rt::List<PodV1SpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePreStopTcpSocketList = rt::List<PodV1SpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesConfigMapList = rt::List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesSecretList = rt::List<PodV1SpecVolumeProjectedSourcesSecretOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesConfigMapItemsList = rt::List<PodV1SpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type PodV1SpecVolumeProjectedSourcesSecretItemsList = rt::List<PodV1SpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecContainerList = List<PodV1SpecContainerOutputReference>;
+pub type PodV1SpecHostAliasesList = List<PodV1SpecHostAliasesOutputReference>;
+pub type PodV1SpecImagePullSecretsList = List<PodV1SpecImagePullSecretsOutputReference>;
+pub type PodV1SpecInitContainerList = List<PodV1SpecContainerOutputReference>;
+pub type PodV1SpecReadinessGateList = List<PodV1SpecReadinessGateOutputReference>;
+pub type PodV1SpecTolerationList = List<PodV1SpecTolerationOutputReference>;
+pub type PodV1SpecTopologySpreadConstraintList = List<PodV1SpecTopologySpreadConstraintOutputReference>;
+pub type PodV1SpecVolumeList = List<PodV1SpecVolumeOutputReference>;
+pub type PodV1SpecContainerEnvList = List<PodV1SpecContainerEnvOutputReference>;
+pub type PodV1SpecContainerEnvFromList = List<PodV1SpecContainerEnvFromOutputReference>;
+pub type PodV1SpecContainerPortList = List<PodV1SpecContainerPortOutputReference>;
+pub type PodV1SpecContainerVolumeDeviceList = List<PodV1SpecContainerVolumeDeviceOutputReference>;
+pub type PodV1SpecContainerVolumeMountList = List<PodV1SpecContainerVolumeMountOutputReference>;
+pub type PodV1SpecDnsConfigOptionList = List<PodV1SpecDnsConfigOptionOutputReference>;
+pub type PodV1SpecInitContainerEnvList = List<PodV1SpecInitContainerEnvOutputReference>;
+pub type PodV1SpecInitContainerEnvFromList = List<PodV1SpecContainerEnvFromOutputReference>;
+pub type PodV1SpecInitContainerPortList = List<PodV1SpecContainerPortOutputReference>;
+pub type PodV1SpecInitContainerVolumeDeviceList = List<PodV1SpecContainerVolumeDeviceOutputReference>;
+pub type PodV1SpecInitContainerVolumeMountList = List<PodV1SpecContainerVolumeMountOutputReference>;
+pub type PodV1SpecSecurityContextSysctlList = List<PodV1SpecSecurityContextSysctlOutputReference>;
+pub type PodV1SpecTopologySpreadConstraintLabelSelectorList = List<PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type PodV1SpecVolumeProjectedList = List<PodV1SpecVolumeProjectedOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type PodV1SpecContainerLifecyclePostStartList = List<PodV1SpecContainerLifecyclePostStartOutputReference>;
+pub type PodV1SpecContainerLifecyclePreStopList = List<PodV1SpecContainerLifecyclePostStartOutputReference>;
+pub type PodV1SpecContainerLivenessProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecContainerLivenessProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecContainerReadinessProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecContainerReadinessProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecContainerStartupProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecContainerStartupProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePostStartList = List<PodV1SpecContainerLifecyclePostStartOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePreStopList = List<PodV1SpecContainerLifecyclePostStartOutputReference>;
+pub type PodV1SpecInitContainerLivenessProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecInitContainerLivenessProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecInitContainerReadinessProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecInitContainerReadinessProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecInitContainerStartupProbeGrpcList = List<PodV1SpecContainerLivenessProbeGrpcOutputReference>;
+pub type PodV1SpecInitContainerStartupProbeTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecVolumeConfigMapItemsList = List<PodV1SpecVolumeConfigMapItemsOutputReference>;
+pub type PodV1SpecVolumeDownwardApiItemsList = List<PodV1SpecVolumeDownwardApiItemsOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesList = List<PodV1SpecVolumeProjectedSourcesOutputReference>;
+pub type PodV1SpecVolumeSecretItemsList = List<PodV1SpecVolumeConfigMapItemsOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference>;
+pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type PodV1SpecContainerLifecyclePostStartTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecContainerLifecyclePreStopTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecContainerLivenessProbeHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecContainerReadinessProbeHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecContainerStartupProbeHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePostStartTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePreStopTcpSocketList = List<PodV1SpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesConfigMapList = List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesSecretList = List<PodV1SpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesConfigMapItemsList = List<PodV1SpecVolumeConfigMapItemsOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesDownwardApiItemsList = List<PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type PodV1SpecVolumeProjectedSourcesSecretItemsList = List<PodV1SpecVolumeConfigMapItemsOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvEnv as PodV1SpecContainerEnv,
-    EnvEnvOutputReference as PodV1SpecContainerEnvOutputReference,
-    EnvEnv as PodV1SpecInitContainerEnv,
-    EnvEnvOutputReference as PodV1SpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as PodV1SpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as PodV1SpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as PodV1SpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as PodV1SpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as PodV1SpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as PodV1SpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as PodV1SpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as PodV1SpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as PodV1SpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as PodV1SpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as PodV1SpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as PodV1SpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as PodV1SpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as PodV1SpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as PodV1SpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as PodV1SpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as PodV1SpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as PodV1SpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as PodV1SpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as PodV1SpecContainerEnv,
+	EnvEnvOutputReference as PodV1SpecContainerEnvOutputReference,
+	EnvEnv as PodV1SpecInitContainerEnv,
+	EnvEnvOutputReference as PodV1SpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as PodV1SpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as PodV1SpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as PodV1SpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as PodV1SpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as PodV1SpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as PodV1SpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as PodV1SpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as PodV1SpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as PodV1SpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as PodV1SpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as PodV1SpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as PodV1SpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as PodV1SpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as PodV1SpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as PodV1SpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as PodV1SpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as PodV1SpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as PodV1SpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as PodV1SpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as PodV1SpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as PodV1SpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as PodV1Metadata,
-    JobV1MetadataOutputReference as PodV1MetadataOutputReference,
-    JobV1SpecSelector as PodV1SpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1Identity as PodV1Identity,
-    JobV1IdentityOutputReference as PodV1IdentityOutputReference,
+	JobV1Metadata as PodV1Metadata,
+	JobV1MetadataOutputReference as PodV1MetadataOutputReference,
+	JobV1SpecSelector as PodV1SpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as PodV1SpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Identity as PodV1Identity,
+	JobV1IdentityOutputReference as PodV1IdentityOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as PodV1SpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as PodV1SpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as PodV1SpecOs,
-    NodeTaintMetadataOutputReference as PodV1SpecOsOutputReference,
+	NodeTaintMetadata as PodV1SpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as PodV1SpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as PodV1SpecOs,
+	NodeTaintMetadataOutputReference as PodV1SpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResources as PodV1SpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as PodV1SpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as PodV1SpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as PodV1SpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as PodV1SpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use self::{
-    PodV1SpecContainer as PodV1SpecInitContainer,
-    PodV1SpecContainerOutputReference as PodV1SpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as PodV1SpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as PodV1SpecInitContainerTerminationMessagePolicy,
-    PodV1SpecAffinityPodAffinity as PodV1SpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as PodV1SpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerLivenessProbe as PodV1SpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerLivenessProbe as PodV1SpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerEnvFrom as PodV1SpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as PodV1SpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as PodV1SpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as PodV1SpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as PodV1SpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as PodV1SpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as PodV1SpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as PodV1SpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as PodV1SpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as PodV1SpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as PodV1SpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as PodV1SpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as PodV1SpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as PodV1SpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as PodV1SpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as PodV1SpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as PodV1SpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as PodV1SpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as PodV1SpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodV1SpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodV1SpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as PodV1SpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodV1SpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as PodV1SpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as PodV1SpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as PodV1SpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as PodV1SpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodV1SpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as PodV1SpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as PodV1SpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as PodV1SpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as PodV1SpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodV1SpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodV1SpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as PodV1SpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodV1SpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as PodV1SpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodV1SpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as PodV1SpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as PodV1SpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as PodV1SpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as PodV1SpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PodV1SpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PodV1SpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as PodV1SpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as PodV1SpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as PodV1SpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodV1SpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodV1SpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as PodV1SpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodV1SpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as PodV1SpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as PodV1SpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as PodV1SpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as PodV1SpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecContainer as PodV1SpecInitContainer,
+	PodV1SpecContainerOutputReference as PodV1SpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as PodV1SpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as PodV1SpecInitContainerTerminationMessagePolicy,
+	PodV1SpecAffinityPodAffinity as PodV1SpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as PodV1SpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerLivenessProbe as PodV1SpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerLivenessProbe as PodV1SpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerEnvFrom as PodV1SpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as PodV1SpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as PodV1SpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as PodV1SpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as PodV1SpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as PodV1SpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as PodV1SpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as PodV1SpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as PodV1SpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as PodV1SpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as PodV1SpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as PodV1SpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as PodV1SpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as PodV1SpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as PodV1SpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as PodV1SpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as PodV1SpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as PodV1SpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as PodV1SpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as PodV1SpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodV1SpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodV1SpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as PodV1SpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodV1SpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as PodV1SpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as PodV1SpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as PodV1SpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as PodV1SpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodV1SpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as PodV1SpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as PodV1SpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as PodV1SpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as PodV1SpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as PodV1SpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as PodV1SpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodV1SpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodV1SpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as PodV1SpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as PodV1SpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as PodV1SpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as PodV1SpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as PodV1SpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as PodV1SpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as PodV1SpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as PodV1SpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as PodV1SpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PodV1SpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PodV1SpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as PodV1SpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as PodV1SpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as PodV1SpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as PodV1SpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodV1SpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodV1SpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as PodV1SpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as PodV1SpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as PodV1SpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as PodV1SpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as PodV1SpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as PodV1SpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as PodV1SpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as PodV1SpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as PodV1SpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as PodV1SpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as PodV1SpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as PodV1SpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as PodV1SpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as PodV1SpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as PodV1SpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as PodV1SpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as PodV1SpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as PodV1SpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as PodV1SpecVolumeCsiNodePublishSecretRefOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_priority_class_v1` resource.
@@ -17,109 +17,99 @@ use super::super::required;
 pub struct PriorityClassV1(rt::Node);
 rt::root!(PriorityClassV1, PriorityClassV1Config, R0 = required::metadata, R1 = required::value);
 
-impl rt::Element for PriorityClassV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_priority_class_v1";
+impl Element for PriorityClassV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_priority_class_v1";
 }
 
 impl PriorityClassV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("global_default"),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<PriorityClassV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("preemption_policy").rules(&[rt::Rule::Values(PriorityClassV1PreemptionPolicy::VALUES)]),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("global_default"),
+		computed("id"),
+		required("metadata").list().block::<PriorityClassV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("preemption_policy").rules(&[rt::Rule::Values(PriorityClassV1PreemptionPolicy::VALUES)]),
+		required("value"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PriorityClassV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PriorityClassV1Config>) -> Self { declare(stack, id, build) }
 
-    /// An arbitrary string that usually provides guidelines on when this priority class should be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An arbitrary string that usually provides guidelines on when this priority class should be used.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Specifies whether this PriorityClass should be considered as the default priority for pods that do not have
-    /// any priority class.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn global_default(&self) -> rt::Token<bool> { rt::get(self, "global_default") }
+	/// Specifies whether this PriorityClass should be considered as the default priority for pods that do not have
+	/// any priority class.
+	#[inline]
+	pub fn global_default(&self) -> Token<bool> { get(self, "global_default") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard priority class's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> PriorityClassV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard priority class's metadata.
+	#[inline]
+	pub fn metadata(&self) -> PriorityClassV1MetadataOutputReference { get(self, "metadata") }
 
-    /// PreemptionPolicy is the Policy for preempting pods with lower priority.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preemption_policy(&self) -> rt::Token<String> { rt::get(self, "preemption_policy") }
+	/// PreemptionPolicy is the Policy for preempting pods with lower priority.
+	#[inline]
+	pub fn preemption_policy(&self) -> Token<String> { get(self, "preemption_policy") }
 
-    /// The value of this priority class.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<rt::Number> { rt::get(self, "value") }
+	/// The value of this priority class.
+	#[inline]
+	pub fn value(&self) -> Token<Number> { get(self, "value") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PriorityClassV1Config<(R0, R1)> {
-    /// Standard priority class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<PriorityClassV1Metadata>) -> PriorityClassV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard priority class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<PriorityClassV1Metadata>) -> PriorityClassV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// The value of this priority class. This is the actual priority that pods receive when they have the name of
-    /// this class in their pod spec.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PriorityClassV1Config<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// The value of this priority class. This is the actual priority that pods receive when they have the name of
+	/// this class in their pod spec.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<Number>>) -> PriorityClassV1Config<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl<S> PriorityClassV1Config<S> {
-    /// An arbitrary string that usually provides guidelines on when this priority class should be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An arbitrary string that usually provides guidelines on when this priority class should be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Specifies whether this PriorityClass should be considered as the default priority for pods that do not have
-    /// any priority class. Only one PriorityClass can be marked as `globalDefault`. However, if more than one
-    /// PriorityClasses exists with their `globalDefault` field set to true, the smallest value of such global
-    /// default PriorityClasses will be used as the default priority.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn global_default(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "global_default", value) }
+	/// Specifies whether this PriorityClass should be considered as the default priority for pods that do not have
+	/// any priority class. Only one PriorityClass can be marked as `globalDefault`. However, if more than one
+	/// PriorityClasses exists with their `globalDefault` field set to true, the smallest value of such global
+	/// default PriorityClasses will be used as the default priority.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn global_default(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "global_default", value) }
 
-    /// PreemptionPolicy is the Policy for preempting pods with lower priority. One of Never, PreemptLowerPriority.
-    /// Defaults to PreemptLowerPriority if unset.
-    ///
-    /// Takes a [`PriorityClassV1PreemptionPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preemption_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preemption_policy", value) }
+	/// PreemptionPolicy is the Policy for preempting pods with lower priority. One of Never, PreemptLowerPriority.
+	/// Defaults to PreemptLowerPriority if unset.
+	///
+	/// Takes a [`PriorityClassV1PreemptionPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preemption_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preemption_policy", value) }
 }
 
 /// The values of `preemption_policy`. Text and tokens fit there too.
 pub use super::priority_class::PriorityClassPreemptionPolicy as PriorityClassV1PreemptionPolicy;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as PriorityClassV1Metadata,
-    NamespaceV1MetadataOutputReference as PriorityClassV1MetadataOutputReference,
+	NamespaceV1Metadata as PriorityClassV1Metadata,
+	NamespaceV1MetadataOutputReference as PriorityClassV1MetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_replication_controller` resource.
@@ -20,610 +20,604 @@ use super::super::required;
 pub struct ReplicationController(rt::Node);
 rt::root!(ReplicationController, ReplicationControllerConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for ReplicationController {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_replication_controller";
+impl Element for ReplicationController {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_replication_controller";
 }
 
 impl ReplicationController {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ReplicationControllerMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<ReplicationControllerSpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), ]),
-        rt::optional("timeouts").block::<ReplicationControllerTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ReplicationControllerMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<ReplicationControllerSpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])])])])]),
+		optional("timeouts").block::<ReplicationControllerTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ReplicationControllerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ReplicationControllerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard replication controller's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ReplicationControllerMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard replication controller's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ReplicationControllerMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the specification of the desired behavior of the replication controller.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> ReplicationControllerSpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the specification of the desired behavior of the replication controller.
+	#[inline]
+	pub fn spec(&self) -> ReplicationControllerSpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ReplicationControllerTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ReplicationControllerTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ReplicationControllerConfig<(R0, R1)> {
-    /// Standard replication controller's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ReplicationControllerMetadata>) -> ReplicationControllerConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard replication controller's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ReplicationControllerMetadata>) -> ReplicationControllerConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the specification of the desired behavior of the replication controller. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<ReplicationControllerSpec>) -> ReplicationControllerConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the specification of the desired behavior of the replication controller. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<ReplicationControllerSpec>) -> ReplicationControllerConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> ReplicationControllerConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ReplicationControllerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ReplicationControllerTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ReplicationControllerSpecTemplateSpecContainerList = rt::List<ReplicationControllerSpecTemplateSpecContainerOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecHostAliasesList = rt::List<ReplicationControllerSpecTemplateSpecHostAliasesOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecImagePullSecretsList = rt::List<ReplicationControllerSpecTemplateSpecImagePullSecretsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecReadinessGateList = rt::List<ReplicationControllerSpecTemplateSpecReadinessGateOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecTolerationList = rt::List<ReplicationControllerSpecTemplateSpecTolerationOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecTopologySpreadConstraintList = rt::List<ReplicationControllerSpecTemplateSpecTopologySpreadConstraintOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeList = rt::List<ReplicationControllerSpecTemplateSpecVolumeOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerEnvList = rt::List<ReplicationControllerSpecTemplateSpecContainerEnvOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerEnvFromList = rt::List<ReplicationControllerSpecTemplateSpecContainerEnvFromOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerPortList = rt::List<ReplicationControllerSpecTemplateSpecContainerPortOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerVolumeDeviceList = rt::List<ReplicationControllerSpecTemplateSpecContainerVolumeDeviceOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerVolumeMountList = rt::List<ReplicationControllerSpecTemplateSpecContainerVolumeMountOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecDnsConfigOptionList = rt::List<ReplicationControllerSpecTemplateSpecDnsConfigOptionOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerEnvList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerEnvOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerEnvFromList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerEnvFromOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerPortList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerPortOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerVolumeDeviceList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerVolumeMountList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerVolumeMountOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecSecurityContextSysctlList = rt::List<ReplicationControllerSpecTemplateSpecSecurityContextSysctlOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorList = rt::List<ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeProjectedList = rt::List<ReplicationControllerSpecTemplateSpecVolumeProjectedOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartList = rt::List<ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopList = rt::List<ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerLivenessProbeGrpcList = rt::List<ReplicationControllerSpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerLivenessProbeTcpSocketList = rt::List<ReplicationControllerSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerReadinessProbeGrpcList = rt::List<ReplicationControllerSpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerReadinessProbeTcpSocketList = rt::List<ReplicationControllerSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerStartupProbeGrpcList = rt::List<ReplicationControllerSpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerStartupProbeTcpSocketList = rt::List<ReplicationControllerSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeGrpcList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeTcpSocketList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeGrpcList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeTcpSocketList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerStartupProbeGrpcList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerStartupProbeTcpSocketList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeConfigMapItemsList = rt::List<ReplicationControllerSpecTemplateSpecVolumeConfigMapItemsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsList = rt::List<ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesList = rt::List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeSecretItemsList = rt::List<ReplicationControllerSpecTemplateSpecVolumeSecretItemsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartTcpSocketList = rt::List<ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopTcpSocketList = rt::List<ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapList = rt::List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretList = rt::List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretItemsList = rt::List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerList = List<ReplicationControllerSpecTemplateSpecContainerOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecHostAliasesList = List<ReplicationControllerSpecTemplateSpecHostAliasesOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecImagePullSecretsList = List<ReplicationControllerSpecTemplateSpecImagePullSecretsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerList = List<ReplicationControllerSpecTemplateSpecInitContainerOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecReadinessGateList = List<ReplicationControllerSpecTemplateSpecReadinessGateOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecTolerationList = List<ReplicationControllerSpecTemplateSpecTolerationOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecTopologySpreadConstraintList = List<ReplicationControllerSpecTemplateSpecTopologySpreadConstraintOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeList = List<ReplicationControllerSpecTemplateSpecVolumeOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerEnvList = List<ReplicationControllerSpecTemplateSpecContainerEnvOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerEnvFromList = List<ReplicationControllerSpecTemplateSpecContainerEnvFromOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerPortList = List<ReplicationControllerSpecTemplateSpecContainerPortOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerVolumeDeviceList = List<ReplicationControllerSpecTemplateSpecContainerVolumeDeviceOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerVolumeMountList = List<ReplicationControllerSpecTemplateSpecContainerVolumeMountOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecDnsConfigOptionList = List<ReplicationControllerSpecTemplateSpecDnsConfigOptionOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerEnvList = List<ReplicationControllerSpecTemplateSpecInitContainerEnvOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerEnvFromList = List<ReplicationControllerSpecTemplateSpecInitContainerEnvFromOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerPortList = List<ReplicationControllerSpecTemplateSpecInitContainerPortOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerVolumeDeviceList = List<ReplicationControllerSpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerVolumeMountList = List<ReplicationControllerSpecTemplateSpecInitContainerVolumeMountOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecSecurityContextSysctlList = List<ReplicationControllerSpecTemplateSpecSecurityContextSysctlOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorList = List<ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeProjectedList = List<ReplicationControllerSpecTemplateSpecVolumeProjectedOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartList = List<ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopList = List<ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerLivenessProbeGrpcList = List<ReplicationControllerSpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerLivenessProbeTcpSocketList = List<ReplicationControllerSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerReadinessProbeGrpcList = List<ReplicationControllerSpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerReadinessProbeTcpSocketList = List<ReplicationControllerSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerStartupProbeGrpcList = List<ReplicationControllerSpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerStartupProbeTcpSocketList = List<ReplicationControllerSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartList = List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopList = List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeGrpcList = List<ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeTcpSocketList = List<ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeGrpcList = List<ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeTcpSocketList = List<ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerStartupProbeGrpcList = List<ReplicationControllerSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerStartupProbeTcpSocketList = List<ReplicationControllerSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeConfigMapItemsList = List<ReplicationControllerSpecTemplateSpecVolumeConfigMapItemsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsList = List<ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesList = List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeSecretItemsList = List<ReplicationControllerSpecTemplateSpecVolumeSecretItemsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartTcpSocketList = List<ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopTcpSocketList = List<ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = List<ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = List<ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = List<ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapList = List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretList = List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretItemsList = List<ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::deployment_v1::{
-    DeploymentV1SpecTemplate as ReplicationControllerSpecTemplate,
-    DeploymentV1SpecTemplateOutputReference as ReplicationControllerSpecTemplateOutputReference,
+	DeploymentV1SpecTemplate as ReplicationControllerSpecTemplate,
+	DeploymentV1SpecTemplateOutputReference as ReplicationControllerSpecTemplateOutputReference,
 };
 pub use super::env::{
-    EnvEnv as ReplicationControllerSpecTemplateSpecContainerEnv,
-    EnvEnvOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvOutputReference,
-    EnvEnv as ReplicationControllerSpecTemplateSpecInitContainerEnv,
-    EnvEnvOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as ReplicationControllerSpecTemplateSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as ReplicationControllerSpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as ReplicationControllerSpecTemplateSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as ReplicationControllerSpecTemplateSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as ReplicationControllerSpecTemplateSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as ReplicationControllerSpecTemplateSpecContainerEnv,
+	EnvEnvOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvOutputReference,
+	EnvEnv as ReplicationControllerSpecTemplateSpecInitContainerEnv,
+	EnvEnvOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as ReplicationControllerSpecTemplateSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as ReplicationControllerSpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as ReplicationControllerSpecTemplateSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as ReplicationControllerSpecTemplateSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as ReplicationControllerSpecTemplateSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as ReplicationControllerMetadata,
-    JobV1MetadataOutputReference as ReplicationControllerMetadataOutputReference,
-    JobV1Timeouts as ReplicationControllerTimeouts,
-    JobV1TimeoutsOutputReference as ReplicationControllerTimeoutsOutputReference,
-    JobV1Metadata as ReplicationControllerSpecTemplateMetadata,
-    JobV1MetadataOutputReference as ReplicationControllerSpecTemplateMetadataOutputReference,
-    JobV1SpecSelector as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as ReplicationControllerMetadata,
+	JobV1MetadataOutputReference as ReplicationControllerMetadataOutputReference,
+	JobV1Timeouts as ReplicationControllerTimeouts,
+	JobV1TimeoutsOutputReference as ReplicationControllerTimeoutsOutputReference,
+	JobV1Metadata as ReplicationControllerSpecTemplateMetadata,
+	JobV1MetadataOutputReference as ReplicationControllerSpecTemplateMetadataOutputReference,
+	JobV1SpecSelector as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as ReplicationControllerSpecTemplateSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as ReplicationControllerSpecTemplateSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as ReplicationControllerSpecTemplateSpecOs,
-    NodeTaintMetadataOutputReference as ReplicationControllerSpecTemplateSpecOsOutputReference,
+	NodeTaintMetadata as ReplicationControllerSpecTemplateSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as ReplicationControllerSpecTemplateSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as ReplicationControllerSpecTemplateSpecOs,
+	NodeTaintMetadataOutputReference as ReplicationControllerSpecTemplateSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResources as ReplicationControllerSpecTemplateSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerSpecTemplateSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as ReplicationControllerSpecTemplateSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerSpecTemplateSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as ReplicationControllerSpecTemplateSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerSpecTemplateSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as ReplicationControllerSpecTemplateSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerSpecTemplateSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as ReplicationControllerSpecTemplateSpec,
-    PodV1SpecOutputReference as ReplicationControllerSpecTemplateSpecOutputReference,
-    PodV1SpecDnsPolicy as ReplicationControllerSpecTemplateSpecDnsPolicy,
-    PodV1SpecRestartPolicy as ReplicationControllerSpecTemplateSpecRestartPolicy,
-    PodV1SpecAffinity as ReplicationControllerSpecTemplateSpecAffinity,
-    PodV1SpecAffinityOutputReference as ReplicationControllerSpecTemplateSpecAffinityOutputReference,
-    PodV1SpecContainer as ReplicationControllerSpecTemplateSpecContainer,
-    PodV1SpecContainerOutputReference as ReplicationControllerSpecTemplateSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as ReplicationControllerSpecTemplateSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as ReplicationControllerSpecTemplateSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as ReplicationControllerSpecTemplateSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as ReplicationControllerSpecTemplateSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as ReplicationControllerSpecTemplateSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as ReplicationControllerSpecTemplateSpecHostAliasesOutputReference,
-    PodV1SpecContainer as ReplicationControllerSpecTemplateSpecInitContainer,
-    PodV1SpecContainerOutputReference as ReplicationControllerSpecTemplateSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as ReplicationControllerSpecTemplateSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as ReplicationControllerSpecTemplateSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as ReplicationControllerSpecTemplateSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as ReplicationControllerSpecTemplateSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as ReplicationControllerSpecTemplateSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as ReplicationControllerSpecTemplateSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as ReplicationControllerSpecTemplateSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as ReplicationControllerSpecTemplateSpecToleration,
-    PodV1SpecTolerationOutputReference as ReplicationControllerSpecTemplateSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as ReplicationControllerSpecTemplateSpecTolerationEffect,
-    PodV1SpecTolerationOperator as ReplicationControllerSpecTemplateSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as ReplicationControllerSpecTemplateSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as ReplicationControllerSpecTemplateSpecVolume,
-    PodV1SpecVolumeOutputReference as ReplicationControllerSpecTemplateSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as ReplicationControllerSpecTemplateSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as ReplicationControllerSpecTemplateSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as ReplicationControllerSpecTemplateSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as ReplicationControllerSpecTemplateSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as ReplicationControllerSpecTemplateSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as ReplicationControllerSpecTemplateSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as ReplicationControllerSpecTemplateSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as ReplicationControllerSpecTemplateSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as ReplicationControllerSpecTemplateSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as ReplicationControllerSpecTemplateSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as ReplicationControllerSpecTemplateSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as ReplicationControllerSpecTemplateSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as ReplicationControllerSpecTemplateSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as ReplicationControllerSpecTemplateSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as ReplicationControllerSpecTemplateSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as ReplicationControllerSpecTemplateSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as ReplicationControllerSpecTemplateSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as ReplicationControllerSpecTemplateSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as ReplicationControllerSpecTemplateSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as ReplicationControllerSpecTemplateSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as ReplicationControllerSpecTemplateSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as ReplicationControllerSpecTemplateSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as ReplicationControllerSpecTemplateSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as ReplicationControllerSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as ReplicationControllerSpecTemplateSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as ReplicationControllerSpecTemplateSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as ReplicationControllerSpecTemplateSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerSpecTemplateSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as ReplicationControllerSpecTemplateSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerSpecTemplateSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as ReplicationControllerSpecTemplateSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as ReplicationControllerSpecTemplateSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as ReplicationControllerSpecTemplateSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as ReplicationControllerSpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as ReplicationControllerSpecTemplateSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as ReplicationControllerSpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as ReplicationControllerSpecTemplateSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as ReplicationControllerSpecTemplateSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as ReplicationControllerSpecTemplateSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as ReplicationControllerSpecTemplateSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as ReplicationControllerSpecTemplateSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as ReplicationControllerSpecTemplateSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as ReplicationControllerSpecTemplateSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as ReplicationControllerSpecTemplateSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as ReplicationControllerSpecTemplateSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as ReplicationControllerSpecTemplateSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as ReplicationControllerSpecTemplateSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as ReplicationControllerSpecTemplateSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as ReplicationControllerSpecTemplateSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as ReplicationControllerSpecTemplateSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as ReplicationControllerSpecTemplateSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as ReplicationControllerSpecTemplateSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as ReplicationControllerSpecTemplateSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as ReplicationControllerSpecTemplateSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as ReplicationControllerSpecTemplateSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as ReplicationControllerSpecTemplateSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as ReplicationControllerSpecTemplateSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as ReplicationControllerSpecTemplateSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as ReplicationControllerSpecTemplateSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as ReplicationControllerSpecTemplateSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as ReplicationControllerSpecTemplateSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as ReplicationControllerSpecTemplateSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as ReplicationControllerSpecTemplateSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as ReplicationControllerSpecTemplateSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as ReplicationControllerSpecTemplateSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as ReplicationControllerSpecTemplateSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as ReplicationControllerSpecTemplateSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as ReplicationControllerSpecTemplateSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as ReplicationControllerSpecTemplateSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as ReplicationControllerSpecTemplateSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as ReplicationControllerSpecTemplateSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as ReplicationControllerSpecTemplateSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as ReplicationControllerSpecTemplateSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as ReplicationControllerSpecTemplateSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as ReplicationControllerSpecTemplateSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as ReplicationControllerSpecTemplateSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as ReplicationControllerSpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as ReplicationControllerSpecTemplateSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as ReplicationControllerSpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as ReplicationControllerSpecTemplateSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as ReplicationControllerSpecTemplateSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as ReplicationControllerSpecTemplateSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as ReplicationControllerSpecTemplateSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as ReplicationControllerSpecTemplateSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as ReplicationControllerSpecTemplateSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as ReplicationControllerSpecTemplateSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as ReplicationControllerSpecTemplateSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as ReplicationControllerSpecTemplateSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerSpecTemplateSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerSpecTemplateSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as ReplicationControllerSpecTemplateSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as ReplicationControllerSpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerSpecTemplateSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as ReplicationControllerSpecTemplateSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerSpecTemplateSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerSpecTemplateSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerSpecTemplateSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as ReplicationControllerSpecTemplateSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as ReplicationControllerSpecTemplateSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as ReplicationControllerSpecTemplateSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as ReplicationControllerSpecTemplateSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as ReplicationControllerSpecTemplateSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as ReplicationControllerSpecTemplateSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as ReplicationControllerSpecTemplateSpec,
+	PodV1SpecOutputReference as ReplicationControllerSpecTemplateSpecOutputReference,
+	PodV1SpecDnsPolicy as ReplicationControllerSpecTemplateSpecDnsPolicy,
+	PodV1SpecRestartPolicy as ReplicationControllerSpecTemplateSpecRestartPolicy,
+	PodV1SpecAffinity as ReplicationControllerSpecTemplateSpecAffinity,
+	PodV1SpecAffinityOutputReference as ReplicationControllerSpecTemplateSpecAffinityOutputReference,
+	PodV1SpecContainer as ReplicationControllerSpecTemplateSpecContainer,
+	PodV1SpecContainerOutputReference as ReplicationControllerSpecTemplateSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as ReplicationControllerSpecTemplateSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as ReplicationControllerSpecTemplateSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as ReplicationControllerSpecTemplateSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as ReplicationControllerSpecTemplateSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as ReplicationControllerSpecTemplateSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as ReplicationControllerSpecTemplateSpecHostAliasesOutputReference,
+	PodV1SpecContainer as ReplicationControllerSpecTemplateSpecInitContainer,
+	PodV1SpecContainerOutputReference as ReplicationControllerSpecTemplateSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as ReplicationControllerSpecTemplateSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as ReplicationControllerSpecTemplateSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as ReplicationControllerSpecTemplateSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as ReplicationControllerSpecTemplateSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as ReplicationControllerSpecTemplateSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as ReplicationControllerSpecTemplateSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as ReplicationControllerSpecTemplateSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as ReplicationControllerSpecTemplateSpecToleration,
+	PodV1SpecTolerationOutputReference as ReplicationControllerSpecTemplateSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as ReplicationControllerSpecTemplateSpecTolerationEffect,
+	PodV1SpecTolerationOperator as ReplicationControllerSpecTemplateSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as ReplicationControllerSpecTemplateSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as ReplicationControllerSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as ReplicationControllerSpecTemplateSpecVolume,
+	PodV1SpecVolumeOutputReference as ReplicationControllerSpecTemplateSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as ReplicationControllerSpecTemplateSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as ReplicationControllerSpecTemplateSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as ReplicationControllerSpecTemplateSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as ReplicationControllerSpecTemplateSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as ReplicationControllerSpecTemplateSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as ReplicationControllerSpecTemplateSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as ReplicationControllerSpecTemplateSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as ReplicationControllerSpecTemplateSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as ReplicationControllerSpecTemplateSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as ReplicationControllerSpecTemplateSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as ReplicationControllerSpecTemplateSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as ReplicationControllerSpecTemplateSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as ReplicationControllerSpecTemplateSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as ReplicationControllerSpecTemplateSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as ReplicationControllerSpecTemplateSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as ReplicationControllerSpecTemplateSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as ReplicationControllerSpecTemplateSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as ReplicationControllerSpecTemplateSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as ReplicationControllerSpecTemplateSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as ReplicationControllerSpecTemplateSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as ReplicationControllerSpecTemplateSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as ReplicationControllerSpecTemplateSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerSpecTemplateSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as ReplicationControllerSpecTemplateSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as ReplicationControllerSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as ReplicationControllerSpecTemplateSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as ReplicationControllerSpecTemplateSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as ReplicationControllerSpecTemplateSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerSpecTemplateSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as ReplicationControllerSpecTemplateSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerSpecTemplateSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as ReplicationControllerSpecTemplateSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as ReplicationControllerSpecTemplateSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as ReplicationControllerSpecTemplateSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as ReplicationControllerSpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as ReplicationControllerSpecTemplateSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as ReplicationControllerSpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as ReplicationControllerSpecTemplateSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as ReplicationControllerSpecTemplateSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as ReplicationControllerSpecTemplateSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as ReplicationControllerSpecTemplateSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as ReplicationControllerSpecTemplateSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as ReplicationControllerSpecTemplateSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as ReplicationControllerSpecTemplateSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as ReplicationControllerSpecTemplateSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as ReplicationControllerSpecTemplateSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as ReplicationControllerSpecTemplateSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as ReplicationControllerSpecTemplateSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as ReplicationControllerSpecTemplateSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as ReplicationControllerSpecTemplateSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as ReplicationControllerSpecTemplateSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as ReplicationControllerSpecTemplateSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as ReplicationControllerSpecTemplateSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as ReplicationControllerSpecTemplateSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as ReplicationControllerSpecTemplateSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as ReplicationControllerSpecTemplateSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as ReplicationControllerSpecTemplateSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as ReplicationControllerSpecTemplateSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as ReplicationControllerSpecTemplateSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as ReplicationControllerSpecTemplateSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as ReplicationControllerSpecTemplateSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as ReplicationControllerSpecTemplateSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as ReplicationControllerSpecTemplateSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as ReplicationControllerSpecTemplateSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as ReplicationControllerSpecTemplateSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as ReplicationControllerSpecTemplateSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as ReplicationControllerSpecTemplateSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as ReplicationControllerSpecTemplateSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as ReplicationControllerSpecTemplateSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as ReplicationControllerSpecTemplateSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as ReplicationControllerSpecTemplateSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as ReplicationControllerSpecTemplateSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as ReplicationControllerSpecTemplateSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as ReplicationControllerSpecTemplateSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as ReplicationControllerSpecTemplateSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as ReplicationControllerSpecTemplateSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as ReplicationControllerSpecTemplateSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as ReplicationControllerSpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as ReplicationControllerSpecTemplateSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as ReplicationControllerSpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as ReplicationControllerSpecTemplateSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as ReplicationControllerSpecTemplateSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as ReplicationControllerSpecTemplateSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as ReplicationControllerSpecTemplateSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as ReplicationControllerSpecTemplateSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as ReplicationControllerSpecTemplateSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as ReplicationControllerSpecTemplateSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as ReplicationControllerSpecTemplateSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as ReplicationControllerSpecTemplateSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerSpecTemplateSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerSpecTemplateSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerSpecTemplateSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as ReplicationControllerSpecTemplateSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as ReplicationControllerSpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerSpecTemplateSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as ReplicationControllerSpecTemplateSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerSpecTemplateSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerSpecTemplateSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerSpecTemplateSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerSpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as ReplicationControllerSpecTemplateSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as ReplicationControllerSpecTemplateSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as ReplicationControllerSpecTemplateSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as ReplicationControllerSpecTemplateSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as ReplicationControllerSpecTemplateSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as ReplicationControllerSpecTemplateSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as ReplicationControllerSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as ReplicationControllerSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as ReplicationControllerSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::replication_controller_v1::{
-    ReplicationControllerV1Spec as ReplicationControllerSpec,
-    ReplicationControllerV1SpecOutputReference as ReplicationControllerSpecOutputReference,
+	ReplicationControllerV1Spec as ReplicationControllerSpec,
+	ReplicationControllerV1SpecOutputReference as ReplicationControllerSpecOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as ReplicationControllerSpecTemplateSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as ReplicationControllerSpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as ReplicationControllerSpecTemplateSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as ReplicationControllerSpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
 };

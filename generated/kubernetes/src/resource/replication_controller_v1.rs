@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_replication_controller_v1` resource.
@@ -19,675 +19,661 @@ use super::super::required;
 pub struct ReplicationControllerV1(rt::Node);
 rt::root!(ReplicationControllerV1, ReplicationControllerV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for ReplicationControllerV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_replication_controller_v1";
+impl Element for ReplicationControllerV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_replication_controller_v1";
 }
 
 impl ReplicationControllerV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ReplicationControllerV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<ReplicationControllerV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), ]),
-        rt::optional("timeouts").block::<ReplicationControllerV1TimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ReplicationControllerV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<ReplicationControllerV1SpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])])])])]),
+		optional("timeouts").block::<ReplicationControllerV1TimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ReplicationControllerV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ReplicationControllerV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard replication controller's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ReplicationControllerV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard replication controller's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ReplicationControllerV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the specification of the desired behavior of the replication controller.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> ReplicationControllerV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the specification of the desired behavior of the replication controller.
+	#[inline]
+	pub fn spec(&self) -> ReplicationControllerV1SpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ReplicationControllerV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ReplicationControllerV1TimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ReplicationControllerV1Config<(R0, R1)> {
-    /// Standard replication controller's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ReplicationControllerV1Metadata>) -> ReplicationControllerV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard replication controller's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ReplicationControllerV1Metadata>) -> ReplicationControllerV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the specification of the desired behavior of the replication controller. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<ReplicationControllerV1Spec>) -> ReplicationControllerV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the specification of the desired behavior of the replication controller. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<ReplicationControllerV1Spec>) -> ReplicationControllerV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> ReplicationControllerV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ReplicationControllerV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ReplicationControllerV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ReplicationControllerV1SpecOutputReference, ReplicationControllerV1Spec, R0 = required::selector, R1 = required::template);
 
 impl<R0, R1> ReplicationControllerV1Spec<(R0, R1)> {
-    /// A label query over pods that should match the Replicas count. If Selector is empty, it is defaulted to the
-    /// labels present on the Pod template. Label keys and values that must match in order to be controlled by this
-    /// replication controller, if empty defaulted to labels on Pod template. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/#label-selectors>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn selector(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> ReplicationControllerV1Spec<(rt::Given, R1)> { rt::set(self, "selector", value) }
+	/// A label query over pods that should match the Replicas count. If Selector is empty, it is defaulted to the
+	/// labels present on the Pod template. Label keys and values that must match in order to be controlled by this
+	/// replication controller, if empty defaulted to labels on Pod template. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/#label-selectors>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn selector(self, value: impl Arg<Map<Token<String>>>) -> ReplicationControllerV1Spec<(rt::Given, R1)> { set(self, "selector", value) }
 
-    /// Describes the pod that will be created if insufficient replicas are detected. This takes precedence over a
-    /// TemplateRef. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/replicationcontroller#pod-template>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template(self, build: impl rt::Build<ReplicationControllerV1SpecTemplate>) -> ReplicationControllerV1Spec<(R0, rt::Given)> { rt::nest(self, "template", build) }
+	/// Describes the pod that will be created if insufficient replicas are detected. This takes precedence over a
+	/// TemplateRef. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/replicationcontroller#pod-template>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template(self, build: impl Build<ReplicationControllerV1SpecTemplate>) -> ReplicationControllerV1Spec<(R0, rt::Given)> { nest(self, "template", build) }
 }
 
 impl<S> ReplicationControllerV1Spec<S> {
-    /// Minimum number of seconds for which a newly created pod should be ready without any of its container
-    /// crashing, for it to be considered available. Defaults to 0 (pod will be considered available as soon as it
-    /// is ready)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_ready_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_ready_seconds", value) }
+	/// Minimum number of seconds for which a newly created pod should be ready without any of its container
+	/// crashing, for it to be considered available. Defaults to 0 (pod will be considered available as soon as it
+	/// is ready)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_ready_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_ready_seconds", value) }
 
-    /// The number of desired replicas. Defaults to 1. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/replicationcontroller#what-is-a-replicationcontroller>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replicas(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replicas", value) }
+	/// The number of desired replicas. Defaults to 1. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/replicationcontroller#what-is-a-replicationcontroller>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replicas(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replicas", value) }
 }
 
 impl ReplicationControllerV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("min_ready_seconds"),
-        rt::optional("replicas"),
-        rt::required("selector").map(),
-        rt::required("template").list().block::<ReplicationControllerV1SpecTemplateOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("min_ready_seconds"),
+		optional("replicas"),
+		required("selector").map(),
+		required("template").list().block::<ReplicationControllerV1SpecTemplateOutputReference>().items(1, 1),
+	];
 
-    /// Minimum number of seconds for which a newly created pod should be ready without any of its container
-    /// crashing, for it to be considered available.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_ready_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "min_ready_seconds") }
+	/// Minimum number of seconds for which a newly created pod should be ready without any of its container
+	/// crashing, for it to be considered available.
+	#[inline]
+	pub fn min_ready_seconds(&self) -> Token<Number> { get(self, "min_ready_seconds") }
 
-    /// The number of desired replicas.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "replicas") }
+	/// The number of desired replicas.
+	#[inline]
+	pub fn replicas(&self) -> Token<Number> { get(self, "replicas") }
 
-    /// A label query over pods that should match the Replicas count.
-    ///
-    /// Required.
-    #[inline]
-    pub fn selector(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "selector") }
+	/// A label query over pods that should match the Replicas count.
+	#[inline]
+	pub fn selector(&self) -> Map<Token<String>> { get(self, "selector") }
 
-    /// Describes the pod that will be created if insufficient replicas are detected.
-    ///
-    /// Required.
-    #[inline]
-    pub fn template(&self) -> ReplicationControllerV1SpecTemplateOutputReference { rt::get(self, "template") }
+	/// Describes the pod that will be created if insufficient replicas are detected.
+	#[inline]
+	pub fn template(&self) -> ReplicationControllerV1SpecTemplateOutputReference { get(self, "template") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ReplicationControllerV1SpecTemplateSpecContainerList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecHostAliasesList = rt::List<ReplicationControllerV1SpecTemplateSpecHostAliasesOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecImagePullSecretsList = rt::List<ReplicationControllerV1SpecTemplateSpecImagePullSecretsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecReadinessGateList = rt::List<ReplicationControllerV1SpecTemplateSpecReadinessGateOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecTolerationList = rt::List<ReplicationControllerV1SpecTemplateSpecTolerationOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintList = rt::List<ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerEnvList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerEnvOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerEnvFromList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerEnvFromOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerPortList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerPortOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerVolumeDeviceList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerVolumeDeviceOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerVolumeMountList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerVolumeMountOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecDnsConfigOptionList = rt::List<ReplicationControllerV1SpecTemplateSpecDnsConfigOptionOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerEnvList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerEnvOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerPortList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerPortOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerVolumeDeviceList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerVolumeMountList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerVolumeMountOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecSecurityContextSysctlList = rt::List<ReplicationControllerV1SpecTemplateSpecSecurityContextSysctlOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorList = rt::List<ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeGrpcList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeTcpSocketList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeGrpcList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeTcpSocketList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerStartupProbeGrpcList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerStartupProbeTcpSocketList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeGrpcList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeGrpcList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeGrpcList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeTcpSocketList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeConfigMapItemsList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeConfigMapItemsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeSecretItemsList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeSecretItemsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerList = List<ReplicationControllerV1SpecTemplateSpecContainerOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecHostAliasesList = List<ReplicationControllerV1SpecTemplateSpecHostAliasesOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecImagePullSecretsList = List<ReplicationControllerV1SpecTemplateSpecImagePullSecretsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerList = List<ReplicationControllerV1SpecTemplateSpecInitContainerOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecReadinessGateList = List<ReplicationControllerV1SpecTemplateSpecReadinessGateOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecTolerationList = List<ReplicationControllerV1SpecTemplateSpecTolerationOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintList = List<ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeList = List<ReplicationControllerV1SpecTemplateSpecVolumeOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerEnvList = List<ReplicationControllerV1SpecTemplateSpecContainerEnvOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerEnvFromList = List<ReplicationControllerV1SpecTemplateSpecContainerEnvFromOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerPortList = List<ReplicationControllerV1SpecTemplateSpecContainerPortOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerVolumeDeviceList = List<ReplicationControllerV1SpecTemplateSpecContainerVolumeDeviceOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerVolumeMountList = List<ReplicationControllerV1SpecTemplateSpecContainerVolumeMountOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecDnsConfigOptionList = List<ReplicationControllerV1SpecTemplateSpecDnsConfigOptionOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerEnvList = List<ReplicationControllerV1SpecTemplateSpecInitContainerEnvOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromList = List<ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerPortList = List<ReplicationControllerV1SpecTemplateSpecInitContainerPortOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerVolumeDeviceList = List<ReplicationControllerV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerVolumeMountList = List<ReplicationControllerV1SpecTemplateSpecInitContainerVolumeMountOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecSecurityContextSysctlList = List<ReplicationControllerV1SpecTemplateSpecSecurityContextSysctlOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorList = List<ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedList = List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartList = List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopList = List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeGrpcList = List<ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeTcpSocketList = List<ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeGrpcList = List<ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeTcpSocketList = List<ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerStartupProbeGrpcList = List<ReplicationControllerV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerStartupProbeTcpSocketList = List<ReplicationControllerV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartList = List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopList = List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeGrpcList = List<ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketList = List<ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeGrpcList = List<ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketList = List<ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeGrpcList = List<ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeTcpSocketList = List<ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeConfigMapItemsList = List<ReplicationControllerV1SpecTemplateSpecVolumeConfigMapItemsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsList = List<ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesList = List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeSecretItemsList = List<ReplicationControllerV1SpecTemplateSpecVolumeSecretItemsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketList = List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketList = List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = List<ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = List<ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = List<ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapList = List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretList = List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsList = List<ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::deployment_v1::{
-    DeploymentV1SpecTemplate as ReplicationControllerV1SpecTemplate,
-    DeploymentV1SpecTemplateOutputReference as ReplicationControllerV1SpecTemplateOutputReference,
+	DeploymentV1SpecTemplate as ReplicationControllerV1SpecTemplate,
+	DeploymentV1SpecTemplateOutputReference as ReplicationControllerV1SpecTemplateOutputReference,
 };
 pub use super::env::{
-    EnvEnv as ReplicationControllerV1SpecTemplateSpecContainerEnv,
-    EnvEnvOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvOutputReference,
-    EnvEnv as ReplicationControllerV1SpecTemplateSpecInitContainerEnv,
-    EnvEnvOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as ReplicationControllerV1SpecTemplateSpecContainerEnv,
+	EnvEnvOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvOutputReference,
+	EnvEnv as ReplicationControllerV1SpecTemplateSpecInitContainerEnv,
+	EnvEnvOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as ReplicationControllerV1Metadata,
-    JobV1MetadataOutputReference as ReplicationControllerV1MetadataOutputReference,
-    JobV1Timeouts as ReplicationControllerV1Timeouts,
-    JobV1TimeoutsOutputReference as ReplicationControllerV1TimeoutsOutputReference,
-    JobV1Metadata as ReplicationControllerV1SpecTemplateMetadata,
-    JobV1MetadataOutputReference as ReplicationControllerV1SpecTemplateMetadataOutputReference,
-    JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as ReplicationControllerV1Metadata,
+	JobV1MetadataOutputReference as ReplicationControllerV1MetadataOutputReference,
+	JobV1Timeouts as ReplicationControllerV1Timeouts,
+	JobV1TimeoutsOutputReference as ReplicationControllerV1TimeoutsOutputReference,
+	JobV1Metadata as ReplicationControllerV1SpecTemplateMetadata,
+	JobV1MetadataOutputReference as ReplicationControllerV1SpecTemplateMetadataOutputReference,
+	JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as ReplicationControllerV1SpecTemplateSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as ReplicationControllerV1SpecTemplateSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as ReplicationControllerV1SpecTemplateSpecOs,
-    NodeTaintMetadataOutputReference as ReplicationControllerV1SpecTemplateSpecOsOutputReference,
+	NodeTaintMetadata as ReplicationControllerV1SpecTemplateSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as ReplicationControllerV1SpecTemplateSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as ReplicationControllerV1SpecTemplateSpecOs,
+	NodeTaintMetadataOutputReference as ReplicationControllerV1SpecTemplateSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1SpecResources as ReplicationControllerV1SpecTemplateSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerV1SpecTemplateSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as ReplicationControllerV1SpecTemplateSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as ReplicationControllerV1SpecTemplateSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerV1SpecTemplateSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as ReplicationControllerV1SpecTemplateSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as ReplicationControllerV1SpecTemplateSpec,
-    PodV1SpecOutputReference as ReplicationControllerV1SpecTemplateSpecOutputReference,
-    PodV1SpecDnsPolicy as ReplicationControllerV1SpecTemplateSpecDnsPolicy,
-    PodV1SpecRestartPolicy as ReplicationControllerV1SpecTemplateSpecRestartPolicy,
-    PodV1SpecAffinity as ReplicationControllerV1SpecTemplateSpecAffinity,
-    PodV1SpecAffinityOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityOutputReference,
-    PodV1SpecContainer as ReplicationControllerV1SpecTemplateSpecContainer,
-    PodV1SpecContainerOutputReference as ReplicationControllerV1SpecTemplateSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as ReplicationControllerV1SpecTemplateSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as ReplicationControllerV1SpecTemplateSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as ReplicationControllerV1SpecTemplateSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as ReplicationControllerV1SpecTemplateSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as ReplicationControllerV1SpecTemplateSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as ReplicationControllerV1SpecTemplateSpecHostAliasesOutputReference,
-    PodV1SpecContainer as ReplicationControllerV1SpecTemplateSpecInitContainer,
-    PodV1SpecContainerOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as ReplicationControllerV1SpecTemplateSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as ReplicationControllerV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as ReplicationControllerV1SpecTemplateSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as ReplicationControllerV1SpecTemplateSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as ReplicationControllerV1SpecTemplateSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as ReplicationControllerV1SpecTemplateSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as ReplicationControllerV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as ReplicationControllerV1SpecTemplateSpecToleration,
-    PodV1SpecTolerationOutputReference as ReplicationControllerV1SpecTemplateSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as ReplicationControllerV1SpecTemplateSpecTolerationEffect,
-    PodV1SpecTolerationOperator as ReplicationControllerV1SpecTemplateSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as ReplicationControllerV1SpecTemplateSpecVolume,
-    PodV1SpecVolumeOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as ReplicationControllerV1SpecTemplateSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as ReplicationControllerV1SpecTemplateSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as ReplicationControllerV1SpecTemplateSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as ReplicationControllerV1SpecTemplateSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as ReplicationControllerV1SpecTemplateSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as ReplicationControllerV1SpecTemplateSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as ReplicationControllerV1SpecTemplateSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as ReplicationControllerV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as ReplicationControllerV1SpecTemplateSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as ReplicationControllerV1SpecTemplateSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as ReplicationControllerV1SpecTemplateSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as ReplicationControllerV1SpecTemplateSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as ReplicationControllerV1SpecTemplateSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as ReplicationControllerV1SpecTemplateSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as ReplicationControllerV1SpecTemplateSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as ReplicationControllerV1SpecTemplateSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as ReplicationControllerV1SpecTemplateSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as ReplicationControllerV1SpecTemplateSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as ReplicationControllerV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerV1SpecTemplateSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as ReplicationControllerV1SpecTemplateSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerV1SpecTemplateSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as ReplicationControllerV1SpecTemplateSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as ReplicationControllerV1SpecTemplateSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as ReplicationControllerV1SpecTemplateSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as ReplicationControllerV1SpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as ReplicationControllerV1SpecTemplateSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as ReplicationControllerV1SpecTemplateSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as ReplicationControllerV1SpecTemplateSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as ReplicationControllerV1SpecTemplateSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as ReplicationControllerV1SpecTemplateSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as ReplicationControllerV1SpecTemplateSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as ReplicationControllerV1SpecTemplateSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as ReplicationControllerV1SpecTemplateSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as ReplicationControllerV1SpecTemplateSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as ReplicationControllerV1SpecTemplateSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as ReplicationControllerV1SpecTemplateSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as ReplicationControllerV1SpecTemplateSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as ReplicationControllerV1SpecTemplateSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as ReplicationControllerV1SpecTemplateSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as ReplicationControllerV1SpecTemplateSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as ReplicationControllerV1SpecTemplateSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as ReplicationControllerV1SpecTemplateSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as ReplicationControllerV1SpecTemplateSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as ReplicationControllerV1SpecTemplateSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as ReplicationControllerV1SpecTemplateSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as ReplicationControllerV1SpecTemplateSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as ReplicationControllerV1SpecTemplateSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as ReplicationControllerV1SpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as ReplicationControllerV1SpecTemplateSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as ReplicationControllerV1SpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as ReplicationControllerV1SpecTemplateSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as ReplicationControllerV1SpecTemplateSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as ReplicationControllerV1SpecTemplateSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as ReplicationControllerV1SpecTemplateSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as ReplicationControllerV1SpecTemplateSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerV1SpecTemplateSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerV1SpecTemplateSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as ReplicationControllerV1SpecTemplateSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as ReplicationControllerV1SpecTemplateSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as ReplicationControllerV1SpecTemplateSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as ReplicationControllerV1SpecTemplateSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as ReplicationControllerV1SpecTemplateSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as ReplicationControllerV1SpecTemplateSpec,
+	PodV1SpecOutputReference as ReplicationControllerV1SpecTemplateSpecOutputReference,
+	PodV1SpecDnsPolicy as ReplicationControllerV1SpecTemplateSpecDnsPolicy,
+	PodV1SpecRestartPolicy as ReplicationControllerV1SpecTemplateSpecRestartPolicy,
+	PodV1SpecAffinity as ReplicationControllerV1SpecTemplateSpecAffinity,
+	PodV1SpecAffinityOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityOutputReference,
+	PodV1SpecContainer as ReplicationControllerV1SpecTemplateSpecContainer,
+	PodV1SpecContainerOutputReference as ReplicationControllerV1SpecTemplateSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as ReplicationControllerV1SpecTemplateSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as ReplicationControllerV1SpecTemplateSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as ReplicationControllerV1SpecTemplateSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as ReplicationControllerV1SpecTemplateSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as ReplicationControllerV1SpecTemplateSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as ReplicationControllerV1SpecTemplateSpecHostAliasesOutputReference,
+	PodV1SpecContainer as ReplicationControllerV1SpecTemplateSpecInitContainer,
+	PodV1SpecContainerOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as ReplicationControllerV1SpecTemplateSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as ReplicationControllerV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as ReplicationControllerV1SpecTemplateSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as ReplicationControllerV1SpecTemplateSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as ReplicationControllerV1SpecTemplateSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as ReplicationControllerV1SpecTemplateSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as ReplicationControllerV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as ReplicationControllerV1SpecTemplateSpecToleration,
+	PodV1SpecTolerationOutputReference as ReplicationControllerV1SpecTemplateSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as ReplicationControllerV1SpecTemplateSpecTolerationEffect,
+	PodV1SpecTolerationOperator as ReplicationControllerV1SpecTemplateSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as ReplicationControllerV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as ReplicationControllerV1SpecTemplateSpecVolume,
+	PodV1SpecVolumeOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as ReplicationControllerV1SpecTemplateSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as ReplicationControllerV1SpecTemplateSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as ReplicationControllerV1SpecTemplateSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as ReplicationControllerV1SpecTemplateSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as ReplicationControllerV1SpecTemplateSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as ReplicationControllerV1SpecTemplateSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as ReplicationControllerV1SpecTemplateSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as ReplicationControllerV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as ReplicationControllerV1SpecTemplateSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as ReplicationControllerV1SpecTemplateSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as ReplicationControllerV1SpecTemplateSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as ReplicationControllerV1SpecTemplateSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as ReplicationControllerV1SpecTemplateSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as ReplicationControllerV1SpecTemplateSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as ReplicationControllerV1SpecTemplateSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as ReplicationControllerV1SpecTemplateSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as ReplicationControllerV1SpecTemplateSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as ReplicationControllerV1SpecTemplateSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as ReplicationControllerV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerV1SpecTemplateSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as ReplicationControllerV1SpecTemplateSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerV1SpecTemplateSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as ReplicationControllerV1SpecTemplateSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as ReplicationControllerV1SpecTemplateSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as ReplicationControllerV1SpecTemplateSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as ReplicationControllerV1SpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as ReplicationControllerV1SpecTemplateSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as ReplicationControllerV1SpecTemplateSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as ReplicationControllerV1SpecTemplateSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as ReplicationControllerV1SpecTemplateSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as ReplicationControllerV1SpecTemplateSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as ReplicationControllerV1SpecTemplateSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as ReplicationControllerV1SpecTemplateSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as ReplicationControllerV1SpecTemplateSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as ReplicationControllerV1SpecTemplateSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as ReplicationControllerV1SpecTemplateSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as ReplicationControllerV1SpecTemplateSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as ReplicationControllerV1SpecTemplateSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as ReplicationControllerV1SpecTemplateSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as ReplicationControllerV1SpecTemplateSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as ReplicationControllerV1SpecTemplateSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as ReplicationControllerV1SpecTemplateSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as ReplicationControllerV1SpecTemplateSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as ReplicationControllerV1SpecTemplateSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as ReplicationControllerV1SpecTemplateSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as ReplicationControllerV1SpecTemplateSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as ReplicationControllerV1SpecTemplateSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as ReplicationControllerV1SpecTemplateSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as ReplicationControllerV1SpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as ReplicationControllerV1SpecTemplateSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as ReplicationControllerV1SpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as ReplicationControllerV1SpecTemplateSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as ReplicationControllerV1SpecTemplateSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as ReplicationControllerV1SpecTemplateSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as ReplicationControllerV1SpecTemplateSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as ReplicationControllerV1SpecTemplateSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerV1SpecTemplateSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerV1SpecTemplateSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerV1SpecTemplateSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as ReplicationControllerV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as ReplicationControllerV1SpecTemplateSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as ReplicationControllerV1SpecTemplateSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as ReplicationControllerV1SpecTemplateSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as ReplicationControllerV1SpecTemplateSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as ReplicationControllerV1SpecTemplateSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as ReplicationControllerV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as ReplicationControllerV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as ReplicationControllerV1SpecTemplateSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as ReplicationControllerV1SpecTemplateSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as ReplicationControllerV1SpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
 };

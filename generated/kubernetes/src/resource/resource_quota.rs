@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_resource_quota` resource.
@@ -19,84 +19,78 @@ use super::super::required;
 pub struct ResourceQuota(rt::Node);
 rt::root!(ResourceQuota, ResourceQuotaConfig, R0 = required::metadata);
 
-impl rt::Element for ResourceQuota {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_resource_quota";
+impl Element for ResourceQuota {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_resource_quota";
 }
 
 impl ResourceQuota {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ResourceQuotaMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("spec").list().block::<ResourceQuotaSpecOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ResourceQuotaTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ResourceQuotaMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("spec").list().block::<ResourceQuotaSpecOutputReference>().items(0, 1),
+		optional("timeouts").block::<ResourceQuotaTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ResourceQuotaConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ResourceQuotaConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard resource quota's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ResourceQuotaMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard resource quota's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ResourceQuotaMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the desired quota.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> ResourceQuotaSpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the desired quota.
+	#[inline]
+	pub fn spec(&self) -> ResourceQuotaSpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ResourceQuotaTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ResourceQuotaTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ResourceQuotaConfig<(R0,)> {
-    /// Standard resource quota's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ResourceQuotaMetadata>) -> ResourceQuotaConfig<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard resource quota's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ResourceQuotaMetadata>) -> ResourceQuotaConfig<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> ResourceQuotaConfig<S> {
-    /// Spec defines the desired quota. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<ResourceQuotaSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec defines the desired quota. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<ResourceQuotaSpec>) -> Self { nest(self, "spec", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ResourceQuotaTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ResourceQuotaTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ResourceQuotaSpecScopeSelectorMatchExpressionList = rt::List<ResourceQuotaSpecScopeSelectorMatchExpressionOutputReference>;
+pub type ResourceQuotaSpecScopeSelectorMatchExpressionList = List<ResourceQuotaSpecScopeSelectorMatchExpressionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as ResourceQuotaMetadata,
-    JobV1MetadataOutputReference as ResourceQuotaMetadataOutputReference,
+	JobV1Metadata as ResourceQuotaMetadata,
+	JobV1MetadataOutputReference as ResourceQuotaMetadataOutputReference,
 };
 pub use super::resource_quota_v1::{
-    ResourceQuotaV1Spec as ResourceQuotaSpec,
-    ResourceQuotaV1SpecOutputReference as ResourceQuotaSpecOutputReference,
-    ResourceQuotaV1SpecScopes as ResourceQuotaSpecScopes,
-    ResourceQuotaV1Timeouts as ResourceQuotaTimeouts,
-    ResourceQuotaV1TimeoutsOutputReference as ResourceQuotaTimeoutsOutputReference,
-    ResourceQuotaV1SpecScopeSelector as ResourceQuotaSpecScopeSelector,
-    ResourceQuotaV1SpecScopeSelectorOutputReference as ResourceQuotaSpecScopeSelectorOutputReference,
-    ResourceQuotaV1SpecScopeSelectorMatchExpression as ResourceQuotaSpecScopeSelectorMatchExpression,
-    ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference as ResourceQuotaSpecScopeSelectorMatchExpressionOutputReference,
-    ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator as ResourceQuotaSpecScopeSelectorMatchExpressionOperator,
-    ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName as ResourceQuotaSpecScopeSelectorMatchExpressionScopeName,
+	ResourceQuotaV1Spec as ResourceQuotaSpec,
+	ResourceQuotaV1SpecOutputReference as ResourceQuotaSpecOutputReference,
+	ResourceQuotaV1SpecScopes as ResourceQuotaSpecScopes,
+	ResourceQuotaV1Timeouts as ResourceQuotaTimeouts,
+	ResourceQuotaV1TimeoutsOutputReference as ResourceQuotaTimeoutsOutputReference,
+	ResourceQuotaV1SpecScopeSelector as ResourceQuotaSpecScopeSelector,
+	ResourceQuotaV1SpecScopeSelectorOutputReference as ResourceQuotaSpecScopeSelectorOutputReference,
+	ResourceQuotaV1SpecScopeSelectorMatchExpression as ResourceQuotaSpecScopeSelectorMatchExpression,
+	ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference as ResourceQuotaSpecScopeSelectorMatchExpressionOutputReference,
+	ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator as ResourceQuotaSpecScopeSelectorMatchExpressionOperator,
+	ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName as ResourceQuotaSpecScopeSelectorMatchExpressionScopeName,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_resource_quota_v1` resource.
@@ -18,264 +18,242 @@ use super::super::required;
 pub struct ResourceQuotaV1(rt::Node);
 rt::root!(ResourceQuotaV1, ResourceQuotaV1Config, R0 = required::metadata);
 
-impl rt::Element for ResourceQuotaV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_resource_quota_v1";
+impl Element for ResourceQuotaV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_resource_quota_v1";
 }
 
 impl ResourceQuotaV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ResourceQuotaV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("spec").list().block::<ResourceQuotaV1SpecOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ResourceQuotaV1TimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ResourceQuotaV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("spec").list().block::<ResourceQuotaV1SpecOutputReference>().items(0, 1),
+		optional("timeouts").block::<ResourceQuotaV1TimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ResourceQuotaV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ResourceQuotaV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard resource quota's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ResourceQuotaV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard resource quota's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ResourceQuotaV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the desired quota.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> ResourceQuotaV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the desired quota.
+	#[inline]
+	pub fn spec(&self) -> ResourceQuotaV1SpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ResourceQuotaV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ResourceQuotaV1TimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ResourceQuotaV1Config<(R0,)> {
-    /// Standard resource quota's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ResourceQuotaV1Metadata>) -> ResourceQuotaV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard resource quota's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ResourceQuotaV1Metadata>) -> ResourceQuotaV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> ResourceQuotaV1Config<S> {
-    /// Spec defines the desired quota. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<ResourceQuotaV1Spec>) -> Self { rt::nest(self, "spec", build) }
+	/// Spec defines the desired quota. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<ResourceQuotaV1Spec>) -> Self { nest(self, "spec", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ResourceQuotaV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ResourceQuotaV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ResourceQuotaV1SpecOutputReference, ResourceQuotaV1Spec);
 
 impl<S> ResourceQuotaV1Spec<S> {
-    /// The set of desired hard limits for each named resource. More info: <http://releases.k8s.io/HEAD/docs/design/admission_control_resource_quota.md#admissioncontrol-plugin-resourcequota>
-    ///
-    /// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hard(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "hard", value) }
+	/// The set of desired hard limits for each named resource. More info: <http://releases.k8s.io/HEAD/docs/design/admission_control_resource_quota.md#admissioncontrol-plugin-resourcequota>
+	///
+	/// Takes a match of `^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hard(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "hard", value) }
 
-    /// A collection of filters like scopes that must match each object tracked by a quota but expressed using
-    /// ScopeSelectorOperator in combination with possible values. For a resource to match, both scopes AND
-    /// scopeSelector (if specified in spec), must be matched.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope_selector(self, build: impl rt::Build<ResourceQuotaV1SpecScopeSelector>) -> Self { rt::nest(self, "scope_selector", build) }
+	/// A collection of filters like scopes that must match each object tracked by a quota but expressed using
+	/// ScopeSelectorOperator in combination with possible values. For a resource to match, both scopes AND
+	/// scopeSelector (if specified in spec), must be matched.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope_selector(self, build: impl Build<ResourceQuotaV1SpecScopeSelector>) -> Self { nest(self, "scope_selector", build) }
 
-    /// A collection of filters that must match each object tracked by a quota. If not specified, the quota matches
-    /// all objects.
-    ///
-    /// Takes a [`ResourceQuotaV1SpecScopes`].
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
+	/// A collection of filters that must match each object tracked by a quota. If not specified, the quota matches
+	/// all objects.
+	///
+	/// Takes a [`ResourceQuotaV1SpecScopes`].
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
 }
 
 impl ResourceQuotaV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hard").map().rules(&[ rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("scope_selector").list().block::<ResourceQuotaV1SpecScopeSelectorOutputReference>().items(0, 1),
-        rt::optional("scopes").set().rules(&[rt::Rule::Values(ResourceQuotaV1SpecScopes::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hard").map().rules(&[rt::Rule::Without(" !\"#$%&'()*,/:;<=>?@ABCDFHIJLNOQRSUVWXYZ[\\]^_`abcdfghjlopqrstvwxyz{|}~"), rt::Rule::Length(1, 0)]),
+		optional("scope_selector").list().block::<ResourceQuotaV1SpecScopeSelectorOutputReference>().items(0, 1),
+		optional("scopes").set().rules(&[rt::Rule::Values(ResourceQuotaV1SpecScopes::VALUES)]),
+	];
 
-    /// The set of desired hard limits for each named resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hard(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "hard") }
+	/// The set of desired hard limits for each named resource.
+	#[inline]
+	pub fn hard(&self) -> Map<Token<String>> { get(self, "hard") }
 
-    /// A collection of filters like scopes that must match each object tracked by a quota but expressed using
-    /// ScopeSelectorOperator in combination with possible values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope_selector(&self) -> ResourceQuotaV1SpecScopeSelectorOutputReference { rt::get(self, "scope_selector") }
+	/// A collection of filters like scopes that must match each object tracked by a quota but expressed using
+	/// ScopeSelectorOperator in combination with possible values.
+	#[inline]
+	pub fn scope_selector(&self) -> ResourceQuotaV1SpecScopeSelectorOutputReference { get(self, "scope_selector") }
 
-    /// A collection of filters that must match each object tracked by a quota.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// A collection of filters that must match each object tracked by a quota.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 }
 
 /// The values of `scopes`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ResourceQuotaV1SpecScopes {
-    /// `BestEffort`
-    BestEffort,
-    /// `NotBestEffort`
-    NotBestEffort,
-    /// `NotTerminating`
-    NotTerminating,
-    /// `PriorityClass`
-    PriorityClass,
-    /// `Terminating`
-    Terminating,
+	/// `BestEffort`
+	BestEffort,
+	/// `NotBestEffort`
+	NotBestEffort,
+	/// `NotTerminating`
+	NotTerminating,
+	/// `PriorityClass`
+	PriorityClass,
+	/// `Terminating`
+	Terminating,
 }
 rt::values!(ResourceQuotaV1SpecScopes, ["BestEffort", "NotBestEffort", "NotTerminating", "PriorityClass", "Terminating"]);
 
 rt::shape!(ResourceQuotaV1TimeoutsOutputReference, ResourceQuotaV1Timeouts);
 
 impl<S> ResourceQuotaV1Timeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl ResourceQuotaV1TimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("update")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(ResourceQuotaV1SpecScopeSelectorOutputReference, ResourceQuotaV1SpecScopeSelector);
 
 impl<S> ResourceQuotaV1SpecScopeSelector<S> {
-    /// A list of scope selector requirements by scope of the resources.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_expression(self, build: impl rt::Build<ResourceQuotaV1SpecScopeSelectorMatchExpression>) -> Self { rt::nest(self, "match_expression", build) }
+	/// A list of scope selector requirements by scope of the resources.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_expression(self, build: impl Build<ResourceQuotaV1SpecScopeSelectorMatchExpression>) -> Self { nest(self, "match_expression", build) }
 
-    /// Adds one `match_expression` for each of `items`.
-    #[track_caller]
-    pub fn match_expression_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ResourceQuotaV1SpecScopeSelectorMatchExpression, I>) -> Self { rt::nest_each(self, "match_expression", items, build) }
+	/// Adds one `match_expression` for each of `items`.
+	#[track_caller]
+	pub fn match_expression_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ResourceQuotaV1SpecScopeSelectorMatchExpression, I>) -> Self { nest_each(self, "match_expression", items, build) }
 }
 
 impl ResourceQuotaV1SpecScopeSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_expression").list().block::<ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("match_expression").list().block::<ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference>()];
 
-    /// A list of scope selector requirements by scope of the resources.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_expression(&self) -> rt::List<ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference> { rt::get(self, "match_expression") }
+	/// A list of scope selector requirements by scope of the resources.
+	#[inline]
+	pub fn match_expression(&self) -> List<ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference> { get(self, "match_expression") }
 }
 
 rt::shape!(ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference, ResourceQuotaV1SpecScopeSelectorMatchExpression, R0 = required::operator, R1 = required::scope_name);
 
 impl<R0, R1> ResourceQuotaV1SpecScopeSelectorMatchExpression<(R0, R1)> {
-    /// Represents a scope's relationship to a set of values.
-    ///
-    /// Takes a [`ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceQuotaV1SpecScopeSelectorMatchExpression<(rt::Given, R1)> { rt::set(self, "operator", value) }
+	/// Represents a scope's relationship to a set of values.
+	///
+	/// Takes a [`ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>>) -> ResourceQuotaV1SpecScopeSelectorMatchExpression<(rt::Given, R1)> { set(self, "operator", value) }
 
-    /// The name of the scope that the selector applies to.
-    ///
-    /// Takes a [`ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope_name(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceQuotaV1SpecScopeSelectorMatchExpression<(R0, rt::Given)> { rt::set(self, "scope_name", value) }
+	/// The name of the scope that the selector applies to.
+	///
+	/// Takes a [`ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope_name(self, value: impl Arg<Token<String>>) -> ResourceQuotaV1SpecScopeSelectorMatchExpression<(R0, rt::Given)> { set(self, "scope_name", value) }
 }
 
 impl<S> ResourceQuotaV1SpecScopeSelectorMatchExpression<S> {
-    /// A list of scope selector requirements by scope of the resources.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// A list of scope selector requirements by scope of the resources.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("operator").rules(&[ rt::Rule::Values(ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator::VALUES), ]),
-        rt::required("scope_name").rules(&[ rt::Rule::Values(ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName::VALUES), ]),
-        rt::optional("values").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("operator").rules(&[rt::Rule::Values(ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator::VALUES)]),
+		required("scope_name").rules(&[rt::Rule::Values(ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName::VALUES)]),
+		optional("values").set(),
+	];
 
-    /// Represents a scope's relationship to a set of values.
-    ///
-    /// Required.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// Represents a scope's relationship to a set of values.
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// The name of the scope that the selector applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope_name(&self) -> rt::Token<String> { rt::get(self, "scope_name") }
+	/// The name of the scope that the selector applies to.
+	#[inline]
+	pub fn scope_name(&self) -> Token<String> { get(self, "scope_name") }
 
-    /// A list of scope selector requirements by scope of the resources.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// A list of scope selector requirements by scope of the resources.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 /// The values of `operator`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator {
-    /// `DoesNotExist`
-    DoesNotExist,
-    /// `Exists`
-    Exists,
-    /// `In`
-    In,
-    /// `NotIn`
-    NotIn,
+	/// `DoesNotExist`
+	DoesNotExist,
+	/// `Exists`
+	Exists,
+	/// `In`
+	In,
+	/// `NotIn`
+	NotIn,
 }
 rt::values!(ResourceQuotaV1SpecScopeSelectorMatchExpressionOperator, ["DoesNotExist", "Exists", "In", "NotIn"]);
 
 /// The values of `scope_name`. Text and tokens fit there too.
 pub use self::ResourceQuotaV1SpecScopes as ResourceQuotaV1SpecScopeSelectorMatchExpressionScopeName;
 
-// What the getters of repeated blocks and objects return.
-pub type ResourceQuotaV1SpecScopeSelectorMatchExpressionList = rt::List<ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference>;
+pub type ResourceQuotaV1SpecScopeSelectorMatchExpressionList = List<ResourceQuotaV1SpecScopeSelectorMatchExpressionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as ResourceQuotaV1Metadata,
-    JobV1MetadataOutputReference as ResourceQuotaV1MetadataOutputReference,
+	JobV1Metadata as ResourceQuotaV1Metadata,
+	JobV1MetadataOutputReference as ResourceQuotaV1MetadataOutputReference,
 };

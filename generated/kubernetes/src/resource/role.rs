@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_role` resource.
@@ -18,73 +18,69 @@ use super::super::required;
 pub struct Role(rt::Node);
 rt::root!(Role, RoleConfig, R0 = required::metadata, R1 = required::rule);
 
-impl rt::Element for Role {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_role";
+impl Element for Role {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_role";
 }
 
 impl rt::Identified for Role {
-    type Identity = RoleIdentity;
+	type Identity = RoleIdentity;
 }
 
 impl Role {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<RoleMetadataOutputReference>().items(1, 1),
-        rt::required("rule").list().block::<RoleRuleOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<RoleMetadataOutputReference>().items(1, 1),
+		required("rule").list().block::<RoleRuleOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RoleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RoleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard role's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> RoleMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard role's metadata.
+	#[inline]
+	pub fn metadata(&self) -> RoleMetadataOutputReference { get(self, "metadata") }
 
-    /// Rule defining a set of permissions for the role
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<RoleRuleOutputReference> { rt::get(self, "rule") }
+	/// Rule defining a set of permissions for the role
+	#[inline]
+	pub fn rule(&self) -> List<RoleRuleOutputReference> { get(self, "rule") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> RoleConfig<(R0, R1)> {
-    /// Standard role's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<RoleMetadata>) -> RoleConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard role's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<RoleMetadata>) -> RoleConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Rule defining a set of permissions for the role
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<RoleRule>) -> RoleConfig<(R0, rt::Given)> { rt::nest(self, "rule", build) }
+	/// Rule defining a set of permissions for the role
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<RoleRule>) -> RoleConfig<(R0, rt::Given)> { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RoleRule, I>) -> RoleConfig<(R0, rt::Given)> { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RoleRule, I>) -> RoleConfig<(R0, rt::Given)> { nest_each(self, "rule", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type RoleRuleList = rt::List<RoleRuleOutputReference>;
+pub type RoleRuleList = List<RoleRuleOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as RoleMetadata,
-    JobV1MetadataOutputReference as RoleMetadataOutputReference,
-    JobV1Identity as RoleIdentity,
-    JobV1IdentityOutputReference as RoleIdentityOutputReference,
+	JobV1Metadata as RoleMetadata,
+	JobV1MetadataOutputReference as RoleMetadataOutputReference,
+	JobV1Identity as RoleIdentity,
+	JobV1IdentityOutputReference as RoleIdentityOutputReference,
 };
 pub use super::role_v1::{
-    RoleV1Rule as RoleRule, RoleV1RuleOutputReference as RoleRuleOutputReference,
+	RoleV1Rule as RoleRule,
+	RoleV1RuleOutputReference as RoleRuleOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_role_binding` resource.
@@ -17,89 +17,82 @@ use super::super::required;
 pub struct RoleBinding(rt::Node);
 rt::root!(RoleBinding, RoleBindingConfig, R0 = required::metadata, R1 = required::role_ref, R2 = required::subject);
 
-impl rt::Element for RoleBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_role_binding";
+impl Element for RoleBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_role_binding";
 }
 
 impl rt::Identified for RoleBinding {
-    type Identity = RoleBindingIdentity;
+	type Identity = RoleBindingIdentity;
 }
 
 impl RoleBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<RoleBindingMetadataOutputReference>().items(1, 1),
-        rt::required("role_ref").list().block::<RoleBindingRoleRefOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])]), ]),
-        rt::required("subject").list().block::<RoleBindingSubjectOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<RoleBindingMetadataOutputReference>().items(1, 1),
+		required("role_ref").list().block::<RoleBindingRoleRefOutputReference>().items(1, 1).rules(&[rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])])]),
+		required("subject").list().block::<RoleBindingSubjectOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RoleBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RoleBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard roleBinding's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> RoleBindingMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard roleBinding's metadata.
+	#[inline]
+	pub fn metadata(&self) -> RoleBindingMetadataOutputReference { get(self, "metadata") }
 
-    /// RoleRef references the Role for this binding
-    ///
-    /// Required.
-    #[inline]
-    pub fn role_ref(&self) -> RoleBindingRoleRefOutputReference { rt::get(self, "role_ref") }
+	/// RoleRef references the Role for this binding
+	#[inline]
+	pub fn role_ref(&self) -> RoleBindingRoleRefOutputReference { get(self, "role_ref") }
 
-    /// Subjects defines the entities to bind a Role to.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn subject(&self) -> rt::List<RoleBindingSubjectOutputReference> { rt::get(self, "subject") }
+	/// Subjects defines the entities to bind a Role to.
+	#[inline]
+	pub fn subject(&self) -> List<RoleBindingSubjectOutputReference> { get(self, "subject") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> RoleBindingConfig<(R0, R1, R2)> {
-    /// Standard roleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<RoleBindingMetadata>) -> RoleBindingConfig<(rt::Given, R1, R2)> { rt::nest(self, "metadata", build) }
+	/// Standard roleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<RoleBindingMetadata>) -> RoleBindingConfig<(rt::Given, R1, R2)> { nest(self, "metadata", build) }
 
-    /// RoleRef references the Role for this binding
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role_ref(self, build: impl rt::Build<RoleBindingRoleRef>) -> RoleBindingConfig<(R0, rt::Given, R2)> { rt::nest(self, "role_ref", build) }
+	/// RoleRef references the Role for this binding
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role_ref(self, build: impl Build<RoleBindingRoleRef>) -> RoleBindingConfig<(R0, rt::Given, R2)> { nest(self, "role_ref", build) }
 
-    /// Subjects defines the entities to bind a Role to.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn subject(self, build: impl rt::Build<RoleBindingSubject>) -> RoleBindingConfig<(R0, R1, rt::Given)> { rt::nest(self, "subject", build) }
+	/// Subjects defines the entities to bind a Role to.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn subject(self, build: impl Build<RoleBindingSubject>) -> RoleBindingConfig<(R0, R1, rt::Given)> { nest(self, "subject", build) }
 
-    /// Adds one `subject` for each of `items`.
-    #[track_caller]
-    pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RoleBindingSubject, I>) -> RoleBindingConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "subject", items, build) }
+	/// Adds one `subject` for each of `items`.
+	#[track_caller]
+	pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RoleBindingSubject, I>) -> RoleBindingConfig<(R0, R1, rt::Given)> { nest_each(self, "subject", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type RoleBindingSubjectList = rt::List<RoleBindingSubjectOutputReference>;
+pub type RoleBindingSubjectList = List<RoleBindingSubjectOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as RoleBindingMetadata,
-    JobV1MetadataOutputReference as RoleBindingMetadataOutputReference,
-    JobV1Identity as RoleBindingIdentity,
-    JobV1IdentityOutputReference as RoleBindingIdentityOutputReference,
+	JobV1Metadata as RoleBindingMetadata,
+	JobV1MetadataOutputReference as RoleBindingMetadataOutputReference,
+	JobV1Identity as RoleBindingIdentity,
+	JobV1IdentityOutputReference as RoleBindingIdentityOutputReference,
 };
 pub use super::role_binding_v1::{
-    RoleBindingV1RoleRef as RoleBindingRoleRef,
-    RoleBindingV1RoleRefOutputReference as RoleBindingRoleRefOutputReference,
-    RoleBindingV1Subject as RoleBindingSubject,
-    RoleBindingV1SubjectOutputReference as RoleBindingSubjectOutputReference,
+	RoleBindingV1RoleRef as RoleBindingRoleRef,
+	RoleBindingV1RoleRefOutputReference as RoleBindingRoleRefOutputReference,
+	RoleBindingV1Subject as RoleBindingSubject,
+	RoleBindingV1SubjectOutputReference as RoleBindingSubjectOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_role_binding_v1` resource.
@@ -16,194 +16,171 @@ use super::super::required;
 pub struct RoleBindingV1(rt::Node);
 rt::root!(RoleBindingV1, RoleBindingV1Config, R0 = required::metadata, R1 = required::role_ref, R2 = required::subject);
 
-impl rt::Element for RoleBindingV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_role_binding_v1";
+impl Element for RoleBindingV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_role_binding_v1";
 }
 
 impl rt::Identified for RoleBindingV1 {
-    type Identity = RoleBindingV1Identity;
+	type Identity = RoleBindingV1Identity;
 }
 
 impl RoleBindingV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<RoleBindingV1MetadataOutputReference>().items(1, 1),
-        rt::required("role_ref").list().block::<RoleBindingV1RoleRefOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])]), ]),
-        rt::required("subject").list().block::<RoleBindingV1SubjectOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<RoleBindingV1MetadataOutputReference>().items(1, 1),
+		required("role_ref").list().block::<RoleBindingV1RoleRefOutputReference>().items(1, 1).rules(&[rt::Rule::Within("api_group", &[rt::Rule::Values(&["rbac.authorization.k8s.io"])]), rt::Rule::Within("kind", &[rt::Rule::Values(&["ClusterRole", "Role"])])]),
+		required("subject").list().block::<RoleBindingV1SubjectOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RoleBindingV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RoleBindingV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard roleBinding's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> RoleBindingV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard roleBinding's metadata.
+	#[inline]
+	pub fn metadata(&self) -> RoleBindingV1MetadataOutputReference { get(self, "metadata") }
 
-    /// RoleRef references the Role for this binding
-    ///
-    /// Required.
-    #[inline]
-    pub fn role_ref(&self) -> RoleBindingV1RoleRefOutputReference { rt::get(self, "role_ref") }
+	/// RoleRef references the Role for this binding
+	#[inline]
+	pub fn role_ref(&self) -> RoleBindingV1RoleRefOutputReference { get(self, "role_ref") }
 
-    /// Subjects defines the entities to bind a Role to.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn subject(&self) -> rt::List<RoleBindingV1SubjectOutputReference> { rt::get(self, "subject") }
+	/// Subjects defines the entities to bind a Role to.
+	#[inline]
+	pub fn subject(&self) -> List<RoleBindingV1SubjectOutputReference> { get(self, "subject") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> RoleBindingV1Config<(R0, R1, R2)> {
-    /// Standard roleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<RoleBindingV1Metadata>) -> RoleBindingV1Config<(rt::Given, R1, R2)> { rt::nest(self, "metadata", build) }
+	/// Standard roleBinding's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<RoleBindingV1Metadata>) -> RoleBindingV1Config<(rt::Given, R1, R2)> { nest(self, "metadata", build) }
 
-    /// RoleRef references the Role for this binding
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role_ref(self, build: impl rt::Build<RoleBindingV1RoleRef>) -> RoleBindingV1Config<(R0, rt::Given, R2)> { rt::nest(self, "role_ref", build) }
+	/// RoleRef references the Role for this binding
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role_ref(self, build: impl Build<RoleBindingV1RoleRef>) -> RoleBindingV1Config<(R0, rt::Given, R2)> { nest(self, "role_ref", build) }
 
-    /// Subjects defines the entities to bind a Role to.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn subject(self, build: impl rt::Build<RoleBindingV1Subject>) -> RoleBindingV1Config<(R0, R1, rt::Given)> { rt::nest(self, "subject", build) }
+	/// Subjects defines the entities to bind a Role to.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn subject(self, build: impl Build<RoleBindingV1Subject>) -> RoleBindingV1Config<(R0, R1, rt::Given)> { nest(self, "subject", build) }
 
-    /// Adds one `subject` for each of `items`.
-    #[track_caller]
-    pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RoleBindingV1Subject, I>) -> RoleBindingV1Config<(R0, R1, rt::Given)> { rt::nest_each(self, "subject", items, build) }
+	/// Adds one `subject` for each of `items`.
+	#[track_caller]
+	pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RoleBindingV1Subject, I>) -> RoleBindingV1Config<(R0, R1, rt::Given)> { nest_each(self, "subject", items, build) }
 }
 
 rt::shape!(RoleBindingV1RoleRefOutputReference, RoleBindingV1RoleRef, R0 = required::api_group, R1 = required::kind, R2 = required::name);
 
 impl<R0, R1, R2> RoleBindingV1RoleRef<(R0, R1, R2)> {
-    /// The API group of the user. The only value possible at the moment is `rbac.authorization.k8s.io`.
-    ///
-    /// Required. The description is that of `kubernetes_role_binding_v1.role_ref`.
-    #[track_caller]
-    pub fn api_group(self, value: impl rt::Arg<rt::Token<String>>) -> RoleBindingV1RoleRef<(rt::Given, R1, R2)> { rt::set(self, "api_group", value) }
+	/// The API group of the user. The only value possible at the moment is `rbac.authorization.k8s.io`.
+	///
+	/// Required. The description is that of `kubernetes_role_binding_v1.role_ref`.
+	#[track_caller]
+	pub fn api_group(self, value: impl Arg<Token<String>>) -> RoleBindingV1RoleRef<(rt::Given, R1, R2)> { set(self, "api_group", value) }
 
-    /// The kind of resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> RoleBindingV1RoleRef<(R0, rt::Given, R2)> { rt::set(self, "kind", value) }
+	/// The kind of resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> RoleBindingV1RoleRef<(R0, rt::Given, R2)> { set(self, "kind", value) }
 
-    /// The name of the User to bind to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> RoleBindingV1RoleRef<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the User to bind to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> RoleBindingV1RoleRef<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl RoleBindingV1RoleRefOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_group"),
-        rt::required("kind"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("api_group"), required("kind"), required("name")];
 
-    /// The API group of the user.
-    ///
-    /// Required. The description is that of `kubernetes_role_binding_v1.role_ref`.
-    #[inline]
-    pub fn api_group(&self) -> rt::Token<String> { rt::get(self, "api_group") }
+	/// The API group of the user.
+	///
+	/// The description is that of `kubernetes_role_binding_v1.role_ref`.
+	#[inline]
+	pub fn api_group(&self) -> Token<String> { get(self, "api_group") }
 
-    /// The kind of resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The kind of resource.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The name of the User to bind to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the User to bind to.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(RoleBindingV1SubjectOutputReference, RoleBindingV1Subject, R0 = required::kind, R1 = required::name);
 
 impl<R0, R1> RoleBindingV1Subject<(R0, R1)> {
-    /// The kind of resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> RoleBindingV1Subject<(rt::Given, R1)> { rt::set(self, "kind", value) }
+	/// The kind of resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> RoleBindingV1Subject<(rt::Given, R1)> { set(self, "kind", value) }
 
-    /// The name of the resource to bind to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> RoleBindingV1Subject<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the resource to bind to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> RoleBindingV1Subject<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> RoleBindingV1Subject<S> {
-    /// The API group of the subject resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn api_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_group", value) }
+	/// The API group of the subject resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn api_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_group", value) }
 
-    /// The Namespace of the subject resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// The Namespace of the subject resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 }
 
 impl RoleBindingV1SubjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_group"),
-        rt::required("kind"),
-        rt::required("name"),
-        rt::optional("namespace"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_group"),
+		required("kind"),
+		required("name"),
+		optional("namespace"),
+	];
 
-    /// The API group of the subject resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn api_group(&self) -> rt::Token<String> { rt::get(self, "api_group") }
+	/// The API group of the subject resource.
+	#[inline]
+	pub fn api_group(&self) -> Token<String> { get(self, "api_group") }
 
-    /// The kind of resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The kind of resource.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The name of the resource to bind to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the resource to bind to.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Namespace of the subject resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// The Namespace of the subject resource.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type RoleBindingV1SubjectList = rt::List<RoleBindingV1SubjectOutputReference>;
+pub type RoleBindingV1SubjectList = List<RoleBindingV1SubjectOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as RoleBindingV1Metadata,
-    JobV1MetadataOutputReference as RoleBindingV1MetadataOutputReference,
-    JobV1Identity as RoleBindingV1Identity,
-    JobV1IdentityOutputReference as RoleBindingV1IdentityOutputReference,
+	JobV1Metadata as RoleBindingV1Metadata,
+	JobV1MetadataOutputReference as RoleBindingV1MetadataOutputReference,
+	JobV1Identity as RoleBindingV1Identity,
+	JobV1IdentityOutputReference as RoleBindingV1IdentityOutputReference,
 };

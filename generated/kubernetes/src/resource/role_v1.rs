@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_role_v1` resource.
@@ -17,133 +17,128 @@ use super::super::required;
 pub struct RoleV1(rt::Node);
 rt::root!(RoleV1, RoleV1Config, R0 = required::metadata, R1 = required::rule);
 
-impl rt::Element for RoleV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_role_v1";
+impl Element for RoleV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_role_v1";
 }
 
 impl rt::Identified for RoleV1 {
-    type Identity = RoleV1Identity;
+	type Identity = RoleV1Identity;
 }
 
 impl RoleV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<RoleV1MetadataOutputReference>().items(1, 1),
-        rt::required("rule").list().block::<RoleV1RuleOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<RoleV1MetadataOutputReference>().items(1, 1),
+		required("rule").list().block::<RoleV1RuleOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RoleV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RoleV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard role's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> RoleV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard role's metadata.
+	#[inline]
+	pub fn metadata(&self) -> RoleV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Rule defining a set of permissions for the role
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<RoleV1RuleOutputReference> { rt::get(self, "rule") }
+	/// Rule defining a set of permissions for the role
+	#[inline]
+	pub fn rule(&self) -> List<RoleV1RuleOutputReference> { get(self, "rule") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> RoleV1Config<(R0, R1)> {
-    /// Standard role's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<RoleV1Metadata>) -> RoleV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard role's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<RoleV1Metadata>) -> RoleV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Rule defining a set of permissions for the role
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<RoleV1Rule>) -> RoleV1Config<(R0, rt::Given)> { rt::nest(self, "rule", build) }
+	/// Rule defining a set of permissions for the role
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<RoleV1Rule>) -> RoleV1Config<(R0, rt::Given)> { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RoleV1Rule, I>) -> RoleV1Config<(R0, rt::Given)> { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RoleV1Rule, I>) -> RoleV1Config<(R0, rt::Given)> { nest_each(self, "rule", items, build) }
 }
 
 rt::shape!(RoleV1RuleOutputReference, RoleV1Rule, R0 = required::api_groups, R1 = required::resources, R2 = required::verbs);
 
 impl<R0, R1, R2> RoleV1Rule<(R0, R1, R2)> {
-    /// Name of the APIGroup that contains the resources
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn api_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> RoleV1Rule<(rt::Given, R1, R2)> { rt::set(self, "api_groups", value) }
+	/// Name of the APIGroup that contains the resources
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn api_groups(self, value: impl Arg<List<Token<String>>>) -> RoleV1Rule<(rt::Given, R1, R2)> { set(self, "api_groups", value) }
 
-    /// List of resources that the rule applies to
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> RoleV1Rule<(R0, rt::Given, R2)> { rt::set(self, "resources", value) }
+	/// List of resources that the rule applies to
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>>) -> RoleV1Rule<(R0, rt::Given, R2)> { set(self, "resources", value) }
 
-    /// List of Verbs that apply to ALL the ResourceKinds and AttributeRestrictions contained in this rule
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn verbs(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> RoleV1Rule<(R0, R1, rt::Given)> { rt::set(self, "verbs", value) }
+	/// List of Verbs that apply to ALL the ResourceKinds and AttributeRestrictions contained in this rule
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn verbs(self, value: impl Arg<List<Token<String>>>) -> RoleV1Rule<(R0, R1, rt::Given)> { set(self, "verbs", value) }
 }
 
 impl<S> RoleV1Rule<S> {
-    /// White list of names that the rule applies to
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn resource_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_names", value) }
+	/// White list of names that the rule applies to
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn resource_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_names", value) }
 }
 
 impl RoleV1RuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_groups").set(),
-        rt::optional("resource_names").set(),
-        rt::required("resources").set(),
-        rt::required("verbs").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_groups").set(),
+		optional("resource_names").set(),
+		required("resources").set(),
+		required("verbs").set(),
+	];
 
-    /// Name of the APIGroup that contains the resources
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn api_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_groups") }
+	/// Name of the APIGroup that contains the resources
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn api_groups(&self) -> List<Token<String>> { get(self, "api_groups") }
 
-    /// White list of names that the rule applies to
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn resource_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_names") }
+	/// White list of names that the rule applies to
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn resource_names(&self) -> List<Token<String>> { get(self, "resource_names") }
 
-    /// List of resources that the rule applies to
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// List of resources that the rule applies to
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// List of Verbs that apply to ALL the ResourceKinds and AttributeRestrictions contained in this rule
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn verbs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "verbs") }
+	/// List of Verbs that apply to ALL the ResourceKinds and AttributeRestrictions contained in this rule
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn verbs(&self) -> List<Token<String>> { get(self, "verbs") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type RoleV1RuleList = rt::List<RoleV1RuleOutputReference>;
+pub type RoleV1RuleList = List<RoleV1RuleOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as RoleV1Metadata,
-    JobV1MetadataOutputReference as RoleV1MetadataOutputReference,
-    JobV1Identity as RoleV1Identity,
-    JobV1IdentityOutputReference as RoleV1IdentityOutputReference,
+	JobV1Metadata as RoleV1Metadata,
+	JobV1MetadataOutputReference as RoleV1MetadataOutputReference,
+	JobV1Identity as RoleV1Identity,
+	JobV1IdentityOutputReference as RoleV1IdentityOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_runtime_class_v1` resource.
@@ -16,61 +16,57 @@ use super::super::required;
 pub struct RuntimeClassV1(rt::Node);
 rt::root!(RuntimeClassV1, RuntimeClassV1Config, R0 = required::handler, R1 = required::metadata);
 
-impl rt::Element for RuntimeClassV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_runtime_class_v1";
+impl Element for RuntimeClassV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_runtime_class_v1";
 }
 
 impl RuntimeClassV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::required("handler").rules(&[rt::Rule::Length(1, 0)]),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<RuntimeClassV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("handler").rules(&[rt::Rule::Length(1, 0)]),
+		computed("id"),
+		required("metadata").list().block::<RuntimeClassV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RuntimeClassV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RuntimeClassV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Specifies the underlying runtime and configuration that the CRI implementation will use to handle pods of
-    /// this class
-    ///
-    /// Required.
-    #[inline]
-    pub fn handler(&self) -> rt::Token<String> { rt::get(self, "handler") }
+	/// Specifies the underlying runtime and configuration that the CRI implementation will use to handle pods of
+	/// this class
+	#[inline]
+	pub fn handler(&self) -> Token<String> { get(self, "handler") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard runtimeclass's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> RuntimeClassV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard runtimeclass's metadata.
+	#[inline]
+	pub fn metadata(&self) -> RuntimeClassV1MetadataOutputReference { get(self, "metadata") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> RuntimeClassV1Config<(R0, R1)> {
-    /// Specifies the underlying runtime and configuration that the CRI implementation will use to handle pods of
-    /// this class
-    ///
-    /// Takes a match of `^[a-z0-9]([-a-z0-9]*[a-z0-9])?`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn handler(self, value: impl rt::Arg<rt::Token<String>>) -> RuntimeClassV1Config<(rt::Given, R1)> { rt::set(self, "handler", value) }
+	/// Specifies the underlying runtime and configuration that the CRI implementation will use to handle pods of
+	/// this class
+	///
+	/// Takes a match of `^[a-z0-9]([-a-z0-9]*[a-z0-9])?`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn handler(self, value: impl Arg<Token<String>>) -> RuntimeClassV1Config<(rt::Given, R1)> { set(self, "handler", value) }
 
-    /// Standard runtimeclass's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<RuntimeClassV1Metadata>) -> RuntimeClassV1Config<(R0, rt::Given)> { rt::nest(self, "metadata", build) }
+	/// Standard runtimeclass's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<RuntimeClassV1Metadata>) -> RuntimeClassV1Config<(R0, rt::Given)> { nest(self, "metadata", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as RuntimeClassV1Metadata,
-    NamespaceV1MetadataOutputReference as RuntimeClassV1MetadataOutputReference,
+	NamespaceV1Metadata as RuntimeClassV1Metadata,
+	NamespaceV1MetadataOutputReference as RuntimeClassV1MetadataOutputReference,
 };

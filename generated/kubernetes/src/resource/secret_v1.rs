@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_secret_v1` resource.
@@ -19,196 +19,181 @@ use super::super::required;
 pub struct SecretV1(rt::Node);
 rt::root!(SecretV1, SecretV1Config, R0 = required::metadata);
 
-impl rt::Element for SecretV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_secret_v1";
+impl Element for SecretV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_secret_v1";
 }
 
 impl rt::Identified for SecretV1 {
-    type Identity = SecretV1Identity;
+	type Identity = SecretV1Identity;
 }
 
 impl SecretV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("binary_data").map().sensitive().rules(&[rt::Rule::AtMostOne(&["binary_data", "binary_data_wo"])]),
-        rt::optional("binary_data_wo").map(),
-        rt::optional("binary_data_wo_revision").rules(&[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("binary_data_wo_revision", &["binary_data_wo"]), ]),
-        rt::optional("data").map().sensitive().rules(&[rt::Rule::AtMostOne(&["data", "data_wo"])]),
-        rt::optional("data_wo").map(),
-        rt::optional("data_wo_revision").rules(&[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("data_wo_revision", &["data_wo"]), ]),
-        rt::computed("id"),
-        rt::optional("immutable"),
-        rt::required("metadata").list().block::<SecretV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("timeouts").block::<SecretV1TimeoutsOutputReference>(),
-        rt::optional("type"),
-        rt::optional("wait_for_service_account_token"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("binary_data").map().sensitive().rules(&[rt::Rule::AtMostOne(&["binary_data", "binary_data_wo"])]),
+		optional("binary_data_wo").map(),
+		optional("binary_data_wo_revision").rules(&[rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("binary_data_wo_revision", &["binary_data_wo"])]),
+		optional("data").map().sensitive().rules(&[rt::Rule::AtMostOne(&["data", "data_wo"])]),
+		optional("data_wo").map(),
+		optional("data_wo_revision").rules(&[rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("data_wo_revision", &["data_wo"])]),
+		computed("id"),
+		optional("immutable"),
+		required("metadata").list().block::<SecretV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("timeouts").block::<SecretV1TimeoutsOutputReference>(),
+		optional("type"),
+		optional("wait_for_service_account_token"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretV1Config>) -> Self { declare(stack, id, build) }
 
-    /// A map of the secret data in base64 encoding.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn binary_data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "binary_data") }
+	/// A map of the secret data in base64 encoding.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn binary_data(&self) -> Map<Token<String>> { get(self, "binary_data") }
 
-    /// The current revision of the write-only "binary_data_wo" attribute.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_data_wo_revision(&self) -> rt::Token<rt::Number> { rt::get(self, "binary_data_wo_revision") }
+	/// The current revision of the write-only "binary_data_wo" attribute.
+	#[inline]
+	pub fn binary_data_wo_revision(&self) -> Token<Number> { get(self, "binary_data_wo_revision") }
 
-    /// A map of the secret data.
-    ///
-    /// Optional, computed, sensitive.
-    #[inline]
-    pub fn data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "data") }
+	/// A map of the secret data.
+	///
+	/// Optional, computed, sensitive.
+	#[inline]
+	pub fn data(&self) -> Map<Token<String>> { get(self, "data") }
 
-    /// The current revision of the write-only "data_wo" attribute.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_wo_revision(&self) -> rt::Token<rt::Number> { rt::get(self, "data_wo_revision") }
+	/// The current revision of the write-only "data_wo" attribute.
+	#[inline]
+	pub fn data_wo_revision(&self) -> Token<Number> { get(self, "data_wo_revision") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Ensures that data stored in the Secret cannot be updated (only object metadata can be modified).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn immutable(&self) -> rt::Token<bool> { rt::get(self, "immutable") }
+	/// Ensures that data stored in the Secret cannot be updated (only object metadata can be modified).
+	#[inline]
+	pub fn immutable(&self) -> Token<bool> { get(self, "immutable") }
 
-    /// Standard secret's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> SecretV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard secret's metadata.
+	#[inline]
+	pub fn metadata(&self) -> SecretV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecretV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SecretV1TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Type of secret
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of secret
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Terraform will wait for the service account token to be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_service_account_token(&self) -> rt::Token<bool> { rt::get(self, "wait_for_service_account_token") }
+	/// Terraform will wait for the service account token to be created.
+	#[inline]
+	pub fn wait_for_service_account_token(&self) -> Token<bool> { get(self, "wait_for_service_account_token") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SecretV1Config<(R0,)> {
-    /// Standard secret's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<SecretV1Metadata>) -> SecretV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard secret's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<SecretV1Metadata>) -> SecretV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> SecretV1Config<S> {
-    /// A map of the secret data in base64 encoding. Use this for binary data.
-    ///
-    /// Rule: at most one of `binary_data`, `binary_data_wo`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn binary_data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "binary_data", value) }
+	/// A map of the secret data in base64 encoding. Use this for binary data.
+	///
+	/// Rule: at most one of `binary_data`, `binary_data_wo`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn binary_data(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "binary_data", value) }
 
-    /// A write-only map of the secret data in base64 encoding. Use this for binary data.
-    ///
-    /// Rule: at most one of `binary_data`, `binary_data_wo`. Rule: `binary_data_wo_revision` needs `binary_data_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn binary_data_wo(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "binary_data_wo", value) }
+	/// A write-only map of the secret data in base64 encoding. Use this for binary data.
+	///
+	/// Rule: at most one of `binary_data`, `binary_data_wo`. Rule: `binary_data_wo_revision` needs `binary_data_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn binary_data_wo(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "binary_data_wo", value) }
 
-    /// The current revision of the write-only "binary_data_wo" attribute. Incrementing this integer value will
-    /// cause Terraform to update the write-only value.
-    ///
-    /// Takes at least 1. Rule: `binary_data_wo_revision` needs `binary_data_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_data_wo_revision(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "binary_data_wo_revision", value) }
+	/// The current revision of the write-only "binary_data_wo" attribute. Incrementing this integer value will
+	/// cause Terraform to update the write-only value.
+	///
+	/// Takes at least 1. Rule: `binary_data_wo_revision` needs `binary_data_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_data_wo_revision(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "binary_data_wo_revision", value) }
 
-    /// A map of the secret data.
-    ///
-    /// Rule: at most one of `data`, `data_wo`.
-    ///
-    /// Optional, computed, sensitive.
-    #[track_caller]
-    pub fn data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "data", value) }
+	/// A map of the secret data.
+	///
+	/// Rule: at most one of `data`, `data_wo`.
+	///
+	/// Optional, computed, sensitive.
+	#[track_caller]
+	pub fn data(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "data", value) }
 
-    /// A map write-only of the secret data.
-    ///
-    /// Rule: at most one of `data`, `data_wo`. Rule: `data_wo_revision` needs `data_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn data_wo(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "data_wo", value) }
+	/// A map write-only of the secret data.
+	///
+	/// Rule: at most one of `data`, `data_wo`. Rule: `data_wo_revision` needs `data_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn data_wo(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "data_wo", value) }
 
-    /// The current revision of the write-only "data_wo" attribute. Incrementing this integer value will cause
-    /// Terraform to update the write-only value.
-    ///
-    /// Takes at least 1. Rule: `data_wo_revision` needs `data_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_wo_revision(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "data_wo_revision", value) }
+	/// The current revision of the write-only "data_wo" attribute. Incrementing this integer value will cause
+	/// Terraform to update the write-only value.
+	///
+	/// Takes at least 1. Rule: `data_wo_revision` needs `data_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_wo_revision(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "data_wo_revision", value) }
 
-    /// Ensures that data stored in the Secret cannot be updated (only object metadata can be modified).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn immutable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "immutable", value) }
+	/// Ensures that data stored in the Secret cannot be updated (only object metadata can be modified).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn immutable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "immutable", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecretV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecretV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Type of secret
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type of secret
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// Terraform will wait for the service account token to be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_service_account_token(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_service_account_token", value) }
+	/// Terraform will wait for the service account token to be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_service_account_token(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_service_account_token", value) }
 }
 
 rt::shape!(SecretV1TimeoutsOutputReference, SecretV1Timeouts);
 
 impl<S> SecretV1Timeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 }
 
 impl SecretV1TimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create")];
+	const TABLE: &[rt::Member] = &[optional("create")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as SecretV1Metadata,
-    JobV1MetadataOutputReference as SecretV1MetadataOutputReference,
-    JobV1Identity as SecretV1Identity,
-    JobV1IdentityOutputReference as SecretV1IdentityOutputReference,
+	JobV1Metadata as SecretV1Metadata,
+	JobV1MetadataOutputReference as SecretV1MetadataOutputReference,
+	JobV1Identity as SecretV1Identity,
+	JobV1IdentityOutputReference as SecretV1IdentityOutputReference,
 };

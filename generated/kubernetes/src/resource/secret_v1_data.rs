@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_secret_v1_data` resource.
@@ -14,85 +14,77 @@ use super::super::required;
 pub struct SecretV1Data(rt::Node);
 rt::root!(SecretV1Data, SecretV1DataConfig, R0 = required::data, R1 = required::metadata);
 
-impl rt::Element for SecretV1Data {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_secret_v1_data";
+impl Element for SecretV1Data {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_secret_v1_data";
 }
 
 impl SecretV1Data {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data").map(),
-        rt::optional("field_manager"),
-        rt::optional("force"),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<SecretV1DataMetadataOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data").map(),
+		optional("field_manager"),
+		optional("force"),
+		computed("id"),
+		required("metadata").list().block::<SecretV1DataMetadataOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretV1DataConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretV1DataConfig>) -> Self { declare(stack, id, build) }
 
-    /// Data to be stored in the Kubernetes Secret.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "data") }
+	/// Data to be stored in the Kubernetes Secret.
+	#[inline]
+	pub fn data(&self) -> Map<Token<String>> { get(self, "data") }
 
-    /// Set the name of the field manager for the specified labels
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_manager(&self) -> rt::Token<String> { rt::get(self, "field_manager") }
+	/// Set the name of the field manager for the specified labels
+	#[inline]
+	pub fn field_manager(&self) -> Token<String> { get(self, "field_manager") }
 
-    /// Flag to force updates to the Kubernetes Secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force(&self) -> rt::Token<bool> { rt::get(self, "force") }
+	/// Flag to force updates to the Kubernetes Secret.
+	#[inline]
+	pub fn force(&self) -> Token<bool> { get(self, "force") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Metadata for the kubernetes Secret.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> SecretV1DataMetadataOutputReference { rt::get(self, "metadata") }
+	/// Metadata for the kubernetes Secret.
+	#[inline]
+	pub fn metadata(&self) -> SecretV1DataMetadataOutputReference { get(self, "metadata") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SecretV1DataConfig<(R0, R1)> {
-    /// Data to be stored in the Kubernetes Secret.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> SecretV1DataConfig<(rt::Given, R1)> { rt::set(self, "data", value) }
+	/// Data to be stored in the Kubernetes Secret.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data(self, value: impl Arg<Map<Token<String>>>) -> SecretV1DataConfig<(rt::Given, R1)> { set(self, "data", value) }
 
-    /// Metadata for the kubernetes Secret.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<SecretV1DataMetadata>) -> SecretV1DataConfig<(R0, rt::Given)> { rt::nest(self, "metadata", build) }
+	/// Metadata for the kubernetes Secret.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<SecretV1DataMetadata>) -> SecretV1DataConfig<(R0, rt::Given)> { nest(self, "metadata", build) }
 }
 
 impl<S> SecretV1DataConfig<S> {
-    /// Set the name of the field manager for the specified labels
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_manager(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_manager", value) }
+	/// Set the name of the field manager for the specified labels
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_manager(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_manager", value) }
 
-    /// Flag to force updates to the Kubernetes Secret.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force", value) }
+	/// Flag to force updates to the Kubernetes Secret.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::env::{
-    EnvMetadata as SecretV1DataMetadata,
-    EnvMetadataOutputReference as SecretV1DataMetadataOutputReference,
+	EnvMetadata as SecretV1DataMetadata,
+	EnvMetadataOutputReference as SecretV1DataMetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_service` resource.
@@ -18,126 +18,118 @@ use super::super::required;
 pub struct Service(rt::Node);
 rt::root!(Service, ServiceConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for Service {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_service";
+impl Element for Service {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_service";
 }
 
 impl rt::Identified for Service {
-    type Identity = ServiceIdentity;
+	type Identity = ServiceIdentity;
 }
 
 impl Service {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ServiceMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<ServiceSpecOutputReference>().items(1, 1),
-        rt::computed("status").list().object::<ServiceStatusOutputReference>(),
-        rt::optional("timeouts").block::<ServiceTimeoutsOutputReference>(),
-        rt::optional("wait_for_load_balancer"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ServiceMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<ServiceSpecOutputReference>().items(1, 1),
+		computed("status").list().object::<ServiceStatusOutputReference>(),
+		optional("timeouts").block::<ServiceTimeoutsOutputReference>(),
+		optional("wait_for_load_balancer"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard service's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ServiceMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard service's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ServiceMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the behavior of a service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> ServiceSpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the behavior of a service.
+	#[inline]
+	pub fn spec(&self) -> ServiceSpecOutputReference { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ServiceStatusOutputReference> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ServiceStatusOutputReference> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ServiceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
-    /// created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_load_balancer(&self) -> rt::Token<bool> { rt::get(self, "wait_for_load_balancer") }
+	/// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
+	/// created.
+	#[inline]
+	pub fn wait_for_load_balancer(&self) -> Token<bool> { get(self, "wait_for_load_balancer") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceConfig<(R0, R1)> {
-    /// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ServiceMetadata>) -> ServiceConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ServiceMetadata>) -> ServiceConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the behavior of a service. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<ServiceSpec>) -> ServiceConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the behavior of a service. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<ServiceSpec>) -> ServiceConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> ServiceConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
-    /// created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_load_balancer(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_load_balancer", value) }
+	/// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
+	/// created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_load_balancer(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_load_balancer", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ServiceStatusList = rt::List<ServiceStatusOutputReference>;
-pub type ServiceSpecPortList = rt::List<ServiceSpecPortOutputReference>;
-pub type ServiceStatusLoadBalancerList = rt::List<ServiceStatusLoadBalancerOutputReference>;
-pub type ServiceStatusLoadBalancerIngressList = rt::List<ServiceStatusLoadBalancerIngressOutputReference>;
+pub type ServiceStatusList = List<ServiceStatusOutputReference>;
+pub type ServiceSpecPortList = List<ServiceSpecPortOutputReference>;
+pub type ServiceStatusLoadBalancerList = List<ServiceStatusLoadBalancerOutputReference>;
+pub type ServiceStatusLoadBalancerIngressList = List<ServiceStatusLoadBalancerIngressOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as ServiceMetadata,
-    JobV1MetadataOutputReference as ServiceMetadataOutputReference,
-    JobV1Identity as ServiceIdentity,
-    JobV1IdentityOutputReference as ServiceIdentityOutputReference,
+	JobV1Metadata as ServiceMetadata,
+	JobV1MetadataOutputReference as ServiceMetadataOutputReference,
+	JobV1Identity as ServiceIdentity,
+	JobV1IdentityOutputReference as ServiceIdentityOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as ServiceTimeouts,
-    SecretV1TimeoutsOutputReference as ServiceTimeoutsOutputReference,
+	SecretV1Timeouts as ServiceTimeouts,
+	SecretV1TimeoutsOutputReference as ServiceTimeoutsOutputReference,
 };
 pub use super::service_v1::{
-    ServiceV1Spec as ServiceSpec,
-    ServiceV1SpecOutputReference as ServiceSpecOutputReference,
-    ServiceV1SpecClusterIp as ServiceSpecClusterIp,
-    ServiceV1SpecClusterIps as ServiceSpecClusterIps,
-    ServiceV1SpecExternalTrafficPolicy as ServiceSpecExternalTrafficPolicy,
-    ServiceV1SpecInternalTrafficPolicy as ServiceSpecInternalTrafficPolicy,
-    ServiceV1SpecIpFamilies as ServiceSpecIpFamilies,
-    ServiceV1SpecIpFamilyPolicy as ServiceSpecIpFamilyPolicy,
-    ServiceV1SpecSessionAffinity as ServiceSpecSessionAffinity,
-    ServiceV1SpecType as ServiceSpecType,
-    ServiceV1StatusOutputReference as ServiceStatusOutputReference,
-    ServiceV1SpecPort as ServiceSpecPort,
-    ServiceV1SpecPortOutputReference as ServiceSpecPortOutputReference,
-    ServiceV1SpecPortProtocol as ServiceSpecPortProtocol,
-    ServiceV1SpecSessionAffinityConfig as ServiceSpecSessionAffinityConfig,
-    ServiceV1SpecSessionAffinityConfigOutputReference as ServiceSpecSessionAffinityConfigOutputReference,
-    ServiceV1StatusLoadBalancerOutputReference as ServiceStatusLoadBalancerOutputReference,
-    ServiceV1SpecSessionAffinityConfigClientIp as ServiceSpecSessionAffinityConfigClientIp,
-    ServiceV1SpecSessionAffinityConfigClientIpOutputReference as ServiceSpecSessionAffinityConfigClientIpOutputReference,
-    ServiceV1StatusLoadBalancerIngressOutputReference as ServiceStatusLoadBalancerIngressOutputReference,
+	ServiceV1Spec as ServiceSpec,
+	ServiceV1SpecOutputReference as ServiceSpecOutputReference,
+	ServiceV1SpecClusterIp as ServiceSpecClusterIp,
+	ServiceV1SpecClusterIps as ServiceSpecClusterIps,
+	ServiceV1SpecExternalTrafficPolicy as ServiceSpecExternalTrafficPolicy,
+	ServiceV1SpecInternalTrafficPolicy as ServiceSpecInternalTrafficPolicy,
+	ServiceV1SpecIpFamilies as ServiceSpecIpFamilies,
+	ServiceV1SpecIpFamilyPolicy as ServiceSpecIpFamilyPolicy,
+	ServiceV1SpecSessionAffinity as ServiceSpecSessionAffinity,
+	ServiceV1SpecType as ServiceSpecType,
+	ServiceV1StatusOutputReference as ServiceStatusOutputReference,
+	ServiceV1SpecPort as ServiceSpecPort,
+	ServiceV1SpecPortOutputReference as ServiceSpecPortOutputReference,
+	ServiceV1SpecPortProtocol as ServiceSpecPortProtocol,
+	ServiceV1SpecSessionAffinityConfig as ServiceSpecSessionAffinityConfig,
+	ServiceV1SpecSessionAffinityConfigOutputReference as ServiceSpecSessionAffinityConfigOutputReference,
+	ServiceV1StatusLoadBalancerOutputReference as ServiceStatusLoadBalancerOutputReference,
+	ServiceV1SpecSessionAffinityConfigClientIp as ServiceSpecSessionAffinityConfigClientIp,
+	ServiceV1SpecSessionAffinityConfigClientIpOutputReference as ServiceSpecSessionAffinityConfigClientIpOutputReference,
+	ServiceV1StatusLoadBalancerIngressOutputReference as ServiceStatusLoadBalancerIngressOutputReference,
 };

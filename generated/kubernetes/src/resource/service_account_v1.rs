@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_service_account_v1` resource.
@@ -16,148 +16,142 @@ use super::super::required;
 pub struct ServiceAccountV1(rt::Node);
 rt::root!(ServiceAccountV1, ServiceAccountV1Config, R0 = required::metadata);
 
-impl rt::Element for ServiceAccountV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_service_account_v1";
+impl Element for ServiceAccountV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_service_account_v1";
 }
 
 impl rt::Identified for ServiceAccountV1 {
-    type Identity = ServiceAccountV1Identity;
+	type Identity = ServiceAccountV1Identity;
 }
 
 impl ServiceAccountV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automount_service_account_token"),
-        rt::computed("default_secret_name"),
-        rt::computed("id"),
-        rt::optional("image_pull_secret").set().block::<ServiceAccountV1ImagePullSecretOutputReference>(),
-        rt::required("metadata").list().block::<ServiceAccountV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("secret").set().block::<ServiceAccountV1ImagePullSecretOutputReference>(),
-        rt::optional("timeouts").block::<ServiceAccountV1TimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automount_service_account_token"),
+		computed("default_secret_name"),
+		computed("id"),
+		optional("image_pull_secret").set().block::<ServiceAccountV1ImagePullSecretOutputReference>(),
+		required("metadata").list().block::<ServiceAccountV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("secret").set().block::<ServiceAccountV1ImagePullSecretOutputReference>(),
+		optional("timeouts").block::<ServiceAccountV1TimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Enable automatic mounting of the service account token
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automount_service_account_token(&self) -> rt::Token<bool> { rt::get(self, "automount_service_account_token") }
+	/// Enable automatic mounting of the service account token
+	#[inline]
+	pub fn automount_service_account_token(&self) -> Token<bool> { get(self, "automount_service_account_token") }
 
-    /// Computed.
-    #[deprecated]
-    #[inline]
-    pub fn default_secret_name(&self) -> rt::Token<String> { rt::get(self, "default_secret_name") }
+	/// Computed.
+	#[deprecated]
+	#[inline]
+	pub fn default_secret_name(&self) -> Token<String> { get(self, "default_secret_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
-    /// this Service Account.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn image_pull_secret(&self) -> rt::List<ServiceAccountV1ImagePullSecretOutputReference> { rt::get(self, "image_pull_secret") }
+	/// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
+	/// this Service Account.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn image_pull_secret(&self) -> List<ServiceAccountV1ImagePullSecretOutputReference> { get(self, "image_pull_secret") }
 
-    /// Standard service account's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ServiceAccountV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard service account's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ServiceAccountV1MetadataOutputReference { get(self, "metadata") }
 
-    /// A list of secrets allowed to be used by pods running using this Service Account.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn secret(&self) -> rt::List<ServiceAccountV1ImagePullSecretOutputReference> { rt::get(self, "secret") }
+	/// A list of secrets allowed to be used by pods running using this Service Account.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn secret(&self) -> List<ServiceAccountV1ImagePullSecretOutputReference> { get(self, "secret") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ServiceAccountV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ServiceAccountV1TimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountV1Config<(R0,)> {
-    /// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ServiceAccountV1Metadata>) -> ServiceAccountV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard service account's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ServiceAccountV1Metadata>) -> ServiceAccountV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> ServiceAccountV1Config<S> {
-    /// Enable automatic mounting of the service account token
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automount_service_account_token(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "automount_service_account_token", value) }
+	/// Enable automatic mounting of the service account token
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automount_service_account_token(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "automount_service_account_token", value) }
 
-    /// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
-    /// this Service Account. More info: <https://kubernetes.io/docs/concepts/containers/images/#specifying-imagepullsecrets-on-a-pod>
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn image_pull_secret(self, build: impl rt::Build<ServiceAccountV1ImagePullSecret>) -> Self { rt::nest(self, "image_pull_secret", build) }
+	/// A list of references to secrets in the same namespace to use for pulling any images in pods that reference
+	/// this Service Account. More info: <https://kubernetes.io/docs/concepts/containers/images/#specifying-imagepullsecrets-on-a-pod>
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn image_pull_secret(self, build: impl Build<ServiceAccountV1ImagePullSecret>) -> Self { nest(self, "image_pull_secret", build) }
 
-    /// Adds one `image_pull_secret` for each of `items`.
-    #[track_caller]
-    pub fn image_pull_secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServiceAccountV1ImagePullSecret, I>) -> Self { rt::nest_each(self, "image_pull_secret", items, build) }
+	/// Adds one `image_pull_secret` for each of `items`.
+	#[track_caller]
+	pub fn image_pull_secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServiceAccountV1ImagePullSecret, I>) -> Self { nest_each(self, "image_pull_secret", items, build) }
 
-    /// A list of secrets allowed to be used by pods running using this Service Account. More info: <https://kubernetes.io/docs/concepts/configuration/secret>
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn secret(self, build: impl rt::Build<ServiceAccountV1ImagePullSecret>) -> Self { rt::nest(self, "secret", build) }
+	/// A list of secrets allowed to be used by pods running using this Service Account. More info: <https://kubernetes.io/docs/concepts/configuration/secret>
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn secret(self, build: impl Build<ServiceAccountV1ImagePullSecret>) -> Self { nest(self, "secret", build) }
 
-    /// Adds one `secret` for each of `items`.
-    #[track_caller]
-    pub fn secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServiceAccountV1ImagePullSecret, I>) -> Self { rt::nest_each(self, "secret", items, build) }
+	/// Adds one `secret` for each of `items`.
+	#[track_caller]
+	pub fn secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServiceAccountV1ImagePullSecret, I>) -> Self { nest_each(self, "secret", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ServiceAccountV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ServiceAccountV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ServiceAccountV1ImagePullSecretOutputReference, ServiceAccountV1ImagePullSecret);
 
 impl<S> ServiceAccountV1ImagePullSecret<S> {
-    /// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
-    ///
-    /// Optional. The description is that of `kubernetes_service_account_v1.image_pull_secret`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the referent. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names>
+	///
+	/// Optional. The description is that of `kubernetes_service_account_v1.image_pull_secret`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl ServiceAccountV1ImagePullSecretOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("name")];
 
-    /// Name of the referent.
-    ///
-    /// Optional. The description is that of `kubernetes_service_account_v1.image_pull_secret`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the referent.
+	///
+	/// The description is that of `kubernetes_service_account_v1.image_pull_secret`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ServiceAccountV1ImagePullSecretList = rt::List<ServiceAccountV1ImagePullSecretOutputReference>;
-pub type ServiceAccountV1SecretList = rt::List<ServiceAccountV1SecretOutputReference>;
+pub type ServiceAccountV1ImagePullSecretList = List<ServiceAccountV1ImagePullSecretOutputReference>;
+pub type ServiceAccountV1SecretList = List<ServiceAccountV1ImagePullSecretOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as ServiceAccountV1Metadata,
-    JobV1MetadataOutputReference as ServiceAccountV1MetadataOutputReference,
-    JobV1Identity as ServiceAccountV1Identity,
-    JobV1IdentityOutputReference as ServiceAccountV1IdentityOutputReference,
+	JobV1Metadata as ServiceAccountV1Metadata,
+	JobV1MetadataOutputReference as ServiceAccountV1MetadataOutputReference,
+	JobV1Identity as ServiceAccountV1Identity,
+	JobV1IdentityOutputReference as ServiceAccountV1IdentityOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as ServiceAccountV1Timeouts,
-    SecretV1TimeoutsOutputReference as ServiceAccountV1TimeoutsOutputReference,
+	SecretV1Timeouts as ServiceAccountV1Timeouts,
+	SecretV1TimeoutsOutputReference as ServiceAccountV1TimeoutsOutputReference,
 };
 pub use self::{
-    ServiceAccountV1ImagePullSecret as ServiceAccountV1Secret,
-    ServiceAccountV1ImagePullSecretOutputReference as ServiceAccountV1SecretOutputReference,
+	ServiceAccountV1ImagePullSecret as ServiceAccountV1Secret,
+	ServiceAccountV1ImagePullSecretOutputReference as ServiceAccountV1SecretOutputReference,
 };

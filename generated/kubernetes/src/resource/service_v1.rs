@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_service_v1` resource.
@@ -17,425 +17,384 @@ use super::super::required;
 pub struct ServiceV1(rt::Node);
 rt::root!(ServiceV1, ServiceV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for ServiceV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_service_v1";
+impl Element for ServiceV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_service_v1";
 }
 
 impl rt::Identified for ServiceV1 {
-    type Identity = ServiceV1Identity;
+	type Identity = ServiceV1Identity;
 }
 
 impl ServiceV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ServiceV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<ServiceV1SpecOutputReference>().items(1, 1),
-        rt::computed("status").list().object::<ServiceV1StatusOutputReference>(),
-        rt::optional("timeouts").block::<ServiceV1TimeoutsOutputReference>(),
-        rt::optional("wait_for_load_balancer"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ServiceV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<ServiceV1SpecOutputReference>().items(1, 1),
+		computed("status").list().object::<ServiceV1StatusOutputReference>(),
+		optional("timeouts").block::<ServiceV1TimeoutsOutputReference>(),
+		optional("wait_for_load_balancer"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard service's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ServiceV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard service's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ServiceV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the behavior of a service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> ServiceV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the behavior of a service.
+	#[inline]
+	pub fn spec(&self) -> ServiceV1SpecOutputReference { get(self, "spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ServiceV1StatusOutputReference> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ServiceV1StatusOutputReference> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ServiceV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ServiceV1TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
-    /// created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_load_balancer(&self) -> rt::Token<bool> { rt::get(self, "wait_for_load_balancer") }
+	/// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
+	/// created.
+	#[inline]
+	pub fn wait_for_load_balancer(&self) -> Token<bool> { get(self, "wait_for_load_balancer") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceV1Config<(R0, R1)> {
-    /// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ServiceV1Metadata>) -> ServiceV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard service's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ServiceV1Metadata>) -> ServiceV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the behavior of a service. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<ServiceV1Spec>) -> ServiceV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the behavior of a service. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#spec-and-status>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<ServiceV1Spec>) -> ServiceV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> ServiceV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ServiceV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ServiceV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
-    /// created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_load_balancer(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_load_balancer", value) }
+	/// Terraform will wait for the load balancer to have at least 1 endpoint before considering the resource
+	/// created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_load_balancer(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_load_balancer", value) }
 }
 
 rt::shape!(ServiceV1SpecOutputReference, ServiceV1Spec);
 
 impl<S> ServiceV1Spec<S> {
-    /// Defines if `NodePorts` will be automatically allocated for services with type `LoadBalancer`. It may be set
-    /// to `false` if the cluster load-balancer does not rely on `NodePorts`. If the caller requests specific `NodePorts` (by
-    /// specifying a value), those requests will be respected, regardless of this field. This field may only be set
-    /// for services with type `LoadBalancer`. Default is `true`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#load-balancer-nodeport-allocation>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allocate_load_balancer_node_ports(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allocate_load_balancer_node_ports", value) }
+	/// Defines if `NodePorts` will be automatically allocated for services with type `LoadBalancer`. It may be set
+	/// to `false` if the cluster load-balancer does not rely on `NodePorts`. If the caller requests specific `NodePorts` (by
+	/// specifying a value), those requests will be respected, regardless of this field. This field may only be set
+	/// for services with type `LoadBalancer`. Default is `true`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#load-balancer-nodeport-allocation>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allocate_load_balancer_node_ports(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allocate_load_balancer_node_ports", value) }
 
-    /// The IP address of the service. It is usually assigned randomly by the master. If an address is specified
-    /// manually and is not in use by others, it will be allocated to the service; otherwise, creation of the
-    /// service will fail. `None` can be specified for headless services when proxying is not required. Ignored if
-    /// type is `ExternalName`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
-    ///
-    /// Takes a [`ServiceV1SpecClusterIp`], or an IP address.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cluster_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_ip", value) }
+	/// The IP address of the service. It is usually assigned randomly by the master. If an address is specified
+	/// manually and is not in use by others, it will be allocated to the service; otherwise, creation of the
+	/// service will fail. `None` can be specified for headless services when proxying is not required. Ignored if
+	/// type is `ExternalName`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
+	///
+	/// Takes a [`ServiceV1SpecClusterIp`], or an IP address.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cluster_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_ip", value) }
 
-    /// List of IP addresses assigned to this service, and are usually assigned randomly. If an address is specified
-    /// manually and is not in use by others, it will be allocated to the service; otherwise creation of the service
-    /// will fail. If this field is not specified, it will be initialized from the `clusterIP` field. If this field
-    /// is specified, clients must ensure that `clusterIPs[0]` and `clusterIP` have the same value. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
-    ///
-    /// Takes a [`ServiceV1SpecClusterIps`], or an IP address.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cluster_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "cluster_ips", value) }
+	/// List of IP addresses assigned to this service, and are usually assigned randomly. If an address is specified
+	/// manually and is not in use by others, it will be allocated to the service; otherwise creation of the service
+	/// will fail. If this field is not specified, it will be initialized from the `clusterIP` field. If this field
+	/// is specified, clients must ensure that `clusterIPs[0]` and `clusterIP` have the same value. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
+	///
+	/// Takes a [`ServiceV1SpecClusterIps`], or an IP address.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cluster_ips(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "cluster_ips", value) }
 
-    /// A list of IP addresses for which nodes in the cluster will also accept traffic for this service. These IPs
-    /// are not managed by Kubernetes. The user is responsible for ensuring that traffic arrives at a node with this
-    /// IP. A common example is external load-balancers that are not part of the Kubernetes system.
-    ///
-    /// Takes an IP address.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn external_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "external_ips", value) }
+	/// A list of IP addresses for which nodes in the cluster will also accept traffic for this service. These IPs
+	/// are not managed by Kubernetes. The user is responsible for ensuring that traffic arrives at a node with this
+	/// IP. A common example is external load-balancers that are not part of the Kubernetes system.
+	///
+	/// Takes an IP address.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn external_ips(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "external_ips", value) }
 
-    /// The external reference that kubedns or equivalent will return as a CNAME record for this service. No
-    /// proxying will be involved. Must be a valid DNS name and requires `type` to be `ExternalName`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_name", value) }
+	/// The external reference that kubedns or equivalent will return as a CNAME record for this service. No
+	/// proxying will be involved. Must be a valid DNS name and requires `type` to be `ExternalName`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_name", value) }
 
-    /// Denotes if this Service desires to route external traffic to node-local or cluster-wide endpoints. `Local`
-    /// preserves the client source IP and avoids a second hop for LoadBalancer and Nodeport type services, but
-    /// risks potentially imbalanced traffic spreading. `Cluster` obscures the client source IP and may cause a
-    /// second hop to another node, but should have good overall load-spreading. More info: <https://kubernetes.io/docs/tutorials/services/source-ip/>
-    ///
-    /// Takes a [`ServiceV1SpecExternalTrafficPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn external_traffic_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_traffic_policy", value) }
+	/// Denotes if this Service desires to route external traffic to node-local or cluster-wide endpoints. `Local`
+	/// preserves the client source IP and avoids a second hop for LoadBalancer and Nodeport type services, but
+	/// risks potentially imbalanced traffic spreading. `Cluster` obscures the client source IP and may cause a
+	/// second hop to another node, but should have good overall load-spreading. More info: <https://kubernetes.io/docs/tutorials/services/source-ip/>
+	///
+	/// Takes a [`ServiceV1SpecExternalTrafficPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn external_traffic_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_traffic_policy", value) }
 
-    /// Specifies the Healthcheck NodePort for the service. Only effects when type is set to `LoadBalancer` and
-    /// external_traffic_policy is set to `Local`.
-    ///
-    /// Takes 1 to 65535.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn health_check_node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "health_check_node_port", value) }
+	/// Specifies the Healthcheck NodePort for the service. Only effects when type is set to `LoadBalancer` and
+	/// external_traffic_policy is set to `Local`.
+	///
+	/// Takes 1 to 65535.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn health_check_node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "health_check_node_port", value) }
 
-    /// Specifies if the cluster internal traffic should be routed to all endpoints or node-local endpoints only. `Cluster`
-    /// routes internal traffic to a Service to all endpoints. `Local` routes traffic to node-local endpoints only,
-    /// traffic is dropped if no node-local endpoints are ready. The default value is `Cluster`.
-    ///
-    /// Takes a [`ServiceV1SpecInternalTrafficPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn internal_traffic_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "internal_traffic_policy", value) }
+	/// Specifies if the cluster internal traffic should be routed to all endpoints or node-local endpoints only. `Cluster`
+	/// routes internal traffic to a Service to all endpoints. `Local` routes traffic to node-local endpoints only,
+	/// traffic is dropped if no node-local endpoints are ready. The default value is `Cluster`.
+	///
+	/// Takes a [`ServiceV1SpecInternalTrafficPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn internal_traffic_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "internal_traffic_policy", value) }
 
-    /// IPFamilies is a list of IP families (e.g. IPv4, IPv6) assigned to this service. This field is usually
-    /// assigned automatically based on cluster configuration and the ipFamilyPolicy field. If this field is
-    /// specified manually, the requested family is available in the cluster, and ipFamilyPolicy allows it, it will
-    /// be used; otherwise creation of the service will fail. This field is conditionally mutable: it allows for
-    /// adding or removing a secondary IP family, but it does not allow changing the primary IP family of the
-    /// Service.
-    ///
-    /// Takes a [`ServiceV1SpecIpFamilies`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_families(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_families", value) }
+	/// IPFamilies is a list of IP families (e.g. IPv4, IPv6) assigned to this service. This field is usually
+	/// assigned automatically based on cluster configuration and the ipFamilyPolicy field. If this field is
+	/// specified manually, the requested family is available in the cluster, and ipFamilyPolicy allows it, it will
+	/// be used; otherwise creation of the service will fail. This field is conditionally mutable: it allows for
+	/// adding or removing a secondary IP family, but it does not allow changing the primary IP family of the
+	/// Service.
+	///
+	/// Takes a [`ServiceV1SpecIpFamilies`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_families(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_families", value) }
 
-    /// IPFamilyPolicy represents the dual-stack-ness requested or required by this Service. If there is no value
-    /// provided, then this field will be set to SingleStack. Services can be 'SingleStack' (a single IP family), 'PreferDualStack' (two
-    /// IP families on dual-stack configured clusters or a single IP family on single-stack clusters), or 'RequireDualStack' (two
-    /// IP families on dual-stack configured clusters, otherwise fail). The ipFamilies and clusterIPs fields depend
-    /// on the value of this field.
-    ///
-    /// Takes a [`ServiceV1SpecIpFamilyPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_family_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_family_policy", value) }
+	/// IPFamilyPolicy represents the dual-stack-ness requested or required by this Service. If there is no value
+	/// provided, then this field will be set to SingleStack. Services can be 'SingleStack' (a single IP family), 'PreferDualStack' (two
+	/// IP families on dual-stack configured clusters or a single IP family on single-stack clusters), or 'RequireDualStack' (two
+	/// IP families on dual-stack configured clusters, otherwise fail). The ipFamilies and clusterIPs fields depend
+	/// on the value of this field.
+	///
+	/// Takes a [`ServiceV1SpecIpFamilyPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_family_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_family_policy", value) }
 
-    /// The class of the load balancer implementation this Service belongs to. If specified, the value of this field
-    /// must be a label-style identifier, with an optional prefix. This field can only be set when the Service type
-    /// is `LoadBalancer`. If not set, the default load balancer implementation is used. This field can only be set
-    /// when creating or updating a Service to type `LoadBalancer`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#load-balancer-class>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancer_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancer_class", value) }
+	/// The class of the load balancer implementation this Service belongs to. If specified, the value of this field
+	/// must be a label-style identifier, with an optional prefix. This field can only be set when the Service type
+	/// is `LoadBalancer`. If not set, the default load balancer implementation is used. This field can only be set
+	/// when creating or updating a Service to type `LoadBalancer`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#load-balancer-class>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancer_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancer_class", value) }
 
-    /// Only applies to `type = LoadBalancer`. LoadBalancer will get created with the IP specified in this field.
-    /// This feature depends on whether the underlying cloud-provider supports specifying this field when a load
-    /// balancer is created. This field will be ignored if the cloud-provider does not support the feature.
-    ///
-    /// Takes an IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancer_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancer_ip", value) }
+	/// Only applies to `type = LoadBalancer`. LoadBalancer will get created with the IP specified in this field.
+	/// This feature depends on whether the underlying cloud-provider supports specifying this field when a load
+	/// balancer is created. This field will be ignored if the cloud-provider does not support the feature.
+	///
+	/// Takes an IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancer_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancer_ip", value) }
 
-    /// If specified and supported by the platform, this will restrict traffic through the cloud-provider
-    /// load-balancer will be restricted to the specified client IPs. This field will be ignored if the
-    /// cloud-provider does not support the feature. More info: <http://kubernetes.io/docs/user-guide/services-firewalls>
-    ///
-    /// Takes a CIDR block.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn load_balancer_source_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "load_balancer_source_ranges", value) }
+	/// If specified and supported by the platform, this will restrict traffic through the cloud-provider
+	/// load-balancer will be restricted to the specified client IPs. This field will be ignored if the
+	/// cloud-provider does not support the feature. More info: <http://kubernetes.io/docs/user-guide/services-firewalls>
+	///
+	/// Takes a CIDR block.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn load_balancer_source_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "load_balancer_source_ranges", value) }
 
-    /// The list of ports that are exposed by this service. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn port(self, build: impl rt::Build<ServiceV1SpecPort>) -> Self { rt::nest(self, "port", build) }
+	/// The list of ports that are exposed by this service. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn port(self, build: impl Build<ServiceV1SpecPort>) -> Self { nest(self, "port", build) }
 
-    /// Adds one `port` for each of `items`.
-    #[track_caller]
-    pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServiceV1SpecPort, I>) -> Self { rt::nest_each(self, "port", items, build) }
+	/// Adds one `port` for each of `items`.
+	#[track_caller]
+	pub fn port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ServiceV1SpecPort, I>) -> Self { nest_each(self, "port", items, build) }
 
-    /// When set to true, indicates that DNS implementations must publish the `notReadyAddresses` of subsets for the
-    /// Endpoints associated with the Service. The default value is `false`. The primary use case for setting this
-    /// field is to use a StatefulSet's Headless Service to propagate `SRV` records for its Pods without respect to
-    /// their readiness for purpose of peer discovery.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn publish_not_ready_addresses(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "publish_not_ready_addresses", value) }
+	/// When set to true, indicates that DNS implementations must publish the `notReadyAddresses` of subsets for the
+	/// Endpoints associated with the Service. The default value is `false`. The primary use case for setting this
+	/// field is to use a StatefulSet's Headless Service to propagate `SRV` records for its Pods without respect to
+	/// their readiness for purpose of peer discovery.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn publish_not_ready_addresses(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "publish_not_ready_addresses", value) }
 
-    /// Route service traffic to pods with label keys and values matching this selector. Only applies to types `ClusterIP`, `NodePort`,
-    /// and `LoadBalancer`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selector(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "selector", value) }
+	/// Route service traffic to pods with label keys and values matching this selector. Only applies to types `ClusterIP`, `NodePort`,
+	/// and `LoadBalancer`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selector(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "selector", value) }
 
-    /// Used to maintain session affinity. Supports `ClientIP` and `None`. Defaults to `None`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
-    ///
-    /// Takes a [`ServiceV1SpecSessionAffinity`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_affinity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_affinity", value) }
+	/// Used to maintain session affinity. Supports `ClientIP` and `None`. Defaults to `None`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#virtual-ips-and-service-proxies>
+	///
+	/// Takes a [`ServiceV1SpecSessionAffinity`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_affinity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "session_affinity", value) }
 
-    /// Contains the configurations of session affinity. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#proxy-mode-ipvs>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_affinity_config(self, build: impl rt::Build<ServiceV1SpecSessionAffinityConfig>) -> Self { rt::nest(self, "session_affinity_config", build) }
+	/// Contains the configurations of session affinity. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#proxy-mode-ipvs>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_affinity_config(self, build: impl Build<ServiceV1SpecSessionAffinityConfig>) -> Self { nest(self, "session_affinity_config", build) }
 
-    /// Determines how the service is exposed. Defaults to `ClusterIP`. Valid options are `ExternalName`, `ClusterIP`, `NodePort`,
-    /// and `LoadBalancer`. `ExternalName` maps to the specified `external_name`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#publishing-services-service-types>
-    ///
-    /// Takes a [`ServiceV1SpecType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Determines how the service is exposed. Defaults to `ClusterIP`. Valid options are `ExternalName`, `ClusterIP`, `NodePort`,
+	/// and `LoadBalancer`. `ExternalName` maps to the specified `external_name`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#publishing-services-service-types>
+	///
+	/// Takes a [`ServiceV1SpecType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl ServiceV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocate_load_balancer_node_ports"),
-        rt::optional("cluster_ip").rules(&[ rt::Rule::AnyOf(&[ rt::Rule::Values(ServiceV1SpecClusterIp::VALUES), rt::Rule::Is(rt::Format::Ip), ]), ]),
-        rt::optional("cluster_ips").list().rules(&[ rt::Rule::AnyOf(&[ rt::Rule::Values(ServiceV1SpecClusterIps::VALUES), rt::Rule::Is(rt::Format::Ip), ]), ]),
-        rt::optional("external_ips").set().rules(&[rt::Rule::Is(rt::Format::Ip)]),
-        rt::optional("external_name"),
-        rt::optional("external_traffic_policy").rules(&[rt::Rule::Values(ServiceV1SpecExternalTrafficPolicy::VALUES)]),
-        rt::optional("health_check_node_port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
-        rt::optional("internal_traffic_policy").rules(&[rt::Rule::Values(ServiceV1SpecInternalTrafficPolicy::VALUES)]),
-        rt::optional("ip_families").list().rules(&[rt::Rule::Values(ServiceV1SpecIpFamilies::VALUES)]),
-        rt::optional("ip_family_policy").rules(&[rt::Rule::Values(ServiceV1SpecIpFamilyPolicy::VALUES)]),
-        rt::optional("load_balancer_class"),
-        rt::optional("load_balancer_ip").rules(&[rt::Rule::Is(rt::Format::Ip)]),
-        rt::optional("load_balancer_source_ranges").set().rules(&[rt::Rule::Is(rt::Format::Cidr)]),
-        rt::optional("port").list().block::<ServiceV1SpecPortOutputReference>(),
-        rt::optional("publish_not_ready_addresses"),
-        rt::optional("selector").map(),
-        rt::optional("session_affinity").rules(&[rt::Rule::Values(ServiceV1SpecSessionAffinity::VALUES)]),
-        rt::optional("session_affinity_config").list().block::<ServiceV1SpecSessionAffinityConfigOutputReference>().items(0, 1),
-        rt::optional("type").rules(&[rt::Rule::Values(ServiceV1SpecType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocate_load_balancer_node_ports"),
+		optional("cluster_ip").rules(&[rt::Rule::AnyOf(&[rt::Rule::Values(ServiceV1SpecClusterIp::VALUES), rt::Rule::Is(rt::Format::Ip)])]),
+		optional("cluster_ips").list().rules(&[rt::Rule::AnyOf(&[rt::Rule::Values(ServiceV1SpecClusterIps::VALUES), rt::Rule::Is(rt::Format::Ip)])]),
+		optional("external_ips").set().rules(&[rt::Rule::Is(rt::Format::Ip)]),
+		optional("external_name"),
+		optional("external_traffic_policy").rules(&[rt::Rule::Values(ServiceV1SpecExternalTrafficPolicy::VALUES)]),
+		optional("health_check_node_port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
+		optional("internal_traffic_policy").rules(&[rt::Rule::Values(ServiceV1SpecInternalTrafficPolicy::VALUES)]),
+		optional("ip_families").list().rules(&[rt::Rule::Values(ServiceV1SpecIpFamilies::VALUES)]),
+		optional("ip_family_policy").rules(&[rt::Rule::Values(ServiceV1SpecIpFamilyPolicy::VALUES)]),
+		optional("load_balancer_class"),
+		optional("load_balancer_ip").rules(&[rt::Rule::Is(rt::Format::Ip)]),
+		optional("load_balancer_source_ranges").set().rules(&[rt::Rule::Is(rt::Format::Cidr)]),
+		optional("port").list().block::<ServiceV1SpecPortOutputReference>(),
+		optional("publish_not_ready_addresses"),
+		optional("selector").map(),
+		optional("session_affinity").rules(&[rt::Rule::Values(ServiceV1SpecSessionAffinity::VALUES)]),
+		optional("session_affinity_config").list().block::<ServiceV1SpecSessionAffinityConfigOutputReference>().items(0, 1),
+		optional("type").rules(&[rt::Rule::Values(ServiceV1SpecType::VALUES)]),
+	];
 
-    /// Defines if `NodePorts` will be automatically allocated for services with type `LoadBalancer`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allocate_load_balancer_node_ports(&self) -> rt::Token<bool> { rt::get(self, "allocate_load_balancer_node_ports") }
+	/// Defines if `NodePorts` will be automatically allocated for services with type `LoadBalancer`.
+	#[inline]
+	pub fn allocate_load_balancer_node_ports(&self) -> Token<bool> { get(self, "allocate_load_balancer_node_ports") }
 
-    /// The IP address of the service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cluster_ip(&self) -> rt::Token<String> { rt::get(self, "cluster_ip") }
+	/// The IP address of the service.
+	#[inline]
+	pub fn cluster_ip(&self) -> Token<String> { get(self, "cluster_ip") }
 
-    /// List of IP addresses assigned to this service, and are usually assigned randomly.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cluster_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cluster_ips") }
+	/// List of IP addresses assigned to this service, and are usually assigned randomly.
+	#[inline]
+	pub fn cluster_ips(&self) -> List<Token<String>> { get(self, "cluster_ips") }
 
-    /// A list of IP addresses for which nodes in the cluster will also accept traffic for this service.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn external_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "external_ips") }
+	/// A list of IP addresses for which nodes in the cluster will also accept traffic for this service.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn external_ips(&self) -> List<Token<String>> { get(self, "external_ips") }
 
-    /// The external reference that kubedns or equivalent will return as a CNAME record for this service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_name(&self) -> rt::Token<String> { rt::get(self, "external_name") }
+	/// The external reference that kubedns or equivalent will return as a CNAME record for this service.
+	#[inline]
+	pub fn external_name(&self) -> Token<String> { get(self, "external_name") }
 
-    /// Denotes if this Service desires to route external traffic to node-local or cluster-wide endpoints. `Local`
-    /// preserves the client source IP and avoids a second hop for LoadBalancer and Nodeport type services, but
-    /// risks potentially imbalanced traffic spreading. `Cluster` obscures the client source IP and may cause a
-    /// second hop to another node, but should have good overall load-spreading.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn external_traffic_policy(&self) -> rt::Token<String> { rt::get(self, "external_traffic_policy") }
+	/// Denotes if this Service desires to route external traffic to node-local or cluster-wide endpoints. `Local`
+	/// preserves the client source IP and avoids a second hop for LoadBalancer and Nodeport type services, but
+	/// risks potentially imbalanced traffic spreading. `Cluster` obscures the client source IP and may cause a
+	/// second hop to another node, but should have good overall load-spreading.
+	#[inline]
+	pub fn external_traffic_policy(&self) -> Token<String> { get(self, "external_traffic_policy") }
 
-    /// Specifies the Healthcheck NodePort for the service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn health_check_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "health_check_node_port") }
+	/// Specifies the Healthcheck NodePort for the service.
+	#[inline]
+	pub fn health_check_node_port(&self) -> Token<Number> { get(self, "health_check_node_port") }
 
-    /// Specifies if the cluster internal traffic should be routed to all endpoints or node-local endpoints only. `Cluster`
-    /// routes internal traffic to a Service to all endpoints. `Local` routes traffic to node-local endpoints only,
-    /// traffic is dropped if no node-local endpoints are ready.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn internal_traffic_policy(&self) -> rt::Token<String> { rt::get(self, "internal_traffic_policy") }
+	/// Specifies if the cluster internal traffic should be routed to all endpoints or node-local endpoints only. `Cluster`
+	/// routes internal traffic to a Service to all endpoints. `Local` routes traffic to node-local endpoints only,
+	/// traffic is dropped if no node-local endpoints are ready.
+	#[inline]
+	pub fn internal_traffic_policy(&self) -> Token<String> { get(self, "internal_traffic_policy") }
 
-    /// IPFamilies is a list of IP families (e.g. IPv4, IPv6) assigned to this service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_families(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_families") }
+	/// IPFamilies is a list of IP families (e.g. IPv4, IPv6) assigned to this service.
+	#[inline]
+	pub fn ip_families(&self) -> List<Token<String>> { get(self, "ip_families") }
 
-    /// IPFamilyPolicy represents the dual-stack-ness requested or required by this Service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_family_policy(&self) -> rt::Token<String> { rt::get(self, "ip_family_policy") }
+	/// IPFamilyPolicy represents the dual-stack-ness requested or required by this Service.
+	#[inline]
+	pub fn ip_family_policy(&self) -> Token<String> { get(self, "ip_family_policy") }
 
-    /// The class of the load balancer implementation this Service belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancer_class(&self) -> rt::Token<String> { rt::get(self, "load_balancer_class") }
+	/// The class of the load balancer implementation this Service belongs to.
+	#[inline]
+	pub fn load_balancer_class(&self) -> Token<String> { get(self, "load_balancer_class") }
 
-    /// Only applies to `type = LoadBalancer`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancer_ip(&self) -> rt::Token<String> { rt::get(self, "load_balancer_ip") }
+	/// Only applies to `type = LoadBalancer`.
+	#[inline]
+	pub fn load_balancer_ip(&self) -> Token<String> { get(self, "load_balancer_ip") }
 
-    /// If specified and supported by the platform, this will restrict traffic through the cloud-provider
-    /// load-balancer will be restricted to the specified client IPs.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn load_balancer_source_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "load_balancer_source_ranges") }
+	/// If specified and supported by the platform, this will restrict traffic through the cloud-provider
+	/// load-balancer will be restricted to the specified client IPs.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn load_balancer_source_ranges(&self) -> List<Token<String>> { get(self, "load_balancer_source_ranges") }
 
-    /// The list of ports that are exposed by this service.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn port(&self) -> rt::List<ServiceV1SpecPortOutputReference> { rt::get(self, "port") }
+	/// The list of ports that are exposed by this service.
+	#[inline]
+	pub fn port(&self) -> List<ServiceV1SpecPortOutputReference> { get(self, "port") }
 
-    /// When set to true, indicates that DNS implementations must publish the `notReadyAddresses` of subsets for the
-    /// Endpoints associated with the Service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn publish_not_ready_addresses(&self) -> rt::Token<bool> { rt::get(self, "publish_not_ready_addresses") }
+	/// When set to true, indicates that DNS implementations must publish the `notReadyAddresses` of subsets for the
+	/// Endpoints associated with the Service.
+	#[inline]
+	pub fn publish_not_ready_addresses(&self) -> Token<bool> { get(self, "publish_not_ready_addresses") }
 
-    /// Route service traffic to pods with label keys and values matching this selector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selector(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "selector") }
+	/// Route service traffic to pods with label keys and values matching this selector.
+	#[inline]
+	pub fn selector(&self) -> Map<Token<String>> { get(self, "selector") }
 
-    /// Used to maintain session affinity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_affinity(&self) -> rt::Token<String> { rt::get(self, "session_affinity") }
+	/// Used to maintain session affinity.
+	#[inline]
+	pub fn session_affinity(&self) -> Token<String> { get(self, "session_affinity") }
 
-    /// Contains the configurations of session affinity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_affinity_config(&self) -> ServiceV1SpecSessionAffinityConfigOutputReference { rt::get(self, "session_affinity_config") }
+	/// Contains the configurations of session affinity.
+	#[inline]
+	pub fn session_affinity_config(&self) -> ServiceV1SpecSessionAffinityConfigOutputReference { get(self, "session_affinity_config") }
 
-    /// Determines how the service is exposed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Determines how the service is exposed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `cluster_ip`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServiceV1SpecClusterIp {
-    /// `None`
-    None,
+	/// `None`
+	None,
 }
 rt::values!(ServiceV1SpecClusterIp, ["None"]);
 
@@ -445,10 +404,10 @@ pub use self::ServiceV1SpecClusterIp as ServiceV1SpecClusterIps;
 /// The values of `external_traffic_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServiceV1SpecExternalTrafficPolicy {
-    /// `Cluster`
-    Cluster,
-    /// `Local`
-    Local,
+	/// `Cluster`
+	Cluster,
+	/// `Local`
+	Local,
 }
 rt::values!(ServiceV1SpecExternalTrafficPolicy, ["Cluster", "Local"]);
 
@@ -458,160 +417,145 @@ pub use self::ServiceV1SpecExternalTrafficPolicy as ServiceV1SpecInternalTraffic
 /// The values of `ip_families`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServiceV1SpecIpFamilies {
-    /// `IPv4`
-    IPv4,
-    /// `IPv6`
-    IPv6,
+	/// `IPv4`
+	IPv4,
+	/// `IPv6`
+	IPv6,
 }
 rt::values!(ServiceV1SpecIpFamilies, ["IPv4", "IPv6"]);
 
 /// The values of `ip_family_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServiceV1SpecIpFamilyPolicy {
-    /// `PreferDualStack`
-    PreferDualStack,
-    /// `RequireDualStack`
-    RequireDualStack,
-    /// `SingleStack`
-    SingleStack,
+	/// `PreferDualStack`
+	PreferDualStack,
+	/// `RequireDualStack`
+	RequireDualStack,
+	/// `SingleStack`
+	SingleStack,
 }
 rt::values!(ServiceV1SpecIpFamilyPolicy, ["PreferDualStack", "RequireDualStack", "SingleStack"]);
 
 /// The values of `session_affinity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServiceV1SpecSessionAffinity {
-    /// `ClientIP`
-    ClientIp,
-    /// `None`
-    None,
+	/// `ClientIP`
+	ClientIp,
+	/// `None`
+	None,
 }
 rt::values!(ServiceV1SpecSessionAffinity, ["ClientIP", "None"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServiceV1SpecType {
-    /// `ClusterIP`
-    ClusterIp,
-    /// `ExternalName`
-    ExternalName,
-    /// `LoadBalancer`
-    LoadBalancer,
-    /// `NodePort`
-    NodePort,
+	/// `ClusterIP`
+	ClusterIp,
+	/// `ExternalName`
+	ExternalName,
+	/// `LoadBalancer`
+	LoadBalancer,
+	/// `NodePort`
+	NodePort,
 }
 rt::values!(ServiceV1SpecType, ["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"]);
 
 rt::shape!(ServiceV1StatusOutputReference);
 
 impl ServiceV1StatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("load_balancer").list().object::<ServiceV1StatusLoadBalancerOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("load_balancer").list().object::<ServiceV1StatusLoadBalancerOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn load_balancer(&self) -> rt::List<ServiceV1StatusLoadBalancerOutputReference> { rt::get(self, "load_balancer") }
+	#[inline]
+	pub fn load_balancer(&self) -> List<ServiceV1StatusLoadBalancerOutputReference> { get(self, "load_balancer") }
 }
 
 rt::shape!(ServiceV1SpecPortOutputReference, ServiceV1SpecPort, R0 = required::port);
 
 impl<R0> ServiceV1SpecPort<(R0,)> {
-    /// The port that will be exposed by this service.
-    ///
-    /// Takes 1 to 65535.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ServiceV1SpecPort<(rt::Given,)> { rt::set(self, "port", value) }
+	/// The port that will be exposed by this service.
+	///
+	/// Takes 1 to 65535.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> ServiceV1SpecPort<(rt::Given,)> { set(self, "port", value) }
 }
 
 impl<S> ServiceV1SpecPort<S> {
-    /// The application protocol for this port. This field follows standard Kubernetes label syntax. Un-prefixed
-    /// names are reserved for IANA standard service names (as per RFC-6335 and <http://www.iana.org/assignments/service-names>).
-    /// Non-standard protocols should use prefixed names such as mycompany.com/my-custom-protocol.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_protocol", value) }
+	/// The application protocol for this port. This field follows standard Kubernetes label syntax. Un-prefixed
+	/// names are reserved for IANA standard service names (as per RFC-6335 and <http://www.iana.org/assignments/service-names>).
+	/// Non-standard protocols should use prefixed names such as mycompany.com/my-custom-protocol.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_protocol", value) }
 
-    /// The name of this port within the service. All ports within the service must have unique names. Optional if
-    /// only one ServicePort is defined on this service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of this port within the service. All ports within the service must have unique names. Optional if
+	/// only one ServicePort is defined on this service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The port on each node on which this service is exposed when `type` is `NodePort` or `LoadBalancer`. Usually
-    /// assigned by the system. If specified, it will be allocated to the service if unused or else creation of the
-    /// service will fail. Default is to auto-allocate a port if the `type` of this service requires one. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#type-nodeport>
-    ///
-    /// Takes 1 to 65535, or 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_port", value) }
+	/// The port on each node on which this service is exposed when `type` is `NodePort` or `LoadBalancer`. Usually
+	/// assigned by the system. If specified, it will be allocated to the service if unused or else creation of the
+	/// service will fail. Default is to auto-allocate a port if the `type` of this service requires one. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#type-nodeport>
+	///
+	/// Takes 1 to 65535, or 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "node_port", value) }
 
-    /// The IP protocol for this port. Supports `TCP` and `UDP`. Default is `TCP`.
-    ///
-    /// Takes a [`ServiceV1SpecPortProtocol`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// The IP protocol for this port. Supports `TCP` and `UDP`. Default is `TCP`.
+	///
+	/// Takes a [`ServiceV1SpecPortProtocol`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 
-    /// Number or name of the port to access on the pods targeted by the service. Number must be in the range 1 to 65535.
-    /// This field is ignored for services with `cluster_ip = "None"`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#defining-a-service>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_port(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_port", value) }
+	/// Number or name of the port to access on the pods targeted by the service. Number must be in the range 1 to 65535.
+	/// This field is ignored for services with `cluster_ip = "None"`. More info: <https://kubernetes.io/docs/concepts/services-networking/service/#defining-a-service>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_port(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_port", value) }
 }
 
 impl ServiceV1SpecPortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_protocol"),
-        rt::optional("name"),
-        rt::optional("node_port").rules(&[ rt::Rule::AnyOf(&[rt::Rule::Range(1.0, 65535.0), rt::Rule::Numbers(&[0.0])]), ]),
-        rt::required("port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
-        rt::optional("protocol").rules(&[rt::Rule::Values(ServiceV1SpecPortProtocol::VALUES)]),
-        rt::optional("target_port"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_protocol"),
+		optional("name"),
+		optional("node_port").rules(&[rt::Rule::AnyOf(&[rt::Rule::Range(1.0, 65535.0), rt::Rule::Numbers(&[0.0])])]),
+		required("port").rules(&[rt::Rule::Range(1.0, 65535.0)]),
+		optional("protocol").rules(&[rt::Rule::Values(ServiceV1SpecPortProtocol::VALUES)]),
+		optional("target_port"),
+	];
 
-    /// The application protocol for this port.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_protocol(&self) -> rt::Token<String> { rt::get(self, "app_protocol") }
+	/// The application protocol for this port.
+	#[inline]
+	pub fn app_protocol(&self) -> Token<String> { get(self, "app_protocol") }
 
-    /// The name of this port within the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this port within the service.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The port on each node on which this service is exposed when `type` is `NodePort` or `LoadBalancer`.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "node_port") }
+	/// The port on each node on which this service is exposed when `type` is `NodePort` or `LoadBalancer`.
+	#[inline]
+	pub fn node_port(&self) -> Token<Number> { get(self, "node_port") }
 
-    /// The port that will be exposed by this service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port that will be exposed by this service.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// The IP protocol for this port.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// The IP protocol for this port.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// Number or name of the port to access on the pods targeted by the service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_port(&self) -> rt::Token<String> { rt::get(self, "target_port") }
+	/// Number or name of the port to access on the pods targeted by the service.
+	#[inline]
+	pub fn target_port(&self) -> Token<String> { get(self, "target_port") }
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
@@ -620,98 +564,81 @@ pub use super::endpoint_slice_v1::EndpointSliceV1PortProtocol as ServiceV1SpecPo
 rt::shape!(ServiceV1SpecSessionAffinityConfigOutputReference, ServiceV1SpecSessionAffinityConfig);
 
 impl<S> ServiceV1SpecSessionAffinityConfig<S> {
-    /// Contains the configurations of Client IP based session affinity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_ip(self, build: impl rt::Build<ServiceV1SpecSessionAffinityConfigClientIp>) -> Self { rt::nest(self, "client_ip", build) }
+	/// Contains the configurations of Client IP based session affinity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_ip(self, build: impl Build<ServiceV1SpecSessionAffinityConfigClientIp>) -> Self { nest(self, "client_ip", build) }
 }
 
 impl ServiceV1SpecSessionAffinityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_ip").list().block::<ServiceV1SpecSessionAffinityConfigClientIpOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("client_ip").list().block::<ServiceV1SpecSessionAffinityConfigClientIpOutputReference>().items(0, 1)];
 
-    /// Contains the configurations of Client IP based session affinity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_ip(&self) -> ServiceV1SpecSessionAffinityConfigClientIpOutputReference { rt::get(self, "client_ip") }
+	/// Contains the configurations of Client IP based session affinity.
+	#[inline]
+	pub fn client_ip(&self) -> ServiceV1SpecSessionAffinityConfigClientIpOutputReference { get(self, "client_ip") }
 }
 
 rt::shape!(ServiceV1StatusLoadBalancerOutputReference);
 
 impl ServiceV1StatusLoadBalancerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ingress").list().object::<ServiceV1StatusLoadBalancerIngressOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ingress").list().object::<ServiceV1StatusLoadBalancerIngressOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ingress(&self) -> rt::List<ServiceV1StatusLoadBalancerIngressOutputReference> { rt::get(self, "ingress") }
+	#[inline]
+	pub fn ingress(&self) -> List<ServiceV1StatusLoadBalancerIngressOutputReference> { get(self, "ingress") }
 }
 
 rt::shape!(ServiceV1SpecSessionAffinityConfigClientIpOutputReference, ServiceV1SpecSessionAffinityConfigClientIp);
 
 impl<S> ServiceV1SpecSessionAffinityConfigClientIp<S> {
-    /// Specifies the seconds of `ClientIP` type session sticky time. The value must be > 0 and \<= 86400(for 1 day)
-    /// if `ServiceAffinity` == `ClientIP`.
-    ///
-    /// Takes 1 to 86400.
-    ///
-    /// Optional. The description is that of `kubernetes_service_v1.spec.session_affinity_config.client_ip`.
-    #[track_caller]
-    pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
+	/// Specifies the seconds of `ClientIP` type session sticky time. The value must be > 0 and \<= 86400(for 1 day)
+	/// if `ServiceAffinity` == `ClientIP`.
+	///
+	/// Takes 1 to 86400.
+	///
+	/// Optional. The description is that of `kubernetes_service_v1.spec.session_affinity_config.client_ip`.
+	#[track_caller]
+	pub fn timeout_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_seconds", value) }
 }
 
 impl ServiceV1SpecSessionAffinityConfigClientIpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, 86400.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, 86400.0)])];
 
-    /// Specifies the seconds of `ClientIP` type session sticky time.
-    ///
-    /// Optional. The description is that of `kubernetes_service_v1.spec.session_affinity_config.client_ip`.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	/// Specifies the seconds of `ClientIP` type session sticky time.
+	///
+	/// The description is that of `kubernetes_service_v1.spec.session_affinity_config.client_ip`.
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(ServiceV1StatusLoadBalancerIngressOutputReference);
 
 impl ServiceV1StatusLoadBalancerIngressOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hostname"),
-        rt::optional("ip"),
-        rt::optional("ip_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hostname"), optional("ip"), optional("ip_mode")];
 
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip(&self) -> rt::Token<String> { rt::get(self, "ip") }
+	#[inline]
+	pub fn ip(&self) -> Token<String> { get(self, "ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_mode(&self) -> rt::Token<String> { rt::get(self, "ip_mode") }
+	#[inline]
+	pub fn ip_mode(&self) -> Token<String> { get(self, "ip_mode") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ServiceV1StatusList = rt::List<ServiceV1StatusOutputReference>;
-pub type ServiceV1SpecPortList = rt::List<ServiceV1SpecPortOutputReference>;
-pub type ServiceV1StatusLoadBalancerList = rt::List<ServiceV1StatusLoadBalancerOutputReference>;
-pub type ServiceV1StatusLoadBalancerIngressList = rt::List<ServiceV1StatusLoadBalancerIngressOutputReference>;
+pub type ServiceV1StatusList = List<ServiceV1StatusOutputReference>;
+pub type ServiceV1SpecPortList = List<ServiceV1SpecPortOutputReference>;
+pub type ServiceV1StatusLoadBalancerList = List<ServiceV1StatusLoadBalancerOutputReference>;
+pub type ServiceV1StatusLoadBalancerIngressList = List<ServiceV1StatusLoadBalancerIngressOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as ServiceV1Metadata,
-    JobV1MetadataOutputReference as ServiceV1MetadataOutputReference,
-    JobV1Identity as ServiceV1Identity,
-    JobV1IdentityOutputReference as ServiceV1IdentityOutputReference,
+	JobV1Metadata as ServiceV1Metadata,
+	JobV1MetadataOutputReference as ServiceV1MetadataOutputReference,
+	JobV1Identity as ServiceV1Identity,
+	JobV1IdentityOutputReference as ServiceV1IdentityOutputReference,
 };
 pub use super::secret_v1::{
-    SecretV1Timeouts as ServiceV1Timeouts,
-    SecretV1TimeoutsOutputReference as ServiceV1TimeoutsOutputReference,
+	SecretV1Timeouts as ServiceV1Timeouts,
+	SecretV1TimeoutsOutputReference as ServiceV1TimeoutsOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_stateful_set` resource.
@@ -23,663 +23,655 @@ use super::super::required;
 pub struct StatefulSet(rt::Node);
 rt::root!(StatefulSet, StatefulSetConfig, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for StatefulSet {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_stateful_set";
+impl Element for StatefulSet {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_stateful_set";
 }
 
 impl rt::Identified for StatefulSet {
-    type Identity = StatefulSetIdentity;
+	type Identity = StatefulSetIdentity;
 }
 
 impl StatefulSet {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<StatefulSetMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<StatefulSetSpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), rt::Rule::Within("volume_claim_template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), ]), ]),
-        rt::optional("timeouts").block::<StatefulSetTimeoutsOutputReference>(),
-        rt::optional("wait_for_rollout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<StatefulSetMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<StatefulSetSpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])])])]), rt::Rule::Within("volume_claim_template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])])])]),
+		optional("timeouts").block::<StatefulSetTimeoutsOutputReference>(),
+		optional("wait_for_rollout"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StatefulSetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StatefulSetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard stateful set's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> StatefulSetMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard stateful set's metadata.
+	#[inline]
+	pub fn metadata(&self) -> StatefulSetMetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the desired identities of pods in this set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> StatefulSetSpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the desired identities of pods in this set.
+	#[inline]
+	pub fn spec(&self) -> StatefulSetSpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StatefulSetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StatefulSetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Wait for the rollout of the stateful set to complete.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_rollout(&self) -> rt::Token<bool> { rt::get(self, "wait_for_rollout") }
+	/// Wait for the rollout of the stateful set to complete.
+	#[inline]
+	pub fn wait_for_rollout(&self) -> Token<bool> { get(self, "wait_for_rollout") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StatefulSetConfig<(R0, R1)> {
-    /// Standard stateful set's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<StatefulSetMetadata>) -> StatefulSetConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard stateful set's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<StatefulSetMetadata>) -> StatefulSetConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the desired identities of pods in this set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<StatefulSetSpec>) -> StatefulSetConfig<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the desired identities of pods in this set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<StatefulSetSpec>) -> StatefulSetConfig<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> StatefulSetConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StatefulSetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StatefulSetTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Wait for the rollout of the stateful set to complete. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_rollout(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_rollout", value) }
+	/// Wait for the rollout of the stateful set to complete. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_rollout(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_rollout", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StatefulSetSpecPersistentVolumeClaimRetentionPolicyList = rt::List<StatefulSetSpecPersistentVolumeClaimRetentionPolicyOutputReference>;
-pub type StatefulSetSpecUpdateStrategyList = rt::List<StatefulSetSpecUpdateStrategyOutputReference>;
-pub type StatefulSetSpecVolumeClaimTemplateList = rt::List<StatefulSetSpecVolumeClaimTemplateOutputReference>;
-pub type StatefulSetSpecSelectorMatchExpressionsList = rt::List<StatefulSetSpecSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecUpdateStrategyRollingUpdateList = rt::List<StatefulSetSpecUpdateStrategyRollingUpdateOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerList = rt::List<StatefulSetSpecTemplateSpecContainerOutputReference>;
-pub type StatefulSetSpecTemplateSpecHostAliasesList = rt::List<StatefulSetSpecTemplateSpecHostAliasesOutputReference>;
-pub type StatefulSetSpecTemplateSpecImagePullSecretsList = rt::List<StatefulSetSpecTemplateSpecImagePullSecretsOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerList = rt::List<StatefulSetSpecTemplateSpecInitContainerOutputReference>;
-pub type StatefulSetSpecTemplateSpecReadinessGateList = rt::List<StatefulSetSpecTemplateSpecReadinessGateOutputReference>;
-pub type StatefulSetSpecTemplateSpecTolerationList = rt::List<StatefulSetSpecTemplateSpecTolerationOutputReference>;
-pub type StatefulSetSpecTemplateSpecTopologySpreadConstraintList = rt::List<StatefulSetSpecTemplateSpecTopologySpreadConstraintOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeList = rt::List<StatefulSetSpecTemplateSpecVolumeOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerEnvList = rt::List<StatefulSetSpecTemplateSpecContainerEnvOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerEnvFromList = rt::List<StatefulSetSpecTemplateSpecContainerEnvFromOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerPortList = rt::List<StatefulSetSpecTemplateSpecContainerPortOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerVolumeDeviceList = rt::List<StatefulSetSpecTemplateSpecContainerVolumeDeviceOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerVolumeMountList = rt::List<StatefulSetSpecTemplateSpecContainerVolumeMountOutputReference>;
-pub type StatefulSetSpecTemplateSpecDnsConfigOptionList = rt::List<StatefulSetSpecTemplateSpecDnsConfigOptionOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerEnvList = rt::List<StatefulSetSpecTemplateSpecInitContainerEnvOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerEnvFromList = rt::List<StatefulSetSpecTemplateSpecInitContainerEnvFromOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerPortList = rt::List<StatefulSetSpecTemplateSpecInitContainerPortOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerVolumeDeviceList = rt::List<StatefulSetSpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerVolumeMountList = rt::List<StatefulSetSpecTemplateSpecInitContainerVolumeMountOutputReference>;
-pub type StatefulSetSpecTemplateSpecSecurityContextSysctlList = rt::List<StatefulSetSpecTemplateSpecSecurityContextSysctlOutputReference>;
-pub type StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorList = rt::List<StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeProjectedList = rt::List<StatefulSetSpecTemplateSpecVolumeProjectedOutputReference>;
-pub type StatefulSetSpecVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<StatefulSetSpecVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerLifecyclePostStartList = rt::List<StatefulSetSpecTemplateSpecContainerLifecyclePostStartOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerLifecyclePreStopList = rt::List<StatefulSetSpecTemplateSpecContainerLifecyclePreStopOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerLivenessProbeGrpcList = rt::List<StatefulSetSpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerLivenessProbeTcpSocketList = rt::List<StatefulSetSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerReadinessProbeGrpcList = rt::List<StatefulSetSpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerReadinessProbeTcpSocketList = rt::List<StatefulSetSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerStartupProbeGrpcList = rt::List<StatefulSetSpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerStartupProbeTcpSocketList = rt::List<StatefulSetSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartList = rt::List<StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopList = rt::List<StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerLivenessProbeGrpcList = rt::List<StatefulSetSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerLivenessProbeTcpSocketList = rt::List<StatefulSetSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerReadinessProbeGrpcList = rt::List<StatefulSetSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerReadinessProbeTcpSocketList = rt::List<StatefulSetSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerStartupProbeGrpcList = rt::List<StatefulSetSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerStartupProbeTcpSocketList = rt::List<StatefulSetSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeConfigMapItemsList = rt::List<StatefulSetSpecTemplateSpecVolumeConfigMapItemsOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeDownwardApiItemsList = rt::List<StatefulSetSpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesList = rt::List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeSecretItemsList = rt::List<StatefulSetSpecTemplateSpecVolumeSecretItemsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerLifecyclePostStartTcpSocketList = rt::List<StatefulSetSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerLifecyclePreStopTcpSocketList = rt::List<StatefulSetSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapList = rt::List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretList = rt::List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretItemsList = rt::List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecPersistentVolumeClaimRetentionPolicyList = List<StatefulSetSpecPersistentVolumeClaimRetentionPolicyOutputReference>;
+pub type StatefulSetSpecUpdateStrategyList = List<StatefulSetSpecUpdateStrategyOutputReference>;
+pub type StatefulSetSpecVolumeClaimTemplateList = List<StatefulSetSpecVolumeClaimTemplateOutputReference>;
+pub type StatefulSetSpecSelectorMatchExpressionsList = List<StatefulSetSpecSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecUpdateStrategyRollingUpdateList = List<StatefulSetSpecUpdateStrategyRollingUpdateOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerList = List<StatefulSetSpecTemplateSpecContainerOutputReference>;
+pub type StatefulSetSpecTemplateSpecHostAliasesList = List<StatefulSetSpecTemplateSpecHostAliasesOutputReference>;
+pub type StatefulSetSpecTemplateSpecImagePullSecretsList = List<StatefulSetSpecTemplateSpecImagePullSecretsOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerList = List<StatefulSetSpecTemplateSpecInitContainerOutputReference>;
+pub type StatefulSetSpecTemplateSpecReadinessGateList = List<StatefulSetSpecTemplateSpecReadinessGateOutputReference>;
+pub type StatefulSetSpecTemplateSpecTolerationList = List<StatefulSetSpecTemplateSpecTolerationOutputReference>;
+pub type StatefulSetSpecTemplateSpecTopologySpreadConstraintList = List<StatefulSetSpecTemplateSpecTopologySpreadConstraintOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeList = List<StatefulSetSpecTemplateSpecVolumeOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerEnvList = List<StatefulSetSpecTemplateSpecContainerEnvOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerEnvFromList = List<StatefulSetSpecTemplateSpecContainerEnvFromOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerPortList = List<StatefulSetSpecTemplateSpecContainerPortOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerVolumeDeviceList = List<StatefulSetSpecTemplateSpecContainerVolumeDeviceOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerVolumeMountList = List<StatefulSetSpecTemplateSpecContainerVolumeMountOutputReference>;
+pub type StatefulSetSpecTemplateSpecDnsConfigOptionList = List<StatefulSetSpecTemplateSpecDnsConfigOptionOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerEnvList = List<StatefulSetSpecTemplateSpecInitContainerEnvOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerEnvFromList = List<StatefulSetSpecTemplateSpecInitContainerEnvFromOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerPortList = List<StatefulSetSpecTemplateSpecInitContainerPortOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerVolumeDeviceList = List<StatefulSetSpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerVolumeMountList = List<StatefulSetSpecTemplateSpecInitContainerVolumeMountOutputReference>;
+pub type StatefulSetSpecTemplateSpecSecurityContextSysctlList = List<StatefulSetSpecTemplateSpecSecurityContextSysctlOutputReference>;
+pub type StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorList = List<StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeProjectedList = List<StatefulSetSpecTemplateSpecVolumeProjectedOutputReference>;
+pub type StatefulSetSpecVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<StatefulSetSpecVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerLifecyclePostStartList = List<StatefulSetSpecTemplateSpecContainerLifecyclePostStartOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerLifecyclePreStopList = List<StatefulSetSpecTemplateSpecContainerLifecyclePreStopOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerLivenessProbeGrpcList = List<StatefulSetSpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerLivenessProbeTcpSocketList = List<StatefulSetSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerReadinessProbeGrpcList = List<StatefulSetSpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerReadinessProbeTcpSocketList = List<StatefulSetSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerStartupProbeGrpcList = List<StatefulSetSpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerStartupProbeTcpSocketList = List<StatefulSetSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartList = List<StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopList = List<StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerLivenessProbeGrpcList = List<StatefulSetSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerLivenessProbeTcpSocketList = List<StatefulSetSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerReadinessProbeGrpcList = List<StatefulSetSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerReadinessProbeTcpSocketList = List<StatefulSetSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerStartupProbeGrpcList = List<StatefulSetSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerStartupProbeTcpSocketList = List<StatefulSetSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeConfigMapItemsList = List<StatefulSetSpecTemplateSpecVolumeConfigMapItemsOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeDownwardApiItemsList = List<StatefulSetSpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesList = List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeSecretItemsList = List<StatefulSetSpecTemplateSpecVolumeSecretItemsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerLifecyclePostStartTcpSocketList = List<StatefulSetSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerLifecyclePreStopTcpSocketList = List<StatefulSetSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = List<StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = List<StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = List<StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = List<StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = List<StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapList = List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretList = List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretItemsList = List<StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::daemon_set_v1::{
-    DaemonSetV1SpecTemplate as StatefulSetSpecTemplate,
-    DaemonSetV1SpecTemplateOutputReference as StatefulSetSpecTemplateOutputReference,
+	DaemonSetV1SpecTemplate as StatefulSetSpecTemplate,
+	DaemonSetV1SpecTemplateOutputReference as StatefulSetSpecTemplateOutputReference,
 };
 pub use super::env::{
-    EnvEnv as StatefulSetSpecTemplateSpecContainerEnv,
-    EnvEnvOutputReference as StatefulSetSpecTemplateSpecContainerEnvOutputReference,
-    EnvEnv as StatefulSetSpecTemplateSpecInitContainerEnv,
-    EnvEnvOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as StatefulSetSpecTemplateSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as StatefulSetSpecTemplateSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as StatefulSetSpecTemplateSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as StatefulSetSpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as StatefulSetSpecTemplateSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as StatefulSetSpecTemplateSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as StatefulSetSpecTemplateSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as StatefulSetSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as StatefulSetSpecTemplateSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as StatefulSetSpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as StatefulSetSpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as StatefulSetSpecTemplateSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as StatefulSetSpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as StatefulSetSpecTemplateSpecContainerEnv,
+	EnvEnvOutputReference as StatefulSetSpecTemplateSpecContainerEnvOutputReference,
+	EnvEnv as StatefulSetSpecTemplateSpecInitContainerEnv,
+	EnvEnvOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as StatefulSetSpecTemplateSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as StatefulSetSpecTemplateSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as StatefulSetSpecTemplateSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as StatefulSetSpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as StatefulSetSpecTemplateSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as StatefulSetSpecTemplateSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as StatefulSetSpecTemplateSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as StatefulSetSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as StatefulSetSpecTemplateSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as StatefulSetSpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as StatefulSetSpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as StatefulSetSpecTemplateSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as StatefulSetSpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as StatefulSetMetadata,
-    JobV1MetadataOutputReference as StatefulSetMetadataOutputReference,
-    JobV1SpecSelector as StatefulSetSpecSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecSelectorMatchExpressionsOutputReference,
-    JobV1Metadata as StatefulSetSpecTemplateMetadata,
-    JobV1MetadataOutputReference as StatefulSetSpecTemplateMetadataOutputReference,
-    JobV1Metadata as StatefulSetSpecVolumeClaimTemplateMetadata,
-    JobV1MetadataOutputReference as StatefulSetSpecVolumeClaimTemplateMetadataOutputReference,
-    JobV1SpecSelector as StatefulSetSpecVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1Identity as StatefulSetIdentity,
-    JobV1IdentityOutputReference as StatefulSetIdentityOutputReference,
+	JobV1Metadata as StatefulSetMetadata,
+	JobV1MetadataOutputReference as StatefulSetMetadataOutputReference,
+	JobV1SpecSelector as StatefulSetSpecSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as StatefulSetSpecTemplateMetadata,
+	JobV1MetadataOutputReference as StatefulSetSpecTemplateMetadataOutputReference,
+	JobV1Metadata as StatefulSetSpecVolumeClaimTemplateMetadata,
+	JobV1MetadataOutputReference as StatefulSetSpecVolumeClaimTemplateMetadataOutputReference,
+	JobV1SpecSelector as StatefulSetSpecVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Identity as StatefulSetIdentity,
+	JobV1IdentityOutputReference as StatefulSetIdentityOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as StatefulSetSpecTemplateSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as StatefulSetSpecTemplateSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as StatefulSetSpecTemplateSpecOs,
-    NodeTaintMetadataOutputReference as StatefulSetSpecTemplateSpecOsOutputReference,
+	NodeTaintMetadata as StatefulSetSpecTemplateSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as StatefulSetSpecTemplateSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as StatefulSetSpecTemplateSpecOs,
+	NodeTaintMetadataOutputReference as StatefulSetSpecTemplateSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1Spec as StatefulSetSpecVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as StatefulSetSpecVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as StatefulSetSpecVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as StatefulSetSpecVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as StatefulSetSpecVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetSpecVolumeClaimTemplateSpecResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as StatefulSetSpecTemplateSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetSpecTemplateSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as StatefulSetSpecTemplateSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetSpecTemplateSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as StatefulSetSpecVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as StatefulSetSpecVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as StatefulSetSpecVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as StatefulSetSpecVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as StatefulSetSpecVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetSpecVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as StatefulSetSpecTemplateSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetSpecTemplateSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as StatefulSetSpecTemplateSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetSpecTemplateSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as StatefulSetSpecTemplateSpec,
-    PodV1SpecOutputReference as StatefulSetSpecTemplateSpecOutputReference,
-    PodV1SpecDnsPolicy as StatefulSetSpecTemplateSpecDnsPolicy,
-    PodV1SpecRestartPolicy as StatefulSetSpecTemplateSpecRestartPolicy,
-    PodV1SpecAffinity as StatefulSetSpecTemplateSpecAffinity,
-    PodV1SpecAffinityOutputReference as StatefulSetSpecTemplateSpecAffinityOutputReference,
-    PodV1SpecContainer as StatefulSetSpecTemplateSpecContainer,
-    PodV1SpecContainerOutputReference as StatefulSetSpecTemplateSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as StatefulSetSpecTemplateSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as StatefulSetSpecTemplateSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as StatefulSetSpecTemplateSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as StatefulSetSpecTemplateSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as StatefulSetSpecTemplateSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as StatefulSetSpecTemplateSpecHostAliasesOutputReference,
-    PodV1SpecContainer as StatefulSetSpecTemplateSpecInitContainer,
-    PodV1SpecContainerOutputReference as StatefulSetSpecTemplateSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as StatefulSetSpecTemplateSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as StatefulSetSpecTemplateSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as StatefulSetSpecTemplateSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as StatefulSetSpecTemplateSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as StatefulSetSpecTemplateSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as StatefulSetSpecTemplateSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as StatefulSetSpecTemplateSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as StatefulSetSpecTemplateSpecToleration,
-    PodV1SpecTolerationOutputReference as StatefulSetSpecTemplateSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as StatefulSetSpecTemplateSpecTolerationEffect,
-    PodV1SpecTolerationOperator as StatefulSetSpecTemplateSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as StatefulSetSpecTemplateSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as StatefulSetSpecTemplateSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as StatefulSetSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as StatefulSetSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as StatefulSetSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as StatefulSetSpecTemplateSpecVolume,
-    PodV1SpecVolumeOutputReference as StatefulSetSpecTemplateSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as StatefulSetSpecTemplateSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as StatefulSetSpecTemplateSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as StatefulSetSpecTemplateSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as StatefulSetSpecTemplateSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as StatefulSetSpecTemplateSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as StatefulSetSpecTemplateSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as StatefulSetSpecTemplateSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as StatefulSetSpecTemplateSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as StatefulSetSpecTemplateSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as StatefulSetSpecTemplateSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as StatefulSetSpecTemplateSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as StatefulSetSpecTemplateSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as StatefulSetSpecTemplateSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as StatefulSetSpecTemplateSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as StatefulSetSpecTemplateSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as StatefulSetSpecTemplateSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as StatefulSetSpecTemplateSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as StatefulSetSpecTemplateSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as StatefulSetSpecTemplateSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as StatefulSetSpecTemplateSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as StatefulSetSpecTemplateSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as StatefulSetSpecTemplateSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as StatefulSetSpecTemplateSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as StatefulSetSpecTemplateSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as StatefulSetSpecTemplateSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as StatefulSetSpecTemplateSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as StatefulSetSpecTemplateSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as StatefulSetSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as StatefulSetSpecTemplateSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as StatefulSetSpecTemplateSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as StatefulSetSpecTemplateSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as StatefulSetSpecTemplateSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as StatefulSetSpecTemplateSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as StatefulSetSpecTemplateSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as StatefulSetSpecTemplateSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as StatefulSetSpecTemplateSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as StatefulSetSpecTemplateSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as StatefulSetSpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as StatefulSetSpecTemplateSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as StatefulSetSpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as StatefulSetSpecTemplateSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as StatefulSetSpecTemplateSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as StatefulSetSpecTemplateSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as StatefulSetSpecTemplateSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as StatefulSetSpecTemplateSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as StatefulSetSpecTemplateSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as StatefulSetSpecTemplateSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as StatefulSetSpecTemplateSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as StatefulSetSpecTemplateSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as StatefulSetSpecTemplateSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as StatefulSetSpecTemplateSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as StatefulSetSpecTemplateSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as StatefulSetSpecTemplateSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as StatefulSetSpecTemplateSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as StatefulSetSpecTemplateSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as StatefulSetSpecTemplateSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as StatefulSetSpecTemplateSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as StatefulSetSpecTemplateSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as StatefulSetSpecTemplateSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as StatefulSetSpecTemplateSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as StatefulSetSpecTemplateSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as StatefulSetSpecTemplateSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as StatefulSetSpecTemplateSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as StatefulSetSpecTemplateSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as StatefulSetSpecTemplateSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as StatefulSetSpecTemplateSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as StatefulSetSpecTemplateSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as StatefulSetSpecTemplateSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as StatefulSetSpecTemplateSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as StatefulSetSpecTemplateSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as StatefulSetSpecTemplateSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as StatefulSetSpecTemplateSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as StatefulSetSpecTemplateSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as StatefulSetSpecTemplateSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as StatefulSetSpecTemplateSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as StatefulSetSpecTemplateSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as StatefulSetSpecTemplateSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as StatefulSetSpecTemplateSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as StatefulSetSpecTemplateSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as StatefulSetSpecTemplateSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as StatefulSetSpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as StatefulSetSpecTemplateSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as StatefulSetSpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as StatefulSetSpecTemplateSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as StatefulSetSpecTemplateSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as StatefulSetSpecTemplateSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as StatefulSetSpecTemplateSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as StatefulSetSpecTemplateSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as StatefulSetSpecTemplateSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as StatefulSetSpecTemplateSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as StatefulSetSpecTemplateSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as StatefulSetSpecTemplateSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as StatefulSetSpecTemplateSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as StatefulSetSpecTemplateSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as StatefulSetSpecTemplateSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as StatefulSetSpecTemplateSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as StatefulSetSpecTemplateSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as StatefulSetSpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as StatefulSetSpecTemplateSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as StatefulSetSpecTemplateSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as StatefulSetSpecTemplateSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as StatefulSetSpecTemplateSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as StatefulSetSpecTemplateSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as StatefulSetSpecTemplateSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as StatefulSetSpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as StatefulSetSpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as StatefulSetSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as StatefulSetSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as StatefulSetSpecTemplateSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetSpecTemplateSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as StatefulSetSpecTemplateSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetSpecTemplateSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as StatefulSetSpecTemplateSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as StatefulSetSpecTemplateSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as StatefulSetSpecTemplateSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetSpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as StatefulSetSpecTemplateSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as StatefulSetSpecTemplateSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetSpecTemplateSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as StatefulSetSpecTemplateSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetSpecTemplateSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as StatefulSetSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as StatefulSetSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as StatefulSetSpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as StatefulSetSpecTemplateSpec,
+	PodV1SpecOutputReference as StatefulSetSpecTemplateSpecOutputReference,
+	PodV1SpecDnsPolicy as StatefulSetSpecTemplateSpecDnsPolicy,
+	PodV1SpecRestartPolicy as StatefulSetSpecTemplateSpecRestartPolicy,
+	PodV1SpecAffinity as StatefulSetSpecTemplateSpecAffinity,
+	PodV1SpecAffinityOutputReference as StatefulSetSpecTemplateSpecAffinityOutputReference,
+	PodV1SpecContainer as StatefulSetSpecTemplateSpecContainer,
+	PodV1SpecContainerOutputReference as StatefulSetSpecTemplateSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as StatefulSetSpecTemplateSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as StatefulSetSpecTemplateSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as StatefulSetSpecTemplateSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as StatefulSetSpecTemplateSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as StatefulSetSpecTemplateSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as StatefulSetSpecTemplateSpecHostAliasesOutputReference,
+	PodV1SpecContainer as StatefulSetSpecTemplateSpecInitContainer,
+	PodV1SpecContainerOutputReference as StatefulSetSpecTemplateSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as StatefulSetSpecTemplateSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as StatefulSetSpecTemplateSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as StatefulSetSpecTemplateSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as StatefulSetSpecTemplateSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as StatefulSetSpecTemplateSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as StatefulSetSpecTemplateSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as StatefulSetSpecTemplateSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as StatefulSetSpecTemplateSpecToleration,
+	PodV1SpecTolerationOutputReference as StatefulSetSpecTemplateSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as StatefulSetSpecTemplateSpecTolerationEffect,
+	PodV1SpecTolerationOperator as StatefulSetSpecTemplateSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as StatefulSetSpecTemplateSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as StatefulSetSpecTemplateSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as StatefulSetSpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as StatefulSetSpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as StatefulSetSpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as StatefulSetSpecTemplateSpecVolume,
+	PodV1SpecVolumeOutputReference as StatefulSetSpecTemplateSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as StatefulSetSpecTemplateSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as StatefulSetSpecTemplateSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as StatefulSetSpecTemplateSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as StatefulSetSpecTemplateSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as StatefulSetSpecTemplateSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as StatefulSetSpecTemplateSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as StatefulSetSpecTemplateSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as StatefulSetSpecTemplateSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as StatefulSetSpecTemplateSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as StatefulSetSpecTemplateSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as StatefulSetSpecTemplateSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as StatefulSetSpecTemplateSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as StatefulSetSpecTemplateSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as StatefulSetSpecTemplateSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as StatefulSetSpecTemplateSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as StatefulSetSpecTemplateSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as StatefulSetSpecTemplateSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as StatefulSetSpecTemplateSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as StatefulSetSpecTemplateSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as StatefulSetSpecTemplateSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as StatefulSetSpecTemplateSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as StatefulSetSpecTemplateSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as StatefulSetSpecTemplateSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as StatefulSetSpecTemplateSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as StatefulSetSpecTemplateSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as StatefulSetSpecTemplateSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as StatefulSetSpecTemplateSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as StatefulSetSpecTemplateSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as StatefulSetSpecTemplateSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as StatefulSetSpecTemplateSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as StatefulSetSpecTemplateSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as StatefulSetSpecTemplateSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as StatefulSetSpecTemplateSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetSpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as StatefulSetSpecTemplateSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetSpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as StatefulSetSpecTemplateSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as StatefulSetSpecTemplateSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as StatefulSetSpecTemplateSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as StatefulSetSpecTemplateSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as StatefulSetSpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as StatefulSetSpecTemplateSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as StatefulSetSpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as StatefulSetSpecTemplateSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as StatefulSetSpecTemplateSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as StatefulSetSpecTemplateSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as StatefulSetSpecTemplateSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as StatefulSetSpecTemplateSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as StatefulSetSpecTemplateSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as StatefulSetSpecTemplateSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as StatefulSetSpecTemplateSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as StatefulSetSpecTemplateSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as StatefulSetSpecTemplateSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as StatefulSetSpecTemplateSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as StatefulSetSpecTemplateSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as StatefulSetSpecTemplateSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as StatefulSetSpecTemplateSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as StatefulSetSpecTemplateSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as StatefulSetSpecTemplateSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as StatefulSetSpecTemplateSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as StatefulSetSpecTemplateSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as StatefulSetSpecTemplateSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as StatefulSetSpecTemplateSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as StatefulSetSpecTemplateSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as StatefulSetSpecTemplateSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as StatefulSetSpecTemplateSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as StatefulSetSpecTemplateSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as StatefulSetSpecTemplateSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as StatefulSetSpecTemplateSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as StatefulSetSpecTemplateSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as StatefulSetSpecTemplateSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as StatefulSetSpecTemplateSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as StatefulSetSpecTemplateSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as StatefulSetSpecTemplateSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as StatefulSetSpecTemplateSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as StatefulSetSpecTemplateSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as StatefulSetSpecTemplateSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as StatefulSetSpecTemplateSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as StatefulSetSpecTemplateSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as StatefulSetSpecTemplateSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as StatefulSetSpecTemplateSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as StatefulSetSpecTemplateSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as StatefulSetSpecTemplateSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as StatefulSetSpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as StatefulSetSpecTemplateSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as StatefulSetSpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as StatefulSetSpecTemplateSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as StatefulSetSpecTemplateSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as StatefulSetSpecTemplateSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as StatefulSetSpecTemplateSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as StatefulSetSpecTemplateSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as StatefulSetSpecTemplateSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as StatefulSetSpecTemplateSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as StatefulSetSpecTemplateSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as StatefulSetSpecTemplateSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as StatefulSetSpecTemplateSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as StatefulSetSpecTemplateSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetSpecTemplateSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as StatefulSetSpecTemplateSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as StatefulSetSpecTemplateSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as StatefulSetSpecTemplateSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as StatefulSetSpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as StatefulSetSpecTemplateSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetSpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as StatefulSetSpecTemplateSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetSpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as StatefulSetSpecTemplateSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as StatefulSetSpecTemplateSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as StatefulSetSpecTemplateSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetSpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as StatefulSetSpecTemplateSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as StatefulSetSpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as StatefulSetSpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetSpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as StatefulSetSpecTemplateSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetSpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as StatefulSetSpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetSpecTemplateSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as StatefulSetSpecTemplateSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetSpecTemplateSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as StatefulSetSpecTemplateSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetSpecTemplateSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as StatefulSetSpecTemplateSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as StatefulSetSpecTemplateSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as StatefulSetSpecTemplateSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetSpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as StatefulSetSpecTemplateSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as StatefulSetSpecTemplateSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetSpecTemplateSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as StatefulSetSpecTemplateSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetSpecTemplateSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as StatefulSetSpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetSpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as StatefulSetSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as StatefulSetSpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as StatefulSetSpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as StatefulSetSpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetSpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as StatefulSetSpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as StatefulSetSpecTemplateSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as StatefulSetSpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as StatefulSetSpecTemplateSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as StatefulSetSpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
 };
 pub use super::stateful_set_v1::{
-    StatefulSetV1Spec as StatefulSetSpec,
-    StatefulSetV1SpecOutputReference as StatefulSetSpecOutputReference,
-    StatefulSetV1SpecPodManagementPolicy as StatefulSetSpecPodManagementPolicy,
-    StatefulSetV1Timeouts as StatefulSetTimeouts,
-    StatefulSetV1TimeoutsOutputReference as StatefulSetTimeoutsOutputReference,
-    StatefulSetV1SpecPersistentVolumeClaimRetentionPolicy as StatefulSetSpecPersistentVolumeClaimRetentionPolicy,
-    StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference as StatefulSetSpecPersistentVolumeClaimRetentionPolicyOutputReference,
-    StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted as StatefulSetSpecPersistentVolumeClaimRetentionPolicyWhenDeleted,
-    StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled as StatefulSetSpecPersistentVolumeClaimRetentionPolicyWhenScaled,
-    StatefulSetV1SpecUpdateStrategy as StatefulSetSpecUpdateStrategy,
-    StatefulSetV1SpecUpdateStrategyOutputReference as StatefulSetSpecUpdateStrategyOutputReference,
-    StatefulSetV1SpecUpdateStrategyType as StatefulSetSpecUpdateStrategyType,
-    StatefulSetV1SpecVolumeClaimTemplate as StatefulSetSpecVolumeClaimTemplate,
-    StatefulSetV1SpecVolumeClaimTemplateOutputReference as StatefulSetSpecVolumeClaimTemplateOutputReference,
-    StatefulSetV1SpecUpdateStrategyRollingUpdate as StatefulSetSpecUpdateStrategyRollingUpdate,
-    StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference as StatefulSetSpecUpdateStrategyRollingUpdateOutputReference,
+	StatefulSetV1Spec as StatefulSetSpec,
+	StatefulSetV1SpecOutputReference as StatefulSetSpecOutputReference,
+	StatefulSetV1SpecPodManagementPolicy as StatefulSetSpecPodManagementPolicy,
+	StatefulSetV1Timeouts as StatefulSetTimeouts,
+	StatefulSetV1TimeoutsOutputReference as StatefulSetTimeoutsOutputReference,
+	StatefulSetV1SpecPersistentVolumeClaimRetentionPolicy as StatefulSetSpecPersistentVolumeClaimRetentionPolicy,
+	StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference as StatefulSetSpecPersistentVolumeClaimRetentionPolicyOutputReference,
+	StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted as StatefulSetSpecPersistentVolumeClaimRetentionPolicyWhenDeleted,
+	StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled as StatefulSetSpecPersistentVolumeClaimRetentionPolicyWhenScaled,
+	StatefulSetV1SpecUpdateStrategy as StatefulSetSpecUpdateStrategy,
+	StatefulSetV1SpecUpdateStrategyOutputReference as StatefulSetSpecUpdateStrategyOutputReference,
+	StatefulSetV1SpecUpdateStrategyType as StatefulSetSpecUpdateStrategyType,
+	StatefulSetV1SpecVolumeClaimTemplate as StatefulSetSpecVolumeClaimTemplate,
+	StatefulSetV1SpecVolumeClaimTemplateOutputReference as StatefulSetSpecVolumeClaimTemplateOutputReference,
+	StatefulSetV1SpecUpdateStrategyRollingUpdate as StatefulSetSpecUpdateStrategyRollingUpdate,
+	StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference as StatefulSetSpecUpdateStrategyRollingUpdateOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_stateful_set_v1` resource.
@@ -22,354 +22,310 @@ use super::super::required;
 pub struct StatefulSetV1(rt::Node);
 rt::root!(StatefulSetV1, StatefulSetV1Config, R0 = required::metadata, R1 = required::spec);
 
-impl rt::Element for StatefulSetV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_stateful_set_v1";
+impl Element for StatefulSetV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_stateful_set_v1";
 }
 
 impl rt::Identified for StatefulSetV1 {
-    type Identity = StatefulSetV1Identity;
+	type Identity = StatefulSetV1Identity;
 }
 
 impl StatefulSetV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<StatefulSetV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("spec").list().block::<StatefulSetV1SpecOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), rt::Rule::Within("spec", &[ rt::Rule::Within("affinity", &[ rt::Rule::Within("node_affinity", &[ rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("preference", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[ rt::Rule::Within("node_selector_term", &[ rt::Rule::Within("match_expressions", &[ rt::Rule::Within("operator", &[ rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("os", &[ rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])]), ]), ]), ]), rt::Rule::Within("volume_claim_template", &[ rt::Rule::Within("metadata", &[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]), ]), ]),
-        rt::optional("timeouts").block::<StatefulSetV1TimeoutsOutputReference>(),
-        rt::optional("wait_for_rollout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<StatefulSetV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("spec").list().block::<StatefulSetV1SpecOutputReference>().items(1, 1).rules(&[rt::Rule::Within("template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]), rt::Rule::Within("spec", &[rt::Rule::Within("affinity", &[rt::Rule::Within("node_affinity", &[rt::Rule::Within("preferred_during_scheduling_ignored_during_execution", &[rt::Rule::Within("preference", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])]), rt::Rule::Within("required_during_scheduling_ignored_during_execution", &[rt::Rule::Within("node_selector_term", &[rt::Rule::Within("match_expressions", &[rt::Rule::Within("operator", &[rt::Rule::Values(&["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"])])])])])])]), rt::Rule::Within("os", &[rt::Rule::Within("name", &[rt::Rule::Values(&["linux", "windows"])])])])]), rt::Rule::Within("volume_claim_template", &[rt::Rule::Within("metadata", &[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])])])]),
+		optional("timeouts").block::<StatefulSetV1TimeoutsOutputReference>(),
+		optional("wait_for_rollout"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StatefulSetV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StatefulSetV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard stateful set's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> StatefulSetV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard stateful set's metadata.
+	#[inline]
+	pub fn metadata(&self) -> StatefulSetV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the desired identities of pods in this set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> StatefulSetV1SpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the desired identities of pods in this set.
+	#[inline]
+	pub fn spec(&self) -> StatefulSetV1SpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StatefulSetV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StatefulSetV1TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Wait for the rollout of the stateful set to complete.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_rollout(&self) -> rt::Token<bool> { rt::get(self, "wait_for_rollout") }
+	/// Wait for the rollout of the stateful set to complete.
+	#[inline]
+	pub fn wait_for_rollout(&self) -> Token<bool> { get(self, "wait_for_rollout") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StatefulSetV1Config<(R0, R1)> {
-    /// Standard stateful set's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<StatefulSetV1Metadata>) -> StatefulSetV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard stateful set's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<StatefulSetV1Metadata>) -> StatefulSetV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the desired identities of pods in this set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<StatefulSetV1Spec>) -> StatefulSetV1Config<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the desired identities of pods in this set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<StatefulSetV1Spec>) -> StatefulSetV1Config<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> StatefulSetV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StatefulSetV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StatefulSetV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Wait for the rollout of the stateful set to complete. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_rollout(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_rollout", value) }
+	/// Wait for the rollout of the stateful set to complete. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_rollout(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_rollout", value) }
 }
 
 rt::shape!(StatefulSetV1SpecOutputReference, StatefulSetV1Spec, R0 = required::selector, R1 = required::service_name, R2 = required::template);
 
 impl<R0, R1, R2> StatefulSetV1Spec<(R0, R1, R2)> {
-    /// A label query over pods that should match the replica count. It must match the pod template's labels.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn selector(self, build: impl rt::Build<StatefulSetV1SpecSelector>) -> StatefulSetV1Spec<(rt::Given, R1, R2)> { rt::nest(self, "selector", build) }
+	/// A label query over pods that should match the replica count. It must match the pod template's labels.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn selector(self, build: impl Build<StatefulSetV1SpecSelector>) -> StatefulSetV1Spec<(rt::Given, R1, R2)> { nest(self, "selector", build) }
 
-    /// The name of the service that governs this StatefulSet. This service must exist before the StatefulSet, and
-    /// is responsible for the network identity of the set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_name(self, value: impl rt::Arg<rt::Token<String>>) -> StatefulSetV1Spec<(R0, rt::Given, R2)> { rt::set(self, "service_name", value) }
+	/// The name of the service that governs this StatefulSet. This service must exist before the StatefulSet, and
+	/// is responsible for the network identity of the set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_name(self, value: impl Arg<Token<String>>) -> StatefulSetV1Spec<(R0, rt::Given, R2)> { set(self, "service_name", value) }
 
-    /// The object that describes the pod that will be created if insufficient replicas are detected. Each pod
-    /// stamped out by the StatefulSet will fulfill this Template.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template(self, build: impl rt::Build<StatefulSetV1SpecTemplate>) -> StatefulSetV1Spec<(R0, R1, rt::Given)> { rt::nest(self, "template", build) }
+	/// The object that describes the pod that will be created if insufficient replicas are detected. Each pod
+	/// stamped out by the StatefulSet will fulfill this Template.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template(self, build: impl Build<StatefulSetV1SpecTemplate>) -> StatefulSetV1Spec<(R0, R1, rt::Given)> { nest(self, "template", build) }
 }
 
 impl<S> StatefulSetV1Spec<S> {
-    /// Minimum number of seconds for which a newly created pod should be ready without any of its container
-    /// crashing for it to be considered available. Defaults to 0. (pod will be considered available as soon as it
-    /// is ready)
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_ready_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_ready_seconds", value) }
+	/// Minimum number of seconds for which a newly created pod should be ready without any of its container
+	/// crashing for it to be considered available. Defaults to 0. (pod will be considered available as soon as it
+	/// is ready)
+	///
+	/// Takes at least 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_ready_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_ready_seconds", value) }
 
-    /// The field controls if and how PVCs are deleted during the lifecycle of a StatefulSet.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn persistent_volume_claim_retention_policy(self, build: impl rt::Build<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicy>) -> Self { rt::nest(self, "persistent_volume_claim_retention_policy", build) }
+	/// The field controls if and how PVCs are deleted during the lifecycle of a StatefulSet.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn persistent_volume_claim_retention_policy(self, build: impl Build<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicy>) -> Self { nest(self, "persistent_volume_claim_retention_policy", build) }
 
-    /// Adds one `persistent_volume_claim_retention_policy` for each of `items`.
-    #[track_caller]
-    pub fn persistent_volume_claim_retention_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicy, I>) -> Self { rt::nest_each(self, "persistent_volume_claim_retention_policy", items, build) }
+	/// Adds one `persistent_volume_claim_retention_policy` for each of `items`.
+	#[track_caller]
+	pub fn persistent_volume_claim_retention_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicy, I>) -> Self { nest_each(self, "persistent_volume_claim_retention_policy", items, build) }
 
-    /// Controls how pods are created during initial scale up, when replacing pods on nodes, or when scaling down.
-    ///
-    /// Takes a [`StatefulSetV1SpecPodManagementPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn pod_management_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pod_management_policy", value) }
+	/// Controls how pods are created during initial scale up, when replacing pods on nodes, or when scaling down.
+	///
+	/// Takes a [`StatefulSetV1SpecPodManagementPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn pod_management_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pod_management_policy", value) }
 
-    /// The desired number of replicas of the given Template, in the sense that they are instantiations of the same
-    /// Template. Value must be a positive integer.
-    ///
-    /// Takes a whole number.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn replicas(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replicas", value) }
+	/// The desired number of replicas of the given Template, in the sense that they are instantiations of the same
+	/// Template. Value must be a positive integer.
+	///
+	/// Takes a whole number.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn replicas(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "replicas", value) }
 
-    /// The maximum number of revisions that will be maintained in the StatefulSet's revision history. The default
-    /// value is 10.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn revision_history_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "revision_history_limit", value) }
+	/// The maximum number of revisions that will be maintained in the StatefulSet's revision history. The default
+	/// value is 10.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn revision_history_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "revision_history_limit", value) }
 
-    /// The strategy that the StatefulSet controller will use to perform updates.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn update_strategy(self, build: impl rt::Build<StatefulSetV1SpecUpdateStrategy>) -> Self { rt::nest(self, "update_strategy", build) }
+	/// The strategy that the StatefulSet controller will use to perform updates.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn update_strategy(self, build: impl Build<StatefulSetV1SpecUpdateStrategy>) -> Self { nest(self, "update_strategy", build) }
 
-    /// Adds one `update_strategy` for each of `items`.
-    #[track_caller]
-    pub fn update_strategy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StatefulSetV1SpecUpdateStrategy, I>) -> Self { rt::nest_each(self, "update_strategy", items, build) }
+	/// Adds one `update_strategy` for each of `items`.
+	#[track_caller]
+	pub fn update_strategy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StatefulSetV1SpecUpdateStrategy, I>) -> Self { nest_each(self, "update_strategy", items, build) }
 
-    /// A list of claims that pods are allowed to reference. Every claim in this list must have at least one
-    /// matching (by name) volumeMount in one container in the template.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volume_claim_template(self, build: impl rt::Build<StatefulSetV1SpecVolumeClaimTemplate>) -> Self { rt::nest(self, "volume_claim_template", build) }
+	/// A list of claims that pods are allowed to reference. Every claim in this list must have at least one
+	/// matching (by name) volumeMount in one container in the template.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volume_claim_template(self, build: impl Build<StatefulSetV1SpecVolumeClaimTemplate>) -> Self { nest(self, "volume_claim_template", build) }
 
-    /// Adds one `volume_claim_template` for each of `items`.
-    #[track_caller]
-    pub fn volume_claim_template_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StatefulSetV1SpecVolumeClaimTemplate, I>) -> Self { rt::nest_each(self, "volume_claim_template", items, build) }
+	/// Adds one `volume_claim_template` for each of `items`.
+	#[track_caller]
+	pub fn volume_claim_template_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StatefulSetV1SpecVolumeClaimTemplate, I>) -> Self { nest_each(self, "volume_claim_template", items, build) }
 }
 
 impl StatefulSetV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("min_ready_seconds").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("persistent_volume_claim_retention_policy").list().block::<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference>(),
-        rt::optional("pod_management_policy").rules(&[rt::Rule::Values(StatefulSetV1SpecPodManagementPolicy::VALUES)]),
-        rt::optional("replicas").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
-        rt::optional("revision_history_limit").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::required("selector").list().block::<StatefulSetV1SpecSelectorOutputReference>().items(1, 1),
-        rt::required("service_name"),
-        rt::required("template").list().block::<StatefulSetV1SpecTemplateOutputReference>().items(1, 1),
-        rt::optional("update_strategy").list().block::<StatefulSetV1SpecUpdateStrategyOutputReference>(),
-        rt::optional("volume_claim_template").list().block::<StatefulSetV1SpecVolumeClaimTemplateOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("min_ready_seconds").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("persistent_volume_claim_retention_policy").list().block::<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference>(),
+		optional("pod_management_policy").rules(&[rt::Rule::Values(StatefulSetV1SpecPodManagementPolicy::VALUES)]),
+		optional("replicas").rules(&[rt::Rule::Is(rt::Format::Integer), rt::Rule::MayBeEmpty]),
+		optional("revision_history_limit").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		required("selector").list().block::<StatefulSetV1SpecSelectorOutputReference>().items(1, 1),
+		required("service_name"),
+		required("template").list().block::<StatefulSetV1SpecTemplateOutputReference>().items(1, 1),
+		optional("update_strategy").list().block::<StatefulSetV1SpecUpdateStrategyOutputReference>(),
+		optional("volume_claim_template").list().block::<StatefulSetV1SpecVolumeClaimTemplateOutputReference>(),
+	];
 
-    /// Minimum number of seconds for which a newly created pod should be ready without any of its container
-    /// crashing for it to be considered available.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_ready_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "min_ready_seconds") }
+	/// Minimum number of seconds for which a newly created pod should be ready without any of its container
+	/// crashing for it to be considered available.
+	#[inline]
+	pub fn min_ready_seconds(&self) -> Token<Number> { get(self, "min_ready_seconds") }
 
-    /// The field controls if and how PVCs are deleted during the lifecycle of a StatefulSet.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn persistent_volume_claim_retention_policy(&self) -> rt::List<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference> { rt::get(self, "persistent_volume_claim_retention_policy") }
+	/// The field controls if and how PVCs are deleted during the lifecycle of a StatefulSet.
+	#[inline]
+	pub fn persistent_volume_claim_retention_policy(&self) -> List<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference> { get(self, "persistent_volume_claim_retention_policy") }
 
-    /// Controls how pods are created during initial scale up, when replacing pods on nodes, or when scaling down.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn pod_management_policy(&self) -> rt::Token<String> { rt::get(self, "pod_management_policy") }
+	/// Controls how pods are created during initial scale up, when replacing pods on nodes, or when scaling down.
+	#[inline]
+	pub fn pod_management_policy(&self) -> Token<String> { get(self, "pod_management_policy") }
 
-    /// The desired number of replicas of the given Template, in the sense that they are instantiations of the same
-    /// Template.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn replicas(&self) -> rt::Token<String> { rt::get(self, "replicas") }
+	/// The desired number of replicas of the given Template, in the sense that they are instantiations of the same
+	/// Template.
+	#[inline]
+	pub fn replicas(&self) -> Token<String> { get(self, "replicas") }
 
-    /// The maximum number of revisions that will be maintained in the StatefulSet's revision history.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn revision_history_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "revision_history_limit") }
+	/// The maximum number of revisions that will be maintained in the StatefulSet's revision history.
+	#[inline]
+	pub fn revision_history_limit(&self) -> Token<Number> { get(self, "revision_history_limit") }
 
-    /// A label query over pods that should match the replica count.
-    ///
-    /// Required.
-    #[inline]
-    pub fn selector(&self) -> StatefulSetV1SpecSelectorOutputReference { rt::get(self, "selector") }
+	/// A label query over pods that should match the replica count.
+	#[inline]
+	pub fn selector(&self) -> StatefulSetV1SpecSelectorOutputReference { get(self, "selector") }
 
-    /// The name of the service that governs this StatefulSet.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	/// The name of the service that governs this StatefulSet.
+	#[inline]
+	pub fn service_name(&self) -> Token<String> { get(self, "service_name") }
 
-    /// The object that describes the pod that will be created if insufficient replicas are detected.
-    ///
-    /// Required.
-    #[inline]
-    pub fn template(&self) -> StatefulSetV1SpecTemplateOutputReference { rt::get(self, "template") }
+	/// The object that describes the pod that will be created if insufficient replicas are detected.
+	#[inline]
+	pub fn template(&self) -> StatefulSetV1SpecTemplateOutputReference { get(self, "template") }
 
-    /// The strategy that the StatefulSet controller will use to perform updates.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn update_strategy(&self) -> rt::List<StatefulSetV1SpecUpdateStrategyOutputReference> { rt::get(self, "update_strategy") }
+	/// The strategy that the StatefulSet controller will use to perform updates.
+	#[inline]
+	pub fn update_strategy(&self) -> List<StatefulSetV1SpecUpdateStrategyOutputReference> { get(self, "update_strategy") }
 
-    /// A list of claims that pods are allowed to reference.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_claim_template(&self) -> rt::List<StatefulSetV1SpecVolumeClaimTemplateOutputReference> { rt::get(self, "volume_claim_template") }
+	/// A list of claims that pods are allowed to reference.
+	#[inline]
+	pub fn volume_claim_template(&self) -> List<StatefulSetV1SpecVolumeClaimTemplateOutputReference> { get(self, "volume_claim_template") }
 }
 
 /// The values of `pod_management_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StatefulSetV1SpecPodManagementPolicy {
-    /// `OrderedReady`
-    OrderedReady,
-    /// `Parallel`
-    Parallel,
+	/// `OrderedReady`
+	OrderedReady,
+	/// `Parallel`
+	Parallel,
 }
 rt::values!(StatefulSetV1SpecPodManagementPolicy, ["OrderedReady", "Parallel"]);
 
 rt::shape!(StatefulSetV1TimeoutsOutputReference, StatefulSetV1Timeouts);
 
 impl<S> StatefulSetV1Timeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl StatefulSetV1TimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("read"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("read"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference, StatefulSetV1SpecPersistentVolumeClaimRetentionPolicy);
 
 impl<S> StatefulSetV1SpecPersistentVolumeClaimRetentionPolicy<S> {
-    /// This field controls what happens when a Statefulset is deleted. Default is Retain.
-    ///
-    /// Takes a [`StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn when_deleted(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "when_deleted", value) }
+	/// This field controls what happens when a Statefulset is deleted. Default is Retain.
+	///
+	/// Takes a [`StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn when_deleted(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "when_deleted", value) }
 
-    /// This field controls what happens when a Statefulset is scaled. Default is Retain.
-    ///
-    /// Takes a [`StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn when_scaled(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "when_scaled", value) }
+	/// This field controls what happens when a Statefulset is scaled. Default is Retain.
+	///
+	/// Takes a [`StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn when_scaled(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "when_scaled", value) }
 }
 
 impl StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("when_deleted").rules(&[ rt::Rule::Values(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted::VALUES), ]),
-        rt::optional("when_scaled").rules(&[ rt::Rule::Values(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("when_deleted").rules(&[rt::Rule::Values(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted::VALUES)]),
+		optional("when_scaled").rules(&[rt::Rule::Values(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenScaled::VALUES)]),
+	];
 
-    /// This field controls what happens when a Statefulset is deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn when_deleted(&self) -> rt::Token<String> { rt::get(self, "when_deleted") }
+	/// This field controls what happens when a Statefulset is deleted.
+	#[inline]
+	pub fn when_deleted(&self) -> Token<String> { get(self, "when_deleted") }
 
-    /// This field controls what happens when a Statefulset is scaled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn when_scaled(&self) -> rt::Token<String> { rt::get(self, "when_scaled") }
+	/// This field controls what happens when a Statefulset is scaled.
+	#[inline]
+	pub fn when_scaled(&self) -> Token<String> { get(self, "when_scaled") }
 }
 
 /// The values of `when_deleted`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted {
-    /// `Delete`
-    Delete,
-    /// `Retain`
-    Retain,
+	/// `Delete`
+	Delete,
+	/// `Retain`
+	Retain,
 }
 rt::values!(StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted, ["Delete", "Retain"]);
 
@@ -379,671 +335,660 @@ pub use self::StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyWhenDeleted a
 rt::shape!(StatefulSetV1SpecUpdateStrategyOutputReference, StatefulSetV1SpecUpdateStrategy);
 
 impl<S> StatefulSetV1SpecUpdateStrategy<S> {
-    /// RollingUpdate strategy type for StatefulSet
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rolling_update(self, build: impl rt::Build<StatefulSetV1SpecUpdateStrategyRollingUpdate>) -> Self { rt::nest(self, "rolling_update", build) }
+	/// RollingUpdate strategy type for StatefulSet
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rolling_update(self, build: impl Build<StatefulSetV1SpecUpdateStrategyRollingUpdate>) -> Self { nest(self, "rolling_update", build) }
 
-    /// Adds one `rolling_update` for each of `items`.
-    #[track_caller]
-    pub fn rolling_update_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StatefulSetV1SpecUpdateStrategyRollingUpdate, I>) -> Self { rt::nest_each(self, "rolling_update", items, build) }
+	/// Adds one `rolling_update` for each of `items`.
+	#[track_caller]
+	pub fn rolling_update_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StatefulSetV1SpecUpdateStrategyRollingUpdate, I>) -> Self { nest_each(self, "rolling_update", items, build) }
 
-    /// Indicates the type of the StatefulSet update strategy. Default is RollingUpdate
-    ///
-    /// Takes a [`StatefulSetV1SpecUpdateStrategyType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Indicates the type of the StatefulSet update strategy. Default is RollingUpdate
+	///
+	/// Takes a [`StatefulSetV1SpecUpdateStrategyType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl StatefulSetV1SpecUpdateStrategyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("rolling_update").list().block::<StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference>(),
-        rt::optional("type").rules(&[rt::Rule::Values(StatefulSetV1SpecUpdateStrategyType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("rolling_update").list().block::<StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(StatefulSetV1SpecUpdateStrategyType::VALUES)]),
+	];
 
-    /// RollingUpdate strategy type for StatefulSet
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rolling_update(&self) -> rt::List<StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference> { rt::get(self, "rolling_update") }
+	/// RollingUpdate strategy type for StatefulSet
+	#[inline]
+	pub fn rolling_update(&self) -> List<StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference> { get(self, "rolling_update") }
 
-    /// Indicates the type of the StatefulSet update strategy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Indicates the type of the StatefulSet update strategy.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StatefulSetV1SpecUpdateStrategyType {
-    /// `OnDelete`
-    OnDelete,
-    /// `RollingUpdate`
-    RollingUpdate,
+	/// `OnDelete`
+	OnDelete,
+	/// `RollingUpdate`
+	RollingUpdate,
 }
 rt::values!(StatefulSetV1SpecUpdateStrategyType, ["OnDelete", "RollingUpdate"]);
 
 rt::shape!(StatefulSetV1SpecVolumeClaimTemplateOutputReference, StatefulSetV1SpecVolumeClaimTemplate, R0 = required::metadata, R1 = required::spec);
 
 impl<R0, R1> StatefulSetV1SpecVolumeClaimTemplate<(R0, R1)> {
-    /// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<StatefulSetV1Metadata>) -> StatefulSetV1SpecVolumeClaimTemplate<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard persistent volume claim's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<StatefulSetV1Metadata>) -> StatefulSetV1SpecVolumeClaimTemplate<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Spec defines the desired characteristics of a volume requested by a pod author. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#persistentvolumeclaims>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<StatefulSetV1SpecVolumeClaimTemplateSpec>) -> StatefulSetV1SpecVolumeClaimTemplate<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// Spec defines the desired characteristics of a volume requested by a pod author. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes/#persistentvolumeclaims>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<StatefulSetV1SpecVolumeClaimTemplateSpec>) -> StatefulSetV1SpecVolumeClaimTemplate<(R0, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl StatefulSetV1SpecVolumeClaimTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metadata").list().block::<StatefulSetV1MetadataOutputReference>().items(1, 1),
-        rt::required("spec").list().block::<StatefulSetV1SpecVolumeClaimTemplateSpecOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("metadata").list().block::<StatefulSetV1MetadataOutputReference>().items(1, 1),
+		required("spec").list().block::<StatefulSetV1SpecVolumeClaimTemplateSpecOutputReference>().items(1, 1),
+	];
 
-    /// Standard persistent volume claim's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> StatefulSetV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard persistent volume claim's metadata.
+	#[inline]
+	pub fn metadata(&self) -> StatefulSetV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Spec defines the desired characteristics of a volume requested by a pod author.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> StatefulSetV1SpecVolumeClaimTemplateSpecOutputReference { rt::get(self, "spec") }
+	/// Spec defines the desired characteristics of a volume requested by a pod author.
+	#[inline]
+	pub fn spec(&self) -> StatefulSetV1SpecVolumeClaimTemplateSpecOutputReference { get(self, "spec") }
 }
 
 rt::shape!(StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference, StatefulSetV1SpecUpdateStrategyRollingUpdate);
 
 impl<S> StatefulSetV1SpecUpdateStrategyRollingUpdate<S> {
-    /// Indicates the ordinal at which the StatefulSet should be partitioned. Default value is 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partition(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "partition", value) }
+	/// Indicates the ordinal at which the StatefulSet should be partitioned. Default value is 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partition(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "partition", value) }
 }
 
 impl StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("partition")];
+	const TABLE: &[rt::Member] = &[optional("partition")];
 
-    /// Indicates the ordinal at which the StatefulSet should be partitioned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partition(&self) -> rt::Token<rt::Number> { rt::get(self, "partition") }
+	/// Indicates the ordinal at which the StatefulSet should be partitioned.
+	#[inline]
+	pub fn partition(&self) -> Token<Number> { get(self, "partition") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyList = rt::List<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference>;
-pub type StatefulSetV1SpecUpdateStrategyList = rt::List<StatefulSetV1SpecUpdateStrategyOutputReference>;
-pub type StatefulSetV1SpecVolumeClaimTemplateList = rt::List<StatefulSetV1SpecVolumeClaimTemplateOutputReference>;
-pub type StatefulSetV1SpecSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecUpdateStrategyRollingUpdateList = rt::List<StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerList = rt::List<StatefulSetV1SpecTemplateSpecContainerOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecHostAliasesList = rt::List<StatefulSetV1SpecTemplateSpecHostAliasesOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecImagePullSecretsList = rt::List<StatefulSetV1SpecTemplateSpecImagePullSecretsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecReadinessGateList = rt::List<StatefulSetV1SpecTemplateSpecReadinessGateOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecTolerationList = rt::List<StatefulSetV1SpecTemplateSpecTolerationOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecTopologySpreadConstraintList = rt::List<StatefulSetV1SpecTemplateSpecTopologySpreadConstraintOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeList = rt::List<StatefulSetV1SpecTemplateSpecVolumeOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerEnvList = rt::List<StatefulSetV1SpecTemplateSpecContainerEnvOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerEnvFromList = rt::List<StatefulSetV1SpecTemplateSpecContainerEnvFromOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerPortList = rt::List<StatefulSetV1SpecTemplateSpecContainerPortOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerVolumeDeviceList = rt::List<StatefulSetV1SpecTemplateSpecContainerVolumeDeviceOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerVolumeMountList = rt::List<StatefulSetV1SpecTemplateSpecContainerVolumeMountOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecDnsConfigOptionList = rt::List<StatefulSetV1SpecTemplateSpecDnsConfigOptionOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerEnvList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerEnvOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerEnvFromList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerEnvFromOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerPortList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerPortOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerVolumeDeviceList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerVolumeMountList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerVolumeMountOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecSecurityContextSysctlList = rt::List<StatefulSetV1SpecTemplateSpecSecurityContextSysctlOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorList = rt::List<StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeProjectedList = rt::List<StatefulSetV1SpecTemplateSpecVolumeProjectedOutputReference>;
-pub type StatefulSetV1SpecVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartList = rt::List<StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopList = rt::List<StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerLivenessProbeGrpcList = rt::List<StatefulSetV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketList = rt::List<StatefulSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerReadinessProbeGrpcList = rt::List<StatefulSetV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketList = rt::List<StatefulSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerStartupProbeGrpcList = rt::List<StatefulSetV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerStartupProbeTcpSocketList = rt::List<StatefulSetV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerStartupProbeGrpcList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeConfigMapItemsList = rt::List<StatefulSetV1SpecTemplateSpecVolumeConfigMapItemsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsList = rt::List<StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesList = rt::List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeSecretItemsList = rt::List<StatefulSetV1SpecTemplateSpecVolumeSecretItemsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = rt::List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketList = rt::List<StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketList = rt::List<StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = rt::List<StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = rt::List<StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = rt::List<StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapList = rt::List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretList = rt::List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = rt::List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = rt::List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = rt::List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsList = rt::List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
-pub type StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = rt::List<StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyList = List<StatefulSetV1SpecPersistentVolumeClaimRetentionPolicyOutputReference>;
+pub type StatefulSetV1SpecUpdateStrategyList = List<StatefulSetV1SpecUpdateStrategyOutputReference>;
+pub type StatefulSetV1SpecVolumeClaimTemplateList = List<StatefulSetV1SpecVolumeClaimTemplateOutputReference>;
+pub type StatefulSetV1SpecSelectorMatchExpressionsList = List<StatefulSetV1SpecSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecUpdateStrategyRollingUpdateList = List<StatefulSetV1SpecUpdateStrategyRollingUpdateOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerList = List<StatefulSetV1SpecTemplateSpecContainerOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecHostAliasesList = List<StatefulSetV1SpecTemplateSpecHostAliasesOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecImagePullSecretsList = List<StatefulSetV1SpecTemplateSpecImagePullSecretsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerList = List<StatefulSetV1SpecTemplateSpecInitContainerOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecReadinessGateList = List<StatefulSetV1SpecTemplateSpecReadinessGateOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecTolerationList = List<StatefulSetV1SpecTemplateSpecTolerationOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecTopologySpreadConstraintList = List<StatefulSetV1SpecTemplateSpecTopologySpreadConstraintOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeList = List<StatefulSetV1SpecTemplateSpecVolumeOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerEnvList = List<StatefulSetV1SpecTemplateSpecContainerEnvOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerEnvFromList = List<StatefulSetV1SpecTemplateSpecContainerEnvFromOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerPortList = List<StatefulSetV1SpecTemplateSpecContainerPortOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerVolumeDeviceList = List<StatefulSetV1SpecTemplateSpecContainerVolumeDeviceOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerVolumeMountList = List<StatefulSetV1SpecTemplateSpecContainerVolumeMountOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecDnsConfigOptionList = List<StatefulSetV1SpecTemplateSpecDnsConfigOptionOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerEnvList = List<StatefulSetV1SpecTemplateSpecInitContainerEnvOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerEnvFromList = List<StatefulSetV1SpecTemplateSpecInitContainerEnvFromOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerPortList = List<StatefulSetV1SpecTemplateSpecInitContainerPortOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerVolumeDeviceList = List<StatefulSetV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerVolumeMountList = List<StatefulSetV1SpecTemplateSpecInitContainerVolumeMountOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecSecurityContextSysctlList = List<StatefulSetV1SpecTemplateSpecSecurityContextSysctlOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorList = List<StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeProjectedList = List<StatefulSetV1SpecTemplateSpecVolumeProjectedOutputReference>;
+pub type StatefulSetV1SpecVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<StatefulSetV1SpecVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionList = List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionList = List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartList = List<StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopList = List<StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerLivenessProbeGrpcList = List<StatefulSetV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketList = List<StatefulSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerReadinessProbeGrpcList = List<StatefulSetV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketList = List<StatefulSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerStartupProbeGrpcList = List<StatefulSetV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerStartupProbeTcpSocketList = List<StatefulSetV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartList = List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopList = List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcList = List<StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketList = List<StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcList = List<StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketList = List<StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerStartupProbeGrpcList = List<StatefulSetV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketList = List<StatefulSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeConfigMapItemsList = List<StatefulSetV1SpecTemplateSpecVolumeConfigMapItemsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsList = List<StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesList = List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeSecretItemsList = List<StatefulSetV1SpecTemplateSpecVolumeSecretItemsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermList = List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorList = List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorList = List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketList = List<StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketList = List<StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderList = List<StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderList = List<StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderList = List<StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketList = List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketList = List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderList = List<StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderList = List<StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderList = List<StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapList = List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretList = List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsList = List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsList = List<StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorList = List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorList = List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderList = List<StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderList = List<StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderList = List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderList = List<StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsList = List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsList = List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsList = List<StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference>;
+pub type StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsList = List<StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::daemon_set_v1::{
-    DaemonSetV1SpecTemplate as StatefulSetV1SpecTemplate,
-    DaemonSetV1SpecTemplateOutputReference as StatefulSetV1SpecTemplateOutputReference,
+	DaemonSetV1SpecTemplate as StatefulSetV1SpecTemplate,
+	DaemonSetV1SpecTemplateOutputReference as StatefulSetV1SpecTemplateOutputReference,
 };
 pub use super::env::{
-    EnvEnv as StatefulSetV1SpecTemplateSpecContainerEnv,
-    EnvEnvOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvOutputReference,
-    EnvEnv as StatefulSetV1SpecTemplateSpecInitContainerEnv,
-    EnvEnvOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvOutputReference,
-    EnvEnvValueFrom as StatefulSetV1SpecTemplateSpecContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvValueFromOutputReference,
-    EnvEnvValueFrom as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFrom,
-    EnvEnvValueFromOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as StatefulSetV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as StatefulSetV1SpecTemplateSpecContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as StatefulSetV1SpecTemplateSpecContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as StatefulSetV1SpecTemplateSpecContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
-    EnvEnvValueFromResourceFieldRef as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
-    EnvEnvValueFromResourceFieldRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
-    EnvEnvValueFromConfigMapKeyRef as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
-    EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
-    EnvEnvValueFromFieldRef as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
-    EnvEnvValueFromFieldRef as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
-    EnvEnvValueFromFieldRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
+	EnvEnv as StatefulSetV1SpecTemplateSpecContainerEnv,
+	EnvEnvOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvOutputReference,
+	EnvEnv as StatefulSetV1SpecTemplateSpecInitContainerEnv,
+	EnvEnvOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvOutputReference,
+	EnvEnvValueFrom as StatefulSetV1SpecTemplateSpecContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvValueFromOutputReference,
+	EnvEnvValueFrom as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFrom,
+	EnvEnvValueFromOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as StatefulSetV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as StatefulSetV1SpecTemplateSpecContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as StatefulSetV1SpecTemplateSpecContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as StatefulSetV1SpecTemplateSpecContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromConfigMapKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromFieldRefOutputReference,
+	EnvEnvValueFromResourceFieldRef as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRef,
+	EnvEnvValueFromResourceFieldRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromResourceFieldRefOutputReference,
+	EnvEnvValueFromConfigMapKeyRef as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRef,
+	EnvEnvValueFromConfigMapKeyRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvValueFromSecretKeyRefOutputReference,
+	EnvEnvValueFromFieldRef as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsFieldRefOutputReference,
+	EnvEnvValueFromFieldRef as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRef,
+	EnvEnvValueFromFieldRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsFieldRefOutputReference,
 };
 pub use super::job_v1::{
-    JobV1Metadata as StatefulSetV1Metadata,
-    JobV1MetadataOutputReference as StatefulSetV1MetadataOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecSelectorMatchExpressionsOutputReference,
-    JobV1Metadata as StatefulSetV1SpecTemplateMetadata,
-    JobV1MetadataOutputReference as StatefulSetV1SpecTemplateMetadataOutputReference,
-    JobV1Metadata as StatefulSetV1SpecVolumeClaimTemplateMetadata,
-    JobV1MetadataOutputReference as StatefulSetV1SpecVolumeClaimTemplateMetadataOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelector as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
-    JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
-    JobV1Identity as StatefulSetV1Identity,
-    JobV1IdentityOutputReference as StatefulSetV1IdentityOutputReference,
+	JobV1Metadata as StatefulSetV1Metadata,
+	JobV1MetadataOutputReference as StatefulSetV1MetadataOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecSelectorMatchExpressionsOutputReference,
+	JobV1Metadata as StatefulSetV1SpecTemplateMetadata,
+	JobV1MetadataOutputReference as StatefulSetV1SpecTemplateMetadataOutputReference,
+	JobV1Metadata as StatefulSetV1SpecVolumeClaimTemplateMetadata,
+	JobV1MetadataOutputReference as StatefulSetV1SpecVolumeClaimTemplateMetadataOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchExpressionsOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelector,
+	JobV1SpecSelectorOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermLabelSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecSelectorMatchExpressionsOutputReference,
+	JobV1Identity as StatefulSetV1Identity,
+	JobV1IdentityOutputReference as StatefulSetV1IdentityOutputReference,
 };
 pub use super::node_taint::{
-    NodeTaintMetadata as StatefulSetV1SpecTemplateSpecImagePullSecrets,
-    NodeTaintMetadataOutputReference as StatefulSetV1SpecTemplateSpecImagePullSecretsOutputReference,
-    NodeTaintMetadata as StatefulSetV1SpecTemplateSpecOs,
-    NodeTaintMetadataOutputReference as StatefulSetV1SpecTemplateSpecOsOutputReference,
+	NodeTaintMetadata as StatefulSetV1SpecTemplateSpecImagePullSecrets,
+	NodeTaintMetadataOutputReference as StatefulSetV1SpecTemplateSpecImagePullSecretsOutputReference,
+	NodeTaintMetadata as StatefulSetV1SpecTemplateSpecOs,
+	NodeTaintMetadataOutputReference as StatefulSetV1SpecTemplateSpecOsOutputReference,
 };
 pub use super::persistent_volume_claim_v1::{
-    PersistentVolumeClaimV1Spec as StatefulSetV1SpecVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as StatefulSetV1SpecVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as StatefulSetV1SpecVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as StatefulSetV1SpecVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecVolumeClaimTemplateSpecResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecTemplateSpecContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecTemplateSpecContainerResourcesOutputReference,
-    PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecTemplateSpecInitContainerResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecTemplateSpecInitContainerResourcesOutputReference,
-    PersistentVolumeClaimV1Spec as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
-    PersistentVolumeClaimV1SpecOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
-    PersistentVolumeClaimV1SpecAccessModes as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
-    PersistentVolumeClaimV1SpecVolumeMode as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
-    PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
-    PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as StatefulSetV1SpecVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as StatefulSetV1SpecVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as StatefulSetV1SpecVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as StatefulSetV1SpecVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecVolumeClaimTemplateSpecResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecTemplateSpecContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecTemplateSpecContainerResourcesOutputReference,
+	PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecTemplateSpecInitContainerResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecTemplateSpecInitContainerResourcesOutputReference,
+	PersistentVolumeClaimV1Spec as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpec,
+	PersistentVolumeClaimV1SpecOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecOutputReference,
+	PersistentVolumeClaimV1SpecAccessModes as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecAccessModes,
+	PersistentVolumeClaimV1SpecVolumeMode as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecVolumeMode,
+	PersistentVolumeClaimV1SpecResources as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResources,
+	PersistentVolumeClaimV1SpecResourcesOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateSpecResourcesOutputReference,
 };
 pub use super::persistent_volume_v1::{
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
-    PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceMatchFieldsOutputReference,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressions as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFields,
+	PersistentVolumeV1SpecNodeAffinityRequiredNodeSelectorTermMatchExpressionsOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermMatchFieldsOutputReference,
 };
 pub use super::pod_v1::{
-    PodV1Spec as StatefulSetV1SpecTemplateSpec,
-    PodV1SpecOutputReference as StatefulSetV1SpecTemplateSpecOutputReference,
-    PodV1SpecDnsPolicy as StatefulSetV1SpecTemplateSpecDnsPolicy,
-    PodV1SpecRestartPolicy as StatefulSetV1SpecTemplateSpecRestartPolicy,
-    PodV1SpecAffinity as StatefulSetV1SpecTemplateSpecAffinity,
-    PodV1SpecAffinityOutputReference as StatefulSetV1SpecTemplateSpecAffinityOutputReference,
-    PodV1SpecContainer as StatefulSetV1SpecTemplateSpecContainer,
-    PodV1SpecContainerOutputReference as StatefulSetV1SpecTemplateSpecContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as StatefulSetV1SpecTemplateSpecContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as StatefulSetV1SpecTemplateSpecContainerTerminationMessagePolicy,
-    PodV1SpecDnsConfig as StatefulSetV1SpecTemplateSpecDnsConfig,
-    PodV1SpecDnsConfigOutputReference as StatefulSetV1SpecTemplateSpecDnsConfigOutputReference,
-    PodV1SpecHostAliases as StatefulSetV1SpecTemplateSpecHostAliases,
-    PodV1SpecHostAliasesOutputReference as StatefulSetV1SpecTemplateSpecHostAliasesOutputReference,
-    PodV1SpecContainer as StatefulSetV1SpecTemplateSpecInitContainer,
-    PodV1SpecContainerOutputReference as StatefulSetV1SpecTemplateSpecInitContainerOutputReference,
-    PodV1SpecContainerRestartPolicy as StatefulSetV1SpecTemplateSpecInitContainerRestartPolicy,
-    PodV1SpecContainerTerminationMessagePolicy as StatefulSetV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
-    PodV1SpecReadinessGate as StatefulSetV1SpecTemplateSpecReadinessGate,
-    PodV1SpecReadinessGateOutputReference as StatefulSetV1SpecTemplateSpecReadinessGateOutputReference,
-    PodV1SpecSecurityContext as StatefulSetV1SpecTemplateSpecSecurityContext,
-    PodV1SpecSecurityContextOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextOutputReference,
-    PodV1SpecSecurityContextFsGroupChangePolicy as StatefulSetV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
-    PodV1SpecToleration as StatefulSetV1SpecTemplateSpecToleration,
-    PodV1SpecTolerationOutputReference as StatefulSetV1SpecTemplateSpecTolerationOutputReference,
-    PodV1SpecTolerationEffect as StatefulSetV1SpecTemplateSpecTolerationEffect,
-    PodV1SpecTolerationOperator as StatefulSetV1SpecTemplateSpecTolerationOperator,
-    PodV1SpecTopologySpreadConstraint as StatefulSetV1SpecTemplateSpecTopologySpreadConstraint,
-    PodV1SpecTopologySpreadConstraintOutputReference as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
-    PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
-    PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
-    PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
-    PodV1SpecVolume as StatefulSetV1SpecTemplateSpecVolume,
-    PodV1SpecVolumeOutputReference as StatefulSetV1SpecTemplateSpecVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinity as StatefulSetV1SpecTemplateSpecAffinityNodeAffinity,
-    PodV1SpecAffinityNodeAffinityOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as StatefulSetV1SpecTemplateSpecAffinityPodAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityOutputReference,
-    PodV1SpecAffinityPodAffinity as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinity,
-    PodV1SpecAffinityPodAffinityOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityOutputReference,
-    PodV1SpecContainerEnvFrom as StatefulSetV1SpecTemplateSpecContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as StatefulSetV1SpecTemplateSpecContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as StatefulSetV1SpecTemplateSpecContainerPort,
-    PodV1SpecContainerPortOutputReference as StatefulSetV1SpecTemplateSpecContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as StatefulSetV1SpecTemplateSpecContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as StatefulSetV1SpecTemplateSpecContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as StatefulSetV1SpecTemplateSpecContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as StatefulSetV1SpecTemplateSpecContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as StatefulSetV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as StatefulSetV1SpecTemplateSpecContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as StatefulSetV1SpecTemplateSpecContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as StatefulSetV1SpecTemplateSpecContainerVolumeMountMountPropagation,
-    PodV1SpecDnsConfigOption as StatefulSetV1SpecTemplateSpecDnsConfigOption,
-    PodV1SpecDnsConfigOptionOutputReference as StatefulSetV1SpecTemplateSpecDnsConfigOptionOutputReference,
-    PodV1SpecContainerEnvFrom as StatefulSetV1SpecTemplateSpecInitContainerEnvFrom,
-    PodV1SpecContainerEnvFromOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvFromOutputReference,
-    PodV1SpecContainerLifecycle as StatefulSetV1SpecTemplateSpecInitContainerLifecycle,
-    PodV1SpecContainerLifecycleOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecycleOutputReference,
-    PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
-    PodV1SpecContainerPort as StatefulSetV1SpecTemplateSpecInitContainerPort,
-    PodV1SpecContainerPortOutputReference as StatefulSetV1SpecTemplateSpecInitContainerPortOutputReference,
-    PodV1SpecContainerPortProtocol as StatefulSetV1SpecTemplateSpecInitContainerPortProtocol,
-    PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
-    PodV1SpecContainerSecurityContext as StatefulSetV1SpecTemplateSpecInitContainerSecurityContext,
-    PodV1SpecContainerSecurityContextOutputReference as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextOutputReference,
-    PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecInitContainerStartupProbe,
-    PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeOutputReference,
-    PodV1SpecContainerVolumeDevice as StatefulSetV1SpecTemplateSpecInitContainerVolumeDevice,
-    PodV1SpecContainerVolumeDeviceOutputReference as StatefulSetV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
-    PodV1SpecContainerVolumeMount as StatefulSetV1SpecTemplateSpecInitContainerVolumeMount,
-    PodV1SpecContainerVolumeMountOutputReference as StatefulSetV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
-    PodV1SpecContainerVolumeMountMountPropagation as StatefulSetV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
-    PodV1SpecSecurityContextSeLinuxOptions as StatefulSetV1SpecTemplateSpecSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as StatefulSetV1SpecTemplateSpecSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as StatefulSetV1SpecTemplateSpecSecurityContextSeccompProfileType,
-    PodV1SpecSecurityContextSysctl as StatefulSetV1SpecTemplateSpecSecurityContextSysctl,
-    PodV1SpecSecurityContextSysctlOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextSysctlOutputReference,
-    PodV1SpecSecurityContextWindowsOptions as StatefulSetV1SpecTemplateSpecSecurityContextWindowsOptions,
-    PodV1SpecSecurityContextWindowsOptionsOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
-    PodV1SpecVolumeAwsElasticBlockStore as StatefulSetV1SpecTemplateSpecVolumeAwsElasticBlockStore,
-    PodV1SpecVolumeAwsElasticBlockStoreOutputReference as StatefulSetV1SpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
-    PodV1SpecVolumeAzureDisk as StatefulSetV1SpecTemplateSpecVolumeAzureDisk,
-    PodV1SpecVolumeAzureDiskOutputReference as StatefulSetV1SpecTemplateSpecVolumeAzureDiskOutputReference,
-    PodV1SpecVolumeAzureFile as StatefulSetV1SpecTemplateSpecVolumeAzureFile,
-    PodV1SpecVolumeAzureFileOutputReference as StatefulSetV1SpecTemplateSpecVolumeAzureFileOutputReference,
-    PodV1SpecVolumeCephFs as StatefulSetV1SpecTemplateSpecVolumeCephFs,
-    PodV1SpecVolumeCephFsOutputReference as StatefulSetV1SpecTemplateSpecVolumeCephFsOutputReference,
-    PodV1SpecVolumeCinder as StatefulSetV1SpecTemplateSpecVolumeCinder,
-    PodV1SpecVolumeCinderOutputReference as StatefulSetV1SpecTemplateSpecVolumeCinderOutputReference,
-    PodV1SpecVolumeConfigMap as StatefulSetV1SpecTemplateSpecVolumeConfigMap,
-    PodV1SpecVolumeConfigMapOutputReference as StatefulSetV1SpecTemplateSpecVolumeConfigMapOutputReference,
-    PodV1SpecVolumeCsi as StatefulSetV1SpecTemplateSpecVolumeCsi,
-    PodV1SpecVolumeCsiOutputReference as StatefulSetV1SpecTemplateSpecVolumeCsiOutputReference,
-    PodV1SpecVolumeDownwardApi as StatefulSetV1SpecTemplateSpecVolumeDownwardApi,
-    PodV1SpecVolumeDownwardApiOutputReference as StatefulSetV1SpecTemplateSpecVolumeDownwardApiOutputReference,
-    PodV1SpecVolumeEmptyDir as StatefulSetV1SpecTemplateSpecVolumeEmptyDir,
-    PodV1SpecVolumeEmptyDirOutputReference as StatefulSetV1SpecTemplateSpecVolumeEmptyDirOutputReference,
-    PodV1SpecVolumeEmptyDirMedium as StatefulSetV1SpecTemplateSpecVolumeEmptyDirMedium,
-    PodV1SpecVolumeEphemeral as StatefulSetV1SpecTemplateSpecVolumeEphemeral,
-    PodV1SpecVolumeEphemeralOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralOutputReference,
-    PodV1SpecVolumeFc as StatefulSetV1SpecTemplateSpecVolumeFc,
-    PodV1SpecVolumeFcOutputReference as StatefulSetV1SpecTemplateSpecVolumeFcOutputReference,
-    PodV1SpecVolumeFlexVolume as StatefulSetV1SpecTemplateSpecVolumeFlexVolume,
-    PodV1SpecVolumeFlexVolumeOutputReference as StatefulSetV1SpecTemplateSpecVolumeFlexVolumeOutputReference,
-    PodV1SpecVolumeFlocker as StatefulSetV1SpecTemplateSpecVolumeFlocker,
-    PodV1SpecVolumeFlockerOutputReference as StatefulSetV1SpecTemplateSpecVolumeFlockerOutputReference,
-    PodV1SpecVolumeGcePersistentDisk as StatefulSetV1SpecTemplateSpecVolumeGcePersistentDisk,
-    PodV1SpecVolumeGcePersistentDiskOutputReference as StatefulSetV1SpecTemplateSpecVolumeGcePersistentDiskOutputReference,
-    PodV1SpecVolumeGitRepo as StatefulSetV1SpecTemplateSpecVolumeGitRepo,
-    PodV1SpecVolumeGitRepoOutputReference as StatefulSetV1SpecTemplateSpecVolumeGitRepoOutputReference,
-    PodV1SpecVolumeGlusterfs as StatefulSetV1SpecTemplateSpecVolumeGlusterfs,
-    PodV1SpecVolumeGlusterfsOutputReference as StatefulSetV1SpecTemplateSpecVolumeGlusterfsOutputReference,
-    PodV1SpecVolumeHostPath as StatefulSetV1SpecTemplateSpecVolumeHostPath,
-    PodV1SpecVolumeHostPathOutputReference as StatefulSetV1SpecTemplateSpecVolumeHostPathOutputReference,
-    PodV1SpecVolumeHostPathType as StatefulSetV1SpecTemplateSpecVolumeHostPathType,
-    PodV1SpecVolumeIscsi as StatefulSetV1SpecTemplateSpecVolumeIscsi,
-    PodV1SpecVolumeIscsiOutputReference as StatefulSetV1SpecTemplateSpecVolumeIscsiOutputReference,
-    PodV1SpecVolumeLocal as StatefulSetV1SpecTemplateSpecVolumeLocal,
-    PodV1SpecVolumeLocalOutputReference as StatefulSetV1SpecTemplateSpecVolumeLocalOutputReference,
-    PodV1SpecVolumeNfs as StatefulSetV1SpecTemplateSpecVolumeNfs,
-    PodV1SpecVolumeNfsOutputReference as StatefulSetV1SpecTemplateSpecVolumeNfsOutputReference,
-    PodV1SpecVolumePersistentVolumeClaim as StatefulSetV1SpecTemplateSpecVolumePersistentVolumeClaim,
-    PodV1SpecVolumePersistentVolumeClaimOutputReference as StatefulSetV1SpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
-    PodV1SpecVolumePhotonPersistentDisk as StatefulSetV1SpecTemplateSpecVolumePhotonPersistentDisk,
-    PodV1SpecVolumePhotonPersistentDiskOutputReference as StatefulSetV1SpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
-    PodV1SpecVolumeProjected as StatefulSetV1SpecTemplateSpecVolumeProjected,
-    PodV1SpecVolumeProjectedOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedOutputReference,
-    PodV1SpecVolumeQuobyte as StatefulSetV1SpecTemplateSpecVolumeQuobyte,
-    PodV1SpecVolumeQuobyteOutputReference as StatefulSetV1SpecTemplateSpecVolumeQuobyteOutputReference,
-    PodV1SpecVolumeRbd as StatefulSetV1SpecTemplateSpecVolumeRbd,
-    PodV1SpecVolumeRbdOutputReference as StatefulSetV1SpecTemplateSpecVolumeRbdOutputReference,
-    PodV1SpecVolumeSecret as StatefulSetV1SpecTemplateSpecVolumeSecret,
-    PodV1SpecVolumeSecretOutputReference as StatefulSetV1SpecTemplateSpecVolumeSecretOutputReference,
-    PodV1SpecVolumeVsphereVolume as StatefulSetV1SpecTemplateSpecVolumeVsphereVolume,
-    PodV1SpecVolumeVsphereVolumeOutputReference as StatefulSetV1SpecTemplateSpecVolumeVsphereVolumeOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as StatefulSetV1SpecTemplateSpecContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as StatefulSetV1SpecTemplateSpecContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as StatefulSetV1SpecTemplateSpecContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as StatefulSetV1SpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as StatefulSetV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
-    PodV1SpecContainerEnvFromConfigMapRef as StatefulSetV1SpecTemplateSpecInitContainerEnvFromSecretRef,
-    PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
-    PodV1SpecContainerLifecyclePostStart as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStart,
-    PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
-    PodV1SpecContainerLifecyclePostStart as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStop,
-    PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
-    PodV1SpecContainerSecurityContextCapabilities as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
-    PodV1SpecContainerSecurityContextCapabilitiesOutputReference as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
-    PodV1SpecSecurityContextSeLinuxOptions as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
-    PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
-    PodV1SpecSecurityContextSeccompProfile as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
-    PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
-    PodV1SpecSecurityContextSeccompProfileType as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
-    PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeGrpc,
-    PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as StatefulSetV1SpecTemplateSpecVolumeCephFsSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeCephFsSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as StatefulSetV1SpecTemplateSpecVolumeConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeConfigMapItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItems as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItems,
-    PodV1SpecVolumeDownwardApiItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplate as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as StatefulSetV1SpecTemplateSpecVolumeFlexVolumeSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
-    PodV1SpecVolumeProjectedSources as StatefulSetV1SpecTemplateSpecVolumeProjectedSources,
-    PodV1SpecVolumeProjectedSourcesOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesOutputReference,
-    PodV1SpecVolumeCephFsSecretRef as StatefulSetV1SpecTemplateSpecVolumeRbdSecretRef,
-    PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeRbdSecretRefOutputReference,
-    PodV1SpecVolumeConfigMapItems as StatefulSetV1SpecTemplateSpecVolumeSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeSecretItemsOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
-    PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
-    PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
-    PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
-    PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
-    PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
-    PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
-    PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMap,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApi as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApi,
-    PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
-    PodV1SpecVolumeProjectedSourcesConfigMap as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecret,
-    PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
-    PodV1SpecVolumeProjectedSourcesServiceAccountToken as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
-    PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
-    PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
-    PodV1SpecVolumeConfigMapItems as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItems as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
-    PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
-    PodV1SpecVolumeConfigMapItems as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItems,
-    PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRef as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
-    PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1Spec as StatefulSetV1SpecTemplateSpec,
+	PodV1SpecOutputReference as StatefulSetV1SpecTemplateSpecOutputReference,
+	PodV1SpecDnsPolicy as StatefulSetV1SpecTemplateSpecDnsPolicy,
+	PodV1SpecRestartPolicy as StatefulSetV1SpecTemplateSpecRestartPolicy,
+	PodV1SpecAffinity as StatefulSetV1SpecTemplateSpecAffinity,
+	PodV1SpecAffinityOutputReference as StatefulSetV1SpecTemplateSpecAffinityOutputReference,
+	PodV1SpecContainer as StatefulSetV1SpecTemplateSpecContainer,
+	PodV1SpecContainerOutputReference as StatefulSetV1SpecTemplateSpecContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as StatefulSetV1SpecTemplateSpecContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as StatefulSetV1SpecTemplateSpecContainerTerminationMessagePolicy,
+	PodV1SpecDnsConfig as StatefulSetV1SpecTemplateSpecDnsConfig,
+	PodV1SpecDnsConfigOutputReference as StatefulSetV1SpecTemplateSpecDnsConfigOutputReference,
+	PodV1SpecHostAliases as StatefulSetV1SpecTemplateSpecHostAliases,
+	PodV1SpecHostAliasesOutputReference as StatefulSetV1SpecTemplateSpecHostAliasesOutputReference,
+	PodV1SpecContainer as StatefulSetV1SpecTemplateSpecInitContainer,
+	PodV1SpecContainerOutputReference as StatefulSetV1SpecTemplateSpecInitContainerOutputReference,
+	PodV1SpecContainerRestartPolicy as StatefulSetV1SpecTemplateSpecInitContainerRestartPolicy,
+	PodV1SpecContainerTerminationMessagePolicy as StatefulSetV1SpecTemplateSpecInitContainerTerminationMessagePolicy,
+	PodV1SpecReadinessGate as StatefulSetV1SpecTemplateSpecReadinessGate,
+	PodV1SpecReadinessGateOutputReference as StatefulSetV1SpecTemplateSpecReadinessGateOutputReference,
+	PodV1SpecSecurityContext as StatefulSetV1SpecTemplateSpecSecurityContext,
+	PodV1SpecSecurityContextOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextOutputReference,
+	PodV1SpecSecurityContextFsGroupChangePolicy as StatefulSetV1SpecTemplateSpecSecurityContextFsGroupChangePolicy,
+	PodV1SpecToleration as StatefulSetV1SpecTemplateSpecToleration,
+	PodV1SpecTolerationOutputReference as StatefulSetV1SpecTemplateSpecTolerationOutputReference,
+	PodV1SpecTolerationEffect as StatefulSetV1SpecTemplateSpecTolerationEffect,
+	PodV1SpecTolerationOperator as StatefulSetV1SpecTemplateSpecTolerationOperator,
+	PodV1SpecTopologySpreadConstraint as StatefulSetV1SpecTemplateSpecTopologySpreadConstraint,
+	PodV1SpecTopologySpreadConstraintOutputReference as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintOutputReference,
+	PodV1SpecTopologySpreadConstraintNodeAffinityPolicy as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintNodeAffinityPolicy,
+	PodV1SpecTopologySpreadConstraintNodeTaintsPolicy as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintNodeTaintsPolicy,
+	PodV1SpecTopologySpreadConstraintWhenUnsatisfiable as StatefulSetV1SpecTemplateSpecTopologySpreadConstraintWhenUnsatisfiable,
+	PodV1SpecVolume as StatefulSetV1SpecTemplateSpecVolume,
+	PodV1SpecVolumeOutputReference as StatefulSetV1SpecTemplateSpecVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinity as StatefulSetV1SpecTemplateSpecAffinityNodeAffinity,
+	PodV1SpecAffinityNodeAffinityOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as StatefulSetV1SpecTemplateSpecAffinityPodAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityOutputReference,
+	PodV1SpecAffinityPodAffinity as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinity,
+	PodV1SpecAffinityPodAffinityOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityOutputReference,
+	PodV1SpecContainerEnvFrom as StatefulSetV1SpecTemplateSpecContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as StatefulSetV1SpecTemplateSpecContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as StatefulSetV1SpecTemplateSpecContainerPort,
+	PodV1SpecContainerPortOutputReference as StatefulSetV1SpecTemplateSpecContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as StatefulSetV1SpecTemplateSpecContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as StatefulSetV1SpecTemplateSpecContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as StatefulSetV1SpecTemplateSpecContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as StatefulSetV1SpecTemplateSpecContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as StatefulSetV1SpecTemplateSpecContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as StatefulSetV1SpecTemplateSpecContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as StatefulSetV1SpecTemplateSpecContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as StatefulSetV1SpecTemplateSpecContainerVolumeMountMountPropagation,
+	PodV1SpecDnsConfigOption as StatefulSetV1SpecTemplateSpecDnsConfigOption,
+	PodV1SpecDnsConfigOptionOutputReference as StatefulSetV1SpecTemplateSpecDnsConfigOptionOutputReference,
+	PodV1SpecContainerEnvFrom as StatefulSetV1SpecTemplateSpecInitContainerEnvFrom,
+	PodV1SpecContainerEnvFromOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvFromOutputReference,
+	PodV1SpecContainerLifecycle as StatefulSetV1SpecTemplateSpecInitContainerLifecycle,
+	PodV1SpecContainerLifecycleOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecycleOutputReference,
+	PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeOutputReference,
+	PodV1SpecContainerPort as StatefulSetV1SpecTemplateSpecInitContainerPort,
+	PodV1SpecContainerPortOutputReference as StatefulSetV1SpecTemplateSpecInitContainerPortOutputReference,
+	PodV1SpecContainerPortProtocol as StatefulSetV1SpecTemplateSpecInitContainerPortProtocol,
+	PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeOutputReference,
+	PodV1SpecContainerSecurityContext as StatefulSetV1SpecTemplateSpecInitContainerSecurityContext,
+	PodV1SpecContainerSecurityContextOutputReference as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextOutputReference,
+	PodV1SpecContainerLivenessProbe as StatefulSetV1SpecTemplateSpecInitContainerStartupProbe,
+	PodV1SpecContainerLivenessProbeOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeOutputReference,
+	PodV1SpecContainerVolumeDevice as StatefulSetV1SpecTemplateSpecInitContainerVolumeDevice,
+	PodV1SpecContainerVolumeDeviceOutputReference as StatefulSetV1SpecTemplateSpecInitContainerVolumeDeviceOutputReference,
+	PodV1SpecContainerVolumeMount as StatefulSetV1SpecTemplateSpecInitContainerVolumeMount,
+	PodV1SpecContainerVolumeMountOutputReference as StatefulSetV1SpecTemplateSpecInitContainerVolumeMountOutputReference,
+	PodV1SpecContainerVolumeMountMountPropagation as StatefulSetV1SpecTemplateSpecInitContainerVolumeMountMountPropagation,
+	PodV1SpecSecurityContextSeLinuxOptions as StatefulSetV1SpecTemplateSpecSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as StatefulSetV1SpecTemplateSpecSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as StatefulSetV1SpecTemplateSpecSecurityContextSeccompProfileType,
+	PodV1SpecSecurityContextSysctl as StatefulSetV1SpecTemplateSpecSecurityContextSysctl,
+	PodV1SpecSecurityContextSysctlOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextSysctlOutputReference,
+	PodV1SpecSecurityContextWindowsOptions as StatefulSetV1SpecTemplateSpecSecurityContextWindowsOptions,
+	PodV1SpecSecurityContextWindowsOptionsOutputReference as StatefulSetV1SpecTemplateSpecSecurityContextWindowsOptionsOutputReference,
+	PodV1SpecVolumeAwsElasticBlockStore as StatefulSetV1SpecTemplateSpecVolumeAwsElasticBlockStore,
+	PodV1SpecVolumeAwsElasticBlockStoreOutputReference as StatefulSetV1SpecTemplateSpecVolumeAwsElasticBlockStoreOutputReference,
+	PodV1SpecVolumeAzureDisk as StatefulSetV1SpecTemplateSpecVolumeAzureDisk,
+	PodV1SpecVolumeAzureDiskOutputReference as StatefulSetV1SpecTemplateSpecVolumeAzureDiskOutputReference,
+	PodV1SpecVolumeAzureFile as StatefulSetV1SpecTemplateSpecVolumeAzureFile,
+	PodV1SpecVolumeAzureFileOutputReference as StatefulSetV1SpecTemplateSpecVolumeAzureFileOutputReference,
+	PodV1SpecVolumeCephFs as StatefulSetV1SpecTemplateSpecVolumeCephFs,
+	PodV1SpecVolumeCephFsOutputReference as StatefulSetV1SpecTemplateSpecVolumeCephFsOutputReference,
+	PodV1SpecVolumeCinder as StatefulSetV1SpecTemplateSpecVolumeCinder,
+	PodV1SpecVolumeCinderOutputReference as StatefulSetV1SpecTemplateSpecVolumeCinderOutputReference,
+	PodV1SpecVolumeConfigMap as StatefulSetV1SpecTemplateSpecVolumeConfigMap,
+	PodV1SpecVolumeConfigMapOutputReference as StatefulSetV1SpecTemplateSpecVolumeConfigMapOutputReference,
+	PodV1SpecVolumeCsi as StatefulSetV1SpecTemplateSpecVolumeCsi,
+	PodV1SpecVolumeCsiOutputReference as StatefulSetV1SpecTemplateSpecVolumeCsiOutputReference,
+	PodV1SpecVolumeDownwardApi as StatefulSetV1SpecTemplateSpecVolumeDownwardApi,
+	PodV1SpecVolumeDownwardApiOutputReference as StatefulSetV1SpecTemplateSpecVolumeDownwardApiOutputReference,
+	PodV1SpecVolumeEmptyDir as StatefulSetV1SpecTemplateSpecVolumeEmptyDir,
+	PodV1SpecVolumeEmptyDirOutputReference as StatefulSetV1SpecTemplateSpecVolumeEmptyDirOutputReference,
+	PodV1SpecVolumeEmptyDirMedium as StatefulSetV1SpecTemplateSpecVolumeEmptyDirMedium,
+	PodV1SpecVolumeEphemeral as StatefulSetV1SpecTemplateSpecVolumeEphemeral,
+	PodV1SpecVolumeEphemeralOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralOutputReference,
+	PodV1SpecVolumeFc as StatefulSetV1SpecTemplateSpecVolumeFc,
+	PodV1SpecVolumeFcOutputReference as StatefulSetV1SpecTemplateSpecVolumeFcOutputReference,
+	PodV1SpecVolumeFlexVolume as StatefulSetV1SpecTemplateSpecVolumeFlexVolume,
+	PodV1SpecVolumeFlexVolumeOutputReference as StatefulSetV1SpecTemplateSpecVolumeFlexVolumeOutputReference,
+	PodV1SpecVolumeFlocker as StatefulSetV1SpecTemplateSpecVolumeFlocker,
+	PodV1SpecVolumeFlockerOutputReference as StatefulSetV1SpecTemplateSpecVolumeFlockerOutputReference,
+	PodV1SpecVolumeGcePersistentDisk as StatefulSetV1SpecTemplateSpecVolumeGcePersistentDisk,
+	PodV1SpecVolumeGcePersistentDiskOutputReference as StatefulSetV1SpecTemplateSpecVolumeGcePersistentDiskOutputReference,
+	PodV1SpecVolumeGitRepo as StatefulSetV1SpecTemplateSpecVolumeGitRepo,
+	PodV1SpecVolumeGitRepoOutputReference as StatefulSetV1SpecTemplateSpecVolumeGitRepoOutputReference,
+	PodV1SpecVolumeGlusterfs as StatefulSetV1SpecTemplateSpecVolumeGlusterfs,
+	PodV1SpecVolumeGlusterfsOutputReference as StatefulSetV1SpecTemplateSpecVolumeGlusterfsOutputReference,
+	PodV1SpecVolumeHostPath as StatefulSetV1SpecTemplateSpecVolumeHostPath,
+	PodV1SpecVolumeHostPathOutputReference as StatefulSetV1SpecTemplateSpecVolumeHostPathOutputReference,
+	PodV1SpecVolumeHostPathType as StatefulSetV1SpecTemplateSpecVolumeHostPathType,
+	PodV1SpecVolumeIscsi as StatefulSetV1SpecTemplateSpecVolumeIscsi,
+	PodV1SpecVolumeIscsiOutputReference as StatefulSetV1SpecTemplateSpecVolumeIscsiOutputReference,
+	PodV1SpecVolumeLocal as StatefulSetV1SpecTemplateSpecVolumeLocal,
+	PodV1SpecVolumeLocalOutputReference as StatefulSetV1SpecTemplateSpecVolumeLocalOutputReference,
+	PodV1SpecVolumeNfs as StatefulSetV1SpecTemplateSpecVolumeNfs,
+	PodV1SpecVolumeNfsOutputReference as StatefulSetV1SpecTemplateSpecVolumeNfsOutputReference,
+	PodV1SpecVolumePersistentVolumeClaim as StatefulSetV1SpecTemplateSpecVolumePersistentVolumeClaim,
+	PodV1SpecVolumePersistentVolumeClaimOutputReference as StatefulSetV1SpecTemplateSpecVolumePersistentVolumeClaimOutputReference,
+	PodV1SpecVolumePhotonPersistentDisk as StatefulSetV1SpecTemplateSpecVolumePhotonPersistentDisk,
+	PodV1SpecVolumePhotonPersistentDiskOutputReference as StatefulSetV1SpecTemplateSpecVolumePhotonPersistentDiskOutputReference,
+	PodV1SpecVolumeProjected as StatefulSetV1SpecTemplateSpecVolumeProjected,
+	PodV1SpecVolumeProjectedOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedOutputReference,
+	PodV1SpecVolumeQuobyte as StatefulSetV1SpecTemplateSpecVolumeQuobyte,
+	PodV1SpecVolumeQuobyteOutputReference as StatefulSetV1SpecTemplateSpecVolumeQuobyteOutputReference,
+	PodV1SpecVolumeRbd as StatefulSetV1SpecTemplateSpecVolumeRbd,
+	PodV1SpecVolumeRbdOutputReference as StatefulSetV1SpecTemplateSpecVolumeRbdOutputReference,
+	PodV1SpecVolumeSecret as StatefulSetV1SpecTemplateSpecVolumeSecret,
+	PodV1SpecVolumeSecretOutputReference as StatefulSetV1SpecTemplateSpecVolumeSecretOutputReference,
+	PodV1SpecVolumeVsphereVolume as StatefulSetV1SpecTemplateSpecVolumeVsphereVolume,
+	PodV1SpecVolumeVsphereVolumeOutputReference as StatefulSetV1SpecTemplateSpecVolumeVsphereVolumeOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecution,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as StatefulSetV1SpecTemplateSpecContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as StatefulSetV1SpecTemplateSpecContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetV1SpecTemplateSpecContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as StatefulSetV1SpecTemplateSpecContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as StatefulSetV1SpecTemplateSpecContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as StatefulSetV1SpecTemplateSpecContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as StatefulSetV1SpecTemplateSpecInitContainerEnvFromConfigMapRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvFromConfigMapRefOutputReference,
+	PodV1SpecContainerEnvFromConfigMapRef as StatefulSetV1SpecTemplateSpecInitContainerEnvFromSecretRef,
+	PodV1SpecContainerEnvFromConfigMapRefOutputReference as StatefulSetV1SpecTemplateSpecInitContainerEnvFromSecretRefOutputReference,
+	PodV1SpecContainerLifecyclePostStart as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStart,
+	PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartOutputReference,
+	PodV1SpecContainerLifecyclePostStart as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStop,
+	PodV1SpecContainerLifecyclePostStartOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeTcpSocketOutputReference,
+	PodV1SpecContainerSecurityContextCapabilities as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextCapabilities,
+	PodV1SpecContainerSecurityContextCapabilitiesOutputReference as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextCapabilitiesOutputReference,
+	PodV1SpecSecurityContextSeLinuxOptions as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptions,
+	PodV1SpecSecurityContextSeLinuxOptionsOutputReference as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeLinuxOptionsOutputReference,
+	PodV1SpecSecurityContextSeccompProfile as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfile,
+	PodV1SpecSecurityContextSeccompProfileOutputReference as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileOutputReference,
+	PodV1SpecSecurityContextSeccompProfileType as StatefulSetV1SpecTemplateSpecInitContainerSecurityContextSeccompProfileType,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeExecOutputReference,
+	PodV1SpecContainerLivenessProbeGrpc as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeGrpc,
+	PodV1SpecContainerLivenessProbeGrpcOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeGrpcOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeTcpSocketOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as StatefulSetV1SpecTemplateSpecVolumeCephFsSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeCephFsSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as StatefulSetV1SpecTemplateSpecVolumeConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeConfigMapItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItems as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItems,
+	PodV1SpecVolumeDownwardApiItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplate as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplate,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as StatefulSetV1SpecTemplateSpecVolumeFlexVolumeSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeFlexVolumeSecretRefOutputReference,
+	PodV1SpecVolumeProjectedSources as StatefulSetV1SpecTemplateSpecVolumeProjectedSources,
+	PodV1SpecVolumeProjectedSourcesOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesOutputReference,
+	PodV1SpecVolumeCephFsSecretRef as StatefulSetV1SpecTemplateSpecVolumeRbdSecretRef,
+	PodV1SpecVolumeCephFsSecretRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeRbdSecretRefOutputReference,
+	PodV1SpecVolumeConfigMapItems as StatefulSetV1SpecTemplateSpecVolumeSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeSecretItemsOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTerm,
+	PodV1SpecAffinityNodeAffinityPreferredDuringSchedulingIgnoredDuringExecutionPreferenceOutputReference as StatefulSetV1SpecTemplateSpecAffinityNodeAffinityRequiredDuringSchedulingIgnoredDuringExecutionNodeSelectorTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecution as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTerm,
+	PodV1SpecAffinityPodAffinityRequiredDuringSchedulingIgnoredDuringExecutionOutputReference as StatefulSetV1SpecTemplateSpecAffinityPodAntiAffinityPreferredDuringSchedulingIgnoredDuringExecutionPodAffinityTermOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeExec as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopExec,
+	PodV1SpecContainerLivenessProbeExecOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopExecOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGet as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGet,
+	PodV1SpecContainerLivenessProbeHttpGetOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetScheme as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetScheme,
+	PodV1SpecContainerLivenessProbeTcpSocket as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocket,
+	PodV1SpecContainerLivenessProbeTcpSocketOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopTcpSocketOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLivenessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecInitContainerReadinessProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecInitContainerStartupProbeHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeDownwardApiItemsResourceFieldRefOutputReference,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadata as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadata,
+	PodV1SpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference as StatefulSetV1SpecTemplateSpecVolumeEphemeralVolumeClaimTemplateMetadataOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMap,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApi as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApi,
+	PodV1SpecVolumeProjectedSourcesDownwardApiOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiOutputReference,
+	PodV1SpecVolumeProjectedSourcesConfigMap as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecret,
+	PodV1SpecVolumeProjectedSourcesConfigMapOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretOutputReference,
+	PodV1SpecVolumeProjectedSourcesServiceAccountToken as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountToken,
+	PodV1SpecVolumeProjectedSourcesServiceAccountTokenOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesServiceAccountTokenOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePostStartHttpGetHttpHeaderOutputReference,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeader as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeader,
+	PodV1SpecContainerLivenessProbeHttpGetHttpHeaderOutputReference as StatefulSetV1SpecTemplateSpecInitContainerLifecyclePreStopHttpGetHttpHeaderOutputReference,
+	PodV1SpecVolumeConfigMapItems as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesConfigMapItemsOutputReference,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItems as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItems,
+	PodV1SpecVolumeProjectedSourcesDownwardApiItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsOutputReference,
+	PodV1SpecVolumeConfigMapItems as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItems,
+	PodV1SpecVolumeConfigMapItemsOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesSecretItemsOutputReference,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRef as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRef,
+	PodV1SpecVolumeDownwardApiItemsResourceFieldRefOutputReference as StatefulSetV1SpecTemplateSpecVolumeProjectedSourcesDownwardApiItemsResourceFieldRefOutputReference,
 };
 pub use super::service_account_v1::{
-    ServiceAccountV1ImagePullSecret as StatefulSetV1SpecTemplateSpecVolumeCsiNodePublishSecretRef,
-    ServiceAccountV1ImagePullSecretOutputReference as StatefulSetV1SpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
+	ServiceAccountV1ImagePullSecret as StatefulSetV1SpecTemplateSpecVolumeCsiNodePublishSecretRef,
+	ServiceAccountV1ImagePullSecretOutputReference as StatefulSetV1SpecTemplateSpecVolumeCsiNodePublishSecretRefOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_storage_class_v1` resource.
@@ -17,137 +17,123 @@ use super::super::required;
 pub struct StorageClassV1(rt::Node);
 rt::root!(StorageClassV1, StorageClassV1Config, R0 = required::metadata, R1 = required::storage_provisioner);
 
-impl rt::Element for StorageClassV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_storage_class_v1";
+impl Element for StorageClassV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_storage_class_v1";
 }
 
 impl StorageClassV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_volume_expansion"),
-        rt::optional("allowed_topologies").list().block::<StorageClassV1AllowedTopologiesOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("metadata").list().block::<StorageClassV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("mount_options").set(),
-        rt::optional("parameters").map(),
-        rt::optional("reclaim_policy").rules(&[rt::Rule::Values(StorageClassV1ReclaimPolicy::VALUES)]),
-        rt::required("storage_provisioner"),
-        rt::optional("volume_binding_mode").rules(&[rt::Rule::Values(StorageClassV1VolumeBindingMode::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_volume_expansion"),
+		optional("allowed_topologies").list().block::<StorageClassV1AllowedTopologiesOutputReference>().items(0, 1),
+		computed("id"),
+		required("metadata").list().block::<StorageClassV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("mount_options").set(),
+		optional("parameters").map(),
+		optional("reclaim_policy").rules(&[rt::Rule::Values(StorageClassV1ReclaimPolicy::VALUES)]),
+		required("storage_provisioner"),
+		optional("volume_binding_mode").rules(&[rt::Rule::Values(StorageClassV1VolumeBindingMode::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageClassV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageClassV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Indicates whether the storage class allow volume expand
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_volume_expansion(&self) -> rt::Token<bool> { rt::get(self, "allow_volume_expansion") }
+	/// Indicates whether the storage class allow volume expand
+	#[inline]
+	pub fn allow_volume_expansion(&self) -> Token<bool> { get(self, "allow_volume_expansion") }
 
-    /// Restrict the node topologies where volumes can be dynamically provisioned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_topologies(&self) -> StorageClassV1AllowedTopologiesOutputReference { rt::get(self, "allowed_topologies") }
+	/// Restrict the node topologies where volumes can be dynamically provisioned.
+	#[inline]
+	pub fn allowed_topologies(&self) -> StorageClassV1AllowedTopologiesOutputReference { get(self, "allowed_topologies") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard storage class's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> StorageClassV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard storage class's metadata.
+	#[inline]
+	pub fn metadata(&self) -> StorageClassV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Persistent Volumes that are dynamically created by a storage class will have the mount options specified
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn mount_options(&self) -> rt::List<rt::Token<String>> { rt::get(self, "mount_options") }
+	/// Persistent Volumes that are dynamically created by a storage class will have the mount options specified
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn mount_options(&self) -> List<Token<String>> { get(self, "mount_options") }
 
-    /// The parameters for the provisioner that should create volumes of this storage class
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// The parameters for the provisioner that should create volumes of this storage class
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 
-    /// Indicates the type of the reclaim policy
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reclaim_policy(&self) -> rt::Token<String> { rt::get(self, "reclaim_policy") }
+	/// Indicates the type of the reclaim policy
+	#[inline]
+	pub fn reclaim_policy(&self) -> Token<String> { get(self, "reclaim_policy") }
 
-    /// Indicates the type of the provisioner
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_provisioner(&self) -> rt::Token<String> { rt::get(self, "storage_provisioner") }
+	/// Indicates the type of the provisioner
+	#[inline]
+	pub fn storage_provisioner(&self) -> Token<String> { get(self, "storage_provisioner") }
 
-    /// Indicates when volume binding and dynamic provisioning should occur
-    ///
-    /// Optional.
-    #[inline]
-    pub fn volume_binding_mode(&self) -> rt::Token<String> { rt::get(self, "volume_binding_mode") }
+	/// Indicates when volume binding and dynamic provisioning should occur
+	#[inline]
+	pub fn volume_binding_mode(&self) -> Token<String> { get(self, "volume_binding_mode") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StorageClassV1Config<(R0, R1)> {
-    /// Standard storage class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<StorageClassV1Metadata>) -> StorageClassV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard storage class's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<StorageClassV1Metadata>) -> StorageClassV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Indicates the type of the provisioner
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_provisioner(self, value: impl rt::Arg<rt::Token<String>>) -> StorageClassV1Config<(R0, rt::Given)> { rt::set(self, "storage_provisioner", value) }
+	/// Indicates the type of the provisioner
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_provisioner(self, value: impl Arg<Token<String>>) -> StorageClassV1Config<(R0, rt::Given)> { set(self, "storage_provisioner", value) }
 }
 
 impl<S> StorageClassV1Config<S> {
-    /// Indicates whether the storage class allow volume expand
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_volume_expansion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_volume_expansion", value) }
+	/// Indicates whether the storage class allow volume expand
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_volume_expansion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_volume_expansion", value) }
 
-    /// Restrict the node topologies where volumes can be dynamically provisioned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_topologies(self, build: impl rt::Build<StorageClassV1AllowedTopologies>) -> Self { rt::nest(self, "allowed_topologies", build) }
+	/// Restrict the node topologies where volumes can be dynamically provisioned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_topologies(self, build: impl Build<StorageClassV1AllowedTopologies>) -> Self { nest(self, "allowed_topologies", build) }
 
-    /// Persistent Volumes that are dynamically created by a storage class will have the mount options specified
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn mount_options(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "mount_options", value) }
+	/// Persistent Volumes that are dynamically created by a storage class will have the mount options specified
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn mount_options(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "mount_options", value) }
 
-    /// The parameters for the provisioner that should create volumes of this storage class
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// The parameters for the provisioner that should create volumes of this storage class
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 
-    /// Indicates the type of the reclaim policy
-    ///
-    /// Takes a [`StorageClassV1ReclaimPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reclaim_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reclaim_policy", value) }
+	/// Indicates the type of the reclaim policy
+	///
+	/// Takes a [`StorageClassV1ReclaimPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reclaim_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reclaim_policy", value) }
 
-    /// Indicates when volume binding and dynamic provisioning should occur
-    ///
-    /// Takes a [`StorageClassV1VolumeBindingMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn volume_binding_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_binding_mode", value) }
+	/// Indicates when volume binding and dynamic provisioning should occur
+	///
+	/// Takes a [`StorageClassV1VolumeBindingMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn volume_binding_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "volume_binding_mode", value) }
 }
 
 /// The values of `reclaim_policy`. Text and tokens fit there too.
@@ -159,66 +145,59 @@ pub use super::storage_class::StorageClassVolumeBindingMode as StorageClassV1Vol
 rt::shape!(StorageClassV1AllowedTopologiesOutputReference, StorageClassV1AllowedTopologies);
 
 impl<S> StorageClassV1AllowedTopologies<S> {
-    /// A list of topology selector requirements by labels.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_label_expressions(self, build: impl rt::Build<StorageClassV1AllowedTopologiesMatchLabelExpressions>) -> Self { rt::nest(self, "match_label_expressions", build) }
+	/// A list of topology selector requirements by labels.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_label_expressions(self, build: impl Build<StorageClassV1AllowedTopologiesMatchLabelExpressions>) -> Self { nest(self, "match_label_expressions", build) }
 
-    /// Adds one `match_label_expressions` for each of `items`.
-    #[track_caller]
-    pub fn match_label_expressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageClassV1AllowedTopologiesMatchLabelExpressions, I>) -> Self { rt::nest_each(self, "match_label_expressions", items, build) }
+	/// Adds one `match_label_expressions` for each of `items`.
+	#[track_caller]
+	pub fn match_label_expressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageClassV1AllowedTopologiesMatchLabelExpressions, I>) -> Self { nest_each(self, "match_label_expressions", items, build) }
 }
 
 impl StorageClassV1AllowedTopologiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_label_expressions").list().block::<StorageClassV1AllowedTopologiesMatchLabelExpressionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("match_label_expressions").list().block::<StorageClassV1AllowedTopologiesMatchLabelExpressionsOutputReference>()];
 
-    /// A list of topology selector requirements by labels.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_label_expressions(&self) -> rt::List<StorageClassV1AllowedTopologiesMatchLabelExpressionsOutputReference> { rt::get(self, "match_label_expressions") }
+	/// A list of topology selector requirements by labels.
+	#[inline]
+	pub fn match_label_expressions(&self) -> List<StorageClassV1AllowedTopologiesMatchLabelExpressionsOutputReference> { get(self, "match_label_expressions") }
 }
 
 rt::shape!(StorageClassV1AllowedTopologiesMatchLabelExpressionsOutputReference, StorageClassV1AllowedTopologiesMatchLabelExpressions);
 
 impl<S> StorageClassV1AllowedTopologiesMatchLabelExpressions<S> {
-    /// The label key that the selector applies to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// The label key that the selector applies to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// An array of string values. One value must match the label to be selected.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// An array of string values. One value must match the label to be selected.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl StorageClassV1AllowedTopologiesMatchLabelExpressionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key"), rt::optional("values").set()];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("values").set()];
 
-    /// The label key that the selector applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The label key that the selector applies to.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// An array of string values.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// An array of string values.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageClassV1AllowedTopologiesMatchLabelExpressionsList = rt::List<StorageClassV1AllowedTopologiesMatchLabelExpressionsOutputReference>;
+pub type StorageClassV1AllowedTopologiesMatchLabelExpressionsList = List<StorageClassV1AllowedTopologiesMatchLabelExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as StorageClassV1Metadata,
-    NamespaceV1MetadataOutputReference as StorageClassV1MetadataOutputReference,
+	NamespaceV1Metadata as StorageClassV1Metadata,
+	NamespaceV1MetadataOutputReference as StorageClassV1MetadataOutputReference,
 };

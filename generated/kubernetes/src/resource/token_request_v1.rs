@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_token_request_v1` resource.
@@ -16,178 +16,156 @@ use super::super::required;
 pub struct TokenRequestV1(rt::Node);
 rt::root!(TokenRequestV1, TokenRequestV1Config, R0 = required::metadata);
 
-impl rt::Element for TokenRequestV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_token_request_v1";
+impl Element for TokenRequestV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_token_request_v1";
 }
 
 impl TokenRequestV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<TokenRequestV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::optional("spec").list().block::<TokenRequestV1SpecOutputReference>().items(0, 1),
-        rt::computed("token").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<TokenRequestV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		optional("spec").list().block::<TokenRequestV1SpecOutputReference>().items(0, 1),
+		computed("token").sensitive(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<TokenRequestV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<TokenRequestV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard token request's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> TokenRequestV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard token request's metadata.
+	#[inline]
+	pub fn metadata(&self) -> TokenRequestV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> TokenRequestV1SpecOutputReference { rt::get(self, "spec") }
+	#[inline]
+	pub fn spec(&self) -> TokenRequestV1SpecOutputReference { get(self, "spec") }
 
-    /// Token is the opaque bearer token.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
+	/// Token is the opaque bearer token.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn token(&self) -> Token<String> { get(self, "token") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> TokenRequestV1Config<(R0,)> {
-    /// Standard token request's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<TokenRequestV1Metadata>) -> TokenRequestV1Config<(rt::Given,)> { rt::nest(self, "metadata", build) }
+	/// Standard token request's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<TokenRequestV1Metadata>) -> TokenRequestV1Config<(rt::Given,)> { nest(self, "metadata", build) }
 }
 
 impl<S> TokenRequestV1Config<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<TokenRequestV1Spec>) -> Self { rt::nest(self, "spec", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<TokenRequestV1Spec>) -> Self { nest(self, "spec", build) }
 }
 
 rt::shape!(TokenRequestV1SpecOutputReference, TokenRequestV1Spec);
 
 impl<S> TokenRequestV1Spec<S> {
-    /// Audiences are the intendend audiences of the token. A recipient of a token must identify themself with an
-    /// identifier in the list of audiences of the token, and otherwise should reject the token. A token issued for
-    /// multiple audiences may be used to authenticate against any of the audiences listed but implies a high degree
-    /// of trust between the target audiences.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn audiences(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "audiences", value) }
+	/// Audiences are the intendend audiences of the token. A recipient of a token must identify themself with an
+	/// identifier in the list of audiences of the token, and otherwise should reject the token. A token issued for
+	/// multiple audiences may be used to authenticate against any of the audiences listed but implies a high degree
+	/// of trust between the target audiences.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn audiences(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "audiences", value) }
 
-    /// BoundObjectRef is a reference to an object that the token will be bound to. The token will only be valid for
-    /// as long as the bound object exists. NOTE: The API server's TokenReview endpoint will validate the
-    /// BoundObjectRef, but other audiences may not. Keep ExpirationSeconds small if you want prompt revocation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bound_object_ref(self, build: impl rt::Build<TokenRequestV1SpecBoundObjectRef>) -> Self { rt::nest(self, "bound_object_ref", build) }
+	/// BoundObjectRef is a reference to an object that the token will be bound to. The token will only be valid for
+	/// as long as the bound object exists. NOTE: The API server's TokenReview endpoint will validate the
+	/// BoundObjectRef, but other audiences may not. Keep ExpirationSeconds small if you want prompt revocation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bound_object_ref(self, build: impl Build<TokenRequestV1SpecBoundObjectRef>) -> Self { nest(self, "bound_object_ref", build) }
 
-    /// expiration_seconds is the requested duration of validity of the request. The token issuer may return a token
-    /// with a different validity duration so a client needs to check the 'expiration' field in a response. The
-    /// expiration can't be less than 10 minutes.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn expiration_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "expiration_seconds", value) }
+	/// expiration_seconds is the requested duration of validity of the request. The token issuer may return a token
+	/// with a different validity duration so a client needs to check the 'expiration' field in a response. The
+	/// expiration can't be less than 10 minutes.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn expiration_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "expiration_seconds", value) }
 }
 
 impl TokenRequestV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audiences").list(),
-        rt::optional("bound_object_ref").list().block::<TokenRequestV1SpecBoundObjectRefOutputReference>().items(0, 1),
-        rt::optional("expiration_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audiences").list(),
+		optional("bound_object_ref").list().block::<TokenRequestV1SpecBoundObjectRefOutputReference>().items(0, 1),
+		optional("expiration_seconds"),
+	];
 
-    /// Audiences are the intendend audiences of the token.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn audiences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "audiences") }
+	/// Audiences are the intendend audiences of the token.
+	#[inline]
+	pub fn audiences(&self) -> List<Token<String>> { get(self, "audiences") }
 
-    /// BoundObjectRef is a reference to an object that the token will be bound to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bound_object_ref(&self) -> TokenRequestV1SpecBoundObjectRefOutputReference { rt::get(self, "bound_object_ref") }
+	/// BoundObjectRef is a reference to an object that the token will be bound to.
+	#[inline]
+	pub fn bound_object_ref(&self) -> TokenRequestV1SpecBoundObjectRefOutputReference { get(self, "bound_object_ref") }
 
-    /// expiration_seconds is the requested duration of validity of the request.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn expiration_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "expiration_seconds") }
+	/// expiration_seconds is the requested duration of validity of the request.
+	#[inline]
+	pub fn expiration_seconds(&self) -> Token<Number> { get(self, "expiration_seconds") }
 }
 
 rt::shape!(TokenRequestV1SpecBoundObjectRefOutputReference, TokenRequestV1SpecBoundObjectRef);
 
 impl<S> TokenRequestV1SpecBoundObjectRef<S> {
-    /// API version of the referent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_version", value) }
+	/// API version of the referent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_version", value) }
 
-    /// Kind of the referent. Valid kinds are 'Pod' and 'Secret'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kind", value) }
+	/// Kind of the referent. Valid kinds are 'Pod' and 'Secret'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kind", value) }
 
-    /// Name of the referent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the referent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// UID of the referent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uid(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uid", value) }
+	/// UID of the referent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uid(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uid", value) }
 }
 
 impl TokenRequestV1SpecBoundObjectRefOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_version"),
-        rt::optional("kind"),
-        rt::optional("name"),
-        rt::optional("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("api_version"), optional("kind"), optional("name"), optional("uid")];
 
-    /// API version of the referent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// API version of the referent.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Kind of the referent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Kind of the referent.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Name of the referent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the referent.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// UID of the referent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// UID of the referent.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1Metadata as TokenRequestV1Metadata,
-    JobV1MetadataOutputReference as TokenRequestV1MetadataOutputReference,
+	JobV1Metadata as TokenRequestV1Metadata,
+	JobV1MetadataOutputReference as TokenRequestV1MetadataOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_validating_admission_policy_v1` resource.
@@ -16,350 +16,313 @@ use super::super::required;
 pub struct ValidatingAdmissionPolicyV1(rt::Node);
 rt::root!(ValidatingAdmissionPolicyV1, ValidatingAdmissionPolicyV1Config, R0 = required::spec);
 
-impl rt::Element for ValidatingAdmissionPolicyV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_validating_admission_policy_v1";
+impl Element for ValidatingAdmissionPolicyV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_validating_admission_policy_v1";
 }
 
 impl rt::Identified for ValidatingAdmissionPolicyV1 {
-    type Identity = ValidatingAdmissionPolicyV1Identity;
+	type Identity = ValidatingAdmissionPolicyV1Identity;
 }
 
 impl ValidatingAdmissionPolicyV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("metadata").nested::<ValidatingAdmissionPolicyV1MetadataOutputReference>(),
-        rt::required("spec").nested::<ValidatingAdmissionPolicyV1SpecOutputReference>(),
-        rt::optional("timeouts").block::<ValidatingAdmissionPolicyV1TimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("metadata").nested::<ValidatingAdmissionPolicyV1MetadataOutputReference>(),
+		required("spec").nested::<ValidatingAdmissionPolicyV1SpecOutputReference>(),
+		optional("timeouts").block::<ValidatingAdmissionPolicyV1TimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ValidatingAdmissionPolicyV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ValidatingAdmissionPolicyV1Config>) -> Self { declare(stack, id, build) }
 
-    /// The unique ID for this terraform resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique ID for this terraform resource
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard object's metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> ValidatingAdmissionPolicyV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard object's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ValidatingAdmissionPolicyV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Rule defining a set of permissions for the role
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> ValidatingAdmissionPolicyV1SpecOutputReference { rt::get(self, "spec") }
+	/// Rule defining a set of permissions for the role
+	#[inline]
+	pub fn spec(&self) -> ValidatingAdmissionPolicyV1SpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ValidatingAdmissionPolicyV1TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ValidatingAdmissionPolicyV1TimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ValidatingAdmissionPolicyV1Config<(R0,)> {
-    /// Rule defining a set of permissions for the role
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<ValidatingAdmissionPolicyV1Spec>) -> ValidatingAdmissionPolicyV1Config<(rt::Given,)> { rt::nest(self, "spec", build) }
+	/// Rule defining a set of permissions for the role
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<ValidatingAdmissionPolicyV1Spec>) -> ValidatingAdmissionPolicyV1Config<(rt::Given,)> { nest(self, "spec", build) }
 }
 
 impl<S> ValidatingAdmissionPolicyV1Config<S> {
-    /// The unique ID for this terraform resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// The unique ID for this terraform resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Standard object's metadata. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ValidatingAdmissionPolicyV1Metadata>) -> Self { rt::nest(self, "metadata", build) }
+	/// Standard object's metadata. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ValidatingAdmissionPolicyV1Metadata>) -> Self { nest(self, "metadata", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ValidatingAdmissionPolicyV1Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ValidatingAdmissionPolicyV1Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ValidatingAdmissionPolicyV1MetadataOutputReference, ValidatingAdmissionPolicyV1Metadata);
 
 impl<S> ValidatingAdmissionPolicyV1Metadata<S> {
-    /// Annotations is an unstructured key value map stored with a resource that may be set by external tools to
-    /// store and retrieve arbitrary metadata. They are not queryable and should be preserved when modifying
-    /// objects. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations is an unstructured key value map stored with a resource that may be set by external tools to
+	/// store and retrieve arbitrary metadata. They are not queryable and should be preserved when modifying
+	/// objects. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// GenerateName is an optional prefix, used by the server, to generate a unique name ONLY IF the Name field has
-    /// not been provided. If this field is used, the name returned to the client will be different than the name
-    /// passed. This value will also be combined with a unique suffix. The provided value has the same validation
-    /// rules as the Name field, and may be truncated by the length of the suffix required to make the value unique
-    /// on the server. If this field is specified and the generated name exists, the server will return a 409.
-    /// Applied only if Name is not specified. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#idempotency>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generate_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "generate_name", value) }
+	/// GenerateName is an optional prefix, used by the server, to generate a unique name ONLY IF the Name field has
+	/// not been provided. If this field is used, the name returned to the client will be different than the name
+	/// passed. This value will also be combined with a unique suffix. The provided value has the same validation
+	/// rules as the Name field, and may be truncated by the length of the suffix required to make the value unique
+	/// on the server. If this field is specified and the generated name exists, the server will return a 409.
+	/// Applied only if Name is not specified. More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#idempotency>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generate_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "generate_name", value) }
 
-    /// A sequence number representing a specific generation of the desired state. Populated by the system.
-    /// Read-only.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn generation(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "generation", value) }
+	/// A sequence number representing a specific generation of the desired state. Populated by the system.
+	/// Read-only.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn generation(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "generation", value) }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) objects. May
-    /// match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) objects. May
+	/// match selectors of replication controllers and services. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Name must be unique within a namespace. Is required when creating resources, although some resources may
-    /// allow a client to request the generation of an appropriate name automatically. Name is primarily intended
-    /// for creation idempotence and configuration definition. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names#names>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name must be unique within a namespace. Is required when creating resources, although some resources may
+	/// allow a client to request the generation of an appropriate name automatically. Name is primarily intended
+	/// for creation idempotence and configuration definition. Cannot be updated. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names#names>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Namespace defines the space within which each name must be unique. An empty namespace is equivalent to the "default"
-    /// namespace, but "default" is the canonical representation. Not all objects are required to be scoped to a
-    /// namespace - the value of this field for those objects will be empty. Must be a DNS_LABEL. Cannot be updated.
-    /// More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/namespaces>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// Namespace defines the space within which each name must be unique. An empty namespace is equivalent to the "default"
+	/// namespace, but "default" is the canonical representation. Not all objects are required to be scoped to a
+	/// namespace - the value of this field for those objects will be empty. Must be a DNS_LABEL. Cannot be updated.
+	/// More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/namespaces>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 
-    /// An opaque value that represents the internal version of this object that can be used by clients to determine
-    /// when objects have changed. May be used for optimistic concurrency, change detection, and the watch operation
-    /// on a resource or set of resources. Clients must treat these values as opaque and passed unmodified back to
-    /// the server. They may only be valid for a particular resource or set of resources. Populated by the system.
-    /// Read-only. Value must be treated as opaque by clients and . More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn resource_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_version", value) }
+	/// An opaque value that represents the internal version of this object that can be used by clients to determine
+	/// when objects have changed. May be used for optimistic concurrency, change detection, and the watch operation
+	/// on a resource or set of resources. Clients must treat these values as opaque and passed unmodified back to
+	/// the server. They may only be valid for a particular resource or set of resources. Populated by the system.
+	/// Read-only. Value must be treated as opaque by clients and . More info: <https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn resource_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_version", value) }
 
-    /// UID is the unique in time and space value for this object. It is typically generated by the server on
-    /// successful creation of a resource and is not allowed to change on PUT operations. Populated by the system.
-    /// Read-only. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names#uids>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn uid(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uid", value) }
+	/// UID is the unique in time and space value for this object. It is typically generated by the server on
+	/// successful creation of a resource and is not allowed to change on PUT operations. Populated by the system.
+	/// Read-only. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names#uids>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn uid(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uid", value) }
 }
 
 impl ValidatingAdmissionPolicyV1MetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("generate_name"),
-        rt::optional("generation"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("namespace"),
-        rt::optional("resource_version"),
-        rt::optional("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("generate_name"),
+		optional("generation"),
+		optional("labels").map(),
+		optional("name"),
+		optional("namespace"),
+		optional("resource_version"),
+		optional("uid"),
+	];
 
-    /// Annotations is an unstructured key value map stored with a resource that may be set by external tools to
-    /// store and retrieve arbitrary metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations is an unstructured key value map stored with a resource that may be set by external tools to
+	/// store and retrieve arbitrary metadata.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// GenerateName is an optional prefix, used by the server, to generate a unique name ONLY IF the Name field has
-    /// not been provided.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generate_name(&self) -> rt::Token<String> { rt::get(self, "generate_name") }
+	/// GenerateName is an optional prefix, used by the server, to generate a unique name ONLY IF the Name field has
+	/// not been provided.
+	#[inline]
+	pub fn generate_name(&self) -> Token<String> { get(self, "generate_name") }
 
-    /// A sequence number representing a specific generation of the desired state.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// A sequence number representing a specific generation of the desired state.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) objects.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Name must be unique within a namespace.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name must be unique within a namespace.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Namespace defines the space within which each name must be unique.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Namespace defines the space within which each name must be unique.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// An opaque value that represents the internal version of this object that can be used by clients to determine
-    /// when objects have changed.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resource_version") }
+	/// An opaque value that represents the internal version of this object that can be used by clients to determine
+	/// when objects have changed.
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resource_version") }
 
-    /// UID is the unique in time and space value for this object.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// UID is the unique in time and space value for this object.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecOutputReference, ValidatingAdmissionPolicyV1Spec, R0 = required::audit_annotations, R1 = required::failure_policy, R2 = required::match_constraints);
 
 impl<R0, R1, R2> ValidatingAdmissionPolicyV1Spec<(R0, R1, R2)> {
-    /// auditAnnotations contains CEL expressions which are used to produce audit annotations for the audit event of
-    /// the API request.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn audit_annotations(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecAuditAnnotations>) -> ValidatingAdmissionPolicyV1Spec<(rt::Given, R1, R2)> { rt::nest(self, "audit_annotations", build) }
+	/// auditAnnotations contains CEL expressions which are used to produce audit annotations for the audit event of
+	/// the API request.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn audit_annotations(self, build: impl Build<ValidatingAdmissionPolicyV1SpecAuditAnnotations>) -> ValidatingAdmissionPolicyV1Spec<(rt::Given, R1, R2)> { nest(self, "audit_annotations", build) }
 
-    /// Adds one `audit_annotations` for each of `items`.
-    #[track_caller]
-    pub fn audit_annotations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecAuditAnnotations, I>) -> ValidatingAdmissionPolicyV1Spec<(rt::Given, R1, R2)> { rt::nest_each(self, "audit_annotations", items, build) }
+	/// Adds one `audit_annotations` for each of `items`.
+	#[track_caller]
+	pub fn audit_annotations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecAuditAnnotations, I>) -> ValidatingAdmissionPolicyV1Spec<(rt::Given, R1, R2)> { nest_each(self, "audit_annotations", items, build) }
 
-    /// Sets all of `audit_annotations` at once.
-    #[track_caller]
-    pub fn audit_annotations_value(self, value: impl rt::Arg<rt::List<ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference>>) -> ValidatingAdmissionPolicyV1Spec<(rt::Given, R1, R2)> { rt::set(self, "audit_annotations", value) }
+	/// Sets all of `audit_annotations` at once.
+	#[track_caller]
+	pub fn audit_annotations_value(self, value: impl Arg<List<ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference>>) -> ValidatingAdmissionPolicyV1Spec<(rt::Given, R1, R2)> { set(self, "audit_annotations", value) }
 
-    /// failurePolicy defines how to handle failures for the admission policy.
-    ///
-    /// Takes a [`ValidatingAdmissionPolicyV1SpecFailurePolicy`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn failure_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingAdmissionPolicyV1Spec<(R0, rt::Given, R2)> { rt::set(self, "failure_policy", value) }
+	/// failurePolicy defines how to handle failures for the admission policy.
+	///
+	/// Takes a [`ValidatingAdmissionPolicyV1SpecFailurePolicy`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn failure_policy(self, value: impl Arg<Token<String>>) -> ValidatingAdmissionPolicyV1Spec<(R0, rt::Given, R2)> { set(self, "failure_policy", value) }
 
-    /// MatchConstraints specifies what resources this policy is designed to validate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_constraints(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecMatchConstraints>) -> ValidatingAdmissionPolicyV1Spec<(R0, R1, rt::Given)> { rt::nest(self, "match_constraints", build) }
+	/// MatchConstraints specifies what resources this policy is designed to validate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_constraints(self, build: impl Build<ValidatingAdmissionPolicyV1SpecMatchConstraints>) -> ValidatingAdmissionPolicyV1Spec<(R0, R1, rt::Given)> { nest(self, "match_constraints", build) }
 }
 
 impl<S> ValidatingAdmissionPolicyV1Spec<S> {
-    /// MatchConditions is a list of conditions that must be met for a request to be validated.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_conditions(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecMatchConditions>) -> Self { rt::nest(self, "match_conditions", build) }
+	/// MatchConditions is a list of conditions that must be met for a request to be validated.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_conditions(self, build: impl Build<ValidatingAdmissionPolicyV1SpecMatchConditions>) -> Self { nest(self, "match_conditions", build) }
 
-    /// Adds one `match_conditions` for each of `items`.
-    #[track_caller]
-    pub fn match_conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecMatchConditions, I>) -> Self { rt::nest_each(self, "match_conditions", items, build) }
+	/// Adds one `match_conditions` for each of `items`.
+	#[track_caller]
+	pub fn match_conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecMatchConditions, I>) -> Self { nest_each(self, "match_conditions", items, build) }
 
-    /// Sets all of `match_conditions` at once.
-    #[track_caller]
-    pub fn match_conditions_value(self, value: impl rt::Arg<rt::List<ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference>, rt::Optional>) -> Self { rt::set(self, "match_conditions", value) }
+	/// Sets all of `match_conditions` at once.
+	#[track_caller]
+	pub fn match_conditions_value(self, value: impl Arg<List<ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference>, Optional>) -> Self { set(self, "match_conditions", value) }
 
-    /// ParamKind specifies the kind of resources used to parameterize this policy
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn param_kind(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecParamKind>) -> Self { rt::nest(self, "param_kind", build) }
+	/// ParamKind specifies the kind of resources used to parameterize this policy
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn param_kind(self, build: impl Build<ValidatingAdmissionPolicyV1SpecParamKind>) -> Self { nest(self, "param_kind", build) }
 
-    /// Validations contain CEL expressions which is used to apply the validation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn validations(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecValidations>) -> Self { rt::nest(self, "validations", build) }
+	/// Validations contain CEL expressions which is used to apply the validation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn validations(self, build: impl Build<ValidatingAdmissionPolicyV1SpecValidations>) -> Self { nest(self, "validations", build) }
 
-    /// Adds one `validations` for each of `items`.
-    #[track_caller]
-    pub fn validations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecValidations, I>) -> Self { rt::nest_each(self, "validations", items, build) }
+	/// Adds one `validations` for each of `items`.
+	#[track_caller]
+	pub fn validations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecValidations, I>) -> Self { nest_each(self, "validations", items, build) }
 
-    /// Sets all of `validations` at once.
-    #[track_caller]
-    pub fn validations_value(self, value: impl rt::Arg<rt::List<ValidatingAdmissionPolicyV1SpecValidationsOutputReference>, rt::Optional>) -> Self { rt::set(self, "validations", value) }
+	/// Sets all of `validations` at once.
+	#[track_caller]
+	pub fn validations_value(self, value: impl Arg<List<ValidatingAdmissionPolicyV1SpecValidationsOutputReference>, Optional>) -> Self { set(self, "validations", value) }
 
-    /// Variables contain definitions of variables that can be used in composition of other expressions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn variables(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecVariables>) -> Self { rt::nest(self, "variables", build) }
+	/// Variables contain definitions of variables that can be used in composition of other expressions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn variables(self, build: impl Build<ValidatingAdmissionPolicyV1SpecVariables>) -> Self { nest(self, "variables", build) }
 
-    /// Adds one `variables` for each of `items`.
-    #[track_caller]
-    pub fn variables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecVariables, I>) -> Self { rt::nest_each(self, "variables", items, build) }
+	/// Adds one `variables` for each of `items`.
+	#[track_caller]
+	pub fn variables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecVariables, I>) -> Self { nest_each(self, "variables", items, build) }
 
-    /// Sets all of `variables` at once.
-    #[track_caller]
-    pub fn variables_value(self, value: impl rt::Arg<rt::List<ValidatingAdmissionPolicyV1SpecVariablesOutputReference>, rt::Optional>) -> Self { rt::set(self, "variables", value) }
+	/// Sets all of `variables` at once.
+	#[track_caller]
+	pub fn variables_value(self, value: impl Arg<List<ValidatingAdmissionPolicyV1SpecVariablesOutputReference>, Optional>) -> Self { set(self, "variables", value) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("audit_annotations").list().nested::<ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference>(),
-        rt::required("failure_policy").rules(&[rt::Rule::Values(ValidatingAdmissionPolicyV1SpecFailurePolicy::VALUES)]),
-        rt::optional("match_conditions").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference>(),
-        rt::required("match_constraints").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsOutputReference>(),
-        rt::optional("param_kind").nested::<ValidatingAdmissionPolicyV1SpecParamKindOutputReference>(),
-        rt::optional("validations").list().nested::<ValidatingAdmissionPolicyV1SpecValidationsOutputReference>(),
-        rt::optional("variables").list().nested::<ValidatingAdmissionPolicyV1SpecVariablesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("audit_annotations").list().nested::<ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference>(),
+		required("failure_policy").rules(&[rt::Rule::Values(ValidatingAdmissionPolicyV1SpecFailurePolicy::VALUES)]),
+		optional("match_conditions").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference>(),
+		required("match_constraints").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsOutputReference>(),
+		optional("param_kind").nested::<ValidatingAdmissionPolicyV1SpecParamKindOutputReference>(),
+		optional("validations").list().nested::<ValidatingAdmissionPolicyV1SpecValidationsOutputReference>(),
+		optional("variables").list().nested::<ValidatingAdmissionPolicyV1SpecVariablesOutputReference>(),
+	];
 
-    /// auditAnnotations contains CEL expressions which are used to produce audit annotations for the audit event of
-    /// the API request.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn audit_annotations(&self) -> rt::List<ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference> { rt::get(self, "audit_annotations") }
+	/// auditAnnotations contains CEL expressions which are used to produce audit annotations for the audit event of
+	/// the API request.
+	#[inline]
+	pub fn audit_annotations(&self) -> List<ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference> { get(self, "audit_annotations") }
 
-    /// failurePolicy defines how to handle failures for the admission policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn failure_policy(&self) -> rt::Token<String> { rt::get(self, "failure_policy") }
+	/// failurePolicy defines how to handle failures for the admission policy.
+	#[inline]
+	pub fn failure_policy(&self) -> Token<String> { get(self, "failure_policy") }
 
-    /// MatchConditions is a list of conditions that must be met for a request to be validated.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_conditions(&self) -> rt::List<ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference> { rt::get(self, "match_conditions") }
+	/// MatchConditions is a list of conditions that must be met for a request to be validated.
+	#[inline]
+	pub fn match_conditions(&self) -> List<ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference> { get(self, "match_conditions") }
 
-    /// MatchConstraints specifies what resources this policy is designed to validate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_constraints(&self) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsOutputReference { rt::get(self, "match_constraints") }
+	/// MatchConstraints specifies what resources this policy is designed to validate.
+	#[inline]
+	pub fn match_constraints(&self) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsOutputReference { get(self, "match_constraints") }
 
-    /// ParamKind specifies the kind of resources used to parameterize this policy
-    ///
-    /// Optional.
-    #[inline]
-    pub fn param_kind(&self) -> ValidatingAdmissionPolicyV1SpecParamKindOutputReference { rt::get(self, "param_kind") }
+	/// ParamKind specifies the kind of resources used to parameterize this policy
+	#[inline]
+	pub fn param_kind(&self) -> ValidatingAdmissionPolicyV1SpecParamKindOutputReference { get(self, "param_kind") }
 
-    /// Validations contain CEL expressions which is used to apply the validation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn validations(&self) -> rt::List<ValidatingAdmissionPolicyV1SpecValidationsOutputReference> { rt::get(self, "validations") }
+	/// Validations contain CEL expressions which is used to apply the validation.
+	#[inline]
+	pub fn validations(&self) -> List<ValidatingAdmissionPolicyV1SpecValidationsOutputReference> { get(self, "validations") }
 
-    /// Variables contain definitions of variables that can be used in composition of other expressions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn variables(&self) -> rt::List<ValidatingAdmissionPolicyV1SpecVariablesOutputReference> { rt::get(self, "variables") }
+	/// Variables contain definitions of variables that can be used in composition of other expressions.
+	#[inline]
+	pub fn variables(&self) -> List<ValidatingAdmissionPolicyV1SpecVariablesOutputReference> { get(self, "variables") }
 }
 
 /// The values of `failure_policy`. Text and tokens fit there too.
@@ -368,169 +331,148 @@ pub use super::mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1
 rt::shape!(ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference, ValidatingAdmissionPolicyV1SpecAuditAnnotations, R0 = required::key, R1 = required::value_expression);
 
 impl<R0, R1> ValidatingAdmissionPolicyV1SpecAuditAnnotations<(R0, R1)> {
-    /// key specifies the audit annotation key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingAdmissionPolicyV1SpecAuditAnnotations<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// key specifies the audit annotation key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> ValidatingAdmissionPolicyV1SpecAuditAnnotations<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// valueExpression represents the expression which is evaluated by CEL to produce an audit annotation value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value_expression(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingAdmissionPolicyV1SpecAuditAnnotations<(R0, rt::Given)> { rt::set(self, "value_expression", value) }
+	/// valueExpression represents the expression which is evaluated by CEL to produce an audit annotation value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value_expression(self, value: impl Arg<Token<String>>) -> ValidatingAdmissionPolicyV1SpecAuditAnnotations<(R0, rt::Given)> { set(self, "value_expression", value) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("key"),
-        rt::required("value_expression"),
-    ];
+	const TABLE: &[rt::Member] = &[required("key"), required("value_expression")];
 
-    /// key specifies the audit annotation key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// key specifies the audit annotation key.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// valueExpression represents the expression which is evaluated by CEL to produce an audit annotation value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value_expression(&self) -> rt::Token<String> { rt::get(self, "value_expression") }
+	/// valueExpression represents the expression which is evaluated by CEL to produce an audit annotation value.
+	#[inline]
+	pub fn value_expression(&self) -> Token<String> { get(self, "value_expression") }
 }
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference, ValidatingAdmissionPolicyV1SpecMatchConditions, R0 = required::expression, R1 = required::name);
 
 impl<R0, R1> ValidatingAdmissionPolicyV1SpecMatchConditions<(R0, R1)> {
-    /// Expression represents the expression which will be evaluated by CEL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingAdmissionPolicyV1SpecMatchConditions<(rt::Given, R1)> { rt::set(self, "expression", value) }
+	/// Expression represents the expression which will be evaluated by CEL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> ValidatingAdmissionPolicyV1SpecMatchConditions<(rt::Given, R1)> { set(self, "expression", value) }
 
-    /// Name is an identifier for this match condition, used for strategic merging of MatchConditions, as well as
-    /// providing an identifier for logging purposes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingAdmissionPolicyV1SpecMatchConditions<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name is an identifier for this match condition, used for strategic merging of MatchConditions, as well as
+	/// providing an identifier for logging purposes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ValidatingAdmissionPolicyV1SpecMatchConditions<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("expression"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("expression"), required("name")];
 
-    /// Expression represents the expression which will be evaluated by CEL.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Expression represents the expression which will be evaluated by CEL.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Name is an identifier for this match condition, used for strategic merging of MatchConditions, as well as
-    /// providing an identifier for logging purposes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name is an identifier for this match condition, used for strategic merging of MatchConditions, as well as
+	/// providing an identifier for logging purposes.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecMatchConstraintsOutputReference, ValidatingAdmissionPolicyV1SpecMatchConstraints);
 
 impl<S> ValidatingAdmissionPolicyV1SpecMatchConstraints<S> {
-    /// ExcludeResourceRules describes what operations on what resources/subresources the ValidatingAdmissionPolicy
-    /// should not care about.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn exclude_resource_rules(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules>) -> Self { rt::nest(self, "exclude_resource_rules", build) }
+	/// ExcludeResourceRules describes what operations on what resources/subresources the ValidatingAdmissionPolicy
+	/// should not care about.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn exclude_resource_rules(self, build: impl Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules>) -> Self { nest(self, "exclude_resource_rules", build) }
 
-    /// Adds one `exclude_resource_rules` for each of `items`.
-    #[track_caller]
-    pub fn exclude_resource_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules, I>) -> Self { rt::nest_each(self, "exclude_resource_rules", items, build) }
+	/// Adds one `exclude_resource_rules` for each of `items`.
+	#[track_caller]
+	pub fn exclude_resource_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules, I>) -> Self { nest_each(self, "exclude_resource_rules", items, build) }
 
-    /// Sets all of `exclude_resource_rules` at once.
-    #[track_caller]
-    pub fn exclude_resource_rules_value(self, value: impl rt::Arg<rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>, rt::Optional>) -> Self { rt::set(self, "exclude_resource_rules", value) }
+	/// Sets all of `exclude_resource_rules` at once.
+	#[track_caller]
+	pub fn exclude_resource_rules_value(self, value: impl Arg<List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>, Optional>) -> Self { set(self, "exclude_resource_rules", value) }
 
-    /// matchPolicy defines how the MatchResources list is used to match incoming requests. Allowed values are Exact
-    /// or Equivalent.
-    ///
-    /// Takes a [`ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "match_policy", value) }
+	/// matchPolicy defines how the MatchResources list is used to match incoming requests. Allowed values are Exact
+	/// or Equivalent.
+	///
+	/// Takes a [`ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "match_policy", value) }
 
-    /// NamespaceSelector decides whether to run the admission control policy on an object based on whether the
-    /// namespace for that object matches the selector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace_selector(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelector>) -> Self { rt::nest(self, "namespace_selector", build) }
+	/// NamespaceSelector decides whether to run the admission control policy on an object based on whether the
+	/// namespace for that object matches the selector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace_selector(self, build: impl Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelector>) -> Self { nest(self, "namespace_selector", build) }
 
-    /// ObjectSelector decides whether to run the validation based on if the object has matching labels.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_selector(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelector>) -> Self { rt::nest(self, "object_selector", build) }
+	/// ObjectSelector decides whether to run the validation based on if the object has matching labels.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_selector(self, build: impl Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelector>) -> Self { nest(self, "object_selector", build) }
 
-    /// ResourceRules describes what operations on what resources/subresources the ValidatingAdmissionPolicy
-    /// matches.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn resource_rules(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules>) -> Self { rt::nest(self, "resource_rules", build) }
+	/// ResourceRules describes what operations on what resources/subresources the ValidatingAdmissionPolicy
+	/// matches.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn resource_rules(self, build: impl Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules>) -> Self { nest(self, "resource_rules", build) }
 
-    /// Adds one `resource_rules` for each of `items`.
-    #[track_caller]
-    pub fn resource_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules, I>) -> Self { rt::nest_each(self, "resource_rules", items, build) }
+	/// Adds one `resource_rules` for each of `items`.
+	#[track_caller]
+	pub fn resource_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules, I>) -> Self { nest_each(self, "resource_rules", items, build) }
 
-    /// Sets all of `resource_rules` at once.
-    #[track_caller]
-    pub fn resource_rules_value(self, value: impl rt::Arg<rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>, rt::Optional>) -> Self { rt::set(self, "resource_rules", value) }
+	/// Sets all of `resource_rules` at once.
+	#[track_caller]
+	pub fn resource_rules_value(self, value: impl Arg<List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>, Optional>) -> Self { set(self, "resource_rules", value) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecMatchConstraintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclude_resource_rules").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>(),
-        rt::optional("match_policy").rules(&[ rt::Rule::Values(ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy::VALUES), ]),
-        rt::optional("namespace_selector").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference>(),
-        rt::optional("object_selector").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorOutputReference>(),
-        rt::optional("resource_rules").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclude_resource_rules").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>(),
+		optional("match_policy").rules(&[rt::Rule::Values(ValidatingAdmissionPolicyV1SpecMatchConstraintsMatchPolicy::VALUES)]),
+		optional("namespace_selector").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference>(),
+		optional("object_selector").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorOutputReference>(),
+		optional("resource_rules").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>(),
+	];
 
-    /// ExcludeResourceRules describes what operations on what resources/subresources the ValidatingAdmissionPolicy
-    /// should not care about.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exclude_resource_rules(&self) -> rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference> { rt::get(self, "exclude_resource_rules") }
+	/// ExcludeResourceRules describes what operations on what resources/subresources the ValidatingAdmissionPolicy
+	/// should not care about.
+	#[inline]
+	pub fn exclude_resource_rules(&self) -> List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference> { get(self, "exclude_resource_rules") }
 
-    /// matchPolicy defines how the MatchResources list is used to match incoming requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_policy(&self) -> rt::Token<String> { rt::get(self, "match_policy") }
+	/// matchPolicy defines how the MatchResources list is used to match incoming requests.
+	#[inline]
+	pub fn match_policy(&self) -> Token<String> { get(self, "match_policy") }
 
-    /// NamespaceSelector decides whether to run the admission control policy on an object based on whether the
-    /// namespace for that object matches the selector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace_selector(&self) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference { rt::get(self, "namespace_selector") }
+	/// NamespaceSelector decides whether to run the admission control policy on an object based on whether the
+	/// namespace for that object matches the selector.
+	#[inline]
+	pub fn namespace_selector(&self) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference { get(self, "namespace_selector") }
 
-    /// ObjectSelector decides whether to run the validation based on if the object has matching labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_selector(&self) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorOutputReference { rt::get(self, "object_selector") }
+	/// ObjectSelector decides whether to run the validation based on if the object has matching labels.
+	#[inline]
+	pub fn object_selector(&self) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorOutputReference { get(self, "object_selector") }
 
-    /// ResourceRules describes what operations on what resources/subresources the ValidatingAdmissionPolicy
-    /// matches.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resource_rules(&self) -> rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference> { rt::get(self, "resource_rules") }
+	/// ResourceRules describes what operations on what resources/subresources the ValidatingAdmissionPolicy
+	/// matches.
+	#[inline]
+	pub fn resource_rules(&self) -> List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference> { get(self, "resource_rules") }
 }
 
 /// The values of `match_policy`. Text and tokens fit there too.
@@ -539,368 +481,321 @@ pub use super::mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1
 rt::shape!(ValidatingAdmissionPolicyV1SpecParamKindOutputReference, ValidatingAdmissionPolicyV1SpecParamKind, R0 = required::api_version, R1 = required::kind);
 
 impl<R0, R1> ValidatingAdmissionPolicyV1SpecParamKind<(R0, R1)> {
-    /// APIVersion is the API group version the resources belong to. In format of "group/version"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingAdmissionPolicyV1SpecParamKind<(rt::Given, R1)> { rt::set(self, "api_version", value) }
+	/// APIVersion is the API group version the resources belong to. In format of "group/version"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>>) -> ValidatingAdmissionPolicyV1SpecParamKind<(rt::Given, R1)> { set(self, "api_version", value) }
 
-    /// Kind is the API kind the resources belong to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingAdmissionPolicyV1SpecParamKind<(R0, rt::Given)> { rt::set(self, "kind", value) }
+	/// Kind is the API kind the resources belong to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> ValidatingAdmissionPolicyV1SpecParamKind<(R0, rt::Given)> { set(self, "kind", value) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecParamKindOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("api_version"), rt::required("kind")];
+	const TABLE: &[rt::Member] = &[required("api_version"), required("kind")];
 
-    /// APIVersion is the API group version the resources belong to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// APIVersion is the API group version the resources belong to.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// Kind is the API kind the resources belong to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Kind is the API kind the resources belong to.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 }
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecValidationsOutputReference, ValidatingAdmissionPolicyV1SpecValidations, R0 = required::expression, R1 = required::message);
 
 impl<R0, R1> ValidatingAdmissionPolicyV1SpecValidations<(R0, R1)> {
-    /// Expression represents the expression which will be evaluated by CEL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingAdmissionPolicyV1SpecValidations<(rt::Given, R1)> { rt::set(self, "expression", value) }
+	/// Expression represents the expression which will be evaluated by CEL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> ValidatingAdmissionPolicyV1SpecValidations<(rt::Given, R1)> { set(self, "expression", value) }
 
-    /// Message represents the message displayed when validation fails.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn message(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingAdmissionPolicyV1SpecValidations<(R0, rt::Given)> { rt::set(self, "message", value) }
+	/// Message represents the message displayed when validation fails.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn message(self, value: impl Arg<Token<String>>) -> ValidatingAdmissionPolicyV1SpecValidations<(R0, rt::Given)> { set(self, "message", value) }
 }
 
 impl<S> ValidatingAdmissionPolicyV1SpecValidations<S> {
-    /// Message Expression declares a CEL expression that evaluates to the validation failure message that is
-    /// returned when this rule fails.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn message_expression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "message_expression", value) }
+	/// Message Expression declares a CEL expression that evaluates to the validation failure message that is
+	/// returned when this rule fails.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn message_expression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "message_expression", value) }
 
-    /// Reason represents a machine-readable description of why this validation failed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reason(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reason", value) }
+	/// Reason represents a machine-readable description of why this validation failed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reason(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reason", value) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecValidationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("expression"),
-        rt::required("message"),
-        rt::optional("message_expression"),
-        rt::optional("reason"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("expression"),
+		required("message"),
+		optional("message_expression"),
+		optional("reason"),
+	];
 
-    /// Expression represents the expression which will be evaluated by CEL.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Expression represents the expression which will be evaluated by CEL.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Message represents the message displayed when validation fails.
-    ///
-    /// Required.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	/// Message represents the message displayed when validation fails.
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 
-    /// Message Expression declares a CEL expression that evaluates to the validation failure message that is
-    /// returned when this rule fails.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn message_expression(&self) -> rt::Token<String> { rt::get(self, "message_expression") }
+	/// Message Expression declares a CEL expression that evaluates to the validation failure message that is
+	/// returned when this rule fails.
+	#[inline]
+	pub fn message_expression(&self) -> Token<String> { get(self, "message_expression") }
 
-    /// Reason represents a machine-readable description of why this validation failed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	/// Reason represents a machine-readable description of why this validation failed.
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 }
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecVariablesOutputReference, ValidatingAdmissionPolicyV1SpecVariables);
 
 impl<S> ValidatingAdmissionPolicyV1SpecVariables<S> {
-    /// Expression is the expression that will be evaluated as the value of the variable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expression", value) }
+	/// Expression is the expression that will be evaluated as the value of the variable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expression", value) }
 
-    /// Name is the name of the variable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name is the name of the variable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecVariablesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("expression"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("expression"), optional("name")];
 
-    /// Expression is the expression that will be evaluated as the value of the variable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Expression is the expression that will be evaluated as the value of the variable.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Name is the name of the variable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name is the name of the variable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference, ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules, R0 = required::api_groups, R1 = required::api_versions, R2 = required::operations, R3 = required::resources);
 
 impl<R0, R1, R2, R3> ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules<(R0, R1, R2, R3)> {
-    /// APIGroups is the API groups the resources belong to. '\\\*' is all groups. If '\\\*' is present, the length
-    /// of the slice must be one.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules<(rt::Given, R1, R2, R3)> { rt::set(self, "api_groups", value) }
+	/// APIGroups is the API groups the resources belong to. '\\\*' is all groups. If '\\\*' is present, the length
+	/// of the slice must be one.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_groups(self, value: impl Arg<List<Token<String>>>) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules<(rt::Given, R1, R2, R3)> { set(self, "api_groups", value) }
 
-    /// APIVersions is the API versions the resources belong to. '\\\*' is all versions. If '\\\*' is present, the
-    /// length of the slice must be one. Required.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_versions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules<(R0, rt::Given, R2, R3)> { rt::set(self, "api_versions", value) }
+	/// APIVersions is the API versions the resources belong to. '\\\*' is all versions. If '\\\*' is present, the
+	/// length of the slice must be one. Required.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_versions(self, value: impl Arg<List<Token<String>>>) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules<(R0, rt::Given, R2, R3)> { set(self, "api_versions", value) }
 
-    /// Operations is the operations the admission hook cares about - CREATE, UPDATE, DELETE, CONNECT or \* for all
-    /// of those operations and any future admission operations that are added.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn operations(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules<(R0, R1, rt::Given, R3)> { rt::set(self, "operations", value) }
+	/// Operations is the operations the admission hook cares about - CREATE, UPDATE, DELETE, CONNECT or \* for all
+	/// of those operations and any future admission operations that are added.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn operations(self, value: impl Arg<List<Token<String>>>) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules<(R0, R1, rt::Given, R3)> { set(self, "operations", value) }
 
-    /// Resources is a list of resources this rule applies to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules<(R0, R1, R2, rt::Given)> { rt::set(self, "resources", value) }
+	/// Resources is a list of resources this rule applies to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>>) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules<(R0, R1, R2, rt::Given)> { set(self, "resources", value) }
 }
 
 impl<S> ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules<S> {
-    /// ResourceNames is an optional white list of names that the rule applies to. An empty set means that
-    /// everything is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_names", value) }
+	/// ResourceNames is an optional white list of names that the rule applies to. An empty set means that
+	/// everything is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_names", value) }
 
-    /// scope specifies the scope of this rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// scope specifies the scope of this rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_groups").list(),
-        rt::required("api_versions").list(),
-        rt::required("operations").list(),
-        rt::optional("resource_names").list(),
-        rt::required("resources").list(),
-        rt::optional("scope"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_groups").list(),
+		required("api_versions").list(),
+		required("operations").list(),
+		optional("resource_names").list(),
+		required("resources").list(),
+		optional("scope"),
+	];
 
-    /// APIGroups is the API groups the resources belong to. '\\\*' is all groups.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_groups") }
+	/// APIGroups is the API groups the resources belong to. '\\\*' is all groups.
+	#[inline]
+	pub fn api_groups(&self) -> List<Token<String>> { get(self, "api_groups") }
 
-    /// APIVersions is the API versions the resources belong to. '\\\*' is all versions.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_versions") }
+	/// APIVersions is the API versions the resources belong to. '\\\*' is all versions.
+	#[inline]
+	pub fn api_versions(&self) -> List<Token<String>> { get(self, "api_versions") }
 
-    /// Operations is the operations the admission hook cares about - CREATE, UPDATE, DELETE, CONNECT or \* for all
-    /// of those operations and any future admission operations that are added.
-    ///
-    /// Required.
-    #[inline]
-    pub fn operations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "operations") }
+	/// Operations is the operations the admission hook cares about - CREATE, UPDATE, DELETE, CONNECT or \* for all
+	/// of those operations and any future admission operations that are added.
+	#[inline]
+	pub fn operations(&self) -> List<Token<String>> { get(self, "operations") }
 
-    /// ResourceNames is an optional white list of names that the rule applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_names") }
+	/// ResourceNames is an optional white list of names that the rule applies to.
+	#[inline]
+	pub fn resource_names(&self) -> List<Token<String>> { get(self, "resource_names") }
 
-    /// Resources is a list of resources this rule applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// Resources is a list of resources this rule applies to.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// scope specifies the scope of this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// scope specifies the scope of this rule.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 }
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference, ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelector);
 
 impl<S> ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelector<S> {
-    /// matchExpressions is a list of label selector requirements. The requirements are ANDed.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_expressions(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressions>) -> Self { rt::nest(self, "match_expressions", build) }
+	/// matchExpressions is a list of label selector requirements. The requirements are ANDed.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_expressions(self, build: impl Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressions>) -> Self { nest(self, "match_expressions", build) }
 
-    /// Adds one `match_expressions` for each of `items`.
-    #[track_caller]
-    pub fn match_expressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressions, I>) -> Self { rt::nest_each(self, "match_expressions", items, build) }
+	/// Adds one `match_expressions` for each of `items`.
+	#[track_caller]
+	pub fn match_expressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressions, I>) -> Self { nest_each(self, "match_expressions", items, build) }
 
-    /// Sets all of `match_expressions` at once.
-    #[track_caller]
-    pub fn match_expressions_value(self, value: impl rt::Arg<rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference>, rt::Optional>) -> Self { rt::set(self, "match_expressions", value) }
+	/// Sets all of `match_expressions` at once.
+	#[track_caller]
+	pub fn match_expressions_value(self, value: impl Arg<List<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference>, Optional>) -> Self { set(self, "match_expressions", value) }
 
-    /// matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an
-    /// element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains
-    /// only "value". The requirements are ANDed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "match_labels", value) }
+	/// matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an
+	/// element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains
+	/// only "value". The requirements are ANDed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "match_labels", value) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_expressions").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference>(),
-        rt::optional("match_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("match_expressions").list().nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference>(),
+		optional("match_labels").map(),
+	];
 
-    /// matchExpressions is a list of label selector requirements.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_expressions(&self) -> rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference> { rt::get(self, "match_expressions") }
+	/// matchExpressions is a list of label selector requirements.
+	#[inline]
+	pub fn match_expressions(&self) -> List<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference> { get(self, "match_expressions") }
 
-    /// matchLabels is a map of {key,value} pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "match_labels") }
+	/// matchLabels is a map of {key,value} pairs.
+	#[inline]
+	pub fn match_labels(&self) -> Map<Token<String>> { get(self, "match_labels") }
 }
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorOutputReference, ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelector);
 
 impl<S> ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelector<S> {
-    /// A label query over a set of resources
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn label_selector(self, build: impl rt::Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelector>) -> Self { rt::nest(self, "label_selector", build) }
+	/// A label query over a set of resources
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn label_selector(self, build: impl Build<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelector>) -> Self { nest(self, "label_selector", build) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("label_selector").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("label_selector").nested::<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference>()];
 
-    /// A label query over a set of resources
-    ///
-    /// Optional.
-    #[inline]
-    pub fn label_selector(&self) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference { rt::get(self, "label_selector") }
+	/// A label query over a set of resources
+	#[inline]
+	pub fn label_selector(&self) -> ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference { get(self, "label_selector") }
 }
 
 rt::shape!(ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference, ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressions);
 
 impl<S> ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressions<S> {
-    /// key is the label key that the selector applies to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// key is the label key that the selector applies to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and
-    /// DoesNotExist.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operator", value) }
+	/// operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and
+	/// DoesNotExist.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operator", value) }
 
-    /// values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If
-    /// the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a
-    /// strategic merge patch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If
+	/// the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a
+	/// strategic merge patch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("operator"),
-        rt::optional("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("operator"), optional("values").list()];
 
-    /// key is the label key that the selector applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// key is the label key that the selector applies to.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// operator represents a key's relationship to a set of values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// operator represents a key's relationship to a set of values.
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// values is an array of string values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// values is an array of string values.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ValidatingAdmissionPolicyV1SpecAuditAnnotationsList = rt::List<ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference>;
-pub type ValidatingAdmissionPolicyV1SpecMatchConditionsList = rt::List<ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference>;
-pub type ValidatingAdmissionPolicyV1SpecValidationsList = rt::List<ValidatingAdmissionPolicyV1SpecValidationsOutputReference>;
-pub type ValidatingAdmissionPolicyV1SpecVariablesList = rt::List<ValidatingAdmissionPolicyV1SpecVariablesOutputReference>;
-pub type ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesList = rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>;
-pub type ValidatingAdmissionPolicyV1SpecMatchConstraintsResourceRulesList = rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsResourceRulesOutputReference>;
-pub type ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsList = rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelectorMatchExpressionsList = rt::List<ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelectorMatchExpressionsOutputReference>;
+pub type ValidatingAdmissionPolicyV1SpecAuditAnnotationsList = List<ValidatingAdmissionPolicyV1SpecAuditAnnotationsOutputReference>;
+pub type ValidatingAdmissionPolicyV1SpecMatchConditionsList = List<ValidatingAdmissionPolicyV1SpecMatchConditionsOutputReference>;
+pub type ValidatingAdmissionPolicyV1SpecValidationsList = List<ValidatingAdmissionPolicyV1SpecValidationsOutputReference>;
+pub type ValidatingAdmissionPolicyV1SpecVariablesList = List<ValidatingAdmissionPolicyV1SpecVariablesOutputReference>;
+pub type ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesList = List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>;
+pub type ValidatingAdmissionPolicyV1SpecMatchConstraintsResourceRulesList = List<ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference>;
+pub type ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsList = List<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelectorMatchExpressionsList = List<ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::namespace_v1::{
-    NamespaceV1Identity as ValidatingAdmissionPolicyV1Identity,
-    NamespaceV1IdentityOutputReference as ValidatingAdmissionPolicyV1IdentityOutputReference,
+	NamespaceV1Identity as ValidatingAdmissionPolicyV1Identity,
+	NamespaceV1IdentityOutputReference as ValidatingAdmissionPolicyV1IdentityOutputReference,
 };
 pub use super::stateful_set_v1::{
-    StatefulSetV1Timeouts as ValidatingAdmissionPolicyV1Timeouts,
-    StatefulSetV1TimeoutsOutputReference as ValidatingAdmissionPolicyV1TimeoutsOutputReference,
+	StatefulSetV1Timeouts as ValidatingAdmissionPolicyV1Timeouts,
+	StatefulSetV1TimeoutsOutputReference as ValidatingAdmissionPolicyV1TimeoutsOutputReference,
 };
 pub use self::{
-    ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules as ValidatingAdmissionPolicyV1SpecMatchConstraintsResourceRules,
-    ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference as ValidatingAdmissionPolicyV1SpecMatchConstraintsResourceRulesOutputReference,
-    ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelector as ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelector,
-    ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference as ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelectorOutputReference,
-    ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressions as ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelectorMatchExpressions,
-    ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference as ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelectorMatchExpressionsOutputReference,
+	ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRules as ValidatingAdmissionPolicyV1SpecMatchConstraintsResourceRules,
+	ValidatingAdmissionPolicyV1SpecMatchConstraintsExcludeResourceRulesOutputReference as ValidatingAdmissionPolicyV1SpecMatchConstraintsResourceRulesOutputReference,
+	ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelector as ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelector,
+	ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorOutputReference as ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelectorOutputReference,
+	ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressions as ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelectorMatchExpressions,
+	ValidatingAdmissionPolicyV1SpecMatchConstraintsNamespaceSelectorMatchExpressionsOutputReference as ValidatingAdmissionPolicyV1SpecMatchConstraintsObjectSelectorLabelSelectorMatchExpressionsOutputReference,
 };

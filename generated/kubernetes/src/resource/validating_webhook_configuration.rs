@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_validating_webhook_configuration` resource.
@@ -15,93 +15,88 @@ use super::super::required;
 pub struct ValidatingWebhookConfiguration(rt::Node);
 rt::root!(ValidatingWebhookConfiguration, ValidatingWebhookConfigurationConfig, R0 = required::metadata, R1 = required::webhook);
 
-impl rt::Element for ValidatingWebhookConfiguration {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_validating_webhook_configuration";
+impl Element for ValidatingWebhookConfiguration {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_validating_webhook_configuration";
 }
 
 impl ValidatingWebhookConfiguration {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ValidatingWebhookConfigurationMetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("webhook").list().block::<ValidatingWebhookConfigurationWebhookOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ValidatingWebhookConfigurationMetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("webhook").list().block::<ValidatingWebhookConfigurationWebhookOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ValidatingWebhookConfigurationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ValidatingWebhookConfigurationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard validating webhook configuration's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ValidatingWebhookConfigurationMetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard validating webhook configuration's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ValidatingWebhookConfigurationMetadataOutputReference { get(self, "metadata") }
 
-    /// Webhooks is a list of webhooks and the affected resources and operations.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn webhook(&self) -> rt::List<ValidatingWebhookConfigurationWebhookOutputReference> { rt::get(self, "webhook") }
+	/// Webhooks is a list of webhooks and the affected resources and operations.
+	#[inline]
+	pub fn webhook(&self) -> List<ValidatingWebhookConfigurationWebhookOutputReference> { get(self, "webhook") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ValidatingWebhookConfigurationConfig<(R0, R1)> {
-    /// Standard validating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ValidatingWebhookConfigurationMetadata>) -> ValidatingWebhookConfigurationConfig<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard validating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ValidatingWebhookConfigurationMetadata>) -> ValidatingWebhookConfigurationConfig<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Webhooks is a list of webhooks and the affected resources and operations.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn webhook(self, build: impl rt::Build<ValidatingWebhookConfigurationWebhook>) -> ValidatingWebhookConfigurationConfig<(R0, rt::Given)> { rt::nest(self, "webhook", build) }
+	/// Webhooks is a list of webhooks and the affected resources and operations.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn webhook(self, build: impl Build<ValidatingWebhookConfigurationWebhook>) -> ValidatingWebhookConfigurationConfig<(R0, rt::Given)> { nest(self, "webhook", build) }
 
-    /// Adds one `webhook` for each of `items`.
-    #[track_caller]
-    pub fn webhook_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingWebhookConfigurationWebhook, I>) -> ValidatingWebhookConfigurationConfig<(R0, rt::Given)> { rt::nest_each(self, "webhook", items, build) }
+	/// Adds one `webhook` for each of `items`.
+	#[track_caller]
+	pub fn webhook_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingWebhookConfigurationWebhook, I>) -> ValidatingWebhookConfigurationConfig<(R0, rt::Given)> { nest_each(self, "webhook", items, build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ValidatingWebhookConfigurationWebhookList = rt::List<ValidatingWebhookConfigurationWebhookOutputReference>;
-pub type ValidatingWebhookConfigurationWebhookRuleList = rt::List<ValidatingWebhookConfigurationWebhookRuleOutputReference>;
-pub type ValidatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsList = rt::List<ValidatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ValidatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsList = rt::List<ValidatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsOutputReference>;
+pub type ValidatingWebhookConfigurationWebhookList = List<ValidatingWebhookConfigurationWebhookOutputReference>;
+pub type ValidatingWebhookConfigurationWebhookRuleList = List<ValidatingWebhookConfigurationWebhookRuleOutputReference>;
+pub type ValidatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsList = List<ValidatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ValidatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsList = List<ValidatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1SpecSelector as ValidatingWebhookConfigurationWebhookNamespaceSelector,
-    JobV1SpecSelectorOutputReference as ValidatingWebhookConfigurationWebhookNamespaceSelectorOutputReference,
-    JobV1SpecSelector as ValidatingWebhookConfigurationWebhookObjectSelector,
-    JobV1SpecSelectorOutputReference as ValidatingWebhookConfigurationWebhookObjectSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ValidatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ValidatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ValidatingWebhookConfigurationWebhookObjectSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ValidatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as ValidatingWebhookConfigurationWebhookNamespaceSelector,
+	JobV1SpecSelectorOutputReference as ValidatingWebhookConfigurationWebhookNamespaceSelectorOutputReference,
+	JobV1SpecSelector as ValidatingWebhookConfigurationWebhookObjectSelector,
+	JobV1SpecSelectorOutputReference as ValidatingWebhookConfigurationWebhookObjectSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ValidatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ValidatingWebhookConfigurationWebhookNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ValidatingWebhookConfigurationWebhookObjectSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ValidatingWebhookConfigurationWebhookObjectSelectorMatchExpressionsOutputReference,
 };
 pub use super::mutating_webhook_configuration_v1::{
-    MutatingWebhookConfigurationV1WebhookClientConfig as ValidatingWebhookConfigurationWebhookClientConfig,
-    MutatingWebhookConfigurationV1WebhookClientConfigOutputReference as ValidatingWebhookConfigurationWebhookClientConfigOutputReference,
-    MutatingWebhookConfigurationV1WebhookRule as ValidatingWebhookConfigurationWebhookRule,
-    MutatingWebhookConfigurationV1WebhookRuleOutputReference as ValidatingWebhookConfigurationWebhookRuleOutputReference,
-    MutatingWebhookConfigurationV1WebhookRuleOperations as ValidatingWebhookConfigurationWebhookRuleOperations,
-    MutatingWebhookConfigurationV1WebhookClientConfigService as ValidatingWebhookConfigurationWebhookClientConfigService,
-    MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference as ValidatingWebhookConfigurationWebhookClientConfigServiceOutputReference,
+	MutatingWebhookConfigurationV1WebhookClientConfig as ValidatingWebhookConfigurationWebhookClientConfig,
+	MutatingWebhookConfigurationV1WebhookClientConfigOutputReference as ValidatingWebhookConfigurationWebhookClientConfigOutputReference,
+	MutatingWebhookConfigurationV1WebhookRule as ValidatingWebhookConfigurationWebhookRule,
+	MutatingWebhookConfigurationV1WebhookRuleOutputReference as ValidatingWebhookConfigurationWebhookRuleOutputReference,
+	MutatingWebhookConfigurationV1WebhookRuleOperations as ValidatingWebhookConfigurationWebhookRuleOperations,
+	MutatingWebhookConfigurationV1WebhookClientConfigService as ValidatingWebhookConfigurationWebhookClientConfigService,
+	MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference as ValidatingWebhookConfigurationWebhookClientConfigServiceOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as ValidatingWebhookConfigurationMetadata,
-    NamespaceV1MetadataOutputReference as ValidatingWebhookConfigurationMetadataOutputReference,
+	NamespaceV1Metadata as ValidatingWebhookConfigurationMetadata,
+	NamespaceV1MetadataOutputReference as ValidatingWebhookConfigurationMetadataOutputReference,
 };
 pub use super::validating_webhook_configuration_v1::{
-    ValidatingWebhookConfigurationV1Webhook as ValidatingWebhookConfigurationWebhook,
-    ValidatingWebhookConfigurationV1WebhookOutputReference as ValidatingWebhookConfigurationWebhookOutputReference,
-    ValidatingWebhookConfigurationV1WebhookFailurePolicy as ValidatingWebhookConfigurationWebhookFailurePolicy,
-    ValidatingWebhookConfigurationV1WebhookMatchPolicy as ValidatingWebhookConfigurationWebhookMatchPolicy,
-    ValidatingWebhookConfigurationV1WebhookSideEffects as ValidatingWebhookConfigurationWebhookSideEffects,
+	ValidatingWebhookConfigurationV1Webhook as ValidatingWebhookConfigurationWebhook,
+	ValidatingWebhookConfigurationV1WebhookOutputReference as ValidatingWebhookConfigurationWebhookOutputReference,
+	ValidatingWebhookConfigurationV1WebhookFailurePolicy as ValidatingWebhookConfigurationWebhookFailurePolicy,
+	ValidatingWebhookConfigurationV1WebhookMatchPolicy as ValidatingWebhookConfigurationWebhookMatchPolicy,
+	ValidatingWebhookConfigurationV1WebhookSideEffects as ValidatingWebhookConfigurationWebhookSideEffects,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `kubernetes_validating_webhook_configuration_v1` resource.
@@ -17,264 +17,240 @@ use super::super::required;
 pub struct ValidatingWebhookConfigurationV1(rt::Node);
 rt::root!(ValidatingWebhookConfigurationV1, ValidatingWebhookConfigurationV1Config, R0 = required::metadata, R1 = required::webhook);
 
-impl rt::Element for ValidatingWebhookConfigurationV1 {
-    type Kind = rt::Resource;
-    type Provider = super::super::KubernetesProvider;
-    const TYPE: &str = "kubernetes_validating_webhook_configuration_v1";
+impl Element for ValidatingWebhookConfigurationV1 {
+	type Kind = rt::Resource;
+	type Provider = super::super::KubernetesProvider;
+	const TYPE: &str = "kubernetes_validating_webhook_configuration_v1";
 }
 
 impl rt::Identified for ValidatingWebhookConfigurationV1 {
-    type Identity = ValidatingWebhookConfigurationV1Identity;
+	type Identity = ValidatingWebhookConfigurationV1Identity;
 }
 
 impl ValidatingWebhookConfigurationV1 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("metadata").list().block::<ValidatingWebhookConfigurationV1MetadataOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("generate_name", &[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("name", &[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("webhook").list().block::<ValidatingWebhookConfigurationV1WebhookOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("metadata").list().block::<ValidatingWebhookConfigurationV1MetadataOutputReference>().items(1, 1).rules(&[rt::Rule::Within("generate_name", &[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::AtMostOne(&["generate_name", "name"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("name", &[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 253), rt::Rule::Length(1, 0)])]),
+		required("webhook").list().block::<ValidatingWebhookConfigurationV1WebhookOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ValidatingWebhookConfigurationV1Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ValidatingWebhookConfigurationV1Config>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Standard validating webhook configuration's metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> ValidatingWebhookConfigurationV1MetadataOutputReference { rt::get(self, "metadata") }
+	/// Standard validating webhook configuration's metadata.
+	#[inline]
+	pub fn metadata(&self) -> ValidatingWebhookConfigurationV1MetadataOutputReference { get(self, "metadata") }
 
-    /// Webhooks is a list of webhooks and the affected resources and operations.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn webhook(&self) -> rt::List<ValidatingWebhookConfigurationV1WebhookOutputReference> { rt::get(self, "webhook") }
+	/// Webhooks is a list of webhooks and the affected resources and operations.
+	#[inline]
+	pub fn webhook(&self) -> List<ValidatingWebhookConfigurationV1WebhookOutputReference> { get(self, "webhook") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ValidatingWebhookConfigurationV1Config<(R0, R1)> {
-    /// Standard validating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ValidatingWebhookConfigurationV1Metadata>) -> ValidatingWebhookConfigurationV1Config<(rt::Given, R1)> { rt::nest(self, "metadata", build) }
+	/// Standard validating webhook configuration's metadata. More info: <https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#metadata>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ValidatingWebhookConfigurationV1Metadata>) -> ValidatingWebhookConfigurationV1Config<(rt::Given, R1)> { nest(self, "metadata", build) }
 
-    /// Webhooks is a list of webhooks and the affected resources and operations.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn webhook(self, build: impl rt::Build<ValidatingWebhookConfigurationV1Webhook>) -> ValidatingWebhookConfigurationV1Config<(R0, rt::Given)> { rt::nest(self, "webhook", build) }
+	/// Webhooks is a list of webhooks and the affected resources and operations.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn webhook(self, build: impl Build<ValidatingWebhookConfigurationV1Webhook>) -> ValidatingWebhookConfigurationV1Config<(R0, rt::Given)> { nest(self, "webhook", build) }
 
-    /// Adds one `webhook` for each of `items`.
-    #[track_caller]
-    pub fn webhook_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingWebhookConfigurationV1Webhook, I>) -> ValidatingWebhookConfigurationV1Config<(R0, rt::Given)> { rt::nest_each(self, "webhook", items, build) }
+	/// Adds one `webhook` for each of `items`.
+	#[track_caller]
+	pub fn webhook_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingWebhookConfigurationV1Webhook, I>) -> ValidatingWebhookConfigurationV1Config<(R0, rt::Given)> { nest_each(self, "webhook", items, build) }
 }
 
 rt::shape!(ValidatingWebhookConfigurationV1WebhookOutputReference, ValidatingWebhookConfigurationV1Webhook, R0 = required::client_config, R1 = required::name);
 
 impl<R0, R1> ValidatingWebhookConfigurationV1Webhook<(R0, R1)> {
-    /// ClientConfig defines how to communicate with the hook. Required
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_config(self, build: impl rt::Build<ValidatingWebhookConfigurationV1WebhookClientConfig>) -> ValidatingWebhookConfigurationV1Webhook<(rt::Given, R1)> { rt::nest(self, "client_config", build) }
+	/// ClientConfig defines how to communicate with the hook. Required
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_config(self, build: impl Build<ValidatingWebhookConfigurationV1WebhookClientConfig>) -> ValidatingWebhookConfigurationV1Webhook<(rt::Given, R1)> { nest(self, "client_config", build) }
 
-    /// The name of the admission webhook. Name should be fully qualified, e.g., imagepolicy.kubernetes.io, where "imagepolicy"
-    /// is the name of the webhook, and kubernetes.io is the name of the organization. Required.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ValidatingWebhookConfigurationV1Webhook<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the admission webhook. Name should be fully qualified, e.g., imagepolicy.kubernetes.io, where "imagepolicy"
+	/// is the name of the webhook, and kubernetes.io is the name of the organization. Required.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ValidatingWebhookConfigurationV1Webhook<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ValidatingWebhookConfigurationV1Webhook<S> {
-    /// AdmissionReviewVersions is an ordered list of preferred `AdmissionReview` versions the Webhook expects. API
-    /// server will try to use first version in the list which it supports. If none of the versions specified in
-    /// this list supported by API server, validation will fail for this object. If a persisted webhook
-    /// configuration specifies allowed versions and does not include any versions known to the API Server, calls to
-    /// the webhook will fail and be subject to the failure policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admission_review_versions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "admission_review_versions", value) }
+	/// AdmissionReviewVersions is an ordered list of preferred `AdmissionReview` versions the Webhook expects. API
+	/// server will try to use first version in the list which it supports. If none of the versions specified in
+	/// this list supported by API server, validation will fail for this object. If a persisted webhook
+	/// configuration specifies allowed versions and does not include any versions known to the API Server, calls to
+	/// the webhook will fail and be subject to the failure policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admission_review_versions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "admission_review_versions", value) }
 
-    /// FailurePolicy defines how unrecognized errors from the admission endpoint are handled - allowed values are
-    /// Ignore or Fail. Defaults to Fail.
-    ///
-    /// Takes a [`ValidatingWebhookConfigurationV1WebhookFailurePolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failure_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "failure_policy", value) }
+	/// FailurePolicy defines how unrecognized errors from the admission endpoint are handled - allowed values are
+	/// Ignore or Fail. Defaults to Fail.
+	///
+	/// Takes a [`ValidatingWebhookConfigurationV1WebhookFailurePolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failure_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "failure_policy", value) }
 
-    /// matchPolicy defines how the "rules" list is used to match incoming requests. Allowed values are "Exact" or "Equivalent".
-    ///
-    /// - Exact: match a request only if it exactly matches a specified rule. For example, if deployments can be
-    ///   modified via apps/v1, apps/v1beta1, and extensions/v1beta1, but "rules" only included `apiGroups:["apps"],
-    ///   apiVersions:["v1"], resources: ["deployments"]`, a request to apps/v1beta1 or extensions/v1beta1 would not
-    ///   be sent to the webhook.
-    /// - Equivalent: match a request if modifies a resource listed in rules, even via another API group or version.
-    ///   For example, if deployments can be modified via apps/v1, apps/v1beta1, and extensions/v1beta1, and "rules"
-    ///   only included `apiGroups:["apps"], apiVersions:["v1"], resources: ["deployments"]`, a request to
-    ///   apps/v1beta1 or extensions/v1beta1 would be converted to apps/v1 and sent to the webhook.
-    ///
-    /// Defaults to "Equivalent"
-    ///
-    /// Takes a [`ValidatingWebhookConfigurationV1WebhookMatchPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "match_policy", value) }
+	/// matchPolicy defines how the "rules" list is used to match incoming requests. Allowed values are "Exact" or "Equivalent".
+	///
+	/// - Exact: match a request only if it exactly matches a specified rule. For example, if deployments can be
+	///   modified via apps/v1, apps/v1beta1, and extensions/v1beta1, but "rules" only included `apiGroups:["apps"],
+	///   apiVersions:["v1"], resources: ["deployments"]`, a request to apps/v1beta1 or extensions/v1beta1 would not
+	///   be sent to the webhook.
+	/// - Equivalent: match a request if modifies a resource listed in rules, even via another API group or version.
+	///   For example, if deployments can be modified via apps/v1, apps/v1beta1, and extensions/v1beta1, and "rules"
+	///   only included `apiGroups:["apps"], apiVersions:["v1"], resources: ["deployments"]`, a request to
+	///   apps/v1beta1 or extensions/v1beta1 would be converted to apps/v1 and sent to the webhook.
+	///
+	/// Defaults to "Equivalent"
+	///
+	/// Takes a [`ValidatingWebhookConfigurationV1WebhookMatchPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "match_policy", value) }
 
-    /// NamespaceSelector decides whether to run the webhook on an object based on whether the namespace for that
-    /// object matches the selector. If the object itself is a namespace, the matching is performed on
-    /// object.metadata.labels. If the object is another cluster scoped resource, it never skips the webhook.
-    ///
-    /// For example, to run the webhook on any objects whose namespace is not associated with "runlevel" of "0" or "1";
-    /// you will set the selector as follows: "namespaceSelector": { "matchExpressions": \[ { "key": "runlevel", "operator": "NotIn", "values": \[ "0", "1" \] } \] }
-    ///
-    /// If instead you want to only run the webhook on any objects whose namespace is associated with the "environment"
-    /// of "prod" or "staging"; you will set the selector as follows: "namespaceSelector": { "matchExpressions": \[ { "key": "environment", "operator": "In", "values": \[ "prod", "staging" \] } \] }
-    ///
-    /// See <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels> for more examples of label
-    /// selectors.
-    ///
-    /// Default to the empty LabelSelector, which matches everything.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace_selector(self, build: impl rt::Build<ValidatingWebhookConfigurationV1WebhookNamespaceSelector>) -> Self { rt::nest(self, "namespace_selector", build) }
+	/// NamespaceSelector decides whether to run the webhook on an object based on whether the namespace for that
+	/// object matches the selector. If the object itself is a namespace, the matching is performed on
+	/// object.metadata.labels. If the object is another cluster scoped resource, it never skips the webhook.
+	///
+	/// For example, to run the webhook on any objects whose namespace is not associated with "runlevel" of "0" or "1";
+	/// you will set the selector as follows: "namespaceSelector": { "matchExpressions": \[ { "key": "runlevel", "operator": "NotIn", "values": \[ "0", "1" \] } \] }
+	///
+	/// If instead you want to only run the webhook on any objects whose namespace is associated with the "environment"
+	/// of "prod" or "staging"; you will set the selector as follows: "namespaceSelector": { "matchExpressions": \[ { "key": "environment", "operator": "In", "values": \[ "prod", "staging" \] } \] }
+	///
+	/// See <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels> for more examples of label
+	/// selectors.
+	///
+	/// Default to the empty LabelSelector, which matches everything.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace_selector(self, build: impl Build<ValidatingWebhookConfigurationV1WebhookNamespaceSelector>) -> Self { nest(self, "namespace_selector", build) }
 
-    /// ObjectSelector decides whether to run the webhook based on if the object has matching labels. objectSelector
-    /// is evaluated against both the oldObject and newObject that would be sent to the webhook, and is considered
-    /// to match if either object matches the selector. A null object (oldObject in the case of create, or newObject
-    /// in the case of delete) or an object that cannot have labels (like a DeploymentRollback or a PodProxyOptions
-    /// object) is not considered to match. Use the object selector only if the webhook is opt-in, because end users
-    /// may skip the admission webhook by setting the labels. Default to the empty LabelSelector, which matches
-    /// everything.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_selector(self, build: impl rt::Build<ValidatingWebhookConfigurationV1WebhookNamespaceSelector>) -> Self { rt::nest(self, "object_selector", build) }
+	/// ObjectSelector decides whether to run the webhook based on if the object has matching labels. objectSelector
+	/// is evaluated against both the oldObject and newObject that would be sent to the webhook, and is considered
+	/// to match if either object matches the selector. A null object (oldObject in the case of create, or newObject
+	/// in the case of delete) or an object that cannot have labels (like a DeploymentRollback or a PodProxyOptions
+	/// object) is not considered to match. Use the object selector only if the webhook is opt-in, because end users
+	/// may skip the admission webhook by setting the labels. Default to the empty LabelSelector, which matches
+	/// everything.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_selector(self, build: impl Build<ValidatingWebhookConfigurationV1WebhookNamespaceSelector>) -> Self { nest(self, "object_selector", build) }
 
-    /// Rules describes what operations on what resources/subresources the webhook cares about. The webhook cares
-    /// about an operation if it matches \_any\_ Rule. However, in order to prevent ValidatingAdmissionWebhooks and
-    /// MutatingAdmissionWebhooks from putting the cluster in a state which cannot be recovered from without
-    /// completely disabling the plugin, ValidatingAdmissionWebhooks and MutatingAdmissionWebhooks are never called
-    /// on admission requests for ValidatingWebhookConfiguration and MutatingWebhookConfiguration objects.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<ValidatingWebhookConfigurationV1WebhookRule>) -> Self { rt::nest(self, "rule", build) }
+	/// Rules describes what operations on what resources/subresources the webhook cares about. The webhook cares
+	/// about an operation if it matches \_any\_ Rule. However, in order to prevent ValidatingAdmissionWebhooks and
+	/// MutatingAdmissionWebhooks from putting the cluster in a state which cannot be recovered from without
+	/// completely disabling the plugin, ValidatingAdmissionWebhooks and MutatingAdmissionWebhooks are never called
+	/// on admission requests for ValidatingWebhookConfiguration and MutatingWebhookConfiguration objects.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<ValidatingWebhookConfigurationV1WebhookRule>) -> Self { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingWebhookConfigurationV1WebhookRule, I>) -> Self { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ValidatingWebhookConfigurationV1WebhookRule, I>) -> Self { nest_each(self, "rule", items, build) }
 
-    /// SideEffects states whether this webhook has side effects. Acceptable values are: None, NoneOnDryRun (webhooks
-    /// created via v1beta1 may also specify Some or Unknown). Webhooks with side effects MUST implement a
-    /// reconciliation system, since a request may be rejected by a future step in the admission chain and the side
-    /// effects therefore need to be undone. Requests with the dryRun attribute will be auto-rejected if they match
-    /// a webhook with sideEffects == Unknown or Some.
-    ///
-    /// Takes a [`ValidatingWebhookConfigurationV1WebhookSideEffects`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn side_effects(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "side_effects", value) }
+	/// SideEffects states whether this webhook has side effects. Acceptable values are: None, NoneOnDryRun (webhooks
+	/// created via v1beta1 may also specify Some or Unknown). Webhooks with side effects MUST implement a
+	/// reconciliation system, since a request may be rejected by a future step in the admission chain and the side
+	/// effects therefore need to be undone. Requests with the dryRun attribute will be auto-rejected if they match
+	/// a webhook with sideEffects == Unknown or Some.
+	///
+	/// Takes a [`ValidatingWebhookConfigurationV1WebhookSideEffects`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn side_effects(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "side_effects", value) }
 
-    /// TimeoutSeconds specifies the timeout for this webhook. After the timeout passes, the webhook call will be
-    /// ignored or the API call will fail based on the failure policy. The timeout value must be between 1 and 30
-    /// seconds. Default to 10 seconds.
-    ///
-    /// Takes 1 to 30.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
+	/// TimeoutSeconds specifies the timeout for this webhook. After the timeout passes, the webhook call will be
+	/// ignored or the API call will fail based on the failure policy. The timeout value must be between 1 and 30
+	/// seconds. Default to 10 seconds.
+	///
+	/// Takes 1 to 30.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_seconds", value) }
 }
 
 impl ValidatingWebhookConfigurationV1WebhookOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admission_review_versions").list(),
-        rt::required("client_config").list().block::<ValidatingWebhookConfigurationV1WebhookClientConfigOutputReference>().items(1, 1),
-        rt::optional("failure_policy").rules(&[ rt::Rule::Values(ValidatingWebhookConfigurationV1WebhookFailurePolicy::VALUES), ]),
-        rt::optional("match_policy").rules(&[ rt::Rule::Values(ValidatingWebhookConfigurationV1WebhookMatchPolicy::VALUES), ]),
-        rt::required("name"),
-        rt::optional("namespace_selector").list().block::<ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
-        rt::optional("object_selector").list().block::<ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
-        rt::optional("rule").list().block::<ValidatingWebhookConfigurationV1WebhookRuleOutputReference>(),
-        rt::optional("side_effects").rules(&[ rt::Rule::Values(ValidatingWebhookConfigurationV1WebhookSideEffects::VALUES), ]),
-        rt::optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, 30.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admission_review_versions").list(),
+		required("client_config").list().block::<ValidatingWebhookConfigurationV1WebhookClientConfigOutputReference>().items(1, 1),
+		optional("failure_policy").rules(&[rt::Rule::Values(ValidatingWebhookConfigurationV1WebhookFailurePolicy::VALUES)]),
+		optional("match_policy").rules(&[rt::Rule::Values(ValidatingWebhookConfigurationV1WebhookMatchPolicy::VALUES)]),
+		required("name"),
+		optional("namespace_selector").list().block::<ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
+		optional("object_selector").list().block::<ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference>().items(0, 1),
+		optional("rule").list().block::<ValidatingWebhookConfigurationV1WebhookRuleOutputReference>(),
+		optional("side_effects").rules(&[rt::Rule::Values(ValidatingWebhookConfigurationV1WebhookSideEffects::VALUES)]),
+		optional("timeout_seconds").rules(&[rt::Rule::Range(1.0, 30.0)]),
+	];
 
-    /// AdmissionReviewVersions is an ordered list of preferred `AdmissionReview` versions the Webhook expects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admission_review_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "admission_review_versions") }
+	/// AdmissionReviewVersions is an ordered list of preferred `AdmissionReview` versions the Webhook expects.
+	#[inline]
+	pub fn admission_review_versions(&self) -> List<Token<String>> { get(self, "admission_review_versions") }
 
-    /// ClientConfig defines how to communicate with the hook.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_config(&self) -> ValidatingWebhookConfigurationV1WebhookClientConfigOutputReference { rt::get(self, "client_config") }
+	/// ClientConfig defines how to communicate with the hook.
+	#[inline]
+	pub fn client_config(&self) -> ValidatingWebhookConfigurationV1WebhookClientConfigOutputReference { get(self, "client_config") }
 
-    /// FailurePolicy defines how unrecognized errors from the admission endpoint are handled - allowed values are
-    /// Ignore or Fail.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failure_policy(&self) -> rt::Token<String> { rt::get(self, "failure_policy") }
+	/// FailurePolicy defines how unrecognized errors from the admission endpoint are handled - allowed values are
+	/// Ignore or Fail.
+	#[inline]
+	pub fn failure_policy(&self) -> Token<String> { get(self, "failure_policy") }
 
-    /// matchPolicy defines how the "rules" list is used to match incoming requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_policy(&self) -> rt::Token<String> { rt::get(self, "match_policy") }
+	/// matchPolicy defines how the "rules" list is used to match incoming requests.
+	#[inline]
+	pub fn match_policy(&self) -> Token<String> { get(self, "match_policy") }
 
-    /// The name of the admission webhook.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the admission webhook.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// NamespaceSelector decides whether to run the webhook on an object based on whether the namespace for that
-    /// object matches the selector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace_selector(&self) -> ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference { rt::get(self, "namespace_selector") }
+	/// NamespaceSelector decides whether to run the webhook on an object based on whether the namespace for that
+	/// object matches the selector.
+	#[inline]
+	pub fn namespace_selector(&self) -> ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference { get(self, "namespace_selector") }
 
-    /// ObjectSelector decides whether to run the webhook based on if the object has matching labels. objectSelector
-    /// is evaluated against both the oldObject and newObject that would be sent to the webhook, and is considered
-    /// to match if either object matches the selector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_selector(&self) -> ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference { rt::get(self, "object_selector") }
+	/// ObjectSelector decides whether to run the webhook based on if the object has matching labels. objectSelector
+	/// is evaluated against both the oldObject and newObject that would be sent to the webhook, and is considered
+	/// to match if either object matches the selector.
+	#[inline]
+	pub fn object_selector(&self) -> ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference { get(self, "object_selector") }
 
-    /// Rules describes what operations on what resources/subresources the webhook cares about.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<ValidatingWebhookConfigurationV1WebhookRuleOutputReference> { rt::get(self, "rule") }
+	/// Rules describes what operations on what resources/subresources the webhook cares about.
+	#[inline]
+	pub fn rule(&self) -> List<ValidatingWebhookConfigurationV1WebhookRuleOutputReference> { get(self, "rule") }
 
-    /// SideEffects states whether this webhook has side effects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn side_effects(&self) -> rt::Token<String> { rt::get(self, "side_effects") }
+	/// SideEffects states whether this webhook has side effects.
+	#[inline]
+	pub fn side_effects(&self) -> Token<String> { get(self, "side_effects") }
 
-    /// TimeoutSeconds specifies the timeout for this webhook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	/// TimeoutSeconds specifies the timeout for this webhook.
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 /// The values of `failure_policy`. Text and tokens fit there too.
@@ -286,35 +262,34 @@ pub use super::mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1
 /// The values of `side_effects`. Text and tokens fit there too.
 pub use super::mutating_webhook_configuration_v1::MutatingWebhookConfigurationV1WebhookSideEffects as ValidatingWebhookConfigurationV1WebhookSideEffects;
 
-// What the getters of repeated blocks and objects return.
-pub type ValidatingWebhookConfigurationV1WebhookList = rt::List<ValidatingWebhookConfigurationV1WebhookOutputReference>;
-pub type ValidatingWebhookConfigurationV1WebhookRuleList = rt::List<ValidatingWebhookConfigurationV1WebhookRuleOutputReference>;
-pub type ValidatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsList = rt::List<ValidatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference>;
-pub type ValidatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsList = rt::List<ValidatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference>;
+pub type ValidatingWebhookConfigurationV1WebhookList = List<ValidatingWebhookConfigurationV1WebhookOutputReference>;
+pub type ValidatingWebhookConfigurationV1WebhookRuleList = List<ValidatingWebhookConfigurationV1WebhookRuleOutputReference>;
+pub type ValidatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsList = List<ValidatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference>;
+pub type ValidatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsList = List<ValidatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::job_v1::{
-    JobV1SpecSelector as ValidatingWebhookConfigurationV1WebhookNamespaceSelector,
-    JobV1SpecSelectorOutputReference as ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference,
-    JobV1SpecSelector as ValidatingWebhookConfigurationV1WebhookObjectSelector,
-    JobV1SpecSelectorOutputReference as ValidatingWebhookConfigurationV1WebhookObjectSelectorOutputReference,
-    JobV1SpecSelectorMatchExpressions as ValidatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ValidatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference,
-    JobV1SpecSelectorMatchExpressions as ValidatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressions,
-    JobV1SpecSelectorMatchExpressionsOutputReference as ValidatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelector as ValidatingWebhookConfigurationV1WebhookNamespaceSelector,
+	JobV1SpecSelectorOutputReference as ValidatingWebhookConfigurationV1WebhookNamespaceSelectorOutputReference,
+	JobV1SpecSelector as ValidatingWebhookConfigurationV1WebhookObjectSelector,
+	JobV1SpecSelectorOutputReference as ValidatingWebhookConfigurationV1WebhookObjectSelectorOutputReference,
+	JobV1SpecSelectorMatchExpressions as ValidatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ValidatingWebhookConfigurationV1WebhookNamespaceSelectorMatchExpressionsOutputReference,
+	JobV1SpecSelectorMatchExpressions as ValidatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressions,
+	JobV1SpecSelectorMatchExpressionsOutputReference as ValidatingWebhookConfigurationV1WebhookObjectSelectorMatchExpressionsOutputReference,
 };
 pub use super::mutating_webhook_configuration_v1::{
-    MutatingWebhookConfigurationV1WebhookClientConfig as ValidatingWebhookConfigurationV1WebhookClientConfig,
-    MutatingWebhookConfigurationV1WebhookClientConfigOutputReference as ValidatingWebhookConfigurationV1WebhookClientConfigOutputReference,
-    MutatingWebhookConfigurationV1WebhookRule as ValidatingWebhookConfigurationV1WebhookRule,
-    MutatingWebhookConfigurationV1WebhookRuleOutputReference as ValidatingWebhookConfigurationV1WebhookRuleOutputReference,
-    MutatingWebhookConfigurationV1WebhookRuleOperations as ValidatingWebhookConfigurationV1WebhookRuleOperations,
-    MutatingWebhookConfigurationV1WebhookClientConfigService as ValidatingWebhookConfigurationV1WebhookClientConfigService,
-    MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference as ValidatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference,
+	MutatingWebhookConfigurationV1WebhookClientConfig as ValidatingWebhookConfigurationV1WebhookClientConfig,
+	MutatingWebhookConfigurationV1WebhookClientConfigOutputReference as ValidatingWebhookConfigurationV1WebhookClientConfigOutputReference,
+	MutatingWebhookConfigurationV1WebhookRule as ValidatingWebhookConfigurationV1WebhookRule,
+	MutatingWebhookConfigurationV1WebhookRuleOutputReference as ValidatingWebhookConfigurationV1WebhookRuleOutputReference,
+	MutatingWebhookConfigurationV1WebhookRuleOperations as ValidatingWebhookConfigurationV1WebhookRuleOperations,
+	MutatingWebhookConfigurationV1WebhookClientConfigService as ValidatingWebhookConfigurationV1WebhookClientConfigService,
+	MutatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference as ValidatingWebhookConfigurationV1WebhookClientConfigServiceOutputReference,
 };
 pub use super::namespace_v1::{
-    NamespaceV1Metadata as ValidatingWebhookConfigurationV1Metadata,
-    NamespaceV1MetadataOutputReference as ValidatingWebhookConfigurationV1MetadataOutputReference,
-    NamespaceV1Identity as ValidatingWebhookConfigurationV1Identity,
-    NamespaceV1IdentityOutputReference as ValidatingWebhookConfigurationV1IdentityOutputReference,
+	NamespaceV1Metadata as ValidatingWebhookConfigurationV1Metadata,
+	NamespaceV1MetadataOutputReference as ValidatingWebhookConfigurationV1MetadataOutputReference,
+	NamespaceV1Identity as ValidatingWebhookConfigurationV1Identity,
+	NamespaceV1IdentityOutputReference as ValidatingWebhookConfigurationV1IdentityOutputReference,
 };

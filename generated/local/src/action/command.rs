@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `local_command` action.
@@ -23,59 +23,59 @@ use super::super::required;
 pub struct Command(rt::Node);
 rt::root!(Command, CommandConfig, R0 = required::command);
 
-impl rt::Element for Command {
-    type Kind = rt::Action;
-    type Provider = super::super::LocalProvider;
-    const TYPE: &str = "local_command";
+impl Element for Command {
+	type Kind = rt::Action;
+	type Provider = super::super::LocalProvider;
+	const TYPE: &str = "local_command";
 }
 
 impl Command {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("arguments").list(),
-        rt::required("command"),
-        rt::optional("environment").map(),
-        rt::optional("stdin"),
-        rt::optional("working_directory"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("arguments").list(),
+		required("command"),
+		optional("environment").map(),
+		optional("stdin"),
+		optional("working_directory"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CommandConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CommandConfig>) -> Self { declare(stack, id, build) }
 }
 
-/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CommandConfig<(R0,)> {
-    /// Executable name to be discovered on the PATH or absolute path to executable.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::Token<String>>) -> CommandConfig<(rt::Given,)> { rt::set(self, "command", value) }
+	/// Executable name to be discovered on the PATH or absolute path to executable.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<Token<String>>) -> CommandConfig<(rt::Given,)> { set(self, "command", value) }
 }
 
 impl<S> CommandConfig<S> {
-    /// Arguments to be passed to the given command. Any `null` arguments will be removed from the list.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn arguments(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "arguments", value) }
+	/// Arguments to be passed to the given command. Any `null` arguments will be removed from the list.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn arguments(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "arguments", value) }
 
-    /// Environment variables to set for the command. These are merged with the environment variables inherited from
-    /// the Terraform process, with these values taking precedence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "environment", value) }
+	/// Environment variables to set for the command. These are merged with the environment variables inherited from
+	/// the Terraform process, with these values taking precedence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "environment", value) }
 
-    /// Data to be passed to the given command's standard input.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stdin(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stdin", value) }
+	/// Data to be passed to the given command's standard input.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stdin(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stdin", value) }
 
-    /// The directory path where the command should be executed, either an absolute path or relative to the
-    /// Terraform working directory. If not provided, defaults to the Terraform working directory.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn working_directory(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "working_directory", value) }
+	/// The directory path where the command should be executed, either an absolute path or relative to the
+	/// Terraform working directory. If not provided, defaults to the Terraform working directory.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn working_directory(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "working_directory", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `local_file` data source.
@@ -16,97 +16,95 @@ use super::super::required;
 pub struct File(rt::Node);
 rt::root!(File, FileConfig, R0 = required::filename);
 
-impl rt::Element for File {
-    type Kind = rt::Data;
-    type Provider = super::super::LocalProvider;
-    const TYPE: &str = "local_file";
+impl Element for File {
+	type Kind = rt::Data;
+	type Provider = super::super::LocalProvider;
+	const TYPE: &str = "local_file";
 }
 
 impl File {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("content"),
-        rt::computed("content_base64"),
-        rt::computed("content_base64sha256"),
-        rt::computed("content_base64sha512"),
-        rt::computed("content_md5"),
-        rt::computed("content_sha1"),
-        rt::computed("content_sha256"),
-        rt::computed("content_sha512"),
-        rt::required("filename"),
-        rt::computed("id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("content"),
+		computed("content_base64"),
+		computed("content_base64sha256"),
+		computed("content_base64sha512"),
+		computed("content_md5"),
+		computed("content_sha1"),
+		computed("content_sha256"),
+		computed("content_sha512"),
+		required("filename"),
+		computed("id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FileConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FileConfig>) -> Self { declare(stack, id, build) }
 
-    /// Raw content of the file that was read, as UTF-8 encoded string. Files that do not contain UTF-8 text will
-    /// have invalid UTF-8 sequences in `content` replaced with the Unicode replacement character.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// Raw content of the file that was read, as UTF-8 encoded string. Files that do not contain UTF-8 text will
+	/// have invalid UTF-8 sequences in `content` replaced with the Unicode replacement character.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// Base64 encoded version of the file content (use this when dealing with binary data).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_base64(&self) -> rt::Token<String> { rt::get(self, "content_base64") }
+	/// Base64 encoded version of the file content (use this when dealing with binary data).
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_base64(&self) -> Token<String> { get(self, "content_base64") }
 
-    /// Base64 encoded SHA256 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_base64sha256(&self) -> rt::Token<String> { rt::get(self, "content_base64sha256") }
+	/// Base64 encoded SHA256 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_base64sha256(&self) -> Token<String> { get(self, "content_base64sha256") }
 
-    /// Base64 encoded SHA512 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_base64sha512(&self) -> rt::Token<String> { rt::get(self, "content_base64sha512") }
+	/// Base64 encoded SHA512 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_base64sha512(&self) -> Token<String> { get(self, "content_base64sha512") }
 
-    /// MD5 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_md5(&self) -> rt::Token<String> { rt::get(self, "content_md5") }
+	/// MD5 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_md5(&self) -> Token<String> { get(self, "content_md5") }
 
-    /// SHA1 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_sha1(&self) -> rt::Token<String> { rt::get(self, "content_sha1") }
+	/// SHA1 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_sha1(&self) -> Token<String> { get(self, "content_sha1") }
 
-    /// SHA256 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_sha256(&self) -> rt::Token<String> { rt::get(self, "content_sha256") }
+	/// SHA256 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_sha256(&self) -> Token<String> { get(self, "content_sha256") }
 
-    /// SHA512 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_sha512(&self) -> rt::Token<String> { rt::get(self, "content_sha512") }
+	/// SHA512 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_sha512(&self) -> Token<String> { get(self, "content_sha512") }
 
-    /// Path to the file that will be read.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filename(&self) -> rt::Token<String> { rt::get(self, "filename") }
+	/// Path to the file that will be read.
+	#[inline]
+	pub fn filename(&self) -> Token<String> { get(self, "filename") }
 
-    /// The hexadecimal encoding of the SHA1 checksum of the file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The hexadecimal encoding of the SHA1 checksum of the file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> FileConfig<(R0,)> {
-    /// Path to the file that will be read. The data source will return an error if the file does not exist.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filename(self, value: impl rt::Arg<rt::Token<String>>) -> FileConfig<(rt::Given,)> { rt::set(self, "filename", value) }
+	/// Path to the file that will be read. The data source will return an error if the file does not exist.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filename(self, value: impl Arg<Token<String>>) -> FileConfig<(rt::Given,)> { set(self, "filename", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `local_command` ephemeral resource.
@@ -39,120 +39,109 @@ use super::super::required;
 pub struct Command(rt::Node);
 rt::root!(Command, CommandConfig, R0 = required::command);
 
-impl rt::Element for Command {
-    type Kind = rt::Ephemeral;
-    type Provider = super::super::LocalProvider;
-    const TYPE: &str = "local_command";
+impl Element for Command {
+	type Kind = rt::Ephemeral;
+	type Provider = super::super::LocalProvider;
+	const TYPE: &str = "local_command";
 }
 
 impl Command {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_non_zero_exit_code"),
-        rt::optional("arguments").list(),
-        rt::required("command"),
-        rt::computed("exit_code"),
-        rt::computed("stderr"),
-        rt::optional("stdin"),
-        rt::computed("stdout"),
-        rt::optional("working_directory"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_non_zero_exit_code"),
+		optional("arguments").list(),
+		required("command"),
+		computed("exit_code"),
+		computed("stderr"),
+		optional("stdin"),
+		computed("stdout"),
+		optional("working_directory"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CommandConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CommandConfig>) -> Self { declare(stack, id, build) }
 
-    /// Indicates that the command returning a non-zero exit code should be treated as a successful execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_non_zero_exit_code(&self) -> rt::Token<bool> { rt::get(self, "allow_non_zero_exit_code") }
+	/// Indicates that the command returning a non-zero exit code should be treated as a successful execution.
+	#[inline]
+	pub fn allow_non_zero_exit_code(&self) -> Token<bool> { get(self, "allow_non_zero_exit_code") }
 
-    /// Arguments to be passed to the given command.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn arguments(&self) -> rt::List<rt::Token<String>> { rt::get(self, "arguments") }
+	/// Arguments to be passed to the given command.
+	#[inline]
+	pub fn arguments(&self) -> List<Token<String>> { get(self, "arguments") }
 
-    /// Executable name to be discovered on the PATH or absolute path to executable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn command(&self) -> rt::Token<String> { rt::get(self, "command") }
+	/// Executable name to be discovered on the PATH or absolute path to executable.
+	#[inline]
+	pub fn command(&self) -> Token<String> { get(self, "command") }
 
-    /// The exit code returned by the command. By default, if the exit code is non-zero, the ephemeral resource will
-    /// return a diagnostic to Terraform. If a non-zero exit code is expected by the command, set `allow_non_zero_exit_code`
-    /// to `true`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn exit_code(&self) -> rt::Token<rt::Number> { rt::get(self, "exit_code") }
+	/// The exit code returned by the command. By default, if the exit code is non-zero, the ephemeral resource will
+	/// return a diagnostic to Terraform. If a non-zero exit code is expected by the command, set `allow_non_zero_exit_code`
+	/// to `true`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn exit_code(&self) -> Token<Number> { get(self, "exit_code") }
 
-    /// Data returned from the command's standard error stream. The data is returned directly from the command as a
-    /// UTF-8 string and will be populated regardless of the exit code returned.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn stderr(&self) -> rt::Token<String> { rt::get(self, "stderr") }
+	/// Data returned from the command's standard error stream. The data is returned directly from the command as a
+	/// UTF-8 string and will be populated regardless of the exit code returned.
+	///
+	/// Computed.
+	#[inline]
+	pub fn stderr(&self) -> Token<String> { get(self, "stderr") }
 
-    /// Data to be passed to the given command's standard input as a UTF-8 string. [Terraform
-    /// values](https://developer.hashicorp.com/terraform/language/expressions/types) can be encoded by any
-    /// Terraform encode function, for example, [`jsonencode`](https://developer.hashicorp.com/terraform/language/functions/jsonencode).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stdin(&self) -> rt::Token<String> { rt::get(self, "stdin") }
+	/// Data to be passed to the given command's standard input as a UTF-8 string. Terraform values can be encoded
+	/// by any Terraform encode function, for example, `jsonencode`.
+	#[inline]
+	pub fn stdin(&self) -> Token<String> { get(self, "stdin") }
 
-    /// Data returned from the command's standard output stream. The data is returned directly from the command as a
-    /// UTF-8 string, which can then be decoded by any Terraform decode function, for example, [`jsondecode`](https://developer.hashicorp.com/terraform/language/functions/jsondecode).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn stdout(&self) -> rt::Token<String> { rt::get(self, "stdout") }
+	/// Data returned from the command's standard output stream. The data is returned directly from the command as a
+	/// UTF-8 string, which can then be decoded by any Terraform decode function, for example, [`jsondecode`](https://developer.hashicorp.com/terraform/language/functions/jsondecode).
+	///
+	/// Computed.
+	#[inline]
+	pub fn stdout(&self) -> Token<String> { get(self, "stdout") }
 
-    /// The directory path where the command should be executed, either an absolute path or relative to the
-    /// Terraform working directory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn working_directory(&self) -> rt::Token<String> { rt::get(self, "working_directory") }
+	/// The directory path where the command should be executed, either an absolute path or relative to the
+	/// Terraform working directory.
+	#[inline]
+	pub fn working_directory(&self) -> Token<String> { get(self, "working_directory") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CommandConfig<(R0,)> {
-    /// Executable name to be discovered on the PATH or absolute path to executable.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::Token<String>>) -> CommandConfig<(rt::Given,)> { rt::set(self, "command", value) }
+	/// Executable name to be discovered on the PATH or absolute path to executable.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<Token<String>>) -> CommandConfig<(rt::Given,)> { set(self, "command", value) }
 }
 
 impl<S> CommandConfig<S> {
-    /// Indicates that the command returning a non-zero exit code should be treated as a successful execution.
-    /// Further assertions can be made of the `exit_code` value with the [`check`
-    /// block](https://developer.hashicorp.com/terraform/language/block/check). Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_non_zero_exit_code(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_non_zero_exit_code", value) }
+	/// Indicates that the command returning a non-zero exit code should be treated as a successful execution.
+	/// Further assertions can be made of the `exit_code` value with the [`check`
+	/// block](https://developer.hashicorp.com/terraform/language/block/check). Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_non_zero_exit_code(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_non_zero_exit_code", value) }
 
-    /// Arguments to be passed to the given command. Any `null` arguments will be removed from the list.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn arguments(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "arguments", value) }
+	/// Arguments to be passed to the given command. Any `null` arguments will be removed from the list.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn arguments(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "arguments", value) }
 
-    /// Data to be passed to the given command's standard input as a UTF-8 string. [Terraform
-    /// values](https://developer.hashicorp.com/terraform/language/expressions/types) can be encoded by any
-    /// Terraform encode function, for example, [`jsonencode`](https://developer.hashicorp.com/terraform/language/functions/jsonencode).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stdin(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stdin", value) }
+	/// Data to be passed to the given command's standard input as a UTF-8 string. [Terraform
+	/// values](https://developer.hashicorp.com/terraform/language/expressions/types) can be encoded by any
+	/// Terraform encode function, for example, [`jsonencode`](https://developer.hashicorp.com/terraform/language/functions/jsonencode).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stdin(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stdin", value) }
 
-    /// The directory path where the command should be executed, either an absolute path or relative to the
-    /// Terraform working directory. If not provided, defaults to the Terraform working directory.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn working_directory(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "working_directory", value) }
+	/// The directory path where the command should be executed, either an absolute path or relative to the
+	/// Terraform working directory. If not provided, defaults to the Terraform working directory.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn working_directory(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "working_directory", value) }
 }

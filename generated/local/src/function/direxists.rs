@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `direxists` function.
 ///
@@ -19,6 +19,6 @@ use ::terrabind::__v1 as rt;
 /// `path`: Relative or absolute path to check for the existence of a directory
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/hashicorp/local/2.9.0/docs/functions/direxists)
-pub fn direxists(path: impl rt::Arg<rt::Token<String>>) -> rt::Token<bool> {
-    rt::Call::provider::<super::super::LocalProvider>("direxists").arg(path).returns()
+pub fn direxists(path: impl Arg<Token<String>>) -> Token<bool> {
+	rt::Call::provider::<super::super::LocalProvider>("direxists").arg(path).returns()
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `local_sensitive_file` resource.
@@ -16,163 +16,153 @@ use super::super::required;
 pub struct SensitiveFile(rt::Node);
 rt::root!(SensitiveFile, SensitiveFileConfig, R0 = required::filename);
 
-impl rt::Element for SensitiveFile {
-    type Kind = rt::Resource;
-    type Provider = super::super::LocalProvider;
-    const TYPE: &str = "local_sensitive_file";
+impl Element for SensitiveFile {
+	type Kind = rt::Resource;
+	type Provider = super::super::LocalProvider;
+	const TYPE: &str = "local_sensitive_file";
 }
 
 impl SensitiveFile {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("content").sensitive().rules(&[ rt::Rule::AtMostOne(&["content", "content_base64", "source"]), rt::Rule::Needs("", &["content", "content_base64", "source"]), ]),
-        rt::optional("content_base64").sensitive(),
-        rt::computed("content_base64sha256"),
-        rt::computed("content_base64sha512"),
-        rt::computed("content_md5"),
-        rt::computed("content_sha1"),
-        rt::computed("content_sha256"),
-        rt::computed("content_sha512"),
-        rt::optional("directory_permission"),
-        rt::optional("file_permission"),
-        rt::required("filename"),
-        rt::computed("id"),
-        rt::optional("source"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("content").sensitive().rules(&[rt::Rule::AtMostOne(&["content", "content_base64", "source"]), rt::Rule::Needs("", &["content", "content_base64", "source"])]),
+		optional("content_base64").sensitive(),
+		computed("content_base64sha256"),
+		computed("content_base64sha512"),
+		computed("content_md5"),
+		computed("content_sha1"),
+		computed("content_sha256"),
+		computed("content_sha512"),
+		optional("directory_permission"),
+		optional("file_permission"),
+		required("filename"),
+		computed("id"),
+		optional("source"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SensitiveFileConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SensitiveFileConfig>) -> Self { declare(stack, id, build) }
 
-    /// Sensitive Content to store in the file, expected to be a UTF-8 encoded string.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// Sensitive Content to store in the file, expected to be a UTF-8 encoded string.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// Sensitive Content to store in the file, expected to be binary encoded as base64 string.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn content_base64(&self) -> rt::Token<String> { rt::get(self, "content_base64") }
+	/// Sensitive Content to store in the file, expected to be binary encoded as base64 string.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn content_base64(&self) -> Token<String> { get(self, "content_base64") }
 
-    /// Base64 encoded SHA256 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_base64sha256(&self) -> rt::Token<String> { rt::get(self, "content_base64sha256") }
+	/// Base64 encoded SHA256 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_base64sha256(&self) -> Token<String> { get(self, "content_base64sha256") }
 
-    /// Base64 encoded SHA512 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_base64sha512(&self) -> rt::Token<String> { rt::get(self, "content_base64sha512") }
+	/// Base64 encoded SHA512 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_base64sha512(&self) -> Token<String> { get(self, "content_base64sha512") }
 
-    /// MD5 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_md5(&self) -> rt::Token<String> { rt::get(self, "content_md5") }
+	/// MD5 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_md5(&self) -> Token<String> { get(self, "content_md5") }
 
-    /// SHA1 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_sha1(&self) -> rt::Token<String> { rt::get(self, "content_sha1") }
+	/// SHA1 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_sha1(&self) -> Token<String> { get(self, "content_sha1") }
 
-    /// SHA256 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_sha256(&self) -> rt::Token<String> { rt::get(self, "content_sha256") }
+	/// SHA256 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_sha256(&self) -> Token<String> { get(self, "content_sha256") }
 
-    /// SHA512 checksum of file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_sha512(&self) -> rt::Token<String> { rt::get(self, "content_sha512") }
+	/// SHA512 checksum of file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_sha512(&self) -> Token<String> { get(self, "content_sha512") }
 
-    /// Permissions to set for directories created (before umask), expressed as string in [numeric
-    /// notation](https://en.wikipedia.org/wiki/File-system_permissions#Numeric_notation).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn directory_permission(&self) -> rt::Token<String> { rt::get(self, "directory_permission") }
+	/// Permissions to set for directories created (before umask), expressed as string in numeric notation.
+	#[inline]
+	pub fn directory_permission(&self) -> Token<String> { get(self, "directory_permission") }
 
-    /// Permissions to set for the output file (before umask), expressed as string in [numeric
-    /// notation](https://en.wikipedia.org/wiki/File-system_permissions#Numeric_notation).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn file_permission(&self) -> rt::Token<String> { rt::get(self, "file_permission") }
+	/// Permissions to set for the output file (before umask), expressed as string in numeric notation.
+	#[inline]
+	pub fn file_permission(&self) -> Token<String> { get(self, "file_permission") }
 
-    /// The path to the file that will be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filename(&self) -> rt::Token<String> { rt::get(self, "filename") }
+	/// The path to the file that will be created.
+	#[inline]
+	pub fn filename(&self) -> Token<String> { get(self, "filename") }
 
-    /// The hexadecimal encoding of the SHA1 checksum of the file content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The hexadecimal encoding of the SHA1 checksum of the file content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Path to file to use as source for the one we are creating.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// Path to file to use as source for the one we are creating.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SensitiveFileConfig<(R0,)> {
-    /// The path to the file that will be created. Missing parent directories will be created. If the file already
-    /// exists, it will be overridden with the given content.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filename(self, value: impl rt::Arg<rt::Token<String>>) -> SensitiveFileConfig<(rt::Given,)> { rt::set(self, "filename", value) }
+	/// The path to the file that will be created. Missing parent directories will be created. If the file already
+	/// exists, it will be overridden with the given content.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filename(self, value: impl Arg<Token<String>>) -> SensitiveFileConfig<(rt::Given,)> { set(self, "filename", value) }
 }
 
 impl<S> SensitiveFileConfig<S> {
-    /// Sensitive Content to store in the file, expected to be a UTF-8 encoded string. Conflicts with `content_base64`
-    /// and `source`. Exactly one of these three arguments must be specified.
-    ///
-    /// Rule: at most one of `content`, `content_base64`, `source`. Rule: `content` or `content_base64` or `source` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content", value) }
+	/// Sensitive Content to store in the file, expected to be a UTF-8 encoded string. Conflicts with `content_base64`
+	/// and `source`. Exactly one of these three arguments must be specified.
+	///
+	/// Rule: at most one of `content`, `content_base64`, `source`. Rule: `content` or `content_base64` or `source` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content", value) }
 
-    /// Sensitive Content to store in the file, expected to be binary encoded as base64 string. Conflicts with `content`
-    /// and `source`. Exactly one of these three arguments must be specified.
-    ///
-    /// Rule: at most one of `content`, `content_base64`, `source`. Rule: `content` or `content_base64` or `source` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn content_base64(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_base64", value) }
+	/// Sensitive Content to store in the file, expected to be binary encoded as base64 string. Conflicts with `content`
+	/// and `source`. Exactly one of these three arguments must be specified.
+	///
+	/// Rule: at most one of `content`, `content_base64`, `source`. Rule: `content` or `content_base64` or `source` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn content_base64(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_base64", value) }
 
-    /// Permissions to set for directories created (before umask), expressed as string in [numeric
-    /// notation](https://en.wikipedia.org/wiki/File-system_permissions#Numeric_notation). Default value is `"0700"`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn directory_permission(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "directory_permission", value) }
+	/// Permissions to set for directories created (before umask), expressed as string in [numeric
+	/// notation](https://en.wikipedia.org/wiki/File-system_permissions#Numeric_notation). Default value is `"0700"`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn directory_permission(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "directory_permission", value) }
 
-    /// Permissions to set for the output file (before umask), expressed as string in [numeric
-    /// notation](https://en.wikipedia.org/wiki/File-system_permissions#Numeric_notation). Default value is `"0700"`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn file_permission(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "file_permission", value) }
+	/// Permissions to set for the output file (before umask), expressed as string in [numeric
+	/// notation](https://en.wikipedia.org/wiki/File-system_permissions#Numeric_notation). Default value is `"0700"`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn file_permission(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "file_permission", value) }
 
-    /// Path to file to use as source for the one we are creating. Conflicts with `content` and `content_base64`.
-    /// Exactly one of these three arguments must be specified.
-    ///
-    /// Rule: at most one of `content`, `content_base64`, `source`. Rule: `content` or `content_base64` or `source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source", value) }
+	/// Path to file to use as source for the one we are creating. Conflicts with `content` and `content_base64`.
+	/// Exactly one of these three arguments must be specified.
+	///
+	/// Rule: at most one of `content`, `content_base64`, `source`. Rule: `content` or `content_base64` or `source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `null_data_source` data source.
 ///
@@ -23,74 +23,70 @@ use ::terrabind::__v1 as rt;
 pub struct DataSource(rt::Node);
 rt::root!(DataSource, DataSourceConfig);
 
-impl rt::Element for DataSource {
-    type Kind = rt::Data;
-    type Provider = super::super::NullProvider;
-    const TYPE: &str = "null_data_source";
+impl Element for DataSource {
+	type Kind = rt::Data;
+	type Provider = super::super::NullProvider;
+	const TYPE: &str = "null_data_source";
 }
 
 impl DataSource {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("has_computed_default"),
-        rt::computed("id"),
-        rt::optional("inputs").map(),
-        rt::computed("outputs").map(),
-        rt::computed("random"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("has_computed_default"),
+		computed("id"),
+		optional("inputs").map(),
+		computed("outputs").map(),
+		computed("random"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataSourceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataSourceConfig>) -> Self { declare(stack, id, build) }
 
-    /// If set, its literal value will be stored and returned.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn has_computed_default(&self) -> rt::Token<String> { rt::get(self, "has_computed_default") }
+	/// If set, its literal value will be stored and returned.
+	#[inline]
+	pub fn has_computed_default(&self) -> Token<String> { get(self, "has_computed_default") }
 
-    /// This attribute is only present for some legacy compatibility issues and should not be used. It will be
-    /// removed in a future version.
-    ///
-    /// Computed.
-    #[deprecated = "This attribute is only present for some legacy compatibility issues and should not be used. It will be removed in a future version."]
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// This attribute is only present for some legacy compatibility issues and should not be used. It will be
+	/// removed in a future version.
+	///
+	/// Computed.
+	#[deprecated = "This attribute is only present for some legacy compatibility issues and should not be used. It will be removed in a future version."]
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A map of arbitrary strings that is copied into the `outputs` attribute, and accessible directly for
-    /// interpolation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inputs(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "inputs") }
+	/// A map of arbitrary strings that is copied into the `outputs` attribute, and accessible directly for
+	/// interpolation.
+	#[inline]
+	pub fn inputs(&self) -> Map<Token<String>> { get(self, "inputs") }
 
-    /// After the data source is "read", a copy of the `inputs` map.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn outputs(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "outputs") }
+	/// After the data source is "read", a copy of the `inputs` map.
+	///
+	/// Computed.
+	#[inline]
+	pub fn outputs(&self) -> Map<Token<String>> { get(self, "outputs") }
 
-    /// A random value. This is primarily for testing and has little practical use; prefer the [hashicorp/random
-    /// provider](https://registry.terraform.io/providers/hashicorp/random) for more practical random number
-    /// use-cases.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn random(&self) -> rt::Token<String> { rt::get(self, "random") }
+	/// A random value. This is primarily for testing and has little practical use; prefer the [hashicorp/random
+	/// provider](https://registry.terraform.io/providers/hashicorp/random) for more practical random number
+	/// use-cases.
+	///
+	/// Computed.
+	#[inline]
+	pub fn random(&self) -> Token<String> { get(self, "random") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> DataSourceConfig<S> {
-    /// If set, its literal value will be stored and returned. If not, its value defaults to `"default"`. This
-    /// argument exists primarily for testing and has little practical use.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn has_computed_default(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "has_computed_default", value) }
+	/// If set, its literal value will be stored and returned. If not, its value defaults to `"default"`. This
+	/// argument exists primarily for testing and has little practical use.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn has_computed_default(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "has_computed_default", value) }
 
-    /// A map of arbitrary strings that is copied into the `outputs` attribute, and accessible directly for
-    /// interpolation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inputs(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "inputs", value) }
+	/// A map of arbitrary strings that is copied into the `outputs` attribute, and accessible directly for
+	/// interpolation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inputs(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "inputs", value) }
 }

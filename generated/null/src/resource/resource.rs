@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `null_resource` resource.
 ///
@@ -21,39 +21,37 @@ use ::terrabind::__v1 as rt;
 pub struct NullResource(rt::Node);
 rt::root!(NullResource, NullResourceConfig);
 
-impl rt::Element for NullResource {
-    type Kind = rt::Resource;
-    type Provider = super::super::NullProvider;
-    const TYPE: &str = "null_resource";
+impl Element for NullResource {
+	type Kind = rt::Resource;
+	type Provider = super::super::NullProvider;
+	const TYPE: &str = "null_resource";
 }
 
 impl NullResource {
-    const TABLE: &[rt::Member] = &[rt::computed("id"), rt::optional("triggers").map()];
+	const TABLE: &[rt::Member] = &[computed("id"), optional("triggers").map()];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NullResourceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NullResourceConfig>) -> Self { declare(stack, id, build) }
 
-    /// This is set to a random value at create time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// This is set to a random value at create time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A map of arbitrary strings that, when changed, will force the null resource to be replaced, re-running any
-    /// associated provisioners.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn triggers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "triggers") }
+	/// A map of arbitrary strings that, when changed, will force the null resource to be replaced, re-running any
+	/// associated provisioners.
+	#[inline]
+	pub fn triggers(&self) -> Map<Token<String>> { get(self, "triggers") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> NullResourceConfig<S> {
-    /// A map of arbitrary strings that, when changed, will force the null resource to be replaced, re-running any
-    /// associated provisioners.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn triggers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "triggers", value) }
+	/// A map of arbitrary strings that, when changed, will force the null resource to be replaced, re-running any
+	/// associated provisioners.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn triggers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "triggers", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `random_password` ephemeral resource.
@@ -23,172 +23,152 @@ use super::super::required;
 pub struct Password(rt::Node);
 rt::root!(Password, PasswordConfig, R0 = required::length);
 
-impl rt::Element for Password {
-    type Kind = rt::Ephemeral;
-    type Provider = super::super::RandomProvider;
-    const TYPE: &str = "random_password";
+impl Element for Password {
+	type Kind = rt::Ephemeral;
+	type Provider = super::super::RandomProvider;
+	const TYPE: &str = "random_password";
 }
 
 impl Password {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("bcrypt_hash").sensitive(),
-        rt::required("length").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("lower"),
-        rt::optional("min_lower"),
-        rt::optional("min_numeric"),
-        rt::optional("min_special"),
-        rt::optional("min_upper"),
-        rt::optional("numeric"),
-        rt::optional("override_special"),
-        rt::computed("result").sensitive(),
-        rt::optional("special"),
-        rt::optional("upper"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("bcrypt_hash").sensitive(),
+		required("length").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("lower"),
+		optional("min_lower"),
+		optional("min_numeric"),
+		optional("min_special"),
+		optional("min_upper"),
+		optional("numeric"),
+		optional("override_special"),
+		computed("result").sensitive(),
+		optional("special"),
+		optional("upper"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PasswordConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PasswordConfig>) -> Self { declare(stack, id, build) }
 
-    /// A bcrypt hash of the generated random string. **NOTE**: If the generated random string is greater than 72
-    /// bytes in length, `bcrypt_hash` will contain a hash of the first 72 bytes.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn bcrypt_hash(&self) -> rt::Token<String> { rt::get(self, "bcrypt_hash") }
+	/// A bcrypt hash of the generated random string. **NOTE**: If the generated random string is greater than 72
+	/// bytes in length, `bcrypt_hash` will contain a hash of the first 72 bytes.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn bcrypt_hash(&self) -> Token<String> { get(self, "bcrypt_hash") }
 
-    /// The length of the string desired.
-    ///
-    /// Required.
-    #[inline]
-    pub fn length(&self) -> rt::Token<rt::Number> { rt::get(self, "length") }
+	/// The length of the string desired.
+	#[inline]
+	pub fn length(&self) -> Token<Number> { get(self, "length") }
 
-    /// Include lowercase alphabet characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn lower(&self) -> rt::Token<bool> { rt::get(self, "lower") }
+	/// Include lowercase alphabet characters in the result.
+	#[inline]
+	pub fn lower(&self) -> Token<bool> { get(self, "lower") }
 
-    /// Minimum number of lowercase alphabet characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_lower(&self) -> rt::Token<rt::Number> { rt::get(self, "min_lower") }
+	/// Minimum number of lowercase alphabet characters in the result.
+	#[inline]
+	pub fn min_lower(&self) -> Token<Number> { get(self, "min_lower") }
 
-    /// Minimum number of numeric characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_numeric(&self) -> rt::Token<rt::Number> { rt::get(self, "min_numeric") }
+	/// Minimum number of numeric characters in the result.
+	#[inline]
+	pub fn min_numeric(&self) -> Token<Number> { get(self, "min_numeric") }
 
-    /// Minimum number of special characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_special(&self) -> rt::Token<rt::Number> { rt::get(self, "min_special") }
+	/// Minimum number of special characters in the result.
+	#[inline]
+	pub fn min_special(&self) -> Token<Number> { get(self, "min_special") }
 
-    /// Minimum number of uppercase alphabet characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_upper(&self) -> rt::Token<rt::Number> { rt::get(self, "min_upper") }
+	/// Minimum number of uppercase alphabet characters in the result.
+	#[inline]
+	pub fn min_upper(&self) -> Token<Number> { get(self, "min_upper") }
 
-    /// Include numeric characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn numeric(&self) -> rt::Token<bool> { rt::get(self, "numeric") }
+	/// Include numeric characters in the result.
+	#[inline]
+	pub fn numeric(&self) -> Token<bool> { get(self, "numeric") }
 
-    /// Supply your own list of special characters to use for string generation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn override_special(&self) -> rt::Token<String> { rt::get(self, "override_special") }
+	/// Supply your own list of special characters to use for string generation.
+	#[inline]
+	pub fn override_special(&self) -> Token<String> { get(self, "override_special") }
 
-    /// The generated random string.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn result(&self) -> rt::Token<String> { rt::get(self, "result") }
+	/// The generated random string.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn result(&self) -> Token<String> { get(self, "result") }
 
-    /// Include special characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn special(&self) -> rt::Token<bool> { rt::get(self, "special") }
+	/// Include special characters in the result.
+	#[inline]
+	pub fn special(&self) -> Token<bool> { get(self, "special") }
 
-    /// Include uppercase alphabet characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn upper(&self) -> rt::Token<bool> { rt::get(self, "upper") }
+	/// Include uppercase alphabet characters in the result.
+	#[inline]
+	pub fn upper(&self) -> Token<bool> { get(self, "upper") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PasswordConfig<(R0,)> {
-    /// The length of the string desired. The minimum value for length is 1 and, length must also be >= (`min_upper` + `min_lower` + `min_numeric` + `min_special`).
-    ///
-    /// Takes at least 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn length(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PasswordConfig<(rt::Given,)> { rt::set(self, "length", value) }
+	/// The length of the string desired. The minimum value for length is 1 and, length must also be >= (`min_upper` + `min_lower` + `min_numeric` + `min_special`).
+	///
+	/// Takes at least 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn length(self, value: impl Arg<Token<Number>>) -> PasswordConfig<(rt::Given,)> { set(self, "length", value) }
 }
 
 impl<S> PasswordConfig<S> {
-    /// Include lowercase alphabet characters in the result. Default value is `true`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn lower(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "lower", value) }
+	/// Include lowercase alphabet characters in the result. Default value is `true`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn lower(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "lower", value) }
 
-    /// Minimum number of lowercase alphabet characters in the result. Default value is `0`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_lower(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_lower", value) }
+	/// Minimum number of lowercase alphabet characters in the result. Default value is `0`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_lower(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_lower", value) }
 
-    /// Minimum number of numeric characters in the result. Default value is `0`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_numeric(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_numeric", value) }
+	/// Minimum number of numeric characters in the result. Default value is `0`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_numeric(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_numeric", value) }
 
-    /// Minimum number of special characters in the result. Default value is `0`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_special(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_special", value) }
+	/// Minimum number of special characters in the result. Default value is `0`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_special(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_special", value) }
 
-    /// Minimum number of uppercase alphabet characters in the result. Default value is `0`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_upper(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_upper", value) }
+	/// Minimum number of uppercase alphabet characters in the result. Default value is `0`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_upper(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_upper", value) }
 
-    /// Include numeric characters in the result. Default value is `true`. If `numeric`, `upper`, `lower`, and `special`
-    /// are all configured, at least one of them must be set to `true`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn numeric(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "numeric", value) }
+	/// Include numeric characters in the result. Default value is `true`. If `numeric`, `upper`, `lower`, and `special`
+	/// are all configured, at least one of them must be set to `true`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn numeric(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "numeric", value) }
 
-    /// Supply your own list of special characters to use for string generation. This overrides the default
-    /// character list in the special argument. The `special` argument must still be set to true for any overwritten
-    /// characters to be used in generation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn override_special(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "override_special", value) }
+	/// Supply your own list of special characters to use for string generation. This overrides the default
+	/// character list in the special argument. The `special` argument must still be set to true for any overwritten
+	/// characters to be used in generation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn override_special(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "override_special", value) }
 
-    /// Include special characters in the result. These are `!@#$%&*()-_=+[]{}<>:?`. Default value is `true`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn special(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "special", value) }
+	/// Include special characters in the result. These are `!@#$%&*()-_=+[]{}<>:?`. Default value is `true`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn special(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "special", value) }
 
-    /// Include uppercase alphabet characters in the result. Default value is `true`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn upper(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "upper", value) }
+	/// Include uppercase alphabet characters in the result. Default value is `true`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn upper(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "upper", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `random_id` resource.
@@ -26,100 +26,94 @@ use super::super::required;
 pub struct Id(rt::Node);
 rt::root!(Id, IdConfig, R0 = required::byte_length);
 
-impl rt::Element for Id {
-    type Kind = rt::Resource;
-    type Provider = super::super::RandomProvider;
-    const TYPE: &str = "random_id";
+impl Element for Id {
+	type Kind = rt::Resource;
+	type Provider = super::super::RandomProvider;
+	const TYPE: &str = "random_id";
 }
 
 impl Id {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("b64_std"),
-        rt::computed("b64_url"),
-        rt::required("byte_length"),
-        rt::computed("dec"),
-        rt::computed("hex"),
-        rt::computed("id"),
-        rt::optional("keepers").map(),
-        rt::optional("prefix"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("b64_std"),
+		computed("b64_url"),
+		required("byte_length"),
+		computed("dec"),
+		computed("hex"),
+		computed("id"),
+		optional("keepers").map(),
+		optional("prefix"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IdConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IdConfig>) -> Self { declare(stack, id, build) }
 
-    /// The generated id presented in base64 without additional transformations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn b64_std(&self) -> rt::Token<String> { rt::get(self, "b64_std") }
+	/// The generated id presented in base64 without additional transformations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn b64_std(&self) -> Token<String> { get(self, "b64_std") }
 
-    /// The generated id presented in base64, using the URL-friendly character set: case-sensitive letters, digits
-    /// and the characters `_` and `-`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn b64_url(&self) -> rt::Token<String> { rt::get(self, "b64_url") }
+	/// The generated id presented in base64, using the URL-friendly character set: case-sensitive letters, digits
+	/// and the characters `_` and `-`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn b64_url(&self) -> Token<String> { get(self, "b64_url") }
 
-    /// The number of random bytes to produce.
-    ///
-    /// Required.
-    #[inline]
-    pub fn byte_length(&self) -> rt::Token<rt::Number> { rt::get(self, "byte_length") }
+	/// The number of random bytes to produce.
+	#[inline]
+	pub fn byte_length(&self) -> Token<Number> { get(self, "byte_length") }
 
-    /// The generated id presented in non-padded decimal digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dec(&self) -> rt::Token<String> { rt::get(self, "dec") }
+	/// The generated id presented in non-padded decimal digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dec(&self) -> Token<String> { get(self, "dec") }
 
-    /// The generated id presented in padded hexadecimal digits. This result will always be twice as long as the
-    /// requested byte length.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hex(&self) -> rt::Token<String> { rt::get(self, "hex") }
+	/// The generated id presented in padded hexadecimal digits. This result will always be twice as long as the
+	/// requested byte length.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hex(&self) -> Token<String> { get(self, "hex") }
 
-    /// The generated id presented in base64 without additional transformations or prefix.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The generated id presented in base64 without additional transformations or prefix.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keepers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "keepers") }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource.
+	#[inline]
+	pub fn keepers(&self) -> Map<Token<String>> { get(self, "keepers") }
 
-    /// Arbitrary string to prefix the output value with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	/// Arbitrary string to prefix the output value with.
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IdConfig<(R0,)> {
-    /// The number of random bytes to produce. The minimum value is 1, which produces eight bits of randomness.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn byte_length(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> IdConfig<(rt::Given,)> { rt::set(self, "byte_length", value) }
+	/// The number of random bytes to produce. The minimum value is 1, which produces eight bits of randomness.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn byte_length(self, value: impl Arg<Token<Number>>) -> IdConfig<(rt::Given,)> { set(self, "byte_length", value) }
 }
 
 impl<S> IdConfig<S> {
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
-    /// documentation\](../index.html) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keepers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "keepers", value) }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
+	/// documentation\](../index.html) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keepers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "keepers", value) }
 
-    /// Arbitrary string to prefix the output value with. This string is supplied as-is, meaning it is not
-    /// guaranteed to be URL-safe or base64 encoded.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix", value) }
+	/// Arbitrary string to prefix the output value with. This string is supplied as-is, meaning it is not
+	/// guaranteed to be URL-safe or base64 encoded.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `random_integer` resource.
@@ -21,89 +21,81 @@ use super::super::required;
 pub struct Integer(rt::Node);
 rt::root!(Integer, IntegerConfig, R0 = required::max, R1 = required::min);
 
-impl rt::Element for Integer {
-    type Kind = rt::Resource;
-    type Provider = super::super::RandomProvider;
-    const TYPE: &str = "random_integer";
+impl Element for Integer {
+	type Kind = rt::Resource;
+	type Provider = super::super::RandomProvider;
+	const TYPE: &str = "random_integer";
 }
 
 impl Integer {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::optional("keepers").map(),
-        rt::required("max"),
-        rt::required("min"),
-        rt::computed("result"),
-        rt::optional("seed"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		optional("keepers").map(),
+		required("max"),
+		required("min"),
+		computed("result"),
+		optional("seed"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IntegerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IntegerConfig>) -> Self { declare(stack, id, build) }
 
-    /// The string representation of the integer result.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The string representation of the integer result.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keepers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "keepers") }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource.
+	#[inline]
+	pub fn keepers(&self) -> Map<Token<String>> { get(self, "keepers") }
 
-    /// The maximum inclusive value of the range.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max(&self) -> rt::Token<rt::Number> { rt::get(self, "max") }
+	/// The maximum inclusive value of the range.
+	#[inline]
+	pub fn max(&self) -> Token<Number> { get(self, "max") }
 
-    /// The minimum inclusive value of the range.
-    ///
-    /// Required.
-    #[inline]
-    pub fn min(&self) -> rt::Token<rt::Number> { rt::get(self, "min") }
+	/// The minimum inclusive value of the range.
+	#[inline]
+	pub fn min(&self) -> Token<Number> { get(self, "min") }
 
-    /// The random integer result.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn result(&self) -> rt::Token<rt::Number> { rt::get(self, "result") }
+	/// The random integer result.
+	///
+	/// Computed.
+	#[inline]
+	pub fn result(&self) -> Token<Number> { get(self, "result") }
 
-    /// A custom seed to always produce the same value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn seed(&self) -> rt::Token<String> { rt::get(self, "seed") }
+	/// A custom seed to always produce the same value.
+	#[inline]
+	pub fn seed(&self) -> Token<String> { get(self, "seed") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IntegerConfig<(R0, R1)> {
-    /// The maximum inclusive value of the range.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> IntegerConfig<(rt::Given, R1)> { rt::set(self, "max", value) }
+	/// The maximum inclusive value of the range.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max(self, value: impl Arg<Token<Number>>) -> IntegerConfig<(rt::Given, R1)> { set(self, "max", value) }
 
-    /// The minimum inclusive value of the range.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> IntegerConfig<(R0, rt::Given)> { rt::set(self, "min", value) }
+	/// The minimum inclusive value of the range.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min(self, value: impl Arg<Token<Number>>) -> IntegerConfig<(R0, rt::Given)> { set(self, "min", value) }
 }
 
 impl<S> IntegerConfig<S> {
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
-    /// documentation\](../index.html) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keepers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "keepers", value) }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
+	/// documentation\](../index.html) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keepers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "keepers", value) }
 
-    /// A custom seed to always produce the same value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn seed(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "seed", value) }
+	/// A custom seed to always produce the same value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn seed(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "seed", value) }
 }

@@ -15,6 +15,6 @@ pub mod uuid;
 pub mod uuid4;
 pub mod uuid7;
 pub use self::{
-    bytes::Bytes, id::Id, integer::Integer, password::Password, pet::Pet,
-    shuffle::Shuffle, string::RandomString, uuid::Uuid, uuid4::Uuid4, uuid7::Uuid7,
+	bytes::Bytes, id::Id, integer::Integer, password::Password, pet::Pet,
+	shuffle::Shuffle, string::RandomString, uuid::Uuid, uuid4::Uuid4, uuid7::Uuid7,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `random_pet` resource.
 ///
@@ -20,80 +20,72 @@ use ::terrabind::__v1 as rt;
 pub struct Pet(rt::Node);
 rt::root!(Pet, PetConfig);
 
-impl rt::Element for Pet {
-    type Kind = rt::Resource;
-    type Provider = super::super::RandomProvider;
-    const TYPE: &str = "random_pet";
+impl Element for Pet {
+	type Kind = rt::Resource;
+	type Provider = super::super::RandomProvider;
+	const TYPE: &str = "random_pet";
 }
 
 impl Pet {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::optional("keepers").map(),
-        rt::optional("length"),
-        rt::optional("prefix"),
-        rt::optional("separator"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		optional("keepers").map(),
+		optional("length"),
+		optional("prefix"),
+		optional("separator"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PetConfig>) -> Self { declare(stack, id, build) }
 
-    /// The random pet name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The random pet name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keepers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "keepers") }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource.
+	#[inline]
+	pub fn keepers(&self) -> Map<Token<String>> { get(self, "keepers") }
 
-    /// The length (in words) of the pet name.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn length(&self) -> rt::Token<rt::Number> { rt::get(self, "length") }
+	/// The length (in words) of the pet name.
+	#[inline]
+	pub fn length(&self) -> Token<Number> { get(self, "length") }
 
-    /// A string to prefix the name with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	/// A string to prefix the name with.
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 
-    /// The character to separate words in the pet name.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn separator(&self) -> rt::Token<String> { rt::get(self, "separator") }
+	/// The character to separate words in the pet name.
+	#[inline]
+	pub fn separator(&self) -> Token<String> { get(self, "separator") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> PetConfig<S> {
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
-    /// documentation\](../index.html) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keepers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "keepers", value) }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
+	/// documentation\](../index.html) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keepers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "keepers", value) }
 
-    /// The length (in words) of the pet name. Defaults to 2
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "length", value) }
+	/// The length (in words) of the pet name. Defaults to 2
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "length", value) }
 
-    /// A string to prefix the name with.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix", value) }
+	/// A string to prefix the name with.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix", value) }
 
-    /// The character to separate words in the pet name. Defaults to "-"
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn separator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "separator", value) }
+	/// The character to separate words in the pet name. Defaults to "-"
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn separator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "separator", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `random_shuffle` resource.
@@ -16,98 +16,90 @@ use super::super::required;
 pub struct Shuffle(rt::Node);
 rt::root!(Shuffle, ShuffleConfig, R0 = required::input);
 
-impl rt::Element for Shuffle {
-    type Kind = rt::Resource;
-    type Provider = super::super::RandomProvider;
-    const TYPE: &str = "random_shuffle";
+impl Element for Shuffle {
+	type Kind = rt::Resource;
+	type Provider = super::super::RandomProvider;
+	const TYPE: &str = "random_shuffle";
 }
 
 impl Shuffle {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("input").list(),
-        rt::optional("keepers").map(),
-        rt::computed("result").list(),
-        rt::optional("result_count"),
-        rt::optional("seed"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("input").list(),
+		optional("keepers").map(),
+		computed("result").list(),
+		optional("result_count"),
+		optional("seed"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ShuffleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ShuffleConfig>) -> Self { declare(stack, id, build) }
 
-    /// A static value used internally by Terraform, this should not be referenced in configurations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A static value used internally by Terraform, this should not be referenced in configurations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The list of strings to shuffle.
-    ///
-    /// Required.
-    #[inline]
-    pub fn input(&self) -> rt::List<rt::Token<String>> { rt::get(self, "input") }
+	/// The list of strings to shuffle.
+	#[inline]
+	pub fn input(&self) -> List<Token<String>> { get(self, "input") }
 
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keepers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "keepers") }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource.
+	#[inline]
+	pub fn keepers(&self) -> Map<Token<String>> { get(self, "keepers") }
 
-    /// Random permutation of the list of strings given in `input`. The number of elements is determined by `result_count`
-    /// if set, or the number of elements in `input`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn result(&self) -> rt::List<rt::Token<String>> { rt::get(self, "result") }
+	/// Random permutation of the list of strings given in `input`. The number of elements is determined by `result_count`
+	/// if set, or the number of elements in `input`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn result(&self) -> List<Token<String>> { get(self, "result") }
 
-    /// The number of results to return.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn result_count(&self) -> rt::Token<rt::Number> { rt::get(self, "result_count") }
+	/// The number of results to return.
+	#[inline]
+	pub fn result_count(&self) -> Token<Number> { get(self, "result_count") }
 
-    /// Arbitrary string with which to seed the random number generator, in order to produce less-volatile
-    /// permutations of the list.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn seed(&self) -> rt::Token<String> { rt::get(self, "seed") }
+	/// Arbitrary string with which to seed the random number generator, in order to produce less-volatile
+	/// permutations of the list.
+	#[inline]
+	pub fn seed(&self) -> Token<String> { get(self, "seed") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ShuffleConfig<(R0,)> {
-    /// The list of strings to shuffle.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn input(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ShuffleConfig<(rt::Given,)> { rt::set(self, "input", value) }
+	/// The list of strings to shuffle.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn input(self, value: impl Arg<List<Token<String>>>) -> ShuffleConfig<(rt::Given,)> { set(self, "input", value) }
 }
 
 impl<S> ShuffleConfig<S> {
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
-    /// documentation\](../index.html) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keepers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "keepers", value) }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
+	/// documentation\](../index.html) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keepers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "keepers", value) }
 
-    /// The number of results to return. Defaults to the number of items in the `input` list. If fewer items are
-    /// requested, some elements will be excluded from the result. If more items are requested, items will be
-    /// repeated in the result but not more frequently than the number of items in the input list.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn result_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "result_count", value) }
+	/// The number of results to return. Defaults to the number of items in the `input` list. If fewer items are
+	/// requested, some elements will be excluded from the result. If more items are requested, items will be
+	/// repeated in the result but not more frequently than the number of items in the input list.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn result_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "result_count", value) }
 
-    /// Arbitrary string with which to seed the random number generator, in order to produce less-volatile
-    /// permutations of the list.
-    ///
-    /// **Important:** Even with an identical seed, it is not guaranteed that the same permutation will be produced
-    /// across different versions of Terraform. This argument causes the result to be \*less volatile\*, but not
-    /// fixed for all time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn seed(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "seed", value) }
+	/// Arbitrary string with which to seed the random number generator, in order to produce less-volatile
+	/// permutations of the list.
+	///
+	/// **Important:** Even with an identical seed, it is not guaranteed that the same permutation will be produced
+	/// across different versions of Terraform. This argument causes the result to be \*less volatile\*, but not
+	/// fixed for all time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn seed(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "seed", value) }
 }

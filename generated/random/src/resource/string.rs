@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `random_string` resource.
@@ -23,202 +23,178 @@ use super::super::required;
 pub struct RandomString(rt::Node);
 rt::root!(RandomString, RandomStringConfig, R0 = required::length);
 
-impl rt::Element for RandomString {
-    type Kind = rt::Resource;
-    type Provider = super::super::RandomProvider;
-    const TYPE: &str = "random_string";
+impl Element for RandomString {
+	type Kind = rt::Resource;
+	type Provider = super::super::RandomProvider;
+	const TYPE: &str = "random_string";
 }
 
 impl RandomString {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::optional("keepers").map(),
-        rt::required("length").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("lower"),
-        rt::optional("min_lower"),
-        rt::optional("min_numeric"),
-        rt::optional("min_special"),
-        rt::optional("min_upper"),
-        rt::optional("number"),
-        rt::optional("numeric"),
-        rt::optional("override_special"),
-        rt::computed("result"),
-        rt::optional("special"),
-        rt::optional("upper"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		optional("keepers").map(),
+		required("length").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("lower"),
+		optional("min_lower"),
+		optional("min_numeric"),
+		optional("min_special"),
+		optional("min_upper"),
+		optional("number"),
+		optional("numeric"),
+		optional("override_special"),
+		computed("result"),
+		optional("special"),
+		optional("upper"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RandomStringConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RandomStringConfig>) -> Self { declare(stack, id, build) }
 
-    /// The generated random string.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The generated random string.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keepers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "keepers") }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource.
+	#[inline]
+	pub fn keepers(&self) -> Map<Token<String>> { get(self, "keepers") }
 
-    /// The length of the string desired.
-    ///
-    /// Required.
-    #[inline]
-    pub fn length(&self) -> rt::Token<rt::Number> { rt::get(self, "length") }
+	/// The length of the string desired.
+	#[inline]
+	pub fn length(&self) -> Token<Number> { get(self, "length") }
 
-    /// Include lowercase alphabet characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn lower(&self) -> rt::Token<bool> { rt::get(self, "lower") }
+	/// Include lowercase alphabet characters in the result.
+	#[inline]
+	pub fn lower(&self) -> Token<bool> { get(self, "lower") }
 
-    /// Minimum number of lowercase alphabet characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_lower(&self) -> rt::Token<rt::Number> { rt::get(self, "min_lower") }
+	/// Minimum number of lowercase alphabet characters in the result.
+	#[inline]
+	pub fn min_lower(&self) -> Token<Number> { get(self, "min_lower") }
 
-    /// Minimum number of numeric characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_numeric(&self) -> rt::Token<rt::Number> { rt::get(self, "min_numeric") }
+	/// Minimum number of numeric characters in the result.
+	#[inline]
+	pub fn min_numeric(&self) -> Token<Number> { get(self, "min_numeric") }
 
-    /// Minimum number of special characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_special(&self) -> rt::Token<rt::Number> { rt::get(self, "min_special") }
+	/// Minimum number of special characters in the result.
+	#[inline]
+	pub fn min_special(&self) -> Token<Number> { get(self, "min_special") }
 
-    /// Minimum number of uppercase alphabet characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_upper(&self) -> rt::Token<rt::Number> { rt::get(self, "min_upper") }
+	/// Minimum number of uppercase alphabet characters in the result.
+	#[inline]
+	pub fn min_upper(&self) -> Token<Number> { get(self, "min_upper") }
 
-    /// Include numeric characters in the result.
-    ///
-    /// Optional, computed.
-    #[deprecated = "**NOTE**: This is deprecated, use `numeric` instead."]
-    #[inline]
-    pub fn number(&self) -> rt::Token<bool> { rt::get(self, "number") }
+	/// Include numeric characters in the result.
+	#[deprecated = "**NOTE**: This is deprecated, use `numeric` instead."]
+	#[inline]
+	pub fn number(&self) -> Token<bool> { get(self, "number") }
 
-    /// Include numeric characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn numeric(&self) -> rt::Token<bool> { rt::get(self, "numeric") }
+	/// Include numeric characters in the result.
+	#[inline]
+	pub fn numeric(&self) -> Token<bool> { get(self, "numeric") }
 
-    /// Supply your own list of special characters to use for string generation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn override_special(&self) -> rt::Token<String> { rt::get(self, "override_special") }
+	/// Supply your own list of special characters to use for string generation.
+	#[inline]
+	pub fn override_special(&self) -> Token<String> { get(self, "override_special") }
 
-    /// The generated random string.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn result(&self) -> rt::Token<String> { rt::get(self, "result") }
+	/// The generated random string.
+	///
+	/// Computed.
+	#[inline]
+	pub fn result(&self) -> Token<String> { get(self, "result") }
 
-    /// Include special characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn special(&self) -> rt::Token<bool> { rt::get(self, "special") }
+	/// Include special characters in the result.
+	#[inline]
+	pub fn special(&self) -> Token<bool> { get(self, "special") }
 
-    /// Include uppercase alphabet characters in the result.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn upper(&self) -> rt::Token<bool> { rt::get(self, "upper") }
+	/// Include uppercase alphabet characters in the result.
+	#[inline]
+	pub fn upper(&self) -> Token<bool> { get(self, "upper") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> RandomStringConfig<(R0,)> {
-    /// The length of the string desired. The minimum value for length is 1 and, length must also be >= (`min_upper` + `min_lower` + `min_numeric` + `min_special`).
-    ///
-    /// Takes at least 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn length(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> RandomStringConfig<(rt::Given,)> { rt::set(self, "length", value) }
+	/// The length of the string desired. The minimum value for length is 1 and, length must also be >= (`min_upper` + `min_lower` + `min_numeric` + `min_special`).
+	///
+	/// Takes at least 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn length(self, value: impl Arg<Token<Number>>) -> RandomStringConfig<(rt::Given,)> { set(self, "length", value) }
 }
 
 impl<S> RandomStringConfig<S> {
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
-    /// documentation\](../index.html) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keepers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "keepers", value) }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
+	/// documentation\](../index.html) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keepers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "keepers", value) }
 
-    /// Include lowercase alphabet characters in the result. Default value is `true`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn lower(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "lower", value) }
+	/// Include lowercase alphabet characters in the result. Default value is `true`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn lower(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "lower", value) }
 
-    /// Minimum number of lowercase alphabet characters in the result. Default value is `0`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_lower(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_lower", value) }
+	/// Minimum number of lowercase alphabet characters in the result. Default value is `0`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_lower(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_lower", value) }
 
-    /// Minimum number of numeric characters in the result. Default value is `0`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_numeric(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_numeric", value) }
+	/// Minimum number of numeric characters in the result. Default value is `0`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_numeric(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_numeric", value) }
 
-    /// Minimum number of special characters in the result. Default value is `0`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_special(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_special", value) }
+	/// Minimum number of special characters in the result. Default value is `0`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_special(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_special", value) }
 
-    /// Minimum number of uppercase alphabet characters in the result. Default value is `0`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_upper(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_upper", value) }
+	/// Minimum number of uppercase alphabet characters in the result. Default value is `0`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_upper(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_upper", value) }
 
-    /// Include numeric characters in the result. Default value is `true`. If `number`, `upper`, `lower`, and `special`
-    /// are all configured, at least one of them must be set to `true`. **NOTE**: This is deprecated, use `numeric`
-    /// instead.
-    ///
-    /// Optional, computed.
-    #[deprecated = "**NOTE**: This is deprecated, use `numeric` instead."]
-    #[track_caller]
-    pub fn number(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "number", value) }
+	/// Include numeric characters in the result. Default value is `true`. If `number`, `upper`, `lower`, and `special`
+	/// are all configured, at least one of them must be set to `true`. **NOTE**: This is deprecated, use `numeric`
+	/// instead.
+	///
+	/// Optional, computed.
+	#[deprecated = "**NOTE**: This is deprecated, use `numeric` instead."]
+	#[track_caller]
+	pub fn number(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "number", value) }
 
-    /// Include numeric characters in the result. Default value is `true`. If `numeric`, `upper`, `lower`, and `special`
-    /// are all configured, at least one of them must be set to `true`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn numeric(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "numeric", value) }
+	/// Include numeric characters in the result. Default value is `true`. If `numeric`, `upper`, `lower`, and `special`
+	/// are all configured, at least one of them must be set to `true`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn numeric(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "numeric", value) }
 
-    /// Supply your own list of special characters to use for string generation. This overrides the default
-    /// character list in the special argument. The `special` argument must still be set to true for any overwritten
-    /// characters to be used in generation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn override_special(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "override_special", value) }
+	/// Supply your own list of special characters to use for string generation. This overrides the default
+	/// character list in the special argument. The `special` argument must still be set to true for any overwritten
+	/// characters to be used in generation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn override_special(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "override_special", value) }
 
-    /// Include special characters in the result. These are `!@#$%&*()-_=+[]{}<>:?`. Default value is `true`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn special(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "special", value) }
+	/// Include special characters in the result. These are `!@#$%&*()-_=+[]{}<>:?`. Default value is `true`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn special(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "special", value) }
 
-    /// Include uppercase alphabet characters in the result. Default value is `true`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn upper(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "upper", value) }
+	/// Include uppercase alphabet characters in the result. Default value is `true`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn upper(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "upper", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `random_uuid4` resource.
 ///
@@ -19,48 +19,42 @@ use ::terrabind::__v1 as rt;
 pub struct Uuid4(rt::Node);
 rt::root!(Uuid4, Uuid4Config);
 
-impl rt::Element for Uuid4 {
-    type Kind = rt::Resource;
-    type Provider = super::super::RandomProvider;
-    const TYPE: &str = "random_uuid4";
+impl Element for Uuid4 {
+	type Kind = rt::Resource;
+	type Provider = super::super::RandomProvider;
+	const TYPE: &str = "random_uuid4";
 }
 
 impl Uuid4 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::optional("keepers").map(),
-        rt::computed("result"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("id"), optional("keepers").map(), computed("result")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<Uuid4Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<Uuid4Config>) -> Self { declare(stack, id, build) }
 
-    /// The generated uuid presented in string format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The generated uuid presented in string format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keepers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "keepers") }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource.
+	#[inline]
+	pub fn keepers(&self) -> Map<Token<String>> { get(self, "keepers") }
 
-    /// The generated uuid presented in string format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn result(&self) -> rt::Token<String> { rt::get(self, "result") }
+	/// The generated uuid presented in string format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn result(&self) -> Token<String> { get(self, "result") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> Uuid4Config<S> {
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
-    /// documentation\](../index.html) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keepers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "keepers", value) }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource. See \[the main provider
+	/// documentation\](../index.html) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keepers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "keepers", value) }
 }

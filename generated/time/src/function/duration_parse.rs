@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `duration_parse` function.
 ///
@@ -15,44 +15,38 @@ use ::terrabind::__v1 as rt;
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0/docs/functions/duration_parse)
 pub fn duration_parse(
-    duration: impl rt::Arg<rt::Token<String>>,
+	duration: impl Arg<Token<String>>,
 ) -> DurationParseOutputReference {
-    rt::Call::provider::<super::super::TimeProvider>("duration_parse").arg(duration).returns()
+	rt::Call::provider::<super::super::TimeProvider>("duration_parse").arg(duration).returns()
 }
 
 rt::shape!(DurationParseOutputReference);
 
 impl DurationParseOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("microseconds"),
-        rt::optional("milliseconds"),
-        rt::optional("minutes"),
-        rt::optional("nanoseconds"),
-        rt::optional("seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hours"),
+		optional("microseconds"),
+		optional("milliseconds"),
+		optional("minutes"),
+		optional("nanoseconds"),
+		optional("seconds"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Optional.
-    #[inline]
-    pub fn microseconds(&self) -> rt::Token<rt::Number> { rt::get(self, "microseconds") }
+	#[inline]
+	pub fn microseconds(&self) -> Token<Number> { get(self, "microseconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn milliseconds(&self) -> rt::Token<rt::Number> { rt::get(self, "milliseconds") }
+	#[inline]
+	pub fn milliseconds(&self) -> Token<Number> { get(self, "milliseconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Optional.
-    #[inline]
-    pub fn nanoseconds(&self) -> rt::Token<rt::Number> { rt::get(self, "nanoseconds") }
+	#[inline]
+	pub fn nanoseconds(&self) -> Token<Number> { get(self, "nanoseconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }

@@ -8,6 +8,6 @@ pub mod duration_parse;
 pub mod rfc3339_parse;
 pub mod unix_timestamp_parse;
 pub use self::{
-    duration_parse::duration_parse, rfc3339_parse::rfc3339_parse,
-    unix_timestamp_parse::unix_timestamp_parse,
+	duration_parse::duration_parse, rfc3339_parse::rfc3339_parse,
+	unix_timestamp_parse::unix_timestamp_parse,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `rfc3339_parse` function.
 ///
@@ -13,80 +13,65 @@ use ::terrabind::__v1 as rt;
 /// `timestamp`: RFC3339 timestamp string to parse
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0/docs/functions/rfc3339_parse)
-pub fn rfc3339_parse(
-    timestamp: impl rt::Arg<rt::Token<String>>,
-) -> Rfc3339ParseOutputReference {
-    rt::Call::provider::<super::super::TimeProvider>("rfc3339_parse").arg(timestamp).returns()
+pub fn rfc3339_parse(timestamp: impl Arg<Token<String>>) -> Rfc3339ParseOutputReference {
+	rt::Call::provider::<super::super::TimeProvider>("rfc3339_parse").arg(timestamp).returns()
 }
 
 rt::shape!(Rfc3339ParseOutputReference);
 
 impl Rfc3339ParseOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("hour"),
-        rt::optional("iso_week"),
-        rt::optional("iso_year"),
-        rt::optional("minute"),
-        rt::optional("month"),
-        rt::optional("month_name"),
-        rt::optional("second"),
-        rt::optional("unix"),
-        rt::optional("weekday"),
-        rt::optional("weekday_name"),
-        rt::optional("year"),
-        rt::optional("year_day"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day"),
+		optional("hour"),
+		optional("iso_week"),
+		optional("iso_year"),
+		optional("minute"),
+		optional("month"),
+		optional("month_name"),
+		optional("second"),
+		optional("unix"),
+		optional("weekday"),
+		optional("weekday_name"),
+		optional("year"),
+		optional("year_day"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Optional.
-    #[inline]
-    pub fn hour(&self) -> rt::Token<rt::Number> { rt::get(self, "hour") }
+	#[inline]
+	pub fn hour(&self) -> Token<Number> { get(self, "hour") }
 
-    /// Optional.
-    #[inline]
-    pub fn iso_week(&self) -> rt::Token<rt::Number> { rt::get(self, "iso_week") }
+	#[inline]
+	pub fn iso_week(&self) -> Token<Number> { get(self, "iso_week") }
 
-    /// Optional.
-    #[inline]
-    pub fn iso_year(&self) -> rt::Token<rt::Number> { rt::get(self, "iso_year") }
+	#[inline]
+	pub fn iso_year(&self) -> Token<Number> { get(self, "iso_year") }
 
-    /// Optional.
-    #[inline]
-    pub fn minute(&self) -> rt::Token<rt::Number> { rt::get(self, "minute") }
+	#[inline]
+	pub fn minute(&self) -> Token<Number> { get(self, "minute") }
 
-    /// Optional.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Optional.
-    #[inline]
-    pub fn month_name(&self) -> rt::Token<String> { rt::get(self, "month_name") }
+	#[inline]
+	pub fn month_name(&self) -> Token<String> { get(self, "month_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn second(&self) -> rt::Token<rt::Number> { rt::get(self, "second") }
+	#[inline]
+	pub fn second(&self) -> Token<Number> { get(self, "second") }
 
-    /// Optional.
-    #[inline]
-    pub fn unix(&self) -> rt::Token<rt::Number> { rt::get(self, "unix") }
+	#[inline]
+	pub fn unix(&self) -> Token<Number> { get(self, "unix") }
 
-    /// Optional.
-    #[inline]
-    pub fn weekday(&self) -> rt::Token<rt::Number> { rt::get(self, "weekday") }
+	#[inline]
+	pub fn weekday(&self) -> Token<Number> { get(self, "weekday") }
 
-    /// Optional.
-    #[inline]
-    pub fn weekday_name(&self) -> rt::Token<String> { rt::get(self, "weekday_name") }
+	#[inline]
+	pub fn weekday_name(&self) -> Token<String> { get(self, "weekday_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 
-    /// Optional.
-    #[inline]
-    pub fn year_day(&self) -> rt::Token<rt::Number> { rt::get(self, "year_day") }
+	#[inline]
+	pub fn year_day(&self) -> Token<Number> { get(self, "year_day") }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `unix_timestamp_parse` function.
 ///
@@ -15,79 +15,66 @@ use ::terrabind::__v1 as rt;
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/hashicorp/time/0.14.0/docs/functions/unix_timestamp_parse)
 pub fn unix_timestamp_parse(
-    unix_timestamp: impl rt::Arg<rt::Token<rt::Number>>,
+	unix_timestamp: impl Arg<Token<Number>>,
 ) -> UnixTimestampParseOutputReference {
-    rt::Call::provider::<super::super::TimeProvider>("unix_timestamp_parse").arg(unix_timestamp).returns()
+	rt::Call::provider::<super::super::TimeProvider>("unix_timestamp_parse").arg(unix_timestamp).returns()
 }
 
 rt::shape!(UnixTimestampParseOutputReference);
 
 impl UnixTimestampParseOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("hour"),
-        rt::optional("iso_week"),
-        rt::optional("iso_year"),
-        rt::optional("minute"),
-        rt::optional("month"),
-        rt::optional("month_name"),
-        rt::optional("rfc3339"),
-        rt::optional("second"),
-        rt::optional("weekday"),
-        rt::optional("weekday_name"),
-        rt::optional("year"),
-        rt::optional("year_day"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day"),
+		optional("hour"),
+		optional("iso_week"),
+		optional("iso_year"),
+		optional("minute"),
+		optional("month"),
+		optional("month_name"),
+		optional("rfc3339"),
+		optional("second"),
+		optional("weekday"),
+		optional("weekday_name"),
+		optional("year"),
+		optional("year_day"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Optional.
-    #[inline]
-    pub fn hour(&self) -> rt::Token<rt::Number> { rt::get(self, "hour") }
+	#[inline]
+	pub fn hour(&self) -> Token<Number> { get(self, "hour") }
 
-    /// Optional.
-    #[inline]
-    pub fn iso_week(&self) -> rt::Token<rt::Number> { rt::get(self, "iso_week") }
+	#[inline]
+	pub fn iso_week(&self) -> Token<Number> { get(self, "iso_week") }
 
-    /// Optional.
-    #[inline]
-    pub fn iso_year(&self) -> rt::Token<rt::Number> { rt::get(self, "iso_year") }
+	#[inline]
+	pub fn iso_year(&self) -> Token<Number> { get(self, "iso_year") }
 
-    /// Optional.
-    #[inline]
-    pub fn minute(&self) -> rt::Token<rt::Number> { rt::get(self, "minute") }
+	#[inline]
+	pub fn minute(&self) -> Token<Number> { get(self, "minute") }
 
-    /// Optional.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Optional.
-    #[inline]
-    pub fn month_name(&self) -> rt::Token<String> { rt::get(self, "month_name") }
+	#[inline]
+	pub fn month_name(&self) -> Token<String> { get(self, "month_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn rfc3339(&self) -> rt::Token<String> { rt::get(self, "rfc3339") }
+	#[inline]
+	pub fn rfc3339(&self) -> Token<String> { get(self, "rfc3339") }
 
-    /// Optional.
-    #[inline]
-    pub fn second(&self) -> rt::Token<rt::Number> { rt::get(self, "second") }
+	#[inline]
+	pub fn second(&self) -> Token<Number> { get(self, "second") }
 
-    /// Optional.
-    #[inline]
-    pub fn weekday(&self) -> rt::Token<rt::Number> { rt::get(self, "weekday") }
+	#[inline]
+	pub fn weekday(&self) -> Token<Number> { get(self, "weekday") }
 
-    /// Optional.
-    #[inline]
-    pub fn weekday_name(&self) -> rt::Token<String> { rt::get(self, "weekday_name") }
+	#[inline]
+	pub fn weekday_name(&self) -> Token<String> { get(self, "weekday_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 
-    /// Optional.
-    #[inline]
-    pub fn year_day(&self) -> rt::Token<rt::Number> { rt::get(self, "year_day") }
+	#[inline]
+	pub fn year_day(&self) -> Token<Number> { get(self, "year_day") }
 }

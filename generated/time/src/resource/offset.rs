@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `time_offset` resource.
 ///
@@ -17,205 +17,188 @@ use ::terrabind::__v1 as rt;
 pub struct Offset(rt::Node);
 rt::root!(Offset, OffsetConfig);
 
-impl rt::Element for Offset {
-    type Kind = rt::Resource;
-    type Provider = super::super::TimeProvider;
-    const TYPE: &str = "time_offset";
+impl Element for Offset {
+	type Kind = rt::Resource;
+	type Provider = super::super::TimeProvider;
+	const TYPE: &str = "time_offset";
 }
 
 impl Offset {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base_rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-        rt::computed("day"),
-        rt::computed("hour"),
-        rt::computed("id"),
-        rt::computed("minute"),
-        rt::computed("month"),
-        rt::optional("offset_days").rules(&[ rt::Rule::Needs("", &[ "offset_days", "offset_hours", "offset_minutes", "offset_months", "offset_seconds", "offset_years", ]), ]),
-        rt::optional("offset_hours"),
-        rt::optional("offset_minutes"),
-        rt::optional("offset_months"),
-        rt::optional("offset_seconds"),
-        rt::optional("offset_years"),
-        rt::computed("rfc3339"),
-        rt::computed("second"),
-        rt::optional("triggers").map(),
-        rt::computed("unix"),
-        rt::computed("year"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base_rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+		computed("day"),
+		computed("hour"),
+		computed("id"),
+		computed("minute"),
+		computed("month"),
+		optional("offset_days").rules(&[rt::Rule::Needs("", &["offset_days", "offset_hours", "offset_minutes", "offset_months", "offset_seconds", "offset_years"])]),
+		optional("offset_hours"),
+		optional("offset_minutes"),
+		optional("offset_months"),
+		optional("offset_seconds"),
+		optional("offset_years"),
+		computed("rfc3339"),
+		computed("second"),
+		optional("triggers").map(),
+		computed("unix"),
+		computed("year"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OffsetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OffsetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
-    /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn base_rfc3339(&self) -> rt::Token<String> { rt::get(self, "base_rfc3339") }
+	/// Base timestamp in RFC3339 format (see RFC3339 time string e.g., `YYYY-MM-DDTHH:MM:SSZ`).
+	#[inline]
+	pub fn base_rfc3339(&self) -> Token<String> { get(self, "base_rfc3339") }
 
-    /// Number day of offset timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Number day of offset timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Number hour of offset timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hour(&self) -> rt::Token<rt::Number> { rt::get(self, "hour") }
+	/// Number hour of offset timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hour(&self) -> Token<Number> { get(self, "hour") }
 
-    /// RFC3339 format of the offset timestamp, e.g. `2020-02-12T06:36:13Z`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// RFC3339 format of the offset timestamp, e.g. `2020-02-12T06:36:13Z`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Number minute of offset timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn minute(&self) -> rt::Token<rt::Number> { rt::get(self, "minute") }
+	/// Number minute of offset timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn minute(&self) -> Token<Number> { get(self, "minute") }
 
-    /// Number month of offset timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Number month of offset timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Number of days to offset the base timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn offset_days(&self) -> rt::Token<rt::Number> { rt::get(self, "offset_days") }
+	/// Number of days to offset the base timestamp.
+	#[inline]
+	pub fn offset_days(&self) -> Token<Number> { get(self, "offset_days") }
 
-    /// Number of hours to offset the base timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn offset_hours(&self) -> rt::Token<rt::Number> { rt::get(self, "offset_hours") }
+	/// Number of hours to offset the base timestamp.
+	#[inline]
+	pub fn offset_hours(&self) -> Token<Number> { get(self, "offset_hours") }
 
-    /// Number of minutes to offset the base timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn offset_minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "offset_minutes") }
+	/// Number of minutes to offset the base timestamp.
+	#[inline]
+	pub fn offset_minutes(&self) -> Token<Number> { get(self, "offset_minutes") }
 
-    /// Number of months to offset the base timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn offset_months(&self) -> rt::Token<rt::Number> { rt::get(self, "offset_months") }
+	/// Number of months to offset the base timestamp.
+	#[inline]
+	pub fn offset_months(&self) -> Token<Number> { get(self, "offset_months") }
 
-    /// Number of seconds to offset the base timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn offset_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "offset_seconds") }
+	/// Number of seconds to offset the base timestamp.
+	#[inline]
+	pub fn offset_seconds(&self) -> Token<Number> { get(self, "offset_seconds") }
 
-    /// Number of years to offset the base timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn offset_years(&self) -> rt::Token<rt::Number> { rt::get(self, "offset_years") }
+	/// Number of years to offset the base timestamp.
+	#[inline]
+	pub fn offset_years(&self) -> Token<Number> { get(self, "offset_years") }
 
-    /// RFC3339 format of the offset timestamp, e.g. `2020-02-12T06:36:13Z`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rfc3339(&self) -> rt::Token<String> { rt::get(self, "rfc3339") }
+	/// RFC3339 format of the offset timestamp, e.g. `2020-02-12T06:36:13Z`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rfc3339(&self) -> Token<String> { get(self, "rfc3339") }
 
-    /// Number second of offset timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn second(&self) -> rt::Token<rt::Number> { rt::get(self, "second") }
+	/// Number second of offset timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn second(&self) -> Token<Number> { get(self, "second") }
 
-    /// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn triggers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "triggers") }
+	/// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved.
+	#[inline]
+	pub fn triggers(&self) -> Map<Token<String>> { get(self, "triggers") }
 
-    /// Number of seconds since epoch time, e.g. `1581489373`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unix(&self) -> rt::Token<rt::Number> { rt::get(self, "unix") }
+	/// Number of seconds since epoch time, e.g. `1581489373`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unix(&self) -> Token<Number> { get(self, "unix") }
 
-    /// Number year of offset timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Number year of offset timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> OffsetConfig<S> {
-    /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
-    /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the
-    /// current time.
-    ///
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn base_rfc3339(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "base_rfc3339", value) }
+	/// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
+	/// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the
+	/// current time.
+	///
+	/// Takes a time as in RFC 3339.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn base_rfc3339(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "base_rfc3339", value) }
 
-    /// Number of days to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
-    ///
-    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn offset_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "offset_days", value) }
+	/// Number of days to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
+	///
+	/// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn offset_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "offset_days", value) }
 
-    /// Number of hours to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
-    ///
-    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn offset_hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "offset_hours", value) }
+	/// Number of hours to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
+	///
+	/// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn offset_hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "offset_hours", value) }
 
-    /// Number of minutes to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
-    ///
-    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn offset_minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "offset_minutes", value) }
+	/// Number of minutes to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
+	///
+	/// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn offset_minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "offset_minutes", value) }
 
-    /// Number of months to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
-    ///
-    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn offset_months(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "offset_months", value) }
+	/// Number of months to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
+	///
+	/// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn offset_months(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "offset_months", value) }
 
-    /// Number of seconds to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
-    ///
-    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn offset_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "offset_seconds", value) }
+	/// Number of seconds to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
+	///
+	/// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn offset_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "offset_seconds", value) }
 
-    /// Number of years to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
-    ///
-    /// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn offset_years(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "offset_years", value) }
+	/// Number of years to offset the base timestamp. At least one of the 'offset\_' arguments must be configured.
+	///
+	/// Rule: `offset_days` or `offset_hours` or `offset_minutes` or `offset_months` or `offset_seconds` or `offset_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn offset_years(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "offset_years", value) }
 
-    /// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved. See \[the
-    /// main provider documentation\](../index.md) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn triggers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "triggers", value) }
+	/// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved. See \[the
+	/// main provider documentation\](../index.md) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn triggers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "triggers", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `time_rotating` resource.
 ///
@@ -21,212 +21,194 @@ use ::terrabind::__v1 as rt;
 pub struct Rotating(rt::Node);
 rt::root!(Rotating, RotatingConfig);
 
-impl rt::Element for Rotating {
-    type Kind = rt::Resource;
-    type Provider = super::super::TimeProvider;
-    const TYPE: &str = "time_rotating";
+impl Element for Rotating {
+	type Kind = rt::Resource;
+	type Provider = super::super::TimeProvider;
+	const TYPE: &str = "time_rotating";
 }
 
 impl Rotating {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("day"),
-        rt::computed("hour"),
-        rt::computed("id"),
-        rt::computed("minute"),
-        rt::computed("month"),
-        rt::optional("rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-        rt::optional("rotation_days").rules(&[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("", &[ "rotation_days", "rotation_hours", "rotation_minutes", "rotation_months", "rotation_rfc3339", "rotation_years", ]), ]),
-        rt::optional("rotation_hours").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("rotation_minutes").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("rotation_months").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("rotation_rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-        rt::optional("rotation_years").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::computed("second"),
-        rt::optional("triggers").map(),
-        rt::computed("unix"),
-        rt::computed("year"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("day"),
+		computed("hour"),
+		computed("id"),
+		computed("minute"),
+		computed("month"),
+		optional("rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+		optional("rotation_days").rules(&[rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("", &["rotation_days", "rotation_hours", "rotation_minutes", "rotation_months", "rotation_rfc3339", "rotation_years"])]),
+		optional("rotation_hours").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("rotation_minutes").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("rotation_months").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("rotation_rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+		optional("rotation_years").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		computed("second"),
+		optional("triggers").map(),
+		computed("unix"),
+		computed("year"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RotatingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RotatingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Number day of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Number day of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Number hour of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hour(&self) -> rt::Token<rt::Number> { rt::get(self, "hour") }
+	/// Number hour of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hour(&self) -> Token<Number> { get(self, "hour") }
 
-    /// RFC3339 format of the timestamp, e.g. `2020-02-12T06:36:13Z`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// RFC3339 format of the timestamp, e.g. `2020-02-12T06:36:13Z`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Number minute of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn minute(&self) -> rt::Token<rt::Number> { rt::get(self, "minute") }
+	/// Number minute of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn minute(&self) -> Token<Number> { get(self, "minute") }
 
-    /// Number month of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Number month of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
-    /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rfc3339(&self) -> rt::Token<String> { rt::get(self, "rfc3339") }
+	/// Base timestamp in RFC3339 format (see RFC3339 time string e.g., `YYYY-MM-DDTHH:MM:SSZ`).
+	#[inline]
+	pub fn rfc3339(&self) -> Token<String> { get(self, "rfc3339") }
 
-    /// Number of days to add to the base timestamp to configure the rotation timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rotation_days(&self) -> rt::Token<rt::Number> { rt::get(self, "rotation_days") }
+	/// Number of days to add to the base timestamp to configure the rotation timestamp.
+	#[inline]
+	pub fn rotation_days(&self) -> Token<Number> { get(self, "rotation_days") }
 
-    /// Number of hours to add to the base timestamp to configure the rotation timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rotation_hours(&self) -> rt::Token<rt::Number> { rt::get(self, "rotation_hours") }
+	/// Number of hours to add to the base timestamp to configure the rotation timestamp.
+	#[inline]
+	pub fn rotation_hours(&self) -> Token<Number> { get(self, "rotation_hours") }
 
-    /// Number of minutes to add to the base timestamp to configure the rotation timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rotation_minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "rotation_minutes") }
+	/// Number of minutes to add to the base timestamp to configure the rotation timestamp.
+	#[inline]
+	pub fn rotation_minutes(&self) -> Token<Number> { get(self, "rotation_minutes") }
 
-    /// Number of months to add to the base timestamp to configure the rotation timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rotation_months(&self) -> rt::Token<rt::Number> { rt::get(self, "rotation_months") }
+	/// Number of months to add to the base timestamp to configure the rotation timestamp.
+	#[inline]
+	pub fn rotation_months(&self) -> Token<Number> { get(self, "rotation_months") }
 
-    /// Configure the rotation timestamp with an [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8)
-    /// format of the offset timestamp.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rotation_rfc3339(&self) -> rt::Token<String> { rt::get(self, "rotation_rfc3339") }
+	/// Configure the rotation timestamp with an RFC3339 format of the offset timestamp.
+	#[inline]
+	pub fn rotation_rfc3339(&self) -> Token<String> { get(self, "rotation_rfc3339") }
 
-    /// Number of years to add to the base timestamp to configure the rotation timestamp.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rotation_years(&self) -> rt::Token<rt::Number> { rt::get(self, "rotation_years") }
+	/// Number of years to add to the base timestamp to configure the rotation timestamp.
+	#[inline]
+	pub fn rotation_years(&self) -> Token<Number> { get(self, "rotation_years") }
 
-    /// Number second of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn second(&self) -> rt::Token<rt::Number> { rt::get(self, "second") }
+	/// Number second of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn second(&self) -> Token<Number> { get(self, "second") }
 
-    /// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn triggers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "triggers") }
+	/// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved.
+	#[inline]
+	pub fn triggers(&self) -> Map<Token<String>> { get(self, "triggers") }
 
-    /// Number of seconds since epoch time, e.g. `1581489373`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unix(&self) -> rt::Token<rt::Number> { rt::get(self, "unix") }
+	/// Number of seconds since epoch time, e.g. `1581489373`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unix(&self) -> Token<Number> { get(self, "unix") }
 
-    /// Number year of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Number year of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> RotatingConfig<S> {
-    /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
-    /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the
-    /// current time.
-    ///
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rfc3339(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rfc3339", value) }
+	/// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
+	/// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the
+	/// current time.
+	///
+	/// Takes a time as in RFC 3339.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rfc3339(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rfc3339", value) }
 
-    /// Number of days to add to the base timestamp to configure the rotation timestamp. When the current time has
-    /// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
-    /// arguments must be configured.
-    ///
-    /// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rotation_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rotation_days", value) }
+	/// Number of days to add to the base timestamp to configure the rotation timestamp. When the current time has
+	/// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
+	/// arguments must be configured.
+	///
+	/// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rotation_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rotation_days", value) }
 
-    /// Number of hours to add to the base timestamp to configure the rotation timestamp. When the current time has
-    /// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
-    /// arguments must be configured.
-    ///
-    /// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rotation_hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rotation_hours", value) }
+	/// Number of hours to add to the base timestamp to configure the rotation timestamp. When the current time has
+	/// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
+	/// arguments must be configured.
+	///
+	/// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rotation_hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rotation_hours", value) }
 
-    /// Number of minutes to add to the base timestamp to configure the rotation timestamp. When the current time
-    /// has passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
-    /// arguments must be configured.
-    ///
-    /// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rotation_minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rotation_minutes", value) }
+	/// Number of minutes to add to the base timestamp to configure the rotation timestamp. When the current time
+	/// has passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
+	/// arguments must be configured.
+	///
+	/// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rotation_minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rotation_minutes", value) }
 
-    /// Number of months to add to the base timestamp to configure the rotation timestamp. When the current time has
-    /// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
-    /// arguments must be configured.
-    ///
-    /// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rotation_months(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rotation_months", value) }
+	/// Number of months to add to the base timestamp to configure the rotation timestamp. When the current time has
+	/// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
+	/// arguments must be configured.
+	///
+	/// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rotation_months(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rotation_months", value) }
 
-    /// Configure the rotation timestamp with an [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8)
-    /// format of the offset timestamp. When the current time has passed the rotation timestamp, the resource will
-    /// trigger recreation. At least one of the 'rotation\_' arguments must be configured.
-    ///
-    /// Takes a time as in RFC 3339. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rotation_rfc3339(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rotation_rfc3339", value) }
+	/// Configure the rotation timestamp with an [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8)
+	/// format of the offset timestamp. When the current time has passed the rotation timestamp, the resource will
+	/// trigger recreation. At least one of the 'rotation\_' arguments must be configured.
+	///
+	/// Takes a time as in RFC 3339. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rotation_rfc3339(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rotation_rfc3339", value) }
 
-    /// Number of years to add to the base timestamp to configure the rotation timestamp. When the current time has
-    /// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
-    /// arguments must be configured.
-    ///
-    /// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rotation_years(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rotation_years", value) }
+	/// Number of years to add to the base timestamp to configure the rotation timestamp. When the current time has
+	/// passed the rotation timestamp, the resource will trigger recreation. At least one of the 'rotation\_'
+	/// arguments must be configured.
+	///
+	/// Takes at least 1. Rule: `rotation_days` or `rotation_hours` or `rotation_minutes` or `rotation_months` or `rotation_rfc3339` or `rotation_years` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rotation_years(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rotation_years", value) }
 
-    /// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved. These
-    /// conditions recreate the resource in addition to other rotation arguments. See \[the main provider
-    /// documentation\](../index.md) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn triggers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "triggers", value) }
+	/// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved. These
+	/// conditions recreate the resource in addition to other rotation arguments. See \[the main provider
+	/// documentation\](../index.md) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn triggers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "triggers", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `time_sleep` resource.
 ///
@@ -17,71 +17,65 @@ use ::terrabind::__v1 as rt;
 pub struct Sleep(rt::Node);
 rt::root!(Sleep, SleepConfig);
 
-impl rt::Element for Sleep {
-    type Kind = rt::Resource;
-    type Provider = super::super::TimeProvider;
-    const TYPE: &str = "time_sleep";
+impl Element for Sleep {
+	type Kind = rt::Resource;
+	type Provider = super::super::TimeProvider;
+	const TYPE: &str = "time_sleep";
 }
 
 impl Sleep {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_duration"),
-        rt::optional("destroy_duration"),
-        rt::computed("id"),
-        rt::optional("triggers").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_duration"),
+		optional("destroy_duration"),
+		computed("id"),
+		optional("triggers").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SleepConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SleepConfig>) -> Self { declare(stack, id, build) }
 
-    /// [Time duration](https://golang.org/pkg/time/#ParseDuration) to delay resource creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_duration(&self) -> rt::Token<String> { rt::get(self, "create_duration") }
+	/// Time duration to delay resource creation.
+	#[inline]
+	pub fn create_duration(&self) -> Token<String> { get(self, "create_duration") }
 
-    /// [Time duration](https://golang.org/pkg/time/#ParseDuration) to delay resource destroy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destroy_duration(&self) -> rt::Token<String> { rt::get(self, "destroy_duration") }
+	/// Time duration to delay resource destroy.
+	#[inline]
+	pub fn destroy_duration(&self) -> Token<String> { get(self, "destroy_duration") }
 
-    /// RFC3339 format of the offset timestamp, e.g. `2020-02-12T06:36:13Z`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// RFC3339 format of the offset timestamp, e.g. `2020-02-12T06:36:13Z`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// (Optional) Arbitrary map of values that, when changed, will run any creation or destroy delays again.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn triggers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "triggers") }
+	/// (Optional) Arbitrary map of values that, when changed, will run any creation or destroy delays again.
+	#[inline]
+	pub fn triggers(&self) -> Map<Token<String>> { get(self, "triggers") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> SleepConfig<S> {
-    /// [Time duration](https://golang.org/pkg/time/#ParseDuration) to delay resource creation. For example, `30s`
-    /// for 30 seconds or `5m` for 5 minutes. Updating this value by itself will not trigger a delay.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_duration", value) }
+	/// [Time duration](https://golang.org/pkg/time/#ParseDuration) to delay resource creation. For example, `30s`
+	/// for 30 seconds or `5m` for 5 minutes. Updating this value by itself will not trigger a delay.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create_duration", value) }
 
-    /// [Time duration](https://golang.org/pkg/time/#ParseDuration) to delay resource destroy. For example, `30s`
-    /// for 30 seconds or `5m` for 5 minutes. Updating this value by itself will not trigger a delay. This value or
-    /// any updates to it must be successfully applied into the Terraform state before destroying this resource to
-    /// take effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destroy_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destroy_duration", value) }
+	/// [Time duration](https://golang.org/pkg/time/#ParseDuration) to delay resource destroy. For example, `30s`
+	/// for 30 seconds or `5m` for 5 minutes. Updating this value by itself will not trigger a delay. This value or
+	/// any updates to it must be successfully applied into the Terraform state before destroying this resource to
+	/// take effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destroy_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destroy_duration", value) }
 
-    /// (Optional) Arbitrary map of values that, when changed, will run any creation or destroy delays again. See \[the
-    /// main provider documentation\](../index.md) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn triggers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "triggers", value) }
+	/// (Optional) Arbitrary map of values that, when changed, will run any creation or destroy delays again. See \[the
+	/// main provider documentation\](../index.md) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn triggers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "triggers", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `time_static` resource.
 ///
@@ -17,108 +17,103 @@ use ::terrabind::__v1 as rt;
 pub struct Static(rt::Node);
 rt::root!(Static, StaticConfig);
 
-impl rt::Element for Static {
-    type Kind = rt::Resource;
-    type Provider = super::super::TimeProvider;
-    const TYPE: &str = "time_static";
+impl Element for Static {
+	type Kind = rt::Resource;
+	type Provider = super::super::TimeProvider;
+	const TYPE: &str = "time_static";
 }
 
 impl Static {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("day"),
-        rt::computed("hour"),
-        rt::computed("id"),
-        rt::computed("minute"),
-        rt::computed("month"),
-        rt::optional("rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-        rt::computed("second"),
-        rt::optional("triggers").map(),
-        rt::computed("unix"),
-        rt::computed("year"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("day"),
+		computed("hour"),
+		computed("id"),
+		computed("minute"),
+		computed("month"),
+		optional("rfc3339").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+		computed("second"),
+		optional("triggers").map(),
+		computed("unix"),
+		computed("year"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StaticConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StaticConfig>) -> Self { declare(stack, id, build) }
 
-    /// Number day of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Number day of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Number hour of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hour(&self) -> rt::Token<rt::Number> { rt::get(self, "hour") }
+	/// Number hour of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hour(&self) -> Token<Number> { get(self, "hour") }
 
-    /// RFC3339 format of the offset timestamp, e.g. `2020-02-12T06:36:13Z`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// RFC3339 format of the offset timestamp, e.g. `2020-02-12T06:36:13Z`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Number minute of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn minute(&self) -> rt::Token<rt::Number> { rt::get(self, "minute") }
+	/// Number minute of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn minute(&self) -> Token<Number> { get(self, "minute") }
 
-    /// Number month of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Number month of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
-    /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rfc3339(&self) -> rt::Token<String> { rt::get(self, "rfc3339") }
+	/// Base timestamp in RFC3339 format (see RFC3339 time string e.g., `YYYY-MM-DDTHH:MM:SSZ`).
+	#[inline]
+	pub fn rfc3339(&self) -> Token<String> { get(self, "rfc3339") }
 
-    /// Number second of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn second(&self) -> rt::Token<rt::Number> { rt::get(self, "second") }
+	/// Number second of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn second(&self) -> Token<Number> { get(self, "second") }
 
-    /// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn triggers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "triggers") }
+	/// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved.
+	#[inline]
+	pub fn triggers(&self) -> Map<Token<String>> { get(self, "triggers") }
 
-    /// Number of seconds since epoch time, e.g. `1581489373`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unix(&self) -> rt::Token<rt::Number> { rt::get(self, "unix") }
+	/// Number of seconds since epoch time, e.g. `1581489373`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unix(&self) -> Token<Number> { get(self, "unix") }
 
-    /// Number year of timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Number year of timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> StaticConfig<S> {
-    /// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
-    /// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the
-    /// current time.
-    ///
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rfc3339(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rfc3339", value) }
+	/// Base timestamp in [RFC3339](https://datatracker.ietf.org/doc/html/rfc3339#section-5.8) format (see [RFC3339
+	/// time string](https://tools.ietf.org/html/rfc3339#section-5.8) e.g., `YYYY-MM-DDTHH:MM:SSZ`). Defaults to the
+	/// current time.
+	///
+	/// Takes a time as in RFC 3339.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rfc3339(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rfc3339", value) }
 
-    /// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved. See \[the
-    /// main provider documentation\](../index.md) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn triggers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "triggers", value) }
+	/// Arbitrary map of values that, when changed, will trigger a new base timestamp value to be saved. See \[the
+	/// main provider documentation\](../index.md) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn triggers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "triggers", value) }
 }

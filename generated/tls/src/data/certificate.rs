@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `tls_certificate` data source.
 ///
@@ -18,151 +18,132 @@ use ::terrabind::__v1 as rt;
 pub struct Certificate(rt::Node);
 rt::root!(Certificate, CertificateConfig);
 
-impl rt::Element for Certificate {
-    type Kind = rt::Data;
-    type Provider = super::super::TlsProvider;
-    const TYPE: &str = "tls_certificate";
+impl Element for Certificate {
+	type Kind = rt::Data;
+	type Provider = super::super::TlsProvider;
+	const TYPE: &str = "tls_certificate";
 }
 
 impl Certificate {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("certificates").list().object::<CertificateCertificatesOutputReference>(),
-        rt::optional("content").rules(&[ rt::Rule::AtMostOne(&["content", "url"]), rt::Rule::AtMostOne(&["content", "verify_chain"]), ]),
-        rt::computed("id"),
-        rt::optional("url"),
-        rt::optional("verify_chain"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("certificates").list().object::<CertificateCertificatesOutputReference>(),
+		optional("content").rules(&[rt::Rule::AtMostOne(&["content", "url"]), rt::Rule::AtMostOne(&["content", "verify_chain"])]),
+		computed("id"),
+		optional("url"),
+		optional("verify_chain"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateConfig>) -> Self { declare(stack, id, build) }
 
-    /// The certificates protecting the site, with the root of the chain first.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certificates(&self) -> rt::List<CertificateCertificatesOutputReference> { rt::get(self, "certificates") }
+	/// The certificates protecting the site, with the root of the chain first.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certificates(&self) -> List<CertificateCertificatesOutputReference> { get(self, "certificates") }
 
-    /// The content of the certificate in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// The content of the certificate in PEM (RFC 1421) format.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// Unique identifier of this data source: hashing of the certificates in the chain.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Unique identifier of this data source: hashing of the certificates in the chain.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// URL of the endpoint to get the certificates from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// URL of the endpoint to get the certificates from.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 
-    /// Whether to verify the certificate chain while parsing it or not (default: `true`).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn verify_chain(&self) -> rt::Token<bool> { rt::get(self, "verify_chain") }
+	/// Whether to verify the certificate chain while parsing it or not (default: `true`).
+	#[inline]
+	pub fn verify_chain(&self) -> Token<bool> { get(self, "verify_chain") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> CertificateConfig<S> {
-    /// The content of the certificate in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format.
-    ///
-    /// Rule: at most one of `content`, `url`. Rule: at most one of `content`, `verify_chain`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content", value) }
+	/// The content of the certificate in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format.
+	///
+	/// Rule: at most one of `content`, `url`. Rule: at most one of `content`, `verify_chain`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content", value) }
 
-    /// URL of the endpoint to get the certificates from. Accepted schemes are: `https`, `tls`. For scheme `https://`
-    /// it will use the HTTP protocol and apply the `proxy` configuration of the provider, if set. For scheme `tls://`
-    /// it will instead use a secure TCP socket.
-    ///
-    /// Rule: at most one of `content`, `url`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url", value) }
+	/// URL of the endpoint to get the certificates from. Accepted schemes are: `https`, `tls`. For scheme `https://`
+	/// it will use the HTTP protocol and apply the `proxy` configuration of the provider, if set. For scheme `tls://`
+	/// it will instead use a secure TCP socket.
+	///
+	/// Rule: at most one of `content`, `url`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url", value) }
 
-    /// Whether to verify the certificate chain while parsing it or not (default: `true`).
-    ///
-    /// Rule: at most one of `content`, `verify_chain`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn verify_chain(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "verify_chain", value) }
+	/// Whether to verify the certificate chain while parsing it or not (default: `true`).
+	///
+	/// Rule: at most one of `content`, `verify_chain`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn verify_chain(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "verify_chain", value) }
 }
 
 rt::shape!(CertificateCertificatesOutputReference);
 
 impl CertificateCertificatesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cert_pem"),
-        rt::optional("is_ca"),
-        rt::optional("issuer"),
-        rt::optional("max_path_length"),
-        rt::optional("not_after"),
-        rt::optional("not_before"),
-        rt::optional("public_key_algorithm"),
-        rt::optional("serial_number"),
-        rt::optional("sha1_fingerprint"),
-        rt::optional("signature_algorithm"),
-        rt::optional("subject"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cert_pem"),
+		optional("is_ca"),
+		optional("issuer"),
+		optional("max_path_length"),
+		optional("not_after"),
+		optional("not_before"),
+		optional("public_key_algorithm"),
+		optional("serial_number"),
+		optional("sha1_fingerprint"),
+		optional("signature_algorithm"),
+		optional("subject"),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn cert_pem(&self) -> rt::Token<String> { rt::get(self, "cert_pem") }
+	#[inline]
+	pub fn cert_pem(&self) -> Token<String> { get(self, "cert_pem") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_ca(&self) -> rt::Token<bool> { rt::get(self, "is_ca") }
+	#[inline]
+	pub fn is_ca(&self) -> Token<bool> { get(self, "is_ca") }
 
-    /// Optional.
-    #[inline]
-    pub fn issuer(&self) -> rt::Token<String> { rt::get(self, "issuer") }
+	#[inline]
+	pub fn issuer(&self) -> Token<String> { get(self, "issuer") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_path_length(&self) -> rt::Token<rt::Number> { rt::get(self, "max_path_length") }
+	#[inline]
+	pub fn max_path_length(&self) -> Token<Number> { get(self, "max_path_length") }
 
-    /// Optional.
-    #[inline]
-    pub fn not_after(&self) -> rt::Token<String> { rt::get(self, "not_after") }
+	#[inline]
+	pub fn not_after(&self) -> Token<String> { get(self, "not_after") }
 
-    /// Optional.
-    #[inline]
-    pub fn not_before(&self) -> rt::Token<String> { rt::get(self, "not_before") }
+	#[inline]
+	pub fn not_before(&self) -> Token<String> { get(self, "not_before") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_key_algorithm(&self) -> rt::Token<String> { rt::get(self, "public_key_algorithm") }
+	#[inline]
+	pub fn public_key_algorithm(&self) -> Token<String> { get(self, "public_key_algorithm") }
 
-    /// Optional.
-    #[inline]
-    pub fn serial_number(&self) -> rt::Token<String> { rt::get(self, "serial_number") }
+	#[inline]
+	pub fn serial_number(&self) -> Token<String> { get(self, "serial_number") }
 
-    /// Optional.
-    #[inline]
-    pub fn sha1_fingerprint(&self) -> rt::Token<String> { rt::get(self, "sha1_fingerprint") }
+	#[inline]
+	pub fn sha1_fingerprint(&self) -> Token<String> { get(self, "sha1_fingerprint") }
 
-    /// Optional.
-    #[inline]
-    pub fn signature_algorithm(&self) -> rt::Token<String> { rt::get(self, "signature_algorithm") }
+	#[inline]
+	pub fn signature_algorithm(&self) -> Token<String> { get(self, "signature_algorithm") }
 
-    /// Optional.
-    #[inline]
-    pub fn subject(&self) -> rt::Token<String> { rt::get(self, "subject") }
+	#[inline]
+	pub fn subject(&self) -> Token<String> { get(self, "subject") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CertificateCertificatesList = rt::List<CertificateCertificatesOutputReference>;
+pub type CertificateCertificatesList = List<CertificateCertificatesOutputReference>;

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `tls_public_key` data source.
 ///
@@ -19,110 +19,108 @@ use ::terrabind::__v1 as rt;
 pub struct PublicKey(rt::Node);
 rt::root!(PublicKey, PublicKeyConfig);
 
-impl rt::Element for PublicKey {
-    type Kind = rt::Data;
-    type Provider = super::super::TlsProvider;
-    const TYPE: &str = "tls_public_key";
+impl Element for PublicKey {
+	type Kind = rt::Data;
+	type Provider = super::super::TlsProvider;
+	const TYPE: &str = "tls_public_key";
 }
 
 impl PublicKey {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("algorithm"),
-        rt::computed("id"),
-        rt::optional("private_key_openssh").sensitive().rules(&[rt::Rule::AtMostOne(&["private_key_openssh", "private_key_pem"])]),
-        rt::optional("private_key_pem").sensitive(),
-        rt::computed("public_key_fingerprint_md5"),
-        rt::computed("public_key_fingerprint_sha256"),
-        rt::computed("public_key_openssh"),
-        rt::computed("public_key_pem"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("algorithm"),
+		computed("id"),
+		optional("private_key_openssh").sensitive().rules(&[rt::Rule::AtMostOne(&["private_key_openssh", "private_key_pem"])]),
+		optional("private_key_pem").sensitive(),
+		computed("public_key_fingerprint_md5"),
+		computed("public_key_fingerprint_sha256"),
+		computed("public_key_openssh"),
+		computed("public_key_pem"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PublicKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PublicKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the algorithm used by the given private key. Possible values are: `RSA`, `ECDSA`, `ED25519`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	/// The name of the algorithm used by the given private key. Possible values are: `RSA`, `ECDSA`, `ED25519`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Unique identifier for this data source: hexadecimal representation of the SHA1 checksum of the data source.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Unique identifier for this data source: hexadecimal representation of the SHA1 checksum of the data source.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The private key (in [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) format) to
-    /// extract the public key from.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn private_key_openssh(&self) -> rt::Token<String> { rt::get(self, "private_key_openssh") }
+	/// The private key (in OpenSSH PEM (RFC 4716) format) to extract the public key from.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn private_key_openssh(&self) -> Token<String> { get(self, "private_key_openssh") }
 
-    /// The private key (in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format) to extract the
-    /// public key from.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn private_key_pem(&self) -> rt::Token<String> { rt::get(self, "private_key_pem") }
+	/// The private key (in PEM (RFC 1421) format) to extract the public key from.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn private_key_pem(&self) -> Token<String> { get(self, "private_key_pem") }
 
-    /// The fingerprint of the public key data in OpenSSH MD5 hash format, e.g. `aa:bb:cc:...`. Only available if
-    /// the selected private key format is compatible, as per the rules for `public_key_openssh` and \[ECDSA P224
-    /// limitations\](../../docs#limitations).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_key_fingerprint_md5(&self) -> rt::Token<String> { rt::get(self, "public_key_fingerprint_md5") }
+	/// The fingerprint of the public key data in OpenSSH MD5 hash format, e.g. `aa:bb:cc:...`. Only available if
+	/// the selected private key format is compatible, as per the rules for `public_key_openssh` and \[ECDSA P224
+	/// limitations\](../../docs#limitations).
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_key_fingerprint_md5(&self) -> Token<String> { get(self, "public_key_fingerprint_md5") }
 
-    /// The fingerprint of the public key data in OpenSSH SHA256 hash format, e.g. `SHA256:...`. Only available if
-    /// the selected private key format is compatible, as per the rules for `public_key_openssh` and \[ECDSA P224
-    /// limitations\](../../docs#limitations).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_key_fingerprint_sha256(&self) -> rt::Token<String> { rt::get(self, "public_key_fingerprint_sha256") }
+	/// The fingerprint of the public key data in OpenSSH SHA256 hash format, e.g. `SHA256:...`. Only available if
+	/// the selected private key format is compatible, as per the rules for `public_key_openssh` and \[ECDSA P224
+	/// limitations\](../../docs#limitations).
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_key_fingerprint_sha256(&self) -> Token<String> { get(self, "public_key_fingerprint_sha256") }
 
-    /// The public key, in [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) format. This is
-    /// also known as ['Authorized
-    /// Keys'](https://www.ssh.com/academy/ssh/authorized_keys/openssh#format-of-the-authorized-keys-file) format.
-    /// This is not populated for `ECDSA` with curve `P224`, as it is \[not supported\](../../docs#limitations). **NOTE**:
-    /// the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
-    /// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
-    /// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_key_openssh(&self) -> rt::Token<String> { rt::get(self, "public_key_openssh") }
+	/// The public key, in [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) format. This is
+	/// also known as ['Authorized
+	/// Keys'](https://www.ssh.com/academy/ssh/authorized_keys/openssh#format-of-the-authorized-keys-file) format.
+	/// This is not populated for `ECDSA` with curve `P224`, as it is \[not supported\](../../docs#limitations). **NOTE**:
+	/// the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
+	/// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
+	/// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_key_openssh(&self) -> Token<String> { get(self, "public_key_openssh") }
 
-    /// The public key, in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format. **NOTE**: the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
-    /// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
-    /// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_key_pem(&self) -> rt::Token<String> { rt::get(self, "public_key_pem") }
+	/// The public key, in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format. **NOTE**: the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
+	/// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
+	/// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_key_pem(&self) -> Token<String> { get(self, "public_key_pem") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> PublicKeyConfig<S> {
-    /// The private key (in [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) format) to
-    /// extract the public key from. This is \_mutually exclusive\_ with `private_key_pem`. Currently-supported
-    /// algorithms for keys are: `RSA`, `ECDSA`, `ED25519`.
-    ///
-    /// Rule: at most one of `private_key_openssh`, `private_key_pem`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn private_key_openssh(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_openssh", value) }
+	/// The private key (in [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) format) to
+	/// extract the public key from. This is \_mutually exclusive\_ with `private_key_pem`. Currently-supported
+	/// algorithms for keys are: `RSA`, `ECDSA`, `ED25519`.
+	///
+	/// Rule: at most one of `private_key_openssh`, `private_key_pem`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn private_key_openssh(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key_openssh", value) }
 
-    /// The private key (in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format) to extract the
-    /// public key from. This is \_mutually exclusive\_ with `private_key_openssh`. Currently-supported algorithms
-    /// for keys are: `RSA`, `ECDSA`, `ED25519`.
-    ///
-    /// Rule: at most one of `private_key_openssh`, `private_key_pem`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn private_key_pem(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_pem", value) }
+	/// The private key (in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format) to extract the
+	/// public key from. This is \_mutually exclusive\_ with `private_key_openssh`. Currently-supported algorithms
+	/// for keys are: `RSA`, `ECDSA`, `ED25519`.
+	///
+	/// Rule: at most one of `private_key_openssh`, `private_key_pem`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn private_key_pem(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key_pem", value) }
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `tls_cert_request` resource.
@@ -22,266 +22,236 @@ use super::super::required;
 pub struct CertRequest(rt::Node);
 rt::root!(CertRequest, CertRequestConfig, R0 = required::private_key_pem);
 
-impl rt::Element for CertRequest {
-    type Kind = rt::Resource;
-    type Provider = super::super::TlsProvider;
-    const TYPE: &str = "tls_cert_request";
+impl Element for CertRequest {
+	type Kind = rt::Resource;
+	type Provider = super::super::TlsProvider;
+	const TYPE: &str = "tls_cert_request";
 }
 
 impl CertRequest {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cert_request_pem"),
-        rt::optional("dns_names").list(),
-        rt::computed("id"),
-        rt::optional("ip_addresses").list().rules(&[rt::Rule::Length(1, 0)]),
-        rt::computed("key_algorithm"),
-        rt::required("private_key_pem").sensitive(),
-        rt::optional("subject").list().block::<CertRequestSubjectOutputReference>(),
-        rt::optional("uris").list().rules(&[rt::Rule::Length(1, 0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cert_request_pem"),
+		optional("dns_names").list(),
+		computed("id"),
+		optional("ip_addresses").list().rules(&[rt::Rule::Length(1, 0)]),
+		computed("key_algorithm"),
+		required("private_key_pem").sensitive(),
+		optional("subject").list().block::<CertRequestSubjectOutputReference>(),
+		optional("uris").list().rules(&[rt::Rule::Length(1, 0)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertRequestConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertRequestConfig>) -> Self { declare(stack, id, build) }
 
-    /// The certificate request data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format. **NOTE**:
-    /// the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
-    /// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
-    /// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cert_request_pem(&self) -> rt::Token<String> { rt::get(self, "cert_request_pem") }
+	/// The certificate request data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format. **NOTE**:
+	/// the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
+	/// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
+	/// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
+	///
+	/// Computed.
+	#[inline]
+	pub fn cert_request_pem(&self) -> Token<String> { get(self, "cert_request_pem") }
 
-    /// List of DNS names for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dns_names") }
+	/// List of DNS names for which a certificate is being requested (i.e. certificate subjects).
+	#[inline]
+	pub fn dns_names(&self) -> List<Token<String>> { get(self, "dns_names") }
 
-    /// Unique identifier for this resource: hexadecimal representation of the SHA1 checksum of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Unique identifier for this resource: hexadecimal representation of the SHA1 checksum of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// List of IP addresses for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_addresses") }
+	/// List of IP addresses for which a certificate is being requested (i.e. certificate subjects).
+	#[inline]
+	pub fn ip_addresses(&self) -> List<Token<String>> { get(self, "ip_addresses") }
 
-    /// Name of the algorithm used when generating the private key provided in `private_key_pem`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_algorithm(&self) -> rt::Token<String> { rt::get(self, "key_algorithm") }
+	/// Name of the algorithm used when generating the private key provided in `private_key_pem`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_algorithm(&self) -> Token<String> { get(self, "key_algorithm") }
 
-    /// Private key in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format, that the certificate
-    /// will belong to.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn private_key_pem(&self) -> rt::Token<String> { rt::get(self, "private_key_pem") }
+	/// Private key in PEM (RFC 1421) format, that the certificate will belong to.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn private_key_pem(&self) -> Token<String> { get(self, "private_key_pem") }
 
-    /// The subject for which a certificate is being requested.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject(&self) -> rt::List<CertRequestSubjectOutputReference> { rt::get(self, "subject") }
+	/// The subject for which a certificate is being requested.
+	#[inline]
+	pub fn subject(&self) -> List<CertRequestSubjectOutputReference> { get(self, "subject") }
 
-    /// List of URIs for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
+	/// List of URIs for which a certificate is being requested (i.e. certificate subjects).
+	#[inline]
+	pub fn uris(&self) -> List<Token<String>> { get(self, "uris") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CertRequestConfig<(R0,)> {
-    /// Private key in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format, that the certificate
-    /// will belong to. This can be read from a separate file using the [`file`](https://www.terraform.io/language/functions/file)
-    /// interpolation function.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn private_key_pem(self, value: impl rt::Arg<rt::Token<String>>) -> CertRequestConfig<(rt::Given,)> { rt::set(self, "private_key_pem", value) }
+	/// Private key in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format, that the certificate
+	/// will belong to. This can be read from a separate file using the [`file`](https://www.terraform.io/language/functions/file)
+	/// interpolation function.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn private_key_pem(self, value: impl Arg<Token<String>>) -> CertRequestConfig<(rt::Given,)> { set(self, "private_key_pem", value) }
 }
 
 impl<S> CertRequestConfig<S> {
-    /// List of DNS names for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dns_names", value) }
+	/// List of DNS names for which a certificate is being requested (i.e. certificate subjects).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dns_names", value) }
 
-    /// List of IP addresses for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Takes no empty text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_addresses", value) }
+	/// List of IP addresses for which a certificate is being requested (i.e. certificate subjects).
+	///
+	/// Takes no empty text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_addresses", value) }
 
-    /// The subject for which a certificate is being requested. The acceptable arguments are all optional and their
-    /// naming is based upon [Issuer Distinguished Names (RFC5280)](https://tools.ietf.org/html/rfc5280#section-4.1.2.4)
-    /// section.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn subject(self, build: impl rt::Build<CertRequestSubject>) -> Self { rt::nest(self, "subject", build) }
+	/// The subject for which a certificate is being requested. The acceptable arguments are all optional and their
+	/// naming is based upon [Issuer Distinguished Names (RFC5280)](https://tools.ietf.org/html/rfc5280#section-4.1.2.4)
+	/// section.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn subject(self, build: impl Build<CertRequestSubject>) -> Self { nest(self, "subject", build) }
 
-    /// Adds one `subject` for each of `items`.
-    #[track_caller]
-    pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertRequestSubject, I>) -> Self { rt::nest_each(self, "subject", items, build) }
+	/// Adds one `subject` for each of `items`.
+	#[track_caller]
+	pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertRequestSubject, I>) -> Self { nest_each(self, "subject", items, build) }
 
-    /// List of URIs for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Takes no empty text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "uris", value) }
+	/// List of URIs for which a certificate is being requested (i.e. certificate subjects).
+	///
+	/// Takes no empty text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "uris", value) }
 }
 
 rt::shape!(CertRequestSubjectOutputReference, CertRequestSubject);
 
 impl<S> CertRequestSubject<S> {
-    /// Distinguished name: `CN`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn common_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "common_name", value) }
+	/// Distinguished name: `CN`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn common_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "common_name", value) }
 
-    /// Distinguished name: `C`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn country(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "country", value) }
+	/// Distinguished name: `C`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn country(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "country", value) }
 
-    /// ASN.1 Object Identifier (OID): `1.2.840.113549.1.9.1`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn email_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "email_address", value) }
+	/// ASN.1 Object Identifier (OID): `1.2.840.113549.1.9.1`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn email_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "email_address", value) }
 
-    /// Distinguished name: `L`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn locality(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "locality", value) }
+	/// Distinguished name: `L`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn locality(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "locality", value) }
 
-    /// Distinguished name: `O`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organization", value) }
+	/// Distinguished name: `O`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "organization", value) }
 
-    /// Distinguished name: `OU`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn organizational_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organizational_unit", value) }
+	/// Distinguished name: `OU`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn organizational_unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "organizational_unit", value) }
 
-    /// Distinguished name: `PC`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postal_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "postal_code", value) }
+	/// Distinguished name: `PC`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postal_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "postal_code", value) }
 
-    /// Distinguished name: `ST`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn province(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "province", value) }
+	/// Distinguished name: `ST`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn province(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "province", value) }
 
-    /// Distinguished name: `SERIALNUMBER`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn serial_number(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "serial_number", value) }
+	/// Distinguished name: `SERIALNUMBER`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn serial_number(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "serial_number", value) }
 
-    /// Distinguished name: `STREET`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn street_address(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "street_address", value) }
+	/// Distinguished name: `STREET`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn street_address(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "street_address", value) }
 }
 
 impl CertRequestSubjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("common_name"),
-        rt::optional("country"),
-        rt::optional("email_address"),
-        rt::optional("locality"),
-        rt::optional("organization"),
-        rt::optional("organizational_unit"),
-        rt::optional("postal_code"),
-        rt::optional("province"),
-        rt::optional("serial_number"),
-        rt::optional("street_address").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("common_name"),
+		optional("country"),
+		optional("email_address"),
+		optional("locality"),
+		optional("organization"),
+		optional("organizational_unit"),
+		optional("postal_code"),
+		optional("province"),
+		optional("serial_number"),
+		optional("street_address").list(),
+	];
 
-    /// Distinguished name: `CN`
-    ///
-    /// Optional.
-    #[inline]
-    pub fn common_name(&self) -> rt::Token<String> { rt::get(self, "common_name") }
+	/// Distinguished name: `CN`
+	#[inline]
+	pub fn common_name(&self) -> Token<String> { get(self, "common_name") }
 
-    /// Distinguished name: `C`
-    ///
-    /// Optional.
-    #[inline]
-    pub fn country(&self) -> rt::Token<String> { rt::get(self, "country") }
+	/// Distinguished name: `C`
+	#[inline]
+	pub fn country(&self) -> Token<String> { get(self, "country") }
 
-    /// ASN.1 Object Identifier (OID): `1.2.840.113549.1.9.1`
-    ///
-    /// Optional.
-    #[inline]
-    pub fn email_address(&self) -> rt::Token<String> { rt::get(self, "email_address") }
+	/// ASN.1 Object Identifier (OID): `1.2.840.113549.1.9.1`
+	#[inline]
+	pub fn email_address(&self) -> Token<String> { get(self, "email_address") }
 
-    /// Distinguished name: `L`
-    ///
-    /// Optional.
-    #[inline]
-    pub fn locality(&self) -> rt::Token<String> { rt::get(self, "locality") }
+	/// Distinguished name: `L`
+	#[inline]
+	pub fn locality(&self) -> Token<String> { get(self, "locality") }
 
-    /// Distinguished name: `O`
-    ///
-    /// Optional.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// Distinguished name: `O`
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Distinguished name: `OU`
-    ///
-    /// Optional.
-    #[inline]
-    pub fn organizational_unit(&self) -> rt::Token<String> { rt::get(self, "organizational_unit") }
+	/// Distinguished name: `OU`
+	#[inline]
+	pub fn organizational_unit(&self) -> Token<String> { get(self, "organizational_unit") }
 
-    /// Distinguished name: `PC`
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postal_code(&self) -> rt::Token<String> { rt::get(self, "postal_code") }
+	/// Distinguished name: `PC`
+	#[inline]
+	pub fn postal_code(&self) -> Token<String> { get(self, "postal_code") }
 
-    /// Distinguished name: `ST`
-    ///
-    /// Optional.
-    #[inline]
-    pub fn province(&self) -> rt::Token<String> { rt::get(self, "province") }
+	/// Distinguished name: `ST`
+	#[inline]
+	pub fn province(&self) -> Token<String> { get(self, "province") }
 
-    /// Distinguished name: `SERIALNUMBER`
-    ///
-    /// Optional.
-    #[inline]
-    pub fn serial_number(&self) -> rt::Token<String> { rt::get(self, "serial_number") }
+	/// Distinguished name: `SERIALNUMBER`
+	#[inline]
+	pub fn serial_number(&self) -> Token<String> { get(self, "serial_number") }
 
-    /// Distinguished name: `STREET`
-    ///
-    /// Optional.
-    #[inline]
-    pub fn street_address(&self) -> rt::List<rt::Token<String>> { rt::get(self, "street_address") }
+	/// Distinguished name: `STREET`
+	#[inline]
+	pub fn street_address(&self) -> List<Token<String>> { get(self, "street_address") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CertRequestSubjectList = rt::List<CertRequestSubjectOutputReference>;
+pub type CertRequestSubjectList = List<CertRequestSubjectOutputReference>;

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `tls_locally_signed_cert` resource.
@@ -17,261 +17,242 @@ use super::super::required;
 pub struct LocallySignedCert(rt::Node);
 rt::root!(LocallySignedCert, LocallySignedCertConfig, R0 = required::allowed_uses, R1 = required::ca_cert_pem, R2 = required::ca_private_key_pem, R3 = required::cert_request_pem, R4 = required::validity_period_hours);
 
-impl rt::Element for LocallySignedCert {
-    type Kind = rt::Resource;
-    type Provider = super::super::TlsProvider;
-    const TYPE: &str = "tls_locally_signed_cert";
+impl Element for LocallySignedCert {
+	type Kind = rt::Resource;
+	type Provider = super::super::TlsProvider;
+	const TYPE: &str = "tls_locally_signed_cert";
 }
 
 impl LocallySignedCert {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allowed_uses").list().rules(&[rt::Rule::Values(LocallySignedCertAllowedUses::VALUES)]),
-        rt::required("ca_cert_pem"),
-        rt::computed("ca_key_algorithm"),
-        rt::required("ca_private_key_pem").sensitive(),
-        rt::computed("cert_pem"),
-        rt::required("cert_request_pem"),
-        rt::optional("early_renewal_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::computed("id"),
-        rt::optional("is_ca_certificate"),
-        rt::optional("max_path_length").rules(&[rt::Rule::Range(-1.0, f64::INFINITY)]),
-        rt::computed("ready_for_renewal"),
-        rt::optional("set_subject_key_id"),
-        rt::computed("validity_end_time"),
-        rt::required("validity_period_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::computed("validity_start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("allowed_uses").list().rules(&[rt::Rule::Values(LocallySignedCertAllowedUses::VALUES)]),
+		required("ca_cert_pem"),
+		computed("ca_key_algorithm"),
+		required("ca_private_key_pem").sensitive(),
+		computed("cert_pem"),
+		required("cert_request_pem"),
+		optional("early_renewal_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		computed("id"),
+		optional("is_ca_certificate"),
+		optional("max_path_length").rules(&[rt::Rule::Range(-1.0, f64::INFINITY)]),
+		computed("ready_for_renewal"),
+		optional("set_subject_key_id"),
+		computed("validity_end_time"),
+		required("validity_period_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		computed("validity_start_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LocallySignedCertConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LocallySignedCertConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of key usages allowed for the issued certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allowed_uses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_uses") }
+	/// List of key usages allowed for the issued certificate.
+	#[inline]
+	pub fn allowed_uses(&self) -> List<Token<String>> { get(self, "allowed_uses") }
 
-    /// Certificate data of the Certificate Authority (CA) in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421)
-    /// format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ca_cert_pem(&self) -> rt::Token<String> { rt::get(self, "ca_cert_pem") }
+	/// Certificate data of the Certificate Authority (CA) in PEM (RFC 1421) format.
+	#[inline]
+	pub fn ca_cert_pem(&self) -> Token<String> { get(self, "ca_cert_pem") }
 
-    /// Name of the algorithm used when generating the private key provided in `ca_private_key_pem`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ca_key_algorithm(&self) -> rt::Token<String> { rt::get(self, "ca_key_algorithm") }
+	/// Name of the algorithm used when generating the private key provided in `ca_private_key_pem`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ca_key_algorithm(&self) -> Token<String> { get(self, "ca_key_algorithm") }
 
-    /// Private key of the Certificate Authority (CA) used to sign the certificate, in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421)
-    /// format.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn ca_private_key_pem(&self) -> rt::Token<String> { rt::get(self, "ca_private_key_pem") }
+	/// Private key of the Certificate Authority (CA) used to sign the certificate, in PEM (RFC 1421) format.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn ca_private_key_pem(&self) -> Token<String> { get(self, "ca_private_key_pem") }
 
-    /// Certificate data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format. **NOTE**: the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
-    /// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
-    /// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cert_pem(&self) -> rt::Token<String> { rt::get(self, "cert_pem") }
+	/// Certificate data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format. **NOTE**: the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
+	/// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
+	/// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
+	///
+	/// Computed.
+	#[inline]
+	pub fn cert_pem(&self) -> Token<String> { get(self, "cert_pem") }
 
-    /// Certificate request data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cert_request_pem(&self) -> rt::Token<String> { rt::get(self, "cert_request_pem") }
+	/// Certificate request data in PEM (RFC 1421) format.
+	#[inline]
+	pub fn cert_request_pem(&self) -> Token<String> { get(self, "cert_request_pem") }
 
-    /// The resource will consider the certificate to have expired the given number of hours before its actual
-    /// expiry time.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn early_renewal_hours(&self) -> rt::Token<rt::Number> { rt::get(self, "early_renewal_hours") }
+	/// The resource will consider the certificate to have expired the given number of hours before its actual
+	/// expiry time.
+	#[inline]
+	pub fn early_renewal_hours(&self) -> Token<Number> { get(self, "early_renewal_hours") }
 
-    /// Unique identifier for this resource: the certificate serial number.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Unique identifier for this resource: the certificate serial number.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Is the generated certificate representing a Certificate Authority (CA) (default: `false`).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn is_ca_certificate(&self) -> rt::Token<bool> { rt::get(self, "is_ca_certificate") }
+	/// Is the generated certificate representing a Certificate Authority (CA) (default: `false`).
+	#[inline]
+	pub fn is_ca_certificate(&self) -> Token<bool> { get(self, "is_ca_certificate") }
 
-    /// Maximum number of intermediate certificates that may follow this certificate in a valid certification path.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_path_length(&self) -> rt::Token<rt::Number> { rt::get(self, "max_path_length") }
+	/// Maximum number of intermediate certificates that may follow this certificate in a valid certification path.
+	#[inline]
+	pub fn max_path_length(&self) -> Token<Number> { get(self, "max_path_length") }
 
-    /// Is the certificate either expired (i.e. beyond the `validity_period_hours`) or ready for an early renewal (i.e.
-    /// within the `early_renewal_hours`)?
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ready_for_renewal(&self) -> rt::Token<bool> { rt::get(self, "ready_for_renewal") }
+	/// Is the certificate either expired (i.e. beyond the `validity_period_hours`) or ready for an early renewal (i.e.
+	/// within the `early_renewal_hours`)?
+	///
+	/// Computed.
+	#[inline]
+	pub fn ready_for_renewal(&self) -> Token<bool> { get(self, "ready_for_renewal") }
 
-    /// Should the generated certificate include a [subject key
-    /// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.2) (default: `false`).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn set_subject_key_id(&self) -> rt::Token<bool> { rt::get(self, "set_subject_key_id") }
+	/// Should the generated certificate include a subject key identifier (default: `false`).
+	#[inline]
+	pub fn set_subject_key_id(&self) -> Token<bool> { get(self, "set_subject_key_id") }
 
-    /// The time until which the certificate is invalid, expressed as an [RFC3339](https://tools.ietf.org/html/rfc3339)
-    /// timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn validity_end_time(&self) -> rt::Token<String> { rt::get(self, "validity_end_time") }
+	/// The time until which the certificate is invalid, expressed as an [RFC3339](https://tools.ietf.org/html/rfc3339)
+	/// timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn validity_end_time(&self) -> Token<String> { get(self, "validity_end_time") }
 
-    /// Number of hours, after initial issuing, that the certificate will remain valid for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn validity_period_hours(&self) -> rt::Token<rt::Number> { rt::get(self, "validity_period_hours") }
+	/// Number of hours, after initial issuing, that the certificate will remain valid for.
+	#[inline]
+	pub fn validity_period_hours(&self) -> Token<Number> { get(self, "validity_period_hours") }
 
-    /// The time after which the certificate is valid, expressed as an [RFC3339](https://tools.ietf.org/html/rfc3339)
-    /// timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn validity_start_time(&self) -> rt::Token<String> { rt::get(self, "validity_start_time") }
+	/// The time after which the certificate is valid, expressed as an [RFC3339](https://tools.ietf.org/html/rfc3339)
+	/// timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn validity_start_time(&self) -> Token<String> { get(self, "validity_start_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> LocallySignedCertConfig<(R0, R1, R2, R3, R4)> {
-    /// List of key usages allowed for the issued certificate. Values are defined in [RFC 5280](https://datatracker.ietf.org/doc/html/rfc5280)
-    /// and combine flags defined by both [Key
-    /// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.3) and [Extended Key
-    /// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.12). Accepted values: `any_extended`, `cert_signing`, `client_auth`, `code_signing`, `content_commitment`, `crl_signing`, `data_encipherment`, `decipher_only`, `digital_signature`, `email_protection`, `encipher_only`, `ipsec_end_system`, `ipsec_tunnel`, `ipsec_user`, `key_agreement`, `key_encipherment`, `microsoft_commercial_code_signing`, `microsoft_kernel_code_signing`, `microsoft_server_gated_crypto`, `netscape_server_gated_crypto`, `ocsp_signing`, `server_auth`, `timestamping`.
-    ///
-    /// Takes a [`LocallySignedCertAllowedUses`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allowed_uses(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> LocallySignedCertConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "allowed_uses", value) }
+	/// List of key usages allowed for the issued certificate. Values are defined in [RFC 5280](https://datatracker.ietf.org/doc/html/rfc5280)
+	/// and combine flags defined by both [Key
+	/// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.3) and [Extended Key
+	/// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.12). Accepted values: `any_extended`, `cert_signing`, `client_auth`, `code_signing`, `content_commitment`, `crl_signing`, `data_encipherment`, `decipher_only`, `digital_signature`, `email_protection`, `encipher_only`, `ipsec_end_system`, `ipsec_tunnel`, `ipsec_user`, `key_agreement`, `key_encipherment`, `microsoft_commercial_code_signing`, `microsoft_kernel_code_signing`, `microsoft_server_gated_crypto`, `netscape_server_gated_crypto`, `ocsp_signing`, `server_auth`, `timestamping`.
+	///
+	/// Takes a [`LocallySignedCertAllowedUses`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allowed_uses(self, value: impl Arg<List<Token<String>>>) -> LocallySignedCertConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "allowed_uses", value) }
 
-    /// Certificate data of the Certificate Authority (CA) in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421)
-    /// format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ca_cert_pem(self, value: impl rt::Arg<rt::Token<String>>) -> LocallySignedCertConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "ca_cert_pem", value) }
+	/// Certificate data of the Certificate Authority (CA) in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421)
+	/// format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ca_cert_pem(self, value: impl Arg<Token<String>>) -> LocallySignedCertConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "ca_cert_pem", value) }
 
-    /// Private key of the Certificate Authority (CA) used to sign the certificate, in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421)
-    /// format.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn ca_private_key_pem(self, value: impl rt::Arg<rt::Token<String>>) -> LocallySignedCertConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "ca_private_key_pem", value) }
+	/// Private key of the Certificate Authority (CA) used to sign the certificate, in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421)
+	/// format.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn ca_private_key_pem(self, value: impl Arg<Token<String>>) -> LocallySignedCertConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "ca_private_key_pem", value) }
 
-    /// Certificate request data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cert_request_pem(self, value: impl rt::Arg<rt::Token<String>>) -> LocallySignedCertConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "cert_request_pem", value) }
+	/// Certificate request data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cert_request_pem(self, value: impl Arg<Token<String>>) -> LocallySignedCertConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "cert_request_pem", value) }
 
-    /// Number of hours, after initial issuing, that the certificate will remain valid for.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn validity_period_hours(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> LocallySignedCertConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "validity_period_hours", value) }
+	/// Number of hours, after initial issuing, that the certificate will remain valid for.
+	///
+	/// Takes at least 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn validity_period_hours(self, value: impl Arg<Token<Number>>) -> LocallySignedCertConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "validity_period_hours", value) }
 }
 
 impl<S> LocallySignedCertConfig<S> {
-    /// The resource will consider the certificate to have expired the given number of hours before its actual
-    /// expiry time. This can be useful to deploy an updated certificate in advance of the expiration of the current
-    /// certificate. However, the old certificate remains valid until its true expiration time, since this resource
-    /// does not (and cannot) support certificate revocation. Also, this advance update can only be performed should
-    /// the Terraform configuration be applied during the early renewal period. (default: `0`)
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn early_renewal_hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "early_renewal_hours", value) }
+	/// The resource will consider the certificate to have expired the given number of hours before its actual
+	/// expiry time. This can be useful to deploy an updated certificate in advance of the expiration of the current
+	/// certificate. However, the old certificate remains valid until its true expiration time, since this resource
+	/// does not (and cannot) support certificate revocation. Also, this advance update can only be performed should
+	/// the Terraform configuration be applied during the early renewal period. (default: `0`)
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn early_renewal_hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "early_renewal_hours", value) }
 
-    /// Is the generated certificate representing a Certificate Authority (CA) (default: `false`).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn is_ca_certificate(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_ca_certificate", value) }
+	/// Is the generated certificate representing a Certificate Authority (CA) (default: `false`).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn is_ca_certificate(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_ca_certificate", value) }
 
-    /// Maximum number of intermediate certificates that may follow this certificate in a valid certification path.
-    /// If `is_ca_certificate` is `false`, this value is ignored.
-    ///
-    /// Takes at least -1.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_path_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_path_length", value) }
+	/// Maximum number of intermediate certificates that may follow this certificate in a valid certification path.
+	/// If `is_ca_certificate` is `false`, this value is ignored.
+	///
+	/// Takes at least -1.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_path_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_path_length", value) }
 
-    /// Should the generated certificate include a [subject key
-    /// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.2) (default: `false`).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn set_subject_key_id(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "set_subject_key_id", value) }
+	/// Should the generated certificate include a [subject key
+	/// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.2) (default: `false`).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn set_subject_key_id(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "set_subject_key_id", value) }
 }
 
 /// The values of `allowed_uses`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum LocallySignedCertAllowedUses {
-    /// `any_extended`
-    AnyExtended,
-    /// `cert_signing`
-    CertSigning,
-    /// `client_auth`
-    ClientAuth,
-    /// `code_signing`
-    CodeSigning,
-    /// `content_commitment`
-    ContentCommitment,
-    /// `crl_signing`
-    CrlSigning,
-    /// `data_encipherment`
-    DataEncipherment,
-    /// `decipher_only`
-    DecipherOnly,
-    /// `digital_signature`
-    DigitalSignature,
-    /// `email_protection`
-    EmailProtection,
-    /// `encipher_only`
-    EncipherOnly,
-    /// `ipsec_end_system`
-    IpsecEndSystem,
-    /// `ipsec_tunnel`
-    IpsecTunnel,
-    /// `ipsec_user`
-    IpsecUser,
-    /// `key_agreement`
-    KeyAgreement,
-    /// `key_encipherment`
-    KeyEncipherment,
-    /// `microsoft_commercial_code_signing`
-    MicrosoftCommercialCodeSigning,
-    /// `microsoft_kernel_code_signing`
-    MicrosoftKernelCodeSigning,
-    /// `microsoft_server_gated_crypto`
-    MicrosoftServerGatedCrypto,
-    /// `netscape_server_gated_crypto`
-    NetscapeServerGatedCrypto,
-    /// `ocsp_signing`
-    OcspSigning,
-    /// `server_auth`
-    ServerAuth,
-    /// `timestamping`
-    Timestamping,
+	/// `any_extended`
+	AnyExtended,
+	/// `cert_signing`
+	CertSigning,
+	/// `client_auth`
+	ClientAuth,
+	/// `code_signing`
+	CodeSigning,
+	/// `content_commitment`
+	ContentCommitment,
+	/// `crl_signing`
+	CrlSigning,
+	/// `data_encipherment`
+	DataEncipherment,
+	/// `decipher_only`
+	DecipherOnly,
+	/// `digital_signature`
+	DigitalSignature,
+	/// `email_protection`
+	EmailProtection,
+	/// `encipher_only`
+	EncipherOnly,
+	/// `ipsec_end_system`
+	IpsecEndSystem,
+	/// `ipsec_tunnel`
+	IpsecTunnel,
+	/// `ipsec_user`
+	IpsecUser,
+	/// `key_agreement`
+	KeyAgreement,
+	/// `key_encipherment`
+	KeyEncipherment,
+	/// `microsoft_commercial_code_signing`
+	MicrosoftCommercialCodeSigning,
+	/// `microsoft_kernel_code_signing`
+	MicrosoftKernelCodeSigning,
+	/// `microsoft_server_gated_crypto`
+	MicrosoftServerGatedCrypto,
+	/// `netscape_server_gated_crypto`
+	NetscapeServerGatedCrypto,
+	/// `ocsp_signing`
+	OcspSigning,
+	/// `server_auth`
+	ServerAuth,
+	/// `timestamping`
+	Timestamping,
 }
 rt::values!(LocallySignedCertAllowedUses, ["any_extended", "cert_signing", "client_auth", "code_signing", "content_commitment", "crl_signing", "data_encipherment", "decipher_only", "digital_signature", "email_protection", "encipher_only", "ipsec_end_system", "ipsec_tunnel", "ipsec_user", "key_agreement", "key_encipherment", "microsoft_commercial_code_signing", "microsoft_kernel_code_signing", "microsoft_server_gated_crypto", "netscape_server_gated_crypto", "ocsp_signing", "server_auth", "timestamping"]);

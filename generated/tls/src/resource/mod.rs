@@ -9,6 +9,6 @@ pub mod locally_signed_cert;
 pub mod private_key;
 pub mod self_signed_cert;
 pub use self::{
-    cert_request::CertRequest, locally_signed_cert::LocallySignedCert,
-    private_key::PrivateKey, self_signed_cert::SelfSignedCert,
+	cert_request::CertRequest, locally_signed_cert::LocallySignedCert,
+	private_key::PrivateKey, self_signed_cert::SelfSignedCert,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `tls_private_key` resource.
@@ -24,158 +24,152 @@ use super::super::required;
 pub struct PrivateKey(rt::Node);
 rt::root!(PrivateKey, PrivateKeyConfig, R0 = required::algorithm);
 
-impl rt::Element for PrivateKey {
-    type Kind = rt::Resource;
-    type Provider = super::super::TlsProvider;
-    const TYPE: &str = "tls_private_key";
+impl Element for PrivateKey {
+	type Kind = rt::Resource;
+	type Provider = super::super::TlsProvider;
+	const TYPE: &str = "tls_private_key";
 }
 
 impl PrivateKey {
-    const TABLE: &[rt::Member] = &[
-        rt::required("algorithm").rules(&[rt::Rule::Values(PrivateKeyAlgorithm::VALUES)]),
-        rt::optional("ecdsa_curve").rules(&[rt::Rule::Values(PrivateKeyEcdsaCurve::VALUES)]),
-        rt::computed("id"),
-        rt::computed("private_key_openssh").sensitive(),
-        rt::computed("private_key_pem").sensitive(),
-        rt::computed("private_key_pem_pkcs8").sensitive(),
-        rt::computed("public_key_fingerprint_md5"),
-        rt::computed("public_key_fingerprint_sha256"),
-        rt::computed("public_key_openssh"),
-        rt::computed("public_key_pem"),
-        rt::optional("rsa_bits"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("algorithm").rules(&[rt::Rule::Values(PrivateKeyAlgorithm::VALUES)]),
+		optional("ecdsa_curve").rules(&[rt::Rule::Values(PrivateKeyEcdsaCurve::VALUES)]),
+		computed("id"),
+		computed("private_key_openssh").sensitive(),
+		computed("private_key_pem").sensitive(),
+		computed("private_key_pem_pkcs8").sensitive(),
+		computed("public_key_fingerprint_md5"),
+		computed("public_key_fingerprint_sha256"),
+		computed("public_key_openssh"),
+		computed("public_key_pem"),
+		optional("rsa_bits"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PrivateKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PrivateKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Name of the algorithm to use when generating the private key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	/// Name of the algorithm to use when generating the private key.
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// When `algorithm` is `ECDSA`, the name of the elliptic curve to use.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ecdsa_curve(&self) -> rt::Token<String> { rt::get(self, "ecdsa_curve") }
+	/// When `algorithm` is `ECDSA`, the name of the elliptic curve to use.
+	#[inline]
+	pub fn ecdsa_curve(&self) -> Token<String> { get(self, "ecdsa_curve") }
 
-    /// Unique identifier for this resource: hexadecimal representation of the SHA1 checksum of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Unique identifier for this resource: hexadecimal representation of the SHA1 checksum of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Private key data in [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) format.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn private_key_openssh(&self) -> rt::Token<String> { rt::get(self, "private_key_openssh") }
+	/// Private key data in [OpenSSH PEM (RFC 4716)](https://datatracker.ietf.org/doc/html/rfc4716) format.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn private_key_openssh(&self) -> Token<String> { get(self, "private_key_openssh") }
 
-    /// Private key data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn private_key_pem(&self) -> rt::Token<String> { rt::get(self, "private_key_pem") }
+	/// Private key data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn private_key_pem(&self) -> Token<String> { get(self, "private_key_pem") }
 
-    /// Private key data in [PKCS#8 PEM (RFC 5208)](https://datatracker.ietf.org/doc/html/rfc5208) format.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn private_key_pem_pkcs8(&self) -> rt::Token<String> { rt::get(self, "private_key_pem_pkcs8") }
+	/// Private key data in [PKCS#8 PEM (RFC 5208)](https://datatracker.ietf.org/doc/html/rfc5208) format.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn private_key_pem_pkcs8(&self) -> Token<String> { get(self, "private_key_pem_pkcs8") }
 
-    /// The fingerprint of the public key data in OpenSSH MD5 hash format, e.g. `aa:bb:cc:...`. Only available if
-    /// the selected private key format is compatible, similarly to `public_key_openssh` and the \[ECDSA P224
-    /// limitations\](../../docs#limitations).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_key_fingerprint_md5(&self) -> rt::Token<String> { rt::get(self, "public_key_fingerprint_md5") }
+	/// The fingerprint of the public key data in OpenSSH MD5 hash format, e.g. `aa:bb:cc:...`. Only available if
+	/// the selected private key format is compatible, similarly to `public_key_openssh` and the \[ECDSA P224
+	/// limitations\](../../docs#limitations).
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_key_fingerprint_md5(&self) -> Token<String> { get(self, "public_key_fingerprint_md5") }
 
-    /// The fingerprint of the public key data in OpenSSH SHA256 hash format, e.g. `SHA256:...`. Only available if
-    /// the selected private key format is compatible, similarly to `public_key_openssh` and the \[ECDSA P224
-    /// limitations\](../../docs#limitations).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_key_fingerprint_sha256(&self) -> rt::Token<String> { rt::get(self, "public_key_fingerprint_sha256") }
+	/// The fingerprint of the public key data in OpenSSH SHA256 hash format, e.g. `SHA256:...`. Only available if
+	/// the selected private key format is compatible, similarly to `public_key_openssh` and the \[ECDSA P224
+	/// limitations\](../../docs#limitations).
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_key_fingerprint_sha256(&self) -> Token<String> { get(self, "public_key_fingerprint_sha256") }
 
-    /// The public key data in ["Authorized
-    /// Keys"](https://www.ssh.com/academy/ssh/authorized_keys/openssh#format-of-the-authorized-keys-file) format.
-    /// This is not populated for `ECDSA` with curve `P224`, as it is \[not supported\](../../docs#limitations). **NOTE**:
-    /// the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
-    /// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
-    /// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_key_openssh(&self) -> rt::Token<String> { rt::get(self, "public_key_openssh") }
+	/// The public key data in ["Authorized
+	/// Keys"](https://www.ssh.com/academy/ssh/authorized_keys/openssh#format-of-the-authorized-keys-file) format.
+	/// This is not populated for `ECDSA` with curve `P224`, as it is \[not supported\](../../docs#limitations). **NOTE**:
+	/// the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
+	/// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
+	/// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_key_openssh(&self) -> Token<String> { get(self, "public_key_openssh") }
 
-    /// Public key data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format. **NOTE**: the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
-    /// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
-    /// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_key_pem(&self) -> rt::Token<String> { rt::get(self, "public_key_pem") }
+	/// Public key data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format. **NOTE**: the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
+	/// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
+	/// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_key_pem(&self) -> Token<String> { get(self, "public_key_pem") }
 
-    /// When `algorithm` is `RSA`, the size of the generated RSA key, in bits (default: `2048`).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rsa_bits(&self) -> rt::Token<rt::Number> { rt::get(self, "rsa_bits") }
+	/// When `algorithm` is `RSA`, the size of the generated RSA key, in bits (default: `2048`).
+	#[inline]
+	pub fn rsa_bits(&self) -> Token<Number> { get(self, "rsa_bits") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PrivateKeyConfig<(R0,)> {
-    /// Name of the algorithm to use when generating the private key. Currently-supported values are: `RSA`, `ECDSA`, `ED25519`.
-    ///
-    /// Takes a [`PrivateKeyAlgorithm`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn algorithm(self, value: impl rt::Arg<rt::Token<String>>) -> PrivateKeyConfig<(rt::Given,)> { rt::set(self, "algorithm", value) }
+	/// Name of the algorithm to use when generating the private key. Currently-supported values are: `RSA`, `ECDSA`, `ED25519`.
+	///
+	/// Takes a [`PrivateKeyAlgorithm`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn algorithm(self, value: impl Arg<Token<String>>) -> PrivateKeyConfig<(rt::Given,)> { set(self, "algorithm", value) }
 }
 
 impl<S> PrivateKeyConfig<S> {
-    /// When `algorithm` is `ECDSA`, the name of the elliptic curve to use. Currently-supported values are: `P224`, `P256`, `P384`, `P521`. (default: `P224`).
-    ///
-    /// Takes a [`PrivateKeyEcdsaCurve`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ecdsa_curve(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ecdsa_curve", value) }
+	/// When `algorithm` is `ECDSA`, the name of the elliptic curve to use. Currently-supported values are: `P224`, `P256`, `P384`, `P521`. (default: `P224`).
+	///
+	/// Takes a [`PrivateKeyEcdsaCurve`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ecdsa_curve(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ecdsa_curve", value) }
 
-    /// When `algorithm` is `RSA`, the size of the generated RSA key, in bits (default: `2048`).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rsa_bits(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rsa_bits", value) }
+	/// When `algorithm` is `RSA`, the size of the generated RSA key, in bits (default: `2048`).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rsa_bits(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rsa_bits", value) }
 }
 
 /// The values of `algorithm`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PrivateKeyAlgorithm {
-    /// `ECDSA`
-    Ecdsa,
-    /// `ED25519`
-    Ed25519,
-    /// `RSA`
-    Rsa,
+	/// `ECDSA`
+	Ecdsa,
+	/// `ED25519`
+	Ed25519,
+	/// `RSA`
+	Rsa,
 }
 rt::values!(PrivateKeyAlgorithm, ["ECDSA", "ED25519", "RSA"]);
 
 /// The values of `ecdsa_curve`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PrivateKeyEcdsaCurve {
-    /// `P224`
-    P224,
-    /// `P256`
-    P256,
-    /// `P384`
-    P384,
-    /// `P521`
-    P521,
+	/// `P224`
+	P224,
+	/// `P256`
+	P256,
+	/// `P384`
+	P384,
+	/// `P521`
+	P521,
 }
 rt::values!(PrivateKeyEcdsaCurve, ["P224", "P256", "P384", "P521"]);

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `tls_self_signed_cert` resource.
@@ -17,275 +17,248 @@ use super::super::required;
 pub struct SelfSignedCert(rt::Node);
 rt::root!(SelfSignedCert, SelfSignedCertConfig, R0 = required::allowed_uses, R1 = required::private_key_pem, R2 = required::validity_period_hours);
 
-impl rt::Element for SelfSignedCert {
-    type Kind = rt::Resource;
-    type Provider = super::super::TlsProvider;
-    const TYPE: &str = "tls_self_signed_cert";
+impl Element for SelfSignedCert {
+	type Kind = rt::Resource;
+	type Provider = super::super::TlsProvider;
+	const TYPE: &str = "tls_self_signed_cert";
 }
 
 impl SelfSignedCert {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allowed_uses").list().rules(&[rt::Rule::Values(SelfSignedCertAllowedUses::VALUES)]),
-        rt::computed("cert_pem"),
-        rt::optional("dns_names").list(),
-        rt::optional("early_renewal_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::computed("id"),
-        rt::optional("ip_addresses").list().rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("is_ca_certificate"),
-        rt::computed("key_algorithm"),
-        rt::optional("max_path_length").rules(&[rt::Rule::Range(-1.0, f64::INFINITY)]),
-        rt::required("private_key_pem").sensitive(),
-        rt::computed("ready_for_renewal"),
-        rt::optional("set_authority_key_id"),
-        rt::optional("set_subject_key_id"),
-        rt::optional("subject").list().block::<SelfSignedCertSubjectOutputReference>(),
-        rt::optional("uris").list().rules(&[rt::Rule::Length(1, 0)]),
-        rt::computed("validity_end_time"),
-        rt::required("validity_period_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::computed("validity_start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("allowed_uses").list().rules(&[rt::Rule::Values(SelfSignedCertAllowedUses::VALUES)]),
+		computed("cert_pem"),
+		optional("dns_names").list(),
+		optional("early_renewal_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		computed("id"),
+		optional("ip_addresses").list().rules(&[rt::Rule::Length(1, 0)]),
+		optional("is_ca_certificate"),
+		computed("key_algorithm"),
+		optional("max_path_length").rules(&[rt::Rule::Range(-1.0, f64::INFINITY)]),
+		required("private_key_pem").sensitive(),
+		computed("ready_for_renewal"),
+		optional("set_authority_key_id"),
+		optional("set_subject_key_id"),
+		optional("subject").list().block::<SelfSignedCertSubjectOutputReference>(),
+		optional("uris").list().rules(&[rt::Rule::Length(1, 0)]),
+		computed("validity_end_time"),
+		required("validity_period_hours").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		computed("validity_start_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SelfSignedCertConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SelfSignedCertConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of key usages allowed for the issued certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allowed_uses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_uses") }
+	/// List of key usages allowed for the issued certificate.
+	#[inline]
+	pub fn allowed_uses(&self) -> List<Token<String>> { get(self, "allowed_uses") }
 
-    /// Certificate data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format. **NOTE**: the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
-    /// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
-    /// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cert_pem(&self) -> rt::Token<String> { rt::get(self, "cert_pem") }
+	/// Certificate data in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format. **NOTE**: the [underlying](https://pkg.go.dev/encoding/pem#Encode) [libraries](https://pkg.go.dev/golang.org/x/crypto/ssh#MarshalAuthorizedKey)
+	/// that generate this value append a `\n` at the end of the PEM. In case this disrupts your use case, we
+	/// recommend using [`trimspace()`](https://www.terraform.io/language/functions/trimspace).
+	///
+	/// Computed.
+	#[inline]
+	pub fn cert_pem(&self) -> Token<String> { get(self, "cert_pem") }
 
-    /// List of DNS names for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dns_names") }
+	/// List of DNS names for which a certificate is being requested (i.e. certificate subjects).
+	#[inline]
+	pub fn dns_names(&self) -> List<Token<String>> { get(self, "dns_names") }
 
-    /// The resource will consider the certificate to have expired the given number of hours before its actual
-    /// expiry time.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn early_renewal_hours(&self) -> rt::Token<rt::Number> { rt::get(self, "early_renewal_hours") }
+	/// The resource will consider the certificate to have expired the given number of hours before its actual
+	/// expiry time.
+	#[inline]
+	pub fn early_renewal_hours(&self) -> Token<Number> { get(self, "early_renewal_hours") }
 
-    /// Unique identifier for this resource: the certificate serial number.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Unique identifier for this resource: the certificate serial number.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// List of IP addresses for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_addresses") }
+	/// List of IP addresses for which a certificate is being requested (i.e. certificate subjects).
+	#[inline]
+	pub fn ip_addresses(&self) -> List<Token<String>> { get(self, "ip_addresses") }
 
-    /// Is the generated certificate representing a Certificate Authority (CA) (default: `false`).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn is_ca_certificate(&self) -> rt::Token<bool> { rt::get(self, "is_ca_certificate") }
+	/// Is the generated certificate representing a Certificate Authority (CA) (default: `false`).
+	#[inline]
+	pub fn is_ca_certificate(&self) -> Token<bool> { get(self, "is_ca_certificate") }
 
-    /// Name of the algorithm used when generating the private key provided in `private_key_pem`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_algorithm(&self) -> rt::Token<String> { rt::get(self, "key_algorithm") }
+	/// Name of the algorithm used when generating the private key provided in `private_key_pem`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_algorithm(&self) -> Token<String> { get(self, "key_algorithm") }
 
-    /// Maximum number of intermediate certificates that may follow this certificate in a valid certification path.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_path_length(&self) -> rt::Token<rt::Number> { rt::get(self, "max_path_length") }
+	/// Maximum number of intermediate certificates that may follow this certificate in a valid certification path.
+	#[inline]
+	pub fn max_path_length(&self) -> Token<Number> { get(self, "max_path_length") }
 
-    /// Private key in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format, that the certificate
-    /// will belong to.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn private_key_pem(&self) -> rt::Token<String> { rt::get(self, "private_key_pem") }
+	/// Private key in PEM (RFC 1421) format, that the certificate will belong to.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn private_key_pem(&self) -> Token<String> { get(self, "private_key_pem") }
 
-    /// Is the certificate either expired (i.e. beyond the `validity_period_hours`) or ready for an early renewal (i.e.
-    /// within the `early_renewal_hours`)?
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ready_for_renewal(&self) -> rt::Token<bool> { rt::get(self, "ready_for_renewal") }
+	/// Is the certificate either expired (i.e. beyond the `validity_period_hours`) or ready for an early renewal (i.e.
+	/// within the `early_renewal_hours`)?
+	///
+	/// Computed.
+	#[inline]
+	pub fn ready_for_renewal(&self) -> Token<bool> { get(self, "ready_for_renewal") }
 
-    /// Should the generated certificate include an [authority key
-    /// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.1): for self-signed certificates
-    /// this is the same value as the [subject key
-    /// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.2) (default: `false`).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn set_authority_key_id(&self) -> rt::Token<bool> { rt::get(self, "set_authority_key_id") }
+	/// Should the generated certificate include an authority key identifier: for self-signed certificates this is
+	/// the same value as the subject key identifier (default: `false`).
+	#[inline]
+	pub fn set_authority_key_id(&self) -> Token<bool> { get(self, "set_authority_key_id") }
 
-    /// Should the generated certificate include a [subject key
-    /// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.2) (default: `false`).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn set_subject_key_id(&self) -> rt::Token<bool> { rt::get(self, "set_subject_key_id") }
+	/// Should the generated certificate include a subject key identifier (default: `false`).
+	#[inline]
+	pub fn set_subject_key_id(&self) -> Token<bool> { get(self, "set_subject_key_id") }
 
-    /// The subject for which a certificate is being requested.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject(&self) -> rt::List<SelfSignedCertSubjectOutputReference> { rt::get(self, "subject") }
+	/// The subject for which a certificate is being requested.
+	#[inline]
+	pub fn subject(&self) -> List<SelfSignedCertSubjectOutputReference> { get(self, "subject") }
 
-    /// List of URIs for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
+	/// List of URIs for which a certificate is being requested (i.e. certificate subjects).
+	#[inline]
+	pub fn uris(&self) -> List<Token<String>> { get(self, "uris") }
 
-    /// The time until which the certificate is invalid, expressed as an [RFC3339](https://tools.ietf.org/html/rfc3339)
-    /// timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn validity_end_time(&self) -> rt::Token<String> { rt::get(self, "validity_end_time") }
+	/// The time until which the certificate is invalid, expressed as an [RFC3339](https://tools.ietf.org/html/rfc3339)
+	/// timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn validity_end_time(&self) -> Token<String> { get(self, "validity_end_time") }
 
-    /// Number of hours, after initial issuing, that the certificate will remain valid for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn validity_period_hours(&self) -> rt::Token<rt::Number> { rt::get(self, "validity_period_hours") }
+	/// Number of hours, after initial issuing, that the certificate will remain valid for.
+	#[inline]
+	pub fn validity_period_hours(&self) -> Token<Number> { get(self, "validity_period_hours") }
 
-    /// The time after which the certificate is valid, expressed as an [RFC3339](https://tools.ietf.org/html/rfc3339)
-    /// timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn validity_start_time(&self) -> rt::Token<String> { rt::get(self, "validity_start_time") }
+	/// The time after which the certificate is valid, expressed as an [RFC3339](https://tools.ietf.org/html/rfc3339)
+	/// timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn validity_start_time(&self) -> Token<String> { get(self, "validity_start_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SelfSignedCertConfig<(R0, R1, R2)> {
-    /// List of key usages allowed for the issued certificate. Values are defined in [RFC 5280](https://datatracker.ietf.org/doc/html/rfc5280)
-    /// and combine flags defined by both [Key
-    /// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.3) and [Extended Key
-    /// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.12). Accepted values: `any_extended`, `cert_signing`, `client_auth`, `code_signing`, `content_commitment`, `crl_signing`, `data_encipherment`, `decipher_only`, `digital_signature`, `email_protection`, `encipher_only`, `ipsec_end_system`, `ipsec_tunnel`, `ipsec_user`, `key_agreement`, `key_encipherment`, `microsoft_commercial_code_signing`, `microsoft_kernel_code_signing`, `microsoft_server_gated_crypto`, `netscape_server_gated_crypto`, `ocsp_signing`, `server_auth`, `timestamping`.
-    ///
-    /// Takes a [`SelfSignedCertAllowedUses`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allowed_uses(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> SelfSignedCertConfig<(rt::Given, R1, R2)> { rt::set(self, "allowed_uses", value) }
+	/// List of key usages allowed for the issued certificate. Values are defined in [RFC 5280](https://datatracker.ietf.org/doc/html/rfc5280)
+	/// and combine flags defined by both [Key
+	/// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.3) and [Extended Key
+	/// Usages](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.12). Accepted values: `any_extended`, `cert_signing`, `client_auth`, `code_signing`, `content_commitment`, `crl_signing`, `data_encipherment`, `decipher_only`, `digital_signature`, `email_protection`, `encipher_only`, `ipsec_end_system`, `ipsec_tunnel`, `ipsec_user`, `key_agreement`, `key_encipherment`, `microsoft_commercial_code_signing`, `microsoft_kernel_code_signing`, `microsoft_server_gated_crypto`, `netscape_server_gated_crypto`, `ocsp_signing`, `server_auth`, `timestamping`.
+	///
+	/// Takes a [`SelfSignedCertAllowedUses`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allowed_uses(self, value: impl Arg<List<Token<String>>>) -> SelfSignedCertConfig<(rt::Given, R1, R2)> { set(self, "allowed_uses", value) }
 
-    /// Private key in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format, that the certificate
-    /// will belong to. This can be read from a separate file using the [`file`](https://www.terraform.io/language/functions/file)
-    /// interpolation function.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn private_key_pem(self, value: impl rt::Arg<rt::Token<String>>) -> SelfSignedCertConfig<(R0, rt::Given, R2)> { rt::set(self, "private_key_pem", value) }
+	/// Private key in [PEM (RFC 1421)](https://datatracker.ietf.org/doc/html/rfc1421) format, that the certificate
+	/// will belong to. This can be read from a separate file using the [`file`](https://www.terraform.io/language/functions/file)
+	/// interpolation function.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn private_key_pem(self, value: impl Arg<Token<String>>) -> SelfSignedCertConfig<(R0, rt::Given, R2)> { set(self, "private_key_pem", value) }
 
-    /// Number of hours, after initial issuing, that the certificate will remain valid for.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn validity_period_hours(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> SelfSignedCertConfig<(R0, R1, rt::Given)> { rt::set(self, "validity_period_hours", value) }
+	/// Number of hours, after initial issuing, that the certificate will remain valid for.
+	///
+	/// Takes at least 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn validity_period_hours(self, value: impl Arg<Token<Number>>) -> SelfSignedCertConfig<(R0, R1, rt::Given)> { set(self, "validity_period_hours", value) }
 }
 
 impl<S> SelfSignedCertConfig<S> {
-    /// List of DNS names for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dns_names", value) }
+	/// List of DNS names for which a certificate is being requested (i.e. certificate subjects).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dns_names", value) }
 
-    /// The resource will consider the certificate to have expired the given number of hours before its actual
-    /// expiry time. This can be useful to deploy an updated certificate in advance of the expiration of the current
-    /// certificate. However, the old certificate remains valid until its true expiration time, since this resource
-    /// does not (and cannot) support certificate revocation. Also, this advance update can only be performed should
-    /// the Terraform configuration be applied during the early renewal period. (default: `0`)
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn early_renewal_hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "early_renewal_hours", value) }
+	/// The resource will consider the certificate to have expired the given number of hours before its actual
+	/// expiry time. This can be useful to deploy an updated certificate in advance of the expiration of the current
+	/// certificate. However, the old certificate remains valid until its true expiration time, since this resource
+	/// does not (and cannot) support certificate revocation. Also, this advance update can only be performed should
+	/// the Terraform configuration be applied during the early renewal period. (default: `0`)
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn early_renewal_hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "early_renewal_hours", value) }
 
-    /// List of IP addresses for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Takes no empty text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_addresses", value) }
+	/// List of IP addresses for which a certificate is being requested (i.e. certificate subjects).
+	///
+	/// Takes no empty text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_addresses", value) }
 
-    /// Is the generated certificate representing a Certificate Authority (CA) (default: `false`).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn is_ca_certificate(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_ca_certificate", value) }
+	/// Is the generated certificate representing a Certificate Authority (CA) (default: `false`).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn is_ca_certificate(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_ca_certificate", value) }
 
-    /// Maximum number of intermediate certificates that may follow this certificate in a valid certification path.
-    /// If `is_ca_certificate` is `false`, this value is ignored.
-    ///
-    /// Takes at least -1.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_path_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_path_length", value) }
+	/// Maximum number of intermediate certificates that may follow this certificate in a valid certification path.
+	/// If `is_ca_certificate` is `false`, this value is ignored.
+	///
+	/// Takes at least -1.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_path_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_path_length", value) }
 
-    /// Should the generated certificate include an [authority key
-    /// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.1): for self-signed certificates
-    /// this is the same value as the [subject key
-    /// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.2) (default: `false`).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn set_authority_key_id(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "set_authority_key_id", value) }
+	/// Should the generated certificate include an [authority key
+	/// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.1): for self-signed certificates
+	/// this is the same value as the [subject key
+	/// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.2) (default: `false`).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn set_authority_key_id(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "set_authority_key_id", value) }
 
-    /// Should the generated certificate include a [subject key
-    /// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.2) (default: `false`).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn set_subject_key_id(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "set_subject_key_id", value) }
+	/// Should the generated certificate include a [subject key
+	/// identifier](https://datatracker.ietf.org/doc/html/rfc5280#section-4.2.1.2) (default: `false`).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn set_subject_key_id(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "set_subject_key_id", value) }
 
-    /// The subject for which a certificate is being requested. The acceptable arguments are all optional and their
-    /// naming is based upon [Issuer Distinguished Names (RFC5280)](https://tools.ietf.org/html/rfc5280#section-4.1.2.4)
-    /// section.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn subject(self, build: impl rt::Build<SelfSignedCertSubject>) -> Self { rt::nest(self, "subject", build) }
+	/// The subject for which a certificate is being requested. The acceptable arguments are all optional and their
+	/// naming is based upon [Issuer Distinguished Names (RFC5280)](https://tools.ietf.org/html/rfc5280#section-4.1.2.4)
+	/// section.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn subject(self, build: impl Build<SelfSignedCertSubject>) -> Self { nest(self, "subject", build) }
 
-    /// Adds one `subject` for each of `items`.
-    #[track_caller]
-    pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SelfSignedCertSubject, I>) -> Self { rt::nest_each(self, "subject", items, build) }
+	/// Adds one `subject` for each of `items`.
+	#[track_caller]
+	pub fn subject_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SelfSignedCertSubject, I>) -> Self { nest_each(self, "subject", items, build) }
 
-    /// List of URIs for which a certificate is being requested (i.e. certificate subjects).
-    ///
-    /// Takes no empty text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "uris", value) }
+	/// List of URIs for which a certificate is being requested (i.e. certificate subjects).
+	///
+	/// Takes no empty text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "uris", value) }
 }
 
 /// The values of `allowed_uses`. Text and tokens fit there too.
 pub use super::locally_signed_cert::LocallySignedCertAllowedUses as SelfSignedCertAllowedUses;
 
-// What the getters of repeated blocks and objects return.
-pub type SelfSignedCertSubjectList = rt::List<SelfSignedCertSubjectOutputReference>;
+pub type SelfSignedCertSubjectList = List<SelfSignedCertSubjectOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cert_request::{
-    CertRequestSubject as SelfSignedCertSubject,
-    CertRequestSubjectOutputReference as SelfSignedCertSubjectOutputReference,
+	CertRequestSubject as SelfSignedCertSubject,
+	CertRequestSubjectOutputReference as SelfSignedCertSubjectOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::required;
 
 /// The `google` provider.
@@ -13,1079 +13,873 @@ use super::required;
 pub struct GoogleProvider(rt::Node);
 rt::root!(GoogleProvider, GoogleProviderConfig);
 
-impl rt::Provider for GoogleProvider {
-    const SOURCE: &str = "registry.terraform.io/hashicorp/google";
-    const VERSION: Option<&str> = Some("7.33.0");
+impl Provider for GoogleProvider {
+	const SOURCE: &str = "registry.terraform.io/hashicorp/google";
+	const VERSION: Option<&str> = Some("7.33.0");
 }
 
 impl GoogleProvider {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_approval_custom_endpoint"),
-        rt::optional("access_context_manager_custom_endpoint"),
-        rt::optional("access_token"),
-        rt::optional("active_directory_custom_endpoint"),
-        rt::optional("add_terraform_attribution_label"),
-        rt::optional("alloydb_custom_endpoint"),
-        rt::optional("apigee_custom_endpoint"),
-        rt::optional("apihub_custom_endpoint"),
-        rt::optional("apikeys_custom_endpoint"),
-        rt::optional("app_engine_custom_endpoint"),
-        rt::optional("apphub_custom_endpoint"),
-        rt::optional("artifact_registry_custom_endpoint"),
-        rt::optional("assured_workloads_custom_endpoint"),
-        rt::optional("backup_dr_custom_endpoint"),
-        rt::optional("batching").list().block::<GoogleProviderBatchingOutputReference>(),
-        rt::optional("beyondcorp_custom_endpoint"),
-        rt::optional("big_query_custom_endpoint"),
-        rt::optional("biglake_custom_endpoint"),
-        rt::optional("biglake_iceberg_custom_endpoint"),
-        rt::optional("bigquery_analytics_hub_custom_endpoint"),
-        rt::optional("bigquery_connection_custom_endpoint"),
-        rt::optional("bigquery_data_transfer_custom_endpoint"),
-        rt::optional("bigquery_datapolicy_custom_endpoint"),
-        rt::optional("bigquery_datapolicyv2_custom_endpoint"),
-        rt::optional("bigquery_reservation_custom_endpoint"),
-        rt::optional("bigtable_custom_endpoint"),
-        rt::optional("billing_budgets_custom_endpoint"),
-        rt::optional("billing_custom_endpoint"),
-        rt::optional("billing_project"),
-        rt::optional("binary_authorization_custom_endpoint"),
-        rt::optional("blockchain_node_engine_custom_endpoint"),
-        rt::optional("certificate_manager_custom_endpoint"),
-        rt::optional("ces_custom_endpoint"),
-        rt::optional("chronicle_custom_endpoint"),
-        rt::optional("cloud_asset_custom_endpoint"),
-        rt::optional("cloud_billing_custom_endpoint"),
-        rt::optional("cloud_build_custom_endpoint"),
-        rt::optional("cloud_functions_custom_endpoint"),
-        rt::optional("cloud_identity_custom_endpoint"),
-        rt::optional("cloud_ids_custom_endpoint"),
-        rt::optional("cloud_quotas_custom_endpoint"),
-        rt::optional("cloud_resource_manager_custom_endpoint"),
-        rt::optional("cloud_run_custom_endpoint"),
-        rt::optional("cloud_run_v2_custom_endpoint"),
-        rt::optional("cloud_scheduler_custom_endpoint"),
-        rt::optional("cloud_security_compliance_custom_endpoint"),
-        rt::optional("cloud_tasks_custom_endpoint"),
-        rt::optional("cloudbuildv2_custom_endpoint"),
-        rt::optional("clouddeploy_custom_endpoint"),
-        rt::optional("clouddomains_custom_endpoint"),
-        rt::optional("cloudfunctions2_custom_endpoint"),
-        rt::optional("colab_custom_endpoint"),
-        rt::optional("composer_custom_endpoint"),
-        rt::optional("compute_custom_endpoint"),
-        rt::optional("contact_center_insights_custom_endpoint"),
-        rt::optional("container_analysis_custom_endpoint"),
-        rt::optional("container_attached_custom_endpoint"),
-        rt::optional("container_aws_custom_endpoint"),
-        rt::optional("container_azure_custom_endpoint"),
-        rt::optional("container_custom_endpoint"),
-        rt::optional("core_billing_custom_endpoint"),
-        rt::optional("credentials"),
-        rt::optional("data_catalog_custom_endpoint"),
-        rt::optional("data_fusion_custom_endpoint"),
-        rt::optional("data_lineage_custom_endpoint"),
-        rt::optional("data_loss_prevention_custom_endpoint"),
-        rt::optional("data_pipeline_custom_endpoint"),
-        rt::optional("database_migration_service_custom_endpoint"),
-        rt::optional("dataflow_custom_endpoint"),
-        rt::optional("dataform_custom_endpoint"),
-        rt::optional("dataplex_custom_endpoint"),
-        rt::optional("dataproc_custom_endpoint"),
-        rt::optional("dataproc_gdc_custom_endpoint"),
-        rt::optional("dataproc_metastore_custom_endpoint"),
-        rt::optional("datastream_custom_endpoint"),
-        rt::optional("default_labels").map(),
-        rt::optional("deletion_policy"),
-        rt::optional("deployment_manager_custom_endpoint"),
-        rt::optional("developer_connect_custom_endpoint"),
-        rt::optional("dialogflow_custom_endpoint"),
-        rt::optional("dialogflow_cx_custom_endpoint"),
-        rt::optional("discovery_engine_custom_endpoint"),
-        rt::optional("dns_custom_endpoint"),
-        rt::optional("document_ai_custom_endpoint"),
-        rt::optional("document_ai_warehouse_custom_endpoint"),
-        rt::optional("edgecontainer_custom_endpoint"),
-        rt::optional("edgenetwork_custom_endpoint"),
-        rt::optional("essential_contacts_custom_endpoint"),
-        rt::optional("eventarc_custom_endpoint"),
-        rt::optional("external_credentials").list().block::<GoogleProviderExternalCredentialsOutputReference>(),
-        rt::optional("filestore_custom_endpoint"),
-        rt::optional("firebase_app_check_custom_endpoint"),
-        rt::optional("firebase_app_hosting_custom_endpoint"),
-        rt::optional("firebase_data_connect_custom_endpoint"),
-        rt::optional("firebase_remote_config_custom_endpoint"),
-        rt::optional("firebaserules_custom_endpoint"),
-        rt::optional("firestore_custom_endpoint"),
-        rt::optional("gemini_custom_endpoint"),
-        rt::optional("gke_backup_custom_endpoint"),
-        rt::optional("gke_hub2_custom_endpoint"),
-        rt::optional("gke_hub_custom_endpoint"),
-        rt::optional("gkeonprem_custom_endpoint"),
-        rt::optional("healthcare_custom_endpoint"),
-        rt::optional("hypercomputecluster_custom_endpoint"),
-        rt::optional("iam2_custom_endpoint"),
-        rt::optional("iam3_custom_endpoint"),
-        rt::optional("iam_beta_custom_endpoint"),
-        rt::optional("iam_credentials_custom_endpoint"),
-        rt::optional("iam_custom_endpoint"),
-        rt::optional("iam_workforce_pool_custom_endpoint"),
-        rt::optional("iap_custom_endpoint"),
-        rt::optional("identity_platform_custom_endpoint"),
-        rt::optional("impersonate_service_account"),
-        rt::optional("impersonate_service_account_delegates").list(),
-        rt::optional("integration_connectors_custom_endpoint"),
-        rt::optional("integrations_custom_endpoint"),
-        rt::optional("kms_custom_endpoint"),
-        rt::optional("logging_custom_endpoint"),
-        rt::optional("looker_custom_endpoint"),
-        rt::optional("lustre_custom_endpoint"),
-        rt::optional("managed_kafka_custom_endpoint"),
-        rt::optional("memcache_custom_endpoint"),
-        rt::optional("memorystore_custom_endpoint"),
-        rt::optional("migration_center_custom_endpoint"),
-        rt::optional("ml_engine_custom_endpoint"),
-        rt::optional("model_armor_custom_endpoint"),
-        rt::optional("model_armor_global_custom_endpoint"),
-        rt::optional("monitoring_custom_endpoint"),
-        rt::optional("netapp_custom_endpoint"),
-        rt::optional("network_connectivity_custom_endpoint"),
-        rt::optional("network_connectivityv1_custom_endpoint"),
-        rt::optional("network_management_custom_endpoint"),
-        rt::optional("network_security_custom_endpoint"),
-        rt::optional("network_services_custom_endpoint"),
-        rt::optional("notebooks_custom_endpoint"),
-        rt::optional("observability_custom_endpoint"),
-        rt::optional("oracle_database_custom_endpoint"),
-        rt::optional("org_policy_custom_endpoint"),
-        rt::optional("os_config_custom_endpoint"),
-        rt::optional("os_config_v2_custom_endpoint"),
-        rt::optional("os_login_custom_endpoint"),
-        rt::optional("parallelstore_custom_endpoint"),
-        rt::optional("parameter_manager_custom_endpoint"),
-        rt::optional("parameter_manager_regional_custom_endpoint"),
-        rt::optional("poll_interval"),
-        rt::optional("prefer_global_endpoints"),
-        rt::optional("prefer_regional_endpoints"),
-        rt::optional("privateca_custom_endpoint"),
-        rt::optional("privileged_access_manager_custom_endpoint"),
-        rt::optional("project"),
-        rt::optional("public_ca_custom_endpoint"),
-        rt::optional("pubsub_custom_endpoint"),
-        rt::optional("pubsub_lite_custom_endpoint"),
-        rt::optional("recaptcha_enterprise_custom_endpoint"),
-        rt::optional("redis_custom_endpoint"),
-        rt::optional("region"),
-        rt::optional("request_reason"),
-        rt::optional("request_timeout"),
-        rt::optional("resource_manager3_custom_endpoint"),
-        rt::optional("resource_manager_custom_endpoint"),
-        rt::optional("resource_manager_v3_custom_endpoint"),
-        rt::optional("scopes").list(),
-        rt::optional("secret_manager_custom_endpoint"),
-        rt::optional("secret_manager_regional_custom_endpoint"),
-        rt::optional("secure_source_manager_custom_endpoint"),
-        rt::optional("security_center_custom_endpoint"),
-        rt::optional("security_center_management_custom_endpoint"),
-        rt::optional("security_center_v2_custom_endpoint"),
-        rt::optional("securityposture_custom_endpoint"),
-        rt::optional("service_directory_custom_endpoint"),
-        rt::optional("service_management_custom_endpoint"),
-        rt::optional("service_networking_custom_endpoint"),
-        rt::optional("service_usage_custom_endpoint"),
-        rt::optional("site_verification_custom_endpoint"),
-        rt::optional("source_repo_custom_endpoint"),
-        rt::optional("spanner_custom_endpoint"),
-        rt::optional("sql_custom_endpoint"),
-        rt::optional("storage_batch_operations_custom_endpoint"),
-        rt::optional("storage_control_custom_endpoint"),
-        rt::optional("storage_custom_endpoint"),
-        rt::optional("storage_insights_custom_endpoint"),
-        rt::optional("storage_transfer_custom_endpoint"),
-        rt::optional("tags_custom_endpoint"),
-        rt::optional("tags_location_custom_endpoint"),
-        rt::optional("terraform_attribution_label_addition_strategy"),
-        rt::optional("transcoder_custom_endpoint"),
-        rt::optional("universe_domain"),
-        rt::optional("user_project_override"),
-        rt::optional("vector_search_custom_endpoint"),
-        rt::optional("vertex_ai_custom_endpoint"),
-        rt::optional("vmwareengine_custom_endpoint"),
-        rt::optional("vpc_access_custom_endpoint"),
-        rt::optional("workbench_custom_endpoint"),
-        rt::optional("workflows_custom_endpoint"),
-        rt::optional("workload_identity_custom_endpoint"),
-        rt::optional("workstations_custom_endpoint"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_approval_custom_endpoint"),
+		optional("access_context_manager_custom_endpoint"),
+		optional("access_token"),
+		optional("active_directory_custom_endpoint"),
+		optional("add_terraform_attribution_label"),
+		optional("alloydb_custom_endpoint"),
+		optional("apigee_custom_endpoint"),
+		optional("apihub_custom_endpoint"),
+		optional("apikeys_custom_endpoint"),
+		optional("app_engine_custom_endpoint"),
+		optional("apphub_custom_endpoint"),
+		optional("artifact_registry_custom_endpoint"),
+		optional("assured_workloads_custom_endpoint"),
+		optional("backup_dr_custom_endpoint"),
+		optional("batching").list().block::<GoogleProviderBatchingOutputReference>(),
+		optional("beyondcorp_custom_endpoint"),
+		optional("big_query_custom_endpoint"),
+		optional("biglake_custom_endpoint"),
+		optional("biglake_iceberg_custom_endpoint"),
+		optional("bigquery_analytics_hub_custom_endpoint"),
+		optional("bigquery_connection_custom_endpoint"),
+		optional("bigquery_data_transfer_custom_endpoint"),
+		optional("bigquery_datapolicy_custom_endpoint"),
+		optional("bigquery_datapolicyv2_custom_endpoint"),
+		optional("bigquery_reservation_custom_endpoint"),
+		optional("bigtable_custom_endpoint"),
+		optional("billing_budgets_custom_endpoint"),
+		optional("billing_custom_endpoint"),
+		optional("billing_project"),
+		optional("binary_authorization_custom_endpoint"),
+		optional("blockchain_node_engine_custom_endpoint"),
+		optional("certificate_manager_custom_endpoint"),
+		optional("ces_custom_endpoint"),
+		optional("chronicle_custom_endpoint"),
+		optional("cloud_asset_custom_endpoint"),
+		optional("cloud_billing_custom_endpoint"),
+		optional("cloud_build_custom_endpoint"),
+		optional("cloud_functions_custom_endpoint"),
+		optional("cloud_identity_custom_endpoint"),
+		optional("cloud_ids_custom_endpoint"),
+		optional("cloud_quotas_custom_endpoint"),
+		optional("cloud_resource_manager_custom_endpoint"),
+		optional("cloud_run_custom_endpoint"),
+		optional("cloud_run_v2_custom_endpoint"),
+		optional("cloud_scheduler_custom_endpoint"),
+		optional("cloud_security_compliance_custom_endpoint"),
+		optional("cloud_tasks_custom_endpoint"),
+		optional("cloudbuildv2_custom_endpoint"),
+		optional("clouddeploy_custom_endpoint"),
+		optional("clouddomains_custom_endpoint"),
+		optional("cloudfunctions2_custom_endpoint"),
+		optional("colab_custom_endpoint"),
+		optional("composer_custom_endpoint"),
+		optional("compute_custom_endpoint"),
+		optional("contact_center_insights_custom_endpoint"),
+		optional("container_analysis_custom_endpoint"),
+		optional("container_attached_custom_endpoint"),
+		optional("container_aws_custom_endpoint"),
+		optional("container_azure_custom_endpoint"),
+		optional("container_custom_endpoint"),
+		optional("core_billing_custom_endpoint"),
+		optional("credentials"),
+		optional("data_catalog_custom_endpoint"),
+		optional("data_fusion_custom_endpoint"),
+		optional("data_lineage_custom_endpoint"),
+		optional("data_loss_prevention_custom_endpoint"),
+		optional("data_pipeline_custom_endpoint"),
+		optional("database_migration_service_custom_endpoint"),
+		optional("dataflow_custom_endpoint"),
+		optional("dataform_custom_endpoint"),
+		optional("dataplex_custom_endpoint"),
+		optional("dataproc_custom_endpoint"),
+		optional("dataproc_gdc_custom_endpoint"),
+		optional("dataproc_metastore_custom_endpoint"),
+		optional("datastream_custom_endpoint"),
+		optional("default_labels").map(),
+		optional("deletion_policy"),
+		optional("deployment_manager_custom_endpoint"),
+		optional("developer_connect_custom_endpoint"),
+		optional("dialogflow_custom_endpoint"),
+		optional("dialogflow_cx_custom_endpoint"),
+		optional("discovery_engine_custom_endpoint"),
+		optional("dns_custom_endpoint"),
+		optional("document_ai_custom_endpoint"),
+		optional("document_ai_warehouse_custom_endpoint"),
+		optional("edgecontainer_custom_endpoint"),
+		optional("edgenetwork_custom_endpoint"),
+		optional("essential_contacts_custom_endpoint"),
+		optional("eventarc_custom_endpoint"),
+		optional("external_credentials").list().block::<GoogleProviderExternalCredentialsOutputReference>(),
+		optional("filestore_custom_endpoint"),
+		optional("firebase_app_check_custom_endpoint"),
+		optional("firebase_app_hosting_custom_endpoint"),
+		optional("firebase_data_connect_custom_endpoint"),
+		optional("firebase_remote_config_custom_endpoint"),
+		optional("firebaserules_custom_endpoint"),
+		optional("firestore_custom_endpoint"),
+		optional("gemini_custom_endpoint"),
+		optional("gke_backup_custom_endpoint"),
+		optional("gke_hub2_custom_endpoint"),
+		optional("gke_hub_custom_endpoint"),
+		optional("gkeonprem_custom_endpoint"),
+		optional("healthcare_custom_endpoint"),
+		optional("hypercomputecluster_custom_endpoint"),
+		optional("iam2_custom_endpoint"),
+		optional("iam3_custom_endpoint"),
+		optional("iam_beta_custom_endpoint"),
+		optional("iam_credentials_custom_endpoint"),
+		optional("iam_custom_endpoint"),
+		optional("iam_workforce_pool_custom_endpoint"),
+		optional("iap_custom_endpoint"),
+		optional("identity_platform_custom_endpoint"),
+		optional("impersonate_service_account"),
+		optional("impersonate_service_account_delegates").list(),
+		optional("integration_connectors_custom_endpoint"),
+		optional("integrations_custom_endpoint"),
+		optional("kms_custom_endpoint"),
+		optional("logging_custom_endpoint"),
+		optional("looker_custom_endpoint"),
+		optional("lustre_custom_endpoint"),
+		optional("managed_kafka_custom_endpoint"),
+		optional("memcache_custom_endpoint"),
+		optional("memorystore_custom_endpoint"),
+		optional("migration_center_custom_endpoint"),
+		optional("ml_engine_custom_endpoint"),
+		optional("model_armor_custom_endpoint"),
+		optional("model_armor_global_custom_endpoint"),
+		optional("monitoring_custom_endpoint"),
+		optional("netapp_custom_endpoint"),
+		optional("network_connectivity_custom_endpoint"),
+		optional("network_connectivityv1_custom_endpoint"),
+		optional("network_management_custom_endpoint"),
+		optional("network_security_custom_endpoint"),
+		optional("network_services_custom_endpoint"),
+		optional("notebooks_custom_endpoint"),
+		optional("observability_custom_endpoint"),
+		optional("oracle_database_custom_endpoint"),
+		optional("org_policy_custom_endpoint"),
+		optional("os_config_custom_endpoint"),
+		optional("os_config_v2_custom_endpoint"),
+		optional("os_login_custom_endpoint"),
+		optional("parallelstore_custom_endpoint"),
+		optional("parameter_manager_custom_endpoint"),
+		optional("parameter_manager_regional_custom_endpoint"),
+		optional("poll_interval"),
+		optional("prefer_global_endpoints"),
+		optional("prefer_regional_endpoints"),
+		optional("privateca_custom_endpoint"),
+		optional("privileged_access_manager_custom_endpoint"),
+		optional("project"),
+		optional("public_ca_custom_endpoint"),
+		optional("pubsub_custom_endpoint"),
+		optional("pubsub_lite_custom_endpoint"),
+		optional("recaptcha_enterprise_custom_endpoint"),
+		optional("redis_custom_endpoint"),
+		optional("region"),
+		optional("request_reason"),
+		optional("request_timeout"),
+		optional("resource_manager3_custom_endpoint"),
+		optional("resource_manager_custom_endpoint"),
+		optional("resource_manager_v3_custom_endpoint"),
+		optional("scopes").list(),
+		optional("secret_manager_custom_endpoint"),
+		optional("secret_manager_regional_custom_endpoint"),
+		optional("secure_source_manager_custom_endpoint"),
+		optional("security_center_custom_endpoint"),
+		optional("security_center_management_custom_endpoint"),
+		optional("security_center_v2_custom_endpoint"),
+		optional("securityposture_custom_endpoint"),
+		optional("service_directory_custom_endpoint"),
+		optional("service_management_custom_endpoint"),
+		optional("service_networking_custom_endpoint"),
+		optional("service_usage_custom_endpoint"),
+		optional("site_verification_custom_endpoint"),
+		optional("source_repo_custom_endpoint"),
+		optional("spanner_custom_endpoint"),
+		optional("sql_custom_endpoint"),
+		optional("storage_batch_operations_custom_endpoint"),
+		optional("storage_control_custom_endpoint"),
+		optional("storage_custom_endpoint"),
+		optional("storage_insights_custom_endpoint"),
+		optional("storage_transfer_custom_endpoint"),
+		optional("tags_custom_endpoint"),
+		optional("tags_location_custom_endpoint"),
+		optional("terraform_attribution_label_addition_strategy"),
+		optional("transcoder_custom_endpoint"),
+		optional("universe_domain"),
+		optional("user_project_override"),
+		optional("vector_search_custom_endpoint"),
+		optional("vertex_ai_custom_endpoint"),
+		optional("vmwareengine_custom_endpoint"),
+		optional("vpc_access_custom_endpoint"),
+		optional("workbench_custom_endpoint"),
+		optional("workflows_custom_endpoint"),
+		optional("workload_identity_custom_endpoint"),
+		optional("workstations_custom_endpoint"),
+		optional("zone"),
+	];
 
-    /// Adds a configuration of the provider to `stack`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, build: impl rt::Build<GoogleProviderConfig>) -> Self { rt::configure(stack, build) }
+	/// Adds a configuration of the provider to `stack`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, build: impl Build<GoogleProviderConfig>) -> Self { rt::configure(stack, build) }
 }
 
-/// It also has the meta-argument `alias`, from [`terrabind::ProviderArguments`].
+/// It also has `alias`, from [`terrabind::ProviderArguments`].
 impl<S> GoogleProviderConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn access_approval_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_approval_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn access_context_manager_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_context_manager_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn access_token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_token", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn active_directory_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "active_directory_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn add_terraform_attribution_label(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "add_terraform_attribution_label", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn alloydb_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "alloydb_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn apigee_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "apigee_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn apihub_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "apihub_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn apikeys_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "apikeys_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn app_engine_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_engine_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn apphub_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "apphub_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn artifact_registry_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "artifact_registry_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn assured_workloads_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "assured_workloads_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn backup_dr_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backup_dr_custom_endpoint", value) }
-
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn batching(self, build: impl rt::Build<GoogleProviderBatching>) -> Self { rt::nest(self, "batching", build) }
-
-    /// Adds one `batching` for each of `items`.
-    #[track_caller]
-    pub fn batching_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GoogleProviderBatching, I>) -> Self { rt::nest_each(self, "batching", items, build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn beyondcorp_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "beyondcorp_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn big_query_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "big_query_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn biglake_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "biglake_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn biglake_iceberg_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "biglake_iceberg_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_analytics_hub_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bigquery_analytics_hub_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_connection_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bigquery_connection_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_data_transfer_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bigquery_data_transfer_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_datapolicy_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bigquery_datapolicy_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_datapolicyv2_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bigquery_datapolicyv2_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_reservation_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bigquery_reservation_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn bigtable_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bigtable_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn billing_budgets_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "billing_budgets_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn billing_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "billing_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn billing_project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "billing_project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn binary_authorization_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "binary_authorization_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn blockchain_node_engine_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "blockchain_node_engine_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_manager_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_manager_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn ces_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ces_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn chronicle_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "chronicle_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_asset_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_asset_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_billing_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_billing_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_build_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_build_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_functions_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_functions_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_identity_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_identity_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_ids_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_ids_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_quotas_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_quotas_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_resource_manager_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_resource_manager_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_run_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_run_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_run_v2_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_run_v2_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_scheduler_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_scheduler_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_security_compliance_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_security_compliance_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_tasks_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_tasks_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloudbuildv2_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloudbuildv2_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn clouddeploy_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "clouddeploy_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn clouddomains_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "clouddomains_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn cloudfunctions2_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloudfunctions2_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn colab_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "colab_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn composer_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "composer_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn compute_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compute_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn contact_center_insights_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "contact_center_insights_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn container_analysis_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_analysis_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn container_attached_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_attached_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn container_aws_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_aws_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn container_azure_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_azure_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn container_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn core_billing_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "core_billing_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn credentials(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "credentials", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn data_catalog_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_catalog_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn data_fusion_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_fusion_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn data_lineage_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_lineage_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn data_loss_prevention_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_loss_prevention_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn data_pipeline_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_pipeline_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn database_migration_service_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_migration_service_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn dataflow_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataflow_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn dataform_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataform_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn dataplex_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataplex_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn dataproc_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataproc_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn dataproc_gdc_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataproc_gdc_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn dataproc_metastore_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataproc_metastore_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn datastream_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "datastream_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn default_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "default_labels", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn deployment_manager_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deployment_manager_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn developer_connect_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "developer_connect_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn dialogflow_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dialogflow_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn dialogflow_cx_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dialogflow_cx_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn discovery_engine_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "discovery_engine_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn dns_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dns_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn document_ai_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "document_ai_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn document_ai_warehouse_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "document_ai_warehouse_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn edgecontainer_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edgecontainer_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn edgenetwork_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edgenetwork_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn essential_contacts_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "essential_contacts_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn eventarc_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "eventarc_custom_endpoint", value) }
-
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn external_credentials(self, build: impl rt::Build<GoogleProviderExternalCredentials>) -> Self { rt::nest(self, "external_credentials", build) }
-
-    /// Adds one `external_credentials` for each of `items`.
-    #[track_caller]
-    pub fn external_credentials_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GoogleProviderExternalCredentials, I>) -> Self { rt::nest_each(self, "external_credentials", items, build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn filestore_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filestore_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn firebase_app_check_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "firebase_app_check_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn firebase_app_hosting_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "firebase_app_hosting_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn firebase_data_connect_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "firebase_data_connect_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn firebase_remote_config_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "firebase_remote_config_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn firebaserules_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "firebaserules_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn firestore_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "firestore_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn gemini_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gemini_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn gke_backup_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gke_backup_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn gke_hub2_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gke_hub2_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn gke_hub_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gke_hub_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn gkeonprem_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gkeonprem_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn healthcare_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "healthcare_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn hypercomputecluster_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hypercomputecluster_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn iam2_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "iam2_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn iam3_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "iam3_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn iam_beta_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "iam_beta_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn iam_credentials_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "iam_credentials_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn iam_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "iam_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn iam_workforce_pool_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "iam_workforce_pool_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn iap_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "iap_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn identity_platform_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identity_platform_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn impersonate_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "impersonate_service_account", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn impersonate_service_account_delegates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "impersonate_service_account_delegates", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn integration_connectors_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "integration_connectors_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn integrations_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "integrations_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn kms_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn logging_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "logging_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn looker_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "looker_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn lustre_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "lustre_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn managed_kafka_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "managed_kafka_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn memcache_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "memcache_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn memorystore_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "memorystore_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn migration_center_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "migration_center_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn ml_engine_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ml_engine_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn model_armor_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model_armor_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn model_armor_global_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model_armor_global_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn monitoring_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "monitoring_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn netapp_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "netapp_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn network_connectivity_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_connectivity_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn network_connectivityv1_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_connectivityv1_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn network_management_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_management_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn network_security_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_security_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn network_services_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_services_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn notebooks_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "notebooks_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn observability_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "observability_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn oracle_database_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "oracle_database_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn org_policy_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "org_policy_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn os_config_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "os_config_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn os_config_v2_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "os_config_v2_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn os_login_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "os_login_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn parallelstore_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parallelstore_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn parameter_manager_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parameter_manager_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn parameter_manager_regional_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parameter_manager_regional_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn poll_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "poll_interval", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn prefer_global_endpoints(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "prefer_global_endpoints", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn prefer_regional_endpoints(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "prefer_regional_endpoints", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn privateca_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "privateca_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn privileged_access_manager_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "privileged_access_manager_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn public_ca_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_ca_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pubsub_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub_lite_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pubsub_lite_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn recaptcha_enterprise_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "recaptcha_enterprise_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn redis_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redis_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn request_reason(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_reason", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn request_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_timeout", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn resource_manager3_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_manager3_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn resource_manager_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_manager_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn resource_manager_v3_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_manager_v3_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn secret_manager_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_manager_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn secret_manager_regional_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_manager_regional_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn secure_source_manager_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secure_source_manager_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn security_center_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_center_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn security_center_management_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_center_management_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn security_center_v2_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_center_v2_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn securityposture_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "securityposture_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_directory_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn service_management_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_management_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn service_networking_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_networking_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn service_usage_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_usage_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn site_verification_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "site_verification_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn source_repo_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_repo_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn spanner_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "spanner_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn sql_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sql_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn storage_batch_operations_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_batch_operations_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn storage_control_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_control_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn storage_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn storage_insights_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_insights_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn storage_transfer_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_transfer_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn tags_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tags_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn tags_location_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tags_location_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn terraform_attribution_label_addition_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "terraform_attribution_label_addition_strategy", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn transcoder_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transcoder_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn universe_domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "universe_domain", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn user_project_override(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "user_project_override", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn vector_search_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vector_search_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn vertex_ai_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vertex_ai_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn vmwareengine_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vmwareengine_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_access_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpc_access_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn workbench_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workbench_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn workflows_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workflows_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn workload_identity_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workload_identity_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn workstations_custom_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workstations_custom_endpoint", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	#[track_caller]
+	pub fn access_approval_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_approval_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn access_context_manager_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_context_manager_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn access_token(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_token", value) }
+
+	#[track_caller]
+	pub fn active_directory_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "active_directory_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn add_terraform_attribution_label(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "add_terraform_attribution_label", value) }
+
+	#[track_caller]
+	pub fn alloydb_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "alloydb_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn apigee_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "apigee_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn apihub_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "apihub_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn apikeys_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "apikeys_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn app_engine_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_engine_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn apphub_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "apphub_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn artifact_registry_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "artifact_registry_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn assured_workloads_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "assured_workloads_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn backup_dr_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backup_dr_custom_endpoint", value) }
+
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn batching(self, build: impl Build<GoogleProviderBatching>) -> Self { nest(self, "batching", build) }
+
+	/// Adds one `batching` for each of `items`.
+	#[track_caller]
+	pub fn batching_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GoogleProviderBatching, I>) -> Self { nest_each(self, "batching", items, build) }
+
+	#[track_caller]
+	pub fn beyondcorp_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "beyondcorp_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn big_query_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "big_query_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn biglake_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "biglake_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn biglake_iceberg_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "biglake_iceberg_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn bigquery_analytics_hub_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bigquery_analytics_hub_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn bigquery_connection_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bigquery_connection_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn bigquery_data_transfer_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bigquery_data_transfer_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn bigquery_datapolicy_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bigquery_datapolicy_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn bigquery_datapolicyv2_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bigquery_datapolicyv2_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn bigquery_reservation_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bigquery_reservation_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn bigtable_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bigtable_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn billing_budgets_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "billing_budgets_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn billing_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "billing_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn billing_project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "billing_project", value) }
+
+	#[track_caller]
+	pub fn binary_authorization_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "binary_authorization_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn blockchain_node_engine_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "blockchain_node_engine_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn certificate_manager_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "certificate_manager_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn ces_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ces_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn chronicle_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "chronicle_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_asset_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_asset_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_billing_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_billing_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_build_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_build_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_functions_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_functions_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_identity_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_identity_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_ids_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_ids_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_quotas_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_quotas_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_resource_manager_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_resource_manager_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_run_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_run_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_run_v2_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_run_v2_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_scheduler_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_scheduler_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_security_compliance_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_security_compliance_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloud_tasks_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_tasks_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloudbuildv2_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloudbuildv2_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn clouddeploy_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "clouddeploy_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn clouddomains_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "clouddomains_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn cloudfunctions2_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloudfunctions2_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn colab_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "colab_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn composer_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "composer_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn compute_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "compute_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn contact_center_insights_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "contact_center_insights_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn container_analysis_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_analysis_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn container_attached_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_attached_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn container_aws_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_aws_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn container_azure_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_azure_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn container_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn core_billing_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "core_billing_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn credentials(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "credentials", value) }
+
+	#[track_caller]
+	pub fn data_catalog_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_catalog_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn data_fusion_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_fusion_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn data_lineage_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_lineage_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn data_loss_prevention_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_loss_prevention_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn data_pipeline_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_pipeline_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn database_migration_service_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_migration_service_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn dataflow_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataflow_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn dataform_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataform_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn dataplex_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataplex_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn dataproc_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataproc_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn dataproc_gdc_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataproc_gdc_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn dataproc_metastore_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataproc_metastore_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn datastream_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "datastream_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn default_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "default_labels", value) }
+
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
+
+	#[track_caller]
+	pub fn deployment_manager_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deployment_manager_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn developer_connect_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "developer_connect_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn dialogflow_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dialogflow_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn dialogflow_cx_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dialogflow_cx_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn discovery_engine_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "discovery_engine_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn dns_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dns_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn document_ai_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "document_ai_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn document_ai_warehouse_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "document_ai_warehouse_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn edgecontainer_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edgecontainer_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn edgenetwork_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edgenetwork_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn essential_contacts_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "essential_contacts_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn eventarc_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "eventarc_custom_endpoint", value) }
+
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn external_credentials(self, build: impl Build<GoogleProviderExternalCredentials>) -> Self { nest(self, "external_credentials", build) }
+
+	/// Adds one `external_credentials` for each of `items`.
+	#[track_caller]
+	pub fn external_credentials_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GoogleProviderExternalCredentials, I>) -> Self { nest_each(self, "external_credentials", items, build) }
+
+	#[track_caller]
+	pub fn filestore_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filestore_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn firebase_app_check_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "firebase_app_check_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn firebase_app_hosting_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "firebase_app_hosting_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn firebase_data_connect_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "firebase_data_connect_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn firebase_remote_config_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "firebase_remote_config_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn firebaserules_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "firebaserules_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn firestore_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "firestore_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn gemini_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gemini_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn gke_backup_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gke_backup_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn gke_hub2_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gke_hub2_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn gke_hub_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gke_hub_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn gkeonprem_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gkeonprem_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn healthcare_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "healthcare_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn hypercomputecluster_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hypercomputecluster_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn iam2_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "iam2_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn iam3_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "iam3_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn iam_beta_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "iam_beta_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn iam_credentials_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "iam_credentials_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn iam_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "iam_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn iam_workforce_pool_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "iam_workforce_pool_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn iap_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "iap_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn identity_platform_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "identity_platform_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn impersonate_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "impersonate_service_account", value) }
+
+	#[track_caller]
+	pub fn impersonate_service_account_delegates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "impersonate_service_account_delegates", value) }
+
+	#[track_caller]
+	pub fn integration_connectors_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "integration_connectors_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn integrations_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "integrations_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn kms_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn logging_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "logging_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn looker_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "looker_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn lustre_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "lustre_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn managed_kafka_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "managed_kafka_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn memcache_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "memcache_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn memorystore_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "memorystore_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn migration_center_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "migration_center_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn ml_engine_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ml_engine_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn model_armor_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model_armor_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn model_armor_global_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model_armor_global_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn monitoring_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "monitoring_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn netapp_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "netapp_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn network_connectivity_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_connectivity_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn network_connectivityv1_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_connectivityv1_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn network_management_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_management_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn network_security_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_security_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn network_services_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_services_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn notebooks_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "notebooks_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn observability_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "observability_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn oracle_database_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "oracle_database_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn org_policy_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "org_policy_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn os_config_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "os_config_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn os_config_v2_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "os_config_v2_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn os_login_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "os_login_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn parallelstore_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parallelstore_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn parameter_manager_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parameter_manager_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn parameter_manager_regional_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parameter_manager_regional_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn poll_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "poll_interval", value) }
+
+	#[track_caller]
+	pub fn prefer_global_endpoints(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "prefer_global_endpoints", value) }
+
+	#[track_caller]
+	pub fn prefer_regional_endpoints(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "prefer_regional_endpoints", value) }
+
+	#[track_caller]
+	pub fn privateca_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "privateca_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn privileged_access_manager_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "privileged_access_manager_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
+
+	#[track_caller]
+	pub fn public_ca_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_ca_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn pubsub_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pubsub_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn pubsub_lite_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pubsub_lite_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn recaptcha_enterprise_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "recaptcha_enterprise_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn redis_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redis_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
+
+	#[track_caller]
+	pub fn request_reason(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_reason", value) }
+
+	#[track_caller]
+	pub fn request_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_timeout", value) }
+
+	#[track_caller]
+	pub fn resource_manager3_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_manager3_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn resource_manager_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_manager_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn resource_manager_v3_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_manager_v3_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
+
+	#[track_caller]
+	pub fn secret_manager_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_manager_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn secret_manager_regional_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_manager_regional_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn secure_source_manager_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secure_source_manager_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn security_center_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_center_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn security_center_management_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_center_management_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn security_center_v2_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_center_v2_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn securityposture_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "securityposture_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn service_directory_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_directory_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn service_management_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_management_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn service_networking_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_networking_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn service_usage_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_usage_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn site_verification_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "site_verification_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn source_repo_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_repo_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn spanner_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "spanner_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn sql_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sql_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn storage_batch_operations_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_batch_operations_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn storage_control_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_control_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn storage_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn storage_insights_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_insights_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn storage_transfer_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_transfer_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn tags_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tags_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn tags_location_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tags_location_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn terraform_attribution_label_addition_strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "terraform_attribution_label_addition_strategy", value) }
+
+	#[track_caller]
+	pub fn transcoder_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "transcoder_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn universe_domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "universe_domain", value) }
+
+	#[track_caller]
+	pub fn user_project_override(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "user_project_override", value) }
+
+	#[track_caller]
+	pub fn vector_search_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vector_search_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn vertex_ai_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vertex_ai_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn vmwareengine_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vmwareengine_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn vpc_access_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vpc_access_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn workbench_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workbench_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn workflows_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workflows_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn workload_identity_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workload_identity_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn workstations_custom_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workstations_custom_endpoint", value) }
+
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(GoogleProviderBatchingOutputReference, GoogleProviderBatching);
 
 impl<S> GoogleProviderBatching<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn enable_batching(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_batching", value) }
+	#[track_caller]
+	pub fn enable_batching(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_batching", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn send_after(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "send_after", value) }
+	#[track_caller]
+	pub fn send_after(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "send_after", value) }
 }
 
 impl GoogleProviderBatchingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_batching"),
-        rt::optional("send_after"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enable_batching"), optional("send_after")];
 
-    /// Optional.
-    #[inline]
-    pub fn enable_batching(&self) -> rt::Token<bool> { rt::get(self, "enable_batching") }
+	#[inline]
+	pub fn enable_batching(&self) -> Token<bool> { get(self, "enable_batching") }
 
-    /// Optional.
-    #[inline]
-    pub fn send_after(&self) -> rt::Token<String> { rt::get(self, "send_after") }
+	#[inline]
+	pub fn send_after(&self) -> Token<String> { get(self, "send_after") }
 }
 
 rt::shape!(GoogleProviderExternalCredentialsOutputReference, GoogleProviderExternalCredentials, R0 = required::audience, R1 = required::identity_token, R2 = required::service_account_email);
 
 impl<R0, R1, R2> GoogleProviderExternalCredentials<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn audience(self, value: impl rt::Arg<rt::Token<String>>) -> GoogleProviderExternalCredentials<(rt::Given, R1, R2)> { rt::set(self, "audience", value) }
+	/// Required.
+	#[track_caller]
+	pub fn audience(self, value: impl Arg<Token<String>>) -> GoogleProviderExternalCredentials<(rt::Given, R1, R2)> { set(self, "audience", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn identity_token(self, value: impl rt::Arg<rt::Token<String>>) -> GoogleProviderExternalCredentials<(R0, rt::Given, R2)> { rt::set(self, "identity_token", value) }
+	/// Required.
+	#[track_caller]
+	pub fn identity_token(self, value: impl Arg<Token<String>>) -> GoogleProviderExternalCredentials<(R0, rt::Given, R2)> { set(self, "identity_token", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>>) -> GoogleProviderExternalCredentials<(R0, R1, rt::Given)> { rt::set(self, "service_account_email", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>>) -> GoogleProviderExternalCredentials<(R0, R1, rt::Given)> { set(self, "service_account_email", value) }
 }
 
 impl GoogleProviderExternalCredentialsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("audience"),
-        rt::required("identity_token"),
-        rt::required("service_account_email"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("audience"),
+		required("identity_token"),
+		required("service_account_email"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn audience(&self) -> rt::Token<String> { rt::get(self, "audience") }
+	#[inline]
+	pub fn audience(&self) -> Token<String> { get(self, "audience") }
 
-    /// Required.
-    #[inline]
-    pub fn identity_token(&self) -> rt::Token<String> { rt::get(self, "identity_token") }
+	#[inline]
+	pub fn identity_token(&self) -> Token<String> { get(self, "identity_token") }
 
-    /// Required.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GoogleProviderBatchingList = rt::List<GoogleProviderBatchingOutputReference>;
-pub type GoogleProviderExternalCredentialsList = rt::List<GoogleProviderExternalCredentialsOutputReference>;
+pub type GoogleProviderBatchingList = List<GoogleProviderBatchingOutputReference>;
+pub type GoogleProviderExternalCredentialsList = List<GoogleProviderExternalCredentialsOutputReference>;

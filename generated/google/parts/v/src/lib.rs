@@ -3,22 +3,24 @@
 //! A part of some bindings. Use the crate that re-exports it, since items may move.
 
 #![allow(
-    deprecated,
-    missing_docs,
-    clippy::len_without_is_empty,
-    clippy::module_inception,
-    clippy::should_implement_trait,
-    clippy::self_named_constructors,
-    clippy::too_many_arguments,
-    clippy::type_complexity,
-    clippy::wrong_self_convention,
-    reason = "names and sizes come from the provider's schema"
+	deprecated,
+	missing_docs,
+	unused_imports,
+	clippy::len_without_is_empty,
+	clippy::module_inception,
+	clippy::should_implement_trait,
+	clippy::self_named_constructors,
+	clippy::too_many_arguments,
+	clippy::type_complexity,
+	clippy::wrong_self_convention,
+	reason = "names and sizes come from the provider's schema"
 )]
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
 pub mod resource;
 pub mod data;
 pub use ::part_base::GoogleProvider;
+mod common;
 
 #[doc(hidden)]
 pub mod required;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_approval_folder_service_account` data source.
 ///
@@ -16,50 +16,42 @@ use super::super::required;
 pub struct AccessApprovalFolderServiceAccount(rt::Node);
 rt::root!(AccessApprovalFolderServiceAccount, AccessApprovalFolderServiceAccountConfig, R0 = required::folder_id);
 
-impl rt::Element for AccessApprovalFolderServiceAccount {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_approval_folder_service_account";
+impl Element for AccessApprovalFolderServiceAccount {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_approval_folder_service_account";
 }
 
 impl AccessApprovalFolderServiceAccount {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("account_email"),
-        rt::required("folder_id"),
-        rt::optional("id"),
-        rt::computed("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("account_email"),
+		required("folder_id"),
+		optional("id"),
+		computed("name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessApprovalFolderServiceAccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessApprovalFolderServiceAccountConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn account_email(&self) -> rt::Token<String> { rt::get(self, "account_email") }
+	/// Computed.
+	#[inline]
+	pub fn account_email(&self) -> Token<String> { get(self, "account_email") }
 
-    /// Required.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get2_id!();
+	common::get2_name!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AccessApprovalFolderServiceAccountConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn folder_id(self, value: impl rt::Arg<rt::Token<String>>) -> AccessApprovalFolderServiceAccountConfig<(rt::Given,)> { rt::set(self, "folder_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder_id(self, value: impl Arg<Token<String>>) -> AccessApprovalFolderServiceAccountConfig<(rt::Given,)> { set(self, "folder_id", value) }
 }
 
 impl<S> AccessApprovalFolderServiceAccountConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_approval_organization_service_account` data source.
 ///
@@ -16,50 +16,42 @@ use super::super::required;
 pub struct AccessApprovalOrganizationServiceAccount(rt::Node);
 rt::root!(AccessApprovalOrganizationServiceAccount, AccessApprovalOrganizationServiceAccountConfig, R0 = required::organization_id);
 
-impl rt::Element for AccessApprovalOrganizationServiceAccount {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_approval_organization_service_account";
+impl Element for AccessApprovalOrganizationServiceAccount {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_approval_organization_service_account";
 }
 
 impl AccessApprovalOrganizationServiceAccount {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("account_email"),
-        rt::optional("id"),
-        rt::computed("name"),
-        rt::required("organization_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("account_email"),
+		optional("id"),
+		computed("name"),
+		required("organization_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessApprovalOrganizationServiceAccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessApprovalOrganizationServiceAccountConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn account_email(&self) -> rt::Token<String> { rt::get(self, "account_email") }
+	/// Computed.
+	#[inline]
+	pub fn account_email(&self) -> Token<String> { get(self, "account_email") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get2_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn organization_id(&self) -> rt::Token<String> { rt::get(self, "organization_id") }
+	#[inline]
+	pub fn organization_id(&self) -> Token<String> { get(self, "organization_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AccessApprovalOrganizationServiceAccountConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn organization_id(self, value: impl rt::Arg<rt::Token<String>>) -> AccessApprovalOrganizationServiceAccountConfig<(rt::Given,)> { rt::set(self, "organization_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization_id(self, value: impl Arg<Token<String>>) -> AccessApprovalOrganizationServiceAccountConfig<(rt::Given,)> { set(self, "organization_id", value) }
 }
 
 impl<S> AccessApprovalOrganizationServiceAccountConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

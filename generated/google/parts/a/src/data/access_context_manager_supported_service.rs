@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_supported_service` data source.
 ///
@@ -16,95 +16,90 @@ use super::super::required;
 pub struct AccessContextManagerSupportedService(rt::Node);
 rt::root!(AccessContextManagerSupportedService, AccessContextManagerSupportedServiceConfig, R0 = required::service_name);
 
-impl rt::Element for AccessContextManagerSupportedService {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_supported_service";
+impl Element for AccessContextManagerSupportedService {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_supported_service";
 }
 
 impl AccessContextManagerSupportedService {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("available_on_restricted_vip"),
-        rt::optional("id"),
-        rt::computed("known_limitations"),
-        rt::required("service_name"),
-        rt::computed("service_support_stage"),
-        rt::computed("support_stage"),
-        rt::computed("supported_methods").list().object::<AccessContextManagerSupportedServiceSupportedMethodsOutputReference>(),
-        rt::computed("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("available_on_restricted_vip"),
+		optional("id"),
+		computed("known_limitations"),
+		required("service_name"),
+		computed("service_support_stage"),
+		computed("support_stage"),
+		computed("supported_methods").list().object::<AccessContextManagerSupportedServiceSupportedMethodsOutputReference>(),
+		computed("title"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerSupportedServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerSupportedServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// True if the service is available on the restricted VIP. Services on the restricted VIP typically either
-    /// support VPC Service Controls or are core infrastructure services required for the functioning of Google
-    /// Cloud.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_on_restricted_vip(&self) -> rt::Token<bool> { rt::get(self, "available_on_restricted_vip") }
+	/// True if the service is available on the restricted VIP. Services on the restricted VIP typically either
+	/// support VPC Service Controls or are core infrastructure services required for the functioning of Google
+	/// Cloud.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_on_restricted_vip(&self) -> Token<bool> { get(self, "available_on_restricted_vip") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// True if the service is supported with some limitations. Check documentation for details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn known_limitations(&self) -> rt::Token<bool> { rt::get(self, "known_limitations") }
+	/// True if the service is supported with some limitations. Check documentation for details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn known_limitations(&self) -> Token<bool> { get(self, "known_limitations") }
 
-    /// The name of the service to get information about.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	/// The name of the service to get information about.
+	#[inline]
+	pub fn service_name(&self) -> Token<String> { get(self, "service_name") }
 
-    /// The support stage of the service. Values are `GA`, `PREVIEW`, and `DEPRECATED`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_support_stage(&self) -> rt::Token<String> { rt::get(self, "service_support_stage") }
+	/// The support stage of the service. Values are `GA`, `PREVIEW`, and `DEPRECATED`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_support_stage(&self) -> Token<String> { get(self, "service_support_stage") }
 
-    /// The support stage of the service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn support_stage(&self) -> rt::Token<String> { rt::get(self, "support_stage") }
+	/// The support stage of the service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn support_stage(&self) -> Token<String> { get(self, "support_stage") }
 
-    /// The list of supported methods for this service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_methods(&self) -> rt::List<AccessContextManagerSupportedServiceSupportedMethodsOutputReference> { rt::get(self, "supported_methods") }
+	/// The list of supported methods for this service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_methods(&self) -> List<AccessContextManagerSupportedServiceSupportedMethodsOutputReference> { get(self, "supported_methods") }
 
-    /// The name of the supported product, such as 'Cloud Storage'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// The name of the supported product, such as 'Cloud Storage'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerSupportedServiceConfig<(R0,)> {
-    /// The name of the service to get information about. The names must be in the same format as used in defining a
-    /// service perimeter, for example, `storage.googleapis.com`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerSupportedServiceConfig<(rt::Given,)> { rt::set(self, "service_name", value) }
+	/// The name of the service to get information about. The names must be in the same format as used in defining a
+	/// service perimeter, for example, `storage.googleapis.com`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_name(self, value: impl Arg<Token<String>>) -> AccessContextManagerSupportedServiceConfig<(rt::Given,)> { set(self, "service_name", value) }
 }
 
 impl<S> AccessContextManagerSupportedServiceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerSupportedServiceSupportedMethodsList = rt::List<AccessContextManagerSupportedServiceSupportedMethodsOutputReference>;
+pub type AccessContextManagerSupportedServiceSupportedMethodsList = List<AccessContextManagerSupportedServiceSupportedMethodsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::access_context_manager_service_perimeter_egress_policy::AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerSupportedServiceSupportedMethodsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::access_context_manager_service_perimeter_egress_policy::{
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerSupportedServiceSupportedMethodsOutputReference,
+};

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_access_context_manager_supported_services` data source.
 ///
@@ -15,76 +16,64 @@ use ::terrabind::__v1 as rt;
 pub struct AccessContextManagerSupportedServices(rt::Node);
 rt::root!(AccessContextManagerSupportedServices, AccessContextManagerSupportedServicesConfig);
 
-impl rt::Element for AccessContextManagerSupportedServices {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_supported_services";
+impl Element for AccessContextManagerSupportedServices {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_supported_services";
 }
 
 impl AccessContextManagerSupportedServices {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("supported_services").list().object::<AccessContextManagerSupportedServicesSupportedServicesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("supported_services").list().object::<AccessContextManagerSupportedServicesSupportedServicesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerSupportedServicesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerSupportedServicesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The list of VPC-SC supported services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_services(&self) -> rt::List<AccessContextManagerSupportedServicesSupportedServicesOutputReference> { rt::get(self, "supported_services") }
+	/// The list of VPC-SC supported services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_services(&self) -> List<AccessContextManagerSupportedServicesSupportedServicesOutputReference> { get(self, "supported_services") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> AccessContextManagerSupportedServicesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(AccessContextManagerSupportedServicesSupportedServicesOutputReference);
 
 impl AccessContextManagerSupportedServicesSupportedServicesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("available_on_restricted_vip"),
-        rt::optional("known_limitations"),
-        rt::optional("name"),
-        rt::optional("service_support_stage"),
-        rt::optional("support_stage"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("available_on_restricted_vip"),
+		optional("known_limitations"),
+		optional("name"),
+		optional("service_support_stage"),
+		optional("support_stage"),
+		optional("title"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn available_on_restricted_vip(&self) -> rt::Token<bool> { rt::get(self, "available_on_restricted_vip") }
+	#[inline]
+	pub fn available_on_restricted_vip(&self) -> Token<bool> { get(self, "available_on_restricted_vip") }
 
-    /// Optional.
-    #[inline]
-    pub fn known_limitations(&self) -> rt::Token<bool> { rt::get(self, "known_limitations") }
+	#[inline]
+	pub fn known_limitations(&self) -> Token<bool> { get(self, "known_limitations") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn service_support_stage(&self) -> rt::Token<String> { rt::get(self, "service_support_stage") }
+	#[inline]
+	pub fn service_support_stage(&self) -> Token<String> { get(self, "service_support_stage") }
 
-    /// Optional.
-    #[inline]
-    pub fn support_stage(&self) -> rt::Token<String> { rt::get(self, "support_stage") }
+	#[inline]
+	pub fn support_stage(&self) -> Token<String> { get(self, "support_stage") }
 
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerSupportedServicesSupportedServicesList = rt::List<AccessContextManagerSupportedServicesSupportedServicesOutputReference>;
+pub type AccessContextManagerSupportedServicesSupportedServicesList = List<AccessContextManagerSupportedServicesSupportedServicesOutputReference>;

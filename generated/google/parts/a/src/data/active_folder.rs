@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_active_folder` data source.
 ///
@@ -16,79 +16,68 @@ use super::super::required;
 pub struct ActiveFolder(rt::Node);
 rt::root!(ActiveFolder, ActiveFolderConfig, R0 = required::display_name, R1 = required::parent);
 
-impl rt::Element for ActiveFolder {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_active_folder";
+impl Element for ActiveFolder {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_active_folder";
 }
 
 impl ActiveFolder {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_method").rules(&[rt::Rule::Values(ActiveFolderApiMethod::VALUES)]),
-        rt::required("display_name"),
-        rt::optional("id"),
-        rt::computed("name"),
-        rt::required("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_method").rules(&[rt::Rule::Values(ActiveFolderApiMethod::VALUES)]),
+		required("display_name"),
+		optional("id"),
+		computed("name"),
+		required("parent"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ActiveFolderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ActiveFolderConfig>) -> Self { declare(stack, id, build) }
 
-    /// Provides the REST method through which to find the folder.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_method(&self) -> rt::Token<String> { rt::get(self, "api_method") }
+	/// Provides the REST method through which to find the folder.
+	#[inline]
+	pub fn api_method(&self) -> Token<String> { get(self, "api_method") }
 
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get2_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ActiveFolderConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveFolderConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ActiveFolderConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveFolderConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> ActiveFolderConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> ActiveFolderConfig<S> {
-    /// Provides the REST method through which to find the folder. LIST is recommended as it is strongly consistent.
-    ///
-    /// Takes a [`ActiveFolderApiMethod`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_method", value) }
+	/// Provides the REST method through which to find the folder. LIST is recommended as it is strongly consistent.
+	///
+	/// Takes a [`ActiveFolderApiMethod`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_method", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 /// The values of `api_method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ActiveFolderApiMethod {
-    /// `LIST`
-    List,
-    /// `SEARCH`
-    Search,
+	/// `LIST`
+	List,
+	/// `SEARCH`
+	Search,
 }
 rt::values!(ActiveFolderApiMethod, ["LIST", "SEARCH"]);

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_alloydb_cluster` data source.
 ///
@@ -16,614 +16,552 @@ use super::super::required;
 pub struct AlloydbCluster(rt::Node);
 rt::root!(AlloydbCluster, AlloydbClusterConfig, R0 = required::cluster_id);
 
-impl rt::Element for AlloydbCluster {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_alloydb_cluster";
+impl Element for AlloydbCluster {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_alloydb_cluster";
 }
 
 impl AlloydbCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("annotations").map(),
-        rt::computed("automated_backup_policy").list().object::<AlloydbClusterAutomatedBackupPolicyOutputReference>(),
-        rt::computed("backup_source").list().object::<AlloydbClusterBackupSourceOutputReference>(),
-        rt::computed("backupdr_backup_source").list().object::<AlloydbClusterBackupdrBackupSourceOutputReference>(),
-        rt::required("cluster_id"),
-        rt::computed("cluster_type"),
-        rt::computed("continuous_backup_config").list().object::<AlloydbClusterContinuousBackupConfigOutputReference>(),
-        rt::computed("continuous_backup_info").list().object::<AlloydbClusterContinuousBackupInfoOutputReference>(),
-        rt::computed("database_version"),
-        rt::computed("dataplex_config").list().object::<AlloydbClusterDataplexConfigOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("encryption_config").list().object::<AlloydbClusterEncryptionConfigOutputReference>(),
-        rt::computed("encryption_info").list().object::<AlloydbClusterEncryptionInfoOutputReference>(),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("initial_user").list().object::<AlloydbClusterInitialUserOutputReference>(),
-        rt::computed("labels").map(),
-        rt::optional("location"),
-        rt::computed("maintenance_update_policy").list().object::<AlloydbClusterMaintenanceUpdatePolicyOutputReference>(),
-        rt::computed("migration_source").list().object::<AlloydbClusterMigrationSourceOutputReference>(),
-        rt::computed("name"),
-        rt::computed("network_config").list().object::<AlloydbClusterNetworkConfigOutputReference>(),
-        rt::optional("project"),
-        rt::computed("psc_config").list().object::<AlloydbClusterPscConfigOutputReference>(),
-        rt::computed("reconciling"),
-        rt::computed("restore_backup_source").list().object::<AlloydbClusterBackupSourceOutputReference>(),
-        rt::computed("restore_backupdr_backup_source").list().object::<AlloydbClusterBackupdrBackupSourceOutputReference>(),
-        rt::computed("restore_backupdr_pitr_source").list().object::<AlloydbClusterRestoreBackupdrPitrSourceOutputReference>(),
-        rt::computed("restore_continuous_backup_source").list().object::<AlloydbClusterRestoreContinuousBackupSourceOutputReference>(),
-        rt::computed("secondary_config").list().object::<AlloydbClusterSecondaryConfigOutputReference>(),
-        rt::computed("skip_await_major_version_upgrade"),
-        rt::computed("state"),
-        rt::computed("subscription_type"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("trial_metadata").list().object::<AlloydbClusterTrialMetadataOutputReference>(),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("annotations").map(),
+		computed("automated_backup_policy").list().object::<AlloydbClusterAutomatedBackupPolicyOutputReference>(),
+		computed("backup_source").list().object::<AlloydbClusterBackupSourceOutputReference>(),
+		computed("backupdr_backup_source").list().object::<AlloydbClusterBackupdrBackupSourceOutputReference>(),
+		required("cluster_id"),
+		computed("cluster_type"),
+		computed("continuous_backup_config").list().object::<AlloydbClusterContinuousBackupConfigOutputReference>(),
+		computed("continuous_backup_info").list().object::<AlloydbClusterContinuousBackupInfoOutputReference>(),
+		computed("database_version"),
+		computed("dataplex_config").list().object::<AlloydbClusterDataplexConfigOutputReference>(),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("encryption_config").list().object::<AlloydbClusterEncryptionConfigOutputReference>(),
+		computed("encryption_info").list().object::<AlloydbClusterEncryptionInfoOutputReference>(),
+		computed("etag"),
+		optional("id"),
+		computed("initial_user").list().object::<AlloydbClusterInitialUserOutputReference>(),
+		computed("labels").map(),
+		optional("location"),
+		computed("maintenance_update_policy").list().object::<AlloydbClusterMaintenanceUpdatePolicyOutputReference>(),
+		computed("migration_source").list().object::<AlloydbClusterMigrationSourceOutputReference>(),
+		computed("name"),
+		computed("network_config").list().object::<AlloydbClusterNetworkConfigOutputReference>(),
+		optional("project"),
+		computed("psc_config").list().object::<AlloydbClusterPscConfigOutputReference>(),
+		computed("reconciling"),
+		computed("restore_backup_source").list().object::<AlloydbClusterBackupSourceOutputReference>(),
+		computed("restore_backupdr_backup_source").list().object::<AlloydbClusterBackupdrBackupSourceOutputReference>(),
+		computed("restore_backupdr_pitr_source").list().object::<AlloydbClusterRestoreBackupdrPitrSourceOutputReference>(),
+		computed("restore_continuous_backup_source").list().object::<AlloydbClusterRestoreContinuousBackupSourceOutputReference>(),
+		computed("secondary_config").list().object::<AlloydbClusterSecondaryConfigOutputReference>(),
+		computed("skip_await_major_version_upgrade"),
+		computed("state"),
+		computed("subscription_type"),
+		computed("terraform_labels").map(),
+		computed("trial_metadata").list().object::<AlloydbClusterTrialMetadataOutputReference>(),
+		computed("uid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AlloydbClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AlloydbClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Annotations to allow client tools to store small amount of arbitrary data. This is distinct from labels. <https://google.aip.dev/128>
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations to allow client tools to store small amount of arbitrary data. This is distinct from labels. <https://google.aip.dev/128>
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The automated backup policy for this cluster. AutomatedBackupPolicy is disabled by default.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn automated_backup_policy(&self) -> rt::List<AlloydbClusterAutomatedBackupPolicyOutputReference> { rt::get(self, "automated_backup_policy") }
+	/// The automated backup policy for this cluster. AutomatedBackupPolicy is disabled by default.
+	///
+	/// Computed.
+	#[inline]
+	pub fn automated_backup_policy(&self) -> List<AlloydbClusterAutomatedBackupPolicyOutputReference> { get(self, "automated_backup_policy") }
 
-    /// Cluster created from backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_source(&self) -> rt::List<AlloydbClusterBackupSourceOutputReference> { rt::get(self, "backup_source") }
+	/// Cluster created from backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_source(&self) -> List<AlloydbClusterBackupSourceOutputReference> { get(self, "backup_source") }
 
-    /// Cluster created from a BackupDR backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backupdr_backup_source(&self) -> rt::List<AlloydbClusterBackupdrBackupSourceOutputReference> { rt::get(self, "backupdr_backup_source") }
+	/// Cluster created from a BackupDR backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backupdr_backup_source(&self) -> List<AlloydbClusterBackupdrBackupSourceOutputReference> { get(self, "backupdr_backup_source") }
 
-    /// The ID of the alloydb cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	/// The ID of the alloydb cluster.
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// The type of cluster. If not set, defaults to PRIMARY. Default value: "PRIMARY" Possible values: \["PRIMARY", "SECONDARY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cluster_type(&self) -> rt::Token<String> { rt::get(self, "cluster_type") }
+	/// The type of cluster. If not set, defaults to PRIMARY. Default value: "PRIMARY" Possible values: \["PRIMARY", "SECONDARY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn cluster_type(&self) -> Token<String> { get(self, "cluster_type") }
 
-    /// The continuous backup config for this cluster.
-    ///
-    /// If no policy is provided then the default policy will be used. The default policy takes one backup a day and
-    /// retains backups for 14 days.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn continuous_backup_config(&self) -> rt::List<AlloydbClusterContinuousBackupConfigOutputReference> { rt::get(self, "continuous_backup_config") }
+	/// The continuous backup config for this cluster.
+	///
+	/// If no policy is provided then the default policy will be used. The default policy takes one backup a day and
+	/// retains backups for 14 days.
+	///
+	/// Computed.
+	#[inline]
+	pub fn continuous_backup_config(&self) -> List<AlloydbClusterContinuousBackupConfigOutputReference> { get(self, "continuous_backup_config") }
 
-    /// ContinuousBackupInfo describes the continuous backup properties of a cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn continuous_backup_info(&self) -> rt::List<AlloydbClusterContinuousBackupInfoOutputReference> { rt::get(self, "continuous_backup_info") }
+	/// ContinuousBackupInfo describes the continuous backup properties of a cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn continuous_backup_info(&self) -> List<AlloydbClusterContinuousBackupInfoOutputReference> { get(self, "continuous_backup_info") }
 
-    /// The database engine major version. This is an optional field and it's populated at the Cluster creation
-    /// time. Note: Changing this field to a higer version results in upgrading the AlloyDB cluster which is an
-    /// irreversible change.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn database_version(&self) -> rt::Token<String> { rt::get(self, "database_version") }
+	/// The database engine major version. This is an optional field and it's populated at the Cluster creation
+	/// time. Note: Changing this field to a higer version results in upgrading the AlloyDB cluster which is an
+	/// irreversible change.
+	///
+	/// Computed.
+	#[inline]
+	pub fn database_version(&self) -> Token<String> { get(self, "database_version") }
 
-    /// Configuration for Dataplex integration. This is an optional field. If not set, Dataplex integration will be
-    /// enabled by default.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dataplex_config(&self) -> rt::List<AlloydbClusterDataplexConfigOutputReference> { rt::get(self, "dataplex_config") }
+	/// Configuration for Dataplex integration. This is an optional field. If not set, Dataplex integration will be
+	/// enabled by default.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dataplex_config(&self) -> List<AlloydbClusterDataplexConfigOutputReference> { get(self, "dataplex_config") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/alloydb_cluster.html.markdown
-    /// for specifics
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/alloydb_cluster.html.markdown
+	/// for specifics
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether Terraform will be prevented from destroying the cluster. When the field is set to true or unset in
-    /// Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the cluster will fail. When
-    /// the field is set to false, deleting the cluster is allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the cluster. When the field is set to true or unset in
+	/// Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the cluster will fail. When
+	/// the field is set to false, deleting the cluster is allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// User-settable and human-readable display name for the Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-settable and human-readable display name for the Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
-    /// encryption key).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_config(&self) -> rt::List<AlloydbClusterEncryptionConfigOutputReference> { rt::get(self, "encryption_config") }
+	/// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
+	/// encryption key).
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_config(&self) -> List<AlloydbClusterEncryptionConfigOutputReference> { get(self, "encryption_config") }
 
-    /// EncryptionInfo describes the encryption information of a cluster or a backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_info(&self) -> rt::List<AlloydbClusterEncryptionInfoOutputReference> { rt::get(self, "encryption_info") }
+	/// EncryptionInfo describes the encryption information of a cluster or a backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_info(&self) -> List<AlloydbClusterEncryptionInfoOutputReference> { get(self, "encryption_info") }
 
-    /// For Resource freshness validation (<https://google.aip.dev/154>)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For Resource freshness validation (<https://google.aip.dev/154>)
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Initial user to setup during cluster creation. If unset for new Clusters, a postgres role with null password
-    /// is created. You will need to create additional users or set the password in order to log in.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn initial_user(&self) -> rt::List<AlloydbClusterInitialUserOutputReference> { rt::get(self, "initial_user") }
+	/// Initial user to setup during cluster creation. If unset for new Clusters, a postgres role with null password
+	/// is created. You will need to create additional users or set the password in order to log in.
+	///
+	/// Computed.
+	#[inline]
+	pub fn initial_user(&self) -> List<AlloydbClusterInitialUserOutputReference> { get(self, "initial_user") }
 
-    /// User-defined labels for the alloydb cluster.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the alloydb cluster.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the alloydb cluster should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the alloydb cluster should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// MaintenanceUpdatePolicy defines the policy for system updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_update_policy(&self) -> rt::List<AlloydbClusterMaintenanceUpdatePolicyOutputReference> { rt::get(self, "maintenance_update_policy") }
+	/// MaintenanceUpdatePolicy defines the policy for system updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_update_policy(&self) -> List<AlloydbClusterMaintenanceUpdatePolicyOutputReference> { get(self, "maintenance_update_policy") }
 
-    /// Cluster created via DMS migration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn migration_source(&self) -> rt::List<AlloydbClusterMigrationSourceOutputReference> { rt::get(self, "migration_source") }
+	/// Cluster created via DMS migration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn migration_source(&self) -> List<AlloydbClusterMigrationSourceOutputReference> { get(self, "migration_source") }
 
-    /// The name of the cluster resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the cluster resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Metadata related to network configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_config(&self) -> rt::List<AlloydbClusterNetworkConfigOutputReference> { rt::get(self, "network_config") }
+	/// Metadata related to network configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_config(&self) -> List<AlloydbClusterNetworkConfigOutputReference> { get(self, "network_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configuration for Private Service Connect (PSC) for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_config(&self) -> rt::List<AlloydbClusterPscConfigOutputReference> { rt::get(self, "psc_config") }
+	/// Configuration for Private Service Connect (PSC) for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_config(&self) -> List<AlloydbClusterPscConfigOutputReference> { get(self, "psc_config") }
 
-    /// Output only. Reconciling (<https://google.aip.dev/128#reconciliation>). Set to true if the current state of
-    /// Cluster does not match the user's intended state, and the service is actively updating the resource to
-    /// reconcile them. This can happen due to user-triggered updates or system actions like failover or
-    /// maintenance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. Reconciling (<https://google.aip.dev/128#reconciliation>). Set to true if the current state of
+	/// Cluster does not match the user's intended state, and the service is actively updating the resource to
+	/// reconcile them. This can happen due to user-triggered updates or system actions like failover or
+	/// maintenance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The source when restoring from a backup. Conflicts with 'restore_continuous_backup_source', 'restore_backupdr_backup_source'
-    /// and 'restore_backupdr_pitr_source', they can't be set together.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn restore_backup_source(&self) -> rt::List<AlloydbClusterBackupSourceOutputReference> { rt::get(self, "restore_backup_source") }
+	/// The source when restoring from a backup. Conflicts with 'restore_continuous_backup_source', 'restore_backupdr_backup_source'
+	/// and 'restore_backupdr_pitr_source', they can't be set together.
+	///
+	/// Computed.
+	#[inline]
+	pub fn restore_backup_source(&self) -> List<AlloydbClusterBackupSourceOutputReference> { get(self, "restore_backup_source") }
 
-    /// The source when restoring from a backup. Conflicts with 'restore_continuous_backup_source', 'restore_backup_source'
-    /// and 'restore_backupdr_pitr_source', they can't be set together.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn restore_backupdr_backup_source(&self) -> rt::List<AlloydbClusterBackupdrBackupSourceOutputReference> { rt::get(self, "restore_backupdr_backup_source") }
+	/// The source when restoring from a backup. Conflicts with 'restore_continuous_backup_source', 'restore_backup_source'
+	/// and 'restore_backupdr_pitr_source', they can't be set together.
+	///
+	/// Computed.
+	#[inline]
+	pub fn restore_backupdr_backup_source(&self) -> List<AlloydbClusterBackupdrBackupSourceOutputReference> { get(self, "restore_backupdr_backup_source") }
 
-    /// The BackupDR source used for point in time recovery. Conflicts with 'restore_backupdr_backup_source', 'restore_continuous_backup_source'
-    /// and 'restore_backupdr_backup_source', they can't be set togeter.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn restore_backupdr_pitr_source(&self) -> rt::List<AlloydbClusterRestoreBackupdrPitrSourceOutputReference> { rt::get(self, "restore_backupdr_pitr_source") }
+	/// The BackupDR source used for point in time recovery. Conflicts with 'restore_backupdr_backup_source', 'restore_continuous_backup_source'
+	/// and 'restore_backupdr_backup_source', they can't be set togeter.
+	///
+	/// Computed.
+	#[inline]
+	pub fn restore_backupdr_pitr_source(&self) -> List<AlloydbClusterRestoreBackupdrPitrSourceOutputReference> { get(self, "restore_backupdr_pitr_source") }
 
-    /// The source when restoring via point in time recovery (PITR). Conflicts with 'restore_backup_source', 'restore_backupdr_backup_source'
-    /// and 'restore_backupdr_pitr_source', they can't be set together.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn restore_continuous_backup_source(&self) -> rt::List<AlloydbClusterRestoreContinuousBackupSourceOutputReference> { rt::get(self, "restore_continuous_backup_source") }
+	/// The source when restoring via point in time recovery (PITR). Conflicts with 'restore_backup_source', 'restore_backupdr_backup_source'
+	/// and 'restore_backupdr_pitr_source', they can't be set together.
+	///
+	/// Computed.
+	#[inline]
+	pub fn restore_continuous_backup_source(&self) -> List<AlloydbClusterRestoreContinuousBackupSourceOutputReference> { get(self, "restore_continuous_backup_source") }
 
-    /// Configuration of the secondary cluster for Cross Region Replication. This should be set if and only if the
-    /// cluster is of type SECONDARY.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn secondary_config(&self) -> rt::List<AlloydbClusterSecondaryConfigOutputReference> { rt::get(self, "secondary_config") }
+	/// Configuration of the secondary cluster for Cross Region Replication. This should be set if and only if the
+	/// cluster is of type SECONDARY.
+	///
+	/// Computed.
+	#[inline]
+	pub fn secondary_config(&self) -> List<AlloydbClusterSecondaryConfigOutputReference> { get(self, "secondary_config") }
 
-    /// Set to true to skip awaiting on the major version upgrade of the cluster. Possible values: true, false
-    /// Default value: "true"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn skip_await_major_version_upgrade(&self) -> rt::Token<bool> { rt::get(self, "skip_await_major_version_upgrade") }
+	/// Set to true to skip awaiting on the major version upgrade of the cluster. Possible values: true, false
+	/// Default value: "true"
+	///
+	/// Computed.
+	#[inline]
+	pub fn skip_await_major_version_upgrade(&self) -> Token<bool> { get(self, "skip_await_major_version_upgrade") }
 
-    /// Output only. The current serving state of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The current serving state of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The subscrition type of cluster. Possible values: \["TRIAL", "STANDARD"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subscription_type(&self) -> rt::Token<String> { rt::get(self, "subscription_type") }
+	/// The subscrition type of cluster. Possible values: \["TRIAL", "STANDARD"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn subscription_type(&self) -> Token<String> { get(self, "subscription_type") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Contains information and all metadata related to TRIAL clusters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trial_metadata(&self) -> rt::List<AlloydbClusterTrialMetadataOutputReference> { rt::get(self, "trial_metadata") }
+	/// Contains information and all metadata related to TRIAL clusters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trial_metadata(&self) -> List<AlloydbClusterTrialMetadataOutputReference> { get(self, "trial_metadata") }
 
-    /// The system-generated UID of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The system-generated UID of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AlloydbClusterConfig<(R0,)> {
-    /// The ID of the alloydb cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterConfig<(rt::Given,)> { rt::set(self, "cluster_id", value) }
+	/// The ID of the alloydb cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> AlloydbClusterConfig<(rt::Given,)> { set(self, "cluster_id", value) }
 }
 
 impl<S> AlloydbClusterConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The location where the alloydb cluster should reside.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where the alloydb cluster should reside.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 rt::shape!(AlloydbClusterAutomatedBackupPolicyOutputReference);
 
 impl AlloydbClusterAutomatedBackupPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_window"),
-        rt::optional("enabled"),
-        rt::optional("encryption_config").list().object::<AlloydbClusterEncryptionConfigOutputReference>(),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("quantity_based_retention").list().object::<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference>(),
-        rt::optional("time_based_retention").list().object::<AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference>(),
-        rt::optional("weekly_schedule").list().object::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_window"),
+		optional("enabled"),
+		optional("encryption_config").list().object::<AlloydbClusterEncryptionConfigOutputReference>(),
+		optional("labels").map(),
+		optional("location"),
+		optional("quantity_based_retention").list().object::<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference>(),
+		optional("time_based_retention").list().object::<AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference>(),
+		optional("weekly_schedule").list().object::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn backup_window(&self) -> rt::Token<String> { rt::get(self, "backup_window") }
+	#[inline]
+	pub fn backup_window(&self) -> Token<String> { get(self, "backup_window") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn encryption_config(&self) -> rt::List<AlloydbClusterEncryptionConfigOutputReference> { rt::get(self, "encryption_config") }
+	#[inline]
+	pub fn encryption_config(&self) -> List<AlloydbClusterEncryptionConfigOutputReference> { get(self, "encryption_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn quantity_based_retention(&self) -> rt::List<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference> { rt::get(self, "quantity_based_retention") }
+	#[inline]
+	pub fn quantity_based_retention(&self) -> List<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference> { get(self, "quantity_based_retention") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn time_based_retention(&self) -> rt::List<AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference> { rt::get(self, "time_based_retention") }
+	#[inline]
+	pub fn time_based_retention(&self) -> List<AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference> { get(self, "time_based_retention") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_schedule(&self) -> rt::List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference> { rt::get(self, "weekly_schedule") }
+	#[inline]
+	pub fn weekly_schedule(&self) -> List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference> { get(self, "weekly_schedule") }
 }
 
 rt::shape!(AlloydbClusterContinuousBackupConfigOutputReference);
 
 impl AlloydbClusterContinuousBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("encryption_config").list().object::<AlloydbClusterEncryptionConfigOutputReference>(),
-        rt::optional("recovery_window_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("encryption_config").list().object::<AlloydbClusterEncryptionConfigOutputReference>(),
+		optional("recovery_window_days"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn encryption_config(&self) -> rt::List<AlloydbClusterEncryptionConfigOutputReference> { rt::get(self, "encryption_config") }
+	#[inline]
+	pub fn encryption_config(&self) -> List<AlloydbClusterEncryptionConfigOutputReference> { get(self, "encryption_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn recovery_window_days(&self) -> rt::Token<rt::Number> { rt::get(self, "recovery_window_days") }
+	#[inline]
+	pub fn recovery_window_days(&self) -> Token<Number> { get(self, "recovery_window_days") }
 }
 
 rt::shape!(AlloydbClusterDataplexConfigOutputReference);
 
 impl AlloydbClusterDataplexConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(AlloydbClusterInitialUserOutputReference);
 
 impl AlloydbClusterInitialUserOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("password"),
-        rt::optional("password_wo"),
-        rt::optional("password_wo_version"),
-        rt::optional("user"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("password"),
+		optional("password_wo"),
+		optional("password_wo_version"),
+		optional("user"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Optional.
-    #[inline]
-    pub fn password_wo(&self) -> rt::Token<String> { rt::get(self, "password_wo") }
+	#[inline]
+	pub fn password_wo(&self) -> Token<String> { get(self, "password_wo") }
 
-    /// Optional.
-    #[inline]
-    pub fn password_wo_version(&self) -> rt::Token<String> { rt::get(self, "password_wo_version") }
+	#[inline]
+	pub fn password_wo_version(&self) -> Token<String> { get(self, "password_wo_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 }
 
 rt::shape!(AlloydbClusterMaintenanceUpdatePolicyOutputReference);
 
 impl AlloydbClusterMaintenanceUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("maintenance_windows").list().object::<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("maintenance_windows").list().object::<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn maintenance_windows(&self) -> rt::List<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference> { rt::get(self, "maintenance_windows") }
+	#[inline]
+	pub fn maintenance_windows(&self) -> List<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference> { get(self, "maintenance_windows") }
 }
 
 rt::shape!(AlloydbClusterPscConfigOutputReference);
 
 impl AlloydbClusterPscConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("psc_enabled"),
-        rt::optional("service_owned_project_number"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("psc_enabled"), optional("service_owned_project_number")];
 
-    /// Optional.
-    #[inline]
-    pub fn psc_enabled(&self) -> rt::Token<bool> { rt::get(self, "psc_enabled") }
+	#[inline]
+	pub fn psc_enabled(&self) -> Token<bool> { get(self, "psc_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_owned_project_number(&self) -> rt::Token<rt::Number> { rt::get(self, "service_owned_project_number") }
+	#[inline]
+	pub fn service_owned_project_number(&self) -> Token<Number> { get(self, "service_owned_project_number") }
 }
 
 rt::shape!(AlloydbClusterRestoreBackupdrPitrSourceOutputReference);
 
 impl AlloydbClusterRestoreBackupdrPitrSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_source"),
-        rt::optional("point_in_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("data_source"), optional("point_in_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 
-    /// Optional.
-    #[inline]
-    pub fn point_in_time(&self) -> rt::Token<String> { rt::get(self, "point_in_time") }
+	#[inline]
+	pub fn point_in_time(&self) -> Token<String> { get(self, "point_in_time") }
 }
 
 rt::shape!(AlloydbClusterRestoreContinuousBackupSourceOutputReference);
 
 impl AlloydbClusterRestoreContinuousBackupSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster"),
-        rt::optional("point_in_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cluster"), optional("point_in_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Optional.
-    #[inline]
-    pub fn point_in_time(&self) -> rt::Token<String> { rt::get(self, "point_in_time") }
+	#[inline]
+	pub fn point_in_time(&self) -> Token<String> { get(self, "point_in_time") }
 }
 
 rt::shape!(AlloydbClusterSecondaryConfigOutputReference);
 
 impl AlloydbClusterSecondaryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("primary_cluster_name")];
+	const TABLE: &[rt::Member] = &[optional("primary_cluster_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn primary_cluster_name(&self) -> rt::Token<String> { rt::get(self, "primary_cluster_name") }
+	#[inline]
+	pub fn primary_cluster_name(&self) -> Token<String> { get(self, "primary_cluster_name") }
 }
 
 rt::shape!(AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference);
 
 impl AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("days_of_week").list(),
-        rt::optional("start_times").list().object::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("days_of_week").list(),
+		optional("start_times").list().object::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn days_of_week(&self) -> rt::List<rt::Token<String>> { rt::get(self, "days_of_week") }
+	#[inline]
+	pub fn days_of_week(&self) -> List<Token<String>> { get(self, "days_of_week") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_times(&self) -> rt::List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference> { rt::get(self, "start_times") }
+	#[inline]
+	pub fn start_times(&self) -> List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference> { get(self, "start_times") }
 }
 
 rt::shape!(AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference);
 
 impl AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("start_time").list().object::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day"),
+		optional("start_time").list().object::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_time(&self) -> rt::List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference> { get(self, "start_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AlloydbClusterAutomatedBackupPolicyList = rt::List<AlloydbClusterAutomatedBackupPolicyOutputReference>;
-pub type AlloydbClusterBackupSourceList = rt::List<AlloydbClusterBackupSourceOutputReference>;
-pub type AlloydbClusterBackupdrBackupSourceList = rt::List<AlloydbClusterBackupdrBackupSourceOutputReference>;
-pub type AlloydbClusterContinuousBackupConfigList = rt::List<AlloydbClusterContinuousBackupConfigOutputReference>;
-pub type AlloydbClusterContinuousBackupInfoList = rt::List<AlloydbClusterContinuousBackupInfoOutputReference>;
-pub type AlloydbClusterDataplexConfigList = rt::List<AlloydbClusterDataplexConfigOutputReference>;
-pub type AlloydbClusterEncryptionConfigList = rt::List<AlloydbClusterEncryptionConfigOutputReference>;
-pub type AlloydbClusterEncryptionInfoList = rt::List<AlloydbClusterEncryptionInfoOutputReference>;
-pub type AlloydbClusterInitialUserList = rt::List<AlloydbClusterInitialUserOutputReference>;
-pub type AlloydbClusterMaintenanceUpdatePolicyList = rt::List<AlloydbClusterMaintenanceUpdatePolicyOutputReference>;
-pub type AlloydbClusterMigrationSourceList = rt::List<AlloydbClusterMigrationSourceOutputReference>;
-pub type AlloydbClusterNetworkConfigList = rt::List<AlloydbClusterNetworkConfigOutputReference>;
-pub type AlloydbClusterPscConfigList = rt::List<AlloydbClusterPscConfigOutputReference>;
-pub type AlloydbClusterRestoreBackupSourceList = rt::List<AlloydbClusterRestoreBackupSourceOutputReference>;
-pub type AlloydbClusterRestoreBackupdrBackupSourceList = rt::List<AlloydbClusterRestoreBackupdrBackupSourceOutputReference>;
-pub type AlloydbClusterRestoreBackupdrPitrSourceList = rt::List<AlloydbClusterRestoreBackupdrPitrSourceOutputReference>;
-pub type AlloydbClusterRestoreContinuousBackupSourceList = rt::List<AlloydbClusterRestoreContinuousBackupSourceOutputReference>;
-pub type AlloydbClusterSecondaryConfigList = rt::List<AlloydbClusterSecondaryConfigOutputReference>;
-pub type AlloydbClusterTrialMetadataList = rt::List<AlloydbClusterTrialMetadataOutputReference>;
-pub type AlloydbClusterAutomatedBackupPolicyEncryptionConfigList = rt::List<AlloydbClusterAutomatedBackupPolicyEncryptionConfigOutputReference>;
-pub type AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionList = rt::List<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference>;
-pub type AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionList = rt::List<AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference>;
-pub type AlloydbClusterAutomatedBackupPolicyWeeklyScheduleList = rt::List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference>;
-pub type AlloydbClusterContinuousBackupConfigEncryptionConfigList = rt::List<AlloydbClusterContinuousBackupConfigEncryptionConfigOutputReference>;
-pub type AlloydbClusterContinuousBackupInfoEncryptionInfoList = rt::List<AlloydbClusterContinuousBackupInfoEncryptionInfoOutputReference>;
-pub type AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsList = rt::List<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference>;
-pub type AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesList = rt::List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>;
-pub type AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeList = rt::List<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference>;
+pub type AlloydbClusterAutomatedBackupPolicyList = List<AlloydbClusterAutomatedBackupPolicyOutputReference>;
+pub type AlloydbClusterBackupSourceList = List<AlloydbClusterBackupSourceOutputReference>;
+pub type AlloydbClusterBackupdrBackupSourceList = List<AlloydbClusterBackupdrBackupSourceOutputReference>;
+pub type AlloydbClusterContinuousBackupConfigList = List<AlloydbClusterContinuousBackupConfigOutputReference>;
+pub type AlloydbClusterContinuousBackupInfoList = List<AlloydbClusterContinuousBackupInfoOutputReference>;
+pub type AlloydbClusterDataplexConfigList = List<AlloydbClusterDataplexConfigOutputReference>;
+pub type AlloydbClusterEncryptionConfigList = List<AlloydbClusterEncryptionConfigOutputReference>;
+pub type AlloydbClusterEncryptionInfoList = List<AlloydbClusterEncryptionInfoOutputReference>;
+pub type AlloydbClusterInitialUserList = List<AlloydbClusterInitialUserOutputReference>;
+pub type AlloydbClusterMaintenanceUpdatePolicyList = List<AlloydbClusterMaintenanceUpdatePolicyOutputReference>;
+pub type AlloydbClusterMigrationSourceList = List<AlloydbClusterMigrationSourceOutputReference>;
+pub type AlloydbClusterNetworkConfigList = List<AlloydbClusterNetworkConfigOutputReference>;
+pub type AlloydbClusterPscConfigList = List<AlloydbClusterPscConfigOutputReference>;
+pub type AlloydbClusterRestoreBackupSourceList = List<AlloydbClusterRestoreBackupSourceOutputReference>;
+pub type AlloydbClusterRestoreBackupdrBackupSourceList = List<AlloydbClusterRestoreBackupdrBackupSourceOutputReference>;
+pub type AlloydbClusterRestoreBackupdrPitrSourceList = List<AlloydbClusterRestoreBackupdrPitrSourceOutputReference>;
+pub type AlloydbClusterRestoreContinuousBackupSourceList = List<AlloydbClusterRestoreContinuousBackupSourceOutputReference>;
+pub type AlloydbClusterSecondaryConfigList = List<AlloydbClusterSecondaryConfigOutputReference>;
+pub type AlloydbClusterTrialMetadataList = List<AlloydbClusterTrialMetadataOutputReference>;
+pub type AlloydbClusterAutomatedBackupPolicyEncryptionConfigList = List<AlloydbClusterAutomatedBackupPolicyEncryptionConfigOutputReference>;
+pub type AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionList = List<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference>;
+pub type AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionList = List<AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference>;
+pub type AlloydbClusterAutomatedBackupPolicyWeeklyScheduleList = List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference>;
+pub type AlloydbClusterContinuousBackupConfigEncryptionConfigList = List<AlloydbClusterContinuousBackupConfigEncryptionConfigOutputReference>;
+pub type AlloydbClusterContinuousBackupInfoEncryptionInfoList = List<AlloydbClusterContinuousBackupInfoEncryptionInfoOutputReference>;
+pub type AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsList = List<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference>;
+pub type AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesList = List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>;
+pub type AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeList = List<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::alloydb_backup::{
-    AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterEncryptionConfigOutputReference,
-    AlloydbBackupEncryptionInfoOutputReference as AlloydbClusterEncryptionInfoOutputReference,
-    AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterAutomatedBackupPolicyEncryptionConfigOutputReference,
-    AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterContinuousBackupConfigEncryptionConfigOutputReference,
-    AlloydbBackupEncryptionInfoOutputReference as AlloydbClusterContinuousBackupInfoEncryptionInfoOutputReference,
+	AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterEncryptionConfigOutputReference,
+	AlloydbBackupEncryptionInfoOutputReference as AlloydbClusterEncryptionInfoOutputReference,
+	AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterAutomatedBackupPolicyEncryptionConfigOutputReference,
+	AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterContinuousBackupConfigEncryptionConfigOutputReference,
+	AlloydbBackupEncryptionInfoOutputReference as AlloydbClusterContinuousBackupInfoEncryptionInfoOutputReference,
 };
 pub use super::super::resource::alloydb_cluster::{
-    AlloydbClusterBackupSourceOutputReference,
-    AlloydbClusterBackupdrBackupSourceOutputReference,
-    AlloydbClusterContinuousBackupInfoOutputReference,
-    AlloydbClusterMigrationSourceOutputReference,
-    AlloydbClusterNetworkConfigOutputReference,
-    AlloydbClusterBackupSourceOutputReference as AlloydbClusterRestoreBackupSourceOutputReference,
-    AlloydbClusterBackupdrBackupSourceOutputReference as AlloydbClusterRestoreBackupdrBackupSourceOutputReference,
-    AlloydbClusterTrialMetadataOutputReference,
-    AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference,
-    AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference,
-    AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference,
-    AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference as AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference,
+	AlloydbClusterBackupSourceOutputReference,
+	AlloydbClusterBackupdrBackupSourceOutputReference,
+	AlloydbClusterContinuousBackupInfoOutputReference,
+	AlloydbClusterMigrationSourceOutputReference,
+	AlloydbClusterNetworkConfigOutputReference,
+	AlloydbClusterBackupSourceOutputReference as AlloydbClusterRestoreBackupSourceOutputReference,
+	AlloydbClusterBackupdrBackupSourceOutputReference as AlloydbClusterRestoreBackupdrBackupSourceOutputReference,
+	AlloydbClusterTrialMetadataOutputReference,
+	AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference,
+	AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference,
+	AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference,
+	AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference as AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference,
 };

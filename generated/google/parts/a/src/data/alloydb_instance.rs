@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_alloydb_instance` data source.
 ///
@@ -16,477 +16,432 @@ use super::super::required;
 pub struct AlloydbInstance(rt::Node);
 rt::root!(AlloydbInstance, AlloydbInstanceConfig, R0 = required::cluster_id, R1 = required::instance_id);
 
-impl rt::Element for AlloydbInstance {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_alloydb_instance";
+impl Element for AlloydbInstance {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_alloydb_instance";
 }
 
 impl AlloydbInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("activation_policy"),
-        rt::computed("annotations").map(),
-        rt::computed("availability_type"),
-        rt::computed("client_connection_config").list().object::<AlloydbInstanceClientConnectionConfigOutputReference>(),
-        rt::computed("cluster"),
-        rt::required("cluster_id"),
-        rt::computed("connection_pool_config").list().object::<AlloydbInstanceConnectionPoolConfigOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("database_flags").map(),
-        rt::computed("deletion_policy"),
-        rt::computed("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("gce_zone"),
-        rt::optional("id"),
-        rt::required("instance_id"),
-        rt::computed("instance_type"),
-        rt::computed("ip_address"),
-        rt::computed("labels").map(),
-        rt::optional("location"),
-        rt::computed("machine_config").list().object::<AlloydbInstanceMachineConfigOutputReference>(),
-        rt::computed("name"),
-        rt::computed("network_config").list().object::<AlloydbInstanceNetworkConfigOutputReference>(),
-        rt::computed("outbound_public_ip_addresses").list(),
-        rt::optional("project"),
-        rt::computed("psc_instance_config").list().object::<AlloydbInstancePscInstanceConfigOutputReference>(),
-        rt::computed("public_ip_address"),
-        rt::computed("query_insights_config").list().object::<AlloydbInstanceQueryInsightsConfigOutputReference>(),
-        rt::computed("read_pool_config").list().object::<AlloydbInstanceReadPoolConfigOutputReference>(),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("activation_policy"),
+		computed("annotations").map(),
+		computed("availability_type"),
+		computed("client_connection_config").list().object::<AlloydbInstanceClientConnectionConfigOutputReference>(),
+		computed("cluster"),
+		required("cluster_id"),
+		computed("connection_pool_config").list().object::<AlloydbInstanceConnectionPoolConfigOutputReference>(),
+		computed("create_time"),
+		computed("database_flags").map(),
+		computed("deletion_policy"),
+		computed("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("gce_zone"),
+		optional("id"),
+		required("instance_id"),
+		computed("instance_type"),
+		computed("ip_address"),
+		computed("labels").map(),
+		optional("location"),
+		computed("machine_config").list().object::<AlloydbInstanceMachineConfigOutputReference>(),
+		computed("name"),
+		computed("network_config").list().object::<AlloydbInstanceNetworkConfigOutputReference>(),
+		computed("outbound_public_ip_addresses").list(),
+		optional("project"),
+		computed("psc_instance_config").list().object::<AlloydbInstancePscInstanceConfigOutputReference>(),
+		computed("public_ip_address"),
+		computed("query_insights_config").list().object::<AlloydbInstanceQueryInsightsConfigOutputReference>(),
+		computed("read_pool_config").list().object::<AlloydbInstanceReadPoolConfigOutputReference>(),
+		computed("reconciling"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AlloydbInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AlloydbInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// 'Specifies whether an instance needs to spin up. Once the instance is active, the activation policy can be
-    /// updated to the 'NEVER' to stop the instance. Likewise, the activation policy can be updated to 'ALWAYS' to
-    /// start the instance. There are restrictions around when an instance can/cannot be activated (for example, a
-    /// read pool instance should be stopped before stopping primary etc.). Please refer to the API documentation
-    /// for more details. Possible values are: 'ACTIVATION_POLICY_UNSPECIFIED', 'ALWAYS', 'NEVER'.' Possible values: \["ACTIVATION_POLICY_UNSPECIFIED", "ALWAYS", "NEVER"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn activation_policy(&self) -> rt::Token<String> { rt::get(self, "activation_policy") }
+	/// 'Specifies whether an instance needs to spin up. Once the instance is active, the activation policy can be
+	/// updated to the 'NEVER' to stop the instance. Likewise, the activation policy can be updated to 'ALWAYS' to
+	/// start the instance. There are restrictions around when an instance can/cannot be activated (for example, a
+	/// read pool instance should be stopped before stopping primary etc.). Please refer to the API documentation
+	/// for more details. Possible values are: 'ACTIVATION_POLICY_UNSPECIFIED', 'ALWAYS', 'NEVER'.' Possible values: \["ACTIVATION_POLICY_UNSPECIFIED", "ALWAYS", "NEVER"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn activation_policy(&self) -> Token<String> { get(self, "activation_policy") }
 
-    /// Annotations to allow client tools to store small amount of arbitrary data. This is distinct from labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations to allow client tools to store small amount of arbitrary data. This is distinct from labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// 'Availability type of an Instance. Defaults to REGIONAL for both primary and read instances. Note that
-    /// primary and read instances can have different availability types. Primary instances can be either ZONAL or
-    /// REGIONAL. Read Pool instances can also be either ZONAL or REGIONAL. Read pools of size 1 can only have zonal
-    /// availability. Read pools with a node count of 2 or more can have regional availability (nodes are present in 2
-    /// or more zones in a region). Possible values are: 'AVAILABILITY_TYPE_UNSPECIFIED', 'ZONAL', 'REGIONAL'.'
-    /// Possible values: \["AVAILABILITY_TYPE_UNSPECIFIED", "ZONAL", "REGIONAL"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn availability_type(&self) -> rt::Token<String> { rt::get(self, "availability_type") }
+	/// 'Availability type of an Instance. Defaults to REGIONAL for both primary and read instances. Note that
+	/// primary and read instances can have different availability types. Primary instances can be either ZONAL or
+	/// REGIONAL. Read Pool instances can also be either ZONAL or REGIONAL. Read pools of size 1 can only have zonal
+	/// availability. Read pools with a node count of 2 or more can have regional availability (nodes are present in 2
+	/// or more zones in a region). Possible values are: 'AVAILABILITY_TYPE_UNSPECIFIED', 'ZONAL', 'REGIONAL'.'
+	/// Possible values: \["AVAILABILITY_TYPE_UNSPECIFIED", "ZONAL", "REGIONAL"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn availability_type(&self) -> Token<String> { get(self, "availability_type") }
 
-    /// Client connection specific configurations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_connection_config(&self) -> rt::List<AlloydbInstanceClientConnectionConfigOutputReference> { rt::get(self, "client_connection_config") }
+	/// Client connection specific configurations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_connection_config(&self) -> List<AlloydbInstanceClientConnectionConfigOutputReference> { get(self, "client_connection_config") }
 
-    /// Identifies the alloydb cluster. Must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// Identifies the alloydb cluster. Must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// The ID of the alloydb cluster that the instance belongs to.'alloydb_cluster_id'
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	/// The ID of the alloydb cluster that the instance belongs to.'alloydb_cluster_id'
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// Configuration for Managed Connection Pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_pool_config(&self) -> rt::List<AlloydbInstanceConnectionPoolConfigOutputReference> { rt::get(self, "connection_pool_config") }
+	/// Configuration for Managed Connection Pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_pool_config(&self) -> List<AlloydbInstanceConnectionPoolConfigOutputReference> { get(self, "connection_pool_config") }
 
-    /// Time the Instance was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the Instance was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Database flags. Set at instance level. \* They are copied from primary instance on read instance creation. \*
-    /// Read instances can set new or override existing flags that are relevant for reads, e.g. for enabling
-    /// columnar cache on a read instance. Flags set on read instance may or may not be present on primary.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn database_flags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "database_flags") }
+	/// Database flags. Set at instance level. \* They are copied from primary instance on read instance creation. \*
+	/// Read instances can set new or override existing flags that are relevant for reads, e.g. for enabling
+	/// columnar cache on a read instance. Flags set on read instance may or may not be present on primary.
+	///
+	/// Computed.
+	#[inline]
+	pub fn database_flags(&self) -> Map<Token<String>> { get(self, "database_flags") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// User-settable and human-readable display name for the Instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-settable and human-readable display name for the Instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The Compute Engine zone that the instance should serve from, per <https://cloud.google.com/compute/docs/regions-zones>
-    /// This can ONLY be specified for ZONAL instances. If present for a REGIONAL instance, an error will be thrown.
-    /// If this is absent for a ZONAL instance, instance is created in a random zone with available capacity.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gce_zone(&self) -> rt::Token<String> { rt::get(self, "gce_zone") }
+	/// The Compute Engine zone that the instance should serve from, per <https://cloud.google.com/compute/docs/regions-zones>
+	/// This can ONLY be specified for ZONAL instances. If present for a REGIONAL instance, an error will be thrown.
+	/// If this is absent for a ZONAL instance, instance is created in a random zone with available capacity.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gce_zone(&self) -> Token<String> { get(self, "gce_zone") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The ID of the alloydb instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The ID of the alloydb instance.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The type of the instance. If the instance type is READ_POOL, provide the associated PRIMARY/SECONDARY
-    /// instance in the 'depends_on' meta-data attribute. If the instance type is SECONDARY, point to the
-    /// cluster_type of the associated secondary cluster instead of mentioning SECONDARY. Example: {instance_type =
-    /// google_alloydb_cluster.\<secondary_cluster_name>.cluster_type} instead of {instance_type = SECONDARY} If the
-    /// instance type is SECONDARY, the terraform delete instance operation does not delete the secondary instance
-    /// but abandons it instead. Use deletion_policy = "FORCE" in the associated secondary cluster and delete the
-    /// cluster forcefully to delete the secondary cluster as well its associated secondary instance. Users can undo
-    /// the delete secondary instance action by importing the deleted secondary instance by calling terraform
-    /// import. Possible values: \["PRIMARY", "READ_POOL", "SECONDARY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_type(&self) -> rt::Token<String> { rt::get(self, "instance_type") }
+	/// The type of the instance. If the instance type is READ_POOL, provide the associated PRIMARY/SECONDARY
+	/// instance in the 'depends_on' meta-data attribute. If the instance type is SECONDARY, point to the
+	/// cluster_type of the associated secondary cluster instead of mentioning SECONDARY. Example: {instance_type =
+	/// google_alloydb_cluster.\<secondary_cluster_name>.cluster_type} instead of {instance_type = SECONDARY} If the
+	/// instance type is SECONDARY, the terraform delete instance operation does not delete the secondary instance
+	/// but abandons it instead. Use deletion_policy = "FORCE" in the associated secondary cluster and delete the
+	/// cluster forcefully to delete the secondary cluster as well its associated secondary instance. Users can undo
+	/// the delete secondary instance action by importing the deleted secondary instance by calling terraform
+	/// import. Possible values: \["PRIMARY", "READ_POOL", "SECONDARY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_type(&self) -> Token<String> { get(self, "instance_type") }
 
-    /// The IP address for the Instance. This is the connection endpoint for an end-user application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP address for the Instance. This is the connection endpoint for an end-user application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// User-defined labels for the alloydb instance.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the alloydb instance.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The canonical ID for the location.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The canonical ID for the location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Configurations for the machines that host the underlying database engine.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn machine_config(&self) -> rt::List<AlloydbInstanceMachineConfigOutputReference> { rt::get(self, "machine_config") }
+	/// Configurations for the machines that host the underlying database engine.
+	///
+	/// Computed.
+	#[inline]
+	pub fn machine_config(&self) -> List<AlloydbInstanceMachineConfigOutputReference> { get(self, "machine_config") }
 
-    /// The name of the instance resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the instance resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Instance level network configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_config(&self) -> rt::List<AlloydbInstanceNetworkConfigOutputReference> { rt::get(self, "network_config") }
+	/// Instance level network configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_config(&self) -> List<AlloydbInstanceNetworkConfigOutputReference> { get(self, "network_config") }
 
-    /// The outbound public IP addresses for the instance. This is available ONLY when
-    /// networkConfig.enableOutboundPublicIp is set to true. These IP addresses are used for outbound connections.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn outbound_public_ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "outbound_public_ip_addresses") }
+	/// The outbound public IP addresses for the instance. This is available ONLY when
+	/// networkConfig.enableOutboundPublicIp is set to true. These IP addresses are used for outbound connections.
+	///
+	/// Computed.
+	#[inline]
+	pub fn outbound_public_ip_addresses(&self) -> List<Token<String>> { get(self, "outbound_public_ip_addresses") }
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Configuration for Private Service Connect (PSC) for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_instance_config(&self) -> rt::List<AlloydbInstancePscInstanceConfigOutputReference> { rt::get(self, "psc_instance_config") }
+	/// Configuration for Private Service Connect (PSC) for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_instance_config(&self) -> List<AlloydbInstancePscInstanceConfigOutputReference> { get(self, "psc_instance_config") }
 
-    /// The public IP addresses for the Instance. This is available ONLY when networkConfig.enablePublicIp is set to
-    /// true. This is the connection endpoint for an end-user application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_ip_address(&self) -> rt::Token<String> { rt::get(self, "public_ip_address") }
+	/// The public IP addresses for the Instance. This is available ONLY when networkConfig.enablePublicIp is set to
+	/// true. This is the connection endpoint for an end-user application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_ip_address(&self) -> Token<String> { get(self, "public_ip_address") }
 
-    /// Configuration for query insights.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn query_insights_config(&self) -> rt::List<AlloydbInstanceQueryInsightsConfigOutputReference> { rt::get(self, "query_insights_config") }
+	/// Configuration for query insights.
+	///
+	/// Computed.
+	#[inline]
+	pub fn query_insights_config(&self) -> List<AlloydbInstanceQueryInsightsConfigOutputReference> { get(self, "query_insights_config") }
 
-    /// Read pool specific config. If the instance type is READ_POOL, this configuration must be provided.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn read_pool_config(&self) -> rt::List<AlloydbInstanceReadPoolConfigOutputReference> { rt::get(self, "read_pool_config") }
+	/// Read pool specific config. If the instance type is READ_POOL, this configuration must be provided.
+	///
+	/// Computed.
+	#[inline]
+	pub fn read_pool_config(&self) -> List<AlloydbInstanceReadPoolConfigOutputReference> { get(self, "read_pool_config") }
 
-    /// Set to true if the current state of Instance does not match the user's intended state, and the service is
-    /// actively updating the resource to reconcile them. This can happen due to user-triggered updates or system
-    /// actions like failover or maintenance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Set to true if the current state of Instance does not match the user's intended state, and the service is
+	/// actively updating the resource to reconcile them. This can happen due to user-triggered updates or system
+	/// actions like failover or maintenance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The current state of the alloydb instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the alloydb instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// The system-generated UID of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The system-generated UID of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time the Instance was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the Instance was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AlloydbInstanceConfig<(R0, R1)> {
-    /// The ID of the alloydb cluster that the instance belongs to.'alloydb_cluster_id'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbInstanceConfig<(rt::Given, R1)> { rt::set(self, "cluster_id", value) }
+	/// The ID of the alloydb cluster that the instance belongs to.'alloydb_cluster_id'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> AlloydbInstanceConfig<(rt::Given, R1)> { set(self, "cluster_id", value) }
 
-    /// The ID of the alloydb instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbInstanceConfig<(R0, rt::Given)> { rt::set(self, "instance_id", value) }
+	/// The ID of the alloydb instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> AlloydbInstanceConfig<(R0, rt::Given)> { set(self, "instance_id", value) }
 }
 
 impl<S> AlloydbInstanceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The canonical ID for the location. For example: "us-east1".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The canonical ID for the location. For example: "us-east1".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(AlloydbInstanceClientConnectionConfigOutputReference);
 
 impl AlloydbInstanceClientConnectionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("require_connectors"),
-        rt::optional("ssl_config").list().object::<AlloydbInstanceClientConnectionConfigSslConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("require_connectors"),
+		optional("ssl_config").list().object::<AlloydbInstanceClientConnectionConfigSslConfigOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn require_connectors(&self) -> rt::Token<bool> { rt::get(self, "require_connectors") }
+	#[inline]
+	pub fn require_connectors(&self) -> Token<bool> { get(self, "require_connectors") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ssl_config(&self) -> rt::List<AlloydbInstanceClientConnectionConfigSslConfigOutputReference> { rt::get(self, "ssl_config") }
+	#[inline]
+	pub fn ssl_config(&self) -> List<AlloydbInstanceClientConnectionConfigSslConfigOutputReference> { get(self, "ssl_config") }
 }
 
 rt::shape!(AlloydbInstanceConnectionPoolConfigOutputReference);
 
 impl AlloydbInstanceConnectionPoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("flags").map(),
-        rt::optional("pooler_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enabled"), optional("flags").map(), optional("pooler_count")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn flags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "flags") }
+	#[inline]
+	pub fn flags(&self) -> Map<Token<String>> { get(self, "flags") }
 
-    /// Optional.
-    #[inline]
-    pub fn pooler_count(&self) -> rt::Token<rt::Number> { rt::get(self, "pooler_count") }
+	#[inline]
+	pub fn pooler_count(&self) -> Token<Number> { get(self, "pooler_count") }
 }
 
 rt::shape!(AlloydbInstanceNetworkConfigOutputReference);
 
 impl AlloydbInstanceNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocated_ip_range_override"),
-        rt::optional("authorized_external_networks").list().object::<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference>(),
-        rt::optional("enable_outbound_public_ip"),
-        rt::optional("enable_public_ip"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocated_ip_range_override"),
+		optional("authorized_external_networks").list().object::<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference>(),
+		optional("enable_outbound_public_ip"),
+		optional("enable_public_ip"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allocated_ip_range_override(&self) -> rt::Token<String> { rt::get(self, "allocated_ip_range_override") }
+	#[inline]
+	pub fn allocated_ip_range_override(&self) -> Token<String> { get(self, "allocated_ip_range_override") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn authorized_external_networks(&self) -> rt::List<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference> { rt::get(self, "authorized_external_networks") }
+	#[inline]
+	pub fn authorized_external_networks(&self) -> List<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference> { get(self, "authorized_external_networks") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_outbound_public_ip(&self) -> rt::Token<bool> { rt::get(self, "enable_outbound_public_ip") }
+	#[inline]
+	pub fn enable_outbound_public_ip(&self) -> Token<bool> { get(self, "enable_outbound_public_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_public_ip(&self) -> rt::Token<bool> { rt::get(self, "enable_public_ip") }
+	#[inline]
+	pub fn enable_public_ip(&self) -> Token<bool> { get(self, "enable_public_ip") }
 }
 
 rt::shape!(AlloydbInstancePscInstanceConfigOutputReference);
 
 impl AlloydbInstancePscInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_consumer_projects").list(),
-        rt::optional("psc_auto_connections").list().object::<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference>(),
-        rt::optional("psc_dns_name"),
-        rt::optional("psc_interface_configs").list().object::<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference>(),
-        rt::optional("service_attachment_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_consumer_projects").list(),
+		optional("psc_auto_connections").list().object::<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference>(),
+		optional("psc_dns_name"),
+		optional("psc_interface_configs").list().object::<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference>(),
+		optional("service_attachment_link"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allowed_consumer_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_consumer_projects") }
+	#[inline]
+	pub fn allowed_consumer_projects(&self) -> List<Token<String>> { get(self, "allowed_consumer_projects") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_auto_connections(&self) -> rt::List<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference> { rt::get(self, "psc_auto_connections") }
+	#[inline]
+	pub fn psc_auto_connections(&self) -> List<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference> { get(self, "psc_auto_connections") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_dns_name(&self) -> rt::Token<String> { rt::get(self, "psc_dns_name") }
+	#[inline]
+	pub fn psc_dns_name(&self) -> Token<String> { get(self, "psc_dns_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_interface_configs(&self) -> rt::List<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference> { rt::get(self, "psc_interface_configs") }
+	#[inline]
+	pub fn psc_interface_configs(&self) -> List<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference> { get(self, "psc_interface_configs") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_attachment_link(&self) -> rt::Token<String> { rt::get(self, "service_attachment_link") }
+	#[inline]
+	pub fn service_attachment_link(&self) -> Token<String> { get(self, "service_attachment_link") }
 }
 
 rt::shape!(AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference);
 
 impl AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consumer_network"),
-        rt::optional("consumer_network_status"),
-        rt::optional("consumer_project"),
-        rt::optional("ip_address"),
-        rt::optional("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consumer_network"),
+		optional("consumer_network_status"),
+		optional("consumer_project"),
+		optional("ip_address"),
+		optional("status"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_network(&self) -> rt::Token<String> { rt::get(self, "consumer_network") }
+	#[inline]
+	pub fn consumer_network(&self) -> Token<String> { get(self, "consumer_network") }
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_network_status(&self) -> rt::Token<String> { rt::get(self, "consumer_network_status") }
+	#[inline]
+	pub fn consumer_network_status(&self) -> Token<String> { get(self, "consumer_network_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_project(&self) -> rt::Token<String> { rt::get(self, "consumer_project") }
+	#[inline]
+	pub fn consumer_project(&self) -> Token<String> { get(self, "consumer_project") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AlloydbInstanceClientConnectionConfigList = rt::List<AlloydbInstanceClientConnectionConfigOutputReference>;
-pub type AlloydbInstanceConnectionPoolConfigList = rt::List<AlloydbInstanceConnectionPoolConfigOutputReference>;
-pub type AlloydbInstanceMachineConfigList = rt::List<AlloydbInstanceMachineConfigOutputReference>;
-pub type AlloydbInstanceNetworkConfigList = rt::List<AlloydbInstanceNetworkConfigOutputReference>;
-pub type AlloydbInstancePscInstanceConfigList = rt::List<AlloydbInstancePscInstanceConfigOutputReference>;
-pub type AlloydbInstanceQueryInsightsConfigList = rt::List<AlloydbInstanceQueryInsightsConfigOutputReference>;
-pub type AlloydbInstanceReadPoolConfigList = rt::List<AlloydbInstanceReadPoolConfigOutputReference>;
-pub type AlloydbInstanceClientConnectionConfigSslConfigList = rt::List<AlloydbInstanceClientConnectionConfigSslConfigOutputReference>;
-pub type AlloydbInstanceNetworkConfigAuthorizedExternalNetworksList = rt::List<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference>;
-pub type AlloydbInstancePscInstanceConfigPscAutoConnectionsList = rt::List<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference>;
-pub type AlloydbInstancePscInstanceConfigPscInterfaceConfigsList = rt::List<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference>;
+pub type AlloydbInstanceClientConnectionConfigList = List<AlloydbInstanceClientConnectionConfigOutputReference>;
+pub type AlloydbInstanceConnectionPoolConfigList = List<AlloydbInstanceConnectionPoolConfigOutputReference>;
+pub type AlloydbInstanceMachineConfigList = List<AlloydbInstanceMachineConfigOutputReference>;
+pub type AlloydbInstanceNetworkConfigList = List<AlloydbInstanceNetworkConfigOutputReference>;
+pub type AlloydbInstancePscInstanceConfigList = List<AlloydbInstancePscInstanceConfigOutputReference>;
+pub type AlloydbInstanceQueryInsightsConfigList = List<AlloydbInstanceQueryInsightsConfigOutputReference>;
+pub type AlloydbInstanceReadPoolConfigList = List<AlloydbInstanceReadPoolConfigOutputReference>;
+pub type AlloydbInstanceClientConnectionConfigSslConfigList = List<AlloydbInstanceClientConnectionConfigSslConfigOutputReference>;
+pub type AlloydbInstanceNetworkConfigAuthorizedExternalNetworksList = List<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference>;
+pub type AlloydbInstancePscInstanceConfigPscAutoConnectionsList = List<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference>;
+pub type AlloydbInstancePscInstanceConfigPscInterfaceConfigsList = List<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::alloydb_instance::{
-    AlloydbInstanceMachineConfigOutputReference,
-    AlloydbInstanceQueryInsightsConfigOutputReference,
-    AlloydbInstanceReadPoolConfigOutputReference,
-    AlloydbInstanceClientConnectionConfigSslConfigOutputReference,
-    AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference,
-    AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference,
+	AlloydbInstanceMachineConfigOutputReference,
+	AlloydbInstanceQueryInsightsConfigOutputReference,
+	AlloydbInstanceReadPoolConfigOutputReference,
+	AlloydbInstanceClientConnectionConfigSslConfigOutputReference,
+	AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference,
+	AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference,
 };

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_alloydb_locations` data source.
 ///
@@ -15,82 +16,69 @@ use ::terrabind::__v1 as rt;
 pub struct AlloydbLocations(rt::Node);
 rt::root!(AlloydbLocations, AlloydbLocationsConfig);
 
-impl rt::Element for AlloydbLocations {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_alloydb_locations";
+impl Element for AlloydbLocations {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_alloydb_locations";
 }
 
 impl AlloydbLocations {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("locations").list().object::<AlloydbLocationsLocationsOutputReference>(),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("locations").list().object::<AlloydbLocationsLocationsOutputReference>(),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AlloydbLocationsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AlloydbLocationsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn locations(&self) -> rt::List<AlloydbLocationsLocationsOutputReference> { rt::get(self, "locations") }
+	/// Computed.
+	#[inline]
+	pub fn locations(&self) -> List<AlloydbLocationsLocationsOutputReference> { get(self, "locations") }
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> AlloydbLocationsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(AlloydbLocationsLocationsOutputReference);
 
 impl AlloydbLocationsLocationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("display_name"),
-        rt::optional("labels").map(),
-        rt::optional("location_id"),
-        rt::optional("metadata").map(),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("display_name"),
+		optional("labels").map(),
+		optional("location_id"),
+		optional("metadata").map(),
+		optional("name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn location_id(&self) -> rt::Token<String> { rt::get(self, "location_id") }
+	#[inline]
+	pub fn location_id(&self) -> Token<String> { get(self, "location_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AlloydbLocationsLocationsList = rt::List<AlloydbLocationsLocationsOutputReference>;
+pub type AlloydbLocationsLocationsList = List<AlloydbLocationsLocationsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_alloydb_supported_database_flags` data source.
 ///
@@ -16,138 +16,117 @@ use super::super::required;
 pub struct AlloydbSupportedDatabaseFlags(rt::Node);
 rt::root!(AlloydbSupportedDatabaseFlags, AlloydbSupportedDatabaseFlagsConfig, R0 = required::location);
 
-impl rt::Element for AlloydbSupportedDatabaseFlags {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_alloydb_supported_database_flags";
+impl Element for AlloydbSupportedDatabaseFlags {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_alloydb_supported_database_flags";
 }
 
 impl AlloydbSupportedDatabaseFlags {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::computed("supported_database_flags").list().object::<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("location"),
+		optional("project"),
+		computed("supported_database_flags").list().object::<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AlloydbSupportedDatabaseFlagsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AlloydbSupportedDatabaseFlagsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The canonical id for the location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The canonical id for the location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Computed.
-    #[inline]
-    pub fn supported_database_flags(&self) -> rt::List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsOutputReference> { rt::get(self, "supported_database_flags") }
+	/// Computed.
+	#[inline]
+	pub fn supported_database_flags(&self) -> List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsOutputReference> { get(self, "supported_database_flags") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AlloydbSupportedDatabaseFlagsConfig<(R0,)> {
-    /// The canonical id for the location. For example: "us-east1".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbSupportedDatabaseFlagsConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The canonical id for the location. For example: "us-east1".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> AlloydbSupportedDatabaseFlagsConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> AlloydbSupportedDatabaseFlagsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsOutputReference);
 
 impl AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accepts_multiple_values"),
-        rt::optional("flag_name"),
-        rt::optional("integer_restrictions").list().object::<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsIntegerRestrictionsOutputReference>(),
-        rt::optional("name"),
-        rt::optional("requires_db_restart"),
-        rt::optional("string_restrictions").list().object::<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsStringRestrictionsOutputReference>(),
-        rt::optional("supported_db_versions").list(),
-        rt::optional("value_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accepts_multiple_values"),
+		optional("flag_name"),
+		optional("integer_restrictions").list().object::<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsIntegerRestrictionsOutputReference>(),
+		optional("name"),
+		optional("requires_db_restart"),
+		optional("string_restrictions").list().object::<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsStringRestrictionsOutputReference>(),
+		optional("supported_db_versions").list(),
+		optional("value_type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn accepts_multiple_values(&self) -> rt::Token<bool> { rt::get(self, "accepts_multiple_values") }
+	#[inline]
+	pub fn accepts_multiple_values(&self) -> Token<bool> { get(self, "accepts_multiple_values") }
 
-    /// Optional.
-    #[inline]
-    pub fn flag_name(&self) -> rt::Token<String> { rt::get(self, "flag_name") }
+	#[inline]
+	pub fn flag_name(&self) -> Token<String> { get(self, "flag_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn integer_restrictions(&self) -> rt::List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsIntegerRestrictionsOutputReference> { rt::get(self, "integer_restrictions") }
+	#[inline]
+	pub fn integer_restrictions(&self) -> List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsIntegerRestrictionsOutputReference> { get(self, "integer_restrictions") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn requires_db_restart(&self) -> rt::Token<bool> { rt::get(self, "requires_db_restart") }
+	#[inline]
+	pub fn requires_db_restart(&self) -> Token<bool> { get(self, "requires_db_restart") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn string_restrictions(&self) -> rt::List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsStringRestrictionsOutputReference> { rt::get(self, "string_restrictions") }
+	#[inline]
+	pub fn string_restrictions(&self) -> List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsStringRestrictionsOutputReference> { get(self, "string_restrictions") }
 
-    /// Optional.
-    #[inline]
-    pub fn supported_db_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_db_versions") }
+	#[inline]
+	pub fn supported_db_versions(&self) -> List<Token<String>> { get(self, "supported_db_versions") }
 
-    /// Optional.
-    #[inline]
-    pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
+	#[inline]
+	pub fn value_type(&self) -> Token<String> { get(self, "value_type") }
 }
 
 rt::shape!(AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsIntegerRestrictionsOutputReference);
 
 impl AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsIntegerRestrictionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("max_value"), rt::optional("min_value")];
+	const TABLE: &[rt::Member] = &[optional("max_value"), optional("min_value")];
 
-    /// Optional.
-    #[inline]
-    pub fn max_value(&self) -> rt::Token<String> { rt::get(self, "max_value") }
+	#[inline]
+	pub fn max_value(&self) -> Token<String> { get(self, "max_value") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_value(&self) -> rt::Token<String> { rt::get(self, "min_value") }
+	#[inline]
+	pub fn min_value(&self) -> Token<String> { get(self, "min_value") }
 }
 
 rt::shape!(AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsStringRestrictionsOutputReference);
 
 impl AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsStringRestrictionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("allowed_values").list()];
+	const TABLE: &[rt::Member] = &[optional("allowed_values").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn allowed_values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_values") }
+	#[inline]
+	pub fn allowed_values(&self) -> List<Token<String>> { get(self, "allowed_values") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsList = rt::List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsOutputReference>;
-pub type AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsIntegerRestrictionsList = rt::List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsIntegerRestrictionsOutputReference>;
-pub type AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsStringRestrictionsList = rt::List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsStringRestrictionsOutputReference>;
+pub type AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsList = List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsOutputReference>;
+pub type AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsIntegerRestrictionsList = List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsIntegerRestrictionsOutputReference>;
+pub type AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsStringRestrictionsList = List<AlloydbSupportedDatabaseFlagsSupportedDatabaseFlagsStringRestrictionsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apphub_application` data source.
 ///
@@ -16,213 +16,194 @@ use super::super::required;
 pub struct ApphubApplication(rt::Node);
 rt::root!(ApphubApplication, ApphubApplicationConfig, R0 = required::application_id, R1 = required::location, R2 = required::project);
 
-impl rt::Element for ApphubApplication {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apphub_application";
+impl Element for ApphubApplication {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apphub_application";
 }
 
 impl ApphubApplication {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::computed("attributes").list().object::<ApphubApplicationAttributesOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("display_name"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("project"),
-        rt::computed("scope").list().object::<ApphubApplicationScopeOutputReference>(),
-        rt::computed("state"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		computed("attributes").list().object::<ApphubApplicationAttributesOutputReference>(),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("display_name"),
+		optional("id"),
+		required("location"),
+		computed("name"),
+		required("project"),
+		computed("scope").list().object::<ApphubApplicationScopeOutputReference>(),
+		computed("state"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApphubApplicationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApphubApplicationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	/// Required.
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Consumer provided attributes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn attributes(&self) -> rt::List<ApphubApplicationAttributesOutputReference> { rt::get(self, "attributes") }
+	/// Consumer provided attributes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn attributes(&self) -> List<ApphubApplicationAttributesOutputReference> { get(self, "attributes") }
 
-    /// Output only. Create time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Create time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional. User-defined description of an Application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional. User-defined description of an Application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional. User-defined name for the Application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional. User-defined name for the Application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of an Application. Format: "projects/{host-project-id}/locations/{location}/applications/{application-id}"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of an Application. Format: "projects/{host-project-id}/locations/{location}/applications/{application-id}"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Scope of an application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scope(&self) -> rt::List<ApphubApplicationScopeOutputReference> { rt::get(self, "scope") }
+	/// Scope of an application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scope(&self) -> List<ApphubApplicationScopeOutputReference> { get(self, "scope") }
 
-    /// Output only. Application state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE DELETING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. Application state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE DELETING
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. A universally unique identifier (in UUID4 format) for the 'Application'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. A universally unique identifier (in UUID4 format) for the 'Application'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Update time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApphubApplicationConfig<(R0, R1, R2)> {
-    /// Required. The Application identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubApplicationConfig<(rt::Given, R1, R2)> { rt::set(self, "application_id", value) }
+	/// Required. The Application identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> ApphubApplicationConfig<(rt::Given, R1, R2)> { set(self, "application_id", value) }
 
-    /// Part of 'parent'. See documentation of 'projectsId'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubApplicationConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Part of 'parent'. See documentation of 'projectsId'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubApplicationConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubApplicationConfig<(R0, R1, rt::Given)> { rt::set(self, "project", value) }
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> ApphubApplicationConfig<(R0, R1, rt::Given)> { set(self, "project", value) }
 }
 
 impl<S> ApphubApplicationConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(ApphubApplicationAttributesOutputReference);
 
 impl ApphubApplicationAttributesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("business_owners").list().object::<ApphubApplicationAttributesBusinessOwnersOutputReference>(),
-        rt::optional("criticality").list().object::<ApphubApplicationScopeOutputReference>(),
-        rt::optional("developer_owners").list().object::<ApphubApplicationAttributesBusinessOwnersOutputReference>(),
-        rt::optional("environment").list().object::<ApphubApplicationScopeOutputReference>(),
-        rt::optional("operator_owners").list().object::<ApphubApplicationAttributesBusinessOwnersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("business_owners").list().object::<ApphubApplicationAttributesBusinessOwnersOutputReference>(),
+		optional("criticality").list().object::<ApphubApplicationScopeOutputReference>(),
+		optional("developer_owners").list().object::<ApphubApplicationAttributesBusinessOwnersOutputReference>(),
+		optional("environment").list().object::<ApphubApplicationScopeOutputReference>(),
+		optional("operator_owners").list().object::<ApphubApplicationAttributesBusinessOwnersOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn business_owners(&self) -> rt::List<ApphubApplicationAttributesBusinessOwnersOutputReference> { rt::get(self, "business_owners") }
+	#[inline]
+	pub fn business_owners(&self) -> List<ApphubApplicationAttributesBusinessOwnersOutputReference> { get(self, "business_owners") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn criticality(&self) -> rt::List<ApphubApplicationScopeOutputReference> { rt::get(self, "criticality") }
+	#[inline]
+	pub fn criticality(&self) -> List<ApphubApplicationScopeOutputReference> { get(self, "criticality") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn developer_owners(&self) -> rt::List<ApphubApplicationAttributesBusinessOwnersOutputReference> { rt::get(self, "developer_owners") }
+	#[inline]
+	pub fn developer_owners(&self) -> List<ApphubApplicationAttributesBusinessOwnersOutputReference> { get(self, "developer_owners") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn environment(&self) -> rt::List<ApphubApplicationScopeOutputReference> { rt::get(self, "environment") }
+	#[inline]
+	pub fn environment(&self) -> List<ApphubApplicationScopeOutputReference> { get(self, "environment") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn operator_owners(&self) -> rt::List<ApphubApplicationAttributesBusinessOwnersOutputReference> { rt::get(self, "operator_owners") }
+	#[inline]
+	pub fn operator_owners(&self) -> List<ApphubApplicationAttributesBusinessOwnersOutputReference> { get(self, "operator_owners") }
 }
 
 rt::shape!(ApphubApplicationScopeOutputReference);
 
 impl ApphubApplicationScopeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(ApphubApplicationAttributesBusinessOwnersOutputReference);
 
 impl ApphubApplicationAttributesBusinessOwnersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("display_name"), rt::optional("email")];
+	const TABLE: &[rt::Member] = &[optional("display_name"), optional("email")];
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApphubApplicationAttributesList = rt::List<ApphubApplicationAttributesOutputReference>;
-pub type ApphubApplicationScopeList = rt::List<ApphubApplicationScopeOutputReference>;
-pub type ApphubApplicationAttributesBusinessOwnersList = rt::List<ApphubApplicationAttributesBusinessOwnersOutputReference>;
-pub type ApphubApplicationAttributesCriticalityList = rt::List<ApphubApplicationAttributesCriticalityOutputReference>;
-pub type ApphubApplicationAttributesDeveloperOwnersList = rt::List<ApphubApplicationAttributesDeveloperOwnersOutputReference>;
-pub type ApphubApplicationAttributesEnvironmentList = rt::List<ApphubApplicationAttributesEnvironmentOutputReference>;
-pub type ApphubApplicationAttributesOperatorOwnersList = rt::List<ApphubApplicationAttributesOperatorOwnersOutputReference>;
+pub type ApphubApplicationAttributesList = List<ApphubApplicationAttributesOutputReference>;
+pub type ApphubApplicationScopeList = List<ApphubApplicationScopeOutputReference>;
+pub type ApphubApplicationAttributesBusinessOwnersList = List<ApphubApplicationAttributesBusinessOwnersOutputReference>;
+pub type ApphubApplicationAttributesCriticalityList = List<ApphubApplicationScopeOutputReference>;
+pub type ApphubApplicationAttributesDeveloperOwnersList = List<ApphubApplicationAttributesBusinessOwnersOutputReference>;
+pub type ApphubApplicationAttributesEnvironmentList = List<ApphubApplicationScopeOutputReference>;
+pub type ApphubApplicationAttributesOperatorOwnersList = List<ApphubApplicationAttributesBusinessOwnersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ApphubApplicationScopeOutputReference as ApphubApplicationAttributesCriticalityOutputReference,
-    ApphubApplicationAttributesBusinessOwnersOutputReference as ApphubApplicationAttributesDeveloperOwnersOutputReference,
-    ApphubApplicationScopeOutputReference as ApphubApplicationAttributesEnvironmentOutputReference,
-    ApphubApplicationAttributesBusinessOwnersOutputReference as ApphubApplicationAttributesOperatorOwnersOutputReference,
+	ApphubApplicationScopeOutputReference as ApphubApplicationAttributesCriticalityOutputReference,
+	ApphubApplicationAttributesBusinessOwnersOutputReference as ApphubApplicationAttributesDeveloperOwnersOutputReference,
+	ApphubApplicationScopeOutputReference as ApphubApplicationAttributesEnvironmentOutputReference,
+	ApphubApplicationAttributesBusinessOwnersOutputReference as ApphubApplicationAttributesOperatorOwnersOutputReference,
 };

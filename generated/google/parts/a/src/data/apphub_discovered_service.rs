@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apphub_discovered_service` data source.
 ///
@@ -16,113 +16,85 @@ use super::super::required;
 pub struct ApphubDiscoveredService(rt::Node);
 rt::root!(ApphubDiscoveredService, ApphubDiscoveredServiceConfig, R0 = required::location, R1 = required::service_uri);
 
-impl rt::Element for ApphubDiscoveredService {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apphub_discovered_service";
+impl Element for ApphubDiscoveredService {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apphub_discovered_service";
 }
 
 impl ApphubDiscoveredService {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("service_properties").list().object::<ApphubDiscoveredServiceServicePropertiesOutputReference>(),
-        rt::computed("service_reference").list().object::<ApphubDiscoveredServiceServiceReferenceOutputReference>(),
-        rt::required("service_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("service_properties").list().object::<ApphubDiscoveredServiceServicePropertiesOutputReference>(),
+		computed("service_reference").list().object::<ApphubDiscoveredServiceServiceReferenceOutputReference>(),
+		required("service_uri"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApphubDiscoveredServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApphubDiscoveredServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn service_properties(&self) -> List<ApphubDiscoveredServiceServicePropertiesOutputReference> { get(self, "service_properties") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn service_reference(&self) -> List<ApphubDiscoveredServiceServiceReferenceOutputReference> { get(self, "service_reference") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn service_properties(&self) -> rt::List<ApphubDiscoveredServiceServicePropertiesOutputReference> { rt::get(self, "service_properties") }
-
-    /// Computed.
-    #[inline]
-    pub fn service_reference(&self) -> rt::List<ApphubDiscoveredServiceServiceReferenceOutputReference> { rt::get(self, "service_reference") }
-
-    /// Required.
-    #[inline]
-    pub fn service_uri(&self) -> rt::Token<String> { rt::get(self, "service_uri") }
+	#[inline]
+	pub fn service_uri(&self) -> Token<String> { get(self, "service_uri") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApphubDiscoveredServiceConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubDiscoveredServiceConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubDiscoveredServiceConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_uri(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubDiscoveredServiceConfig<(R0, rt::Given)> { rt::set(self, "service_uri", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_uri(self, value: impl Arg<Token<String>>) -> ApphubDiscoveredServiceConfig<(R0, rt::Given)> { set(self, "service_uri", value) }
 }
 
 impl<S> ApphubDiscoveredServiceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(ApphubDiscoveredServiceServicePropertiesOutputReference);
 
 impl ApphubDiscoveredServiceServicePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcp_project"),
-        rt::optional("location"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("gcp_project"), optional("location"), optional("zone")];
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_project(&self) -> rt::Token<String> { rt::get(self, "gcp_project") }
+	#[inline]
+	pub fn gcp_project(&self) -> Token<String> { get(self, "gcp_project") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(ApphubDiscoveredServiceServiceReferenceOutputReference);
 
 impl ApphubDiscoveredServiceServiceReferenceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("path"), rt::optional("uri")];
+	const TABLE: &[rt::Member] = &[optional("path"), optional("uri")];
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApphubDiscoveredServiceServicePropertiesList = rt::List<ApphubDiscoveredServiceServicePropertiesOutputReference>;
-pub type ApphubDiscoveredServiceServiceReferenceList = rt::List<ApphubDiscoveredServiceServiceReferenceOutputReference>;
+pub type ApphubDiscoveredServiceServicePropertiesList = List<ApphubDiscoveredServiceServicePropertiesOutputReference>;
+pub type ApphubDiscoveredServiceServiceReferenceList = List<ApphubDiscoveredServiceServiceReferenceOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apphub_discovered_workload` data source.
 ///
@@ -16,81 +16,67 @@ use super::super::required;
 pub struct ApphubDiscoveredWorkload(rt::Node);
 rt::root!(ApphubDiscoveredWorkload, ApphubDiscoveredWorkloadConfig, R0 = required::location, R1 = required::workload_uri);
 
-impl rt::Element for ApphubDiscoveredWorkload {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apphub_discovered_workload";
+impl Element for ApphubDiscoveredWorkload {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apphub_discovered_workload";
 }
 
 impl ApphubDiscoveredWorkload {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("workload_properties").list().object::<ApphubDiscoveredWorkloadWorkloadPropertiesOutputReference>(),
-        rt::computed("workload_reference").list().object::<ApphubDiscoveredWorkloadWorkloadReferenceOutputReference>(),
-        rt::required("workload_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("workload_properties").list().object::<ApphubDiscoveredWorkloadWorkloadPropertiesOutputReference>(),
+		computed("workload_reference").list().object::<ApphubDiscoveredWorkloadWorkloadReferenceOutputReference>(),
+		required("workload_uri"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApphubDiscoveredWorkloadConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApphubDiscoveredWorkloadConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn workload_properties(&self) -> List<ApphubDiscoveredWorkloadWorkloadPropertiesOutputReference> { get(self, "workload_properties") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn workload_reference(&self) -> List<ApphubDiscoveredWorkloadWorkloadReferenceOutputReference> { get(self, "workload_reference") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn workload_properties(&self) -> rt::List<ApphubDiscoveredWorkloadWorkloadPropertiesOutputReference> { rt::get(self, "workload_properties") }
-
-    /// Computed.
-    #[inline]
-    pub fn workload_reference(&self) -> rt::List<ApphubDiscoveredWorkloadWorkloadReferenceOutputReference> { rt::get(self, "workload_reference") }
-
-    /// Required.
-    #[inline]
-    pub fn workload_uri(&self) -> rt::Token<String> { rt::get(self, "workload_uri") }
+	#[inline]
+	pub fn workload_uri(&self) -> Token<String> { get(self, "workload_uri") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApphubDiscoveredWorkloadConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubDiscoveredWorkloadConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubDiscoveredWorkloadConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workload_uri(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubDiscoveredWorkloadConfig<(R0, rt::Given)> { rt::set(self, "workload_uri", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_uri(self, value: impl Arg<Token<String>>) -> ApphubDiscoveredWorkloadConfig<(R0, rt::Given)> { set(self, "workload_uri", value) }
 }
 
 impl<S> ApphubDiscoveredWorkloadConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApphubDiscoveredWorkloadWorkloadPropertiesList = rt::List<ApphubDiscoveredWorkloadWorkloadPropertiesOutputReference>;
-pub type ApphubDiscoveredWorkloadWorkloadReferenceList = rt::List<ApphubDiscoveredWorkloadWorkloadReferenceOutputReference>;
+pub type ApphubDiscoveredWorkloadWorkloadPropertiesList = List<ApphubDiscoveredWorkloadWorkloadPropertiesOutputReference>;
+pub type ApphubDiscoveredWorkloadWorkloadReferenceList = List<ApphubDiscoveredWorkloadWorkloadReferenceOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::apphub_service::ApphubServiceServiceReferenceOutputReference as ApphubDiscoveredWorkloadWorkloadReferenceOutputReference;
-pub use super::apphub_discovered_service::ApphubDiscoveredServiceServicePropertiesOutputReference as ApphubDiscoveredWorkloadWorkloadPropertiesOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::apphub_service::{
+	ApphubServiceServiceReferenceOutputReference as ApphubDiscoveredWorkloadWorkloadReferenceOutputReference,
+};
+pub use super::apphub_discovered_service::{
+	ApphubDiscoveredServiceServicePropertiesOutputReference as ApphubDiscoveredWorkloadWorkloadPropertiesOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_docker_image` data source.
 ///
@@ -16,139 +16,127 @@ use super::super::required;
 pub struct ArtifactRegistryDockerImage(rt::Node);
 rt::root!(ArtifactRegistryDockerImage, ArtifactRegistryDockerImageConfig, R0 = required::image_name, R1 = required::location, R2 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryDockerImage {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_docker_image";
+impl Element for ArtifactRegistryDockerImage {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_docker_image";
 }
 
 impl ArtifactRegistryDockerImage {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("build_time"),
-        rt::optional("id"),
-        rt::required("image_name"),
-        rt::computed("image_size_bytes"),
-        rt::required("location"),
-        rt::computed("media_type"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::computed("self_link"),
-        rt::computed("tags").list(),
-        rt::computed("update_time"),
-        rt::computed("upload_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("build_time"),
+		optional("id"),
+		required("image_name"),
+		computed("image_size_bytes"),
+		required("location"),
+		computed("media_type"),
+		computed("name"),
+		optional("project"),
+		required("repository_id"),
+		computed("self_link"),
+		computed("tags").list(),
+		computed("update_time"),
+		computed("upload_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryDockerImageConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryDockerImageConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time, as a RFC 3339 string, this image was built.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build_time(&self) -> rt::Token<String> { rt::get(self, "build_time") }
+	/// The time, as a RFC 3339 string, this image was built.
+	///
+	/// Computed.
+	#[inline]
+	pub fn build_time(&self) -> Token<String> { get(self, "build_time") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The image name to fetch.
-    ///
-    /// Required.
-    #[inline]
-    pub fn image_name(&self) -> rt::Token<String> { rt::get(self, "image_name") }
+	/// The image name to fetch.
+	#[inline]
+	pub fn image_name(&self) -> Token<String> { get(self, "image_name") }
 
-    /// Calculated size of the image in bytes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn image_size_bytes(&self) -> rt::Token<String> { rt::get(self, "image_size_bytes") }
+	/// Calculated size of the image in bytes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn image_size_bytes(&self) -> Token<String> { get(self, "image_size_bytes") }
 
-    /// The region of the artifact registry repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The region of the artifact registry repository.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Media type of this image.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn media_type(&self) -> rt::Token<String> { rt::get(self, "media_type") }
+	/// Media type of this image.
+	///
+	/// Computed.
+	#[inline]
+	pub fn media_type(&self) -> Token<String> { get(self, "media_type") }
 
-    /// The fully qualified name of the fetched image.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The fully qualified name of the fetched image.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The last part of the repository name to fetch from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	/// The last part of the repository name to fetch from.
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 
-    /// The URI to access the image.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The URI to access the image.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// All tags associated with the image.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// All tags associated with the image.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The time, as a RFC 3339 string, this image was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time, as a RFC 3339 string, this image was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The time, as a RFC 3339 string, the image was uploaded.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn upload_time(&self) -> rt::Token<String> { rt::get(self, "upload_time") }
+	/// The time, as a RFC 3339 string, the image was uploaded.
+	///
+	/// Computed.
+	#[inline]
+	pub fn upload_time(&self) -> Token<String> { get(self, "upload_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryDockerImageConfig<(R0, R1, R2)> {
-    /// The image name to fetch.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn image_name(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryDockerImageConfig<(rt::Given, R1, R2)> { rt::set(self, "image_name", value) }
+	/// The image name to fetch.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn image_name(self, value: impl Arg<Token<String>>) -> ArtifactRegistryDockerImageConfig<(rt::Given, R1, R2)> { set(self, "image_name", value) }
 
-    /// The region of the artifact registry repository. For example, "us-west1".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryDockerImageConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The region of the artifact registry repository. For example, "us-west1".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryDockerImageConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The last part of the repository name to fetch from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryDockerImageConfig<(R0, R1, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// The last part of the repository name to fetch from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryDockerImageConfig<(R0, R1, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryDockerImageConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }

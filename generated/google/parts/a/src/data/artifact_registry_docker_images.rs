@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_docker_images` data source.
 ///
@@ -16,118 +16,91 @@ use super::super::required;
 pub struct ArtifactRegistryDockerImages(rt::Node);
 rt::root!(ArtifactRegistryDockerImages, ArtifactRegistryDockerImagesConfig, R0 = required::location, R1 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryDockerImages {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_docker_images";
+impl Element for ArtifactRegistryDockerImages {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_docker_images";
 }
 
 impl ArtifactRegistryDockerImages {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("docker_images").list().object::<ArtifactRegistryDockerImagesDockerImagesOutputReference>(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("docker_images").list().object::<ArtifactRegistryDockerImagesDockerImagesOutputReference>(),
+		optional("id"),
+		required("location"),
+		optional("project"),
+		required("repository_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryDockerImagesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryDockerImagesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn docker_images(&self) -> rt::List<ArtifactRegistryDockerImagesDockerImagesOutputReference> { rt::get(self, "docker_images") }
+	/// Computed.
+	#[inline]
+	pub fn docker_images(&self) -> List<ArtifactRegistryDockerImagesDockerImagesOutputReference> { get(self, "docker_images") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get_project!();
+	common::get_repository_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryDockerImagesConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryDockerImagesConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryDockerImagesConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryDockerImagesConfig<(R0, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryDockerImagesConfig<(R0, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryDockerImagesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(ArtifactRegistryDockerImagesDockerImagesOutputReference);
 
 impl ArtifactRegistryDockerImagesDockerImagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("build_time"),
-        rt::optional("image_name"),
-        rt::optional("image_size_bytes"),
-        rt::optional("media_type"),
-        rt::optional("name"),
-        rt::optional("self_link"),
-        rt::optional("tags").list(),
-        rt::optional("update_time"),
-        rt::optional("upload_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("build_time"),
+		optional("image_name"),
+		optional("image_size_bytes"),
+		optional("media_type"),
+		optional("name"),
+		optional("self_link"),
+		optional("tags").list(),
+		optional("update_time"),
+		optional("upload_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn build_time(&self) -> rt::Token<String> { rt::get(self, "build_time") }
+	#[inline]
+	pub fn build_time(&self) -> Token<String> { get(self, "build_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_name(&self) -> rt::Token<String> { rt::get(self, "image_name") }
+	#[inline]
+	pub fn image_name(&self) -> Token<String> { get(self, "image_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_size_bytes(&self) -> rt::Token<String> { rt::get(self, "image_size_bytes") }
+	#[inline]
+	pub fn image_size_bytes(&self) -> Token<String> { get(self, "image_size_bytes") }
 
-    /// Optional.
-    #[inline]
-    pub fn media_type(&self) -> rt::Token<String> { rt::get(self, "media_type") }
+	#[inline]
+	pub fn media_type(&self) -> Token<String> { get(self, "media_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn upload_time(&self) -> rt::Token<String> { rt::get(self, "upload_time") }
+	#[inline]
+	pub fn upload_time(&self) -> Token<String> { get(self, "upload_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryDockerImagesDockerImagesList = rt::List<ArtifactRegistryDockerImagesDockerImagesOutputReference>;
+pub type ArtifactRegistryDockerImagesDockerImagesList = List<ArtifactRegistryDockerImagesDockerImagesOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_file` data source.
 ///
@@ -16,145 +16,121 @@ use super::super::required;
 pub struct ArtifactRegistryFile(rt::Node);
 rt::root!(ArtifactRegistryFile, ArtifactRegistryFileConfig, R0 = required::file_id, R1 = required::location, R2 = required::output_path, R3 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryFile {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_file";
+impl Element for ArtifactRegistryFile {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_file";
 }
 
 impl ArtifactRegistryFile {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("file_id"),
-        rt::computed("hashes").map(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("output_base64sha256"),
-        rt::required("output_path"),
-        rt::computed("output_sha256"),
-        rt::optional("overwrite"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::computed("size_bytes"),
-        rt::optional("timeouts").block::<ArtifactRegistryFileTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("file_id"),
+		computed("hashes").map(),
+		optional("id"),
+		required("location"),
+		computed("name"),
+		computed("output_base64sha256"),
+		required("output_path"),
+		computed("output_sha256"),
+		optional("overwrite"),
+		optional("project"),
+		required("repository_id"),
+		computed("size_bytes"),
+		optional("timeouts").block::<ArtifactRegistryFileTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryFileConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryFileConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Required.
-    #[inline]
-    pub fn file_id(&self) -> rt::Token<String> { rt::get(self, "file_id") }
+	#[inline]
+	pub fn file_id(&self) -> Token<String> { get(self, "file_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn hashes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "hashes") }
+	/// Computed.
+	#[inline]
+	pub fn hashes(&self) -> Map<Token<String>> { get(self, "hashes") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get2_name!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn output_base64sha256(&self) -> Token<String> { get(self, "output_base64sha256") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn output_path(&self) -> Token<String> { get(self, "output_path") }
 
-    /// Computed.
-    #[inline]
-    pub fn output_base64sha256(&self) -> rt::Token<String> { rt::get(self, "output_base64sha256") }
+	/// Computed.
+	#[inline]
+	pub fn output_sha256(&self) -> Token<String> { get(self, "output_sha256") }
 
-    /// Required.
-    #[inline]
-    pub fn output_path(&self) -> rt::Token<String> { rt::get(self, "output_path") }
+	#[inline]
+	pub fn overwrite(&self) -> Token<bool> { get(self, "overwrite") }
 
-    /// Computed.
-    #[inline]
-    pub fn output_sha256(&self) -> rt::Token<String> { rt::get(self, "output_sha256") }
+	common::get_project!();
+	common::get_repository_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn overwrite(&self) -> rt::Token<bool> { rt::get(self, "overwrite") }
+	/// Computed.
+	#[inline]
+	pub fn size_bytes(&self) -> Token<Number> { get(self, "size_bytes") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ArtifactRegistryFileTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn size_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "size_bytes") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ArtifactRegistryFileTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ArtifactRegistryFileConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn file_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryFileConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "file_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn file_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryFileConfig<(rt::Given, R1, R2, R3)> { set(self, "file_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryFileConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryFileConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn output_path(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryFileConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "output_path", value) }
+	/// Required.
+	#[track_caller]
+	pub fn output_path(self, value: impl Arg<Token<String>>) -> ArtifactRegistryFileConfig<(R0, R1, rt::Given, R3)> { set(self, "output_path", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryFileConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryFileConfig<(R0, R1, R2, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryFileConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn overwrite(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "overwrite", value) }
+	#[track_caller]
+	pub fn overwrite(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "overwrite", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ArtifactRegistryFileTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ArtifactRegistryFileTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ArtifactRegistryFileTimeoutsOutputReference, ArtifactRegistryFileTimeouts);
 
 impl<S> ArtifactRegistryFileTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 }
 
 impl ArtifactRegistryFileTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("read")];
+	const TABLE: &[rt::Member] = &[optional("read")];
 
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 }

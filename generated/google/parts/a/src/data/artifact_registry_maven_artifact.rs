@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_maven_artifact` data source.
 ///
@@ -16,101 +16,81 @@ use super::super::required;
 pub struct ArtifactRegistryMavenArtifact(rt::Node);
 rt::root!(ArtifactRegistryMavenArtifact, ArtifactRegistryMavenArtifactConfig, R0 = required::artifact_id, R1 = required::group_id, R2 = required::location, R3 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryMavenArtifact {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_maven_artifact";
+impl Element for ArtifactRegistryMavenArtifact {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_maven_artifact";
 }
 
 impl ArtifactRegistryMavenArtifact {
-    const TABLE: &[rt::Member] = &[
-        rt::required("artifact_id"),
-        rt::computed("create_time"),
-        rt::required("group_id"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("pom_uri"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::computed("update_time"),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("artifact_id"),
+		computed("create_time"),
+		required("group_id"),
+		optional("id"),
+		required("location"),
+		computed("name"),
+		computed("pom_uri"),
+		optional("project"),
+		required("repository_id"),
+		computed("update_time"),
+		computed("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryMavenArtifactConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryMavenArtifactConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn artifact_id(&self) -> rt::Token<String> { rt::get(self, "artifact_id") }
+	#[inline]
+	pub fn artifact_id(&self) -> Token<String> { get(self, "artifact_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Required.
-    #[inline]
-    pub fn group_id(&self) -> rt::Token<String> { rt::get(self, "group_id") }
+	#[inline]
+	pub fn group_id(&self) -> Token<String> { get(self, "group_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get2_name!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn pom_uri(&self) -> Token<String> { get(self, "pom_uri") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_repository_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn pom_uri(&self) -> rt::Token<String> { rt::get(self, "pom_uri") }
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ArtifactRegistryMavenArtifactConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn artifact_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryMavenArtifactConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "artifact_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn artifact_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryMavenArtifactConfig<(rt::Given, R1, R2, R3)> { set(self, "artifact_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn group_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryMavenArtifactConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn group_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryMavenArtifactConfig<(R0, rt::Given, R2, R3)> { set(self, "group_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryMavenArtifactConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryMavenArtifactConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryMavenArtifactConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryMavenArtifactConfig<(R0, R1, R2, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryMavenArtifactConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_maven_artifacts` data source.
 ///
@@ -16,108 +16,84 @@ use super::super::required;
 pub struct ArtifactRegistryMavenArtifacts(rt::Node);
 rt::root!(ArtifactRegistryMavenArtifacts, ArtifactRegistryMavenArtifactsConfig, R0 = required::location, R1 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryMavenArtifacts {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_maven_artifacts";
+impl Element for ArtifactRegistryMavenArtifacts {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_maven_artifacts";
 }
 
 impl ArtifactRegistryMavenArtifacts {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("maven_artifacts").list().object::<ArtifactRegistryMavenArtifactsMavenArtifactsOutputReference>(),
-        rt::optional("project"),
-        rt::required("repository_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("location"),
+		computed("maven_artifacts").list().object::<ArtifactRegistryMavenArtifactsMavenArtifactsOutputReference>(),
+		optional("project"),
+		required("repository_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryMavenArtifactsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryMavenArtifactsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn maven_artifacts(&self) -> List<ArtifactRegistryMavenArtifactsMavenArtifactsOutputReference> { get(self, "maven_artifacts") }
 
-    /// Computed.
-    #[inline]
-    pub fn maven_artifacts(&self) -> rt::List<ArtifactRegistryMavenArtifactsMavenArtifactsOutputReference> { rt::get(self, "maven_artifacts") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	common::get_project!();
+	common::get_repository_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryMavenArtifactsConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryMavenArtifactsConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryMavenArtifactsConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryMavenArtifactsConfig<(R0, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryMavenArtifactsConfig<(R0, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryMavenArtifactsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(ArtifactRegistryMavenArtifactsMavenArtifactsOutputReference);
 
 impl ArtifactRegistryMavenArtifactsMavenArtifactsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("artifact_id"),
-        rt::optional("create_time"),
-        rt::optional("group_id"),
-        rt::optional("name"),
-        rt::optional("pom_uri"),
-        rt::optional("update_time"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("artifact_id"),
+		optional("create_time"),
+		optional("group_id"),
+		optional("name"),
+		optional("pom_uri"),
+		optional("update_time"),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn artifact_id(&self) -> rt::Token<String> { rt::get(self, "artifact_id") }
+	#[inline]
+	pub fn artifact_id(&self) -> Token<String> { get(self, "artifact_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn group_id(&self) -> rt::Token<String> { rt::get(self, "group_id") }
+	#[inline]
+	pub fn group_id(&self) -> Token<String> { get(self, "group_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn pom_uri(&self) -> rt::Token<String> { rt::get(self, "pom_uri") }
+	#[inline]
+	pub fn pom_uri(&self) -> Token<String> { get(self, "pom_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryMavenArtifactsMavenArtifactsList = rt::List<ArtifactRegistryMavenArtifactsMavenArtifactsOutputReference>;
+pub type ArtifactRegistryMavenArtifactsMavenArtifactsList = List<ArtifactRegistryMavenArtifactsMavenArtifactsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_npm_package` data source.
 ///
@@ -16,118 +16,106 @@ use super::super::required;
 pub struct ArtifactRegistryNpmPackage(rt::Node);
 rt::root!(ArtifactRegistryNpmPackage, ArtifactRegistryNpmPackageConfig, R0 = required::location, R1 = required::package_name, R2 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryNpmPackage {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_npm_package";
+impl Element for ArtifactRegistryNpmPackage {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_npm_package";
 }
 
 impl ArtifactRegistryNpmPackage {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("package_name"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::computed("tags").list(),
-        rt::computed("update_time"),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("id"),
+		required("location"),
+		computed("name"),
+		required("package_name"),
+		optional("project"),
+		required("repository_id"),
+		computed("tags").list(),
+		computed("update_time"),
+		computed("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryNpmPackageConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryNpmPackageConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time the package was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the package was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The region of the Artifact Registry repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The region of the Artifact Registry repository.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The fully qualified name of the Npm package.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The fully qualified name of the Npm package.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the Npm package.
-    ///
-    /// Required.
-    #[inline]
-    pub fn package_name(&self) -> rt::Token<String> { rt::get(self, "package_name") }
+	/// The name of the Npm package.
+	#[inline]
+	pub fn package_name(&self) -> Token<String> { get(self, "package_name") }
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The repository ID containing the Npm package.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	/// The repository ID containing the Npm package.
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 
-    /// The tags associated with the Npm package.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The tags associated with the Npm package.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The time the package was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time the package was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The version of the Npm package.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The version of the Npm package.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryNpmPackageConfig<(R0, R1, R2)> {
-    /// The region of the Artifact Registry repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryNpmPackageConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The region of the Artifact Registry repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryNpmPackageConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The name of the Npm package.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn package_name(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryNpmPackageConfig<(R0, rt::Given, R2)> { rt::set(self, "package_name", value) }
+	/// The name of the Npm package.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn package_name(self, value: impl Arg<Token<String>>) -> ArtifactRegistryNpmPackageConfig<(R0, rt::Given, R2)> { set(self, "package_name", value) }
 
-    /// The repository ID containing the Npm package.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryNpmPackageConfig<(R0, R1, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// The repository ID containing the Npm package.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryNpmPackageConfig<(R0, R1, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryNpmPackageConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }

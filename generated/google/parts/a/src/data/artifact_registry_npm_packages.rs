@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_npm_packages` data source.
 ///
@@ -16,103 +16,80 @@ use super::super::required;
 pub struct ArtifactRegistryNpmPackages(rt::Node);
 rt::root!(ArtifactRegistryNpmPackages, ArtifactRegistryNpmPackagesConfig, R0 = required::location, R1 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryNpmPackages {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_npm_packages";
+impl Element for ArtifactRegistryNpmPackages {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_npm_packages";
 }
 
 impl ArtifactRegistryNpmPackages {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("npm_packages").list().object::<ArtifactRegistryNpmPackagesNpmPackagesOutputReference>(),
-        rt::optional("project"),
-        rt::required("repository_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("location"),
+		computed("npm_packages").list().object::<ArtifactRegistryNpmPackagesNpmPackagesOutputReference>(),
+		optional("project"),
+		required("repository_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryNpmPackagesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryNpmPackagesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn npm_packages(&self) -> List<ArtifactRegistryNpmPackagesNpmPackagesOutputReference> { get(self, "npm_packages") }
 
-    /// Computed.
-    #[inline]
-    pub fn npm_packages(&self) -> rt::List<ArtifactRegistryNpmPackagesNpmPackagesOutputReference> { rt::get(self, "npm_packages") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	common::get_project!();
+	common::get_repository_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryNpmPackagesConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryNpmPackagesConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryNpmPackagesConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryNpmPackagesConfig<(R0, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryNpmPackagesConfig<(R0, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryNpmPackagesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(ArtifactRegistryNpmPackagesNpmPackagesOutputReference);
 
 impl ArtifactRegistryNpmPackagesNpmPackagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("name"),
-        rt::optional("package_name"),
-        rt::optional("tags").list(),
-        rt::optional("update_time"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("name"),
+		optional("package_name"),
+		optional("tags").list(),
+		optional("update_time"),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn package_name(&self) -> rt::Token<String> { rt::get(self, "package_name") }
+	#[inline]
+	pub fn package_name(&self) -> Token<String> { get(self, "package_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryNpmPackagesNpmPackagesList = rt::List<ArtifactRegistryNpmPackagesNpmPackagesOutputReference>;
+pub type ArtifactRegistryNpmPackagesNpmPackagesList = List<ArtifactRegistryNpmPackagesNpmPackagesOutputReference>;

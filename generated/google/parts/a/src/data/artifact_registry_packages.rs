@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_packages` data source.
 ///
@@ -16,107 +16,83 @@ use super::super::required;
 pub struct ArtifactRegistryPackages(rt::Node);
 rt::root!(ArtifactRegistryPackages, ArtifactRegistryPackagesConfig, R0 = required::location, R1 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryPackages {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_packages";
+impl Element for ArtifactRegistryPackages {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_packages";
 }
 
 impl ArtifactRegistryPackages {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("packages").list().object::<ArtifactRegistryPackagesPackagesOutputReference>(),
-        rt::optional("project"),
-        rt::required("repository_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		required("location"),
+		computed("packages").list().object::<ArtifactRegistryPackagesPackagesOutputReference>(),
+		optional("project"),
+		required("repository_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryPackagesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryPackagesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn packages(&self) -> List<ArtifactRegistryPackagesPackagesOutputReference> { get(self, "packages") }
 
-    /// Computed.
-    #[inline]
-    pub fn packages(&self) -> rt::List<ArtifactRegistryPackagesPackagesOutputReference> { rt::get(self, "packages") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	common::get_project!();
+	common::get_repository_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryPackagesConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryPackagesConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryPackagesConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryPackagesConfig<(R0, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryPackagesConfig<(R0, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryPackagesConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(ArtifactRegistryPackagesPackagesOutputReference);
 
 impl ArtifactRegistryPackagesPackagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("create_time"),
-        rt::optional("display_name"),
-        rt::optional("name"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("create_time"),
+		optional("display_name"),
+		optional("name"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryPackagesPackagesList = rt::List<ArtifactRegistryPackagesPackagesOutputReference>;
+pub type ArtifactRegistryPackagesPackagesList = List<ArtifactRegistryPackagesPackagesOutputReference>;

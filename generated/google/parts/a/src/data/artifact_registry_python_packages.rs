@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_python_packages` data source.
 ///
@@ -16,98 +16,76 @@ use super::super::required;
 pub struct ArtifactRegistryPythonPackages(rt::Node);
 rt::root!(ArtifactRegistryPythonPackages, ArtifactRegistryPythonPackagesConfig, R0 = required::location, R1 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryPythonPackages {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_python_packages";
+impl Element for ArtifactRegistryPythonPackages {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_python_packages";
 }
 
 impl ArtifactRegistryPythonPackages {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::computed("python_packages").list().object::<ArtifactRegistryPythonPackagesPythonPackagesOutputReference>(),
-        rt::required("repository_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("location"),
+		optional("project"),
+		computed("python_packages").list().object::<ArtifactRegistryPythonPackagesPythonPackagesOutputReference>(),
+		required("repository_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryPythonPackagesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryPythonPackagesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn python_packages(&self) -> List<ArtifactRegistryPythonPackagesPythonPackagesOutputReference> { get(self, "python_packages") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn python_packages(&self) -> rt::List<ArtifactRegistryPythonPackagesPythonPackagesOutputReference> { rt::get(self, "python_packages") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	common::get_repository_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryPythonPackagesConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryPythonPackagesConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryPythonPackagesConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryPythonPackagesConfig<(R0, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryPythonPackagesConfig<(R0, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryPythonPackagesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(ArtifactRegistryPythonPackagesPythonPackagesOutputReference);
 
 impl ArtifactRegistryPythonPackagesPythonPackagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("name"),
-        rt::optional("package_name"),
-        rt::optional("update_time"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("name"),
+		optional("package_name"),
+		optional("update_time"),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn package_name(&self) -> rt::Token<String> { rt::get(self, "package_name") }
+	#[inline]
+	pub fn package_name(&self) -> Token<String> { get(self, "package_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryPythonPackagesPythonPackagesList = rt::List<ArtifactRegistryPythonPackagesPythonPackagesOutputReference>;
+pub type ArtifactRegistryPythonPackagesPythonPackagesList = List<ArtifactRegistryPythonPackagesPythonPackagesOutputReference>;

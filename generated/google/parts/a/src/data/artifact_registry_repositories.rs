@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_repositories` data source.
 ///
@@ -16,103 +16,80 @@ use super::super::required;
 pub struct ArtifactRegistryRepositories(rt::Node);
 rt::root!(ArtifactRegistryRepositories, ArtifactRegistryRepositoriesConfig, R0 = required::location);
 
-impl rt::Element for ArtifactRegistryRepositories {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_repositories";
+impl Element for ArtifactRegistryRepositories {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_repositories";
 }
 
 impl ArtifactRegistryRepositories {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("name_filter"),
-        rt::optional("project"),
-        rt::computed("repositories").list().object::<ArtifactRegistryRepositoriesRepositoriesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("location"),
+		optional("name_filter"),
+		optional("project"),
+		computed("repositories").list().object::<ArtifactRegistryRepositoriesRepositoriesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryRepositoriesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryRepositoriesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn name_filter(&self) -> Token<String> { get(self, "name_filter") }
 
-    /// Optional.
-    #[inline]
-    pub fn name_filter(&self) -> rt::Token<String> { rt::get(self, "name_filter") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn repositories(&self) -> rt::List<ArtifactRegistryRepositoriesRepositoriesOutputReference> { rt::get(self, "repositories") }
+	/// Computed.
+	#[inline]
+	pub fn repositories(&self) -> List<ArtifactRegistryRepositoriesRepositoriesOutputReference> { get(self, "repositories") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ArtifactRegistryRepositoriesConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoriesConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRepositoriesConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ArtifactRegistryRepositoriesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn name_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name_filter", value) }
+	#[track_caller]
+	pub fn name_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name_filter", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 rt::shape!(ArtifactRegistryRepositoriesRepositoriesOutputReference);
 
 impl ArtifactRegistryRepositoriesRepositoriesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("description"),
-        rt::optional("format"),
-        rt::optional("id"),
-        rt::optional("repository_id"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("description"),
+		optional("format"),
+		optional("id"),
+		optional("repository_id"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_repository_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryRepositoriesRepositoriesList = rt::List<ArtifactRegistryRepositoriesRepositoriesOutputReference>;
+pub type ArtifactRegistryRepositoriesRepositoriesList = List<ArtifactRegistryRepositoriesRepositoriesOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_repository` data source.
 ///
@@ -16,444 +16,387 @@ use super::super::required;
 pub struct ArtifactRegistryRepository(rt::Node);
 rt::root!(ArtifactRegistryRepository, ArtifactRegistryRepositoryConfig, R0 = required::location, R1 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryRepository {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_repository";
+impl Element for ArtifactRegistryRepository {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_repository";
 }
 
 impl ArtifactRegistryRepository {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cleanup_policies").set().object::<ArtifactRegistryRepositoryCleanupPoliciesOutputReference>(),
-        rt::computed("cleanup_policy_dry_run"),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("docker_config").list().object::<ArtifactRegistryRepositoryDockerConfigOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::computed("format"),
-        rt::optional("id"),
-        rt::computed("kms_key_name"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::computed("maven_config").list().object::<ArtifactRegistryRepositoryMavenConfigOutputReference>(),
-        rt::computed("mode"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("registry_uri"),
-        rt::computed("remote_repository_config").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference>(),
-        rt::required("repository_id"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("update_time"),
-        rt::computed("virtual_repository_config").list().object::<ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference>(),
-        rt::computed("vulnerability_scanning_config").list().object::<ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cleanup_policies").set().object::<ArtifactRegistryRepositoryCleanupPoliciesOutputReference>(),
+		computed("cleanup_policy_dry_run"),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("docker_config").list().object::<ArtifactRegistryRepositoryDockerConfigOutputReference>(),
+		computed("effective_labels").map(),
+		computed("format"),
+		optional("id"),
+		computed("kms_key_name"),
+		computed("labels").map(),
+		required("location"),
+		computed("maven_config").list().object::<ArtifactRegistryRepositoryMavenConfigOutputReference>(),
+		computed("mode"),
+		computed("name"),
+		optional("project"),
+		computed("registry_uri"),
+		computed("remote_repository_config").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference>(),
+		required("repository_id"),
+		computed("terraform_labels").map(),
+		computed("update_time"),
+		computed("virtual_repository_config").list().object::<ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference>(),
+		computed("vulnerability_scanning_config").list().object::<ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryRepositoryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryRepositoryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Cleanup policies for this repository. Cleanup policies indicate when certain package versions can be
-    /// automatically deleted. Map keys are policy IDs supplied by users during policy creation. They must unique
-    /// within a repository and be under 128 characters in length.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn cleanup_policies(&self) -> rt::List<ArtifactRegistryRepositoryCleanupPoliciesOutputReference> { rt::get(self, "cleanup_policies") }
+	/// Cleanup policies for this repository. Cleanup policies indicate when certain package versions can be
+	/// automatically deleted. Map keys are policy IDs supplied by users during policy creation. They must unique
+	/// within a repository and be under 128 characters in length.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn cleanup_policies(&self) -> List<ArtifactRegistryRepositoryCleanupPoliciesOutputReference> { get(self, "cleanup_policies") }
 
-    /// If true, the cleanup pipeline is prevented from deleting versions in this repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cleanup_policy_dry_run(&self) -> rt::Token<bool> { rt::get(self, "cleanup_policy_dry_run") }
+	/// If true, the cleanup pipeline is prevented from deleting versions in this repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cleanup_policy_dry_run(&self) -> Token<bool> { get(self, "cleanup_policy_dry_run") }
 
-    /// The time when the repository was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the repository was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The user-provided description of the repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The user-provided description of the repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Docker repository config contains repository level configuration for the repositories of docker type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn docker_config(&self) -> rt::List<ArtifactRegistryRepositoryDockerConfigOutputReference> { rt::get(self, "docker_config") }
+	/// Docker repository config contains repository level configuration for the repositories of docker type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn docker_config(&self) -> List<ArtifactRegistryRepositoryDockerConfigOutputReference> { get(self, "docker_config") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The format of packages that are stored in the repository. Supported formats can be found [here](https://cloud.google.com/artifact-registry/docs/supported-formats).
-    /// You can only create alpha formats if you are a member of the [alpha user
-    /// group](https://cloud.google.com/artifact-registry/docs/supported-formats#alpha-access).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	/// The format of packages that are stored in the repository. Supported formats can be found [here](https://cloud.google.com/artifact-registry/docs/supported-formats).
+	/// You can only create alpha formats if you are a member of the [alpha user
+	/// group](https://cloud.google.com/artifact-registry/docs/supported-formats#alpha-access).
+	///
+	/// Computed.
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The Cloud KMS resource name of the customer managed encryption key that’s used to encrypt the contents of
-    /// the Repository. Has the form: 'projects/my-project/locations/my-region/keyRings/my-kr/cryptoKeys/my-key'.
-    /// This value may not be changed after the Repository has been created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The Cloud KMS resource name of the customer managed encryption key that’s used to encrypt the contents of
+	/// the Repository. Has the form: 'projects/my-project/locations/my-region/keyRings/my-kr/cryptoKeys/my-key'.
+	/// This value may not be changed after the Repository has been created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Labels with user-defined metadata. This field may contain up to 64 entries. Label keys and values may be no
-    /// longer than 63 characters. Label keys must begin with a lowercase letter and may only contain lowercase
-    /// letters, numeric characters, underscores, and dashes.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels with user-defined metadata. This field may contain up to 64 entries. Label keys and values may be no
+	/// longer than 63 characters. Label keys must begin with a lowercase letter and may only contain lowercase
+	/// letters, numeric characters, underscores, and dashes.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the repository's location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the repository's location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// MavenRepositoryConfig is maven related repository details. Provides additional configuration details for
-    /// repositories of the maven format type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maven_config(&self) -> rt::List<ArtifactRegistryRepositoryMavenConfigOutputReference> { rt::get(self, "maven_config") }
+	/// MavenRepositoryConfig is maven related repository details. Provides additional configuration details for
+	/// repositories of the maven format type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maven_config(&self) -> List<ArtifactRegistryRepositoryMavenConfigOutputReference> { get(self, "maven_config") }
 
-    /// The mode configures the repository to serve artifacts from different sources. Default value: "STANDARD_REPOSITORY"
-    /// Possible values: \["STANDARD_REPOSITORY", "VIRTUAL_REPOSITORY", "REMOTE_REPOSITORY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The mode configures the repository to serve artifacts from different sources. Default value: "STANDARD_REPOSITORY"
+	/// Possible values: \["STANDARD_REPOSITORY", "VIRTUAL_REPOSITORY", "REMOTE_REPOSITORY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The name of the repository, for example: "repo1"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the repository, for example: "repo1"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The repository endpoint, for example: us-docker.pkg.dev/my-proj/my-repo.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn registry_uri(&self) -> rt::Token<String> { rt::get(self, "registry_uri") }
+	/// The repository endpoint, for example: us-docker.pkg.dev/my-proj/my-repo.
+	///
+	/// Computed.
+	#[inline]
+	pub fn registry_uri(&self) -> Token<String> { get(self, "registry_uri") }
 
-    /// Configuration specific for a Remote Repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn remote_repository_config(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference> { rt::get(self, "remote_repository_config") }
+	/// Configuration specific for a Remote Repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn remote_repository_config(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference> { get(self, "remote_repository_config") }
 
-    /// The last part of the repository name, for example: "repo1"
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	/// The last part of the repository name, for example: "repo1"
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// The time when the repository was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the repository was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Configuration specific for a Virtual Repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn virtual_repository_config(&self) -> rt::List<ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference> { rt::get(self, "virtual_repository_config") }
+	/// Configuration specific for a Virtual Repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn virtual_repository_config(&self) -> List<ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference> { get(self, "virtual_repository_config") }
 
-    /// Configuration for vulnerability scanning of artifacts stored in this repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vulnerability_scanning_config(&self) -> rt::List<ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference> { rt::get(self, "vulnerability_scanning_config") }
+	/// Configuration for vulnerability scanning of artifacts stored in this repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vulnerability_scanning_config(&self) -> List<ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference> { get(self, "vulnerability_scanning_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryRepositoryConfig<(R0, R1)> {
-    /// The name of the repository's location. In addition to specific regions, special values for multi-region
-    /// locations are 'asia', 'europe', and 'us'. See [here](https://cloud.google.com/artifact-registry/docs/repositories/repo-locations),
-    /// or use the [google_artifact_registry_locations](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_locations)
-    /// data source for possible values.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoryConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The name of the repository's location. In addition to specific regions, special values for multi-region
+	/// locations are 'asia', 'europe', and 'us'. See [here](https://cloud.google.com/artifact-registry/docs/repositories/repo-locations),
+	/// or use the [google_artifact_registry_locations](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_locations)
+	/// data source for possible values.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRepositoryConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The last part of the repository name, for example: "repo1"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoryConfig<(R0, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// The last part of the repository name, for example: "repo1"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRepositoryConfig<(R0, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryRepositoryConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(ArtifactRegistryRepositoryCleanupPoliciesOutputReference);
 
 impl ArtifactRegistryRepositoryCleanupPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action"),
-        rt::optional("condition").list().object::<ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference>(),
-        rt::optional("id"),
-        rt::optional("most_recent_versions").list().object::<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action"),
+		optional("condition").list().object::<ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference>(),
+		optional("id"),
+		optional("most_recent_versions").list().object::<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn condition(&self) -> rt::List<ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference> { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> List<ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference> { get(self, "condition") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn most_recent_versions(&self) -> rt::List<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference> { rt::get(self, "most_recent_versions") }
+	#[inline]
+	pub fn most_recent_versions(&self) -> List<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference> { get(self, "most_recent_versions") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference);
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("apt_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>(),
-        rt::optional("common_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference>(),
-        rt::optional("description"),
-        rt::optional("disable_upstream_validation"),
-        rt::optional("docker_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>(),
-        rt::optional("maven_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>(),
-        rt::optional("npm_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>(),
-        rt::optional("python_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>(),
-        rt::optional("upstream_credentials").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference>(),
-        rt::optional("yum_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("apt_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>(),
+		optional("common_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference>(),
+		optional("description"),
+		optional("disable_upstream_validation"),
+		optional("docker_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>(),
+		optional("maven_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>(),
+		optional("npm_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>(),
+		optional("python_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>(),
+		optional("upstream_credentials").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference>(),
+		optional("yum_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn apt_repository(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference> { rt::get(self, "apt_repository") }
+	#[inline]
+	pub fn apt_repository(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference> { get(self, "apt_repository") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn common_repository(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference> { rt::get(self, "common_repository") }
+	#[inline]
+	pub fn common_repository(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference> { get(self, "common_repository") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn disable_upstream_validation(&self) -> rt::Token<bool> { rt::get(self, "disable_upstream_validation") }
+	#[inline]
+	pub fn disable_upstream_validation(&self) -> Token<bool> { get(self, "disable_upstream_validation") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn docker_repository(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference> { rt::get(self, "docker_repository") }
+	#[inline]
+	pub fn docker_repository(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference> { get(self, "docker_repository") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn maven_repository(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference> { rt::get(self, "maven_repository") }
+	#[inline]
+	pub fn maven_repository(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference> { get(self, "maven_repository") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn npm_repository(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference> { rt::get(self, "npm_repository") }
+	#[inline]
+	pub fn npm_repository(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference> { get(self, "npm_repository") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn python_repository(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference> { rt::get(self, "python_repository") }
+	#[inline]
+	pub fn python_repository(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference> { get(self, "python_repository") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn upstream_credentials(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference> { rt::get(self, "upstream_credentials") }
+	#[inline]
+	pub fn upstream_credentials(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference> { get(self, "upstream_credentials") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn yum_repository(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference> { rt::get(self, "yum_repository") }
+	#[inline]
+	pub fn yum_repository(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference> { get(self, "yum_repository") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference);
 
 impl ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("upstream_policies").list().object::<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("upstream_policies").list().object::<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn upstream_policies(&self) -> rt::List<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference> { rt::get(self, "upstream_policies") }
+	#[inline]
+	pub fn upstream_policies(&self) -> List<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference> { get(self, "upstream_policies") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference);
 
 impl ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enablement_config"),
-        rt::optional("enablement_state"),
-        rt::optional("enablement_state_reason"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enablement_config"),
+		optional("enablement_state"),
+		optional("enablement_state_reason"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enablement_config(&self) -> rt::Token<String> { rt::get(self, "enablement_config") }
+	#[inline]
+	pub fn enablement_config(&self) -> Token<String> { get(self, "enablement_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn enablement_state(&self) -> rt::Token<String> { rt::get(self, "enablement_state") }
+	#[inline]
+	pub fn enablement_state(&self) -> Token<String> { get(self, "enablement_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn enablement_state_reason(&self) -> rt::Token<String> { rt::get(self, "enablement_state_reason") }
+	#[inline]
+	pub fn enablement_state_reason(&self) -> Token<String> { get(self, "enablement_state_reason") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference);
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("public_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("public_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn public_repository(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference> { rt::get(self, "public_repository") }
+	#[inline]
+	pub fn public_repository(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference> { get(self, "public_repository") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference);
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference>(),
-        rt::optional("public_repository"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_repository").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference>(),
+		optional("public_repository"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_repository(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference> { rt::get(self, "custom_repository") }
+	#[inline]
+	pub fn custom_repository(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference> { get(self, "custom_repository") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_repository(&self) -> rt::Token<String> { rt::get(self, "public_repository") }
+	#[inline]
+	pub fn public_repository(&self) -> Token<String> { get(self, "public_repository") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference);
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("username_password_credentials").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("username_password_credentials").list().object::<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn username_password_credentials(&self) -> rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference> { rt::get(self, "username_password_credentials") }
+	#[inline]
+	pub fn username_password_credentials(&self) -> List<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference> { get(self, "username_password_credentials") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference);
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("repository_base"),
-        rt::optional("repository_path"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("repository_base"), optional("repository_path")];
 
-    /// Optional.
-    #[inline]
-    pub fn repository_base(&self) -> rt::Token<String> { rt::get(self, "repository_base") }
+	#[inline]
+	pub fn repository_base(&self) -> Token<String> { get(self, "repository_base") }
 
-    /// Optional.
-    #[inline]
-    pub fn repository_path(&self) -> rt::Token<String> { rt::get(self, "repository_path") }
+	#[inline]
+	pub fn repository_path(&self) -> Token<String> { get(self, "repository_path") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryRepositoryCleanupPoliciesList = rt::List<ArtifactRegistryRepositoryCleanupPoliciesOutputReference>;
-pub type ArtifactRegistryRepositoryDockerConfigList = rt::List<ArtifactRegistryRepositoryDockerConfigOutputReference>;
-pub type ArtifactRegistryRepositoryMavenConfigList = rt::List<ArtifactRegistryRepositoryMavenConfigOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference>;
-pub type ArtifactRegistryRepositoryVirtualRepositoryConfigList = rt::List<ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference>;
-pub type ArtifactRegistryRepositoryVulnerabilityScanningConfigList = rt::List<ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference>;
-pub type ArtifactRegistryRepositoryCleanupPoliciesConditionList = rt::List<ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference>;
-pub type ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsList = rt::List<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesList = rt::List<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryCustomRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryCustomRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryCustomRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryCustomRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepositoryOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference>;
-pub type ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryList = rt::List<ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryCleanupPoliciesList = List<ArtifactRegistryRepositoryCleanupPoliciesOutputReference>;
+pub type ArtifactRegistryRepositoryDockerConfigList = List<ArtifactRegistryRepositoryDockerConfigOutputReference>;
+pub type ArtifactRegistryRepositoryMavenConfigList = List<ArtifactRegistryRepositoryMavenConfigOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference>;
+pub type ArtifactRegistryRepositoryVirtualRepositoryConfigList = List<ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference>;
+pub type ArtifactRegistryRepositoryVulnerabilityScanningConfigList = List<ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference>;
+pub type ArtifactRegistryRepositoryCleanupPoliciesConditionList = List<ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference>;
+pub type ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsList = List<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesList = List<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryCustomRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryCustomRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryCustomRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryCustomRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepositoryOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference>;
+pub type ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryList = List<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::artifact_registry_repository::{
-    ArtifactRegistryRepositoryDockerConfigOutputReference,
-    ArtifactRegistryRepositoryMavenConfigOutputReference,
-    ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference,
-    ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference,
-    ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryCustomRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryCustomRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference,
+	ArtifactRegistryRepositoryDockerConfigOutputReference,
+	ArtifactRegistryRepositoryMavenConfigOutputReference,
+	ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference,
+	ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference,
+	ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryCustomRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryCustomRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference,
 };
 pub use self::{
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryOutputReference,
 };

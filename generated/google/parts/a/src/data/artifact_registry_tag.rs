@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_tag` data source.
 ///
@@ -16,86 +16,66 @@ use super::super::required;
 pub struct ArtifactRegistryTag(rt::Node);
 rt::root!(ArtifactRegistryTag, ArtifactRegistryTagConfig, R0 = required::location, R1 = required::package_name, R2 = required::repository_id, R3 = required::tag_name);
 
-impl rt::Element for ArtifactRegistryTag {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_tag";
+impl Element for ArtifactRegistryTag {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_tag";
 }
 
 impl ArtifactRegistryTag {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("package_name"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::required("tag_name"),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("location"),
+		computed("name"),
+		required("package_name"),
+		optional("project"),
+		required("repository_id"),
+		required("tag_name"),
+		computed("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryTagConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryTagConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get2_name!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn package_name(&self) -> Token<String> { get(self, "package_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_repository_id!();
 
-    /// Required.
-    #[inline]
-    pub fn package_name(&self) -> rt::Token<String> { rt::get(self, "package_name") }
+	#[inline]
+	pub fn tag_name(&self) -> Token<String> { get(self, "tag_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
-
-    /// Required.
-    #[inline]
-    pub fn tag_name(&self) -> rt::Token<String> { rt::get(self, "tag_name") }
-
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ArtifactRegistryTagConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryTagConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryTagConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn package_name(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryTagConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "package_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn package_name(self, value: impl Arg<Token<String>>) -> ArtifactRegistryTagConfig<(R0, rt::Given, R2, R3)> { set(self, "package_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryTagConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryTagConfig<(R0, R1, rt::Given, R3)> { set(self, "repository_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn tag_name(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryTagConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "tag_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn tag_name(self, value: impl Arg<Token<String>>) -> ArtifactRegistryTagConfig<(R0, R1, R2, rt::Given)> { set(self, "tag_name", value) }
 }
 
 impl<S> ArtifactRegistryTagConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_tags` data source.
 ///
@@ -16,98 +16,76 @@ use super::super::required;
 pub struct ArtifactRegistryTags(rt::Node);
 rt::root!(ArtifactRegistryTags, ArtifactRegistryTagsConfig, R0 = required::location, R1 = required::package_name, R2 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryTags {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_tags";
+impl Element for ArtifactRegistryTags {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_tags";
 }
 
 impl ArtifactRegistryTags {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::required("package_name"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::computed("tags").list().object::<ArtifactRegistryTagsTagsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		required("location"),
+		required("package_name"),
+		optional("project"),
+		required("repository_id"),
+		computed("tags").list().object::<ArtifactRegistryTagsTagsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryTagsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryTagsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn package_name(&self) -> Token<String> { get(self, "package_name") }
 
-    /// Required.
-    #[inline]
-    pub fn package_name(&self) -> rt::Token<String> { rt::get(self, "package_name") }
+	common::get_project!();
+	common::get_repository_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn tags(&self) -> rt::List<ArtifactRegistryTagsTagsOutputReference> { rt::get(self, "tags") }
+	/// Computed.
+	#[inline]
+	pub fn tags(&self) -> List<ArtifactRegistryTagsTagsOutputReference> { get(self, "tags") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryTagsConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryTagsConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryTagsConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn package_name(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryTagsConfig<(R0, rt::Given, R2)> { rt::set(self, "package_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn package_name(self, value: impl Arg<Token<String>>) -> ArtifactRegistryTagsConfig<(R0, rt::Given, R2)> { set(self, "package_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryTagsConfig<(R0, R1, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryTagsConfig<(R0, R1, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryTagsConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(ArtifactRegistryTagsTagsOutputReference);
 
 impl ArtifactRegistryTagsTagsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("version")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("version")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryTagsTagsList = rt::List<ArtifactRegistryTagsTagsOutputReference>;
+pub type ArtifactRegistryTagsTagsList = List<ArtifactRegistryTagsTagsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_version` data source.
 ///
@@ -16,121 +16,101 @@ use super::super::required;
 pub struct ArtifactRegistryVersion(rt::Node);
 rt::root!(ArtifactRegistryVersion, ArtifactRegistryVersionConfig, R0 = required::location, R1 = required::package_name, R2 = required::repository_id, R3 = required::version_name);
 
-impl rt::Element for ArtifactRegistryVersion {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_version";
+impl Element for ArtifactRegistryVersion {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_version";
 }
 
 impl ArtifactRegistryVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("annotations").map(),
-        rt::computed("create_time"),
-        rt::computed("description"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("package_name"),
-        rt::optional("project"),
-        rt::computed("related_tags").list().object::<ArtifactRegistryVersionRelatedTagsOutputReference>(),
-        rt::required("repository_id"),
-        rt::computed("update_time"),
-        rt::required("version_name"),
-        rt::optional("view"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("annotations").map(),
+		computed("create_time"),
+		computed("description"),
+		optional("id"),
+		required("location"),
+		computed("name"),
+		required("package_name"),
+		optional("project"),
+		computed("related_tags").list().object::<ArtifactRegistryVersionRelatedTagsOutputReference>(),
+		required("repository_id"),
+		computed("update_time"),
+		required("version_name"),
+		optional("view"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Computed.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get2_name!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn package_name(&self) -> Token<String> { get(self, "package_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn package_name(&self) -> rt::Token<String> { rt::get(self, "package_name") }
+	/// Computed.
+	#[inline]
+	pub fn related_tags(&self) -> List<ArtifactRegistryVersionRelatedTagsOutputReference> { get(self, "related_tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_repository_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn related_tags(&self) -> rt::List<ArtifactRegistryVersionRelatedTagsOutputReference> { rt::get(self, "related_tags") }
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	#[inline]
+	pub fn version_name(&self) -> Token<String> { get(self, "version_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Required.
-    #[inline]
-    pub fn version_name(&self) -> rt::Token<String> { rt::get(self, "version_name") }
-
-    /// Optional.
-    #[inline]
-    pub fn view(&self) -> rt::Token<String> { rt::get(self, "view") }
+	#[inline]
+	pub fn view(&self) -> Token<String> { get(self, "view") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ArtifactRegistryVersionConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryVersionConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryVersionConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn package_name(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryVersionConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "package_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn package_name(self, value: impl Arg<Token<String>>) -> ArtifactRegistryVersionConfig<(R0, rt::Given, R2, R3)> { set(self, "package_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryVersionConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryVersionConfig<(R0, R1, rt::Given, R3)> { set(self, "repository_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn version_name(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryVersionConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "version_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn version_name(self, value: impl Arg<Token<String>>) -> ArtifactRegistryVersionConfig<(R0, R1, R2, rt::Given)> { set(self, "version_name", value) }
 }
 
 impl<S> ArtifactRegistryVersionConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn view(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "view", value) }
+	#[track_caller]
+	pub fn view(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "view", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryVersionRelatedTagsList = rt::List<ArtifactRegistryVersionRelatedTagsOutputReference>;
+pub type ArtifactRegistryVersionRelatedTagsList = List<ArtifactRegistryVersionRelatedTagsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::artifact_registry_tags::ArtifactRegistryTagsTagsOutputReference as ArtifactRegistryVersionRelatedTagsOutputReference;
+// Equal shapes are one type.
+pub use super::artifact_registry_tags::{
+	ArtifactRegistryTagsTagsOutputReference as ArtifactRegistryVersionRelatedTagsOutputReference,
+};

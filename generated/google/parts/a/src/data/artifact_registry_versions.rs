@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_versions` data source.
 ///
@@ -16,134 +16,108 @@ use super::super::required;
 pub struct ArtifactRegistryVersions(rt::Node);
 rt::root!(ArtifactRegistryVersions, ArtifactRegistryVersionsConfig, R0 = required::location, R1 = required::package_name, R2 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryVersions {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_versions";
+impl Element for ArtifactRegistryVersions {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_versions";
 }
 
 impl ArtifactRegistryVersions {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::required("package_name"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::computed("versions").list().object::<ArtifactRegistryVersionsVersionsOutputReference>(),
-        rt::optional("view"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		required("location"),
+		required("package_name"),
+		optional("project"),
+		required("repository_id"),
+		computed("versions").list().object::<ArtifactRegistryVersionsVersionsOutputReference>(),
+		optional("view"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryVersionsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryVersionsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn package_name(&self) -> Token<String> { get(self, "package_name") }
 
-    /// Required.
-    #[inline]
-    pub fn package_name(&self) -> rt::Token<String> { rt::get(self, "package_name") }
+	common::get_project!();
+	common::get_repository_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Computed.
+	#[inline]
+	pub fn versions(&self) -> List<ArtifactRegistryVersionsVersionsOutputReference> { get(self, "versions") }
 
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn versions(&self) -> rt::List<ArtifactRegistryVersionsVersionsOutputReference> { rt::get(self, "versions") }
-
-    /// Optional.
-    #[inline]
-    pub fn view(&self) -> rt::Token<String> { rt::get(self, "view") }
+	#[inline]
+	pub fn view(&self) -> Token<String> { get(self, "view") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ArtifactRegistryVersionsConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryVersionsConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ArtifactRegistryVersionsConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn package_name(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryVersionsConfig<(R0, rt::Given, R2)> { rt::set(self, "package_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn package_name(self, value: impl Arg<Token<String>>) -> ArtifactRegistryVersionsConfig<(R0, rt::Given, R2)> { set(self, "package_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryVersionsConfig<(R0, R1, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryVersionsConfig<(R0, R1, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryVersionsConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn view(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "view", value) }
+	#[track_caller]
+	pub fn view(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "view", value) }
 }
 
 rt::shape!(ArtifactRegistryVersionsVersionsOutputReference);
 
 impl ArtifactRegistryVersionsVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("create_time"),
-        rt::optional("description"),
-        rt::optional("name"),
-        rt::optional("related_tags").list().object::<ArtifactRegistryVersionsVersionsRelatedTagsOutputReference>(),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("create_time"),
+		optional("description"),
+		optional("name"),
+		optional("related_tags").list().object::<ArtifactRegistryVersionsVersionsRelatedTagsOutputReference>(),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn related_tags(&self) -> rt::List<ArtifactRegistryVersionsVersionsRelatedTagsOutputReference> { rt::get(self, "related_tags") }
+	#[inline]
+	pub fn related_tags(&self) -> List<ArtifactRegistryVersionsVersionsRelatedTagsOutputReference> { get(self, "related_tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryVersionsVersionsList = rt::List<ArtifactRegistryVersionsVersionsOutputReference>;
-pub type ArtifactRegistryVersionsVersionsRelatedTagsList = rt::List<ArtifactRegistryVersionsVersionsRelatedTagsOutputReference>;
+pub type ArtifactRegistryVersionsVersionsList = List<ArtifactRegistryVersionsVersionsOutputReference>;
+pub type ArtifactRegistryVersionsVersionsRelatedTagsList = List<ArtifactRegistryVersionsVersionsRelatedTagsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::artifact_registry_tags::ArtifactRegistryTagsTagsOutputReference as ArtifactRegistryVersionsVersionsRelatedTagsOutputReference;
+// Equal shapes are one type.
+pub use super::artifact_registry_tags::{
+	ArtifactRegistryTagsTagsOutputReference as ArtifactRegistryVersionsVersionsRelatedTagsOutputReference,
+};

@@ -21,13 +21,13 @@ pub mod access_context_manager_supported_service;
 pub mod access_context_manager_supported_services;
 #[cfg(feature = "access")]
 pub use self::{
-    access_approval_folder_service_account::AccessApprovalFolderServiceAccount,
-    access_approval_organization_service_account::AccessApprovalOrganizationServiceAccount,
-    access_approval_project_service_account::AccessApprovalProjectServiceAccount,
-    access_context_manager_access_policy::AccessContextManagerAccessPolicy,
-    access_context_manager_access_policy_iam_policy::AccessContextManagerAccessPolicyIamPolicy,
-    access_context_manager_supported_service::AccessContextManagerSupportedService,
-    access_context_manager_supported_services::AccessContextManagerSupportedServices,
+	access_approval_folder_service_account::AccessApprovalFolderServiceAccount,
+	access_approval_organization_service_account::AccessApprovalOrganizationServiceAccount,
+	access_approval_project_service_account::AccessApprovalProjectServiceAccount,
+	access_context_manager_access_policy::AccessContextManagerAccessPolicy,
+	access_context_manager_access_policy_iam_policy::AccessContextManagerAccessPolicyIamPolicy,
+	access_context_manager_supported_service::AccessContextManagerSupportedService,
+	access_context_manager_supported_services::AccessContextManagerSupportedServices,
 };
 
 // active
@@ -47,9 +47,9 @@ pub mod alloydb_locations;
 pub mod alloydb_supported_database_flags;
 #[cfg(feature = "alloydb")]
 pub use self::{
-    alloydb_cluster::AlloydbCluster, alloydb_instance::AlloydbInstance,
-    alloydb_locations::AlloydbLocations,
-    alloydb_supported_database_flags::AlloydbSupportedDatabaseFlags,
+	alloydb_cluster::AlloydbCluster, alloydb_instance::AlloydbInstance,
+	alloydb_locations::AlloydbLocations,
+	alloydb_supported_database_flags::AlloydbSupportedDatabaseFlags,
 };
 
 // apigee
@@ -73,9 +73,9 @@ pub mod apphub_discovered_service;
 pub mod apphub_discovered_workload;
 #[cfg(feature = "apphub")]
 pub use self::{
-    apphub_application::ApphubApplication,
-    apphub_discovered_service::ApphubDiscoveredService,
-    apphub_discovered_workload::ApphubDiscoveredWorkload,
+	apphub_application::ApphubApplication,
+	apphub_discovered_service::ApphubDiscoveredService,
+	apphub_discovered_workload::ApphubDiscoveredWorkload,
 };
 
 // artifact
@@ -119,23 +119,23 @@ pub mod artifact_registry_version;
 pub mod artifact_registry_versions;
 #[cfg(feature = "artifact")]
 pub use self::{
-    artifact_registry_docker_image::ArtifactRegistryDockerImage,
-    artifact_registry_docker_images::ArtifactRegistryDockerImages,
-    artifact_registry_file::ArtifactRegistryFile,
-    artifact_registry_locations::ArtifactRegistryLocations,
-    artifact_registry_maven_artifact::ArtifactRegistryMavenArtifact,
-    artifact_registry_maven_artifacts::ArtifactRegistryMavenArtifacts,
-    artifact_registry_npm_package::ArtifactRegistryNpmPackage,
-    artifact_registry_npm_packages::ArtifactRegistryNpmPackages,
-    artifact_registry_package::ArtifactRegistryPackage,
-    artifact_registry_packages::ArtifactRegistryPackages,
-    artifact_registry_python_package::ArtifactRegistryPythonPackage,
-    artifact_registry_python_packages::ArtifactRegistryPythonPackages,
-    artifact_registry_repositories::ArtifactRegistryRepositories,
-    artifact_registry_repository::ArtifactRegistryRepository,
-    artifact_registry_repository_iam_policy::ArtifactRegistryRepositoryIamPolicy,
-    artifact_registry_tag::ArtifactRegistryTag,
-    artifact_registry_tags::ArtifactRegistryTags,
-    artifact_registry_version::ArtifactRegistryVersion,
-    artifact_registry_versions::ArtifactRegistryVersions,
+	artifact_registry_docker_image::ArtifactRegistryDockerImage,
+	artifact_registry_docker_images::ArtifactRegistryDockerImages,
+	artifact_registry_file::ArtifactRegistryFile,
+	artifact_registry_locations::ArtifactRegistryLocations,
+	artifact_registry_maven_artifact::ArtifactRegistryMavenArtifact,
+	artifact_registry_maven_artifacts::ArtifactRegistryMavenArtifacts,
+	artifact_registry_npm_package::ArtifactRegistryNpmPackage,
+	artifact_registry_npm_packages::ArtifactRegistryNpmPackages,
+	artifact_registry_package::ArtifactRegistryPackage,
+	artifact_registry_packages::ArtifactRegistryPackages,
+	artifact_registry_python_package::ArtifactRegistryPythonPackage,
+	artifact_registry_python_packages::ArtifactRegistryPythonPackages,
+	artifact_registry_repositories::ArtifactRegistryRepositories,
+	artifact_registry_repository::ArtifactRegistryRepository,
+	artifact_registry_repository_iam_policy::ArtifactRegistryRepositoryIamPolicy,
+	artifact_registry_tag::ArtifactRegistryTag,
+	artifact_registry_tags::ArtifactRegistryTags,
+	artifact_registry_version::ArtifactRegistryVersion,
+	artifact_registry_versions::ArtifactRegistryVersions,
 };

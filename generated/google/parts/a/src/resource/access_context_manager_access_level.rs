@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_access_level` resource.
 ///
@@ -16,668 +16,568 @@ use super::super::required;
 pub struct AccessContextManagerAccessLevel(rt::Node);
 rt::root!(AccessContextManagerAccessLevel, AccessContextManagerAccessLevelConfig, R0 = required::name, R1 = required::parent, R2 = required::title);
 
-impl rt::Element for AccessContextManagerAccessLevel {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_access_level";
+impl Element for AccessContextManagerAccessLevel {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_access_level";
 }
 
 impl rt::Identified for AccessContextManagerAccessLevel {
-    type Identity = AccessContextManagerAccessLevelIdentity;
+	type Identity = AccessContextManagerAccessLevelIdentity;
 }
 
 impl AccessContextManagerAccessLevel {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("basic").list().block::<AccessContextManagerAccessLevelBasicOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["basic", "custom"])]),
-        rt::optional("custom").list().block::<AccessContextManagerAccessLevelCustomOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<AccessContextManagerAccessLevelTimeoutsOutputReference>(),
-        rt::required("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("basic").list().block::<AccessContextManagerAccessLevelBasicOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["basic", "custom"])]),
+		optional("custom").list().block::<AccessContextManagerAccessLevelCustomOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("name"),
+		required("parent"),
+		optional("timeouts").block::<AccessContextManagerAccessLevelTimeoutsOutputReference>(),
+		required("title"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerAccessLevelConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerAccessLevelConfig>) -> Self { declare(stack, id, build) }
 
-    /// A set of predefined conditions for the access level and a combining function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn basic(&self) -> AccessContextManagerAccessLevelBasicOutputReference { rt::get(self, "basic") }
+	/// A set of predefined conditions for the access level and a combining function.
+	#[inline]
+	pub fn basic(&self) -> AccessContextManagerAccessLevelBasicOutputReference { get(self, "basic") }
 
-    /// Custom access level conditions are set using the Cloud Common Expression Language to represent the necessary
-    /// conditions for the level to apply to a request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom(&self) -> AccessContextManagerAccessLevelCustomOutputReference { rt::get(self, "custom") }
+	/// Custom access level conditions are set using the Cloud Common Expression Language to represent the necessary
+	/// conditions for the level to apply to a request.
+	#[inline]
+	pub fn custom(&self) -> AccessContextManagerAccessLevelCustomOutputReference { get(self, "custom") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the AccessLevel and its use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the AccessLevel and its use.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource name for the Access Level.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name for the Access Level.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The AccessPolicy this AccessLevel lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The AccessPolicy this AccessLevel lives in.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerAccessLevelTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerAccessLevelTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Human readable title.
-    ///
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AccessContextManagerAccessLevelConfig<(R0, R1, R2)> {
-    /// Resource name for the Access Level. The short_name component must begin with a letter and only include
-    /// alphanumeric and '\_'. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// Resource name for the Access Level. The short_name component must begin with a letter and only include
+	/// alphanumeric and '\_'. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// The AccessPolicy this AccessLevel lives in. Format: accessPolicies/{policy_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelConfig<(R0, rt::Given, R2)> { rt::set(self, "parent", value) }
+	/// The AccessPolicy this AccessLevel lives in. Format: accessPolicies/{policy_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelConfig<(R0, rt::Given, R2)> { set(self, "parent", value) }
 
-    /// Human readable title. Must be unique within the Policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelConfig<(R0, R1, rt::Given)> { rt::set(self, "title", value) }
+	/// Human readable title. Must be unique within the Policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelConfig<(R0, R1, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> AccessContextManagerAccessLevelConfig<S> {
-    /// A set of predefined conditions for the access level and a combining function.
-    ///
-    /// Rule: at most one of `basic`, `custom`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn basic(self, build: impl rt::Build<AccessContextManagerAccessLevelBasic>) -> Self { rt::nest(self, "basic", build) }
+	/// A set of predefined conditions for the access level and a combining function.
+	///
+	/// Rule: at most one of `basic`, `custom`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn basic(self, build: impl Build<AccessContextManagerAccessLevelBasic>) -> Self { nest(self, "basic", build) }
 
-    /// Custom access level conditions are set using the Cloud Common Expression Language to represent the necessary
-    /// conditions for the level to apply to a request. See CEL spec at: <https://github.com/google/cel-spec>.
-    ///
-    /// Rule: at most one of `basic`, `custom`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom(self, build: impl rt::Build<AccessContextManagerAccessLevelCustom>) -> Self { rt::nest(self, "custom", build) }
+	/// Custom access level conditions are set using the Cloud Common Expression Language to represent the necessary
+	/// conditions for the level to apply to a request. See CEL spec at: <https://github.com/google/cel-spec>.
+	///
+	/// Rule: at most one of `basic`, `custom`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom(self, build: impl Build<AccessContextManagerAccessLevelCustom>) -> Self { nest(self, "custom", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the AccessLevel and its use. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the AccessLevel and its use. Does not affect behavior.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerAccessLevelTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerAccessLevelTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(AccessContextManagerAccessLevelBasicOutputReference, AccessContextManagerAccessLevelBasic, R0 = required::conditions);
 
 impl<R0> AccessContextManagerAccessLevelBasic<(R0,)> {
-    /// A set of requirements for the AccessLevel to be granted.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<AccessContextManagerAccessLevelBasicConditions>) -> AccessContextManagerAccessLevelBasic<(rt::Given,)> { rt::nest(self, "conditions", build) }
+	/// A set of requirements for the AccessLevel to be granted.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<AccessContextManagerAccessLevelBasicConditions>) -> AccessContextManagerAccessLevelBasic<(rt::Given,)> { nest(self, "conditions", build) }
 
-    /// Adds one `conditions` for each of `items`.
-    #[track_caller]
-    pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelBasicConditions, I>) -> AccessContextManagerAccessLevelBasic<(rt::Given,)> { rt::nest_each(self, "conditions", items, build) }
+	/// Adds one `conditions` for each of `items`.
+	#[track_caller]
+	pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelBasicConditions, I>) -> AccessContextManagerAccessLevelBasic<(rt::Given,)> { nest_each(self, "conditions", items, build) }
 }
 
 impl<S> AccessContextManagerAccessLevelBasic<S> {
-    /// How the conditions list should be combined to determine if a request is granted this AccessLevel. If AND is
-    /// used, each Condition in conditions must be satisfied for the AccessLevel to be applied. If OR is used, at
-    /// least one Condition in conditions must be satisfied for the AccessLevel to be applied. Default value: "AND"
-    /// Possible values: \["AND", "OR"\]
-    ///
-    /// Takes a [`AccessContextManagerAccessLevelBasicCombiningFunction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn combining_function(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "combining_function", value) }
+	/// How the conditions list should be combined to determine if a request is granted this AccessLevel. If AND is
+	/// used, each Condition in conditions must be satisfied for the AccessLevel to be applied. If OR is used, at
+	/// least one Condition in conditions must be satisfied for the AccessLevel to be applied. Default value: "AND"
+	/// Possible values: \["AND", "OR"\]
+	///
+	/// Takes a [`AccessContextManagerAccessLevelBasicCombiningFunction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn combining_function(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "combining_function", value) }
 }
 
 impl AccessContextManagerAccessLevelBasicOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("combining_function").rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelBasicCombiningFunction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("conditions").list().block::<AccessContextManagerAccessLevelBasicConditionsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("combining_function").rules(&[rt::Rule::Values(AccessContextManagerAccessLevelBasicCombiningFunction::VALUES), rt::Rule::MayBeEmpty]),
+		required("conditions").list().block::<AccessContextManagerAccessLevelBasicConditionsOutputReference>().items(1, 0),
+	];
 
-    /// How the conditions list should be combined to determine if a request is granted this AccessLevel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn combining_function(&self) -> rt::Token<String> { rt::get(self, "combining_function") }
+	/// How the conditions list should be combined to determine if a request is granted this AccessLevel.
+	#[inline]
+	pub fn combining_function(&self) -> Token<String> { get(self, "combining_function") }
 
-    /// A set of requirements for the AccessLevel to be granted.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<AccessContextManagerAccessLevelBasicConditionsOutputReference> { rt::get(self, "conditions") }
+	/// A set of requirements for the AccessLevel to be granted.
+	#[inline]
+	pub fn conditions(&self) -> List<AccessContextManagerAccessLevelBasicConditionsOutputReference> { get(self, "conditions") }
 }
 
 /// The values of `combining_function`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerAccessLevelBasicCombiningFunction {
-    /// `AND`
-    And,
-    /// `OR`
-    Or,
+	/// `AND`
+	And,
+	/// `OR`
+	Or,
 }
 rt::values!(AccessContextManagerAccessLevelBasicCombiningFunction, ["AND", "OR"]);
 
 rt::shape!(AccessContextManagerAccessLevelCustomOutputReference, AccessContextManagerAccessLevelCustom, R0 = required::expr);
 
 impl<R0> AccessContextManagerAccessLevelCustom<(R0,)> {
-    /// Represents a textual expression in the Common Expression Language (CEL) syntax. CEL is a C-like expression
-    /// language. This page details the objects and attributes that are used to the build the CEL expressions for
-    /// custom access levels - <https://cloud.google.com/access-context-manager/docs/custom-access-level-spec>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expr(self, build: impl rt::Build<AccessContextManagerAccessLevelCustomExpr>) -> AccessContextManagerAccessLevelCustom<(rt::Given,)> { rt::nest(self, "expr", build) }
+	/// Represents a textual expression in the Common Expression Language (CEL) syntax. CEL is a C-like expression
+	/// language. This page details the objects and attributes that are used to the build the CEL expressions for
+	/// custom access levels - <https://cloud.google.com/access-context-manager/docs/custom-access-level-spec>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expr(self, build: impl Build<AccessContextManagerAccessLevelCustomExpr>) -> AccessContextManagerAccessLevelCustom<(rt::Given,)> { nest(self, "expr", build) }
 }
 
 impl AccessContextManagerAccessLevelCustomOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("expr").list().block::<AccessContextManagerAccessLevelCustomExprOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("expr").list().block::<AccessContextManagerAccessLevelCustomExprOutputReference>().items(1, 1)];
 
-    /// Represents a textual expression in the Common Expression Language (CEL) syntax.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expr(&self) -> AccessContextManagerAccessLevelCustomExprOutputReference { rt::get(self, "expr") }
+	/// Represents a textual expression in the Common Expression Language (CEL) syntax.
+	#[inline]
+	pub fn expr(&self) -> AccessContextManagerAccessLevelCustomExprOutputReference { get(self, "expr") }
 }
 
 rt::shape!(AccessContextManagerAccessLevelTimeoutsOutputReference, AccessContextManagerAccessLevelTimeouts);
 
 impl<S> AccessContextManagerAccessLevelTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl AccessContextManagerAccessLevelTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(AccessContextManagerAccessLevelBasicConditionsOutputReference, AccessContextManagerAccessLevelBasicConditions);
 
 impl<S> AccessContextManagerAccessLevelBasicConditions<S> {
-    /// Device specific restrictions, all restrictions must hold for the Condition to be true. If not specified, all
-    /// devices are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn device_policy(self, build: impl rt::Build<AccessContextManagerAccessLevelBasicConditionsDevicePolicy>) -> Self { rt::nest(self, "device_policy", build) }
+	/// Device specific restrictions, all restrictions must hold for the Condition to be true. If not specified, all
+	/// devices are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn device_policy(self, build: impl Build<AccessContextManagerAccessLevelBasicConditionsDevicePolicy>) -> Self { nest(self, "device_policy", build) }
 
-    /// A list of CIDR block IP subnetwork specification. May be IPv4 or IPv6. Note that for a CIDR IP address
-    /// block, the specified IP address portion must be properly truncated (i.e. all the host bits must be zero) or
-    /// the input is considered malformed. For example, "192.0.2.0/24" is accepted but "192.0.2.1/24" is not.
-    /// Similarly, for IPv6, "2001:db8::/32" is accepted whereas "2001:db8::1/32" is not. The originating IP of a
-    /// request must be in one of the listed subnets in order for this Condition to be true. If empty, all IP
-    /// addresses are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_subnetworks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_subnetworks", value) }
+	/// A list of CIDR block IP subnetwork specification. May be IPv4 or IPv6. Note that for a CIDR IP address
+	/// block, the specified IP address portion must be properly truncated (i.e. all the host bits must be zero) or
+	/// the input is considered malformed. For example, "192.0.2.0/24" is accepted but "192.0.2.1/24" is not.
+	/// Similarly, for IPv6, "2001:db8::/32" is accepted whereas "2001:db8::1/32" is not. The originating IP of a
+	/// request must be in one of the listed subnets in order for this Condition to be true. If empty, all IP
+	/// addresses are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_subnetworks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_subnetworks", value) }
 
-    /// An allowed list of members (users, service accounts). Using groups is not supported yet.
-    ///
-    /// The signed-in user originating the request must be a part of one of the provided members. If not specified,
-    /// a request may come from any user (logged in/not logged in, not present in any groups, etc.). Formats: 'user:{emailid}', 'serviceAccount:{emailid}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "members", value) }
+	/// An allowed list of members (users, service accounts). Using groups is not supported yet.
+	///
+	/// The signed-in user originating the request must be a part of one of the provided members. If not specified,
+	/// a request may come from any user (logged in/not logged in, not present in any groups, etc.). Formats: 'user:{emailid}', 'serviceAccount:{emailid}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "members", value) }
 
-    /// Whether to negate the Condition. If true, the Condition becomes a NAND over its non-empty fields, each field
-    /// must be false for the Condition overall to be satisfied. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn negate(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "negate", value) }
+	/// Whether to negate the Condition. If true, the Condition becomes a NAND over its non-empty fields, each field
+	/// must be false for the Condition overall to be satisfied. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn negate(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "negate", value) }
 
-    /// The request must originate from one of the provided countries/regions. Format: A valid ISO 3166-1 alpha-2
-    /// code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "regions", value) }
+	/// The request must originate from one of the provided countries/regions. Format: A valid ISO 3166-1 alpha-2
+	/// code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "regions", value) }
 
-    /// A list of other access levels defined in the same Policy, referenced by resource name. Referencing an
-    /// AccessLevel which does not exist is an error. All access levels listed must be granted for the Condition to
-    /// be true. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required_access_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "required_access_levels", value) }
+	/// A list of other access levels defined in the same Policy, referenced by resource name. Referencing an
+	/// AccessLevel which does not exist is an error. All access levels listed must be granted for the Condition to
+	/// be true. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required_access_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "required_access_levels", value) }
 
-    /// The request must originate from one of the provided VPC networks in Google Cloud. Cannot specify this field
-    /// together with 'ip_subnetworks'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn vpc_network_sources(self, build: impl rt::Build<AccessContextManagerAccessLevelBasicConditionsVpcNetworkSources>) -> Self { rt::nest(self, "vpc_network_sources", build) }
+	/// The request must originate from one of the provided VPC networks in Google Cloud. Cannot specify this field
+	/// together with 'ip_subnetworks'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn vpc_network_sources(self, build: impl Build<AccessContextManagerAccessLevelBasicConditionsVpcNetworkSources>) -> Self { nest(self, "vpc_network_sources", build) }
 
-    /// Adds one `vpc_network_sources` for each of `items`.
-    #[track_caller]
-    pub fn vpc_network_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelBasicConditionsVpcNetworkSources, I>) -> Self { rt::nest_each(self, "vpc_network_sources", items, build) }
+	/// Adds one `vpc_network_sources` for each of `items`.
+	#[track_caller]
+	pub fn vpc_network_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelBasicConditionsVpcNetworkSources, I>) -> Self { nest_each(self, "vpc_network_sources", items, build) }
 }
 
 impl AccessContextManagerAccessLevelBasicConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("device_policy").list().block::<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOutputReference>().items(0, 1),
-        rt::optional("ip_subnetworks").list(),
-        rt::optional("members").list(),
-        rt::optional("negate"),
-        rt::optional("regions").list(),
-        rt::optional("required_access_levels").list(),
-        rt::optional("vpc_network_sources").list().block::<AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("device_policy").list().block::<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOutputReference>().items(0, 1),
+		optional("ip_subnetworks").list(),
+		optional("members").list(),
+		optional("negate"),
+		optional("regions").list(),
+		optional("required_access_levels").list(),
+		optional("vpc_network_sources").list().block::<AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesOutputReference>(),
+	];
 
-    /// Device specific restrictions, all restrictions must hold for the Condition to be true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn device_policy(&self) -> AccessContextManagerAccessLevelBasicConditionsDevicePolicyOutputReference { rt::get(self, "device_policy") }
+	/// Device specific restrictions, all restrictions must hold for the Condition to be true.
+	#[inline]
+	pub fn device_policy(&self) -> AccessContextManagerAccessLevelBasicConditionsDevicePolicyOutputReference { get(self, "device_policy") }
 
-    /// A list of CIDR block IP subnetwork specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_subnetworks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_subnetworks") }
+	/// A list of CIDR block IP subnetwork specification.
+	#[inline]
+	pub fn ip_subnetworks(&self) -> List<Token<String>> { get(self, "ip_subnetworks") }
 
-    /// An allowed list of members (users, service accounts).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	/// An allowed list of members (users, service accounts).
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Whether to negate the Condition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn negate(&self) -> rt::Token<bool> { rt::get(self, "negate") }
+	/// Whether to negate the Condition.
+	#[inline]
+	pub fn negate(&self) -> Token<bool> { get(self, "negate") }
 
-    /// The request must originate from one of the provided countries/regions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "regions") }
+	/// The request must originate from one of the provided countries/regions.
+	#[inline]
+	pub fn regions(&self) -> List<Token<String>> { get(self, "regions") }
 
-    /// A list of other access levels defined in the same Policy, referenced by resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required_access_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "required_access_levels") }
+	/// A list of other access levels defined in the same Policy, referenced by resource name.
+	#[inline]
+	pub fn required_access_levels(&self) -> List<Token<String>> { get(self, "required_access_levels") }
 
-    /// The request must originate from one of the provided VPC networks in Google Cloud.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vpc_network_sources(&self) -> rt::List<AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesOutputReference> { rt::get(self, "vpc_network_sources") }
+	/// The request must originate from one of the provided VPC networks in Google Cloud.
+	#[inline]
+	pub fn vpc_network_sources(&self) -> List<AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesOutputReference> { get(self, "vpc_network_sources") }
 }
 
 rt::shape!(AccessContextManagerAccessLevelCustomExprOutputReference, AccessContextManagerAccessLevelCustomExpr, R0 = required::expression);
 
 impl<R0> AccessContextManagerAccessLevelCustomExpr<(R0,)> {
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelCustomExpr<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelCustomExpr<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl<S> AccessContextManagerAccessLevelCustomExpr<S> {
-    /// Description of the expression
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the expression
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl AccessContextManagerAccessLevelCustomExprOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Description of the expression
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the expression
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyOutputReference, AccessContextManagerAccessLevelBasicConditionsDevicePolicy);
 
 impl<S> AccessContextManagerAccessLevelBasicConditionsDevicePolicy<S> {
-    /// A list of allowed device management levels. An empty list allows all management levels. Possible values: \["MANAGEMENT_UNSPECIFIED", "NONE", "BASIC", "COMPLETE"\]
-    ///
-    /// Takes a [`AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_device_management_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_device_management_levels", value) }
+	/// A list of allowed device management levels. An empty list allows all management levels. Possible values: \["MANAGEMENT_UNSPECIFIED", "NONE", "BASIC", "COMPLETE"\]
+	///
+	/// Takes a [`AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_device_management_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_device_management_levels", value) }
 
-    /// A list of allowed encryptions statuses. An empty list allows all statuses. Possible values: \["ENCRYPTION_UNSPECIFIED", "ENCRYPTION_UNSUPPORTED", "UNENCRYPTED", "ENCRYPTED"\]
-    ///
-    /// Takes a [`AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_encryption_statuses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_encryption_statuses", value) }
+	/// A list of allowed encryptions statuses. An empty list allows all statuses. Possible values: \["ENCRYPTION_UNSPECIFIED", "ENCRYPTION_UNSUPPORTED", "UNENCRYPTED", "ENCRYPTED"\]
+	///
+	/// Takes a [`AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_encryption_statuses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_encryption_statuses", value) }
 
-    /// A list of allowed OS versions. An empty list allows all types and all versions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn os_constraints(self, build: impl rt::Build<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints>) -> Self { rt::nest(self, "os_constraints", build) }
+	/// A list of allowed OS versions. An empty list allows all types and all versions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn os_constraints(self, build: impl Build<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints>) -> Self { nest(self, "os_constraints", build) }
 
-    /// Adds one `os_constraints` for each of `items`.
-    #[track_caller]
-    pub fn os_constraints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints, I>) -> Self { rt::nest_each(self, "os_constraints", items, build) }
+	/// Adds one `os_constraints` for each of `items`.
+	#[track_caller]
+	pub fn os_constraints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints, I>) -> Self { nest_each(self, "os_constraints", items, build) }
 
-    /// Whether the device needs to be approved by the customer admin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_admin_approval(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_admin_approval", value) }
+	/// Whether the device needs to be approved by the customer admin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_admin_approval(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_admin_approval", value) }
 
-    /// Whether the device needs to be corp owned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_corp_owned(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_corp_owned", value) }
+	/// Whether the device needs to be corp owned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_corp_owned(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_corp_owned", value) }
 
-    /// Whether or not screenlock is required for the DevicePolicy to be true. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_screen_lock(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_screen_lock", value) }
+	/// Whether or not screenlock is required for the DevicePolicy to be true. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_screen_lock(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_screen_lock", value) }
 }
 
 impl AccessContextManagerAccessLevelBasicConditionsDevicePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_device_management_levels").list().rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels::VALUES), ]),
-        rt::optional("allowed_encryption_statuses").list().rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses::VALUES), ]),
-        rt::optional("os_constraints").list().block::<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference>(),
-        rt::optional("require_admin_approval"),
-        rt::optional("require_corp_owned"),
-        rt::optional("require_screen_lock"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_device_management_levels").list().rules(&[rt::Rule::Values(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels::VALUES)]),
+		optional("allowed_encryption_statuses").list().rules(&[rt::Rule::Values(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses::VALUES)]),
+		optional("os_constraints").list().block::<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference>(),
+		optional("require_admin_approval"),
+		optional("require_corp_owned"),
+		optional("require_screen_lock"),
+	];
 
-    /// A list of allowed device management levels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_device_management_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_device_management_levels") }
+	/// A list of allowed device management levels.
+	#[inline]
+	pub fn allowed_device_management_levels(&self) -> List<Token<String>> { get(self, "allowed_device_management_levels") }
 
-    /// A list of allowed encryptions statuses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_encryption_statuses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_encryption_statuses") }
+	/// A list of allowed encryptions statuses.
+	#[inline]
+	pub fn allowed_encryption_statuses(&self) -> List<Token<String>> { get(self, "allowed_encryption_statuses") }
 
-    /// A list of allowed OS versions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn os_constraints(&self) -> rt::List<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference> { rt::get(self, "os_constraints") }
+	/// A list of allowed OS versions.
+	#[inline]
+	pub fn os_constraints(&self) -> List<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference> { get(self, "os_constraints") }
 
-    /// Whether the device needs to be approved by the customer admin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_admin_approval(&self) -> rt::Token<bool> { rt::get(self, "require_admin_approval") }
+	/// Whether the device needs to be approved by the customer admin.
+	#[inline]
+	pub fn require_admin_approval(&self) -> Token<bool> { get(self, "require_admin_approval") }
 
-    /// Whether the device needs to be corp owned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_corp_owned(&self) -> rt::Token<bool> { rt::get(self, "require_corp_owned") }
+	/// Whether the device needs to be corp owned.
+	#[inline]
+	pub fn require_corp_owned(&self) -> Token<bool> { get(self, "require_corp_owned") }
 
-    /// Whether or not screenlock is required for the DevicePolicy to be true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_screen_lock(&self) -> rt::Token<bool> { rt::get(self, "require_screen_lock") }
+	/// Whether or not screenlock is required for the DevicePolicy to be true.
+	#[inline]
+	pub fn require_screen_lock(&self) -> Token<bool> { get(self, "require_screen_lock") }
 }
 
 /// The values of `allowed_device_management_levels`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels {
-    /// `BASIC`
-    Basic,
-    /// `COMPLETE`
-    Complete,
-    /// `MANAGEMENT_UNSPECIFIED`
-    ManagementUnspecified,
-    /// `NONE`
-    None,
+	/// `BASIC`
+	Basic,
+	/// `COMPLETE`
+	Complete,
+	/// `MANAGEMENT_UNSPECIFIED`
+	ManagementUnspecified,
+	/// `NONE`
+	None,
 }
 rt::values!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedDeviceManagementLevels, ["BASIC", "COMPLETE", "MANAGEMENT_UNSPECIFIED", "NONE"]);
 
 /// The values of `allowed_encryption_statuses`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses {
-    /// `ENCRYPTED`
-    Encrypted,
-    /// `ENCRYPTION_UNSPECIFIED`
-    EncryptionUnspecified,
-    /// `ENCRYPTION_UNSUPPORTED`
-    EncryptionUnsupported,
-    /// `UNENCRYPTED`
-    Unencrypted,
+	/// `ENCRYPTED`
+	Encrypted,
+	/// `ENCRYPTION_UNSPECIFIED`
+	EncryptionUnspecified,
+	/// `ENCRYPTION_UNSUPPORTED`
+	EncryptionUnsupported,
+	/// `UNENCRYPTED`
+	Unencrypted,
 }
 rt::values!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyAllowedEncryptionStatuses, ["ENCRYPTED", "ENCRYPTION_UNSPECIFIED", "ENCRYPTION_UNSUPPORTED", "UNENCRYPTED"]);
 
 rt::shape!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference, AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints, R0 = required::os_type);
 
 impl<R0> AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints<(R0,)> {
-    /// The operating system type of the device. Possible values: \["OS_UNSPECIFIED", "DESKTOP_MAC", "DESKTOP_WINDOWS", "DESKTOP_LINUX", "DESKTOP_CHROME_OS", "ANDROID", "IOS"\]
-    ///
-    /// Takes a [`AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn os_type(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints<(rt::Given,)> { rt::set(self, "os_type", value) }
+	/// The operating system type of the device. Possible values: \["OS_UNSPECIFIED", "DESKTOP_MAC", "DESKTOP_WINDOWS", "DESKTOP_LINUX", "DESKTOP_CHROME_OS", "ANDROID", "IOS"\]
+	///
+	/// Takes a [`AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn os_type(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints<(rt::Given,)> { set(self, "os_type", value) }
 }
 
 impl<S> AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraints<S> {
-    /// The minimum allowed OS version. If not set, any version of this OS satisfies the constraint. Format: "major.minor.patch"
-    /// such as "10.5.301", "9.2.1".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minimum_version", value) }
+	/// The minimum allowed OS version. If not set, any version of this OS satisfies the constraint. Format: "major.minor.patch"
+	/// such as "10.5.301", "9.2.1".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "minimum_version", value) }
 
-    /// If you specify DESKTOP_CHROME_OS for osType, you can optionally include requireVerifiedChromeOs to require
-    /// Chrome Verified Access.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_verified_chrome_os(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_verified_chrome_os", value) }
+	/// If you specify DESKTOP_CHROME_OS for osType, you can optionally include requireVerifiedChromeOs to require
+	/// Chrome Verified Access.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_verified_chrome_os(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_verified_chrome_os", value) }
 }
 
 impl AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("minimum_version"),
-        rt::required("os_type").rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType::VALUES), ]),
-        rt::optional("require_verified_chrome_os"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("minimum_version"),
+		required("os_type").rules(&[rt::Rule::Values(AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType::VALUES)]),
+		optional("require_verified_chrome_os"),
+	];
 
-    /// The minimum allowed OS version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum_version(&self) -> rt::Token<String> { rt::get(self, "minimum_version") }
+	/// The minimum allowed OS version.
+	#[inline]
+	pub fn minimum_version(&self) -> Token<String> { get(self, "minimum_version") }
 
-    /// The operating system type of the device.
-    ///
-    /// Required.
-    #[inline]
-    pub fn os_type(&self) -> rt::Token<String> { rt::get(self, "os_type") }
+	/// The operating system type of the device.
+	#[inline]
+	pub fn os_type(&self) -> Token<String> { get(self, "os_type") }
 
-    /// If you specify DESKTOP_CHROME_OS for osType, you can optionally include requireVerifiedChromeOs to require
-    /// Chrome Verified Access.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_verified_chrome_os(&self) -> rt::Token<bool> { rt::get(self, "require_verified_chrome_os") }
+	/// If you specify DESKTOP_CHROME_OS for osType, you can optionally include requireVerifiedChromeOs to require
+	/// Chrome Verified Access.
+	#[inline]
+	pub fn require_verified_chrome_os(&self) -> Token<bool> { get(self, "require_verified_chrome_os") }
 }
 
 /// The values of `os_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType {
-    /// `ANDROID`
-    Android,
-    /// `DESKTOP_CHROME_OS`
-    DesktopChromeOs,
-    /// `DESKTOP_LINUX`
-    DesktopLinux,
-    /// `DESKTOP_MAC`
-    DesktopMac,
-    /// `DESKTOP_WINDOWS`
-    DesktopWindows,
-    /// `IOS`
-    Ios,
-    /// `OS_UNSPECIFIED`
-    OsUnspecified,
+	/// `ANDROID`
+	Android,
+	/// `DESKTOP_CHROME_OS`
+	DesktopChromeOs,
+	/// `DESKTOP_LINUX`
+	DesktopLinux,
+	/// `DESKTOP_MAC`
+	DesktopMac,
+	/// `DESKTOP_WINDOWS`
+	DesktopWindows,
+	/// `IOS`
+	Ios,
+	/// `OS_UNSPECIFIED`
+	OsUnspecified,
 }
 rt::values!(AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOsType, ["ANDROID", "DESKTOP_CHROME_OS", "DESKTOP_LINUX", "DESKTOP_MAC", "DESKTOP_WINDOWS", "IOS", "OS_UNSPECIFIED"]);
 
 rt::shape!(AccessContextManagerAccessLevelIdentityOutputReference, AccessContextManagerAccessLevelIdentity, R0 = required::name);
 
 impl<R0> AccessContextManagerAccessLevelIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl AccessContextManagerAccessLevelIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerAccessLevelBasicConditionsList = rt::List<AccessContextManagerAccessLevelBasicConditionsOutputReference>;
-pub type AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesList = rt::List<AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesOutputReference>;
-pub type AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsList = rt::List<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference>;
+pub type AccessContextManagerAccessLevelBasicConditionsList = List<AccessContextManagerAccessLevelBasicConditionsOutputReference>;
+pub type AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesList = List<AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesOutputReference>;
+pub type AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsList = List<AccessContextManagerAccessLevelBasicConditionsDevicePolicyOsConstraintsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_access_level_condition::{
-    AccessContextManagerAccessLevelConditionVpcNetworkSources as AccessContextManagerAccessLevelBasicConditionsVpcNetworkSources,
-    AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference as AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesOutputReference,
-    AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork as AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesVpcSubnetwork,
-    AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference as AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesVpcSubnetworkOutputReference,
+	AccessContextManagerAccessLevelConditionVpcNetworkSources as AccessContextManagerAccessLevelBasicConditionsVpcNetworkSources,
+	AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference as AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesOutputReference,
+	AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork as AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesVpcSubnetwork,
+	AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference as AccessContextManagerAccessLevelBasicConditionsVpcNetworkSourcesVpcSubnetworkOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_access_level_condition` resource.
 ///
@@ -16,283 +16,235 @@ use super::super::required;
 pub struct AccessContextManagerAccessLevelCondition(rt::Node);
 rt::root!(AccessContextManagerAccessLevelCondition, AccessContextManagerAccessLevelConditionConfig, R0 = required::access_level);
 
-impl rt::Element for AccessContextManagerAccessLevelCondition {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_access_level_condition";
+impl Element for AccessContextManagerAccessLevelCondition {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_access_level_condition";
 }
 
 impl rt::Identified for AccessContextManagerAccessLevelCondition {
-    type Identity = AccessContextManagerAccessLevelConditionIdentity;
+	type Identity = AccessContextManagerAccessLevelConditionIdentity;
 }
 
 impl AccessContextManagerAccessLevelCondition {
-    const TABLE: &[rt::Member] = &[
-        rt::required("access_level"),
-        rt::computed("access_policy_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("device_policy").list().block::<AccessContextManagerAccessLevelConditionDevicePolicyOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("ip_subnetworks").list(),
-        rt::optional("members").list(),
-        rt::optional("negate"),
-        rt::optional("regions").list(),
-        rt::optional("required_access_levels").list(),
-        rt::optional("timeouts").block::<AccessContextManagerAccessLevelConditionTimeoutsOutputReference>(),
-        rt::optional("vpc_network_sources").list().block::<AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("access_level"),
+		computed("access_policy_id"),
+		optional("deletion_policy"),
+		optional("device_policy").list().block::<AccessContextManagerAccessLevelConditionDevicePolicyOutputReference>().items(0, 1),
+		computed("id"),
+		optional("ip_subnetworks").list(),
+		optional("members").list(),
+		optional("negate"),
+		optional("regions").list(),
+		optional("required_access_levels").list(),
+		optional("timeouts").block::<AccessContextManagerAccessLevelConditionTimeoutsOutputReference>(),
+		optional("vpc_network_sources").list().block::<AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerAccessLevelConditionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerAccessLevelConditionConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Access Level to add this condition to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn access_level(&self) -> rt::Token<String> { rt::get(self, "access_level") }
+	/// The name of the Access Level to add this condition to.
+	#[inline]
+	pub fn access_level(&self) -> Token<String> { get(self, "access_level") }
 
-    /// The name of the Access Policy this resource belongs to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_policy_id(&self) -> rt::Token<String> { rt::get(self, "access_policy_id") }
+	common::get_access_policy_id!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Device specific restrictions, all restrictions must hold for the Condition to be true.
+	#[inline]
+	pub fn device_policy(&self) -> AccessContextManagerAccessLevelConditionDevicePolicyOutputReference { get(self, "device_policy") }
 
-    /// Device specific restrictions, all restrictions must hold for the Condition to be true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn device_policy(&self) -> AccessContextManagerAccessLevelConditionDevicePolicyOutputReference { rt::get(self, "device_policy") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A list of CIDR block IP subnetwork specification.
+	#[inline]
+	pub fn ip_subnetworks(&self) -> List<Token<String>> { get(self, "ip_subnetworks") }
 
-    /// A list of CIDR block IP subnetwork specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_subnetworks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_subnetworks") }
+	/// An allowed list of members (users, service accounts).
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// An allowed list of members (users, service accounts).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	/// Whether to negate the Condition.
+	#[inline]
+	pub fn negate(&self) -> Token<bool> { get(self, "negate") }
 
-    /// Whether to negate the Condition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn negate(&self) -> rt::Token<bool> { rt::get(self, "negate") }
+	/// The request must originate from one of the provided countries/regions.
+	#[inline]
+	pub fn regions(&self) -> List<Token<String>> { get(self, "regions") }
 
-    /// The request must originate from one of the provided countries/regions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "regions") }
+	/// A list of other access levels defined in the same Policy, referenced by resource name.
+	#[inline]
+	pub fn required_access_levels(&self) -> List<Token<String>> { get(self, "required_access_levels") }
 
-    /// A list of other access levels defined in the same Policy, referenced by resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required_access_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "required_access_levels") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerAccessLevelConditionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerAccessLevelConditionTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The request must originate from one of the provided VPC networks in Google Cloud.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vpc_network_sources(&self) -> rt::List<AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference> { rt::get(self, "vpc_network_sources") }
+	/// The request must originate from one of the provided VPC networks in Google Cloud.
+	#[inline]
+	pub fn vpc_network_sources(&self) -> List<AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference> { get(self, "vpc_network_sources") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerAccessLevelConditionConfig<(R0,)> {
-    /// The name of the Access Level to add this condition to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn access_level(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelConditionConfig<(rt::Given,)> { rt::set(self, "access_level", value) }
+	/// The name of the Access Level to add this condition to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn access_level(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelConditionConfig<(rt::Given,)> { set(self, "access_level", value) }
 }
 
 impl<S> AccessContextManagerAccessLevelConditionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Device specific restrictions, all restrictions must hold for the Condition to be true. If not specified, all
-    /// devices are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn device_policy(self, build: impl rt::Build<AccessContextManagerAccessLevelConditionDevicePolicy>) -> Self { rt::nest(self, "device_policy", build) }
+	/// Device specific restrictions, all restrictions must hold for the Condition to be true. If not specified, all
+	/// devices are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn device_policy(self, build: impl Build<AccessContextManagerAccessLevelConditionDevicePolicy>) -> Self { nest(self, "device_policy", build) }
 
-    /// A list of CIDR block IP subnetwork specification. May be IPv4 or IPv6. Note that for a CIDR IP address
-    /// block, the specified IP address portion must be properly truncated (i.e. all the host bits must be zero) or
-    /// the input is considered malformed. For example, "192.0.2.0/24" is accepted but "192.0.2.1/24" is not.
-    /// Similarly, for IPv6, "2001:db8::/32" is accepted whereas "2001:db8::1/32" is not. The originating IP of a
-    /// request must be in one of the listed subnets in order for this Condition to be true. If empty, all IP
-    /// addresses are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_subnetworks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_subnetworks", value) }
+	/// A list of CIDR block IP subnetwork specification. May be IPv4 or IPv6. Note that for a CIDR IP address
+	/// block, the specified IP address portion must be properly truncated (i.e. all the host bits must be zero) or
+	/// the input is considered malformed. For example, "192.0.2.0/24" is accepted but "192.0.2.1/24" is not.
+	/// Similarly, for IPv6, "2001:db8::/32" is accepted whereas "2001:db8::1/32" is not. The originating IP of a
+	/// request must be in one of the listed subnets in order for this Condition to be true. If empty, all IP
+	/// addresses are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_subnetworks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_subnetworks", value) }
 
-    /// An allowed list of members (users, service accounts). Using groups is not supported yet.
-    ///
-    /// The signed-in user originating the request must be a part of one of the provided members. If not specified,
-    /// a request may come from any user (logged in/not logged in, not present in any groups, etc.). Formats: 'user:{emailid}', 'serviceAccount:{emailid}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "members", value) }
+	/// An allowed list of members (users, service accounts). Using groups is not supported yet.
+	///
+	/// The signed-in user originating the request must be a part of one of the provided members. If not specified,
+	/// a request may come from any user (logged in/not logged in, not present in any groups, etc.). Formats: 'user:{emailid}', 'serviceAccount:{emailid}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "members", value) }
 
-    /// Whether to negate the Condition. If true, the Condition becomes a NAND over its non-empty fields, each field
-    /// must be false for the Condition overall to be satisfied. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn negate(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "negate", value) }
+	/// Whether to negate the Condition. If true, the Condition becomes a NAND over its non-empty fields, each field
+	/// must be false for the Condition overall to be satisfied. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn negate(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "negate", value) }
 
-    /// The request must originate from one of the provided countries/regions. Format: A valid ISO 3166-1 alpha-2
-    /// code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "regions", value) }
+	/// The request must originate from one of the provided countries/regions. Format: A valid ISO 3166-1 alpha-2
+	/// code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "regions", value) }
 
-    /// A list of other access levels defined in the same Policy, referenced by resource name. Referencing an
-    /// AccessLevel which does not exist is an error. All access levels listed must be granted for the Condition to
-    /// be true. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required_access_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "required_access_levels", value) }
+	/// A list of other access levels defined in the same Policy, referenced by resource name. Referencing an
+	/// AccessLevel which does not exist is an error. All access levels listed must be granted for the Condition to
+	/// be true. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required_access_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "required_access_levels", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerAccessLevelConditionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerAccessLevelConditionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The request must originate from one of the provided VPC networks in Google Cloud. Cannot specify this field
-    /// together with 'ip_subnetworks'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn vpc_network_sources(self, build: impl rt::Build<AccessContextManagerAccessLevelConditionVpcNetworkSources>) -> Self { rt::nest(self, "vpc_network_sources", build) }
+	/// The request must originate from one of the provided VPC networks in Google Cloud. Cannot specify this field
+	/// together with 'ip_subnetworks'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn vpc_network_sources(self, build: impl Build<AccessContextManagerAccessLevelConditionVpcNetworkSources>) -> Self { nest(self, "vpc_network_sources", build) }
 
-    /// Adds one `vpc_network_sources` for each of `items`.
-    #[track_caller]
-    pub fn vpc_network_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelConditionVpcNetworkSources, I>) -> Self { rt::nest_each(self, "vpc_network_sources", items, build) }
+	/// Adds one `vpc_network_sources` for each of `items`.
+	#[track_caller]
+	pub fn vpc_network_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelConditionVpcNetworkSources, I>) -> Self { nest_each(self, "vpc_network_sources", items, build) }
 }
 
 rt::shape!(AccessContextManagerAccessLevelConditionDevicePolicyOutputReference, AccessContextManagerAccessLevelConditionDevicePolicy);
 
 impl<S> AccessContextManagerAccessLevelConditionDevicePolicy<S> {
-    /// A list of allowed device management levels. An empty list allows all management levels. Possible values: \["MANAGEMENT_UNSPECIFIED", "NONE", "BASIC", "COMPLETE"\]
-    ///
-    /// Takes a [`AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_device_management_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_device_management_levels", value) }
+	/// A list of allowed device management levels. An empty list allows all management levels. Possible values: \["MANAGEMENT_UNSPECIFIED", "NONE", "BASIC", "COMPLETE"\]
+	///
+	/// Takes a [`AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_device_management_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_device_management_levels", value) }
 
-    /// A list of allowed encryptions statuses. An empty list allows all statuses. Possible values: \["ENCRYPTION_UNSPECIFIED", "ENCRYPTION_UNSUPPORTED", "UNENCRYPTED", "ENCRYPTED"\]
-    ///
-    /// Takes a [`AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_encryption_statuses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_encryption_statuses", value) }
+	/// A list of allowed encryptions statuses. An empty list allows all statuses. Possible values: \["ENCRYPTION_UNSPECIFIED", "ENCRYPTION_UNSUPPORTED", "UNENCRYPTED", "ENCRYPTED"\]
+	///
+	/// Takes a [`AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_encryption_statuses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_encryption_statuses", value) }
 
-    /// A list of allowed OS versions. An empty list allows all types and all versions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn os_constraints(self, build: impl rt::Build<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints>) -> Self { rt::nest(self, "os_constraints", build) }
+	/// A list of allowed OS versions. An empty list allows all types and all versions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn os_constraints(self, build: impl Build<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints>) -> Self { nest(self, "os_constraints", build) }
 
-    /// Adds one `os_constraints` for each of `items`.
-    #[track_caller]
-    pub fn os_constraints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints, I>) -> Self { rt::nest_each(self, "os_constraints", items, build) }
+	/// Adds one `os_constraints` for each of `items`.
+	#[track_caller]
+	pub fn os_constraints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints, I>) -> Self { nest_each(self, "os_constraints", items, build) }
 
-    /// Whether the device needs to be approved by the customer admin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_admin_approval(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_admin_approval", value) }
+	/// Whether the device needs to be approved by the customer admin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_admin_approval(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_admin_approval", value) }
 
-    /// Whether the device needs to be corp owned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_corp_owned(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_corp_owned", value) }
+	/// Whether the device needs to be corp owned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_corp_owned(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_corp_owned", value) }
 
-    /// Whether or not screenlock is required for the DevicePolicy to be true. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_screen_lock(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_screen_lock", value) }
+	/// Whether or not screenlock is required for the DevicePolicy to be true. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_screen_lock(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_screen_lock", value) }
 }
 
 impl AccessContextManagerAccessLevelConditionDevicePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_device_management_levels").list().rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels::VALUES), ]),
-        rt::optional("allowed_encryption_statuses").list().rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses::VALUES), ]),
-        rt::optional("os_constraints").list().block::<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference>(),
-        rt::optional("require_admin_approval"),
-        rt::optional("require_corp_owned"),
-        rt::optional("require_screen_lock"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_device_management_levels").list().rules(&[rt::Rule::Values(AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels::VALUES)]),
+		optional("allowed_encryption_statuses").list().rules(&[rt::Rule::Values(AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses::VALUES)]),
+		optional("os_constraints").list().block::<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference>(),
+		optional("require_admin_approval"),
+		optional("require_corp_owned"),
+		optional("require_screen_lock"),
+	];
 
-    /// A list of allowed device management levels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_device_management_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_device_management_levels") }
+	/// A list of allowed device management levels.
+	#[inline]
+	pub fn allowed_device_management_levels(&self) -> List<Token<String>> { get(self, "allowed_device_management_levels") }
 
-    /// A list of allowed encryptions statuses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_encryption_statuses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_encryption_statuses") }
+	/// A list of allowed encryptions statuses.
+	#[inline]
+	pub fn allowed_encryption_statuses(&self) -> List<Token<String>> { get(self, "allowed_encryption_statuses") }
 
-    /// A list of allowed OS versions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn os_constraints(&self) -> rt::List<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference> { rt::get(self, "os_constraints") }
+	/// A list of allowed OS versions.
+	#[inline]
+	pub fn os_constraints(&self) -> List<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference> { get(self, "os_constraints") }
 
-    /// Whether the device needs to be approved by the customer admin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_admin_approval(&self) -> rt::Token<bool> { rt::get(self, "require_admin_approval") }
+	/// Whether the device needs to be approved by the customer admin.
+	#[inline]
+	pub fn require_admin_approval(&self) -> Token<bool> { get(self, "require_admin_approval") }
 
-    /// Whether the device needs to be corp owned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_corp_owned(&self) -> rt::Token<bool> { rt::get(self, "require_corp_owned") }
+	/// Whether the device needs to be corp owned.
+	#[inline]
+	pub fn require_corp_owned(&self) -> Token<bool> { get(self, "require_corp_owned") }
 
-    /// Whether or not screenlock is required for the DevicePolicy to be true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_screen_lock(&self) -> rt::Token<bool> { rt::get(self, "require_screen_lock") }
+	/// Whether or not screenlock is required for the DevicePolicy to be true.
+	#[inline]
+	pub fn require_screen_lock(&self) -> Token<bool> { get(self, "require_screen_lock") }
 }
 
 /// The values of `allowed_device_management_levels`. Text and tokens fit there too.
@@ -304,63 +256,55 @@ pub use super::access_context_manager_access_level::AccessContextManagerAccessLe
 rt::shape!(AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference, AccessContextManagerAccessLevelConditionVpcNetworkSources);
 
 impl<S> AccessContextManagerAccessLevelConditionVpcNetworkSources<S> {
-    /// Sub networks within a VPC network.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_subnetwork(self, build: impl rt::Build<AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork>) -> Self { rt::nest(self, "vpc_subnetwork", build) }
+	/// Sub networks within a VPC network.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_subnetwork(self, build: impl Build<AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork>) -> Self { nest(self, "vpc_subnetwork", build) }
 }
 
 impl AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("vpc_subnetwork").list().block::<AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("vpc_subnetwork").list().block::<AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference>().items(0, 1)];
 
-    /// Sub networks within a VPC network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_subnetwork(&self) -> AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference { rt::get(self, "vpc_subnetwork") }
+	/// Sub networks within a VPC network.
+	#[inline]
+	pub fn vpc_subnetwork(&self) -> AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference { get(self, "vpc_subnetwork") }
 }
 
 rt::shape!(AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference, AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints, R0 = required::os_type);
 
 impl<R0> AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints<(R0,)> {
-    /// The operating system type of the device. Possible values: \["OS_UNSPECIFIED", "DESKTOP_MAC", "DESKTOP_WINDOWS", "DESKTOP_LINUX", "DESKTOP_CHROME_OS", "ANDROID", "IOS"\]
-    ///
-    /// Takes a [`AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn os_type(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints<(rt::Given,)> { rt::set(self, "os_type", value) }
+	/// The operating system type of the device. Possible values: \["OS_UNSPECIFIED", "DESKTOP_MAC", "DESKTOP_WINDOWS", "DESKTOP_LINUX", "DESKTOP_CHROME_OS", "ANDROID", "IOS"\]
+	///
+	/// Takes a [`AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn os_type(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints<(rt::Given,)> { set(self, "os_type", value) }
 }
 
 impl<S> AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints<S> {
-    /// The minimum allowed OS version. If not set, any version of this OS satisfies the constraint. Format: "major.minor.patch"
-    /// such as "10.5.301", "9.2.1".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minimum_version", value) }
+	/// The minimum allowed OS version. If not set, any version of this OS satisfies the constraint. Format: "major.minor.patch"
+	/// such as "10.5.301", "9.2.1".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "minimum_version", value) }
 }
 
 impl AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("minimum_version"),
-        rt::required("os_type").rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("minimum_version"),
+		required("os_type").rules(&[rt::Rule::Values(AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType::VALUES)]),
+	];
 
-    /// The minimum allowed OS version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum_version(&self) -> rt::Token<String> { rt::get(self, "minimum_version") }
+	/// The minimum allowed OS version.
+	#[inline]
+	pub fn minimum_version(&self) -> Token<String> { get(self, "minimum_version") }
 
-    /// The operating system type of the device.
-    ///
-    /// Required.
-    #[inline]
-    pub fn os_type(&self) -> rt::Token<String> { rt::get(self, "os_type") }
+	/// The operating system type of the device.
+	#[inline]
+	pub fn os_type(&self) -> Token<String> { get(self, "os_type") }
 }
 
 /// The values of `os_type`. Text and tokens fit there too.
@@ -369,63 +313,56 @@ pub use super::access_context_manager_access_level::AccessContextManagerAccessLe
 rt::shape!(AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference, AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork, R0 = required::network);
 
 impl<R0> AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork<(R0,)> {
-    /// Required. Network name to be allowed by this Access Level. Networks of foreign organizations requires 'compute.network.get'
-    /// permission to be granted to caller.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork<(rt::Given,)> { rt::set(self, "network", value) }
+	/// Required. Network name to be allowed by this Access Level. Networks of foreign organizations requires 'compute.network.get'
+	/// permission to be granted to caller.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork<(rt::Given,)> { set(self, "network", value) }
 }
 
 impl<S> AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork<S> {
-    /// CIDR block IP subnetwork specification. Must be IPv4.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_access_level_condition.vpc_network_sources.vpc_subnetwork`.
-    #[track_caller]
-    pub fn vpc_ip_subnetworks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "vpc_ip_subnetworks", value) }
+	/// CIDR block IP subnetwork specification. Must be IPv4.
+	///
+	/// Optional. The description is that of `google_access_context_manager_access_level_condition.vpc_network_sources.vpc_subnetwork`.
+	#[track_caller]
+	pub fn vpc_ip_subnetworks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "vpc_ip_subnetworks", value) }
 }
 
 impl AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("network"),
-        rt::optional("vpc_ip_subnetworks").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("network"), optional("vpc_ip_subnetworks").list()];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Required.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// CIDR block IP subnetwork specification.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_access_level_condition.vpc_network_sources.vpc_subnetwork`.
-    #[inline]
-    pub fn vpc_ip_subnetworks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "vpc_ip_subnetworks") }
+	/// CIDR block IP subnetwork specification.
+	///
+	/// The description is that of `google_access_context_manager_access_level_condition.vpc_network_sources.vpc_subnetwork`.
+	#[inline]
+	pub fn vpc_ip_subnetworks(&self) -> List<Token<String>> { get(self, "vpc_ip_subnetworks") }
 }
 
 rt::shape!(AccessContextManagerAccessLevelConditionIdentityOutputReference, AccessContextManagerAccessLevelConditionIdentity, R0 = required::access_level);
 
 impl<R0> AccessContextManagerAccessLevelConditionIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn access_level(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelConditionIdentity<(rt::Given,)> { rt::set(self, "access_level", value) }
+	/// Required.
+	#[track_caller]
+	pub fn access_level(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelConditionIdentity<(rt::Given,)> { set(self, "access_level", value) }
 }
 
 impl AccessContextManagerAccessLevelConditionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("access_level")];
+	const TABLE: &[rt::Member] = &[required("access_level")];
 
-    /// Required.
-    #[inline]
-    pub fn access_level(&self) -> rt::Token<String> { rt::get(self, "access_level") }
+	#[inline]
+	pub fn access_level(&self) -> Token<String> { get(self, "access_level") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerAccessLevelConditionVpcNetworkSourcesList = rt::List<AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference>;
-pub type AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsList = rt::List<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference>;
+pub type AccessContextManagerAccessLevelConditionVpcNetworkSourcesList = List<AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference>;
+pub type AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsList = List<AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_egress_policy::{
-    AccessContextManagerEgressPolicyTimeouts as AccessContextManagerAccessLevelConditionTimeouts,
-    AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerAccessLevelConditionTimeoutsOutputReference,
+	AccessContextManagerEgressPolicyTimeouts as AccessContextManagerAccessLevelConditionTimeouts,
+	AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerAccessLevelConditionTimeoutsOutputReference,
 };

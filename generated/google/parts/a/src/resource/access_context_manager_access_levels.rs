@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_access_levels` resource.
 ///
@@ -16,214 +16,180 @@ use super::super::required;
 pub struct AccessContextManagerAccessLevels(rt::Node);
 rt::root!(AccessContextManagerAccessLevels, AccessContextManagerAccessLevelsConfig, R0 = required::parent);
 
-impl rt::Element for AccessContextManagerAccessLevels {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_access_levels";
+impl Element for AccessContextManagerAccessLevels {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_access_levels";
 }
 
 impl rt::Identified for AccessContextManagerAccessLevels {
-    type Identity = AccessContextManagerAccessLevelsIdentity;
+	type Identity = AccessContextManagerAccessLevelsIdentity;
 }
 
 impl AccessContextManagerAccessLevels {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_levels").set().block::<AccessContextManagerAccessLevelsAccessLevelsOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<AccessContextManagerAccessLevelsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_levels").set().block::<AccessContextManagerAccessLevelsAccessLevelsOutputReference>(),
+		optional("deletion_policy"),
+		computed("id"),
+		required("parent"),
+		optional("timeouts").block::<AccessContextManagerAccessLevelsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerAccessLevelsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerAccessLevelsConfig>) -> Self { declare(stack, id, build) }
 
-    /// The desired Access Levels that should replace all existing Access Levels in the Access Policy.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn access_levels(&self) -> rt::List<AccessContextManagerAccessLevelsAccessLevelsOutputReference> { rt::get(self, "access_levels") }
+	/// The desired Access Levels that should replace all existing Access Levels in the Access Policy.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn access_levels(&self) -> List<AccessContextManagerAccessLevelsAccessLevelsOutputReference> { get(self, "access_levels") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The AccessPolicy this AccessLevel lives in.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The AccessPolicy this AccessLevel lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerAccessLevelsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerAccessLevelsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerAccessLevelsConfig<(R0,)> {
-    /// The AccessPolicy this AccessLevel lives in. Format: accessPolicies/{policy_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelsConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// The AccessPolicy this AccessLevel lives in. Format: accessPolicies/{policy_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelsConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> AccessContextManagerAccessLevelsConfig<S> {
-    /// The desired Access Levels that should replace all existing Access Levels in the Access Policy.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn access_levels(self, build: impl rt::Build<AccessContextManagerAccessLevelsAccessLevels>) -> Self { rt::nest(self, "access_levels", build) }
+	/// The desired Access Levels that should replace all existing Access Levels in the Access Policy.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn access_levels(self, build: impl Build<AccessContextManagerAccessLevelsAccessLevels>) -> Self { nest(self, "access_levels", build) }
 
-    /// Adds one `access_levels` for each of `items`.
-    #[track_caller]
-    pub fn access_levels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelsAccessLevels, I>) -> Self { rt::nest_each(self, "access_levels", items, build) }
+	/// Adds one `access_levels` for each of `items`.
+	#[track_caller]
+	pub fn access_levels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelsAccessLevels, I>) -> Self { nest_each(self, "access_levels", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerAccessLevelsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerAccessLevelsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(AccessContextManagerAccessLevelsAccessLevelsOutputReference, AccessContextManagerAccessLevelsAccessLevels, R0 = required::name, R1 = required::title);
 
 impl<R0, R1> AccessContextManagerAccessLevelsAccessLevels<(R0, R1)> {
-    /// Resource name for the Access Level. The short_name component must begin with a letter and only include
-    /// alphanumeric and '\_'. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelsAccessLevels<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Resource name for the Access Level. The short_name component must begin with a letter and only include
+	/// alphanumeric and '\_'. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelsAccessLevels<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Human readable title. Must be unique within the Policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelsAccessLevels<(R0, rt::Given)> { rt::set(self, "title", value) }
+	/// Human readable title. Must be unique within the Policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelsAccessLevels<(R0, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> AccessContextManagerAccessLevelsAccessLevels<S> {
-    /// A set of predefined conditions for the access level and a combining function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn basic(self, build: impl rt::Build<AccessContextManagerAccessLevelsAccessLevelsBasic>) -> Self { rt::nest(self, "basic", build) }
+	/// A set of predefined conditions for the access level and a combining function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn basic(self, build: impl Build<AccessContextManagerAccessLevelsAccessLevelsBasic>) -> Self { nest(self, "basic", build) }
 
-    /// Custom access level conditions are set using the Cloud Common Expression Language to represent the necessary
-    /// conditions for the level to apply to a request. See CEL spec at: <https://github.com/google/cel-spec>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom(self, build: impl rt::Build<AccessContextManagerAccessLevelsAccessLevelsCustom>) -> Self { rt::nest(self, "custom", build) }
+	/// Custom access level conditions are set using the Cloud Common Expression Language to represent the necessary
+	/// conditions for the level to apply to a request. See CEL spec at: <https://github.com/google/cel-spec>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom(self, build: impl Build<AccessContextManagerAccessLevelsAccessLevelsCustom>) -> Self { nest(self, "custom", build) }
 
-    /// Description of the AccessLevel and its use. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the AccessLevel and its use. Does not affect behavior.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl AccessContextManagerAccessLevelsAccessLevelsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("basic").list().block::<AccessContextManagerAccessLevelsAccessLevelsBasicOutputReference>().items(0, 1),
-        rt::optional("custom").list().block::<AccessContextManagerAccessLevelsAccessLevelsCustomOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::required("name"),
-        rt::required("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("basic").list().block::<AccessContextManagerAccessLevelsAccessLevelsBasicOutputReference>().items(0, 1),
+		optional("custom").list().block::<AccessContextManagerAccessLevelsAccessLevelsCustomOutputReference>().items(0, 1),
+		optional("description"),
+		required("name"),
+		required("title"),
+	];
 
-    /// A set of predefined conditions for the access level and a combining function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn basic(&self) -> AccessContextManagerAccessLevelsAccessLevelsBasicOutputReference { rt::get(self, "basic") }
+	/// A set of predefined conditions for the access level and a combining function.
+	#[inline]
+	pub fn basic(&self) -> AccessContextManagerAccessLevelsAccessLevelsBasicOutputReference { get(self, "basic") }
 
-    /// Custom access level conditions are set using the Cloud Common Expression Language to represent the necessary
-    /// conditions for the level to apply to a request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom(&self) -> AccessContextManagerAccessLevelsAccessLevelsCustomOutputReference { rt::get(self, "custom") }
+	/// Custom access level conditions are set using the Cloud Common Expression Language to represent the necessary
+	/// conditions for the level to apply to a request.
+	#[inline]
+	pub fn custom(&self) -> AccessContextManagerAccessLevelsAccessLevelsCustomOutputReference { get(self, "custom") }
 
-    /// Description of the AccessLevel and its use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the AccessLevel and its use.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Resource name for the Access Level.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name for the Access Level.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Human readable title.
-    ///
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 }
 
 rt::shape!(AccessContextManagerAccessLevelsAccessLevelsBasicOutputReference, AccessContextManagerAccessLevelsAccessLevelsBasic, R0 = required::conditions);
 
 impl<R0> AccessContextManagerAccessLevelsAccessLevelsBasic<(R0,)> {
-    /// A set of requirements for the AccessLevel to be granted.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<AccessContextManagerAccessLevelsAccessLevelsBasicConditions>) -> AccessContextManagerAccessLevelsAccessLevelsBasic<(rt::Given,)> { rt::nest(self, "conditions", build) }
+	/// A set of requirements for the AccessLevel to be granted.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<AccessContextManagerAccessLevelsAccessLevelsBasicConditions>) -> AccessContextManagerAccessLevelsAccessLevelsBasic<(rt::Given,)> { nest(self, "conditions", build) }
 
-    /// Adds one `conditions` for each of `items`.
-    #[track_caller]
-    pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelsAccessLevelsBasicConditions, I>) -> AccessContextManagerAccessLevelsAccessLevelsBasic<(rt::Given,)> { rt::nest_each(self, "conditions", items, build) }
+	/// Adds one `conditions` for each of `items`.
+	#[track_caller]
+	pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelsAccessLevelsBasicConditions, I>) -> AccessContextManagerAccessLevelsAccessLevelsBasic<(rt::Given,)> { nest_each(self, "conditions", items, build) }
 }
 
 impl<S> AccessContextManagerAccessLevelsAccessLevelsBasic<S> {
-    /// How the conditions list should be combined to determine if a request is granted this AccessLevel. If AND is
-    /// used, each Condition in conditions must be satisfied for the AccessLevel to be applied. If OR is used, at
-    /// least one Condition in conditions must be satisfied for the AccessLevel to be applied. Default value: "AND"
-    /// Possible values: \["AND", "OR"\]
-    ///
-    /// Takes a [`AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn combining_function(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "combining_function", value) }
+	/// How the conditions list should be combined to determine if a request is granted this AccessLevel. If AND is
+	/// used, each Condition in conditions must be satisfied for the AccessLevel to be applied. If OR is used, at
+	/// least one Condition in conditions must be satisfied for the AccessLevel to be applied. Default value: "AND"
+	/// Possible values: \["AND", "OR"\]
+	///
+	/// Takes a [`AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn combining_function(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "combining_function", value) }
 }
 
 impl AccessContextManagerAccessLevelsAccessLevelsBasicOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("combining_function").rules(&[ rt::Rule::Values(AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("conditions").list().block::<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("combining_function").rules(&[rt::Rule::Values(AccessContextManagerAccessLevelsAccessLevelsBasicCombiningFunction::VALUES), rt::Rule::MayBeEmpty]),
+		required("conditions").list().block::<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference>().items(1, 0),
+	];
 
-    /// How the conditions list should be combined to determine if a request is granted this AccessLevel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn combining_function(&self) -> rt::Token<String> { rt::get(self, "combining_function") }
+	/// How the conditions list should be combined to determine if a request is granted this AccessLevel.
+	#[inline]
+	pub fn combining_function(&self) -> Token<String> { get(self, "combining_function") }
 
-    /// A set of requirements for the AccessLevel to be granted.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference> { rt::get(self, "conditions") }
+	/// A set of requirements for the AccessLevel to be granted.
+	#[inline]
+	pub fn conditions(&self) -> List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference> { get(self, "conditions") }
 }
 
 /// The values of `combining_function`. Text and tokens fit there too.
@@ -232,162 +198,146 @@ pub use super::access_context_manager_access_level::AccessContextManagerAccessLe
 rt::shape!(AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference, AccessContextManagerAccessLevelsAccessLevelsBasicConditions);
 
 impl<S> AccessContextManagerAccessLevelsAccessLevelsBasicConditions<S> {
-    /// Device specific restrictions, all restrictions must hold for the Condition to be true. If not specified, all
-    /// devices are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn device_policy(self, build: impl rt::Build<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicy>) -> Self { rt::nest(self, "device_policy", build) }
+	/// Device specific restrictions, all restrictions must hold for the Condition to be true. If not specified, all
+	/// devices are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn device_policy(self, build: impl Build<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicy>) -> Self { nest(self, "device_policy", build) }
 
-    /// A list of CIDR block IP subnetwork specification. May be IPv4 or IPv6. Note that for a CIDR IP address
-    /// block, the specified IP address portion must be properly truncated (i.e. all the host bits must be zero) or
-    /// the input is considered malformed. For example, "192.0.2.0/24" is accepted but "192.0.2.1/24" is not.
-    /// Similarly, for IPv6, "2001:db8::/32" is accepted whereas "2001:db8::1/32" is not. The originating IP of a
-    /// request must be in one of the listed subnets in order for this Condition to be true. If empty, all IP
-    /// addresses are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_subnetworks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_subnetworks", value) }
+	/// A list of CIDR block IP subnetwork specification. May be IPv4 or IPv6. Note that for a CIDR IP address
+	/// block, the specified IP address portion must be properly truncated (i.e. all the host bits must be zero) or
+	/// the input is considered malformed. For example, "192.0.2.0/24" is accepted but "192.0.2.1/24" is not.
+	/// Similarly, for IPv6, "2001:db8::/32" is accepted whereas "2001:db8::1/32" is not. The originating IP of a
+	/// request must be in one of the listed subnets in order for this Condition to be true. If empty, all IP
+	/// addresses are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_subnetworks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_subnetworks", value) }
 
-    /// An allowed list of members (users, service accounts). Using groups is not supported yet.
-    ///
-    /// The signed-in user originating the request must be a part of one of the provided members. If not specified,
-    /// a request may come from any user (logged in/not logged in, not present in any groups, etc.). Formats: 'user:{emailid}', 'serviceAccount:{emailid}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "members", value) }
+	/// An allowed list of members (users, service accounts). Using groups is not supported yet.
+	///
+	/// The signed-in user originating the request must be a part of one of the provided members. If not specified,
+	/// a request may come from any user (logged in/not logged in, not present in any groups, etc.). Formats: 'user:{emailid}', 'serviceAccount:{emailid}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "members", value) }
 
-    /// Whether to negate the Condition. If true, the Condition becomes a NAND over its non-empty fields, each field
-    /// must be false for the Condition overall to be satisfied. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn negate(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "negate", value) }
+	/// Whether to negate the Condition. If true, the Condition becomes a NAND over its non-empty fields, each field
+	/// must be false for the Condition overall to be satisfied. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn negate(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "negate", value) }
 
-    /// The request must originate from one of the provided countries/regions. Format: A valid ISO 3166-1 alpha-2
-    /// code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "regions", value) }
+	/// The request must originate from one of the provided countries/regions. Format: A valid ISO 3166-1 alpha-2
+	/// code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "regions", value) }
 
-    /// A list of other access levels defined in the same Policy, referenced by resource name. Referencing an
-    /// AccessLevel which does not exist is an error. All access levels listed must be granted for the Condition to
-    /// be true. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required_access_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "required_access_levels", value) }
+	/// A list of other access levels defined in the same Policy, referenced by resource name. Referencing an
+	/// AccessLevel which does not exist is an error. All access levels listed must be granted for the Condition to
+	/// be true. Format: accessPolicies/{policy_id}/accessLevels/{short_name}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required_access_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "required_access_levels", value) }
 
-    /// The request must originate from one of the provided VPC networks in Google Cloud. Cannot specify this field
-    /// together with 'ip_subnetworks'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn vpc_network_sources(self, build: impl rt::Build<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSources>) -> Self { rt::nest(self, "vpc_network_sources", build) }
+	/// The request must originate from one of the provided VPC networks in Google Cloud. Cannot specify this field
+	/// together with 'ip_subnetworks'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn vpc_network_sources(self, build: impl Build<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSources>) -> Self { nest(self, "vpc_network_sources", build) }
 
-    /// Adds one `vpc_network_sources` for each of `items`.
-    #[track_caller]
-    pub fn vpc_network_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSources, I>) -> Self { rt::nest_each(self, "vpc_network_sources", items, build) }
+	/// Adds one `vpc_network_sources` for each of `items`.
+	#[track_caller]
+	pub fn vpc_network_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSources, I>) -> Self { nest_each(self, "vpc_network_sources", items, build) }
 }
 
 impl AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("device_policy").list().block::<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOutputReference>().items(0, 1),
-        rt::optional("ip_subnetworks").list(),
-        rt::optional("members").list(),
-        rt::optional("negate"),
-        rt::optional("regions").list(),
-        rt::optional("required_access_levels").list(),
-        rt::optional("vpc_network_sources").list().block::<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("device_policy").list().block::<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOutputReference>().items(0, 1),
+		optional("ip_subnetworks").list(),
+		optional("members").list(),
+		optional("negate"),
+		optional("regions").list(),
+		optional("required_access_levels").list(),
+		optional("vpc_network_sources").list().block::<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesOutputReference>(),
+	];
 
-    /// Device specific restrictions, all restrictions must hold for the Condition to be true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn device_policy(&self) -> AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOutputReference { rt::get(self, "device_policy") }
+	/// Device specific restrictions, all restrictions must hold for the Condition to be true.
+	#[inline]
+	pub fn device_policy(&self) -> AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOutputReference { get(self, "device_policy") }
 
-    /// A list of CIDR block IP subnetwork specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_subnetworks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_subnetworks") }
+	/// A list of CIDR block IP subnetwork specification.
+	#[inline]
+	pub fn ip_subnetworks(&self) -> List<Token<String>> { get(self, "ip_subnetworks") }
 
-    /// An allowed list of members (users, service accounts).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	/// An allowed list of members (users, service accounts).
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Whether to negate the Condition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn negate(&self) -> rt::Token<bool> { rt::get(self, "negate") }
+	/// Whether to negate the Condition.
+	#[inline]
+	pub fn negate(&self) -> Token<bool> { get(self, "negate") }
 
-    /// The request must originate from one of the provided countries/regions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "regions") }
+	/// The request must originate from one of the provided countries/regions.
+	#[inline]
+	pub fn regions(&self) -> List<Token<String>> { get(self, "regions") }
 
-    /// A list of other access levels defined in the same Policy, referenced by resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required_access_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "required_access_levels") }
+	/// A list of other access levels defined in the same Policy, referenced by resource name.
+	#[inline]
+	pub fn required_access_levels(&self) -> List<Token<String>> { get(self, "required_access_levels") }
 
-    /// The request must originate from one of the provided VPC networks in Google Cloud.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vpc_network_sources(&self) -> rt::List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesOutputReference> { rt::get(self, "vpc_network_sources") }
+	/// The request must originate from one of the provided VPC networks in Google Cloud.
+	#[inline]
+	pub fn vpc_network_sources(&self) -> List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesOutputReference> { get(self, "vpc_network_sources") }
 }
 
 rt::shape!(AccessContextManagerAccessLevelsIdentityOutputReference, AccessContextManagerAccessLevelsIdentity, R0 = required::parent);
 
 impl<R0> AccessContextManagerAccessLevelsIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessLevelsIdentity<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessLevelsIdentity<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl AccessContextManagerAccessLevelsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("parent")];
+	const TABLE: &[rt::Member] = &[required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerAccessLevelsAccessLevelsList = rt::List<AccessContextManagerAccessLevelsAccessLevelsOutputReference>;
-pub type AccessContextManagerAccessLevelsAccessLevelsBasicConditionsList = rt::List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference>;
-pub type AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesList = rt::List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesOutputReference>;
-pub type AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraintsList = rt::List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraintsOutputReference>;
+pub type AccessContextManagerAccessLevelsAccessLevelsList = List<AccessContextManagerAccessLevelsAccessLevelsOutputReference>;
+pub type AccessContextManagerAccessLevelsAccessLevelsBasicConditionsList = List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsOutputReference>;
+pub type AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesList = List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesOutputReference>;
+pub type AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraintsList = List<AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraintsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_access_level::{
-    AccessContextManagerAccessLevelTimeouts as AccessContextManagerAccessLevelsTimeouts,
-    AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerAccessLevelsTimeoutsOutputReference,
-    AccessContextManagerAccessLevelCustom as AccessContextManagerAccessLevelsAccessLevelsCustom,
-    AccessContextManagerAccessLevelCustomOutputReference as AccessContextManagerAccessLevelsAccessLevelsCustomOutputReference,
-    AccessContextManagerAccessLevelCustomExpr as AccessContextManagerAccessLevelsAccessLevelsCustomExpr,
-    AccessContextManagerAccessLevelCustomExprOutputReference as AccessContextManagerAccessLevelsAccessLevelsCustomExprOutputReference,
+	AccessContextManagerAccessLevelTimeouts as AccessContextManagerAccessLevelsTimeouts,
+	AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerAccessLevelsTimeoutsOutputReference,
+	AccessContextManagerAccessLevelCustom as AccessContextManagerAccessLevelsAccessLevelsCustom,
+	AccessContextManagerAccessLevelCustomOutputReference as AccessContextManagerAccessLevelsAccessLevelsCustomOutputReference,
+	AccessContextManagerAccessLevelCustomExpr as AccessContextManagerAccessLevelsAccessLevelsCustomExpr,
+	AccessContextManagerAccessLevelCustomExprOutputReference as AccessContextManagerAccessLevelsAccessLevelsCustomExprOutputReference,
 };
 pub use super::access_context_manager_access_level_condition::{
-    AccessContextManagerAccessLevelConditionDevicePolicy as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicy,
-    AccessContextManagerAccessLevelConditionDevicePolicyOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOutputReference,
-    AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyAllowedDeviceManagementLevels,
-    AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyAllowedEncryptionStatuses,
-    AccessContextManagerAccessLevelConditionVpcNetworkSources as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSources,
-    AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesOutputReference,
-    AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraints,
-    AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraintsOutputReference,
-    AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraintsOsType,
-    AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesVpcSubnetwork,
-    AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesVpcSubnetworkOutputReference,
+	AccessContextManagerAccessLevelConditionDevicePolicy as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicy,
+	AccessContextManagerAccessLevelConditionDevicePolicyOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOutputReference,
+	AccessContextManagerAccessLevelConditionDevicePolicyAllowedDeviceManagementLevels as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyAllowedDeviceManagementLevels,
+	AccessContextManagerAccessLevelConditionDevicePolicyAllowedEncryptionStatuses as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyAllowedEncryptionStatuses,
+	AccessContextManagerAccessLevelConditionVpcNetworkSources as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSources,
+	AccessContextManagerAccessLevelConditionVpcNetworkSourcesOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesOutputReference,
+	AccessContextManagerAccessLevelConditionDevicePolicyOsConstraints as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraints,
+	AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraintsOutputReference,
+	AccessContextManagerAccessLevelConditionDevicePolicyOsConstraintsOsType as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsDevicePolicyOsConstraintsOsType,
+	AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetwork as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesVpcSubnetwork,
+	AccessContextManagerAccessLevelConditionVpcNetworkSourcesVpcSubnetworkOutputReference as AccessContextManagerAccessLevelsAccessLevelsBasicConditionsVpcNetworkSourcesVpcSubnetworkOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_access_policy` resource.
 ///
@@ -16,125 +16,101 @@ use super::super::required;
 pub struct AccessContextManagerAccessPolicy(rt::Node);
 rt::root!(AccessContextManagerAccessPolicy, AccessContextManagerAccessPolicyConfig, R0 = required::parent, R1 = required::title);
 
-impl rt::Element for AccessContextManagerAccessPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_access_policy";
+impl Element for AccessContextManagerAccessPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_access_policy";
 }
 
 impl rt::Identified for AccessContextManagerAccessPolicy {
-    type Identity = AccessContextManagerAccessPolicyIdentity;
+	type Identity = AccessContextManagerAccessPolicyIdentity;
 }
 
 impl AccessContextManagerAccessPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("scopes").list(),
-        rt::optional("timeouts").block::<AccessContextManagerAccessPolicyTimeoutsOutputReference>(),
-        rt::required("title"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("id"),
+		computed("name"),
+		required("parent"),
+		optional("scopes").list(),
+		optional("timeouts").block::<AccessContextManagerAccessPolicyTimeoutsOutputReference>(),
+		required("title"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerAccessPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerAccessPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the AccessPolicy was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the AccessPolicy was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource name of the AccessPolicy. Format: '{{policy_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource name of the AccessPolicy. Format: '{{policy_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The parent of this AccessPolicy in the Cloud Resource Hierarchy.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The parent of this AccessPolicy in the Cloud Resource Hierarchy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Folder or project on which this policy is applicable.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// Folder or project on which this policy is applicable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerAccessPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerAccessPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	common::get_title!();
 
-    /// Human readable title.
-    ///
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
-
-    /// Time the AccessPolicy was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the AccessPolicy was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerAccessPolicyConfig<(R0, R1)> {
-    /// The parent of this AccessPolicy in the Cloud Resource Hierarchy. Format: 'organizations/{{organization_id}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessPolicyConfig<(rt::Given, R1)> { rt::set(self, "parent", value) }
+	/// The parent of this AccessPolicy in the Cloud Resource Hierarchy. Format: 'organizations/{{organization_id}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessPolicyConfig<(rt::Given, R1)> { set(self, "parent", value) }
 
-    /// Human readable title. Does not affect behavior.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessPolicyConfig<(R0, rt::Given)> { rt::set(self, "title", value) }
+	/// Human readable title. Does not affect behavior.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessPolicyConfig<(R0, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> AccessContextManagerAccessPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Folder or project on which this policy is applicable. Format: 'folders/{{folder_id}}' or 'projects/{{project_number}}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
+	/// Folder or project on which this policy is applicable. Format: 'folders/{{folder_id}}' or 'projects/{{project_number}}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerAccessPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerAccessPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_access_level::{
-    AccessContextManagerAccessLevelTimeouts as AccessContextManagerAccessPolicyTimeouts,
-    AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerAccessPolicyTimeoutsOutputReference,
-    AccessContextManagerAccessLevelIdentity as AccessContextManagerAccessPolicyIdentity,
-    AccessContextManagerAccessLevelIdentityOutputReference as AccessContextManagerAccessPolicyIdentityOutputReference,
+	AccessContextManagerAccessLevelTimeouts as AccessContextManagerAccessPolicyTimeouts,
+	AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerAccessPolicyTimeoutsOutputReference,
+	AccessContextManagerAccessLevelIdentity as AccessContextManagerAccessPolicyIdentity,
+	AccessContextManagerAccessLevelIdentityOutputReference as AccessContextManagerAccessPolicyIdentityOutputReference,
 };

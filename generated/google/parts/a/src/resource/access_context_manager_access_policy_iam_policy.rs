@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_access_policy_iam_policy` resource.
 ///
@@ -16,48 +16,34 @@ use super::super::required;
 pub struct AccessContextManagerAccessPolicyIamPolicy(rt::Node);
 rt::root!(AccessContextManagerAccessPolicyIamPolicy, AccessContextManagerAccessPolicyIamPolicyConfig, R0 = required::name, R1 = required::policy_data);
 
-impl rt::Element for AccessContextManagerAccessPolicyIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_access_policy_iam_policy";
+impl Element for AccessContextManagerAccessPolicyIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_access_policy_iam_policy";
 }
 
 impl AccessContextManagerAccessPolicyIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("etag"), computed("id"), required("name"), required("policy_data")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerAccessPolicyIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerAccessPolicyIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerAccessPolicyIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessPolicyIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessPolicyIamPolicyConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAccessPolicyIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> AccessContextManagerAccessPolicyIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }

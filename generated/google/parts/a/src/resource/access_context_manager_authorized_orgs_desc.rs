@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_authorized_orgs_desc` resource.
 ///
@@ -16,209 +16,181 @@ use super::super::required;
 pub struct AccessContextManagerAuthorizedOrgsDesc(rt::Node);
 rt::root!(AccessContextManagerAuthorizedOrgsDesc, AccessContextManagerAuthorizedOrgsDescConfig, R0 = required::name, R1 = required::parent);
 
-impl rt::Element for AccessContextManagerAuthorizedOrgsDesc {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_authorized_orgs_desc";
+impl Element for AccessContextManagerAuthorizedOrgsDesc {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_authorized_orgs_desc";
 }
 
 impl rt::Identified for AccessContextManagerAuthorizedOrgsDesc {
-    type Identity = AccessContextManagerAuthorizedOrgsDescIdentity;
+	type Identity = AccessContextManagerAuthorizedOrgsDescIdentity;
 }
 
 impl AccessContextManagerAuthorizedOrgsDesc {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("asset_type").rules(&[ rt::Rule::Values(AccessContextManagerAuthorizedOrgsDescAssetType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("authorization_direction").rules(&[ rt::Rule::Values(AccessContextManagerAuthorizedOrgsDescAuthorizationDirection::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("authorization_type").rules(&[ rt::Rule::Values(AccessContextManagerAuthorizedOrgsDescAuthorizationType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("orgs").list(),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<AccessContextManagerAuthorizedOrgsDescTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("asset_type").rules(&[rt::Rule::Values(AccessContextManagerAuthorizedOrgsDescAssetType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("authorization_direction").rules(&[rt::Rule::Values(AccessContextManagerAuthorizedOrgsDescAuthorizationDirection::VALUES), rt::Rule::MayBeEmpty]),
+		optional("authorization_type").rules(&[rt::Rule::Values(AccessContextManagerAuthorizedOrgsDescAuthorizationType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("name"),
+		optional("orgs").list(),
+		required("parent"),
+		optional("timeouts").block::<AccessContextManagerAuthorizedOrgsDescTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerAuthorizedOrgsDescConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerAuthorizedOrgsDescConfig>) -> Self { declare(stack, id, build) }
 
-    /// The type of entities that need to use the authorization relationship during evaluation, such as a device.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn asset_type(&self) -> rt::Token<String> { rt::get(self, "asset_type") }
+	/// The type of entities that need to use the authorization relationship during evaluation, such as a device.
+	#[inline]
+	pub fn asset_type(&self) -> Token<String> { get(self, "asset_type") }
 
-    /// The direction of the authorization relationship between this organization and the organizations listed in
-    /// the "orgs" field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorization_direction(&self) -> rt::Token<String> { rt::get(self, "authorization_direction") }
+	/// The direction of the authorization relationship between this organization and the organizations listed in
+	/// the "orgs" field.
+	#[inline]
+	pub fn authorization_direction(&self) -> Token<String> { get(self, "authorization_direction") }
 
-    /// A granular control type for authorization levels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorization_type(&self) -> rt::Token<String> { rt::get(self, "authorization_type") }
+	/// A granular control type for authorization levels.
+	#[inline]
+	pub fn authorization_type(&self) -> Token<String> { get(self, "authorization_type") }
 
-    /// Time the AuthorizedOrgsDesc was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the AuthorizedOrgsDesc was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource name for the 'AuthorizedOrgsDesc'.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource name for the 'AuthorizedOrgsDesc'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The list of organization ids in this AuthorizedOrgsDesc.
+	#[inline]
+	pub fn orgs(&self) -> List<Token<String>> { get(self, "orgs") }
 
-    /// The list of organization ids in this AuthorizedOrgsDesc.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn orgs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "orgs") }
+	/// Required.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerAuthorizedOrgsDescTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerAuthorizedOrgsDescTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time the AuthorizedOrgsDesc was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the AuthorizedOrgsDesc was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerAuthorizedOrgsDescConfig<(R0, R1)> {
-    /// Resource name for the 'AuthorizedOrgsDesc'. Format: 'accessPolicies/{access_policy}/authorizedOrgsDescs/{authorized_orgs_desc}'.
-    /// The 'authorized_orgs_desc' component must begin with a letter, followed by alphanumeric characters or '\_'.
-    /// After you create an 'AuthorizedOrgsDesc', you cannot change its 'name'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAuthorizedOrgsDescConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Resource name for the 'AuthorizedOrgsDesc'. Format: 'accessPolicies/{access_policy}/authorizedOrgsDescs/{authorized_orgs_desc}'.
+	/// The 'authorized_orgs_desc' component must begin with a letter, followed by alphanumeric characters or '\_'.
+	/// After you create an 'AuthorizedOrgsDesc', you cannot change its 'name'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AccessContextManagerAuthorizedOrgsDescConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required. Resource name for the access policy which owns this 'AuthorizedOrgsDesc'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerAuthorizedOrgsDescConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required. Resource name for the access policy which owns this 'AuthorizedOrgsDesc'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> AccessContextManagerAuthorizedOrgsDescConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> AccessContextManagerAuthorizedOrgsDescConfig<S> {
-    /// The type of entities that need to use the authorization relationship during evaluation, such as a device.
-    /// Valid values are "ASSET_TYPE_DEVICE" and "ASSET_TYPE_CREDENTIAL_STRENGTH". Possible values: \["ASSET_TYPE_DEVICE", "ASSET_TYPE_CREDENTIAL_STRENGTH"\]
-    ///
-    /// Takes a [`AccessContextManagerAuthorizedOrgsDescAssetType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn asset_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "asset_type", value) }
+	/// The type of entities that need to use the authorization relationship during evaluation, such as a device.
+	/// Valid values are "ASSET_TYPE_DEVICE" and "ASSET_TYPE_CREDENTIAL_STRENGTH". Possible values: \["ASSET_TYPE_DEVICE", "ASSET_TYPE_CREDENTIAL_STRENGTH"\]
+	///
+	/// Takes a [`AccessContextManagerAuthorizedOrgsDescAssetType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn asset_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "asset_type", value) }
 
-    /// The direction of the authorization relationship between this organization and the organizations listed in
-    /// the "orgs" field. The valid values for this field include the following:
-    ///
-    /// AUTHORIZATION_DIRECTION_FROM: Allows this organization to evaluate traffic in the organizations listed in
-    /// the 'orgs' field.
-    ///
-    /// AUTHORIZATION_DIRECTION_TO: Allows the organizations listed in the 'orgs' field to evaluate the traffic in
-    /// this organization.
-    ///
-    /// For the authorization relationship to take effect, all of the organizations must authorize and specify the
-    /// appropriate relationship direction. For example, if organization A authorized organization B and C to
-    /// evaluate its traffic, by specifying "AUTHORIZATION_DIRECTION_TO" as the authorization direction,
-    /// organizations B and C must specify "AUTHORIZATION_DIRECTION_FROM" as the authorization direction in their "AuthorizedOrgsDesc"
-    /// resource. Possible values: \["AUTHORIZATION_DIRECTION_TO", "AUTHORIZATION_DIRECTION_FROM"\]
-    ///
-    /// Takes a [`AccessContextManagerAuthorizedOrgsDescAuthorizationDirection`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorization_direction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authorization_direction", value) }
+	/// The direction of the authorization relationship between this organization and the organizations listed in
+	/// the "orgs" field. The valid values for this field include the following:
+	///
+	/// AUTHORIZATION_DIRECTION_FROM: Allows this organization to evaluate traffic in the organizations listed in
+	/// the 'orgs' field.
+	///
+	/// AUTHORIZATION_DIRECTION_TO: Allows the organizations listed in the 'orgs' field to evaluate the traffic in
+	/// this organization.
+	///
+	/// For the authorization relationship to take effect, all of the organizations must authorize and specify the
+	/// appropriate relationship direction. For example, if organization A authorized organization B and C to
+	/// evaluate its traffic, by specifying "AUTHORIZATION_DIRECTION_TO" as the authorization direction,
+	/// organizations B and C must specify "AUTHORIZATION_DIRECTION_FROM" as the authorization direction in their "AuthorizedOrgsDesc"
+	/// resource. Possible values: \["AUTHORIZATION_DIRECTION_TO", "AUTHORIZATION_DIRECTION_FROM"\]
+	///
+	/// Takes a [`AccessContextManagerAuthorizedOrgsDescAuthorizationDirection`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorization_direction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authorization_direction", value) }
 
-    /// A granular control type for authorization levels. Valid value is "AUTHORIZATION_TYPE_TRUST". Possible
-    /// values: \["AUTHORIZATION_TYPE_TRUST"\]
-    ///
-    /// Takes a [`AccessContextManagerAuthorizedOrgsDescAuthorizationType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorization_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authorization_type", value) }
+	/// A granular control type for authorization levels. Valid value is "AUTHORIZATION_TYPE_TRUST". Possible
+	/// values: \["AUTHORIZATION_TYPE_TRUST"\]
+	///
+	/// Takes a [`AccessContextManagerAuthorizedOrgsDescAuthorizationType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorization_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authorization_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The list of organization ids in this AuthorizedOrgsDesc. Format: 'organizations/\<org_number>' Example: 'organizations/123456'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn orgs(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "orgs", value) }
+	/// The list of organization ids in this AuthorizedOrgsDesc. Format: 'organizations/\<org_number>' Example: 'organizations/123456'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn orgs(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "orgs", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerAuthorizedOrgsDescTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerAuthorizedOrgsDescTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `asset_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerAuthorizedOrgsDescAssetType {
-    /// `ASSET_TYPE_CREDENTIAL_STRENGTH`
-    AssetTypeCredentialStrength,
-    /// `ASSET_TYPE_DEVICE`
-    AssetTypeDevice,
+	/// `ASSET_TYPE_CREDENTIAL_STRENGTH`
+	AssetTypeCredentialStrength,
+	/// `ASSET_TYPE_DEVICE`
+	AssetTypeDevice,
 }
 rt::values!(AccessContextManagerAuthorizedOrgsDescAssetType, ["ASSET_TYPE_CREDENTIAL_STRENGTH", "ASSET_TYPE_DEVICE"]);
 
 /// The values of `authorization_direction`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerAuthorizedOrgsDescAuthorizationDirection {
-    /// `AUTHORIZATION_DIRECTION_FROM`
-    AuthorizationDirectionFrom,
-    /// `AUTHORIZATION_DIRECTION_TO`
-    AuthorizationDirectionTo,
+	/// `AUTHORIZATION_DIRECTION_FROM`
+	AuthorizationDirectionFrom,
+	/// `AUTHORIZATION_DIRECTION_TO`
+	AuthorizationDirectionTo,
 }
 rt::values!(AccessContextManagerAuthorizedOrgsDescAuthorizationDirection, ["AUTHORIZATION_DIRECTION_FROM", "AUTHORIZATION_DIRECTION_TO"]);
 
 /// The values of `authorization_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerAuthorizedOrgsDescAuthorizationType {
-    /// `AUTHORIZATION_TYPE_TRUST`
-    AuthorizationTypeTrust,
+	/// `AUTHORIZATION_TYPE_TRUST`
+	AuthorizationTypeTrust,
 }
 rt::values!(AccessContextManagerAuthorizedOrgsDescAuthorizationType, ["AUTHORIZATION_TYPE_TRUST"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_access_level::{
-    AccessContextManagerAccessLevelTimeouts as AccessContextManagerAuthorizedOrgsDescTimeouts,
-    AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerAuthorizedOrgsDescTimeoutsOutputReference,
-    AccessContextManagerAccessLevelIdentity as AccessContextManagerAuthorizedOrgsDescIdentity,
-    AccessContextManagerAccessLevelIdentityOutputReference as AccessContextManagerAuthorizedOrgsDescIdentityOutputReference,
+	AccessContextManagerAccessLevelTimeouts as AccessContextManagerAuthorizedOrgsDescTimeouts,
+	AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerAuthorizedOrgsDescTimeoutsOutputReference,
+	AccessContextManagerAccessLevelIdentity as AccessContextManagerAuthorizedOrgsDescIdentity,
+	AccessContextManagerAccessLevelIdentityOutputReference as AccessContextManagerAuthorizedOrgsDescIdentityOutputReference,
 };

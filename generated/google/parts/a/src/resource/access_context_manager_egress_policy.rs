@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_egress_policy` resource.
 ///
@@ -16,141 +16,102 @@ use super::super::required;
 pub struct AccessContextManagerEgressPolicy(rt::Node);
 rt::root!(AccessContextManagerEgressPolicy, AccessContextManagerEgressPolicyConfig, R0 = required::egress_policy_name, R1 = required::resource);
 
-impl rt::Element for AccessContextManagerEgressPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_egress_policy";
+impl Element for AccessContextManagerEgressPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_egress_policy";
 }
 
 impl rt::Identified for AccessContextManagerEgressPolicy {
-    type Identity = AccessContextManagerEgressPolicyIdentity;
+	type Identity = AccessContextManagerEgressPolicyIdentity;
 }
 
 impl AccessContextManagerEgressPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_policy_id"),
-        rt::optional("deletion_policy"),
-        rt::required("egress_policy_name"),
-        rt::computed("id"),
-        rt::required("resource"),
-        rt::optional("timeouts").block::<AccessContextManagerEgressPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_policy_id"),
+		optional("deletion_policy"),
+		required("egress_policy_name"),
+		computed("id"),
+		required("resource"),
+		optional("timeouts").block::<AccessContextManagerEgressPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerEgressPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerEgressPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Access Policy this resource belongs to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_policy_id(&self) -> rt::Token<String> { rt::get(self, "access_policy_id") }
+	common::get_access_policy_id!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The name of the Service Perimeter to add this resource to.
+	#[inline]
+	pub fn egress_policy_name(&self) -> Token<String> { get(self, "egress_policy_name") }
 
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn egress_policy_name(&self) -> rt::Token<String> { rt::get(self, "egress_policy_name") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A GCP resource that is inside of the service perimeter.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 
-    /// A GCP resource that is inside of the service perimeter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerEgressPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerEgressPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerEgressPolicyConfig<(R0, R1)> {
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn egress_policy_name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerEgressPolicyConfig<(rt::Given, R1)> { rt::set(self, "egress_policy_name", value) }
+	/// The name of the Service Perimeter to add this resource to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn egress_policy_name(self, value: impl Arg<Token<String>>) -> AccessContextManagerEgressPolicyConfig<(rt::Given, R1)> { set(self, "egress_policy_name", value) }
 
-    /// A GCP resource that is inside of the service perimeter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerEgressPolicyConfig<(R0, rt::Given)> { rt::set(self, "resource", value) }
+	/// A GCP resource that is inside of the service perimeter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> AccessContextManagerEgressPolicyConfig<(R0, rt::Given)> { set(self, "resource", value) }
 }
 
 impl<S> AccessContextManagerEgressPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerEgressPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerEgressPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(AccessContextManagerEgressPolicyTimeoutsOutputReference, AccessContextManagerEgressPolicyTimeouts);
 
 impl<S> AccessContextManagerEgressPolicyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl AccessContextManagerEgressPolicyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(AccessContextManagerEgressPolicyIdentityOutputReference, AccessContextManagerEgressPolicyIdentity, R0 = required::egress_policy_name, R1 = required::resource);
 
 impl<R0, R1> AccessContextManagerEgressPolicyIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn egress_policy_name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerEgressPolicyIdentity<(rt::Given, R1)> { rt::set(self, "egress_policy_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn egress_policy_name(self, value: impl Arg<Token<String>>) -> AccessContextManagerEgressPolicyIdentity<(rt::Given, R1)> { set(self, "egress_policy_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerEgressPolicyIdentity<(R0, rt::Given)> { rt::set(self, "resource", value) }
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> AccessContextManagerEgressPolicyIdentity<(R0, rt::Given)> { set(self, "resource", value) }
 }
 
 impl AccessContextManagerEgressPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("egress_policy_name"),
-        rt::required("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[required("egress_policy_name"), required("resource")];
 
-    /// Required.
-    #[inline]
-    pub fn egress_policy_name(&self) -> rt::Token<String> { rt::get(self, "egress_policy_name") }
+	#[inline]
+	pub fn egress_policy_name(&self) -> Token<String> { get(self, "egress_policy_name") }
 
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_gcp_user_access_binding` resource.
 ///
@@ -16,434 +16,374 @@ use super::super::required;
 pub struct AccessContextManagerGcpUserAccessBinding(rt::Node);
 rt::root!(AccessContextManagerGcpUserAccessBinding, AccessContextManagerGcpUserAccessBindingConfig, R0 = required::group_key, R1 = required::organization_id);
 
-impl rt::Element for AccessContextManagerGcpUserAccessBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_gcp_user_access_binding";
+impl Element for AccessContextManagerGcpUserAccessBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_gcp_user_access_binding";
 }
 
 impl rt::Identified for AccessContextManagerGcpUserAccessBinding {
-    type Identity = AccessContextManagerGcpUserAccessBindingIdentity;
+	type Identity = AccessContextManagerGcpUserAccessBindingIdentity;
 }
 
 impl AccessContextManagerGcpUserAccessBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_levels").list(),
-        rt::optional("deletion_policy"),
-        rt::required("group_key"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("organization_id"),
-        rt::optional("scoped_access_settings").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsOutputReference>(),
-        rt::optional("session_settings").list().block::<AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<AccessContextManagerGcpUserAccessBindingTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_levels").list(),
+		optional("deletion_policy"),
+		required("group_key"),
+		computed("id"),
+		computed("name"),
+		required("organization_id"),
+		optional("scoped_access_settings").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsOutputReference>(),
+		optional("session_settings").list().block::<AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference>().items(0, 1),
+		optional("timeouts").block::<AccessContextManagerGcpUserAccessBindingTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerGcpUserAccessBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerGcpUserAccessBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_levels") }
+	/// Optional.
+	#[inline]
+	pub fn access_levels(&self) -> List<Token<String>> { get(self, "access_levels") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group_key(&self) -> rt::Token<String> { rt::get(self, "group_key") }
+	/// Required.
+	#[inline]
+	pub fn group_key(&self) -> Token<String> { get(self, "group_key") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Immutable. Assigned by the server during creation. The last segment has an arbitrary length and has only URI
-    /// unreserved characters (as defined by RFC 3986 Section 2.3). Should not be specified by the client during
-    /// creation. Example: "organizations/256/gcpUserAccessBindings/b3-BhcX_Ud5N"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable. Assigned by the server during creation. The last segment has an arbitrary length and has only URI
+	/// unreserved characters (as defined by RFC 3986 Section 2.3). Should not be specified by the client during
+	/// creation. Example: "organizations/256/gcpUserAccessBindings/b3-BhcX_Ud5N"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization_id(&self) -> rt::Token<String> { rt::get(self, "organization_id") }
+	/// Required.
+	#[inline]
+	pub fn organization_id(&self) -> Token<String> { get(self, "organization_id") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn scoped_access_settings(&self) -> rt::List<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsOutputReference> { rt::get(self, "scoped_access_settings") }
+	/// Optional.
+	#[inline]
+	pub fn scoped_access_settings(&self) -> List<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsOutputReference> { get(self, "scoped_access_settings") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_settings(&self) -> AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference { rt::get(self, "session_settings") }
+	/// Optional.
+	#[inline]
+	pub fn session_settings(&self) -> AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference { get(self, "session_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerGcpUserAccessBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerGcpUserAccessBindingTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerGcpUserAccessBindingConfig<(R0, R1)> {
-    /// Required. Immutable. Google Group id whose members are subject to this binding's restrictions. See "id" in
-    /// the G Suite Directory API's Groups resource. If a group's email address/alias is changed, this resource will
-    /// continue to point at the changed group. This field does not accept group email addresses or aliases.
-    /// Example: "01d520gv4vjcrht"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group_key(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerGcpUserAccessBindingConfig<(rt::Given, R1)> { rt::set(self, "group_key", value) }
+	/// Required. Immutable. Google Group id whose members are subject to this binding's restrictions. See "id" in
+	/// the G Suite Directory API's Groups resource. If a group's email address/alias is changed, this resource will
+	/// continue to point at the changed group. This field does not accept group email addresses or aliases.
+	/// Example: "01d520gv4vjcrht"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group_key(self, value: impl Arg<Token<String>>) -> AccessContextManagerGcpUserAccessBindingConfig<(rt::Given, R1)> { set(self, "group_key", value) }
 
-    /// Required. ID of the parent organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization_id(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerGcpUserAccessBindingConfig<(R0, rt::Given)> { rt::set(self, "organization_id", value) }
+	/// Required. ID of the parent organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization_id(self, value: impl Arg<Token<String>>) -> AccessContextManagerGcpUserAccessBindingConfig<(R0, rt::Given)> { set(self, "organization_id", value) }
 }
 
 impl<S> AccessContextManagerGcpUserAccessBindingConfig<S> {
-    /// Optional. Access level that a user must have to be granted access. Only one access level is supported, not
-    /// multiple. This repeated field must have exactly one element. Example: "accessPolicies/9522/accessLevels/device_trusted"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "access_levels", value) }
+	/// Optional. Access level that a user must have to be granted access. Only one access level is supported, not
+	/// multiple. This repeated field must have exactly one element. Example: "accessPolicies/9522/accessLevels/device_trusted"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "access_levels", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. A list of scoped access settings that set this binding's restrictions on a subset of applications.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn scoped_access_settings(self, build: impl rt::Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettings>) -> Self { rt::nest(self, "scoped_access_settings", build) }
+	/// Optional. A list of scoped access settings that set this binding's restrictions on a subset of applications.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn scoped_access_settings(self, build: impl Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettings>) -> Self { nest(self, "scoped_access_settings", build) }
 
-    /// Adds one `scoped_access_settings` for each of `items`.
-    #[track_caller]
-    pub fn scoped_access_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerGcpUserAccessBindingScopedAccessSettings, I>) -> Self { rt::nest_each(self, "scoped_access_settings", items, build) }
+	/// Adds one `scoped_access_settings` for each of `items`.
+	#[track_caller]
+	pub fn scoped_access_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerGcpUserAccessBindingScopedAccessSettings, I>) -> Self { nest_each(self, "scoped_access_settings", items, build) }
 
-    /// Optional. The Google Cloud session length (GCSL) policy for the group key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_settings(self, build: impl rt::Build<AccessContextManagerGcpUserAccessBindingSessionSettings>) -> Self { rt::nest(self, "session_settings", build) }
+	/// Optional. The Google Cloud session length (GCSL) policy for the group key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_settings(self, build: impl Build<AccessContextManagerGcpUserAccessBindingSessionSettings>) -> Self { nest(self, "session_settings", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerGcpUserAccessBindingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerGcpUserAccessBindingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(AccessContextManagerGcpUserAccessBindingScopedAccessSettingsOutputReference, AccessContextManagerGcpUserAccessBindingScopedAccessSettings);
 
 impl<S> AccessContextManagerGcpUserAccessBindingScopedAccessSettings<S> {
-    /// Optional. Access settings for this scoped access settings. This field may be empty if dryRunSettings is set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn active_settings(self, build: impl rt::Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettings>) -> Self { rt::nest(self, "active_settings", build) }
+	/// Optional. Access settings for this scoped access settings. This field may be empty if dryRunSettings is set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn active_settings(self, build: impl Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettings>) -> Self { nest(self, "active_settings", build) }
 
-    /// Optional. Dry-run access settings for this scoped access settings. This field may be empty if activeSettings
-    /// is set. Cannot contain session settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dry_run_settings(self, build: impl rt::Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsDryRunSettings>) -> Self { rt::nest(self, "dry_run_settings", build) }
+	/// Optional. Dry-run access settings for this scoped access settings. This field may be empty if activeSettings
+	/// is set. Cannot contain session settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dry_run_settings(self, build: impl Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsDryRunSettings>) -> Self { nest(self, "dry_run_settings", build) }
 
-    /// Optional. Application, etc. to which the access settings will be applied to. Implicitly, this is the scoped
-    /// access settings key; as such, it must be unique and non-empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope(self, build: impl rt::Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScope>) -> Self { rt::nest(self, "scope", build) }
+	/// Optional. Application, etc. to which the access settings will be applied to. Implicitly, this is the scoped
+	/// access settings key; as such, it must be unique and non-empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope(self, build: impl Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScope>) -> Self { nest(self, "scope", build) }
 }
 
 impl AccessContextManagerGcpUserAccessBindingScopedAccessSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active_settings").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsOutputReference>().items(0, 1),
-        rt::optional("dry_run_settings").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsDryRunSettingsOutputReference>().items(0, 1),
-        rt::optional("scope").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active_settings").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsOutputReference>().items(0, 1),
+		optional("dry_run_settings").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsDryRunSettingsOutputReference>().items(0, 1),
+		optional("scope").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn active_settings(&self) -> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsOutputReference { rt::get(self, "active_settings") }
+	/// Optional.
+	#[inline]
+	pub fn active_settings(&self) -> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsOutputReference { get(self, "active_settings") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dry_run_settings(&self) -> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsDryRunSettingsOutputReference { rt::get(self, "dry_run_settings") }
+	/// Optional.
+	#[inline]
+	pub fn dry_run_settings(&self) -> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsDryRunSettingsOutputReference { get(self, "dry_run_settings") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeOutputReference { rt::get(self, "scope") }
+	/// Optional.
+	#[inline]
+	pub fn scope(&self) -> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeOutputReference { get(self, "scope") }
 }
 
 rt::shape!(AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference, AccessContextManagerGcpUserAccessBindingSessionSettings);
 
 impl<S> AccessContextManagerGcpUserAccessBindingSessionSettings<S> {
-    /// Optional. How long a user is allowed to take between actions before a new access token must be issued. Only
-    /// set for Google Cloud apps.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_inactivity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_inactivity", value) }
+	/// Optional. How long a user is allowed to take between actions before a new access token must be issued. Only
+	/// set for Google Cloud apps.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_inactivity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_inactivity", value) }
 
-    /// Optional. The session length. Setting this field to zero is equal to disabling session. Also can set
-    /// infinite session by flipping the enabled bit to false below. If useOidcMaxAge is true, for OIDC apps, the
-    /// session length will be the minimum of this field and OIDC max_age param.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_length(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_length", value) }
+	/// Optional. The session length. Setting this field to zero is equal to disabling session. Also can set
+	/// infinite session by flipping the enabled bit to false below. If useOidcMaxAge is true, for OIDC apps, the
+	/// session length will be the minimum of this field and OIDC max_age param.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_length(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "session_length", value) }
 
-    /// Optional. This field enables or disables Google Cloud session length. When false, all fields set above will
-    /// be disregarded and the session length is basically infinite.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_length_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "session_length_enabled", value) }
+	/// Optional. This field enables or disables Google Cloud session length. When false, all fields set above will
+	/// be disregarded and the session length is basically infinite.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_length_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "session_length_enabled", value) }
 
-    /// Optional. The session challenges proposed to users when the Google Cloud session length is up. Possible
-    /// values: \["LOGIN", "SECURITY_KEY", "PASSWORD"\]
-    ///
-    /// Takes a [`AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_reauth_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_reauth_method", value) }
+	/// Optional. The session challenges proposed to users when the Google Cloud session length is up. Possible
+	/// values: \["LOGIN", "SECURITY_KEY", "PASSWORD"\]
+	///
+	/// Takes a [`AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_reauth_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "session_reauth_method", value) }
 
-    /// Optional. Only useful for OIDC apps. When false, the OIDC max_age param, if passed in the authentication
-    /// request will be ignored. When true, the re-auth period will be the minimum of the sessionLength field and
-    /// the max_age OIDC param.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_oidc_max_age(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_oidc_max_age", value) }
+	/// Optional. Only useful for OIDC apps. When false, the OIDC max_age param, if passed in the authentication
+	/// request will be ignored. When true, the re-auth period will be the minimum of the sessionLength field and
+	/// the max_age OIDC param.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_oidc_max_age(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_oidc_max_age", value) }
 }
 
 impl AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_inactivity"),
-        rt::optional("session_length"),
-        rt::optional("session_length_enabled"),
-        rt::optional("session_reauth_method").rules(&[ rt::Rule::Values(AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("use_oidc_max_age"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_inactivity"),
+		optional("session_length"),
+		optional("session_length_enabled"),
+		optional("session_reauth_method").rules(&[rt::Rule::Values(AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod::VALUES), rt::Rule::MayBeEmpty]),
+		optional("use_oidc_max_age"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_inactivity(&self) -> rt::Token<String> { rt::get(self, "max_inactivity") }
+	/// Optional.
+	#[inline]
+	pub fn max_inactivity(&self) -> Token<String> { get(self, "max_inactivity") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_length(&self) -> rt::Token<String> { rt::get(self, "session_length") }
+	/// Optional.
+	#[inline]
+	pub fn session_length(&self) -> Token<String> { get(self, "session_length") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_length_enabled(&self) -> rt::Token<bool> { rt::get(self, "session_length_enabled") }
+	/// Optional.
+	#[inline]
+	pub fn session_length_enabled(&self) -> Token<bool> { get(self, "session_length_enabled") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_reauth_method(&self) -> rt::Token<String> { rt::get(self, "session_reauth_method") }
+	/// Optional.
+	#[inline]
+	pub fn session_reauth_method(&self) -> Token<String> { get(self, "session_reauth_method") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_oidc_max_age(&self) -> rt::Token<bool> { rt::get(self, "use_oidc_max_age") }
+	/// Optional.
+	#[inline]
+	pub fn use_oidc_max_age(&self) -> Token<bool> { get(self, "use_oidc_max_age") }
 }
 
 /// The values of `session_reauth_method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod {
-    /// `LOGIN`
-    Login,
-    /// `PASSWORD`
-    Password,
-    /// `SECURITY_KEY`
-    SecurityKey,
+	/// `LOGIN`
+	Login,
+	/// `PASSWORD`
+	Password,
+	/// `SECURITY_KEY`
+	SecurityKey,
 }
 rt::values!(AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod, ["LOGIN", "PASSWORD", "SECURITY_KEY"]);
 
 rt::shape!(AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsOutputReference, AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettings);
 
 impl<S> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettings<S> {
-    /// Optional. Access level that a user must have to be granted access. Only one access level is supported, not
-    /// multiple. This repeated field must have exactly one element. Example: "accessPolicies/9522/accessLevels/device_trusted"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "access_levels", value) }
+	/// Optional. Access level that a user must have to be granted access. Only one access level is supported, not
+	/// multiple. This repeated field must have exactly one element. Example: "accessPolicies/9522/accessLevels/device_trusted"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "access_levels", value) }
 
-    /// Optional. Session settings applied to user access on a given AccessScope.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_settings(self, build: impl rt::Build<AccessContextManagerGcpUserAccessBindingSessionSettings>) -> Self { rt::nest(self, "session_settings", build) }
+	/// Optional. Session settings applied to user access on a given AccessScope.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_settings(self, build: impl Build<AccessContextManagerGcpUserAccessBindingSessionSettings>) -> Self { nest(self, "session_settings", build) }
 }
 
 impl AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_levels").list(),
-        rt::optional("session_settings").list().block::<AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_levels").list(),
+		optional("session_settings").list().block::<AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_levels") }
+	/// Optional.
+	#[inline]
+	pub fn access_levels(&self) -> List<Token<String>> { get(self, "access_levels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_settings(&self) -> AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference { rt::get(self, "session_settings") }
+	/// Optional.
+	#[inline]
+	pub fn session_settings(&self) -> AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference { get(self, "session_settings") }
 }
 
 rt::shape!(AccessContextManagerGcpUserAccessBindingScopedAccessSettingsDryRunSettingsOutputReference, AccessContextManagerGcpUserAccessBindingScopedAccessSettingsDryRunSettings);
 
 impl<S> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsDryRunSettings<S> {
-    /// Optional. Access level that a user must have to be granted access. Only one access level is supported, not
-    /// multiple. This repeated field must have exactly one element. Example: "accessPolicies/9522/accessLevels/device_trusted"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "access_levels", value) }
+	/// Optional. Access level that a user must have to be granted access. Only one access level is supported, not
+	/// multiple. This repeated field must have exactly one element. Example: "accessPolicies/9522/accessLevels/device_trusted"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "access_levels", value) }
 }
 
 impl AccessContextManagerGcpUserAccessBindingScopedAccessSettingsDryRunSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("access_levels").list()];
+	const TABLE: &[rt::Member] = &[optional("access_levels").list()];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_levels") }
+	/// Optional.
+	#[inline]
+	pub fn access_levels(&self) -> List<Token<String>> { get(self, "access_levels") }
 }
 
 rt::shape!(AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeOutputReference, AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScope);
 
 impl<S> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScope<S> {
-    /// Optional. Client scope for this access scope.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_scope(self, build: impl rt::Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScope>) -> Self { rt::nest(self, "client_scope", build) }
+	/// Optional. Client scope for this access scope.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_scope(self, build: impl Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScope>) -> Self { nest(self, "client_scope", build) }
 }
 
 impl AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_scope").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("client_scope").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeOutputReference>().items(0, 1)];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_scope(&self) -> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeOutputReference { rt::get(self, "client_scope") }
+	/// Optional.
+	#[inline]
+	pub fn client_scope(&self) -> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeOutputReference { get(self, "client_scope") }
 }
 
 rt::shape!(AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeOutputReference, AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScope);
 
 impl<S> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScope<S> {
-    /// Optional. The application that is subject to this binding's scope. Only one of clientId or name should be
-    /// specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restricted_client_application(self, build: impl rt::Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeRestrictedClientApplication>) -> Self { rt::nest(self, "restricted_client_application", build) }
+	/// Optional. The application that is subject to this binding's scope. Only one of clientId or name should be
+	/// specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restricted_client_application(self, build: impl Build<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeRestrictedClientApplication>) -> Self { nest(self, "restricted_client_application", build) }
 }
 
 impl AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("restricted_client_application").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeRestrictedClientApplicationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("restricted_client_application").list().block::<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeRestrictedClientApplicationOutputReference>().items(0, 1)];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restricted_client_application(&self) -> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeRestrictedClientApplicationOutputReference { rt::get(self, "restricted_client_application") }
+	/// Optional.
+	#[inline]
+	pub fn restricted_client_application(&self) -> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeRestrictedClientApplicationOutputReference { get(self, "restricted_client_application") }
 }
 
 rt::shape!(AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeRestrictedClientApplicationOutputReference, AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeRestrictedClientApplication);
 
 impl<S> AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeRestrictedClientApplication<S> {
-    /// The OAuth client ID of the application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_id", value) }
+	/// The OAuth client ID of the application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_id", value) }
 
-    /// The name of the application. Example: "Cloud Console"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the application. Example: "Cloud Console"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl AccessContextManagerGcpUserAccessBindingScopedAccessSettingsScopeClientScopeRestrictedClientApplicationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("client_id"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("client_id"), optional("name")];
 
-    /// The OAuth client ID of the application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The OAuth client ID of the application.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The name of the application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the application.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerGcpUserAccessBindingScopedAccessSettingsList = rt::List<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsOutputReference>;
+pub type AccessContextManagerGcpUserAccessBindingScopedAccessSettingsList = List<AccessContextManagerGcpUserAccessBindingScopedAccessSettingsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_access_level::{
-    AccessContextManagerAccessLevelTimeouts as AccessContextManagerGcpUserAccessBindingTimeouts,
-    AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerGcpUserAccessBindingTimeoutsOutputReference,
-    AccessContextManagerAccessLevelIdentity as AccessContextManagerGcpUserAccessBindingIdentity,
-    AccessContextManagerAccessLevelIdentityOutputReference as AccessContextManagerGcpUserAccessBindingIdentityOutputReference,
+	AccessContextManagerAccessLevelTimeouts as AccessContextManagerGcpUserAccessBindingTimeouts,
+	AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerGcpUserAccessBindingTimeoutsOutputReference,
+	AccessContextManagerAccessLevelIdentity as AccessContextManagerGcpUserAccessBindingIdentity,
+	AccessContextManagerAccessLevelIdentityOutputReference as AccessContextManagerGcpUserAccessBindingIdentityOutputReference,
 };
 pub use self::{
-    AccessContextManagerGcpUserAccessBindingSessionSettings as AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsSessionSettings,
-    AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference as AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsSessionSettingsOutputReference,
-    AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod as AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsSessionSettingsSessionReauthMethod,
+	AccessContextManagerGcpUserAccessBindingSessionSettings as AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsSessionSettings,
+	AccessContextManagerGcpUserAccessBindingSessionSettingsOutputReference as AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsSessionSettingsOutputReference,
+	AccessContextManagerGcpUserAccessBindingSessionSettingsSessionReauthMethod as AccessContextManagerGcpUserAccessBindingScopedAccessSettingsActiveSettingsSessionSettingsSessionReauthMethod,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_ingress_policy` resource.
 ///
@@ -16,123 +16,93 @@ use super::super::required;
 pub struct AccessContextManagerIngressPolicy(rt::Node);
 rt::root!(AccessContextManagerIngressPolicy, AccessContextManagerIngressPolicyConfig, R0 = required::ingress_policy_name, R1 = required::resource);
 
-impl rt::Element for AccessContextManagerIngressPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_ingress_policy";
+impl Element for AccessContextManagerIngressPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_ingress_policy";
 }
 
 impl rt::Identified for AccessContextManagerIngressPolicy {
-    type Identity = AccessContextManagerIngressPolicyIdentity;
+	type Identity = AccessContextManagerIngressPolicyIdentity;
 }
 
 impl AccessContextManagerIngressPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_policy_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("ingress_policy_name"),
-        rt::required("resource"),
-        rt::optional("timeouts").block::<AccessContextManagerIngressPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_policy_id"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("ingress_policy_name"),
+		required("resource"),
+		optional("timeouts").block::<AccessContextManagerIngressPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerIngressPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerIngressPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Access Policy this resource belongs to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_policy_id(&self) -> rt::Token<String> { rt::get(self, "access_policy_id") }
+	common::get_access_policy_id!();
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The name of the Service Perimeter to add this resource to.
+	#[inline]
+	pub fn ingress_policy_name(&self) -> Token<String> { get(self, "ingress_policy_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A GCP resource that is inside of the service perimeter.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ingress_policy_name(&self) -> rt::Token<String> { rt::get(self, "ingress_policy_name") }
-
-    /// A GCP resource that is inside of the service perimeter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerIngressPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerIngressPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerIngressPolicyConfig<(R0, R1)> {
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ingress_policy_name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerIngressPolicyConfig<(rt::Given, R1)> { rt::set(self, "ingress_policy_name", value) }
+	/// The name of the Service Perimeter to add this resource to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ingress_policy_name(self, value: impl Arg<Token<String>>) -> AccessContextManagerIngressPolicyConfig<(rt::Given, R1)> { set(self, "ingress_policy_name", value) }
 
-    /// A GCP resource that is inside of the service perimeter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerIngressPolicyConfig<(R0, rt::Given)> { rt::set(self, "resource", value) }
+	/// A GCP resource that is inside of the service perimeter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> AccessContextManagerIngressPolicyConfig<(R0, rt::Given)> { set(self, "resource", value) }
 }
 
 impl<S> AccessContextManagerIngressPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerIngressPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerIngressPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(AccessContextManagerIngressPolicyIdentityOutputReference, AccessContextManagerIngressPolicyIdentity, R0 = required::ingress_policy_name, R1 = required::resource);
 
 impl<R0, R1> AccessContextManagerIngressPolicyIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn ingress_policy_name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerIngressPolicyIdentity<(rt::Given, R1)> { rt::set(self, "ingress_policy_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn ingress_policy_name(self, value: impl Arg<Token<String>>) -> AccessContextManagerIngressPolicyIdentity<(rt::Given, R1)> { set(self, "ingress_policy_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerIngressPolicyIdentity<(R0, rt::Given)> { rt::set(self, "resource", value) }
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> AccessContextManagerIngressPolicyIdentity<(R0, rt::Given)> { set(self, "resource", value) }
 }
 
 impl AccessContextManagerIngressPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ingress_policy_name"),
-        rt::required("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[required("ingress_policy_name"), required("resource")];
 
-    /// Required.
-    #[inline]
-    pub fn ingress_policy_name(&self) -> rt::Token<String> { rt::get(self, "ingress_policy_name") }
+	#[inline]
+	pub fn ingress_policy_name(&self) -> Token<String> { get(self, "ingress_policy_name") }
 
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_egress_policy::{
-    AccessContextManagerEgressPolicyTimeouts as AccessContextManagerIngressPolicyTimeouts,
-    AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerIngressPolicyTimeoutsOutputReference,
+	AccessContextManagerEgressPolicyTimeouts as AccessContextManagerIngressPolicyTimeouts,
+	AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerIngressPolicyTimeoutsOutputReference,
 };

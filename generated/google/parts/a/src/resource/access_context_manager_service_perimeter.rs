@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_service_perimeter` resource.
 ///
@@ -16,686 +16,604 @@ use super::super::required;
 pub struct AccessContextManagerServicePerimeter(rt::Node);
 rt::root!(AccessContextManagerServicePerimeter, AccessContextManagerServicePerimeterConfig, R0 = required::name, R1 = required::parent, R2 = required::title);
 
-impl rt::Element for AccessContextManagerServicePerimeter {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_service_perimeter";
+impl Element for AccessContextManagerServicePerimeter {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_service_perimeter";
 }
 
 impl rt::Identified for AccessContextManagerServicePerimeter {
-    type Identity = AccessContextManagerServicePerimeterIdentity;
+	type Identity = AccessContextManagerServicePerimeterIdentity;
 }
 
 impl AccessContextManagerServicePerimeter {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::optional("perimeter_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterPerimeterType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("spec").list().block::<AccessContextManagerServicePerimeterSpecOutputReference>().items(0, 1),
-        rt::optional("status").list().block::<AccessContextManagerServicePerimeterSpecOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<AccessContextManagerServicePerimeterTimeoutsOutputReference>(),
-        rt::required("title"),
-        rt::computed("update_time"),
-        rt::optional("use_explicit_dry_run_spec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("name"),
+		required("parent"),
+		optional("perimeter_type").rules(&[rt::Rule::Values(AccessContextManagerServicePerimeterPerimeterType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("spec").list().block::<AccessContextManagerServicePerimeterSpecOutputReference>().items(0, 1),
+		optional("status").list().block::<AccessContextManagerServicePerimeterSpecOutputReference>().items(0, 1),
+		optional("timeouts").block::<AccessContextManagerServicePerimeterTimeoutsOutputReference>(),
+		required("title"),
+		computed("update_time"),
+		optional("use_explicit_dry_run_spec"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerServicePerimeterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerServicePerimeterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the AccessPolicy was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the AccessPolicy was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the ServicePerimeter and its use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the ServicePerimeter and its use.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource name for the ServicePerimeter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name for the ServicePerimeter.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The AccessPolicy this ServicePerimeter lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The AccessPolicy this ServicePerimeter lives in.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Specifies the type of the Perimeter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn perimeter_type(&self) -> rt::Token<String> { rt::get(self, "perimeter_type") }
+	/// Specifies the type of the Perimeter.
+	#[inline]
+	pub fn perimeter_type(&self) -> Token<String> { get(self, "perimeter_type") }
 
-    /// Proposed (or dry run) ServicePerimeter configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> AccessContextManagerServicePerimeterSpecOutputReference { rt::get(self, "spec") }
+	/// Proposed (or dry run) ServicePerimeter configuration.
+	#[inline]
+	pub fn spec(&self) -> AccessContextManagerServicePerimeterSpecOutputReference { get(self, "spec") }
 
-    /// ServicePerimeter configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> AccessContextManagerServicePerimeterSpecOutputReference { rt::get(self, "status") }
+	/// ServicePerimeter configuration.
+	#[inline]
+	pub fn status(&self) -> AccessContextManagerServicePerimeterSpecOutputReference { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerServicePerimeterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerServicePerimeterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Human readable title.
-    ///
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 
-    /// Time the AccessPolicy was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the AccessPolicy was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Use explicit dry run spec flag.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_explicit_dry_run_spec(&self) -> rt::Token<bool> { rt::get(self, "use_explicit_dry_run_spec") }
+	/// Use explicit dry run spec flag.
+	#[inline]
+	pub fn use_explicit_dry_run_spec(&self) -> Token<bool> { get(self, "use_explicit_dry_run_spec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AccessContextManagerServicePerimeterConfig<(R0, R1, R2)> {
-    /// Resource name for the ServicePerimeter. The short_name component must begin with a letter and only include
-    /// alphanumeric and '\_'. Format: accessPolicies/{policy_id}/servicePerimeters/{short_name}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// Resource name for the ServicePerimeter. The short_name component must begin with a letter and only include
+	/// alphanumeric and '\_'. Format: accessPolicies/{policy_id}/servicePerimeters/{short_name}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// The AccessPolicy this ServicePerimeter lives in. Format: accessPolicies/{policy_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterConfig<(R0, rt::Given, R2)> { rt::set(self, "parent", value) }
+	/// The AccessPolicy this ServicePerimeter lives in. Format: accessPolicies/{policy_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterConfig<(R0, rt::Given, R2)> { set(self, "parent", value) }
 
-    /// Human readable title. Must be unique within the Policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterConfig<(R0, R1, rt::Given)> { rt::set(self, "title", value) }
+	/// Human readable title. Must be unique within the Policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterConfig<(R0, R1, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> AccessContextManagerServicePerimeterConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the ServicePerimeter and its use. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the ServicePerimeter and its use. Does not affect behavior.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Specifies the type of the Perimeter. There are two types: regular and bridge. Regular Service Perimeter
-    /// contains resources, access levels, and restricted services. Every resource can be in at most ONE regular
-    /// Service Perimeter.
-    ///
-    /// In addition to being in a regular service perimeter, a resource can also be in zero or more perimeter
-    /// bridges. A perimeter bridge only contains resources. Cross project operations are permitted if all effected
-    /// resources share some perimeter (whether bridge or regular). Perimeter Bridge does not contain access levels
-    /// or services: those are governed entirely by the regular perimeter that resource is in.
-    ///
-    /// Perimeter Bridges are typically useful when building more complex topologies with many independent
-    /// perimeters that need to share some data with a common perimeter, but should not be able to share data among
-    /// themselves. Default value: "PERIMETER_TYPE_REGULAR" Possible values: \["PERIMETER_TYPE_REGULAR", "PERIMETER_TYPE_BRIDGE"\]
-    ///
-    /// Takes a [`AccessContextManagerServicePerimeterPerimeterType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn perimeter_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "perimeter_type", value) }
+	/// Specifies the type of the Perimeter. There are two types: regular and bridge. Regular Service Perimeter
+	/// contains resources, access levels, and restricted services. Every resource can be in at most ONE regular
+	/// Service Perimeter.
+	///
+	/// In addition to being in a regular service perimeter, a resource can also be in zero or more perimeter
+	/// bridges. A perimeter bridge only contains resources. Cross project operations are permitted if all effected
+	/// resources share some perimeter (whether bridge or regular). Perimeter Bridge does not contain access levels
+	/// or services: those are governed entirely by the regular perimeter that resource is in.
+	///
+	/// Perimeter Bridges are typically useful when building more complex topologies with many independent
+	/// perimeters that need to share some data with a common perimeter, but should not be able to share data among
+	/// themselves. Default value: "PERIMETER_TYPE_REGULAR" Possible values: \["PERIMETER_TYPE_REGULAR", "PERIMETER_TYPE_BRIDGE"\]
+	///
+	/// Takes a [`AccessContextManagerServicePerimeterPerimeterType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn perimeter_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "perimeter_type", value) }
 
-    /// Proposed (or dry run) ServicePerimeter configuration. This configuration allows to specify and test
-    /// ServicePerimeter configuration without enforcing actual access restrictions. Only allowed to be set when the 'useExplicitDryRunSpec'
-    /// flag is set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Proposed (or dry run) ServicePerimeter configuration. This configuration allows to specify and test
+	/// ServicePerimeter configuration without enforcing actual access restrictions. Only allowed to be set when the 'useExplicitDryRunSpec'
+	/// flag is set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<AccessContextManagerServicePerimeterSpec>) -> Self { nest(self, "spec", build) }
 
-    /// ServicePerimeter configuration. Specifies sets of resources, restricted services and access levels that
-    /// determine perimeter content and boundaries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpec>) -> Self { rt::nest(self, "status", build) }
+	/// ServicePerimeter configuration. Specifies sets of resources, restricted services and access levels that
+	/// determine perimeter content and boundaries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status(self, build: impl Build<AccessContextManagerServicePerimeterSpec>) -> Self { nest(self, "status", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerServicePerimeterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerServicePerimeterTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Use explicit dry run spec flag. Ordinarily, a dry-run spec implicitly exists for all Service Perimeters, and
-    /// that spec is identical to the status for those Service Perimeters. When this flag is set, it inhibits the
-    /// generation of the implicit spec, thereby allowing the user to explicitly provide a configuration ("spec") to
-    /// use in a dry-run version of the Service Perimeter. This allows the user to test changes to the enforced
-    /// config ("status") without actually enforcing them. This testing is done through analyzing the differences
-    /// between currently enforced and suggested restrictions. useExplicitDryRunSpec must bet set to True if any of
-    /// the fields in the spec are set to non-default values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_explicit_dry_run_spec(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_explicit_dry_run_spec", value) }
+	/// Use explicit dry run spec flag. Ordinarily, a dry-run spec implicitly exists for all Service Perimeters, and
+	/// that spec is identical to the status for those Service Perimeters. When this flag is set, it inhibits the
+	/// generation of the implicit spec, thereby allowing the user to explicitly provide a configuration ("spec") to
+	/// use in a dry-run version of the Service Perimeter. This allows the user to test changes to the enforced
+	/// config ("status") without actually enforcing them. This testing is done through analyzing the differences
+	/// between currently enforced and suggested restrictions. useExplicitDryRunSpec must bet set to True if any of
+	/// the fields in the spec are set to non-default values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_explicit_dry_run_spec(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_explicit_dry_run_spec", value) }
 }
 
 /// The values of `perimeter_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerServicePerimeterPerimeterType {
-    /// `PERIMETER_TYPE_BRIDGE`
-    PerimeterTypeBridge,
-    /// `PERIMETER_TYPE_REGULAR`
-    PerimeterTypeRegular,
+	/// `PERIMETER_TYPE_BRIDGE`
+	PerimeterTypeBridge,
+	/// `PERIMETER_TYPE_REGULAR`
+	PerimeterTypeRegular,
 }
 rt::values!(AccessContextManagerServicePerimeterPerimeterType, ["PERIMETER_TYPE_BRIDGE", "PERIMETER_TYPE_REGULAR"]);
 
 rt::shape!(AccessContextManagerServicePerimeterSpecOutputReference, AccessContextManagerServicePerimeterSpec);
 
 impl<S> AccessContextManagerServicePerimeterSpec<S> {
-    /// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
-    /// the internet. AccessLevels listed must be in the same policy as this ServicePerimeter. Referencing a
-    /// nonexistent AccessLevel is a syntax error. If no AccessLevel names are listed, resources within the
-    /// perimeter can only be accessed via GCP calls with request origins within the perimeter. For Service
-    /// Perimeter Bridge, must be empty.
-    ///
-    /// Format: accessPolicies/{policy_id}/accessLevels/{access_level_name}
-    ///
-    /// Rule: `access_levels` or `resources` or `restricted_services` must be set.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn access_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "access_levels", value) }
+	/// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
+	/// the internet. AccessLevels listed must be in the same policy as this ServicePerimeter. Referencing a
+	/// nonexistent AccessLevel is a syntax error. If no AccessLevel names are listed, resources within the
+	/// perimeter can only be accessed via GCP calls with request origins within the perimeter. For Service
+	/// Perimeter Bridge, must be empty.
+	///
+	/// Format: accessPolicies/{policy_id}/accessLevels/{access_level_name}
+	///
+	/// Rule: `access_levels` or `resources` or `restricted_services` must be set.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn access_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "access_levels", value) }
 
-    /// List of EgressPolicies to apply to the perimeter. A perimeter may have multiple EgressPolicies, each of
-    /// which is evaluated separately. Access is granted if any EgressPolicy grants it. Must be empty for a
-    /// perimeter bridge.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn egress_policies(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecEgressPolicies>) -> Self { rt::nest(self, "egress_policies", build) }
+	/// List of EgressPolicies to apply to the perimeter. A perimeter may have multiple EgressPolicies, each of
+	/// which is evaluated separately. Access is granted if any EgressPolicy grants it. Must be empty for a
+	/// perimeter bridge.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn egress_policies(self, build: impl Build<AccessContextManagerServicePerimeterSpecEgressPolicies>) -> Self { nest(self, "egress_policies", build) }
 
-    /// Adds one `egress_policies` for each of `items`.
-    #[track_caller]
-    pub fn egress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecEgressPolicies, I>) -> Self { rt::nest_each(self, "egress_policies", items, build) }
+	/// Adds one `egress_policies` for each of `items`.
+	#[track_caller]
+	pub fn egress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecEgressPolicies, I>) -> Self { nest_each(self, "egress_policies", items, build) }
 
-    /// List of 'IngressPolicies' to apply to the perimeter. A perimeter may have multiple 'IngressPolicies', each
-    /// of which is evaluated separately. Access is granted if any 'Ingress Policy' grants it. Must be empty for a
-    /// perimeter bridge.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ingress_policies(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecIngressPolicies>) -> Self { rt::nest(self, "ingress_policies", build) }
+	/// List of 'IngressPolicies' to apply to the perimeter. A perimeter may have multiple 'IngressPolicies', each
+	/// of which is evaluated separately. Access is granted if any 'Ingress Policy' grants it. Must be empty for a
+	/// perimeter bridge.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ingress_policies(self, build: impl Build<AccessContextManagerServicePerimeterSpecIngressPolicies>) -> Self { nest(self, "ingress_policies", build) }
 
-    /// Adds one `ingress_policies` for each of `items`.
-    #[track_caller]
-    pub fn ingress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecIngressPolicies, I>) -> Self { rt::nest_each(self, "ingress_policies", items, build) }
+	/// Adds one `ingress_policies` for each of `items`.
+	#[track_caller]
+	pub fn ingress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecIngressPolicies, I>) -> Self { nest_each(self, "ingress_policies", items, build) }
 
-    /// A list of GCP resources that are inside of the service perimeter. Currently only projects are allowed.
-    /// Format: projects/{project_number}
-    ///
-    /// Rule: `access_levels` or `resources` or `restricted_services` must be set.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// A list of GCP resources that are inside of the service perimeter. Currently only projects are allowed.
+	/// Format: projects/{project_number}
+	///
+	/// Rule: `access_levels` or `resources` or `restricted_services` must be set.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 
-    /// GCP services that are subject to the Service Perimeter restrictions. Must contain a list of services. For
-    /// example, if 'storage.googleapis.com' is specified, access to the storage buckets inside the perimeter must
-    /// meet the perimeter's access restrictions.
-    ///
-    /// Rule: `access_levels` or `resources` or `restricted_services` must be set.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn restricted_services(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "restricted_services", value) }
+	/// GCP services that are subject to the Service Perimeter restrictions. Must contain a list of services. For
+	/// example, if 'storage.googleapis.com' is specified, access to the storage buckets inside the perimeter must
+	/// meet the perimeter's access restrictions.
+	///
+	/// Rule: `access_levels` or `resources` or `restricted_services` must be set.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn restricted_services(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "restricted_services", value) }
 
-    /// Specifies how APIs are allowed to communicate within the Service Perimeter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_accessible_services(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecVpcAccessibleServices>) -> Self { rt::nest(self, "vpc_accessible_services", build) }
+	/// Specifies how APIs are allowed to communicate within the Service Perimeter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_accessible_services(self, build: impl Build<AccessContextManagerServicePerimeterSpecVpcAccessibleServices>) -> Self { nest(self, "vpc_accessible_services", build) }
 }
 
 impl AccessContextManagerServicePerimeterSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_levels").set().rules(&[ rt::Rule::Needs("", &["access_levels", "resources", "restricted_services"]), ]),
-        rt::optional("egress_policies").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference>(),
-        rt::optional("ingress_policies").list().block::<AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference>(),
-        rt::optional("resources").set(),
-        rt::optional("restricted_services").set(),
-        rt::optional("vpc_accessible_services").list().block::<AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_levels").set().rules(&[rt::Rule::Needs("", &["access_levels", "resources", "restricted_services"])]),
+		optional("egress_policies").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference>(),
+		optional("ingress_policies").list().block::<AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference>(),
+		optional("resources").set(),
+		optional("restricted_services").set(),
+		optional("vpc_accessible_services").list().block::<AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference>().items(0, 1),
+	];
 
-    /// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
-    /// the internet.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn access_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_levels") }
+	/// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
+	/// the internet.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn access_levels(&self) -> List<Token<String>> { get(self, "access_levels") }
 
-    /// List of EgressPolicies to apply to the perimeter.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn egress_policies(&self) -> rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference> { rt::get(self, "egress_policies") }
+	/// List of EgressPolicies to apply to the perimeter.
+	#[inline]
+	pub fn egress_policies(&self) -> List<AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference> { get(self, "egress_policies") }
 
-    /// List of 'IngressPolicies' to apply to the perimeter.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ingress_policies(&self) -> rt::List<AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference> { rt::get(self, "ingress_policies") }
+	/// List of 'IngressPolicies' to apply to the perimeter.
+	#[inline]
+	pub fn ingress_policies(&self) -> List<AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference> { get(self, "ingress_policies") }
 
-    /// A list of GCP resources that are inside of the service perimeter.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of GCP resources that are inside of the service perimeter.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// GCP services that are subject to the Service Perimeter restrictions.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn restricted_services(&self) -> rt::List<rt::Token<String>> { rt::get(self, "restricted_services") }
+	/// GCP services that are subject to the Service Perimeter restrictions.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn restricted_services(&self) -> List<Token<String>> { get(self, "restricted_services") }
 
-    /// Specifies how APIs are allowed to communicate within the Service Perimeter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_accessible_services(&self) -> AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference { rt::get(self, "vpc_accessible_services") }
+	/// Specifies how APIs are allowed to communicate within the Service Perimeter.
+	#[inline]
+	pub fn vpc_accessible_services(&self) -> AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference { get(self, "vpc_accessible_services") }
 }
 
 rt::shape!(AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference, AccessContextManagerServicePerimeterSpecEgressPolicies);
 
 impl<S> AccessContextManagerServicePerimeterSpecEgressPolicies<S> {
-    /// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_from(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom>) -> Self { rt::nest(self, "egress_from", build) }
+	/// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_from(self, build: impl Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom>) -> Self { nest(self, "egress_from", build) }
 
-    /// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_to(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressTo>) -> Self { rt::nest(self, "egress_to", build) }
+	/// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
+	/// apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_to(self, build: impl Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressTo>) -> Self { nest(self, "egress_to", build) }
 
-    /// Human readable title. Must be unique within the perimeter. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	common::set_title!();
 }
 
 impl AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("egress_from").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference>().items(0, 1),
-        rt::optional("egress_to").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOutputReference>().items(0, 1),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("egress_from").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference>().items(0, 1),
+		optional("egress_to").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOutputReference>().items(0, 1),
+		optional("title"),
+	];
 
-    /// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_from(&self) -> AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference { rt::get(self, "egress_from") }
+	/// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
+	#[inline]
+	pub fn egress_from(&self) -> AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference { get(self, "egress_from") }
 
-    /// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_to(&self) -> AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOutputReference { rt::get(self, "egress_to") }
+	/// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
+	/// apply.
+	#[inline]
+	pub fn egress_to(&self) -> AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOutputReference { get(self, "egress_to") }
 
-    /// Human readable title.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 }
 
 rt::shape!(AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference, AccessContextManagerServicePerimeterSpecIngressPolicies);
 
 impl<S> AccessContextManagerServicePerimeterSpecIngressPolicies<S> {
-    /// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_from(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom>) -> Self { rt::nest(self, "ingress_from", build) }
+	/// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_from(self, build: impl Build<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom>) -> Self { nest(self, "ingress_from", build) }
 
-    /// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_to(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressTo>) -> Self { rt::nest(self, "ingress_to", build) }
+	/// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
+	/// apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_to(self, build: impl Build<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressTo>) -> Self { nest(self, "ingress_to", build) }
 
-    /// Human readable title. Must be unique within the perimeter. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	common::set_title!();
 }
 
 impl AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ingress_from").list().block::<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference>().items(0, 1),
-        rt::optional("ingress_to").list().block::<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference>().items(0, 1),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ingress_from").list().block::<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference>().items(0, 1),
+		optional("ingress_to").list().block::<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference>().items(0, 1),
+		optional("title"),
+	];
 
-    /// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_from(&self) -> AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference { rt::get(self, "ingress_from") }
+	/// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
+	#[inline]
+	pub fn ingress_from(&self) -> AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference { get(self, "ingress_from") }
 
-    /// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_to(&self) -> AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference { rt::get(self, "ingress_to") }
+	/// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
+	/// apply.
+	#[inline]
+	pub fn ingress_to(&self) -> AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference { get(self, "ingress_to") }
 
-    /// Human readable title.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 }
 
 rt::shape!(AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference, AccessContextManagerServicePerimeterSpecVpcAccessibleServices);
 
 impl<S> AccessContextManagerServicePerimeterSpecVpcAccessibleServices<S> {
-    /// The list of APIs usable within the Service Perimeter. Must be empty unless 'enableRestriction' is True.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn allowed_services(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_services", value) }
+	/// The list of APIs usable within the Service Perimeter. Must be empty unless 'enableRestriction' is True.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn allowed_services(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_services", value) }
 
-    /// Whether to restrict API calls within the Service Perimeter to the list of APIs specified in 'allowedServices'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_restriction(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_restriction", value) }
+	/// Whether to restrict API calls within the Service Perimeter to the list of APIs specified in 'allowedServices'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_restriction(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_restriction", value) }
 }
 
 impl AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_services").set(),
-        rt::optional("enable_restriction"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allowed_services").set(), optional("enable_restriction")];
 
-    /// The list of APIs usable within the Service Perimeter.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn allowed_services(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_services") }
+	/// The list of APIs usable within the Service Perimeter.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn allowed_services(&self) -> List<Token<String>> { get(self, "allowed_services") }
 
-    /// Whether to restrict API calls within the Service Perimeter to the list of APIs specified in 'allowedServices'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_restriction(&self) -> rt::Token<bool> { rt::get(self, "enable_restriction") }
+	/// Whether to restrict API calls within the Service Perimeter to the list of APIs specified in 'allowedServices'.
+	#[inline]
+	pub fn enable_restriction(&self) -> Token<bool> { get(self, "enable_restriction") }
 }
 
 rt::shape!(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference, AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom);
 
 impl<S> AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom<S> {
-    /// A list of identities that are allowed access through this 'EgressPolicy'. Should be in the format of email
-    /// address. The email address should represent individual user or service account only.
-    ///
-    /// Optional, unordered. The description is that of `google_access_context_manager_service_perimeter.spec.egress_policies.egress_from`.
-    #[track_caller]
-    pub fn identities(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "identities", value) }
+	/// A list of identities that are allowed access through this 'EgressPolicy'. Should be in the format of email
+	/// address. The email address should represent individual user or service account only.
+	///
+	/// Optional, unordered. The description is that of `google_access_context_manager_service_perimeter.spec.egress_policies.egress_from`.
+	#[track_caller]
+	pub fn identities(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "identities", value) }
 
-    /// Specifies the type of identities that are allowed access to outside the perimeter. If left unspecified, then
-    /// members of 'identities' field will be allowed access. Possible values: \["IDENTITY_TYPE_UNSPECIFIED", "ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
-    ///
-    /// Takes a [`AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identity_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identity_type", value) }
+	/// Specifies the type of identities that are allowed access to outside the perimeter. If left unspecified, then
+	/// members of 'identities' field will be allowed access. Possible values: \["IDENTITY_TYPE_UNSPECIFIED", "ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
+	///
+	/// Takes a [`AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identity_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "identity_type", value) }
 
-    /// Whether to enforce traffic restrictions based on 'sources' field. If the 'sources' field is non-empty, then
-    /// this field must be set to 'SOURCE_RESTRICTION_ENABLED'. Possible values: \["SOURCE_RESTRICTION_UNSPECIFIED", "SOURCE_RESTRICTION_ENABLED", "SOURCE_RESTRICTION_DISABLED"\]
-    ///
-    /// Takes a [`AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_restriction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_restriction", value) }
+	/// Whether to enforce traffic restrictions based on 'sources' field. If the 'sources' field is non-empty, then
+	/// this field must be set to 'SOURCE_RESTRICTION_ENABLED'. Possible values: \["SOURCE_RESTRICTION_UNSPECIFIED", "SOURCE_RESTRICTION_ENABLED", "SOURCE_RESTRICTION_DISABLED"\]
+	///
+	/// Takes a [`AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_restriction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_restriction", value) }
 
-    /// Sources that this EgressPolicy authorizes access from.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn sources(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSources>) -> Self { rt::nest(self, "sources", build) }
+	/// Sources that this EgressPolicy authorizes access from.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn sources(self, build: impl Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSources>) -> Self { nest(self, "sources", build) }
 
-    /// Adds one `sources` for each of `items`.
-    #[track_caller]
-    pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSources, I>) -> Self { rt::nest_each(self, "sources", items, build) }
+	/// Adds one `sources` for each of `items`.
+	#[track_caller]
+	pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSources, I>) -> Self { nest_each(self, "sources", items, build) }
 }
 
 impl AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("identities").set(),
-        rt::optional("identity_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("source_restriction").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("sources").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("identities").set(),
+		optional("identity_type").rules(&[rt::Rule::Values(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("source_restriction").rules(&[rt::Rule::Values(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction::VALUES), rt::Rule::MayBeEmpty]),
+		optional("sources").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference>(),
+	];
 
-    /// A list of identities that are allowed access through this 'EgressPolicy'.
-    ///
-    /// Optional, unordered. The description is that of `google_access_context_manager_service_perimeter.spec.egress_policies.egress_from`.
-    #[inline]
-    pub fn identities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "identities") }
+	/// A list of identities that are allowed access through this 'EgressPolicy'.
+	///
+	/// Optional, unordered. The description is that of `google_access_context_manager_service_perimeter.spec.egress_policies.egress_from`.
+	#[inline]
+	pub fn identities(&self) -> List<Token<String>> { get(self, "identities") }
 
-    /// Specifies the type of identities that are allowed access to outside the perimeter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identity_type(&self) -> rt::Token<String> { rt::get(self, "identity_type") }
+	/// Specifies the type of identities that are allowed access to outside the perimeter.
+	#[inline]
+	pub fn identity_type(&self) -> Token<String> { get(self, "identity_type") }
 
-    /// Whether to enforce traffic restrictions based on 'sources' field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_restriction(&self) -> rt::Token<String> { rt::get(self, "source_restriction") }
+	/// Whether to enforce traffic restrictions based on 'sources' field.
+	#[inline]
+	pub fn source_restriction(&self) -> Token<String> { get(self, "source_restriction") }
 
-    /// Sources that this EgressPolicy authorizes access from.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sources(&self) -> rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference> { rt::get(self, "sources") }
+	/// Sources that this EgressPolicy authorizes access from.
+	#[inline]
+	pub fn sources(&self) -> List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference> { get(self, "sources") }
 }
 
 /// The values of `identity_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType {
-    /// `ANY_IDENTITY`
-    AnyIdentity,
-    /// `ANY_SERVICE_ACCOUNT`
-    AnyServiceAccount,
-    /// `ANY_USER_ACCOUNT`
-    AnyUserAccount,
-    /// `IDENTITY_TYPE_UNSPECIFIED`
-    IdentityTypeUnspecified,
+	/// `ANY_IDENTITY`
+	AnyIdentity,
+	/// `ANY_SERVICE_ACCOUNT`
+	AnyServiceAccount,
+	/// `ANY_USER_ACCOUNT`
+	AnyUserAccount,
+	/// `IDENTITY_TYPE_UNSPECIFIED`
+	IdentityTypeUnspecified,
 }
 rt::values!(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType, ["ANY_IDENTITY", "ANY_SERVICE_ACCOUNT", "ANY_USER_ACCOUNT", "IDENTITY_TYPE_UNSPECIFIED"]);
 
 /// The values of `source_restriction`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction {
-    /// `SOURCE_RESTRICTION_DISABLED`
-    SourceRestrictionDisabled,
-    /// `SOURCE_RESTRICTION_ENABLED`
-    SourceRestrictionEnabled,
-    /// `SOURCE_RESTRICTION_UNSPECIFIED`
-    SourceRestrictionUnspecified,
+	/// `SOURCE_RESTRICTION_DISABLED`
+	SourceRestrictionDisabled,
+	/// `SOURCE_RESTRICTION_ENABLED`
+	SourceRestrictionEnabled,
+	/// `SOURCE_RESTRICTION_UNSPECIFIED`
+	SourceRestrictionUnspecified,
 }
 rt::values!(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction, ["SOURCE_RESTRICTION_DISABLED", "SOURCE_RESTRICTION_ENABLED", "SOURCE_RESTRICTION_UNSPECIFIED"]);
 
 rt::shape!(AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOutputReference, AccessContextManagerServicePerimeterSpecEgressPoliciesEgressTo);
 
 impl<S> AccessContextManagerServicePerimeterSpecEgressPoliciesEgressTo<S> {
-    /// A list of external resources that are allowed to be accessed. A request matches if it contains an external
-    /// resource in this list (Example: s3://bucket/path). Currently '\*' is not allowed.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn external_resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "external_resources", value) }
+	/// A list of external resources that are allowed to be accessed. A request matches if it contains an external
+	/// resource in this list (Example: s3://bucket/path). Currently '\*' is not allowed.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn external_resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "external_resources", value) }
 
-    /// A list of 'ApiOperations' that this egress rule applies to. A request matches if it contains an
-    /// operation/service in this list.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn operations(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperations>) -> Self { rt::nest(self, "operations", build) }
+	/// A list of 'ApiOperations' that this egress rule applies to. A request matches if it contains an
+	/// operation/service in this list.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn operations(self, build: impl Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperations>) -> Self { nest(self, "operations", build) }
 
-    /// Adds one `operations` for each of `items`.
-    #[track_caller]
-    pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperations, I>) -> Self { rt::nest_each(self, "operations", items, build) }
+	/// Adds one `operations` for each of `items`.
+	#[track_caller]
+	pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperations, I>) -> Self { nest_each(self, "operations", items, build) }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
-    /// stanza. A request matches if it contains a resource in this list. If \* is specified for resources, then
-    /// this 'EgressTo' rule will authorize access to all resources outside the perimeter.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
+	/// stanza. A request matches if it contains a resource in this list. If \* is specified for resources, then
+	/// this 'EgressTo' rule will authorize access to all resources outside the perimeter.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "roles", value) }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
+	/// are allowed to perform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn roles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "roles", value) }
 }
 
 impl AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_resources").set(),
-        rt::optional("operations").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference>(),
-        rt::optional("resources").set(),
-        rt::optional("roles").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("external_resources").set(),
+		optional("operations").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference>(),
+		optional("resources").set(),
+		optional("roles").list(),
+	];
 
-    /// A list of external resources that are allowed to be accessed.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn external_resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "external_resources") }
+	/// A list of external resources that are allowed to be accessed.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn external_resources(&self) -> List<Token<String>> { get(self, "external_resources") }
 
-    /// A list of 'ApiOperations' that this egress rule applies to.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn operations(&self) -> rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference> { rt::get(self, "operations") }
+	/// A list of 'ApiOperations' that this egress rule applies to.
+	#[inline]
+	pub fn operations(&self) -> List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference> { get(self, "operations") }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
-    /// stanza.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
+	/// stanza.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "roles") }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
+	/// are allowed to perform.
+	#[inline]
+	pub fn roles(&self) -> List<Token<String>> { get(self, "roles") }
 }
 
 rt::shape!(AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference, AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom);
 
 impl<S> AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom<S> {
-    /// A list of identities that are allowed access through this ingress policy. Should be in the format of email
-    /// address. The email address should represent individual user or service account only.
-    ///
-    /// Optional, unordered. The description is that of `google_access_context_manager_service_perimeter.spec.ingress_policies.ingress_from`.
-    #[track_caller]
-    pub fn identities(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "identities", value) }
+	/// A list of identities that are allowed access through this ingress policy. Should be in the format of email
+	/// address. The email address should represent individual user or service account only.
+	///
+	/// Optional, unordered. The description is that of `google_access_context_manager_service_perimeter.spec.ingress_policies.ingress_from`.
+	#[track_caller]
+	pub fn identities(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "identities", value) }
 
-    /// Specifies the type of identities that are allowed access from outside the perimeter. If left unspecified,
-    /// then members of 'identities' field will be allowed access. Possible values: \["IDENTITY_TYPE_UNSPECIFIED", "ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
-    ///
-    /// Takes a [`AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identity_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identity_type", value) }
+	/// Specifies the type of identities that are allowed access from outside the perimeter. If left unspecified,
+	/// then members of 'identities' field will be allowed access. Possible values: \["IDENTITY_TYPE_UNSPECIFIED", "ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
+	///
+	/// Takes a [`AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identity_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "identity_type", value) }
 
-    /// Sources that this 'IngressPolicy' authorizes access from.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn sources(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSources>) -> Self { rt::nest(self, "sources", build) }
+	/// Sources that this 'IngressPolicy' authorizes access from.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn sources(self, build: impl Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSources>) -> Self { nest(self, "sources", build) }
 
-    /// Adds one `sources` for each of `items`.
-    #[track_caller]
-    pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSources, I>) -> Self { rt::nest_each(self, "sources", items, build) }
+	/// Adds one `sources` for each of `items`.
+	#[track_caller]
+	pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSources, I>) -> Self { nest_each(self, "sources", items, build) }
 }
 
 impl AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("identities").set(),
-        rt::optional("identity_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("sources").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("identities").set(),
+		optional("identity_type").rules(&[rt::Rule::Values(AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("sources").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference>(),
+	];
 
-    /// A list of identities that are allowed access through this ingress policy.
-    ///
-    /// Optional, unordered. The description is that of `google_access_context_manager_service_perimeter.spec.ingress_policies.ingress_from`.
-    #[inline]
-    pub fn identities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "identities") }
+	/// A list of identities that are allowed access through this ingress policy.
+	///
+	/// Optional, unordered. The description is that of `google_access_context_manager_service_perimeter.spec.ingress_policies.ingress_from`.
+	#[inline]
+	pub fn identities(&self) -> List<Token<String>> { get(self, "identities") }
 
-    /// Specifies the type of identities that are allowed access from outside the perimeter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identity_type(&self) -> rt::Token<String> { rt::get(self, "identity_type") }
+	/// Specifies the type of identities that are allowed access from outside the perimeter.
+	#[inline]
+	pub fn identity_type(&self) -> Token<String> { get(self, "identity_type") }
 
-    /// Sources that this 'IngressPolicy' authorizes access from.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sources(&self) -> rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference> { rt::get(self, "sources") }
+	/// Sources that this 'IngressPolicy' authorizes access from.
+	#[inline]
+	pub fn sources(&self) -> List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference> { get(self, "sources") }
 }
 
 /// The values of `identity_type`. Text and tokens fit there too.
@@ -704,133 +622,128 @@ pub use self::AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromId
 rt::shape!(AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference, AccessContextManagerServicePerimeterSpecIngressPoliciesIngressTo);
 
 impl<S> AccessContextManagerServicePerimeterSpecIngressPoliciesIngressTo<S> {
-    /// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
-    /// this 'ServicePerimeter'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn operations(self, build: impl rt::Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperations>) -> Self { rt::nest(self, "operations", build) }
+	/// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
+	/// this 'ServicePerimeter'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn operations(self, build: impl Build<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperations>) -> Self { nest(self, "operations", build) }
 
-    /// Adds one `operations` for each of `items`.
-    #[track_caller]
-    pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperations, I>) -> Self { rt::nest_each(self, "operations", items, build) }
+	/// Adds one `operations` for each of `items`.
+	#[track_caller]
+	pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperations, I>) -> Self { nest_each(self, "operations", items, build) }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
-    /// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'. A request matches if
-    /// it contains a resource in this list. If '\*' is specified for resources, then this 'IngressTo' rule will
-    /// authorize access to all resources inside the perimeter, provided that the request also matches the 'operations'
-    /// field.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
+	/// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'. A request matches if
+	/// it contains a resource in this list. If '\*' is specified for resources, then this 'IngressTo' rule will
+	/// authorize access to all resources inside the perimeter, provided that the request also matches the 'operations'
+	/// field.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "roles", value) }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
+	/// are allowed to perform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn roles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "roles", value) }
 }
 
 impl AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("operations").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference>(),
-        rt::optional("resources").set(),
-        rt::optional("roles").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("operations").list().block::<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference>(),
+		optional("resources").set(),
+		optional("roles").list(),
+	];
 
-    /// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
-    /// this 'ServicePerimeter'.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn operations(&self) -> rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference> { rt::get(self, "operations") }
+	/// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
+	/// this 'ServicePerimeter'.
+	#[inline]
+	pub fn operations(&self) -> List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference> { get(self, "operations") }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
-    /// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
+	/// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "roles") }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
+	/// are allowed to perform.
+	#[inline]
+	pub fn roles(&self) -> List<Token<String>> { get(self, "roles") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerServicePerimeterSpecEgressPoliciesList = rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference>;
-pub type AccessContextManagerServicePerimeterSpecIngressPoliciesList = rt::List<AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference>;
-pub type AccessContextManagerServicePerimeterStatusEgressPoliciesList = rt::List<AccessContextManagerServicePerimeterStatusEgressPoliciesOutputReference>;
-pub type AccessContextManagerServicePerimeterStatusIngressPoliciesList = rt::List<AccessContextManagerServicePerimeterStatusIngressPoliciesOutputReference>;
-pub type AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesList = rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsList = rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromSourcesList = rt::List<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsList = rt::List<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSourcesList = rt::List<AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsList = rt::List<AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromSourcesList = rt::List<AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsList = rt::List<AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsMethodSelectorsOutputReference>;
-pub type AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsMethodSelectorsOutputReference>;
-pub type AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsMethodSelectorsOutputReference>;
-pub type AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimeterSpecEgressPoliciesList = List<AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference>;
+pub type AccessContextManagerServicePerimeterSpecIngressPoliciesList = List<AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference>;
+pub type AccessContextManagerServicePerimeterStatusEgressPoliciesList = List<AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference>;
+pub type AccessContextManagerServicePerimeterStatusIngressPoliciesList = List<AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference>;
+pub type AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesList = List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsList = List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromSourcesList = List<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsList = List<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSourcesList = List<AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsList = List<AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromSourcesList = List<AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsList = List<AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsMethodSelectorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_access_level::{
-    AccessContextManagerAccessLevelTimeouts as AccessContextManagerServicePerimeterTimeouts,
-    AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerServicePerimeterTimeoutsOutputReference,
-    AccessContextManagerAccessLevelIdentity as AccessContextManagerServicePerimeterIdentity,
-    AccessContextManagerAccessLevelIdentityOutputReference as AccessContextManagerServicePerimeterIdentityOutputReference,
+	AccessContextManagerAccessLevelTimeouts as AccessContextManagerServicePerimeterTimeouts,
+	AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerServicePerimeterTimeoutsOutputReference,
+	AccessContextManagerAccessLevelIdentity as AccessContextManagerServicePerimeterIdentity,
+	AccessContextManagerAccessLevelIdentityOutputReference as AccessContextManagerServicePerimeterIdentityOutputReference,
 };
 pub use self::{
-    AccessContextManagerServicePerimeterSpec as AccessContextManagerServicePerimeterStatus,
-    AccessContextManagerServicePerimeterSpecOutputReference as AccessContextManagerServicePerimeterStatusOutputReference,
-    AccessContextManagerServicePerimeterSpecEgressPolicies as AccessContextManagerServicePerimeterStatusEgressPolicies,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesOutputReference,
-    AccessContextManagerServicePerimeterSpecIngressPolicies as AccessContextManagerServicePerimeterStatusIngressPolicies,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesOutputReference,
-    AccessContextManagerServicePerimeterSpecVpcAccessibleServices as AccessContextManagerServicePerimeterStatusVpcAccessibleServices,
-    AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference as AccessContextManagerServicePerimeterStatusVpcAccessibleServicesOutputReference,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFrom,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromOutputReference,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromIdentityType,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSourceRestriction,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressTo as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressTo,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOutputReference,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFrom,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromOutputReference,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromIdentityType,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressTo as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressTo,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOutputReference,
+	AccessContextManagerServicePerimeterSpec as AccessContextManagerServicePerimeterStatus,
+	AccessContextManagerServicePerimeterSpecOutputReference as AccessContextManagerServicePerimeterStatusOutputReference,
+	AccessContextManagerServicePerimeterSpecEgressPolicies as AccessContextManagerServicePerimeterStatusEgressPolicies,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesOutputReference,
+	AccessContextManagerServicePerimeterSpecIngressPolicies as AccessContextManagerServicePerimeterStatusIngressPolicies,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesOutputReference,
+	AccessContextManagerServicePerimeterSpecVpcAccessibleServices as AccessContextManagerServicePerimeterStatusVpcAccessibleServices,
+	AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference as AccessContextManagerServicePerimeterStatusVpcAccessibleServicesOutputReference,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFrom,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromOutputReference,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromIdentityType,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSourceRestriction,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressTo as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressTo,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOutputReference,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFrom,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromOutputReference,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromIdentityType,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressTo as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressTo,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOutputReference,
 };
 pub use super::access_context_manager_service_perimeter_egress_policy::{
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsMethodSelectorsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsMethodSelectorsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsMethodSelectorsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterSpecEgressPoliciesEgressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterSpecIngressPoliciesIngressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterStatusEgressPoliciesEgressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterStatusIngressPoliciesIngressToOperationsMethodSelectorsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_service_perimeter_dry_run_egress_policy` resource.
 ///
@@ -16,155 +16,120 @@ use super::super::required;
 pub struct AccessContextManagerServicePerimeterDryRunEgressPolicy(rt::Node);
 rt::root!(AccessContextManagerServicePerimeterDryRunEgressPolicy, AccessContextManagerServicePerimeterDryRunEgressPolicyConfig, R0 = required::perimeter);
 
-impl rt::Element for AccessContextManagerServicePerimeterDryRunEgressPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_service_perimeter_dry_run_egress_policy";
+impl Element for AccessContextManagerServicePerimeterDryRunEgressPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_service_perimeter_dry_run_egress_policy";
 }
 
 impl rt::Identified for AccessContextManagerServicePerimeterDryRunEgressPolicy {
-    type Identity = AccessContextManagerServicePerimeterDryRunEgressPolicyIdentity;
+	type Identity = AccessContextManagerServicePerimeterDryRunEgressPolicyIdentity;
 }
 
 impl AccessContextManagerServicePerimeterDryRunEgressPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_policy_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("egress_from").list().block::<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("source_restriction", &[ rt::Rule::Values(&[ "SOURCE_RESTRICTION_DISABLED", "SOURCE_RESTRICTION_ENABLED", ]), rt::Rule::MayBeEmpty, ]), ]),
-        rt::optional("egress_to").list().block::<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("perimeter"),
-        rt::optional("timeouts").block::<AccessContextManagerServicePerimeterDryRunEgressPolicyTimeoutsOutputReference>(),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_policy_id"),
+		optional("deletion_policy"),
+		optional("egress_from").list().block::<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromOutputReference>().items(0, 1).rules(&[rt::Rule::Within("source_restriction", &[rt::Rule::Values(&["SOURCE_RESTRICTION_DISABLED", "SOURCE_RESTRICTION_ENABLED"]), rt::Rule::MayBeEmpty])]),
+		optional("egress_to").list().block::<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("perimeter"),
+		optional("timeouts").block::<AccessContextManagerServicePerimeterDryRunEgressPolicyTimeoutsOutputReference>(),
+		optional("title"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerServicePerimeterDryRunEgressPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerServicePerimeterDryRunEgressPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Access Policy this resource belongs to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_policy_id(&self) -> rt::Token<String> { rt::get(self, "access_policy_id") }
+	common::get_access_policy_id!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
+	#[inline]
+	pub fn egress_from(&self) -> AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromOutputReference { get(self, "egress_from") }
 
-    /// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_from(&self) -> AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromOutputReference { rt::get(self, "egress_from") }
+	/// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
+	/// apply.
+	#[inline]
+	pub fn egress_to(&self) -> AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOutputReference { get(self, "egress_to") }
 
-    /// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_to(&self) -> AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOutputReference { rt::get(self, "egress_to") }
+	/// The perimeter etag is internally used to prevent overwriting the list of policies on PATCH calls. It is
+	/// retrieved from the same GET perimeter API call that's used to get the current list of policies. The policy
+	/// defined in this resource is added or removed from that list, and then this etag is sent with the PATCH call
+	/// along with the updated policies.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The perimeter etag is internally used to prevent overwriting the list of policies on PATCH calls. It is
-    /// retrieved from the same GET perimeter API call that's used to get the current list of policies. The policy
-    /// defined in this resource is added or removed from that list, and then this etag is sent with the PATCH call
-    /// along with the updated policies.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of the Service Perimeter to add this resource to.
+	#[inline]
+	pub fn perimeter(&self) -> Token<String> { get(self, "perimeter") }
 
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn perimeter(&self) -> rt::Token<String> { rt::get(self, "perimeter") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerServicePerimeterDryRunEgressPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerServicePerimeterDryRunEgressPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Human readable title.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerServicePerimeterDryRunEgressPolicyConfig<(R0,)> {
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn perimeter(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterDryRunEgressPolicyConfig<(rt::Given,)> { rt::set(self, "perimeter", value) }
+	/// The name of the Service Perimeter to add this resource to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn perimeter(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterDryRunEgressPolicyConfig<(rt::Given,)> { set(self, "perimeter", value) }
 }
 
 impl<S> AccessContextManagerServicePerimeterDryRunEgressPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_from(self, build: impl rt::Build<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFrom>) -> Self { rt::nest(self, "egress_from", build) }
+	/// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_from(self, build: impl Build<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFrom>) -> Self { nest(self, "egress_from", build) }
 
-    /// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_to(self, build: impl rt::Build<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressTo>) -> Self { rt::nest(self, "egress_to", build) }
+	/// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
+	/// apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_to(self, build: impl Build<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressTo>) -> Self { nest(self, "egress_to", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerServicePerimeterDryRunEgressPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerServicePerimeterDryRunEgressPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Human readable title. Must be unique within the perimeter. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	common::set_title!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSourcesList = rt::List<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsList = rt::List<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSourcesList = List<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsList = List<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsMethodSelectorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_egress_policy::{
-    AccessContextManagerEgressPolicyTimeouts as AccessContextManagerServicePerimeterDryRunEgressPolicyTimeouts,
-    AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyTimeoutsOutputReference,
+	AccessContextManagerEgressPolicyTimeouts as AccessContextManagerServicePerimeterDryRunEgressPolicyTimeouts,
+	AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyTimeoutsOutputReference,
 };
 pub use super::access_context_manager_service_perimeter_egress_policy::{
-    AccessContextManagerServicePerimeterEgressPolicyEgressFrom as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFrom,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromIdentityType,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSourceRestriction,
-    AccessContextManagerServicePerimeterEgressPolicyEgressTo as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressTo,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsMethodSelectorsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyIdentity as AccessContextManagerServicePerimeterDryRunEgressPolicyIdentity,
-    AccessContextManagerServicePerimeterEgressPolicyIdentityOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyIdentityOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFrom as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFrom,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromIdentityType,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSourceRestriction,
+	AccessContextManagerServicePerimeterEgressPolicyEgressTo as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressTo,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyEgressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyIdentity as AccessContextManagerServicePerimeterDryRunEgressPolicyIdentity,
+	AccessContextManagerServicePerimeterEgressPolicyIdentityOutputReference as AccessContextManagerServicePerimeterDryRunEgressPolicyIdentityOutputReference,
 };

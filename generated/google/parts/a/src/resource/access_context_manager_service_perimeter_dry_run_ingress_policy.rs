@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_service_perimeter_dry_run_ingress_policy` resource.
 ///
@@ -16,156 +16,121 @@ use super::super::required;
 pub struct AccessContextManagerServicePerimeterDryRunIngressPolicy(rt::Node);
 rt::root!(AccessContextManagerServicePerimeterDryRunIngressPolicy, AccessContextManagerServicePerimeterDryRunIngressPolicyConfig, R0 = required::perimeter);
 
-impl rt::Element for AccessContextManagerServicePerimeterDryRunIngressPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_service_perimeter_dry_run_ingress_policy";
+impl Element for AccessContextManagerServicePerimeterDryRunIngressPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_service_perimeter_dry_run_ingress_policy";
 }
 
 impl rt::Identified for AccessContextManagerServicePerimeterDryRunIngressPolicy {
-    type Identity = AccessContextManagerServicePerimeterDryRunIngressPolicyIdentity;
+	type Identity = AccessContextManagerServicePerimeterDryRunIngressPolicyIdentity;
 }
 
 impl AccessContextManagerServicePerimeterDryRunIngressPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_policy_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("ingress_from").list().block::<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromOutputReference>().items(0, 1),
-        rt::optional("ingress_to").list().block::<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOutputReference>().items(0, 1),
-        rt::required("perimeter"),
-        rt::optional("timeouts").block::<AccessContextManagerServicePerimeterDryRunIngressPolicyTimeoutsOutputReference>(),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_policy_id"),
+		optional("deletion_policy"),
+		computed("etag"),
+		computed("id"),
+		optional("ingress_from").list().block::<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromOutputReference>().items(0, 1),
+		optional("ingress_to").list().block::<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOutputReference>().items(0, 1),
+		required("perimeter"),
+		optional("timeouts").block::<AccessContextManagerServicePerimeterDryRunIngressPolicyTimeoutsOutputReference>(),
+		optional("title"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerServicePerimeterDryRunIngressPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerServicePerimeterDryRunIngressPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Access Policy this resource belongs to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_policy_id(&self) -> rt::Token<String> { rt::get(self, "access_policy_id") }
+	common::get_access_policy_id!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The perimeter etag is internally used to prevent overwriting the list of policies on PATCH calls. It is
+	/// retrieved from the same GET perimeter API call that's used to get the current list of policies. The policy
+	/// defined in this resource is added or removed from that list, and then this etag is sent with the PATCH call
+	/// along with the updated policies.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The perimeter etag is internally used to prevent overwriting the list of policies on PATCH calls. It is
-    /// retrieved from the same GET perimeter API call that's used to get the current list of policies. The policy
-    /// defined in this resource is added or removed from that list, and then this etag is sent with the PATCH call
-    /// along with the updated policies.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
+	#[inline]
+	pub fn ingress_from(&self) -> AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromOutputReference { get(self, "ingress_from") }
 
-    /// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_from(&self) -> AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromOutputReference { rt::get(self, "ingress_from") }
+	/// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
+	/// apply.
+	#[inline]
+	pub fn ingress_to(&self) -> AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOutputReference { get(self, "ingress_to") }
 
-    /// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_to(&self) -> AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOutputReference { rt::get(self, "ingress_to") }
+	/// The name of the Service Perimeter to add this resource to.
+	#[inline]
+	pub fn perimeter(&self) -> Token<String> { get(self, "perimeter") }
 
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn perimeter(&self) -> rt::Token<String> { rt::get(self, "perimeter") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerServicePerimeterDryRunIngressPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerServicePerimeterDryRunIngressPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Human readable title.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerServicePerimeterDryRunIngressPolicyConfig<(R0,)> {
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn perimeter(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterDryRunIngressPolicyConfig<(rt::Given,)> { rt::set(self, "perimeter", value) }
+	/// The name of the Service Perimeter to add this resource to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn perimeter(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterDryRunIngressPolicyConfig<(rt::Given,)> { set(self, "perimeter", value) }
 }
 
 impl<S> AccessContextManagerServicePerimeterDryRunIngressPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_from(self, build: impl rt::Build<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFrom>) -> Self { rt::nest(self, "ingress_from", build) }
+	/// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_from(self, build: impl Build<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFrom>) -> Self { nest(self, "ingress_from", build) }
 
-    /// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_to(self, build: impl rt::Build<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressTo>) -> Self { rt::nest(self, "ingress_to", build) }
+	/// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
+	/// apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_to(self, build: impl Build<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressTo>) -> Self { nest(self, "ingress_to", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerServicePerimeterDryRunIngressPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerServicePerimeterDryRunIngressPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Human readable title. Must be unique within the perimeter. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	common::set_title!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromSourcesList = rt::List<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsList = rt::List<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromSourcesList = List<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsList = List<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsMethodSelectorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_egress_policy::{
-    AccessContextManagerEgressPolicyTimeouts as AccessContextManagerServicePerimeterDryRunIngressPolicyTimeouts,
-    AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyTimeoutsOutputReference,
+	AccessContextManagerEgressPolicyTimeouts as AccessContextManagerServicePerimeterDryRunIngressPolicyTimeouts,
+	AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyTimeoutsOutputReference,
 };
 pub use super::access_context_manager_service_perimeter_egress_policy::{
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsMethodSelectorsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyIdentity as AccessContextManagerServicePerimeterDryRunIngressPolicyIdentity,
-    AccessContextManagerServicePerimeterEgressPolicyIdentityOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIdentityOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyIdentity as AccessContextManagerServicePerimeterDryRunIngressPolicyIdentity,
+	AccessContextManagerServicePerimeterEgressPolicyIdentityOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIdentityOutputReference,
 };
 pub use super::access_context_manager_service_perimeter_ingress_policy::{
-    AccessContextManagerServicePerimeterIngressPolicyIngressFrom as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFrom,
-    AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromOutputReference,
-    AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromIdentityType,
-    AccessContextManagerServicePerimeterIngressPolicyIngressTo as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressTo,
-    AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOutputReference,
+	AccessContextManagerServicePerimeterIngressPolicyIngressFrom as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFrom,
+	AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromOutputReference,
+	AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressFromIdentityType,
+	AccessContextManagerServicePerimeterIngressPolicyIngressTo as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressTo,
+	AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference as AccessContextManagerServicePerimeterDryRunIngressPolicyIngressToOutputReference,
 };

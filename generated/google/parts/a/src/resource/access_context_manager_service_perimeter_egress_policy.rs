@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_service_perimeter_egress_policy` resource.
 ///
@@ -16,215 +16,175 @@ use super::super::required;
 pub struct AccessContextManagerServicePerimeterEgressPolicy(rt::Node);
 rt::root!(AccessContextManagerServicePerimeterEgressPolicy, AccessContextManagerServicePerimeterEgressPolicyConfig, R0 = required::perimeter);
 
-impl rt::Element for AccessContextManagerServicePerimeterEgressPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_service_perimeter_egress_policy";
+impl Element for AccessContextManagerServicePerimeterEgressPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_service_perimeter_egress_policy";
 }
 
 impl rt::Identified for AccessContextManagerServicePerimeterEgressPolicy {
-    type Identity = AccessContextManagerServicePerimeterEgressPolicyIdentity;
+	type Identity = AccessContextManagerServicePerimeterEgressPolicyIdentity;
 }
 
 impl AccessContextManagerServicePerimeterEgressPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_policy_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("egress_from").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference>().items(0, 1),
-        rt::optional("egress_to").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("perimeter"),
-        rt::optional("timeouts").block::<AccessContextManagerServicePerimeterEgressPolicyTimeoutsOutputReference>(),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_policy_id"),
+		optional("deletion_policy"),
+		optional("egress_from").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference>().items(0, 1),
+		optional("egress_to").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("perimeter"),
+		optional("timeouts").block::<AccessContextManagerServicePerimeterEgressPolicyTimeoutsOutputReference>(),
+		optional("title"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerServicePerimeterEgressPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerServicePerimeterEgressPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Access Policy this resource belongs to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_policy_id(&self) -> rt::Token<String> { rt::get(self, "access_policy_id") }
+	common::get_access_policy_id!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
+	#[inline]
+	pub fn egress_from(&self) -> AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference { get(self, "egress_from") }
 
-    /// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_from(&self) -> AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference { rt::get(self, "egress_from") }
+	/// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
+	/// apply.
+	#[inline]
+	pub fn egress_to(&self) -> AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference { get(self, "egress_to") }
 
-    /// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_to(&self) -> AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference { rt::get(self, "egress_to") }
+	/// The perimeter etag is internally used to prevent overwriting the list of policies on PATCH calls. It is
+	/// retrieved from the same GET perimeter API call that's used to get the current list of policies. The policy
+	/// defined in this resource is added or removed from that list, and then this etag is sent with the PATCH call
+	/// along with the updated policies.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The perimeter etag is internally used to prevent overwriting the list of policies on PATCH calls. It is
-    /// retrieved from the same GET perimeter API call that's used to get the current list of policies. The policy
-    /// defined in this resource is added or removed from that list, and then this etag is sent with the PATCH call
-    /// along with the updated policies.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of the Service Perimeter to add this resource to.
+	#[inline]
+	pub fn perimeter(&self) -> Token<String> { get(self, "perimeter") }
 
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn perimeter(&self) -> rt::Token<String> { rt::get(self, "perimeter") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerServicePerimeterEgressPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerServicePerimeterEgressPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Human readable title.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerServicePerimeterEgressPolicyConfig<(R0,)> {
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn perimeter(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterEgressPolicyConfig<(rt::Given,)> { rt::set(self, "perimeter", value) }
+	/// The name of the Service Perimeter to add this resource to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn perimeter(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterEgressPolicyConfig<(rt::Given,)> { set(self, "perimeter", value) }
 }
 
 impl<S> AccessContextManagerServicePerimeterEgressPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_from(self, build: impl rt::Build<AccessContextManagerServicePerimeterEgressPolicyEgressFrom>) -> Self { rt::nest(self, "egress_from", build) }
+	/// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_from(self, build: impl Build<AccessContextManagerServicePerimeterEgressPolicyEgressFrom>) -> Self { nest(self, "egress_from", build) }
 
-    /// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_to(self, build: impl rt::Build<AccessContextManagerServicePerimeterEgressPolicyEgressTo>) -> Self { rt::nest(self, "egress_to", build) }
+	/// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
+	/// apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_to(self, build: impl Build<AccessContextManagerServicePerimeterEgressPolicyEgressTo>) -> Self { nest(self, "egress_to", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerServicePerimeterEgressPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerServicePerimeterEgressPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Human readable title. Must be unique within the perimeter. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	common::set_title!();
 }
 
 rt::shape!(AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference, AccessContextManagerServicePerimeterEgressPolicyEgressFrom);
 
 impl<S> AccessContextManagerServicePerimeterEgressPolicyEgressFrom<S> {
-    /// Identities can be an individual user, service account, Google group, or third-party identity. For
-    /// third-party identity, only single identities are supported and other identity types are not supported.The v1
-    /// identities that have the prefix user, group and serviceAccount in <https://cloud.google.com/iam/docs/principal-identifiers#v1>
-    /// are supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identities(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "identities", value) }
+	/// Identities can be an individual user, service account, Google group, or third-party identity. For
+	/// third-party identity, only single identities are supported and other identity types are not supported.The v1
+	/// identities that have the prefix user, group and serviceAccount in <https://cloud.google.com/iam/docs/principal-identifiers#v1>
+	/// are supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identities(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "identities", value) }
 
-    /// Specifies the type of identities that are allowed access to outside the perimeter. If left unspecified, then
-    /// members of 'identities' field will be allowed access. Possible values: \["ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
-    ///
-    /// Takes a [`AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identity_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identity_type", value) }
+	/// Specifies the type of identities that are allowed access to outside the perimeter. If left unspecified, then
+	/// members of 'identities' field will be allowed access. Possible values: \["ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
+	///
+	/// Takes a [`AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identity_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "identity_type", value) }
 
-    /// Whether to enforce traffic restrictions based on 'sources' field. If the 'sources' field is non-empty, then
-    /// this field must be set to 'SOURCE_RESTRICTION_ENABLED'. Possible values: \["SOURCE_RESTRICTION_UNSPECIFIED", "SOURCE_RESTRICTION_ENABLED", "SOURCE_RESTRICTION_DISABLED"\]
-    ///
-    /// Takes a [`AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction`].
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from`.
-    #[track_caller]
-    pub fn source_restriction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_restriction", value) }
+	/// Whether to enforce traffic restrictions based on 'sources' field. If the 'sources' field is non-empty, then
+	/// this field must be set to 'SOURCE_RESTRICTION_ENABLED'. Possible values: \["SOURCE_RESTRICTION_UNSPECIFIED", "SOURCE_RESTRICTION_ENABLED", "SOURCE_RESTRICTION_DISABLED"\]
+	///
+	/// Takes a [`AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction`].
+	///
+	/// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from`.
+	#[track_caller]
+	pub fn source_restriction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_restriction", value) }
 
-    /// Sources that this EgressPolicy authorizes access from.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn sources(self, build: impl rt::Build<AccessContextManagerServicePerimeterEgressPolicyEgressFromSources>) -> Self { rt::nest(self, "sources", build) }
+	/// Sources that this EgressPolicy authorizes access from.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn sources(self, build: impl Build<AccessContextManagerServicePerimeterEgressPolicyEgressFromSources>) -> Self { nest(self, "sources", build) }
 
-    /// Adds one `sources` for each of `items`.
-    #[track_caller]
-    pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterEgressPolicyEgressFromSources, I>) -> Self { rt::nest_each(self, "sources", items, build) }
+	/// Adds one `sources` for each of `items`.
+	#[track_caller]
+	pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterEgressPolicyEgressFromSources, I>) -> Self { nest_each(self, "sources", items, build) }
 }
 
 impl AccessContextManagerServicePerimeterEgressPolicyEgressFromOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("identities").list(),
-        rt::optional("identity_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("source_restriction").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("sources").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("identities").list(),
+		optional("identity_type").rules(&[rt::Rule::Values(AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("source_restriction").rules(&[rt::Rule::Values(AccessContextManagerServicePerimeterEgressPolicyEgressFromSourceRestriction::VALUES), rt::Rule::MayBeEmpty]),
+		optional("sources").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference>(),
+	];
 
-    /// Identities can be an individual user, service account, Google group, or third-party identity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "identities") }
+	/// Identities can be an individual user, service account, Google group, or third-party identity.
+	#[inline]
+	pub fn identities(&self) -> List<Token<String>> { get(self, "identities") }
 
-    /// Specifies the type of identities that are allowed access to outside the perimeter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identity_type(&self) -> rt::Token<String> { rt::get(self, "identity_type") }
+	/// Specifies the type of identities that are allowed access to outside the perimeter.
+	#[inline]
+	pub fn identity_type(&self) -> Token<String> { get(self, "identity_type") }
 
-    /// Whether to enforce traffic restrictions based on 'sources' field.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from`.
-    #[inline]
-    pub fn source_restriction(&self) -> rt::Token<String> { rt::get(self, "source_restriction") }
+	/// Whether to enforce traffic restrictions based on 'sources' field.
+	///
+	/// The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from`.
+	#[inline]
+	pub fn source_restriction(&self) -> Token<String> { get(self, "source_restriction") }
 
-    /// Sources that this EgressPolicy authorizes access from.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sources(&self) -> rt::List<AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference> { rt::get(self, "sources") }
+	/// Sources that this EgressPolicy authorizes access from.
+	#[inline]
+	pub fn sources(&self) -> List<AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference> { get(self, "sources") }
 }
 
 /// The values of `identity_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType {
-    /// `ANY_IDENTITY`
-    AnyIdentity,
-    /// `ANY_SERVICE_ACCOUNT`
-    AnyServiceAccount,
-    /// `ANY_USER_ACCOUNT`
-    AnyUserAccount,
+	/// `ANY_IDENTITY`
+	AnyIdentity,
+	/// `ANY_SERVICE_ACCOUNT`
+	AnyServiceAccount,
+	/// `ANY_USER_ACCOUNT`
+	AnyUserAccount,
 }
 rt::values!(AccessContextManagerServicePerimeterEgressPolicyEgressFromIdentityType, ["ANY_IDENTITY", "ANY_SERVICE_ACCOUNT", "ANY_USER_ACCOUNT"]);
 
@@ -234,214 +194,201 @@ pub use super::access_context_manager_service_perimeter::AccessContextManagerSer
 rt::shape!(AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference, AccessContextManagerServicePerimeterEgressPolicyEgressTo);
 
 impl<S> AccessContextManagerServicePerimeterEgressPolicyEgressTo<S> {
-    /// A list of external resources that are allowed to be accessed. A request matches if it contains an external
-    /// resource in this list (Example: s3://bucket/path). Currently '\*' is not allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "external_resources", value) }
+	/// A list of external resources that are allowed to be accessed. A request matches if it contains an external
+	/// resource in this list (Example: s3://bucket/path). Currently '\*' is not allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "external_resources", value) }
 
-    /// A list of 'ApiOperations' that this egress rule applies to. A request matches if it contains an
-    /// operation/service in this list.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn operations(self, build: impl rt::Build<AccessContextManagerServicePerimeterEgressPolicyEgressToOperations>) -> Self { rt::nest(self, "operations", build) }
+	/// A list of 'ApiOperations' that this egress rule applies to. A request matches if it contains an
+	/// operation/service in this list.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn operations(self, build: impl Build<AccessContextManagerServicePerimeterEgressPolicyEgressToOperations>) -> Self { nest(self, "operations", build) }
 
-    /// Adds one `operations` for each of `items`.
-    #[track_caller]
-    pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterEgressPolicyEgressToOperations, I>) -> Self { rt::nest_each(self, "operations", items, build) }
+	/// Adds one `operations` for each of `items`.
+	#[track_caller]
+	pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterEgressPolicyEgressToOperations, I>) -> Self { nest_each(self, "operations", items, build) }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
-    /// stanza. A request matches if it contains a resource in this list. If \* is specified for resources, then
-    /// this 'EgressTo' rule will authorize access to all resources outside the perimeter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
+	/// stanza. A request matches if it contains a resource in this list. If \* is specified for resources, then
+	/// this 'EgressTo' rule will authorize access to all resources outside the perimeter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "roles", value) }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
+	/// are allowed to perform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn roles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "roles", value) }
 }
 
 impl AccessContextManagerServicePerimeterEgressPolicyEgressToOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_resources").list(),
-        rt::optional("operations").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference>(),
-        rt::optional("resources").list(),
-        rt::optional("roles").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("external_resources").list(),
+		optional("operations").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference>(),
+		optional("resources").list(),
+		optional("roles").list(),
+	];
 
-    /// A list of external resources that are allowed to be accessed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "external_resources") }
+	/// A list of external resources that are allowed to be accessed.
+	#[inline]
+	pub fn external_resources(&self) -> List<Token<String>> { get(self, "external_resources") }
 
-    /// A list of 'ApiOperations' that this egress rule applies to.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn operations(&self) -> rt::List<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference> { rt::get(self, "operations") }
+	/// A list of 'ApiOperations' that this egress rule applies to.
+	#[inline]
+	pub fn operations(&self) -> List<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference> { get(self, "operations") }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
-    /// stanza.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
+	/// stanza.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "roles") }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
+	/// are allowed to perform.
+	#[inline]
+	pub fn roles(&self) -> List<Token<String>> { get(self, "roles") }
 }
 
 rt::shape!(AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference, AccessContextManagerServicePerimeterEgressPolicyEgressFromSources);
 
 impl<S> AccessContextManagerServicePerimeterEgressPolicyEgressFromSources<S> {
-    /// An AccessLevel resource name that allows resources outside the ServicePerimeter to be accessed from the
-    /// inside.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from.sources`.
-    #[track_caller]
-    pub fn access_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_level", value) }
+	/// An AccessLevel resource name that allows resources outside the ServicePerimeter to be accessed from the
+	/// inside.
+	///
+	/// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from.sources`.
+	#[track_caller]
+	pub fn access_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_level", value) }
 
-    /// A Google Cloud resource that is allowed to egress the perimeter. Requests from these resources are allowed
-    /// to access data outside the perimeter. Currently only projects are allowed. Project format: 'projects/{project_number}'.
-    /// The resource may be in any Google Cloud organization, not just the organization that the perimeter is
-    /// defined in. '\*' is not allowed, the case of allowing all Google Cloud resources only is not supported.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from.sources`.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource", value) }
+	/// A Google Cloud resource that is allowed to egress the perimeter. Requests from these resources are allowed
+	/// to access data outside the perimeter. Currently only projects are allowed. Project format: 'projects/{project_number}'.
+	/// The resource may be in any Google Cloud organization, not just the organization that the perimeter is
+	/// defined in. '\*' is not allowed, the case of allowing all Google Cloud resources only is not supported.
+	///
+	/// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from.sources`.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource", value) }
 }
 
 impl AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_level"),
-        rt::optional("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("access_level"), optional("resource")];
 
-    /// An AccessLevel resource name that allows resources outside the ServicePerimeter to be accessed from the
-    /// inside.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from.sources`.
-    #[inline]
-    pub fn access_level(&self) -> rt::Token<String> { rt::get(self, "access_level") }
+	/// An AccessLevel resource name that allows resources outside the ServicePerimeter to be accessed from the
+	/// inside.
+	///
+	/// The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from.sources`.
+	#[inline]
+	pub fn access_level(&self) -> Token<String> { get(self, "access_level") }
 
-    /// A Google Cloud resource that is allowed to egress the perimeter.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from.sources`.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// A Google Cloud resource that is allowed to egress the perimeter.
+	///
+	/// The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_from.sources`.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
 rt::shape!(AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference, AccessContextManagerServicePerimeterEgressPolicyEgressToOperations);
 
 impl<S> AccessContextManagerServicePerimeterEgressPolicyEgressToOperations<S> {
-    /// API methods or permissions to allow. Method or permission must belong to the service specified by 'serviceName'
-    /// field. A single MethodSelector entry with '\*' specified for the 'method' field will allow all methods AND
-    /// permissions for the service specified in 'serviceName'.
-    ///
-    /// Optional, repeatable. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations`.
-    #[track_caller]
-    pub fn method_selectors(self, build: impl rt::Build<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors>) -> Self { rt::nest(self, "method_selectors", build) }
+	/// API methods or permissions to allow. Method or permission must belong to the service specified by 'serviceName'
+	/// field. A single MethodSelector entry with '\*' specified for the 'method' field will allow all methods AND
+	/// permissions for the service specified in 'serviceName'.
+	///
+	/// Optional, repeatable. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations`.
+	#[track_caller]
+	pub fn method_selectors(self, build: impl Build<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors>) -> Self { nest(self, "method_selectors", build) }
 
-    /// Adds one `method_selectors` for each of `items`.
-    #[track_caller]
-    pub fn method_selectors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors, I>) -> Self { rt::nest_each(self, "method_selectors", items, build) }
+	/// Adds one `method_selectors` for each of `items`.
+	#[track_caller]
+	pub fn method_selectors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors, I>) -> Self { nest_each(self, "method_selectors", items, build) }
 
-    /// The name of the API whose methods or permissions the 'IngressPolicy' or 'EgressPolicy' want to allow. A
-    /// single 'ApiOperation' with serviceName field set to '\*' will allow all methods AND permissions for all
-    /// services.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations`.
-    #[track_caller]
-    pub fn service_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_name", value) }
+	/// The name of the API whose methods or permissions the 'IngressPolicy' or 'EgressPolicy' want to allow. A
+	/// single 'ApiOperation' with serviceName field set to '\*' will allow all methods AND permissions for all
+	/// services.
+	///
+	/// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations`.
+	#[track_caller]
+	pub fn service_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_name", value) }
 }
 
 impl AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("method_selectors").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference>(),
-        rt::optional("service_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("method_selectors").list().block::<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference>(),
+		optional("service_name"),
+	];
 
-    /// API methods or permissions to allow.
-    ///
-    /// Optional, repeatable. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations`.
-    #[inline]
-    pub fn method_selectors(&self) -> rt::List<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference> { rt::get(self, "method_selectors") }
+	/// API methods or permissions to allow.
+	///
+	/// The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations`.
+	#[inline]
+	pub fn method_selectors(&self) -> List<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference> { get(self, "method_selectors") }
 
-    /// The name of the API whose methods or permissions the 'IngressPolicy' or 'EgressPolicy' want to allow.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations`.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	/// The name of the API whose methods or permissions the 'IngressPolicy' or 'EgressPolicy' want to allow.
+	///
+	/// The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations`.
+	#[inline]
+	pub fn service_name(&self) -> Token<String> { get(self, "service_name") }
 }
 
 rt::shape!(AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference, AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors);
 
 impl<S> AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors<S> {
-    /// Value for 'method' should be a valid method name for the corresponding 'serviceName' in 'ApiOperation'. If '\*'
-    /// used as value for method, then ALL methods and permissions are allowed.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations.method_selectors`.
-    #[track_caller]
-    pub fn method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "method", value) }
+	/// Value for 'method' should be a valid method name for the corresponding 'serviceName' in 'ApiOperation'. If '\*'
+	/// used as value for method, then ALL methods and permissions are allowed.
+	///
+	/// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations.method_selectors`.
+	#[track_caller]
+	pub fn method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "method", value) }
 
-    /// Value for permission should be a valid Cloud IAM permission for the corresponding 'serviceName' in 'ApiOperation'.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations.method_selectors`.
-    #[track_caller]
-    pub fn permission(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "permission", value) }
+	/// Value for permission should be a valid Cloud IAM permission for the corresponding 'serviceName' in 'ApiOperation'.
+	///
+	/// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations.method_selectors`.
+	#[track_caller]
+	pub fn permission(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "permission", value) }
 }
 
 impl AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("method"), rt::optional("permission")];
+	const TABLE: &[rt::Member] = &[optional("method"), optional("permission")];
 
-    /// Value for 'method' should be a valid method name for the corresponding 'serviceName' in 'ApiOperation'.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations.method_selectors`.
-    #[inline]
-    pub fn method(&self) -> rt::Token<String> { rt::get(self, "method") }
+	/// Value for 'method' should be a valid method name for the corresponding 'serviceName' in 'ApiOperation'.
+	///
+	/// The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations.method_selectors`.
+	#[inline]
+	pub fn method(&self) -> Token<String> { get(self, "method") }
 
-    /// Value for permission should be a valid Cloud IAM permission for the corresponding 'serviceName' in 'ApiOperation'.
-    ///
-    /// Optional. The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations.method_selectors`.
-    #[inline]
-    pub fn permission(&self) -> rt::Token<String> { rt::get(self, "permission") }
+	/// Value for permission should be a valid Cloud IAM permission for the corresponding 'serviceName' in 'ApiOperation'.
+	///
+	/// The description is that of `google_access_context_manager_service_perimeter_egress_policy.egress_to.operations.method_selectors`.
+	#[inline]
+	pub fn permission(&self) -> Token<String> { get(self, "permission") }
 }
 
 rt::shape!(AccessContextManagerServicePerimeterEgressPolicyIdentityOutputReference, AccessContextManagerServicePerimeterEgressPolicyIdentity, R0 = required::perimeter);
 
 impl<R0> AccessContextManagerServicePerimeterEgressPolicyIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn perimeter(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterEgressPolicyIdentity<(rt::Given,)> { rt::set(self, "perimeter", value) }
+	/// Required.
+	#[track_caller]
+	pub fn perimeter(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterEgressPolicyIdentity<(rt::Given,)> { set(self, "perimeter", value) }
 }
 
 impl AccessContextManagerServicePerimeterEgressPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("perimeter")];
+	const TABLE: &[rt::Member] = &[required("perimeter")];
 
-    /// Required.
-    #[inline]
-    pub fn perimeter(&self) -> rt::Token<String> { rt::get(self, "perimeter") }
+	#[inline]
+	pub fn perimeter(&self) -> Token<String> { get(self, "perimeter") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesList = rt::List<AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsList = rt::List<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesList = List<AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsList = List<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_egress_policy::{
-    AccessContextManagerEgressPolicyTimeouts as AccessContextManagerServicePerimeterEgressPolicyTimeouts,
-    AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerServicePerimeterEgressPolicyTimeoutsOutputReference,
+	AccessContextManagerEgressPolicyTimeouts as AccessContextManagerServicePerimeterEgressPolicyTimeouts,
+	AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerServicePerimeterEgressPolicyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_service_perimeter_ingress_policy` resource.
 ///
@@ -16,188 +16,148 @@ use super::super::required;
 pub struct AccessContextManagerServicePerimeterIngressPolicy(rt::Node);
 rt::root!(AccessContextManagerServicePerimeterIngressPolicy, AccessContextManagerServicePerimeterIngressPolicyConfig, R0 = required::perimeter);
 
-impl rt::Element for AccessContextManagerServicePerimeterIngressPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_service_perimeter_ingress_policy";
+impl Element for AccessContextManagerServicePerimeterIngressPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_service_perimeter_ingress_policy";
 }
 
 impl rt::Identified for AccessContextManagerServicePerimeterIngressPolicy {
-    type Identity = AccessContextManagerServicePerimeterIngressPolicyIdentity;
+	type Identity = AccessContextManagerServicePerimeterIngressPolicyIdentity;
 }
 
 impl AccessContextManagerServicePerimeterIngressPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_policy_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("ingress_from").list().block::<AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference>().items(0, 1),
-        rt::optional("ingress_to").list().block::<AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference>().items(0, 1),
-        rt::required("perimeter"),
-        rt::optional("timeouts").block::<AccessContextManagerServicePerimeterIngressPolicyTimeoutsOutputReference>(),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_policy_id"),
+		optional("deletion_policy"),
+		computed("etag"),
+		computed("id"),
+		optional("ingress_from").list().block::<AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference>().items(0, 1),
+		optional("ingress_to").list().block::<AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference>().items(0, 1),
+		required("perimeter"),
+		optional("timeouts").block::<AccessContextManagerServicePerimeterIngressPolicyTimeoutsOutputReference>(),
+		optional("title"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerServicePerimeterIngressPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerServicePerimeterIngressPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Access Policy this resource belongs to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_policy_id(&self) -> rt::Token<String> { rt::get(self, "access_policy_id") }
+	common::get_access_policy_id!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The perimeter etag is internally used to prevent overwriting the list of policies on PATCH calls. It is
+	/// retrieved from the same GET perimeter API call that's used to get the current list of policies. The policy
+	/// defined in this resource is added or removed from that list, and then this etag is sent with the PATCH call
+	/// along with the updated policies.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The perimeter etag is internally used to prevent overwriting the list of policies on PATCH calls. It is
-    /// retrieved from the same GET perimeter API call that's used to get the current list of policies. The policy
-    /// defined in this resource is added or removed from that list, and then this etag is sent with the PATCH call
-    /// along with the updated policies.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
+	#[inline]
+	pub fn ingress_from(&self) -> AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference { get(self, "ingress_from") }
 
-    /// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_from(&self) -> AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference { rt::get(self, "ingress_from") }
+	/// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
+	/// apply.
+	#[inline]
+	pub fn ingress_to(&self) -> AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference { get(self, "ingress_to") }
 
-    /// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_to(&self) -> AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference { rt::get(self, "ingress_to") }
+	/// The name of the Service Perimeter to add this resource to.
+	#[inline]
+	pub fn perimeter(&self) -> Token<String> { get(self, "perimeter") }
 
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn perimeter(&self) -> rt::Token<String> { rt::get(self, "perimeter") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerServicePerimeterIngressPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerServicePerimeterIngressPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Human readable title.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerServicePerimeterIngressPolicyConfig<(R0,)> {
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn perimeter(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterIngressPolicyConfig<(rt::Given,)> { rt::set(self, "perimeter", value) }
+	/// The name of the Service Perimeter to add this resource to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn perimeter(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterIngressPolicyConfig<(rt::Given,)> { set(self, "perimeter", value) }
 }
 
 impl<S> AccessContextManagerServicePerimeterIngressPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_from(self, build: impl rt::Build<AccessContextManagerServicePerimeterIngressPolicyIngressFrom>) -> Self { rt::nest(self, "ingress_from", build) }
+	/// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_from(self, build: impl Build<AccessContextManagerServicePerimeterIngressPolicyIngressFrom>) -> Self { nest(self, "ingress_from", build) }
 
-    /// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_to(self, build: impl rt::Build<AccessContextManagerServicePerimeterIngressPolicyIngressTo>) -> Self { rt::nest(self, "ingress_to", build) }
+	/// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
+	/// apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_to(self, build: impl Build<AccessContextManagerServicePerimeterIngressPolicyIngressTo>) -> Self { nest(self, "ingress_to", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerServicePerimeterIngressPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerServicePerimeterIngressPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Human readable title. Must be unique within the perimeter. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	common::set_title!();
 }
 
 rt::shape!(AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference, AccessContextManagerServicePerimeterIngressPolicyIngressFrom);
 
 impl<S> AccessContextManagerServicePerimeterIngressPolicyIngressFrom<S> {
-    /// Identities can be an individual user, service account, Google group, or third-party identity. For
-    /// third-party identity, only single identities are supported and other identity types are not supported.The v1
-    /// identities that have the prefix user, group and serviceAccount in <https://cloud.google.com/iam/docs/principal-identifiers#v1>
-    /// are supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identities(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "identities", value) }
+	/// Identities can be an individual user, service account, Google group, or third-party identity. For
+	/// third-party identity, only single identities are supported and other identity types are not supported.The v1
+	/// identities that have the prefix user, group and serviceAccount in <https://cloud.google.com/iam/docs/principal-identifiers#v1>
+	/// are supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identities(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "identities", value) }
 
-    /// Specifies the type of identities that are allowed access from outside the perimeter. If left unspecified,
-    /// then members of 'identities' field will be allowed access. Possible values: \["ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
-    ///
-    /// Takes a [`AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identity_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identity_type", value) }
+	/// Specifies the type of identities that are allowed access from outside the perimeter. If left unspecified,
+	/// then members of 'identities' field will be allowed access. Possible values: \["ANY_IDENTITY", "ANY_USER_ACCOUNT", "ANY_SERVICE_ACCOUNT"\]
+	///
+	/// Takes a [`AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identity_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "identity_type", value) }
 
-    /// Sources that this 'IngressPolicy' authorizes access from.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn sources(self, build: impl rt::Build<AccessContextManagerServicePerimeterIngressPolicyIngressFromSources>) -> Self { rt::nest(self, "sources", build) }
+	/// Sources that this 'IngressPolicy' authorizes access from.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn sources(self, build: impl Build<AccessContextManagerServicePerimeterIngressPolicyIngressFromSources>) -> Self { nest(self, "sources", build) }
 
-    /// Adds one `sources` for each of `items`.
-    #[track_caller]
-    pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterIngressPolicyIngressFromSources, I>) -> Self { rt::nest_each(self, "sources", items, build) }
+	/// Adds one `sources` for each of `items`.
+	#[track_caller]
+	pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterIngressPolicyIngressFromSources, I>) -> Self { nest_each(self, "sources", items, build) }
 }
 
 impl AccessContextManagerServicePerimeterIngressPolicyIngressFromOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("identities").list(),
-        rt::optional("identity_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("sources").list().block::<AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("identities").list(),
+		optional("identity_type").rules(&[rt::Rule::Values(AccessContextManagerServicePerimeterIngressPolicyIngressFromIdentityType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("sources").list().block::<AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesOutputReference>(),
+	];
 
-    /// Identities can be an individual user, service account, Google group, or third-party identity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "identities") }
+	/// Identities can be an individual user, service account, Google group, or third-party identity.
+	#[inline]
+	pub fn identities(&self) -> List<Token<String>> { get(self, "identities") }
 
-    /// Specifies the type of identities that are allowed access from outside the perimeter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identity_type(&self) -> rt::Token<String> { rt::get(self, "identity_type") }
+	/// Specifies the type of identities that are allowed access from outside the perimeter.
+	#[inline]
+	pub fn identity_type(&self) -> Token<String> { get(self, "identity_type") }
 
-    /// Sources that this 'IngressPolicy' authorizes access from.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sources(&self) -> rt::List<AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesOutputReference> { rt::get(self, "sources") }
+	/// Sources that this 'IngressPolicy' authorizes access from.
+	#[inline]
+	pub fn sources(&self) -> List<AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesOutputReference> { get(self, "sources") }
 }
 
 /// The values of `identity_type`. Text and tokens fit there too.
@@ -206,81 +166,74 @@ pub use super::access_context_manager_service_perimeter_egress_policy::AccessCon
 rt::shape!(AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference, AccessContextManagerServicePerimeterIngressPolicyIngressTo);
 
 impl<S> AccessContextManagerServicePerimeterIngressPolicyIngressTo<S> {
-    /// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
-    /// this 'ServicePerimeter'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn operations(self, build: impl rt::Build<AccessContextManagerServicePerimeterIngressPolicyIngressToOperations>) -> Self { rt::nest(self, "operations", build) }
+	/// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
+	/// this 'ServicePerimeter'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn operations(self, build: impl Build<AccessContextManagerServicePerimeterIngressPolicyIngressToOperations>) -> Self { nest(self, "operations", build) }
 
-    /// Adds one `operations` for each of `items`.
-    #[track_caller]
-    pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterIngressPolicyIngressToOperations, I>) -> Self { rt::nest_each(self, "operations", items, build) }
+	/// Adds one `operations` for each of `items`.
+	#[track_caller]
+	pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimeterIngressPolicyIngressToOperations, I>) -> Self { nest_each(self, "operations", items, build) }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
-    /// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'. A request matches if
-    /// it contains a resource in this list. If '\*' is specified for resources, then this 'IngressTo' rule will
-    /// authorize access to all resources inside the perimeter, provided that the request also matches the 'operations'
-    /// field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
+	/// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'. A request matches if
+	/// it contains a resource in this list. If '\*' is specified for resources, then this 'IngressTo' rule will
+	/// authorize access to all resources inside the perimeter, provided that the request also matches the 'operations'
+	/// field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "roles", value) }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
+	/// are allowed to perform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn roles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "roles", value) }
 }
 
 impl AccessContextManagerServicePerimeterIngressPolicyIngressToOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("operations").list().block::<AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsOutputReference>(),
-        rt::optional("resources").list(),
-        rt::optional("roles").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("operations").list().block::<AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsOutputReference>(),
+		optional("resources").list(),
+		optional("roles").list(),
+	];
 
-    /// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
-    /// this 'ServicePerimeter'.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn operations(&self) -> rt::List<AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsOutputReference> { rt::get(self, "operations") }
+	/// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
+	/// this 'ServicePerimeter'.
+	#[inline]
+	pub fn operations(&self) -> List<AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsOutputReference> { get(self, "operations") }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
-    /// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
+	/// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "roles") }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
+	/// are allowed to perform.
+	#[inline]
+	pub fn roles(&self) -> List<Token<String>> { get(self, "roles") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesList = rt::List<AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsList = rt::List<AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesList = List<AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsList = List<AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsMethodSelectorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_egress_policy::{
-    AccessContextManagerEgressPolicyTimeouts as AccessContextManagerServicePerimeterIngressPolicyTimeouts,
-    AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerServicePerimeterIngressPolicyTimeoutsOutputReference,
+	AccessContextManagerEgressPolicyTimeouts as AccessContextManagerServicePerimeterIngressPolicyTimeouts,
+	AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerServicePerimeterIngressPolicyTimeoutsOutputReference,
 };
 pub use super::access_context_manager_service_perimeter_egress_policy::{
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterIngressPolicyIngressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterIngressPolicyIngressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsMethodSelectorsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyIdentity as AccessContextManagerServicePerimeterIngressPolicyIdentity,
-    AccessContextManagerServicePerimeterEgressPolicyIdentityOutputReference as AccessContextManagerServicePerimeterIngressPolicyIdentityOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimeterIngressPolicyIngressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimeterIngressPolicyIngressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimeterIngressPolicyIngressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimeterIngressPolicyIngressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyIdentity as AccessContextManagerServicePerimeterIngressPolicyIdentity,
+	AccessContextManagerServicePerimeterEgressPolicyIdentityOutputReference as AccessContextManagerServicePerimeterIngressPolicyIdentityOutputReference,
 };

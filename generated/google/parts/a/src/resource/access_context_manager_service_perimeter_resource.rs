@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_service_perimeter_resource` resource.
 ///
@@ -16,134 +16,105 @@ use super::super::required;
 pub struct AccessContextManagerServicePerimeterResource(rt::Node);
 rt::root!(AccessContextManagerServicePerimeterResource, AccessContextManagerServicePerimeterResourceConfig, R0 = required::perimeter_name, R1 = required::resource);
 
-impl rt::Element for AccessContextManagerServicePerimeterResource {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_service_perimeter_resource";
+impl Element for AccessContextManagerServicePerimeterResource {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_service_perimeter_resource";
 }
 
 impl rt::Identified for AccessContextManagerServicePerimeterResource {
-    type Identity = AccessContextManagerServicePerimeterResourceIdentity;
+	type Identity = AccessContextManagerServicePerimeterResourceIdentity;
 }
 
 impl AccessContextManagerServicePerimeterResource {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_policy_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("perimeter_name"),
-        rt::required("resource"),
-        rt::optional("timeouts").block::<AccessContextManagerServicePerimeterResourceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_policy_id"),
+		optional("deletion_policy"),
+		computed("etag"),
+		computed("id"),
+		required("perimeter_name"),
+		required("resource"),
+		optional("timeouts").block::<AccessContextManagerServicePerimeterResourceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerServicePerimeterResourceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerServicePerimeterResourceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Access Policy this resource belongs to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_policy_id(&self) -> rt::Token<String> { rt::get(self, "access_policy_id") }
+	common::get_access_policy_id!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The perimeter etag is internally used to prevent overwriting the list of perimeter resources on PATCH calls.
+	/// It is retrieved from the same GET perimeter API call that's used to get the current list of resources. The
+	/// resource to add or remove is merged into that list and then this etag is sent with the PATCH call along with
+	/// the updated resource list.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The perimeter etag is internally used to prevent overwriting the list of perimeter resources on PATCH calls.
-    /// It is retrieved from the same GET perimeter API call that's used to get the current list of resources. The
-    /// resource to add or remove is merged into that list and then this etag is sent with the PATCH call along with
-    /// the updated resource list.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of the Service Perimeter to add this resource to.
+	#[inline]
+	pub fn perimeter_name(&self) -> Token<String> { get(self, "perimeter_name") }
 
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn perimeter_name(&self) -> rt::Token<String> { rt::get(self, "perimeter_name") }
+	/// A GCP resource that is inside of the service perimeter.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 
-    /// A GCP resource that is inside of the service perimeter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerServicePerimeterResourceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerServicePerimeterResourceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AccessContextManagerServicePerimeterResourceConfig<(R0, R1)> {
-    /// The name of the Service Perimeter to add this resource to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn perimeter_name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterResourceConfig<(rt::Given, R1)> { rt::set(self, "perimeter_name", value) }
+	/// The name of the Service Perimeter to add this resource to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn perimeter_name(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterResourceConfig<(rt::Given, R1)> { set(self, "perimeter_name", value) }
 
-    /// A GCP resource that is inside of the service perimeter. Currently only projects are allowed. Format:
-    /// projects/{project_number}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterResourceConfig<(R0, rt::Given)> { rt::set(self, "resource", value) }
+	/// A GCP resource that is inside of the service perimeter. Currently only projects are allowed. Format:
+	/// projects/{project_number}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterResourceConfig<(R0, rt::Given)> { set(self, "resource", value) }
 }
 
 impl<S> AccessContextManagerServicePerimeterResourceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerServicePerimeterResourceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerServicePerimeterResourceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(AccessContextManagerServicePerimeterResourceIdentityOutputReference, AccessContextManagerServicePerimeterResourceIdentity, R0 = required::perimeter_name, R1 = required::resource);
 
 impl<R0, R1> AccessContextManagerServicePerimeterResourceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn perimeter_name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterResourceIdentity<(rt::Given, R1)> { rt::set(self, "perimeter_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn perimeter_name(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterResourceIdentity<(rt::Given, R1)> { set(self, "perimeter_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimeterResourceIdentity<(R0, rt::Given)> { rt::set(self, "resource", value) }
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimeterResourceIdentity<(R0, rt::Given)> { set(self, "resource", value) }
 }
 
 impl AccessContextManagerServicePerimeterResourceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("perimeter_name"),
-        rt::required("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[required("perimeter_name"), required("resource")];
 
-    /// Required.
-    #[inline]
-    pub fn perimeter_name(&self) -> rt::Token<String> { rt::get(self, "perimeter_name") }
+	#[inline]
+	pub fn perimeter_name(&self) -> Token<String> { get(self, "perimeter_name") }
 
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_egress_policy::{
-    AccessContextManagerEgressPolicyTimeouts as AccessContextManagerServicePerimeterResourceTimeouts,
-    AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerServicePerimeterResourceTimeoutsOutputReference,
+	AccessContextManagerEgressPolicyTimeouts as AccessContextManagerServicePerimeterResourceTimeouts,
+	AccessContextManagerEgressPolicyTimeoutsOutputReference as AccessContextManagerServicePerimeterResourceTimeoutsOutputReference,
 };

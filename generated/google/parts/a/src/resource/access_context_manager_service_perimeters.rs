@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_access_context_manager_service_perimeters` resource.
 ///
@@ -16,228 +16,192 @@ use super::super::required;
 pub struct AccessContextManagerServicePerimeters(rt::Node);
 rt::root!(AccessContextManagerServicePerimeters, AccessContextManagerServicePerimetersConfig, R0 = required::parent);
 
-impl rt::Element for AccessContextManagerServicePerimeters {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_access_context_manager_service_perimeters";
+impl Element for AccessContextManagerServicePerimeters {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_access_context_manager_service_perimeters";
 }
 
 impl rt::Identified for AccessContextManagerServicePerimeters {
-    type Identity = AccessContextManagerServicePerimetersIdentity;
+	type Identity = AccessContextManagerServicePerimetersIdentity;
 }
 
 impl AccessContextManagerServicePerimeters {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("parent"),
-        rt::optional("service_perimeters").list().block::<AccessContextManagerServicePerimetersServicePerimetersOutputReference>(),
-        rt::optional("timeouts").block::<AccessContextManagerServicePerimetersTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("parent"),
+		optional("service_perimeters").list().block::<AccessContextManagerServicePerimetersServicePerimetersOutputReference>(),
+		optional("timeouts").block::<AccessContextManagerServicePerimetersTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AccessContextManagerServicePerimetersConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AccessContextManagerServicePerimetersConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The AccessPolicy this ServicePerimeter lives in.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The AccessPolicy this ServicePerimeter lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The desired Service Perimeters that should replace all existing Service Perimeters in the Access Policy.
+	#[inline]
+	pub fn service_perimeters(&self) -> List<AccessContextManagerServicePerimetersServicePerimetersOutputReference> { get(self, "service_perimeters") }
 
-    /// The desired Service Perimeters that should replace all existing Service Perimeters in the Access Policy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_perimeters(&self) -> rt::List<AccessContextManagerServicePerimetersServicePerimetersOutputReference> { rt::get(self, "service_perimeters") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AccessContextManagerServicePerimetersTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AccessContextManagerServicePerimetersTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AccessContextManagerServicePerimetersConfig<(R0,)> {
-    /// The AccessPolicy this ServicePerimeter lives in. Format: accessPolicies/{policy_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimetersConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// The AccessPolicy this ServicePerimeter lives in. Format: accessPolicies/{policy_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimetersConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> AccessContextManagerServicePerimetersConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The desired Service Perimeters that should replace all existing Service Perimeters in the Access Policy.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn service_perimeters(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimeters>) -> Self { rt::nest(self, "service_perimeters", build) }
+	/// The desired Service Perimeters that should replace all existing Service Perimeters in the Access Policy.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn service_perimeters(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimeters>) -> Self { nest(self, "service_perimeters", build) }
 
-    /// Adds one `service_perimeters` for each of `items`.
-    #[track_caller]
-    pub fn service_perimeters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimeters, I>) -> Self { rt::nest_each(self, "service_perimeters", items, build) }
+	/// Adds one `service_perimeters` for each of `items`.
+	#[track_caller]
+	pub fn service_perimeters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimeters, I>) -> Self { nest_each(self, "service_perimeters", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AccessContextManagerServicePerimetersTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AccessContextManagerServicePerimetersTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(AccessContextManagerServicePerimetersServicePerimetersOutputReference, AccessContextManagerServicePerimetersServicePerimeters, R0 = required::name, R1 = required::title);
 
 impl<R0, R1> AccessContextManagerServicePerimetersServicePerimeters<(R0, R1)> {
-    /// Resource name for the ServicePerimeter. The short_name component must begin with a letter and only include
-    /// alphanumeric and '\_'. Format: accessPolicies/{policy_id}/servicePerimeters/{short_name}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimetersServicePerimeters<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Resource name for the ServicePerimeter. The short_name component must begin with a letter and only include
+	/// alphanumeric and '\_'. Format: accessPolicies/{policy_id}/servicePerimeters/{short_name}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimetersServicePerimeters<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Human readable title. Must be unique within the Policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> AccessContextManagerServicePerimetersServicePerimeters<(R0, rt::Given)> { rt::set(self, "title", value) }
+	/// Human readable title. Must be unique within the Policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> AccessContextManagerServicePerimetersServicePerimeters<(R0, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> AccessContextManagerServicePerimetersServicePerimeters<S> {
-    /// Description of the ServicePerimeter and its use. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the ServicePerimeter and its use. Does not affect behavior.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Specifies the type of the Perimeter. There are two types: regular and bridge. Regular Service Perimeter
-    /// contains resources, access levels, and restricted services. Every resource can be in at most ONE regular
-    /// Service Perimeter.
-    ///
-    /// In addition to being in a regular service perimeter, a resource can also be in zero or more perimeter
-    /// bridges. A perimeter bridge only contains resources. Cross project operations are permitted if all effected
-    /// resources share some perimeter (whether bridge or regular). Perimeter Bridge does not contain access levels
-    /// or services: those are governed entirely by the regular perimeter that resource is in.
-    ///
-    /// Perimeter Bridges are typically useful when building more complex topologies with many independent
-    /// perimeters that need to share some data with a common perimeter, but should not be able to share data among
-    /// themselves. Default value: "PERIMETER_TYPE_REGULAR" Possible values: \["PERIMETER_TYPE_REGULAR", "PERIMETER_TYPE_BRIDGE"\]
-    ///
-    /// Takes a [`AccessContextManagerServicePerimetersServicePerimetersPerimeterType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn perimeter_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "perimeter_type", value) }
+	/// Specifies the type of the Perimeter. There are two types: regular and bridge. Regular Service Perimeter
+	/// contains resources, access levels, and restricted services. Every resource can be in at most ONE regular
+	/// Service Perimeter.
+	///
+	/// In addition to being in a regular service perimeter, a resource can also be in zero or more perimeter
+	/// bridges. A perimeter bridge only contains resources. Cross project operations are permitted if all effected
+	/// resources share some perimeter (whether bridge or regular). Perimeter Bridge does not contain access levels
+	/// or services: those are governed entirely by the regular perimeter that resource is in.
+	///
+	/// Perimeter Bridges are typically useful when building more complex topologies with many independent
+	/// perimeters that need to share some data with a common perimeter, but should not be able to share data among
+	/// themselves. Default value: "PERIMETER_TYPE_REGULAR" Possible values: \["PERIMETER_TYPE_REGULAR", "PERIMETER_TYPE_BRIDGE"\]
+	///
+	/// Takes a [`AccessContextManagerServicePerimetersServicePerimetersPerimeterType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn perimeter_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "perimeter_type", value) }
 
-    /// Proposed (or dry run) ServicePerimeter configuration. This configuration allows to specify and test
-    /// ServicePerimeter configuration without enforcing actual access restrictions. Only allowed to be set when the 'useExplicitDryRunSpec'
-    /// flag is set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Proposed (or dry run) ServicePerimeter configuration. This configuration allows to specify and test
+	/// ServicePerimeter configuration without enforcing actual access restrictions. Only allowed to be set when the 'useExplicitDryRunSpec'
+	/// flag is set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpec>) -> Self { nest(self, "spec", build) }
 
-    /// ServicePerimeter configuration. Specifies sets of resources, restricted services and access levels that
-    /// determine perimeter content and boundaries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersStatus>) -> Self { rt::nest(self, "status", build) }
+	/// ServicePerimeter configuration. Specifies sets of resources, restricted services and access levels that
+	/// determine perimeter content and boundaries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersStatus>) -> Self { nest(self, "status", build) }
 
-    /// Use explicit dry run spec flag. Ordinarily, a dry-run spec implicitly exists for all Service Perimeters, and
-    /// that spec is identical to the status for those Service Perimeters. When this flag is set, it inhibits the
-    /// generation of the implicit spec, thereby allowing the user to explicitly provide a configuration ("spec") to
-    /// use in a dry-run version of the Service Perimeter. This allows the user to test changes to the enforced
-    /// config ("status") without actually enforcing them. This testing is done through analyzing the differences
-    /// between currently enforced and suggested restrictions. useExplicitDryRunSpec must bet set to True if any of
-    /// the fields in the spec are set to non-default values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_explicit_dry_run_spec(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_explicit_dry_run_spec", value) }
+	/// Use explicit dry run spec flag. Ordinarily, a dry-run spec implicitly exists for all Service Perimeters, and
+	/// that spec is identical to the status for those Service Perimeters. When this flag is set, it inhibits the
+	/// generation of the implicit spec, thereby allowing the user to explicitly provide a configuration ("spec") to
+	/// use in a dry-run version of the Service Perimeter. This allows the user to test changes to the enforced
+	/// config ("status") without actually enforcing them. This testing is done through analyzing the differences
+	/// between currently enforced and suggested restrictions. useExplicitDryRunSpec must bet set to True if any of
+	/// the fields in the spec are set to non-default values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_explicit_dry_run_spec(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_explicit_dry_run_spec", value) }
 }
 
 impl AccessContextManagerServicePerimetersServicePerimetersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("description"),
-        rt::required("name"),
-        rt::optional("perimeter_type").rules(&[ rt::Rule::Values(AccessContextManagerServicePerimetersServicePerimetersPerimeterType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("spec").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecOutputReference>().items(0, 1),
-        rt::optional("status").list().block::<AccessContextManagerServicePerimetersServicePerimetersStatusOutputReference>().items(0, 1),
-        rt::required("title"),
-        rt::computed("update_time"),
-        rt::optional("use_explicit_dry_run_spec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("description"),
+		required("name"),
+		optional("perimeter_type").rules(&[rt::Rule::Values(AccessContextManagerServicePerimetersServicePerimetersPerimeterType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("spec").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecOutputReference>().items(0, 1),
+		optional("status").list().block::<AccessContextManagerServicePerimetersServicePerimetersStatusOutputReference>().items(0, 1),
+		required("title"),
+		computed("update_time"),
+		optional("use_explicit_dry_run_spec"),
+	];
 
-    /// Time the AccessPolicy was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the AccessPolicy was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Description of the ServicePerimeter and its use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the ServicePerimeter and its use.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Resource name for the ServicePerimeter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name for the ServicePerimeter.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies the type of the Perimeter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn perimeter_type(&self) -> rt::Token<String> { rt::get(self, "perimeter_type") }
+	/// Specifies the type of the Perimeter.
+	#[inline]
+	pub fn perimeter_type(&self) -> Token<String> { get(self, "perimeter_type") }
 
-    /// Proposed (or dry run) ServicePerimeter configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecOutputReference { rt::get(self, "spec") }
+	/// Proposed (or dry run) ServicePerimeter configuration.
+	#[inline]
+	pub fn spec(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecOutputReference { get(self, "spec") }
 
-    /// ServicePerimeter configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> AccessContextManagerServicePerimetersServicePerimetersStatusOutputReference { rt::get(self, "status") }
+	/// ServicePerimeter configuration.
+	#[inline]
+	pub fn status(&self) -> AccessContextManagerServicePerimetersServicePerimetersStatusOutputReference { get(self, "status") }
 
-    /// Human readable title.
-    ///
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 
-    /// Time the AccessPolicy was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the AccessPolicy was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Use explicit dry run spec flag.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_explicit_dry_run_spec(&self) -> rt::Token<bool> { rt::get(self, "use_explicit_dry_run_spec") }
+	/// Use explicit dry run spec flag.
+	#[inline]
+	pub fn use_explicit_dry_run_spec(&self) -> Token<bool> { get(self, "use_explicit_dry_run_spec") }
 }
 
 /// The values of `perimeter_type`. Text and tokens fit there too.
@@ -246,535 +210,496 @@ pub use super::access_context_manager_service_perimeter::AccessContextManagerSer
 rt::shape!(AccessContextManagerServicePerimetersServicePerimetersSpecOutputReference, AccessContextManagerServicePerimetersServicePerimetersSpec);
 
 impl<S> AccessContextManagerServicePerimetersServicePerimetersSpec<S> {
-    /// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
-    /// the internet. AccessLevels listed must be in the same policy as this ServicePerimeter. Referencing a
-    /// nonexistent AccessLevel is a syntax error. If no AccessLevel names are listed, resources within the
-    /// perimeter can only be accessed via GCP calls with request origins within the perimeter. For Service
-    /// Perimeter Bridge, must be empty.
-    ///
-    /// Format: accessPolicies/{policy_id}/accessLevels/{access_level_name}
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn access_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "access_levels", value) }
+	/// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
+	/// the internet. AccessLevels listed must be in the same policy as this ServicePerimeter. Referencing a
+	/// nonexistent AccessLevel is a syntax error. If no AccessLevel names are listed, resources within the
+	/// perimeter can only be accessed via GCP calls with request origins within the perimeter. For Service
+	/// Perimeter Bridge, must be empty.
+	///
+	/// Format: accessPolicies/{policy_id}/accessLevels/{access_level_name}
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn access_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "access_levels", value) }
 
-    /// List of EgressPolicies to apply to the perimeter. A perimeter may have multiple EgressPolicies, each of
-    /// which is evaluated separately. Access is granted if any EgressPolicy grants it. Must be empty for a
-    /// perimeter bridge.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn egress_policies(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies>) -> Self { rt::nest(self, "egress_policies", build) }
+	/// List of EgressPolicies to apply to the perimeter. A perimeter may have multiple EgressPolicies, each of
+	/// which is evaluated separately. Access is granted if any EgressPolicy grants it. Must be empty for a
+	/// perimeter bridge.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn egress_policies(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies>) -> Self { nest(self, "egress_policies", build) }
 
-    /// Adds one `egress_policies` for each of `items`.
-    #[track_caller]
-    pub fn egress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies, I>) -> Self { rt::nest_each(self, "egress_policies", items, build) }
+	/// Adds one `egress_policies` for each of `items`.
+	#[track_caller]
+	pub fn egress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies, I>) -> Self { nest_each(self, "egress_policies", items, build) }
 
-    /// List of 'IngressPolicies' to apply to the perimeter. A perimeter may have multiple 'IngressPolicies', each
-    /// of which is evaluated separately. Access is granted if any 'Ingress Policy' grants it. Must be empty for a
-    /// perimeter bridge.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ingress_policies(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies>) -> Self { rt::nest(self, "ingress_policies", build) }
+	/// List of 'IngressPolicies' to apply to the perimeter. A perimeter may have multiple 'IngressPolicies', each
+	/// of which is evaluated separately. Access is granted if any 'Ingress Policy' grants it. Must be empty for a
+	/// perimeter bridge.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ingress_policies(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies>) -> Self { nest(self, "ingress_policies", build) }
 
-    /// Adds one `ingress_policies` for each of `items`.
-    #[track_caller]
-    pub fn ingress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies, I>) -> Self { rt::nest_each(self, "ingress_policies", items, build) }
+	/// Adds one `ingress_policies` for each of `items`.
+	#[track_caller]
+	pub fn ingress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies, I>) -> Self { nest_each(self, "ingress_policies", items, build) }
 
-    /// A list of GCP resources that are inside of the service perimeter. Currently only projects are allowed.
-    /// Format: projects/{project_number}
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// A list of GCP resources that are inside of the service perimeter. Currently only projects are allowed.
+	/// Format: projects/{project_number}
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 
-    /// GCP services that are subject to the Service Perimeter restrictions. Must contain a list of services. For
-    /// example, if 'storage.googleapis.com' is specified, access to the storage buckets inside the perimeter must
-    /// meet the perimeter's access restrictions.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn restricted_services(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "restricted_services", value) }
+	/// GCP services that are subject to the Service Perimeter restrictions. Must contain a list of services. For
+	/// example, if 'storage.googleapis.com' is specified, access to the storage buckets inside the perimeter must
+	/// meet the perimeter's access restrictions.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn restricted_services(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "restricted_services", value) }
 
-    /// Specifies how APIs are allowed to communicate within the Service Perimeter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_accessible_services(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServices>) -> Self { rt::nest(self, "vpc_accessible_services", build) }
+	/// Specifies how APIs are allowed to communicate within the Service Perimeter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_accessible_services(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServices>) -> Self { nest(self, "vpc_accessible_services", build) }
 }
 
 impl AccessContextManagerServicePerimetersServicePerimetersSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_levels").set(),
-        rt::optional("egress_policies").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference>(),
-        rt::optional("ingress_policies").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference>(),
-        rt::optional("resources").set(),
-        rt::optional("restricted_services").set(),
-        rt::optional("vpc_accessible_services").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServicesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_levels").set(),
+		optional("egress_policies").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference>(),
+		optional("ingress_policies").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference>(),
+		optional("resources").set(),
+		optional("restricted_services").set(),
+		optional("vpc_accessible_services").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServicesOutputReference>().items(0, 1),
+	];
 
-    /// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
-    /// the internet.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn access_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_levels") }
+	/// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
+	/// the internet.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn access_levels(&self) -> List<Token<String>> { get(self, "access_levels") }
 
-    /// List of EgressPolicies to apply to the perimeter.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn egress_policies(&self) -> rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference> { rt::get(self, "egress_policies") }
+	/// List of EgressPolicies to apply to the perimeter.
+	#[inline]
+	pub fn egress_policies(&self) -> List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference> { get(self, "egress_policies") }
 
-    /// List of 'IngressPolicies' to apply to the perimeter.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ingress_policies(&self) -> rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference> { rt::get(self, "ingress_policies") }
+	/// List of 'IngressPolicies' to apply to the perimeter.
+	#[inline]
+	pub fn ingress_policies(&self) -> List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference> { get(self, "ingress_policies") }
 
-    /// A list of GCP resources that are inside of the service perimeter.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of GCP resources that are inside of the service perimeter.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// GCP services that are subject to the Service Perimeter restrictions.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn restricted_services(&self) -> rt::List<rt::Token<String>> { rt::get(self, "restricted_services") }
+	/// GCP services that are subject to the Service Perimeter restrictions.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn restricted_services(&self) -> List<Token<String>> { get(self, "restricted_services") }
 
-    /// Specifies how APIs are allowed to communicate within the Service Perimeter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_accessible_services(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServicesOutputReference { rt::get(self, "vpc_accessible_services") }
+	/// Specifies how APIs are allowed to communicate within the Service Perimeter.
+	#[inline]
+	pub fn vpc_accessible_services(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServicesOutputReference { get(self, "vpc_accessible_services") }
 }
 
 rt::shape!(AccessContextManagerServicePerimetersServicePerimetersStatusOutputReference, AccessContextManagerServicePerimetersServicePerimetersStatus);
 
 impl<S> AccessContextManagerServicePerimetersServicePerimetersStatus<S> {
-    /// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
-    /// the internet. AccessLevels listed must be in the same policy as this ServicePerimeter. Referencing a
-    /// nonexistent AccessLevel is a syntax error. If no AccessLevel names are listed, resources within the
-    /// perimeter can only be accessed via GCP calls with request origins within the perimeter. For Service
-    /// Perimeter Bridge, must be empty.
-    ///
-    /// Format: accessPolicies/{policy_id}/accessLevels/{access_level_name}
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn access_levels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "access_levels", value) }
+	/// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
+	/// the internet. AccessLevels listed must be in the same policy as this ServicePerimeter. Referencing a
+	/// nonexistent AccessLevel is a syntax error. If no AccessLevel names are listed, resources within the
+	/// perimeter can only be accessed via GCP calls with request origins within the perimeter. For Service
+	/// Perimeter Bridge, must be empty.
+	///
+	/// Format: accessPolicies/{policy_id}/accessLevels/{access_level_name}
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn access_levels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "access_levels", value) }
 
-    /// List of EgressPolicies to apply to the perimeter. A perimeter may have multiple EgressPolicies, each of
-    /// which is evaluated separately. Access is granted if any EgressPolicy grants it. Must be empty for a
-    /// perimeter bridge.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn egress_policies(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies>) -> Self { rt::nest(self, "egress_policies", build) }
+	/// List of EgressPolicies to apply to the perimeter. A perimeter may have multiple EgressPolicies, each of
+	/// which is evaluated separately. Access is granted if any EgressPolicy grants it. Must be empty for a
+	/// perimeter bridge.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn egress_policies(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies>) -> Self { nest(self, "egress_policies", build) }
 
-    /// Adds one `egress_policies` for each of `items`.
-    #[track_caller]
-    pub fn egress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies, I>) -> Self { rt::nest_each(self, "egress_policies", items, build) }
+	/// Adds one `egress_policies` for each of `items`.
+	#[track_caller]
+	pub fn egress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies, I>) -> Self { nest_each(self, "egress_policies", items, build) }
 
-    /// List of 'IngressPolicies' to apply to the perimeter. A perimeter may have multiple 'IngressPolicies', each
-    /// of which is evaluated separately. Access is granted if any 'Ingress Policy' grants it. Must be empty for a
-    /// perimeter bridge.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn ingress_policies(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies>) -> Self { rt::nest(self, "ingress_policies", build) }
+	/// List of 'IngressPolicies' to apply to the perimeter. A perimeter may have multiple 'IngressPolicies', each
+	/// of which is evaluated separately. Access is granted if any 'Ingress Policy' grants it. Must be empty for a
+	/// perimeter bridge.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn ingress_policies(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies>) -> Self { nest(self, "ingress_policies", build) }
 
-    /// Adds one `ingress_policies` for each of `items`.
-    #[track_caller]
-    pub fn ingress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies, I>) -> Self { rt::nest_each(self, "ingress_policies", items, build) }
+	/// Adds one `ingress_policies` for each of `items`.
+	#[track_caller]
+	pub fn ingress_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies, I>) -> Self { nest_each(self, "ingress_policies", items, build) }
 
-    /// A list of GCP resources that are inside of the service perimeter. Currently only projects are allowed.
-    /// Format: projects/{project_number}
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// A list of GCP resources that are inside of the service perimeter. Currently only projects are allowed.
+	/// Format: projects/{project_number}
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 
-    /// GCP services that are subject to the Service Perimeter restrictions. Must contain a list of services. For
-    /// example, if 'storage.googleapis.com' is specified, access to the storage buckets inside the perimeter must
-    /// meet the perimeter's access restrictions.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn restricted_services(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "restricted_services", value) }
+	/// GCP services that are subject to the Service Perimeter restrictions. Must contain a list of services. For
+	/// example, if 'storage.googleapis.com' is specified, access to the storage buckets inside the perimeter must
+	/// meet the perimeter's access restrictions.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn restricted_services(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "restricted_services", value) }
 
-    /// Specifies how APIs are allowed to communicate within the Service Perimeter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_accessible_services(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServices>) -> Self { rt::nest(self, "vpc_accessible_services", build) }
+	/// Specifies how APIs are allowed to communicate within the Service Perimeter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_accessible_services(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServices>) -> Self { nest(self, "vpc_accessible_services", build) }
 }
 
 impl AccessContextManagerServicePerimetersServicePerimetersStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_levels").set(),
-        rt::optional("egress_policies").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference>(),
-        rt::optional("ingress_policies").set().block::<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference>(),
-        rt::optional("resources").set(),
-        rt::optional("restricted_services").set(),
-        rt::optional("vpc_accessible_services").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServicesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_levels").set(),
+		optional("egress_policies").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference>(),
+		optional("ingress_policies").set().block::<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference>(),
+		optional("resources").set(),
+		optional("restricted_services").set(),
+		optional("vpc_accessible_services").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServicesOutputReference>().items(0, 1),
+	];
 
-    /// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
-    /// the internet.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn access_levels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_levels") }
+	/// A list of AccessLevel resource names that allow resources within the ServicePerimeter to be accessed from
+	/// the internet.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn access_levels(&self) -> List<Token<String>> { get(self, "access_levels") }
 
-    /// List of EgressPolicies to apply to the perimeter.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn egress_policies(&self) -> rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference> { rt::get(self, "egress_policies") }
+	/// List of EgressPolicies to apply to the perimeter.
+	#[inline]
+	pub fn egress_policies(&self) -> List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference> { get(self, "egress_policies") }
 
-    /// List of 'IngressPolicies' to apply to the perimeter.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn ingress_policies(&self) -> rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference> { rt::get(self, "ingress_policies") }
+	/// List of 'IngressPolicies' to apply to the perimeter.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn ingress_policies(&self) -> List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference> { get(self, "ingress_policies") }
 
-    /// A list of GCP resources that are inside of the service perimeter.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of GCP resources that are inside of the service perimeter.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// GCP services that are subject to the Service Perimeter restrictions.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn restricted_services(&self) -> rt::List<rt::Token<String>> { rt::get(self, "restricted_services") }
+	/// GCP services that are subject to the Service Perimeter restrictions.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn restricted_services(&self) -> List<Token<String>> { get(self, "restricted_services") }
 
-    /// Specifies how APIs are allowed to communicate within the Service Perimeter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_accessible_services(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServicesOutputReference { rt::get(self, "vpc_accessible_services") }
+	/// Specifies how APIs are allowed to communicate within the Service Perimeter.
+	#[inline]
+	pub fn vpc_accessible_services(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServicesOutputReference { get(self, "vpc_accessible_services") }
 }
 
 rt::shape!(AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference, AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies);
 
 impl<S> AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies<S> {
-    /// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_from(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFrom>) -> Self { rt::nest(self, "egress_from", build) }
+	/// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_from(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFrom>) -> Self { nest(self, "egress_from", build) }
 
-    /// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_to(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressTo>) -> Self { rt::nest(self, "egress_to", build) }
+	/// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
+	/// apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_to(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressTo>) -> Self { nest(self, "egress_to", build) }
 
-    /// Human readable title. Must be unique within the perimeter. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	common::set_title!();
 }
 
 impl AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("egress_from").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromOutputReference>().items(0, 1),
-        rt::optional("egress_to").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOutputReference>().items(0, 1),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("egress_from").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromOutputReference>().items(0, 1),
+		optional("egress_to").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOutputReference>().items(0, 1),
+		optional("title"),
+	];
 
-    /// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_from(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromOutputReference { rt::get(self, "egress_from") }
+	/// Defines conditions on the source of a request causing this 'EgressPolicy' to apply.
+	#[inline]
+	pub fn egress_from(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromOutputReference { get(self, "egress_from") }
 
-    /// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_to(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOutputReference { rt::get(self, "egress_to") }
+	/// Defines the conditions on the 'ApiOperation' and destination resources that cause this 'EgressPolicy' to
+	/// apply.
+	#[inline]
+	pub fn egress_to(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOutputReference { get(self, "egress_to") }
 
-    /// Human readable title.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 }
 
 rt::shape!(AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference, AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies);
 
 impl<S> AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies<S> {
-    /// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_from(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFrom>) -> Self { rt::nest(self, "ingress_from", build) }
+	/// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_from(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFrom>) -> Self { nest(self, "ingress_from", build) }
 
-    /// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_to(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressTo>) -> Self { rt::nest(self, "ingress_to", build) }
+	/// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
+	/// apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_to(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressTo>) -> Self { nest(self, "ingress_to", build) }
 
-    /// Human readable title. Must be unique within the perimeter. Does not affect behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	common::set_title!();
 }
 
 impl AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ingress_from").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromOutputReference>().items(0, 1),
-        rt::optional("ingress_to").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOutputReference>().items(0, 1),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ingress_from").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromOutputReference>().items(0, 1),
+		optional("ingress_to").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOutputReference>().items(0, 1),
+		optional("title"),
+	];
 
-    /// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_from(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromOutputReference { rt::get(self, "ingress_from") }
+	/// Defines the conditions on the source of a request causing this 'IngressPolicy' to apply.
+	#[inline]
+	pub fn ingress_from(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromOutputReference { get(self, "ingress_from") }
 
-    /// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
-    /// apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_to(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOutputReference { rt::get(self, "ingress_to") }
+	/// Defines the conditions on the 'ApiOperation' and request destination that cause this 'IngressPolicy' to
+	/// apply.
+	#[inline]
+	pub fn ingress_to(&self) -> AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOutputReference { get(self, "ingress_to") }
 
-    /// Human readable title.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	common::get_title!();
 }
 
 rt::shape!(AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOutputReference, AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressTo);
 
 impl<S> AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressTo<S> {
-    /// A list of external resources that are allowed to be accessed. A request matches if it contains an external
-    /// resource in this list (Example: s3://bucket/path). Currently '\*' is not allowed.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn external_resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "external_resources", value) }
+	/// A list of external resources that are allowed to be accessed. A request matches if it contains an external
+	/// resource in this list (Example: s3://bucket/path). Currently '\*' is not allowed.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn external_resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "external_resources", value) }
 
-    /// A list of 'ApiOperations' that this egress rule applies to. A request matches if it contains an
-    /// operation/service in this list.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn operations(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperations>) -> Self { rt::nest(self, "operations", build) }
+	/// A list of 'ApiOperations' that this egress rule applies to. A request matches if it contains an
+	/// operation/service in this list.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn operations(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperations>) -> Self { nest(self, "operations", build) }
 
-    /// Adds one `operations` for each of `items`.
-    #[track_caller]
-    pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperations, I>) -> Self { rt::nest_each(self, "operations", items, build) }
+	/// Adds one `operations` for each of `items`.
+	#[track_caller]
+	pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperations, I>) -> Self { nest_each(self, "operations", items, build) }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
-    /// stanza. A request matches if it contains a resource in this list. If \* is specified for resources, then
-    /// this 'EgressTo' rule will authorize access to all resources outside the perimeter.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
+	/// stanza. A request matches if it contains a resource in this list. If \* is specified for resources, then
+	/// this 'EgressTo' rule will authorize access to all resources outside the perimeter.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "roles", value) }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
+	/// are allowed to perform.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn roles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "roles", value) }
 }
 
 impl AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_resources").set(),
-        rt::optional("operations").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference>(),
-        rt::optional("resources").set(),
-        rt::optional("roles").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("external_resources").set(),
+		optional("operations").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference>(),
+		optional("resources").set(),
+		optional("roles").set(),
+	];
 
-    /// A list of external resources that are allowed to be accessed.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn external_resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "external_resources") }
+	/// A list of external resources that are allowed to be accessed.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn external_resources(&self) -> List<Token<String>> { get(self, "external_resources") }
 
-    /// A list of 'ApiOperations' that this egress rule applies to.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn operations(&self) -> rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference> { rt::get(self, "operations") }
+	/// A list of 'ApiOperations' that this egress rule applies to.
+	#[inline]
+	pub fn operations(&self) -> List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference> { get(self, "operations") }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
-    /// stanza.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', that match this to
+	/// stanza.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "roles") }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'EgressFrom'
+	/// are allowed to perform.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn roles(&self) -> List<Token<String>> { get(self, "roles") }
 }
 
 rt::shape!(AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOutputReference, AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressTo);
 
 impl<S> AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressTo<S> {
-    /// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
-    /// this 'ServicePerimeter'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn operations(self, build: impl rt::Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperations>) -> Self { rt::nest(self, "operations", build) }
+	/// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
+	/// this 'ServicePerimeter'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn operations(self, build: impl Build<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperations>) -> Self { nest(self, "operations", build) }
 
-    /// Adds one `operations` for each of `items`.
-    #[track_caller]
-    pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperations, I>) -> Self { rt::nest_each(self, "operations", items, build) }
+	/// Adds one `operations` for each of `items`.
+	#[track_caller]
+	pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperations, I>) -> Self { nest_each(self, "operations", items, build) }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
-    /// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'. A request matches if
-    /// it contains a resource in this list. If '\*' is specified for resources, then this 'IngressTo' rule will
-    /// authorize access to all resources inside the perimeter, provided that the request also matches the 'operations'
-    /// field.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
+	/// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'. A request matches if
+	/// it contains a resource in this list. If '\*' is specified for resources, then this 'IngressTo' rule will
+	/// authorize access to all resources inside the perimeter, provided that the request also matches the 'operations'
+	/// field.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "roles", value) }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
+	/// are allowed to perform.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn roles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "roles", value) }
 }
 
 impl AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("operations").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference>(),
-        rt::optional("resources").set(),
-        rt::optional("roles").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("operations").list().block::<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference>(),
+		optional("resources").set(),
+		optional("roles").set(),
+	];
 
-    /// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
-    /// this 'ServicePerimeter'.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn operations(&self) -> rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference> { rt::get(self, "operations") }
+	/// A list of 'ApiOperations' the sources specified in corresponding 'IngressFrom' are allowed to perform in
+	/// this 'ServicePerimeter'.
+	#[inline]
+	pub fn operations(&self) -> List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference> { get(self, "operations") }
 
-    /// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
-    /// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of resources, currently only projects in the form 'projects/\<projectnumber>', protected by this 'ServicePerimeter'
+	/// that are allowed to be accessed by sources defined in the corresponding 'IngressFrom'.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 
-    /// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
-    /// are allowed to perform.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "roles") }
+	/// A list of IAM roles that represent the set of operations that the sources specified in the corresponding 'IngressFrom'
+	/// are allowed to perform.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn roles(&self) -> List<Token<String>> { get(self, "roles") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AccessContextManagerServicePerimetersServicePerimetersList = rt::List<AccessContextManagerServicePerimetersServicePerimetersOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesList = rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesList = rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesList = rt::List<AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesList = rt::List<AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSourcesList = rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsList = rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromSourcesList = rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsList = rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSourcesList = rt::List<AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsList = rt::List<AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromSourcesList = rt::List<AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromSourcesOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsList = rt::List<AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsMethodSelectorsOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsMethodSelectorsOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsMethodSelectorsOutputReference>;
-pub type AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsMethodSelectorsList = rt::List<AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersList = List<AccessContextManagerServicePerimetersServicePerimetersOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesList = List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesList = List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesList = List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesList = List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSourcesList = List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsList = List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromSourcesList = List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsList = List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSourcesList = List<AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsList = List<AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromSourcesList = List<AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromSourcesOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsList = List<AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsMethodSelectorsOutputReference>;
+pub type AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsMethodSelectorsList = List<AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsMethodSelectorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::access_context_manager_access_level::{
-    AccessContextManagerAccessLevelTimeouts as AccessContextManagerServicePerimetersTimeouts,
-    AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerServicePerimetersTimeoutsOutputReference,
+	AccessContextManagerAccessLevelTimeouts as AccessContextManagerServicePerimetersTimeouts,
+	AccessContextManagerAccessLevelTimeoutsOutputReference as AccessContextManagerServicePerimetersTimeoutsOutputReference,
 };
 pub use super::access_context_manager_access_levels::{
-    AccessContextManagerAccessLevelsIdentity as AccessContextManagerServicePerimetersIdentity,
-    AccessContextManagerAccessLevelsIdentityOutputReference as AccessContextManagerServicePerimetersIdentityOutputReference,
+	AccessContextManagerAccessLevelsIdentity as AccessContextManagerServicePerimetersIdentity,
+	AccessContextManagerAccessLevelsIdentityOutputReference as AccessContextManagerServicePerimetersIdentityOutputReference,
 };
 pub use super::access_context_manager_service_perimeter::{
-    AccessContextManagerServicePerimeterSpecVpcAccessibleServices as AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServices,
-    AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServicesOutputReference,
-    AccessContextManagerServicePerimeterSpecVpcAccessibleServices as AccessContextManagerServicePerimetersServicePerimetersStatusVpcAccessibleServices,
-    AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusVpcAccessibleServicesOutputReference,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFrom,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromOutputReference,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromIdentityType,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSourceRestriction,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFrom,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromOutputReference,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromIdentityType,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFrom,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromOutputReference,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromIdentityType,
-    AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSourceRestriction,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFrom,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromOutputReference,
-    AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromIdentityType,
+	AccessContextManagerServicePerimeterSpecVpcAccessibleServices as AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServices,
+	AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecVpcAccessibleServicesOutputReference,
+	AccessContextManagerServicePerimeterSpecVpcAccessibleServices as AccessContextManagerServicePerimetersServicePerimetersStatusVpcAccessibleServices,
+	AccessContextManagerServicePerimeterSpecVpcAccessibleServicesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusVpcAccessibleServicesOutputReference,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFrom,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromOutputReference,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromIdentityType,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSourceRestriction,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFrom,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromOutputReference,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromIdentityType,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFrom as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFrom,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromOutputReference,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromIdentityType,
+	AccessContextManagerServicePerimeterSpecEgressPoliciesEgressFromSourceRestriction as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSourceRestriction,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFrom as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFrom,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromOutputReference,
+	AccessContextManagerServicePerimeterSpecIngressPoliciesIngressFromIdentityType as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromIdentityType,
 };
 pub use super::access_context_manager_service_perimeter_egress_policy::{
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromSources,
-    AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromSourcesOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperations,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsMethodSelectorsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsMethodSelectorsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsMethodSelectorsOutputReference,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsMethodSelectors,
-    AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSources as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromSources,
+	AccessContextManagerServicePerimeterEgressPolicyEgressFromSourcesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressFromSourcesOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperations as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperations,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOperationsMethodSelectorsOutputReference,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectors as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsMethodSelectors,
+	AccessContextManagerServicePerimeterEgressPolicyEgressToOperationsMethodSelectorsOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOperationsMethodSelectorsOutputReference,
 };
 pub use self::{
-    AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPolicies,
-    AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesOutputReference,
-    AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPolicies,
-    AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesOutputReference,
-    AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressTo as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressTo,
-    AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOutputReference,
-    AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressTo as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressTo,
-    AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOutputReference,
+	AccessContextManagerServicePerimetersServicePerimetersSpecEgressPolicies as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPolicies,
+	AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesOutputReference,
+	AccessContextManagerServicePerimetersServicePerimetersSpecIngressPolicies as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPolicies,
+	AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesOutputReference,
+	AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressTo as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressTo,
+	AccessContextManagerServicePerimetersServicePerimetersSpecEgressPoliciesEgressToOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusEgressPoliciesEgressToOutputReference,
+	AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressTo as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressTo,
+	AccessContextManagerServicePerimetersServicePerimetersSpecIngressPoliciesIngressToOutputReference as AccessContextManagerServicePerimetersServicePerimetersStatusIngressPoliciesIngressToOutputReference,
 };

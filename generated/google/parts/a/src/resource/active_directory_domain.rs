@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_active_directory_domain` resource.
 ///
@@ -16,264 +16,197 @@ use super::super::required;
 pub struct ActiveDirectoryDomain(rt::Node);
 rt::root!(ActiveDirectoryDomain, ActiveDirectoryDomainConfig, R0 = required::domain_name, R1 = required::locations, R2 = required::reserved_ip_range);
 
-impl rt::Element for ActiveDirectoryDomain {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_active_directory_domain";
+impl Element for ActiveDirectoryDomain {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_active_directory_domain";
 }
 
 impl rt::Identified for ActiveDirectoryDomain {
-    type Identity = ActiveDirectoryDomainIdentity;
+	type Identity = ActiveDirectoryDomainIdentity;
 }
 
 impl ActiveDirectoryDomain {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin"),
-        rt::optional("authorized_networks").set(),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::required("domain_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(3, 0), ]),
-        rt::computed("effective_labels").map(),
-        rt::computed("fqdn"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("locations").list(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("reserved_ip_range"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ActiveDirectoryDomainTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admin"),
+		optional("authorized_networks").set(),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		required("domain_name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(3, 0)]),
+		computed("effective_labels").map(),
+		computed("fqdn"),
+		computed("id"),
+		optional("labels").map(),
+		required("locations").list(),
+		computed("name"),
+		optional("project"),
+		required("reserved_ip_range"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ActiveDirectoryDomainTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ActiveDirectoryDomainConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ActiveDirectoryDomainConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of delegated administrator account used to perform Active Directory operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admin(&self) -> rt::Token<String> { rt::get(self, "admin") }
+	/// The name of delegated administrator account used to perform Active Directory operations.
+	#[inline]
+	pub fn admin(&self) -> Token<String> { get(self, "admin") }
 
-    /// The full names of the Google Compute Engine networks the domain instance is connected to.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn authorized_networks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "authorized_networks") }
+	/// The full names of the Google Compute Engine networks the domain instance is connected to.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn authorized_networks(&self) -> List<Token<String>> { get(self, "authorized_networks") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the domain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the domain.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// The fully qualified domain name. e.g. mydomain.myorganization.com, with the restrictions of <https://cloud.google.com/managed-microsoft-ad/reference/rest/v1/projects.locations.global.domains>.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain_name(&self) -> rt::Token<String> { rt::get(self, "domain_name") }
+	/// The fully qualified domain name. e.g. mydomain.myorganization.com, with the restrictions of <https://cloud.google.com/managed-microsoft-ad/reference/rest/v1/projects.locations.global.domains>.
+	#[inline]
+	pub fn domain_name(&self) -> Token<String> { get(self, "domain_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The fully-qualified domain name of the exposed domain used by clients to connect to the service. Similar to
-    /// what would be chosen for an Active Directory set up on an internal network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fqdn(&self) -> rt::Token<String> { rt::get(self, "fqdn") }
+	/// The fully-qualified domain name of the exposed domain used by clients to connect to the service. Similar to
+	/// what would be chosen for an Active Directory set up on an internal network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fqdn(&self) -> Token<String> { get(self, "fqdn") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource labels that can contain user-provided metadata
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels that can contain user-provided metadata
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Locations where domain needs to be provisioned. \[regions\]\[compute/docs/regions-zones/\] e.g. us-west1 or
-    /// us-east4 Service supports up to 4 locations at once.
-    ///
-    /// Required.
-    #[inline]
-    pub fn locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "locations") }
+	/// Locations where domain needs to be provisioned. \[regions\]\[compute/docs/regions-zones/\] e.g. us-west1 or
+	/// us-east4 Service supports up to 4 locations at once.
+	#[inline]
+	pub fn locations(&self) -> List<Token<String>> { get(self, "locations") }
 
-    /// The unique name of the domain using the format: 'projects/{project}/locations/global/domains/{domainName}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique name of the domain using the format: 'projects/{project}/locations/global/domains/{domainName}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The CIDR range of internal addresses that are reserved for this domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "reserved_ip_range") }
+	/// The CIDR range of internal addresses that are reserved for this domain.
+	#[inline]
+	pub fn reserved_ip_range(&self) -> Token<String> { get(self, "reserved_ip_range") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ActiveDirectoryDomainTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ActiveDirectoryDomainTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ActiveDirectoryDomainConfig<(R0, R1, R2)> {
-    /// The fully qualified domain name. e.g. mydomain.myorganization.com, with the restrictions of <https://cloud.google.com/managed-microsoft-ad/reference/rest/v1/projects.locations.global.domains>.
-    ///
-    /// Takes at least 3 characters; a match of `^[a-z][a-z0-9-]{0,14}\.[a-z0-9-\.]*[a-z]+[a-z0-9]*$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain_name(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainConfig<(rt::Given, R1, R2)> { rt::set(self, "domain_name", value) }
+	/// The fully qualified domain name. e.g. mydomain.myorganization.com, with the restrictions of <https://cloud.google.com/managed-microsoft-ad/reference/rest/v1/projects.locations.global.domains>.
+	///
+	/// Takes at least 3 characters; a match of `^[a-z][a-z0-9-]{0,14}\.[a-z0-9-\.]*[a-z]+[a-z0-9]*$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain_name(self, value: impl Arg<Token<String>>) -> ActiveDirectoryDomainConfig<(rt::Given, R1, R2)> { set(self, "domain_name", value) }
 
-    /// Locations where domain needs to be provisioned. \[regions\]\[compute/docs/regions-zones/\] e.g. us-west1 or
-    /// us-east4 Service supports up to 4 locations at once. Each location will use a /26 block.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ActiveDirectoryDomainConfig<(R0, rt::Given, R2)> { rt::set(self, "locations", value) }
+	/// Locations where domain needs to be provisioned. \[regions\]\[compute/docs/regions-zones/\] e.g. us-west1 or
+	/// us-east4 Service supports up to 4 locations at once. Each location will use a /26 block.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn locations(self, value: impl Arg<List<Token<String>>>) -> ActiveDirectoryDomainConfig<(R0, rt::Given, R2)> { set(self, "locations", value) }
 
-    /// The CIDR range of internal addresses that are reserved for this domain. Reserved networks must be /24 or
-    /// larger. Ranges must be unique and non-overlapping with existing subnets in authorizedNetworks
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reserved_ip_range(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainConfig<(R0, R1, rt::Given)> { rt::set(self, "reserved_ip_range", value) }
+	/// The CIDR range of internal addresses that are reserved for this domain. Reserved networks must be /24 or
+	/// larger. Ranges must be unique and non-overlapping with existing subnets in authorizedNetworks
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reserved_ip_range(self, value: impl Arg<Token<String>>) -> ActiveDirectoryDomainConfig<(R0, R1, rt::Given)> { set(self, "reserved_ip_range", value) }
 }
 
 impl<S> ActiveDirectoryDomainConfig<S> {
-    /// The name of delegated administrator account used to perform Active Directory operations. If not specified,
-    /// setupadmin will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admin(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "admin", value) }
+	/// The name of delegated administrator account used to perform Active Directory operations. If not specified,
+	/// setupadmin will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admin(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "admin", value) }
 
-    /// The full names of the Google Compute Engine networks the domain instance is connected to. The domain is only
-    /// available on networks listed in authorizedNetworks. If CIDR subnets overlap between networks, domain
-    /// creation will fail.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn authorized_networks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "authorized_networks", value) }
+	/// The full names of the Google Compute Engine networks the domain instance is connected to. The domain is only
+	/// available on networks listed in authorizedNetworks. If CIDR subnets overlap between networks, domain
+	/// creation will fail.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn authorized_networks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "authorized_networks", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the domain. Defaults to true. When a'terraform destroy'
-    /// or 'terraform apply' would delete the domain, the command will fail if this field is not set to false in
-    /// Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
-    /// destroy' that would delete the domain will fail. When the field is set to false, deleting the domain is
-    /// allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the domain. Defaults to true. When a'terraform destroy'
+	/// or 'terraform apply' would delete the domain, the command will fail if this field is not set to false in
+	/// Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
+	/// destroy' that would delete the domain will fail. When the field is set to false, deleting the domain is
+	/// allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// Resource labels that can contain user-provided metadata
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels that can contain user-provided metadata
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ActiveDirectoryDomainTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ActiveDirectoryDomainTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ActiveDirectoryDomainTimeoutsOutputReference, ActiveDirectoryDomainTimeouts);
 
 impl<S> ActiveDirectoryDomainTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ActiveDirectoryDomainTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ActiveDirectoryDomainIdentityOutputReference, ActiveDirectoryDomainIdentity, R0 = required::name);
 
 impl<R0> ActiveDirectoryDomainIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ActiveDirectoryDomainIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ActiveDirectoryDomainIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ActiveDirectoryDomainIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }

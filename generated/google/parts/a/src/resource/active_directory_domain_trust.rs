@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_active_directory_domain_trust` resource.
 ///
@@ -16,227 +16,186 @@ use super::super::required;
 pub struct ActiveDirectoryDomainTrust(rt::Node);
 rt::root!(ActiveDirectoryDomainTrust, ActiveDirectoryDomainTrustConfig, R0 = required::domain, R1 = required::target_dns_ip_addresses, R2 = required::target_domain_name, R3 = required::trust_direction, R4 = required::trust_handshake_secret, R5 = required::trust_type);
 
-impl rt::Element for ActiveDirectoryDomainTrust {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_active_directory_domain_trust";
+impl Element for ActiveDirectoryDomainTrust {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_active_directory_domain_trust";
 }
 
 impl rt::Identified for ActiveDirectoryDomainTrust {
-    type Identity = ActiveDirectoryDomainTrustIdentity;
+	type Identity = ActiveDirectoryDomainTrustIdentity;
 }
 
 impl ActiveDirectoryDomainTrust {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("domain"),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::optional("selective_authentication"),
-        rt::required("target_dns_ip_addresses").set(),
-        rt::required("target_domain_name"),
-        rt::optional("timeouts").block::<ActiveDirectoryDomainTrustTimeoutsOutputReference>(),
-        rt::required("trust_direction").rules(&[rt::Rule::Values(ActiveDirectoryDomainTrustTrustDirection::VALUES)]),
-        rt::required("trust_handshake_secret").sensitive(),
-        rt::required("trust_type").rules(&[rt::Rule::Values(ActiveDirectoryDomainTrustTrustType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("domain"),
+		computed("id"),
+		optional("project"),
+		optional("selective_authentication"),
+		required("target_dns_ip_addresses").set(),
+		required("target_domain_name"),
+		optional("timeouts").block::<ActiveDirectoryDomainTrustTimeoutsOutputReference>(),
+		required("trust_direction").rules(&[rt::Rule::Values(ActiveDirectoryDomainTrustTrustDirection::VALUES)]),
+		required("trust_handshake_secret").sensitive(),
+		required("trust_type").rules(&[rt::Rule::Values(ActiveDirectoryDomainTrustTrustType::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ActiveDirectoryDomainTrustConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ActiveDirectoryDomainTrustConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The fully qualified domain name. e.g. mydomain.myorganization.com, with the restrictions of <https://cloud.google.com/managed-microsoft-ad/reference/rest/v1/projects.locations.global.domains>.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// The fully qualified domain name. e.g. mydomain.myorganization.com, with the restrictions of <https://cloud.google.com/managed-microsoft-ad/reference/rest/v1/projects.locations.global.domains>.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Whether the trusted side has forest/domain wide access or selective access to an approved set of resources.
+	#[inline]
+	pub fn selective_authentication(&self) -> Token<bool> { get(self, "selective_authentication") }
 
-    /// Whether the trusted side has forest/domain wide access or selective access to an approved set of resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selective_authentication(&self) -> rt::Token<bool> { rt::get(self, "selective_authentication") }
+	/// The target DNS server IP addresses which can resolve the remote domain involved in the trust.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn target_dns_ip_addresses(&self) -> List<Token<String>> { get(self, "target_dns_ip_addresses") }
 
-    /// The target DNS server IP addresses which can resolve the remote domain involved in the trust.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn target_dns_ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_dns_ip_addresses") }
+	/// The fully qualified target domain name which will be in trust with the current domain.
+	#[inline]
+	pub fn target_domain_name(&self) -> Token<String> { get(self, "target_domain_name") }
 
-    /// The fully qualified target domain name which will be in trust with the current domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_domain_name(&self) -> rt::Token<String> { rt::get(self, "target_domain_name") }
+	#[inline]
+	pub fn timeouts(&self) -> ActiveDirectoryDomainTrustTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ActiveDirectoryDomainTrustTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The trust direction, which decides if the current domain is trusted, trusting, or both.
+	#[inline]
+	pub fn trust_direction(&self) -> Token<String> { get(self, "trust_direction") }
 
-    /// The trust direction, which decides if the current domain is trusted, trusting, or both.
-    ///
-    /// Required.
-    #[inline]
-    pub fn trust_direction(&self) -> rt::Token<String> { rt::get(self, "trust_direction") }
+	/// The trust secret used for the handshake with the target domain.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn trust_handshake_secret(&self) -> Token<String> { get(self, "trust_handshake_secret") }
 
-    /// The trust secret used for the handshake with the target domain.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn trust_handshake_secret(&self) -> rt::Token<String> { rt::get(self, "trust_handshake_secret") }
-
-    /// The type of trust represented by the trust resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn trust_type(&self) -> rt::Token<String> { rt::get(self, "trust_type") }
+	/// The type of trust represented by the trust resource.
+	#[inline]
+	pub fn trust_type(&self) -> Token<String> { get(self, "trust_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// The fully qualified domain name. e.g. mydomain.myorganization.com, with the restrictions of <https://cloud.google.com/managed-microsoft-ad/reference/rest/v1/projects.locations.global.domains>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainTrustConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "domain", value) }
+	/// The fully qualified domain name. e.g. mydomain.myorganization.com, with the restrictions of <https://cloud.google.com/managed-microsoft-ad/reference/rest/v1/projects.locations.global.domains>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>>) -> ActiveDirectoryDomainTrustConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "domain", value) }
 
-    /// The target DNS server IP addresses which can resolve the remote domain involved in the trust.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn target_dns_ip_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ActiveDirectoryDomainTrustConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "target_dns_ip_addresses", value) }
+	/// The target DNS server IP addresses which can resolve the remote domain involved in the trust.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn target_dns_ip_addresses(self, value: impl Arg<List<Token<String>>>) -> ActiveDirectoryDomainTrustConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "target_dns_ip_addresses", value) }
 
-    /// The fully qualified target domain name which will be in trust with the current domain.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_domain_name(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainTrustConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "target_domain_name", value) }
+	/// The fully qualified target domain name which will be in trust with the current domain.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_domain_name(self, value: impl Arg<Token<String>>) -> ActiveDirectoryDomainTrustConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "target_domain_name", value) }
 
-    /// The trust direction, which decides if the current domain is trusted, trusting, or both. Possible values: \["INBOUND", "OUTBOUND", "BIDIRECTIONAL"\]
-    ///
-    /// Takes a [`ActiveDirectoryDomainTrustTrustDirection`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn trust_direction(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "trust_direction", value) }
+	/// The trust direction, which decides if the current domain is trusted, trusting, or both. Possible values: \["INBOUND", "OUTBOUND", "BIDIRECTIONAL"\]
+	///
+	/// Takes a [`ActiveDirectoryDomainTrustTrustDirection`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn trust_direction(self, value: impl Arg<Token<String>>) -> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "trust_direction", value) }
 
-    /// The trust secret used for the handshake with the target domain. This will not be stored.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn trust_handshake_secret(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "trust_handshake_secret", value) }
+	/// The trust secret used for the handshake with the target domain. This will not be stored.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn trust_handshake_secret(self, value: impl Arg<Token<String>>) -> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "trust_handshake_secret", value) }
 
-    /// The type of trust represented by the trust resource. Possible values: \["FOREST", "EXTERNAL"\]
-    ///
-    /// Takes a [`ActiveDirectoryDomainTrustTrustType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn trust_type(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "trust_type", value) }
+	/// The type of trust represented by the trust resource. Possible values: \["FOREST", "EXTERNAL"\]
+	///
+	/// Takes a [`ActiveDirectoryDomainTrustTrustType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn trust_type(self, value: impl Arg<Token<String>>) -> ActiveDirectoryDomainTrustConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "trust_type", value) }
 }
 
 impl<S> ActiveDirectoryDomainTrustConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Whether the trusted side has forest/domain wide access or selective access to an approved set of resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selective_authentication(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "selective_authentication", value) }
 
-    /// Whether the trusted side has forest/domain wide access or selective access to an approved set of resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selective_authentication(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "selective_authentication", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ActiveDirectoryDomainTrustTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ActiveDirectoryDomainTrustTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `trust_direction`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ActiveDirectoryDomainTrustTrustDirection {
-    /// `BIDIRECTIONAL`
-    Bidirectional,
-    /// `INBOUND`
-    Inbound,
-    /// `OUTBOUND`
-    Outbound,
+	/// `BIDIRECTIONAL`
+	Bidirectional,
+	/// `INBOUND`
+	Inbound,
+	/// `OUTBOUND`
+	Outbound,
 }
 rt::values!(ActiveDirectoryDomainTrustTrustDirection, ["BIDIRECTIONAL", "INBOUND", "OUTBOUND"]);
 
 /// The values of `trust_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ActiveDirectoryDomainTrustTrustType {
-    /// `EXTERNAL`
-    External,
-    /// `FOREST`
-    Forest,
+	/// `EXTERNAL`
+	External,
+	/// `FOREST`
+	Forest,
 }
 rt::values!(ActiveDirectoryDomainTrustTrustType, ["EXTERNAL", "FOREST"]);
 
 rt::shape!(ActiveDirectoryDomainTrustIdentityOutputReference, ActiveDirectoryDomainTrustIdentity, R0 = required::domain, R1 = required::target_domain_name);
 
 impl<R0, R1> ActiveDirectoryDomainTrustIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainTrustIdentity<(rt::Given, R1)> { rt::set(self, "domain", value) }
+	/// Required.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>>) -> ActiveDirectoryDomainTrustIdentity<(rt::Given, R1)> { set(self, "domain", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn target_domain_name(self, value: impl rt::Arg<rt::Token<String>>) -> ActiveDirectoryDomainTrustIdentity<(R0, rt::Given)> { rt::set(self, "target_domain_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn target_domain_name(self, value: impl Arg<Token<String>>) -> ActiveDirectoryDomainTrustIdentity<(R0, rt::Given)> { set(self, "target_domain_name", value) }
 }
 
 impl<S> ActiveDirectoryDomainTrustIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ActiveDirectoryDomainTrustIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("domain"),
-        rt::optional("project"),
-        rt::required("target_domain_name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("domain"), optional("project"), required("target_domain_name")];
 
-    /// Required.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn target_domain_name(&self) -> rt::Token<String> { rt::get(self, "target_domain_name") }
+	#[inline]
+	pub fn target_domain_name(&self) -> Token<String> { get(self, "target_domain_name") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::active_directory_domain::{
-    ActiveDirectoryDomainTimeouts as ActiveDirectoryDomainTrustTimeouts,
-    ActiveDirectoryDomainTimeoutsOutputReference as ActiveDirectoryDomainTrustTimeoutsOutputReference,
+	ActiveDirectoryDomainTimeouts as ActiveDirectoryDomainTrustTimeouts,
+	ActiveDirectoryDomainTimeoutsOutputReference as ActiveDirectoryDomainTrustTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_alloydb_backup` resource.
 ///
@@ -16,437 +16,368 @@ use super::super::required;
 pub struct AlloydbBackup(rt::Node);
 rt::root!(AlloydbBackup, AlloydbBackupConfig, R0 = required::backup_id, R1 = required::cluster_name, R2 = required::location);
 
-impl rt::Element for AlloydbBackup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_alloydb_backup";
+impl Element for AlloydbBackup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_alloydb_backup";
 }
 
 impl rt::Identified for AlloydbBackup {
-    type Identity = AlloydbBackupIdentity;
+	type Identity = AlloydbBackupIdentity;
 }
 
 impl AlloydbBackup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("backup_id"),
-        rt::required("cluster_name"),
-        rt::computed("cluster_uid"),
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_config").list().block::<AlloydbBackupEncryptionConfigOutputReference>().items(0, 1),
-        rt::computed("encryption_info").list().object::<AlloydbBackupEncryptionInfoOutputReference>(),
-        rt::computed("etag"),
-        rt::computed("expiry_quantity").list().object::<AlloydbBackupExpiryQuantityOutputReference>(),
-        rt::computed("expiry_time"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("size_bytes"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<AlloydbBackupTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[rt::Rule::Values(AlloydbBackupType::VALUES), rt::Rule::MayBeEmpty]),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("backup_id"),
+		required("cluster_name"),
+		computed("cluster_uid"),
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("encryption_config").list().block::<AlloydbBackupEncryptionConfigOutputReference>().items(0, 1),
+		computed("encryption_info").list().object::<AlloydbBackupEncryptionInfoOutputReference>(),
+		computed("etag"),
+		computed("expiry_quantity").list().object::<AlloydbBackupExpiryQuantityOutputReference>(),
+		computed("expiry_time"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("reconciling"),
+		computed("size_bytes"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<AlloydbBackupTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(AlloydbBackupType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AlloydbBackupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AlloydbBackupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Annotations to allow client tools to store small amount of arbitrary data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations to allow client tools to store small amount of arbitrary data.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The ID of the alloydb backup.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_id(&self) -> rt::Token<String> { rt::get(self, "backup_id") }
+	/// The ID of the alloydb backup.
+	#[inline]
+	pub fn backup_id(&self) -> Token<String> { get(self, "backup_id") }
 
-    /// The full resource name of the backup source cluster (e.g.,
-    /// projects/{project}/locations/{location}/clusters/{clusterId}).
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_name(&self) -> rt::Token<String> { rt::get(self, "cluster_name") }
+	/// The full resource name of the backup source cluster (e.g.,
+	/// projects/{project}/locations/{location}/clusters/{clusterId}).
+	#[inline]
+	pub fn cluster_name(&self) -> Token<String> { get(self, "cluster_name") }
 
-    /// Output only. The system-generated UID of the cluster which was used to create this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cluster_uid(&self) -> rt::Token<String> { rt::get(self, "cluster_uid") }
+	/// Output only. The system-generated UID of the cluster which was used to create this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cluster_uid(&self) -> Token<String> { get(self, "cluster_uid") }
 
-    /// Output only. Create time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Create time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. Delete time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Output only. Delete time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-provided description of the backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description of the backup.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-settable and human-readable display name for the Backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-settable and human-readable display name for the Backup.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
-    /// encryption key).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> AlloydbBackupEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
+	/// encryption key).
+	#[inline]
+	pub fn encryption_config(&self) -> AlloydbBackupEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// EncryptionInfo describes the encryption information of a cluster or a backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_info(&self) -> rt::List<AlloydbBackupEncryptionInfoOutputReference> { rt::get(self, "encryption_info") }
+	/// EncryptionInfo describes the encryption information of a cluster or a backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_info(&self) -> List<AlloydbBackupEncryptionInfoOutputReference> { get(self, "encryption_info") }
 
-    /// For Resource freshness validation (<https://google.aip.dev/154>)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For Resource freshness validation (<https://google.aip.dev/154>)
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Output only. The QuantityBasedExpiry of the backup, specified by the backup's retention policy. Once the
-    /// expiry quantity is over retention, the backup is eligible to be garbage collected.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expiry_quantity(&self) -> rt::List<AlloydbBackupExpiryQuantityOutputReference> { rt::get(self, "expiry_quantity") }
+	/// Output only. The QuantityBasedExpiry of the backup, specified by the backup's retention policy. Once the
+	/// expiry quantity is over retention, the backup is eligible to be garbage collected.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expiry_quantity(&self) -> List<AlloydbBackupExpiryQuantityOutputReference> { get(self, "expiry_quantity") }
 
-    /// Output only. The time at which after the backup is eligible to be garbage collected. It is the duration
-    /// specified by the backup's retention policy, added to the backup's createTime.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expiry_time(&self) -> rt::Token<String> { rt::get(self, "expiry_time") }
+	/// Output only. The time at which after the backup is eligible to be garbage collected. It is the duration
+	/// specified by the backup's retention policy, added to the backup's createTime.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expiry_time(&self) -> Token<String> { get(self, "expiry_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-defined labels for the alloydb backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the alloydb backup.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the alloydb backup should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the alloydb backup should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. The name of the backup resource with the format: \*
-    /// projects/{project}/locations/{region}/backups/{backupId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. The name of the backup resource with the format: \*
+	/// projects/{project}/locations/{region}/backups/{backupId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. Reconciling (<https://google.aip.dev/128#reconciliation>), if true, indicates that the service
-    /// is actively updating the resource. This can happen due to user-triggered updates or system actions like
-    /// failover or maintenance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. Reconciling (<https://google.aip.dev/128#reconciliation>), if true, indicates that the service
+	/// is actively updating the resource. This can happen due to user-triggered updates or system actions like
+	/// failover or maintenance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Output only. The size of the backup in bytes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size_bytes(&self) -> rt::Token<String> { rt::get(self, "size_bytes") }
+	/// Output only. The size of the backup in bytes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size_bytes(&self) -> Token<String> { get(self, "size_bytes") }
 
-    /// Output only. The current state of the backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The current state of the backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AlloydbBackupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AlloydbBackupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The backup type, which suggests the trigger for the backup.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The backup type, which suggests the trigger for the backup.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Output only. The system-generated UID of the resource. The UID is assigned when the resource is created, and
-    /// it is retained until it is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. The system-generated UID of the resource. The UID is assigned when the resource is created, and
+	/// it is retained until it is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Update time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AlloydbBackupConfig<(R0, R1, R2)> {
-    /// The ID of the alloydb backup.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_id(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbBackupConfig<(rt::Given, R1, R2)> { rt::set(self, "backup_id", value) }
+	/// The ID of the alloydb backup.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_id(self, value: impl Arg<Token<String>>) -> AlloydbBackupConfig<(rt::Given, R1, R2)> { set(self, "backup_id", value) }
 
-    /// The full resource name of the backup source cluster (e.g.,
-    /// projects/{project}/locations/{location}/clusters/{clusterId}).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_name(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbBackupConfig<(R0, rt::Given, R2)> { rt::set(self, "cluster_name", value) }
+	/// The full resource name of the backup source cluster (e.g.,
+	/// projects/{project}/locations/{location}/clusters/{clusterId}).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_name(self, value: impl Arg<Token<String>>) -> AlloydbBackupConfig<(R0, rt::Given, R2)> { set(self, "cluster_name", value) }
 
-    /// The location where the alloydb backup should reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbBackupConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The location where the alloydb backup should reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> AlloydbBackupConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> AlloydbBackupConfig<S> {
-    /// Annotations to allow client tools to store small amount of arbitrary data. This is distinct from labels. <https://google.aip.dev/128>
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations to allow client tools to store small amount of arbitrary data. This is distinct from labels. <https://google.aip.dev/128>
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description of the backup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the backup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User-settable and human-readable display name for the Backup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-settable and human-readable display name for the Backup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
-    /// encryption key).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<AlloydbBackupEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
+	/// encryption key).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<AlloydbBackupEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// User-defined labels for the alloydb backup. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the alloydb backup. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AlloydbBackupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AlloydbBackupTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The backup type, which suggests the trigger for the backup. Possible values: \["TYPE_UNSPECIFIED", "ON_DEMAND", "AUTOMATED", "CONTINUOUS"\]
-    ///
-    /// Takes a [`AlloydbBackupType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The backup type, which suggests the trigger for the backup. Possible values: \["TYPE_UNSPECIFIED", "ON_DEMAND", "AUTOMATED", "CONTINUOUS"\]
+	///
+	/// Takes a [`AlloydbBackupType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AlloydbBackupType {
-    /// `AUTOMATED`
-    Automated,
-    /// `CONTINUOUS`
-    Continuous,
-    /// `ON_DEMAND`
-    OnDemand,
-    /// `TYPE_UNSPECIFIED`
-    TypeUnspecified,
+	/// `AUTOMATED`
+	Automated,
+	/// `CONTINUOUS`
+	Continuous,
+	/// `ON_DEMAND`
+	OnDemand,
+	/// `TYPE_UNSPECIFIED`
+	TypeUnspecified,
 }
 rt::values!(AlloydbBackupType, ["AUTOMATED", "CONTINUOUS", "ON_DEMAND", "TYPE_UNSPECIFIED"]);
 
 rt::shape!(AlloydbBackupEncryptionConfigOutputReference, AlloydbBackupEncryptionConfig);
 
 impl<S> AlloydbBackupEncryptionConfig<S> {
-    /// The fully-qualified resource name of the KMS key. Each Cloud KMS key is regionalized and has the following
-    /// format: projects/\[PROJECT\]/locations/\[REGION\]/keyRings/\[RING\]/cryptoKeys/\[KEY_NAME\].
-    ///
-    /// Optional. The description is that of `google_alloydb_backup.encryption_config`.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The fully-qualified resource name of the KMS key. Each Cloud KMS key is regionalized and has the following
+	/// format: projects/\[PROJECT\]/locations/\[REGION\]/keyRings/\[RING\]/cryptoKeys/\[KEY_NAME\].
+	///
+	/// Optional. The description is that of `google_alloydb_backup.encryption_config`.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 }
 
 impl AlloydbBackupEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key_name")];
+	const TABLE: &[rt::Member] = &[optional("kms_key_name")];
 
-    /// The fully-qualified resource name of the KMS key.
-    ///
-    /// Optional. The description is that of `google_alloydb_backup.encryption_config`.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The fully-qualified resource name of the KMS key.
+	///
+	/// The description is that of `google_alloydb_backup.encryption_config`.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(AlloydbBackupEncryptionInfoOutputReference);
 
 impl AlloydbBackupEncryptionInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("encryption_type"),
-        rt::optional("kms_key_versions").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("encryption_type"), optional("kms_key_versions").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn encryption_type(&self) -> rt::Token<String> { rt::get(self, "encryption_type") }
+	#[inline]
+	pub fn encryption_type(&self) -> Token<String> { get(self, "encryption_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "kms_key_versions") }
+	#[inline]
+	pub fn kms_key_versions(&self) -> List<Token<String>> { get(self, "kms_key_versions") }
 }
 
 rt::shape!(AlloydbBackupExpiryQuantityOutputReference);
 
 impl AlloydbBackupExpiryQuantityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("retention_count"),
-        rt::optional("total_retention_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("retention_count"), optional("total_retention_count")];
 
-    /// Optional.
-    #[inline]
-    pub fn retention_count(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_count") }
+	#[inline]
+	pub fn retention_count(&self) -> Token<Number> { get(self, "retention_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn total_retention_count(&self) -> rt::Token<rt::Number> { rt::get(self, "total_retention_count") }
+	#[inline]
+	pub fn total_retention_count(&self) -> Token<Number> { get(self, "total_retention_count") }
 }
 
 rt::shape!(AlloydbBackupIdentityOutputReference, AlloydbBackupIdentity, R0 = required::backup_id, R1 = required::location);
 
 impl<R0, R1> AlloydbBackupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn backup_id(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbBackupIdentity<(rt::Given, R1)> { rt::set(self, "backup_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backup_id(self, value: impl Arg<Token<String>>) -> AlloydbBackupIdentity<(rt::Given, R1)> { set(self, "backup_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbBackupIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> AlloydbBackupIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> AlloydbBackupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl AlloydbBackupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("backup_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn backup_id(&self) -> rt::Token<String> { rt::get(self, "backup_id") }
+	#[inline]
+	pub fn backup_id(&self) -> Token<String> { get(self, "backup_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AlloydbBackupEncryptionInfoList = rt::List<AlloydbBackupEncryptionInfoOutputReference>;
-pub type AlloydbBackupExpiryQuantityList = rt::List<AlloydbBackupExpiryQuantityOutputReference>;
+pub type AlloydbBackupEncryptionInfoList = List<AlloydbBackupEncryptionInfoOutputReference>;
+pub type AlloydbBackupExpiryQuantityList = List<AlloydbBackupExpiryQuantityOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::alloydb_user::{
-    AlloydbUserTimeouts as AlloydbBackupTimeouts,
-    AlloydbUserTimeoutsOutputReference as AlloydbBackupTimeoutsOutputReference,
+	AlloydbUserTimeouts as AlloydbBackupTimeouts,
+	AlloydbUserTimeoutsOutputReference as AlloydbBackupTimeoutsOutputReference,
 };

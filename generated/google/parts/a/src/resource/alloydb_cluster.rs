@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_alloydb_cluster` resource.
 ///
@@ -16,1262 +16,1111 @@ use super::super::required;
 pub struct AlloydbCluster(rt::Node);
 rt::root!(AlloydbCluster, AlloydbClusterConfig, R0 = required::cluster_id, R1 = required::location);
 
-impl rt::Element for AlloydbCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_alloydb_cluster";
+impl Element for AlloydbCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_alloydb_cluster";
 }
 
 impl rt::Identified for AlloydbCluster {
-    type Identity = AlloydbClusterIdentity;
+	type Identity = AlloydbClusterIdentity;
 }
 
 impl AlloydbCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("automated_backup_policy").list().block::<AlloydbClusterAutomatedBackupPolicyOutputReference>().items(0, 1),
-        rt::computed("backup_source").list().object::<AlloydbClusterBackupSourceOutputReference>(),
-        rt::computed("backupdr_backup_source").list().object::<AlloydbClusterBackupdrBackupSourceOutputReference>(),
-        rt::required("cluster_id"),
-        rt::optional("cluster_type").rules(&[ rt::Rule::Values(AlloydbClusterClusterType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("continuous_backup_config").list().block::<AlloydbClusterContinuousBackupConfigOutputReference>().items(0, 1),
-        rt::computed("continuous_backup_info").list().object::<AlloydbClusterContinuousBackupInfoOutputReference>(),
-        rt::optional("database_version"),
-        rt::optional("dataplex_config").list().block::<AlloydbClusterDataplexConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_config").list().block::<AlloydbClusterEncryptionConfigOutputReference>().items(0, 1),
-        rt::computed("encryption_info").list().object::<AlloydbClusterEncryptionInfoOutputReference>(),
-        rt::optional("etag"),
-        rt::computed("id"),
-        rt::optional("initial_user").list().block::<AlloydbClusterInitialUserOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("maintenance_update_policy").list().block::<AlloydbClusterMaintenanceUpdatePolicyOutputReference>().items(0, 1),
-        rt::computed("migration_source").list().object::<AlloydbClusterMigrationSourceOutputReference>(),
-        rt::computed("name"),
-        rt::optional("network_config").list().block::<AlloydbClusterNetworkConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["network_config.network", "psc_config.psc_enabled"]), rt::Rule::Needs("network_config", &["network_config.network", "psc_config.psc_enabled"]), ]),
-        rt::optional("project"),
-        rt::optional("psc_config").list().block::<AlloydbClusterPscConfigOutputReference>().items(0, 1),
-        rt::computed("reconciling"),
-        rt::optional("restore_backup_source").list().block::<AlloydbClusterRestoreBackupSourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["restore_backup_source", "restore_backupdr_backup_source"]), rt::Rule::AtMostOne(&["restore_backup_source", "restore_backupdr_pitr_source"]), rt::Rule::AtMostOne(&["restore_backup_source", "restore_continuous_backup_source"]), ]),
-        rt::optional("restore_backupdr_backup_source").list().block::<AlloydbClusterRestoreBackupdrBackupSourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "restore_backupdr_backup_source", "restore_backupdr_pitr_source", ]), rt::Rule::AtMostOne(&[ "restore_backupdr_backup_source", "restore_continuous_backup_source", ]), ]),
-        rt::optional("restore_backupdr_pitr_source").list().block::<AlloydbClusterRestoreBackupdrPitrSourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "restore_backupdr_pitr_source", "restore_continuous_backup_source", ]), ]),
-        rt::optional("restore_continuous_backup_source").list().block::<AlloydbClusterRestoreContinuousBackupSourceOutputReference>().items(0, 1),
-        rt::optional("secondary_config").list().block::<AlloydbClusterSecondaryConfigOutputReference>().items(0, 1),
-        rt::optional("skip_await_major_version_upgrade"),
-        rt::computed("state"),
-        rt::optional("subscription_type").rules(&[ rt::Rule::Values(AlloydbClusterSubscriptionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<AlloydbClusterTimeoutsOutputReference>(),
-        rt::computed("trial_metadata").list().object::<AlloydbClusterTrialMetadataOutputReference>(),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("automated_backup_policy").list().block::<AlloydbClusterAutomatedBackupPolicyOutputReference>().items(0, 1),
+		computed("backup_source").list().object::<AlloydbClusterBackupSourceOutputReference>(),
+		computed("backupdr_backup_source").list().object::<AlloydbClusterBackupdrBackupSourceOutputReference>(),
+		required("cluster_id"),
+		optional("cluster_type").rules(&[rt::Rule::Values(AlloydbClusterClusterType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("continuous_backup_config").list().block::<AlloydbClusterContinuousBackupConfigOutputReference>().items(0, 1),
+		computed("continuous_backup_info").list().object::<AlloydbClusterContinuousBackupInfoOutputReference>(),
+		optional("database_version"),
+		optional("dataplex_config").list().block::<AlloydbClusterDataplexConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("encryption_config").list().block::<AlloydbClusterEncryptionConfigOutputReference>().items(0, 1),
+		computed("encryption_info").list().object::<AlloydbClusterEncryptionInfoOutputReference>(),
+		optional("etag"),
+		computed("id"),
+		optional("initial_user").list().block::<AlloydbClusterInitialUserOutputReference>().items(0, 1),
+		optional("labels").map(),
+		required("location"),
+		optional("maintenance_update_policy").list().block::<AlloydbClusterMaintenanceUpdatePolicyOutputReference>().items(0, 1),
+		computed("migration_source").list().object::<AlloydbClusterMigrationSourceOutputReference>(),
+		computed("name"),
+		optional("network_config").list().block::<AlloydbClusterNetworkConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["network_config.network", "psc_config.psc_enabled"]), rt::Rule::Needs("network_config", &["network_config.network", "psc_config.psc_enabled"])]),
+		optional("project"),
+		optional("psc_config").list().block::<AlloydbClusterPscConfigOutputReference>().items(0, 1),
+		computed("reconciling"),
+		optional("restore_backup_source").list().block::<AlloydbClusterRestoreBackupSourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["restore_backup_source", "restore_backupdr_backup_source"]), rt::Rule::AtMostOne(&["restore_backup_source", "restore_backupdr_pitr_source"]), rt::Rule::AtMostOne(&["restore_backup_source", "restore_continuous_backup_source"])]),
+		optional("restore_backupdr_backup_source").list().block::<AlloydbClusterRestoreBackupdrBackupSourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["restore_backupdr_backup_source", "restore_backupdr_pitr_source"]), rt::Rule::AtMostOne(&["restore_backupdr_backup_source", "restore_continuous_backup_source"])]),
+		optional("restore_backupdr_pitr_source").list().block::<AlloydbClusterRestoreBackupdrPitrSourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["restore_backupdr_pitr_source", "restore_continuous_backup_source"])]),
+		optional("restore_continuous_backup_source").list().block::<AlloydbClusterRestoreContinuousBackupSourceOutputReference>().items(0, 1),
+		optional("secondary_config").list().block::<AlloydbClusterSecondaryConfigOutputReference>().items(0, 1),
+		optional("skip_await_major_version_upgrade"),
+		computed("state"),
+		optional("subscription_type").rules(&[rt::Rule::Values(AlloydbClusterSubscriptionType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<AlloydbClusterTimeoutsOutputReference>(),
+		computed("trial_metadata").list().object::<AlloydbClusterTrialMetadataOutputReference>(),
+		computed("uid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AlloydbClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AlloydbClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Annotations to allow client tools to store small amount of arbitrary data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations to allow client tools to store small amount of arbitrary data.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The automated backup policy for this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automated_backup_policy(&self) -> AlloydbClusterAutomatedBackupPolicyOutputReference { rt::get(self, "automated_backup_policy") }
+	/// The automated backup policy for this cluster.
+	#[inline]
+	pub fn automated_backup_policy(&self) -> AlloydbClusterAutomatedBackupPolicyOutputReference { get(self, "automated_backup_policy") }
 
-    /// Cluster created from backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_source(&self) -> rt::List<AlloydbClusterBackupSourceOutputReference> { rt::get(self, "backup_source") }
+	/// Cluster created from backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_source(&self) -> List<AlloydbClusterBackupSourceOutputReference> { get(self, "backup_source") }
 
-    /// Cluster created from a BackupDR backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backupdr_backup_source(&self) -> rt::List<AlloydbClusterBackupdrBackupSourceOutputReference> { rt::get(self, "backupdr_backup_source") }
+	/// Cluster created from a BackupDR backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backupdr_backup_source(&self) -> List<AlloydbClusterBackupdrBackupSourceOutputReference> { get(self, "backupdr_backup_source") }
 
-    /// The ID of the alloydb cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	/// The ID of the alloydb cluster.
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// The type of cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_type(&self) -> rt::Token<String> { rt::get(self, "cluster_type") }
+	/// The type of cluster.
+	#[inline]
+	pub fn cluster_type(&self) -> Token<String> { get(self, "cluster_type") }
 
-    /// The continuous backup config for this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn continuous_backup_config(&self) -> AlloydbClusterContinuousBackupConfigOutputReference { rt::get(self, "continuous_backup_config") }
+	/// The continuous backup config for this cluster.
+	#[inline]
+	pub fn continuous_backup_config(&self) -> AlloydbClusterContinuousBackupConfigOutputReference { get(self, "continuous_backup_config") }
 
-    /// ContinuousBackupInfo describes the continuous backup properties of a cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn continuous_backup_info(&self) -> rt::List<AlloydbClusterContinuousBackupInfoOutputReference> { rt::get(self, "continuous_backup_info") }
+	/// ContinuousBackupInfo describes the continuous backup properties of a cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn continuous_backup_info(&self) -> List<AlloydbClusterContinuousBackupInfoOutputReference> { get(self, "continuous_backup_info") }
 
-    /// The database engine major version.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn database_version(&self) -> rt::Token<String> { rt::get(self, "database_version") }
+	/// The database engine major version.
+	#[inline]
+	pub fn database_version(&self) -> Token<String> { get(self, "database_version") }
 
-    /// Configuration for Dataplex integration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataplex_config(&self) -> AlloydbClusterDataplexConfigOutputReference { rt::get(self, "dataplex_config") }
+	/// Configuration for Dataplex integration.
+	#[inline]
+	pub fn dataplex_config(&self) -> AlloydbClusterDataplexConfigOutputReference { get(self, "dataplex_config") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/alloydb_cluster.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/alloydb_cluster.html.markdown
+	/// for specifics
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether Terraform will be prevented from destroying the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the cluster.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// User-settable and human-readable display name for the Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-settable and human-readable display name for the Cluster.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
-    /// encryption key).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> AlloydbClusterEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
+	/// encryption key).
+	#[inline]
+	pub fn encryption_config(&self) -> AlloydbClusterEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// EncryptionInfo describes the encryption information of a cluster or a backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_info(&self) -> rt::List<AlloydbClusterEncryptionInfoOutputReference> { rt::get(self, "encryption_info") }
+	/// EncryptionInfo describes the encryption information of a cluster or a backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_info(&self) -> List<AlloydbClusterEncryptionInfoOutputReference> { get(self, "encryption_info") }
 
-    /// For Resource freshness validation (<https://google.aip.dev/154>)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For Resource freshness validation (<https://google.aip.dev/154>)
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Initial user to setup during cluster creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_user(&self) -> AlloydbClusterInitialUserOutputReference { rt::get(self, "initial_user") }
+	/// Initial user to setup during cluster creation.
+	#[inline]
+	pub fn initial_user(&self) -> AlloydbClusterInitialUserOutputReference { get(self, "initial_user") }
 
-    /// User-defined labels for the alloydb cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the alloydb cluster.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the alloydb cluster should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the alloydb cluster should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// MaintenanceUpdatePolicy defines the policy for system updates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_update_policy(&self) -> AlloydbClusterMaintenanceUpdatePolicyOutputReference { rt::get(self, "maintenance_update_policy") }
+	/// MaintenanceUpdatePolicy defines the policy for system updates.
+	#[inline]
+	pub fn maintenance_update_policy(&self) -> AlloydbClusterMaintenanceUpdatePolicyOutputReference { get(self, "maintenance_update_policy") }
 
-    /// Cluster created via DMS migration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn migration_source(&self) -> rt::List<AlloydbClusterMigrationSourceOutputReference> { rt::get(self, "migration_source") }
+	/// Cluster created via DMS migration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn migration_source(&self) -> List<AlloydbClusterMigrationSourceOutputReference> { get(self, "migration_source") }
 
-    /// The name of the cluster resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the cluster resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Metadata related to network configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> AlloydbClusterNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// Metadata related to network configuration.
+	#[inline]
+	pub fn network_config(&self) -> AlloydbClusterNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configuration for Private Service Connect (PSC) for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_config(&self) -> AlloydbClusterPscConfigOutputReference { rt::get(self, "psc_config") }
+	/// Configuration for Private Service Connect (PSC) for the cluster.
+	#[inline]
+	pub fn psc_config(&self) -> AlloydbClusterPscConfigOutputReference { get(self, "psc_config") }
 
-    /// Output only. Reconciling (<https://google.aip.dev/128#reconciliation>). Set to true if the current state of
-    /// Cluster does not match the user's intended state, and the service is actively updating the resource to
-    /// reconcile them. This can happen due to user-triggered updates or system actions like failover or
-    /// maintenance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. Reconciling (<https://google.aip.dev/128#reconciliation>). Set to true if the current state of
+	/// Cluster does not match the user's intended state, and the service is actively updating the resource to
+	/// reconcile them. This can happen due to user-triggered updates or system actions like failover or
+	/// maintenance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The source when restoring from a backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restore_backup_source(&self) -> AlloydbClusterRestoreBackupSourceOutputReference { rt::get(self, "restore_backup_source") }
+	/// The source when restoring from a backup.
+	#[inline]
+	pub fn restore_backup_source(&self) -> AlloydbClusterRestoreBackupSourceOutputReference { get(self, "restore_backup_source") }
 
-    /// The source when restoring from a backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restore_backupdr_backup_source(&self) -> AlloydbClusterRestoreBackupdrBackupSourceOutputReference { rt::get(self, "restore_backupdr_backup_source") }
+	/// The source when restoring from a backup.
+	#[inline]
+	pub fn restore_backupdr_backup_source(&self) -> AlloydbClusterRestoreBackupdrBackupSourceOutputReference { get(self, "restore_backupdr_backup_source") }
 
-    /// The BackupDR source used for point in time recovery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restore_backupdr_pitr_source(&self) -> AlloydbClusterRestoreBackupdrPitrSourceOutputReference { rt::get(self, "restore_backupdr_pitr_source") }
+	/// The BackupDR source used for point in time recovery.
+	#[inline]
+	pub fn restore_backupdr_pitr_source(&self) -> AlloydbClusterRestoreBackupdrPitrSourceOutputReference { get(self, "restore_backupdr_pitr_source") }
 
-    /// The source when restoring via point in time recovery (PITR).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restore_continuous_backup_source(&self) -> AlloydbClusterRestoreContinuousBackupSourceOutputReference { rt::get(self, "restore_continuous_backup_source") }
+	/// The source when restoring via point in time recovery (PITR).
+	#[inline]
+	pub fn restore_continuous_backup_source(&self) -> AlloydbClusterRestoreContinuousBackupSourceOutputReference { get(self, "restore_continuous_backup_source") }
 
-    /// Configuration of the secondary cluster for Cross Region Replication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secondary_config(&self) -> AlloydbClusterSecondaryConfigOutputReference { rt::get(self, "secondary_config") }
+	/// Configuration of the secondary cluster for Cross Region Replication.
+	#[inline]
+	pub fn secondary_config(&self) -> AlloydbClusterSecondaryConfigOutputReference { get(self, "secondary_config") }
 
-    /// Set to true to skip awaiting on the major version upgrade of the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_await_major_version_upgrade(&self) -> rt::Token<bool> { rt::get(self, "skip_await_major_version_upgrade") }
+	/// Set to true to skip awaiting on the major version upgrade of the cluster.
+	#[inline]
+	pub fn skip_await_major_version_upgrade(&self) -> Token<bool> { get(self, "skip_await_major_version_upgrade") }
 
-    /// Output only. The current serving state of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The current serving state of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The subscrition type of cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subscription_type(&self) -> rt::Token<String> { rt::get(self, "subscription_type") }
+	/// The subscrition type of cluster.
+	#[inline]
+	pub fn subscription_type(&self) -> Token<String> { get(self, "subscription_type") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AlloydbClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AlloydbClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Contains information and all metadata related to TRIAL clusters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trial_metadata(&self) -> rt::List<AlloydbClusterTrialMetadataOutputReference> { rt::get(self, "trial_metadata") }
+	/// Contains information and all metadata related to TRIAL clusters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trial_metadata(&self) -> List<AlloydbClusterTrialMetadataOutputReference> { get(self, "trial_metadata") }
 
-    /// The system-generated UID of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The system-generated UID of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AlloydbClusterConfig<(R0, R1)> {
-    /// The ID of the alloydb cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterConfig<(rt::Given, R1)> { rt::set(self, "cluster_id", value) }
+	/// The ID of the alloydb cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> AlloydbClusterConfig<(rt::Given, R1)> { set(self, "cluster_id", value) }
 
-    /// The location where the alloydb cluster should reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location where the alloydb cluster should reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> AlloydbClusterConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> AlloydbClusterConfig<S> {
-    /// Annotations to allow client tools to store small amount of arbitrary data. This is distinct from labels. <https://google.aip.dev/128>
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations to allow client tools to store small amount of arbitrary data. This is distinct from labels. <https://google.aip.dev/128>
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// The automated backup policy for this cluster. AutomatedBackupPolicy is disabled by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automated_backup_policy(self, build: impl rt::Build<AlloydbClusterAutomatedBackupPolicy>) -> Self { rt::nest(self, "automated_backup_policy", build) }
+	/// The automated backup policy for this cluster. AutomatedBackupPolicy is disabled by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automated_backup_policy(self, build: impl Build<AlloydbClusterAutomatedBackupPolicy>) -> Self { nest(self, "automated_backup_policy", build) }
 
-    /// The type of cluster. If not set, defaults to PRIMARY. Default value: "PRIMARY" Possible values: \["PRIMARY", "SECONDARY"\]
-    ///
-    /// Takes a [`AlloydbClusterClusterType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_type", value) }
+	/// The type of cluster. If not set, defaults to PRIMARY. Default value: "PRIMARY" Possible values: \["PRIMARY", "SECONDARY"\]
+	///
+	/// Takes a [`AlloydbClusterClusterType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_type", value) }
 
-    /// The continuous backup config for this cluster.
-    ///
-    /// If no policy is provided then the default policy will be used. The default policy takes one backup a day and
-    /// retains backups for 14 days.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn continuous_backup_config(self, build: impl rt::Build<AlloydbClusterContinuousBackupConfig>) -> Self { rt::nest(self, "continuous_backup_config", build) }
+	/// The continuous backup config for this cluster.
+	///
+	/// If no policy is provided then the default policy will be used. The default policy takes one backup a day and
+	/// retains backups for 14 days.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn continuous_backup_config(self, build: impl Build<AlloydbClusterContinuousBackupConfig>) -> Self { nest(self, "continuous_backup_config", build) }
 
-    /// The database engine major version. This is an optional field and it's populated at the Cluster creation
-    /// time. Note: Changing this field to a higer version results in upgrading the AlloyDB cluster which is an
-    /// irreversible change.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn database_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_version", value) }
+	/// The database engine major version. This is an optional field and it's populated at the Cluster creation
+	/// time. Note: Changing this field to a higer version results in upgrading the AlloyDB cluster which is an
+	/// irreversible change.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn database_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_version", value) }
 
-    /// Configuration for Dataplex integration. This is an optional field. If not set, Dataplex integration will be
-    /// enabled by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataplex_config(self, build: impl rt::Build<AlloydbClusterDataplexConfig>) -> Self { rt::nest(self, "dataplex_config", build) }
+	/// Configuration for Dataplex integration. This is an optional field. If not set, Dataplex integration will be
+	/// enabled by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataplex_config(self, build: impl Build<AlloydbClusterDataplexConfig>) -> Self { nest(self, "dataplex_config", build) }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/alloydb_cluster.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/alloydb_cluster.html.markdown
+	/// for specifics
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Whether Terraform will be prevented from destroying the cluster. When the field is set to true or unset in
-    /// Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the cluster will fail. When
-    /// the field is set to false, deleting the cluster is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the cluster. When the field is set to true or unset in
+	/// Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the cluster will fail. When
+	/// the field is set to false, deleting the cluster is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// User-settable and human-readable display name for the Cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-settable and human-readable display name for the Cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
-    /// encryption key).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<AlloydbClusterEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
+	/// encryption key).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<AlloydbClusterEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// For Resource freshness validation (<https://google.aip.dev/154>)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn etag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "etag", value) }
+	/// For Resource freshness validation (<https://google.aip.dev/154>)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn etag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "etag", value) }
 
-    /// Initial user to setup during cluster creation. If unset for new Clusters, a postgres role with null password
-    /// is created. You will need to create additional users or set the password in order to log in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_user(self, build: impl rt::Build<AlloydbClusterInitialUser>) -> Self { rt::nest(self, "initial_user", build) }
+	/// Initial user to setup during cluster creation. If unset for new Clusters, a postgres role with null password
+	/// is created. You will need to create additional users or set the password in order to log in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_user(self, build: impl Build<AlloydbClusterInitialUser>) -> Self { nest(self, "initial_user", build) }
 
-    /// User-defined labels for the alloydb cluster.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the alloydb cluster.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// MaintenanceUpdatePolicy defines the policy for system updates.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_update_policy(self, build: impl rt::Build<AlloydbClusterMaintenanceUpdatePolicy>) -> Self { rt::nest(self, "maintenance_update_policy", build) }
+	/// MaintenanceUpdatePolicy defines the policy for system updates.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_update_policy(self, build: impl Build<AlloydbClusterMaintenanceUpdatePolicy>) -> Self { nest(self, "maintenance_update_policy", build) }
 
-    /// Metadata related to network configuration.
-    ///
-    /// Rule: `network_config` needs `network_config.network` or `psc_config.psc_enabled`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<AlloydbClusterNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// Metadata related to network configuration.
+	///
+	/// Rule: `network_config` needs `network_config.network` or `psc_config.psc_enabled`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<AlloydbClusterNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Configuration for Private Service Connect (PSC) for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_config(self, build: impl rt::Build<AlloydbClusterPscConfig>) -> Self { rt::nest(self, "psc_config", build) }
+	/// Configuration for Private Service Connect (PSC) for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_config(self, build: impl Build<AlloydbClusterPscConfig>) -> Self { nest(self, "psc_config", build) }
 
-    /// The source when restoring from a backup. Conflicts with 'restore_continuous_backup_source', 'restore_backupdr_backup_source'
-    /// and 'restore_backupdr_pitr_source', they can't be set together.
-    ///
-    /// Rule: at most one of `restore_backup_source`, `restore_backupdr_backup_source`. Rule: at most one of `restore_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backup_source`, `restore_continuous_backup_source`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restore_backup_source(self, build: impl rt::Build<AlloydbClusterRestoreBackupSource>) -> Self { rt::nest(self, "restore_backup_source", build) }
+	/// The source when restoring from a backup. Conflicts with 'restore_continuous_backup_source', 'restore_backupdr_backup_source'
+	/// and 'restore_backupdr_pitr_source', they can't be set together.
+	///
+	/// Rule: at most one of `restore_backup_source`, `restore_backupdr_backup_source`. Rule: at most one of `restore_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backup_source`, `restore_continuous_backup_source`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restore_backup_source(self, build: impl Build<AlloydbClusterRestoreBackupSource>) -> Self { nest(self, "restore_backup_source", build) }
 
-    /// The source when restoring from a backup. Conflicts with 'restore_continuous_backup_source', 'restore_backup_source'
-    /// and 'restore_backupdr_pitr_source', they can't be set together.
-    ///
-    /// Rule: at most one of `restore_backup_source`, `restore_backupdr_backup_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_continuous_backup_source`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restore_backupdr_backup_source(self, build: impl rt::Build<AlloydbClusterRestoreBackupdrBackupSource>) -> Self { rt::nest(self, "restore_backupdr_backup_source", build) }
+	/// The source when restoring from a backup. Conflicts with 'restore_continuous_backup_source', 'restore_backup_source'
+	/// and 'restore_backupdr_pitr_source', they can't be set together.
+	///
+	/// Rule: at most one of `restore_backup_source`, `restore_backupdr_backup_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_continuous_backup_source`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restore_backupdr_backup_source(self, build: impl Build<AlloydbClusterRestoreBackupdrBackupSource>) -> Self { nest(self, "restore_backupdr_backup_source", build) }
 
-    /// The BackupDR source used for point in time recovery. Conflicts with 'restore_backupdr_backup_source', 'restore_continuous_backup_source'
-    /// and 'restore_backupdr_backup_source', they can't be set togeter.
-    ///
-    /// Rule: at most one of `restore_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backupdr_pitr_source`, `restore_continuous_backup_source`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restore_backupdr_pitr_source(self, build: impl rt::Build<AlloydbClusterRestoreBackupdrPitrSource>) -> Self { rt::nest(self, "restore_backupdr_pitr_source", build) }
+	/// The BackupDR source used for point in time recovery. Conflicts with 'restore_backupdr_backup_source', 'restore_continuous_backup_source'
+	/// and 'restore_backupdr_backup_source', they can't be set togeter.
+	///
+	/// Rule: at most one of `restore_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_backupdr_pitr_source`. Rule: at most one of `restore_backupdr_pitr_source`, `restore_continuous_backup_source`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restore_backupdr_pitr_source(self, build: impl Build<AlloydbClusterRestoreBackupdrPitrSource>) -> Self { nest(self, "restore_backupdr_pitr_source", build) }
 
-    /// The source when restoring via point in time recovery (PITR). Conflicts with 'restore_backup_source', 'restore_backupdr_backup_source'
-    /// and 'restore_backupdr_pitr_source', they can't be set together.
-    ///
-    /// Rule: at most one of `restore_backup_source`, `restore_continuous_backup_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_continuous_backup_source`. Rule: at most one of `restore_backupdr_pitr_source`, `restore_continuous_backup_source`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restore_continuous_backup_source(self, build: impl rt::Build<AlloydbClusterRestoreContinuousBackupSource>) -> Self { rt::nest(self, "restore_continuous_backup_source", build) }
+	/// The source when restoring via point in time recovery (PITR). Conflicts with 'restore_backup_source', 'restore_backupdr_backup_source'
+	/// and 'restore_backupdr_pitr_source', they can't be set together.
+	///
+	/// Rule: at most one of `restore_backup_source`, `restore_continuous_backup_source`. Rule: at most one of `restore_backupdr_backup_source`, `restore_continuous_backup_source`. Rule: at most one of `restore_backupdr_pitr_source`, `restore_continuous_backup_source`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restore_continuous_backup_source(self, build: impl Build<AlloydbClusterRestoreContinuousBackupSource>) -> Self { nest(self, "restore_continuous_backup_source", build) }
 
-    /// Configuration of the secondary cluster for Cross Region Replication. This should be set if and only if the
-    /// cluster is of type SECONDARY.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secondary_config(self, build: impl rt::Build<AlloydbClusterSecondaryConfig>) -> Self { rt::nest(self, "secondary_config", build) }
+	/// Configuration of the secondary cluster for Cross Region Replication. This should be set if and only if the
+	/// cluster is of type SECONDARY.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secondary_config(self, build: impl Build<AlloydbClusterSecondaryConfig>) -> Self { nest(self, "secondary_config", build) }
 
-    /// Set to true to skip awaiting on the major version upgrade of the cluster. Possible values: true, false
-    /// Default value: "true"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_await_major_version_upgrade(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "skip_await_major_version_upgrade", value) }
+	/// Set to true to skip awaiting on the major version upgrade of the cluster. Possible values: true, false
+	/// Default value: "true"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_await_major_version_upgrade(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "skip_await_major_version_upgrade", value) }
 
-    /// The subscrition type of cluster. Possible values: \["TRIAL", "STANDARD"\]
-    ///
-    /// Takes a [`AlloydbClusterSubscriptionType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subscription_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subscription_type", value) }
+	/// The subscrition type of cluster. Possible values: \["TRIAL", "STANDARD"\]
+	///
+	/// Takes a [`AlloydbClusterSubscriptionType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subscription_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subscription_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AlloydbClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AlloydbClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `cluster_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AlloydbClusterClusterType {
-    /// `PRIMARY`
-    Primary,
-    /// `SECONDARY`
-    Secondary,
+	/// `PRIMARY`
+	Primary,
+	/// `SECONDARY`
+	Secondary,
 }
 rt::values!(AlloydbClusterClusterType, ["PRIMARY", "SECONDARY"]);
 
 /// The values of `subscription_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AlloydbClusterSubscriptionType {
-    /// `STANDARD`
-    Standard,
-    /// `TRIAL`
-    Trial,
+	/// `STANDARD`
+	Standard,
+	/// `TRIAL`
+	Trial,
 }
 rt::values!(AlloydbClusterSubscriptionType, ["STANDARD", "TRIAL"]);
 
 rt::shape!(AlloydbClusterAutomatedBackupPolicyOutputReference, AlloydbClusterAutomatedBackupPolicy);
 
 impl<S> AlloydbClusterAutomatedBackupPolicy<S> {
-    /// The length of the time window during which a backup can be taken. If a backup does not succeed within this
-    /// time window, it will be canceled and considered failed.
-    ///
-    /// The backup window must be at least 5 minutes long. There is no upper bound on the window. If not set, it
-    /// will default to 1 hour.
-    ///
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn backup_window(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backup_window", value) }
+	/// The length of the time window during which a backup can be taken. If a backup does not succeed within this
+	/// time window, it will be canceled and considered failed.
+	///
+	/// The backup window must be at least 5 minutes long. There is no upper bound on the window. If not set, it
+	/// will default to 1 hour.
+	///
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn backup_window(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backup_window", value) }
 
-    /// Whether automated backups are enabled.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether automated backups are enabled.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
-    /// encryption key).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<AlloydbClusterEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
+	/// encryption key).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<AlloydbClusterEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// Labels to apply to backups created using this configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels to apply to backups created using this configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location where the backup will be stored. Currently, the only supported option is to store the backup in
-    /// the same region as the cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where the backup will be stored. Currently, the only supported option is to store the backup in
+	/// the same region as the cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Quantity-based Backup retention policy to retain recent backups. Conflicts with 'time_based_retention', both
-    /// can't be set together.
-    ///
-    /// Rule: at most one of `quantity_based_retention`, `time_based_retention`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quantity_based_retention(self, build: impl rt::Build<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetention>) -> Self { rt::nest(self, "quantity_based_retention", build) }
+	/// Quantity-based Backup retention policy to retain recent backups. Conflicts with 'time_based_retention', both
+	/// can't be set together.
+	///
+	/// Rule: at most one of `quantity_based_retention`, `time_based_retention`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quantity_based_retention(self, build: impl Build<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetention>) -> Self { nest(self, "quantity_based_retention", build) }
 
-    /// Time-based Backup retention policy. Conflicts with 'quantity_based_retention', both can't be set together.
-    ///
-    /// Rule: at most one of `quantity_based_retention`, `time_based_retention`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_based_retention(self, build: impl rt::Build<AlloydbClusterAutomatedBackupPolicyTimeBasedRetention>) -> Self { rt::nest(self, "time_based_retention", build) }
+	/// Time-based Backup retention policy. Conflicts with 'quantity_based_retention', both can't be set together.
+	///
+	/// Rule: at most one of `quantity_based_retention`, `time_based_retention`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_based_retention(self, build: impl Build<AlloydbClusterAutomatedBackupPolicyTimeBasedRetention>) -> Self { nest(self, "time_based_retention", build) }
 
-    /// Weekly schedule for the Backup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn weekly_schedule(self, build: impl rt::Build<AlloydbClusterAutomatedBackupPolicyWeeklySchedule>) -> Self { rt::nest(self, "weekly_schedule", build) }
+	/// Weekly schedule for the Backup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn weekly_schedule(self, build: impl Build<AlloydbClusterAutomatedBackupPolicyWeeklySchedule>) -> Self { nest(self, "weekly_schedule", build) }
 }
 
 impl AlloydbClusterAutomatedBackupPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_window"),
-        rt::optional("enabled"),
-        rt::optional("encryption_config").list().block::<AlloydbClusterEncryptionConfigOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("quantity_based_retention").list().block::<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["quantity_based_retention", "time_based_retention"]), ]),
-        rt::optional("time_based_retention").list().block::<AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference>().items(0, 1),
-        rt::optional("weekly_schedule").list().block::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_window"),
+		optional("enabled"),
+		optional("encryption_config").list().block::<AlloydbClusterEncryptionConfigOutputReference>().items(0, 1),
+		optional("labels").map(),
+		optional("location"),
+		optional("quantity_based_retention").list().block::<AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["quantity_based_retention", "time_based_retention"])]),
+		optional("time_based_retention").list().block::<AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference>().items(0, 1),
+		optional("weekly_schedule").list().block::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference>().items(0, 1),
+	];
 
-    /// The length of the time window during which a backup can be taken.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn backup_window(&self) -> rt::Token<String> { rt::get(self, "backup_window") }
+	/// The length of the time window during which a backup can be taken.
+	#[inline]
+	pub fn backup_window(&self) -> Token<String> { get(self, "backup_window") }
 
-    /// Whether automated backups are enabled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether automated backups are enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
-    /// encryption key).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> AlloydbClusterEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
+	/// encryption key).
+	#[inline]
+	pub fn encryption_config(&self) -> AlloydbClusterEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// Labels to apply to backups created using this configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels to apply to backups created using this configuration.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the backup will be stored.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the backup will be stored.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Quantity-based Backup retention policy to retain recent backups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quantity_based_retention(&self) -> AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference { rt::get(self, "quantity_based_retention") }
+	/// Quantity-based Backup retention policy to retain recent backups.
+	#[inline]
+	pub fn quantity_based_retention(&self) -> AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference { get(self, "quantity_based_retention") }
 
-    /// Time-based Backup retention policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_based_retention(&self) -> AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference { rt::get(self, "time_based_retention") }
+	/// Time-based Backup retention policy.
+	#[inline]
+	pub fn time_based_retention(&self) -> AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference { get(self, "time_based_retention") }
 
-    /// Weekly schedule for the Backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn weekly_schedule(&self) -> AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference { rt::get(self, "weekly_schedule") }
+	/// Weekly schedule for the Backup.
+	#[inline]
+	pub fn weekly_schedule(&self) -> AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference { get(self, "weekly_schedule") }
 }
 
 rt::shape!(AlloydbClusterBackupSourceOutputReference);
 
 impl AlloydbClusterBackupSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("backup_name")];
+	const TABLE: &[rt::Member] = &[optional("backup_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn backup_name(&self) -> rt::Token<String> { rt::get(self, "backup_name") }
+	#[inline]
+	pub fn backup_name(&self) -> Token<String> { get(self, "backup_name") }
 }
 
 rt::shape!(AlloydbClusterBackupdrBackupSourceOutputReference);
 
 impl AlloydbClusterBackupdrBackupSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("backup")];
+	const TABLE: &[rt::Member] = &[optional("backup")];
 
-    /// Optional.
-    #[inline]
-    pub fn backup(&self) -> rt::Token<String> { rt::get(self, "backup") }
+	#[inline]
+	pub fn backup(&self) -> Token<String> { get(self, "backup") }
 }
 
 rt::shape!(AlloydbClusterContinuousBackupConfigOutputReference, AlloydbClusterContinuousBackupConfig);
 
 impl<S> AlloydbClusterContinuousBackupConfig<S> {
-    /// Whether continuous backup recovery is enabled. If not set, defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether continuous backup recovery is enabled. If not set, defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
-    /// encryption key).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<AlloydbClusterEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
+	/// encryption key).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<AlloydbClusterEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// The numbers of days that are eligible to restore from using PITR. To support the entire recovery window,
-    /// backups and logs are retained for one day more than the recovery window.
-    ///
-    /// If not set, defaults to 14 days.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn recovery_window_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "recovery_window_days", value) }
+	/// The numbers of days that are eligible to restore from using PITR. To support the entire recovery window,
+	/// backups and logs are retained for one day more than the recovery window.
+	///
+	/// If not set, defaults to 14 days.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn recovery_window_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "recovery_window_days", value) }
 }
 
 impl AlloydbClusterContinuousBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("encryption_config").list().block::<AlloydbClusterEncryptionConfigOutputReference>().items(0, 1),
-        rt::optional("recovery_window_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("encryption_config").list().block::<AlloydbClusterEncryptionConfigOutputReference>().items(0, 1),
+		optional("recovery_window_days"),
+	];
 
-    /// Whether continuous backup recovery is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether continuous backup recovery is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
-    /// encryption key).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> AlloydbClusterEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// EncryptionConfig describes the encryption config of a cluster or a backup that is encrypted with a CMEK (customer-managed
+	/// encryption key).
+	#[inline]
+	pub fn encryption_config(&self) -> AlloydbClusterEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// The numbers of days that are eligible to restore from using PITR.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn recovery_window_days(&self) -> rt::Token<rt::Number> { rt::get(self, "recovery_window_days") }
+	/// The numbers of days that are eligible to restore from using PITR.
+	#[inline]
+	pub fn recovery_window_days(&self) -> Token<Number> { get(self, "recovery_window_days") }
 }
 
 rt::shape!(AlloydbClusterContinuousBackupInfoOutputReference);
 
 impl AlloydbClusterContinuousBackupInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("earliest_restorable_time"),
-        rt::optional("enabled_time"),
-        rt::optional("encryption_info").list().object::<AlloydbClusterEncryptionInfoOutputReference>(),
-        rt::optional("schedule").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("earliest_restorable_time"),
+		optional("enabled_time"),
+		optional("encryption_info").list().object::<AlloydbClusterEncryptionInfoOutputReference>(),
+		optional("schedule").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn earliest_restorable_time(&self) -> rt::Token<String> { rt::get(self, "earliest_restorable_time") }
+	#[inline]
+	pub fn earliest_restorable_time(&self) -> Token<String> { get(self, "earliest_restorable_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled_time(&self) -> rt::Token<String> { rt::get(self, "enabled_time") }
+	#[inline]
+	pub fn enabled_time(&self) -> Token<String> { get(self, "enabled_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn encryption_info(&self) -> rt::List<AlloydbClusterEncryptionInfoOutputReference> { rt::get(self, "encryption_info") }
+	#[inline]
+	pub fn encryption_info(&self) -> List<AlloydbClusterEncryptionInfoOutputReference> { get(self, "encryption_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> rt::List<rt::Token<String>> { rt::get(self, "schedule") }
+	#[inline]
+	pub fn schedule(&self) -> List<Token<String>> { get(self, "schedule") }
 }
 
 rt::shape!(AlloydbClusterDataplexConfigOutputReference, AlloydbClusterDataplexConfig, R0 = required::enabled);
 
 impl<R0> AlloydbClusterDataplexConfig<(R0,)> {
-    /// Indicates whether Dataplex integration is enabled for the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> AlloydbClusterDataplexConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Indicates whether Dataplex integration is enabled for the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> AlloydbClusterDataplexConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl AlloydbClusterDataplexConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Indicates whether Dataplex integration is enabled for the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Indicates whether Dataplex integration is enabled for the cluster.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(AlloydbClusterInitialUserOutputReference, AlloydbClusterInitialUser);
 
 impl<S> AlloydbClusterInitialUser<S> {
-    /// The initial password for the user.
-    ///
-    /// Rule: at most one of `password`, `password_wo`. Rule: `password` or `password_wo` or `user` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// The initial password for the user.
+	///
+	/// Rule: at most one of `password`, `password_wo`. Rule: `password` or `password_wo` or `user` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// The initial password for the user.
-    ///
-    /// Rule: at most one of `password`, `password_wo`. Rule: `password` or `password_wo` or `user` must be set. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn password_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo", value) }
+	/// The initial password for the user.
+	///
+	/// Rule: at most one of `password`, `password_wo`. Rule: `password` or `password_wo` or `user` must be set. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn password_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_wo", value) }
 
-    /// Triggers update of 'password_wo' write-only. Increment this value when an update to 'password_wo' is needed.
-    /// For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo_version", value) }
+	/// Triggers update of 'password_wo' write-only. Increment this value when an update to 'password_wo' is needed.
+	/// For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password_wo_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_wo_version", value) }
 
-    /// The database username.
-    ///
-    /// Rule: `password` or `password_wo` or `user` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user", value) }
+	/// The database username.
+	///
+	/// Rule: `password` or `password_wo` or `user` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user", value) }
 }
 
 impl AlloydbClusterInitialUserOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("password").sensitive().rules(&[ rt::Rule::AtMostOne(&["password", "password_wo"]), rt::Rule::Needs("", &["password", "password_wo", "user"]), ]),
-        rt::optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
-        rt::optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
-        rt::optional("user"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "password_wo"]), rt::Rule::Needs("", &["password", "password_wo", "user"])]),
+		optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
+		optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
+		optional("user"),
+	];
 
-    /// The initial password for the user.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// The initial password for the user.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Triggers update of 'password_wo' write-only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password_wo_version(&self) -> rt::Token<String> { rt::get(self, "password_wo_version") }
+	/// Triggers update of 'password_wo' write-only.
+	#[inline]
+	pub fn password_wo_version(&self) -> Token<String> { get(self, "password_wo_version") }
 
-    /// The database username.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	/// The database username.
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 }
 
 rt::shape!(AlloydbClusterMaintenanceUpdatePolicyOutputReference, AlloydbClusterMaintenanceUpdatePolicy);
 
 impl<S> AlloydbClusterMaintenanceUpdatePolicy<S> {
-    /// Preferred windows to perform maintenance. Currently limited to 1.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn maintenance_windows(self, build: impl rt::Build<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows>) -> Self { rt::nest(self, "maintenance_windows", build) }
+	/// Preferred windows to perform maintenance. Currently limited to 1.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn maintenance_windows(self, build: impl Build<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows>) -> Self { nest(self, "maintenance_windows", build) }
 
-    /// Adds one `maintenance_windows` for each of `items`.
-    #[track_caller]
-    pub fn maintenance_windows_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows, I>) -> Self { rt::nest_each(self, "maintenance_windows", items, build) }
+	/// Adds one `maintenance_windows` for each of `items`.
+	#[track_caller]
+	pub fn maintenance_windows_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows, I>) -> Self { nest_each(self, "maintenance_windows", items, build) }
 }
 
 impl AlloydbClusterMaintenanceUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("maintenance_windows").list().block::<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("maintenance_windows").list().block::<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference>()];
 
-    /// Preferred windows to perform maintenance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn maintenance_windows(&self) -> rt::List<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference> { rt::get(self, "maintenance_windows") }
+	/// Preferred windows to perform maintenance.
+	#[inline]
+	pub fn maintenance_windows(&self) -> List<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference> { get(self, "maintenance_windows") }
 }
 
 rt::shape!(AlloydbClusterMigrationSourceOutputReference);
 
 impl AlloydbClusterMigrationSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host_port"),
-        rt::optional("reference_id"),
-        rt::optional("source_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("host_port"), optional("reference_id"), optional("source_type")];
 
-    /// Optional.
-    #[inline]
-    pub fn host_port(&self) -> rt::Token<String> { rt::get(self, "host_port") }
+	#[inline]
+	pub fn host_port(&self) -> Token<String> { get(self, "host_port") }
 
-    /// Optional.
-    #[inline]
-    pub fn reference_id(&self) -> rt::Token<String> { rt::get(self, "reference_id") }
+	#[inline]
+	pub fn reference_id(&self) -> Token<String> { get(self, "reference_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_type(&self) -> rt::Token<String> { rt::get(self, "source_type") }
+	#[inline]
+	pub fn source_type(&self) -> Token<String> { get(self, "source_type") }
 }
 
 rt::shape!(AlloydbClusterNetworkConfigOutputReference, AlloydbClusterNetworkConfig);
 
 impl<S> AlloydbClusterNetworkConfig<S> {
-    /// The name of the allocated IP range for the private IP AlloyDB cluster. For example: "google-managed-services-default".
-    /// If set, the instance IPs for this cluster will be created in the allocated range.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.network_config`.
-    #[track_caller]
-    pub fn allocated_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "allocated_ip_range", value) }
+	/// The name of the allocated IP range for the private IP AlloyDB cluster. For example: "google-managed-services-default".
+	/// If set, the instance IPs for this cluster will be created in the allocated range.
+	///
+	/// Optional. The description is that of `google_alloydb_cluster.network_config`.
+	#[track_caller]
+	pub fn allocated_ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "allocated_ip_range", value) }
 
-    /// The resource link for the VPC network in which cluster resources are created and from which they are
-    /// accessible via Private IP. The network must belong to the same project as the cluster. It is specified in
-    /// the form: "projects/{projectNumber}/global/networks/{network_id}".
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.network_config`.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The resource link for the VPC network in which cluster resources are created and from which they are
+	/// accessible via Private IP. The network must belong to the same project as the cluster. It is specified in
+	/// the form: "projects/{projectNumber}/global/networks/{network_id}".
+	///
+	/// Optional. The description is that of `google_alloydb_cluster.network_config`.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 }
 
 impl AlloydbClusterNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocated_ip_range"),
-        rt::optional("network"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allocated_ip_range"), optional("network")];
 
-    /// The name of the allocated IP range for the private IP AlloyDB cluster.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.network_config`.
-    #[inline]
-    pub fn allocated_ip_range(&self) -> rt::Token<String> { rt::get(self, "allocated_ip_range") }
+	/// The name of the allocated IP range for the private IP AlloyDB cluster.
+	///
+	/// The description is that of `google_alloydb_cluster.network_config`.
+	#[inline]
+	pub fn allocated_ip_range(&self) -> Token<String> { get(self, "allocated_ip_range") }
 
-    /// The resource link for the VPC network in which cluster resources are created and from which they are
-    /// accessible via Private IP.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.network_config`.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The resource link for the VPC network in which cluster resources are created and from which they are
+	/// accessible via Private IP.
+	///
+	/// The description is that of `google_alloydb_cluster.network_config`.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 }
 
 rt::shape!(AlloydbClusterPscConfigOutputReference, AlloydbClusterPscConfig);
 
 impl<S> AlloydbClusterPscConfig<S> {
-    /// Create an instance that allows connections from Private Service Connect endpoints to the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "psc_enabled", value) }
+	/// Create an instance that allows connections from Private Service Connect endpoints to the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "psc_enabled", value) }
 }
 
 impl AlloydbClusterPscConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("psc_enabled"),
-        rt::computed("service_owned_project_number"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("psc_enabled"), computed("service_owned_project_number")];
 
-    /// Create an instance that allows connections from Private Service Connect endpoints to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_enabled(&self) -> rt::Token<bool> { rt::get(self, "psc_enabled") }
+	/// Create an instance that allows connections from Private Service Connect endpoints to the instance.
+	#[inline]
+	pub fn psc_enabled(&self) -> Token<bool> { get(self, "psc_enabled") }
 
-    /// The project number that needs to be allowlisted on the network attachment to enable outbound connectivity,
-    /// if the network attachment is configured to ACCEPT_MANUAL connections. In case the network attachment is
-    /// configured to ACCEPT_AUTOMATIC, this project number does not need to be allowlisted explicitly.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_owned_project_number(&self) -> rt::Token<rt::Number> { rt::get(self, "service_owned_project_number") }
+	/// The project number that needs to be allowlisted on the network attachment to enable outbound connectivity,
+	/// if the network attachment is configured to ACCEPT_MANUAL connections. In case the network attachment is
+	/// configured to ACCEPT_AUTOMATIC, this project number does not need to be allowlisted explicitly.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_owned_project_number(&self) -> Token<Number> { get(self, "service_owned_project_number") }
 }
 
 rt::shape!(AlloydbClusterRestoreBackupSourceOutputReference, AlloydbClusterRestoreBackupSource, R0 = required::backup_name);
 
 impl<R0> AlloydbClusterRestoreBackupSource<(R0,)> {
-    /// The name of the backup that this cluster is restored from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_name(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterRestoreBackupSource<(rt::Given,)> { rt::set(self, "backup_name", value) }
+	/// The name of the backup that this cluster is restored from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_name(self, value: impl Arg<Token<String>>) -> AlloydbClusterRestoreBackupSource<(rt::Given,)> { set(self, "backup_name", value) }
 }
 
 impl AlloydbClusterRestoreBackupSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("backup_name")];
+	const TABLE: &[rt::Member] = &[required("backup_name")];
 
-    /// The name of the backup that this cluster is restored from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_name(&self) -> rt::Token<String> { rt::get(self, "backup_name") }
+	/// The name of the backup that this cluster is restored from.
+	#[inline]
+	pub fn backup_name(&self) -> Token<String> { get(self, "backup_name") }
 }
 
 rt::shape!(AlloydbClusterRestoreBackupdrBackupSourceOutputReference, AlloydbClusterRestoreBackupdrBackupSource, R0 = required::backup);
 
 impl<R0> AlloydbClusterRestoreBackupdrBackupSource<(R0,)> {
-    /// The name of the BackupDR backup that this cluster is restored from. It must be of the format "projects/\[PROJECT\]/locations/\[LOCATION\]/backupVaults/\[VAULT_ID\]/dataSources/\[DATASOURCE_ID\]/backups/\[BACKUP_ID\]"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterRestoreBackupdrBackupSource<(rt::Given,)> { rt::set(self, "backup", value) }
+	/// The name of the BackupDR backup that this cluster is restored from. It must be of the format "projects/\[PROJECT\]/locations/\[LOCATION\]/backupVaults/\[VAULT_ID\]/dataSources/\[DATASOURCE_ID\]/backups/\[BACKUP_ID\]"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup(self, value: impl Arg<Token<String>>) -> AlloydbClusterRestoreBackupdrBackupSource<(rt::Given,)> { set(self, "backup", value) }
 }
 
 impl AlloydbClusterRestoreBackupdrBackupSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("backup")];
+	const TABLE: &[rt::Member] = &[required("backup")];
 
-    /// The name of the BackupDR backup that this cluster is restored from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup(&self) -> rt::Token<String> { rt::get(self, "backup") }
+	/// The name of the BackupDR backup that this cluster is restored from.
+	#[inline]
+	pub fn backup(&self) -> Token<String> { get(self, "backup") }
 }
 
 rt::shape!(AlloydbClusterRestoreBackupdrPitrSourceOutputReference, AlloydbClusterRestoreBackupdrPitrSource, R0 = required::data_source, R1 = required::point_in_time);
 
 impl<R0, R1> AlloydbClusterRestoreBackupdrPitrSource<(R0, R1)> {
-    /// The name of the BackupDR data source that this cluster is restore from. It must be of the format "projects/\[PROJECT\]/locations/\[LOCATION\]/backupVaults/\[VAULT_ID\]/dataSources/\[DATASOURCE_ID\]"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_source(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterRestoreBackupdrPitrSource<(rt::Given, R1)> { rt::set(self, "data_source", value) }
+	/// The name of the BackupDR data source that this cluster is restore from. It must be of the format "projects/\[PROJECT\]/locations/\[LOCATION\]/backupVaults/\[VAULT_ID\]/dataSources/\[DATASOURCE_ID\]"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_source(self, value: impl Arg<Token<String>>) -> AlloydbClusterRestoreBackupdrPitrSource<(rt::Given, R1)> { set(self, "data_source", value) }
 
-    /// The point in time that this cluster is restored to, in RFC 3339 format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn point_in_time(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterRestoreBackupdrPitrSource<(R0, rt::Given)> { rt::set(self, "point_in_time", value) }
+	/// The point in time that this cluster is restored to, in RFC 3339 format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn point_in_time(self, value: impl Arg<Token<String>>) -> AlloydbClusterRestoreBackupdrPitrSource<(R0, rt::Given)> { set(self, "point_in_time", value) }
 }
 
 impl AlloydbClusterRestoreBackupdrPitrSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_source"),
-        rt::required("point_in_time"),
-    ];
+	const TABLE: &[rt::Member] = &[required("data_source"), required("point_in_time")];
 
-    /// The name of the BackupDR data source that this cluster is restore from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	/// The name of the BackupDR data source that this cluster is restore from.
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 
-    /// The point in time that this cluster is restored to, in RFC 3339 format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn point_in_time(&self) -> rt::Token<String> { rt::get(self, "point_in_time") }
+	/// The point in time that this cluster is restored to, in RFC 3339 format.
+	#[inline]
+	pub fn point_in_time(&self) -> Token<String> { get(self, "point_in_time") }
 }
 
 rt::shape!(AlloydbClusterRestoreContinuousBackupSourceOutputReference, AlloydbClusterRestoreContinuousBackupSource, R0 = required::cluster, R1 = required::point_in_time);
 
 impl<R0, R1> AlloydbClusterRestoreContinuousBackupSource<(R0, R1)> {
-    /// The name of the source cluster that this cluster is restored from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterRestoreContinuousBackupSource<(rt::Given, R1)> { rt::set(self, "cluster", value) }
+	/// The name of the source cluster that this cluster is restored from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> AlloydbClusterRestoreContinuousBackupSource<(rt::Given, R1)> { set(self, "cluster", value) }
 
-    /// The point in time that this cluster is restored to, in RFC 3339 format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn point_in_time(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterRestoreContinuousBackupSource<(R0, rt::Given)> { rt::set(self, "point_in_time", value) }
+	/// The point in time that this cluster is restored to, in RFC 3339 format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn point_in_time(self, value: impl Arg<Token<String>>) -> AlloydbClusterRestoreContinuousBackupSource<(R0, rt::Given)> { set(self, "point_in_time", value) }
 }
 
 impl AlloydbClusterRestoreContinuousBackupSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster"),
-        rt::required("point_in_time"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cluster"), required("point_in_time")];
 
-    /// The name of the source cluster that this cluster is restored from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The name of the source cluster that this cluster is restored from.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// The point in time that this cluster is restored to, in RFC 3339 format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn point_in_time(&self) -> rt::Token<String> { rt::get(self, "point_in_time") }
+	/// The point in time that this cluster is restored to, in RFC 3339 format.
+	#[inline]
+	pub fn point_in_time(&self) -> Token<String> { get(self, "point_in_time") }
 }
 
 rt::shape!(AlloydbClusterSecondaryConfigOutputReference, AlloydbClusterSecondaryConfig, R0 = required::primary_cluster_name);
 
 impl<R0> AlloydbClusterSecondaryConfig<(R0,)> {
-    /// Name of the primary cluster must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn primary_cluster_name(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterSecondaryConfig<(rt::Given,)> { rt::set(self, "primary_cluster_name", value) }
+	/// Name of the primary cluster must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn primary_cluster_name(self, value: impl Arg<Token<String>>) -> AlloydbClusterSecondaryConfig<(rt::Given,)> { set(self, "primary_cluster_name", value) }
 }
 
 impl AlloydbClusterSecondaryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("primary_cluster_name")];
+	const TABLE: &[rt::Member] = &[required("primary_cluster_name")];
 
-    /// Name of the primary cluster must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn primary_cluster_name(&self) -> rt::Token<String> { rt::get(self, "primary_cluster_name") }
+	/// Name of the primary cluster must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
+	#[inline]
+	pub fn primary_cluster_name(&self) -> Token<String> { get(self, "primary_cluster_name") }
 }
 
 rt::shape!(AlloydbClusterTrialMetadataOutputReference);
 
 impl AlloydbClusterTrialMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::optional("grace_end_time"),
-        rt::optional("start_time"),
-        rt::optional("upgrade_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time"),
+		optional("grace_end_time"),
+		optional("start_time"),
+		optional("upgrade_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn grace_end_time(&self) -> rt::Token<String> { rt::get(self, "grace_end_time") }
+	#[inline]
+	pub fn grace_end_time(&self) -> Token<String> { get(self, "grace_end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn upgrade_time(&self) -> rt::Token<String> { rt::get(self, "upgrade_time") }
+	#[inline]
+	pub fn upgrade_time(&self) -> Token<String> { get(self, "upgrade_time") }
 }
 
 rt::shape!(AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference, AlloydbClusterAutomatedBackupPolicyQuantityBasedRetention);
 
 impl<S> AlloydbClusterAutomatedBackupPolicyQuantityBasedRetention<S> {
-    /// The number of backups to retain.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.quantity_based_retention`.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "count", value) }
+	/// The number of backups to retain.
+	///
+	/// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.quantity_based_retention`.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "count", value) }
 }
 
 impl AlloydbClusterAutomatedBackupPolicyQuantityBasedRetentionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("count")];
+	const TABLE: &[rt::Member] = &[optional("count")];
 
-    /// The number of backups to retain.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.quantity_based_retention`.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// The number of backups to retain.
+	///
+	/// The description is that of `google_alloydb_cluster.automated_backup_policy.quantity_based_retention`.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 }
 
 rt::shape!(AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference, AlloydbClusterAutomatedBackupPolicyTimeBasedRetention);
 
 impl<S> AlloydbClusterAutomatedBackupPolicyTimeBasedRetention<S> {
-    /// The retention period. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.time_based_retention`.
-    #[track_caller]
-    pub fn retention_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retention_period", value) }
+	/// The retention period. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.time_based_retention`.
+	#[track_caller]
+	pub fn retention_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retention_period", value) }
 }
 
 impl AlloydbClusterAutomatedBackupPolicyTimeBasedRetentionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("retention_period")];
+	const TABLE: &[rt::Member] = &[optional("retention_period")];
 
-    /// The retention period.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.time_based_retention`.
-    #[inline]
-    pub fn retention_period(&self) -> rt::Token<String> { rt::get(self, "retention_period") }
+	/// The retention period.
+	///
+	/// The description is that of `google_alloydb_cluster.automated_backup_policy.time_based_retention`.
+	#[inline]
+	pub fn retention_period(&self) -> Token<String> { get(self, "retention_period") }
 }
 
 rt::shape!(AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference, AlloydbClusterAutomatedBackupPolicyWeeklySchedule, R0 = required::start_times);
 
 impl<R0> AlloydbClusterAutomatedBackupPolicyWeeklySchedule<(R0,)> {
-    /// The times during the day to start a backup. At least one start time must be provided. The start times are
-    /// assumed to be in UTC and to be an exact hour (e.g., 04:00:00).
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn start_times(self, build: impl rt::Build<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimes>) -> AlloydbClusterAutomatedBackupPolicyWeeklySchedule<(rt::Given,)> { rt::nest(self, "start_times", build) }
+	/// The times during the day to start a backup. At least one start time must be provided. The start times are
+	/// assumed to be in UTC and to be an exact hour (e.g., 04:00:00).
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn start_times(self, build: impl Build<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimes>) -> AlloydbClusterAutomatedBackupPolicyWeeklySchedule<(rt::Given,)> { nest(self, "start_times", build) }
 
-    /// Adds one `start_times` for each of `items`.
-    #[track_caller]
-    pub fn start_times_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimes, I>) -> AlloydbClusterAutomatedBackupPolicyWeeklySchedule<(rt::Given,)> { rt::nest_each(self, "start_times", items, build) }
+	/// Adds one `start_times` for each of `items`.
+	#[track_caller]
+	pub fn start_times_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimes, I>) -> AlloydbClusterAutomatedBackupPolicyWeeklySchedule<(rt::Given,)> { nest_each(self, "start_times", items, build) }
 }
 
 impl<S> AlloydbClusterAutomatedBackupPolicyWeeklySchedule<S> {
-    /// The days of the week to perform a backup. At least one day of the week must be provided. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn days_of_week(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "days_of_week", value) }
+	/// The days of the week to perform a backup. At least one day of the week must be provided. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn days_of_week(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "days_of_week", value) }
 }
 
 impl AlloydbClusterAutomatedBackupPolicyWeeklyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("days_of_week").list().rules(&[ rt::Rule::Values(AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek::VALUES), ]),
-        rt::required("start_times").list().block::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("days_of_week").list().rules(&[rt::Rule::Values(AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek::VALUES)]),
+		required("start_times").list().block::<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>().items(1, 0),
+	];
 
-    /// The days of the week to perform a backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn days_of_week(&self) -> rt::List<rt::Token<String>> { rt::get(self, "days_of_week") }
+	/// The days of the week to perform a backup.
+	#[inline]
+	pub fn days_of_week(&self) -> List<Token<String>> { get(self, "days_of_week") }
 
-    /// The times during the day to start a backup.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn start_times(&self) -> rt::List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference> { rt::get(self, "start_times") }
+	/// The times during the day to start a backup.
+	#[inline]
+	pub fn start_times(&self) -> List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference> { get(self, "start_times") }
 }
 
 /// The values of `days_of_week`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference, AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows, R0 = required::day, R1 = required::start_time);
 
 impl<R0, R1> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows<(R0, R1)> {
-    /// Preferred day of the week for maintenance, e.g. MONDAY, TUESDAY, etc. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows<(rt::Given, R1)> { rt::set(self, "day", value) }
+	/// Preferred day of the week for maintenance, e.g. MONDAY, TUESDAY, etc. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<String>>) -> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows<(rt::Given, R1)> { set(self, "day", value) }
 
-    /// Preferred time to start the maintenance operation on the specified day. Maintenance will start within 1 hour
-    /// of this time.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTime>) -> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows<(R0, rt::Given)> { rt::nest(self, "start_time", build) }
+	/// Preferred time to start the maintenance operation on the specified day. Maintenance will start within 1 hour
+	/// of this time.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTime>) -> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindows<(R0, rt::Given)> { nest(self, "start_time", build) }
 }
 
 impl AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day").rules(&[ rt::Rule::Values(AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay::VALUES), ]),
-        rt::required("start_time").list().block::<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day").rules(&[rt::Rule::Values(AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsDay::VALUES)]),
+		required("start_time").list().block::<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference>().items(1, 1),
+	];
 
-    /// Preferred day of the week for maintenance, e.g. MONDAY, TUESDAY, etc.
-    ///
-    /// Required.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	/// Preferred day of the week for maintenance, e.g. MONDAY, TUESDAY, etc.
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Preferred time to start the maintenance operation on the specified day.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference { rt::get(self, "start_time") }
+	/// Preferred time to start the maintenance operation on the specified day.
+	#[inline]
+	pub fn start_time(&self) -> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference { get(self, "start_time") }
 }
 
 /// The values of `day`. Text and tokens fit there too.
@@ -1280,189 +1129,158 @@ pub use self::AlloydbClusterAutomatedBackupPolicyWeeklyScheduleDaysOfWeek as All
 rt::shape!(AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference, AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimes);
 
 impl<S> AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimes<S> {
-    /// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
-    /// scenarios like business closing time.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
+	/// scenarios like business closing time.
+	///
+	/// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of hour of day. Currently, only the value 0 is supported.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of hour of day. Currently, only the value 0 is supported.
+	///
+	/// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds in nanoseconds. Currently, only the value 0 is supported.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds in nanoseconds. Currently, only the value 0 is supported.
+	///
+	/// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of minutes of the time. Currently, only the value 0 is supported.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of minutes of the time. Currently, only the value 0 is supported.
+	///
+	/// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hours"), optional("minutes"), optional("nanos"), optional("seconds")];
 
-    /// Hours of day in 24 hour format.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of day in 24 hour format.
+	///
+	/// The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of hour of day.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of hour of day.
+	///
+	/// The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds in nanoseconds.
+	///
+	/// The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Optional. The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of minutes of the time.
+	///
+	/// The description is that of `google_alloydb_cluster.automated_backup_policy.weekly_schedule.start_times`.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference, AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTime, R0 = required::hours);
 
 impl<R0> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTime<(R0,)> {
-    /// Hours of day in 24 hour format. Should be from 0 to 23.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTime<(rt::Given,)> { rt::set(self, "hours", value) }
+	/// Hours of day in 24 hour format. Should be from 0 to 23.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>>) -> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTime<(rt::Given,)> { set(self, "hours", value) }
 }
 
 impl<S> AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTime<S> {
-    /// Minutes of hour of day. Currently, only the value 0 is supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of hour of day. Currently, only the value 0 is supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds in nanoseconds. Currently, only the value 0 is supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds in nanoseconds. Currently, only the value 0 is supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of minutes of the time. Currently, only the value 0 is supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of minutes of the time. Currently, only the value 0 is supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[required("hours"), optional("minutes"), optional("nanos"), optional("seconds")];
 
-    /// Hours of day in 24 hour format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of day in 24 hour format.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of hour of day.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of hour of day.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds in nanoseconds.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of minutes of the time.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(AlloydbClusterIdentityOutputReference, AlloydbClusterIdentity, R0 = required::cluster_id, R1 = required::location);
 
 impl<R0, R1> AlloydbClusterIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterIdentity<(rt::Given, R1)> { rt::set(self, "cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> AlloydbClusterIdentity<(rt::Given, R1)> { set(self, "cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbClusterIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> AlloydbClusterIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> AlloydbClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl AlloydbClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cluster_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AlloydbClusterBackupSourceList = rt::List<AlloydbClusterBackupSourceOutputReference>;
-pub type AlloydbClusterBackupdrBackupSourceList = rt::List<AlloydbClusterBackupdrBackupSourceOutputReference>;
-pub type AlloydbClusterContinuousBackupInfoList = rt::List<AlloydbClusterContinuousBackupInfoOutputReference>;
-pub type AlloydbClusterEncryptionInfoList = rt::List<AlloydbClusterEncryptionInfoOutputReference>;
-pub type AlloydbClusterMigrationSourceList = rt::List<AlloydbClusterMigrationSourceOutputReference>;
-pub type AlloydbClusterTrialMetadataList = rt::List<AlloydbClusterTrialMetadataOutputReference>;
-pub type AlloydbClusterContinuousBackupInfoEncryptionInfoList = rt::List<AlloydbClusterContinuousBackupInfoEncryptionInfoOutputReference>;
-pub type AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsList = rt::List<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference>;
-pub type AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesList = rt::List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>;
+pub type AlloydbClusterBackupSourceList = List<AlloydbClusterBackupSourceOutputReference>;
+pub type AlloydbClusterBackupdrBackupSourceList = List<AlloydbClusterBackupdrBackupSourceOutputReference>;
+pub type AlloydbClusterContinuousBackupInfoList = List<AlloydbClusterContinuousBackupInfoOutputReference>;
+pub type AlloydbClusterEncryptionInfoList = List<AlloydbClusterEncryptionInfoOutputReference>;
+pub type AlloydbClusterMigrationSourceList = List<AlloydbClusterMigrationSourceOutputReference>;
+pub type AlloydbClusterTrialMetadataList = List<AlloydbClusterTrialMetadataOutputReference>;
+pub type AlloydbClusterContinuousBackupInfoEncryptionInfoList = List<AlloydbClusterContinuousBackupInfoEncryptionInfoOutputReference>;
+pub type AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsList = List<AlloydbClusterMaintenanceUpdatePolicyMaintenanceWindowsOutputReference>;
+pub type AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesList = List<AlloydbClusterAutomatedBackupPolicyWeeklyScheduleStartTimesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::alloydb_backup::{
-    AlloydbBackupEncryptionConfig as AlloydbClusterEncryptionConfig,
-    AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterEncryptionConfigOutputReference,
-    AlloydbBackupEncryptionInfoOutputReference as AlloydbClusterEncryptionInfoOutputReference,
-    AlloydbBackupEncryptionConfig as AlloydbClusterAutomatedBackupPolicyEncryptionConfig,
-    AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterAutomatedBackupPolicyEncryptionConfigOutputReference,
-    AlloydbBackupEncryptionConfig as AlloydbClusterContinuousBackupConfigEncryptionConfig,
-    AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterContinuousBackupConfigEncryptionConfigOutputReference,
-    AlloydbBackupEncryptionInfoOutputReference as AlloydbClusterContinuousBackupInfoEncryptionInfoOutputReference,
+	AlloydbBackupEncryptionConfig as AlloydbClusterEncryptionConfig,
+	AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterEncryptionConfigOutputReference,
+	AlloydbBackupEncryptionInfoOutputReference as AlloydbClusterEncryptionInfoOutputReference,
+	AlloydbBackupEncryptionConfig as AlloydbClusterAutomatedBackupPolicyEncryptionConfig,
+	AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterAutomatedBackupPolicyEncryptionConfigOutputReference,
+	AlloydbBackupEncryptionConfig as AlloydbClusterContinuousBackupConfigEncryptionConfig,
+	AlloydbBackupEncryptionConfigOutputReference as AlloydbClusterContinuousBackupConfigEncryptionConfigOutputReference,
+	AlloydbBackupEncryptionInfoOutputReference as AlloydbClusterContinuousBackupInfoEncryptionInfoOutputReference,
 };
 pub use super::alloydb_user::{
-    AlloydbUserTimeouts as AlloydbClusterTimeouts,
-    AlloydbUserTimeoutsOutputReference as AlloydbClusterTimeoutsOutputReference,
+	AlloydbUserTimeouts as AlloydbClusterTimeouts,
+	AlloydbUserTimeoutsOutputReference as AlloydbClusterTimeoutsOutputReference,
 };

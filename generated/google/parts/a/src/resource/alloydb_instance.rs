@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_alloydb_instance` resource.
 ///
@@ -16,933 +16,839 @@ use super::super::required;
 pub struct AlloydbInstance(rt::Node);
 rt::root!(AlloydbInstance, AlloydbInstanceConfig, R0 = required::cluster, R1 = required::instance_id, R2 = required::instance_type);
 
-impl rt::Element for AlloydbInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_alloydb_instance";
+impl Element for AlloydbInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_alloydb_instance";
 }
 
 impl AlloydbInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("activation_policy").rules(&[ rt::Rule::Values(AlloydbInstanceActivationPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("annotations").map(),
-        rt::optional("availability_type").rules(&[ rt::Rule::Values(AlloydbInstanceAvailabilityType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("client_connection_config").list().block::<AlloydbInstanceClientConnectionConfigOutputReference>().items(0, 1),
-        rt::required("cluster"),
-        rt::optional("connection_pool_config").list().block::<AlloydbInstanceConnectionPoolConfigOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("database_flags").map(),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("gce_zone"),
-        rt::computed("id"),
-        rt::required("instance_id"),
-        rt::required("instance_type").rules(&[rt::Rule::Values(AlloydbInstanceInstanceType::VALUES)]),
-        rt::computed("ip_address"),
-        rt::optional("labels").map(),
-        rt::optional("machine_config").list().block::<AlloydbInstanceMachineConfigOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("network_config").list().block::<AlloydbInstanceNetworkConfigOutputReference>().items(0, 1),
-        rt::computed("outbound_public_ip_addresses").list(),
-        rt::optional("psc_instance_config").list().block::<AlloydbInstancePscInstanceConfigOutputReference>().items(0, 1),
-        rt::computed("public_ip_address"),
-        rt::optional("query_insights_config").list().block::<AlloydbInstanceQueryInsightsConfigOutputReference>().items(0, 1),
-        rt::optional("read_pool_config").list().block::<AlloydbInstanceReadPoolConfigOutputReference>().items(0, 1),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<AlloydbInstanceTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("activation_policy").rules(&[rt::Rule::Values(AlloydbInstanceActivationPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("annotations").map(),
+		optional("availability_type").rules(&[rt::Rule::Values(AlloydbInstanceAvailabilityType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("client_connection_config").list().block::<AlloydbInstanceClientConnectionConfigOutputReference>().items(0, 1),
+		required("cluster"),
+		optional("connection_pool_config").list().block::<AlloydbInstanceConnectionPoolConfigOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("database_flags").map(),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("gce_zone"),
+		computed("id"),
+		required("instance_id"),
+		required("instance_type").rules(&[rt::Rule::Values(AlloydbInstanceInstanceType::VALUES)]),
+		computed("ip_address"),
+		optional("labels").map(),
+		optional("machine_config").list().block::<AlloydbInstanceMachineConfigOutputReference>().items(0, 1),
+		computed("name"),
+		optional("network_config").list().block::<AlloydbInstanceNetworkConfigOutputReference>().items(0, 1),
+		computed("outbound_public_ip_addresses").list(),
+		optional("psc_instance_config").list().block::<AlloydbInstancePscInstanceConfigOutputReference>().items(0, 1),
+		computed("public_ip_address"),
+		optional("query_insights_config").list().block::<AlloydbInstanceQueryInsightsConfigOutputReference>().items(0, 1),
+		optional("read_pool_config").list().block::<AlloydbInstanceReadPoolConfigOutputReference>().items(0, 1),
+		computed("reconciling"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<AlloydbInstanceTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AlloydbInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AlloydbInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// 'Specifies whether an instance needs to spin up.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn activation_policy(&self) -> rt::Token<String> { rt::get(self, "activation_policy") }
+	/// 'Specifies whether an instance needs to spin up.
+	#[inline]
+	pub fn activation_policy(&self) -> Token<String> { get(self, "activation_policy") }
 
-    /// Annotations to allow client tools to store small amount of arbitrary data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations to allow client tools to store small amount of arbitrary data.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// 'Availability type of an Instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn availability_type(&self) -> rt::Token<String> { rt::get(self, "availability_type") }
+	/// 'Availability type of an Instance.
+	#[inline]
+	pub fn availability_type(&self) -> Token<String> { get(self, "availability_type") }
 
-    /// Client connection specific configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_connection_config(&self) -> AlloydbInstanceClientConnectionConfigOutputReference { rt::get(self, "client_connection_config") }
+	/// Client connection specific configurations.
+	#[inline]
+	pub fn client_connection_config(&self) -> AlloydbInstanceClientConnectionConfigOutputReference { get(self, "client_connection_config") }
 
-    /// Identifies the alloydb cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// Identifies the alloydb cluster.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Configuration for Managed Connection Pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection_pool_config(&self) -> AlloydbInstanceConnectionPoolConfigOutputReference { rt::get(self, "connection_pool_config") }
+	/// Configuration for Managed Connection Pool.
+	#[inline]
+	pub fn connection_pool_config(&self) -> AlloydbInstanceConnectionPoolConfigOutputReference { get(self, "connection_pool_config") }
 
-    /// Time the Instance was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the Instance was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Database flags.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn database_flags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "database_flags") }
+	/// Database flags.
+	#[inline]
+	pub fn database_flags(&self) -> Map<Token<String>> { get(self, "database_flags") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-settable and human-readable display name for the Instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-settable and human-readable display name for the Instance.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The Compute Engine zone that the instance should serve from, per <https://cloud.google.com/compute/docs/regions-zones>
-    /// This can ONLY be specified for ZONAL instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_zone(&self) -> rt::Token<String> { rt::get(self, "gce_zone") }
+	/// The Compute Engine zone that the instance should serve from, per <https://cloud.google.com/compute/docs/regions-zones>
+	/// This can ONLY be specified for ZONAL instances.
+	#[inline]
+	pub fn gce_zone(&self) -> Token<String> { get(self, "gce_zone") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The ID of the alloydb instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The ID of the alloydb instance.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The type of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_type(&self) -> rt::Token<String> { rt::get(self, "instance_type") }
+	/// The type of the instance.
+	#[inline]
+	pub fn instance_type(&self) -> Token<String> { get(self, "instance_type") }
 
-    /// The IP address for the Instance. This is the connection endpoint for an end-user application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP address for the Instance. This is the connection endpoint for an end-user application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// User-defined labels for the alloydb instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the alloydb instance.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Configurations for the machines that host the underlying database engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_config(&self) -> AlloydbInstanceMachineConfigOutputReference { rt::get(self, "machine_config") }
+	/// Configurations for the machines that host the underlying database engine.
+	#[inline]
+	pub fn machine_config(&self) -> AlloydbInstanceMachineConfigOutputReference { get(self, "machine_config") }
 
-    /// The name of the instance resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the instance resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Instance level network configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> AlloydbInstanceNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// Instance level network configuration.
+	#[inline]
+	pub fn network_config(&self) -> AlloydbInstanceNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// The outbound public IP addresses for the instance. This is available ONLY when
-    /// networkConfig.enableOutboundPublicIp is set to true. These IP addresses are used for outbound connections.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn outbound_public_ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "outbound_public_ip_addresses") }
+	/// The outbound public IP addresses for the instance. This is available ONLY when
+	/// networkConfig.enableOutboundPublicIp is set to true. These IP addresses are used for outbound connections.
+	///
+	/// Computed.
+	#[inline]
+	pub fn outbound_public_ip_addresses(&self) -> List<Token<String>> { get(self, "outbound_public_ip_addresses") }
 
-    /// Configuration for Private Service Connect (PSC) for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_instance_config(&self) -> AlloydbInstancePscInstanceConfigOutputReference { rt::get(self, "psc_instance_config") }
+	/// Configuration for Private Service Connect (PSC) for the instance.
+	#[inline]
+	pub fn psc_instance_config(&self) -> AlloydbInstancePscInstanceConfigOutputReference { get(self, "psc_instance_config") }
 
-    /// The public IP addresses for the Instance. This is available ONLY when networkConfig.enablePublicIp is set to
-    /// true. This is the connection endpoint for an end-user application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_ip_address(&self) -> rt::Token<String> { rt::get(self, "public_ip_address") }
+	/// The public IP addresses for the Instance. This is available ONLY when networkConfig.enablePublicIp is set to
+	/// true. This is the connection endpoint for an end-user application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_ip_address(&self) -> Token<String> { get(self, "public_ip_address") }
 
-    /// Configuration for query insights.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_insights_config(&self) -> AlloydbInstanceQueryInsightsConfigOutputReference { rt::get(self, "query_insights_config") }
+	/// Configuration for query insights.
+	#[inline]
+	pub fn query_insights_config(&self) -> AlloydbInstanceQueryInsightsConfigOutputReference { get(self, "query_insights_config") }
 
-    /// Read pool specific config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_pool_config(&self) -> AlloydbInstanceReadPoolConfigOutputReference { rt::get(self, "read_pool_config") }
+	/// Read pool specific config.
+	#[inline]
+	pub fn read_pool_config(&self) -> AlloydbInstanceReadPoolConfigOutputReference { get(self, "read_pool_config") }
 
-    /// Set to true if the current state of Instance does not match the user's intended state, and the service is
-    /// actively updating the resource to reconcile them. This can happen due to user-triggered updates or system
-    /// actions like failover or maintenance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Set to true if the current state of Instance does not match the user's intended state, and the service is
+	/// actively updating the resource to reconcile them. This can happen due to user-triggered updates or system
+	/// actions like failover or maintenance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The current state of the alloydb instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the alloydb instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AlloydbInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AlloydbInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The system-generated UID of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The system-generated UID of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time the Instance was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the Instance was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AlloydbInstanceConfig<(R0, R1, R2)> {
-    /// Identifies the alloydb cluster. Must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbInstanceConfig<(rt::Given, R1, R2)> { rt::set(self, "cluster", value) }
+	/// Identifies the alloydb cluster. Must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> AlloydbInstanceConfig<(rt::Given, R1, R2)> { set(self, "cluster", value) }
 
-    /// The ID of the alloydb instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbInstanceConfig<(R0, rt::Given, R2)> { rt::set(self, "instance_id", value) }
+	/// The ID of the alloydb instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> AlloydbInstanceConfig<(R0, rt::Given, R2)> { set(self, "instance_id", value) }
 
-    /// The type of the instance. If the instance type is READ_POOL, provide the associated PRIMARY/SECONDARY
-    /// instance in the 'depends_on' meta-data attribute. If the instance type is SECONDARY, point to the
-    /// cluster_type of the associated secondary cluster instead of mentioning SECONDARY. Example: {instance_type =
-    /// google_alloydb_cluster.\<secondary_cluster_name>.cluster_type} instead of {instance_type = SECONDARY} If the
-    /// instance type is SECONDARY, the terraform delete instance operation does not delete the secondary instance
-    /// but abandons it instead. Use deletion_policy = "FORCE" in the associated secondary cluster and delete the
-    /// cluster forcefully to delete the secondary cluster as well its associated secondary instance. Users can undo
-    /// the delete secondary instance action by importing the deleted secondary instance by calling terraform
-    /// import. Possible values: \["PRIMARY", "READ_POOL", "SECONDARY"\]
-    ///
-    /// Takes a [`AlloydbInstanceInstanceType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_type(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbInstanceConfig<(R0, R1, rt::Given)> { rt::set(self, "instance_type", value) }
+	/// The type of the instance. If the instance type is READ_POOL, provide the associated PRIMARY/SECONDARY
+	/// instance in the 'depends_on' meta-data attribute. If the instance type is SECONDARY, point to the
+	/// cluster_type of the associated secondary cluster instead of mentioning SECONDARY. Example: {instance_type =
+	/// google_alloydb_cluster.\<secondary_cluster_name>.cluster_type} instead of {instance_type = SECONDARY} If the
+	/// instance type is SECONDARY, the terraform delete instance operation does not delete the secondary instance
+	/// but abandons it instead. Use deletion_policy = "FORCE" in the associated secondary cluster and delete the
+	/// cluster forcefully to delete the secondary cluster as well its associated secondary instance. Users can undo
+	/// the delete secondary instance action by importing the deleted secondary instance by calling terraform
+	/// import. Possible values: \["PRIMARY", "READ_POOL", "SECONDARY"\]
+	///
+	/// Takes a [`AlloydbInstanceInstanceType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_type(self, value: impl Arg<Token<String>>) -> AlloydbInstanceConfig<(R0, R1, rt::Given)> { set(self, "instance_type", value) }
 }
 
 impl<S> AlloydbInstanceConfig<S> {
-    /// 'Specifies whether an instance needs to spin up. Once the instance is active, the activation policy can be
-    /// updated to the 'NEVER' to stop the instance. Likewise, the activation policy can be updated to 'ALWAYS' to
-    /// start the instance. There are restrictions around when an instance can/cannot be activated (for example, a
-    /// read pool instance should be stopped before stopping primary etc.). Please refer to the API documentation
-    /// for more details. Possible values are: 'ACTIVATION_POLICY_UNSPECIFIED', 'ALWAYS', 'NEVER'.' Possible values: \["ACTIVATION_POLICY_UNSPECIFIED", "ALWAYS", "NEVER"\]
-    ///
-    /// Takes a [`AlloydbInstanceActivationPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn activation_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "activation_policy", value) }
+	/// 'Specifies whether an instance needs to spin up. Once the instance is active, the activation policy can be
+	/// updated to the 'NEVER' to stop the instance. Likewise, the activation policy can be updated to 'ALWAYS' to
+	/// start the instance. There are restrictions around when an instance can/cannot be activated (for example, a
+	/// read pool instance should be stopped before stopping primary etc.). Please refer to the API documentation
+	/// for more details. Possible values are: 'ACTIVATION_POLICY_UNSPECIFIED', 'ALWAYS', 'NEVER'.' Possible values: \["ACTIVATION_POLICY_UNSPECIFIED", "ALWAYS", "NEVER"\]
+	///
+	/// Takes a [`AlloydbInstanceActivationPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn activation_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "activation_policy", value) }
 
-    /// Annotations to allow client tools to store small amount of arbitrary data. This is distinct from labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations to allow client tools to store small amount of arbitrary data. This is distinct from labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// 'Availability type of an Instance. Defaults to REGIONAL for both primary and read instances. Note that
-    /// primary and read instances can have different availability types. Primary instances can be either ZONAL or
-    /// REGIONAL. Read Pool instances can also be either ZONAL or REGIONAL. Read pools of size 1 can only have zonal
-    /// availability. Read pools with a node count of 2 or more can have regional availability (nodes are present in 2
-    /// or more zones in a region). Possible values are: 'AVAILABILITY_TYPE_UNSPECIFIED', 'ZONAL', 'REGIONAL'.'
-    /// Possible values: \["AVAILABILITY_TYPE_UNSPECIFIED", "ZONAL", "REGIONAL"\]
-    ///
-    /// Takes a [`AlloydbInstanceAvailabilityType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn availability_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "availability_type", value) }
+	/// 'Availability type of an Instance. Defaults to REGIONAL for both primary and read instances. Note that
+	/// primary and read instances can have different availability types. Primary instances can be either ZONAL or
+	/// REGIONAL. Read Pool instances can also be either ZONAL or REGIONAL. Read pools of size 1 can only have zonal
+	/// availability. Read pools with a node count of 2 or more can have regional availability (nodes are present in 2
+	/// or more zones in a region). Possible values are: 'AVAILABILITY_TYPE_UNSPECIFIED', 'ZONAL', 'REGIONAL'.'
+	/// Possible values: \["AVAILABILITY_TYPE_UNSPECIFIED", "ZONAL", "REGIONAL"\]
+	///
+	/// Takes a [`AlloydbInstanceAvailabilityType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn availability_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "availability_type", value) }
 
-    /// Client connection specific configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_connection_config(self, build: impl rt::Build<AlloydbInstanceClientConnectionConfig>) -> Self { rt::nest(self, "client_connection_config", build) }
+	/// Client connection specific configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_connection_config(self, build: impl Build<AlloydbInstanceClientConnectionConfig>) -> Self { nest(self, "client_connection_config", build) }
 
-    /// Configuration for Managed Connection Pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection_pool_config(self, build: impl rt::Build<AlloydbInstanceConnectionPoolConfig>) -> Self { rt::nest(self, "connection_pool_config", build) }
+	/// Configuration for Managed Connection Pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection_pool_config(self, build: impl Build<AlloydbInstanceConnectionPoolConfig>) -> Self { nest(self, "connection_pool_config", build) }
 
-    /// Database flags. Set at instance level. \* They are copied from primary instance on read instance creation. \*
-    /// Read instances can set new or override existing flags that are relevant for reads, e.g. for enabling
-    /// columnar cache on a read instance. Flags set on read instance may or may not be present on primary.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn database_flags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "database_flags", value) }
+	/// Database flags. Set at instance level. \* They are copied from primary instance on read instance creation. \*
+	/// Read instances can set new or override existing flags that are relevant for reads, e.g. for enabling
+	/// columnar cache on a read instance. Flags set on read instance may or may not be present on primary.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn database_flags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "database_flags", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-settable and human-readable display name for the Instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-settable and human-readable display name for the Instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The Compute Engine zone that the instance should serve from, per <https://cloud.google.com/compute/docs/regions-zones>
-    /// This can ONLY be specified for ZONAL instances. If present for a REGIONAL instance, an error will be thrown.
-    /// If this is absent for a ZONAL instance, instance is created in a random zone with available capacity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gce_zone", value) }
+	/// The Compute Engine zone that the instance should serve from, per <https://cloud.google.com/compute/docs/regions-zones>
+	/// This can ONLY be specified for ZONAL instances. If present for a REGIONAL instance, an error will be thrown.
+	/// If this is absent for a ZONAL instance, instance is created in a random zone with available capacity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gce_zone", value) }
 
-    /// User-defined labels for the alloydb instance.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the alloydb instance.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Configurations for the machines that host the underlying database engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_config(self, build: impl rt::Build<AlloydbInstanceMachineConfig>) -> Self { rt::nest(self, "machine_config", build) }
+	/// Configurations for the machines that host the underlying database engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_config(self, build: impl Build<AlloydbInstanceMachineConfig>) -> Self { nest(self, "machine_config", build) }
 
-    /// Instance level network configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<AlloydbInstanceNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// Instance level network configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<AlloydbInstanceNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// Configuration for Private Service Connect (PSC) for the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_instance_config(self, build: impl rt::Build<AlloydbInstancePscInstanceConfig>) -> Self { rt::nest(self, "psc_instance_config", build) }
+	/// Configuration for Private Service Connect (PSC) for the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_instance_config(self, build: impl Build<AlloydbInstancePscInstanceConfig>) -> Self { nest(self, "psc_instance_config", build) }
 
-    /// Configuration for query insights.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_insights_config(self, build: impl rt::Build<AlloydbInstanceQueryInsightsConfig>) -> Self { rt::nest(self, "query_insights_config", build) }
+	/// Configuration for query insights.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_insights_config(self, build: impl Build<AlloydbInstanceQueryInsightsConfig>) -> Self { nest(self, "query_insights_config", build) }
 
-    /// Read pool specific config. If the instance type is READ_POOL, this configuration must be provided.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_pool_config(self, build: impl rt::Build<AlloydbInstanceReadPoolConfig>) -> Self { rt::nest(self, "read_pool_config", build) }
+	/// Read pool specific config. If the instance type is READ_POOL, this configuration must be provided.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_pool_config(self, build: impl Build<AlloydbInstanceReadPoolConfig>) -> Self { nest(self, "read_pool_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AlloydbInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AlloydbInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `activation_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AlloydbInstanceActivationPolicy {
-    /// `ACTIVATION_POLICY_UNSPECIFIED`
-    ActivationPolicyUnspecified,
-    /// `ALWAYS`
-    Always,
-    /// `NEVER`
-    Never,
+	/// `ACTIVATION_POLICY_UNSPECIFIED`
+	ActivationPolicyUnspecified,
+	/// `ALWAYS`
+	Always,
+	/// `NEVER`
+	Never,
 }
 rt::values!(AlloydbInstanceActivationPolicy, ["ACTIVATION_POLICY_UNSPECIFIED", "ALWAYS", "NEVER"]);
 
 /// The values of `availability_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AlloydbInstanceAvailabilityType {
-    /// `AVAILABILITY_TYPE_UNSPECIFIED`
-    AvailabilityTypeUnspecified,
-    /// `REGIONAL`
-    Regional,
-    /// `ZONAL`
-    Zonal,
+	/// `AVAILABILITY_TYPE_UNSPECIFIED`
+	AvailabilityTypeUnspecified,
+	/// `REGIONAL`
+	Regional,
+	/// `ZONAL`
+	Zonal,
 }
 rt::values!(AlloydbInstanceAvailabilityType, ["AVAILABILITY_TYPE_UNSPECIFIED", "REGIONAL", "ZONAL"]);
 
 /// The values of `instance_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AlloydbInstanceInstanceType {
-    /// `PRIMARY`
-    Primary,
-    /// `READ_POOL`
-    ReadPool,
-    /// `SECONDARY`
-    Secondary,
+	/// `PRIMARY`
+	Primary,
+	/// `READ_POOL`
+	ReadPool,
+	/// `SECONDARY`
+	Secondary,
 }
 rt::values!(AlloydbInstanceInstanceType, ["PRIMARY", "READ_POOL", "SECONDARY"]);
 
 rt::shape!(AlloydbInstanceClientConnectionConfigOutputReference, AlloydbInstanceClientConnectionConfig);
 
 impl<S> AlloydbInstanceClientConnectionConfig<S> {
-    /// Configuration to enforce connectors only (ex: AuthProxy) connections to the database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_connectors(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_connectors", value) }
+	/// Configuration to enforce connectors only (ex: AuthProxy) connections to the database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_connectors(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_connectors", value) }
 
-    /// SSL config option for this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_config(self, build: impl rt::Build<AlloydbInstanceClientConnectionConfigSslConfig>) -> Self { rt::nest(self, "ssl_config", build) }
+	/// SSL config option for this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_config(self, build: impl Build<AlloydbInstanceClientConnectionConfigSslConfig>) -> Self { nest(self, "ssl_config", build) }
 }
 
 impl AlloydbInstanceClientConnectionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("require_connectors"),
-        rt::optional("ssl_config").list().block::<AlloydbInstanceClientConnectionConfigSslConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("require_connectors"),
+		optional("ssl_config").list().block::<AlloydbInstanceClientConnectionConfigSslConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configuration to enforce connectors only (ex: AuthProxy) connections to the database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_connectors(&self) -> rt::Token<bool> { rt::get(self, "require_connectors") }
+	/// Configuration to enforce connectors only (ex: AuthProxy) connections to the database.
+	#[inline]
+	pub fn require_connectors(&self) -> Token<bool> { get(self, "require_connectors") }
 
-    /// SSL config option for this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_config(&self) -> AlloydbInstanceClientConnectionConfigSslConfigOutputReference { rt::get(self, "ssl_config") }
+	/// SSL config option for this instance.
+	#[inline]
+	pub fn ssl_config(&self) -> AlloydbInstanceClientConnectionConfigSslConfigOutputReference { get(self, "ssl_config") }
 }
 
 rt::shape!(AlloydbInstanceConnectionPoolConfigOutputReference, AlloydbInstanceConnectionPoolConfig, R0 = required::enabled);
 
 impl<R0> AlloydbInstanceConnectionPoolConfig<(R0,)> {
-    /// Whether to enabled Managed Connection Pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> AlloydbInstanceConnectionPoolConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether to enabled Managed Connection Pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> AlloydbInstanceConnectionPoolConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> AlloydbInstanceConnectionPoolConfig<S> {
-    /// Flags for configuring managed connection pooling when it is enabled. These flags will only be set if 'connection_pool_config.enabled'
-    /// is true. Please see <https://cloud.google.com/alloydb/docs/configure-managed-connection-pooling#configuration-options>
-    /// for a comprehensive list of flags that can be set. To specify the flags in Terraform, please remove the "connection-pooling-"
-    /// prefix and use underscores instead of dashes in the name. For example, "connection-pooling-pool-mode" would
-    /// be "pool_mode".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "flags", value) }
+	/// Flags for configuring managed connection pooling when it is enabled. These flags will only be set if 'connection_pool_config.enabled'
+	/// is true. Please see <https://cloud.google.com/alloydb/docs/configure-managed-connection-pooling#configuration-options>
+	/// for a comprehensive list of flags that can be set. To specify the flags in Terraform, please remove the "connection-pooling-"
+	/// prefix and use underscores instead of dashes in the name. For example, "connection-pooling-pool-mode" would
+	/// be "pool_mode".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "flags", value) }
 }
 
 impl AlloydbInstanceConnectionPoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("flags").map(),
-        rt::computed("pooler_count"),
-    ];
+	const TABLE: &[rt::Member] = &[required("enabled"), optional("flags").map(), computed("pooler_count")];
 
-    /// Whether to enabled Managed Connection Pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether to enabled Managed Connection Pool.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Flags for configuring managed connection pooling when it is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "flags") }
+	/// Flags for configuring managed connection pooling when it is enabled.
+	#[inline]
+	pub fn flags(&self) -> Map<Token<String>> { get(self, "flags") }
 
-    /// The number of running poolers per instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pooler_count(&self) -> rt::Token<rt::Number> { rt::get(self, "pooler_count") }
+	/// The number of running poolers per instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pooler_count(&self) -> Token<Number> { get(self, "pooler_count") }
 }
 
 rt::shape!(AlloydbInstanceMachineConfigOutputReference, AlloydbInstanceMachineConfig);
 
 impl<S> AlloydbInstanceMachineConfig<S> {
-    /// The number of CPU's in the VM instance.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.machine_config`.
-    #[track_caller]
-    pub fn cpu_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu_count", value) }
+	/// The number of CPU's in the VM instance.
+	///
+	/// Optional. The description is that of `google_alloydb_instance.machine_config`.
+	#[track_caller]
+	pub fn cpu_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpu_count", value) }
 
-    /// Machine type of the VM instance. E.g. "n2-highmem-4", "n2-highmem-8", "c4a-highmem-4-lssd". 'cpu_count' must
-    /// match the number of vCPUs in the machine type.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.machine_config`.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// Machine type of the VM instance. E.g. "n2-highmem-4", "n2-highmem-8", "c4a-highmem-4-lssd". 'cpu_count' must
+	/// match the number of vCPUs in the machine type.
+	///
+	/// Optional. The description is that of `google_alloydb_instance.machine_config`.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 }
 
 impl AlloydbInstanceMachineConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cpu_count"),
-        rt::optional("machine_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cpu_count"), optional("machine_type")];
 
-    /// The number of CPU's in the VM instance.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.machine_config`.
-    #[inline]
-    pub fn cpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_count") }
+	/// The number of CPU's in the VM instance.
+	///
+	/// The description is that of `google_alloydb_instance.machine_config`.
+	#[inline]
+	pub fn cpu_count(&self) -> Token<Number> { get(self, "cpu_count") }
 
-    /// Machine type of the VM instance.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.machine_config`.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Machine type of the VM instance.
+	///
+	/// The description is that of `google_alloydb_instance.machine_config`.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 }
 
 rt::shape!(AlloydbInstanceNetworkConfigOutputReference, AlloydbInstanceNetworkConfig);
 
 impl<S> AlloydbInstanceNetworkConfig<S> {
-    /// Name of the allocated IP range for the private IP AlloyDB instance, for example: "google-managed-services-default".
-    /// If set, the instance IPs will be created from this allocated range and will override the IP range used by
-    /// the parent cluster. The range name must comply with RFC 1035. Specifically, the name must be 1-63 characters
-    /// long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allocated_ip_range_override(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "allocated_ip_range_override", value) }
+	/// Name of the allocated IP range for the private IP AlloyDB instance, for example: "google-managed-services-default".
+	/// If set, the instance IPs will be created from this allocated range and will override the IP range used by
+	/// the parent cluster. The range name must comply with RFC 1035. Specifically, the name must be 1-63 characters
+	/// long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allocated_ip_range_override(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "allocated_ip_range_override", value) }
 
-    /// A list of external networks authorized to access this instance. This field is only allowed to be set when 'enable_public_ip'
-    /// is set to true.
-    ///
-    /// Rule: `authorized_external_networks` needs `enable_public_ip`.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn authorized_external_networks(self, build: impl rt::Build<AlloydbInstanceNetworkConfigAuthorizedExternalNetworks>) -> Self { rt::nest(self, "authorized_external_networks", build) }
+	/// A list of external networks authorized to access this instance. This field is only allowed to be set when 'enable_public_ip'
+	/// is set to true.
+	///
+	/// Rule: `authorized_external_networks` needs `enable_public_ip`.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn authorized_external_networks(self, build: impl Build<AlloydbInstanceNetworkConfigAuthorizedExternalNetworks>) -> Self { nest(self, "authorized_external_networks", build) }
 
-    /// Adds one `authorized_external_networks` for each of `items`.
-    #[track_caller]
-    pub fn authorized_external_networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AlloydbInstanceNetworkConfigAuthorizedExternalNetworks, I>) -> Self { rt::nest_each(self, "authorized_external_networks", items, build) }
+	/// Adds one `authorized_external_networks` for each of `items`.
+	#[track_caller]
+	pub fn authorized_external_networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AlloydbInstanceNetworkConfigAuthorizedExternalNetworks, I>) -> Self { nest_each(self, "authorized_external_networks", items, build) }
 
-    /// Enabling outbound public ip for the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_outbound_public_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_outbound_public_ip", value) }
+	/// Enabling outbound public ip for the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_outbound_public_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_outbound_public_ip", value) }
 
-    /// Enabling public ip for the instance. If a user wishes to disable this, please also clear the list of the
-    /// authorized external networks set on the same instance.
-    ///
-    /// Rule: `authorized_external_networks` needs `enable_public_ip`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_public_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_public_ip", value) }
+	/// Enabling public ip for the instance. If a user wishes to disable this, please also clear the list of the
+	/// authorized external networks set on the same instance.
+	///
+	/// Rule: `authorized_external_networks` needs `enable_public_ip`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_public_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_public_ip", value) }
 }
 
 impl AlloydbInstanceNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocated_ip_range_override"),
-        rt::optional("authorized_external_networks").list().block::<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference>().rules(&[rt::Rule::Needs("authorized_external_networks", &["enable_public_ip"])]),
-        rt::optional("enable_outbound_public_ip"),
-        rt::optional("enable_public_ip"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocated_ip_range_override"),
+		optional("authorized_external_networks").list().block::<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference>().rules(&[rt::Rule::Needs("authorized_external_networks", &["enable_public_ip"])]),
+		optional("enable_outbound_public_ip"),
+		optional("enable_public_ip"),
+	];
 
-    /// Name of the allocated IP range for the private IP AlloyDB instance, for example: "google-managed-services-default".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allocated_ip_range_override(&self) -> rt::Token<String> { rt::get(self, "allocated_ip_range_override") }
+	/// Name of the allocated IP range for the private IP AlloyDB instance, for example: "google-managed-services-default".
+	#[inline]
+	pub fn allocated_ip_range_override(&self) -> Token<String> { get(self, "allocated_ip_range_override") }
 
-    /// A list of external networks authorized to access this instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn authorized_external_networks(&self) -> rt::List<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference> { rt::get(self, "authorized_external_networks") }
+	/// A list of external networks authorized to access this instance.
+	#[inline]
+	pub fn authorized_external_networks(&self) -> List<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference> { get(self, "authorized_external_networks") }
 
-    /// Enabling outbound public ip for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_outbound_public_ip(&self) -> rt::Token<bool> { rt::get(self, "enable_outbound_public_ip") }
+	/// Enabling outbound public ip for the instance.
+	#[inline]
+	pub fn enable_outbound_public_ip(&self) -> Token<bool> { get(self, "enable_outbound_public_ip") }
 
-    /// Enabling public ip for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_public_ip(&self) -> rt::Token<bool> { rt::get(self, "enable_public_ip") }
+	/// Enabling public ip for the instance.
+	#[inline]
+	pub fn enable_public_ip(&self) -> Token<bool> { get(self, "enable_public_ip") }
 }
 
 rt::shape!(AlloydbInstancePscInstanceConfigOutputReference, AlloydbInstancePscInstanceConfig);
 
 impl<S> AlloydbInstancePscInstanceConfig<S> {
-    /// List of consumer projects that are allowed to create PSC endpoints to service-attachments to this instance.
-    /// These should be specified as project numbers only.
-    ///
-    /// Takes a match of `^\d+$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_consumer_projects(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_consumer_projects", value) }
+	/// List of consumer projects that are allowed to create PSC endpoints to service-attachments to this instance.
+	/// These should be specified as project numbers only.
+	///
+	/// Takes a match of `^\d+$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_consumer_projects(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_consumer_projects", value) }
 
-    /// Configurations for setting up PSC service automation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn psc_auto_connections(self, build: impl rt::Build<AlloydbInstancePscInstanceConfigPscAutoConnections>) -> Self { rt::nest(self, "psc_auto_connections", build) }
+	/// Configurations for setting up PSC service automation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn psc_auto_connections(self, build: impl Build<AlloydbInstancePscInstanceConfigPscAutoConnections>) -> Self { nest(self, "psc_auto_connections", build) }
 
-    /// Adds one `psc_auto_connections` for each of `items`.
-    #[track_caller]
-    pub fn psc_auto_connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AlloydbInstancePscInstanceConfigPscAutoConnections, I>) -> Self { rt::nest_each(self, "psc_auto_connections", items, build) }
+	/// Adds one `psc_auto_connections` for each of `items`.
+	#[track_caller]
+	pub fn psc_auto_connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AlloydbInstancePscInstanceConfigPscAutoConnections, I>) -> Self { nest_each(self, "psc_auto_connections", items, build) }
 
-    /// Configurations for setting up PSC interfaces attached to the instance which are used for outbound
-    /// connectivity. Currently, AlloyDB supports only 0 or 1 PSC interface.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn psc_interface_configs(self, build: impl rt::Build<AlloydbInstancePscInstanceConfigPscInterfaceConfigs>) -> Self { rt::nest(self, "psc_interface_configs", build) }
+	/// Configurations for setting up PSC interfaces attached to the instance which are used for outbound
+	/// connectivity. Currently, AlloyDB supports only 0 or 1 PSC interface.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn psc_interface_configs(self, build: impl Build<AlloydbInstancePscInstanceConfigPscInterfaceConfigs>) -> Self { nest(self, "psc_interface_configs", build) }
 
-    /// Adds one `psc_interface_configs` for each of `items`.
-    #[track_caller]
-    pub fn psc_interface_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AlloydbInstancePscInstanceConfigPscInterfaceConfigs, I>) -> Self { rt::nest_each(self, "psc_interface_configs", items, build) }
+	/// Adds one `psc_interface_configs` for each of `items`.
+	#[track_caller]
+	pub fn psc_interface_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AlloydbInstancePscInstanceConfigPscInterfaceConfigs, I>) -> Self { nest_each(self, "psc_interface_configs", items, build) }
 }
 
 impl AlloydbInstancePscInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_consumer_projects").list().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("psc_auto_connections").list().block::<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference>(),
-        rt::computed("psc_dns_name"),
-        rt::optional("psc_interface_configs").list().block::<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference>(),
-        rt::computed("service_attachment_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_consumer_projects").list().rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0)]),
+		optional("psc_auto_connections").list().block::<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference>(),
+		computed("psc_dns_name"),
+		optional("psc_interface_configs").list().block::<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference>(),
+		computed("service_attachment_link"),
+	];
 
-    /// List of consumer projects that are allowed to create PSC endpoints to service-attachments to this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_consumer_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_consumer_projects") }
+	/// List of consumer projects that are allowed to create PSC endpoints to service-attachments to this instance.
+	#[inline]
+	pub fn allowed_consumer_projects(&self) -> List<Token<String>> { get(self, "allowed_consumer_projects") }
 
-    /// Configurations for setting up PSC service automation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_auto_connections(&self) -> rt::List<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference> { rt::get(self, "psc_auto_connections") }
+	/// Configurations for setting up PSC service automation.
+	#[inline]
+	pub fn psc_auto_connections(&self) -> List<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference> { get(self, "psc_auto_connections") }
 
-    /// The DNS name of the instance for PSC connectivity. Name convention: \<uid>.\<uid>.\<region>.alloydb-psc.goog
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_dns_name(&self) -> rt::Token<String> { rt::get(self, "psc_dns_name") }
+	/// The DNS name of the instance for PSC connectivity. Name convention: \<uid>.\<uid>.\<region>.alloydb-psc.goog
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_dns_name(&self) -> Token<String> { get(self, "psc_dns_name") }
 
-    /// Configurations for setting up PSC interfaces attached to the instance which are used for outbound
-    /// connectivity.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_interface_configs(&self) -> rt::List<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference> { rt::get(self, "psc_interface_configs") }
+	/// Configurations for setting up PSC interfaces attached to the instance which are used for outbound
+	/// connectivity.
+	#[inline]
+	pub fn psc_interface_configs(&self) -> List<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference> { get(self, "psc_interface_configs") }
 
-    /// The service attachment created when Private Service Connect (PSC) is enabled for the instance. The name of
-    /// the resource will be in the format of 'projects/\<alloydb-tenant-project-number>/regions/\<region-name>/serviceAttachments/\<service-attachment-name>'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_attachment_link(&self) -> rt::Token<String> { rt::get(self, "service_attachment_link") }
+	/// The service attachment created when Private Service Connect (PSC) is enabled for the instance. The name of
+	/// the resource will be in the format of 'projects/\<alloydb-tenant-project-number>/regions/\<region-name>/serviceAttachments/\<service-attachment-name>'
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_attachment_link(&self) -> Token<String> { get(self, "service_attachment_link") }
 }
 
 rt::shape!(AlloydbInstanceQueryInsightsConfigOutputReference, AlloydbInstanceQueryInsightsConfig);
 
 impl<S> AlloydbInstanceQueryInsightsConfig<S> {
-    /// Number of query execution plans captured by Insights per minute for all queries combined. The default value
-    /// is 5. Any integer between 0 and 20 is considered valid.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
-    #[track_caller]
-    pub fn query_plans_per_minute(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "query_plans_per_minute", value) }
+	/// Number of query execution plans captured by Insights per minute for all queries combined. The default value
+	/// is 5. Any integer between 0 and 20 is considered valid.
+	///
+	/// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
+	#[track_caller]
+	pub fn query_plans_per_minute(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "query_plans_per_minute", value) }
 
-    /// Query string length. The default value is 1024. Any integer between 256 and 4500 is considered valid.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
-    #[track_caller]
-    pub fn query_string_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "query_string_length", value) }
+	/// Query string length. The default value is 1024. Any integer between 256 and 4500 is considered valid.
+	///
+	/// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
+	#[track_caller]
+	pub fn query_string_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "query_string_length", value) }
 
-    /// Record application tags for an instance. This flag is turned "on" by default.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
-    #[track_caller]
-    pub fn record_application_tags(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "record_application_tags", value) }
+	/// Record application tags for an instance. This flag is turned "on" by default.
+	///
+	/// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
+	#[track_caller]
+	pub fn record_application_tags(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "record_application_tags", value) }
 
-    /// Record client address for an instance. Client address is PII information. This flag is turned "on" by
-    /// default.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
-    #[track_caller]
-    pub fn record_client_address(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "record_client_address", value) }
+	/// Record client address for an instance. Client address is PII information. This flag is turned "on" by
+	/// default.
+	///
+	/// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
+	#[track_caller]
+	pub fn record_client_address(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "record_client_address", value) }
 }
 
 impl AlloydbInstanceQueryInsightsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("query_plans_per_minute"),
-        rt::optional("query_string_length"),
-        rt::optional("record_application_tags"),
-        rt::optional("record_client_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("query_plans_per_minute"),
+		optional("query_string_length"),
+		optional("record_application_tags"),
+		optional("record_client_address"),
+	];
 
-    /// Number of query execution plans captured by Insights per minute for all queries combined.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
-    #[inline]
-    pub fn query_plans_per_minute(&self) -> rt::Token<rt::Number> { rt::get(self, "query_plans_per_minute") }
+	/// Number of query execution plans captured by Insights per minute for all queries combined.
+	///
+	/// The description is that of `google_alloydb_instance.query_insights_config`.
+	#[inline]
+	pub fn query_plans_per_minute(&self) -> Token<Number> { get(self, "query_plans_per_minute") }
 
-    /// Query string length.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
-    #[inline]
-    pub fn query_string_length(&self) -> rt::Token<rt::Number> { rt::get(self, "query_string_length") }
+	/// Query string length.
+	///
+	/// The description is that of `google_alloydb_instance.query_insights_config`.
+	#[inline]
+	pub fn query_string_length(&self) -> Token<Number> { get(self, "query_string_length") }
 
-    /// Record application tags for an instance.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
-    #[inline]
-    pub fn record_application_tags(&self) -> rt::Token<bool> { rt::get(self, "record_application_tags") }
+	/// Record application tags for an instance.
+	///
+	/// The description is that of `google_alloydb_instance.query_insights_config`.
+	#[inline]
+	pub fn record_application_tags(&self) -> Token<bool> { get(self, "record_application_tags") }
 
-    /// Record client address for an instance.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.query_insights_config`.
-    #[inline]
-    pub fn record_client_address(&self) -> rt::Token<bool> { rt::get(self, "record_client_address") }
+	/// Record client address for an instance.
+	///
+	/// The description is that of `google_alloydb_instance.query_insights_config`.
+	#[inline]
+	pub fn record_client_address(&self) -> Token<bool> { get(self, "record_client_address") }
 }
 
 rt::shape!(AlloydbInstanceReadPoolConfigOutputReference, AlloydbInstanceReadPoolConfig);
 
 impl<S> AlloydbInstanceReadPoolConfig<S> {
-    /// Read capacity, i.e. number of nodes in a read pool instance.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.read_pool_config`.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
+	/// Read capacity, i.e. number of nodes in a read pool instance.
+	///
+	/// Optional. The description is that of `google_alloydb_instance.read_pool_config`.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "node_count", value) }
 }
 
 impl AlloydbInstanceReadPoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("node_count")];
+	const TABLE: &[rt::Member] = &[optional("node_count")];
 
-    /// Read capacity, i.e. number of nodes in a read pool instance.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.read_pool_config`.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// Read capacity, i.e. number of nodes in a read pool instance.
+	///
+	/// The description is that of `google_alloydb_instance.read_pool_config`.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 }
 
 rt::shape!(AlloydbInstanceClientConnectionConfigSslConfigOutputReference, AlloydbInstanceClientConnectionConfigSslConfig);
 
 impl<S> AlloydbInstanceClientConnectionConfigSslConfig<S> {
-    /// SSL mode. Specifies client-server SSL/TLS connection behavior. Possible values: \["ENCRYPTED_ONLY", "ALLOW_UNENCRYPTED_AND_ENCRYPTED"\]
-    ///
-    /// Takes a [`AlloydbInstanceClientConnectionConfigSslConfigSslMode`].
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.client_connection_config.ssl_config`.
-    #[track_caller]
-    pub fn ssl_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_mode", value) }
+	/// SSL mode. Specifies client-server SSL/TLS connection behavior. Possible values: \["ENCRYPTED_ONLY", "ALLOW_UNENCRYPTED_AND_ENCRYPTED"\]
+	///
+	/// Takes a [`AlloydbInstanceClientConnectionConfigSslConfigSslMode`].
+	///
+	/// Optional. The description is that of `google_alloydb_instance.client_connection_config.ssl_config`.
+	#[track_caller]
+	pub fn ssl_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_mode", value) }
 }
 
 impl AlloydbInstanceClientConnectionConfigSslConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ssl_mode").rules(&[ rt::Rule::Values(AlloydbInstanceClientConnectionConfigSslConfigSslMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ssl_mode").rules(&[rt::Rule::Values(AlloydbInstanceClientConnectionConfigSslConfigSslMode::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// SSL mode.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.client_connection_config.ssl_config`.
-    #[inline]
-    pub fn ssl_mode(&self) -> rt::Token<String> { rt::get(self, "ssl_mode") }
+	/// SSL mode.
+	///
+	/// The description is that of `google_alloydb_instance.client_connection_config.ssl_config`.
+	#[inline]
+	pub fn ssl_mode(&self) -> Token<String> { get(self, "ssl_mode") }
 }
 
 /// The values of `ssl_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AlloydbInstanceClientConnectionConfigSslConfigSslMode {
-    /// `ALLOW_UNENCRYPTED_AND_ENCRYPTED`
-    AllowUnencryptedAndEncrypted,
-    /// `ENCRYPTED_ONLY`
-    EncryptedOnly,
+	/// `ALLOW_UNENCRYPTED_AND_ENCRYPTED`
+	AllowUnencryptedAndEncrypted,
+	/// `ENCRYPTED_ONLY`
+	EncryptedOnly,
 }
 rt::values!(AlloydbInstanceClientConnectionConfigSslConfigSslMode, ["ALLOW_UNENCRYPTED_AND_ENCRYPTED", "ENCRYPTED_ONLY"]);
 
 rt::shape!(AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference, AlloydbInstanceNetworkConfigAuthorizedExternalNetworks);
 
 impl<S> AlloydbInstanceNetworkConfigAuthorizedExternalNetworks<S> {
-    /// CIDR range for one authorized network of the instance.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.network_config.authorized_external_networks`.
-    #[track_caller]
-    pub fn cidr_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cidr_range", value) }
+	/// CIDR range for one authorized network of the instance.
+	///
+	/// Optional. The description is that of `google_alloydb_instance.network_config.authorized_external_networks`.
+	#[track_caller]
+	pub fn cidr_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cidr_range", value) }
 }
 
 impl AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cidr_range")];
+	const TABLE: &[rt::Member] = &[optional("cidr_range")];
 
-    /// CIDR range for one authorized network of the instance.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.network_config.authorized_external_networks`.
-    #[inline]
-    pub fn cidr_range(&self) -> rt::Token<String> { rt::get(self, "cidr_range") }
+	/// CIDR range for one authorized network of the instance.
+	///
+	/// The description is that of `google_alloydb_instance.network_config.authorized_external_networks`.
+	#[inline]
+	pub fn cidr_range(&self) -> Token<String> { get(self, "cidr_range") }
 }
 
 rt::shape!(AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference, AlloydbInstancePscInstanceConfigPscAutoConnections);
 
 impl<S> AlloydbInstancePscInstanceConfigPscAutoConnections<S> {
-    /// The consumer network for the PSC service automation, example: "projects/vpc-host-project/global/networks/default".
-    /// The consumer network might be hosted a different project than the consumer project. The API expects the
-    /// consumer project specified to be the project ID (and not the project number)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consumer_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consumer_network", value) }
+	/// The consumer network for the PSC service automation, example: "projects/vpc-host-project/global/networks/default".
+	/// The consumer network might be hosted a different project than the consumer project. The API expects the
+	/// consumer project specified to be the project ID (and not the project number)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consumer_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "consumer_network", value) }
 
-    /// The consumer project to which the PSC service automation endpoint will be created. The API expects the
-    /// consumer project to be the project ID( and not the project number).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consumer_project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consumer_project", value) }
+	/// The consumer project to which the PSC service automation endpoint will be created. The API expects the
+	/// consumer project to be the project ID( and not the project number).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consumer_project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "consumer_project", value) }
 }
 
 impl AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consumer_network"),
-        rt::computed("consumer_network_status"),
-        rt::optional("consumer_project"),
-        rt::computed("ip_address"),
-        rt::computed("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consumer_network"),
+		computed("consumer_network_status"),
+		optional("consumer_project"),
+		computed("ip_address"),
+		computed("status"),
+	];
 
-    /// The consumer network for the PSC service automation, example: "projects/vpc-host-project/global/networks/default".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consumer_network(&self) -> rt::Token<String> { rt::get(self, "consumer_network") }
+	/// The consumer network for the PSC service automation, example: "projects/vpc-host-project/global/networks/default".
+	#[inline]
+	pub fn consumer_network(&self) -> Token<String> { get(self, "consumer_network") }
 
-    /// The status of the service connection policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn consumer_network_status(&self) -> rt::Token<String> { rt::get(self, "consumer_network_status") }
+	/// The status of the service connection policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn consumer_network_status(&self) -> Token<String> { get(self, "consumer_network_status") }
 
-    /// The consumer project to which the PSC service automation endpoint will be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consumer_project(&self) -> rt::Token<String> { rt::get(self, "consumer_project") }
+	/// The consumer project to which the PSC service automation endpoint will be created.
+	#[inline]
+	pub fn consumer_project(&self) -> Token<String> { get(self, "consumer_project") }
 
-    /// The IP address of the PSC service automation endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP address of the PSC service automation endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// The status of the PSC service automation connection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// The status of the PSC service automation connection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
 rt::shape!(AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference, AlloydbInstancePscInstanceConfigPscInterfaceConfigs);
 
 impl<S> AlloydbInstancePscInstanceConfigPscInterfaceConfigs<S> {
-    /// The network attachment resource created in the consumer project to which the PSC interface will be linked.
-    /// This is of the format: "projects/${CONSUMER_PROJECT}/regions/${REGION}/networkAttachments/${NETWORK_ATTACHMENT_NAME}".
-    /// The network attachment must be in the same region as the instance.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.psc_instance_config.psc_interface_configs`.
-    #[track_caller]
-    pub fn network_attachment_resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_attachment_resource", value) }
+	/// The network attachment resource created in the consumer project to which the PSC interface will be linked.
+	/// This is of the format: "projects/${CONSUMER_PROJECT}/regions/${REGION}/networkAttachments/${NETWORK_ATTACHMENT_NAME}".
+	/// The network attachment must be in the same region as the instance.
+	///
+	/// Optional. The description is that of `google_alloydb_instance.psc_instance_config.psc_interface_configs`.
+	#[track_caller]
+	pub fn network_attachment_resource(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_attachment_resource", value) }
 }
 
 impl AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("network_attachment_resource")];
+	const TABLE: &[rt::Member] = &[optional("network_attachment_resource")];
 
-    /// The network attachment resource created in the consumer project to which the PSC interface will be linked.
-    ///
-    /// Optional. The description is that of `google_alloydb_instance.psc_instance_config.psc_interface_configs`.
-    #[inline]
-    pub fn network_attachment_resource(&self) -> rt::Token<String> { rt::get(self, "network_attachment_resource") }
+	/// The network attachment resource created in the consumer project to which the PSC interface will be linked.
+	///
+	/// The description is that of `google_alloydb_instance.psc_instance_config.psc_interface_configs`.
+	#[inline]
+	pub fn network_attachment_resource(&self) -> Token<String> { get(self, "network_attachment_resource") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AlloydbInstanceNetworkConfigAuthorizedExternalNetworksList = rt::List<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference>;
-pub type AlloydbInstancePscInstanceConfigPscAutoConnectionsList = rt::List<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference>;
-pub type AlloydbInstancePscInstanceConfigPscInterfaceConfigsList = rt::List<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference>;
+pub type AlloydbInstanceNetworkConfigAuthorizedExternalNetworksList = List<AlloydbInstanceNetworkConfigAuthorizedExternalNetworksOutputReference>;
+pub type AlloydbInstancePscInstanceConfigPscAutoConnectionsList = List<AlloydbInstancePscInstanceConfigPscAutoConnectionsOutputReference>;
+pub type AlloydbInstancePscInstanceConfigPscInterfaceConfigsList = List<AlloydbInstancePscInstanceConfigPscInterfaceConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::alloydb_user::{
-    AlloydbUserTimeouts as AlloydbInstanceTimeouts,
-    AlloydbUserTimeoutsOutputReference as AlloydbInstanceTimeoutsOutputReference,
+	AlloydbUserTimeouts as AlloydbInstanceTimeouts,
+	AlloydbUserTimeoutsOutputReference as AlloydbInstanceTimeoutsOutputReference,
 };

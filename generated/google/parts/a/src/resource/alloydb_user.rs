@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_alloydb_user` resource.
 ///
@@ -16,201 +16,155 @@ use super::super::required;
 pub struct AlloydbUser(rt::Node);
 rt::root!(AlloydbUser, AlloydbUserConfig, R0 = required::cluster, R1 = required::user_id, R2 = required::user_type);
 
-impl rt::Element for AlloydbUser {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_alloydb_user";
+impl Element for AlloydbUser {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_alloydb_user";
 }
 
 impl AlloydbUser {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster"),
-        rt::optional("database_roles").list(),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "password_wo"])]),
-        rt::optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
-        rt::optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
-        rt::optional("timeouts").block::<AlloydbUserTimeoutsOutputReference>(),
-        rt::required("user_id"),
-        rt::required("user_type").rules(&[rt::Rule::Values(AlloydbUserUserType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster"),
+		optional("database_roles").list(),
+		optional("deletion_policy"),
+		computed("id"),
+		computed("name"),
+		optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "password_wo"])]),
+		optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
+		optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
+		optional("timeouts").block::<AlloydbUserTimeoutsOutputReference>(),
+		required("user_id"),
+		required("user_type").rules(&[rt::Rule::Values(AlloydbUserUserType::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AlloydbUserConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AlloydbUserConfig>) -> Self { declare(stack, id, build) }
 
-    /// Identifies the alloydb cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// Identifies the alloydb cluster.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// List of database roles this database user has.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "database_roles") }
+	/// List of database roles this database user has.
+	#[inline]
+	pub fn database_roles(&self) -> List<Token<String>> { get(self, "database_roles") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the resource in the form of projects/{project}/locations/{location}/clusters/{cluster}/users/{user}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the resource in the form of projects/{project}/locations/{location}/clusters/{cluster}/users/{user}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Password for this database user.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Password for this database user.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Triggers update of 'password_wo' write-only.
+	#[inline]
+	pub fn password_wo_version(&self) -> Token<String> { get(self, "password_wo_version") }
 
-    /// Triggers update of 'password_wo' write-only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password_wo_version(&self) -> rt::Token<String> { rt::get(self, "password_wo_version") }
+	#[inline]
+	pub fn timeouts(&self) -> AlloydbUserTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AlloydbUserTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The database role name of the user.
+	#[inline]
+	pub fn user_id(&self) -> Token<String> { get(self, "user_id") }
 
-    /// The database role name of the user.
-    ///
-    /// Required.
-    #[inline]
-    pub fn user_id(&self) -> rt::Token<String> { rt::get(self, "user_id") }
-
-    /// The type of this user.
-    ///
-    /// Required.
-    #[inline]
-    pub fn user_type(&self) -> rt::Token<String> { rt::get(self, "user_type") }
+	/// The type of this user.
+	#[inline]
+	pub fn user_type(&self) -> Token<String> { get(self, "user_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> AlloydbUserConfig<(R0, R1, R2)> {
-    /// Identifies the alloydb cluster. Must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbUserConfig<(rt::Given, R1, R2)> { rt::set(self, "cluster", value) }
+	/// Identifies the alloydb cluster. Must be in the format 'projects/{project}/locations/{location}/clusters/{cluster_id}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> AlloydbUserConfig<(rt::Given, R1, R2)> { set(self, "cluster", value) }
 
-    /// The database role name of the user.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn user_id(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbUserConfig<(R0, rt::Given, R2)> { rt::set(self, "user_id", value) }
+	/// The database role name of the user.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn user_id(self, value: impl Arg<Token<String>>) -> AlloydbUserConfig<(R0, rt::Given, R2)> { set(self, "user_id", value) }
 
-    /// The type of this user. Possible values: \["ALLOYDB_BUILT_IN", "ALLOYDB_IAM_USER"\]
-    ///
-    /// Takes a [`AlloydbUserUserType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn user_type(self, value: impl rt::Arg<rt::Token<String>>) -> AlloydbUserConfig<(R0, R1, rt::Given)> { rt::set(self, "user_type", value) }
+	/// The type of this user. Possible values: \["ALLOYDB_BUILT_IN", "ALLOYDB_IAM_USER"\]
+	///
+	/// Takes a [`AlloydbUserUserType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn user_type(self, value: impl Arg<Token<String>>) -> AlloydbUserConfig<(R0, R1, rt::Given)> { set(self, "user_type", value) }
 }
 
 impl<S> AlloydbUserConfig<S> {
-    /// List of database roles this database user has.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "database_roles", value) }
+	/// List of database roles this database user has.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_roles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "database_roles", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Password for this database user.
-    ///
-    /// Rule: at most one of `password`, `password_wo`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password for this database user.
+	///
+	/// Rule: at most one of `password`, `password_wo`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Password for this database user.
-    ///
-    /// Rule: at most one of `password`, `password_wo`. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn password_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo", value) }
+	/// Password for this database user.
+	///
+	/// Rule: at most one of `password`, `password_wo`. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn password_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_wo", value) }
 
-    /// Triggers update of 'password_wo' write-only. Increment this value when an update to 'password_wo' is needed.
-    /// For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo_version", value) }
+	/// Triggers update of 'password_wo' write-only. Increment this value when an update to 'password_wo' is needed.
+	/// For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password_wo_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_wo_version", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AlloydbUserTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AlloydbUserTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `user_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AlloydbUserUserType {
-    /// `ALLOYDB_BUILT_IN`
-    AlloydbBuiltIn,
-    /// `ALLOYDB_IAM_USER`
-    AlloydbIamUser,
+	/// `ALLOYDB_BUILT_IN`
+	AlloydbBuiltIn,
+	/// `ALLOYDB_IAM_USER`
+	AlloydbIamUser,
 }
 rt::values!(AlloydbUserUserType, ["ALLOYDB_BUILT_IN", "ALLOYDB_IAM_USER"]);
 
 rt::shape!(AlloydbUserTimeoutsOutputReference, AlloydbUserTimeouts);
 
 impl<S> AlloydbUserTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl AlloydbUserTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }

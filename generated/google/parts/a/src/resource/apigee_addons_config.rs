@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_addons_config` resource.
 ///
@@ -16,234 +16,203 @@ use super::super::required;
 pub struct ApigeeAddonsConfig(rt::Node);
 rt::root!(ApigeeAddonsConfig, ApigeeAddonsConfigConfig, R0 = required::org);
 
-impl rt::Element for ApigeeAddonsConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_addons_config";
+impl Element for ApigeeAddonsConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_addons_config";
 }
 
 impl rt::Identified for ApigeeAddonsConfig {
-    type Identity = ApigeeAddonsConfigIdentity;
+	type Identity = ApigeeAddonsConfigIdentity;
 }
 
 impl ApigeeAddonsConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("addons_config").list().block::<ApigeeAddonsConfigAddonsConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("org"),
-        rt::optional("timeouts").block::<ApigeeAddonsConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("addons_config").list().block::<ApigeeAddonsConfigAddonsConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("id"),
+		required("org"),
+		optional("timeouts").block::<ApigeeAddonsConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeAddonsConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeAddonsConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Addon configurations of the Apigee organization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn addons_config(&self) -> ApigeeAddonsConfigAddonsConfigOutputReference { rt::get(self, "addons_config") }
+	/// Addon configurations of the Apigee organization.
+	#[inline]
+	pub fn addons_config(&self) -> ApigeeAddonsConfigAddonsConfigOutputReference { get(self, "addons_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the Apigee organization.
+	#[inline]
+	pub fn org(&self) -> Token<String> { get(self, "org") }
 
-    /// Name of the Apigee organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org(&self) -> rt::Token<String> { rt::get(self, "org") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeAddonsConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeAddonsConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ApigeeAddonsConfigConfig<(R0,)> {
-    /// Name of the Apigee organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeAddonsConfigConfig<(rt::Given,)> { rt::set(self, "org", value) }
+	/// Name of the Apigee organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org(self, value: impl Arg<Token<String>>) -> ApigeeAddonsConfigConfig<(rt::Given,)> { set(self, "org", value) }
 }
 
 impl<S> ApigeeAddonsConfigConfig<S> {
-    /// Addon configurations of the Apigee organization.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn addons_config(self, build: impl rt::Build<ApigeeAddonsConfigAddonsConfig>) -> Self { rt::nest(self, "addons_config", build) }
+	/// Addon configurations of the Apigee organization.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn addons_config(self, build: impl Build<ApigeeAddonsConfigAddonsConfig>) -> Self { nest(self, "addons_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeAddonsConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeAddonsConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeAddonsConfigAddonsConfigOutputReference, ApigeeAddonsConfigAddonsConfig);
 
 impl<S> ApigeeAddonsConfigAddonsConfig<S> {
-    /// Configuration for the Advanced API Ops add-on.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_api_ops_config(self, build: impl rt::Build<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig>) -> Self { rt::nest(self, "advanced_api_ops_config", build) }
+	/// Configuration for the Advanced API Ops add-on.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_api_ops_config(self, build: impl Build<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig>) -> Self { nest(self, "advanced_api_ops_config", build) }
 
-    /// Configuration for the API Security add-on.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_security_config(self, build: impl rt::Build<ApigeeAddonsConfigAddonsConfigApiSecurityConfig>) -> Self { rt::nest(self, "api_security_config", build) }
+	/// Configuration for the API Security add-on.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_security_config(self, build: impl Build<ApigeeAddonsConfigAddonsConfigApiSecurityConfig>) -> Self { nest(self, "api_security_config", build) }
 
-    /// Configuration for the Monetization add-on.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connectors_platform_config(self, build: impl rt::Build<ApigeeAddonsConfigAddonsConfigApiSecurityConfig>) -> Self { rt::nest(self, "connectors_platform_config", build) }
+	/// Configuration for the Monetization add-on.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connectors_platform_config(self, build: impl Build<ApigeeAddonsConfigAddonsConfigApiSecurityConfig>) -> Self { nest(self, "connectors_platform_config", build) }
 
-    /// Configuration for the Integration add-on.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integration_config(self, build: impl rt::Build<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig>) -> Self { rt::nest(self, "integration_config", build) }
+	/// Configuration for the Integration add-on.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integration_config(self, build: impl Build<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig>) -> Self { nest(self, "integration_config", build) }
 
-    /// Configuration for the Monetization add-on.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monetization_config(self, build: impl rt::Build<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig>) -> Self { rt::nest(self, "monetization_config", build) }
+	/// Configuration for the Monetization add-on.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monetization_config(self, build: impl Build<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig>) -> Self { nest(self, "monetization_config", build) }
 }
 
 impl ApigeeAddonsConfigAddonsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_api_ops_config").list().block::<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference>().items(0, 1),
-        rt::optional("api_security_config").list().block::<ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference>().items(0, 1),
-        rt::optional("connectors_platform_config").list().block::<ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference>().items(0, 1),
-        rt::optional("integration_config").list().block::<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference>().items(0, 1),
-        rt::optional("monetization_config").list().block::<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_api_ops_config").list().block::<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference>().items(0, 1),
+		optional("api_security_config").list().block::<ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference>().items(0, 1),
+		optional("connectors_platform_config").list().block::<ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference>().items(0, 1),
+		optional("integration_config").list().block::<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference>().items(0, 1),
+		optional("monetization_config").list().block::<ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configuration for the Advanced API Ops add-on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_api_ops_config(&self) -> ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference { rt::get(self, "advanced_api_ops_config") }
+	/// Configuration for the Advanced API Ops add-on.
+	#[inline]
+	pub fn advanced_api_ops_config(&self) -> ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference { get(self, "advanced_api_ops_config") }
 
-    /// Configuration for the API Security add-on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_security_config(&self) -> ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference { rt::get(self, "api_security_config") }
+	/// Configuration for the API Security add-on.
+	#[inline]
+	pub fn api_security_config(&self) -> ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference { get(self, "api_security_config") }
 
-    /// Configuration for the Monetization add-on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connectors_platform_config(&self) -> ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference { rt::get(self, "connectors_platform_config") }
+	/// Configuration for the Monetization add-on.
+	#[inline]
+	pub fn connectors_platform_config(&self) -> ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference { get(self, "connectors_platform_config") }
 
-    /// Configuration for the Integration add-on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integration_config(&self) -> ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference { rt::get(self, "integration_config") }
+	/// Configuration for the Integration add-on.
+	#[inline]
+	pub fn integration_config(&self) -> ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference { get(self, "integration_config") }
 
-    /// Configuration for the Monetization add-on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monetization_config(&self) -> ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference { rt::get(self, "monetization_config") }
+	/// Configuration for the Monetization add-on.
+	#[inline]
+	pub fn monetization_config(&self) -> ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference { get(self, "monetization_config") }
 }
 
 rt::shape!(ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference, ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig);
 
 impl<S> ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig<S> {
-    /// Flag that specifies whether the Advanced API Ops add-on is enabled.
-    ///
-    /// Optional. The description is that of `google_apigee_addons_config.addons_config.advanced_api_ops_config`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Flag that specifies whether the Advanced API Ops add-on is enabled.
+	///
+	/// Optional. The description is that of `google_apigee_addons_config.addons_config.advanced_api_ops_config`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Flag that specifies whether the Advanced API Ops add-on is enabled.
-    ///
-    /// Optional. The description is that of `google_apigee_addons_config.addons_config.advanced_api_ops_config`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Flag that specifies whether the Advanced API Ops add-on is enabled.
+	///
+	/// The description is that of `google_apigee_addons_config.addons_config.advanced_api_ops_config`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference, ApigeeAddonsConfigAddonsConfigApiSecurityConfig);
 
 impl<S> ApigeeAddonsConfigAddonsConfigApiSecurityConfig<S> {
-    /// Flag that specifies whether the API security add-on is enabled.
-    ///
-    /// Optional. The description is that of `google_apigee_addons_config.addons_config.api_security_config`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Flag that specifies whether the API security add-on is enabled.
+	///
+	/// Optional. The description is that of `google_apigee_addons_config.addons_config.api_security_config`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled"), rt::computed("expires_at")];
+	const TABLE: &[rt::Member] = &[optional("enabled"), computed("expires_at")];
 
-    /// Flag that specifies whether the API security add-on is enabled.
-    ///
-    /// Optional. The description is that of `google_apigee_addons_config.addons_config.api_security_config`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Flag that specifies whether the API security add-on is enabled.
+	///
+	/// The description is that of `google_apigee_addons_config.addons_config.api_security_config`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Time at which the API Security add-on expires in in milliseconds since epoch. If unspecified, the add-on
-    /// will never expire.
-    ///
-    /// Computed. The description is that of `google_apigee_addons_config.addons_config.api_security_config`.
-    #[inline]
-    pub fn expires_at(&self) -> rt::Token<String> { rt::get(self, "expires_at") }
+	/// Time at which the API Security add-on expires in in milliseconds since epoch. If unspecified, the add-on
+	/// will never expire.
+	///
+	/// Computed. The description is that of `google_apigee_addons_config.addons_config.api_security_config`.
+	#[inline]
+	pub fn expires_at(&self) -> Token<String> { get(self, "expires_at") }
 }
 
 rt::shape!(ApigeeAddonsConfigIdentityOutputReference, ApigeeAddonsConfigIdentity, R0 = required::org);
 
 impl<R0> ApigeeAddonsConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn org(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeAddonsConfigIdentity<(rt::Given,)> { rt::set(self, "org", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org(self, value: impl Arg<Token<String>>) -> ApigeeAddonsConfigIdentity<(rt::Given,)> { set(self, "org", value) }
 }
 
 impl ApigeeAddonsConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("org")];
+	const TABLE: &[rt::Member] = &[required("org")];
 
-    /// Required.
-    #[inline]
-    pub fn org(&self) -> rt::Token<String> { rt::get(self, "org") }
+	#[inline]
+	pub fn org(&self) -> Token<String> { get(self, "org") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ApigeeAddonsConfigAddonsConfigApiSecurityConfig as ApigeeAddonsConfigAddonsConfigConnectorsPlatformConfig,
-    ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference as ApigeeAddonsConfigAddonsConfigConnectorsPlatformConfigOutputReference,
-    ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig as ApigeeAddonsConfigAddonsConfigIntegrationConfig,
-    ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference as ApigeeAddonsConfigAddonsConfigIntegrationConfigOutputReference,
-    ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig as ApigeeAddonsConfigAddonsConfigMonetizationConfig,
-    ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference as ApigeeAddonsConfigAddonsConfigMonetizationConfigOutputReference,
+	ApigeeAddonsConfigAddonsConfigApiSecurityConfig as ApigeeAddonsConfigAddonsConfigConnectorsPlatformConfig,
+	ApigeeAddonsConfigAddonsConfigApiSecurityConfigOutputReference as ApigeeAddonsConfigAddonsConfigConnectorsPlatformConfigOutputReference,
+	ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig as ApigeeAddonsConfigAddonsConfigIntegrationConfig,
+	ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference as ApigeeAddonsConfigAddonsConfigIntegrationConfigOutputReference,
+	ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfig as ApigeeAddonsConfigAddonsConfigMonetizationConfig,
+	ApigeeAddonsConfigAddonsConfigAdvancedApiOpsConfigOutputReference as ApigeeAddonsConfigAddonsConfigMonetizationConfigOutputReference,
 };
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeAddonsConfigTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeAddonsConfigTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeAddonsConfigTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeAddonsConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_api` resource.
 ///
@@ -16,195 +16,144 @@ use super::super::required;
 pub struct ApigeeApi(rt::Node);
 rt::root!(ApigeeApi, ApigeeApiConfig, R0 = required::config_bundle, R1 = required::name, R2 = required::org_id);
 
-impl rt::Element for ApigeeApi {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_api";
+impl Element for ApigeeApi {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_api";
 }
 
 impl ApigeeApi {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config_bundle"),
-        rt::optional("deletion_policy"),
-        rt::optional("detect_md5hash"),
-        rt::computed("id"),
-        rt::computed("latest_revision_id"),
-        rt::computed("md5hash"),
-        rt::computed("meta_data").list().object::<ApigeeApiMetaDataOutputReference>(),
-        rt::required("name"),
-        rt::required("org_id"),
-        rt::computed("revision").list(),
-        rt::optional("timeouts").block::<ApigeeApiTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("config_bundle"),
+		optional("deletion_policy"),
+		optional("detect_md5hash"),
+		computed("id"),
+		computed("latest_revision_id"),
+		computed("md5hash"),
+		computed("meta_data").list().object::<ApigeeApiMetaDataOutputReference>(),
+		required("name"),
+		required("org_id"),
+		computed("revision").list(),
+		optional("timeouts").block::<ApigeeApiTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeApiConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeApiConfig>) -> Self { declare(stack, id, build) }
 
-    /// Path to the config zip bundle
-    ///
-    /// Required.
-    #[inline]
-    pub fn config_bundle(&self) -> rt::Token<String> { rt::get(self, "config_bundle") }
+	/// Path to the config zip bundle
+	#[inline]
+	pub fn config_bundle(&self) -> Token<String> { get(self, "config_bundle") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A hash of local config bundle in string, user needs to use a Terraform Hash function of their choice.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn detect_md5hash(&self) -> rt::Token<String> { rt::get(self, "detect_md5hash") }
+	/// A hash of local config bundle in string, user needs to use a Terraform Hash function of their choice.
+	#[inline]
+	pub fn detect_md5hash(&self) -> Token<String> { get(self, "detect_md5hash") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The id of the most recently created revision for this API proxy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_revision_id(&self) -> rt::Token<String> { rt::get(self, "latest_revision_id") }
+	/// The id of the most recently created revision for this API proxy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_revision_id(&self) -> Token<String> { get(self, "latest_revision_id") }
 
-    /// Base 64 MD5 hash of the uploaded config bundle.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn md5hash(&self) -> rt::Token<String> { rt::get(self, "md5hash") }
+	/// Base 64 MD5 hash of the uploaded config bundle.
+	///
+	/// Computed.
+	#[inline]
+	pub fn md5hash(&self) -> Token<String> { get(self, "md5hash") }
 
-    /// Metadata describing the API proxy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn meta_data(&self) -> rt::List<ApigeeApiMetaDataOutputReference> { rt::get(self, "meta_data") }
+	/// Metadata describing the API proxy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn meta_data(&self) -> List<ApigeeApiMetaDataOutputReference> { get(self, "meta_data") }
 
-    /// Name of the API proxy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the API proxy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization name associated with the Apigee instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization name associated with the Apigee instance.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// A list of revisions of this API proxy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision(&self) -> rt::List<rt::Token<String>> { rt::get(self, "revision") }
+	/// A list of revisions of this API proxy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision(&self) -> List<Token<String>> { get(self, "revision") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeApiTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeApiTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeApiConfig<(R0, R1, R2)> {
-    /// Path to the config zip bundle
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config_bundle(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiConfig<(rt::Given, R1, R2)> { rt::set(self, "config_bundle", value) }
+	/// Path to the config zip bundle
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config_bundle(self, value: impl Arg<Token<String>>) -> ApigeeApiConfig<(rt::Given, R1, R2)> { set(self, "config_bundle", value) }
 
-    /// Name of the API proxy. This field only accepts the following characters: A-Za-z0-9.\_-.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the API proxy. This field only accepts the following characters: A-Za-z0-9.\_-.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeApiConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The Apigee Organization name associated with the Apigee instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiConfig<(R0, R1, rt::Given)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization name associated with the Apigee instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeApiConfig<(R0, R1, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> ApigeeApiConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A hash of local config bundle in string, user needs to use a Terraform Hash function of their choice. A
-    /// change in hash will trigger an update.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn detect_md5hash(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "detect_md5hash", value) }
+	/// A hash of local config bundle in string, user needs to use a Terraform Hash function of their choice. A
+	/// change in hash will trigger an update.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn detect_md5hash(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "detect_md5hash", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeApiTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeApiTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeApiMetaDataOutputReference);
 
 impl ApigeeApiMetaDataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("created_at"),
-        rt::optional("last_modified_at"),
-        rt::optional("sub_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("created_at"), optional("last_modified_at"), optional("sub_type")];
 
-    /// Optional.
-    #[inline]
-    pub fn created_at(&self) -> rt::Token<String> { rt::get(self, "created_at") }
+	#[inline]
+	pub fn created_at(&self) -> Token<String> { get(self, "created_at") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_modified_at(&self) -> rt::Token<String> { rt::get(self, "last_modified_at") }
+	#[inline]
+	pub fn last_modified_at(&self) -> Token<String> { get(self, "last_modified_at") }
 
-    /// Optional.
-    #[inline]
-    pub fn sub_type(&self) -> rt::Token<String> { rt::get(self, "sub_type") }
+	#[inline]
+	pub fn sub_type(&self) -> Token<String> { get(self, "sub_type") }
 }
 
 rt::shape!(ApigeeApiTimeoutsOutputReference, ApigeeApiTimeouts);
 
 impl<S> ApigeeApiTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ApigeeApiTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeApiMetaDataList = rt::List<ApigeeApiMetaDataOutputReference>;
+pub type ApigeeApiMetaDataList = List<ApigeeApiMetaDataOutputReference>;

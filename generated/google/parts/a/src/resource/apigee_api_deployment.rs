@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_api_deployment` resource.
 ///
@@ -16,162 +16,136 @@ use super::super::required;
 pub struct ApigeeApiDeployment(rt::Node);
 rt::root!(ApigeeApiDeployment, ApigeeApiDeploymentConfig, R0 = required::environment, R1 = required::org_id, R2 = required::proxy_id, R3 = required::revision);
 
-impl rt::Element for ApigeeApiDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_api_deployment";
+impl Element for ApigeeApiDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_api_deployment";
 }
 
 impl rt::Identified for ApigeeApiDeployment {
-    type Identity = ApigeeApiDeploymentIdentity;
+	type Identity = ApigeeApiDeploymentIdentity;
 }
 
 impl ApigeeApiDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("environment"),
-        rt::computed("id"),
-        rt::required("org_id"),
-        rt::required("proxy_id"),
-        rt::required("revision"),
-        rt::optional("timeouts").block::<ApigeeApiDeploymentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("environment"),
+		computed("id"),
+		required("org_id"),
+		required("proxy_id"),
+		required("revision"),
+		optional("timeouts").block::<ApigeeApiDeploymentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeApiDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeApiDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The Apigee Environment associated with the Apigee API deployment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// The Apigee Environment associated with the Apigee API deployment.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// The ID of the API deployment in the format 'organizations/{{org_id}}/environments/{{environment}}/apis/{{proxy_id}}/revisions/{{revision}}/deployments'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID of the API deployment in the format 'organizations/{{org_id}}/environments/{{environment}}/apis/{{proxy_id}}/revisions/{{revision}}/deployments'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The Apigee Organization associated with the Apigee API deployment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee API deployment.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// The Apigee API associated with the Apigee API deployment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn proxy_id(&self) -> rt::Token<String> { rt::get(self, "proxy_id") }
+	/// The Apigee API associated with the Apigee API deployment.
+	#[inline]
+	pub fn proxy_id(&self) -> Token<String> { get(self, "proxy_id") }
 
-    /// The revision of the API proxy to be deployed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	/// The revision of the API proxy to be deployed.
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeApiDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeApiDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeApiDeploymentConfig<(R0, R1, R2, R3)> {
-    /// The Apigee Environment associated with the Apigee API deployment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiDeploymentConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "environment", value) }
+	/// The Apigee Environment associated with the Apigee API deployment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeApiDeploymentConfig<(rt::Given, R1, R2, R3)> { set(self, "environment", value) }
 
-    /// The Apigee Organization associated with the Apigee API deployment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiDeploymentConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee API deployment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeApiDeploymentConfig<(R0, rt::Given, R2, R3)> { set(self, "org_id", value) }
 
-    /// The Apigee API associated with the Apigee API deployment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn proxy_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiDeploymentConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "proxy_id", value) }
+	/// The Apigee API associated with the Apigee API deployment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn proxy_id(self, value: impl Arg<Token<String>>) -> ApigeeApiDeploymentConfig<(R0, R1, rt::Given, R3)> { set(self, "proxy_id", value) }
 
-    /// The revision of the API proxy to be deployed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiDeploymentConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "revision", value) }
+	/// The revision of the API proxy to be deployed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>>) -> ApigeeApiDeploymentConfig<(R0, R1, R2, rt::Given)> { set(self, "revision", value) }
 }
 
 impl<S> ApigeeApiDeploymentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeApiDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeApiDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeApiDeploymentIdentityOutputReference, ApigeeApiDeploymentIdentity, R0 = required::environment, R1 = required::org_id, R2 = required::proxy_id, R3 = required::revision);
 
 impl<R0, R1, R2, R3> ApigeeApiDeploymentIdentity<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiDeploymentIdentity<(rt::Given, R1, R2, R3)> { rt::set(self, "environment", value) }
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeApiDeploymentIdentity<(rt::Given, R1, R2, R3)> { set(self, "environment", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiDeploymentIdentity<(R0, rt::Given, R2, R3)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeApiDeploymentIdentity<(R0, rt::Given, R2, R3)> { set(self, "org_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn proxy_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiDeploymentIdentity<(R0, R1, rt::Given, R3)> { rt::set(self, "proxy_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn proxy_id(self, value: impl Arg<Token<String>>) -> ApigeeApiDeploymentIdentity<(R0, R1, rt::Given, R3)> { set(self, "proxy_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiDeploymentIdentity<(R0, R1, R2, rt::Given)> { rt::set(self, "revision", value) }
+	/// Required.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>>) -> ApigeeApiDeploymentIdentity<(R0, R1, R2, rt::Given)> { set(self, "revision", value) }
 }
 
 impl ApigeeApiDeploymentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("environment"),
-        rt::required("org_id"),
-        rt::required("proxy_id"),
-        rt::required("revision"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("environment"),
+		required("org_id"),
+		required("proxy_id"),
+		required("revision"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	common::get_org_id!();
 
-    /// Required.
-    #[inline]
-    pub fn proxy_id(&self) -> rt::Token<String> { rt::get(self, "proxy_id") }
+	#[inline]
+	pub fn proxy_id(&self) -> Token<String> { get(self, "proxy_id") }
 
-    /// Required.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeApiDeploymentTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeApiDeploymentTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeApiDeploymentTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeApiDeploymentTimeoutsOutputReference,
 };

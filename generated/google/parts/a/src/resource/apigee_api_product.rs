@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_api_product` resource.
 ///
@@ -16,500 +16,451 @@ use super::super::required;
 pub struct ApigeeApiProduct(rt::Node);
 rt::root!(ApigeeApiProduct, ApigeeApiProductConfig, R0 = required::display_name, R1 = required::name, R2 = required::org_id);
 
-impl rt::Element for ApigeeApiProduct {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_api_product";
+impl Element for ApigeeApiProduct {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_api_product";
 }
 
 impl rt::Identified for ApigeeApiProduct {
-    type Identity = ApigeeApiProductIdentity;
+	type Identity = ApigeeApiProductIdentity;
 }
 
 impl ApigeeApiProduct {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_resources").set(),
-        rt::optional("approval_type").rules(&[ rt::Rule::Values(ApigeeApiProductApprovalType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("attributes").set().block::<ApigeeApiProductAttributesOutputReference>(),
-        rt::computed("created_at"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::optional("environments").set(),
-        rt::optional("graphql_operation_group").list().block::<ApigeeApiProductGraphqlOperationGroupOutputReference>().items(0, 1),
-        rt::optional("grpc_operation_group").list().block::<ApigeeApiProductGrpcOperationGroupOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::computed("last_modified_at"),
-        rt::required("name").rules(&[ rt::Rule::Without("!\"#&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("operation_group").list().block::<ApigeeApiProductOperationGroupOutputReference>().items(0, 1),
-        rt::required("org_id"),
-        rt::optional("proxies").set(),
-        rt::optional("quota"),
-        rt::optional("quota_counter_scope").rules(&[ rt::Rule::Values(ApigeeApiProductQuotaCounterScope::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("quota_interval"),
-        rt::optional("quota_time_unit"),
-        rt::optional("scopes").list(),
-        rt::optional("space"),
-        rt::optional("timeouts").block::<ApigeeApiProductTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_resources").set(),
+		optional("approval_type").rules(&[rt::Rule::Values(ApigeeApiProductApprovalType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("attributes").set().block::<ApigeeApiProductAttributesOutputReference>(),
+		computed("created_at"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		optional("environments").set(),
+		optional("graphql_operation_group").list().block::<ApigeeApiProductGraphqlOperationGroupOutputReference>().items(0, 1),
+		optional("grpc_operation_group").list().block::<ApigeeApiProductGrpcOperationGroupOutputReference>().items(0, 1),
+		computed("id"),
+		computed("last_modified_at"),
+		required("name").rules(&[rt::Rule::Without("!\"#&'()*+,/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0)]),
+		optional("operation_group").list().block::<ApigeeApiProductOperationGroupOutputReference>().items(0, 1),
+		required("org_id"),
+		optional("proxies").set(),
+		optional("quota"),
+		optional("quota_counter_scope").rules(&[rt::Rule::Values(ApigeeApiProductQuotaCounterScope::VALUES), rt::Rule::MayBeEmpty]),
+		optional("quota_interval"),
+		optional("quota_time_unit"),
+		optional("scopes").list(),
+		optional("space"),
+		optional("timeouts").block::<ApigeeApiProductTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeApiProductConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeApiProductConfig>) -> Self { declare(stack, id, build) }
 
-    /// Comma-separated list of API resources to be bundled in the API product.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn api_resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_resources") }
+	/// Comma-separated list of API resources to be bundled in the API product.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn api_resources(&self) -> List<Token<String>> { get(self, "api_resources") }
 
-    /// Flag that specifies how API keys are approved to access the APIs defined by the API product.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn approval_type(&self) -> rt::Token<String> { rt::get(self, "approval_type") }
+	/// Flag that specifies how API keys are approved to access the APIs defined by the API product.
+	#[inline]
+	pub fn approval_type(&self) -> Token<String> { get(self, "approval_type") }
 
-    /// Array of attributes that may be used to extend the default API product profile with customer-specific
-    /// metadata.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn attributes(&self) -> rt::List<ApigeeApiProductAttributesOutputReference> { rt::get(self, "attributes") }
+	/// Array of attributes that may be used to extend the default API product profile with customer-specific
+	/// metadata.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn attributes(&self) -> List<ApigeeApiProductAttributesOutputReference> { get(self, "attributes") }
 
-    /// Response only. Creation time of this environment as milliseconds since epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn created_at(&self) -> rt::Token<String> { rt::get(self, "created_at") }
+	/// Response only. Creation time of this environment as milliseconds since epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn created_at(&self) -> Token<String> { get(self, "created_at") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the API product.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the API product.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Name displayed in the UI or developer portal to developers registering for API access.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Name displayed in the UI or developer portal to developers registering for API access.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Comma-separated list of environment names to which the API product is bound.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn environments(&self) -> rt::List<rt::Token<String>> { rt::get(self, "environments") }
+	/// Comma-separated list of environment names to which the API product is bound.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn environments(&self) -> List<Token<String>> { get(self, "environments") }
 
-    /// Configuration used to group Apigee proxies or remote services with graphQL operation name, graphQL operation
-    /// type and quotas.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn graphql_operation_group(&self) -> ApigeeApiProductGraphqlOperationGroupOutputReference { rt::get(self, "graphql_operation_group") }
+	/// Configuration used to group Apigee proxies or remote services with graphQL operation name, graphQL operation
+	/// type and quotas.
+	#[inline]
+	pub fn graphql_operation_group(&self) -> ApigeeApiProductGraphqlOperationGroupOutputReference { get(self, "graphql_operation_group") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc_operation_group(&self) -> ApigeeApiProductGrpcOperationGroupOutputReference { rt::get(self, "grpc_operation_group") }
+	/// Optional.
+	#[inline]
+	pub fn grpc_operation_group(&self) -> ApigeeApiProductGrpcOperationGroupOutputReference { get(self, "grpc_operation_group") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Response only. Modified time of this environment as milliseconds since epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_at(&self) -> rt::Token<String> { rt::get(self, "last_modified_at") }
+	/// Response only. Modified time of this environment as milliseconds since epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_at(&self) -> Token<String> { get(self, "last_modified_at") }
 
-    /// Internal name of the API product.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Internal name of the API product.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Configuration used to group Apigee proxies or remote services with resources, method types, and quotas.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operation_group(&self) -> ApigeeApiProductOperationGroupOutputReference { rt::get(self, "operation_group") }
+	/// Configuration used to group Apigee proxies or remote services with resources, method types, and quotas.
+	#[inline]
+	pub fn operation_group(&self) -> ApigeeApiProductOperationGroupOutputReference { get(self, "operation_group") }
 
-    /// The Apigee Organization associated with the Apigee API product, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee API product, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Comma-separated list of API proxy names to which this API product is bound.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn proxies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "proxies") }
+	/// Comma-separated list of API proxy names to which this API product is bound.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn proxies(&self) -> List<Token<String>> { get(self, "proxies") }
 
-    /// Number of request messages permitted per app by this API product for the specified quotaInterval and
-    /// quotaTimeUnit.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quota(&self) -> rt::Token<String> { rt::get(self, "quota") }
+	/// Number of request messages permitted per app by this API product for the specified quotaInterval and
+	/// quotaTimeUnit.
+	#[inline]
+	pub fn quota(&self) -> Token<String> { get(self, "quota") }
 
-    /// Scope of the quota decides how the quota counter gets applied and evaluate for quota violation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quota_counter_scope(&self) -> rt::Token<String> { rt::get(self, "quota_counter_scope") }
+	/// Scope of the quota decides how the quota counter gets applied and evaluate for quota violation.
+	#[inline]
+	pub fn quota_counter_scope(&self) -> Token<String> { get(self, "quota_counter_scope") }
 
-    /// Time interval over which the number of request messages is calculated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quota_interval(&self) -> rt::Token<String> { rt::get(self, "quota_interval") }
+	/// Time interval over which the number of request messages is calculated.
+	#[inline]
+	pub fn quota_interval(&self) -> Token<String> { get(self, "quota_interval") }
 
-    /// Time unit defined for the quotaInterval.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quota_time_unit(&self) -> rt::Token<String> { rt::get(self, "quota_time_unit") }
+	/// Time unit defined for the quotaInterval.
+	#[inline]
+	pub fn quota_time_unit(&self) -> Token<String> { get(self, "quota_time_unit") }
 
-    /// Comma-separated list of OAuth scopes that are validated at runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// Comma-separated list of OAuth scopes that are validated at runtime.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn space(&self) -> rt::Token<String> { rt::get(self, "space") }
+	/// Optional.
+	#[inline]
+	pub fn space(&self) -> Token<String> { get(self, "space") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeApiProductTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeApiProductTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeApiProductConfig<(R0, R1, R2)> {
-    /// Name displayed in the UI or developer portal to developers registering for API access.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiProductConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// Name displayed in the UI or developer portal to developers registering for API access.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ApigeeApiProductConfig<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// Internal name of the API product.
-    ///
-    /// Takes a match of `^[a-zA-Z][a-zA-Z0-9._\-$ %]*$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiProductConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Internal name of the API product.
+	///
+	/// Takes a match of `^[a-zA-Z][a-zA-Z0-9._\-$ %]*$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeApiProductConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The Apigee Organization associated with the Apigee API product, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeApiProductConfig<(R0, R1, rt::Given)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee API product, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeApiProductConfig<(R0, R1, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> ApigeeApiProductConfig<S> {
-    /// Comma-separated list of API resources to be bundled in the API product. By default, the resource paths are
-    /// mapped from the proxy.pathsuffix variable. The proxy path suffix is defined as the URI fragment following
-    /// the ProxyEndpoint base path. For example, if the apiResources element is defined to be /forecastrss and the
-    /// base path defined for the API proxy is /weather, then only requests to /weather/forecastrss are permitted by
-    /// the API product.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn api_resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "api_resources", value) }
+	/// Comma-separated list of API resources to be bundled in the API product. By default, the resource paths are
+	/// mapped from the proxy.pathsuffix variable. The proxy path suffix is defined as the URI fragment following
+	/// the ProxyEndpoint base path. For example, if the apiResources element is defined to be /forecastrss and the
+	/// base path defined for the API proxy is /weather, then only requests to /weather/forecastrss are permitted by
+	/// the API product.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn api_resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "api_resources", value) }
 
-    /// Flag that specifies how API keys are approved to access the APIs defined by the API product. Valid values
-    /// are 'auto' or 'manual'. Possible values: \["auto", "manual"\]
-    ///
-    /// Takes a [`ApigeeApiProductApprovalType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn approval_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "approval_type", value) }
+	/// Flag that specifies how API keys are approved to access the APIs defined by the API product. Valid values
+	/// are 'auto' or 'manual'. Possible values: \["auto", "manual"\]
+	///
+	/// Takes a [`ApigeeApiProductApprovalType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn approval_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "approval_type", value) }
 
-    /// Array of attributes that may be used to extend the default API product profile with customer-specific
-    /// metadata. You can specify a maximum of 18 attributes. Use this property to specify the access level of the
-    /// API product as either public, private, or internal.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn attributes(self, build: impl rt::Build<ApigeeApiProductAttributes>) -> Self { rt::nest(self, "attributes", build) }
+	/// Array of attributes that may be used to extend the default API product profile with customer-specific
+	/// metadata. You can specify a maximum of 18 attributes. Use this property to specify the access level of the
+	/// API product as either public, private, or internal.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn attributes(self, build: impl Build<ApigeeApiProductAttributes>) -> Self { nest(self, "attributes", build) }
 
-    /// Adds one `attributes` for each of `items`.
-    #[track_caller]
-    pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductAttributes, I>) -> Self { rt::nest_each(self, "attributes", items, build) }
+	/// Adds one `attributes` for each of `items`.
+	#[track_caller]
+	pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductAttributes, I>) -> Self { nest_each(self, "attributes", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the API product. Include key information about the API product that is not captured by other
-    /// fields.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the API product. Include key information about the API product that is not captured by other
+	/// fields.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Comma-separated list of environment names to which the API product is bound. Requests to environments that
-    /// are not listed are rejected. By specifying one or more environments, you can bind the resources listed in
-    /// the API product to a specific environment, preventing developers from accessing those resources through API
-    /// proxies deployed in another environment.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn environments(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "environments", value) }
+	/// Comma-separated list of environment names to which the API product is bound. Requests to environments that
+	/// are not listed are rejected. By specifying one or more environments, you can bind the resources listed in
+	/// the API product to a specific environment, preventing developers from accessing those resources through API
+	/// proxies deployed in another environment.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn environments(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "environments", value) }
 
-    /// Configuration used to group Apigee proxies or remote services with graphQL operation name, graphQL operation
-    /// type and quotas. This grouping allows us to precisely set quota for a particular combination of graphQL name
-    /// and operation type for a particular proxy request. If graphQL name is not set, this would imply quota will
-    /// be applied on all graphQL requests matching the operation type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn graphql_operation_group(self, build: impl rt::Build<ApigeeApiProductGraphqlOperationGroup>) -> Self { rt::nest(self, "graphql_operation_group", build) }
+	/// Configuration used to group Apigee proxies or remote services with graphQL operation name, graphQL operation
+	/// type and quotas. This grouping allows us to precisely set quota for a particular combination of graphQL name
+	/// and operation type for a particular proxy request. If graphQL name is not set, this would imply quota will
+	/// be applied on all graphQL requests matching the operation type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn graphql_operation_group(self, build: impl Build<ApigeeApiProductGraphqlOperationGroup>) -> Self { nest(self, "graphql_operation_group", build) }
 
-    /// Optional. Configuration used to group Apigee proxies with gRPC services and method names. This grouping
-    /// allows us to set quota for a particular proxy with the gRPC service name and method. If a method name is not
-    /// set, this implies quota and authorization are applied to all gRPC methods implemented by that proxy for that
-    /// particular gRPC service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc_operation_group(self, build: impl rt::Build<ApigeeApiProductGrpcOperationGroup>) -> Self { rt::nest(self, "grpc_operation_group", build) }
+	/// Optional. Configuration used to group Apigee proxies with gRPC services and method names. This grouping
+	/// allows us to set quota for a particular proxy with the gRPC service name and method. If a method name is not
+	/// set, this implies quota and authorization are applied to all gRPC methods implemented by that proxy for that
+	/// particular gRPC service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc_operation_group(self, build: impl Build<ApigeeApiProductGrpcOperationGroup>) -> Self { nest(self, "grpc_operation_group", build) }
 
-    /// Configuration used to group Apigee proxies or remote services with resources, method types, and quotas. The
-    /// resource refers to the resource URI (excluding the base path). With this grouping, the API product creator
-    /// is able to fine-tune and give precise control over which REST methods have access to specific resources and
-    /// how many calls can be made (using the quota setting). Note: The apiResources setting cannot be specified for
-    /// both the API product and operation group; otherwise the call will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operation_group(self, build: impl rt::Build<ApigeeApiProductOperationGroup>) -> Self { rt::nest(self, "operation_group", build) }
+	/// Configuration used to group Apigee proxies or remote services with resources, method types, and quotas. The
+	/// resource refers to the resource URI (excluding the base path). With this grouping, the API product creator
+	/// is able to fine-tune and give precise control over which REST methods have access to specific resources and
+	/// how many calls can be made (using the quota setting). Note: The apiResources setting cannot be specified for
+	/// both the API product and operation group; otherwise the call will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operation_group(self, build: impl Build<ApigeeApiProductOperationGroup>) -> Self { nest(self, "operation_group", build) }
 
-    /// Comma-separated list of API proxy names to which this API product is bound. By specifying API proxies, you
-    /// can associate resources in the API product with specific API proxies, preventing developers from accessing
-    /// those resources through other API proxies. Apigee rejects requests to API proxies that are not listed.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn proxies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "proxies", value) }
+	/// Comma-separated list of API proxy names to which this API product is bound. By specifying API proxies, you
+	/// can associate resources in the API product with specific API proxies, preventing developers from accessing
+	/// those resources through other API proxies. Apigee rejects requests to API proxies that are not listed.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn proxies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "proxies", value) }
 
-    /// Number of request messages permitted per app by this API product for the specified quotaInterval and
-    /// quotaTimeUnit. For example, a quota of 50, for a quotaInterval of 12 and a quotaTimeUnit of hours means 50
-    /// requests are allowed every 12 hours.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quota(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quota", value) }
+	/// Number of request messages permitted per app by this API product for the specified quotaInterval and
+	/// quotaTimeUnit. For example, a quota of 50, for a quotaInterval of 12 and a quotaTimeUnit of hours means 50
+	/// requests are allowed every 12 hours.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quota(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "quota", value) }
 
-    /// Scope of the quota decides how the quota counter gets applied and evaluate for quota violation. If the Scope
-    /// is set as PROXY, then all the operations defined for the APIproduct that are associated with the same proxy
-    /// will share the same quota counter set at the APIproduct level, making it a global counter at a proxy level.
-    /// If the Scope is set as OPERATION, then each operations get the counter set at the API product dedicated,
-    /// making it a local counter. Note that, the QuotaCounterScope applies only when an operation does not have
-    /// dedicated quota set for itself. Possible values: \["QUOTA_COUNTER_SCOPE_UNSPECIFIED", "PROXY", "OPERATION"\]
-    ///
-    /// Takes a [`ApigeeApiProductQuotaCounterScope`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quota_counter_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quota_counter_scope", value) }
+	/// Scope of the quota decides how the quota counter gets applied and evaluate for quota violation. If the Scope
+	/// is set as PROXY, then all the operations defined for the APIproduct that are associated with the same proxy
+	/// will share the same quota counter set at the APIproduct level, making it a global counter at a proxy level.
+	/// If the Scope is set as OPERATION, then each operations get the counter set at the API product dedicated,
+	/// making it a local counter. Note that, the QuotaCounterScope applies only when an operation does not have
+	/// dedicated quota set for itself. Possible values: \["QUOTA_COUNTER_SCOPE_UNSPECIFIED", "PROXY", "OPERATION"\]
+	///
+	/// Takes a [`ApigeeApiProductQuotaCounterScope`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quota_counter_scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "quota_counter_scope", value) }
 
-    /// Time interval over which the number of request messages is calculated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quota_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quota_interval", value) }
+	/// Time interval over which the number of request messages is calculated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quota_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "quota_interval", value) }
 
-    /// Time unit defined for the quotaInterval. Valid values include second, minute, hour, day, month or year.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quota_time_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quota_time_unit", value) }
+	/// Time unit defined for the quotaInterval. Valid values include second, minute, hour, day, month or year.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quota_time_unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "quota_time_unit", value) }
 
-    /// Comma-separated list of OAuth scopes that are validated at runtime. Apigee validates that the scopes in any
-    /// access token presented match the scopes defined in the OAuth policy associated with the API product.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
+	/// Comma-separated list of OAuth scopes that are validated at runtime. Apigee validates that the scopes in any
+	/// access token presented match the scopes defined in the OAuth policy associated with the API product.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
 
-    /// Optional. The resource ID of the parent Space. If not set, the parent resource will be the Organization.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn space(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "space", value) }
+	/// Optional. The resource ID of the parent Space. If not set, the parent resource will be the Organization.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn space(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "space", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeApiProductTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeApiProductTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `approval_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeApiProductApprovalType {
-    /// `auto`
-    Auto,
-    /// `manual`
-    Manual,
+	/// `auto`
+	Auto,
+	/// `manual`
+	Manual,
 }
 rt::values!(ApigeeApiProductApprovalType, ["auto", "manual"]);
 
 /// The values of `quota_counter_scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeApiProductQuotaCounterScope {
-    /// `OPERATION`
-    Operation,
-    /// `PROXY`
-    Proxy,
-    /// `QUOTA_COUNTER_SCOPE_UNSPECIFIED`
-    QuotaCounterScopeUnspecified,
+	/// `OPERATION`
+	Operation,
+	/// `PROXY`
+	Proxy,
+	/// `QUOTA_COUNTER_SCOPE_UNSPECIFIED`
+	QuotaCounterScopeUnspecified,
 }
 rt::values!(ApigeeApiProductQuotaCounterScope, ["OPERATION", "PROXY", "QUOTA_COUNTER_SCOPE_UNSPECIFIED"]);
 
 rt::shape!(ApigeeApiProductGraphqlOperationGroupOutputReference, ApigeeApiProductGraphqlOperationGroup);
 
 impl<S> ApigeeApiProductGraphqlOperationGroup<S> {
-    /// Flag that specifes whether the configuration is for Apigee API proxy or a remote service. Valid values
-    /// include proxy or remoteservice. Defaults to proxy. Set to proxy when Apigee API proxies are associated with
-    /// the API product. Set to remoteservice when non-Apigee proxies like Istio-Envoy are associated with the API
-    /// product. Possible values: \["proxy", "remoteservice"\]
-    ///
-    /// Takes a [`ApigeeApiProductGraphqlOperationGroupOperationConfigType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operation_config_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operation_config_type", value) }
+	/// Flag that specifes whether the configuration is for Apigee API proxy or a remote service. Valid values
+	/// include proxy or remoteservice. Defaults to proxy. Set to proxy when Apigee API proxies are associated with
+	/// the API product. Set to remoteservice when non-Apigee proxies like Istio-Envoy are associated with the API
+	/// product. Possible values: \["proxy", "remoteservice"\]
+	///
+	/// Takes a [`ApigeeApiProductGraphqlOperationGroupOperationConfigType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operation_config_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operation_config_type", value) }
 
-    /// List of graphQL operation configuration details associated with Apigee API proxies or remote services.
-    /// Remote services are non-Apigee proxies, such as Istio-Envoy.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn operation_configs(self, build: impl rt::Build<ApigeeApiProductGraphqlOperationGroupOperationConfigs>) -> Self { rt::nest(self, "operation_configs", build) }
+	/// List of graphQL operation configuration details associated with Apigee API proxies or remote services.
+	/// Remote services are non-Apigee proxies, such as Istio-Envoy.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn operation_configs(self, build: impl Build<ApigeeApiProductGraphqlOperationGroupOperationConfigs>) -> Self { nest(self, "operation_configs", build) }
 
-    /// Adds one `operation_configs` for each of `items`.
-    #[track_caller]
-    pub fn operation_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductGraphqlOperationGroupOperationConfigs, I>) -> Self { rt::nest_each(self, "operation_configs", items, build) }
+	/// Adds one `operation_configs` for each of `items`.
+	#[track_caller]
+	pub fn operation_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductGraphqlOperationGroupOperationConfigs, I>) -> Self { nest_each(self, "operation_configs", items, build) }
 }
 
 impl ApigeeApiProductGraphqlOperationGroupOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("operation_config_type").rules(&[ rt::Rule::Values(ApigeeApiProductGraphqlOperationGroupOperationConfigType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("operation_configs").set().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("operation_config_type").rules(&[rt::Rule::Values(ApigeeApiProductGraphqlOperationGroupOperationConfigType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("operation_configs").set().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference>(),
+	];
 
-    /// Flag that specifes whether the configuration is for Apigee API proxy or a remote service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operation_config_type(&self) -> rt::Token<String> { rt::get(self, "operation_config_type") }
+	/// Flag that specifes whether the configuration is for Apigee API proxy or a remote service.
+	#[inline]
+	pub fn operation_config_type(&self) -> Token<String> { get(self, "operation_config_type") }
 
-    /// List of graphQL operation configuration details associated with Apigee API proxies or remote services.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn operation_configs(&self) -> rt::List<ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference> { rt::get(self, "operation_configs") }
+	/// List of graphQL operation configuration details associated with Apigee API proxies or remote services.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn operation_configs(&self) -> List<ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference> { get(self, "operation_configs") }
 }
 
 /// The values of `operation_config_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeApiProductGraphqlOperationGroupOperationConfigType {
-    /// `proxy`
-    Proxy,
-    /// `remoteservice`
-    Remoteservice,
+	/// `proxy`
+	Proxy,
+	/// `remoteservice`
+	Remoteservice,
 }
 rt::values!(ApigeeApiProductGraphqlOperationGroupOperationConfigType, ["proxy", "remoteservice"]);
 
 rt::shape!(ApigeeApiProductGrpcOperationGroupOutputReference, ApigeeApiProductGrpcOperationGroup);
 
 impl<S> ApigeeApiProductGrpcOperationGroup<S> {
-    /// Required. List of operation configurations for either Apigee API proxies that are associated with this API
-    /// product.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn operation_configs(self, build: impl rt::Build<ApigeeApiProductGrpcOperationGroupOperationConfigs>) -> Self { rt::nest(self, "operation_configs", build) }
+	/// Required. List of operation configurations for either Apigee API proxies that are associated with this API
+	/// product.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn operation_configs(self, build: impl Build<ApigeeApiProductGrpcOperationGroupOperationConfigs>) -> Self { nest(self, "operation_configs", build) }
 
-    /// Adds one `operation_configs` for each of `items`.
-    #[track_caller]
-    pub fn operation_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductGrpcOperationGroupOperationConfigs, I>) -> Self { rt::nest_each(self, "operation_configs", items, build) }
+	/// Adds one `operation_configs` for each of `items`.
+	#[track_caller]
+	pub fn operation_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductGrpcOperationGroupOperationConfigs, I>) -> Self { nest_each(self, "operation_configs", items, build) }
 }
 
 impl ApigeeApiProductGrpcOperationGroupOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("operation_configs").set().block::<ApigeeApiProductGrpcOperationGroupOperationConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("operation_configs").set().block::<ApigeeApiProductGrpcOperationGroupOperationConfigsOutputReference>()];
 
-    /// Required.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn operation_configs(&self) -> rt::List<ApigeeApiProductGrpcOperationGroupOperationConfigsOutputReference> { rt::get(self, "operation_configs") }
+	/// Required.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn operation_configs(&self) -> List<ApigeeApiProductGrpcOperationGroupOperationConfigsOutputReference> { get(self, "operation_configs") }
 }
 
 rt::shape!(ApigeeApiProductOperationGroupOutputReference, ApigeeApiProductOperationGroup);
 
 impl<S> ApigeeApiProductOperationGroup<S> {
-    /// Flag that specifes whether the configuration is for Apigee API proxy or a remote service. Valid values
-    /// include proxy or remoteservice. Defaults to proxy. Set to proxy when Apigee API proxies are associated with
-    /// the API product. Set to remoteservice when non-Apigee proxies like Istio-Envoy are associated with the API
-    /// product. Possible values: \["proxy", "remoteservice"\]
-    ///
-    /// Takes a [`ApigeeApiProductOperationGroupOperationConfigType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operation_config_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operation_config_type", value) }
+	/// Flag that specifes whether the configuration is for Apigee API proxy or a remote service. Valid values
+	/// include proxy or remoteservice. Defaults to proxy. Set to proxy when Apigee API proxies are associated with
+	/// the API product. Set to remoteservice when non-Apigee proxies like Istio-Envoy are associated with the API
+	/// product. Possible values: \["proxy", "remoteservice"\]
+	///
+	/// Takes a [`ApigeeApiProductOperationGroupOperationConfigType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operation_config_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operation_config_type", value) }
 
-    /// Required. List of operation configurations for either Apigee API proxies or other remote services that are
-    /// associated with this API product.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn operation_configs(self, build: impl rt::Build<ApigeeApiProductOperationGroupOperationConfigs>) -> Self { rt::nest(self, "operation_configs", build) }
+	/// Required. List of operation configurations for either Apigee API proxies or other remote services that are
+	/// associated with this API product.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn operation_configs(self, build: impl Build<ApigeeApiProductOperationGroupOperationConfigs>) -> Self { nest(self, "operation_configs", build) }
 
-    /// Adds one `operation_configs` for each of `items`.
-    #[track_caller]
-    pub fn operation_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductOperationGroupOperationConfigs, I>) -> Self { rt::nest_each(self, "operation_configs", items, build) }
+	/// Adds one `operation_configs` for each of `items`.
+	#[track_caller]
+	pub fn operation_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductOperationGroupOperationConfigs, I>) -> Self { nest_each(self, "operation_configs", items, build) }
 }
 
 impl ApigeeApiProductOperationGroupOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("operation_config_type").rules(&[ rt::Rule::Values(ApigeeApiProductOperationGroupOperationConfigType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("operation_configs").set().block::<ApigeeApiProductOperationGroupOperationConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("operation_config_type").rules(&[rt::Rule::Values(ApigeeApiProductOperationGroupOperationConfigType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("operation_configs").set().block::<ApigeeApiProductOperationGroupOperationConfigsOutputReference>(),
+	];
 
-    /// Flag that specifes whether the configuration is for Apigee API proxy or a remote service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operation_config_type(&self) -> rt::Token<String> { rt::get(self, "operation_config_type") }
+	/// Flag that specifes whether the configuration is for Apigee API proxy or a remote service.
+	#[inline]
+	pub fn operation_config_type(&self) -> Token<String> { get(self, "operation_config_type") }
 
-    /// Required.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn operation_configs(&self) -> rt::List<ApigeeApiProductOperationGroupOperationConfigsOutputReference> { rt::get(self, "operation_configs") }
+	/// Required.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn operation_configs(&self) -> List<ApigeeApiProductOperationGroupOperationConfigsOutputReference> { get(self, "operation_configs") }
 }
 
 /// The values of `operation_config_type`. Text and tokens fit there too.
@@ -518,395 +469,358 @@ pub use self::ApigeeApiProductGraphqlOperationGroupOperationConfigType as Apigee
 rt::shape!(ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference, ApigeeApiProductGraphqlOperationGroupOperationConfigs);
 
 impl<S> ApigeeApiProductGraphqlOperationGroupOperationConfigs<S> {
-    /// Required. Name of the API proxy endpoint or remote service with which the GraphQL operation and quota are
-    /// associated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_source", value) }
+	/// Required. Name of the API proxy endpoint or remote service with which the GraphQL operation and quota are
+	/// associated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_source", value) }
 
-    /// Custom attributes associated with the operation.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn attributes(self, build: impl rt::Build<ApigeeApiProductAttributes>) -> Self { rt::nest(self, "attributes", build) }
+	/// Custom attributes associated with the operation.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn attributes(self, build: impl Build<ApigeeApiProductAttributes>) -> Self { nest(self, "attributes", build) }
 
-    /// Adds one `attributes` for each of `items`.
-    #[track_caller]
-    pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductAttributes, I>) -> Self { rt::nest_each(self, "attributes", items, build) }
+	/// Adds one `attributes` for each of `items`.
+	#[track_caller]
+	pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductAttributes, I>) -> Self { nest_each(self, "attributes", items, build) }
 
-    /// Required. List of GraphQL name/operation type pairs for the proxy or remote service to which quota will be
-    /// applied. If only operation types are specified, the quota will be applied to all GraphQL requests
-    /// irrespective of the GraphQL name.
-    ///
-    /// Note: Currently, you can specify only a single GraphQLOperation. Specifying more than one will cause the
-    /// operation to fail.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn operations(self, build: impl rt::Build<ApigeeApiProductGraphqlOperationGroupOperationConfigsOperations>) -> Self { rt::nest(self, "operations", build) }
+	/// Required. List of GraphQL name/operation type pairs for the proxy or remote service to which quota will be
+	/// applied. If only operation types are specified, the quota will be applied to all GraphQL requests
+	/// irrespective of the GraphQL name.
+	///
+	/// Note: Currently, you can specify only a single GraphQLOperation. Specifying more than one will cause the
+	/// operation to fail.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn operations(self, build: impl Build<ApigeeApiProductGraphqlOperationGroupOperationConfigsOperations>) -> Self { nest(self, "operations", build) }
 
-    /// Adds one `operations` for each of `items`.
-    #[track_caller]
-    pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductGraphqlOperationGroupOperationConfigsOperations, I>) -> Self { rt::nest_each(self, "operations", items, build) }
+	/// Adds one `operations` for each of `items`.
+	#[track_caller]
+	pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductGraphqlOperationGroupOperationConfigsOperations, I>) -> Self { nest_each(self, "operations", items, build) }
 
-    /// Quota parameters to be enforced for the resources, methods, and API source combination. If none are
-    /// specified, quota enforcement will not be done.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quota(self, build: impl rt::Build<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota>) -> Self { rt::nest(self, "quota", build) }
+	/// Quota parameters to be enforced for the resources, methods, and API source combination. If none are
+	/// specified, quota enforcement will not be done.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quota(self, build: impl Build<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota>) -> Self { nest(self, "quota", build) }
 }
 
 impl ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_source"),
-        rt::optional("attributes").set().block::<ApigeeApiProductAttributesOutputReference>(),
-        rt::optional("operations").set().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsOperationsOutputReference>(),
-        rt::optional("quota").list().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_source"),
+		optional("attributes").set().block::<ApigeeApiProductAttributesOutputReference>(),
+		optional("operations").set().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsOperationsOutputReference>(),
+		optional("quota").list().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference>().items(0, 1),
+	];
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_source(&self) -> rt::Token<String> { rt::get(self, "api_source") }
+	/// Required.
+	#[inline]
+	pub fn api_source(&self) -> Token<String> { get(self, "api_source") }
 
-    /// Custom attributes associated with the operation.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn attributes(&self) -> rt::List<ApigeeApiProductAttributesOutputReference> { rt::get(self, "attributes") }
+	/// Custom attributes associated with the operation.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn attributes(&self) -> List<ApigeeApiProductAttributesOutputReference> { get(self, "attributes") }
 
-    /// Required.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn operations(&self) -> rt::List<ApigeeApiProductGraphqlOperationGroupOperationConfigsOperationsOutputReference> { rt::get(self, "operations") }
+	/// Required.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn operations(&self) -> List<ApigeeApiProductGraphqlOperationGroupOperationConfigsOperationsOutputReference> { get(self, "operations") }
 
-    /// Quota parameters to be enforced for the resources, methods, and API source combination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quota(&self) -> ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference { rt::get(self, "quota") }
+	/// Quota parameters to be enforced for the resources, methods, and API source combination.
+	#[inline]
+	pub fn quota(&self) -> ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference { get(self, "quota") }
 }
 
 rt::shape!(ApigeeApiProductGrpcOperationGroupOperationConfigsOutputReference, ApigeeApiProductGrpcOperationGroupOperationConfigs);
 
 impl<S> ApigeeApiProductGrpcOperationGroupOperationConfigs<S> {
-    /// Required. Name of the API proxy with which the gRPC operation and quota are associated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_source", value) }
+	/// Required. Name of the API proxy with which the gRPC operation and quota are associated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_source", value) }
 
-    /// Custom attributes associated with the operation.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn attributes(self, build: impl rt::Build<ApigeeApiProductAttributes>) -> Self { rt::nest(self, "attributes", build) }
+	/// Custom attributes associated with the operation.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn attributes(self, build: impl Build<ApigeeApiProductAttributes>) -> Self { nest(self, "attributes", build) }
 
-    /// Adds one `attributes` for each of `items`.
-    #[track_caller]
-    pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductAttributes, I>) -> Self { rt::nest_each(self, "attributes", items, build) }
+	/// Adds one `attributes` for each of `items`.
+	#[track_caller]
+	pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductAttributes, I>) -> Self { nest_each(self, "attributes", items, build) }
 
-    /// List of unqualified gRPC method names for the proxy to which quota will be applied. If this field is empty,
-    /// the Quota will apply to all operations on the gRPC service defined on the proxy.
-    ///
-    /// Example: Given a proxy that is configured to serve com.petstore.PetService, the methods
-    /// com.petstore.PetService.ListPets and com.petstore.PetService.GetPet would be specified here as simply \["ListPets", "GetPet"\].
-    ///
-    /// Note: Currently, you can specify only a single GraphQLOperation. Specifying more than one will cause the
-    /// operation to fail.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "methods", value) }
+	/// List of unqualified gRPC method names for the proxy to which quota will be applied. If this field is empty,
+	/// the Quota will apply to all operations on the gRPC service defined on the proxy.
+	///
+	/// Example: Given a proxy that is configured to serve com.petstore.PetService, the methods
+	/// com.petstore.PetService.ListPets and com.petstore.PetService.GetPet would be specified here as simply \["ListPets", "GetPet"\].
+	///
+	/// Note: Currently, you can specify only a single GraphQLOperation. Specifying more than one will cause the
+	/// operation to fail.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "methods", value) }
 
-    /// Quota parameters to be enforced for the resources, methods, and API source combination. If none are
-    /// specified, quota enforcement will not be done.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quota(self, build: impl rt::Build<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota>) -> Self { rt::nest(self, "quota", build) }
+	/// Quota parameters to be enforced for the resources, methods, and API source combination. If none are
+	/// specified, quota enforcement will not be done.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quota(self, build: impl Build<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota>) -> Self { nest(self, "quota", build) }
 
-    /// Required. gRPC Service name associated to be associated with the API proxy, on which quota rules can be
-    /// applied upon.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// Required. gRPC Service name associated to be associated with the API proxy, on which quota rules can be
+	/// applied upon.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 }
 
 impl ApigeeApiProductGrpcOperationGroupOperationConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_source"),
-        rt::optional("attributes").set().block::<ApigeeApiProductAttributesOutputReference>(),
-        rt::optional("methods").set(),
-        rt::optional("quota").list().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference>().items(0, 1),
-        rt::optional("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_source"),
+		optional("attributes").set().block::<ApigeeApiProductAttributesOutputReference>(),
+		optional("methods").set(),
+		optional("quota").list().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference>().items(0, 1),
+		optional("service"),
+	];
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_source(&self) -> rt::Token<String> { rt::get(self, "api_source") }
+	/// Required.
+	#[inline]
+	pub fn api_source(&self) -> Token<String> { get(self, "api_source") }
 
-    /// Custom attributes associated with the operation.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn attributes(&self) -> rt::List<ApigeeApiProductAttributesOutputReference> { rt::get(self, "attributes") }
+	/// Custom attributes associated with the operation.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn attributes(&self) -> List<ApigeeApiProductAttributesOutputReference> { get(self, "attributes") }
 
-    /// List of unqualified gRPC method names for the proxy to which quota will be applied.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "methods") }
+	/// List of unqualified gRPC method names for the proxy to which quota will be applied.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn methods(&self) -> List<Token<String>> { get(self, "methods") }
 
-    /// Quota parameters to be enforced for the resources, methods, and API source combination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quota(&self) -> ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference { rt::get(self, "quota") }
+	/// Quota parameters to be enforced for the resources, methods, and API source combination.
+	#[inline]
+	pub fn quota(&self) -> ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference { get(self, "quota") }
 
-    /// Required. gRPC Service name associated to be associated with the API proxy, on which quota rules can be
-    /// applied upon.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Required. gRPC Service name associated to be associated with the API proxy, on which quota rules can be
+	/// applied upon.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(ApigeeApiProductOperationGroupOperationConfigsOutputReference, ApigeeApiProductOperationGroupOperationConfigs);
 
 impl<S> ApigeeApiProductOperationGroupOperationConfigs<S> {
-    /// Required. Name of the API proxy or remote service with which the resources, methods, and quota are
-    /// associated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_source", value) }
+	/// Required. Name of the API proxy or remote service with which the resources, methods, and quota are
+	/// associated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_source", value) }
 
-    /// Custom attributes associated with the operation.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn attributes(self, build: impl rt::Build<ApigeeApiProductAttributes>) -> Self { rt::nest(self, "attributes", build) }
+	/// Custom attributes associated with the operation.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn attributes(self, build: impl Build<ApigeeApiProductAttributes>) -> Self { nest(self, "attributes", build) }
 
-    /// Adds one `attributes` for each of `items`.
-    #[track_caller]
-    pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductAttributes, I>) -> Self { rt::nest_each(self, "attributes", items, build) }
+	/// Adds one `attributes` for each of `items`.
+	#[track_caller]
+	pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductAttributes, I>) -> Self { nest_each(self, "attributes", items, build) }
 
-    /// List of resource/method pairs for the API proxy or remote service to which quota will applied. Note:
-    /// Currently, you can specify only a single resource/method pair. The call will fail if more than one
-    /// resource/method pair is provided.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn operations(self, build: impl rt::Build<ApigeeApiProductOperationGroupOperationConfigsOperations>) -> Self { rt::nest(self, "operations", build) }
+	/// List of resource/method pairs for the API proxy or remote service to which quota will applied. Note:
+	/// Currently, you can specify only a single resource/method pair. The call will fail if more than one
+	/// resource/method pair is provided.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn operations(self, build: impl Build<ApigeeApiProductOperationGroupOperationConfigsOperations>) -> Self { nest(self, "operations", build) }
 
-    /// Adds one `operations` for each of `items`.
-    #[track_caller]
-    pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductOperationGroupOperationConfigsOperations, I>) -> Self { rt::nest_each(self, "operations", items, build) }
+	/// Adds one `operations` for each of `items`.
+	#[track_caller]
+	pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeApiProductOperationGroupOperationConfigsOperations, I>) -> Self { nest_each(self, "operations", items, build) }
 
-    /// Quota parameters to be enforced for the resources, methods, and API source combination. If none are
-    /// specified, quota enforcement will not be done.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quota(self, build: impl rt::Build<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota>) -> Self { rt::nest(self, "quota", build) }
+	/// Quota parameters to be enforced for the resources, methods, and API source combination. If none are
+	/// specified, quota enforcement will not be done.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quota(self, build: impl Build<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota>) -> Self { nest(self, "quota", build) }
 }
 
 impl ApigeeApiProductOperationGroupOperationConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_source"),
-        rt::optional("attributes").set().block::<ApigeeApiProductAttributesOutputReference>(),
-        rt::optional("operations").list().block::<ApigeeApiProductOperationGroupOperationConfigsOperationsOutputReference>(),
-        rt::optional("quota").list().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_source"),
+		optional("attributes").set().block::<ApigeeApiProductAttributesOutputReference>(),
+		optional("operations").list().block::<ApigeeApiProductOperationGroupOperationConfigsOperationsOutputReference>(),
+		optional("quota").list().block::<ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference>().items(0, 1),
+	];
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_source(&self) -> rt::Token<String> { rt::get(self, "api_source") }
+	/// Required.
+	#[inline]
+	pub fn api_source(&self) -> Token<String> { get(self, "api_source") }
 
-    /// Custom attributes associated with the operation.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn attributes(&self) -> rt::List<ApigeeApiProductAttributesOutputReference> { rt::get(self, "attributes") }
+	/// Custom attributes associated with the operation.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn attributes(&self) -> List<ApigeeApiProductAttributesOutputReference> { get(self, "attributes") }
 
-    /// List of resource/method pairs for the API proxy or remote service to which quota will applied.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn operations(&self) -> rt::List<ApigeeApiProductOperationGroupOperationConfigsOperationsOutputReference> { rt::get(self, "operations") }
+	/// List of resource/method pairs for the API proxy or remote service to which quota will applied.
+	#[inline]
+	pub fn operations(&self) -> List<ApigeeApiProductOperationGroupOperationConfigsOperationsOutputReference> { get(self, "operations") }
 
-    /// Quota parameters to be enforced for the resources, methods, and API source combination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quota(&self) -> ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference { rt::get(self, "quota") }
+	/// Quota parameters to be enforced for the resources, methods, and API source combination.
+	#[inline]
+	pub fn quota(&self) -> ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference { get(self, "quota") }
 }
 
 rt::shape!(ApigeeApiProductGraphqlOperationGroupOperationConfigsOperationsOutputReference, ApigeeApiProductGraphqlOperationGroupOperationConfigsOperations);
 
 impl<S> ApigeeApiProductGraphqlOperationGroupOperationConfigsOperations<S> {
-    /// GraphQL operation name. The name and operation type will be used to apply quotas. If no name is specified,
-    /// the quota will be applied to all GraphQL operations irrespective of their operation names in the payload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operation", value) }
+	/// GraphQL operation name. The name and operation type will be used to apply quotas. If no name is specified,
+	/// the quota will be applied to all GraphQL operations irrespective of their operation names in the payload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operation", value) }
 
-    /// Required. GraphQL operation types. Valid values include query or mutation. Note: Apigee does not currently
-    /// support subscription types.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn operation_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "operation_types", value) }
+	/// Required. GraphQL operation types. Valid values include query or mutation. Note: Apigee does not currently
+	/// support subscription types.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn operation_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "operation_types", value) }
 }
 
 impl ApigeeApiProductGraphqlOperationGroupOperationConfigsOperationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("operation"),
-        rt::optional("operation_types").set(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("operation"), optional("operation_types").set()];
 
-    /// GraphQL operation name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operation(&self) -> rt::Token<String> { rt::get(self, "operation") }
+	/// GraphQL operation name.
+	#[inline]
+	pub fn operation(&self) -> Token<String> { get(self, "operation") }
 
-    /// Required.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn operation_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "operation_types") }
+	/// Required.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn operation_types(&self) -> List<Token<String>> { get(self, "operation_types") }
 }
 
 rt::shape!(ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference, ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota);
 
 impl<S> ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota<S> {
-    /// Required. Time interval over which the number of request messages is calculated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interval", value) }
+	/// Required. Time interval over which the number of request messages is calculated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interval", value) }
 
-    /// Required. Upper limit allowed for the time interval and time unit specified. Requests exceeding this limit
-    /// will be rejected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn limit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "limit", value) }
+	/// Required. Upper limit allowed for the time interval and time unit specified. Requests exceeding this limit
+	/// will be rejected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn limit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "limit", value) }
 
-    /// Time unit defined for the interval. Valid values include second, minute, hour, day, month or year. If limit
-    /// and interval are valid, the default value is hour; otherwise, the default is null.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_unit", value) }
+	/// Time unit defined for the interval. Valid values include second, minute, hour, day, month or year. If limit
+	/// and interval are valid, the default value is hour; otherwise, the default is null.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_unit", value) }
 }
 
 impl ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("interval"),
-        rt::optional("limit"),
-        rt::optional("time_unit"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("interval"), optional("limit"), optional("time_unit")];
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interval(&self) -> rt::Token<String> { rt::get(self, "interval") }
+	/// Required.
+	#[inline]
+	pub fn interval(&self) -> Token<String> { get(self, "interval") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn limit(&self) -> rt::Token<String> { rt::get(self, "limit") }
+	/// Required.
+	#[inline]
+	pub fn limit(&self) -> Token<String> { get(self, "limit") }
 
-    /// Time unit defined for the interval.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_unit(&self) -> rt::Token<String> { rt::get(self, "time_unit") }
+	/// Time unit defined for the interval.
+	#[inline]
+	pub fn time_unit(&self) -> Token<String> { get(self, "time_unit") }
 }
 
 rt::shape!(ApigeeApiProductOperationGroupOperationConfigsOperationsOutputReference, ApigeeApiProductOperationGroupOperationConfigsOperations);
 
 impl<S> ApigeeApiProductOperationGroupOperationConfigsOperations<S> {
-    /// Methods refers to the REST verbs, when none specified, all verb types are allowed.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "methods", value) }
+	/// Methods refers to the REST verbs, when none specified, all verb types are allowed.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "methods", value) }
 
-    /// Required. REST resource path associated with the API proxy or remote service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource", value) }
+	/// Required. REST resource path associated with the API proxy or remote service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource", value) }
 }
 
 impl ApigeeApiProductOperationGroupOperationConfigsOperationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("methods").set(),
-        rt::optional("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("methods").set(), optional("resource")];
 
-    /// Methods refers to the REST verbs, when none specified, all verb types are allowed.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "methods") }
+	/// Methods refers to the REST verbs, when none specified, all verb types are allowed.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn methods(&self) -> List<Token<String>> { get(self, "methods") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// Required.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeApiProductAttributesList = rt::List<ApigeeApiProductAttributesOutputReference>;
-pub type ApigeeApiProductGraphqlOperationGroupOperationConfigsList = rt::List<ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference>;
-pub type ApigeeApiProductGrpcOperationGroupOperationConfigsList = rt::List<ApigeeApiProductGrpcOperationGroupOperationConfigsOutputReference>;
-pub type ApigeeApiProductOperationGroupOperationConfigsList = rt::List<ApigeeApiProductOperationGroupOperationConfigsOutputReference>;
-pub type ApigeeApiProductGraphqlOperationGroupOperationConfigsAttributesList = rt::List<ApigeeApiProductGraphqlOperationGroupOperationConfigsAttributesOutputReference>;
-pub type ApigeeApiProductGraphqlOperationGroupOperationConfigsOperationsList = rt::List<ApigeeApiProductGraphqlOperationGroupOperationConfigsOperationsOutputReference>;
-pub type ApigeeApiProductGrpcOperationGroupOperationConfigsAttributesList = rt::List<ApigeeApiProductGrpcOperationGroupOperationConfigsAttributesOutputReference>;
-pub type ApigeeApiProductOperationGroupOperationConfigsAttributesList = rt::List<ApigeeApiProductOperationGroupOperationConfigsAttributesOutputReference>;
-pub type ApigeeApiProductOperationGroupOperationConfigsOperationsList = rt::List<ApigeeApiProductOperationGroupOperationConfigsOperationsOutputReference>;
+pub type ApigeeApiProductAttributesList = List<ApigeeApiProductAttributesOutputReference>;
+pub type ApigeeApiProductGraphqlOperationGroupOperationConfigsList = List<ApigeeApiProductGraphqlOperationGroupOperationConfigsOutputReference>;
+pub type ApigeeApiProductGrpcOperationGroupOperationConfigsList = List<ApigeeApiProductGrpcOperationGroupOperationConfigsOutputReference>;
+pub type ApigeeApiProductOperationGroupOperationConfigsList = List<ApigeeApiProductOperationGroupOperationConfigsOutputReference>;
+pub type ApigeeApiProductGraphqlOperationGroupOperationConfigsAttributesList = List<ApigeeApiProductGraphqlOperationGroupOperationConfigsAttributesOutputReference>;
+pub type ApigeeApiProductGraphqlOperationGroupOperationConfigsOperationsList = List<ApigeeApiProductGraphqlOperationGroupOperationConfigsOperationsOutputReference>;
+pub type ApigeeApiProductGrpcOperationGroupOperationConfigsAttributesList = List<ApigeeApiProductGrpcOperationGroupOperationConfigsAttributesOutputReference>;
+pub type ApigeeApiProductOperationGroupOperationConfigsAttributesList = List<ApigeeApiProductOperationGroupOperationConfigsAttributesOutputReference>;
+pub type ApigeeApiProductOperationGroupOperationConfigsOperationsList = List<ApigeeApiProductOperationGroupOperationConfigsOperationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeApiProductTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeApiProductTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeApiProductTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeApiProductTimeoutsOutputReference,
 };
 pub use self::{
-    ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota as ApigeeApiProductGrpcOperationGroupOperationConfigsQuota,
-    ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference as ApigeeApiProductGrpcOperationGroupOperationConfigsQuotaOutputReference,
-    ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota as ApigeeApiProductOperationGroupOperationConfigsQuota,
-    ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference as ApigeeApiProductOperationGroupOperationConfigsQuotaOutputReference,
+	ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota as ApigeeApiProductGrpcOperationGroupOperationConfigsQuota,
+	ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference as ApigeeApiProductGrpcOperationGroupOperationConfigsQuotaOutputReference,
+	ApigeeApiProductGraphqlOperationGroupOperationConfigsQuota as ApigeeApiProductOperationGroupOperationConfigsQuota,
+	ApigeeApiProductGraphqlOperationGroupOperationConfigsQuotaOutputReference as ApigeeApiProductOperationGroupOperationConfigsQuotaOutputReference,
 };
 pub use super::apigee_app_group::{
-    ApigeeAppGroupAttributes as ApigeeApiProductAttributes,
-    ApigeeAppGroupAttributesOutputReference as ApigeeApiProductAttributesOutputReference,
-    ApigeeAppGroupAttributes as ApigeeApiProductGraphqlOperationGroupOperationConfigsAttributes,
-    ApigeeAppGroupAttributesOutputReference as ApigeeApiProductGraphqlOperationGroupOperationConfigsAttributesOutputReference,
-    ApigeeAppGroupAttributes as ApigeeApiProductGrpcOperationGroupOperationConfigsAttributes,
-    ApigeeAppGroupAttributesOutputReference as ApigeeApiProductGrpcOperationGroupOperationConfigsAttributesOutputReference,
-    ApigeeAppGroupAttributes as ApigeeApiProductOperationGroupOperationConfigsAttributes,
-    ApigeeAppGroupAttributesOutputReference as ApigeeApiProductOperationGroupOperationConfigsAttributesOutputReference,
+	ApigeeAppGroupAttributes as ApigeeApiProductAttributes,
+	ApigeeAppGroupAttributesOutputReference as ApigeeApiProductAttributesOutputReference,
+	ApigeeAppGroupAttributes as ApigeeApiProductGraphqlOperationGroupOperationConfigsAttributes,
+	ApigeeAppGroupAttributesOutputReference as ApigeeApiProductGraphqlOperationGroupOperationConfigsAttributesOutputReference,
+	ApigeeAppGroupAttributes as ApigeeApiProductGrpcOperationGroupOperationConfigsAttributes,
+	ApigeeAppGroupAttributesOutputReference as ApigeeApiProductGrpcOperationGroupOperationConfigsAttributesOutputReference,
+	ApigeeAppGroupAttributes as ApigeeApiProductOperationGroupOperationConfigsAttributes,
+	ApigeeAppGroupAttributesOutputReference as ApigeeApiProductOperationGroupOperationConfigsAttributesOutputReference,
 };
 pub use super::apigee_envgroup::{
-    ApigeeEnvgroupIdentity as ApigeeApiProductIdentity,
-    ApigeeEnvgroupIdentityOutputReference as ApigeeApiProductIdentityOutputReference,
+	ApigeeEnvgroupIdentity as ApigeeApiProductIdentity,
+	ApigeeEnvgroupIdentityOutputReference as ApigeeApiProductIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_app_group` resource.
 ///
@@ -16,238 +16,208 @@ use super::super::required;
 pub struct ApigeeAppGroup(rt::Node);
 rt::root!(ApigeeAppGroup, ApigeeAppGroupConfig, R0 = required::name, R1 = required::org_id);
 
-impl rt::Element for ApigeeAppGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_app_group";
+impl Element for ApigeeAppGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_app_group";
 }
 
 impl rt::Identified for ApigeeAppGroup {
-    type Identity = ApigeeAppGroupIdentity;
+	type Identity = ApigeeAppGroupIdentity;
 }
 
 impl ApigeeAppGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("app_group_id"),
-        rt::optional("attributes").list().block::<ApigeeAppGroupAttributesOutputReference>(),
-        rt::optional("channel_id"),
-        rt::optional("channel_uri"),
-        rt::computed("created_at"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::computed("last_modified_at"),
-        rt::required("name"),
-        rt::required("org_id"),
-        rt::computed("organization"),
-        rt::optional("status").rules(&[rt::Rule::Values(ApigeeAppGroupStatus::VALUES), rt::Rule::MayBeEmpty]),
-        rt::optional("timeouts").block::<ApigeeAppGroupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("app_group_id"),
+		optional("attributes").list().block::<ApigeeAppGroupAttributesOutputReference>(),
+		optional("channel_id"),
+		optional("channel_uri"),
+		computed("created_at"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		computed("last_modified_at"),
+		required("name"),
+		required("org_id"),
+		computed("organization"),
+		optional("status").rules(&[rt::Rule::Values(ApigeeAppGroupStatus::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<ApigeeAppGroupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeAppGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeAppGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Internal identifier that cannot be edited
-    ///
-    /// Computed.
-    #[inline]
-    pub fn app_group_id(&self) -> rt::Token<String> { rt::get(self, "app_group_id") }
+	/// Internal identifier that cannot be edited
+	///
+	/// Computed.
+	#[inline]
+	pub fn app_group_id(&self) -> Token<String> { get(self, "app_group_id") }
 
-    /// A list of attributes
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn attributes(&self) -> rt::List<ApigeeAppGroupAttributesOutputReference> { rt::get(self, "attributes") }
+	/// A list of attributes
+	#[inline]
+	pub fn attributes(&self) -> List<ApigeeAppGroupAttributesOutputReference> { get(self, "attributes") }
 
-    /// Channel identifier identifies the owner maintaining this grouping.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn channel_id(&self) -> rt::Token<String> { rt::get(self, "channel_id") }
+	/// Channel identifier identifies the owner maintaining this grouping.
+	#[inline]
+	pub fn channel_id(&self) -> Token<String> { get(self, "channel_id") }
 
-    /// A reference to the associated storefront/marketplace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn channel_uri(&self) -> rt::Token<String> { rt::get(self, "channel_uri") }
+	/// A reference to the associated storefront/marketplace.
+	#[inline]
+	pub fn channel_uri(&self) -> Token<String> { get(self, "channel_uri") }
 
-    /// Created time as milliseconds since epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn created_at(&self) -> rt::Token<String> { rt::get(self, "created_at") }
+	/// Created time as milliseconds since epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn created_at(&self) -> Token<String> { get(self, "created_at") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// App group name displayed in the UI
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// App group name displayed in the UI
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Modified time as milliseconds since epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_at(&self) -> rt::Token<String> { rt::get(self, "last_modified_at") }
+	/// Modified time as milliseconds since epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_at(&self) -> Token<String> { get(self, "last_modified_at") }
 
-    /// Name of the AppGroup.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the AppGroup.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization associated with the Apigee app group, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee app group, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// App group name displayed in the UI
-    ///
-    /// Computed.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// App group name displayed in the UI
+	///
+	/// Computed.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Valid values are active or inactive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Valid values are active or inactive.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeAppGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeAppGroupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeAppGroupConfig<(R0, R1)> {
-    /// Name of the AppGroup. Characters you can use in the name are restricted to: A-Z0-9.\_-$ %.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeAppGroupConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the AppGroup. Characters you can use in the name are restricted to: A-Z0-9.\_-$ %.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeAppGroupConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The Apigee Organization associated with the Apigee app group, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeAppGroupConfig<(R0, rt::Given)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee app group, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeAppGroupConfig<(R0, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> ApigeeAppGroupConfig<S> {
-    /// A list of attributes
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn attributes(self, build: impl rt::Build<ApigeeAppGroupAttributes>) -> Self { rt::nest(self, "attributes", build) }
+	/// A list of attributes
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn attributes(self, build: impl Build<ApigeeAppGroupAttributes>) -> Self { nest(self, "attributes", build) }
 
-    /// Adds one `attributes` for each of `items`.
-    #[track_caller]
-    pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeAppGroupAttributes, I>) -> Self { rt::nest_each(self, "attributes", items, build) }
+	/// Adds one `attributes` for each of `items`.
+	#[track_caller]
+	pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeAppGroupAttributes, I>) -> Self { nest_each(self, "attributes", items, build) }
 
-    /// Channel identifier identifies the owner maintaining this grouping.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn channel_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "channel_id", value) }
+	/// Channel identifier identifies the owner maintaining this grouping.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn channel_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "channel_id", value) }
 
-    /// A reference to the associated storefront/marketplace.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn channel_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "channel_uri", value) }
+	/// A reference to the associated storefront/marketplace.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn channel_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "channel_uri", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// App group name displayed in the UI
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// App group name displayed in the UI
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Valid values are active or inactive. Note that the status of the AppGroup should be updated via
-    /// UpdateAppGroupRequest by setting the action as active or inactive. Possible values: \["active", "inactive"\]
-    ///
-    /// Takes a [`ApigeeAppGroupStatus`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
+	/// Valid values are active or inactive. Note that the status of the AppGroup should be updated via
+	/// UpdateAppGroupRequest by setting the action as active or inactive. Possible values: \["active", "inactive"\]
+	///
+	/// Takes a [`ApigeeAppGroupStatus`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeAppGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeAppGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `status`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeAppGroupStatus {
-    /// `active`
-    Active,
-    /// `inactive`
-    Inactive,
+	/// `active`
+	Active,
+	/// `inactive`
+	Inactive,
 }
 rt::values!(ApigeeAppGroupStatus, ["active", "inactive"]);
 
 rt::shape!(ApigeeAppGroupAttributesOutputReference, ApigeeAppGroupAttributes);
 
 impl<S> ApigeeAppGroupAttributes<S> {
-    /// Key of the attribute
-    ///
-    /// Optional. The description is that of `google_apigee_app_group.attributes`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Key of the attribute
+	///
+	/// Optional. The description is that of `google_apigee_app_group.attributes`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Value of the attribute
-    ///
-    /// Optional. The description is that of `google_apigee_app_group.attributes`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Value of the attribute
+	///
+	/// Optional. The description is that of `google_apigee_app_group.attributes`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl ApigeeAppGroupAttributesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("value")];
 
-    /// Key of the attribute
-    ///
-    /// Optional. The description is that of `google_apigee_app_group.attributes`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Key of the attribute
+	///
+	/// The description is that of `google_apigee_app_group.attributes`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Value of the attribute
-    ///
-    /// Optional. The description is that of `google_apigee_app_group.attributes`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Value of the attribute
+	///
+	/// The description is that of `google_apigee_app_group.attributes`.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeAppGroupAttributesList = rt::List<ApigeeAppGroupAttributesOutputReference>;
+pub type ApigeeAppGroupAttributesList = List<ApigeeAppGroupAttributesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeAppGroupTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeAppGroupTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeAppGroupTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeAppGroupTimeoutsOutputReference,
 };
 pub use super::apigee_envgroup::{
-    ApigeeEnvgroupIdentity as ApigeeAppGroupIdentity,
-    ApigeeEnvgroupIdentityOutputReference as ApigeeAppGroupIdentityOutputReference,
+	ApigeeEnvgroupIdentity as ApigeeAppGroupIdentity,
+	ApigeeEnvgroupIdentityOutputReference as ApigeeAppGroupIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_control_plane_access` resource.
 ///
@@ -16,108 +16,99 @@ use super::super::required;
 pub struct ApigeeControlPlaneAccess(rt::Node);
 rt::root!(ApigeeControlPlaneAccess, ApigeeControlPlaneAccessConfig, R0 = required::name);
 
-impl rt::Element for ApigeeControlPlaneAccess {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_control_plane_access";
+impl Element for ApigeeControlPlaneAccess {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_control_plane_access";
 }
 
 impl rt::Identified for ApigeeControlPlaneAccess {
-    type Identity = ApigeeControlPlaneAccessIdentity;
+	type Identity = ApigeeControlPlaneAccessIdentity;
 }
 
 impl ApigeeControlPlaneAccess {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("analytics_publisher_identities").list(),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("synchronizer_identities").list(),
-        rt::optional("timeouts").block::<ApigeeControlPlaneAccessTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("analytics_publisher_identities").list(),
+		computed("id"),
+		required("name"),
+		optional("synchronizer_identities").list(),
+		optional("timeouts").block::<ApigeeControlPlaneAccessTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeControlPlaneAccessConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeControlPlaneAccessConfig>) -> Self { declare(stack, id, build) }
 
-    /// Array of service accounts authorized to publish analytics data to the control plane, each specified using
-    /// the following format: 'serviceAccount:service-account-name'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn analytics_publisher_identities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "analytics_publisher_identities") }
+	/// Array of service accounts authorized to publish analytics data to the control plane, each specified using
+	/// the following format: 'serviceAccount:service-account-name'.
+	#[inline]
+	pub fn analytics_publisher_identities(&self) -> List<Token<String>> { get(self, "analytics_publisher_identities") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Name of the Apigee organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the Apigee organization.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Array of service accounts to grant access to control plane resources (for the Synchronizer component), each
-    /// specified using the following format: 'serviceAccount:service-account-name'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn synchronizer_identities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "synchronizer_identities") }
+	/// Array of service accounts to grant access to control plane resources (for the Synchronizer component), each
+	/// specified using the following format: 'serviceAccount:service-account-name'.
+	#[inline]
+	pub fn synchronizer_identities(&self) -> List<Token<String>> { get(self, "synchronizer_identities") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeControlPlaneAccessTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeControlPlaneAccessTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ApigeeControlPlaneAccessConfig<(R0,)> {
-    /// Name of the Apigee organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeControlPlaneAccessConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the Apigee organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeControlPlaneAccessConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ApigeeControlPlaneAccessConfig<S> {
-    /// Array of service accounts authorized to publish analytics data to the control plane, each specified using
-    /// the following format: 'serviceAccount:service-account-name'.
-    ///
-    /// The 'service-account-name' is formatted like an email address. For example:
-    /// serviceAccount@my_project_id.iam.gserviceaccount.com
-    ///
-    /// You might specify multiple service accounts, for example, if you have multiple environments and wish to
-    /// assign a unique service account to each one.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn analytics_publisher_identities(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "analytics_publisher_identities", value) }
+	/// Array of service accounts authorized to publish analytics data to the control plane, each specified using
+	/// the following format: 'serviceAccount:service-account-name'.
+	///
+	/// The 'service-account-name' is formatted like an email address. For example:
+	/// serviceAccount@my_project_id.iam.gserviceaccount.com
+	///
+	/// You might specify multiple service accounts, for example, if you have multiple environments and wish to
+	/// assign a unique service account to each one.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn analytics_publisher_identities(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "analytics_publisher_identities", value) }
 
-    /// Array of service accounts to grant access to control plane resources (for the Synchronizer component), each
-    /// specified using the following format: 'serviceAccount:service-account-name'.
-    ///
-    /// The 'service-account-name' is formatted like an email address. For example:
-    /// serviceAccount@my_project_id.iam.gserviceaccount.com
-    ///
-    /// You might specify multiple service accounts, for example, if you have multiple environments and wish to
-    /// assign a unique service account to each one.
-    ///
-    /// The service accounts must have **Apigee Synchronizer Manager** role. See also [Create service
-    /// accounts](https://cloud.google.com/apigee/docs/hybrid/v1.8/sa-about#create-the-service-accounts).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn synchronizer_identities(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "synchronizer_identities", value) }
+	/// Array of service accounts to grant access to control plane resources (for the Synchronizer component), each
+	/// specified using the following format: 'serviceAccount:service-account-name'.
+	///
+	/// The 'service-account-name' is formatted like an email address. For example:
+	/// serviceAccount@my_project_id.iam.gserviceaccount.com
+	///
+	/// You might specify multiple service accounts, for example, if you have multiple environments and wish to
+	/// assign a unique service account to each one.
+	///
+	/// The service accounts must have **Apigee Synchronizer Manager** role. See also [Create service
+	/// accounts](https://cloud.google.com/apigee/docs/hybrid/v1.8/sa-about#create-the-service-accounts).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn synchronizer_identities(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "synchronizer_identities", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeControlPlaneAccessTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeControlPlaneAccessTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeControlPlaneAccessTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeControlPlaneAccessTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeControlPlaneAccessTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeControlPlaneAccessTimeoutsOutputReference,
 };
 pub use super::apigee_organization::{
-    ApigeeOrganizationIdentity as ApigeeControlPlaneAccessIdentity,
-    ApigeeOrganizationIdentityOutputReference as ApigeeControlPlaneAccessIdentityOutputReference,
+	ApigeeOrganizationIdentity as ApigeeControlPlaneAccessIdentity,
+	ApigeeOrganizationIdentityOutputReference as ApigeeControlPlaneAccessIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_data_collector` resource.
 ///
@@ -16,183 +16,154 @@ use super::super::required;
 pub struct ApigeeDataCollector(rt::Node);
 rt::root!(ApigeeDataCollector, ApigeeDataCollectorConfig, R0 = required::data_collector_id, R1 = required::org_id, R2 = required::type_);
 
-impl rt::Element for ApigeeDataCollector {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_data_collector";
+impl Element for ApigeeDataCollector {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_data_collector";
 }
 
 impl rt::Identified for ApigeeDataCollector {
-    type Identity = ApigeeDataCollectorIdentity;
+	type Identity = ApigeeDataCollectorIdentity;
 }
 
 impl ApigeeDataCollector {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("created_at"),
-        rt::required("data_collector_id").rules(&[ rt::Rule::Is(rt::Format::Prefixed("dc_")), rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(4, 0), ]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::computed("last_modified_at"),
-        rt::computed("name"),
-        rt::required("org_id"),
-        rt::optional("timeouts").block::<ApigeeDataCollectorTimeoutsOutputReference>(),
-        rt::required("type").rules(&[rt::Rule::Values(ApigeeDataCollectorType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("created_at"),
+		required("data_collector_id").rules(&[rt::Rule::Is(rt::Format::Prefixed("dc_")), rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(4, 0)]),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		computed("last_modified_at"),
+		computed("name"),
+		required("org_id"),
+		optional("timeouts").block::<ApigeeDataCollectorTimeoutsOutputReference>(),
+		required("type").rules(&[rt::Rule::Values(ApigeeDataCollectorType::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeDataCollectorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeDataCollectorConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the data collector was created in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn created_at(&self) -> rt::Token<String> { rt::get(self, "created_at") }
+	/// The time at which the data collector was created in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn created_at(&self) -> Token<String> { get(self, "created_at") }
 
-    /// The ID for the data collector.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_collector_id(&self) -> rt::Token<String> { rt::get(self, "data_collector_id") }
+	/// The ID for the data collector.
+	#[inline]
+	pub fn data_collector_id(&self) -> Token<String> { get(self, "data_collector_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the data collector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the data collector.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The time at which the data collector was last modified in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_at(&self) -> rt::Token<String> { rt::get(self, "last_modified_at") }
+	/// The time at which the data collector was last modified in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_at(&self) -> Token<String> { get(self, "last_modified_at") }
 
-    /// The resource name of the data collector, in the format 'organizations/{{org_name}}/datacollectors/{{data_collector_id}}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the data collector, in the format 'organizations/{{org_name}}/datacollectors/{{data_collector_id}}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization associated with the Apigee data collector, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee data collector, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeDataCollectorTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeDataCollectorTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of data this data collector will collect.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of data this data collector will collect.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeDataCollectorConfig<(R0, R1, R2)> {
-    /// The ID for the data collector. Must begin with 'dc\_'.
-    ///
-    /// Takes text that starts with `dc_`; at least 4 characters; a match of `^dc_[a-zA-Z0-9_]+$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_collector_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDataCollectorConfig<(rt::Given, R1, R2)> { rt::set(self, "data_collector_id", value) }
+	/// The ID for the data collector. Must begin with 'dc\_'.
+	///
+	/// Takes text that starts with `dc_`; at least 4 characters; a match of `^dc_[a-zA-Z0-9_]+$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_collector_id(self, value: impl Arg<Token<String>>) -> ApigeeDataCollectorConfig<(rt::Given, R1, R2)> { set(self, "data_collector_id", value) }
 
-    /// The Apigee Organization associated with the Apigee data collector, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDataCollectorConfig<(R0, rt::Given, R2)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee data collector, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeDataCollectorConfig<(R0, rt::Given, R2)> { set(self, "org_id", value) }
 
-    /// The type of data this data collector will collect. Possible values: \["BOOLEAN", "DATETIME", "FLOAT", "INTEGER", "STRING"\]
-    ///
-    /// Takes a [`ApigeeDataCollectorType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDataCollectorConfig<(R0, R1, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of data this data collector will collect. Possible values: \["BOOLEAN", "DATETIME", "FLOAT", "INTEGER", "STRING"\]
+	///
+	/// Takes a [`ApigeeDataCollectorType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ApigeeDataCollectorConfig<(R0, R1, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> ApigeeDataCollectorConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the data collector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the data collector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeDataCollectorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeDataCollectorTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeDataCollectorType {
-    /// `BOOLEAN`
-    Boolean,
-    /// `DATETIME`
-    Datetime,
-    /// `FLOAT`
-    Float,
-    /// `INTEGER`
-    Integer,
-    /// `STRING`
-    String,
+	/// `BOOLEAN`
+	Boolean,
+	/// `DATETIME`
+	Datetime,
+	/// `FLOAT`
+	Float,
+	/// `INTEGER`
+	Integer,
+	/// `STRING`
+	String,
 }
 rt::values!(ApigeeDataCollectorType, ["BOOLEAN", "DATETIME", "FLOAT", "INTEGER", "STRING"]);
 
 rt::shape!(ApigeeDataCollectorIdentityOutputReference, ApigeeDataCollectorIdentity, R0 = required::data_collector_id, R1 = required::org_id);
 
 impl<R0, R1> ApigeeDataCollectorIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_collector_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDataCollectorIdentity<(rt::Given, R1)> { rt::set(self, "data_collector_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_collector_id(self, value: impl Arg<Token<String>>) -> ApigeeDataCollectorIdentity<(rt::Given, R1)> { set(self, "data_collector_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDataCollectorIdentity<(R0, rt::Given)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeDataCollectorIdentity<(R0, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl ApigeeDataCollectorIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_collector_id"),
-        rt::required("org_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("data_collector_id"), required("org_id")];
 
-    /// Required.
-    #[inline]
-    pub fn data_collector_id(&self) -> rt::Token<String> { rt::get(self, "data_collector_id") }
+	#[inline]
+	pub fn data_collector_id(&self) -> Token<String> { get(self, "data_collector_id") }
 
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	common::get_org_id!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeDataCollectorTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeDataCollectorTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeDataCollectorTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeDataCollectorTimeoutsOutputReference,
 };

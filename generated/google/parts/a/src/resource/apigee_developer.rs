@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_developer` resource.
 ///
@@ -16,205 +16,174 @@ use super::super::required;
 pub struct ApigeeDeveloper(rt::Node);
 rt::root!(ApigeeDeveloper, ApigeeDeveloperConfig, R0 = required::email, R1 = required::first_name, R2 = required::last_name, R3 = required::org_id, R4 = required::user_name);
 
-impl rt::Element for ApigeeDeveloper {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_developer";
+impl Element for ApigeeDeveloper {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_developer";
 }
 
 impl rt::Identified for ApigeeDeveloper {
-    type Identity = ApigeeDeveloperIdentity;
+	type Identity = ApigeeDeveloperIdentity;
 }
 
 impl ApigeeDeveloper {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attributes").list().block::<ApigeeDeveloperAttributesOutputReference>(),
-        rt::computed("created_at"),
-        rt::optional("deletion_policy"),
-        rt::required("email"),
-        rt::required("first_name"),
-        rt::computed("id"),
-        rt::computed("last_modified_at"),
-        rt::required("last_name"),
-        rt::required("org_id"),
-        rt::computed("organizatio_name"),
-        rt::computed("status"),
-        rt::optional("timeouts").block::<ApigeeDeveloperTimeoutsOutputReference>(),
-        rt::required("user_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attributes").list().block::<ApigeeDeveloperAttributesOutputReference>(),
+		computed("created_at"),
+		optional("deletion_policy"),
+		required("email"),
+		required("first_name"),
+		computed("id"),
+		computed("last_modified_at"),
+		required("last_name"),
+		required("org_id"),
+		computed("organizatio_name"),
+		computed("status"),
+		optional("timeouts").block::<ApigeeDeveloperTimeoutsOutputReference>(),
+		required("user_name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeDeveloperConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeDeveloperConfig>) -> Self { declare(stack, id, build) }
 
-    /// Developer attributes (name/value pairs).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn attributes(&self) -> rt::List<ApigeeDeveloperAttributesOutputReference> { rt::get(self, "attributes") }
+	/// Developer attributes (name/value pairs).
+	#[inline]
+	pub fn attributes(&self) -> List<ApigeeDeveloperAttributesOutputReference> { get(self, "attributes") }
 
-    /// Time at which the developer was created in milliseconds since epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn created_at(&self) -> rt::Token<String> { rt::get(self, "created_at") }
+	/// Time at which the developer was created in milliseconds since epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn created_at(&self) -> Token<String> { get(self, "created_at") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Email address of the developer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// Email address of the developer.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// First name of the developer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn first_name(&self) -> rt::Token<String> { rt::get(self, "first_name") }
+	/// First name of the developer.
+	#[inline]
+	pub fn first_name(&self) -> Token<String> { get(self, "first_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Time at which the developer was last modified in milliseconds since epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_at(&self) -> rt::Token<String> { rt::get(self, "last_modified_at") }
+	/// Time at which the developer was last modified in milliseconds since epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_at(&self) -> Token<String> { get(self, "last_modified_at") }
 
-    /// Last name of the developer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn last_name(&self) -> rt::Token<String> { rt::get(self, "last_name") }
+	/// Last name of the developer.
+	#[inline]
+	pub fn last_name(&self) -> Token<String> { get(self, "last_name") }
 
-    /// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Name of the Apigee organization in which the developer resides.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn organizatio_name(&self) -> rt::Token<String> { rt::get(self, "organizatio_name") }
+	/// Name of the Apigee organization in which the developer resides.
+	///
+	/// Computed.
+	#[inline]
+	pub fn organizatio_name(&self) -> Token<String> { get(self, "organizatio_name") }
 
-    /// Status of the developer. Valid values are active and inactive.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Status of the developer. Valid values are active and inactive.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeDeveloperTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeDeveloperTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// User name of the developer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn user_name(&self) -> rt::Token<String> { rt::get(self, "user_name") }
+	/// User name of the developer.
+	#[inline]
+	pub fn user_name(&self) -> Token<String> { get(self, "user_name") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ApigeeDeveloperConfig<(R0, R1, R2, R3, R4)> {
-    /// Email address of the developer. This value is used to uniquely identify the developer in Apigee hybrid. Note
-    /// that the email address has to be in lowercase only..
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "email", value) }
+	/// Email address of the developer. This value is used to uniquely identify the developer in Apigee hybrid. Note
+	/// that the email address has to be in lowercase only..
+	///
+	/// Required.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "email", value) }
 
-    /// First name of the developer.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn first_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "first_name", value) }
+	/// First name of the developer.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn first_name(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "first_name", value) }
 
-    /// Last name of the developer.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn last_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "last_name", value) }
+	/// Last name of the developer.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn last_name(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "last_name", value) }
 
-    /// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "org_id", value) }
 
-    /// User name of the developer. Not used by Apigee hybrid.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn user_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "user_name", value) }
+	/// User name of the developer. Not used by Apigee hybrid.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn user_name(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "user_name", value) }
 }
 
 impl<S> ApigeeDeveloperConfig<S> {
-    /// Developer attributes (name/value pairs). The custom attribute limit is 18.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn attributes(self, build: impl rt::Build<ApigeeDeveloperAttributes>) -> Self { rt::nest(self, "attributes", build) }
+	/// Developer attributes (name/value pairs). The custom attribute limit is 18.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn attributes(self, build: impl Build<ApigeeDeveloperAttributes>) -> Self { nest(self, "attributes", build) }
 
-    /// Adds one `attributes` for each of `items`.
-    #[track_caller]
-    pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeDeveloperAttributes, I>) -> Self { rt::nest_each(self, "attributes", items, build) }
+	/// Adds one `attributes` for each of `items`.
+	#[track_caller]
+	pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeDeveloperAttributes, I>) -> Self { nest_each(self, "attributes", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeDeveloperTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeDeveloperTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeDeveloperIdentityOutputReference, ApigeeDeveloperIdentity, R0 = required::email, R1 = required::org_id);
 
 impl<R0, R1> ApigeeDeveloperIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperIdentity<(rt::Given, R1)> { rt::set(self, "email", value) }
+	/// Required.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperIdentity<(rt::Given, R1)> { set(self, "email", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperIdentity<(R0, rt::Given)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperIdentity<(R0, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl ApigeeDeveloperIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("email"), rt::required("org_id")];
+	const TABLE: &[rt::Member] = &[required("email"), required("org_id")];
 
-    /// Required.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	common::get_org_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeDeveloperAttributesList = rt::List<ApigeeDeveloperAttributesOutputReference>;
+pub type ApigeeDeveloperAttributesList = List<ApigeeDeveloperAttributesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeDeveloperTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeDeveloperTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeDeveloperTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeDeveloperTimeoutsOutputReference,
 };
 pub use super::apigee_app_group::{
-    ApigeeAppGroupAttributes as ApigeeDeveloperAttributes,
-    ApigeeAppGroupAttributesOutputReference as ApigeeDeveloperAttributesOutputReference,
+	ApigeeAppGroupAttributes as ApigeeDeveloperAttributes,
+	ApigeeAppGroupAttributesOutputReference as ApigeeDeveloperAttributesOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_developer_app` resource.
 ///
@@ -16,348 +16,296 @@ use super::super::required;
 pub struct ApigeeDeveloperApp(rt::Node);
 rt::root!(ApigeeDeveloperApp, ApigeeDeveloperAppConfig, R0 = required::callback_url, R1 = required::developer_email, R2 = required::name, R3 = required::org_id);
 
-impl rt::Element for ApigeeDeveloperApp {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_developer_app";
+impl Element for ApigeeDeveloperApp {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_developer_app";
 }
 
 impl rt::Identified for ApigeeDeveloperApp {
-    type Identity = ApigeeDeveloperAppIdentity;
+	type Identity = ApigeeDeveloperAppIdentity;
 }
 
 impl ApigeeDeveloperApp {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_products").set(),
-        rt::optional("app_family"),
-        rt::computed("app_id"),
-        rt::optional("attributes").list().block::<ApigeeDeveloperAppAttributesOutputReference>(),
-        rt::required("callback_url"),
-        rt::computed("created_at"),
-        rt::computed("credentials").list().object::<ApigeeDeveloperAppCredentialsOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::required("developer_email"),
-        rt::computed("developer_id"),
-        rt::computed("id"),
-        rt::optional("key_expires_in"),
-        rt::computed("last_modified_at"),
-        rt::required("name"),
-        rt::required("org_id"),
-        rt::optional("scopes").set(),
-        rt::optional("status"),
-        rt::optional("timeouts").block::<ApigeeDeveloperAppTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_products").set(),
+		optional("app_family"),
+		computed("app_id"),
+		optional("attributes").list().block::<ApigeeDeveloperAppAttributesOutputReference>(),
+		required("callback_url"),
+		computed("created_at"),
+		computed("credentials").list().object::<ApigeeDeveloperAppCredentialsOutputReference>(),
+		optional("deletion_policy"),
+		required("developer_email"),
+		computed("developer_id"),
+		computed("id"),
+		optional("key_expires_in"),
+		computed("last_modified_at"),
+		required("name"),
+		required("org_id"),
+		optional("scopes").set(),
+		optional("status"),
+		optional("timeouts").block::<ApigeeDeveloperAppTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeDeveloperAppConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeDeveloperAppConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of API products associated with the developer app.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn api_products(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_products") }
+	/// List of API products associated with the developer app.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn api_products(&self) -> List<Token<String>> { get(self, "api_products") }
 
-    /// Developer app family.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn app_family(&self) -> rt::Token<String> { rt::get(self, "app_family") }
+	/// Developer app family.
+	#[inline]
+	pub fn app_family(&self) -> Token<String> { get(self, "app_family") }
 
-    /// ID of the developer app. This ID is not user specified but is automatically generated on app creation. appId
-    /// is a UUID.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// ID of the developer app. This ID is not user specified but is automatically generated on app creation. appId
+	/// is a UUID.
+	///
+	/// Computed.
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Developer attributes (name/value pairs).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn attributes(&self) -> rt::List<ApigeeDeveloperAppAttributesOutputReference> { rt::get(self, "attributes") }
+	/// Developer attributes (name/value pairs).
+	#[inline]
+	pub fn attributes(&self) -> List<ApigeeDeveloperAppAttributesOutputReference> { get(self, "attributes") }
 
-    /// Callback URL used by OAuth 2.0 authorization servers to communicate authorization codes back to developer
-    /// apps.
-    ///
-    /// Required.
-    #[inline]
-    pub fn callback_url(&self) -> rt::Token<String> { rt::get(self, "callback_url") }
+	/// Callback URL used by OAuth 2.0 authorization servers to communicate authorization codes back to developer
+	/// apps.
+	#[inline]
+	pub fn callback_url(&self) -> Token<String> { get(self, "callback_url") }
 
-    /// Time at which the developer was created in milliseconds since epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn created_at(&self) -> rt::Token<String> { rt::get(self, "created_at") }
+	/// Time at which the developer was created in milliseconds since epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn created_at(&self) -> Token<String> { get(self, "created_at") }
 
-    /// Output only. Set of credentials for the developer app consisting of the consumer key/secret pairs associated
-    /// with the API products.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn credentials(&self) -> rt::List<ApigeeDeveloperAppCredentialsOutputReference> { rt::get(self, "credentials") }
+	/// Output only. Set of credentials for the developer app consisting of the consumer key/secret pairs associated
+	/// with the API products.
+	///
+	/// Computed.
+	#[inline]
+	pub fn credentials(&self) -> List<ApigeeDeveloperAppCredentialsOutputReference> { get(self, "credentials") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Email address of the developer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn developer_email(&self) -> rt::Token<String> { rt::get(self, "developer_email") }
+	/// Email address of the developer.
+	#[inline]
+	pub fn developer_email(&self) -> Token<String> { get(self, "developer_email") }
 
-    /// ID of the developer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn developer_id(&self) -> rt::Token<String> { rt::get(self, "developer_id") }
+	/// ID of the developer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn developer_id(&self) -> Token<String> { get(self, "developer_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Expiration time, in milliseconds, for the consumer key that is generated for the developer app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_expires_in(&self) -> rt::Token<String> { rt::get(self, "key_expires_in") }
+	/// Expiration time, in milliseconds, for the consumer key that is generated for the developer app.
+	#[inline]
+	pub fn key_expires_in(&self) -> Token<String> { get(self, "key_expires_in") }
 
-    /// Time at which the developer was last modified in milliseconds since epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_at(&self) -> rt::Token<String> { rt::get(self, "last_modified_at") }
+	/// Time at which the developer was last modified in milliseconds since epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_at(&self) -> Token<String> { get(self, "last_modified_at") }
 
-    /// Name of the developer app.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the developer app.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Scopes to apply to the developer app.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// Scopes to apply to the developer app.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// Status of the credential.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Status of the credential.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeDeveloperAppTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeDeveloperAppTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeDeveloperAppConfig<(R0, R1, R2, R3)> {
-    /// Callback URL used by OAuth 2.0 authorization servers to communicate authorization codes back to developer
-    /// apps.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn callback_url(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperAppConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "callback_url", value) }
+	/// Callback URL used by OAuth 2.0 authorization servers to communicate authorization codes back to developer
+	/// apps.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn callback_url(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperAppConfig<(rt::Given, R1, R2, R3)> { set(self, "callback_url", value) }
 
-    /// Email address of the developer. This value is used to uniquely identify the developer in Apigee hybrid. Note
-    /// that the email address has to be in lowercase only.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn developer_email(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperAppConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "developer_email", value) }
+	/// Email address of the developer. This value is used to uniquely identify the developer in Apigee hybrid. Note
+	/// that the email address has to be in lowercase only.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn developer_email(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperAppConfig<(R0, rt::Given, R2, R3)> { set(self, "developer_email", value) }
 
-    /// Name of the developer app.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperAppConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// Name of the developer app.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperAppConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperAppConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperAppConfig<(R0, R1, R2, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> ApigeeDeveloperAppConfig<S> {
-    /// List of API products associated with the developer app.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn api_products(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "api_products", value) }
+	/// List of API products associated with the developer app.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn api_products(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "api_products", value) }
 
-    /// Developer app family.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn app_family(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_family", value) }
+	/// Developer app family.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn app_family(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_family", value) }
 
-    /// Developer attributes (name/value pairs). The custom attribute limit is 18.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn attributes(self, build: impl rt::Build<ApigeeDeveloperAppAttributes>) -> Self { rt::nest(self, "attributes", build) }
+	/// Developer attributes (name/value pairs). The custom attribute limit is 18.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn attributes(self, build: impl Build<ApigeeDeveloperAppAttributes>) -> Self { nest(self, "attributes", build) }
 
-    /// Adds one `attributes` for each of `items`.
-    #[track_caller]
-    pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeDeveloperAppAttributes, I>) -> Self { rt::nest_each(self, "attributes", items, build) }
+	/// Adds one `attributes` for each of `items`.
+	#[track_caller]
+	pub fn attributes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeDeveloperAppAttributes, I>) -> Self { nest_each(self, "attributes", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Expiration time, in milliseconds, for the consumer key that is generated for the developer app. If not set
-    /// or left to the default value of -1, the API key never expires. The expiration time can't be updated after it
-    /// is set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_expires_in(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_expires_in", value) }
+	/// Expiration time, in milliseconds, for the consumer key that is generated for the developer app. If not set
+	/// or left to the default value of -1, the API key never expires. The expiration time can't be updated after it
+	/// is set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_expires_in(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_expires_in", value) }
 
-    /// Scopes to apply to the developer app. The specified scopes must already exist for the API product that you
-    /// associate with the developer app.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
+	/// Scopes to apply to the developer app. The specified scopes must already exist for the API product that you
+	/// associate with the developer app.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
 
-    /// Status of the credential. Valid values include approved or revoked.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
+	/// Status of the credential. Valid values include approved or revoked.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeDeveloperAppTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeDeveloperAppTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeDeveloperAppCredentialsOutputReference);
 
 impl ApigeeDeveloperAppCredentialsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_products").list().object::<ApigeeDeveloperAppCredentialsApiProductsOutputReference>(),
-        rt::optional("attributes").list().object::<ApigeeDeveloperAppAttributesOutputReference>(),
-        rt::optional("consumer_key"),
-        rt::optional("consumer_secret"),
-        rt::optional("expires_at"),
-        rt::optional("issued_at"),
-        rt::optional("scopes").list(),
-        rt::optional("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_products").list().object::<ApigeeDeveloperAppCredentialsApiProductsOutputReference>(),
+		optional("attributes").list().object::<ApigeeDeveloperAppAttributesOutputReference>(),
+		optional("consumer_key"),
+		optional("consumer_secret"),
+		optional("expires_at"),
+		optional("issued_at"),
+		optional("scopes").list(),
+		optional("status"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn api_products(&self) -> rt::List<ApigeeDeveloperAppCredentialsApiProductsOutputReference> { rt::get(self, "api_products") }
+	#[inline]
+	pub fn api_products(&self) -> List<ApigeeDeveloperAppCredentialsApiProductsOutputReference> { get(self, "api_products") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn attributes(&self) -> rt::List<ApigeeDeveloperAppAttributesOutputReference> { rt::get(self, "attributes") }
+	#[inline]
+	pub fn attributes(&self) -> List<ApigeeDeveloperAppAttributesOutputReference> { get(self, "attributes") }
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_key(&self) -> rt::Token<String> { rt::get(self, "consumer_key") }
+	#[inline]
+	pub fn consumer_key(&self) -> Token<String> { get(self, "consumer_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_secret(&self) -> rt::Token<String> { rt::get(self, "consumer_secret") }
+	#[inline]
+	pub fn consumer_secret(&self) -> Token<String> { get(self, "consumer_secret") }
 
-    /// Optional.
-    #[inline]
-    pub fn expires_at(&self) -> rt::Token<String> { rt::get(self, "expires_at") }
+	#[inline]
+	pub fn expires_at(&self) -> Token<String> { get(self, "expires_at") }
 
-    /// Optional.
-    #[inline]
-    pub fn issued_at(&self) -> rt::Token<String> { rt::get(self, "issued_at") }
+	#[inline]
+	pub fn issued_at(&self) -> Token<String> { get(self, "issued_at") }
 
-    /// Optional.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
 rt::shape!(ApigeeDeveloperAppCredentialsApiProductsOutputReference);
 
 impl ApigeeDeveloperAppCredentialsApiProductsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("apiproduct"), rt::optional("status")];
+	const TABLE: &[rt::Member] = &[optional("apiproduct"), optional("status")];
 
-    /// Optional.
-    #[inline]
-    pub fn apiproduct(&self) -> rt::Token<String> { rt::get(self, "apiproduct") }
+	#[inline]
+	pub fn apiproduct(&self) -> Token<String> { get(self, "apiproduct") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
 rt::shape!(ApigeeDeveloperAppIdentityOutputReference, ApigeeDeveloperAppIdentity, R0 = required::developer_email, R1 = required::name, R2 = required::org_id);
 
 impl<R0, R1, R2> ApigeeDeveloperAppIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn developer_email(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperAppIdentity<(rt::Given, R1, R2)> { rt::set(self, "developer_email", value) }
+	/// Required.
+	#[track_caller]
+	pub fn developer_email(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperAppIdentity<(rt::Given, R1, R2)> { set(self, "developer_email", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperAppIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperAppIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDeveloperAppIdentity<(R0, R1, rt::Given)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeDeveloperAppIdentity<(R0, R1, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl ApigeeDeveloperAppIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("developer_email"),
-        rt::required("name"),
-        rt::required("org_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("developer_email"), required("name"), required("org_id")];
 
-    /// Required.
-    #[inline]
-    pub fn developer_email(&self) -> rt::Token<String> { rt::get(self, "developer_email") }
+	#[inline]
+	pub fn developer_email(&self) -> Token<String> { get(self, "developer_email") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	common::get_name!();
+	common::get_org_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeDeveloperAppAttributesList = rt::List<ApigeeDeveloperAppAttributesOutputReference>;
-pub type ApigeeDeveloperAppCredentialsList = rt::List<ApigeeDeveloperAppCredentialsOutputReference>;
-pub type ApigeeDeveloperAppCredentialsApiProductsList = rt::List<ApigeeDeveloperAppCredentialsApiProductsOutputReference>;
-pub type ApigeeDeveloperAppCredentialsAttributesList = rt::List<ApigeeDeveloperAppCredentialsAttributesOutputReference>;
+pub type ApigeeDeveloperAppAttributesList = List<ApigeeDeveloperAppAttributesOutputReference>;
+pub type ApigeeDeveloperAppCredentialsList = List<ApigeeDeveloperAppCredentialsOutputReference>;
+pub type ApigeeDeveloperAppCredentialsApiProductsList = List<ApigeeDeveloperAppCredentialsApiProductsOutputReference>;
+pub type ApigeeDeveloperAppCredentialsAttributesList = List<ApigeeDeveloperAppCredentialsAttributesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeDeveloperAppTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeDeveloperAppTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeDeveloperAppTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeDeveloperAppTimeoutsOutputReference,
 };
 pub use super::apigee_app_group::{
-    ApigeeAppGroupAttributes as ApigeeDeveloperAppAttributes,
-    ApigeeAppGroupAttributesOutputReference as ApigeeDeveloperAppAttributesOutputReference,
-    ApigeeAppGroupAttributesOutputReference as ApigeeDeveloperAppCredentialsAttributesOutputReference,
+	ApigeeAppGroupAttributes as ApigeeDeveloperAppAttributes,
+	ApigeeAppGroupAttributesOutputReference as ApigeeDeveloperAppAttributesOutputReference,
+	ApigeeAppGroupAttributesOutputReference as ApigeeDeveloperAppCredentialsAttributesOutputReference,
 };

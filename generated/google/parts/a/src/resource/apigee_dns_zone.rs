@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_dns_zone` resource.
 ///
@@ -16,184 +16,142 @@ use super::super::required;
 pub struct ApigeeDnsZone(rt::Node);
 rt::root!(ApigeeDnsZone, ApigeeDnsZoneConfig, R0 = required::description, R1 = required::dns_zone_id, R2 = required::domain, R3 = required::org_id, R4 = required::peering_config);
 
-impl rt::Element for ApigeeDnsZone {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_dns_zone";
+impl Element for ApigeeDnsZone {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_dns_zone";
 }
 
 impl ApigeeDnsZone {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("description"),
-        rt::required("dns_zone_id"),
-        rt::required("domain"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("org_id"),
-        rt::required("peering_config").list().block::<ApigeeDnsZonePeeringConfigOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<ApigeeDnsZoneTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("description"),
+		required("dns_zone_id"),
+		required("domain"),
+		computed("id"),
+		computed("name"),
+		required("org_id"),
+		required("peering_config").list().block::<ApigeeDnsZonePeeringConfigOutputReference>().items(1, 1),
+		optional("timeouts").block::<ApigeeDnsZoneTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeDnsZoneConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeDnsZoneConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description for the zone.
-    ///
-    /// Required.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description for the zone.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// ID of the dns zone.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dns_zone_id(&self) -> rt::Token<String> { rt::get(self, "dns_zone_id") }
+	/// ID of the dns zone.
+	#[inline]
+	pub fn dns_zone_id(&self) -> Token<String> { get(self, "dns_zone_id") }
 
-    /// Doamin for the zone.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// Doamin for the zone.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Name of the Dns Zone in the following format: organizations/{organization}/dnsZones/{dnsZone}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the Dns Zone in the following format: organizations/{organization}/dnsZones/{dnsZone}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Peering zone config
-    ///
-    /// Required.
-    #[inline]
-    pub fn peering_config(&self) -> ApigeeDnsZonePeeringConfigOutputReference { rt::get(self, "peering_config") }
+	/// Peering zone config
+	#[inline]
+	pub fn peering_config(&self) -> ApigeeDnsZonePeeringConfigOutputReference { get(self, "peering_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeDnsZoneTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeDnsZoneTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ApigeeDnsZoneConfig<(R0, R1, R2, R3, R4)> {
-    /// Description for the zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDnsZoneConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "description", value) }
+	/// Description for the zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>>) -> ApigeeDnsZoneConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "description", value) }
 
-    /// ID of the dns zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dns_zone_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDnsZoneConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "dns_zone_id", value) }
+	/// ID of the dns zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dns_zone_id(self, value: impl Arg<Token<String>>) -> ApigeeDnsZoneConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "dns_zone_id", value) }
 
-    /// Doamin for the zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDnsZoneConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "domain", value) }
+	/// Doamin for the zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>>) -> ApigeeDnsZoneConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "domain", value) }
 
-    /// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDnsZoneConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeDnsZoneConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "org_id", value) }
 
-    /// Peering zone config
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn peering_config(self, build: impl rt::Build<ApigeeDnsZonePeeringConfig>) -> ApigeeDnsZoneConfig<(R0, R1, R2, R3, rt::Given)> { rt::nest(self, "peering_config", build) }
+	/// Peering zone config
+	///
+	/// Required.
+	#[track_caller]
+	pub fn peering_config(self, build: impl Build<ApigeeDnsZonePeeringConfig>) -> ApigeeDnsZoneConfig<(R0, R1, R2, R3, rt::Given)> { nest(self, "peering_config", build) }
 }
 
 impl<S> ApigeeDnsZoneConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeDnsZoneTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeDnsZoneTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeDnsZonePeeringConfigOutputReference, ApigeeDnsZonePeeringConfig, R0 = required::target_network_id, R1 = required::target_project_id);
 
 impl<R0, R1> ApigeeDnsZonePeeringConfig<(R0, R1)> {
-    /// The name of the producer VPC network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_network_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDnsZonePeeringConfig<(rt::Given, R1)> { rt::set(self, "target_network_id", value) }
+	/// The name of the producer VPC network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_network_id(self, value: impl Arg<Token<String>>) -> ApigeeDnsZonePeeringConfig<(rt::Given, R1)> { set(self, "target_network_id", value) }
 
-    /// The ID of the project that contains the producer VPC network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_project_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeDnsZonePeeringConfig<(R0, rt::Given)> { rt::set(self, "target_project_id", value) }
+	/// The ID of the project that contains the producer VPC network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_project_id(self, value: impl Arg<Token<String>>) -> ApigeeDnsZonePeeringConfig<(R0, rt::Given)> { set(self, "target_project_id", value) }
 }
 
 impl ApigeeDnsZonePeeringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("target_network_id"),
-        rt::required("target_project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("target_network_id"), required("target_project_id")];
 
-    /// The name of the producer VPC network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_network_id(&self) -> rt::Token<String> { rt::get(self, "target_network_id") }
+	/// The name of the producer VPC network.
+	#[inline]
+	pub fn target_network_id(&self) -> Token<String> { get(self, "target_network_id") }
 
-    /// The ID of the project that contains the producer VPC network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_project_id(&self) -> rt::Token<String> { rt::get(self, "target_project_id") }
+	/// The ID of the project that contains the producer VPC network.
+	#[inline]
+	pub fn target_project_id(&self) -> Token<String> { get(self, "target_project_id") }
 }
 
 rt::shape!(ApigeeDnsZoneTimeoutsOutputReference, ApigeeDnsZoneTimeouts);
 
 impl<S> ApigeeDnsZoneTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl ApigeeDnsZoneTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }

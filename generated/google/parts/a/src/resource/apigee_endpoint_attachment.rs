@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_endpoint_attachment` resource.
 ///
@@ -16,164 +16,135 @@ use super::super::required;
 pub struct ApigeeEndpointAttachment(rt::Node);
 rt::root!(ApigeeEndpointAttachment, ApigeeEndpointAttachmentConfig, R0 = required::endpoint_attachment_id, R1 = required::location, R2 = required::org_id, R3 = required::service_attachment);
 
-impl rt::Element for ApigeeEndpointAttachment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_endpoint_attachment";
+impl Element for ApigeeEndpointAttachment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_endpoint_attachment";
 }
 
 impl rt::Identified for ApigeeEndpointAttachment {
-    type Identity = ApigeeEndpointAttachmentIdentity;
+	type Identity = ApigeeEndpointAttachmentIdentity;
 }
 
 impl ApigeeEndpointAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connection_state"),
-        rt::optional("deletion_policy"),
-        rt::required("endpoint_attachment_id"),
-        rt::computed("host"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("org_id"),
-        rt::required("service_attachment"),
-        rt::optional("timeouts").block::<ApigeeEndpointAttachmentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connection_state"),
+		optional("deletion_policy"),
+		required("endpoint_attachment_id"),
+		computed("host"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("org_id"),
+		required("service_attachment"),
+		optional("timeouts").block::<ApigeeEndpointAttachmentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEndpointAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEndpointAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// State of the endpoint attachment connection to the service attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_state(&self) -> rt::Token<String> { rt::get(self, "connection_state") }
+	/// State of the endpoint attachment connection to the service attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_state(&self) -> Token<String> { get(self, "connection_state") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// ID of the endpoint attachment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn endpoint_attachment_id(&self) -> rt::Token<String> { rt::get(self, "endpoint_attachment_id") }
+	/// ID of the endpoint attachment.
+	#[inline]
+	pub fn endpoint_attachment_id(&self) -> Token<String> { get(self, "endpoint_attachment_id") }
 
-    /// Host that can be used in either HTTP Target Endpoint directly, or as the host in Target Server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Host that can be used in either HTTP Target Endpoint directly, or as the host in Target Server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Location of the endpoint attachment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the endpoint attachment.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of the Endpoint Attachment in the following format:
-    /// organizations/{organization}/endpointAttachments/{endpointAttachment}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the Endpoint Attachment in the following format:
+	/// organizations/{organization}/endpointAttachments/{endpointAttachment}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Format: projects/\*/regions/\*/serviceAttachments/\*
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	/// Format: projects/\*/regions/\*/serviceAttachments/\*
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeEndpointAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeEndpointAttachmentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeEndpointAttachmentConfig<(R0, R1, R2, R3)> {
-    /// ID of the endpoint attachment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn endpoint_attachment_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEndpointAttachmentConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "endpoint_attachment_id", value) }
+	/// ID of the endpoint attachment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn endpoint_attachment_id(self, value: impl Arg<Token<String>>) -> ApigeeEndpointAttachmentConfig<(rt::Given, R1, R2, R3)> { set(self, "endpoint_attachment_id", value) }
 
-    /// Location of the endpoint attachment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEndpointAttachmentConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// Location of the endpoint attachment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApigeeEndpointAttachmentConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEndpointAttachmentConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeEndpointAttachmentConfig<(R0, R1, rt::Given, R3)> { set(self, "org_id", value) }
 
-    /// Format: projects/\*/regions/\*/serviceAttachments/\*
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_attachment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEndpointAttachmentConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "service_attachment", value) }
+	/// Format: projects/\*/regions/\*/serviceAttachments/\*
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_attachment(self, value: impl Arg<Token<String>>) -> ApigeeEndpointAttachmentConfig<(R0, R1, R2, rt::Given)> { set(self, "service_attachment", value) }
 }
 
 impl<S> ApigeeEndpointAttachmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeEndpointAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeEndpointAttachmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeEndpointAttachmentIdentityOutputReference, ApigeeEndpointAttachmentIdentity, R0 = required::endpoint_attachment_id, R1 = required::org_id);
 
 impl<R0, R1> ApigeeEndpointAttachmentIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn endpoint_attachment_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEndpointAttachmentIdentity<(rt::Given, R1)> { rt::set(self, "endpoint_attachment_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn endpoint_attachment_id(self, value: impl Arg<Token<String>>) -> ApigeeEndpointAttachmentIdentity<(rt::Given, R1)> { set(self, "endpoint_attachment_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEndpointAttachmentIdentity<(R0, rt::Given)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeEndpointAttachmentIdentity<(R0, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl ApigeeEndpointAttachmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("endpoint_attachment_id"),
-        rt::required("org_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("endpoint_attachment_id"), required("org_id")];
 
-    /// Required.
-    #[inline]
-    pub fn endpoint_attachment_id(&self) -> rt::Token<String> { rt::get(self, "endpoint_attachment_id") }
+	#[inline]
+	pub fn endpoint_attachment_id(&self) -> Token<String> { get(self, "endpoint_attachment_id") }
 
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	common::get_org_id!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeEndpointAttachmentTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeEndpointAttachmentTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeEndpointAttachmentTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeEndpointAttachmentTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_env_keystore` resource.
 ///
@@ -16,120 +16,98 @@ use super::super::required;
 pub struct ApigeeEnvKeystore(rt::Node);
 rt::root!(ApigeeEnvKeystore, ApigeeEnvKeystoreConfig, R0 = required::env_id, R1 = required::name);
 
-impl rt::Element for ApigeeEnvKeystore {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_env_keystore";
+impl Element for ApigeeEnvKeystore {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_env_keystore";
 }
 
 impl rt::Identified for ApigeeEnvKeystore {
-    type Identity = ApigeeEnvKeystoreIdentity;
+	type Identity = ApigeeEnvKeystoreIdentity;
 }
 
 impl ApigeeEnvKeystore {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("aliases").list(),
-        rt::optional("deletion_policy"),
-        rt::required("env_id"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("timeouts").block::<ApigeeEnvKeystoreTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("aliases").list(),
+		optional("deletion_policy"),
+		required("env_id"),
+		computed("id"),
+		required("name"),
+		optional("timeouts").block::<ApigeeEnvKeystoreTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvKeystoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvKeystoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// Aliases in this keystore.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn aliases(&self) -> rt::List<rt::Token<String>> { rt::get(self, "aliases") }
+	/// Aliases in this keystore.
+	///
+	/// Computed.
+	#[inline]
+	pub fn aliases(&self) -> List<Token<String>> { get(self, "aliases") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the newly created keystore.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the newly created keystore.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeEnvKeystoreTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeEnvKeystoreTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvKeystoreConfig<(R0, R1)> {
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvKeystoreConfig<(rt::Given, R1)> { rt::set(self, "env_id", value) }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvKeystoreConfig<(rt::Given, R1)> { set(self, "env_id", value) }
 
-    /// The name of the newly created keystore.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvKeystoreConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the newly created keystore.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeEnvKeystoreConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ApigeeEnvKeystoreConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeEnvKeystoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeEnvKeystoreTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeEnvKeystoreIdentityOutputReference, ApigeeEnvKeystoreIdentity, R0 = required::env_id, R1 = required::name);
 
 impl<R0, R1> ApigeeEnvKeystoreIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvKeystoreIdentity<(rt::Given, R1)> { rt::set(self, "env_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvKeystoreIdentity<(rt::Given, R1)> { set(self, "env_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvKeystoreIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeEnvKeystoreIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl ApigeeEnvKeystoreIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("env_id"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("env_id"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeEnvKeystoreTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeEnvKeystoreTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeEnvKeystoreTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeEnvKeystoreTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_env_references` resource.
 ///
@@ -16,133 +16,108 @@ use super::super::required;
 pub struct ApigeeEnvReferences(rt::Node);
 rt::root!(ApigeeEnvReferences, ApigeeEnvReferencesConfig, R0 = required::env_id, R1 = required::name, R2 = required::refers, R3 = required::resource_type);
 
-impl rt::Element for ApigeeEnvReferences {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_env_references";
+impl Element for ApigeeEnvReferences {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_env_references";
 }
 
 impl rt::Identified for ApigeeEnvReferences {
-    type Identity = ApigeeEnvReferencesIdentity;
+	type Identity = ApigeeEnvReferencesIdentity;
 }
 
 impl ApigeeEnvReferences {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("env_id"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("refers"),
-        rt::required("resource_type"),
-        rt::optional("timeouts").block::<ApigeeEnvReferencesTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		required("env_id"),
+		computed("id"),
+		required("name"),
+		required("refers"),
+		required("resource_type"),
+		optional("timeouts").block::<ApigeeEnvReferencesTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvReferencesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvReferencesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn refers(&self) -> rt::Token<String> { rt::get(self, "refers") }
+	/// Required.
+	#[inline]
+	pub fn refers(&self) -> Token<String> { get(self, "refers") }
 
-    /// The type of resource referred to by this reference.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// The type of resource referred to by this reference.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeEnvReferencesTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeEnvReferencesTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeEnvReferencesConfig<(R0, R1, R2, R3)> {
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvReferencesConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "env_id", value) }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvReferencesConfig<(rt::Given, R1, R2, R3)> { set(self, "env_id", value) }
 
-    /// Required. The resource id of this reference. Values must match the regular expression \[\w\s-.\]+.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvReferencesConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// Required. The resource id of this reference. Values must match the regular expression \[\w\s-.\]+.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeEnvReferencesConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// Required. The id of the resource to which this reference refers. Must be the id of a resource that exists in
-    /// the parent environment and is of the given resourceType.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn refers(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvReferencesConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "refers", value) }
+	/// Required. The id of the resource to which this reference refers. Must be the id of a resource that exists in
+	/// the parent environment and is of the given resourceType.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn refers(self, value: impl Arg<Token<String>>) -> ApigeeEnvReferencesConfig<(R0, R1, rt::Given, R3)> { set(self, "refers", value) }
 
-    /// The type of resource referred to by this reference. Valid values are 'KeyStore' or 'TrustStore'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_type(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvReferencesConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "resource_type", value) }
+	/// The type of resource referred to by this reference. Valid values are 'KeyStore' or 'TrustStore'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_type(self, value: impl Arg<Token<String>>) -> ApigeeEnvReferencesConfig<(R0, R1, R2, rt::Given)> { set(self, "resource_type", value) }
 }
 
 impl<S> ApigeeEnvReferencesConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. A human-readable description of this reference.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. A human-readable description of this reference.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeEnvReferencesTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeEnvReferencesTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeEnvReferencesTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeEnvReferencesTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeEnvReferencesTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeEnvReferencesTimeoutsOutputReference,
 };
 pub use super::apigee_env_keystore::{
-    ApigeeEnvKeystoreIdentity as ApigeeEnvReferencesIdentity,
-    ApigeeEnvKeystoreIdentityOutputReference as ApigeeEnvReferencesIdentityOutputReference,
+	ApigeeEnvKeystoreIdentity as ApigeeEnvReferencesIdentity,
+	ApigeeEnvKeystoreIdentityOutputReference as ApigeeEnvReferencesIdentityOutputReference,
 };

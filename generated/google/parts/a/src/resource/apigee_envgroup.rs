@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_envgroup` resource.
 ///
@@ -16,126 +16,100 @@ use super::super::required;
 pub struct ApigeeEnvgroup(rt::Node);
 rt::root!(ApigeeEnvgroup, ApigeeEnvgroupConfig, R0 = required::name, R1 = required::org_id);
 
-impl rt::Element for ApigeeEnvgroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_envgroup";
+impl Element for ApigeeEnvgroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_envgroup";
 }
 
 impl rt::Identified for ApigeeEnvgroup {
-    type Identity = ApigeeEnvgroupIdentity;
+	type Identity = ApigeeEnvgroupIdentity;
 }
 
 impl ApigeeEnvgroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("hostnames").list(),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("org_id"),
-        rt::optional("timeouts").block::<ApigeeEnvgroupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("hostnames").list(),
+		computed("id"),
+		required("name"),
+		required("org_id"),
+		optional("timeouts").block::<ApigeeEnvgroupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvgroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvgroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Hostnames of the environment group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hostnames(&self) -> rt::List<rt::Token<String>> { rt::get(self, "hostnames") }
+	/// Hostnames of the environment group.
+	#[inline]
+	pub fn hostnames(&self) -> List<Token<String>> { get(self, "hostnames") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource ID of the environment group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource ID of the environment group.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization associated with the Apigee environment group, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee environment group, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeEnvgroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeEnvgroupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvgroupConfig<(R0, R1)> {
-    /// The resource ID of the environment group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvgroupConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The resource ID of the environment group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeEnvgroupConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The Apigee Organization associated with the Apigee environment group, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvgroupConfig<(R0, rt::Given)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee environment group, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvgroupConfig<(R0, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> ApigeeEnvgroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Hostnames of the environment group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hostnames(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "hostnames", value) }
+	/// Hostnames of the environment group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hostnames(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "hostnames", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeEnvgroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeEnvgroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeEnvgroupIdentityOutputReference, ApigeeEnvgroupIdentity, R0 = required::name, R1 = required::org_id);
 
 impl<R0, R1> ApigeeEnvgroupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvgroupIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeEnvgroupIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvgroupIdentity<(R0, rt::Given)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvgroupIdentity<(R0, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl ApigeeEnvgroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("org_id")];
+	const TABLE: &[rt::Member] = &[required("name"), required("org_id")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	common::get_name!();
+	common::get_org_id!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeEnvgroupTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeEnvgroupTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeEnvgroupTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeEnvgroupTimeoutsOutputReference,
 };

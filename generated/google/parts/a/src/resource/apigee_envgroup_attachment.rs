@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_envgroup_attachment` resource.
 ///
@@ -16,120 +16,98 @@ use super::super::required;
 pub struct ApigeeEnvgroupAttachment(rt::Node);
 rt::root!(ApigeeEnvgroupAttachment, ApigeeEnvgroupAttachmentConfig, R0 = required::envgroup_id, R1 = required::environment);
 
-impl rt::Element for ApigeeEnvgroupAttachment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_envgroup_attachment";
+impl Element for ApigeeEnvgroupAttachment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_envgroup_attachment";
 }
 
 impl rt::Identified for ApigeeEnvgroupAttachment {
-    type Identity = ApigeeEnvgroupAttachmentIdentity;
+	type Identity = ApigeeEnvgroupAttachmentIdentity;
 }
 
 impl ApigeeEnvgroupAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("envgroup_id"),
-        rt::required("environment"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("timeouts").block::<ApigeeEnvgroupAttachmentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("envgroup_id"),
+		required("environment"),
+		computed("id"),
+		computed("name"),
+		optional("timeouts").block::<ApigeeEnvgroupAttachmentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvgroupAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvgroupAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/envgroups/{{envgroup_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn envgroup_id(&self) -> rt::Token<String> { rt::get(self, "envgroup_id") }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/envgroups/{{envgroup_name}}'.
+	#[inline]
+	pub fn envgroup_id(&self) -> Token<String> { get(self, "envgroup_id") }
 
-    /// The resource ID of the environment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// The resource ID of the environment.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the newly created attachment (output parameter).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the newly created attachment (output parameter).
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeEnvgroupAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeEnvgroupAttachmentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvgroupAttachmentConfig<(R0, R1)> {
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/envgroups/{{envgroup_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn envgroup_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvgroupAttachmentConfig<(rt::Given, R1)> { rt::set(self, "envgroup_id", value) }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/envgroups/{{envgroup_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn envgroup_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvgroupAttachmentConfig<(rt::Given, R1)> { set(self, "envgroup_id", value) }
 
-    /// The resource ID of the environment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvgroupAttachmentConfig<(R0, rt::Given)> { rt::set(self, "environment", value) }
+	/// The resource ID of the environment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeEnvgroupAttachmentConfig<(R0, rt::Given)> { set(self, "environment", value) }
 }
 
 impl<S> ApigeeEnvgroupAttachmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeEnvgroupAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeEnvgroupAttachmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeEnvgroupAttachmentIdentityOutputReference, ApigeeEnvgroupAttachmentIdentity, R0 = required::envgroup_id, R1 = required::name);
 
 impl<R0, R1> ApigeeEnvgroupAttachmentIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn envgroup_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvgroupAttachmentIdentity<(rt::Given, R1)> { rt::set(self, "envgroup_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn envgroup_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvgroupAttachmentIdentity<(rt::Given, R1)> { set(self, "envgroup_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvgroupAttachmentIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeEnvgroupAttachmentIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl ApigeeEnvgroupAttachmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("envgroup_id"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("envgroup_id"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn envgroup_id(&self) -> rt::Token<String> { rt::get(self, "envgroup_id") }
+	#[inline]
+	pub fn envgroup_id(&self) -> Token<String> { get(self, "envgroup_id") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeEnvgroupAttachmentTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeEnvgroupAttachmentTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeEnvgroupAttachmentTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeEnvgroupAttachmentTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_environment` resource.
 ///
@@ -16,407 +16,350 @@ use super::super::required;
 pub struct ApigeeEnvironment(rt::Node);
 rt::root!(ApigeeEnvironment, ApigeeEnvironmentConfig, R0 = required::name, R1 = required::org_id);
 
-impl rt::Element for ApigeeEnvironment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_environment";
+impl Element for ApigeeEnvironment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_environment";
 }
 
 impl rt::Identified for ApigeeEnvironment {
-    type Identity = ApigeeEnvironmentIdentity;
+	type Identity = ApigeeEnvironmentIdentity;
 }
 
 impl ApigeeEnvironment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_proxy_type").rules(&[ rt::Rule::Values(ApigeeEnvironmentApiProxyType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("client_ip_resolution_config").list().block::<ApigeeEnvironmentClientIpResolutionConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("deployment_type").rules(&[ rt::Rule::Values(ApigeeEnvironmentDeploymentType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("forward_proxy_uri"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("node_config").list().block::<ApigeeEnvironmentNodeConfigOutputReference>().items(0, 1),
-        rt::required("org_id"),
-        rt::optional("properties").list().block::<ApigeeEnvironmentPropertiesOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ApigeeEnvironmentTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[rt::Rule::Values(ApigeeEnvironmentType::VALUES), rt::Rule::MayBeEmpty]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_proxy_type").rules(&[rt::Rule::Values(ApigeeEnvironmentApiProxyType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("client_ip_resolution_config").list().block::<ApigeeEnvironmentClientIpResolutionConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("deployment_type").rules(&[rt::Rule::Values(ApigeeEnvironmentDeploymentType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("description"),
+		optional("display_name"),
+		optional("forward_proxy_uri"),
+		computed("id"),
+		required("name"),
+		optional("node_config").list().block::<ApigeeEnvironmentNodeConfigOutputReference>().items(0, 1),
+		required("org_id"),
+		optional("properties").list().block::<ApigeeEnvironmentPropertiesOutputReference>().items(0, 1),
+		optional("timeouts").block::<ApigeeEnvironmentTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(ApigeeEnvironmentType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvironmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvironmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn api_proxy_type(&self) -> rt::Token<String> { rt::get(self, "api_proxy_type") }
+	/// Optional.
+	#[inline]
+	pub fn api_proxy_type(&self) -> Token<String> { get(self, "api_proxy_type") }
 
-    /// The algorithm to resolve IP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_ip_resolution_config(&self) -> ApigeeEnvironmentClientIpResolutionConfigOutputReference { rt::get(self, "client_ip_resolution_config") }
+	/// The algorithm to resolve IP.
+	#[inline]
+	pub fn client_ip_resolution_config(&self) -> ApigeeEnvironmentClientIpResolutionConfigOutputReference { get(self, "client_ip_resolution_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deployment_type(&self) -> rt::Token<String> { rt::get(self, "deployment_type") }
+	/// Optional.
+	#[inline]
+	pub fn deployment_type(&self) -> Token<String> { get(self, "deployment_type") }
 
-    /// Description of the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the environment.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display name of the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the environment.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forward_proxy_uri(&self) -> rt::Token<String> { rt::get(self, "forward_proxy_uri") }
+	/// Optional.
+	#[inline]
+	pub fn forward_proxy_uri(&self) -> Token<String> { get(self, "forward_proxy_uri") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource ID of the environment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource ID of the environment.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// NodeConfig for setting the min/max number of nodes associated with the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_config(&self) -> ApigeeEnvironmentNodeConfigOutputReference { rt::get(self, "node_config") }
+	/// NodeConfig for setting the min/max number of nodes associated with the environment.
+	#[inline]
+	pub fn node_config(&self) -> ApigeeEnvironmentNodeConfigOutputReference { get(self, "node_config") }
 
-    /// The Apigee Organization associated with the Apigee environment, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee environment, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Key-value pairs that may be used for customizing the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> ApigeeEnvironmentPropertiesOutputReference { rt::get(self, "properties") }
+	/// Key-value pairs that may be used for customizing the environment.
+	#[inline]
+	pub fn properties(&self) -> ApigeeEnvironmentPropertiesOutputReference { get(self, "properties") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeEnvironmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeEnvironmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Types that can be selected for an Environment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Types that can be selected for an Environment.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvironmentConfig<(R0, R1)> {
-    /// The resource ID of the environment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The resource ID of the environment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The Apigee Organization associated with the Apigee environment, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentConfig<(R0, rt::Given)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee environment, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentConfig<(R0, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> ApigeeEnvironmentConfig<S> {
-    /// Optional. API Proxy type supported by the environment. The type can be set when creating the Environment and
-    /// cannot be changed. Possible values: \["API_PROXY_TYPE_UNSPECIFIED", "PROGRAMMABLE", "CONFIGURABLE"\]
-    ///
-    /// Takes a [`ApigeeEnvironmentApiProxyType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn api_proxy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_proxy_type", value) }
+	/// Optional. API Proxy type supported by the environment. The type can be set when creating the Environment and
+	/// cannot be changed. Possible values: \["API_PROXY_TYPE_UNSPECIFIED", "PROGRAMMABLE", "CONFIGURABLE"\]
+	///
+	/// Takes a [`ApigeeEnvironmentApiProxyType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn api_proxy_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_proxy_type", value) }
 
-    /// The algorithm to resolve IP. This will affect Analytics, API Security, and other features that use the
-    /// client ip. To remove a client ip resolution config, update the field to an empty value. Example: '{ "clientIpResolutionConfig" = {} }'
-    /// For more information, see: <https://cloud.google.com/apigee/docs/api-platform/system-administration/client-ip-resolution>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_ip_resolution_config(self, build: impl rt::Build<ApigeeEnvironmentClientIpResolutionConfig>) -> Self { rt::nest(self, "client_ip_resolution_config", build) }
+	/// The algorithm to resolve IP. This will affect Analytics, API Security, and other features that use the
+	/// client ip. To remove a client ip resolution config, update the field to an empty value. Example: '{ "clientIpResolutionConfig" = {} }'
+	/// For more information, see: <https://cloud.google.com/apigee/docs/api-platform/system-administration/client-ip-resolution>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_ip_resolution_config(self, build: impl Build<ApigeeEnvironmentClientIpResolutionConfig>) -> Self { nest(self, "client_ip_resolution_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Deployment type supported by the environment. The deployment type can be set when creating the
-    /// environment and cannot be changed. When you enable archive deployment, you will be prevented from performing
-    /// a subset of actions within the environment, including: Managing the deployment of API proxy or shared flow
-    /// revisions; Creating, updating, or deleting resource files; Creating, updating, or deleting target servers.
-    /// Possible values: \["DEPLOYMENT_TYPE_UNSPECIFIED", "PROXY", "ARCHIVE"\]
-    ///
-    /// Takes a [`ApigeeEnvironmentDeploymentType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deployment_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deployment_type", value) }
+	/// Optional. Deployment type supported by the environment. The deployment type can be set when creating the
+	/// environment and cannot be changed. When you enable archive deployment, you will be prevented from performing
+	/// a subset of actions within the environment, including: Managing the deployment of API proxy or shared flow
+	/// revisions; Creating, updating, or deleting resource files; Creating, updating, or deleting target servers.
+	/// Possible values: \["DEPLOYMENT_TYPE_UNSPECIFIED", "PROXY", "ARCHIVE"\]
+	///
+	/// Takes a [`ApigeeEnvironmentDeploymentType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deployment_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deployment_type", value) }
 
-    /// Description of the environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Display name of the environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display name of the environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional. URI of the forward proxy to be applied to the runtime instances in this environment. Must be in
-    /// the format of {scheme}://{hostname}:{port}. Note that the scheme must be one of "http" or "https", and the
-    /// port must be supplied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forward_proxy_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "forward_proxy_uri", value) }
+	/// Optional. URI of the forward proxy to be applied to the runtime instances in this environment. Must be in
+	/// the format of {scheme}://{hostname}:{port}. Note that the scheme must be one of "http" or "https", and the
+	/// port must be supplied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forward_proxy_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "forward_proxy_uri", value) }
 
-    /// NodeConfig for setting the min/max number of nodes associated with the environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_config(self, build: impl rt::Build<ApigeeEnvironmentNodeConfig>) -> Self { rt::nest(self, "node_config", build) }
+	/// NodeConfig for setting the min/max number of nodes associated with the environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_config(self, build: impl Build<ApigeeEnvironmentNodeConfig>) -> Self { nest(self, "node_config", build) }
 
-    /// Key-value pairs that may be used for customizing the environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<ApigeeEnvironmentProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// Key-value pairs that may be used for customizing the environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<ApigeeEnvironmentProperties>) -> Self { nest(self, "properties", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeEnvironmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeEnvironmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Types that can be selected for an Environment. Each of the types are limited by capability and capacity.
-    /// Refer to Apigee's public documentation to understand about each of these types in details. An Apigee org can
-    /// support heterogeneous Environments. Possible values: \["ENVIRONMENT_TYPE_UNSPECIFIED", "BASE", "INTERMEDIATE", "COMPREHENSIVE"\]
-    ///
-    /// Takes a [`ApigeeEnvironmentType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Types that can be selected for an Environment. Each of the types are limited by capability and capacity.
+	/// Refer to Apigee's public documentation to understand about each of these types in details. An Apigee org can
+	/// support heterogeneous Environments. Possible values: \["ENVIRONMENT_TYPE_UNSPECIFIED", "BASE", "INTERMEDIATE", "COMPREHENSIVE"\]
+	///
+	/// Takes a [`ApigeeEnvironmentType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `api_proxy_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeEnvironmentApiProxyType {
-    /// `API_PROXY_TYPE_UNSPECIFIED`
-    ApiProxyTypeUnspecified,
-    /// `CONFIGURABLE`
-    Configurable,
-    /// `PROGRAMMABLE`
-    Programmable,
+	/// `API_PROXY_TYPE_UNSPECIFIED`
+	ApiProxyTypeUnspecified,
+	/// `CONFIGURABLE`
+	Configurable,
+	/// `PROGRAMMABLE`
+	Programmable,
 }
 rt::values!(ApigeeEnvironmentApiProxyType, ["API_PROXY_TYPE_UNSPECIFIED", "CONFIGURABLE", "PROGRAMMABLE"]);
 
 /// The values of `deployment_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeEnvironmentDeploymentType {
-    /// `ARCHIVE`
-    Archive,
-    /// `DEPLOYMENT_TYPE_UNSPECIFIED`
-    DeploymentTypeUnspecified,
-    /// `PROXY`
-    Proxy,
+	/// `ARCHIVE`
+	Archive,
+	/// `DEPLOYMENT_TYPE_UNSPECIFIED`
+	DeploymentTypeUnspecified,
+	/// `PROXY`
+	Proxy,
 }
 rt::values!(ApigeeEnvironmentDeploymentType, ["ARCHIVE", "DEPLOYMENT_TYPE_UNSPECIFIED", "PROXY"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeEnvironmentType {
-    /// `BASE`
-    Base,
-    /// `COMPREHENSIVE`
-    Comprehensive,
-    /// `ENVIRONMENT_TYPE_UNSPECIFIED`
-    EnvironmentTypeUnspecified,
-    /// `INTERMEDIATE`
-    Intermediate,
+	/// `BASE`
+	Base,
+	/// `COMPREHENSIVE`
+	Comprehensive,
+	/// `ENVIRONMENT_TYPE_UNSPECIFIED`
+	EnvironmentTypeUnspecified,
+	/// `INTERMEDIATE`
+	Intermediate,
 }
 rt::values!(ApigeeEnvironmentType, ["BASE", "COMPREHENSIVE", "ENVIRONMENT_TYPE_UNSPECIFIED", "INTERMEDIATE"]);
 
 rt::shape!(ApigeeEnvironmentClientIpResolutionConfigOutputReference, ApigeeEnvironmentClientIpResolutionConfig);
 
 impl<S> ApigeeEnvironmentClientIpResolutionConfig<S> {
-    /// Resolves the client ip based on a custom header.
-    ///
-    /// Rule: `header_index_algorithm` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_index_algorithm(self, build: impl rt::Build<ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithm>) -> Self { rt::nest(self, "header_index_algorithm", build) }
+	/// Resolves the client ip based on a custom header.
+	///
+	/// Rule: `header_index_algorithm` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_index_algorithm(self, build: impl Build<ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithm>) -> Self { nest(self, "header_index_algorithm", build) }
 }
 
 impl ApigeeEnvironmentClientIpResolutionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("header_index_algorithm").list().block::<ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithmOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["header_index_algorithm"])]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("header_index_algorithm").list().block::<ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithmOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["header_index_algorithm"])])];
 
-    /// Resolves the client ip based on a custom header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_index_algorithm(&self) -> ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithmOutputReference { rt::get(self, "header_index_algorithm") }
+	/// Resolves the client ip based on a custom header.
+	#[inline]
+	pub fn header_index_algorithm(&self) -> ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithmOutputReference { get(self, "header_index_algorithm") }
 }
 
 rt::shape!(ApigeeEnvironmentNodeConfigOutputReference, ApigeeEnvironmentNodeConfig);
 
 impl<S> ApigeeEnvironmentNodeConfig<S> {
-    /// The maximum total number of gateway nodes that the is reserved for all instances that has the specified
-    /// environment. If not specified, the default is determined by the recommended maximum number of nodes for that
-    /// gateway.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_node_count(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_node_count", value) }
+	/// The maximum total number of gateway nodes that the is reserved for all instances that has the specified
+	/// environment. If not specified, the default is determined by the recommended maximum number of nodes for that
+	/// gateway.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_node_count(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_node_count", value) }
 
-    /// The minimum total number of gateway nodes that the is reserved for all instances that has the specified
-    /// environment. If not specified, the default is determined by the recommended minimum number of nodes for that
-    /// gateway.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_node_count(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_node_count", value) }
+	/// The minimum total number of gateway nodes that the is reserved for all instances that has the specified
+	/// environment. If not specified, the default is determined by the recommended minimum number of nodes for that
+	/// gateway.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_node_count(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_node_count", value) }
 }
 
 impl ApigeeEnvironmentNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("current_aggregate_node_count"),
-        rt::optional("max_node_count"),
-        rt::optional("min_node_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("current_aggregate_node_count"),
+		optional("max_node_count"),
+		optional("min_node_count"),
+	];
 
-    /// The current total number of gateway nodes that each environment currently has across all instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn current_aggregate_node_count(&self) -> rt::Token<String> { rt::get(self, "current_aggregate_node_count") }
+	/// The current total number of gateway nodes that each environment currently has across all instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn current_aggregate_node_count(&self) -> Token<String> { get(self, "current_aggregate_node_count") }
 
-    /// The maximum total number of gateway nodes that the is reserved for all instances that has the specified
-    /// environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_node_count(&self) -> rt::Token<String> { rt::get(self, "max_node_count") }
+	/// The maximum total number of gateway nodes that the is reserved for all instances that has the specified
+	/// environment.
+	#[inline]
+	pub fn max_node_count(&self) -> Token<String> { get(self, "max_node_count") }
 
-    /// The minimum total number of gateway nodes that the is reserved for all instances that has the specified
-    /// environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_node_count(&self) -> rt::Token<String> { rt::get(self, "min_node_count") }
+	/// The minimum total number of gateway nodes that the is reserved for all instances that has the specified
+	/// environment.
+	#[inline]
+	pub fn min_node_count(&self) -> Token<String> { get(self, "min_node_count") }
 }
 
 rt::shape!(ApigeeEnvironmentPropertiesOutputReference, ApigeeEnvironmentProperties);
 
 impl<S> ApigeeEnvironmentProperties<S> {
-    /// List of all properties in the object.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn property(self, build: impl rt::Build<ApigeeEnvironmentPropertiesProperty>) -> Self { rt::nest(self, "property", build) }
+	/// List of all properties in the object.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn property(self, build: impl Build<ApigeeEnvironmentPropertiesProperty>) -> Self { nest(self, "property", build) }
 
-    /// Adds one `property` for each of `items`.
-    #[track_caller]
-    pub fn property_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeEnvironmentPropertiesProperty, I>) -> Self { rt::nest_each(self, "property", items, build) }
+	/// Adds one `property` for each of `items`.
+	#[track_caller]
+	pub fn property_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeEnvironmentPropertiesProperty, I>) -> Self { nest_each(self, "property", items, build) }
 }
 
 impl ApigeeEnvironmentPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("property").list().block::<ApigeeEnvironmentPropertiesPropertyOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("property").list().block::<ApigeeEnvironmentPropertiesPropertyOutputReference>()];
 
-    /// List of all properties in the object.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn property(&self) -> rt::List<ApigeeEnvironmentPropertiesPropertyOutputReference> { rt::get(self, "property") }
+	/// List of all properties in the object.
+	#[inline]
+	pub fn property(&self) -> List<ApigeeEnvironmentPropertiesPropertyOutputReference> { get(self, "property") }
 }
 
 rt::shape!(ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithmOutputReference, ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithm, R0 = required::ip_header_index, R1 = required::ip_header_name);
 
 impl<R0, R1> ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithm<(R0, R1)> {
-    /// The index of the ip in the header. Positive indices 0, 1, 2, 3 chooses indices from the left (first ips).
-    /// Negative indices -1, -2, -3 chooses indices from the right (last ips).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_header_index(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithm<(rt::Given, R1)> { rt::set(self, "ip_header_index", value) }
+	/// The index of the ip in the header. Positive indices 0, 1, 2, 3 chooses indices from the left (first ips).
+	/// Negative indices -1, -2, -3 chooses indices from the right (last ips).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_header_index(self, value: impl Arg<Token<Number>>) -> ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithm<(rt::Given, R1)> { set(self, "ip_header_index", value) }
 
-    /// The name of the header to extract the client ip from. We are currently only supporting the X-Forwarded-For
-    /// header.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_header_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithm<(R0, rt::Given)> { rt::set(self, "ip_header_name", value) }
+	/// The name of the header to extract the client ip from. We are currently only supporting the X-Forwarded-For
+	/// header.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_header_name(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithm<(R0, rt::Given)> { set(self, "ip_header_name", value) }
 }
 
 impl ApigeeEnvironmentClientIpResolutionConfigHeaderIndexAlgorithmOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ip_header_index"),
-        rt::required("ip_header_name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("ip_header_index"), required("ip_header_name")];
 
-    /// The index of the ip in the header.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_header_index(&self) -> rt::Token<rt::Number> { rt::get(self, "ip_header_index") }
+	/// The index of the ip in the header.
+	#[inline]
+	pub fn ip_header_index(&self) -> Token<Number> { get(self, "ip_header_index") }
 
-    /// The name of the header to extract the client ip from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_header_name(&self) -> rt::Token<String> { rt::get(self, "ip_header_name") }
+	/// The name of the header to extract the client ip from.
+	#[inline]
+	pub fn ip_header_name(&self) -> Token<String> { get(self, "ip_header_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeEnvironmentPropertiesPropertyList = rt::List<ApigeeEnvironmentPropertiesPropertyOutputReference>;
+pub type ApigeeEnvironmentPropertiesPropertyList = List<ApigeeEnvironmentPropertiesPropertyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeEnvironmentTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeEnvironmentTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeEnvironmentTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeEnvironmentTimeoutsOutputReference,
 };
 pub use super::apigee_app_group::{
-    ApigeeAppGroupAttributes as ApigeeEnvironmentPropertiesProperty,
-    ApigeeAppGroupAttributesOutputReference as ApigeeEnvironmentPropertiesPropertyOutputReference,
+	ApigeeAppGroupAttributes as ApigeeEnvironmentPropertiesProperty,
+	ApigeeAppGroupAttributesOutputReference as ApigeeEnvironmentPropertiesPropertyOutputReference,
 };
 pub use super::apigee_envgroup::{
-    ApigeeEnvgroupIdentity as ApigeeEnvironmentIdentity,
-    ApigeeEnvgroupIdentityOutputReference as ApigeeEnvironmentIdentityOutputReference,
+	ApigeeEnvgroupIdentity as ApigeeEnvironmentIdentity,
+	ApigeeEnvgroupIdentityOutputReference as ApigeeEnvironmentIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_environment_addons_config` resource.
 ///
@@ -16,88 +16,80 @@ use super::super::required;
 pub struct ApigeeEnvironmentAddonsConfig(rt::Node);
 rt::root!(ApigeeEnvironmentAddonsConfig, ApigeeEnvironmentAddonsConfigConfig, R0 = required::env_id);
 
-impl rt::Element for ApigeeEnvironmentAddonsConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_environment_addons_config";
+impl Element for ApigeeEnvironmentAddonsConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_environment_addons_config";
 }
 
 impl rt::Identified for ApigeeEnvironmentAddonsConfig {
-    type Identity = ApigeeEnvironmentAddonsConfigIdentity;
+	type Identity = ApigeeEnvironmentAddonsConfigIdentity;
 }
 
 impl ApigeeEnvironmentAddonsConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("analytics_enabled"),
-        rt::required("env_id"),
-        rt::computed("id"),
-        rt::optional("timeouts").block::<ApigeeEnvironmentAddonsConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("analytics_enabled"),
+		required("env_id"),
+		computed("id"),
+		optional("timeouts").block::<ApigeeEnvironmentAddonsConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvironmentAddonsConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvironmentAddonsConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Flag to enable/disable Analytics.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn analytics_enabled(&self) -> rt::Token<bool> { rt::get(self, "analytics_enabled") }
+	/// Flag to enable/disable Analytics.
+	#[inline]
+	pub fn analytics_enabled(&self) -> Token<bool> { get(self, "analytics_enabled") }
 
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeEnvironmentAddonsConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeEnvironmentAddonsConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ApigeeEnvironmentAddonsConfigConfig<(R0,)> {
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentAddonsConfigConfig<(rt::Given,)> { rt::set(self, "env_id", value) }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentAddonsConfigConfig<(rt::Given,)> { set(self, "env_id", value) }
 }
 
 impl<S> ApigeeEnvironmentAddonsConfigConfig<S> {
-    /// Flag to enable/disable Analytics.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn analytics_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "analytics_enabled", value) }
+	/// Flag to enable/disable Analytics.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn analytics_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "analytics_enabled", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeEnvironmentAddonsConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeEnvironmentAddonsConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeEnvironmentAddonsConfigIdentityOutputReference, ApigeeEnvironmentAddonsConfigIdentity, R0 = required::env_id);
 
 impl<R0> ApigeeEnvironmentAddonsConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentAddonsConfigIdentity<(rt::Given,)> { rt::set(self, "env_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentAddonsConfigIdentity<(rt::Given,)> { set(self, "env_id", value) }
 }
 
 impl ApigeeEnvironmentAddonsConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("env_id")];
+	const TABLE: &[rt::Member] = &[required("env_id")];
 
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeEnvironmentAddonsConfigTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeEnvironmentAddonsConfigTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeEnvironmentAddonsConfigTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeEnvironmentAddonsConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_environment_api_revision_deployment` resource.
 ///
@@ -16,220 +16,186 @@ use super::super::required;
 pub struct ApigeeEnvironmentApiRevisionDeployment(rt::Node);
 rt::root!(ApigeeEnvironmentApiRevisionDeployment, ApigeeEnvironmentApiRevisionDeploymentConfig, R0 = required::api, R1 = required::environment, R2 = required::org_id, R3 = required::revision);
 
-impl rt::Element for ApigeeEnvironmentApiRevisionDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_environment_api_revision_deployment";
+impl Element for ApigeeEnvironmentApiRevisionDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_environment_api_revision_deployment";
 }
 
 impl rt::Identified for ApigeeEnvironmentApiRevisionDeployment {
-    type Identity = ApigeeEnvironmentApiRevisionDeploymentIdentity;
+	type Identity = ApigeeEnvironmentApiRevisionDeploymentIdentity;
 }
 
 impl ApigeeEnvironmentApiRevisionDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api"),
-        rt::computed("basepaths").list(),
-        rt::optional("deletion_policy"),
-        rt::computed("deploy_start_time"),
-        rt::required("environment"),
-        rt::computed("id"),
-        rt::required("org_id"),
-        rt::optional("override"),
-        rt::required("revision"),
-        rt::optional("sequenced_rollout"),
-        rt::optional("service_account"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ApigeeEnvironmentApiRevisionDeploymentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api"),
+		computed("basepaths").list(),
+		optional("deletion_policy"),
+		computed("deploy_start_time"),
+		required("environment"),
+		computed("id"),
+		required("org_id"),
+		optional("override"),
+		required("revision"),
+		optional("sequenced_rollout"),
+		optional("service_account"),
+		computed("state"),
+		optional("timeouts").block::<ApigeeEnvironmentApiRevisionDeploymentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvironmentApiRevisionDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvironmentApiRevisionDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Apigee API proxy name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api(&self) -> rt::Token<String> { rt::get(self, "api") }
+	/// Apigee API proxy name.
+	#[inline]
+	pub fn api(&self) -> Token<String> { get(self, "api") }
 
-    /// Basepaths associated with the deployed proxy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn basepaths(&self) -> rt::List<rt::Token<String>> { rt::get(self, "basepaths") }
+	/// Basepaths associated with the deployed proxy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn basepaths(&self) -> List<Token<String>> { get(self, "basepaths") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// RFC3339 timestamp when deployment started.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deploy_start_time(&self) -> rt::Token<String> { rt::get(self, "deploy_start_time") }
+	/// RFC3339 timestamp when deployment started.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deploy_start_time(&self) -> Token<String> { get(self, "deploy_start_time") }
 
-    /// Apigee environment name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// Apigee environment name.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Apigee organization ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// Apigee organization ID.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// If true, replaces other deployed revisions of this proxy in the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn override_(&self) -> rt::Token<bool> { rt::get(self, "override") }
+	/// If true, replaces other deployed revisions of this proxy in the environment.
+	#[inline]
+	pub fn override_(&self) -> Token<bool> { get(self, "override") }
 
-    /// API proxy revision number to deploy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<rt::Number> { rt::get(self, "revision") }
+	/// API proxy revision number to deploy.
+	#[inline]
+	pub fn revision(&self) -> Token<Number> { get(self, "revision") }
 
-    /// If true, enables sequenced rollout for safe traffic switching.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sequenced_rollout(&self) -> rt::Token<bool> { rt::get(self, "sequenced_rollout") }
+	/// If true, enables sequenced rollout for safe traffic switching.
+	#[inline]
+	pub fn sequenced_rollout(&self) -> Token<bool> { get(self, "sequenced_rollout") }
 
-    /// Optional service account the deployed proxy runs as.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Optional service account the deployed proxy runs as.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Deployment state reported by Apigee.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Deployment state reported by Apigee.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeEnvironmentApiRevisionDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeEnvironmentApiRevisionDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeEnvironmentApiRevisionDeploymentConfig<(R0, R1, R2, R3)> {
-    /// Apigee API proxy name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "api", value) }
+	/// Apigee API proxy name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentConfig<(rt::Given, R1, R2, R3)> { set(self, "api", value) }
 
-    /// Apigee environment name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "environment", value) }
+	/// Apigee environment name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentConfig<(R0, rt::Given, R2, R3)> { set(self, "environment", value) }
 
-    /// Apigee organization ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "org_id", value) }
+	/// Apigee organization ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentConfig<(R0, R1, rt::Given, R3)> { set(self, "org_id", value) }
 
-    /// API proxy revision number to deploy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ApigeeEnvironmentApiRevisionDeploymentConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "revision", value) }
+	/// API proxy revision number to deploy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<Number>>) -> ApigeeEnvironmentApiRevisionDeploymentConfig<(R0, R1, R2, rt::Given)> { set(self, "revision", value) }
 }
 
 impl<S> ApigeeEnvironmentApiRevisionDeploymentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If true, replaces other deployed revisions of this proxy in the environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn override_(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "override", value) }
+	/// If true, replaces other deployed revisions of this proxy in the environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn override_(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "override", value) }
 
-    /// If true, enables sequenced rollout for safe traffic switching.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sequenced_rollout(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "sequenced_rollout", value) }
+	/// If true, enables sequenced rollout for safe traffic switching.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sequenced_rollout(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "sequenced_rollout", value) }
 
-    /// Optional service account the deployed proxy runs as.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Optional service account the deployed proxy runs as.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeEnvironmentApiRevisionDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeEnvironmentApiRevisionDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeEnvironmentApiRevisionDeploymentIdentityOutputReference, ApigeeEnvironmentApiRevisionDeploymentIdentity, R0 = required::api, R1 = required::environment, R2 = required::org_id, R3 = required::revision);
 
 impl<R0, R1, R2, R3> ApigeeEnvironmentApiRevisionDeploymentIdentity<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn api(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentIdentity<(rt::Given, R1, R2, R3)> { rt::set(self, "api", value) }
+	/// Required.
+	#[track_caller]
+	pub fn api(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentIdentity<(rt::Given, R1, R2, R3)> { set(self, "api", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentIdentity<(R0, rt::Given, R2, R3)> { rt::set(self, "environment", value) }
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentIdentity<(R0, rt::Given, R2, R3)> { set(self, "environment", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentIdentity<(R0, R1, rt::Given, R3)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentApiRevisionDeploymentIdentity<(R0, R1, rt::Given, R3)> { set(self, "org_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ApigeeEnvironmentApiRevisionDeploymentIdentity<(R0, R1, R2, rt::Given)> { rt::set(self, "revision", value) }
+	/// Required.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<Number>>) -> ApigeeEnvironmentApiRevisionDeploymentIdentity<(R0, R1, R2, rt::Given)> { set(self, "revision", value) }
 }
 
 impl ApigeeEnvironmentApiRevisionDeploymentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api"),
-        rt::required("environment"),
-        rt::required("org_id"),
-        rt::required("revision"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api"),
+		required("environment"),
+		required("org_id"),
+		required("revision"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn api(&self) -> rt::Token<String> { rt::get(self, "api") }
+	#[inline]
+	pub fn api(&self) -> Token<String> { get(self, "api") }
 
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	common::get_org_id!();
 
-    /// Required.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<rt::Number> { rt::get(self, "revision") }
+	#[inline]
+	pub fn revision(&self) -> Token<Number> { get(self, "revision") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeEnvironmentApiRevisionDeploymentTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeEnvironmentApiRevisionDeploymentTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeEnvironmentApiRevisionDeploymentTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeEnvironmentApiRevisionDeploymentTimeoutsOutputReference,
 };

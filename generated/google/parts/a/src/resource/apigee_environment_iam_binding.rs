@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_environment_iam_binding` resource.
 ///
@@ -16,83 +16,73 @@ use super::super::required;
 pub struct ApigeeEnvironmentIamBinding(rt::Node);
 rt::root!(ApigeeEnvironmentIamBinding, ApigeeEnvironmentIamBindingConfig, R0 = required::env_id, R1 = required::members, R2 = required::org_id, R3 = required::role);
 
-impl rt::Element for ApigeeEnvironmentIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_environment_iam_binding";
+impl Element for ApigeeEnvironmentIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_environment_iam_binding";
 }
 
 impl ApigeeEnvironmentIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<ApigeeEnvironmentIamBindingConditionOutputReference>().items(0, 1),
-        rt::required("env_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("org_id"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<ApigeeEnvironmentIamBindingConditionOutputReference>().items(0, 1),
+		required("env_id"),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("org_id"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvironmentIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvironmentIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> ApigeeEnvironmentIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> ApigeeEnvironmentIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	common::get_org_id!();
 
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeEnvironmentIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "env_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "env_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ApigeeEnvironmentIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> ApigeeEnvironmentIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "org_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> ApigeeEnvironmentIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<ApigeeEnvironmentIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<ApigeeEnvironmentIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_environment_iam_member::{
-    ApigeeEnvironmentIamMemberCondition as ApigeeEnvironmentIamBindingCondition,
-    ApigeeEnvironmentIamMemberConditionOutputReference as ApigeeEnvironmentIamBindingConditionOutputReference,
+	ApigeeEnvironmentIamMemberCondition as ApigeeEnvironmentIamBindingCondition,
+	ApigeeEnvironmentIamMemberConditionOutputReference as ApigeeEnvironmentIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_environment_iam_policy` resource.
 ///
@@ -16,57 +16,47 @@ use super::super::required;
 pub struct ApigeeEnvironmentIamPolicy(rt::Node);
 rt::root!(ApigeeEnvironmentIamPolicy, ApigeeEnvironmentIamPolicyConfig, R0 = required::env_id, R1 = required::org_id, R2 = required::policy_data);
 
-impl rt::Element for ApigeeEnvironmentIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_environment_iam_policy";
+impl Element for ApigeeEnvironmentIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_environment_iam_policy";
 }
 
 impl ApigeeEnvironmentIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("env_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("org_id"),
-        rt::required("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("env_id"),
+		computed("etag"),
+		computed("id"),
+		required("org_id"),
+		required("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvironmentIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvironmentIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_org_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeEnvironmentIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "env_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "env_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "org_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "policy_data", value) }
 }

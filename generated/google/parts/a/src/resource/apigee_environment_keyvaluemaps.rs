@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_environment_keyvaluemaps` resource.
 ///
@@ -16,93 +16,74 @@ use super::super::required;
 pub struct ApigeeEnvironmentKeyvaluemaps(rt::Node);
 rt::root!(ApigeeEnvironmentKeyvaluemaps, ApigeeEnvironmentKeyvaluemapsConfig, R0 = required::env_id, R1 = required::name);
 
-impl rt::Element for ApigeeEnvironmentKeyvaluemaps {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_environment_keyvaluemaps";
+impl Element for ApigeeEnvironmentKeyvaluemaps {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_environment_keyvaluemaps";
 }
 
 impl rt::Identified for ApigeeEnvironmentKeyvaluemaps {
-    type Identity = ApigeeEnvironmentKeyvaluemapsIdentity;
+	type Identity = ApigeeEnvironmentKeyvaluemapsIdentity;
 }
 
 impl ApigeeEnvironmentKeyvaluemaps {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("env_id"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("timeouts").block::<ApigeeEnvironmentKeyvaluemapsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("env_id"),
+		computed("id"),
+		required("name"),
+		optional("timeouts").block::<ApigeeEnvironmentKeyvaluemapsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvironmentKeyvaluemapsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvironmentKeyvaluemapsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeEnvironmentKeyvaluemapsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeEnvironmentKeyvaluemapsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeEnvironmentKeyvaluemapsConfig<(R0, R1)> {
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentKeyvaluemapsConfig<(rt::Given, R1)> { rt::set(self, "env_id", value) }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentKeyvaluemapsConfig<(rt::Given, R1)> { set(self, "env_id", value) }
 
-    /// Required. ID of the key value map.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentKeyvaluemapsConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required. ID of the key value map.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentKeyvaluemapsConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ApigeeEnvironmentKeyvaluemapsConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeEnvironmentKeyvaluemapsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeEnvironmentKeyvaluemapsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeEnvironmentKeyvaluemapsTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeEnvironmentKeyvaluemapsTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeEnvironmentKeyvaluemapsTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeEnvironmentKeyvaluemapsTimeoutsOutputReference,
 };
 pub use super::apigee_env_keystore::{
-    ApigeeEnvKeystoreIdentity as ApigeeEnvironmentKeyvaluemapsIdentity,
-    ApigeeEnvKeystoreIdentityOutputReference as ApigeeEnvironmentKeyvaluemapsIdentityOutputReference,
+	ApigeeEnvKeystoreIdentity as ApigeeEnvironmentKeyvaluemapsIdentity,
+	ApigeeEnvKeystoreIdentityOutputReference as ApigeeEnvironmentKeyvaluemapsIdentityOutputReference,
 };

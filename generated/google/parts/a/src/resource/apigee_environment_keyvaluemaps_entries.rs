@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_environment_keyvaluemaps_entries` resource.
 ///
@@ -16,129 +16,102 @@ use super::super::required;
 pub struct ApigeeEnvironmentKeyvaluemapsEntries(rt::Node);
 rt::root!(ApigeeEnvironmentKeyvaluemapsEntries, ApigeeEnvironmentKeyvaluemapsEntriesConfig, R0 = required::env_keyvaluemap_id, R1 = required::name, R2 = required::value);
 
-impl rt::Element for ApigeeEnvironmentKeyvaluemapsEntries {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_environment_keyvaluemaps_entries";
+impl Element for ApigeeEnvironmentKeyvaluemapsEntries {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_environment_keyvaluemaps_entries";
 }
 
 impl rt::Identified for ApigeeEnvironmentKeyvaluemapsEntries {
-    type Identity = ApigeeEnvironmentKeyvaluemapsEntriesIdentity;
+	type Identity = ApigeeEnvironmentKeyvaluemapsEntriesIdentity;
 }
 
 impl ApigeeEnvironmentKeyvaluemapsEntries {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("env_keyvaluemap_id"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("timeouts").block::<ApigeeEnvironmentKeyvaluemapsEntriesTimeoutsOutputReference>(),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("env_keyvaluemap_id"),
+		computed("id"),
+		required("name"),
+		optional("timeouts").block::<ApigeeEnvironmentKeyvaluemapsEntriesTimeoutsOutputReference>(),
+		required("value"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeEnvironmentKeyvaluemapsEntriesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeEnvironmentKeyvaluemapsEntriesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The Apigee environment keyvalumaps Id associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}/keyvaluemaps/{{keyvaluemap_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn env_keyvaluemap_id(&self) -> rt::Token<String> { rt::get(self, "env_keyvaluemap_id") }
+	/// The Apigee environment keyvalumaps Id associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}/keyvaluemaps/{{keyvaluemap_name}}'.
+	#[inline]
+	pub fn env_keyvaluemap_id(&self) -> Token<String> { get(self, "env_keyvaluemap_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeEnvironmentKeyvaluemapsEntriesTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeEnvironmentKeyvaluemapsEntriesTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Required.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeEnvironmentKeyvaluemapsEntriesConfig<(R0, R1, R2)> {
-    /// The Apigee environment keyvalumaps Id associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}/keyvaluemaps/{{keyvaluemap_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn env_keyvaluemap_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentKeyvaluemapsEntriesConfig<(rt::Given, R1, R2)> { rt::set(self, "env_keyvaluemap_id", value) }
+	/// The Apigee environment keyvalumaps Id associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}/keyvaluemaps/{{keyvaluemap_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn env_keyvaluemap_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentKeyvaluemapsEntriesConfig<(rt::Given, R1, R2)> { set(self, "env_keyvaluemap_id", value) }
 
-    /// Required. Resource URI that can be used to identify the scope of the key value map entries.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentKeyvaluemapsEntriesConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required. Resource URI that can be used to identify the scope of the key value map entries.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentKeyvaluemapsEntriesConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required. Data or payload that is being retrieved and associated with the unique key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentKeyvaluemapsEntriesConfig<(R0, R1, rt::Given)> { rt::set(self, "value", value) }
+	/// Required. Data or payload that is being retrieved and associated with the unique key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentKeyvaluemapsEntriesConfig<(R0, R1, rt::Given)> { set(self, "value", value) }
 }
 
 impl<S> ApigeeEnvironmentKeyvaluemapsEntriesConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeEnvironmentKeyvaluemapsEntriesTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeEnvironmentKeyvaluemapsEntriesTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeEnvironmentKeyvaluemapsEntriesIdentityOutputReference, ApigeeEnvironmentKeyvaluemapsEntriesIdentity, R0 = required::env_keyvaluemap_id, R1 = required::name);
 
 impl<R0, R1> ApigeeEnvironmentKeyvaluemapsEntriesIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn env_keyvaluemap_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentKeyvaluemapsEntriesIdentity<(rt::Given, R1)> { rt::set(self, "env_keyvaluemap_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn env_keyvaluemap_id(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentKeyvaluemapsEntriesIdentity<(rt::Given, R1)> { set(self, "env_keyvaluemap_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeEnvironmentKeyvaluemapsEntriesIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeEnvironmentKeyvaluemapsEntriesIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl ApigeeEnvironmentKeyvaluemapsEntriesIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("env_keyvaluemap_id"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("env_keyvaluemap_id"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn env_keyvaluemap_id(&self) -> rt::Token<String> { rt::get(self, "env_keyvaluemap_id") }
+	#[inline]
+	pub fn env_keyvaluemap_id(&self) -> Token<String> { get(self, "env_keyvaluemap_id") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeEnvironmentKeyvaluemapsEntriesTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeEnvironmentKeyvaluemapsEntriesTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeEnvironmentKeyvaluemapsEntriesTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeEnvironmentKeyvaluemapsEntriesTimeoutsOutputReference,
 };

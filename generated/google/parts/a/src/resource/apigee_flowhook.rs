@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_flowhook` resource.
 ///
@@ -16,139 +16,112 @@ use super::super::required;
 pub struct ApigeeFlowhook(rt::Node);
 rt::root!(ApigeeFlowhook, ApigeeFlowhookConfig, R0 = required::environment, R1 = required::flow_hook_point, R2 = required::org_id, R3 = required::sharedflow);
 
-impl rt::Element for ApigeeFlowhook {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_flowhook";
+impl Element for ApigeeFlowhook {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_flowhook";
 }
 
 impl ApigeeFlowhook {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("continue_on_error"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("environment"),
-        rt::required("flow_hook_point"),
-        rt::computed("id"),
-        rt::required("org_id"),
-        rt::required("sharedflow"),
-        rt::optional("timeouts").block::<ApigeeFlowhookTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("continue_on_error"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("environment"),
+		required("flow_hook_point"),
+		computed("id"),
+		required("org_id"),
+		required("sharedflow"),
+		optional("timeouts").block::<ApigeeFlowhookTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeFlowhookConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeFlowhookConfig>) -> Self { declare(stack, id, build) }
 
-    /// Flag that specifies whether execution should continue if the flow hook throws an exception.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn continue_on_error(&self) -> rt::Token<bool> { rt::get(self, "continue_on_error") }
+	/// Flag that specifies whether execution should continue if the flow hook throws an exception.
+	#[inline]
+	pub fn continue_on_error(&self) -> Token<bool> { get(self, "continue_on_error") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the flow hook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the flow hook.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The resource ID of the environment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// The resource ID of the environment.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Where in the API call flow the flow hook is invoked.
-    ///
-    /// Required.
-    #[inline]
-    pub fn flow_hook_point(&self) -> rt::Token<String> { rt::get(self, "flow_hook_point") }
+	/// Where in the API call flow the flow hook is invoked.
+	#[inline]
+	pub fn flow_hook_point(&self) -> Token<String> { get(self, "flow_hook_point") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The Apigee Organization associated with the environment
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the environment
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Id of the Sharedflow attaching to a flowhook point.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sharedflow(&self) -> rt::Token<String> { rt::get(self, "sharedflow") }
+	/// Id of the Sharedflow attaching to a flowhook point.
+	#[inline]
+	pub fn sharedflow(&self) -> Token<String> { get(self, "sharedflow") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeFlowhookTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeFlowhookTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeFlowhookConfig<(R0, R1, R2, R3)> {
-    /// The resource ID of the environment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeFlowhookConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "environment", value) }
+	/// The resource ID of the environment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeFlowhookConfig<(rt::Given, R1, R2, R3)> { set(self, "environment", value) }
 
-    /// Where in the API call flow the flow hook is invoked. Must be one of PreProxyFlowHook, PostProxyFlowHook,
-    /// PreTargetFlowHook, or PostTargetFlowHook.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn flow_hook_point(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeFlowhookConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "flow_hook_point", value) }
+	/// Where in the API call flow the flow hook is invoked. Must be one of PreProxyFlowHook, PostProxyFlowHook,
+	/// PreTargetFlowHook, or PostTargetFlowHook.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn flow_hook_point(self, value: impl Arg<Token<String>>) -> ApigeeFlowhookConfig<(R0, rt::Given, R2, R3)> { set(self, "flow_hook_point", value) }
 
-    /// The Apigee Organization associated with the environment
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeFlowhookConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the environment
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeFlowhookConfig<(R0, R1, rt::Given, R3)> { set(self, "org_id", value) }
 
-    /// Id of the Sharedflow attaching to a flowhook point.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sharedflow(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeFlowhookConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "sharedflow", value) }
+	/// Id of the Sharedflow attaching to a flowhook point.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sharedflow(self, value: impl Arg<Token<String>>) -> ApigeeFlowhookConfig<(R0, R1, R2, rt::Given)> { set(self, "sharedflow", value) }
 }
 
 impl<S> ApigeeFlowhookConfig<S> {
-    /// Flag that specifies whether execution should continue if the flow hook throws an exception. Set to true to
-    /// continue execution. Set to false to stop execution if the flow hook throws an exception. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn continue_on_error(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "continue_on_error", value) }
+	/// Flag that specifies whether execution should continue if the flow hook throws an exception. Set to true to
+	/// continue execution. Set to false to stop execution if the flow hook throws an exception. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn continue_on_error(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "continue_on_error", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the flow hook.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the flow hook.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeFlowhookTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeFlowhookTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeFlowhookTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeFlowhookTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeFlowhookTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeFlowhookTimeoutsOutputReference,
 };

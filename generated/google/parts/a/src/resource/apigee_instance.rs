@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_instance` resource.
 ///
@@ -16,269 +16,230 @@ use super::super::required;
 pub struct ApigeeInstance(rt::Node);
 rt::root!(ApigeeInstance, ApigeeInstanceConfig, R0 = required::location, R1 = required::name, R2 = required::org_id);
 
-impl rt::Element for ApigeeInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_instance";
+impl Element for ApigeeInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_instance";
 }
 
 impl rt::Identified for ApigeeInstance {
-    type Identity = ApigeeInstanceIdentity;
+	type Identity = ApigeeInstanceIdentity;
 }
 
 impl ApigeeInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_logging_config").list().block::<ApigeeInstanceAccessLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("consumer_accept_list").list(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disk_encryption_key_name"),
-        rt::optional("display_name"),
-        rt::computed("host"),
-        rt::computed("id"),
-        rt::optional("ip_range"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("org_id"),
-        rt::optional("peering_cidr_range"),
-        rt::computed("port"),
-        rt::computed("service_attachment"),
-        rt::optional("timeouts").block::<ApigeeInstanceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_logging_config").list().block::<ApigeeInstanceAccessLoggingConfigOutputReference>().items(0, 1),
+		optional("consumer_accept_list").list(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disk_encryption_key_name"),
+		optional("display_name"),
+		computed("host"),
+		computed("id"),
+		optional("ip_range"),
+		required("location"),
+		required("name"),
+		required("org_id"),
+		optional("peering_cidr_range"),
+		computed("port"),
+		computed("service_attachment"),
+		optional("timeouts").block::<ApigeeInstanceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Access logging configuration enables the access logging feature at the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_logging_config(&self) -> ApigeeInstanceAccessLoggingConfigOutputReference { rt::get(self, "access_logging_config") }
+	/// Access logging configuration enables the access logging feature at the instance.
+	#[inline]
+	pub fn access_logging_config(&self) -> ApigeeInstanceAccessLoggingConfigOutputReference { get(self, "access_logging_config") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn consumer_accept_list(&self) -> rt::List<rt::Token<String>> { rt::get(self, "consumer_accept_list") }
+	/// Optional.
+	#[inline]
+	pub fn consumer_accept_list(&self) -> List<Token<String>> { get(self, "consumer_accept_list") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the instance.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Customer Managed Encryption Key (CMEK) used for disk and volume encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key_name(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_name") }
+	/// Customer Managed Encryption Key (CMEK) used for disk and volume encryption.
+	#[inline]
+	pub fn disk_encryption_key_name(&self) -> Token<String> { get(self, "disk_encryption_key_name") }
 
-    /// Display name of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the instance.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Output only. Hostname or IP address of the exposed Apigee endpoint used by clients to connect to the
-    /// service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Output only. Hostname or IP address of the exposed Apigee endpoint used by clients to connect to the
+	/// service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// IP range represents the customer-provided CIDR block of length 22 that will be used for the Apigee instance
-    /// creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_range(&self) -> rt::Token<String> { rt::get(self, "ip_range") }
+	/// IP range represents the customer-provided CIDR block of length 22 that will be used for the Apigee instance
+	/// creation.
+	#[inline]
+	pub fn ip_range(&self) -> Token<String> { get(self, "ip_range") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Required.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Resource ID of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource ID of the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// The size of the CIDR block range that will be reserved by the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn peering_cidr_range(&self) -> rt::Token<String> { rt::get(self, "peering_cidr_range") }
+	/// The size of the CIDR block range that will be reserved by the instance.
+	#[inline]
+	pub fn peering_cidr_range(&self) -> Token<String> { get(self, "peering_cidr_range") }
 
-    /// Output only. Port number of the exposed Apigee endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	/// Output only. Port number of the exposed Apigee endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 
-    /// Output only. Resource name of the service attachment created for the instance in the format:
-    /// projects/\*/regions/\*/serviceAttachments/\* Apigee customers can privately forward traffic to this service
-    /// attachment using the PSC endpoints.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	/// Output only. Resource name of the service attachment created for the instance in the format:
+	/// projects/\*/regions/\*/serviceAttachments/\* Apigee customers can privately forward traffic to this service
+	/// attachment using the PSC endpoints.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeInstanceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeInstanceConfig<(R0, R1, R2)> {
-    /// Required. Compute Engine location where the instance resides.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeInstanceConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required. Compute Engine location where the instance resides.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApigeeInstanceConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Resource ID of the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeInstanceConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Resource ID of the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeInstanceConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeInstanceConfig<(R0, R1, rt::Given)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee instance, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeInstanceConfig<(R0, R1, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> ApigeeInstanceConfig<S> {
-    /// Access logging configuration enables the access logging feature at the instance. Apigee customers can enable
-    /// access logging to ship the access logs to their own project's cloud logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_logging_config(self, build: impl rt::Build<ApigeeInstanceAccessLoggingConfig>) -> Self { rt::nest(self, "access_logging_config", build) }
+	/// Access logging configuration enables the access logging feature at the instance. Apigee customers can enable
+	/// access logging to ship the access logs to their own project's cloud logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_logging_config(self, build: impl Build<ApigeeInstanceAccessLoggingConfig>) -> Self { nest(self, "access_logging_config", build) }
 
-    /// Optional. Customer accept list represents the list of projects (id/number) on customer side that can
-    /// privately connect to the service attachment. It is an optional field which the customers can provide during
-    /// the instance creation. By default, the customer project associated with the Apigee organization will be
-    /// included to the list.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn consumer_accept_list(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "consumer_accept_list", value) }
+	/// Optional. Customer accept list represents the list of projects (id/number) on customer side that can
+	/// privately connect to the service attachment. It is an optional field which the customers can provide during
+	/// the instance creation. By default, the customer project associated with the Apigee organization will be
+	/// included to the list.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn consumer_accept_list(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "consumer_accept_list", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Customer Managed Encryption Key (CMEK) used for disk and volume encryption. Required for Apigee paid
-    /// subscriptions only. Use the following format: 'projects/(\[^/\]+)/locations/(\[^/\]+)/keyRings/(\[^/\]+)/cryptoKeys/(\[^/\]+)'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_encryption_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_encryption_key_name", value) }
+	/// Customer Managed Encryption Key (CMEK) used for disk and volume encryption. Required for Apigee paid
+	/// subscriptions only. Use the following format: 'projects/(\[^/\]+)/locations/(\[^/\]+)/keyRings/(\[^/\]+)/cryptoKeys/(\[^/\]+)'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_encryption_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_encryption_key_name", value) }
 
-    /// Display name of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display name of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// IP range represents the customer-provided CIDR block of length 22 that will be used for the Apigee instance
-    /// creation. This optional range, if provided, should be freely available as part of larger named range the
-    /// customer has allocated to the Service Networking peering. If this is not provided, Apigee will automatically
-    /// request for any available /22 CIDR block from Service Networking. The customer should use this CIDR block
-    /// for configuring their firewall needs to allow traffic from Apigee. Input format: "a.b.c.d/22"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_range", value) }
+	/// IP range represents the customer-provided CIDR block of length 22 that will be used for the Apigee instance
+	/// creation. This optional range, if provided, should be freely available as part of larger named range the
+	/// customer has allocated to the Service Networking peering. If this is not provided, Apigee will automatically
+	/// request for any available /22 CIDR block from Service Networking. The customer should use this CIDR block
+	/// for configuring their firewall needs to allow traffic from Apigee. Input format: "a.b.c.d/22"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_range", value) }
 
-    /// The size of the CIDR block range that will be reserved by the instance. For valid values, see [CidrRange](https://cloud.google.com/apigee/docs/reference/apis/apigee/rest/v1/organizations.instances#CidrRange)
-    /// on the documentation.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn peering_cidr_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peering_cidr_range", value) }
+	/// The size of the CIDR block range that will be reserved by the instance. For valid values, see [CidrRange](https://cloud.google.com/apigee/docs/reference/apis/apigee/rest/v1/organizations.instances#CidrRange)
+	/// on the documentation.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn peering_cidr_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peering_cidr_range", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeInstanceAccessLoggingConfigOutputReference, ApigeeInstanceAccessLoggingConfig, R0 = required::enabled);
 
 impl<R0> ApigeeInstanceAccessLoggingConfig<(R0,)> {
-    /// Boolean flag that specifies whether the customer access log feature is enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ApigeeInstanceAccessLoggingConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Boolean flag that specifies whether the customer access log feature is enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ApigeeInstanceAccessLoggingConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ApigeeInstanceAccessLoggingConfig<S> {
-    /// Ship the access log entries that match the statusCode defined in the filter. The statusCode is the only
-    /// expected/supported filter field. (Ex: statusCode) The filter will parse it to the Common Expression Language
-    /// semantics for expression evaluation to build the filter condition. (Ex: "filter": statusCode >= 200 &&
-    /// statusCode \< 300 )
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Ship the access log entries that match the statusCode defined in the filter. The statusCode is the only
+	/// expected/supported filter field. (Ex: statusCode) The filter will parse it to the Common Expression Language
+	/// semantics for expression evaluation to build the filter condition. (Ex: "filter": statusCode >= 200 &&
+	/// statusCode \< 300 )
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 }
 
 impl ApigeeInstanceAccessLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled"), rt::optional("filter")];
+	const TABLE: &[rt::Member] = &[required("enabled"), optional("filter")];
 
-    /// Boolean flag that specifies whether the customer access log feature is enabled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Boolean flag that specifies whether the customer access log feature is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Ship the access log entries that match the statusCode defined in the filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Ship the access log entries that match the statusCode defined in the filter.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeInstanceTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeInstanceTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeInstanceTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeInstanceTimeoutsOutputReference,
 };
 pub use super::apigee_envgroup::{
-    ApigeeEnvgroupIdentity as ApigeeInstanceIdentity,
-    ApigeeEnvgroupIdentityOutputReference as ApigeeInstanceIdentityOutputReference,
+	ApigeeEnvgroupIdentity as ApigeeInstanceIdentity,
+	ApigeeEnvgroupIdentityOutputReference as ApigeeInstanceIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_instance_attachment` resource.
 ///
@@ -16,100 +16,81 @@ use super::super::required;
 pub struct ApigeeInstanceAttachment(rt::Node);
 rt::root!(ApigeeInstanceAttachment, ApigeeInstanceAttachmentConfig, R0 = required::environment, R1 = required::instance_id);
 
-impl rt::Element for ApigeeInstanceAttachment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_instance_attachment";
+impl Element for ApigeeInstanceAttachment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_instance_attachment";
 }
 
 impl rt::Identified for ApigeeInstanceAttachment {
-    type Identity = ApigeeInstanceAttachmentIdentity;
+	type Identity = ApigeeInstanceAttachmentIdentity;
 }
 
 impl ApigeeInstanceAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("environment"),
-        rt::computed("id"),
-        rt::required("instance_id"),
-        rt::computed("name"),
-        rt::optional("timeouts").block::<ApigeeInstanceAttachmentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("environment"),
+		computed("id"),
+		required("instance_id"),
+		computed("name"),
+		optional("timeouts").block::<ApigeeInstanceAttachmentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeInstanceAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeInstanceAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The resource ID of the environment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// The resource ID of the environment.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The Apigee instance associated with the Apigee environment, in the format 'organizations/{{org_name}}/instances/{{instance_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The Apigee instance associated with the Apigee environment, in the format 'organizations/{{org_name}}/instances/{{instance_name}}'.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The name of the newly created attachment (output parameter).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the newly created attachment (output parameter).
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeInstanceAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeInstanceAttachmentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeInstanceAttachmentConfig<(R0, R1)> {
-    /// The resource ID of the environment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeInstanceAttachmentConfig<(rt::Given, R1)> { rt::set(self, "environment", value) }
+	/// The resource ID of the environment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeInstanceAttachmentConfig<(rt::Given, R1)> { set(self, "environment", value) }
 
-    /// The Apigee instance associated with the Apigee environment, in the format 'organizations/{{org_name}}/instances/{{instance_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeInstanceAttachmentConfig<(R0, rt::Given)> { rt::set(self, "instance_id", value) }
+	/// The Apigee instance associated with the Apigee environment, in the format 'organizations/{{org_name}}/instances/{{instance_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> ApigeeInstanceAttachmentConfig<(R0, rt::Given)> { set(self, "instance_id", value) }
 }
 
 impl<S> ApigeeInstanceAttachmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeInstanceAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeInstanceAttachmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeInstanceAttachmentTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeInstanceAttachmentTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeInstanceAttachmentTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeInstanceAttachmentTimeoutsOutputReference,
 };
 pub use super::apigee_nat_address::{
-    ApigeeNatAddressIdentity as ApigeeInstanceAttachmentIdentity,
-    ApigeeNatAddressIdentityOutputReference as ApigeeInstanceAttachmentIdentityOutputReference,
+	ApigeeNatAddressIdentity as ApigeeInstanceAttachmentIdentity,
+	ApigeeNatAddressIdentityOutputReference as ApigeeInstanceAttachmentIdentityOutputReference,
 };

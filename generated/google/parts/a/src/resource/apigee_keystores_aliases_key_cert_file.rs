@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_keystores_aliases_key_cert_file` resource.
 ///
@@ -18,280 +18,240 @@ use super::super::required;
 pub struct ApigeeKeystoresAliasesKeyCertFile(rt::Node);
 rt::root!(ApigeeKeystoresAliasesKeyCertFile, ApigeeKeystoresAliasesKeyCertFileConfig, R0 = required::alias, R1 = required::cert, R2 = required::environment, R3 = required::keystore, R4 = required::org_id);
 
-impl rt::Element for ApigeeKeystoresAliasesKeyCertFile {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_keystores_aliases_key_cert_file";
+impl Element for ApigeeKeystoresAliasesKeyCertFile {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_keystores_aliases_key_cert_file";
 }
 
 impl ApigeeKeystoresAliasesKeyCertFile {
-    const TABLE: &[rt::Member] = &[
-        rt::required("alias"),
-        rt::required("cert"),
-        rt::computed("certs_info").list().object::<ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference>(),
-        rt::required("environment"),
-        rt::computed("id"),
-        rt::optional("key").sensitive(),
-        rt::required("keystore"),
-        rt::required("org_id"),
-        rt::optional("password").sensitive(),
-        rt::optional("timeouts").block::<ApigeeKeystoresAliasesKeyCertFileTimeoutsOutputReference>(),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("alias"),
+		required("cert"),
+		computed("certs_info").list().object::<ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference>(),
+		required("environment"),
+		computed("id"),
+		optional("key").sensitive(),
+		required("keystore"),
+		required("org_id"),
+		optional("password").sensitive(),
+		optional("timeouts").block::<ApigeeKeystoresAliasesKeyCertFileTimeoutsOutputReference>(),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeKeystoresAliasesKeyCertFileConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeKeystoresAliasesKeyCertFileConfig>) -> Self { declare(stack, id, build) }
 
-    /// Alias Name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn alias(&self) -> rt::Token<String> { rt::get(self, "alias") }
+	/// Alias Name.
+	#[inline]
+	pub fn alias(&self) -> Token<String> { get(self, "alias") }
 
-    /// Cert content.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cert(&self) -> rt::Token<String> { rt::get(self, "cert") }
+	/// Cert content.
+	#[inline]
+	pub fn cert(&self) -> Token<String> { get(self, "cert") }
 
-    /// Chain of certificates under this alias.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certs_info(&self) -> rt::List<ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference> { rt::get(self, "certs_info") }
+	/// Chain of certificates under this alias.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certs_info(&self) -> List<ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference> { get(self, "certs_info") }
 
-    /// Environment associated with the alias.
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// Environment associated with the alias.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Project identifier
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Project identifier
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Private Key content, omit if uploading to truststore.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Private Key content, omit if uploading to truststore.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Keystore Name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn keystore(&self) -> rt::Token<String> { rt::get(self, "keystore") }
+	/// Keystore Name.
+	#[inline]
+	pub fn keystore(&self) -> Token<String> { get(self, "keystore") }
 
-    /// Organization ID associated with the alias.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// Organization ID associated with the alias.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Password for the Private Key if it's encrypted.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password for the Private Key if it's encrypted.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeKeystoresAliasesKeyCertFileTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeKeystoresAliasesKeyCertFileTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional. Type of Alias.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Optional. Type of Alias.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ApigeeKeystoresAliasesKeyCertFileConfig<(R0, R1, R2, R3, R4)> {
-    /// Alias Name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn alias(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesKeyCertFileConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "alias", value) }
+	/// Alias Name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn alias(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesKeyCertFileConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "alias", value) }
 
-    /// Cert content.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cert(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesKeyCertFileConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "cert", value) }
+	/// Cert content.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cert(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesKeyCertFileConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "cert", value) }
 
-    /// Environment associated with the alias.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesKeyCertFileConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "environment", value) }
+	/// Environment associated with the alias.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesKeyCertFileConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "environment", value) }
 
-    /// Keystore Name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn keystore(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesKeyCertFileConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "keystore", value) }
+	/// Keystore Name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn keystore(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesKeyCertFileConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "keystore", value) }
 
-    /// Organization ID associated with the alias.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesKeyCertFileConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "org_id", value) }
+	/// Organization ID associated with the alias.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesKeyCertFileConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> ApigeeKeystoresAliasesKeyCertFileConfig<S> {
-    /// Private Key content, omit if uploading to truststore.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Private Key content, omit if uploading to truststore.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Password for the Private Key if it's encrypted.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password for the Private Key if it's encrypted.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeKeystoresAliasesKeyCertFileTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeKeystoresAliasesKeyCertFileTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference);
 
 impl ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("basic_constraints"),
-        rt::optional("expiry_date"),
-        rt::optional("is_valid"),
-        rt::optional("issuer"),
-        rt::optional("public_key"),
-        rt::optional("serial_number"),
-        rt::optional("sig_alg_name"),
-        rt::optional("subject"),
-        rt::optional("subject_alternative_names").list(),
-        rt::optional("valid_from"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("basic_constraints"),
+		optional("expiry_date"),
+		optional("is_valid"),
+		optional("issuer"),
+		optional("public_key"),
+		optional("serial_number"),
+		optional("sig_alg_name"),
+		optional("subject"),
+		optional("subject_alternative_names").list(),
+		optional("valid_from"),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn basic_constraints(&self) -> rt::Token<String> { rt::get(self, "basic_constraints") }
+	#[inline]
+	pub fn basic_constraints(&self) -> Token<String> { get(self, "basic_constraints") }
 
-    /// Optional.
-    #[inline]
-    pub fn expiry_date(&self) -> rt::Token<String> { rt::get(self, "expiry_date") }
+	#[inline]
+	pub fn expiry_date(&self) -> Token<String> { get(self, "expiry_date") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_valid(&self) -> rt::Token<String> { rt::get(self, "is_valid") }
+	#[inline]
+	pub fn is_valid(&self) -> Token<String> { get(self, "is_valid") }
 
-    /// Optional.
-    #[inline]
-    pub fn issuer(&self) -> rt::Token<String> { rt::get(self, "issuer") }
+	#[inline]
+	pub fn issuer(&self) -> Token<String> { get(self, "issuer") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_key(&self) -> rt::Token<String> { rt::get(self, "public_key") }
+	#[inline]
+	pub fn public_key(&self) -> Token<String> { get(self, "public_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn serial_number(&self) -> rt::Token<String> { rt::get(self, "serial_number") }
+	#[inline]
+	pub fn serial_number(&self) -> Token<String> { get(self, "serial_number") }
 
-    /// Optional.
-    #[inline]
-    pub fn sig_alg_name(&self) -> rt::Token<String> { rt::get(self, "sig_alg_name") }
+	#[inline]
+	pub fn sig_alg_name(&self) -> Token<String> { get(self, "sig_alg_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn subject(&self) -> rt::Token<String> { rt::get(self, "subject") }
+	#[inline]
+	pub fn subject(&self) -> Token<String> { get(self, "subject") }
 
-    /// Optional.
-    #[inline]
-    pub fn subject_alternative_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subject_alternative_names") }
+	#[inline]
+	pub fn subject_alternative_names(&self) -> List<Token<String>> { get(self, "subject_alternative_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn valid_from(&self) -> rt::Token<String> { rt::get(self, "valid_from") }
+	#[inline]
+	pub fn valid_from(&self) -> Token<String> { get(self, "valid_from") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
 rt::shape!(ApigeeKeystoresAliasesKeyCertFileTimeoutsOutputReference, ApigeeKeystoresAliasesKeyCertFileTimeouts);
 
 impl<S> ApigeeKeystoresAliasesKeyCertFileTimeouts<S> {
-    /// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
-    /// unit suffixes, such as "30s" or "2h45m". Valid time units are "s" (seconds), "m" (minutes), "h" (hours).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	/// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
+	/// unit suffixes, such as "30s" or "2h45m". Valid time units are "s" (seconds), "m" (minutes), "h" (hours).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
-    /// unit suffixes, such as "30s" or "2h45m". Valid time units are "s" (seconds), "m" (minutes), "h" (hours).
-    /// Setting a timeout for a Delete operation is only applicable if changes are saved into state before the
-    /// destroy operation occurs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	/// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
+	/// unit suffixes, such as "30s" or "2h45m". Valid time units are "s" (seconds), "m" (minutes), "h" (hours).
+	/// Setting a timeout for a Delete operation is only applicable if changes are saved into state before the
+	/// destroy operation occurs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
-    /// unit suffixes, such as "30s" or "2h45m". Valid time units are "s" (seconds), "m" (minutes), "h" (hours).
-    /// Read operations occur during any refresh or planning operation when refresh is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
+	/// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
+	/// unit suffixes, such as "30s" or "2h45m". Valid time units are "s" (seconds), "m" (minutes), "h" (hours).
+	/// Read operations occur during any refresh or planning operation when refresh is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 
-    /// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
-    /// unit suffixes, such as "30s" or "2h45m". Valid time units are "s" (seconds), "m" (minutes), "h" (hours).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	/// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
+	/// unit suffixes, such as "30s" or "2h45m". Valid time units are "s" (seconds), "m" (minutes), "h" (hours).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl ApigeeKeystoresAliasesKeyCertFileTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("read"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("read"), optional("update")];
 
-    /// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
-    /// unit suffixes, such as "30s" or "2h45m".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	/// A string that can be parsed as a duration consisting of numbers and unit suffixes, such as "30s" or "2h45m".
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
-    /// unit suffixes, such as "30s" or "2h45m".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	/// A string that can be parsed as a duration consisting of numbers and unit suffixes, such as "30s" or "2h45m".
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
-    /// unit suffixes, such as "30s" or "2h45m".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
+	/// A string that can be parsed as a duration consisting of numbers and unit suffixes, such as "30s" or "2h45m".
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 
-    /// A string that can be [parsed as a duration](https://pkg.go.dev/time#ParseDuration) consisting of numbers and
-    /// unit suffixes, such as "30s" or "2h45m".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	/// A string that can be parsed as a duration consisting of numbers and unit suffixes, such as "30s" or "2h45m".
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeKeystoresAliasesKeyCertFileCertsInfoList = rt::List<ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference>;
+pub type ApigeeKeystoresAliasesKeyCertFileCertsInfoList = List<ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_keystores_aliases_pkcs12` resource.
 ///
@@ -16,181 +16,150 @@ use super::super::required;
 pub struct ApigeeKeystoresAliasesPkcs12(rt::Node);
 rt::root!(ApigeeKeystoresAliasesPkcs12, ApigeeKeystoresAliasesPkcs12Config, R0 = required::alias, R1 = required::environment, R2 = required::file, R3 = required::filehash, R4 = required::keystore, R5 = required::org_id);
 
-impl rt::Element for ApigeeKeystoresAliasesPkcs12 {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_keystores_aliases_pkcs12";
+impl Element for ApigeeKeystoresAliasesPkcs12 {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_keystores_aliases_pkcs12";
 }
 
 impl ApigeeKeystoresAliasesPkcs12 {
-    const TABLE: &[rt::Member] = &[
-        rt::required("alias"),
-        rt::computed("certs_info").list().object::<ApigeeKeystoresAliasesPkcs12CertsInfoOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::required("environment"),
-        rt::required("file"),
-        rt::required("filehash"),
-        rt::computed("id"),
-        rt::required("keystore"),
-        rt::required("org_id"),
-        rt::optional("password"),
-        rt::optional("timeouts").block::<ApigeeKeystoresAliasesPkcs12TimeoutsOutputReference>(),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("alias"),
+		computed("certs_info").list().object::<ApigeeKeystoresAliasesPkcs12CertsInfoOutputReference>(),
+		optional("deletion_policy"),
+		required("environment"),
+		required("file"),
+		required("filehash"),
+		computed("id"),
+		required("keystore"),
+		required("org_id"),
+		optional("password"),
+		optional("timeouts").block::<ApigeeKeystoresAliasesPkcs12TimeoutsOutputReference>(),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeKeystoresAliasesPkcs12Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeKeystoresAliasesPkcs12Config>) -> Self { declare(stack, id, build) }
 
-    /// Alias Name
-    ///
-    /// Required.
-    #[inline]
-    pub fn alias(&self) -> rt::Token<String> { rt::get(self, "alias") }
+	/// Alias Name
+	#[inline]
+	pub fn alias(&self) -> Token<String> { get(self, "alias") }
 
-    /// Chain of certificates under this alias.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certs_info(&self) -> rt::List<ApigeeKeystoresAliasesPkcs12CertsInfoOutputReference> { rt::get(self, "certs_info") }
+	/// Chain of certificates under this alias.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certs_info(&self) -> List<ApigeeKeystoresAliasesPkcs12CertsInfoOutputReference> { get(self, "certs_info") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Environment associated with the alias
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// Environment associated with the alias
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Cert content
-    ///
-    /// Required.
-    #[inline]
-    pub fn file(&self) -> rt::Token<String> { rt::get(self, "file") }
+	/// Cert content
+	#[inline]
+	pub fn file(&self) -> Token<String> { get(self, "file") }
 
-    /// Hash of the pkcs file
-    ///
-    /// Required.
-    #[inline]
-    pub fn filehash(&self) -> rt::Token<String> { rt::get(self, "filehash") }
+	/// Hash of the pkcs file
+	#[inline]
+	pub fn filehash(&self) -> Token<String> { get(self, "filehash") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Keystore Name
-    ///
-    /// Required.
-    #[inline]
-    pub fn keystore(&self) -> rt::Token<String> { rt::get(self, "keystore") }
+	/// Keystore Name
+	#[inline]
+	pub fn keystore(&self) -> Token<String> { get(self, "keystore") }
 
-    /// Organization ID associated with the alias
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// Organization ID associated with the alias
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Password for the Private Key if it's encrypted
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password for the Private Key if it's encrypted
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeKeystoresAliasesPkcs12TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeKeystoresAliasesPkcs12TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.Type of Alias
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Optional.Type of Alias
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ApigeeKeystoresAliasesPkcs12Config<(R0, R1, R2, R3, R4, R5)> {
-    /// Alias Name
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn alias(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "alias", value) }
+	/// Alias Name
+	///
+	/// Required.
+	#[track_caller]
+	pub fn alias(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "alias", value) }
 
-    /// Environment associated with the alias
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "environment", value) }
+	/// Environment associated with the alias
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "environment", value) }
 
-    /// Cert content
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn file(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "file", value) }
+	/// Cert content
+	///
+	/// Required.
+	#[track_caller]
+	pub fn file(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "file", value) }
 
-    /// Hash of the pkcs file
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filehash(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "filehash", value) }
+	/// Hash of the pkcs file
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filehash(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "filehash", value) }
 
-    /// Keystore Name
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn keystore(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "keystore", value) }
+	/// Keystore Name
+	///
+	/// Required.
+	#[track_caller]
+	pub fn keystore(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "keystore", value) }
 
-    /// Organization ID associated with the alias
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "org_id", value) }
+	/// Organization ID associated with the alias
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesPkcs12Config<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> ApigeeKeystoresAliasesPkcs12Config<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Password for the Private Key if it's encrypted
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password for the Private Key if it's encrypted
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeKeystoresAliasesPkcs12Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeKeystoresAliasesPkcs12Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeKeystoresAliasesPkcs12CertsInfoOutputReference);
 
 impl ApigeeKeystoresAliasesPkcs12CertsInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cert_info").list().object::<ApigeeKeystoresAliasesPkcs12CertsInfoCertInfoOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cert_info").list().object::<ApigeeKeystoresAliasesPkcs12CertsInfoCertInfoOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cert_info(&self) -> rt::List<ApigeeKeystoresAliasesPkcs12CertsInfoCertInfoOutputReference> { rt::get(self, "cert_info") }
+	#[inline]
+	pub fn cert_info(&self) -> List<ApigeeKeystoresAliasesPkcs12CertsInfoCertInfoOutputReference> { get(self, "cert_info") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeKeystoresAliasesPkcs12CertsInfoList = rt::List<ApigeeKeystoresAliasesPkcs12CertsInfoOutputReference>;
-pub type ApigeeKeystoresAliasesPkcs12CertsInfoCertInfoList = rt::List<ApigeeKeystoresAliasesPkcs12CertsInfoCertInfoOutputReference>;
+pub type ApigeeKeystoresAliasesPkcs12CertsInfoList = List<ApigeeKeystoresAliasesPkcs12CertsInfoOutputReference>;
+pub type ApigeeKeystoresAliasesPkcs12CertsInfoCertInfoList = List<ApigeeKeystoresAliasesPkcs12CertsInfoCertInfoOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeKeystoresAliasesPkcs12Timeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeKeystoresAliasesPkcs12TimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeKeystoresAliasesPkcs12Timeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeKeystoresAliasesPkcs12TimeoutsOutputReference,
 };
-pub use super::apigee_keystores_aliases_key_cert_file::ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference as ApigeeKeystoresAliasesPkcs12CertsInfoCertInfoOutputReference;
+pub use super::apigee_keystores_aliases_key_cert_file::{
+	ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference as ApigeeKeystoresAliasesPkcs12CertsInfoCertInfoOutputReference,
+};

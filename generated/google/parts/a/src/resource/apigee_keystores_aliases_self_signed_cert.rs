@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_keystores_aliases_self_signed_cert` resource.
 ///
@@ -16,368 +16,317 @@ use super::super::required;
 pub struct ApigeeKeystoresAliasesSelfSignedCert(rt::Node);
 rt::root!(ApigeeKeystoresAliasesSelfSignedCert, ApigeeKeystoresAliasesSelfSignedCertConfig, R0 = required::alias, R1 = required::environment, R2 = required::keystore, R3 = required::org_id, R4 = required::sig_alg, R5 = required::subject);
 
-impl rt::Element for ApigeeKeystoresAliasesSelfSignedCert {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_keystores_aliases_self_signed_cert";
+impl Element for ApigeeKeystoresAliasesSelfSignedCert {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_keystores_aliases_self_signed_cert";
 }
 
 impl rt::Identified for ApigeeKeystoresAliasesSelfSignedCert {
-    type Identity = ApigeeKeystoresAliasesSelfSignedCertIdentity;
+	type Identity = ApigeeKeystoresAliasesSelfSignedCertIdentity;
 }
 
 impl ApigeeKeystoresAliasesSelfSignedCert {
-    const TABLE: &[rt::Member] = &[
-        rt::required("alias"),
-        rt::optional("cert_validity_in_days"),
-        rt::computed("certs_info").list().object::<ApigeeKeystoresAliasesSelfSignedCertCertsInfoOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::required("environment"),
-        rt::computed("id"),
-        rt::optional("key_size"),
-        rt::required("keystore"),
-        rt::required("org_id"),
-        rt::required("sig_alg"),
-        rt::required("subject").list().block::<ApigeeKeystoresAliasesSelfSignedCertSubjectOutputReference>().items(1, 1),
-        rt::optional("subject_alternative_dns_names").list().block::<ApigeeKeystoresAliasesSelfSignedCertSubjectAlternativeDnsNamesOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ApigeeKeystoresAliasesSelfSignedCertTimeoutsOutputReference>(),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("alias"),
+		optional("cert_validity_in_days"),
+		computed("certs_info").list().object::<ApigeeKeystoresAliasesSelfSignedCertCertsInfoOutputReference>(),
+		optional("deletion_policy"),
+		required("environment"),
+		computed("id"),
+		optional("key_size"),
+		required("keystore"),
+		required("org_id"),
+		required("sig_alg"),
+		required("subject").list().block::<ApigeeKeystoresAliasesSelfSignedCertSubjectOutputReference>().items(1, 1),
+		optional("subject_alternative_dns_names").list().block::<ApigeeKeystoresAliasesSelfSignedCertSubjectAlternativeDnsNamesOutputReference>().items(0, 1),
+		optional("timeouts").block::<ApigeeKeystoresAliasesSelfSignedCertTimeoutsOutputReference>(),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeKeystoresAliasesSelfSignedCertConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeKeystoresAliasesSelfSignedCertConfig>) -> Self { declare(stack, id, build) }
 
-    /// Alias for the key/certificate pair.
-    ///
-    /// Required.
-    #[inline]
-    pub fn alias(&self) -> rt::Token<String> { rt::get(self, "alias") }
+	/// Alias for the key/certificate pair.
+	#[inline]
+	pub fn alias(&self) -> Token<String> { get(self, "alias") }
 
-    /// Validity duration of certificate, in days.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cert_validity_in_days(&self) -> rt::Token<rt::Number> { rt::get(self, "cert_validity_in_days") }
+	/// Validity duration of certificate, in days.
+	#[inline]
+	pub fn cert_validity_in_days(&self) -> Token<Number> { get(self, "cert_validity_in_days") }
 
-    /// Chain of certificates under this alias.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certs_info(&self) -> rt::List<ApigeeKeystoresAliasesSelfSignedCertCertsInfoOutputReference> { rt::get(self, "certs_info") }
+	/// Chain of certificates under this alias.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certs_info(&self) -> List<ApigeeKeystoresAliasesSelfSignedCertCertsInfoOutputReference> { get(self, "certs_info") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The Apigee environment name
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// The Apigee environment name
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Key size.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_size(&self) -> rt::Token<String> { rt::get(self, "key_size") }
+	/// Key size.
+	#[inline]
+	pub fn key_size(&self) -> Token<String> { get(self, "key_size") }
 
-    /// The Apigee keystore name associated in an Apigee environment
-    ///
-    /// Required.
-    #[inline]
-    pub fn keystore(&self) -> rt::Token<String> { rt::get(self, "keystore") }
+	/// The Apigee keystore name associated in an Apigee environment
+	#[inline]
+	pub fn keystore(&self) -> Token<String> { get(self, "keystore") }
 
-    /// The Apigee Organization name associated with the Apigee environment
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization name associated with the Apigee environment
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Signature algorithm to generate private key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sig_alg(&self) -> rt::Token<String> { rt::get(self, "sig_alg") }
+	/// Signature algorithm to generate private key.
+	#[inline]
+	pub fn sig_alg(&self) -> Token<String> { get(self, "sig_alg") }
 
-    /// Subject details.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subject(&self) -> ApigeeKeystoresAliasesSelfSignedCertSubjectOutputReference { rt::get(self, "subject") }
+	/// Subject details.
+	#[inline]
+	pub fn subject(&self) -> ApigeeKeystoresAliasesSelfSignedCertSubjectOutputReference { get(self, "subject") }
 
-    /// List of alternative host names.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subject_alternative_dns_names(&self) -> ApigeeKeystoresAliasesSelfSignedCertSubjectAlternativeDnsNamesOutputReference { rt::get(self, "subject_alternative_dns_names") }
+	/// List of alternative host names.
+	#[inline]
+	pub fn subject_alternative_dns_names(&self) -> ApigeeKeystoresAliasesSelfSignedCertSubjectAlternativeDnsNamesOutputReference { get(self, "subject_alternative_dns_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeKeystoresAliasesSelfSignedCertTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeKeystoresAliasesSelfSignedCertTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.Type of Alias
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Optional.Type of Alias
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// Alias for the key/certificate pair. Values must match the regular expression \[\w\s-.\]{1,255}. This must be
-    /// provided for all formats except selfsignedcert; self-signed certs may specify the alias in either this
-    /// parameter or the JSON body.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn alias(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "alias", value) }
+	/// Alias for the key/certificate pair. Values must match the regular expression \[\w\s-.\]{1,255}. This must be
+	/// provided for all formats except selfsignedcert; self-signed certs may specify the alias in either this
+	/// parameter or the JSON body.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn alias(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "alias", value) }
 
-    /// The Apigee environment name
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "environment", value) }
+	/// The Apigee environment name
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "environment", value) }
 
-    /// The Apigee keystore name associated in an Apigee environment
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn keystore(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "keystore", value) }
+	/// The Apigee keystore name associated in an Apigee environment
+	///
+	/// Required.
+	#[track_caller]
+	pub fn keystore(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "keystore", value) }
 
-    /// The Apigee Organization name associated with the Apigee environment
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization name associated with the Apigee environment
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "org_id", value) }
 
-    /// Signature algorithm to generate private key. Valid values are SHA512withRSA, SHA384withRSA, and
-    /// SHA256withRSA
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sig_alg(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "sig_alg", value) }
+	/// Signature algorithm to generate private key. Valid values are SHA512withRSA, SHA384withRSA, and
+	/// SHA256withRSA
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sig_alg(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "sig_alg", value) }
 
-    /// Subject details.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subject(self, build: impl rt::Build<ApigeeKeystoresAliasesSelfSignedCertSubject>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::nest(self, "subject", build) }
+	/// Subject details.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subject(self, build: impl Build<ApigeeKeystoresAliasesSelfSignedCertSubject>) -> ApigeeKeystoresAliasesSelfSignedCertConfig<(R0, R1, R2, R3, R4, rt::Given)> { nest(self, "subject", build) }
 }
 
 impl<S> ApigeeKeystoresAliasesSelfSignedCertConfig<S> {
-    /// Validity duration of certificate, in days. Accepts positive non-zero value. Defaults to 365.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cert_validity_in_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cert_validity_in_days", value) }
+	/// Validity duration of certificate, in days. Accepts positive non-zero value. Defaults to 365.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cert_validity_in_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cert_validity_in_days", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Key size. Default and maximum value is 2048 bits.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_size", value) }
+	/// Key size. Default and maximum value is 2048 bits.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_size", value) }
 
-    /// List of alternative host names. Maximum length is 255 characters for each value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subject_alternative_dns_names(self, build: impl rt::Build<ApigeeKeystoresAliasesSelfSignedCertSubjectAlternativeDnsNames>) -> Self { rt::nest(self, "subject_alternative_dns_names", build) }
+	/// List of alternative host names. Maximum length is 255 characters for each value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subject_alternative_dns_names(self, build: impl Build<ApigeeKeystoresAliasesSelfSignedCertSubjectAlternativeDnsNames>) -> Self { nest(self, "subject_alternative_dns_names", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeKeystoresAliasesSelfSignedCertTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeKeystoresAliasesSelfSignedCertTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeKeystoresAliasesSelfSignedCertSubjectOutputReference, ApigeeKeystoresAliasesSelfSignedCertSubject);
 
 impl<S> ApigeeKeystoresAliasesSelfSignedCertSubject<S> {
-    /// Common name of the organization. Maximum length is 64 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn common_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "common_name", value) }
+	/// Common name of the organization. Maximum length is 64 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn common_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "common_name", value) }
 
-    /// Two-letter country code. Example, IN for India, US for United States of America.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn country_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "country_code", value) }
+	/// Two-letter country code. Example, IN for India, US for United States of America.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn country_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "country_code", value) }
 
-    /// Email address. Max 255 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "email", value) }
+	/// Email address. Max 255 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "email", value) }
 
-    /// City or town name. Maximum length is 128 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn locality(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "locality", value) }
+	/// City or town name. Maximum length is 128 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn locality(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "locality", value) }
 
-    /// Organization name. Maximum length is 64 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn org(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "org", value) }
+	/// Organization name. Maximum length is 64 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn org(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "org", value) }
 
-    /// Organization team name. Maximum length is 64 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn org_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "org_unit", value) }
+	/// Organization team name. Maximum length is 64 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn org_unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "org_unit", value) }
 
-    /// State or district name. Maximum length is 128 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// State or district name. Maximum length is 128 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 }
 
 impl ApigeeKeystoresAliasesSelfSignedCertSubjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("common_name"),
-        rt::optional("country_code"),
-        rt::optional("email"),
-        rt::optional("locality"),
-        rt::optional("org"),
-        rt::optional("org_unit"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("common_name"),
+		optional("country_code"),
+		optional("email"),
+		optional("locality"),
+		optional("org"),
+		optional("org_unit"),
+		optional("state"),
+	];
 
-    /// Common name of the organization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn common_name(&self) -> rt::Token<String> { rt::get(self, "common_name") }
+	/// Common name of the organization.
+	#[inline]
+	pub fn common_name(&self) -> Token<String> { get(self, "common_name") }
 
-    /// Two-letter country code.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn country_code(&self) -> rt::Token<String> { rt::get(self, "country_code") }
+	/// Two-letter country code.
+	#[inline]
+	pub fn country_code(&self) -> Token<String> { get(self, "country_code") }
 
-    /// Email address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// Email address.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// City or town name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn locality(&self) -> rt::Token<String> { rt::get(self, "locality") }
+	/// City or town name.
+	#[inline]
+	pub fn locality(&self) -> Token<String> { get(self, "locality") }
 
-    /// Organization name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn org(&self) -> rt::Token<String> { rt::get(self, "org") }
+	/// Organization name.
+	#[inline]
+	pub fn org(&self) -> Token<String> { get(self, "org") }
 
-    /// Organization team name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn org_unit(&self) -> rt::Token<String> { rt::get(self, "org_unit") }
+	/// Organization team name.
+	#[inline]
+	pub fn org_unit(&self) -> Token<String> { get(self, "org_unit") }
 
-    /// State or district name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State or district name.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(ApigeeKeystoresAliasesSelfSignedCertSubjectAlternativeDnsNamesOutputReference, ApigeeKeystoresAliasesSelfSignedCertSubjectAlternativeDnsNames);
 
 impl<S> ApigeeKeystoresAliasesSelfSignedCertSubjectAlternativeDnsNames<S> {
-    /// Subject Alternative Name
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subject_alternative_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subject_alternative_name", value) }
+	/// Subject Alternative Name
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subject_alternative_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subject_alternative_name", value) }
 }
 
 impl ApigeeKeystoresAliasesSelfSignedCertSubjectAlternativeDnsNamesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("subject_alternative_name")];
+	const TABLE: &[rt::Member] = &[optional("subject_alternative_name")];
 
-    /// Subject Alternative Name
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subject_alternative_name(&self) -> rt::Token<String> { rt::get(self, "subject_alternative_name") }
+	/// Subject Alternative Name
+	#[inline]
+	pub fn subject_alternative_name(&self) -> Token<String> { get(self, "subject_alternative_name") }
 }
 
 rt::shape!(ApigeeKeystoresAliasesSelfSignedCertIdentityOutputReference, ApigeeKeystoresAliasesSelfSignedCertIdentity, R0 = required::alias, R1 = required::environment, R2 = required::keystore, R3 = required::org_id);
 
 impl<R0, R1, R2, R3> ApigeeKeystoresAliasesSelfSignedCertIdentity<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn alias(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertIdentity<(rt::Given, R1, R2, R3)> { rt::set(self, "alias", value) }
+	/// Required.
+	#[track_caller]
+	pub fn alias(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertIdentity<(rt::Given, R1, R2, R3)> { set(self, "alias", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertIdentity<(R0, rt::Given, R2, R3)> { rt::set(self, "environment", value) }
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertIdentity<(R0, rt::Given, R2, R3)> { set(self, "environment", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn keystore(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertIdentity<(R0, R1, rt::Given, R3)> { rt::set(self, "keystore", value) }
+	/// Required.
+	#[track_caller]
+	pub fn keystore(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertIdentity<(R0, R1, rt::Given, R3)> { set(self, "keystore", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertIdentity<(R0, R1, R2, rt::Given)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeKeystoresAliasesSelfSignedCertIdentity<(R0, R1, R2, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl ApigeeKeystoresAliasesSelfSignedCertIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("alias"),
-        rt::required("environment"),
-        rt::required("keystore"),
-        rt::required("org_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("alias"),
+		required("environment"),
+		required("keystore"),
+		required("org_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn alias(&self) -> rt::Token<String> { rt::get(self, "alias") }
+	#[inline]
+	pub fn alias(&self) -> Token<String> { get(self, "alias") }
 
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Required.
-    #[inline]
-    pub fn keystore(&self) -> rt::Token<String> { rt::get(self, "keystore") }
+	#[inline]
+	pub fn keystore(&self) -> Token<String> { get(self, "keystore") }
 
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	common::get_org_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeKeystoresAliasesSelfSignedCertCertsInfoList = rt::List<ApigeeKeystoresAliasesSelfSignedCertCertsInfoOutputReference>;
-pub type ApigeeKeystoresAliasesSelfSignedCertCertsInfoCertInfoList = rt::List<ApigeeKeystoresAliasesSelfSignedCertCertsInfoCertInfoOutputReference>;
+pub type ApigeeKeystoresAliasesSelfSignedCertCertsInfoList = List<ApigeeKeystoresAliasesSelfSignedCertCertsInfoOutputReference>;
+pub type ApigeeKeystoresAliasesSelfSignedCertCertsInfoCertInfoList = List<ApigeeKeystoresAliasesSelfSignedCertCertsInfoCertInfoOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeKeystoresAliasesSelfSignedCertTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeKeystoresAliasesSelfSignedCertTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeKeystoresAliasesSelfSignedCertTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeKeystoresAliasesSelfSignedCertTimeoutsOutputReference,
 };
-pub use super::apigee_keystores_aliases_key_cert_file::ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference as ApigeeKeystoresAliasesSelfSignedCertCertsInfoCertInfoOutputReference;
-pub use super::apigee_keystores_aliases_pkcs12::ApigeeKeystoresAliasesPkcs12CertsInfoOutputReference as ApigeeKeystoresAliasesSelfSignedCertCertsInfoOutputReference;
+pub use super::apigee_keystores_aliases_key_cert_file::{
+	ApigeeKeystoresAliasesKeyCertFileCertsInfoOutputReference as ApigeeKeystoresAliasesSelfSignedCertCertsInfoCertInfoOutputReference,
+};
+pub use super::apigee_keystores_aliases_pkcs12::{
+	ApigeeKeystoresAliasesPkcs12CertsInfoOutputReference as ApigeeKeystoresAliasesSelfSignedCertCertsInfoOutputReference,
+};

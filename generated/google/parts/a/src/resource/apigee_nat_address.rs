@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_nat_address` resource.
 ///
@@ -16,140 +16,115 @@ use super::super::required;
 pub struct ApigeeNatAddress(rt::Node);
 rt::root!(ApigeeNatAddress, ApigeeNatAddressConfig, R0 = required::instance_id, R1 = required::name);
 
-impl rt::Element for ApigeeNatAddress {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_nat_address";
+impl Element for ApigeeNatAddress {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_nat_address";
 }
 
 impl rt::Identified for ApigeeNatAddress {
-    type Identity = ApigeeNatAddressIdentity;
+	type Identity = ApigeeNatAddressIdentity;
 }
 
 impl ApigeeNatAddress {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("activate"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("instance_id"),
-        rt::computed("ip_address"),
-        rt::required("name"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ApigeeNatAddressTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("activate"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("instance_id"),
+		computed("ip_address"),
+		required("name"),
+		computed("state"),
+		optional("timeouts").block::<ApigeeNatAddressTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeNatAddressConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeNatAddressConfig>) -> Self { declare(stack, id, build) }
 
-    /// Flag that specifies whether the reserved NAT address should be activate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn activate(&self) -> rt::Token<bool> { rt::get(self, "activate") }
+	/// Flag that specifies whether the reserved NAT address should be activate.
+	#[inline]
+	pub fn activate(&self) -> Token<bool> { get(self, "activate") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The Apigee instance associated with the Apigee environment, in the format 'organizations/{{org_name}}/instances/{{instance_name}}'.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The Apigee instance associated with the Apigee environment, in the format 'organizations/{{org_name}}/instances/{{instance_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The allocated NAT IP address.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// The allocated NAT IP address.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// Resource ID of the NAT address.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource ID of the NAT address.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// State of the NAT IP address.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the NAT IP address.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeNatAddressTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeNatAddressTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeNatAddressConfig<(R0, R1)> {
-    /// The Apigee instance associated with the Apigee environment, in the format 'organizations/{{org_name}}/instances/{{instance_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeNatAddressConfig<(rt::Given, R1)> { rt::set(self, "instance_id", value) }
+	/// The Apigee instance associated with the Apigee environment, in the format 'organizations/{{org_name}}/instances/{{instance_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> ApigeeNatAddressConfig<(rt::Given, R1)> { set(self, "instance_id", value) }
 
-    /// Resource ID of the NAT address.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeNatAddressConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Resource ID of the NAT address.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeNatAddressConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ApigeeNatAddressConfig<S> {
-    /// Flag that specifies whether the reserved NAT address should be activate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn activate(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "activate", value) }
+	/// Flag that specifies whether the reserved NAT address should be activate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn activate(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "activate", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeNatAddressTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeNatAddressTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeNatAddressIdentityOutputReference, ApigeeNatAddressIdentity, R0 = required::instance_id, R1 = required::name);
 
 impl<R0, R1> ApigeeNatAddressIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeNatAddressIdentity<(rt::Given, R1)> { rt::set(self, "instance_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> ApigeeNatAddressIdentity<(rt::Given, R1)> { set(self, "instance_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeNatAddressIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeNatAddressIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl ApigeeNatAddressIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("instance_id"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("instance_id"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeNatAddressTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeNatAddressTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeNatAddressTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeNatAddressTimeoutsOutputReference,
 };

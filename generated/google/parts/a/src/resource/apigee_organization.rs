@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_organization` resource.
 ///
@@ -16,345 +16,299 @@ use super::super::required;
 pub struct ApigeeOrganization(rt::Node);
 rt::root!(ApigeeOrganization, ApigeeOrganizationConfig, R0 = required::project_id);
 
-impl rt::Element for ApigeeOrganization {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_organization";
+impl Element for ApigeeOrganization {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_organization";
 }
 
 impl rt::Identified for ApigeeOrganization {
-    type Identity = ApigeeOrganizationIdentity;
+	type Identity = ApigeeOrganizationIdentity;
 }
 
 impl ApigeeOrganization {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("analytics_region"),
-        rt::optional("api_consumer_data_encryption_key_name"),
-        rt::optional("api_consumer_data_location"),
-        rt::computed("apigee_project_id"),
-        rt::optional("authorized_network"),
-        rt::optional("billing_type"),
-        rt::computed("ca_certificate"),
-        rt::optional("control_plane_encryption_key_name"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disable_vpc_peering"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("project_id"),
-        rt::optional("properties").list().block::<ApigeeOrganizationPropertiesOutputReference>().items(0, 1),
-        rt::optional("retention").rules(&[ rt::Rule::Values(ApigeeOrganizationRetention::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("runtime_database_encryption_key_name"),
-        rt::optional("runtime_type").rules(&[ rt::Rule::Values(ApigeeOrganizationRuntimeType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("subscription_type"),
-        rt::optional("timeouts").block::<ApigeeOrganizationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("analytics_region"),
+		optional("api_consumer_data_encryption_key_name"),
+		optional("api_consumer_data_location"),
+		computed("apigee_project_id"),
+		optional("authorized_network"),
+		optional("billing_type"),
+		computed("ca_certificate"),
+		optional("control_plane_encryption_key_name"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disable_vpc_peering"),
+		optional("display_name"),
+		computed("id"),
+		computed("name"),
+		required("project_id"),
+		optional("properties").list().block::<ApigeeOrganizationPropertiesOutputReference>().items(0, 1),
+		optional("retention").rules(&[rt::Rule::Values(ApigeeOrganizationRetention::VALUES), rt::Rule::MayBeEmpty]),
+		optional("runtime_database_encryption_key_name"),
+		optional("runtime_type").rules(&[rt::Rule::Values(ApigeeOrganizationRuntimeType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("subscription_type"),
+		optional("timeouts").block::<ApigeeOrganizationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeOrganizationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeOrganizationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Primary GCP region for analytics data storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn analytics_region(&self) -> rt::Token<String> { rt::get(self, "analytics_region") }
+	/// Primary GCP region for analytics data storage.
+	#[inline]
+	pub fn analytics_region(&self) -> Token<String> { get(self, "analytics_region") }
 
-    /// Cloud KMS key name used for encrypting API consumer data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_consumer_data_encryption_key_name(&self) -> rt::Token<String> { rt::get(self, "api_consumer_data_encryption_key_name") }
+	/// Cloud KMS key name used for encrypting API consumer data.
+	#[inline]
+	pub fn api_consumer_data_encryption_key_name(&self) -> Token<String> { get(self, "api_consumer_data_encryption_key_name") }
 
-    /// This field is needed only for customers using non-default data residency regions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_consumer_data_location(&self) -> rt::Token<String> { rt::get(self, "api_consumer_data_location") }
+	/// This field is needed only for customers using non-default data residency regions.
+	#[inline]
+	pub fn api_consumer_data_location(&self) -> Token<String> { get(self, "api_consumer_data_location") }
 
-    /// Output only. Project ID of the Apigee Tenant Project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn apigee_project_id(&self) -> rt::Token<String> { rt::get(self, "apigee_project_id") }
+	/// Output only. Project ID of the Apigee Tenant Project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn apigee_project_id(&self) -> Token<String> { get(self, "apigee_project_id") }
 
-    /// Compute Engine network used for Service Networking to be peered with Apigee runtime instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorized_network(&self) -> rt::Token<String> { rt::get(self, "authorized_network") }
+	/// Compute Engine network used for Service Networking to be peered with Apigee runtime instances.
+	#[inline]
+	pub fn authorized_network(&self) -> Token<String> { get(self, "authorized_network") }
 
-    /// Billing type of the Apigee organization.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn billing_type(&self) -> rt::Token<String> { rt::get(self, "billing_type") }
+	/// Billing type of the Apigee organization.
+	#[inline]
+	pub fn billing_type(&self) -> Token<String> { get(self, "billing_type") }
 
-    /// Output only. Base64-encoded public certificate for the root CA of the Apigee organization. Valid only when 'RuntimeType'
-    /// is CLOUD. A base64-encoded string.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ca_certificate") }
+	/// Output only. Base64-encoded public certificate for the root CA of the Apigee organization. Valid only when 'RuntimeType'
+	/// is CLOUD. A base64-encoded string.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ca_certificate(&self) -> Token<String> { get(self, "ca_certificate") }
 
-    /// Cloud KMS key name used for encrypting control plane data that is stored in a multi region.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_encryption_key_name(&self) -> rt::Token<String> { rt::get(self, "control_plane_encryption_key_name") }
+	/// Cloud KMS key name used for encrypting control plane data that is stored in a multi region.
+	#[inline]
+	pub fn control_plane_encryption_key_name(&self) -> Token<String> { get(self, "control_plane_encryption_key_name") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the Apigee organization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the Apigee organization.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Flag that specifies whether the VPC Peering through Private Google Access should be disabled between the
-    /// consumer network and Apigee.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_vpc_peering(&self) -> rt::Token<bool> { rt::get(self, "disable_vpc_peering") }
+	/// Flag that specifies whether the VPC Peering through Private Google Access should be disabled between the
+	/// consumer network and Apigee.
+	#[inline]
+	pub fn disable_vpc_peering(&self) -> Token<bool> { get(self, "disable_vpc_peering") }
 
-    /// The display name of the Apigee organization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Apigee organization.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only. Name of the Apigee organization.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. Name of the Apigee organization.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The project ID associated with the Apigee organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The project ID associated with the Apigee organization.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Properties defined in the Apigee organization profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> ApigeeOrganizationPropertiesOutputReference { rt::get(self, "properties") }
+	/// Properties defined in the Apigee organization profile.
+	#[inline]
+	pub fn properties(&self) -> ApigeeOrganizationPropertiesOutputReference { get(self, "properties") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention(&self) -> rt::Token<String> { rt::get(self, "retention") }
+	/// Optional.
+	#[inline]
+	pub fn retention(&self) -> Token<String> { get(self, "retention") }
 
-    /// Cloud KMS key name used for encrypting the data that is stored and replicated across runtime instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_database_encryption_key_name(&self) -> rt::Token<String> { rt::get(self, "runtime_database_encryption_key_name") }
+	/// Cloud KMS key name used for encrypting the data that is stored and replicated across runtime instances.
+	#[inline]
+	pub fn runtime_database_encryption_key_name(&self) -> Token<String> { get(self, "runtime_database_encryption_key_name") }
 
-    /// Runtime type of the Apigee organization based on the Apigee subscription purchased.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_type(&self) -> rt::Token<String> { rt::get(self, "runtime_type") }
+	/// Runtime type of the Apigee organization based on the Apigee subscription purchased.
+	#[inline]
+	pub fn runtime_type(&self) -> Token<String> { get(self, "runtime_type") }
 
-    /// Output only. Subscription type of the Apigee organization. Valid values include trial (free, limited, and
-    /// for evaluation purposes only) or paid (full subscription has been purchased).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subscription_type(&self) -> rt::Token<String> { rt::get(self, "subscription_type") }
+	/// Output only. Subscription type of the Apigee organization. Valid values include trial (free, limited, and
+	/// for evaluation purposes only) or paid (full subscription has been purchased).
+	///
+	/// Computed.
+	#[inline]
+	pub fn subscription_type(&self) -> Token<String> { get(self, "subscription_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeOrganizationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeOrganizationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ApigeeOrganizationConfig<(R0,)> {
-    /// The project ID associated with the Apigee organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeOrganizationConfig<(rt::Given,)> { rt::set(self, "project_id", value) }
+	/// The project ID associated with the Apigee organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> ApigeeOrganizationConfig<(rt::Given,)> { set(self, "project_id", value) }
 }
 
 impl<S> ApigeeOrganizationConfig<S> {
-    /// Primary GCP region for analytics data storage. For valid values, see [Create an Apigee
-    /// organization](https://cloud.google.com/apigee/docs/api-platform/get-started/create-org).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn analytics_region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "analytics_region", value) }
+	/// Primary GCP region for analytics data storage. For valid values, see [Create an Apigee
+	/// organization](https://cloud.google.com/apigee/docs/api-platform/get-started/create-org).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn analytics_region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "analytics_region", value) }
 
-    /// Cloud KMS key name used for encrypting API consumer data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_consumer_data_encryption_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_consumer_data_encryption_key_name", value) }
+	/// Cloud KMS key name used for encrypting API consumer data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_consumer_data_encryption_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_consumer_data_encryption_key_name", value) }
 
-    /// This field is needed only for customers using non-default data residency regions. Apigee stores some control
-    /// plane data only in single region. This field determines which single region Apigee should use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_consumer_data_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_consumer_data_location", value) }
+	/// This field is needed only for customers using non-default data residency regions. Apigee stores some control
+	/// plane data only in single region. This field determines which single region Apigee should use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_consumer_data_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_consumer_data_location", value) }
 
-    /// Compute Engine network used for Service Networking to be peered with Apigee runtime instances. See [Getting
-    /// started with the Service Networking
-    /// API](https://cloud.google.com/service-infrastructure/docs/service-networking/getting-started). Valid only
-    /// when 'RuntimeType' is set to CLOUD. The value can be updated only when there are no runtime instances. For
-    /// example: "default".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorized_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authorized_network", value) }
+	/// Compute Engine network used for Service Networking to be peered with Apigee runtime instances. See [Getting
+	/// started with the Service Networking
+	/// API](https://cloud.google.com/service-infrastructure/docs/service-networking/getting-started). Valid only
+	/// when 'RuntimeType' is set to CLOUD. The value can be updated only when there are no runtime instances. For
+	/// example: "default".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorized_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authorized_network", value) }
 
-    /// Billing type of the Apigee organization. See [Apigee pricing](https://cloud.google.com/apigee/pricing).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn billing_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "billing_type", value) }
+	/// Billing type of the Apigee organization. See [Apigee pricing](https://cloud.google.com/apigee/pricing).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn billing_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "billing_type", value) }
 
-    /// Cloud KMS key name used for encrypting control plane data that is stored in a multi region. Only used for
-    /// the data residency region "US" or "EU".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_encryption_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "control_plane_encryption_key_name", value) }
+	/// Cloud KMS key name used for encrypting control plane data that is stored in a multi region. Only used for
+	/// the data residency region "US" or "EU".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_encryption_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "control_plane_encryption_key_name", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the Apigee organization.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the Apigee organization.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Flag that specifies whether the VPC Peering through Private Google Access should be disabled between the
-    /// consumer network and Apigee. Required if an 'authorizedNetwork' on the consumer project is not provided, in
-    /// which case the flag should be set to 'true'. Valid only when 'RuntimeType' is set to CLOUD. The value must
-    /// be set before the creation of any Apigee runtime instance and can be updated only when there are no runtime
-    /// instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_vpc_peering(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_vpc_peering", value) }
+	/// Flag that specifies whether the VPC Peering through Private Google Access should be disabled between the
+	/// consumer network and Apigee. Required if an 'authorizedNetwork' on the consumer project is not provided, in
+	/// which case the flag should be set to 'true'. Valid only when 'RuntimeType' is set to CLOUD. The value must
+	/// be set before the creation of any Apigee runtime instance and can be updated only when there are no runtime
+	/// instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_vpc_peering(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_vpc_peering", value) }
 
-    /// The display name of the Apigee organization.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the Apigee organization.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Properties defined in the Apigee organization profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<ApigeeOrganizationProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// Properties defined in the Apigee organization profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<ApigeeOrganizationProperties>) -> Self { nest(self, "properties", build) }
 
-    /// Optional. This setting is applicable only for organizations that are soft-deleted (i.e., BillingType is not
-    /// EVALUATION). It controls how long Organization data will be retained after the initial delete operation
-    /// completes. During this period, the Organization may be restored to its last known state. After this period,
-    /// the Organization will no longer be able to be restored. Default value: "DELETION_RETENTION_UNSPECIFIED"
-    /// Possible values: \["DELETION_RETENTION_UNSPECIFIED", "MINIMUM"\]
-    ///
-    /// Takes a [`ApigeeOrganizationRetention`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retention", value) }
+	/// Optional. This setting is applicable only for organizations that are soft-deleted (i.e., BillingType is not
+	/// EVALUATION). It controls how long Organization data will be retained after the initial delete operation
+	/// completes. During this period, the Organization may be restored to its last known state. After this period,
+	/// the Organization will no longer be able to be restored. Default value: "DELETION_RETENTION_UNSPECIFIED"
+	/// Possible values: \["DELETION_RETENTION_UNSPECIFIED", "MINIMUM"\]
+	///
+	/// Takes a [`ApigeeOrganizationRetention`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retention", value) }
 
-    /// Cloud KMS key name used for encrypting the data that is stored and replicated across runtime instances.
-    /// Update is not allowed after the organization is created. If not specified, a Google-Managed encryption key
-    /// will be used. Valid only when 'RuntimeType' is CLOUD. For example: 'projects/foo/locations/us/keyRings/bar/cryptoKeys/baz'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_database_encryption_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_database_encryption_key_name", value) }
+	/// Cloud KMS key name used for encrypting the data that is stored and replicated across runtime instances.
+	/// Update is not allowed after the organization is created. If not specified, a Google-Managed encryption key
+	/// will be used. Valid only when 'RuntimeType' is CLOUD. For example: 'projects/foo/locations/us/keyRings/bar/cryptoKeys/baz'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_database_encryption_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime_database_encryption_key_name", value) }
 
-    /// Runtime type of the Apigee organization based on the Apigee subscription purchased. Default value: "CLOUD"
-    /// Possible values: \["CLOUD", "HYBRID"\]
-    ///
-    /// Takes a [`ApigeeOrganizationRuntimeType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_type", value) }
+	/// Runtime type of the Apigee organization based on the Apigee subscription purchased. Default value: "CLOUD"
+	/// Possible values: \["CLOUD", "HYBRID"\]
+	///
+	/// Takes a [`ApigeeOrganizationRuntimeType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeOrganizationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeOrganizationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `retention`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeOrganizationRetention {
-    /// `DELETION_RETENTION_UNSPECIFIED`
-    DeletionRetentionUnspecified,
-    /// `MINIMUM`
-    Minimum,
+	/// `DELETION_RETENTION_UNSPECIFIED`
+	DeletionRetentionUnspecified,
+	/// `MINIMUM`
+	Minimum,
 }
 rt::values!(ApigeeOrganizationRetention, ["DELETION_RETENTION_UNSPECIFIED", "MINIMUM"]);
 
 /// The values of `runtime_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeOrganizationRuntimeType {
-    /// `CLOUD`
-    Cloud,
-    /// `HYBRID`
-    Hybrid,
+	/// `CLOUD`
+	Cloud,
+	/// `HYBRID`
+	Hybrid,
 }
 rt::values!(ApigeeOrganizationRuntimeType, ["CLOUD", "HYBRID"]);
 
 rt::shape!(ApigeeOrganizationIdentityOutputReference, ApigeeOrganizationIdentity, R0 = required::name);
 
 impl<R0> ApigeeOrganizationIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeOrganizationIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeOrganizationIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl ApigeeOrganizationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeOrganizationPropertiesPropertyList = rt::List<ApigeeOrganizationPropertiesPropertyOutputReference>;
+pub type ApigeeOrganizationPropertiesPropertyList = List<ApigeeOrganizationPropertiesPropertyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeOrganizationTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeOrganizationTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeOrganizationTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeOrganizationTimeoutsOutputReference,
 };
 pub use super::apigee_app_group::{
-    ApigeeAppGroupAttributes as ApigeeOrganizationPropertiesProperty,
-    ApigeeAppGroupAttributesOutputReference as ApigeeOrganizationPropertiesPropertyOutputReference,
+	ApigeeAppGroupAttributes as ApigeeOrganizationPropertiesProperty,
+	ApigeeAppGroupAttributesOutputReference as ApigeeOrganizationPropertiesPropertyOutputReference,
 };
 pub use super::apigee_environment::{
-    ApigeeEnvironmentProperties as ApigeeOrganizationProperties,
-    ApigeeEnvironmentPropertiesOutputReference as ApigeeOrganizationPropertiesOutputReference,
+	ApigeeEnvironmentProperties as ApigeeOrganizationProperties,
+	ApigeeEnvironmentPropertiesOutputReference as ApigeeOrganizationPropertiesOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_security_action` resource.
 ///
@@ -16,520 +16,444 @@ use super::super::required;
 pub struct ApigeeSecurityAction(rt::Node);
 rt::root!(ApigeeSecurityAction, ApigeeSecurityActionConfig, R0 = required::condition_config, R1 = required::env_id, R2 = required::org_id, R3 = required::security_action_id, R4 = required::state);
 
-impl rt::Element for ApigeeSecurityAction {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_security_action";
+impl Element for ApigeeSecurityAction {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_security_action";
 }
 
 impl rt::Identified for ApigeeSecurityAction {
-    type Identity = ApigeeSecurityActionIdentity;
+	type Identity = ApigeeSecurityActionIdentity;
 }
 
 impl ApigeeSecurityAction {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow").list().block::<ApigeeSecurityActionAllowOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["allow", "deny", "flag"]), rt::Rule::Needs("", &["allow", "deny", "flag"]), ]),
-        rt::optional("api_proxies").list(),
-        rt::required("condition_config").list().block::<ApigeeSecurityActionConditionConfigOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deny").list().block::<ApigeeSecurityActionDenyOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::required("env_id"),
-        rt::optional("expire_time").rules(&[rt::Rule::AtMostOne(&["expire_time", "ttl"])]),
-        rt::optional("flag").list().block::<ApigeeSecurityActionFlagOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("org_id"),
-        rt::required("security_action_id"),
-        rt::required("state").rules(&[rt::Rule::Values(ApigeeSecurityActionState::VALUES)]),
-        rt::optional("timeouts").block::<ApigeeSecurityActionTimeoutsOutputReference>(),
-        rt::optional("ttl"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow").list().block::<ApigeeSecurityActionAllowOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["allow", "deny", "flag"]), rt::Rule::Needs("", &["allow", "deny", "flag"])]),
+		optional("api_proxies").list(),
+		required("condition_config").list().block::<ApigeeSecurityActionConditionConfigOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deny").list().block::<ApigeeSecurityActionDenyOutputReference>().items(0, 1),
+		optional("description"),
+		required("env_id"),
+		optional("expire_time").rules(&[rt::Rule::AtMostOne(&["expire_time", "ttl"])]),
+		optional("flag").list().block::<ApigeeSecurityActionFlagOutputReference>().items(0, 1),
+		computed("id"),
+		required("org_id"),
+		required("security_action_id"),
+		required("state").rules(&[rt::Rule::Values(ApigeeSecurityActionState::VALUES)]),
+		optional("timeouts").block::<ApigeeSecurityActionTimeoutsOutputReference>(),
+		optional("ttl"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeSecurityActionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeSecurityActionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Allow a request through if it matches this SecurityAction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow(&self) -> ApigeeSecurityActionAllowOutputReference { rt::get(self, "allow") }
+	/// Allow a request through if it matches this SecurityAction.
+	#[inline]
+	pub fn allow(&self) -> ApigeeSecurityActionAllowOutputReference { get(self, "allow") }
 
-    /// If unset, this would apply to all proxies in the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_proxies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_proxies") }
+	/// If unset, this would apply to all proxies in the environment.
+	#[inline]
+	pub fn api_proxies(&self) -> List<Token<String>> { get(self, "api_proxies") }
 
-    /// A valid SecurityAction must contain at least one condition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn condition_config(&self) -> ApigeeSecurityActionConditionConfigOutputReference { rt::get(self, "condition_config") }
+	/// A valid SecurityAction must contain at least one condition.
+	#[inline]
+	pub fn condition_config(&self) -> ApigeeSecurityActionConditionConfigOutputReference { get(self, "condition_config") }
 
-    /// The create time for this SecurityAction. Uses RFC 3339, where generated output will always be Z-normalized
-    /// and uses 0, 3, 6 or 9 fractional digits. Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
-    /// or "2014-10-02T15:01:23+05:30".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The create time for this SecurityAction. Uses RFC 3339, where generated output will always be Z-normalized
+	/// and uses 0, 3, 6 or 9 fractional digits. Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
+	/// or "2014-10-02T15:01:23+05:30".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Deny a request through if it matches this SecurityAction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deny(&self) -> ApigeeSecurityActionDenyOutputReference { rt::get(self, "deny") }
+	/// Deny a request through if it matches this SecurityAction.
+	#[inline]
+	pub fn deny(&self) -> ApigeeSecurityActionDenyOutputReference { get(self, "deny") }
 
-    /// An optional user provided description of the SecurityAction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional user provided description of the SecurityAction.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The Apigee environment that this security action applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	/// The Apigee environment that this security action applies to.
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 
-    /// The expiration for this SecurityAction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// The expiration for this SecurityAction.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Flag a request through if it matches this SecurityAction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flag(&self) -> ApigeeSecurityActionFlagOutputReference { rt::get(self, "flag") }
+	/// Flag a request through if it matches this SecurityAction.
+	#[inline]
+	pub fn flag(&self) -> ApigeeSecurityActionFlagOutputReference { get(self, "flag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The organization that this security action applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The organization that this security action applies to.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// The ID to use for the SecurityAction, which will become the final component of the action's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn security_action_id(&self) -> rt::Token<String> { rt::get(self, "security_action_id") }
+	/// The ID to use for the SecurityAction, which will become the final component of the action's resource name.
+	#[inline]
+	pub fn security_action_id(&self) -> Token<String> { get(self, "security_action_id") }
 
-    /// Only an ENABLED SecurityAction is enforced.
-    ///
-    /// Required.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Only an ENABLED SecurityAction is enforced.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeSecurityActionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeSecurityActionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The TTL for this SecurityAction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	/// The TTL for this SecurityAction.
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 
-    /// The update time for this SecurityAction. This reflects when this SecurityAction changed states. Uses RFC 3339,
-    /// where generated output will always be Z-normalized and uses 0, 3, 6 or 9 fractional digits. Offsets other
-    /// than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z" or "2014-10-02T15:01:23+05:30".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The update time for this SecurityAction. This reflects when this SecurityAction changed states. Uses RFC 3339,
+	/// where generated output will always be Z-normalized and uses 0, 3, 6 or 9 fractional digits. Offsets other
+	/// than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z" or "2014-10-02T15:01:23+05:30".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ApigeeSecurityActionConfig<(R0, R1, R2, R3, R4)> {
-    /// A valid SecurityAction must contain at least one condition.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn condition_config(self, build: impl rt::Build<ApigeeSecurityActionConditionConfig>) -> ApigeeSecurityActionConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "condition_config", build) }
+	/// A valid SecurityAction must contain at least one condition.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn condition_config(self, build: impl Build<ApigeeSecurityActionConditionConfig>) -> ApigeeSecurityActionConfig<(rt::Given, R1, R2, R3, R4)> { nest(self, "condition_config", build) }
 
-    /// The Apigee environment that this security action applies to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityActionConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "env_id", value) }
+	/// The Apigee environment that this security action applies to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityActionConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "env_id", value) }
 
-    /// The organization that this security action applies to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityActionConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "org_id", value) }
+	/// The organization that this security action applies to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityActionConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "org_id", value) }
 
-    /// The ID to use for the SecurityAction, which will become the final component of the action's resource name.
-    /// This value should be 0-61 characters, and valid format is (^a-z?$).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn security_action_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityActionConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "security_action_id", value) }
+	/// The ID to use for the SecurityAction, which will become the final component of the action's resource name.
+	/// This value should be 0-61 characters, and valid format is (^a-z?$).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn security_action_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityActionConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "security_action_id", value) }
 
-    /// Only an ENABLED SecurityAction is enforced. An ENABLED SecurityAction past its expiration time will not be
-    /// enforced. Possible values: \["ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`ApigeeSecurityActionState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityActionConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "state", value) }
+	/// Only an ENABLED SecurityAction is enforced. An ENABLED SecurityAction past its expiration time will not be
+	/// enforced. Possible values: \["ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`ApigeeSecurityActionState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>>) -> ApigeeSecurityActionConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "state", value) }
 }
 
 impl<S> ApigeeSecurityActionConfig<S> {
-    /// Allow a request through if it matches this SecurityAction.
-    ///
-    /// Rule: at most one of `allow`, `deny`, `flag`. Rule: `allow` or `deny` or `flag` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow(self, build: impl rt::Build<ApigeeSecurityActionAllow>) -> Self { rt::nest(self, "allow", build) }
+	/// Allow a request through if it matches this SecurityAction.
+	///
+	/// Rule: at most one of `allow`, `deny`, `flag`. Rule: `allow` or `deny` or `flag` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow(self, build: impl Build<ApigeeSecurityActionAllow>) -> Self { nest(self, "allow", build) }
 
-    /// If unset, this would apply to all proxies in the environment. If set, this action is enforced only if at
-    /// least one proxy in the repeated list is deployed at the time of enforcement. If set, several restrictions
-    /// are enforced on SecurityActions. There can be at most 100 enabled actions with proxies set in an env.
-    /// Several other restrictions apply on conditions and are detailed later.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_proxies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "api_proxies", value) }
+	/// If unset, this would apply to all proxies in the environment. If set, this action is enforced only if at
+	/// least one proxy in the repeated list is deployed at the time of enforcement. If set, several restrictions
+	/// are enforced on SecurityActions. There can be at most 100 enabled actions with proxies set in an env.
+	/// Several other restrictions apply on conditions and are detailed later.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_proxies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "api_proxies", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Deny a request through if it matches this SecurityAction.
-    ///
-    /// Rule: at most one of `allow`, `deny`, `flag`. Rule: `allow` or `deny` or `flag` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deny(self, build: impl rt::Build<ApigeeSecurityActionDeny>) -> Self { rt::nest(self, "deny", build) }
+	/// Deny a request through if it matches this SecurityAction.
+	///
+	/// Rule: at most one of `allow`, `deny`, `flag`. Rule: `allow` or `deny` or `flag` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deny(self, build: impl Build<ApigeeSecurityActionDeny>) -> Self { nest(self, "deny", build) }
 
-    /// An optional user provided description of the SecurityAction.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional user provided description of the SecurityAction.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The expiration for this SecurityAction. Uses RFC 3339, where generated output will always be Z-normalized
-    /// and uses 0, 3, 6 or 9 fractional digits. Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
-    /// or "2014-10-02T15:01:23+05:30".
-    ///
-    /// Rule: at most one of `expire_time`, `ttl`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expire_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expire_time", value) }
+	/// The expiration for this SecurityAction. Uses RFC 3339, where generated output will always be Z-normalized
+	/// and uses 0, 3, 6 or 9 fractional digits. Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
+	/// or "2014-10-02T15:01:23+05:30".
+	///
+	/// Rule: at most one of `expire_time`, `ttl`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expire_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expire_time", value) }
 
-    /// Flag a request through if it matches this SecurityAction.
-    ///
-    /// Rule: at most one of `allow`, `deny`, `flag`. Rule: `allow` or `deny` or `flag` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flag(self, build: impl rt::Build<ApigeeSecurityActionFlag>) -> Self { rt::nest(self, "flag", build) }
+	/// Flag a request through if it matches this SecurityAction.
+	///
+	/// Rule: at most one of `allow`, `deny`, `flag`. Rule: `allow` or `deny` or `flag` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flag(self, build: impl Build<ApigeeSecurityActionFlag>) -> Self { nest(self, "flag", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeSecurityActionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeSecurityActionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The TTL for this SecurityAction. A duration in seconds with up to nine fractional digits, ending with 's'.
-    /// Example: "3.5s".
-    ///
-    /// Rule: at most one of `expire_time`, `ttl`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
+	/// The TTL for this SecurityAction. A duration in seconds with up to nine fractional digits, ending with 's'.
+	/// Example: "3.5s".
+	///
+	/// Rule: at most one of `expire_time`, `ttl`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ttl", value) }
 }
 
 /// The values of `state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeSecurityActionState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
+	/// `DISABLED`
+	Disabled,
+	/// `ENABLED`
+	Enabled,
 }
 rt::values!(ApigeeSecurityActionState, ["DISABLED", "ENABLED"]);
 
 rt::shape!(ApigeeSecurityActionAllowOutputReference, ApigeeSecurityActionAllow);
 
 impl ApigeeSecurityActionAllowOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(ApigeeSecurityActionConditionConfigOutputReference, ApigeeSecurityActionConditionConfig);
 
 impl<S> ApigeeSecurityActionConditionConfig<S> {
-    /// A list of accessTokens. Limit 1000 per action.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_tokens(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "access_tokens", value) }
+	/// A list of accessTokens. Limit 1000 per action.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_tokens(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "access_tokens", value) }
 
-    /// A list of API keys. Limit 1000 per action.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "api_keys", value) }
+	/// A list of API keys. Limit 1000 per action.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_keys(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "api_keys", value) }
 
-    /// A list of API Products. Limit 1000 per action.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_products(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "api_products", value) }
+	/// A list of API Products. Limit 1000 per action.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_products(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "api_products", value) }
 
-    /// A list of ASN numbers to act on, e.g. 23. <https://en.wikipedia.org/wiki/Autonomous_system_>(Internet) This
-    /// uses int64 instead of uint32 because of <https://linter.aip.dev/141/forbidden-types>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn asns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "asns", value) }
+	/// A list of ASN numbers to act on, e.g. 23. <https://en.wikipedia.org/wiki/Autonomous_system_>(Internet) This
+	/// uses int64 instead of uint32 because of <https://linter.aip.dev/141/forbidden-types>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn asns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "asns", value) }
 
-    /// A list of Bot Reasons. Current options: Flooder, Brute Guessor, Static Content Scraper, OAuth Abuser, Robot
-    /// Abuser, TorListRule, Advanced Anomaly Detection, Advanced API Scraper, Search Engine Crawlers, Public
-    /// Clouds, Public Cloud AWS, Public Cloud Azure, and Public Cloud Google.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bot_reasons(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "bot_reasons", value) }
+	/// A list of Bot Reasons. Current options: Flooder, Brute Guessor, Static Content Scraper, OAuth Abuser, Robot
+	/// Abuser, TorListRule, Advanced Anomaly Detection, Advanced API Scraper, Search Engine Crawlers, Public
+	/// Clouds, Public Cloud AWS, Public Cloud Azure, and Public Cloud Google.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bot_reasons(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "bot_reasons", value) }
 
-    /// A list of developer apps. Limit 1000 per action.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn developer_apps(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "developer_apps", value) }
+	/// A list of developer apps. Limit 1000 per action.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn developer_apps(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "developer_apps", value) }
 
-    /// A list of developers. Limit 1000 per action.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn developers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "developers", value) }
+	/// A list of developers. Limit 1000 per action.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn developers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "developers", value) }
 
-    /// Act only on particular HTTP methods. E.g. A read-only API can block POST/PUT/DELETE methods. Accepted values
-    /// are: GET, HEAD, POST, PUT, DELETE, CONNECT, OPTIONS, TRACE and PATCH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "http_methods", value) }
+	/// Act only on particular HTTP methods. E.g. A read-only API can block POST/PUT/DELETE methods. Accepted values
+	/// are: GET, HEAD, POST, PUT, DELETE, CONNECT, OPTIONS, TRACE and PATCH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "http_methods", value) }
 
-    /// A list of IP addresses. This could be either IPv4 or IPv6. Limited to 100 per action.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_address_ranges", value) }
+	/// A list of IP addresses. This could be either IPv4 or IPv6. Limited to 100 per action.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_address_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_address_ranges", value) }
 
-    /// A list of countries/region codes to act on, e.g. US. This follows <https://en.wikipedia.org/wiki/ISO_3166-1_alpha-2>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region_codes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "region_codes", value) }
+	/// A list of countries/region codes to act on, e.g. US. This follows <https://en.wikipedia.org/wiki/ISO_3166-1_alpha-2>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region_codes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "region_codes", value) }
 
-    /// A list of user agents to deny. We look for exact matches. Limit 50 per action.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_agents(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_agents", value) }
+	/// A list of user agents to deny. We look for exact matches. Limit 50 per action.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_agents(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "user_agents", value) }
 }
 
 impl ApigeeSecurityActionConditionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_tokens").list(),
-        rt::optional("api_keys").list(),
-        rt::optional("api_products").list(),
-        rt::optional("asns").list(),
-        rt::optional("bot_reasons").list(),
-        rt::optional("developer_apps").list(),
-        rt::optional("developers").list(),
-        rt::optional("http_methods").list(),
-        rt::optional("ip_address_ranges").list(),
-        rt::optional("region_codes").list(),
-        rt::optional("user_agents").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_tokens").list(),
+		optional("api_keys").list(),
+		optional("api_products").list(),
+		optional("asns").list(),
+		optional("bot_reasons").list(),
+		optional("developer_apps").list(),
+		optional("developers").list(),
+		optional("http_methods").list(),
+		optional("ip_address_ranges").list(),
+		optional("region_codes").list(),
+		optional("user_agents").list(),
+	];
 
-    /// A list of accessTokens.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_tokens(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_tokens") }
+	/// A list of accessTokens.
+	#[inline]
+	pub fn access_tokens(&self) -> List<Token<String>> { get(self, "access_tokens") }
 
-    /// A list of API keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_keys") }
+	/// A list of API keys.
+	#[inline]
+	pub fn api_keys(&self) -> List<Token<String>> { get(self, "api_keys") }
 
-    /// A list of API Products.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_products(&self) -> rt::List<rt::Token<String>> { rt::get(self, "api_products") }
+	/// A list of API Products.
+	#[inline]
+	pub fn api_products(&self) -> List<Token<String>> { get(self, "api_products") }
 
-    /// A list of ASN numbers to act on, e.g. 23. <https://en.wikipedia.org/wiki/Autonomous_system_>(Internet) This
-    /// uses int64 instead of uint32 because of <https://linter.aip.dev/141/forbidden-types>.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn asns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "asns") }
+	/// A list of ASN numbers to act on, e.g. 23. <https://en.wikipedia.org/wiki/Autonomous_system_>(Internet) This
+	/// uses int64 instead of uint32 because of <https://linter.aip.dev/141/forbidden-types>.
+	#[inline]
+	pub fn asns(&self) -> List<Token<String>> { get(self, "asns") }
 
-    /// A list of Bot Reasons.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bot_reasons(&self) -> rt::List<rt::Token<String>> { rt::get(self, "bot_reasons") }
+	/// A list of Bot Reasons.
+	#[inline]
+	pub fn bot_reasons(&self) -> List<Token<String>> { get(self, "bot_reasons") }
 
-    /// A list of developer apps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn developer_apps(&self) -> rt::List<rt::Token<String>> { rt::get(self, "developer_apps") }
+	/// A list of developer apps.
+	#[inline]
+	pub fn developer_apps(&self) -> List<Token<String>> { get(self, "developer_apps") }
 
-    /// A list of developers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn developers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "developers") }
+	/// A list of developers.
+	#[inline]
+	pub fn developers(&self) -> List<Token<String>> { get(self, "developers") }
 
-    /// Act only on particular HTTP methods.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "http_methods") }
+	/// Act only on particular HTTP methods.
+	#[inline]
+	pub fn http_methods(&self) -> List<Token<String>> { get(self, "http_methods") }
 
-    /// A list of IP addresses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_address_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_address_ranges") }
+	/// A list of IP addresses.
+	#[inline]
+	pub fn ip_address_ranges(&self) -> List<Token<String>> { get(self, "ip_address_ranges") }
 
-    /// A list of countries/region codes to act on, e.g. US.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "region_codes") }
+	/// A list of countries/region codes to act on, e.g. US.
+	#[inline]
+	pub fn region_codes(&self) -> List<Token<String>> { get(self, "region_codes") }
 
-    /// A list of user agents to deny.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_agents(&self) -> rt::List<rt::Token<String>> { rt::get(self, "user_agents") }
+	/// A list of user agents to deny.
+	#[inline]
+	pub fn user_agents(&self) -> List<Token<String>> { get(self, "user_agents") }
 }
 
 rt::shape!(ApigeeSecurityActionDenyOutputReference, ApigeeSecurityActionDeny);
 
 impl<S> ApigeeSecurityActionDeny<S> {
-    /// The HTTP response code if the Action = DENY.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn response_code(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "response_code", value) }
+	/// The HTTP response code if the Action = DENY.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn response_code(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "response_code", value) }
 }
 
 impl ApigeeSecurityActionDenyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("response_code")];
+	const TABLE: &[rt::Member] = &[optional("response_code")];
 
-    /// The HTTP response code if the Action = DENY.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn response_code(&self) -> rt::Token<rt::Number> { rt::get(self, "response_code") }
+	/// The HTTP response code if the Action = DENY.
+	#[inline]
+	pub fn response_code(&self) -> Token<Number> { get(self, "response_code") }
 }
 
 rt::shape!(ApigeeSecurityActionFlagOutputReference, ApigeeSecurityActionFlag);
 
 impl<S> ApigeeSecurityActionFlag<S> {
-    /// A list of HTTP headers to be sent to the target in case of a FLAG SecurityAction. Limit 5 headers per
-    /// SecurityAction. At least one is mandatory.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn headers(self, build: impl rt::Build<ApigeeSecurityActionFlagHeaders>) -> Self { rt::nest(self, "headers", build) }
+	/// A list of HTTP headers to be sent to the target in case of a FLAG SecurityAction. Limit 5 headers per
+	/// SecurityAction. At least one is mandatory.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn headers(self, build: impl Build<ApigeeSecurityActionFlagHeaders>) -> Self { nest(self, "headers", build) }
 
-    /// Adds one `headers` for each of `items`.
-    #[track_caller]
-    pub fn headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeSecurityActionFlagHeaders, I>) -> Self { rt::nest_each(self, "headers", items, build) }
+	/// Adds one `headers` for each of `items`.
+	#[track_caller]
+	pub fn headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeSecurityActionFlagHeaders, I>) -> Self { nest_each(self, "headers", items, build) }
 }
 
 impl ApigeeSecurityActionFlagOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("headers").list().block::<ApigeeSecurityActionFlagHeadersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("headers").list().block::<ApigeeSecurityActionFlagHeadersOutputReference>()];
 
-    /// A list of HTTP headers to be sent to the target in case of a FLAG SecurityAction.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn headers(&self) -> rt::List<ApigeeSecurityActionFlagHeadersOutputReference> { rt::get(self, "headers") }
+	/// A list of HTTP headers to be sent to the target in case of a FLAG SecurityAction.
+	#[inline]
+	pub fn headers(&self) -> List<ApigeeSecurityActionFlagHeadersOutputReference> { get(self, "headers") }
 }
 
 rt::shape!(ApigeeSecurityActionIdentityOutputReference, ApigeeSecurityActionIdentity, R0 = required::env_id, R1 = required::org_id, R2 = required::security_action_id);
 
 impl<R0, R1, R2> ApigeeSecurityActionIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityActionIdentity<(rt::Given, R1, R2)> { rt::set(self, "env_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityActionIdentity<(rt::Given, R1, R2)> { set(self, "env_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityActionIdentity<(R0, rt::Given, R2)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityActionIdentity<(R0, rt::Given, R2)> { set(self, "org_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn security_action_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityActionIdentity<(R0, R1, rt::Given)> { rt::set(self, "security_action_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn security_action_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityActionIdentity<(R0, R1, rt::Given)> { set(self, "security_action_id", value) }
 }
 
 impl ApigeeSecurityActionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("env_id"),
-        rt::required("org_id"),
-        rt::required("security_action_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("env_id"), required("org_id"), required("security_action_id")];
 
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	common::get_org_id!();
 
-    /// Required.
-    #[inline]
-    pub fn security_action_id(&self) -> rt::Token<String> { rt::get(self, "security_action_id") }
+	#[inline]
+	pub fn security_action_id(&self) -> Token<String> { get(self, "security_action_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeSecurityActionFlagHeadersList = rt::List<ApigeeSecurityActionFlagHeadersOutputReference>;
+pub type ApigeeSecurityActionFlagHeadersList = List<ApigeeSecurityActionFlagHeadersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_app_group::{
-    ApigeeAppGroupAttributes as ApigeeSecurityActionFlagHeaders,
-    ApigeeAppGroupAttributesOutputReference as ApigeeSecurityActionFlagHeadersOutputReference,
+	ApigeeAppGroupAttributes as ApigeeSecurityActionFlagHeaders,
+	ApigeeAppGroupAttributesOutputReference as ApigeeSecurityActionFlagHeadersOutputReference,
 };
 pub use super::apigee_dns_zone::{
-    ApigeeDnsZoneTimeouts as ApigeeSecurityActionTimeouts,
-    ApigeeDnsZoneTimeoutsOutputReference as ApigeeSecurityActionTimeoutsOutputReference,
+	ApigeeDnsZoneTimeouts as ApigeeSecurityActionTimeouts,
+	ApigeeDnsZoneTimeoutsOutputReference as ApigeeSecurityActionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_security_feedback` resource.
 ///
@@ -16,253 +16,219 @@ use super::super::required;
 pub struct ApigeeSecurityFeedback(rt::Node);
 rt::root!(ApigeeSecurityFeedback, ApigeeSecurityFeedbackConfig, R0 = required::feedback_contexts, R1 = required::feedback_id, R2 = required::feedback_type, R3 = required::org_id);
 
-impl rt::Element for ApigeeSecurityFeedback {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_security_feedback";
+impl Element for ApigeeSecurityFeedback {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_security_feedback";
 }
 
 impl ApigeeSecurityFeedback {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("comment"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::required("feedback_contexts").list().block::<ApigeeSecurityFeedbackFeedbackContextsOutputReference>().items(1, 0),
-        rt::required("feedback_id"),
-        rt::required("feedback_type").rules(&[rt::Rule::Values(ApigeeSecurityFeedbackFeedbackType::VALUES)]),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("org_id"),
-        rt::optional("reason").rules(&[ rt::Rule::Values(ApigeeSecurityFeedbackReason::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("timeouts").block::<ApigeeSecurityFeedbackTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("comment"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		required("feedback_contexts").list().block::<ApigeeSecurityFeedbackFeedbackContextsOutputReference>().items(1, 0),
+		required("feedback_id"),
+		required("feedback_type").rules(&[rt::Rule::Values(ApigeeSecurityFeedbackFeedbackType::VALUES)]),
+		computed("id"),
+		computed("name"),
+		required("org_id"),
+		optional("reason").rules(&[rt::Rule::Values(ApigeeSecurityFeedbackReason::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<ApigeeSecurityFeedbackTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeSecurityFeedbackConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeSecurityFeedbackConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional text the user can provide for additional, unstructured context.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn comment(&self) -> rt::Token<String> { rt::get(self, "comment") }
+	/// Optional text the user can provide for additional, unstructured context.
+	#[inline]
+	pub fn comment(&self) -> Token<String> { get(self, "comment") }
 
-    /// The time when this specific feedback id was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when this specific feedback id was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the feedback.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the feedback.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// One or more attribute/value pairs for constraining the feedback.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn feedback_contexts(&self) -> rt::List<ApigeeSecurityFeedbackFeedbackContextsOutputReference> { rt::get(self, "feedback_contexts") }
+	/// One or more attribute/value pairs for constraining the feedback.
+	#[inline]
+	pub fn feedback_contexts(&self) -> List<ApigeeSecurityFeedbackFeedbackContextsOutputReference> { get(self, "feedback_contexts") }
 
-    /// Resource ID of the security feedback.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feedback_id(&self) -> rt::Token<String> { rt::get(self, "feedback_id") }
+	/// Resource ID of the security feedback.
+	#[inline]
+	pub fn feedback_id(&self) -> Token<String> { get(self, "feedback_id") }
 
-    /// The type of feedback being submitted.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feedback_type(&self) -> rt::Token<String> { rt::get(self, "feedback_type") }
+	/// The type of feedback being submitted.
+	#[inline]
+	pub fn feedback_type(&self) -> Token<String> { get(self, "feedback_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Name of the security feedback resource, in the format 'organizations/{{org_name}}/securityFeedback/{{feedback_id}}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the security feedback resource, in the format 'organizations/{{org_name}}/securityFeedback/{{feedback_id}}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization associated with the Apigee Security Feedback, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee Security Feedback, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// The reason for the feedback.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	/// The reason for the feedback.
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeSecurityFeedbackTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeSecurityFeedbackTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time when this specific feedback id was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when this specific feedback id was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeSecurityFeedbackConfig<(R0, R1, R2, R3)> {
-    /// One or more attribute/value pairs for constraining the feedback.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn feedback_contexts(self, build: impl rt::Build<ApigeeSecurityFeedbackFeedbackContexts>) -> ApigeeSecurityFeedbackConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "feedback_contexts", build) }
+	/// One or more attribute/value pairs for constraining the feedback.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn feedback_contexts(self, build: impl Build<ApigeeSecurityFeedbackFeedbackContexts>) -> ApigeeSecurityFeedbackConfig<(rt::Given, R1, R2, R3)> { nest(self, "feedback_contexts", build) }
 
-    /// Adds one `feedback_contexts` for each of `items`.
-    #[track_caller]
-    pub fn feedback_contexts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeSecurityFeedbackFeedbackContexts, I>) -> ApigeeSecurityFeedbackConfig<(rt::Given, R1, R2, R3)> { rt::nest_each(self, "feedback_contexts", items, build) }
+	/// Adds one `feedback_contexts` for each of `items`.
+	#[track_caller]
+	pub fn feedback_contexts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeSecurityFeedbackFeedbackContexts, I>) -> ApigeeSecurityFeedbackConfig<(rt::Given, R1, R2, R3)> { nest_each(self, "feedback_contexts", items, build) }
 
-    /// Resource ID of the security feedback.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feedback_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityFeedbackConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "feedback_id", value) }
+	/// Resource ID of the security feedback.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feedback_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityFeedbackConfig<(R0, rt::Given, R2, R3)> { set(self, "feedback_id", value) }
 
-    /// The type of feedback being submitted. Possible values: \["EXCLUDED_DETECTION"\]
-    ///
-    /// Takes a [`ApigeeSecurityFeedbackFeedbackType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feedback_type(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityFeedbackConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "feedback_type", value) }
+	/// The type of feedback being submitted. Possible values: \["EXCLUDED_DETECTION"\]
+	///
+	/// Takes a [`ApigeeSecurityFeedbackFeedbackType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feedback_type(self, value: impl Arg<Token<String>>) -> ApigeeSecurityFeedbackConfig<(R0, R1, rt::Given, R3)> { set(self, "feedback_type", value) }
 
-    /// The Apigee Organization associated with the Apigee Security Feedback, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityFeedbackConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee Security Feedback, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityFeedbackConfig<(R0, R1, R2, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> ApigeeSecurityFeedbackConfig<S> {
-    /// Optional text the user can provide for additional, unstructured context.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn comment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "comment", value) }
+	/// Optional text the user can provide for additional, unstructured context.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn comment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "comment", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The display name of the feedback.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the feedback.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The reason for the feedback. Possible values: \["INTERNAL_SYSTEM", "NON_RISK_CLIENT", "NAT", "PENETRATION_TEST", "OTHER"\]
-    ///
-    /// Takes a [`ApigeeSecurityFeedbackReason`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reason(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reason", value) }
+	/// The reason for the feedback. Possible values: \["INTERNAL_SYSTEM", "NON_RISK_CLIENT", "NAT", "PENETRATION_TEST", "OTHER"\]
+	///
+	/// Takes a [`ApigeeSecurityFeedbackReason`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reason(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reason", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeSecurityFeedbackTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeSecurityFeedbackTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `feedback_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeSecurityFeedbackFeedbackType {
-    /// `EXCLUDED_DETECTION`
-    ExcludedDetection,
+	/// `EXCLUDED_DETECTION`
+	ExcludedDetection,
 }
 rt::values!(ApigeeSecurityFeedbackFeedbackType, ["EXCLUDED_DETECTION"]);
 
 /// The values of `reason`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeSecurityFeedbackReason {
-    /// `INTERNAL_SYSTEM`
-    InternalSystem,
-    /// `NAT`
-    Nat,
-    /// `NON_RISK_CLIENT`
-    NonRiskClient,
-    /// `OTHER`
-    Other,
-    /// `PENETRATION_TEST`
-    PenetrationTest,
+	/// `INTERNAL_SYSTEM`
+	InternalSystem,
+	/// `NAT`
+	Nat,
+	/// `NON_RISK_CLIENT`
+	NonRiskClient,
+	/// `OTHER`
+	Other,
+	/// `PENETRATION_TEST`
+	PenetrationTest,
 }
 rt::values!(ApigeeSecurityFeedbackReason, ["INTERNAL_SYSTEM", "NAT", "NON_RISK_CLIENT", "OTHER", "PENETRATION_TEST"]);
 
 rt::shape!(ApigeeSecurityFeedbackFeedbackContextsOutputReference, ApigeeSecurityFeedbackFeedbackContexts, R0 = required::attribute, R1 = required::values);
 
 impl<R0, R1> ApigeeSecurityFeedbackFeedbackContexts<(R0, R1)> {
-    /// The attribute the user is providing feedback about. Possible values: \["ATTRIBUTE_ENVIRONMENTS", "ATTRIBUTE_IP_ADDRESS_RANGES"\]
-    ///
-    /// Takes a [`ApigeeSecurityFeedbackFeedbackContextsAttribute`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attribute(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityFeedbackFeedbackContexts<(rt::Given, R1)> { rt::set(self, "attribute", value) }
+	/// The attribute the user is providing feedback about. Possible values: \["ATTRIBUTE_ENVIRONMENTS", "ATTRIBUTE_IP_ADDRESS_RANGES"\]
+	///
+	/// Takes a [`ApigeeSecurityFeedbackFeedbackContextsAttribute`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attribute(self, value: impl Arg<Token<String>>) -> ApigeeSecurityFeedbackFeedbackContexts<(rt::Given, R1)> { set(self, "attribute", value) }
 
-    /// The values of the attribute the user is providing feedback about, separated by commas.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ApigeeSecurityFeedbackFeedbackContexts<(R0, rt::Given)> { rt::set(self, "values", value) }
+	/// The values of the attribute the user is providing feedback about, separated by commas.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>>) -> ApigeeSecurityFeedbackFeedbackContexts<(R0, rt::Given)> { set(self, "values", value) }
 }
 
 impl ApigeeSecurityFeedbackFeedbackContextsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attribute").rules(&[ rt::Rule::Values(ApigeeSecurityFeedbackFeedbackContextsAttribute::VALUES), ]),
-        rt::required("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attribute").rules(&[rt::Rule::Values(ApigeeSecurityFeedbackFeedbackContextsAttribute::VALUES)]),
+		required("values").list(),
+	];
 
-    /// The attribute the user is providing feedback about.
-    ///
-    /// Required.
-    #[inline]
-    pub fn attribute(&self) -> rt::Token<String> { rt::get(self, "attribute") }
+	/// The attribute the user is providing feedback about.
+	#[inline]
+	pub fn attribute(&self) -> Token<String> { get(self, "attribute") }
 
-    /// The values of the attribute the user is providing feedback about, separated by commas.
-    ///
-    /// Required.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// The values of the attribute the user is providing feedback about, separated by commas.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 /// The values of `attribute`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeSecurityFeedbackFeedbackContextsAttribute {
-    /// `ATTRIBUTE_ENVIRONMENTS`
-    AttributeEnvironments,
-    /// `ATTRIBUTE_IP_ADDRESS_RANGES`
-    AttributeIpAddressRanges,
+	/// `ATTRIBUTE_ENVIRONMENTS`
+	AttributeEnvironments,
+	/// `ATTRIBUTE_IP_ADDRESS_RANGES`
+	AttributeIpAddressRanges,
 }
 rt::values!(ApigeeSecurityFeedbackFeedbackContextsAttribute, ["ATTRIBUTE_ENVIRONMENTS", "ATTRIBUTE_IP_ADDRESS_RANGES"]);
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeSecurityFeedbackFeedbackContextsList = rt::List<ApigeeSecurityFeedbackFeedbackContextsOutputReference>;
+pub type ApigeeSecurityFeedbackFeedbackContextsList = List<ApigeeSecurityFeedbackFeedbackContextsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeSecurityFeedbackTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeSecurityFeedbackTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeSecurityFeedbackTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeSecurityFeedbackTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_security_monitoring_condition` resource.
 ///
@@ -16,165 +16,139 @@ use super::super::required;
 pub struct ApigeeSecurityMonitoringCondition(rt::Node);
 rt::root!(ApigeeSecurityMonitoringCondition, ApigeeSecurityMonitoringConditionConfig, R0 = required::condition_id, R1 = required::org_id, R2 = required::profile, R3 = required::scope);
 
-impl rt::Element for ApigeeSecurityMonitoringCondition {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_security_monitoring_condition";
+impl Element for ApigeeSecurityMonitoringCondition {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_security_monitoring_condition";
 }
 
 impl ApigeeSecurityMonitoringCondition {
-    const TABLE: &[rt::Member] = &[
-        rt::required("condition_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("include_all_resources").list().block::<ApigeeSecurityMonitoringConditionIncludeAllResourcesOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["include_all_resources"])]),
-        rt::computed("name"),
-        rt::required("org_id"),
-        rt::required("profile"),
-        rt::required("scope"),
-        rt::optional("timeouts").block::<ApigeeSecurityMonitoringConditionTimeoutsOutputReference>(),
-        rt::computed("total_deployed_resources"),
-        rt::computed("total_monitored_resources"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("condition_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("include_all_resources").list().block::<ApigeeSecurityMonitoringConditionIncludeAllResourcesOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["include_all_resources"])]),
+		computed("name"),
+		required("org_id"),
+		required("profile"),
+		required("scope"),
+		optional("timeouts").block::<ApigeeSecurityMonitoringConditionTimeoutsOutputReference>(),
+		computed("total_deployed_resources"),
+		computed("total_monitored_resources"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeSecurityMonitoringConditionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeSecurityMonitoringConditionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource ID of the security monitoring condition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn condition_id(&self) -> rt::Token<String> { rt::get(self, "condition_id") }
+	/// Resource ID of the security monitoring condition.
+	#[inline]
+	pub fn condition_id(&self) -> Token<String> { get(self, "condition_id") }
 
-    /// The timestamp at which this profile was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp at which this profile was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A nested object resource.
+	#[inline]
+	pub fn include_all_resources(&self) -> ApigeeSecurityMonitoringConditionIncludeAllResourcesOutputReference { get(self, "include_all_resources") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_all_resources(&self) -> ApigeeSecurityMonitoringConditionIncludeAllResourcesOutputReference { rt::get(self, "include_all_resources") }
+	/// Name of the security monitoring condition resource, in the format 'organizations/{{org_name}}/securityMonitoringConditions/{{condition_id}}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the security monitoring condition resource, in the format 'organizations/{{org_name}}/securityMonitoringConditions/{{condition_id}}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Apigee Organization associated with the Apigee Security Monitoring Condition, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// The Apigee Organization associated with the Apigee Security Monitoring Condition, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// ID of security profile of the security monitoring condition.
+	#[inline]
+	pub fn profile(&self) -> Token<String> { get(self, "profile") }
 
-    /// ID of security profile of the security monitoring condition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn profile(&self) -> rt::Token<String> { rt::get(self, "profile") }
+	/// ID of security profile of the security monitoring condition.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// ID of security profile of the security monitoring condition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeSecurityMonitoringConditionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeSecurityMonitoringConditionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Total number of deployed resources within scope.
+	///
+	/// Computed.
+	#[inline]
+	pub fn total_deployed_resources(&self) -> Token<Number> { get(self, "total_deployed_resources") }
 
-    /// Total number of deployed resources within scope.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn total_deployed_resources(&self) -> rt::Token<rt::Number> { rt::get(self, "total_deployed_resources") }
+	/// Total number of monitored resources within this condition.
+	///
+	/// Computed.
+	#[inline]
+	pub fn total_monitored_resources(&self) -> Token<Number> { get(self, "total_monitored_resources") }
 
-    /// Total number of monitored resources within this condition.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn total_monitored_resources(&self) -> rt::Token<rt::Number> { rt::get(self, "total_monitored_resources") }
-
-    /// The timestamp at which this profile was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp at which this profile was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeSecurityMonitoringConditionConfig<(R0, R1, R2, R3)> {
-    /// Resource ID of the security monitoring condition.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn condition_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityMonitoringConditionConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "condition_id", value) }
+	/// Resource ID of the security monitoring condition.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn condition_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityMonitoringConditionConfig<(rt::Given, R1, R2, R3)> { set(self, "condition_id", value) }
 
-    /// The Apigee Organization associated with the Apigee Security Monitoring Condition, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityMonitoringConditionConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee Security Monitoring Condition, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityMonitoringConditionConfig<(R0, rt::Given, R2, R3)> { set(self, "org_id", value) }
 
-    /// ID of security profile of the security monitoring condition.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn profile(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityMonitoringConditionConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "profile", value) }
+	/// ID of security profile of the security monitoring condition.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn profile(self, value: impl Arg<Token<String>>) -> ApigeeSecurityMonitoringConditionConfig<(R0, R1, rt::Given, R3)> { set(self, "profile", value) }
 
-    /// ID of security profile of the security monitoring condition.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityMonitoringConditionConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "scope", value) }
+	/// ID of security profile of the security monitoring condition.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>>) -> ApigeeSecurityMonitoringConditionConfig<(R0, R1, R2, rt::Given)> { set(self, "scope", value) }
 }
 
 impl<S> ApigeeSecurityMonitoringConditionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A nested object resource.
-    ///
-    /// Rule: `include_all_resources` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_all_resources(self, build: impl rt::Build<ApigeeSecurityMonitoringConditionIncludeAllResources>) -> Self { rt::nest(self, "include_all_resources", build) }
+	/// A nested object resource.
+	///
+	/// Rule: `include_all_resources` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_all_resources(self, build: impl Build<ApigeeSecurityMonitoringConditionIncludeAllResources>) -> Self { nest(self, "include_all_resources", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeSecurityMonitoringConditionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeSecurityMonitoringConditionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeSecurityMonitoringConditionTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeSecurityMonitoringConditionTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeSecurityMonitoringConditionTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeSecurityMonitoringConditionTimeoutsOutputReference,
 };
 pub use super::apigee_security_action::{
-    ApigeeSecurityActionAllow as ApigeeSecurityMonitoringConditionIncludeAllResources,
-    ApigeeSecurityActionAllowOutputReference as ApigeeSecurityMonitoringConditionIncludeAllResourcesOutputReference,
+	ApigeeSecurityActionAllow as ApigeeSecurityMonitoringConditionIncludeAllResources,
+	ApigeeSecurityActionAllowOutputReference as ApigeeSecurityMonitoringConditionIncludeAllResourcesOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_security_profile_v2` resource.
 ///
@@ -16,184 +16,159 @@ use super::super::required;
 pub struct ApigeeSecurityProfileV2(rt::Node);
 rt::root!(ApigeeSecurityProfileV2, ApigeeSecurityProfileV2Config, R0 = required::org_id, R1 = required::profile_assessment_configs, R2 = required::profile_id);
 
-impl rt::Element for ApigeeSecurityProfileV2 {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_security_profile_v2";
+impl Element for ApigeeSecurityProfileV2 {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_security_profile_v2";
 }
 
 impl ApigeeSecurityProfileV2 {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("org_id"),
-        rt::required("profile_assessment_configs").set().block::<ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference>().items(1, 0),
-        rt::required("profile_id"),
-        rt::optional("timeouts").block::<ApigeeSecurityProfileV2TimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		computed("name"),
+		required("org_id"),
+		required("profile_assessment_configs").set().block::<ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference>().items(1, 0),
+		required("profile_id"),
+		optional("timeouts").block::<ApigeeSecurityProfileV2TimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeSecurityProfileV2Config>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeSecurityProfileV2Config>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp at which this profile was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp at which this profile was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the security profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the security profile.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Name of the security profile v2 resource, in the format 'organizations/{{org_name}}/securityProfilesV2/{{profile_id}}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the security profile v2 resource, in the format 'organizations/{{org_name}}/securityProfilesV2/{{profile_id}}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization associated with the Apigee Security Profile V2, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee Security Profile V2, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// A map of the assessment name and the assessment config.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn profile_assessment_configs(&self) -> rt::List<ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference> { rt::get(self, "profile_assessment_configs") }
+	/// A map of the assessment name and the assessment config.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn profile_assessment_configs(&self) -> List<ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference> { get(self, "profile_assessment_configs") }
 
-    /// Resource ID of the security profile.
-    ///
-    /// Required.
-    #[inline]
-    pub fn profile_id(&self) -> rt::Token<String> { rt::get(self, "profile_id") }
+	/// Resource ID of the security profile.
+	#[inline]
+	pub fn profile_id(&self) -> Token<String> { get(self, "profile_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeSecurityProfileV2TimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeSecurityProfileV2TimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp at which this profile was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp at which this profile was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeSecurityProfileV2Config<(R0, R1, R2)> {
-    /// The Apigee Organization associated with the Apigee Security Profile V2, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityProfileV2Config<(rt::Given, R1, R2)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee Security Profile V2, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityProfileV2Config<(rt::Given, R1, R2)> { set(self, "org_id", value) }
 
-    /// A map of the assessment name and the assessment config.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn profile_assessment_configs(self, build: impl rt::Build<ApigeeSecurityProfileV2ProfileAssessmentConfigs>) -> ApigeeSecurityProfileV2Config<(R0, rt::Given, R2)> { rt::nest(self, "profile_assessment_configs", build) }
+	/// A map of the assessment name and the assessment config.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn profile_assessment_configs(self, build: impl Build<ApigeeSecurityProfileV2ProfileAssessmentConfigs>) -> ApigeeSecurityProfileV2Config<(R0, rt::Given, R2)> { nest(self, "profile_assessment_configs", build) }
 
-    /// Adds one `profile_assessment_configs` for each of `items`.
-    #[track_caller]
-    pub fn profile_assessment_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeSecurityProfileV2ProfileAssessmentConfigs, I>) -> ApigeeSecurityProfileV2Config<(R0, rt::Given, R2)> { rt::nest_each(self, "profile_assessment_configs", items, build) }
+	/// Adds one `profile_assessment_configs` for each of `items`.
+	#[track_caller]
+	pub fn profile_assessment_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApigeeSecurityProfileV2ProfileAssessmentConfigs, I>) -> ApigeeSecurityProfileV2Config<(R0, rt::Given, R2)> { nest_each(self, "profile_assessment_configs", items, build) }
 
-    /// Resource ID of the security profile.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn profile_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityProfileV2Config<(R0, R1, rt::Given)> { rt::set(self, "profile_id", value) }
+	/// Resource ID of the security profile.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn profile_id(self, value: impl Arg<Token<String>>) -> ApigeeSecurityProfileV2Config<(R0, R1, rt::Given)> { set(self, "profile_id", value) }
 }
 
 impl<S> ApigeeSecurityProfileV2Config<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the security profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the security profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeSecurityProfileV2Timeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeSecurityProfileV2Timeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference, ApigeeSecurityProfileV2ProfileAssessmentConfigs, R0 = required::assessment, R1 = required::weight);
 
 impl<R0, R1> ApigeeSecurityProfileV2ProfileAssessmentConfigs<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn assessment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityProfileV2ProfileAssessmentConfigs<(rt::Given, R1)> { rt::set(self, "assessment", value) }
+	/// Required.
+	#[track_caller]
+	pub fn assessment(self, value: impl Arg<Token<String>>) -> ApigeeSecurityProfileV2ProfileAssessmentConfigs<(rt::Given, R1)> { set(self, "assessment", value) }
 
-    /// The weight of the assessment. Possible values: \["MINOR", "MODERATE", "MAJOR"\]
-    ///
-    /// Takes a [`ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn weight(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSecurityProfileV2ProfileAssessmentConfigs<(R0, rt::Given)> { rt::set(self, "weight", value) }
+	/// The weight of the assessment. Possible values: \["MINOR", "MODERATE", "MAJOR"\]
+	///
+	/// Takes a [`ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn weight(self, value: impl Arg<Token<String>>) -> ApigeeSecurityProfileV2ProfileAssessmentConfigs<(R0, rt::Given)> { set(self, "weight", value) }
 }
 
 impl ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("assessment"),
-        rt::required("weight").rules(&[ rt::Rule::Values(ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("assessment"),
+		required("weight").rules(&[rt::Rule::Values(ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight::VALUES)]),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn assessment(&self) -> rt::Token<String> { rt::get(self, "assessment") }
+	#[inline]
+	pub fn assessment(&self) -> Token<String> { get(self, "assessment") }
 
-    /// The weight of the assessment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<String> { rt::get(self, "weight") }
+	/// The weight of the assessment.
+	#[inline]
+	pub fn weight(&self) -> Token<String> { get(self, "weight") }
 }
 
 /// The values of `weight`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight {
-    /// `MAJOR`
-    Major,
-    /// `MINOR`
-    Minor,
-    /// `MODERATE`
-    Moderate,
+	/// `MAJOR`
+	Major,
+	/// `MINOR`
+	Minor,
+	/// `MODERATE`
+	Moderate,
 }
 rt::values!(ApigeeSecurityProfileV2ProfileAssessmentConfigsWeight, ["MAJOR", "MINOR", "MODERATE"]);
 
-// What the getters of repeated blocks and objects return.
-pub type ApigeeSecurityProfileV2ProfileAssessmentConfigsList = rt::List<ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference>;
+pub type ApigeeSecurityProfileV2ProfileAssessmentConfigsList = List<ApigeeSecurityProfileV2ProfileAssessmentConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeSecurityProfileV2Timeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeSecurityProfileV2TimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeSecurityProfileV2Timeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeSecurityProfileV2TimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_sharedflow_deployment` resource.
 ///
@@ -16,125 +16,100 @@ use super::super::required;
 pub struct ApigeeSharedflowDeployment(rt::Node);
 rt::root!(ApigeeSharedflowDeployment, ApigeeSharedflowDeploymentConfig, R0 = required::environment, R1 = required::org_id, R2 = required::revision, R3 = required::sharedflow_id);
 
-impl rt::Element for ApigeeSharedflowDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_sharedflow_deployment";
+impl Element for ApigeeSharedflowDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_sharedflow_deployment";
 }
 
 impl ApigeeSharedflowDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("environment"),
-        rt::computed("id"),
-        rt::required("org_id"),
-        rt::required("revision"),
-        rt::optional("service_account"),
-        rt::required("sharedflow_id"),
-        rt::optional("timeouts").block::<ApigeeSharedflowDeploymentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("environment"),
+		computed("id"),
+		required("org_id"),
+		required("revision"),
+		optional("service_account"),
+		required("sharedflow_id"),
+		optional("timeouts").block::<ApigeeSharedflowDeploymentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeSharedflowDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeSharedflowDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The resource ID of the environment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// The resource ID of the environment.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The Apigee Organization associated with the Apigee instance
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee instance
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Revision of the Sharedflow to be deployed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	/// Revision of the Sharedflow to be deployed.
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// The service account represents the identity of the deployed proxy, and determines what permissions it has.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The service account represents the identity of the deployed proxy, and determines what permissions it has.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Id of the Sharedflow to be deployed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sharedflow_id(&self) -> rt::Token<String> { rt::get(self, "sharedflow_id") }
+	/// Id of the Sharedflow to be deployed.
+	#[inline]
+	pub fn sharedflow_id(&self) -> Token<String> { get(self, "sharedflow_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeSharedflowDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeSharedflowDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeSharedflowDeploymentConfig<(R0, R1, R2, R3)> {
-    /// The resource ID of the environment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSharedflowDeploymentConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "environment", value) }
+	/// The resource ID of the environment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ApigeeSharedflowDeploymentConfig<(rt::Given, R1, R2, R3)> { set(self, "environment", value) }
 
-    /// The Apigee Organization associated with the Apigee instance
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSharedflowDeploymentConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee instance
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeSharedflowDeploymentConfig<(R0, rt::Given, R2, R3)> { set(self, "org_id", value) }
 
-    /// Revision of the Sharedflow to be deployed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSharedflowDeploymentConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "revision", value) }
+	/// Revision of the Sharedflow to be deployed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>>) -> ApigeeSharedflowDeploymentConfig<(R0, R1, rt::Given, R3)> { set(self, "revision", value) }
 
-    /// Id of the Sharedflow to be deployed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sharedflow_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSharedflowDeploymentConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "sharedflow_id", value) }
+	/// Id of the Sharedflow to be deployed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sharedflow_id(self, value: impl Arg<Token<String>>) -> ApigeeSharedflowDeploymentConfig<(R0, R1, R2, rt::Given)> { set(self, "sharedflow_id", value) }
 }
 
 impl<S> ApigeeSharedflowDeploymentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The service account represents the identity of the deployed proxy, and determines what permissions it has.
-    /// The format must be {ACCOUNT_ID}@{PROJECT}.iam.gserviceaccount.com.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The service account represents the identity of the deployed proxy, and determines what permissions it has.
+	/// The format must be {ACCOUNT_ID}@{PROJECT}.iam.gserviceaccount.com.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeSharedflowDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeSharedflowDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeSharedflowDeploymentTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeSharedflowDeploymentTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeSharedflowDeploymentTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeSharedflowDeploymentTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_space` resource.
 ///
@@ -16,119 +16,98 @@ use super::super::required;
 pub struct ApigeeSpace(rt::Node);
 rt::root!(ApigeeSpace, ApigeeSpaceConfig, R0 = required::display_name, R1 = required::org_id, R2 = required::space_id);
 
-impl rt::Element for ApigeeSpace {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_space";
+impl Element for ApigeeSpace {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_space";
 }
 
 impl ApigeeSpace {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("org_id"),
-        rt::required("space_id"),
-        rt::optional("timeouts").block::<ApigeeSpaceTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("id"),
+		computed("name"),
+		required("org_id"),
+		required("space_id"),
+		optional("timeouts").block::<ApigeeSpaceTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeSpaceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeSpaceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create timestamp of the space.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create timestamp of the space.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the Space.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Space.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Identifier. Id of the space. This field is used as the resource name, and must follow AIP-122 guidelines.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. Id of the space. This field is used as the resource name, and must follow AIP-122 guidelines.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Apigee Organization associated with the Apigee Space, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The Apigee Organization associated with the Apigee Space, in the format 'organizations/{{org_name}}'.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Space ID of the Apigee Space.
-    ///
-    /// Required.
-    #[inline]
-    pub fn space_id(&self) -> rt::Token<String> { rt::get(self, "space_id") }
+	/// Space ID of the Apigee Space.
+	#[inline]
+	pub fn space_id(&self) -> Token<String> { get(self, "space_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeSpaceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeSpaceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Last modified timestamp of the space.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Last modified timestamp of the space.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApigeeSpaceConfig<(R0, R1, R2)> {
-    /// The display name of the Space.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSpaceConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// The display name of the Space.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ApigeeSpaceConfig<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// The Apigee Organization associated with the Apigee Space, in the format 'organizations/{{org_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSpaceConfig<(R0, rt::Given, R2)> { rt::set(self, "org_id", value) }
+	/// The Apigee Organization associated with the Apigee Space, in the format 'organizations/{{org_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> ApigeeSpaceConfig<(R0, rt::Given, R2)> { set(self, "org_id", value) }
 
-    /// Space ID of the Apigee Space.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn space_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSpaceConfig<(R0, R1, rt::Given)> { rt::set(self, "space_id", value) }
+	/// Space ID of the Apigee Space.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn space_id(self, value: impl Arg<Token<String>>) -> ApigeeSpaceConfig<(R0, R1, rt::Given)> { set(self, "space_id", value) }
 }
 
 impl<S> ApigeeSpaceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeSpaceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeSpaceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeSpaceTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeSpaceTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeSpaceTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeSpaceTimeoutsOutputReference,
 };

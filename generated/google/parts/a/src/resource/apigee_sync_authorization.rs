@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_sync_authorization` resource.
 ///
@@ -16,95 +16,88 @@ use super::super::required;
 pub struct ApigeeSyncAuthorization(rt::Node);
 rt::root!(ApigeeSyncAuthorization, ApigeeSyncAuthorizationConfig, R0 = required::identities, R1 = required::name);
 
-impl rt::Element for ApigeeSyncAuthorization {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_sync_authorization";
+impl Element for ApigeeSyncAuthorization {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_sync_authorization";
 }
 
 impl rt::Identified for ApigeeSyncAuthorization {
-    type Identity = ApigeeSyncAuthorizationIdentity;
+	type Identity = ApigeeSyncAuthorizationIdentity;
 }
 
 impl ApigeeSyncAuthorization {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("identities").list(),
-        rt::required("name"),
-        rt::optional("timeouts").block::<ApigeeSyncAuthorizationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("identities").list(),
+		required("name"),
+		optional("timeouts").block::<ApigeeSyncAuthorizationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeSyncAuthorizationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeSyncAuthorizationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Entity tag (ETag) used for optimistic concurrency control as a way to help prevent simultaneous updates from
-    /// overwriting each other. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Entity tag (ETag) used for optimistic concurrency control as a way to help prevent simultaneous updates from
+	/// overwriting each other. Used internally during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Array of service accounts to grant access to control plane resources, each specified using the following
-    /// format: 'serviceAccount:service-account-name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn identities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "identities") }
+	/// Array of service accounts to grant access to control plane resources, each specified using the following
+	/// format: 'serviceAccount:service-account-name'.
+	#[inline]
+	pub fn identities(&self) -> List<Token<String>> { get(self, "identities") }
 
-    /// Name of the Apigee organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the Apigee organization.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeSyncAuthorizationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeSyncAuthorizationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApigeeSyncAuthorizationConfig<(R0, R1)> {
-    /// Array of service accounts to grant access to control plane resources, each specified using the following
-    /// format: 'serviceAccount:service-account-name'.
-    ///
-    /// The 'service-account-name' is formatted like an email address. For example:
-    /// my-synchronizer-manager-serviceAccount@my_project_id.iam.gserviceaccount.com
-    ///
-    /// You might specify multiple service accounts, for example, if you have multiple environments and wish to
-    /// assign a unique service account to each one.
-    ///
-    /// The service accounts must have **Apigee Synchronizer Manager** role. See also [Create service
-    /// accounts](https://cloud.google.com/apigee/docs/hybrid/v1.8/sa-about#create-the-service-accounts).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn identities(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ApigeeSyncAuthorizationConfig<(rt::Given, R1)> { rt::set(self, "identities", value) }
+	/// Array of service accounts to grant access to control plane resources, each specified using the following
+	/// format: 'serviceAccount:service-account-name'.
+	///
+	/// The 'service-account-name' is formatted like an email address. For example:
+	/// my-synchronizer-manager-serviceAccount@my_project_id.iam.gserviceaccount.com
+	///
+	/// You might specify multiple service accounts, for example, if you have multiple environments and wish to
+	/// assign a unique service account to each one.
+	///
+	/// The service accounts must have **Apigee Synchronizer Manager** role. See also [Create service
+	/// accounts](https://cloud.google.com/apigee/docs/hybrid/v1.8/sa-about#create-the-service-accounts).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn identities(self, value: impl Arg<List<Token<String>>>) -> ApigeeSyncAuthorizationConfig<(rt::Given, R1)> { set(self, "identities", value) }
 
-    /// Name of the Apigee organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeSyncAuthorizationConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the Apigee organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeSyncAuthorizationConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ApigeeSyncAuthorizationConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeSyncAuthorizationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeSyncAuthorizationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeSyncAuthorizationTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeSyncAuthorizationTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeSyncAuthorizationTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeSyncAuthorizationTimeoutsOutputReference,
 };
 pub use super::apigee_organization::{
-    ApigeeOrganizationIdentity as ApigeeSyncAuthorizationIdentity,
-    ApigeeOrganizationIdentityOutputReference as ApigeeSyncAuthorizationIdentityOutputReference,
+	ApigeeOrganizationIdentity as ApigeeSyncAuthorizationIdentity,
+	ApigeeOrganizationIdentityOutputReference as ApigeeSyncAuthorizationIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apigee_target_server` resource.
 ///
@@ -16,374 +16,316 @@ use super::super::required;
 pub struct ApigeeTargetServer(rt::Node);
 rt::root!(ApigeeTargetServer, ApigeeTargetServerConfig, R0 = required::env_id, R1 = required::host, R2 = required::name, R3 = required::port);
 
-impl rt::Element for ApigeeTargetServer {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apigee_target_server";
+impl Element for ApigeeTargetServer {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apigee_target_server";
 }
 
 impl rt::Identified for ApigeeTargetServer {
-    type Identity = ApigeeTargetServerIdentity;
+	type Identity = ApigeeTargetServerIdentity;
 }
 
 impl ApigeeTargetServer {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("env_id"),
-        rt::required("host"),
-        rt::computed("id"),
-        rt::optional("is_enabled"),
-        rt::required("name"),
-        rt::required("port"),
-        rt::optional("protocol").rules(&[ rt::Rule::Values(ApigeeTargetServerProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("s_sl_info").list().block::<ApigeeTargetServerSSlInfoOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ApigeeTargetServerTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		required("env_id"),
+		required("host"),
+		computed("id"),
+		optional("is_enabled"),
+		required("name"),
+		required("port"),
+		optional("protocol").rules(&[rt::Rule::Values(ApigeeTargetServerProtocol::VALUES), rt::Rule::MayBeEmpty]),
+		optional("s_sl_info").list().block::<ApigeeTargetServerSSlInfoOutputReference>().items(0, 1),
+		optional("timeouts").block::<ApigeeTargetServerTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApigeeTargetServerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApigeeTargetServerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human-readable description of this TargetServer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description of this TargetServer.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn env_id(&self) -> rt::Token<String> { rt::get(self, "env_id") }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
+	#[inline]
+	pub fn env_id(&self) -> Token<String> { get(self, "env_id") }
 
-    /// The host name this target connects to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// The host name this target connects to.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Enabling/disabling a TargetServer is useful when TargetServers are used in load balancing configurations,
-    /// and one or more TargetServers need to taken out of rotation periodically.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_enabled") }
+	/// Enabling/disabling a TargetServer is useful when TargetServers are used in load balancing configurations,
+	/// and one or more TargetServers need to taken out of rotation periodically.
+	#[inline]
+	pub fn is_enabled(&self) -> Token<bool> { get(self, "is_enabled") }
 
-    /// The resource id of this reference.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource id of this reference.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The port number this target connects to on the given host.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port number this target connects to on the given host.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Immutable.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// Immutable.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// Specifies TLS configuration info for this TargetServer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn s_sl_info(&self) -> ApigeeTargetServerSSlInfoOutputReference { rt::get(self, "s_sl_info") }
+	/// Specifies TLS configuration info for this TargetServer.
+	#[inline]
+	pub fn s_sl_info(&self) -> ApigeeTargetServerSSlInfoOutputReference { get(self, "s_sl_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApigeeTargetServerTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApigeeTargetServerTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApigeeTargetServerConfig<(R0, R1, R2, R3)> {
-    /// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn env_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeTargetServerConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "env_id", value) }
+	/// The Apigee environment group associated with the Apigee environment, in the format 'organizations/{{org_name}}/environments/{{env_name}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn env_id(self, value: impl Arg<Token<String>>) -> ApigeeTargetServerConfig<(rt::Given, R1, R2, R3)> { set(self, "env_id", value) }
 
-    /// The host name this target connects to. Value must be a valid hostname as described by RFC-1123.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeTargetServerConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "host", value) }
+	/// The host name this target connects to. Value must be a valid hostname as described by RFC-1123.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>>) -> ApigeeTargetServerConfig<(R0, rt::Given, R2, R3)> { set(self, "host", value) }
 
-    /// The resource id of this reference. Values must match the regular expression \[\w\s-.\]+.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApigeeTargetServerConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The resource id of this reference. Values must match the regular expression \[\w\s-.\]+.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApigeeTargetServerConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The port number this target connects to on the given host. Value must be between 1 and 65535, inclusive.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ApigeeTargetServerConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "port", value) }
+	/// The port number this target connects to on the given host. Value must be between 1 and 65535, inclusive.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> ApigeeTargetServerConfig<(R0, R1, R2, rt::Given)> { set(self, "port", value) }
 }
 
 impl<S> ApigeeTargetServerConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human-readable description of this TargetServer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description of this TargetServer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Enabling/disabling a TargetServer is useful when TargetServers are used in load balancing configurations,
-    /// and one or more TargetServers need to taken out of rotation periodically. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_enabled", value) }
+	/// Enabling/disabling a TargetServer is useful when TargetServers are used in load balancing configurations,
+	/// and one or more TargetServers need to taken out of rotation periodically. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_enabled", value) }
 
-    /// Immutable. The protocol used by this TargetServer. Possible values: \["HTTP", "HTTP2", "GRPC_TARGET", "GRPC", "EXTERNAL_CALLOUT"\]
-    ///
-    /// Takes a [`ApigeeTargetServerProtocol`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// Immutable. The protocol used by this TargetServer. Possible values: \["HTTP", "HTTP2", "GRPC_TARGET", "GRPC", "EXTERNAL_CALLOUT"\]
+	///
+	/// Takes a [`ApigeeTargetServerProtocol`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 
-    /// Specifies TLS configuration info for this TargetServer. The JSON name is sSLInfo for legacy/backwards
-    /// compatibility reasons -- Edge originally supported SSL, and the name is still used for TLS configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn s_sl_info(self, build: impl rt::Build<ApigeeTargetServerSSlInfo>) -> Self { rt::nest(self, "s_sl_info", build) }
+	/// Specifies TLS configuration info for this TargetServer. The JSON name is sSLInfo for legacy/backwards
+	/// compatibility reasons -- Edge originally supported SSL, and the name is still used for TLS configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn s_sl_info(self, build: impl Build<ApigeeTargetServerSSlInfo>) -> Self { nest(self, "s_sl_info", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApigeeTargetServerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApigeeTargetServerTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApigeeTargetServerProtocol {
-    /// `EXTERNAL_CALLOUT`
-    ExternalCallout,
-    /// `GRPC`
-    Grpc,
-    /// `GRPC_TARGET`
-    GrpcTarget,
-    /// `HTTP`
-    Http,
-    /// `HTTP2`
-    Http2,
+	/// `EXTERNAL_CALLOUT`
+	ExternalCallout,
+	/// `GRPC`
+	Grpc,
+	/// `GRPC_TARGET`
+	GrpcTarget,
+	/// `HTTP`
+	Http,
+	/// `HTTP2`
+	Http2,
 }
 rt::values!(ApigeeTargetServerProtocol, ["EXTERNAL_CALLOUT", "GRPC", "GRPC_TARGET", "HTTP", "HTTP2"]);
 
 rt::shape!(ApigeeTargetServerSSlInfoOutputReference, ApigeeTargetServerSSlInfo, R0 = required::enabled);
 
 impl<R0> ApigeeTargetServerSSlInfo<(R0,)> {
-    /// Enables TLS. If false, neither one-way nor two-way TLS will be enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ApigeeTargetServerSSlInfo<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Enables TLS. If false, neither one-way nor two-way TLS will be enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ApigeeTargetServerSSlInfo<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ApigeeTargetServerSSlInfo<S> {
-    /// The SSL/TLS cipher suites to be used. For programmable proxies, it must be one of the cipher suite names
-    /// listed in: <http://docs.oracle.com/javase/8/docs/technotes/guides/security/StandardNames.html#ciphersuites>.
-    /// For configurable proxies, it must follow the configuration specified in: <https://commondatastorage.googleapis.com/chromium-boringssl-docs/ssl.h.html#Cipher-suite-configuration>.
-    /// This setting has no effect for configurable proxies when negotiating TLS 1.3.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ciphers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ciphers", value) }
+	/// The SSL/TLS cipher suites to be used. For programmable proxies, it must be one of the cipher suite names
+	/// listed in: <http://docs.oracle.com/javase/8/docs/technotes/guides/security/StandardNames.html#ciphersuites>.
+	/// For configurable proxies, it must follow the configuration specified in: <https://commondatastorage.googleapis.com/chromium-boringssl-docs/ssl.h.html#Cipher-suite-configuration>.
+	/// This setting has no effect for configurable proxies when negotiating TLS 1.3.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ciphers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ciphers", value) }
 
-    /// Enables two-way TLS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_auth_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "client_auth_enabled", value) }
+	/// Enables two-way TLS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_auth_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "client_auth_enabled", value) }
 
-    /// The TLS Common Name of the certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn common_name(self, build: impl rt::Build<ApigeeTargetServerSSlInfoCommonName>) -> Self { rt::nest(self, "common_name", build) }
+	/// The TLS Common Name of the certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn common_name(self, build: impl Build<ApigeeTargetServerSSlInfoCommonName>) -> Self { nest(self, "common_name", build) }
 
-    /// If true, TLS is strictly enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enforce", value) }
+	/// If true, TLS is strictly enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enforce", value) }
 
-    /// If true, Edge ignores TLS certificate errors. Valid when configuring TLS for target servers and target
-    /// endpoints, and when configuring virtual hosts that use 2-way TLS. When used with a target endpoint/target
-    /// server, if the backend system uses SNI and returns a cert with a subject Distinguished Name (DN) that does
-    /// not match the hostname, there is no way to ignore the error and the connection fails.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_validation_errors(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_validation_errors", value) }
+	/// If true, Edge ignores TLS certificate errors. Valid when configuring TLS for target servers and target
+	/// endpoints, and when configuring virtual hosts that use 2-way TLS. When used with a target endpoint/target
+	/// server, if the backend system uses SNI and returns a cert with a subject Distinguished Name (DN) that does
+	/// not match the hostname, there is no way to ignore the error and the connection fails.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_validation_errors(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_validation_errors", value) }
 
-    /// Required if clientAuthEnabled is true. The resource ID for the alias containing the private key and cert.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_alias(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_alias", value) }
+	/// Required if clientAuthEnabled is true. The resource ID for the alias containing the private key and cert.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_alias(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_alias", value) }
 
-    /// Required if clientAuthEnabled is true. The resource ID of the keystore.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_store(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_store", value) }
+	/// Required if clientAuthEnabled is true. The resource ID of the keystore.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_store(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_store", value) }
 
-    /// The TLS versioins to be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocols(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "protocols", value) }
+	/// The TLS versioins to be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protocols(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "protocols", value) }
 
-    /// The resource ID of the truststore.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trust_store(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "trust_store", value) }
+	/// The resource ID of the truststore.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trust_store(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "trust_store", value) }
 }
 
 impl ApigeeTargetServerSSlInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ciphers").list(),
-        rt::optional("client_auth_enabled"),
-        rt::optional("common_name").list().block::<ApigeeTargetServerSSlInfoCommonNameOutputReference>().items(0, 1),
-        rt::required("enabled"),
-        rt::optional("enforce"),
-        rt::optional("ignore_validation_errors"),
-        rt::optional("key_alias"),
-        rt::optional("key_store"),
-        rt::optional("protocols").list(),
-        rt::optional("trust_store"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ciphers").list(),
+		optional("client_auth_enabled"),
+		optional("common_name").list().block::<ApigeeTargetServerSSlInfoCommonNameOutputReference>().items(0, 1),
+		required("enabled"),
+		optional("enforce"),
+		optional("ignore_validation_errors"),
+		optional("key_alias"),
+		optional("key_store"),
+		optional("protocols").list(),
+		optional("trust_store"),
+	];
 
-    /// The SSL/TLS cipher suites to be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ciphers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ciphers") }
+	/// The SSL/TLS cipher suites to be used.
+	#[inline]
+	pub fn ciphers(&self) -> List<Token<String>> { get(self, "ciphers") }
 
-    /// Enables two-way TLS.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_auth_enabled(&self) -> rt::Token<bool> { rt::get(self, "client_auth_enabled") }
+	/// Enables two-way TLS.
+	#[inline]
+	pub fn client_auth_enabled(&self) -> Token<bool> { get(self, "client_auth_enabled") }
 
-    /// The TLS Common Name of the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn common_name(&self) -> ApigeeTargetServerSSlInfoCommonNameOutputReference { rt::get(self, "common_name") }
+	/// The TLS Common Name of the certificate.
+	#[inline]
+	pub fn common_name(&self) -> ApigeeTargetServerSSlInfoCommonNameOutputReference { get(self, "common_name") }
 
-    /// Enables TLS.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enables TLS.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// If true, TLS is strictly enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce(&self) -> rt::Token<bool> { rt::get(self, "enforce") }
+	/// If true, TLS is strictly enforced.
+	#[inline]
+	pub fn enforce(&self) -> Token<bool> { get(self, "enforce") }
 
-    /// If true, Edge ignores TLS certificate errors.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_validation_errors(&self) -> rt::Token<bool> { rt::get(self, "ignore_validation_errors") }
+	/// If true, Edge ignores TLS certificate errors.
+	#[inline]
+	pub fn ignore_validation_errors(&self) -> Token<bool> { get(self, "ignore_validation_errors") }
 
-    /// Required if clientAuthEnabled is true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_alias(&self) -> rt::Token<String> { rt::get(self, "key_alias") }
+	/// Required if clientAuthEnabled is true.
+	#[inline]
+	pub fn key_alias(&self) -> Token<String> { get(self, "key_alias") }
 
-    /// Required if clientAuthEnabled is true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_store(&self) -> rt::Token<String> { rt::get(self, "key_store") }
+	/// Required if clientAuthEnabled is true.
+	#[inline]
+	pub fn key_store(&self) -> Token<String> { get(self, "key_store") }
 
-    /// The TLS versioins to be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protocols(&self) -> rt::List<rt::Token<String>> { rt::get(self, "protocols") }
+	/// The TLS versioins to be used.
+	#[inline]
+	pub fn protocols(&self) -> List<Token<String>> { get(self, "protocols") }
 
-    /// The resource ID of the truststore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trust_store(&self) -> rt::Token<String> { rt::get(self, "trust_store") }
+	/// The resource ID of the truststore.
+	#[inline]
+	pub fn trust_store(&self) -> Token<String> { get(self, "trust_store") }
 }
 
 rt::shape!(ApigeeTargetServerSSlInfoCommonNameOutputReference, ApigeeTargetServerSSlInfoCommonName);
 
 impl<S> ApigeeTargetServerSSlInfoCommonName<S> {
-    /// The TLS Common Name string of the certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The TLS Common Name string of the certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 
-    /// Indicates whether the cert should be matched against as a wildcard cert.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wildcard_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wildcard_match", value) }
+	/// Indicates whether the cert should be matched against as a wildcard cert.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wildcard_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wildcard_match", value) }
 }
 
 impl ApigeeTargetServerSSlInfoCommonNameOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("value"),
-        rt::optional("wildcard_match"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("value"), optional("wildcard_match")];
 
-    /// The TLS Common Name string of the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The TLS Common Name string of the certificate.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 
-    /// Indicates whether the cert should be matched against as a wildcard cert.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wildcard_match(&self) -> rt::Token<bool> { rt::get(self, "wildcard_match") }
+	/// Indicates whether the cert should be matched against as a wildcard cert.
+	#[inline]
+	pub fn wildcard_match(&self) -> Token<bool> { get(self, "wildcard_match") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apigee_api::{
-    ApigeeApiTimeouts as ApigeeTargetServerTimeouts,
-    ApigeeApiTimeoutsOutputReference as ApigeeTargetServerTimeoutsOutputReference,
+	ApigeeApiTimeouts as ApigeeTargetServerTimeouts,
+	ApigeeApiTimeoutsOutputReference as ApigeeTargetServerTimeoutsOutputReference,
 };
 pub use super::apigee_env_keystore::{
-    ApigeeEnvKeystoreIdentity as ApigeeTargetServerIdentity,
-    ApigeeEnvKeystoreIdentityOutputReference as ApigeeTargetServerIdentityOutputReference,
+	ApigeeEnvKeystoreIdentity as ApigeeTargetServerIdentity,
+	ApigeeEnvKeystoreIdentityOutputReference as ApigeeTargetServerIdentityOutputReference,
 };

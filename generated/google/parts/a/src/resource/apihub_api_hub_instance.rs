@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apihub_api_hub_instance` resource.
 ///
@@ -16,284 +16,236 @@ use super::super::required;
 pub struct ApihubApiHubInstance(rt::Node);
 rt::root!(ApihubApiHubInstance, ApihubApiHubInstanceConfig, R0 = required::config, R1 = required::location);
 
-impl rt::Element for ApihubApiHubInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apihub_api_hub_instance";
+impl Element for ApihubApiHubInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apihub_api_hub_instance";
 }
 
 impl rt::Identified for ApihubApiHubInstance {
-    type Identity = ApihubApiHubInstanceIdentity;
+	type Identity = ApihubApiHubInstanceIdentity;
 }
 
 impl ApihubApiHubInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_hub_instance_id"),
-        rt::required("config").list().block::<ApihubApiHubInstanceConfigOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("state_message"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ApihubApiHubInstanceTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_hub_instance_id"),
+		required("config").list().block::<ApihubApiHubInstanceConfigOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		computed("state_message"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ApihubApiHubInstanceTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApihubApiHubInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApihubApiHubInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_hub_instance_id(&self) -> rt::Token<String> { rt::get(self, "api_hub_instance_id") }
+	/// Optional.
+	#[inline]
+	pub fn api_hub_instance_id(&self) -> Token<String> { get(self, "api_hub_instance_id") }
 
-    /// Available configurations to provision an ApiHub Instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> ApihubApiHubInstanceConfigOutputReference { rt::get(self, "config") }
+	/// Available configurations to provision an ApiHub Instance.
+	#[inline]
+	pub fn config(&self) -> ApihubApiHubInstanceConfigOutputReference { get(self, "config") }
 
-    /// Output only. Creation timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Creation timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. Format: 'projects/{project}/locations/{location}/apiHubInstances/{apiHubInstance}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. Format: 'projects/{project}/locations/{location}/apiHubInstances/{apiHubInstance}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. The current state of the ApiHub instance. Possible values: STATE_UNSPECIFIED INACTIVE CREATING
+	/// ACTIVE UPDATING DELETING FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. The current state of the ApiHub instance. Possible values: STATE_UNSPECIFIED INACTIVE CREATING
-    /// ACTIVE UPDATING DELETING FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. Extra information about ApiHub instance state. Currently the message would be populated when
+	/// state is 'FAILED'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_message(&self) -> Token<String> { get(self, "state_message") }
 
-    /// Output only. Extra information about ApiHub instance state. Currently the message would be populated when
-    /// state is 'FAILED'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_message(&self) -> rt::Token<String> { rt::get(self, "state_message") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ApihubApiHubInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApihubApiHubInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. Last update timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Last update timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ApihubApiHubInstanceConfig<(R0, R1)> {
-    /// Available configurations to provision an ApiHub Instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<ApihubApiHubInstanceConfig2>) -> ApihubApiHubInstanceConfig<(rt::Given, R1)> { rt::nest(self, "config", build) }
+	/// Available configurations to provision an ApiHub Instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<ApihubApiHubInstanceConfig2>) -> ApihubApiHubInstanceConfig<(rt::Given, R1)> { nest(self, "config", build) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubApiHubInstanceConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApihubApiHubInstanceConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ApihubApiHubInstanceConfig<S> {
-    /// Optional. Identifier to assign to the Api Hub instance. Must be unique within scope of the parent resource.
-    /// If the field is not provided, system generated id will be used.
-    ///
-    /// This value should be 4-40 characters, and valid characters are '/a-z\[0-9\]-\_/'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_hub_instance_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_hub_instance_id", value) }
+	/// Optional. Identifier to assign to the Api Hub instance. Must be unique within scope of the parent resource.
+	/// If the field is not provided, system generated id will be used.
+	///
+	/// This value should be 4-40 characters, and valid characters are '/a-z\[0-9\]-\_/'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_hub_instance_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_hub_instance_id", value) }
 
-    /// Optional. Description of the ApiHub instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the ApiHub instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Instance labels to represent user-provided metadata. Refer to cloud documentation on labels for
-    /// more details. <https://cloud.google.com/compute/docs/labeling-resources>
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Instance labels to represent user-provided metadata. Refer to cloud documentation on labels for
+	/// more details. <https://cloud.google.com/compute/docs/labeling-resources>
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApihubApiHubInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApihubApiHubInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApihubApiHubInstanceConfigOutputReference, ApihubApiHubInstanceConfig2);
 
 impl<S> ApihubApiHubInstanceConfig2<S> {
-    /// Optional. The Customer Managed Encryption Key (CMEK) used for data encryption. The CMEK name should follow
-    /// the format of 'projects/(\[^/\]+)/locations/(\[^/\]+)/keyRings/(\[^/\]+)/cryptoKeys/(\[^/\]+)', where the
-    /// location must match the instance location. If the CMEK is not provided, a GMEK will be created for the
-    /// instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cmek_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cmek_key_name", value) }
+	/// Optional. The Customer Managed Encryption Key (CMEK) used for data encryption. The CMEK name should follow
+	/// the format of 'projects/(\[^/\]+)/locations/(\[^/\]+)/keyRings/(\[^/\]+)/cryptoKeys/(\[^/\]+)', where the
+	/// location must match the instance location. If the CMEK is not provided, a GMEK will be created for the
+	/// instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cmek_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cmek_key_name", value) }
 
-    /// Optional. If true, the search will be disabled for the instance. The default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_search(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_search", value) }
+	/// Optional. If true, the search will be disabled for the instance. The default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_search(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_search", value) }
 
-    /// Optional. Encryption type for the region. If the encryption type is CMEK, the cmek_key_name must be
-    /// provided. If no encryption type is provided, GMEK will be used. Possible values: ENCRYPTION_TYPE_UNSPECIFIED
-    /// GMEK CMEK
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn encryption_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_type", value) }
+	/// Optional. Encryption type for the region. If the encryption type is CMEK, the cmek_key_name must be
+	/// provided. If no encryption type is provided, GMEK will be used. Possible values: ENCRYPTION_TYPE_UNSPECIFIED
+	/// GMEK CMEK
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn encryption_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encryption_type", value) }
 
-    /// Optional. The name of the Vertex AI location where the data store is stored.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vertex_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vertex_location", value) }
+	/// Optional. The name of the Vertex AI location where the data store is stored.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vertex_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vertex_location", value) }
 }
 
 impl ApihubApiHubInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cmek_key_name"),
-        rt::optional("disable_search"),
-        rt::optional("encryption_type"),
-        rt::optional("vertex_location"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cmek_key_name"),
+		optional("disable_search"),
+		optional("encryption_type"),
+		optional("vertex_location"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cmek_key_name(&self) -> rt::Token<String> { rt::get(self, "cmek_key_name") }
+	/// Optional.
+	#[inline]
+	pub fn cmek_key_name(&self) -> Token<String> { get(self, "cmek_key_name") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_search(&self) -> rt::Token<bool> { rt::get(self, "disable_search") }
+	/// Optional.
+	#[inline]
+	pub fn disable_search(&self) -> Token<bool> { get(self, "disable_search") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn encryption_type(&self) -> rt::Token<String> { rt::get(self, "encryption_type") }
+	/// Optional.
+	#[inline]
+	pub fn encryption_type(&self) -> Token<String> { get(self, "encryption_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vertex_location(&self) -> rt::Token<String> { rt::get(self, "vertex_location") }
+	/// Optional.
+	#[inline]
+	pub fn vertex_location(&self) -> Token<String> { get(self, "vertex_location") }
 }
 
 rt::shape!(ApihubApiHubInstanceIdentityOutputReference, ApihubApiHubInstanceIdentity, R0 = required::location);
 
 impl<R0> ApihubApiHubInstanceIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubApiHubInstanceIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApihubApiHubInstanceIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ApihubApiHubInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn api_hub_instance_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_hub_instance_id", value) }
+	#[track_caller]
+	pub fn api_hub_instance_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_hub_instance_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ApihubApiHubInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_hub_instance_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("api_hub_instance_id"), required("location"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn api_hub_instance_id(&self) -> rt::Token<String> { rt::get(self, "api_hub_instance_id") }
+	#[inline]
+	pub fn api_hub_instance_id(&self) -> Token<String> { get(self, "api_hub_instance_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apihub_curation::{
-    ApihubCurationTimeouts as ApihubApiHubInstanceTimeouts,
-    ApihubCurationTimeoutsOutputReference as ApihubApiHubInstanceTimeoutsOutputReference,
+	ApihubCurationTimeouts as ApihubApiHubInstanceTimeouts,
+	ApihubCurationTimeoutsOutputReference as ApihubApiHubInstanceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apihub_curation` resource.
 ///
@@ -16,343 +16,268 @@ use super::super::required;
 pub struct ApihubCuration(rt::Node);
 rt::root!(ApihubCuration, ApihubCurationConfig, R0 = required::curation_id, R1 = required::display_name, R2 = required::endpoint, R3 = required::location);
 
-impl rt::Element for ApihubCuration {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apihub_curation";
+impl Element for ApihubCuration {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apihub_curation";
 }
 
 impl rt::Identified for ApihubCuration {
-    type Identity = ApihubCurationIdentity;
+	type Identity = ApihubCurationIdentity;
 }
 
 impl ApihubCuration {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("curation_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::required("endpoint").list().block::<ApihubCurationEndpointOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::computed("last_execution_error_code"),
-        rt::computed("last_execution_error_message"),
-        rt::computed("last_execution_state"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("plugin_instance_actions").list().object::<ApihubCurationPluginInstanceActionsOutputReference>(),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ApihubCurationTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("curation_id"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		required("endpoint").list().block::<ApihubCurationEndpointOutputReference>().items(1, 1),
+		computed("id"),
+		computed("last_execution_error_code"),
+		computed("last_execution_error_message"),
+		computed("last_execution_state"),
+		required("location"),
+		computed("name"),
+		computed("plugin_instance_actions").list().object::<ApihubCurationPluginInstanceActionsOutputReference>(),
+		optional("project"),
+		optional("timeouts").block::<ApihubCurationTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApihubCurationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApihubCurationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the curation was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the curation was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The ID to use for the curation resource, which will become the final component of the curations's resource
-    /// name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn curation_id(&self) -> rt::Token<String> { rt::get(self, "curation_id") }
+	/// The ID to use for the curation resource, which will become the final component of the curations's resource
+	/// name.
+	#[inline]
+	pub fn curation_id(&self) -> Token<String> { get(self, "curation_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the curation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the curation.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the curation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the curation.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The endpoint to be triggered for curation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn endpoint(&self) -> ApihubCurationEndpointOutputReference { rt::get(self, "endpoint") }
+	/// The endpoint to be triggered for curation.
+	#[inline]
+	pub fn endpoint(&self) -> ApihubCurationEndpointOutputReference { get(self, "endpoint") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The error code of the last execution of the curation. The error code is populated only when the last
-    /// execution state is failed. Possible values: ERROR_CODE_UNSPECIFIED INTERNAL_ERROR UNAUTHORIZED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_execution_error_code(&self) -> rt::Token<String> { rt::get(self, "last_execution_error_code") }
+	/// The error code of the last execution of the curation. The error code is populated only when the last
+	/// execution state is failed. Possible values: ERROR_CODE_UNSPECIFIED INTERNAL_ERROR UNAUTHORIZED
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_execution_error_code(&self) -> Token<String> { get(self, "last_execution_error_code") }
 
-    /// Error message describing the failure, if any, during the last execution of the curation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_execution_error_message(&self) -> rt::Token<String> { rt::get(self, "last_execution_error_message") }
+	/// Error message describing the failure, if any, during the last execution of the curation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_execution_error_message(&self) -> Token<String> { get(self, "last_execution_error_message") }
 
-    /// The last execution state of the curation. Possible values: LAST_EXECUTION_STATE_UNSPECIFIED SUCCEEDED FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_execution_state(&self) -> rt::Token<String> { rt::get(self, "last_execution_state") }
+	/// The last execution state of the curation. Possible values: LAST_EXECUTION_STATE_UNSPECIFIED SUCCEEDED FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_execution_state(&self) -> Token<String> { get(self, "last_execution_state") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The name of the curation.
-    ///
-    /// Format: 'projects/{project}/locations/{location}/curations/{curation}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the curation.
+	///
+	/// Format: 'projects/{project}/locations/{location}/curations/{curation}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The plugin instances and associated actions that are using the curation. Note: A particular curation could
-    /// be used by multiple plugin instances or multiple actions in a plugin instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn plugin_instance_actions(&self) -> rt::List<ApihubCurationPluginInstanceActionsOutputReference> { rt::get(self, "plugin_instance_actions") }
+	/// The plugin instances and associated actions that are using the curation. Note: A particular curation could
+	/// be used by multiple plugin instances or multiple actions in a plugin instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn plugin_instance_actions(&self) -> List<ApihubCurationPluginInstanceActionsOutputReference> { get(self, "plugin_instance_actions") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApihubCurationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApihubCurationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time at which the curation was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the curation was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApihubCurationConfig<(R0, R1, R2, R3)> {
-    /// The ID to use for the curation resource, which will become the final component of the curations's resource
-    /// name. This field is optional.
-    ///
-    /// - If provided, the same will be used. The service will throw an error if the specified ID is already used by
-    ///   another curation resource in the API hub.
-    /// - If not provided, a system generated ID will be used.
-    ///
-    /// This value should be 4-500 characters, and valid characters are /a-z\[0-9\]-\_/.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn curation_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubCurationConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "curation_id", value) }
+	/// The ID to use for the curation resource, which will become the final component of the curations's resource
+	/// name. This field is optional.
+	///
+	/// - If provided, the same will be used. The service will throw an error if the specified ID is already used by
+	///   another curation resource in the API hub.
+	/// - If not provided, a system generated ID will be used.
+	///
+	/// This value should be 4-500 characters, and valid characters are /a-z\[0-9\]-\_/.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn curation_id(self, value: impl Arg<Token<String>>) -> ApihubCurationConfig<(rt::Given, R1, R2, R3)> { set(self, "curation_id", value) }
 
-    /// The display name of the curation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubCurationConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// The display name of the curation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ApihubCurationConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The endpoint to be triggered for curation. The endpoint will be invoked with a request payload containing
-    /// ApiMetadata. Response should contain curated data in the form of ApiMetadata.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn endpoint(self, build: impl rt::Build<ApihubCurationEndpoint>) -> ApihubCurationConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "endpoint", build) }
+	/// The endpoint to be triggered for curation. The endpoint will be invoked with a request payload containing
+	/// ApiMetadata. Response should contain curated data in the form of ApiMetadata.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn endpoint(self, build: impl Build<ApihubCurationEndpoint>) -> ApihubCurationConfig<(R0, R1, rt::Given, R3)> { nest(self, "endpoint", build) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubCurationConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApihubCurationConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ApihubCurationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the curation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the curation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApihubCurationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApihubCurationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApihubCurationEndpointOutputReference, ApihubCurationEndpoint, R0 = required::application_integration_endpoint_details);
 
 impl<R0> ApihubCurationEndpoint<(R0,)> {
-    /// The details of the Application Integration endpoint to be triggered for curation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn application_integration_endpoint_details(self, build: impl rt::Build<ApihubCurationEndpointApplicationIntegrationEndpointDetails>) -> ApihubCurationEndpoint<(rt::Given,)> { rt::nest(self, "application_integration_endpoint_details", build) }
+	/// The details of the Application Integration endpoint to be triggered for curation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn application_integration_endpoint_details(self, build: impl Build<ApihubCurationEndpointApplicationIntegrationEndpointDetails>) -> ApihubCurationEndpoint<(rt::Given,)> { nest(self, "application_integration_endpoint_details", build) }
 }
 
 impl ApihubCurationEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_integration_endpoint_details").list().block::<ApihubCurationEndpointApplicationIntegrationEndpointDetailsOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("application_integration_endpoint_details").list().block::<ApihubCurationEndpointApplicationIntegrationEndpointDetailsOutputReference>().items(1, 1)];
 
-    /// The details of the Application Integration endpoint to be triggered for curation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn application_integration_endpoint_details(&self) -> ApihubCurationEndpointApplicationIntegrationEndpointDetailsOutputReference { rt::get(self, "application_integration_endpoint_details") }
+	/// The details of the Application Integration endpoint to be triggered for curation.
+	#[inline]
+	pub fn application_integration_endpoint_details(&self) -> ApihubCurationEndpointApplicationIntegrationEndpointDetailsOutputReference { get(self, "application_integration_endpoint_details") }
 }
 
 rt::shape!(ApihubCurationPluginInstanceActionsOutputReference);
 
 impl ApihubCurationPluginInstanceActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action_id"),
-        rt::optional("plugin_instance"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("action_id"), optional("plugin_instance")];
 
-    /// Optional.
-    #[inline]
-    pub fn action_id(&self) -> rt::Token<String> { rt::get(self, "action_id") }
+	#[inline]
+	pub fn action_id(&self) -> Token<String> { get(self, "action_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn plugin_instance(&self) -> rt::Token<String> { rt::get(self, "plugin_instance") }
+	#[inline]
+	pub fn plugin_instance(&self) -> Token<String> { get(self, "plugin_instance") }
 }
 
 rt::shape!(ApihubCurationTimeoutsOutputReference, ApihubCurationTimeouts);
 
 impl<S> ApihubCurationTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ApihubCurationTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ApihubCurationEndpointApplicationIntegrationEndpointDetailsOutputReference, ApihubCurationEndpointApplicationIntegrationEndpointDetails, R0 = required::trigger_id, R1 = required::uri);
 
 impl<R0, R1> ApihubCurationEndpointApplicationIntegrationEndpointDetails<(R0, R1)> {
-    /// The API trigger ID of the Application Integration workflow.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn trigger_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubCurationEndpointApplicationIntegrationEndpointDetails<(rt::Given, R1)> { rt::set(self, "trigger_id", value) }
+	/// The API trigger ID of the Application Integration workflow.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn trigger_id(self, value: impl Arg<Token<String>>) -> ApihubCurationEndpointApplicationIntegrationEndpointDetails<(rt::Given, R1)> { set(self, "trigger_id", value) }
 
-    /// The endpoint URI should be a valid REST URI for triggering an Application Integration. Format: '<https://integrations.googleapis.com/v1/{name=projects/*/locations/*/integrations/*}:execute>'
-    /// or '<https://{location}-integrations.googleapis.com/v1/{name=projects/*/locations/*/integrations/*}:execute>'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubCurationEndpointApplicationIntegrationEndpointDetails<(R0, rt::Given)> { rt::set(self, "uri", value) }
+	/// The endpoint URI should be a valid REST URI for triggering an Application Integration. Format: '<https://integrations.googleapis.com/v1/{name=projects/*/locations/*/integrations/*}:execute>'
+	/// or '<https://{location}-integrations.googleapis.com/v1/{name=projects/*/locations/*/integrations/*}:execute>'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> ApihubCurationEndpointApplicationIntegrationEndpointDetails<(R0, rt::Given)> { set(self, "uri", value) }
 }
 
 impl ApihubCurationEndpointApplicationIntegrationEndpointDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("trigger_id"), rt::required("uri")];
+	const TABLE: &[rt::Member] = &[required("trigger_id"), required("uri")];
 
-    /// The API trigger ID of the Application Integration workflow.
-    ///
-    /// Required.
-    #[inline]
-    pub fn trigger_id(&self) -> rt::Token<String> { rt::get(self, "trigger_id") }
+	/// The API trigger ID of the Application Integration workflow.
+	#[inline]
+	pub fn trigger_id(&self) -> Token<String> { get(self, "trigger_id") }
 
-    /// The endpoint URI should be a valid REST URI for triggering an Application Integration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The endpoint URI should be a valid REST URI for triggering an Application Integration.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(ApihubCurationIdentityOutputReference, ApihubCurationIdentity, R0 = required::curation_id, R1 = required::location);
 
 impl<R0, R1> ApihubCurationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn curation_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubCurationIdentity<(rt::Given, R1)> { rt::set(self, "curation_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn curation_id(self, value: impl Arg<Token<String>>) -> ApihubCurationIdentity<(rt::Given, R1)> { set(self, "curation_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubCurationIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApihubCurationIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ApihubCurationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ApihubCurationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("curation_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("curation_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn curation_id(&self) -> rt::Token<String> { rt::get(self, "curation_id") }
+	#[inline]
+	pub fn curation_id(&self) -> Token<String> { get(self, "curation_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApihubCurationPluginInstanceActionsList = rt::List<ApihubCurationPluginInstanceActionsOutputReference>;
+pub type ApihubCurationPluginInstanceActionsList = List<ApihubCurationPluginInstanceActionsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apihub_host_project_registration` resource.
 ///
@@ -16,150 +16,129 @@ use super::super::required;
 pub struct ApihubHostProjectRegistration(rt::Node);
 rt::root!(ApihubHostProjectRegistration, ApihubHostProjectRegistrationConfig, R0 = required::gcp_project, R1 = required::host_project_registration_id, R2 = required::location);
 
-impl rt::Element for ApihubHostProjectRegistration {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apihub_host_project_registration";
+impl Element for ApihubHostProjectRegistration {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apihub_host_project_registration";
 }
 
 impl rt::Identified for ApihubHostProjectRegistration {
-    type Identity = ApihubHostProjectRegistrationIdentity;
+	type Identity = ApihubHostProjectRegistrationIdentity;
 }
 
 impl ApihubHostProjectRegistration {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("gcp_project"),
-        rt::required("host_project_registration_id"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ApihubHostProjectRegistrationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("gcp_project"),
+		required("host_project_registration_id"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<ApihubHostProjectRegistrationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApihubHostProjectRegistrationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApihubHostProjectRegistrationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The time at which the host project registration was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which the host project registration was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcp_project(&self) -> rt::Token<String> { rt::get(self, "gcp_project") }
+	/// Required.
+	#[inline]
+	pub fn gcp_project(&self) -> Token<String> { get(self, "gcp_project") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host_project_registration_id(&self) -> rt::Token<String> { rt::get(self, "host_project_registration_id") }
+	/// Required.
+	#[inline]
+	pub fn host_project_registration_id(&self) -> Token<String> { get(self, "host_project_registration_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The name of the host project registration. Format: "projects/{project}/locations/{location}/hostProjectRegistrations/{host_project_registration}".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the host project registration. Format: "projects/{project}/locations/{location}/hostProjectRegistrations/{host_project_registration}".
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApihubHostProjectRegistrationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApihubHostProjectRegistrationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApihubHostProjectRegistrationConfig<(R0, R1, R2)> {
-    /// Required. Immutable. Google cloud project name in the format: "projects/abc" or "projects/123". As input,
-    /// project name with either project id or number are accepted. As output, this field will contain project
-    /// number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcp_project(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubHostProjectRegistrationConfig<(rt::Given, R1, R2)> { rt::set(self, "gcp_project", value) }
+	/// Required. Immutable. Google cloud project name in the format: "projects/abc" or "projects/123". As input,
+	/// project name with either project id or number are accepted. As output, this field will contain project
+	/// number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcp_project(self, value: impl Arg<Token<String>>) -> ApihubHostProjectRegistrationConfig<(rt::Given, R1, R2)> { set(self, "gcp_project", value) }
 
-    /// Required. The ID to use for the Host Project Registration, which will become the final component of the host
-    /// project registration's resource name. The ID must be the same as the Google cloud project specified in the
-    /// host_project_registration.gcp_project field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host_project_registration_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubHostProjectRegistrationConfig<(R0, rt::Given, R2)> { rt::set(self, "host_project_registration_id", value) }
+	/// Required. The ID to use for the Host Project Registration, which will become the final component of the host
+	/// project registration's resource name. The ID must be the same as the Google cloud project specified in the
+	/// host_project_registration.gcp_project field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host_project_registration_id(self, value: impl Arg<Token<String>>) -> ApihubHostProjectRegistrationConfig<(R0, rt::Given, R2)> { set(self, "host_project_registration_id", value) }
 
-    /// Part of 'parent'. See documentation of 'projectsId'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubHostProjectRegistrationConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Part of 'parent'. See documentation of 'projectsId'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApihubHostProjectRegistrationConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ApihubHostProjectRegistrationConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApihubHostProjectRegistrationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApihubHostProjectRegistrationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApihubHostProjectRegistrationIdentityOutputReference, ApihubHostProjectRegistrationIdentity, R0 = required::host_project_registration_id, R1 = required::location);
 
 impl<R0, R1> ApihubHostProjectRegistrationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn host_project_registration_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubHostProjectRegistrationIdentity<(rt::Given, R1)> { rt::set(self, "host_project_registration_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn host_project_registration_id(self, value: impl Arg<Token<String>>) -> ApihubHostProjectRegistrationIdentity<(rt::Given, R1)> { set(self, "host_project_registration_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubHostProjectRegistrationIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApihubHostProjectRegistrationIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ApihubHostProjectRegistrationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ApihubHostProjectRegistrationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("host_project_registration_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("host_project_registration_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn host_project_registration_id(&self) -> rt::Token<String> { rt::get(self, "host_project_registration_id") }
+	#[inline]
+	pub fn host_project_registration_id(&self) -> Token<String> { get(self, "host_project_registration_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apihub_plugin::{
-    ApihubPluginTimeouts as ApihubHostProjectRegistrationTimeouts,
-    ApihubPluginTimeoutsOutputReference as ApihubHostProjectRegistrationTimeoutsOutputReference,
+	ApihubPluginTimeouts as ApihubHostProjectRegistrationTimeouts,
+	ApihubPluginTimeoutsOutputReference as ApihubHostProjectRegistrationTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apihub_plugin` resource.
 ///
@@ -16,654 +16,551 @@ use super::super::required;
 pub struct ApihubPlugin(rt::Node);
 rt::root!(ApihubPlugin, ApihubPluginConfig, R0 = required::display_name, R1 = required::location, R2 = required::plugin_id);
 
-impl rt::Element for ApihubPlugin {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apihub_plugin";
+impl Element for ApihubPlugin {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apihub_plugin";
 }
 
 impl rt::Identified for ApihubPlugin {
-    type Identity = ApihubPluginIdentity;
+	type Identity = ApihubPluginIdentity;
 }
 
 impl ApihubPlugin {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("actions_config").list().block::<ApihubPluginActionsConfigOutputReference>(),
-        rt::optional("config_template").list().block::<ApihubPluginConfigTemplateOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::optional("documentation").list().block::<ApihubPluginDocumentationOutputReference>().items(0, 1),
-        rt::optional("hosting_service").list().block::<ApihubPluginHostingServiceOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("ownership_type"),
-        rt::optional("plugin_category"),
-        rt::required("plugin_id"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ApihubPluginTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("actions_config").list().block::<ApihubPluginActionsConfigOutputReference>(),
+		optional("config_template").list().block::<ApihubPluginConfigTemplateOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		optional("documentation").list().block::<ApihubPluginDocumentationOutputReference>().items(0, 1),
+		optional("hosting_service").list().block::<ApihubPluginHostingServiceOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		computed("ownership_type"),
+		optional("plugin_category"),
+		required("plugin_id"),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<ApihubPluginTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApihubPluginConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApihubPluginConfig>) -> Self { declare(stack, id, build) }
 
-    /// The configuration of actions supported by the plugin.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn actions_config(&self) -> rt::List<ApihubPluginActionsConfigOutputReference> { rt::get(self, "actions_config") }
+	/// The configuration of actions supported by the plugin.
+	#[inline]
+	pub fn actions_config(&self) -> List<ApihubPluginActionsConfigOutputReference> { get(self, "actions_config") }
 
-    /// ConfigTemplate represents the configuration template for a plugin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config_template(&self) -> ApihubPluginConfigTemplateOutputReference { rt::get(self, "config_template") }
+	/// ConfigTemplate represents the configuration template for a plugin.
+	#[inline]
+	pub fn config_template(&self) -> ApihubPluginConfigTemplateOutputReference { get(self, "config_template") }
 
-    /// Timestamp indicating when the plugin was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp indicating when the plugin was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The plugin description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The plugin description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the plugin.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the plugin.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Documentation details.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn documentation(&self) -> ApihubPluginDocumentationOutputReference { rt::get(self, "documentation") }
+	/// Documentation details.
+	#[inline]
+	pub fn documentation(&self) -> ApihubPluginDocumentationOutputReference { get(self, "documentation") }
 
-    /// The information related to the service implemented by the plugin developer, used to invoke the plugin's
-    /// functionality.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hosting_service(&self) -> ApihubPluginHostingServiceOutputReference { rt::get(self, "hosting_service") }
+	/// The information related to the service implemented by the plugin developer, used to invoke the plugin's
+	/// functionality.
+	#[inline]
+	pub fn hosting_service(&self) -> ApihubPluginHostingServiceOutputReference { get(self, "hosting_service") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The name of the plugin. Format: 'projects/{project}/locations/{location}/plugins/{plugin}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the plugin. Format: 'projects/{project}/locations/{location}/plugins/{plugin}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The type of the plugin, indicating whether it is 'SYSTEM_OWNED' or 'USER_OWNED'. Possible values:
-    /// OWNERSHIP_TYPE_UNSPECIFIED SYSTEM_OWNED USER_OWNED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ownership_type(&self) -> rt::Token<String> { rt::get(self, "ownership_type") }
+	/// The type of the plugin, indicating whether it is 'SYSTEM_OWNED' or 'USER_OWNED'. Possible values:
+	/// OWNERSHIP_TYPE_UNSPECIFIED SYSTEM_OWNED USER_OWNED
+	///
+	/// Computed.
+	#[inline]
+	pub fn ownership_type(&self) -> Token<String> { get(self, "ownership_type") }
 
-    /// Possible values: PLUGIN_CATEGORY_UNSPECIFIED API_GATEWAY API_PRODUCER
-    ///
-    /// Optional.
-    #[inline]
-    pub fn plugin_category(&self) -> rt::Token<String> { rt::get(self, "plugin_category") }
+	/// Possible values: PLUGIN_CATEGORY_UNSPECIFIED API_GATEWAY API_PRODUCER
+	#[inline]
+	pub fn plugin_category(&self) -> Token<String> { get(self, "plugin_category") }
 
-    /// The ID to use for the Plugin resource, which will become the final component of the Plugin's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn plugin_id(&self) -> rt::Token<String> { rt::get(self, "plugin_id") }
+	/// The ID to use for the Plugin resource, which will become the final component of the Plugin's resource name.
+	#[inline]
+	pub fn plugin_id(&self) -> Token<String> { get(self, "plugin_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Represents the state of the plugin. Note this field will not be set for plugins developed via plugin
-    /// framework as the state will be managed at plugin instance level. Possible values: STATE_UNSPECIFIED ENABLED
-    /// DISABLED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Represents the state of the plugin. Note this field will not be set for plugins developed via plugin
+	/// framework as the state will be managed at plugin instance level. Possible values: STATE_UNSPECIFIED ENABLED
+	/// DISABLED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApihubPluginTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApihubPluginTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Timestamp indicating when the plugin was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp indicating when the plugin was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApihubPluginConfig<(R0, R1, R2)> {
-    /// The display name of the plugin. Max length is 50 characters (Unicode code points).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// The display name of the plugin. Max length is 50 characters (Unicode code points).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ApihubPluginConfig<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApihubPluginConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The ID to use for the Plugin resource, which will become the final component of the Plugin's resource name.
-    /// This field is optional.
-    ///
-    /// - If provided, the same will be used. The service will throw an error if the specified id is already used by
-    ///   another Plugin resource in the API hub instance.
-    /// - If not provided, a system generated id will be used.
-    ///
-    /// This value should be 4-63 characters, overall resource name which will be of format 'projects/{project}/locations/{location}/plugins/{plugin}',
-    /// its length is limited to 1000 characters and valid characters are /a-z\[0-9\]-\_/.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn plugin_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginConfig<(R0, R1, rt::Given)> { rt::set(self, "plugin_id", value) }
+	/// The ID to use for the Plugin resource, which will become the final component of the Plugin's resource name.
+	/// This field is optional.
+	///
+	/// - If provided, the same will be used. The service will throw an error if the specified id is already used by
+	///   another Plugin resource in the API hub instance.
+	/// - If not provided, a system generated id will be used.
+	///
+	/// This value should be 4-63 characters, overall resource name which will be of format 'projects/{project}/locations/{location}/plugins/{plugin}',
+	/// its length is limited to 1000 characters and valid characters are /a-z\[0-9\]-\_/.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn plugin_id(self, value: impl Arg<Token<String>>) -> ApihubPluginConfig<(R0, R1, rt::Given)> { set(self, "plugin_id", value) }
 }
 
 impl<S> ApihubPluginConfig<S> {
-    /// The configuration of actions supported by the plugin.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn actions_config(self, build: impl rt::Build<ApihubPluginActionsConfig>) -> Self { rt::nest(self, "actions_config", build) }
+	/// The configuration of actions supported by the plugin.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn actions_config(self, build: impl Build<ApihubPluginActionsConfig>) -> Self { nest(self, "actions_config", build) }
 
-    /// Adds one `actions_config` for each of `items`.
-    #[track_caller]
-    pub fn actions_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApihubPluginActionsConfig, I>) -> Self { rt::nest_each(self, "actions_config", items, build) }
+	/// Adds one `actions_config` for each of `items`.
+	#[track_caller]
+	pub fn actions_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApihubPluginActionsConfig, I>) -> Self { nest_each(self, "actions_config", items, build) }
 
-    /// ConfigTemplate represents the configuration template for a plugin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_template(self, build: impl rt::Build<ApihubPluginConfigTemplate>) -> Self { rt::nest(self, "config_template", build) }
+	/// ConfigTemplate represents the configuration template for a plugin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_template(self, build: impl Build<ApihubPluginConfigTemplate>) -> Self { nest(self, "config_template", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The plugin description. Max length is 2000 characters (Unicode code points).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The plugin description. Max length is 2000 characters (Unicode code points).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Documentation details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn documentation(self, build: impl rt::Build<ApihubPluginDocumentation>) -> Self { rt::nest(self, "documentation", build) }
+	/// Documentation details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn documentation(self, build: impl Build<ApihubPluginDocumentation>) -> Self { nest(self, "documentation", build) }
 
-    /// The information related to the service implemented by the plugin developer, used to invoke the plugin's
-    /// functionality.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hosting_service(self, build: impl rt::Build<ApihubPluginHostingService>) -> Self { rt::nest(self, "hosting_service", build) }
+	/// The information related to the service implemented by the plugin developer, used to invoke the plugin's
+	/// functionality.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hosting_service(self, build: impl Build<ApihubPluginHostingService>) -> Self { nest(self, "hosting_service", build) }
 
-    /// Possible values: PLUGIN_CATEGORY_UNSPECIFIED API_GATEWAY API_PRODUCER
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn plugin_category(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "plugin_category", value) }
+	/// Possible values: PLUGIN_CATEGORY_UNSPECIFIED API_GATEWAY API_PRODUCER
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn plugin_category(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "plugin_category", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApihubPluginTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApihubPluginTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApihubPluginActionsConfigOutputReference, ApihubPluginActionsConfig, R0 = required::description, R1 = required::display_name, R2 = required::id, R3 = required::trigger_mode);
 
 impl<R0, R1, R2, R3> ApihubPluginActionsConfig<(R0, R1, R2, R3)> {
-    /// The description of the operation performed by the action.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginActionsConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "description", value) }
+	/// The description of the operation performed by the action.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>>) -> ApihubPluginActionsConfig<(rt::Given, R1, R2, R3)> { set(self, "description", value) }
 
-    /// The display name of the action.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginActionsConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// The display name of the action.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ApihubPluginActionsConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The id of the action.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginActionsConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "id", value) }
+	/// The id of the action.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ApihubPluginActionsConfig<(R0, R1, rt::Given, R3)> { set(self, "id", value) }
 
-    /// The trigger mode supported by the action. Possible values: TRIGGER_MODE_UNSPECIFIED
-    /// API_HUB_ON_DEMAND_TRIGGER API_HUB_SCHEDULE_TRIGGER NON_API_HUB_MANAGED
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn trigger_mode(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginActionsConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "trigger_mode", value) }
+	/// The trigger mode supported by the action. Possible values: TRIGGER_MODE_UNSPECIFIED
+	/// API_HUB_ON_DEMAND_TRIGGER API_HUB_SCHEDULE_TRIGGER NON_API_HUB_MANAGED
+	///
+	/// Required.
+	#[track_caller]
+	pub fn trigger_mode(self, value: impl Arg<Token<String>>) -> ApihubPluginActionsConfig<(R0, R1, R2, rt::Given)> { set(self, "trigger_mode", value) }
 }
 
 impl ApihubPluginActionsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("description"),
-        rt::required("display_name"),
-        rt::required("id"),
-        rt::required("trigger_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("description"),
+		required("display_name"),
+		required("id"),
+		required("trigger_mode"),
+	];
 
-    /// The description of the operation performed by the action.
-    ///
-    /// Required.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the operation performed by the action.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the action.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the action.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The id of the action.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The id of the action.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The trigger mode supported by the action.
-    ///
-    /// Required.
-    #[inline]
-    pub fn trigger_mode(&self) -> rt::Token<String> { rt::get(self, "trigger_mode") }
+	/// The trigger mode supported by the action.
+	#[inline]
+	pub fn trigger_mode(&self) -> Token<String> { get(self, "trigger_mode") }
 }
 
 rt::shape!(ApihubPluginConfigTemplateOutputReference, ApihubPluginConfigTemplate);
 
 impl<S> ApihubPluginConfigTemplate<S> {
-    /// The list of additional configuration variables for the plugin's configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_config_template(self, build: impl rt::Build<ApihubPluginConfigTemplateAdditionalConfigTemplate>) -> Self { rt::nest(self, "additional_config_template", build) }
+	/// The list of additional configuration variables for the plugin's configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_config_template(self, build: impl Build<ApihubPluginConfigTemplateAdditionalConfigTemplate>) -> Self { nest(self, "additional_config_template", build) }
 
-    /// Adds one `additional_config_template` for each of `items`.
-    #[track_caller]
-    pub fn additional_config_template_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApihubPluginConfigTemplateAdditionalConfigTemplate, I>) -> Self { rt::nest_each(self, "additional_config_template", items, build) }
+	/// Adds one `additional_config_template` for each of `items`.
+	#[track_caller]
+	pub fn additional_config_template_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApihubPluginConfigTemplateAdditionalConfigTemplate, I>) -> Self { nest_each(self, "additional_config_template", items, build) }
 
-    /// AuthConfigTemplate represents the authentication template for a plugin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_config_template(self, build: impl rt::Build<ApihubPluginConfigTemplateAuthConfigTemplate>) -> Self { rt::nest(self, "auth_config_template", build) }
+	/// AuthConfigTemplate represents the authentication template for a plugin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_config_template(self, build: impl Build<ApihubPluginConfigTemplateAuthConfigTemplate>) -> Self { nest(self, "auth_config_template", build) }
 }
 
 impl ApihubPluginConfigTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_config_template").list().block::<ApihubPluginConfigTemplateAdditionalConfigTemplateOutputReference>(),
-        rt::optional("auth_config_template").list().block::<ApihubPluginConfigTemplateAuthConfigTemplateOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_config_template").list().block::<ApihubPluginConfigTemplateAdditionalConfigTemplateOutputReference>(),
+		optional("auth_config_template").list().block::<ApihubPluginConfigTemplateAuthConfigTemplateOutputReference>().items(0, 1),
+	];
 
-    /// The list of additional configuration variables for the plugin's configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_config_template(&self) -> rt::List<ApihubPluginConfigTemplateAdditionalConfigTemplateOutputReference> { rt::get(self, "additional_config_template") }
+	/// The list of additional configuration variables for the plugin's configuration.
+	#[inline]
+	pub fn additional_config_template(&self) -> List<ApihubPluginConfigTemplateAdditionalConfigTemplateOutputReference> { get(self, "additional_config_template") }
 
-    /// AuthConfigTemplate represents the authentication template for a plugin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_config_template(&self) -> ApihubPluginConfigTemplateAuthConfigTemplateOutputReference { rt::get(self, "auth_config_template") }
+	/// AuthConfigTemplate represents the authentication template for a plugin.
+	#[inline]
+	pub fn auth_config_template(&self) -> ApihubPluginConfigTemplateAuthConfigTemplateOutputReference { get(self, "auth_config_template") }
 }
 
 rt::shape!(ApihubPluginDocumentationOutputReference, ApihubPluginDocumentation);
 
 impl<S> ApihubPluginDocumentation<S> {
-    /// The uri of the externally hosted documentation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_uri", value) }
+	/// The uri of the externally hosted documentation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_uri", value) }
 }
 
 impl ApihubPluginDocumentationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("external_uri")];
+	const TABLE: &[rt::Member] = &[optional("external_uri")];
 
-    /// The uri of the externally hosted documentation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_uri(&self) -> rt::Token<String> { rt::get(self, "external_uri") }
+	/// The uri of the externally hosted documentation.
+	#[inline]
+	pub fn external_uri(&self) -> Token<String> { get(self, "external_uri") }
 }
 
 rt::shape!(ApihubPluginHostingServiceOutputReference, ApihubPluginHostingService);
 
 impl<S> ApihubPluginHostingService<S> {
-    /// The URI of the service implemented by the plugin developer, used to invoke the plugin's functionality. This
-    /// information is only required for user defined plugins.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_uri", value) }
+	/// The URI of the service implemented by the plugin developer, used to invoke the plugin's functionality. This
+	/// information is only required for user defined plugins.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_uri", value) }
 }
 
 impl ApihubPluginHostingServiceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("service_uri")];
+	const TABLE: &[rt::Member] = &[optional("service_uri")];
 
-    /// The URI of the service implemented by the plugin developer, used to invoke the plugin's functionality.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_uri(&self) -> rt::Token<String> { rt::get(self, "service_uri") }
+	/// The URI of the service implemented by the plugin developer, used to invoke the plugin's functionality.
+	#[inline]
+	pub fn service_uri(&self) -> Token<String> { get(self, "service_uri") }
 }
 
 rt::shape!(ApihubPluginTimeoutsOutputReference, ApihubPluginTimeouts);
 
 impl<S> ApihubPluginTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl ApihubPluginTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(ApihubPluginConfigTemplateAdditionalConfigTemplateOutputReference, ApihubPluginConfigTemplateAdditionalConfigTemplate, R0 = required::id, R1 = required::value_type);
 
 impl<R0, R1> ApihubPluginConfigTemplateAdditionalConfigTemplate<(R0, R1)> {
-    /// ID of the config variable. Must be unique within the configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginConfigTemplateAdditionalConfigTemplate<(rt::Given, R1)> { rt::set(self, "id", value) }
+	/// ID of the config variable. Must be unique within the configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ApihubPluginConfigTemplateAdditionalConfigTemplate<(rt::Given, R1)> { set(self, "id", value) }
 
-    /// Type of the parameter: string, int, bool etc. Possible values: VALUE_TYPE_UNSPECIFIED STRING INT BOOL SECRET
-    /// ENUM MULTI_SELECT MULTI_STRING MULTI_INT
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value_type(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginConfigTemplateAdditionalConfigTemplate<(R0, rt::Given)> { rt::set(self, "value_type", value) }
+	/// Type of the parameter: string, int, bool etc. Possible values: VALUE_TYPE_UNSPECIFIED STRING INT BOOL SECRET
+	/// ENUM MULTI_SELECT MULTI_STRING MULTI_INT
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value_type(self, value: impl Arg<Token<String>>) -> ApihubPluginConfigTemplateAdditionalConfigTemplate<(R0, rt::Given)> { set(self, "value_type", value) }
 }
 
 impl<S> ApihubPluginConfigTemplateAdditionalConfigTemplate<S> {
-    /// Description.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Enum options. To be populated if 'ValueType' is 'ENUM'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn enum_options(self, build: impl rt::Build<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions>) -> Self { rt::nest(self, "enum_options", build) }
+	/// Enum options. To be populated if 'ValueType' is 'ENUM'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn enum_options(self, build: impl Build<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions>) -> Self { nest(self, "enum_options", build) }
 
-    /// Adds one `enum_options` for each of `items`.
-    #[track_caller]
-    pub fn enum_options_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions, I>) -> Self { rt::nest_each(self, "enum_options", items, build) }
+	/// Adds one `enum_options` for each of `items`.
+	#[track_caller]
+	pub fn enum_options_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions, I>) -> Self { nest_each(self, "enum_options", items, build) }
 
-    /// Multi select options. To be populated if 'ValueType' is 'MULTI_SELECT'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn multi_select_options(self, build: impl rt::Build<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions>) -> Self { rt::nest(self, "multi_select_options", build) }
+	/// Multi select options. To be populated if 'ValueType' is 'MULTI_SELECT'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn multi_select_options(self, build: impl Build<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions>) -> Self { nest(self, "multi_select_options", build) }
 
-    /// Adds one `multi_select_options` for each of `items`.
-    #[track_caller]
-    pub fn multi_select_options_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions, I>) -> Self { rt::nest_each(self, "multi_select_options", items, build) }
+	/// Adds one `multi_select_options` for each of `items`.
+	#[track_caller]
+	pub fn multi_select_options_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions, I>) -> Self { nest_each(self, "multi_select_options", items, build) }
 
-    /// Flag represents that this 'ConfigVariable' must be provided for a PluginInstance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "required", value) }
+	/// Flag represents that this 'ConfigVariable' must be provided for a PluginInstance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "required", value) }
 
-    /// Regular expression in RE2 syntax used for validating the 'value' of a 'ConfigVariable'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn validation_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "validation_regex", value) }
+	/// Regular expression in RE2 syntax used for validating the 'value' of a 'ConfigVariable'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn validation_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "validation_regex", value) }
 }
 
 impl ApihubPluginConfigTemplateAdditionalConfigTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("enum_options").list().block::<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference>(),
-        rt::required("id"),
-        rt::optional("multi_select_options").list().block::<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference>(),
-        rt::optional("required"),
-        rt::optional("validation_regex"),
-        rt::required("value_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("enum_options").list().block::<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference>(),
+		required("id"),
+		optional("multi_select_options").list().block::<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference>(),
+		optional("required"),
+		optional("validation_regex"),
+		required("value_type"),
+	];
 
-    /// Description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Enum options.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn enum_options(&self) -> rt::List<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference> { rt::get(self, "enum_options") }
+	/// Enum options.
+	#[inline]
+	pub fn enum_options(&self) -> List<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference> { get(self, "enum_options") }
 
-    /// ID of the config variable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// ID of the config variable.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Multi select options.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn multi_select_options(&self) -> rt::List<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference> { rt::get(self, "multi_select_options") }
+	/// Multi select options.
+	#[inline]
+	pub fn multi_select_options(&self) -> List<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference> { get(self, "multi_select_options") }
 
-    /// Flag represents that this 'ConfigVariable' must be provided for a PluginInstance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required(&self) -> rt::Token<bool> { rt::get(self, "required") }
+	/// Flag represents that this 'ConfigVariable' must be provided for a PluginInstance.
+	#[inline]
+	pub fn required(&self) -> Token<bool> { get(self, "required") }
 
-    /// Regular expression in RE2 syntax used for validating the 'value' of a 'ConfigVariable'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn validation_regex(&self) -> rt::Token<String> { rt::get(self, "validation_regex") }
+	/// Regular expression in RE2 syntax used for validating the 'value' of a 'ConfigVariable'.
+	#[inline]
+	pub fn validation_regex(&self) -> Token<String> { get(self, "validation_regex") }
 
-    /// Type of the parameter: string, int, bool etc.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
+	/// Type of the parameter: string, int, bool etc.
+	#[inline]
+	pub fn value_type(&self) -> Token<String> { get(self, "value_type") }
 }
 
 rt::shape!(ApihubPluginConfigTemplateAuthConfigTemplateOutputReference, ApihubPluginConfigTemplateAuthConfigTemplate, R0 = required::supported_auth_types);
 
 impl<R0> ApihubPluginConfigTemplateAuthConfigTemplate<(R0,)> {
-    /// The list of authentication types supported by the plugin.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn supported_auth_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ApihubPluginConfigTemplateAuthConfigTemplate<(rt::Given,)> { rt::set(self, "supported_auth_types", value) }
+	/// The list of authentication types supported by the plugin.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn supported_auth_types(self, value: impl Arg<List<Token<String>>>) -> ApihubPluginConfigTemplateAuthConfigTemplate<(rt::Given,)> { set(self, "supported_auth_types", value) }
 }
 
 impl<S> ApihubPluginConfigTemplateAuthConfigTemplate<S> {
-    /// Config for Google service account authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, build: impl rt::Build<ApihubPluginConfigTemplateAuthConfigTemplateServiceAccount>) -> Self { rt::nest(self, "service_account", build) }
+	/// Config for Google service account authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, build: impl Build<ApihubPluginConfigTemplateAuthConfigTemplateServiceAccount>) -> Self { nest(self, "service_account", build) }
 }
 
 impl ApihubPluginConfigTemplateAuthConfigTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("service_account").list().block::<ApihubPluginConfigTemplateAuthConfigTemplateServiceAccountOutputReference>().items(0, 1),
-        rt::required("supported_auth_types").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("service_account").list().block::<ApihubPluginConfigTemplateAuthConfigTemplateServiceAccountOutputReference>().items(0, 1),
+		required("supported_auth_types").list(),
+	];
 
-    /// Config for Google service account authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> ApihubPluginConfigTemplateAuthConfigTemplateServiceAccountOutputReference { rt::get(self, "service_account") }
+	/// Config for Google service account authentication.
+	#[inline]
+	pub fn service_account(&self) -> ApihubPluginConfigTemplateAuthConfigTemplateServiceAccountOutputReference { get(self, "service_account") }
 
-    /// The list of authentication types supported by the plugin.
-    ///
-    /// Required.
-    #[inline]
-    pub fn supported_auth_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_auth_types") }
+	/// The list of authentication types supported by the plugin.
+	#[inline]
+	pub fn supported_auth_types(&self) -> List<Token<String>> { get(self, "supported_auth_types") }
 }
 
 rt::shape!(ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference, ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions, R0 = required::display_name, R1 = required::id);
 
 impl<R0, R1> ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions<(R0, R1)> {
-    /// Display name of the option.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// Display name of the option.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Id of the option.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions<(R0, rt::Given)> { rt::set(self, "id", value) }
+	/// Id of the option.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions<(R0, rt::Given)> { set(self, "id", value) }
 }
 
 impl<S> ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions<S> {
-    /// Description of the option.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the option.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::required("id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("display_name"), required("id")];
 
-    /// Description of the option.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the option.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display name of the option.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the option.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Id of the option.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Id of the option.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 }
 
 rt::shape!(ApihubPluginIdentityOutputReference, ApihubPluginIdentity, R0 = required::location, R1 = required::plugin_id);
 
 impl<R0, R1> ApihubPluginIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApihubPluginIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn plugin_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginIdentity<(R0, rt::Given)> { rt::set(self, "plugin_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn plugin_id(self, value: impl Arg<Token<String>>) -> ApihubPluginIdentity<(R0, rt::Given)> { set(self, "plugin_id", value) }
 }
 
 impl<S> ApihubPluginIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ApihubPluginIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("plugin_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("plugin_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn plugin_id(&self) -> rt::Token<String> { rt::get(self, "plugin_id") }
+	#[inline]
+	pub fn plugin_id(&self) -> Token<String> { get(self, "plugin_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApihubPluginActionsConfigList = rt::List<ApihubPluginActionsConfigOutputReference>;
-pub type ApihubPluginConfigTemplateAdditionalConfigTemplateList = rt::List<ApihubPluginConfigTemplateAdditionalConfigTemplateOutputReference>;
-pub type ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsList = rt::List<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference>;
-pub type ApihubPluginConfigTemplateAdditionalConfigTemplateMultiSelectOptionsList = rt::List<ApihubPluginConfigTemplateAdditionalConfigTemplateMultiSelectOptionsOutputReference>;
+pub type ApihubPluginActionsConfigList = List<ApihubPluginActionsConfigOutputReference>;
+pub type ApihubPluginConfigTemplateAdditionalConfigTemplateList = List<ApihubPluginConfigTemplateAdditionalConfigTemplateOutputReference>;
+pub type ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsList = List<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference>;
+pub type ApihubPluginConfigTemplateAdditionalConfigTemplateMultiSelectOptionsList = List<ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions as ApihubPluginConfigTemplateAdditionalConfigTemplateMultiSelectOptions,
-    ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference as ApihubPluginConfigTemplateAdditionalConfigTemplateMultiSelectOptionsOutputReference,
+	ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptions as ApihubPluginConfigTemplateAdditionalConfigTemplateMultiSelectOptions,
+	ApihubPluginConfigTemplateAdditionalConfigTemplateEnumOptionsOutputReference as ApihubPluginConfigTemplateAdditionalConfigTemplateMultiSelectOptionsOutputReference,
 };
 pub use super::apihub_plugin_instance::{
-    ApihubPluginInstanceAuthConfigGoogleServiceAccountConfig as ApihubPluginConfigTemplateAuthConfigTemplateServiceAccount,
-    ApihubPluginInstanceAuthConfigGoogleServiceAccountConfigOutputReference as ApihubPluginConfigTemplateAuthConfigTemplateServiceAccountOutputReference,
+	ApihubPluginInstanceAuthConfigGoogleServiceAccountConfig as ApihubPluginConfigTemplateAuthConfigTemplateServiceAccount,
+	ApihubPluginInstanceAuthConfigGoogleServiceAccountConfigOutputReference as ApihubPluginConfigTemplateAuthConfigTemplateServiceAccountOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apihub_plugin_instance` resource.
 ///
@@ -16,695 +16,605 @@ use super::super::required;
 pub struct ApihubPluginInstance(rt::Node);
 rt::root!(ApihubPluginInstance, ApihubPluginInstanceConfig, R0 = required::display_name, R1 = required::location, R2 = required::plugin, R3 = required::plugin_instance_id);
 
-impl rt::Element for ApihubPluginInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apihub_plugin_instance";
+impl Element for ApihubPluginInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apihub_plugin_instance";
 }
 
 impl rt::Identified for ApihubPluginInstance {
-    type Identity = ApihubPluginInstanceIdentity;
+	type Identity = ApihubPluginInstanceIdentity;
 }
 
 impl ApihubPluginInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("actions").list().block::<ApihubPluginInstanceActionsOutputReference>(),
-        rt::optional("auth_config").list().block::<ApihubPluginInstanceAuthConfigOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("disable"),
-        rt::required("display_name"),
-        rt::computed("error_message"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("plugin"),
-        rt::required("plugin_instance_id"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ApihubPluginInstanceTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("actions").list().block::<ApihubPluginInstanceActionsOutputReference>(),
+		optional("auth_config").list().block::<ApihubPluginInstanceAuthConfigOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("disable"),
+		required("display_name"),
+		computed("error_message"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("plugin"),
+		required("plugin_instance_id"),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<ApihubPluginInstanceTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApihubPluginInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApihubPluginInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The action status for the plugin instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn actions(&self) -> rt::List<ApihubPluginInstanceActionsOutputReference> { rt::get(self, "actions") }
+	/// The action status for the plugin instance.
+	#[inline]
+	pub fn actions(&self) -> List<ApihubPluginInstanceActionsOutputReference> { get(self, "actions") }
 
-    /// AuthConfig represents the authentication information.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_config(&self) -> ApihubPluginInstanceAuthConfigOutputReference { rt::get(self, "auth_config") }
+	/// AuthConfig represents the authentication information.
+	#[inline]
+	pub fn auth_config(&self) -> ApihubPluginInstanceAuthConfigOutputReference { get(self, "auth_config") }
 
-    /// Timestamp indicating when the plugin instance was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp indicating when the plugin instance was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name for this plugin instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable(&self) -> rt::Token<bool> { rt::get(self, "disable") }
+	/// The display name for this plugin instance.
+	#[inline]
+	pub fn disable(&self) -> Token<bool> { get(self, "disable") }
 
-    /// The display name for this plugin instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for this plugin instance.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Error message describing the failure, if any, during Create, Delete or ApplyConfig operation corresponding
-    /// to the plugin instance.This field will only be populated if the plugin instance is in the ERROR or FAILED
-    /// state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn error_message(&self) -> rt::Token<String> { rt::get(self, "error_message") }
+	/// Error message describing the failure, if any, during Create, Delete or ApplyConfig operation corresponding
+	/// to the plugin instance.This field will only be populated if the plugin instance is in the ERROR or FAILED
+	/// state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn error_message(&self) -> Token<String> { get(self, "error_message") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The unique name of the plugin instance resource. Format: 'projects/{project}/locations/{location}/plugins/{plugin}/instances/{instance}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The unique name of the plugin instance resource. Format: 'projects/{project}/locations/{location}/plugins/{plugin}/instances/{instance}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn plugin(&self) -> rt::Token<String> { rt::get(self, "plugin") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn plugin(&self) -> Token<String> { get(self, "plugin") }
 
-    /// The ID to use for the plugin instance, which will become the final component of the plugin instance's
-    /// resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn plugin_instance_id(&self) -> rt::Token<String> { rt::get(self, "plugin_instance_id") }
+	/// The ID to use for the plugin instance, which will become the final component of the plugin instance's
+	/// resource name.
+	#[inline]
+	pub fn plugin_instance_id(&self) -> Token<String> { get(self, "plugin_instance_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The current state of the plugin instance (e.g., enabled, disabled, provisioning). Possible values:
-    /// STATE_UNSPECIFIED CREATING ACTIVE APPLYING_CONFIG ERROR FAILED DELETING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the plugin instance (e.g., enabled, disabled, provisioning). Possible values:
+	/// STATE_UNSPECIFIED CREATING ACTIVE APPLYING_CONFIG ERROR FAILED DELETING
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApihubPluginInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApihubPluginInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Timestamp indicating when the plugin instance was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp indicating when the plugin instance was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApihubPluginInstanceConfig<(R0, R1, R2, R3)> {
-    /// The display name for this plugin instance. Max length is 255 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "display_name", value) }
+	/// The display name for this plugin instance. Max length is 255 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceConfig<(rt::Given, R1, R2, R3)> { set(self, "display_name", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn plugin(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "plugin", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn plugin(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceConfig<(R0, R1, rt::Given, R3)> { set(self, "plugin", value) }
 
-    /// The ID to use for the plugin instance, which will become the final component of the plugin instance's
-    /// resource name. This field is optional.
-    ///
-    /// - If provided, the same will be used. The service will throw an error if the specified id is already used by
-    ///   another plugin instance in the plugin resource.
-    /// - If not provided, a system generated id will be used.
-    ///
-    /// This value should be 4-63 characters, and valid characters are /a-z\[0-9\]-\_/.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn plugin_instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "plugin_instance_id", value) }
+	/// The ID to use for the plugin instance, which will become the final component of the plugin instance's
+	/// resource name. This field is optional.
+	///
+	/// - If provided, the same will be used. The service will throw an error if the specified id is already used by
+	///   another plugin instance in the plugin resource.
+	/// - If not provided, a system generated id will be used.
+	///
+	/// This value should be 4-63 characters, and valid characters are /a-z\[0-9\]-\_/.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn plugin_instance_id(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceConfig<(R0, R1, R2, rt::Given)> { set(self, "plugin_instance_id", value) }
 }
 
 impl<S> ApihubPluginInstanceConfig<S> {
-    /// The action status for the plugin instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn actions(self, build: impl rt::Build<ApihubPluginInstanceActions>) -> Self { rt::nest(self, "actions", build) }
+	/// The action status for the plugin instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn actions(self, build: impl Build<ApihubPluginInstanceActions>) -> Self { nest(self, "actions", build) }
 
-    /// Adds one `actions` for each of `items`.
-    #[track_caller]
-    pub fn actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApihubPluginInstanceActions, I>) -> Self { rt::nest_each(self, "actions", items, build) }
+	/// Adds one `actions` for each of `items`.
+	#[track_caller]
+	pub fn actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApihubPluginInstanceActions, I>) -> Self { nest_each(self, "actions", items, build) }
 
-    /// AuthConfig represents the authentication information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_config(self, build: impl rt::Build<ApihubPluginInstanceAuthConfig>) -> Self { rt::nest(self, "auth_config", build) }
+	/// AuthConfig represents the authentication information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_config(self, build: impl Build<ApihubPluginInstanceAuthConfig>) -> Self { nest(self, "auth_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The display name for this plugin instance. Max length is 255 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable", value) }
+	/// The display name for this plugin instance. Max length is 255 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApihubPluginInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApihubPluginInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApihubPluginInstanceActionsOutputReference, ApihubPluginInstanceActions, R0 = required::action_id);
 
 impl<R0> ApihubPluginInstanceActions<(R0,)> {
-    /// This should map to one of the action id specified in actions_config in the plugin.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceActions<(rt::Given,)> { rt::set(self, "action_id", value) }
+	/// This should map to one of the action id specified in actions_config in the plugin.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action_id(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceActions<(rt::Given,)> { set(self, "action_id", value) }
 }
 
 impl<S> ApihubPluginInstanceActions<S> {
-    /// The curation information for this plugin instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn curation_config(self, build: impl rt::Build<ApihubPluginInstanceActionsCurationConfig>) -> Self { rt::nest(self, "curation_config", build) }
+	/// The curation information for this plugin instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn curation_config(self, build: impl Build<ApihubPluginInstanceActionsCurationConfig>) -> Self { nest(self, "curation_config", build) }
 
-    /// The schedule for this plugin instance action. This can only be set if the plugin supports
-    /// API_HUB_SCHEDULE_TRIGGER mode for this action.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn schedule_cron_expression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schedule_cron_expression", value) }
+	/// The schedule for this plugin instance action. This can only be set if the plugin supports
+	/// API_HUB_SCHEDULE_TRIGGER mode for this action.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn schedule_cron_expression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schedule_cron_expression", value) }
 
-    /// The time zone for the schedule cron expression. If not provided, UTC will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn schedule_time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schedule_time_zone", value) }
+	/// The time zone for the schedule cron expression. If not provided, UTC will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn schedule_time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schedule_time_zone", value) }
 }
 
 impl ApihubPluginInstanceActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action_id"),
-        rt::optional("curation_config").list().block::<ApihubPluginInstanceActionsCurationConfigOutputReference>().items(0, 1),
-        rt::computed("hub_instance_action").list().object::<ApihubPluginInstanceActionsHubInstanceActionOutputReference>(),
-        rt::optional("schedule_cron_expression"),
-        rt::optional("schedule_time_zone"),
-        rt::computed("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action_id"),
+		optional("curation_config").list().block::<ApihubPluginInstanceActionsCurationConfigOutputReference>().items(0, 1),
+		computed("hub_instance_action").list().object::<ApihubPluginInstanceActionsHubInstanceActionOutputReference>(),
+		optional("schedule_cron_expression"),
+		optional("schedule_time_zone"),
+		computed("state"),
+	];
 
-    /// This should map to one of the action id specified in actions_config in the plugin.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action_id(&self) -> rt::Token<String> { rt::get(self, "action_id") }
+	/// This should map to one of the action id specified in actions_config in the plugin.
+	#[inline]
+	pub fn action_id(&self) -> Token<String> { get(self, "action_id") }
 
-    /// The curation information for this plugin instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn curation_config(&self) -> ApihubPluginInstanceActionsCurationConfigOutputReference { rt::get(self, "curation_config") }
+	/// The curation information for this plugin instance.
+	#[inline]
+	pub fn curation_config(&self) -> ApihubPluginInstanceActionsCurationConfigOutputReference { get(self, "curation_config") }
 
-    /// The execution status for the plugin instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hub_instance_action(&self) -> rt::List<ApihubPluginInstanceActionsHubInstanceActionOutputReference> { rt::get(self, "hub_instance_action") }
+	/// The execution status for the plugin instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hub_instance_action(&self) -> List<ApihubPluginInstanceActionsHubInstanceActionOutputReference> { get(self, "hub_instance_action") }
 
-    /// The schedule for this plugin instance action.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn schedule_cron_expression(&self) -> rt::Token<String> { rt::get(self, "schedule_cron_expression") }
+	/// The schedule for this plugin instance action.
+	#[inline]
+	pub fn schedule_cron_expression(&self) -> Token<String> { get(self, "schedule_cron_expression") }
 
-    /// The time zone for the schedule cron expression.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn schedule_time_zone(&self) -> rt::Token<String> { rt::get(self, "schedule_time_zone") }
+	/// The time zone for the schedule cron expression.
+	#[inline]
+	pub fn schedule_time_zone(&self) -> Token<String> { get(self, "schedule_time_zone") }
 
-    /// The current state of the plugin action in the plugin instance. Possible values: STATE_UNSPECIFIED ENABLED
-    /// DISABLED ENABLING DISABLING ERROR
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the plugin action in the plugin instance. Possible values: STATE_UNSPECIFIED ENABLED
+	/// DISABLED ENABLING DISABLING ERROR
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(ApihubPluginInstanceAuthConfigOutputReference, ApihubPluginInstanceAuthConfig, R0 = required::auth_type);
 
 impl<R0> ApihubPluginInstanceAuthConfig<(R0,)> {
-    /// Possible values: AUTH_TYPE_UNSPECIFIED NO_AUTH GOOGLE_SERVICE_ACCOUNT USER_PASSWORD API_KEY
-    /// OAUTH2_CLIENT_CREDENTIALS
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn auth_type(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceAuthConfig<(rt::Given,)> { rt::set(self, "auth_type", value) }
+	/// Possible values: AUTH_TYPE_UNSPECIFIED NO_AUTH GOOGLE_SERVICE_ACCOUNT USER_PASSWORD API_KEY
+	/// OAUTH2_CLIENT_CREDENTIALS
+	///
+	/// Required.
+	#[track_caller]
+	pub fn auth_type(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceAuthConfig<(rt::Given,)> { set(self, "auth_type", value) }
 }
 
 impl<S> ApihubPluginInstanceAuthConfig<S> {
-    /// Config for authentication with API key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_key_config(self, build: impl rt::Build<ApihubPluginInstanceAuthConfigApiKeyConfig>) -> Self { rt::nest(self, "api_key_config", build) }
+	/// Config for authentication with API key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_key_config(self, build: impl Build<ApihubPluginInstanceAuthConfigApiKeyConfig>) -> Self { nest(self, "api_key_config", build) }
 
-    /// Config for Google service account authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_service_account_config(self, build: impl rt::Build<ApihubPluginInstanceAuthConfigGoogleServiceAccountConfig>) -> Self { rt::nest(self, "google_service_account_config", build) }
+	/// Config for Google service account authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_service_account_config(self, build: impl Build<ApihubPluginInstanceAuthConfigGoogleServiceAccountConfig>) -> Self { nest(self, "google_service_account_config", build) }
 
-    /// Parameters to support Oauth 2.0 client credentials grant authentication. See <https://tools.ietf.org/html/rfc6749#section-1.3.4>
-    /// for more details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth2_client_credentials_config(self, build: impl rt::Build<ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfig>) -> Self { rt::nest(self, "oauth2_client_credentials_config", build) }
+	/// Parameters to support Oauth 2.0 client credentials grant authentication. See <https://tools.ietf.org/html/rfc6749#section-1.3.4>
+	/// for more details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth2_client_credentials_config(self, build: impl Build<ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfig>) -> Self { nest(self, "oauth2_client_credentials_config", build) }
 
-    /// Parameters to support Username and Password Authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_password_config(self, build: impl rt::Build<ApihubPluginInstanceAuthConfigUserPasswordConfig>) -> Self { rt::nest(self, "user_password_config", build) }
+	/// Parameters to support Username and Password Authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_password_config(self, build: impl Build<ApihubPluginInstanceAuthConfigUserPasswordConfig>) -> Self { nest(self, "user_password_config", build) }
 }
 
 impl ApihubPluginInstanceAuthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_key_config").list().block::<ApihubPluginInstanceAuthConfigApiKeyConfigOutputReference>().items(0, 1),
-        rt::required("auth_type"),
-        rt::optional("google_service_account_config").list().block::<ApihubPluginInstanceAuthConfigGoogleServiceAccountConfigOutputReference>().items(0, 1),
-        rt::optional("oauth2_client_credentials_config").list().block::<ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfigOutputReference>().items(0, 1),
-        rt::optional("user_password_config").list().block::<ApihubPluginInstanceAuthConfigUserPasswordConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_key_config").list().block::<ApihubPluginInstanceAuthConfigApiKeyConfigOutputReference>().items(0, 1),
+		required("auth_type"),
+		optional("google_service_account_config").list().block::<ApihubPluginInstanceAuthConfigGoogleServiceAccountConfigOutputReference>().items(0, 1),
+		optional("oauth2_client_credentials_config").list().block::<ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfigOutputReference>().items(0, 1),
+		optional("user_password_config").list().block::<ApihubPluginInstanceAuthConfigUserPasswordConfigOutputReference>().items(0, 1),
+	];
 
-    /// Config for authentication with API key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_key_config(&self) -> ApihubPluginInstanceAuthConfigApiKeyConfigOutputReference { rt::get(self, "api_key_config") }
+	/// Config for authentication with API key.
+	#[inline]
+	pub fn api_key_config(&self) -> ApihubPluginInstanceAuthConfigApiKeyConfigOutputReference { get(self, "api_key_config") }
 
-    /// Possible values: AUTH_TYPE_UNSPECIFIED NO_AUTH GOOGLE_SERVICE_ACCOUNT USER_PASSWORD API_KEY
-    /// OAUTH2_CLIENT_CREDENTIALS
-    ///
-    /// Required.
-    #[inline]
-    pub fn auth_type(&self) -> rt::Token<String> { rt::get(self, "auth_type") }
+	/// Possible values: AUTH_TYPE_UNSPECIFIED NO_AUTH GOOGLE_SERVICE_ACCOUNT USER_PASSWORD API_KEY
+	/// OAUTH2_CLIENT_CREDENTIALS
+	#[inline]
+	pub fn auth_type(&self) -> Token<String> { get(self, "auth_type") }
 
-    /// Config for Google service account authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_service_account_config(&self) -> ApihubPluginInstanceAuthConfigGoogleServiceAccountConfigOutputReference { rt::get(self, "google_service_account_config") }
+	/// Config for Google service account authentication.
+	#[inline]
+	pub fn google_service_account_config(&self) -> ApihubPluginInstanceAuthConfigGoogleServiceAccountConfigOutputReference { get(self, "google_service_account_config") }
 
-    /// Parameters to support Oauth 2.0 client credentials grant authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth2_client_credentials_config(&self) -> ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfigOutputReference { rt::get(self, "oauth2_client_credentials_config") }
+	/// Parameters to support Oauth 2.0 client credentials grant authentication.
+	#[inline]
+	pub fn oauth2_client_credentials_config(&self) -> ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfigOutputReference { get(self, "oauth2_client_credentials_config") }
 
-    /// Parameters to support Username and Password Authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_password_config(&self) -> ApihubPluginInstanceAuthConfigUserPasswordConfigOutputReference { rt::get(self, "user_password_config") }
+	/// Parameters to support Username and Password Authentication.
+	#[inline]
+	pub fn user_password_config(&self) -> ApihubPluginInstanceAuthConfigUserPasswordConfigOutputReference { get(self, "user_password_config") }
 }
 
 rt::shape!(ApihubPluginInstanceActionsCurationConfigOutputReference, ApihubPluginInstanceActionsCurationConfig);
 
 impl<S> ApihubPluginInstanceActionsCurationConfig<S> {
-    /// Possible values: CURATION_TYPE_UNSPECIFIED DEFAULT_CURATION_FOR_API_METADATA
-    /// CUSTOM_CURATION_FOR_API_METADATA
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn curation_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "curation_type", value) }
+	/// Possible values: CURATION_TYPE_UNSPECIFIED DEFAULT_CURATION_FOR_API_METADATA
+	/// CUSTOM_CURATION_FOR_API_METADATA
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn curation_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "curation_type", value) }
 
-    /// Custom curation information for this plugin instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_curation(self, build: impl rt::Build<ApihubPluginInstanceActionsCurationConfigCustomCuration>) -> Self { rt::nest(self, "custom_curation", build) }
+	/// Custom curation information for this plugin instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_curation(self, build: impl Build<ApihubPluginInstanceActionsCurationConfigCustomCuration>) -> Self { nest(self, "custom_curation", build) }
 }
 
 impl ApihubPluginInstanceActionsCurationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("curation_type"),
-        rt::optional("custom_curation").list().block::<ApihubPluginInstanceActionsCurationConfigCustomCurationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("curation_type"),
+		optional("custom_curation").list().block::<ApihubPluginInstanceActionsCurationConfigCustomCurationOutputReference>().items(0, 1),
+	];
 
-    /// Possible values: CURATION_TYPE_UNSPECIFIED DEFAULT_CURATION_FOR_API_METADATA
-    /// CUSTOM_CURATION_FOR_API_METADATA
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn curation_type(&self) -> rt::Token<String> { rt::get(self, "curation_type") }
+	/// Possible values: CURATION_TYPE_UNSPECIFIED DEFAULT_CURATION_FOR_API_METADATA
+	/// CUSTOM_CURATION_FOR_API_METADATA
+	#[inline]
+	pub fn curation_type(&self) -> Token<String> { get(self, "curation_type") }
 
-    /// Custom curation information for this plugin instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_curation(&self) -> ApihubPluginInstanceActionsCurationConfigCustomCurationOutputReference { rt::get(self, "custom_curation") }
+	/// Custom curation information for this plugin instance.
+	#[inline]
+	pub fn custom_curation(&self) -> ApihubPluginInstanceActionsCurationConfigCustomCurationOutputReference { get(self, "custom_curation") }
 }
 
 rt::shape!(ApihubPluginInstanceActionsHubInstanceActionOutputReference);
 
 impl ApihubPluginInstanceActionsHubInstanceActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("current_execution_state"),
-        rt::optional("last_execution").list().object::<ApihubPluginInstanceActionsHubInstanceActionLastExecutionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("current_execution_state"),
+		optional("last_execution").list().object::<ApihubPluginInstanceActionsHubInstanceActionLastExecutionOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn current_execution_state(&self) -> rt::Token<String> { rt::get(self, "current_execution_state") }
+	#[inline]
+	pub fn current_execution_state(&self) -> Token<String> { get(self, "current_execution_state") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn last_execution(&self) -> rt::List<ApihubPluginInstanceActionsHubInstanceActionLastExecutionOutputReference> { rt::get(self, "last_execution") }
+	#[inline]
+	pub fn last_execution(&self) -> List<ApihubPluginInstanceActionsHubInstanceActionLastExecutionOutputReference> { get(self, "last_execution") }
 }
 
 rt::shape!(ApihubPluginInstanceAuthConfigApiKeyConfigOutputReference, ApihubPluginInstanceAuthConfigApiKeyConfig, R0 = required::api_key, R1 = required::http_element_location, R2 = required::name);
 
 impl<R0, R1, R2> ApihubPluginInstanceAuthConfigApiKeyConfig<(R0, R1, R2)> {
-    /// Secret provides a reference to entries in Secret Manager.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_key(self, build: impl rt::Build<ApihubPluginInstanceAuthConfigApiKeyConfigApiKey>) -> ApihubPluginInstanceAuthConfigApiKeyConfig<(rt::Given, R1, R2)> { rt::nest(self, "api_key", build) }
+	/// Secret provides a reference to entries in Secret Manager.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_key(self, build: impl Build<ApihubPluginInstanceAuthConfigApiKeyConfigApiKey>) -> ApihubPluginInstanceAuthConfigApiKeyConfig<(rt::Given, R1, R2)> { nest(self, "api_key", build) }
 
-    /// The location of the API key. The default value is QUERY. Possible values: HTTP_ELEMENT_LOCATION_UNSPECIFIED
-    /// QUERY HEADER PATH BODY COOKIE
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn http_element_location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceAuthConfigApiKeyConfig<(R0, rt::Given, R2)> { rt::set(self, "http_element_location", value) }
+	/// The location of the API key. The default value is QUERY. Possible values: HTTP_ELEMENT_LOCATION_UNSPECIFIED
+	/// QUERY HEADER PATH BODY COOKIE
+	///
+	/// Required.
+	#[track_caller]
+	pub fn http_element_location(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceAuthConfigApiKeyConfig<(R0, rt::Given, R2)> { set(self, "http_element_location", value) }
 
-    /// The parameter name of the API key. E.g. If the API request is "<https://example.com/act?api_key=>", "api_key"
-    /// would be the parameter name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceAuthConfigApiKeyConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The parameter name of the API key. E.g. If the API request is "<https://example.com/act?api_key=>", "api_key"
+	/// would be the parameter name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceAuthConfigApiKeyConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl ApihubPluginInstanceAuthConfigApiKeyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_key").list().block::<ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference>().items(1, 1),
-        rt::required("http_element_location"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_key").list().block::<ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference>().items(1, 1),
+		required("http_element_location"),
+		required("name"),
+	];
 
-    /// Secret provides a reference to entries in Secret Manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_key(&self) -> ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference { rt::get(self, "api_key") }
+	/// Secret provides a reference to entries in Secret Manager.
+	#[inline]
+	pub fn api_key(&self) -> ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference { get(self, "api_key") }
 
-    /// The location of the API key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn http_element_location(&self) -> rt::Token<String> { rt::get(self, "http_element_location") }
+	/// The location of the API key.
+	#[inline]
+	pub fn http_element_location(&self) -> Token<String> { get(self, "http_element_location") }
 
-    /// The parameter name of the API key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The parameter name of the API key.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(ApihubPluginInstanceAuthConfigGoogleServiceAccountConfigOutputReference, ApihubPluginInstanceAuthConfigGoogleServiceAccountConfig, R0 = required::service_account);
 
 impl<R0> ApihubPluginInstanceAuthConfigGoogleServiceAccountConfig<(R0,)> {
-    /// The service account to be used for authenticating request.
-    ///
-    /// The 'iam.serviceAccounts.getAccessToken' permission should be granted on this service account to the
-    /// impersonator service account.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceAuthConfigGoogleServiceAccountConfig<(rt::Given,)> { rt::set(self, "service_account", value) }
+	/// The service account to be used for authenticating request.
+	///
+	/// The 'iam.serviceAccounts.getAccessToken' permission should be granted on this service account to the
+	/// impersonator service account.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceAuthConfigGoogleServiceAccountConfig<(rt::Given,)> { set(self, "service_account", value) }
 }
 
 impl ApihubPluginInstanceAuthConfigGoogleServiceAccountConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("service_account")];
+	const TABLE: &[rt::Member] = &[required("service_account")];
 
-    /// The service account to be used for authenticating request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The service account to be used for authenticating request.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 }
 
 rt::shape!(ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfigOutputReference, ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfig, R0 = required::client_id, R1 = required::client_secret);
 
 impl<R0, R1> ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfig<(R0, R1)> {
-    /// The client identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfig<(rt::Given, R1)> { rt::set(self, "client_id", value) }
+	/// The client identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfig<(rt::Given, R1)> { set(self, "client_id", value) }
 
-    /// Secret provides a reference to entries in Secret Manager.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_secret(self, build: impl rt::Build<ApihubPluginInstanceAuthConfigApiKeyConfigApiKey>) -> ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfig<(R0, rt::Given)> { rt::nest(self, "client_secret", build) }
+	/// Secret provides a reference to entries in Secret Manager.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_secret(self, build: impl Build<ApihubPluginInstanceAuthConfigApiKeyConfigApiKey>) -> ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfig<(R0, rt::Given)> { nest(self, "client_secret", build) }
 }
 
 impl ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id"),
-        rt::required("client_secret").list().block::<ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("client_id"),
+		required("client_secret").list().block::<ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference>().items(1, 1),
+	];
 
-    /// The client identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client identifier.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// Secret provides a reference to entries in Secret Manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_secret(&self) -> ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference { rt::get(self, "client_secret") }
+	/// Secret provides a reference to entries in Secret Manager.
+	#[inline]
+	pub fn client_secret(&self) -> ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference { get(self, "client_secret") }
 }
 
 rt::shape!(ApihubPluginInstanceAuthConfigUserPasswordConfigOutputReference, ApihubPluginInstanceAuthConfigUserPasswordConfig, R0 = required::password, R1 = required::username);
 
 impl<R0, R1> ApihubPluginInstanceAuthConfigUserPasswordConfig<(R0, R1)> {
-    /// Secret provides a reference to entries in Secret Manager.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn password(self, build: impl rt::Build<ApihubPluginInstanceAuthConfigApiKeyConfigApiKey>) -> ApihubPluginInstanceAuthConfigUserPasswordConfig<(rt::Given, R1)> { rt::nest(self, "password", build) }
+	/// Secret provides a reference to entries in Secret Manager.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn password(self, build: impl Build<ApihubPluginInstanceAuthConfigApiKeyConfigApiKey>) -> ApihubPluginInstanceAuthConfigUserPasswordConfig<(rt::Given, R1)> { nest(self, "password", build) }
 
-    /// Username.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceAuthConfigUserPasswordConfig<(R0, rt::Given)> { rt::set(self, "username", value) }
+	/// Username.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceAuthConfigUserPasswordConfig<(R0, rt::Given)> { set(self, "username", value) }
 }
 
 impl ApihubPluginInstanceAuthConfigUserPasswordConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("password").list().block::<ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference>().items(1, 1),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("password").list().block::<ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference>().items(1, 1),
+		required("username"),
+	];
 
-    /// Secret provides a reference to entries in Secret Manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn password(&self) -> ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference { rt::get(self, "password") }
+	/// Secret provides a reference to entries in Secret Manager.
+	#[inline]
+	pub fn password(&self) -> ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference { get(self, "password") }
 
-    /// Username.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(ApihubPluginInstanceActionsCurationConfigCustomCurationOutputReference, ApihubPluginInstanceActionsCurationConfigCustomCuration, R0 = required::curation);
 
 impl<R0> ApihubPluginInstanceActionsCurationConfigCustomCuration<(R0,)> {
-    /// The unique name of the curation resource. This will be the name of the curation resource in the format: 'projects/{project}/locations/{location}/curations/{curation}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn curation(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceActionsCurationConfigCustomCuration<(rt::Given,)> { rt::set(self, "curation", value) }
+	/// The unique name of the curation resource. This will be the name of the curation resource in the format: 'projects/{project}/locations/{location}/curations/{curation}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn curation(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceActionsCurationConfigCustomCuration<(rt::Given,)> { set(self, "curation", value) }
 }
 
 impl ApihubPluginInstanceActionsCurationConfigCustomCurationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("curation")];
+	const TABLE: &[rt::Member] = &[required("curation")];
 
-    /// The unique name of the curation resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn curation(&self) -> rt::Token<String> { rt::get(self, "curation") }
+	/// The unique name of the curation resource.
+	#[inline]
+	pub fn curation(&self) -> Token<String> { get(self, "curation") }
 }
 
 rt::shape!(ApihubPluginInstanceActionsHubInstanceActionLastExecutionOutputReference);
 
 impl ApihubPluginInstanceActionsHubInstanceActionLastExecutionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::optional("error_message"),
-        rt::optional("result"),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time"),
+		optional("error_message"),
+		optional("result"),
+		optional("start_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn error_message(&self) -> rt::Token<String> { rt::get(self, "error_message") }
+	#[inline]
+	pub fn error_message(&self) -> Token<String> { get(self, "error_message") }
 
-    /// Optional.
-    #[inline]
-    pub fn result(&self) -> rt::Token<String> { rt::get(self, "result") }
+	#[inline]
+	pub fn result(&self) -> Token<String> { get(self, "result") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference, ApihubPluginInstanceAuthConfigApiKeyConfigApiKey, R0 = required::secret_version);
 
 impl<R0> ApihubPluginInstanceAuthConfigApiKeyConfigApiKey<(R0,)> {
-    /// The resource name of the secret version in the format, format as: 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceAuthConfigApiKeyConfigApiKey<(rt::Given,)> { rt::set(self, "secret_version", value) }
+	/// The resource name of the secret version in the format, format as: 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_version(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceAuthConfigApiKeyConfigApiKey<(rt::Given,)> { set(self, "secret_version", value) }
 }
 
 impl ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("secret_version")];
+	const TABLE: &[rt::Member] = &[required("secret_version")];
 
-    /// The resource name of the secret version in the format, format as: 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_version(&self) -> rt::Token<String> { rt::get(self, "secret_version") }
+	/// The resource name of the secret version in the format, format as: 'projects/\*/secrets/\*/versions/\*'.
+	#[inline]
+	pub fn secret_version(&self) -> Token<String> { get(self, "secret_version") }
 }
 
 rt::shape!(ApihubPluginInstanceIdentityOutputReference, ApihubPluginInstanceIdentity, R0 = required::location, R1 = required::plugin, R2 = required::plugin_instance_id);
 
 impl<R0, R1, R2> ApihubPluginInstanceIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn plugin(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceIdentity<(R0, rt::Given, R2)> { rt::set(self, "plugin", value) }
+	/// Required.
+	#[track_caller]
+	pub fn plugin(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceIdentity<(R0, rt::Given, R2)> { set(self, "plugin", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn plugin_instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApihubPluginInstanceIdentity<(R0, R1, rt::Given)> { rt::set(self, "plugin_instance_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn plugin_instance_id(self, value: impl Arg<Token<String>>) -> ApihubPluginInstanceIdentity<(R0, R1, rt::Given)> { set(self, "plugin_instance_id", value) }
 }
 
 impl<S> ApihubPluginInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ApihubPluginInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("plugin"),
-        rt::required("plugin_instance_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("plugin"),
+		required("plugin_instance_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn plugin(&self) -> rt::Token<String> { rt::get(self, "plugin") }
+	#[inline]
+	pub fn plugin(&self) -> Token<String> { get(self, "plugin") }
 
-    /// Required.
-    #[inline]
-    pub fn plugin_instance_id(&self) -> rt::Token<String> { rt::get(self, "plugin_instance_id") }
+	#[inline]
+	pub fn plugin_instance_id(&self) -> Token<String> { get(self, "plugin_instance_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApihubPluginInstanceActionsList = rt::List<ApihubPluginInstanceActionsOutputReference>;
-pub type ApihubPluginInstanceActionsHubInstanceActionList = rt::List<ApihubPluginInstanceActionsHubInstanceActionOutputReference>;
-pub type ApihubPluginInstanceActionsHubInstanceActionLastExecutionList = rt::List<ApihubPluginInstanceActionsHubInstanceActionLastExecutionOutputReference>;
+pub type ApihubPluginInstanceActionsList = List<ApihubPluginInstanceActionsOutputReference>;
+pub type ApihubPluginInstanceActionsHubInstanceActionList = List<ApihubPluginInstanceActionsHubInstanceActionOutputReference>;
+pub type ApihubPluginInstanceActionsHubInstanceActionLastExecutionList = List<ApihubPluginInstanceActionsHubInstanceActionLastExecutionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apihub_curation::{
-    ApihubCurationTimeouts as ApihubPluginInstanceTimeouts,
-    ApihubCurationTimeoutsOutputReference as ApihubPluginInstanceTimeoutsOutputReference,
+	ApihubCurationTimeouts as ApihubPluginInstanceTimeouts,
+	ApihubCurationTimeoutsOutputReference as ApihubPluginInstanceTimeoutsOutputReference,
 };
 pub use self::{
-    ApihubPluginInstanceAuthConfigApiKeyConfigApiKey as ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfigClientSecret,
-    ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference as ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfigClientSecretOutputReference,
-    ApihubPluginInstanceAuthConfigApiKeyConfigApiKey as ApihubPluginInstanceAuthConfigUserPasswordConfigPassword,
-    ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference as ApihubPluginInstanceAuthConfigUserPasswordConfigPasswordOutputReference,
+	ApihubPluginInstanceAuthConfigApiKeyConfigApiKey as ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfigClientSecret,
+	ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference as ApihubPluginInstanceAuthConfigOauth2ClientCredentialsConfigClientSecretOutputReference,
+	ApihubPluginInstanceAuthConfigApiKeyConfigApiKey as ApihubPluginInstanceAuthConfigUserPasswordConfigPassword,
+	ApihubPluginInstanceAuthConfigApiKeyConfigApiKeyOutputReference as ApihubPluginInstanceAuthConfigUserPasswordConfigPasswordOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apikeys_key` resource.
 ///
@@ -16,418 +16,338 @@ use super::super::required;
 pub struct ApikeysKey(rt::Node);
 rt::root!(ApikeysKey, ApikeysKeyConfig, R0 = required::name);
 
-impl rt::Element for ApikeysKey {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apikeys_key";
+impl Element for ApikeysKey {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apikeys_key";
 }
 
 impl ApikeysKey {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::computed("key_string").sensitive(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("restrictions").list().block::<ApikeysKeyRestrictionsOutputReference>().items(0, 1),
-        rt::optional("service_account_email"),
-        rt::optional("timeouts").block::<ApikeysKeyTimeoutsOutputReference>(),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		computed("key_string").sensitive(),
+		required("name"),
+		optional("project"),
+		optional("restrictions").list().block::<ApikeysKeyRestrictionsOutputReference>().items(0, 1),
+		optional("service_account_email"),
+		optional("timeouts").block::<ApikeysKeyTimeoutsOutputReference>(),
+		computed("uid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApikeysKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApikeysKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human-readable display name of this API key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-readable display name of this API key.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only. An encrypted and signed value held by this key. This field can be accessed only through the `GetKeyString`
-    /// method.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn key_string(&self) -> rt::Token<String> { rt::get(self, "key_string") }
+	/// Output only. An encrypted and signed value held by this key. This field can be accessed only through the `GetKeyString`
+	/// method.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn key_string(&self) -> Token<String> { get(self, "key_string") }
 
-    /// The resource name of the key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the key.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project for the resource
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Key restrictions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restrictions(&self) -> ApikeysKeyRestrictionsOutputReference { rt::get(self, "restrictions") }
+	/// Key restrictions.
+	#[inline]
+	pub fn restrictions(&self) -> ApikeysKeyRestrictionsOutputReference { get(self, "restrictions") }
 
-    /// The email of the service account the key is bound to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// The email of the service account the key is bound to.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApikeysKeyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApikeysKeyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Unique id in UUID4 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. Unique id in UUID4 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ApikeysKeyConfig<(R0,)> {
-    /// The resource name of the key. The name must be unique within the project, must conform with RFC-1034, is
-    /// restricted to lower-cased letters, and has a maximum length of 63 characters. In another word, the name must
-    /// match the regular expression: `[a-z]([a-z0-9-]{0,61}[a-z0-9])?`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ApikeysKeyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The resource name of the key. The name must be unique within the project, must conform with RFC-1034, is
+	/// restricted to lower-cased letters, and has a maximum length of 63 characters. In another word, the name must
+	/// match the regular expression: `[a-z]([a-z0-9-]{0,61}[a-z0-9])?`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ApikeysKeyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ApikeysKeyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Human-readable display name of this API key. Modifiable by user.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Human-readable display name of this API key. Modifiable by user.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project for the resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Key restrictions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restrictions(self, build: impl rt::Build<ApikeysKeyRestrictions>) -> Self { rt::nest(self, "restrictions", build) }
+	/// Key restrictions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restrictions(self, build: impl Build<ApikeysKeyRestrictions>) -> Self { nest(self, "restrictions", build) }
 
-    /// The email of the service account the key is bound to. If this field is specified, the key is a service
-    /// account bound key and auth enabled. See [Documentation](https://cloud.google.com/docs/authentication/api-keys?#api-keys-bound-sa)
-    /// for more details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// The email of the service account the key is bound to. If this field is specified, the key is a service
+	/// account bound key and auth enabled. See [Documentation](https://cloud.google.com/docs/authentication/api-keys?#api-keys-bound-sa)
+	/// for more details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApikeysKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApikeysKeyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApikeysKeyRestrictionsOutputReference, ApikeysKeyRestrictions);
 
 impl<S> ApikeysKeyRestrictions<S> {
-    /// The Android apps that are allowed to use the key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn android_key_restrictions(self, build: impl rt::Build<ApikeysKeyRestrictionsAndroidKeyRestrictions>) -> Self { rt::nest(self, "android_key_restrictions", build) }
+	/// The Android apps that are allowed to use the key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn android_key_restrictions(self, build: impl Build<ApikeysKeyRestrictionsAndroidKeyRestrictions>) -> Self { nest(self, "android_key_restrictions", build) }
 
-    /// A restriction for a specific service and optionally one or more specific methods. Requests are allowed if
-    /// they match any of these restrictions. If no restrictions are specified, all targets are allowed.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn api_targets(self, build: impl rt::Build<ApikeysKeyRestrictionsApiTargets>) -> Self { rt::nest(self, "api_targets", build) }
+	/// A restriction for a specific service and optionally one or more specific methods. Requests are allowed if
+	/// they match any of these restrictions. If no restrictions are specified, all targets are allowed.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn api_targets(self, build: impl Build<ApikeysKeyRestrictionsApiTargets>) -> Self { nest(self, "api_targets", build) }
 
-    /// Adds one `api_targets` for each of `items`.
-    #[track_caller]
-    pub fn api_targets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApikeysKeyRestrictionsApiTargets, I>) -> Self { rt::nest_each(self, "api_targets", items, build) }
+	/// Adds one `api_targets` for each of `items`.
+	#[track_caller]
+	pub fn api_targets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApikeysKeyRestrictionsApiTargets, I>) -> Self { nest_each(self, "api_targets", items, build) }
 
-    /// The HTTP referrers (websites) that are allowed to use the key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn browser_key_restrictions(self, build: impl rt::Build<ApikeysKeyRestrictionsBrowserKeyRestrictions>) -> Self { rt::nest(self, "browser_key_restrictions", build) }
+	/// The HTTP referrers (websites) that are allowed to use the key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn browser_key_restrictions(self, build: impl Build<ApikeysKeyRestrictionsBrowserKeyRestrictions>) -> Self { nest(self, "browser_key_restrictions", build) }
 
-    /// The iOS apps that are allowed to use the key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ios_key_restrictions(self, build: impl rt::Build<ApikeysKeyRestrictionsIosKeyRestrictions>) -> Self { rt::nest(self, "ios_key_restrictions", build) }
+	/// The iOS apps that are allowed to use the key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ios_key_restrictions(self, build: impl Build<ApikeysKeyRestrictionsIosKeyRestrictions>) -> Self { nest(self, "ios_key_restrictions", build) }
 
-    /// The IP addresses of callers that are allowed to use the key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_key_restrictions(self, build: impl rt::Build<ApikeysKeyRestrictionsServerKeyRestrictions>) -> Self { rt::nest(self, "server_key_restrictions", build) }
+	/// The IP addresses of callers that are allowed to use the key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_key_restrictions(self, build: impl Build<ApikeysKeyRestrictionsServerKeyRestrictions>) -> Self { nest(self, "server_key_restrictions", build) }
 }
 
 impl ApikeysKeyRestrictionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("android_key_restrictions").list().block::<ApikeysKeyRestrictionsAndroidKeyRestrictionsOutputReference>().items(0, 1),
-        rt::optional("api_targets").list().block::<ApikeysKeyRestrictionsApiTargetsOutputReference>(),
-        rt::optional("browser_key_restrictions").list().block::<ApikeysKeyRestrictionsBrowserKeyRestrictionsOutputReference>().items(0, 1),
-        rt::optional("ios_key_restrictions").list().block::<ApikeysKeyRestrictionsIosKeyRestrictionsOutputReference>().items(0, 1),
-        rt::optional("server_key_restrictions").list().block::<ApikeysKeyRestrictionsServerKeyRestrictionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("android_key_restrictions").list().block::<ApikeysKeyRestrictionsAndroidKeyRestrictionsOutputReference>().items(0, 1),
+		optional("api_targets").list().block::<ApikeysKeyRestrictionsApiTargetsOutputReference>(),
+		optional("browser_key_restrictions").list().block::<ApikeysKeyRestrictionsBrowserKeyRestrictionsOutputReference>().items(0, 1),
+		optional("ios_key_restrictions").list().block::<ApikeysKeyRestrictionsIosKeyRestrictionsOutputReference>().items(0, 1),
+		optional("server_key_restrictions").list().block::<ApikeysKeyRestrictionsServerKeyRestrictionsOutputReference>().items(0, 1),
+	];
 
-    /// The Android apps that are allowed to use the key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn android_key_restrictions(&self) -> ApikeysKeyRestrictionsAndroidKeyRestrictionsOutputReference { rt::get(self, "android_key_restrictions") }
+	/// The Android apps that are allowed to use the key.
+	#[inline]
+	pub fn android_key_restrictions(&self) -> ApikeysKeyRestrictionsAndroidKeyRestrictionsOutputReference { get(self, "android_key_restrictions") }
 
-    /// A restriction for a specific service and optionally one or more specific methods.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn api_targets(&self) -> rt::List<ApikeysKeyRestrictionsApiTargetsOutputReference> { rt::get(self, "api_targets") }
+	/// A restriction for a specific service and optionally one or more specific methods.
+	#[inline]
+	pub fn api_targets(&self) -> List<ApikeysKeyRestrictionsApiTargetsOutputReference> { get(self, "api_targets") }
 
-    /// The HTTP referrers (websites) that are allowed to use the key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn browser_key_restrictions(&self) -> ApikeysKeyRestrictionsBrowserKeyRestrictionsOutputReference { rt::get(self, "browser_key_restrictions") }
+	/// The HTTP referrers (websites) that are allowed to use the key.
+	#[inline]
+	pub fn browser_key_restrictions(&self) -> ApikeysKeyRestrictionsBrowserKeyRestrictionsOutputReference { get(self, "browser_key_restrictions") }
 
-    /// The iOS apps that are allowed to use the key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ios_key_restrictions(&self) -> ApikeysKeyRestrictionsIosKeyRestrictionsOutputReference { rt::get(self, "ios_key_restrictions") }
+	/// The iOS apps that are allowed to use the key.
+	#[inline]
+	pub fn ios_key_restrictions(&self) -> ApikeysKeyRestrictionsIosKeyRestrictionsOutputReference { get(self, "ios_key_restrictions") }
 
-    /// The IP addresses of callers that are allowed to use the key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_key_restrictions(&self) -> ApikeysKeyRestrictionsServerKeyRestrictionsOutputReference { rt::get(self, "server_key_restrictions") }
+	/// The IP addresses of callers that are allowed to use the key.
+	#[inline]
+	pub fn server_key_restrictions(&self) -> ApikeysKeyRestrictionsServerKeyRestrictionsOutputReference { get(self, "server_key_restrictions") }
 }
 
 rt::shape!(ApikeysKeyTimeoutsOutputReference, ApikeysKeyTimeouts);
 
 impl<S> ApikeysKeyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ApikeysKeyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ApikeysKeyRestrictionsAndroidKeyRestrictionsOutputReference, ApikeysKeyRestrictionsAndroidKeyRestrictions, R0 = required::allowed_applications);
 
 impl<R0> ApikeysKeyRestrictionsAndroidKeyRestrictions<(R0,)> {
-    /// A list of Android applications that are allowed to make API calls with this key.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn allowed_applications(self, build: impl rt::Build<ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplications>) -> ApikeysKeyRestrictionsAndroidKeyRestrictions<(rt::Given,)> { rt::nest(self, "allowed_applications", build) }
+	/// A list of Android applications that are allowed to make API calls with this key.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn allowed_applications(self, build: impl Build<ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplications>) -> ApikeysKeyRestrictionsAndroidKeyRestrictions<(rt::Given,)> { nest(self, "allowed_applications", build) }
 
-    /// Adds one `allowed_applications` for each of `items`.
-    #[track_caller]
-    pub fn allowed_applications_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplications, I>) -> ApikeysKeyRestrictionsAndroidKeyRestrictions<(rt::Given,)> { rt::nest_each(self, "allowed_applications", items, build) }
+	/// Adds one `allowed_applications` for each of `items`.
+	#[track_caller]
+	pub fn allowed_applications_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplications, I>) -> ApikeysKeyRestrictionsAndroidKeyRestrictions<(rt::Given,)> { nest_each(self, "allowed_applications", items, build) }
 }
 
 impl ApikeysKeyRestrictionsAndroidKeyRestrictionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allowed_applications").list().block::<ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplicationsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("allowed_applications").list().block::<ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplicationsOutputReference>().items(1, 0)];
 
-    /// A list of Android applications that are allowed to make API calls with this key.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn allowed_applications(&self) -> rt::List<ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplicationsOutputReference> { rt::get(self, "allowed_applications") }
+	/// A list of Android applications that are allowed to make API calls with this key.
+	#[inline]
+	pub fn allowed_applications(&self) -> List<ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplicationsOutputReference> { get(self, "allowed_applications") }
 }
 
 rt::shape!(ApikeysKeyRestrictionsApiTargetsOutputReference, ApikeysKeyRestrictionsApiTargets, R0 = required::service);
 
 impl<R0> ApikeysKeyRestrictionsApiTargets<(R0,)> {
-    /// The service for this restriction. It should be the canonical service name, for example: `translate.googleapis.com`.
-    /// You can use `gcloud services list` to get a list of services that are enabled in the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ApikeysKeyRestrictionsApiTargets<(rt::Given,)> { rt::set(self, "service", value) }
+	/// The service for this restriction. It should be the canonical service name, for example: `translate.googleapis.com`.
+	/// You can use `gcloud services list` to get a list of services that are enabled in the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ApikeysKeyRestrictionsApiTargets<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl<S> ApikeysKeyRestrictionsApiTargets<S> {
-    /// Optional. List of one or more methods that can be called. If empty, all methods for the service are allowed.
-    /// A wildcard (\*) can be used as the last symbol. Valid examples: `google.cloud.translate.v2.TranslateService.GetSupportedLanguage` `TranslateText` `Get*` `translate.googleapis.com.Get*`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "methods", value) }
+	/// Optional. List of one or more methods that can be called. If empty, all methods for the service are allowed.
+	/// A wildcard (\*) can be used as the last symbol. Valid examples: `google.cloud.translate.v2.TranslateService.GetSupportedLanguage` `TranslateText` `Get*` `translate.googleapis.com.Get*`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "methods", value) }
 }
 
 impl ApikeysKeyRestrictionsApiTargetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("methods").list(),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("methods").list(), required("service")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "methods") }
+	/// Optional.
+	#[inline]
+	pub fn methods(&self) -> List<Token<String>> { get(self, "methods") }
 
-    /// The service for this restriction.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The service for this restriction.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(ApikeysKeyRestrictionsBrowserKeyRestrictionsOutputReference, ApikeysKeyRestrictionsBrowserKeyRestrictions, R0 = required::allowed_referrers);
 
 impl<R0> ApikeysKeyRestrictionsBrowserKeyRestrictions<(R0,)> {
-    /// A list of regular expressions for the referrer URLs that are allowed to make API calls with this key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allowed_referrers(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ApikeysKeyRestrictionsBrowserKeyRestrictions<(rt::Given,)> { rt::set(self, "allowed_referrers", value) }
+	/// A list of regular expressions for the referrer URLs that are allowed to make API calls with this key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allowed_referrers(self, value: impl Arg<List<Token<String>>>) -> ApikeysKeyRestrictionsBrowserKeyRestrictions<(rt::Given,)> { set(self, "allowed_referrers", value) }
 }
 
 impl ApikeysKeyRestrictionsBrowserKeyRestrictionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("allowed_referrers").list()];
+	const TABLE: &[rt::Member] = &[required("allowed_referrers").list()];
 
-    /// A list of regular expressions for the referrer URLs that are allowed to make API calls with this key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allowed_referrers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_referrers") }
+	/// A list of regular expressions for the referrer URLs that are allowed to make API calls with this key.
+	#[inline]
+	pub fn allowed_referrers(&self) -> List<Token<String>> { get(self, "allowed_referrers") }
 }
 
 rt::shape!(ApikeysKeyRestrictionsIosKeyRestrictionsOutputReference, ApikeysKeyRestrictionsIosKeyRestrictions, R0 = required::allowed_bundle_ids);
 
 impl<R0> ApikeysKeyRestrictionsIosKeyRestrictions<(R0,)> {
-    /// A list of bundle IDs that are allowed when making API calls with this key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allowed_bundle_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ApikeysKeyRestrictionsIosKeyRestrictions<(rt::Given,)> { rt::set(self, "allowed_bundle_ids", value) }
+	/// A list of bundle IDs that are allowed when making API calls with this key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allowed_bundle_ids(self, value: impl Arg<List<Token<String>>>) -> ApikeysKeyRestrictionsIosKeyRestrictions<(rt::Given,)> { set(self, "allowed_bundle_ids", value) }
 }
 
 impl ApikeysKeyRestrictionsIosKeyRestrictionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("allowed_bundle_ids").list()];
+	const TABLE: &[rt::Member] = &[required("allowed_bundle_ids").list()];
 
-    /// A list of bundle IDs that are allowed when making API calls with this key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allowed_bundle_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_bundle_ids") }
+	/// A list of bundle IDs that are allowed when making API calls with this key.
+	#[inline]
+	pub fn allowed_bundle_ids(&self) -> List<Token<String>> { get(self, "allowed_bundle_ids") }
 }
 
 rt::shape!(ApikeysKeyRestrictionsServerKeyRestrictionsOutputReference, ApikeysKeyRestrictionsServerKeyRestrictions, R0 = required::allowed_ips);
 
 impl<R0> ApikeysKeyRestrictionsServerKeyRestrictions<(R0,)> {
-    /// A list of the caller IP addresses that are allowed to make API calls with this key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allowed_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ApikeysKeyRestrictionsServerKeyRestrictions<(rt::Given,)> { rt::set(self, "allowed_ips", value) }
+	/// A list of the caller IP addresses that are allowed to make API calls with this key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allowed_ips(self, value: impl Arg<List<Token<String>>>) -> ApikeysKeyRestrictionsServerKeyRestrictions<(rt::Given,)> { set(self, "allowed_ips", value) }
 }
 
 impl ApikeysKeyRestrictionsServerKeyRestrictionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("allowed_ips").list()];
+	const TABLE: &[rt::Member] = &[required("allowed_ips").list()];
 
-    /// A list of the caller IP addresses that are allowed to make API calls with this key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allowed_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_ips") }
+	/// A list of the caller IP addresses that are allowed to make API calls with this key.
+	#[inline]
+	pub fn allowed_ips(&self) -> List<Token<String>> { get(self, "allowed_ips") }
 }
 
 rt::shape!(ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplicationsOutputReference, ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplications, R0 = required::package_name, R1 = required::sha1_fingerprint);
 
 impl<R0, R1> ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplications<(R0, R1)> {
-    /// The package name of the application.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn package_name(self, value: impl rt::Arg<rt::Token<String>>) -> ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplications<(rt::Given, R1)> { rt::set(self, "package_name", value) }
+	/// The package name of the application.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn package_name(self, value: impl Arg<Token<String>>) -> ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplications<(rt::Given, R1)> { set(self, "package_name", value) }
 
-    /// The SHA1 fingerprint of the application. For example, both sha1 formats are acceptable :
-    /// DA:39:A3:EE:5E:6B:4B:0D:32:55:BF:EF:95:60:18:90:AF:D8:07:09 or DA39A3EE5E6B4B0D3255BFEF95601890AFD80709.
-    /// Output format is the latter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sha1_fingerprint(self, value: impl rt::Arg<rt::Token<String>>) -> ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplications<(R0, rt::Given)> { rt::set(self, "sha1_fingerprint", value) }
+	/// The SHA1 fingerprint of the application. For example, both sha1 formats are acceptable :
+	/// DA:39:A3:EE:5E:6B:4B:0D:32:55:BF:EF:95:60:18:90:AF:D8:07:09 or DA39A3EE5E6B4B0D3255BFEF95601890AFD80709.
+	/// Output format is the latter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sha1_fingerprint(self, value: impl Arg<Token<String>>) -> ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplications<(R0, rt::Given)> { set(self, "sha1_fingerprint", value) }
 }
 
 impl ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplicationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("package_name"),
-        rt::required("sha1_fingerprint"),
-    ];
+	const TABLE: &[rt::Member] = &[required("package_name"), required("sha1_fingerprint")];
 
-    /// The package name of the application.
-    ///
-    /// Required.
-    #[inline]
-    pub fn package_name(&self) -> rt::Token<String> { rt::get(self, "package_name") }
+	/// The package name of the application.
+	#[inline]
+	pub fn package_name(&self) -> Token<String> { get(self, "package_name") }
 
-    /// The SHA1 fingerprint of the application.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sha1_fingerprint(&self) -> rt::Token<String> { rt::get(self, "sha1_fingerprint") }
+	/// The SHA1 fingerprint of the application.
+	#[inline]
+	pub fn sha1_fingerprint(&self) -> Token<String> { get(self, "sha1_fingerprint") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApikeysKeyRestrictionsApiTargetsList = rt::List<ApikeysKeyRestrictionsApiTargetsOutputReference>;
-pub type ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplicationsList = rt::List<ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplicationsOutputReference>;
+pub type ApikeysKeyRestrictionsApiTargetsList = List<ApikeysKeyRestrictionsApiTargetsOutputReference>;
+pub type ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplicationsList = List<ApikeysKeyRestrictionsAndroidKeyRestrictionsAllowedApplicationsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_app_engine_application` resource.
 ///
@@ -16,353 +16,312 @@ use super::super::required;
 pub struct AppEngineApplication(rt::Node);
 rt::root!(AppEngineApplication, AppEngineApplicationConfig, R0 = required::location_id);
 
-impl rt::Element for AppEngineApplication {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_app_engine_application";
+impl Element for AppEngineApplication {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_app_engine_application";
 }
 
 impl AppEngineApplication {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("app_id"),
-        rt::optional("auth_domain"),
-        rt::computed("code_bucket"),
-        rt::optional("database_type").rules(&[rt::Rule::Values(AppEngineApplicationDatabaseType::VALUES)]),
-        rt::computed("default_bucket"),
-        rt::computed("default_hostname"),
-        rt::optional("feature_settings").list().block::<AppEngineApplicationFeatureSettingsOutputReference>().items(0, 1),
-        rt::computed("gcr_domain"),
-        rt::optional("iap").list().block::<AppEngineApplicationIapOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("serving_status").rules(&[rt::Rule::Values(AppEngineApplicationServingStatus::VALUES)]),
-        rt::optional("ssl_policy").rules(&[rt::Rule::Values(AppEngineApplicationSslPolicy::VALUES)]),
-        rt::optional("timeouts").block::<AppEngineApplicationTimeoutsOutputReference>(),
-        rt::computed("url_dispatch_rule").list().object::<AppEngineApplicationUrlDispatchRuleOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("app_id"),
+		optional("auth_domain"),
+		computed("code_bucket"),
+		optional("database_type").rules(&[rt::Rule::Values(AppEngineApplicationDatabaseType::VALUES)]),
+		computed("default_bucket"),
+		computed("default_hostname"),
+		optional("feature_settings").list().block::<AppEngineApplicationFeatureSettingsOutputReference>().items(0, 1),
+		computed("gcr_domain"),
+		optional("iap").list().block::<AppEngineApplicationIapOutputReference>().items(0, 1),
+		computed("id"),
+		required("location_id"),
+		computed("name"),
+		optional("project"),
+		optional("serving_status").rules(&[rt::Rule::Values(AppEngineApplicationServingStatus::VALUES)]),
+		optional("ssl_policy").rules(&[rt::Rule::Values(AppEngineApplicationSslPolicy::VALUES)]),
+		optional("timeouts").block::<AppEngineApplicationTimeoutsOutputReference>(),
+		computed("url_dispatch_rule").list().object::<AppEngineApplicationUrlDispatchRuleOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AppEngineApplicationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AppEngineApplicationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Identifier of the app.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// Identifier of the app.
+	///
+	/// Computed.
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// The domain to authenticate users with when using App Engine's User API.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn auth_domain(&self) -> rt::Token<String> { rt::get(self, "auth_domain") }
+	/// The domain to authenticate users with when using App Engine's User API.
+	#[inline]
+	pub fn auth_domain(&self) -> Token<String> { get(self, "auth_domain") }
 
-    /// The GCS bucket code is being stored in for this app.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn code_bucket(&self) -> rt::Token<String> { rt::get(self, "code_bucket") }
+	/// The GCS bucket code is being stored in for this app.
+	///
+	/// Computed.
+	#[inline]
+	pub fn code_bucket(&self) -> Token<String> { get(self, "code_bucket") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn database_type(&self) -> rt::Token<String> { rt::get(self, "database_type") }
+	#[inline]
+	pub fn database_type(&self) -> Token<String> { get(self, "database_type") }
 
-    /// The GCS bucket content is being stored in for this app.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_bucket(&self) -> rt::Token<String> { rt::get(self, "default_bucket") }
+	/// The GCS bucket content is being stored in for this app.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_bucket(&self) -> Token<String> { get(self, "default_bucket") }
 
-    /// The default hostname for this app.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_hostname(&self) -> rt::Token<String> { rt::get(self, "default_hostname") }
+	/// The default hostname for this app.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_hostname(&self) -> Token<String> { get(self, "default_hostname") }
 
-    /// A block of optional settings to configure specific App Engine features:
-    ///
-    /// Optional.
-    #[inline]
-    pub fn feature_settings(&self) -> AppEngineApplicationFeatureSettingsOutputReference { rt::get(self, "feature_settings") }
+	/// A block of optional settings to configure specific App Engine features:
+	#[inline]
+	pub fn feature_settings(&self) -> AppEngineApplicationFeatureSettingsOutputReference { get(self, "feature_settings") }
 
-    /// The GCR domain used for storing managed Docker images for this app.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcr_domain(&self) -> rt::Token<String> { rt::get(self, "gcr_domain") }
+	/// The GCR domain used for storing managed Docker images for this app.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcr_domain(&self) -> Token<String> { get(self, "gcr_domain") }
 
-    /// Settings for enabling Cloud Identity Aware Proxy
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iap(&self) -> AppEngineApplicationIapOutputReference { rt::get(self, "iap") }
+	/// Settings for enabling Cloud Identity Aware Proxy
+	#[inline]
+	pub fn iap(&self) -> AppEngineApplicationIapOutputReference { get(self, "iap") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location to serve the app from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location_id(&self) -> rt::Token<String> { rt::get(self, "location_id") }
+	/// The location to serve the app from.
+	#[inline]
+	pub fn location_id(&self) -> Token<String> { get(self, "location_id") }
 
-    /// Unique name of the app.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Unique name of the app.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The project ID to create the application under.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project ID to create the application under.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The serving status of the app.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn serving_status(&self) -> rt::Token<String> { rt::get(self, "serving_status") }
+	/// The serving status of the app.
+	#[inline]
+	pub fn serving_status(&self) -> Token<String> { get(self, "serving_status") }
 
-    /// The SSL policy that will be applied to the application.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ssl_policy(&self) -> rt::Token<String> { rt::get(self, "ssl_policy") }
+	/// The SSL policy that will be applied to the application.
+	#[inline]
+	pub fn ssl_policy(&self) -> Token<String> { get(self, "ssl_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AppEngineApplicationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AppEngineApplicationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A list of dispatch rule blocks. Each block has a domain, path, and service field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn url_dispatch_rule(&self) -> rt::List<AppEngineApplicationUrlDispatchRuleOutputReference> { rt::get(self, "url_dispatch_rule") }
+	/// A list of dispatch rule blocks. Each block has a domain, path, and service field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn url_dispatch_rule(&self) -> List<AppEngineApplicationUrlDispatchRuleOutputReference> { get(self, "url_dispatch_rule") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AppEngineApplicationConfig<(R0,)> {
-    /// The location to serve the app from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location_id(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineApplicationConfig<(rt::Given,)> { rt::set(self, "location_id", value) }
+	/// The location to serve the app from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location_id(self, value: impl Arg<Token<String>>) -> AppEngineApplicationConfig<(rt::Given,)> { set(self, "location_id", value) }
 }
 
 impl<S> AppEngineApplicationConfig<S> {
-    /// The domain to authenticate users with when using App Engine's User API.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn auth_domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_domain", value) }
+	/// The domain to authenticate users with when using App Engine's User API.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn auth_domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_domain", value) }
 
-    /// Takes a [`AppEngineApplicationDatabaseType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn database_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_type", value) }
+	/// Takes a [`AppEngineApplicationDatabaseType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn database_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_type", value) }
 
-    /// A block of optional settings to configure specific App Engine features:
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn feature_settings(self, build: impl rt::Build<AppEngineApplicationFeatureSettings>) -> Self { rt::nest(self, "feature_settings", build) }
+	/// A block of optional settings to configure specific App Engine features:
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn feature_settings(self, build: impl Build<AppEngineApplicationFeatureSettings>) -> Self { nest(self, "feature_settings", build) }
 
-    /// Settings for enabling Cloud Identity Aware Proxy
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iap(self, build: impl rt::Build<AppEngineApplicationIap>) -> Self { rt::nest(self, "iap", build) }
+	/// Settings for enabling Cloud Identity Aware Proxy
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iap(self, build: impl Build<AppEngineApplicationIap>) -> Self { nest(self, "iap", build) }
 
-    /// The project ID to create the application under.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project ID to create the application under.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The serving status of the app.
-    ///
-    /// Takes a [`AppEngineApplicationServingStatus`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn serving_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "serving_status", value) }
+	/// The serving status of the app.
+	///
+	/// Takes a [`AppEngineApplicationServingStatus`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn serving_status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "serving_status", value) }
 
-    /// The SSL policy that will be applied to the application. If set to Modern it will restrict traffic with TLS \u003c 1.2
-    /// and allow only Modern Ciphers suite
-    ///
-    /// Takes a [`AppEngineApplicationSslPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ssl_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_policy", value) }
+	/// The SSL policy that will be applied to the application. If set to Modern it will restrict traffic with TLS \u003c 1.2
+	/// and allow only Modern Ciphers suite
+	///
+	/// Takes a [`AppEngineApplicationSslPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ssl_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_policy", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AppEngineApplicationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AppEngineApplicationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `database_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineApplicationDatabaseType {
-    /// `CLOUD_DATASTORE`
-    CloudDatastore,
-    /// `CLOUD_DATASTORE_COMPATIBILITY`
-    CloudDatastoreCompatibility,
-    /// `CLOUD_FIRESTORE`
-    CloudFirestore,
+	/// `CLOUD_DATASTORE`
+	CloudDatastore,
+	/// `CLOUD_DATASTORE_COMPATIBILITY`
+	CloudDatastoreCompatibility,
+	/// `CLOUD_FIRESTORE`
+	CloudFirestore,
 }
 rt::values!(AppEngineApplicationDatabaseType, ["CLOUD_DATASTORE", "CLOUD_DATASTORE_COMPATIBILITY", "CLOUD_FIRESTORE"]);
 
 /// The values of `serving_status`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineApplicationServingStatus {
-    /// `SERVING`
-    Serving,
-    /// `SYSTEM_DISABLED`
-    SystemDisabled,
-    /// `UNSPECIFIED`
-    Unspecified,
-    /// `USER_DISABLED`
-    UserDisabled,
+	/// `SERVING`
+	Serving,
+	/// `SYSTEM_DISABLED`
+	SystemDisabled,
+	/// `UNSPECIFIED`
+	Unspecified,
+	/// `USER_DISABLED`
+	UserDisabled,
 }
 rt::values!(AppEngineApplicationServingStatus, ["SERVING", "SYSTEM_DISABLED", "UNSPECIFIED", "USER_DISABLED"]);
 
 /// The values of `ssl_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineApplicationSslPolicy {
-    /// `DEFAULT`
-    Default,
-    /// `MODERN`
-    Modern,
-    /// `SSL_POLICY_UNSPECIFIED`
-    SslPolicyUnspecified,
+	/// `DEFAULT`
+	Default,
+	/// `MODERN`
+	Modern,
+	/// `SSL_POLICY_UNSPECIFIED`
+	SslPolicyUnspecified,
 }
 rt::values!(AppEngineApplicationSslPolicy, ["DEFAULT", "MODERN", "SSL_POLICY_UNSPECIFIED"]);
 
 rt::shape!(AppEngineApplicationFeatureSettingsOutputReference, AppEngineApplicationFeatureSettings, R0 = required::split_health_checks);
 
 impl<R0> AppEngineApplicationFeatureSettings<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn split_health_checks(self, value: impl rt::Arg<rt::Token<bool>>) -> AppEngineApplicationFeatureSettings<(rt::Given,)> { rt::set(self, "split_health_checks", value) }
+	/// Required.
+	#[track_caller]
+	pub fn split_health_checks(self, value: impl Arg<Token<bool>>) -> AppEngineApplicationFeatureSettings<(rt::Given,)> { set(self, "split_health_checks", value) }
 }
 
 impl AppEngineApplicationFeatureSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("split_health_checks")];
+	const TABLE: &[rt::Member] = &[required("split_health_checks")];
 
-    /// Required.
-    #[inline]
-    pub fn split_health_checks(&self) -> rt::Token<bool> { rt::get(self, "split_health_checks") }
+	#[inline]
+	pub fn split_health_checks(&self) -> Token<bool> { get(self, "split_health_checks") }
 }
 
 rt::shape!(AppEngineApplicationIapOutputReference, AppEngineApplicationIap, R0 = required::oauth2_client_id, R1 = required::oauth2_client_secret);
 
 impl<R0, R1> AppEngineApplicationIap<(R0, R1)> {
-    /// OAuth2 client ID to use for the authentication flow.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn oauth2_client_id(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineApplicationIap<(rt::Given, R1)> { rt::set(self, "oauth2_client_id", value) }
+	/// OAuth2 client ID to use for the authentication flow.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn oauth2_client_id(self, value: impl Arg<Token<String>>) -> AppEngineApplicationIap<(rt::Given, R1)> { set(self, "oauth2_client_id", value) }
 
-    /// OAuth2 client secret to use for the authentication flow. The SHA-256 hash of the value is returned in the
-    /// oauth2ClientSecretSha256 field.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn oauth2_client_secret(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineApplicationIap<(R0, rt::Given)> { rt::set(self, "oauth2_client_secret", value) }
+	/// OAuth2 client secret to use for the authentication flow. The SHA-256 hash of the value is returned in the
+	/// oauth2ClientSecretSha256 field.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn oauth2_client_secret(self, value: impl Arg<Token<String>>) -> AppEngineApplicationIap<(R0, rt::Given)> { set(self, "oauth2_client_secret", value) }
 }
 
 impl<S> AppEngineApplicationIap<S> {
-    /// Adapted for use with the app
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Adapted for use with the app
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl AppEngineApplicationIapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::required("oauth2_client_id"),
-        rt::required("oauth2_client_secret").sensitive(),
-        rt::computed("oauth2_client_secret_sha256").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		required("oauth2_client_id"),
+		required("oauth2_client_secret").sensitive(),
+		computed("oauth2_client_secret_sha256").sensitive(),
+	];
 
-    /// Adapted for use with the app
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Adapted for use with the app
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// OAuth2 client ID to use for the authentication flow.
-    ///
-    /// Required.
-    #[inline]
-    pub fn oauth2_client_id(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_id") }
+	/// OAuth2 client ID to use for the authentication flow.
+	#[inline]
+	pub fn oauth2_client_id(&self) -> Token<String> { get(self, "oauth2_client_id") }
 
-    /// OAuth2 client secret to use for the authentication flow.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn oauth2_client_secret(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_secret") }
+	/// OAuth2 client secret to use for the authentication flow.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn oauth2_client_secret(&self) -> Token<String> { get(self, "oauth2_client_secret") }
 
-    /// Hex-encoded SHA-256 hash of the client secret.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn oauth2_client_secret_sha256(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_secret_sha256") }
+	/// Hex-encoded SHA-256 hash of the client secret.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn oauth2_client_secret_sha256(&self) -> Token<String> { get(self, "oauth2_client_secret_sha256") }
 }
 
 rt::shape!(AppEngineApplicationTimeoutsOutputReference, AppEngineApplicationTimeouts);
 
 impl<S> AppEngineApplicationTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_update!();
 }
 
 impl AppEngineApplicationTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("update")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_update!();
 }
 
 rt::shape!(AppEngineApplicationUrlDispatchRuleOutputReference);
 
 impl AppEngineApplicationUrlDispatchRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("domain"),
-        rt::optional("path"),
-        rt::optional("service"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("domain"), optional("path"), optional("service")];
 
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AppEngineApplicationUrlDispatchRuleList = rt::List<AppEngineApplicationUrlDispatchRuleOutputReference>;
+pub type AppEngineApplicationUrlDispatchRuleList = List<AppEngineApplicationUrlDispatchRuleOutputReference>;

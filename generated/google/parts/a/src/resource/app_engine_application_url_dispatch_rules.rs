@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_app_engine_application_url_dispatch_rules` resource.
 ///
@@ -16,161 +16,123 @@ use super::super::required;
 pub struct AppEngineApplicationUrlDispatchRules(rt::Node);
 rt::root!(AppEngineApplicationUrlDispatchRules, AppEngineApplicationUrlDispatchRulesConfig, R0 = required::dispatch_rules);
 
-impl rt::Element for AppEngineApplicationUrlDispatchRules {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_app_engine_application_url_dispatch_rules";
+impl Element for AppEngineApplicationUrlDispatchRules {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_app_engine_application_url_dispatch_rules";
 }
 
 impl rt::Identified for AppEngineApplicationUrlDispatchRules {
-    type Identity = AppEngineApplicationUrlDispatchRulesIdentity;
+	type Identity = AppEngineApplicationUrlDispatchRulesIdentity;
 }
 
 impl AppEngineApplicationUrlDispatchRules {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("dispatch_rules").list().block::<AppEngineApplicationUrlDispatchRulesDispatchRulesOutputReference>().items(1, 0),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<AppEngineApplicationUrlDispatchRulesTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("dispatch_rules").list().block::<AppEngineApplicationUrlDispatchRulesDispatchRulesOutputReference>().items(1, 0),
+		computed("id"),
+		optional("project"),
+		optional("timeouts").block::<AppEngineApplicationUrlDispatchRulesTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AppEngineApplicationUrlDispatchRulesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AppEngineApplicationUrlDispatchRulesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Rules to match an HTTP request and dispatch that request to a service.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn dispatch_rules(&self) -> rt::List<AppEngineApplicationUrlDispatchRulesDispatchRulesOutputReference> { rt::get(self, "dispatch_rules") }
+	/// Rules to match an HTTP request and dispatch that request to a service.
+	#[inline]
+	pub fn dispatch_rules(&self) -> List<AppEngineApplicationUrlDispatchRulesDispatchRulesOutputReference> { get(self, "dispatch_rules") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AppEngineApplicationUrlDispatchRulesTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AppEngineApplicationUrlDispatchRulesTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AppEngineApplicationUrlDispatchRulesConfig<(R0,)> {
-    /// Rules to match an HTTP request and dispatch that request to a service.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn dispatch_rules(self, build: impl rt::Build<AppEngineApplicationUrlDispatchRulesDispatchRules>) -> AppEngineApplicationUrlDispatchRulesConfig<(rt::Given,)> { rt::nest(self, "dispatch_rules", build) }
+	/// Rules to match an HTTP request and dispatch that request to a service.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn dispatch_rules(self, build: impl Build<AppEngineApplicationUrlDispatchRulesDispatchRules>) -> AppEngineApplicationUrlDispatchRulesConfig<(rt::Given,)> { nest(self, "dispatch_rules", build) }
 
-    /// Adds one `dispatch_rules` for each of `items`.
-    #[track_caller]
-    pub fn dispatch_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineApplicationUrlDispatchRulesDispatchRules, I>) -> AppEngineApplicationUrlDispatchRulesConfig<(rt::Given,)> { rt::nest_each(self, "dispatch_rules", items, build) }
+	/// Adds one `dispatch_rules` for each of `items`.
+	#[track_caller]
+	pub fn dispatch_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineApplicationUrlDispatchRulesDispatchRules, I>) -> AppEngineApplicationUrlDispatchRulesConfig<(rt::Given,)> { nest_each(self, "dispatch_rules", items, build) }
 }
 
 impl<S> AppEngineApplicationUrlDispatchRulesConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AppEngineApplicationUrlDispatchRulesTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AppEngineApplicationUrlDispatchRulesTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(AppEngineApplicationUrlDispatchRulesDispatchRulesOutputReference, AppEngineApplicationUrlDispatchRulesDispatchRules, R0 = required::path, R1 = required::service);
 
 impl<R0, R1> AppEngineApplicationUrlDispatchRulesDispatchRules<(R0, R1)> {
-    /// Pathname within the host. Must start with a "/". A single "\*" can be included at the end of the path. The
-    /// sum of the lengths of the domain and path may not exceed 100 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineApplicationUrlDispatchRulesDispatchRules<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// Pathname within the host. Must start with a "/". A single "\*" can be included at the end of the path. The
+	/// sum of the lengths of the domain and path may not exceed 100 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> AppEngineApplicationUrlDispatchRulesDispatchRules<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// Pathname within the host. Must start with a "/". A single "\*" can be included at the end of the path. The
-    /// sum of the lengths of the domain and path may not exceed 100 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineApplicationUrlDispatchRulesDispatchRules<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// Pathname within the host. Must start with a "/". A single "\*" can be included at the end of the path. The
+	/// sum of the lengths of the domain and path may not exceed 100 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> AppEngineApplicationUrlDispatchRulesDispatchRules<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> AppEngineApplicationUrlDispatchRulesDispatchRules<S> {
-    /// Domain name to match against. The wildcard "\*" is supported if specified before a period: "\*.". Defaults
-    /// to matching all domains: "\*".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "domain", value) }
+	/// Domain name to match against. The wildcard "\*" is supported if specified before a period: "\*.". Defaults
+	/// to matching all domains: "\*".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "domain", value) }
 }
 
 impl AppEngineApplicationUrlDispatchRulesDispatchRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("domain"),
-        rt::required("path"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("domain"), required("path"), required("service")];
 
-    /// Domain name to match against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// Domain name to match against.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Pathname within the host.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Pathname within the host.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Pathname within the host.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Pathname within the host.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(AppEngineApplicationUrlDispatchRulesIdentityOutputReference, AppEngineApplicationUrlDispatchRulesIdentity);
 
 impl<S> AppEngineApplicationUrlDispatchRulesIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl AppEngineApplicationUrlDispatchRulesIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AppEngineApplicationUrlDispatchRulesDispatchRulesList = rt::List<AppEngineApplicationUrlDispatchRulesDispatchRulesOutputReference>;
+pub type AppEngineApplicationUrlDispatchRulesDispatchRulesList = List<AppEngineApplicationUrlDispatchRulesDispatchRulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::app_engine_firewall_rule::{
-    AppEngineFirewallRuleTimeouts as AppEngineApplicationUrlDispatchRulesTimeouts,
-    AppEngineFirewallRuleTimeoutsOutputReference as AppEngineApplicationUrlDispatchRulesTimeoutsOutputReference,
+	AppEngineFirewallRuleTimeouts as AppEngineApplicationUrlDispatchRulesTimeouts,
+	AppEngineFirewallRuleTimeoutsOutputReference as AppEngineApplicationUrlDispatchRulesTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_app_engine_domain_mapping` resource.
 ///
@@ -16,255 +16,212 @@ use super::super::required;
 pub struct AppEngineDomainMapping(rt::Node);
 rt::root!(AppEngineDomainMapping, AppEngineDomainMappingConfig, R0 = required::domain_name);
 
-impl rt::Element for AppEngineDomainMapping {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_app_engine_domain_mapping";
+impl Element for AppEngineDomainMapping {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_app_engine_domain_mapping";
 }
 
 impl rt::Identified for AppEngineDomainMapping {
-    type Identity = AppEngineDomainMappingIdentity;
+	type Identity = AppEngineDomainMappingIdentity;
 }
 
 impl AppEngineDomainMapping {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("domain_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("override_strategy").rules(&[ rt::Rule::Values(AppEngineDomainMappingOverrideStrategy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::computed("resource_records").list().object::<AppEngineDomainMappingResourceRecordsOutputReference>(),
-        rt::optional("ssl_settings").list().block::<AppEngineDomainMappingSslSettingsOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<AppEngineDomainMappingTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("domain_name"),
+		computed("id"),
+		computed("name"),
+		optional("override_strategy").rules(&[rt::Rule::Values(AppEngineDomainMappingOverrideStrategy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		computed("resource_records").list().object::<AppEngineDomainMappingResourceRecordsOutputReference>(),
+		optional("ssl_settings").list().block::<AppEngineDomainMappingSslSettingsOutputReference>().items(0, 1),
+		optional("timeouts").block::<AppEngineDomainMappingTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AppEngineDomainMappingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AppEngineDomainMappingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Relative name of the domain serving the application.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain_name(&self) -> rt::Token<String> { rt::get(self, "domain_name") }
+	/// Relative name of the domain serving the application.
+	#[inline]
+	pub fn domain_name(&self) -> Token<String> { get(self, "domain_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Full path to the DomainMapping resource in the API. Example: apps/myapp/domainMapping/example.com.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Full path to the DomainMapping resource in the API. Example: apps/myapp/domainMapping/example.com.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Whether the domain creation should override any existing mappings for this domain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn override_strategy(&self) -> rt::Token<String> { rt::get(self, "override_strategy") }
+	/// Whether the domain creation should override any existing mappings for this domain.
+	#[inline]
+	pub fn override_strategy(&self) -> Token<String> { get(self, "override_strategy") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The resource records required to configure this domain mapping. These records must be added to the domain's
-    /// DNS configuration in order to serve the application via this domain mapping.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_records(&self) -> rt::List<AppEngineDomainMappingResourceRecordsOutputReference> { rt::get(self, "resource_records") }
+	/// The resource records required to configure this domain mapping. These records must be added to the domain's
+	/// DNS configuration in order to serve the application via this domain mapping.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_records(&self) -> List<AppEngineDomainMappingResourceRecordsOutputReference> { get(self, "resource_records") }
 
-    /// SSL configuration for this domain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_settings(&self) -> AppEngineDomainMappingSslSettingsOutputReference { rt::get(self, "ssl_settings") }
+	/// SSL configuration for this domain.
+	#[inline]
+	pub fn ssl_settings(&self) -> AppEngineDomainMappingSslSettingsOutputReference { get(self, "ssl_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AppEngineDomainMappingTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AppEngineDomainMappingTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> AppEngineDomainMappingConfig<(R0,)> {
-    /// Relative name of the domain serving the application. Example: example.com.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain_name(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineDomainMappingConfig<(rt::Given,)> { rt::set(self, "domain_name", value) }
+	/// Relative name of the domain serving the application. Example: example.com.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain_name(self, value: impl Arg<Token<String>>) -> AppEngineDomainMappingConfig<(rt::Given,)> { set(self, "domain_name", value) }
 }
 
 impl<S> AppEngineDomainMappingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether the domain creation should override any existing mappings for this domain. By default, overrides are
-    /// rejected. Default value: "STRICT" Possible values: \["STRICT", "OVERRIDE"\]
-    ///
-    /// Takes a [`AppEngineDomainMappingOverrideStrategy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn override_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "override_strategy", value) }
+	/// Whether the domain creation should override any existing mappings for this domain. By default, overrides are
+	/// rejected. Default value: "STRICT" Possible values: \["STRICT", "OVERRIDE"\]
+	///
+	/// Takes a [`AppEngineDomainMappingOverrideStrategy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn override_strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "override_strategy", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// SSL configuration for this domain. If unconfigured, this domain will not serve with SSL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_settings(self, build: impl rt::Build<AppEngineDomainMappingSslSettings>) -> Self { rt::nest(self, "ssl_settings", build) }
+	/// SSL configuration for this domain. If unconfigured, this domain will not serve with SSL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_settings(self, build: impl Build<AppEngineDomainMappingSslSettings>) -> Self { nest(self, "ssl_settings", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AppEngineDomainMappingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AppEngineDomainMappingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `override_strategy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineDomainMappingOverrideStrategy {
-    /// `OVERRIDE`
-    Override,
-    /// `STRICT`
-    Strict,
+	/// `OVERRIDE`
+	Override,
+	/// `STRICT`
+	Strict,
 }
 rt::values!(AppEngineDomainMappingOverrideStrategy, ["OVERRIDE", "STRICT"]);
 
 rt::shape!(AppEngineDomainMappingResourceRecordsOutputReference);
 
 impl AppEngineDomainMappingResourceRecordsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("rrdata"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("rrdata"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn rrdata(&self) -> rt::Token<String> { rt::get(self, "rrdata") }
+	#[inline]
+	pub fn rrdata(&self) -> Token<String> { get(self, "rrdata") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(AppEngineDomainMappingSslSettingsOutputReference, AppEngineDomainMappingSslSettings, R0 = required::ssl_management_type);
 
 impl<R0> AppEngineDomainMappingSslSettings<(R0,)> {
-    /// SSL management type for this domain. If 'AUTOMATIC', a managed certificate is automatically provisioned. If 'MANUAL', 'certificateId'
-    /// must be manually specified in order to configure SSL for this domain. Possible values: \["AUTOMATIC", "MANUAL"\]
-    ///
-    /// Takes a [`AppEngineDomainMappingSslSettingsSslManagementType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ssl_management_type(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineDomainMappingSslSettings<(rt::Given,)> { rt::set(self, "ssl_management_type", value) }
+	/// SSL management type for this domain. If 'AUTOMATIC', a managed certificate is automatically provisioned. If 'MANUAL', 'certificateId'
+	/// must be manually specified in order to configure SSL for this domain. Possible values: \["AUTOMATIC", "MANUAL"\]
+	///
+	/// Takes a [`AppEngineDomainMappingSslSettingsSslManagementType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ssl_management_type(self, value: impl Arg<Token<String>>) -> AppEngineDomainMappingSslSettings<(rt::Given,)> { set(self, "ssl_management_type", value) }
 }
 
 impl<S> AppEngineDomainMappingSslSettings<S> {
-    /// ID of the AuthorizedCertificate resource configuring SSL for the application. Clearing this field will
-    /// remove SSL support. By default, a managed certificate is automatically created for every domain mapping. To
-    /// omit SSL support or to configure SSL manually, specify 'SslManagementType.MANUAL' on a 'CREATE' or 'UPDATE'
-    /// request. You must be authorized to administer the 'AuthorizedCertificate' resource to manually map it to a
-    /// DomainMapping resource. Example: 12345.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn certificate_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_id", value) }
+	/// ID of the AuthorizedCertificate resource configuring SSL for the application. Clearing this field will
+	/// remove SSL support. By default, a managed certificate is automatically created for every domain mapping. To
+	/// omit SSL support or to configure SSL manually, specify 'SslManagementType.MANUAL' on a 'CREATE' or 'UPDATE'
+	/// request. You must be authorized to administer the 'AuthorizedCertificate' resource to manually map it to a
+	/// DomainMapping resource. Example: 12345.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn certificate_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "certificate_id", value) }
 }
 
 impl AppEngineDomainMappingSslSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_id"),
-        rt::computed("pending_managed_certificate_id"),
-        rt::required("ssl_management_type").rules(&[ rt::Rule::Values(AppEngineDomainMappingSslSettingsSslManagementType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_id"),
+		computed("pending_managed_certificate_id"),
+		required("ssl_management_type").rules(&[rt::Rule::Values(AppEngineDomainMappingSslSettingsSslManagementType::VALUES)]),
+	];
 
-    /// ID of the AuthorizedCertificate resource configuring SSL for the application.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn certificate_id(&self) -> rt::Token<String> { rt::get(self, "certificate_id") }
+	/// ID of the AuthorizedCertificate resource configuring SSL for the application.
+	#[inline]
+	pub fn certificate_id(&self) -> Token<String> { get(self, "certificate_id") }
 
-    /// ID of the managed 'AuthorizedCertificate' resource currently being provisioned, if applicable. Until the new
-    /// managed certificate has been successfully provisioned, the previous SSL state will be preserved. Once the
-    /// provisioning process completes, the 'certificateId' field will reflect the new managed certificate and this
-    /// field will be left empty. To remove SSL support while there is still a pending managed certificate, clear
-    /// the 'certificateId' field with an update request.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pending_managed_certificate_id(&self) -> rt::Token<String> { rt::get(self, "pending_managed_certificate_id") }
+	/// ID of the managed 'AuthorizedCertificate' resource currently being provisioned, if applicable. Until the new
+	/// managed certificate has been successfully provisioned, the previous SSL state will be preserved. Once the
+	/// provisioning process completes, the 'certificateId' field will reflect the new managed certificate and this
+	/// field will be left empty. To remove SSL support while there is still a pending managed certificate, clear
+	/// the 'certificateId' field with an update request.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pending_managed_certificate_id(&self) -> Token<String> { get(self, "pending_managed_certificate_id") }
 
-    /// SSL management type for this domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ssl_management_type(&self) -> rt::Token<String> { rt::get(self, "ssl_management_type") }
+	/// SSL management type for this domain.
+	#[inline]
+	pub fn ssl_management_type(&self) -> Token<String> { get(self, "ssl_management_type") }
 }
 
 /// The values of `ssl_management_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineDomainMappingSslSettingsSslManagementType {
-    /// `AUTOMATIC`
-    Automatic,
-    /// `MANUAL`
-    Manual,
+	/// `AUTOMATIC`
+	Automatic,
+	/// `MANUAL`
+	Manual,
 }
 rt::values!(AppEngineDomainMappingSslSettingsSslManagementType, ["AUTOMATIC", "MANUAL"]);
 
 rt::shape!(AppEngineDomainMappingIdentityOutputReference, AppEngineDomainMappingIdentity, R0 = required::domain_name);
 
 impl<R0> AppEngineDomainMappingIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn domain_name(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineDomainMappingIdentity<(rt::Given,)> { rt::set(self, "domain_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn domain_name(self, value: impl Arg<Token<String>>) -> AppEngineDomainMappingIdentity<(rt::Given,)> { set(self, "domain_name", value) }
 }
 
 impl<S> AppEngineDomainMappingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl AppEngineDomainMappingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("domain_name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("domain_name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn domain_name(&self) -> rt::Token<String> { rt::get(self, "domain_name") }
+	#[inline]
+	pub fn domain_name(&self) -> Token<String> { get(self, "domain_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AppEngineDomainMappingResourceRecordsList = rt::List<AppEngineDomainMappingResourceRecordsOutputReference>;
+pub type AppEngineDomainMappingResourceRecordsList = List<AppEngineDomainMappingResourceRecordsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::app_engine_firewall_rule::{
-    AppEngineFirewallRuleTimeouts as AppEngineDomainMappingTimeouts,
-    AppEngineFirewallRuleTimeoutsOutputReference as AppEngineDomainMappingTimeoutsOutputReference,
+	AppEngineFirewallRuleTimeouts as AppEngineDomainMappingTimeouts,
+	AppEngineFirewallRuleTimeoutsOutputReference as AppEngineDomainMappingTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_app_engine_firewall_rule` resource.
 ///
@@ -16,196 +16,143 @@ use super::super::required;
 pub struct AppEngineFirewallRule(rt::Node);
 rt::root!(AppEngineFirewallRule, AppEngineFirewallRuleConfig, R0 = required::action, R1 = required::source_range);
 
-impl rt::Element for AppEngineFirewallRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_app_engine_firewall_rule";
+impl Element for AppEngineFirewallRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_app_engine_firewall_rule";
 }
 
 impl rt::Identified for AppEngineFirewallRule {
-    type Identity = AppEngineFirewallRuleIdentity;
+	type Identity = AppEngineFirewallRuleIdentity;
 }
 
 impl AppEngineFirewallRule {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action").rules(&[rt::Rule::Values(AppEngineFirewallRuleAction::VALUES)]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("priority"),
-        rt::optional("project"),
-        rt::required("source_range"),
-        rt::optional("timeouts").block::<AppEngineFirewallRuleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action").rules(&[rt::Rule::Values(AppEngineFirewallRuleAction::VALUES)]),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		optional("priority"),
+		optional("project"),
+		required("source_range"),
+		optional("timeouts").block::<AppEngineFirewallRuleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AppEngineFirewallRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AppEngineFirewallRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The action to take if this rule matches.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The action to take if this rule matches.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional string description of this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional string description of this rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A positive integer that defines the order of rule evaluation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// A positive integer that defines the order of rule evaluation.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// IP address or range, defined using CIDR notation, of requests that this rule applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_range(&self) -> rt::Token<String> { rt::get(self, "source_range") }
+	/// IP address or range, defined using CIDR notation, of requests that this rule applies to.
+	#[inline]
+	pub fn source_range(&self) -> Token<String> { get(self, "source_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AppEngineFirewallRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AppEngineFirewallRuleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AppEngineFirewallRuleConfig<(R0, R1)> {
-    /// The action to take if this rule matches. Possible values: \["UNSPECIFIED_ACTION", "ALLOW", "DENY"\]
-    ///
-    /// Takes a [`AppEngineFirewallRuleAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFirewallRuleConfig<(rt::Given, R1)> { rt::set(self, "action", value) }
+	/// The action to take if this rule matches. Possible values: \["UNSPECIFIED_ACTION", "ALLOW", "DENY"\]
+	///
+	/// Takes a [`AppEngineFirewallRuleAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> AppEngineFirewallRuleConfig<(rt::Given, R1)> { set(self, "action", value) }
 
-    /// IP address or range, defined using CIDR notation, of requests that this rule applies to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_range(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFirewallRuleConfig<(R0, rt::Given)> { rt::set(self, "source_range", value) }
+	/// IP address or range, defined using CIDR notation, of requests that this rule applies to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_range(self, value: impl Arg<Token<String>>) -> AppEngineFirewallRuleConfig<(R0, rt::Given)> { set(self, "source_range", value) }
 }
 
 impl<S> AppEngineFirewallRuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional string description of this rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional string description of this rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A positive integer that defines the order of rule evaluation. Rules with the lowest priority are evaluated
-    /// first.
-    ///
-    /// A default rule at priority Int32.MaxValue matches all IPv4 and IPv6 traffic when no previous rule matches.
-    /// Only the action of this rule can be modified by the user.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
+	/// A positive integer that defines the order of rule evaluation. Rules with the lowest priority are evaluated
+	/// first.
+	///
+	/// A default rule at priority Int32.MaxValue matches all IPv4 and IPv6 traffic when no previous rule matches.
+	/// Only the action of this rule can be modified by the user.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "priority", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AppEngineFirewallRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AppEngineFirewallRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineFirewallRuleAction {
-    /// `ALLOW`
-    Allow,
-    /// `DENY`
-    Deny,
-    /// `UNSPECIFIED_ACTION`
-    UnspecifiedAction,
+	/// `ALLOW`
+	Allow,
+	/// `DENY`
+	Deny,
+	/// `UNSPECIFIED_ACTION`
+	UnspecifiedAction,
 }
 rt::values!(AppEngineFirewallRuleAction, ["ALLOW", "DENY", "UNSPECIFIED_ACTION"]);
 
 rt::shape!(AppEngineFirewallRuleTimeoutsOutputReference, AppEngineFirewallRuleTimeouts);
 
 impl<S> AppEngineFirewallRuleTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl AppEngineFirewallRuleTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(AppEngineFirewallRuleIdentityOutputReference, AppEngineFirewallRuleIdentity);
 
 impl<S> AppEngineFirewallRuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "priority", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl AppEngineFirewallRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("priority"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("priority"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }

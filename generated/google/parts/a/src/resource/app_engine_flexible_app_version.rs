@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_app_engine_flexible_app_version` resource.
 ///
@@ -16,1132 +16,988 @@ use super::super::required;
 pub struct AppEngineFlexibleAppVersion(rt::Node);
 rt::root!(AppEngineFlexibleAppVersion, AppEngineFlexibleAppVersionConfig, R0 = required::liveness_check, R1 = required::readiness_check, R2 = required::runtime, R3 = required::service);
 
-impl rt::Element for AppEngineFlexibleAppVersion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_app_engine_flexible_app_version";
+impl Element for AppEngineFlexibleAppVersion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_app_engine_flexible_app_version";
 }
 
 impl rt::Identified for AppEngineFlexibleAppVersion {
-    type Identity = AppEngineFlexibleAppVersionIdentity;
+	type Identity = AppEngineFlexibleAppVersionIdentity;
 }
 
 impl AppEngineFlexibleAppVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_config").list().block::<AppEngineFlexibleAppVersionApiConfigOutputReference>().items(0, 1),
-        rt::optional("automatic_scaling").list().block::<AppEngineFlexibleAppVersionAutomaticScalingOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["automatic_scaling", "manual_scaling"]), rt::Rule::Needs("", &["automatic_scaling", "manual_scaling"]), ]),
-        rt::optional("beta_settings").map(),
-        rt::optional("default_expiration"),
-        rt::optional("delete_service_on_destroy"),
-        rt::optional("deletion_policy"),
-        rt::optional("deployment").list().block::<AppEngineFlexibleAppVersionDeploymentOutputReference>().items(0, 1),
-        rt::optional("endpoints_api_service").list().block::<AppEngineFlexibleAppVersionEndpointsApiServiceOutputReference>().items(0, 1),
-        rt::optional("entrypoint").list().block::<AppEngineFlexibleAppVersionEntrypointOutputReference>().items(0, 1),
-        rt::optional("env_variables").map(),
-        rt::optional("flexible_runtime_settings").list().block::<AppEngineFlexibleAppVersionFlexibleRuntimeSettingsOutputReference>().items(0, 1),
-        rt::optional("handlers").list().block::<AppEngineFlexibleAppVersionHandlersOutputReference>(),
-        rt::computed("id"),
-        rt::optional("inbound_services").set().rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionInboundServices::VALUES)]),
-        rt::optional("instance_class"),
-        rt::required("liveness_check").list().block::<AppEngineFlexibleAppVersionLivenessCheckOutputReference>().items(1, 1),
-        rt::optional("manual_scaling").list().block::<AppEngineFlexibleAppVersionManualScalingOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("network").list().block::<AppEngineFlexibleAppVersionNetworkOutputReference>().items(0, 1),
-        rt::optional("nobuild_files_regex"),
-        rt::optional("noop_on_destroy"),
-        rt::optional("project"),
-        rt::required("readiness_check").list().block::<AppEngineFlexibleAppVersionReadinessCheckOutputReference>().items(1, 1),
-        rt::optional("resources").list().block::<AppEngineFlexibleAppVersionResourcesOutputReference>().items(0, 1),
-        rt::required("runtime"),
-        rt::optional("runtime_api_version"),
-        rt::optional("runtime_channel"),
-        rt::optional("runtime_main_executable_path"),
-        rt::required("service"),
-        rt::optional("service_account"),
-        rt::optional("serving_status").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionServingStatus::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("timeouts").block::<AppEngineFlexibleAppVersionTimeoutsOutputReference>(),
-        rt::optional("version_id"),
-        rt::optional("vpc_access_connector").list().block::<AppEngineFlexibleAppVersionVpcAccessConnectorOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_config").list().block::<AppEngineFlexibleAppVersionApiConfigOutputReference>().items(0, 1),
+		optional("automatic_scaling").list().block::<AppEngineFlexibleAppVersionAutomaticScalingOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["automatic_scaling", "manual_scaling"]), rt::Rule::Needs("", &["automatic_scaling", "manual_scaling"])]),
+		optional("beta_settings").map(),
+		optional("default_expiration"),
+		optional("delete_service_on_destroy"),
+		optional("deletion_policy"),
+		optional("deployment").list().block::<AppEngineFlexibleAppVersionDeploymentOutputReference>().items(0, 1),
+		optional("endpoints_api_service").list().block::<AppEngineFlexibleAppVersionEndpointsApiServiceOutputReference>().items(0, 1),
+		optional("entrypoint").list().block::<AppEngineFlexibleAppVersionEntrypointOutputReference>().items(0, 1),
+		optional("env_variables").map(),
+		optional("flexible_runtime_settings").list().block::<AppEngineFlexibleAppVersionFlexibleRuntimeSettingsOutputReference>().items(0, 1),
+		optional("handlers").list().block::<AppEngineFlexibleAppVersionHandlersOutputReference>(),
+		computed("id"),
+		optional("inbound_services").set().rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionInboundServices::VALUES)]),
+		optional("instance_class"),
+		required("liveness_check").list().block::<AppEngineFlexibleAppVersionLivenessCheckOutputReference>().items(1, 1),
+		optional("manual_scaling").list().block::<AppEngineFlexibleAppVersionManualScalingOutputReference>().items(0, 1),
+		computed("name"),
+		optional("network").list().block::<AppEngineFlexibleAppVersionNetworkOutputReference>().items(0, 1),
+		optional("nobuild_files_regex"),
+		optional("noop_on_destroy"),
+		optional("project"),
+		required("readiness_check").list().block::<AppEngineFlexibleAppVersionReadinessCheckOutputReference>().items(1, 1),
+		optional("resources").list().block::<AppEngineFlexibleAppVersionResourcesOutputReference>().items(0, 1),
+		required("runtime"),
+		optional("runtime_api_version"),
+		optional("runtime_channel"),
+		optional("runtime_main_executable_path"),
+		required("service"),
+		optional("service_account"),
+		optional("serving_status").rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionServingStatus::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<AppEngineFlexibleAppVersionTimeoutsOutputReference>(),
+		optional("version_id"),
+		optional("vpc_access_connector").list().block::<AppEngineFlexibleAppVersionVpcAccessConnectorOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AppEngineFlexibleAppVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AppEngineFlexibleAppVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Serving configuration for Google Cloud Endpoints.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_config(&self) -> AppEngineFlexibleAppVersionApiConfigOutputReference { rt::get(self, "api_config") }
+	/// Serving configuration for Google Cloud Endpoints.
+	#[inline]
+	pub fn api_config(&self) -> AppEngineFlexibleAppVersionApiConfigOutputReference { get(self, "api_config") }
 
-    /// Automatic scaling is based on request rate, response latencies, and other application metrics.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automatic_scaling(&self) -> AppEngineFlexibleAppVersionAutomaticScalingOutputReference { rt::get(self, "automatic_scaling") }
+	/// Automatic scaling is based on request rate, response latencies, and other application metrics.
+	#[inline]
+	pub fn automatic_scaling(&self) -> AppEngineFlexibleAppVersionAutomaticScalingOutputReference { get(self, "automatic_scaling") }
 
-    /// Metadata settings that are supplied to this version to enable beta runtime features.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn beta_settings(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "beta_settings") }
+	/// Metadata settings that are supplied to this version to enable beta runtime features.
+	#[inline]
+	pub fn beta_settings(&self) -> Map<Token<String>> { get(self, "beta_settings") }
 
-    /// Duration that static files should be cached by web proxies and browsers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_expiration(&self) -> rt::Token<String> { rt::get(self, "default_expiration") }
+	/// Duration that static files should be cached by web proxies and browsers.
+	#[inline]
+	pub fn default_expiration(&self) -> Token<String> { get(self, "default_expiration") }
 
-    /// If set to 'true', the service will be deleted if it is the last version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_service_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "delete_service_on_destroy") }
+	/// If set to 'true', the service will be deleted if it is the last version.
+	#[inline]
+	pub fn delete_service_on_destroy(&self) -> Token<bool> { get(self, "delete_service_on_destroy") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Code and application artifacts that make up this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deployment(&self) -> AppEngineFlexibleAppVersionDeploymentOutputReference { rt::get(self, "deployment") }
+	/// Code and application artifacts that make up this version.
+	#[inline]
+	pub fn deployment(&self) -> AppEngineFlexibleAppVersionDeploymentOutputReference { get(self, "deployment") }
 
-    /// Code and application artifacts that make up this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoints_api_service(&self) -> AppEngineFlexibleAppVersionEndpointsApiServiceOutputReference { rt::get(self, "endpoints_api_service") }
+	/// Code and application artifacts that make up this version.
+	#[inline]
+	pub fn endpoints_api_service(&self) -> AppEngineFlexibleAppVersionEndpointsApiServiceOutputReference { get(self, "endpoints_api_service") }
 
-    /// The entrypoint for the application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entrypoint(&self) -> AppEngineFlexibleAppVersionEntrypointOutputReference { rt::get(self, "entrypoint") }
+	/// The entrypoint for the application.
+	#[inline]
+	pub fn entrypoint(&self) -> AppEngineFlexibleAppVersionEntrypointOutputReference { get(self, "entrypoint") }
 
-    /// Environment variables available to the application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn env_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "env_variables") }
+	/// Environment variables available to the application.
+	#[inline]
+	pub fn env_variables(&self) -> Map<Token<String>> { get(self, "env_variables") }
 
-    /// Runtime settings for App Engine flexible environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flexible_runtime_settings(&self) -> AppEngineFlexibleAppVersionFlexibleRuntimeSettingsOutputReference { rt::get(self, "flexible_runtime_settings") }
+	/// Runtime settings for App Engine flexible environment.
+	#[inline]
+	pub fn flexible_runtime_settings(&self) -> AppEngineFlexibleAppVersionFlexibleRuntimeSettingsOutputReference { get(self, "flexible_runtime_settings") }
 
-    /// An ordered list of URL-matching patterns that should be applied to incoming requests.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn handlers(&self) -> rt::List<AppEngineFlexibleAppVersionHandlersOutputReference> { rt::get(self, "handlers") }
+	/// An ordered list of URL-matching patterns that should be applied to incoming requests.
+	#[inline]
+	pub fn handlers(&self) -> List<AppEngineFlexibleAppVersionHandlersOutputReference> { get(self, "handlers") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A list of the types of messages that this application is able to receive.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn inbound_services(&self) -> rt::List<rt::Token<String>> { rt::get(self, "inbound_services") }
+	/// A list of the types of messages that this application is able to receive.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn inbound_services(&self) -> List<Token<String>> { get(self, "inbound_services") }
 
-    /// Instance class that is used to run this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_class(&self) -> rt::Token<String> { rt::get(self, "instance_class") }
+	/// Instance class that is used to run this version.
+	#[inline]
+	pub fn instance_class(&self) -> Token<String> { get(self, "instance_class") }
 
-    /// Health checking configuration for VM instances.
-    ///
-    /// Required.
-    #[inline]
-    pub fn liveness_check(&self) -> AppEngineFlexibleAppVersionLivenessCheckOutputReference { rt::get(self, "liveness_check") }
+	/// Health checking configuration for VM instances.
+	#[inline]
+	pub fn liveness_check(&self) -> AppEngineFlexibleAppVersionLivenessCheckOutputReference { get(self, "liveness_check") }
 
-    /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
-    /// the state of its memory over time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual_scaling(&self) -> AppEngineFlexibleAppVersionManualScalingOutputReference { rt::get(self, "manual_scaling") }
+	/// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
+	/// the state of its memory over time.
+	#[inline]
+	pub fn manual_scaling(&self) -> AppEngineFlexibleAppVersionManualScalingOutputReference { get(self, "manual_scaling") }
 
-    /// Full path to the Version resource in the API. Example, "v1".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Full path to the Version resource in the API. Example, "v1".
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Extra network settings
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> AppEngineFlexibleAppVersionNetworkOutputReference { rt::get(self, "network") }
+	/// Extra network settings
+	#[inline]
+	pub fn network(&self) -> AppEngineFlexibleAppVersionNetworkOutputReference { get(self, "network") }
 
-    /// Files that match this pattern will not be built into this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nobuild_files_regex(&self) -> rt::Token<String> { rt::get(self, "nobuild_files_regex") }
+	/// Files that match this pattern will not be built into this version.
+	#[inline]
+	pub fn nobuild_files_regex(&self) -> Token<String> { get(self, "nobuild_files_regex") }
 
-    /// If set to 'true', the application version will not be deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn noop_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "noop_on_destroy") }
+	/// If set to 'true', the application version will not be deleted.
+	#[inline]
+	pub fn noop_on_destroy(&self) -> Token<bool> { get(self, "noop_on_destroy") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configures readiness health checking for instances.
-    ///
-    /// Required.
-    #[inline]
-    pub fn readiness_check(&self) -> AppEngineFlexibleAppVersionReadinessCheckOutputReference { rt::get(self, "readiness_check") }
+	/// Configures readiness health checking for instances.
+	#[inline]
+	pub fn readiness_check(&self) -> AppEngineFlexibleAppVersionReadinessCheckOutputReference { get(self, "readiness_check") }
 
-    /// Machine resources for a version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resources(&self) -> AppEngineFlexibleAppVersionResourcesOutputReference { rt::get(self, "resources") }
+	/// Machine resources for a version.
+	#[inline]
+	pub fn resources(&self) -> AppEngineFlexibleAppVersionResourcesOutputReference { get(self, "resources") }
 
-    /// Desired runtime.
-    ///
-    /// Required.
-    #[inline]
-    pub fn runtime(&self) -> rt::Token<String> { rt::get(self, "runtime") }
+	/// Desired runtime.
+	#[inline]
+	pub fn runtime(&self) -> Token<String> { get(self, "runtime") }
 
-    /// The version of the API in the given runtime environment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn runtime_api_version(&self) -> rt::Token<String> { rt::get(self, "runtime_api_version") }
+	/// The version of the API in the given runtime environment.
+	#[inline]
+	pub fn runtime_api_version(&self) -> Token<String> { get(self, "runtime_api_version") }
 
-    /// The channel of the runtime to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_channel(&self) -> rt::Token<String> { rt::get(self, "runtime_channel") }
+	/// The channel of the runtime to use.
+	#[inline]
+	pub fn runtime_channel(&self) -> Token<String> { get(self, "runtime_channel") }
 
-    /// The path or name of the app's main executable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_main_executable_path(&self) -> rt::Token<String> { rt::get(self, "runtime_main_executable_path") }
+	/// The path or name of the app's main executable.
+	#[inline]
+	pub fn runtime_main_executable_path(&self) -> Token<String> { get(self, "runtime_main_executable_path") }
 
-    /// AppEngine service resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// AppEngine service resource.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// The identity that the deployed version will run as.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The identity that the deployed version will run as.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Current serving status of this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn serving_status(&self) -> rt::Token<String> { rt::get(self, "serving_status") }
+	/// Current serving status of this version.
+	#[inline]
+	pub fn serving_status(&self) -> Token<String> { get(self, "serving_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AppEngineFlexibleAppVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AppEngineFlexibleAppVersionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Relative name of the version within the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
+	/// Relative name of the version within the service.
+	#[inline]
+	pub fn version_id(&self) -> Token<String> { get(self, "version_id") }
 
-    /// Enables VPC connectivity for standard apps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_access_connector(&self) -> AppEngineFlexibleAppVersionVpcAccessConnectorOutputReference { rt::get(self, "vpc_access_connector") }
+	/// Enables VPC connectivity for standard apps.
+	#[inline]
+	pub fn vpc_access_connector(&self) -> AppEngineFlexibleAppVersionVpcAccessConnectorOutputReference { get(self, "vpc_access_connector") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> AppEngineFlexibleAppVersionConfig<(R0, R1, R2, R3)> {
-    /// Health checking configuration for VM instances. Unhealthy instances are killed and replaced with new
-    /// instances.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn liveness_check(self, build: impl rt::Build<AppEngineFlexibleAppVersionLivenessCheck>) -> AppEngineFlexibleAppVersionConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "liveness_check", build) }
+	/// Health checking configuration for VM instances. Unhealthy instances are killed and replaced with new
+	/// instances.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn liveness_check(self, build: impl Build<AppEngineFlexibleAppVersionLivenessCheck>) -> AppEngineFlexibleAppVersionConfig<(rt::Given, R1, R2, R3)> { nest(self, "liveness_check", build) }
 
-    /// Configures readiness health checking for instances. Unhealthy instances are not put into the backend traffic
-    /// rotation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn readiness_check(self, build: impl rt::Build<AppEngineFlexibleAppVersionReadinessCheck>) -> AppEngineFlexibleAppVersionConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "readiness_check", build) }
+	/// Configures readiness health checking for instances. Unhealthy instances are not put into the backend traffic
+	/// rotation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn readiness_check(self, build: impl Build<AppEngineFlexibleAppVersionReadinessCheck>) -> AppEngineFlexibleAppVersionConfig<(R0, rt::Given, R2, R3)> { nest(self, "readiness_check", build) }
 
-    /// Desired runtime. Example python27.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn runtime(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "runtime", value) }
+	/// Desired runtime. Example python27.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn runtime(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionConfig<(R0, R1, rt::Given, R3)> { set(self, "runtime", value) }
 
-    /// AppEngine service resource. Can contain numbers, letters, and hyphens.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "service", value) }
+	/// AppEngine service resource. Can contain numbers, letters, and hyphens.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionConfig<(R0, R1, R2, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionConfig<S> {
-    /// Serving configuration for Google Cloud Endpoints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_config(self, build: impl rt::Build<AppEngineFlexibleAppVersionApiConfig>) -> Self { rt::nest(self, "api_config", build) }
+	/// Serving configuration for Google Cloud Endpoints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_config(self, build: impl Build<AppEngineFlexibleAppVersionApiConfig>) -> Self { nest(self, "api_config", build) }
 
-    /// Automatic scaling is based on request rate, response latencies, and other application metrics.
-    ///
-    /// Rule: at most one of `automatic_scaling`, `manual_scaling`. Rule: `automatic_scaling` or `manual_scaling` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automatic_scaling(self, build: impl rt::Build<AppEngineFlexibleAppVersionAutomaticScaling>) -> Self { rt::nest(self, "automatic_scaling", build) }
+	/// Automatic scaling is based on request rate, response latencies, and other application metrics.
+	///
+	/// Rule: at most one of `automatic_scaling`, `manual_scaling`. Rule: `automatic_scaling` or `manual_scaling` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automatic_scaling(self, build: impl Build<AppEngineFlexibleAppVersionAutomaticScaling>) -> Self { nest(self, "automatic_scaling", build) }
 
-    /// Metadata settings that are supplied to this version to enable beta runtime features.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn beta_settings(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "beta_settings", value) }
+	/// Metadata settings that are supplied to this version to enable beta runtime features.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn beta_settings(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "beta_settings", value) }
 
-    /// Duration that static files should be cached by web proxies and browsers. Only applicable if the
-    /// corresponding StaticFilesHandler does not specify its own expiration time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_expiration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_expiration", value) }
+	/// Duration that static files should be cached by web proxies and browsers. Only applicable if the
+	/// corresponding StaticFilesHandler does not specify its own expiration time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_expiration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_expiration", value) }
 
-    /// If set to 'true', the service will be deleted if it is the last version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_service_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_service_on_destroy", value) }
+	/// If set to 'true', the service will be deleted if it is the last version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_service_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_service_on_destroy", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Code and application artifacts that make up this version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deployment(self, build: impl rt::Build<AppEngineFlexibleAppVersionDeployment>) -> Self { rt::nest(self, "deployment", build) }
+	/// Code and application artifacts that make up this version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deployment(self, build: impl Build<AppEngineFlexibleAppVersionDeployment>) -> Self { nest(self, "deployment", build) }
 
-    /// Code and application artifacts that make up this version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoints_api_service(self, build: impl rt::Build<AppEngineFlexibleAppVersionEndpointsApiService>) -> Self { rt::nest(self, "endpoints_api_service", build) }
+	/// Code and application artifacts that make up this version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoints_api_service(self, build: impl Build<AppEngineFlexibleAppVersionEndpointsApiService>) -> Self { nest(self, "endpoints_api_service", build) }
 
-    /// The entrypoint for the application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entrypoint(self, build: impl rt::Build<AppEngineFlexibleAppVersionEntrypoint>) -> Self { rt::nest(self, "entrypoint", build) }
+	/// The entrypoint for the application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entrypoint(self, build: impl Build<AppEngineFlexibleAppVersionEntrypoint>) -> Self { nest(self, "entrypoint", build) }
 
-    /// Environment variables available to the application. As these are not returned in the API request, Terraform
-    /// will not detect any changes made outside of the Terraform config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn env_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "env_variables", value) }
+	/// Environment variables available to the application. As these are not returned in the API request, Terraform
+	/// will not detect any changes made outside of the Terraform config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn env_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "env_variables", value) }
 
-    /// Runtime settings for App Engine flexible environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flexible_runtime_settings(self, build: impl rt::Build<AppEngineFlexibleAppVersionFlexibleRuntimeSettings>) -> Self { rt::nest(self, "flexible_runtime_settings", build) }
+	/// Runtime settings for App Engine flexible environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flexible_runtime_settings(self, build: impl Build<AppEngineFlexibleAppVersionFlexibleRuntimeSettings>) -> Self { nest(self, "flexible_runtime_settings", build) }
 
-    /// An ordered list of URL-matching patterns that should be applied to incoming requests. The first matching URL
-    /// handles the request and other request handlers are not attempted.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn handlers(self, build: impl rt::Build<AppEngineFlexibleAppVersionHandlers>) -> Self { rt::nest(self, "handlers", build) }
+	/// An ordered list of URL-matching patterns that should be applied to incoming requests. The first matching URL
+	/// handles the request and other request handlers are not attempted.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn handlers(self, build: impl Build<AppEngineFlexibleAppVersionHandlers>) -> Self { nest(self, "handlers", build) }
 
-    /// Adds one `handlers` for each of `items`.
-    #[track_caller]
-    pub fn handlers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineFlexibleAppVersionHandlers, I>) -> Self { rt::nest_each(self, "handlers", items, build) }
+	/// Adds one `handlers` for each of `items`.
+	#[track_caller]
+	pub fn handlers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineFlexibleAppVersionHandlers, I>) -> Self { nest_each(self, "handlers", items, build) }
 
-    /// A list of the types of messages that this application is able to receive. Possible values: \["INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_SUBSCRIBE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_WARMUP"\]
-    ///
-    /// Takes a [`AppEngineFlexibleAppVersionInboundServices`].
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn inbound_services(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "inbound_services", value) }
+	/// A list of the types of messages that this application is able to receive. Possible values: \["INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_SUBSCRIBE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_WARMUP"\]
+	///
+	/// Takes a [`AppEngineFlexibleAppVersionInboundServices`].
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn inbound_services(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "inbound_services", value) }
 
-    /// Instance class that is used to run this version. Valid values are AutomaticScaling: F1, F2, F4, F4_1G
-    /// ManualScaling: B1, B2, B4, B8, B4_1G Defaults to F1 for AutomaticScaling and B1 for ManualScaling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_class", value) }
+	/// Instance class that is used to run this version. Valid values are AutomaticScaling: F1, F2, F4, F4_1G
+	/// ManualScaling: B1, B2, B4, B8, B4_1G Defaults to F1 for AutomaticScaling and B1 for ManualScaling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_class", value) }
 
-    /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
-    /// the state of its memory over time.
-    ///
-    /// Rule: at most one of `automatic_scaling`, `manual_scaling`. Rule: `automatic_scaling` or `manual_scaling` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual_scaling(self, build: impl rt::Build<AppEngineFlexibleAppVersionManualScaling>) -> Self { rt::nest(self, "manual_scaling", build) }
+	/// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
+	/// the state of its memory over time.
+	///
+	/// Rule: at most one of `automatic_scaling`, `manual_scaling`. Rule: `automatic_scaling` or `manual_scaling` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual_scaling(self, build: impl Build<AppEngineFlexibleAppVersionManualScaling>) -> Self { nest(self, "manual_scaling", build) }
 
-    /// Extra network settings
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, build: impl rt::Build<AppEngineFlexibleAppVersionNetwork>) -> Self { rt::nest(self, "network", build) }
+	/// Extra network settings
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, build: impl Build<AppEngineFlexibleAppVersionNetwork>) -> Self { nest(self, "network", build) }
 
-    /// Files that match this pattern will not be built into this version. Only applicable for Go runtimes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nobuild_files_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nobuild_files_regex", value) }
+	/// Files that match this pattern will not be built into this version. Only applicable for Go runtimes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nobuild_files_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nobuild_files_regex", value) }
 
-    /// If set to 'true', the application version will not be deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn noop_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "noop_on_destroy", value) }
+	/// If set to 'true', the application version will not be deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn noop_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "noop_on_destroy", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Machine resources for a version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resources(self, build: impl rt::Build<AppEngineFlexibleAppVersionResources>) -> Self { rt::nest(self, "resources", build) }
+	/// Machine resources for a version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resources(self, build: impl Build<AppEngineFlexibleAppVersionResources>) -> Self { nest(self, "resources", build) }
 
-    /// The version of the API in the given runtime environment. Please see the app.yaml reference for valid values
-    /// at '<https://cloud.google.com/appengine/docs/standard/>\<language>/config/appref'\\ Substitute '\<language>'
-    /// with 'python', 'java', 'php', 'ruby', 'go' or 'nodejs'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn runtime_api_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_api_version", value) }
+	/// The version of the API in the given runtime environment. Please see the app.yaml reference for valid values
+	/// at '<https://cloud.google.com/appengine/docs/standard/>\<language>/config/appref'\\ Substitute '\<language>'
+	/// with 'python', 'java', 'php', 'ruby', 'go' or 'nodejs'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn runtime_api_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime_api_version", value) }
 
-    /// The channel of the runtime to use. Only available for some runtimes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_channel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_channel", value) }
+	/// The channel of the runtime to use. Only available for some runtimes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_channel(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime_channel", value) }
 
-    /// The path or name of the app's main executable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_main_executable_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_main_executable_path", value) }
+	/// The path or name of the app's main executable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_main_executable_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime_main_executable_path", value) }
 
-    /// The identity that the deployed version will run as. Admin API will use the App Engine Appspot service
-    /// account as default if this field is neither provided in app.yaml file nor through CLI flag.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The identity that the deployed version will run as. Admin API will use the App Engine Appspot service
+	/// account as default if this field is neither provided in app.yaml file nor through CLI flag.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Current serving status of this version. Only the versions with a SERVING status create instances and can be
-    /// billed. Default value: "SERVING" Possible values: \["SERVING", "STOPPED"\]
-    ///
-    /// Takes a [`AppEngineFlexibleAppVersionServingStatus`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn serving_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "serving_status", value) }
+	/// Current serving status of this version. Only the versions with a SERVING status create instances and can be
+	/// billed. Default value: "SERVING" Possible values: \["SERVING", "STOPPED"\]
+	///
+	/// Takes a [`AppEngineFlexibleAppVersionServingStatus`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn serving_status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "serving_status", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AppEngineFlexibleAppVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AppEngineFlexibleAppVersionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Relative name of the version within the service. For example, 'v1'. Version names can contain only lowercase
-    /// letters, numbers, or hyphens. Reserved names,"default", "latest", and any name with the prefix "ah-".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_id", value) }
+	/// Relative name of the version within the service. For example, 'v1'. Version names can contain only lowercase
+	/// letters, numbers, or hyphens. Reserved names,"default", "latest", and any name with the prefix "ah-".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version_id", value) }
 
-    /// Enables VPC connectivity for standard apps.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_access_connector(self, build: impl rt::Build<AppEngineFlexibleAppVersionVpcAccessConnector>) -> Self { rt::nest(self, "vpc_access_connector", build) }
+	/// Enables VPC connectivity for standard apps.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_access_connector(self, build: impl Build<AppEngineFlexibleAppVersionVpcAccessConnector>) -> Self { nest(self, "vpc_access_connector", build) }
 }
 
 /// The values of `inbound_services`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionInboundServices {
-    /// `INBOUND_SERVICE_CHANNEL_PRESENCE`
-    InboundServiceChannelPresence,
-    /// `INBOUND_SERVICE_MAIL`
-    InboundServiceMail,
-    /// `INBOUND_SERVICE_MAIL_BOUNCE`
-    InboundServiceMailBounce,
-    /// `INBOUND_SERVICE_WARMUP`
-    InboundServiceWarmup,
-    /// `INBOUND_SERVICE_XMPP_ERROR`
-    InboundServiceXmppError,
-    /// `INBOUND_SERVICE_XMPP_MESSAGE`
-    InboundServiceXmppMessage,
-    /// `INBOUND_SERVICE_XMPP_PRESENCE`
-    InboundServiceXmppPresence,
-    /// `INBOUND_SERVICE_XMPP_SUBSCRIBE`
-    InboundServiceXmppSubscribe,
+	/// `INBOUND_SERVICE_CHANNEL_PRESENCE`
+	InboundServiceChannelPresence,
+	/// `INBOUND_SERVICE_MAIL`
+	InboundServiceMail,
+	/// `INBOUND_SERVICE_MAIL_BOUNCE`
+	InboundServiceMailBounce,
+	/// `INBOUND_SERVICE_WARMUP`
+	InboundServiceWarmup,
+	/// `INBOUND_SERVICE_XMPP_ERROR`
+	InboundServiceXmppError,
+	/// `INBOUND_SERVICE_XMPP_MESSAGE`
+	InboundServiceXmppMessage,
+	/// `INBOUND_SERVICE_XMPP_PRESENCE`
+	InboundServiceXmppPresence,
+	/// `INBOUND_SERVICE_XMPP_SUBSCRIBE`
+	InboundServiceXmppSubscribe,
 }
 rt::values!(AppEngineFlexibleAppVersionInboundServices, ["INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_WARMUP", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_XMPP_SUBSCRIBE"]);
 
 /// The values of `serving_status`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionServingStatus {
-    /// `SERVING`
-    Serving,
-    /// `STOPPED`
-    Stopped,
+	/// `SERVING`
+	Serving,
+	/// `STOPPED`
+	Stopped,
 }
 rt::values!(AppEngineFlexibleAppVersionServingStatus, ["SERVING", "STOPPED"]);
 
 rt::shape!(AppEngineFlexibleAppVersionApiConfigOutputReference, AppEngineFlexibleAppVersionApiConfig, R0 = required::script);
 
 impl<R0> AppEngineFlexibleAppVersionApiConfig<(R0,)> {
-    /// Path to the script from the application root directory.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn script(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionApiConfig<(rt::Given,)> { rt::set(self, "script", value) }
+	/// Path to the script from the application root directory.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn script(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionApiConfig<(rt::Given,)> { set(self, "script", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionApiConfig<S> {
-    /// Action to take when users access resources that require authentication. Default value: "AUTH_FAIL_ACTION_REDIRECT"
-    /// Possible values: \["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"\]
-    ///
-    /// Takes a [`AppEngineFlexibleAppVersionApiConfigAuthFailAction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_fail_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_fail_action", value) }
+	/// Action to take when users access resources that require authentication. Default value: "AUTH_FAIL_ACTION_REDIRECT"
+	/// Possible values: \["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"\]
+	///
+	/// Takes a [`AppEngineFlexibleAppVersionApiConfigAuthFailAction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_fail_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_fail_action", value) }
 
-    /// Level of login required to access this resource. Default value: "LOGIN_OPTIONAL" Possible values: \["LOGIN_OPTIONAL", "LOGIN_ADMIN", "LOGIN_REQUIRED"\]
-    ///
-    /// Takes a [`AppEngineFlexibleAppVersionApiConfigLogin`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn login(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "login", value) }
+	/// Level of login required to access this resource. Default value: "LOGIN_OPTIONAL" Possible values: \["LOGIN_OPTIONAL", "LOGIN_ADMIN", "LOGIN_REQUIRED"\]
+	///
+	/// Takes a [`AppEngineFlexibleAppVersionApiConfigLogin`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn login(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "login", value) }
 
-    /// Security (HTTPS) enforcement for this URL. Possible values: \["SECURE_DEFAULT", "SECURE_NEVER", "SECURE_OPTIONAL", "SECURE_ALWAYS"\]
-    ///
-    /// Takes a [`AppEngineFlexibleAppVersionApiConfigSecurityLevel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_level", value) }
+	/// Security (HTTPS) enforcement for this URL. Possible values: \["SECURE_DEFAULT", "SECURE_NEVER", "SECURE_OPTIONAL", "SECURE_ALWAYS"\]
+	///
+	/// Takes a [`AppEngineFlexibleAppVersionApiConfigSecurityLevel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_level", value) }
 
-    /// URL to serve the endpoint at.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url", value) }
+	/// URL to serve the endpoint at.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url", value) }
 }
 
 impl AppEngineFlexibleAppVersionApiConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auth_fail_action").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionApiConfigAuthFailAction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("login").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionApiConfigLogin::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("script"),
-        rt::optional("security_level").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionApiConfigSecurityLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auth_fail_action").rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionApiConfigAuthFailAction::VALUES), rt::Rule::MayBeEmpty]),
+		optional("login").rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionApiConfigLogin::VALUES), rt::Rule::MayBeEmpty]),
+		required("script"),
+		optional("security_level").rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionApiConfigSecurityLevel::VALUES), rt::Rule::MayBeEmpty]),
+		optional("url"),
+	];
 
-    /// Action to take when users access resources that require authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_fail_action(&self) -> rt::Token<String> { rt::get(self, "auth_fail_action") }
+	/// Action to take when users access resources that require authentication.
+	#[inline]
+	pub fn auth_fail_action(&self) -> Token<String> { get(self, "auth_fail_action") }
 
-    /// Level of login required to access this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn login(&self) -> rt::Token<String> { rt::get(self, "login") }
+	/// Level of login required to access this resource.
+	#[inline]
+	pub fn login(&self) -> Token<String> { get(self, "login") }
 
-    /// Path to the script from the application root directory.
-    ///
-    /// Required.
-    #[inline]
-    pub fn script(&self) -> rt::Token<String> { rt::get(self, "script") }
+	/// Path to the script from the application root directory.
+	#[inline]
+	pub fn script(&self) -> Token<String> { get(self, "script") }
 
-    /// Security (HTTPS) enforcement for this URL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_level(&self) -> rt::Token<String> { rt::get(self, "security_level") }
+	/// Security (HTTPS) enforcement for this URL.
+	#[inline]
+	pub fn security_level(&self) -> Token<String> { get(self, "security_level") }
 
-    /// URL to serve the endpoint at.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// URL to serve the endpoint at.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 /// The values of `auth_fail_action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionApiConfigAuthFailAction {
-    /// `AUTH_FAIL_ACTION_REDIRECT`
-    AuthFailActionRedirect,
-    /// `AUTH_FAIL_ACTION_UNAUTHORIZED`
-    AuthFailActionUnauthorized,
+	/// `AUTH_FAIL_ACTION_REDIRECT`
+	AuthFailActionRedirect,
+	/// `AUTH_FAIL_ACTION_UNAUTHORIZED`
+	AuthFailActionUnauthorized,
 }
 rt::values!(AppEngineFlexibleAppVersionApiConfigAuthFailAction, ["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"]);
 
 /// The values of `login`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionApiConfigLogin {
-    /// `LOGIN_ADMIN`
-    LoginAdmin,
-    /// `LOGIN_OPTIONAL`
-    LoginOptional,
-    /// `LOGIN_REQUIRED`
-    LoginRequired,
+	/// `LOGIN_ADMIN`
+	LoginAdmin,
+	/// `LOGIN_OPTIONAL`
+	LoginOptional,
+	/// `LOGIN_REQUIRED`
+	LoginRequired,
 }
 rt::values!(AppEngineFlexibleAppVersionApiConfigLogin, ["LOGIN_ADMIN", "LOGIN_OPTIONAL", "LOGIN_REQUIRED"]);
 
 /// The values of `security_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionApiConfigSecurityLevel {
-    /// `SECURE_ALWAYS`
-    SecureAlways,
-    /// `SECURE_DEFAULT`
-    SecureDefault,
-    /// `SECURE_NEVER`
-    SecureNever,
-    /// `SECURE_OPTIONAL`
-    SecureOptional,
+	/// `SECURE_ALWAYS`
+	SecureAlways,
+	/// `SECURE_DEFAULT`
+	SecureDefault,
+	/// `SECURE_NEVER`
+	SecureNever,
+	/// `SECURE_OPTIONAL`
+	SecureOptional,
 }
 rt::values!(AppEngineFlexibleAppVersionApiConfigSecurityLevel, ["SECURE_ALWAYS", "SECURE_DEFAULT", "SECURE_NEVER", "SECURE_OPTIONAL"]);
 
 rt::shape!(AppEngineFlexibleAppVersionAutomaticScalingOutputReference, AppEngineFlexibleAppVersionAutomaticScaling, R0 = required::cpu_utilization);
 
 impl<R0> AppEngineFlexibleAppVersionAutomaticScaling<(R0,)> {
-    /// Target scaling by CPU usage.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cpu_utilization(self, build: impl rt::Build<AppEngineFlexibleAppVersionAutomaticScalingCpuUtilization>) -> AppEngineFlexibleAppVersionAutomaticScaling<(rt::Given,)> { rt::nest(self, "cpu_utilization", build) }
+	/// Target scaling by CPU usage.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cpu_utilization(self, build: impl Build<AppEngineFlexibleAppVersionAutomaticScalingCpuUtilization>) -> AppEngineFlexibleAppVersionAutomaticScaling<(rt::Given,)> { nest(self, "cpu_utilization", build) }
 }
 
 impl<S> AppEngineFlexibleAppVersionAutomaticScaling<S> {
-    /// The time period that the Autoscaler should wait before it starts collecting information from a new instance.
-    /// This prevents the autoscaler from collecting information when the instance is initializing, during which the
-    /// collected usage would not be reliable. Default: 120s
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cool_down_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cool_down_period", value) }
+	/// The time period that the Autoscaler should wait before it starts collecting information from a new instance.
+	/// This prevents the autoscaler from collecting information when the instance is initializing, during which the
+	/// collected usage would not be reliable. Default: 120s
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cool_down_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cool_down_period", value) }
 
-    /// Target scaling by disk usage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_utilization(self, build: impl rt::Build<AppEngineFlexibleAppVersionAutomaticScalingDiskUtilization>) -> Self { rt::nest(self, "disk_utilization", build) }
+	/// Target scaling by disk usage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_utilization(self, build: impl Build<AppEngineFlexibleAppVersionAutomaticScalingDiskUtilization>) -> Self { nest(self, "disk_utilization", build) }
 
-    /// Number of concurrent requests an automatic scaling instance can accept before the scheduler spawns a new
-    /// instance.
-    ///
-    /// Defaults to a runtime-specific value.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_requests(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_requests", value) }
+	/// Number of concurrent requests an automatic scaling instance can accept before the scheduler spawns a new
+	/// instance.
+	///
+	/// Defaults to a runtime-specific value.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_requests(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_requests", value) }
 
-    /// Maximum number of idle instances that should be maintained for this version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_idle_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_idle_instances", value) }
+	/// Maximum number of idle instances that should be maintained for this version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_idle_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_idle_instances", value) }
 
-    /// Maximum amount of time that a request should wait in the pending queue before starting a new instance to
-    /// handle it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_pending_latency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_pending_latency", value) }
+	/// Maximum amount of time that a request should wait in the pending queue before starting a new instance to
+	/// handle it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_pending_latency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_pending_latency", value) }
 
-    /// Maximum number of instances that should be started to handle requests for this version. Default: 20
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_total_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_total_instances", value) }
+	/// Maximum number of instances that should be started to handle requests for this version. Default: 20
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_total_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_total_instances", value) }
 
-    /// Minimum number of idle instances that should be maintained for this version. Only applicable for the default
-    /// version of a service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_idle_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_idle_instances", value) }
+	/// Minimum number of idle instances that should be maintained for this version. Only applicable for the default
+	/// version of a service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_idle_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_idle_instances", value) }
 
-    /// Minimum amount of time a request should wait in the pending queue before starting a new instance to handle
-    /// it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_pending_latency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_pending_latency", value) }
+	/// Minimum amount of time a request should wait in the pending queue before starting a new instance to handle
+	/// it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_pending_latency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_pending_latency", value) }
 
-    /// Minimum number of running instances that should be maintained for this version. Default: 2
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_total_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_total_instances", value) }
+	/// Minimum number of running instances that should be maintained for this version. Default: 2
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_total_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_total_instances", value) }
 
-    /// Target scaling by network usage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_utilization(self, build: impl rt::Build<AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilization>) -> Self { rt::nest(self, "network_utilization", build) }
+	/// Target scaling by network usage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_utilization(self, build: impl Build<AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilization>) -> Self { nest(self, "network_utilization", build) }
 
-    /// Target scaling by request utilization.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_utilization(self, build: impl rt::Build<AppEngineFlexibleAppVersionAutomaticScalingRequestUtilization>) -> Self { rt::nest(self, "request_utilization", build) }
+	/// Target scaling by request utilization.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_utilization(self, build: impl Build<AppEngineFlexibleAppVersionAutomaticScalingRequestUtilization>) -> Self { nest(self, "request_utilization", build) }
 }
 
 impl AppEngineFlexibleAppVersionAutomaticScalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cool_down_period"),
-        rt::required("cpu_utilization").list().block::<AppEngineFlexibleAppVersionAutomaticScalingCpuUtilizationOutputReference>().items(1, 1),
-        rt::optional("disk_utilization").list().block::<AppEngineFlexibleAppVersionAutomaticScalingDiskUtilizationOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_requests"),
-        rt::optional("max_idle_instances"),
-        rt::optional("max_pending_latency"),
-        rt::optional("max_total_instances"),
-        rt::optional("min_idle_instances"),
-        rt::optional("min_pending_latency"),
-        rt::optional("min_total_instances"),
-        rt::optional("network_utilization").list().block::<AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilizationOutputReference>().items(0, 1),
-        rt::optional("request_utilization").list().block::<AppEngineFlexibleAppVersionAutomaticScalingRequestUtilizationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cool_down_period"),
+		required("cpu_utilization").list().block::<AppEngineFlexibleAppVersionAutomaticScalingCpuUtilizationOutputReference>().items(1, 1),
+		optional("disk_utilization").list().block::<AppEngineFlexibleAppVersionAutomaticScalingDiskUtilizationOutputReference>().items(0, 1),
+		optional("max_concurrent_requests"),
+		optional("max_idle_instances"),
+		optional("max_pending_latency"),
+		optional("max_total_instances"),
+		optional("min_idle_instances"),
+		optional("min_pending_latency"),
+		optional("min_total_instances"),
+		optional("network_utilization").list().block::<AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilizationOutputReference>().items(0, 1),
+		optional("request_utilization").list().block::<AppEngineFlexibleAppVersionAutomaticScalingRequestUtilizationOutputReference>().items(0, 1),
+	];
 
-    /// The time period that the Autoscaler should wait before it starts collecting information from a new instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cool_down_period(&self) -> rt::Token<String> { rt::get(self, "cool_down_period") }
+	/// The time period that the Autoscaler should wait before it starts collecting information from a new instance.
+	#[inline]
+	pub fn cool_down_period(&self) -> Token<String> { get(self, "cool_down_period") }
 
-    /// Target scaling by CPU usage.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cpu_utilization(&self) -> AppEngineFlexibleAppVersionAutomaticScalingCpuUtilizationOutputReference { rt::get(self, "cpu_utilization") }
+	/// Target scaling by CPU usage.
+	#[inline]
+	pub fn cpu_utilization(&self) -> AppEngineFlexibleAppVersionAutomaticScalingCpuUtilizationOutputReference { get(self, "cpu_utilization") }
 
-    /// Target scaling by disk usage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_utilization(&self) -> AppEngineFlexibleAppVersionAutomaticScalingDiskUtilizationOutputReference { rt::get(self, "disk_utilization") }
+	/// Target scaling by disk usage.
+	#[inline]
+	pub fn disk_utilization(&self) -> AppEngineFlexibleAppVersionAutomaticScalingDiskUtilizationOutputReference { get(self, "disk_utilization") }
 
-    /// Number of concurrent requests an automatic scaling instance can accept before the scheduler spawns a new
-    /// instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_requests(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_requests") }
+	/// Number of concurrent requests an automatic scaling instance can accept before the scheduler spawns a new
+	/// instance.
+	#[inline]
+	pub fn max_concurrent_requests(&self) -> Token<Number> { get(self, "max_concurrent_requests") }
 
-    /// Maximum number of idle instances that should be maintained for this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_idle_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_idle_instances") }
+	/// Maximum number of idle instances that should be maintained for this version.
+	#[inline]
+	pub fn max_idle_instances(&self) -> Token<Number> { get(self, "max_idle_instances") }
 
-    /// Maximum amount of time that a request should wait in the pending queue before starting a new instance to
-    /// handle it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_pending_latency(&self) -> rt::Token<String> { rt::get(self, "max_pending_latency") }
+	/// Maximum amount of time that a request should wait in the pending queue before starting a new instance to
+	/// handle it.
+	#[inline]
+	pub fn max_pending_latency(&self) -> Token<String> { get(self, "max_pending_latency") }
 
-    /// Maximum number of instances that should be started to handle requests for this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_total_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_total_instances") }
+	/// Maximum number of instances that should be started to handle requests for this version.
+	#[inline]
+	pub fn max_total_instances(&self) -> Token<Number> { get(self, "max_total_instances") }
 
-    /// Minimum number of idle instances that should be maintained for this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_idle_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_idle_instances") }
+	/// Minimum number of idle instances that should be maintained for this version.
+	#[inline]
+	pub fn min_idle_instances(&self) -> Token<Number> { get(self, "min_idle_instances") }
 
-    /// Minimum amount of time a request should wait in the pending queue before starting a new instance to handle
-    /// it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_pending_latency(&self) -> rt::Token<String> { rt::get(self, "min_pending_latency") }
+	/// Minimum amount of time a request should wait in the pending queue before starting a new instance to handle
+	/// it.
+	#[inline]
+	pub fn min_pending_latency(&self) -> Token<String> { get(self, "min_pending_latency") }
 
-    /// Minimum number of running instances that should be maintained for this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_total_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_total_instances") }
+	/// Minimum number of running instances that should be maintained for this version.
+	#[inline]
+	pub fn min_total_instances(&self) -> Token<Number> { get(self, "min_total_instances") }
 
-    /// Target scaling by network usage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_utilization(&self) -> AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilizationOutputReference { rt::get(self, "network_utilization") }
+	/// Target scaling by network usage.
+	#[inline]
+	pub fn network_utilization(&self) -> AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilizationOutputReference { get(self, "network_utilization") }
 
-    /// Target scaling by request utilization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_utilization(&self) -> AppEngineFlexibleAppVersionAutomaticScalingRequestUtilizationOutputReference { rt::get(self, "request_utilization") }
+	/// Target scaling by request utilization.
+	#[inline]
+	pub fn request_utilization(&self) -> AppEngineFlexibleAppVersionAutomaticScalingRequestUtilizationOutputReference { get(self, "request_utilization") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionDeploymentOutputReference, AppEngineFlexibleAppVersionDeployment);
 
 impl<S> AppEngineFlexibleAppVersionDeployment<S> {
-    /// Options for the build operations performed as a part of the version deployment. Only applicable when
-    /// creating a version using source code directly.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_build_options(self, build: impl rt::Build<AppEngineFlexibleAppVersionDeploymentCloudBuildOptions>) -> Self { rt::nest(self, "cloud_build_options", build) }
+	/// Options for the build operations performed as a part of the version deployment. Only applicable when
+	/// creating a version using source code directly.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_build_options(self, build: impl Build<AppEngineFlexibleAppVersionDeploymentCloudBuildOptions>) -> Self { nest(self, "cloud_build_options", build) }
 
-    /// The Docker image for the container that runs the version.
-    ///
-    /// Rule: `container` or `files` or `zip` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container(self, build: impl rt::Build<AppEngineFlexibleAppVersionDeploymentContainer>) -> Self { rt::nest(self, "container", build) }
+	/// The Docker image for the container that runs the version.
+	///
+	/// Rule: `container` or `files` or `zip` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container(self, build: impl Build<AppEngineFlexibleAppVersionDeploymentContainer>) -> Self { nest(self, "container", build) }
 
-    /// Manifest of the files stored in Google Cloud Storage that are included as part of this version. All files
-    /// must be readable using the credentials supplied with this call.
-    ///
-    /// Rule: `container` or `files` or `zip` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn files(self, build: impl rt::Build<AppEngineFlexibleAppVersionDeploymentFiles>) -> Self { rt::nest(self, "files", build) }
+	/// Manifest of the files stored in Google Cloud Storage that are included as part of this version. All files
+	/// must be readable using the credentials supplied with this call.
+	///
+	/// Rule: `container` or `files` or `zip` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn files(self, build: impl Build<AppEngineFlexibleAppVersionDeploymentFiles>) -> Self { nest(self, "files", build) }
 
-    /// Adds one `files` for each of `items`.
-    #[track_caller]
-    pub fn files_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineFlexibleAppVersionDeploymentFiles, I>) -> Self { rt::nest_each(self, "files", items, build) }
+	/// Adds one `files` for each of `items`.
+	#[track_caller]
+	pub fn files_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineFlexibleAppVersionDeploymentFiles, I>) -> Self { nest_each(self, "files", items, build) }
 
-    /// Zip File
-    ///
-    /// Rule: `container` or `files` or `zip` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zip(self, build: impl rt::Build<AppEngineFlexibleAppVersionDeploymentZip>) -> Self { rt::nest(self, "zip", build) }
+	/// Zip File
+	///
+	/// Rule: `container` or `files` or `zip` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zip(self, build: impl Build<AppEngineFlexibleAppVersionDeploymentZip>) -> Self { nest(self, "zip", build) }
 }
 
 impl AppEngineFlexibleAppVersionDeploymentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_build_options").list().block::<AppEngineFlexibleAppVersionDeploymentCloudBuildOptionsOutputReference>().items(0, 1),
-        rt::optional("container").list().block::<AppEngineFlexibleAppVersionDeploymentContainerOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["container", "files", "zip"])]),
-        rt::optional("files").set().block::<AppEngineFlexibleAppVersionDeploymentFilesOutputReference>(),
-        rt::optional("zip").list().block::<AppEngineFlexibleAppVersionDeploymentZipOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_build_options").list().block::<AppEngineFlexibleAppVersionDeploymentCloudBuildOptionsOutputReference>().items(0, 1),
+		optional("container").list().block::<AppEngineFlexibleAppVersionDeploymentContainerOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["container", "files", "zip"])]),
+		optional("files").set().block::<AppEngineFlexibleAppVersionDeploymentFilesOutputReference>(),
+		optional("zip").list().block::<AppEngineFlexibleAppVersionDeploymentZipOutputReference>().items(0, 1),
+	];
 
-    /// Options for the build operations performed as a part of the version deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_build_options(&self) -> AppEngineFlexibleAppVersionDeploymentCloudBuildOptionsOutputReference { rt::get(self, "cloud_build_options") }
+	/// Options for the build operations performed as a part of the version deployment.
+	#[inline]
+	pub fn cloud_build_options(&self) -> AppEngineFlexibleAppVersionDeploymentCloudBuildOptionsOutputReference { get(self, "cloud_build_options") }
 
-    /// The Docker image for the container that runs the version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container(&self) -> AppEngineFlexibleAppVersionDeploymentContainerOutputReference { rt::get(self, "container") }
+	/// The Docker image for the container that runs the version.
+	#[inline]
+	pub fn container(&self) -> AppEngineFlexibleAppVersionDeploymentContainerOutputReference { get(self, "container") }
 
-    /// Manifest of the files stored in Google Cloud Storage that are included as part of this version.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn files(&self) -> rt::List<AppEngineFlexibleAppVersionDeploymentFilesOutputReference> { rt::get(self, "files") }
+	/// Manifest of the files stored in Google Cloud Storage that are included as part of this version.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn files(&self) -> List<AppEngineFlexibleAppVersionDeploymentFilesOutputReference> { get(self, "files") }
 
-    /// Zip File
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zip(&self) -> AppEngineFlexibleAppVersionDeploymentZipOutputReference { rt::get(self, "zip") }
+	/// Zip File
+	#[inline]
+	pub fn zip(&self) -> AppEngineFlexibleAppVersionDeploymentZipOutputReference { get(self, "zip") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionEndpointsApiServiceOutputReference, AppEngineFlexibleAppVersionEndpointsApiService, R0 = required::name);
 
 impl<R0> AppEngineFlexibleAppVersionEndpointsApiService<(R0,)> {
-    /// Endpoints service name which is the name of the "service" resource in the Service Management API. For
-    /// example "myapi.endpoints.myproject.cloud.goog"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionEndpointsApiService<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Endpoints service name which is the name of the "service" resource in the Service Management API. For
+	/// example "myapi.endpoints.myproject.cloud.goog"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionEndpointsApiService<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionEndpointsApiService<S> {
-    /// Endpoints service configuration ID as specified by the Service Management API. For example "2016-09-19r1".
-    ///
-    /// By default, the rollout strategy for Endpoints is "FIXED". This means that Endpoints starts up with a
-    /// particular configuration ID. When a new configuration is rolled out, Endpoints must be given the new
-    /// configuration ID. The configId field is used to give the configuration ID and is required in this case.
-    ///
-    /// Endpoints also has a rollout strategy called "MANAGED". When using this, Endpoints fetches the latest
-    /// configuration and does not need the configuration ID. In this case, configId must be omitted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "config_id", value) }
+	/// Endpoints service configuration ID as specified by the Service Management API. For example "2016-09-19r1".
+	///
+	/// By default, the rollout strategy for Endpoints is "FIXED". This means that Endpoints starts up with a
+	/// particular configuration ID. When a new configuration is rolled out, Endpoints must be given the new
+	/// configuration ID. The configId field is used to give the configuration ID and is required in this case.
+	///
+	/// Endpoints also has a rollout strategy called "MANAGED". When using this, Endpoints fetches the latest
+	/// configuration and does not need the configuration ID. In this case, configId must be omitted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "config_id", value) }
 
-    /// Enable or disable trace sampling. By default, this is set to false for enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_trace_sampling(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_trace_sampling", value) }
+	/// Enable or disable trace sampling. By default, this is set to false for enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_trace_sampling(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_trace_sampling", value) }
 
-    /// Endpoints rollout strategy. If FIXED, configId must be specified. If MANAGED, configId must be omitted.
-    /// Default value: "FIXED" Possible values: \["FIXED", "MANAGED"\]
-    ///
-    /// Takes a [`AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rollout_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rollout_strategy", value) }
+	/// Endpoints rollout strategy. If FIXED, configId must be specified. If MANAGED, configId must be omitted.
+	/// Default value: "FIXED" Possible values: \["FIXED", "MANAGED"\]
+	///
+	/// Takes a [`AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rollout_strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rollout_strategy", value) }
 }
 
 impl AppEngineFlexibleAppVersionEndpointsApiServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_id"),
-        rt::optional("disable_trace_sampling"),
-        rt::required("name"),
-        rt::optional("rollout_strategy").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config_id"),
+		optional("disable_trace_sampling"),
+		required("name"),
+		optional("rollout_strategy").rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Endpoints service configuration ID as specified by the Service Management API.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config_id(&self) -> rt::Token<String> { rt::get(self, "config_id") }
+	/// Endpoints service configuration ID as specified by the Service Management API.
+	#[inline]
+	pub fn config_id(&self) -> Token<String> { get(self, "config_id") }
 
-    /// Enable or disable trace sampling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_trace_sampling(&self) -> rt::Token<bool> { rt::get(self, "disable_trace_sampling") }
+	/// Enable or disable trace sampling.
+	#[inline]
+	pub fn disable_trace_sampling(&self) -> Token<bool> { get(self, "disable_trace_sampling") }
 
-    /// Endpoints service name which is the name of the "service" resource in the Service Management API.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Endpoints service name which is the name of the "service" resource in the Service Management API.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Endpoints rollout strategy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rollout_strategy(&self) -> rt::Token<String> { rt::get(self, "rollout_strategy") }
+	/// Endpoints rollout strategy.
+	#[inline]
+	pub fn rollout_strategy(&self) -> Token<String> { get(self, "rollout_strategy") }
 }
 
 /// The values of `rollout_strategy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy {
-    /// `FIXED`
-    Fixed,
-    /// `MANAGED`
-    Managed,
+	/// `FIXED`
+	Fixed,
+	/// `MANAGED`
+	Managed,
 }
 rt::values!(AppEngineFlexibleAppVersionEndpointsApiServiceRolloutStrategy, ["FIXED", "MANAGED"]);
 
 rt::shape!(AppEngineFlexibleAppVersionEntrypointOutputReference, AppEngineFlexibleAppVersionEntrypoint, R0 = required::shell);
 
 impl<R0> AppEngineFlexibleAppVersionEntrypoint<(R0,)> {
-    /// The format should be a shell command that can be fed to bash -c.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn shell(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionEntrypoint<(rt::Given,)> { rt::set(self, "shell", value) }
+	/// The format should be a shell command that can be fed to bash -c.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn shell(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionEntrypoint<(rt::Given,)> { set(self, "shell", value) }
 }
 
 impl AppEngineFlexibleAppVersionEntrypointOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("shell")];
+	const TABLE: &[rt::Member] = &[required("shell")];
 
-    /// The format should be a shell command that can be fed to bash -c.
-    ///
-    /// Required.
-    #[inline]
-    pub fn shell(&self) -> rt::Token<String> { rt::get(self, "shell") }
+	/// The format should be a shell command that can be fed to bash -c.
+	#[inline]
+	pub fn shell(&self) -> Token<String> { get(self, "shell") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionFlexibleRuntimeSettingsOutputReference, AppEngineFlexibleAppVersionFlexibleRuntimeSettings);
 
 impl<S> AppEngineFlexibleAppVersionFlexibleRuntimeSettings<S> {
-    /// Operating System of the application runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operating_system(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operating_system", value) }
+	/// Operating System of the application runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operating_system(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operating_system", value) }
 
-    /// The runtime version of an App Engine flexible application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_version", value) }
+	/// The runtime version of an App Engine flexible application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime_version", value) }
 }
 
 impl AppEngineFlexibleAppVersionFlexibleRuntimeSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("operating_system"),
-        rt::optional("runtime_version"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("operating_system"), optional("runtime_version")];
 
-    /// Operating System of the application runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operating_system(&self) -> rt::Token<String> { rt::get(self, "operating_system") }
+	/// Operating System of the application runtime.
+	#[inline]
+	pub fn operating_system(&self) -> Token<String> { get(self, "operating_system") }
 
-    /// The runtime version of an App Engine flexible application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_version(&self) -> rt::Token<String> { rt::get(self, "runtime_version") }
+	/// The runtime version of an App Engine flexible application.
+	#[inline]
+	pub fn runtime_version(&self) -> Token<String> { get(self, "runtime_version") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionHandlersOutputReference, AppEngineFlexibleAppVersionHandlers);
 
 impl<S> AppEngineFlexibleAppVersionHandlers<S> {
-    /// Actions to take when the user is not logged in. Possible values: \["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"\]
-    ///
-    /// Takes a [`AppEngineFlexibleAppVersionHandlersAuthFailAction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_fail_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_fail_action", value) }
+	/// Actions to take when the user is not logged in. Possible values: \["AUTH_FAIL_ACTION_REDIRECT", "AUTH_FAIL_ACTION_UNAUTHORIZED"\]
+	///
+	/// Takes a [`AppEngineFlexibleAppVersionHandlersAuthFailAction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_fail_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_fail_action", value) }
 
-    /// Methods to restrict access to a URL based on login status. Possible values: \["LOGIN_OPTIONAL", "LOGIN_ADMIN", "LOGIN_REQUIRED"\]
-    ///
-    /// Takes a [`AppEngineFlexibleAppVersionHandlersLogin`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn login(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "login", value) }
+	/// Methods to restrict access to a URL based on login status. Possible values: \["LOGIN_OPTIONAL", "LOGIN_ADMIN", "LOGIN_REQUIRED"\]
+	///
+	/// Takes a [`AppEngineFlexibleAppVersionHandlersLogin`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn login(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "login", value) }
 
-    /// 30x code to use when performing redirects for the secure field. Possible values: \["REDIRECT_HTTP_RESPONSE_CODE_301", "REDIRECT_HTTP_RESPONSE_CODE_302", "REDIRECT_HTTP_RESPONSE_CODE_303", "REDIRECT_HTTP_RESPONSE_CODE_307"\]
-    ///
-    /// Takes a [`AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redirect_http_response_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redirect_http_response_code", value) }
+	/// 30x code to use when performing redirects for the secure field. Possible values: \["REDIRECT_HTTP_RESPONSE_CODE_301", "REDIRECT_HTTP_RESPONSE_CODE_302", "REDIRECT_HTTP_RESPONSE_CODE_303", "REDIRECT_HTTP_RESPONSE_CODE_307"\]
+	///
+	/// Takes a [`AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redirect_http_response_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redirect_http_response_code", value) }
 
-    /// Executes a script to handle the requests that match this URL pattern. Only the auto value is supported for
-    /// Node.js in the App Engine standard environment, for example "script:" "auto".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script(self, build: impl rt::Build<AppEngineFlexibleAppVersionHandlersScript>) -> Self { rt::nest(self, "script", build) }
+	/// Executes a script to handle the requests that match this URL pattern. Only the auto value is supported for
+	/// Node.js in the App Engine standard environment, for example "script:" "auto".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script(self, build: impl Build<AppEngineFlexibleAppVersionHandlersScript>) -> Self { nest(self, "script", build) }
 
-    /// Security (HTTPS) enforcement for this URL. Possible values: \["SECURE_DEFAULT", "SECURE_NEVER", "SECURE_OPTIONAL", "SECURE_ALWAYS"\]
-    ///
-    /// Takes a [`AppEngineFlexibleAppVersionHandlersSecurityLevel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_level", value) }
+	/// Security (HTTPS) enforcement for this URL. Possible values: \["SECURE_DEFAULT", "SECURE_NEVER", "SECURE_OPTIONAL", "SECURE_ALWAYS"\]
+	///
+	/// Takes a [`AppEngineFlexibleAppVersionHandlersSecurityLevel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_level", value) }
 
-    /// Files served directly to the user for a given URL, such as images, CSS stylesheets, or JavaScript source
-    /// files. Static file handlers describe which files in the application directory are static files, and which
-    /// URLs serve them.
-    ///
-    /// Optional. The description is that of `google_app_engine_flexible_app_version.handlers`.
-    #[track_caller]
-    pub fn static_files(self, build: impl rt::Build<AppEngineFlexibleAppVersionHandlersStaticFiles>) -> Self { rt::nest(self, "static_files", build) }
+	/// Files served directly to the user for a given URL, such as images, CSS stylesheets, or JavaScript source
+	/// files. Static file handlers describe which files in the application directory are static files, and which
+	/// URLs serve them.
+	///
+	/// Optional. The description is that of `google_app_engine_flexible_app_version.handlers`.
+	#[track_caller]
+	pub fn static_files(self, build: impl Build<AppEngineFlexibleAppVersionHandlersStaticFiles>) -> Self { nest(self, "static_files", build) }
 
-    /// URL prefix. Uses regular expression syntax, which means regexp special characters must be escaped, but
-    /// should not contain groupings. All URLs that begin with this prefix are handled by this handler, using the
-    /// portion of the URL after the prefix as part of the file path.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url_regex", value) }
+	/// URL prefix. Uses regular expression syntax, which means regexp special characters must be escaped, but
+	/// should not contain groupings. All URLs that begin with this prefix are handled by this handler, using the
+	/// portion of the URL after the prefix as part of the file path.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url_regex", value) }
 }
 
 impl AppEngineFlexibleAppVersionHandlersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auth_fail_action").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionHandlersAuthFailAction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("login").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionHandlersLogin::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("redirect_http_response_code").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("script").list().block::<AppEngineFlexibleAppVersionHandlersScriptOutputReference>().items(0, 1),
-        rt::optional("security_level").rules(&[ rt::Rule::Values(AppEngineFlexibleAppVersionHandlersSecurityLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("static_files").list().block::<AppEngineFlexibleAppVersionHandlersStaticFilesOutputReference>().items(0, 1),
-        rt::optional("url_regex"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auth_fail_action").rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionHandlersAuthFailAction::VALUES), rt::Rule::MayBeEmpty]),
+		optional("login").rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionHandlersLogin::VALUES), rt::Rule::MayBeEmpty]),
+		optional("redirect_http_response_code").rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("script").list().block::<AppEngineFlexibleAppVersionHandlersScriptOutputReference>().items(0, 1),
+		optional("security_level").rules(&[rt::Rule::Values(AppEngineFlexibleAppVersionHandlersSecurityLevel::VALUES), rt::Rule::MayBeEmpty]),
+		optional("static_files").list().block::<AppEngineFlexibleAppVersionHandlersStaticFilesOutputReference>().items(0, 1),
+		optional("url_regex"),
+	];
 
-    /// Actions to take when the user is not logged in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_fail_action(&self) -> rt::Token<String> { rt::get(self, "auth_fail_action") }
+	/// Actions to take when the user is not logged in.
+	#[inline]
+	pub fn auth_fail_action(&self) -> Token<String> { get(self, "auth_fail_action") }
 
-    /// Methods to restrict access to a URL based on login status.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn login(&self) -> rt::Token<String> { rt::get(self, "login") }
+	/// Methods to restrict access to a URL based on login status.
+	#[inline]
+	pub fn login(&self) -> Token<String> { get(self, "login") }
 
-    /// 30x code to use when performing redirects for the secure field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redirect_http_response_code(&self) -> rt::Token<String> { rt::get(self, "redirect_http_response_code") }
+	/// 30x code to use when performing redirects for the secure field.
+	#[inline]
+	pub fn redirect_http_response_code(&self) -> Token<String> { get(self, "redirect_http_response_code") }
 
-    /// Executes a script to handle the requests that match this URL pattern.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script(&self) -> AppEngineFlexibleAppVersionHandlersScriptOutputReference { rt::get(self, "script") }
+	/// Executes a script to handle the requests that match this URL pattern.
+	#[inline]
+	pub fn script(&self) -> AppEngineFlexibleAppVersionHandlersScriptOutputReference { get(self, "script") }
 
-    /// Security (HTTPS) enforcement for this URL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_level(&self) -> rt::Token<String> { rt::get(self, "security_level") }
+	/// Security (HTTPS) enforcement for this URL.
+	#[inline]
+	pub fn security_level(&self) -> Token<String> { get(self, "security_level") }
 
-    /// Files served directly to the user for a given URL, such as images, CSS stylesheets, or JavaScript source
-    /// files.
-    ///
-    /// Optional. The description is that of `google_app_engine_flexible_app_version.handlers`.
-    #[inline]
-    pub fn static_files(&self) -> AppEngineFlexibleAppVersionHandlersStaticFilesOutputReference { rt::get(self, "static_files") }
+	/// Files served directly to the user for a given URL, such as images, CSS stylesheets, or JavaScript source
+	/// files.
+	///
+	/// The description is that of `google_app_engine_flexible_app_version.handlers`.
+	#[inline]
+	pub fn static_files(&self) -> AppEngineFlexibleAppVersionHandlersStaticFilesOutputReference { get(self, "static_files") }
 
-    /// URL prefix.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_regex(&self) -> rt::Token<String> { rt::get(self, "url_regex") }
+	/// URL prefix.
+	#[inline]
+	pub fn url_regex(&self) -> Token<String> { get(self, "url_regex") }
 }
 
 /// The values of `auth_fail_action`. Text and tokens fit there too.
@@ -1153,14 +1009,14 @@ pub use self::AppEngineFlexibleAppVersionApiConfigLogin as AppEngineFlexibleAppV
 /// The values of `redirect_http_response_code`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode {
-    /// `REDIRECT_HTTP_RESPONSE_CODE_301`
-    RedirectHttpResponseCode301,
-    /// `REDIRECT_HTTP_RESPONSE_CODE_302`
-    RedirectHttpResponseCode302,
-    /// `REDIRECT_HTTP_RESPONSE_CODE_303`
-    RedirectHttpResponseCode303,
-    /// `REDIRECT_HTTP_RESPONSE_CODE_307`
-    RedirectHttpResponseCode307,
+	/// `REDIRECT_HTTP_RESPONSE_CODE_301`
+	RedirectHttpResponseCode301,
+	/// `REDIRECT_HTTP_RESPONSE_CODE_302`
+	RedirectHttpResponseCode302,
+	/// `REDIRECT_HTTP_RESPONSE_CODE_303`
+	RedirectHttpResponseCode303,
+	/// `REDIRECT_HTTP_RESPONSE_CODE_307`
+	RedirectHttpResponseCode307,
 }
 rt::values!(AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode, ["REDIRECT_HTTP_RESPONSE_CODE_301", "REDIRECT_HTTP_RESPONSE_CODE_302", "REDIRECT_HTTP_RESPONSE_CODE_303", "REDIRECT_HTTP_RESPONSE_CODE_307"]);
 
@@ -1170,989 +1026,854 @@ pub use self::AppEngineFlexibleAppVersionApiConfigSecurityLevel as AppEngineFlex
 rt::shape!(AppEngineFlexibleAppVersionLivenessCheckOutputReference, AppEngineFlexibleAppVersionLivenessCheck, R0 = required::path);
 
 impl<R0> AppEngineFlexibleAppVersionLivenessCheck<(R0,)> {
-    /// The request path.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionLivenessCheck<(rt::Given,)> { rt::set(self, "path", value) }
+	/// The request path.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionLivenessCheck<(rt::Given,)> { set(self, "path", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionLivenessCheck<S> {
-    /// Interval between health checks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn check_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "check_interval", value) }
+	/// Interval between health checks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn check_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "check_interval", value) }
 
-    /// Number of consecutive failed checks required before considering the VM unhealthy. Default: 4.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failure_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failure_threshold", value) }
+	/// Number of consecutive failed checks required before considering the VM unhealthy. Default: 4.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failure_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failure_threshold", value) }
 
-    /// Host header to send when performing a HTTP Readiness check. Example: "myapp.appspot.com"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// Host header to send when performing a HTTP Readiness check. Example: "myapp.appspot.com"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// The initial delay before starting to execute the checks. Default: "300s"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_delay(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "initial_delay", value) }
+	/// The initial delay before starting to execute the checks. Default: "300s"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_delay(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "initial_delay", value) }
 
-    /// Number of consecutive successful checks required before considering the VM healthy. Default: 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn success_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "success_threshold", value) }
+	/// Number of consecutive successful checks required before considering the VM healthy. Default: 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn success_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "success_threshold", value) }
 
-    /// Time before the check is considered failed. Default: "4s"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Time before the check is considered failed. Default: "4s"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timeout", value) }
 }
 
 impl AppEngineFlexibleAppVersionLivenessCheckOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("check_interval"),
-        rt::optional("failure_threshold"),
-        rt::optional("host"),
-        rt::optional("initial_delay"),
-        rt::required("path"),
-        rt::optional("success_threshold"),
-        rt::optional("timeout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("check_interval"),
+		optional("failure_threshold"),
+		optional("host"),
+		optional("initial_delay"),
+		required("path"),
+		optional("success_threshold"),
+		optional("timeout"),
+	];
 
-    /// Interval between health checks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn check_interval(&self) -> rt::Token<String> { rt::get(self, "check_interval") }
+	/// Interval between health checks.
+	#[inline]
+	pub fn check_interval(&self) -> Token<String> { get(self, "check_interval") }
 
-    /// Number of consecutive failed checks required before considering the VM unhealthy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	/// Number of consecutive failed checks required before considering the VM unhealthy.
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// Host header to send when performing a HTTP Readiness check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Host header to send when performing a HTTP Readiness check.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// The initial delay before starting to execute the checks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_delay(&self) -> rt::Token<String> { rt::get(self, "initial_delay") }
+	/// The initial delay before starting to execute the checks.
+	#[inline]
+	pub fn initial_delay(&self) -> Token<String> { get(self, "initial_delay") }
 
-    /// The request path.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The request path.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Number of consecutive successful checks required before considering the VM healthy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn success_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "success_threshold") }
+	/// Number of consecutive successful checks required before considering the VM healthy.
+	#[inline]
+	pub fn success_threshold(&self) -> Token<Number> { get(self, "success_threshold") }
 
-    /// Time before the check is considered failed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// Time before the check is considered failed.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionManualScalingOutputReference, AppEngineFlexibleAppVersionManualScaling, R0 = required::instances);
 
 impl<R0> AppEngineFlexibleAppVersionManualScaling<(R0,)> {
-    /// Number of instances to assign to the service at the start.
-    ///
-    /// **Note:** When managing the number of instances at runtime through the App Engine Admin API or the (now
-    /// deprecated) Python 2 Modules API set_num_instances() you must use 'lifecycle.ignore_changes = \["manual_scaling"\[0\].instances\]'
-    /// to prevent drift detection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instances(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> AppEngineFlexibleAppVersionManualScaling<(rt::Given,)> { rt::set(self, "instances", value) }
+	/// Number of instances to assign to the service at the start.
+	///
+	/// **Note:** When managing the number of instances at runtime through the App Engine Admin API or the (now
+	/// deprecated) Python 2 Modules API set_num_instances() you must use 'lifecycle.ignore_changes = \["manual_scaling"\[0\].instances\]'
+	/// to prevent drift detection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instances(self, value: impl Arg<Token<Number>>) -> AppEngineFlexibleAppVersionManualScaling<(rt::Given,)> { set(self, "instances", value) }
 }
 
 impl AppEngineFlexibleAppVersionManualScalingOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("instances")];
+	const TABLE: &[rt::Member] = &[required("instances")];
 
-    /// Number of instances to assign to the service at the start.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instances(&self) -> rt::Token<rt::Number> { rt::get(self, "instances") }
+	/// Number of instances to assign to the service at the start.
+	#[inline]
+	pub fn instances(&self) -> Token<Number> { get(self, "instances") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionNetworkOutputReference, AppEngineFlexibleAppVersionNetwork, R0 = required::name);
 
 impl<R0> AppEngineFlexibleAppVersionNetwork<(R0,)> {
-    /// Google Compute Engine network where the virtual machines are created. Specify the short name, not the
-    /// resource path.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionNetwork<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Google Compute Engine network where the virtual machines are created. Specify the short name, not the
+	/// resource path.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionNetwork<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionNetwork<S> {
-    /// List of ports, or port pairs, to forward from the virtual machine to the application container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forwarded_ports(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "forwarded_ports", value) }
+	/// List of ports, or port pairs, to forward from the virtual machine to the application container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forwarded_ports(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "forwarded_ports", value) }
 
-    /// Tag to apply to the instance during creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_tag", value) }
+	/// Tag to apply to the instance during creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_tag", value) }
 
-    /// Enable session affinity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_affinity(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "session_affinity", value) }
+	/// Enable session affinity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_affinity(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "session_affinity", value) }
 
-    /// Google Cloud Platform sub-network where the virtual machines are created. Specify the short name, not the
-    /// resource path.
-    ///
-    /// If the network that the instance is being created in is a Legacy network, then the IP address is allocated
-    /// from the IPv4Range. If the network that the instance is being created in is an auto Subnet Mode Network,
-    /// then only network name should be specified (not the subnetworkName) and the IP address is created from the
-    /// IPCidrRange of the subnetwork that exists in that zone for that network. If the network that the instance is
-    /// being created in is a custom Subnet Mode Network, then the subnetworkName must be specified and the IP
-    /// address is created from the IPCidrRange of the subnetwork. If specified, the subnetwork must exist in the
-    /// same region as the App Engine flexible environment application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// Google Cloud Platform sub-network where the virtual machines are created. Specify the short name, not the
+	/// resource path.
+	///
+	/// If the network that the instance is being created in is a Legacy network, then the IP address is allocated
+	/// from the IPv4Range. If the network that the instance is being created in is an auto Subnet Mode Network,
+	/// then only network name should be specified (not the subnetworkName) and the IP address is created from the
+	/// IPCidrRange of the subnetwork that exists in that zone for that network. If the network that the instance is
+	/// being created in is a custom Subnet Mode Network, then the subnetworkName must be specified and the IP
+	/// address is created from the IPCidrRange of the subnetwork. If specified, the subnetwork must exist in the
+	/// same region as the App Engine flexible environment application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 }
 
 impl AppEngineFlexibleAppVersionNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("forwarded_ports").list(),
-        rt::optional("instance_tag"),
-        rt::required("name"),
-        rt::optional("session_affinity"),
-        rt::optional("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("forwarded_ports").list(),
+		optional("instance_tag"),
+		required("name"),
+		optional("session_affinity"),
+		optional("subnetwork"),
+	];
 
-    /// List of ports, or port pairs, to forward from the virtual machine to the application container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forwarded_ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "forwarded_ports") }
+	/// List of ports, or port pairs, to forward from the virtual machine to the application container.
+	#[inline]
+	pub fn forwarded_ports(&self) -> List<Token<String>> { get(self, "forwarded_ports") }
 
-    /// Tag to apply to the instance during creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_tag(&self) -> rt::Token<String> { rt::get(self, "instance_tag") }
+	/// Tag to apply to the instance during creation.
+	#[inline]
+	pub fn instance_tag(&self) -> Token<String> { get(self, "instance_tag") }
 
-    /// Google Compute Engine network where the virtual machines are created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Google Compute Engine network where the virtual machines are created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Enable session affinity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_affinity(&self) -> rt::Token<bool> { rt::get(self, "session_affinity") }
+	/// Enable session affinity.
+	#[inline]
+	pub fn session_affinity(&self) -> Token<bool> { get(self, "session_affinity") }
 
-    /// Google Cloud Platform sub-network where the virtual machines are created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Google Cloud Platform sub-network where the virtual machines are created.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionReadinessCheckOutputReference, AppEngineFlexibleAppVersionReadinessCheck, R0 = required::path);
 
 impl<R0> AppEngineFlexibleAppVersionReadinessCheck<(R0,)> {
-    /// The request path.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionReadinessCheck<(rt::Given,)> { rt::set(self, "path", value) }
+	/// The request path.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionReadinessCheck<(rt::Given,)> { set(self, "path", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionReadinessCheck<S> {
-    /// A maximum time limit on application initialization, measured from moment the application successfully
-    /// replies to a healthcheck until it is ready to serve traffic. Default: "300s"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_start_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_start_timeout", value) }
+	/// A maximum time limit on application initialization, measured from moment the application successfully
+	/// replies to a healthcheck until it is ready to serve traffic. Default: "300s"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_start_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_start_timeout", value) }
 
-    /// Interval between health checks. Default: "5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn check_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "check_interval", value) }
+	/// Interval between health checks. Default: "5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn check_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "check_interval", value) }
 
-    /// Number of consecutive failed checks required before removing traffic. Default: 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failure_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failure_threshold", value) }
+	/// Number of consecutive failed checks required before removing traffic. Default: 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failure_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failure_threshold", value) }
 
-    /// Host header to send when performing a HTTP Readiness check. Example: "myapp.appspot.com"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// Host header to send when performing a HTTP Readiness check. Example: "myapp.appspot.com"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// Number of consecutive successful checks required before receiving traffic. Default: 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn success_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "success_threshold", value) }
+	/// Number of consecutive successful checks required before receiving traffic. Default: 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn success_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "success_threshold", value) }
 
-    /// Time before the check is considered failed. Default: "4s"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Time before the check is considered failed. Default: "4s"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timeout", value) }
 }
 
 impl AppEngineFlexibleAppVersionReadinessCheckOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_start_timeout"),
-        rt::optional("check_interval"),
-        rt::optional("failure_threshold"),
-        rt::optional("host"),
-        rt::required("path"),
-        rt::optional("success_threshold"),
-        rt::optional("timeout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_start_timeout"),
+		optional("check_interval"),
+		optional("failure_threshold"),
+		optional("host"),
+		required("path"),
+		optional("success_threshold"),
+		optional("timeout"),
+	];
 
-    /// A maximum time limit on application initialization, measured from moment the application successfully
-    /// replies to a healthcheck until it is ready to serve traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_start_timeout(&self) -> rt::Token<String> { rt::get(self, "app_start_timeout") }
+	/// A maximum time limit on application initialization, measured from moment the application successfully
+	/// replies to a healthcheck until it is ready to serve traffic.
+	#[inline]
+	pub fn app_start_timeout(&self) -> Token<String> { get(self, "app_start_timeout") }
 
-    /// Interval between health checks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn check_interval(&self) -> rt::Token<String> { rt::get(self, "check_interval") }
+	/// Interval between health checks.
+	#[inline]
+	pub fn check_interval(&self) -> Token<String> { get(self, "check_interval") }
 
-    /// Number of consecutive failed checks required before removing traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	/// Number of consecutive failed checks required before removing traffic.
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// Host header to send when performing a HTTP Readiness check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Host header to send when performing a HTTP Readiness check.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// The request path.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The request path.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Number of consecutive successful checks required before receiving traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn success_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "success_threshold") }
+	/// Number of consecutive successful checks required before receiving traffic.
+	#[inline]
+	pub fn success_threshold(&self) -> Token<Number> { get(self, "success_threshold") }
 
-    /// Time before the check is considered failed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// Time before the check is considered failed.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionResourcesOutputReference, AppEngineFlexibleAppVersionResources);
 
 impl<S> AppEngineFlexibleAppVersionResources<S> {
-    /// Number of CPU cores needed.
-    ///
-    /// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu", value) }
+	/// Number of CPU cores needed.
+	///
+	/// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpu", value) }
 
-    /// Disk size (GB) needed.
-    ///
-    /// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_gb", value) }
+	/// Disk size (GB) needed.
+	///
+	/// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_gb", value) }
 
-    /// Memory (GB) needed.
-    ///
-    /// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memory_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_gb", value) }
+	/// Memory (GB) needed.
+	///
+	/// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memory_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory_gb", value) }
 
-    /// List of ports, or port pairs, to forward from the virtual machine to the application container.
-    ///
-    /// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volumes(self, build: impl rt::Build<AppEngineFlexibleAppVersionResourcesVolumes>) -> Self { rt::nest(self, "volumes", build) }
+	/// List of ports, or port pairs, to forward from the virtual machine to the application container.
+	///
+	/// Rule: `cpu` or `disk_gb` or `memory_gb` or `volumes` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volumes(self, build: impl Build<AppEngineFlexibleAppVersionResourcesVolumes>) -> Self { nest(self, "volumes", build) }
 
-    /// Adds one `volumes` for each of `items`.
-    #[track_caller]
-    pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineFlexibleAppVersionResourcesVolumes, I>) -> Self { rt::nest_each(self, "volumes", items, build) }
+	/// Adds one `volumes` for each of `items`.
+	#[track_caller]
+	pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineFlexibleAppVersionResourcesVolumes, I>) -> Self { nest_each(self, "volumes", items, build) }
 }
 
 impl AppEngineFlexibleAppVersionResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cpu").rules(&[rt::Rule::Needs("", &["cpu", "disk_gb", "memory_gb", "volumes"])]),
-        rt::optional("disk_gb"),
-        rt::optional("memory_gb"),
-        rt::optional("volumes").list().block::<AppEngineFlexibleAppVersionResourcesVolumesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cpu").rules(&[rt::Rule::Needs("", &["cpu", "disk_gb", "memory_gb", "volumes"])]),
+		optional("disk_gb"),
+		optional("memory_gb"),
+		optional("volumes").list().block::<AppEngineFlexibleAppVersionResourcesVolumesOutputReference>(),
+	];
 
-    /// Number of CPU cores needed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu") }
+	/// Number of CPU cores needed.
+	#[inline]
+	pub fn cpu(&self) -> Token<Number> { get(self, "cpu") }
 
-    /// Disk size (GB) needed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_gb") }
+	/// Disk size (GB) needed.
+	#[inline]
+	pub fn disk_gb(&self) -> Token<Number> { get(self, "disk_gb") }
 
-    /// Memory (GB) needed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memory_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_gb") }
+	/// Memory (GB) needed.
+	#[inline]
+	pub fn memory_gb(&self) -> Token<Number> { get(self, "memory_gb") }
 
-    /// List of ports, or port pairs, to forward from the virtual machine to the application container.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<AppEngineFlexibleAppVersionResourcesVolumesOutputReference> { rt::get(self, "volumes") }
+	/// List of ports, or port pairs, to forward from the virtual machine to the application container.
+	#[inline]
+	pub fn volumes(&self) -> List<AppEngineFlexibleAppVersionResourcesVolumesOutputReference> { get(self, "volumes") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionVpcAccessConnectorOutputReference, AppEngineFlexibleAppVersionVpcAccessConnector, R0 = required::name);
 
 impl<R0> AppEngineFlexibleAppVersionVpcAccessConnector<(R0,)> {
-    /// Full Serverless VPC Access Connector name e.g. /projects/my-project/locations/us-central1/connectors/c1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionVpcAccessConnector<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Full Serverless VPC Access Connector name e.g. /projects/my-project/locations/us-central1/connectors/c1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionVpcAccessConnector<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl AppEngineFlexibleAppVersionVpcAccessConnectorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Full Serverless VPC Access Connector name e.g. /projects/my-project/locations/us-central1/connectors/c1.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Full Serverless VPC Access Connector name e.g. /projects/my-project/locations/us-central1/connectors/c1.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionAutomaticScalingCpuUtilizationOutputReference, AppEngineFlexibleAppVersionAutomaticScalingCpuUtilization, R0 = required::target_utilization);
 
 impl<R0> AppEngineFlexibleAppVersionAutomaticScalingCpuUtilization<(R0,)> {
-    /// Target CPU utilization ratio to maintain when scaling. Must be between 0 and 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_utilization(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> AppEngineFlexibleAppVersionAutomaticScalingCpuUtilization<(rt::Given,)> { rt::set(self, "target_utilization", value) }
+	/// Target CPU utilization ratio to maintain when scaling. Must be between 0 and 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_utilization(self, value: impl Arg<Token<Number>>) -> AppEngineFlexibleAppVersionAutomaticScalingCpuUtilization<(rt::Given,)> { set(self, "target_utilization", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionAutomaticScalingCpuUtilization<S> {
-    /// Period of time over which CPU utilization is calculated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aggregation_window_length(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "aggregation_window_length", value) }
+	/// Period of time over which CPU utilization is calculated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aggregation_window_length(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "aggregation_window_length", value) }
 }
 
 impl AppEngineFlexibleAppVersionAutomaticScalingCpuUtilizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aggregation_window_length"),
-        rt::required("target_utilization"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("aggregation_window_length"), required("target_utilization")];
 
-    /// Period of time over which CPU utilization is calculated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aggregation_window_length(&self) -> rt::Token<String> { rt::get(self, "aggregation_window_length") }
+	/// Period of time over which CPU utilization is calculated.
+	#[inline]
+	pub fn aggregation_window_length(&self) -> Token<String> { get(self, "aggregation_window_length") }
 
-    /// Target CPU utilization ratio to maintain when scaling.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "target_utilization") }
+	/// Target CPU utilization ratio to maintain when scaling.
+	#[inline]
+	pub fn target_utilization(&self) -> Token<Number> { get(self, "target_utilization") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionAutomaticScalingDiskUtilizationOutputReference, AppEngineFlexibleAppVersionAutomaticScalingDiskUtilization);
 
 impl<S> AppEngineFlexibleAppVersionAutomaticScalingDiskUtilization<S> {
-    /// Target bytes read per second.
-    ///
-    /// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_read_bytes_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_read_bytes_per_second", value) }
+	/// Target bytes read per second.
+	///
+	/// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_read_bytes_per_second(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_read_bytes_per_second", value) }
 
-    /// Target ops read per seconds.
-    ///
-    /// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_read_ops_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_read_ops_per_second", value) }
+	/// Target ops read per seconds.
+	///
+	/// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_read_ops_per_second(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_read_ops_per_second", value) }
 
-    /// Target bytes written per second.
-    ///
-    /// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_write_bytes_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_write_bytes_per_second", value) }
+	/// Target bytes written per second.
+	///
+	/// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_write_bytes_per_second(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_write_bytes_per_second", value) }
 
-    /// Target ops written per second.
-    ///
-    /// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_write_ops_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_write_ops_per_second", value) }
+	/// Target ops written per second.
+	///
+	/// Rule: `target_read_bytes_per_second` or `target_read_ops_per_second` or `target_write_bytes_per_second` or `target_write_ops_per_second` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_write_ops_per_second(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_write_ops_per_second", value) }
 }
 
 impl AppEngineFlexibleAppVersionAutomaticScalingDiskUtilizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("target_read_bytes_per_second").rules(&[ rt::Rule::Needs("", &[ "target_read_bytes_per_second", "target_read_ops_per_second", "target_write_bytes_per_second", "target_write_ops_per_second", ]), ]),
-        rt::optional("target_read_ops_per_second"),
-        rt::optional("target_write_bytes_per_second"),
-        rt::optional("target_write_ops_per_second"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("target_read_bytes_per_second").rules(&[rt::Rule::Needs("", &["target_read_bytes_per_second", "target_read_ops_per_second", "target_write_bytes_per_second", "target_write_ops_per_second"])]),
+		optional("target_read_ops_per_second"),
+		optional("target_write_bytes_per_second"),
+		optional("target_write_ops_per_second"),
+	];
 
-    /// Target bytes read per second.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_read_bytes_per_second(&self) -> rt::Token<rt::Number> { rt::get(self, "target_read_bytes_per_second") }
+	/// Target bytes read per second.
+	#[inline]
+	pub fn target_read_bytes_per_second(&self) -> Token<Number> { get(self, "target_read_bytes_per_second") }
 
-    /// Target ops read per seconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_read_ops_per_second(&self) -> rt::Token<rt::Number> { rt::get(self, "target_read_ops_per_second") }
+	/// Target ops read per seconds.
+	#[inline]
+	pub fn target_read_ops_per_second(&self) -> Token<Number> { get(self, "target_read_ops_per_second") }
 
-    /// Target bytes written per second.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_write_bytes_per_second(&self) -> rt::Token<rt::Number> { rt::get(self, "target_write_bytes_per_second") }
+	/// Target bytes written per second.
+	#[inline]
+	pub fn target_write_bytes_per_second(&self) -> Token<Number> { get(self, "target_write_bytes_per_second") }
 
-    /// Target ops written per second.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_write_ops_per_second(&self) -> rt::Token<rt::Number> { rt::get(self, "target_write_ops_per_second") }
+	/// Target ops written per second.
+	#[inline]
+	pub fn target_write_ops_per_second(&self) -> Token<Number> { get(self, "target_write_ops_per_second") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilizationOutputReference, AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilization);
 
 impl<S> AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilization<S> {
-    /// Target bytes received per second.
-    ///
-    /// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_received_bytes_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_received_bytes_per_second", value) }
+	/// Target bytes received per second.
+	///
+	/// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_received_bytes_per_second(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_received_bytes_per_second", value) }
 
-    /// Target packets received per second.
-    ///
-    /// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_received_packets_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_received_packets_per_second", value) }
+	/// Target packets received per second.
+	///
+	/// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_received_packets_per_second(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_received_packets_per_second", value) }
 
-    /// Target bytes sent per second.
-    ///
-    /// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_sent_bytes_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_sent_bytes_per_second", value) }
+	/// Target bytes sent per second.
+	///
+	/// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_sent_bytes_per_second(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_sent_bytes_per_second", value) }
 
-    /// Target packets sent per second.
-    ///
-    /// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_sent_packets_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_sent_packets_per_second", value) }
+	/// Target packets sent per second.
+	///
+	/// Rule: `target_received_bytes_per_second` or `target_received_packets_per_second` or `target_sent_bytes_per_second` or `target_sent_packets_per_second` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_sent_packets_per_second(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_sent_packets_per_second", value) }
 }
 
 impl AppEngineFlexibleAppVersionAutomaticScalingNetworkUtilizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("target_received_bytes_per_second").rules(&[ rt::Rule::Needs("", &[ "target_received_bytes_per_second", "target_received_packets_per_second", "target_sent_bytes_per_second", "target_sent_packets_per_second", ]), ]),
-        rt::optional("target_received_packets_per_second"),
-        rt::optional("target_sent_bytes_per_second"),
-        rt::optional("target_sent_packets_per_second"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("target_received_bytes_per_second").rules(&[rt::Rule::Needs("", &["target_received_bytes_per_second", "target_received_packets_per_second", "target_sent_bytes_per_second", "target_sent_packets_per_second"])]),
+		optional("target_received_packets_per_second"),
+		optional("target_sent_bytes_per_second"),
+		optional("target_sent_packets_per_second"),
+	];
 
-    /// Target bytes received per second.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_received_bytes_per_second(&self) -> rt::Token<rt::Number> { rt::get(self, "target_received_bytes_per_second") }
+	/// Target bytes received per second.
+	#[inline]
+	pub fn target_received_bytes_per_second(&self) -> Token<Number> { get(self, "target_received_bytes_per_second") }
 
-    /// Target packets received per second.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_received_packets_per_second(&self) -> rt::Token<rt::Number> { rt::get(self, "target_received_packets_per_second") }
+	/// Target packets received per second.
+	#[inline]
+	pub fn target_received_packets_per_second(&self) -> Token<Number> { get(self, "target_received_packets_per_second") }
 
-    /// Target bytes sent per second.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_sent_bytes_per_second(&self) -> rt::Token<rt::Number> { rt::get(self, "target_sent_bytes_per_second") }
+	/// Target bytes sent per second.
+	#[inline]
+	pub fn target_sent_bytes_per_second(&self) -> Token<Number> { get(self, "target_sent_bytes_per_second") }
 
-    /// Target packets sent per second.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_sent_packets_per_second(&self) -> rt::Token<rt::Number> { rt::get(self, "target_sent_packets_per_second") }
+	/// Target packets sent per second.
+	#[inline]
+	pub fn target_sent_packets_per_second(&self) -> Token<Number> { get(self, "target_sent_packets_per_second") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionAutomaticScalingRequestUtilizationOutputReference, AppEngineFlexibleAppVersionAutomaticScalingRequestUtilization);
 
 impl<S> AppEngineFlexibleAppVersionAutomaticScalingRequestUtilization<S> {
-    /// Target number of concurrent requests.
-    ///
-    /// Rule: `target_concurrent_requests` or `target_request_count_per_second` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_concurrent_requests(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_concurrent_requests", value) }
+	/// Target number of concurrent requests.
+	///
+	/// Rule: `target_concurrent_requests` or `target_request_count_per_second` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_concurrent_requests(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_concurrent_requests", value) }
 
-    /// Target requests per second.
-    ///
-    /// Rule: `target_concurrent_requests` or `target_request_count_per_second` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_request_count_per_second(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_request_count_per_second", value) }
+	/// Target requests per second.
+	///
+	/// Rule: `target_concurrent_requests` or `target_request_count_per_second` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_request_count_per_second(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_request_count_per_second", value) }
 }
 
 impl AppEngineFlexibleAppVersionAutomaticScalingRequestUtilizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("target_concurrent_requests").rules(&[ rt::Rule::Needs("", &[ "target_concurrent_requests", "target_request_count_per_second", ]), ]),
-        rt::optional("target_request_count_per_second"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("target_concurrent_requests").rules(&[rt::Rule::Needs("", &["target_concurrent_requests", "target_request_count_per_second"])]),
+		optional("target_request_count_per_second"),
+	];
 
-    /// Target number of concurrent requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_concurrent_requests(&self) -> rt::Token<rt::Number> { rt::get(self, "target_concurrent_requests") }
+	/// Target number of concurrent requests.
+	#[inline]
+	pub fn target_concurrent_requests(&self) -> Token<Number> { get(self, "target_concurrent_requests") }
 
-    /// Target requests per second.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_request_count_per_second(&self) -> rt::Token<String> { rt::get(self, "target_request_count_per_second") }
+	/// Target requests per second.
+	#[inline]
+	pub fn target_request_count_per_second(&self) -> Token<String> { get(self, "target_request_count_per_second") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionDeploymentCloudBuildOptionsOutputReference, AppEngineFlexibleAppVersionDeploymentCloudBuildOptions, R0 = required::app_yaml_path);
 
 impl<R0> AppEngineFlexibleAppVersionDeploymentCloudBuildOptions<(R0,)> {
-    /// Path to the yaml file used in deployment, used to determine runtime configuration details.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_yaml_path(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionDeploymentCloudBuildOptions<(rt::Given,)> { rt::set(self, "app_yaml_path", value) }
+	/// Path to the yaml file used in deployment, used to determine runtime configuration details.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_yaml_path(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionDeploymentCloudBuildOptions<(rt::Given,)> { set(self, "app_yaml_path", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionDeploymentCloudBuildOptions<S> {
-    /// The Cloud Build timeout used as part of any dependent builds performed by version creation. Defaults to 10
-    /// minutes.
-    ///
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_build_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_build_timeout", value) }
+	/// The Cloud Build timeout used as part of any dependent builds performed by version creation. Defaults to 10
+	/// minutes.
+	///
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_build_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_build_timeout", value) }
 }
 
 impl AppEngineFlexibleAppVersionDeploymentCloudBuildOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_yaml_path"),
-        rt::optional("cloud_build_timeout"),
-    ];
+	const TABLE: &[rt::Member] = &[required("app_yaml_path"), optional("cloud_build_timeout")];
 
-    /// Path to the yaml file used in deployment, used to determine runtime configuration details.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_yaml_path(&self) -> rt::Token<String> { rt::get(self, "app_yaml_path") }
+	/// Path to the yaml file used in deployment, used to determine runtime configuration details.
+	#[inline]
+	pub fn app_yaml_path(&self) -> Token<String> { get(self, "app_yaml_path") }
 
-    /// The Cloud Build timeout used as part of any dependent builds performed by version creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_build_timeout(&self) -> rt::Token<String> { rt::get(self, "cloud_build_timeout") }
+	/// The Cloud Build timeout used as part of any dependent builds performed by version creation.
+	#[inline]
+	pub fn cloud_build_timeout(&self) -> Token<String> { get(self, "cloud_build_timeout") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionDeploymentContainerOutputReference, AppEngineFlexibleAppVersionDeploymentContainer, R0 = required::image);
 
 impl<R0> AppEngineFlexibleAppVersionDeploymentContainer<(R0,)> {
-    /// URI to the hosted container image in Google Container Registry. The URI must be fully qualified and include
-    /// a tag or digest. Examples: "gcr.io/my-project/image:tag" or "gcr.io/my-project/image@digest"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionDeploymentContainer<(rt::Given,)> { rt::set(self, "image", value) }
+	/// URI to the hosted container image in Google Container Registry. The URI must be fully qualified and include
+	/// a tag or digest. Examples: "gcr.io/my-project/image:tag" or "gcr.io/my-project/image@digest"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionDeploymentContainer<(rt::Given,)> { set(self, "image", value) }
 }
 
 impl AppEngineFlexibleAppVersionDeploymentContainerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("image")];
+	const TABLE: &[rt::Member] = &[required("image")];
 
-    /// URI to the hosted container image in Google Container Registry.
-    ///
-    /// Required.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// URI to the hosted container image in Google Container Registry.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionDeploymentFilesOutputReference, AppEngineFlexibleAppVersionDeploymentFiles, R0 = required::name, R1 = required::source_url);
 
 impl<R0, R1> AppEngineFlexibleAppVersionDeploymentFiles<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionDeploymentFiles<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionDeploymentFiles<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Source URL
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_url(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionDeploymentFiles<(R0, rt::Given)> { rt::set(self, "source_url", value) }
+	/// Source URL
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_url(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionDeploymentFiles<(R0, rt::Given)> { set(self, "source_url", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionDeploymentFiles<S> {
-    /// SHA1 checksum of the file
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sha1_sum(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sha1_sum", value) }
+	/// SHA1 checksum of the file
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sha1_sum(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sha1_sum", value) }
 }
 
 impl AppEngineFlexibleAppVersionDeploymentFilesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("sha1_sum"),
-        rt::required("source_url"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("sha1_sum"), required("source_url")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// SHA1 checksum of the file
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sha1_sum(&self) -> rt::Token<String> { rt::get(self, "sha1_sum") }
+	/// SHA1 checksum of the file
+	#[inline]
+	pub fn sha1_sum(&self) -> Token<String> { get(self, "sha1_sum") }
 
-    /// Source URL
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_url(&self) -> rt::Token<String> { rt::get(self, "source_url") }
+	/// Source URL
+	#[inline]
+	pub fn source_url(&self) -> Token<String> { get(self, "source_url") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionDeploymentZipOutputReference, AppEngineFlexibleAppVersionDeploymentZip, R0 = required::source_url);
 
 impl<R0> AppEngineFlexibleAppVersionDeploymentZip<(R0,)> {
-    /// Source URL
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_url(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionDeploymentZip<(rt::Given,)> { rt::set(self, "source_url", value) }
+	/// Source URL
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_url(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionDeploymentZip<(rt::Given,)> { set(self, "source_url", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionDeploymentZip<S> {
-    /// files count
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn files_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "files_count", value) }
+	/// files count
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn files_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "files_count", value) }
 }
 
 impl AppEngineFlexibleAppVersionDeploymentZipOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("files_count"),
-        rt::required("source_url"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("files_count"), required("source_url")];
 
-    /// files count
-    ///
-    /// Optional.
-    #[inline]
-    pub fn files_count(&self) -> rt::Token<rt::Number> { rt::get(self, "files_count") }
+	/// files count
+	#[inline]
+	pub fn files_count(&self) -> Token<Number> { get(self, "files_count") }
 
-    /// Source URL
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_url(&self) -> rt::Token<String> { rt::get(self, "source_url") }
+	/// Source URL
+	#[inline]
+	pub fn source_url(&self) -> Token<String> { get(self, "source_url") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionHandlersScriptOutputReference, AppEngineFlexibleAppVersionHandlersScript, R0 = required::script_path);
 
 impl<R0> AppEngineFlexibleAppVersionHandlersScript<(R0,)> {
-    /// Path to the script from the application root directory.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn script_path(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionHandlersScript<(rt::Given,)> { rt::set(self, "script_path", value) }
+	/// Path to the script from the application root directory.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn script_path(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionHandlersScript<(rt::Given,)> { set(self, "script_path", value) }
 }
 
 impl AppEngineFlexibleAppVersionHandlersScriptOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("script_path")];
+	const TABLE: &[rt::Member] = &[required("script_path")];
 
-    /// Path to the script from the application root directory.
-    ///
-    /// Required.
-    #[inline]
-    pub fn script_path(&self) -> rt::Token<String> { rt::get(self, "script_path") }
+	/// Path to the script from the application root directory.
+	#[inline]
+	pub fn script_path(&self) -> Token<String> { get(self, "script_path") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionHandlersStaticFilesOutputReference, AppEngineFlexibleAppVersionHandlersStaticFiles);
 
 impl<S> AppEngineFlexibleAppVersionHandlersStaticFiles<S> {
-    /// Whether files should also be uploaded as code data. By default, files declared in static file handlers are
-    /// uploaded as static data and are only served to end users; they cannot be read by the application. If
-    /// enabled, uploads are charged against both your code and static data storage resource quotas.
-    ///
-    /// Optional. The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
-    #[track_caller]
-    pub fn application_readable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "application_readable", value) }
+	/// Whether files should also be uploaded as code data. By default, files declared in static file handlers are
+	/// uploaded as static data and are only served to end users; they cannot be read by the application. If
+	/// enabled, uploads are charged against both your code and static data storage resource quotas.
+	///
+	/// Optional. The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
+	#[track_caller]
+	pub fn application_readable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "application_readable", value) }
 
-    /// Time a static file served by this handler should be cached by web proxies and browsers. A duration in
-    /// seconds with up to nine fractional digits, terminated by 's'. Example "3.5s". Default is '0s'
-    ///
-    /// Optional. The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
-    #[track_caller]
-    pub fn expiration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expiration", value) }
+	/// Time a static file served by this handler should be cached by web proxies and browsers. A duration in
+	/// seconds with up to nine fractional digits, terminated by 's'. Example "3.5s". Default is '0s'
+	///
+	/// Optional. The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
+	#[track_caller]
+	pub fn expiration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expiration", value) }
 
-    /// HTTP headers to use for all responses from these URLs. An object containing a list of "key:value" value
-    /// pairs.".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "http_headers", value) }
+	/// HTTP headers to use for all responses from these URLs. An object containing a list of "key:value" value
+	/// pairs.".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_headers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "http_headers", value) }
 
-    /// MIME type used to serve all files served by this handler. Defaults to file-specific MIME types, which are
-    /// derived from each file's filename extension.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mime_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mime_type", value) }
+	/// MIME type used to serve all files served by this handler. Defaults to file-specific MIME types, which are
+	/// derived from each file's filename extension.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mime_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mime_type", value) }
 
-    /// Path to the static files matched by the URL pattern, from the application root directory. The path can refer
-    /// to text matched in groupings in the URL pattern.
-    ///
-    /// Optional. The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path to the static files matched by the URL pattern, from the application root directory. The path can refer
+	/// to text matched in groupings in the URL pattern.
+	///
+	/// Optional. The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Whether this handler should match the request if the file referenced by the handler does not exist.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_matching_file(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_matching_file", value) }
+	/// Whether this handler should match the request if the file referenced by the handler does not exist.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_matching_file(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_matching_file", value) }
 
-    /// Regular expression that matches the file paths for all files that should be referenced by this handler.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn upload_path_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "upload_path_regex", value) }
+	/// Regular expression that matches the file paths for all files that should be referenced by this handler.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn upload_path_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "upload_path_regex", value) }
 }
 
 impl AppEngineFlexibleAppVersionHandlersStaticFilesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("application_readable"),
-        rt::optional("expiration"),
-        rt::optional("http_headers").map(),
-        rt::optional("mime_type"),
-        rt::optional("path"),
-        rt::optional("require_matching_file"),
-        rt::optional("upload_path_regex"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("application_readable"),
+		optional("expiration"),
+		optional("http_headers").map(),
+		optional("mime_type"),
+		optional("path"),
+		optional("require_matching_file"),
+		optional("upload_path_regex"),
+	];
 
-    /// Whether files should also be uploaded as code data.
-    ///
-    /// Optional. The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
-    #[inline]
-    pub fn application_readable(&self) -> rt::Token<bool> { rt::get(self, "application_readable") }
+	/// Whether files should also be uploaded as code data.
+	///
+	/// The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
+	#[inline]
+	pub fn application_readable(&self) -> Token<bool> { get(self, "application_readable") }
 
-    /// Time a static file served by this handler should be cached by web proxies and browsers.
-    ///
-    /// Optional. The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
-    #[inline]
-    pub fn expiration(&self) -> rt::Token<String> { rt::get(self, "expiration") }
+	/// Time a static file served by this handler should be cached by web proxies and browsers.
+	///
+	/// The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
+	#[inline]
+	pub fn expiration(&self) -> Token<String> { get(self, "expiration") }
 
-    /// HTTP headers to use for all responses from these URLs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "http_headers") }
+	/// HTTP headers to use for all responses from these URLs.
+	#[inline]
+	pub fn http_headers(&self) -> Map<Token<String>> { get(self, "http_headers") }
 
-    /// MIME type used to serve all files served by this handler.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mime_type(&self) -> rt::Token<String> { rt::get(self, "mime_type") }
+	/// MIME type used to serve all files served by this handler.
+	#[inline]
+	pub fn mime_type(&self) -> Token<String> { get(self, "mime_type") }
 
-    /// Path to the static files matched by the URL pattern, from the application root directory.
-    ///
-    /// Optional. The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path to the static files matched by the URL pattern, from the application root directory.
+	///
+	/// The description is that of `google_app_engine_flexible_app_version.handlers.static_files`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Whether this handler should match the request if the file referenced by the handler does not exist.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_matching_file(&self) -> rt::Token<bool> { rt::get(self, "require_matching_file") }
+	/// Whether this handler should match the request if the file referenced by the handler does not exist.
+	#[inline]
+	pub fn require_matching_file(&self) -> Token<bool> { get(self, "require_matching_file") }
 
-    /// Regular expression that matches the file paths for all files that should be referenced by this handler.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn upload_path_regex(&self) -> rt::Token<String> { rt::get(self, "upload_path_regex") }
+	/// Regular expression that matches the file paths for all files that should be referenced by this handler.
+	#[inline]
+	pub fn upload_path_regex(&self) -> Token<String> { get(self, "upload_path_regex") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionResourcesVolumesOutputReference, AppEngineFlexibleAppVersionResourcesVolumes, R0 = required::name, R1 = required::size_gb, R2 = required::volume_type);
 
 impl<R0, R1, R2> AppEngineFlexibleAppVersionResourcesVolumes<(R0, R1, R2)> {
-    /// Unique name for the volume.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionResourcesVolumes<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// Unique name for the volume.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionResourcesVolumes<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// Volume size in gigabytes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> AppEngineFlexibleAppVersionResourcesVolumes<(R0, rt::Given, R2)> { rt::set(self, "size_gb", value) }
+	/// Volume size in gigabytes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn size_gb(self, value: impl Arg<Token<Number>>) -> AppEngineFlexibleAppVersionResourcesVolumes<(R0, rt::Given, R2)> { set(self, "size_gb", value) }
 
-    /// Underlying volume type, e.g. 'tmpfs'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume_type(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionResourcesVolumes<(R0, R1, rt::Given)> { rt::set(self, "volume_type", value) }
+	/// Underlying volume type, e.g. 'tmpfs'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume_type(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionResourcesVolumes<(R0, R1, rt::Given)> { set(self, "volume_type", value) }
 }
 
 impl AppEngineFlexibleAppVersionResourcesVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::required("size_gb"),
-        rt::required("volume_type"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), required("size_gb"), required("volume_type")];
 
-    /// Unique name for the volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Unique name for the volume.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Volume size in gigabytes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gb") }
+	/// Volume size in gigabytes.
+	#[inline]
+	pub fn size_gb(&self) -> Token<Number> { get(self, "size_gb") }
 
-    /// Underlying volume type, e.g. 'tmpfs'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume_type(&self) -> rt::Token<String> { rt::get(self, "volume_type") }
+	/// Underlying volume type, e.g. 'tmpfs'.
+	#[inline]
+	pub fn volume_type(&self) -> Token<String> { get(self, "volume_type") }
 }
 
 rt::shape!(AppEngineFlexibleAppVersionIdentityOutputReference, AppEngineFlexibleAppVersionIdentity, R0 = required::service);
 
 impl<R0> AppEngineFlexibleAppVersionIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineFlexibleAppVersionIdentity<(rt::Given,)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> AppEngineFlexibleAppVersionIdentity<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl<S> AppEngineFlexibleAppVersionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn version_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_id", value) }
+	#[track_caller]
+	pub fn version_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version_id", value) }
 }
 
 impl AppEngineFlexibleAppVersionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("service"),
-        rt::optional("version_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("project"), required("service"), optional("version_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Optional.
-    #[inline]
-    pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
+	#[inline]
+	pub fn version_id(&self) -> Token<String> { get(self, "version_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AppEngineFlexibleAppVersionHandlersList = rt::List<AppEngineFlexibleAppVersionHandlersOutputReference>;
-pub type AppEngineFlexibleAppVersionDeploymentFilesList = rt::List<AppEngineFlexibleAppVersionDeploymentFilesOutputReference>;
-pub type AppEngineFlexibleAppVersionResourcesVolumesList = rt::List<AppEngineFlexibleAppVersionResourcesVolumesOutputReference>;
+pub type AppEngineFlexibleAppVersionHandlersList = List<AppEngineFlexibleAppVersionHandlersOutputReference>;
+pub type AppEngineFlexibleAppVersionDeploymentFilesList = List<AppEngineFlexibleAppVersionDeploymentFilesOutputReference>;
+pub type AppEngineFlexibleAppVersionResourcesVolumesList = List<AppEngineFlexibleAppVersionResourcesVolumesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::app_engine_firewall_rule::{
-    AppEngineFirewallRuleTimeouts as AppEngineFlexibleAppVersionTimeouts,
-    AppEngineFirewallRuleTimeoutsOutputReference as AppEngineFlexibleAppVersionTimeoutsOutputReference,
+	AppEngineFirewallRuleTimeouts as AppEngineFlexibleAppVersionTimeouts,
+	AppEngineFirewallRuleTimeoutsOutputReference as AppEngineFlexibleAppVersionTimeoutsOutputReference,
 };

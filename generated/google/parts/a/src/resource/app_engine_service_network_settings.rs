@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_app_engine_service_network_settings` resource.
 ///
@@ -16,124 +16,109 @@ use super::super::required;
 pub struct AppEngineServiceNetworkSettings(rt::Node);
 rt::root!(AppEngineServiceNetworkSettings, AppEngineServiceNetworkSettingsConfig, R0 = required::network_settings, R1 = required::service);
 
-impl rt::Element for AppEngineServiceNetworkSettings {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_app_engine_service_network_settings";
+impl Element for AppEngineServiceNetworkSettings {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_app_engine_service_network_settings";
 }
 
 impl rt::Identified for AppEngineServiceNetworkSettings {
-    type Identity = AppEngineServiceNetworkSettingsIdentity;
+	type Identity = AppEngineServiceNetworkSettingsIdentity;
 }
 
 impl AppEngineServiceNetworkSettings {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("network_settings").list().block::<AppEngineServiceNetworkSettingsNetworkSettingsOutputReference>().items(1, 1),
-        rt::optional("project"),
-        rt::required("service"),
-        rt::optional("timeouts").block::<AppEngineServiceNetworkSettingsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("network_settings").list().block::<AppEngineServiceNetworkSettingsNetworkSettingsOutputReference>().items(1, 1),
+		optional("project"),
+		required("service"),
+		optional("timeouts").block::<AppEngineServiceNetworkSettingsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AppEngineServiceNetworkSettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AppEngineServiceNetworkSettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Ingress settings for this service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_settings(&self) -> AppEngineServiceNetworkSettingsNetworkSettingsOutputReference { rt::get(self, "network_settings") }
+	/// Ingress settings for this service.
+	#[inline]
+	pub fn network_settings(&self) -> AppEngineServiceNetworkSettingsNetworkSettingsOutputReference { get(self, "network_settings") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The name of the service these settings apply to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The name of the service these settings apply to.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AppEngineServiceNetworkSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AppEngineServiceNetworkSettingsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AppEngineServiceNetworkSettingsConfig<(R0, R1)> {
-    /// Ingress settings for this service. Will apply to all versions.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_settings(self, build: impl rt::Build<AppEngineServiceNetworkSettingsNetworkSettings>) -> AppEngineServiceNetworkSettingsConfig<(rt::Given, R1)> { rt::nest(self, "network_settings", build) }
+	/// Ingress settings for this service. Will apply to all versions.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_settings(self, build: impl Build<AppEngineServiceNetworkSettingsNetworkSettings>) -> AppEngineServiceNetworkSettingsConfig<(rt::Given, R1)> { nest(self, "network_settings", build) }
 
-    /// The name of the service these settings apply to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineServiceNetworkSettingsConfig<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// The name of the service these settings apply to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> AppEngineServiceNetworkSettingsConfig<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> AppEngineServiceNetworkSettingsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AppEngineServiceNetworkSettingsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AppEngineServiceNetworkSettingsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(AppEngineServiceNetworkSettingsNetworkSettingsOutputReference, AppEngineServiceNetworkSettingsNetworkSettings);
 
 impl<S> AppEngineServiceNetworkSettingsNetworkSettings<S> {
-    /// The ingress settings for version or service. Default value: "INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED" Possible
-    /// values: \["INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED", "INGRESS_TRAFFIC_ALLOWED_ALL", "INGRESS_TRAFFIC_ALLOWED_INTERNAL_ONLY", "INGRESS_TRAFFIC_ALLOWED_INTERNAL_AND_LB"\]
-    ///
-    /// Takes a [`AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_traffic_allowed(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingress_traffic_allowed", value) }
+	/// The ingress settings for version or service. Default value: "INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED" Possible
+	/// values: \["INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED", "INGRESS_TRAFFIC_ALLOWED_ALL", "INGRESS_TRAFFIC_ALLOWED_INTERNAL_ONLY", "INGRESS_TRAFFIC_ALLOWED_INTERNAL_AND_LB"\]
+	///
+	/// Takes a [`AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_traffic_allowed(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ingress_traffic_allowed", value) }
 }
 
 impl AppEngineServiceNetworkSettingsNetworkSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ingress_traffic_allowed").rules(&[ rt::Rule::Values(AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ingress_traffic_allowed").rules(&[rt::Rule::Values(AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// The ingress settings for version or service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_traffic_allowed(&self) -> rt::Token<String> { rt::get(self, "ingress_traffic_allowed") }
+	/// The ingress settings for version or service.
+	#[inline]
+	pub fn ingress_traffic_allowed(&self) -> Token<String> { get(self, "ingress_traffic_allowed") }
 }
 
 /// The values of `ingress_traffic_allowed`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed {
-    /// `INGRESS_TRAFFIC_ALLOWED_ALL`
-    IngressTrafficAllowedAll,
-    /// `INGRESS_TRAFFIC_ALLOWED_INTERNAL_AND_LB`
-    IngressTrafficAllowedInternalAndLb,
-    /// `INGRESS_TRAFFIC_ALLOWED_INTERNAL_ONLY`
-    IngressTrafficAllowedInternalOnly,
-    /// `INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED`
-    IngressTrafficAllowedUnspecified,
+	/// `INGRESS_TRAFFIC_ALLOWED_ALL`
+	IngressTrafficAllowedAll,
+	/// `INGRESS_TRAFFIC_ALLOWED_INTERNAL_AND_LB`
+	IngressTrafficAllowedInternalAndLb,
+	/// `INGRESS_TRAFFIC_ALLOWED_INTERNAL_ONLY`
+	IngressTrafficAllowedInternalOnly,
+	/// `INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED`
+	IngressTrafficAllowedUnspecified,
 }
 rt::values!(AppEngineServiceNetworkSettingsNetworkSettingsIngressTrafficAllowed, ["INGRESS_TRAFFIC_ALLOWED_ALL", "INGRESS_TRAFFIC_ALLOWED_INTERNAL_AND_LB", "INGRESS_TRAFFIC_ALLOWED_INTERNAL_ONLY", "INGRESS_TRAFFIC_ALLOWED_UNSPECIFIED"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::app_engine_firewall_rule::{
-    AppEngineFirewallRuleTimeouts as AppEngineServiceNetworkSettingsTimeouts,
-    AppEngineFirewallRuleTimeoutsOutputReference as AppEngineServiceNetworkSettingsTimeoutsOutputReference,
+	AppEngineFirewallRuleTimeouts as AppEngineServiceNetworkSettingsTimeouts,
+	AppEngineFirewallRuleTimeoutsOutputReference as AppEngineServiceNetworkSettingsTimeoutsOutputReference,
 };
 pub use super::app_engine_service_split_traffic::{
-    AppEngineServiceSplitTrafficIdentity as AppEngineServiceNetworkSettingsIdentity,
-    AppEngineServiceSplitTrafficIdentityOutputReference as AppEngineServiceNetworkSettingsIdentityOutputReference,
+	AppEngineServiceSplitTrafficIdentity as AppEngineServiceNetworkSettingsIdentity,
+	AppEngineServiceSplitTrafficIdentityOutputReference as AppEngineServiceNetworkSettingsIdentityOutputReference,
 };

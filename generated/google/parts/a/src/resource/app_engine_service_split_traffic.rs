@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_app_engine_service_split_traffic` resource.
 ///
@@ -16,179 +16,157 @@ use super::super::required;
 pub struct AppEngineServiceSplitTraffic(rt::Node);
 rt::root!(AppEngineServiceSplitTraffic, AppEngineServiceSplitTrafficConfig, R0 = required::service, R1 = required::split);
 
-impl rt::Element for AppEngineServiceSplitTraffic {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_app_engine_service_split_traffic";
+impl Element for AppEngineServiceSplitTraffic {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_app_engine_service_split_traffic";
 }
 
 impl rt::Identified for AppEngineServiceSplitTraffic {
-    type Identity = AppEngineServiceSplitTrafficIdentity;
+	type Identity = AppEngineServiceSplitTrafficIdentity;
 }
 
 impl AppEngineServiceSplitTraffic {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::optional("migrate_traffic"),
-        rt::optional("project"),
-        rt::required("service"),
-        rt::required("split").list().block::<AppEngineServiceSplitTrafficSplitOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<AppEngineServiceSplitTrafficTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		optional("migrate_traffic"),
+		optional("project"),
+		required("service"),
+		required("split").list().block::<AppEngineServiceSplitTrafficSplitOutputReference>().items(1, 1),
+		optional("timeouts").block::<AppEngineServiceSplitTrafficTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AppEngineServiceSplitTrafficConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AppEngineServiceSplitTrafficConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// If set to true traffic will be migrated to this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn migrate_traffic(&self) -> rt::Token<bool> { rt::get(self, "migrate_traffic") }
+	/// If set to true traffic will be migrated to this version.
+	#[inline]
+	pub fn migrate_traffic(&self) -> Token<bool> { get(self, "migrate_traffic") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The name of the service these settings apply to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The name of the service these settings apply to.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Mapping that defines fractional HTTP traffic diversion to different versions within the service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn split(&self) -> AppEngineServiceSplitTrafficSplitOutputReference { rt::get(self, "split") }
+	/// Mapping that defines fractional HTTP traffic diversion to different versions within the service.
+	#[inline]
+	pub fn split(&self) -> AppEngineServiceSplitTrafficSplitOutputReference { get(self, "split") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AppEngineServiceSplitTrafficTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AppEngineServiceSplitTrafficTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> AppEngineServiceSplitTrafficConfig<(R0, R1)> {
-    /// The name of the service these settings apply to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineServiceSplitTrafficConfig<(rt::Given, R1)> { rt::set(self, "service", value) }
+	/// The name of the service these settings apply to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> AppEngineServiceSplitTrafficConfig<(rt::Given, R1)> { set(self, "service", value) }
 
-    /// Mapping that defines fractional HTTP traffic diversion to different versions within the service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn split(self, build: impl rt::Build<AppEngineServiceSplitTrafficSplit>) -> AppEngineServiceSplitTrafficConfig<(R0, rt::Given)> { rt::nest(self, "split", build) }
+	/// Mapping that defines fractional HTTP traffic diversion to different versions within the service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn split(self, build: impl Build<AppEngineServiceSplitTrafficSplit>) -> AppEngineServiceSplitTrafficConfig<(R0, rt::Given)> { nest(self, "split", build) }
 }
 
 impl<S> AppEngineServiceSplitTrafficConfig<S> {
-    /// If set to true traffic will be migrated to this version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn migrate_traffic(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "migrate_traffic", value) }
+	/// If set to true traffic will be migrated to this version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn migrate_traffic(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "migrate_traffic", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AppEngineServiceSplitTrafficTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AppEngineServiceSplitTrafficTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(AppEngineServiceSplitTrafficSplitOutputReference, AppEngineServiceSplitTrafficSplit, R0 = required::allocations);
 
 impl<R0> AppEngineServiceSplitTrafficSplit<(R0,)> {
-    /// Mapping from version IDs within the service to fractional (0.000, 1\] allocations of traffic for that
-    /// version. Each version can be specified only once, but some versions in the service may not have any traffic
-    /// allocation. Services that have traffic allocated cannot be deleted until either the service is deleted or
-    /// their traffic allocation is removed. Allocations must sum to 1. Up to two decimal place precision is
-    /// supported for IP-based splits and up to three decimal places is supported for cookie-based splits.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allocations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> AppEngineServiceSplitTrafficSplit<(rt::Given,)> { rt::set(self, "allocations", value) }
+	/// Mapping from version IDs within the service to fractional (0.000, 1\] allocations of traffic for that
+	/// version. Each version can be specified only once, but some versions in the service may not have any traffic
+	/// allocation. Services that have traffic allocated cannot be deleted until either the service is deleted or
+	/// their traffic allocation is removed. Allocations must sum to 1. Up to two decimal place precision is
+	/// supported for IP-based splits and up to three decimal places is supported for cookie-based splits.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allocations(self, value: impl Arg<Map<Token<String>>>) -> AppEngineServiceSplitTrafficSplit<(rt::Given,)> { set(self, "allocations", value) }
 }
 
 impl<S> AppEngineServiceSplitTrafficSplit<S> {
-    /// Mechanism used to determine which version a request is sent to. The traffic selection algorithm will be
-    /// stable for either type until allocations are changed. Possible values: \["UNSPECIFIED", "COOKIE", "IP", "RANDOM"\]
-    ///
-    /// Takes a [`AppEngineServiceSplitTrafficSplitShardBy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shard_by(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shard_by", value) }
+	/// Mechanism used to determine which version a request is sent to. The traffic selection algorithm will be
+	/// stable for either type until allocations are changed. Possible values: \["UNSPECIFIED", "COOKIE", "IP", "RANDOM"\]
+	///
+	/// Takes a [`AppEngineServiceSplitTrafficSplitShardBy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shard_by(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "shard_by", value) }
 }
 
 impl AppEngineServiceSplitTrafficSplitOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allocations").map(),
-        rt::optional("shard_by").rules(&[ rt::Rule::Values(AppEngineServiceSplitTrafficSplitShardBy::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("allocations").map(),
+		optional("shard_by").rules(&[rt::Rule::Values(AppEngineServiceSplitTrafficSplitShardBy::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Mapping from version IDs within the service to fractional (0.000, 1\] allocations of traffic for that
-    /// version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allocations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "allocations") }
+	/// Mapping from version IDs within the service to fractional (0.000, 1\] allocations of traffic for that
+	/// version.
+	#[inline]
+	pub fn allocations(&self) -> Map<Token<String>> { get(self, "allocations") }
 
-    /// Mechanism used to determine which version a request is sent to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shard_by(&self) -> rt::Token<String> { rt::get(self, "shard_by") }
+	/// Mechanism used to determine which version a request is sent to.
+	#[inline]
+	pub fn shard_by(&self) -> Token<String> { get(self, "shard_by") }
 }
 
 /// The values of `shard_by`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum AppEngineServiceSplitTrafficSplitShardBy {
-    /// `COOKIE`
-    Cookie,
-    /// `IP`
-    Ip,
-    /// `RANDOM`
-    Random,
-    /// `UNSPECIFIED`
-    Unspecified,
+	/// `COOKIE`
+	Cookie,
+	/// `IP`
+	Ip,
+	/// `RANDOM`
+	Random,
+	/// `UNSPECIFIED`
+	Unspecified,
 }
 rt::values!(AppEngineServiceSplitTrafficSplitShardBy, ["COOKIE", "IP", "RANDOM", "UNSPECIFIED"]);
 
 rt::shape!(AppEngineServiceSplitTrafficIdentityOutputReference, AppEngineServiceSplitTrafficIdentity, R0 = required::service);
 
 impl<R0> AppEngineServiceSplitTrafficIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineServiceSplitTrafficIdentity<(rt::Given,)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> AppEngineServiceSplitTrafficIdentity<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl<S> AppEngineServiceSplitTrafficIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl AppEngineServiceSplitTrafficIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project"), rt::required("service")];
+	const TABLE: &[rt::Member] = &[optional("project"), required("service")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::app_engine_firewall_rule::{
-    AppEngineFirewallRuleTimeouts as AppEngineServiceSplitTrafficTimeouts,
-    AppEngineFirewallRuleTimeoutsOutputReference as AppEngineServiceSplitTrafficTimeoutsOutputReference,
+	AppEngineFirewallRuleTimeouts as AppEngineServiceSplitTrafficTimeouts,
+	AppEngineFirewallRuleTimeoutsOutputReference as AppEngineServiceSplitTrafficTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_app_engine_standard_app_version` resource.
 ///
@@ -16,362 +16,305 @@ use super::super::required;
 pub struct AppEngineStandardAppVersion(rt::Node);
 rt::root!(AppEngineStandardAppVersion, AppEngineStandardAppVersionConfig, R0 = required::deployment, R1 = required::entrypoint, R2 = required::runtime, R3 = required::service);
 
-impl rt::Element for AppEngineStandardAppVersion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_app_engine_standard_app_version";
+impl Element for AppEngineStandardAppVersion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_app_engine_standard_app_version";
 }
 
 impl rt::Identified for AppEngineStandardAppVersion {
-    type Identity = AppEngineStandardAppVersionIdentity;
+	type Identity = AppEngineStandardAppVersionIdentity;
 }
 
 impl AppEngineStandardAppVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine_apis"),
-        rt::optional("automatic_scaling").list().block::<AppEngineStandardAppVersionAutomaticScalingOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["automatic_scaling", "basic_scaling"]), rt::Rule::AtMostOne(&["automatic_scaling", "manual_scaling"]), ]),
-        rt::optional("basic_scaling").list().block::<AppEngineStandardAppVersionBasicScalingOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["basic_scaling", "manual_scaling"])]),
-        rt::optional("delete_service_on_destroy"),
-        rt::optional("deletion_policy"),
-        rt::required("deployment").list().block::<AppEngineStandardAppVersionDeploymentOutputReference>().items(1, 1),
-        rt::required("entrypoint").list().block::<AppEngineStandardAppVersionEntrypointOutputReference>().items(1, 1),
-        rt::optional("env_variables").map(),
-        rt::optional("handlers").list().block::<AppEngineStandardAppVersionHandlersOutputReference>(),
-        rt::computed("id"),
-        rt::optional("inbound_services").set().rules(&[rt::Rule::Values(AppEngineStandardAppVersionInboundServices::VALUES)]),
-        rt::optional("instance_class"),
-        rt::optional("libraries").list().block::<AppEngineStandardAppVersionLibrariesOutputReference>(),
-        rt::optional("manual_scaling").list().block::<AppEngineStandardAppVersionManualScalingOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("noop_on_destroy"),
-        rt::optional("project"),
-        rt::required("runtime"),
-        rt::optional("runtime_api_version"),
-        rt::required("service"),
-        rt::optional("service_account"),
-        rt::optional("threadsafe"),
-        rt::optional("timeouts").block::<AppEngineStandardAppVersionTimeoutsOutputReference>(),
-        rt::optional("version_id"),
-        rt::optional("vpc_access_connector").list().block::<AppEngineStandardAppVersionVpcAccessConnectorOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_engine_apis"),
+		optional("automatic_scaling").list().block::<AppEngineStandardAppVersionAutomaticScalingOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["automatic_scaling", "basic_scaling"]), rt::Rule::AtMostOne(&["automatic_scaling", "manual_scaling"])]),
+		optional("basic_scaling").list().block::<AppEngineStandardAppVersionBasicScalingOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["basic_scaling", "manual_scaling"])]),
+		optional("delete_service_on_destroy"),
+		optional("deletion_policy"),
+		required("deployment").list().block::<AppEngineStandardAppVersionDeploymentOutputReference>().items(1, 1),
+		required("entrypoint").list().block::<AppEngineStandardAppVersionEntrypointOutputReference>().items(1, 1),
+		optional("env_variables").map(),
+		optional("handlers").list().block::<AppEngineStandardAppVersionHandlersOutputReference>(),
+		computed("id"),
+		optional("inbound_services").set().rules(&[rt::Rule::Values(AppEngineStandardAppVersionInboundServices::VALUES)]),
+		optional("instance_class"),
+		optional("libraries").list().block::<AppEngineStandardAppVersionLibrariesOutputReference>(),
+		optional("manual_scaling").list().block::<AppEngineStandardAppVersionManualScalingOutputReference>().items(0, 1),
+		computed("name"),
+		optional("noop_on_destroy"),
+		optional("project"),
+		required("runtime"),
+		optional("runtime_api_version"),
+		required("service"),
+		optional("service_account"),
+		optional("threadsafe"),
+		optional("timeouts").block::<AppEngineStandardAppVersionTimeoutsOutputReference>(),
+		optional("version_id"),
+		optional("vpc_access_connector").list().block::<AppEngineStandardAppVersionVpcAccessConnectorOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AppEngineStandardAppVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AppEngineStandardAppVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Allows App Engine second generation runtimes to access the legacy bundled services.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_engine_apis(&self) -> rt::Token<bool> { rt::get(self, "app_engine_apis") }
+	/// Allows App Engine second generation runtimes to access the legacy bundled services.
+	#[inline]
+	pub fn app_engine_apis(&self) -> Token<bool> { get(self, "app_engine_apis") }
 
-    /// Automatic scaling is based on request rate, response latencies, and other application metrics.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automatic_scaling(&self) -> AppEngineStandardAppVersionAutomaticScalingOutputReference { rt::get(self, "automatic_scaling") }
+	/// Automatic scaling is based on request rate, response latencies, and other application metrics.
+	#[inline]
+	pub fn automatic_scaling(&self) -> AppEngineStandardAppVersionAutomaticScalingOutputReference { get(self, "automatic_scaling") }
 
-    /// Basic scaling creates instances when your application receives requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn basic_scaling(&self) -> AppEngineStandardAppVersionBasicScalingOutputReference { rt::get(self, "basic_scaling") }
+	/// Basic scaling creates instances when your application receives requests.
+	#[inline]
+	pub fn basic_scaling(&self) -> AppEngineStandardAppVersionBasicScalingOutputReference { get(self, "basic_scaling") }
 
-    /// If set to 'true', the service will be deleted if it is the last version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_service_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "delete_service_on_destroy") }
+	/// If set to 'true', the service will be deleted if it is the last version.
+	#[inline]
+	pub fn delete_service_on_destroy(&self) -> Token<bool> { get(self, "delete_service_on_destroy") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Code and application artifacts that make up this version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn deployment(&self) -> AppEngineStandardAppVersionDeploymentOutputReference { rt::get(self, "deployment") }
+	/// Code and application artifacts that make up this version.
+	#[inline]
+	pub fn deployment(&self) -> AppEngineStandardAppVersionDeploymentOutputReference { get(self, "deployment") }
 
-    /// The entrypoint for the application.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entrypoint(&self) -> AppEngineStandardAppVersionEntrypointOutputReference { rt::get(self, "entrypoint") }
+	/// The entrypoint for the application.
+	#[inline]
+	pub fn entrypoint(&self) -> AppEngineStandardAppVersionEntrypointOutputReference { get(self, "entrypoint") }
 
-    /// Environment variables available to the application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn env_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "env_variables") }
+	/// Environment variables available to the application.
+	#[inline]
+	pub fn env_variables(&self) -> Map<Token<String>> { get(self, "env_variables") }
 
-    /// An ordered list of URL-matching patterns that should be applied to incoming requests.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn handlers(&self) -> rt::List<AppEngineStandardAppVersionHandlersOutputReference> { rt::get(self, "handlers") }
+	/// An ordered list of URL-matching patterns that should be applied to incoming requests.
+	#[inline]
+	pub fn handlers(&self) -> List<AppEngineStandardAppVersionHandlersOutputReference> { get(self, "handlers") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A list of the types of messages that this application is able to receive.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn inbound_services(&self) -> rt::List<rt::Token<String>> { rt::get(self, "inbound_services") }
+	/// A list of the types of messages that this application is able to receive.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn inbound_services(&self) -> List<Token<String>> { get(self, "inbound_services") }
 
-    /// Instance class that is used to run this version.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn instance_class(&self) -> rt::Token<String> { rt::get(self, "instance_class") }
+	/// Instance class that is used to run this version.
+	#[inline]
+	pub fn instance_class(&self) -> Token<String> { get(self, "instance_class") }
 
-    /// Configuration for third-party Python runtime libraries that are required by the application.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn libraries(&self) -> rt::List<AppEngineStandardAppVersionLibrariesOutputReference> { rt::get(self, "libraries") }
+	/// Configuration for third-party Python runtime libraries that are required by the application.
+	#[inline]
+	pub fn libraries(&self) -> List<AppEngineStandardAppVersionLibrariesOutputReference> { get(self, "libraries") }
 
-    /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
-    /// the state of its memory over time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual_scaling(&self) -> AppEngineStandardAppVersionManualScalingOutputReference { rt::get(self, "manual_scaling") }
+	/// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
+	/// the state of its memory over time.
+	#[inline]
+	pub fn manual_scaling(&self) -> AppEngineStandardAppVersionManualScalingOutputReference { get(self, "manual_scaling") }
 
-    /// Full path to the Version resource in the API. Example, "v1".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Full path to the Version resource in the API. Example, "v1".
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// If set to 'true', the application version will not be deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn noop_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "noop_on_destroy") }
+	/// If set to 'true', the application version will not be deleted.
+	#[inline]
+	pub fn noop_on_destroy(&self) -> Token<bool> { get(self, "noop_on_destroy") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Desired runtime.
-    ///
-    /// Required.
-    #[inline]
-    pub fn runtime(&self) -> rt::Token<String> { rt::get(self, "runtime") }
+	/// Desired runtime.
+	#[inline]
+	pub fn runtime(&self) -> Token<String> { get(self, "runtime") }
 
-    /// The version of the API in the given runtime environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_api_version(&self) -> rt::Token<String> { rt::get(self, "runtime_api_version") }
+	/// The version of the API in the given runtime environment.
+	#[inline]
+	pub fn runtime_api_version(&self) -> Token<String> { get(self, "runtime_api_version") }
 
-    /// AppEngine service resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// AppEngine service resource
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// The identity that the deployed version will run as.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The identity that the deployed version will run as.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Whether multiple requests can be dispatched to this version at once.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn threadsafe(&self) -> rt::Token<bool> { rt::get(self, "threadsafe") }
+	/// Whether multiple requests can be dispatched to this version at once.
+	#[inline]
+	pub fn threadsafe(&self) -> Token<bool> { get(self, "threadsafe") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AppEngineStandardAppVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AppEngineStandardAppVersionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Relative name of the version within the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
+	/// Relative name of the version within the service.
+	#[inline]
+	pub fn version_id(&self) -> Token<String> { get(self, "version_id") }
 
-    /// Enables VPC connectivity for standard apps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_access_connector(&self) -> AppEngineStandardAppVersionVpcAccessConnectorOutputReference { rt::get(self, "vpc_access_connector") }
+	/// Enables VPC connectivity for standard apps.
+	#[inline]
+	pub fn vpc_access_connector(&self) -> AppEngineStandardAppVersionVpcAccessConnectorOutputReference { get(self, "vpc_access_connector") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> AppEngineStandardAppVersionConfig<(R0, R1, R2, R3)> {
-    /// Code and application artifacts that make up this version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn deployment(self, build: impl rt::Build<AppEngineStandardAppVersionDeployment>) -> AppEngineStandardAppVersionConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "deployment", build) }
+	/// Code and application artifacts that make up this version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn deployment(self, build: impl Build<AppEngineStandardAppVersionDeployment>) -> AppEngineStandardAppVersionConfig<(rt::Given, R1, R2, R3)> { nest(self, "deployment", build) }
 
-    /// The entrypoint for the application.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entrypoint(self, build: impl rt::Build<AppEngineStandardAppVersionEntrypoint>) -> AppEngineStandardAppVersionConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "entrypoint", build) }
+	/// The entrypoint for the application.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entrypoint(self, build: impl Build<AppEngineStandardAppVersionEntrypoint>) -> AppEngineStandardAppVersionConfig<(R0, rt::Given, R2, R3)> { nest(self, "entrypoint", build) }
 
-    /// Desired runtime. Example python27.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn runtime(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineStandardAppVersionConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "runtime", value) }
+	/// Desired runtime. Example python27.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn runtime(self, value: impl Arg<Token<String>>) -> AppEngineStandardAppVersionConfig<(R0, R1, rt::Given, R3)> { set(self, "runtime", value) }
 
-    /// AppEngine service resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineStandardAppVersionConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "service", value) }
+	/// AppEngine service resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> AppEngineStandardAppVersionConfig<(R0, R1, R2, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> AppEngineStandardAppVersionConfig<S> {
-    /// Allows App Engine second generation runtimes to access the legacy bundled services.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_engine_apis(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "app_engine_apis", value) }
+	/// Allows App Engine second generation runtimes to access the legacy bundled services.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_engine_apis(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "app_engine_apis", value) }
 
-    /// Automatic scaling is based on request rate, response latencies, and other application metrics.
-    ///
-    /// Rule: at most one of `automatic_scaling`, `basic_scaling`. Rule: at most one of `automatic_scaling`, `manual_scaling`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automatic_scaling(self, build: impl rt::Build<AppEngineStandardAppVersionAutomaticScaling>) -> Self { rt::nest(self, "automatic_scaling", build) }
+	/// Automatic scaling is based on request rate, response latencies, and other application metrics.
+	///
+	/// Rule: at most one of `automatic_scaling`, `basic_scaling`. Rule: at most one of `automatic_scaling`, `manual_scaling`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automatic_scaling(self, build: impl Build<AppEngineStandardAppVersionAutomaticScaling>) -> Self { nest(self, "automatic_scaling", build) }
 
-    /// Basic scaling creates instances when your application receives requests. Each instance will be shut down
-    /// when the application becomes idle. Basic scaling is ideal for work that is intermittent or driven by user
-    /// activity.
-    ///
-    /// Rule: at most one of `automatic_scaling`, `basic_scaling`. Rule: at most one of `basic_scaling`, `manual_scaling`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn basic_scaling(self, build: impl rt::Build<AppEngineStandardAppVersionBasicScaling>) -> Self { rt::nest(self, "basic_scaling", build) }
+	/// Basic scaling creates instances when your application receives requests. Each instance will be shut down
+	/// when the application becomes idle. Basic scaling is ideal for work that is intermittent or driven by user
+	/// activity.
+	///
+	/// Rule: at most one of `automatic_scaling`, `basic_scaling`. Rule: at most one of `basic_scaling`, `manual_scaling`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn basic_scaling(self, build: impl Build<AppEngineStandardAppVersionBasicScaling>) -> Self { nest(self, "basic_scaling", build) }
 
-    /// If set to 'true', the service will be deleted if it is the last version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_service_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_service_on_destroy", value) }
+	/// If set to 'true', the service will be deleted if it is the last version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_service_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_service_on_destroy", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Environment variables available to the application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn env_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "env_variables", value) }
+	/// Environment variables available to the application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn env_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "env_variables", value) }
 
-    /// An ordered list of URL-matching patterns that should be applied to incoming requests. The first matching URL
-    /// handles the request and other request handlers are not attempted.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn handlers(self, build: impl rt::Build<AppEngineStandardAppVersionHandlers>) -> Self { rt::nest(self, "handlers", build) }
+	/// An ordered list of URL-matching patterns that should be applied to incoming requests. The first matching URL
+	/// handles the request and other request handlers are not attempted.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn handlers(self, build: impl Build<AppEngineStandardAppVersionHandlers>) -> Self { nest(self, "handlers", build) }
 
-    /// Adds one `handlers` for each of `items`.
-    #[track_caller]
-    pub fn handlers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineStandardAppVersionHandlers, I>) -> Self { rt::nest_each(self, "handlers", items, build) }
+	/// Adds one `handlers` for each of `items`.
+	#[track_caller]
+	pub fn handlers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineStandardAppVersionHandlers, I>) -> Self { nest_each(self, "handlers", items, build) }
 
-    /// A list of the types of messages that this application is able to receive. Possible values: \["INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_SUBSCRIBE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_WARMUP"\]
-    ///
-    /// Takes a [`AppEngineStandardAppVersionInboundServices`].
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn inbound_services(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "inbound_services", value) }
+	/// A list of the types of messages that this application is able to receive. Possible values: \["INBOUND_SERVICE_MAIL", "INBOUND_SERVICE_MAIL_BOUNCE", "INBOUND_SERVICE_XMPP_ERROR", "INBOUND_SERVICE_XMPP_MESSAGE", "INBOUND_SERVICE_XMPP_SUBSCRIBE", "INBOUND_SERVICE_XMPP_PRESENCE", "INBOUND_SERVICE_CHANNEL_PRESENCE", "INBOUND_SERVICE_WARMUP"\]
+	///
+	/// Takes a [`AppEngineStandardAppVersionInboundServices`].
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn inbound_services(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "inbound_services", value) }
 
-    /// Instance class that is used to run this version. Valid values are AutomaticScaling: F1, F2, F4, F4_1G
-    /// BasicScaling or ManualScaling: B1, B2, B4, B4_1G, B8 Defaults to F1 for AutomaticScaling and B2 for
-    /// ManualScaling and BasicScaling. If no scaling is specified, AutomaticScaling is chosen.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn instance_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_class", value) }
+	/// Instance class that is used to run this version. Valid values are AutomaticScaling: F1, F2, F4, F4_1G
+	/// BasicScaling or ManualScaling: B1, B2, B4, B4_1G, B8 Defaults to F1 for AutomaticScaling and B2 for
+	/// ManualScaling and BasicScaling. If no scaling is specified, AutomaticScaling is chosen.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn instance_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_class", value) }
 
-    /// Configuration for third-party Python runtime libraries that are required by the application.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn libraries(self, build: impl rt::Build<AppEngineStandardAppVersionLibraries>) -> Self { rt::nest(self, "libraries", build) }
+	/// Configuration for third-party Python runtime libraries that are required by the application.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn libraries(self, build: impl Build<AppEngineStandardAppVersionLibraries>) -> Self { nest(self, "libraries", build) }
 
-    /// Adds one `libraries` for each of `items`.
-    #[track_caller]
-    pub fn libraries_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineStandardAppVersionLibraries, I>) -> Self { rt::nest_each(self, "libraries", items, build) }
+	/// Adds one `libraries` for each of `items`.
+	#[track_caller]
+	pub fn libraries_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineStandardAppVersionLibraries, I>) -> Self { nest_each(self, "libraries", items, build) }
 
-    /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
-    /// the state of its memory over time.
-    ///
-    /// Rule: at most one of `automatic_scaling`, `manual_scaling`. Rule: at most one of `basic_scaling`, `manual_scaling`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual_scaling(self, build: impl rt::Build<AppEngineStandardAppVersionManualScaling>) -> Self { rt::nest(self, "manual_scaling", build) }
+	/// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
+	/// the state of its memory over time.
+	///
+	/// Rule: at most one of `automatic_scaling`, `manual_scaling`. Rule: at most one of `basic_scaling`, `manual_scaling`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual_scaling(self, build: impl Build<AppEngineStandardAppVersionManualScaling>) -> Self { nest(self, "manual_scaling", build) }
 
-    /// If set to 'true', the application version will not be deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn noop_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "noop_on_destroy", value) }
+	/// If set to 'true', the application version will not be deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn noop_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "noop_on_destroy", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// The version of the API in the given runtime environment. Please see the app.yaml reference for valid values
-    /// at '<https://cloud.google.com/appengine/docs/standard/>\<language>/config/appref'\\ Substitute '\<language>'
-    /// with 'python', 'java', 'php', 'ruby', 'go' or 'nodejs'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_api_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_api_version", value) }
+	/// The version of the API in the given runtime environment. Please see the app.yaml reference for valid values
+	/// at '<https://cloud.google.com/appengine/docs/standard/>\<language>/config/appref'\\ Substitute '\<language>'
+	/// with 'python', 'java', 'php', 'ruby', 'go' or 'nodejs'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_api_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime_api_version", value) }
 
-    /// The identity that the deployed version will run as. Admin API will use the App Engine Appspot service
-    /// account as default if this field is neither provided in app.yaml file nor through CLI flag.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The identity that the deployed version will run as. Admin API will use the App Engine Appspot service
+	/// account as default if this field is neither provided in app.yaml file nor through CLI flag.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Whether multiple requests can be dispatched to this version at once.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn threadsafe(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "threadsafe", value) }
+	/// Whether multiple requests can be dispatched to this version at once.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn threadsafe(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "threadsafe", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AppEngineStandardAppVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AppEngineStandardAppVersionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Relative name of the version within the service. For example, 'v1'. Version names can contain only lowercase
-    /// letters, numbers, or hyphens. Reserved names,"default", "latest", and any name with the prefix "ah-".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_id", value) }
+	/// Relative name of the version within the service. For example, 'v1'. Version names can contain only lowercase
+	/// letters, numbers, or hyphens. Reserved names,"default", "latest", and any name with the prefix "ah-".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version_id", value) }
 
-    /// Enables VPC connectivity for standard apps.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_access_connector(self, build: impl rt::Build<AppEngineStandardAppVersionVpcAccessConnector>) -> Self { rt::nest(self, "vpc_access_connector", build) }
+	/// Enables VPC connectivity for standard apps.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_access_connector(self, build: impl Build<AppEngineStandardAppVersionVpcAccessConnector>) -> Self { nest(self, "vpc_access_connector", build) }
 }
 
 /// The values of `inbound_services`. Text and tokens fit there too.
@@ -380,344 +323,306 @@ pub use super::app_engine_flexible_app_version::AppEngineFlexibleAppVersionInbou
 rt::shape!(AppEngineStandardAppVersionAutomaticScalingOutputReference, AppEngineStandardAppVersionAutomaticScaling);
 
 impl<S> AppEngineStandardAppVersionAutomaticScaling<S> {
-    /// Number of concurrent requests an automatic scaling instance can accept before the scheduler spawns a new
-    /// instance.
-    ///
-    /// Defaults to a runtime-specific value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_concurrent_requests(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_requests", value) }
+	/// Number of concurrent requests an automatic scaling instance can accept before the scheduler spawns a new
+	/// instance.
+	///
+	/// Defaults to a runtime-specific value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_concurrent_requests(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_requests", value) }
 
-    /// Maximum number of idle instances that should be maintained for this version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_idle_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_idle_instances", value) }
+	/// Maximum number of idle instances that should be maintained for this version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_idle_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_idle_instances", value) }
 
-    /// Maximum amount of time that a request should wait in the pending queue before starting a new instance to
-    /// handle it. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_pending_latency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_pending_latency", value) }
+	/// Maximum amount of time that a request should wait in the pending queue before starting a new instance to
+	/// handle it. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_pending_latency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_pending_latency", value) }
 
-    /// Minimum number of idle instances that should be maintained for this version. Only applicable for the default
-    /// version of a service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_idle_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_idle_instances", value) }
+	/// Minimum number of idle instances that should be maintained for this version. Only applicable for the default
+	/// version of a service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_idle_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_idle_instances", value) }
 
-    /// Minimum amount of time a request should wait in the pending queue before starting a new instance to handle
-    /// it. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_pending_latency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_pending_latency", value) }
+	/// Minimum amount of time a request should wait in the pending queue before starting a new instance to handle
+	/// it. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_pending_latency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_pending_latency", value) }
 
-    /// Scheduler settings for standard environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn standard_scheduler_settings(self, build: impl rt::Build<AppEngineStandardAppVersionAutomaticScalingStandardSchedulerSettings>) -> Self { rt::nest(self, "standard_scheduler_settings", build) }
+	/// Scheduler settings for standard environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn standard_scheduler_settings(self, build: impl Build<AppEngineStandardAppVersionAutomaticScalingStandardSchedulerSettings>) -> Self { nest(self, "standard_scheduler_settings", build) }
 }
 
 impl AppEngineStandardAppVersionAutomaticScalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_concurrent_requests"),
-        rt::optional("max_idle_instances"),
-        rt::optional("max_pending_latency"),
-        rt::optional("min_idle_instances"),
-        rt::optional("min_pending_latency"),
-        rt::optional("standard_scheduler_settings").list().block::<AppEngineStandardAppVersionAutomaticScalingStandardSchedulerSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_concurrent_requests"),
+		optional("max_idle_instances"),
+		optional("max_pending_latency"),
+		optional("min_idle_instances"),
+		optional("min_pending_latency"),
+		optional("standard_scheduler_settings").list().block::<AppEngineStandardAppVersionAutomaticScalingStandardSchedulerSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Number of concurrent requests an automatic scaling instance can accept before the scheduler spawns a new
-    /// instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_concurrent_requests(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_requests") }
+	/// Number of concurrent requests an automatic scaling instance can accept before the scheduler spawns a new
+	/// instance.
+	#[inline]
+	pub fn max_concurrent_requests(&self) -> Token<Number> { get(self, "max_concurrent_requests") }
 
-    /// Maximum number of idle instances that should be maintained for this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_idle_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_idle_instances") }
+	/// Maximum number of idle instances that should be maintained for this version.
+	#[inline]
+	pub fn max_idle_instances(&self) -> Token<Number> { get(self, "max_idle_instances") }
 
-    /// Maximum amount of time that a request should wait in the pending queue before starting a new instance to
-    /// handle it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_pending_latency(&self) -> rt::Token<String> { rt::get(self, "max_pending_latency") }
+	/// Maximum amount of time that a request should wait in the pending queue before starting a new instance to
+	/// handle it.
+	#[inline]
+	pub fn max_pending_latency(&self) -> Token<String> { get(self, "max_pending_latency") }
 
-    /// Minimum number of idle instances that should be maintained for this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_idle_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_idle_instances") }
+	/// Minimum number of idle instances that should be maintained for this version.
+	#[inline]
+	pub fn min_idle_instances(&self) -> Token<Number> { get(self, "min_idle_instances") }
 
-    /// Minimum amount of time a request should wait in the pending queue before starting a new instance to handle
-    /// it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_pending_latency(&self) -> rt::Token<String> { rt::get(self, "min_pending_latency") }
+	/// Minimum amount of time a request should wait in the pending queue before starting a new instance to handle
+	/// it.
+	#[inline]
+	pub fn min_pending_latency(&self) -> Token<String> { get(self, "min_pending_latency") }
 
-    /// Scheduler settings for standard environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn standard_scheduler_settings(&self) -> AppEngineStandardAppVersionAutomaticScalingStandardSchedulerSettingsOutputReference { rt::get(self, "standard_scheduler_settings") }
+	/// Scheduler settings for standard environment.
+	#[inline]
+	pub fn standard_scheduler_settings(&self) -> AppEngineStandardAppVersionAutomaticScalingStandardSchedulerSettingsOutputReference { get(self, "standard_scheduler_settings") }
 }
 
 rt::shape!(AppEngineStandardAppVersionBasicScalingOutputReference, AppEngineStandardAppVersionBasicScaling, R0 = required::max_instances);
 
 impl<R0> AppEngineStandardAppVersionBasicScaling<(R0,)> {
-    /// Maximum number of instances to create for this version. Must be in the range \[1.0, 200.0\].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_instances(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> AppEngineStandardAppVersionBasicScaling<(rt::Given,)> { rt::set(self, "max_instances", value) }
+	/// Maximum number of instances to create for this version. Must be in the range \[1.0, 200.0\].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_instances(self, value: impl Arg<Token<Number>>) -> AppEngineStandardAppVersionBasicScaling<(rt::Given,)> { set(self, "max_instances", value) }
 }
 
 impl<S> AppEngineStandardAppVersionBasicScaling<S> {
-    /// Duration of time after the last request that an instance must wait before the instance is shut down. A
-    /// duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s". Defaults to 900s.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idle_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idle_timeout", value) }
+	/// Duration of time after the last request that an instance must wait before the instance is shut down. A
+	/// duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s". Defaults to 900s.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idle_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "idle_timeout", value) }
 }
 
 impl AppEngineStandardAppVersionBasicScalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("idle_timeout"),
-        rt::required("max_instances"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("idle_timeout"), required("max_instances")];
 
-    /// Duration of time after the last request that an instance must wait before the instance is shut down.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idle_timeout(&self) -> rt::Token<String> { rt::get(self, "idle_timeout") }
+	/// Duration of time after the last request that an instance must wait before the instance is shut down.
+	#[inline]
+	pub fn idle_timeout(&self) -> Token<String> { get(self, "idle_timeout") }
 
-    /// Maximum number of instances to create for this version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instances") }
+	/// Maximum number of instances to create for this version.
+	#[inline]
+	pub fn max_instances(&self) -> Token<Number> { get(self, "max_instances") }
 }
 
 rt::shape!(AppEngineStandardAppVersionDeploymentOutputReference, AppEngineStandardAppVersionDeployment);
 
 impl<S> AppEngineStandardAppVersionDeployment<S> {
-    /// Manifest of the files stored in Google Cloud Storage that are included as part of this version. All files
-    /// must be readable using the credentials supplied with this call.
-    ///
-    /// Rule: `files` or `zip` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn files(self, build: impl rt::Build<AppEngineStandardAppVersionDeploymentFiles>) -> Self { rt::nest(self, "files", build) }
+	/// Manifest of the files stored in Google Cloud Storage that are included as part of this version. All files
+	/// must be readable using the credentials supplied with this call.
+	///
+	/// Rule: `files` or `zip` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn files(self, build: impl Build<AppEngineStandardAppVersionDeploymentFiles>) -> Self { nest(self, "files", build) }
 
-    /// Adds one `files` for each of `items`.
-    #[track_caller]
-    pub fn files_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineStandardAppVersionDeploymentFiles, I>) -> Self { rt::nest_each(self, "files", items, build) }
+	/// Adds one `files` for each of `items`.
+	#[track_caller]
+	pub fn files_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AppEngineStandardAppVersionDeploymentFiles, I>) -> Self { nest_each(self, "files", items, build) }
 
-    /// Zip File
-    ///
-    /// Rule: `files` or `zip` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zip(self, build: impl rt::Build<AppEngineStandardAppVersionDeploymentZip>) -> Self { rt::nest(self, "zip", build) }
+	/// Zip File
+	///
+	/// Rule: `files` or `zip` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zip(self, build: impl Build<AppEngineStandardAppVersionDeploymentZip>) -> Self { nest(self, "zip", build) }
 }
 
 impl AppEngineStandardAppVersionDeploymentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("files").set().block::<AppEngineStandardAppVersionDeploymentFilesOutputReference>().rules(&[rt::Rule::Needs("", &["files", "zip"])]),
-        rt::optional("zip").list().block::<AppEngineStandardAppVersionDeploymentZipOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("files").set().block::<AppEngineStandardAppVersionDeploymentFilesOutputReference>().rules(&[rt::Rule::Needs("", &["files", "zip"])]),
+		optional("zip").list().block::<AppEngineStandardAppVersionDeploymentZipOutputReference>().items(0, 1),
+	];
 
-    /// Manifest of the files stored in Google Cloud Storage that are included as part of this version.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn files(&self) -> rt::List<AppEngineStandardAppVersionDeploymentFilesOutputReference> { rt::get(self, "files") }
+	/// Manifest of the files stored in Google Cloud Storage that are included as part of this version.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn files(&self) -> List<AppEngineStandardAppVersionDeploymentFilesOutputReference> { get(self, "files") }
 
-    /// Zip File
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zip(&self) -> AppEngineStandardAppVersionDeploymentZipOutputReference { rt::get(self, "zip") }
+	/// Zip File
+	#[inline]
+	pub fn zip(&self) -> AppEngineStandardAppVersionDeploymentZipOutputReference { get(self, "zip") }
 }
 
 rt::shape!(AppEngineStandardAppVersionLibrariesOutputReference, AppEngineStandardAppVersionLibraries);
 
 impl<S> AppEngineStandardAppVersionLibraries<S> {
-    /// Name of the library. Example "django".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the library. Example "django".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Version of the library to select, or "latest".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Version of the library to select, or "latest".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl AppEngineStandardAppVersionLibrariesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("version")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("version")];
 
-    /// Name of the library.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the library.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Version of the library to select, or "latest".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of the library to select, or "latest".
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(AppEngineStandardAppVersionVpcAccessConnectorOutputReference, AppEngineStandardAppVersionVpcAccessConnector, R0 = required::name);
 
 impl<R0> AppEngineStandardAppVersionVpcAccessConnector<(R0,)> {
-    /// Full Serverless VPC Access Connector name e.g. /projects/my-project/locations/us-central1/connectors/c1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> AppEngineStandardAppVersionVpcAccessConnector<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Full Serverless VPC Access Connector name e.g. /projects/my-project/locations/us-central1/connectors/c1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> AppEngineStandardAppVersionVpcAccessConnector<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> AppEngineStandardAppVersionVpcAccessConnector<S> {
-    /// The egress setting for the connector, controlling what traffic is diverted through it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_setting(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "egress_setting", value) }
+	/// The egress setting for the connector, controlling what traffic is diverted through it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_setting(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "egress_setting", value) }
 }
 
 impl AppEngineStandardAppVersionVpcAccessConnectorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("egress_setting"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[optional("egress_setting"), required("name")];
 
-    /// The egress setting for the connector, controlling what traffic is diverted through it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_setting(&self) -> rt::Token<String> { rt::get(self, "egress_setting") }
+	/// The egress setting for the connector, controlling what traffic is diverted through it.
+	#[inline]
+	pub fn egress_setting(&self) -> Token<String> { get(self, "egress_setting") }
 
-    /// Full Serverless VPC Access Connector name e.g. /projects/my-project/locations/us-central1/connectors/c1.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Full Serverless VPC Access Connector name e.g. /projects/my-project/locations/us-central1/connectors/c1.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(AppEngineStandardAppVersionAutomaticScalingStandardSchedulerSettingsOutputReference, AppEngineStandardAppVersionAutomaticScalingStandardSchedulerSettings);
 
 impl<S> AppEngineStandardAppVersionAutomaticScalingStandardSchedulerSettings<S> {
-    /// Maximum number of instances to run for this version. Set to zero to disable maxInstances configuration.
-    ///
-    /// **Note:** Starting from March 2025, App Engine sets the maxInstances default for standard environment
-    /// deployments to 20. This change doesn't impact existing apps. To override the default, specify a new value
-    /// between 0 and 2147483647, and deploy a new version or redeploy over an existing version. To disable the
-    /// maxInstances default configuration setting, specify the maximum permitted value 2147483647.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instances", value) }
+	/// Maximum number of instances to run for this version. Set to zero to disable maxInstances configuration.
+	///
+	/// **Note:** Starting from March 2025, App Engine sets the maxInstances default for standard environment
+	/// deployments to 20. This change doesn't impact existing apps. To override the default, specify a new value
+	/// between 0 and 2147483647, and deploy a new version or redeploy over an existing version. To disable the
+	/// maxInstances default configuration setting, specify the maximum permitted value 2147483647.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_instances", value) }
 
-    /// Minimum number of instances to run for this version. Set to zero to disable minInstances configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_instances", value) }
+	/// Minimum number of instances to run for this version. Set to zero to disable minInstances configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_instances", value) }
 
-    /// Target CPU utilization ratio to maintain when scaling. Should be a value in the range \[0.50, 0.95\], zero,
-    /// or a negative value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_cpu_utilization(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_cpu_utilization", value) }
+	/// Target CPU utilization ratio to maintain when scaling. Should be a value in the range \[0.50, 0.95\], zero,
+	/// or a negative value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_cpu_utilization(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_cpu_utilization", value) }
 
-    /// Target throughput utilization ratio to maintain when scaling. Should be a value in the range \[0.50, 0.95\],
-    /// zero, or a negative value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_throughput_utilization(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_throughput_utilization", value) }
+	/// Target throughput utilization ratio to maintain when scaling. Should be a value in the range \[0.50, 0.95\],
+	/// zero, or a negative value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_throughput_utilization(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_throughput_utilization", value) }
 }
 
 impl AppEngineStandardAppVersionAutomaticScalingStandardSchedulerSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_instances"),
-        rt::optional("min_instances"),
-        rt::optional("target_cpu_utilization"),
-        rt::optional("target_throughput_utilization"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_instances"),
+		optional("min_instances"),
+		optional("target_cpu_utilization"),
+		optional("target_throughput_utilization"),
+	];
 
-    /// Maximum number of instances to run for this version.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instances") }
+	/// Maximum number of instances to run for this version.
+	#[inline]
+	pub fn max_instances(&self) -> Token<Number> { get(self, "max_instances") }
 
-    /// Minimum number of instances to run for this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instances") }
+	/// Minimum number of instances to run for this version.
+	#[inline]
+	pub fn min_instances(&self) -> Token<Number> { get(self, "min_instances") }
 
-    /// Target CPU utilization ratio to maintain when scaling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_cpu_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "target_cpu_utilization") }
+	/// Target CPU utilization ratio to maintain when scaling.
+	#[inline]
+	pub fn target_cpu_utilization(&self) -> Token<Number> { get(self, "target_cpu_utilization") }
 
-    /// Target throughput utilization ratio to maintain when scaling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_throughput_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "target_throughput_utilization") }
+	/// Target throughput utilization ratio to maintain when scaling.
+	#[inline]
+	pub fn target_throughput_utilization(&self) -> Token<Number> { get(self, "target_throughput_utilization") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AppEngineStandardAppVersionHandlersList = rt::List<AppEngineStandardAppVersionHandlersOutputReference>;
-pub type AppEngineStandardAppVersionLibrariesList = rt::List<AppEngineStandardAppVersionLibrariesOutputReference>;
-pub type AppEngineStandardAppVersionDeploymentFilesList = rt::List<AppEngineStandardAppVersionDeploymentFilesOutputReference>;
+pub type AppEngineStandardAppVersionHandlersList = List<AppEngineStandardAppVersionHandlersOutputReference>;
+pub type AppEngineStandardAppVersionLibrariesList = List<AppEngineStandardAppVersionLibrariesOutputReference>;
+pub type AppEngineStandardAppVersionDeploymentFilesList = List<AppEngineStandardAppVersionDeploymentFilesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::app_engine_firewall_rule::{
-    AppEngineFirewallRuleTimeouts as AppEngineStandardAppVersionTimeouts,
-    AppEngineFirewallRuleTimeoutsOutputReference as AppEngineStandardAppVersionTimeoutsOutputReference,
+	AppEngineFirewallRuleTimeouts as AppEngineStandardAppVersionTimeouts,
+	AppEngineFirewallRuleTimeoutsOutputReference as AppEngineStandardAppVersionTimeoutsOutputReference,
 };
 pub use super::app_engine_flexible_app_version::{
-    AppEngineFlexibleAppVersionEntrypoint as AppEngineStandardAppVersionEntrypoint,
-    AppEngineFlexibleAppVersionEntrypointOutputReference as AppEngineStandardAppVersionEntrypointOutputReference,
-    AppEngineFlexibleAppVersionHandlers as AppEngineStandardAppVersionHandlers,
-    AppEngineFlexibleAppVersionHandlersOutputReference as AppEngineStandardAppVersionHandlersOutputReference,
-    AppEngineFlexibleAppVersionHandlersAuthFailAction as AppEngineStandardAppVersionHandlersAuthFailAction,
-    AppEngineFlexibleAppVersionHandlersLogin as AppEngineStandardAppVersionHandlersLogin,
-    AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode as AppEngineStandardAppVersionHandlersRedirectHttpResponseCode,
-    AppEngineFlexibleAppVersionHandlersSecurityLevel as AppEngineStandardAppVersionHandlersSecurityLevel,
-    AppEngineFlexibleAppVersionManualScaling as AppEngineStandardAppVersionManualScaling,
-    AppEngineFlexibleAppVersionManualScalingOutputReference as AppEngineStandardAppVersionManualScalingOutputReference,
-    AppEngineFlexibleAppVersionDeploymentFiles as AppEngineStandardAppVersionDeploymentFiles,
-    AppEngineFlexibleAppVersionDeploymentFilesOutputReference as AppEngineStandardAppVersionDeploymentFilesOutputReference,
-    AppEngineFlexibleAppVersionDeploymentZip as AppEngineStandardAppVersionDeploymentZip,
-    AppEngineFlexibleAppVersionDeploymentZipOutputReference as AppEngineStandardAppVersionDeploymentZipOutputReference,
-    AppEngineFlexibleAppVersionHandlersScript as AppEngineStandardAppVersionHandlersScript,
-    AppEngineFlexibleAppVersionHandlersScriptOutputReference as AppEngineStandardAppVersionHandlersScriptOutputReference,
-    AppEngineFlexibleAppVersionHandlersStaticFiles as AppEngineStandardAppVersionHandlersStaticFiles,
-    AppEngineFlexibleAppVersionHandlersStaticFilesOutputReference as AppEngineStandardAppVersionHandlersStaticFilesOutputReference,
-    AppEngineFlexibleAppVersionIdentity as AppEngineStandardAppVersionIdentity,
-    AppEngineFlexibleAppVersionIdentityOutputReference as AppEngineStandardAppVersionIdentityOutputReference,
+	AppEngineFlexibleAppVersionEntrypoint as AppEngineStandardAppVersionEntrypoint,
+	AppEngineFlexibleAppVersionEntrypointOutputReference as AppEngineStandardAppVersionEntrypointOutputReference,
+	AppEngineFlexibleAppVersionHandlers as AppEngineStandardAppVersionHandlers,
+	AppEngineFlexibleAppVersionHandlersOutputReference as AppEngineStandardAppVersionHandlersOutputReference,
+	AppEngineFlexibleAppVersionHandlersAuthFailAction as AppEngineStandardAppVersionHandlersAuthFailAction,
+	AppEngineFlexibleAppVersionHandlersLogin as AppEngineStandardAppVersionHandlersLogin,
+	AppEngineFlexibleAppVersionHandlersRedirectHttpResponseCode as AppEngineStandardAppVersionHandlersRedirectHttpResponseCode,
+	AppEngineFlexibleAppVersionHandlersSecurityLevel as AppEngineStandardAppVersionHandlersSecurityLevel,
+	AppEngineFlexibleAppVersionManualScaling as AppEngineStandardAppVersionManualScaling,
+	AppEngineFlexibleAppVersionManualScalingOutputReference as AppEngineStandardAppVersionManualScalingOutputReference,
+	AppEngineFlexibleAppVersionDeploymentFiles as AppEngineStandardAppVersionDeploymentFiles,
+	AppEngineFlexibleAppVersionDeploymentFilesOutputReference as AppEngineStandardAppVersionDeploymentFilesOutputReference,
+	AppEngineFlexibleAppVersionDeploymentZip as AppEngineStandardAppVersionDeploymentZip,
+	AppEngineFlexibleAppVersionDeploymentZipOutputReference as AppEngineStandardAppVersionDeploymentZipOutputReference,
+	AppEngineFlexibleAppVersionHandlersScript as AppEngineStandardAppVersionHandlersScript,
+	AppEngineFlexibleAppVersionHandlersScriptOutputReference as AppEngineStandardAppVersionHandlersScriptOutputReference,
+	AppEngineFlexibleAppVersionHandlersStaticFiles as AppEngineStandardAppVersionHandlersStaticFiles,
+	AppEngineFlexibleAppVersionHandlersStaticFilesOutputReference as AppEngineStandardAppVersionHandlersStaticFilesOutputReference,
+	AppEngineFlexibleAppVersionIdentity as AppEngineStandardAppVersionIdentity,
+	AppEngineFlexibleAppVersionIdentityOutputReference as AppEngineStandardAppVersionIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apphub_application` resource.
 ///
@@ -16,294 +16,248 @@ use super::super::required;
 pub struct ApphubApplication(rt::Node);
 rt::root!(ApphubApplication, ApphubApplicationConfig, R0 = required::application_id, R1 = required::location, R2 = required::scope);
 
-impl rt::Element for ApphubApplication {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apphub_application";
+impl Element for ApphubApplication {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apphub_application";
 }
 
 impl rt::Identified for ApphubApplication {
-    type Identity = ApphubApplicationIdentity;
+	type Identity = ApphubApplicationIdentity;
 }
 
 impl ApphubApplication {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::optional("attributes").list().block::<ApphubApplicationAttributesOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("criticality", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL"]), ]), ]), rt::Rule::Within("environment", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["DEVELOPMENT", "PRODUCTION", "STAGING", "TEST"]), ]), ]), ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("scope").list().block::<ApphubApplicationScopeOutputReference>().items(1, 1).rules(&[rt::Rule::Within("type", &[rt::Rule::Values(&["GLOBAL", "REGIONAL"])])]),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ApphubApplicationTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		optional("attributes").list().block::<ApphubApplicationAttributesOutputReference>().items(0, 1).rules(&[rt::Rule::Within("criticality", &[rt::Rule::Within("type", &[rt::Rule::Values(&["HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL"])])]), rt::Rule::Within("environment", &[rt::Rule::Within("type", &[rt::Rule::Values(&["DEVELOPMENT", "PRODUCTION", "STAGING", "TEST"])])])]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("scope").list().block::<ApphubApplicationScopeOutputReference>().items(1, 1).rules(&[rt::Rule::Within("type", &[rt::Rule::Values(&["GLOBAL", "REGIONAL"])])]),
+		computed("state"),
+		optional("timeouts").block::<ApphubApplicationTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApphubApplicationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApphubApplicationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	/// Required.
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Consumer provided attributes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attributes(&self) -> ApphubApplicationAttributesOutputReference { rt::get(self, "attributes") }
+	/// Consumer provided attributes.
+	#[inline]
+	pub fn attributes(&self) -> ApphubApplicationAttributesOutputReference { get(self, "attributes") }
 
-    /// Output only. Create time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Create time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of an Application. Format: "projects/{host-project-id}/locations/{location}/applications/{application-id}"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of an Application. Format: "projects/{host-project-id}/locations/{location}/applications/{application-id}"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Scope of an application.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope(&self) -> ApphubApplicationScopeOutputReference { rt::get(self, "scope") }
+	/// Scope of an application.
+	#[inline]
+	pub fn scope(&self) -> ApphubApplicationScopeOutputReference { get(self, "scope") }
 
-    /// Output only. Application state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE DELETING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. Application state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE DELETING
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApphubApplicationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApphubApplicationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. A universally unique identifier (in UUID4 format) for the 'Application'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. A universally unique identifier (in UUID4 format) for the 'Application'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Update time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ApphubApplicationConfig<(R0, R1, R2)> {
-    /// Required. The Application identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubApplicationConfig<(rt::Given, R1, R2)> { rt::set(self, "application_id", value) }
+	/// Required. The Application identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> ApphubApplicationConfig<(rt::Given, R1, R2)> { set(self, "application_id", value) }
 
-    /// Part of 'parent'. See documentation of 'projectsId'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubApplicationConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Part of 'parent'. See documentation of 'projectsId'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubApplicationConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Scope of an application.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope(self, build: impl rt::Build<ApphubApplicationScope>) -> ApphubApplicationConfig<(R0, R1, rt::Given)> { rt::nest(self, "scope", build) }
+	/// Scope of an application.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope(self, build: impl Build<ApphubApplicationScope>) -> ApphubApplicationConfig<(R0, R1, rt::Given)> { nest(self, "scope", build) }
 }
 
 impl<S> ApphubApplicationConfig<S> {
-    /// Consumer provided attributes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attributes(self, build: impl rt::Build<ApphubApplicationAttributes>) -> Self { rt::nest(self, "attributes", build) }
+	/// Consumer provided attributes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attributes(self, build: impl Build<ApphubApplicationAttributes>) -> Self { nest(self, "attributes", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. User-defined description of an Application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. User-defined description of an Application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. User-defined name for the Application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Optional. User-defined name for the Application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApphubApplicationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApphubApplicationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApphubApplicationScopeOutputReference, ApphubApplicationScope, R0 = required::type_);
 
 impl<R0> ApphubApplicationScope<(R0,)> {
-    /// Required. Scope Type. Possible values: REGIONAL GLOBAL Possible values: \["REGIONAL", "GLOBAL"\]
-    ///
-    /// Takes a [`ApphubApplicationScopeType`].
-    ///
-    /// Required. The description is that of `google_apphub_application.scope`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubApplicationScope<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Required. Scope Type. Possible values: REGIONAL GLOBAL Possible values: \["REGIONAL", "GLOBAL"\]
+	///
+	/// Takes a [`ApphubApplicationScopeType`].
+	///
+	/// Required. The description is that of `google_apphub_application.scope`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ApphubApplicationScope<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl ApphubApplicationScopeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("type").rules(&[rt::Rule::Values(ApphubApplicationScopeType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[required("type").rules(&[rt::Rule::Values(ApphubApplicationScopeType::VALUES)])];
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_apphub_application.scope`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Required.
+	///
+	/// The description is that of `google_apphub_application.scope`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ApphubApplicationScopeType {
-    /// `DEVELOPMENT`
-    Development,
-    /// `GLOBAL`
-    Global,
-    /// `HIGH`
-    High,
-    /// `LOW`
-    Low,
-    /// `MEDIUM`
-    Medium,
-    /// `MISSION_CRITICAL`
-    MissionCritical,
-    /// `PRODUCTION`
-    Production,
-    /// `REGIONAL`
-    Regional,
-    /// `STAGING`
-    Staging,
-    /// `TEST`
-    Test,
+	/// `DEVELOPMENT`
+	Development,
+	/// `GLOBAL`
+	Global,
+	/// `HIGH`
+	High,
+	/// `LOW`
+	Low,
+	/// `MEDIUM`
+	Medium,
+	/// `MISSION_CRITICAL`
+	MissionCritical,
+	/// `PRODUCTION`
+	Production,
+	/// `REGIONAL`
+	Regional,
+	/// `STAGING`
+	Staging,
+	/// `TEST`
+	Test,
 }
 rt::values!(ApphubApplicationScopeType, ["DEVELOPMENT", "GLOBAL", "HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL", "PRODUCTION", "REGIONAL", "STAGING", "TEST"]);
 
 rt::shape!(ApphubApplicationIdentityOutputReference, ApphubApplicationIdentity, R0 = required::application_id, R1 = required::location);
 
 impl<R0, R1> ApphubApplicationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubApplicationIdentity<(rt::Given, R1)> { rt::set(self, "application_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> ApphubApplicationIdentity<(rt::Given, R1)> { set(self, "application_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubApplicationIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubApplicationIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ApphubApplicationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ApphubApplicationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("application_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApphubApplicationAttributesBusinessOwnersList = rt::List<ApphubApplicationAttributesBusinessOwnersOutputReference>;
-pub type ApphubApplicationAttributesDeveloperOwnersList = rt::List<ApphubApplicationAttributesDeveloperOwnersOutputReference>;
-pub type ApphubApplicationAttributesOperatorOwnersList = rt::List<ApphubApplicationAttributesOperatorOwnersOutputReference>;
+pub type ApphubApplicationAttributesBusinessOwnersList = List<ApphubApplicationAttributesBusinessOwnersOutputReference>;
+pub type ApphubApplicationAttributesDeveloperOwnersList = List<ApphubApplicationAttributesDeveloperOwnersOutputReference>;
+pub type ApphubApplicationAttributesOperatorOwnersList = List<ApphubApplicationAttributesOperatorOwnersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ApphubApplicationScope as ApphubApplicationAttributesCriticality,
-    ApphubApplicationScopeOutputReference as ApphubApplicationAttributesCriticalityOutputReference,
-    ApphubApplicationScopeType as ApphubApplicationAttributesCriticalityType,
-    ApphubApplicationScope as ApphubApplicationAttributesEnvironment,
-    ApphubApplicationScopeOutputReference as ApphubApplicationAttributesEnvironmentOutputReference,
-    ApphubApplicationScopeType as ApphubApplicationAttributesEnvironmentType,
+	ApphubApplicationScope as ApphubApplicationAttributesCriticality,
+	ApphubApplicationScopeOutputReference as ApphubApplicationAttributesCriticalityOutputReference,
+	ApphubApplicationScopeType as ApphubApplicationAttributesCriticalityType,
+	ApphubApplicationScope as ApphubApplicationAttributesEnvironment,
+	ApphubApplicationScopeOutputReference as ApphubApplicationAttributesEnvironmentOutputReference,
+	ApphubApplicationScopeType as ApphubApplicationAttributesEnvironmentType,
 };
 pub use super::apphub_service::{
-    ApphubServiceAttributes as ApphubApplicationAttributes,
-    ApphubServiceAttributesOutputReference as ApphubApplicationAttributesOutputReference,
-    ApphubServiceTimeouts as ApphubApplicationTimeouts,
-    ApphubServiceTimeoutsOutputReference as ApphubApplicationTimeoutsOutputReference,
-    ApphubServiceAttributesBusinessOwners as ApphubApplicationAttributesBusinessOwners,
-    ApphubServiceAttributesBusinessOwnersOutputReference as ApphubApplicationAttributesBusinessOwnersOutputReference,
-    ApphubServiceAttributesBusinessOwners as ApphubApplicationAttributesDeveloperOwners,
-    ApphubServiceAttributesBusinessOwnersOutputReference as ApphubApplicationAttributesDeveloperOwnersOutputReference,
-    ApphubServiceAttributesBusinessOwners as ApphubApplicationAttributesOperatorOwners,
-    ApphubServiceAttributesBusinessOwnersOutputReference as ApphubApplicationAttributesOperatorOwnersOutputReference,
+	ApphubServiceAttributes as ApphubApplicationAttributes,
+	ApphubServiceAttributesOutputReference as ApphubApplicationAttributesOutputReference,
+	ApphubServiceTimeouts as ApphubApplicationTimeouts,
+	ApphubServiceTimeoutsOutputReference as ApphubApplicationTimeoutsOutputReference,
+	ApphubServiceAttributesBusinessOwners as ApphubApplicationAttributesBusinessOwners,
+	ApphubServiceAttributesBusinessOwnersOutputReference as ApphubApplicationAttributesBusinessOwnersOutputReference,
+	ApphubServiceAttributesBusinessOwners as ApphubApplicationAttributesDeveloperOwners,
+	ApphubServiceAttributesBusinessOwnersOutputReference as ApphubApplicationAttributesDeveloperOwnersOutputReference,
+	ApphubServiceAttributesBusinessOwners as ApphubApplicationAttributesOperatorOwners,
+	ApphubServiceAttributesBusinessOwnersOutputReference as ApphubApplicationAttributesOperatorOwnersOutputReference,
 };

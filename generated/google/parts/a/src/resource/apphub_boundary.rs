@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apphub_boundary` resource.
 ///
@@ -16,135 +16,117 @@ use super::super::required;
 pub struct ApphubBoundary(rt::Node);
 rt::root!(ApphubBoundary, ApphubBoundaryConfig, R0 = required::location);
 
-impl rt::Element for ApphubBoundary {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apphub_boundary";
+impl Element for ApphubBoundary {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apphub_boundary";
 }
 
 impl rt::Identified for ApphubBoundary {
-    type Identity = ApphubBoundaryIdentity;
+	type Identity = ApphubBoundaryIdentity;
 }
 
 impl ApphubBoundary {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("crm_node"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ApphubBoundaryTimeoutsOutputReference>(),
-        rt::computed("type"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("crm_node"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<ApphubBoundaryTimeoutsOutputReference>(),
+		computed("type"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApphubBoundaryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApphubBoundaryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crm_node(&self) -> rt::Token<String> { rt::get(self, "crm_node") }
+	/// Optional.
+	#[inline]
+	pub fn crm_node(&self) -> Token<String> { get(self, "crm_node") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the Boundary resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the Boundary resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the boundary. Format: "projects/{project}/locations/{{location}}/boundary"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the boundary. Format: "projects/{project}/locations/{{location}}/boundary"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApphubBoundaryTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApphubBoundaryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Boundary type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Boundary type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Update time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Update time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ApphubBoundaryConfig<(R0,)> {
-    /// The location for the Boundary resource. Must be global.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubBoundaryConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The location for the Boundary resource. Must be global.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubBoundaryConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ApphubBoundaryConfig<S> {
-    /// Optional. The resource name of the CRM node being attached to the boundary. Format: 'projects/{project-number}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crm_node(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "crm_node", value) }
+	/// Optional. The resource name of the CRM node being attached to the boundary. Format: 'projects/{project-number}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crm_node(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "crm_node", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApphubBoundaryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApphubBoundaryTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApphubBoundaryIdentityOutputReference, ApphubBoundaryIdentity, R0 = required::location);
 
 impl<R0> ApphubBoundaryIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubBoundaryIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubBoundaryIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ApphubBoundaryIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ApphubBoundaryIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apphub_service::{
-    ApphubServiceTimeouts as ApphubBoundaryTimeouts,
-    ApphubServiceTimeoutsOutputReference as ApphubBoundaryTimeoutsOutputReference,
+	ApphubServiceTimeouts as ApphubBoundaryTimeouts,
+	ApphubServiceTimeoutsOutputReference as ApphubBoundaryTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apphub_service` resource.
 ///
@@ -16,539 +16,455 @@ use super::super::required;
 pub struct ApphubService(rt::Node);
 rt::root!(ApphubService, ApphubServiceConfig, R0 = required::application_id, R1 = required::discovered_service, R2 = required::location, R3 = required::service_id);
 
-impl rt::Element for ApphubService {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apphub_service";
+impl Element for ApphubService {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apphub_service";
 }
 
 impl rt::Identified for ApphubService {
-    type Identity = ApphubServiceIdentity;
+	type Identity = ApphubServiceIdentity;
 }
 
 impl ApphubService {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::optional("attributes").list().block::<ApphubServiceAttributesOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("criticality", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL"]), ]), ]), rt::Rule::Within("environment", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["DEVELOPMENT", "PRODUCTION", "STAGING", "TEST"]), ]), ]), ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("discovered_service"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("service_id"),
-        rt::computed("service_properties").list().object::<ApphubServiceServicePropertiesOutputReference>(),
-        rt::computed("service_reference").list().object::<ApphubServiceServiceReferenceOutputReference>(),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ApphubServiceTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		optional("attributes").list().block::<ApphubServiceAttributesOutputReference>().items(0, 1).rules(&[rt::Rule::Within("criticality", &[rt::Rule::Within("type", &[rt::Rule::Values(&["HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL"])])]), rt::Rule::Within("environment", &[rt::Rule::Within("type", &[rt::Rule::Values(&["DEVELOPMENT", "PRODUCTION", "STAGING", "TEST"])])])]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("discovered_service"),
+		optional("display_name"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("service_id"),
+		computed("service_properties").list().object::<ApphubServiceServicePropertiesOutputReference>(),
+		computed("service_reference").list().object::<ApphubServiceServiceReferenceOutputReference>(),
+		computed("state"),
+		optional("timeouts").block::<ApphubServiceTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApphubServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApphubServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Consumer provided attributes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attributes(&self) -> ApphubServiceAttributesOutputReference { rt::get(self, "attributes") }
+	/// Consumer provided attributes.
+	#[inline]
+	pub fn attributes(&self) -> ApphubServiceAttributesOutputReference { get(self, "attributes") }
 
-    /// Output only. Create time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Create time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-defined description of a Service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-defined description of a Service.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn discovered_service(&self) -> rt::Token<String> { rt::get(self, "discovered_service") }
+	/// Immutable.
+	#[inline]
+	pub fn discovered_service(&self) -> Token<String> { get(self, "discovered_service") }
 
-    /// User-defined name for the Service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-defined name for the Service.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of a Service. Format: "projects/{host-project-id}/locations/{location}/applications/{application-id}/services/{service-id}"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of a Service. Format: "projects/{host-project-id}/locations/{location}/applications/{application-id}/services/{service-id}"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The Service identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	/// The Service identifier.
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 
-    /// Properties of an underlying cloud resource that can comprise a Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_properties(&self) -> rt::List<ApphubServiceServicePropertiesOutputReference> { rt::get(self, "service_properties") }
+	/// Properties of an underlying cloud resource that can comprise a Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_properties(&self) -> List<ApphubServiceServicePropertiesOutputReference> { get(self, "service_properties") }
 
-    /// Reference to an underlying networking resource that can comprise a Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_reference(&self) -> rt::List<ApphubServiceServiceReferenceOutputReference> { rt::get(self, "service_reference") }
+	/// Reference to an underlying networking resource that can comprise a Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_reference(&self) -> List<ApphubServiceServiceReferenceOutputReference> { get(self, "service_reference") }
 
-    /// Output only. Service state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE DELETING DETACHED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. Service state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE DELETING DETACHED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApphubServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApphubServiceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. A universally unique identifier (UUID) for the 'Service' in the UUID4 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. A universally unique identifier (UUID) for the 'Service' in the UUID4 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Update time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApphubServiceConfig<(R0, R1, R2, R3)> {
-    /// Part of 'parent'. Full resource name of a parent Application. Example:
-    /// projects/{HOST_PROJECT_ID}/locations/{LOCATION}/applications/{APPLICATION_ID}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubServiceConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "application_id", value) }
+	/// Part of 'parent'. Full resource name of a parent Application. Example:
+	/// projects/{HOST_PROJECT_ID}/locations/{LOCATION}/applications/{APPLICATION_ID}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> ApphubServiceConfig<(rt::Given, R1, R2, R3)> { set(self, "application_id", value) }
 
-    /// Immutable. The resource name of the original discovered service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn discovered_service(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubServiceConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "discovered_service", value) }
+	/// Immutable. The resource name of the original discovered service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn discovered_service(self, value: impl Arg<Token<String>>) -> ApphubServiceConfig<(R0, rt::Given, R2, R3)> { set(self, "discovered_service", value) }
 
-    /// Part of 'parent'. Full resource name of a parent Application. Example:
-    /// projects/{HOST_PROJECT_ID}/locations/{LOCATION}/applications/{APPLICATION_ID}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubServiceConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// Part of 'parent'. Full resource name of a parent Application. Example:
+	/// projects/{HOST_PROJECT_ID}/locations/{LOCATION}/applications/{APPLICATION_ID}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubServiceConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// The Service identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubServiceConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "service_id", value) }
+	/// The Service identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> ApphubServiceConfig<(R0, R1, R2, rt::Given)> { set(self, "service_id", value) }
 }
 
 impl<S> ApphubServiceConfig<S> {
-    /// Consumer provided attributes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attributes(self, build: impl rt::Build<ApphubServiceAttributes>) -> Self { rt::nest(self, "attributes", build) }
+	/// Consumer provided attributes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attributes(self, build: impl Build<ApphubServiceAttributes>) -> Self { nest(self, "attributes", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-defined description of a Service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-defined description of a Service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User-defined name for the Service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-defined name for the Service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApphubServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApphubServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApphubServiceAttributesOutputReference, ApphubServiceAttributes);
 
 impl<S> ApphubServiceAttributes<S> {
-    /// Business team that ensures user needs are met and value is delivered
-    ///
-    /// Optional, repeatable. The description is that of `google_apphub_service.attributes`.
-    #[track_caller]
-    pub fn business_owners(self, build: impl rt::Build<ApphubServiceAttributesBusinessOwners>) -> Self { rt::nest(self, "business_owners", build) }
+	/// Business team that ensures user needs are met and value is delivered
+	///
+	/// Optional, repeatable. The description is that of `google_apphub_service.attributes`.
+	#[track_caller]
+	pub fn business_owners(self, build: impl Build<ApphubServiceAttributesBusinessOwners>) -> Self { nest(self, "business_owners", build) }
 
-    /// Adds one `business_owners` for each of `items`.
-    #[track_caller]
-    pub fn business_owners_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApphubServiceAttributesBusinessOwners, I>) -> Self { rt::nest_each(self, "business_owners", items, build) }
+	/// Adds one `business_owners` for each of `items`.
+	#[track_caller]
+	pub fn business_owners_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApphubServiceAttributesBusinessOwners, I>) -> Self { nest_each(self, "business_owners", items, build) }
 
-    /// Criticality of the Application, Service, or Workload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn criticality(self, build: impl rt::Build<ApphubServiceAttributesCriticality>) -> Self { rt::nest(self, "criticality", build) }
+	/// Criticality of the Application, Service, or Workload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn criticality(self, build: impl Build<ApphubServiceAttributesCriticality>) -> Self { nest(self, "criticality", build) }
 
-    /// Developer team that owns development and coding.
-    ///
-    /// Optional, repeatable. The description is that of `google_apphub_service.attributes`.
-    #[track_caller]
-    pub fn developer_owners(self, build: impl rt::Build<ApphubServiceAttributesBusinessOwners>) -> Self { rt::nest(self, "developer_owners", build) }
+	/// Developer team that owns development and coding.
+	///
+	/// Optional, repeatable. The description is that of `google_apphub_service.attributes`.
+	#[track_caller]
+	pub fn developer_owners(self, build: impl Build<ApphubServiceAttributesBusinessOwners>) -> Self { nest(self, "developer_owners", build) }
 
-    /// Adds one `developer_owners` for each of `items`.
-    #[track_caller]
-    pub fn developer_owners_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApphubServiceAttributesBusinessOwners, I>) -> Self { rt::nest_each(self, "developer_owners", items, build) }
+	/// Adds one `developer_owners` for each of `items`.
+	#[track_caller]
+	pub fn developer_owners_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApphubServiceAttributesBusinessOwners, I>) -> Self { nest_each(self, "developer_owners", items, build) }
 
-    /// Environment of the Application, Service, or Workload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn environment(self, build: impl rt::Build<ApphubServiceAttributesCriticality>) -> Self { rt::nest(self, "environment", build) }
+	/// Environment of the Application, Service, or Workload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn environment(self, build: impl Build<ApphubServiceAttributesCriticality>) -> Self { nest(self, "environment", build) }
 
-    /// Operator team that ensures runtime and operations.
-    ///
-    /// Optional, repeatable. The description is that of `google_apphub_service.attributes`.
-    #[track_caller]
-    pub fn operator_owners(self, build: impl rt::Build<ApphubServiceAttributesBusinessOwners>) -> Self { rt::nest(self, "operator_owners", build) }
+	/// Operator team that ensures runtime and operations.
+	///
+	/// Optional, repeatable. The description is that of `google_apphub_service.attributes`.
+	#[track_caller]
+	pub fn operator_owners(self, build: impl Build<ApphubServiceAttributesBusinessOwners>) -> Self { nest(self, "operator_owners", build) }
 
-    /// Adds one `operator_owners` for each of `items`.
-    #[track_caller]
-    pub fn operator_owners_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApphubServiceAttributesBusinessOwners, I>) -> Self { rt::nest_each(self, "operator_owners", items, build) }
+	/// Adds one `operator_owners` for each of `items`.
+	#[track_caller]
+	pub fn operator_owners_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ApphubServiceAttributesBusinessOwners, I>) -> Self { nest_each(self, "operator_owners", items, build) }
 }
 
 impl ApphubServiceAttributesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("business_owners").list().block::<ApphubServiceAttributesBusinessOwnersOutputReference>(),
-        rt::optional("criticality").list().block::<ApphubServiceAttributesCriticalityOutputReference>().items(0, 1),
-        rt::optional("developer_owners").list().block::<ApphubServiceAttributesBusinessOwnersOutputReference>(),
-        rt::optional("environment").list().block::<ApphubServiceAttributesCriticalityOutputReference>().items(0, 1),
-        rt::optional("operator_owners").list().block::<ApphubServiceAttributesBusinessOwnersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("business_owners").list().block::<ApphubServiceAttributesBusinessOwnersOutputReference>(),
+		optional("criticality").list().block::<ApphubServiceAttributesCriticalityOutputReference>().items(0, 1),
+		optional("developer_owners").list().block::<ApphubServiceAttributesBusinessOwnersOutputReference>(),
+		optional("environment").list().block::<ApphubServiceAttributesCriticalityOutputReference>().items(0, 1),
+		optional("operator_owners").list().block::<ApphubServiceAttributesBusinessOwnersOutputReference>(),
+	];
 
-    /// Business team that ensures user needs are met and value is delivered
-    ///
-    /// Optional, repeatable. The description is that of `google_apphub_service.attributes`.
-    #[inline]
-    pub fn business_owners(&self) -> rt::List<ApphubServiceAttributesBusinessOwnersOutputReference> { rt::get(self, "business_owners") }
+	/// Business team that ensures user needs are met and value is delivered
+	///
+	/// The description is that of `google_apphub_service.attributes`.
+	#[inline]
+	pub fn business_owners(&self) -> List<ApphubServiceAttributesBusinessOwnersOutputReference> { get(self, "business_owners") }
 
-    /// Criticality of the Application, Service, or Workload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn criticality(&self) -> ApphubServiceAttributesCriticalityOutputReference { rt::get(self, "criticality") }
+	/// Criticality of the Application, Service, or Workload
+	#[inline]
+	pub fn criticality(&self) -> ApphubServiceAttributesCriticalityOutputReference { get(self, "criticality") }
 
-    /// Developer team that owns development and coding.
-    ///
-    /// Optional, repeatable. The description is that of `google_apphub_service.attributes`.
-    #[inline]
-    pub fn developer_owners(&self) -> rt::List<ApphubServiceAttributesBusinessOwnersOutputReference> { rt::get(self, "developer_owners") }
+	/// Developer team that owns development and coding.
+	///
+	/// The description is that of `google_apphub_service.attributes`.
+	#[inline]
+	pub fn developer_owners(&self) -> List<ApphubServiceAttributesBusinessOwnersOutputReference> { get(self, "developer_owners") }
 
-    /// Environment of the Application, Service, or Workload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn environment(&self) -> ApphubServiceAttributesCriticalityOutputReference { rt::get(self, "environment") }
+	/// Environment of the Application, Service, or Workload
+	#[inline]
+	pub fn environment(&self) -> ApphubServiceAttributesCriticalityOutputReference { get(self, "environment") }
 
-    /// Operator team that ensures runtime and operations.
-    ///
-    /// Optional, repeatable. The description is that of `google_apphub_service.attributes`.
-    #[inline]
-    pub fn operator_owners(&self) -> rt::List<ApphubServiceAttributesBusinessOwnersOutputReference> { rt::get(self, "operator_owners") }
+	/// Operator team that ensures runtime and operations.
+	///
+	/// The description is that of `google_apphub_service.attributes`.
+	#[inline]
+	pub fn operator_owners(&self) -> List<ApphubServiceAttributesBusinessOwnersOutputReference> { get(self, "operator_owners") }
 }
 
 rt::shape!(ApphubServiceServicePropertiesOutputReference);
 
 impl ApphubServiceServicePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("extended_metadata").list().object::<ApphubServiceServicePropertiesExtendedMetadataOutputReference>(),
-        rt::optional("functional_type").list().object::<ApphubServiceServicePropertiesFunctionalTypeOutputReference>(),
-        rt::optional("gcp_project"),
-        rt::optional("identity").list().object::<ApphubServiceServicePropertiesIdentityOutputReference>(),
-        rt::optional("location"),
-        rt::optional("registration_type").list().object::<ApphubServiceServicePropertiesFunctionalTypeOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("extended_metadata").list().object::<ApphubServiceServicePropertiesExtendedMetadataOutputReference>(),
+		optional("functional_type").list().object::<ApphubServiceServicePropertiesFunctionalTypeOutputReference>(),
+		optional("gcp_project"),
+		optional("identity").list().object::<ApphubServiceServicePropertiesIdentityOutputReference>(),
+		optional("location"),
+		optional("registration_type").list().object::<ApphubServiceServicePropertiesFunctionalTypeOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn extended_metadata(&self) -> rt::List<ApphubServiceServicePropertiesExtendedMetadataOutputReference> { rt::get(self, "extended_metadata") }
+	#[inline]
+	pub fn extended_metadata(&self) -> List<ApphubServiceServicePropertiesExtendedMetadataOutputReference> { get(self, "extended_metadata") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn functional_type(&self) -> rt::List<ApphubServiceServicePropertiesFunctionalTypeOutputReference> { rt::get(self, "functional_type") }
+	#[inline]
+	pub fn functional_type(&self) -> List<ApphubServiceServicePropertiesFunctionalTypeOutputReference> { get(self, "functional_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_project(&self) -> rt::Token<String> { rt::get(self, "gcp_project") }
+	#[inline]
+	pub fn gcp_project(&self) -> Token<String> { get(self, "gcp_project") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn identity(&self) -> rt::List<ApphubServiceServicePropertiesIdentityOutputReference> { rt::get(self, "identity") }
+	#[inline]
+	pub fn identity(&self) -> List<ApphubServiceServicePropertiesIdentityOutputReference> { get(self, "identity") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn registration_type(&self) -> rt::List<ApphubServiceServicePropertiesFunctionalTypeOutputReference> { rt::get(self, "registration_type") }
+	#[inline]
+	pub fn registration_type(&self) -> List<ApphubServiceServicePropertiesFunctionalTypeOutputReference> { get(self, "registration_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(ApphubServiceServiceReferenceOutputReference);
 
 impl ApphubServiceServiceReferenceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("uri")];
+	const TABLE: &[rt::Member] = &[optional("uri")];
 
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(ApphubServiceTimeoutsOutputReference, ApphubServiceTimeouts);
 
 impl<S> ApphubServiceTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ApphubServiceTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ApphubServiceAttributesBusinessOwnersOutputReference, ApphubServiceAttributesBusinessOwners, R0 = required::email);
 
 impl<R0> ApphubServiceAttributesBusinessOwners<(R0,)> {
-    /// Required. Email address of the contacts.
-    ///
-    /// Required. The description is that of `google_apphub_service.attributes.business_owners`.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubServiceAttributesBusinessOwners<(rt::Given,)> { rt::set(self, "email", value) }
+	/// Required. Email address of the contacts.
+	///
+	/// Required. The description is that of `google_apphub_service.attributes.business_owners`.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>>) -> ApphubServiceAttributesBusinessOwners<(rt::Given,)> { set(self, "email", value) }
 }
 
 impl<S> ApphubServiceAttributesBusinessOwners<S> {
-    /// Contact's name.
-    ///
-    /// Optional. The description is that of `google_apphub_service.attributes.business_owners`.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Contact's name.
+	///
+	/// Optional. The description is that of `google_apphub_service.attributes.business_owners`.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 }
 
 impl ApphubServiceAttributesBusinessOwnersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("display_name"), rt::required("email")];
+	const TABLE: &[rt::Member] = &[optional("display_name"), required("email")];
 
-    /// Contact's name.
-    ///
-    /// Optional. The description is that of `google_apphub_service.attributes.business_owners`.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Contact's name.
+	///
+	/// The description is that of `google_apphub_service.attributes.business_owners`.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_apphub_service.attributes.business_owners`.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// Required.
+	///
+	/// The description is that of `google_apphub_service.attributes.business_owners`.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 }
 
 rt::shape!(ApphubServiceServicePropertiesExtendedMetadataOutputReference);
 
 impl ApphubServiceServicePropertiesExtendedMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("value").list().object::<ApphubServiceServicePropertiesExtendedMetadataValueOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("key"),
+		optional("value").list().object::<ApphubServiceServicePropertiesExtendedMetadataValueOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn value(&self) -> rt::List<ApphubServiceServicePropertiesExtendedMetadataValueOutputReference> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> List<ApphubServiceServicePropertiesExtendedMetadataValueOutputReference> { get(self, "value") }
 }
 
 rt::shape!(ApphubServiceServicePropertiesIdentityOutputReference);
 
 impl ApphubServiceServicePropertiesIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("principal")];
+	const TABLE: &[rt::Member] = &[optional("principal")];
 
-    /// Optional.
-    #[inline]
-    pub fn principal(&self) -> rt::Token<String> { rt::get(self, "principal") }
+	#[inline]
+	pub fn principal(&self) -> Token<String> { get(self, "principal") }
 }
 
 rt::shape!(ApphubServiceServicePropertiesExtendedMetadataValueOutputReference);
 
 impl ApphubServiceServicePropertiesExtendedMetadataValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("extended_metadata_schema"),
-        rt::optional("metadata_struct"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("extended_metadata_schema"), optional("metadata_struct")];
 
-    /// Optional.
-    #[inline]
-    pub fn extended_metadata_schema(&self) -> rt::Token<String> { rt::get(self, "extended_metadata_schema") }
+	#[inline]
+	pub fn extended_metadata_schema(&self) -> Token<String> { get(self, "extended_metadata_schema") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadata_struct(&self) -> rt::Token<String> { rt::get(self, "metadata_struct") }
+	#[inline]
+	pub fn metadata_struct(&self) -> Token<String> { get(self, "metadata_struct") }
 }
 
 rt::shape!(ApphubServiceIdentityOutputReference, ApphubServiceIdentity, R0 = required::application_id, R1 = required::location, R2 = required::service_id);
 
 impl<R0, R1, R2> ApphubServiceIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubServiceIdentity<(rt::Given, R1, R2)> { rt::set(self, "application_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> ApphubServiceIdentity<(rt::Given, R1, R2)> { set(self, "application_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubServiceIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubServiceIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubServiceIdentity<(R0, R1, rt::Given)> { rt::set(self, "service_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> ApphubServiceIdentity<(R0, R1, rt::Given)> { set(self, "service_id", value) }
 }
 
 impl<S> ApphubServiceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ApphubServiceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("service_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		required("location"),
+		optional("project"),
+		required("service_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApphubServiceServicePropertiesList = rt::List<ApphubServiceServicePropertiesOutputReference>;
-pub type ApphubServiceServiceReferenceList = rt::List<ApphubServiceServiceReferenceOutputReference>;
-pub type ApphubServiceAttributesBusinessOwnersList = rt::List<ApphubServiceAttributesBusinessOwnersOutputReference>;
-pub type ApphubServiceAttributesDeveloperOwnersList = rt::List<ApphubServiceAttributesDeveloperOwnersOutputReference>;
-pub type ApphubServiceAttributesOperatorOwnersList = rt::List<ApphubServiceAttributesOperatorOwnersOutputReference>;
-pub type ApphubServiceServicePropertiesExtendedMetadataList = rt::List<ApphubServiceServicePropertiesExtendedMetadataOutputReference>;
-pub type ApphubServiceServicePropertiesFunctionalTypeList = rt::List<ApphubServiceServicePropertiesFunctionalTypeOutputReference>;
-pub type ApphubServiceServicePropertiesIdentityList = rt::List<ApphubServiceServicePropertiesIdentityOutputReference>;
-pub type ApphubServiceServicePropertiesRegistrationTypeList = rt::List<ApphubServiceServicePropertiesRegistrationTypeOutputReference>;
-pub type ApphubServiceServicePropertiesExtendedMetadataValueList = rt::List<ApphubServiceServicePropertiesExtendedMetadataValueOutputReference>;
+pub type ApphubServiceServicePropertiesList = List<ApphubServiceServicePropertiesOutputReference>;
+pub type ApphubServiceServiceReferenceList = List<ApphubServiceServiceReferenceOutputReference>;
+pub type ApphubServiceAttributesBusinessOwnersList = List<ApphubServiceAttributesBusinessOwnersOutputReference>;
+pub type ApphubServiceAttributesDeveloperOwnersList = List<ApphubServiceAttributesBusinessOwnersOutputReference>;
+pub type ApphubServiceAttributesOperatorOwnersList = List<ApphubServiceAttributesBusinessOwnersOutputReference>;
+pub type ApphubServiceServicePropertiesExtendedMetadataList = List<ApphubServiceServicePropertiesExtendedMetadataOutputReference>;
+pub type ApphubServiceServicePropertiesFunctionalTypeList = List<ApphubServiceServicePropertiesFunctionalTypeOutputReference>;
+pub type ApphubServiceServicePropertiesIdentityList = List<ApphubServiceServicePropertiesIdentityOutputReference>;
+pub type ApphubServiceServicePropertiesRegistrationTypeList = List<ApphubServiceServicePropertiesRegistrationTypeOutputReference>;
+pub type ApphubServiceServicePropertiesExtendedMetadataValueList = List<ApphubServiceServicePropertiesExtendedMetadataValueOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apphub_application::{
-    ApphubApplicationScope as ApphubServiceAttributesCriticality,
-    ApphubApplicationScopeOutputReference as ApphubServiceAttributesCriticalityOutputReference,
-    ApphubApplicationScopeType as ApphubServiceAttributesCriticalityType,
-    ApphubApplicationScope as ApphubServiceAttributesEnvironment,
-    ApphubApplicationScopeOutputReference as ApphubServiceAttributesEnvironmentOutputReference,
-    ApphubApplicationScopeType as ApphubServiceAttributesEnvironmentType,
+	ApphubApplicationScope as ApphubServiceAttributesCriticality,
+	ApphubApplicationScopeOutputReference as ApphubServiceAttributesCriticalityOutputReference,
+	ApphubApplicationScopeType as ApphubServiceAttributesCriticalityType,
+	ApphubApplicationScope as ApphubServiceAttributesEnvironment,
+	ApphubApplicationScopeOutputReference as ApphubServiceAttributesEnvironmentOutputReference,
+	ApphubApplicationScopeType as ApphubServiceAttributesEnvironmentType,
 };
 pub use self::{
-    ApphubServiceAttributesBusinessOwners as ApphubServiceAttributesDeveloperOwners,
-    ApphubServiceAttributesBusinessOwnersOutputReference as ApphubServiceAttributesDeveloperOwnersOutputReference,
-    ApphubServiceAttributesBusinessOwners as ApphubServiceAttributesOperatorOwners,
-    ApphubServiceAttributesBusinessOwnersOutputReference as ApphubServiceAttributesOperatorOwnersOutputReference,
+	ApphubServiceAttributesBusinessOwners as ApphubServiceAttributesDeveloperOwners,
+	ApphubServiceAttributesBusinessOwnersOutputReference as ApphubServiceAttributesDeveloperOwnersOutputReference,
+	ApphubServiceAttributesBusinessOwners as ApphubServiceAttributesOperatorOwners,
+	ApphubServiceAttributesBusinessOwnersOutputReference as ApphubServiceAttributesOperatorOwnersOutputReference,
 };
 pub use super::super::data::apphub_application::{
-    ApphubApplicationScopeOutputReference as ApphubServiceServicePropertiesFunctionalTypeOutputReference,
-    ApphubApplicationScopeOutputReference as ApphubServiceServicePropertiesRegistrationTypeOutputReference,
+	ApphubApplicationScopeOutputReference as ApphubServiceServicePropertiesFunctionalTypeOutputReference,
+	ApphubApplicationScopeOutputReference as ApphubServiceServicePropertiesRegistrationTypeOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apphub_service_project_attachment` resource.
 ///
@@ -16,176 +16,133 @@ use super::super::required;
 pub struct ApphubServiceProjectAttachment(rt::Node);
 rt::root!(ApphubServiceProjectAttachment, ApphubServiceProjectAttachmentConfig, R0 = required::service_project_attachment_id);
 
-impl rt::Element for ApphubServiceProjectAttachment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apphub_service_project_attachment";
+impl Element for ApphubServiceProjectAttachment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apphub_service_project_attachment";
 }
 
 impl rt::Identified for ApphubServiceProjectAttachment {
-    type Identity = ApphubServiceProjectAttachmentIdentity;
+	type Identity = ApphubServiceProjectAttachmentIdentity;
 }
 
 impl ApphubServiceProjectAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("service_project"),
-        rt::required("service_project_attachment_id"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ApphubServiceProjectAttachmentTimeoutsOutputReference>(),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("service_project"),
+		required("service_project_attachment_id"),
+		computed("state"),
+		optional("timeouts").block::<ApphubServiceProjectAttachmentTimeoutsOutputReference>(),
+		computed("uid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApphubServiceProjectAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApphubServiceProjectAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Create time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Create time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// "Identifier. The resource name of a ServiceProjectAttachment.
+	/// Format:\\"projects/{host-project-id}/locations/global/serviceProjectAttachments/{service-project-id}.\\""
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// "Identifier. The resource name of a ServiceProjectAttachment.
-    /// Format:\\"projects/{host-project-id}/locations/global/serviceProjectAttachments/{service-project-id}.\\""
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// "Immutable.
+	#[inline]
+	pub fn service_project(&self) -> Token<String> { get(self, "service_project") }
 
-    /// "Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_project(&self) -> rt::Token<String> { rt::get(self, "service_project") }
+	/// Required.
+	#[inline]
+	pub fn service_project_attachment_id(&self) -> Token<String> { get(self, "service_project_attachment_id") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_project_attachment_id(&self) -> rt::Token<String> { rt::get(self, "service_project_attachment_id") }
+	/// ServiceProjectAttachment state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// ServiceProjectAttachment state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> ApphubServiceProjectAttachmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApphubServiceProjectAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. A globally unique identifier (in UUID4 format) for the 'ServiceProjectAttachment'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. A globally unique identifier (in UUID4 format) for the 'ServiceProjectAttachment'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ApphubServiceProjectAttachmentConfig<(R0,)> {
-    /// Required. The service project attachment identifier must contain the project_id of the service project
-    /// specified in the service_project_attachment.service_project field. Hint: "projects/{project_id}"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_project_attachment_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubServiceProjectAttachmentConfig<(rt::Given,)> { rt::set(self, "service_project_attachment_id", value) }
+	/// Required. The service project attachment identifier must contain the project_id of the service project
+	/// specified in the service_project_attachment.service_project field. Hint: "projects/{project_id}"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_project_attachment_id(self, value: impl Arg<Token<String>>) -> ApphubServiceProjectAttachmentConfig<(rt::Given,)> { set(self, "service_project_attachment_id", value) }
 }
 
 impl<S> ApphubServiceProjectAttachmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// "Immutable. Service project name in the format: \\"projects/abc\\" or \\"projects/123\\". As input, project
+	/// name with either project id or number are accepted. As output, this field will contain project number."
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_project", value) }
 
-    /// "Immutable. Service project name in the format: \\"projects/abc\\" or \\"projects/123\\". As input, project
-    /// name with either project id or number are accepted. As output, this field will contain project number."
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApphubServiceProjectAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApphubServiceProjectAttachmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApphubServiceProjectAttachmentTimeoutsOutputReference, ApphubServiceProjectAttachmentTimeouts);
 
 impl<S> ApphubServiceProjectAttachmentTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl ApphubServiceProjectAttachmentTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(ApphubServiceProjectAttachmentIdentityOutputReference, ApphubServiceProjectAttachmentIdentity, R0 = required::service_project_attachment_id);
 
 impl<R0> ApphubServiceProjectAttachmentIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn service_project_attachment_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubServiceProjectAttachmentIdentity<(rt::Given,)> { rt::set(self, "service_project_attachment_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_project_attachment_id(self, value: impl Arg<Token<String>>) -> ApphubServiceProjectAttachmentIdentity<(rt::Given,)> { set(self, "service_project_attachment_id", value) }
 }
 
 impl<S> ApphubServiceProjectAttachmentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ApphubServiceProjectAttachmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("service_project_attachment_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("project"), required("service_project_attachment_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn service_project_attachment_id(&self) -> rt::Token<String> { rt::get(self, "service_project_attachment_id") }
+	#[inline]
+	pub fn service_project_attachment_id(&self) -> Token<String> { get(self, "service_project_attachment_id") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_apphub_workload` resource.
 ///
@@ -16,331 +16,283 @@ use super::super::required;
 pub struct ApphubWorkload(rt::Node);
 rt::root!(ApphubWorkload, ApphubWorkloadConfig, R0 = required::application_id, R1 = required::discovered_workload, R2 = required::location, R3 = required::workload_id);
 
-impl rt::Element for ApphubWorkload {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_apphub_workload";
+impl Element for ApphubWorkload {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_apphub_workload";
 }
 
 impl rt::Identified for ApphubWorkload {
-    type Identity = ApphubWorkloadIdentity;
+	type Identity = ApphubWorkloadIdentity;
 }
 
 impl ApphubWorkload {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::optional("attributes").list().block::<ApphubWorkloadAttributesOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("criticality", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL"]), ]), ]), rt::Rule::Within("environment", &[ rt::Rule::Within("type", &[ rt::Rule::Values(&["DEVELOPMENT", "PRODUCTION", "STAGING", "TEST"]), ]), ]), ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("discovered_workload"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ApphubWorkloadTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::required("workload_id"),
-        rt::computed("workload_properties").list().object::<ApphubWorkloadWorkloadPropertiesOutputReference>(),
-        rt::computed("workload_reference").list().object::<ApphubWorkloadWorkloadReferenceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		optional("attributes").list().block::<ApphubWorkloadAttributesOutputReference>().items(0, 1).rules(&[rt::Rule::Within("criticality", &[rt::Rule::Within("type", &[rt::Rule::Values(&["HIGH", "LOW", "MEDIUM", "MISSION_CRITICAL"])])]), rt::Rule::Within("environment", &[rt::Rule::Within("type", &[rt::Rule::Values(&["DEVELOPMENT", "PRODUCTION", "STAGING", "TEST"])])])]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("discovered_workload"),
+		optional("display_name"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<ApphubWorkloadTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		required("workload_id"),
+		computed("workload_properties").list().object::<ApphubWorkloadWorkloadPropertiesOutputReference>(),
+		computed("workload_reference").list().object::<ApphubWorkloadWorkloadReferenceOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ApphubWorkloadConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ApphubWorkloadConfig>) -> Self { declare(stack, id, build) }
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Consumer provided attributes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attributes(&self) -> ApphubWorkloadAttributesOutputReference { rt::get(self, "attributes") }
+	/// Consumer provided attributes.
+	#[inline]
+	pub fn attributes(&self) -> ApphubWorkloadAttributesOutputReference { get(self, "attributes") }
 
-    /// Output only. Create time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Create time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-defined description of a Workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-defined description of a Workload.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn discovered_workload(&self) -> rt::Token<String> { rt::get(self, "discovered_workload") }
+	/// Immutable.
+	#[inline]
+	pub fn discovered_workload(&self) -> Token<String> { get(self, "discovered_workload") }
 
-    /// User-defined name for the Workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-defined name for the Workload.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the Workload.
-    /// Format:"projects/{host-project-id}/locations/{location}/applications/{application-id}/workloads/{workload-id}"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the Workload.
+	/// Format:"projects/{host-project-id}/locations/{location}/applications/{application-id}/workloads/{workload-id}"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. Workload state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE DELETING DETACHED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. Workload state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE DELETING DETACHED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ApphubWorkloadTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ApphubWorkloadTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. A universally unique identifier (UUID) for the 'Workload' in the UUID4 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. A universally unique identifier (UUID) for the 'Workload' in the UUID4 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Update time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The Workload identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_id(&self) -> rt::Token<String> { rt::get(self, "workload_id") }
+	/// The Workload identifier.
+	#[inline]
+	pub fn workload_id(&self) -> Token<String> { get(self, "workload_id") }
 
-    /// Properties of an underlying compute resource represented by the Workload.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn workload_properties(&self) -> rt::List<ApphubWorkloadWorkloadPropertiesOutputReference> { rt::get(self, "workload_properties") }
+	/// Properties of an underlying compute resource represented by the Workload.
+	///
+	/// Computed.
+	#[inline]
+	pub fn workload_properties(&self) -> List<ApphubWorkloadWorkloadPropertiesOutputReference> { get(self, "workload_properties") }
 
-    /// Reference of an underlying compute resource represented by the Workload.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn workload_reference(&self) -> rt::List<ApphubWorkloadWorkloadReferenceOutputReference> { rt::get(self, "workload_reference") }
+	/// Reference of an underlying compute resource represented by the Workload.
+	///
+	/// Computed.
+	#[inline]
+	pub fn workload_reference(&self) -> List<ApphubWorkloadWorkloadReferenceOutputReference> { get(self, "workload_reference") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ApphubWorkloadConfig<(R0, R1, R2, R3)> {
-    /// Part of 'parent'. Full resource name of a parent Application. Example:
-    /// projects/{HOST_PROJECT_ID}/locations/{LOCATION}/applications/{APPLICATION_ID}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubWorkloadConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "application_id", value) }
+	/// Part of 'parent'. Full resource name of a parent Application. Example:
+	/// projects/{HOST_PROJECT_ID}/locations/{LOCATION}/applications/{APPLICATION_ID}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> ApphubWorkloadConfig<(rt::Given, R1, R2, R3)> { set(self, "application_id", value) }
 
-    /// Immutable. The resource name of the original discovered workload.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn discovered_workload(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubWorkloadConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "discovered_workload", value) }
+	/// Immutable. The resource name of the original discovered workload.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn discovered_workload(self, value: impl Arg<Token<String>>) -> ApphubWorkloadConfig<(R0, rt::Given, R2, R3)> { set(self, "discovered_workload", value) }
 
-    /// Part of 'parent'. Full resource name of a parent Application. Example:
-    /// projects/{HOST_PROJECT_ID}/locations/{LOCATION}/applications/{APPLICATION_ID}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubWorkloadConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// Part of 'parent'. Full resource name of a parent Application. Example:
+	/// projects/{HOST_PROJECT_ID}/locations/{LOCATION}/applications/{APPLICATION_ID}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubWorkloadConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// The Workload identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubWorkloadConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "workload_id", value) }
+	/// The Workload identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_id(self, value: impl Arg<Token<String>>) -> ApphubWorkloadConfig<(R0, R1, R2, rt::Given)> { set(self, "workload_id", value) }
 }
 
 impl<S> ApphubWorkloadConfig<S> {
-    /// Consumer provided attributes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attributes(self, build: impl rt::Build<ApphubWorkloadAttributes>) -> Self { rt::nest(self, "attributes", build) }
+	/// Consumer provided attributes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attributes(self, build: impl Build<ApphubWorkloadAttributes>) -> Self { nest(self, "attributes", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-defined description of a Workload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-defined description of a Workload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User-defined name for the Workload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-defined name for the Workload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ApphubWorkloadTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ApphubWorkloadTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ApphubWorkloadWorkloadPropertiesOutputReference);
 
 impl ApphubWorkloadWorkloadPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("extended_metadata").list().object::<ApphubWorkloadWorkloadPropertiesExtendedMetadataOutputReference>(),
-        rt::optional("functional_type").list().object::<ApphubWorkloadWorkloadPropertiesFunctionalTypeOutputReference>(),
-        rt::optional("gcp_project"),
-        rt::optional("identity").list().object::<ApphubWorkloadWorkloadPropertiesIdentityOutputReference>(),
-        rt::optional("location"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("extended_metadata").list().object::<ApphubWorkloadWorkloadPropertiesExtendedMetadataOutputReference>(),
+		optional("functional_type").list().object::<ApphubWorkloadWorkloadPropertiesFunctionalTypeOutputReference>(),
+		optional("gcp_project"),
+		optional("identity").list().object::<ApphubWorkloadWorkloadPropertiesIdentityOutputReference>(),
+		optional("location"),
+		optional("zone"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn extended_metadata(&self) -> rt::List<ApphubWorkloadWorkloadPropertiesExtendedMetadataOutputReference> { rt::get(self, "extended_metadata") }
+	#[inline]
+	pub fn extended_metadata(&self) -> List<ApphubWorkloadWorkloadPropertiesExtendedMetadataOutputReference> { get(self, "extended_metadata") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn functional_type(&self) -> rt::List<ApphubWorkloadWorkloadPropertiesFunctionalTypeOutputReference> { rt::get(self, "functional_type") }
+	#[inline]
+	pub fn functional_type(&self) -> List<ApphubWorkloadWorkloadPropertiesFunctionalTypeOutputReference> { get(self, "functional_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_project(&self) -> rt::Token<String> { rt::get(self, "gcp_project") }
+	#[inline]
+	pub fn gcp_project(&self) -> Token<String> { get(self, "gcp_project") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn identity(&self) -> rt::List<ApphubWorkloadWorkloadPropertiesIdentityOutputReference> { rt::get(self, "identity") }
+	#[inline]
+	pub fn identity(&self) -> List<ApphubWorkloadWorkloadPropertiesIdentityOutputReference> { get(self, "identity") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(ApphubWorkloadIdentityOutputReference, ApphubWorkloadIdentity, R0 = required::application_id, R1 = required::location, R2 = required::workload_id);
 
 impl<R0, R1, R2> ApphubWorkloadIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubWorkloadIdentity<(rt::Given, R1, R2)> { rt::set(self, "application_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> ApphubWorkloadIdentity<(rt::Given, R1, R2)> { set(self, "application_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubWorkloadIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ApphubWorkloadIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workload_id(self, value: impl rt::Arg<rt::Token<String>>) -> ApphubWorkloadIdentity<(R0, R1, rt::Given)> { rt::set(self, "workload_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_id(self, value: impl Arg<Token<String>>) -> ApphubWorkloadIdentity<(R0, R1, rt::Given)> { set(self, "workload_id", value) }
 }
 
 impl<S> ApphubWorkloadIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ApphubWorkloadIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("workload_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		required("location"),
+		optional("project"),
+		required("workload_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn workload_id(&self) -> rt::Token<String> { rt::get(self, "workload_id") }
+	#[inline]
+	pub fn workload_id(&self) -> Token<String> { get(self, "workload_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ApphubWorkloadWorkloadPropertiesList = rt::List<ApphubWorkloadWorkloadPropertiesOutputReference>;
-pub type ApphubWorkloadWorkloadReferenceList = rt::List<ApphubWorkloadWorkloadReferenceOutputReference>;
-pub type ApphubWorkloadAttributesBusinessOwnersList = rt::List<ApphubWorkloadAttributesBusinessOwnersOutputReference>;
-pub type ApphubWorkloadAttributesDeveloperOwnersList = rt::List<ApphubWorkloadAttributesDeveloperOwnersOutputReference>;
-pub type ApphubWorkloadAttributesOperatorOwnersList = rt::List<ApphubWorkloadAttributesOperatorOwnersOutputReference>;
-pub type ApphubWorkloadWorkloadPropertiesExtendedMetadataList = rt::List<ApphubWorkloadWorkloadPropertiesExtendedMetadataOutputReference>;
-pub type ApphubWorkloadWorkloadPropertiesFunctionalTypeList = rt::List<ApphubWorkloadWorkloadPropertiesFunctionalTypeOutputReference>;
-pub type ApphubWorkloadWorkloadPropertiesIdentityList = rt::List<ApphubWorkloadWorkloadPropertiesIdentityOutputReference>;
-pub type ApphubWorkloadWorkloadPropertiesExtendedMetadataValueList = rt::List<ApphubWorkloadWorkloadPropertiesExtendedMetadataValueOutputReference>;
+pub type ApphubWorkloadWorkloadPropertiesList = List<ApphubWorkloadWorkloadPropertiesOutputReference>;
+pub type ApphubWorkloadWorkloadReferenceList = List<ApphubWorkloadWorkloadReferenceOutputReference>;
+pub type ApphubWorkloadAttributesBusinessOwnersList = List<ApphubWorkloadAttributesBusinessOwnersOutputReference>;
+pub type ApphubWorkloadAttributesDeveloperOwnersList = List<ApphubWorkloadAttributesDeveloperOwnersOutputReference>;
+pub type ApphubWorkloadAttributesOperatorOwnersList = List<ApphubWorkloadAttributesOperatorOwnersOutputReference>;
+pub type ApphubWorkloadWorkloadPropertiesExtendedMetadataList = List<ApphubWorkloadWorkloadPropertiesExtendedMetadataOutputReference>;
+pub type ApphubWorkloadWorkloadPropertiesFunctionalTypeList = List<ApphubWorkloadWorkloadPropertiesFunctionalTypeOutputReference>;
+pub type ApphubWorkloadWorkloadPropertiesIdentityList = List<ApphubWorkloadWorkloadPropertiesIdentityOutputReference>;
+pub type ApphubWorkloadWorkloadPropertiesExtendedMetadataValueList = List<ApphubWorkloadWorkloadPropertiesExtendedMetadataValueOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::apphub_application::{
-    ApphubApplicationScope as ApphubWorkloadAttributesCriticality,
-    ApphubApplicationScopeOutputReference as ApphubWorkloadAttributesCriticalityOutputReference,
-    ApphubApplicationScopeType as ApphubWorkloadAttributesCriticalityType,
-    ApphubApplicationScope as ApphubWorkloadAttributesEnvironment,
-    ApphubApplicationScopeOutputReference as ApphubWorkloadAttributesEnvironmentOutputReference,
-    ApphubApplicationScopeType as ApphubWorkloadAttributesEnvironmentType,
+	ApphubApplicationScope as ApphubWorkloadAttributesCriticality,
+	ApphubApplicationScopeOutputReference as ApphubWorkloadAttributesCriticalityOutputReference,
+	ApphubApplicationScopeType as ApphubWorkloadAttributesCriticalityType,
+	ApphubApplicationScope as ApphubWorkloadAttributesEnvironment,
+	ApphubApplicationScopeOutputReference as ApphubWorkloadAttributesEnvironmentOutputReference,
+	ApphubApplicationScopeType as ApphubWorkloadAttributesEnvironmentType,
 };
 pub use super::apphub_service::{
-    ApphubServiceAttributes as ApphubWorkloadAttributes,
-    ApphubServiceAttributesOutputReference as ApphubWorkloadAttributesOutputReference,
-    ApphubServiceTimeouts as ApphubWorkloadTimeouts,
-    ApphubServiceTimeoutsOutputReference as ApphubWorkloadTimeoutsOutputReference,
-    ApphubServiceServiceReferenceOutputReference as ApphubWorkloadWorkloadReferenceOutputReference,
-    ApphubServiceAttributesBusinessOwners as ApphubWorkloadAttributesBusinessOwners,
-    ApphubServiceAttributesBusinessOwnersOutputReference as ApphubWorkloadAttributesBusinessOwnersOutputReference,
-    ApphubServiceAttributesBusinessOwners as ApphubWorkloadAttributesDeveloperOwners,
-    ApphubServiceAttributesBusinessOwnersOutputReference as ApphubWorkloadAttributesDeveloperOwnersOutputReference,
-    ApphubServiceAttributesBusinessOwners as ApphubWorkloadAttributesOperatorOwners,
-    ApphubServiceAttributesBusinessOwnersOutputReference as ApphubWorkloadAttributesOperatorOwnersOutputReference,
-    ApphubServiceServicePropertiesExtendedMetadataOutputReference as ApphubWorkloadWorkloadPropertiesExtendedMetadataOutputReference,
-    ApphubServiceServicePropertiesIdentityOutputReference as ApphubWorkloadWorkloadPropertiesIdentityOutputReference,
-    ApphubServiceServicePropertiesExtendedMetadataValueOutputReference as ApphubWorkloadWorkloadPropertiesExtendedMetadataValueOutputReference,
+	ApphubServiceAttributes as ApphubWorkloadAttributes,
+	ApphubServiceAttributesOutputReference as ApphubWorkloadAttributesOutputReference,
+	ApphubServiceTimeouts as ApphubWorkloadTimeouts,
+	ApphubServiceTimeoutsOutputReference as ApphubWorkloadTimeoutsOutputReference,
+	ApphubServiceServiceReferenceOutputReference as ApphubWorkloadWorkloadReferenceOutputReference,
+	ApphubServiceAttributesBusinessOwners as ApphubWorkloadAttributesBusinessOwners,
+	ApphubServiceAttributesBusinessOwnersOutputReference as ApphubWorkloadAttributesBusinessOwnersOutputReference,
+	ApphubServiceAttributesBusinessOwners as ApphubWorkloadAttributesDeveloperOwners,
+	ApphubServiceAttributesBusinessOwnersOutputReference as ApphubWorkloadAttributesDeveloperOwnersOutputReference,
+	ApphubServiceAttributesBusinessOwners as ApphubWorkloadAttributesOperatorOwners,
+	ApphubServiceAttributesBusinessOwnersOutputReference as ApphubWorkloadAttributesOperatorOwnersOutputReference,
+	ApphubServiceServicePropertiesExtendedMetadataOutputReference as ApphubWorkloadWorkloadPropertiesExtendedMetadataOutputReference,
+	ApphubServiceServicePropertiesIdentityOutputReference as ApphubWorkloadWorkloadPropertiesIdentityOutputReference,
+	ApphubServiceServicePropertiesExtendedMetadataValueOutputReference as ApphubWorkloadWorkloadPropertiesExtendedMetadataValueOutputReference,
 };
-pub use super::super::data::apphub_application::ApphubApplicationScopeOutputReference as ApphubWorkloadWorkloadPropertiesFunctionalTypeOutputReference;
+pub use super::super::data::apphub_application::{
+	ApphubApplicationScopeOutputReference as ApphubWorkloadWorkloadPropertiesFunctionalTypeOutputReference,
+};

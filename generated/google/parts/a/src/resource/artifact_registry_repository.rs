@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_repository` resource.
 ///
@@ -16,1174 +16,1050 @@ use super::super::required;
 pub struct ArtifactRegistryRepository(rt::Node);
 rt::root!(ArtifactRegistryRepository, ArtifactRegistryRepositoryConfig, R0 = required::format, R1 = required::repository_id);
 
-impl rt::Element for ArtifactRegistryRepository {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_repository";
+impl Element for ArtifactRegistryRepository {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_repository";
 }
 
 impl rt::Identified for ArtifactRegistryRepository {
-    type Identity = ArtifactRegistryRepositoryIdentity;
+	type Identity = ArtifactRegistryRepositoryIdentity;
 }
 
 impl ArtifactRegistryRepository {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cleanup_policies").set().block::<ArtifactRegistryRepositoryCleanupPoliciesOutputReference>(),
-        rt::optional("cleanup_policy_dry_run"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("docker_config").list().block::<ArtifactRegistryRepositoryDockerConfigOutputReference>().items(0, 1),
-        rt::computed("effective_labels").map(),
-        rt::required("format"),
-        rt::computed("id"),
-        rt::optional("kms_key_name"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("maven_config").list().block::<ArtifactRegistryRepositoryMavenConfigOutputReference>().items(0, 1),
-        rt::optional("mode").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("registry_uri"),
-        rt::optional("remote_repository_config").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["remote_repository_config", "virtual_repository_config"]), rt::Rule::Within("apt_repository", &[ rt::Rule::Within("public_repository", &[ rt::Rule::Within("repository_base", &[ rt::Rule::Values(&["DEBIAN", "DEBIAN_SNAPSHOT", "UBUNTU"]), ]), ]), ]), rt::Rule::Within("yum_repository", &[ rt::Rule::Within("public_repository", &[ rt::Rule::Within("repository_base", &[ rt::Rule::Values(&[ "CENTOS", "CENTOS_DEBUG", "CENTOS_STREAM", "CENTOS_VAULT", "EPEL", "ROCKY", ]), ]), ]), ]), ]),
-        rt::required("repository_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ArtifactRegistryRepositoryTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("virtual_repository_config").list().block::<ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference>().items(0, 1),
-        rt::optional("vulnerability_scanning_config").list().block::<ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cleanup_policies").set().block::<ArtifactRegistryRepositoryCleanupPoliciesOutputReference>(),
+		optional("cleanup_policy_dry_run"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("docker_config").list().block::<ArtifactRegistryRepositoryDockerConfigOutputReference>().items(0, 1),
+		computed("effective_labels").map(),
+		required("format"),
+		computed("id"),
+		optional("kms_key_name"),
+		optional("labels").map(),
+		optional("location"),
+		optional("maven_config").list().block::<ArtifactRegistryRepositoryMavenConfigOutputReference>().items(0, 1),
+		optional("mode").rules(&[rt::Rule::Values(ArtifactRegistryRepositoryMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("name"),
+		optional("project"),
+		computed("registry_uri"),
+		optional("remote_repository_config").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["remote_repository_config", "virtual_repository_config"]), rt::Rule::Within("apt_repository", &[rt::Rule::Within("public_repository", &[rt::Rule::Within("repository_base", &[rt::Rule::Values(&["DEBIAN", "DEBIAN_SNAPSHOT", "UBUNTU"])])])]), rt::Rule::Within("yum_repository", &[rt::Rule::Within("public_repository", &[rt::Rule::Within("repository_base", &[rt::Rule::Values(&["CENTOS", "CENTOS_DEBUG", "CENTOS_STREAM", "CENTOS_VAULT", "EPEL", "ROCKY"])])])])]),
+		required("repository_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ArtifactRegistryRepositoryTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("virtual_repository_config").list().block::<ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference>().items(0, 1),
+		optional("vulnerability_scanning_config").list().block::<ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryRepositoryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryRepositoryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Cleanup policies for this repository.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn cleanup_policies(&self) -> rt::List<ArtifactRegistryRepositoryCleanupPoliciesOutputReference> { rt::get(self, "cleanup_policies") }
+	/// Cleanup policies for this repository.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn cleanup_policies(&self) -> List<ArtifactRegistryRepositoryCleanupPoliciesOutputReference> { get(self, "cleanup_policies") }
 
-    /// If true, the cleanup pipeline is prevented from deleting versions in this repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cleanup_policy_dry_run(&self) -> rt::Token<bool> { rt::get(self, "cleanup_policy_dry_run") }
+	/// If true, the cleanup pipeline is prevented from deleting versions in this repository.
+	#[inline]
+	pub fn cleanup_policy_dry_run(&self) -> Token<bool> { get(self, "cleanup_policy_dry_run") }
 
-    /// The time when the repository was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the repository was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The user-provided description of the repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The user-provided description of the repository.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Docker repository config contains repository level configuration for the repositories of docker type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn docker_config(&self) -> ArtifactRegistryRepositoryDockerConfigOutputReference { rt::get(self, "docker_config") }
+	/// Docker repository config contains repository level configuration for the repositories of docker type.
+	#[inline]
+	pub fn docker_config(&self) -> ArtifactRegistryRepositoryDockerConfigOutputReference { get(self, "docker_config") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The format of packages that are stored in the repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	/// The format of packages that are stored in the repository.
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The Cloud KMS resource name of the customer managed encryption key that’s used to encrypt the contents of
-    /// the Repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The Cloud KMS resource name of the customer managed encryption key that’s used to encrypt the contents of
+	/// the Repository.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Labels with user-defined metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels with user-defined metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the repository's location.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the repository's location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// MavenRepositoryConfig is maven related repository details.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maven_config(&self) -> ArtifactRegistryRepositoryMavenConfigOutputReference { rt::get(self, "maven_config") }
+	/// MavenRepositoryConfig is maven related repository details.
+	#[inline]
+	pub fn maven_config(&self) -> ArtifactRegistryRepositoryMavenConfigOutputReference { get(self, "maven_config") }
 
-    /// The mode configures the repository to serve artifacts from different sources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The mode configures the repository to serve artifacts from different sources.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The name of the repository, for example: "repo1"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the repository, for example: "repo1"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The repository endpoint, for example: us-docker.pkg.dev/my-proj/my-repo.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn registry_uri(&self) -> rt::Token<String> { rt::get(self, "registry_uri") }
+	/// The repository endpoint, for example: us-docker.pkg.dev/my-proj/my-repo.
+	///
+	/// Computed.
+	#[inline]
+	pub fn registry_uri(&self) -> Token<String> { get(self, "registry_uri") }
 
-    /// Configuration specific for a Remote Repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remote_repository_config(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference { rt::get(self, "remote_repository_config") }
+	/// Configuration specific for a Remote Repository.
+	#[inline]
+	pub fn remote_repository_config(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference { get(self, "remote_repository_config") }
 
-    /// The last part of the repository name, for example: "repo1"
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	/// The last part of the repository name, for example: "repo1"
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ArtifactRegistryRepositoryTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ArtifactRegistryRepositoryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time when the repository was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the repository was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Configuration specific for a Virtual Repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn virtual_repository_config(&self) -> ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference { rt::get(self, "virtual_repository_config") }
+	/// Configuration specific for a Virtual Repository.
+	#[inline]
+	pub fn virtual_repository_config(&self) -> ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference { get(self, "virtual_repository_config") }
 
-    /// Configuration for vulnerability scanning of artifacts stored in this repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vulnerability_scanning_config(&self) -> ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference { rt::get(self, "vulnerability_scanning_config") }
+	/// Configuration for vulnerability scanning of artifacts stored in this repository.
+	#[inline]
+	pub fn vulnerability_scanning_config(&self) -> ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference { get(self, "vulnerability_scanning_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryRepositoryConfig<(R0, R1)> {
-    /// The format of packages that are stored in the repository. Supported formats can be found [here](https://cloud.google.com/artifact-registry/docs/supported-formats).
-    /// You can only create alpha formats if you are a member of the [alpha user
-    /// group](https://cloud.google.com/artifact-registry/docs/supported-formats#alpha-access).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn format(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoryConfig<(rt::Given, R1)> { rt::set(self, "format", value) }
+	/// The format of packages that are stored in the repository. Supported formats can be found [here](https://cloud.google.com/artifact-registry/docs/supported-formats).
+	/// You can only create alpha formats if you are a member of the [alpha user
+	/// group](https://cloud.google.com/artifact-registry/docs/supported-formats#alpha-access).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn format(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRepositoryConfig<(rt::Given, R1)> { set(self, "format", value) }
 
-    /// The last part of the repository name, for example: "repo1"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoryConfig<(R0, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// The last part of the repository name, for example: "repo1"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRepositoryConfig<(R0, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryRepositoryConfig<S> {
-    /// Cleanup policies for this repository. Cleanup policies indicate when certain package versions can be
-    /// automatically deleted. Map keys are policy IDs supplied by users during policy creation. They must unique
-    /// within a repository and be under 128 characters in length.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn cleanup_policies(self, build: impl rt::Build<ArtifactRegistryRepositoryCleanupPolicies>) -> Self { rt::nest(self, "cleanup_policies", build) }
+	/// Cleanup policies for this repository. Cleanup policies indicate when certain package versions can be
+	/// automatically deleted. Map keys are policy IDs supplied by users during policy creation. They must unique
+	/// within a repository and be under 128 characters in length.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn cleanup_policies(self, build: impl Build<ArtifactRegistryRepositoryCleanupPolicies>) -> Self { nest(self, "cleanup_policies", build) }
 
-    /// Adds one `cleanup_policies` for each of `items`.
-    #[track_caller]
-    pub fn cleanup_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ArtifactRegistryRepositoryCleanupPolicies, I>) -> Self { rt::nest_each(self, "cleanup_policies", items, build) }
+	/// Adds one `cleanup_policies` for each of `items`.
+	#[track_caller]
+	pub fn cleanup_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ArtifactRegistryRepositoryCleanupPolicies, I>) -> Self { nest_each(self, "cleanup_policies", items, build) }
 
-    /// If true, the cleanup pipeline is prevented from deleting versions in this repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cleanup_policy_dry_run(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "cleanup_policy_dry_run", value) }
+	/// If true, the cleanup pipeline is prevented from deleting versions in this repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cleanup_policy_dry_run(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "cleanup_policy_dry_run", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The user-provided description of the repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The user-provided description of the repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Docker repository config contains repository level configuration for the repositories of docker type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn docker_config(self, build: impl rt::Build<ArtifactRegistryRepositoryDockerConfig>) -> Self { rt::nest(self, "docker_config", build) }
+	/// Docker repository config contains repository level configuration for the repositories of docker type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn docker_config(self, build: impl Build<ArtifactRegistryRepositoryDockerConfig>) -> Self { nest(self, "docker_config", build) }
 
-    /// The Cloud KMS resource name of the customer managed encryption key that’s used to encrypt the contents of
-    /// the Repository. Has the form: 'projects/my-project/locations/my-region/keyRings/my-kr/cryptoKeys/my-key'.
-    /// This value may not be changed after the Repository has been created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The Cloud KMS resource name of the customer managed encryption key that’s used to encrypt the contents of
+	/// the Repository. Has the form: 'projects/my-project/locations/my-region/keyRings/my-kr/cryptoKeys/my-key'.
+	/// This value may not be changed after the Repository has been created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// Labels with user-defined metadata. This field may contain up to 64 entries. Label keys and values may be no
-    /// longer than 63 characters. Label keys must begin with a lowercase letter and may only contain lowercase
-    /// letters, numeric characters, underscores, and dashes.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels with user-defined metadata. This field may contain up to 64 entries. Label keys and values may be no
+	/// longer than 63 characters. Label keys must begin with a lowercase letter and may only contain lowercase
+	/// letters, numeric characters, underscores, and dashes.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the repository's location. In addition to specific regions, special values for multi-region
-    /// locations are 'asia', 'europe', and 'us'. See [here](https://cloud.google.com/artifact-registry/docs/repositories/repo-locations),
-    /// or use the [google_artifact_registry_locations](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_locations)
-    /// data source for possible values.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The name of the repository's location. In addition to specific regions, special values for multi-region
+	/// locations are 'asia', 'europe', and 'us'. See [here](https://cloud.google.com/artifact-registry/docs/repositories/repo-locations),
+	/// or use the [google_artifact_registry_locations](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_locations)
+	/// data source for possible values.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// MavenRepositoryConfig is maven related repository details. Provides additional configuration details for
-    /// repositories of the maven format type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maven_config(self, build: impl rt::Build<ArtifactRegistryRepositoryMavenConfig>) -> Self { rt::nest(self, "maven_config", build) }
+	/// MavenRepositoryConfig is maven related repository details. Provides additional configuration details for
+	/// repositories of the maven format type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maven_config(self, build: impl Build<ArtifactRegistryRepositoryMavenConfig>) -> Self { nest(self, "maven_config", build) }
 
-    /// The mode configures the repository to serve artifacts from different sources. Default value: "STANDARD_REPOSITORY"
-    /// Possible values: \["STANDARD_REPOSITORY", "VIRTUAL_REPOSITORY", "REMOTE_REPOSITORY"\]
-    ///
-    /// Takes a [`ArtifactRegistryRepositoryMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// The mode configures the repository to serve artifacts from different sources. Default value: "STANDARD_REPOSITORY"
+	/// Possible values: \["STANDARD_REPOSITORY", "VIRTUAL_REPOSITORY", "REMOTE_REPOSITORY"\]
+	///
+	/// Takes a [`ArtifactRegistryRepositoryMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Configuration specific for a Remote Repository.
-    ///
-    /// Rule: at most one of `remote_repository_config`, `virtual_repository_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remote_repository_config(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfig>) -> Self { rt::nest(self, "remote_repository_config", build) }
+	/// Configuration specific for a Remote Repository.
+	///
+	/// Rule: at most one of `remote_repository_config`, `virtual_repository_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remote_repository_config(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfig>) -> Self { nest(self, "remote_repository_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ArtifactRegistryRepositoryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ArtifactRegistryRepositoryTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Configuration specific for a Virtual Repository.
-    ///
-    /// Rule: at most one of `remote_repository_config`, `virtual_repository_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn virtual_repository_config(self, build: impl rt::Build<ArtifactRegistryRepositoryVirtualRepositoryConfig>) -> Self { rt::nest(self, "virtual_repository_config", build) }
+	/// Configuration specific for a Virtual Repository.
+	///
+	/// Rule: at most one of `remote_repository_config`, `virtual_repository_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn virtual_repository_config(self, build: impl Build<ArtifactRegistryRepositoryVirtualRepositoryConfig>) -> Self { nest(self, "virtual_repository_config", build) }
 
-    /// Configuration for vulnerability scanning of artifacts stored in this repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vulnerability_scanning_config(self, build: impl rt::Build<ArtifactRegistryRepositoryVulnerabilityScanningConfig>) -> Self { rt::nest(self, "vulnerability_scanning_config", build) }
+	/// Configuration for vulnerability scanning of artifacts stored in this repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vulnerability_scanning_config(self, build: impl Build<ArtifactRegistryRepositoryVulnerabilityScanningConfig>) -> Self { nest(self, "vulnerability_scanning_config", build) }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryMode {
-    /// `REMOTE_REPOSITORY`
-    RemoteRepository,
-    /// `STANDARD_REPOSITORY`
-    StandardRepository,
-    /// `VIRTUAL_REPOSITORY`
-    VirtualRepository,
+	/// `REMOTE_REPOSITORY`
+	RemoteRepository,
+	/// `STANDARD_REPOSITORY`
+	StandardRepository,
+	/// `VIRTUAL_REPOSITORY`
+	VirtualRepository,
 }
 rt::values!(ArtifactRegistryRepositoryMode, ["REMOTE_REPOSITORY", "STANDARD_REPOSITORY", "VIRTUAL_REPOSITORY"]);
 
 rt::shape!(ArtifactRegistryRepositoryCleanupPoliciesOutputReference, ArtifactRegistryRepositoryCleanupPolicies, R0 = required::id);
 
 impl<R0> ArtifactRegistryRepositoryCleanupPolicies<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoryCleanupPolicies<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRepositoryCleanupPolicies<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> ArtifactRegistryRepositoryCleanupPolicies<S> {
-    /// Policy action. Possible values: \["DELETE", "KEEP"\]
-    ///
-    /// Takes a [`ArtifactRegistryRepositoryCleanupPoliciesAction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "action", value) }
+	/// Policy action. Possible values: \["DELETE", "KEEP"\]
+	///
+	/// Takes a [`ArtifactRegistryRepositoryCleanupPoliciesAction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "action", value) }
 
-    /// Policy condition for matching versions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<ArtifactRegistryRepositoryCleanupPoliciesCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Policy condition for matching versions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<ArtifactRegistryRepositoryCleanupPoliciesCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Policy condition for retaining a minimum number of versions. May only be specified with a Keep action.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn most_recent_versions(self, build: impl rt::Build<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersions>) -> Self { rt::nest(self, "most_recent_versions", build) }
+	/// Policy condition for retaining a minimum number of versions. May only be specified with a Keep action.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn most_recent_versions(self, build: impl Build<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersions>) -> Self { nest(self, "most_recent_versions", build) }
 }
 
 impl ArtifactRegistryRepositoryCleanupPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryCleanupPoliciesAction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("condition").list().block::<ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference>().items(0, 1),
-        rt::required("id"),
-        rt::optional("most_recent_versions").list().block::<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action").rules(&[rt::Rule::Values(ArtifactRegistryRepositoryCleanupPoliciesAction::VALUES), rt::Rule::MayBeEmpty]),
+		optional("condition").list().block::<ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference>().items(0, 1),
+		required("id"),
+		optional("most_recent_versions").list().block::<ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference>().items(0, 1),
+	];
 
-    /// Policy action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// Policy action.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Policy condition for matching versions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference { rt::get(self, "condition") }
+	/// Policy condition for matching versions.
+	#[inline]
+	pub fn condition(&self) -> ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Policy condition for retaining a minimum number of versions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn most_recent_versions(&self) -> ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference { rt::get(self, "most_recent_versions") }
+	/// Policy condition for retaining a minimum number of versions.
+	#[inline]
+	pub fn most_recent_versions(&self) -> ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference { get(self, "most_recent_versions") }
 }
 
 /// The values of `action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryCleanupPoliciesAction {
-    /// `DELETE`
-    Delete,
-    /// `KEEP`
-    Keep,
+	/// `DELETE`
+	Delete,
+	/// `KEEP`
+	Keep,
 }
 rt::values!(ArtifactRegistryRepositoryCleanupPoliciesAction, ["DELETE", "KEEP"]);
 
 rt::shape!(ArtifactRegistryRepositoryDockerConfigOutputReference, ArtifactRegistryRepositoryDockerConfig);
 
 impl<S> ArtifactRegistryRepositoryDockerConfig<S> {
-    /// The repository which enabled this flag prevents all tags from being modified, moved or deleted. This does
-    /// not prevent tags from being created.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.docker_config`.
-    #[track_caller]
-    pub fn immutable_tags(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "immutable_tags", value) }
+	/// The repository which enabled this flag prevents all tags from being modified, moved or deleted. This does
+	/// not prevent tags from being created.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.docker_config`.
+	#[track_caller]
+	pub fn immutable_tags(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "immutable_tags", value) }
 }
 
 impl ArtifactRegistryRepositoryDockerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("immutable_tags")];
+	const TABLE: &[rt::Member] = &[optional("immutable_tags")];
 
-    /// The repository which enabled this flag prevents all tags from being modified, moved or deleted.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.docker_config`.
-    #[inline]
-    pub fn immutable_tags(&self) -> rt::Token<bool> { rt::get(self, "immutable_tags") }
+	/// The repository which enabled this flag prevents all tags from being modified, moved or deleted.
+	///
+	/// The description is that of `google_artifact_registry_repository.docker_config`.
+	#[inline]
+	pub fn immutable_tags(&self) -> Token<bool> { get(self, "immutable_tags") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryMavenConfigOutputReference, ArtifactRegistryRepositoryMavenConfig);
 
 impl<S> ArtifactRegistryRepositoryMavenConfig<S> {
-    /// The repository with this flag will allow publishing the same snapshot versions.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.maven_config`.
-    #[track_caller]
-    pub fn allow_snapshot_overwrites(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_snapshot_overwrites", value) }
+	/// The repository with this flag will allow publishing the same snapshot versions.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.maven_config`.
+	#[track_caller]
+	pub fn allow_snapshot_overwrites(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_snapshot_overwrites", value) }
 
-    /// Version policy defines the versions that the registry will accept. Default value: "VERSION_POLICY_UNSPECIFIED"
-    /// Possible values: \["VERSION_POLICY_UNSPECIFIED", "RELEASE", "SNAPSHOT"\]
-    ///
-    /// Takes a [`ArtifactRegistryRepositoryMavenConfigVersionPolicy`].
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.maven_config`.
-    #[track_caller]
-    pub fn version_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_policy", value) }
+	/// Version policy defines the versions that the registry will accept. Default value: "VERSION_POLICY_UNSPECIFIED"
+	/// Possible values: \["VERSION_POLICY_UNSPECIFIED", "RELEASE", "SNAPSHOT"\]
+	///
+	/// Takes a [`ArtifactRegistryRepositoryMavenConfigVersionPolicy`].
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.maven_config`.
+	#[track_caller]
+	pub fn version_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version_policy", value) }
 }
 
 impl ArtifactRegistryRepositoryMavenConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_snapshot_overwrites"),
-        rt::optional("version_policy").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryMavenConfigVersionPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_snapshot_overwrites"),
+		optional("version_policy").rules(&[rt::Rule::Values(ArtifactRegistryRepositoryMavenConfigVersionPolicy::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The repository with this flag will allow publishing the same snapshot versions.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.maven_config`.
-    #[inline]
-    pub fn allow_snapshot_overwrites(&self) -> rt::Token<bool> { rt::get(self, "allow_snapshot_overwrites") }
+	/// The repository with this flag will allow publishing the same snapshot versions.
+	///
+	/// The description is that of `google_artifact_registry_repository.maven_config`.
+	#[inline]
+	pub fn allow_snapshot_overwrites(&self) -> Token<bool> { get(self, "allow_snapshot_overwrites") }
 
-    /// Version policy defines the versions that the registry will accept.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.maven_config`.
-    #[inline]
-    pub fn version_policy(&self) -> rt::Token<String> { rt::get(self, "version_policy") }
+	/// Version policy defines the versions that the registry will accept.
+	///
+	/// The description is that of `google_artifact_registry_repository.maven_config`.
+	#[inline]
+	pub fn version_policy(&self) -> Token<String> { get(self, "version_policy") }
 }
 
 /// The values of `version_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryMavenConfigVersionPolicy {
-    /// `RELEASE`
-    Release,
-    /// `SNAPSHOT`
-    Snapshot,
-    /// `VERSION_POLICY_UNSPECIFIED`
-    VersionPolicyUnspecified,
+	/// `RELEASE`
+	Release,
+	/// `SNAPSHOT`
+	Snapshot,
+	/// `VERSION_POLICY_UNSPECIFIED`
+	VersionPolicyUnspecified,
 }
 rt::values!(ArtifactRegistryRepositoryMavenConfigVersionPolicy, ["RELEASE", "SNAPSHOT", "VERSION_POLICY_UNSPECIFIED"]);
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference, ArtifactRegistryRepositoryRemoteRepositoryConfig);
 
 impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfig<S> {
-    /// Specific settings for an Apt remote repository.
-    ///
-    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn apt_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepository>) -> Self { rt::nest(self, "apt_repository", build) }
+	/// Specific settings for an Apt remote repository.
+	///
+	/// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn apt_repository(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepository>) -> Self { nest(self, "apt_repository", build) }
 
-    /// Specific settings for an Artifact Registory remote repository.
-    ///
-    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn common_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepository>) -> Self { rt::nest(self, "common_repository", build) }
+	/// Specific settings for an Artifact Registory remote repository.
+	///
+	/// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn common_repository(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepository>) -> Self { nest(self, "common_repository", build) }
 
-    /// The description of the remote source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the remote source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// If true, the remote repository upstream and upstream credentials will not be validated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_upstream_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_upstream_validation", value) }
+	/// If true, the remote repository upstream and upstream credentials will not be validated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_upstream_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_upstream_validation", value) }
 
-    /// Specific settings for a Docker remote repository.
-    ///
-    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn docker_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository>) -> Self { rt::nest(self, "docker_repository", build) }
+	/// Specific settings for a Docker remote repository.
+	///
+	/// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn docker_repository(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository>) -> Self { nest(self, "docker_repository", build) }
 
-    /// Specific settings for a Maven remote repository.
-    ///
-    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maven_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository>) -> Self { rt::nest(self, "maven_repository", build) }
+	/// Specific settings for a Maven remote repository.
+	///
+	/// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maven_repository(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository>) -> Self { nest(self, "maven_repository", build) }
 
-    /// Specific settings for an Npm remote repository.
-    ///
-    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn npm_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository>) -> Self { rt::nest(self, "npm_repository", build) }
+	/// Specific settings for an Npm remote repository.
+	///
+	/// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn npm_repository(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository>) -> Self { nest(self, "npm_repository", build) }
 
-    /// Specific settings for a Python remote repository.
-    ///
-    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository>) -> Self { rt::nest(self, "python_repository", build) }
+	/// Specific settings for a Python remote repository.
+	///
+	/// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_repository(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository>) -> Self { nest(self, "python_repository", build) }
 
-    /// The credentials used to access the remote repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn upstream_credentials(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentials>) -> Self { rt::nest(self, "upstream_credentials", build) }
+	/// The credentials used to access the remote repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn upstream_credentials(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentials>) -> Self { nest(self, "upstream_credentials", build) }
 
-    /// Specific settings for an Yum remote repository.
-    ///
-    /// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn yum_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepository>) -> Self { rt::nest(self, "yum_repository", build) }
+	/// Specific settings for an Yum remote repository.
+	///
+	/// Rule: at most one of `apt_repository`, `common_repository`, `docker_repository`, `maven_repository`, `npm_repository`, `python_repository`, `yum_repository`. Rule: `apt_repository` or `common_repository` or `docker_repository` or `maven_repository` or `npm_repository` or `python_repository` or `yum_repository` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn yum_repository(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepository>) -> Self { nest(self, "yum_repository", build) }
 }
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("apt_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "apt_repository", "common_repository", "docker_repository", "maven_repository", "npm_repository", "python_repository", "yum_repository", ]), rt::Rule::Needs("", &[ "apt_repository", "common_repository", "docker_repository", "maven_repository", "npm_repository", "python_repository", "yum_repository", ]), ]),
-        rt::optional("common_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::optional("disable_upstream_validation"),
-        rt::optional("docker_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>().items(0, 1),
-        rt::optional("maven_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>().items(0, 1),
-        rt::optional("npm_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>().items(0, 1),
-        rt::optional("python_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>().items(0, 1),
-        rt::optional("upstream_credentials").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference>().items(0, 1),
-        rt::optional("yum_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("apt_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["apt_repository", "common_repository", "docker_repository", "maven_repository", "npm_repository", "python_repository", "yum_repository"]), rt::Rule::Needs("", &["apt_repository", "common_repository", "docker_repository", "maven_repository", "npm_repository", "python_repository", "yum_repository"])]),
+		optional("common_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference>().items(0, 1),
+		optional("description"),
+		optional("disable_upstream_validation"),
+		optional("docker_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>().items(0, 1),
+		optional("maven_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>().items(0, 1),
+		optional("npm_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>().items(0, 1),
+		optional("python_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference>().items(0, 1),
+		optional("upstream_credentials").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference>().items(0, 1),
+		optional("yum_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference>().items(0, 1),
+	];
 
-    /// Specific settings for an Apt remote repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn apt_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference { rt::get(self, "apt_repository") }
+	/// Specific settings for an Apt remote repository.
+	#[inline]
+	pub fn apt_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference { get(self, "apt_repository") }
 
-    /// Specific settings for an Artifact Registory remote repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn common_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference { rt::get(self, "common_repository") }
+	/// Specific settings for an Artifact Registory remote repository.
+	#[inline]
+	pub fn common_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference { get(self, "common_repository") }
 
-    /// The description of the remote source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the remote source.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// If true, the remote repository upstream and upstream credentials will not be validated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_upstream_validation(&self) -> rt::Token<bool> { rt::get(self, "disable_upstream_validation") }
+	/// If true, the remote repository upstream and upstream credentials will not be validated.
+	#[inline]
+	pub fn disable_upstream_validation(&self) -> Token<bool> { get(self, "disable_upstream_validation") }
 
-    /// Specific settings for a Docker remote repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn docker_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference { rt::get(self, "docker_repository") }
+	/// Specific settings for a Docker remote repository.
+	#[inline]
+	pub fn docker_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference { get(self, "docker_repository") }
 
-    /// Specific settings for a Maven remote repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maven_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference { rt::get(self, "maven_repository") }
+	/// Specific settings for a Maven remote repository.
+	#[inline]
+	pub fn maven_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference { get(self, "maven_repository") }
 
-    /// Specific settings for an Npm remote repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn npm_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference { rt::get(self, "npm_repository") }
+	/// Specific settings for an Npm remote repository.
+	#[inline]
+	pub fn npm_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference { get(self, "npm_repository") }
 
-    /// Specific settings for a Python remote repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference { rt::get(self, "python_repository") }
+	/// Specific settings for a Python remote repository.
+	#[inline]
+	pub fn python_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference { get(self, "python_repository") }
 
-    /// The credentials used to access the remote repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn upstream_credentials(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference { rt::get(self, "upstream_credentials") }
+	/// The credentials used to access the remote repository.
+	#[inline]
+	pub fn upstream_credentials(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference { get(self, "upstream_credentials") }
 
-    /// Specific settings for an Yum remote repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn yum_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference { rt::get(self, "yum_repository") }
+	/// Specific settings for an Yum remote repository.
+	#[inline]
+	pub fn yum_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference { get(self, "yum_repository") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference, ArtifactRegistryRepositoryVirtualRepositoryConfig);
 
 impl<S> ArtifactRegistryRepositoryVirtualRepositoryConfig<S> {
-    /// Policies that configure the upstream artifacts distributed by the Virtual Repository. Upstream policies
-    /// cannot be set on a standard repository.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn upstream_policies(self, build: impl rt::Build<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPolicies>) -> Self { rt::nest(self, "upstream_policies", build) }
+	/// Policies that configure the upstream artifacts distributed by the Virtual Repository. Upstream policies
+	/// cannot be set on a standard repository.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn upstream_policies(self, build: impl Build<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPolicies>) -> Self { nest(self, "upstream_policies", build) }
 
-    /// Adds one `upstream_policies` for each of `items`.
-    #[track_caller]
-    pub fn upstream_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPolicies, I>) -> Self { rt::nest_each(self, "upstream_policies", items, build) }
+	/// Adds one `upstream_policies` for each of `items`.
+	#[track_caller]
+	pub fn upstream_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPolicies, I>) -> Self { nest_each(self, "upstream_policies", items, build) }
 }
 
 impl ArtifactRegistryRepositoryVirtualRepositoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("upstream_policies").list().block::<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("upstream_policies").list().block::<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference>()];
 
-    /// Policies that configure the upstream artifacts distributed by the Virtual Repository.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn upstream_policies(&self) -> rt::List<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference> { rt::get(self, "upstream_policies") }
+	/// Policies that configure the upstream artifacts distributed by the Virtual Repository.
+	#[inline]
+	pub fn upstream_policies(&self) -> List<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference> { get(self, "upstream_policies") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference, ArtifactRegistryRepositoryVulnerabilityScanningConfig);
 
 impl<S> ArtifactRegistryRepositoryVulnerabilityScanningConfig<S> {
-    /// This configures whether vulnerability scanning is automatically performed for artifacts pushed to this
-    /// repository. Possible values: \["INHERITED", "DISABLED"\]
-    ///
-    /// Takes a [`ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enablement_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enablement_config", value) }
+	/// This configures whether vulnerability scanning is automatically performed for artifacts pushed to this
+	/// repository. Possible values: \["INHERITED", "DISABLED"\]
+	///
+	/// Takes a [`ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enablement_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enablement_config", value) }
 }
 
 impl ArtifactRegistryRepositoryVulnerabilityScanningConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enablement_config").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("enablement_state"),
-        rt::computed("enablement_state_reason"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enablement_config").rules(&[rt::Rule::Values(ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig::VALUES), rt::Rule::MayBeEmpty]),
+		computed("enablement_state"),
+		computed("enablement_state_reason"),
+	];
 
-    /// This configures whether vulnerability scanning is automatically performed for artifacts pushed to this
-    /// repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enablement_config(&self) -> rt::Token<String> { rt::get(self, "enablement_config") }
+	/// This configures whether vulnerability scanning is automatically performed for artifacts pushed to this
+	/// repository.
+	#[inline]
+	pub fn enablement_config(&self) -> Token<String> { get(self, "enablement_config") }
 
-    /// This field returns whether scanning is active for this repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enablement_state(&self) -> rt::Token<String> { rt::get(self, "enablement_state") }
+	/// This field returns whether scanning is active for this repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enablement_state(&self) -> Token<String> { get(self, "enablement_state") }
 
-    /// This provides an explanation for the state of scanning on this repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enablement_state_reason(&self) -> rt::Token<String> { rt::get(self, "enablement_state_reason") }
+	/// This provides an explanation for the state of scanning on this repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enablement_state_reason(&self) -> Token<String> { get(self, "enablement_state_reason") }
 }
 
 /// The values of `enablement_config`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig {
-    /// `DISABLED`
-    Disabled,
-    /// `INHERITED`
-    Inherited,
+	/// `DISABLED`
+	Disabled,
+	/// `INHERITED`
+	Inherited,
 }
 rt::values!(ArtifactRegistryRepositoryVulnerabilityScanningConfigEnablementConfig, ["DISABLED", "INHERITED"]);
 
 rt::shape!(ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference, ArtifactRegistryRepositoryCleanupPoliciesCondition);
 
 impl<S> ArtifactRegistryRepositoryCleanupPoliciesCondition<S> {
-    /// Match versions newer than a duration.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[track_caller]
-    pub fn newer_than(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "newer_than", value) }
+	/// Match versions newer than a duration.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[track_caller]
+	pub fn newer_than(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "newer_than", value) }
 
-    /// Match versions older than a duration.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[track_caller]
-    pub fn older_than(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "older_than", value) }
+	/// Match versions older than a duration.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[track_caller]
+	pub fn older_than(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "older_than", value) }
 
-    /// Match versions by package prefix. Applied on any prefix match.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[track_caller]
-    pub fn package_name_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "package_name_prefixes", value) }
+	/// Match versions by package prefix. Applied on any prefix match.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[track_caller]
+	pub fn package_name_prefixes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "package_name_prefixes", value) }
 
-    /// Match versions by tag prefix. Applied on any prefix match.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[track_caller]
-    pub fn tag_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tag_prefixes", value) }
+	/// Match versions by tag prefix. Applied on any prefix match.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[track_caller]
+	pub fn tag_prefixes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tag_prefixes", value) }
 
-    /// Match versions by tag status. Default value: "ANY" Possible values: \["TAGGED", "UNTAGGED", "ANY"\]
-    ///
-    /// Takes a [`ArtifactRegistryRepositoryCleanupPoliciesConditionTagState`].
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[track_caller]
-    pub fn tag_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag_state", value) }
+	/// Match versions by tag status. Default value: "ANY" Possible values: \["TAGGED", "UNTAGGED", "ANY"\]
+	///
+	/// Takes a [`ArtifactRegistryRepositoryCleanupPoliciesConditionTagState`].
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[track_caller]
+	pub fn tag_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag_state", value) }
 
-    /// Match versions by version name prefix. Applied on any prefix match.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[track_caller]
-    pub fn version_name_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "version_name_prefixes", value) }
+	/// Match versions by version name prefix. Applied on any prefix match.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[track_caller]
+	pub fn version_name_prefixes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "version_name_prefixes", value) }
 }
 
 impl ArtifactRegistryRepositoryCleanupPoliciesConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("newer_than"),
-        rt::optional("older_than"),
-        rt::optional("package_name_prefixes").list(),
-        rt::optional("tag_prefixes").list(),
-        rt::optional("tag_state").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryCleanupPoliciesConditionTagState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("version_name_prefixes").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("newer_than"),
+		optional("older_than"),
+		optional("package_name_prefixes").list(),
+		optional("tag_prefixes").list(),
+		optional("tag_state").rules(&[rt::Rule::Values(ArtifactRegistryRepositoryCleanupPoliciesConditionTagState::VALUES), rt::Rule::MayBeEmpty]),
+		optional("version_name_prefixes").list(),
+	];
 
-    /// Match versions newer than a duration.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[inline]
-    pub fn newer_than(&self) -> rt::Token<String> { rt::get(self, "newer_than") }
+	/// Match versions newer than a duration.
+	///
+	/// The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[inline]
+	pub fn newer_than(&self) -> Token<String> { get(self, "newer_than") }
 
-    /// Match versions older than a duration.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[inline]
-    pub fn older_than(&self) -> rt::Token<String> { rt::get(self, "older_than") }
+	/// Match versions older than a duration.
+	///
+	/// The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[inline]
+	pub fn older_than(&self) -> Token<String> { get(self, "older_than") }
 
-    /// Match versions by package prefix.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[inline]
-    pub fn package_name_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "package_name_prefixes") }
+	/// Match versions by package prefix.
+	///
+	/// The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[inline]
+	pub fn package_name_prefixes(&self) -> List<Token<String>> { get(self, "package_name_prefixes") }
 
-    /// Match versions by tag prefix.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[inline]
-    pub fn tag_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tag_prefixes") }
+	/// Match versions by tag prefix.
+	///
+	/// The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[inline]
+	pub fn tag_prefixes(&self) -> List<Token<String>> { get(self, "tag_prefixes") }
 
-    /// Match versions by tag status.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[inline]
-    pub fn tag_state(&self) -> rt::Token<String> { rt::get(self, "tag_state") }
+	/// Match versions by tag status.
+	///
+	/// The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[inline]
+	pub fn tag_state(&self) -> Token<String> { get(self, "tag_state") }
 
-    /// Match versions by version name prefix.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
-    #[inline]
-    pub fn version_name_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "version_name_prefixes") }
+	/// Match versions by version name prefix.
+	///
+	/// The description is that of `google_artifact_registry_repository.cleanup_policies.condition`.
+	#[inline]
+	pub fn version_name_prefixes(&self) -> List<Token<String>> { get(self, "version_name_prefixes") }
 }
 
 /// The values of `tag_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryCleanupPoliciesConditionTagState {
-    /// `ANY`
-    Any,
-    /// `TAGGED`
-    Tagged,
-    /// `UNTAGGED`
-    Untagged,
+	/// `ANY`
+	Any,
+	/// `TAGGED`
+	Tagged,
+	/// `UNTAGGED`
+	Untagged,
 }
 rt::values!(ArtifactRegistryRepositoryCleanupPoliciesConditionTagState, ["ANY", "TAGGED", "UNTAGGED"]);
 
 rt::shape!(ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference, ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersions);
 
 impl<S> ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersions<S> {
-    /// Minimum number of versions to keep.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.most_recent_versions`.
-    #[track_caller]
-    pub fn keep_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "keep_count", value) }
+	/// Minimum number of versions to keep.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.most_recent_versions`.
+	#[track_caller]
+	pub fn keep_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "keep_count", value) }
 
-    /// Match versions by package prefix. Applied on any prefix match.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.most_recent_versions`.
-    #[track_caller]
-    pub fn package_name_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "package_name_prefixes", value) }
+	/// Match versions by package prefix. Applied on any prefix match.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.most_recent_versions`.
+	#[track_caller]
+	pub fn package_name_prefixes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "package_name_prefixes", value) }
 }
 
 impl ArtifactRegistryRepositoryCleanupPoliciesMostRecentVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("keep_count"),
-        rt::optional("package_name_prefixes").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("keep_count"), optional("package_name_prefixes").list()];
 
-    /// Minimum number of versions to keep.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.most_recent_versions`.
-    #[inline]
-    pub fn keep_count(&self) -> rt::Token<rt::Number> { rt::get(self, "keep_count") }
+	/// Minimum number of versions to keep.
+	///
+	/// The description is that of `google_artifact_registry_repository.cleanup_policies.most_recent_versions`.
+	#[inline]
+	pub fn keep_count(&self) -> Token<Number> { get(self, "keep_count") }
 
-    /// Match versions by package prefix.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.cleanup_policies.most_recent_versions`.
-    #[inline]
-    pub fn package_name_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "package_name_prefixes") }
+	/// Match versions by package prefix.
+	///
+	/// The description is that of `google_artifact_registry_repository.cleanup_policies.most_recent_versions`.
+	#[inline]
+	pub fn package_name_prefixes(&self) -> List<Token<String>> { get(self, "package_name_prefixes") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference, ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepository);
 
 impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepository<S> {
-    /// One of the publicly available Apt repositories supported by Artifact Registry.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository`.
-    #[track_caller]
-    pub fn public_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository>) -> Self { rt::nest(self, "public_repository", build) }
+	/// One of the publicly available Apt repositories supported by Artifact Registry.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository`.
+	#[track_caller]
+	pub fn public_repository(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository>) -> Self { nest(self, "public_repository", build) }
 }
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("public_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("public_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference>().items(0, 1)];
 
-    /// One of the publicly available Apt repositories supported by Artifact Registry.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository`.
-    #[inline]
-    pub fn public_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference { rt::get(self, "public_repository") }
+	/// One of the publicly available Apt repositories supported by Artifact Registry.
+	///
+	/// The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository`.
+	#[inline]
+	pub fn public_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference { get(self, "public_repository") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference, ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepository, R0 = required::uri);
 
 impl<R0> ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepository<(R0,)> {
-    /// One of: a. Artifact Registry Repository resource, e.g. 'projects/UPSTREAM_PROJECT_ID/locations/REGION/repositories/UPSTREAM_REPOSITORY'
-    /// b. URI to the registry, e.g. '"<https://registry-1.docker.io>"' c. URI to Artifact Registry Repository, e.g. '"<https://REGION-docker.pkg.dev/UPSTREAM_PROJECT_ID/UPSTREAM_REPOSITORY>"'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepository<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// One of: a. Artifact Registry Repository resource, e.g. 'projects/UPSTREAM_PROJECT_ID/locations/REGION/repositories/UPSTREAM_REPOSITORY'
+	/// b. URI to the registry, e.g. '"<https://registry-1.docker.io>"' c. URI to Artifact Registry Repository, e.g. '"<https://REGION-docker.pkg.dev/UPSTREAM_PROJECT_ID/UPSTREAM_REPOSITORY>"'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepository<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigCommonRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("uri")];
+	const TABLE: &[rt::Member] = &[required("uri")];
 
-    /// One of: a.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// One of: a.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference, ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository);
 
 impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository<S> {
-    /// \[Deprecated, please use commonRepository instead\] Settings for a remote repository with a custom uri.
-    ///
-    /// Rule: at most one of `custom_repository`, `public_repository`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_repository(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository>) -> Self { rt::nest(self, "custom_repository", build) }
+	/// \[Deprecated, please use commonRepository instead\] Settings for a remote repository with a custom uri.
+	///
+	/// Rule: at most one of `custom_repository`, `public_repository`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_repository(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository>) -> Self { nest(self, "custom_repository", build) }
 
-    /// Address of the remote repository. Possible values: \["DOCKER_HUB"\]
-    ///
-    /// Rule: at most one of `custom_repository`, `public_repository`.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.docker_repository`.
-    #[track_caller]
-    pub fn public_repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_repository", value) }
+	/// Address of the remote repository. Possible values: \["DOCKER_HUB"\]
+	///
+	/// Rule: at most one of `custom_repository`, `public_repository`.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.docker_repository`.
+	#[track_caller]
+	pub fn public_repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_repository", value) }
 }
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["custom_repository", "public_repository"])]),
-        rt::optional("public_repository"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_repository").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["custom_repository", "public_repository"])]),
+		optional("public_repository"),
+	];
 
-    /// \[Deprecated, please use commonRepository instead\] Settings for a remote repository with a custom uri.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference { rt::get(self, "custom_repository") }
+	/// \[Deprecated, please use commonRepository instead\] Settings for a remote repository with a custom uri.
+	#[inline]
+	pub fn custom_repository(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference { get(self, "custom_repository") }
 
-    /// Address of the remote repository.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.docker_repository`.
-    #[inline]
-    pub fn public_repository(&self) -> rt::Token<String> { rt::get(self, "public_repository") }
+	/// Address of the remote repository.
+	///
+	/// The description is that of `google_artifact_registry_repository.remote_repository_config.docker_repository`.
+	#[inline]
+	pub fn public_repository(&self) -> Token<String> { get(self, "public_repository") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference, ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentials);
 
 impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentials<S> {
-    /// Use username and password to access the remote repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username_password_credentials(self, build: impl rt::Build<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentials>) -> Self { rt::nest(self, "username_password_credentials", build) }
+	/// Use username and password to access the remote repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username_password_credentials(self, build: impl Build<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentials>) -> Self { nest(self, "username_password_credentials", build) }
 }
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("username_password_credentials").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("username_password_credentials").list().block::<ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference>().items(0, 1)];
 
-    /// Use username and password to access the remote repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username_password_credentials(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference { rt::get(self, "username_password_credentials") }
+	/// Use username and password to access the remote repository.
+	#[inline]
+	pub fn username_password_credentials(&self) -> ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference { get(self, "username_password_credentials") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference, ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPolicies);
 
 impl<S> ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPolicies<S> {
-    /// The user-provided ID of the upstream policy.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// The user-provided ID of the upstream policy.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Entries with a greater priority value take precedence in the pull order.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
+	/// Entries with a greater priority value take precedence in the pull order.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "priority", value) }
 
-    /// A reference to the repository resource, for example: "projects/p1/locations/us-central1/repository/repo1".
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repository", value) }
+	/// A reference to the repository resource, for example: "projects/p1/locations/us-central1/repository/repo1".
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repository", value) }
 }
 
 impl ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("priority"),
-        rt::optional("repository"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("priority"), optional("repository")];
 
-    /// The user-provided ID of the upstream policy.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The user-provided ID of the upstream policy.
+	///
+	/// The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Entries with a greater priority value take precedence in the pull order.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// Entries with a greater priority value take precedence in the pull order.
+	///
+	/// The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// A reference to the repository resource, for example: "projects/p1/locations/us-central1/repository/repo1".
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// A reference to the repository resource, for example: "projects/p1/locations/us-central1/repository/repo1".
+	///
+	/// The description is that of `google_artifact_registry_repository.virtual_repository_config.upstream_policies`.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference, ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository, R0 = required::repository_base, R1 = required::repository_path);
 
 impl<R0, R1> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository<(R0, R1)> {
-    /// A common public repository base for Apt, e.g. '"debian/dists/stable"' Possible values: \["DEBIAN", "UBUNTU", "DEBIAN_SNAPSHOT"\]
-    ///
-    /// Takes a [`ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase`].
-    ///
-    /// Required. The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository.public_repository`.
-    #[track_caller]
-    pub fn repository_base(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository<(rt::Given, R1)> { rt::set(self, "repository_base", value) }
+	/// A common public repository base for Apt, e.g. '"debian/dists/stable"' Possible values: \["DEBIAN", "UBUNTU", "DEBIAN_SNAPSHOT"\]
+	///
+	/// Takes a [`ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase`].
+	///
+	/// Required. The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository.public_repository`.
+	#[track_caller]
+	pub fn repository_base(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository<(rt::Given, R1)> { set(self, "repository_base", value) }
 
-    /// Specific repository from the base.
-    ///
-    /// Required. The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository.public_repository`.
-    #[track_caller]
-    pub fn repository_path(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository<(R0, rt::Given)> { rt::set(self, "repository_path", value) }
+	/// Specific repository from the base.
+	///
+	/// Required. The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository.public_repository`.
+	#[track_caller]
+	pub fn repository_path(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository<(R0, rt::Given)> { set(self, "repository_path", value) }
 }
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("repository_base").rules(&[ rt::Rule::Values(ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase::VALUES), ]),
-        rt::required("repository_path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("repository_base").rules(&[rt::Rule::Values(ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase::VALUES)]),
+		required("repository_path"),
+	];
 
-    /// A common public repository base for Apt, e.g. '"debian/dists/stable"' Possible values: \["DEBIAN", "UBUNTU", "DEBIAN_SNAPSHOT"\]
-    ///
-    /// Required. The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository.public_repository`.
-    #[inline]
-    pub fn repository_base(&self) -> rt::Token<String> { rt::get(self, "repository_base") }
+	/// A common public repository base for Apt, e.g. '"debian/dists/stable"' Possible values: \["DEBIAN", "UBUNTU", "DEBIAN_SNAPSHOT"\]
+	///
+	/// The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository.public_repository`.
+	#[inline]
+	pub fn repository_base(&self) -> Token<String> { get(self, "repository_base") }
 
-    /// Specific repository from the base.
-    ///
-    /// Required. The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository.public_repository`.
-    #[inline]
-    pub fn repository_path(&self) -> rt::Token<String> { rt::get(self, "repository_path") }
+	/// Specific repository from the base.
+	///
+	/// The description is that of `google_artifact_registry_repository.remote_repository_config.apt_repository.public_repository`.
+	#[inline]
+	pub fn repository_path(&self) -> Token<String> { get(self, "repository_path") }
 }
 
 /// The values of `repository_base`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase {
-    /// `CENTOS`
-    Centos,
-    /// `CENTOS_DEBUG`
-    CentosDebug,
-    /// `CENTOS_STREAM`
-    CentosStream,
-    /// `CENTOS_VAULT`
-    CentosVault,
-    /// `DEBIAN`
-    Debian,
-    /// `DEBIAN_SNAPSHOT`
-    DebianSnapshot,
-    /// `EPEL`
-    Epel,
-    /// `ROCKY`
-    Rocky,
-    /// `UBUNTU`
-    Ubuntu,
+	/// `CENTOS`
+	Centos,
+	/// `CENTOS_DEBUG`
+	CentosDebug,
+	/// `CENTOS_STREAM`
+	CentosStream,
+	/// `CENTOS_VAULT`
+	CentosVault,
+	/// `DEBIAN`
+	Debian,
+	/// `DEBIAN_SNAPSHOT`
+	DebianSnapshot,
+	/// `EPEL`
+	Epel,
+	/// `ROCKY`
+	Rocky,
+	/// `UBUNTU`
+	Ubuntu,
 }
 rt::values!(ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase, ["CENTOS", "CENTOS_DEBUG", "CENTOS_STREAM", "CENTOS_VAULT", "DEBIAN", "DEBIAN_SNAPSHOT", "EPEL", "ROCKY", "UBUNTU"]);
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference, ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository);
 
 impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository<S> {
-    /// Specific uri to the registry, e.g. '"<https://registry-1.docker.io>"'
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.docker_repository.custom_repository`.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri", value) }
+	/// Specific uri to the registry, e.g. '"<https://registry-1.docker.io>"'
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.docker_repository.custom_repository`.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri", value) }
 }
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("uri")];
+	const TABLE: &[rt::Member] = &[optional("uri")];
 
-    /// Specific uri to the registry, e.g. '"<https://registry-1.docker.io>"'
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.docker_repository.custom_repository`.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// Specific uri to the registry, e.g. '"<https://registry-1.docker.io>"'
+	///
+	/// The description is that of `google_artifact_registry_repository.remote_repository_config.docker_repository.custom_repository`.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference, ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentials);
 
 impl<S> ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentials<S> {
-    /// The Secret Manager key version that holds the password to access the remote repository. Must be in the
-    /// format of 'projects/{project}/secrets/{secret}/versions/{version}'.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.upstream_credentials.username_password_credentials`.
-    #[track_caller]
-    pub fn password_secret_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_secret_version", value) }
+	/// The Secret Manager key version that holds the password to access the remote repository. Must be in the
+	/// format of 'projects/{project}/secrets/{secret}/versions/{version}'.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.upstream_credentials.username_password_credentials`.
+	#[track_caller]
+	pub fn password_secret_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_secret_version", value) }
 
-    /// The username to access the remote repository.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.upstream_credentials.username_password_credentials`.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
+	/// The username to access the remote repository.
+	///
+	/// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.upstream_credentials.username_password_credentials`.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "username", value) }
 }
 
 impl ArtifactRegistryRepositoryRemoteRepositoryConfigUpstreamCredentialsUsernamePasswordCredentialsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("password_secret_version"),
-        rt::optional("username"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("password_secret_version"), optional("username")];
 
-    /// The Secret Manager key version that holds the password to access the remote repository.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.upstream_credentials.username_password_credentials`.
-    #[inline]
-    pub fn password_secret_version(&self) -> rt::Token<String> { rt::get(self, "password_secret_version") }
+	/// The Secret Manager key version that holds the password to access the remote repository.
+	///
+	/// The description is that of `google_artifact_registry_repository.remote_repository_config.upstream_credentials.username_password_credentials`.
+	#[inline]
+	pub fn password_secret_version(&self) -> Token<String> { get(self, "password_secret_version") }
 
-    /// The username to access the remote repository.
-    ///
-    /// Optional. The description is that of `google_artifact_registry_repository.remote_repository_config.upstream_credentials.username_password_credentials`.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// The username to access the remote repository.
+	///
+	/// The description is that of `google_artifact_registry_repository.remote_repository_config.upstream_credentials.username_password_credentials`.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(ArtifactRegistryRepositoryIdentityOutputReference, ArtifactRegistryRepositoryIdentity, R0 = required::repository_id);
 
 impl<R0> ArtifactRegistryRepositoryIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRepositoryIdentity<(rt::Given,)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRepositoryIdentity<(rt::Given,)> { set(self, "repository_id", value) }
 }
 
 impl<S> ArtifactRegistryRepositoryIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ArtifactRegistryRepositoryIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), optional("project"), required("repository_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	common::get_location!();
+	common::get_project!();
+	common::get_repository_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ArtifactRegistryRepositoryCleanupPoliciesList = rt::List<ArtifactRegistryRepositoryCleanupPoliciesOutputReference>;
-pub type ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesList = rt::List<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference>;
+pub type ArtifactRegistryRepositoryCleanupPoliciesList = List<ArtifactRegistryRepositoryCleanupPoliciesOutputReference>;
+pub type ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesList = List<ArtifactRegistryRepositoryVirtualRepositoryConfigUpstreamPoliciesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepository,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepository,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepository,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepository,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryCustomRepository,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryCustomRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryCustomRepository,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryCustomRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepository,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepository,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryOutputReference,
-    ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryRepositoryBase,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepository,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepository,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepository,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepository,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryCustomRepository,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigMavenRepositoryCustomRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryCustomRepository,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigNpmRepositoryCustomRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepository,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigDockerRepositoryCustomRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigPythonRepositoryCustomRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepository as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepository,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryOutputReference as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryOutputReference,
+	ArtifactRegistryRepositoryRemoteRepositoryConfigAptRepositoryPublicRepositoryRepositoryBase as ArtifactRegistryRepositoryRemoteRepositoryConfigYumRepositoryPublicRepositoryRepositoryBase,
 };
 pub use super::artifact_registry_rule::{
-    ArtifactRegistryRuleTimeouts as ArtifactRegistryRepositoryTimeouts,
-    ArtifactRegistryRuleTimeoutsOutputReference as ArtifactRegistryRepositoryTimeoutsOutputReference,
+	ArtifactRegistryRuleTimeouts as ArtifactRegistryRepositoryTimeouts,
+	ArtifactRegistryRuleTimeoutsOutputReference as ArtifactRegistryRepositoryTimeoutsOutputReference,
 };

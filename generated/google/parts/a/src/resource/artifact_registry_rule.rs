@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_artifact_registry_rule` resource.
 ///
@@ -16,342 +16,268 @@ use super::super::required;
 pub struct ArtifactRegistryRule(rt::Node);
 rt::root!(ArtifactRegistryRule, ArtifactRegistryRuleConfig, R0 = required::repository_id, R1 = required::rule_id);
 
-impl rt::Element for ArtifactRegistryRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_artifact_registry_rule";
+impl Element for ArtifactRegistryRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_artifact_registry_rule";
 }
 
 impl rt::Identified for ArtifactRegistryRule {
-    type Identity = ArtifactRegistryRuleIdentity;
+	type Identity = ArtifactRegistryRuleIdentity;
 }
 
 impl ArtifactRegistryRule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action").rules(&[ rt::Rule::Values(ArtifactRegistryRuleAction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("condition").list().block::<ArtifactRegistryRuleConditionOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("operation").rules(&[ rt::Rule::Values(ArtifactRegistryRuleOperation::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("package_id"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::required("rule_id"),
-        rt::optional("timeouts").block::<ArtifactRegistryRuleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action").rules(&[rt::Rule::Values(ArtifactRegistryRuleAction::VALUES), rt::Rule::MayBeEmpty]),
+		optional("condition").list().block::<ArtifactRegistryRuleConditionOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("location"),
+		computed("name"),
+		optional("operation").rules(&[rt::Rule::Values(ArtifactRegistryRuleOperation::VALUES), rt::Rule::MayBeEmpty]),
+		optional("package_id"),
+		optional("project"),
+		required("repository_id"),
+		required("rule_id"),
+		optional("timeouts").block::<ArtifactRegistryRuleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ArtifactRegistryRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ArtifactRegistryRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The action this rule takes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The action this rule takes.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> ArtifactRegistryRuleConditionOutputReference { rt::get(self, "condition") }
+	/// Optional.
+	#[inline]
+	pub fn condition(&self) -> ArtifactRegistryRuleConditionOutputReference { get(self, "condition") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of the repository's location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the repository's location.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the rule, for example: "projects/p1/locations/us-central1/repositories/repo1/rules/rule1".
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the rule, for example: "projects/p1/locations/us-central1/repositories/repo1/rules/rule1".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The operation the rule applies to.
+	#[inline]
+	pub fn operation(&self) -> Token<String> { get(self, "operation") }
 
-    /// The operation the rule applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operation(&self) -> rt::Token<String> { rt::get(self, "operation") }
+	/// The package ID the rule applies to.
+	#[inline]
+	pub fn package_id(&self) -> Token<String> { get(self, "package_id") }
 
-    /// The package ID the rule applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn package_id(&self) -> rt::Token<String> { rt::get(self, "package_id") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The last part of the repository name, for example: "repo1"
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 
-    /// The last part of the repository name, for example: "repo1"
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	/// The rule id to use for this repository.
+	#[inline]
+	pub fn rule_id(&self) -> Token<String> { get(self, "rule_id") }
 
-    /// The rule id to use for this repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rule_id(&self) -> rt::Token<String> { rt::get(self, "rule_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ArtifactRegistryRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ArtifactRegistryRuleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ArtifactRegistryRuleConfig<(R0, R1)> {
-    /// The last part of the repository name, for example: "repo1"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRuleConfig<(rt::Given, R1)> { rt::set(self, "repository_id", value) }
+	/// The last part of the repository name, for example: "repo1"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRuleConfig<(rt::Given, R1)> { set(self, "repository_id", value) }
 
-    /// The rule id to use for this repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rule_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRuleConfig<(R0, rt::Given)> { rt::set(self, "rule_id", value) }
+	/// The rule id to use for this repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rule_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRuleConfig<(R0, rt::Given)> { set(self, "rule_id", value) }
 }
 
 impl<S> ArtifactRegistryRuleConfig<S> {
-    /// The action this rule takes. Possible values: \["ACTION_UNSPECIFIED", "ALLOW", "DENY"\]
-    ///
-    /// Takes a [`ArtifactRegistryRuleAction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "action", value) }
+	/// The action this rule takes. Possible values: \["ACTION_UNSPECIFIED", "ALLOW", "DENY"\]
+	///
+	/// Takes a [`ArtifactRegistryRuleAction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "action", value) }
 
-    /// Optional. A CEL expression for conditions that must be met in order for the rule to apply. If not provided,
-    /// the rule matches all objects.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<ArtifactRegistryRuleCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional. A CEL expression for conditions that must be met in order for the rule to apply. If not provided,
+	/// the rule matches all objects.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<ArtifactRegistryRuleCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The name of the repository's location. In addition to specific regions, special values for multi-region
-    /// locations are 'asia', 'europe', and 'us'. See [here](https://cloud.google.com/artifact-registry/docs/repositories/repo-locations),
-    /// or use the [google_artifact_registry_locations](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_locations)
-    /// data source for possible values.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The name of the repository's location. In addition to specific regions, special values for multi-region
+	/// locations are 'asia', 'europe', and 'us'. See [here](https://cloud.google.com/artifact-registry/docs/repositories/repo-locations),
+	/// or use the [google_artifact_registry_locations](https://registry.terraform.io/providers/hashicorp/google/latest/docs/data-sources/artifact_registry_locations)
+	/// data source for possible values.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The operation the rule applies to. Possible values: \["OPERATION_UNSPECIFIED", "DOWNLOAD"\]
-    ///
-    /// Takes a [`ArtifactRegistryRuleOperation`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operation", value) }
+	/// The operation the rule applies to. Possible values: \["OPERATION_UNSPECIFIED", "DOWNLOAD"\]
+	///
+	/// Takes a [`ArtifactRegistryRuleOperation`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operation", value) }
 
-    /// The package ID the rule applies to. If empty, this rule applies to all packages inside the repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn package_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "package_id", value) }
+	/// The package ID the rule applies to. If empty, this rule applies to all packages inside the repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn package_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "package_id", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ArtifactRegistryRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ArtifactRegistryRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ArtifactRegistryRuleAction {
-    /// `ACTION_UNSPECIFIED`
-    ActionUnspecified,
-    /// `ALLOW`
-    Allow,
-    /// `DENY`
-    Deny,
+	/// `ACTION_UNSPECIFIED`
+	ActionUnspecified,
+	/// `ALLOW`
+	Allow,
+	/// `DENY`
+	Deny,
 }
 rt::values!(ArtifactRegistryRuleAction, ["ACTION_UNSPECIFIED", "ALLOW", "DENY"]);
 
 /// The values of `operation`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ArtifactRegistryRuleOperation {
-    /// `DOWNLOAD`
-    Download,
-    /// `OPERATION_UNSPECIFIED`
-    OperationUnspecified,
+	/// `DOWNLOAD`
+	Download,
+	/// `OPERATION_UNSPECIFIED`
+	OperationUnspecified,
 }
 rt::values!(ArtifactRegistryRuleOperation, ["DOWNLOAD", "OPERATION_UNSPECIFIED"]);
 
 rt::shape!(ArtifactRegistryRuleConditionOutputReference, ArtifactRegistryRuleCondition, R0 = required::expression);
 
 impl<R0> ArtifactRegistryRuleCondition<(R0,)> {
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRuleCondition<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRuleCondition<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl<S> ArtifactRegistryRuleCondition<S> {
-    /// Optional. Description of the expression. This is a longer text which describes the expression, e.g. when
-    /// hovered over it in a UI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the expression. This is a longer text which describes the expression, e.g. when
+	/// hovered over it in a UI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. String indicating the location of the expression for error reporting, e.g. a file name and a
-    /// position in the file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Optional. String indicating the location of the expression for error reporting, e.g. a file name and a
+	/// position in the file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional. Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Optional. Title for the expression, i.e. a short string describing its purpose.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl ArtifactRegistryRuleConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Optional.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Optional.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(ArtifactRegistryRuleTimeoutsOutputReference, ArtifactRegistryRuleTimeouts);
 
 impl<S> ArtifactRegistryRuleTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ArtifactRegistryRuleTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ArtifactRegistryRuleIdentityOutputReference, ArtifactRegistryRuleIdentity, R0 = required::repository_id, R1 = required::rule_id);
 
 impl<R0, R1> ArtifactRegistryRuleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRuleIdentity<(rt::Given, R1)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRuleIdentity<(rt::Given, R1)> { set(self, "repository_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn rule_id(self, value: impl rt::Arg<rt::Token<String>>) -> ArtifactRegistryRuleIdentity<(R0, rt::Given)> { rt::set(self, "rule_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn rule_id(self, value: impl Arg<Token<String>>) -> ArtifactRegistryRuleIdentity<(R0, rt::Given)> { set(self, "rule_id", value) }
 }
 
 impl<S> ArtifactRegistryRuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ArtifactRegistryRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::required("rule_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("location"),
+		optional("project"),
+		required("repository_id"),
+		required("rule_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
+	common::get_repository_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
-
-    /// Required.
-    #[inline]
-    pub fn rule_id(&self) -> rt::Token<String> { rt::get(self, "rule_id") }
+	#[inline]
+	pub fn rule_id(&self) -> Token<String> { get(self, "rule_id") }
 }

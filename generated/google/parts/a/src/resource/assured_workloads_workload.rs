@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_assured_workloads_workload` resource.
 ///
@@ -16,633 +16,518 @@ use super::super::required;
 pub struct AssuredWorkloadsWorkload(rt::Node);
 rt::root!(AssuredWorkloadsWorkload, AssuredWorkloadsWorkloadConfig, R0 = required::compliance_regime, R1 = required::display_name, R2 = required::location, R3 = required::organization);
 
-impl rt::Element for AssuredWorkloadsWorkload {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_assured_workloads_workload";
+impl Element for AssuredWorkloadsWorkload {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_assured_workloads_workload";
 }
 
 impl AssuredWorkloadsWorkload {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("billing_account"),
-        rt::required("compliance_regime"),
-        rt::computed("compliance_status").list().object::<AssuredWorkloadsWorkloadComplianceStatusOutputReference>(),
-        rt::computed("compliant_but_disallowed_services").list(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("ekm_provisioning_response").list().object::<AssuredWorkloadsWorkloadEkmProvisioningResponseOutputReference>(),
-        rt::optional("enable_sovereign_controls"),
-        rt::computed("id"),
-        rt::computed("kaj_enrollment_state"),
-        rt::optional("kms_settings").list().block::<AssuredWorkloadsWorkloadKmsSettingsOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("partner"),
-        rt::optional("partner_permissions").list().block::<AssuredWorkloadsWorkloadPartnerPermissionsOutputReference>().items(0, 1),
-        rt::optional("partner_services_billing_account"),
-        rt::optional("provisioned_resources_parent"),
-        rt::optional("resource_settings").list().block::<AssuredWorkloadsWorkloadResourceSettingsOutputReference>(),
-        rt::computed("resources").list().object::<AssuredWorkloadsWorkloadResourcesOutputReference>(),
-        rt::computed("saa_enrollment_response").list().object::<AssuredWorkloadsWorkloadSaaEnrollmentResponseOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<AssuredWorkloadsWorkloadTimeoutsOutputReference>(),
-        rt::optional("violation_notifications_enabled"),
-        rt::optional("workload_options").list().block::<AssuredWorkloadsWorkloadWorkloadOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("billing_account"),
+		required("compliance_regime"),
+		computed("compliance_status").list().object::<AssuredWorkloadsWorkloadComplianceStatusOutputReference>(),
+		computed("compliant_but_disallowed_services").list(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		computed("ekm_provisioning_response").list().object::<AssuredWorkloadsWorkloadEkmProvisioningResponseOutputReference>(),
+		optional("enable_sovereign_controls"),
+		computed("id"),
+		computed("kaj_enrollment_state"),
+		optional("kms_settings").list().block::<AssuredWorkloadsWorkloadKmsSettingsOutputReference>().items(0, 1),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		required("organization"),
+		optional("partner"),
+		optional("partner_permissions").list().block::<AssuredWorkloadsWorkloadPartnerPermissionsOutputReference>().items(0, 1),
+		optional("partner_services_billing_account"),
+		optional("provisioned_resources_parent"),
+		optional("resource_settings").list().block::<AssuredWorkloadsWorkloadResourceSettingsOutputReference>(),
+		computed("resources").list().object::<AssuredWorkloadsWorkloadResourcesOutputReference>(),
+		computed("saa_enrollment_response").list().object::<AssuredWorkloadsWorkloadSaaEnrollmentResponseOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<AssuredWorkloadsWorkloadTimeoutsOutputReference>(),
+		optional("violation_notifications_enabled"),
+		optional("workload_options").list().block::<AssuredWorkloadsWorkloadWorkloadOptionsOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<AssuredWorkloadsWorkloadConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<AssuredWorkloadsWorkloadConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn billing_account(&self) -> rt::Token<String> { rt::get(self, "billing_account") }
+	/// Optional.
+	#[inline]
+	pub fn billing_account(&self) -> Token<String> { get(self, "billing_account") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn compliance_regime(&self) -> rt::Token<String> { rt::get(self, "compliance_regime") }
+	/// Required.
+	#[inline]
+	pub fn compliance_regime(&self) -> Token<String> { get(self, "compliance_regime") }
 
-    /// Output only. Count of active Violations in the Workload.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn compliance_status(&self) -> rt::List<AssuredWorkloadsWorkloadComplianceStatusOutputReference> { rt::get(self, "compliance_status") }
+	/// Output only. Count of active Violations in the Workload.
+	///
+	/// Computed.
+	#[inline]
+	pub fn compliance_status(&self) -> List<AssuredWorkloadsWorkloadComplianceStatusOutputReference> { get(self, "compliance_status") }
 
-    /// Output only. Urls for services which are compliant for this Assured Workload, but which are currently
-    /// disallowed by the ResourceUsageRestriction org policy. Invoke workloads.restrictAllowedResources endpoint to
-    /// allow your project developers to use these services in their environment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn compliant_but_disallowed_services(&self) -> rt::List<rt::Token<String>> { rt::get(self, "compliant_but_disallowed_services") }
+	/// Output only. Urls for services which are compliant for this Assured Workload, but which are currently
+	/// disallowed by the ResourceUsageRestriction org policy. Invoke workloads.restrictAllowedResources endpoint to
+	/// allow your project developers to use these services in their environment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn compliant_but_disallowed_services(&self) -> List<Token<String>> { get(self, "compliant_but_disallowed_services") }
 
-    /// Output only. Immutable. The Workload creation timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Immutable. The Workload creation timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Optional. Represents the Ekm Provisioning State of the given workload.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ekm_provisioning_response(&self) -> rt::List<AssuredWorkloadsWorkloadEkmProvisioningResponseOutputReference> { rt::get(self, "ekm_provisioning_response") }
+	/// Optional. Represents the Ekm Provisioning State of the given workload.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ekm_provisioning_response(&self) -> List<AssuredWorkloadsWorkloadEkmProvisioningResponseOutputReference> { get(self, "ekm_provisioning_response") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_sovereign_controls(&self) -> rt::Token<bool> { rt::get(self, "enable_sovereign_controls") }
+	/// Optional.
+	#[inline]
+	pub fn enable_sovereign_controls(&self) -> Token<bool> { get(self, "enable_sovereign_controls") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only. Represents the KAJ enrollment state of the given workload. Possible values:
-    /// KAJ_ENROLLMENT_STATE_UNSPECIFIED, KAJ_ENROLLMENT_STATE_PENDING, KAJ_ENROLLMENT_STATE_COMPLETE
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kaj_enrollment_state(&self) -> rt::Token<String> { rt::get(self, "kaj_enrollment_state") }
+	/// Output only. Represents the KAJ enrollment state of the given workload. Possible values:
+	/// KAJ_ENROLLMENT_STATE_UNSPECIFIED, KAJ_ENROLLMENT_STATE_PENDING, KAJ_ENROLLMENT_STATE_COMPLETE
+	///
+	/// Computed.
+	#[inline]
+	pub fn kaj_enrollment_state(&self) -> Token<String> { get(self, "kaj_enrollment_state") }
 
-    /// **DEPRECATED** Input only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_settings(&self) -> AssuredWorkloadsWorkloadKmsSettingsOutputReference { rt::get(self, "kms_settings") }
+	/// **DEPRECATED** Input only.
+	#[inline]
+	pub fn kms_settings(&self) -> AssuredWorkloadsWorkloadKmsSettingsOutputReference { get(self, "kms_settings") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. The resource name of the workload.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. The resource name of the workload.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The organization for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The organization for the resource
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partner(&self) -> rt::Token<String> { rt::get(self, "partner") }
+	/// Optional.
+	#[inline]
+	pub fn partner(&self) -> Token<String> { get(self, "partner") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partner_permissions(&self) -> AssuredWorkloadsWorkloadPartnerPermissionsOutputReference { rt::get(self, "partner_permissions") }
+	/// Optional.
+	#[inline]
+	pub fn partner_permissions(&self) -> AssuredWorkloadsWorkloadPartnerPermissionsOutputReference { get(self, "partner_permissions") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partner_services_billing_account(&self) -> rt::Token<String> { rt::get(self, "partner_services_billing_account") }
+	/// Optional.
+	#[inline]
+	pub fn partner_services_billing_account(&self) -> Token<String> { get(self, "partner_services_billing_account") }
 
-    /// Input only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn provisioned_resources_parent(&self) -> rt::Token<String> { rt::get(self, "provisioned_resources_parent") }
+	/// Input only.
+	#[inline]
+	pub fn provisioned_resources_parent(&self) -> Token<String> { get(self, "provisioned_resources_parent") }
 
-    /// Input only.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resource_settings(&self) -> rt::List<AssuredWorkloadsWorkloadResourceSettingsOutputReference> { rt::get(self, "resource_settings") }
+	/// Input only.
+	#[inline]
+	pub fn resource_settings(&self) -> List<AssuredWorkloadsWorkloadResourceSettingsOutputReference> { get(self, "resource_settings") }
 
-    /// Output only. The resources associated with this workload. These resources will be created when creating the
-    /// workload. If any of the projects already exist, the workload creation will fail. Always read only.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resources(&self) -> rt::List<AssuredWorkloadsWorkloadResourcesOutputReference> { rt::get(self, "resources") }
+	/// Output only. The resources associated with this workload. These resources will be created when creating the
+	/// workload. If any of the projects already exist, the workload creation will fail. Always read only.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resources(&self) -> List<AssuredWorkloadsWorkloadResourcesOutputReference> { get(self, "resources") }
 
-    /// Output only. Represents the SAA enrollment response of the given workload. SAA enrollment response is
-    /// queried during workloads.get call. In failure cases, user friendly error message is shown in SAA details
-    /// page.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn saa_enrollment_response(&self) -> rt::List<AssuredWorkloadsWorkloadSaaEnrollmentResponseOutputReference> { rt::get(self, "saa_enrollment_response") }
+	/// Output only. Represents the SAA enrollment response of the given workload. SAA enrollment response is
+	/// queried during workloads.get call. In failure cases, user friendly error message is shown in SAA details
+	/// page.
+	///
+	/// Computed.
+	#[inline]
+	pub fn saa_enrollment_response(&self) -> List<AssuredWorkloadsWorkloadSaaEnrollmentResponseOutputReference> { get(self, "saa_enrollment_response") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> AssuredWorkloadsWorkloadTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> AssuredWorkloadsWorkloadTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn violation_notifications_enabled(&self) -> rt::Token<bool> { rt::get(self, "violation_notifications_enabled") }
+	/// Optional.
+	#[inline]
+	pub fn violation_notifications_enabled(&self) -> Token<bool> { get(self, "violation_notifications_enabled") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workload_options(&self) -> AssuredWorkloadsWorkloadWorkloadOptionsOutputReference { rt::get(self, "workload_options") }
+	/// Optional.
+	#[inline]
+	pub fn workload_options(&self) -> AssuredWorkloadsWorkloadWorkloadOptionsOutputReference { get(self, "workload_options") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> AssuredWorkloadsWorkloadConfig<(R0, R1, R2, R3)> {
-    /// Required. Immutable. Compliance Regime associated with this workload. Possible values:
-    /// COMPLIANCE_REGIME_UNSPECIFIED, IL4, CJIS, FEDRAMP_HIGH, FEDRAMP_MODERATE, US_REGIONAL_ACCESS, HIPAA,
-    /// HITRUST, EU_REGIONS_AND_SUPPORT, CA_REGIONS_AND_SUPPORT, ITAR, AU_REGIONS_AND_US_SUPPORT,
-    /// ASSURED_WORKLOADS_FOR_PARTNERS, ISR_REGIONS, ISR_REGIONS_AND_SUPPORT, CA_PROTECTED_B, IL5, IL2,
-    /// JP_REGIONS_AND_SUPPORT, KSA_REGIONS_AND_SUPPORT_WITH_SOVEREIGNTY_CONTROLS, REGIONAL_CONTROLS,
-    /// HEALTHCARE_AND_LIFE_SCIENCES_CONTROLS, HEALTHCARE_AND_LIFE_SCIENCES_CONTROLS_US_SUPPORT, IRS_1075
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn compliance_regime(self, value: impl rt::Arg<rt::Token<String>>) -> AssuredWorkloadsWorkloadConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "compliance_regime", value) }
+	/// Required. Immutable. Compliance Regime associated with this workload. Possible values:
+	/// COMPLIANCE_REGIME_UNSPECIFIED, IL4, CJIS, FEDRAMP_HIGH, FEDRAMP_MODERATE, US_REGIONAL_ACCESS, HIPAA,
+	/// HITRUST, EU_REGIONS_AND_SUPPORT, CA_REGIONS_AND_SUPPORT, ITAR, AU_REGIONS_AND_US_SUPPORT,
+	/// ASSURED_WORKLOADS_FOR_PARTNERS, ISR_REGIONS, ISR_REGIONS_AND_SUPPORT, CA_PROTECTED_B, IL5, IL2,
+	/// JP_REGIONS_AND_SUPPORT, KSA_REGIONS_AND_SUPPORT_WITH_SOVEREIGNTY_CONTROLS, REGIONAL_CONTROLS,
+	/// HEALTHCARE_AND_LIFE_SCIENCES_CONTROLS, HEALTHCARE_AND_LIFE_SCIENCES_CONTROLS_US_SUPPORT, IRS_1075
+	///
+	/// Required.
+	#[track_caller]
+	pub fn compliance_regime(self, value: impl Arg<Token<String>>) -> AssuredWorkloadsWorkloadConfig<(rt::Given, R1, R2, R3)> { set(self, "compliance_regime", value) }
 
-    /// Required. The user-assigned display name of the Workload. When present it must be between 4 to 30
-    /// characters. Allowed characters are: lowercase and uppercase letters, numbers, hyphen, and spaces. Example:
-    /// My Workload
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> AssuredWorkloadsWorkloadConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// Required. The user-assigned display name of the Workload. When present it must be between 4 to 30
+	/// characters. Allowed characters are: lowercase and uppercase letters, numbers, hyphen, and spaces. Example:
+	/// My Workload
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> AssuredWorkloadsWorkloadConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> AssuredWorkloadsWorkloadConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> AssuredWorkloadsWorkloadConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// The organization for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> AssuredWorkloadsWorkloadConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "organization", value) }
+	/// The organization for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> AssuredWorkloadsWorkloadConfig<(R0, R1, R2, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> AssuredWorkloadsWorkloadConfig<S> {
-    /// Optional. Input only. The billing account used for the resources which are direct children of workload. This
-    /// billing account is initially associated with the resources created as part of Workload creation. After the
-    /// initial creation of these resources, the customer can change the assigned billing account. The resource name
-    /// has the form `billingAccounts/{billing_account_id}`. For example, `billingAccounts/012345-567890-ABCDEF`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn billing_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "billing_account", value) }
+	/// Optional. Input only. The billing account used for the resources which are direct children of workload. This
+	/// billing account is initially associated with the resources created as part of Workload creation. After the
+	/// initial creation of these resources, the customer can change the assigned billing account. The resource name
+	/// has the form `billingAccounts/{billing_account_id}`. For example, `billingAccounts/012345-567890-ABCDEF`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn billing_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "billing_account", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Indicates the sovereignty status of the given workload. Currently meant to be used by
-    /// Europe/Canada customers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_sovereign_controls(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_sovereign_controls", value) }
+	/// Optional. Indicates the sovereignty status of the given workload. Currently meant to be used by
+	/// Europe/Canada customers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_sovereign_controls(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_sovereign_controls", value) }
 
-    /// **DEPRECATED** Input only. Settings used to create a CMEK crypto key. When set, a project with a KMS CMEK
-    /// key is provisioned. This field is deprecated as of Feb 28, 2022. In order to create a Keyring, callers
-    /// should specify, ENCRYPTION_KEYS_PROJECT or KEYRING in ResourceSettings.resource_type field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_settings(self, build: impl rt::Build<AssuredWorkloadsWorkloadKmsSettings>) -> Self { rt::nest(self, "kms_settings", build) }
+	/// **DEPRECATED** Input only. Settings used to create a CMEK crypto key. When set, a project with a KMS CMEK
+	/// key is provisioned. This field is deprecated as of Feb 28, 2022. In order to create a Keyring, callers
+	/// should specify, ENCRYPTION_KEYS_PROJECT or KEYRING in ResourceSettings.resource_type field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_settings(self, build: impl Build<AssuredWorkloadsWorkloadKmsSettings>) -> Self { nest(self, "kms_settings", build) }
 
-    /// Optional. Labels applied to the workload.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field `effective_labels` for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels applied to the workload.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field `effective_labels` for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional. Partner regime associated with this workload. Possible values: PARTNER_UNSPECIFIED,
-    /// LOCAL_CONTROLS_BY_S3NS, SOVEREIGN_CONTROLS_BY_T_SYSTEMS, SOVEREIGN_CONTROLS_BY_SIA_MINSAIT,
-    /// SOVEREIGN_CONTROLS_BY_PSN, SOVEREIGN_CONTROLS_BY_CNTXT, SOVEREIGN_CONTROLS_BY_CNTXT_NO_EKM,
-    /// SPAIN_DATA_BOUNDARY_BY_TELEFONICA
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partner(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "partner", value) }
+	/// Optional. Partner regime associated with this workload. Possible values: PARTNER_UNSPECIFIED,
+	/// LOCAL_CONTROLS_BY_S3NS, SOVEREIGN_CONTROLS_BY_T_SYSTEMS, SOVEREIGN_CONTROLS_BY_SIA_MINSAIT,
+	/// SOVEREIGN_CONTROLS_BY_PSN, SOVEREIGN_CONTROLS_BY_CNTXT, SOVEREIGN_CONTROLS_BY_CNTXT_NO_EKM,
+	/// SPAIN_DATA_BOUNDARY_BY_TELEFONICA
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partner(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "partner", value) }
 
-    /// Optional. Permissions granted to the AW Partner SA account for the customer workload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partner_permissions(self, build: impl rt::Build<AssuredWorkloadsWorkloadPartnerPermissions>) -> Self { rt::nest(self, "partner_permissions", build) }
+	/// Optional. Permissions granted to the AW Partner SA account for the customer workload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partner_permissions(self, build: impl Build<AssuredWorkloadsWorkloadPartnerPermissions>) -> Self { nest(self, "partner_permissions", build) }
 
-    /// Optional. Input only. Billing account necessary for purchasing services from Sovereign Partners. This field
-    /// is required for creating SIA/PSN/CNTXT partner workloads. The caller should have 'billing.resourceAssociations.create'
-    /// IAM permission on this billing-account. The format of this string is billingAccounts/AAAAAA-BBBBBB-CCCCCC.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partner_services_billing_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "partner_services_billing_account", value) }
+	/// Optional. Input only. Billing account necessary for purchasing services from Sovereign Partners. This field
+	/// is required for creating SIA/PSN/CNTXT partner workloads. The caller should have 'billing.resourceAssociations.create'
+	/// IAM permission on this billing-account. The format of this string is billingAccounts/AAAAAA-BBBBBB-CCCCCC.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partner_services_billing_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "partner_services_billing_account", value) }
 
-    /// Input only. The parent resource for the resources managed by this Assured Workload. May be either empty or a
-    /// folder resource which is a child of the Workload parent. If not specified all resources are created under
-    /// the parent organization. Format: folders/{folder_id}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn provisioned_resources_parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "provisioned_resources_parent", value) }
+	/// Input only. The parent resource for the resources managed by this Assured Workload. May be either empty or a
+	/// folder resource which is a child of the Workload parent. If not specified all resources are created under
+	/// the parent organization. Format: folders/{folder_id}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn provisioned_resources_parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "provisioned_resources_parent", value) }
 
-    /// Input only. Resource properties that are used to customize workload resources. These properties (such as
-    /// custom project id) will be used to create workload resources if possible. This field is optional.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn resource_settings(self, build: impl rt::Build<AssuredWorkloadsWorkloadResourceSettings>) -> Self { rt::nest(self, "resource_settings", build) }
+	/// Input only. Resource properties that are used to customize workload resources. These properties (such as
+	/// custom project id) will be used to create workload resources if possible. This field is optional.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn resource_settings(self, build: impl Build<AssuredWorkloadsWorkloadResourceSettings>) -> Self { nest(self, "resource_settings", build) }
 
-    /// Adds one `resource_settings` for each of `items`.
-    #[track_caller]
-    pub fn resource_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AssuredWorkloadsWorkloadResourceSettings, I>) -> Self { rt::nest_each(self, "resource_settings", items, build) }
+	/// Adds one `resource_settings` for each of `items`.
+	#[track_caller]
+	pub fn resource_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<AssuredWorkloadsWorkloadResourceSettings, I>) -> Self { nest_each(self, "resource_settings", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<AssuredWorkloadsWorkloadTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<AssuredWorkloadsWorkloadTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional. Indicates whether the e-mail notification for a violation is enabled for a workload. This value
-    /// will be by default True, and if not present will be considered as true. This should only be updated via
-    /// updateWorkload call. Any Changes to this field during the createWorkload call will not be honored. This will
-    /// always be true while creating the workload.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn violation_notifications_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "violation_notifications_enabled", value) }
+	/// Optional. Indicates whether the e-mail notification for a violation is enabled for a workload. This value
+	/// will be by default True, and if not present will be considered as true. This should only be updated via
+	/// updateWorkload call. Any Changes to this field during the createWorkload call will not be honored. This will
+	/// always be true while creating the workload.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn violation_notifications_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "violation_notifications_enabled", value) }
 
-    /// Optional. Used to specify certain options for a workload during workload creation - currently only
-    /// supporting KAT Optionality for Regional Controls workloads.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workload_options(self, build: impl rt::Build<AssuredWorkloadsWorkloadWorkloadOptions>) -> Self { rt::nest(self, "workload_options", build) }
+	/// Optional. Used to specify certain options for a workload during workload creation - currently only
+	/// supporting KAT Optionality for Regional Controls workloads.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workload_options(self, build: impl Build<AssuredWorkloadsWorkloadWorkloadOptions>) -> Self { nest(self, "workload_options", build) }
 }
 
 rt::shape!(AssuredWorkloadsWorkloadComplianceStatusOutputReference);
 
 impl AssuredWorkloadsWorkloadComplianceStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("acknowledged_violation_count").list(),
-        rt::optional("active_violation_count").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("acknowledged_violation_count").list(),
+		optional("active_violation_count").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn acknowledged_violation_count(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "acknowledged_violation_count") }
+	#[inline]
+	pub fn acknowledged_violation_count(&self) -> List<Token<Number>> { get(self, "acknowledged_violation_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn active_violation_count(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "active_violation_count") }
+	#[inline]
+	pub fn active_violation_count(&self) -> List<Token<Number>> { get(self, "active_violation_count") }
 }
 
 rt::shape!(AssuredWorkloadsWorkloadEkmProvisioningResponseOutputReference);
 
 impl AssuredWorkloadsWorkloadEkmProvisioningResponseOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ekm_provisioning_error_domain"),
-        rt::optional("ekm_provisioning_error_mapping"),
-        rt::optional("ekm_provisioning_state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ekm_provisioning_error_domain"),
+		optional("ekm_provisioning_error_mapping"),
+		optional("ekm_provisioning_state"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn ekm_provisioning_error_domain(&self) -> rt::Token<String> { rt::get(self, "ekm_provisioning_error_domain") }
+	#[inline]
+	pub fn ekm_provisioning_error_domain(&self) -> Token<String> { get(self, "ekm_provisioning_error_domain") }
 
-    /// Optional.
-    #[inline]
-    pub fn ekm_provisioning_error_mapping(&self) -> rt::Token<String> { rt::get(self, "ekm_provisioning_error_mapping") }
+	#[inline]
+	pub fn ekm_provisioning_error_mapping(&self) -> Token<String> { get(self, "ekm_provisioning_error_mapping") }
 
-    /// Optional.
-    #[inline]
-    pub fn ekm_provisioning_state(&self) -> rt::Token<String> { rt::get(self, "ekm_provisioning_state") }
+	#[inline]
+	pub fn ekm_provisioning_state(&self) -> Token<String> { get(self, "ekm_provisioning_state") }
 }
 
 rt::shape!(AssuredWorkloadsWorkloadKmsSettingsOutputReference, AssuredWorkloadsWorkloadKmsSettings, R0 = required::next_rotation_time, R1 = required::rotation_period);
 
 impl<R0, R1> AssuredWorkloadsWorkloadKmsSettings<(R0, R1)> {
-    /// Required. Input only. Immutable. The time at which the Key Management Service will automatically create a
-    /// new version of the crypto key and mark it as the primary.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn next_rotation_time(self, value: impl rt::Arg<rt::Token<String>>) -> AssuredWorkloadsWorkloadKmsSettings<(rt::Given, R1)> { rt::set(self, "next_rotation_time", value) }
+	/// Required. Input only. Immutable. The time at which the Key Management Service will automatically create a
+	/// new version of the crypto key and mark it as the primary.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn next_rotation_time(self, value: impl Arg<Token<String>>) -> AssuredWorkloadsWorkloadKmsSettings<(rt::Given, R1)> { set(self, "next_rotation_time", value) }
 
-    /// Required. Input only. Immutable. will be advanced by this period when the Key Management Service
-    /// automatically rotates a key. Must be at least 24 hours and at most 876,000 hours.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rotation_period(self, value: impl rt::Arg<rt::Token<String>>) -> AssuredWorkloadsWorkloadKmsSettings<(R0, rt::Given)> { rt::set(self, "rotation_period", value) }
+	/// Required. Input only. Immutable. will be advanced by this period when the Key Management Service
+	/// automatically rotates a key. Must be at least 24 hours and at most 876,000 hours.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rotation_period(self, value: impl Arg<Token<String>>) -> AssuredWorkloadsWorkloadKmsSettings<(R0, rt::Given)> { set(self, "rotation_period", value) }
 }
 
 impl AssuredWorkloadsWorkloadKmsSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("next_rotation_time"),
-        rt::required("rotation_period"),
-    ];
+	const TABLE: &[rt::Member] = &[required("next_rotation_time"), required("rotation_period")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn next_rotation_time(&self) -> rt::Token<String> { rt::get(self, "next_rotation_time") }
+	/// Required.
+	#[inline]
+	pub fn next_rotation_time(&self) -> Token<String> { get(self, "next_rotation_time") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rotation_period(&self) -> rt::Token<String> { rt::get(self, "rotation_period") }
+	/// Required.
+	#[inline]
+	pub fn rotation_period(&self) -> Token<String> { get(self, "rotation_period") }
 }
 
 rt::shape!(AssuredWorkloadsWorkloadPartnerPermissionsOutputReference, AssuredWorkloadsWorkloadPartnerPermissions);
 
 impl<S> AssuredWorkloadsWorkloadPartnerPermissions<S> {
-    /// Optional. Allow partner to view violation alerts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn assured_workloads_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "assured_workloads_monitoring", value) }
+	/// Optional. Allow partner to view violation alerts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn assured_workloads_monitoring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "assured_workloads_monitoring", value) }
 
-    /// Allow the partner to view inspectability logs and monitoring violations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_logs_viewer(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "data_logs_viewer", value) }
+	/// Allow the partner to view inspectability logs and monitoring violations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_logs_viewer(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "data_logs_viewer", value) }
 
-    /// Optional. Allow partner to view access approval logs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_access_approver(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "service_access_approver", value) }
+	/// Optional. Allow partner to view access approval logs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_access_approver(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "service_access_approver", value) }
 }
 
 impl AssuredWorkloadsWorkloadPartnerPermissionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("assured_workloads_monitoring"),
-        rt::optional("data_logs_viewer"),
-        rt::optional("service_access_approver"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("assured_workloads_monitoring"),
+		optional("data_logs_viewer"),
+		optional("service_access_approver"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn assured_workloads_monitoring(&self) -> rt::Token<bool> { rt::get(self, "assured_workloads_monitoring") }
+	/// Optional.
+	#[inline]
+	pub fn assured_workloads_monitoring(&self) -> Token<bool> { get(self, "assured_workloads_monitoring") }
 
-    /// Allow the partner to view inspectability logs and monitoring violations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_logs_viewer(&self) -> rt::Token<bool> { rt::get(self, "data_logs_viewer") }
+	/// Allow the partner to view inspectability logs and monitoring violations.
+	#[inline]
+	pub fn data_logs_viewer(&self) -> Token<bool> { get(self, "data_logs_viewer") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_access_approver(&self) -> rt::Token<bool> { rt::get(self, "service_access_approver") }
+	/// Optional.
+	#[inline]
+	pub fn service_access_approver(&self) -> Token<bool> { get(self, "service_access_approver") }
 }
 
 rt::shape!(AssuredWorkloadsWorkloadResourceSettingsOutputReference, AssuredWorkloadsWorkloadResourceSettings);
 
 impl<S> AssuredWorkloadsWorkloadResourceSettings<S> {
-    /// User-assigned resource display name. If not empty it will be used to create a resource with the specified
-    /// name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-assigned resource display name. If not empty it will be used to create a resource with the specified
+	/// name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Resource identifier. For a project this represents projectId. If the project is already taken, the workload
-    /// creation will fail. For KeyRing, this represents the keyring_id. For a folder, don't set this value as
-    /// folder_id is assigned by Google.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_id", value) }
+	/// Resource identifier. For a project this represents projectId. If the project is already taken, the workload
+	/// creation will fail. For KeyRing, this represents the keyring_id. For a folder, don't set this value as
+	/// folder_id is assigned by Google.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_id", value) }
 
-    /// Indicates the type of resource. This field should be specified to correspond the id to the right project
-    /// type (CONSUMER_PROJECT or ENCRYPTION_KEYS_PROJECT) Possible values: RESOURCE_TYPE_UNSPECIFIED,
-    /// CONSUMER_PROJECT, ENCRYPTION_KEYS_PROJECT, KEYRING, CONSUMER_FOLDER
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_type", value) }
+	/// Indicates the type of resource. This field should be specified to correspond the id to the right project
+	/// type (CONSUMER_PROJECT or ENCRYPTION_KEYS_PROJECT) Possible values: RESOURCE_TYPE_UNSPECIFIED,
+	/// CONSUMER_PROJECT, ENCRYPTION_KEYS_PROJECT, KEYRING, CONSUMER_FOLDER
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_type", value) }
 }
 
 impl AssuredWorkloadsWorkloadResourceSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("display_name"),
-        rt::optional("resource_id"),
-        rt::optional("resource_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("display_name"), optional("resource_id"), optional("resource_type")];
 
-    /// User-assigned resource display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-assigned resource display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Resource identifier.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_id(&self) -> rt::Token<String> { rt::get(self, "resource_id") }
+	/// Resource identifier.
+	#[inline]
+	pub fn resource_id(&self) -> Token<String> { get(self, "resource_id") }
 
-    /// Indicates the type of resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// Indicates the type of resource.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 }
 
 rt::shape!(AssuredWorkloadsWorkloadResourcesOutputReference);
 
 impl AssuredWorkloadsWorkloadResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("resource_id"),
-        rt::optional("resource_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("resource_id"), optional("resource_type")];
 
-    /// Optional.
-    #[inline]
-    pub fn resource_id(&self) -> rt::Token<rt::Number> { rt::get(self, "resource_id") }
+	#[inline]
+	pub fn resource_id(&self) -> Token<Number> { get(self, "resource_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 }
 
 rt::shape!(AssuredWorkloadsWorkloadSaaEnrollmentResponseOutputReference);
 
 impl AssuredWorkloadsWorkloadSaaEnrollmentResponseOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("setup_errors").list(),
-        rt::optional("setup_status"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("setup_errors").list(), optional("setup_status")];
 
-    /// Optional.
-    #[inline]
-    pub fn setup_errors(&self) -> rt::List<rt::Token<String>> { rt::get(self, "setup_errors") }
+	#[inline]
+	pub fn setup_errors(&self) -> List<Token<String>> { get(self, "setup_errors") }
 
-    /// Optional.
-    #[inline]
-    pub fn setup_status(&self) -> rt::Token<String> { rt::get(self, "setup_status") }
+	#[inline]
+	pub fn setup_status(&self) -> Token<String> { get(self, "setup_status") }
 }
 
 rt::shape!(AssuredWorkloadsWorkloadTimeoutsOutputReference, AssuredWorkloadsWorkloadTimeouts);
 
 impl<S> AssuredWorkloadsWorkloadTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl AssuredWorkloadsWorkloadTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(AssuredWorkloadsWorkloadWorkloadOptionsOutputReference, AssuredWorkloadsWorkloadWorkloadOptions);
 
 impl<S> AssuredWorkloadsWorkloadWorkloadOptions<S> {
-    /// Indicates type of KAJ enrollment for the workload. Currently, only specifiying KEY_ACCESS_TRANSPARENCY_OFF
-    /// is implemented to not enroll in KAT-level KAJ enrollment for Regional Controls workloads. Possible values:
-    /// KAJ_ENROLLMENT_TYPE_UNSPECIFIED, FULL_KAJ, EKM_ONLY, KEY_ACCESS_TRANSPARENCY_OFF
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kaj_enrollment_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kaj_enrollment_type", value) }
+	/// Indicates type of KAJ enrollment for the workload. Currently, only specifiying KEY_ACCESS_TRANSPARENCY_OFF
+	/// is implemented to not enroll in KAT-level KAJ enrollment for Regional Controls workloads. Possible values:
+	/// KAJ_ENROLLMENT_TYPE_UNSPECIFIED, FULL_KAJ, EKM_ONLY, KEY_ACCESS_TRANSPARENCY_OFF
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kaj_enrollment_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kaj_enrollment_type", value) }
 }
 
 impl AssuredWorkloadsWorkloadWorkloadOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kaj_enrollment_type")];
+	const TABLE: &[rt::Member] = &[optional("kaj_enrollment_type")];
 
-    /// Indicates type of KAJ enrollment for the workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kaj_enrollment_type(&self) -> rt::Token<String> { rt::get(self, "kaj_enrollment_type") }
+	/// Indicates type of KAJ enrollment for the workload.
+	#[inline]
+	pub fn kaj_enrollment_type(&self) -> Token<String> { get(self, "kaj_enrollment_type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type AssuredWorkloadsWorkloadComplianceStatusList = rt::List<AssuredWorkloadsWorkloadComplianceStatusOutputReference>;
-pub type AssuredWorkloadsWorkloadEkmProvisioningResponseList = rt::List<AssuredWorkloadsWorkloadEkmProvisioningResponseOutputReference>;
-pub type AssuredWorkloadsWorkloadResourceSettingsList = rt::List<AssuredWorkloadsWorkloadResourceSettingsOutputReference>;
-pub type AssuredWorkloadsWorkloadResourcesList = rt::List<AssuredWorkloadsWorkloadResourcesOutputReference>;
-pub type AssuredWorkloadsWorkloadSaaEnrollmentResponseList = rt::List<AssuredWorkloadsWorkloadSaaEnrollmentResponseOutputReference>;
+pub type AssuredWorkloadsWorkloadComplianceStatusList = List<AssuredWorkloadsWorkloadComplianceStatusOutputReference>;
+pub type AssuredWorkloadsWorkloadEkmProvisioningResponseList = List<AssuredWorkloadsWorkloadEkmProvisioningResponseOutputReference>;
+pub type AssuredWorkloadsWorkloadResourceSettingsList = List<AssuredWorkloadsWorkloadResourceSettingsOutputReference>;
+pub type AssuredWorkloadsWorkloadResourcesList = List<AssuredWorkloadsWorkloadResourcesOutputReference>;
+pub type AssuredWorkloadsWorkloadSaaEnrollmentResponseList = List<AssuredWorkloadsWorkloadSaaEnrollmentResponseOutputReference>;

@@ -45,25 +45,25 @@ pub mod access_context_manager_service_perimeter_resource;
 pub mod access_context_manager_service_perimeters;
 #[cfg(feature = "access")]
 pub use self::{
-    access_context_manager_access_level::AccessContextManagerAccessLevel,
-    access_context_manager_access_level_condition::AccessContextManagerAccessLevelCondition,
-    access_context_manager_access_levels::AccessContextManagerAccessLevels,
-    access_context_manager_access_policy::AccessContextManagerAccessPolicy,
-    access_context_manager_access_policy_iam_binding::AccessContextManagerAccessPolicyIamBinding,
-    access_context_manager_access_policy_iam_member::AccessContextManagerAccessPolicyIamMember,
-    access_context_manager_access_policy_iam_policy::AccessContextManagerAccessPolicyIamPolicy,
-    access_context_manager_authorized_orgs_desc::AccessContextManagerAuthorizedOrgsDesc,
-    access_context_manager_egress_policy::AccessContextManagerEgressPolicy,
-    access_context_manager_gcp_user_access_binding::AccessContextManagerGcpUserAccessBinding,
-    access_context_manager_ingress_policy::AccessContextManagerIngressPolicy,
-    access_context_manager_service_perimeter::AccessContextManagerServicePerimeter,
-    access_context_manager_service_perimeter_dry_run_egress_policy::AccessContextManagerServicePerimeterDryRunEgressPolicy,
-    access_context_manager_service_perimeter_dry_run_ingress_policy::AccessContextManagerServicePerimeterDryRunIngressPolicy,
-    access_context_manager_service_perimeter_dry_run_resource::AccessContextManagerServicePerimeterDryRunResource,
-    access_context_manager_service_perimeter_egress_policy::AccessContextManagerServicePerimeterEgressPolicy,
-    access_context_manager_service_perimeter_ingress_policy::AccessContextManagerServicePerimeterIngressPolicy,
-    access_context_manager_service_perimeter_resource::AccessContextManagerServicePerimeterResource,
-    access_context_manager_service_perimeters::AccessContextManagerServicePerimeters,
+	access_context_manager_access_level::AccessContextManagerAccessLevel,
+	access_context_manager_access_level_condition::AccessContextManagerAccessLevelCondition,
+	access_context_manager_access_levels::AccessContextManagerAccessLevels,
+	access_context_manager_access_policy::AccessContextManagerAccessPolicy,
+	access_context_manager_access_policy_iam_binding::AccessContextManagerAccessPolicyIamBinding,
+	access_context_manager_access_policy_iam_member::AccessContextManagerAccessPolicyIamMember,
+	access_context_manager_access_policy_iam_policy::AccessContextManagerAccessPolicyIamPolicy,
+	access_context_manager_authorized_orgs_desc::AccessContextManagerAuthorizedOrgsDesc,
+	access_context_manager_egress_policy::AccessContextManagerEgressPolicy,
+	access_context_manager_gcp_user_access_binding::AccessContextManagerGcpUserAccessBinding,
+	access_context_manager_ingress_policy::AccessContextManagerIngressPolicy,
+	access_context_manager_service_perimeter::AccessContextManagerServicePerimeter,
+	access_context_manager_service_perimeter_dry_run_egress_policy::AccessContextManagerServicePerimeterDryRunEgressPolicy,
+	access_context_manager_service_perimeter_dry_run_ingress_policy::AccessContextManagerServicePerimeterDryRunIngressPolicy,
+	access_context_manager_service_perimeter_dry_run_resource::AccessContextManagerServicePerimeterDryRunResource,
+	access_context_manager_service_perimeter_egress_policy::AccessContextManagerServicePerimeterEgressPolicy,
+	access_context_manager_service_perimeter_ingress_policy::AccessContextManagerServicePerimeterIngressPolicy,
+	access_context_manager_service_perimeter_resource::AccessContextManagerServicePerimeterResource,
+	access_context_manager_service_perimeters::AccessContextManagerServicePerimeters,
 };
 
 // active
@@ -73,8 +73,8 @@ pub mod active_directory_domain;
 pub mod active_directory_domain_trust;
 #[cfg(feature = "active")]
 pub use self::{
-    active_directory_domain::ActiveDirectoryDomain,
-    active_directory_domain_trust::ActiveDirectoryDomainTrust,
+	active_directory_domain::ActiveDirectoryDomain,
+	active_directory_domain_trust::ActiveDirectoryDomainTrust,
 };
 
 // alloydb
@@ -88,8 +88,8 @@ pub mod alloydb_instance;
 pub mod alloydb_user;
 #[cfg(feature = "alloydb")]
 pub use self::{
-    alloydb_backup::AlloydbBackup, alloydb_cluster::AlloydbCluster,
-    alloydb_instance::AlloydbInstance, alloydb_user::AlloydbUser,
+	alloydb_backup::AlloydbBackup, alloydb_cluster::AlloydbCluster,
+	alloydb_instance::AlloydbInstance, alloydb_user::AlloydbUser,
 };
 
 // apigee
@@ -175,38 +175,38 @@ pub mod apigee_sync_authorization;
 pub mod apigee_target_server;
 #[cfg(feature = "apigee")]
 pub use self::{
-    apigee_addons_config::ApigeeAddonsConfig, apigee_api::ApigeeApi,
-    apigee_api_deployment::ApigeeApiDeployment, apigee_api_product::ApigeeApiProduct,
-    apigee_app_group::ApigeeAppGroup,
-    apigee_control_plane_access::ApigeeControlPlaneAccess,
-    apigee_data_collector::ApigeeDataCollector, apigee_developer::ApigeeDeveloper,
-    apigee_developer_app::ApigeeDeveloperApp, apigee_dns_zone::ApigeeDnsZone,
-    apigee_endpoint_attachment::ApigeeEndpointAttachment,
-    apigee_env_keystore::ApigeeEnvKeystore, apigee_env_references::ApigeeEnvReferences,
-    apigee_envgroup::ApigeeEnvgroup,
-    apigee_envgroup_attachment::ApigeeEnvgroupAttachment,
-    apigee_environment::ApigeeEnvironment,
-    apigee_environment_addons_config::ApigeeEnvironmentAddonsConfig,
-    apigee_environment_api_revision_deployment::ApigeeEnvironmentApiRevisionDeployment,
-    apigee_environment_iam_binding::ApigeeEnvironmentIamBinding,
-    apigee_environment_iam_member::ApigeeEnvironmentIamMember,
-    apigee_environment_iam_policy::ApigeeEnvironmentIamPolicy,
-    apigee_environment_keyvaluemaps::ApigeeEnvironmentKeyvaluemaps,
-    apigee_environment_keyvaluemaps_entries::ApigeeEnvironmentKeyvaluemapsEntries,
-    apigee_flowhook::ApigeeFlowhook, apigee_instance::ApigeeInstance,
-    apigee_instance_attachment::ApigeeInstanceAttachment,
-    apigee_keystores_aliases_key_cert_file::ApigeeKeystoresAliasesKeyCertFile,
-    apigee_keystores_aliases_pkcs12::ApigeeKeystoresAliasesPkcs12,
-    apigee_keystores_aliases_self_signed_cert::ApigeeKeystoresAliasesSelfSignedCert,
-    apigee_nat_address::ApigeeNatAddress, apigee_organization::ApigeeOrganization,
-    apigee_security_action::ApigeeSecurityAction,
-    apigee_security_feedback::ApigeeSecurityFeedback,
-    apigee_security_monitoring_condition::ApigeeSecurityMonitoringCondition,
-    apigee_security_profile_v2::ApigeeSecurityProfileV2,
-    apigee_sharedflow::ApigeeSharedflow,
-    apigee_sharedflow_deployment::ApigeeSharedflowDeployment, apigee_space::ApigeeSpace,
-    apigee_sync_authorization::ApigeeSyncAuthorization,
-    apigee_target_server::ApigeeTargetServer,
+	apigee_addons_config::ApigeeAddonsConfig, apigee_api::ApigeeApi,
+	apigee_api_deployment::ApigeeApiDeployment, apigee_api_product::ApigeeApiProduct,
+	apigee_app_group::ApigeeAppGroup,
+	apigee_control_plane_access::ApigeeControlPlaneAccess,
+	apigee_data_collector::ApigeeDataCollector, apigee_developer::ApigeeDeveloper,
+	apigee_developer_app::ApigeeDeveloperApp, apigee_dns_zone::ApigeeDnsZone,
+	apigee_endpoint_attachment::ApigeeEndpointAttachment,
+	apigee_env_keystore::ApigeeEnvKeystore, apigee_env_references::ApigeeEnvReferences,
+	apigee_envgroup::ApigeeEnvgroup,
+	apigee_envgroup_attachment::ApigeeEnvgroupAttachment,
+	apigee_environment::ApigeeEnvironment,
+	apigee_environment_addons_config::ApigeeEnvironmentAddonsConfig,
+	apigee_environment_api_revision_deployment::ApigeeEnvironmentApiRevisionDeployment,
+	apigee_environment_iam_binding::ApigeeEnvironmentIamBinding,
+	apigee_environment_iam_member::ApigeeEnvironmentIamMember,
+	apigee_environment_iam_policy::ApigeeEnvironmentIamPolicy,
+	apigee_environment_keyvaluemaps::ApigeeEnvironmentKeyvaluemaps,
+	apigee_environment_keyvaluemaps_entries::ApigeeEnvironmentKeyvaluemapsEntries,
+	apigee_flowhook::ApigeeFlowhook, apigee_instance::ApigeeInstance,
+	apigee_instance_attachment::ApigeeInstanceAttachment,
+	apigee_keystores_aliases_key_cert_file::ApigeeKeystoresAliasesKeyCertFile,
+	apigee_keystores_aliases_pkcs12::ApigeeKeystoresAliasesPkcs12,
+	apigee_keystores_aliases_self_signed_cert::ApigeeKeystoresAliasesSelfSignedCert,
+	apigee_nat_address::ApigeeNatAddress, apigee_organization::ApigeeOrganization,
+	apigee_security_action::ApigeeSecurityAction,
+	apigee_security_feedback::ApigeeSecurityFeedback,
+	apigee_security_monitoring_condition::ApigeeSecurityMonitoringCondition,
+	apigee_security_profile_v2::ApigeeSecurityProfileV2,
+	apigee_sharedflow::ApigeeSharedflow,
+	apigee_sharedflow_deployment::ApigeeSharedflowDeployment, apigee_space::ApigeeSpace,
+	apigee_sync_authorization::ApigeeSyncAuthorization,
+	apigee_target_server::ApigeeTargetServer,
 };
 
 // apihub
@@ -222,9 +222,9 @@ pub mod apihub_plugin;
 pub mod apihub_plugin_instance;
 #[cfg(feature = "apihub")]
 pub use self::{
-    apihub_api_hub_instance::ApihubApiHubInstance, apihub_curation::ApihubCuration,
-    apihub_host_project_registration::ApihubHostProjectRegistration,
-    apihub_plugin::ApihubPlugin, apihub_plugin_instance::ApihubPluginInstance,
+	apihub_api_hub_instance::ApihubApiHubInstance, apihub_curation::ApihubCuration,
+	apihub_host_project_registration::ApihubHostProjectRegistration,
+	apihub_plugin::ApihubPlugin, apihub_plugin_instance::ApihubPluginInstance,
 };
 
 // apikeys
@@ -252,14 +252,14 @@ pub mod app_engine_service_split_traffic;
 pub mod app_engine_standard_app_version;
 #[cfg(feature = "app")]
 pub use self::{
-    app_engine_application::AppEngineApplication,
-    app_engine_application_url_dispatch_rules::AppEngineApplicationUrlDispatchRules,
-    app_engine_domain_mapping::AppEngineDomainMapping,
-    app_engine_firewall_rule::AppEngineFirewallRule,
-    app_engine_flexible_app_version::AppEngineFlexibleAppVersion,
-    app_engine_service_network_settings::AppEngineServiceNetworkSettings,
-    app_engine_service_split_traffic::AppEngineServiceSplitTraffic,
-    app_engine_standard_app_version::AppEngineStandardAppVersion,
+	app_engine_application::AppEngineApplication,
+	app_engine_application_url_dispatch_rules::AppEngineApplicationUrlDispatchRules,
+	app_engine_domain_mapping::AppEngineDomainMapping,
+	app_engine_firewall_rule::AppEngineFirewallRule,
+	app_engine_flexible_app_version::AppEngineFlexibleAppVersion,
+	app_engine_service_network_settings::AppEngineServiceNetworkSettings,
+	app_engine_service_split_traffic::AppEngineServiceSplitTraffic,
+	app_engine_standard_app_version::AppEngineStandardAppVersion,
 };
 
 // apphub
@@ -275,10 +275,10 @@ pub mod apphub_service_project_attachment;
 pub mod apphub_workload;
 #[cfg(feature = "apphub")]
 pub use self::{
-    apphub_application::ApphubApplication, apphub_boundary::ApphubBoundary,
-    apphub_service::ApphubService,
-    apphub_service_project_attachment::ApphubServiceProjectAttachment,
-    apphub_workload::ApphubWorkload,
+	apphub_application::ApphubApplication, apphub_boundary::ApphubBoundary,
+	apphub_service::ApphubService,
+	apphub_service_project_attachment::ApphubServiceProjectAttachment,
+	apphub_workload::ApphubWorkload,
 };
 
 // artifact
@@ -294,11 +294,11 @@ pub mod artifact_registry_repository_iam_policy;
 pub mod artifact_registry_rule;
 #[cfg(feature = "artifact")]
 pub use self::{
-    artifact_registry_repository::ArtifactRegistryRepository,
-    artifact_registry_repository_iam_binding::ArtifactRegistryRepositoryIamBinding,
-    artifact_registry_repository_iam_member::ArtifactRegistryRepositoryIamMember,
-    artifact_registry_repository_iam_policy::ArtifactRegistryRepositoryIamPolicy,
-    artifact_registry_rule::ArtifactRegistryRule,
+	artifact_registry_repository::ArtifactRegistryRepository,
+	artifact_registry_repository_iam_binding::ArtifactRegistryRepositoryIamBinding,
+	artifact_registry_repository_iam_member::ArtifactRegistryRepositoryIamMember,
+	artifact_registry_repository_iam_policy::ArtifactRegistryRepositoryIamPolicy,
+	artifact_registry_rule::ArtifactRegistryRule,
 };
 
 // assured

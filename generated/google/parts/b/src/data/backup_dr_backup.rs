@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_backup` data source.
 ///
@@ -16,146 +16,123 @@ use super::super::required;
 pub struct BackupDrBackup(rt::Node);
 rt::root!(BackupDrBackup, BackupDrBackupConfig, R0 = required::backup_vault_id, R1 = required::data_source_id, R2 = required::location, R3 = required::project);
 
-impl rt::Element for BackupDrBackup {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_backup";
+impl Element for BackupDrBackup {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_backup";
 }
 
 impl BackupDrBackup {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_vault_id"),
-        rt::computed("backups").list().object::<BackupDrBackupBackupsOutputReference>(),
-        rt::computed("create_time"),
-        rt::required("data_source_id"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_vault_id"),
+		computed("backups").list().object::<BackupDrBackupBackupsOutputReference>(),
+		computed("create_time"),
+		required("data_source_id"),
+		optional("id"),
+		required("location"),
+		computed("name"),
+		required("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrBackupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrBackupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn backup_vault_id(&self) -> rt::Token<String> { rt::get(self, "backup_vault_id") }
+	#[inline]
+	pub fn backup_vault_id(&self) -> Token<String> { get(self, "backup_vault_id") }
 
-    /// List of all backups under data source.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backups(&self) -> rt::List<BackupDrBackupBackupsOutputReference> { rt::get(self, "backups") }
+	/// List of all backups under data source.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backups(&self) -> List<BackupDrBackupBackupsOutputReference> { get(self, "backups") }
 
-    /// The time when the backup was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the backup was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Required.
-    #[inline]
-    pub fn data_source_id(&self) -> rt::Token<String> { rt::get(self, "data_source_id") }
+	#[inline]
+	pub fn data_source_id(&self) -> Token<String> { get(self, "data_source_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of resource
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of resource
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BackupDrBackupConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn backup_vault_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "backup_vault_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backup_vault_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupConfig<(rt::Given, R1, R2, R3)> { set(self, "backup_vault_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn data_source_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "data_source_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_source_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupConfig<(R0, rt::Given, R2, R3)> { set(self, "data_source_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrBackupConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "project", value) }
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> BackupDrBackupConfig<(R0, R1, R2, rt::Given)> { set(self, "project", value) }
 }
 
 impl<S> BackupDrBackupConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(BackupDrBackupBackupsOutputReference);
 
 impl BackupDrBackupBackupsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_id"),
-        rt::optional("backup_vault_id"),
-        rt::optional("compute_instance_backup_properties").list().object::<BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference>(),
-        rt::optional("create_time"),
-        rt::optional("data_source_id"),
-        rt::optional("disk_backup_properties").list().object::<BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference>(),
-        rt::optional("location"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_id"),
+		optional("backup_vault_id"),
+		optional("compute_instance_backup_properties").list().object::<BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference>(),
+		optional("create_time"),
+		optional("data_source_id"),
+		optional("disk_backup_properties").list().object::<BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference>(),
+		optional("location"),
+		optional("name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn backup_id(&self) -> rt::Token<String> { rt::get(self, "backup_id") }
+	#[inline]
+	pub fn backup_id(&self) -> Token<String> { get(self, "backup_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_vault_id(&self) -> rt::Token<String> { rt::get(self, "backup_vault_id") }
+	#[inline]
+	pub fn backup_vault_id(&self) -> Token<String> { get(self, "backup_vault_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn compute_instance_backup_properties(&self) -> rt::List<BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference> { rt::get(self, "compute_instance_backup_properties") }
+	#[inline]
+	pub fn compute_instance_backup_properties(&self) -> List<BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference> { get(self, "compute_instance_backup_properties") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_source_id(&self) -> rt::Token<String> { rt::get(self, "data_source_id") }
+	#[inline]
+	pub fn data_source_id(&self) -> Token<String> { get(self, "data_source_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn disk_backup_properties(&self) -> rt::List<BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference> { rt::get(self, "disk_backup_properties") }
+	#[inline]
+	pub fn disk_backup_properties(&self) -> List<BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference> { get(self, "disk_backup_properties") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_location!();
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrBackupBackupsList = rt::List<BackupDrBackupBackupsOutputReference>;
-pub type BackupDrBackupBackupsComputeInstanceBackupPropertiesList = rt::List<BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference>;
-pub type BackupDrBackupBackupsDiskBackupPropertiesList = rt::List<BackupDrBackupBackupsDiskBackupPropertiesOutputReference>;
+pub type BackupDrBackupBackupsList = List<BackupDrBackupBackupsOutputReference>;
+pub type BackupDrBackupBackupsComputeInstanceBackupPropertiesList = List<BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference>;
+pub type BackupDrBackupBackupsDiskBackupPropertiesList = List<BackupDrBackupBackupsDiskBackupPropertiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::backup_dr_backup_plan::{
-    BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference as BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference,
-    BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference as BackupDrBackupBackupsDiskBackupPropertiesOutputReference,
+	BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference as BackupDrBackupBackupsComputeInstanceBackupPropertiesOutputReference,
+	BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference as BackupDrBackupBackupsDiskBackupPropertiesOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_backup_plan_association` data source.
 ///
@@ -16,149 +16,126 @@ use super::super::required;
 pub struct BackupDrBackupPlanAssociation(rt::Node);
 rt::root!(BackupDrBackupPlanAssociation, BackupDrBackupPlanAssociationConfig, R0 = required::backup_plan_association_id, R1 = required::location);
 
-impl rt::Element for BackupDrBackupPlanAssociation {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_backup_plan_association";
+impl Element for BackupDrBackupPlanAssociation {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_backup_plan_association";
 }
 
 impl BackupDrBackupPlanAssociation {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("backup_plan"),
-        rt::required("backup_plan_association_id"),
-        rt::computed("create_time"),
-        rt::computed("data_source"),
-        rt::computed("deletion_policy"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("resource"),
-        rt::computed("resource_type"),
-        rt::computed("rules_config_info").list().object::<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("backup_plan"),
+		required("backup_plan_association_id"),
+		computed("create_time"),
+		computed("data_source"),
+		computed("deletion_policy"),
+		optional("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("resource"),
+		computed("resource_type"),
+		computed("rules_config_info").list().object::<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrBackupPlanAssociationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrBackupPlanAssociationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The BP with which resource needs to be created Note:
-    ///
-    /// - A Backup Plan configured for 'compute.googleapis.com/Instance', can only protect instance type resources.
-    /// - A Backup Plan configured for 'compute.googleapis.com/Disk' can be used to protect both standard Disks and
-    ///   Regional Disks resources.
-    /// - A Backup Plan configured for 'file.googleapis.com/Instance' can only protect Filestore instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_plan(&self) -> rt::Token<String> { rt::get(self, "backup_plan") }
+	/// The BP with which resource needs to be created Note:
+	///
+	/// - A Backup Plan configured for 'compute.googleapis.com/Instance', can only protect instance type resources.
+	/// - A Backup Plan configured for 'compute.googleapis.com/Disk' can be used to protect both standard Disks and
+	///   Regional Disks resources.
+	/// - A Backup Plan configured for 'file.googleapis.com/Instance' can only protect Filestore instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_plan(&self) -> Token<String> { get(self, "backup_plan") }
 
-    /// The id of backupplan association
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_plan_association_id(&self) -> rt::Token<String> { rt::get(self, "backup_plan_association_id") }
+	/// The id of backupplan association
+	#[inline]
+	pub fn backup_plan_association_id(&self) -> Token<String> { get(self, "backup_plan_association_id") }
 
-    /// The time when the instance was created
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the instance was created
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Resource name of data source which will be used as storage location for backups taken
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	/// Resource name of data source which will be used as storage location for backups taken
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location for the backupplan association
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location for the backupplan association
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of backup plan association resource created
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of backup plan association resource created
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The resource for which BPA needs to be created
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 
-    /// The resource for which BPA needs to be created
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// The resource type of workload on which backupplan is applied. Examples include, "compute.googleapis.com/Instance", "compute.googleapis.com/Disk", "compute.googleapis.com/RegionDisk",
+	/// and "file.googleapis.com/Instance"
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 
-    /// The resource type of workload on which backupplan is applied. Examples include, "compute.googleapis.com/Instance", "compute.googleapis.com/Disk", "compute.googleapis.com/RegionDisk",
-    /// and "file.googleapis.com/Instance"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// Message for rules config info
+	///
+	/// Computed.
+	#[inline]
+	pub fn rules_config_info(&self) -> List<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference> { get(self, "rules_config_info") }
 
-    /// Message for rules config info
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rules_config_info(&self) -> rt::List<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference> { rt::get(self, "rules_config_info") }
-
-    /// The time when the instance was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the instance was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrBackupPlanAssociationConfig<(R0, R1)> {
-    /// The id of backupplan association
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_plan_association_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanAssociationConfig<(rt::Given, R1)> { rt::set(self, "backup_plan_association_id", value) }
+	/// The id of backupplan association
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_plan_association_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanAssociationConfig<(rt::Given, R1)> { set(self, "backup_plan_association_id", value) }
 
-    /// The location for the backupplan association
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanAssociationConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location for the backupplan association
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanAssociationConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrBackupPlanAssociationConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrBackupPlanAssociationRulesConfigInfoList = rt::List<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference>;
-pub type BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorList = rt::List<BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference>;
+pub type BackupDrBackupPlanAssociationRulesConfigInfoList = List<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference>;
+pub type BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorList = List<BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::backup_dr_backup_plan_association::{
-    BackupDrBackupPlanAssociationRulesConfigInfoOutputReference,
-    BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference,
+	BackupDrBackupPlanAssociationRulesConfigInfoOutputReference,
+	BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference,
 };

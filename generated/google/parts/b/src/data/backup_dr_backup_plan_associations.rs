@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_backup_plan_associations` data source.
 ///
@@ -16,127 +16,107 @@ use super::super::required;
 pub struct BackupDrBackupPlanAssociations(rt::Node);
 rt::root!(BackupDrBackupPlanAssociations, BackupDrBackupPlanAssociationsConfig, R0 = required::location);
 
-impl rt::Element for BackupDrBackupPlanAssociations {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_backup_plan_associations";
+impl Element for BackupDrBackupPlanAssociations {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_backup_plan_associations";
 }
 
 impl BackupDrBackupPlanAssociations {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("associations").list().object::<BackupDrBackupPlanAssociationsAssociationsOutputReference>(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("resource_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("associations").list().object::<BackupDrBackupPlanAssociationsAssociationsOutputReference>(),
+		optional("id"),
+		required("location"),
+		optional("project"),
+		optional("resource_type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrBackupPlanAssociationsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrBackupPlanAssociationsConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of the backup plan associations found.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn associations(&self) -> rt::List<BackupDrBackupPlanAssociationsAssociationsOutputReference> { rt::get(self, "associations") }
+	/// A list of the backup plan associations found.
+	///
+	/// Computed.
+	#[inline]
+	pub fn associations(&self) -> List<BackupDrBackupPlanAssociationsAssociationsOutputReference> { get(self, "associations") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The location to list the backup plan associations from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location to list the backup plan associations from.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// The resource type of workload on which backup plan is applied.
-    ///
-    /// Optional.
-    #[deprecated = "`resource_type` is deprecated and will be removed in a future major release."]
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// The resource type of workload on which backup plan is applied.
+	#[deprecated = "`resource_type` is deprecated and will be removed in a future major release."]
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BackupDrBackupPlanAssociationsConfig<(R0,)> {
-    /// The location to list the backup plan associations from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanAssociationsConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The location to list the backup plan associations from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanAssociationsConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrBackupPlanAssociationsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The resource type of workload on which backup plan is applied. Examples include, "compute.googleapis.com/Instance", "compute.googleapis.com/Disk".
-    ///
-    /// Optional.
-    #[deprecated = "`resource_type` is deprecated and will be removed in a future major release."]
-    #[track_caller]
-    pub fn resource_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_type", value) }
+	/// The resource type of workload on which backup plan is applied. Examples include, "compute.googleapis.com/Instance", "compute.googleapis.com/Disk".
+	///
+	/// Optional.
+	#[deprecated = "`resource_type` is deprecated and will be removed in a future major release."]
+	#[track_caller]
+	pub fn resource_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_type", value) }
 }
 
 rt::shape!(BackupDrBackupPlanAssociationsAssociationsOutputReference);
 
 impl BackupDrBackupPlanAssociationsAssociationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_plan"),
-        rt::optional("create_time"),
-        rt::optional("data_source"),
-        rt::optional("name"),
-        rt::optional("resource"),
-        rt::optional("rules_config_info").list().object::<BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_plan"),
+		optional("create_time"),
+		optional("data_source"),
+		optional("name"),
+		optional("resource"),
+		optional("rules_config_info").list().object::<BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn backup_plan(&self) -> rt::Token<String> { rt::get(self, "backup_plan") }
+	#[inline]
+	pub fn backup_plan(&self) -> Token<String> { get(self, "backup_plan") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rules_config_info(&self) -> rt::List<BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoOutputReference> { rt::get(self, "rules_config_info") }
+	#[inline]
+	pub fn rules_config_info(&self) -> List<BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoOutputReference> { get(self, "rules_config_info") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrBackupPlanAssociationsAssociationsList = rt::List<BackupDrBackupPlanAssociationsAssociationsOutputReference>;
-pub type BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoList = rt::List<BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoOutputReference>;
-pub type BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoLastBackupErrorList = rt::List<BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoLastBackupErrorOutputReference>;
+pub type BackupDrBackupPlanAssociationsAssociationsList = List<BackupDrBackupPlanAssociationsAssociationsOutputReference>;
+pub type BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoList = List<BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoOutputReference>;
+pub type BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoLastBackupErrorList = List<BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoLastBackupErrorOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::backup_dr_backup_plan_association::{
-    BackupDrBackupPlanAssociationRulesConfigInfoOutputReference as BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoOutputReference,
-    BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference as BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoLastBackupErrorOutputReference,
+	BackupDrBackupPlanAssociationRulesConfigInfoOutputReference as BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoOutputReference,
+	BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference as BackupDrBackupPlanAssociationsAssociationsRulesConfigInfoLastBackupErrorOutputReference,
 };

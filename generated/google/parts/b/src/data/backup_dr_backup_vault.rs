@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_backup_vault` data source.
 ///
@@ -16,291 +16,262 @@ use super::super::required;
 pub struct BackupDrBackupVault(rt::Node);
 rt::root!(BackupDrBackupVault, BackupDrBackupVaultConfig, R0 = required::backup_vault_id, R1 = required::location);
 
-impl rt::Element for BackupDrBackupVault {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_backup_vault";
+impl Element for BackupDrBackupVault {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_backup_vault";
 }
 
 impl BackupDrBackupVault {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_restriction"),
-        rt::computed("allow_missing"),
-        rt::computed("annotations").map(),
-        rt::computed("backup_count"),
-        rt::computed("backup_minimum_enforced_retention_duration"),
-        rt::computed("backup_retention_inheritance"),
-        rt::required("backup_vault_id"),
-        rt::computed("create_time"),
-        rt::computed("deletable"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_time"),
-        rt::computed("encryption_config").list().object::<BackupDrBackupVaultEncryptionConfigOutputReference>(),
-        rt::computed("etag"),
-        rt::computed("force_delete"),
-        rt::computed("force_update"),
-        rt::optional("id"),
-        rt::computed("ignore_backup_plan_references"),
-        rt::computed("ignore_inactive_datasources"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("service_account"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("total_stored_bytes"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_restriction"),
+		computed("allow_missing"),
+		computed("annotations").map(),
+		computed("backup_count"),
+		computed("backup_minimum_enforced_retention_duration"),
+		computed("backup_retention_inheritance"),
+		required("backup_vault_id"),
+		computed("create_time"),
+		computed("deletable"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("effective_time"),
+		computed("encryption_config").list().object::<BackupDrBackupVaultEncryptionConfigOutputReference>(),
+		computed("etag"),
+		computed("force_delete"),
+		computed("force_update"),
+		optional("id"),
+		computed("ignore_backup_plan_references"),
+		computed("ignore_inactive_datasources"),
+		computed("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("service_account"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		computed("total_stored_bytes"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrBackupVaultConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrBackupVaultConfig>) -> Self { declare(stack, id, build) }
 
-    /// Access restriction for the backup vault. Default value is 'WITHIN_ORGANIZATION' if not provided during
-    /// creation. Default value: "WITHIN_ORGANIZATION" Possible values: \["ACCESS_RESTRICTION_UNSPECIFIED", "WITHIN_PROJECT", "WITHIN_ORGANIZATION", "UNRESTRICTED", "WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_restriction(&self) -> rt::Token<String> { rt::get(self, "access_restriction") }
+	/// Access restriction for the backup vault. Default value is 'WITHIN_ORGANIZATION' if not provided during
+	/// creation. Default value: "WITHIN_ORGANIZATION" Possible values: \["ACCESS_RESTRICTION_UNSPECIFIED", "WITHIN_PROJECT", "WITHIN_ORGANIZATION", "UNRESTRICTED", "WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn access_restriction(&self) -> Token<String> { get(self, "access_restriction") }
 
-    /// Allow idempotent deletion of backup vault. The request will still succeed in case the backup vault does not
-    /// exist.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn allow_missing(&self) -> rt::Token<bool> { rt::get(self, "allow_missing") }
+	/// Allow idempotent deletion of backup vault. The request will still succeed in case the backup vault does not
+	/// exist.
+	///
+	/// Computed.
+	#[inline]
+	pub fn allow_missing(&self) -> Token<bool> { get(self, "allow_missing") }
 
-    /// Optional. User annotations. See <https://google.aip.dev/128#annotations> Stores small amounts of arbitrary
-    /// data.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional. User annotations. See <https://google.aip.dev/128#annotations> Stores small amounts of arbitrary
+	/// data.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Output only. The number of backups in this backup vault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_count(&self) -> rt::Token<String> { rt::get(self, "backup_count") }
+	/// Output only. The number of backups in this backup vault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_count(&self) -> Token<String> { get(self, "backup_count") }
 
-    /// Required. The default and minimum enforced retention for each backup within the backup vault. The enforced
-    /// retention for each backup can be extended.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_minimum_enforced_retention_duration(&self) -> rt::Token<String> { rt::get(self, "backup_minimum_enforced_retention_duration") }
+	/// Required. The default and minimum enforced retention for each backup within the backup vault. The enforced
+	/// retention for each backup can be extended.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_minimum_enforced_retention_duration(&self) -> Token<String> { get(self, "backup_minimum_enforced_retention_duration") }
 
-    /// How a backup's enforced retention end time is inherited. Default value is 'INHERIT_VAULT_RETENTION' if not
-    /// provided during creation. Possible values: \["BACKUP_RETENTION_INHERITANCE_UNSPECIFIED", "INHERIT_VAULT_RETENTION", "MATCH_BACKUP_EXPIRE_TIME"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_retention_inheritance(&self) -> rt::Token<String> { rt::get(self, "backup_retention_inheritance") }
+	/// How a backup's enforced retention end time is inherited. Default value is 'INHERIT_VAULT_RETENTION' if not
+	/// provided during creation. Possible values: \["BACKUP_RETENTION_INHERITANCE_UNSPECIFIED", "INHERIT_VAULT_RETENTION", "MATCH_BACKUP_EXPIRE_TIME"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_retention_inheritance(&self) -> Token<String> { get(self, "backup_retention_inheritance") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_vault_id(&self) -> rt::Token<String> { rt::get(self, "backup_vault_id") }
+	/// Required.
+	#[inline]
+	pub fn backup_vault_id(&self) -> Token<String> { get(self, "backup_vault_id") }
 
-    /// Output only. The time when the instance was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the instance was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. Set to true when there are no backups nested under this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletable(&self) -> rt::Token<bool> { rt::get(self, "deletable") }
+	/// Output only. Set to true when there are no backups nested under this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletable(&self) -> Token<bool> { get(self, "deletable") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Optional. The description of the BackupVault instance (2048 characters or less).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional. The description of the BackupVault instance (2048 characters or less).
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Optional. Time after which the BackupVault resource is locked.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_time(&self) -> rt::Token<String> { rt::get(self, "effective_time") }
+	/// Optional. Time after which the BackupVault resource is locked.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_time(&self) -> Token<String> { get(self, "effective_time") }
 
-    /// Encryption configuration for the backup vault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_config(&self) -> rt::List<BackupDrBackupVaultEncryptionConfigOutputReference> { rt::get(self, "encryption_config") }
+	/// Encryption configuration for the backup vault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_config(&self) -> List<BackupDrBackupVaultEncryptionConfigOutputReference> { get(self, "encryption_config") }
 
-    /// Optional. Server specified ETag for the backup vault resource to prevent simultaneous updates from
-    /// overwiting each other.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Optional. Server specified ETag for the backup vault resource to prevent simultaneous updates from
+	/// overwiting each other.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// If set, the following restrictions against deletion of the backup vault instance can be overridden:
-    ///
-    /// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
-    /// - deletion of a backup vault instance that is being referenced by an active backup plan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn force_delete(&self) -> rt::Token<bool> { rt::get(self, "force_delete") }
+	/// If set, the following restrictions against deletion of the backup vault instance can be overridden:
+	///
+	/// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
+	/// - deletion of a backup vault instance that is being referenced by an active backup plan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn force_delete(&self) -> Token<bool> { get(self, "force_delete") }
 
-    /// If set, allow update to extend the minimum enforced retention for backup vault. This overrides the
-    /// restriction against conflicting retention periods. This conflict may occur when the expiration schedule
-    /// defined by the associated backup plan is shorter than the minimum retention set by the backup vault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn force_update(&self) -> rt::Token<bool> { rt::get(self, "force_update") }
+	/// If set, allow update to extend the minimum enforced retention for backup vault. This overrides the
+	/// restriction against conflicting retention periods. This conflict may occur when the expiration schedule
+	/// defined by the associated backup plan is shorter than the minimum retention set by the backup vault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn force_update(&self) -> Token<bool> { get(self, "force_update") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// If set, the following restrictions against deletion of the backup vault instance can be overridden:
-    ///
-    /// - deletion of a backup vault instance that is being referenced by an active backup plan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ignore_backup_plan_references(&self) -> rt::Token<bool> { rt::get(self, "ignore_backup_plan_references") }
+	/// If set, the following restrictions against deletion of the backup vault instance can be overridden:
+	///
+	/// - deletion of a backup vault instance that is being referenced by an active backup plan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ignore_backup_plan_references(&self) -> Token<bool> { get(self, "ignore_backup_plan_references") }
 
-    /// If set, the following restrictions against deletion of the backup vault instance can be overridden:
-    ///
-    /// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ignore_inactive_datasources(&self) -> rt::Token<bool> { rt::get(self, "ignore_inactive_datasources") }
+	/// If set, the following restrictions against deletion of the backup vault instance can be overridden:
+	///
+	/// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ignore_inactive_datasources(&self) -> Token<bool> { get(self, "ignore_inactive_datasources") }
 
-    /// Optional. Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional. Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The GCP location for the backup vault.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The GCP location for the backup vault.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. Identifier. The resource name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. Identifier. The resource name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. Service account used by the BackupVault Service for this BackupVault. The user should grant
-    /// this account permissions in their workload project to enable the service to run backups and restores there.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Output only. Service account used by the BackupVault Service for this BackupVault. The user should grant
+	/// this account permissions in their workload project to enable the service to run backups and restores there.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Output only. The BackupVault resource instance state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE
-    /// DELETING ERROR
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The BackupVault resource instance state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE
+	/// DELETING ERROR
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Output only. Total size of the storage used by all backup resources.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn total_stored_bytes(&self) -> rt::Token<String> { rt::get(self, "total_stored_bytes") }
+	/// Output only. Total size of the storage used by all backup resources.
+	///
+	/// Computed.
+	#[inline]
+	pub fn total_stored_bytes(&self) -> Token<String> { get(self, "total_stored_bytes") }
 
-    /// Output only. Output only Immutable after resource creation until resource deletion.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. Output only Immutable after resource creation until resource deletion.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The time when the instance was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the instance was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrBackupVaultConfig<(R0, R1)> {
-    /// Required. ID of the requesting object.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_vault_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupVaultConfig<(rt::Given, R1)> { rt::set(self, "backup_vault_id", value) }
+	/// Required. ID of the requesting object.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_vault_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupVaultConfig<(rt::Given, R1)> { set(self, "backup_vault_id", value) }
 
-    /// The GCP location for the backup vault.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupVaultConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The GCP location for the backup vault.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrBackupVaultConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrBackupVaultConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrBackupVaultEncryptionConfigList = rt::List<BackupDrBackupVaultEncryptionConfigOutputReference>;
+pub type BackupDrBackupVaultEncryptionConfigList = List<BackupDrBackupVaultEncryptionConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::backup_dr_backup_vault::BackupDrBackupVaultEncryptionConfigOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::backup_dr_backup_vault::{
+	BackupDrBackupVaultEncryptionConfigOutputReference,
+};

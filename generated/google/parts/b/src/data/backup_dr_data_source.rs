@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_data_source` data source.
 ///
@@ -16,365 +16,316 @@ use super::super::required;
 pub struct BackupDrDataSource(rt::Node);
 rt::root!(BackupDrDataSource, BackupDrDataSourceConfig, R0 = required::backup_vault_id, R1 = required::data_source_id, R2 = required::location);
 
-impl rt::Element for BackupDrDataSource {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_data_source";
+impl Element for BackupDrDataSource {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_data_source";
 }
 
 impl BackupDrDataSource {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("backup_config_info").list().object::<BackupDrDataSourceBackupConfigInfoOutputReference>(),
-        rt::computed("backup_count"),
-        rt::required("backup_vault_id"),
-        rt::computed("config_state"),
-        rt::computed("create_time"),
-        rt::computed("data_source_backup_appliance_application").list().object::<BackupDrDataSourceDataSourceBackupApplianceApplicationOutputReference>(),
-        rt::computed("data_source_gcp_resource").list().object::<BackupDrDataSourceDataSourceGcpResourceOutputReference>(),
-        rt::required("data_source_id"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("total_stored_bytes"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("backup_config_info").list().object::<BackupDrDataSourceBackupConfigInfoOutputReference>(),
+		computed("backup_count"),
+		required("backup_vault_id"),
+		computed("config_state"),
+		computed("create_time"),
+		computed("data_source_backup_appliance_application").list().object::<BackupDrDataSourceDataSourceBackupApplianceApplicationOutputReference>(),
+		computed("data_source_gcp_resource").list().object::<BackupDrDataSourceDataSourceGcpResourceOutputReference>(),
+		required("data_source_id"),
+		computed("etag"),
+		optional("id"),
+		computed("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		computed("total_stored_bytes"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrDataSourceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrDataSourceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Details of how the resource is configured for backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_config_info(&self) -> rt::List<BackupDrDataSourceBackupConfigInfoOutputReference> { rt::get(self, "backup_config_info") }
+	/// Details of how the resource is configured for backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_config_info(&self) -> List<BackupDrDataSourceBackupConfigInfoOutputReference> { get(self, "backup_config_info") }
 
-    /// Number of backups in the data source.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_count(&self) -> rt::Token<String> { rt::get(self, "backup_count") }
+	/// Number of backups in the data source.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_count(&self) -> Token<String> { get(self, "backup_count") }
 
-    /// Required.
-    #[inline]
-    pub fn backup_vault_id(&self) -> rt::Token<String> { rt::get(self, "backup_vault_id") }
+	#[inline]
+	pub fn backup_vault_id(&self) -> Token<String> { get(self, "backup_vault_id") }
 
-    /// The backup configuration state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn config_state(&self) -> rt::Token<String> { rt::get(self, "config_state") }
+	/// The backup configuration state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn config_state(&self) -> Token<String> { get(self, "config_state") }
 
-    /// The time when the instance was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the instance was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The backed up resource is a backup appliance application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_source_backup_appliance_application(&self) -> rt::List<BackupDrDataSourceDataSourceBackupApplianceApplicationOutputReference> { rt::get(self, "data_source_backup_appliance_application") }
+	/// The backed up resource is a backup appliance application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_source_backup_appliance_application(&self) -> List<BackupDrDataSourceDataSourceBackupApplianceApplicationOutputReference> { get(self, "data_source_backup_appliance_application") }
 
-    /// The backed up resource is a Google Cloud resource. The word 'DataSource' was included in the names to
-    /// indicate that this is the representation of the Google Cloud resource used within the DataSource object.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_source_gcp_resource(&self) -> rt::List<BackupDrDataSourceDataSourceGcpResourceOutputReference> { rt::get(self, "data_source_gcp_resource") }
+	/// The backed up resource is a Google Cloud resource. The word 'DataSource' was included in the names to
+	/// indicate that this is the representation of the Google Cloud resource used within the DataSource object.
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_source_gcp_resource(&self) -> List<BackupDrDataSourceDataSourceGcpResourceOutputReference> { get(self, "data_source_gcp_resource") }
 
-    /// Required.
-    #[inline]
-    pub fn data_source_id(&self) -> rt::Token<String> { rt::get(self, "data_source_id") }
+	#[inline]
+	pub fn data_source_id(&self) -> Token<String> { get(self, "data_source_id") }
 
-    /// Server specified ETag for the ManagementServer resource to prevent simultaneous updates from overwiting each
-    /// other.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Server specified ETag for the ManagementServer resource to prevent simultaneous updates from overwiting each
+	/// other.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Name of the datasource to create. It must have the format "projects/{project}/locations/{location}/backupVaults/{backupvault}/dataSources/{datasource}". '{datasource}'
-    /// cannot be changed after creation. It must be between 3-63 characters long and must be unique within the
-    /// backup vault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the datasource to create. It must have the format "projects/{project}/locations/{location}/backupVaults/{backupvault}/dataSources/{datasource}". '{datasource}'
+	/// cannot be changed after creation. It must be between 3-63 characters long and must be unique within the
+	/// backup vault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The DataSource resource instance state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The DataSource resource instance state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The number of bytes (metadata and data) stored in this datasource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn total_stored_bytes(&self) -> rt::Token<String> { rt::get(self, "total_stored_bytes") }
+	/// The number of bytes (metadata and data) stored in this datasource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn total_stored_bytes(&self) -> Token<String> { get(self, "total_stored_bytes") }
 
-    /// The time when the instance was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the instance was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BackupDrDataSourceConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn backup_vault_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrDataSourceConfig<(rt::Given, R1, R2)> { rt::set(self, "backup_vault_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backup_vault_id(self, value: impl Arg<Token<String>>) -> BackupDrDataSourceConfig<(rt::Given, R1, R2)> { set(self, "backup_vault_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn data_source_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrDataSourceConfig<(R0, rt::Given, R2)> { rt::set(self, "data_source_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_source_id(self, value: impl Arg<Token<String>>) -> BackupDrDataSourceConfig<(R0, rt::Given, R2)> { set(self, "data_source_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrDataSourceConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrDataSourceConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrDataSourceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(BackupDrDataSourceBackupConfigInfoOutputReference);
 
 impl BackupDrDataSourceBackupConfigInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_appliance_backup_config").list().object::<BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigOutputReference>(),
-        rt::optional("gcp_backup_config").list().object::<BackupDrDataSourceBackupConfigInfoGcpBackupConfigOutputReference>(),
-        rt::optional("last_backup_error").map(),
-        rt::optional("last_backup_state"),
-        rt::optional("last_successful_backup_consistency_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_appliance_backup_config").list().object::<BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigOutputReference>(),
+		optional("gcp_backup_config").list().object::<BackupDrDataSourceBackupConfigInfoGcpBackupConfigOutputReference>(),
+		optional("last_backup_error").map(),
+		optional("last_backup_state"),
+		optional("last_successful_backup_consistency_time"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn backup_appliance_backup_config(&self) -> rt::List<BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigOutputReference> { rt::get(self, "backup_appliance_backup_config") }
+	#[inline]
+	pub fn backup_appliance_backup_config(&self) -> List<BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigOutputReference> { get(self, "backup_appliance_backup_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gcp_backup_config(&self) -> rt::List<BackupDrDataSourceBackupConfigInfoGcpBackupConfigOutputReference> { rt::get(self, "gcp_backup_config") }
+	#[inline]
+	pub fn gcp_backup_config(&self) -> List<BackupDrDataSourceBackupConfigInfoGcpBackupConfigOutputReference> { get(self, "gcp_backup_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_backup_error(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "last_backup_error") }
+	#[inline]
+	pub fn last_backup_error(&self) -> Map<Token<String>> { get(self, "last_backup_error") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_backup_state(&self) -> rt::Token<String> { rt::get(self, "last_backup_state") }
+	#[inline]
+	pub fn last_backup_state(&self) -> Token<String> { get(self, "last_backup_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_successful_backup_consistency_time(&self) -> rt::Token<String> { rt::get(self, "last_successful_backup_consistency_time") }
+	#[inline]
+	pub fn last_successful_backup_consistency_time(&self) -> Token<String> { get(self, "last_successful_backup_consistency_time") }
 }
 
 rt::shape!(BackupDrDataSourceDataSourceBackupApplianceApplicationOutputReference);
 
 impl BackupDrDataSourceDataSourceBackupApplianceApplicationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("appliance_id"),
-        rt::optional("application_id"),
-        rt::optional("application_name"),
-        rt::optional("backup_appliance"),
-        rt::optional("host_id"),
-        rt::optional("hostname"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("appliance_id"),
+		optional("application_id"),
+		optional("application_name"),
+		optional("backup_appliance"),
+		optional("host_id"),
+		optional("hostname"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn appliance_id(&self) -> rt::Token<String> { rt::get(self, "appliance_id") }
+	#[inline]
+	pub fn appliance_id(&self) -> Token<String> { get(self, "appliance_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn application_name(&self) -> rt::Token<String> { rt::get(self, "application_name") }
+	#[inline]
+	pub fn application_name(&self) -> Token<String> { get(self, "application_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_appliance(&self) -> rt::Token<String> { rt::get(self, "backup_appliance") }
+	#[inline]
+	pub fn backup_appliance(&self) -> Token<String> { get(self, "backup_appliance") }
 
-    /// Optional.
-    #[inline]
-    pub fn host_id(&self) -> rt::Token<String> { rt::get(self, "host_id") }
+	#[inline]
+	pub fn host_id(&self) -> Token<String> { get(self, "host_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BackupDrDataSourceDataSourceGcpResourceOutputReference);
 
 impl BackupDrDataSourceDataSourceGcpResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("compute_instance_data_source_properties").list().object::<BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference>(),
-        rt::optional("gcp_resourcename"),
-        rt::optional("location"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("compute_instance_data_source_properties").list().object::<BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference>(),
+		optional("gcp_resourcename"),
+		optional("location"),
+		optional("type"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn compute_instance_data_source_properties(&self) -> rt::List<BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference> { rt::get(self, "compute_instance_data_source_properties") }
+	#[inline]
+	pub fn compute_instance_data_source_properties(&self) -> List<BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference> { get(self, "compute_instance_data_source_properties") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_resourcename(&self) -> rt::Token<String> { rt::get(self, "gcp_resourcename") }
+	#[inline]
+	pub fn gcp_resourcename(&self) -> Token<String> { get(self, "gcp_resourcename") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigOutputReference);
 
 impl BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("application_name"),
-        rt::optional("backup_appliance_id"),
-        rt::optional("backup_appliance_name"),
-        rt::optional("host_name"),
-        rt::optional("sla_id"),
-        rt::optional("slp_name"),
-        rt::optional("slt_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("application_name"),
+		optional("backup_appliance_id"),
+		optional("backup_appliance_name"),
+		optional("host_name"),
+		optional("sla_id"),
+		optional("slp_name"),
+		optional("slt_name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn application_name(&self) -> rt::Token<String> { rt::get(self, "application_name") }
+	#[inline]
+	pub fn application_name(&self) -> Token<String> { get(self, "application_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_appliance_id(&self) -> rt::Token<String> { rt::get(self, "backup_appliance_id") }
+	#[inline]
+	pub fn backup_appliance_id(&self) -> Token<String> { get(self, "backup_appliance_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_appliance_name(&self) -> rt::Token<String> { rt::get(self, "backup_appliance_name") }
+	#[inline]
+	pub fn backup_appliance_name(&self) -> Token<String> { get(self, "backup_appliance_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn host_name(&self) -> rt::Token<String> { rt::get(self, "host_name") }
+	#[inline]
+	pub fn host_name(&self) -> Token<String> { get(self, "host_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn sla_id(&self) -> rt::Token<String> { rt::get(self, "sla_id") }
+	#[inline]
+	pub fn sla_id(&self) -> Token<String> { get(self, "sla_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn slp_name(&self) -> rt::Token<String> { rt::get(self, "slp_name") }
+	#[inline]
+	pub fn slp_name(&self) -> Token<String> { get(self, "slp_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn slt_name(&self) -> rt::Token<String> { rt::get(self, "slt_name") }
+	#[inline]
+	pub fn slt_name(&self) -> Token<String> { get(self, "slt_name") }
 }
 
 rt::shape!(BackupDrDataSourceBackupConfigInfoGcpBackupConfigOutputReference);
 
 impl BackupDrDataSourceBackupConfigInfoGcpBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_plan"),
-        rt::optional("backup_plan_association"),
-        rt::optional("backup_plan_description"),
-        rt::optional("backup_plan_rules").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_plan"),
+		optional("backup_plan_association"),
+		optional("backup_plan_description"),
+		optional("backup_plan_rules").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn backup_plan(&self) -> rt::Token<String> { rt::get(self, "backup_plan") }
+	#[inline]
+	pub fn backup_plan(&self) -> Token<String> { get(self, "backup_plan") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_plan_association(&self) -> rt::Token<String> { rt::get(self, "backup_plan_association") }
+	#[inline]
+	pub fn backup_plan_association(&self) -> Token<String> { get(self, "backup_plan_association") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_plan_description(&self) -> rt::Token<String> { rt::get(self, "backup_plan_description") }
+	#[inline]
+	pub fn backup_plan_description(&self) -> Token<String> { get(self, "backup_plan_description") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_plan_rules(&self) -> rt::List<rt::Token<String>> { rt::get(self, "backup_plan_rules") }
+	#[inline]
+	pub fn backup_plan_rules(&self) -> List<Token<String>> { get(self, "backup_plan_rules") }
 }
 
 rt::shape!(BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference);
 
 impl BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("machine_type"),
-        rt::optional("name"),
-        rt::optional("total_disk_count"),
-        rt::optional("total_disk_size_gb"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("machine_type"),
+		optional("name"),
+		optional("total_disk_count"),
+		optional("total_disk_size_gb"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn total_disk_count(&self) -> rt::Token<String> { rt::get(self, "total_disk_count") }
+	#[inline]
+	pub fn total_disk_count(&self) -> Token<String> { get(self, "total_disk_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn total_disk_size_gb(&self) -> rt::Token<String> { rt::get(self, "total_disk_size_gb") }
+	#[inline]
+	pub fn total_disk_size_gb(&self) -> Token<String> { get(self, "total_disk_size_gb") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrDataSourceBackupConfigInfoList = rt::List<BackupDrDataSourceBackupConfigInfoOutputReference>;
-pub type BackupDrDataSourceDataSourceBackupApplianceApplicationList = rt::List<BackupDrDataSourceDataSourceBackupApplianceApplicationOutputReference>;
-pub type BackupDrDataSourceDataSourceGcpResourceList = rt::List<BackupDrDataSourceDataSourceGcpResourceOutputReference>;
-pub type BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigList = rt::List<BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigOutputReference>;
-pub type BackupDrDataSourceBackupConfigInfoGcpBackupConfigList = rt::List<BackupDrDataSourceBackupConfigInfoGcpBackupConfigOutputReference>;
-pub type BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesList = rt::List<BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference>;
+pub type BackupDrDataSourceBackupConfigInfoList = List<BackupDrDataSourceBackupConfigInfoOutputReference>;
+pub type BackupDrDataSourceDataSourceBackupApplianceApplicationList = List<BackupDrDataSourceDataSourceBackupApplianceApplicationOutputReference>;
+pub type BackupDrDataSourceDataSourceGcpResourceList = List<BackupDrDataSourceDataSourceGcpResourceOutputReference>;
+pub type BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigList = List<BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigOutputReference>;
+pub type BackupDrDataSourceBackupConfigInfoGcpBackupConfigList = List<BackupDrDataSourceBackupConfigInfoGcpBackupConfigOutputReference>;
+pub type BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesList = List<BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_data_source_reference` data source.
 ///
@@ -16,122 +16,110 @@ use super::super::required;
 pub struct BackupDrDataSourceReference(rt::Node);
 rt::root!(BackupDrDataSourceReference, BackupDrDataSourceReferenceConfig, R0 = required::data_source_reference_id, R1 = required::location);
 
-impl rt::Element for BackupDrDataSourceReference {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_data_source_reference";
+impl Element for BackupDrDataSourceReference {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_data_source_reference";
 }
 
 impl BackupDrDataSourceReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("backup_config_state"),
-        rt::computed("backup_count"),
-        rt::computed("data_source"),
-        rt::required("data_source_reference_id"),
-        rt::computed("gcp_resource_name"),
-        rt::optional("id"),
-        rt::computed("last_backup_state"),
-        rt::computed("last_successful_backup_time"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("resource_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("backup_config_state"),
+		computed("backup_count"),
+		computed("data_source"),
+		required("data_source_reference_id"),
+		computed("gcp_resource_name"),
+		optional("id"),
+		computed("last_backup_state"),
+		computed("last_successful_backup_time"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("resource_type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrDataSourceReferenceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrDataSourceReferenceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The state of the backup config for the data source.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_config_state(&self) -> rt::Token<String> { rt::get(self, "backup_config_state") }
+	/// The state of the backup config for the data source.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_config_state(&self) -> Token<String> { get(self, "backup_config_state") }
 
-    /// The number of backups for the data source.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_count(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_count") }
+	/// The number of backups for the data source.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_count(&self) -> Token<Number> { get(self, "backup_count") }
 
-    /// The underlying data source resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	/// The underlying data source resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 
-    /// The `id` of the data source reference.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_source_reference_id(&self) -> rt::Token<String> { rt::get(self, "data_source_reference_id") }
+	/// The `id` of the data source reference.
+	#[inline]
+	pub fn data_source_reference_id(&self) -> Token<String> { get(self, "data_source_reference_id") }
 
-    /// The GCP resource name for the data source.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcp_resource_name(&self) -> rt::Token<String> { rt::get(self, "gcp_resource_name") }
+	/// The GCP resource name for the data source.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcp_resource_name(&self) -> Token<String> { get(self, "gcp_resource_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The state of the last backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_backup_state(&self) -> rt::Token<String> { rt::get(self, "last_backup_state") }
+	/// The state of the last backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_backup_state(&self) -> Token<String> { get(self, "last_backup_state") }
 
-    /// The last time a successful backup was made.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_successful_backup_time(&self) -> rt::Token<String> { rt::get(self, "last_successful_backup_time") }
+	/// The last time a successful backup was made.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_successful_backup_time(&self) -> Token<String> { get(self, "last_successful_backup_time") }
 
-    /// The location of the data source reference.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the data source reference.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// Computed.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrDataSourceReferenceConfig<(R0, R1)> {
-    /// The `id` of the data source reference.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_source_reference_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrDataSourceReferenceConfig<(rt::Given, R1)> { rt::set(self, "data_source_reference_id", value) }
+	/// The `id` of the data source reference.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_source_reference_id(self, value: impl Arg<Token<String>>) -> BackupDrDataSourceReferenceConfig<(rt::Given, R1)> { set(self, "data_source_reference_id", value) }
 
-    /// The location of the data source reference.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrDataSourceReferenceConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the data source reference.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrDataSourceReferenceConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrDataSourceReferenceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_data_source_references` data source.
 ///
@@ -16,129 +16,107 @@ use super::super::required;
 pub struct BackupDrDataSourceReferences(rt::Node);
 rt::root!(BackupDrDataSourceReferences, BackupDrDataSourceReferencesConfig, R0 = required::location);
 
-impl rt::Element for BackupDrDataSourceReferences {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_data_source_references";
+impl Element for BackupDrDataSourceReferences {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_data_source_references";
 }
 
 impl BackupDrDataSourceReferences {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("data_source_references").list().object::<BackupDrDataSourceReferencesDataSourceReferencesOutputReference>(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("resource_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("data_source_references").list().object::<BackupDrDataSourceReferencesDataSourceReferencesOutputReference>(),
+		optional("id"),
+		required("location"),
+		optional("project"),
+		optional("resource_type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrDataSourceReferencesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrDataSourceReferencesConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of the data source references found.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_source_references(&self) -> rt::List<BackupDrDataSourceReferencesDataSourceReferencesOutputReference> { rt::get(self, "data_source_references") }
+	/// A list of the data source references found.
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_source_references(&self) -> List<BackupDrDataSourceReferencesDataSourceReferencesOutputReference> { get(self, "data_source_references") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The location to list the data source references from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location to list the data source references from.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// The resource type of workload on which backup plan is applied.
-    ///
-    /// Optional.
-    #[deprecated = "`resource_type` is deprecated and will be removed in a future major release."]
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// The resource type of workload on which backup plan is applied.
+	#[deprecated = "`resource_type` is deprecated and will be removed in a future major release."]
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BackupDrDataSourceReferencesConfig<(R0,)> {
-    /// The location to list the data source references from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrDataSourceReferencesConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The location to list the data source references from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrDataSourceReferencesConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrDataSourceReferencesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The resource type of workload on which backup plan is applied. Examples include, "compute.googleapis.com/Instance", "compute.googleapis.com/Disk".
-    ///
-    /// Optional.
-    #[deprecated = "`resource_type` is deprecated and will be removed in a future major release."]
-    #[track_caller]
-    pub fn resource_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_type", value) }
+	/// The resource type of workload on which backup plan is applied. Examples include, "compute.googleapis.com/Instance", "compute.googleapis.com/Disk".
+	///
+	/// Optional.
+	#[deprecated = "`resource_type` is deprecated and will be removed in a future major release."]
+	#[track_caller]
+	pub fn resource_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_type", value) }
 }
 
 rt::shape!(BackupDrDataSourceReferencesDataSourceReferencesOutputReference);
 
 impl BackupDrDataSourceReferencesDataSourceReferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_config_state"),
-        rt::optional("backup_count"),
-        rt::optional("data_source"),
-        rt::optional("gcp_resource_name"),
-        rt::optional("last_backup_state"),
-        rt::optional("last_successful_backup_time"),
-        rt::optional("name"),
-        rt::optional("resource_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_config_state"),
+		optional("backup_count"),
+		optional("data_source"),
+		optional("gcp_resource_name"),
+		optional("last_backup_state"),
+		optional("last_successful_backup_time"),
+		optional("name"),
+		optional("resource_type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn backup_config_state(&self) -> rt::Token<String> { rt::get(self, "backup_config_state") }
+	#[inline]
+	pub fn backup_config_state(&self) -> Token<String> { get(self, "backup_config_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_count(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_count") }
+	#[inline]
+	pub fn backup_count(&self) -> Token<Number> { get(self, "backup_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_resource_name(&self) -> rt::Token<String> { rt::get(self, "gcp_resource_name") }
+	#[inline]
+	pub fn gcp_resource_name(&self) -> Token<String> { get(self, "gcp_resource_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_backup_state(&self) -> rt::Token<String> { rt::get(self, "last_backup_state") }
+	#[inline]
+	pub fn last_backup_state(&self) -> Token<String> { get(self, "last_backup_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_successful_backup_time(&self) -> rt::Token<String> { rt::get(self, "last_successful_backup_time") }
+	#[inline]
+	pub fn last_successful_backup_time(&self) -> Token<String> { get(self, "last_successful_backup_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrDataSourceReferencesDataSourceReferencesList = rt::List<BackupDrDataSourceReferencesDataSourceReferencesOutputReference>;
+pub type BackupDrDataSourceReferencesDataSourceReferencesList = List<BackupDrDataSourceReferencesDataSourceReferencesOutputReference>;

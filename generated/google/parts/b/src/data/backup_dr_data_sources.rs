@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_data_sources` data source.
 ///
@@ -16,177 +16,147 @@ use super::super::required;
 pub struct BackupDrDataSources(rt::Node);
 rt::root!(BackupDrDataSources, BackupDrDataSourcesConfig, R0 = required::backup_vault_id, R1 = required::location);
 
-impl rt::Element for BackupDrDataSources {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_data_sources";
+impl Element for BackupDrDataSources {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_data_sources";
 }
 
 impl BackupDrDataSources {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_vault_id"),
-        rt::computed("data_sources").list().object::<BackupDrDataSourcesDataSourcesOutputReference>(),
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("order_by"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_vault_id"),
+		computed("data_sources").list().object::<BackupDrDataSourcesDataSourcesOutputReference>(),
+		optional("filter"),
+		optional("id"),
+		required("location"),
+		optional("order_by"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrDataSourcesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrDataSourcesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn backup_vault_id(&self) -> rt::Token<String> { rt::get(self, "backup_vault_id") }
+	#[inline]
+	pub fn backup_vault_id(&self) -> Token<String> { get(self, "backup_vault_id") }
 
-    /// The list of DataSources found.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_sources(&self) -> rt::List<BackupDrDataSourcesDataSourcesOutputReference> { rt::get(self, "data_sources") }
+	/// The list of DataSources found.
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_sources(&self) -> List<BackupDrDataSourcesDataSourcesOutputReference> { get(self, "data_sources") }
 
-    /// The filter to apply to list results.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter to apply to list results.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The order to sort results by.
+	#[inline]
+	pub fn order_by(&self) -> Token<String> { get(self, "order_by") }
 
-    /// The order to sort results by.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn order_by(&self) -> rt::Token<String> { rt::get(self, "order_by") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrDataSourcesConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn backup_vault_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrDataSourcesConfig<(rt::Given, R1)> { rt::set(self, "backup_vault_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backup_vault_id(self, value: impl Arg<Token<String>>) -> BackupDrDataSourcesConfig<(rt::Given, R1)> { set(self, "backup_vault_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrDataSourcesConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrDataSourcesConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrDataSourcesConfig<S> {
-    /// The filter to apply to list results.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The filter to apply to list results.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The order to sort results by.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn order_by(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "order_by", value) }
+	/// The order to sort results by.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn order_by(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "order_by", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 rt::shape!(BackupDrDataSourcesDataSourcesOutputReference);
 
 impl BackupDrDataSourcesDataSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_config_info").list().object::<BackupDrDataSourcesDataSourcesBackupConfigInfoOutputReference>(),
-        rt::optional("backup_count"),
-        rt::optional("config_state"),
-        rt::optional("create_time"),
-        rt::optional("data_source_backup_appliance_application").list().object::<BackupDrDataSourcesDataSourcesDataSourceBackupApplianceApplicationOutputReference>(),
-        rt::optional("data_source_gcp_resource").list().object::<BackupDrDataSourcesDataSourcesDataSourceGcpResourceOutputReference>(),
-        rt::optional("etag"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("state"),
-        rt::optional("total_stored_bytes"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_config_info").list().object::<BackupDrDataSourcesDataSourcesBackupConfigInfoOutputReference>(),
+		optional("backup_count"),
+		optional("config_state"),
+		optional("create_time"),
+		optional("data_source_backup_appliance_application").list().object::<BackupDrDataSourcesDataSourcesDataSourceBackupApplianceApplicationOutputReference>(),
+		optional("data_source_gcp_resource").list().object::<BackupDrDataSourcesDataSourcesDataSourceGcpResourceOutputReference>(),
+		optional("etag"),
+		optional("labels").map(),
+		optional("name"),
+		optional("state"),
+		optional("total_stored_bytes"),
+		optional("update_time"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn backup_config_info(&self) -> rt::List<BackupDrDataSourcesDataSourcesBackupConfigInfoOutputReference> { rt::get(self, "backup_config_info") }
+	#[inline]
+	pub fn backup_config_info(&self) -> List<BackupDrDataSourcesDataSourcesBackupConfigInfoOutputReference> { get(self, "backup_config_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_count(&self) -> rt::Token<String> { rt::get(self, "backup_count") }
+	#[inline]
+	pub fn backup_count(&self) -> Token<String> { get(self, "backup_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn config_state(&self) -> rt::Token<String> { rt::get(self, "config_state") }
+	#[inline]
+	pub fn config_state(&self) -> Token<String> { get(self, "config_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_source_backup_appliance_application(&self) -> rt::List<BackupDrDataSourcesDataSourcesDataSourceBackupApplianceApplicationOutputReference> { rt::get(self, "data_source_backup_appliance_application") }
+	#[inline]
+	pub fn data_source_backup_appliance_application(&self) -> List<BackupDrDataSourcesDataSourcesDataSourceBackupApplianceApplicationOutputReference> { get(self, "data_source_backup_appliance_application") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_source_gcp_resource(&self) -> rt::List<BackupDrDataSourcesDataSourcesDataSourceGcpResourceOutputReference> { rt::get(self, "data_source_gcp_resource") }
+	#[inline]
+	pub fn data_source_gcp_resource(&self) -> List<BackupDrDataSourcesDataSourcesDataSourceGcpResourceOutputReference> { get(self, "data_source_gcp_resource") }
 
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn total_stored_bytes(&self) -> rt::Token<String> { rt::get(self, "total_stored_bytes") }
+	#[inline]
+	pub fn total_stored_bytes(&self) -> Token<String> { get(self, "total_stored_bytes") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrDataSourcesDataSourcesList = rt::List<BackupDrDataSourcesDataSourcesOutputReference>;
-pub type BackupDrDataSourcesDataSourcesBackupConfigInfoList = rt::List<BackupDrDataSourcesDataSourcesBackupConfigInfoOutputReference>;
-pub type BackupDrDataSourcesDataSourcesDataSourceBackupApplianceApplicationList = rt::List<BackupDrDataSourcesDataSourcesDataSourceBackupApplianceApplicationOutputReference>;
-pub type BackupDrDataSourcesDataSourcesDataSourceGcpResourceList = rt::List<BackupDrDataSourcesDataSourcesDataSourceGcpResourceOutputReference>;
-pub type BackupDrDataSourcesDataSourcesBackupConfigInfoBackupApplianceBackupConfigList = rt::List<BackupDrDataSourcesDataSourcesBackupConfigInfoBackupApplianceBackupConfigOutputReference>;
-pub type BackupDrDataSourcesDataSourcesBackupConfigInfoGcpBackupConfigList = rt::List<BackupDrDataSourcesDataSourcesBackupConfigInfoGcpBackupConfigOutputReference>;
-pub type BackupDrDataSourcesDataSourcesDataSourceGcpResourceComputeInstanceDataSourcePropertiesList = rt::List<BackupDrDataSourcesDataSourcesDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference>;
+pub type BackupDrDataSourcesDataSourcesList = List<BackupDrDataSourcesDataSourcesOutputReference>;
+pub type BackupDrDataSourcesDataSourcesBackupConfigInfoList = List<BackupDrDataSourcesDataSourcesBackupConfigInfoOutputReference>;
+pub type BackupDrDataSourcesDataSourcesDataSourceBackupApplianceApplicationList = List<BackupDrDataSourcesDataSourcesDataSourceBackupApplianceApplicationOutputReference>;
+pub type BackupDrDataSourcesDataSourcesDataSourceGcpResourceList = List<BackupDrDataSourcesDataSourcesDataSourceGcpResourceOutputReference>;
+pub type BackupDrDataSourcesDataSourcesBackupConfigInfoBackupApplianceBackupConfigList = List<BackupDrDataSourcesDataSourcesBackupConfigInfoBackupApplianceBackupConfigOutputReference>;
+pub type BackupDrDataSourcesDataSourcesBackupConfigInfoGcpBackupConfigList = List<BackupDrDataSourcesDataSourcesBackupConfigInfoGcpBackupConfigOutputReference>;
+pub type BackupDrDataSourcesDataSourcesDataSourceGcpResourceComputeInstanceDataSourcePropertiesList = List<BackupDrDataSourcesDataSourcesDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::backup_dr_data_source::{
-    BackupDrDataSourceBackupConfigInfoOutputReference as BackupDrDataSourcesDataSourcesBackupConfigInfoOutputReference,
-    BackupDrDataSourceDataSourceBackupApplianceApplicationOutputReference as BackupDrDataSourcesDataSourcesDataSourceBackupApplianceApplicationOutputReference,
-    BackupDrDataSourceDataSourceGcpResourceOutputReference as BackupDrDataSourcesDataSourcesDataSourceGcpResourceOutputReference,
-    BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigOutputReference as BackupDrDataSourcesDataSourcesBackupConfigInfoBackupApplianceBackupConfigOutputReference,
-    BackupDrDataSourceBackupConfigInfoGcpBackupConfigOutputReference as BackupDrDataSourcesDataSourcesBackupConfigInfoGcpBackupConfigOutputReference,
-    BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference as BackupDrDataSourcesDataSourcesDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference,
+	BackupDrDataSourceBackupConfigInfoOutputReference as BackupDrDataSourcesDataSourcesBackupConfigInfoOutputReference,
+	BackupDrDataSourceDataSourceBackupApplianceApplicationOutputReference as BackupDrDataSourcesDataSourcesDataSourceBackupApplianceApplicationOutputReference,
+	BackupDrDataSourceDataSourceGcpResourceOutputReference as BackupDrDataSourcesDataSourcesDataSourceGcpResourceOutputReference,
+	BackupDrDataSourceBackupConfigInfoBackupApplianceBackupConfigOutputReference as BackupDrDataSourcesDataSourcesBackupConfigInfoBackupApplianceBackupConfigOutputReference,
+	BackupDrDataSourceBackupConfigInfoGcpBackupConfigOutputReference as BackupDrDataSourcesDataSourcesBackupConfigInfoGcpBackupConfigOutputReference,
+	BackupDrDataSourceDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference as BackupDrDataSourcesDataSourcesDataSourceGcpResourceComputeInstanceDataSourcePropertiesOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_management_server` data source.
 ///
@@ -16,119 +16,100 @@ use super::super::required;
 pub struct BackupDrManagementServer(rt::Node);
 rt::root!(BackupDrManagementServer, BackupDrManagementServerConfig, R0 = required::location);
 
-impl rt::Element for BackupDrManagementServer {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_management_server";
+impl Element for BackupDrManagementServer {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_management_server";
 }
 
 impl BackupDrManagementServer {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("management_uri").list().object::<BackupDrManagementServerManagementUriOutputReference>(),
-        rt::computed("name"),
-        rt::computed("networks").list().object::<BackupDrManagementServerNetworksOutputReference>(),
-        rt::computed("oauth2_client_id"),
-        rt::computed("project"),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		optional("id"),
+		required("location"),
+		computed("management_uri").list().object::<BackupDrManagementServerManagementUriOutputReference>(),
+		computed("name"),
+		computed("networks").list().object::<BackupDrManagementServerNetworksOutputReference>(),
+		computed("oauth2_client_id"),
+		computed("project"),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrManagementServerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrManagementServerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location for the management server (management console)
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location for the management server (management console)
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The management console URI
+	///
+	/// Computed.
+	#[inline]
+	pub fn management_uri(&self) -> List<BackupDrManagementServerManagementUriOutputReference> { get(self, "management_uri") }
 
-    /// The management console URI
-    ///
-    /// Computed.
-    #[inline]
-    pub fn management_uri(&self) -> rt::List<BackupDrManagementServerManagementUriOutputReference> { rt::get(self, "management_uri") }
+	/// The name of management server (management console)
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of management server (management console)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Network details to create management server (management console).
+	///
+	/// Computed.
+	#[inline]
+	pub fn networks(&self) -> List<BackupDrManagementServerNetworksOutputReference> { get(self, "networks") }
 
-    /// Network details to create management server (management console).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn networks(&self) -> rt::List<BackupDrManagementServerNetworksOutputReference> { rt::get(self, "networks") }
+	/// The oauth2ClientId of management console.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oauth2_client_id(&self) -> Token<String> { get(self, "oauth2_client_id") }
 
-    /// The oauth2ClientId of management console.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oauth2_client_id(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_id") }
+	/// Computed.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The type of management server (management console). Default value: "BACKUP_RESTORE" Possible values: \["BACKUP_RESTORE"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of management server (management console). Default value: "BACKUP_RESTORE" Possible values: \["BACKUP_RESTORE"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BackupDrManagementServerConfig<(R0,)> {
-    /// The location for the management server (management console)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrManagementServerConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The location for the management server (management console)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrManagementServerConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrManagementServerConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(BackupDrManagementServerNetworksOutputReference);
 
 impl BackupDrManagementServerNetworksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("network"),
-        rt::optional("peering_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("network"), optional("peering_mode")];
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn peering_mode(&self) -> rt::Token<String> { rt::get(self, "peering_mode") }
+	#[inline]
+	pub fn peering_mode(&self) -> Token<String> { get(self, "peering_mode") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrManagementServerManagementUriList = rt::List<BackupDrManagementServerManagementUriOutputReference>;
-pub type BackupDrManagementServerNetworksList = rt::List<BackupDrManagementServerNetworksOutputReference>;
+pub type BackupDrManagementServerManagementUriList = List<BackupDrManagementServerManagementUriOutputReference>;
+pub type BackupDrManagementServerNetworksList = List<BackupDrManagementServerNetworksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::backup_dr_management_server::BackupDrManagementServerManagementUriOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::backup_dr_management_server::{
+	BackupDrManagementServerManagementUriOutputReference,
+};

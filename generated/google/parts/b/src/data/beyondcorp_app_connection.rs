@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_app_connection` data source.
 ///
@@ -16,183 +16,146 @@ use super::super::required;
 pub struct BeyondcorpAppConnection(rt::Node);
 rt::root!(BeyondcorpAppConnection, BeyondcorpAppConnectionConfig, R0 = required::name);
 
-impl rt::Element for BeyondcorpAppConnection {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_app_connection";
+impl Element for BeyondcorpAppConnection {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_app_connection";
 }
 
 impl BeyondcorpAppConnection {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("application_endpoint").list().object::<BeyondcorpAppConnectionApplicationEndpointOutputReference>(),
-        rt::computed("connectors").list(),
-        rt::computed("deletion_policy"),
-        rt::computed("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("gateway").list().object::<BeyondcorpAppConnectionGatewayOutputReference>(),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("application_endpoint").list().object::<BeyondcorpAppConnectionApplicationEndpointOutputReference>(),
+		computed("connectors").list(),
+		computed("deletion_policy"),
+		computed("display_name"),
+		computed("effective_labels").map(),
+		computed("gateway").list().object::<BeyondcorpAppConnectionGatewayOutputReference>(),
+		optional("id"),
+		computed("labels").map(),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		computed("terraform_labels").map(),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpAppConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpAppConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Address of the remote application endpoint for the BeyondCorp AppConnection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn application_endpoint(&self) -> rt::List<BeyondcorpAppConnectionApplicationEndpointOutputReference> { rt::get(self, "application_endpoint") }
+	/// Address of the remote application endpoint for the BeyondCorp AppConnection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn application_endpoint(&self) -> List<BeyondcorpAppConnectionApplicationEndpointOutputReference> { get(self, "application_endpoint") }
 
-    /// List of AppConnectors that are authorised to be associated with this AppConnection
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connectors(&self) -> rt::List<rt::Token<String>> { rt::get(self, "connectors") }
+	/// List of AppConnectors that are authorised to be associated with this AppConnection
+	///
+	/// Computed.
+	#[inline]
+	pub fn connectors(&self) -> List<Token<String>> { get(self, "connectors") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// An arbitrary user-provided name for the AppConnection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// An arbitrary user-provided name for the AppConnection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Gateway used by the AppConnection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gateway(&self) -> rt::List<BeyondcorpAppConnectionGatewayOutputReference> { rt::get(self, "gateway") }
+	/// Gateway used by the AppConnection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gateway(&self) -> List<BeyondcorpAppConnectionGatewayOutputReference> { get(self, "gateway") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// ID of the AppConnection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// ID of the AppConnection.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the AppConnection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the AppConnection.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// The type of network connectivity used by the AppConnection. Refer to <https://cloud.google.com/beyondcorp/docs/reference/rest/v1/projects.locations.appConnections#type>
-    /// for a list of possible values.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of network connectivity used by the AppConnection. Refer to <https://cloud.google.com/beyondcorp/docs/reference/rest/v1/projects.locations.appConnections#type>
+	/// for a list of possible values.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpAppConnectionConfig<(R0,)> {
-    /// ID of the AppConnection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpAppConnectionConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// ID of the AppConnection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BeyondcorpAppConnectionConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BeyondcorpAppConnectionConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// The region of the AppConnection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the AppConnection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(BeyondcorpAppConnectionApplicationEndpointOutputReference);
 
 impl BeyondcorpAppConnectionApplicationEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("host"), rt::optional("port")];
+	const TABLE: &[rt::Member] = &[optional("host"), optional("port")];
 
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(BeyondcorpAppConnectionGatewayOutputReference);
 
 impl BeyondcorpAppConnectionGatewayOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_gateway"),
-        rt::optional("ingress_port"),
-        rt::optional("type"),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_gateway"),
+		optional("ingress_port"),
+		optional("type"),
+		optional("uri"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn app_gateway(&self) -> rt::Token<String> { rt::get(self, "app_gateway") }
+	#[inline]
+	pub fn app_gateway(&self) -> Token<String> { get(self, "app_gateway") }
 
-    /// Optional.
-    #[inline]
-    pub fn ingress_port(&self) -> rt::Token<rt::Number> { rt::get(self, "ingress_port") }
+	#[inline]
+	pub fn ingress_port(&self) -> Token<Number> { get(self, "ingress_port") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BeyondcorpAppConnectionApplicationEndpointList = rt::List<BeyondcorpAppConnectionApplicationEndpointOutputReference>;
-pub type BeyondcorpAppConnectionGatewayList = rt::List<BeyondcorpAppConnectionGatewayOutputReference>;
+pub type BeyondcorpAppConnectionApplicationEndpointList = List<BeyondcorpAppConnectionApplicationEndpointOutputReference>;
+pub type BeyondcorpAppConnectionGatewayList = List<BeyondcorpAppConnectionGatewayOutputReference>;

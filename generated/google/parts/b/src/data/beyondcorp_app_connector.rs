@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_app_connector` data source.
 ///
@@ -16,149 +16,113 @@ use super::super::required;
 pub struct BeyondcorpAppConnector(rt::Node);
 rt::root!(BeyondcorpAppConnector, BeyondcorpAppConnectorConfig, R0 = required::name);
 
-impl rt::Element for BeyondcorpAppConnector {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_app_connector";
+impl Element for BeyondcorpAppConnector {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_app_connector";
 }
 
 impl BeyondcorpAppConnector {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::computed("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("name"),
-        rt::computed("principal_info").list().object::<BeyondcorpAppConnectorPrincipalInfoOutputReference>(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		computed("display_name"),
+		computed("effective_labels").map(),
+		optional("id"),
+		computed("labels").map(),
+		required("name"),
+		computed("principal_info").list().object::<BeyondcorpAppConnectorPrincipalInfoOutputReference>(),
+		optional("project"),
+		optional("region"),
+		computed("state"),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpAppConnectorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpAppConnectorConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// An arbitrary user-provided name for the AppConnector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// An arbitrary user-provided name for the AppConnector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// ID of the AppConnector.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// ID of the AppConnector.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Principal information about the Identity of the AppConnector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn principal_info(&self) -> List<BeyondcorpAppConnectorPrincipalInfoOutputReference> { get(self, "principal_info") }
 
-    /// Principal information about the Identity of the AppConnector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn principal_info(&self) -> rt::List<BeyondcorpAppConnectorPrincipalInfoOutputReference> { rt::get(self, "principal_info") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of the AppConnector.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the AppConnector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Represents the different states of a AppConnector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Represents the different states of a AppConnector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpAppConnectorConfig<(R0,)> {
-    /// ID of the AppConnector.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpAppConnectorConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// ID of the AppConnector.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BeyondcorpAppConnectorConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BeyondcorpAppConnectorConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// The region of the AppConnector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the AppConnector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(BeyondcorpAppConnectorPrincipalInfoOutputReference);
 
 impl BeyondcorpAppConnectorPrincipalInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("service_account").list().object::<BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("service_account").list().object::<BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_account(&self) -> rt::List<BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference> { rt::get(self, "service_account") }
+	#[inline]
+	pub fn service_account(&self) -> List<BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference> { get(self, "service_account") }
 }
 
 rt::shape!(BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference);
 
 impl BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("email")];
+	const TABLE: &[rt::Member] = &[optional("email")];
 
-    /// Optional.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BeyondcorpAppConnectorPrincipalInfoList = rt::List<BeyondcorpAppConnectorPrincipalInfoOutputReference>;
-pub type BeyondcorpAppConnectorPrincipalInfoServiceAccountList = rt::List<BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference>;
+pub type BeyondcorpAppConnectorPrincipalInfoList = List<BeyondcorpAppConnectorPrincipalInfoOutputReference>;
+pub type BeyondcorpAppConnectorPrincipalInfoServiceAccountList = List<BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference>;

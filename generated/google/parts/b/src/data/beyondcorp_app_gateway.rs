@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_app_gateway` data source.
 ///
@@ -16,150 +16,121 @@ use super::super::required;
 pub struct BeyondcorpAppGateway(rt::Node);
 rt::root!(BeyondcorpAppGateway, BeyondcorpAppGatewayConfig, R0 = required::name);
 
-impl rt::Element for BeyondcorpAppGateway {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_app_gateway";
+impl Element for BeyondcorpAppGateway {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_app_gateway";
 }
 
 impl BeyondcorpAppGateway {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("allocated_connections").list().object::<BeyondcorpAppGatewayAllocatedConnectionsOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("host_type"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("type"),
-        rt::computed("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("allocated_connections").list().object::<BeyondcorpAppGatewayAllocatedConnectionsOutputReference>(),
+		computed("deletion_policy"),
+		computed("display_name"),
+		computed("effective_labels").map(),
+		computed("host_type"),
+		optional("id"),
+		computed("labels").map(),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		computed("type"),
+		computed("uri"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpAppGatewayConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpAppGatewayConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of connections allocated for the Gateway.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn allocated_connections(&self) -> rt::List<BeyondcorpAppGatewayAllocatedConnectionsOutputReference> { rt::get(self, "allocated_connections") }
+	/// A list of connections allocated for the Gateway.
+	///
+	/// Computed.
+	#[inline]
+	pub fn allocated_connections(&self) -> List<BeyondcorpAppGatewayAllocatedConnectionsOutputReference> { get(self, "allocated_connections") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// An arbitrary user-provided name for the AppGateway.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// An arbitrary user-provided name for the AppGateway.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The type of hosting used by the AppGateway. Default value: "HOST_TYPE_UNSPECIFIED" Possible values: \["HOST_TYPE_UNSPECIFIED", "GCP_REGIONAL_MIG"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn host_type(&self) -> rt::Token<String> { rt::get(self, "host_type") }
+	/// The type of hosting used by the AppGateway. Default value: "HOST_TYPE_UNSPECIFIED" Possible values: \["HOST_TYPE_UNSPECIFIED", "GCP_REGIONAL_MIG"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn host_type(&self) -> Token<String> { get(self, "host_type") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// ID of the AppGateway.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// ID of the AppGateway.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the AppGateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the AppGateway.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Represents the different states of a AppGateway.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Represents the different states of a AppGateway.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// The type of network connectivity used by the AppGateway. Default value: "TYPE_UNSPECIFIED" Possible values: \["TYPE_UNSPECIFIED", "TCP_PROXY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of network connectivity used by the AppGateway. Default value: "TYPE_UNSPECIFIED" Possible values: \["TYPE_UNSPECIFIED", "TCP_PROXY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Server-defined URI for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// Server-defined URI for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpAppGatewayConfig<(R0,)> {
-    /// ID of the AppGateway.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpAppGatewayConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// ID of the AppGateway.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BeyondcorpAppGatewayConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BeyondcorpAppGatewayConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// The region of the AppGateway.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the AppGateway.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BeyondcorpAppGatewayAllocatedConnectionsList = rt::List<BeyondcorpAppGatewayAllocatedConnectionsOutputReference>;
+pub type BeyondcorpAppGatewayAllocatedConnectionsList = List<BeyondcorpAppGatewayAllocatedConnectionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::beyondcorp_app_gateway::BeyondcorpAppGatewayAllocatedConnectionsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::beyondcorp_app_gateway::{
+	BeyondcorpAppGatewayAllocatedConnectionsOutputReference,
+};

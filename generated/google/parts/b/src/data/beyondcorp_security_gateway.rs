@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_security_gateway` data source.
 ///
@@ -16,286 +16,248 @@ use super::super::required;
 pub struct BeyondcorpSecurityGateway(rt::Node);
 rt::root!(BeyondcorpSecurityGateway, BeyondcorpSecurityGatewayConfig, R0 = required::security_gateway_id);
 
-impl rt::Element for BeyondcorpSecurityGateway {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_security_gateway";
+impl Element for BeyondcorpSecurityGateway {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_security_gateway";
 }
 
 impl BeyondcorpSecurityGateway {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("delegating_service_account"),
-        rt::computed("deletion_policy"),
-        rt::computed("display_name"),
-        rt::computed("external_ips").list(),
-        rt::computed("hubs").set().object::<BeyondcorpSecurityGatewayHubsOutputReference>(),
-        rt::optional("id"),
-        rt::computed("location"),
-        rt::computed("logging").list().object::<BeyondcorpSecurityGatewayLoggingOutputReference>(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("proxy_protocol_config").list().object::<BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference>(),
-        rt::required("security_gateway_id"),
-        rt::computed("service_discovery").list().object::<BeyondcorpSecurityGatewayServiceDiscoveryOutputReference>(),
-        rt::computed("state"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("delegating_service_account"),
+		computed("deletion_policy"),
+		computed("display_name"),
+		computed("external_ips").list(),
+		computed("hubs").set().object::<BeyondcorpSecurityGatewayHubsOutputReference>(),
+		optional("id"),
+		computed("location"),
+		computed("logging").list().object::<BeyondcorpSecurityGatewayLoggingOutputReference>(),
+		computed("name"),
+		optional("project"),
+		computed("proxy_protocol_config").list().object::<BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference>(),
+		required("security_gateway_id"),
+		computed("service_discovery").list().object::<BeyondcorpSecurityGatewayServiceDiscoveryOutputReference>(),
+		computed("state"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpSecurityGatewayConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpSecurityGatewayConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Service account used for operations that involve resources in consumer projects.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delegating_service_account(&self) -> rt::Token<String> { rt::get(self, "delegating_service_account") }
+	/// Service account used for operations that involve resources in consumer projects.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delegating_service_account(&self) -> Token<String> { get(self, "delegating_service_account") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Optional. An arbitrary user-provided name for the SecurityGateway. Cannot exceed 64 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional. An arbitrary user-provided name for the SecurityGateway. Cannot exceed 64 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Output only. IP addresses that will be used for establishing connection to the endpoints.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "external_ips") }
+	/// Output only. IP addresses that will be used for establishing connection to the endpoints.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_ips(&self) -> List<Token<String>> { get(self, "external_ips") }
 
-    /// Optional. Map of Hubs that represents regional data path deployment with GCP region as a key.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn hubs(&self) -> rt::List<BeyondcorpSecurityGatewayHubsOutputReference> { rt::get(self, "hubs") }
+	/// Optional. Map of Hubs that represents regional data path deployment with GCP region as a key.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn hubs(&self) -> List<BeyondcorpSecurityGatewayHubsOutputReference> { get(self, "hubs") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>. Must be omitted or set to 'global'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>. Must be omitted or set to 'global'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Settings related to Cloud Logging.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn logging(&self) -> rt::List<BeyondcorpSecurityGatewayLoggingOutputReference> { rt::get(self, "logging") }
+	/// Settings related to Cloud Logging.
+	///
+	/// Computed.
+	#[inline]
+	pub fn logging(&self) -> List<BeyondcorpSecurityGatewayLoggingOutputReference> { get(self, "logging") }
 
-    /// Identifier. Name of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. Name of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Shared proxy configuration for all apps.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn proxy_protocol_config(&self) -> rt::List<BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference> { rt::get(self, "proxy_protocol_config") }
+	/// Shared proxy configuration for all apps.
+	///
+	/// Computed.
+	#[inline]
+	pub fn proxy_protocol_config(&self) -> List<BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference> { get(self, "proxy_protocol_config") }
 
-    /// Optional.
-    ///
-    /// Required.
-    #[inline]
-    pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
+	/// Optional.
+	#[inline]
+	pub fn security_gateway_id(&self) -> Token<String> { get(self, "security_gateway_id") }
 
-    /// Settings related to the Service Discovery.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_discovery(&self) -> rt::List<BeyondcorpSecurityGatewayServiceDiscoveryOutputReference> { rt::get(self, "service_discovery") }
+	/// Settings related to the Service Discovery.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_discovery(&self) -> List<BeyondcorpSecurityGatewayServiceDiscoveryOutputReference> { get(self, "service_discovery") }
 
-    /// Output only. The operational state of the SecurityGateway. Possible values: STATE_UNSPECIFIED CREATING
-    /// UPDATING DELETING RUNNING DOWN ERROR
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The operational state of the SecurityGateway. Possible values: STATE_UNSPECIFIED CREATING
+	/// UPDATING DELETING RUNNING DOWN ERROR
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. Timestamp when the resource was last modified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Timestamp when the resource was last modified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpSecurityGatewayConfig<(R0,)> {
-    /// Optional. User-settable SecurityGateway resource ID.
-    ///
-    /// - Must start with a letter.
-    /// - Must contain between 4-63 characters from '/a-z-/'.
-    /// - Must end with a number or letter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn security_gateway_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayConfig<(rt::Given,)> { rt::set(self, "security_gateway_id", value) }
+	/// Optional. User-settable SecurityGateway resource ID.
+	///
+	/// - Must start with a letter.
+	/// - Must contain between 4-63 characters from '/a-z-/'.
+	/// - Must end with a number or letter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn security_gateway_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayConfig<(rt::Given,)> { set(self, "security_gateway_id", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(BeyondcorpSecurityGatewayHubsOutputReference);
 
 impl BeyondcorpSecurityGatewayHubsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("internet_gateway").list().object::<BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference>(),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("internet_gateway").list().object::<BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference>(),
+		optional("region"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn internet_gateway(&self) -> rt::List<BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference> { rt::get(self, "internet_gateway") }
+	#[inline]
+	pub fn internet_gateway(&self) -> List<BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference> { get(self, "internet_gateway") }
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference);
 
 impl BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_client_headers").list(),
-        rt::optional("client_ip"),
-        rt::optional("contextual_headers").list().object::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference>(),
-        rt::optional("gateway_identity"),
-        rt::optional("metadata_headers").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_client_headers").list(),
+		optional("client_ip"),
+		optional("contextual_headers").list().object::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference>(),
+		optional("gateway_identity"),
+		optional("metadata_headers").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allowed_client_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_client_headers") }
+	#[inline]
+	pub fn allowed_client_headers(&self) -> List<Token<String>> { get(self, "allowed_client_headers") }
 
-    /// Optional.
-    #[inline]
-    pub fn client_ip(&self) -> rt::Token<bool> { rt::get(self, "client_ip") }
+	#[inline]
+	pub fn client_ip(&self) -> Token<bool> { get(self, "client_ip") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn contextual_headers(&self) -> rt::List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference> { rt::get(self, "contextual_headers") }
+	#[inline]
+	pub fn contextual_headers(&self) -> List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference> { get(self, "contextual_headers") }
 
-    /// Optional.
-    #[inline]
-    pub fn gateway_identity(&self) -> rt::Token<String> { rt::get(self, "gateway_identity") }
+	#[inline]
+	pub fn gateway_identity(&self) -> Token<String> { get(self, "gateway_identity") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadata_headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata_headers") }
+	#[inline]
+	pub fn metadata_headers(&self) -> Map<Token<String>> { get(self, "metadata_headers") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayServiceDiscoveryOutputReference);
 
 impl BeyondcorpSecurityGatewayServiceDiscoveryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_gateway").list().object::<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("api_gateway").list().object::<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn api_gateway(&self) -> rt::List<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference> { rt::get(self, "api_gateway") }
+	#[inline]
+	pub fn api_gateway(&self) -> List<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference> { get(self, "api_gateway") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference);
 
 impl BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("assigned_ips").list()];
+	const TABLE: &[rt::Member] = &[optional("assigned_ips").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn assigned_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "assigned_ips") }
+	#[inline]
+	pub fn assigned_ips(&self) -> List<Token<String>> { get(self, "assigned_ips") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference);
 
 impl BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("device_info").list().object::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>(),
-        rt::optional("group_info").list().object::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>(),
-        rt::optional("output_type"),
-        rt::optional("user_info").list().object::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("device_info").list().object::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>(),
+		optional("group_info").list().object::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>(),
+		optional("output_type"),
+		optional("user_info").list().object::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn device_info(&self) -> rt::List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference> { rt::get(self, "device_info") }
+	#[inline]
+	pub fn device_info(&self) -> List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference> { get(self, "device_info") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn group_info(&self) -> rt::List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference> { rt::get(self, "group_info") }
+	#[inline]
+	pub fn group_info(&self) -> List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference> { get(self, "group_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn output_type(&self) -> rt::Token<String> { rt::get(self, "output_type") }
+	#[inline]
+	pub fn output_type(&self) -> Token<String> { get(self, "output_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn user_info(&self) -> rt::List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference> { rt::get(self, "user_info") }
+	#[inline]
+	pub fn user_info(&self) -> List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference> { get(self, "user_info") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference);
 
 impl BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("resource_override").list().object::<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("resource_override").list().object::<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resource_override(&self) -> rt::List<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference> { rt::get(self, "resource_override") }
+	#[inline]
+	pub fn resource_override(&self) -> List<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference> { get(self, "resource_override") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BeyondcorpSecurityGatewayHubsList = rt::List<BeyondcorpSecurityGatewayHubsOutputReference>;
-pub type BeyondcorpSecurityGatewayLoggingList = rt::List<BeyondcorpSecurityGatewayLoggingOutputReference>;
-pub type BeyondcorpSecurityGatewayProxyProtocolConfigList = rt::List<BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference>;
-pub type BeyondcorpSecurityGatewayServiceDiscoveryList = rt::List<BeyondcorpSecurityGatewayServiceDiscoveryOutputReference>;
-pub type BeyondcorpSecurityGatewayHubsInternetGatewayList = rt::List<BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference>;
-pub type BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersList = rt::List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference>;
-pub type BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayList = rt::List<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference>;
-pub type BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoList = rt::List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>;
-pub type BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoList = rt::List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoOutputReference>;
-pub type BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoList = rt::List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoOutputReference>;
-pub type BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideList = rt::List<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference>;
+pub type BeyondcorpSecurityGatewayHubsList = List<BeyondcorpSecurityGatewayHubsOutputReference>;
+pub type BeyondcorpSecurityGatewayLoggingList = List<BeyondcorpSecurityGatewayLoggingOutputReference>;
+pub type BeyondcorpSecurityGatewayProxyProtocolConfigList = List<BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference>;
+pub type BeyondcorpSecurityGatewayServiceDiscoveryList = List<BeyondcorpSecurityGatewayServiceDiscoveryOutputReference>;
+pub type BeyondcorpSecurityGatewayHubsInternetGatewayList = List<BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference>;
+pub type BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersList = List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference>;
+pub type BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayList = List<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference>;
+pub type BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoList = List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>;
+pub type BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoList = List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoOutputReference>;
+pub type BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoList = List<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoOutputReference>;
+pub type BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideList = List<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::beyondcorp_security_gateway::{
-    BeyondcorpSecurityGatewayLoggingOutputReference,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoOutputReference,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoOutputReference,
-    BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference,
+	BeyondcorpSecurityGatewayLoggingOutputReference,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoOutputReference,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoOutputReference,
+	BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference,
 };

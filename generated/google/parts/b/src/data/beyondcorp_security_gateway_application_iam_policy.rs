@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_security_gateway_application_iam_policy` data source.
 ///
@@ -16,68 +16,48 @@ use super::super::required;
 pub struct BeyondcorpSecurityGatewayApplicationIamPolicy(rt::Node);
 rt::root!(BeyondcorpSecurityGatewayApplicationIamPolicy, BeyondcorpSecurityGatewayApplicationIamPolicyConfig, R0 = required::application_id, R1 = required::security_gateway_id);
 
-impl rt::Element for BeyondcorpSecurityGatewayApplicationIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_security_gateway_application_iam_policy";
+impl Element for BeyondcorpSecurityGatewayApplicationIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_security_gateway_application_iam_policy";
 }
 
 impl BeyondcorpSecurityGatewayApplicationIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("security_gateway_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+		required("security_gateway_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpSecurityGatewayApplicationIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get2_policy_data!();
+	common::get_project!();
+	common::get_security_gateway_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BeyondcorpSecurityGatewayApplicationIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "application_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamPolicyConfig<(rt::Given, R1)> { set(self, "application_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn security_gateway_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "security_gateway_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn security_gateway_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamPolicyConfig<(R0, rt::Given)> { set(self, "security_gateway_id", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayApplicationIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_biglake_iceberg_namespace_iam_policy` data source.
 ///
@@ -16,68 +16,49 @@ use super::super::required;
 pub struct BiglakeIcebergNamespaceIamPolicy(rt::Node);
 rt::root!(BiglakeIcebergNamespaceIamPolicy, BiglakeIcebergNamespaceIamPolicyConfig, R0 = required::catalog, R1 = required::namespace_id);
 
-impl rt::Element for BiglakeIcebergNamespaceIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_biglake_iceberg_namespace_iam_policy";
+impl Element for BiglakeIcebergNamespaceIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_biglake_iceberg_namespace_iam_policy";
 }
 
 impl BiglakeIcebergNamespaceIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("catalog"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::required("namespace_id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("catalog"),
+		computed("etag"),
+		optional("id"),
+		required("namespace_id"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BiglakeIcebergNamespaceIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BiglakeIcebergNamespaceIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
+	common::get_catalog!();
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn namespace_id(&self) -> Token<String> { get(self, "namespace_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn namespace_id(&self) -> rt::Token<String> { rt::get(self, "namespace_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BiglakeIcebergNamespaceIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergNamespaceIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "catalog", value) }
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeIcebergNamespaceIamPolicyConfig<(rt::Given, R1)> { set(self, "catalog", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergNamespaceIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "namespace_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn namespace_id(self, value: impl Arg<Token<String>>) -> BiglakeIcebergNamespaceIamPolicyConfig<(R0, rt::Given)> { set(self, "namespace_id", value) }
 }
 
 impl<S> BiglakeIcebergNamespaceIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_biglake_iceberg_table_iam_policy` data source.
 ///
@@ -16,77 +16,55 @@ use super::super::required;
 pub struct BiglakeIcebergTableIamPolicy(rt::Node);
 rt::root!(BiglakeIcebergTableIamPolicy, BiglakeIcebergTableIamPolicyConfig, R0 = required::catalog, R1 = required::name, R2 = required::namespace);
 
-impl rt::Element for BiglakeIcebergTableIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_biglake_iceberg_table_iam_policy";
+impl Element for BiglakeIcebergTableIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_biglake_iceberg_table_iam_policy";
 }
 
 impl BiglakeIcebergTableIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("catalog"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::required("namespace"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("catalog"),
+		computed("etag"),
+		optional("id"),
+		required("name"),
+		required("namespace"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BiglakeIcebergTableIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BiglakeIcebergTableIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
+	common::get_catalog!();
+	common::get_etag!();
+	common::get2_id!();
+	common::get_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BiglakeIcebergTableIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "catalog", value) }
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "catalog", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "namespace", value) }
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "namespace", value) }
 }
 
 impl<S> BiglakeIcebergTableIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

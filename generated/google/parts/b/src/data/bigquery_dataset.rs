@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_dataset` data source.
 ///
@@ -16,441 +16,377 @@ use super::super::required;
 pub struct BigqueryDataset(rt::Node);
 rt::root!(BigqueryDataset, BigqueryDatasetConfig, R0 = required::dataset_id);
 
-impl rt::Element for BigqueryDataset {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_dataset";
+impl Element for BigqueryDataset {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_dataset";
 }
 
 impl BigqueryDataset {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access").set().object::<BigqueryDatasetAccessOutputReference>(),
-        rt::computed("creation_time"),
-        rt::required("dataset_id"),
-        rt::computed("default_collation"),
-        rt::computed("default_encryption_configuration").list().object::<BigqueryDatasetDefaultEncryptionConfigurationOutputReference>(),
-        rt::computed("default_partition_expiration_ms"),
-        rt::computed("default_table_expiration_ms"),
-        rt::computed("delete_contents_on_destroy"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("external_catalog_dataset_options").list().object::<BigqueryDatasetExternalCatalogDatasetOptionsOutputReference>(),
-        rt::computed("external_dataset_reference").list().object::<BigqueryDatasetExternalDatasetReferenceOutputReference>(),
-        rt::computed("friendly_name"),
-        rt::optional("id"),
-        rt::computed("is_case_insensitive"),
-        rt::computed("labels").map(),
-        rt::computed("last_modified_time"),
-        rt::computed("location"),
-        rt::computed("max_time_travel_hours"),
-        rt::optional("project"),
-        rt::computed("resource_tags").map(),
-        rt::computed("self_link"),
-        rt::computed("storage_billing_model"),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access").set().object::<BigqueryDatasetAccessOutputReference>(),
+		computed("creation_time"),
+		required("dataset_id"),
+		computed("default_collation"),
+		computed("default_encryption_configuration").list().object::<BigqueryDatasetDefaultEncryptionConfigurationOutputReference>(),
+		computed("default_partition_expiration_ms"),
+		computed("default_table_expiration_ms"),
+		computed("delete_contents_on_destroy"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("external_catalog_dataset_options").list().object::<BigqueryDatasetExternalCatalogDatasetOptionsOutputReference>(),
+		computed("external_dataset_reference").list().object::<BigqueryDatasetExternalDatasetReferenceOutputReference>(),
+		computed("friendly_name"),
+		optional("id"),
+		computed("is_case_insensitive"),
+		computed("labels").map(),
+		computed("last_modified_time"),
+		computed("location"),
+		computed("max_time_travel_hours"),
+		optional("project"),
+		computed("resource_tags").map(),
+		computed("self_link"),
+		computed("storage_billing_model"),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryDatasetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryDatasetConfig>) -> Self { declare(stack, id, build) }
 
-    /// An array of objects that define dataset access for one or more entities.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn access(&self) -> rt::List<BigqueryDatasetAccessOutputReference> { rt::get(self, "access") }
+	/// An array of objects that define dataset access for one or more entities.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn access(&self) -> List<BigqueryDatasetAccessOutputReference> { get(self, "access") }
 
-    /// The time when this dataset was created, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<rt::Number> { rt::get(self, "creation_time") }
+	/// The time when this dataset was created, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_time(&self) -> Token<Number> { get(self, "creation_time") }
 
-    /// A unique ID for this dataset, without the project name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// A unique ID for this dataset, without the project name.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// Defines the default collation specification of future tables created in the dataset. If a table is created
-    /// in this dataset without table-level default collation, then the table inherits the dataset default
-    /// collation, which is applied to the string fields that do not have explicit collation specified. A change to
-    /// this field affects only tables created afterwards, and does not alter the existing tables.
-    ///
-    /// The following values are supported:
-    ///
-    /// - 'und:ci': undetermined locale, case insensitive.
-    /// - '': empty string. Default to case-sensitive behavior.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_collation(&self) -> rt::Token<String> { rt::get(self, "default_collation") }
+	/// Defines the default collation specification of future tables created in the dataset. If a table is created
+	/// in this dataset without table-level default collation, then the table inherits the dataset default
+	/// collation, which is applied to the string fields that do not have explicit collation specified. A change to
+	/// this field affects only tables created afterwards, and does not alter the existing tables.
+	///
+	/// The following values are supported:
+	///
+	/// - 'und:ci': undetermined locale, case insensitive.
+	/// - '': empty string. Default to case-sensitive behavior.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_collation(&self) -> Token<String> { get(self, "default_collation") }
 
-    /// The default encryption key for all tables in the dataset. Once this property is set, all newly-created
-    /// partitioned tables in the dataset will have encryption key set to this value, unless table creation request (or
-    /// query) overrides the key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_encryption_configuration(&self) -> rt::List<BigqueryDatasetDefaultEncryptionConfigurationOutputReference> { rt::get(self, "default_encryption_configuration") }
+	/// The default encryption key for all tables in the dataset. Once this property is set, all newly-created
+	/// partitioned tables in the dataset will have encryption key set to this value, unless table creation request (or
+	/// query) overrides the key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_encryption_configuration(&self) -> List<BigqueryDatasetDefaultEncryptionConfigurationOutputReference> { get(self, "default_encryption_configuration") }
 
-    /// The default partition expiration for all partitioned tables in the dataset, in milliseconds. Once this
-    /// property is set, all newly-created partitioned tables in the dataset will have an 'expirationMs' property in
-    /// the 'timePartitioning' settings set to this value, and changing the value will only affect new tables, not
-    /// existing ones. The storage in a partition will have an expiration time of its partition time plus this
-    /// value. Setting this property overrides the use of 'defaultTableExpirationMs' for partitioned tables: only
-    /// one of 'defaultTableExpirationMs' and 'defaultPartitionExpirationMs' will be used for any new partitioned
-    /// table. If you provide an explicit 'timePartitioning.expirationMs' when creating or updating a partitioned
-    /// table, that value takes precedence over the default partition expiration time indicated by this property.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_partition_expiration_ms(&self) -> rt::Token<rt::Number> { rt::get(self, "default_partition_expiration_ms") }
+	/// The default partition expiration for all partitioned tables in the dataset, in milliseconds. Once this
+	/// property is set, all newly-created partitioned tables in the dataset will have an 'expirationMs' property in
+	/// the 'timePartitioning' settings set to this value, and changing the value will only affect new tables, not
+	/// existing ones. The storage in a partition will have an expiration time of its partition time plus this
+	/// value. Setting this property overrides the use of 'defaultTableExpirationMs' for partitioned tables: only
+	/// one of 'defaultTableExpirationMs' and 'defaultPartitionExpirationMs' will be used for any new partitioned
+	/// table. If you provide an explicit 'timePartitioning.expirationMs' when creating or updating a partitioned
+	/// table, that value takes precedence over the default partition expiration time indicated by this property.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_partition_expiration_ms(&self) -> Token<Number> { get(self, "default_partition_expiration_ms") }
 
-    /// The default lifetime of all tables in the dataset, in milliseconds. The minimum value is 3600000
-    /// milliseconds (one hour). Once this property is set, all newly-created tables in the dataset will have an 'expirationTime'
-    /// property set to the creation time plus the value in this property, and changing the value will only affect
-    /// new tables, not existing ones. When the 'expirationTime' for a given table is reached, that table will be
-    /// deleted automatically. If a table's 'expirationTime' is modified or removed before the table expires, or if
-    /// you provide an explicit 'expirationTime' when creating a table, that value takes precedence over the default
-    /// expiration time indicated by this property.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_table_expiration_ms(&self) -> rt::Token<rt::Number> { rt::get(self, "default_table_expiration_ms") }
+	/// The default lifetime of all tables in the dataset, in milliseconds. The minimum value is 3600000
+	/// milliseconds (one hour). Once this property is set, all newly-created tables in the dataset will have an 'expirationTime'
+	/// property set to the creation time plus the value in this property, and changing the value will only affect
+	/// new tables, not existing ones. When the 'expirationTime' for a given table is reached, that table will be
+	/// deleted automatically. If a table's 'expirationTime' is modified or removed before the table expires, or if
+	/// you provide an explicit 'expirationTime' when creating a table, that value takes precedence over the default
+	/// expiration time indicated by this property.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_table_expiration_ms(&self) -> Token<Number> { get(self, "default_table_expiration_ms") }
 
-    /// If set to 'true', delete all the tables in the dataset when destroying the resource; otherwise, destroying
-    /// the resource will fail if tables are present.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_contents_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "delete_contents_on_destroy") }
+	/// If set to 'true', delete all the tables in the dataset when destroying the resource; otherwise, destroying
+	/// the resource will fail if tables are present.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_contents_on_destroy(&self) -> Token<bool> { get(self, "delete_contents_on_destroy") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// A user-friendly description of the dataset
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A user-friendly description of the dataset
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// A hash of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// A hash of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Options defining open source compatible datasets living in the BigQuery catalog. Contains metadata of open
-    /// source database, schema or namespace represented by the current dataset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_catalog_dataset_options(&self) -> rt::List<BigqueryDatasetExternalCatalogDatasetOptionsOutputReference> { rt::get(self, "external_catalog_dataset_options") }
+	/// Options defining open source compatible datasets living in the BigQuery catalog. Contains metadata of open
+	/// source database, schema or namespace represented by the current dataset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_catalog_dataset_options(&self) -> List<BigqueryDatasetExternalCatalogDatasetOptionsOutputReference> { get(self, "external_catalog_dataset_options") }
 
-    /// Information about the external metadata storage where the dataset is defined.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_dataset_reference(&self) -> rt::List<BigqueryDatasetExternalDatasetReferenceOutputReference> { rt::get(self, "external_dataset_reference") }
+	/// Information about the external metadata storage where the dataset is defined.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_dataset_reference(&self) -> List<BigqueryDatasetExternalDatasetReferenceOutputReference> { get(self, "external_dataset_reference") }
 
-    /// A descriptive name for the dataset
-    ///
-    /// Computed.
-    #[inline]
-    pub fn friendly_name(&self) -> rt::Token<String> { rt::get(self, "friendly_name") }
+	/// A descriptive name for the dataset
+	///
+	/// Computed.
+	#[inline]
+	pub fn friendly_name(&self) -> Token<String> { get(self, "friendly_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// TRUE if the dataset and its table names are case-insensitive, otherwise FALSE. By default, this is FALSE,
-    /// which means the dataset and its table names are case-sensitive. This field does not affect routine
-    /// references.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn is_case_insensitive(&self) -> rt::Token<bool> { rt::get(self, "is_case_insensitive") }
+	/// TRUE if the dataset and its table names are case-insensitive, otherwise FALSE. By default, this is FALSE,
+	/// which means the dataset and its table names are case-sensitive. This field does not affect routine
+	/// references.
+	///
+	/// Computed.
+	#[inline]
+	pub fn is_case_insensitive(&self) -> Token<bool> { get(self, "is_case_insensitive") }
 
-    /// The labels associated with this dataset. You can use these to organize and group your datasets.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels associated with this dataset. You can use these to organize and group your datasets.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The date when this dataset or any of its tables was last modified, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_time(&self) -> rt::Token<rt::Number> { rt::get(self, "last_modified_time") }
+	/// The date when this dataset or any of its tables was last modified, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_time(&self) -> Token<Number> { get(self, "last_modified_time") }
 
-    /// The geographic location where the dataset should reside. See [official
-    /// docs](https://cloud.google.com/bigquery/docs/dataset-locations). There are two types of locations, regional
-    /// or multi-regional. A regional location is a specific geographic place, such as Tokyo, and a multi-regional
-    /// location is a large geographic area, such as the United States, that contains at least two geographic
-    /// places. The default value is multi-regional location 'US'. Changing this forces a new resource to be
-    /// created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the dataset should reside. See [official
+	/// docs](https://cloud.google.com/bigquery/docs/dataset-locations). There are two types of locations, regional
+	/// or multi-regional. A regional location is a specific geographic place, such as Tokyo, and a multi-regional
+	/// location is a large geographic area, such as the United States, that contains at least two geographic
+	/// places. The default value is multi-regional location 'US'. Changing this forces a new resource to be
+	/// created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Defines the time travel window in hours. The value can be from 48 to 168 hours (2 to 7 days).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_time_travel_hours(&self) -> rt::Token<String> { rt::get(self, "max_time_travel_hours") }
+	/// Defines the time travel window in hours. The value can be from 48 to 168 hours (2 to 7 days).
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_time_travel_hours(&self) -> Token<String> { get(self, "max_time_travel_hours") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The tags attached to this table. Tag keys are globally unique. Tag key is expected to be in the namespaced
-    /// format, for example "123456789012/environment" where 123456789012 is the ID of the parent organization or
-    /// project resource for this tag key. Tag value is expected to be the short name, for example "Production". See [Tag
-    /// definitions](https://cloud.google.com/iam/docs/tags-access-control#definitions) for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_tags") }
+	/// The tags attached to this table. Tag keys are globally unique. Tag key is expected to be in the namespaced
+	/// format, for example "123456789012/environment" where 123456789012 is the ID of the parent organization or
+	/// project resource for this tag key. Tag value is expected to be the short name, for example "Production". See [Tag
+	/// definitions](https://cloud.google.com/iam/docs/tags-access-control#definitions) for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_tags(&self) -> Map<Token<String>> { get(self, "resource_tags") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Specifies the storage billing model for the dataset. Set this flag value to LOGICAL to use logical bytes for
-    /// storage billing, or to PHYSICAL to use physical bytes instead.
-    ///
-    /// LOGICAL is the default if this flag isn't specified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_billing_model(&self) -> rt::Token<String> { rt::get(self, "storage_billing_model") }
+	/// Specifies the storage billing model for the dataset. Set this flag value to LOGICAL to use logical bytes for
+	/// storage billing, or to PHYSICAL to use physical bytes instead.
+	///
+	/// LOGICAL is the default if this flag isn't specified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_billing_model(&self) -> Token<String> { get(self, "storage_billing_model") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BigqueryDatasetConfig<(R0,)> {
-    /// A unique ID for this dataset, without the project name. The ID must contain only letters (a-z, A-Z), numbers (0-9),
-    /// or underscores (\_). The maximum length is 1,024 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetConfig<(rt::Given,)> { rt::set(self, "dataset_id", value) }
+	/// A unique ID for this dataset, without the project name. The ID must contain only letters (a-z, A-Z), numbers (0-9),
+	/// or underscores (\_). The maximum length is 1,024 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetConfig<(rt::Given,)> { set(self, "dataset_id", value) }
 }
 
 impl<S> BigqueryDatasetConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(BigqueryDatasetAccessOutputReference);
 
 impl BigqueryDatasetAccessOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().object::<BigqueryDatasetAccessConditionOutputReference>(),
-        rt::optional("dataset").list().object::<BigqueryDatasetAccessDatasetOutputReference>(),
-        rt::optional("domain"),
-        rt::optional("group_by_email"),
-        rt::optional("iam_member"),
-        rt::optional("role"),
-        rt::optional("routine").list().object::<BigqueryDatasetAccessRoutineOutputReference>(),
-        rt::optional("special_group"),
-        rt::optional("user_by_email"),
-        rt::optional("view").list().object::<BigqueryDatasetAccessViewOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().object::<BigqueryDatasetAccessConditionOutputReference>(),
+		optional("dataset").list().object::<BigqueryDatasetAccessDatasetOutputReference>(),
+		optional("domain"),
+		optional("group_by_email"),
+		optional("iam_member"),
+		optional("role"),
+		optional("routine").list().object::<BigqueryDatasetAccessRoutineOutputReference>(),
+		optional("special_group"),
+		optional("user_by_email"),
+		optional("view").list().object::<BigqueryDatasetAccessViewOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn condition(&self) -> rt::List<BigqueryDatasetAccessConditionOutputReference> { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> List<BigqueryDatasetAccessConditionOutputReference> { get(self, "condition") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dataset(&self) -> rt::List<BigqueryDatasetAccessDatasetOutputReference> { rt::get(self, "dataset") }
+	#[inline]
+	pub fn dataset(&self) -> List<BigqueryDatasetAccessDatasetOutputReference> { get(self, "dataset") }
 
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Optional.
-    #[inline]
-    pub fn group_by_email(&self) -> rt::Token<String> { rt::get(self, "group_by_email") }
+	#[inline]
+	pub fn group_by_email(&self) -> Token<String> { get(self, "group_by_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn iam_member(&self) -> rt::Token<String> { rt::get(self, "iam_member") }
+	#[inline]
+	pub fn iam_member(&self) -> Token<String> { get(self, "iam_member") }
 
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn routine(&self) -> rt::List<BigqueryDatasetAccessRoutineOutputReference> { rt::get(self, "routine") }
+	#[inline]
+	pub fn routine(&self) -> List<BigqueryDatasetAccessRoutineOutputReference> { get(self, "routine") }
 
-    /// Optional.
-    #[inline]
-    pub fn special_group(&self) -> rt::Token<String> { rt::get(self, "special_group") }
+	#[inline]
+	pub fn special_group(&self) -> Token<String> { get(self, "special_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn user_by_email(&self) -> rt::Token<String> { rt::get(self, "user_by_email") }
+	#[inline]
+	pub fn user_by_email(&self) -> Token<String> { get(self, "user_by_email") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn view(&self) -> rt::List<BigqueryDatasetAccessViewOutputReference> { rt::get(self, "view") }
+	#[inline]
+	pub fn view(&self) -> List<BigqueryDatasetAccessViewOutputReference> { get(self, "view") }
 }
 
 rt::shape!(BigqueryDatasetDefaultEncryptionConfigurationOutputReference);
 
 impl BigqueryDatasetDefaultEncryptionConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key_name")];
+	const TABLE: &[rt::Member] = &[optional("kms_key_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(BigqueryDatasetExternalDatasetReferenceOutputReference);
 
 impl BigqueryDatasetExternalDatasetReferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection"),
-        rt::optional("external_source"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("connection"), optional("external_source")];
 
-    /// Optional.
-    #[inline]
-    pub fn connection(&self) -> rt::Token<String> { rt::get(self, "connection") }
+	#[inline]
+	pub fn connection(&self) -> Token<String> { get(self, "connection") }
 
-    /// Optional.
-    #[inline]
-    pub fn external_source(&self) -> rt::Token<String> { rt::get(self, "external_source") }
+	#[inline]
+	pub fn external_source(&self) -> Token<String> { get(self, "external_source") }
 }
 
 rt::shape!(BigqueryDatasetAccessConditionOutputReference);
 
 impl BigqueryDatasetAccessConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(BigqueryDatasetAccessDatasetOutputReference);
 
 impl BigqueryDatasetAccessDatasetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset").list().object::<BigqueryDatasetAccessDatasetDatasetOutputReference>(),
-        rt::optional("target_types").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dataset").list().object::<BigqueryDatasetAccessDatasetDatasetOutputReference>(),
+		optional("target_types").list(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dataset(&self) -> rt::List<BigqueryDatasetAccessDatasetDatasetOutputReference> { rt::get(self, "dataset") }
+	#[inline]
+	pub fn dataset(&self) -> List<BigqueryDatasetAccessDatasetDatasetOutputReference> { get(self, "dataset") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_types") }
+	#[inline]
+	pub fn target_types(&self) -> List<Token<String>> { get(self, "target_types") }
 }
 
 rt::shape!(BigqueryDatasetAccessRoutineOutputReference);
 
 impl BigqueryDatasetAccessRoutineOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset_id"),
-        rt::optional("project_id"),
-        rt::optional("routine_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dataset_id"), optional("project_id"), optional("routine_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	common::get_dataset_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn routine_id(&self) -> rt::Token<String> { rt::get(self, "routine_id") }
+	#[inline]
+	pub fn routine_id(&self) -> Token<String> { get(self, "routine_id") }
 }
 
 rt::shape!(BigqueryDatasetAccessDatasetDatasetOutputReference);
 
 impl BigqueryDatasetAccessDatasetDatasetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset_id"),
-        rt::optional("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dataset_id"), optional("project_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	common::get_dataset_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryDatasetAccessList = rt::List<BigqueryDatasetAccessOutputReference>;
-pub type BigqueryDatasetDefaultEncryptionConfigurationList = rt::List<BigqueryDatasetDefaultEncryptionConfigurationOutputReference>;
-pub type BigqueryDatasetExternalCatalogDatasetOptionsList = rt::List<BigqueryDatasetExternalCatalogDatasetOptionsOutputReference>;
-pub type BigqueryDatasetExternalDatasetReferenceList = rt::List<BigqueryDatasetExternalDatasetReferenceOutputReference>;
-pub type BigqueryDatasetAccessConditionList = rt::List<BigqueryDatasetAccessConditionOutputReference>;
-pub type BigqueryDatasetAccessDatasetList = rt::List<BigqueryDatasetAccessDatasetOutputReference>;
-pub type BigqueryDatasetAccessRoutineList = rt::List<BigqueryDatasetAccessRoutineOutputReference>;
-pub type BigqueryDatasetAccessViewList = rt::List<BigqueryDatasetAccessViewOutputReference>;
-pub type BigqueryDatasetAccessDatasetDatasetList = rt::List<BigqueryDatasetAccessDatasetDatasetOutputReference>;
+pub type BigqueryDatasetAccessList = List<BigqueryDatasetAccessOutputReference>;
+pub type BigqueryDatasetDefaultEncryptionConfigurationList = List<BigqueryDatasetDefaultEncryptionConfigurationOutputReference>;
+pub type BigqueryDatasetExternalCatalogDatasetOptionsList = List<BigqueryDatasetExternalCatalogDatasetOptionsOutputReference>;
+pub type BigqueryDatasetExternalDatasetReferenceList = List<BigqueryDatasetExternalDatasetReferenceOutputReference>;
+pub type BigqueryDatasetAccessConditionList = List<BigqueryDatasetAccessConditionOutputReference>;
+pub type BigqueryDatasetAccessDatasetList = List<BigqueryDatasetAccessDatasetOutputReference>;
+pub type BigqueryDatasetAccessRoutineList = List<BigqueryDatasetAccessRoutineOutputReference>;
+pub type BigqueryDatasetAccessViewList = List<BigqueryDatasetAccessViewOutputReference>;
+pub type BigqueryDatasetAccessDatasetDatasetList = List<BigqueryDatasetAccessDatasetDatasetOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::bigquery_bi_reservation::BigqueryBiReservationPreferredTablesOutputReference as BigqueryDatasetAccessViewOutputReference;
-pub use super::super::resource::bigquery_dataset::BigqueryDatasetExternalCatalogDatasetOptionsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::bigquery_bi_reservation::{
+	BigqueryBiReservationPreferredTablesOutputReference as BigqueryDatasetAccessViewOutputReference,
+};
+pub use super::super::resource::bigquery_dataset::{
+	BigqueryDatasetExternalCatalogDatasetOptionsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_dataset_iam_policy` data source.
 ///
@@ -16,59 +16,40 @@ use super::super::required;
 pub struct BigqueryDatasetIamPolicy(rt::Node);
 rt::root!(BigqueryDatasetIamPolicy, BigqueryDatasetIamPolicyConfig, R0 = required::dataset_id);
 
-impl rt::Element for BigqueryDatasetIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_dataset_iam_policy";
+impl Element for BigqueryDatasetIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_dataset_iam_policy";
 }
 
 impl BigqueryDatasetIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset_id"),
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryDatasetIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryDatasetIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_dataset_id!();
+	common::get_etag!();
+	common::get2_id!();
+	common::get2_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BigqueryDatasetIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetIamPolicyConfig<(rt::Given,)> { rt::set(self, "dataset_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetIamPolicyConfig<(rt::Given,)> { set(self, "dataset_id", value) }
 }
 
 impl<S> BigqueryDatasetIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_bigquery_datasets` data source.
 ///
@@ -15,78 +16,65 @@ use ::terrabind::__v1 as rt;
 pub struct BigqueryDatasets(rt::Node);
 rt::root!(BigqueryDatasets, BigqueryDatasetsConfig);
 
-impl rt::Element for BigqueryDatasets {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_datasets";
+impl Element for BigqueryDatasets {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_datasets";
 }
 
 impl BigqueryDatasets {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("datasets").list().object::<BigqueryDatasetsDatasetsOutputReference>(),
-        rt::optional("id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("datasets").list().object::<BigqueryDatasetsDatasetsOutputReference>(),
+		optional("id"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryDatasetsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryDatasetsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn datasets(&self) -> rt::List<BigqueryDatasetsDatasetsOutputReference> { rt::get(self, "datasets") }
+	/// Computed.
+	#[inline]
+	pub fn datasets(&self) -> List<BigqueryDatasetsDatasetsOutputReference> { get(self, "datasets") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The ID of the project in which the datasets are located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project in which the datasets are located.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> BigqueryDatasetsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the datasets are located. If it is not provided, the provider project is
-    /// used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the datasets are located. If it is not provided, the provider project is
+	/// used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(BigqueryDatasetsDatasetsOutputReference);
 
 impl BigqueryDatasetsDatasetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset_id"),
-        rt::optional("friendly_name"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dataset_id"),
+		optional("friendly_name"),
+		optional("labels").map(),
+		optional("location"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	common::get_dataset_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn friendly_name(&self) -> rt::Token<String> { rt::get(self, "friendly_name") }
+	#[inline]
+	pub fn friendly_name(&self) -> Token<String> { get(self, "friendly_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryDatasetsDatasetsList = rt::List<BigqueryDatasetsDatasetsOutputReference>;
+pub type BigqueryDatasetsDatasetsList = List<BigqueryDatasetsDatasetsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_table` data source.
 ///
@@ -16,941 +16,816 @@ use super::super::required;
 pub struct BigqueryTable(rt::Node);
 rt::root!(BigqueryTable, BigqueryTableConfig, R0 = required::dataset_id, R1 = required::table_id);
 
-impl rt::Element for BigqueryTable {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_table";
+impl Element for BigqueryTable {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_table";
 }
 
 impl BigqueryTable {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("biglake_configuration").list().object::<BigqueryTableBiglakeConfigurationOutputReference>(),
-        rt::computed("clustering").list(),
-        rt::computed("creation_time"),
-        rt::required("dataset_id"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("encryption_configuration").list().object::<BigqueryTableEncryptionConfigurationOutputReference>(),
-        rt::computed("etag"),
-        rt::computed("expiration_time"),
-        rt::computed("external_catalog_table_options").list().object::<BigqueryTableExternalCatalogTableOptionsOutputReference>(),
-        rt::computed("external_data_configuration").list().object::<BigqueryTableExternalDataConfigurationOutputReference>(),
-        rt::computed("friendly_name"),
-        rt::computed("generated_schema_columns"),
-        rt::optional("id"),
-        rt::computed("ignore_auto_generated_schema"),
-        rt::computed("ignore_schema_changes").list(),
-        rt::computed("labels").map(),
-        rt::computed("last_modified_time"),
-        rt::computed("location"),
-        rt::computed("materialized_view").list().object::<BigqueryTableMaterializedViewOutputReference>(),
-        rt::computed("max_staleness"),
-        rt::computed("num_bytes"),
-        rt::computed("num_long_term_bytes"),
-        rt::computed("num_rows"),
-        rt::optional("project"),
-        rt::computed("range_partitioning").list().object::<BigqueryTableRangePartitioningOutputReference>(),
-        rt::computed("require_partition_filter"),
-        rt::computed("resource_tags").map(),
-        rt::computed("schema"),
-        rt::computed("schema_foreign_type_info").list().object::<BigqueryTableSchemaForeignTypeInfoOutputReference>(),
-        rt::computed("self_link"),
-        rt::computed("table_constraints").list().object::<BigqueryTableTableConstraintsOutputReference>(),
-        rt::required("table_id"),
-        rt::computed("table_metadata_view"),
-        rt::computed("table_replication_info").list().object::<BigqueryTableTableReplicationInfoOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("time_partitioning").list().object::<BigqueryTableTimePartitioningOutputReference>(),
-        rt::computed("type"),
-        rt::computed("view").list().object::<BigqueryTableViewOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("biglake_configuration").list().object::<BigqueryTableBiglakeConfigurationOutputReference>(),
+		computed("clustering").list(),
+		computed("creation_time"),
+		required("dataset_id"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("description"),
+		computed("effective_labels").map(),
+		computed("encryption_configuration").list().object::<BigqueryTableEncryptionConfigurationOutputReference>(),
+		computed("etag"),
+		computed("expiration_time"),
+		computed("external_catalog_table_options").list().object::<BigqueryTableExternalCatalogTableOptionsOutputReference>(),
+		computed("external_data_configuration").list().object::<BigqueryTableExternalDataConfigurationOutputReference>(),
+		computed("friendly_name"),
+		computed("generated_schema_columns"),
+		optional("id"),
+		computed("ignore_auto_generated_schema"),
+		computed("ignore_schema_changes").list(),
+		computed("labels").map(),
+		computed("last_modified_time"),
+		computed("location"),
+		computed("materialized_view").list().object::<BigqueryTableMaterializedViewOutputReference>(),
+		computed("max_staleness"),
+		computed("num_bytes"),
+		computed("num_long_term_bytes"),
+		computed("num_rows"),
+		optional("project"),
+		computed("range_partitioning").list().object::<BigqueryTableRangePartitioningOutputReference>(),
+		computed("require_partition_filter"),
+		computed("resource_tags").map(),
+		computed("schema"),
+		computed("schema_foreign_type_info").list().object::<BigqueryTableSchemaForeignTypeInfoOutputReference>(),
+		computed("self_link"),
+		computed("table_constraints").list().object::<BigqueryTableTableConstraintsOutputReference>(),
+		required("table_id"),
+		computed("table_metadata_view"),
+		computed("table_replication_info").list().object::<BigqueryTableTableReplicationInfoOutputReference>(),
+		computed("terraform_labels").map(),
+		computed("time_partitioning").list().object::<BigqueryTableTimePartitioningOutputReference>(),
+		computed("type"),
+		computed("view").list().object::<BigqueryTableViewOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryTableConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryTableConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies the configuration of a BigLake managed table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn biglake_configuration(&self) -> rt::List<BigqueryTableBiglakeConfigurationOutputReference> { rt::get(self, "biglake_configuration") }
+	/// Specifies the configuration of a BigLake managed table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn biglake_configuration(&self) -> List<BigqueryTableBiglakeConfigurationOutputReference> { get(self, "biglake_configuration") }
 
-    /// Specifies column names to use for data clustering. Up to four top-level columns are allowed, and should be
-    /// specified in descending priority order.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn clustering(&self) -> rt::List<rt::Token<String>> { rt::get(self, "clustering") }
+	/// Specifies column names to use for data clustering. Up to four top-level columns are allowed, and should be
+	/// specified in descending priority order.
+	///
+	/// Computed.
+	#[inline]
+	pub fn clustering(&self) -> List<Token<String>> { get(self, "clustering") }
 
-    /// The time when this table was created, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<rt::Number> { rt::get(self, "creation_time") }
+	/// The time when this table was created, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_time(&self) -> Token<Number> { get(self, "creation_time") }
 
-    /// The dataset ID to create the table in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The dataset ID to create the table in.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. When the field is set to true or unset in
-    /// Terraform state, a terraform apply or terraform destroy that would delete the table will fail. When the
-    /// field is set to false, deleting the table is allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the instance. When the field is set to true or unset in
+	/// Terraform state, a terraform apply or terraform destroy that would delete the table will fail. When the
+	/// field is set to false, deleting the table is allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// The field description.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The field description.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Specifies how the table should be encrypted. If left blank, the table will be encrypted with a
-    /// Google-managed key; that process is transparent to the user.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_configuration(&self) -> rt::List<BigqueryTableEncryptionConfigurationOutputReference> { rt::get(self, "encryption_configuration") }
+	/// Specifies how the table should be encrypted. If left blank, the table will be encrypted with a
+	/// Google-managed key; that process is transparent to the user.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_configuration(&self) -> List<BigqueryTableEncryptionConfigurationOutputReference> { get(self, "encryption_configuration") }
 
-    /// A hash of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// A hash of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The time when this table expires, in milliseconds since the epoch. If not present, the table will persist
-    /// indefinitely. Expired tables will be deleted and their storage reclaimed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expiration_time(&self) -> rt::Token<rt::Number> { rt::get(self, "expiration_time") }
+	/// The time when this table expires, in milliseconds since the epoch. If not present, the table will persist
+	/// indefinitely. Expired tables will be deleted and their storage reclaimed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expiration_time(&self) -> Token<Number> { get(self, "expiration_time") }
 
-    /// Options defining open source compatible table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_catalog_table_options(&self) -> rt::List<BigqueryTableExternalCatalogTableOptionsOutputReference> { rt::get(self, "external_catalog_table_options") }
+	/// Options defining open source compatible table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_catalog_table_options(&self) -> List<BigqueryTableExternalCatalogTableOptionsOutputReference> { get(self, "external_catalog_table_options") }
 
-    /// Describes the data format, location, and other properties of a table stored outside of BigQuery. By defining
-    /// these properties, the data source can then be queried as if it were a standard BigQuery table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_data_configuration(&self) -> rt::List<BigqueryTableExternalDataConfigurationOutputReference> { rt::get(self, "external_data_configuration") }
+	/// Describes the data format, location, and other properties of a table stored outside of BigQuery. By defining
+	/// these properties, the data source can then be queried as if it were a standard BigQuery table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_data_configuration(&self) -> List<BigqueryTableExternalDataConfigurationOutputReference> { get(self, "external_data_configuration") }
 
-    /// A descriptive name for the table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn friendly_name(&self) -> rt::Token<String> { rt::get(self, "friendly_name") }
+	/// A descriptive name for the table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn friendly_name(&self) -> Token<String> { get(self, "friendly_name") }
 
-    /// (Output-only) A list of autogenerated schema fields.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_schema_columns(&self) -> rt::Token<String> { rt::get(self, "generated_schema_columns") }
+	/// (Output-only) A list of autogenerated schema fields.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_schema_columns(&self) -> Token<String> { get(self, "generated_schema_columns") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Whether Terraform will prevent implicitly added columns in schema from showing diff.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ignore_auto_generated_schema(&self) -> rt::Token<bool> { rt::get(self, "ignore_auto_generated_schema") }
+	/// Whether Terraform will prevent implicitly added columns in schema from showing diff.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ignore_auto_generated_schema(&self) -> Token<bool> { get(self, "ignore_auto_generated_schema") }
 
-    /// Mention which fields in schema are to be ignored
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ignore_schema_changes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ignore_schema_changes") }
+	/// Mention which fields in schema are to be ignored
+	///
+	/// Computed.
+	#[inline]
+	pub fn ignore_schema_changes(&self) -> List<Token<String>> { get(self, "ignore_schema_changes") }
 
-    /// A mapping of labels to assign to the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A mapping of labels to assign to the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The time when this table was last modified, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_time(&self) -> rt::Token<rt::Number> { rt::get(self, "last_modified_time") }
+	/// The time when this table was last modified, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_time(&self) -> Token<Number> { get(self, "last_modified_time") }
 
-    /// The geographic location where the table resides. This value is inherited from the dataset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the table resides. This value is inherited from the dataset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// If specified, configures this table as a materialized view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn materialized_view(&self) -> rt::List<BigqueryTableMaterializedViewOutputReference> { rt::get(self, "materialized_view") }
+	/// If specified, configures this table as a materialized view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn materialized_view(&self) -> List<BigqueryTableMaterializedViewOutputReference> { get(self, "materialized_view") }
 
-    /// The maximum staleness of data that could be returned when the table (or stale MV) is queried. Staleness
-    /// encoded as a string encoding of [SQL IntervalValue
-    /// type](https://cloud.google.com/bigquery/docs/reference/standard-sql/data-types#interval_type).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_staleness(&self) -> rt::Token<String> { rt::get(self, "max_staleness") }
+	/// The maximum staleness of data that could be returned when the table (or stale MV) is queried. Staleness
+	/// encoded as a string encoding of [SQL IntervalValue
+	/// type](https://cloud.google.com/bigquery/docs/reference/standard-sql/data-types#interval_type).
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_staleness(&self) -> Token<String> { get(self, "max_staleness") }
 
-    /// The geographic location where the table resides. This value is inherited from the dataset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn num_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "num_bytes") }
+	/// The geographic location where the table resides. This value is inherited from the dataset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn num_bytes(&self) -> Token<Number> { get(self, "num_bytes") }
 
-    /// The number of bytes in the table that are considered "long-term storage".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn num_long_term_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "num_long_term_bytes") }
+	/// The number of bytes in the table that are considered "long-term storage".
+	///
+	/// Computed.
+	#[inline]
+	pub fn num_long_term_bytes(&self) -> Token<Number> { get(self, "num_long_term_bytes") }
 
-    /// The number of rows of data in this table, excluding any data in the streaming buffer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn num_rows(&self) -> rt::Token<rt::Number> { rt::get(self, "num_rows") }
+	/// The number of rows of data in this table, excluding any data in the streaming buffer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn num_rows(&self) -> Token<Number> { get(self, "num_rows") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// If specified, configures range-based partitioning for this table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn range_partitioning(&self) -> rt::List<BigqueryTableRangePartitioningOutputReference> { rt::get(self, "range_partitioning") }
+	/// If specified, configures range-based partitioning for this table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn range_partitioning(&self) -> List<BigqueryTableRangePartitioningOutputReference> { get(self, "range_partitioning") }
 
-    /// If set to true, queries over this table require a partition filter that can be used for partition
-    /// elimination to be specified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn require_partition_filter(&self) -> rt::Token<bool> { rt::get(self, "require_partition_filter") }
+	/// If set to true, queries over this table require a partition filter that can be used for partition
+	/// elimination to be specified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn require_partition_filter(&self) -> Token<bool> { get(self, "require_partition_filter") }
 
-    /// The tags attached to this table. Tag keys are globally unique. Tag key is expected to be in the namespaced
-    /// format, for example "123456789012/environment" where 123456789012 is the ID of the parent organization or
-    /// project resource for this tag key. Tag value is expected to be the short name, for example "Production".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_tags") }
+	/// The tags attached to this table. Tag keys are globally unique. Tag key is expected to be in the namespaced
+	/// format, for example "123456789012/environment" where 123456789012 is the ID of the parent organization or
+	/// project resource for this tag key. Tag value is expected to be the short name, for example "Production".
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_tags(&self) -> Map<Token<String>> { get(self, "resource_tags") }
 
-    /// A JSON schema for the table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// A JSON schema for the table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// Specifies metadata of the foreign data type definition in field schema.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn schema_foreign_type_info(&self) -> rt::List<BigqueryTableSchemaForeignTypeInfoOutputReference> { rt::get(self, "schema_foreign_type_info") }
+	/// Specifies metadata of the foreign data type definition in field schema.
+	///
+	/// Computed.
+	#[inline]
+	pub fn schema_foreign_type_info(&self) -> List<BigqueryTableSchemaForeignTypeInfoOutputReference> { get(self, "schema_foreign_type_info") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The URI of the created resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Defines the primary key and foreign keys.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn table_constraints(&self) -> rt::List<BigqueryTableTableConstraintsOutputReference> { rt::get(self, "table_constraints") }
+	/// Defines the primary key and foreign keys.
+	///
+	/// Computed.
+	#[inline]
+	pub fn table_constraints(&self) -> List<BigqueryTableTableConstraintsOutputReference> { get(self, "table_constraints") }
 
-    /// A unique ID for the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	/// A unique ID for the resource.
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 
-    /// View sets the optional parameter "view": Specifies the view that determines which table information is
-    /// returned. By default, basic table information and storage statistics (STORAGE_STATS) are returned. Possible
-    /// values: TABLE_METADATA_VIEW_UNSPECIFIED, BASIC, STORAGE_STATS, FULL
-    ///
-    /// Computed.
-    #[inline]
-    pub fn table_metadata_view(&self) -> rt::Token<String> { rt::get(self, "table_metadata_view") }
+	/// View sets the optional parameter "view": Specifies the view that determines which table information is
+	/// returned. By default, basic table information and storage statistics (STORAGE_STATS) are returned. Possible
+	/// values: TABLE_METADATA_VIEW_UNSPECIFIED, BASIC, STORAGE_STATS, FULL
+	///
+	/// Computed.
+	#[inline]
+	pub fn table_metadata_view(&self) -> Token<String> { get(self, "table_metadata_view") }
 
-    /// Replication info of a table created using "AS REPLICA" DDL like: "CREATE MATERIALIZED VIEW mv1 AS REPLICA OF
-    /// src_mv".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn table_replication_info(&self) -> rt::List<BigqueryTableTableReplicationInfoOutputReference> { rt::get(self, "table_replication_info") }
+	/// Replication info of a table created using "AS REPLICA" DDL like: "CREATE MATERIALIZED VIEW mv1 AS REPLICA OF
+	/// src_mv".
+	///
+	/// Computed.
+	#[inline]
+	pub fn table_replication_info(&self) -> List<BigqueryTableTableReplicationInfoOutputReference> { get(self, "table_replication_info") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// If specified, configures time-based partitioning for this table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn time_partitioning(&self) -> rt::List<BigqueryTableTimePartitioningOutputReference> { rt::get(self, "time_partitioning") }
+	/// If specified, configures time-based partitioning for this table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn time_partitioning(&self) -> List<BigqueryTableTimePartitioningOutputReference> { get(self, "time_partitioning") }
 
-    /// Describes the table type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Describes the table type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// If specified, configures this table as a view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn view(&self) -> rt::List<BigqueryTableViewOutputReference> { rt::get(self, "view") }
+	/// If specified, configures this table as a view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn view(&self) -> List<BigqueryTableViewOutputReference> { get(self, "view") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BigqueryTableConfig<(R0, R1)> {
-    /// The dataset ID to create the table in. Changing this forces a new resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableConfig<(rt::Given, R1)> { rt::set(self, "dataset_id", value) }
+	/// The dataset ID to create the table in. Changing this forces a new resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryTableConfig<(rt::Given, R1)> { set(self, "dataset_id", value) }
 
-    /// A unique ID for the resource. Changing this forces a new resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableConfig<(R0, rt::Given)> { rt::set(self, "table_id", value) }
+	/// A unique ID for the resource. Changing this forces a new resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>>) -> BigqueryTableConfig<(R0, rt::Given)> { set(self, "table_id", value) }
 }
 
 impl<S> BigqueryTableConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(BigqueryTableBiglakeConfigurationOutputReference);
 
 impl BigqueryTableBiglakeConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_id"),
-        rt::optional("file_format"),
-        rt::optional("storage_uri"),
-        rt::optional("table_format"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_id"),
+		optional("file_format"),
+		optional("storage_uri"),
+		optional("table_format"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn connection_id(&self) -> rt::Token<String> { rt::get(self, "connection_id") }
+	common::get_connection_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn file_format(&self) -> rt::Token<String> { rt::get(self, "file_format") }
+	#[inline]
+	pub fn file_format(&self) -> Token<String> { get(self, "file_format") }
 
-    /// Optional.
-    #[inline]
-    pub fn storage_uri(&self) -> rt::Token<String> { rt::get(self, "storage_uri") }
+	#[inline]
+	pub fn storage_uri(&self) -> Token<String> { get(self, "storage_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn table_format(&self) -> rt::Token<String> { rt::get(self, "table_format") }
+	#[inline]
+	pub fn table_format(&self) -> Token<String> { get(self, "table_format") }
 }
 
 rt::shape!(BigqueryTableEncryptionConfigurationOutputReference);
 
 impl BigqueryTableEncryptionConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_name"),
-        rt::optional("kms_key_version"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("kms_key_name"), optional("kms_key_version")];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_version(&self) -> rt::Token<String> { rt::get(self, "kms_key_version") }
+	#[inline]
+	pub fn kms_key_version(&self) -> Token<String> { get(self, "kms_key_version") }
 }
 
 rt::shape!(BigqueryTableExternalCatalogTableOptionsOutputReference);
 
 impl BigqueryTableExternalCatalogTableOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_id"),
-        rt::optional("parameters").map(),
-        rt::optional("storage_descriptor").list().object::<BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_id"),
+		optional("parameters").map(),
+		optional("storage_descriptor").list().object::<BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn connection_id(&self) -> rt::Token<String> { rt::get(self, "connection_id") }
+	common::get_connection_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn storage_descriptor(&self) -> rt::List<BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference> { rt::get(self, "storage_descriptor") }
+	#[inline]
+	pub fn storage_descriptor(&self) -> List<BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference> { get(self, "storage_descriptor") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationOutputReference);
 
 impl BigqueryTableExternalDataConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autodetect"),
-        rt::optional("avro_options").list().object::<BigqueryTableExternalDataConfigurationAvroOptionsOutputReference>(),
-        rt::optional("bigtable_options").list().object::<BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference>(),
-        rt::optional("compression"),
-        rt::optional("connection_id"),
-        rt::optional("csv_options").list().object::<BigqueryTableExternalDataConfigurationCsvOptionsOutputReference>(),
-        rt::optional("decimal_target_types").set(),
-        rt::optional("file_set_spec_type"),
-        rt::optional("google_sheets_options").list().object::<BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference>(),
-        rt::optional("hive_partitioning_options").list().object::<BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference>(),
-        rt::optional("ignore_unknown_values"),
-        rt::optional("json_extension"),
-        rt::optional("json_options").list().object::<BigqueryTableExternalDataConfigurationJsonOptionsOutputReference>(),
-        rt::optional("max_bad_records"),
-        rt::optional("metadata_cache_mode"),
-        rt::optional("object_metadata"),
-        rt::optional("parquet_options").list().object::<BigqueryTableExternalDataConfigurationParquetOptionsOutputReference>(),
-        rt::optional("reference_file_schema_uri"),
-        rt::optional("schema"),
-        rt::optional("source_format"),
-        rt::optional("source_uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autodetect"),
+		optional("avro_options").list().object::<BigqueryTableExternalDataConfigurationAvroOptionsOutputReference>(),
+		optional("bigtable_options").list().object::<BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference>(),
+		optional("compression"),
+		optional("connection_id"),
+		optional("csv_options").list().object::<BigqueryTableExternalDataConfigurationCsvOptionsOutputReference>(),
+		optional("decimal_target_types").set(),
+		optional("file_set_spec_type"),
+		optional("google_sheets_options").list().object::<BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference>(),
+		optional("hive_partitioning_options").list().object::<BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference>(),
+		optional("ignore_unknown_values"),
+		optional("json_extension"),
+		optional("json_options").list().object::<BigqueryTableExternalDataConfigurationJsonOptionsOutputReference>(),
+		optional("max_bad_records"),
+		optional("metadata_cache_mode"),
+		optional("object_metadata"),
+		optional("parquet_options").list().object::<BigqueryTableExternalDataConfigurationParquetOptionsOutputReference>(),
+		optional("reference_file_schema_uri"),
+		optional("schema"),
+		optional("source_format"),
+		optional("source_uris").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn autodetect(&self) -> rt::Token<bool> { rt::get(self, "autodetect") }
+	#[inline]
+	pub fn autodetect(&self) -> Token<bool> { get(self, "autodetect") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn avro_options(&self) -> rt::List<BigqueryTableExternalDataConfigurationAvroOptionsOutputReference> { rt::get(self, "avro_options") }
+	#[inline]
+	pub fn avro_options(&self) -> List<BigqueryTableExternalDataConfigurationAvroOptionsOutputReference> { get(self, "avro_options") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bigtable_options(&self) -> rt::List<BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference> { rt::get(self, "bigtable_options") }
+	#[inline]
+	pub fn bigtable_options(&self) -> List<BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference> { get(self, "bigtable_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn compression(&self) -> rt::Token<String> { rt::get(self, "compression") }
+	#[inline]
+	pub fn compression(&self) -> Token<String> { get(self, "compression") }
 
-    /// Optional.
-    #[inline]
-    pub fn connection_id(&self) -> rt::Token<String> { rt::get(self, "connection_id") }
+	common::get_connection_id!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn csv_options(&self) -> rt::List<BigqueryTableExternalDataConfigurationCsvOptionsOutputReference> { rt::get(self, "csv_options") }
+	#[inline]
+	pub fn csv_options(&self) -> List<BigqueryTableExternalDataConfigurationCsvOptionsOutputReference> { get(self, "csv_options") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn decimal_target_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "decimal_target_types") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn decimal_target_types(&self) -> List<Token<String>> { get(self, "decimal_target_types") }
 
-    /// Optional.
-    #[inline]
-    pub fn file_set_spec_type(&self) -> rt::Token<String> { rt::get(self, "file_set_spec_type") }
+	#[inline]
+	pub fn file_set_spec_type(&self) -> Token<String> { get(self, "file_set_spec_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn google_sheets_options(&self) -> rt::List<BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference> { rt::get(self, "google_sheets_options") }
+	#[inline]
+	pub fn google_sheets_options(&self) -> List<BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference> { get(self, "google_sheets_options") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn hive_partitioning_options(&self) -> rt::List<BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference> { rt::get(self, "hive_partitioning_options") }
+	#[inline]
+	pub fn hive_partitioning_options(&self) -> List<BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference> { get(self, "hive_partitioning_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn ignore_unknown_values(&self) -> rt::Token<bool> { rt::get(self, "ignore_unknown_values") }
+	#[inline]
+	pub fn ignore_unknown_values(&self) -> Token<bool> { get(self, "ignore_unknown_values") }
 
-    /// Optional.
-    #[inline]
-    pub fn json_extension(&self) -> rt::Token<String> { rt::get(self, "json_extension") }
+	#[inline]
+	pub fn json_extension(&self) -> Token<String> { get(self, "json_extension") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn json_options(&self) -> rt::List<BigqueryTableExternalDataConfigurationJsonOptionsOutputReference> { rt::get(self, "json_options") }
+	#[inline]
+	pub fn json_options(&self) -> List<BigqueryTableExternalDataConfigurationJsonOptionsOutputReference> { get(self, "json_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_bad_records(&self) -> rt::Token<rt::Number> { rt::get(self, "max_bad_records") }
+	#[inline]
+	pub fn max_bad_records(&self) -> Token<Number> { get(self, "max_bad_records") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadata_cache_mode(&self) -> rt::Token<String> { rt::get(self, "metadata_cache_mode") }
+	#[inline]
+	pub fn metadata_cache_mode(&self) -> Token<String> { get(self, "metadata_cache_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn object_metadata(&self) -> rt::Token<String> { rt::get(self, "object_metadata") }
+	#[inline]
+	pub fn object_metadata(&self) -> Token<String> { get(self, "object_metadata") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn parquet_options(&self) -> rt::List<BigqueryTableExternalDataConfigurationParquetOptionsOutputReference> { rt::get(self, "parquet_options") }
+	#[inline]
+	pub fn parquet_options(&self) -> List<BigqueryTableExternalDataConfigurationParquetOptionsOutputReference> { get(self, "parquet_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn reference_file_schema_uri(&self) -> rt::Token<String> { rt::get(self, "reference_file_schema_uri") }
+	#[inline]
+	pub fn reference_file_schema_uri(&self) -> Token<String> { get(self, "reference_file_schema_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_format(&self) -> rt::Token<String> { rt::get(self, "source_format") }
+	#[inline]
+	pub fn source_format(&self) -> Token<String> { get(self, "source_format") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_uris") }
+	#[inline]
+	pub fn source_uris(&self) -> List<Token<String>> { get(self, "source_uris") }
 }
 
 rt::shape!(BigqueryTableMaterializedViewOutputReference);
 
 impl BigqueryTableMaterializedViewOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_non_incremental_definition"),
-        rt::optional("enable_refresh"),
-        rt::optional("query"),
-        rt::optional("refresh_interval_ms"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_non_incremental_definition"),
+		optional("enable_refresh"),
+		optional("query"),
+		optional("refresh_interval_ms"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allow_non_incremental_definition(&self) -> rt::Token<bool> { rt::get(self, "allow_non_incremental_definition") }
+	#[inline]
+	pub fn allow_non_incremental_definition(&self) -> Token<bool> { get(self, "allow_non_incremental_definition") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_refresh(&self) -> rt::Token<bool> { rt::get(self, "enable_refresh") }
+	#[inline]
+	pub fn enable_refresh(&self) -> Token<bool> { get(self, "enable_refresh") }
 
-    /// Optional.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// Optional.
-    #[inline]
-    pub fn refresh_interval_ms(&self) -> rt::Token<rt::Number> { rt::get(self, "refresh_interval_ms") }
+	#[inline]
+	pub fn refresh_interval_ms(&self) -> Token<Number> { get(self, "refresh_interval_ms") }
 }
 
 rt::shape!(BigqueryTableRangePartitioningOutputReference);
 
 impl BigqueryTableRangePartitioningOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("field"),
-        rt::optional("range").list().object::<BigqueryTableRangePartitioningRangeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("field"),
+		optional("range").list().object::<BigqueryTableRangePartitioningRangeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn range(&self) -> rt::List<BigqueryTableRangePartitioningRangeOutputReference> { rt::get(self, "range") }
+	#[inline]
+	pub fn range(&self) -> List<BigqueryTableRangePartitioningRangeOutputReference> { get(self, "range") }
 }
 
 rt::shape!(BigqueryTableSchemaForeignTypeInfoOutputReference);
 
 impl BigqueryTableSchemaForeignTypeInfoOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type_system")];
+	const TABLE: &[rt::Member] = &[optional("type_system")];
 
-    /// Optional.
-    #[inline]
-    pub fn type_system(&self) -> rt::Token<String> { rt::get(self, "type_system") }
+	#[inline]
+	pub fn type_system(&self) -> Token<String> { get(self, "type_system") }
 }
 
 rt::shape!(BigqueryTableTableConstraintsOutputReference);
 
 impl BigqueryTableTableConstraintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("foreign_keys").list().object::<BigqueryTableTableConstraintsForeignKeysOutputReference>(),
-        rt::optional("primary_key").list().object::<BigqueryTableTableConstraintsPrimaryKeyOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("foreign_keys").list().object::<BigqueryTableTableConstraintsForeignKeysOutputReference>(),
+		optional("primary_key").list().object::<BigqueryTableTableConstraintsPrimaryKeyOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn foreign_keys(&self) -> rt::List<BigqueryTableTableConstraintsForeignKeysOutputReference> { rt::get(self, "foreign_keys") }
+	#[inline]
+	pub fn foreign_keys(&self) -> List<BigqueryTableTableConstraintsForeignKeysOutputReference> { get(self, "foreign_keys") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn primary_key(&self) -> rt::List<BigqueryTableTableConstraintsPrimaryKeyOutputReference> { rt::get(self, "primary_key") }
+	#[inline]
+	pub fn primary_key(&self) -> List<BigqueryTableTableConstraintsPrimaryKeyOutputReference> { get(self, "primary_key") }
 }
 
 rt::shape!(BigqueryTableTableReplicationInfoOutputReference);
 
 impl BigqueryTableTableReplicationInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("replication_interval_ms"),
-        rt::optional("source_dataset_id"),
-        rt::optional("source_project_id"),
-        rt::optional("source_table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("replication_interval_ms"),
+		optional("source_dataset_id"),
+		optional("source_project_id"),
+		optional("source_table_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn replication_interval_ms(&self) -> rt::Token<rt::Number> { rt::get(self, "replication_interval_ms") }
+	#[inline]
+	pub fn replication_interval_ms(&self) -> Token<Number> { get(self, "replication_interval_ms") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_dataset_id(&self) -> rt::Token<String> { rt::get(self, "source_dataset_id") }
+	#[inline]
+	pub fn source_dataset_id(&self) -> Token<String> { get(self, "source_dataset_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_project_id(&self) -> rt::Token<String> { rt::get(self, "source_project_id") }
+	#[inline]
+	pub fn source_project_id(&self) -> Token<String> { get(self, "source_project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_table_id(&self) -> rt::Token<String> { rt::get(self, "source_table_id") }
+	#[inline]
+	pub fn source_table_id(&self) -> Token<String> { get(self, "source_table_id") }
 }
 
 rt::shape!(BigqueryTableTimePartitioningOutputReference);
 
 impl BigqueryTableTimePartitioningOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiration_ms"),
-        rt::optional("field"),
-        rt::optional("require_partition_filter"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expiration_ms"),
+		optional("field"),
+		optional("require_partition_filter"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn expiration_ms(&self) -> rt::Token<rt::Number> { rt::get(self, "expiration_ms") }
+	#[inline]
+	pub fn expiration_ms(&self) -> Token<Number> { get(self, "expiration_ms") }
 
-    /// Optional.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// Optional.
-    #[inline]
-    pub fn require_partition_filter(&self) -> rt::Token<bool> { rt::get(self, "require_partition_filter") }
+	#[inline]
+	pub fn require_partition_filter(&self) -> Token<bool> { get(self, "require_partition_filter") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BigqueryTableViewOutputReference);
 
 impl BigqueryTableViewOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("query"),
-        rt::optional("use_legacy_sql"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("query"), optional("use_legacy_sql")];
 
-    /// Optional.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// Optional.
-    #[inline]
-    pub fn use_legacy_sql(&self) -> rt::Token<bool> { rt::get(self, "use_legacy_sql") }
+	#[inline]
+	pub fn use_legacy_sql(&self) -> Token<bool> { get(self, "use_legacy_sql") }
 }
 
 rt::shape!(BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference);
 
 impl BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("input_format"),
-        rt::optional("location_uri"),
-        rt::optional("output_format"),
-        rt::optional("serde_info").list().object::<BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("input_format"),
+		optional("location_uri"),
+		optional("output_format"),
+		optional("serde_info").list().object::<BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn input_format(&self) -> rt::Token<String> { rt::get(self, "input_format") }
+	#[inline]
+	pub fn input_format(&self) -> Token<String> { get(self, "input_format") }
 
-    /// Optional.
-    #[inline]
-    pub fn location_uri(&self) -> rt::Token<String> { rt::get(self, "location_uri") }
+	#[inline]
+	pub fn location_uri(&self) -> Token<String> { get(self, "location_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn output_format(&self) -> rt::Token<String> { rt::get(self, "output_format") }
+	#[inline]
+	pub fn output_format(&self) -> Token<String> { get(self, "output_format") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn serde_info(&self) -> rt::List<BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference> { rt::get(self, "serde_info") }
+	#[inline]
+	pub fn serde_info(&self) -> List<BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference> { get(self, "serde_info") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationAvroOptionsOutputReference);
 
 impl BigqueryTableExternalDataConfigurationAvroOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("use_avro_logical_types")];
+	const TABLE: &[rt::Member] = &[optional("use_avro_logical_types")];
 
-    /// Optional.
-    #[inline]
-    pub fn use_avro_logical_types(&self) -> rt::Token<bool> { rt::get(self, "use_avro_logical_types") }
+	#[inline]
+	pub fn use_avro_logical_types(&self) -> Token<bool> { get(self, "use_avro_logical_types") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference);
 
 impl BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column_family").list().object::<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference>(),
-        rt::optional("ignore_unspecified_column_families"),
-        rt::optional("output_column_families_as_json"),
-        rt::optional("read_rowkey_as_string"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column_family").list().object::<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference>(),
+		optional("ignore_unspecified_column_families"),
+		optional("output_column_families_as_json"),
+		optional("read_rowkey_as_string"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn column_family(&self) -> rt::List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference> { rt::get(self, "column_family") }
+	#[inline]
+	pub fn column_family(&self) -> List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference> { get(self, "column_family") }
 
-    /// Optional.
-    #[inline]
-    pub fn ignore_unspecified_column_families(&self) -> rt::Token<bool> { rt::get(self, "ignore_unspecified_column_families") }
+	#[inline]
+	pub fn ignore_unspecified_column_families(&self) -> Token<bool> { get(self, "ignore_unspecified_column_families") }
 
-    /// Optional.
-    #[inline]
-    pub fn output_column_families_as_json(&self) -> rt::Token<bool> { rt::get(self, "output_column_families_as_json") }
+	#[inline]
+	pub fn output_column_families_as_json(&self) -> Token<bool> { get(self, "output_column_families_as_json") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_rowkey_as_string(&self) -> rt::Token<bool> { rt::get(self, "read_rowkey_as_string") }
+	#[inline]
+	pub fn read_rowkey_as_string(&self) -> Token<bool> { get(self, "read_rowkey_as_string") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationCsvOptionsOutputReference);
 
 impl BigqueryTableExternalDataConfigurationCsvOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_jagged_rows"),
-        rt::optional("allow_quoted_newlines"),
-        rt::optional("encoding"),
-        rt::optional("field_delimiter"),
-        rt::optional("quote"),
-        rt::optional("skip_leading_rows"),
-        rt::optional("source_column_match"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_jagged_rows"),
+		optional("allow_quoted_newlines"),
+		optional("encoding"),
+		optional("field_delimiter"),
+		optional("quote"),
+		optional("skip_leading_rows"),
+		optional("source_column_match"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allow_jagged_rows(&self) -> rt::Token<bool> { rt::get(self, "allow_jagged_rows") }
+	#[inline]
+	pub fn allow_jagged_rows(&self) -> Token<bool> { get(self, "allow_jagged_rows") }
 
-    /// Optional.
-    #[inline]
-    pub fn allow_quoted_newlines(&self) -> rt::Token<bool> { rt::get(self, "allow_quoted_newlines") }
+	#[inline]
+	pub fn allow_quoted_newlines(&self) -> Token<bool> { get(self, "allow_quoted_newlines") }
 
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// Optional.
-    #[inline]
-    pub fn field_delimiter(&self) -> rt::Token<String> { rt::get(self, "field_delimiter") }
+	#[inline]
+	pub fn field_delimiter(&self) -> Token<String> { get(self, "field_delimiter") }
 
-    /// Optional.
-    #[inline]
-    pub fn quote(&self) -> rt::Token<String> { rt::get(self, "quote") }
+	#[inline]
+	pub fn quote(&self) -> Token<String> { get(self, "quote") }
 
-    /// Optional.
-    #[inline]
-    pub fn skip_leading_rows(&self) -> rt::Token<rt::Number> { rt::get(self, "skip_leading_rows") }
+	#[inline]
+	pub fn skip_leading_rows(&self) -> Token<Number> { get(self, "skip_leading_rows") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_column_match(&self) -> rt::Token<String> { rt::get(self, "source_column_match") }
+	#[inline]
+	pub fn source_column_match(&self) -> Token<String> { get(self, "source_column_match") }
 }
 
 rt::shape!(BigqueryTableRangePartitioningRangeOutputReference);
 
 impl BigqueryTableRangePartitioningRangeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end"),
-        rt::optional("interval"),
-        rt::optional("start"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("end"), optional("interval"), optional("start")];
 
-    /// Optional.
-    #[inline]
-    pub fn end(&self) -> rt::Token<rt::Number> { rt::get(self, "end") }
+	#[inline]
+	pub fn end(&self) -> Token<Number> { get(self, "end") }
 
-    /// Optional.
-    #[inline]
-    pub fn interval(&self) -> rt::Token<rt::Number> { rt::get(self, "interval") }
+	#[inline]
+	pub fn interval(&self) -> Token<Number> { get(self, "interval") }
 
-    /// Optional.
-    #[inline]
-    pub fn start(&self) -> rt::Token<rt::Number> { rt::get(self, "start") }
+	#[inline]
+	pub fn start(&self) -> Token<Number> { get(self, "start") }
 }
 
 rt::shape!(BigqueryTableTableConstraintsForeignKeysOutputReference);
 
 impl BigqueryTableTableConstraintsForeignKeysOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column_references").list().object::<BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference>(),
-        rt::optional("name"),
-        rt::optional("referenced_table").list().object::<BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column_references").list().object::<BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference>(),
+		optional("name"),
+		optional("referenced_table").list().object::<BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn column_references(&self) -> rt::List<BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference> { rt::get(self, "column_references") }
+	#[inline]
+	pub fn column_references(&self) -> List<BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference> { get(self, "column_references") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn referenced_table(&self) -> rt::List<BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference> { rt::get(self, "referenced_table") }
+	#[inline]
+	pub fn referenced_table(&self) -> List<BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference> { get(self, "referenced_table") }
 }
 
 rt::shape!(BigqueryTableTableConstraintsPrimaryKeyOutputReference);
 
 impl BigqueryTableTableConstraintsPrimaryKeyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("columns").list()];
+	const TABLE: &[rt::Member] = &[optional("columns").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn columns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "columns") }
+	#[inline]
+	pub fn columns(&self) -> List<Token<String>> { get(self, "columns") }
 }
 
 rt::shape!(BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference);
 
 impl BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("parameters").map(),
-        rt::optional("serialization_library"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("parameters").map(),
+		optional("serialization_library"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 
-    /// Optional.
-    #[inline]
-    pub fn serialization_library(&self) -> rt::Token<String> { rt::get(self, "serialization_library") }
+	#[inline]
+	pub fn serialization_library(&self) -> Token<String> { get(self, "serialization_library") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference);
 
 impl BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column").list().object::<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference>(),
-        rt::optional("encoding"),
-        rt::optional("family_id"),
-        rt::optional("only_read_latest"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column").list().object::<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference>(),
+		optional("encoding"),
+		optional("family_id"),
+		optional("only_read_latest"),
+		optional("type"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn column(&self) -> rt::List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference> { rt::get(self, "column") }
+	#[inline]
+	pub fn column(&self) -> List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference> { get(self, "column") }
 
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// Optional.
-    #[inline]
-    pub fn family_id(&self) -> rt::Token<String> { rt::get(self, "family_id") }
+	#[inline]
+	pub fn family_id(&self) -> Token<String> { get(self, "family_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn only_read_latest(&self) -> rt::Token<bool> { rt::get(self, "only_read_latest") }
+	#[inline]
+	pub fn only_read_latest(&self) -> Token<bool> { get(self, "only_read_latest") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference);
 
 impl BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("referenced_column"),
-        rt::optional("referencing_column"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("referenced_column"), optional("referencing_column")];
 
-    /// Optional.
-    #[inline]
-    pub fn referenced_column(&self) -> rt::Token<String> { rt::get(self, "referenced_column") }
+	#[inline]
+	pub fn referenced_column(&self) -> Token<String> { get(self, "referenced_column") }
 
-    /// Optional.
-    #[inline]
-    pub fn referencing_column(&self) -> rt::Token<String> { rt::get(self, "referencing_column") }
+	#[inline]
+	pub fn referencing_column(&self) -> Token<String> { get(self, "referencing_column") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryTableBiglakeConfigurationList = rt::List<BigqueryTableBiglakeConfigurationOutputReference>;
-pub type BigqueryTableEncryptionConfigurationList = rt::List<BigqueryTableEncryptionConfigurationOutputReference>;
-pub type BigqueryTableExternalCatalogTableOptionsList = rt::List<BigqueryTableExternalCatalogTableOptionsOutputReference>;
-pub type BigqueryTableExternalDataConfigurationList = rt::List<BigqueryTableExternalDataConfigurationOutputReference>;
-pub type BigqueryTableMaterializedViewList = rt::List<BigqueryTableMaterializedViewOutputReference>;
-pub type BigqueryTableRangePartitioningList = rt::List<BigqueryTableRangePartitioningOutputReference>;
-pub type BigqueryTableSchemaForeignTypeInfoList = rt::List<BigqueryTableSchemaForeignTypeInfoOutputReference>;
-pub type BigqueryTableTableConstraintsList = rt::List<BigqueryTableTableConstraintsOutputReference>;
-pub type BigqueryTableTableReplicationInfoList = rt::List<BigqueryTableTableReplicationInfoOutputReference>;
-pub type BigqueryTableTimePartitioningList = rt::List<BigqueryTableTimePartitioningOutputReference>;
-pub type BigqueryTableViewList = rt::List<BigqueryTableViewOutputReference>;
-pub type BigqueryTableExternalCatalogTableOptionsStorageDescriptorList = rt::List<BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference>;
-pub type BigqueryTableExternalDataConfigurationAvroOptionsList = rt::List<BigqueryTableExternalDataConfigurationAvroOptionsOutputReference>;
-pub type BigqueryTableExternalDataConfigurationBigtableOptionsList = rt::List<BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference>;
-pub type BigqueryTableExternalDataConfigurationCsvOptionsList = rt::List<BigqueryTableExternalDataConfigurationCsvOptionsOutputReference>;
-pub type BigqueryTableExternalDataConfigurationGoogleSheetsOptionsList = rt::List<BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference>;
-pub type BigqueryTableExternalDataConfigurationHivePartitioningOptionsList = rt::List<BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference>;
-pub type BigqueryTableExternalDataConfigurationJsonOptionsList = rt::List<BigqueryTableExternalDataConfigurationJsonOptionsOutputReference>;
-pub type BigqueryTableExternalDataConfigurationParquetOptionsList = rt::List<BigqueryTableExternalDataConfigurationParquetOptionsOutputReference>;
-pub type BigqueryTableRangePartitioningRangeList = rt::List<BigqueryTableRangePartitioningRangeOutputReference>;
-pub type BigqueryTableTableConstraintsForeignKeysList = rt::List<BigqueryTableTableConstraintsForeignKeysOutputReference>;
-pub type BigqueryTableTableConstraintsPrimaryKeyList = rt::List<BigqueryTableTableConstraintsPrimaryKeyOutputReference>;
-pub type BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoList = rt::List<BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference>;
-pub type BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyList = rt::List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference>;
-pub type BigqueryTableTableConstraintsForeignKeysColumnReferencesList = rt::List<BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference>;
-pub type BigqueryTableTableConstraintsForeignKeysReferencedTableList = rt::List<BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference>;
-pub type BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnList = rt::List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference>;
+pub type BigqueryTableBiglakeConfigurationList = List<BigqueryTableBiglakeConfigurationOutputReference>;
+pub type BigqueryTableEncryptionConfigurationList = List<BigqueryTableEncryptionConfigurationOutputReference>;
+pub type BigqueryTableExternalCatalogTableOptionsList = List<BigqueryTableExternalCatalogTableOptionsOutputReference>;
+pub type BigqueryTableExternalDataConfigurationList = List<BigqueryTableExternalDataConfigurationOutputReference>;
+pub type BigqueryTableMaterializedViewList = List<BigqueryTableMaterializedViewOutputReference>;
+pub type BigqueryTableRangePartitioningList = List<BigqueryTableRangePartitioningOutputReference>;
+pub type BigqueryTableSchemaForeignTypeInfoList = List<BigqueryTableSchemaForeignTypeInfoOutputReference>;
+pub type BigqueryTableTableConstraintsList = List<BigqueryTableTableConstraintsOutputReference>;
+pub type BigqueryTableTableReplicationInfoList = List<BigqueryTableTableReplicationInfoOutputReference>;
+pub type BigqueryTableTimePartitioningList = List<BigqueryTableTimePartitioningOutputReference>;
+pub type BigqueryTableViewList = List<BigqueryTableViewOutputReference>;
+pub type BigqueryTableExternalCatalogTableOptionsStorageDescriptorList = List<BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference>;
+pub type BigqueryTableExternalDataConfigurationAvroOptionsList = List<BigqueryTableExternalDataConfigurationAvroOptionsOutputReference>;
+pub type BigqueryTableExternalDataConfigurationBigtableOptionsList = List<BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference>;
+pub type BigqueryTableExternalDataConfigurationCsvOptionsList = List<BigqueryTableExternalDataConfigurationCsvOptionsOutputReference>;
+pub type BigqueryTableExternalDataConfigurationGoogleSheetsOptionsList = List<BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference>;
+pub type BigqueryTableExternalDataConfigurationHivePartitioningOptionsList = List<BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference>;
+pub type BigqueryTableExternalDataConfigurationJsonOptionsList = List<BigqueryTableExternalDataConfigurationJsonOptionsOutputReference>;
+pub type BigqueryTableExternalDataConfigurationParquetOptionsList = List<BigqueryTableExternalDataConfigurationParquetOptionsOutputReference>;
+pub type BigqueryTableRangePartitioningRangeList = List<BigqueryTableRangePartitioningRangeOutputReference>;
+pub type BigqueryTableTableConstraintsForeignKeysList = List<BigqueryTableTableConstraintsForeignKeysOutputReference>;
+pub type BigqueryTableTableConstraintsPrimaryKeyList = List<BigqueryTableTableConstraintsPrimaryKeyOutputReference>;
+pub type BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoList = List<BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference>;
+pub type BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyList = List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference>;
+pub type BigqueryTableTableConstraintsForeignKeysColumnReferencesList = List<BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference>;
+pub type BigqueryTableTableConstraintsForeignKeysReferencedTableList = List<BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference>;
+pub type BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnList = List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::bigquery_bi_reservation::BigqueryBiReservationPreferredTablesOutputReference as BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference;
-pub use super::super::resource::bigquery_job::BigqueryJobLoadParquetOptionsOutputReference as BigqueryTableExternalDataConfigurationParquetOptionsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::bigquery_bi_reservation::{
+	BigqueryBiReservationPreferredTablesOutputReference as BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference,
+};
+pub use super::super::resource::bigquery_job::{
+	BigqueryJobLoadParquetOptionsOutputReference as BigqueryTableExternalDataConfigurationParquetOptionsOutputReference,
+};
 pub use super::super::resource::bigquery_table::{
-    BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference,
-    BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference,
-    BigqueryTableExternalDataConfigurationJsonOptionsOutputReference,
-    BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference,
+	BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference,
+	BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference,
+	BigqueryTableExternalDataConfigurationJsonOptionsOutputReference,
+	BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference,
 };

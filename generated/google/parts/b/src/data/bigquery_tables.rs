@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_tables` data source.
 ///
@@ -16,82 +16,68 @@ use super::super::required;
 pub struct BigqueryTables(rt::Node);
 rt::root!(BigqueryTables, BigqueryTablesConfig, R0 = required::dataset_id);
 
-impl rt::Element for BigqueryTables {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_tables";
+impl Element for BigqueryTables {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_tables";
 }
 
 impl BigqueryTables {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::optional("id"),
-        rt::optional("project"),
-        rt::computed("tables").list().object::<BigqueryTablesTablesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset_id"),
+		optional("id"),
+		optional("project"),
+		computed("tables").list().object::<BigqueryTablesTablesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryTablesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryTablesConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of the dataset containing the tables.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of the dataset containing the tables.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The ID of the project in which the dataset is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project in which the dataset is located.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Computed.
-    #[inline]
-    pub fn tables(&self) -> rt::List<BigqueryTablesTablesOutputReference> { rt::get(self, "tables") }
+	/// Computed.
+	#[inline]
+	pub fn tables(&self) -> List<BigqueryTablesTablesOutputReference> { get(self, "tables") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BigqueryTablesConfig<(R0,)> {
-    /// The ID of the dataset containing the tables.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTablesConfig<(rt::Given,)> { rt::set(self, "dataset_id", value) }
+	/// The ID of the dataset containing the tables.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryTablesConfig<(rt::Given,)> { set(self, "dataset_id", value) }
 }
 
 impl<S> BigqueryTablesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(BigqueryTablesTablesOutputReference);
 
 impl BigqueryTablesTablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("labels").map(),
-        rt::optional("table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("labels").map(), optional("table_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryTablesTablesList = rt::List<BigqueryTablesTablesOutputReference>;
+pub type BigqueryTablesTablesList = List<BigqueryTablesTablesOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_table_iam_policy` data source.
 ///
@@ -16,68 +16,51 @@ use super::super::required;
 pub struct BigtableTableIamPolicy(rt::Node);
 rt::root!(BigtableTableIamPolicy, BigtableTableIamPolicyConfig, R0 = required::instance_name, R1 = required::table);
 
-impl rt::Element for BigtableTableIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_table_iam_policy";
+impl Element for BigtableTableIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_table_iam_policy";
 }
 
 impl BigtableTableIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::required("instance_name"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		required("instance_name"),
+		computed("policy_data"),
+		optional("project"),
+		required("table"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableTableIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableTableIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn instance_name(&self) -> Token<String> { get(self, "instance_name") }
 
-    /// Required.
-    #[inline]
-    pub fn instance_name(&self) -> rt::Token<String> { rt::get(self, "instance_name") }
+	common::get2_policy_data!();
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BigtableTableIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "instance_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_name(self, value: impl Arg<Token<String>>) -> BigtableTableIamPolicyConfig<(rt::Given, R1)> { set(self, "instance_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "table", value) }
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> BigtableTableIamPolicyConfig<(R0, rt::Given)> { set(self, "table", value) }
 }
 
 impl<S> BigtableTableIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_billing_account` data source.
 ///
@@ -15,84 +16,73 @@ use ::terrabind::__v1 as rt;
 pub struct BillingAccount(rt::Node);
 rt::root!(BillingAccount, BillingAccountConfig);
 
-impl rt::Element for BillingAccount {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_billing_account";
+impl Element for BillingAccount {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_billing_account";
 }
 
 impl BillingAccount {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("billing_account").rules(&[rt::Rule::AtMostOne(&["billing_account", "display_name"])]),
-        rt::computed("currency_code"),
-        rt::optional("display_name"),
-        rt::optional("id"),
-        rt::optional("lookup_projects"),
-        rt::computed("name"),
-        rt::optional("open"),
-        rt::computed("project_ids").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("billing_account").rules(&[rt::Rule::AtMostOne(&["billing_account", "display_name"])]),
+		computed("currency_code"),
+		optional("display_name"),
+		optional("id"),
+		optional("lookup_projects"),
+		computed("name"),
+		optional("open"),
+		computed("project_ids").set(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BillingAccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BillingAccountConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn billing_account(&self) -> rt::Token<String> { rt::get(self, "billing_account") }
+	#[inline]
+	pub fn billing_account(&self) -> Token<String> { get(self, "billing_account") }
 
-    /// Computed.
-    #[inline]
-    pub fn currency_code(&self) -> rt::Token<String> { rt::get(self, "currency_code") }
+	/// Computed.
+	#[inline]
+	pub fn currency_code(&self) -> Token<String> { get(self, "currency_code") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn lookup_projects(&self) -> rt::Token<bool> { rt::get(self, "lookup_projects") }
+	#[inline]
+	pub fn lookup_projects(&self) -> Token<bool> { get(self, "lookup_projects") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn open(&self) -> rt::Token<bool> { rt::get(self, "open") }
+	#[inline]
+	pub fn open(&self) -> Token<bool> { get(self, "open") }
 
-    /// Computed, unordered.
-    #[inline]
-    pub fn project_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "project_ids") }
+	/// Computed, unordered.
+	#[inline]
+	pub fn project_ids(&self) -> List<Token<String>> { get(self, "project_ids") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> BillingAccountConfig<S> {
-    /// Rule: at most one of `billing_account`, `display_name`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn billing_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "billing_account", value) }
+	/// Rule: at most one of `billing_account`, `display_name`.
+	#[track_caller]
+	pub fn billing_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "billing_account", value) }
 
-    /// Rule: at most one of `billing_account`, `display_name`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Rule: at most one of `billing_account`, `display_name`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn lookup_projects(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "lookup_projects", value) }
+	#[track_caller]
+	pub fn lookup_projects(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "lookup_projects", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn open(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "open", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn open(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "open", value) }
 }

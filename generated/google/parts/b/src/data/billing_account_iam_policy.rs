@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_billing_account_iam_policy` data source.
 ///
@@ -16,50 +16,39 @@ use super::super::required;
 pub struct BillingAccountIamPolicy(rt::Node);
 rt::root!(BillingAccountIamPolicy, BillingAccountIamPolicyConfig, R0 = required::billing_account_id);
 
-impl rt::Element for BillingAccountIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_billing_account_iam_policy";
+impl Element for BillingAccountIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_billing_account_iam_policy";
 }
 
 impl BillingAccountIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("billing_account_id"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("billing_account_id"),
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BillingAccountIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BillingAccountIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn billing_account_id(&self) -> rt::Token<String> { rt::get(self, "billing_account_id") }
+	#[inline]
+	pub fn billing_account_id(&self) -> Token<String> { get(self, "billing_account_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get2_policy_data!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BillingAccountIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn billing_account_id(self, value: impl rt::Arg<rt::Token<String>>) -> BillingAccountIamPolicyConfig<(rt::Given,)> { rt::set(self, "billing_account_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn billing_account_id(self, value: impl Arg<Token<String>>) -> BillingAccountIamPolicyConfig<(rt::Given,)> { set(self, "billing_account_id", value) }
 }
 
 impl<S> BillingAccountIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

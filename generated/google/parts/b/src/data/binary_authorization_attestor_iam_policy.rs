@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_binary_authorization_attestor_iam_policy` data source.
 ///
@@ -16,59 +16,42 @@ use super::super::required;
 pub struct BinaryAuthorizationAttestorIamPolicy(rt::Node);
 rt::root!(BinaryAuthorizationAttestorIamPolicy, BinaryAuthorizationAttestorIamPolicyConfig, R0 = required::attestor);
 
-impl rt::Element for BinaryAuthorizationAttestorIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_binary_authorization_attestor_iam_policy";
+impl Element for BinaryAuthorizationAttestorIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_binary_authorization_attestor_iam_policy";
 }
 
 impl BinaryAuthorizationAttestorIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attestor"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attestor"),
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BinaryAuthorizationAttestorIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BinaryAuthorizationAttestorIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn attestor(&self) -> rt::Token<String> { rt::get(self, "attestor") }
+	#[inline]
+	pub fn attestor(&self) -> Token<String> { get(self, "attestor") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get2_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BinaryAuthorizationAttestorIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn attestor(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationAttestorIamPolicyConfig<(rt::Given,)> { rt::set(self, "attestor", value) }
+	/// Required.
+	#[track_caller]
+	pub fn attestor(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationAttestorIamPolicyConfig<(rt::Given,)> { set(self, "attestor", value) }
 }
 
 impl<S> BinaryAuthorizationAttestorIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

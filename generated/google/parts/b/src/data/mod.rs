@@ -27,15 +27,15 @@ pub mod backup_dr_data_sources;
 pub mod backup_dr_management_server;
 #[cfg(feature = "backup")]
 pub use self::{
-    backup_dr_backup::BackupDrBackup, backup_dr_backup_plan::BackupDrBackupPlan,
-    backup_dr_backup_plan_association::BackupDrBackupPlanAssociation,
-    backup_dr_backup_plan_associations::BackupDrBackupPlanAssociations,
-    backup_dr_backup_vault::BackupDrBackupVault,
-    backup_dr_data_source::BackupDrDataSource,
-    backup_dr_data_source_reference::BackupDrDataSourceReference,
-    backup_dr_data_source_references::BackupDrDataSourceReferences,
-    backup_dr_data_sources::BackupDrDataSources,
-    backup_dr_management_server::BackupDrManagementServer,
+	backup_dr_backup::BackupDrBackup, backup_dr_backup_plan::BackupDrBackupPlan,
+	backup_dr_backup_plan_association::BackupDrBackupPlanAssociation,
+	backup_dr_backup_plan_associations::BackupDrBackupPlanAssociations,
+	backup_dr_backup_vault::BackupDrBackupVault,
+	backup_dr_data_source::BackupDrDataSource,
+	backup_dr_data_source_reference::BackupDrDataSourceReference,
+	backup_dr_data_source_references::BackupDrDataSourceReferences,
+	backup_dr_data_sources::BackupDrDataSources,
+	backup_dr_management_server::BackupDrManagementServer,
 };
 
 // beyondcorp
@@ -53,12 +53,12 @@ pub mod beyondcorp_security_gateway_application_iam_policy;
 pub mod beyondcorp_security_gateway_iam_policy;
 #[cfg(feature = "beyondcorp")]
 pub use self::{
-    beyondcorp_app_connection::BeyondcorpAppConnection,
-    beyondcorp_app_connector::BeyondcorpAppConnector,
-    beyondcorp_app_gateway::BeyondcorpAppGateway,
-    beyondcorp_security_gateway::BeyondcorpSecurityGateway,
-    beyondcorp_security_gateway_application_iam_policy::BeyondcorpSecurityGatewayApplicationIamPolicy,
-    beyondcorp_security_gateway_iam_policy::BeyondcorpSecurityGatewayIamPolicy,
+	beyondcorp_app_connection::BeyondcorpAppConnection,
+	beyondcorp_app_connector::BeyondcorpAppConnector,
+	beyondcorp_app_gateway::BeyondcorpAppGateway,
+	beyondcorp_security_gateway::BeyondcorpSecurityGateway,
+	beyondcorp_security_gateway_application_iam_policy::BeyondcorpSecurityGatewayApplicationIamPolicy,
+	beyondcorp_security_gateway_iam_policy::BeyondcorpSecurityGatewayIamPolicy,
 };
 
 // biglake
@@ -70,9 +70,9 @@ pub mod biglake_iceberg_namespace_iam_policy;
 pub mod biglake_iceberg_table_iam_policy;
 #[cfg(feature = "biglake")]
 pub use self::{
-    biglake_iceberg_catalog_iam_policy::BiglakeIcebergCatalogIamPolicy,
-    biglake_iceberg_namespace_iam_policy::BiglakeIcebergNamespaceIamPolicy,
-    biglake_iceberg_table_iam_policy::BiglakeIcebergTableIamPolicy,
+	biglake_iceberg_catalog_iam_policy::BiglakeIcebergCatalogIamPolicy,
+	biglake_iceberg_namespace_iam_policy::BiglakeIcebergNamespaceIamPolicy,
+	biglake_iceberg_table_iam_policy::BiglakeIcebergTableIamPolicy,
 };
 
 // bigquery
@@ -102,17 +102,17 @@ pub mod bigquery_table_iam_policy;
 pub mod bigquery_tables;
 #[cfg(feature = "bigquery")]
 pub use self::{
-    bigquery_analytics_hub_data_exchange_iam_policy::BigqueryAnalyticsHubDataExchangeIamPolicy,
-    bigquery_analytics_hub_listing_iam_policy::BigqueryAnalyticsHubListingIamPolicy,
-    bigquery_connection_iam_policy::BigqueryConnectionIamPolicy,
-    bigquery_datapolicy_data_policy_iam_policy::BigqueryDatapolicyDataPolicyIamPolicy,
-    bigquery_datapolicyv2_data_policy_iam_policy::BigqueryDatapolicyv2DataPolicyIamPolicy,
-    bigquery_dataset::BigqueryDataset,
-    bigquery_dataset_iam_policy::BigqueryDatasetIamPolicy,
-    bigquery_datasets::BigqueryDatasets,
-    bigquery_default_service_account::BigqueryDefaultServiceAccount,
-    bigquery_table::BigqueryTable, bigquery_table_iam_policy::BigqueryTableIamPolicy,
-    bigquery_tables::BigqueryTables,
+	bigquery_analytics_hub_data_exchange_iam_policy::BigqueryAnalyticsHubDataExchangeIamPolicy,
+	bigquery_analytics_hub_listing_iam_policy::BigqueryAnalyticsHubListingIamPolicy,
+	bigquery_connection_iam_policy::BigqueryConnectionIamPolicy,
+	bigquery_datapolicy_data_policy_iam_policy::BigqueryDatapolicyDataPolicyIamPolicy,
+	bigquery_datapolicyv2_data_policy_iam_policy::BigqueryDatapolicyv2DataPolicyIamPolicy,
+	bigquery_dataset::BigqueryDataset,
+	bigquery_dataset_iam_policy::BigqueryDatasetIamPolicy,
+	bigquery_datasets::BigqueryDatasets,
+	bigquery_default_service_account::BigqueryDefaultServiceAccount,
+	bigquery_table::BigqueryTable, bigquery_table_iam_policy::BigqueryTableIamPolicy,
+	bigquery_tables::BigqueryTables,
 };
 
 // bigtable
@@ -122,8 +122,8 @@ pub mod bigtable_instance_iam_policy;
 pub mod bigtable_table_iam_policy;
 #[cfg(feature = "bigtable")]
 pub use self::{
-    bigtable_instance_iam_policy::BigtableInstanceIamPolicy,
-    bigtable_table_iam_policy::BigtableTableIamPolicy,
+	bigtable_instance_iam_policy::BigtableInstanceIamPolicy,
+	bigtable_table_iam_policy::BigtableTableIamPolicy,
 };
 
 // billing
@@ -133,7 +133,7 @@ pub mod billing_account;
 pub mod billing_account_iam_policy;
 #[cfg(feature = "billing")]
 pub use self::{
-    billing_account::BillingAccount, billing_account_iam_policy::BillingAccountIamPolicy,
+	billing_account::BillingAccount, billing_account_iam_policy::BillingAccountIamPolicy,
 };
 
 // binary

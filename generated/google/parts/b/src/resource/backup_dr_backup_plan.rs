@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_backup_plan` resource.
 ///
@@ -16,621 +16,529 @@ use super::super::required;
 pub struct BackupDrBackupPlan(rt::Node);
 rt::root!(BackupDrBackupPlan, BackupDrBackupPlanConfig, R0 = required::backup_plan_id, R1 = required::backup_vault, R2 = required::location, R3 = required::resource_type);
 
-impl rt::Element for BackupDrBackupPlan {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_backup_plan";
+impl Element for BackupDrBackupPlan {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_backup_plan";
 }
 
 impl rt::Identified for BackupDrBackupPlan {
-    type Identity = BackupDrBackupPlanIdentity;
+	type Identity = BackupDrBackupPlanIdentity;
 }
 
 impl BackupDrBackupPlan {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_plan_id"),
-        rt::optional("backup_rules").list().block::<BackupDrBackupPlanBackupRulesOutputReference>(),
-        rt::required("backup_vault"),
-        rt::computed("backup_vault_service_account"),
-        rt::optional("compute_instance_backup_plan_properties").list().block::<BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disk_backup_plan_properties").list().block::<BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("log_retention_days"),
-        rt::optional("max_custom_on_demand_retention_days"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("resource_type"),
-        rt::computed("supported_resource_types").list(),
-        rt::optional("timeouts").block::<BackupDrBackupPlanTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_plan_id"),
+		optional("backup_rules").list().block::<BackupDrBackupPlanBackupRulesOutputReference>(),
+		required("backup_vault"),
+		computed("backup_vault_service_account"),
+		optional("compute_instance_backup_plan_properties").list().block::<BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disk_backup_plan_properties").list().block::<BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		optional("log_retention_days"),
+		optional("max_custom_on_demand_retention_days"),
+		computed("name"),
+		optional("project"),
+		required("resource_type"),
+		computed("supported_resource_types").list(),
+		optional("timeouts").block::<BackupDrBackupPlanTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrBackupPlanConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrBackupPlanConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of the backup plan
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_plan_id(&self) -> rt::Token<String> { rt::get(self, "backup_plan_id") }
+	/// The ID of the backup plan
+	#[inline]
+	pub fn backup_plan_id(&self) -> Token<String> { get(self, "backup_plan_id") }
 
-    /// The backup rules for this 'BackupPlan'.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn backup_rules(&self) -> rt::List<BackupDrBackupPlanBackupRulesOutputReference> { rt::get(self, "backup_rules") }
+	/// The backup rules for this 'BackupPlan'.
+	#[inline]
+	pub fn backup_rules(&self) -> List<BackupDrBackupPlanBackupRulesOutputReference> { get(self, "backup_rules") }
 
-    /// Backup vault where the backups gets stored using this Backup plan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_vault(&self) -> rt::Token<String> { rt::get(self, "backup_vault") }
+	/// Backup vault where the backups gets stored using this Backup plan.
+	#[inline]
+	pub fn backup_vault(&self) -> Token<String> { get(self, "backup_vault") }
 
-    /// The Google Cloud Platform Service Account to be used by the BackupVault for taking backups.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_vault_service_account(&self) -> rt::Token<String> { rt::get(self, "backup_vault_service_account") }
+	/// The Google Cloud Platform Service Account to be used by the BackupVault for taking backups.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_vault_service_account(&self) -> Token<String> { get(self, "backup_vault_service_account") }
 
-    /// Defines optional compute instance related properties for backups generated by this plan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compute_instance_backup_plan_properties(&self) -> BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference { rt::get(self, "compute_instance_backup_plan_properties") }
+	/// Defines optional compute instance related properties for backups generated by this plan.
+	#[inline]
+	pub fn compute_instance_backup_plan_properties(&self) -> BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference { get(self, "compute_instance_backup_plan_properties") }
 
-    /// When the 'BackupPlan' was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// When the 'BackupPlan' was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description allows for additional details about 'BackupPlan' and its use cases to be provided.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description allows for additional details about 'BackupPlan' and its use cases to be provided.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Defines optional disk related properties for backups generated by this plan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_backup_plan_properties(&self) -> BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference { rt::get(self, "disk_backup_plan_properties") }
+	/// Defines optional disk related properties for backups generated by this plan.
+	#[inline]
+	pub fn disk_backup_plan_properties(&self) -> BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference { get(self, "disk_backup_plan_properties") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the backup plan
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the backup plan
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// This is only applicable for CloudSql resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "log_retention_days") }
+	/// This is only applicable for CloudSql resource.
+	#[inline]
+	pub fn log_retention_days(&self) -> Token<Number> { get(self, "log_retention_days") }
 
-    /// The maximum number of days for which an on-demand backup taken with custom retention can be retained.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_custom_on_demand_retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "max_custom_on_demand_retention_days") }
+	/// The maximum number of days for which an on-demand backup taken with custom retention can be retained.
+	#[inline]
+	pub fn max_custom_on_demand_retention_days(&self) -> Token<Number> { get(self, "max_custom_on_demand_retention_days") }
 
-    /// The name of backup plan resource created
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of backup plan resource created
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The resource type to which the 'BackupPlan' will be applied.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// The resource type to which the 'BackupPlan' will be applied.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 
-    /// The list of all resource types to which the 'BackupPlan' can be applied.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_resource_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_resource_types") }
+	/// The list of all resource types to which the 'BackupPlan' can be applied.
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_resource_types(&self) -> List<Token<String>> { get(self, "supported_resource_types") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BackupDrBackupPlanTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BackupDrBackupPlanTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// When the 'BackupPlan' was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// When the 'BackupPlan' was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BackupDrBackupPlanConfig<(R0, R1, R2, R3)> {
-    /// The ID of the backup plan
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_plan_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "backup_plan_id", value) }
+	/// The ID of the backup plan
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_plan_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanConfig<(rt::Given, R1, R2, R3)> { set(self, "backup_plan_id", value) }
 
-    /// Backup vault where the backups gets stored using this Backup plan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_vault(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "backup_vault", value) }
+	/// Backup vault where the backups gets stored using this Backup plan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_vault(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanConfig<(R0, rt::Given, R2, R3)> { set(self, "backup_vault", value) }
 
-    /// The location for the backup plan
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The location for the backup plan
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// The resource type to which the 'BackupPlan' will be applied. Examples include, "compute.googleapis.com/Instance", "compute.googleapis.com/Disk", "sqladmin.googleapis.com/Instance", "alloydb.googleapis.com/Cluster", "file.googleapis.com/Instance"
-    /// and "storage.googleapis.com/Bucket".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_type(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "resource_type", value) }
+	/// The resource type to which the 'BackupPlan' will be applied. Examples include, "compute.googleapis.com/Instance", "compute.googleapis.com/Disk", "sqladmin.googleapis.com/Instance", "alloydb.googleapis.com/Cluster", "file.googleapis.com/Instance"
+	/// and "storage.googleapis.com/Bucket".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_type(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanConfig<(R0, R1, R2, rt::Given)> { set(self, "resource_type", value) }
 }
 
 impl<S> BackupDrBackupPlanConfig<S> {
-    /// The backup rules for this 'BackupPlan'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn backup_rules(self, build: impl rt::Build<BackupDrBackupPlanBackupRules>) -> Self { rt::nest(self, "backup_rules", build) }
+	/// The backup rules for this 'BackupPlan'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn backup_rules(self, build: impl Build<BackupDrBackupPlanBackupRules>) -> Self { nest(self, "backup_rules", build) }
 
-    /// Adds one `backup_rules` for each of `items`.
-    #[track_caller]
-    pub fn backup_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrBackupPlanBackupRules, I>) -> Self { rt::nest_each(self, "backup_rules", items, build) }
+	/// Adds one `backup_rules` for each of `items`.
+	#[track_caller]
+	pub fn backup_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrBackupPlanBackupRules, I>) -> Self { nest_each(self, "backup_rules", items, build) }
 
-    /// Defines optional compute instance related properties for backups generated by this plan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compute_instance_backup_plan_properties(self, build: impl rt::Build<BackupDrBackupPlanComputeInstanceBackupPlanProperties>) -> Self { rt::nest(self, "compute_instance_backup_plan_properties", build) }
+	/// Defines optional compute instance related properties for backups generated by this plan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compute_instance_backup_plan_properties(self, build: impl Build<BackupDrBackupPlanComputeInstanceBackupPlanProperties>) -> Self { nest(self, "compute_instance_backup_plan_properties", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description allows for additional details about 'BackupPlan' and its use cases to be provided.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description allows for additional details about 'BackupPlan' and its use cases to be provided.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Defines optional disk related properties for backups generated by this plan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_backup_plan_properties(self, build: impl rt::Build<BackupDrBackupPlanComputeInstanceBackupPlanProperties>) -> Self { rt::nest(self, "disk_backup_plan_properties", build) }
+	/// Defines optional disk related properties for backups generated by this plan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_backup_plan_properties(self, build: impl Build<BackupDrBackupPlanComputeInstanceBackupPlanProperties>) -> Self { nest(self, "disk_backup_plan_properties", build) }
 
-    /// This is only applicable for CloudSql resource. Days for which logs will be stored. This value should be
-    /// greater than or equal to minimum enforced log retention duration of the backup vault.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "log_retention_days", value) }
+	/// This is only applicable for CloudSql resource. Days for which logs will be stored. This value should be
+	/// greater than or equal to minimum enforced log retention duration of the backup vault.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_retention_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "log_retention_days", value) }
 
-    /// The maximum number of days for which an on-demand backup taken with custom retention can be retained.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_custom_on_demand_retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_custom_on_demand_retention_days", value) }
+	/// The maximum number of days for which an on-demand backup taken with custom retention can be retained.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_custom_on_demand_retention_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_custom_on_demand_retention_days", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BackupDrBackupPlanTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BackupDrBackupPlanTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BackupDrBackupPlanBackupRulesOutputReference, BackupDrBackupPlanBackupRules, R0 = required::backup_retention_days, R1 = required::rule_id, R2 = required::standard_schedule);
 
 impl<R0, R1, R2> BackupDrBackupPlanBackupRules<(R0, R1, R2)> {
-    /// Configures the duration for which backup data will be kept. The value should be greater than or equal to
-    /// minimum enforced retention of the backup vault.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BackupDrBackupPlanBackupRules<(rt::Given, R1, R2)> { rt::set(self, "backup_retention_days", value) }
+	/// Configures the duration for which backup data will be kept. The value should be greater than or equal to
+	/// minimum enforced retention of the backup vault.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_retention_days(self, value: impl Arg<Token<Number>>) -> BackupDrBackupPlanBackupRules<(rt::Given, R1, R2)> { set(self, "backup_retention_days", value) }
 
-    /// The unique ID of this 'BackupRule'. The 'rule_id' is unique per 'BackupPlan'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rule_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanBackupRules<(R0, rt::Given, R2)> { rt::set(self, "rule_id", value) }
+	/// The unique ID of this 'BackupRule'. The 'rule_id' is unique per 'BackupPlan'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rule_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanBackupRules<(R0, rt::Given, R2)> { set(self, "rule_id", value) }
 
-    /// StandardSchedule defines a schedule that runs within the confines of a defined window of days.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn standard_schedule(self, build: impl rt::Build<BackupDrBackupPlanBackupRulesStandardSchedule>) -> BackupDrBackupPlanBackupRules<(R0, R1, rt::Given)> { rt::nest(self, "standard_schedule", build) }
+	/// StandardSchedule defines a schedule that runs within the confines of a defined window of days.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn standard_schedule(self, build: impl Build<BackupDrBackupPlanBackupRulesStandardSchedule>) -> BackupDrBackupPlanBackupRules<(R0, R1, rt::Given)> { nest(self, "standard_schedule", build) }
 }
 
 impl BackupDrBackupPlanBackupRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_retention_days"),
-        rt::required("rule_id"),
-        rt::required("standard_schedule").list().block::<BackupDrBackupPlanBackupRulesStandardScheduleOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_retention_days"),
+		required("rule_id"),
+		required("standard_schedule").list().block::<BackupDrBackupPlanBackupRulesStandardScheduleOutputReference>().items(1, 1),
+	];
 
-    /// Configures the duration for which backup data will be kept.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_retention_days") }
+	/// Configures the duration for which backup data will be kept.
+	#[inline]
+	pub fn backup_retention_days(&self) -> Token<Number> { get(self, "backup_retention_days") }
 
-    /// The unique ID of this 'BackupRule'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rule_id(&self) -> rt::Token<String> { rt::get(self, "rule_id") }
+	/// The unique ID of this 'BackupRule'.
+	#[inline]
+	pub fn rule_id(&self) -> Token<String> { get(self, "rule_id") }
 
-    /// StandardSchedule defines a schedule that runs within the confines of a defined window of days.
-    ///
-    /// Required.
-    #[inline]
-    pub fn standard_schedule(&self) -> BackupDrBackupPlanBackupRulesStandardScheduleOutputReference { rt::get(self, "standard_schedule") }
+	/// StandardSchedule defines a schedule that runs within the confines of a defined window of days.
+	#[inline]
+	pub fn standard_schedule(&self) -> BackupDrBackupPlanBackupRulesStandardScheduleOutputReference { get(self, "standard_schedule") }
 }
 
 rt::shape!(BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference, BackupDrBackupPlanComputeInstanceBackupPlanProperties, R0 = required::guest_flush);
 
 impl<R0> BackupDrBackupPlanComputeInstanceBackupPlanProperties<(R0,)> {
-    /// Indicates whether to perform a guest flush operation before taking a compute instance backup. When set to
-    /// true, the system will attempt to ensure application-consistent backups.
-    ///
-    /// Required. The description is that of `google_backup_dr_backup_plan.compute_instance_backup_plan_properties`.
-    #[track_caller]
-    pub fn guest_flush(self, value: impl rt::Arg<rt::Token<bool>>) -> BackupDrBackupPlanComputeInstanceBackupPlanProperties<(rt::Given,)> { rt::set(self, "guest_flush", value) }
+	/// Indicates whether to perform a guest flush operation before taking a compute instance backup. When set to
+	/// true, the system will attempt to ensure application-consistent backups.
+	///
+	/// Required. The description is that of `google_backup_dr_backup_plan.compute_instance_backup_plan_properties`.
+	#[track_caller]
+	pub fn guest_flush(self, value: impl Arg<Token<bool>>) -> BackupDrBackupPlanComputeInstanceBackupPlanProperties<(rt::Given,)> { set(self, "guest_flush", value) }
 }
 
 impl BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("guest_flush")];
+	const TABLE: &[rt::Member] = &[required("guest_flush")];
 
-    /// Indicates whether to perform a guest flush operation before taking a compute instance backup.
-    ///
-    /// Required. The description is that of `google_backup_dr_backup_plan.compute_instance_backup_plan_properties`.
-    #[inline]
-    pub fn guest_flush(&self) -> rt::Token<bool> { rt::get(self, "guest_flush") }
+	/// Indicates whether to perform a guest flush operation before taking a compute instance backup.
+	///
+	/// The description is that of `google_backup_dr_backup_plan.compute_instance_backup_plan_properties`.
+	#[inline]
+	pub fn guest_flush(&self) -> Token<bool> { get(self, "guest_flush") }
 }
 
 rt::shape!(BackupDrBackupPlanTimeoutsOutputReference, BackupDrBackupPlanTimeouts);
 
 impl<S> BackupDrBackupPlanTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl BackupDrBackupPlanTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(BackupDrBackupPlanBackupRulesStandardScheduleOutputReference, BackupDrBackupPlanBackupRulesStandardSchedule, R0 = required::recurrence_type, R1 = required::time_zone);
 
 impl<R0, R1> BackupDrBackupPlanBackupRulesStandardSchedule<(R0, R1)> {
-    /// RecurrenceType enumerates the applicable periodicity for the schedule. Possible values: \["HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"\]
-    ///
-    /// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn recurrence_type(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanBackupRulesStandardSchedule<(rt::Given, R1)> { rt::set(self, "recurrence_type", value) }
+	/// RecurrenceType enumerates the applicable periodicity for the schedule. Possible values: \["HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"\]
+	///
+	/// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn recurrence_type(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanBackupRulesStandardSchedule<(rt::Given, R1)> { set(self, "recurrence_type", value) }
 
-    /// The time zone to be used when interpreting the schedule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanBackupRulesStandardSchedule<(R0, rt::Given)> { rt::set(self, "time_zone", value) }
+	/// The time zone to be used when interpreting the schedule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanBackupRulesStandardSchedule<(R0, rt::Given)> { set(self, "time_zone", value) }
 }
 
 impl<S> BackupDrBackupPlanBackupRulesStandardSchedule<S> {
-    /// A BackupWindow defines the window of the day during which backup jobs will run. Jobs are queued at the
-    /// beginning of the window and will be marked as 'NOT_RUN' if they do not start by the end of the window.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_window(self, build: impl rt::Build<BackupDrBackupPlanBackupRulesStandardScheduleBackupWindow>) -> Self { rt::nest(self, "backup_window", build) }
+	/// A BackupWindow defines the window of the day during which backup jobs will run. Jobs are queued at the
+	/// beginning of the window and will be marked as 'NOT_RUN' if they do not start by the end of the window.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_window(self, build: impl Build<BackupDrBackupPlanBackupRulesStandardScheduleBackupWindow>) -> Self { nest(self, "backup_window", build) }
 
-    /// Specifies days of months like 1, 5, or 14 on which jobs will run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn days_of_month(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "days_of_month", value) }
+	/// Specifies days of months like 1, 5, or 14 on which jobs will run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn days_of_month(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "days_of_month", value) }
 
-    /// Specifies days of week like MONDAY or TUESDAY, on which jobs will run. This is required for 'recurrence_type', 'WEEKLY'
-    /// and is not applicable otherwise. Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn days_of_week(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "days_of_week", value) }
+	/// Specifies days of week like MONDAY or TUESDAY, on which jobs will run. This is required for 'recurrence_type', 'WEEKLY'
+	/// and is not applicable otherwise. Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn days_of_week(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "days_of_week", value) }
 
-    /// Specifies frequency for hourly backups. An hourly frequency of 2 means jobs will run every 2 hours from
-    /// start time till end time defined. This is required for 'recurrence_type', 'HOURLY' and is not applicable
-    /// otherwise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hourly_frequency(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hourly_frequency", value) }
+	/// Specifies frequency for hourly backups. An hourly frequency of 2 means jobs will run every 2 hours from
+	/// start time till end time defined. This is required for 'recurrence_type', 'HOURLY' and is not applicable
+	/// otherwise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hourly_frequency(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hourly_frequency", value) }
 
-    /// Specifies values of months Possible values: \["MONTH_UNSPECIFIED", "JANUARY", "FEBRUARY", "MARCH", "APRIL", "MAY", "JUNE", "JULY", "AUGUST", "SEPTEMBER", "OCTOBER", "NOVEMBER", "DECEMBER"\]
-    ///
-    /// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleMonths`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn months(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "months", value) }
+	/// Specifies values of months Possible values: \["MONTH_UNSPECIFIED", "JANUARY", "FEBRUARY", "MARCH", "APRIL", "MAY", "JUNE", "JULY", "AUGUST", "SEPTEMBER", "OCTOBER", "NOVEMBER", "DECEMBER"\]
+	///
+	/// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleMonths`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn months(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "months", value) }
 
-    /// Specifies a week day of the month like FIRST SUNDAY or LAST MONDAY, on which jobs will run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn week_day_of_month(self, build: impl rt::Build<BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth>) -> Self { rt::nest(self, "week_day_of_month", build) }
+	/// Specifies a week day of the month like FIRST SUNDAY or LAST MONDAY, on which jobs will run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn week_day_of_month(self, build: impl Build<BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth>) -> Self { nest(self, "week_day_of_month", build) }
 }
 
 impl BackupDrBackupPlanBackupRulesStandardScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_window").list().block::<BackupDrBackupPlanBackupRulesStandardScheduleBackupWindowOutputReference>().items(0, 1),
-        rt::optional("days_of_month").list(),
-        rt::optional("days_of_week").list().rules(&[ rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek::VALUES), ]),
-        rt::optional("hourly_frequency"),
-        rt::optional("months").list().rules(&[ rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleMonths::VALUES), ]),
-        rt::required("recurrence_type").rules(&[ rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType::VALUES), ]),
-        rt::required("time_zone"),
-        rt::optional("week_day_of_month").list().block::<BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_window").list().block::<BackupDrBackupPlanBackupRulesStandardScheduleBackupWindowOutputReference>().items(0, 1),
+		optional("days_of_month").list(),
+		optional("days_of_week").list().rules(&[rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek::VALUES)]),
+		optional("hourly_frequency"),
+		optional("months").list().rules(&[rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleMonths::VALUES)]),
+		required("recurrence_type").rules(&[rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType::VALUES)]),
+		required("time_zone"),
+		optional("week_day_of_month").list().block::<BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference>().items(0, 1),
+	];
 
-    /// A BackupWindow defines the window of the day during which backup jobs will run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_window(&self) -> BackupDrBackupPlanBackupRulesStandardScheduleBackupWindowOutputReference { rt::get(self, "backup_window") }
+	/// A BackupWindow defines the window of the day during which backup jobs will run.
+	#[inline]
+	pub fn backup_window(&self) -> BackupDrBackupPlanBackupRulesStandardScheduleBackupWindowOutputReference { get(self, "backup_window") }
 
-    /// Specifies days of months like 1, 5, or 14 on which jobs will run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn days_of_month(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "days_of_month") }
+	/// Specifies days of months like 1, 5, or 14 on which jobs will run.
+	#[inline]
+	pub fn days_of_month(&self) -> List<Token<Number>> { get(self, "days_of_month") }
 
-    /// Specifies days of week like MONDAY or TUESDAY, on which jobs will run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn days_of_week(&self) -> rt::List<rt::Token<String>> { rt::get(self, "days_of_week") }
+	/// Specifies days of week like MONDAY or TUESDAY, on which jobs will run.
+	#[inline]
+	pub fn days_of_week(&self) -> List<Token<String>> { get(self, "days_of_week") }
 
-    /// Specifies frequency for hourly backups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hourly_frequency(&self) -> rt::Token<rt::Number> { rt::get(self, "hourly_frequency") }
+	/// Specifies frequency for hourly backups.
+	#[inline]
+	pub fn hourly_frequency(&self) -> Token<Number> { get(self, "hourly_frequency") }
 
-    /// Specifies values of months Possible values: \["MONTH_UNSPECIFIED", "JANUARY", "FEBRUARY", "MARCH", "APRIL", "MAY", "JUNE", "JULY", "AUGUST", "SEPTEMBER", "OCTOBER", "NOVEMBER", "DECEMBER"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn months(&self) -> rt::List<rt::Token<String>> { rt::get(self, "months") }
+	/// Specifies values of months Possible values: \["MONTH_UNSPECIFIED", "JANUARY", "FEBRUARY", "MARCH", "APRIL", "MAY", "JUNE", "JULY", "AUGUST", "SEPTEMBER", "OCTOBER", "NOVEMBER", "DECEMBER"\]
+	#[inline]
+	pub fn months(&self) -> List<Token<String>> { get(self, "months") }
 
-    /// RecurrenceType enumerates the applicable periodicity for the schedule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn recurrence_type(&self) -> rt::Token<String> { rt::get(self, "recurrence_type") }
+	/// RecurrenceType enumerates the applicable periodicity for the schedule.
+	#[inline]
+	pub fn recurrence_type(&self) -> Token<String> { get(self, "recurrence_type") }
 
-    /// The time zone to be used when interpreting the schedule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The time zone to be used when interpreting the schedule.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// Specifies a week day of the month like FIRST SUNDAY or LAST MONDAY, on which jobs will run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn week_day_of_month(&self) -> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference { rt::get(self, "week_day_of_month") }
+	/// Specifies a week day of the month like FIRST SUNDAY or LAST MONDAY, on which jobs will run.
+	#[inline]
+	pub fn week_day_of_month(&self) -> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference { get(self, "week_day_of_month") }
 }
 
 /// The values of `days_of_week`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek {
-    /// `DAY_OF_WEEK_UNSPECIFIED`
-    DayOfWeekUnspecified,
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `DAY_OF_WEEK_UNSPECIFIED`
+	DayOfWeekUnspecified,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 /// The values of `months`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrBackupPlanBackupRulesStandardScheduleMonths {
-    /// `APRIL`
-    April,
-    /// `AUGUST`
-    August,
-    /// `DECEMBER`
-    December,
-    /// `FEBRUARY`
-    February,
-    /// `JANUARY`
-    January,
-    /// `JULY`
-    July,
-    /// `JUNE`
-    June,
-    /// `MARCH`
-    March,
-    /// `MAY`
-    May,
-    /// `MONTH_UNSPECIFIED`
-    MonthUnspecified,
-    /// `NOVEMBER`
-    November,
-    /// `OCTOBER`
-    October,
-    /// `SEPTEMBER`
-    September,
+	/// `APRIL`
+	April,
+	/// `AUGUST`
+	August,
+	/// `DECEMBER`
+	December,
+	/// `FEBRUARY`
+	February,
+	/// `JANUARY`
+	January,
+	/// `JULY`
+	July,
+	/// `JUNE`
+	June,
+	/// `MARCH`
+	March,
+	/// `MAY`
+	May,
+	/// `MONTH_UNSPECIFIED`
+	MonthUnspecified,
+	/// `NOVEMBER`
+	November,
+	/// `OCTOBER`
+	October,
+	/// `SEPTEMBER`
+	September,
 }
 rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleMonths, ["APRIL", "AUGUST", "DECEMBER", "FEBRUARY", "JANUARY", "JULY", "JUNE", "MARCH", "MAY", "MONTH_UNSPECIFIED", "NOVEMBER", "OCTOBER", "SEPTEMBER"]);
 
 /// The values of `recurrence_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType {
-    /// `DAILY`
-    Daily,
-    /// `HOURLY`
-    Hourly,
-    /// `MONTHLY`
-    Monthly,
-    /// `WEEKLY`
-    Weekly,
-    /// `YEARLY`
-    Yearly,
+	/// `DAILY`
+	Daily,
+	/// `HOURLY`
+	Hourly,
+	/// `MONTHLY`
+	Monthly,
+	/// `WEEKLY`
+	Weekly,
+	/// `YEARLY`
+	Yearly,
 }
 rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleRecurrenceType, ["DAILY", "HOURLY", "MONTHLY", "WEEKLY", "YEARLY"]);
 
 rt::shape!(BackupDrBackupPlanBackupRulesStandardScheduleBackupWindowOutputReference, BackupDrBackupPlanBackupRulesStandardScheduleBackupWindow, R0 = required::start_hour_of_day);
 
 impl<R0> BackupDrBackupPlanBackupRulesStandardScheduleBackupWindow<(R0,)> {
-    /// The hour of the day (0-23) when the window starts, for example, if the value of the start hour of the day is 6,
-    /// that means the backup window starts at 6:00.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_hour_of_day(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BackupDrBackupPlanBackupRulesStandardScheduleBackupWindow<(rt::Given,)> { rt::set(self, "start_hour_of_day", value) }
+	/// The hour of the day (0-23) when the window starts, for example, if the value of the start hour of the day is 6,
+	/// that means the backup window starts at 6:00.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_hour_of_day(self, value: impl Arg<Token<Number>>) -> BackupDrBackupPlanBackupRulesStandardScheduleBackupWindow<(rt::Given,)> { set(self, "start_hour_of_day", value) }
 }
 
 impl<S> BackupDrBackupPlanBackupRulesStandardScheduleBackupWindow<S> {
-    /// The hour of the day (1-24) when the window ends, for example, if the value of end hour of the day is 10,
-    /// that means the backup window end time is 10:00. The end hour of the day should be greater than the start
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_hour_of_day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "end_hour_of_day", value) }
+	/// The hour of the day (1-24) when the window ends, for example, if the value of end hour of the day is 10,
+	/// that means the backup window end time is 10:00. The end hour of the day should be greater than the start
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_hour_of_day(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "end_hour_of_day", value) }
 }
 
 impl BackupDrBackupPlanBackupRulesStandardScheduleBackupWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_hour_of_day"),
-        rt::required("start_hour_of_day"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("end_hour_of_day"), required("start_hour_of_day")];
 
-    /// The hour of the day (1-24) when the window ends, for example, if the value of end hour of the day is 10,
-    /// that means the backup window end time is 10:00.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_hour_of_day(&self) -> rt::Token<rt::Number> { rt::get(self, "end_hour_of_day") }
+	/// The hour of the day (1-24) when the window ends, for example, if the value of end hour of the day is 10,
+	/// that means the backup window end time is 10:00.
+	#[inline]
+	pub fn end_hour_of_day(&self) -> Token<Number> { get(self, "end_hour_of_day") }
 
-    /// The hour of the day (0-23) when the window starts, for example, if the value of the start hour of the day is 6,
-    /// that means the backup window starts at 6:00.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_hour_of_day(&self) -> rt::Token<rt::Number> { rt::get(self, "start_hour_of_day") }
+	/// The hour of the day (0-23) when the window starts, for example, if the value of the start hour of the day is 6,
+	/// that means the backup window starts at 6:00.
+	#[inline]
+	pub fn start_hour_of_day(&self) -> Token<Number> { get(self, "start_hour_of_day") }
 }
 
 rt::shape!(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference, BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth, R0 = required::day_of_week, R1 = required::week_of_month);
 
 impl<R0, R1> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth<(R0, R1)> {
-    /// Specifies the day of the week. Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day_of_week(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth<(rt::Given, R1)> { rt::set(self, "day_of_week", value) }
+	/// Specifies the day of the week. Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day_of_week(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth<(rt::Given, R1)> { set(self, "day_of_week", value) }
 
-    /// WeekOfMonth enumerates possible weeks in the month, e.g. the first, third, or last week of the month.
-    /// Possible values: \["WEEK_OF_MONTH_UNSPECIFIED", "FIRST", "SECOND", "THIRD", "FOURTH", "LAST"\]
-    ///
-    /// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn week_of_month(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth<(R0, rt::Given)> { rt::set(self, "week_of_month", value) }
+	/// WeekOfMonth enumerates possible weeks in the month, e.g. the first, third, or last week of the month.
+	/// Possible values: \["WEEK_OF_MONTH_UNSPECIFIED", "FIRST", "SECOND", "THIRD", "FOURTH", "LAST"\]
+	///
+	/// Takes a [`BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn week_of_month(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonth<(R0, rt::Given)> { set(self, "week_of_month", value) }
 }
 
 impl BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day_of_week").rules(&[ rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek::VALUES), ]),
-        rt::required("week_of_month").rules(&[ rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day_of_week").rules(&[rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthDayOfWeek::VALUES)]),
+		required("week_of_month").rules(&[rt::Rule::Values(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth::VALUES)]),
+	];
 
-    /// Specifies the day of the week.
-    ///
-    /// Required.
-    #[inline]
-    pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
+	/// Specifies the day of the week.
+	#[inline]
+	pub fn day_of_week(&self) -> Token<String> { get(self, "day_of_week") }
 
-    /// WeekOfMonth enumerates possible weeks in the month, e.g. the first, third, or last week of the month.
-    ///
-    /// Required.
-    #[inline]
-    pub fn week_of_month(&self) -> rt::Token<String> { rt::get(self, "week_of_month") }
+	/// WeekOfMonth enumerates possible weeks in the month, e.g. the first, third, or last week of the month.
+	#[inline]
+	pub fn week_of_month(&self) -> Token<String> { get(self, "week_of_month") }
 }
 
 /// The values of `day_of_week`. Text and tokens fit there too.
@@ -639,64 +547,51 @@ pub use self::BackupDrBackupPlanBackupRulesStandardScheduleDaysOfWeek as BackupD
 /// The values of `week_of_month`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth {
-    /// `FIRST`
-    First,
-    /// `FOURTH`
-    Fourth,
-    /// `LAST`
-    Last,
-    /// `SECOND`
-    Second,
-    /// `THIRD`
-    Third,
-    /// `WEEK_OF_MONTH_UNSPECIFIED`
-    WeekOfMonthUnspecified,
+	/// `FIRST`
+	First,
+	/// `FOURTH`
+	Fourth,
+	/// `LAST`
+	Last,
+	/// `SECOND`
+	Second,
+	/// `THIRD`
+	Third,
+	/// `WEEK_OF_MONTH_UNSPECIFIED`
+	WeekOfMonthUnspecified,
 }
 rt::values!(BackupDrBackupPlanBackupRulesStandardScheduleWeekDayOfMonthWeekOfMonth, ["FIRST", "FOURTH", "LAST", "SECOND", "THIRD", "WEEK_OF_MONTH_UNSPECIFIED"]);
 
 rt::shape!(BackupDrBackupPlanIdentityOutputReference, BackupDrBackupPlanIdentity, R0 = required::backup_plan_id, R1 = required::location);
 
 impl<R0, R1> BackupDrBackupPlanIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn backup_plan_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanIdentity<(rt::Given, R1)> { rt::set(self, "backup_plan_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backup_plan_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanIdentity<(rt::Given, R1)> { set(self, "backup_plan_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrBackupPlanIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BackupDrBackupPlanIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_plan_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("backup_plan_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn backup_plan_id(&self) -> rt::Token<String> { rt::get(self, "backup_plan_id") }
+	#[inline]
+	pub fn backup_plan_id(&self) -> Token<String> { get(self, "backup_plan_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrBackupPlanBackupRulesList = rt::List<BackupDrBackupPlanBackupRulesOutputReference>;
+pub type BackupDrBackupPlanBackupRulesList = List<BackupDrBackupPlanBackupRulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    BackupDrBackupPlanComputeInstanceBackupPlanProperties as BackupDrBackupPlanDiskBackupPlanProperties,
-    BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference as BackupDrBackupPlanDiskBackupPlanPropertiesOutputReference,
+	BackupDrBackupPlanComputeInstanceBackupPlanProperties as BackupDrBackupPlanDiskBackupPlanProperties,
+	BackupDrBackupPlanComputeInstanceBackupPlanPropertiesOutputReference as BackupDrBackupPlanDiskBackupPlanPropertiesOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_backup_plan_association` resource.
 ///
@@ -16,266 +16,220 @@ use super::super::required;
 pub struct BackupDrBackupPlanAssociation(rt::Node);
 rt::root!(BackupDrBackupPlanAssociation, BackupDrBackupPlanAssociationConfig, R0 = required::backup_plan, R1 = required::backup_plan_association_id, R2 = required::location, R3 = required::resource, R4 = required::resource_type);
 
-impl rt::Element for BackupDrBackupPlanAssociation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_backup_plan_association";
+impl Element for BackupDrBackupPlanAssociation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_backup_plan_association";
 }
 
 impl rt::Identified for BackupDrBackupPlanAssociation {
-    type Identity = BackupDrBackupPlanAssociationIdentity;
+	type Identity = BackupDrBackupPlanAssociationIdentity;
 }
 
 impl BackupDrBackupPlanAssociation {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_plan"),
-        rt::required("backup_plan_association_id"),
-        rt::computed("create_time"),
-        rt::computed("data_source"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("resource"),
-        rt::required("resource_type"),
-        rt::computed("rules_config_info").list().object::<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference>(),
-        rt::optional("timeouts").block::<BackupDrBackupPlanAssociationTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_plan"),
+		required("backup_plan_association_id"),
+		computed("create_time"),
+		computed("data_source"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("resource"),
+		required("resource_type"),
+		computed("rules_config_info").list().object::<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference>(),
+		optional("timeouts").block::<BackupDrBackupPlanAssociationTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrBackupPlanAssociationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrBackupPlanAssociationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The BP with which resource needs to be created Note:
-    ///
-    /// - A Backup Plan configured for 'compute.googleapis.com/Instance', can only protect instance type resources.
-    /// - A Backup Plan configured for 'compute.googleapis.com/Disk' can be used to protect both standard Disks and
-    ///   Regional Disks resources.
-    /// - A Backup Plan configured for 'file.googleapis.com/Instance' can only protect Filestore instances.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_plan(&self) -> rt::Token<String> { rt::get(self, "backup_plan") }
+	/// The BP with which resource needs to be created Note:
+	///
+	/// - A Backup Plan configured for 'compute.googleapis.com/Instance', can only protect instance type resources.
+	/// - A Backup Plan configured for 'compute.googleapis.com/Disk' can be used to protect both standard Disks and
+	///   Regional Disks resources.
+	/// - A Backup Plan configured for 'file.googleapis.com/Instance' can only protect Filestore instances.
+	#[inline]
+	pub fn backup_plan(&self) -> Token<String> { get(self, "backup_plan") }
 
-    /// The id of backupplan association
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_plan_association_id(&self) -> rt::Token<String> { rt::get(self, "backup_plan_association_id") }
+	/// The id of backupplan association
+	#[inline]
+	pub fn backup_plan_association_id(&self) -> Token<String> { get(self, "backup_plan_association_id") }
 
-    /// The time when the instance was created
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the instance was created
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Resource name of data source which will be used as storage location for backups taken
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	/// Resource name of data source which will be used as storage location for backups taken
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location for the backupplan association
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location for the backupplan association
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of backup plan association resource created
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of backup plan association resource created
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The resource for which BPA needs to be created
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 
-    /// The resource for which BPA needs to be created
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// The resource type of workload on which backupplan is applied.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 
-    /// The resource type of workload on which backupplan is applied.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// Message for rules config info
+	///
+	/// Computed.
+	#[inline]
+	pub fn rules_config_info(&self) -> List<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference> { get(self, "rules_config_info") }
 
-    /// Message for rules config info
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rules_config_info(&self) -> rt::List<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference> { rt::get(self, "rules_config_info") }
+	#[inline]
+	pub fn timeouts(&self) -> BackupDrBackupPlanAssociationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BackupDrBackupPlanAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The time when the instance was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the instance was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> BackupDrBackupPlanAssociationConfig<(R0, R1, R2, R3, R4)> {
-    /// The BP with which resource needs to be created Note:
-    ///
-    /// - A Backup Plan configured for 'compute.googleapis.com/Instance', can only protect instance type resources.
-    /// - A Backup Plan configured for 'compute.googleapis.com/Disk' can be used to protect both standard Disks and
-    ///   Regional Disks resources.
-    /// - A Backup Plan configured for 'file.googleapis.com/Instance' can only protect Filestore instances.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_plan(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanAssociationConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "backup_plan", value) }
+	/// The BP with which resource needs to be created Note:
+	///
+	/// - A Backup Plan configured for 'compute.googleapis.com/Instance', can only protect instance type resources.
+	/// - A Backup Plan configured for 'compute.googleapis.com/Disk' can be used to protect both standard Disks and
+	///   Regional Disks resources.
+	/// - A Backup Plan configured for 'file.googleapis.com/Instance' can only protect Filestore instances.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_plan(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanAssociationConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "backup_plan", value) }
 
-    /// The id of backupplan association
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_plan_association_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanAssociationConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "backup_plan_association_id", value) }
+	/// The id of backupplan association
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_plan_association_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanAssociationConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "backup_plan_association_id", value) }
 
-    /// The location for the backupplan association
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanAssociationConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "location", value) }
+	/// The location for the backupplan association
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanAssociationConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "location", value) }
 
-    /// The resource for which BPA needs to be created
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanAssociationConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "resource", value) }
+	/// The resource for which BPA needs to be created
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanAssociationConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "resource", value) }
 
-    /// The resource type of workload on which backupplan is applied. Examples include, "compute.googleapis.com/Instance", "compute.googleapis.com/Disk", "compute.googleapis.com/RegionDisk",
-    /// and "file.googleapis.com/Instance"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_type(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanAssociationConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "resource_type", value) }
+	/// The resource type of workload on which backupplan is applied. Examples include, "compute.googleapis.com/Instance", "compute.googleapis.com/Disk", "compute.googleapis.com/RegionDisk",
+	/// and "file.googleapis.com/Instance"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_type(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanAssociationConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "resource_type", value) }
 }
 
 impl<S> BackupDrBackupPlanAssociationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BackupDrBackupPlanAssociationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BackupDrBackupPlanAssociationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BackupDrBackupPlanAssociationRulesConfigInfoOutputReference);
 
 impl BackupDrBackupPlanAssociationRulesConfigInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("last_backup_error").list().object::<BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference>(),
-        rt::optional("last_backup_state"),
-        rt::optional("last_successful_backup_consistency_time"),
-        rt::optional("rule_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("last_backup_error").list().object::<BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference>(),
+		optional("last_backup_state"),
+		optional("last_successful_backup_consistency_time"),
+		optional("rule_id"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn last_backup_error(&self) -> rt::List<BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference> { rt::get(self, "last_backup_error") }
+	#[inline]
+	pub fn last_backup_error(&self) -> List<BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference> { get(self, "last_backup_error") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_backup_state(&self) -> rt::Token<String> { rt::get(self, "last_backup_state") }
+	#[inline]
+	pub fn last_backup_state(&self) -> Token<String> { get(self, "last_backup_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_successful_backup_consistency_time(&self) -> rt::Token<String> { rt::get(self, "last_successful_backup_consistency_time") }
+	#[inline]
+	pub fn last_successful_backup_consistency_time(&self) -> Token<String> { get(self, "last_successful_backup_consistency_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn rule_id(&self) -> rt::Token<String> { rt::get(self, "rule_id") }
+	#[inline]
+	pub fn rule_id(&self) -> Token<String> { get(self, "rule_id") }
 }
 
 rt::shape!(BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference);
 
 impl BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("code"), rt::optional("message")];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 }
 
 rt::shape!(BackupDrBackupPlanAssociationIdentityOutputReference, BackupDrBackupPlanAssociationIdentity, R0 = required::backup_plan_association_id, R1 = required::location);
 
 impl<R0, R1> BackupDrBackupPlanAssociationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn backup_plan_association_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanAssociationIdentity<(rt::Given, R1)> { rt::set(self, "backup_plan_association_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backup_plan_association_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanAssociationIdentity<(rt::Given, R1)> { set(self, "backup_plan_association_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupPlanAssociationIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrBackupPlanAssociationIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrBackupPlanAssociationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BackupDrBackupPlanAssociationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_plan_association_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_plan_association_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn backup_plan_association_id(&self) -> rt::Token<String> { rt::get(self, "backup_plan_association_id") }
+	#[inline]
+	pub fn backup_plan_association_id(&self) -> Token<String> { get(self, "backup_plan_association_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrBackupPlanAssociationRulesConfigInfoList = rt::List<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference>;
-pub type BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorList = rt::List<BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference>;
+pub type BackupDrBackupPlanAssociationRulesConfigInfoList = List<BackupDrBackupPlanAssociationRulesConfigInfoOutputReference>;
+pub type BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorList = List<BackupDrBackupPlanAssociationRulesConfigInfoLastBackupErrorOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::backup_dr_backup_plan::{
-    BackupDrBackupPlanTimeouts as BackupDrBackupPlanAssociationTimeouts,
-    BackupDrBackupPlanTimeoutsOutputReference as BackupDrBackupPlanAssociationTimeoutsOutputReference,
+	BackupDrBackupPlanTimeouts as BackupDrBackupPlanAssociationTimeouts,
+	BackupDrBackupPlanTimeoutsOutputReference as BackupDrBackupPlanAssociationTimeoutsOutputReference,
 };

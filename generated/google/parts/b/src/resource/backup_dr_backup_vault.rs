@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_backup_vault` resource.
 ///
@@ -16,484 +16,414 @@ use super::super::required;
 pub struct BackupDrBackupVault(rt::Node);
 rt::root!(BackupDrBackupVault, BackupDrBackupVaultConfig, R0 = required::backup_minimum_enforced_retention_duration, R1 = required::backup_vault_id, R2 = required::location);
 
-impl rt::Element for BackupDrBackupVault {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_backup_vault";
+impl Element for BackupDrBackupVault {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_backup_vault";
 }
 
 impl rt::Identified for BackupDrBackupVault {
-    type Identity = BackupDrBackupVaultIdentity;
+	type Identity = BackupDrBackupVaultIdentity;
 }
 
 impl BackupDrBackupVault {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_restriction").rules(&[ rt::Rule::Values(BackupDrBackupVaultAccessRestriction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("allow_missing"),
-        rt::optional("annotations").map(),
-        rt::computed("backup_count"),
-        rt::required("backup_minimum_enforced_retention_duration"),
-        rt::optional("backup_retention_inheritance").rules(&[ rt::Rule::Values(BackupDrBackupVaultBackupRetentionInheritance::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("backup_vault_id"),
-        rt::computed("create_time"),
-        rt::computed("deletable"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("effective_time"),
-        rt::optional("encryption_config").list().block::<BackupDrBackupVaultEncryptionConfigOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::optional("force_delete"),
-        rt::optional("force_update"),
-        rt::computed("id"),
-        rt::optional("ignore_backup_plan_references"),
-        rt::optional("ignore_inactive_datasources"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("service_account"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<BackupDrBackupVaultTimeoutsOutputReference>(),
-        rt::computed("total_stored_bytes"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_restriction").rules(&[rt::Rule::Values(BackupDrBackupVaultAccessRestriction::VALUES), rt::Rule::MayBeEmpty]),
+		optional("allow_missing"),
+		optional("annotations").map(),
+		computed("backup_count"),
+		required("backup_minimum_enforced_retention_duration"),
+		optional("backup_retention_inheritance").rules(&[rt::Rule::Values(BackupDrBackupVaultBackupRetentionInheritance::VALUES), rt::Rule::MayBeEmpty]),
+		required("backup_vault_id"),
+		computed("create_time"),
+		computed("deletable"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("effective_time"),
+		optional("encryption_config").list().block::<BackupDrBackupVaultEncryptionConfigOutputReference>().items(0, 1),
+		computed("etag"),
+		optional("force_delete"),
+		optional("force_update"),
+		computed("id"),
+		optional("ignore_backup_plan_references"),
+		optional("ignore_inactive_datasources"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("service_account"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<BackupDrBackupVaultTimeoutsOutputReference>(),
+		computed("total_stored_bytes"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrBackupVaultConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrBackupVaultConfig>) -> Self { declare(stack, id, build) }
 
-    /// Access restriction for the backup vault.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_restriction(&self) -> rt::Token<String> { rt::get(self, "access_restriction") }
+	/// Access restriction for the backup vault.
+	#[inline]
+	pub fn access_restriction(&self) -> Token<String> { get(self, "access_restriction") }
 
-    /// Allow idempotent deletion of backup vault.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_missing(&self) -> rt::Token<bool> { rt::get(self, "allow_missing") }
+	/// Allow idempotent deletion of backup vault.
+	#[inline]
+	pub fn allow_missing(&self) -> Token<bool> { get(self, "allow_missing") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Output only. The number of backups in this backup vault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_count(&self) -> rt::Token<String> { rt::get(self, "backup_count") }
+	/// Output only. The number of backups in this backup vault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_count(&self) -> Token<String> { get(self, "backup_count") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_minimum_enforced_retention_duration(&self) -> rt::Token<String> { rt::get(self, "backup_minimum_enforced_retention_duration") }
+	/// Required.
+	#[inline]
+	pub fn backup_minimum_enforced_retention_duration(&self) -> Token<String> { get(self, "backup_minimum_enforced_retention_duration") }
 
-    /// How a backup's enforced retention end time is inherited.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_retention_inheritance(&self) -> rt::Token<String> { rt::get(self, "backup_retention_inheritance") }
+	/// How a backup's enforced retention end time is inherited.
+	#[inline]
+	pub fn backup_retention_inheritance(&self) -> Token<String> { get(self, "backup_retention_inheritance") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_vault_id(&self) -> rt::Token<String> { rt::get(self, "backup_vault_id") }
+	/// Required.
+	#[inline]
+	pub fn backup_vault_id(&self) -> Token<String> { get(self, "backup_vault_id") }
 
-    /// Output only. The time when the instance was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the instance was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. Set to true when there are no backups nested under this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletable(&self) -> rt::Token<bool> { rt::get(self, "deletable") }
+	/// Output only. Set to true when there are no backups nested under this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletable(&self) -> Token<bool> { get(self, "deletable") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn effective_time(&self) -> rt::Token<String> { rt::get(self, "effective_time") }
+	/// Optional.
+	#[inline]
+	pub fn effective_time(&self) -> Token<String> { get(self, "effective_time") }
 
-    /// Encryption configuration for the backup vault.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> BackupDrBackupVaultEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// Encryption configuration for the backup vault.
+	#[inline]
+	pub fn encryption_config(&self) -> BackupDrBackupVaultEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// Optional. Server specified ETag for the backup vault resource to prevent simultaneous updates from
-    /// overwiting each other.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Optional. Server specified ETag for the backup vault resource to prevent simultaneous updates from
+	/// overwiting each other.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// If set, the following restrictions against deletion of the backup vault instance can be overridden:
-    ///
-    /// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
-    /// - deletion of a backup vault instance that is being referenced by an active backup plan.
-    ///
-    /// Optional.
-    #[deprecated = "`force_delete` is deprecated and will be removed in a future major release. Use `ignore_inactive_datasources` instead."]
-    #[inline]
-    pub fn force_delete(&self) -> rt::Token<bool> { rt::get(self, "force_delete") }
+	/// If set, the following restrictions against deletion of the backup vault instance can be overridden:
+	///
+	/// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
+	/// - deletion of a backup vault instance that is being referenced by an active backup plan.
+	#[deprecated = "`force_delete` is deprecated and will be removed in a future major release. Use `ignore_inactive_datasources` instead."]
+	#[inline]
+	pub fn force_delete(&self) -> Token<bool> { get(self, "force_delete") }
 
-    /// If set, allow update to extend the minimum enforced retention for backup vault.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_update(&self) -> rt::Token<bool> { rt::get(self, "force_update") }
+	/// If set, allow update to extend the minimum enforced retention for backup vault.
+	#[inline]
+	pub fn force_update(&self) -> Token<bool> { get(self, "force_update") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// If set, the following restrictions against deletion of the backup vault instance can be overridden:
-    ///
-    /// - deletion of a backup vault instance that is being referenced by an active backup plan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_backup_plan_references(&self) -> rt::Token<bool> { rt::get(self, "ignore_backup_plan_references") }
+	/// If set, the following restrictions against deletion of the backup vault instance can be overridden:
+	///
+	/// - deletion of a backup vault instance that is being referenced by an active backup plan.
+	#[inline]
+	pub fn ignore_backup_plan_references(&self) -> Token<bool> { get(self, "ignore_backup_plan_references") }
 
-    /// If set, the following restrictions against deletion of the backup vault instance can be overridden:
-    ///
-    /// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_inactive_datasources(&self) -> rt::Token<bool> { rt::get(self, "ignore_inactive_datasources") }
+	/// If set, the following restrictions against deletion of the backup vault instance can be overridden:
+	///
+	/// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
+	#[inline]
+	pub fn ignore_inactive_datasources(&self) -> Token<bool> { get(self, "ignore_inactive_datasources") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The GCP location for the backup vault.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The GCP location for the backup vault.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. Identifier. The resource name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. Identifier. The resource name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. Service account used by the BackupVault Service for this BackupVault. The user should grant
-    /// this account permissions in their workload project to enable the service to run backups and restores there.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Output only. Service account used by the BackupVault Service for this BackupVault. The user should grant
+	/// this account permissions in their workload project to enable the service to run backups and restores there.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Output only. The BackupVault resource instance state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE
-    /// DELETING ERROR
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The BackupVault resource instance state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE
+	/// DELETING ERROR
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BackupDrBackupVaultTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BackupDrBackupVaultTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Total size of the storage used by all backup resources.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn total_stored_bytes(&self) -> rt::Token<String> { rt::get(self, "total_stored_bytes") }
+	/// Output only. Total size of the storage used by all backup resources.
+	///
+	/// Computed.
+	#[inline]
+	pub fn total_stored_bytes(&self) -> Token<String> { get(self, "total_stored_bytes") }
 
-    /// Output only. Output only Immutable after resource creation until resource deletion.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. Output only Immutable after resource creation until resource deletion.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The time when the instance was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the instance was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BackupDrBackupVaultConfig<(R0, R1, R2)> {
-    /// Required. The default and minimum enforced retention for each backup within the backup vault. The enforced
-    /// retention for each backup can be extended.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_minimum_enforced_retention_duration(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupVaultConfig<(rt::Given, R1, R2)> { rt::set(self, "backup_minimum_enforced_retention_duration", value) }
+	/// Required. The default and minimum enforced retention for each backup within the backup vault. The enforced
+	/// retention for each backup can be extended.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_minimum_enforced_retention_duration(self, value: impl Arg<Token<String>>) -> BackupDrBackupVaultConfig<(rt::Given, R1, R2)> { set(self, "backup_minimum_enforced_retention_duration", value) }
 
-    /// Required. ID of the requesting object.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_vault_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupVaultConfig<(R0, rt::Given, R2)> { rt::set(self, "backup_vault_id", value) }
+	/// Required. ID of the requesting object.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_vault_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupVaultConfig<(R0, rt::Given, R2)> { set(self, "backup_vault_id", value) }
 
-    /// The GCP location for the backup vault.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupVaultConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The GCP location for the backup vault.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrBackupVaultConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrBackupVaultConfig<S> {
-    /// Access restriction for the backup vault. Default value is 'WITHIN_ORGANIZATION' if not provided during
-    /// creation. Default value: "WITHIN_ORGANIZATION" Possible values: \["ACCESS_RESTRICTION_UNSPECIFIED", "WITHIN_PROJECT", "WITHIN_ORGANIZATION", "UNRESTRICTED", "WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA"\]
-    ///
-    /// Takes a [`BackupDrBackupVaultAccessRestriction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_restriction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_restriction", value) }
+	/// Access restriction for the backup vault. Default value is 'WITHIN_ORGANIZATION' if not provided during
+	/// creation. Default value: "WITHIN_ORGANIZATION" Possible values: \["ACCESS_RESTRICTION_UNSPECIFIED", "WITHIN_PROJECT", "WITHIN_ORGANIZATION", "UNRESTRICTED", "WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA"\]
+	///
+	/// Takes a [`BackupDrBackupVaultAccessRestriction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_restriction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_restriction", value) }
 
-    /// Allow idempotent deletion of backup vault. The request will still succeed in case the backup vault does not
-    /// exist.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_missing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_missing", value) }
+	/// Allow idempotent deletion of backup vault. The request will still succeed in case the backup vault does not
+	/// exist.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_missing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_missing", value) }
 
-    /// Optional. User annotations. See <https://google.aip.dev/128#annotations> Stores small amounts of arbitrary
-    /// data.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. User annotations. See <https://google.aip.dev/128#annotations> Stores small amounts of arbitrary
+	/// data.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// How a backup's enforced retention end time is inherited. Default value is 'INHERIT_VAULT_RETENTION' if not
-    /// provided during creation. Possible values: \["BACKUP_RETENTION_INHERITANCE_UNSPECIFIED", "INHERIT_VAULT_RETENTION", "MATCH_BACKUP_EXPIRE_TIME"\]
-    ///
-    /// Takes a [`BackupDrBackupVaultBackupRetentionInheritance`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_retention_inheritance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backup_retention_inheritance", value) }
+	/// How a backup's enforced retention end time is inherited. Default value is 'INHERIT_VAULT_RETENTION' if not
+	/// provided during creation. Possible values: \["BACKUP_RETENTION_INHERITANCE_UNSPECIFIED", "INHERIT_VAULT_RETENTION", "MATCH_BACKUP_EXPIRE_TIME"\]
+	///
+	/// Takes a [`BackupDrBackupVaultBackupRetentionInheritance`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_retention_inheritance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backup_retention_inheritance", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. The description of the BackupVault instance (2048 characters or less).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. The description of the BackupVault instance (2048 characters or less).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Time after which the BackupVault resource is locked.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn effective_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "effective_time", value) }
+	/// Optional. Time after which the BackupVault resource is locked.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn effective_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "effective_time", value) }
 
-    /// Encryption configuration for the backup vault.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<BackupDrBackupVaultEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// Encryption configuration for the backup vault.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<BackupDrBackupVaultEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// If set, the following restrictions against deletion of the backup vault instance can be overridden:
-    ///
-    /// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
-    /// - deletion of a backup vault instance that is being referenced by an active backup plan.
-    ///
-    /// Optional.
-    #[deprecated = "`force_delete` is deprecated and will be removed in a future major release. Use `ignore_inactive_datasources` instead."]
-    #[track_caller]
-    pub fn force_delete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_delete", value) }
+	/// If set, the following restrictions against deletion of the backup vault instance can be overridden:
+	///
+	/// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
+	/// - deletion of a backup vault instance that is being referenced by an active backup plan.
+	///
+	/// Optional.
+	#[deprecated = "`force_delete` is deprecated and will be removed in a future major release. Use `ignore_inactive_datasources` instead."]
+	#[track_caller]
+	pub fn force_delete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_delete", value) }
 
-    /// If set, allow update to extend the minimum enforced retention for backup vault. This overrides the
-    /// restriction against conflicting retention periods. This conflict may occur when the expiration schedule
-    /// defined by the associated backup plan is shorter than the minimum retention set by the backup vault.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_update(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_update", value) }
+	/// If set, allow update to extend the minimum enforced retention for backup vault. This overrides the
+	/// restriction against conflicting retention periods. This conflict may occur when the expiration schedule
+	/// defined by the associated backup plan is shorter than the minimum retention set by the backup vault.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_update(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_update", value) }
 
-    /// If set, the following restrictions against deletion of the backup vault instance can be overridden:
-    ///
-    /// - deletion of a backup vault instance that is being referenced by an active backup plan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_backup_plan_references(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_backup_plan_references", value) }
+	/// If set, the following restrictions against deletion of the backup vault instance can be overridden:
+	///
+	/// - deletion of a backup vault instance that is being referenced by an active backup plan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_backup_plan_references(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_backup_plan_references", value) }
 
-    /// If set, the following restrictions against deletion of the backup vault instance can be overridden:
-    ///
-    /// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_inactive_datasources(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_inactive_datasources", value) }
+	/// If set, the following restrictions against deletion of the backup vault instance can be overridden:
+	///
+	/// - deletion of a backup vault instance containing no backups, but still containing empty datasources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_inactive_datasources(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_inactive_datasources", value) }
 
-    /// Optional. Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BackupDrBackupVaultTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BackupDrBackupVaultTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `access_restriction`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrBackupVaultAccessRestriction {
-    /// `ACCESS_RESTRICTION_UNSPECIFIED`
-    AccessRestrictionUnspecified,
-    /// `UNRESTRICTED`
-    Unrestricted,
-    /// `WITHIN_ORGANIZATION`
-    WithinOrganization,
-    /// `WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA`
-    WithinOrgButUnrestrictedForBa,
-    /// `WITHIN_PROJECT`
-    WithinProject,
+	/// `ACCESS_RESTRICTION_UNSPECIFIED`
+	AccessRestrictionUnspecified,
+	/// `UNRESTRICTED`
+	Unrestricted,
+	/// `WITHIN_ORGANIZATION`
+	WithinOrganization,
+	/// `WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA`
+	WithinOrgButUnrestrictedForBa,
+	/// `WITHIN_PROJECT`
+	WithinProject,
 }
 rt::values!(BackupDrBackupVaultAccessRestriction, ["ACCESS_RESTRICTION_UNSPECIFIED", "UNRESTRICTED", "WITHIN_ORGANIZATION", "WITHIN_ORG_BUT_UNRESTRICTED_FOR_BA", "WITHIN_PROJECT"]);
 
 /// The values of `backup_retention_inheritance`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrBackupVaultBackupRetentionInheritance {
-    /// `BACKUP_RETENTION_INHERITANCE_UNSPECIFIED`
-    BackupRetentionInheritanceUnspecified,
-    /// `INHERIT_VAULT_RETENTION`
-    InheritVaultRetention,
-    /// `MATCH_BACKUP_EXPIRE_TIME`
-    MatchBackupExpireTime,
+	/// `BACKUP_RETENTION_INHERITANCE_UNSPECIFIED`
+	BackupRetentionInheritanceUnspecified,
+	/// `INHERIT_VAULT_RETENTION`
+	InheritVaultRetention,
+	/// `MATCH_BACKUP_EXPIRE_TIME`
+	MatchBackupExpireTime,
 }
 rt::values!(BackupDrBackupVaultBackupRetentionInheritance, ["BACKUP_RETENTION_INHERITANCE_UNSPECIFIED", "INHERIT_VAULT_RETENTION", "MATCH_BACKUP_EXPIRE_TIME"]);
 
 rt::shape!(BackupDrBackupVaultEncryptionConfigOutputReference, BackupDrBackupVaultEncryptionConfig);
 
 impl<S> BackupDrBackupVaultEncryptionConfig<S> {
-    /// The Resource name of the Cloud KMS key to be used to encrypt new backups. The key must be in the same
-    /// location as the backup vault. The key must be a Cloud KMS CryptoKey.
-    ///
-    /// Optional. The description is that of `google_backup_dr_backup_vault.encryption_config`.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The Resource name of the Cloud KMS key to be used to encrypt new backups. The key must be in the same
+	/// location as the backup vault. The key must be a Cloud KMS CryptoKey.
+	///
+	/// Optional. The description is that of `google_backup_dr_backup_vault.encryption_config`.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 }
 
 impl BackupDrBackupVaultEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key_name")];
+	const TABLE: &[rt::Member] = &[optional("kms_key_name")];
 
-    /// The Resource name of the Cloud KMS key to be used to encrypt new backups.
-    ///
-    /// Optional. The description is that of `google_backup_dr_backup_vault.encryption_config`.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The Resource name of the Cloud KMS key to be used to encrypt new backups.
+	///
+	/// The description is that of `google_backup_dr_backup_vault.encryption_config`.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(BackupDrBackupVaultIdentityOutputReference, BackupDrBackupVaultIdentity, R0 = required::backup_vault_id, R1 = required::location);
 
 impl<R0, R1> BackupDrBackupVaultIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn backup_vault_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupVaultIdentity<(rt::Given, R1)> { rt::set(self, "backup_vault_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backup_vault_id(self, value: impl Arg<Token<String>>) -> BackupDrBackupVaultIdentity<(rt::Given, R1)> { set(self, "backup_vault_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrBackupVaultIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrBackupVaultIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrBackupVaultIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BackupDrBackupVaultIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_vault_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("backup_vault_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn backup_vault_id(&self) -> rt::Token<String> { rt::get(self, "backup_vault_id") }
+	#[inline]
+	pub fn backup_vault_id(&self) -> Token<String> { get(self, "backup_vault_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::backup_dr_backup_plan::{
-    BackupDrBackupPlanTimeouts as BackupDrBackupVaultTimeouts,
-    BackupDrBackupPlanTimeoutsOutputReference as BackupDrBackupVaultTimeoutsOutputReference,
+	BackupDrBackupPlanTimeouts as BackupDrBackupVaultTimeouts,
+	BackupDrBackupPlanTimeoutsOutputReference as BackupDrBackupVaultTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_management_server` resource.
 ///
@@ -16,255 +16,206 @@ use super::super::required;
 pub struct BackupDrManagementServer(rt::Node);
 rt::root!(BackupDrManagementServer, BackupDrManagementServerConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for BackupDrManagementServer {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_management_server";
+impl Element for BackupDrManagementServer {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_management_server";
 }
 
 impl rt::Identified for BackupDrManagementServer {
-    type Identity = BackupDrManagementServerIdentity;
+	type Identity = BackupDrManagementServerIdentity;
 }
 
 impl BackupDrManagementServer {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("management_uri").list().object::<BackupDrManagementServerManagementUriOutputReference>(),
-        rt::required("name"),
-        rt::optional("networks").list().block::<BackupDrManagementServerNetworksOutputReference>(),
-        rt::computed("oauth2_client_id"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<BackupDrManagementServerTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(BackupDrManagementServerType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		computed("management_uri").list().object::<BackupDrManagementServerManagementUriOutputReference>(),
+		required("name"),
+		optional("networks").list().block::<BackupDrManagementServerNetworksOutputReference>(),
+		computed("oauth2_client_id"),
+		optional("project"),
+		optional("timeouts").block::<BackupDrManagementServerTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(BackupDrManagementServerType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrManagementServerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrManagementServerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location for the management server (management console)
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location for the management server (management console)
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The management console URI
+	///
+	/// Computed.
+	#[inline]
+	pub fn management_uri(&self) -> List<BackupDrManagementServerManagementUriOutputReference> { get(self, "management_uri") }
 
-    /// The management console URI
-    ///
-    /// Computed.
-    #[inline]
-    pub fn management_uri(&self) -> rt::List<BackupDrManagementServerManagementUriOutputReference> { rt::get(self, "management_uri") }
+	/// The name of management server (management console)
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of management server (management console)
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Network details to create management server (management console).
+	#[inline]
+	pub fn networks(&self) -> List<BackupDrManagementServerNetworksOutputReference> { get(self, "networks") }
 
-    /// Network details to create management server (management console).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn networks(&self) -> rt::List<BackupDrManagementServerNetworksOutputReference> { rt::get(self, "networks") }
+	/// The oauth2ClientId of management console.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oauth2_client_id(&self) -> Token<String> { get(self, "oauth2_client_id") }
 
-    /// The oauth2ClientId of management console.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oauth2_client_id(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_id") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> BackupDrManagementServerTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BackupDrManagementServerTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type of management server (management console).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of management server (management console).
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BackupDrManagementServerConfig<(R0, R1)> {
-    /// The location for the management server (management console)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrManagementServerConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the management server (management console)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrManagementServerConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The name of management server (management console)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrManagementServerConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of management server (management console)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BackupDrManagementServerConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> BackupDrManagementServerConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Network details to create management server (management console).
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn networks(self, build: impl rt::Build<BackupDrManagementServerNetworks>) -> Self { rt::nest(self, "networks", build) }
+	/// Network details to create management server (management console).
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn networks(self, build: impl Build<BackupDrManagementServerNetworks>) -> Self { nest(self, "networks", build) }
 
-    /// Adds one `networks` for each of `items`.
-    #[track_caller]
-    pub fn networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrManagementServerNetworks, I>) -> Self { rt::nest_each(self, "networks", items, build) }
+	/// Adds one `networks` for each of `items`.
+	#[track_caller]
+	pub fn networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrManagementServerNetworks, I>) -> Self { nest_each(self, "networks", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BackupDrManagementServerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BackupDrManagementServerTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type of management server (management console). Default value: "BACKUP_RESTORE" Possible values: \["BACKUP_RESTORE"\]
-    ///
-    /// Takes a [`BackupDrManagementServerType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of management server (management console). Default value: "BACKUP_RESTORE" Possible values: \["BACKUP_RESTORE"\]
+	///
+	/// Takes a [`BackupDrManagementServerType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrManagementServerType {
-    /// `BACKUP_RESTORE`
-    BackupRestore,
+	/// `BACKUP_RESTORE`
+	BackupRestore,
 }
 rt::values!(BackupDrManagementServerType, ["BACKUP_RESTORE"]);
 
 rt::shape!(BackupDrManagementServerManagementUriOutputReference);
 
 impl BackupDrManagementServerManagementUriOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("api"), rt::optional("web_ui")];
+	const TABLE: &[rt::Member] = &[optional("api"), optional("web_ui")];
 
-    /// Optional.
-    #[inline]
-    pub fn api(&self) -> rt::Token<String> { rt::get(self, "api") }
+	#[inline]
+	pub fn api(&self) -> Token<String> { get(self, "api") }
 
-    /// Optional.
-    #[inline]
-    pub fn web_ui(&self) -> rt::Token<String> { rt::get(self, "web_ui") }
+	#[inline]
+	pub fn web_ui(&self) -> Token<String> { get(self, "web_ui") }
 }
 
 rt::shape!(BackupDrManagementServerNetworksOutputReference, BackupDrManagementServerNetworks, R0 = required::network);
 
 impl<R0> BackupDrManagementServerNetworks<(R0,)> {
-    /// Network with format 'projects/{{project_id}}/global/networks/{{network_id}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrManagementServerNetworks<(rt::Given,)> { rt::set(self, "network", value) }
+	/// Network with format 'projects/{{project_id}}/global/networks/{{network_id}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> BackupDrManagementServerNetworks<(rt::Given,)> { set(self, "network", value) }
 }
 
 impl<S> BackupDrManagementServerNetworks<S> {
-    /// Type of Network peeringMode Default value: "PRIVATE_SERVICE_ACCESS" Possible values: \["PRIVATE_SERVICE_ACCESS"\]
-    ///
-    /// Takes a [`BackupDrManagementServerNetworksPeeringMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peering_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peering_mode", value) }
+	/// Type of Network peeringMode Default value: "PRIVATE_SERVICE_ACCESS" Possible values: \["PRIVATE_SERVICE_ACCESS"\]
+	///
+	/// Takes a [`BackupDrManagementServerNetworksPeeringMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peering_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peering_mode", value) }
 }
 
 impl BackupDrManagementServerNetworksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("network"),
-        rt::optional("peering_mode").rules(&[ rt::Rule::Values(BackupDrManagementServerNetworksPeeringMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("network"),
+		optional("peering_mode").rules(&[rt::Rule::Values(BackupDrManagementServerNetworksPeeringMode::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Network with format 'projects/{{project_id}}/global/networks/{{network_id}}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Network with format 'projects/{{project_id}}/global/networks/{{network_id}}'
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Type of Network peeringMode Default value: "PRIVATE_SERVICE_ACCESS" Possible values: \["PRIVATE_SERVICE_ACCESS"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peering_mode(&self) -> rt::Token<String> { rt::get(self, "peering_mode") }
+	/// Type of Network peeringMode Default value: "PRIVATE_SERVICE_ACCESS" Possible values: \["PRIVATE_SERVICE_ACCESS"\]
+	#[inline]
+	pub fn peering_mode(&self) -> Token<String> { get(self, "peering_mode") }
 }
 
 /// The values of `peering_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrManagementServerNetworksPeeringMode {
-    /// `PRIVATE_SERVICE_ACCESS`
-    PrivateServiceAccess,
+	/// `PRIVATE_SERVICE_ACCESS`
+	PrivateServiceAccess,
 }
 rt::values!(BackupDrManagementServerNetworksPeeringMode, ["PRIVATE_SERVICE_ACCESS"]);
 
 rt::shape!(BackupDrManagementServerIdentityOutputReference, BackupDrManagementServerIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> BackupDrManagementServerIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrManagementServerIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrManagementServerIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrManagementServerIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BackupDrManagementServerIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> BackupDrManagementServerIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BackupDrManagementServerIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrManagementServerManagementUriList = rt::List<BackupDrManagementServerManagementUriOutputReference>;
-pub type BackupDrManagementServerNetworksList = rt::List<BackupDrManagementServerNetworksOutputReference>;
+pub type BackupDrManagementServerManagementUriList = List<BackupDrManagementServerManagementUriOutputReference>;
+pub type BackupDrManagementServerNetworksList = List<BackupDrManagementServerNetworksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::backup_dr_service_config::{
-    BackupDrServiceConfigTimeouts as BackupDrManagementServerTimeouts,
-    BackupDrServiceConfigTimeoutsOutputReference as BackupDrManagementServerTimeoutsOutputReference,
+	BackupDrServiceConfigTimeouts as BackupDrManagementServerTimeouts,
+	BackupDrServiceConfigTimeoutsOutputReference as BackupDrManagementServerTimeoutsOutputReference,
 };

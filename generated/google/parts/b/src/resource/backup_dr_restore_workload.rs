@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_backup_dr_restore_workload` resource.
 ///
@@ -16,2488 +16,2168 @@ use super::super::required;
 pub struct BackupDrRestoreWorkload(rt::Node);
 rt::root!(BackupDrRestoreWorkload, BackupDrRestoreWorkloadConfig, R0 = required::backup_id, R1 = required::backup_vault_id, R2 = required::data_source_id, R3 = required::location);
 
-impl rt::Element for BackupDrRestoreWorkload {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_backup_dr_restore_workload";
+impl Element for BackupDrRestoreWorkload {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_backup_dr_restore_workload";
 }
 
 impl BackupDrRestoreWorkload {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_id"),
-        rt::required("backup_vault_id"),
-        rt::optional("clear_overrides_field_mask"),
-        rt::optional("compute_instance_restore_properties").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesOutputReference>().items(0, 1),
-        rt::optional("compute_instance_target_environment").list().block::<BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference>().items(0, 1),
-        rt::required("data_source_id"),
-        rt::optional("delete_restored_instance"),
-        rt::optional("deletion_policy"),
-        rt::optional("disk_restore_properties").list().block::<BackupDrRestoreWorkloadDiskRestorePropertiesOutputReference>().items(0, 1),
-        rt::optional("disk_target_environment").list().block::<BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("name"),
-        rt::optional("region_disk_target_environment").list().block::<BackupDrRestoreWorkloadRegionDiskTargetEnvironmentOutputReference>().items(0, 1),
-        rt::optional("request_id"),
-        rt::computed("target_resource").list().object::<BackupDrRestoreWorkloadTargetResourceOutputReference>(),
-        rt::optional("timeouts").block::<BackupDrRestoreWorkloadTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_id"),
+		required("backup_vault_id"),
+		optional("clear_overrides_field_mask"),
+		optional("compute_instance_restore_properties").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesOutputReference>().items(0, 1),
+		optional("compute_instance_target_environment").list().block::<BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference>().items(0, 1),
+		required("data_source_id"),
+		optional("delete_restored_instance"),
+		optional("deletion_policy"),
+		optional("disk_restore_properties").list().block::<BackupDrRestoreWorkloadDiskRestorePropertiesOutputReference>().items(0, 1),
+		optional("disk_target_environment").list().block::<BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		optional("name"),
+		optional("region_disk_target_environment").list().block::<BackupDrRestoreWorkloadRegionDiskTargetEnvironmentOutputReference>().items(0, 1),
+		optional("request_id"),
+		computed("target_resource").list().object::<BackupDrRestoreWorkloadTargetResourceOutputReference>(),
+		optional("timeouts").block::<BackupDrRestoreWorkloadTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BackupDrRestoreWorkloadConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BackupDrRestoreWorkloadConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_id(&self) -> rt::Token<String> { rt::get(self, "backup_id") }
+	/// Required.
+	#[inline]
+	pub fn backup_id(&self) -> Token<String> { get(self, "backup_id") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_vault_id(&self) -> rt::Token<String> { rt::get(self, "backup_vault_id") }
+	/// Required.
+	#[inline]
+	pub fn backup_vault_id(&self) -> Token<String> { get(self, "backup_vault_id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn clear_overrides_field_mask(&self) -> rt::Token<String> { rt::get(self, "clear_overrides_field_mask") }
+	/// Optional.
+	#[inline]
+	pub fn clear_overrides_field_mask(&self) -> Token<String> { get(self, "clear_overrides_field_mask") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compute_instance_restore_properties(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesOutputReference { rt::get(self, "compute_instance_restore_properties") }
+	/// Optional.
+	#[inline]
+	pub fn compute_instance_restore_properties(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesOutputReference { get(self, "compute_instance_restore_properties") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compute_instance_target_environment(&self) -> BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference { rt::get(self, "compute_instance_target_environment") }
+	/// Optional.
+	#[inline]
+	pub fn compute_instance_target_environment(&self) -> BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference { get(self, "compute_instance_target_environment") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_source_id(&self) -> rt::Token<String> { rt::get(self, "data_source_id") }
+	/// Required.
+	#[inline]
+	pub fn data_source_id(&self) -> Token<String> { get(self, "data_source_id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_restored_instance(&self) -> rt::Token<bool> { rt::get(self, "delete_restored_instance") }
+	/// Optional.
+	#[inline]
+	pub fn delete_restored_instance(&self) -> Token<bool> { get(self, "delete_restored_instance") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_restore_properties(&self) -> BackupDrRestoreWorkloadDiskRestorePropertiesOutputReference { rt::get(self, "disk_restore_properties") }
+	/// Optional.
+	#[inline]
+	pub fn disk_restore_properties(&self) -> BackupDrRestoreWorkloadDiskRestorePropertiesOutputReference { get(self, "disk_restore_properties") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_target_environment(&self) -> BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference { rt::get(self, "disk_target_environment") }
+	/// Optional.
+	#[inline]
+	pub fn disk_target_environment(&self) -> BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference { get(self, "disk_target_environment") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Required.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the backup instance.
-    ///
-    /// Optional.
-    #[deprecated = "`name` is deprecated and will be removed in a future major release. The backup is identified by the parameters (location, backup_vault_id, data_source_id, backup_id)."]
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the backup instance.
+	#[deprecated = "`name` is deprecated and will be removed in a future major release. The backup is identified by the parameters (location, backup_vault_id, data_source_id, backup_id)."]
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region_disk_target_environment(&self) -> BackupDrRestoreWorkloadRegionDiskTargetEnvironmentOutputReference { rt::get(self, "region_disk_target_environment") }
+	/// Optional.
+	#[inline]
+	pub fn region_disk_target_environment(&self) -> BackupDrRestoreWorkloadRegionDiskTargetEnvironmentOutputReference { get(self, "region_disk_target_environment") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_id(&self) -> rt::Token<String> { rt::get(self, "request_id") }
+	/// Optional.
+	#[inline]
+	pub fn request_id(&self) -> Token<String> { get(self, "request_id") }
 
-    /// Output only. Details of the target resource created/modified as part of restore.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_resource(&self) -> rt::List<BackupDrRestoreWorkloadTargetResourceOutputReference> { rt::get(self, "target_resource") }
+	/// Output only. Details of the target resource created/modified as part of restore.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_resource(&self) -> List<BackupDrRestoreWorkloadTargetResourceOutputReference> { get(self, "target_resource") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BackupDrRestoreWorkloadTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BackupDrRestoreWorkloadTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BackupDrRestoreWorkloadConfig<(R0, R1, R2, R3)> {
-    /// Required. The ID of the backup to restore from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "backup_id", value) }
+	/// Required. The ID of the backup to restore from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_id(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadConfig<(rt::Given, R1, R2, R3)> { set(self, "backup_id", value) }
 
-    /// Required. The ID of the backup vault.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_vault_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "backup_vault_id", value) }
+	/// Required. The ID of the backup vault.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_vault_id(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadConfig<(R0, rt::Given, R2, R3)> { set(self, "backup_vault_id", value) }
 
-    /// Required. The ID of the data source.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_source_id(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "data_source_id", value) }
+	/// Required. The ID of the data source.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_source_id(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadConfig<(R0, R1, rt::Given, R3)> { set(self, "data_source_id", value) }
 
-    /// Required. The location for the backup vault.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// Required. The location for the backup vault.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BackupDrRestoreWorkloadConfig<S> {
-    /// Optional. A field mask used to clear server-side default values during restore.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn clear_overrides_field_mask(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "clear_overrides_field_mask", value) }
+	/// Optional. A field mask used to clear server-side default values during restore.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn clear_overrides_field_mask(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "clear_overrides_field_mask", value) }
 
-    /// Optional. Compute Engine instance properties to be overridden during restore.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compute_instance_restore_properties(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestoreProperties>) -> Self { rt::nest(self, "compute_instance_restore_properties", build) }
+	/// Optional. Compute Engine instance properties to be overridden during restore.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compute_instance_restore_properties(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestoreProperties>) -> Self { nest(self, "compute_instance_restore_properties", build) }
 
-    /// Optional. The destination environment for GCE VM restoration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compute_instance_target_environment(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceTargetEnvironment>) -> Self { rt::nest(self, "compute_instance_target_environment", build) }
+	/// Optional. The destination environment for GCE VM restoration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compute_instance_target_environment(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceTargetEnvironment>) -> Self { nest(self, "compute_instance_target_environment", build) }
 
-    /// Optional. If true (default), running terraform destroy will delete the live resource in GCP. If false, only
-    /// the restore record is removed from the state, leaving the resource active.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_restored_instance(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_restored_instance", value) }
+	/// Optional. If true (default), running terraform destroy will delete the live resource in GCP. If false, only
+	/// the restore record is removed from the state, leaving the resource active.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_restored_instance(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_restored_instance", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Disk properties to be overridden during restore.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_restore_properties(self, build: impl rt::Build<BackupDrRestoreWorkloadDiskRestoreProperties>) -> Self { rt::nest(self, "disk_restore_properties", build) }
+	/// Optional. Disk properties to be overridden during restore.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_restore_properties(self, build: impl Build<BackupDrRestoreWorkloadDiskRestoreProperties>) -> Self { nest(self, "disk_restore_properties", build) }
 
-    /// Optional. The destination environment for zonal disk restoration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_target_environment(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceTargetEnvironment>) -> Self { rt::nest(self, "disk_target_environment", build) }
+	/// Optional. The destination environment for zonal disk restoration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_target_environment(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceTargetEnvironment>) -> Self { nest(self, "disk_target_environment", build) }
 
-    /// The resource name of the backup instance.
-    ///
-    /// Optional.
-    #[deprecated = "`name` is deprecated and will be removed in a future major release. The backup is identified by the parameters (location, backup_vault_id, data_source_id, backup_id)."]
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The resource name of the backup instance.
+	///
+	/// Optional.
+	#[deprecated = "`name` is deprecated and will be removed in a future major release. The backup is identified by the parameters (location, backup_vault_id, data_source_id, backup_id)."]
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional. The destination environment for regional disk restoration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region_disk_target_environment(self, build: impl rt::Build<BackupDrRestoreWorkloadRegionDiskTargetEnvironment>) -> Self { rt::nest(self, "region_disk_target_environment", build) }
+	/// Optional. The destination environment for regional disk restoration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region_disk_target_environment(self, build: impl Build<BackupDrRestoreWorkloadRegionDiskTargetEnvironment>) -> Self { nest(self, "region_disk_target_environment", build) }
 
-    /// Optional. An optional request ID to identify requests. Specify a unique request ID so that if you must retry
-    /// your request, the server will know to ignore the request if it has already been completed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_id", value) }
+	/// Optional. An optional request ID to identify requests. Specify a unique request ID so that if you must retry
+	/// your request, the server will know to ignore the request if it has already been completed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BackupDrRestoreWorkloadTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BackupDrRestoreWorkloadTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesOutputReference, BackupDrRestoreWorkloadComputeInstanceRestoreProperties, R0 = required::name);
 
 impl<R0> BackupDrRestoreWorkloadComputeInstanceRestoreProperties<(R0,)> {
-    /// Required. Name of the compute instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadComputeInstanceRestoreProperties<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required. Name of the compute instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadComputeInstanceRestoreProperties<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestoreProperties<S> {
-    /// Optional. Controls for advanced machine-related behavior features.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_machine_features(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAdvancedMachineFeatures>) -> Self { rt::nest(self, "advanced_machine_features", build) }
+	/// Optional. Controls for advanced machine-related behavior features.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_machine_features(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAdvancedMachineFeatures>) -> Self { nest(self, "advanced_machine_features", build) }
 
-    /// Optional. Specifies the reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allocation_affinity(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinity>) -> Self { rt::nest(self, "allocation_affinity", build) }
+	/// Optional. Specifies the reservations that this instance can consume from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allocation_affinity(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinity>) -> Self { nest(self, "allocation_affinity", build) }
 
-    /// Optional. Allows this instance to send and receive packets with non-matching destination or source IPs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn can_ip_forward(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "can_ip_forward", value) }
+	/// Optional. Allows this instance to send and receive packets with non-matching destination or source IPs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn can_ip_forward(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "can_ip_forward", value) }
 
-    /// Optional. Controls Confidential compute options on the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_instance_config(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfig>) -> Self { rt::nest(self, "confidential_instance_config", build) }
+	/// Optional. Controls Confidential compute options on the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_instance_config(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfig>) -> Self { nest(self, "confidential_instance_config", build) }
 
-    /// Optional. Whether the resource should be protected against deletion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Optional. Whether the resource should be protected against deletion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// Optional. An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. An optional description of this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Array of disks associated with this instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn disks(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisks>) -> Self { rt::nest(self, "disks", build) }
+	/// Optional. Array of disks associated with this instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn disks(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisks>) -> Self { nest(self, "disks", build) }
 
-    /// Adds one `disks` for each of `items`.
-    #[track_caller]
-    pub fn disks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisks, I>) -> Self { rt::nest_each(self, "disks", items, build) }
+	/// Adds one `disks` for each of `items`.
+	#[track_caller]
+	pub fn disks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisks, I>) -> Self { nest_each(self, "disks", items, build) }
 
-    /// Optional. Enables display device for the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_device(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDevice>) -> Self { rt::nest(self, "display_device", build) }
+	/// Optional. Enables display device for the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_device(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDevice>) -> Self { nest(self, "display_device", build) }
 
-    /// Optional. A list of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn guest_accelerators(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAccelerators>) -> Self { rt::nest(self, "guest_accelerators", build) }
+	/// Optional. A list of the type and count of accelerator cards attached to the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn guest_accelerators(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAccelerators>) -> Self { nest(self, "guest_accelerators", build) }
 
-    /// Adds one `guest_accelerators` for each of `items`.
-    #[track_caller]
-    pub fn guest_accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAccelerators, I>) -> Self { rt::nest_each(self, "guest_accelerators", items, build) }
+	/// Adds one `guest_accelerators` for each of `items`.
+	#[track_caller]
+	pub fn guest_accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAccelerators, I>) -> Self { nest_each(self, "guest_accelerators", items, build) }
 
-    /// Optional. Specifies the hostname of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname", value) }
+	/// Optional. Specifies the hostname of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname", value) }
 
-    /// Optional. Encrypts suspended data for an instance with a customer-managed encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_encryption_key(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey>) -> Self { rt::nest(self, "instance_encryption_key", build) }
+	/// Optional. Encrypts suspended data for an instance with a customer-managed encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_encryption_key(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey>) -> Self { nest(self, "instance_encryption_key", build) }
 
-    /// Optional. KeyRevocationActionType of the instance. Possible values: \["KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED", "NONE", "STOP"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_revocation_action_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_revocation_action_type", value) }
+	/// Optional. KeyRevocationActionType of the instance. Possible values: \["KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED", "NONE", "STOP"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_revocation_action_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_revocation_action_type", value) }
 
-    /// Optional. Labels to apply to this instance.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn labels(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels>) -> Self { rt::nest(self, "labels", build) }
+	/// Optional. Labels to apply to this instance.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn labels(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels>) -> Self { nest(self, "labels", build) }
 
-    /// Adds one `labels` for each of `items`.
-    #[track_caller]
-    pub fn labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels, I>) -> Self { rt::nest_each(self, "labels", items, build) }
+	/// Adds one `labels` for each of `items`.
+	#[track_caller]
+	pub fn labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels, I>) -> Self { nest_each(self, "labels", items, build) }
 
-    /// Optional. Full or partial URL of the machine type resource to use for this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// Optional. Full or partial URL of the machine type resource to use for this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// Optional. This includes custom metadata and predefined keys.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadata>) -> Self { rt::nest(self, "metadata", build) }
+	/// Optional. This includes custom metadata and predefined keys.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadata>) -> Self { nest(self, "metadata", build) }
 
-    /// Optional. Minimum CPU platform to use for this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// Optional. Minimum CPU platform to use for this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// Optional. An array of network configurations for this instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn network_interfaces(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces>) -> Self { rt::nest(self, "network_interfaces", build) }
+	/// Optional. An array of network configurations for this instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn network_interfaces(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces>) -> Self { nest(self, "network_interfaces", build) }
 
-    /// Adds one `network_interfaces` for each of `items`.
-    #[track_caller]
-    pub fn network_interfaces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces, I>) -> Self { rt::nest_each(self, "network_interfaces", items, build) }
+	/// Adds one `network_interfaces` for each of `items`.
+	#[track_caller]
+	pub fn network_interfaces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces, I>) -> Self { nest_each(self, "network_interfaces", items, build) }
 
-    /// Optional. Configure network performance such as egress bandwidth tier.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_performance_config(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfig>) -> Self { rt::nest(self, "network_performance_config", build) }
+	/// Optional. Configure network performance such as egress bandwidth tier.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_performance_config(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfig>) -> Self { nest(self, "network_performance_config", build) }
 
-    /// Input only. Additional params passed with the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParams>) -> Self { rt::nest(self, "params", build) }
+	/// Input only. Additional params passed with the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParams>) -> Self { nest(self, "params", build) }
 
-    /// Optional. The private IPv6 google access type for the VM. Possible values: \["INSTANCE_PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED", "INHERIT_FROM_SUBNETWORK", "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE", "ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_ipv6_google_access(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_ipv6_google_access", value) }
+	/// Optional. The private IPv6 google access type for the VM. Possible values: \["INSTANCE_PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED", "INHERIT_FROM_SUBNETWORK", "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE", "ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_ipv6_google_access(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_ipv6_google_access", value) }
 
-    /// Optional. Resource policies applied to this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_policies", value) }
+	/// Optional. Resource policies applied to this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_policies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_policies", value) }
 
-    /// Optional. Sets the scheduling options for this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduling(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesScheduling>) -> Self { rt::nest(self, "scheduling", build) }
+	/// Optional. Sets the scheduling options for this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduling(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesScheduling>) -> Self { nest(self, "scheduling", build) }
 
-    /// Optional. A list of service accounts, with their specified scopes, authorized for this instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn service_accounts(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccounts>) -> Self { rt::nest(self, "service_accounts", build) }
+	/// Optional. A list of service accounts, with their specified scopes, authorized for this instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn service_accounts(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccounts>) -> Self { nest(self, "service_accounts", build) }
 
-    /// Adds one `service_accounts` for each of `items`.
-    #[track_caller]
-    pub fn service_accounts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccounts, I>) -> Self { rt::nest_each(self, "service_accounts", items, build) }
+	/// Adds one `service_accounts` for each of `items`.
+	#[track_caller]
+	pub fn service_accounts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccounts, I>) -> Self { nest_each(self, "service_accounts", items, build) }
 
-    /// Optional. Controls Shielded compute options on the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// Optional. Controls Shielded compute options on the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// Optional. Tags to apply to this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTags>) -> Self { rt::nest(self, "tags", build) }
+	/// Optional. Tags to apply to this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTags>) -> Self { nest(self, "tags", build) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_machine_features").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAdvancedMachineFeaturesOutputReference>().items(0, 1),
-        rt::optional("allocation_affinity").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityOutputReference>().items(0, 1),
-        rt::optional("can_ip_forward"),
-        rt::optional("confidential_instance_config").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_protection"),
-        rt::optional("description"),
-        rt::optional("disks").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference>(),
-        rt::optional("display_device").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDeviceOutputReference>().items(0, 1),
-        rt::optional("guest_accelerators").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsOutputReference>(),
-        rt::optional("hostname"),
-        rt::optional("instance_encryption_key").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("key_revocation_action_type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("labels").set().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>(),
-        rt::optional("machine_type"),
-        rt::optional("metadata").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataOutputReference>().items(0, 1),
-        rt::optional("min_cpu_platform"),
-        rt::required("name"),
-        rt::optional("network_interfaces").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOutputReference>(),
-        rt::optional("network_performance_config").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigOutputReference>().items(0, 1),
-        rt::optional("params").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsOutputReference>().items(0, 1),
-        rt::optional("private_ipv6_google_access").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("resource_policies").list(),
-        rt::optional("scheduling").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOutputReference>().items(0, 1),
-        rt::optional("service_accounts").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsOutputReference>(),
-        rt::optional("shielded_instance_config").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("tags").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTagsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_machine_features").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAdvancedMachineFeaturesOutputReference>().items(0, 1),
+		optional("allocation_affinity").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityOutputReference>().items(0, 1),
+		optional("can_ip_forward"),
+		optional("confidential_instance_config").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfigOutputReference>().items(0, 1),
+		optional("deletion_protection"),
+		optional("description"),
+		optional("disks").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference>(),
+		optional("display_device").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDeviceOutputReference>().items(0, 1),
+		optional("guest_accelerators").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsOutputReference>(),
+		optional("hostname"),
+		optional("instance_encryption_key").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference>().items(0, 1),
+		optional("key_revocation_action_type").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("labels").set().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>(),
+		optional("machine_type"),
+		optional("metadata").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataOutputReference>().items(0, 1),
+		optional("min_cpu_platform"),
+		required("name"),
+		optional("network_interfaces").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOutputReference>(),
+		optional("network_performance_config").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigOutputReference>().items(0, 1),
+		optional("params").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsOutputReference>().items(0, 1),
+		optional("private_ipv6_google_access").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess::VALUES), rt::Rule::MayBeEmpty]),
+		optional("resource_policies").list(),
+		optional("scheduling").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOutputReference>().items(0, 1),
+		optional("service_accounts").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsOutputReference>(),
+		optional("shielded_instance_config").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("tags").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTagsOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAdvancedMachineFeaturesOutputReference { rt::get(self, "advanced_machine_features") }
+	/// Optional.
+	#[inline]
+	pub fn advanced_machine_features(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAdvancedMachineFeaturesOutputReference { get(self, "advanced_machine_features") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allocation_affinity(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityOutputReference { rt::get(self, "allocation_affinity") }
+	/// Optional.
+	#[inline]
+	pub fn allocation_affinity(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityOutputReference { get(self, "allocation_affinity") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn can_ip_forward(&self) -> rt::Token<bool> { rt::get(self, "can_ip_forward") }
+	/// Optional.
+	#[inline]
+	pub fn can_ip_forward(&self) -> Token<bool> { get(self, "can_ip_forward") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfigOutputReference { rt::get(self, "confidential_instance_config") }
+	/// Optional.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfigOutputReference { get(self, "confidential_instance_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Optional.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn disks(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference> { rt::get(self, "disks") }
+	/// Optional.
+	#[inline]
+	pub fn disks(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference> { get(self, "disks") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_device(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDeviceOutputReference { rt::get(self, "display_device") }
+	/// Optional.
+	#[inline]
+	pub fn display_device(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDeviceOutputReference { get(self, "display_device") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_accelerators(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsOutputReference> { rt::get(self, "guest_accelerators") }
+	/// Optional.
+	#[inline]
+	pub fn guest_accelerators(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsOutputReference> { get(self, "guest_accelerators") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Optional.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_encryption_key(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference { rt::get(self, "instance_encryption_key") }
+	/// Optional.
+	#[inline]
+	pub fn instance_encryption_key(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference { get(self, "instance_encryption_key") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_revocation_action_type(&self) -> rt::Token<String> { rt::get(self, "key_revocation_action_type") }
+	/// Optional.
+	#[inline]
+	pub fn key_revocation_action_type(&self) -> Token<String> { get(self, "key_revocation_action_type") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn labels(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference> { rt::get(self, "labels") }
+	/// Optional.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn labels(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference> { get(self, "labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Optional.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataOutputReference { rt::get(self, "metadata") }
+	/// Optional.
+	#[inline]
+	pub fn metadata(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataOutputReference { get(self, "metadata") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// Optional.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_interfaces(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOutputReference> { rt::get(self, "network_interfaces") }
+	/// Optional.
+	#[inline]
+	pub fn network_interfaces(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOutputReference> { get(self, "network_interfaces") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_performance_config(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigOutputReference { rt::get(self, "network_performance_config") }
+	/// Optional.
+	#[inline]
+	pub fn network_performance_config(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigOutputReference { get(self, "network_performance_config") }
 
-    /// Input only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsOutputReference { rt::get(self, "params") }
+	/// Input only.
+	#[inline]
+	pub fn params(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsOutputReference { get(self, "params") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_ipv6_google_access(&self) -> rt::Token<String> { rt::get(self, "private_ipv6_google_access") }
+	/// Optional.
+	#[inline]
+	pub fn private_ipv6_google_access(&self) -> Token<String> { get(self, "private_ipv6_google_access") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	/// Optional.
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduling(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOutputReference { rt::get(self, "scheduling") }
+	/// Optional.
+	#[inline]
+	pub fn scheduling(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOutputReference { get(self, "scheduling") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_accounts(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsOutputReference> { rt::get(self, "service_accounts") }
+	/// Optional.
+	#[inline]
+	pub fn service_accounts(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsOutputReference> { get(self, "service_accounts") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// Optional.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTagsOutputReference { rt::get(self, "tags") }
+	/// Optional.
+	#[inline]
+	pub fn tags(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTagsOutputReference { get(self, "tags") }
 }
 
 /// The values of `key_revocation_action_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType {
-    /// `KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED`
-    KeyRevocationActionTypeUnspecified,
-    /// `NONE`
-    None,
-    /// `STOP`
-    Stop,
+	/// `KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED`
+	KeyRevocationActionTypeUnspecified,
+	/// `NONE`
+	None,
+	/// `STOP`
+	Stop,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesKeyRevocationActionType, ["KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED", "NONE", "STOP"]);
 
 /// The values of `private_ipv6_google_access`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess {
-    /// `ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE`
-    EnableBidirectionalAccessToGoogle,
-    /// `ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE`
-    EnableOutboundVmAccessToGoogle,
-    /// `INHERIT_FROM_SUBNETWORK`
-    InheritFromSubnetwork,
-    /// `INSTANCE_PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED`
-    InstancePrivateIpv6GoogleAccessUnspecified,
+	/// `ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE`
+	EnableBidirectionalAccessToGoogle,
+	/// `ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE`
+	EnableOutboundVmAccessToGoogle,
+	/// `INHERIT_FROM_SUBNETWORK`
+	InheritFromSubnetwork,
+	/// `INSTANCE_PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED`
+	InstancePrivateIpv6GoogleAccessUnspecified,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesPrivateIpv6GoogleAccess, ["ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE", "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE", "INHERIT_FROM_SUBNETWORK", "INSTANCE_PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference, BackupDrRestoreWorkloadComputeInstanceTargetEnvironment, R0 = required::project, R1 = required::zone);
 
 impl<R0, R1> BackupDrRestoreWorkloadComputeInstanceTargetEnvironment<(R0, R1)> {
-    /// Required. Target project for the Compute Engine instance.
-    ///
-    /// Required. The description is that of `google_backup_dr_restore_workload.compute_instance_target_environment`.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadComputeInstanceTargetEnvironment<(rt::Given, R1)> { rt::set(self, "project", value) }
+	/// Required. Target project for the Compute Engine instance.
+	///
+	/// Required. The description is that of `google_backup_dr_restore_workload.compute_instance_target_environment`.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadComputeInstanceTargetEnvironment<(rt::Given, R1)> { set(self, "project", value) }
 
-    /// Required. The zone of the Compute Engine instance.
-    ///
-    /// Required. The description is that of `google_backup_dr_restore_workload.compute_instance_target_environment`.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadComputeInstanceTargetEnvironment<(R0, rt::Given)> { rt::set(self, "zone", value) }
+	/// Required. The zone of the Compute Engine instance.
+	///
+	/// Required. The description is that of `google_backup_dr_restore_workload.compute_instance_target_environment`.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadComputeInstanceTargetEnvironment<(R0, rt::Given)> { set(self, "zone", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("project"), rt::required("zone")];
+	const TABLE: &[rt::Member] = &[required("project"), required("zone")];
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_backup_dr_restore_workload.compute_instance_target_environment`.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Required.
+	///
+	/// The description is that of `google_backup_dr_restore_workload.compute_instance_target_environment`.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_backup_dr_restore_workload.compute_instance_target_environment`.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Required.
+	///
+	/// The description is that of `google_backup_dr_restore_workload.compute_instance_target_environment`.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadDiskRestorePropertiesOutputReference, BackupDrRestoreWorkloadDiskRestoreProperties, R0 = required::name, R1 = required::size_gb, R2 = required::type_);
 
 impl<R0, R1, R2> BackupDrRestoreWorkloadDiskRestoreProperties<(R0, R1, R2)> {
-    /// Required. Name of the disk.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadDiskRestoreProperties<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// Required. Name of the disk.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadDiskRestoreProperties<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// Required. The size of the disk in GB.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BackupDrRestoreWorkloadDiskRestoreProperties<(R0, rt::Given, R2)> { rt::set(self, "size_gb", value) }
+	/// Required. The size of the disk in GB.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn size_gb(self, value: impl Arg<Token<Number>>) -> BackupDrRestoreWorkloadDiskRestoreProperties<(R0, rt::Given, R2)> { set(self, "size_gb", value) }
 
-    /// Required. URL of the disk type resource describing which disk type to use.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadDiskRestoreProperties<(R0, R1, rt::Given)> { rt::set(self, "type", value) }
+	/// Required. URL of the disk type resource describing which disk type to use.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadDiskRestoreProperties<(R0, R1, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> BackupDrRestoreWorkloadDiskRestoreProperties<S> {
-    /// Optional. The access mode of the disk. Possible values: \["READ_WRITE_SINGLE", "READ_WRITE_MANY", "READ_ONLY_MANY"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_mode", value) }
+	/// Optional. The access mode of the disk. Possible values: \["READ_WRITE_SINGLE", "READ_WRITE_MANY", "READ_ONLY_MANY"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_mode", value) }
 
-    /// Optional. The architecture of the source disk. Possible values: \["ARCHITECTURE_UNSPECIFIED", "X86_64", "ARM64"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn architecture(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "architecture", value) }
+	/// Optional. The architecture of the source disk. Possible values: \["ARCHITECTURE_UNSPECIFIED", "X86_64", "ARM64"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn architecture(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "architecture", value) }
 
-    /// Optional. An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. An optional description of this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Encrypts the disk using a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_encryption_key(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey>) -> Self { rt::nest(self, "disk_encryption_key", build) }
+	/// Optional. Encrypts the disk using a customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_encryption_key(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey>) -> Self { nest(self, "disk_encryption_key", build) }
 
-    /// Optional. Indicates whether this disk is using confidential compute mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_confidential_compute(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_confidential_compute", value) }
+	/// Optional. Indicates whether this disk is using confidential compute mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_confidential_compute(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_confidential_compute", value) }
 
-    /// Optional. A list of features to enable in the guest operating system.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn guest_os_feature(self, build: impl rt::Build<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature>) -> Self { rt::nest(self, "guest_os_feature", build) }
+	/// Optional. A list of features to enable in the guest operating system.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn guest_os_feature(self, build: impl Build<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature>) -> Self { nest(self, "guest_os_feature", build) }
 
-    /// Adds one `guest_os_feature` for each of `items`.
-    #[track_caller]
-    pub fn guest_os_feature_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature, I>) -> Self { rt::nest_each(self, "guest_os_feature", items, build) }
+	/// Adds one `guest_os_feature` for each of `items`.
+	#[track_caller]
+	pub fn guest_os_feature_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature, I>) -> Self { nest_each(self, "guest_os_feature", items, build) }
 
-    /// Optional. Labels to apply to this disk.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn labels(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels>) -> Self { rt::nest(self, "labels", build) }
+	/// Optional. Labels to apply to this disk.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn labels(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels>) -> Self { nest(self, "labels", build) }
 
-    /// Adds one `labels` for each of `items`.
-    #[track_caller]
-    pub fn labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels, I>) -> Self { rt::nest_each(self, "labels", items, build) }
+	/// Adds one `labels` for each of `items`.
+	#[track_caller]
+	pub fn labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels, I>) -> Self { nest_each(self, "labels", items, build) }
 
-    /// Optional. A list of publicly available licenses that are applicable to this backup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn licenses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "licenses", value) }
+	/// Optional. A list of publicly available licenses that are applicable to this backup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn licenses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "licenses", value) }
 
-    /// Optional. Physical block size of the persistent disk, in bytes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn physical_block_size_bytes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "physical_block_size_bytes", value) }
+	/// Optional. Physical block size of the persistent disk, in bytes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn physical_block_size_bytes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "physical_block_size_bytes", value) }
 
-    /// Optional. Indicates how many IOPS to provision for the disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn provisioned_iops(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_iops", value) }
+	/// Optional. Indicates how many IOPS to provision for the disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn provisioned_iops(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_iops", value) }
 
-    /// Optional. Indicates how much throughput to provision for the disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn provisioned_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_throughput", value) }
+	/// Optional. Indicates how much throughput to provision for the disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn provisioned_throughput(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_throughput", value) }
 
-    /// Optional. Resource manager tags to be bound to the disk.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn resource_manager_tags(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels>) -> Self { rt::nest(self, "resource_manager_tags", build) }
+	/// Optional. Resource manager tags to be bound to the disk.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn resource_manager_tags(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels>) -> Self { nest(self, "resource_manager_tags", build) }
 
-    /// Adds one `resource_manager_tags` for each of `items`.
-    #[track_caller]
-    pub fn resource_manager_tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels, I>) -> Self { rt::nest_each(self, "resource_manager_tags", items, build) }
+	/// Adds one `resource_manager_tags` for each of `items`.
+	#[track_caller]
+	pub fn resource_manager_tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels, I>) -> Self { nest_each(self, "resource_manager_tags", items, build) }
 
-    /// Optional. Resource policies applied to this disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_policy(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_policy", value) }
+	/// Optional. Resource policies applied to this disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_policy(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_policy", value) }
 
-    /// Optional. The storage pool in which the new disk is created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_pool", value) }
+	/// Optional. The storage pool in which the new disk is created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_pool", value) }
 }
 
 impl BackupDrRestoreWorkloadDiskRestorePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_mode").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("architecture").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("description"),
-        rt::optional("disk_encryption_key").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("enable_confidential_compute"),
-        rt::optional("guest_os_feature").list().block::<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference>(),
-        rt::optional("labels").set().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>(),
-        rt::optional("licenses").list(),
-        rt::required("name"),
-        rt::optional("physical_block_size_bytes"),
-        rt::optional("provisioned_iops"),
-        rt::optional("provisioned_throughput"),
-        rt::optional("resource_manager_tags").set().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>(),
-        rt::optional("resource_policy").list(),
-        rt::required("size_gb"),
-        rt::optional("storage_pool"),
-        rt::required("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_mode").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("architecture").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture::VALUES), rt::Rule::MayBeEmpty]),
+		optional("description"),
+		optional("disk_encryption_key").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference>().items(0, 1),
+		optional("enable_confidential_compute"),
+		optional("guest_os_feature").list().block::<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference>(),
+		optional("labels").set().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>(),
+		optional("licenses").list(),
+		required("name"),
+		optional("physical_block_size_bytes"),
+		optional("provisioned_iops"),
+		optional("provisioned_throughput"),
+		optional("resource_manager_tags").set().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>(),
+		optional("resource_policy").list(),
+		required("size_gb"),
+		optional("storage_pool"),
+		required("type"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_mode(&self) -> rt::Token<String> { rt::get(self, "access_mode") }
+	/// Optional.
+	#[inline]
+	pub fn access_mode(&self) -> Token<String> { get(self, "access_mode") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn architecture(&self) -> rt::Token<String> { rt::get(self, "architecture") }
+	/// Optional.
+	#[inline]
+	pub fn architecture(&self) -> Token<String> { get(self, "architecture") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference { rt::get(self, "disk_encryption_key") }
+	/// Optional.
+	#[inline]
+	pub fn disk_encryption_key(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference { get(self, "disk_encryption_key") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_confidential_compute(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_compute") }
+	/// Optional.
+	#[inline]
+	pub fn enable_confidential_compute(&self) -> Token<bool> { get(self, "enable_confidential_compute") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_os_feature(&self) -> rt::List<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference> { rt::get(self, "guest_os_feature") }
+	/// Optional.
+	#[inline]
+	pub fn guest_os_feature(&self) -> List<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference> { get(self, "guest_os_feature") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn labels(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference> { rt::get(self, "labels") }
+	/// Optional.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn labels(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference> { get(self, "labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn licenses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "licenses") }
+	/// Optional.
+	#[inline]
+	pub fn licenses(&self) -> List<Token<String>> { get(self, "licenses") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn physical_block_size_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "physical_block_size_bytes") }
+	/// Optional.
+	#[inline]
+	pub fn physical_block_size_bytes(&self) -> Token<Number> { get(self, "physical_block_size_bytes") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_iops") }
+	/// Optional.
+	#[inline]
+	pub fn provisioned_iops(&self) -> Token<Number> { get(self, "provisioned_iops") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_throughput") }
+	/// Optional.
+	#[inline]
+	pub fn provisioned_throughput(&self) -> Token<Number> { get(self, "provisioned_throughput") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference> { rt::get(self, "resource_manager_tags") }
+	/// Optional.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference> { get(self, "resource_manager_tags") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_policy(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policy") }
+	/// Optional.
+	#[inline]
+	pub fn resource_policy(&self) -> List<Token<String>> { get(self, "resource_policy") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gb") }
+	/// Required.
+	#[inline]
+	pub fn size_gb(&self) -> Token<Number> { get(self, "size_gb") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_pool(&self) -> rt::Token<String> { rt::get(self, "storage_pool") }
+	/// Optional.
+	#[inline]
+	pub fn storage_pool(&self) -> Token<String> { get(self, "storage_pool") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Required.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `access_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode {
-    /// `READ_ONLY_MANY`
-    ReadOnlyMany,
-    /// `READ_WRITE_MANY`
-    ReadWriteMany,
-    /// `READ_WRITE_SINGLE`
-    ReadWriteSingle,
+	/// `READ_ONLY_MANY`
+	ReadOnlyMany,
+	/// `READ_WRITE_MANY`
+	ReadWriteMany,
+	/// `READ_WRITE_SINGLE`
+	ReadWriteSingle,
 }
 rt::values!(BackupDrRestoreWorkloadDiskRestorePropertiesAccessMode, ["READ_ONLY_MANY", "READ_WRITE_MANY", "READ_WRITE_SINGLE"]);
 
 /// The values of `architecture`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture {
-    /// `ARCHITECTURE_UNSPECIFIED`
-    ArchitectureUnspecified,
-    /// `ARM64`
-    Arm64,
-    /// `X86_64`
-    X86_64,
+	/// `ARCHITECTURE_UNSPECIFIED`
+	ArchitectureUnspecified,
+	/// `ARM64`
+	Arm64,
+	/// `X86_64`
+	X86_64,
 }
 rt::values!(BackupDrRestoreWorkloadDiskRestorePropertiesArchitecture, ["ARCHITECTURE_UNSPECIFIED", "ARM64", "X86_64"]);
 
 rt::shape!(BackupDrRestoreWorkloadRegionDiskTargetEnvironmentOutputReference, BackupDrRestoreWorkloadRegionDiskTargetEnvironment, R0 = required::project, R1 = required::region, R2 = required::replica_zones);
 
 impl<R0, R1, R2> BackupDrRestoreWorkloadRegionDiskTargetEnvironment<(R0, R1, R2)> {
-    /// Required. Target project for the disk.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadRegionDiskTargetEnvironment<(rt::Given, R1, R2)> { rt::set(self, "project", value) }
+	/// Required. Target project for the disk.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadRegionDiskTargetEnvironment<(rt::Given, R1, R2)> { set(self, "project", value) }
 
-    /// Required. Target region for the disk.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadRegionDiskTargetEnvironment<(R0, rt::Given, R2)> { rt::set(self, "region", value) }
+	/// Required. Target region for the disk.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadRegionDiskTargetEnvironment<(R0, rt::Given, R2)> { set(self, "region", value) }
 
-    /// Required. Target URLs of the replica zones for the disk.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn replica_zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BackupDrRestoreWorkloadRegionDiskTargetEnvironment<(R0, R1, rt::Given)> { rt::set(self, "replica_zones", value) }
+	/// Required. Target URLs of the replica zones for the disk.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn replica_zones(self, value: impl Arg<List<Token<String>>>) -> BackupDrRestoreWorkloadRegionDiskTargetEnvironment<(R0, R1, rt::Given)> { set(self, "replica_zones", value) }
 }
 
 impl BackupDrRestoreWorkloadRegionDiskTargetEnvironmentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("project"),
-        rt::required("region"),
-        rt::required("replica_zones").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("project"), required("region"), required("replica_zones").list()];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Required.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Required.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn replica_zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_zones") }
+	/// Required.
+	#[inline]
+	pub fn replica_zones(&self) -> List<Token<String>> { get(self, "replica_zones") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadTargetResourceOutputReference);
 
 impl BackupDrRestoreWorkloadTargetResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcp_resource").list().object::<BackupDrRestoreWorkloadTargetResourceGcpResourceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("gcp_resource").list().object::<BackupDrRestoreWorkloadTargetResourceGcpResourceOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gcp_resource(&self) -> rt::List<BackupDrRestoreWorkloadTargetResourceGcpResourceOutputReference> { rt::get(self, "gcp_resource") }
+	#[inline]
+	pub fn gcp_resource(&self) -> List<BackupDrRestoreWorkloadTargetResourceGcpResourceOutputReference> { get(self, "gcp_resource") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAdvancedMachineFeaturesOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAdvancedMachineFeatures);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAdvancedMachineFeatures<S> {
-    /// Optional. Whether to enable nested virtualization or not (default is false).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_nested_virtualization(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_nested_virtualization", value) }
+	/// Optional. Whether to enable nested virtualization or not (default is false).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_nested_virtualization(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_nested_virtualization", value) }
 
-    /// Optional. Whether to enable UEFI networking for instance creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_uefi_networking(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_uefi_networking", value) }
+	/// Optional. Whether to enable UEFI networking for instance creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_uefi_networking(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_uefi_networking", value) }
 
-    /// Optional. The number of threads per physical core.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn threads_per_core(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "threads_per_core", value) }
+	/// Optional. The number of threads per physical core.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn threads_per_core(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "threads_per_core", value) }
 
-    /// Optional. The number of physical cores to expose to an instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn visible_core_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "visible_core_count", value) }
+	/// Optional. The number of physical cores to expose to an instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn visible_core_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "visible_core_count", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAdvancedMachineFeaturesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_nested_virtualization"),
-        rt::optional("enable_uefi_networking"),
-        rt::optional("threads_per_core"),
-        rt::optional("visible_core_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_nested_virtualization"),
+		optional("enable_uefi_networking"),
+		optional("threads_per_core"),
+		optional("visible_core_count"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_nested_virtualization(&self) -> rt::Token<bool> { rt::get(self, "enable_nested_virtualization") }
+	/// Optional.
+	#[inline]
+	pub fn enable_nested_virtualization(&self) -> Token<bool> { get(self, "enable_nested_virtualization") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_uefi_networking(&self) -> rt::Token<bool> { rt::get(self, "enable_uefi_networking") }
+	/// Optional.
+	#[inline]
+	pub fn enable_uefi_networking(&self) -> Token<bool> { get(self, "enable_uefi_networking") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn threads_per_core(&self) -> rt::Token<rt::Number> { rt::get(self, "threads_per_core") }
+	/// Optional.
+	#[inline]
+	pub fn threads_per_core(&self) -> Token<Number> { get(self, "threads_per_core") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn visible_core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "visible_core_count") }
+	/// Optional.
+	#[inline]
+	pub fn visible_core_count(&self) -> Token<Number> { get(self, "visible_core_count") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinity);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinity<S> {
-    /// Possible values: \["TYPE_UNSPECIFIED", "NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consume_allocation_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consume_allocation_type", value) }
+	/// Possible values: \["TYPE_UNSPECIFIED", "NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consume_allocation_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "consume_allocation_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consume_allocation_type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("key"),
-        rt::optional("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consume_allocation_type").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("key"),
+		optional("values").list(),
+	];
 
-    /// Possible values: \["TYPE_UNSPECIFIED", "NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consume_allocation_type(&self) -> rt::Token<String> { rt::get(self, "consume_allocation_type") }
+	/// Possible values: \["TYPE_UNSPECIFIED", "NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"\]
+	#[inline]
+	pub fn consume_allocation_type(&self) -> Token<String> { get(self, "consume_allocation_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 /// The values of `consume_allocation_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType {
-    /// `ANY_RESERVATION`
-    AnyReservation,
-    /// `NO_RESERVATION`
-    NoReservation,
-    /// `SPECIFIC_RESERVATION`
-    SpecificReservation,
-    /// `TYPE_UNSPECIFIED`
-    TypeUnspecified,
+	/// `ANY_RESERVATION`
+	AnyReservation,
+	/// `NO_RESERVATION`
+	NoReservation,
+	/// `SPECIFIC_RESERVATION`
+	SpecificReservation,
+	/// `TYPE_UNSPECIFIED`
+	TypeUnspecified,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesAllocationAffinityConsumeAllocationType, ["ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION", "TYPE_UNSPECIFIED"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfigOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfig);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfig<S> {
-    /// Optional. Defines whether the instance should have confidential compute enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_confidential_compute(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_confidential_compute", value) }
+	/// Optional. Defines whether the instance should have confidential compute enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_confidential_compute(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_confidential_compute", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesConfidentialInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_confidential_compute")];
+	const TABLE: &[rt::Member] = &[optional("enable_confidential_compute")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_confidential_compute(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_compute") }
+	/// Optional.
+	#[inline]
+	pub fn enable_confidential_compute(&self) -> Token<bool> { get(self, "enable_confidential_compute") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisks);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisks<S> {
-    /// Optional. Specifies whether the disk will be auto-deleted when the instance is deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_delete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_delete", value) }
+	/// Optional. Specifies whether the disk will be auto-deleted when the instance is deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_delete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_delete", value) }
 
-    /// Optional. Indicates that this is a boot disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "boot", value) }
+	/// Optional. Indicates that this is a boot disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "boot", value) }
 
-    /// Optional. This is used as an identifier for the disks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn device_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "device_name", value) }
+	/// Optional. This is used as an identifier for the disks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn device_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "device_name", value) }
 
-    /// Optional. Encrypts or decrypts a disk using a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_encryption_key(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey>) -> Self { rt::nest(self, "disk_encryption_key", build) }
+	/// Optional. Encrypts or decrypts a disk using a customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_encryption_key(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey>) -> Self { nest(self, "disk_encryption_key", build) }
 
-    /// Optional. Specifies the disk interface to use for attaching this disk. Possible values: \["DISK_INTERFACE_UNSPECIFIED", "SCSI", "NVME", "NVDIMM", "ISCSI"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_interface", value) }
+	/// Optional. Specifies the disk interface to use for attaching this disk. Possible values: \["DISK_INTERFACE_UNSPECIFIED", "SCSI", "NVME", "NVDIMM", "ISCSI"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_interface(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_interface", value) }
 
-    /// Optional. The size of the disk in GB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// Optional. The size of the disk in GB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// Output only. The URI of the disk type resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// Output only. The URI of the disk type resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 
-    /// Optional. A list of features to enable on the guest operating system.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn guest_os_feature(self, build: impl rt::Build<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature>) -> Self { rt::nest(self, "guest_os_feature", build) }
+	/// Optional. A list of features to enable on the guest operating system.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn guest_os_feature(self, build: impl Build<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature>) -> Self { nest(self, "guest_os_feature", build) }
 
-    /// Adds one `guest_os_feature` for each of `items`.
-    #[track_caller]
-    pub fn guest_os_feature_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature, I>) -> Self { rt::nest_each(self, "guest_os_feature", items, build) }
+	/// Adds one `guest_os_feature` for each of `items`.
+	#[track_caller]
+	pub fn guest_os_feature_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature, I>) -> Self { nest_each(self, "guest_os_feature", items, build) }
 
-    /// Optional. A zero-based index to this disk, where 0 is reserved for the boot disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn index(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "index", value) }
+	/// Optional. A zero-based index to this disk, where 0 is reserved for the boot disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn index(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "index", value) }
 
-    /// Optional. Specifies the parameters to initialize this disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initialize_params(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParams>) -> Self { rt::nest(self, "initialize_params", build) }
+	/// Optional. Specifies the parameters to initialize this disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initialize_params(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParams>) -> Self { nest(self, "initialize_params", build) }
 
-    /// Optional. Type of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kind", value) }
+	/// Optional. Type of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kind", value) }
 
-    /// Optional. Any valid publicly visible licenses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn license(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "license", value) }
+	/// Optional. Any valid publicly visible licenses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn license(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "license", value) }
 
-    /// Optional. The mode in which to attach this disk. Possible values: \["DISK_MODE_UNSPECIFIED", "READ_WRITE", "READ_ONLY", "LOCKED"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Optional. The mode in which to attach this disk. Possible values: \["DISK_MODE_UNSPECIFIED", "READ_WRITE", "READ_ONLY", "LOCKED"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Optional. Specifies the saved state of the disk. Possible values: \["DISK_SAVED_STATE_UNSPECIFIED", "PRESERVED"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn saved_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "saved_state", value) }
+	/// Optional. Specifies the saved state of the disk. Possible values: \["DISK_SAVED_STATE_UNSPECIFIED", "PRESERVED"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn saved_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "saved_state", value) }
 
-    /// Optional. Specifies a valid partial or full URL to an existing Persistent Disk resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source", value) }
+	/// Optional. Specifies a valid partial or full URL to an existing Persistent Disk resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source", value) }
 
-    /// Optional. Specifies the type of the disk. Possible values: \["DISK_TYPE_UNSPECIFIED", "SCRATCH", "PERSISTENT"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Optional. Specifies the type of the disk. Possible values: \["DISK_TYPE_UNSPECIFIED", "SCRATCH", "PERSISTENT"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_delete"),
-        rt::optional("boot"),
-        rt::optional("device_name"),
-        rt::optional("disk_encryption_key").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("disk_interface").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("disk_size_gb"),
-        rt::optional("disk_type"),
-        rt::optional("guest_os_feature").list().block::<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference>(),
-        rt::optional("index"),
-        rt::optional("initialize_params").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParamsOutputReference>().items(0, 1),
-        rt::optional("kind"),
-        rt::optional("license").list(),
-        rt::optional("mode").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("saved_state").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("source"),
-        rt::optional("type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_delete"),
+		optional("boot"),
+		optional("device_name"),
+		optional("disk_encryption_key").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference>().items(0, 1),
+		optional("disk_interface").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface::VALUES), rt::Rule::MayBeEmpty]),
+		optional("disk_size_gb"),
+		optional("disk_type"),
+		optional("guest_os_feature").list().block::<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference>(),
+		optional("index"),
+		optional("initialize_params").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParamsOutputReference>().items(0, 1),
+		optional("kind"),
+		optional("license").list(),
+		optional("mode").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("saved_state").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState::VALUES), rt::Rule::MayBeEmpty]),
+		optional("source"),
+		optional("type").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_delete(&self) -> rt::Token<bool> { rt::get(self, "auto_delete") }
+	/// Optional.
+	#[inline]
+	pub fn auto_delete(&self) -> Token<bool> { get(self, "auto_delete") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot(&self) -> rt::Token<bool> { rt::get(self, "boot") }
+	/// Optional.
+	#[inline]
+	pub fn boot(&self) -> Token<bool> { get(self, "boot") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	/// Optional.
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference { rt::get(self, "disk_encryption_key") }
+	/// Optional.
+	#[inline]
+	pub fn disk_encryption_key(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference { get(self, "disk_encryption_key") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_interface(&self) -> rt::Token<String> { rt::get(self, "disk_interface") }
+	/// Optional.
+	#[inline]
+	pub fn disk_interface(&self) -> Token<String> { get(self, "disk_interface") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// Optional.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Output only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// Output only.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_os_feature(&self) -> rt::List<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference> { rt::get(self, "guest_os_feature") }
+	/// Optional.
+	#[inline]
+	pub fn guest_os_feature(&self) -> List<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference> { get(self, "guest_os_feature") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn index(&self) -> rt::Token<rt::Number> { rt::get(self, "index") }
+	/// Optional.
+	#[inline]
+	pub fn index(&self) -> Token<Number> { get(self, "index") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initialize_params(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParamsOutputReference { rt::get(self, "initialize_params") }
+	/// Optional.
+	#[inline]
+	pub fn initialize_params(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParamsOutputReference { get(self, "initialize_params") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Optional.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn license(&self) -> rt::List<rt::Token<String>> { rt::get(self, "license") }
+	/// Optional.
+	#[inline]
+	pub fn license(&self) -> List<Token<String>> { get(self, "license") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Optional.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn saved_state(&self) -> rt::Token<String> { rt::get(self, "saved_state") }
+	/// Optional.
+	#[inline]
+	pub fn saved_state(&self) -> Token<String> { get(self, "saved_state") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// Optional.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Optional.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `disk_interface`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface {
-    /// `DISK_INTERFACE_UNSPECIFIED`
-    DiskInterfaceUnspecified,
-    /// `ISCSI`
-    Iscsi,
-    /// `NVDIMM`
-    Nvdimm,
-    /// `NVME`
-    Nvme,
-    /// `SCSI`
-    Scsi,
+	/// `DISK_INTERFACE_UNSPECIFIED`
+	DiskInterfaceUnspecified,
+	/// `ISCSI`
+	Iscsi,
+	/// `NVDIMM`
+	Nvdimm,
+	/// `NVME`
+	Nvme,
+	/// `SCSI`
+	Scsi,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskInterface, ["DISK_INTERFACE_UNSPECIFIED", "ISCSI", "NVDIMM", "NVME", "SCSI"]);
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode {
-    /// `DISK_MODE_UNSPECIFIED`
-    DiskModeUnspecified,
-    /// `LOCKED`
-    Locked,
-    /// `READ_ONLY`
-    ReadOnly,
-    /// `READ_WRITE`
-    ReadWrite,
+	/// `DISK_MODE_UNSPECIFIED`
+	DiskModeUnspecified,
+	/// `LOCKED`
+	Locked,
+	/// `READ_ONLY`
+	ReadOnly,
+	/// `READ_WRITE`
+	ReadWrite,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksMode, ["DISK_MODE_UNSPECIFIED", "LOCKED", "READ_ONLY", "READ_WRITE"]);
 
 /// The values of `saved_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState {
-    /// `DISK_SAVED_STATE_UNSPECIFIED`
-    DiskSavedStateUnspecified,
-    /// `PRESERVED`
-    Preserved,
+	/// `DISK_SAVED_STATE_UNSPECIFIED`
+	DiskSavedStateUnspecified,
+	/// `PRESERVED`
+	Preserved,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksSavedState, ["DISK_SAVED_STATE_UNSPECIFIED", "PRESERVED"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType {
-    /// `DISK_TYPE_UNSPECIFIED`
-    DiskTypeUnspecified,
-    /// `PERSISTENT`
-    Persistent,
-    /// `SCRATCH`
-    Scratch,
+	/// `DISK_TYPE_UNSPECIFIED`
+	DiskTypeUnspecified,
+	/// `PERSISTENT`
+	Persistent,
+	/// `SCRATCH`
+	Scratch,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksType, ["DISK_TYPE_UNSPECIFIED", "PERSISTENT", "SCRATCH"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDeviceOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDevice);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDevice<S> {
-    /// Optional. Enables display for the Compute Engine VM.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_display(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_display", value) }
+	/// Optional. Enables display for the Compute Engine VM.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_display(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_display", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisplayDeviceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_display")];
+	const TABLE: &[rt::Member] = &[optional("enable_display")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_display(&self) -> rt::Token<bool> { rt::get(self, "enable_display") }
+	/// Optional.
+	#[inline]
+	pub fn enable_display(&self) -> Token<bool> { get(self, "enable_display") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAccelerators);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAccelerators<S> {
-    /// Optional. The number of the guest accelerator cards exposed to this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "accelerator_count", value) }
+	/// Optional. The number of the guest accelerator cards exposed to this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "accelerator_count", value) }
 
-    /// Optional. Full or partial URL of the accelerator type resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "accelerator_type", value) }
+	/// Optional. Full or partial URL of the accelerator type resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "accelerator_type", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_count"),
-        rt::optional("accelerator_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("accelerator_count"), optional("accelerator_type")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_count(&self) -> rt::Token<rt::Number> { rt::get(self, "accelerator_count") }
+	/// Optional.
+	#[inline]
+	pub fn accelerator_count(&self) -> Token<Number> { get(self, "accelerator_count") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	/// Optional.
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_service_account", value) }
+	#[track_caller]
+	pub fn kms_key_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_service_account", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn raw_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "raw_key", value) }
+	#[track_caller]
+	pub fn raw_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "raw_key", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn rsa_encrypted_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rsa_encrypted_key", value) }
+	#[track_caller]
+	pub fn rsa_encrypted_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rsa_encrypted_key", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_name"),
-        rt::optional("kms_key_service_account"),
-        rt::optional("raw_key"),
-        rt::optional("rsa_encrypted_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_name"),
+		optional("kms_key_service_account"),
+		optional("raw_key"),
+		optional("rsa_encrypted_key"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn raw_key(&self) -> rt::Token<String> { rt::get(self, "raw_key") }
+	#[inline]
+	pub fn raw_key(&self) -> Token<String> { get(self, "raw_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn rsa_encrypted_key(&self) -> rt::Token<String> { rt::get(self, "rsa_encrypted_key") }
+	#[inline]
+	pub fn rsa_encrypted_key(&self) -> Token<String> { get(self, "rsa_encrypted_key") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels, R0 = required::key);
 
 impl<R0> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels<(rt::Given,)> { rt::set(self, "key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels<(rt::Given,)> { set(self, "key", value) }
 }
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[required("key"), optional("value")];
 
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadata);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadata<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn items(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItems>) -> Self { rt::nest(self, "items", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn items(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItems>) -> Self { nest(self, "items", build) }
 
-    /// Adds one `items` for each of `items`.
-    #[track_caller]
-    pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItems, I>) -> Self { rt::nest_each(self, "items", items, build) }
+	/// Adds one `items` for each of `items`.
+	#[track_caller]
+	pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItems, I>) -> Self { nest_each(self, "items", items, build) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("items").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItemsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("items").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItemsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItemsOutputReference> { rt::get(self, "items") }
+	#[inline]
+	pub fn items(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItemsOutputReference> { get(self, "items") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfaces<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn access_configs(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs>) -> Self { rt::nest(self, "access_configs", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn access_configs(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs>) -> Self { nest(self, "access_configs", build) }
 
-    /// Adds one `access_configs` for each of `items`.
-    #[track_caller]
-    pub fn access_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs, I>) -> Self { rt::nest_each(self, "access_configs", items, build) }
+	/// Adds one `access_configs` for each of `items`.
+	#[track_caller]
+	pub fn access_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs, I>) -> Self { nest_each(self, "access_configs", items, build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn alias_ip_ranges(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRanges>) -> Self { rt::nest(self, "alias_ip_ranges", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn alias_ip_ranges(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRanges>) -> Self { nest(self, "alias_ip_ranges", build) }
 
-    /// Adds one `alias_ip_ranges` for each of `items`.
-    #[track_caller]
-    pub fn alias_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRanges, I>) -> Self { rt::nest_each(self, "alias_ip_ranges", items, build) }
+	/// Adds one `alias_ip_ranges` for each of `items`.
+	#[track_caller]
+	pub fn alias_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRanges, I>) -> Self { nest_each(self, "alias_ip_ranges", items, build) }
 
-    /// Optional. The prefix length of the primary internal IPv6 range.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn internal_ipv6_prefix_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "internal_ipv6_prefix_length", value) }
+	/// Optional. The prefix length of the primary internal IPv6 range.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn internal_ipv6_prefix_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "internal_ipv6_prefix_length", value) }
 
-    /// Optional. An IPv4 internal IP address to assign to the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	/// Optional. An IPv4 internal IP address to assign to the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ipv6_access_configs(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs>) -> Self { rt::nest(self, "ipv6_access_configs", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ipv6_access_configs(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs>) -> Self { nest(self, "ipv6_access_configs", build) }
 
-    /// Adds one `ipv6_access_configs` for each of `items`.
-    #[track_caller]
-    pub fn ipv6_access_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs, I>) -> Self { rt::nest_each(self, "ipv6_access_configs", items, build) }
+	/// Adds one `ipv6_access_configs` for each of `items`.
+	#[track_caller]
+	pub fn ipv6_access_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs, I>) -> Self { nest_each(self, "ipv6_access_configs", items, build) }
 
-    /// Possible values: \["UNSPECIFIED_IPV6_ACCESS_TYPE", "INTERNAL", "EXTERNAL"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv6_access_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_access_type", value) }
+	/// Possible values: \["UNSPECIFIED_IPV6_ACCESS_TYPE", "INTERNAL", "EXTERNAL"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv6_access_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv6_access_type", value) }
 
-    /// Optional. An IPv6 internal network address for this network interface.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv6_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_address", value) }
+	/// Optional. An IPv6 internal network address for this network interface.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv6_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv6_address", value) }
 
-    /// Optional. URL of the VPC network resource for this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Optional. URL of the VPC network resource for this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_attachment", value) }
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_attachment", value) }
 
-    /// Possible values: \["NIC_TYPE_UNSPECIFIED", "VIRTIO_NET", "GVNIC"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
+	/// Possible values: \["NIC_TYPE_UNSPECIFIED", "VIRTIO_NET", "GVNIC"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nic_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nic_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn queue_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "queue_count", value) }
+	#[track_caller]
+	pub fn queue_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "queue_count", value) }
 
-    /// Possible values: \["STACK_TYPE_UNSPECIFIED", "IPV4_ONLY", "IPV4_IPV6"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
+	/// Possible values: \["STACK_TYPE_UNSPECIFIED", "IPV4_ONLY", "IPV4_IPV6"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stack_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stack_type", value) }
 
-    /// Optional. The URL of the Subnetwork resource for this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// Optional. The URL of the Subnetwork resource for this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_configs").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference>(),
-        rt::optional("alias_ip_ranges").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesOutputReference>(),
-        rt::optional("internal_ipv6_prefix_length"),
-        rt::optional("ip_address"),
-        rt::optional("ipv6_access_configs").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference>(),
-        rt::optional("ipv6_access_type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("ipv6_address"),
-        rt::optional("network"),
-        rt::optional("network_attachment"),
-        rt::optional("nic_type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("queue_count"),
-        rt::optional("stack_type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_configs").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference>(),
+		optional("alias_ip_ranges").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesOutputReference>(),
+		optional("internal_ipv6_prefix_length"),
+		optional("ip_address"),
+		optional("ipv6_access_configs").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference>(),
+		optional("ipv6_access_type").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("ipv6_address"),
+		optional("network"),
+		optional("network_attachment"),
+		optional("nic_type").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("queue_count"),
+		optional("stack_type").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("subnetwork"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn access_configs(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference> { rt::get(self, "access_configs") }
+	#[inline]
+	pub fn access_configs(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference> { get(self, "access_configs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn alias_ip_ranges(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesOutputReference> { rt::get(self, "alias_ip_ranges") }
+	#[inline]
+	pub fn alias_ip_ranges(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesOutputReference> { get(self, "alias_ip_ranges") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn internal_ipv6_prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "internal_ipv6_prefix_length") }
+	/// Optional.
+	#[inline]
+	pub fn internal_ipv6_prefix_length(&self) -> Token<Number> { get(self, "internal_ipv6_prefix_length") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// Optional.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ipv6_access_configs(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference> { rt::get(self, "ipv6_access_configs") }
+	#[inline]
+	pub fn ipv6_access_configs(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference> { get(self, "ipv6_access_configs") }
 
-    /// Possible values: \["UNSPECIFIED_IPV6_ACCESS_TYPE", "INTERNAL", "EXTERNAL"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv6_access_type(&self) -> rt::Token<String> { rt::get(self, "ipv6_access_type") }
+	/// Possible values: \["UNSPECIFIED_IPV6_ACCESS_TYPE", "INTERNAL", "EXTERNAL"\]
+	#[inline]
+	pub fn ipv6_access_type(&self) -> Token<String> { get(self, "ipv6_access_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv6_address(&self) -> rt::Token<String> { rt::get(self, "ipv6_address") }
+	/// Optional.
+	#[inline]
+	pub fn ipv6_address(&self) -> Token<String> { get(self, "ipv6_address") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Optional.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 
-    /// Possible values: \["NIC_TYPE_UNSPECIFIED", "VIRTIO_NET", "GVNIC"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nic_type(&self) -> rt::Token<String> { rt::get(self, "nic_type") }
+	/// Possible values: \["NIC_TYPE_UNSPECIFIED", "VIRTIO_NET", "GVNIC"\]
+	#[inline]
+	pub fn nic_type(&self) -> Token<String> { get(self, "nic_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn queue_count(&self) -> rt::Token<rt::Number> { rt::get(self, "queue_count") }
+	#[inline]
+	pub fn queue_count(&self) -> Token<Number> { get(self, "queue_count") }
 
-    /// Possible values: \["STACK_TYPE_UNSPECIFIED", "IPV4_ONLY", "IPV4_IPV6"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
+	/// Possible values: \["STACK_TYPE_UNSPECIFIED", "IPV4_ONLY", "IPV4_IPV6"\]
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Optional.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 /// The values of `ipv6_access_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType {
-    /// `EXTERNAL`
-    External,
-    /// `INTERNAL`
-    Internal,
-    /// `UNSPECIFIED_IPV6_ACCESS_TYPE`
-    UnspecifiedIpv6AccessType,
+	/// `EXTERNAL`
+	External,
+	/// `INTERNAL`
+	Internal,
+	/// `UNSPECIFIED_IPV6_ACCESS_TYPE`
+	UnspecifiedIpv6AccessType,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessType, ["EXTERNAL", "INTERNAL", "UNSPECIFIED_IPV6_ACCESS_TYPE"]);
 
 /// The values of `nic_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType {
-    /// `GVNIC`
-    Gvnic,
-    /// `NIC_TYPE_UNSPECIFIED`
-    NicTypeUnspecified,
-    /// `VIRTIO_NET`
-    VirtioNet,
+	/// `GVNIC`
+	Gvnic,
+	/// `NIC_TYPE_UNSPECIFIED`
+	NicTypeUnspecified,
+	/// `VIRTIO_NET`
+	VirtioNet,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesNicType, ["GVNIC", "NIC_TYPE_UNSPECIFIED", "VIRTIO_NET"]);
 
 /// The values of `stack_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType {
-    /// `IPV4_IPV6`
-    Ipv4Ipv6,
-    /// `IPV4_ONLY`
-    Ipv4Only,
-    /// `STACK_TYPE_UNSPECIFIED`
-    StackTypeUnspecified,
+	/// `IPV4_IPV6`
+	Ipv4Ipv6,
+	/// `IPV4_ONLY`
+	Ipv4Only,
+	/// `STACK_TYPE_UNSPECIFIED`
+	StackTypeUnspecified,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesStackType, ["IPV4_IPV6", "IPV4_ONLY", "STACK_TYPE_UNSPECIFIED"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfig);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfig<S> {
-    /// Possible values: \["TIER_UNSPECIFIED", "DEFAULT", "TIER_1"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn total_egress_bandwidth_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "total_egress_bandwidth_tier", value) }
+	/// Possible values: \["TIER_UNSPECIFIED", "DEFAULT", "TIER_1"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn total_egress_bandwidth_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "total_egress_bandwidth_tier", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("total_egress_bandwidth_tier").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("total_egress_bandwidth_tier").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Possible values: \["TIER_UNSPECIFIED", "DEFAULT", "TIER_1"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn total_egress_bandwidth_tier(&self) -> rt::Token<String> { rt::get(self, "total_egress_bandwidth_tier") }
+	/// Possible values: \["TIER_UNSPECIFIED", "DEFAULT", "TIER_1"\]
+	#[inline]
+	pub fn total_egress_bandwidth_tier(&self) -> Token<String> { get(self, "total_egress_bandwidth_tier") }
 }
 
 /// The values of `total_egress_bandwidth_tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier {
-    /// `DEFAULT`
-    Default,
-    /// `TIER_1`
-    Tier1,
-    /// `TIER_UNSPECIFIED`
-    TierUnspecified,
+	/// `DEFAULT`
+	Default,
+	/// `TIER_1`
+	Tier1,
+	/// `TIER_UNSPECIFIED`
+	TierUnspecified,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkPerformanceConfigTotalEgressBandwidthTier, ["DEFAULT", "TIER_1", "TIER_UNSPECIFIED"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParams);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParams<S> {
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn resource_manager_tags(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels>) -> Self { rt::nest(self, "resource_manager_tags", build) }
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn resource_manager_tags(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels>) -> Self { nest(self, "resource_manager_tags", build) }
 
-    /// Adds one `resource_manager_tags` for each of `items`.
-    #[track_caller]
-    pub fn resource_manager_tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels, I>) -> Self { rt::nest_each(self, "resource_manager_tags", items, build) }
+	/// Adds one `resource_manager_tags` for each of `items`.
+	#[track_caller]
+	pub fn resource_manager_tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels, I>) -> Self { nest_each(self, "resource_manager_tags", items, build) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("resource_manager_tags").set().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("resource_manager_tags").set().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>()];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference> { rt::get(self, "resource_manager_tags") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference> { get(self, "resource_manager_tags") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesScheduling);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesScheduling<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn automatic_restart(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "automatic_restart", value) }
+	#[track_caller]
+	pub fn automatic_restart(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "automatic_restart", value) }
 
-    /// Possible values: \["INSTANCE_TERMINATION_ACTION_UNSPECIFIED", "DELETE", "STOP"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_termination_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_termination_action", value) }
+	/// Possible values: \["INSTANCE_TERMINATION_ACTION_UNSPECIFIED", "DELETE", "STOP"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_termination_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_termination_action", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_ssd_recovery_timeout(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeout>) -> Self { rt::nest(self, "local_ssd_recovery_timeout", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_ssd_recovery_timeout(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeout>) -> Self { nest(self, "local_ssd_recovery_timeout", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_run_duration(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeout>) -> Self { rt::nest(self, "max_run_duration", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_run_duration(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeout>) -> Self { nest(self, "max_run_duration", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn min_node_cpus(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_cpus", value) }
+	#[track_caller]
+	pub fn min_node_cpus(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_node_cpus", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn node_affinities(self, build: impl rt::Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinities>) -> Self { rt::nest(self, "node_affinities", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn node_affinities(self, build: impl Build<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinities>) -> Self { nest(self, "node_affinities", build) }
 
-    /// Adds one `node_affinities` for each of `items`.
-    #[track_caller]
-    pub fn node_affinities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinities, I>) -> Self { rt::nest_each(self, "node_affinities", items, build) }
+	/// Adds one `node_affinities` for each of `items`.
+	#[track_caller]
+	pub fn node_affinities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinities, I>) -> Self { nest_each(self, "node_affinities", items, build) }
 
-    /// Possible values: \["ON_HOST_MAINTENANCE_UNSPECIFIED", "TERMINATE", "MIGRATE"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn on_host_maintenance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_host_maintenance", value) }
+	/// Possible values: \["ON_HOST_MAINTENANCE_UNSPECIFIED", "TERMINATE", "MIGRATE"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn on_host_maintenance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "on_host_maintenance", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn preemptible(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preemptible", value) }
+	#[track_caller]
+	pub fn preemptible(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preemptible", value) }
 
-    /// Possible values: \["PROVISIONING_MODEL_UNSPECIFIED", "STANDARD", "SPOT"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn provisioning_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "provisioning_model", value) }
+	/// Possible values: \["PROVISIONING_MODEL_UNSPECIFIED", "STANDARD", "SPOT"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn provisioning_model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "provisioning_model", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn termination_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "termination_time", value) }
+	#[track_caller]
+	pub fn termination_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "termination_time", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_restart"),
-        rt::optional("instance_termination_action").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("local_ssd_recovery_timeout").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
-        rt::optional("max_run_duration").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
-        rt::optional("min_node_cpus"),
-        rt::optional("node_affinities").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOutputReference>(),
-        rt::optional("on_host_maintenance").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("preemptible"),
-        rt::optional("provisioning_model").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("termination_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_restart"),
+		optional("instance_termination_action").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction::VALUES), rt::Rule::MayBeEmpty]),
+		optional("local_ssd_recovery_timeout").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
+		optional("max_run_duration").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
+		optional("min_node_cpus"),
+		optional("node_affinities").list().block::<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOutputReference>(),
+		optional("on_host_maintenance").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance::VALUES), rt::Rule::MayBeEmpty]),
+		optional("preemptible"),
+		optional("provisioning_model").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel::VALUES), rt::Rule::MayBeEmpty]),
+		optional("termination_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn automatic_restart(&self) -> rt::Token<bool> { rt::get(self, "automatic_restart") }
+	#[inline]
+	pub fn automatic_restart(&self) -> Token<bool> { get(self, "automatic_restart") }
 
-    /// Possible values: \["INSTANCE_TERMINATION_ACTION_UNSPECIFIED", "DELETE", "STOP"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_termination_action(&self) -> rt::Token<String> { rt::get(self, "instance_termination_action") }
+	/// Possible values: \["INSTANCE_TERMINATION_ACTION_UNSPECIFIED", "DELETE", "STOP"\]
+	#[inline]
+	pub fn instance_termination_action(&self) -> Token<String> { get(self, "instance_termination_action") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_ssd_recovery_timeout(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference { rt::get(self, "local_ssd_recovery_timeout") }
+	/// A nested object resource.
+	#[inline]
+	pub fn local_ssd_recovery_timeout(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference { get(self, "local_ssd_recovery_timeout") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_run_duration(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference { rt::get(self, "max_run_duration") }
+	/// A nested object resource.
+	#[inline]
+	pub fn max_run_duration(&self) -> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference { get(self, "max_run_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_node_cpus(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_cpus") }
+	#[inline]
+	pub fn min_node_cpus(&self) -> Token<Number> { get(self, "min_node_cpus") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_affinities(&self) -> rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOutputReference> { rt::get(self, "node_affinities") }
+	#[inline]
+	pub fn node_affinities(&self) -> List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOutputReference> { get(self, "node_affinities") }
 
-    /// Possible values: \["ON_HOST_MAINTENANCE_UNSPECIFIED", "TERMINATE", "MIGRATE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn on_host_maintenance(&self) -> rt::Token<String> { rt::get(self, "on_host_maintenance") }
+	/// Possible values: \["ON_HOST_MAINTENANCE_UNSPECIFIED", "TERMINATE", "MIGRATE"\]
+	#[inline]
+	pub fn on_host_maintenance(&self) -> Token<String> { get(self, "on_host_maintenance") }
 
-    /// Optional.
-    #[inline]
-    pub fn preemptible(&self) -> rt::Token<bool> { rt::get(self, "preemptible") }
+	#[inline]
+	pub fn preemptible(&self) -> Token<bool> { get(self, "preemptible") }
 
-    /// Possible values: \["PROVISIONING_MODEL_UNSPECIFIED", "STANDARD", "SPOT"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn provisioning_model(&self) -> rt::Token<String> { rt::get(self, "provisioning_model") }
+	/// Possible values: \["PROVISIONING_MODEL_UNSPECIFIED", "STANDARD", "SPOT"\]
+	#[inline]
+	pub fn provisioning_model(&self) -> Token<String> { get(self, "provisioning_model") }
 
-    /// Optional.
-    #[inline]
-    pub fn termination_time(&self) -> rt::Token<String> { rt::get(self, "termination_time") }
+	#[inline]
+	pub fn termination_time(&self) -> Token<String> { get(self, "termination_time") }
 }
 
 /// The values of `instance_termination_action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction {
-    /// `DELETE`
-    Delete,
-    /// `INSTANCE_TERMINATION_ACTION_UNSPECIFIED`
-    InstanceTerminationActionUnspecified,
-    /// `STOP`
-    Stop,
+	/// `DELETE`
+	Delete,
+	/// `INSTANCE_TERMINATION_ACTION_UNSPECIFIED`
+	InstanceTerminationActionUnspecified,
+	/// `STOP`
+	Stop,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingInstanceTerminationAction, ["DELETE", "INSTANCE_TERMINATION_ACTION_UNSPECIFIED", "STOP"]);
 
 /// The values of `on_host_maintenance`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance {
-    /// `MIGRATE`
-    Migrate,
-    /// `ON_HOST_MAINTENANCE_UNSPECIFIED`
-    OnHostMaintenanceUnspecified,
-    /// `TERMINATE`
-    Terminate,
+	/// `MIGRATE`
+	Migrate,
+	/// `ON_HOST_MAINTENANCE_UNSPECIFIED`
+	OnHostMaintenanceUnspecified,
+	/// `TERMINATE`
+	Terminate,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingOnHostMaintenance, ["MIGRATE", "ON_HOST_MAINTENANCE_UNSPECIFIED", "TERMINATE"]);
 
 /// The values of `provisioning_model`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel {
-    /// `PROVISIONING_MODEL_UNSPECIFIED`
-    ProvisioningModelUnspecified,
-    /// `SPOT`
-    Spot,
-    /// `STANDARD`
-    Standard,
+	/// `PROVISIONING_MODEL_UNSPECIFIED`
+	ProvisioningModelUnspecified,
+	/// `SPOT`
+	Spot,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingProvisioningModel, ["PROVISIONING_MODEL_UNSPECIFIED", "SPOT", "STANDARD"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccounts);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccounts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "email", value) }
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "email", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("email"), rt::optional("scopes").list()];
+	const TABLE: &[rt::Member] = &[optional("email"), optional("scopes").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Optional.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesShieldedInstanceConfigOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesShieldedInstanceConfig);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesShieldedInstanceConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn enable_integrity_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_integrity_monitoring", value) }
+	#[track_caller]
+	pub fn enable_integrity_monitoring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_integrity_monitoring", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn enable_secure_boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_secure_boot", value) }
+	#[track_caller]
+	pub fn enable_secure_boot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_secure_boot", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn enable_vtpm(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_vtpm", value) }
+	#[track_caller]
+	pub fn enable_vtpm(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_vtpm", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesShieldedInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_integrity_monitoring"),
-        rt::optional("enable_secure_boot"),
-        rt::optional("enable_vtpm"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_integrity_monitoring"),
+		optional("enable_secure_boot"),
+		optional("enable_vtpm"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enable_integrity_monitoring(&self) -> rt::Token<bool> { rt::get(self, "enable_integrity_monitoring") }
+	#[inline]
+	pub fn enable_integrity_monitoring(&self) -> Token<bool> { get(self, "enable_integrity_monitoring") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_secure_boot(&self) -> rt::Token<bool> { rt::get(self, "enable_secure_boot") }
+	#[inline]
+	pub fn enable_secure_boot(&self) -> Token<bool> { get(self, "enable_secure_boot") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_vtpm(&self) -> rt::Token<bool> { rt::get(self, "enable_vtpm") }
+	#[inline]
+	pub fn enable_vtpm(&self) -> Token<bool> { get(self, "enable_vtpm") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTagsOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTags);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTags<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn items(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "items", value) }
+	#[track_caller]
+	pub fn items(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "items", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesTagsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("items").list()];
+	const TABLE: &[rt::Member] = &[optional("items").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn items(&self) -> rt::List<rt::Token<String>> { rt::get(self, "items") }
+	#[inline]
+	pub fn items(&self) -> List<Token<String>> { get(self, "items") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference, BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature);
 
 impl<S> BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature<S> {
-    /// Possible values: \["FEATURE_TYPE_UNSPECIFIED", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS", "MULTI_IP_SUBNET", "UEFI_COMPATIBLE", "SECURE_BOOT", "GVNIC", "SEV_CAPABLE", "BARE_METAL_LINUX_COMPATIBLE", "SUSPEND_RESUME_COMPATIBLE", "SEV_LIVE_MIGRATABLE", "SEV_SNP_CAPABLE", "TDX_CAPABLE", "IDPF", "SEV_LIVE_MIGRATABLE_V2"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType`].
-    ///
-    /// Optional. The description is that of `google_backup_dr_restore_workload.disk_restore_properties.guest_os_feature`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Possible values: \["FEATURE_TYPE_UNSPECIFIED", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS", "MULTI_IP_SUBNET", "UEFI_COMPATIBLE", "SECURE_BOOT", "GVNIC", "SEV_CAPABLE", "BARE_METAL_LINUX_COMPATIBLE", "SUSPEND_RESUME_COMPATIBLE", "SEV_LIVE_MIGRATABLE", "SEV_SNP_CAPABLE", "TDX_CAPABLE", "IDPF", "SEV_LIVE_MIGRATABLE_V2"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType`].
+	///
+	/// Optional. The description is that of `google_backup_dr_restore_workload.disk_restore_properties.guest_os_feature`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("type").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Possible values: \["FEATURE_TYPE_UNSPECIFIED", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS", "MULTI_IP_SUBNET", "UEFI_COMPATIBLE", "SECURE_BOOT", "GVNIC", "SEV_CAPABLE", "BARE_METAL_LINUX_COMPATIBLE", "SUSPEND_RESUME_COMPATIBLE", "SEV_LIVE_MIGRATABLE", "SEV_SNP_CAPABLE", "TDX_CAPABLE", "IDPF", "SEV_LIVE_MIGRATABLE_V2"\]
-    ///
-    /// Optional. The description is that of `google_backup_dr_restore_workload.disk_restore_properties.guest_os_feature`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Possible values: \["FEATURE_TYPE_UNSPECIFIED", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS", "MULTI_IP_SUBNET", "UEFI_COMPATIBLE", "SECURE_BOOT", "GVNIC", "SEV_CAPABLE", "BARE_METAL_LINUX_COMPATIBLE", "SUSPEND_RESUME_COMPATIBLE", "SEV_LIVE_MIGRATABLE", "SEV_SNP_CAPABLE", "TDX_CAPABLE", "IDPF", "SEV_LIVE_MIGRATABLE_V2"\]
+	///
+	/// The description is that of `google_backup_dr_restore_workload.disk_restore_properties.guest_os_feature`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType {
-    /// `BARE_METAL_LINUX_COMPATIBLE`
-    BareMetalLinuxCompatible,
-    /// `FEATURE_TYPE_UNSPECIFIED`
-    FeatureTypeUnspecified,
-    /// `GVNIC`
-    Gvnic,
-    /// `IDPF`
-    Idpf,
-    /// `MULTI_IP_SUBNET`
-    MultiIpSubnet,
-    /// `SECURE_BOOT`
-    SecureBoot,
-    /// `SEV_CAPABLE`
-    SevCapable,
-    /// `SEV_LIVE_MIGRATABLE`
-    SevLiveMigratable,
-    /// `SEV_LIVE_MIGRATABLE_V2`
-    SevLiveMigratableV2,
-    /// `SEV_SNP_CAPABLE`
-    SevSnpCapable,
-    /// `SUSPEND_RESUME_COMPATIBLE`
-    SuspendResumeCompatible,
-    /// `TDX_CAPABLE`
-    TdxCapable,
-    /// `UEFI_COMPATIBLE`
-    UefiCompatible,
-    /// `VIRTIO_SCSI_MULTIQUEUE`
-    VirtioScsiMultiqueue,
-    /// `WINDOWS`
-    Windows,
+	/// `BARE_METAL_LINUX_COMPATIBLE`
+	BareMetalLinuxCompatible,
+	/// `FEATURE_TYPE_UNSPECIFIED`
+	FeatureTypeUnspecified,
+	/// `GVNIC`
+	Gvnic,
+	/// `IDPF`
+	Idpf,
+	/// `MULTI_IP_SUBNET`
+	MultiIpSubnet,
+	/// `SECURE_BOOT`
+	SecureBoot,
+	/// `SEV_CAPABLE`
+	SevCapable,
+	/// `SEV_LIVE_MIGRATABLE`
+	SevLiveMigratable,
+	/// `SEV_LIVE_MIGRATABLE_V2`
+	SevLiveMigratableV2,
+	/// `SEV_SNP_CAPABLE`
+	SevSnpCapable,
+	/// `SUSPEND_RESUME_COMPATIBLE`
+	SuspendResumeCompatible,
+	/// `TDX_CAPABLE`
+	TdxCapable,
+	/// `UEFI_COMPATIBLE`
+	UefiCompatible,
+	/// `VIRTIO_SCSI_MULTIQUEUE`
+	VirtioScsiMultiqueue,
+	/// `WINDOWS`
+	Windows,
 }
 rt::values!(BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType, ["BARE_METAL_LINUX_COMPATIBLE", "FEATURE_TYPE_UNSPECIFIED", "GVNIC", "IDPF", "MULTI_IP_SUBNET", "SECURE_BOOT", "SEV_CAPABLE", "SEV_LIVE_MIGRATABLE", "SEV_LIVE_MIGRATABLE_V2", "SEV_SNP_CAPABLE", "SUSPEND_RESUME_COMPATIBLE", "TDX_CAPABLE", "UEFI_COMPATIBLE", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS"]);
 
 rt::shape!(BackupDrRestoreWorkloadTargetResourceGcpResourceOutputReference);
 
 impl BackupDrRestoreWorkloadTargetResourceGcpResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcp_resourcename"),
-        rt::optional("location"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("gcp_resourcename"), optional("location"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_resourcename(&self) -> rt::Token<String> { rt::get(self, "gcp_resourcename") }
+	#[inline]
+	pub fn gcp_resourcename(&self) -> Token<String> { get(self, "gcp_resourcename") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParamsOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParams);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParams<S> {
-    /// Optional. Specifies the disk name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_name", value) }
+	/// Optional. Specifies the disk name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_name", value) }
 
-    /// Optional. URL of the zone where the disk should be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replica_zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "replica_zones", value) }
+	/// Optional. URL of the zone where the disk should be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replica_zones(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "replica_zones", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksInitializeParamsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_name"),
-        rt::optional("replica_zones").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("disk_name"), optional("replica_zones").list()];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_name(&self) -> rt::Token<String> { rt::get(self, "disk_name") }
+	/// Optional.
+	#[inline]
+	pub fn disk_name(&self) -> Token<String> { get(self, "disk_name") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replica_zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_zones") }
+	/// Optional.
+	#[inline]
+	pub fn replica_zones(&self) -> List<Token<String>> { get(self, "replica_zones") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItemsOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItems);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItems<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItemsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn external_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_ip", value) }
+	#[track_caller]
+	pub fn external_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_ip", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn external_ipv6(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_ipv6", value) }
+	#[track_caller]
+	pub fn external_ipv6(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_ipv6", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn external_ipv6_prefix_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "external_ipv6_prefix_length", value) }
+	#[track_caller]
+	pub fn external_ipv6_prefix_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "external_ipv6_prefix_length", value) }
 
-    /// Optional. The name of this access configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Optional. The name of this access configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Possible values: \["NETWORK_TIER_UNSPECIFIED", "PREMIUM", "STANDARD"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_tier", value) }
+	/// Possible values: \["NETWORK_TIER_UNSPECIFIED", "PREMIUM", "STANDARD"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_tier", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn public_ptr_domain_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_ptr_domain_name", value) }
+	#[track_caller]
+	pub fn public_ptr_domain_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_ptr_domain_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn set_public_ptr(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "set_public_ptr", value) }
+	#[track_caller]
+	pub fn set_public_ptr(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "set_public_ptr", value) }
 
-    /// Optional. The type of configuration. Possible values: \["ACCESS_TYPE_UNSPECIFIED", "ONE_TO_ONE_NAT", "DIRECT_IPV6"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Optional. The type of configuration. Possible values: \["ACCESS_TYPE_UNSPECIFIED", "ONE_TO_ONE_NAT", "DIRECT_IPV6"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_ip"),
-        rt::optional("external_ipv6"),
-        rt::optional("external_ipv6_prefix_length"),
-        rt::optional("name"),
-        rt::optional("network_tier").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("public_ptr_domain_name"),
-        rt::optional("set_public_ptr"),
-        rt::optional("type").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("external_ip"),
+		optional("external_ipv6"),
+		optional("external_ipv6_prefix_length"),
+		optional("name"),
+		optional("network_tier").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier::VALUES), rt::Rule::MayBeEmpty]),
+		optional("public_ptr_domain_name"),
+		optional("set_public_ptr"),
+		optional("type").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn external_ip(&self) -> rt::Token<String> { rt::get(self, "external_ip") }
+	#[inline]
+	pub fn external_ip(&self) -> Token<String> { get(self, "external_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn external_ipv6(&self) -> rt::Token<String> { rt::get(self, "external_ipv6") }
+	#[inline]
+	pub fn external_ipv6(&self) -> Token<String> { get(self, "external_ipv6") }
 
-    /// Optional.
-    #[inline]
-    pub fn external_ipv6_prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "external_ipv6_prefix_length") }
+	#[inline]
+	pub fn external_ipv6_prefix_length(&self) -> Token<Number> { get(self, "external_ipv6_prefix_length") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Optional.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Possible values: \["NETWORK_TIER_UNSPECIFIED", "PREMIUM", "STANDARD"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// Possible values: \["NETWORK_TIER_UNSPECIFIED", "PREMIUM", "STANDARD"\]
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_ptr_domain_name(&self) -> rt::Token<String> { rt::get(self, "public_ptr_domain_name") }
+	#[inline]
+	pub fn public_ptr_domain_name(&self) -> Token<String> { get(self, "public_ptr_domain_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn set_public_ptr(&self) -> rt::Token<bool> { rt::get(self, "set_public_ptr") }
+	#[inline]
+	pub fn set_public_ptr(&self) -> Token<bool> { get(self, "set_public_ptr") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Optional.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `network_tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier {
-    /// `NETWORK_TIER_UNSPECIFIED`
-    NetworkTierUnspecified,
-    /// `PREMIUM`
-    Premium,
-    /// `STANDARD`
-    Standard,
+	/// `NETWORK_TIER_UNSPECIFIED`
+	NetworkTierUnspecified,
+	/// `PREMIUM`
+	Premium,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier, ["NETWORK_TIER_UNSPECIFIED", "PREMIUM", "STANDARD"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType {
-    /// `ACCESS_TYPE_UNSPECIFIED`
-    AccessTypeUnspecified,
-    /// `DIRECT_IPV6`
-    DirectIpv6,
-    /// `ONE_TO_ONE_NAT`
-    OneToOneNat,
+	/// `ACCESS_TYPE_UNSPECIFIED`
+	AccessTypeUnspecified,
+	/// `DIRECT_IPV6`
+	DirectIpv6,
+	/// `ONE_TO_ONE_NAT`
+	OneToOneNat,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType, ["ACCESS_TYPE_UNSPECIFIED", "DIRECT_IPV6", "ONE_TO_ONE_NAT"]);
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRanges);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRanges<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn ip_cidr_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_cidr_range", value) }
+	#[track_caller]
+	pub fn ip_cidr_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_cidr_range", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork_range_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork_range_name", value) }
+	#[track_caller]
+	pub fn subnetwork_range_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork_range_name", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_cidr_range"),
-        rt::optional("subnetwork_range_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ip_cidr_range"), optional("subnetwork_range_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnetwork_range_name(&self) -> rt::Token<String> { rt::get(self, "subnetwork_range_name") }
+	#[inline]
+	pub fn subnetwork_range_name(&self) -> Token<String> { get(self, "subnetwork_range_name") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeout);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeout<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("nanos"), rt::optional("seconds")];
+	const TABLE: &[rt::Member] = &[optional("nanos"), optional("seconds")];
 
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOutputReference, BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinities);
 
 impl<S> BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinities<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Possible values: \["OPERATOR_UNSPECIFIED", "IN", "NOT_IN"\]
-    ///
-    /// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operator", value) }
+	/// Possible values: \["OPERATOR_UNSPECIFIED", "IN", "NOT_IN"\]
+	///
+	/// Takes a [`BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operator", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("operator").rules(&[ rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("key"),
+		optional("operator").rules(&[rt::Rule::Values(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator::VALUES), rt::Rule::MayBeEmpty]),
+		optional("values").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Possible values: \["OPERATOR_UNSPECIFIED", "IN", "NOT_IN"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// Possible values: \["OPERATOR_UNSPECIFIED", "IN", "NOT_IN"\]
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 /// The values of `operator`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator {
-    /// `IN`
-    In,
-    /// `NOT_IN`
-    NotIn,
-    /// `OPERATOR_UNSPECIFIED`
-    OperatorUnspecified,
+	/// `IN`
+	In,
+	/// `NOT_IN`
+	NotIn,
+	/// `OPERATOR_UNSPECIFIED`
+	OperatorUnspecified,
 }
 rt::values!(BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOperator, ["IN", "NOT_IN", "OPERATOR_UNSPECIFIED"]);
 
-// What the getters of repeated blocks and objects return.
-pub type BackupDrRestoreWorkloadTargetResourceList = rt::List<BackupDrRestoreWorkloadTargetResourceOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsOutputReference>;
-pub type BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureList = rt::List<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference>;
-pub type BackupDrRestoreWorkloadDiskRestorePropertiesLabelsList = rt::List<BackupDrRestoreWorkloadDiskRestorePropertiesLabelsOutputReference>;
-pub type BackupDrRestoreWorkloadDiskRestorePropertiesResourceManagerTagsList = rt::List<BackupDrRestoreWorkloadDiskRestorePropertiesResourceManagerTagsOutputReference>;
-pub type BackupDrRestoreWorkloadTargetResourceGcpResourceList = rt::List<BackupDrRestoreWorkloadTargetResourceGcpResourceOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeatureList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeatureOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItemsList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItemsOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsResourceManagerTagsList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsResourceManagerTagsOutputReference>;
-pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesList = rt::List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOutputReference>;
+pub type BackupDrRestoreWorkloadTargetResourceList = List<BackupDrRestoreWorkloadTargetResourceOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesGuestAcceleratorsOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesServiceAccountsOutputReference>;
+pub type BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureList = List<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference>;
+pub type BackupDrRestoreWorkloadDiskRestorePropertiesLabelsList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>;
+pub type BackupDrRestoreWorkloadDiskRestorePropertiesResourceManagerTagsList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>;
+pub type BackupDrRestoreWorkloadTargetResourceGcpResourceList = List<BackupDrRestoreWorkloadTargetResourceGcpResourceOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeatureList = List<BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItemsList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesMetadataItemsOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAliasIpRangesOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsResourceManagerTagsList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference>;
+pub type BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesList = List<BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingNodeAffinitiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    BackupDrRestoreWorkloadComputeInstanceTargetEnvironment as BackupDrRestoreWorkloadDiskTargetEnvironment,
-    BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference as BackupDrRestoreWorkloadDiskTargetEnvironmentOutputReference,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey as BackupDrRestoreWorkloadDiskRestorePropertiesDiskEncryptionKey,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference as BackupDrRestoreWorkloadDiskRestorePropertiesDiskEncryptionKeyOutputReference,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels as BackupDrRestoreWorkloadDiskRestorePropertiesLabels,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference as BackupDrRestoreWorkloadDiskRestorePropertiesLabelsOutputReference,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels as BackupDrRestoreWorkloadDiskRestorePropertiesResourceManagerTags,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference as BackupDrRestoreWorkloadDiskRestorePropertiesResourceManagerTagsOutputReference,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskEncryptionKey,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskEncryptionKeyOutputReference,
-    BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeature,
-    BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeatureOutputReference,
-    BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeatureType,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigs,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsOutputReference,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsNetworkTier,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsType,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsResourceManagerTags,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsResourceManagerTagsOutputReference,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeout as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingMaxRunDuration,
-    BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingMaxRunDurationOutputReference,
+	BackupDrRestoreWorkloadComputeInstanceTargetEnvironment as BackupDrRestoreWorkloadDiskTargetEnvironment,
+	BackupDrRestoreWorkloadComputeInstanceTargetEnvironmentOutputReference as BackupDrRestoreWorkloadDiskTargetEnvironmentOutputReference,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey as BackupDrRestoreWorkloadDiskRestorePropertiesDiskEncryptionKey,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference as BackupDrRestoreWorkloadDiskRestorePropertiesDiskEncryptionKeyOutputReference,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels as BackupDrRestoreWorkloadDiskRestorePropertiesLabels,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference as BackupDrRestoreWorkloadDiskRestorePropertiesLabelsOutputReference,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels as BackupDrRestoreWorkloadDiskRestorePropertiesResourceManagerTags,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference as BackupDrRestoreWorkloadDiskRestorePropertiesResourceManagerTagsOutputReference,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKey as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskEncryptionKey,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesInstanceEncryptionKeyOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksDiskEncryptionKeyOutputReference,
+	BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeature as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeature,
+	BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeatureOutputReference,
+	BackupDrRestoreWorkloadDiskRestorePropertiesGuestOsFeatureType as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesDisksGuestOsFeatureType,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigs as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigs,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsOutputReference,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsNetworkTier as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsNetworkTier,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesAccessConfigsType as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesNetworkInterfacesIpv6AccessConfigsType,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabels as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsResourceManagerTags,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesLabelsOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesParamsResourceManagerTagsOutputReference,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeout as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingMaxRunDuration,
+	BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingLocalSsdRecoveryTimeoutOutputReference as BackupDrRestoreWorkloadComputeInstanceRestorePropertiesSchedulingMaxRunDurationOutputReference,
 };
 pub use super::backup_dr_service_config::{
-    BackupDrServiceConfigTimeouts as BackupDrRestoreWorkloadTimeouts,
-    BackupDrServiceConfigTimeoutsOutputReference as BackupDrRestoreWorkloadTimeoutsOutputReference,
+	BackupDrServiceConfigTimeouts as BackupDrRestoreWorkloadTimeouts,
+	BackupDrServiceConfigTimeoutsOutputReference as BackupDrRestoreWorkloadTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_app_connection` resource.
 ///
@@ -16,281 +16,229 @@ use super::super::required;
 pub struct BeyondcorpAppConnection(rt::Node);
 rt::root!(BeyondcorpAppConnection, BeyondcorpAppConnectionConfig, R0 = required::application_endpoint, R1 = required::name);
 
-impl rt::Element for BeyondcorpAppConnection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_app_connection";
+impl Element for BeyondcorpAppConnection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_app_connection";
 }
 
 impl rt::Identified for BeyondcorpAppConnection {
-    type Identity = BeyondcorpAppConnectionIdentity;
+	type Identity = BeyondcorpAppConnectionIdentity;
 }
 
 impl BeyondcorpAppConnection {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_endpoint").list().block::<BeyondcorpAppConnectionApplicationEndpointOutputReference>().items(1, 1),
-        rt::optional("connectors").list(),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("gateway").list().block::<BeyondcorpAppConnectionGatewayOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<BeyondcorpAppConnectionTimeoutsOutputReference>(),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_endpoint").list().block::<BeyondcorpAppConnectionApplicationEndpointOutputReference>().items(1, 1),
+		optional("connectors").list(),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		optional("gateway").list().block::<BeyondcorpAppConnectionGatewayOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<BeyondcorpAppConnectionTimeoutsOutputReference>(),
+		optional("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpAppConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpAppConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Address of the remote application endpoint for the BeyondCorp AppConnection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn application_endpoint(&self) -> BeyondcorpAppConnectionApplicationEndpointOutputReference { rt::get(self, "application_endpoint") }
+	/// Address of the remote application endpoint for the BeyondCorp AppConnection.
+	#[inline]
+	pub fn application_endpoint(&self) -> BeyondcorpAppConnectionApplicationEndpointOutputReference { get(self, "application_endpoint") }
 
-    /// List of AppConnectors that are authorised to be associated with this AppConnection
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connectors(&self) -> rt::List<rt::Token<String>> { rt::get(self, "connectors") }
+	/// List of AppConnectors that are authorised to be associated with this AppConnection
+	#[inline]
+	pub fn connectors(&self) -> List<Token<String>> { get(self, "connectors") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An arbitrary user-provided name for the AppConnection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// An arbitrary user-provided name for the AppConnection.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Gateway used by the AppConnection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateway(&self) -> BeyondcorpAppConnectionGatewayOutputReference { rt::get(self, "gateway") }
+	/// Gateway used by the AppConnection.
+	#[inline]
+	pub fn gateway(&self) -> BeyondcorpAppConnectionGatewayOutputReference { get(self, "gateway") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// ID of the AppConnection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// ID of the AppConnection.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the AppConnection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the AppConnection.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BeyondcorpAppConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BeyondcorpAppConnectionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of network connectivity used by the AppConnection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of network connectivity used by the AppConnection.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BeyondcorpAppConnectionConfig<(R0, R1)> {
-    /// Address of the remote application endpoint for the BeyondCorp AppConnection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn application_endpoint(self, build: impl rt::Build<BeyondcorpAppConnectionApplicationEndpoint>) -> BeyondcorpAppConnectionConfig<(rt::Given, R1)> { rt::nest(self, "application_endpoint", build) }
+	/// Address of the remote application endpoint for the BeyondCorp AppConnection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn application_endpoint(self, build: impl Build<BeyondcorpAppConnectionApplicationEndpoint>) -> BeyondcorpAppConnectionConfig<(rt::Given, R1)> { nest(self, "application_endpoint", build) }
 
-    /// ID of the AppConnection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpAppConnectionConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// ID of the AppConnection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BeyondcorpAppConnectionConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> BeyondcorpAppConnectionConfig<S> {
-    /// List of AppConnectors that are authorised to be associated with this AppConnection
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connectors(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "connectors", value) }
+	/// List of AppConnectors that are authorised to be associated with this AppConnection
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connectors(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "connectors", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An arbitrary user-provided name for the AppConnection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// An arbitrary user-provided name for the AppConnection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Gateway used by the AppConnection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateway(self, build: impl rt::Build<BeyondcorpAppConnectionGateway>) -> Self { rt::nest(self, "gateway", build) }
+	/// Gateway used by the AppConnection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateway(self, build: impl Build<BeyondcorpAppConnectionGateway>) -> Self { nest(self, "gateway", build) }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the AppConnection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the AppConnection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BeyondcorpAppConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BeyondcorpAppConnectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type of network connectivity used by the AppConnection. Refer to <https://cloud.google.com/beyondcorp/docs/reference/rest/v1/projects.locations.appConnections#type>
-    /// for a list of possible values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of network connectivity used by the AppConnection. Refer to <https://cloud.google.com/beyondcorp/docs/reference/rest/v1/projects.locations.appConnections#type>
+	/// for a list of possible values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 rt::shape!(BeyondcorpAppConnectionApplicationEndpointOutputReference, BeyondcorpAppConnectionApplicationEndpoint, R0 = required::host, R1 = required::port);
 
 impl<R0, R1> BeyondcorpAppConnectionApplicationEndpoint<(R0, R1)> {
-    /// Hostname or IP address of the remote application endpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpAppConnectionApplicationEndpoint<(rt::Given, R1)> { rt::set(self, "host", value) }
+	/// Hostname or IP address of the remote application endpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>>) -> BeyondcorpAppConnectionApplicationEndpoint<(rt::Given, R1)> { set(self, "host", value) }
 
-    /// Port of the remote application endpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BeyondcorpAppConnectionApplicationEndpoint<(R0, rt::Given)> { rt::set(self, "port", value) }
+	/// Port of the remote application endpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> BeyondcorpAppConnectionApplicationEndpoint<(R0, rt::Given)> { set(self, "port", value) }
 }
 
 impl BeyondcorpAppConnectionApplicationEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("host"), rt::required("port")];
+	const TABLE: &[rt::Member] = &[required("host"), required("port")];
 
-    /// Hostname or IP address of the remote application endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Hostname or IP address of the remote application endpoint.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Port of the remote application endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port of the remote application endpoint.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(BeyondcorpAppConnectionGatewayOutputReference, BeyondcorpAppConnectionGateway, R0 = required::app_gateway);
 
 impl<R0> BeyondcorpAppConnectionGateway<(R0,)> {
-    /// AppGateway name in following format: projects/{project_id}/locations/{locationId}/appgateways/{gateway_id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_gateway(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpAppConnectionGateway<(rt::Given,)> { rt::set(self, "app_gateway", value) }
+	/// AppGateway name in following format: projects/{project_id}/locations/{locationId}/appgateways/{gateway_id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_gateway(self, value: impl Arg<Token<String>>) -> BeyondcorpAppConnectionGateway<(rt::Given,)> { set(self, "app_gateway", value) }
 }
 
 impl<S> BeyondcorpAppConnectionGateway<S> {
-    /// The type of hosting used by the gateway. Refer to <https://cloud.google.com/beyondcorp/docs/reference/rest/v1/projects.locations.appConnections#Type_1>
-    /// for a list of possible values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of hosting used by the gateway. Refer to <https://cloud.google.com/beyondcorp/docs/reference/rest/v1/projects.locations.appConnections#Type_1>
+	/// for a list of possible values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl BeyondcorpAppConnectionGatewayOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_gateway"),
-        rt::computed("ingress_port"),
-        rt::optional("type"),
-        rt::computed("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_gateway"),
+		computed("ingress_port"),
+		optional("type"),
+		computed("uri"),
+	];
 
-    /// AppGateway name in following format: projects/{project_id}/locations/{locationId}/appgateways/{gateway_id}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_gateway(&self) -> rt::Token<String> { rt::get(self, "app_gateway") }
+	/// AppGateway name in following format: projects/{project_id}/locations/{locationId}/appgateways/{gateway_id}.
+	#[inline]
+	pub fn app_gateway(&self) -> Token<String> { get(self, "app_gateway") }
 
-    /// Ingress port reserved on the gateways for this AppConnection, if not specified or zero, the default port is 19443.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ingress_port(&self) -> rt::Token<rt::Number> { rt::get(self, "ingress_port") }
+	/// Ingress port reserved on the gateways for this AppConnection, if not specified or zero, the default port is 19443.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ingress_port(&self) -> Token<Number> { get(self, "ingress_port") }
 
-    /// The type of hosting used by the gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of hosting used by the gateway.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Server-defined URI for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// Server-defined URI for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::beyondcorp_app_gateway::{
-    BeyondcorpAppGatewayTimeouts as BeyondcorpAppConnectionTimeouts,
-    BeyondcorpAppGatewayTimeoutsOutputReference as BeyondcorpAppConnectionTimeoutsOutputReference,
-    BeyondcorpAppGatewayIdentity as BeyondcorpAppConnectionIdentity,
-    BeyondcorpAppGatewayIdentityOutputReference as BeyondcorpAppConnectionIdentityOutputReference,
+	BeyondcorpAppGatewayTimeouts as BeyondcorpAppConnectionTimeouts,
+	BeyondcorpAppGatewayTimeoutsOutputReference as BeyondcorpAppConnectionTimeoutsOutputReference,
+	BeyondcorpAppGatewayIdentity as BeyondcorpAppConnectionIdentity,
+	BeyondcorpAppGatewayIdentityOutputReference as BeyondcorpAppConnectionIdentityOutputReference,
 };

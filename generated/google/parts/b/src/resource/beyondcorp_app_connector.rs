@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_app_connector` resource.
 ///
@@ -16,206 +16,161 @@ use super::super::required;
 pub struct BeyondcorpAppConnector(rt::Node);
 rt::root!(BeyondcorpAppConnector, BeyondcorpAppConnectorConfig, R0 = required::name, R1 = required::principal_info);
 
-impl rt::Element for BeyondcorpAppConnector {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_app_connector";
+impl Element for BeyondcorpAppConnector {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_app_connector";
 }
 
 impl rt::Identified for BeyondcorpAppConnector {
-    type Identity = BeyondcorpAppConnectorIdentity;
+	type Identity = BeyondcorpAppConnectorIdentity;
 }
 
 impl BeyondcorpAppConnector {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::required("principal_info").list().block::<BeyondcorpAppConnectorPrincipalInfoOutputReference>().items(1, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<BeyondcorpAppConnectorTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		required("principal_info").list().block::<BeyondcorpAppConnectorPrincipalInfoOutputReference>().items(1, 1),
+		optional("project"),
+		optional("region"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<BeyondcorpAppConnectorTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpAppConnectorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpAppConnectorConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An arbitrary user-provided name for the AppConnector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// An arbitrary user-provided name for the AppConnector.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource labels to represent user provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// ID of the AppConnector.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// ID of the AppConnector.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Principal information about the Identity of the AppConnector.
+	#[inline]
+	pub fn principal_info(&self) -> BeyondcorpAppConnectorPrincipalInfoOutputReference { get(self, "principal_info") }
 
-    /// Principal information about the Identity of the AppConnector.
-    ///
-    /// Required.
-    #[inline]
-    pub fn principal_info(&self) -> BeyondcorpAppConnectorPrincipalInfoOutputReference { rt::get(self, "principal_info") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of the AppConnector.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the AppConnector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Represents the different states of a AppConnector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Represents the different states of a AppConnector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BeyondcorpAppConnectorTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BeyondcorpAppConnectorTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BeyondcorpAppConnectorConfig<(R0, R1)> {
-    /// ID of the AppConnector.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpAppConnectorConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// ID of the AppConnector.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BeyondcorpAppConnectorConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Principal information about the Identity of the AppConnector.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn principal_info(self, build: impl rt::Build<BeyondcorpAppConnectorPrincipalInfo>) -> BeyondcorpAppConnectorConfig<(R0, rt::Given)> { rt::nest(self, "principal_info", build) }
+	/// Principal information about the Identity of the AppConnector.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn principal_info(self, build: impl Build<BeyondcorpAppConnectorPrincipalInfo>) -> BeyondcorpAppConnectorConfig<(R0, rt::Given)> { nest(self, "principal_info", build) }
 }
 
 impl<S> BeyondcorpAppConnectorConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An arbitrary user-provided name for the AppConnector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// An arbitrary user-provided name for the AppConnector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the AppConnector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the AppConnector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BeyondcorpAppConnectorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BeyondcorpAppConnectorTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BeyondcorpAppConnectorPrincipalInfoOutputReference, BeyondcorpAppConnectorPrincipalInfo, R0 = required::service_account);
 
 impl<R0> BeyondcorpAppConnectorPrincipalInfo<(R0,)> {
-    /// ServiceAccount represents a GCP service account.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account(self, build: impl rt::Build<BeyondcorpAppConnectorPrincipalInfoServiceAccount>) -> BeyondcorpAppConnectorPrincipalInfo<(rt::Given,)> { rt::nest(self, "service_account", build) }
+	/// ServiceAccount represents a GCP service account.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account(self, build: impl Build<BeyondcorpAppConnectorPrincipalInfoServiceAccount>) -> BeyondcorpAppConnectorPrincipalInfo<(rt::Given,)> { nest(self, "service_account", build) }
 }
 
 impl BeyondcorpAppConnectorPrincipalInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("service_account").list().block::<BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("service_account").list().block::<BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference>().items(1, 1)];
 
-    /// ServiceAccount represents a GCP service account.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account(&self) -> BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference { rt::get(self, "service_account") }
+	/// ServiceAccount represents a GCP service account.
+	#[inline]
+	pub fn service_account(&self) -> BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference { get(self, "service_account") }
 }
 
 rt::shape!(BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference, BeyondcorpAppConnectorPrincipalInfoServiceAccount, R0 = required::email);
 
 impl<R0> BeyondcorpAppConnectorPrincipalInfoServiceAccount<(R0,)> {
-    /// Email address of the service account.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpAppConnectorPrincipalInfoServiceAccount<(rt::Given,)> { rt::set(self, "email", value) }
+	/// Email address of the service account.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>>) -> BeyondcorpAppConnectorPrincipalInfoServiceAccount<(rt::Given,)> { set(self, "email", value) }
 }
 
 impl BeyondcorpAppConnectorPrincipalInfoServiceAccountOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("email")];
+	const TABLE: &[rt::Member] = &[required("email")];
 
-    /// Email address of the service account.
-    ///
-    /// Required.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// Email address of the service account.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::beyondcorp_app_gateway::{
-    BeyondcorpAppGatewayTimeouts as BeyondcorpAppConnectorTimeouts,
-    BeyondcorpAppGatewayTimeoutsOutputReference as BeyondcorpAppConnectorTimeoutsOutputReference,
-    BeyondcorpAppGatewayIdentity as BeyondcorpAppConnectorIdentity,
-    BeyondcorpAppGatewayIdentityOutputReference as BeyondcorpAppConnectorIdentityOutputReference,
+	BeyondcorpAppGatewayTimeouts as BeyondcorpAppConnectorTimeouts,
+	BeyondcorpAppGatewayTimeoutsOutputReference as BeyondcorpAppConnectorTimeoutsOutputReference,
+	BeyondcorpAppGatewayIdentity as BeyondcorpAppConnectorIdentity,
+	BeyondcorpAppGatewayIdentityOutputReference as BeyondcorpAppConnectorIdentityOutputReference,
 };

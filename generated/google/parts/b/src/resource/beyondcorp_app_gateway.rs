@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_app_gateway` resource.
 ///
@@ -16,301 +16,222 @@ use super::super::required;
 pub struct BeyondcorpAppGateway(rt::Node);
 rt::root!(BeyondcorpAppGateway, BeyondcorpAppGatewayConfig, R0 = required::name);
 
-impl rt::Element for BeyondcorpAppGateway {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_app_gateway";
+impl Element for BeyondcorpAppGateway {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_app_gateway";
 }
 
 impl rt::Identified for BeyondcorpAppGateway {
-    type Identity = BeyondcorpAppGatewayIdentity;
+	type Identity = BeyondcorpAppGatewayIdentity;
 }
 
 impl BeyondcorpAppGateway {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("allocated_connections").list().object::<BeyondcorpAppGatewayAllocatedConnectionsOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("host_type").rules(&[ rt::Rule::Values(BeyondcorpAppGatewayHostType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<BeyondcorpAppGatewayTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(BeyondcorpAppGatewayType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("allocated_connections").list().object::<BeyondcorpAppGatewayAllocatedConnectionsOutputReference>(),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		optional("host_type").rules(&[rt::Rule::Values(BeyondcorpAppGatewayHostType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<BeyondcorpAppGatewayTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(BeyondcorpAppGatewayType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("uri"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpAppGatewayConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpAppGatewayConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of connections allocated for the Gateway.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn allocated_connections(&self) -> rt::List<BeyondcorpAppGatewayAllocatedConnectionsOutputReference> { rt::get(self, "allocated_connections") }
+	/// A list of connections allocated for the Gateway.
+	///
+	/// Computed.
+	#[inline]
+	pub fn allocated_connections(&self) -> List<BeyondcorpAppGatewayAllocatedConnectionsOutputReference> { get(self, "allocated_connections") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An arbitrary user-provided name for the AppGateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// An arbitrary user-provided name for the AppGateway.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The type of hosting used by the AppGateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_type(&self) -> rt::Token<String> { rt::get(self, "host_type") }
+	/// The type of hosting used by the AppGateway.
+	#[inline]
+	pub fn host_type(&self) -> Token<String> { get(self, "host_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// ID of the AppGateway.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// ID of the AppGateway.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the AppGateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the AppGateway.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Represents the different states of a AppGateway.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Represents the different states of a AppGateway.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BeyondcorpAppGatewayTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BeyondcorpAppGatewayTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of network connectivity used by the AppGateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of network connectivity used by the AppGateway.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Server-defined URI for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// Server-defined URI for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpAppGatewayConfig<(R0,)> {
-    /// ID of the AppGateway.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpAppGatewayConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// ID of the AppGateway.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BeyondcorpAppGatewayConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BeyondcorpAppGatewayConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An arbitrary user-provided name for the AppGateway.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// An arbitrary user-provided name for the AppGateway.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The type of hosting used by the AppGateway. Default value: "HOST_TYPE_UNSPECIFIED" Possible values: \["HOST_TYPE_UNSPECIFIED", "GCP_REGIONAL_MIG"\]
-    ///
-    /// Takes a [`BeyondcorpAppGatewayHostType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_type", value) }
+	/// The type of hosting used by the AppGateway. Default value: "HOST_TYPE_UNSPECIFIED" Possible values: \["HOST_TYPE_UNSPECIFIED", "GCP_REGIONAL_MIG"\]
+	///
+	/// Takes a [`BeyondcorpAppGatewayHostType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_type", value) }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the AppGateway.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the AppGateway.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BeyondcorpAppGatewayTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BeyondcorpAppGatewayTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type of network connectivity used by the AppGateway. Default value: "TYPE_UNSPECIFIED" Possible values: \["TYPE_UNSPECIFIED", "TCP_PROXY"\]
-    ///
-    /// Takes a [`BeyondcorpAppGatewayType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of network connectivity used by the AppGateway. Default value: "TYPE_UNSPECIFIED" Possible values: \["TYPE_UNSPECIFIED", "TCP_PROXY"\]
+	///
+	/// Takes a [`BeyondcorpAppGatewayType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `host_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BeyondcorpAppGatewayHostType {
-    /// `GCP_REGIONAL_MIG`
-    GcpRegionalMig,
-    /// `HOST_TYPE_UNSPECIFIED`
-    HostTypeUnspecified,
+	/// `GCP_REGIONAL_MIG`
+	GcpRegionalMig,
+	/// `HOST_TYPE_UNSPECIFIED`
+	HostTypeUnspecified,
 }
 rt::values!(BeyondcorpAppGatewayHostType, ["GCP_REGIONAL_MIG", "HOST_TYPE_UNSPECIFIED"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BeyondcorpAppGatewayType {
-    /// `TCP_PROXY`
-    TcpProxy,
-    /// `TYPE_UNSPECIFIED`
-    TypeUnspecified,
+	/// `TCP_PROXY`
+	TcpProxy,
+	/// `TYPE_UNSPECIFIED`
+	TypeUnspecified,
 }
 rt::values!(BeyondcorpAppGatewayType, ["TCP_PROXY", "TYPE_UNSPECIFIED"]);
 
 rt::shape!(BeyondcorpAppGatewayAllocatedConnectionsOutputReference);
 
 impl BeyondcorpAppGatewayAllocatedConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ingress_port"),
-        rt::optional("psc_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ingress_port"), optional("psc_uri")];
 
-    /// Optional.
-    #[inline]
-    pub fn ingress_port(&self) -> rt::Token<rt::Number> { rt::get(self, "ingress_port") }
+	#[inline]
+	pub fn ingress_port(&self) -> Token<Number> { get(self, "ingress_port") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_uri(&self) -> rt::Token<String> { rt::get(self, "psc_uri") }
+	#[inline]
+	pub fn psc_uri(&self) -> Token<String> { get(self, "psc_uri") }
 }
 
 rt::shape!(BeyondcorpAppGatewayTimeoutsOutputReference, BeyondcorpAppGatewayTimeouts);
 
 impl<S> BeyondcorpAppGatewayTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl BeyondcorpAppGatewayTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(BeyondcorpAppGatewayIdentityOutputReference, BeyondcorpAppGatewayIdentity, R0 = required::name);
 
 impl<R0> BeyondcorpAppGatewayIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpAppGatewayIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BeyondcorpAppGatewayIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BeyondcorpAppGatewayIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl BeyondcorpAppGatewayIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BeyondcorpAppGatewayAllocatedConnectionsList = rt::List<BeyondcorpAppGatewayAllocatedConnectionsOutputReference>;
+pub type BeyondcorpAppGatewayAllocatedConnectionsList = List<BeyondcorpAppGatewayAllocatedConnectionsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_security_gateway` resource.
 ///
@@ -16,495 +16,433 @@ use super::super::required;
 pub struct BeyondcorpSecurityGateway(rt::Node);
 rt::root!(BeyondcorpSecurityGateway, BeyondcorpSecurityGatewayConfig, R0 = required::security_gateway_id);
 
-impl rt::Element for BeyondcorpSecurityGateway {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_security_gateway";
+impl Element for BeyondcorpSecurityGateway {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_security_gateway";
 }
 
 impl rt::Identified for BeyondcorpSecurityGateway {
-    type Identity = BeyondcorpSecurityGatewayIdentity;
+	type Identity = BeyondcorpSecurityGatewayIdentity;
 }
 
 impl BeyondcorpSecurityGateway {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("delegating_service_account"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("external_ips").list(),
-        rt::optional("hubs").set().block::<BeyondcorpSecurityGatewayHubsOutputReference>(),
-        rt::computed("id"),
-        rt::optional("location").rules(&[ rt::Rule::Is(rt::Format::Prefixed("global")), rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`cdefhijkmnpqrstuvwxyz{|}~"), rt::Rule::Length(6, 6), ]),
-        rt::optional("logging").list().block::<BeyondcorpSecurityGatewayLoggingOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("proxy_protocol_config").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference>().items(0, 1),
-        rt::required("security_gateway_id"),
-        rt::optional("service_discovery").list().block::<BeyondcorpSecurityGatewayServiceDiscoveryOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<BeyondcorpSecurityGatewayTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("delegating_service_account"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("external_ips").list(),
+		optional("hubs").set().block::<BeyondcorpSecurityGatewayHubsOutputReference>(),
+		computed("id"),
+		optional("location").rules(&[rt::Rule::Is(rt::Format::Prefixed("global")), rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`cdefhijkmnpqrstuvwxyz{|}~"), rt::Rule::Length(6, 6)]),
+		optional("logging").list().block::<BeyondcorpSecurityGatewayLoggingOutputReference>().items(0, 1),
+		computed("name"),
+		optional("project"),
+		optional("proxy_protocol_config").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference>().items(0, 1),
+		required("security_gateway_id"),
+		optional("service_discovery").list().block::<BeyondcorpSecurityGatewayServiceDiscoveryOutputReference>().items(0, 1),
+		computed("state"),
+		optional("timeouts").block::<BeyondcorpSecurityGatewayTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpSecurityGatewayConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpSecurityGatewayConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Service account used for operations that involve resources in consumer projects.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delegating_service_account(&self) -> rt::Token<String> { rt::get(self, "delegating_service_account") }
+	/// Service account used for operations that involve resources in consumer projects.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delegating_service_account(&self) -> Token<String> { get(self, "delegating_service_account") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Output only. IP addresses that will be used for establishing connection to the endpoints.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "external_ips") }
+	/// Output only. IP addresses that will be used for establishing connection to the endpoints.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_ips(&self) -> List<Token<String>> { get(self, "external_ips") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn hubs(&self) -> rt::List<BeyondcorpSecurityGatewayHubsOutputReference> { rt::get(self, "hubs") }
+	/// Optional.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn hubs(&self) -> List<BeyondcorpSecurityGatewayHubsOutputReference> { get(self, "hubs") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Optional.
-    #[deprecated = "`location` is deprecated and will be removed in a future major release."]
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[deprecated = "`location` is deprecated and will be removed in a future major release."]
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Settings related to Cloud Logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging(&self) -> BeyondcorpSecurityGatewayLoggingOutputReference { rt::get(self, "logging") }
+	/// Settings related to Cloud Logging.
+	#[inline]
+	pub fn logging(&self) -> BeyondcorpSecurityGatewayLoggingOutputReference { get(self, "logging") }
 
-    /// Identifier. Name of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. Name of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Shared proxy configuration for all apps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_protocol_config(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference { rt::get(self, "proxy_protocol_config") }
+	/// Shared proxy configuration for all apps.
+	#[inline]
+	pub fn proxy_protocol_config(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference { get(self, "proxy_protocol_config") }
 
-    /// Optional.
-    ///
-    /// Required.
-    #[inline]
-    pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
+	/// Optional.
+	#[inline]
+	pub fn security_gateway_id(&self) -> Token<String> { get(self, "security_gateway_id") }
 
-    /// Settings related to the Service Discovery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_discovery(&self) -> BeyondcorpSecurityGatewayServiceDiscoveryOutputReference { rt::get(self, "service_discovery") }
+	/// Settings related to the Service Discovery.
+	#[inline]
+	pub fn service_discovery(&self) -> BeyondcorpSecurityGatewayServiceDiscoveryOutputReference { get(self, "service_discovery") }
 
-    /// Output only. The operational state of the SecurityGateway. Possible values: STATE_UNSPECIFIED CREATING
-    /// UPDATING DELETING RUNNING DOWN ERROR
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The operational state of the SecurityGateway. Possible values: STATE_UNSPECIFIED CREATING
+	/// UPDATING DELETING RUNNING DOWN ERROR
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BeyondcorpSecurityGatewayTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BeyondcorpSecurityGatewayTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Timestamp when the resource was last modified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Timestamp when the resource was last modified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BeyondcorpSecurityGatewayConfig<(R0,)> {
-    /// Optional. User-settable SecurityGateway resource ID.
-    ///
-    /// - Must start with a letter.
-    /// - Must contain between 4-63 characters from '/a-z-/'.
-    /// - Must end with a number or letter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn security_gateway_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayConfig<(rt::Given,)> { rt::set(self, "security_gateway_id", value) }
+	/// Optional. User-settable SecurityGateway resource ID.
+	///
+	/// - Must start with a letter.
+	/// - Must contain between 4-63 characters from '/a-z-/'.
+	/// - Must end with a number or letter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn security_gateway_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayConfig<(rt::Given,)> { set(self, "security_gateway_id", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. An arbitrary user-provided name for the SecurityGateway. Cannot exceed 64 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Optional. An arbitrary user-provided name for the SecurityGateway. Cannot exceed 64 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional. Map of Hubs that represents regional data path deployment with GCP region as a key.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn hubs(self, build: impl rt::Build<BeyondcorpSecurityGatewayHubs>) -> Self { rt::nest(self, "hubs", build) }
+	/// Optional. Map of Hubs that represents regional data path deployment with GCP region as a key.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn hubs(self, build: impl Build<BeyondcorpSecurityGatewayHubs>) -> Self { nest(self, "hubs", build) }
 
-    /// Adds one `hubs` for each of `items`.
-    #[track_caller]
-    pub fn hubs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BeyondcorpSecurityGatewayHubs, I>) -> Self { rt::nest_each(self, "hubs", items, build) }
+	/// Adds one `hubs` for each of `items`.
+	#[track_caller]
+	pub fn hubs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BeyondcorpSecurityGatewayHubs, I>) -> Self { nest_each(self, "hubs", items, build) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>. Must be omitted or set to 'global'.
-    ///
-    /// Takes text that starts with `global`; 6 to 6 characters; a match of `^global$`.
-    ///
-    /// Optional.
-    #[deprecated = "`location` is deprecated and will be removed in a future major release."]
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>. Must be omitted or set to 'global'.
+	///
+	/// Takes text that starts with `global`; 6 to 6 characters; a match of `^global$`.
+	///
+	/// Optional.
+	#[deprecated = "`location` is deprecated and will be removed in a future major release."]
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Settings related to Cloud Logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging(self, build: impl rt::Build<BeyondcorpSecurityGatewayLogging>) -> Self { rt::nest(self, "logging", build) }
+	/// Settings related to Cloud Logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging(self, build: impl Build<BeyondcorpSecurityGatewayLogging>) -> Self { nest(self, "logging", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Shared proxy configuration for all apps.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_protocol_config(self, build: impl rt::Build<BeyondcorpSecurityGatewayProxyProtocolConfig>) -> Self { rt::nest(self, "proxy_protocol_config", build) }
+	/// Shared proxy configuration for all apps.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_protocol_config(self, build: impl Build<BeyondcorpSecurityGatewayProxyProtocolConfig>) -> Self { nest(self, "proxy_protocol_config", build) }
 
-    /// Settings related to the Service Discovery.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_discovery(self, build: impl rt::Build<BeyondcorpSecurityGatewayServiceDiscovery>) -> Self { rt::nest(self, "service_discovery", build) }
+	/// Settings related to the Service Discovery.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_discovery(self, build: impl Build<BeyondcorpSecurityGatewayServiceDiscovery>) -> Self { nest(self, "service_discovery", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BeyondcorpSecurityGatewayTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BeyondcorpSecurityGatewayTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayHubsOutputReference, BeyondcorpSecurityGatewayHubs, R0 = required::region);
 
 impl<R0> BeyondcorpSecurityGatewayHubs<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayHubs<(rt::Given,)> { rt::set(self, "region", value) }
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayHubs<(rt::Given,)> { set(self, "region", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayHubs<S> {
-    /// Internet Gateway configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn internet_gateway(self, build: impl rt::Build<BeyondcorpSecurityGatewayHubsInternetGateway>) -> Self { rt::nest(self, "internet_gateway", build) }
+	/// Internet Gateway configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn internet_gateway(self, build: impl Build<BeyondcorpSecurityGatewayHubsInternetGateway>) -> Self { nest(self, "internet_gateway", build) }
 }
 
 impl BeyondcorpSecurityGatewayHubsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("internet_gateway").list().block::<BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference>().items(0, 1),
-        rt::required("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("internet_gateway").list().block::<BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference>().items(0, 1),
+		required("region"),
+	];
 
-    /// Internet Gateway configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn internet_gateway(&self) -> BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference { rt::get(self, "internet_gateway") }
+	/// Internet Gateway configuration.
+	#[inline]
+	pub fn internet_gateway(&self) -> BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference { get(self, "internet_gateway") }
 
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayLoggingOutputReference, BeyondcorpSecurityGatewayLogging);
 
 impl BeyondcorpSecurityGatewayLoggingOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference, BeyondcorpSecurityGatewayProxyProtocolConfig);
 
 impl<S> BeyondcorpSecurityGatewayProxyProtocolConfig<S> {
-    /// The configuration for the proxy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_client_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_client_headers", value) }
+	/// The configuration for the proxy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_client_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_client_headers", value) }
 
-    /// Client IP configuration. The client IP address is included if true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "client_ip", value) }
+	/// Client IP configuration. The client IP address is included if true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "client_ip", value) }
 
-    /// Configuration for the contextual headers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn contextual_headers(self, build: impl rt::Build<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeaders>) -> Self { rt::nest(self, "contextual_headers", build) }
+	/// Configuration for the contextual headers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn contextual_headers(self, build: impl Build<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeaders>) -> Self { nest(self, "contextual_headers", build) }
 
-    /// Gateway identity configuration. Possible values: \["RESOURCE_NAME"\]
-    ///
-    /// Takes a [`BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateway_identity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gateway_identity", value) }
+	/// Gateway identity configuration. Possible values: \["RESOURCE_NAME"\]
+	///
+	/// Takes a [`BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateway_identity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gateway_identity", value) }
 
-    /// Custom resource specific headers along with the values. The names should conform to RFC 9110: > Field names
-    /// SHOULD constrain themselves to alphanumeric characters, "-", and ".", and SHOULD begin with a letter. >
-    /// Field values SHOULD contain only ASCII printable characters and tab.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata_headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata_headers", value) }
+	/// Custom resource specific headers along with the values. The names should conform to RFC 9110: > Field names
+	/// SHOULD constrain themselves to alphanumeric characters, "-", and ".", and SHOULD begin with a letter. >
+	/// Field values SHOULD contain only ASCII printable characters and tab.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata_headers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata_headers", value) }
 }
 
 impl BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_client_headers").list(),
-        rt::optional("client_ip"),
-        rt::optional("contextual_headers").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference>().items(0, 1),
-        rt::optional("gateway_identity").rules(&[ rt::Rule::Values(BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("metadata_headers").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_client_headers").list(),
+		optional("client_ip"),
+		optional("contextual_headers").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference>().items(0, 1),
+		optional("gateway_identity").rules(&[rt::Rule::Values(BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity::VALUES), rt::Rule::MayBeEmpty]),
+		optional("metadata_headers").map(),
+	];
 
-    /// The configuration for the proxy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_client_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_client_headers") }
+	/// The configuration for the proxy.
+	#[inline]
+	pub fn allowed_client_headers(&self) -> List<Token<String>> { get(self, "allowed_client_headers") }
 
-    /// Client IP configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_ip(&self) -> rt::Token<bool> { rt::get(self, "client_ip") }
+	/// Client IP configuration.
+	#[inline]
+	pub fn client_ip(&self) -> Token<bool> { get(self, "client_ip") }
 
-    /// Configuration for the contextual headers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn contextual_headers(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference { rt::get(self, "contextual_headers") }
+	/// Configuration for the contextual headers.
+	#[inline]
+	pub fn contextual_headers(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference { get(self, "contextual_headers") }
 
-    /// Gateway identity configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateway_identity(&self) -> rt::Token<String> { rt::get(self, "gateway_identity") }
+	/// Gateway identity configuration.
+	#[inline]
+	pub fn gateway_identity(&self) -> Token<String> { get(self, "gateway_identity") }
 
-    /// Custom resource specific headers along with the values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata_headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata_headers") }
+	/// Custom resource specific headers along with the values.
+	#[inline]
+	pub fn metadata_headers(&self) -> Map<Token<String>> { get(self, "metadata_headers") }
 }
 
 /// The values of `gateway_identity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity {
-    /// `RESOURCE_NAME`
-    ResourceName,
+	/// `RESOURCE_NAME`
+	ResourceName,
 }
 rt::values!(BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity, ["RESOURCE_NAME"]);
 
 rt::shape!(BeyondcorpSecurityGatewayServiceDiscoveryOutputReference, BeyondcorpSecurityGatewayServiceDiscovery);
 
 impl<S> BeyondcorpSecurityGatewayServiceDiscovery<S> {
-    /// External API configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_gateway(self, build: impl rt::Build<BeyondcorpSecurityGatewayServiceDiscoveryApiGateway>) -> Self { rt::nest(self, "api_gateway", build) }
+	/// External API configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_gateway(self, build: impl Build<BeyondcorpSecurityGatewayServiceDiscoveryApiGateway>) -> Self { nest(self, "api_gateway", build) }
 }
 
 impl BeyondcorpSecurityGatewayServiceDiscoveryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_gateway").list().block::<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("api_gateway").list().block::<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference>().items(0, 1)];
 
-    /// External API configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_gateway(&self) -> BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference { rt::get(self, "api_gateway") }
+	/// External API configuration.
+	#[inline]
+	pub fn api_gateway(&self) -> BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference { get(self, "api_gateway") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference, BeyondcorpSecurityGatewayHubsInternetGateway);
 
 impl BeyondcorpSecurityGatewayHubsInternetGatewayOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("assigned_ips").list()];
+	const TABLE: &[rt::Member] = &[computed("assigned_ips").list()];
 
-    /// Output only. List of IP addresses assigned to the Cloud NAT.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn assigned_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "assigned_ips") }
+	/// Output only. List of IP addresses assigned to the Cloud NAT.
+	///
+	/// Computed.
+	#[inline]
+	pub fn assigned_ips(&self) -> List<Token<String>> { get(self, "assigned_ips") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference, BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeaders);
 
 impl<S> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeaders<S> {
-    /// Device info configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn device_info(self, build: impl rt::Build<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo>) -> Self { rt::nest(self, "device_info", build) }
+	/// Device info configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn device_info(self, build: impl Build<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo>) -> Self { nest(self, "device_info", build) }
 
-    /// Group info configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group_info(self, build: impl rt::Build<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo>) -> Self { rt::nest(self, "group_info", build) }
+	/// Group info configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group_info(self, build: impl Build<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo>) -> Self { nest(self, "group_info", build) }
 
-    /// Default output type for all enabled headers. Possible values: \["PROTOBUF", "JSON", "NONE"\]
-    ///
-    /// Takes a [`BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_type", value) }
+	/// Default output type for all enabled headers. Possible values: \["PROTOBUF", "JSON", "NONE"\]
+	///
+	/// Takes a [`BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_type", value) }
 
-    /// User info configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_info(self, build: impl rt::Build<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo>) -> Self { rt::nest(self, "user_info", build) }
+	/// User info configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_info(self, build: impl Build<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo>) -> Self { nest(self, "user_info", build) }
 }
 
 impl BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("device_info").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>().items(0, 1),
-        rt::optional("group_info").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>().items(0, 1),
-        rt::optional("output_type").rules(&[ rt::Rule::Values(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("user_info").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("device_info").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>().items(0, 1),
+		optional("group_info").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>().items(0, 1),
+		optional("output_type").rules(&[rt::Rule::Values(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("user_info").list().block::<BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference>().items(0, 1),
+	];
 
-    /// Device info configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn device_info(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference { rt::get(self, "device_info") }
+	/// Device info configuration.
+	#[inline]
+	pub fn device_info(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference { get(self, "device_info") }
 
-    /// Group info configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group_info(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference { rt::get(self, "group_info") }
+	/// Group info configuration.
+	#[inline]
+	pub fn group_info(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference { get(self, "group_info") }
 
-    /// Default output type for all enabled headers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_type(&self) -> rt::Token<String> { rt::get(self, "output_type") }
+	/// Default output type for all enabled headers.
+	#[inline]
+	pub fn output_type(&self) -> Token<String> { get(self, "output_type") }
 
-    /// User info configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_info(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference { rt::get(self, "user_info") }
+	/// User info configuration.
+	#[inline]
+	pub fn user_info(&self) -> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference { get(self, "user_info") }
 }
 
 /// The values of `output_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType {
-    /// `JSON`
-    Json,
-    /// `NONE`
-    None,
-    /// `PROTOBUF`
-    Protobuf,
+	/// `JSON`
+	Json,
+	/// `NONE`
+	None,
+	/// `PROTOBUF`
+	Protobuf,
 }
 rt::values!(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType, ["JSON", "NONE", "PROTOBUF"]);
 
 rt::shape!(BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference, BeyondcorpSecurityGatewayServiceDiscoveryApiGateway);
 
 impl<S> BeyondcorpSecurityGatewayServiceDiscoveryApiGateway<S> {
-    /// Enables fetching resource model updates to alter service behavior per Chrome profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_override(self, build: impl rt::Build<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverride>) -> Self { rt::nest(self, "resource_override", build) }
+	/// Enables fetching resource model updates to alter service behavior per Chrome profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_override(self, build: impl Build<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverride>) -> Self { nest(self, "resource_override", build) }
 }
 
 impl BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("resource_override").list().block::<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("resource_override").list().block::<BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference>().items(0, 1)];
 
-    /// Enables fetching resource model updates to alter service behavior per Chrome profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_override(&self) -> BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference { rt::get(self, "resource_override") }
+	/// Enables fetching resource model updates to alter service behavior per Chrome profile.
+	#[inline]
+	pub fn resource_override(&self) -> BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference { get(self, "resource_override") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference, BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo);
 
 impl<S> BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo<S> {
-    /// The output type of the delegated device info. Possible values: \["PROTOBUF", "JSON", "NONE"\]
-    ///
-    /// Takes a [`BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType`].
-    ///
-    /// Optional. The description is that of `google_beyondcorp_security_gateway.proxy_protocol_config.contextual_headers.device_info`.
-    #[track_caller]
-    pub fn output_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_type", value) }
+	/// The output type of the delegated device info. Possible values: \["PROTOBUF", "JSON", "NONE"\]
+	///
+	/// Takes a [`BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType`].
+	///
+	/// Optional. The description is that of `google_beyondcorp_security_gateway.proxy_protocol_config.contextual_headers.device_info`.
+	#[track_caller]
+	pub fn output_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_type", value) }
 }
 
 impl BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("output_type").rules(&[ rt::Rule::Values(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("output_type").rules(&[rt::Rule::Values(BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// The output type of the delegated device info.
-    ///
-    /// Optional. The description is that of `google_beyondcorp_security_gateway.proxy_protocol_config.contextual_headers.device_info`.
-    #[inline]
-    pub fn output_type(&self) -> rt::Token<String> { rt::get(self, "output_type") }
+	/// The output type of the delegated device info.
+	///
+	/// The description is that of `google_beyondcorp_security_gateway.proxy_protocol_config.contextual_headers.device_info`.
+	#[inline]
+	pub fn output_type(&self) -> Token<String> { get(self, "output_type") }
 }
 
 /// The values of `output_type`. Text and tokens fit there too.
@@ -513,74 +451,56 @@ pub use self::BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutpu
 rt::shape!(BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference, BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverride);
 
 impl<S> BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverride<S> {
-    /// Contains uri path fragment where HTTP request is sent.
-    ///
-    /// Optional. The description is that of `google_beyondcorp_security_gateway.service_discovery.api_gateway.resource_override`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Contains uri path fragment where HTTP request is sent.
+	///
+	/// Optional. The description is that of `google_beyondcorp_security_gateway.service_discovery.api_gateway.resource_override`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl BeyondcorpSecurityGatewayServiceDiscoveryApiGatewayResourceOverrideOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("path")];
+	const TABLE: &[rt::Member] = &[optional("path")];
 
-    /// Contains uri path fragment where HTTP request is sent.
-    ///
-    /// Optional. The description is that of `google_beyondcorp_security_gateway.service_discovery.api_gateway.resource_override`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Contains uri path fragment where HTTP request is sent.
+	///
+	/// The description is that of `google_beyondcorp_security_gateway.service_discovery.api_gateway.resource_override`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayIdentityOutputReference, BeyondcorpSecurityGatewayIdentity, R0 = required::security_gateway_id);
 
 impl<R0> BeyondcorpSecurityGatewayIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn security_gateway_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayIdentity<(rt::Given,)> { rt::set(self, "security_gateway_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn security_gateway_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayIdentity<(rt::Given,)> { set(self, "security_gateway_id", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl BeyondcorpSecurityGatewayIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::required("security_gateway_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), optional("project"), required("security_gateway_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
+	common::get_location!();
+	common::get_project!();
+	common::get_security_gateway_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BeyondcorpSecurityGatewayHubsList = rt::List<BeyondcorpSecurityGatewayHubsOutputReference>;
+pub type BeyondcorpSecurityGatewayHubsList = List<BeyondcorpSecurityGatewayHubsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::beyondcorp_app_gateway::{
-    BeyondcorpAppGatewayTimeouts as BeyondcorpSecurityGatewayTimeouts,
-    BeyondcorpAppGatewayTimeoutsOutputReference as BeyondcorpSecurityGatewayTimeoutsOutputReference,
+	BeyondcorpAppGatewayTimeouts as BeyondcorpSecurityGatewayTimeouts,
+	BeyondcorpAppGatewayTimeoutsOutputReference as BeyondcorpSecurityGatewayTimeoutsOutputReference,
 };
 pub use self::{
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfo,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoOutputReference,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoOutputType,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfo,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoOutputReference,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoOutputType,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfo,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoOutputReference,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersGroupInfoOutputType,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfo,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoOutputReference,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersUserInfoOutputType,
 };

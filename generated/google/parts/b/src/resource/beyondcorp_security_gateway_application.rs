@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_security_gateway_application` resource.
 ///
@@ -16,459 +16,392 @@ use super::super::required;
 pub struct BeyondcorpSecurityGatewayApplication(rt::Node);
 rt::root!(BeyondcorpSecurityGatewayApplication, BeyondcorpSecurityGatewayApplicationConfig, R0 = required::application_id, R1 = required::security_gateway_id);
 
-impl rt::Element for BeyondcorpSecurityGatewayApplication {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_security_gateway_application";
+impl Element for BeyondcorpSecurityGatewayApplication {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_security_gateway_application";
 }
 
 impl rt::Identified for BeyondcorpSecurityGatewayApplication {
-    type Identity = BeyondcorpSecurityGatewayApplicationIdentity;
+	type Identity = BeyondcorpSecurityGatewayApplicationIdentity;
 }
 
 impl BeyondcorpSecurityGatewayApplication {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::optional("endpoint_matchers").list().block::<BeyondcorpSecurityGatewayApplicationEndpointMatchersOutputReference>(),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("schema").rules(&[ rt::Rule::Values(BeyondcorpSecurityGatewayApplicationSchema::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("security_gateway_id"),
-        rt::optional("timeouts").block::<BeyondcorpSecurityGatewayApplicationTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("upstreams").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		optional("endpoint_matchers").list().block::<BeyondcorpSecurityGatewayApplicationEndpointMatchersOutputReference>(),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("schema").rules(&[rt::Rule::Values(BeyondcorpSecurityGatewayApplicationSchema::VALUES), rt::Rule::MayBeEmpty]),
+		required("security_gateway_id"),
+		optional("timeouts").block::<BeyondcorpSecurityGatewayApplicationTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("upstreams").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpSecurityGatewayApplicationConfig>) -> Self { declare(stack, id, build) }
 
-    /// User-settable Application resource ID.
-    ///
-    /// - Must start with a letter.
-    /// - Must contain between 4-63 characters from '/a-z-/'.
-    /// - Must end with a number or letter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	/// User-settable Application resource ID.
+	///
+	/// - Must start with a letter.
+	/// - Must contain between 4-63 characters from '/a-z-/'.
+	/// - Must end with a number or letter.
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Output only. Timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Required.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn endpoint_matchers(&self) -> rt::List<BeyondcorpSecurityGatewayApplicationEndpointMatchersOutputReference> { rt::get(self, "endpoint_matchers") }
+	/// Required.
+	#[inline]
+	pub fn endpoint_matchers(&self) -> List<BeyondcorpSecurityGatewayApplicationEndpointMatchersOutputReference> { get(self, "endpoint_matchers") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Identifier. Name of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. Name of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Type of the external application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// Type of the external application.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// ID of the Security Gateway resource this belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
+	/// ID of the Security Gateway resource this belongs to.
+	#[inline]
+	pub fn security_gateway_id(&self) -> Token<String> { get(self, "security_gateway_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BeyondcorpSecurityGatewayApplicationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BeyondcorpSecurityGatewayApplicationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Timestamp when the resource was last modified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Timestamp when the resource was last modified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn upstreams(&self) -> rt::List<BeyondcorpSecurityGatewayApplicationUpstreamsOutputReference> { rt::get(self, "upstreams") }
+	/// Optional.
+	#[inline]
+	pub fn upstreams(&self) -> List<BeyondcorpSecurityGatewayApplicationUpstreamsOutputReference> { get(self, "upstreams") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BeyondcorpSecurityGatewayApplicationConfig<(R0, R1)> {
-    /// User-settable Application resource ID.
-    ///
-    /// - Must start with a letter.
-    /// - Must contain between 4-63 characters from '/a-z-/'.
-    /// - Must end with a number or letter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationConfig<(rt::Given, R1)> { rt::set(self, "application_id", value) }
+	/// User-settable Application resource ID.
+	///
+	/// - Must start with a letter.
+	/// - Must contain between 4-63 characters from '/a-z-/'.
+	/// - Must end with a number or letter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationConfig<(rt::Given, R1)> { set(self, "application_id", value) }
 
-    /// ID of the Security Gateway resource this belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn security_gateway_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationConfig<(R0, rt::Given)> { rt::set(self, "security_gateway_id", value) }
+	/// ID of the Security Gateway resource this belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn security_gateway_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationConfig<(R0, rt::Given)> { set(self, "security_gateway_id", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayApplicationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. An arbitrary user-provided name for the Application resource. Cannot exceed 64 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Optional. An arbitrary user-provided name for the Application resource. Cannot exceed 64 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Required. Endpoint matchers associated with an application. A combination of hostname and ports as endpoint
-    /// matcher is used to match the application. Match conditions for OR logic. An array of match conditions to
-    /// allow for multiple matching criteria. The rule is considered a match if one the conditions are met. The
-    /// conditions can be one of the following combination (Hostname), (Hostname & Ports)
-    ///
-    /// EXAMPLES: Hostname - ("\*.abc.com"), ("xyz.abc.com") Hostname and Ports - ("abc.com" and "22"), ("abc.com"
-    /// and "22,33") etc
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn endpoint_matchers(self, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationEndpointMatchers>) -> Self { rt::nest(self, "endpoint_matchers", build) }
+	/// Required. Endpoint matchers associated with an application. A combination of hostname and ports as endpoint
+	/// matcher is used to match the application. Match conditions for OR logic. An array of match conditions to
+	/// allow for multiple matching criteria. The rule is considered a match if one the conditions are met. The
+	/// conditions can be one of the following combination (Hostname), (Hostname & Ports)
+	///
+	/// EXAMPLES: Hostname - ("\*.abc.com"), ("xyz.abc.com") Hostname and Ports - ("abc.com" and "22"), ("abc.com"
+	/// and "22,33") etc
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn endpoint_matchers(self, build: impl Build<BeyondcorpSecurityGatewayApplicationEndpointMatchers>) -> Self { nest(self, "endpoint_matchers", build) }
 
-    /// Adds one `endpoint_matchers` for each of `items`.
-    #[track_caller]
-    pub fn endpoint_matchers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BeyondcorpSecurityGatewayApplicationEndpointMatchers, I>) -> Self { rt::nest_each(self, "endpoint_matchers", items, build) }
+	/// Adds one `endpoint_matchers` for each of `items`.
+	#[track_caller]
+	pub fn endpoint_matchers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BeyondcorpSecurityGatewayApplicationEndpointMatchers, I>) -> Self { nest_each(self, "endpoint_matchers", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Type of the external application. Possible values: \["PROXY_GATEWAY", "API_GATEWAY"\]
-    ///
-    /// Takes a [`BeyondcorpSecurityGatewayApplicationSchema`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema", value) }
+	/// Type of the external application. Possible values: \["PROXY_GATEWAY", "API_GATEWAY"\]
+	///
+	/// Takes a [`BeyondcorpSecurityGatewayApplicationSchema`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BeyondcorpSecurityGatewayApplicationTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional. List of which upstream resource(s) to forward traffic to.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn upstreams(self, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationUpstreams>) -> Self { rt::nest(self, "upstreams", build) }
+	/// Optional. List of which upstream resource(s) to forward traffic to.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn upstreams(self, build: impl Build<BeyondcorpSecurityGatewayApplicationUpstreams>) -> Self { nest(self, "upstreams", build) }
 
-    /// Adds one `upstreams` for each of `items`.
-    #[track_caller]
-    pub fn upstreams_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BeyondcorpSecurityGatewayApplicationUpstreams, I>) -> Self { rt::nest_each(self, "upstreams", items, build) }
+	/// Adds one `upstreams` for each of `items`.
+	#[track_caller]
+	pub fn upstreams_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BeyondcorpSecurityGatewayApplicationUpstreams, I>) -> Self { nest_each(self, "upstreams", items, build) }
 }
 
 /// The values of `schema`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BeyondcorpSecurityGatewayApplicationSchema {
-    /// `API_GATEWAY`
-    ApiGateway,
-    /// `PROXY_GATEWAY`
-    ProxyGateway,
+	/// `API_GATEWAY`
+	ApiGateway,
+	/// `PROXY_GATEWAY`
+	ProxyGateway,
 }
 rt::values!(BeyondcorpSecurityGatewayApplicationSchema, ["API_GATEWAY", "PROXY_GATEWAY"]);
 
 rt::shape!(BeyondcorpSecurityGatewayApplicationEndpointMatchersOutputReference, BeyondcorpSecurityGatewayApplicationEndpointMatchers, R0 = required::hostname, R1 = required::ports);
 
 impl<R0, R1> BeyondcorpSecurityGatewayApplicationEndpointMatchers<(R0, R1)> {
-    /// Required. Hostname of the application.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationEndpointMatchers<(rt::Given, R1)> { rt::set(self, "hostname", value) }
+	/// Required. Hostname of the application.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationEndpointMatchers<(rt::Given, R1)> { set(self, "hostname", value) }
 
-    /// Optional. Ports of the application.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ports(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>>) -> BeyondcorpSecurityGatewayApplicationEndpointMatchers<(R0, rt::Given)> { rt::set(self, "ports", value) }
+	/// Optional. Ports of the application.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ports(self, value: impl Arg<List<Token<Number>>>) -> BeyondcorpSecurityGatewayApplicationEndpointMatchers<(R0, rt::Given)> { set(self, "ports", value) }
 }
 
 impl BeyondcorpSecurityGatewayApplicationEndpointMatchersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hostname"),
-        rt::required("ports").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("hostname"), required("ports").list()];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Required.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Optional.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ports(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "ports") }
+	/// Optional.
+	#[inline]
+	pub fn ports(&self) -> List<Token<Number>> { get(self, "ports") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayApplicationUpstreamsOutputReference, BeyondcorpSecurityGatewayApplicationUpstreams);
 
 impl<S> BeyondcorpSecurityGatewayApplicationUpstreams<S> {
-    /// Optional. Routing policy information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_policy(self, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicy>) -> Self { rt::nest(self, "egress_policy", build) }
+	/// Optional. Routing policy information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_policy(self, build: impl Build<BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicy>) -> Self { nest(self, "egress_policy", build) }
 
-    /// List of the external endpoints to forward traffic to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external(self, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationUpstreamsExternal>) -> Self { rt::nest(self, "external", build) }
+	/// List of the external endpoints to forward traffic to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external(self, build: impl Build<BeyondcorpSecurityGatewayApplicationUpstreamsExternal>) -> Self { nest(self, "external", build) }
 
-    /// Network to forward traffic to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationUpstreamsNetwork>) -> Self { rt::nest(self, "network", build) }
+	/// Network to forward traffic to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, build: impl Build<BeyondcorpSecurityGatewayApplicationUpstreamsNetwork>) -> Self { nest(self, "network", build) }
 
-    /// Shared proxy configuration for all apps.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_protocol(self, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocol>) -> Self { rt::nest(self, "proxy_protocol", build) }
+	/// Shared proxy configuration for all apps.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_protocol(self, build: impl Build<BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocol>) -> Self { nest(self, "proxy_protocol", build) }
 }
 
 impl BeyondcorpSecurityGatewayApplicationUpstreamsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("egress_policy").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicyOutputReference>().items(0, 1),
-        rt::optional("external").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsExternalOutputReference>().items(0, 1),
-        rt::optional("network").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsNetworkOutputReference>().items(0, 1),
-        rt::optional("proxy_protocol").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("egress_policy").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicyOutputReference>().items(0, 1),
+		optional("external").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsExternalOutputReference>().items(0, 1),
+		optional("network").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsNetworkOutputReference>().items(0, 1),
+		optional("proxy_protocol").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_policy(&self) -> BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicyOutputReference { rt::get(self, "egress_policy") }
+	/// Optional.
+	#[inline]
+	pub fn egress_policy(&self) -> BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicyOutputReference { get(self, "egress_policy") }
 
-    /// List of the external endpoints to forward traffic to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external(&self) -> BeyondcorpSecurityGatewayApplicationUpstreamsExternalOutputReference { rt::get(self, "external") }
+	/// List of the external endpoints to forward traffic to.
+	#[inline]
+	pub fn external(&self) -> BeyondcorpSecurityGatewayApplicationUpstreamsExternalOutputReference { get(self, "external") }
 
-    /// Network to forward traffic to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> BeyondcorpSecurityGatewayApplicationUpstreamsNetworkOutputReference { rt::get(self, "network") }
+	/// Network to forward traffic to.
+	#[inline]
+	pub fn network(&self) -> BeyondcorpSecurityGatewayApplicationUpstreamsNetworkOutputReference { get(self, "network") }
 
-    /// Shared proxy configuration for all apps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_protocol(&self) -> BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolOutputReference { rt::get(self, "proxy_protocol") }
+	/// Shared proxy configuration for all apps.
+	#[inline]
+	pub fn proxy_protocol(&self) -> BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolOutputReference { get(self, "proxy_protocol") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicyOutputReference, BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicy, R0 = required::regions);
 
 impl<R0> BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicy<(R0,)> {
-    /// Required. List of regions where the application sends traffic to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicy<(rt::Given,)> { rt::set(self, "regions", value) }
+	/// Required. List of regions where the application sends traffic to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn regions(self, value: impl Arg<List<Token<String>>>) -> BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicy<(rt::Given,)> { set(self, "regions", value) }
 }
 
 impl BeyondcorpSecurityGatewayApplicationUpstreamsEgressPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("regions").list()];
+	const TABLE: &[rt::Member] = &[required("regions").list()];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "regions") }
+	/// Required.
+	#[inline]
+	pub fn regions(&self) -> List<Token<String>> { get(self, "regions") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayApplicationUpstreamsExternalOutputReference, BeyondcorpSecurityGatewayApplicationUpstreamsExternal, R0 = required::endpoints);
 
 impl<R0> BeyondcorpSecurityGatewayApplicationUpstreamsExternal<(R0,)> {
-    /// List of the endpoints to forward traffic to.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn endpoints(self, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpoints>) -> BeyondcorpSecurityGatewayApplicationUpstreamsExternal<(rt::Given,)> { rt::nest(self, "endpoints", build) }
+	/// List of the endpoints to forward traffic to.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn endpoints(self, build: impl Build<BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpoints>) -> BeyondcorpSecurityGatewayApplicationUpstreamsExternal<(rt::Given,)> { nest(self, "endpoints", build) }
 
-    /// Adds one `endpoints` for each of `items`.
-    #[track_caller]
-    pub fn endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpoints, I>) -> BeyondcorpSecurityGatewayApplicationUpstreamsExternal<(rt::Given,)> { rt::nest_each(self, "endpoints", items, build) }
+	/// Adds one `endpoints` for each of `items`.
+	#[track_caller]
+	pub fn endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpoints, I>) -> BeyondcorpSecurityGatewayApplicationUpstreamsExternal<(rt::Given,)> { nest_each(self, "endpoints", items, build) }
 }
 
 impl BeyondcorpSecurityGatewayApplicationUpstreamsExternalOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("endpoints").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpointsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("endpoints").list().block::<BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpointsOutputReference>().items(1, 0)];
 
-    /// List of the endpoints to forward traffic to.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn endpoints(&self) -> rt::List<BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpointsOutputReference> { rt::get(self, "endpoints") }
+	/// List of the endpoints to forward traffic to.
+	#[inline]
+	pub fn endpoints(&self) -> List<BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpointsOutputReference> { get(self, "endpoints") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayApplicationUpstreamsNetworkOutputReference, BeyondcorpSecurityGatewayApplicationUpstreamsNetwork, R0 = required::name);
 
 impl<R0> BeyondcorpSecurityGatewayApplicationUpstreamsNetwork<(R0,)> {
-    /// Required. Network name is of the format: 'projects/{project}/global/networks/{network}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationUpstreamsNetwork<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required. Network name is of the format: 'projects/{project}/global/networks/{network}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationUpstreamsNetwork<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl BeyondcorpSecurityGatewayApplicationUpstreamsNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpointsOutputReference, BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpoints, R0 = required::hostname, R1 = required::port);
 
 impl<R0, R1> BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpoints<(R0, R1)> {
-    /// Hostname of the endpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpoints<(rt::Given, R1)> { rt::set(self, "hostname", value) }
+	/// Hostname of the endpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpoints<(rt::Given, R1)> { set(self, "hostname", value) }
 
-    /// Port of the endpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpoints<(R0, rt::Given)> { rt::set(self, "port", value) }
+	/// Port of the endpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpoints<(R0, rt::Given)> { set(self, "port", value) }
 }
 
 impl BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("hostname"), rt::required("port")];
+	const TABLE: &[rt::Member] = &[required("hostname"), required("port")];
 
-    /// Hostname of the endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Hostname of the endpoint.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Port of the endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port of the endpoint.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(BeyondcorpSecurityGatewayApplicationIdentityOutputReference, BeyondcorpSecurityGatewayApplicationIdentity, R0 = required::application_id, R1 = required::security_gateway_id);
 
 impl<R0, R1> BeyondcorpSecurityGatewayApplicationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIdentity<(rt::Given, R1)> { rt::set(self, "application_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIdentity<(rt::Given, R1)> { set(self, "application_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn security_gateway_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIdentity<(R0, rt::Given)> { rt::set(self, "security_gateway_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn security_gateway_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIdentity<(R0, rt::Given)> { set(self, "security_gateway_id", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayApplicationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BeyondcorpSecurityGatewayApplicationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::optional("project"),
-        rt::required("security_gateway_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		optional("project"),
+		required("security_gateway_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
+	common::get_project!();
+	common::get_security_gateway_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BeyondcorpSecurityGatewayApplicationEndpointMatchersList = rt::List<BeyondcorpSecurityGatewayApplicationEndpointMatchersOutputReference>;
-pub type BeyondcorpSecurityGatewayApplicationUpstreamsList = rt::List<BeyondcorpSecurityGatewayApplicationUpstreamsOutputReference>;
-pub type BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpointsList = rt::List<BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpointsOutputReference>;
+pub type BeyondcorpSecurityGatewayApplicationEndpointMatchersList = List<BeyondcorpSecurityGatewayApplicationEndpointMatchersOutputReference>;
+pub type BeyondcorpSecurityGatewayApplicationUpstreamsList = List<BeyondcorpSecurityGatewayApplicationUpstreamsOutputReference>;
+pub type BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpointsList = List<BeyondcorpSecurityGatewayApplicationUpstreamsExternalEndpointsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::beyondcorp_app_gateway::{
-    BeyondcorpAppGatewayTimeouts as BeyondcorpSecurityGatewayApplicationTimeouts,
-    BeyondcorpAppGatewayTimeoutsOutputReference as BeyondcorpSecurityGatewayApplicationTimeoutsOutputReference,
+	BeyondcorpAppGatewayTimeouts as BeyondcorpSecurityGatewayApplicationTimeouts,
+	BeyondcorpAppGatewayTimeoutsOutputReference as BeyondcorpSecurityGatewayApplicationTimeoutsOutputReference,
 };
 pub use super::beyondcorp_security_gateway::{
-    BeyondcorpSecurityGatewayProxyProtocolConfig as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocol,
-    BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolOutputReference,
-    BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolGatewayIdentity,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeaders as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeaders,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersOutputReference,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersOutputType,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersDeviceInfo,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersDeviceInfoOutputReference,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersDeviceInfoOutputType,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersGroupInfo,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersGroupInfoOutputReference,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersGroupInfoOutputType,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersUserInfo,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersUserInfoOutputReference,
-    BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersUserInfoOutputType,
+	BeyondcorpSecurityGatewayProxyProtocolConfig as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocol,
+	BeyondcorpSecurityGatewayProxyProtocolConfigOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolOutputReference,
+	BeyondcorpSecurityGatewayProxyProtocolConfigGatewayIdentity as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolGatewayIdentity,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeaders as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeaders,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersOutputReference,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersOutputType,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersDeviceInfo,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersDeviceInfoOutputReference,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersDeviceInfoOutputType,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersGroupInfo,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersGroupInfoOutputReference,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersGroupInfoOutputType,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfo as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersUserInfo,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputReference as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersUserInfoOutputReference,
+	BeyondcorpSecurityGatewayProxyProtocolConfigContextualHeadersDeviceInfoOutputType as BeyondcorpSecurityGatewayApplicationUpstreamsProxyProtocolContextualHeadersUserInfoOutputType,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_security_gateway_application_iam_binding` resource.
 ///
@@ -16,92 +16,71 @@ use super::super::required;
 pub struct BeyondcorpSecurityGatewayApplicationIamBinding(rt::Node);
 rt::root!(BeyondcorpSecurityGatewayApplicationIamBinding, BeyondcorpSecurityGatewayApplicationIamBindingConfig, R0 = required::application_id, R1 = required::members, R2 = required::role, R3 = required::security_gateway_id);
 
-impl rt::Element for BeyondcorpSecurityGatewayApplicationIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_security_gateway_application_iam_binding";
+impl Element for BeyondcorpSecurityGatewayApplicationIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_security_gateway_application_iam_binding";
 }
 
 impl BeyondcorpSecurityGatewayApplicationIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::optional("condition").list().block::<BeyondcorpSecurityGatewayApplicationIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("security_gateway_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		optional("condition").list().block::<BeyondcorpSecurityGatewayApplicationIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		required("security_gateway_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpSecurityGatewayApplicationIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BeyondcorpSecurityGatewayApplicationIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BeyondcorpSecurityGatewayApplicationIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
+	common::get_security_gateway_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BeyondcorpSecurityGatewayApplicationIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "application_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "application_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BeyondcorpSecurityGatewayApplicationIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> BeyondcorpSecurityGatewayApplicationIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn security_gateway_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "security_gateway_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn security_gateway_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "security_gateway_id", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayApplicationIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BeyondcorpSecurityGatewayApplicationIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::beyondcorp_security_gateway_iam_member::{
-    BeyondcorpSecurityGatewayIamMemberCondition as BeyondcorpSecurityGatewayApplicationIamBindingCondition,
-    BeyondcorpSecurityGatewayIamMemberConditionOutputReference as BeyondcorpSecurityGatewayApplicationIamBindingConditionOutputReference,
+	BeyondcorpSecurityGatewayIamMemberCondition as BeyondcorpSecurityGatewayApplicationIamBindingCondition,
+	BeyondcorpSecurityGatewayIamMemberConditionOutputReference as BeyondcorpSecurityGatewayApplicationIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_security_gateway_application_iam_member` resource.
 ///
@@ -16,92 +16,71 @@ use super::super::required;
 pub struct BeyondcorpSecurityGatewayApplicationIamMember(rt::Node);
 rt::root!(BeyondcorpSecurityGatewayApplicationIamMember, BeyondcorpSecurityGatewayApplicationIamMemberConfig, R0 = required::application_id, R1 = required::member, R2 = required::role, R3 = required::security_gateway_id);
 
-impl rt::Element for BeyondcorpSecurityGatewayApplicationIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_security_gateway_application_iam_member";
+impl Element for BeyondcorpSecurityGatewayApplicationIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_security_gateway_application_iam_member";
 }
 
 impl BeyondcorpSecurityGatewayApplicationIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::optional("condition").list().block::<BeyondcorpSecurityGatewayApplicationIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("security_gateway_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		optional("condition").list().block::<BeyondcorpSecurityGatewayApplicationIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		optional("project"),
+		required("role"),
+		required("security_gateway_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpSecurityGatewayApplicationIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BeyondcorpSecurityGatewayApplicationIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BeyondcorpSecurityGatewayApplicationIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
+	common::get_security_gateway_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BeyondcorpSecurityGatewayApplicationIamMemberConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamMemberConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "application_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamMemberConfig<(rt::Given, R1, R2, R3)> { set(self, "application_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamMemberConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamMemberConfig<(R0, rt::Given, R2, R3)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamMemberConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamMemberConfig<(R0, R1, rt::Given, R3)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn security_gateway_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamMemberConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "security_gateway_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn security_gateway_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayApplicationIamMemberConfig<(R0, R1, R2, rt::Given)> { set(self, "security_gateway_id", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayApplicationIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BeyondcorpSecurityGatewayApplicationIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BeyondcorpSecurityGatewayApplicationIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::beyondcorp_security_gateway_iam_member::{
-    BeyondcorpSecurityGatewayIamMemberCondition as BeyondcorpSecurityGatewayApplicationIamMemberCondition,
-    BeyondcorpSecurityGatewayIamMemberConditionOutputReference as BeyondcorpSecurityGatewayApplicationIamMemberConditionOutputReference,
+	BeyondcorpSecurityGatewayIamMemberCondition as BeyondcorpSecurityGatewayApplicationIamMemberCondition,
+	BeyondcorpSecurityGatewayIamMemberConditionOutputReference as BeyondcorpSecurityGatewayApplicationIamMemberConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_beyondcorp_security_gateway_iam_member` resource.
 ///
@@ -16,124 +16,88 @@ use super::super::required;
 pub struct BeyondcorpSecurityGatewayIamMember(rt::Node);
 rt::root!(BeyondcorpSecurityGatewayIamMember, BeyondcorpSecurityGatewayIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::security_gateway_id);
 
-impl rt::Element for BeyondcorpSecurityGatewayIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_beyondcorp_security_gateway_iam_member";
+impl Element for BeyondcorpSecurityGatewayIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_beyondcorp_security_gateway_iam_member";
 }
 
 impl BeyondcorpSecurityGatewayIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<BeyondcorpSecurityGatewayIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("security_gateway_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<BeyondcorpSecurityGatewayIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("member"),
+		optional("project"),
+		required("role"),
+		required("security_gateway_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BeyondcorpSecurityGatewayIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BeyondcorpSecurityGatewayIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BeyondcorpSecurityGatewayIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BeyondcorpSecurityGatewayIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn security_gateway_id(&self) -> rt::Token<String> { rt::get(self, "security_gateway_id") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
+	common::get_security_gateway_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BeyondcorpSecurityGatewayIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayIamMemberConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayIamMemberConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn security_gateway_id(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "security_gateway_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn security_gateway_id(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayIamMemberConfig<(R0, R1, rt::Given)> { set(self, "security_gateway_id", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BeyondcorpSecurityGatewayIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BeyondcorpSecurityGatewayIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
 rt::shape!(BeyondcorpSecurityGatewayIamMemberConditionOutputReference, BeyondcorpSecurityGatewayIamMemberCondition, R0 = required::expression, R1 = required::title);
 
 impl<R0, R1> BeyondcorpSecurityGatewayIamMemberCondition<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayIamMemberCondition<(rt::Given, R1)> { rt::set(self, "expression", value) }
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayIamMemberCondition<(rt::Given, R1)> { set(self, "expression", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> BeyondcorpSecurityGatewayIamMemberCondition<(R0, rt::Given)> { rt::set(self, "title", value) }
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> BeyondcorpSecurityGatewayIamMemberCondition<(R0, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> BeyondcorpSecurityGatewayIamMemberCondition<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set_description!();
 }
 
 impl BeyondcorpSecurityGatewayIamMemberConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::required("title"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("expression"), required("title")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_biglake_database` resource.
 ///
@@ -16,208 +16,173 @@ use super::super::required;
 pub struct BiglakeDatabase(rt::Node);
 rt::root!(BiglakeDatabase, BiglakeDatabaseConfig, R0 = required::catalog, R1 = required::hive_options, R2 = required::name, R3 = required::type_);
 
-impl rt::Element for BiglakeDatabase {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_biglake_database";
+impl Element for BiglakeDatabase {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_biglake_database";
 }
 
 impl rt::Identified for BiglakeDatabase {
-    type Identity = BiglakeDatabaseIdentity;
+	type Identity = BiglakeDatabaseIdentity;
 }
 
 impl BiglakeDatabase {
-    const TABLE: &[rt::Member] = &[
-        rt::required("catalog"),
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("expire_time"),
-        rt::required("hive_options").list().block::<BiglakeDatabaseHiveOptionsOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("timeouts").block::<BiglakeDatabaseTimeoutsOutputReference>(),
-        rt::required("type"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("catalog"),
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		computed("expire_time"),
+		required("hive_options").list().block::<BiglakeDatabaseHiveOptionsOutputReference>().items(1, 1),
+		computed("id"),
+		required("name"),
+		optional("timeouts").block::<BiglakeDatabaseTimeoutsOutputReference>(),
+		required("type"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BiglakeDatabaseConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BiglakeDatabaseConfig>) -> Self { declare(stack, id, build) }
 
-    /// The parent catalog.
-    ///
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
+	/// The parent catalog.
+	#[inline]
+	pub fn catalog(&self) -> Token<String> { get(self, "catalog") }
 
-    /// Output only. The creation time of the database. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation time of the database. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. The deletion time of the database. Only set after the database is deleted. A timestamp in
-    /// RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
-    /// and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Output only. The deletion time of the database. Only set after the database is deleted. A timestamp in
+	/// RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
+	/// and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Output only. The time when this database is considered expired. Only set after the database is deleted. A
-    /// timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Output only. The time when this database is considered expired. Only set after the database is deleted. A
+	/// timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Options of a Hive database.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hive_options(&self) -> BiglakeDatabaseHiveOptionsOutputReference { rt::get(self, "hive_options") }
+	/// Options of a Hive database.
+	#[inline]
+	pub fn hive_options(&self) -> BiglakeDatabaseHiveOptionsOutputReference { get(self, "hive_options") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the database.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the database.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BiglakeDatabaseTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BiglakeDatabaseTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The database type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The database type.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Output only. The last modification time of the database. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last modification time of the database. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BiglakeDatabaseConfig<(R0, R1, R2, R3)> {
-    /// The parent catalog.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeDatabaseConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "catalog", value) }
+	/// The parent catalog.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeDatabaseConfig<(rt::Given, R1, R2, R3)> { set(self, "catalog", value) }
 
-    /// Options of a Hive database.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hive_options(self, build: impl rt::Build<BiglakeDatabaseHiveOptions>) -> BiglakeDatabaseConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "hive_options", build) }
+	/// Options of a Hive database.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hive_options(self, build: impl Build<BiglakeDatabaseHiveOptions>) -> BiglakeDatabaseConfig<(R0, rt::Given, R2, R3)> { nest(self, "hive_options", build) }
 
-    /// The name of the database.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeDatabaseConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The name of the database.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeDatabaseConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The database type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeDatabaseConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "type", value) }
+	/// The database type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> BiglakeDatabaseConfig<(R0, R1, R2, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> BiglakeDatabaseConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BiglakeDatabaseTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BiglakeDatabaseTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BiglakeDatabaseHiveOptionsOutputReference, BiglakeDatabaseHiveOptions);
 
 impl<S> BiglakeDatabaseHiveOptions<S> {
-    /// Cloud Storage folder URI where the database data is stored, starting with "gs://".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location_uri", value) }
+	/// Cloud Storage folder URI where the database data is stored, starting with "gs://".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location_uri", value) }
 
-    /// Stores user supplied Hive database parameters. An object containing a list of"key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// Stores user supplied Hive database parameters. An object containing a list of"key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 }
 
 impl BiglakeDatabaseHiveOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location_uri"),
-        rt::optional("parameters").map(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location_uri"), optional("parameters").map()];
 
-    /// Cloud Storage folder URI where the database data is stored, starting with "gs://".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location_uri(&self) -> rt::Token<String> { rt::get(self, "location_uri") }
+	/// Cloud Storage folder URI where the database data is stored, starting with "gs://".
+	#[inline]
+	pub fn location_uri(&self) -> Token<String> { get(self, "location_uri") }
 
-    /// Stores user supplied Hive database parameters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// Stores user supplied Hive database parameters.
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 }
 
 rt::shape!(BiglakeDatabaseIdentityOutputReference, BiglakeDatabaseIdentity, R0 = required::catalog, R1 = required::name);
 
 impl<R0, R1> BiglakeDatabaseIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeDatabaseIdentity<(rt::Given, R1)> { rt::set(self, "catalog", value) }
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeDatabaseIdentity<(rt::Given, R1)> { set(self, "catalog", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeDatabaseIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeDatabaseIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl BiglakeDatabaseIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("catalog"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("catalog"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_catalog!();
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::biglake_table::{
-    BiglakeTableTimeouts as BiglakeDatabaseTimeouts,
-    BiglakeTableTimeoutsOutputReference as BiglakeDatabaseTimeoutsOutputReference,
+	BiglakeTableTimeouts as BiglakeDatabaseTimeouts,
+	BiglakeTableTimeoutsOutputReference as BiglakeDatabaseTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_biglake_iceberg_catalog` resource.
 ///
@@ -16,244 +16,206 @@ use super::super::required;
 pub struct BiglakeIcebergCatalog(rt::Node);
 rt::root!(BiglakeIcebergCatalog, BiglakeIcebergCatalogConfig, R0 = required::catalog_type, R1 = required::name);
 
-impl rt::Element for BiglakeIcebergCatalog {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_biglake_iceberg_catalog";
+impl Element for BiglakeIcebergCatalog {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_biglake_iceberg_catalog";
 }
 
 impl rt::Identified for BiglakeIcebergCatalog {
-    type Identity = BiglakeIcebergCatalogIdentity;
+	type Identity = BiglakeIcebergCatalogIdentity;
 }
 
 impl BiglakeIcebergCatalog {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("biglake_service_account"),
-        rt::required("catalog_type").rules(&[rt::Rule::Values(BiglakeIcebergCatalogCatalogType::VALUES)]),
-        rt::computed("create_time"),
-        rt::optional("credential_mode").rules(&[ rt::Rule::Values(BiglakeIcebergCatalogCredentialMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("default_location"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("primary_location"),
-        rt::optional("project"),
-        rt::computed("replicas").list().object::<BiglakeIcebergCatalogReplicasOutputReference>(),
-        rt::computed("storage_regions").list(),
-        rt::optional("timeouts").block::<BiglakeIcebergCatalogTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("biglake_service_account"),
+		required("catalog_type").rules(&[rt::Rule::Values(BiglakeIcebergCatalogCatalogType::VALUES)]),
+		computed("create_time"),
+		optional("credential_mode").rules(&[rt::Rule::Values(BiglakeIcebergCatalogCredentialMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("default_location"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("name"),
+		optional("primary_location"),
+		optional("project"),
+		computed("replicas").list().object::<BiglakeIcebergCatalogReplicasOutputReference>(),
+		computed("storage_regions").list(),
+		optional("timeouts").block::<BiglakeIcebergCatalogTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BiglakeIcebergCatalogConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BiglakeIcebergCatalogConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The service account used for credential vending. It might be empty if credential vending was
-    /// never enabled for the catalog.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn biglake_service_account(&self) -> rt::Token<String> { rt::get(self, "biglake_service_account") }
+	/// Output only. The service account used for credential vending. It might be empty if credential vending was
+	/// never enabled for the catalog.
+	///
+	/// Computed.
+	#[inline]
+	pub fn biglake_service_account(&self) -> Token<String> { get(self, "biglake_service_account") }
 
-    /// The catalog type of the IcebergCatalog.
-    ///
-    /// Required.
-    #[inline]
-    pub fn catalog_type(&self) -> rt::Token<String> { rt::get(self, "catalog_type") }
+	/// The catalog type of the IcebergCatalog.
+	#[inline]
+	pub fn catalog_type(&self) -> Token<String> { get(self, "catalog_type") }
 
-    /// Output only. The creation time of the IcebergCatalog.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation time of the IcebergCatalog.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The credential mode used for the catalog.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn credential_mode(&self) -> rt::Token<String> { rt::get(self, "credential_mode") }
+	/// The credential mode used for the catalog.
+	#[inline]
+	pub fn credential_mode(&self) -> Token<String> { get(self, "credential_mode") }
 
-    /// Output only. The default storage location for the catalog, e.g., 'gs://my-bucket'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_location(&self) -> rt::Token<String> { rt::get(self, "default_location") }
+	/// Output only. The default storage location for the catalog, e.g., 'gs://my-bucket'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_location(&self) -> Token<String> { get(self, "default_location") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of the IcebergCatalog.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the IcebergCatalog.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The primary location for mirroring the remote catalog metadata.
+	#[inline]
+	pub fn primary_location(&self) -> Token<String> { get(self, "primary_location") }
 
-    /// The primary location for mirroring the remote catalog metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primary_location(&self) -> rt::Token<String> { rt::get(self, "primary_location") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. The replicas for the catalog metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn replicas(&self) -> List<BiglakeIcebergCatalogReplicasOutputReference> { get(self, "replicas") }
 
-    /// Output only. The replicas for the catalog metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn replicas(&self) -> rt::List<BiglakeIcebergCatalogReplicasOutputReference> { rt::get(self, "replicas") }
+	/// Output only. The GCP region(s) where the physical metadata for the tables is stored, e.g. 'us-central1', 'nam4'
+	/// or 'us'. This will contain one value for all locations, except for the catalogs that are configured to use
+	/// custom dual region buckets.
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_regions(&self) -> List<Token<String>> { get(self, "storage_regions") }
 
-    /// Output only. The GCP region(s) where the physical metadata for the tables is stored, e.g. 'us-central1', 'nam4'
-    /// or 'us'. This will contain one value for all locations, except for the catalogs that are configured to use
-    /// custom dual region buckets.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "storage_regions") }
+	#[inline]
+	pub fn timeouts(&self) -> BiglakeIcebergCatalogTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BiglakeIcebergCatalogTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. The last modification time of the IcebergCatalog.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last modification time of the IcebergCatalog.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BiglakeIcebergCatalogConfig<(R0, R1)> {
-    /// The catalog type of the IcebergCatalog. Currently only supports the type for Google Cloud Storage Buckets.
-    /// Possible values: \["CATALOG_TYPE_GCS_BUCKET"\]
-    ///
-    /// Takes a [`BiglakeIcebergCatalogCatalogType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn catalog_type(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergCatalogConfig<(rt::Given, R1)> { rt::set(self, "catalog_type", value) }
+	/// The catalog type of the IcebergCatalog. Currently only supports the type for Google Cloud Storage Buckets.
+	/// Possible values: \["CATALOG_TYPE_GCS_BUCKET"\]
+	///
+	/// Takes a [`BiglakeIcebergCatalogCatalogType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn catalog_type(self, value: impl Arg<Token<String>>) -> BiglakeIcebergCatalogConfig<(rt::Given, R1)> { set(self, "catalog_type", value) }
 
-    /// The name of the IcebergCatalog. For CATALOG_TYPE_GCS_BUCKET typed catalogs, the name needs to be the exact
-    /// same value of the GCS bucket's name. For example, for a bucket: gs://bucket-name, the catalog name will be
-    /// exactly "bucket-name".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergCatalogConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the IcebergCatalog. For CATALOG_TYPE_GCS_BUCKET typed catalogs, the name needs to be the exact
+	/// same value of the GCS bucket's name. For example, for a bucket: gs://bucket-name, the catalog name will be
+	/// exactly "bucket-name".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeIcebergCatalogConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> BiglakeIcebergCatalogConfig<S> {
-    /// The credential mode used for the catalog. CREDENTIAL_MODE_END_USER - End user credentials, default. The
-    /// authenticating user must have access to the catalog resources and the corresponding Google Cloud Storage
-    /// files. CREDENTIAL_MODE_VENDED_CREDENTIALS - Use credential vending. The authenticating user must have access
-    /// to the catalog resources and the system will provide the caller with downscoped credentials to access the
-    /// Google Cloud Storage files. All table operations in this mode would require 'X-Iceberg-Access-Delegation'
-    /// header with 'vended-credentials' value included. System will generate a service account and the catalog
-    /// administrator must grant the service account appropriate permissions. Possible values: \["CREDENTIAL_MODE_END_USER", "CREDENTIAL_MODE_VENDED_CREDENTIALS"\]
-    ///
-    /// Takes a [`BiglakeIcebergCatalogCredentialMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn credential_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "credential_mode", value) }
+	/// The credential mode used for the catalog. CREDENTIAL_MODE_END_USER - End user credentials, default. The
+	/// authenticating user must have access to the catalog resources and the corresponding Google Cloud Storage
+	/// files. CREDENTIAL_MODE_VENDED_CREDENTIALS - Use credential vending. The authenticating user must have access
+	/// to the catalog resources and the system will provide the caller with downscoped credentials to access the
+	/// Google Cloud Storage files. All table operations in this mode would require 'X-Iceberg-Access-Delegation'
+	/// header with 'vended-credentials' value included. System will generate a service account and the catalog
+	/// administrator must grant the service account appropriate permissions. Possible values: \["CREDENTIAL_MODE_END_USER", "CREDENTIAL_MODE_VENDED_CREDENTIALS"\]
+	///
+	/// Takes a [`BiglakeIcebergCatalogCredentialMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn credential_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "credential_mode", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The primary location for mirroring the remote catalog metadata. It must be a BigLake-supported location, and
-    /// it should be proximate to the remote catalog's location.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primary_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "primary_location", value) }
+	/// The primary location for mirroring the remote catalog metadata. It must be a BigLake-supported location, and
+	/// it should be proximate to the remote catalog's location.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primary_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "primary_location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BiglakeIcebergCatalogTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BiglakeIcebergCatalogTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `catalog_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BiglakeIcebergCatalogCatalogType {
-    /// `CATALOG_TYPE_GCS_BUCKET`
-    CatalogTypeGcsBucket,
+	/// `CATALOG_TYPE_GCS_BUCKET`
+	CatalogTypeGcsBucket,
 }
 rt::values!(BiglakeIcebergCatalogCatalogType, ["CATALOG_TYPE_GCS_BUCKET"]);
 
 /// The values of `credential_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BiglakeIcebergCatalogCredentialMode {
-    /// `CREDENTIAL_MODE_END_USER`
-    CredentialModeEndUser,
-    /// `CREDENTIAL_MODE_VENDED_CREDENTIALS`
-    CredentialModeVendedCredentials,
+	/// `CREDENTIAL_MODE_END_USER`
+	CredentialModeEndUser,
+	/// `CREDENTIAL_MODE_VENDED_CREDENTIALS`
+	CredentialModeVendedCredentials,
 }
 rt::values!(BiglakeIcebergCatalogCredentialMode, ["CREDENTIAL_MODE_END_USER", "CREDENTIAL_MODE_VENDED_CREDENTIALS"]);
 
 rt::shape!(BiglakeIcebergCatalogReplicasOutputReference);
 
 impl BiglakeIcebergCatalogReplicasOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("region"), rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("region"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(BiglakeIcebergCatalogIdentityOutputReference, BiglakeIcebergCatalogIdentity, R0 = required::name);
 
 impl<R0> BiglakeIcebergCatalogIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergCatalogIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeIcebergCatalogIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BiglakeIcebergCatalogIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BiglakeIcebergCatalogIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BiglakeIcebergCatalogReplicasList = rt::List<BiglakeIcebergCatalogReplicasOutputReference>;
+pub type BiglakeIcebergCatalogReplicasList = List<BiglakeIcebergCatalogReplicasOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::biglake_table::{
-    BiglakeTableTimeouts as BiglakeIcebergCatalogTimeouts,
-    BiglakeTableTimeoutsOutputReference as BiglakeIcebergCatalogTimeoutsOutputReference,
+	BiglakeTableTimeouts as BiglakeIcebergCatalogTimeouts,
+	BiglakeTableTimeoutsOutputReference as BiglakeIcebergCatalogTimeoutsOutputReference,
 };

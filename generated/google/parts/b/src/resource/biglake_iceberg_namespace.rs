@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_biglake_iceberg_namespace` resource.
 ///
@@ -16,149 +16,111 @@ use super::super::required;
 pub struct BiglakeIcebergNamespace(rt::Node);
 rt::root!(BiglakeIcebergNamespace, BiglakeIcebergNamespaceConfig, R0 = required::catalog, R1 = required::namespace_id);
 
-impl rt::Element for BiglakeIcebergNamespace {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_biglake_iceberg_namespace";
+impl Element for BiglakeIcebergNamespace {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_biglake_iceberg_namespace";
 }
 
 impl rt::Identified for BiglakeIcebergNamespace {
-    type Identity = BiglakeIcebergNamespaceIdentity;
+	type Identity = BiglakeIcebergNamespaceIdentity;
 }
 
 impl BiglakeIcebergNamespace {
-    const TABLE: &[rt::Member] = &[
-        rt::required("catalog"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("namespace_id"),
-        rt::optional("project"),
-        rt::optional("properties").map(),
-        rt::optional("timeouts").block::<BiglakeIcebergNamespaceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("catalog"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("namespace_id"),
+		optional("project"),
+		optional("properties").map(),
+		optional("timeouts").block::<BiglakeIcebergNamespaceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BiglakeIcebergNamespaceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BiglakeIcebergNamespaceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the IcebergCatalog.
-    ///
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
+	/// The name of the IcebergCatalog.
+	#[inline]
+	pub fn catalog(&self) -> Token<String> { get(self, "catalog") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier of the namespace.
+	#[inline]
+	pub fn namespace_id(&self) -> Token<String> { get(self, "namespace_id") }
 
-    /// The unique identifier of the namespace.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace_id(&self) -> rt::Token<String> { rt::get(self, "namespace_id") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// User-defined properties for the namespace.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// User-defined properties for the namespace.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BiglakeIcebergNamespaceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BiglakeIcebergNamespaceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BiglakeIcebergNamespaceConfig<(R0, R1)> {
-    /// The name of the IcebergCatalog.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergNamespaceConfig<(rt::Given, R1)> { rt::set(self, "catalog", value) }
+	/// The name of the IcebergCatalog.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeIcebergNamespaceConfig<(rt::Given, R1)> { set(self, "catalog", value) }
 
-    /// The unique identifier of the namespace.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergNamespaceConfig<(R0, rt::Given)> { rt::set(self, "namespace_id", value) }
+	/// The unique identifier of the namespace.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace_id(self, value: impl Arg<Token<String>>) -> BiglakeIcebergNamespaceConfig<(R0, rt::Given)> { set(self, "namespace_id", value) }
 }
 
 impl<S> BiglakeIcebergNamespaceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// User-defined properties for the namespace.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// User-defined properties for the namespace.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BiglakeIcebergNamespaceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BiglakeIcebergNamespaceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BiglakeIcebergNamespaceIdentityOutputReference, BiglakeIcebergNamespaceIdentity, R0 = required::catalog, R1 = required::namespace_id);
 
 impl<R0, R1> BiglakeIcebergNamespaceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergNamespaceIdentity<(rt::Given, R1)> { rt::set(self, "catalog", value) }
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeIcebergNamespaceIdentity<(rt::Given, R1)> { set(self, "catalog", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergNamespaceIdentity<(R0, rt::Given)> { rt::set(self, "namespace_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn namespace_id(self, value: impl Arg<Token<String>>) -> BiglakeIcebergNamespaceIdentity<(R0, rt::Given)> { set(self, "namespace_id", value) }
 }
 
 impl<S> BiglakeIcebergNamespaceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BiglakeIcebergNamespaceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("catalog"),
-        rt::required("namespace_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("catalog"), required("namespace_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
+	common::get_catalog!();
 
-    /// Required.
-    #[inline]
-    pub fn namespace_id(&self) -> rt::Token<String> { rt::get(self, "namespace_id") }
+	#[inline]
+	pub fn namespace_id(&self) -> Token<String> { get(self, "namespace_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::biglake_table::{
-    BiglakeTableTimeouts as BiglakeIcebergNamespaceTimeouts,
-    BiglakeTableTimeoutsOutputReference as BiglakeIcebergNamespaceTimeoutsOutputReference,
+	BiglakeTableTimeouts as BiglakeIcebergNamespaceTimeouts,
+	BiglakeTableTimeoutsOutputReference as BiglakeIcebergNamespaceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_biglake_iceberg_namespace_iam_binding` resource.
 ///
@@ -16,92 +16,73 @@ use super::super::required;
 pub struct BiglakeIcebergNamespaceIamBinding(rt::Node);
 rt::root!(BiglakeIcebergNamespaceIamBinding, BiglakeIcebergNamespaceIamBindingConfig, R0 = required::catalog, R1 = required::members, R2 = required::namespace_id, R3 = required::role);
 
-impl rt::Element for BiglakeIcebergNamespaceIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_biglake_iceberg_namespace_iam_binding";
+impl Element for BiglakeIcebergNamespaceIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_biglake_iceberg_namespace_iam_binding";
 }
 
 impl BiglakeIcebergNamespaceIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("catalog"),
-        rt::optional("condition").list().block::<BiglakeIcebergNamespaceIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("namespace_id"),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("catalog"),
+		optional("condition").list().block::<BiglakeIcebergNamespaceIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("namespace_id"),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BiglakeIcebergNamespaceIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BiglakeIcebergNamespaceIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
+	common::get_catalog!();
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BiglakeIcebergNamespaceIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BiglakeIcebergNamespaceIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn namespace_id(&self) -> Token<String> { get(self, "namespace_id") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn namespace_id(&self) -> rt::Token<String> { rt::get(self, "namespace_id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BiglakeIcebergNamespaceIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergNamespaceIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "catalog", value) }
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeIcebergNamespaceIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "catalog", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BiglakeIcebergNamespaceIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> BiglakeIcebergNamespaceIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergNamespaceIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "namespace_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn namespace_id(self, value: impl Arg<Token<String>>) -> BiglakeIcebergNamespaceIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "namespace_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergNamespaceIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BiglakeIcebergNamespaceIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> BiglakeIcebergNamespaceIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BiglakeIcebergNamespaceIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BiglakeIcebergNamespaceIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::biglake_iceberg_table_iam_member::{
-    BiglakeIcebergTableIamMemberCondition as BiglakeIcebergNamespaceIamBindingCondition,
-    BiglakeIcebergTableIamMemberConditionOutputReference as BiglakeIcebergNamespaceIamBindingConditionOutputReference,
+	BiglakeIcebergTableIamMemberCondition as BiglakeIcebergNamespaceIamBindingCondition,
+	BiglakeIcebergTableIamMemberConditionOutputReference as BiglakeIcebergNamespaceIamBindingConditionOutputReference,
 };

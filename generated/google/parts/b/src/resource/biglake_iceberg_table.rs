@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_biglake_iceberg_table` resource.
 ///
@@ -16,431 +16,364 @@ use super::super::required;
 pub struct BiglakeIcebergTable(rt::Node);
 rt::root!(BiglakeIcebergTable, BiglakeIcebergTableConfig, R0 = required::catalog, R1 = required::name, R2 = required::namespace, R3 = required::schema);
 
-impl rt::Element for BiglakeIcebergTable {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_biglake_iceberg_table";
+impl Element for BiglakeIcebergTable {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_biglake_iceberg_table";
 }
 
 impl rt::Identified for BiglakeIcebergTable {
-    type Identity = BiglakeIcebergTableIdentity;
+	type Identity = BiglakeIcebergTableIdentity;
 }
 
 impl BiglakeIcebergTable {
-    const TABLE: &[rt::Member] = &[
-        rt::required("catalog"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::required("namespace"),
-        rt::optional("partition_spec").list().block::<BiglakeIcebergTablePartitionSpecOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("properties").map(),
-        rt::required("schema").list().block::<BiglakeIcebergTableSchemaOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<BiglakeIcebergTableTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("catalog"),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("location"),
+		required("name"),
+		required("namespace"),
+		optional("partition_spec").list().block::<BiglakeIcebergTablePartitionSpecOutputReference>().items(0, 1),
+		optional("project"),
+		optional("properties").map(),
+		required("schema").list().block::<BiglakeIcebergTableSchemaOutputReference>().items(1, 1),
+		optional("timeouts").block::<BiglakeIcebergTableTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BiglakeIcebergTableConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BiglakeIcebergTableConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the IcebergCatalog.
-    ///
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
+	/// The name of the IcebergCatalog.
+	#[inline]
+	pub fn catalog(&self) -> Token<String> { get(self, "catalog") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location of the table.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the table.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the table.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The parent namespace of the table.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// The parent namespace of the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// The partition spec of the table.
+	#[inline]
+	pub fn partition_spec(&self) -> BiglakeIcebergTablePartitionSpecOutputReference { get(self, "partition_spec") }
 
-    /// The partition spec of the table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partition_spec(&self) -> BiglakeIcebergTablePartitionSpecOutputReference { rt::get(self, "partition_spec") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// User-defined properties for the table.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// User-defined properties for the table.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// The schema of the table.
+	#[inline]
+	pub fn schema(&self) -> BiglakeIcebergTableSchemaOutputReference { get(self, "schema") }
 
-    /// The schema of the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> BiglakeIcebergTableSchemaOutputReference { rt::get(self, "schema") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BiglakeIcebergTableTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BiglakeIcebergTableTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BiglakeIcebergTableConfig<(R0, R1, R2, R3)> {
-    /// The name of the IcebergCatalog.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "catalog", value) }
+	/// The name of the IcebergCatalog.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableConfig<(rt::Given, R1, R2, R3)> { set(self, "catalog", value) }
 
-    /// The name of the table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// The name of the table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// The parent namespace of the table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "namespace", value) }
+	/// The parent namespace of the table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableConfig<(R0, R1, rt::Given, R3)> { set(self, "namespace", value) }
 
-    /// The schema of the table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, build: impl rt::Build<BiglakeIcebergTableSchema>) -> BiglakeIcebergTableConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "schema", build) }
+	/// The schema of the table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, build: impl Build<BiglakeIcebergTableSchema>) -> BiglakeIcebergTableConfig<(R0, R1, R2, rt::Given)> { nest(self, "schema", build) }
 }
 
 impl<S> BiglakeIcebergTableConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The location of the table.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the table.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The partition spec of the table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partition_spec(self, build: impl rt::Build<BiglakeIcebergTablePartitionSpec>) -> Self { rt::nest(self, "partition_spec", build) }
+	/// The partition spec of the table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partition_spec(self, build: impl Build<BiglakeIcebergTablePartitionSpec>) -> Self { nest(self, "partition_spec", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// User-defined properties for the table.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// User-defined properties for the table.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BiglakeIcebergTableTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BiglakeIcebergTableTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BiglakeIcebergTablePartitionSpecOutputReference, BiglakeIcebergTablePartitionSpec, R0 = required::fields);
 
 impl<R0> BiglakeIcebergTablePartitionSpec<(R0,)> {
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn fields(self, build: impl rt::Build<BiglakeIcebergTablePartitionSpecFields>) -> BiglakeIcebergTablePartitionSpec<(rt::Given,)> { rt::nest(self, "fields", build) }
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn fields(self, build: impl Build<BiglakeIcebergTablePartitionSpecFields>) -> BiglakeIcebergTablePartitionSpec<(rt::Given,)> { nest(self, "fields", build) }
 
-    /// Adds one `fields` for each of `items`.
-    #[track_caller]
-    pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BiglakeIcebergTablePartitionSpecFields, I>) -> BiglakeIcebergTablePartitionSpec<(rt::Given,)> { rt::nest_each(self, "fields", items, build) }
+	/// Adds one `fields` for each of `items`.
+	#[track_caller]
+	pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BiglakeIcebergTablePartitionSpecFields, I>) -> BiglakeIcebergTablePartitionSpec<(rt::Given,)> { nest_each(self, "fields", items, build) }
 }
 
 impl BiglakeIcebergTablePartitionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("fields").list().block::<BiglakeIcebergTablePartitionSpecFieldsOutputReference>().items(1, 0),
-        rt::computed("spec_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("fields").list().block::<BiglakeIcebergTablePartitionSpecFieldsOutputReference>().items(1, 0),
+		computed("spec_id"),
+	];
 
-    /// Required, repeatable.
-    #[inline]
-    pub fn fields(&self) -> rt::List<BiglakeIcebergTablePartitionSpecFieldsOutputReference> { rt::get(self, "fields") }
+	#[inline]
+	pub fn fields(&self) -> List<BiglakeIcebergTablePartitionSpecFieldsOutputReference> { get(self, "fields") }
 
-    /// The unique identifier of the partition spec.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn spec_id(&self) -> rt::Token<rt::Number> { rt::get(self, "spec_id") }
+	/// The unique identifier of the partition spec.
+	///
+	/// Computed.
+	#[inline]
+	pub fn spec_id(&self) -> Token<Number> { get(self, "spec_id") }
 }
 
 rt::shape!(BiglakeIcebergTableSchemaOutputReference, BiglakeIcebergTableSchema, R0 = required::fields);
 
 impl<R0> BiglakeIcebergTableSchema<(R0,)> {
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn fields(self, build: impl rt::Build<BiglakeIcebergTableSchemaFields>) -> BiglakeIcebergTableSchema<(rt::Given,)> { rt::nest(self, "fields", build) }
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn fields(self, build: impl Build<BiglakeIcebergTableSchemaFields>) -> BiglakeIcebergTableSchema<(rt::Given,)> { nest(self, "fields", build) }
 
-    /// Adds one `fields` for each of `items`.
-    #[track_caller]
-    pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BiglakeIcebergTableSchemaFields, I>) -> BiglakeIcebergTableSchema<(rt::Given,)> { rt::nest_each(self, "fields", items, build) }
+	/// Adds one `fields` for each of `items`.
+	#[track_caller]
+	pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BiglakeIcebergTableSchemaFields, I>) -> BiglakeIcebergTableSchema<(rt::Given,)> { nest_each(self, "fields", items, build) }
 }
 
 impl<S> BiglakeIcebergTableSchema<S> {
-    /// The field IDs that make up the identifier for the table.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn identifier_field_ids(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "identifier_field_ids", value) }
+	/// The field IDs that make up the identifier for the table.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn identifier_field_ids(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "identifier_field_ids", value) }
 
-    /// The type of the schema.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of the schema.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl BiglakeIcebergTableSchemaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("fields").list().block::<BiglakeIcebergTableSchemaFieldsOutputReference>().items(1, 0),
-        rt::optional("identifier_field_ids").list(),
-        rt::computed("schema_id"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("fields").list().block::<BiglakeIcebergTableSchemaFieldsOutputReference>().items(1, 0),
+		optional("identifier_field_ids").list(),
+		computed("schema_id"),
+		optional("type"),
+	];
 
-    /// Required, repeatable.
-    #[inline]
-    pub fn fields(&self) -> rt::List<BiglakeIcebergTableSchemaFieldsOutputReference> { rt::get(self, "fields") }
+	#[inline]
+	pub fn fields(&self) -> List<BiglakeIcebergTableSchemaFieldsOutputReference> { get(self, "fields") }
 
-    /// The field IDs that make up the identifier for the table.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn identifier_field_ids(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "identifier_field_ids") }
+	/// The field IDs that make up the identifier for the table.
+	#[inline]
+	pub fn identifier_field_ids(&self) -> List<Token<Number>> { get(self, "identifier_field_ids") }
 
-    /// The unique identifier of the schema.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn schema_id(&self) -> rt::Token<rt::Number> { rt::get(self, "schema_id") }
+	/// The unique identifier of the schema.
+	///
+	/// Computed.
+	#[inline]
+	pub fn schema_id(&self) -> Token<Number> { get(self, "schema_id") }
 
-    /// The type of the schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the schema.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BiglakeIcebergTablePartitionSpecFieldsOutputReference, BiglakeIcebergTablePartitionSpecFields, R0 = required::name, R1 = required::source_id, R2 = required::transform);
 
 impl<R0, R1, R2> BiglakeIcebergTablePartitionSpecFields<(R0, R1, R2)> {
-    /// The name of the partition field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTablePartitionSpecFields<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// The name of the partition field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTablePartitionSpecFields<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// The source field ID for the partition field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_id(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BiglakeIcebergTablePartitionSpecFields<(R0, rt::Given, R2)> { rt::set(self, "source_id", value) }
+	/// The source field ID for the partition field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_id(self, value: impl Arg<Token<Number>>) -> BiglakeIcebergTablePartitionSpecFields<(R0, rt::Given, R2)> { set(self, "source_id", value) }
 
-    /// The transform to apply to the source field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn transform(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTablePartitionSpecFields<(R0, R1, rt::Given)> { rt::set(self, "transform", value) }
+	/// The transform to apply to the source field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn transform(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTablePartitionSpecFields<(R0, R1, rt::Given)> { set(self, "transform", value) }
 }
 
 impl BiglakeIcebergTablePartitionSpecFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("field_id"),
-        rt::required("name"),
-        rt::required("source_id"),
-        rt::required("transform"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("field_id"),
+		required("name"),
+		required("source_id"),
+		required("transform"),
+	];
 
-    /// The unique identifier of the partition field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn field_id(&self) -> rt::Token<rt::Number> { rt::get(self, "field_id") }
+	/// The unique identifier of the partition field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn field_id(&self) -> Token<Number> { get(self, "field_id") }
 
-    /// The name of the partition field.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the partition field.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The source field ID for the partition field.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_id(&self) -> rt::Token<rt::Number> { rt::get(self, "source_id") }
+	/// The source field ID for the partition field.
+	#[inline]
+	pub fn source_id(&self) -> Token<Number> { get(self, "source_id") }
 
-    /// The transform to apply to the source field.
-    ///
-    /// Required.
-    #[inline]
-    pub fn transform(&self) -> rt::Token<String> { rt::get(self, "transform") }
+	/// The transform to apply to the source field.
+	#[inline]
+	pub fn transform(&self) -> Token<String> { get(self, "transform") }
 }
 
 rt::shape!(BiglakeIcebergTableSchemaFieldsOutputReference, BiglakeIcebergTableSchemaFields, R0 = required::id, R1 = required::name, R2 = required::required, R3 = required::type_);
 
 impl<R0, R1, R2, R3> BiglakeIcebergTableSchemaFields<(R0, R1, R2, R3)> {
-    /// The unique identifier of the field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BiglakeIcebergTableSchemaFields<(rt::Given, R1, R2, R3)> { rt::set(self, "id", value) }
+	/// The unique identifier of the field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<Number>>) -> BiglakeIcebergTableSchemaFields<(rt::Given, R1, R2, R3)> { set(self, "id", value) }
 
-    /// The name of the field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableSchemaFields<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// The name of the field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableSchemaFields<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// Whether the field is required.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn required(self, value: impl rt::Arg<rt::Token<bool>>) -> BiglakeIcebergTableSchemaFields<(R0, R1, rt::Given, R3)> { rt::set(self, "required", value) }
+	/// Whether the field is required.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn required(self, value: impl Arg<Token<bool>>) -> BiglakeIcebergTableSchemaFields<(R0, R1, rt::Given, R3)> { set(self, "required", value) }
 
-    /// The type of the field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableSchemaFields<(R0, R1, R2, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of the field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableSchemaFields<(R0, R1, R2, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> BiglakeIcebergTableSchemaFields<S> {
-    /// A description of the field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn doc(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "doc", value) }
+	/// A description of the field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn doc(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "doc", value) }
 }
 
 impl BiglakeIcebergTableSchemaFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("doc"),
-        rt::required("id"),
-        rt::required("name"),
-        rt::required("required"),
-        rt::required("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("doc"),
+		required("id"),
+		required("name"),
+		required("required"),
+		required("type"),
+	];
 
-    /// A description of the field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn doc(&self) -> rt::Token<String> { rt::get(self, "doc") }
+	/// A description of the field.
+	#[inline]
+	pub fn doc(&self) -> Token<String> { get(self, "doc") }
 
-    /// The unique identifier of the field.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<rt::Number> { rt::get(self, "id") }
+	/// The unique identifier of the field.
+	#[inline]
+	pub fn id(&self) -> Token<Number> { get(self, "id") }
 
-    /// The name of the field.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the field.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Whether the field is required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn required(&self) -> rt::Token<bool> { rt::get(self, "required") }
+	/// Whether the field is required.
+	#[inline]
+	pub fn required(&self) -> Token<bool> { get(self, "required") }
 
-    /// The type of the field.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the field.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BiglakeIcebergTableIdentityOutputReference, BiglakeIcebergTableIdentity, R0 = required::catalog, R1 = required::name, R2 = required::namespace);
 
 impl<R0, R1, R2> BiglakeIcebergTableIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIdentity<(rt::Given, R1, R2)> { rt::set(self, "catalog", value) }
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIdentity<(rt::Given, R1, R2)> { set(self, "catalog", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIdentity<(R0, R1, rt::Given)> { rt::set(self, "namespace", value) }
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIdentity<(R0, R1, rt::Given)> { set(self, "namespace", value) }
 }
 
 impl<S> BiglakeIcebergTableIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BiglakeIcebergTableIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("catalog"),
-        rt::required("name"),
-        rt::required("namespace"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("catalog"),
+		required("name"),
+		required("namespace"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
+	common::get_catalog!();
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BiglakeIcebergTablePartitionSpecFieldsList = rt::List<BiglakeIcebergTablePartitionSpecFieldsOutputReference>;
-pub type BiglakeIcebergTableSchemaFieldsList = rt::List<BiglakeIcebergTableSchemaFieldsOutputReference>;
+pub type BiglakeIcebergTablePartitionSpecFieldsList = List<BiglakeIcebergTablePartitionSpecFieldsOutputReference>;
+pub type BiglakeIcebergTableSchemaFieldsList = List<BiglakeIcebergTableSchemaFieldsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::biglake_table::{
-    BiglakeTableTimeouts as BiglakeIcebergTableTimeouts,
-    BiglakeTableTimeoutsOutputReference as BiglakeIcebergTableTimeoutsOutputReference,
+	BiglakeTableTimeouts as BiglakeIcebergTableTimeouts,
+	BiglakeTableTimeoutsOutputReference as BiglakeIcebergTableTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_biglake_iceberg_table_iam_binding` resource.
 ///
@@ -16,101 +16,79 @@ use super::super::required;
 pub struct BiglakeIcebergTableIamBinding(rt::Node);
 rt::root!(BiglakeIcebergTableIamBinding, BiglakeIcebergTableIamBindingConfig, R0 = required::catalog, R1 = required::members, R2 = required::name, R3 = required::namespace, R4 = required::role);
 
-impl rt::Element for BiglakeIcebergTableIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_biglake_iceberg_table_iam_binding";
+impl Element for BiglakeIcebergTableIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_biglake_iceberg_table_iam_binding";
 }
 
 impl BiglakeIcebergTableIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("catalog"),
-        rt::optional("condition").list().block::<BiglakeIcebergTableIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("name"),
-        rt::required("namespace"),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("catalog"),
+		optional("condition").list().block::<BiglakeIcebergTableIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("name"),
+		required("namespace"),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BiglakeIcebergTableIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BiglakeIcebergTableIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
+	common::get_catalog!();
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BiglakeIcebergTableIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BiglakeIcebergTableIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> BiglakeIcebergTableIamBindingConfig<(R0, R1, R2, R3, R4)> {
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamBindingConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "catalog", value) }
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamBindingConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "catalog", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BiglakeIcebergTableIamBindingConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> BiglakeIcebergTableIamBindingConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamBindingConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamBindingConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamBindingConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "namespace", value) }
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamBindingConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "namespace", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamBindingConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamBindingConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> BiglakeIcebergTableIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BiglakeIcebergTableIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BiglakeIcebergTableIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::biglake_iceberg_table_iam_member::{
-    BiglakeIcebergTableIamMemberCondition as BiglakeIcebergTableIamBindingCondition,
-    BiglakeIcebergTableIamMemberConditionOutputReference as BiglakeIcebergTableIamBindingConditionOutputReference,
+	BiglakeIcebergTableIamMemberCondition as BiglakeIcebergTableIamBindingCondition,
+	BiglakeIcebergTableIamMemberConditionOutputReference as BiglakeIcebergTableIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_biglake_iceberg_table_iam_policy` resource.
 ///
@@ -16,77 +16,58 @@ use super::super::required;
 pub struct BiglakeIcebergTableIamPolicy(rt::Node);
 rt::root!(BiglakeIcebergTableIamPolicy, BiglakeIcebergTableIamPolicyConfig, R0 = required::catalog, R1 = required::name, R2 = required::namespace, R3 = required::policy_data);
 
-impl rt::Element for BiglakeIcebergTableIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_biglake_iceberg_table_iam_policy";
+impl Element for BiglakeIcebergTableIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_biglake_iceberg_table_iam_policy";
 }
 
 impl BiglakeIcebergTableIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("catalog"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("namespace"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("catalog"),
+		computed("etag"),
+		computed("id"),
+		required("name"),
+		required("namespace"),
+		required("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BiglakeIcebergTableIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BiglakeIcebergTableIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn catalog(&self) -> rt::Token<String> { rt::get(self, "catalog") }
+	common::get_catalog!();
+	common::get_etag!();
+	common::get_id!();
+	common::get_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BiglakeIcebergTableIamPolicyConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn catalog(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "catalog", value) }
+	/// Required.
+	#[track_caller]
+	pub fn catalog(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(rt::Given, R1, R2, R3)> { set(self, "catalog", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "namespace", value) }
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(R0, R1, rt::Given, R3)> { set(self, "namespace", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> BiglakeIcebergTableIamPolicyConfig<(R0, R1, R2, rt::Given)> { set(self, "policy_data", value) }
 }
 
 impl<S> BiglakeIcebergTableIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }

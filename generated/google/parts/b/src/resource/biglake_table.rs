@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_biglake_table` resource.
 ///
@@ -16,320 +16,257 @@ use super::super::required;
 pub struct BiglakeTable(rt::Node);
 rt::root!(BiglakeTable, BiglakeTableConfig, R0 = required::name);
 
-impl rt::Element for BiglakeTable {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_biglake_table";
+impl Element for BiglakeTable {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_biglake_table";
 }
 
 impl rt::Identified for BiglakeTable {
-    type Identity = BiglakeTableIdentity;
+	type Identity = BiglakeTableIdentity;
 }
 
 impl BiglakeTable {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("database"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("etag"),
-        rt::computed("expire_time"),
-        rt::optional("hive_options").list().block::<BiglakeTableHiveOptionsOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("timeouts").block::<BiglakeTableTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[rt::Rule::Values(BiglakeTableType::VALUES), rt::Rule::MayBeEmpty]),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("database"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		computed("etag"),
+		computed("expire_time"),
+		optional("hive_options").list().block::<BiglakeTableHiveOptionsOutputReference>().items(0, 1),
+		computed("id"),
+		required("name"),
+		optional("timeouts").block::<BiglakeTableTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(BiglakeTableType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BiglakeTableConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BiglakeTableConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The creation time of the table. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation time of the table. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The id of the parent database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The id of the parent database.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Output only. The deletion time of the table. Only set after the table is deleted. A timestamp in RFC3339 UTC "Zulu"
-    /// format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Output only. The deletion time of the table. Only set after the table is deleted. A timestamp in RFC3339 UTC "Zulu"
+	/// format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The checksum of a table object computed by the server based on the value of other fields. It may be sent on
-    /// update requests to ensure the client has an up-to-date value before proceeding. It is only checked for
-    /// update table operations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The checksum of a table object computed by the server based on the value of other fields. It may be sent on
+	/// update requests to ensure the client has an up-to-date value before proceeding. It is only checked for
+	/// update table operations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Output only. The time when this table is considered expired. Only set after the table is deleted. A
-    /// timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Output only. The time when this table is considered expired. Only set after the table is deleted. A
+	/// timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Options of a Hive table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hive_options(&self) -> BiglakeTableHiveOptionsOutputReference { rt::get(self, "hive_options") }
+	/// Options of a Hive table.
+	#[inline]
+	pub fn hive_options(&self) -> BiglakeTableHiveOptionsOutputReference { get(self, "hive_options") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BiglakeTableTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BiglakeTableTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The database type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The database type.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Output only. The last modification time of the table. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last modification time of the table. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BiglakeTableConfig<(R0,)> {
-    /// Output only. The name of the Table. Format:
-    /// projects/{project_id_or_number}/locations/{locationId}/catalogs/{catalogId}/databases/{databaseId}/tables/{tableId}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeTableConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Output only. The name of the Table. Format:
+	/// projects/{project_id_or_number}/locations/{locationId}/catalogs/{catalogId}/databases/{databaseId}/tables/{tableId}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeTableConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BiglakeTableConfig<S> {
-    /// The id of the parent database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// The id of the parent database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Options of a Hive table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hive_options(self, build: impl rt::Build<BiglakeTableHiveOptions>) -> Self { rt::nest(self, "hive_options", build) }
+	/// Options of a Hive table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hive_options(self, build: impl Build<BiglakeTableHiveOptions>) -> Self { nest(self, "hive_options", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BiglakeTableTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BiglakeTableTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The database type. Possible values: \["HIVE"\]
-    ///
-    /// Takes a [`BiglakeTableType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The database type. Possible values: \["HIVE"\]
+	///
+	/// Takes a [`BiglakeTableType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BiglakeTableType {
-    /// `HIVE`
-    Hive,
+	/// `HIVE`
+	Hive,
 }
 rt::values!(BiglakeTableType, ["HIVE"]);
 
 rt::shape!(BiglakeTableHiveOptionsOutputReference, BiglakeTableHiveOptions);
 
 impl<S> BiglakeTableHiveOptions<S> {
-    /// Stores user supplied Hive table parameters. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// Stores user supplied Hive table parameters. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 
-    /// Stores physical storage information on the data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_descriptor(self, build: impl rt::Build<BiglakeTableHiveOptionsStorageDescriptor>) -> Self { rt::nest(self, "storage_descriptor", build) }
+	/// Stores physical storage information on the data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_descriptor(self, build: impl Build<BiglakeTableHiveOptionsStorageDescriptor>) -> Self { nest(self, "storage_descriptor", build) }
 
-    /// Hive table type. For example, MANAGED_TABLE, EXTERNAL_TABLE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table_type", value) }
+	/// Hive table type. For example, MANAGED_TABLE, EXTERNAL_TABLE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table_type", value) }
 }
 
 impl BiglakeTableHiveOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("parameters").map(),
-        rt::optional("storage_descriptor").list().block::<BiglakeTableHiveOptionsStorageDescriptorOutputReference>().items(0, 1),
-        rt::optional("table_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("parameters").map(),
+		optional("storage_descriptor").list().block::<BiglakeTableHiveOptionsStorageDescriptorOutputReference>().items(0, 1),
+		optional("table_type"),
+	];
 
-    /// Stores user supplied Hive table parameters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// Stores user supplied Hive table parameters.
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 
-    /// Stores physical storage information on the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_descriptor(&self) -> BiglakeTableHiveOptionsStorageDescriptorOutputReference { rt::get(self, "storage_descriptor") }
+	/// Stores physical storage information on the data.
+	#[inline]
+	pub fn storage_descriptor(&self) -> BiglakeTableHiveOptionsStorageDescriptorOutputReference { get(self, "storage_descriptor") }
 
-    /// Hive table type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_type(&self) -> rt::Token<String> { rt::get(self, "table_type") }
+	/// Hive table type.
+	#[inline]
+	pub fn table_type(&self) -> Token<String> { get(self, "table_type") }
 }
 
 rt::shape!(BiglakeTableTimeoutsOutputReference, BiglakeTableTimeouts);
 
 impl<S> BiglakeTableTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl BiglakeTableTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(BiglakeTableHiveOptionsStorageDescriptorOutputReference, BiglakeTableHiveOptionsStorageDescriptor);
 
 impl<S> BiglakeTableHiveOptionsStorageDescriptor<S> {
-    /// The fully qualified Java class name of the input format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn input_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "input_format", value) }
+	/// The fully qualified Java class name of the input format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn input_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "input_format", value) }
 
-    /// Cloud Storage folder URI where the table data is stored, starting with "gs://".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location_uri", value) }
+	/// Cloud Storage folder URI where the table data is stored, starting with "gs://".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location_uri", value) }
 
-    /// The fully qualified Java class name of the output format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_format", value) }
+	/// The fully qualified Java class name of the output format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_format", value) }
 }
 
 impl BiglakeTableHiveOptionsStorageDescriptorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("input_format"),
-        rt::optional("location_uri"),
-        rt::optional("output_format"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("input_format"), optional("location_uri"), optional("output_format")];
 
-    /// The fully qualified Java class name of the input format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn input_format(&self) -> rt::Token<String> { rt::get(self, "input_format") }
+	/// The fully qualified Java class name of the input format.
+	#[inline]
+	pub fn input_format(&self) -> Token<String> { get(self, "input_format") }
 
-    /// Cloud Storage folder URI where the table data is stored, starting with "gs://".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location_uri(&self) -> rt::Token<String> { rt::get(self, "location_uri") }
+	/// Cloud Storage folder URI where the table data is stored, starting with "gs://".
+	#[inline]
+	pub fn location_uri(&self) -> Token<String> { get(self, "location_uri") }
 
-    /// The fully qualified Java class name of the output format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_format(&self) -> rt::Token<String> { rt::get(self, "output_format") }
+	/// The fully qualified Java class name of the output format.
+	#[inline]
+	pub fn output_format(&self) -> Token<String> { get(self, "output_format") }
 }
 
 rt::shape!(BiglakeTableIdentityOutputReference, BiglakeTableIdentity, R0 = required::name);
 
 impl<R0> BiglakeTableIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BiglakeTableIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BiglakeTableIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BiglakeTableIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 }
 
 impl BiglakeTableIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("database"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[optional("database"), required("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }

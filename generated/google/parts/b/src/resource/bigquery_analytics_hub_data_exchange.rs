@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_analytics_hub_data_exchange` resource.
 ///
@@ -16,322 +16,265 @@ use super::super::required;
 pub struct BigqueryAnalyticsHubDataExchange(rt::Node);
 rt::root!(BigqueryAnalyticsHubDataExchange, BigqueryAnalyticsHubDataExchangeConfig, R0 = required::data_exchange_id, R1 = required::display_name, R2 = required::location);
 
-impl rt::Element for BigqueryAnalyticsHubDataExchange {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_analytics_hub_data_exchange";
+impl Element for BigqueryAnalyticsHubDataExchange {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_analytics_hub_data_exchange";
 }
 
 impl rt::Identified for BigqueryAnalyticsHubDataExchange {
-    type Identity = BigqueryAnalyticsHubDataExchangeIdentity;
+	type Identity = BigqueryAnalyticsHubDataExchangeIdentity;
 }
 
 impl BigqueryAnalyticsHubDataExchange {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_exchange_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("discovery_type").rules(&[ rt::Rule::Values(BigqueryAnalyticsHubDataExchangeDiscoveryType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("display_name"),
-        rt::optional("documentation"),
-        rt::optional("icon"),
-        rt::computed("id"),
-        rt::computed("listing_count"),
-        rt::required("location"),
-        rt::optional("log_linked_dataset_query_user_email"),
-        rt::computed("name"),
-        rt::optional("primary_contact"),
-        rt::optional("project"),
-        rt::optional("sharing_environment_config").list().block::<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<BigqueryAnalyticsHubDataExchangeTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_exchange_id"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("discovery_type").rules(&[rt::Rule::Values(BigqueryAnalyticsHubDataExchangeDiscoveryType::VALUES), rt::Rule::MayBeEmpty]),
+		required("display_name"),
+		optional("documentation"),
+		optional("icon"),
+		computed("id"),
+		computed("listing_count"),
+		required("location"),
+		optional("log_linked_dataset_query_user_email"),
+		computed("name"),
+		optional("primary_contact"),
+		optional("project"),
+		optional("sharing_environment_config").list().block::<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigOutputReference>().items(0, 1),
+		optional("timeouts").block::<BigqueryAnalyticsHubDataExchangeTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryAnalyticsHubDataExchangeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryAnalyticsHubDataExchangeConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of the data exchange.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_exchange_id(&self) -> rt::Token<String> { rt::get(self, "data_exchange_id") }
+	/// The ID of the data exchange.
+	#[inline]
+	pub fn data_exchange_id(&self) -> Token<String> { get(self, "data_exchange_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the data exchange.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the data exchange.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Type of discovery on the discovery page for all the listings under this exchange.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn discovery_type(&self) -> rt::Token<String> { rt::get(self, "discovery_type") }
+	/// Type of discovery on the discovery page for all the listings under this exchange.
+	#[inline]
+	pub fn discovery_type(&self) -> Token<String> { get(self, "discovery_type") }
 
-    /// Human-readable display name of the data exchange.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-readable display name of the data exchange.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Documentation describing the data exchange.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn documentation(&self) -> rt::Token<String> { rt::get(self, "documentation") }
+	/// Documentation describing the data exchange.
+	#[inline]
+	pub fn documentation(&self) -> Token<String> { get(self, "documentation") }
 
-    /// Base64 encoded image representing the data exchange.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn icon(&self) -> rt::Token<String> { rt::get(self, "icon") }
+	/// Base64 encoded image representing the data exchange.
+	#[inline]
+	pub fn icon(&self) -> Token<String> { get(self, "icon") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Number of listings contained in the data exchange.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn listing_count(&self) -> rt::Token<rt::Number> { rt::get(self, "listing_count") }
+	/// Number of listings contained in the data exchange.
+	///
+	/// Computed.
+	#[inline]
+	pub fn listing_count(&self) -> Token<Number> { get(self, "listing_count") }
 
-    /// The name of the location this data exchange.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the location this data exchange.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// If true, subscriber email logging is enabled and all queries on the linked dataset will log the email
-    /// address of the querying user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_linked_dataset_query_user_email(&self) -> rt::Token<bool> { rt::get(self, "log_linked_dataset_query_user_email") }
+	/// If true, subscriber email logging is enabled and all queries on the linked dataset will log the email
+	/// address of the querying user.
+	#[inline]
+	pub fn log_linked_dataset_query_user_email(&self) -> Token<bool> { get(self, "log_linked_dataset_query_user_email") }
 
-    /// The resource name of the data exchange, for example: "projects/myproject/locations/US/dataExchanges/123"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the data exchange, for example: "projects/myproject/locations/US/dataExchanges/123"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Email or URL of the primary point of contact of the data exchange.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primary_contact(&self) -> rt::Token<String> { rt::get(self, "primary_contact") }
+	/// Email or URL of the primary point of contact of the data exchange.
+	#[inline]
+	pub fn primary_contact(&self) -> Token<String> { get(self, "primary_contact") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configurable data sharing environment option for a data exchange.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sharing_environment_config(&self) -> BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigOutputReference { rt::get(self, "sharing_environment_config") }
+	/// Configurable data sharing environment option for a data exchange.
+	#[inline]
+	pub fn sharing_environment_config(&self) -> BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigOutputReference { get(self, "sharing_environment_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryAnalyticsHubDataExchangeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryAnalyticsHubDataExchangeTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryAnalyticsHubDataExchangeConfig<(R0, R1, R2)> {
-    /// The ID of the data exchange. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not
-    /// use characters that require URL-escaping, or characters outside of ASCII, spaces.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_exchange_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubDataExchangeConfig<(rt::Given, R1, R2)> { rt::set(self, "data_exchange_id", value) }
+	/// The ID of the data exchange. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not
+	/// use characters that require URL-escaping, or characters outside of ASCII, spaces.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_exchange_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubDataExchangeConfig<(rt::Given, R1, R2)> { set(self, "data_exchange_id", value) }
 
-    /// Human-readable display name of the data exchange. The display name must contain only Unicode letters,
-    /// numbers (0-9), underscores (\_), dashes (-), spaces ( ), and must not start or end with spaces.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubDataExchangeConfig<(R0, rt::Given, R2)> { rt::set(self, "display_name", value) }
+	/// Human-readable display name of the data exchange. The display name must contain only Unicode letters,
+	/// numbers (0-9), underscores (\_), dashes (-), spaces ( ), and must not start or end with spaces.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubDataExchangeConfig<(R0, rt::Given, R2)> { set(self, "display_name", value) }
 
-    /// The name of the location this data exchange.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubDataExchangeConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The name of the location this data exchange.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubDataExchangeConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BigqueryAnalyticsHubDataExchangeConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the data exchange.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the data exchange.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Type of discovery on the discovery page for all the listings under this exchange. Cannot be set for a Data
-    /// Clean Room. Updating this field also updates (overwrites) the discoveryType field for all the listings under
-    /// this exchange. Possible values: \["DISCOVERY_TYPE_PRIVATE", "DISCOVERY_TYPE_PUBLIC"\]
-    ///
-    /// Takes a [`BigqueryAnalyticsHubDataExchangeDiscoveryType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn discovery_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "discovery_type", value) }
+	/// Type of discovery on the discovery page for all the listings under this exchange. Cannot be set for a Data
+	/// Clean Room. Updating this field also updates (overwrites) the discoveryType field for all the listings under
+	/// this exchange. Possible values: \["DISCOVERY_TYPE_PRIVATE", "DISCOVERY_TYPE_PUBLIC"\]
+	///
+	/// Takes a [`BigqueryAnalyticsHubDataExchangeDiscoveryType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn discovery_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "discovery_type", value) }
 
-    /// Documentation describing the data exchange.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn documentation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "documentation", value) }
+	/// Documentation describing the data exchange.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn documentation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "documentation", value) }
 
-    /// Base64 encoded image representing the data exchange.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn icon(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "icon", value) }
+	/// Base64 encoded image representing the data exchange.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn icon(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "icon", value) }
 
-    /// If true, subscriber email logging is enabled and all queries on the linked dataset will log the email
-    /// address of the querying user. Once enabled, this setting cannot be turned off.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_linked_dataset_query_user_email(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "log_linked_dataset_query_user_email", value) }
+	/// If true, subscriber email logging is enabled and all queries on the linked dataset will log the email
+	/// address of the querying user. Once enabled, this setting cannot be turned off.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_linked_dataset_query_user_email(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "log_linked_dataset_query_user_email", value) }
 
-    /// Email or URL of the primary point of contact of the data exchange.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primary_contact(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "primary_contact", value) }
+	/// Email or URL of the primary point of contact of the data exchange.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primary_contact(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "primary_contact", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Configurable data sharing environment option for a data exchange. This field is required for data clean room
-    /// exchanges.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sharing_environment_config(self, build: impl rt::Build<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfig>) -> Self { rt::nest(self, "sharing_environment_config", build) }
+	/// Configurable data sharing environment option for a data exchange. This field is required for data clean room
+	/// exchanges.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sharing_environment_config(self, build: impl Build<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfig>) -> Self { nest(self, "sharing_environment_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryAnalyticsHubDataExchangeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryAnalyticsHubDataExchangeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `discovery_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryAnalyticsHubDataExchangeDiscoveryType {
-    /// `DISCOVERY_TYPE_PRIVATE`
-    DiscoveryTypePrivate,
-    /// `DISCOVERY_TYPE_PUBLIC`
-    DiscoveryTypePublic,
+	/// `DISCOVERY_TYPE_PRIVATE`
+	DiscoveryTypePrivate,
+	/// `DISCOVERY_TYPE_PUBLIC`
+	DiscoveryTypePublic,
 }
 rt::values!(BigqueryAnalyticsHubDataExchangeDiscoveryType, ["DISCOVERY_TYPE_PRIVATE", "DISCOVERY_TYPE_PUBLIC"]);
 
 rt::shape!(BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigOutputReference, BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfig);
 
 impl<S> BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfig<S> {
-    /// Data Clean Room (DCR), used for privacy-safe and secured data sharing.
-    ///
-    /// Rule: at most one of `dcr_exchange_config`, `default_exchange_config`. Rule: `dcr_exchange_config` or `default_exchange_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dcr_exchange_config(self, build: impl rt::Build<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfig>) -> Self { rt::nest(self, "dcr_exchange_config", build) }
+	/// Data Clean Room (DCR), used for privacy-safe and secured data sharing.
+	///
+	/// Rule: at most one of `dcr_exchange_config`, `default_exchange_config`. Rule: `dcr_exchange_config` or `default_exchange_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dcr_exchange_config(self, build: impl Build<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfig>) -> Self { nest(self, "dcr_exchange_config", build) }
 
-    /// Default Analytics Hub data exchange, used for secured data sharing.
-    ///
-    /// Rule: at most one of `dcr_exchange_config`, `default_exchange_config`. Rule: `dcr_exchange_config` or `default_exchange_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_exchange_config(self, build: impl rt::Build<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfig>) -> Self { rt::nest(self, "default_exchange_config", build) }
+	/// Default Analytics Hub data exchange, used for secured data sharing.
+	///
+	/// Rule: at most one of `dcr_exchange_config`, `default_exchange_config`. Rule: `dcr_exchange_config` or `default_exchange_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_exchange_config(self, build: impl Build<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfig>) -> Self { nest(self, "default_exchange_config", build) }
 }
 
 impl BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dcr_exchange_config").list().block::<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dcr_exchange_config", "default_exchange_config"]), rt::Rule::Needs("", &["dcr_exchange_config", "default_exchange_config"]), ]),
-        rt::optional("default_exchange_config").list().block::<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dcr_exchange_config").list().block::<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["dcr_exchange_config", "default_exchange_config"]), rt::Rule::Needs("", &["dcr_exchange_config", "default_exchange_config"])]),
+		optional("default_exchange_config").list().block::<BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference>().items(0, 1),
+	];
 
-    /// Data Clean Room (DCR), used for privacy-safe and secured data sharing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dcr_exchange_config(&self) -> BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference { rt::get(self, "dcr_exchange_config") }
+	/// Data Clean Room (DCR), used for privacy-safe and secured data sharing.
+	#[inline]
+	pub fn dcr_exchange_config(&self) -> BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference { get(self, "dcr_exchange_config") }
 
-    /// Default Analytics Hub data exchange, used for secured data sharing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_exchange_config(&self) -> BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference { rt::get(self, "default_exchange_config") }
+	/// Default Analytics Hub data exchange, used for secured data sharing.
+	#[inline]
+	pub fn default_exchange_config(&self) -> BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference { get(self, "default_exchange_config") }
 }
 
 rt::shape!(BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference, BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfig);
 
 impl BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(BigqueryAnalyticsHubDataExchangeIdentityOutputReference, BigqueryAnalyticsHubDataExchangeIdentity, R0 = required::data_exchange_id, R1 = required::location);
 
 impl<R0, R1> BigqueryAnalyticsHubDataExchangeIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_exchange_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubDataExchangeIdentity<(rt::Given, R1)> { rt::set(self, "data_exchange_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_exchange_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubDataExchangeIdentity<(rt::Given, R1)> { set(self, "data_exchange_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubDataExchangeIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubDataExchangeIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BigqueryAnalyticsHubDataExchangeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BigqueryAnalyticsHubDataExchangeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_exchange_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("data_exchange_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn data_exchange_id(&self) -> rt::Token<String> { rt::get(self, "data_exchange_id") }
-
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_data_exchange_id!();
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfig as BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDefaultExchangeConfig,
-    BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference as BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDefaultExchangeConfigOutputReference,
+	BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfig as BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDefaultExchangeConfig,
+	BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDcrExchangeConfigOutputReference as BigqueryAnalyticsHubDataExchangeSharingEnvironmentConfigDefaultExchangeConfigOutputReference,
 };
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryAnalyticsHubDataExchangeTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryAnalyticsHubDataExchangeTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryAnalyticsHubDataExchangeTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryAnalyticsHubDataExchangeTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_analytics_hub_listing` resource.
 ///
@@ -16,351 +16,294 @@ use super::super::required;
 pub struct BigqueryAnalyticsHubListing(rt::Node);
 rt::root!(BigqueryAnalyticsHubListing, BigqueryAnalyticsHubListingConfig, R0 = required::data_exchange_id, R1 = required::display_name, R2 = required::listing_id, R3 = required::location);
 
-impl rt::Element for BigqueryAnalyticsHubListing {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_analytics_hub_listing";
+impl Element for BigqueryAnalyticsHubListing {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_analytics_hub_listing";
 }
 
 impl rt::Identified for BigqueryAnalyticsHubListing {
-    type Identity = BigqueryAnalyticsHubListingIdentity;
+	type Identity = BigqueryAnalyticsHubListingIdentity;
 }
 
 impl BigqueryAnalyticsHubListing {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_only_metadata_sharing"),
-        rt::optional("bigquery_dataset").list().block::<BigqueryAnalyticsHubListingBigqueryDatasetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bigquery_dataset", "pubsub_topic"]), rt::Rule::Needs("", &["bigquery_dataset", "pubsub_topic"]), ]),
-        rt::optional("categories").list(),
-        rt::computed("commercial_info").list().object::<BigqueryAnalyticsHubListingCommercialInfoOutputReference>(),
-        rt::required("data_exchange_id"),
-        rt::optional("data_provider").list().block::<BigqueryAnalyticsHubListingDataProviderOutputReference>().items(0, 1),
-        rt::optional("delete_commercial"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("discovery_type").rules(&[ rt::Rule::Values(BigqueryAnalyticsHubListingDiscoveryType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("display_name"),
-        rt::optional("documentation"),
-        rt::optional("icon"),
-        rt::computed("id"),
-        rt::required("listing_id"),
-        rt::required("location"),
-        rt::optional("log_linked_dataset_query_user_email"),
-        rt::computed("name"),
-        rt::optional("primary_contact"),
-        rt::optional("project"),
-        rt::optional("publisher").list().block::<BigqueryAnalyticsHubListingDataProviderOutputReference>().items(0, 1),
-        rt::optional("pubsub_topic").list().block::<BigqueryAnalyticsHubListingPubsubTopicOutputReference>().items(0, 1),
-        rt::optional("request_access"),
-        rt::optional("restricted_export_config").list().block::<BigqueryAnalyticsHubListingRestrictedExportConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<BigqueryAnalyticsHubListingTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_only_metadata_sharing"),
+		optional("bigquery_dataset").list().block::<BigqueryAnalyticsHubListingBigqueryDatasetOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["bigquery_dataset", "pubsub_topic"]), rt::Rule::Needs("", &["bigquery_dataset", "pubsub_topic"])]),
+		optional("categories").list(),
+		computed("commercial_info").list().object::<BigqueryAnalyticsHubListingCommercialInfoOutputReference>(),
+		required("data_exchange_id"),
+		optional("data_provider").list().block::<BigqueryAnalyticsHubListingDataProviderOutputReference>().items(0, 1),
+		optional("delete_commercial"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("discovery_type").rules(&[rt::Rule::Values(BigqueryAnalyticsHubListingDiscoveryType::VALUES), rt::Rule::MayBeEmpty]),
+		required("display_name"),
+		optional("documentation"),
+		optional("icon"),
+		computed("id"),
+		required("listing_id"),
+		required("location"),
+		optional("log_linked_dataset_query_user_email"),
+		computed("name"),
+		optional("primary_contact"),
+		optional("project"),
+		optional("publisher").list().block::<BigqueryAnalyticsHubListingDataProviderOutputReference>().items(0, 1),
+		optional("pubsub_topic").list().block::<BigqueryAnalyticsHubListingPubsubTopicOutputReference>().items(0, 1),
+		optional("request_access"),
+		optional("restricted_export_config").list().block::<BigqueryAnalyticsHubListingRestrictedExportConfigOutputReference>().items(0, 1),
+		computed("state"),
+		optional("timeouts").block::<BigqueryAnalyticsHubListingTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryAnalyticsHubListingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryAnalyticsHubListingConfig>) -> Self { declare(stack, id, build) }
 
-    /// If true, the listing is only available to get the resource metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_only_metadata_sharing(&self) -> rt::Token<bool> { rt::get(self, "allow_only_metadata_sharing") }
+	/// If true, the listing is only available to get the resource metadata.
+	#[inline]
+	pub fn allow_only_metadata_sharing(&self) -> Token<bool> { get(self, "allow_only_metadata_sharing") }
 
-    /// Shared dataset i.e. BigQuery dataset source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_dataset(&self) -> BigqueryAnalyticsHubListingBigqueryDatasetOutputReference { rt::get(self, "bigquery_dataset") }
+	/// Shared dataset i.e. BigQuery dataset source.
+	#[inline]
+	pub fn bigquery_dataset(&self) -> BigqueryAnalyticsHubListingBigqueryDatasetOutputReference { get(self, "bigquery_dataset") }
 
-    /// Categories of the listing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn categories(&self) -> rt::List<rt::Token<String>> { rt::get(self, "categories") }
+	/// Categories of the listing.
+	#[inline]
+	pub fn categories(&self) -> List<Token<String>> { get(self, "categories") }
 
-    /// Commercial info contains the information about the commercial data products associated with the listing.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn commercial_info(&self) -> rt::List<BigqueryAnalyticsHubListingCommercialInfoOutputReference> { rt::get(self, "commercial_info") }
+	/// Commercial info contains the information about the commercial data products associated with the listing.
+	///
+	/// Computed.
+	#[inline]
+	pub fn commercial_info(&self) -> List<BigqueryAnalyticsHubListingCommercialInfoOutputReference> { get(self, "commercial_info") }
 
-    /// The ID of the data exchange.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_exchange_id(&self) -> rt::Token<String> { rt::get(self, "data_exchange_id") }
+	/// The ID of the data exchange.
+	#[inline]
+	pub fn data_exchange_id(&self) -> Token<String> { get(self, "data_exchange_id") }
 
-    /// Details of the data provider who owns the source data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_provider(&self) -> BigqueryAnalyticsHubListingDataProviderOutputReference { rt::get(self, "data_provider") }
+	/// Details of the data provider who owns the source data.
+	#[inline]
+	pub fn data_provider(&self) -> BigqueryAnalyticsHubListingDataProviderOutputReference { get(self, "data_provider") }
 
-    /// If the listing is commercial then this field must be set to true, otherwise a failure is thrown.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_commercial(&self) -> rt::Token<bool> { rt::get(self, "delete_commercial") }
+	/// If the listing is commercial then this field must be set to true, otherwise a failure is thrown.
+	#[inline]
+	pub fn delete_commercial(&self) -> Token<bool> { get(self, "delete_commercial") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Short description of the listing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Short description of the listing.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Specifies the type of discovery on the discovery page.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn discovery_type(&self) -> rt::Token<String> { rt::get(self, "discovery_type") }
+	/// Specifies the type of discovery on the discovery page.
+	#[inline]
+	pub fn discovery_type(&self) -> Token<String> { get(self, "discovery_type") }
 
-    /// Human-readable display name of the listing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-readable display name of the listing.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Documentation describing the listing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn documentation(&self) -> rt::Token<String> { rt::get(self, "documentation") }
+	/// Documentation describing the listing.
+	#[inline]
+	pub fn documentation(&self) -> Token<String> { get(self, "documentation") }
 
-    /// Base64 encoded image representing the listing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn icon(&self) -> rt::Token<String> { rt::get(self, "icon") }
+	/// Base64 encoded image representing the listing.
+	#[inline]
+	pub fn icon(&self) -> Token<String> { get(self, "icon") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The ID of the listing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn listing_id(&self) -> rt::Token<String> { rt::get(self, "listing_id") }
+	/// The ID of the listing.
+	#[inline]
+	pub fn listing_id(&self) -> Token<String> { get(self, "listing_id") }
 
-    /// The name of the location this data exchange listing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the location this data exchange listing.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// If true, subscriber email logging is enabled and all queries on the linked dataset will log the email
-    /// address of the querying user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_linked_dataset_query_user_email(&self) -> rt::Token<bool> { rt::get(self, "log_linked_dataset_query_user_email") }
+	/// If true, subscriber email logging is enabled and all queries on the linked dataset will log the email
+	/// address of the querying user.
+	#[inline]
+	pub fn log_linked_dataset_query_user_email(&self) -> Token<bool> { get(self, "log_linked_dataset_query_user_email") }
 
-    /// The resource name of the listing. e.g. "projects/myproject/locations/US/dataExchanges/123/listings/456"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the listing. e.g. "projects/myproject/locations/US/dataExchanges/123/listings/456"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Email or URL of the primary point of contact of the listing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primary_contact(&self) -> rt::Token<String> { rt::get(self, "primary_contact") }
+	/// Email or URL of the primary point of contact of the listing.
+	#[inline]
+	pub fn primary_contact(&self) -> Token<String> { get(self, "primary_contact") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Details of the publisher who owns the listing and who can share the source data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn publisher(&self) -> BigqueryAnalyticsHubListingDataProviderOutputReference { rt::get(self, "publisher") }
+	/// Details of the publisher who owns the listing and who can share the source data.
+	#[inline]
+	pub fn publisher(&self) -> BigqueryAnalyticsHubListingDataProviderOutputReference { get(self, "publisher") }
 
-    /// Pub/Sub topic source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pubsub_topic(&self) -> BigqueryAnalyticsHubListingPubsubTopicOutputReference { rt::get(self, "pubsub_topic") }
+	/// Pub/Sub topic source.
+	#[inline]
+	pub fn pubsub_topic(&self) -> BigqueryAnalyticsHubListingPubsubTopicOutputReference { get(self, "pubsub_topic") }
 
-    /// Email or URL of the request access of the listing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_access(&self) -> rt::Token<String> { rt::get(self, "request_access") }
+	/// Email or URL of the request access of the listing.
+	#[inline]
+	pub fn request_access(&self) -> Token<String> { get(self, "request_access") }
 
-    /// If set, restricted export configuration will be propagated and enforced on the linked dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restricted_export_config(&self) -> BigqueryAnalyticsHubListingRestrictedExportConfigOutputReference { rt::get(self, "restricted_export_config") }
+	/// If set, restricted export configuration will be propagated and enforced on the linked dataset.
+	#[inline]
+	pub fn restricted_export_config(&self) -> BigqueryAnalyticsHubListingRestrictedExportConfigOutputReference { get(self, "restricted_export_config") }
 
-    /// Current state of the listing.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Current state of the listing.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryAnalyticsHubListingTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryAnalyticsHubListingTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryAnalyticsHubListingConfig<(R0, R1, R2, R3)> {
-    /// The ID of the data exchange. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not
-    /// use characters that require URL-escaping, or characters outside of ASCII, spaces.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_exchange_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "data_exchange_id", value) }
+	/// The ID of the data exchange. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not
+	/// use characters that require URL-escaping, or characters outside of ASCII, spaces.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_exchange_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingConfig<(rt::Given, R1, R2, R3)> { set(self, "data_exchange_id", value) }
 
-    /// Human-readable display name of the listing. The display name must contain only Unicode letters, numbers (0-9),
-    /// underscores (\_), dashes (-), spaces ( ), ampersands (&) and can't start or end with spaces.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// Human-readable display name of the listing. The display name must contain only Unicode letters, numbers (0-9),
+	/// underscores (\_), dashes (-), spaces ( ), ampersands (&) and can't start or end with spaces.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The ID of the listing. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not use
-    /// characters that require URL-escaping, or characters outside of ASCII, spaces.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn listing_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "listing_id", value) }
+	/// The ID of the listing. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not use
+	/// characters that require URL-escaping, or characters outside of ASCII, spaces.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn listing_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingConfig<(R0, R1, rt::Given, R3)> { set(self, "listing_id", value) }
 
-    /// The name of the location this data exchange listing.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// The name of the location this data exchange listing.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BigqueryAnalyticsHubListingConfig<S> {
-    /// If true, the listing is only available to get the resource metadata. Listing is non subscribable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_only_metadata_sharing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_only_metadata_sharing", value) }
+	/// If true, the listing is only available to get the resource metadata. Listing is non subscribable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_only_metadata_sharing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_only_metadata_sharing", value) }
 
-    /// Shared dataset i.e. BigQuery dataset source.
-    ///
-    /// Rule: at most one of `bigquery_dataset`, `pubsub_topic`. Rule: `bigquery_dataset` or `pubsub_topic` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_dataset(self, build: impl rt::Build<BigqueryAnalyticsHubListingBigqueryDataset>) -> Self { rt::nest(self, "bigquery_dataset", build) }
+	/// Shared dataset i.e. BigQuery dataset source.
+	///
+	/// Rule: at most one of `bigquery_dataset`, `pubsub_topic`. Rule: `bigquery_dataset` or `pubsub_topic` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_dataset(self, build: impl Build<BigqueryAnalyticsHubListingBigqueryDataset>) -> Self { nest(self, "bigquery_dataset", build) }
 
-    /// Categories of the listing. Up to two categories are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn categories(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "categories", value) }
+	/// Categories of the listing. Up to two categories are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn categories(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "categories", value) }
 
-    /// Details of the data provider who owns the source data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_provider(self, build: impl rt::Build<BigqueryAnalyticsHubListingDataProvider>) -> Self { rt::nest(self, "data_provider", build) }
+	/// Details of the data provider who owns the source data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_provider(self, build: impl Build<BigqueryAnalyticsHubListingDataProvider>) -> Self { nest(self, "data_provider", build) }
 
-    /// If the listing is commercial then this field must be set to true, otherwise a failure is thrown. This acts
-    /// as a safety guard to avoid deleting commercial listings accidentally.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_commercial(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_commercial", value) }
+	/// If the listing is commercial then this field must be set to true, otherwise a failure is thrown. This acts
+	/// as a safety guard to avoid deleting commercial listings accidentally.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_commercial(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_commercial", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Short description of the listing. The description must not contain Unicode non-characters and C0 and C1
-    /// control codes except tabs (HT), new lines (LF), carriage returns (CR), and page breaks (FF).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Short description of the listing. The description must not contain Unicode non-characters and C0 and C1
+	/// control codes except tabs (HT), new lines (LF), carriage returns (CR), and page breaks (FF).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Specifies the type of discovery on the discovery page. Cannot be set for a restricted listing. Note that
-    /// this does not control the visibility of the exchange/listing which is defined by IAM permission. Possible
-    /// values: \["DISCOVERY_TYPE_PRIVATE", "DISCOVERY_TYPE_PUBLIC"\]
-    ///
-    /// Takes a [`BigqueryAnalyticsHubListingDiscoveryType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn discovery_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "discovery_type", value) }
+	/// Specifies the type of discovery on the discovery page. Cannot be set for a restricted listing. Note that
+	/// this does not control the visibility of the exchange/listing which is defined by IAM permission. Possible
+	/// values: \["DISCOVERY_TYPE_PRIVATE", "DISCOVERY_TYPE_PUBLIC"\]
+	///
+	/// Takes a [`BigqueryAnalyticsHubListingDiscoveryType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn discovery_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "discovery_type", value) }
 
-    /// Documentation describing the listing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn documentation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "documentation", value) }
+	/// Documentation describing the listing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn documentation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "documentation", value) }
 
-    /// Base64 encoded image representing the listing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn icon(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "icon", value) }
+	/// Base64 encoded image representing the listing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn icon(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "icon", value) }
 
-    /// If true, subscriber email logging is enabled and all queries on the linked dataset will log the email
-    /// address of the querying user. Once enabled, this setting cannot be turned off.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_linked_dataset_query_user_email(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "log_linked_dataset_query_user_email", value) }
+	/// If true, subscriber email logging is enabled and all queries on the linked dataset will log the email
+	/// address of the querying user. Once enabled, this setting cannot be turned off.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_linked_dataset_query_user_email(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "log_linked_dataset_query_user_email", value) }
 
-    /// Email or URL of the primary point of contact of the listing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primary_contact(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "primary_contact", value) }
+	/// Email or URL of the primary point of contact of the listing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primary_contact(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "primary_contact", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Details of the publisher who owns the listing and who can share the source data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn publisher(self, build: impl rt::Build<BigqueryAnalyticsHubListingDataProvider>) -> Self { rt::nest(self, "publisher", build) }
+	/// Details of the publisher who owns the listing and who can share the source data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn publisher(self, build: impl Build<BigqueryAnalyticsHubListingDataProvider>) -> Self { nest(self, "publisher", build) }
 
-    /// Pub/Sub topic source.
-    ///
-    /// Rule: at most one of `bigquery_dataset`, `pubsub_topic`. Rule: `bigquery_dataset` or `pubsub_topic` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub_topic(self, build: impl rt::Build<BigqueryAnalyticsHubListingPubsubTopic>) -> Self { rt::nest(self, "pubsub_topic", build) }
+	/// Pub/Sub topic source.
+	///
+	/// Rule: at most one of `bigquery_dataset`, `pubsub_topic`. Rule: `bigquery_dataset` or `pubsub_topic` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pubsub_topic(self, build: impl Build<BigqueryAnalyticsHubListingPubsubTopic>) -> Self { nest(self, "pubsub_topic", build) }
 
-    /// Email or URL of the request access of the listing. Subscribers can use this reference to request access.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_access(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_access", value) }
+	/// Email or URL of the request access of the listing. Subscribers can use this reference to request access.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_access(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_access", value) }
 
-    /// If set, restricted export configuration will be propagated and enforced on the linked dataset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restricted_export_config(self, build: impl rt::Build<BigqueryAnalyticsHubListingRestrictedExportConfig>) -> Self { rt::nest(self, "restricted_export_config", build) }
+	/// If set, restricted export configuration will be propagated and enforced on the linked dataset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restricted_export_config(self, build: impl Build<BigqueryAnalyticsHubListingRestrictedExportConfig>) -> Self { nest(self, "restricted_export_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryAnalyticsHubListingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryAnalyticsHubListingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `discovery_type`. Text and tokens fit there too.
@@ -369,328 +312,281 @@ pub use super::bigquery_analytics_hub_data_exchange::BigqueryAnalyticsHubDataExc
 rt::shape!(BigqueryAnalyticsHubListingBigqueryDatasetOutputReference, BigqueryAnalyticsHubListingBigqueryDataset, R0 = required::dataset);
 
 impl<R0> BigqueryAnalyticsHubListingBigqueryDataset<(R0,)> {
-    /// Resource name of the dataset source for this listing. e.g. projects/myproject/datasets/123
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingBigqueryDataset<(rt::Given,)> { rt::set(self, "dataset", value) }
+	/// Resource name of the dataset source for this listing. e.g. projects/myproject/datasets/123
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingBigqueryDataset<(rt::Given,)> { set(self, "dataset", value) }
 }
 
 impl<S> BigqueryAnalyticsHubListingBigqueryDataset<S> {
-    /// A list of regions where the publisher has created shared dataset replicas.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn replica_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "replica_locations", value) }
+	/// A list of regions where the publisher has created shared dataset replicas.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn replica_locations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "replica_locations", value) }
 
-    /// Resource in this dataset that is selectively shared. This field is required for data clean room exchanges.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn selected_resources(self, build: impl rt::Build<BigqueryAnalyticsHubListingBigqueryDatasetSelectedResources>) -> Self { rt::nest(self, "selected_resources", build) }
+	/// Resource in this dataset that is selectively shared. This field is required for data clean room exchanges.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn selected_resources(self, build: impl Build<BigqueryAnalyticsHubListingBigqueryDatasetSelectedResources>) -> Self { nest(self, "selected_resources", build) }
 
-    /// Adds one `selected_resources` for each of `items`.
-    #[track_caller]
-    pub fn selected_resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryAnalyticsHubListingBigqueryDatasetSelectedResources, I>) -> Self { rt::nest_each(self, "selected_resources", items, build) }
+	/// Adds one `selected_resources` for each of `items`.
+	#[track_caller]
+	pub fn selected_resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryAnalyticsHubListingBigqueryDatasetSelectedResources, I>) -> Self { nest_each(self, "selected_resources", items, build) }
 }
 
 impl BigqueryAnalyticsHubListingBigqueryDatasetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset"),
-        rt::computed("effective_replicas").list().object::<BigqueryAnalyticsHubListingBigqueryDatasetEffectiveReplicasOutputReference>(),
-        rt::optional("replica_locations").set(),
-        rt::optional("selected_resources").list().block::<BigqueryAnalyticsHubListingBigqueryDatasetSelectedResourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset"),
+		computed("effective_replicas").list().object::<BigqueryAnalyticsHubListingBigqueryDatasetEffectiveReplicasOutputReference>(),
+		optional("replica_locations").set(),
+		optional("selected_resources").list().block::<BigqueryAnalyticsHubListingBigqueryDatasetSelectedResourcesOutputReference>(),
+	];
 
-    /// Resource name of the dataset source for this listing. e.g. projects/myproject/datasets/123
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	/// Resource name of the dataset source for this listing. e.g. projects/myproject/datasets/123
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Server owned effective state of replicas. Contains both primary and secondary replicas. Each replica
-    /// includes a system-computed (output-only) state and primary designation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_replicas(&self) -> rt::List<BigqueryAnalyticsHubListingBigqueryDatasetEffectiveReplicasOutputReference> { rt::get(self, "effective_replicas") }
+	/// Server owned effective state of replicas. Contains both primary and secondary replicas. Each replica
+	/// includes a system-computed (output-only) state and primary designation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_replicas(&self) -> List<BigqueryAnalyticsHubListingBigqueryDatasetEffectiveReplicasOutputReference> { get(self, "effective_replicas") }
 
-    /// A list of regions where the publisher has created shared dataset replicas.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn replica_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_locations") }
+	/// A list of regions where the publisher has created shared dataset replicas.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn replica_locations(&self) -> List<Token<String>> { get(self, "replica_locations") }
 
-    /// Resource in this dataset that is selectively shared.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn selected_resources(&self) -> rt::List<BigqueryAnalyticsHubListingBigqueryDatasetSelectedResourcesOutputReference> { rt::get(self, "selected_resources") }
+	/// Resource in this dataset that is selectively shared.
+	#[inline]
+	pub fn selected_resources(&self) -> List<BigqueryAnalyticsHubListingBigqueryDatasetSelectedResourcesOutputReference> { get(self, "selected_resources") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingCommercialInfoOutputReference);
 
 impl BigqueryAnalyticsHubListingCommercialInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_marketplace").list().object::<BigqueryAnalyticsHubListingCommercialInfoCloudMarketplaceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cloud_marketplace").list().object::<BigqueryAnalyticsHubListingCommercialInfoCloudMarketplaceOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_marketplace(&self) -> rt::List<BigqueryAnalyticsHubListingCommercialInfoCloudMarketplaceOutputReference> { rt::get(self, "cloud_marketplace") }
+	#[inline]
+	pub fn cloud_marketplace(&self) -> List<BigqueryAnalyticsHubListingCommercialInfoCloudMarketplaceOutputReference> { get(self, "cloud_marketplace") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingDataProviderOutputReference, BigqueryAnalyticsHubListingDataProvider, R0 = required::name);
 
 impl<R0> BigqueryAnalyticsHubListingDataProvider<(R0,)> {
-    /// Name of the data provider.
-    ///
-    /// Required. The description is that of `google_bigquery_analytics_hub_listing.data_provider`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingDataProvider<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the data provider.
+	///
+	/// Required. The description is that of `google_bigquery_analytics_hub_listing.data_provider`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingDataProvider<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BigqueryAnalyticsHubListingDataProvider<S> {
-    /// Email or URL of the data provider.
-    ///
-    /// Optional. The description is that of `google_bigquery_analytics_hub_listing.data_provider`.
-    #[track_caller]
-    pub fn primary_contact(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "primary_contact", value) }
+	/// Email or URL of the data provider.
+	///
+	/// Optional. The description is that of `google_bigquery_analytics_hub_listing.data_provider`.
+	#[track_caller]
+	pub fn primary_contact(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "primary_contact", value) }
 }
 
 impl BigqueryAnalyticsHubListingDataProviderOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("primary_contact"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("primary_contact")];
 
-    /// Name of the data provider.
-    ///
-    /// Required. The description is that of `google_bigquery_analytics_hub_listing.data_provider`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the data provider.
+	///
+	/// The description is that of `google_bigquery_analytics_hub_listing.data_provider`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Email or URL of the data provider.
-    ///
-    /// Optional. The description is that of `google_bigquery_analytics_hub_listing.data_provider`.
-    #[inline]
-    pub fn primary_contact(&self) -> rt::Token<String> { rt::get(self, "primary_contact") }
+	/// Email or URL of the data provider.
+	///
+	/// The description is that of `google_bigquery_analytics_hub_listing.data_provider`.
+	#[inline]
+	pub fn primary_contact(&self) -> Token<String> { get(self, "primary_contact") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingPubsubTopicOutputReference, BigqueryAnalyticsHubListingPubsubTopic, R0 = required::topic);
 
 impl<R0> BigqueryAnalyticsHubListingPubsubTopic<(R0,)> {
-    /// Resource name of the Pub/Sub topic source for this listing. e.g. projects/myproject/topics/topicId
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingPubsubTopic<(rt::Given,)> { rt::set(self, "topic", value) }
+	/// Resource name of the Pub/Sub topic source for this listing. e.g. projects/myproject/topics/topicId
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingPubsubTopic<(rt::Given,)> { set(self, "topic", value) }
 }
 
 impl<S> BigqueryAnalyticsHubListingPubsubTopic<S> {
-    /// Region hint on where the data might be published. Data affinity regions are modifiable. See <https://cloud.google.com/about/locations>
-    /// for full listing of possible Cloud regions.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn data_affinity_regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "data_affinity_regions", value) }
+	/// Region hint on where the data might be published. Data affinity regions are modifiable. See <https://cloud.google.com/about/locations>
+	/// for full listing of possible Cloud regions.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn data_affinity_regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "data_affinity_regions", value) }
 }
 
 impl BigqueryAnalyticsHubListingPubsubTopicOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_affinity_regions").set(),
-        rt::required("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("data_affinity_regions").set(), required("topic")];
 
-    /// Region hint on where the data might be published.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn data_affinity_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_affinity_regions") }
+	/// Region hint on where the data might be published.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn data_affinity_regions(&self) -> List<Token<String>> { get(self, "data_affinity_regions") }
 
-    /// Resource name of the Pub/Sub topic source for this listing. e.g. projects/myproject/topics/topicId
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// Resource name of the Pub/Sub topic source for this listing. e.g. projects/myproject/topics/topicId
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingRestrictedExportConfigOutputReference, BigqueryAnalyticsHubListingRestrictedExportConfig);
 
 impl<S> BigqueryAnalyticsHubListingRestrictedExportConfig<S> {
-    /// If true, enable restricted export.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// If true, enable restricted export.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// If true, restrict export of query result derived from restricted linked dataset table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restrict_query_result(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "restrict_query_result", value) }
+	/// If true, restrict export of query result derived from restricted linked dataset table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restrict_query_result(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "restrict_query_result", value) }
 }
 
 impl BigqueryAnalyticsHubListingRestrictedExportConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::computed("restrict_direct_table_access"),
-        rt::optional("restrict_query_result"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		computed("restrict_direct_table_access"),
+		optional("restrict_query_result"),
+	];
 
-    /// If true, enable restricted export.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// If true, enable restricted export.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// If true, restrict direct table access(read api/tabledata.list) on linked table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn restrict_direct_table_access(&self) -> rt::Token<bool> { rt::get(self, "restrict_direct_table_access") }
+	/// If true, restrict direct table access(read api/tabledata.list) on linked table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn restrict_direct_table_access(&self) -> Token<bool> { get(self, "restrict_direct_table_access") }
 
-    /// If true, restrict export of query result derived from restricted linked dataset table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restrict_query_result(&self) -> rt::Token<bool> { rt::get(self, "restrict_query_result") }
+	/// If true, restrict export of query result derived from restricted linked dataset table.
+	#[inline]
+	pub fn restrict_query_result(&self) -> Token<bool> { get(self, "restrict_query_result") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingBigqueryDatasetEffectiveReplicasOutputReference);
 
 impl BigqueryAnalyticsHubListingBigqueryDatasetEffectiveReplicasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::optional("primary_state"),
-        rt::optional("replica_state"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), optional("primary_state"), optional("replica_state")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn primary_state(&self) -> rt::Token<String> { rt::get(self, "primary_state") }
+	#[inline]
+	pub fn primary_state(&self) -> Token<String> { get(self, "primary_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn replica_state(&self) -> rt::Token<String> { rt::get(self, "replica_state") }
+	#[inline]
+	pub fn replica_state(&self) -> Token<String> { get(self, "replica_state") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingBigqueryDatasetSelectedResourcesOutputReference, BigqueryAnalyticsHubListingBigqueryDatasetSelectedResources);
 
 impl<S> BigqueryAnalyticsHubListingBigqueryDatasetSelectedResources<S> {
-    /// Format: For routine: projects/{projectId}/datasets/{datasetId}/routines/{routineId}
-    /// Example:"projects/test_project/datasets/test_dataset/routines/test_routine"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn routine(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "routine", value) }
+	/// Format: For routine: projects/{projectId}/datasets/{datasetId}/routines/{routineId}
+	/// Example:"projects/test_project/datasets/test_dataset/routines/test_routine"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn routine(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "routine", value) }
 
-    /// Format: For table: projects/{projectId}/datasets/{datasetId}/tables/{tableId}
-    /// Example:"projects/test_project/datasets/test_dataset/tables/test_table"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table", value) }
+	/// Format: For table: projects/{projectId}/datasets/{datasetId}/tables/{tableId}
+	/// Example:"projects/test_project/datasets/test_dataset/tables/test_table"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table", value) }
 }
 
 impl BigqueryAnalyticsHubListingBigqueryDatasetSelectedResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("routine"), rt::optional("table")];
+	const TABLE: &[rt::Member] = &[optional("routine"), optional("table")];
 
-    /// Format: For routine: projects/{projectId}/datasets/{datasetId}/routines/{routineId}
-    /// Example:"projects/test_project/datasets/test_dataset/routines/test_routine"
-    ///
-    /// Optional.
-    #[inline]
-    pub fn routine(&self) -> rt::Token<String> { rt::get(self, "routine") }
+	/// Format: For routine: projects/{projectId}/datasets/{datasetId}/routines/{routineId}
+	/// Example:"projects/test_project/datasets/test_dataset/routines/test_routine"
+	#[inline]
+	pub fn routine(&self) -> Token<String> { get(self, "routine") }
 
-    /// Format: For table: projects/{projectId}/datasets/{datasetId}/tables/{tableId}
-    /// Example:"projects/test_project/datasets/test_dataset/tables/test_table"
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// Format: For table: projects/{projectId}/datasets/{datasetId}/tables/{tableId}
+	/// Example:"projects/test_project/datasets/test_dataset/tables/test_table"
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingCommercialInfoCloudMarketplaceOutputReference);
 
 impl BigqueryAnalyticsHubListingCommercialInfoCloudMarketplaceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("commercial_state"),
-        rt::optional("service"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("commercial_state"), optional("service")];
 
-    /// Optional.
-    #[inline]
-    pub fn commercial_state(&self) -> rt::Token<String> { rt::get(self, "commercial_state") }
+	#[inline]
+	pub fn commercial_state(&self) -> Token<String> { get(self, "commercial_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingIdentityOutputReference, BigqueryAnalyticsHubListingIdentity, R0 = required::data_exchange_id, R1 = required::listing_id, R2 = required::location);
 
 impl<R0, R1, R2> BigqueryAnalyticsHubListingIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_exchange_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingIdentity<(rt::Given, R1, R2)> { rt::set(self, "data_exchange_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_exchange_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingIdentity<(rt::Given, R1, R2)> { set(self, "data_exchange_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn listing_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingIdentity<(R0, rt::Given, R2)> { rt::set(self, "listing_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn listing_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingIdentity<(R0, rt::Given, R2)> { set(self, "listing_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BigqueryAnalyticsHubListingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BigqueryAnalyticsHubListingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_exchange_id"),
-        rt::required("listing_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_exchange_id"),
+		required("listing_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn data_exchange_id(&self) -> rt::Token<String> { rt::get(self, "data_exchange_id") }
+	common::get_data_exchange_id!();
 
-    /// Required.
-    #[inline]
-    pub fn listing_id(&self) -> rt::Token<String> { rt::get(self, "listing_id") }
+	#[inline]
+	pub fn listing_id(&self) -> Token<String> { get(self, "listing_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryAnalyticsHubListingCommercialInfoList = rt::List<BigqueryAnalyticsHubListingCommercialInfoOutputReference>;
-pub type BigqueryAnalyticsHubListingBigqueryDatasetEffectiveReplicasList = rt::List<BigqueryAnalyticsHubListingBigqueryDatasetEffectiveReplicasOutputReference>;
-pub type BigqueryAnalyticsHubListingBigqueryDatasetSelectedResourcesList = rt::List<BigqueryAnalyticsHubListingBigqueryDatasetSelectedResourcesOutputReference>;
-pub type BigqueryAnalyticsHubListingCommercialInfoCloudMarketplaceList = rt::List<BigqueryAnalyticsHubListingCommercialInfoCloudMarketplaceOutputReference>;
+pub type BigqueryAnalyticsHubListingCommercialInfoList = List<BigqueryAnalyticsHubListingCommercialInfoOutputReference>;
+pub type BigqueryAnalyticsHubListingBigqueryDatasetEffectiveReplicasList = List<BigqueryAnalyticsHubListingBigqueryDatasetEffectiveReplicasOutputReference>;
+pub type BigqueryAnalyticsHubListingBigqueryDatasetSelectedResourcesList = List<BigqueryAnalyticsHubListingBigqueryDatasetSelectedResourcesOutputReference>;
+pub type BigqueryAnalyticsHubListingCommercialInfoCloudMarketplaceList = List<BigqueryAnalyticsHubListingCommercialInfoCloudMarketplaceOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    BigqueryAnalyticsHubListingDataProvider as BigqueryAnalyticsHubListingPublisher,
-    BigqueryAnalyticsHubListingDataProviderOutputReference as BigqueryAnalyticsHubListingPublisherOutputReference,
+	BigqueryAnalyticsHubListingDataProvider as BigqueryAnalyticsHubListingPublisher,
+	BigqueryAnalyticsHubListingDataProviderOutputReference as BigqueryAnalyticsHubListingPublisherOutputReference,
 };
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryAnalyticsHubListingTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryAnalyticsHubListingTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryAnalyticsHubListingTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryAnalyticsHubListingTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_analytics_hub_listing_iam_member` resource.
 ///
@@ -16,101 +16,75 @@ use super::super::required;
 pub struct BigqueryAnalyticsHubListingIamMember(rt::Node);
 rt::root!(BigqueryAnalyticsHubListingIamMember, BigqueryAnalyticsHubListingIamMemberConfig, R0 = required::data_exchange_id, R1 = required::listing_id, R2 = required::member, R3 = required::role);
 
-impl rt::Element for BigqueryAnalyticsHubListingIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_analytics_hub_listing_iam_member";
+impl Element for BigqueryAnalyticsHubListingIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_analytics_hub_listing_iam_member";
 }
 
 impl BigqueryAnalyticsHubListingIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<BigqueryAnalyticsHubListingIamMemberConditionOutputReference>().items(0, 1),
-        rt::required("data_exchange_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("listing_id"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<BigqueryAnalyticsHubListingIamMemberConditionOutputReference>().items(0, 1),
+		required("data_exchange_id"),
+		computed("etag"),
+		computed("id"),
+		required("listing_id"),
+		optional("location"),
+		required("member"),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryAnalyticsHubListingIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryAnalyticsHubListingIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BigqueryAnalyticsHubListingIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BigqueryAnalyticsHubListingIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn data_exchange_id(&self) -> rt::Token<String> { rt::get(self, "data_exchange_id") }
+	common::get_data_exchange_id!();
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn listing_id(&self) -> Token<String> { get(self, "listing_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn listing_id(&self) -> rt::Token<String> { rt::get(self, "listing_id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_location!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryAnalyticsHubListingIamMemberConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_exchange_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingIamMemberConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "data_exchange_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_exchange_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingIamMemberConfig<(rt::Given, R1, R2, R3)> { set(self, "data_exchange_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn listing_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingIamMemberConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "listing_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn listing_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingIamMemberConfig<(R0, rt::Given, R2, R3)> { set(self, "listing_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingIamMemberConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingIamMemberConfig<(R0, R1, rt::Given, R3)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingIamMemberConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingIamMemberConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> BigqueryAnalyticsHubListingIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BigqueryAnalyticsHubListingIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BigqueryAnalyticsHubListingIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_table_iam_member::{
-    BigqueryTableIamMemberCondition as BigqueryAnalyticsHubListingIamMemberCondition,
-    BigqueryTableIamMemberConditionOutputReference as BigqueryAnalyticsHubListingIamMemberConditionOutputReference,
+	BigqueryTableIamMemberCondition as BigqueryAnalyticsHubListingIamMemberCondition,
+	BigqueryTableIamMemberConditionOutputReference as BigqueryAnalyticsHubListingIamMemberConditionOutputReference,
 };

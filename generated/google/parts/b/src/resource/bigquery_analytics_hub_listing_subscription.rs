@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_analytics_hub_listing_subscription` resource.
 ///
@@ -16,417 +16,350 @@ use super::super::required;
 pub struct BigqueryAnalyticsHubListingSubscription(rt::Node);
 rt::root!(BigqueryAnalyticsHubListingSubscription, BigqueryAnalyticsHubListingSubscriptionConfig, R0 = required::data_exchange_id, R1 = required::destination_dataset, R2 = required::listing_id, R3 = required::location);
 
-impl rt::Element for BigqueryAnalyticsHubListingSubscription {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_analytics_hub_listing_subscription";
+impl Element for BigqueryAnalyticsHubListingSubscription {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_analytics_hub_listing_subscription";
 }
 
 impl rt::Identified for BigqueryAnalyticsHubListingSubscription {
-    type Identity = BigqueryAnalyticsHubListingSubscriptionIdentity;
+	type Identity = BigqueryAnalyticsHubListingSubscriptionIdentity;
 }
 
 impl BigqueryAnalyticsHubListingSubscription {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("commercial_info").list().object::<BigqueryAnalyticsHubListingSubscriptionCommercialInfoOutputReference>(),
-        rt::computed("creation_time"),
-        rt::required("data_exchange_id"),
-        rt::optional("deletion_policy"),
-        rt::required("destination_dataset").list().block::<BigqueryAnalyticsHubListingSubscriptionDestinationDatasetOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::computed("last_modify_time"),
-        rt::computed("linked_dataset_map").set().object::<BigqueryAnalyticsHubListingSubscriptionLinkedDatasetMapOutputReference>(),
-        rt::computed("linked_resources").list().object::<BigqueryAnalyticsHubListingSubscriptionLinkedResourcesOutputReference>(),
-        rt::required("listing_id"),
-        rt::required("location"),
-        rt::computed("log_linked_dataset_query_user_email"),
-        rt::computed("name"),
-        rt::computed("organization_display_name"),
-        rt::computed("organization_id"),
-        rt::optional("project"),
-        rt::computed("resource_type"),
-        rt::computed("state"),
-        rt::computed("subscriber_contact"),
-        rt::computed("subscription_id"),
-        rt::optional("timeouts").block::<BigqueryAnalyticsHubListingSubscriptionTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("commercial_info").list().object::<BigqueryAnalyticsHubListingSubscriptionCommercialInfoOutputReference>(),
+		computed("creation_time"),
+		required("data_exchange_id"),
+		optional("deletion_policy"),
+		required("destination_dataset").list().block::<BigqueryAnalyticsHubListingSubscriptionDestinationDatasetOutputReference>().items(1, 1),
+		computed("id"),
+		computed("last_modify_time"),
+		computed("linked_dataset_map").set().object::<BigqueryAnalyticsHubListingSubscriptionLinkedDatasetMapOutputReference>(),
+		computed("linked_resources").list().object::<BigqueryAnalyticsHubListingSubscriptionLinkedResourcesOutputReference>(),
+		required("listing_id"),
+		required("location"),
+		computed("log_linked_dataset_query_user_email"),
+		computed("name"),
+		computed("organization_display_name"),
+		computed("organization_id"),
+		optional("project"),
+		computed("resource_type"),
+		computed("state"),
+		computed("subscriber_contact"),
+		computed("subscription_id"),
+		optional("timeouts").block::<BigqueryAnalyticsHubListingSubscriptionTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryAnalyticsHubListingSubscriptionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryAnalyticsHubListingSubscriptionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Commercial info metadata for this subscription. This is set if this is a commercial subscription i.e. if
-    /// this subscription was created from subscribing to a commercial listing.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn commercial_info(&self) -> rt::List<BigqueryAnalyticsHubListingSubscriptionCommercialInfoOutputReference> { rt::get(self, "commercial_info") }
+	/// Commercial info metadata for this subscription. This is set if this is a commercial subscription i.e. if
+	/// this subscription was created from subscribing to a commercial listing.
+	///
+	/// Computed.
+	#[inline]
+	pub fn commercial_info(&self) -> List<BigqueryAnalyticsHubListingSubscriptionCommercialInfoOutputReference> { get(self, "commercial_info") }
 
-    /// Timestamp when the subscription was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<String> { rt::get(self, "creation_time") }
+	/// Timestamp when the subscription was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_time(&self) -> Token<String> { get(self, "creation_time") }
 
-    /// The ID of the data exchange.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_exchange_id(&self) -> rt::Token<String> { rt::get(self, "data_exchange_id") }
+	/// The ID of the data exchange.
+	#[inline]
+	pub fn data_exchange_id(&self) -> Token<String> { get(self, "data_exchange_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The destination dataset for this subscription.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination_dataset(&self) -> BigqueryAnalyticsHubListingSubscriptionDestinationDatasetOutputReference { rt::get(self, "destination_dataset") }
+	/// The destination dataset for this subscription.
+	#[inline]
+	pub fn destination_dataset(&self) -> BigqueryAnalyticsHubListingSubscriptionDestinationDatasetOutputReference { get(self, "destination_dataset") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Timestamp when the subscription was last modified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modify_time(&self) -> rt::Token<String> { rt::get(self, "last_modify_time") }
+	/// Timestamp when the subscription was last modified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modify_time(&self) -> Token<String> { get(self, "last_modify_time") }
 
-    /// Output only. Map of listing resource names to associated linked resource, e.g.
-    /// projects/123/locations/US/dataExchanges/456/listings/789 -> projects/123/datasets/my_dataset
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn linked_dataset_map(&self) -> rt::List<BigqueryAnalyticsHubListingSubscriptionLinkedDatasetMapOutputReference> { rt::get(self, "linked_dataset_map") }
+	/// Output only. Map of listing resource names to associated linked resource, e.g.
+	/// projects/123/locations/US/dataExchanges/456/listings/789 -> projects/123/datasets/my_dataset
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn linked_dataset_map(&self) -> List<BigqueryAnalyticsHubListingSubscriptionLinkedDatasetMapOutputReference> { get(self, "linked_dataset_map") }
 
-    /// Output only. Linked resources created in the subscription. Only contains values if state = STATE_ACTIVE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn linked_resources(&self) -> rt::List<BigqueryAnalyticsHubListingSubscriptionLinkedResourcesOutputReference> { rt::get(self, "linked_resources") }
+	/// Output only. Linked resources created in the subscription. Only contains values if state = STATE_ACTIVE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn linked_resources(&self) -> List<BigqueryAnalyticsHubListingSubscriptionLinkedResourcesOutputReference> { get(self, "linked_resources") }
 
-    /// The ID of the listing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn listing_id(&self) -> rt::Token<String> { rt::get(self, "listing_id") }
+	/// The ID of the listing.
+	#[inline]
+	pub fn listing_id(&self) -> Token<String> { get(self, "listing_id") }
 
-    /// The name of the location of the data exchange.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the location of the data exchange.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. By default, false. If true, the Subscriber agreed to the email sharing mandate that is enabled
-    /// for Listing.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn log_linked_dataset_query_user_email(&self) -> rt::Token<bool> { rt::get(self, "log_linked_dataset_query_user_email") }
+	/// Output only. By default, false. If true, the Subscriber agreed to the email sharing mandate that is enabled
+	/// for Listing.
+	///
+	/// Computed.
+	#[inline]
+	pub fn log_linked_dataset_query_user_email(&self) -> Token<bool> { get(self, "log_linked_dataset_query_user_email") }
 
-    /// The resource name of the subscription. e.g. "projects/myproject/locations/US/subscriptions/123"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the subscription. e.g. "projects/myproject/locations/US/subscriptions/123"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Display name of the project of this subscription.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn organization_display_name(&self) -> rt::Token<String> { rt::get(self, "organization_display_name") }
+	/// Display name of the project of this subscription.
+	///
+	/// Computed.
+	#[inline]
+	pub fn organization_display_name(&self) -> Token<String> { get(self, "organization_display_name") }
 
-    /// Organization of the project this subscription belongs to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn organization_id(&self) -> rt::Token<String> { rt::get(self, "organization_id") }
+	/// Organization of the project this subscription belongs to.
+	///
+	/// Computed.
+	#[inline]
+	pub fn organization_id(&self) -> Token<String> { get(self, "organization_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Listing shared asset type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// Listing shared asset type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 
-    /// Current state of the subscription.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Current state of the subscription.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Email of the subscriber.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subscriber_contact(&self) -> rt::Token<String> { rt::get(self, "subscriber_contact") }
+	/// Email of the subscriber.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subscriber_contact(&self) -> Token<String> { get(self, "subscriber_contact") }
 
-    /// The subscription id used to reference the subscription.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subscription_id(&self) -> rt::Token<String> { rt::get(self, "subscription_id") }
+	/// The subscription id used to reference the subscription.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subscription_id(&self) -> Token<String> { get(self, "subscription_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryAnalyticsHubListingSubscriptionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryAnalyticsHubListingSubscriptionTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryAnalyticsHubListingSubscriptionConfig<(R0, R1, R2, R3)> {
-    /// The ID of the data exchange. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not
-    /// use characters that require URL-escaping, or characters outside of ASCII, spaces.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_exchange_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "data_exchange_id", value) }
+	/// The ID of the data exchange. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not
+	/// use characters that require URL-escaping, or characters outside of ASCII, spaces.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_exchange_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionConfig<(rt::Given, R1, R2, R3)> { set(self, "data_exchange_id", value) }
 
-    /// The destination dataset for this subscription.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination_dataset(self, build: impl rt::Build<BigqueryAnalyticsHubListingSubscriptionDestinationDataset>) -> BigqueryAnalyticsHubListingSubscriptionConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "destination_dataset", build) }
+	/// The destination dataset for this subscription.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination_dataset(self, build: impl Build<BigqueryAnalyticsHubListingSubscriptionDestinationDataset>) -> BigqueryAnalyticsHubListingSubscriptionConfig<(R0, rt::Given, R2, R3)> { nest(self, "destination_dataset", build) }
 
-    /// The ID of the listing. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not use
-    /// characters that require URL-escaping, or characters outside of ASCII, spaces.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn listing_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "listing_id", value) }
+	/// The ID of the listing. Must contain only Unicode letters, numbers (0-9), underscores (\_). Should not use
+	/// characters that require URL-escaping, or characters outside of ASCII, spaces.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn listing_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionConfig<(R0, R1, rt::Given, R3)> { set(self, "listing_id", value) }
 
-    /// The name of the location of the data exchange. Distinct from the location of the destination data set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// The name of the location of the data exchange. Distinct from the location of the destination data set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BigqueryAnalyticsHubListingSubscriptionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryAnalyticsHubListingSubscriptionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryAnalyticsHubListingSubscriptionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingSubscriptionCommercialInfoOutputReference);
 
 impl BigqueryAnalyticsHubListingSubscriptionCommercialInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_marketplace").list().object::<BigqueryAnalyticsHubListingSubscriptionCommercialInfoCloudMarketplaceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cloud_marketplace").list().object::<BigqueryAnalyticsHubListingSubscriptionCommercialInfoCloudMarketplaceOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_marketplace(&self) -> rt::List<BigqueryAnalyticsHubListingSubscriptionCommercialInfoCloudMarketplaceOutputReference> { rt::get(self, "cloud_marketplace") }
+	#[inline]
+	pub fn cloud_marketplace(&self) -> List<BigqueryAnalyticsHubListingSubscriptionCommercialInfoCloudMarketplaceOutputReference> { get(self, "cloud_marketplace") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingSubscriptionDestinationDatasetOutputReference, BigqueryAnalyticsHubListingSubscriptionDestinationDataset, R0 = required::dataset_reference, R1 = required::location);
 
 impl<R0, R1> BigqueryAnalyticsHubListingSubscriptionDestinationDataset<(R0, R1)> {
-    /// A reference that identifies the destination dataset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_reference(self, build: impl rt::Build<BigqueryAnalyticsHubListingSubscriptionDestinationDatasetDatasetReference>) -> BigqueryAnalyticsHubListingSubscriptionDestinationDataset<(rt::Given, R1)> { rt::nest(self, "dataset_reference", build) }
+	/// A reference that identifies the destination dataset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_reference(self, build: impl Build<BigqueryAnalyticsHubListingSubscriptionDestinationDatasetDatasetReference>) -> BigqueryAnalyticsHubListingSubscriptionDestinationDataset<(rt::Given, R1)> { nest(self, "dataset_reference", build) }
 
-    /// The geographic location where the dataset should reside. See <https://cloud.google.com/bigquery/docs/locations>
-    /// for supported locations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionDestinationDataset<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The geographic location where the dataset should reside. See <https://cloud.google.com/bigquery/docs/locations>
+	/// for supported locations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionDestinationDataset<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BigqueryAnalyticsHubListingSubscriptionDestinationDataset<S> {
-    /// A user-friendly description of the dataset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A user-friendly description of the dataset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A descriptive name for the dataset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn friendly_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "friendly_name", value) }
+	/// A descriptive name for the dataset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn friendly_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "friendly_name", value) }
 
-    /// The labels associated with this dataset. You can use these to organize and group your datasets.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels associated with this dataset. You can use these to organize and group your datasets.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// List of regions where the subscriber wants dataset replicas.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn replica_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "replica_locations", value) }
+	/// List of regions where the subscriber wants dataset replicas.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn replica_locations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "replica_locations", value) }
 }
 
 impl BigqueryAnalyticsHubListingSubscriptionDestinationDatasetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_reference").list().block::<BigqueryAnalyticsHubListingSubscriptionDestinationDatasetDatasetReferenceOutputReference>().items(1, 1),
-        rt::optional("description"),
-        rt::optional("friendly_name"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("replica_locations").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset_reference").list().block::<BigqueryAnalyticsHubListingSubscriptionDestinationDatasetDatasetReferenceOutputReference>().items(1, 1),
+		optional("description"),
+		optional("friendly_name"),
+		optional("labels").map(),
+		required("location"),
+		optional("replica_locations").set(),
+	];
 
-    /// A reference that identifies the destination dataset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_reference(&self) -> BigqueryAnalyticsHubListingSubscriptionDestinationDatasetDatasetReferenceOutputReference { rt::get(self, "dataset_reference") }
+	/// A reference that identifies the destination dataset.
+	#[inline]
+	pub fn dataset_reference(&self) -> BigqueryAnalyticsHubListingSubscriptionDestinationDatasetDatasetReferenceOutputReference { get(self, "dataset_reference") }
 
-    /// A user-friendly description of the dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A user-friendly description of the dataset.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A descriptive name for the dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn friendly_name(&self) -> rt::Token<String> { rt::get(self, "friendly_name") }
+	/// A descriptive name for the dataset.
+	#[inline]
+	pub fn friendly_name(&self) -> Token<String> { get(self, "friendly_name") }
 
-    /// The labels associated with this dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels associated with this dataset.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The geographic location where the dataset should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the dataset should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// List of regions where the subscriber wants dataset replicas.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn replica_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_locations") }
+	/// List of regions where the subscriber wants dataset replicas.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn replica_locations(&self) -> List<Token<String>> { get(self, "replica_locations") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingSubscriptionLinkedDatasetMapOutputReference);
 
 impl BigqueryAnalyticsHubListingSubscriptionLinkedDatasetMapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("linked_dataset"),
-        rt::optional("listing"),
-        rt::optional("resource_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("linked_dataset"), optional("listing"), optional("resource_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn linked_dataset(&self) -> rt::Token<String> { rt::get(self, "linked_dataset") }
+	#[inline]
+	pub fn linked_dataset(&self) -> Token<String> { get(self, "linked_dataset") }
 
-    /// Optional.
-    #[inline]
-    pub fn listing(&self) -> rt::Token<String> { rt::get(self, "listing") }
+	#[inline]
+	pub fn listing(&self) -> Token<String> { get(self, "listing") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_name(&self) -> rt::Token<String> { rt::get(self, "resource_name") }
+	#[inline]
+	pub fn resource_name(&self) -> Token<String> { get(self, "resource_name") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingSubscriptionLinkedResourcesOutputReference);
 
 impl BigqueryAnalyticsHubListingSubscriptionLinkedResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("linked_dataset"),
-        rt::optional("listing"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("linked_dataset"), optional("listing")];
 
-    /// Optional.
-    #[inline]
-    pub fn linked_dataset(&self) -> rt::Token<String> { rt::get(self, "linked_dataset") }
+	#[inline]
+	pub fn linked_dataset(&self) -> Token<String> { get(self, "linked_dataset") }
 
-    /// Optional.
-    #[inline]
-    pub fn listing(&self) -> rt::Token<String> { rt::get(self, "listing") }
+	#[inline]
+	pub fn listing(&self) -> Token<String> { get(self, "listing") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingSubscriptionCommercialInfoCloudMarketplaceOutputReference);
 
 impl BigqueryAnalyticsHubListingSubscriptionCommercialInfoCloudMarketplaceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("order")];
+	const TABLE: &[rt::Member] = &[optional("order")];
 
-    /// Optional.
-    #[inline]
-    pub fn order(&self) -> rt::Token<String> { rt::get(self, "order") }
+	#[inline]
+	pub fn order(&self) -> Token<String> { get(self, "order") }
 }
 
 rt::shape!(BigqueryAnalyticsHubListingSubscriptionIdentityOutputReference, BigqueryAnalyticsHubListingSubscriptionIdentity, R0 = required::location, R1 = required::subscription_id);
 
 impl<R0, R1> BigqueryAnalyticsHubListingSubscriptionIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn subscription_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionIdentity<(R0, rt::Given)> { rt::set(self, "subscription_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn subscription_id(self, value: impl Arg<Token<String>>) -> BigqueryAnalyticsHubListingSubscriptionIdentity<(R0, rt::Given)> { set(self, "subscription_id", value) }
 }
 
 impl<S> BigqueryAnalyticsHubListingSubscriptionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BigqueryAnalyticsHubListingSubscriptionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("subscription_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project"), required("subscription_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn subscription_id(&self) -> rt::Token<String> { rt::get(self, "subscription_id") }
+	#[inline]
+	pub fn subscription_id(&self) -> Token<String> { get(self, "subscription_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryAnalyticsHubListingSubscriptionCommercialInfoList = rt::List<BigqueryAnalyticsHubListingSubscriptionCommercialInfoOutputReference>;
-pub type BigqueryAnalyticsHubListingSubscriptionLinkedDatasetMapList = rt::List<BigqueryAnalyticsHubListingSubscriptionLinkedDatasetMapOutputReference>;
-pub type BigqueryAnalyticsHubListingSubscriptionLinkedResourcesList = rt::List<BigqueryAnalyticsHubListingSubscriptionLinkedResourcesOutputReference>;
-pub type BigqueryAnalyticsHubListingSubscriptionCommercialInfoCloudMarketplaceList = rt::List<BigqueryAnalyticsHubListingSubscriptionCommercialInfoCloudMarketplaceOutputReference>;
+pub type BigqueryAnalyticsHubListingSubscriptionCommercialInfoList = List<BigqueryAnalyticsHubListingSubscriptionCommercialInfoOutputReference>;
+pub type BigqueryAnalyticsHubListingSubscriptionLinkedDatasetMapList = List<BigqueryAnalyticsHubListingSubscriptionLinkedDatasetMapOutputReference>;
+pub type BigqueryAnalyticsHubListingSubscriptionLinkedResourcesList = List<BigqueryAnalyticsHubListingSubscriptionLinkedResourcesOutputReference>;
+pub type BigqueryAnalyticsHubListingSubscriptionCommercialInfoCloudMarketplaceList = List<BigqueryAnalyticsHubListingSubscriptionCommercialInfoCloudMarketplaceOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_dataset_access::{
-    BigqueryDatasetAccessTimeouts as BigqueryAnalyticsHubListingSubscriptionTimeouts,
-    BigqueryDatasetAccessTimeoutsOutputReference as BigqueryAnalyticsHubListingSubscriptionTimeoutsOutputReference,
-    BigqueryDatasetAccessDatasetDataset as BigqueryAnalyticsHubListingSubscriptionDestinationDatasetDatasetReference,
-    BigqueryDatasetAccessDatasetDatasetOutputReference as BigqueryAnalyticsHubListingSubscriptionDestinationDatasetDatasetReferenceOutputReference,
+	BigqueryDatasetAccessTimeouts as BigqueryAnalyticsHubListingSubscriptionTimeouts,
+	BigqueryDatasetAccessTimeoutsOutputReference as BigqueryAnalyticsHubListingSubscriptionTimeoutsOutputReference,
+	BigqueryDatasetAccessDatasetDataset as BigqueryAnalyticsHubListingSubscriptionDestinationDatasetDatasetReference,
+	BigqueryDatasetAccessDatasetDatasetOutputReference as BigqueryAnalyticsHubListingSubscriptionDestinationDatasetDatasetReferenceOutputReference,
 };

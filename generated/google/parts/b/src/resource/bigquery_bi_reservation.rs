@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_bi_reservation` resource.
 ///
@@ -16,209 +16,171 @@ use super::super::required;
 pub struct BigqueryBiReservation(rt::Node);
 rt::root!(BigqueryBiReservation, BigqueryBiReservationConfig, R0 = required::location);
 
-impl rt::Element for BigqueryBiReservation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_bi_reservation";
+impl Element for BigqueryBiReservation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_bi_reservation";
 }
 
 impl rt::Identified for BigqueryBiReservation {
-    type Identity = BigqueryBiReservationIdentity;
+	type Identity = BigqueryBiReservationIdentity;
 }
 
 impl BigqueryBiReservation {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("preferred_tables").list().block::<BigqueryBiReservationPreferredTablesOutputReference>(),
-        rt::optional("project"),
-        rt::optional("size"),
-        rt::optional("timeouts").block::<BigqueryBiReservationTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("preferred_tables").list().block::<BigqueryBiReservationPreferredTablesOutputReference>(),
+		optional("project"),
+		optional("size"),
+		optional("timeouts").block::<BigqueryBiReservationTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryBiReservationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryBiReservationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// LOCATION_DESCRIPTION
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// LOCATION_DESCRIPTION
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of the singleton BI reservation. Reservation names have the form 'projects/{projectId}/locations/{locationId}/biReservation'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the singleton BI reservation. Reservation names have the form 'projects/{projectId}/locations/{locationId}/biReservation'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Preferred tables to use BI capacity for.
+	#[inline]
+	pub fn preferred_tables(&self) -> List<BigqueryBiReservationPreferredTablesOutputReference> { get(self, "preferred_tables") }
 
-    /// Preferred tables to use BI capacity for.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn preferred_tables(&self) -> rt::List<BigqueryBiReservationPreferredTablesOutputReference> { rt::get(self, "preferred_tables") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Size of a reservation, in bytes.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Size of a reservation, in bytes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryBiReservationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryBiReservationTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The last update timestamp of a reservation.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last update timestamp of a reservation.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BigqueryBiReservationConfig<(R0,)> {
-    /// LOCATION_DESCRIPTION
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryBiReservationConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// LOCATION_DESCRIPTION
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryBiReservationConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> BigqueryBiReservationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Preferred tables to use BI capacity for.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn preferred_tables(self, build: impl rt::Build<BigqueryBiReservationPreferredTables>) -> Self { rt::nest(self, "preferred_tables", build) }
+	/// Preferred tables to use BI capacity for.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn preferred_tables(self, build: impl Build<BigqueryBiReservationPreferredTables>) -> Self { nest(self, "preferred_tables", build) }
 
-    /// Adds one `preferred_tables` for each of `items`.
-    #[track_caller]
-    pub fn preferred_tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryBiReservationPreferredTables, I>) -> Self { rt::nest_each(self, "preferred_tables", items, build) }
+	/// Adds one `preferred_tables` for each of `items`.
+	#[track_caller]
+	pub fn preferred_tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryBiReservationPreferredTables, I>) -> Self { nest_each(self, "preferred_tables", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Size of a reservation, in bytes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size", value) }
+	/// Size of a reservation, in bytes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryBiReservationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryBiReservationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigqueryBiReservationPreferredTablesOutputReference, BigqueryBiReservationPreferredTables);
 
 impl<S> BigqueryBiReservationPreferredTables<S> {
-    /// The ID of the dataset in the above project.
-    ///
-    /// Optional. The description is that of `google_bigquery_bi_reservation.preferred_tables`.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataset_id", value) }
+	/// The ID of the dataset in the above project.
+	///
+	/// Optional. The description is that of `google_bigquery_bi_reservation.preferred_tables`.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataset_id", value) }
 
-    /// The assigned project ID of the project.
-    ///
-    /// Optional. The description is that of `google_bigquery_bi_reservation.preferred_tables`.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The assigned project ID of the project.
+	///
+	/// Optional. The description is that of `google_bigquery_bi_reservation.preferred_tables`.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 
-    /// The ID of the table in the above dataset.
-    ///
-    /// Optional. The description is that of `google_bigquery_bi_reservation.preferred_tables`.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table_id", value) }
+	/// The ID of the table in the above dataset.
+	///
+	/// Optional. The description is that of `google_bigquery_bi_reservation.preferred_tables`.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table_id", value) }
 }
 
 impl BigqueryBiReservationPreferredTablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset_id"),
-        rt::optional("project_id"),
-        rt::optional("table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dataset_id"), optional("project_id"), optional("table_id")];
 
-    /// The ID of the dataset in the above project.
-    ///
-    /// Optional. The description is that of `google_bigquery_bi_reservation.preferred_tables`.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of the dataset in the above project.
+	///
+	/// The description is that of `google_bigquery_bi_reservation.preferred_tables`.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The assigned project ID of the project.
-    ///
-    /// Optional. The description is that of `google_bigquery_bi_reservation.preferred_tables`.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The assigned project ID of the project.
+	///
+	/// The description is that of `google_bigquery_bi_reservation.preferred_tables`.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// The ID of the table in the above dataset.
-    ///
-    /// Optional. The description is that of `google_bigquery_bi_reservation.preferred_tables`.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	/// The ID of the table in the above dataset.
+	///
+	/// The description is that of `google_bigquery_bi_reservation.preferred_tables`.
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 }
 
 rt::shape!(BigqueryBiReservationIdentityOutputReference, BigqueryBiReservationIdentity, R0 = required::location);
 
 impl<R0> BigqueryBiReservationIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryBiReservationIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryBiReservationIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> BigqueryBiReservationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BigqueryBiReservationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryBiReservationPreferredTablesList = rt::List<BigqueryBiReservationPreferredTablesOutputReference>;
+pub type BigqueryBiReservationPreferredTablesList = List<BigqueryBiReservationPreferredTablesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryBiReservationTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryBiReservationTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryBiReservationTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryBiReservationTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_capacity_commitment` resource.
 ///
@@ -16,232 +16,183 @@ use super::super::required;
 pub struct BigqueryCapacityCommitment(rt::Node);
 rt::root!(BigqueryCapacityCommitment, BigqueryCapacityCommitmentConfig, R0 = required::plan, R1 = required::slot_count);
 
-impl rt::Element for BigqueryCapacityCommitment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_capacity_commitment";
+impl Element for BigqueryCapacityCommitment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_capacity_commitment";
 }
 
 impl rt::Identified for BigqueryCapacityCommitment {
-    type Identity = BigqueryCapacityCommitmentIdentity;
+	type Identity = BigqueryCapacityCommitmentIdentity;
 }
 
 impl BigqueryCapacityCommitment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("capacity_commitment_id"),
-        rt::computed("commitment_end_time"),
-        rt::computed("commitment_start_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("edition"),
-        rt::optional("enforce_single_admin_project_per_org"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::required("plan"),
-        rt::optional("project"),
-        rt::optional("renewal_plan"),
-        rt::required("slot_count"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<BigqueryCapacityCommitmentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("capacity_commitment_id"),
+		computed("commitment_end_time"),
+		computed("commitment_start_time"),
+		optional("deletion_policy"),
+		optional("edition"),
+		optional("enforce_single_admin_project_per_org"),
+		computed("id"),
+		optional("location"),
+		computed("name"),
+		required("plan"),
+		optional("project"),
+		optional("renewal_plan"),
+		required("slot_count"),
+		computed("state"),
+		optional("timeouts").block::<BigqueryCapacityCommitmentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryCapacityCommitmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryCapacityCommitmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// The optional capacity commitment ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn capacity_commitment_id(&self) -> rt::Token<String> { rt::get(self, "capacity_commitment_id") }
+	/// The optional capacity commitment ID.
+	#[inline]
+	pub fn capacity_commitment_id(&self) -> Token<String> { get(self, "capacity_commitment_id") }
 
-    /// The start of the current commitment period. It is applicable only for ACTIVE capacity commitments.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn commitment_end_time(&self) -> rt::Token<String> { rt::get(self, "commitment_end_time") }
+	/// The start of the current commitment period. It is applicable only for ACTIVE capacity commitments.
+	///
+	/// Computed.
+	#[inline]
+	pub fn commitment_end_time(&self) -> Token<String> { get(self, "commitment_end_time") }
 
-    /// The start of the current commitment period. It is applicable only for ACTIVE capacity commitments.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn commitment_start_time(&self) -> rt::Token<String> { rt::get(self, "commitment_start_time") }
+	/// The start of the current commitment period. It is applicable only for ACTIVE capacity commitments.
+	///
+	/// Computed.
+	#[inline]
+	pub fn commitment_start_time(&self) -> Token<String> { get(self, "commitment_start_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The edition type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn edition(&self) -> rt::Token<String> { rt::get(self, "edition") }
+	/// The edition type.
+	#[inline]
+	pub fn edition(&self) -> Token<String> { get(self, "edition") }
 
-    /// If true, fail the request if another project in the organization has a capacity commitment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce_single_admin_project_per_org(&self) -> rt::Token<String> { rt::get(self, "enforce_single_admin_project_per_org") }
+	/// If true, fail the request if another project in the organization has a capacity commitment.
+	#[inline]
+	pub fn enforce_single_admin_project_per_org(&self) -> Token<String> { get(self, "enforce_single_admin_project_per_org") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The geographic location where the transfer config should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the transfer config should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the capacity commitment, e.g., projects/myproject/locations/US/capacityCommitments/123
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the capacity commitment, e.g., projects/myproject/locations/US/capacityCommitments/123
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Capacity commitment plan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn plan(&self) -> rt::Token<String> { rt::get(self, "plan") }
+	/// Capacity commitment plan.
+	#[inline]
+	pub fn plan(&self) -> Token<String> { get(self, "plan") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The plan this capacity commitment is converted to after commitmentEndTime passes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn renewal_plan(&self) -> rt::Token<String> { rt::get(self, "renewal_plan") }
+	/// The plan this capacity commitment is converted to after commitmentEndTime passes.
+	#[inline]
+	pub fn renewal_plan(&self) -> Token<String> { get(self, "renewal_plan") }
 
-    /// Number of slots in this commitment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn slot_count(&self) -> rt::Token<rt::Number> { rt::get(self, "slot_count") }
+	/// Number of slots in this commitment.
+	#[inline]
+	pub fn slot_count(&self) -> Token<Number> { get(self, "slot_count") }
 
-    /// State of the commitment
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the commitment
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryCapacityCommitmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryCapacityCommitmentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BigqueryCapacityCommitmentConfig<(R0, R1)> {
-    /// Capacity commitment plan. Valid values are at <https://cloud.google.com/bigquery/docs/reference/reservations/rpc/google.cloud.bigquery.reservation.v1#commitmentplan>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn plan(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryCapacityCommitmentConfig<(rt::Given, R1)> { rt::set(self, "plan", value) }
+	/// Capacity commitment plan. Valid values are at <https://cloud.google.com/bigquery/docs/reference/reservations/rpc/google.cloud.bigquery.reservation.v1#commitmentplan>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn plan(self, value: impl Arg<Token<String>>) -> BigqueryCapacityCommitmentConfig<(rt::Given, R1)> { set(self, "plan", value) }
 
-    /// Number of slots in this commitment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn slot_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BigqueryCapacityCommitmentConfig<(R0, rt::Given)> { rt::set(self, "slot_count", value) }
+	/// Number of slots in this commitment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn slot_count(self, value: impl Arg<Token<Number>>) -> BigqueryCapacityCommitmentConfig<(R0, rt::Given)> { set(self, "slot_count", value) }
 }
 
 impl<S> BigqueryCapacityCommitmentConfig<S> {
-    /// The optional capacity commitment ID. Capacity commitment name will be generated automatically if this field
-    /// is empty. This field must only contain lower case alphanumeric characters or dashes. The first and last
-    /// character cannot be a dash. Max length is 64 characters. NOTE: this ID won't be kept if the capacity
-    /// commitment is split or merged.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn capacity_commitment_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "capacity_commitment_id", value) }
+	/// The optional capacity commitment ID. Capacity commitment name will be generated automatically if this field
+	/// is empty. This field must only contain lower case alphanumeric characters or dashes. The first and last
+	/// character cannot be a dash. Max length is 64 characters. NOTE: this ID won't be kept if the capacity
+	/// commitment is split or merged.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn capacity_commitment_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "capacity_commitment_id", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The edition type. Valid values are STANDARD, ENTERPRISE, ENTERPRISE_PLUS
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn edition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edition", value) }
+	/// The edition type. Valid values are STANDARD, ENTERPRISE, ENTERPRISE_PLUS
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn edition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edition", value) }
 
-    /// If true, fail the request if another project in the organization has a capacity commitment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce_single_admin_project_per_org(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_single_admin_project_per_org", value) }
+	/// If true, fail the request if another project in the organization has a capacity commitment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce_single_admin_project_per_org(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforce_single_admin_project_per_org", value) }
 
-    /// The geographic location where the transfer config should reside. Examples: US, EU, asia-northeast1. The
-    /// default value is US.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The geographic location where the transfer config should reside. Examples: US, EU, asia-northeast1. The
+	/// default value is US.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The plan this capacity commitment is converted to after commitmentEndTime passes. Once the plan is changed,
-    /// committed period is extended according to commitment plan. Only applicable for some commitment plans.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn renewal_plan(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "renewal_plan", value) }
+	/// The plan this capacity commitment is converted to after commitmentEndTime passes. Once the plan is changed,
+	/// committed period is extended according to commitment plan. Only applicable for some commitment plans.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn renewal_plan(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "renewal_plan", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryCapacityCommitmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryCapacityCommitmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigqueryCapacityCommitmentIdentityOutputReference, BigqueryCapacityCommitmentIdentity);
 
 impl<S> BigqueryCapacityCommitmentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn capacity_commitment_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "capacity_commitment_id", value) }
+	#[track_caller]
+	pub fn capacity_commitment_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "capacity_commitment_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl BigqueryCapacityCommitmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("capacity_commitment_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("capacity_commitment_id"), optional("location"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn capacity_commitment_id(&self) -> rt::Token<String> { rt::get(self, "capacity_commitment_id") }
+	#[inline]
+	pub fn capacity_commitment_id(&self) -> Token<String> { get(self, "capacity_commitment_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryCapacityCommitmentTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryCapacityCommitmentTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryCapacityCommitmentTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryCapacityCommitmentTimeoutsOutputReference,
 };

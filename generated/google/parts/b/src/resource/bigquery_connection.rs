@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_connection` resource.
 ///
@@ -16,1013 +16,872 @@ use super::super::required;
 pub struct BigqueryConnection(rt::Node);
 rt::root!(BigqueryConnection, BigqueryConnectionConfig);
 
-impl rt::Element for BigqueryConnection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_connection";
+impl Element for BigqueryConnection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_connection";
 }
 
 impl rt::Identified for BigqueryConnection {
-    type Identity = BigqueryConnectionIdentity;
+	type Identity = BigqueryConnectionIdentity;
 }
 
 impl BigqueryConnection {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws").list().block::<BigqueryConnectionAwsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "aws", "azure", "cloud_resource", "cloud_spanner", "cloud_sql", "configuration", "spark", ]), rt::Rule::Needs("", &[ "aws", "azure", "cloud_resource", "cloud_spanner", "cloud_sql", "configuration", "spark", ]), ]),
-        rt::optional("azure").list().block::<BigqueryConnectionAzureOutputReference>().items(0, 1),
-        rt::optional("cloud_resource").list().block::<BigqueryConnectionCloudResourceOutputReference>().items(0, 1),
-        rt::optional("cloud_spanner").list().block::<BigqueryConnectionCloudSpannerOutputReference>().items(0, 1),
-        rt::optional("cloud_sql").list().block::<BigqueryConnectionCloudSqlOutputReference>().items(0, 1),
-        rt::optional("configuration").list().block::<BigqueryConnectionConfigurationOutputReference>().items(0, 1),
-        rt::optional("connection_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("friendly_name"),
-        rt::computed("has_credential"),
-        rt::computed("id"),
-        rt::optional("kms_key_name"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("spark").list().block::<BigqueryConnectionSparkOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<BigqueryConnectionTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws").list().block::<BigqueryConnectionAwsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["aws", "azure", "cloud_resource", "cloud_spanner", "cloud_sql", "configuration", "spark"]), rt::Rule::Needs("", &["aws", "azure", "cloud_resource", "cloud_spanner", "cloud_sql", "configuration", "spark"])]),
+		optional("azure").list().block::<BigqueryConnectionAzureOutputReference>().items(0, 1),
+		optional("cloud_resource").list().block::<BigqueryConnectionCloudResourceOutputReference>().items(0, 1),
+		optional("cloud_spanner").list().block::<BigqueryConnectionCloudSpannerOutputReference>().items(0, 1),
+		optional("cloud_sql").list().block::<BigqueryConnectionCloudSqlOutputReference>().items(0, 1),
+		optional("configuration").list().block::<BigqueryConnectionConfigurationOutputReference>().items(0, 1),
+		optional("connection_id"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("friendly_name"),
+		computed("has_credential"),
+		computed("id"),
+		optional("kms_key_name"),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		optional("spark").list().block::<BigqueryConnectionSparkOutputReference>().items(0, 1),
+		optional("timeouts").block::<BigqueryConnectionTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Connection properties specific to Amazon Web Services.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws(&self) -> BigqueryConnectionAwsOutputReference { rt::get(self, "aws") }
+	/// Connection properties specific to Amazon Web Services.
+	#[inline]
+	pub fn aws(&self) -> BigqueryConnectionAwsOutputReference { get(self, "aws") }
 
-    /// Container for connection properties specific to Azure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn azure(&self) -> BigqueryConnectionAzureOutputReference { rt::get(self, "azure") }
+	/// Container for connection properties specific to Azure.
+	#[inline]
+	pub fn azure(&self) -> BigqueryConnectionAzureOutputReference { get(self, "azure") }
 
-    /// Container for connection properties for delegation of access to GCP resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_resource(&self) -> BigqueryConnectionCloudResourceOutputReference { rt::get(self, "cloud_resource") }
+	/// Container for connection properties for delegation of access to GCP resources.
+	#[inline]
+	pub fn cloud_resource(&self) -> BigqueryConnectionCloudResourceOutputReference { get(self, "cloud_resource") }
 
-    /// Connection properties specific to Cloud Spanner
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_spanner(&self) -> BigqueryConnectionCloudSpannerOutputReference { rt::get(self, "cloud_spanner") }
+	/// Connection properties specific to Cloud Spanner
+	#[inline]
+	pub fn cloud_spanner(&self) -> BigqueryConnectionCloudSpannerOutputReference { get(self, "cloud_spanner") }
 
-    /// Connection properties specific to the Cloud SQL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_sql(&self) -> BigqueryConnectionCloudSqlOutputReference { rt::get(self, "cloud_sql") }
+	/// Connection properties specific to the Cloud SQL.
+	#[inline]
+	pub fn cloud_sql(&self) -> BigqueryConnectionCloudSqlOutputReference { get(self, "cloud_sql") }
 
-    /// Connector configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn configuration(&self) -> BigqueryConnectionConfigurationOutputReference { rt::get(self, "configuration") }
+	/// Connector configuration.
+	#[inline]
+	pub fn configuration(&self) -> BigqueryConnectionConfigurationOutputReference { get(self, "configuration") }
 
-    /// Optional connection id that should be assigned to the created connection.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn connection_id(&self) -> rt::Token<String> { rt::get(self, "connection_id") }
+	/// Optional connection id that should be assigned to the created connection.
+	#[inline]
+	pub fn connection_id(&self) -> Token<String> { get(self, "connection_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A descriptive description for the connection
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A descriptive description for the connection
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A descriptive name for the connection
-    ///
-    /// Optional.
-    #[inline]
-    pub fn friendly_name(&self) -> rt::Token<String> { rt::get(self, "friendly_name") }
+	/// A descriptive name for the connection
+	#[inline]
+	pub fn friendly_name(&self) -> Token<String> { get(self, "friendly_name") }
 
-    /// True if the connection has credential assigned.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn has_credential(&self) -> rt::Token<bool> { rt::get(self, "has_credential") }
+	/// True if the connection has credential assigned.
+	///
+	/// Computed.
+	#[inline]
+	pub fn has_credential(&self) -> Token<bool> { get(self, "has_credential") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Optional.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The geographic location where the connection should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the connection should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the connection in the form of: "projects/{project_id}/locations/{location_id}/connections/{connectionId}"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the connection in the form of: "projects/{project_id}/locations/{location_id}/connections/{connectionId}"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Container for connection properties to execute stored procedures for Apache Spark. resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark(&self) -> BigqueryConnectionSparkOutputReference { rt::get(self, "spark") }
+	/// Container for connection properties to execute stored procedures for Apache Spark. resources.
+	#[inline]
+	pub fn spark(&self) -> BigqueryConnectionSparkOutputReference { get(self, "spark") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryConnectionTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> BigqueryConnectionConfig<S> {
-    /// Connection properties specific to Amazon Web Services.
-    ///
-    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws(self, build: impl rt::Build<BigqueryConnectionAws>) -> Self { rt::nest(self, "aws", build) }
+	/// Connection properties specific to Amazon Web Services.
+	///
+	/// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws(self, build: impl Build<BigqueryConnectionAws>) -> Self { nest(self, "aws", build) }
 
-    /// Container for connection properties specific to Azure.
-    ///
-    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn azure(self, build: impl rt::Build<BigqueryConnectionAzure>) -> Self { rt::nest(self, "azure", build) }
+	/// Container for connection properties specific to Azure.
+	///
+	/// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn azure(self, build: impl Build<BigqueryConnectionAzure>) -> Self { nest(self, "azure", build) }
 
-    /// Container for connection properties for delegation of access to GCP resources.
-    ///
-    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_resource(self, build: impl rt::Build<BigqueryConnectionCloudResource>) -> Self { rt::nest(self, "cloud_resource", build) }
+	/// Container for connection properties for delegation of access to GCP resources.
+	///
+	/// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_resource(self, build: impl Build<BigqueryConnectionCloudResource>) -> Self { nest(self, "cloud_resource", build) }
 
-    /// Connection properties specific to Cloud Spanner
-    ///
-    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_spanner(self, build: impl rt::Build<BigqueryConnectionCloudSpanner>) -> Self { rt::nest(self, "cloud_spanner", build) }
+	/// Connection properties specific to Cloud Spanner
+	///
+	/// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_spanner(self, build: impl Build<BigqueryConnectionCloudSpanner>) -> Self { nest(self, "cloud_spanner", build) }
 
-    /// Connection properties specific to the Cloud SQL.
-    ///
-    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_sql(self, build: impl rt::Build<BigqueryConnectionCloudSql>) -> Self { rt::nest(self, "cloud_sql", build) }
+	/// Connection properties specific to the Cloud SQL.
+	///
+	/// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_sql(self, build: impl Build<BigqueryConnectionCloudSql>) -> Self { nest(self, "cloud_sql", build) }
 
-    /// Connector configuration. This is a generic configuration that is used to connect to external data sources
-    /// such as AlloyDB, MySQL, and PostgreSQL using the BigQuery Connector framework.
-    ///
-    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn configuration(self, build: impl rt::Build<BigqueryConnectionConfiguration>) -> Self { rt::nest(self, "configuration", build) }
+	/// Connector configuration. This is a generic configuration that is used to connect to external data sources
+	/// such as AlloyDB, MySQL, and PostgreSQL using the BigQuery Connector framework.
+	///
+	/// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn configuration(self, build: impl Build<BigqueryConnectionConfiguration>) -> Self { nest(self, "configuration", build) }
 
-    /// Optional connection id that should be assigned to the created connection.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn connection_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection_id", value) }
+	/// Optional connection id that should be assigned to the created connection.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn connection_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connection_id", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A descriptive description for the connection
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A descriptive description for the connection
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A descriptive name for the connection
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn friendly_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "friendly_name", value) }
+	/// A descriptive name for the connection
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn friendly_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "friendly_name", value) }
 
-    /// Optional. The Cloud KMS key that is used for encryption.
-    ///
-    /// Example: projects/\[kms_project_id\]/locations/\[region\]/keyRings/\[key_region\]/cryptoKeys/\[key\]
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// Optional. The Cloud KMS key that is used for encryption.
+	///
+	/// Example: projects/\[kms_project_id\]/locations/\[region\]/keyRings/\[key_region\]/cryptoKeys/\[key\]
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// The geographic location where the connection should reside. Cloud SQL instance must be in the same location
-    /// as the connection with following exceptions: Cloud SQL us-central1 maps to BigQuery US, Cloud SQL
-    /// europe-west1 maps to BigQuery EU. Examples: US, EU, asia-northeast1, us-central1, europe-west1. Spanner
-    /// Connections same as spanner region AWS allowed regions are aws-us-east-1 Azure allowed regions are
-    /// azure-eastus2
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The geographic location where the connection should reside. Cloud SQL instance must be in the same location
+	/// as the connection with following exceptions: Cloud SQL us-central1 maps to BigQuery US, Cloud SQL
+	/// europe-west1 maps to BigQuery EU. Examples: US, EU, asia-northeast1, us-central1, europe-west1. Spanner
+	/// Connections same as spanner region AWS allowed regions are aws-us-east-1 Azure allowed regions are
+	/// azure-eastus2
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Container for connection properties to execute stored procedures for Apache Spark. resources.
-    ///
-    /// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark(self, build: impl rt::Build<BigqueryConnectionSpark>) -> Self { rt::nest(self, "spark", build) }
+	/// Container for connection properties to execute stored procedures for Apache Spark. resources.
+	///
+	/// Rule: at most one of `aws`, `azure`, `cloud_resource`, `cloud_spanner`, `cloud_sql`, `configuration`, `spark`. Rule: `aws` or `azure` or `cloud_resource` or `cloud_spanner` or `cloud_sql` or `configuration` or `spark` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark(self, build: impl Build<BigqueryConnectionSpark>) -> Self { nest(self, "spark", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryConnectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigqueryConnectionAwsOutputReference, BigqueryConnectionAws, R0 = required::access_role);
 
 impl<R0> BigqueryConnectionAws<(R0,)> {
-    /// Authentication using Google owned service account to assume into customer's AWS IAM Role.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn access_role(self, build: impl rt::Build<BigqueryConnectionAwsAccessRole>) -> BigqueryConnectionAws<(rt::Given,)> { rt::nest(self, "access_role", build) }
+	/// Authentication using Google owned service account to assume into customer's AWS IAM Role.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn access_role(self, build: impl Build<BigqueryConnectionAwsAccessRole>) -> BigqueryConnectionAws<(rt::Given,)> { nest(self, "access_role", build) }
 }
 
 impl BigqueryConnectionAwsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("access_role").list().block::<BigqueryConnectionAwsAccessRoleOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("access_role").list().block::<BigqueryConnectionAwsAccessRoleOutputReference>().items(1, 1)];
 
-    /// Authentication using Google owned service account to assume into customer's AWS IAM Role.
-    ///
-    /// Required.
-    #[inline]
-    pub fn access_role(&self) -> BigqueryConnectionAwsAccessRoleOutputReference { rt::get(self, "access_role") }
+	/// Authentication using Google owned service account to assume into customer's AWS IAM Role.
+	#[inline]
+	pub fn access_role(&self) -> BigqueryConnectionAwsAccessRoleOutputReference { get(self, "access_role") }
 }
 
 rt::shape!(BigqueryConnectionAzureOutputReference, BigqueryConnectionAzure, R0 = required::customer_tenant_id);
 
 impl<R0> BigqueryConnectionAzure<(R0,)> {
-    /// The id of customer's directory that host the data.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn customer_tenant_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionAzure<(rt::Given,)> { rt::set(self, "customer_tenant_id", value) }
+	/// The id of customer's directory that host the data.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn customer_tenant_id(self, value: impl Arg<Token<String>>) -> BigqueryConnectionAzure<(rt::Given,)> { set(self, "customer_tenant_id", value) }
 }
 
 impl<S> BigqueryConnectionAzure<S> {
-    /// The Azure Application (client) ID where the federated credentials will be hosted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn federated_application_client_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "federated_application_client_id", value) }
+	/// The Azure Application (client) ID where the federated credentials will be hosted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn federated_application_client_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "federated_application_client_id", value) }
 }
 
 impl BigqueryConnectionAzureOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("application"),
-        rt::computed("client_id"),
-        rt::required("customer_tenant_id"),
-        rt::optional("federated_application_client_id"),
-        rt::computed("identity"),
-        rt::computed("object_id"),
-        rt::computed("redirect_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("application"),
+		computed("client_id"),
+		required("customer_tenant_id"),
+		optional("federated_application_client_id"),
+		computed("identity"),
+		computed("object_id"),
+		computed("redirect_uri"),
+	];
 
-    /// The name of the Azure Active Directory Application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn application(&self) -> rt::Token<String> { rt::get(self, "application") }
+	/// The name of the Azure Active Directory Application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn application(&self) -> Token<String> { get(self, "application") }
 
-    /// The client id of the Azure Active Directory Application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client id of the Azure Active Directory Application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The id of customer's directory that host the data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn customer_tenant_id(&self) -> rt::Token<String> { rt::get(self, "customer_tenant_id") }
+	/// The id of customer's directory that host the data.
+	#[inline]
+	pub fn customer_tenant_id(&self) -> Token<String> { get(self, "customer_tenant_id") }
 
-    /// The Azure Application (client) ID where the federated credentials will be hosted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn federated_application_client_id(&self) -> rt::Token<String> { rt::get(self, "federated_application_client_id") }
+	/// The Azure Application (client) ID where the federated credentials will be hosted.
+	#[inline]
+	pub fn federated_application_client_id(&self) -> Token<String> { get(self, "federated_application_client_id") }
 
-    /// A unique Google-owned and Google-generated identity for the Connection. This identity will be used to access
-    /// the user's Azure Active Directory Application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn identity(&self) -> rt::Token<String> { rt::get(self, "identity") }
+	/// A unique Google-owned and Google-generated identity for the Connection. This identity will be used to access
+	/// the user's Azure Active Directory Application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn identity(&self) -> Token<String> { get(self, "identity") }
 
-    /// The object id of the Azure Active Directory Application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn object_id(&self) -> rt::Token<String> { rt::get(self, "object_id") }
+	/// The object id of the Azure Active Directory Application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn object_id(&self) -> Token<String> { get(self, "object_id") }
 
-    /// The URL user will be redirected to after granting consent during connection setup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn redirect_uri(&self) -> rt::Token<String> { rt::get(self, "redirect_uri") }
+	/// The URL user will be redirected to after granting consent during connection setup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn redirect_uri(&self) -> Token<String> { get(self, "redirect_uri") }
 }
 
 rt::shape!(BigqueryConnectionCloudResourceOutputReference, BigqueryConnectionCloudResource);
 
 impl BigqueryConnectionCloudResourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("service_account_id")];
+	const TABLE: &[rt::Member] = &[computed("service_account_id")];
 
-    /// The account ID of the service created for the purpose of this connection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
+	/// The account ID of the service created for the purpose of this connection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account_id(&self) -> Token<String> { get(self, "service_account_id") }
 }
 
 rt::shape!(BigqueryConnectionCloudSpannerOutputReference, BigqueryConnectionCloudSpanner, R0 = required::database);
 
 impl<R0> BigqueryConnectionCloudSpanner<(R0,)> {
-    /// Cloud Spanner database in the form 'project/instance/database'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionCloudSpanner<(rt::Given,)> { rt::set(self, "database", value) }
+	/// Cloud Spanner database in the form 'project/instance/database'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> BigqueryConnectionCloudSpanner<(rt::Given,)> { set(self, "database", value) }
 }
 
 impl<S> BigqueryConnectionCloudSpanner<S> {
-    /// Cloud Spanner database role for fine-grained access control. The Cloud Spanner admin should have provisioned
-    /// the database role with appropriate permissions, such as 'SELECT' and 'INSERT'. Other users should only use
-    /// roles provided by their Cloud Spanner admins. The database role name must start with a letter, and can only
-    /// contain letters, numbers, and underscores. For more details, see <https://cloud.google.com/spanner/docs/fgac-about>.
-    ///
-    /// Takes a match of `^[a-zA-Z][a-zA-Z0-9_]*$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_role", value) }
+	/// Cloud Spanner database role for fine-grained access control. The Cloud Spanner admin should have provisioned
+	/// the database role with appropriate permissions, such as 'SELECT' and 'INSERT'. Other users should only use
+	/// roles provided by their Cloud Spanner admins. The database role name must start with a letter, and can only
+	/// contain letters, numbers, and underscores. For more details, see <https://cloud.google.com/spanner/docs/fgac-about>.
+	///
+	/// Takes a match of `^[a-zA-Z][a-zA-Z0-9_]*$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_role", value) }
 
-    /// Allows setting max parallelism per query when executing on Spanner independent compute resources. If
-    /// unspecified, default values of parallelism are chosen that are dependent on the Cloud Spanner instance
-    /// configuration. 'useParallelism' and 'useDataBoost' must be set when setting max parallelism.
-    ///
-    /// Rule: `max_parallelism` needs `use_data_boost`. Rule: `max_parallelism` needs `use_parallelism`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_parallelism(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_parallelism", value) }
+	/// Allows setting max parallelism per query when executing on Spanner independent compute resources. If
+	/// unspecified, default values of parallelism are chosen that are dependent on the Cloud Spanner instance
+	/// configuration. 'useParallelism' and 'useDataBoost' must be set when setting max parallelism.
+	///
+	/// Rule: `max_parallelism` needs `use_data_boost`. Rule: `max_parallelism` needs `use_parallelism`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_parallelism(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_parallelism", value) }
 
-    /// If set, the request will be executed via Spanner independent compute resources. 'use_parallelism' must be
-    /// set when using data boost.
-    ///
-    /// Rule: `max_parallelism` needs `use_data_boost`. Rule: `use_data_boost` needs `use_parallelism`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_data_boost(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_data_boost", value) }
+	/// If set, the request will be executed via Spanner independent compute resources. 'use_parallelism' must be
+	/// set when using data boost.
+	///
+	/// Rule: `max_parallelism` needs `use_data_boost`. Rule: `use_data_boost` needs `use_parallelism`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_data_boost(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_data_boost", value) }
 
-    /// If parallelism should be used when reading from Cloud Spanner.
-    ///
-    /// Rule: `max_parallelism` needs `use_parallelism`. Rule: `use_data_boost` needs `use_parallelism`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_parallelism(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_parallelism", value) }
+	/// If parallelism should be used when reading from Cloud Spanner.
+	///
+	/// Rule: `max_parallelism` needs `use_parallelism`. Rule: `use_data_boost` needs `use_parallelism`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_parallelism(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_parallelism", value) }
 
-    /// If the serverless analytics service should be used to read data from Cloud Spanner. 'useParallelism' must be
-    /// set when using serverless analytics.
-    ///
-    /// Optional.
-    #[deprecated = "`useServerlessAnalytics` is deprecated and will be removed in a future major release. Use `useDataBoost` instead."]
-    #[track_caller]
-    pub fn use_serverless_analytics(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_serverless_analytics", value) }
+	/// If the serverless analytics service should be used to read data from Cloud Spanner. 'useParallelism' must be
+	/// set when using serverless analytics.
+	///
+	/// Optional.
+	#[deprecated = "`useServerlessAnalytics` is deprecated and will be removed in a future major release. Use `useDataBoost` instead."]
+	#[track_caller]
+	pub fn use_serverless_analytics(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_serverless_analytics", value) }
 }
 
 impl BigqueryConnectionCloudSpannerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database"),
-        rt::optional("database_role").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("max_parallelism").rules(&[ rt::Rule::Needs("max_parallelism", &["use_data_boost"]), rt::Rule::Needs("max_parallelism", &["use_parallelism"]), ]),
-        rt::optional("use_data_boost").rules(&[rt::Rule::Needs("use_data_boost", &["use_parallelism"])]),
-        rt::optional("use_parallelism"),
-        rt::optional("use_serverless_analytics"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database"),
+		optional("database_role").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0)]),
+		optional("max_parallelism").rules(&[rt::Rule::Needs("max_parallelism", &["use_data_boost"]), rt::Rule::Needs("max_parallelism", &["use_parallelism"])]),
+		optional("use_data_boost").rules(&[rt::Rule::Needs("use_data_boost", &["use_parallelism"])]),
+		optional("use_parallelism"),
+		optional("use_serverless_analytics"),
+	];
 
-    /// Cloud Spanner database in the form 'project/instance/database'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// Cloud Spanner database in the form 'project/instance/database'.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Cloud Spanner database role for fine-grained access control.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_role(&self) -> rt::Token<String> { rt::get(self, "database_role") }
+	/// Cloud Spanner database role for fine-grained access control.
+	#[inline]
+	pub fn database_role(&self) -> Token<String> { get(self, "database_role") }
 
-    /// Allows setting max parallelism per query when executing on Spanner independent compute resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_parallelism(&self) -> rt::Token<rt::Number> { rt::get(self, "max_parallelism") }
+	/// Allows setting max parallelism per query when executing on Spanner independent compute resources.
+	#[inline]
+	pub fn max_parallelism(&self) -> Token<Number> { get(self, "max_parallelism") }
 
-    /// If set, the request will be executed via Spanner independent compute resources. 'use_parallelism' must be
-    /// set when using data boost.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_data_boost(&self) -> rt::Token<bool> { rt::get(self, "use_data_boost") }
+	/// If set, the request will be executed via Spanner independent compute resources. 'use_parallelism' must be
+	/// set when using data boost.
+	#[inline]
+	pub fn use_data_boost(&self) -> Token<bool> { get(self, "use_data_boost") }
 
-    /// If parallelism should be used when reading from Cloud Spanner.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_parallelism(&self) -> rt::Token<bool> { rt::get(self, "use_parallelism") }
+	/// If parallelism should be used when reading from Cloud Spanner.
+	#[inline]
+	pub fn use_parallelism(&self) -> Token<bool> { get(self, "use_parallelism") }
 
-    /// If the serverless analytics service should be used to read data from Cloud Spanner. 'useParallelism' must be
-    /// set when using serverless analytics.
-    ///
-    /// Optional.
-    #[deprecated = "`useServerlessAnalytics` is deprecated and will be removed in a future major release. Use `useDataBoost` instead."]
-    #[inline]
-    pub fn use_serverless_analytics(&self) -> rt::Token<bool> { rt::get(self, "use_serverless_analytics") }
+	/// If the serverless analytics service should be used to read data from Cloud Spanner. 'useParallelism' must be
+	/// set when using serverless analytics.
+	#[deprecated = "`useServerlessAnalytics` is deprecated and will be removed in a future major release. Use `useDataBoost` instead."]
+	#[inline]
+	pub fn use_serverless_analytics(&self) -> Token<bool> { get(self, "use_serverless_analytics") }
 }
 
 rt::shape!(BigqueryConnectionCloudSqlOutputReference, BigqueryConnectionCloudSql, R0 = required::credential, R1 = required::database, R2 = required::instance_id, R3 = required::type_);
 
 impl<R0, R1, R2, R3> BigqueryConnectionCloudSql<(R0, R1, R2, R3)> {
-    /// Cloud SQL properties.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn credential(self, build: impl rt::Build<BigqueryConnectionCloudSqlCredential>) -> BigqueryConnectionCloudSql<(rt::Given, R1, R2, R3)> { rt::nest(self, "credential", build) }
+	/// Cloud SQL properties.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn credential(self, build: impl Build<BigqueryConnectionCloudSqlCredential>) -> BigqueryConnectionCloudSql<(rt::Given, R1, R2, R3)> { nest(self, "credential", build) }
 
-    /// Database name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionCloudSql<(R0, rt::Given, R2, R3)> { rt::set(self, "database", value) }
+	/// Database name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> BigqueryConnectionCloudSql<(R0, rt::Given, R2, R3)> { set(self, "database", value) }
 
-    /// Cloud SQL instance ID in the form project:location:instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionCloudSql<(R0, R1, rt::Given, R3)> { rt::set(self, "instance_id", value) }
+	/// Cloud SQL instance ID in the form project:location:instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> BigqueryConnectionCloudSql<(R0, R1, rt::Given, R3)> { set(self, "instance_id", value) }
 
-    /// Type of the Cloud SQL database. Possible values: \["DATABASE_TYPE_UNSPECIFIED", "POSTGRES", "MYSQL"\]
-    ///
-    /// Takes a [`BigqueryConnectionCloudSqlType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionCloudSql<(R0, R1, R2, rt::Given)> { rt::set(self, "type", value) }
+	/// Type of the Cloud SQL database. Possible values: \["DATABASE_TYPE_UNSPECIFIED", "POSTGRES", "MYSQL"\]
+	///
+	/// Takes a [`BigqueryConnectionCloudSqlType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> BigqueryConnectionCloudSql<(R0, R1, R2, rt::Given)> { set(self, "type", value) }
 }
 
 impl BigqueryConnectionCloudSqlOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("credential").list().block::<BigqueryConnectionCloudSqlCredentialOutputReference>().items(1, 1),
-        rt::required("database"),
-        rt::required("instance_id"),
-        rt::computed("service_account_id"),
-        rt::required("type").rules(&[rt::Rule::Values(BigqueryConnectionCloudSqlType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("credential").list().block::<BigqueryConnectionCloudSqlCredentialOutputReference>().items(1, 1),
+		required("database"),
+		required("instance_id"),
+		computed("service_account_id"),
+		required("type").rules(&[rt::Rule::Values(BigqueryConnectionCloudSqlType::VALUES)]),
+	];
 
-    /// Cloud SQL properties.
-    ///
-    /// Required.
-    #[inline]
-    pub fn credential(&self) -> BigqueryConnectionCloudSqlCredentialOutputReference { rt::get(self, "credential") }
+	/// Cloud SQL properties.
+	#[inline]
+	pub fn credential(&self) -> BigqueryConnectionCloudSqlCredentialOutputReference { get(self, "credential") }
 
-    /// Database name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// Database name.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Cloud SQL instance ID in the form project:location:instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// Cloud SQL instance ID in the form project:location:instance.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// When the connection is used in the context of an operation in BigQuery, this service account will serve as
-    /// the identity being used for connecting to the CloudSQL instance specified in this connection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
+	/// When the connection is used in the context of an operation in BigQuery, this service account will serve as
+	/// the identity being used for connecting to the CloudSQL instance specified in this connection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account_id(&self) -> Token<String> { get(self, "service_account_id") }
 
-    /// Type of the Cloud SQL database.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of the Cloud SQL database.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryConnectionCloudSqlType {
-    /// `DATABASE_TYPE_UNSPECIFIED`
-    DatabaseTypeUnspecified,
-    /// `MYSQL`
-    Mysql,
-    /// `POSTGRES`
-    Postgres,
+	/// `DATABASE_TYPE_UNSPECIFIED`
+	DatabaseTypeUnspecified,
+	/// `MYSQL`
+	Mysql,
+	/// `POSTGRES`
+	Postgres,
 }
 rt::values!(BigqueryConnectionCloudSqlType, ["DATABASE_TYPE_UNSPECIFIED", "MYSQL", "POSTGRES"]);
 
 rt::shape!(BigqueryConnectionConfigurationOutputReference, BigqueryConnectionConfiguration, R0 = required::asset, R1 = required::connector_id);
 
 impl<R0, R1> BigqueryConnectionConfiguration<(R0, R1)> {
-    /// Asset configuration for the connector.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn asset(self, build: impl rt::Build<BigqueryConnectionConfigurationAsset>) -> BigqueryConnectionConfiguration<(rt::Given, R1)> { rt::nest(self, "asset", build) }
+	/// Asset configuration for the connector.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn asset(self, build: impl Build<BigqueryConnectionConfigurationAsset>) -> BigqueryConnectionConfiguration<(rt::Given, R1)> { nest(self, "asset", build) }
 
-    /// The ID of the connector. Possible values include 'google-alloydb', 'google-cloudsql-mysql', 'google-cloudsql-postgres',
-    /// and other connector IDs supported by the BigQuery Connector framework.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connector_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionConfiguration<(R0, rt::Given)> { rt::set(self, "connector_id", value) }
+	/// The ID of the connector. Possible values include 'google-alloydb', 'google-cloudsql-mysql', 'google-cloudsql-postgres',
+	/// and other connector IDs supported by the BigQuery Connector framework.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connector_id(self, value: impl Arg<Token<String>>) -> BigqueryConnectionConfiguration<(R0, rt::Given)> { set(self, "connector_id", value) }
 }
 
 impl<S> BigqueryConnectionConfiguration<S> {
-    /// Authentication configuration for the connector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authentication(self, build: impl rt::Build<BigqueryConnectionConfigurationAuthentication>) -> Self { rt::nest(self, "authentication", build) }
+	/// Authentication configuration for the connector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authentication(self, build: impl Build<BigqueryConnectionConfigurationAuthentication>) -> Self { nest(self, "authentication", build) }
 
-    /// Endpoint configuration for the connector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint(self, build: impl rt::Build<BigqueryConnectionConfigurationEndpoint>) -> Self { rt::nest(self, "endpoint", build) }
+	/// Endpoint configuration for the connector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint(self, build: impl Build<BigqueryConnectionConfigurationEndpoint>) -> Self { nest(self, "endpoint", build) }
 
-    /// Network configuration for the connector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, build: impl rt::Build<BigqueryConnectionConfigurationNetwork>) -> Self { rt::nest(self, "network", build) }
+	/// Network configuration for the connector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, build: impl Build<BigqueryConnectionConfigurationNetwork>) -> Self { nest(self, "network", build) }
 }
 
 impl BigqueryConnectionConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("asset").list().block::<BigqueryConnectionConfigurationAssetOutputReference>().items(1, 1),
-        rt::optional("authentication").list().block::<BigqueryConnectionConfigurationAuthenticationOutputReference>().items(0, 1),
-        rt::required("connector_id"),
-        rt::optional("endpoint").list().block::<BigqueryConnectionConfigurationEndpointOutputReference>().items(0, 1),
-        rt::optional("network").list().block::<BigqueryConnectionConfigurationNetworkOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("asset").list().block::<BigqueryConnectionConfigurationAssetOutputReference>().items(1, 1),
+		optional("authentication").list().block::<BigqueryConnectionConfigurationAuthenticationOutputReference>().items(0, 1),
+		required("connector_id"),
+		optional("endpoint").list().block::<BigqueryConnectionConfigurationEndpointOutputReference>().items(0, 1),
+		optional("network").list().block::<BigqueryConnectionConfigurationNetworkOutputReference>().items(0, 1),
+	];
 
-    /// Asset configuration for the connector.
-    ///
-    /// Required.
-    #[inline]
-    pub fn asset(&self) -> BigqueryConnectionConfigurationAssetOutputReference { rt::get(self, "asset") }
+	/// Asset configuration for the connector.
+	#[inline]
+	pub fn asset(&self) -> BigqueryConnectionConfigurationAssetOutputReference { get(self, "asset") }
 
-    /// Authentication configuration for the connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authentication(&self) -> BigqueryConnectionConfigurationAuthenticationOutputReference { rt::get(self, "authentication") }
+	/// Authentication configuration for the connector.
+	#[inline]
+	pub fn authentication(&self) -> BigqueryConnectionConfigurationAuthenticationOutputReference { get(self, "authentication") }
 
-    /// The ID of the connector.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connector_id(&self) -> rt::Token<String> { rt::get(self, "connector_id") }
+	/// The ID of the connector.
+	#[inline]
+	pub fn connector_id(&self) -> Token<String> { get(self, "connector_id") }
 
-    /// Endpoint configuration for the connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint(&self) -> BigqueryConnectionConfigurationEndpointOutputReference { rt::get(self, "endpoint") }
+	/// Endpoint configuration for the connector.
+	#[inline]
+	pub fn endpoint(&self) -> BigqueryConnectionConfigurationEndpointOutputReference { get(self, "endpoint") }
 
-    /// Network configuration for the connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> BigqueryConnectionConfigurationNetworkOutputReference { rt::get(self, "network") }
+	/// Network configuration for the connector.
+	#[inline]
+	pub fn network(&self) -> BigqueryConnectionConfigurationNetworkOutputReference { get(self, "network") }
 }
 
 rt::shape!(BigqueryConnectionSparkOutputReference, BigqueryConnectionSpark);
 
 impl<S> BigqueryConnectionSpark<S> {
-    /// Dataproc Metastore Service configuration for the connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metastore_service_config(self, build: impl rt::Build<BigqueryConnectionSparkMetastoreServiceConfig>) -> Self { rt::nest(self, "metastore_service_config", build) }
+	/// Dataproc Metastore Service configuration for the connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metastore_service_config(self, build: impl Build<BigqueryConnectionSparkMetastoreServiceConfig>) -> Self { nest(self, "metastore_service_config", build) }
 
-    /// Spark History Server configuration for the connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_history_server_config(self, build: impl rt::Build<BigqueryConnectionSparkSparkHistoryServerConfig>) -> Self { rt::nest(self, "spark_history_server_config", build) }
+	/// Spark History Server configuration for the connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_history_server_config(self, build: impl Build<BigqueryConnectionSparkSparkHistoryServerConfig>) -> Self { nest(self, "spark_history_server_config", build) }
 }
 
 impl BigqueryConnectionSparkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metastore_service_config").list().block::<BigqueryConnectionSparkMetastoreServiceConfigOutputReference>().items(0, 1),
-        rt::computed("service_account_id"),
-        rt::optional("spark_history_server_config").list().block::<BigqueryConnectionSparkSparkHistoryServerConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("metastore_service_config").list().block::<BigqueryConnectionSparkMetastoreServiceConfigOutputReference>().items(0, 1),
+		computed("service_account_id"),
+		optional("spark_history_server_config").list().block::<BigqueryConnectionSparkSparkHistoryServerConfigOutputReference>().items(0, 1),
+	];
 
-    /// Dataproc Metastore Service configuration for the connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metastore_service_config(&self) -> BigqueryConnectionSparkMetastoreServiceConfigOutputReference { rt::get(self, "metastore_service_config") }
+	/// Dataproc Metastore Service configuration for the connection.
+	#[inline]
+	pub fn metastore_service_config(&self) -> BigqueryConnectionSparkMetastoreServiceConfigOutputReference { get(self, "metastore_service_config") }
 
-    /// The account ID of the service created for the purpose of this connection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
+	/// The account ID of the service created for the purpose of this connection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account_id(&self) -> Token<String> { get(self, "service_account_id") }
 
-    /// Spark History Server configuration for the connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_history_server_config(&self) -> BigqueryConnectionSparkSparkHistoryServerConfigOutputReference { rt::get(self, "spark_history_server_config") }
+	/// Spark History Server configuration for the connection.
+	#[inline]
+	pub fn spark_history_server_config(&self) -> BigqueryConnectionSparkSparkHistoryServerConfigOutputReference { get(self, "spark_history_server_config") }
 }
 
 rt::shape!(BigqueryConnectionAwsAccessRoleOutputReference, BigqueryConnectionAwsAccessRole, R0 = required::iam_role_id);
 
 impl<R0> BigqueryConnectionAwsAccessRole<(R0,)> {
-    /// The user’s AWS IAM Role that trusts the Google-owned AWS IAM user Connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn iam_role_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionAwsAccessRole<(rt::Given,)> { rt::set(self, "iam_role_id", value) }
+	/// The user’s AWS IAM Role that trusts the Google-owned AWS IAM user Connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn iam_role_id(self, value: impl Arg<Token<String>>) -> BigqueryConnectionAwsAccessRole<(rt::Given,)> { set(self, "iam_role_id", value) }
 }
 
 impl BigqueryConnectionAwsAccessRoleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("iam_role_id"),
-        rt::computed("identity"),
-    ];
+	const TABLE: &[rt::Member] = &[required("iam_role_id"), computed("identity")];
 
-    /// The user’s AWS IAM Role that trusts the Google-owned AWS IAM user Connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn iam_role_id(&self) -> rt::Token<String> { rt::get(self, "iam_role_id") }
+	/// The user’s AWS IAM Role that trusts the Google-owned AWS IAM user Connection.
+	#[inline]
+	pub fn iam_role_id(&self) -> Token<String> { get(self, "iam_role_id") }
 
-    /// A unique Google-owned and Google-generated identity for the Connection. This identity will be used to access
-    /// the user's AWS IAM Role.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn identity(&self) -> rt::Token<String> { rt::get(self, "identity") }
+	/// A unique Google-owned and Google-generated identity for the Connection. This identity will be used to access
+	/// the user's AWS IAM Role.
+	///
+	/// Computed.
+	#[inline]
+	pub fn identity(&self) -> Token<String> { get(self, "identity") }
 }
 
 rt::shape!(BigqueryConnectionCloudSqlCredentialOutputReference, BigqueryConnectionCloudSqlCredential, R0 = required::password, R1 = required::username);
 
 impl<R0, R1> BigqueryConnectionCloudSqlCredential<(R0, R1)> {
-    /// Password for database.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionCloudSqlCredential<(rt::Given, R1)> { rt::set(self, "password", value) }
+	/// Password for database.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>>) -> BigqueryConnectionCloudSqlCredential<(rt::Given, R1)> { set(self, "password", value) }
 
-    /// Username for database.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionCloudSqlCredential<(R0, rt::Given)> { rt::set(self, "username", value) }
+	/// Username for database.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> BigqueryConnectionCloudSqlCredential<(R0, rt::Given)> { set(self, "username", value) }
 }
 
 impl BigqueryConnectionCloudSqlCredentialOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("password").sensitive(),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[required("password").sensitive(), required("username")];
 
-    /// Password for database.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password for database.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Username for database.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for database.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(BigqueryConnectionConfigurationAssetOutputReference, BigqueryConnectionConfigurationAsset);
 
 impl<S> BigqueryConnectionConfigurationAsset<S> {
-    /// The name of the database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// The name of the database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// The full resource name of the Google Cloud resource. For AlloyDB, this is in the format of '//alloydb.googleapis.com/projects/{project}/locations/{region}/clusters/{cluster}/instances/{instance}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_cloud_resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "google_cloud_resource", value) }
+	/// The full resource name of the Google Cloud resource. For AlloyDB, this is in the format of '//alloydb.googleapis.com/projects/{project}/locations/{region}/clusters/{cluster}/instances/{instance}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_cloud_resource(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "google_cloud_resource", value) }
 }
 
 impl BigqueryConnectionConfigurationAssetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database"),
-        rt::optional("google_cloud_resource"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("database"), optional("google_cloud_resource")];
 
-    /// The name of the database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The name of the database.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// The full resource name of the Google Cloud resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_cloud_resource(&self) -> rt::Token<String> { rt::get(self, "google_cloud_resource") }
+	/// The full resource name of the Google Cloud resource.
+	#[inline]
+	pub fn google_cloud_resource(&self) -> Token<String> { get(self, "google_cloud_resource") }
 }
 
 rt::shape!(BigqueryConnectionConfigurationAuthenticationOutputReference, BigqueryConnectionConfigurationAuthentication);
 
 impl<S> BigqueryConnectionConfigurationAuthentication<S> {
-    /// Username/password authentication configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username_password(self, build: impl rt::Build<BigqueryConnectionConfigurationAuthenticationUsernamePassword>) -> Self { rt::nest(self, "username_password", build) }
+	/// Username/password authentication configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username_password(self, build: impl Build<BigqueryConnectionConfigurationAuthenticationUsernamePassword>) -> Self { nest(self, "username_password", build) }
 }
 
 impl BigqueryConnectionConfigurationAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("service_account"),
-        rt::optional("username_password").list().block::<BigqueryConnectionConfigurationAuthenticationUsernamePasswordOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("service_account"),
+		optional("username_password").list().block::<BigqueryConnectionConfigurationAuthenticationUsernamePasswordOutputReference>().items(0, 1),
+	];
 
-    /// Output only. The service account used for authenticating with the connector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Output only. The service account used for authenticating with the connector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Username/password authentication configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username_password(&self) -> BigqueryConnectionConfigurationAuthenticationUsernamePasswordOutputReference { rt::get(self, "username_password") }
+	/// Username/password authentication configuration.
+	#[inline]
+	pub fn username_password(&self) -> BigqueryConnectionConfigurationAuthenticationUsernamePasswordOutputReference { get(self, "username_password") }
 }
 
 rt::shape!(BigqueryConnectionConfigurationEndpointOutputReference, BigqueryConnectionConfigurationEndpoint);
 
 impl<S> BigqueryConnectionConfigurationEndpoint<S> {
-    /// Host and port in the format of 'host:port' for the connector endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_port(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_port", value) }
+	/// Host and port in the format of 'host:port' for the connector endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_port(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_port", value) }
 }
 
 impl BigqueryConnectionConfigurationEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("host_port")];
+	const TABLE: &[rt::Member] = &[optional("host_port")];
 
-    /// Host and port in the format of 'host:port' for the connector endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_port(&self) -> rt::Token<String> { rt::get(self, "host_port") }
+	/// Host and port in the format of 'host:port' for the connector endpoint.
+	#[inline]
+	pub fn host_port(&self) -> Token<String> { get(self, "host_port") }
 }
 
 rt::shape!(BigqueryConnectionConfigurationNetworkOutputReference, BigqueryConnectionConfigurationNetwork);
 
 impl<S> BigqueryConnectionConfigurationNetwork<S> {
-    /// Private Service Connect configuration for the connector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_service_connect(self, build: impl rt::Build<BigqueryConnectionConfigurationNetworkPrivateServiceConnect>) -> Self { rt::nest(self, "private_service_connect", build) }
+	/// Private Service Connect configuration for the connector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_service_connect(self, build: impl Build<BigqueryConnectionConfigurationNetworkPrivateServiceConnect>) -> Self { nest(self, "private_service_connect", build) }
 }
 
 impl BigqueryConnectionConfigurationNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("private_service_connect").list().block::<BigqueryConnectionConfigurationNetworkPrivateServiceConnectOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("private_service_connect").list().block::<BigqueryConnectionConfigurationNetworkPrivateServiceConnectOutputReference>().items(0, 1)];
 
-    /// Private Service Connect configuration for the connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_service_connect(&self) -> BigqueryConnectionConfigurationNetworkPrivateServiceConnectOutputReference { rt::get(self, "private_service_connect") }
+	/// Private Service Connect configuration for the connector.
+	#[inline]
+	pub fn private_service_connect(&self) -> BigqueryConnectionConfigurationNetworkPrivateServiceConnectOutputReference { get(self, "private_service_connect") }
 }
 
 rt::shape!(BigqueryConnectionSparkMetastoreServiceConfigOutputReference, BigqueryConnectionSparkMetastoreServiceConfig);
 
 impl<S> BigqueryConnectionSparkMetastoreServiceConfig<S> {
-    /// Resource name of an existing Dataproc Metastore service in the form of
-    /// projects/\[projectId\]/locations/\[region\]/services/\[serviceId\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metastore_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metastore_service", value) }
+	/// Resource name of an existing Dataproc Metastore service in the form of
+	/// projects/\[projectId\]/locations/\[region\]/services/\[serviceId\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metastore_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metastore_service", value) }
 }
 
 impl BigqueryConnectionSparkMetastoreServiceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("metastore_service")];
+	const TABLE: &[rt::Member] = &[optional("metastore_service")];
 
-    /// Resource name of an existing Dataproc Metastore service in the form of
-    /// projects/\[projectId\]/locations/\[region\]/services/\[serviceId\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metastore_service(&self) -> rt::Token<String> { rt::get(self, "metastore_service") }
+	/// Resource name of an existing Dataproc Metastore service in the form of
+	/// projects/\[projectId\]/locations/\[region\]/services/\[serviceId\].
+	#[inline]
+	pub fn metastore_service(&self) -> Token<String> { get(self, "metastore_service") }
 }
 
 rt::shape!(BigqueryConnectionSparkSparkHistoryServerConfigOutputReference, BigqueryConnectionSparkSparkHistoryServerConfig);
 
 impl<S> BigqueryConnectionSparkSparkHistoryServerConfig<S> {
-    /// Resource name of an existing Dataproc Cluster to act as a Spark History Server for the connection if the
-    /// form of projects/\[projectId\]/regions/\[region\]/clusters/\[cluster_name\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataproc_cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataproc_cluster", value) }
+	/// Resource name of an existing Dataproc Cluster to act as a Spark History Server for the connection if the
+	/// form of projects/\[projectId\]/regions/\[region\]/clusters/\[cluster_name\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataproc_cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataproc_cluster", value) }
 }
 
 impl BigqueryConnectionSparkSparkHistoryServerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("dataproc_cluster")];
+	const TABLE: &[rt::Member] = &[optional("dataproc_cluster")];
 
-    /// Resource name of an existing Dataproc Cluster to act as a Spark History Server for the connection if the
-    /// form of projects/\[projectId\]/regions/\[region\]/clusters/\[cluster_name\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataproc_cluster(&self) -> rt::Token<String> { rt::get(self, "dataproc_cluster") }
+	/// Resource name of an existing Dataproc Cluster to act as a Spark History Server for the connection if the
+	/// form of projects/\[projectId\]/regions/\[region\]/clusters/\[cluster_name\].
+	#[inline]
+	pub fn dataproc_cluster(&self) -> Token<String> { get(self, "dataproc_cluster") }
 }
 
 rt::shape!(BigqueryConnectionConfigurationAuthenticationUsernamePasswordOutputReference, BigqueryConnectionConfigurationAuthenticationUsernamePassword, R0 = required::password, R1 = required::username);
 
 impl<R0, R1> BigqueryConnectionConfigurationAuthenticationUsernamePassword<(R0, R1)> {
-    /// Password configuration for the connector.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn password(self, build: impl rt::Build<BigqueryConnectionConfigurationAuthenticationUsernamePasswordPassword>) -> BigqueryConnectionConfigurationAuthenticationUsernamePassword<(rt::Given, R1)> { rt::nest(self, "password", build) }
+	/// Password configuration for the connector.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn password(self, build: impl Build<BigqueryConnectionConfigurationAuthenticationUsernamePasswordPassword>) -> BigqueryConnectionConfigurationAuthenticationUsernamePassword<(rt::Given, R1)> { nest(self, "password", build) }
 
-    /// Username for the connector.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionConfigurationAuthenticationUsernamePassword<(R0, rt::Given)> { rt::set(self, "username", value) }
+	/// Username for the connector.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> BigqueryConnectionConfigurationAuthenticationUsernamePassword<(R0, rt::Given)> { set(self, "username", value) }
 }
 
 impl BigqueryConnectionConfigurationAuthenticationUsernamePasswordOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("password").list().block::<BigqueryConnectionConfigurationAuthenticationUsernamePasswordPasswordOutputReference>().items(1, 1),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("password").list().block::<BigqueryConnectionConfigurationAuthenticationUsernamePasswordPasswordOutputReference>().items(1, 1),
+		required("username"),
+	];
 
-    /// Password configuration for the connector.
-    ///
-    /// Required.
-    #[inline]
-    pub fn password(&self) -> BigqueryConnectionConfigurationAuthenticationUsernamePasswordPasswordOutputReference { rt::get(self, "password") }
+	/// Password configuration for the connector.
+	#[inline]
+	pub fn password(&self) -> BigqueryConnectionConfigurationAuthenticationUsernamePasswordPasswordOutputReference { get(self, "password") }
 
-    /// Username for the connector.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for the connector.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(BigqueryConnectionConfigurationNetworkPrivateServiceConnectOutputReference, BigqueryConnectionConfigurationNetworkPrivateServiceConnect, R0 = required::network_attachment);
 
 impl<R0> BigqueryConnectionConfigurationNetworkPrivateServiceConnect<(R0,)> {
-    /// The resource name of a network attachment in the format of 'projects/{project}/regions/{region}/networkAttachments/{networkAttachment}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionConfigurationNetworkPrivateServiceConnect<(rt::Given,)> { rt::set(self, "network_attachment", value) }
+	/// The resource name of a network attachment in the format of 'projects/{project}/regions/{region}/networkAttachments/{networkAttachment}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>>) -> BigqueryConnectionConfigurationNetworkPrivateServiceConnect<(rt::Given,)> { set(self, "network_attachment", value) }
 }
 
 impl BigqueryConnectionConfigurationNetworkPrivateServiceConnectOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("network_attachment")];
+	const TABLE: &[rt::Member] = &[required("network_attachment")];
 
-    /// The resource name of a network attachment in the format of 'projects/{project}/regions/{region}/networkAttachments/{networkAttachment}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	/// The resource name of a network attachment in the format of 'projects/{project}/regions/{region}/networkAttachments/{networkAttachment}'.
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 }
 
 rt::shape!(BigqueryConnectionConfigurationAuthenticationUsernamePasswordPasswordOutputReference, BigqueryConnectionConfigurationAuthenticationUsernamePasswordPassword, R0 = required::plaintext);
 
 impl<R0> BigqueryConnectionConfigurationAuthenticationUsernamePasswordPassword<(R0,)> {
-    /// The plaintext password.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn plaintext(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryConnectionConfigurationAuthenticationUsernamePasswordPassword<(rt::Given,)> { rt::set(self, "plaintext", value) }
+	/// The plaintext password.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn plaintext(self, value: impl Arg<Token<String>>) -> BigqueryConnectionConfigurationAuthenticationUsernamePasswordPassword<(rt::Given,)> { set(self, "plaintext", value) }
 }
 
 impl BigqueryConnectionConfigurationAuthenticationUsernamePasswordPasswordOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("plaintext").sensitive(),
-        rt::computed("secret_type"),
-    ];
+	const TABLE: &[rt::Member] = &[required("plaintext").sensitive(), computed("secret_type")];
 
-    /// The plaintext password.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn plaintext(&self) -> rt::Token<String> { rt::get(self, "plaintext") }
+	/// The plaintext password.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn plaintext(&self) -> Token<String> { get(self, "plaintext") }
 
-    /// Output only. The type of the secret.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn secret_type(&self) -> rt::Token<String> { rt::get(self, "secret_type") }
+	/// Output only. The type of the secret.
+	///
+	/// Computed.
+	#[inline]
+	pub fn secret_type(&self) -> Token<String> { get(self, "secret_type") }
 }
 
 rt::shape!(BigqueryConnectionIdentityOutputReference, BigqueryConnectionIdentity);
 
 impl<S> BigqueryConnectionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn connection_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection_id", value) }
+	#[track_caller]
+	pub fn connection_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connection_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl BigqueryConnectionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("connection_id"), optional("location"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn connection_id(&self) -> rt::Token<String> { rt::get(self, "connection_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_connection_id!();
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryConnectionTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryConnectionTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryConnectionTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryConnectionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_data_transfer_config` resource.
 ///
@@ -16,450 +16,386 @@ use super::super::required;
 pub struct BigqueryDataTransferConfig(rt::Node);
 rt::root!(BigqueryDataTransferConfig, BigqueryDataTransferConfigConfig, R0 = required::data_source_id, R1 = required::display_name, R2 = required::params);
 
-impl rt::Element for BigqueryDataTransferConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_data_transfer_config";
+impl Element for BigqueryDataTransferConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_data_transfer_config";
 }
 
 impl rt::Identified for BigqueryDataTransferConfig {
-    type Identity = BigqueryDataTransferConfigIdentity;
+	type Identity = BigqueryDataTransferConfigIdentity;
 }
 
 impl BigqueryDataTransferConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_refresh_window_days"),
-        rt::required("data_source_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("destination_dataset_id"),
-        rt::optional("disabled"),
-        rt::required("display_name"),
-        rt::optional("email_preferences").list().block::<BigqueryDataTransferConfigEmailPreferencesOutputReference>().items(0, 1),
-        rt::optional("encryption_configuration").list().block::<BigqueryDataTransferConfigEncryptionConfigurationOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("notification_pubsub_topic"),
-        rt::required("params").map(),
-        rt::optional("project"),
-        rt::optional("schedule"),
-        rt::optional("schedule_options").list().block::<BigqueryDataTransferConfigScheduleOptionsOutputReference>().items(0, 1),
-        rt::optional("sensitive_params").list().block::<BigqueryDataTransferConfigSensitiveParamsOutputReference>().items(0, 1),
-        rt::optional("service_account_name"),
-        rt::optional("timeouts").block::<BigqueryDataTransferConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_refresh_window_days"),
+		required("data_source_id"),
+		optional("deletion_policy"),
+		optional("destination_dataset_id"),
+		optional("disabled"),
+		required("display_name"),
+		optional("email_preferences").list().block::<BigqueryDataTransferConfigEmailPreferencesOutputReference>().items(0, 1),
+		optional("encryption_configuration").list().block::<BigqueryDataTransferConfigEncryptionConfigurationOutputReference>().items(0, 1),
+		computed("id"),
+		optional("location"),
+		computed("name"),
+		optional("notification_pubsub_topic"),
+		required("params").map(),
+		optional("project"),
+		optional("schedule"),
+		optional("schedule_options").list().block::<BigqueryDataTransferConfigScheduleOptionsOutputReference>().items(0, 1),
+		optional("sensitive_params").list().block::<BigqueryDataTransferConfigSensitiveParamsOutputReference>().items(0, 1),
+		optional("service_account_name"),
+		optional("timeouts").block::<BigqueryDataTransferConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryDataTransferConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryDataTransferConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The number of days to look back to automatically refresh the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_refresh_window_days(&self) -> rt::Token<rt::Number> { rt::get(self, "data_refresh_window_days") }
+	/// The number of days to look back to automatically refresh the data.
+	#[inline]
+	pub fn data_refresh_window_days(&self) -> Token<Number> { get(self, "data_refresh_window_days") }
 
-    /// The data source id.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_source_id(&self) -> rt::Token<String> { rt::get(self, "data_source_id") }
+	/// The data source id.
+	#[inline]
+	pub fn data_source_id(&self) -> Token<String> { get(self, "data_source_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The BigQuery target dataset id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_dataset_id(&self) -> rt::Token<String> { rt::get(self, "destination_dataset_id") }
+	/// The BigQuery target dataset id.
+	#[inline]
+	pub fn destination_dataset_id(&self) -> Token<String> { get(self, "destination_dataset_id") }
 
-    /// When set to true, no runs are scheduled for a given transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// When set to true, no runs are scheduled for a given transfer.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// The user specified display name for the transfer config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The user specified display name for the transfer config.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Email notifications will be sent according to these preferences to the email address of the user who owns
-    /// this transfer config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn email_preferences(&self) -> BigqueryDataTransferConfigEmailPreferencesOutputReference { rt::get(self, "email_preferences") }
+	/// Email notifications will be sent according to these preferences to the email address of the user who owns
+	/// this transfer config.
+	#[inline]
+	pub fn email_preferences(&self) -> BigqueryDataTransferConfigEmailPreferencesOutputReference { get(self, "email_preferences") }
 
-    /// Represents the encryption configuration for a transfer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_configuration(&self) -> BigqueryDataTransferConfigEncryptionConfigurationOutputReference { rt::get(self, "encryption_configuration") }
+	/// Represents the encryption configuration for a transfer.
+	#[inline]
+	pub fn encryption_configuration(&self) -> BigqueryDataTransferConfigEncryptionConfigurationOutputReference { get(self, "encryption_configuration") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The geographic location where the transfer config should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the transfer config should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the transfer config. Transfer config names have the form
-    /// projects/{projectId}/locations/{location}/transferConfigs/{configId} or
-    /// projects/{projectId}/transferConfigs/{configId}, where configId is usually a uuid, but this is not required.
-    /// The name is ignored when creating a transfer config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the transfer config. Transfer config names have the form
+	/// projects/{projectId}/locations/{location}/transferConfigs/{configId} or
+	/// projects/{projectId}/transferConfigs/{configId}, where configId is usually a uuid, but this is not required.
+	/// The name is ignored when creating a transfer config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Pub/Sub topic where notifications will be sent after transfer runs associated with this transfer config
-    /// finish.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "notification_pubsub_topic") }
+	/// Pub/Sub topic where notifications will be sent after transfer runs associated with this transfer config
+	/// finish.
+	#[inline]
+	pub fn notification_pubsub_topic(&self) -> Token<String> { get(self, "notification_pubsub_topic") }
 
-    /// Parameters specific to each data source.
-    ///
-    /// Required.
-    #[inline]
-    pub fn params(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "params") }
+	/// Parameters specific to each data source.
+	#[inline]
+	pub fn params(&self) -> Map<Token<String>> { get(self, "params") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Data transfer schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// Data transfer schedule.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// Options customizing the data transfer schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule_options(&self) -> BigqueryDataTransferConfigScheduleOptionsOutputReference { rt::get(self, "schedule_options") }
+	/// Options customizing the data transfer schedule.
+	#[inline]
+	pub fn schedule_options(&self) -> BigqueryDataTransferConfigScheduleOptionsOutputReference { get(self, "schedule_options") }
 
-    /// Different parameters are configured primarily using the the 'params' field on this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sensitive_params(&self) -> BigqueryDataTransferConfigSensitiveParamsOutputReference { rt::get(self, "sensitive_params") }
+	/// Different parameters are configured primarily using the the 'params' field on this resource.
+	#[inline]
+	pub fn sensitive_params(&self) -> BigqueryDataTransferConfigSensitiveParamsOutputReference { get(self, "sensitive_params") }
 
-    /// Service account email.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_name(&self) -> rt::Token<String> { rt::get(self, "service_account_name") }
+	/// Service account email.
+	#[inline]
+	pub fn service_account_name(&self) -> Token<String> { get(self, "service_account_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryDataTransferConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryDataTransferConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryDataTransferConfigConfig<(R0, R1, R2)> {
-    /// The data source id. Cannot be changed once the transfer config is created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_source_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDataTransferConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "data_source_id", value) }
+	/// The data source id. Cannot be changed once the transfer config is created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_source_id(self, value: impl Arg<Token<String>>) -> BigqueryDataTransferConfigConfig<(rt::Given, R1, R2)> { set(self, "data_source_id", value) }
 
-    /// The user specified display name for the transfer config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDataTransferConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "display_name", value) }
+	/// The user specified display name for the transfer config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> BigqueryDataTransferConfigConfig<(R0, rt::Given, R2)> { set(self, "display_name", value) }
 
-    /// Parameters specific to each data source. For more information see the bq tab in the 'Setting up a data
-    /// transfer' section for each data source. For example the parameters for Cloud Storage transfers are listed
-    /// here: <https://cloud.google.com/bigquery-transfer/docs/cloud-storage-transfer#bq>
-    ///
-    /// **NOTE** : If you are attempting to update a parameter that cannot be updated (due to api limitations) [please
-    /// force recreation of the
-    /// resource](https://www.terraform.io/cli/state/taint#forcing-re-creation-of-resources).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn params(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> BigqueryDataTransferConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "params", value) }
+	/// Parameters specific to each data source. For more information see the bq tab in the 'Setting up a data
+	/// transfer' section for each data source. For example the parameters for Cloud Storage transfers are listed
+	/// here: <https://cloud.google.com/bigquery-transfer/docs/cloud-storage-transfer#bq>
+	///
+	/// **NOTE** : If you are attempting to update a parameter that cannot be updated (due to api limitations) [please
+	/// force recreation of the
+	/// resource](https://www.terraform.io/cli/state/taint#forcing-re-creation-of-resources).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn params(self, value: impl Arg<Map<Token<String>>>) -> BigqueryDataTransferConfigConfig<(R0, R1, rt::Given)> { set(self, "params", value) }
 }
 
 impl<S> BigqueryDataTransferConfigConfig<S> {
-    /// The number of days to look back to automatically refresh the data. For example, if dataRefreshWindowDays = 10,
-    /// then every day BigQuery reingests data for \[today-10, today-1\], rather than ingesting data for just \[today-1\].
-    /// Only valid if the data source supports the feature. Set the value to 0 to use the default value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_refresh_window_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "data_refresh_window_days", value) }
+	/// The number of days to look back to automatically refresh the data. For example, if dataRefreshWindowDays = 10,
+	/// then every day BigQuery reingests data for \[today-10, today-1\], rather than ingesting data for just \[today-1\].
+	/// Only valid if the data source supports the feature. Set the value to 0 to use the default value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_refresh_window_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "data_refresh_window_days", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The BigQuery target dataset id.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_dataset_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destination_dataset_id", value) }
+	/// The BigQuery target dataset id.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_dataset_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destination_dataset_id", value) }
 
-    /// When set to true, no runs are scheduled for a given transfer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// When set to true, no runs are scheduled for a given transfer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Email notifications will be sent according to these preferences to the email address of the user who owns
-    /// this transfer config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn email_preferences(self, build: impl rt::Build<BigqueryDataTransferConfigEmailPreferences>) -> Self { rt::nest(self, "email_preferences", build) }
+	/// Email notifications will be sent according to these preferences to the email address of the user who owns
+	/// this transfer config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn email_preferences(self, build: impl Build<BigqueryDataTransferConfigEmailPreferences>) -> Self { nest(self, "email_preferences", build) }
 
-    /// Represents the encryption configuration for a transfer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_configuration(self, build: impl rt::Build<BigqueryDataTransferConfigEncryptionConfiguration>) -> Self { rt::nest(self, "encryption_configuration", build) }
+	/// Represents the encryption configuration for a transfer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_configuration(self, build: impl Build<BigqueryDataTransferConfigEncryptionConfiguration>) -> Self { nest(self, "encryption_configuration", build) }
 
-    /// The geographic location where the transfer config should reside. Examples: US, EU, asia-northeast1. The
-    /// default value is US.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The geographic location where the transfer config should reside. Examples: US, EU, asia-northeast1. The
+	/// default value is US.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Pub/Sub topic where notifications will be sent after transfer runs associated with this transfer config
-    /// finish.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_pubsub_topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "notification_pubsub_topic", value) }
+	/// Pub/Sub topic where notifications will be sent after transfer runs associated with this transfer config
+	/// finish.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_pubsub_topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "notification_pubsub_topic", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Data transfer schedule. If the data source does not support a custom schedule, this should be empty. If it
-    /// is empty, the default value for the data source will be used. The specified times are in UTC. Examples of
-    /// valid format: 1st,3rd monday of month 15:30, every wed,fri of jan, jun 13:15, and first sunday of quarter 00:00.
-    /// See more explanation about the format here: <https://cloud.google.com/appengine/docs/flexible/python/scheduling-jobs-with-cron-yaml#the_schedule_format>
-    /// NOTE: The minimum interval time between recurring transfers depends on the data source; refer to the
-    /// documentation for your data source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schedule", value) }
+	/// Data transfer schedule. If the data source does not support a custom schedule, this should be empty. If it
+	/// is empty, the default value for the data source will be used. The specified times are in UTC. Examples of
+	/// valid format: 1st,3rd monday of month 15:30, every wed,fri of jan, jun 13:15, and first sunday of quarter 00:00.
+	/// See more explanation about the format here: <https://cloud.google.com/appengine/docs/flexible/python/scheduling-jobs-with-cron-yaml#the_schedule_format>
+	/// NOTE: The minimum interval time between recurring transfers depends on the data source; refer to the
+	/// documentation for your data source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schedule", value) }
 
-    /// Options customizing the data transfer schedule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule_options(self, build: impl rt::Build<BigqueryDataTransferConfigScheduleOptions>) -> Self { rt::nest(self, "schedule_options", build) }
+	/// Options customizing the data transfer schedule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule_options(self, build: impl Build<BigqueryDataTransferConfigScheduleOptions>) -> Self { nest(self, "schedule_options", build) }
 
-    /// Different parameters are configured primarily using the the 'params' field on this resource. This block
-    /// contains the parameters which contain secrets or passwords so that they can be marked sensitive and hidden
-    /// from plan output. The name of the field, eg: secret_access_key, will be the key in the 'params' map in the
-    /// api request.
-    ///
-    /// Credentials may not be specified in both locations and will cause an error. Changing from one location to a
-    /// different credential configuration in the config will require an apply to update state.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sensitive_params(self, build: impl rt::Build<BigqueryDataTransferConfigSensitiveParams>) -> Self { rt::nest(self, "sensitive_params", build) }
+	/// Different parameters are configured primarily using the the 'params' field on this resource. This block
+	/// contains the parameters which contain secrets or passwords so that they can be marked sensitive and hidden
+	/// from plan output. The name of the field, eg: secret_access_key, will be the key in the 'params' map in the
+	/// api request.
+	///
+	/// Credentials may not be specified in both locations and will cause an error. Changing from one location to a
+	/// different credential configuration in the config will require an apply to update state.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sensitive_params(self, build: impl Build<BigqueryDataTransferConfigSensitiveParams>) -> Self { nest(self, "sensitive_params", build) }
 
-    /// Service account email. If this field is set, transfer config will be created with this service account
-    /// credentials. It requires that requesting user calling this API has permissions to act as this service
-    /// account.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_name", value) }
+	/// Service account email. If this field is set, transfer config will be created with this service account
+	/// credentials. It requires that requesting user calling this API has permissions to act as this service
+	/// account.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryDataTransferConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryDataTransferConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigqueryDataTransferConfigEmailPreferencesOutputReference, BigqueryDataTransferConfigEmailPreferences, R0 = required::enable_failure_email);
 
 impl<R0> BigqueryDataTransferConfigEmailPreferences<(R0,)> {
-    /// If true, email notifications will be sent on transfer run failures.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_failure_email(self, value: impl rt::Arg<rt::Token<bool>>) -> BigqueryDataTransferConfigEmailPreferences<(rt::Given,)> { rt::set(self, "enable_failure_email", value) }
+	/// If true, email notifications will be sent on transfer run failures.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_failure_email(self, value: impl Arg<Token<bool>>) -> BigqueryDataTransferConfigEmailPreferences<(rt::Given,)> { set(self, "enable_failure_email", value) }
 }
 
 impl BigqueryDataTransferConfigEmailPreferencesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enable_failure_email")];
+	const TABLE: &[rt::Member] = &[required("enable_failure_email")];
 
-    /// If true, email notifications will be sent on transfer run failures.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_failure_email(&self) -> rt::Token<bool> { rt::get(self, "enable_failure_email") }
+	/// If true, email notifications will be sent on transfer run failures.
+	#[inline]
+	pub fn enable_failure_email(&self) -> Token<bool> { get(self, "enable_failure_email") }
 }
 
 rt::shape!(BigqueryDataTransferConfigScheduleOptionsOutputReference, BigqueryDataTransferConfigScheduleOptions);
 
 impl<S> BigqueryDataTransferConfigScheduleOptions<S> {
-    /// If true, automatic scheduling of data transfer runs for this configuration will be disabled. The runs can be
-    /// started on ad-hoc basis using transferConfigs.startManualRuns API. When automatic scheduling is disabled,
-    /// the TransferConfig.schedule field will be ignored.
-    ///
-    /// Rule: `disable_auto_scheduling` or `end_time` or `start_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_auto_scheduling(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_auto_scheduling", value) }
+	/// If true, automatic scheduling of data transfer runs for this configuration will be disabled. The runs can be
+	/// started on ad-hoc basis using transferConfigs.startManualRuns API. When automatic scheduling is disabled,
+	/// the TransferConfig.schedule field will be ignored.
+	///
+	/// Rule: `disable_auto_scheduling` or `end_time` or `start_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_auto_scheduling(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_auto_scheduling", value) }
 
-    /// Defines time to stop scheduling transfer runs. A transfer run cannot be scheduled at or after the end time.
-    /// The end time can be changed at any moment. The time when a data transfer can be triggered manually is not
-    /// limited by this option.
-    ///
-    /// Rule: `disable_auto_scheduling` or `end_time` or `start_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
+	/// Defines time to stop scheduling transfer runs. A transfer run cannot be scheduled at or after the end time.
+	/// The end time can be changed at any moment. The time when a data transfer can be triggered manually is not
+	/// limited by this option.
+	///
+	/// Rule: `disable_auto_scheduling` or `end_time` or `start_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time", value) }
 
-    /// Specifies time to start scheduling transfer runs. The first run will be scheduled at or after the start time
-    /// according to a recurrence pattern defined in the schedule string. The start time can be changed at any
-    /// moment. The time when a data transfer can be triggered manually is not limited by this option.
-    ///
-    /// Rule: `disable_auto_scheduling` or `end_time` or `start_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// Specifies time to start scheduling transfer runs. The first run will be scheduled at or after the start time
+	/// according to a recurrence pattern defined in the schedule string. The start time can be changed at any
+	/// moment. The time when a data transfer can be triggered manually is not limited by this option.
+	///
+	/// Rule: `disable_auto_scheduling` or `end_time` or `start_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 }
 
 impl BigqueryDataTransferConfigScheduleOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_auto_scheduling").rules(&[ rt::Rule::Needs("", &["disable_auto_scheduling", "end_time", "start_time"]), ]),
-        rt::optional("end_time"),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_auto_scheduling").rules(&[rt::Rule::Needs("", &["disable_auto_scheduling", "end_time", "start_time"])]),
+		optional("end_time"),
+		optional("start_time"),
+	];
 
-    /// If true, automatic scheduling of data transfer runs for this configuration will be disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_auto_scheduling(&self) -> rt::Token<bool> { rt::get(self, "disable_auto_scheduling") }
+	/// If true, automatic scheduling of data transfer runs for this configuration will be disabled.
+	#[inline]
+	pub fn disable_auto_scheduling(&self) -> Token<bool> { get(self, "disable_auto_scheduling") }
 
-    /// Defines time to stop scheduling transfer runs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	/// Defines time to stop scheduling transfer runs.
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Specifies time to start scheduling transfer runs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// Specifies time to start scheduling transfer runs.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(BigqueryDataTransferConfigSensitiveParamsOutputReference, BigqueryDataTransferConfigSensitiveParams);
 
 impl<S> BigqueryDataTransferConfigSensitiveParams<S> {
-    /// The Secret Access Key of the AWS account transferring data from.
-    ///
-    /// Rule: at most one of `secret_access_key`, `secret_access_key_wo`. Rule: `secret_access_key` or `secret_access_key_wo` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn secret_access_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_access_key", value) }
+	/// The Secret Access Key of the AWS account transferring data from.
+	///
+	/// Rule: at most one of `secret_access_key`, `secret_access_key_wo`. Rule: `secret_access_key` or `secret_access_key_wo` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn secret_access_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_access_key", value) }
 
-    /// The Secret Access Key of the AWS account transferring data from.
-    ///
-    /// Rule: at most one of `secret_access_key`, `secret_access_key_wo`. Rule: `secret_access_key` or `secret_access_key_wo` must be set. Rule: `secret_access_key_wo_version` needs `secret_access_key_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn secret_access_key_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_access_key_wo", value) }
+	/// The Secret Access Key of the AWS account transferring data from.
+	///
+	/// Rule: at most one of `secret_access_key`, `secret_access_key_wo`. Rule: `secret_access_key` or `secret_access_key_wo` must be set. Rule: `secret_access_key_wo_version` needs `secret_access_key_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn secret_access_key_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_access_key_wo", value) }
 
-    /// The version of the sensitive params - used to trigger updates of the write-only params. For more info see \[updating
-    /// write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: `secret_access_key_wo_version` needs `secret_access_key_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_access_key_wo_version(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "secret_access_key_wo_version", value) }
+	/// The version of the sensitive params - used to trigger updates of the write-only params. For more info see \[updating
+	/// write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: `secret_access_key_wo_version` needs `secret_access_key_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_access_key_wo_version(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "secret_access_key_wo_version", value) }
 }
 
 impl BigqueryDataTransferConfigSensitiveParamsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("secret_access_key").sensitive().rules(&[ rt::Rule::AtMostOne(&["secret_access_key", "secret_access_key_wo"]), rt::Rule::Needs("", &["secret_access_key", "secret_access_key_wo"]), ]),
-        rt::optional("secret_access_key_wo"),
-        rt::optional("secret_access_key_wo_version").rules(&[ rt::Rule::Needs("secret_access_key_wo_version", &["secret_access_key_wo"]), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("secret_access_key").sensitive().rules(&[rt::Rule::AtMostOne(&["secret_access_key", "secret_access_key_wo"]), rt::Rule::Needs("", &["secret_access_key", "secret_access_key_wo"])]),
+		optional("secret_access_key_wo"),
+		optional("secret_access_key_wo_version").rules(&[rt::Rule::Needs("secret_access_key_wo_version", &["secret_access_key_wo"])]),
+	];
 
-    /// The Secret Access Key of the AWS account transferring data from.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn secret_access_key(&self) -> rt::Token<String> { rt::get(self, "secret_access_key") }
+	/// The Secret Access Key of the AWS account transferring data from.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn secret_access_key(&self) -> Token<String> { get(self, "secret_access_key") }
 
-    /// The version of the sensitive params - used to trigger updates of the write-only params.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_access_key_wo_version(&self) -> rt::Token<rt::Number> { rt::get(self, "secret_access_key_wo_version") }
+	/// The version of the sensitive params - used to trigger updates of the write-only params.
+	#[inline]
+	pub fn secret_access_key_wo_version(&self) -> Token<Number> { get(self, "secret_access_key_wo_version") }
 }
 
 rt::shape!(BigqueryDataTransferConfigIdentityOutputReference, BigqueryDataTransferConfigIdentity, R0 = required::name);
 
 impl<R0> BigqueryDataTransferConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDataTransferConfigIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BigqueryDataTransferConfigIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BigqueryDataTransferConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BigqueryDataTransferConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_dataset::{
-    BigqueryDatasetDefaultEncryptionConfiguration as BigqueryDataTransferConfigEncryptionConfiguration,
-    BigqueryDatasetDefaultEncryptionConfigurationOutputReference as BigqueryDataTransferConfigEncryptionConfigurationOutputReference,
+	BigqueryDatasetDefaultEncryptionConfiguration as BigqueryDataTransferConfigEncryptionConfiguration,
+	BigqueryDatasetDefaultEncryptionConfigurationOutputReference as BigqueryDataTransferConfigEncryptionConfigurationOutputReference,
 };
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryDataTransferConfigTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryDataTransferConfigTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryDataTransferConfigTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryDataTransferConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_datapolicy_data_policy` resource.
 ///
@@ -16,236 +16,188 @@ use super::super::required;
 pub struct BigqueryDatapolicyDataPolicy(rt::Node);
 rt::root!(BigqueryDatapolicyDataPolicy, BigqueryDatapolicyDataPolicyConfig, R0 = required::data_policy_id, R1 = required::data_policy_type, R2 = required::location, R3 = required::policy_tag);
 
-impl rt::Element for BigqueryDatapolicyDataPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_datapolicy_data_policy";
+impl Element for BigqueryDatapolicyDataPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_datapolicy_data_policy";
 }
 
 impl rt::Identified for BigqueryDatapolicyDataPolicy {
-    type Identity = BigqueryDatapolicyDataPolicyIdentity;
+	type Identity = BigqueryDatapolicyDataPolicyIdentity;
 }
 
 impl BigqueryDatapolicyDataPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_masking_policy").list().block::<BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("predefined_expression", &[ rt::Rule::Values(&[ "ALWAYS_NULL", "DATE_YEAR_MASK", "DEFAULT_MASKING_VALUE", "EMAIL_MASK", "FIRST_FOUR_CHARACTERS", "LAST_FOUR_CHARACTERS", "SHA256", ]), rt::Rule::AtMostOne(&["predefined_expression", "routine"]), rt::Rule::Needs("", &["predefined_expression", "routine"]), rt::Rule::MayBeEmpty, ]), ]),
-        rt::required("data_policy_id"),
-        rt::required("data_policy_type").rules(&[rt::Rule::Values(BigqueryDatapolicyDataPolicyDataPolicyType::VALUES)]),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("policy_tag"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<BigqueryDatapolicyDataPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_masking_policy").list().block::<BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::Within("predefined_expression", &[rt::Rule::Values(&["ALWAYS_NULL", "DATE_YEAR_MASK", "DEFAULT_MASKING_VALUE", "EMAIL_MASK", "FIRST_FOUR_CHARACTERS", "LAST_FOUR_CHARACTERS", "SHA256"]), rt::Rule::AtMostOne(&["predefined_expression", "routine"]), rt::Rule::Needs("", &["predefined_expression", "routine"]), rt::Rule::MayBeEmpty])]),
+		required("data_policy_id"),
+		required("data_policy_type").rules(&[rt::Rule::Values(BigqueryDatapolicyDataPolicyDataPolicyType::VALUES)]),
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("policy_tag"),
+		optional("project"),
+		optional("timeouts").block::<BigqueryDatapolicyDataPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryDatapolicyDataPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryDatapolicyDataPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The data masking policy that specifies the data masking rule to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_masking_policy(&self) -> BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference { rt::get(self, "data_masking_policy") }
+	/// The data masking policy that specifies the data masking rule to use.
+	#[inline]
+	pub fn data_masking_policy(&self) -> BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference { get(self, "data_masking_policy") }
 
-    /// User-assigned (human readable) ID of the data policy that needs to be unique within a project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_policy_id(&self) -> rt::Token<String> { rt::get(self, "data_policy_id") }
+	/// User-assigned (human readable) ID of the data policy that needs to be unique within a project.
+	#[inline]
+	pub fn data_policy_id(&self) -> Token<String> { get(self, "data_policy_id") }
 
-    /// The enrollment level of the service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_policy_type(&self) -> rt::Token<String> { rt::get(self, "data_policy_type") }
+	/// The enrollment level of the service.
+	#[inline]
+	pub fn data_policy_type(&self) -> Token<String> { get(self, "data_policy_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of the location of the data policy.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the location of the data policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource name of this data policy, in the format of
+	/// projects/{project_number}/locations/{locationId}/dataPolicies/{dataPolicyId}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource name of this data policy, in the format of
-    /// projects/{project_number}/locations/{locationId}/dataPolicies/{dataPolicyId}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Policy tag resource name, in the format of
+	/// projects/{project_number}/locations/{locationId}/taxonomies/{taxonomyId}/policyTags/{policyTag_id}.
+	#[inline]
+	pub fn policy_tag(&self) -> Token<String> { get(self, "policy_tag") }
 
-    /// Policy tag resource name, in the format of
-    /// projects/{project_number}/locations/{locationId}/taxonomies/{taxonomyId}/policyTags/{policyTag_id}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_tag(&self) -> rt::Token<String> { rt::get(self, "policy_tag") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryDatapolicyDataPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryDatapolicyDataPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryDatapolicyDataPolicyConfig<(R0, R1, R2, R3)> {
-    /// User-assigned (human readable) ID of the data policy that needs to be unique within a project. Used as {dataPolicyId}
-    /// in part of the resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatapolicyDataPolicyConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "data_policy_id", value) }
+	/// User-assigned (human readable) ID of the data policy that needs to be unique within a project. Used as {dataPolicyId}
+	/// in part of the resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_policy_id(self, value: impl Arg<Token<String>>) -> BigqueryDatapolicyDataPolicyConfig<(rt::Given, R1, R2, R3)> { set(self, "data_policy_id", value) }
 
-    /// The enrollment level of the service. Possible values: \["COLUMN_LEVEL_SECURITY_POLICY", "DATA_MASKING_POLICY"\]
-    ///
-    /// Takes a [`BigqueryDatapolicyDataPolicyDataPolicyType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_policy_type(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatapolicyDataPolicyConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "data_policy_type", value) }
+	/// The enrollment level of the service. Possible values: \["COLUMN_LEVEL_SECURITY_POLICY", "DATA_MASKING_POLICY"\]
+	///
+	/// Takes a [`BigqueryDatapolicyDataPolicyDataPolicyType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_policy_type(self, value: impl Arg<Token<String>>) -> BigqueryDatapolicyDataPolicyConfig<(R0, rt::Given, R2, R3)> { set(self, "data_policy_type", value) }
 
-    /// The name of the location of the data policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatapolicyDataPolicyConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The name of the location of the data policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryDatapolicyDataPolicyConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// Policy tag resource name, in the format of
-    /// projects/{project_number}/locations/{locationId}/taxonomies/{taxonomyId}/policyTags/{policyTag_id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_tag(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatapolicyDataPolicyConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "policy_tag", value) }
+	/// Policy tag resource name, in the format of
+	/// projects/{project_number}/locations/{locationId}/taxonomies/{taxonomyId}/policyTags/{policyTag_id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_tag(self, value: impl Arg<Token<String>>) -> BigqueryDatapolicyDataPolicyConfig<(R0, R1, R2, rt::Given)> { set(self, "policy_tag", value) }
 }
 
 impl<S> BigqueryDatapolicyDataPolicyConfig<S> {
-    /// The data masking policy that specifies the data masking rule to use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_masking_policy(self, build: impl rt::Build<BigqueryDatapolicyDataPolicyDataMaskingPolicy>) -> Self { rt::nest(self, "data_masking_policy", build) }
+	/// The data masking policy that specifies the data masking rule to use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_masking_policy(self, build: impl Build<BigqueryDatapolicyDataPolicyDataMaskingPolicy>) -> Self { nest(self, "data_masking_policy", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryDatapolicyDataPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryDatapolicyDataPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `data_policy_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryDatapolicyDataPolicyDataPolicyType {
-    /// `COLUMN_LEVEL_SECURITY_POLICY`
-    ColumnLevelSecurityPolicy,
-    /// `DATA_MASKING_POLICY`
-    DataMaskingPolicy,
+	/// `COLUMN_LEVEL_SECURITY_POLICY`
+	ColumnLevelSecurityPolicy,
+	/// `DATA_MASKING_POLICY`
+	DataMaskingPolicy,
 }
 rt::values!(BigqueryDatapolicyDataPolicyDataPolicyType, ["COLUMN_LEVEL_SECURITY_POLICY", "DATA_MASKING_POLICY"]);
 
 rt::shape!(BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference, BigqueryDatapolicyDataPolicyDataMaskingPolicy);
 
 impl<S> BigqueryDatapolicyDataPolicyDataMaskingPolicy<S> {
-    /// The available masking rules. Learn more here: <https://cloud.google.com/bigquery/docs/column-data-masking-intro#masking_options>.
-    /// Possible values: \["SHA256", "ALWAYS_NULL", "DEFAULT_MASKING_VALUE", "LAST_FOUR_CHARACTERS", "FIRST_FOUR_CHARACTERS", "EMAIL_MASK", "DATE_YEAR_MASK"\]
-    ///
-    /// Optional. The description is that of `google_bigquery_datapolicy_data_policy.data_masking_policy`.
-    #[track_caller]
-    pub fn predefined_expression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "predefined_expression", value) }
+	/// The available masking rules. Learn more here: <https://cloud.google.com/bigquery/docs/column-data-masking-intro#masking_options>.
+	/// Possible values: \["SHA256", "ALWAYS_NULL", "DEFAULT_MASKING_VALUE", "LAST_FOUR_CHARACTERS", "FIRST_FOUR_CHARACTERS", "EMAIL_MASK", "DATE_YEAR_MASK"\]
+	///
+	/// Optional. The description is that of `google_bigquery_datapolicy_data_policy.data_masking_policy`.
+	#[track_caller]
+	pub fn predefined_expression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "predefined_expression", value) }
 
-    /// The name of the BigQuery routine that contains the custom masking routine, in the format of
-    /// projects/{projectNumber}/datasets/{dataset_id}/routines/{routine_id}.
-    ///
-    /// Optional. The description is that of `google_bigquery_datapolicy_data_policy.data_masking_policy`.
-    #[track_caller]
-    pub fn routine(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "routine", value) }
+	/// The name of the BigQuery routine that contains the custom masking routine, in the format of
+	/// projects/{projectNumber}/datasets/{dataset_id}/routines/{routine_id}.
+	///
+	/// Optional. The description is that of `google_bigquery_datapolicy_data_policy.data_masking_policy`.
+	#[track_caller]
+	pub fn routine(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "routine", value) }
 }
 
 impl BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("predefined_expression"),
-        rt::optional("routine"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("predefined_expression"), optional("routine")];
 
-    /// The available masking rules.
-    ///
-    /// Optional. The description is that of `google_bigquery_datapolicy_data_policy.data_masking_policy`.
-    #[inline]
-    pub fn predefined_expression(&self) -> rt::Token<String> { rt::get(self, "predefined_expression") }
+	/// The available masking rules.
+	///
+	/// The description is that of `google_bigquery_datapolicy_data_policy.data_masking_policy`.
+	#[inline]
+	pub fn predefined_expression(&self) -> Token<String> { get(self, "predefined_expression") }
 
-    /// The name of the BigQuery routine that contains the custom masking routine, in the format of
-    /// projects/{projectNumber}/datasets/{dataset_id}/routines/{routine_id}.
-    ///
-    /// Optional. The description is that of `google_bigquery_datapolicy_data_policy.data_masking_policy`.
-    #[inline]
-    pub fn routine(&self) -> rt::Token<String> { rt::get(self, "routine") }
+	/// The name of the BigQuery routine that contains the custom masking routine, in the format of
+	/// projects/{projectNumber}/datasets/{dataset_id}/routines/{routine_id}.
+	///
+	/// The description is that of `google_bigquery_datapolicy_data_policy.data_masking_policy`.
+	#[inline]
+	pub fn routine(&self) -> Token<String> { get(self, "routine") }
 }
 
 rt::shape!(BigqueryDatapolicyDataPolicyIdentityOutputReference, BigqueryDatapolicyDataPolicyIdentity, R0 = required::data_policy_id, R1 = required::location);
 
 impl<R0, R1> BigqueryDatapolicyDataPolicyIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatapolicyDataPolicyIdentity<(rt::Given, R1)> { rt::set(self, "data_policy_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_policy_id(self, value: impl Arg<Token<String>>) -> BigqueryDatapolicyDataPolicyIdentity<(rt::Given, R1)> { set(self, "data_policy_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatapolicyDataPolicyIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryDatapolicyDataPolicyIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BigqueryDatapolicyDataPolicyIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BigqueryDatapolicyDataPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_policy_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("data_policy_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn data_policy_id(&self) -> rt::Token<String> { rt::get(self, "data_policy_id") }
-
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_data_policy_id!();
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryDatapolicyDataPolicyTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryDatapolicyDataPolicyTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryDatapolicyDataPolicyTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryDatapolicyDataPolicyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_datapolicyv2_data_policy` resource.
 ///
@@ -16,189 +16,158 @@ use super::super::required;
 pub struct BigqueryDatapolicyv2DataPolicy(rt::Node);
 rt::root!(BigqueryDatapolicyv2DataPolicy, BigqueryDatapolicyv2DataPolicyConfig, R0 = required::data_policy_id, R1 = required::data_policy_type, R2 = required::location);
 
-impl rt::Element for BigqueryDatapolicyv2DataPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_datapolicyv2_data_policy";
+impl Element for BigqueryDatapolicyv2DataPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_datapolicyv2_data_policy";
 }
 
 impl rt::Identified for BigqueryDatapolicyv2DataPolicy {
-    type Identity = BigqueryDatapolicyv2DataPolicyIdentity;
+	type Identity = BigqueryDatapolicyv2DataPolicyIdentity;
 }
 
 impl BigqueryDatapolicyv2DataPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_masking_policy").list().block::<BigqueryDatapolicyv2DataPolicyDataMaskingPolicyOutputReference>().items(0, 1),
-        rt::required("data_policy_id"),
-        rt::required("data_policy_type"),
-        rt::optional("deletion_policy"),
-        rt::optional("etag"),
-        rt::optional("grantees").list(),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("policy_tag"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<BigqueryDatapolicyv2DataPolicyTimeoutsOutputReference>(),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_masking_policy").list().block::<BigqueryDatapolicyv2DataPolicyDataMaskingPolicyOutputReference>().items(0, 1),
+		required("data_policy_id"),
+		required("data_policy_type"),
+		optional("deletion_policy"),
+		optional("etag"),
+		optional("grantees").list(),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		computed("policy_tag"),
+		optional("project"),
+		optional("timeouts").block::<BigqueryDatapolicyv2DataPolicyTimeoutsOutputReference>(),
+		computed("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryDatapolicyv2DataPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryDatapolicyv2DataPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The policy used to specify data masking rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_masking_policy(&self) -> BigqueryDatapolicyv2DataPolicyDataMaskingPolicyOutputReference { rt::get(self, "data_masking_policy") }
+	/// The policy used to specify data masking rule.
+	#[inline]
+	pub fn data_masking_policy(&self) -> BigqueryDatapolicyv2DataPolicyDataMaskingPolicyOutputReference { get(self, "data_masking_policy") }
 
-    /// User-assigned (human readable) ID of the data policy that needs to be unique within a project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_policy_id(&self) -> rt::Token<String> { rt::get(self, "data_policy_id") }
+	/// User-assigned (human readable) ID of the data policy that needs to be unique within a project.
+	#[inline]
+	pub fn data_policy_id(&self) -> Token<String> { get(self, "data_policy_id") }
 
-    /// Type of data policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_policy_type(&self) -> rt::Token<String> { rt::get(self, "data_policy_type") }
+	/// Type of data policy.
+	#[inline]
+	pub fn data_policy_type(&self) -> Token<String> { get(self, "data_policy_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The etag for this Data Policy.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag for this Data Policy.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The list of IAM principals that have Fine Grained Access to the underlying data goverened by this data
-    /// policy.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn grantees(&self) -> rt::List<rt::Token<String>> { rt::get(self, "grantees") }
+	/// The list of IAM principals that have Fine Grained Access to the underlying data goverened by this data
+	/// policy.
+	#[inline]
+	pub fn grantees(&self) -> List<Token<String>> { get(self, "grantees") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. Resource name of this data policy, in the format of 'projects/{project_number}/locations/{location_id}/dataPolicies/{data_policy_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. Resource name of this data policy, in the format of 'projects/{project_number}/locations/{location_id}/dataPolicies/{data_policy_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Policy tag resource name, in the format of 'projects/{project_number}/locations/{location_id}/taxonomies/{taxonomy_id}/policyTags/{policyTag_id}'.
-    /// policy_tag is supported only for V1 data policies.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_tag(&self) -> rt::Token<String> { rt::get(self, "policy_tag") }
+	/// Policy tag resource name, in the format of 'projects/{project_number}/locations/{location_id}/taxonomies/{taxonomy_id}/policyTags/{policyTag_id}'.
+	/// policy_tag is supported only for V1 data policies.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_tag(&self) -> Token<String> { get(self, "policy_tag") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryDatapolicyv2DataPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryDatapolicyv2DataPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The version of the Data Policy resource. Possible values: V1 V2
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The version of the Data Policy resource. Possible values: V1 V2
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryDatapolicyv2DataPolicyConfig<(R0, R1, R2)> {
-    /// User-assigned (human readable) ID of the data policy that needs to be unique within a project. Used as {data_policy_id}
-    /// in part of the resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatapolicyv2DataPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "data_policy_id", value) }
+	/// User-assigned (human readable) ID of the data policy that needs to be unique within a project. Used as {data_policy_id}
+	/// in part of the resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_policy_id(self, value: impl Arg<Token<String>>) -> BigqueryDatapolicyv2DataPolicyConfig<(rt::Given, R1, R2)> { set(self, "data_policy_id", value) }
 
-    /// Type of data policy. Possible values: DATA_MASKING_POLICY RAW_DATA_ACCESS_POLICY
-    /// COLUMN_LEVEL_SECURITY_POLICY
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_policy_type(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatapolicyv2DataPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "data_policy_type", value) }
+	/// Type of data policy. Possible values: DATA_MASKING_POLICY RAW_DATA_ACCESS_POLICY
+	/// COLUMN_LEVEL_SECURITY_POLICY
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_policy_type(self, value: impl Arg<Token<String>>) -> BigqueryDatapolicyv2DataPolicyConfig<(R0, rt::Given, R2)> { set(self, "data_policy_type", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatapolicyv2DataPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BigqueryDatapolicyv2DataPolicyConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BigqueryDatapolicyv2DataPolicyConfig<S> {
-    /// The policy used to specify data masking rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_masking_policy(self, build: impl rt::Build<BigqueryDatapolicyv2DataPolicyDataMaskingPolicy>) -> Self { rt::nest(self, "data_masking_policy", build) }
+	/// The policy used to specify data masking rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_masking_policy(self, build: impl Build<BigqueryDatapolicyv2DataPolicyDataMaskingPolicy>) -> Self { nest(self, "data_masking_policy", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The etag for this Data Policy. This field is used for UpdateDataPolicy calls. If Data Policy exists, this
-    /// field is required and must match the server's etag. It will also be populated in the response of
-    /// GetDataPolicy, CreateDataPolicy, and UpdateDataPolicy calls.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn etag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "etag", value) }
+	/// The etag for this Data Policy. This field is used for UpdateDataPolicy calls. If Data Policy exists, this
+	/// field is required and must match the server's etag. It will also be populated in the response of
+	/// GetDataPolicy, CreateDataPolicy, and UpdateDataPolicy calls.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn etag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "etag", value) }
 
-    /// The list of IAM principals that have Fine Grained Access to the underlying data goverened by this data
-    /// policy.
-    ///
-    /// Uses the [IAM V2 principal syntax](https://cloud.google.com/iam/docs/principal-identifiers#v2) Only supports
-    /// principal types users, groups, serviceaccounts, cloudidentity. This field is supported in V2 Data Policy
-    /// only. In case of V1 data policies (i.e. verion = 1 and policy_tag is set), this field is not populated.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn grantees(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "grantees", value) }
+	/// The list of IAM principals that have Fine Grained Access to the underlying data goverened by this data
+	/// policy.
+	///
+	/// Uses the [IAM V2 principal syntax](https://cloud.google.com/iam/docs/principal-identifiers#v2) Only supports
+	/// principal types users, groups, serviceaccounts, cloudidentity. This field is supported in V2 Data Policy
+	/// only. In case of V1 data policies (i.e. verion = 1 and policy_tag is set), this field is not populated.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn grantees(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "grantees", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryDatapolicyv2DataPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryDatapolicyv2DataPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_datapolicy_data_policy::{
-    BigqueryDatapolicyDataPolicyDataMaskingPolicy as BigqueryDatapolicyv2DataPolicyDataMaskingPolicy,
-    BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference as BigqueryDatapolicyv2DataPolicyDataMaskingPolicyOutputReference,
-    BigqueryDatapolicyDataPolicyIdentity as BigqueryDatapolicyv2DataPolicyIdentity,
-    BigqueryDatapolicyDataPolicyIdentityOutputReference as BigqueryDatapolicyv2DataPolicyIdentityOutputReference,
+	BigqueryDatapolicyDataPolicyDataMaskingPolicy as BigqueryDatapolicyv2DataPolicyDataMaskingPolicy,
+	BigqueryDatapolicyDataPolicyDataMaskingPolicyOutputReference as BigqueryDatapolicyv2DataPolicyDataMaskingPolicyOutputReference,
+	BigqueryDatapolicyDataPolicyIdentity as BigqueryDatapolicyv2DataPolicyIdentity,
+	BigqueryDatapolicyDataPolicyIdentityOutputReference as BigqueryDatapolicyv2DataPolicyIdentityOutputReference,
 };
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryDatapolicyv2DataPolicyTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryDatapolicyv2DataPolicyTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryDatapolicyv2DataPolicyTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryDatapolicyv2DataPolicyTimeoutsOutputReference,
 };

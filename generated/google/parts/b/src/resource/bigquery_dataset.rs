@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_dataset` resource.
 ///
@@ -16,636 +16,549 @@ use super::super::required;
 pub struct BigqueryDataset(rt::Node);
 rt::root!(BigqueryDataset, BigqueryDatasetConfig, R0 = required::dataset_id);
 
-impl rt::Element for BigqueryDataset {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_dataset";
+impl Element for BigqueryDataset {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_dataset";
 }
 
 impl BigqueryDataset {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access").set().block::<BigqueryDatasetAccessOutputReference>(),
-        rt::computed("creation_time"),
-        rt::required("dataset_id").rules(&[rt::Rule::Without(" !."), rt::Rule::Length(1, 0)]),
-        rt::optional("default_collation"),
-        rt::optional("default_encryption_configuration").list().block::<BigqueryDatasetDefaultEncryptionConfigurationOutputReference>().items(0, 1),
-        rt::optional("default_partition_expiration_ms"),
-        rt::optional("default_table_expiration_ms"),
-        rt::optional("delete_contents_on_destroy"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::optional("external_catalog_dataset_options").list().block::<BigqueryDatasetExternalCatalogDatasetOptionsOutputReference>().items(0, 1),
-        rt::optional("external_dataset_reference").list().block::<BigqueryDatasetExternalDatasetReferenceOutputReference>().items(0, 1),
-        rt::optional("friendly_name"),
-        rt::computed("id"),
-        rt::optional("is_case_insensitive"),
-        rt::optional("labels").map(),
-        rt::computed("last_modified_time"),
-        rt::optional("location"),
-        rt::optional("max_time_travel_hours"),
-        rt::optional("project"),
-        rt::optional("resource_tags").map(),
-        rt::computed("self_link"),
-        rt::optional("storage_billing_model"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<BigqueryDatasetTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access").set().block::<BigqueryDatasetAccessOutputReference>(),
+		computed("creation_time"),
+		required("dataset_id").rules(&[rt::Rule::Without(" !."), rt::Rule::Length(1, 0)]),
+		optional("default_collation"),
+		optional("default_encryption_configuration").list().block::<BigqueryDatasetDefaultEncryptionConfigurationOutputReference>().items(0, 1),
+		optional("default_partition_expiration_ms"),
+		optional("default_table_expiration_ms"),
+		optional("delete_contents_on_destroy"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		optional("external_catalog_dataset_options").list().block::<BigqueryDatasetExternalCatalogDatasetOptionsOutputReference>().items(0, 1),
+		optional("external_dataset_reference").list().block::<BigqueryDatasetExternalDatasetReferenceOutputReference>().items(0, 1),
+		optional("friendly_name"),
+		computed("id"),
+		optional("is_case_insensitive"),
+		optional("labels").map(),
+		computed("last_modified_time"),
+		optional("location"),
+		optional("max_time_travel_hours"),
+		optional("project"),
+		optional("resource_tags").map(),
+		computed("self_link"),
+		optional("storage_billing_model"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<BigqueryDatasetTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryDatasetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryDatasetConfig>) -> Self { declare(stack, id, build) }
 
-    /// An array of objects that define dataset access for one or more entities.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn access(&self) -> rt::List<BigqueryDatasetAccessOutputReference> { rt::get(self, "access") }
+	/// An array of objects that define dataset access for one or more entities.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn access(&self) -> List<BigqueryDatasetAccessOutputReference> { get(self, "access") }
 
-    /// The time when this dataset was created, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<rt::Number> { rt::get(self, "creation_time") }
+	/// The time when this dataset was created, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_time(&self) -> Token<Number> { get(self, "creation_time") }
 
-    /// A unique ID for this dataset, without the project name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// A unique ID for this dataset, without the project name.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// Defines the default collation specification of future tables created in the dataset.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn default_collation(&self) -> rt::Token<String> { rt::get(self, "default_collation") }
+	/// Defines the default collation specification of future tables created in the dataset.
+	#[inline]
+	pub fn default_collation(&self) -> Token<String> { get(self, "default_collation") }
 
-    /// The default encryption key for all tables in the dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_encryption_configuration(&self) -> BigqueryDatasetDefaultEncryptionConfigurationOutputReference { rt::get(self, "default_encryption_configuration") }
+	/// The default encryption key for all tables in the dataset.
+	#[inline]
+	pub fn default_encryption_configuration(&self) -> BigqueryDatasetDefaultEncryptionConfigurationOutputReference { get(self, "default_encryption_configuration") }
 
-    /// The default partition expiration for all partitioned tables in the dataset, in milliseconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_partition_expiration_ms(&self) -> rt::Token<rt::Number> { rt::get(self, "default_partition_expiration_ms") }
+	/// The default partition expiration for all partitioned tables in the dataset, in milliseconds.
+	#[inline]
+	pub fn default_partition_expiration_ms(&self) -> Token<Number> { get(self, "default_partition_expiration_ms") }
 
-    /// The default lifetime of all tables in the dataset, in milliseconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_table_expiration_ms(&self) -> rt::Token<rt::Number> { rt::get(self, "default_table_expiration_ms") }
+	/// The default lifetime of all tables in the dataset, in milliseconds.
+	#[inline]
+	pub fn default_table_expiration_ms(&self) -> Token<Number> { get(self, "default_table_expiration_ms") }
 
-    /// If set to 'true', delete all the tables in the dataset when destroying the resource; otherwise, destroying
-    /// the resource will fail if tables are present.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_contents_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "delete_contents_on_destroy") }
+	/// If set to 'true', delete all the tables in the dataset when destroying the resource; otherwise, destroying
+	/// the resource will fail if tables are present.
+	#[inline]
+	pub fn delete_contents_on_destroy(&self) -> Token<bool> { get(self, "delete_contents_on_destroy") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A user-friendly description of the dataset
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A user-friendly description of the dataset
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// A hash of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// A hash of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Options defining open source compatible datasets living in the BigQuery catalog.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_catalog_dataset_options(&self) -> BigqueryDatasetExternalCatalogDatasetOptionsOutputReference { rt::get(self, "external_catalog_dataset_options") }
+	/// Options defining open source compatible datasets living in the BigQuery catalog.
+	#[inline]
+	pub fn external_catalog_dataset_options(&self) -> BigqueryDatasetExternalCatalogDatasetOptionsOutputReference { get(self, "external_catalog_dataset_options") }
 
-    /// Information about the external metadata storage where the dataset is defined.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_dataset_reference(&self) -> BigqueryDatasetExternalDatasetReferenceOutputReference { rt::get(self, "external_dataset_reference") }
+	/// Information about the external metadata storage where the dataset is defined.
+	#[inline]
+	pub fn external_dataset_reference(&self) -> BigqueryDatasetExternalDatasetReferenceOutputReference { get(self, "external_dataset_reference") }
 
-    /// A descriptive name for the dataset
-    ///
-    /// Optional.
-    #[inline]
-    pub fn friendly_name(&self) -> rt::Token<String> { rt::get(self, "friendly_name") }
+	/// A descriptive name for the dataset
+	#[inline]
+	pub fn friendly_name(&self) -> Token<String> { get(self, "friendly_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// TRUE if the dataset and its table names are case-insensitive, otherwise FALSE.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn is_case_insensitive(&self) -> rt::Token<bool> { rt::get(self, "is_case_insensitive") }
+	/// TRUE if the dataset and its table names are case-insensitive, otherwise FALSE.
+	#[inline]
+	pub fn is_case_insensitive(&self) -> Token<bool> { get(self, "is_case_insensitive") }
 
-    /// The labels associated with this dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels associated with this dataset.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The date when this dataset or any of its tables was last modified, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_time(&self) -> rt::Token<rt::Number> { rt::get(self, "last_modified_time") }
+	/// The date when this dataset or any of its tables was last modified, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_time(&self) -> Token<Number> { get(self, "last_modified_time") }
 
-    /// The geographic location where the dataset should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the dataset should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Defines the time travel window in hours.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_time_travel_hours(&self) -> rt::Token<String> { rt::get(self, "max_time_travel_hours") }
+	/// Defines the time travel window in hours.
+	#[inline]
+	pub fn max_time_travel_hours(&self) -> Token<String> { get(self, "max_time_travel_hours") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The tags attached to this table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_tags") }
+	/// The tags attached to this table.
+	#[inline]
+	pub fn resource_tags(&self) -> Map<Token<String>> { get(self, "resource_tags") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Specifies the storage billing model for the dataset.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_billing_model(&self) -> rt::Token<String> { rt::get(self, "storage_billing_model") }
+	/// Specifies the storage billing model for the dataset.
+	#[inline]
+	pub fn storage_billing_model(&self) -> Token<String> { get(self, "storage_billing_model") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryDatasetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryDatasetTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BigqueryDatasetConfig<(R0,)> {
-    /// A unique ID for this dataset, without the project name. The ID must contain only letters (a-z, A-Z), numbers (0-9),
-    /// or underscores (\_). The maximum length is 1,024 characters.
-    ///
-    /// Takes no space or `!.`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetConfig<(rt::Given,)> { rt::set(self, "dataset_id", value) }
+	/// A unique ID for this dataset, without the project name. The ID must contain only letters (a-z, A-Z), numbers (0-9),
+	/// or underscores (\_). The maximum length is 1,024 characters.
+	///
+	/// Takes no space or `!.`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetConfig<(rt::Given,)> { set(self, "dataset_id", value) }
 }
 
 impl<S> BigqueryDatasetConfig<S> {
-    /// An array of objects that define dataset access for one or more entities.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn access(self, build: impl rt::Build<BigqueryDatasetAccess>) -> Self { rt::nest(self, "access", build) }
+	/// An array of objects that define dataset access for one or more entities.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn access(self, build: impl Build<BigqueryDatasetAccess>) -> Self { nest(self, "access", build) }
 
-    /// Adds one `access` for each of `items`.
-    #[track_caller]
-    pub fn access_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryDatasetAccess, I>) -> Self { rt::nest_each(self, "access", items, build) }
+	/// Adds one `access` for each of `items`.
+	#[track_caller]
+	pub fn access_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryDatasetAccess, I>) -> Self { nest_each(self, "access", items, build) }
 
-    /// Defines the default collation specification of future tables created in the dataset. If a table is created
-    /// in this dataset without table-level default collation, then the table inherits the dataset default
-    /// collation, which is applied to the string fields that do not have explicit collation specified. A change to
-    /// this field affects only tables created afterwards, and does not alter the existing tables.
-    ///
-    /// The following values are supported:
-    ///
-    /// - 'und:ci': undetermined locale, case insensitive.
-    /// - '': empty string. Default to case-sensitive behavior.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn default_collation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_collation", value) }
+	/// Defines the default collation specification of future tables created in the dataset. If a table is created
+	/// in this dataset without table-level default collation, then the table inherits the dataset default
+	/// collation, which is applied to the string fields that do not have explicit collation specified. A change to
+	/// this field affects only tables created afterwards, and does not alter the existing tables.
+	///
+	/// The following values are supported:
+	///
+	/// - 'und:ci': undetermined locale, case insensitive.
+	/// - '': empty string. Default to case-sensitive behavior.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn default_collation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_collation", value) }
 
-    /// The default encryption key for all tables in the dataset. Once this property is set, all newly-created
-    /// partitioned tables in the dataset will have encryption key set to this value, unless table creation request (or
-    /// query) overrides the key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_encryption_configuration(self, build: impl rt::Build<BigqueryDatasetDefaultEncryptionConfiguration>) -> Self { rt::nest(self, "default_encryption_configuration", build) }
+	/// The default encryption key for all tables in the dataset. Once this property is set, all newly-created
+	/// partitioned tables in the dataset will have encryption key set to this value, unless table creation request (or
+	/// query) overrides the key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_encryption_configuration(self, build: impl Build<BigqueryDatasetDefaultEncryptionConfiguration>) -> Self { nest(self, "default_encryption_configuration", build) }
 
-    /// The default partition expiration for all partitioned tables in the dataset, in milliseconds. Once this
-    /// property is set, all newly-created partitioned tables in the dataset will have an 'expirationMs' property in
-    /// the 'timePartitioning' settings set to this value, and changing the value will only affect new tables, not
-    /// existing ones. The storage in a partition will have an expiration time of its partition time plus this
-    /// value. Setting this property overrides the use of 'defaultTableExpirationMs' for partitioned tables: only
-    /// one of 'defaultTableExpirationMs' and 'defaultPartitionExpirationMs' will be used for any new partitioned
-    /// table. If you provide an explicit 'timePartitioning.expirationMs' when creating or updating a partitioned
-    /// table, that value takes precedence over the default partition expiration time indicated by this property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_partition_expiration_ms(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_partition_expiration_ms", value) }
+	/// The default partition expiration for all partitioned tables in the dataset, in milliseconds. Once this
+	/// property is set, all newly-created partitioned tables in the dataset will have an 'expirationMs' property in
+	/// the 'timePartitioning' settings set to this value, and changing the value will only affect new tables, not
+	/// existing ones. The storage in a partition will have an expiration time of its partition time plus this
+	/// value. Setting this property overrides the use of 'defaultTableExpirationMs' for partitioned tables: only
+	/// one of 'defaultTableExpirationMs' and 'defaultPartitionExpirationMs' will be used for any new partitioned
+	/// table. If you provide an explicit 'timePartitioning.expirationMs' when creating or updating a partitioned
+	/// table, that value takes precedence over the default partition expiration time indicated by this property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_partition_expiration_ms(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_partition_expiration_ms", value) }
 
-    /// The default lifetime of all tables in the dataset, in milliseconds. The minimum value is 3600000
-    /// milliseconds (one hour). Once this property is set, all newly-created tables in the dataset will have an 'expirationTime'
-    /// property set to the creation time plus the value in this property, and changing the value will only affect
-    /// new tables, not existing ones. When the 'expirationTime' for a given table is reached, that table will be
-    /// deleted automatically. If a table's 'expirationTime' is modified or removed before the table expires, or if
-    /// you provide an explicit 'expirationTime' when creating a table, that value takes precedence over the default
-    /// expiration time indicated by this property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_table_expiration_ms(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_table_expiration_ms", value) }
+	/// The default lifetime of all tables in the dataset, in milliseconds. The minimum value is 3600000
+	/// milliseconds (one hour). Once this property is set, all newly-created tables in the dataset will have an 'expirationTime'
+	/// property set to the creation time plus the value in this property, and changing the value will only affect
+	/// new tables, not existing ones. When the 'expirationTime' for a given table is reached, that table will be
+	/// deleted automatically. If a table's 'expirationTime' is modified or removed before the table expires, or if
+	/// you provide an explicit 'expirationTime' when creating a table, that value takes precedence over the default
+	/// expiration time indicated by this property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_table_expiration_ms(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_table_expiration_ms", value) }
 
-    /// If set to 'true', delete all the tables in the dataset when destroying the resource; otherwise, destroying
-    /// the resource will fail if tables are present.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_contents_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_contents_on_destroy", value) }
+	/// If set to 'true', delete all the tables in the dataset when destroying the resource; otherwise, destroying
+	/// the resource will fail if tables are present.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_contents_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_contents_on_destroy", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A user-friendly description of the dataset
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A user-friendly description of the dataset
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Options defining open source compatible datasets living in the BigQuery catalog. Contains metadata of open
-    /// source database, schema or namespace represented by the current dataset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_catalog_dataset_options(self, build: impl rt::Build<BigqueryDatasetExternalCatalogDatasetOptions>) -> Self { rt::nest(self, "external_catalog_dataset_options", build) }
+	/// Options defining open source compatible datasets living in the BigQuery catalog. Contains metadata of open
+	/// source database, schema or namespace represented by the current dataset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_catalog_dataset_options(self, build: impl Build<BigqueryDatasetExternalCatalogDatasetOptions>) -> Self { nest(self, "external_catalog_dataset_options", build) }
 
-    /// Information about the external metadata storage where the dataset is defined.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_dataset_reference(self, build: impl rt::Build<BigqueryDatasetExternalDatasetReference>) -> Self { rt::nest(self, "external_dataset_reference", build) }
+	/// Information about the external metadata storage where the dataset is defined.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_dataset_reference(self, build: impl Build<BigqueryDatasetExternalDatasetReference>) -> Self { nest(self, "external_dataset_reference", build) }
 
-    /// A descriptive name for the dataset
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn friendly_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "friendly_name", value) }
+	/// A descriptive name for the dataset
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn friendly_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "friendly_name", value) }
 
-    /// TRUE if the dataset and its table names are case-insensitive, otherwise FALSE. By default, this is FALSE,
-    /// which means the dataset and its table names are case-sensitive. This field does not affect routine
-    /// references.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn is_case_insensitive(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_case_insensitive", value) }
+	/// TRUE if the dataset and its table names are case-insensitive, otherwise FALSE. By default, this is FALSE,
+	/// which means the dataset and its table names are case-sensitive. This field does not affect routine
+	/// references.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn is_case_insensitive(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_case_insensitive", value) }
 
-    /// The labels associated with this dataset. You can use these to organize and group your datasets.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels associated with this dataset. You can use these to organize and group your datasets.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The geographic location where the dataset should reside. See [official
-    /// docs](https://cloud.google.com/bigquery/docs/dataset-locations). There are two types of locations, regional
-    /// or multi-regional. A regional location is a specific geographic place, such as Tokyo, and a multi-regional
-    /// location is a large geographic area, such as the United States, that contains at least two geographic
-    /// places. The default value is multi-regional location 'US'. Changing this forces a new resource to be
-    /// created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The geographic location where the dataset should reside. See [official
+	/// docs](https://cloud.google.com/bigquery/docs/dataset-locations). There are two types of locations, regional
+	/// or multi-regional. A regional location is a specific geographic place, such as Tokyo, and a multi-regional
+	/// location is a large geographic area, such as the United States, that contains at least two geographic
+	/// places. The default value is multi-regional location 'US'. Changing this forces a new resource to be
+	/// created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Defines the time travel window in hours. The value can be from 48 to 168 hours (2 to 7 days).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_time_travel_hours(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_time_travel_hours", value) }
+	/// Defines the time travel window in hours. The value can be from 48 to 168 hours (2 to 7 days).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_time_travel_hours(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_time_travel_hours", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The tags attached to this table. Tag keys are globally unique. Tag key is expected to be in the namespaced
-    /// format, for example "123456789012/environment" where 123456789012 is the ID of the parent organization or
-    /// project resource for this tag key. Tag value is expected to be the short name, for example "Production". See [Tag
-    /// definitions](https://cloud.google.com/iam/docs/tags-access-control#definitions) for more details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_tags", value) }
+	/// The tags attached to this table. Tag keys are globally unique. Tag key is expected to be in the namespaced
+	/// format, for example "123456789012/environment" where 123456789012 is the ID of the parent organization or
+	/// project resource for this tag key. Tag value is expected to be the short name, for example "Production". See [Tag
+	/// definitions](https://cloud.google.com/iam/docs/tags-access-control#definitions) for more details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_tags", value) }
 
-    /// Specifies the storage billing model for the dataset. Set this flag value to LOGICAL to use logical bytes for
-    /// storage billing, or to PHYSICAL to use physical bytes instead.
-    ///
-    /// LOGICAL is the default if this flag isn't specified.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_billing_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_billing_model", value) }
+	/// Specifies the storage billing model for the dataset. Set this flag value to LOGICAL to use logical bytes for
+	/// storage billing, or to PHYSICAL to use physical bytes instead.
+	///
+	/// LOGICAL is the default if this flag isn't specified.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_billing_model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_billing_model", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryDatasetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryDatasetTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigqueryDatasetAccessOutputReference, BigqueryDatasetAccess);
 
 impl<S> BigqueryDatasetAccess<S> {
-    /// Condition for the binding. If CEL expression in this field is true, this access binding will be considered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BigqueryDatasetAccessCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Condition for the binding. If CEL expression in this field is true, this access binding will be considered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BigqueryDatasetAccessCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Grants all resources of particular types in a particular dataset read access to the current dataset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataset(self, build: impl rt::Build<BigqueryDatasetAccessDataset>) -> Self { rt::nest(self, "dataset", build) }
+	/// Grants all resources of particular types in a particular dataset read access to the current dataset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataset(self, build: impl Build<BigqueryDatasetAccessDataset>) -> Self { nest(self, "dataset", build) }
 
-    /// A domain to grant access to. Any users signed in with the domain specified will be granted the specified
-    /// access
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "domain", value) }
+	/// A domain to grant access to. Any users signed in with the domain specified will be granted the specified
+	/// access
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "domain", value) }
 
-    /// An email address of a Google Group to grant access to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group_by_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "group_by_email", value) }
+	/// An email address of a Google Group to grant access to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group_by_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "group_by_email", value) }
 
-    /// Some other type of member that appears in the IAM Policy but isn't a user, group, domain, or special group.
-    /// For example: 'allUsers'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iam_member(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "iam_member", value) }
+	/// Some other type of member that appears in the IAM Policy but isn't a user, group, domain, or special group.
+	/// For example: 'allUsers'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iam_member(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "iam_member", value) }
 
-    /// Describes the rights granted to the user specified by the other member of the access object. Basic,
-    /// predefined, and custom roles are supported. Predefined roles that have equivalent basic roles are swapped by
-    /// the API to their basic counterparts. See [official
-    /// docs](https://cloud.google.com/bigquery/docs/access-control).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
+	/// Describes the rights granted to the user specified by the other member of the access object. Basic,
+	/// predefined, and custom roles are supported. Predefined roles that have equivalent basic roles are swapped by
+	/// the API to their basic counterparts. See [official
+	/// docs](https://cloud.google.com/bigquery/docs/access-control).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role", value) }
 
-    /// A routine from a different dataset to grant access to. Queries executed against that routine will have read
-    /// access to tables in this dataset. The role field is not required when this field is set. If that routine is
-    /// updated by any user, access to the routine needs to be granted again via an update operation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn routine(self, build: impl rt::Build<BigqueryDatasetAccessRoutine>) -> Self { rt::nest(self, "routine", build) }
+	/// A routine from a different dataset to grant access to. Queries executed against that routine will have read
+	/// access to tables in this dataset. The role field is not required when this field is set. If that routine is
+	/// updated by any user, access to the routine needs to be granted again via an update operation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn routine(self, build: impl Build<BigqueryDatasetAccessRoutine>) -> Self { nest(self, "routine", build) }
 
-    /// A special group to grant access to. Possible values include:
-    ///
-    /// - 'projectOwners': Owners of the enclosing project.
-    /// - 'projectReaders': Readers of the enclosing project.
-    /// - 'projectWriters': Writers of the enclosing project.
-    /// - 'allAuthenticatedUsers': All authenticated BigQuery users.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn special_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "special_group", value) }
+	/// A special group to grant access to. Possible values include:
+	///
+	/// - 'projectOwners': Owners of the enclosing project.
+	/// - 'projectReaders': Readers of the enclosing project.
+	/// - 'projectWriters': Writers of the enclosing project.
+	/// - 'allAuthenticatedUsers': All authenticated BigQuery users.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn special_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "special_group", value) }
 
-    /// An email address of a user to grant access to. For example: fred@example.com
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_by_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_by_email", value) }
+	/// An email address of a user to grant access to. For example: fred@example.com
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_by_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user_by_email", value) }
 
-    /// A view from a different dataset to grant access to. Queries executed against that view will have read access
-    /// to tables in this dataset. The role field is not required when this field is set. If that view is updated by
-    /// any user, access to the view needs to be granted again via an update operation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn view(self, build: impl rt::Build<BigqueryDatasetAccessView>) -> Self { rt::nest(self, "view", build) }
+	/// A view from a different dataset to grant access to. Queries executed against that view will have read access
+	/// to tables in this dataset. The role field is not required when this field is set. If that view is updated by
+	/// any user, access to the view needs to be granted again via an update operation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn view(self, build: impl Build<BigqueryDatasetAccessView>) -> Self { nest(self, "view", build) }
 }
 
 impl BigqueryDatasetAccessOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<BigqueryDatasetAccessConditionOutputReference>().items(0, 1),
-        rt::optional("dataset").list().block::<BigqueryDatasetAccessDatasetOutputReference>().items(0, 1),
-        rt::optional("domain"),
-        rt::optional("group_by_email"),
-        rt::optional("iam_member"),
-        rt::optional("role"),
-        rt::optional("routine").list().block::<BigqueryDatasetAccessRoutineOutputReference>().items(0, 1),
-        rt::optional("special_group"),
-        rt::optional("user_by_email"),
-        rt::optional("view").list().block::<BigqueryDatasetAccessViewOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<BigqueryDatasetAccessConditionOutputReference>().items(0, 1),
+		optional("dataset").list().block::<BigqueryDatasetAccessDatasetOutputReference>().items(0, 1),
+		optional("domain"),
+		optional("group_by_email"),
+		optional("iam_member"),
+		optional("role"),
+		optional("routine").list().block::<BigqueryDatasetAccessRoutineOutputReference>().items(0, 1),
+		optional("special_group"),
+		optional("user_by_email"),
+		optional("view").list().block::<BigqueryDatasetAccessViewOutputReference>().items(0, 1),
+	];
 
-    /// Condition for the binding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BigqueryDatasetAccessConditionOutputReference { rt::get(self, "condition") }
+	/// Condition for the binding.
+	#[inline]
+	pub fn condition(&self) -> BigqueryDatasetAccessConditionOutputReference { get(self, "condition") }
 
-    /// Grants all resources of particular types in a particular dataset read access to the current dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataset(&self) -> BigqueryDatasetAccessDatasetOutputReference { rt::get(self, "dataset") }
+	/// Grants all resources of particular types in a particular dataset read access to the current dataset.
+	#[inline]
+	pub fn dataset(&self) -> BigqueryDatasetAccessDatasetOutputReference { get(self, "dataset") }
 
-    /// A domain to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// A domain to grant access to.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// An email address of a Google Group to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group_by_email(&self) -> rt::Token<String> { rt::get(self, "group_by_email") }
+	/// An email address of a Google Group to grant access to.
+	#[inline]
+	pub fn group_by_email(&self) -> Token<String> { get(self, "group_by_email") }
 
-    /// Some other type of member that appears in the IAM Policy but isn't a user, group, domain, or special group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iam_member(&self) -> rt::Token<String> { rt::get(self, "iam_member") }
+	/// Some other type of member that appears in the IAM Policy but isn't a user, group, domain, or special group.
+	#[inline]
+	pub fn iam_member(&self) -> Token<String> { get(self, "iam_member") }
 
-    /// Describes the rights granted to the user specified by the other member of the access object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// Describes the rights granted to the user specified by the other member of the access object.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// A routine from a different dataset to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn routine(&self) -> BigqueryDatasetAccessRoutineOutputReference { rt::get(self, "routine") }
+	/// A routine from a different dataset to grant access to.
+	#[inline]
+	pub fn routine(&self) -> BigqueryDatasetAccessRoutineOutputReference { get(self, "routine") }
 
-    /// A special group to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn special_group(&self) -> rt::Token<String> { rt::get(self, "special_group") }
+	/// A special group to grant access to.
+	#[inline]
+	pub fn special_group(&self) -> Token<String> { get(self, "special_group") }
 
-    /// An email address of a user to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_by_email(&self) -> rt::Token<String> { rt::get(self, "user_by_email") }
+	/// An email address of a user to grant access to.
+	#[inline]
+	pub fn user_by_email(&self) -> Token<String> { get(self, "user_by_email") }
 
-    /// A view from a different dataset to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn view(&self) -> BigqueryDatasetAccessViewOutputReference { rt::get(self, "view") }
+	/// A view from a different dataset to grant access to.
+	#[inline]
+	pub fn view(&self) -> BigqueryDatasetAccessViewOutputReference { get(self, "view") }
 }
 
 rt::shape!(BigqueryDatasetDefaultEncryptionConfigurationOutputReference, BigqueryDatasetDefaultEncryptionConfiguration, R0 = required::kms_key_name);
 
 impl<R0> BigqueryDatasetDefaultEncryptionConfiguration<(R0,)> {
-    /// Describes the Cloud KMS encryption key that will be used to protect destination BigQuery table. The BigQuery
-    /// Service Account associated with your project requires access to this encryption key.
-    ///
-    /// Required. The description is that of `google_bigquery_dataset.default_encryption_configuration`.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetDefaultEncryptionConfiguration<(rt::Given,)> { rt::set(self, "kms_key_name", value) }
+	/// Describes the Cloud KMS encryption key that will be used to protect destination BigQuery table. The BigQuery
+	/// Service Account associated with your project requires access to this encryption key.
+	///
+	/// Required. The description is that of `google_bigquery_dataset.default_encryption_configuration`.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>>) -> BigqueryDatasetDefaultEncryptionConfiguration<(rt::Given,)> { set(self, "kms_key_name", value) }
 }
 
 impl BigqueryDatasetDefaultEncryptionConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("kms_key_name")];
+	const TABLE: &[rt::Member] = &[required("kms_key_name")];
 
-    /// Describes the Cloud KMS encryption key that will be used to protect destination BigQuery table.
-    ///
-    /// Required. The description is that of `google_bigquery_dataset.default_encryption_configuration`.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Describes the Cloud KMS encryption key that will be used to protect destination BigQuery table.
+	///
+	/// The description is that of `google_bigquery_dataset.default_encryption_configuration`.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(BigqueryDatasetExternalCatalogDatasetOptionsOutputReference, BigqueryDatasetExternalCatalogDatasetOptions);
 
 impl<S> BigqueryDatasetExternalCatalogDatasetOptions<S> {
-    /// The storage location URI for all tables in the dataset. Equivalent to hive metastore's database locationUri.
-    /// Maximum length of 1024 characters.
-    ///
-    /// Optional. The description is that of `google_bigquery_dataset.external_catalog_dataset_options`.
-    #[track_caller]
-    pub fn default_storage_location_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_storage_location_uri", value) }
+	/// The storage location URI for all tables in the dataset. Equivalent to hive metastore's database locationUri.
+	/// Maximum length of 1024 characters.
+	///
+	/// Optional. The description is that of `google_bigquery_dataset.external_catalog_dataset_options`.
+	#[track_caller]
+	pub fn default_storage_location_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_storage_location_uri", value) }
 
-    /// A map of key value pairs defining the parameters and properties of the open source schema. Maximum size of 2Mib.
-    ///
-    /// Optional. The description is that of `google_bigquery_dataset.external_catalog_dataset_options`.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// A map of key value pairs defining the parameters and properties of the open source schema. Maximum size of 2Mib.
+	///
+	/// Optional. The description is that of `google_bigquery_dataset.external_catalog_dataset_options`.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 }
 
 impl BigqueryDatasetExternalCatalogDatasetOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_storage_location_uri"),
-        rt::optional("parameters").map(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("default_storage_location_uri"), optional("parameters").map()];
 
-    /// The storage location URI for all tables in the dataset.
-    ///
-    /// Optional. The description is that of `google_bigquery_dataset.external_catalog_dataset_options`.
-    #[inline]
-    pub fn default_storage_location_uri(&self) -> rt::Token<String> { rt::get(self, "default_storage_location_uri") }
+	/// The storage location URI for all tables in the dataset.
+	///
+	/// The description is that of `google_bigquery_dataset.external_catalog_dataset_options`.
+	#[inline]
+	pub fn default_storage_location_uri(&self) -> Token<String> { get(self, "default_storage_location_uri") }
 
-    /// A map of key value pairs defining the parameters and properties of the open source schema.
-    ///
-    /// Optional. The description is that of `google_bigquery_dataset.external_catalog_dataset_options`.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// A map of key value pairs defining the parameters and properties of the open source schema.
+	///
+	/// The description is that of `google_bigquery_dataset.external_catalog_dataset_options`.
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 }
 
 rt::shape!(BigqueryDatasetExternalDatasetReferenceOutputReference, BigqueryDatasetExternalDatasetReference, R0 = required::connection, R1 = required::external_source);
 
 impl<R0, R1> BigqueryDatasetExternalDatasetReference<(R0, R1)> {
-    /// The connection id that is used to access the externalSource. Format:
-    /// projects/{projectId}/locations/{locationId}/connections/{connectionId}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connection(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetExternalDatasetReference<(rt::Given, R1)> { rt::set(self, "connection", value) }
+	/// The connection id that is used to access the externalSource. Format:
+	/// projects/{projectId}/locations/{locationId}/connections/{connectionId}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connection(self, value: impl Arg<Token<String>>) -> BigqueryDatasetExternalDatasetReference<(rt::Given, R1)> { set(self, "connection", value) }
 
-    /// External source that backs this dataset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn external_source(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetExternalDatasetReference<(R0, rt::Given)> { rt::set(self, "external_source", value) }
+	/// External source that backs this dataset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn external_source(self, value: impl Arg<Token<String>>) -> BigqueryDatasetExternalDatasetReference<(R0, rt::Given)> { set(self, "external_source", value) }
 }
 
 impl BigqueryDatasetExternalDatasetReferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("connection"),
-        rt::required("external_source"),
-    ];
+	const TABLE: &[rt::Member] = &[required("connection"), required("external_source")];
 
-    /// The connection id that is used to access the externalSource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connection(&self) -> rt::Token<String> { rt::get(self, "connection") }
+	/// The connection id that is used to access the externalSource.
+	#[inline]
+	pub fn connection(&self) -> Token<String> { get(self, "connection") }
 
-    /// External source that backs this dataset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn external_source(&self) -> rt::Token<String> { rt::get(self, "external_source") }
+	/// External source that backs this dataset.
+	#[inline]
+	pub fn external_source(&self) -> Token<String> { get(self, "external_source") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryDatasetAccessList = rt::List<BigqueryDatasetAccessOutputReference>;
+pub type BigqueryDatasetAccessList = List<BigqueryDatasetAccessOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_dataset_access::{
-    BigqueryDatasetAccessCondition, BigqueryDatasetAccessConditionOutputReference,
-    BigqueryDatasetAccessDataset, BigqueryDatasetAccessDatasetOutputReference,
-    BigqueryDatasetAccessRoutine, BigqueryDatasetAccessRoutineOutputReference,
-    BigqueryDatasetAccessView, BigqueryDatasetAccessViewOutputReference,
-    BigqueryDatasetAccessDatasetDataset,
-    BigqueryDatasetAccessDatasetDatasetOutputReference,
+	BigqueryDatasetAccessCondition,
+	BigqueryDatasetAccessConditionOutputReference,
+	BigqueryDatasetAccessDataset,
+	BigqueryDatasetAccessDatasetOutputReference,
+	BigqueryDatasetAccessRoutine,
+	BigqueryDatasetAccessRoutineOutputReference,
+	BigqueryDatasetAccessView,
+	BigqueryDatasetAccessViewOutputReference,
+	BigqueryDatasetAccessDatasetDataset,
+	BigqueryDatasetAccessDatasetDatasetOutputReference,
 };
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryDatasetTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryDatasetTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryDatasetTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryDatasetTimeoutsOutputReference,
 };

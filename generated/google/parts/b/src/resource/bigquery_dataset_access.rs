@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_dataset_access` resource.
 ///
@@ -16,534 +16,442 @@ use super::super::required;
 pub struct BigqueryDatasetAccess(rt::Node);
 rt::root!(BigqueryDatasetAccess, BigqueryDatasetAccessConfig, R0 = required::dataset_id);
 
-impl rt::Element for BigqueryDatasetAccess {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_dataset_access";
+impl Element for BigqueryDatasetAccess {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_dataset_access";
 }
 
 impl rt::Identified for BigqueryDatasetAccess {
-    type Identity = BigqueryDatasetAccessIdentity;
+	type Identity = BigqueryDatasetAccessIdentity;
 }
 
 impl BigqueryDatasetAccess {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("api_updated_member"),
-        rt::optional("condition").list().block::<BigqueryDatasetAccessConditionOutputReference>().items(0, 1),
-        rt::optional("dataset").list().block::<BigqueryDatasetAccessDatasetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "dataset", "domain", "group_by_email", "iam_member", "routine", "special_group", "user_by_email", "view", ]), rt::Rule::Needs("", &[ "dataset", "domain", "group_by_email", "iam_member", "routine", "special_group", "user_by_email", "view", ]), rt::Rule::Within("target_types", &[ rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@[\\]^`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0), ]), ]),
-        rt::required("dataset_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("domain"),
-        rt::optional("group_by_email"),
-        rt::optional("iam_member"),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::optional("role"),
-        rt::optional("routine").list().block::<BigqueryDatasetAccessRoutineOutputReference>().items(0, 1),
-        rt::optional("special_group"),
-        rt::optional("timeouts").block::<BigqueryDatasetAccessTimeoutsOutputReference>(),
-        rt::optional("user_by_email"),
-        rt::optional("view").list().block::<BigqueryDatasetAccessViewOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("api_updated_member"),
+		optional("condition").list().block::<BigqueryDatasetAccessConditionOutputReference>().items(0, 1),
+		optional("dataset").list().block::<BigqueryDatasetAccessDatasetOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["dataset", "domain", "group_by_email", "iam_member", "routine", "special_group", "user_by_email", "view"]), rt::Rule::Needs("", &["dataset", "domain", "group_by_email", "iam_member", "routine", "special_group", "user_by_email", "view"]), rt::Rule::Within("target_types", &[rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@[\\]^`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(1, 0)])]),
+		required("dataset_id"),
+		optional("deletion_policy"),
+		optional("domain"),
+		optional("group_by_email"),
+		optional("iam_member"),
+		computed("id"),
+		optional("project"),
+		optional("role"),
+		optional("routine").list().block::<BigqueryDatasetAccessRoutineOutputReference>().items(0, 1),
+		optional("special_group"),
+		optional("timeouts").block::<BigqueryDatasetAccessTimeoutsOutputReference>(),
+		optional("user_by_email"),
+		optional("view").list().block::<BigqueryDatasetAccessViewOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryDatasetAccessConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryDatasetAccessConfig>) -> Self { declare(stack, id, build) }
 
-    /// If true, represents that that the iam_member in the config was translated to a different member type by the
-    /// API, and is stored in state as a different member type
-    ///
-    /// Computed.
-    #[inline]
-    pub fn api_updated_member(&self) -> rt::Token<bool> { rt::get(self, "api_updated_member") }
+	/// If true, represents that that the iam_member in the config was translated to a different member type by the
+	/// API, and is stored in state as a different member type
+	///
+	/// Computed.
+	#[inline]
+	pub fn api_updated_member(&self) -> Token<bool> { get(self, "api_updated_member") }
 
-    /// Condition for the binding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BigqueryDatasetAccessConditionOutputReference { rt::get(self, "condition") }
+	/// Condition for the binding.
+	#[inline]
+	pub fn condition(&self) -> BigqueryDatasetAccessConditionOutputReference { get(self, "condition") }
 
-    /// Grants all resources of particular types in a particular dataset read access to the current dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataset(&self) -> BigqueryDatasetAccessDatasetOutputReference { rt::get(self, "dataset") }
+	/// Grants all resources of particular types in a particular dataset read access to the current dataset.
+	#[inline]
+	pub fn dataset(&self) -> BigqueryDatasetAccessDatasetOutputReference { get(self, "dataset") }
 
-    /// A unique ID for this dataset, without the project name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// A unique ID for this dataset, without the project name.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A domain to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// A domain to grant access to.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// An email address of a Google Group to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group_by_email(&self) -> rt::Token<String> { rt::get(self, "group_by_email") }
+	/// An email address of a Google Group to grant access to.
+	#[inline]
+	pub fn group_by_email(&self) -> Token<String> { get(self, "group_by_email") }
 
-    /// Some other type of member that appears in the IAM Policy but isn't a user, group, domain, or special group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iam_member(&self) -> rt::Token<String> { rt::get(self, "iam_member") }
+	/// Some other type of member that appears in the IAM Policy but isn't a user, group, domain, or special group.
+	#[inline]
+	pub fn iam_member(&self) -> Token<String> { get(self, "iam_member") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Describes the rights granted to the user specified by the other member of the access object.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Describes the rights granted to the user specified by the other member of the access object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// A routine from a different dataset to grant access to.
+	#[inline]
+	pub fn routine(&self) -> BigqueryDatasetAccessRoutineOutputReference { get(self, "routine") }
 
-    /// A routine from a different dataset to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn routine(&self) -> BigqueryDatasetAccessRoutineOutputReference { rt::get(self, "routine") }
+	/// A special group to grant access to.
+	#[inline]
+	pub fn special_group(&self) -> Token<String> { get(self, "special_group") }
 
-    /// A special group to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn special_group(&self) -> rt::Token<String> { rt::get(self, "special_group") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryDatasetAccessTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryDatasetAccessTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// An email address of a user to grant access to.
+	#[inline]
+	pub fn user_by_email(&self) -> Token<String> { get(self, "user_by_email") }
 
-    /// An email address of a user to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_by_email(&self) -> rt::Token<String> { rt::get(self, "user_by_email") }
-
-    /// A view from a different dataset to grant access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn view(&self) -> BigqueryDatasetAccessViewOutputReference { rt::get(self, "view") }
+	/// A view from a different dataset to grant access to.
+	#[inline]
+	pub fn view(&self) -> BigqueryDatasetAccessViewOutputReference { get(self, "view") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BigqueryDatasetAccessConfig<(R0,)> {
-    /// A unique ID for this dataset, without the project name. The ID must contain only letters (a-z, A-Z), numbers (0-9),
-    /// or underscores (\_). The maximum length is 1,024 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessConfig<(rt::Given,)> { rt::set(self, "dataset_id", value) }
+	/// A unique ID for this dataset, without the project name. The ID must contain only letters (a-z, A-Z), numbers (0-9),
+	/// or underscores (\_). The maximum length is 1,024 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessConfig<(rt::Given,)> { set(self, "dataset_id", value) }
 }
 
 impl<S> BigqueryDatasetAccessConfig<S> {
-    /// Condition for the binding. If CEL expression in this field is true, this access binding will be considered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BigqueryDatasetAccessCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Condition for the binding. If CEL expression in this field is true, this access binding will be considered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BigqueryDatasetAccessCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Grants all resources of particular types in a particular dataset read access to the current dataset.
-    ///
-    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataset(self, build: impl rt::Build<BigqueryDatasetAccessDataset>) -> Self { rt::nest(self, "dataset", build) }
+	/// Grants all resources of particular types in a particular dataset read access to the current dataset.
+	///
+	/// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataset(self, build: impl Build<BigqueryDatasetAccessDataset>) -> Self { nest(self, "dataset", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A domain to grant access to. Any users signed in with the domain specified will be granted the specified
-    /// access
-    ///
-    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "domain", value) }
+	/// A domain to grant access to. Any users signed in with the domain specified will be granted the specified
+	/// access
+	///
+	/// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "domain", value) }
 
-    /// An email address of a Google Group to grant access to.
-    ///
-    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group_by_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "group_by_email", value) }
+	/// An email address of a Google Group to grant access to.
+	///
+	/// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group_by_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "group_by_email", value) }
 
-    /// Some other type of member that appears in the IAM Policy but isn't a user, group, domain, or special group.
-    /// For example: 'allUsers'
-    ///
-    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iam_member(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "iam_member", value) }
+	/// Some other type of member that appears in the IAM Policy but isn't a user, group, domain, or special group.
+	/// For example: 'allUsers'
+	///
+	/// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iam_member(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "iam_member", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Describes the rights granted to the user specified by the other member of the access object. Basic,
-    /// predefined, and custom roles are supported. Predefined roles that have equivalent basic roles are swapped by
-    /// the API to their basic counterparts, and will show a diff post-create. See [official
-    /// docs](https://cloud.google.com/bigquery/docs/access-control).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
+	/// Describes the rights granted to the user specified by the other member of the access object. Basic,
+	/// predefined, and custom roles are supported. Predefined roles that have equivalent basic roles are swapped by
+	/// the API to their basic counterparts, and will show a diff post-create. See [official
+	/// docs](https://cloud.google.com/bigquery/docs/access-control).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role", value) }
 
-    /// A routine from a different dataset to grant access to. Queries executed against that routine will have read
-    /// access to tables in this dataset. The role field is not required when this field is set. If that routine is
-    /// updated by any user, access to the routine needs to be granted again via an update operation.
-    ///
-    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn routine(self, build: impl rt::Build<BigqueryDatasetAccessRoutine>) -> Self { rt::nest(self, "routine", build) }
+	/// A routine from a different dataset to grant access to. Queries executed against that routine will have read
+	/// access to tables in this dataset. The role field is not required when this field is set. If that routine is
+	/// updated by any user, access to the routine needs to be granted again via an update operation.
+	///
+	/// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn routine(self, build: impl Build<BigqueryDatasetAccessRoutine>) -> Self { nest(self, "routine", build) }
 
-    /// A special group to grant access to. Possible values include:
-    ///
-    /// - 'projectOwners': Owners of the enclosing project.
-    /// - 'projectReaders': Readers of the enclosing project.
-    /// - 'projectWriters': Writers of the enclosing project.
-    /// - 'allAuthenticatedUsers': All authenticated BigQuery users.
-    ///
-    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn special_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "special_group", value) }
+	/// A special group to grant access to. Possible values include:
+	///
+	/// - 'projectOwners': Owners of the enclosing project.
+	/// - 'projectReaders': Readers of the enclosing project.
+	/// - 'projectWriters': Writers of the enclosing project.
+	/// - 'allAuthenticatedUsers': All authenticated BigQuery users.
+	///
+	/// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn special_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "special_group", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryDatasetAccessTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryDatasetAccessTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// An email address of a user to grant access to. For example: fred@example.com
-    ///
-    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_by_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_by_email", value) }
+	/// An email address of a user to grant access to. For example: fred@example.com
+	///
+	/// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_by_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user_by_email", value) }
 
-    /// A view from a different dataset to grant access to. Queries executed against that view will have read access
-    /// to tables in this dataset. The role field is not required when this field is set. If that view is updated by
-    /// any user, access to the view needs to be granted again via an update operation.
-    ///
-    /// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn view(self, build: impl rt::Build<BigqueryDatasetAccessView>) -> Self { rt::nest(self, "view", build) }
+	/// A view from a different dataset to grant access to. Queries executed against that view will have read access
+	/// to tables in this dataset. The role field is not required when this field is set. If that view is updated by
+	/// any user, access to the view needs to be granted again via an update operation.
+	///
+	/// Rule: at most one of `dataset`, `domain`, `group_by_email`, `iam_member`, `routine`, `special_group`, `user_by_email`, `view`. Rule: `dataset` or `domain` or `group_by_email` or `iam_member` or `routine` or `special_group` or `user_by_email` or `view` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn view(self, build: impl Build<BigqueryDatasetAccessView>) -> Self { nest(self, "view", build) }
 }
 
 rt::shape!(BigqueryDatasetAccessConditionOutputReference, BigqueryDatasetAccessCondition, R0 = required::expression);
 
 impl<R0> BigqueryDatasetAccessCondition<(R0,)> {
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessCondition<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessCondition<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl<S> BigqueryDatasetAccessCondition<S> {
-    /// Description of the expression. This is a longer text which describes the expression, e.g. when hovered over
-    /// it in a UI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the expression. This is a longer text which describes the expression, e.g. when hovered over
+	/// it in a UI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs which
-    /// allow to enter the expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs which
+	/// allow to enter the expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl BigqueryDatasetAccessConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Description of the expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the expression.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(BigqueryDatasetAccessDatasetOutputReference, BigqueryDatasetAccessDataset, R0 = required::dataset, R1 = required::target_types);
 
 impl<R0, R1> BigqueryDatasetAccessDataset<(R0, R1)> {
-    /// The dataset this entry applies to
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, build: impl rt::Build<BigqueryDatasetAccessDatasetDataset>) -> BigqueryDatasetAccessDataset<(rt::Given, R1)> { rt::nest(self, "dataset", build) }
+	/// The dataset this entry applies to
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, build: impl Build<BigqueryDatasetAccessDatasetDataset>) -> BigqueryDatasetAccessDataset<(rt::Given, R1)> { nest(self, "dataset", build) }
 
-    /// Which resources in the dataset this entry applies to. Currently, only views are supported, but additional
-    /// target types may be added in the future. Possible values: VIEWS
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BigqueryDatasetAccessDataset<(R0, rt::Given)> { rt::set(self, "target_types", value) }
+	/// Which resources in the dataset this entry applies to. Currently, only views are supported, but additional
+	/// target types may be added in the future. Possible values: VIEWS
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_types(self, value: impl Arg<List<Token<String>>>) -> BigqueryDatasetAccessDataset<(R0, rt::Given)> { set(self, "target_types", value) }
 }
 
 impl BigqueryDatasetAccessDatasetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset").list().block::<BigqueryDatasetAccessDatasetDatasetOutputReference>().items(1, 1),
-        rt::required("target_types").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset").list().block::<BigqueryDatasetAccessDatasetDatasetOutputReference>().items(1, 1),
+		required("target_types").list(),
+	];
 
-    /// The dataset this entry applies to
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> BigqueryDatasetAccessDatasetDatasetOutputReference { rt::get(self, "dataset") }
+	/// The dataset this entry applies to
+	#[inline]
+	pub fn dataset(&self) -> BigqueryDatasetAccessDatasetDatasetOutputReference { get(self, "dataset") }
 
-    /// Which resources in the dataset this entry applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_types") }
+	/// Which resources in the dataset this entry applies to.
+	#[inline]
+	pub fn target_types(&self) -> List<Token<String>> { get(self, "target_types") }
 }
 
 rt::shape!(BigqueryDatasetAccessRoutineOutputReference, BigqueryDatasetAccessRoutine, R0 = required::dataset_id, R1 = required::project_id, R2 = required::routine_id);
 
 impl<R0, R1, R2> BigqueryDatasetAccessRoutine<(R0, R1, R2)> {
-    /// The ID of the dataset containing this table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessRoutine<(rt::Given, R1, R2)> { rt::set(self, "dataset_id", value) }
+	/// The ID of the dataset containing this table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessRoutine<(rt::Given, R1, R2)> { set(self, "dataset_id", value) }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessRoutine<(R0, rt::Given, R2)> { rt::set(self, "project_id", value) }
+	/// The ID of the project containing this table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessRoutine<(R0, rt::Given, R2)> { set(self, "project_id", value) }
 
-    /// The ID of the routine. The ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_). The
-    /// maximum length is 256 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn routine_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessRoutine<(R0, R1, rt::Given)> { rt::set(self, "routine_id", value) }
+	/// The ID of the routine. The ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_). The
+	/// maximum length is 256 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn routine_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessRoutine<(R0, R1, rt::Given)> { set(self, "routine_id", value) }
 }
 
 impl BigqueryDatasetAccessRoutineOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::required("project_id"),
-        rt::required("routine_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dataset_id"), required("project_id"), required("routine_id")];
 
-    /// The ID of the dataset containing this table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of the dataset containing this table.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The ID of the project containing this table.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// The ID of the routine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn routine_id(&self) -> rt::Token<String> { rt::get(self, "routine_id") }
+	/// The ID of the routine.
+	#[inline]
+	pub fn routine_id(&self) -> Token<String> { get(self, "routine_id") }
 }
 
 rt::shape!(BigqueryDatasetAccessTimeoutsOutputReference, BigqueryDatasetAccessTimeouts);
 
 impl<S> BigqueryDatasetAccessTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl BigqueryDatasetAccessTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(BigqueryDatasetAccessViewOutputReference, BigqueryDatasetAccessView, R0 = required::dataset_id, R1 = required::project_id, R2 = required::table_id);
 
 impl<R0, R1, R2> BigqueryDatasetAccessView<(R0, R1, R2)> {
-    /// The ID of the dataset containing this table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessView<(rt::Given, R1, R2)> { rt::set(self, "dataset_id", value) }
+	/// The ID of the dataset containing this table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessView<(rt::Given, R1, R2)> { set(self, "dataset_id", value) }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessView<(R0, rt::Given, R2)> { rt::set(self, "project_id", value) }
+	/// The ID of the project containing this table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessView<(R0, rt::Given, R2)> { set(self, "project_id", value) }
 
-    /// The ID of the table. The ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_). The
-    /// maximum length is 1,024 characters.
-    ///
-    /// Required. The description is that of `google_bigquery_dataset_access.view`.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessView<(R0, R1, rt::Given)> { rt::set(self, "table_id", value) }
+	/// The ID of the table. The ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_). The
+	/// maximum length is 1,024 characters.
+	///
+	/// Required. The description is that of `google_bigquery_dataset_access.view`.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessView<(R0, R1, rt::Given)> { set(self, "table_id", value) }
 }
 
 impl BigqueryDatasetAccessViewOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::required("project_id"),
-        rt::required("table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dataset_id"), required("project_id"), required("table_id")];
 
-    /// The ID of the dataset containing this table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of the dataset containing this table.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The ID of the project containing this table.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// The ID of the table.
-    ///
-    /// Required. The description is that of `google_bigquery_dataset_access.view`.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	/// The ID of the table.
+	///
+	/// The description is that of `google_bigquery_dataset_access.view`.
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 }
 
 rt::shape!(BigqueryDatasetAccessDatasetDatasetOutputReference, BigqueryDatasetAccessDatasetDataset, R0 = required::dataset_id, R1 = required::project_id);
 
 impl<R0, R1> BigqueryDatasetAccessDatasetDataset<(R0, R1)> {
-    /// The ID of the dataset containing this table.
-    ///
-    /// Required. The description is that of `google_bigquery_dataset_access.dataset.dataset`.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessDatasetDataset<(rt::Given, R1)> { rt::set(self, "dataset_id", value) }
+	/// The ID of the dataset containing this table.
+	///
+	/// Required. The description is that of `google_bigquery_dataset_access.dataset.dataset`.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessDatasetDataset<(rt::Given, R1)> { set(self, "dataset_id", value) }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Required. The description is that of `google_bigquery_dataset_access.dataset.dataset`.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessDatasetDataset<(R0, rt::Given)> { rt::set(self, "project_id", value) }
+	/// The ID of the project containing this table.
+	///
+	/// Required. The description is that of `google_bigquery_dataset_access.dataset.dataset`.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessDatasetDataset<(R0, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl BigqueryDatasetAccessDatasetDatasetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::required("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dataset_id"), required("project_id")];
 
-    /// The ID of the dataset containing this table.
-    ///
-    /// Required. The description is that of `google_bigquery_dataset_access.dataset.dataset`.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of the dataset containing this table.
+	///
+	/// The description is that of `google_bigquery_dataset_access.dataset.dataset`.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Required. The description is that of `google_bigquery_dataset_access.dataset.dataset`.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The ID of the project containing this table.
+	///
+	/// The description is that of `google_bigquery_dataset_access.dataset.dataset`.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(BigqueryDatasetAccessIdentityOutputReference, BigqueryDatasetAccessIdentity, R0 = required::dataset_id);
 
 impl<R0> BigqueryDatasetAccessIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryDatasetAccessIdentity<(rt::Given,)> { rt::set(self, "dataset_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryDatasetAccessIdentity<(rt::Given,)> { set(self, "dataset_id", value) }
 }
 
 impl<S> BigqueryDatasetAccessIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BigqueryDatasetAccessIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("dataset_id"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("dataset_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_dataset_id!();
+	common::get_project!();
 }

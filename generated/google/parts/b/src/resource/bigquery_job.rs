@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_job` resource.
 ///
@@ -16,789 +16,689 @@ use super::super::required;
 pub struct BigqueryJob(rt::Node);
 rt::root!(BigqueryJob, BigqueryJobConfig, R0 = required::job_id);
 
-impl rt::Element for BigqueryJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_job";
+impl Element for BigqueryJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_job";
 }
 
 impl BigqueryJob {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("copy").list().block::<BigqueryJobCopyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["copy", "extract", "load", "query"]), rt::Rule::Needs("", &["copy", "extract", "load", "query"]), ]),
-        rt::computed("effective_labels").map(),
-        rt::optional("extract").list().block::<BigqueryJobExtractOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("job_id"),
-        rt::optional("job_timeout_ms"),
-        rt::computed("job_type"),
-        rt::optional("labels").map(),
-        rt::optional("load").list().block::<BigqueryJobLoadOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("parquet_options", &[ rt::Rule::Within("enable_list_inference", &[ rt::Rule::Needs("", &["enable_list_inference", "enum_as_string"]), ]), ]), ]),
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::optional("query").list().block::<BigqueryJobQueryOutputReference>().items(0, 1),
-        rt::computed("status").list().object::<BigqueryJobStatusOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<BigqueryJobTimeoutsOutputReference>(),
-        rt::computed("user_email"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("copy").list().block::<BigqueryJobCopyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["copy", "extract", "load", "query"]), rt::Rule::Needs("", &["copy", "extract", "load", "query"])]),
+		computed("effective_labels").map(),
+		optional("extract").list().block::<BigqueryJobExtractOutputReference>().items(0, 1),
+		computed("id"),
+		required("job_id"),
+		optional("job_timeout_ms"),
+		computed("job_type"),
+		optional("labels").map(),
+		optional("load").list().block::<BigqueryJobLoadOutputReference>().items(0, 1).rules(&[rt::Rule::Within("parquet_options", &[rt::Rule::Within("enable_list_inference", &[rt::Rule::Needs("", &["enable_list_inference", "enum_as_string"])])])]),
+		optional("location"),
+		optional("project"),
+		optional("query").list().block::<BigqueryJobQueryOutputReference>().items(0, 1),
+		computed("status").list().object::<BigqueryJobStatusOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<BigqueryJobTimeoutsOutputReference>(),
+		computed("user_email"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// Copies a table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn copy(&self) -> BigqueryJobCopyOutputReference { rt::get(self, "copy") }
+	/// Copies a table.
+	#[inline]
+	pub fn copy(&self) -> BigqueryJobCopyOutputReference { get(self, "copy") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Configures an extract job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn extract(&self) -> BigqueryJobExtractOutputReference { rt::get(self, "extract") }
+	/// Configures an extract job.
+	#[inline]
+	pub fn extract(&self) -> BigqueryJobExtractOutputReference { get(self, "extract") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The ID of the job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn job_id(&self) -> rt::Token<String> { rt::get(self, "job_id") }
+	/// The ID of the job.
+	#[inline]
+	pub fn job_id(&self) -> Token<String> { get(self, "job_id") }
 
-    /// Job timeout in milliseconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn job_timeout_ms(&self) -> rt::Token<String> { rt::get(self, "job_timeout_ms") }
+	/// Job timeout in milliseconds.
+	#[inline]
+	pub fn job_timeout_ms(&self) -> Token<String> { get(self, "job_timeout_ms") }
 
-    /// The type of the job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn job_type(&self) -> rt::Token<String> { rt::get(self, "job_type") }
+	/// The type of the job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn job_type(&self) -> Token<String> { get(self, "job_type") }
 
-    /// The labels associated with this job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels associated with this job.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Configures a load job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load(&self) -> BigqueryJobLoadOutputReference { rt::get(self, "load") }
+	/// Configures a load job.
+	#[inline]
+	pub fn load(&self) -> BigqueryJobLoadOutputReference { get(self, "load") }
 
-    /// The geographic location of the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location of the job.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configures a query job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query(&self) -> BigqueryJobQueryOutputReference { rt::get(self, "query") }
+	/// Configures a query job.
+	#[inline]
+	pub fn query(&self) -> BigqueryJobQueryOutputReference { get(self, "query") }
 
-    /// The status of this job. Examine this value when polling an asynchronous job to see if the job is complete.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<BigqueryJobStatusOutputReference> { rt::get(self, "status") }
+	/// The status of this job. Examine this value when polling an asynchronous job to see if the job is complete.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<BigqueryJobStatusOutputReference> { get(self, "status") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryJobTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryJobTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Email address of the user who ran the job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn user_email(&self) -> rt::Token<String> { rt::get(self, "user_email") }
+	/// Email address of the user who ran the job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn user_email(&self) -> Token<String> { get(self, "user_email") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BigqueryJobConfig<(R0,)> {
-    /// The ID of the job. The ID must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_), or dashes (-).
-    /// The maximum length is 1,024 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn job_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryJobConfig<(rt::Given,)> { rt::set(self, "job_id", value) }
+	/// The ID of the job. The ID must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_), or dashes (-).
+	/// The maximum length is 1,024 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn job_id(self, value: impl Arg<Token<String>>) -> BigqueryJobConfig<(rt::Given,)> { set(self, "job_id", value) }
 }
 
 impl<S> BigqueryJobConfig<S> {
-    /// Copies a table.
-    ///
-    /// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn copy(self, build: impl rt::Build<BigqueryJobCopy>) -> Self { rt::nest(self, "copy", build) }
+	/// Copies a table.
+	///
+	/// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn copy(self, build: impl Build<BigqueryJobCopy>) -> Self { nest(self, "copy", build) }
 
-    /// Configures an extract job.
-    ///
-    /// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn extract(self, build: impl rt::Build<BigqueryJobExtract>) -> Self { rt::nest(self, "extract", build) }
+	/// Configures an extract job.
+	///
+	/// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn extract(self, build: impl Build<BigqueryJobExtract>) -> Self { nest(self, "extract", build) }
 
-    /// Job timeout in milliseconds. If this time limit is exceeded, BigQuery may attempt to terminate the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn job_timeout_ms(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "job_timeout_ms", value) }
+	/// Job timeout in milliseconds. If this time limit is exceeded, BigQuery may attempt to terminate the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn job_timeout_ms(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "job_timeout_ms", value) }
 
-    /// The labels associated with this job. You can use these to organize and group your jobs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels associated with this job. You can use these to organize and group your jobs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Configures a load job.
-    ///
-    /// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load(self, build: impl rt::Build<BigqueryJobLoad>) -> Self { rt::nest(self, "load", build) }
+	/// Configures a load job.
+	///
+	/// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load(self, build: impl Build<BigqueryJobLoad>) -> Self { nest(self, "load", build) }
 
-    /// The geographic location of the job. The default value is US.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The geographic location of the job. The default value is US.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Configures a query job.
-    ///
-    /// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query(self, build: impl rt::Build<BigqueryJobQuery>) -> Self { rt::nest(self, "query", build) }
+	/// Configures a query job.
+	///
+	/// Rule: at most one of `copy`, `extract`, `load`, `query`. Rule: `copy` or `extract` or `load` or `query` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query(self, build: impl Build<BigqueryJobQuery>) -> Self { nest(self, "query", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryJobTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigqueryJobCopyOutputReference, BigqueryJobCopy, R0 = required::source_tables);
 
 impl<R0> BigqueryJobCopy<(R0,)> {
-    /// Source tables to copy.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn source_tables(self, build: impl rt::Build<BigqueryJobCopyDestinationTable>) -> BigqueryJobCopy<(rt::Given,)> { rt::nest(self, "source_tables", build) }
+	/// Source tables to copy.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn source_tables(self, build: impl Build<BigqueryJobCopyDestinationTable>) -> BigqueryJobCopy<(rt::Given,)> { nest(self, "source_tables", build) }
 
-    /// Adds one `source_tables` for each of `items`.
-    #[track_caller]
-    pub fn source_tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryJobCopyDestinationTable, I>) -> BigqueryJobCopy<(rt::Given,)> { rt::nest_each(self, "source_tables", items, build) }
+	/// Adds one `source_tables` for each of `items`.
+	#[track_caller]
+	pub fn source_tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryJobCopyDestinationTable, I>) -> BigqueryJobCopy<(rt::Given,)> { nest_each(self, "source_tables", items, build) }
 }
 
 impl<S> BigqueryJobCopy<S> {
-    /// Specifies whether the job is allowed to create new tables. The following values are supported:
-    /// CREATE_IF_NEEDED: If the table does not exist, BigQuery creates the table. CREATE_NEVER: The table must
-    /// already exist. If it does not, a 'notFound' error is returned in the job result. Creation, truncation and
-    /// append actions occur as one atomic update upon job completion Default value: "CREATE_IF_NEEDED" Possible
-    /// values: \["CREATE_IF_NEEDED", "CREATE_NEVER"\]
-    ///
-    /// Takes a [`BigqueryJobCopyCreateDisposition`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_disposition", value) }
+	/// Specifies whether the job is allowed to create new tables. The following values are supported:
+	/// CREATE_IF_NEEDED: If the table does not exist, BigQuery creates the table. CREATE_NEVER: The table must
+	/// already exist. If it does not, a 'notFound' error is returned in the job result. Creation, truncation and
+	/// append actions occur as one atomic update upon job completion Default value: "CREATE_IF_NEEDED" Possible
+	/// values: \["CREATE_IF_NEEDED", "CREATE_NEVER"\]
+	///
+	/// Takes a [`BigqueryJobCopyCreateDisposition`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_disposition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create_disposition", value) }
 
-    /// Custom encryption configuration (e.g., Cloud KMS keys)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_encryption_configuration(self, build: impl rt::Build<BigqueryJobCopyDestinationEncryptionConfiguration>) -> Self { rt::nest(self, "destination_encryption_configuration", build) }
+	/// Custom encryption configuration (e.g., Cloud KMS keys)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_encryption_configuration(self, build: impl Build<BigqueryJobCopyDestinationEncryptionConfiguration>) -> Self { nest(self, "destination_encryption_configuration", build) }
 
-    /// The destination table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_table(self, build: impl rt::Build<BigqueryJobCopyDestinationTable>) -> Self { rt::nest(self, "destination_table", build) }
+	/// The destination table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_table(self, build: impl Build<BigqueryJobCopyDestinationTable>) -> Self { nest(self, "destination_table", build) }
 
-    /// Specifies the action that occurs if the destination table already exists. The following values are
-    /// supported: WRITE_TRUNCATE: If the table already exists, BigQuery overwrites the table data and uses the
-    /// schema from the query result. WRITE_APPEND: If the table already exists, BigQuery appends the data to the
-    /// table. WRITE_EMPTY: If the table already exists and contains data, a 'duplicate' error is returned in the
-    /// job result. Each action is atomic and only occurs if BigQuery is able to complete the job successfully.
-    /// Creation, truncation and append actions occur as one atomic update upon job completion. Default value: "WRITE_EMPTY"
-    /// Possible values: \["WRITE_TRUNCATE", "WRITE_APPEND", "WRITE_EMPTY"\]
-    ///
-    /// Takes a [`BigqueryJobCopyWriteDisposition`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn write_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "write_disposition", value) }
+	/// Specifies the action that occurs if the destination table already exists. The following values are
+	/// supported: WRITE_TRUNCATE: If the table already exists, BigQuery overwrites the table data and uses the
+	/// schema from the query result. WRITE_APPEND: If the table already exists, BigQuery appends the data to the
+	/// table. WRITE_EMPTY: If the table already exists and contains data, a 'duplicate' error is returned in the
+	/// job result. Each action is atomic and only occurs if BigQuery is able to complete the job successfully.
+	/// Creation, truncation and append actions occur as one atomic update upon job completion. Default value: "WRITE_EMPTY"
+	/// Possible values: \["WRITE_TRUNCATE", "WRITE_APPEND", "WRITE_EMPTY"\]
+	///
+	/// Takes a [`BigqueryJobCopyWriteDisposition`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn write_disposition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "write_disposition", value) }
 }
 
 impl BigqueryJobCopyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_disposition").rules(&[ rt::Rule::Values(BigqueryJobCopyCreateDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("destination_encryption_configuration").list().block::<BigqueryJobCopyDestinationEncryptionConfigurationOutputReference>().items(0, 1),
-        rt::optional("destination_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(0, 1),
-        rt::required("source_tables").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(1, 0),
-        rt::optional("write_disposition").rules(&[ rt::Rule::Values(BigqueryJobCopyWriteDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_disposition").rules(&[rt::Rule::Values(BigqueryJobCopyCreateDisposition::VALUES), rt::Rule::MayBeEmpty]),
+		optional("destination_encryption_configuration").list().block::<BigqueryJobCopyDestinationEncryptionConfigurationOutputReference>().items(0, 1),
+		optional("destination_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(0, 1),
+		required("source_tables").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(1, 0),
+		optional("write_disposition").rules(&[rt::Rule::Values(BigqueryJobCopyWriteDisposition::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Specifies whether the job is allowed to create new tables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_disposition(&self) -> rt::Token<String> { rt::get(self, "create_disposition") }
+	/// Specifies whether the job is allowed to create new tables.
+	#[inline]
+	pub fn create_disposition(&self) -> Token<String> { get(self, "create_disposition") }
 
-    /// Custom encryption configuration (e.g., Cloud KMS keys)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_encryption_configuration(&self) -> BigqueryJobCopyDestinationEncryptionConfigurationOutputReference { rt::get(self, "destination_encryption_configuration") }
+	/// Custom encryption configuration (e.g., Cloud KMS keys)
+	#[inline]
+	pub fn destination_encryption_configuration(&self) -> BigqueryJobCopyDestinationEncryptionConfigurationOutputReference { get(self, "destination_encryption_configuration") }
 
-    /// The destination table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_table(&self) -> BigqueryJobCopyDestinationTableOutputReference { rt::get(self, "destination_table") }
+	/// The destination table.
+	#[inline]
+	pub fn destination_table(&self) -> BigqueryJobCopyDestinationTableOutputReference { get(self, "destination_table") }
 
-    /// Source tables to copy.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn source_tables(&self) -> rt::List<BigqueryJobCopyDestinationTableOutputReference> { rt::get(self, "source_tables") }
+	/// Source tables to copy.
+	#[inline]
+	pub fn source_tables(&self) -> List<BigqueryJobCopyDestinationTableOutputReference> { get(self, "source_tables") }
 
-    /// Specifies the action that occurs if the destination table already exists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn write_disposition(&self) -> rt::Token<String> { rt::get(self, "write_disposition") }
+	/// Specifies the action that occurs if the destination table already exists.
+	#[inline]
+	pub fn write_disposition(&self) -> Token<String> { get(self, "write_disposition") }
 }
 
 /// The values of `create_disposition`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryJobCopyCreateDisposition {
-    /// `CREATE_IF_NEEDED`
-    CreateIfNeeded,
-    /// `CREATE_NEVER`
-    CreateNever,
+	/// `CREATE_IF_NEEDED`
+	CreateIfNeeded,
+	/// `CREATE_NEVER`
+	CreateNever,
 }
 rt::values!(BigqueryJobCopyCreateDisposition, ["CREATE_IF_NEEDED", "CREATE_NEVER"]);
 
 /// The values of `write_disposition`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryJobCopyWriteDisposition {
-    /// `WRITE_APPEND`
-    WriteAppend,
-    /// `WRITE_EMPTY`
-    WriteEmpty,
-    /// `WRITE_TRUNCATE`
-    WriteTruncate,
+	/// `WRITE_APPEND`
+	WriteAppend,
+	/// `WRITE_EMPTY`
+	WriteEmpty,
+	/// `WRITE_TRUNCATE`
+	WriteTruncate,
 }
 rt::values!(BigqueryJobCopyWriteDisposition, ["WRITE_APPEND", "WRITE_EMPTY", "WRITE_TRUNCATE"]);
 
 rt::shape!(BigqueryJobExtractOutputReference, BigqueryJobExtract, R0 = required::destination_uris);
 
 impl<R0> BigqueryJobExtract<(R0,)> {
-    /// A list of fully-qualified Google Cloud Storage URIs where the extracted table should be written.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BigqueryJobExtract<(rt::Given,)> { rt::set(self, "destination_uris", value) }
+	/// A list of fully-qualified Google Cloud Storage URIs where the extracted table should be written.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination_uris(self, value: impl Arg<List<Token<String>>>) -> BigqueryJobExtract<(rt::Given,)> { set(self, "destination_uris", value) }
 }
 
 impl<S> BigqueryJobExtract<S> {
-    /// The compression type to use for exported files. Possible values include GZIP, DEFLATE, SNAPPY, and NONE. The
-    /// default value is NONE. DEFLATE and SNAPPY are only supported for Avro.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compression", value) }
+	/// The compression type to use for exported files. Possible values include GZIP, DEFLATE, SNAPPY, and NONE. The
+	/// default value is NONE. DEFLATE and SNAPPY are only supported for Avro.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "compression", value) }
 
-    /// The exported file format. Possible values include CSV, NEWLINE_DELIMITED_JSON and AVRO for tables and
-    /// SAVED_MODEL for models. The default value for tables is CSV. Tables with nested or repeated fields cannot be
-    /// exported as CSV. The default value for models is SAVED_MODEL.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn destination_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destination_format", value) }
+	/// The exported file format. Possible values include CSV, NEWLINE_DELIMITED_JSON and AVRO for tables and
+	/// SAVED_MODEL for models. The default value for tables is CSV. Tables with nested or repeated fields cannot be
+	/// exported as CSV. The default value for models is SAVED_MODEL.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn destination_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destination_format", value) }
 
-    /// When extracting data in CSV format, this defines the delimiter to use between fields in the exported data.
-    /// Default is ','
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn field_delimiter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_delimiter", value) }
+	/// When extracting data in CSV format, this defines the delimiter to use between fields in the exported data.
+	/// Default is ','
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn field_delimiter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_delimiter", value) }
 
-    /// Whether to print out a header row in the results. Default is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn print_header(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "print_header", value) }
+	/// Whether to print out a header row in the results. Default is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn print_header(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "print_header", value) }
 
-    /// A reference to the model being exported.
-    ///
-    /// Rule: at most one of `source_model`, `source_table`. Rule: `source_model` or `source_table` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_model(self, build: impl rt::Build<BigqueryJobExtractSourceModel>) -> Self { rt::nest(self, "source_model", build) }
+	/// A reference to the model being exported.
+	///
+	/// Rule: at most one of `source_model`, `source_table`. Rule: `source_model` or `source_table` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_model(self, build: impl Build<BigqueryJobExtractSourceModel>) -> Self { nest(self, "source_model", build) }
 
-    /// A reference to the table being exported.
-    ///
-    /// Rule: at most one of `source_model`, `source_table`. Rule: `source_model` or `source_table` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_table(self, build: impl rt::Build<BigqueryJobCopyDestinationTable>) -> Self { rt::nest(self, "source_table", build) }
+	/// A reference to the table being exported.
+	///
+	/// Rule: at most one of `source_model`, `source_table`. Rule: `source_model` or `source_table` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_table(self, build: impl Build<BigqueryJobCopyDestinationTable>) -> Self { nest(self, "source_table", build) }
 
-    /// Whether to use logical types when extracting to AVRO format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_avro_logical_types(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_avro_logical_types", value) }
+	/// Whether to use logical types when extracting to AVRO format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_avro_logical_types(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_avro_logical_types", value) }
 }
 
 impl BigqueryJobExtractOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("compression"),
-        rt::optional("destination_format"),
-        rt::required("destination_uris").list(),
-        rt::optional("field_delimiter"),
-        rt::optional("print_header"),
-        rt::optional("source_model").list().block::<BigqueryJobExtractSourceModelOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["source_model", "source_table"]), rt::Rule::Needs("", &["source_model", "source_table"]), ]),
-        rt::optional("source_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(0, 1),
-        rt::optional("use_avro_logical_types"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("compression"),
+		optional("destination_format"),
+		required("destination_uris").list(),
+		optional("field_delimiter"),
+		optional("print_header"),
+		optional("source_model").list().block::<BigqueryJobExtractSourceModelOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["source_model", "source_table"]), rt::Rule::Needs("", &["source_model", "source_table"])]),
+		optional("source_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(0, 1),
+		optional("use_avro_logical_types"),
+	];
 
-    /// The compression type to use for exported files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compression(&self) -> rt::Token<String> { rt::get(self, "compression") }
+	/// The compression type to use for exported files.
+	#[inline]
+	pub fn compression(&self) -> Token<String> { get(self, "compression") }
 
-    /// The exported file format.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn destination_format(&self) -> rt::Token<String> { rt::get(self, "destination_format") }
+	/// The exported file format.
+	#[inline]
+	pub fn destination_format(&self) -> Token<String> { get(self, "destination_format") }
 
-    /// A list of fully-qualified Google Cloud Storage URIs where the extracted table should be written.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "destination_uris") }
+	/// A list of fully-qualified Google Cloud Storage URIs where the extracted table should be written.
+	#[inline]
+	pub fn destination_uris(&self) -> List<Token<String>> { get(self, "destination_uris") }
 
-    /// When extracting data in CSV format, this defines the delimiter to use between fields in the exported data.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn field_delimiter(&self) -> rt::Token<String> { rt::get(self, "field_delimiter") }
+	/// When extracting data in CSV format, this defines the delimiter to use between fields in the exported data.
+	#[inline]
+	pub fn field_delimiter(&self) -> Token<String> { get(self, "field_delimiter") }
 
-    /// Whether to print out a header row in the results.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn print_header(&self) -> rt::Token<bool> { rt::get(self, "print_header") }
+	/// Whether to print out a header row in the results.
+	#[inline]
+	pub fn print_header(&self) -> Token<bool> { get(self, "print_header") }
 
-    /// A reference to the model being exported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_model(&self) -> BigqueryJobExtractSourceModelOutputReference { rt::get(self, "source_model") }
+	/// A reference to the model being exported.
+	#[inline]
+	pub fn source_model(&self) -> BigqueryJobExtractSourceModelOutputReference { get(self, "source_model") }
 
-    /// A reference to the table being exported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_table(&self) -> BigqueryJobCopyDestinationTableOutputReference { rt::get(self, "source_table") }
+	/// A reference to the table being exported.
+	#[inline]
+	pub fn source_table(&self) -> BigqueryJobCopyDestinationTableOutputReference { get(self, "source_table") }
 
-    /// Whether to use logical types when extracting to AVRO format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_avro_logical_types(&self) -> rt::Token<bool> { rt::get(self, "use_avro_logical_types") }
+	/// Whether to use logical types when extracting to AVRO format.
+	#[inline]
+	pub fn use_avro_logical_types(&self) -> Token<bool> { get(self, "use_avro_logical_types") }
 }
 
 rt::shape!(BigqueryJobLoadOutputReference, BigqueryJobLoad, R0 = required::destination_table, R1 = required::source_uris);
 
 impl<R0, R1> BigqueryJobLoad<(R0, R1)> {
-    /// The destination table to load the data into.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination_table(self, build: impl rt::Build<BigqueryJobCopyDestinationTable>) -> BigqueryJobLoad<(rt::Given, R1)> { rt::nest(self, "destination_table", build) }
+	/// The destination table to load the data into.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination_table(self, build: impl Build<BigqueryJobCopyDestinationTable>) -> BigqueryJobLoad<(rt::Given, R1)> { nest(self, "destination_table", build) }
 
-    /// The fully-qualified URIs that point to your data in Google Cloud. For Google Cloud Storage URIs: Each URI
-    /// can contain one '\\\*' wildcard character and it must come after the 'bucket' name. Size limits related to
-    /// load jobs apply to external data sources. For Google Cloud Bigtable URIs: Exactly one URI can be specified
-    /// and it has be a fully specified and valid HTTPS URL for a Google Cloud Bigtable table. For Google Cloud
-    /// Datastore backups: Exactly one URI can be specified. Also, the '\\\*' wildcard character is not allowed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BigqueryJobLoad<(R0, rt::Given)> { rt::set(self, "source_uris", value) }
+	/// The fully-qualified URIs that point to your data in Google Cloud. For Google Cloud Storage URIs: Each URI
+	/// can contain one '\\\*' wildcard character and it must come after the 'bucket' name. Size limits related to
+	/// load jobs apply to external data sources. For Google Cloud Bigtable URIs: Exactly one URI can be specified
+	/// and it has be a fully specified and valid HTTPS URL for a Google Cloud Bigtable table. For Google Cloud
+	/// Datastore backups: Exactly one URI can be specified. Also, the '\\\*' wildcard character is not allowed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_uris(self, value: impl Arg<List<Token<String>>>) -> BigqueryJobLoad<(R0, rt::Given)> { set(self, "source_uris", value) }
 }
 
 impl<S> BigqueryJobLoad<S> {
-    /// Accept rows that are missing trailing optional columns. The missing values are treated as nulls. If false,
-    /// records with missing trailing columns are treated as bad records, and if there are too many bad records, an
-    /// invalid error is returned in the job result. The default value is false. Only applicable to CSV, ignored for
-    /// other formats.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_jagged_rows(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_jagged_rows", value) }
+	/// Accept rows that are missing trailing optional columns. The missing values are treated as nulls. If false,
+	/// records with missing trailing columns are treated as bad records, and if there are too many bad records, an
+	/// invalid error is returned in the job result. The default value is false. Only applicable to CSV, ignored for
+	/// other formats.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_jagged_rows(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_jagged_rows", value) }
 
-    /// Indicates if BigQuery should allow quoted data sections that contain newline characters in a CSV file. The
-    /// default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_quoted_newlines(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_quoted_newlines", value) }
+	/// Indicates if BigQuery should allow quoted data sections that contain newline characters in a CSV file. The
+	/// default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_quoted_newlines(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_quoted_newlines", value) }
 
-    /// Indicates if we should automatically infer the options and schema for CSV and JSON sources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autodetect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "autodetect", value) }
+	/// Indicates if we should automatically infer the options and schema for CSV and JSON sources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autodetect(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "autodetect", value) }
 
-    /// Specifies whether the job is allowed to create new tables. The following values are supported:
-    /// CREATE_IF_NEEDED: If the table does not exist, BigQuery creates the table. CREATE_NEVER: The table must
-    /// already exist. If it does not, a 'notFound' error is returned in the job result. Creation, truncation and
-    /// append actions occur as one atomic update upon job completion Default value: "CREATE_IF_NEEDED" Possible
-    /// values: \["CREATE_IF_NEEDED", "CREATE_NEVER"\]
-    ///
-    /// Takes a [`BigqueryJobLoadCreateDisposition`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_disposition", value) }
+	/// Specifies whether the job is allowed to create new tables. The following values are supported:
+	/// CREATE_IF_NEEDED: If the table does not exist, BigQuery creates the table. CREATE_NEVER: The table must
+	/// already exist. If it does not, a 'notFound' error is returned in the job result. Creation, truncation and
+	/// append actions occur as one atomic update upon job completion Default value: "CREATE_IF_NEEDED" Possible
+	/// values: \["CREATE_IF_NEEDED", "CREATE_NEVER"\]
+	///
+	/// Takes a [`BigqueryJobLoadCreateDisposition`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_disposition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create_disposition", value) }
 
-    /// Custom encryption configuration (e.g., Cloud KMS keys)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_encryption_configuration(self, build: impl rt::Build<BigqueryJobCopyDestinationEncryptionConfiguration>) -> Self { rt::nest(self, "destination_encryption_configuration", build) }
+	/// Custom encryption configuration (e.g., Cloud KMS keys)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_encryption_configuration(self, build: impl Build<BigqueryJobCopyDestinationEncryptionConfiguration>) -> Self { nest(self, "destination_encryption_configuration", build) }
 
-    /// The character encoding of the data. The supported values are UTF-8 or ISO-8859-1. The default value is
-    /// UTF-8. BigQuery decodes the data after the raw, binary data has been split using the values of the quote and
-    /// fieldDelimiter properties.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
+	/// The character encoding of the data. The supported values are UTF-8 or ISO-8859-1. The default value is
+	/// UTF-8. BigQuery decodes the data after the raw, binary data has been split using the values of the quote and
+	/// fieldDelimiter properties.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding", value) }
 
-    /// The separator for fields in a CSV file. The separator can be any ISO-8859-1 single-byte character. To use a
-    /// character in the range 128-255, you must encode the character as UTF8. BigQuery converts the string to
-    /// ISO-8859-1 encoding, and then uses the first byte of the encoded string to split the data in its raw, binary
-    /// state. BigQuery also supports the escape sequence "\t" to specify a tab separator. The default value is a
-    /// comma (',').
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn field_delimiter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_delimiter", value) }
+	/// The separator for fields in a CSV file. The separator can be any ISO-8859-1 single-byte character. To use a
+	/// character in the range 128-255, you must encode the character as UTF8. BigQuery converts the string to
+	/// ISO-8859-1 encoding, and then uses the first byte of the encoded string to split the data in its raw, binary
+	/// state. BigQuery also supports the escape sequence "\t" to specify a tab separator. The default value is a
+	/// comma (',').
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn field_delimiter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_delimiter", value) }
 
-    /// Indicates if BigQuery should allow extra values that are not represented in the table schema. If true, the
-    /// extra values are ignored. If false, records with extra columns are treated as bad records, and if there are
-    /// too many bad records, an invalid error is returned in the job result. The default value is false. The
-    /// sourceFormat property determines what BigQuery treats as an extra value: CSV: Trailing columns JSON: Named
-    /// values that don't match any column names
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_unknown_values(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_unknown_values", value) }
+	/// Indicates if BigQuery should allow extra values that are not represented in the table schema. If true, the
+	/// extra values are ignored. If false, records with extra columns are treated as bad records, and if there are
+	/// too many bad records, an invalid error is returned in the job result. The default value is false. The
+	/// sourceFormat property determines what BigQuery treats as an extra value: CSV: Trailing columns JSON: Named
+	/// values that don't match any column names
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_unknown_values(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_unknown_values", value) }
 
-    /// If sourceFormat is set to newline-delimited JSON, indicates whether it should be processed as a JSON variant
-    /// such as GeoJSON. For a sourceFormat other than JSON, omit this field. If the sourceFormat is
-    /// newline-delimited JSON: - for newline-delimited GeoJSON: set to GEOJSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_extension(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_extension", value) }
+	/// If sourceFormat is set to newline-delimited JSON, indicates whether it should be processed as a JSON variant
+	/// such as GeoJSON. For a sourceFormat other than JSON, omit this field. If the sourceFormat is
+	/// newline-delimited JSON: - for newline-delimited GeoJSON: set to GEOJSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_extension(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "json_extension", value) }
 
-    /// The maximum number of bad records that BigQuery can ignore when running the job. If the number of bad
-    /// records exceeds this value, an invalid error is returned in the job result. The default value is 0, which
-    /// requires that all records are valid.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_bad_records(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_bad_records", value) }
+	/// The maximum number of bad records that BigQuery can ignore when running the job. If the number of bad
+	/// records exceeds this value, an invalid error is returned in the job result. The default value is 0, which
+	/// requires that all records are valid.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_bad_records(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_bad_records", value) }
 
-    /// Specifies a string that represents a null value in a CSV file. For example, if you specify "\N", BigQuery
-    /// interprets "\N" as a null value when loading a CSV file. The default value is the empty string. If you set
-    /// this property to a custom value, BigQuery throws an error if an empty string is present for all data types
-    /// except for STRING and BYTE. For STRING and BYTE columns, BigQuery interprets the empty string as an empty
-    /// value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn null_marker(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "null_marker", value) }
+	/// Specifies a string that represents a null value in a CSV file. For example, if you specify "\N", BigQuery
+	/// interprets "\N" as a null value when loading a CSV file. The default value is the empty string. If you set
+	/// this property to a custom value, BigQuery throws an error if an empty string is present for all data types
+	/// except for STRING and BYTE. For STRING and BYTE columns, BigQuery interprets the empty string as an empty
+	/// value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn null_marker(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "null_marker", value) }
 
-    /// Parquet Options for load and make external tables.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parquet_options(self, build: impl rt::Build<BigqueryJobLoadParquetOptions>) -> Self { rt::nest(self, "parquet_options", build) }
+	/// Parquet Options for load and make external tables.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parquet_options(self, build: impl Build<BigqueryJobLoadParquetOptions>) -> Self { nest(self, "parquet_options", build) }
 
-    /// If sourceFormat is set to "DATASTORE_BACKUP", indicates which entity properties to load into BigQuery from a
-    /// Cloud Datastore backup. Property names are case sensitive and must be top-level properties. If no properties
-    /// are specified, BigQuery loads all properties. If any named property isn't found in the Cloud Datastore
-    /// backup, an invalid error is returned in the job result.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn projection_fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "projection_fields", value) }
+	/// If sourceFormat is set to "DATASTORE_BACKUP", indicates which entity properties to load into BigQuery from a
+	/// Cloud Datastore backup. Property names are case sensitive and must be top-level properties. If no properties
+	/// are specified, BigQuery loads all properties. If any named property isn't found in the Cloud Datastore
+	/// backup, an invalid error is returned in the job result.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn projection_fields(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "projection_fields", value) }
 
-    /// The value that is used to quote data sections in a CSV file. BigQuery converts the string to ISO-8859-1
-    /// encoding, and then uses the first byte of the encoded string to split the data in its raw, binary state. The
-    /// default value is a double-quote ('"'). If your data does not contain quoted sections, set the property value
-    /// to an empty string. If your data contains quoted newline characters, you must also set the
-    /// allowQuotedNewlines property to true.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn quote(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quote", value) }
+	/// The value that is used to quote data sections in a CSV file. BigQuery converts the string to ISO-8859-1
+	/// encoding, and then uses the first byte of the encoded string to split the data in its raw, binary state. The
+	/// default value is a double-quote ('"'). If your data does not contain quoted sections, set the property value
+	/// to an empty string. If your data contains quoted newline characters, you must also set the
+	/// allowQuotedNewlines property to true.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn quote(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "quote", value) }
 
-    /// Allows the schema of the destination table to be updated as a side effect of the load job if a schema is
-    /// autodetected or supplied in the job configuration. Schema update options are supported in two cases: when
-    /// writeDisposition is WRITE_APPEND; when writeDisposition is WRITE_TRUNCATE and the destination table is a
-    /// partition of a table, specified by partition decorators. For normal tables, WRITE_TRUNCATE will always
-    /// overwrite the schema. One or more of the following values are specified: ALLOW_FIELD_ADDITION: allow adding
-    /// a nullable field to the schema. ALLOW_FIELD_RELAXATION: allow relaxing a required field in the original
-    /// schema to nullable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema_update_options(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "schema_update_options", value) }
+	/// Allows the schema of the destination table to be updated as a side effect of the load job if a schema is
+	/// autodetected or supplied in the job configuration. Schema update options are supported in two cases: when
+	/// writeDisposition is WRITE_APPEND; when writeDisposition is WRITE_TRUNCATE and the destination table is a
+	/// partition of a table, specified by partition decorators. For normal tables, WRITE_TRUNCATE will always
+	/// overwrite the schema. One or more of the following values are specified: ALLOW_FIELD_ADDITION: allow adding
+	/// a nullable field to the schema. ALLOW_FIELD_RELAXATION: allow relaxing a required field in the original
+	/// schema to nullable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema_update_options(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "schema_update_options", value) }
 
-    /// The number of rows at the top of a CSV file that BigQuery will skip when loading the data. The default value
-    /// is 0. This property is useful if you have header rows in the file that should be skipped. When autodetect is
-    /// on, the behavior is the following: skipLeadingRows unspecified - Autodetect tries to detect headers in the
-    /// first row. If they are not detected, the row is read as data. Otherwise data is read starting from the
-    /// second row. skipLeadingRows is 0 - Instructs autodetect that there are no headers and data should be read
-    /// starting from the first row. skipLeadingRows = N > 0 - Autodetect skips N-1 rows and tries to detect headers
-    /// in row N. If headers are not detected, row N is just skipped. Otherwise row N is used to extract column
-    /// names for the detected schema.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_leading_rows(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "skip_leading_rows", value) }
+	/// The number of rows at the top of a CSV file that BigQuery will skip when loading the data. The default value
+	/// is 0. This property is useful if you have header rows in the file that should be skipped. When autodetect is
+	/// on, the behavior is the following: skipLeadingRows unspecified - Autodetect tries to detect headers in the
+	/// first row. If they are not detected, the row is read as data. Otherwise data is read starting from the
+	/// second row. skipLeadingRows is 0 - Instructs autodetect that there are no headers and data should be read
+	/// starting from the first row. skipLeadingRows = N > 0 - Autodetect skips N-1 rows and tries to detect headers
+	/// in row N. If headers are not detected, row N is just skipped. Otherwise row N is used to extract column
+	/// names for the detected schema.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_leading_rows(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "skip_leading_rows", value) }
 
-    /// The format of the data files. For CSV files, specify "CSV". For datastore backups, specify "DATASTORE_BACKUP".
-    /// For newline-delimited JSON, specify "NEWLINE_DELIMITED_JSON". For Avro, specify "AVRO". For parquet, specify "PARQUET".
-    /// For orc, specify "ORC". \[Beta\] For Bigtable, specify "BIGTABLE". The default value is CSV.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_format", value) }
+	/// The format of the data files. For CSV files, specify "CSV". For datastore backups, specify "DATASTORE_BACKUP".
+	/// For newline-delimited JSON, specify "NEWLINE_DELIMITED_JSON". For Avro, specify "AVRO". For parquet, specify "PARQUET".
+	/// For orc, specify "ORC". \[Beta\] For Bigtable, specify "BIGTABLE". The default value is CSV.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_format", value) }
 
-    /// Time-based partitioning specification for the destination table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_partitioning(self, build: impl rt::Build<BigqueryJobLoadTimePartitioning>) -> Self { rt::nest(self, "time_partitioning", build) }
+	/// Time-based partitioning specification for the destination table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_partitioning(self, build: impl Build<BigqueryJobLoadTimePartitioning>) -> Self { nest(self, "time_partitioning", build) }
 
-    /// Specifies the action that occurs if the destination table already exists. The following values are
-    /// supported: WRITE_TRUNCATE: If the table already exists, BigQuery overwrites the table data and uses the
-    /// schema from the query result. WRITE_APPEND: If the table already exists, BigQuery appends the data to the
-    /// table. WRITE_EMPTY: If the table already exists and contains data, a 'duplicate' error is returned in the
-    /// job result. Each action is atomic and only occurs if BigQuery is able to complete the job successfully.
-    /// Creation, truncation and append actions occur as one atomic update upon job completion. Default value: "WRITE_EMPTY"
-    /// Possible values: \["WRITE_TRUNCATE", "WRITE_APPEND", "WRITE_EMPTY"\]
-    ///
-    /// Takes a [`BigqueryJobLoadWriteDisposition`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn write_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "write_disposition", value) }
+	/// Specifies the action that occurs if the destination table already exists. The following values are
+	/// supported: WRITE_TRUNCATE: If the table already exists, BigQuery overwrites the table data and uses the
+	/// schema from the query result. WRITE_APPEND: If the table already exists, BigQuery appends the data to the
+	/// table. WRITE_EMPTY: If the table already exists and contains data, a 'duplicate' error is returned in the
+	/// job result. Each action is atomic and only occurs if BigQuery is able to complete the job successfully.
+	/// Creation, truncation and append actions occur as one atomic update upon job completion. Default value: "WRITE_EMPTY"
+	/// Possible values: \["WRITE_TRUNCATE", "WRITE_APPEND", "WRITE_EMPTY"\]
+	///
+	/// Takes a [`BigqueryJobLoadWriteDisposition`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn write_disposition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "write_disposition", value) }
 }
 
 impl BigqueryJobLoadOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_jagged_rows"),
-        rt::optional("allow_quoted_newlines"),
-        rt::optional("autodetect"),
-        rt::optional("create_disposition").rules(&[ rt::Rule::Values(BigqueryJobLoadCreateDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("destination_encryption_configuration").list().block::<BigqueryJobCopyDestinationEncryptionConfigurationOutputReference>().items(0, 1),
-        rt::required("destination_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(1, 1),
-        rt::optional("encoding"),
-        rt::optional("field_delimiter"),
-        rt::optional("ignore_unknown_values"),
-        rt::optional("json_extension"),
-        rt::optional("max_bad_records"),
-        rt::optional("null_marker"),
-        rt::optional("parquet_options").list().block::<BigqueryJobLoadParquetOptionsOutputReference>().items(0, 1),
-        rt::optional("projection_fields").list(),
-        rt::optional("quote"),
-        rt::optional("schema_update_options").list(),
-        rt::optional("skip_leading_rows").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("source_format"),
-        rt::required("source_uris").list(),
-        rt::optional("time_partitioning").list().block::<BigqueryJobLoadTimePartitioningOutputReference>().items(0, 1),
-        rt::optional("write_disposition").rules(&[ rt::Rule::Values(BigqueryJobLoadWriteDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_jagged_rows"),
+		optional("allow_quoted_newlines"),
+		optional("autodetect"),
+		optional("create_disposition").rules(&[rt::Rule::Values(BigqueryJobLoadCreateDisposition::VALUES), rt::Rule::MayBeEmpty]),
+		optional("destination_encryption_configuration").list().block::<BigqueryJobCopyDestinationEncryptionConfigurationOutputReference>().items(0, 1),
+		required("destination_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(1, 1),
+		optional("encoding"),
+		optional("field_delimiter"),
+		optional("ignore_unknown_values"),
+		optional("json_extension"),
+		optional("max_bad_records"),
+		optional("null_marker"),
+		optional("parquet_options").list().block::<BigqueryJobLoadParquetOptionsOutputReference>().items(0, 1),
+		optional("projection_fields").list(),
+		optional("quote"),
+		optional("schema_update_options").list(),
+		optional("skip_leading_rows").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("source_format"),
+		required("source_uris").list(),
+		optional("time_partitioning").list().block::<BigqueryJobLoadTimePartitioningOutputReference>().items(0, 1),
+		optional("write_disposition").rules(&[rt::Rule::Values(BigqueryJobLoadWriteDisposition::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Accept rows that are missing trailing optional columns.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_jagged_rows(&self) -> rt::Token<bool> { rt::get(self, "allow_jagged_rows") }
+	/// Accept rows that are missing trailing optional columns.
+	#[inline]
+	pub fn allow_jagged_rows(&self) -> Token<bool> { get(self, "allow_jagged_rows") }
 
-    /// Indicates if BigQuery should allow quoted data sections that contain newline characters in a CSV file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_quoted_newlines(&self) -> rt::Token<bool> { rt::get(self, "allow_quoted_newlines") }
+	/// Indicates if BigQuery should allow quoted data sections that contain newline characters in a CSV file.
+	#[inline]
+	pub fn allow_quoted_newlines(&self) -> Token<bool> { get(self, "allow_quoted_newlines") }
 
-    /// Indicates if we should automatically infer the options and schema for CSV and JSON sources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autodetect(&self) -> rt::Token<bool> { rt::get(self, "autodetect") }
+	/// Indicates if we should automatically infer the options and schema for CSV and JSON sources.
+	#[inline]
+	pub fn autodetect(&self) -> Token<bool> { get(self, "autodetect") }
 
-    /// Specifies whether the job is allowed to create new tables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_disposition(&self) -> rt::Token<String> { rt::get(self, "create_disposition") }
+	/// Specifies whether the job is allowed to create new tables.
+	#[inline]
+	pub fn create_disposition(&self) -> Token<String> { get(self, "create_disposition") }
 
-    /// Custom encryption configuration (e.g., Cloud KMS keys)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_encryption_configuration(&self) -> BigqueryJobCopyDestinationEncryptionConfigurationOutputReference { rt::get(self, "destination_encryption_configuration") }
+	/// Custom encryption configuration (e.g., Cloud KMS keys)
+	#[inline]
+	pub fn destination_encryption_configuration(&self) -> BigqueryJobCopyDestinationEncryptionConfigurationOutputReference { get(self, "destination_encryption_configuration") }
 
-    /// The destination table to load the data into.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination_table(&self) -> BigqueryJobCopyDestinationTableOutputReference { rt::get(self, "destination_table") }
+	/// The destination table to load the data into.
+	#[inline]
+	pub fn destination_table(&self) -> BigqueryJobCopyDestinationTableOutputReference { get(self, "destination_table") }
 
-    /// The character encoding of the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// The character encoding of the data.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// The separator for fields in a CSV file.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn field_delimiter(&self) -> rt::Token<String> { rt::get(self, "field_delimiter") }
+	/// The separator for fields in a CSV file.
+	#[inline]
+	pub fn field_delimiter(&self) -> Token<String> { get(self, "field_delimiter") }
 
-    /// Indicates if BigQuery should allow extra values that are not represented in the table schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_unknown_values(&self) -> rt::Token<bool> { rt::get(self, "ignore_unknown_values") }
+	/// Indicates if BigQuery should allow extra values that are not represented in the table schema.
+	#[inline]
+	pub fn ignore_unknown_values(&self) -> Token<bool> { get(self, "ignore_unknown_values") }
 
-    /// If sourceFormat is set to newline-delimited JSON, indicates whether it should be processed as a JSON variant
-    /// such as GeoJSON.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_extension(&self) -> rt::Token<String> { rt::get(self, "json_extension") }
+	/// If sourceFormat is set to newline-delimited JSON, indicates whether it should be processed as a JSON variant
+	/// such as GeoJSON.
+	#[inline]
+	pub fn json_extension(&self) -> Token<String> { get(self, "json_extension") }
 
-    /// The maximum number of bad records that BigQuery can ignore when running the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_bad_records(&self) -> rt::Token<rt::Number> { rt::get(self, "max_bad_records") }
+	/// The maximum number of bad records that BigQuery can ignore when running the job.
+	#[inline]
+	pub fn max_bad_records(&self) -> Token<Number> { get(self, "max_bad_records") }
 
-    /// Specifies a string that represents a null value in a CSV file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn null_marker(&self) -> rt::Token<String> { rt::get(self, "null_marker") }
+	/// Specifies a string that represents a null value in a CSV file.
+	#[inline]
+	pub fn null_marker(&self) -> Token<String> { get(self, "null_marker") }
 
-    /// Parquet Options for load and make external tables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parquet_options(&self) -> BigqueryJobLoadParquetOptionsOutputReference { rt::get(self, "parquet_options") }
+	/// Parquet Options for load and make external tables.
+	#[inline]
+	pub fn parquet_options(&self) -> BigqueryJobLoadParquetOptionsOutputReference { get(self, "parquet_options") }
 
-    /// If sourceFormat is set to "DATASTORE_BACKUP", indicates which entity properties to load into BigQuery from a
-    /// Cloud Datastore backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn projection_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "projection_fields") }
+	/// If sourceFormat is set to "DATASTORE_BACKUP", indicates which entity properties to load into BigQuery from a
+	/// Cloud Datastore backup.
+	#[inline]
+	pub fn projection_fields(&self) -> List<Token<String>> { get(self, "projection_fields") }
 
-    /// The value that is used to quote data sections in a CSV file.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn quote(&self) -> rt::Token<String> { rt::get(self, "quote") }
+	/// The value that is used to quote data sections in a CSV file.
+	#[inline]
+	pub fn quote(&self) -> Token<String> { get(self, "quote") }
 
-    /// Allows the schema of the destination table to be updated as a side effect of the load job if a schema is
-    /// autodetected or supplied in the job configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema_update_options(&self) -> rt::List<rt::Token<String>> { rt::get(self, "schema_update_options") }
+	/// Allows the schema of the destination table to be updated as a side effect of the load job if a schema is
+	/// autodetected or supplied in the job configuration.
+	#[inline]
+	pub fn schema_update_options(&self) -> List<Token<String>> { get(self, "schema_update_options") }
 
-    /// The number of rows at the top of a CSV file that BigQuery will skip when loading the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_leading_rows(&self) -> rt::Token<rt::Number> { rt::get(self, "skip_leading_rows") }
+	/// The number of rows at the top of a CSV file that BigQuery will skip when loading the data.
+	#[inline]
+	pub fn skip_leading_rows(&self) -> Token<Number> { get(self, "skip_leading_rows") }
 
-    /// The format of the data files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_format(&self) -> rt::Token<String> { rt::get(self, "source_format") }
+	/// The format of the data files.
+	#[inline]
+	pub fn source_format(&self) -> Token<String> { get(self, "source_format") }
 
-    /// The fully-qualified URIs that point to your data in Google Cloud.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_uris") }
+	/// The fully-qualified URIs that point to your data in Google Cloud.
+	#[inline]
+	pub fn source_uris(&self) -> List<Token<String>> { get(self, "source_uris") }
 
-    /// Time-based partitioning specification for the destination table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_partitioning(&self) -> BigqueryJobLoadTimePartitioningOutputReference { rt::get(self, "time_partitioning") }
+	/// Time-based partitioning specification for the destination table.
+	#[inline]
+	pub fn time_partitioning(&self) -> BigqueryJobLoadTimePartitioningOutputReference { get(self, "time_partitioning") }
 
-    /// Specifies the action that occurs if the destination table already exists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn write_disposition(&self) -> rt::Token<String> { rt::get(self, "write_disposition") }
+	/// Specifies the action that occurs if the destination table already exists.
+	#[inline]
+	pub fn write_disposition(&self) -> Token<String> { get(self, "write_disposition") }
 }
 
 /// The values of `create_disposition`. Text and tokens fit there too.
@@ -810,295 +710,259 @@ pub use self::BigqueryJobCopyWriteDisposition as BigqueryJobLoadWriteDisposition
 rt::shape!(BigqueryJobQueryOutputReference, BigqueryJobQuery, R0 = required::query);
 
 impl<R0> BigqueryJobQuery<(R0,)> {
-    /// SQL query text to execute. The useLegacySql field can be used to indicate whether the query uses legacy SQL
-    /// or standard SQL. \*NOTE\*: queries containing [DML
-    /// language](https://cloud.google.com/bigquery/docs/reference/standard-sql/data-manipulation-language) ('DELETE', 'UPDATE', 'MERGE', 'INSERT')
-    /// must specify 'create_disposition = ""' and 'write_disposition = ""'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn query(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryJobQuery<(rt::Given,)> { rt::set(self, "query", value) }
+	/// SQL query text to execute. The useLegacySql field can be used to indicate whether the query uses legacy SQL
+	/// or standard SQL. \*NOTE\*: queries containing [DML
+	/// language](https://cloud.google.com/bigquery/docs/reference/standard-sql/data-manipulation-language) ('DELETE', 'UPDATE', 'MERGE', 'INSERT')
+	/// must specify 'create_disposition = ""' and 'write_disposition = ""'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn query(self, value: impl Arg<Token<String>>) -> BigqueryJobQuery<(rt::Given,)> { set(self, "query", value) }
 }
 
 impl<S> BigqueryJobQuery<S> {
-    /// If true and query uses legacy SQL dialect, allows the query to produce arbitrarily large result tables at a
-    /// slight cost in performance. Requires destinationTable to be set. For standard SQL queries, this flag is
-    /// ignored and large results are always allowed. However, you must still set destinationTable when result size
-    /// exceeds the allowed maximum response size.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_large_results(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_large_results", value) }
+	/// If true and query uses legacy SQL dialect, allows the query to produce arbitrarily large result tables at a
+	/// slight cost in performance. Requires destinationTable to be set. For standard SQL queries, this flag is
+	/// ignored and large results are always allowed. However, you must still set destinationTable when result size
+	/// exceeds the allowed maximum response size.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_large_results(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_large_results", value) }
 
-    /// Connection properties to customize query behavior. Under JDBC, these correspond directly to connection
-    /// properties passed to the DriverManager. Under ODBC, these correspond to properties in the connection string.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn connection_properties(self, build: impl rt::Build<BigqueryJobQueryConnectionProperties>) -> Self { rt::nest(self, "connection_properties", build) }
+	/// Connection properties to customize query behavior. Under JDBC, these correspond directly to connection
+	/// properties passed to the DriverManager. Under ODBC, these correspond to properties in the connection string.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn connection_properties(self, build: impl Build<BigqueryJobQueryConnectionProperties>) -> Self { nest(self, "connection_properties", build) }
 
-    /// Adds one `connection_properties` for each of `items`.
-    #[track_caller]
-    pub fn connection_properties_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryJobQueryConnectionProperties, I>) -> Self { rt::nest_each(self, "connection_properties", items, build) }
+	/// Adds one `connection_properties` for each of `items`.
+	#[track_caller]
+	pub fn connection_properties_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryJobQueryConnectionProperties, I>) -> Self { nest_each(self, "connection_properties", items, build) }
 
-    /// Specifies whether the job is allowed to create new tables. The following values are supported:
-    /// CREATE_IF_NEEDED: If the table does not exist, BigQuery creates the table. CREATE_NEVER: The table must
-    /// already exist. If it does not, a 'notFound' error is returned in the job result. Creation, truncation and
-    /// append actions occur as one atomic update upon job completion Default value: "CREATE_IF_NEEDED" Possible
-    /// values: \["CREATE_IF_NEEDED", "CREATE_NEVER"\]
-    ///
-    /// Takes a [`BigqueryJobQueryCreateDisposition`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_disposition", value) }
+	/// Specifies whether the job is allowed to create new tables. The following values are supported:
+	/// CREATE_IF_NEEDED: If the table does not exist, BigQuery creates the table. CREATE_NEVER: The table must
+	/// already exist. If it does not, a 'notFound' error is returned in the job result. Creation, truncation and
+	/// append actions occur as one atomic update upon job completion Default value: "CREATE_IF_NEEDED" Possible
+	/// values: \["CREATE_IF_NEEDED", "CREATE_NEVER"\]
+	///
+	/// Takes a [`BigqueryJobQueryCreateDisposition`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_disposition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create_disposition", value) }
 
-    /// Specifies the default dataset to use for unqualified table names in the query. Note that this does not alter
-    /// behavior of unqualified dataset names.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_dataset(self, build: impl rt::Build<BigqueryJobQueryDefaultDataset>) -> Self { rt::nest(self, "default_dataset", build) }
+	/// Specifies the default dataset to use for unqualified table names in the query. Note that this does not alter
+	/// behavior of unqualified dataset names.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_dataset(self, build: impl Build<BigqueryJobQueryDefaultDataset>) -> Self { nest(self, "default_dataset", build) }
 
-    /// Custom encryption configuration (e.g., Cloud KMS keys)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_encryption_configuration(self, build: impl rt::Build<BigqueryJobCopyDestinationEncryptionConfiguration>) -> Self { rt::nest(self, "destination_encryption_configuration", build) }
+	/// Custom encryption configuration (e.g., Cloud KMS keys)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_encryption_configuration(self, build: impl Build<BigqueryJobCopyDestinationEncryptionConfiguration>) -> Self { nest(self, "destination_encryption_configuration", build) }
 
-    /// Describes the table where the query results should be stored. This property must be set for large results
-    /// that exceed the maximum response size. For queries that produce anonymous (cached) results, this field will
-    /// be populated by BigQuery.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_table(self, build: impl rt::Build<BigqueryJobCopyDestinationTable>) -> Self { rt::nest(self, "destination_table", build) }
+	/// Describes the table where the query results should be stored. This property must be set for large results
+	/// that exceed the maximum response size. For queries that produce anonymous (cached) results, this field will
+	/// be populated by BigQuery.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_table(self, build: impl Build<BigqueryJobCopyDestinationTable>) -> Self { nest(self, "destination_table", build) }
 
-    /// If true and query uses legacy SQL dialect, flattens all nested and repeated fields in the query results.
-    /// allowLargeResults must be true if this is set to false. For standard SQL queries, this flag is ignored and
-    /// results are never flattened.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flatten_results(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "flatten_results", value) }
+	/// If true and query uses legacy SQL dialect, flattens all nested and repeated fields in the query results.
+	/// allowLargeResults must be true if this is set to false. For standard SQL queries, this flag is ignored and
+	/// results are never flattened.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flatten_results(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "flatten_results", value) }
 
-    /// Limits the billing tier for this job. Queries that have resource usage beyond this tier will fail (without
-    /// incurring a charge). If unspecified, this will be set to your project default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maximum_billing_tier(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "maximum_billing_tier", value) }
+	/// Limits the billing tier for this job. Queries that have resource usage beyond this tier will fail (without
+	/// incurring a charge). If unspecified, this will be set to your project default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maximum_billing_tier(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "maximum_billing_tier", value) }
 
-    /// Limits the bytes billed for this job. Queries that will have bytes billed beyond this limit will fail (without
-    /// incurring a charge). If unspecified, this will be set to your project default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maximum_bytes_billed(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maximum_bytes_billed", value) }
+	/// Limits the bytes billed for this job. Queries that will have bytes billed beyond this limit will fail (without
+	/// incurring a charge). If unspecified, this will be set to your project default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maximum_bytes_billed(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maximum_bytes_billed", value) }
 
-    /// Standard SQL only. Set to POSITIONAL to use positional (?) query parameters or to NAMED to use named (@myparam)
-    /// query parameters in this query.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameter_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parameter_mode", value) }
+	/// Standard SQL only. Set to POSITIONAL to use positional (?) query parameters or to NAMED to use named (@myparam)
+	/// query parameters in this query.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameter_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parameter_mode", value) }
 
-    /// Specifies a priority for the query. Default value: "INTERACTIVE" Possible values: \["INTERACTIVE", "BATCH"\]
-    ///
-    /// Takes a [`BigqueryJobQueryPriority`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
+	/// Specifies a priority for the query. Default value: "INTERACTIVE" Possible values: \["INTERACTIVE", "BATCH"\]
+	///
+	/// Takes a [`BigqueryJobQueryPriority`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "priority", value) }
 
-    /// Allows the schema of the destination table to be updated as a side effect of the query job. Schema update
-    /// options are supported in two cases: when writeDisposition is WRITE_APPEND; when writeDisposition is
-    /// WRITE_TRUNCATE and the destination table is a partition of a table, specified by partition decorators. For
-    /// normal tables, WRITE_TRUNCATE will always overwrite the schema. One or more of the following values are
-    /// specified: ALLOW_FIELD_ADDITION: allow adding a nullable field to the schema. ALLOW_FIELD_RELAXATION: allow
-    /// relaxing a required field in the original schema to nullable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema_update_options(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "schema_update_options", value) }
+	/// Allows the schema of the destination table to be updated as a side effect of the query job. Schema update
+	/// options are supported in two cases: when writeDisposition is WRITE_APPEND; when writeDisposition is
+	/// WRITE_TRUNCATE and the destination table is a partition of a table, specified by partition decorators. For
+	/// normal tables, WRITE_TRUNCATE will always overwrite the schema. One or more of the following values are
+	/// specified: ALLOW_FIELD_ADDITION: allow adding a nullable field to the schema. ALLOW_FIELD_RELAXATION: allow
+	/// relaxing a required field in the original schema to nullable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema_update_options(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "schema_update_options", value) }
 
-    /// Options controlling the execution of scripts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script_options(self, build: impl rt::Build<BigqueryJobQueryScriptOptions>) -> Self { rt::nest(self, "script_options", build) }
+	/// Options controlling the execution of scripts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script_options(self, build: impl Build<BigqueryJobQueryScriptOptions>) -> Self { nest(self, "script_options", build) }
 
-    /// Specifies whether to use BigQuery's legacy SQL dialect for this query. The default value is true. If set to
-    /// false, the query will use BigQuery's standard SQL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_legacy_sql(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_legacy_sql", value) }
+	/// Specifies whether to use BigQuery's legacy SQL dialect for this query. The default value is true. If set to
+	/// false, the query will use BigQuery's standard SQL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_legacy_sql(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_legacy_sql", value) }
 
-    /// Whether to look for the result in the query cache. The query cache is a best-effort cache that will be
-    /// flushed whenever tables in the query are modified. Moreover, the query cache is only available when a query
-    /// does not have a destination table specified. The default value is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_query_cache(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_query_cache", value) }
+	/// Whether to look for the result in the query cache. The query cache is a best-effort cache that will be
+	/// flushed whenever tables in the query are modified. Moreover, the query cache is only available when a query
+	/// does not have a destination table specified. The default value is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_query_cache(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_query_cache", value) }
 
-    /// Describes user-defined function resources used in the query.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn user_defined_function_resources(self, build: impl rt::Build<BigqueryJobQueryUserDefinedFunctionResources>) -> Self { rt::nest(self, "user_defined_function_resources", build) }
+	/// Describes user-defined function resources used in the query.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn user_defined_function_resources(self, build: impl Build<BigqueryJobQueryUserDefinedFunctionResources>) -> Self { nest(self, "user_defined_function_resources", build) }
 
-    /// Adds one `user_defined_function_resources` for each of `items`.
-    #[track_caller]
-    pub fn user_defined_function_resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryJobQueryUserDefinedFunctionResources, I>) -> Self { rt::nest_each(self, "user_defined_function_resources", items, build) }
+	/// Adds one `user_defined_function_resources` for each of `items`.
+	#[track_caller]
+	pub fn user_defined_function_resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryJobQueryUserDefinedFunctionResources, I>) -> Self { nest_each(self, "user_defined_function_resources", items, build) }
 
-    /// Specifies the action that occurs if the destination table already exists. The following values are
-    /// supported: WRITE_TRUNCATE: If the table already exists, BigQuery overwrites the table data and uses the
-    /// schema from the query result. WRITE_APPEND: If the table already exists, BigQuery appends the data to the
-    /// table. WRITE_EMPTY: If the table already exists and contains data, a 'duplicate' error is returned in the
-    /// job result. Each action is atomic and only occurs if BigQuery is able to complete the job successfully.
-    /// Creation, truncation and append actions occur as one atomic update upon job completion. Default value: "WRITE_EMPTY"
-    /// Possible values: \["WRITE_TRUNCATE", "WRITE_APPEND", "WRITE_EMPTY"\]
-    ///
-    /// Takes a [`BigqueryJobQueryWriteDisposition`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn write_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "write_disposition", value) }
+	/// Specifies the action that occurs if the destination table already exists. The following values are
+	/// supported: WRITE_TRUNCATE: If the table already exists, BigQuery overwrites the table data and uses the
+	/// schema from the query result. WRITE_APPEND: If the table already exists, BigQuery appends the data to the
+	/// table. WRITE_EMPTY: If the table already exists and contains data, a 'duplicate' error is returned in the
+	/// job result. Each action is atomic and only occurs if BigQuery is able to complete the job successfully.
+	/// Creation, truncation and append actions occur as one atomic update upon job completion. Default value: "WRITE_EMPTY"
+	/// Possible values: \["WRITE_TRUNCATE", "WRITE_APPEND", "WRITE_EMPTY"\]
+	///
+	/// Takes a [`BigqueryJobQueryWriteDisposition`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn write_disposition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "write_disposition", value) }
 }
 
 impl BigqueryJobQueryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_large_results"),
-        rt::optional("connection_properties").list().block::<BigqueryJobQueryConnectionPropertiesOutputReference>(),
-        rt::optional("create_disposition").rules(&[ rt::Rule::Values(BigqueryJobQueryCreateDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("default_dataset").list().block::<BigqueryJobQueryDefaultDatasetOutputReference>().items(0, 1),
-        rt::optional("destination_encryption_configuration").list().block::<BigqueryJobCopyDestinationEncryptionConfigurationOutputReference>().items(0, 1),
-        rt::optional("destination_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(0, 1),
-        rt::optional("flatten_results"),
-        rt::optional("maximum_billing_tier"),
-        rt::optional("maximum_bytes_billed"),
-        rt::optional("parameter_mode"),
-        rt::optional("priority").rules(&[ rt::Rule::Values(BigqueryJobQueryPriority::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("query"),
-        rt::optional("schema_update_options").list(),
-        rt::optional("script_options").list().block::<BigqueryJobQueryScriptOptionsOutputReference>().items(0, 1),
-        rt::optional("use_legacy_sql"),
-        rt::optional("use_query_cache"),
-        rt::optional("user_defined_function_resources").list().block::<BigqueryJobQueryUserDefinedFunctionResourcesOutputReference>(),
-        rt::optional("write_disposition").rules(&[ rt::Rule::Values(BigqueryJobQueryWriteDisposition::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_large_results"),
+		optional("connection_properties").list().block::<BigqueryJobQueryConnectionPropertiesOutputReference>(),
+		optional("create_disposition").rules(&[rt::Rule::Values(BigqueryJobQueryCreateDisposition::VALUES), rt::Rule::MayBeEmpty]),
+		optional("default_dataset").list().block::<BigqueryJobQueryDefaultDatasetOutputReference>().items(0, 1),
+		optional("destination_encryption_configuration").list().block::<BigqueryJobCopyDestinationEncryptionConfigurationOutputReference>().items(0, 1),
+		optional("destination_table").list().block::<BigqueryJobCopyDestinationTableOutputReference>().items(0, 1),
+		optional("flatten_results"),
+		optional("maximum_billing_tier"),
+		optional("maximum_bytes_billed"),
+		optional("parameter_mode"),
+		optional("priority").rules(&[rt::Rule::Values(BigqueryJobQueryPriority::VALUES), rt::Rule::MayBeEmpty]),
+		required("query"),
+		optional("schema_update_options").list(),
+		optional("script_options").list().block::<BigqueryJobQueryScriptOptionsOutputReference>().items(0, 1),
+		optional("use_legacy_sql"),
+		optional("use_query_cache"),
+		optional("user_defined_function_resources").list().block::<BigqueryJobQueryUserDefinedFunctionResourcesOutputReference>(),
+		optional("write_disposition").rules(&[rt::Rule::Values(BigqueryJobQueryWriteDisposition::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// If true and query uses legacy SQL dialect, allows the query to produce arbitrarily large result tables at a
-    /// slight cost in performance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_large_results(&self) -> rt::Token<bool> { rt::get(self, "allow_large_results") }
+	/// If true and query uses legacy SQL dialect, allows the query to produce arbitrarily large result tables at a
+	/// slight cost in performance.
+	#[inline]
+	pub fn allow_large_results(&self) -> Token<bool> { get(self, "allow_large_results") }
 
-    /// Connection properties to customize query behavior.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn connection_properties(&self) -> rt::List<BigqueryJobQueryConnectionPropertiesOutputReference> { rt::get(self, "connection_properties") }
+	/// Connection properties to customize query behavior.
+	#[inline]
+	pub fn connection_properties(&self) -> List<BigqueryJobQueryConnectionPropertiesOutputReference> { get(self, "connection_properties") }
 
-    /// Specifies whether the job is allowed to create new tables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_disposition(&self) -> rt::Token<String> { rt::get(self, "create_disposition") }
+	/// Specifies whether the job is allowed to create new tables.
+	#[inline]
+	pub fn create_disposition(&self) -> Token<String> { get(self, "create_disposition") }
 
-    /// Specifies the default dataset to use for unqualified table names in the query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_dataset(&self) -> BigqueryJobQueryDefaultDatasetOutputReference { rt::get(self, "default_dataset") }
+	/// Specifies the default dataset to use for unqualified table names in the query.
+	#[inline]
+	pub fn default_dataset(&self) -> BigqueryJobQueryDefaultDatasetOutputReference { get(self, "default_dataset") }
 
-    /// Custom encryption configuration (e.g., Cloud KMS keys)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_encryption_configuration(&self) -> BigqueryJobCopyDestinationEncryptionConfigurationOutputReference { rt::get(self, "destination_encryption_configuration") }
+	/// Custom encryption configuration (e.g., Cloud KMS keys)
+	#[inline]
+	pub fn destination_encryption_configuration(&self) -> BigqueryJobCopyDestinationEncryptionConfigurationOutputReference { get(self, "destination_encryption_configuration") }
 
-    /// Describes the table where the query results should be stored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_table(&self) -> BigqueryJobCopyDestinationTableOutputReference { rt::get(self, "destination_table") }
+	/// Describes the table where the query results should be stored.
+	#[inline]
+	pub fn destination_table(&self) -> BigqueryJobCopyDestinationTableOutputReference { get(self, "destination_table") }
 
-    /// If true and query uses legacy SQL dialect, flattens all nested and repeated fields in the query results.
-    /// allowLargeResults must be true if this is set to false.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flatten_results(&self) -> rt::Token<bool> { rt::get(self, "flatten_results") }
+	/// If true and query uses legacy SQL dialect, flattens all nested and repeated fields in the query results.
+	/// allowLargeResults must be true if this is set to false.
+	#[inline]
+	pub fn flatten_results(&self) -> Token<bool> { get(self, "flatten_results") }
 
-    /// Limits the billing tier for this job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maximum_billing_tier(&self) -> rt::Token<rt::Number> { rt::get(self, "maximum_billing_tier") }
+	/// Limits the billing tier for this job.
+	#[inline]
+	pub fn maximum_billing_tier(&self) -> Token<Number> { get(self, "maximum_billing_tier") }
 
-    /// Limits the bytes billed for this job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maximum_bytes_billed(&self) -> rt::Token<String> { rt::get(self, "maximum_bytes_billed") }
+	/// Limits the bytes billed for this job.
+	#[inline]
+	pub fn maximum_bytes_billed(&self) -> Token<String> { get(self, "maximum_bytes_billed") }
 
-    /// Standard SQL only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameter_mode(&self) -> rt::Token<String> { rt::get(self, "parameter_mode") }
+	/// Standard SQL only.
+	#[inline]
+	pub fn parameter_mode(&self) -> Token<String> { get(self, "parameter_mode") }
 
-    /// Specifies a priority for the query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<String> { rt::get(self, "priority") }
+	/// Specifies a priority for the query.
+	#[inline]
+	pub fn priority(&self) -> Token<String> { get(self, "priority") }
 
-    /// SQL query text to execute.
-    ///
-    /// Required.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	/// SQL query text to execute.
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// Allows the schema of the destination table to be updated as a side effect of the query job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema_update_options(&self) -> rt::List<rt::Token<String>> { rt::get(self, "schema_update_options") }
+	/// Allows the schema of the destination table to be updated as a side effect of the query job.
+	#[inline]
+	pub fn schema_update_options(&self) -> List<Token<String>> { get(self, "schema_update_options") }
 
-    /// Options controlling the execution of scripts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script_options(&self) -> BigqueryJobQueryScriptOptionsOutputReference { rt::get(self, "script_options") }
+	/// Options controlling the execution of scripts.
+	#[inline]
+	pub fn script_options(&self) -> BigqueryJobQueryScriptOptionsOutputReference { get(self, "script_options") }
 
-    /// Specifies whether to use BigQuery's legacy SQL dialect for this query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_legacy_sql(&self) -> rt::Token<bool> { rt::get(self, "use_legacy_sql") }
+	/// Specifies whether to use BigQuery's legacy SQL dialect for this query.
+	#[inline]
+	pub fn use_legacy_sql(&self) -> Token<bool> { get(self, "use_legacy_sql") }
 
-    /// Whether to look for the result in the query cache.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_query_cache(&self) -> rt::Token<bool> { rt::get(self, "use_query_cache") }
+	/// Whether to look for the result in the query cache.
+	#[inline]
+	pub fn use_query_cache(&self) -> Token<bool> { get(self, "use_query_cache") }
 
-    /// Describes user-defined function resources used in the query.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn user_defined_function_resources(&self) -> rt::List<BigqueryJobQueryUserDefinedFunctionResourcesOutputReference> { rt::get(self, "user_defined_function_resources") }
+	/// Describes user-defined function resources used in the query.
+	#[inline]
+	pub fn user_defined_function_resources(&self) -> List<BigqueryJobQueryUserDefinedFunctionResourcesOutputReference> { get(self, "user_defined_function_resources") }
 
-    /// Specifies the action that occurs if the destination table already exists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn write_disposition(&self) -> rt::Token<String> { rt::get(self, "write_disposition") }
+	/// Specifies the action that occurs if the destination table already exists.
+	#[inline]
+	pub fn write_disposition(&self) -> Token<String> { get(self, "write_disposition") }
 }
 
 /// The values of `create_disposition`. Text and tokens fit there too.
@@ -1107,10 +971,10 @@ pub use self::BigqueryJobCopyCreateDisposition as BigqueryJobQueryCreateDisposit
 /// The values of `priority`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryJobQueryPriority {
-    /// `BATCH`
-    Batch,
-    /// `INTERACTIVE`
-    Interactive,
+	/// `BATCH`
+	Batch,
+	/// `INTERACTIVE`
+	Interactive,
 }
 rt::values!(BigqueryJobQueryPriority, ["BATCH", "INTERACTIVE"]);
 
@@ -1120,479 +984,390 @@ pub use self::BigqueryJobCopyWriteDisposition as BigqueryJobQueryWriteDispositio
 rt::shape!(BigqueryJobStatusOutputReference);
 
 impl BigqueryJobStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("error_result").list().object::<BigqueryJobStatusErrorResultOutputReference>(),
-        rt::optional("errors").list().object::<BigqueryJobStatusErrorResultOutputReference>(),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("error_result").list().object::<BigqueryJobStatusErrorResultOutputReference>(),
+		optional("errors").list().object::<BigqueryJobStatusErrorResultOutputReference>(),
+		optional("state"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn error_result(&self) -> rt::List<BigqueryJobStatusErrorResultOutputReference> { rt::get(self, "error_result") }
+	#[inline]
+	pub fn error_result(&self) -> List<BigqueryJobStatusErrorResultOutputReference> { get(self, "error_result") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn errors(&self) -> rt::List<BigqueryJobStatusErrorResultOutputReference> { rt::get(self, "errors") }
+	#[inline]
+	pub fn errors(&self) -> List<BigqueryJobStatusErrorResultOutputReference> { get(self, "errors") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(BigqueryJobTimeoutsOutputReference, BigqueryJobTimeouts);
 
 impl<S> BigqueryJobTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl BigqueryJobTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(BigqueryJobCopyDestinationTableOutputReference, BigqueryJobCopyDestinationTable, R0 = required::table_id);
 
 impl<R0> BigqueryJobCopyDestinationTable<(R0,)> {
-    /// The table. Can be specified '{{table_id}}' if 'project_id' and 'dataset_id' are also set, or of the form 'projects/{{project}}/datasets/{{dataset_id}}/tables/{{table_id}}'
-    /// if not.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryJobCopyDestinationTable<(rt::Given,)> { rt::set(self, "table_id", value) }
+	/// The table. Can be specified '{{table_id}}' if 'project_id' and 'dataset_id' are also set, or of the form 'projects/{{project}}/datasets/{{dataset_id}}/tables/{{table_id}}'
+	/// if not.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>>) -> BigqueryJobCopyDestinationTable<(rt::Given,)> { set(self, "table_id", value) }
 }
 
 impl<S> BigqueryJobCopyDestinationTable<S> {
-    /// The ID of the dataset containing this table.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataset_id", value) }
+	/// The ID of the dataset containing this table.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataset_id", value) }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The ID of the project containing this table.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl BigqueryJobCopyDestinationTableOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset_id"),
-        rt::optional("project_id"),
-        rt::required("table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dataset_id"), optional("project_id"), required("table_id")];
 
-    /// The ID of the dataset containing this table.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of the dataset containing this table.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The ID of the project containing this table.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// The table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	/// The table.
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 }
 
 rt::shape!(BigqueryJobExtractSourceModelOutputReference, BigqueryJobExtractSourceModel, R0 = required::dataset_id, R1 = required::model_id, R2 = required::project_id);
 
 impl<R0, R1, R2> BigqueryJobExtractSourceModel<(R0, R1, R2)> {
-    /// The ID of the dataset containing this model.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryJobExtractSourceModel<(rt::Given, R1, R2)> { rt::set(self, "dataset_id", value) }
+	/// The ID of the dataset containing this model.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryJobExtractSourceModel<(rt::Given, R1, R2)> { set(self, "dataset_id", value) }
 
-    /// The ID of the model.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn model_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryJobExtractSourceModel<(R0, rt::Given, R2)> { rt::set(self, "model_id", value) }
+	/// The ID of the model.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn model_id(self, value: impl Arg<Token<String>>) -> BigqueryJobExtractSourceModel<(R0, rt::Given, R2)> { set(self, "model_id", value) }
 
-    /// The ID of the project containing this model.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryJobExtractSourceModel<(R0, R1, rt::Given)> { rt::set(self, "project_id", value) }
+	/// The ID of the project containing this model.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> BigqueryJobExtractSourceModel<(R0, R1, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl BigqueryJobExtractSourceModelOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::required("model_id"),
-        rt::required("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dataset_id"), required("model_id"), required("project_id")];
 
-    /// The ID of the dataset containing this model.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of the dataset containing this model.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The ID of the model.
-    ///
-    /// Required.
-    #[inline]
-    pub fn model_id(&self) -> rt::Token<String> { rt::get(self, "model_id") }
+	/// The ID of the model.
+	#[inline]
+	pub fn model_id(&self) -> Token<String> { get(self, "model_id") }
 
-    /// The ID of the project containing this model.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The ID of the project containing this model.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(BigqueryJobLoadParquetOptionsOutputReference, BigqueryJobLoadParquetOptions);
 
 impl<S> BigqueryJobLoadParquetOptions<S> {
-    /// If sourceFormat is set to PARQUET, indicates whether to use schema inference specifically for Parquet LIST
-    /// logical type.
-    ///
-    /// Optional. The description is that of `google_bigquery_job.load.parquet_options`.
-    #[track_caller]
-    pub fn enable_list_inference(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_list_inference", value) }
+	/// If sourceFormat is set to PARQUET, indicates whether to use schema inference specifically for Parquet LIST
+	/// logical type.
+	///
+	/// Optional. The description is that of `google_bigquery_job.load.parquet_options`.
+	#[track_caller]
+	pub fn enable_list_inference(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_list_inference", value) }
 
-    /// If sourceFormat is set to PARQUET, indicates whether to infer Parquet ENUM logical type as STRING instead of
-    /// BYTES by default.
-    ///
-    /// Optional. The description is that of `google_bigquery_job.load.parquet_options`.
-    #[track_caller]
-    pub fn enum_as_string(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enum_as_string", value) }
+	/// If sourceFormat is set to PARQUET, indicates whether to infer Parquet ENUM logical type as STRING instead of
+	/// BYTES by default.
+	///
+	/// Optional. The description is that of `google_bigquery_job.load.parquet_options`.
+	#[track_caller]
+	pub fn enum_as_string(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enum_as_string", value) }
 }
 
 impl BigqueryJobLoadParquetOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_list_inference"),
-        rt::optional("enum_as_string"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enable_list_inference"), optional("enum_as_string")];
 
-    /// If sourceFormat is set to PARQUET, indicates whether to use schema inference specifically for Parquet LIST
-    /// logical type.
-    ///
-    /// Optional. The description is that of `google_bigquery_job.load.parquet_options`.
-    #[inline]
-    pub fn enable_list_inference(&self) -> rt::Token<bool> { rt::get(self, "enable_list_inference") }
+	/// If sourceFormat is set to PARQUET, indicates whether to use schema inference specifically for Parquet LIST
+	/// logical type.
+	///
+	/// The description is that of `google_bigquery_job.load.parquet_options`.
+	#[inline]
+	pub fn enable_list_inference(&self) -> Token<bool> { get(self, "enable_list_inference") }
 
-    /// If sourceFormat is set to PARQUET, indicates whether to infer Parquet ENUM logical type as STRING instead of
-    /// BYTES by default.
-    ///
-    /// Optional. The description is that of `google_bigquery_job.load.parquet_options`.
-    #[inline]
-    pub fn enum_as_string(&self) -> rt::Token<bool> { rt::get(self, "enum_as_string") }
+	/// If sourceFormat is set to PARQUET, indicates whether to infer Parquet ENUM logical type as STRING instead of
+	/// BYTES by default.
+	///
+	/// The description is that of `google_bigquery_job.load.parquet_options`.
+	#[inline]
+	pub fn enum_as_string(&self) -> Token<bool> { get(self, "enum_as_string") }
 }
 
 rt::shape!(BigqueryJobLoadTimePartitioningOutputReference, BigqueryJobLoadTimePartitioning, R0 = required::type_);
 
 impl<R0> BigqueryJobLoadTimePartitioning<(R0,)> {
-    /// The only type supported is DAY, which will generate one partition per day. Providing an empty string used to
-    /// cause an error, but in OnePlatform the field will be treated as unset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryJobLoadTimePartitioning<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The only type supported is DAY, which will generate one partition per day. Providing an empty string used to
+	/// cause an error, but in OnePlatform the field will be treated as unset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> BigqueryJobLoadTimePartitioning<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> BigqueryJobLoadTimePartitioning<S> {
-    /// Number of milliseconds for which to keep the storage for a partition. A wrapper is used here because 0 is an
-    /// invalid value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiration_ms(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expiration_ms", value) }
+	/// Number of milliseconds for which to keep the storage for a partition. A wrapper is used here because 0 is an
+	/// invalid value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiration_ms(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expiration_ms", value) }
 
-    /// If not set, the table is partitioned by pseudo column '\_PARTITIONTIME'; if set, the table is partitioned by
-    /// this field. The field must be a top-level TIMESTAMP or DATE field. Its mode must be NULLABLE or REQUIRED. A
-    /// wrapper is used here because an empty string is an invalid value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field", value) }
+	/// If not set, the table is partitioned by pseudo column '\_PARTITIONTIME'; if set, the table is partitioned by
+	/// this field. The field must be a top-level TIMESTAMP or DATE field. Its mode must be NULLABLE or REQUIRED. A
+	/// wrapper is used here because an empty string is an invalid value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field", value) }
 }
 
 impl BigqueryJobLoadTimePartitioningOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiration_ms"),
-        rt::optional("field"),
-        rt::required("type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("expiration_ms"), optional("field"), required("type")];
 
-    /// Number of milliseconds for which to keep the storage for a partition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiration_ms(&self) -> rt::Token<String> { rt::get(self, "expiration_ms") }
+	/// Number of milliseconds for which to keep the storage for a partition.
+	#[inline]
+	pub fn expiration_ms(&self) -> Token<String> { get(self, "expiration_ms") }
 
-    /// If not set, the table is partitioned by pseudo column '\_PARTITIONTIME'; if set, the table is partitioned by
-    /// this field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	/// If not set, the table is partitioned by pseudo column '\_PARTITIONTIME'; if set, the table is partitioned by
+	/// this field.
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// The only type supported is DAY, which will generate one partition per day.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The only type supported is DAY, which will generate one partition per day.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BigqueryJobQueryConnectionPropertiesOutputReference, BigqueryJobQueryConnectionProperties, R0 = required::key, R1 = required::value);
 
 impl<R0, R1> BigqueryJobQueryConnectionProperties<(R0, R1)> {
-    /// The key of the property to set. Currently supported connection properties:
-    ///
-    /// - 'dataset_project_id': represents the default project for datasets that are used in the query
-    /// - 'time_zone': represents the default timezone used to run the query
-    /// - 'session_id': associates the query with a given session
-    /// - 'query_label': associates the query with a given job label
-    /// - 'service_account': indicates the service account to use to run a continuous query
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryJobQueryConnectionProperties<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// The key of the property to set. Currently supported connection properties:
+	///
+	/// - 'dataset_project_id': represents the default project for datasets that are used in the query
+	/// - 'time_zone': represents the default timezone used to run the query
+	/// - 'session_id': associates the query with a given session
+	/// - 'query_label': associates the query with a given job label
+	/// - 'service_account': indicates the service account to use to run a continuous query
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> BigqueryJobQueryConnectionProperties<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// The value of the property to set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryJobQueryConnectionProperties<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// The value of the property to set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> BigqueryJobQueryConnectionProperties<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl BigqueryJobQueryConnectionPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("key"), required("value")];
 
-    /// The key of the property to set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The key of the property to set.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The value of the property to set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The value of the property to set.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(BigqueryJobQueryDefaultDatasetOutputReference, BigqueryJobQueryDefaultDataset, R0 = required::dataset_id);
 
 impl<R0> BigqueryJobQueryDefaultDataset<(R0,)> {
-    /// The dataset. Can be specified '{{dataset_id}}' if 'project_id' is also set, or of the form 'projects/{{project}}/datasets/{{dataset_id}}'
-    /// if not.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryJobQueryDefaultDataset<(rt::Given,)> { rt::set(self, "dataset_id", value) }
+	/// The dataset. Can be specified '{{dataset_id}}' if 'project_id' is also set, or of the form 'projects/{{project}}/datasets/{{dataset_id}}'
+	/// if not.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryJobQueryDefaultDataset<(rt::Given,)> { set(self, "dataset_id", value) }
 }
 
 impl<S> BigqueryJobQueryDefaultDataset<S> {
-    /// The ID of the project containing this table.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The ID of the project containing this table.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl BigqueryJobQueryDefaultDatasetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::optional("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dataset_id"), optional("project_id")];
 
-    /// The dataset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The dataset.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The ID of the project containing this table.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(BigqueryJobQueryScriptOptionsOutputReference, BigqueryJobQueryScriptOptions);
 
 impl<S> BigqueryJobQueryScriptOptions<S> {
-    /// Determines which statement in the script represents the "key result", used to populate the schema and query
-    /// results of the script job. Possible values: \["LAST", "FIRST_SELECT"\]
-    ///
-    /// Takes a [`BigqueryJobQueryScriptOptionsKeyResultStatement`]. Rule: `key_result_statement` or `statement_byte_budget` or `statement_timeout_ms` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_result_statement(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_result_statement", value) }
+	/// Determines which statement in the script represents the "key result", used to populate the schema and query
+	/// results of the script job. Possible values: \["LAST", "FIRST_SELECT"\]
+	///
+	/// Takes a [`BigqueryJobQueryScriptOptionsKeyResultStatement`]. Rule: `key_result_statement` or `statement_byte_budget` or `statement_timeout_ms` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_result_statement(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_result_statement", value) }
 
-    /// Limit on the number of bytes billed per statement. Exceeding this budget results in an error.
-    ///
-    /// Rule: `key_result_statement` or `statement_byte_budget` or `statement_timeout_ms` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn statement_byte_budget(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "statement_byte_budget", value) }
+	/// Limit on the number of bytes billed per statement. Exceeding this budget results in an error.
+	///
+	/// Rule: `key_result_statement` or `statement_byte_budget` or `statement_timeout_ms` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn statement_byte_budget(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "statement_byte_budget", value) }
 
-    /// Timeout period for each statement in a script.
-    ///
-    /// Rule: `key_result_statement` or `statement_byte_budget` or `statement_timeout_ms` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn statement_timeout_ms(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "statement_timeout_ms", value) }
+	/// Timeout period for each statement in a script.
+	///
+	/// Rule: `key_result_statement` or `statement_byte_budget` or `statement_timeout_ms` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn statement_timeout_ms(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "statement_timeout_ms", value) }
 }
 
 impl BigqueryJobQueryScriptOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key_result_statement").rules(&[ rt::Rule::Values(BigqueryJobQueryScriptOptionsKeyResultStatement::VALUES), rt::Rule::Needs("", &[ "key_result_statement", "statement_byte_budget", "statement_timeout_ms", ]), rt::Rule::MayBeEmpty, ]),
-        rt::optional("statement_byte_budget"),
-        rt::optional("statement_timeout_ms"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("key_result_statement").rules(&[rt::Rule::Values(BigqueryJobQueryScriptOptionsKeyResultStatement::VALUES), rt::Rule::Needs("", &["key_result_statement", "statement_byte_budget", "statement_timeout_ms"]), rt::Rule::MayBeEmpty]),
+		optional("statement_byte_budget"),
+		optional("statement_timeout_ms"),
+	];
 
-    /// Determines which statement in the script represents the "key result", used to populate the schema and query
-    /// results of the script job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_result_statement(&self) -> rt::Token<String> { rt::get(self, "key_result_statement") }
+	/// Determines which statement in the script represents the "key result", used to populate the schema and query
+	/// results of the script job.
+	#[inline]
+	pub fn key_result_statement(&self) -> Token<String> { get(self, "key_result_statement") }
 
-    /// Limit on the number of bytes billed per statement.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn statement_byte_budget(&self) -> rt::Token<String> { rt::get(self, "statement_byte_budget") }
+	/// Limit on the number of bytes billed per statement.
+	#[inline]
+	pub fn statement_byte_budget(&self) -> Token<String> { get(self, "statement_byte_budget") }
 
-    /// Timeout period for each statement in a script.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn statement_timeout_ms(&self) -> rt::Token<String> { rt::get(self, "statement_timeout_ms") }
+	/// Timeout period for each statement in a script.
+	#[inline]
+	pub fn statement_timeout_ms(&self) -> Token<String> { get(self, "statement_timeout_ms") }
 }
 
 /// The values of `key_result_statement`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryJobQueryScriptOptionsKeyResultStatement {
-    /// `FIRST_SELECT`
-    FirstSelect,
-    /// `LAST`
-    Last,
+	/// `FIRST_SELECT`
+	FirstSelect,
+	/// `LAST`
+	Last,
 }
 rt::values!(BigqueryJobQueryScriptOptionsKeyResultStatement, ["FIRST_SELECT", "LAST"]);
 
 rt::shape!(BigqueryJobQueryUserDefinedFunctionResourcesOutputReference, BigqueryJobQueryUserDefinedFunctionResources);
 
 impl<S> BigqueryJobQueryUserDefinedFunctionResources<S> {
-    /// An inline resource that contains code for a user-defined function (UDF). Providing a inline code resource is
-    /// equivalent to providing a URI for a file containing the same code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inline_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "inline_code", value) }
+	/// An inline resource that contains code for a user-defined function (UDF). Providing a inline code resource is
+	/// equivalent to providing a URI for a file containing the same code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inline_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "inline_code", value) }
 
-    /// A code resource to load from a Google Cloud Storage URI (gs://bucket/path).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_uri", value) }
+	/// A code resource to load from a Google Cloud Storage URI (gs://bucket/path).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_uri", value) }
 }
 
 impl BigqueryJobQueryUserDefinedFunctionResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("inline_code"),
-        rt::optional("resource_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("inline_code"), optional("resource_uri")];
 
-    /// An inline resource that contains code for a user-defined function (UDF).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inline_code(&self) -> rt::Token<String> { rt::get(self, "inline_code") }
+	/// An inline resource that contains code for a user-defined function (UDF).
+	#[inline]
+	pub fn inline_code(&self) -> Token<String> { get(self, "inline_code") }
 
-    /// A code resource to load from a Google Cloud Storage URI (gs://bucket/path).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_uri(&self) -> rt::Token<String> { rt::get(self, "resource_uri") }
+	/// A code resource to load from a Google Cloud Storage URI (gs://bucket/path).
+	#[inline]
+	pub fn resource_uri(&self) -> Token<String> { get(self, "resource_uri") }
 }
 
 rt::shape!(BigqueryJobStatusErrorResultOutputReference);
 
 impl BigqueryJobStatusErrorResultOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::optional("message"),
-        rt::optional("reason"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), optional("message"), optional("reason")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryJobStatusList = rt::List<BigqueryJobStatusOutputReference>;
-pub type BigqueryJobCopySourceTablesList = rt::List<BigqueryJobCopySourceTablesOutputReference>;
-pub type BigqueryJobQueryConnectionPropertiesList = rt::List<BigqueryJobQueryConnectionPropertiesOutputReference>;
-pub type BigqueryJobQueryUserDefinedFunctionResourcesList = rt::List<BigqueryJobQueryUserDefinedFunctionResourcesOutputReference>;
-pub type BigqueryJobStatusErrorResultList = rt::List<BigqueryJobStatusErrorResultOutputReference>;
-pub type BigqueryJobStatusErrorsList = rt::List<BigqueryJobStatusErrorsOutputReference>;
+pub type BigqueryJobStatusList = List<BigqueryJobStatusOutputReference>;
+pub type BigqueryJobCopySourceTablesList = List<BigqueryJobCopyDestinationTableOutputReference>;
+pub type BigqueryJobQueryConnectionPropertiesList = List<BigqueryJobQueryConnectionPropertiesOutputReference>;
+pub type BigqueryJobQueryUserDefinedFunctionResourcesList = List<BigqueryJobQueryUserDefinedFunctionResourcesOutputReference>;
+pub type BigqueryJobStatusErrorResultList = List<BigqueryJobStatusErrorResultOutputReference>;
+pub type BigqueryJobStatusErrorsList = List<BigqueryJobStatusErrorResultOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    BigqueryJobCopyDestinationTable as BigqueryJobCopySourceTables,
-    BigqueryJobCopyDestinationTableOutputReference as BigqueryJobCopySourceTablesOutputReference,
-    BigqueryJobCopyDestinationTable as BigqueryJobExtractSourceTable,
-    BigqueryJobCopyDestinationTableOutputReference as BigqueryJobExtractSourceTableOutputReference,
-    BigqueryJobCopyDestinationTable as BigqueryJobLoadDestinationTable,
-    BigqueryJobCopyDestinationTableOutputReference as BigqueryJobLoadDestinationTableOutputReference,
-    BigqueryJobCopyDestinationTable as BigqueryJobQueryDestinationTable,
-    BigqueryJobCopyDestinationTableOutputReference as BigqueryJobQueryDestinationTableOutputReference,
-    BigqueryJobStatusErrorResultOutputReference as BigqueryJobStatusErrorsOutputReference,
+	BigqueryJobCopyDestinationTable as BigqueryJobCopySourceTables,
+	BigqueryJobCopyDestinationTableOutputReference as BigqueryJobCopySourceTablesOutputReference,
+	BigqueryJobCopyDestinationTable as BigqueryJobExtractSourceTable,
+	BigqueryJobCopyDestinationTableOutputReference as BigqueryJobExtractSourceTableOutputReference,
+	BigqueryJobCopyDestinationTable as BigqueryJobLoadDestinationTable,
+	BigqueryJobCopyDestinationTableOutputReference as BigqueryJobLoadDestinationTableOutputReference,
+	BigqueryJobCopyDestinationTable as BigqueryJobQueryDestinationTable,
+	BigqueryJobCopyDestinationTableOutputReference as BigqueryJobQueryDestinationTableOutputReference,
+	BigqueryJobStatusErrorResultOutputReference as BigqueryJobStatusErrorsOutputReference,
 };
 pub use super::bigquery_table::{
-    BigqueryTableEncryptionConfiguration as BigqueryJobCopyDestinationEncryptionConfiguration,
-    BigqueryTableEncryptionConfigurationOutputReference as BigqueryJobCopyDestinationEncryptionConfigurationOutputReference,
-    BigqueryTableEncryptionConfiguration as BigqueryJobLoadDestinationEncryptionConfiguration,
-    BigqueryTableEncryptionConfigurationOutputReference as BigqueryJobLoadDestinationEncryptionConfigurationOutputReference,
-    BigqueryTableEncryptionConfiguration as BigqueryJobQueryDestinationEncryptionConfiguration,
-    BigqueryTableEncryptionConfigurationOutputReference as BigqueryJobQueryDestinationEncryptionConfigurationOutputReference,
+	BigqueryTableEncryptionConfiguration as BigqueryJobCopyDestinationEncryptionConfiguration,
+	BigqueryTableEncryptionConfigurationOutputReference as BigqueryJobCopyDestinationEncryptionConfigurationOutputReference,
+	BigqueryTableEncryptionConfiguration as BigqueryJobLoadDestinationEncryptionConfiguration,
+	BigqueryTableEncryptionConfigurationOutputReference as BigqueryJobLoadDestinationEncryptionConfigurationOutputReference,
+	BigqueryTableEncryptionConfiguration as BigqueryJobQueryDestinationEncryptionConfiguration,
+	BigqueryTableEncryptionConfigurationOutputReference as BigqueryJobQueryDestinationEncryptionConfigurationOutputReference,
 };

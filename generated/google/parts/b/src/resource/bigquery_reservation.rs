@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_reservation` resource.
 ///
@@ -16,334 +16,269 @@ use super::super::required;
 pub struct BigqueryReservation(rt::Node);
 rt::root!(BigqueryReservation, BigqueryReservationConfig, R0 = required::name, R1 = required::slot_capacity);
 
-impl rt::Element for BigqueryReservation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_reservation";
+impl Element for BigqueryReservation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_reservation";
 }
 
 impl rt::Identified for BigqueryReservation {
-    type Identity = BigqueryReservationIdentity;
+	type Identity = BigqueryReservationIdentity;
 }
 
 impl BigqueryReservation {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscale").list().block::<BigqueryReservationAutoscaleOutputReference>().items(0, 1),
-        rt::optional("concurrency"),
-        rt::optional("deletion_policy"),
-        rt::optional("edition"),
-        rt::computed("id"),
-        rt::optional("ignore_idle_slots"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::computed("original_primary_location"),
-        rt::computed("primary_location"),
-        rt::optional("project"),
-        rt::computed("replication_status").list().object::<BigqueryReservationReplicationStatusOutputReference>(),
-        rt::optional("reservation_group"),
-        rt::optional("secondary_location"),
-        rt::required("slot_capacity"),
-        rt::optional("timeouts").block::<BigqueryReservationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscale").list().block::<BigqueryReservationAutoscaleOutputReference>().items(0, 1),
+		optional("concurrency"),
+		optional("deletion_policy"),
+		optional("edition"),
+		computed("id"),
+		optional("ignore_idle_slots"),
+		optional("location"),
+		required("name"),
+		computed("original_primary_location"),
+		computed("primary_location"),
+		optional("project"),
+		computed("replication_status").list().object::<BigqueryReservationReplicationStatusOutputReference>(),
+		optional("reservation_group"),
+		optional("secondary_location"),
+		required("slot_capacity"),
+		optional("timeouts").block::<BigqueryReservationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryReservationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryReservationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The configuration parameters for the auto scaling feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscale(&self) -> BigqueryReservationAutoscaleOutputReference { rt::get(self, "autoscale") }
+	/// The configuration parameters for the auto scaling feature.
+	#[inline]
+	pub fn autoscale(&self) -> BigqueryReservationAutoscaleOutputReference { get(self, "autoscale") }
 
-    /// Maximum number of queries that are allowed to run concurrently in this reservation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn concurrency(&self) -> rt::Token<rt::Number> { rt::get(self, "concurrency") }
+	/// Maximum number of queries that are allowed to run concurrently in this reservation.
+	#[inline]
+	pub fn concurrency(&self) -> Token<Number> { get(self, "concurrency") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The edition type.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn edition(&self) -> rt::Token<String> { rt::get(self, "edition") }
+	/// The edition type.
+	#[inline]
+	pub fn edition(&self) -> Token<String> { get(self, "edition") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// If false, any query using this reservation will use idle slots from other reservations within the same admin
-    /// project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_idle_slots(&self) -> rt::Token<bool> { rt::get(self, "ignore_idle_slots") }
+	/// If false, any query using this reservation will use idle slots from other reservations within the same admin
+	/// project.
+	#[inline]
+	pub fn ignore_idle_slots(&self) -> Token<bool> { get(self, "ignore_idle_slots") }
 
-    /// The geographic location where the transfer config should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the transfer config should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the reservation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the reservation.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location where the reservation was originally created. This is set only during the failover
-    /// reservation's creation. All billing charges for the failover reservation will be applied to this location.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn original_primary_location(&self) -> rt::Token<String> { rt::get(self, "original_primary_location") }
+	/// The location where the reservation was originally created. This is set only during the failover
+	/// reservation's creation. All billing charges for the failover reservation will be applied to this location.
+	///
+	/// Computed.
+	#[inline]
+	pub fn original_primary_location(&self) -> Token<String> { get(self, "original_primary_location") }
 
-    /// The current location of the reservation's primary replica. This field is only set for reservations using the
-    /// managed disaster recovery feature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn primary_location(&self) -> rt::Token<String> { rt::get(self, "primary_location") }
+	/// The current location of the reservation's primary replica. This field is only set for reservations using the
+	/// managed disaster recovery feature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn primary_location(&self) -> Token<String> { get(self, "primary_location") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The Disaster Recovery(DR) replication status of the reservation. This is only available for the primary
-    /// replicas of DR/failover reservations and provides information about the both the staleness of the secondary
-    /// and the last error encountered while trying to replicate changes from the primary to the secondary. If this
-    /// field is blank, it means that the reservation is either not a DR reservation or the reservation is a DR
-    /// secondary or that any replication operations on the reservation have succeeded.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn replication_status(&self) -> rt::List<BigqueryReservationReplicationStatusOutputReference> { rt::get(self, "replication_status") }
+	/// The Disaster Recovery(DR) replication status of the reservation. This is only available for the primary
+	/// replicas of DR/failover reservations and provides information about the both the staleness of the secondary
+	/// and the last error encountered while trying to replicate changes from the primary to the secondary. If this
+	/// field is blank, it means that the reservation is either not a DR reservation or the reservation is a DR
+	/// secondary or that any replication operations on the reservation have succeeded.
+	///
+	/// Computed.
+	#[inline]
+	pub fn replication_status(&self) -> List<BigqueryReservationReplicationStatusOutputReference> { get(self, "replication_status") }
 
-    /// The reservation group that this reservation belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_group(&self) -> rt::Token<String> { rt::get(self, "reservation_group") }
+	/// The reservation group that this reservation belongs to.
+	#[inline]
+	pub fn reservation_group(&self) -> Token<String> { get(self, "reservation_group") }
 
-    /// The current location of the reservation's secondary replica.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secondary_location(&self) -> rt::Token<String> { rt::get(self, "secondary_location") }
+	/// The current location of the reservation's secondary replica.
+	#[inline]
+	pub fn secondary_location(&self) -> Token<String> { get(self, "secondary_location") }
 
-    /// Minimum slots available to this reservation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn slot_capacity(&self) -> rt::Token<rt::Number> { rt::get(self, "slot_capacity") }
+	/// Minimum slots available to this reservation.
+	#[inline]
+	pub fn slot_capacity(&self) -> Token<Number> { get(self, "slot_capacity") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryReservationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryReservationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BigqueryReservationConfig<(R0, R1)> {
-    /// The name of the reservation. This field must only contain alphanumeric characters or dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryReservationConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the reservation. This field must only contain alphanumeric characters or dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BigqueryReservationConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Minimum slots available to this reservation. A slot is a unit of computational power in BigQuery, and serves
-    /// as the unit of parallelism. Queries using this reservation might use more slots during runtime if
-    /// ignoreIdleSlots is set to false.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn slot_capacity(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BigqueryReservationConfig<(R0, rt::Given)> { rt::set(self, "slot_capacity", value) }
+	/// Minimum slots available to this reservation. A slot is a unit of computational power in BigQuery, and serves
+	/// as the unit of parallelism. Queries using this reservation might use more slots during runtime if
+	/// ignoreIdleSlots is set to false.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn slot_capacity(self, value: impl Arg<Token<Number>>) -> BigqueryReservationConfig<(R0, rt::Given)> { set(self, "slot_capacity", value) }
 }
 
 impl<S> BigqueryReservationConfig<S> {
-    /// The configuration parameters for the auto scaling feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscale(self, build: impl rt::Build<BigqueryReservationAutoscale>) -> Self { rt::nest(self, "autoscale", build) }
+	/// The configuration parameters for the auto scaling feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscale(self, build: impl Build<BigqueryReservationAutoscale>) -> Self { nest(self, "autoscale", build) }
 
-    /// Maximum number of queries that are allowed to run concurrently in this reservation. This is a soft limit due
-    /// to asynchronous nature of the system and various optimizations for small queries. Default value is 0 which
-    /// means that concurrency will be automatically set based on the reservation size.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn concurrency(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "concurrency", value) }
+	/// Maximum number of queries that are allowed to run concurrently in this reservation. This is a soft limit due
+	/// to asynchronous nature of the system and various optimizations for small queries. Default value is 0 which
+	/// means that concurrency will be automatically set based on the reservation size.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn concurrency(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "concurrency", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The edition type. Valid values are STANDARD, ENTERPRISE, ENTERPRISE_PLUS
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn edition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edition", value) }
+	/// The edition type. Valid values are STANDARD, ENTERPRISE, ENTERPRISE_PLUS
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn edition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edition", value) }
 
-    /// If false, any query using this reservation will use idle slots from other reservations within the same admin
-    /// project. If true, a query using this reservation will execute with the slot capacity specified above at
-    /// most.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_idle_slots(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_idle_slots", value) }
+	/// If false, any query using this reservation will use idle slots from other reservations within the same admin
+	/// project. If true, a query using this reservation will execute with the slot capacity specified above at
+	/// most.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_idle_slots(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_idle_slots", value) }
 
-    /// The geographic location where the transfer config should reside. Examples: US, EU, asia-northeast1. The
-    /// default value is US.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The geographic location where the transfer config should reside. Examples: US, EU, asia-northeast1. The
+	/// default value is US.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The reservation group that this reservation belongs to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reservation_group", value) }
+	/// The reservation group that this reservation belongs to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reservation_group", value) }
 
-    /// The current location of the reservation's secondary replica. This field is only set for reservations using
-    /// the managed disaster recovery feature. Users can set this in create reservation calls to create a failover
-    /// reservation or in update reservation calls to convert a non-failover reservation to a failover
-    /// reservation(or vice versa).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secondary_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secondary_location", value) }
+	/// The current location of the reservation's secondary replica. This field is only set for reservations using
+	/// the managed disaster recovery feature. Users can set this in create reservation calls to create a failover
+	/// reservation or in update reservation calls to convert a non-failover reservation to a failover
+	/// reservation(or vice versa).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secondary_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secondary_location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryReservationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryReservationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigqueryReservationAutoscaleOutputReference, BigqueryReservationAutoscale);
 
 impl<S> BigqueryReservationAutoscale<S> {
-    /// Number of slots to be scaled when needed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_slots(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_slots", value) }
+	/// Number of slots to be scaled when needed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_slots(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_slots", value) }
 }
 
 impl BigqueryReservationAutoscaleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("current_slots"),
-        rt::optional("max_slots"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("current_slots"), optional("max_slots")];
 
-    /// The slot capacity added to this reservation when autoscale happens. Will be between \[0, max_slots\].
-    ///
-    /// Computed.
-    #[inline]
-    pub fn current_slots(&self) -> rt::Token<rt::Number> { rt::get(self, "current_slots") }
+	/// The slot capacity added to this reservation when autoscale happens. Will be between \[0, max_slots\].
+	///
+	/// Computed.
+	#[inline]
+	pub fn current_slots(&self) -> Token<Number> { get(self, "current_slots") }
 
-    /// Number of slots to be scaled when needed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_slots(&self) -> rt::Token<rt::Number> { rt::get(self, "max_slots") }
+	/// Number of slots to be scaled when needed.
+	#[inline]
+	pub fn max_slots(&self) -> Token<Number> { get(self, "max_slots") }
 }
 
 rt::shape!(BigqueryReservationReplicationStatusOutputReference);
 
 impl BigqueryReservationReplicationStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("error").list().object::<BigqueryReservationReplicationStatusErrorOutputReference>(),
-        rt::optional("last_error_time"),
-        rt::optional("last_replication_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("error").list().object::<BigqueryReservationReplicationStatusErrorOutputReference>(),
+		optional("last_error_time"),
+		optional("last_replication_time"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn error(&self) -> rt::List<BigqueryReservationReplicationStatusErrorOutputReference> { rt::get(self, "error") }
+	#[inline]
+	pub fn error(&self) -> List<BigqueryReservationReplicationStatusErrorOutputReference> { get(self, "error") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_error_time(&self) -> rt::Token<String> { rt::get(self, "last_error_time") }
+	#[inline]
+	pub fn last_error_time(&self) -> Token<String> { get(self, "last_error_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_replication_time(&self) -> rt::Token<String> { rt::get(self, "last_replication_time") }
+	#[inline]
+	pub fn last_replication_time(&self) -> Token<String> { get(self, "last_replication_time") }
 }
 
 rt::shape!(BigqueryReservationReplicationStatusErrorOutputReference);
 
 impl BigqueryReservationReplicationStatusErrorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("code"), rt::optional("message")];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 }
 
 rt::shape!(BigqueryReservationIdentityOutputReference, BigqueryReservationIdentity, R0 = required::name);
 
 impl<R0> BigqueryReservationIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryReservationIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BigqueryReservationIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BigqueryReservationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl BigqueryReservationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("name"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryReservationReplicationStatusList = rt::List<BigqueryReservationReplicationStatusOutputReference>;
-pub type BigqueryReservationReplicationStatusErrorList = rt::List<BigqueryReservationReplicationStatusErrorOutputReference>;
+pub type BigqueryReservationReplicationStatusList = List<BigqueryReservationReplicationStatusOutputReference>;
+pub type BigqueryReservationReplicationStatusErrorList = List<BigqueryReservationReplicationStatusErrorOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryReservationTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryReservationTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryReservationTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryReservationTimeoutsOutputReference,
 };

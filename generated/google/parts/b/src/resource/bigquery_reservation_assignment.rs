@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_reservation_assignment` resource.
 ///
@@ -16,187 +16,145 @@ use super::super::required;
 pub struct BigqueryReservationAssignment(rt::Node);
 rt::root!(BigqueryReservationAssignment, BigqueryReservationAssignmentConfig, R0 = required::assignee, R1 = required::job_type, R2 = required::reservation);
 
-impl rt::Element for BigqueryReservationAssignment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_reservation_assignment";
+impl Element for BigqueryReservationAssignment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_reservation_assignment";
 }
 
 impl rt::Identified for BigqueryReservationAssignment {
-    type Identity = BigqueryReservationAssignmentIdentity;
+	type Identity = BigqueryReservationAssignmentIdentity;
 }
 
 impl BigqueryReservationAssignment {
-    const TABLE: &[rt::Member] = &[
-        rt::required("assignee"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("job_type"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("reservation"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<BigqueryReservationAssignmentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("assignee"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("job_type"),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		required("reservation"),
+		computed("state"),
+		optional("timeouts").block::<BigqueryReservationAssignmentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryReservationAssignmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryReservationAssignmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// The resource which will use the reservation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn assignee(&self) -> rt::Token<String> { rt::get(self, "assignee") }
+	/// The resource which will use the reservation.
+	#[inline]
+	pub fn assignee(&self) -> Token<String> { get(self, "assignee") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Types of job, which could be specified when using the reservation.
+	#[inline]
+	pub fn job_type(&self) -> Token<String> { get(self, "job_type") }
 
-    /// Types of job, which could be specified when using the reservation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn job_type(&self) -> rt::Token<String> { rt::get(self, "job_type") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Output only. The resource name of the assignment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Output only. The resource name of the assignment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The reservation for the resource
+	#[inline]
+	pub fn reservation(&self) -> Token<String> { get(self, "reservation") }
 
-    /// The reservation for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn reservation(&self) -> rt::Token<String> { rt::get(self, "reservation") }
+	/// Assignment will remain in PENDING state if no active capacity commitment is present. It will become ACTIVE
+	/// when some capacity commitment becomes active. Possible values: STATE_UNSPECIFIED, PENDING, ACTIVE
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Assignment will remain in PENDING state if no active capacity commitment is present. It will become ACTIVE
-    /// when some capacity commitment becomes active. Possible values: STATE_UNSPECIFIED, PENDING, ACTIVE
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryReservationAssignmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryReservationAssignmentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryReservationAssignmentConfig<(R0, R1, R2)> {
-    /// The resource which will use the reservation. E.g. projects/myproject, folders/123, organizations/456.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn assignee(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryReservationAssignmentConfig<(rt::Given, R1, R2)> { rt::set(self, "assignee", value) }
+	/// The resource which will use the reservation. E.g. projects/myproject, folders/123, organizations/456.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn assignee(self, value: impl Arg<Token<String>>) -> BigqueryReservationAssignmentConfig<(rt::Given, R1, R2)> { set(self, "assignee", value) }
 
-    /// Types of job, which could be specified when using the reservation. Possible values: JOB_TYPE_UNSPECIFIED,
-    /// PIPELINE, QUERY, CONTINUOUS
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn job_type(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryReservationAssignmentConfig<(R0, rt::Given, R2)> { rt::set(self, "job_type", value) }
+	/// Types of job, which could be specified when using the reservation. Possible values: JOB_TYPE_UNSPECIFIED,
+	/// PIPELINE, QUERY, CONTINUOUS
+	///
+	/// Required.
+	#[track_caller]
+	pub fn job_type(self, value: impl Arg<Token<String>>) -> BigqueryReservationAssignmentConfig<(R0, rt::Given, R2)> { set(self, "job_type", value) }
 
-    /// The reservation for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reservation(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryReservationAssignmentConfig<(R0, R1, rt::Given)> { rt::set(self, "reservation", value) }
+	/// The reservation for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reservation(self, value: impl Arg<Token<String>>) -> BigqueryReservationAssignmentConfig<(R0, R1, rt::Given)> { set(self, "reservation", value) }
 }
 
 impl<S> BigqueryReservationAssignmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The location for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryReservationAssignmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryReservationAssignmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigqueryReservationAssignmentIdentityOutputReference, BigqueryReservationAssignmentIdentity, R0 = required::name, R1 = required::reservation);
 
 impl<R0, R1> BigqueryReservationAssignmentIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryReservationAssignmentIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BigqueryReservationAssignmentIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn reservation(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryReservationAssignmentIdentity<(R0, rt::Given)> { rt::set(self, "reservation", value) }
+	/// Required.
+	#[track_caller]
+	pub fn reservation(self, value: impl Arg<Token<String>>) -> BigqueryReservationAssignmentIdentity<(R0, rt::Given)> { set(self, "reservation", value) }
 }
 
 impl<S> BigqueryReservationAssignmentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl BigqueryReservationAssignmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("reservation"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("location"),
+		required("name"),
+		optional("project"),
+		required("reservation"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn reservation(&self) -> rt::Token<String> { rt::get(self, "reservation") }
+	#[inline]
+	pub fn reservation(&self) -> Token<String> { get(self, "reservation") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_dataset_access::{
-    BigqueryDatasetAccessTimeouts as BigqueryReservationAssignmentTimeouts,
-    BigqueryDatasetAccessTimeoutsOutputReference as BigqueryReservationAssignmentTimeoutsOutputReference,
+	BigqueryDatasetAccessTimeouts as BigqueryReservationAssignmentTimeouts,
+	BigqueryDatasetAccessTimeoutsOutputReference as BigqueryReservationAssignmentTimeoutsOutputReference,
 };

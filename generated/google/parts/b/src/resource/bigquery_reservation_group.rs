@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_reservation_group` resource.
 ///
@@ -16,103 +16,79 @@ use super::super::required;
 pub struct BigqueryReservationGroup(rt::Node);
 rt::root!(BigqueryReservationGroup, BigqueryReservationGroupConfig, R0 = required::name);
 
-impl rt::Element for BigqueryReservationGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_reservation_group";
+impl Element for BigqueryReservationGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_reservation_group";
 }
 
 impl rt::Identified for BigqueryReservationGroup {
-    type Identity = BigqueryReservationGroupIdentity;
+	type Identity = BigqueryReservationGroupIdentity;
 }
 
 impl BigqueryReservationGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<BigqueryReservationGroupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		optional("location"),
+		required("name"),
+		optional("project"),
+		optional("timeouts").block::<BigqueryReservationGroupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryReservationGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryReservationGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The geographic location where the transfer config should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The geographic location where the transfer config should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the reservation group.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the reservation group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryReservationGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryReservationGroupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BigqueryReservationGroupConfig<(R0,)> {
-    /// The name of the reservation group. This field must only contain alphanumeric characters or dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryReservationGroupConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the reservation group. This field must only contain alphanumeric characters or dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BigqueryReservationGroupConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BigqueryReservationGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The geographic location where the transfer config should reside. Examples: US, EU, asia-northeast1. The
-    /// default value is US.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The geographic location where the transfer config should reside. Examples: US, EU, asia-northeast1. The
+	/// default value is US.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryReservationGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryReservationGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_dataset_access::{
-    BigqueryDatasetAccessTimeouts as BigqueryReservationGroupTimeouts,
-    BigqueryDatasetAccessTimeoutsOutputReference as BigqueryReservationGroupTimeoutsOutputReference,
+	BigqueryDatasetAccessTimeouts as BigqueryReservationGroupTimeouts,
+	BigqueryDatasetAccessTimeoutsOutputReference as BigqueryReservationGroupTimeoutsOutputReference,
 };
 pub use super::bigquery_reservation::{
-    BigqueryReservationIdentity as BigqueryReservationGroupIdentity,
-    BigqueryReservationIdentityOutputReference as BigqueryReservationGroupIdentityOutputReference,
+	BigqueryReservationIdentity as BigqueryReservationGroupIdentity,
+	BigqueryReservationIdentityOutputReference as BigqueryReservationGroupIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_routine` resource.
 ///
@@ -16,682 +16,596 @@ use super::super::required;
 pub struct BigqueryRoutine(rt::Node);
 rt::root!(BigqueryRoutine, BigqueryRoutineConfig, R0 = required::dataset_id, R1 = required::definition_body, R2 = required::routine_id, R3 = required::routine_type);
 
-impl rt::Element for BigqueryRoutine {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_routine";
+impl Element for BigqueryRoutine {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_routine";
 }
 
 impl BigqueryRoutine {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("arguments").list().block::<BigqueryRoutineArgumentsOutputReference>(),
-        rt::computed("creation_time"),
-        rt::optional("data_governance_type").rules(&[ rt::Rule::Values(BigqueryRoutineDataGovernanceType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("dataset_id"),
-        rt::required("definition_body"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("determinism_level").rules(&[ rt::Rule::Values(BigqueryRoutineDeterminismLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::optional("imported_libraries").list(),
-        rt::optional("language").rules(&[ rt::Rule::Values(BigqueryRoutineLanguage::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("last_modified_time"),
-        rt::optional("project"),
-        rt::optional("remote_function_options").list().block::<BigqueryRoutineRemoteFunctionOptionsOutputReference>().items(0, 1),
-        rt::optional("return_table_type").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("return_type").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::required("routine_id"),
-        rt::required("routine_type").rules(&[rt::Rule::Values(BigqueryRoutineRoutineType::VALUES)]),
-        rt::optional("security_mode").rules(&[ rt::Rule::Values(BigqueryRoutineSecurityMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("spark_options").list().block::<BigqueryRoutineSparkOptionsOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<BigqueryRoutineTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("arguments").list().block::<BigqueryRoutineArgumentsOutputReference>(),
+		computed("creation_time"),
+		optional("data_governance_type").rules(&[rt::Rule::Values(BigqueryRoutineDataGovernanceType::VALUES), rt::Rule::MayBeEmpty]),
+		required("dataset_id"),
+		required("definition_body"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("determinism_level").rules(&[rt::Rule::Values(BigqueryRoutineDeterminismLevel::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		optional("imported_libraries").list(),
+		optional("language").rules(&[rt::Rule::Values(BigqueryRoutineLanguage::VALUES), rt::Rule::MayBeEmpty]),
+		computed("last_modified_time"),
+		optional("project"),
+		optional("remote_function_options").list().block::<BigqueryRoutineRemoteFunctionOptionsOutputReference>().items(0, 1),
+		optional("return_table_type").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("return_type").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		required("routine_id"),
+		required("routine_type").rules(&[rt::Rule::Values(BigqueryRoutineRoutineType::VALUES)]),
+		optional("security_mode").rules(&[rt::Rule::Values(BigqueryRoutineSecurityMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("spark_options").list().block::<BigqueryRoutineSparkOptionsOutputReference>().items(0, 1),
+		optional("timeouts").block::<BigqueryRoutineTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryRoutineConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryRoutineConfig>) -> Self { declare(stack, id, build) }
 
-    /// Input/output argument of a function or a stored procedure.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn arguments(&self) -> rt::List<BigqueryRoutineArgumentsOutputReference> { rt::get(self, "arguments") }
+	/// Input/output argument of a function or a stored procedure.
+	#[inline]
+	pub fn arguments(&self) -> List<BigqueryRoutineArgumentsOutputReference> { get(self, "arguments") }
 
-    /// The time when this routine was created, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<rt::Number> { rt::get(self, "creation_time") }
+	/// The time when this routine was created, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_time(&self) -> Token<Number> { get(self, "creation_time") }
 
-    /// If set to DATA_MASKING, the function is validated and made available as a masking function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_governance_type(&self) -> rt::Token<String> { rt::get(self, "data_governance_type") }
+	/// If set to DATA_MASKING, the function is validated and made available as a masking function.
+	#[inline]
+	pub fn data_governance_type(&self) -> Token<String> { get(self, "data_governance_type") }
 
-    /// The ID of the dataset containing this routine
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of the dataset containing this routine
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The body of the routine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn definition_body(&self) -> rt::Token<String> { rt::get(self, "definition_body") }
+	/// The body of the routine.
+	#[inline]
+	pub fn definition_body(&self) -> Token<String> { get(self, "definition_body") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the routine if defined.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the routine if defined.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The determinism level of the JavaScript UDF if defined.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn determinism_level(&self) -> rt::Token<String> { rt::get(self, "determinism_level") }
+	/// The determinism level of the JavaScript UDF if defined.
+	#[inline]
+	pub fn determinism_level(&self) -> Token<String> { get(self, "determinism_level") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn imported_libraries(&self) -> rt::List<rt::Token<String>> { rt::get(self, "imported_libraries") }
+	/// Optional.
+	#[inline]
+	pub fn imported_libraries(&self) -> List<Token<String>> { get(self, "imported_libraries") }
 
-    /// The language of the routine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language(&self) -> rt::Token<String> { rt::get(self, "language") }
+	/// The language of the routine.
+	#[inline]
+	pub fn language(&self) -> Token<String> { get(self, "language") }
 
-    /// The time when this routine was modified, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_time(&self) -> rt::Token<rt::Number> { rt::get(self, "last_modified_time") }
+	/// The time when this routine was modified, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_time(&self) -> Token<Number> { get(self, "last_modified_time") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Remote function specific options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remote_function_options(&self) -> BigqueryRoutineRemoteFunctionOptionsOutputReference { rt::get(self, "remote_function_options") }
+	/// Remote function specific options.
+	#[inline]
+	pub fn remote_function_options(&self) -> BigqueryRoutineRemoteFunctionOptionsOutputReference { get(self, "remote_function_options") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn return_table_type(&self) -> rt::Token<String> { rt::get(self, "return_table_type") }
+	/// Optional.
+	#[inline]
+	pub fn return_table_type(&self) -> Token<String> { get(self, "return_table_type") }
 
-    /// A JSON schema for the return type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn return_type(&self) -> rt::Token<String> { rt::get(self, "return_type") }
+	/// A JSON schema for the return type.
+	#[inline]
+	pub fn return_type(&self) -> Token<String> { get(self, "return_type") }
 
-    /// The ID of the the routine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn routine_id(&self) -> rt::Token<String> { rt::get(self, "routine_id") }
+	/// The ID of the the routine.
+	#[inline]
+	pub fn routine_id(&self) -> Token<String> { get(self, "routine_id") }
 
-    /// The type of routine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn routine_type(&self) -> rt::Token<String> { rt::get(self, "routine_type") }
+	/// The type of routine.
+	#[inline]
+	pub fn routine_type(&self) -> Token<String> { get(self, "routine_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_mode(&self) -> rt::Token<String> { rt::get(self, "security_mode") }
+	/// Optional.
+	#[inline]
+	pub fn security_mode(&self) -> Token<String> { get(self, "security_mode") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_options(&self) -> BigqueryRoutineSparkOptionsOutputReference { rt::get(self, "spark_options") }
+	/// Optional.
+	#[inline]
+	pub fn spark_options(&self) -> BigqueryRoutineSparkOptionsOutputReference { get(self, "spark_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryRoutineTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryRoutineTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryRoutineConfig<(R0, R1, R2, R3)> {
-    /// The ID of the dataset containing this routine
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryRoutineConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "dataset_id", value) }
+	/// The ID of the dataset containing this routine
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryRoutineConfig<(rt::Given, R1, R2, R3)> { set(self, "dataset_id", value) }
 
-    /// The body of the routine. For functions, this is the expression in the AS clause. If language=SQL, it is the
-    /// substring inside (but excluding) the parentheses.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn definition_body(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryRoutineConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "definition_body", value) }
+	/// The body of the routine. For functions, this is the expression in the AS clause. If language=SQL, it is the
+	/// substring inside (but excluding) the parentheses.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn definition_body(self, value: impl Arg<Token<String>>) -> BigqueryRoutineConfig<(R0, rt::Given, R2, R3)> { set(self, "definition_body", value) }
 
-    /// The ID of the the routine. The ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_).
-    /// The maximum length is 256 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn routine_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryRoutineConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "routine_id", value) }
+	/// The ID of the the routine. The ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_).
+	/// The maximum length is 256 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn routine_id(self, value: impl Arg<Token<String>>) -> BigqueryRoutineConfig<(R0, R1, rt::Given, R3)> { set(self, "routine_id", value) }
 
-    /// The type of routine. Possible values: \["SCALAR_FUNCTION", "PROCEDURE", "TABLE_VALUED_FUNCTION"\]
-    ///
-    /// Takes a [`BigqueryRoutineRoutineType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn routine_type(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryRoutineConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "routine_type", value) }
+	/// The type of routine. Possible values: \["SCALAR_FUNCTION", "PROCEDURE", "TABLE_VALUED_FUNCTION"\]
+	///
+	/// Takes a [`BigqueryRoutineRoutineType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn routine_type(self, value: impl Arg<Token<String>>) -> BigqueryRoutineConfig<(R0, R1, R2, rt::Given)> { set(self, "routine_type", value) }
 }
 
 impl<S> BigqueryRoutineConfig<S> {
-    /// Input/output argument of a function or a stored procedure.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn arguments(self, build: impl rt::Build<BigqueryRoutineArguments>) -> Self { rt::nest(self, "arguments", build) }
+	/// Input/output argument of a function or a stored procedure.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn arguments(self, build: impl Build<BigqueryRoutineArguments>) -> Self { nest(self, "arguments", build) }
 
-    /// Adds one `arguments` for each of `items`.
-    #[track_caller]
-    pub fn arguments_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryRoutineArguments, I>) -> Self { rt::nest_each(self, "arguments", items, build) }
+	/// Adds one `arguments` for each of `items`.
+	#[track_caller]
+	pub fn arguments_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryRoutineArguments, I>) -> Self { nest_each(self, "arguments", items, build) }
 
-    /// If set to DATA_MASKING, the function is validated and made available as a masking function. For more
-    /// information, see <https://cloud.google.com/bigquery/docs/user-defined-functions#custom-mask> Possible
-    /// values: \["DATA_MASKING"\]
-    ///
-    /// Takes a [`BigqueryRoutineDataGovernanceType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_governance_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_governance_type", value) }
+	/// If set to DATA_MASKING, the function is validated and made available as a masking function. For more
+	/// information, see <https://cloud.google.com/bigquery/docs/user-defined-functions#custom-mask> Possible
+	/// values: \["DATA_MASKING"\]
+	///
+	/// Takes a [`BigqueryRoutineDataGovernanceType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_governance_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_governance_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the routine if defined.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the routine if defined.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The determinism level of the JavaScript UDF if defined. Possible values: \["DETERMINISM_LEVEL_UNSPECIFIED", "DETERMINISTIC", "NOT_DETERMINISTIC"\]
-    ///
-    /// Takes a [`BigqueryRoutineDeterminismLevel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn determinism_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "determinism_level", value) }
+	/// The determinism level of the JavaScript UDF if defined. Possible values: \["DETERMINISM_LEVEL_UNSPECIFIED", "DETERMINISTIC", "NOT_DETERMINISTIC"\]
+	///
+	/// Takes a [`BigqueryRoutineDeterminismLevel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn determinism_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "determinism_level", value) }
 
-    /// Optional. If language = "JAVASCRIPT", this field stores the path of the imported JAVASCRIPT libraries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn imported_libraries(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "imported_libraries", value) }
+	/// Optional. If language = "JAVASCRIPT", this field stores the path of the imported JAVASCRIPT libraries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn imported_libraries(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "imported_libraries", value) }
 
-    /// The language of the routine. Possible values: \["SQL", "JAVASCRIPT", "PYTHON", "JAVA", "SCALA"\]
-    ///
-    /// Takes a [`BigqueryRoutineLanguage`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language", value) }
+	/// The language of the routine. Possible values: \["SQL", "JAVASCRIPT", "PYTHON", "JAVA", "SCALA"\]
+	///
+	/// Takes a [`BigqueryRoutineLanguage`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Remote function specific options.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remote_function_options(self, build: impl rt::Build<BigqueryRoutineRemoteFunctionOptions>) -> Self { rt::nest(self, "remote_function_options", build) }
+	/// Remote function specific options.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remote_function_options(self, build: impl Build<BigqueryRoutineRemoteFunctionOptions>) -> Self { nest(self, "remote_function_options", build) }
 
-    /// Optional. Can be set only if routineType = "TABLE_VALUED_FUNCTION".
-    ///
-    /// If absent, the return table type is inferred from definitionBody at query time in each query that references
-    /// this routine. If present, then the columns in the evaluated table result will be cast to match the column
-    /// types specificed in return table type, at query time.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn return_table_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "return_table_type", value) }
+	/// Optional. Can be set only if routineType = "TABLE_VALUED_FUNCTION".
+	///
+	/// If absent, the return table type is inferred from definitionBody at query time in each query that references
+	/// this routine. If present, then the columns in the evaluated table result will be cast to match the column
+	/// types specificed in return table type, at query time.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn return_table_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "return_table_type", value) }
 
-    /// A JSON schema for the return type. Optional if language = "SQL"; required otherwise. If absent, the return
-    /// type is inferred from definitionBody at query time in each query that references this routine. If present,
-    /// then the evaluated result will be cast to the specified returned type at query time. \~>**NOTE**: Because
-    /// this field expects a JSON string, any changes to the string will create a diff, even if the JSON itself
-    /// hasn't changed. If the API returns a different value for the same schema, e.g. it switche d the order of
-    /// values or replaced STRUCT field type with RECORD field type, we currently cannot suppress the recurring diff
-    /// this causes. As a workaround, we recommend using the schema as returned by the API.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn return_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "return_type", value) }
+	/// A JSON schema for the return type. Optional if language = "SQL"; required otherwise. If absent, the return
+	/// type is inferred from definitionBody at query time in each query that references this routine. If present,
+	/// then the evaluated result will be cast to the specified returned type at query time. \~>**NOTE**: Because
+	/// this field expects a JSON string, any changes to the string will create a diff, even if the JSON itself
+	/// hasn't changed. If the API returns a different value for the same schema, e.g. it switche d the order of
+	/// values or replaced STRUCT field type with RECORD field type, we currently cannot suppress the recurring diff
+	/// this causes. As a workaround, we recommend using the schema as returned by the API.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn return_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "return_type", value) }
 
-    /// Optional. The security mode of the routine, if defined. If not defined, the security mode is automatically
-    /// determined from the routine's configuration. Possible values: \["DEFINER", "INVOKER"\]
-    ///
-    /// Takes a [`BigqueryRoutineSecurityMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_mode", value) }
+	/// Optional. The security mode of the routine, if defined. If not defined, the security mode is automatically
+	/// determined from the routine's configuration. Possible values: \["DEFINER", "INVOKER"\]
+	///
+	/// Takes a [`BigqueryRoutineSecurityMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_mode", value) }
 
-    /// Optional. If language is one of "PYTHON", "JAVA", "SCALA", this field stores the options for spark stored
-    /// procedure.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_options(self, build: impl rt::Build<BigqueryRoutineSparkOptions>) -> Self { rt::nest(self, "spark_options", build) }
+	/// Optional. If language is one of "PYTHON", "JAVA", "SCALA", this field stores the options for spark stored
+	/// procedure.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_options(self, build: impl Build<BigqueryRoutineSparkOptions>) -> Self { nest(self, "spark_options", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryRoutineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryRoutineTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `data_governance_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryRoutineDataGovernanceType {
-    /// `DATA_MASKING`
-    DataMasking,
+	/// `DATA_MASKING`
+	DataMasking,
 }
 rt::values!(BigqueryRoutineDataGovernanceType, ["DATA_MASKING"]);
 
 /// The values of `determinism_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryRoutineDeterminismLevel {
-    /// `DETERMINISM_LEVEL_UNSPECIFIED`
-    DeterminismLevelUnspecified,
-    /// `DETERMINISTIC`
-    Deterministic,
-    /// `NOT_DETERMINISTIC`
-    NotDeterministic,
+	/// `DETERMINISM_LEVEL_UNSPECIFIED`
+	DeterminismLevelUnspecified,
+	/// `DETERMINISTIC`
+	Deterministic,
+	/// `NOT_DETERMINISTIC`
+	NotDeterministic,
 }
 rt::values!(BigqueryRoutineDeterminismLevel, ["DETERMINISM_LEVEL_UNSPECIFIED", "DETERMINISTIC", "NOT_DETERMINISTIC"]);
 
 /// The values of `language`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryRoutineLanguage {
-    /// `JAVA`
-    Java,
-    /// `JAVASCRIPT`
-    Javascript,
-    /// `PYTHON`
-    Python,
-    /// `SCALA`
-    Scala,
-    /// `SQL`
-    Sql,
+	/// `JAVA`
+	Java,
+	/// `JAVASCRIPT`
+	Javascript,
+	/// `PYTHON`
+	Python,
+	/// `SCALA`
+	Scala,
+	/// `SQL`
+	Sql,
 }
 rt::values!(BigqueryRoutineLanguage, ["JAVA", "JAVASCRIPT", "PYTHON", "SCALA", "SQL"]);
 
 /// The values of `routine_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryRoutineRoutineType {
-    /// `PROCEDURE`
-    Procedure,
-    /// `SCALAR_FUNCTION`
-    ScalarFunction,
-    /// `TABLE_VALUED_FUNCTION`
-    TableValuedFunction,
+	/// `PROCEDURE`
+	Procedure,
+	/// `SCALAR_FUNCTION`
+	ScalarFunction,
+	/// `TABLE_VALUED_FUNCTION`
+	TableValuedFunction,
 }
 rt::values!(BigqueryRoutineRoutineType, ["PROCEDURE", "SCALAR_FUNCTION", "TABLE_VALUED_FUNCTION"]);
 
 /// The values of `security_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryRoutineSecurityMode {
-    /// `DEFINER`
-    Definer,
-    /// `INVOKER`
-    Invoker,
+	/// `DEFINER`
+	Definer,
+	/// `INVOKER`
+	Invoker,
 }
 rt::values!(BigqueryRoutineSecurityMode, ["DEFINER", "INVOKER"]);
 
 rt::shape!(BigqueryRoutineArgumentsOutputReference, BigqueryRoutineArguments);
 
 impl<S> BigqueryRoutineArguments<S> {
-    /// Defaults to FIXED_TYPE. Default value: "FIXED_TYPE" Possible values: \["FIXED_TYPE", "ANY_TYPE"\]
-    ///
-    /// Takes a [`BigqueryRoutineArgumentsArgumentKind`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn argument_kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "argument_kind", value) }
+	/// Defaults to FIXED_TYPE. Default value: "FIXED_TYPE" Possible values: \["FIXED_TYPE", "ANY_TYPE"\]
+	///
+	/// Takes a [`BigqueryRoutineArgumentsArgumentKind`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn argument_kind(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "argument_kind", value) }
 
-    /// A JSON schema for the data type. Required unless argumentKind = ANY_TYPE. \~>**NOTE**: Because this field
-    /// expects a JSON string, any changes to the string will create a diff, even if the JSON itself hasn't changed.
-    /// If the API returns a different value for the same schema, e.g. it switched the order of values or replaced
-    /// STRUCT field type with RECORD field type, we currently cannot suppress the recurring diff this causes. As a
-    /// workaround, we recommend using the schema as returned by the API.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_type", value) }
+	/// A JSON schema for the data type. Required unless argumentKind = ANY_TYPE. \~>**NOTE**: Because this field
+	/// expects a JSON string, any changes to the string will create a diff, even if the JSON itself hasn't changed.
+	/// If the API returns a different value for the same schema, e.g. it switched the order of values or replaced
+	/// STRUCT field type with RECORD field type, we currently cannot suppress the recurring diff this causes. As a
+	/// workaround, we recommend using the schema as returned by the API.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_type", value) }
 
-    /// Specifies whether the argument is input or output. Can be set for procedures only. Possible values: \["IN", "OUT", "INOUT"\]
-    ///
-    /// Takes a [`BigqueryRoutineArgumentsMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Specifies whether the argument is input or output. Can be set for procedures only. Possible values: \["IN", "OUT", "INOUT"\]
+	///
+	/// Takes a [`BigqueryRoutineArgumentsMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// The name of this argument. Can be absent for function return argument.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of this argument. Can be absent for function return argument.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl BigqueryRoutineArgumentsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("argument_kind").rules(&[ rt::Rule::Values(BigqueryRoutineArgumentsArgumentKind::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("data_type").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("mode").rules(&[ rt::Rule::Values(BigqueryRoutineArgumentsMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("argument_kind").rules(&[rt::Rule::Values(BigqueryRoutineArgumentsArgumentKind::VALUES), rt::Rule::MayBeEmpty]),
+		optional("data_type").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("mode").rules(&[rt::Rule::Values(BigqueryRoutineArgumentsMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("name"),
+	];
 
-    /// Defaults to FIXED_TYPE.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn argument_kind(&self) -> rt::Token<String> { rt::get(self, "argument_kind") }
+	/// Defaults to FIXED_TYPE.
+	#[inline]
+	pub fn argument_kind(&self) -> Token<String> { get(self, "argument_kind") }
 
-    /// A JSON schema for the data type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_type(&self) -> rt::Token<String> { rt::get(self, "data_type") }
+	/// A JSON schema for the data type.
+	#[inline]
+	pub fn data_type(&self) -> Token<String> { get(self, "data_type") }
 
-    /// Specifies whether the argument is input or output.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Specifies whether the argument is input or output.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The name of this argument.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this argument.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 /// The values of `argument_kind`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryRoutineArgumentsArgumentKind {
-    /// `ANY_TYPE`
-    AnyType,
-    /// `FIXED_TYPE`
-    FixedType,
+	/// `ANY_TYPE`
+	AnyType,
+	/// `FIXED_TYPE`
+	FixedType,
 }
 rt::values!(BigqueryRoutineArgumentsArgumentKind, ["ANY_TYPE", "FIXED_TYPE"]);
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryRoutineArgumentsMode {
-    /// `IN`
-    In,
-    /// `INOUT`
-    Inout,
-    /// `OUT`
-    Out,
+	/// `IN`
+	In,
+	/// `INOUT`
+	Inout,
+	/// `OUT`
+	Out,
 }
 rt::values!(BigqueryRoutineArgumentsMode, ["IN", "INOUT", "OUT"]);
 
 rt::shape!(BigqueryRoutineRemoteFunctionOptionsOutputReference, BigqueryRoutineRemoteFunctionOptions);
 
 impl<S> BigqueryRoutineRemoteFunctionOptions<S> {
-    /// Fully qualified name of the user-provided connection object which holds the authentication information to
-    /// send requests to the remote service. Format: "projects/{projectId}/locations/{locationId}/connections/{connectionId}"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection", value) }
+	/// Fully qualified name of the user-provided connection object which holds the authentication information to
+	/// send requests to the remote service. Format: "projects/{projectId}/locations/{locationId}/connections/{connectionId}"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connection", value) }
 
-    /// Endpoint of the user-provided remote service, e.g. '<https://us-east1-my_gcf_project.cloudfunctions.net/remote_add>'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "endpoint", value) }
+	/// Endpoint of the user-provided remote service, e.g. '<https://us-east1-my_gcf_project.cloudfunctions.net/remote_add>'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "endpoint", value) }
 
-    /// Max number of rows in each batch sent to the remote service. If absent or if 0, BigQuery dynamically decides
-    /// the number of rows in a batch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_batching_rows(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_batching_rows", value) }
+	/// Max number of rows in each batch sent to the remote service. If absent or if 0, BigQuery dynamically decides
+	/// the number of rows in a batch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_batching_rows(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_batching_rows", value) }
 
-    /// User-defined context as a set of key/value pairs, which will be sent as function invocation context together
-    /// with batched arguments in the requests to the remote service. The total number of bytes of keys and values
-    /// must be less than 8KB.
-    ///
-    /// An object containing a list of "key": value pairs. Example: '{ "name": "wrench", "mass": "1.3kg", "count": "3" }'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn user_defined_context(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_defined_context", value) }
+	/// User-defined context as a set of key/value pairs, which will be sent as function invocation context together
+	/// with batched arguments in the requests to the remote service. The total number of bytes of keys and values
+	/// must be less than 8KB.
+	///
+	/// An object containing a list of "key": value pairs. Example: '{ "name": "wrench", "mass": "1.3kg", "count": "3" }'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn user_defined_context(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_defined_context", value) }
 }
 
 impl BigqueryRoutineRemoteFunctionOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection"),
-        rt::optional("endpoint"),
-        rt::optional("max_batching_rows"),
-        rt::optional("user_defined_context").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection"),
+		optional("endpoint"),
+		optional("max_batching_rows"),
+		optional("user_defined_context").map(),
+	];
 
-    /// Fully qualified name of the user-provided connection object which holds the authentication information to
-    /// send requests to the remote service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection(&self) -> rt::Token<String> { rt::get(self, "connection") }
+	/// Fully qualified name of the user-provided connection object which holds the authentication information to
+	/// send requests to the remote service.
+	#[inline]
+	pub fn connection(&self) -> Token<String> { get(self, "connection") }
 
-    /// Endpoint of the user-provided remote service, e.g. '<https://us-east1-my_gcf_project.cloudfunctions.net/remote_add>'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// Endpoint of the user-provided remote service, e.g. '<https://us-east1-my_gcf_project.cloudfunctions.net/remote_add>'
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// Max number of rows in each batch sent to the remote service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_batching_rows(&self) -> rt::Token<String> { rt::get(self, "max_batching_rows") }
+	/// Max number of rows in each batch sent to the remote service.
+	#[inline]
+	pub fn max_batching_rows(&self) -> Token<String> { get(self, "max_batching_rows") }
 
-    /// User-defined context as a set of key/value pairs, which will be sent as function invocation context together
-    /// with batched arguments in the requests to the remote service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn user_defined_context(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_defined_context") }
+	/// User-defined context as a set of key/value pairs, which will be sent as function invocation context together
+	/// with batched arguments in the requests to the remote service.
+	#[inline]
+	pub fn user_defined_context(&self) -> Map<Token<String>> { get(self, "user_defined_context") }
 }
 
 rt::shape!(BigqueryRoutineSparkOptionsOutputReference, BigqueryRoutineSparkOptions);
 
 impl<S> BigqueryRoutineSparkOptions<S> {
-    /// Archive files to be extracted into the working directory of each executor. For more information about Apache
-    /// Spark, see Apache Spark.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// Archive files to be extracted into the working directory of each executor. For more information about Apache
+	/// Spark, see Apache Spark.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// Fully qualified name of the user-provided Spark connection object. Format: "projects/{projectId}/locations/{locationId}/connections/{connectionId}"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection", value) }
+	/// Fully qualified name of the user-provided Spark connection object. Format: "projects/{projectId}/locations/{locationId}/connections/{connectionId}"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connection", value) }
 
-    /// Custom container image for the runtime environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_image", value) }
+	/// Custom container image for the runtime environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_image", value) }
 
-    /// Files to be placed in the working directory of each executor. For more information about Apache Spark, see
-    /// Apache Spark.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// Files to be placed in the working directory of each executor. For more information about Apache Spark, see
+	/// Apache Spark.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// JARs to include on the driver and executor CLASSPATH. For more information about Apache Spark, see Apache
-    /// Spark.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn jar_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_uris", value) }
+	/// JARs to include on the driver and executor CLASSPATH. For more information about Apache Spark, see Apache
+	/// Spark.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn jar_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_uris", value) }
 
-    /// The fully qualified name of a class in jarUris, for example, com.example.wordcount. Exactly one of mainClass
-    /// and main_jar_uri field should be set for Java/Scala language type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_class", value) }
+	/// The fully qualified name of a class in jarUris, for example, com.example.wordcount. Exactly one of mainClass
+	/// and main_jar_uri field should be set for Java/Scala language type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_class", value) }
 
-    /// The main file/jar URI of the Spark application. Exactly one of the definitionBody field and the mainFileUri
-    /// field must be set for Python. Exactly one of mainClass and mainFileUri field should be set for Java/Scala
-    /// language type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_file_uri", value) }
+	/// The main file/jar URI of the Spark application. Exactly one of the definitionBody field and the mainFileUri
+	/// field must be set for Python. Exactly one of mainClass and mainFileUri field should be set for Java/Scala
+	/// language type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_file_uri", value) }
 
-    /// Configuration properties as a set of key/value pairs, which will be passed on to the Spark application. For
-    /// more information, see Apache Spark and the procedure option list. An object containing a list of "key":
-    /// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Configuration properties as a set of key/value pairs, which will be passed on to the Spark application. For
+	/// more information, see Apache Spark and the procedure option list. An object containing a list of "key":
+	/// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// Python files to be placed on the PYTHONPATH for PySpark application. Supported file types: .py, .egg, and .zip.
-    /// For more information about Apache Spark, see Apache Spark.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn py_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "py_file_uris", value) }
+	/// Python files to be placed on the PYTHONPATH for PySpark application. Supported file types: .py, .egg, and .zip.
+	/// For more information about Apache Spark, see Apache Spark.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn py_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "py_file_uris", value) }
 
-    /// Runtime version. If not specified, the default runtime version is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_version", value) }
+	/// Runtime version. If not specified, the default runtime version is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime_version", value) }
 }
 
 impl BigqueryRoutineSparkOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("connection"),
-        rt::optional("container_image"),
-        rt::optional("file_uris").list(),
-        rt::optional("jar_uris").list(),
-        rt::optional("main_class"),
-        rt::optional("main_file_uri"),
-        rt::optional("properties").map(),
-        rt::optional("py_file_uris").list(),
-        rt::optional("runtime_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("connection"),
+		optional("container_image"),
+		optional("file_uris").list(),
+		optional("jar_uris").list(),
+		optional("main_class"),
+		optional("main_file_uri"),
+		optional("properties").map(),
+		optional("py_file_uris").list(),
+		optional("runtime_version"),
+	];
 
-    /// Archive files to be extracted into the working directory of each executor.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// Archive files to be extracted into the working directory of each executor.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// Fully qualified name of the user-provided Spark connection object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection(&self) -> rt::Token<String> { rt::get(self, "connection") }
+	/// Fully qualified name of the user-provided Spark connection object.
+	#[inline]
+	pub fn connection(&self) -> Token<String> { get(self, "connection") }
 
-    /// Custom container image for the runtime environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_image(&self) -> rt::Token<String> { rt::get(self, "container_image") }
+	/// Custom container image for the runtime environment.
+	#[inline]
+	pub fn container_image(&self) -> Token<String> { get(self, "container_image") }
 
-    /// Files to be placed in the working directory of each executor.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// Files to be placed in the working directory of each executor.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// JARs to include on the driver and executor CLASSPATH.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn jar_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_uris") }
+	/// JARs to include on the driver and executor CLASSPATH.
+	#[inline]
+	pub fn jar_uris(&self) -> List<Token<String>> { get(self, "jar_uris") }
 
-    /// The fully qualified name of a class in jarUris, for example, com.example.wordcount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_class(&self) -> rt::Token<String> { rt::get(self, "main_class") }
+	/// The fully qualified name of a class in jarUris, for example, com.example.wordcount.
+	#[inline]
+	pub fn main_class(&self) -> Token<String> { get(self, "main_class") }
 
-    /// The main file/jar URI of the Spark application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_file_uri") }
+	/// The main file/jar URI of the Spark application.
+	#[inline]
+	pub fn main_file_uri(&self) -> Token<String> { get(self, "main_file_uri") }
 
-    /// Configuration properties as a set of key/value pairs, which will be passed on to the Spark application.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// Configuration properties as a set of key/value pairs, which will be passed on to the Spark application.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// Python files to be placed on the PYTHONPATH for PySpark application.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn py_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "py_file_uris") }
+	/// Python files to be placed on the PYTHONPATH for PySpark application.
+	#[inline]
+	pub fn py_file_uris(&self) -> List<Token<String>> { get(self, "py_file_uris") }
 
-    /// Runtime version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_version(&self) -> rt::Token<String> { rt::get(self, "runtime_version") }
+	/// Runtime version.
+	#[inline]
+	pub fn runtime_version(&self) -> Token<String> { get(self, "runtime_version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryRoutineArgumentsList = rt::List<BigqueryRoutineArgumentsOutputReference>;
+pub type BigqueryRoutineArgumentsList = List<BigqueryRoutineArgumentsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryRoutineTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryRoutineTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryRoutineTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryRoutineTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_row_access_policy` resource.
 ///
@@ -16,170 +16,141 @@ use super::super::required;
 pub struct BigqueryRowAccessPolicy(rt::Node);
 rt::root!(BigqueryRowAccessPolicy, BigqueryRowAccessPolicyConfig, R0 = required::dataset_id, R1 = required::filter_predicate, R2 = required::policy_id, R3 = required::table_id);
 
-impl rt::Element for BigqueryRowAccessPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_row_access_policy";
+impl Element for BigqueryRowAccessPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_row_access_policy";
 }
 
 impl BigqueryRowAccessPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_time"),
-        rt::required("dataset_id"),
-        rt::optional("deletion_policy"),
-        rt::required("filter_predicate"),
-        rt::optional("grantees").list(),
-        rt::computed("id"),
-        rt::computed("last_modified_time"),
-        rt::required("policy_id"),
-        rt::optional("project"),
-        rt::required("table_id"),
-        rt::optional("timeouts").block::<BigqueryRowAccessPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_time"),
+		required("dataset_id"),
+		optional("deletion_policy"),
+		required("filter_predicate"),
+		optional("grantees").list(),
+		computed("id"),
+		computed("last_modified_time"),
+		required("policy_id"),
+		optional("project"),
+		required("table_id"),
+		optional("timeouts").block::<BigqueryRowAccessPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryRowAccessPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryRowAccessPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time when this row access policy was created, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<String> { rt::get(self, "creation_time") }
+	/// The time when this row access policy was created, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_time(&self) -> Token<String> { get(self, "creation_time") }
 
-    /// The ID of the dataset containing this row access policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of the dataset containing this row access policy.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A SQL boolean expression that represents the rows defined by this row access policy, similar to the boolean
-    /// expression in a WHERE clause of a SELECT query on a table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter_predicate(&self) -> rt::Token<String> { rt::get(self, "filter_predicate") }
+	/// A SQL boolean expression that represents the rows defined by this row access policy, similar to the boolean
+	/// expression in a WHERE clause of a SELECT query on a table.
+	#[inline]
+	pub fn filter_predicate(&self) -> Token<String> { get(self, "filter_predicate") }
 
-    /// Input only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grantees(&self) -> rt::List<rt::Token<String>> { rt::get(self, "grantees") }
+	/// Input only.
+	#[inline]
+	pub fn grantees(&self) -> List<Token<String>> { get(self, "grantees") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The time when this row access policy was last modified, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_time(&self) -> rt::Token<String> { rt::get(self, "last_modified_time") }
+	/// The time when this row access policy was last modified, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_time(&self) -> Token<String> { get(self, "last_modified_time") }
 
-    /// The ID of the row access policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	/// The ID of the row access policy.
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The ID of the table containing this row access policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	/// The ID of the table containing this row access policy.
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigqueryRowAccessPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigqueryRowAccessPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryRowAccessPolicyConfig<(R0, R1, R2, R3)> {
-    /// The ID of the dataset containing this row access policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryRowAccessPolicyConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "dataset_id", value) }
+	/// The ID of the dataset containing this row access policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryRowAccessPolicyConfig<(rt::Given, R1, R2, R3)> { set(self, "dataset_id", value) }
 
-    /// A SQL boolean expression that represents the rows defined by this row access policy, similar to the boolean
-    /// expression in a WHERE clause of a SELECT query on a table. References to other tables, routines, and
-    /// temporary functions are not supported.
-    ///
-    /// Examples: region="EU" date_field = CAST('2019-9-27' as DATE) nullable_field is not NULL numeric_field
-    /// BETWEEN 1.0 AND 5.0
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter_predicate(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryRowAccessPolicyConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "filter_predicate", value) }
+	/// A SQL boolean expression that represents the rows defined by this row access policy, similar to the boolean
+	/// expression in a WHERE clause of a SELECT query on a table. References to other tables, routines, and
+	/// temporary functions are not supported.
+	///
+	/// Examples: region="EU" date_field = CAST('2019-9-27' as DATE) nullable_field is not NULL numeric_field
+	/// BETWEEN 1.0 AND 5.0
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter_predicate(self, value: impl Arg<Token<String>>) -> BigqueryRowAccessPolicyConfig<(R0, rt::Given, R2, R3)> { set(self, "filter_predicate", value) }
 
-    /// The ID of the row access policy. The ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_).
-    /// The maximum length is 256 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryRowAccessPolicyConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "policy_id", value) }
+	/// The ID of the row access policy. The ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_).
+	/// The maximum length is 256 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_id(self, value: impl Arg<Token<String>>) -> BigqueryRowAccessPolicyConfig<(R0, R1, rt::Given, R3)> { set(self, "policy_id", value) }
 
-    /// The ID of the table containing this row access policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryRowAccessPolicyConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "table_id", value) }
+	/// The ID of the table containing this row access policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>>) -> BigqueryRowAccessPolicyConfig<(R0, R1, R2, rt::Given)> { set(self, "table_id", value) }
 }
 
 impl<S> BigqueryRowAccessPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Input only. The optional list of iam_member users or groups that specifies the initial members that the
-    /// row-level access policy should be created with.
-    ///
-    /// grantees types:
-    ///
-    /// - "user:alice@example.com": An email address that represents a specific Google account.
-    /// - "serviceAccount:my-other-app@appspot.gserviceaccount.com": An email address that represents a service
-    ///   account.
-    /// - "group:admins@example.com": An email address that represents a Google group.
-    /// - "domain:example.com":The Google Workspace domain (primary) that represents all the users of that domain.
-    /// - "allAuthenticatedUsers": A special identifier that represents all service accounts and all users on the
-    ///   internet who have authenticated with a Google Account. This identifier includes accounts that aren't
-    ///   connected to a Google Workspace or Cloud Identity domain, such as personal Gmail accounts. Users who aren't
-    ///   authenticated, such as anonymous visitors, aren't included.
-    /// - "allUsers":A special identifier that represents anyone who is on the internet, including authenticated and
-    ///   unauthenticated users. Because BigQuery requires authentication before a user can access the service,
-    ///   allUsers includes only authenticated users.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grantees(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "grantees", value) }
+	/// Input only. The optional list of iam_member users or groups that specifies the initial members that the
+	/// row-level access policy should be created with.
+	///
+	/// grantees types:
+	///
+	/// - "user:alice@example.com": An email address that represents a specific Google account.
+	/// - "serviceAccount:my-other-app@appspot.gserviceaccount.com": An email address that represents a service
+	///   account.
+	/// - "group:admins@example.com": An email address that represents a Google group.
+	/// - "domain:example.com":The Google Workspace domain (primary) that represents all the users of that domain.
+	/// - "allAuthenticatedUsers": A special identifier that represents all service accounts and all users on the
+	///   internet who have authenticated with a Google Account. This identifier includes accounts that aren't
+	///   connected to a Google Workspace or Cloud Identity domain, such as personal Gmail accounts. Users who aren't
+	///   authenticated, such as anonymous visitors, aren't included.
+	/// - "allUsers":A special identifier that represents anyone who is on the internet, including authenticated and
+	///   unauthenticated users. Because BigQuery requires authentication before a user can access the service,
+	///   allUsers includes only authenticated users.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grantees(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "grantees", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigqueryRowAccessPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigqueryRowAccessPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_job::{
-    BigqueryJobTimeouts as BigqueryRowAccessPolicyTimeouts,
-    BigqueryJobTimeoutsOutputReference as BigqueryRowAccessPolicyTimeoutsOutputReference,
+	BigqueryJobTimeouts as BigqueryRowAccessPolicyTimeouts,
+	BigqueryJobTimeoutsOutputReference as BigqueryRowAccessPolicyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_table` resource.
 ///
@@ -16,2203 +16,1950 @@ use super::super::required;
 pub struct BigqueryTable(rt::Node);
 rt::root!(BigqueryTable, BigqueryTableConfig, R0 = required::dataset_id, R1 = required::table_id);
 
-impl rt::Element for BigqueryTable {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_table";
+impl Element for BigqueryTable {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_table";
 }
 
 impl BigqueryTable {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("biglake_configuration").list().block::<BigqueryTableBiglakeConfigurationOutputReference>().items(0, 1),
-        rt::optional("clustering").list(),
-        rt::computed("creation_time"),
-        rt::required("dataset_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_configuration").list().block::<BigqueryTableEncryptionConfigurationOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::optional("expiration_time"),
-        rt::optional("external_catalog_table_options").list().block::<BigqueryTableExternalCatalogTableOptionsOutputReference>().items(0, 1),
-        rt::optional("external_data_configuration").list().block::<BigqueryTableExternalDataConfigurationOutputReference>().items(0, 1),
-        rt::optional("friendly_name"),
-        rt::computed("generated_schema_columns"),
-        rt::computed("id"),
-        rt::optional("ignore_auto_generated_schema"),
-        rt::optional("ignore_schema_changes").list(),
-        rt::optional("labels").map(),
-        rt::computed("last_modified_time"),
-        rt::computed("location"),
-        rt::optional("materialized_view").list().block::<BigqueryTableMaterializedViewOutputReference>().items(0, 1),
-        rt::optional("max_staleness"),
-        rt::computed("num_bytes"),
-        rt::computed("num_long_term_bytes"),
-        rt::computed("num_rows"),
-        rt::optional("project"),
-        rt::optional("range_partitioning").list().block::<BigqueryTableRangePartitioningOutputReference>().items(0, 1),
-        rt::optional("require_partition_filter").rules(&[ rt::Rule::AtMostOne(&[ "require_partition_filter", "time_partitioning.require_partition_filter", ]), ]),
-        rt::optional("resource_tags").map(),
-        rt::optional("schema").rules(&[rt::Rule::Is(rt::Format::Json), rt::Rule::Length(1, 0)]),
-        rt::optional("schema_foreign_type_info").list().block::<BigqueryTableSchemaForeignTypeInfoOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::optional("table_constraints").list().block::<BigqueryTableTableConstraintsOutputReference>().items(0, 1),
-        rt::required("table_id"),
-        rt::optional("table_metadata_view"),
-        rt::optional("table_replication_info").list().block::<BigqueryTableTableReplicationInfoOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("time_partitioning").list().block::<BigqueryTableTimePartitioningOutputReference>().items(0, 1),
-        rt::computed("type"),
-        rt::optional("view").list().block::<BigqueryTableViewOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("biglake_configuration").list().block::<BigqueryTableBiglakeConfigurationOutputReference>().items(0, 1),
+		optional("clustering").list(),
+		computed("creation_time"),
+		required("dataset_id"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("encryption_configuration").list().block::<BigqueryTableEncryptionConfigurationOutputReference>().items(0, 1),
+		computed("etag"),
+		optional("expiration_time"),
+		optional("external_catalog_table_options").list().block::<BigqueryTableExternalCatalogTableOptionsOutputReference>().items(0, 1),
+		optional("external_data_configuration").list().block::<BigqueryTableExternalDataConfigurationOutputReference>().items(0, 1),
+		optional("friendly_name"),
+		computed("generated_schema_columns"),
+		computed("id"),
+		optional("ignore_auto_generated_schema"),
+		optional("ignore_schema_changes").list(),
+		optional("labels").map(),
+		computed("last_modified_time"),
+		computed("location"),
+		optional("materialized_view").list().block::<BigqueryTableMaterializedViewOutputReference>().items(0, 1),
+		optional("max_staleness"),
+		computed("num_bytes"),
+		computed("num_long_term_bytes"),
+		computed("num_rows"),
+		optional("project"),
+		optional("range_partitioning").list().block::<BigqueryTableRangePartitioningOutputReference>().items(0, 1),
+		optional("require_partition_filter").rules(&[rt::Rule::AtMostOne(&["require_partition_filter", "time_partitioning.require_partition_filter"])]),
+		optional("resource_tags").map(),
+		optional("schema").rules(&[rt::Rule::Is(rt::Format::Json), rt::Rule::Length(1, 0)]),
+		optional("schema_foreign_type_info").list().block::<BigqueryTableSchemaForeignTypeInfoOutputReference>().items(0, 1),
+		computed("self_link"),
+		optional("table_constraints").list().block::<BigqueryTableTableConstraintsOutputReference>().items(0, 1),
+		required("table_id"),
+		optional("table_metadata_view"),
+		optional("table_replication_info").list().block::<BigqueryTableTableReplicationInfoOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("time_partitioning").list().block::<BigqueryTableTimePartitioningOutputReference>().items(0, 1),
+		computed("type"),
+		optional("view").list().block::<BigqueryTableViewOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryTableConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryTableConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies the configuration of a BigLake managed table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn biglake_configuration(&self) -> BigqueryTableBiglakeConfigurationOutputReference { rt::get(self, "biglake_configuration") }
+	/// Specifies the configuration of a BigLake managed table.
+	#[inline]
+	pub fn biglake_configuration(&self) -> BigqueryTableBiglakeConfigurationOutputReference { get(self, "biglake_configuration") }
 
-    /// Specifies column names to use for data clustering.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn clustering(&self) -> rt::List<rt::Token<String>> { rt::get(self, "clustering") }
+	/// Specifies column names to use for data clustering.
+	#[inline]
+	pub fn clustering(&self) -> List<Token<String>> { get(self, "clustering") }
 
-    /// The time when this table was created, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<rt::Number> { rt::get(self, "creation_time") }
+	/// The time when this table was created, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_time(&self) -> Token<Number> { get(self, "creation_time") }
 
-    /// The dataset ID to create the table in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The dataset ID to create the table in.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// The field description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The field description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Specifies how the table should be encrypted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_configuration(&self) -> BigqueryTableEncryptionConfigurationOutputReference { rt::get(self, "encryption_configuration") }
+	/// Specifies how the table should be encrypted.
+	#[inline]
+	pub fn encryption_configuration(&self) -> BigqueryTableEncryptionConfigurationOutputReference { get(self, "encryption_configuration") }
 
-    /// A hash of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// A hash of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The time when this table expires, in milliseconds since the epoch.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn expiration_time(&self) -> rt::Token<rt::Number> { rt::get(self, "expiration_time") }
+	/// The time when this table expires, in milliseconds since the epoch.
+	#[inline]
+	pub fn expiration_time(&self) -> Token<Number> { get(self, "expiration_time") }
 
-    /// Options defining open source compatible table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_catalog_table_options(&self) -> BigqueryTableExternalCatalogTableOptionsOutputReference { rt::get(self, "external_catalog_table_options") }
+	/// Options defining open source compatible table.
+	#[inline]
+	pub fn external_catalog_table_options(&self) -> BigqueryTableExternalCatalogTableOptionsOutputReference { get(self, "external_catalog_table_options") }
 
-    /// Describes the data format, location, and other properties of a table stored outside of BigQuery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_data_configuration(&self) -> BigqueryTableExternalDataConfigurationOutputReference { rt::get(self, "external_data_configuration") }
+	/// Describes the data format, location, and other properties of a table stored outside of BigQuery.
+	#[inline]
+	pub fn external_data_configuration(&self) -> BigqueryTableExternalDataConfigurationOutputReference { get(self, "external_data_configuration") }
 
-    /// A descriptive name for the table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn friendly_name(&self) -> rt::Token<String> { rt::get(self, "friendly_name") }
+	/// A descriptive name for the table.
+	#[inline]
+	pub fn friendly_name(&self) -> Token<String> { get(self, "friendly_name") }
 
-    /// (Output-only) A list of autogenerated schema fields.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_schema_columns(&self) -> rt::Token<String> { rt::get(self, "generated_schema_columns") }
+	/// (Output-only) A list of autogenerated schema fields.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_schema_columns(&self) -> Token<String> { get(self, "generated_schema_columns") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Whether Terraform will prevent implicitly added columns in schema from showing diff.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_auto_generated_schema(&self) -> rt::Token<bool> { rt::get(self, "ignore_auto_generated_schema") }
+	/// Whether Terraform will prevent implicitly added columns in schema from showing diff.
+	#[inline]
+	pub fn ignore_auto_generated_schema(&self) -> Token<bool> { get(self, "ignore_auto_generated_schema") }
 
-    /// Mention which fields in schema are to be ignored
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_schema_changes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ignore_schema_changes") }
+	/// Mention which fields in schema are to be ignored
+	#[inline]
+	pub fn ignore_schema_changes(&self) -> List<Token<String>> { get(self, "ignore_schema_changes") }
 
-    /// A mapping of labels to assign to the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A mapping of labels to assign to the resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The time when this table was last modified, in milliseconds since the epoch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modified_time(&self) -> rt::Token<rt::Number> { rt::get(self, "last_modified_time") }
+	/// The time when this table was last modified, in milliseconds since the epoch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modified_time(&self) -> Token<Number> { get(self, "last_modified_time") }
 
-    /// The geographic location where the table resides. This value is inherited from the dataset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the table resides. This value is inherited from the dataset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// If specified, configures this table as a materialized view.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn materialized_view(&self) -> BigqueryTableMaterializedViewOutputReference { rt::get(self, "materialized_view") }
+	/// If specified, configures this table as a materialized view.
+	#[inline]
+	pub fn materialized_view(&self) -> BigqueryTableMaterializedViewOutputReference { get(self, "materialized_view") }
 
-    /// The maximum staleness of data that could be returned when the table (or stale MV) is queried.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_staleness(&self) -> rt::Token<String> { rt::get(self, "max_staleness") }
+	/// The maximum staleness of data that could be returned when the table (or stale MV) is queried.
+	#[inline]
+	pub fn max_staleness(&self) -> Token<String> { get(self, "max_staleness") }
 
-    /// The geographic location where the table resides. This value is inherited from the dataset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn num_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "num_bytes") }
+	/// The geographic location where the table resides. This value is inherited from the dataset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn num_bytes(&self) -> Token<Number> { get(self, "num_bytes") }
 
-    /// The number of bytes in the table that are considered "long-term storage".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn num_long_term_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "num_long_term_bytes") }
+	/// The number of bytes in the table that are considered "long-term storage".
+	///
+	/// Computed.
+	#[inline]
+	pub fn num_long_term_bytes(&self) -> Token<Number> { get(self, "num_long_term_bytes") }
 
-    /// The number of rows of data in this table, excluding any data in the streaming buffer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn num_rows(&self) -> rt::Token<rt::Number> { rt::get(self, "num_rows") }
+	/// The number of rows of data in this table, excluding any data in the streaming buffer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn num_rows(&self) -> Token<Number> { get(self, "num_rows") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// If specified, configures range-based partitioning for this table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn range_partitioning(&self) -> BigqueryTableRangePartitioningOutputReference { rt::get(self, "range_partitioning") }
+	/// If specified, configures range-based partitioning for this table.
+	#[inline]
+	pub fn range_partitioning(&self) -> BigqueryTableRangePartitioningOutputReference { get(self, "range_partitioning") }
 
-    /// If set to true, queries over this table require a partition filter that can be used for partition
-    /// elimination to be specified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_partition_filter(&self) -> rt::Token<bool> { rt::get(self, "require_partition_filter") }
+	/// If set to true, queries over this table require a partition filter that can be used for partition
+	/// elimination to be specified.
+	#[inline]
+	pub fn require_partition_filter(&self) -> Token<bool> { get(self, "require_partition_filter") }
 
-    /// The tags attached to this table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_tags") }
+	/// The tags attached to this table.
+	#[inline]
+	pub fn resource_tags(&self) -> Map<Token<String>> { get(self, "resource_tags") }
 
-    /// A JSON schema for the table.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// A JSON schema for the table.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// Specifies metadata of the foreign data type definition in field schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema_foreign_type_info(&self) -> BigqueryTableSchemaForeignTypeInfoOutputReference { rt::get(self, "schema_foreign_type_info") }
+	/// Specifies metadata of the foreign data type definition in field schema.
+	#[inline]
+	pub fn schema_foreign_type_info(&self) -> BigqueryTableSchemaForeignTypeInfoOutputReference { get(self, "schema_foreign_type_info") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The URI of the created resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Defines the primary key and foreign keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_constraints(&self) -> BigqueryTableTableConstraintsOutputReference { rt::get(self, "table_constraints") }
+	/// Defines the primary key and foreign keys.
+	#[inline]
+	pub fn table_constraints(&self) -> BigqueryTableTableConstraintsOutputReference { get(self, "table_constraints") }
 
-    /// A unique ID for the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	/// A unique ID for the resource.
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 
-    /// View sets the optional parameter "view": Specifies the view that determines which table information is
-    /// returned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_metadata_view(&self) -> rt::Token<String> { rt::get(self, "table_metadata_view") }
+	/// View sets the optional parameter "view": Specifies the view that determines which table information is
+	/// returned.
+	#[inline]
+	pub fn table_metadata_view(&self) -> Token<String> { get(self, "table_metadata_view") }
 
-    /// Replication info of a table created using "AS REPLICA" DDL like: "CREATE MATERIALIZED VIEW mv1 AS REPLICA OF
-    /// src_mv".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_replication_info(&self) -> BigqueryTableTableReplicationInfoOutputReference { rt::get(self, "table_replication_info") }
+	/// Replication info of a table created using "AS REPLICA" DDL like: "CREATE MATERIALIZED VIEW mv1 AS REPLICA OF
+	/// src_mv".
+	#[inline]
+	pub fn table_replication_info(&self) -> BigqueryTableTableReplicationInfoOutputReference { get(self, "table_replication_info") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// If specified, configures time-based partitioning for this table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_partitioning(&self) -> BigqueryTableTimePartitioningOutputReference { rt::get(self, "time_partitioning") }
+	/// If specified, configures time-based partitioning for this table.
+	#[inline]
+	pub fn time_partitioning(&self) -> BigqueryTableTimePartitioningOutputReference { get(self, "time_partitioning") }
 
-    /// Describes the table type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Describes the table type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// If specified, configures this table as a view.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn view(&self) -> BigqueryTableViewOutputReference { rt::get(self, "view") }
+	/// If specified, configures this table as a view.
+	#[inline]
+	pub fn view(&self) -> BigqueryTableViewOutputReference { get(self, "view") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BigqueryTableConfig<(R0, R1)> {
-    /// The dataset ID to create the table in. Changing this forces a new resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableConfig<(rt::Given, R1)> { rt::set(self, "dataset_id", value) }
+	/// The dataset ID to create the table in. Changing this forces a new resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryTableConfig<(rt::Given, R1)> { set(self, "dataset_id", value) }
 
-    /// A unique ID for the resource. Changing this forces a new resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableConfig<(R0, rt::Given)> { rt::set(self, "table_id", value) }
+	/// A unique ID for the resource. Changing this forces a new resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>>) -> BigqueryTableConfig<(R0, rt::Given)> { set(self, "table_id", value) }
 }
 
 impl<S> BigqueryTableConfig<S> {
-    /// Specifies the configuration of a BigLake managed table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn biglake_configuration(self, build: impl rt::Build<BigqueryTableBiglakeConfiguration>) -> Self { rt::nest(self, "biglake_configuration", build) }
+	/// Specifies the configuration of a BigLake managed table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn biglake_configuration(self, build: impl Build<BigqueryTableBiglakeConfiguration>) -> Self { nest(self, "biglake_configuration", build) }
 
-    /// Specifies column names to use for data clustering. Up to four top-level columns are allowed, and should be
-    /// specified in descending priority order.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn clustering(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "clustering", value) }
+	/// Specifies column names to use for data clustering. Up to four top-level columns are allowed, and should be
+	/// specified in descending priority order.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn clustering(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "clustering", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. When the field is set to true or unset in
-    /// Terraform state, a terraform apply or terraform destroy that would delete the table will fail. When the
-    /// field is set to false, deleting the table is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the instance. When the field is set to true or unset in
+	/// Terraform state, a terraform apply or terraform destroy that would delete the table will fail. When the
+	/// field is set to false, deleting the table is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// The field description.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The field description.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Specifies how the table should be encrypted. If left blank, the table will be encrypted with a
-    /// Google-managed key; that process is transparent to the user.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_configuration(self, build: impl rt::Build<BigqueryTableEncryptionConfiguration>) -> Self { rt::nest(self, "encryption_configuration", build) }
+	/// Specifies how the table should be encrypted. If left blank, the table will be encrypted with a
+	/// Google-managed key; that process is transparent to the user.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_configuration(self, build: impl Build<BigqueryTableEncryptionConfiguration>) -> Self { nest(self, "encryption_configuration", build) }
 
-    /// The time when this table expires, in milliseconds since the epoch. If not present, the table will persist
-    /// indefinitely. Expired tables will be deleted and their storage reclaimed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn expiration_time(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "expiration_time", value) }
+	/// The time when this table expires, in milliseconds since the epoch. If not present, the table will persist
+	/// indefinitely. Expired tables will be deleted and their storage reclaimed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn expiration_time(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "expiration_time", value) }
 
-    /// Options defining open source compatible table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_catalog_table_options(self, build: impl rt::Build<BigqueryTableExternalCatalogTableOptions>) -> Self { rt::nest(self, "external_catalog_table_options", build) }
+	/// Options defining open source compatible table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_catalog_table_options(self, build: impl Build<BigqueryTableExternalCatalogTableOptions>) -> Self { nest(self, "external_catalog_table_options", build) }
 
-    /// Describes the data format, location, and other properties of a table stored outside of BigQuery. By defining
-    /// these properties, the data source can then be queried as if it were a standard BigQuery table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_data_configuration(self, build: impl rt::Build<BigqueryTableExternalDataConfiguration>) -> Self { rt::nest(self, "external_data_configuration", build) }
+	/// Describes the data format, location, and other properties of a table stored outside of BigQuery. By defining
+	/// these properties, the data source can then be queried as if it were a standard BigQuery table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_data_configuration(self, build: impl Build<BigqueryTableExternalDataConfiguration>) -> Self { nest(self, "external_data_configuration", build) }
 
-    /// A descriptive name for the table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn friendly_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "friendly_name", value) }
+	/// A descriptive name for the table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn friendly_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "friendly_name", value) }
 
-    /// Whether Terraform will prevent implicitly added columns in schema from showing diff.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_auto_generated_schema(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_auto_generated_schema", value) }
+	/// Whether Terraform will prevent implicitly added columns in schema from showing diff.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_auto_generated_schema(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_auto_generated_schema", value) }
 
-    /// Mention which fields in schema are to be ignored
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_schema_changes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ignore_schema_changes", value) }
+	/// Mention which fields in schema are to be ignored
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_schema_changes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ignore_schema_changes", value) }
 
-    /// A mapping of labels to assign to the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A mapping of labels to assign to the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// If specified, configures this table as a materialized view.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn materialized_view(self, build: impl rt::Build<BigqueryTableMaterializedView>) -> Self { rt::nest(self, "materialized_view", build) }
+	/// If specified, configures this table as a materialized view.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn materialized_view(self, build: impl Build<BigqueryTableMaterializedView>) -> Self { nest(self, "materialized_view", build) }
 
-    /// The maximum staleness of data that could be returned when the table (or stale MV) is queried. Staleness
-    /// encoded as a string encoding of [SQL IntervalValue
-    /// type](https://cloud.google.com/bigquery/docs/reference/standard-sql/data-types#interval_type).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_staleness(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_staleness", value) }
+	/// The maximum staleness of data that could be returned when the table (or stale MV) is queried. Staleness
+	/// encoded as a string encoding of [SQL IntervalValue
+	/// type](https://cloud.google.com/bigquery/docs/reference/standard-sql/data-types#interval_type).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_staleness(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_staleness", value) }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// If specified, configures range-based partitioning for this table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn range_partitioning(self, build: impl rt::Build<BigqueryTableRangePartitioning>) -> Self { rt::nest(self, "range_partitioning", build) }
+	/// If specified, configures range-based partitioning for this table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn range_partitioning(self, build: impl Build<BigqueryTableRangePartitioning>) -> Self { nest(self, "range_partitioning", build) }
 
-    /// If set to true, queries over this table require a partition filter that can be used for partition
-    /// elimination to be specified.
-    ///
-    /// Rule: at most one of `require_partition_filter`, `time_partitioning.require_partition_filter`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_partition_filter(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_partition_filter", value) }
+	/// If set to true, queries over this table require a partition filter that can be used for partition
+	/// elimination to be specified.
+	///
+	/// Rule: at most one of `require_partition_filter`, `time_partitioning.require_partition_filter`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_partition_filter(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_partition_filter", value) }
 
-    /// The tags attached to this table. Tag keys are globally unique. Tag key is expected to be in the namespaced
-    /// format, for example "123456789012/environment" where 123456789012 is the ID of the parent organization or
-    /// project resource for this tag key. Tag value is expected to be the short name, for example "Production".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_tags", value) }
+	/// The tags attached to this table. Tag keys are globally unique. Tag key is expected to be in the namespaced
+	/// format, for example "123456789012/environment" where 123456789012 is the ID of the parent organization or
+	/// project resource for this tag key. Tag value is expected to be the short name, for example "Production".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_tags", value) }
 
-    /// A JSON schema for the table.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema", value) }
+	/// A JSON schema for the table.
+	///
+	/// Takes JSON.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema", value) }
 
-    /// Specifies metadata of the foreign data type definition in field schema.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema_foreign_type_info(self, build: impl rt::Build<BigqueryTableSchemaForeignTypeInfo>) -> Self { rt::nest(self, "schema_foreign_type_info", build) }
+	/// Specifies metadata of the foreign data type definition in field schema.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema_foreign_type_info(self, build: impl Build<BigqueryTableSchemaForeignTypeInfo>) -> Self { nest(self, "schema_foreign_type_info", build) }
 
-    /// Defines the primary key and foreign keys.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_constraints(self, build: impl rt::Build<BigqueryTableTableConstraints>) -> Self { rt::nest(self, "table_constraints", build) }
+	/// Defines the primary key and foreign keys.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_constraints(self, build: impl Build<BigqueryTableTableConstraints>) -> Self { nest(self, "table_constraints", build) }
 
-    /// View sets the optional parameter "view": Specifies the view that determines which table information is
-    /// returned. By default, basic table information and storage statistics (STORAGE_STATS) are returned. Possible
-    /// values: TABLE_METADATA_VIEW_UNSPECIFIED, BASIC, STORAGE_STATS, FULL
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_metadata_view(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table_metadata_view", value) }
+	/// View sets the optional parameter "view": Specifies the view that determines which table information is
+	/// returned. By default, basic table information and storage statistics (STORAGE_STATS) are returned. Possible
+	/// values: TABLE_METADATA_VIEW_UNSPECIFIED, BASIC, STORAGE_STATS, FULL
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_metadata_view(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table_metadata_view", value) }
 
-    /// Replication info of a table created using "AS REPLICA" DDL like: "CREATE MATERIALIZED VIEW mv1 AS REPLICA OF
-    /// src_mv".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_replication_info(self, build: impl rt::Build<BigqueryTableTableReplicationInfo>) -> Self { rt::nest(self, "table_replication_info", build) }
+	/// Replication info of a table created using "AS REPLICA" DDL like: "CREATE MATERIALIZED VIEW mv1 AS REPLICA OF
+	/// src_mv".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_replication_info(self, build: impl Build<BigqueryTableTableReplicationInfo>) -> Self { nest(self, "table_replication_info", build) }
 
-    /// If specified, configures time-based partitioning for this table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_partitioning(self, build: impl rt::Build<BigqueryTableTimePartitioning>) -> Self { rt::nest(self, "time_partitioning", build) }
+	/// If specified, configures time-based partitioning for this table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_partitioning(self, build: impl Build<BigqueryTableTimePartitioning>) -> Self { nest(self, "time_partitioning", build) }
 
-    /// If specified, configures this table as a view.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn view(self, build: impl rt::Build<BigqueryTableView>) -> Self { rt::nest(self, "view", build) }
+	/// If specified, configures this table as a view.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn view(self, build: impl Build<BigqueryTableView>) -> Self { nest(self, "view", build) }
 }
 
 rt::shape!(BigqueryTableBiglakeConfigurationOutputReference, BigqueryTableBiglakeConfiguration, R0 = required::connection_id, R1 = required::file_format, R2 = required::storage_uri, R3 = required::table_format);
 
 impl<R0, R1, R2, R3> BigqueryTableBiglakeConfiguration<(R0, R1, R2, R3)> {
-    /// The connection specifying the credentials to be used to read and write to external storage, such as Cloud
-    /// Storage. The connection_id can have the form "\&lt;project\\\_id\&gt;.\&lt;location\\\_id\&gt;.\&lt;connection\\\_id\&gt;"
-    /// or "projects/\&lt;project\\\_id\&gt;/locations/\&lt;location\\\_id\&gt;/connections/\&lt;connection\\\_id\&gt;".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connection_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableBiglakeConfiguration<(rt::Given, R1, R2, R3)> { rt::set(self, "connection_id", value) }
+	/// The connection specifying the credentials to be used to read and write to external storage, such as Cloud
+	/// Storage. The connection_id can have the form "\&lt;project\\\_id\&gt;.\&lt;location\\\_id\&gt;.\&lt;connection\\\_id\&gt;"
+	/// or "projects/\&lt;project\\\_id\&gt;/locations/\&lt;location\\\_id\&gt;/connections/\&lt;connection\\\_id\&gt;".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connection_id(self, value: impl Arg<Token<String>>) -> BigqueryTableBiglakeConfiguration<(rt::Given, R1, R2, R3)> { set(self, "connection_id", value) }
 
-    /// The file format the data is stored in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn file_format(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableBiglakeConfiguration<(R0, rt::Given, R2, R3)> { rt::set(self, "file_format", value) }
+	/// The file format the data is stored in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn file_format(self, value: impl Arg<Token<String>>) -> BigqueryTableBiglakeConfiguration<(R0, rt::Given, R2, R3)> { set(self, "file_format", value) }
 
-    /// The fully qualified location prefix of the external folder where table data is stored. The '\*' wildcard
-    /// character is not allowed. The URI should be in the format "gs://bucket/path_to_table/"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_uri(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableBiglakeConfiguration<(R0, R1, rt::Given, R3)> { rt::set(self, "storage_uri", value) }
+	/// The fully qualified location prefix of the external folder where table data is stored. The '\*' wildcard
+	/// character is not allowed. The URI should be in the format "gs://bucket/path_to_table/"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_uri(self, value: impl Arg<Token<String>>) -> BigqueryTableBiglakeConfiguration<(R0, R1, rt::Given, R3)> { set(self, "storage_uri", value) }
 
-    /// The table format the metadata only snapshots are stored in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table_format(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableBiglakeConfiguration<(R0, R1, R2, rt::Given)> { rt::set(self, "table_format", value) }
+	/// The table format the metadata only snapshots are stored in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table_format(self, value: impl Arg<Token<String>>) -> BigqueryTableBiglakeConfiguration<(R0, R1, R2, rt::Given)> { set(self, "table_format", value) }
 }
 
 impl BigqueryTableBiglakeConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("connection_id"),
-        rt::required("file_format"),
-        rt::required("storage_uri"),
-        rt::required("table_format"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("connection_id"),
+		required("file_format"),
+		required("storage_uri"),
+		required("table_format"),
+	];
 
-    /// The connection specifying the credentials to be used to read and write to external storage, such as Cloud
-    /// Storage.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connection_id(&self) -> rt::Token<String> { rt::get(self, "connection_id") }
+	/// The connection specifying the credentials to be used to read and write to external storage, such as Cloud
+	/// Storage.
+	#[inline]
+	pub fn connection_id(&self) -> Token<String> { get(self, "connection_id") }
 
-    /// The file format the data is stored in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn file_format(&self) -> rt::Token<String> { rt::get(self, "file_format") }
+	/// The file format the data is stored in.
+	#[inline]
+	pub fn file_format(&self) -> Token<String> { get(self, "file_format") }
 
-    /// The fully qualified location prefix of the external folder where table data is stored.
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_uri(&self) -> rt::Token<String> { rt::get(self, "storage_uri") }
+	/// The fully qualified location prefix of the external folder where table data is stored.
+	#[inline]
+	pub fn storage_uri(&self) -> Token<String> { get(self, "storage_uri") }
 
-    /// The table format the metadata only snapshots are stored in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table_format(&self) -> rt::Token<String> { rt::get(self, "table_format") }
+	/// The table format the metadata only snapshots are stored in.
+	#[inline]
+	pub fn table_format(&self) -> Token<String> { get(self, "table_format") }
 }
 
 rt::shape!(BigqueryTableEncryptionConfigurationOutputReference, BigqueryTableEncryptionConfiguration, R0 = required::kms_key_name);
 
 impl<R0> BigqueryTableEncryptionConfiguration<(R0,)> {
-    /// The self link or full name of a key which should be used to encrypt this table. Note that the default
-    /// bigquery service account will need to have encrypt/decrypt permissions on this key - you may want to see the
-    /// google_bigquery_default_service_account datasource and the google_kms_crypto_key_iam_binding resource.
-    ///
-    /// Required. The description is that of `google_bigquery_table.encryption_configuration`.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableEncryptionConfiguration<(rt::Given,)> { rt::set(self, "kms_key_name", value) }
+	/// The self link or full name of a key which should be used to encrypt this table. Note that the default
+	/// bigquery service account will need to have encrypt/decrypt permissions on this key - you may want to see the
+	/// google_bigquery_default_service_account datasource and the google_kms_crypto_key_iam_binding resource.
+	///
+	/// Required. The description is that of `google_bigquery_table.encryption_configuration`.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>>) -> BigqueryTableEncryptionConfiguration<(rt::Given,)> { set(self, "kms_key_name", value) }
 }
 
 impl BigqueryTableEncryptionConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("kms_key_name"),
-        rt::computed("kms_key_version"),
-    ];
+	const TABLE: &[rt::Member] = &[required("kms_key_name"), computed("kms_key_version")];
 
-    /// The self link or full name of a key which should be used to encrypt this table.
-    ///
-    /// Required. The description is that of `google_bigquery_table.encryption_configuration`.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The self link or full name of a key which should be used to encrypt this table.
+	///
+	/// The description is that of `google_bigquery_table.encryption_configuration`.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The self link or full name of the kms key version used to encrypt this table.
-    ///
-    /// Computed. The description is that of `google_bigquery_table.encryption_configuration`.
-    #[inline]
-    pub fn kms_key_version(&self) -> rt::Token<String> { rt::get(self, "kms_key_version") }
+	/// The self link or full name of the kms key version used to encrypt this table.
+	///
+	/// Computed. The description is that of `google_bigquery_table.encryption_configuration`.
+	#[inline]
+	pub fn kms_key_version(&self) -> Token<String> { get(self, "kms_key_version") }
 }
 
 rt::shape!(BigqueryTableExternalCatalogTableOptionsOutputReference, BigqueryTableExternalCatalogTableOptions);
 
 impl<S> BigqueryTableExternalCatalogTableOptions<S> {
-    /// The connection specifying the credentials to be used to read external storage, such as Azure Blob, Cloud
-    /// Storage, or S3. The connection is needed to read the open source table from BigQuery Engine. The
-    /// connection_id can have the form \<project_id>.\<location_id>.\<connection_id> or
-    /// projects/\<project_id>/locations/\<location_id>/connections/\<connection_id>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection_id", value) }
+	/// The connection specifying the credentials to be used to read external storage, such as Azure Blob, Cloud
+	/// Storage, or S3. The connection is needed to read the open source table from BigQuery Engine. The
+	/// connection_id can have the form \<project_id>.\<location_id>.\<connection_id> or
+	/// projects/\<project_id>/locations/\<location_id>/connections/\<connection_id>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connection_id", value) }
 
-    /// A map of key value pairs defining the parameters and properties of the open source table. Corresponds with
-    /// hive meta store table parameters. Maximum size of 4Mib.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// A map of key value pairs defining the parameters and properties of the open source table. Corresponds with
+	/// hive meta store table parameters. Maximum size of 4Mib.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 
-    /// A storage descriptor containing information about the physical storage of this table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_descriptor(self, build: impl rt::Build<BigqueryTableExternalCatalogTableOptionsStorageDescriptor>) -> Self { rt::nest(self, "storage_descriptor", build) }
+	/// A storage descriptor containing information about the physical storage of this table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_descriptor(self, build: impl Build<BigqueryTableExternalCatalogTableOptionsStorageDescriptor>) -> Self { nest(self, "storage_descriptor", build) }
 }
 
 impl BigqueryTableExternalCatalogTableOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_id"),
-        rt::optional("parameters").map(),
-        rt::optional("storage_descriptor").list().block::<BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_id"),
+		optional("parameters").map(),
+		optional("storage_descriptor").list().block::<BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference>().items(0, 1),
+	];
 
-    /// The connection specifying the credentials to be used to read external storage, such as Azure Blob, Cloud
-    /// Storage, or S3.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection_id(&self) -> rt::Token<String> { rt::get(self, "connection_id") }
+	/// The connection specifying the credentials to be used to read external storage, such as Azure Blob, Cloud
+	/// Storage, or S3.
+	#[inline]
+	pub fn connection_id(&self) -> Token<String> { get(self, "connection_id") }
 
-    /// A map of key value pairs defining the parameters and properties of the open source table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// A map of key value pairs defining the parameters and properties of the open source table.
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 
-    /// A storage descriptor containing information about the physical storage of this table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_descriptor(&self) -> BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference { rt::get(self, "storage_descriptor") }
+	/// A storage descriptor containing information about the physical storage of this table.
+	#[inline]
+	pub fn storage_descriptor(&self) -> BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference { get(self, "storage_descriptor") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationOutputReference, BigqueryTableExternalDataConfiguration, R0 = required::autodetect, R1 = required::source_uris);
 
 impl<R0, R1> BigqueryTableExternalDataConfiguration<(R0, R1)> {
-    /// Let BigQuery try to autodetect the schema and format of the table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn autodetect(self, value: impl rt::Arg<rt::Token<bool>>) -> BigqueryTableExternalDataConfiguration<(rt::Given, R1)> { rt::set(self, "autodetect", value) }
+	/// Let BigQuery try to autodetect the schema and format of the table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn autodetect(self, value: impl Arg<Token<bool>>) -> BigqueryTableExternalDataConfiguration<(rt::Given, R1)> { set(self, "autodetect", value) }
 
-    /// A list of the fully-qualified URIs that point to your data in Google Cloud.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BigqueryTableExternalDataConfiguration<(R0, rt::Given)> { rt::set(self, "source_uris", value) }
+	/// A list of the fully-qualified URIs that point to your data in Google Cloud.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_uris(self, value: impl Arg<List<Token<String>>>) -> BigqueryTableExternalDataConfiguration<(R0, rt::Given)> { set(self, "source_uris", value) }
 }
 
 impl<S> BigqueryTableExternalDataConfiguration<S> {
-    /// Additional options if source_format is set to "AVRO"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn avro_options(self, build: impl rt::Build<BigqueryTableExternalDataConfigurationAvroOptions>) -> Self { rt::nest(self, "avro_options", build) }
+	/// Additional options if source_format is set to "AVRO"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn avro_options(self, build: impl Build<BigqueryTableExternalDataConfigurationAvroOptions>) -> Self { nest(self, "avro_options", build) }
 
-    /// Additional options if sourceFormat is set to BIGTABLE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigtable_options(self, build: impl rt::Build<BigqueryTableExternalDataConfigurationBigtableOptions>) -> Self { rt::nest(self, "bigtable_options", build) }
+	/// Additional options if sourceFormat is set to BIGTABLE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigtable_options(self, build: impl Build<BigqueryTableExternalDataConfigurationBigtableOptions>) -> Self { nest(self, "bigtable_options", build) }
 
-    /// The compression type of the data source. Valid values are "NONE" or "GZIP".
-    ///
-    /// Takes a [`BigqueryTableExternalDataConfigurationCompression`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compression", value) }
+	/// The compression type of the data source. Valid values are "NONE" or "GZIP".
+	///
+	/// Takes a [`BigqueryTableExternalDataConfigurationCompression`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "compression", value) }
 
-    /// The connection specifying the credentials to be used to read external storage, such as Azure Blob, Cloud
-    /// Storage, or S3. The connectionId can have the form "\<project>.\<location>.\<connection_id>" or "projects/\<project>/locations/\<location>/connections/\<connection_id>".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection_id", value) }
+	/// The connection specifying the credentials to be used to read external storage, such as Azure Blob, Cloud
+	/// Storage, or S3. The connectionId can have the form "\<project>.\<location>.\<connection_id>" or "projects/\<project>/locations/\<location>/connections/\<connection_id>".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connection_id", value) }
 
-    /// Additional properties to set if source_format is set to "CSV".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn csv_options(self, build: impl rt::Build<BigqueryTableExternalDataConfigurationCsvOptions>) -> Self { rt::nest(self, "csv_options", build) }
+	/// Additional properties to set if source_format is set to "CSV".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn csv_options(self, build: impl Build<BigqueryTableExternalDataConfigurationCsvOptions>) -> Self { nest(self, "csv_options", build) }
 
-    /// The data types that could be used as a target type when converting decimal values.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn decimal_target_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "decimal_target_types", value) }
+	/// The data types that could be used as a target type when converting decimal values.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn decimal_target_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "decimal_target_types", value) }
 
-    /// Specifies how source URIs are interpreted for constructing the file set to load. By default source URIs are
-    /// expanded against the underlying storage. Other options include specifying manifest files. Only applicable to
-    /// object storage systems.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_set_spec_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "file_set_spec_type", value) }
+	/// Specifies how source URIs are interpreted for constructing the file set to load. By default source URIs are
+	/// expanded against the underlying storage. Other options include specifying manifest files. Only applicable to
+	/// object storage systems.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_set_spec_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "file_set_spec_type", value) }
 
-    /// Additional options if source_format is set to "GOOGLE_SHEETS".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_sheets_options(self, build: impl rt::Build<BigqueryTableExternalDataConfigurationGoogleSheetsOptions>) -> Self { rt::nest(self, "google_sheets_options", build) }
+	/// Additional options if source_format is set to "GOOGLE_SHEETS".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_sheets_options(self, build: impl Build<BigqueryTableExternalDataConfigurationGoogleSheetsOptions>) -> Self { nest(self, "google_sheets_options", build) }
 
-    /// When set, configures hive partitioning support. Not all storage formats support hive partitioning --
-    /// requesting hive partitioning on an unsupported format will lead to an error, as will providing an invalid
-    /// specification.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hive_partitioning_options(self, build: impl rt::Build<BigqueryTableExternalDataConfigurationHivePartitioningOptions>) -> Self { rt::nest(self, "hive_partitioning_options", build) }
+	/// When set, configures hive partitioning support. Not all storage formats support hive partitioning --
+	/// requesting hive partitioning on an unsupported format will lead to an error, as will providing an invalid
+	/// specification.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hive_partitioning_options(self, build: impl Build<BigqueryTableExternalDataConfigurationHivePartitioningOptions>) -> Self { nest(self, "hive_partitioning_options", build) }
 
-    /// Indicates if BigQuery should allow extra values that are not represented in the table schema. If true, the
-    /// extra values are ignored. If false, records with extra columns are treated as bad records, and if there are
-    /// too many bad records, an invalid error is returned in the job result. The default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_unknown_values(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_unknown_values", value) }
+	/// Indicates if BigQuery should allow extra values that are not represented in the table schema. If true, the
+	/// extra values are ignored. If false, records with extra columns are treated as bad records, and if there are
+	/// too many bad records, an invalid error is returned in the job result. The default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_unknown_values(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_unknown_values", value) }
 
-    /// Load option to be used together with sourceFormat newline-delimited JSON to indicate that a variant of JSON
-    /// is being loaded. To load newline-delimited GeoJSON, specify GEOJSON (and sourceFormat must be set to
-    /// NEWLINE_DELIMITED_JSON).
-    ///
-    /// Takes a [`BigqueryTableExternalDataConfigurationJsonExtension`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_extension(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_extension", value) }
+	/// Load option to be used together with sourceFormat newline-delimited JSON to indicate that a variant of JSON
+	/// is being loaded. To load newline-delimited GeoJSON, specify GEOJSON (and sourceFormat must be set to
+	/// NEWLINE_DELIMITED_JSON).
+	///
+	/// Takes a [`BigqueryTableExternalDataConfigurationJsonExtension`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_extension(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "json_extension", value) }
 
-    /// Additional properties to set if sourceFormat is set to JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_options(self, build: impl rt::Build<BigqueryTableExternalDataConfigurationJsonOptions>) -> Self { rt::nest(self, "json_options", build) }
+	/// Additional properties to set if sourceFormat is set to JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_options(self, build: impl Build<BigqueryTableExternalDataConfigurationJsonOptions>) -> Self { nest(self, "json_options", build) }
 
-    /// The maximum number of bad records that BigQuery can ignore when reading data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_bad_records(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_bad_records", value) }
+	/// The maximum number of bad records that BigQuery can ignore when reading data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_bad_records(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_bad_records", value) }
 
-    /// Metadata Cache Mode for the table. Set this to enable caching of metadata from external data source.
-    ///
-    /// Takes a [`BigqueryTableExternalDataConfigurationMetadataCacheMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata_cache_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata_cache_mode", value) }
+	/// Metadata Cache Mode for the table. Set this to enable caching of metadata from external data source.
+	///
+	/// Takes a [`BigqueryTableExternalDataConfigurationMetadataCacheMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata_cache_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metadata_cache_mode", value) }
 
-    /// Object Metadata is used to create Object Tables. Object Tables contain a listing of objects (with their
-    /// metadata) found at the sourceUris. If ObjectMetadata is set, sourceFormat should be omitted.
-    ///
-    /// Rule: at most one of `object_metadata`, `source_format`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_metadata(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "object_metadata", value) }
+	/// Object Metadata is used to create Object Tables. Object Tables contain a listing of objects (with their
+	/// metadata) found at the sourceUris. If ObjectMetadata is set, sourceFormat should be omitted.
+	///
+	/// Rule: at most one of `object_metadata`, `source_format`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_metadata(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "object_metadata", value) }
 
-    /// Additional properties to set if sourceFormat is set to PARQUET.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parquet_options(self, build: impl rt::Build<BigqueryTableExternalDataConfigurationParquetOptions>) -> Self { rt::nest(self, "parquet_options", build) }
+	/// Additional properties to set if sourceFormat is set to PARQUET.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parquet_options(self, build: impl Build<BigqueryTableExternalDataConfigurationParquetOptions>) -> Self { nest(self, "parquet_options", build) }
 
-    /// When creating an external table, the user can provide a reference file with the table schema. This is
-    /// enabled for the following formats: AVRO, PARQUET, ORC.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reference_file_schema_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reference_file_schema_uri", value) }
+	/// When creating an external table, the user can provide a reference file with the table schema. This is
+	/// enabled for the following formats: AVRO, PARQUET, ORC.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reference_file_schema_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reference_file_schema_uri", value) }
 
-    /// A JSON schema for the external table. Schema is required for CSV and JSON formats and is disallowed for
-    /// Google Cloud Bigtable, Cloud Datastore backups, and Avro formats when using external tables.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema", value) }
+	/// A JSON schema for the external table. Schema is required for CSV and JSON formats and is disallowed for
+	/// Google Cloud Bigtable, Cloud Datastore backups, and Avro formats when using external tables.
+	///
+	/// Takes JSON.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema", value) }
 
-    /// Please see sourceFormat under ExternalDataConfiguration in Bigquery's public API documentation (<https://cloud.google.com/bigquery/docs/reference/rest/v2/tables#externaldataconfiguration>)
-    /// for supported formats. To use "GOOGLE_SHEETS" the scopes must include "googleapis.com/auth/drive.readonly".
-    ///
-    /// Takes a [`BigqueryTableExternalDataConfigurationSourceFormat`]. Rule: at most one of `object_metadata`, `source_format`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_format", value) }
+	/// Please see sourceFormat under ExternalDataConfiguration in Bigquery's public API documentation (<https://cloud.google.com/bigquery/docs/reference/rest/v2/tables#externaldataconfiguration>)
+	/// for supported formats. To use "GOOGLE_SHEETS" the scopes must include "googleapis.com/auth/drive.readonly".
+	///
+	/// Takes a [`BigqueryTableExternalDataConfigurationSourceFormat`]. Rule: at most one of `object_metadata`, `source_format`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_format", value) }
 }
 
 impl BigqueryTableExternalDataConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("autodetect"),
-        rt::optional("avro_options").list().block::<BigqueryTableExternalDataConfigurationAvroOptionsOutputReference>().items(0, 1),
-        rt::optional("bigtable_options").list().block::<BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference>().items(0, 1),
-        rt::optional("compression").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationCompression::VALUES), ]),
-        rt::optional("connection_id"),
-        rt::optional("csv_options").list().block::<BigqueryTableExternalDataConfigurationCsvOptionsOutputReference>().items(0, 1),
-        rt::optional("decimal_target_types").set(),
-        rt::optional("file_set_spec_type"),
-        rt::optional("google_sheets_options").list().block::<BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference>().items(0, 1),
-        rt::optional("hive_partitioning_options").list().block::<BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference>().items(0, 1),
-        rt::optional("ignore_unknown_values"),
-        rt::optional("json_extension").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationJsonExtension::VALUES), ]),
-        rt::optional("json_options").list().block::<BigqueryTableExternalDataConfigurationJsonOptionsOutputReference>().items(0, 1),
-        rt::optional("max_bad_records"),
-        rt::optional("metadata_cache_mode").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationMetadataCacheMode::VALUES), ]),
-        rt::optional("object_metadata").rules(&[rt::Rule::AtMostOne(&["object_metadata", "source_format"])]),
-        rt::optional("parquet_options").list().block::<BigqueryTableExternalDataConfigurationParquetOptionsOutputReference>().items(0, 1),
-        rt::optional("reference_file_schema_uri"),
-        rt::optional("schema").rules(&[rt::Rule::Is(rt::Format::Json), rt::Rule::Length(1, 0)]),
-        rt::optional("source_format").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationSourceFormat::VALUES), ]),
-        rt::required("source_uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("autodetect"),
+		optional("avro_options").list().block::<BigqueryTableExternalDataConfigurationAvroOptionsOutputReference>().items(0, 1),
+		optional("bigtable_options").list().block::<BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference>().items(0, 1),
+		optional("compression").rules(&[rt::Rule::Values(BigqueryTableExternalDataConfigurationCompression::VALUES)]),
+		optional("connection_id"),
+		optional("csv_options").list().block::<BigqueryTableExternalDataConfigurationCsvOptionsOutputReference>().items(0, 1),
+		optional("decimal_target_types").set(),
+		optional("file_set_spec_type"),
+		optional("google_sheets_options").list().block::<BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference>().items(0, 1),
+		optional("hive_partitioning_options").list().block::<BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference>().items(0, 1),
+		optional("ignore_unknown_values"),
+		optional("json_extension").rules(&[rt::Rule::Values(BigqueryTableExternalDataConfigurationJsonExtension::VALUES)]),
+		optional("json_options").list().block::<BigqueryTableExternalDataConfigurationJsonOptionsOutputReference>().items(0, 1),
+		optional("max_bad_records"),
+		optional("metadata_cache_mode").rules(&[rt::Rule::Values(BigqueryTableExternalDataConfigurationMetadataCacheMode::VALUES)]),
+		optional("object_metadata").rules(&[rt::Rule::AtMostOne(&["object_metadata", "source_format"])]),
+		optional("parquet_options").list().block::<BigqueryTableExternalDataConfigurationParquetOptionsOutputReference>().items(0, 1),
+		optional("reference_file_schema_uri"),
+		optional("schema").rules(&[rt::Rule::Is(rt::Format::Json), rt::Rule::Length(1, 0)]),
+		optional("source_format").rules(&[rt::Rule::Values(BigqueryTableExternalDataConfigurationSourceFormat::VALUES)]),
+		required("source_uris").list(),
+	];
 
-    /// Let BigQuery try to autodetect the schema and format of the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn autodetect(&self) -> rt::Token<bool> { rt::get(self, "autodetect") }
+	/// Let BigQuery try to autodetect the schema and format of the table.
+	#[inline]
+	pub fn autodetect(&self) -> Token<bool> { get(self, "autodetect") }
 
-    /// Additional options if source_format is set to "AVRO"
-    ///
-    /// Optional.
-    #[inline]
-    pub fn avro_options(&self) -> BigqueryTableExternalDataConfigurationAvroOptionsOutputReference { rt::get(self, "avro_options") }
+	/// Additional options if source_format is set to "AVRO"
+	#[inline]
+	pub fn avro_options(&self) -> BigqueryTableExternalDataConfigurationAvroOptionsOutputReference { get(self, "avro_options") }
 
-    /// Additional options if sourceFormat is set to BIGTABLE.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigtable_options(&self) -> BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference { rt::get(self, "bigtable_options") }
+	/// Additional options if sourceFormat is set to BIGTABLE.
+	#[inline]
+	pub fn bigtable_options(&self) -> BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference { get(self, "bigtable_options") }
 
-    /// The compression type of the data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compression(&self) -> rt::Token<String> { rt::get(self, "compression") }
+	/// The compression type of the data source.
+	#[inline]
+	pub fn compression(&self) -> Token<String> { get(self, "compression") }
 
-    /// The connection specifying the credentials to be used to read external storage, such as Azure Blob, Cloud
-    /// Storage, or S3.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection_id(&self) -> rt::Token<String> { rt::get(self, "connection_id") }
+	/// The connection specifying the credentials to be used to read external storage, such as Azure Blob, Cloud
+	/// Storage, or S3.
+	#[inline]
+	pub fn connection_id(&self) -> Token<String> { get(self, "connection_id") }
 
-    /// Additional properties to set if source_format is set to "CSV".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn csv_options(&self) -> BigqueryTableExternalDataConfigurationCsvOptionsOutputReference { rt::get(self, "csv_options") }
+	/// Additional properties to set if source_format is set to "CSV".
+	#[inline]
+	pub fn csv_options(&self) -> BigqueryTableExternalDataConfigurationCsvOptionsOutputReference { get(self, "csv_options") }
 
-    /// The data types that could be used as a target type when converting decimal values.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn decimal_target_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "decimal_target_types") }
+	/// The data types that could be used as a target type when converting decimal values.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn decimal_target_types(&self) -> List<Token<String>> { get(self, "decimal_target_types") }
 
-    /// Specifies how source URIs are interpreted for constructing the file set to load.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_set_spec_type(&self) -> rt::Token<String> { rt::get(self, "file_set_spec_type") }
+	/// Specifies how source URIs are interpreted for constructing the file set to load.
+	#[inline]
+	pub fn file_set_spec_type(&self) -> Token<String> { get(self, "file_set_spec_type") }
 
-    /// Additional options if source_format is set to "GOOGLE_SHEETS".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_sheets_options(&self) -> BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference { rt::get(self, "google_sheets_options") }
+	/// Additional options if source_format is set to "GOOGLE_SHEETS".
+	#[inline]
+	pub fn google_sheets_options(&self) -> BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference { get(self, "google_sheets_options") }
 
-    /// When set, configures hive partitioning support.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hive_partitioning_options(&self) -> BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference { rt::get(self, "hive_partitioning_options") }
+	/// When set, configures hive partitioning support.
+	#[inline]
+	pub fn hive_partitioning_options(&self) -> BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference { get(self, "hive_partitioning_options") }
 
-    /// Indicates if BigQuery should allow extra values that are not represented in the table schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_unknown_values(&self) -> rt::Token<bool> { rt::get(self, "ignore_unknown_values") }
+	/// Indicates if BigQuery should allow extra values that are not represented in the table schema.
+	#[inline]
+	pub fn ignore_unknown_values(&self) -> Token<bool> { get(self, "ignore_unknown_values") }
 
-    /// Load option to be used together with sourceFormat newline-delimited JSON to indicate that a variant of JSON
-    /// is being loaded.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_extension(&self) -> rt::Token<String> { rt::get(self, "json_extension") }
+	/// Load option to be used together with sourceFormat newline-delimited JSON to indicate that a variant of JSON
+	/// is being loaded.
+	#[inline]
+	pub fn json_extension(&self) -> Token<String> { get(self, "json_extension") }
 
-    /// Additional properties to set if sourceFormat is set to JSON.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_options(&self) -> BigqueryTableExternalDataConfigurationJsonOptionsOutputReference { rt::get(self, "json_options") }
+	/// Additional properties to set if sourceFormat is set to JSON.
+	#[inline]
+	pub fn json_options(&self) -> BigqueryTableExternalDataConfigurationJsonOptionsOutputReference { get(self, "json_options") }
 
-    /// The maximum number of bad records that BigQuery can ignore when reading data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_bad_records(&self) -> rt::Token<rt::Number> { rt::get(self, "max_bad_records") }
+	/// The maximum number of bad records that BigQuery can ignore when reading data.
+	#[inline]
+	pub fn max_bad_records(&self) -> Token<Number> { get(self, "max_bad_records") }
 
-    /// Metadata Cache Mode for the table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata_cache_mode(&self) -> rt::Token<String> { rt::get(self, "metadata_cache_mode") }
+	/// Metadata Cache Mode for the table.
+	#[inline]
+	pub fn metadata_cache_mode(&self) -> Token<String> { get(self, "metadata_cache_mode") }
 
-    /// Object Metadata is used to create Object Tables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_metadata(&self) -> rt::Token<String> { rt::get(self, "object_metadata") }
+	/// Object Metadata is used to create Object Tables.
+	#[inline]
+	pub fn object_metadata(&self) -> Token<String> { get(self, "object_metadata") }
 
-    /// Additional properties to set if sourceFormat is set to PARQUET.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parquet_options(&self) -> BigqueryTableExternalDataConfigurationParquetOptionsOutputReference { rt::get(self, "parquet_options") }
+	/// Additional properties to set if sourceFormat is set to PARQUET.
+	#[inline]
+	pub fn parquet_options(&self) -> BigqueryTableExternalDataConfigurationParquetOptionsOutputReference { get(self, "parquet_options") }
 
-    /// When creating an external table, the user can provide a reference file with the table schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reference_file_schema_uri(&self) -> rt::Token<String> { rt::get(self, "reference_file_schema_uri") }
+	/// When creating an external table, the user can provide a reference file with the table schema.
+	#[inline]
+	pub fn reference_file_schema_uri(&self) -> Token<String> { get(self, "reference_file_schema_uri") }
 
-    /// A JSON schema for the external table.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// A JSON schema for the external table.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// Please see sourceFormat under ExternalDataConfiguration in Bigquery's public API documentation (<https://cloud.google.com/bigquery/docs/reference/rest/v2/tables#externaldataconfiguration>)
-    /// for supported formats.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_format(&self) -> rt::Token<String> { rt::get(self, "source_format") }
+	/// Please see sourceFormat under ExternalDataConfiguration in Bigquery's public API documentation (<https://cloud.google.com/bigquery/docs/reference/rest/v2/tables#externaldataconfiguration>)
+	/// for supported formats.
+	#[inline]
+	pub fn source_format(&self) -> Token<String> { get(self, "source_format") }
 
-    /// A list of the fully-qualified URIs that point to your data in Google Cloud.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_uris") }
+	/// A list of the fully-qualified URIs that point to your data in Google Cloud.
+	#[inline]
+	pub fn source_uris(&self) -> List<Token<String>> { get(self, "source_uris") }
 }
 
 /// The values of `compression`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationCompression {
-    /// `GZIP`
-    Gzip,
-    /// `NONE`
-    None,
+	/// `GZIP`
+	Gzip,
+	/// `NONE`
+	None,
 }
 rt::values!(BigqueryTableExternalDataConfigurationCompression, ["GZIP", "NONE"]);
 
 /// The values of `json_extension`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationJsonExtension {
-    /// `GEOJSON`
-    Geojson,
+	/// `GEOJSON`
+	Geojson,
 }
 rt::values!(BigqueryTableExternalDataConfigurationJsonExtension, ["GEOJSON"]);
 
 /// The values of `metadata_cache_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationMetadataCacheMode {
-    /// `AUTOMATIC`
-    Automatic,
-    /// `MANUAL`
-    Manual,
+	/// `AUTOMATIC`
+	Automatic,
+	/// `MANUAL`
+	Manual,
 }
 rt::values!(BigqueryTableExternalDataConfigurationMetadataCacheMode, ["AUTOMATIC", "MANUAL"]);
 
 /// The values of `source_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationSourceFormat {
-    /// `AVRO`
-    Avro,
-    /// `BIGTABLE`
-    Bigtable,
-    /// `CSV`
-    Csv,
-    /// `DATASTORE_BACKUP`
-    DatastoreBackup,
-    /// `DELTA_LAKE`
-    DeltaLake,
-    /// `GOOGLE_SHEETS`
-    GoogleSheets,
-    /// `ICEBERG`
-    Iceberg,
-    /// `NEWLINE_DELIMITED_JSON`
-    NewlineDelimitedJson,
-    /// `ORC`
-    Orc,
-    /// `PARQUET`
-    Parquet,
+	/// `AVRO`
+	Avro,
+	/// `BIGTABLE`
+	Bigtable,
+	/// `CSV`
+	Csv,
+	/// `DATASTORE_BACKUP`
+	DatastoreBackup,
+	/// `DELTA_LAKE`
+	DeltaLake,
+	/// `GOOGLE_SHEETS`
+	GoogleSheets,
+	/// `ICEBERG`
+	Iceberg,
+	/// `NEWLINE_DELIMITED_JSON`
+	NewlineDelimitedJson,
+	/// `ORC`
+	Orc,
+	/// `PARQUET`
+	Parquet,
 }
 rt::values!(BigqueryTableExternalDataConfigurationSourceFormat, ["AVRO", "BIGTABLE", "CSV", "DATASTORE_BACKUP", "DELTA_LAKE", "GOOGLE_SHEETS", "ICEBERG", "NEWLINE_DELIMITED_JSON", "ORC", "PARQUET"]);
 
 rt::shape!(BigqueryTableMaterializedViewOutputReference, BigqueryTableMaterializedView, R0 = required::query);
 
 impl<R0> BigqueryTableMaterializedView<(R0,)> {
-    /// A query whose result is persisted.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn query(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableMaterializedView<(rt::Given,)> { rt::set(self, "query", value) }
+	/// A query whose result is persisted.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn query(self, value: impl Arg<Token<String>>) -> BigqueryTableMaterializedView<(rt::Given,)> { set(self, "query", value) }
 }
 
 impl<S> BigqueryTableMaterializedView<S> {
-    /// Allow non incremental materialized view definition. The default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_non_incremental_definition(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_non_incremental_definition", value) }
+	/// Allow non incremental materialized view definition. The default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_non_incremental_definition(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_non_incremental_definition", value) }
 
-    /// Specifies if BigQuery should automatically refresh materialized view when the base table is updated. The
-    /// default is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_refresh(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_refresh", value) }
+	/// Specifies if BigQuery should automatically refresh materialized view when the base table is updated. The
+	/// default is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_refresh(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_refresh", value) }
 
-    /// Specifies maximum frequency at which this materialized view will be refreshed. The default is 1800000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn refresh_interval_ms(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "refresh_interval_ms", value) }
+	/// Specifies maximum frequency at which this materialized view will be refreshed. The default is 1800000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn refresh_interval_ms(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "refresh_interval_ms", value) }
 }
 
 impl BigqueryTableMaterializedViewOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_non_incremental_definition"),
-        rt::optional("enable_refresh"),
-        rt::required("query"),
-        rt::optional("refresh_interval_ms"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_non_incremental_definition"),
+		optional("enable_refresh"),
+		required("query"),
+		optional("refresh_interval_ms"),
+	];
 
-    /// Allow non incremental materialized view definition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_non_incremental_definition(&self) -> rt::Token<bool> { rt::get(self, "allow_non_incremental_definition") }
+	/// Allow non incremental materialized view definition.
+	#[inline]
+	pub fn allow_non_incremental_definition(&self) -> Token<bool> { get(self, "allow_non_incremental_definition") }
 
-    /// Specifies if BigQuery should automatically refresh materialized view when the base table is updated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_refresh(&self) -> rt::Token<bool> { rt::get(self, "enable_refresh") }
+	/// Specifies if BigQuery should automatically refresh materialized view when the base table is updated.
+	#[inline]
+	pub fn enable_refresh(&self) -> Token<bool> { get(self, "enable_refresh") }
 
-    /// A query whose result is persisted.
-    ///
-    /// Required.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	/// A query whose result is persisted.
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// Specifies maximum frequency at which this materialized view will be refreshed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn refresh_interval_ms(&self) -> rt::Token<rt::Number> { rt::get(self, "refresh_interval_ms") }
+	/// Specifies maximum frequency at which this materialized view will be refreshed.
+	#[inline]
+	pub fn refresh_interval_ms(&self) -> Token<Number> { get(self, "refresh_interval_ms") }
 }
 
 rt::shape!(BigqueryTableRangePartitioningOutputReference, BigqueryTableRangePartitioning, R0 = required::field, R1 = required::range);
 
 impl<R0, R1> BigqueryTableRangePartitioning<(R0, R1)> {
-    /// The field used to determine how to create a range-based partition.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableRangePartitioning<(rt::Given, R1)> { rt::set(self, "field", value) }
+	/// The field used to determine how to create a range-based partition.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>>) -> BigqueryTableRangePartitioning<(rt::Given, R1)> { set(self, "field", value) }
 
-    /// Information required to partition based on ranges. Structure is documented below.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn range(self, build: impl rt::Build<BigqueryTableRangePartitioningRange>) -> BigqueryTableRangePartitioning<(R0, rt::Given)> { rt::nest(self, "range", build) }
+	/// Information required to partition based on ranges. Structure is documented below.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn range(self, build: impl Build<BigqueryTableRangePartitioningRange>) -> BigqueryTableRangePartitioning<(R0, rt::Given)> { nest(self, "range", build) }
 }
 
 impl BigqueryTableRangePartitioningOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("field"),
-        rt::required("range").list().block::<BigqueryTableRangePartitioningRangeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("field"),
+		required("range").list().block::<BigqueryTableRangePartitioningRangeOutputReference>().items(1, 1),
+	];
 
-    /// The field used to determine how to create a range-based partition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	/// The field used to determine how to create a range-based partition.
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// Information required to partition based on ranges.
-    ///
-    /// Required.
-    #[inline]
-    pub fn range(&self) -> BigqueryTableRangePartitioningRangeOutputReference { rt::get(self, "range") }
+	/// Information required to partition based on ranges.
+	#[inline]
+	pub fn range(&self) -> BigqueryTableRangePartitioningRangeOutputReference { get(self, "range") }
 }
 
 rt::shape!(BigqueryTableSchemaForeignTypeInfoOutputReference, BigqueryTableSchemaForeignTypeInfo, R0 = required::type_system);
 
 impl<R0> BigqueryTableSchemaForeignTypeInfo<(R0,)> {
-    /// Specifies the system which defines the foreign data type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_system(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableSchemaForeignTypeInfo<(rt::Given,)> { rt::set(self, "type_system", value) }
+	/// Specifies the system which defines the foreign data type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_system(self, value: impl Arg<Token<String>>) -> BigqueryTableSchemaForeignTypeInfo<(rt::Given,)> { set(self, "type_system", value) }
 }
 
 impl BigqueryTableSchemaForeignTypeInfoOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("type_system")];
+	const TABLE: &[rt::Member] = &[required("type_system")];
 
-    /// Specifies the system which defines the foreign data type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_system(&self) -> rt::Token<String> { rt::get(self, "type_system") }
+	/// Specifies the system which defines the foreign data type.
+	#[inline]
+	pub fn type_system(&self) -> Token<String> { get(self, "type_system") }
 }
 
 rt::shape!(BigqueryTableTableConstraintsOutputReference, BigqueryTableTableConstraints);
 
 impl<S> BigqueryTableTableConstraints<S> {
-    /// Present only if the table has a foreign key. The foreign key is not enforced.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn foreign_keys(self, build: impl rt::Build<BigqueryTableTableConstraintsForeignKeys>) -> Self { rt::nest(self, "foreign_keys", build) }
+	/// Present only if the table has a foreign key. The foreign key is not enforced.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn foreign_keys(self, build: impl Build<BigqueryTableTableConstraintsForeignKeys>) -> Self { nest(self, "foreign_keys", build) }
 
-    /// Adds one `foreign_keys` for each of `items`.
-    #[track_caller]
-    pub fn foreign_keys_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryTableTableConstraintsForeignKeys, I>) -> Self { rt::nest_each(self, "foreign_keys", items, build) }
+	/// Adds one `foreign_keys` for each of `items`.
+	#[track_caller]
+	pub fn foreign_keys_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryTableTableConstraintsForeignKeys, I>) -> Self { nest_each(self, "foreign_keys", items, build) }
 
-    /// Represents a primary key constraint on a table's columns. Present only if the table has a primary key. The
-    /// primary key is not enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primary_key(self, build: impl rt::Build<BigqueryTableTableConstraintsPrimaryKey>) -> Self { rt::nest(self, "primary_key", build) }
+	/// Represents a primary key constraint on a table's columns. Present only if the table has a primary key. The
+	/// primary key is not enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primary_key(self, build: impl Build<BigqueryTableTableConstraintsPrimaryKey>) -> Self { nest(self, "primary_key", build) }
 }
 
 impl BigqueryTableTableConstraintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("foreign_keys").list().block::<BigqueryTableTableConstraintsForeignKeysOutputReference>(),
-        rt::optional("primary_key").list().block::<BigqueryTableTableConstraintsPrimaryKeyOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("foreign_keys").list().block::<BigqueryTableTableConstraintsForeignKeysOutputReference>(),
+		optional("primary_key").list().block::<BigqueryTableTableConstraintsPrimaryKeyOutputReference>().items(0, 1),
+	];
 
-    /// Present only if the table has a foreign key.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn foreign_keys(&self) -> rt::List<BigqueryTableTableConstraintsForeignKeysOutputReference> { rt::get(self, "foreign_keys") }
+	/// Present only if the table has a foreign key.
+	#[inline]
+	pub fn foreign_keys(&self) -> List<BigqueryTableTableConstraintsForeignKeysOutputReference> { get(self, "foreign_keys") }
 
-    /// Represents a primary key constraint on a table's columns.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primary_key(&self) -> BigqueryTableTableConstraintsPrimaryKeyOutputReference { rt::get(self, "primary_key") }
+	/// Represents a primary key constraint on a table's columns.
+	#[inline]
+	pub fn primary_key(&self) -> BigqueryTableTableConstraintsPrimaryKeyOutputReference { get(self, "primary_key") }
 }
 
 rt::shape!(BigqueryTableTableReplicationInfoOutputReference, BigqueryTableTableReplicationInfo, R0 = required::source_dataset_id, R1 = required::source_project_id, R2 = required::source_table_id);
 
 impl<R0, R1, R2> BigqueryTableTableReplicationInfo<(R0, R1, R2)> {
-    /// The ID of the source dataset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableTableReplicationInfo<(rt::Given, R1, R2)> { rt::set(self, "source_dataset_id", value) }
+	/// The ID of the source dataset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryTableTableReplicationInfo<(rt::Given, R1, R2)> { set(self, "source_dataset_id", value) }
 
-    /// The ID of the source project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_project_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableTableReplicationInfo<(R0, rt::Given, R2)> { rt::set(self, "source_project_id", value) }
+	/// The ID of the source project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_project_id(self, value: impl Arg<Token<String>>) -> BigqueryTableTableReplicationInfo<(R0, rt::Given, R2)> { set(self, "source_project_id", value) }
 
-    /// The ID of the source materialized view.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_table_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableTableReplicationInfo<(R0, R1, rt::Given)> { rt::set(self, "source_table_id", value) }
+	/// The ID of the source materialized view.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_table_id(self, value: impl Arg<Token<String>>) -> BigqueryTableTableReplicationInfo<(R0, R1, rt::Given)> { set(self, "source_table_id", value) }
 }
 
 impl<S> BigqueryTableTableReplicationInfo<S> {
-    /// The interval at which the source materialized view is polled for updates. The default is 300000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replication_interval_ms(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replication_interval_ms", value) }
+	/// The interval at which the source materialized view is polled for updates. The default is 300000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replication_interval_ms(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replication_interval_ms", value) }
 }
 
 impl BigqueryTableTableReplicationInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("replication_interval_ms"),
-        rt::required("source_dataset_id"),
-        rt::required("source_project_id"),
-        rt::required("source_table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("replication_interval_ms"),
+		required("source_dataset_id"),
+		required("source_project_id"),
+		required("source_table_id"),
+	];
 
-    /// The interval at which the source materialized view is polled for updates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replication_interval_ms(&self) -> rt::Token<rt::Number> { rt::get(self, "replication_interval_ms") }
+	/// The interval at which the source materialized view is polled for updates.
+	#[inline]
+	pub fn replication_interval_ms(&self) -> Token<Number> { get(self, "replication_interval_ms") }
 
-    /// The ID of the source dataset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_dataset_id(&self) -> rt::Token<String> { rt::get(self, "source_dataset_id") }
+	/// The ID of the source dataset.
+	#[inline]
+	pub fn source_dataset_id(&self) -> Token<String> { get(self, "source_dataset_id") }
 
-    /// The ID of the source project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_project_id(&self) -> rt::Token<String> { rt::get(self, "source_project_id") }
+	/// The ID of the source project.
+	#[inline]
+	pub fn source_project_id(&self) -> Token<String> { get(self, "source_project_id") }
 
-    /// The ID of the source materialized view.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_table_id(&self) -> rt::Token<String> { rt::get(self, "source_table_id") }
+	/// The ID of the source materialized view.
+	#[inline]
+	pub fn source_table_id(&self) -> Token<String> { get(self, "source_table_id") }
 }
 
 rt::shape!(BigqueryTableTimePartitioningOutputReference, BigqueryTableTimePartitioning, R0 = required::type_);
 
 impl<R0> BigqueryTableTimePartitioning<(R0,)> {
-    /// The supported types are DAY, HOUR, MONTH, and YEAR, which will generate one partition per day, hour, month,
-    /// and year, respectively.
-    ///
-    /// Takes a [`BigqueryTableTimePartitioningType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableTimePartitioning<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The supported types are DAY, HOUR, MONTH, and YEAR, which will generate one partition per day, hour, month,
+	/// and year, respectively.
+	///
+	/// Takes a [`BigqueryTableTimePartitioningType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> BigqueryTableTimePartitioning<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> BigqueryTableTimePartitioning<S> {
-    /// Number of milliseconds for which to keep the storage for a partition.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn expiration_ms(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "expiration_ms", value) }
+	/// Number of milliseconds for which to keep the storage for a partition.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn expiration_ms(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "expiration_ms", value) }
 
-    /// The field used to determine how to create a time-based partition. If time-based partitioning is enabled
-    /// without this value, the table is partitioned based on the load time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field", value) }
+	/// The field used to determine how to create a time-based partition. If time-based partitioning is enabled
+	/// without this value, the table is partitioned based on the load time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field", value) }
 
-    /// If set to true, queries over this table require a partition filter that can be used for partition
-    /// elimination to be specified.
-    ///
-    /// Optional.
-    #[deprecated = "This field is deprecated and will be removed in a future major release; please use the top level field with the same name instead."]
-    #[track_caller]
-    pub fn require_partition_filter(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_partition_filter", value) }
+	/// If set to true, queries over this table require a partition filter that can be used for partition
+	/// elimination to be specified.
+	///
+	/// Optional.
+	#[deprecated = "This field is deprecated and will be removed in a future major release; please use the top level field with the same name instead."]
+	#[track_caller]
+	pub fn require_partition_filter(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_partition_filter", value) }
 }
 
 impl BigqueryTableTimePartitioningOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiration_ms"),
-        rt::optional("field"),
-        rt::optional("require_partition_filter"),
-        rt::required("type").rules(&[rt::Rule::Values(BigqueryTableTimePartitioningType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expiration_ms"),
+		optional("field"),
+		optional("require_partition_filter"),
+		required("type").rules(&[rt::Rule::Values(BigqueryTableTimePartitioningType::VALUES)]),
+	];
 
-    /// Number of milliseconds for which to keep the storage for a partition.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn expiration_ms(&self) -> rt::Token<rt::Number> { rt::get(self, "expiration_ms") }
+	/// Number of milliseconds for which to keep the storage for a partition.
+	#[inline]
+	pub fn expiration_ms(&self) -> Token<Number> { get(self, "expiration_ms") }
 
-    /// The field used to determine how to create a time-based partition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	/// The field used to determine how to create a time-based partition.
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// If set to true, queries over this table require a partition filter that can be used for partition
-    /// elimination to be specified.
-    ///
-    /// Optional.
-    #[deprecated = "This field is deprecated and will be removed in a future major release; please use the top level field with the same name instead."]
-    #[inline]
-    pub fn require_partition_filter(&self) -> rt::Token<bool> { rt::get(self, "require_partition_filter") }
+	/// If set to true, queries over this table require a partition filter that can be used for partition
+	/// elimination to be specified.
+	#[deprecated = "This field is deprecated and will be removed in a future major release; please use the top level field with the same name instead."]
+	#[inline]
+	pub fn require_partition_filter(&self) -> Token<bool> { get(self, "require_partition_filter") }
 
-    /// The supported types are DAY, HOUR, MONTH, and YEAR, which will generate one partition per day, hour, month,
-    /// and year, respectively.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The supported types are DAY, HOUR, MONTH, and YEAR, which will generate one partition per day, hour, month,
+	/// and year, respectively.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryTableTimePartitioningType {
-    /// `DAY`
-    Day,
-    /// `HOUR`
-    Hour,
-    /// `MONTH`
-    Month,
-    /// `YEAR`
-    Year,
+	/// `DAY`
+	Day,
+	/// `HOUR`
+	Hour,
+	/// `MONTH`
+	Month,
+	/// `YEAR`
+	Year,
 }
 rt::values!(BigqueryTableTimePartitioningType, ["DAY", "HOUR", "MONTH", "YEAR"]);
 
 rt::shape!(BigqueryTableViewOutputReference, BigqueryTableView, R0 = required::query);
 
 impl<R0> BigqueryTableView<(R0,)> {
-    /// A query that BigQuery executes when the view is referenced.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn query(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableView<(rt::Given,)> { rt::set(self, "query", value) }
+	/// A query that BigQuery executes when the view is referenced.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn query(self, value: impl Arg<Token<String>>) -> BigqueryTableView<(rt::Given,)> { set(self, "query", value) }
 }
 
 impl<S> BigqueryTableView<S> {
-    /// Specifies whether to use BigQuery's legacy SQL for this view. If set to false, the view will use BigQuery's
-    /// standard SQL
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn use_legacy_sql(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_legacy_sql", value) }
+	/// Specifies whether to use BigQuery's legacy SQL for this view. If set to false, the view will use BigQuery's
+	/// standard SQL
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn use_legacy_sql(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_legacy_sql", value) }
 }
 
 impl BigqueryTableViewOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("query"),
-        rt::optional("use_legacy_sql"),
-    ];
+	const TABLE: &[rt::Member] = &[required("query"), optional("use_legacy_sql")];
 
-    /// A query that BigQuery executes when the view is referenced.
-    ///
-    /// Required.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	/// A query that BigQuery executes when the view is referenced.
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// Specifies whether to use BigQuery's legacy SQL for this view.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn use_legacy_sql(&self) -> rt::Token<bool> { rt::get(self, "use_legacy_sql") }
+	/// Specifies whether to use BigQuery's legacy SQL for this view.
+	#[inline]
+	pub fn use_legacy_sql(&self) -> Token<bool> { get(self, "use_legacy_sql") }
 }
 
 rt::shape!(BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference, BigqueryTableExternalCatalogTableOptionsStorageDescriptor);
 
 impl<S> BigqueryTableExternalCatalogTableOptionsStorageDescriptor<S> {
-    /// Specifies the fully qualified class name of the InputFormat (e.g. "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat").
-    /// The maximum length is 128 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn input_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "input_format", value) }
+	/// Specifies the fully qualified class name of the InputFormat (e.g. "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat").
+	/// The maximum length is 128 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn input_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "input_format", value) }
 
-    /// The physical location of the table (e.g. 'gs://spark-dataproc-data/pangea-data/case_sensitive/' or 'gs://spark-dataproc-data/pangea-data/\*').
-    /// The maximum length is 2056 bytes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location_uri", value) }
+	/// The physical location of the table (e.g. 'gs://spark-dataproc-data/pangea-data/case_sensitive/' or 'gs://spark-dataproc-data/pangea-data/\*').
+	/// The maximum length is 2056 bytes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location_uri", value) }
 
-    /// Specifies the fully qualified class name of the OutputFormat (e.g. "org.apache.hadoop.hive.ql.io.orc.OrcOutputFormat").
-    /// The maximum length is 128 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_format", value) }
+	/// Specifies the fully qualified class name of the OutputFormat (e.g. "org.apache.hadoop.hive.ql.io.orc.OrcOutputFormat").
+	/// The maximum length is 128 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_format", value) }
 
-    /// Serializer and deserializer information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn serde_info(self, build: impl rt::Build<BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfo>) -> Self { rt::nest(self, "serde_info", build) }
+	/// Serializer and deserializer information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn serde_info(self, build: impl Build<BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfo>) -> Self { nest(self, "serde_info", build) }
 }
 
 impl BigqueryTableExternalCatalogTableOptionsStorageDescriptorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("input_format"),
-        rt::optional("location_uri"),
-        rt::optional("output_format"),
-        rt::optional("serde_info").list().block::<BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("input_format"),
+		optional("location_uri"),
+		optional("output_format"),
+		optional("serde_info").list().block::<BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference>().items(0, 1),
+	];
 
-    /// Specifies the fully qualified class name of the InputFormat (e.g. "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat").
-    ///
-    /// Optional.
-    #[inline]
-    pub fn input_format(&self) -> rt::Token<String> { rt::get(self, "input_format") }
+	/// Specifies the fully qualified class name of the InputFormat (e.g. "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat").
+	#[inline]
+	pub fn input_format(&self) -> Token<String> { get(self, "input_format") }
 
-    /// The physical location of the table (e.g. 'gs://spark-dataproc-data/pangea-data/case_sensitive/' or 'gs://spark-dataproc-data/pangea-data/\*').
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location_uri(&self) -> rt::Token<String> { rt::get(self, "location_uri") }
+	/// The physical location of the table (e.g. 'gs://spark-dataproc-data/pangea-data/case_sensitive/' or 'gs://spark-dataproc-data/pangea-data/\*').
+	#[inline]
+	pub fn location_uri(&self) -> Token<String> { get(self, "location_uri") }
 
-    /// Specifies the fully qualified class name of the OutputFormat (e.g. "org.apache.hadoop.hive.ql.io.orc.OrcOutputFormat").
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_format(&self) -> rt::Token<String> { rt::get(self, "output_format") }
+	/// Specifies the fully qualified class name of the OutputFormat (e.g. "org.apache.hadoop.hive.ql.io.orc.OrcOutputFormat").
+	#[inline]
+	pub fn output_format(&self) -> Token<String> { get(self, "output_format") }
 
-    /// Serializer and deserializer information.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn serde_info(&self) -> BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference { rt::get(self, "serde_info") }
+	/// Serializer and deserializer information.
+	#[inline]
+	pub fn serde_info(&self) -> BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference { get(self, "serde_info") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationAvroOptionsOutputReference, BigqueryTableExternalDataConfigurationAvroOptions, R0 = required::use_avro_logical_types);
 
 impl<R0> BigqueryTableExternalDataConfigurationAvroOptions<(R0,)> {
-    /// If sourceFormat is set to "AVRO", indicates whether to interpret logical types as the corresponding BigQuery
-    /// data type (for example, TIMESTAMP), instead of using the raw type (for example, INTEGER).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn use_avro_logical_types(self, value: impl rt::Arg<rt::Token<bool>>) -> BigqueryTableExternalDataConfigurationAvroOptions<(rt::Given,)> { rt::set(self, "use_avro_logical_types", value) }
+	/// If sourceFormat is set to "AVRO", indicates whether to interpret logical types as the corresponding BigQuery
+	/// data type (for example, TIMESTAMP), instead of using the raw type (for example, INTEGER).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn use_avro_logical_types(self, value: impl Arg<Token<bool>>) -> BigqueryTableExternalDataConfigurationAvroOptions<(rt::Given,)> { set(self, "use_avro_logical_types", value) }
 }
 
 impl BigqueryTableExternalDataConfigurationAvroOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("use_avro_logical_types")];
+	const TABLE: &[rt::Member] = &[required("use_avro_logical_types")];
 
-    /// If sourceFormat is set to "AVRO", indicates whether to interpret logical types as the corresponding BigQuery
-    /// data type (for example, TIMESTAMP), instead of using the raw type (for example, INTEGER).
-    ///
-    /// Required.
-    #[inline]
-    pub fn use_avro_logical_types(&self) -> rt::Token<bool> { rt::get(self, "use_avro_logical_types") }
+	/// If sourceFormat is set to "AVRO", indicates whether to interpret logical types as the corresponding BigQuery
+	/// data type (for example, TIMESTAMP), instead of using the raw type (for example, INTEGER).
+	#[inline]
+	pub fn use_avro_logical_types(&self) -> Token<bool> { get(self, "use_avro_logical_types") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference, BigqueryTableExternalDataConfigurationBigtableOptions);
 
 impl<S> BigqueryTableExternalDataConfigurationBigtableOptions<S> {
-    /// A list of column families to expose in the table schema along with their types. This list restricts the
-    /// column families that can be referenced in queries and specifies their value types. You can use this list to
-    /// do type conversions - see the 'type' field for more details. If you leave this list empty, all column
-    /// families are present in the table schema and their values are read as BYTES. During a query only the column
-    /// families referenced in that query are read from Bigtable.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn column_family(self, build: impl rt::Build<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamily>) -> Self { rt::nest(self, "column_family", build) }
+	/// A list of column families to expose in the table schema along with their types. This list restricts the
+	/// column families that can be referenced in queries and specifies their value types. You can use this list to
+	/// do type conversions - see the 'type' field for more details. If you leave this list empty, all column
+	/// families are present in the table schema and their values are read as BYTES. During a query only the column
+	/// families referenced in that query are read from Bigtable.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn column_family(self, build: impl Build<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamily>) -> Self { nest(self, "column_family", build) }
 
-    /// Adds one `column_family` for each of `items`.
-    #[track_caller]
-    pub fn column_family_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamily, I>) -> Self { rt::nest_each(self, "column_family", items, build) }
+	/// Adds one `column_family` for each of `items`.
+	#[track_caller]
+	pub fn column_family_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamily, I>) -> Self { nest_each(self, "column_family", items, build) }
 
-    /// If field is true, then the column families that are not specified in columnFamilies list are not exposed in
-    /// the table schema. Otherwise, they are read with BYTES type values. The default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_unspecified_column_families(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_unspecified_column_families", value) }
+	/// If field is true, then the column families that are not specified in columnFamilies list are not exposed in
+	/// the table schema. Otherwise, they are read with BYTES type values. The default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_unspecified_column_families(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_unspecified_column_families", value) }
 
-    /// If field is true, then each column family will be read as a single JSON column. Otherwise they are read as a
-    /// repeated cell structure containing timestamp/value tuples. The default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_column_families_as_json(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "output_column_families_as_json", value) }
+	/// If field is true, then each column family will be read as a single JSON column. Otherwise they are read as a
+	/// repeated cell structure containing timestamp/value tuples. The default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_column_families_as_json(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "output_column_families_as_json", value) }
 
-    /// If field is true, then the rowkey column families will be read and converted to string. Otherwise they are
-    /// read with BYTES type values and users need to manually cast them with CAST if necessary. The default value
-    /// is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_rowkey_as_string(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_rowkey_as_string", value) }
+	/// If field is true, then the rowkey column families will be read and converted to string. Otherwise they are
+	/// read with BYTES type values and users need to manually cast them with CAST if necessary. The default value
+	/// is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_rowkey_as_string(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_rowkey_as_string", value) }
 }
 
 impl BigqueryTableExternalDataConfigurationBigtableOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column_family").list().block::<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference>(),
-        rt::optional("ignore_unspecified_column_families"),
-        rt::optional("output_column_families_as_json"),
-        rt::optional("read_rowkey_as_string"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column_family").list().block::<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference>(),
+		optional("ignore_unspecified_column_families"),
+		optional("output_column_families_as_json"),
+		optional("read_rowkey_as_string"),
+	];
 
-    /// A list of column families to expose in the table schema along with their types.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn column_family(&self) -> rt::List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference> { rt::get(self, "column_family") }
+	/// A list of column families to expose in the table schema along with their types.
+	#[inline]
+	pub fn column_family(&self) -> List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference> { get(self, "column_family") }
 
-    /// If field is true, then the column families that are not specified in columnFamilies list are not exposed in
-    /// the table schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_unspecified_column_families(&self) -> rt::Token<bool> { rt::get(self, "ignore_unspecified_column_families") }
+	/// If field is true, then the column families that are not specified in columnFamilies list are not exposed in
+	/// the table schema.
+	#[inline]
+	pub fn ignore_unspecified_column_families(&self) -> Token<bool> { get(self, "ignore_unspecified_column_families") }
 
-    /// If field is true, then each column family will be read as a single JSON column.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_column_families_as_json(&self) -> rt::Token<bool> { rt::get(self, "output_column_families_as_json") }
+	/// If field is true, then each column family will be read as a single JSON column.
+	#[inline]
+	pub fn output_column_families_as_json(&self) -> Token<bool> { get(self, "output_column_families_as_json") }
 
-    /// If field is true, then the rowkey column families will be read and converted to string.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_rowkey_as_string(&self) -> rt::Token<bool> { rt::get(self, "read_rowkey_as_string") }
+	/// If field is true, then the rowkey column families will be read and converted to string.
+	#[inline]
+	pub fn read_rowkey_as_string(&self) -> Token<bool> { get(self, "read_rowkey_as_string") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationCsvOptionsOutputReference, BigqueryTableExternalDataConfigurationCsvOptions, R0 = required::quote);
 
 impl<R0> BigqueryTableExternalDataConfigurationCsvOptions<(R0,)> {
-    /// The value that is used to quote data sections in a CSV file. If your data does not contain quoted sections,
-    /// set the property value to an empty string. If your data contains quoted newline characters, you must also
-    /// set the allow_quoted_newlines property to true. The API-side default is ", specified in Terraform escaped as \\".
-    /// Due to limitations with Terraform default values, this value is required to be explicitly set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn quote(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableExternalDataConfigurationCsvOptions<(rt::Given,)> { rt::set(self, "quote", value) }
+	/// The value that is used to quote data sections in a CSV file. If your data does not contain quoted sections,
+	/// set the property value to an empty string. If your data contains quoted newline characters, you must also
+	/// set the allow_quoted_newlines property to true. The API-side default is ", specified in Terraform escaped as \\".
+	/// Due to limitations with Terraform default values, this value is required to be explicitly set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn quote(self, value: impl Arg<Token<String>>) -> BigqueryTableExternalDataConfigurationCsvOptions<(rt::Given,)> { set(self, "quote", value) }
 }
 
 impl<S> BigqueryTableExternalDataConfigurationCsvOptions<S> {
-    /// Indicates if BigQuery should accept rows that are missing trailing optional columns.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_jagged_rows(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_jagged_rows", value) }
+	/// Indicates if BigQuery should accept rows that are missing trailing optional columns.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_jagged_rows(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_jagged_rows", value) }
 
-    /// Indicates if BigQuery should allow quoted data sections that contain newline characters in a CSV file. The
-    /// default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_quoted_newlines(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_quoted_newlines", value) }
+	/// Indicates if BigQuery should allow quoted data sections that contain newline characters in a CSV file. The
+	/// default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_quoted_newlines(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_quoted_newlines", value) }
 
-    /// The character encoding of the data. The supported values are UTF-8 or ISO-8859-1.
-    ///
-    /// Takes a [`BigqueryTableExternalDataConfigurationCsvOptionsEncoding`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
+	/// The character encoding of the data. The supported values are UTF-8 or ISO-8859-1.
+	///
+	/// Takes a [`BigqueryTableExternalDataConfigurationCsvOptionsEncoding`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding", value) }
 
-    /// The separator for fields in a CSV file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_delimiter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_delimiter", value) }
+	/// The separator for fields in a CSV file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_delimiter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_delimiter", value) }
 
-    /// The number of rows at the top of a CSV file that BigQuery will skip when reading the data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_leading_rows(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "skip_leading_rows", value) }
+	/// The number of rows at the top of a CSV file that BigQuery will skip when reading the data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_leading_rows(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "skip_leading_rows", value) }
 
-    /// Specifies how source columns are matched to the table schema. Valid values are POSITION (columns matched by
-    /// position, assuming same ordering) or NAME (columns matched by name, reads header row and reorders columns to
-    /// align with schema field names).
-    ///
-    /// Takes a [`BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_column_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_column_match", value) }
+	/// Specifies how source columns are matched to the table schema. Valid values are POSITION (columns matched by
+	/// position, assuming same ordering) or NAME (columns matched by name, reads header row and reorders columns to
+	/// align with schema field names).
+	///
+	/// Takes a [`BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_column_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_column_match", value) }
 }
 
 impl BigqueryTableExternalDataConfigurationCsvOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_jagged_rows"),
-        rt::optional("allow_quoted_newlines"),
-        rt::optional("encoding").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationCsvOptionsEncoding::VALUES), ]),
-        rt::optional("field_delimiter"),
-        rt::required("quote"),
-        rt::optional("skip_leading_rows"),
-        rt::optional("source_column_match").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_jagged_rows"),
+		optional("allow_quoted_newlines"),
+		optional("encoding").rules(&[rt::Rule::Values(BigqueryTableExternalDataConfigurationCsvOptionsEncoding::VALUES)]),
+		optional("field_delimiter"),
+		required("quote"),
+		optional("skip_leading_rows"),
+		optional("source_column_match").rules(&[rt::Rule::Values(BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch::VALUES)]),
+	];
 
-    /// Indicates if BigQuery should accept rows that are missing trailing optional columns.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_jagged_rows(&self) -> rt::Token<bool> { rt::get(self, "allow_jagged_rows") }
+	/// Indicates if BigQuery should accept rows that are missing trailing optional columns.
+	#[inline]
+	pub fn allow_jagged_rows(&self) -> Token<bool> { get(self, "allow_jagged_rows") }
 
-    /// Indicates if BigQuery should allow quoted data sections that contain newline characters in a CSV file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_quoted_newlines(&self) -> rt::Token<bool> { rt::get(self, "allow_quoted_newlines") }
+	/// Indicates if BigQuery should allow quoted data sections that contain newline characters in a CSV file.
+	#[inline]
+	pub fn allow_quoted_newlines(&self) -> Token<bool> { get(self, "allow_quoted_newlines") }
 
-    /// The character encoding of the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// The character encoding of the data.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// The separator for fields in a CSV file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_delimiter(&self) -> rt::Token<String> { rt::get(self, "field_delimiter") }
+	/// The separator for fields in a CSV file.
+	#[inline]
+	pub fn field_delimiter(&self) -> Token<String> { get(self, "field_delimiter") }
 
-    /// The value that is used to quote data sections in a CSV file.
-    ///
-    /// Required.
-    #[inline]
-    pub fn quote(&self) -> rt::Token<String> { rt::get(self, "quote") }
+	/// The value that is used to quote data sections in a CSV file.
+	#[inline]
+	pub fn quote(&self) -> Token<String> { get(self, "quote") }
 
-    /// The number of rows at the top of a CSV file that BigQuery will skip when reading the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_leading_rows(&self) -> rt::Token<rt::Number> { rt::get(self, "skip_leading_rows") }
+	/// The number of rows at the top of a CSV file that BigQuery will skip when reading the data.
+	#[inline]
+	pub fn skip_leading_rows(&self) -> Token<Number> { get(self, "skip_leading_rows") }
 
-    /// Specifies how source columns are matched to the table schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_column_match(&self) -> rt::Token<String> { rt::get(self, "source_column_match") }
+	/// Specifies how source columns are matched to the table schema.
+	#[inline]
+	pub fn source_column_match(&self) -> Token<String> { get(self, "source_column_match") }
 }
 
 /// The values of `encoding`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationCsvOptionsEncoding {
-    /// `ISO-8859-1`
-    Iso8859_1,
-    /// `UTF-8`
-    Utf8,
+	/// `ISO-8859-1`
+	Iso8859_1,
+	/// `UTF-8`
+	Utf8,
 }
 rt::values!(BigqueryTableExternalDataConfigurationCsvOptionsEncoding, ["ISO-8859-1", "UTF-8"]);
 
 /// The values of `source_column_match`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch {
-    /// `NAME`
-    Name,
-    /// `POSITION`
-    Position,
+	/// `NAME`
+	Name,
+	/// `POSITION`
+	Position,
 }
 rt::values!(BigqueryTableExternalDataConfigurationCsvOptionsSourceColumnMatch, ["NAME", "POSITION"]);
 
 rt::shape!(BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference, BigqueryTableExternalDataConfigurationGoogleSheetsOptions);
 
 impl<S> BigqueryTableExternalDataConfigurationGoogleSheetsOptions<S> {
-    /// Range of a sheet to query from. Only used when non-empty. At least one of range or skip_leading_rows must be
-    /// set. Typical format: "sheet_name!top_left_cell_id:bottom_right_cell_id" For example: "sheet1!A1:B20
-    ///
-    /// Rule: `range` or `skip_leading_rows` must be set.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.google_sheets_options`.
-    #[track_caller]
-    pub fn range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "range", value) }
+	/// Range of a sheet to query from. Only used when non-empty. At least one of range or skip_leading_rows must be
+	/// set. Typical format: "sheet_name!top_left_cell_id:bottom_right_cell_id" For example: "sheet1!A1:B20
+	///
+	/// Rule: `range` or `skip_leading_rows` must be set.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.google_sheets_options`.
+	#[track_caller]
+	pub fn range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "range", value) }
 
-    /// The number of rows at the top of the sheet that BigQuery will skip when reading the data. At least one of
-    /// range or skip_leading_rows must be set.
-    ///
-    /// Rule: `range` or `skip_leading_rows` must be set.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.google_sheets_options`.
-    #[track_caller]
-    pub fn skip_leading_rows(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "skip_leading_rows", value) }
+	/// The number of rows at the top of the sheet that BigQuery will skip when reading the data. At least one of
+	/// range or skip_leading_rows must be set.
+	///
+	/// Rule: `range` or `skip_leading_rows` must be set.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.google_sheets_options`.
+	#[track_caller]
+	pub fn skip_leading_rows(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "skip_leading_rows", value) }
 }
 
 impl BigqueryTableExternalDataConfigurationGoogleSheetsOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("range").rules(&[rt::Rule::Needs("", &["range", "skip_leading_rows"])]),
-        rt::optional("skip_leading_rows"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("range").rules(&[rt::Rule::Needs("", &["range", "skip_leading_rows"])]),
+		optional("skip_leading_rows"),
+	];
 
-    /// Range of a sheet to query from.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.google_sheets_options`.
-    #[inline]
-    pub fn range(&self) -> rt::Token<String> { rt::get(self, "range") }
+	/// Range of a sheet to query from.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.google_sheets_options`.
+	#[inline]
+	pub fn range(&self) -> Token<String> { get(self, "range") }
 
-    /// The number of rows at the top of the sheet that BigQuery will skip when reading the data.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.google_sheets_options`.
-    #[inline]
-    pub fn skip_leading_rows(&self) -> rt::Token<rt::Number> { rt::get(self, "skip_leading_rows") }
+	/// The number of rows at the top of the sheet that BigQuery will skip when reading the data.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.google_sheets_options`.
+	#[inline]
+	pub fn skip_leading_rows(&self) -> Token<Number> { get(self, "skip_leading_rows") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference, BigqueryTableExternalDataConfigurationHivePartitioningOptions);
 
 impl<S> BigqueryTableExternalDataConfigurationHivePartitioningOptions<S> {
-    /// When set, what mode of hive partitioning to use when reading data.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// When set, what mode of hive partitioning to use when reading data.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// If set to true, queries over this table require a partition filter that can be used for partition
-    /// elimination to be specified.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
-    #[track_caller]
-    pub fn require_partition_filter(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_partition_filter", value) }
+	/// If set to true, queries over this table require a partition filter that can be used for partition
+	/// elimination to be specified.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
+	#[track_caller]
+	pub fn require_partition_filter(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_partition_filter", value) }
 
-    /// When hive partition detection is requested, a common for all source uris must be required. The prefix must
-    /// end immediately before the partition key encoding begins.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
-    #[track_caller]
-    pub fn source_uri_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_uri_prefix", value) }
+	/// When hive partition detection is requested, a common for all source uris must be required. The prefix must
+	/// end immediately before the partition key encoding begins.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
+	#[track_caller]
+	pub fn source_uri_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_uri_prefix", value) }
 }
 
 impl BigqueryTableExternalDataConfigurationHivePartitioningOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mode"),
-        rt::optional("require_partition_filter"),
-        rt::optional("source_uri_prefix"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mode"),
+		optional("require_partition_filter"),
+		optional("source_uri_prefix"),
+	];
 
-    /// When set, what mode of hive partitioning to use when reading data.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// When set, what mode of hive partitioning to use when reading data.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// If set to true, queries over this table require a partition filter that can be used for partition
-    /// elimination to be specified.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
-    #[inline]
-    pub fn require_partition_filter(&self) -> rt::Token<bool> { rt::get(self, "require_partition_filter") }
+	/// If set to true, queries over this table require a partition filter that can be used for partition
+	/// elimination to be specified.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
+	#[inline]
+	pub fn require_partition_filter(&self) -> Token<bool> { get(self, "require_partition_filter") }
 
-    /// When hive partition detection is requested, a common for all source uris must be required.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
-    #[inline]
-    pub fn source_uri_prefix(&self) -> rt::Token<String> { rt::get(self, "source_uri_prefix") }
+	/// When hive partition detection is requested, a common for all source uris must be required.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.hive_partitioning_options`.
+	#[inline]
+	pub fn source_uri_prefix(&self) -> Token<String> { get(self, "source_uri_prefix") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationJsonOptionsOutputReference, BigqueryTableExternalDataConfigurationJsonOptions);
 
 impl<S> BigqueryTableExternalDataConfigurationJsonOptions<S> {
-    /// The character encoding of the data. The supported values are UTF-8, UTF-16BE, UTF-16LE, UTF-32BE, and
-    /// UTF-32LE. The default value is UTF-8.
-    ///
-    /// Takes a [`BigqueryTableExternalDataConfigurationJsonOptionsEncoding`].
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.json_options`.
-    #[track_caller]
-    pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
+	/// The character encoding of the data. The supported values are UTF-8, UTF-16BE, UTF-16LE, UTF-32BE, and
+	/// UTF-32LE. The default value is UTF-8.
+	///
+	/// Takes a [`BigqueryTableExternalDataConfigurationJsonOptionsEncoding`].
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.json_options`.
+	#[track_caller]
+	pub fn encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding", value) }
 }
 
 impl BigqueryTableExternalDataConfigurationJsonOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("encoding").rules(&[ rt::Rule::Values(BigqueryTableExternalDataConfigurationJsonOptionsEncoding::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("encoding").rules(&[rt::Rule::Values(BigqueryTableExternalDataConfigurationJsonOptionsEncoding::VALUES)])];
 
-    /// The character encoding of the data.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.json_options`.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// The character encoding of the data.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.json_options`.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 }
 
 /// The values of `encoding`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigqueryTableExternalDataConfigurationJsonOptionsEncoding {
-    /// `UTF-16BE`
-    Utf16be,
-    /// `UTF-16LE`
-    Utf16le,
-    /// `UTF-32BE`
-    Utf32be,
-    /// `UTF-32LE`
-    Utf32le,
-    /// `UTF-8`
-    Utf8,
+	/// `UTF-16BE`
+	Utf16be,
+	/// `UTF-16LE`
+	Utf16le,
+	/// `UTF-32BE`
+	Utf32be,
+	/// `UTF-32LE`
+	Utf32le,
+	/// `UTF-8`
+	Utf8,
 }
 rt::values!(BigqueryTableExternalDataConfigurationJsonOptionsEncoding, ["UTF-16BE", "UTF-16LE", "UTF-32BE", "UTF-32LE", "UTF-8"]);
 
 rt::shape!(BigqueryTableRangePartitioningRangeOutputReference, BigqueryTableRangePartitioningRange, R0 = required::end, R1 = required::interval, R2 = required::start);
 
 impl<R0, R1, R2> BigqueryTableRangePartitioningRange<(R0, R1, R2)> {
-    /// End of the range partitioning, exclusive.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BigqueryTableRangePartitioningRange<(rt::Given, R1, R2)> { rt::set(self, "end", value) }
+	/// End of the range partitioning, exclusive.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end(self, value: impl Arg<Token<Number>>) -> BigqueryTableRangePartitioningRange<(rt::Given, R1, R2)> { set(self, "end", value) }
 
-    /// The width of each range within the partition.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn interval(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BigqueryTableRangePartitioningRange<(R0, rt::Given, R2)> { rt::set(self, "interval", value) }
+	/// The width of each range within the partition.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn interval(self, value: impl Arg<Token<Number>>) -> BigqueryTableRangePartitioningRange<(R0, rt::Given, R2)> { set(self, "interval", value) }
 
-    /// Start of the range partitioning, inclusive.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BigqueryTableRangePartitioningRange<(R0, R1, rt::Given)> { rt::set(self, "start", value) }
+	/// Start of the range partitioning, inclusive.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start(self, value: impl Arg<Token<Number>>) -> BigqueryTableRangePartitioningRange<(R0, R1, rt::Given)> { set(self, "start", value) }
 }
 
 impl BigqueryTableRangePartitioningRangeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("end"),
-        rt::required("interval"),
-        rt::required("start"),
-    ];
+	const TABLE: &[rt::Member] = &[required("end"), required("interval"), required("start")];
 
-    /// End of the range partitioning, exclusive.
-    ///
-    /// Required.
-    #[inline]
-    pub fn end(&self) -> rt::Token<rt::Number> { rt::get(self, "end") }
+	/// End of the range partitioning, exclusive.
+	#[inline]
+	pub fn end(&self) -> Token<Number> { get(self, "end") }
 
-    /// The width of each range within the partition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn interval(&self) -> rt::Token<rt::Number> { rt::get(self, "interval") }
+	/// The width of each range within the partition.
+	#[inline]
+	pub fn interval(&self) -> Token<Number> { get(self, "interval") }
 
-    /// Start of the range partitioning, inclusive.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start(&self) -> rt::Token<rt::Number> { rt::get(self, "start") }
+	/// Start of the range partitioning, inclusive.
+	#[inline]
+	pub fn start(&self) -> Token<Number> { get(self, "start") }
 }
 
 rt::shape!(BigqueryTableTableConstraintsForeignKeysOutputReference, BigqueryTableTableConstraintsForeignKeys, R0 = required::column_references, R1 = required::referenced_table);
 
 impl<R0, R1> BigqueryTableTableConstraintsForeignKeys<(R0, R1)> {
-    /// The pair of the foreign key column and primary key column.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn column_references(self, build: impl rt::Build<BigqueryTableTableConstraintsForeignKeysColumnReferences>) -> BigqueryTableTableConstraintsForeignKeys<(rt::Given, R1)> { rt::nest(self, "column_references", build) }
+	/// The pair of the foreign key column and primary key column.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn column_references(self, build: impl Build<BigqueryTableTableConstraintsForeignKeysColumnReferences>) -> BigqueryTableTableConstraintsForeignKeys<(rt::Given, R1)> { nest(self, "column_references", build) }
 
-    /// The table that holds the primary key and is referenced by this foreign key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn referenced_table(self, build: impl rt::Build<BigqueryTableTableConstraintsForeignKeysReferencedTable>) -> BigqueryTableTableConstraintsForeignKeys<(R0, rt::Given)> { rt::nest(self, "referenced_table", build) }
+	/// The table that holds the primary key and is referenced by this foreign key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn referenced_table(self, build: impl Build<BigqueryTableTableConstraintsForeignKeysReferencedTable>) -> BigqueryTableTableConstraintsForeignKeys<(R0, rt::Given)> { nest(self, "referenced_table", build) }
 }
 
 impl<S> BigqueryTableTableConstraintsForeignKeys<S> {
-    /// Set only if the foreign key constraint is named.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Set only if the foreign key constraint is named.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl BigqueryTableTableConstraintsForeignKeysOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("column_references").list().block::<BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference>().items(1, 1),
-        rt::optional("name"),
-        rt::required("referenced_table").list().block::<BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("column_references").list().block::<BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference>().items(1, 1),
+		optional("name"),
+		required("referenced_table").list().block::<BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference>().items(1, 1),
+	];
 
-    /// The pair of the foreign key column and primary key column.
-    ///
-    /// Required.
-    #[inline]
-    pub fn column_references(&self) -> BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference { rt::get(self, "column_references") }
+	/// The pair of the foreign key column and primary key column.
+	#[inline]
+	pub fn column_references(&self) -> BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference { get(self, "column_references") }
 
-    /// Set only if the foreign key constraint is named.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Set only if the foreign key constraint is named.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The table that holds the primary key and is referenced by this foreign key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn referenced_table(&self) -> BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference { rt::get(self, "referenced_table") }
+	/// The table that holds the primary key and is referenced by this foreign key.
+	#[inline]
+	pub fn referenced_table(&self) -> BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference { get(self, "referenced_table") }
 }
 
 rt::shape!(BigqueryTableTableConstraintsPrimaryKeyOutputReference, BigqueryTableTableConstraintsPrimaryKey, R0 = required::columns);
 
 impl<R0> BigqueryTableTableConstraintsPrimaryKey<(R0,)> {
-    /// The columns that are composed of the primary key constraint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn columns(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BigqueryTableTableConstraintsPrimaryKey<(rt::Given,)> { rt::set(self, "columns", value) }
+	/// The columns that are composed of the primary key constraint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn columns(self, value: impl Arg<List<Token<String>>>) -> BigqueryTableTableConstraintsPrimaryKey<(rt::Given,)> { set(self, "columns", value) }
 }
 
 impl BigqueryTableTableConstraintsPrimaryKeyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("columns").list()];
+	const TABLE: &[rt::Member] = &[required("columns").list()];
 
-    /// The columns that are composed of the primary key constraint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn columns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "columns") }
+	/// The columns that are composed of the primary key constraint.
+	#[inline]
+	pub fn columns(&self) -> List<Token<String>> { get(self, "columns") }
 }
 
 rt::shape!(BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference, BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfo, R0 = required::serialization_library);
 
 impl<R0> BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfo<(R0,)> {
-    /// Specifies a fully-qualified class name of the serialization library that is responsible for the translation
-    /// of data between table representation and the underlying low-level input and output format structures. The
-    /// maximum length is 256 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn serialization_library(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfo<(rt::Given,)> { rt::set(self, "serialization_library", value) }
+	/// Specifies a fully-qualified class name of the serialization library that is responsible for the translation
+	/// of data between table representation and the underlying low-level input and output format structures. The
+	/// maximum length is 256 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn serialization_library(self, value: impl Arg<Token<String>>) -> BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfo<(rt::Given,)> { set(self, "serialization_library", value) }
 }
 
 impl<S> BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfo<S> {
-    /// Name of the SerDe. The maximum length is 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the SerDe. The maximum length is 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Key-value pairs that define the initialization parameters for the serialization library. Maximum size 10
-    /// Kib.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// Key-value pairs that define the initialization parameters for the serialization library. Maximum size 10
+	/// Kib.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 }
 
 impl BigqueryTableExternalCatalogTableOptionsStorageDescriptorSerdeInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("parameters").map(),
-        rt::required("serialization_library"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("parameters").map(),
+		required("serialization_library"),
+	];
 
-    /// Name of the SerDe.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the SerDe.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Key-value pairs that define the initialization parameters for the serialization library.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// Key-value pairs that define the initialization parameters for the serialization library.
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 
-    /// Specifies a fully-qualified class name of the serialization library that is responsible for the translation
-    /// of data between table representation and the underlying low-level input and output format structures.
-    ///
-    /// Required.
-    #[inline]
-    pub fn serialization_library(&self) -> rt::Token<String> { rt::get(self, "serialization_library") }
+	/// Specifies a fully-qualified class name of the serialization library that is responsible for the translation
+	/// of data between table representation and the underlying low-level input and output format structures.
+	#[inline]
+	pub fn serialization_library(&self) -> Token<String> { get(self, "serialization_library") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference, BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamily);
 
 impl<S> BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamily<S> {
-    /// A List of columns that should be exposed as individual fields as opposed to a list of (column name, value)
-    /// pairs. All columns whose qualifier matches a qualifier in this list can be accessed as Other columns can be
-    /// accessed as a list through column field
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn column(self, build: impl rt::Build<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumn>) -> Self { rt::nest(self, "column", build) }
+	/// A List of columns that should be exposed as individual fields as opposed to a list of (column name, value)
+	/// pairs. All columns whose qualifier matches a qualifier in this list can be accessed as Other columns can be
+	/// accessed as a list through column field
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn column(self, build: impl Build<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumn>) -> Self { nest(self, "column", build) }
 
-    /// Adds one `column` for each of `items`.
-    #[track_caller]
-    pub fn column_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumn, I>) -> Self { rt::nest_each(self, "column", items, build) }
+	/// Adds one `column` for each of `items`.
+	#[track_caller]
+	pub fn column_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumn, I>) -> Self { nest_each(self, "column", items, build) }
 
-    /// The encoding of the values when the type is not STRING. Acceptable encoding values are: TEXT - indicates
-    /// values are alphanumeric text strings. BINARY - indicates values are encoded using HBase Bytes.toBytes family
-    /// of functions. This can be overridden for a specific column by listing that column in 'columns' and
-    /// specifying an encoding for it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
+	/// The encoding of the values when the type is not STRING. Acceptable encoding values are: TEXT - indicates
+	/// values are alphanumeric text strings. BINARY - indicates values are encoded using HBase Bytes.toBytes family
+	/// of functions. This can be overridden for a specific column by listing that column in 'columns' and
+	/// specifying an encoding for it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding", value) }
 
-    /// Identifier of the column family.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn family_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "family_id", value) }
+	/// Identifier of the column family.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn family_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "family_id", value) }
 
-    /// If this is set only the latest version of value are exposed for all columns in this column family. This can
-    /// be overridden for a specific column by listing that column in 'columns' and specifying a different setting
-    /// for that column.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn only_read_latest(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "only_read_latest", value) }
+	/// If this is set only the latest version of value are exposed for all columns in this column family. This can
+	/// be overridden for a specific column by listing that column in 'columns' and specifying a different setting
+	/// for that column.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn only_read_latest(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "only_read_latest", value) }
 
-    /// The type to convert the value in cells of this column family. The values are expected to be encoded using
-    /// HBase Bytes.toBytes function when using the BINARY encoding value. Following BigQuery types are allowed (case-sensitive): "BYTES", "STRING", "INTEGER", "FLOAT", "BOOLEAN", "JSON".
-    /// Default type is BYTES. This can be overridden for a specific column by listing that column in 'columns' and
-    /// specifying a type for it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type to convert the value in cells of this column family. The values are expected to be encoded using
+	/// HBase Bytes.toBytes function when using the BINARY encoding value. Following BigQuery types are allowed (case-sensitive): "BYTES", "STRING", "INTEGER", "FLOAT", "BOOLEAN", "JSON".
+	/// Default type is BYTES. This can be overridden for a specific column by listing that column in 'columns' and
+	/// specifying a type for it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column").list().block::<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference>(),
-        rt::optional("encoding"),
-        rt::optional("family_id"),
-        rt::optional("only_read_latest"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column").list().block::<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference>(),
+		optional("encoding"),
+		optional("family_id"),
+		optional("only_read_latest"),
+		optional("type"),
+	];
 
-    /// A List of columns that should be exposed as individual fields as opposed to a list of (column name, value)
-    /// pairs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn column(&self) -> rt::List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference> { rt::get(self, "column") }
+	/// A List of columns that should be exposed as individual fields as opposed to a list of (column name, value)
+	/// pairs.
+	#[inline]
+	pub fn column(&self) -> List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference> { get(self, "column") }
 
-    /// The encoding of the values when the type is not STRING.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// The encoding of the values when the type is not STRING.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// Identifier of the column family.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn family_id(&self) -> rt::Token<String> { rt::get(self, "family_id") }
+	/// Identifier of the column family.
+	#[inline]
+	pub fn family_id(&self) -> Token<String> { get(self, "family_id") }
 
-    /// If this is set only the latest version of value are exposed for all columns in this column family.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn only_read_latest(&self) -> rt::Token<bool> { rt::get(self, "only_read_latest") }
+	/// If this is set only the latest version of value are exposed for all columns in this column family.
+	#[inline]
+	pub fn only_read_latest(&self) -> Token<bool> { get(self, "only_read_latest") }
 
-    /// The type to convert the value in cells of this column family.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type to convert the value in cells of this column family.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference, BigqueryTableTableConstraintsForeignKeysColumnReferences, R0 = required::referenced_column, R1 = required::referencing_column);
 
 impl<R0, R1> BigqueryTableTableConstraintsForeignKeysColumnReferences<(R0, R1)> {
-    /// The column in the primary key that are referenced by the referencingColumn.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn referenced_column(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableTableConstraintsForeignKeysColumnReferences<(rt::Given, R1)> { rt::set(self, "referenced_column", value) }
+	/// The column in the primary key that are referenced by the referencingColumn.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn referenced_column(self, value: impl Arg<Token<String>>) -> BigqueryTableTableConstraintsForeignKeysColumnReferences<(rt::Given, R1)> { set(self, "referenced_column", value) }
 
-    /// The column that composes the foreign key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn referencing_column(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableTableConstraintsForeignKeysColumnReferences<(R0, rt::Given)> { rt::set(self, "referencing_column", value) }
+	/// The column that composes the foreign key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn referencing_column(self, value: impl Arg<Token<String>>) -> BigqueryTableTableConstraintsForeignKeysColumnReferences<(R0, rt::Given)> { set(self, "referencing_column", value) }
 }
 
 impl BigqueryTableTableConstraintsForeignKeysColumnReferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("referenced_column"),
-        rt::required("referencing_column"),
-    ];
+	const TABLE: &[rt::Member] = &[required("referenced_column"), required("referencing_column")];
 
-    /// The column in the primary key that are referenced by the referencingColumn.
-    ///
-    /// Required.
-    #[inline]
-    pub fn referenced_column(&self) -> rt::Token<String> { rt::get(self, "referenced_column") }
+	/// The column in the primary key that are referenced by the referencingColumn.
+	#[inline]
+	pub fn referenced_column(&self) -> Token<String> { get(self, "referenced_column") }
 
-    /// The column that composes the foreign key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn referencing_column(&self) -> rt::Token<String> { rt::get(self, "referencing_column") }
+	/// The column that composes the foreign key.
+	#[inline]
+	pub fn referencing_column(&self) -> Token<String> { get(self, "referencing_column") }
 }
 
 rt::shape!(BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference, BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumn);
 
 impl<S> BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumn<S> {
-    /// The encoding of the values when the type is not STRING. Acceptable encoding values are: TEXT - indicates
-    /// values are alphanumeric text strings. BINARY - indicates values are encoded using HBase Bytes.toBytes family
-    /// of functions. 'encoding' can also be set at the column family level. However, the setting at this level
-    /// takes precedence if 'encoding' is set at both levels.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[track_caller]
-    pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
+	/// The encoding of the values when the type is not STRING. Acceptable encoding values are: TEXT - indicates
+	/// values are alphanumeric text strings. BINARY - indicates values are encoded using HBase Bytes.toBytes family
+	/// of functions. 'encoding' can also be set at the column family level. However, the setting at this level
+	/// takes precedence if 'encoding' is set at both levels.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[track_caller]
+	pub fn encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding", value) }
 
-    /// If the qualifier is not a valid BigQuery field identifier i.e. does not match \[a-zA-Z\]\[a-zA-Z0-9\_\]\*, a
-    /// valid identifier must be provided as the column field name and is used as field name in queries.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[track_caller]
-    pub fn field_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_name", value) }
+	/// If the qualifier is not a valid BigQuery field identifier i.e. does not match \[a-zA-Z\]\[a-zA-Z0-9\_\]\*, a
+	/// valid identifier must be provided as the column field name and is used as field name in queries.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[track_caller]
+	pub fn field_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_name", value) }
 
-    /// If this is set, only the latest version of value in this column are exposed. 'onlyReadLatest' can also be
-    /// set at the column family level. However, the setting at this level takes precedence if 'onlyReadLatest' is
-    /// set at both levels.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[track_caller]
-    pub fn only_read_latest(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "only_read_latest", value) }
+	/// If this is set, only the latest version of value in this column are exposed. 'onlyReadLatest' can also be
+	/// set at the column family level. However, the setting at this level takes precedence if 'onlyReadLatest' is
+	/// set at both levels.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[track_caller]
+	pub fn only_read_latest(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "only_read_latest", value) }
 
-    /// Qualifier of the column. Columns in the parent column family that has this exact qualifier are exposed as .
-    /// field. If the qualifier is valid UTF-8 string, it can be specified in the qualifierString field. Otherwise,
-    /// a base-64 encoded value must be set to qualifierEncoded. The column field name is the same as the column
-    /// qualifier. However, if the qualifier is not a valid BigQuery field identifier i.e. does not match \[a-zA-Z\]\[a-zA-Z0-9\_\]\*,
-    /// a valid identifier must be provided as fieldName.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[track_caller]
-    pub fn qualifier_encoded(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "qualifier_encoded", value) }
+	/// Qualifier of the column. Columns in the parent column family that has this exact qualifier are exposed as .
+	/// field. If the qualifier is valid UTF-8 string, it can be specified in the qualifierString field. Otherwise,
+	/// a base-64 encoded value must be set to qualifierEncoded. The column field name is the same as the column
+	/// qualifier. However, if the qualifier is not a valid BigQuery field identifier i.e. does not match \[a-zA-Z\]\[a-zA-Z0-9\_\]\*,
+	/// a valid identifier must be provided as fieldName.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[track_caller]
+	pub fn qualifier_encoded(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "qualifier_encoded", value) }
 
-    /// Qualifier string.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[track_caller]
-    pub fn qualifier_string(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "qualifier_string", value) }
+	/// Qualifier string.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[track_caller]
+	pub fn qualifier_string(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "qualifier_string", value) }
 
-    /// The type to convert the value in cells of this column. The values are expected to be encoded using HBase
-    /// Bytes.toBytes function when using the BINARY encoding value. Following BigQuery types are allowed (case-sensitive): "BYTES", "STRING", "INTEGER", "FLOAT", "BOOLEAN", "JSON",
-    /// Default type is "BYTES". 'type' can also be set at the column family level. However, the setting at this
-    /// level takes precedence if 'type' is set at both levels.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type to convert the value in cells of this column. The values are expected to be encoded using HBase
+	/// Bytes.toBytes function when using the BINARY encoding value. Following BigQuery types are allowed (case-sensitive): "BYTES", "STRING", "INTEGER", "FLOAT", "BOOLEAN", "JSON",
+	/// Default type is "BYTES". 'type' can also be set at the column family level. However, the setting at this
+	/// level takes precedence if 'type' is set at both levels.
+	///
+	/// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("encoding"),
-        rt::optional("field_name"),
-        rt::optional("only_read_latest"),
-        rt::optional("qualifier_encoded"),
-        rt::optional("qualifier_string"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("encoding"),
+		optional("field_name"),
+		optional("only_read_latest"),
+		optional("qualifier_encoded"),
+		optional("qualifier_string"),
+		optional("type"),
+	];
 
-    /// The encoding of the values when the type is not STRING.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// The encoding of the values when the type is not STRING.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// If the qualifier is not a valid BigQuery field identifier i.e. does not match \[a-zA-Z\]\[a-zA-Z0-9\_\]\*, a
-    /// valid identifier must be provided as the column field name and is used as field name in queries.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[inline]
-    pub fn field_name(&self) -> rt::Token<String> { rt::get(self, "field_name") }
+	/// If the qualifier is not a valid BigQuery field identifier i.e. does not match \[a-zA-Z\]\[a-zA-Z0-9\_\]\*, a
+	/// valid identifier must be provided as the column field name and is used as field name in queries.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[inline]
+	pub fn field_name(&self) -> Token<String> { get(self, "field_name") }
 
-    /// If this is set, only the latest version of value in this column are exposed. 'onlyReadLatest' can also be
-    /// set at the column family level.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[inline]
-    pub fn only_read_latest(&self) -> rt::Token<bool> { rt::get(self, "only_read_latest") }
+	/// If this is set, only the latest version of value in this column are exposed. 'onlyReadLatest' can also be
+	/// set at the column family level.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[inline]
+	pub fn only_read_latest(&self) -> Token<bool> { get(self, "only_read_latest") }
 
-    /// Qualifier of the column.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[inline]
-    pub fn qualifier_encoded(&self) -> rt::Token<String> { rt::get(self, "qualifier_encoded") }
+	/// Qualifier of the column.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[inline]
+	pub fn qualifier_encoded(&self) -> Token<String> { get(self, "qualifier_encoded") }
 
-    /// Qualifier string.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[inline]
-    pub fn qualifier_string(&self) -> rt::Token<String> { rt::get(self, "qualifier_string") }
+	/// Qualifier string.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[inline]
+	pub fn qualifier_string(&self) -> Token<String> { get(self, "qualifier_string") }
 
-    /// The type to convert the value in cells of this column.
-    ///
-    /// Optional. The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type to convert the value in cells of this column.
+	///
+	/// The description is that of `google_bigquery_table.external_data_configuration.bigtable_options.column_family.column`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigqueryTableTableConstraintsForeignKeysList = rt::List<BigqueryTableTableConstraintsForeignKeysOutputReference>;
-pub type BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyList = rt::List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference>;
-pub type BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnList = rt::List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference>;
+pub type BigqueryTableTableConstraintsForeignKeysList = List<BigqueryTableTableConstraintsForeignKeysOutputReference>;
+pub type BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyList = List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyOutputReference>;
+pub type BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnList = List<BigqueryTableExternalDataConfigurationBigtableOptionsColumnFamilyColumnOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_dataset_access::{
-    BigqueryDatasetAccessView as BigqueryTableTableConstraintsForeignKeysReferencedTable,
-    BigqueryDatasetAccessViewOutputReference as BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference,
+	BigqueryDatasetAccessView as BigqueryTableTableConstraintsForeignKeysReferencedTable,
+	BigqueryDatasetAccessViewOutputReference as BigqueryTableTableConstraintsForeignKeysReferencedTableOutputReference,
 };
 pub use super::bigquery_job::{
-    BigqueryJobLoadParquetOptions as BigqueryTableExternalDataConfigurationParquetOptions,
-    BigqueryJobLoadParquetOptionsOutputReference as BigqueryTableExternalDataConfigurationParquetOptionsOutputReference,
+	BigqueryJobLoadParquetOptions as BigqueryTableExternalDataConfigurationParquetOptions,
+	BigqueryJobLoadParquetOptionsOutputReference as BigqueryTableExternalDataConfigurationParquetOptionsOutputReference,
 };

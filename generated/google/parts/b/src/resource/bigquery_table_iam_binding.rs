@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_table_iam_binding` resource.
 ///
@@ -16,92 +16,71 @@ use super::super::required;
 pub struct BigqueryTableIamBinding(rt::Node);
 rt::root!(BigqueryTableIamBinding, BigqueryTableIamBindingConfig, R0 = required::dataset_id, R1 = required::members, R2 = required::role, R3 = required::table_id);
 
-impl rt::Element for BigqueryTableIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_table_iam_binding";
+impl Element for BigqueryTableIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_table_iam_binding";
 }
 
 impl BigqueryTableIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<BigqueryTableIamBindingConditionOutputReference>().items(0, 1),
-        rt::required("dataset_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<BigqueryTableIamBindingConditionOutputReference>().items(0, 1),
+		required("dataset_id"),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		required("table_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryTableIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryTableIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BigqueryTableIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BigqueryTableIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	common::get_dataset_id!();
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigqueryTableIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "dataset_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryTableIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "dataset_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BigqueryTableIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> BigqueryTableIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BigqueryTableIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "table_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>>) -> BigqueryTableIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "table_id", value) }
 }
 
 impl<S> BigqueryTableIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BigqueryTableIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BigqueryTableIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigquery_table_iam_member::{
-    BigqueryTableIamMemberCondition as BigqueryTableIamBindingCondition,
-    BigqueryTableIamMemberConditionOutputReference as BigqueryTableIamBindingConditionOutputReference,
+	BigqueryTableIamMemberCondition as BigqueryTableIamBindingCondition,
+	BigqueryTableIamMemberConditionOutputReference as BigqueryTableIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigquery_table_iam_policy` resource.
 ///
@@ -16,68 +16,51 @@ use super::super::required;
 pub struct BigqueryTableIamPolicy(rt::Node);
 rt::root!(BigqueryTableIamPolicy, BigqueryTableIamPolicyConfig, R0 = required::dataset_id, R1 = required::policy_data, R2 = required::table_id);
 
-impl rt::Element for BigqueryTableIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigquery_table_iam_policy";
+impl Element for BigqueryTableIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigquery_table_iam_policy";
 }
 
 impl BigqueryTableIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::required("table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset_id"),
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		optional("project"),
+		required("table_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigqueryTableIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigqueryTableIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	common::get_dataset_id!();
+	common::get_etag!();
+	common::get_id!();
+	common::get_policy_data!();
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigqueryTableIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "dataset_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> BigqueryTableIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "dataset_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> BigqueryTableIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigqueryTableIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "table_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>>) -> BigqueryTableIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "table_id", value) }
 }
 
 impl<S> BigqueryTableIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_app_profile` resource.
 ///
@@ -16,405 +16,318 @@ use super::super::required;
 pub struct BigtableAppProfile(rt::Node);
 rt::root!(BigtableAppProfile, BigtableAppProfileConfig, R0 = required::app_profile_id);
 
-impl rt::Element for BigtableAppProfile {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_app_profile";
+impl Element for BigtableAppProfile {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_app_profile";
 }
 
 impl rt::Identified for BigtableAppProfile {
-    type Identity = BigtableAppProfileIdentity;
+	type Identity = BigtableAppProfileIdentity;
 }
 
 impl BigtableAppProfile {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_profile_id"),
-        rt::optional("data_boost_isolation_read_only").list().block::<BigtableAppProfileDataBoostIsolationReadOnlyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["data_boost_isolation_read_only", "standard_isolation"]), ]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("ignore_warnings"),
-        rt::optional("instance"),
-        rt::optional("multi_cluster_routing_cluster_ids").list().rules(&[ rt::Rule::AtMostOne(&["multi_cluster_routing_cluster_ids", "single_cluster_routing"]), ]),
-        rt::optional("multi_cluster_routing_use_any").rules(&[ rt::Rule::AtMostOne(&["multi_cluster_routing_use_any", "single_cluster_routing"]), rt::Rule::Needs("", &["multi_cluster_routing_use_any", "single_cluster_routing"]), ]),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("row_affinity").rules(&[rt::Rule::AtMostOne(&["row_affinity", "single_cluster_routing"])]),
-        rt::optional("single_cluster_routing").list().block::<BigtableAppProfileSingleClusterRoutingOutputReference>().items(0, 1),
-        rt::optional("standard_isolation").list().block::<BigtableAppProfileStandardIsolationOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<BigtableAppProfileTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_profile_id"),
+		optional("data_boost_isolation_read_only").list().block::<BigtableAppProfileDataBoostIsolationReadOnlyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["data_boost_isolation_read_only", "standard_isolation"])]),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		optional("ignore_warnings"),
+		optional("instance"),
+		optional("multi_cluster_routing_cluster_ids").list().rules(&[rt::Rule::AtMostOne(&["multi_cluster_routing_cluster_ids", "single_cluster_routing"])]),
+		optional("multi_cluster_routing_use_any").rules(&[rt::Rule::AtMostOne(&["multi_cluster_routing_use_any", "single_cluster_routing"]), rt::Rule::Needs("", &["multi_cluster_routing_use_any", "single_cluster_routing"])]),
+		computed("name"),
+		optional("project"),
+		optional("row_affinity").rules(&[rt::Rule::AtMostOne(&["row_affinity", "single_cluster_routing"])]),
+		optional("single_cluster_routing").list().block::<BigtableAppProfileSingleClusterRoutingOutputReference>().items(0, 1),
+		optional("standard_isolation").list().block::<BigtableAppProfileStandardIsolationOutputReference>().items(0, 1),
+		optional("timeouts").block::<BigtableAppProfileTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableAppProfileConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableAppProfileConfig>) -> Self { declare(stack, id, build) }
 
-    /// The unique name of the app profile in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_profile_id(&self) -> rt::Token<String> { rt::get(self, "app_profile_id") }
+	/// The unique name of the app profile in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
+	#[inline]
+	pub fn app_profile_id(&self) -> Token<String> { get(self, "app_profile_id") }
 
-    /// Specifies that this app profile is intended for read-only usage via the Data Boost feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_boost_isolation_read_only(&self) -> BigtableAppProfileDataBoostIsolationReadOnlyOutputReference { rt::get(self, "data_boost_isolation_read_only") }
+	/// Specifies that this app profile is intended for read-only usage via the Data Boost feature.
+	#[inline]
+	pub fn data_boost_isolation_read_only(&self) -> BigtableAppProfileDataBoostIsolationReadOnlyOutputReference { get(self, "data_boost_isolation_read_only") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Long form description of the use case for this app profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Long form description of the use case for this app profile.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// If true, ignore safety checks when deleting/updating the app profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_warnings(&self) -> rt::Token<bool> { rt::get(self, "ignore_warnings") }
+	/// If true, ignore safety checks when deleting/updating the app profile.
+	#[inline]
+	pub fn ignore_warnings(&self) -> Token<bool> { get(self, "ignore_warnings") }
 
-    /// The name of the instance to create the app profile within.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name of the instance to create the app profile within.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The set of clusters to route to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multi_cluster_routing_cluster_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "multi_cluster_routing_cluster_ids") }
+	/// The set of clusters to route to.
+	#[inline]
+	pub fn multi_cluster_routing_cluster_ids(&self) -> List<Token<String>> { get(self, "multi_cluster_routing_cluster_ids") }
 
-    /// If true, read/write requests are routed to the nearest cluster in the instance, and will fail over to the
-    /// nearest cluster that is available in the event of transient errors or delays.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multi_cluster_routing_use_any(&self) -> rt::Token<bool> { rt::get(self, "multi_cluster_routing_use_any") }
+	/// If true, read/write requests are routed to the nearest cluster in the instance, and will fail over to the
+	/// nearest cluster that is available in the event of transient errors or delays.
+	#[inline]
+	pub fn multi_cluster_routing_use_any(&self) -> Token<bool> { get(self, "multi_cluster_routing_use_any") }
 
-    /// The unique name of the requested app profile. Values are of the form 'projects/\<project>/instances/\<instance>/appProfiles/\<appProfileId>'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique name of the requested app profile. Values are of the form 'projects/\<project>/instances/\<instance>/appProfiles/\<appProfileId>'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Must be used with multi-cluster routing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn row_affinity(&self) -> rt::Token<bool> { rt::get(self, "row_affinity") }
+	/// Must be used with multi-cluster routing.
+	#[inline]
+	pub fn row_affinity(&self) -> Token<bool> { get(self, "row_affinity") }
 
-    /// Use a single-cluster routing policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn single_cluster_routing(&self) -> BigtableAppProfileSingleClusterRoutingOutputReference { rt::get(self, "single_cluster_routing") }
+	/// Use a single-cluster routing policy.
+	#[inline]
+	pub fn single_cluster_routing(&self) -> BigtableAppProfileSingleClusterRoutingOutputReference { get(self, "single_cluster_routing") }
 
-    /// The standard options used for isolating this app profile's traffic from other use cases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn standard_isolation(&self) -> BigtableAppProfileStandardIsolationOutputReference { rt::get(self, "standard_isolation") }
+	/// The standard options used for isolating this app profile's traffic from other use cases.
+	#[inline]
+	pub fn standard_isolation(&self) -> BigtableAppProfileStandardIsolationOutputReference { get(self, "standard_isolation") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigtableAppProfileTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigtableAppProfileTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BigtableAppProfileConfig<(R0,)> {
-    /// The unique name of the app profile in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_profile_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAppProfileConfig<(rt::Given,)> { rt::set(self, "app_profile_id", value) }
+	/// The unique name of the app profile in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_profile_id(self, value: impl Arg<Token<String>>) -> BigtableAppProfileConfig<(rt::Given,)> { set(self, "app_profile_id", value) }
 }
 
 impl<S> BigtableAppProfileConfig<S> {
-    /// Specifies that this app profile is intended for read-only usage via the Data Boost feature.
-    ///
-    /// Rule: at most one of `data_boost_isolation_read_only`, `standard_isolation`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_boost_isolation_read_only(self, build: impl rt::Build<BigtableAppProfileDataBoostIsolationReadOnly>) -> Self { rt::nest(self, "data_boost_isolation_read_only", build) }
+	/// Specifies that this app profile is intended for read-only usage via the Data Boost feature.
+	///
+	/// Rule: at most one of `data_boost_isolation_read_only`, `standard_isolation`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_boost_isolation_read_only(self, build: impl Build<BigtableAppProfileDataBoostIsolationReadOnly>) -> Self { nest(self, "data_boost_isolation_read_only", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Long form description of the use case for this app profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Long form description of the use case for this app profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// If true, ignore safety checks when deleting/updating the app profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_warnings(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_warnings", value) }
+	/// If true, ignore safety checks when deleting/updating the app profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_warnings(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_warnings", value) }
 
-    /// The name of the instance to create the app profile within.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// The name of the instance to create the app profile within.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// The set of clusters to route to. The order is ignored; clusters will be tried in order of distance. If left
-    /// empty, all clusters are eligible.
-    ///
-    /// Rule: at most one of `multi_cluster_routing_cluster_ids`, `single_cluster_routing`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multi_cluster_routing_cluster_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "multi_cluster_routing_cluster_ids", value) }
+	/// The set of clusters to route to. The order is ignored; clusters will be tried in order of distance. If left
+	/// empty, all clusters are eligible.
+	///
+	/// Rule: at most one of `multi_cluster_routing_cluster_ids`, `single_cluster_routing`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multi_cluster_routing_cluster_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "multi_cluster_routing_cluster_ids", value) }
 
-    /// If true, read/write requests are routed to the nearest cluster in the instance, and will fail over to the
-    /// nearest cluster that is available in the event of transient errors or delays. Clusters in a region are
-    /// considered equidistant. Choosing this option sacrifices read-your-writes consistency to improve
-    /// availability.
-    ///
-    /// Rule: at most one of `multi_cluster_routing_use_any`, `single_cluster_routing`. Rule: `multi_cluster_routing_use_any` or `single_cluster_routing` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multi_cluster_routing_use_any(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "multi_cluster_routing_use_any", value) }
+	/// If true, read/write requests are routed to the nearest cluster in the instance, and will fail over to the
+	/// nearest cluster that is available in the event of transient errors or delays. Clusters in a region are
+	/// considered equidistant. Choosing this option sacrifices read-your-writes consistency to improve
+	/// availability.
+	///
+	/// Rule: at most one of `multi_cluster_routing_use_any`, `single_cluster_routing`. Rule: `multi_cluster_routing_use_any` or `single_cluster_routing` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multi_cluster_routing_use_any(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "multi_cluster_routing_use_any", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Must be used with multi-cluster routing. If true, then this app profile will use row affinity sticky
-    /// routing. With row affinity, Bigtable will route single row key requests based on the row key, rather than
-    /// randomly. Instead, each row key will be assigned to a cluster by Cloud Bigtable, and will stick to that
-    /// cluster. Choosing this option improves read-your-writes consistency for most requests under most
-    /// circumstances, without sacrificing availability. Consistency is not guaranteed, as requests may still fail
-    /// over between clusters in the event of errors or latency.
-    ///
-    /// Rule: at most one of `row_affinity`, `single_cluster_routing`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn row_affinity(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "row_affinity", value) }
+	/// Must be used with multi-cluster routing. If true, then this app profile will use row affinity sticky
+	/// routing. With row affinity, Bigtable will route single row key requests based on the row key, rather than
+	/// randomly. Instead, each row key will be assigned to a cluster by Cloud Bigtable, and will stick to that
+	/// cluster. Choosing this option improves read-your-writes consistency for most requests under most
+	/// circumstances, without sacrificing availability. Consistency is not guaranteed, as requests may still fail
+	/// over between clusters in the event of errors or latency.
+	///
+	/// Rule: at most one of `row_affinity`, `single_cluster_routing`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn row_affinity(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "row_affinity", value) }
 
-    /// Use a single-cluster routing policy.
-    ///
-    /// Rule: at most one of `multi_cluster_routing_cluster_ids`, `single_cluster_routing`. Rule: at most one of `multi_cluster_routing_use_any`, `single_cluster_routing`. Rule: `multi_cluster_routing_use_any` or `single_cluster_routing` must be set. Rule: at most one of `row_affinity`, `single_cluster_routing`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn single_cluster_routing(self, build: impl rt::Build<BigtableAppProfileSingleClusterRouting>) -> Self { rt::nest(self, "single_cluster_routing", build) }
+	/// Use a single-cluster routing policy.
+	///
+	/// Rule: at most one of `multi_cluster_routing_cluster_ids`, `single_cluster_routing`. Rule: at most one of `multi_cluster_routing_use_any`, `single_cluster_routing`. Rule: `multi_cluster_routing_use_any` or `single_cluster_routing` must be set. Rule: at most one of `row_affinity`, `single_cluster_routing`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn single_cluster_routing(self, build: impl Build<BigtableAppProfileSingleClusterRouting>) -> Self { nest(self, "single_cluster_routing", build) }
 
-    /// The standard options used for isolating this app profile's traffic from other use cases.
-    ///
-    /// Rule: at most one of `data_boost_isolation_read_only`, `standard_isolation`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn standard_isolation(self, build: impl rt::Build<BigtableAppProfileStandardIsolation>) -> Self { rt::nest(self, "standard_isolation", build) }
+	/// The standard options used for isolating this app profile's traffic from other use cases.
+	///
+	/// Rule: at most one of `data_boost_isolation_read_only`, `standard_isolation`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn standard_isolation(self, build: impl Build<BigtableAppProfileStandardIsolation>) -> Self { nest(self, "standard_isolation", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigtableAppProfileTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigtableAppProfileTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigtableAppProfileDataBoostIsolationReadOnlyOutputReference, BigtableAppProfileDataBoostIsolationReadOnly, R0 = required::compute_billing_owner);
 
 impl<R0> BigtableAppProfileDataBoostIsolationReadOnly<(R0,)> {
-    /// The Compute Billing Owner for this Data Boost App Profile. Possible values: \["HOST_PAYS"\]
-    ///
-    /// Takes a [`BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn compute_billing_owner(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAppProfileDataBoostIsolationReadOnly<(rt::Given,)> { rt::set(self, "compute_billing_owner", value) }
+	/// The Compute Billing Owner for this Data Boost App Profile. Possible values: \["HOST_PAYS"\]
+	///
+	/// Takes a [`BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn compute_billing_owner(self, value: impl Arg<Token<String>>) -> BigtableAppProfileDataBoostIsolationReadOnly<(rt::Given,)> { set(self, "compute_billing_owner", value) }
 }
 
 impl BigtableAppProfileDataBoostIsolationReadOnlyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("compute_billing_owner").rules(&[ rt::Rule::Values(BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("compute_billing_owner").rules(&[rt::Rule::Values(BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner::VALUES)])];
 
-    /// The Compute Billing Owner for this Data Boost App Profile.
-    ///
-    /// Required.
-    #[inline]
-    pub fn compute_billing_owner(&self) -> rt::Token<String> { rt::get(self, "compute_billing_owner") }
+	/// The Compute Billing Owner for this Data Boost App Profile.
+	#[inline]
+	pub fn compute_billing_owner(&self) -> Token<String> { get(self, "compute_billing_owner") }
 }
 
 /// The values of `compute_billing_owner`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner {
-    /// `HOST_PAYS`
-    HostPays,
+	/// `HOST_PAYS`
+	HostPays,
 }
 rt::values!(BigtableAppProfileDataBoostIsolationReadOnlyComputeBillingOwner, ["HOST_PAYS"]);
 
 rt::shape!(BigtableAppProfileSingleClusterRoutingOutputReference, BigtableAppProfileSingleClusterRouting, R0 = required::cluster_id);
 
 impl<R0> BigtableAppProfileSingleClusterRouting<(R0,)> {
-    /// The cluster to which read/write requests should be routed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAppProfileSingleClusterRouting<(rt::Given,)> { rt::set(self, "cluster_id", value) }
+	/// The cluster to which read/write requests should be routed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> BigtableAppProfileSingleClusterRouting<(rt::Given,)> { set(self, "cluster_id", value) }
 }
 
 impl<S> BigtableAppProfileSingleClusterRouting<S> {
-    /// If true, CheckAndMutateRow and ReadModifyWriteRow requests are allowed by this app profile. It is unsafe to
-    /// send these requests to the same table/row/column in multiple clusters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_transactional_writes(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_transactional_writes", value) }
+	/// If true, CheckAndMutateRow and ReadModifyWriteRow requests are allowed by this app profile. It is unsafe to
+	/// send these requests to the same table/row/column in multiple clusters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_transactional_writes(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_transactional_writes", value) }
 }
 
 impl BigtableAppProfileSingleClusterRoutingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_transactional_writes"),
-        rt::required("cluster_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allow_transactional_writes"), required("cluster_id")];
 
-    /// If true, CheckAndMutateRow and ReadModifyWriteRow requests are allowed by this app profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_transactional_writes(&self) -> rt::Token<bool> { rt::get(self, "allow_transactional_writes") }
+	/// If true, CheckAndMutateRow and ReadModifyWriteRow requests are allowed by this app profile.
+	#[inline]
+	pub fn allow_transactional_writes(&self) -> Token<bool> { get(self, "allow_transactional_writes") }
 
-    /// The cluster to which read/write requests should be routed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	/// The cluster to which read/write requests should be routed.
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 }
 
 rt::shape!(BigtableAppProfileStandardIsolationOutputReference, BigtableAppProfileStandardIsolation, R0 = required::priority);
 
 impl<R0> BigtableAppProfileStandardIsolation<(R0,)> {
-    /// The priority of requests sent using this app profile. Possible values: \["PRIORITY_LOW", "PRIORITY_MEDIUM", "PRIORITY_HIGH"\]
-    ///
-    /// Takes a [`BigtableAppProfileStandardIsolationPriority`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAppProfileStandardIsolation<(rt::Given,)> { rt::set(self, "priority", value) }
+	/// The priority of requests sent using this app profile. Possible values: \["PRIORITY_LOW", "PRIORITY_MEDIUM", "PRIORITY_HIGH"\]
+	///
+	/// Takes a [`BigtableAppProfileStandardIsolationPriority`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<String>>) -> BigtableAppProfileStandardIsolation<(rt::Given,)> { set(self, "priority", value) }
 }
 
 impl BigtableAppProfileStandardIsolationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("priority").rules(&[rt::Rule::Values(BigtableAppProfileStandardIsolationPriority::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[required("priority").rules(&[rt::Rule::Values(BigtableAppProfileStandardIsolationPriority::VALUES)])];
 
-    /// The priority of requests sent using this app profile.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<String> { rt::get(self, "priority") }
+	/// The priority of requests sent using this app profile.
+	#[inline]
+	pub fn priority(&self) -> Token<String> { get(self, "priority") }
 }
 
 /// The values of `priority`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigtableAppProfileStandardIsolationPriority {
-    /// `PRIORITY_HIGH`
-    PriorityHigh,
-    /// `PRIORITY_LOW`
-    PriorityLow,
-    /// `PRIORITY_MEDIUM`
-    PriorityMedium,
+	/// `PRIORITY_HIGH`
+	PriorityHigh,
+	/// `PRIORITY_LOW`
+	PriorityLow,
+	/// `PRIORITY_MEDIUM`
+	PriorityMedium,
 }
 rt::values!(BigtableAppProfileStandardIsolationPriority, ["PRIORITY_HIGH", "PRIORITY_LOW", "PRIORITY_MEDIUM"]);
 
 rt::shape!(BigtableAppProfileTimeoutsOutputReference, BigtableAppProfileTimeouts);
 
 impl<S> BigtableAppProfileTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl BigtableAppProfileTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(BigtableAppProfileIdentityOutputReference, BigtableAppProfileIdentity, R0 = required::app_profile_id);
 
 impl<R0> BigtableAppProfileIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn app_profile_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAppProfileIdentity<(rt::Given,)> { rt::set(self, "app_profile_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn app_profile_id(self, value: impl Arg<Token<String>>) -> BigtableAppProfileIdentity<(rt::Given,)> { set(self, "app_profile_id", value) }
 }
 
 impl<S> BigtableAppProfileIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BigtableAppProfileIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_profile_id"),
-        rt::optional("instance"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("app_profile_id"), optional("instance"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn app_profile_id(&self) -> rt::Token<String> { rt::get(self, "app_profile_id") }
+	#[inline]
+	pub fn app_profile_id(&self) -> Token<String> { get(self, "app_profile_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_instance!();
+	common::get_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_authorized_view` resource.
 ///
@@ -16,253 +16,221 @@ use super::super::required;
 pub struct BigtableAuthorizedView(rt::Node);
 rt::root!(BigtableAuthorizedView, BigtableAuthorizedViewConfig, R0 = required::instance_name, R1 = required::name, R2 = required::table_name);
 
-impl rt::Element for BigtableAuthorizedView {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_authorized_view";
+impl Element for BigtableAuthorizedView {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_authorized_view";
 }
 
 impl BigtableAuthorizedView {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection").rules(&[rt::Rule::Values(BigtableAuthorizedViewDeletionProtection::VALUES)]),
-        rt::computed("id"),
-        rt::required("instance_name"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("subset_view").list().block::<BigtableAuthorizedViewSubsetViewOutputReference>().items(0, 1),
-        rt::required("table_name"),
-        rt::optional("timeouts").block::<BigtableAuthorizedViewTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("deletion_protection").rules(&[rt::Rule::Values(BigtableAuthorizedViewDeletionProtection::VALUES)]),
+		computed("id"),
+		required("instance_name"),
+		required("name"),
+		optional("project"),
+		optional("subset_view").list().block::<BigtableAuthorizedViewSubsetViewOutputReference>().items(0, 1),
+		required("table_name"),
+		optional("timeouts").block::<BigtableAuthorizedViewTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableAuthorizedViewConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableAuthorizedViewConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A field to make the authorized view protected against data loss i.e. when set to PROTECTED, deleting the
-    /// authorized view, the table containing the authorized view, and the instance containing the authorized view
-    /// would be prohibited.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<String> { rt::get(self, "deletion_protection") }
+	/// A field to make the authorized view protected against data loss i.e. when set to PROTECTED, deleting the
+	/// authorized view, the table containing the authorized view, and the instance containing the authorized view
+	/// would be prohibited.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<String> { get(self, "deletion_protection") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the Bigtable instance in which the authorized view belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_name(&self) -> rt::Token<String> { rt::get(self, "instance_name") }
+	/// The name of the Bigtable instance in which the authorized view belongs.
+	#[inline]
+	pub fn instance_name(&self) -> Token<String> { get(self, "instance_name") }
 
-    /// The name of the authorized view.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the authorized view.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// An AuthorizedView permitting access to an explicit subset of a Table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subset_view(&self) -> BigtableAuthorizedViewSubsetViewOutputReference { rt::get(self, "subset_view") }
+	/// An AuthorizedView permitting access to an explicit subset of a Table.
+	#[inline]
+	pub fn subset_view(&self) -> BigtableAuthorizedViewSubsetViewOutputReference { get(self, "subset_view") }
 
-    /// The name of the Bigtable table in which the authorized view belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table_name(&self) -> rt::Token<String> { rt::get(self, "table_name") }
+	/// The name of the Bigtable table in which the authorized view belongs.
+	#[inline]
+	pub fn table_name(&self) -> Token<String> { get(self, "table_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigtableAuthorizedViewTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigtableAuthorizedViewTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigtableAuthorizedViewConfig<(R0, R1, R2)> {
-    /// The name of the Bigtable instance in which the authorized view belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAuthorizedViewConfig<(rt::Given, R1, R2)> { rt::set(self, "instance_name", value) }
+	/// The name of the Bigtable instance in which the authorized view belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_name(self, value: impl Arg<Token<String>>) -> BigtableAuthorizedViewConfig<(rt::Given, R1, R2)> { set(self, "instance_name", value) }
 
-    /// The name of the authorized view. Must be 1-50 characters and must only contain hyphens, underscores,
-    /// periods, letters and numbers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAuthorizedViewConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the authorized view. Must be 1-50 characters and must only contain hyphens, underscores,
+	/// periods, letters and numbers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BigtableAuthorizedViewConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The name of the Bigtable table in which the authorized view belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAuthorizedViewConfig<(R0, R1, rt::Given)> { rt::set(self, "table_name", value) }
+	/// The name of the Bigtable table in which the authorized view belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table_name(self, value: impl Arg<Token<String>>) -> BigtableAuthorizedViewConfig<(R0, R1, rt::Given)> { set(self, "table_name", value) }
 }
 
 impl<S> BigtableAuthorizedViewConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A field to make the authorized view protected against data loss i.e. when set to PROTECTED, deleting the
-    /// authorized view, the table containing the authorized view, and the instance containing the authorized view
-    /// would be prohibited. If not provided, currently deletion protection will be set to UNPROTECTED as it is the
-    /// API default value. Note this field configs the deletion protection provided by the API in the backend, and
-    /// should not be confused with Terraform-side deletion protection.
-    ///
-    /// Takes a [`BigtableAuthorizedViewDeletionProtection`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// A field to make the authorized view protected against data loss i.e. when set to PROTECTED, deleting the
+	/// authorized view, the table containing the authorized view, and the instance containing the authorized view
+	/// would be prohibited. If not provided, currently deletion protection will be set to UNPROTECTED as it is the
+	/// API default value. Note this field configs the deletion protection provided by the API in the backend, and
+	/// should not be confused with Terraform-side deletion protection.
+	///
+	/// Takes a [`BigtableAuthorizedViewDeletionProtection`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// An AuthorizedView permitting access to an explicit subset of a Table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subset_view(self, build: impl rt::Build<BigtableAuthorizedViewSubsetView>) -> Self { rt::nest(self, "subset_view", build) }
+	/// An AuthorizedView permitting access to an explicit subset of a Table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subset_view(self, build: impl Build<BigtableAuthorizedViewSubsetView>) -> Self { nest(self, "subset_view", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigtableAuthorizedViewTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigtableAuthorizedViewTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `deletion_protection`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigtableAuthorizedViewDeletionProtection {
-    /// `PROTECTED`
-    Protected,
-    /// `UNPROTECTED`
-    Unprotected,
+	/// `PROTECTED`
+	Protected,
+	/// `UNPROTECTED`
+	Unprotected,
 }
 rt::values!(BigtableAuthorizedViewDeletionProtection, ["PROTECTED", "UNPROTECTED"]);
 
 rt::shape!(BigtableAuthorizedViewSubsetViewOutputReference, BigtableAuthorizedViewSubsetView);
 
 impl<S> BigtableAuthorizedViewSubsetView<S> {
-    /// Subsets of column families to be included in the authorized view.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn family_subsets(self, build: impl rt::Build<BigtableAuthorizedViewSubsetViewFamilySubsets>) -> Self { rt::nest(self, "family_subsets", build) }
+	/// Subsets of column families to be included in the authorized view.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn family_subsets(self, build: impl Build<BigtableAuthorizedViewSubsetViewFamilySubsets>) -> Self { nest(self, "family_subsets", build) }
 
-    /// Adds one `family_subsets` for each of `items`.
-    #[track_caller]
-    pub fn family_subsets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigtableAuthorizedViewSubsetViewFamilySubsets, I>) -> Self { rt::nest_each(self, "family_subsets", items, build) }
+	/// Adds one `family_subsets` for each of `items`.
+	#[track_caller]
+	pub fn family_subsets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigtableAuthorizedViewSubsetViewFamilySubsets, I>) -> Self { nest_each(self, "family_subsets", items, build) }
 
-    /// Base64-encoded row prefixes to be included in the authorized view. To provide access to all rows, include
-    /// the empty string as a prefix ("").
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn row_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "row_prefixes", value) }
+	/// Base64-encoded row prefixes to be included in the authorized view. To provide access to all rows, include
+	/// the empty string as a prefix ("").
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn row_prefixes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "row_prefixes", value) }
 }
 
 impl BigtableAuthorizedViewSubsetViewOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("family_subsets").set().block::<BigtableAuthorizedViewSubsetViewFamilySubsetsOutputReference>(),
-        rt::optional("row_prefixes").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("family_subsets").set().block::<BigtableAuthorizedViewSubsetViewFamilySubsetsOutputReference>(),
+		optional("row_prefixes").set(),
+	];
 
-    /// Subsets of column families to be included in the authorized view.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn family_subsets(&self) -> rt::List<BigtableAuthorizedViewSubsetViewFamilySubsetsOutputReference> { rt::get(self, "family_subsets") }
+	/// Subsets of column families to be included in the authorized view.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn family_subsets(&self) -> List<BigtableAuthorizedViewSubsetViewFamilySubsetsOutputReference> { get(self, "family_subsets") }
 
-    /// Base64-encoded row prefixes to be included in the authorized view.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn row_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "row_prefixes") }
+	/// Base64-encoded row prefixes to be included in the authorized view.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn row_prefixes(&self) -> List<Token<String>> { get(self, "row_prefixes") }
 }
 
 rt::shape!(BigtableAuthorizedViewSubsetViewFamilySubsetsOutputReference, BigtableAuthorizedViewSubsetViewFamilySubsets, R0 = required::family_name);
 
 impl<R0> BigtableAuthorizedViewSubsetViewFamilySubsets<(R0,)> {
-    /// Name of the column family to be included in the authorized view.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn family_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableAuthorizedViewSubsetViewFamilySubsets<(rt::Given,)> { rt::set(self, "family_name", value) }
+	/// Name of the column family to be included in the authorized view.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn family_name(self, value: impl Arg<Token<String>>) -> BigtableAuthorizedViewSubsetViewFamilySubsets<(rt::Given,)> { set(self, "family_name", value) }
 }
 
 impl<S> BigtableAuthorizedViewSubsetViewFamilySubsets<S> {
-    /// Base64-encoded prefixes for qualifiers of the column family to be included in the authorized view. Every
-    /// qualifier starting with one of these prefixes is included in the authorized view. To provide access to all
-    /// qualifiers, include the empty string as a prefix ("").
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn qualifier_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "qualifier_prefixes", value) }
+	/// Base64-encoded prefixes for qualifiers of the column family to be included in the authorized view. Every
+	/// qualifier starting with one of these prefixes is included in the authorized view. To provide access to all
+	/// qualifiers, include the empty string as a prefix ("").
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn qualifier_prefixes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "qualifier_prefixes", value) }
 
-    /// Base64-encoded individual exact column qualifiers of the column family to be included in the authorized
-    /// view.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn qualifiers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "qualifiers", value) }
+	/// Base64-encoded individual exact column qualifiers of the column family to be included in the authorized
+	/// view.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn qualifiers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "qualifiers", value) }
 }
 
 impl BigtableAuthorizedViewSubsetViewFamilySubsetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("family_name"),
-        rt::optional("qualifier_prefixes").set(),
-        rt::optional("qualifiers").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("family_name"),
+		optional("qualifier_prefixes").set(),
+		optional("qualifiers").set(),
+	];
 
-    /// Name of the column family to be included in the authorized view.
-    ///
-    /// Required.
-    #[inline]
-    pub fn family_name(&self) -> rt::Token<String> { rt::get(self, "family_name") }
+	/// Name of the column family to be included in the authorized view.
+	#[inline]
+	pub fn family_name(&self) -> Token<String> { get(self, "family_name") }
 
-    /// Base64-encoded prefixes for qualifiers of the column family to be included in the authorized view.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn qualifier_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "qualifier_prefixes") }
+	/// Base64-encoded prefixes for qualifiers of the column family to be included in the authorized view.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn qualifier_prefixes(&self) -> List<Token<String>> { get(self, "qualifier_prefixes") }
 
-    /// Base64-encoded individual exact column qualifiers of the column family to be included in the authorized
-    /// view.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn qualifiers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "qualifiers") }
+	/// Base64-encoded individual exact column qualifiers of the column family to be included in the authorized
+	/// view.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn qualifiers(&self) -> List<Token<String>> { get(self, "qualifiers") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigtableAuthorizedViewSubsetViewFamilySubsetsList = rt::List<BigtableAuthorizedViewSubsetViewFamilySubsetsOutputReference>;
+pub type BigtableAuthorizedViewSubsetViewFamilySubsetsList = List<BigtableAuthorizedViewSubsetViewFamilySubsetsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigtable_table::{
-    BigtableTableTimeouts as BigtableAuthorizedViewTimeouts,
-    BigtableTableTimeoutsOutputReference as BigtableAuthorizedViewTimeoutsOutputReference,
+	BigtableTableTimeouts as BigtableAuthorizedViewTimeouts,
+	BigtableTableTimeoutsOutputReference as BigtableAuthorizedViewTimeoutsOutputReference,
 };

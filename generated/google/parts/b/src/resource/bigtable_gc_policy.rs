@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_gc_policy` resource.
 ///
@@ -16,285 +16,233 @@ use super::super::required;
 pub struct BigtableGcPolicy(rt::Node);
 rt::root!(BigtableGcPolicy, BigtableGcPolicyConfig, R0 = required::column_family, R1 = required::instance_name, R2 = required::table);
 
-impl rt::Element for BigtableGcPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_gc_policy";
+impl Element for BigtableGcPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_gc_policy";
 }
 
 impl BigtableGcPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("column_family"),
-        rt::optional("deletion_policy"),
-        rt::optional("gc_rules").rules(&[ rt::Rule::Is(rt::Format::Json), rt::Rule::AtMostOne(&["gc_rules", "max_age"]), rt::Rule::AtMostOne(&["gc_rules", "max_version"]), rt::Rule::AtMostOne(&["gc_rules", "mode"]), ]),
-        rt::computed("id"),
-        rt::optional("ignore_warnings"),
-        rt::required("instance_name"),
-        rt::optional("max_age").list().block::<BigtableGcPolicyMaxAgeOutputReference>().items(0, 1),
-        rt::optional("max_version").list().block::<BigtableGcPolicyMaxVersionOutputReference>(),
-        rt::optional("mode").rules(&[rt::Rule::Values(BigtableGcPolicyMode::VALUES)]),
-        rt::optional("project"),
-        rt::required("table"),
-        rt::optional("timeouts").block::<BigtableGcPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("column_family"),
+		optional("deletion_policy"),
+		optional("gc_rules").rules(&[rt::Rule::Is(rt::Format::Json), rt::Rule::AtMostOne(&["gc_rules", "max_age"]), rt::Rule::AtMostOne(&["gc_rules", "max_version"]), rt::Rule::AtMostOne(&["gc_rules", "mode"])]),
+		computed("id"),
+		optional("ignore_warnings"),
+		required("instance_name"),
+		optional("max_age").list().block::<BigtableGcPolicyMaxAgeOutputReference>().items(0, 1),
+		optional("max_version").list().block::<BigtableGcPolicyMaxVersionOutputReference>(),
+		optional("mode").rules(&[rt::Rule::Values(BigtableGcPolicyMode::VALUES)]),
+		optional("project"),
+		required("table"),
+		optional("timeouts").block::<BigtableGcPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableGcPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableGcPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the column family.
-    ///
-    /// Required.
-    #[inline]
-    pub fn column_family(&self) -> rt::Token<String> { rt::get(self, "column_family") }
+	/// The name of the column family.
+	#[inline]
+	pub fn column_family(&self) -> Token<String> { get(self, "column_family") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Serialized JSON string for garbage collection policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gc_rules(&self) -> rt::Token<String> { rt::get(self, "gc_rules") }
+	/// Serialized JSON string for garbage collection policy.
+	#[inline]
+	pub fn gc_rules(&self) -> Token<String> { get(self, "gc_rules") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Allows ignoring warnings when updating the GC policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_warnings(&self) -> rt::Token<bool> { rt::get(self, "ignore_warnings") }
+	/// Allows ignoring warnings when updating the GC policy.
+	#[inline]
+	pub fn ignore_warnings(&self) -> Token<bool> { get(self, "ignore_warnings") }
 
-    /// The name of the Bigtable instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_name(&self) -> rt::Token<String> { rt::get(self, "instance_name") }
+	/// The name of the Bigtable instance.
+	#[inline]
+	pub fn instance_name(&self) -> Token<String> { get(self, "instance_name") }
 
-    /// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_age(&self) -> BigtableGcPolicyMaxAgeOutputReference { rt::get(self, "max_age") }
+	/// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources.
+	#[inline]
+	pub fn max_age(&self) -> BigtableGcPolicyMaxAgeOutputReference { get(self, "max_age") }
 
-    /// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn max_version(&self) -> rt::List<BigtableGcPolicyMaxVersionOutputReference> { rt::get(self, "max_version") }
+	/// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources.
+	#[inline]
+	pub fn max_version(&self) -> List<BigtableGcPolicyMaxVersionOutputReference> { get(self, "max_version") }
 
-    /// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// The name of the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// The name of the table.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigtableGcPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigtableGcPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BigtableGcPolicyConfig<(R0, R1, R2)> {
-    /// The name of the column family.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn column_family(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableGcPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "column_family", value) }
+	/// The name of the column family.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn column_family(self, value: impl Arg<Token<String>>) -> BigtableGcPolicyConfig<(rt::Given, R1, R2)> { set(self, "column_family", value) }
 
-    /// The name of the Bigtable instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableGcPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "instance_name", value) }
+	/// The name of the Bigtable instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_name(self, value: impl Arg<Token<String>>) -> BigtableGcPolicyConfig<(R0, rt::Given, R2)> { set(self, "instance_name", value) }
 
-    /// The name of the table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableGcPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "table", value) }
+	/// The name of the table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> BigtableGcPolicyConfig<(R0, R1, rt::Given)> { set(self, "table", value) }
 }
 
 impl<S> BigtableGcPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Serialized JSON string for garbage collection policy. Conflicts with "mode", "max_age" and "max_version".
-    ///
-    /// Takes JSON. Rule: at most one of `gc_rules`, `max_age`. Rule: at most one of `gc_rules`, `max_version`. Rule: at most one of `gc_rules`, `mode`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gc_rules(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gc_rules", value) }
+	/// Serialized JSON string for garbage collection policy. Conflicts with "mode", "max_age" and "max_version".
+	///
+	/// Takes JSON. Rule: at most one of `gc_rules`, `max_age`. Rule: at most one of `gc_rules`, `max_version`. Rule: at most one of `gc_rules`, `mode`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gc_rules(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gc_rules", value) }
 
-    /// Allows ignoring warnings when updating the GC policy. This can be used to increase the gc policy on
-    /// replicated clusters. Doing this may make clusters be inconsistent for a longer period of time, before using
-    /// this make sure you understand the risks listed at <https://cloud.google.com/bigtable/docs/garbage-collection#increasing>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_warnings(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_warnings", value) }
+	/// Allows ignoring warnings when updating the GC policy. This can be used to increase the gc policy on
+	/// replicated clusters. Doing this may make clusters be inconsistent for a longer period of time, before using
+	/// this make sure you understand the risks listed at <https://cloud.google.com/bigtable/docs/garbage-collection#increasing>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_warnings(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_warnings", value) }
 
-    /// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources. This field may
-    /// be deprecated in the future. GC policy that applies to all cells older than the given age.
-    ///
-    /// Rule: at most one of `gc_rules`, `max_age`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_age(self, build: impl rt::Build<BigtableGcPolicyMaxAge>) -> Self { rt::nest(self, "max_age", build) }
+	/// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources. This field may
+	/// be deprecated in the future. GC policy that applies to all cells older than the given age.
+	///
+	/// Rule: at most one of `gc_rules`, `max_age`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_age(self, build: impl Build<BigtableGcPolicyMaxAge>) -> Self { nest(self, "max_age", build) }
 
-    /// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources. This field may
-    /// be deprecated in the future. GC policy that applies to all versions of a cell except for the most recent.
-    ///
-    /// Rule: at most one of `gc_rules`, `max_version`.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn max_version(self, build: impl rt::Build<BigtableGcPolicyMaxVersion>) -> Self { rt::nest(self, "max_version", build) }
+	/// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources. This field may
+	/// be deprecated in the future. GC policy that applies to all versions of a cell except for the most recent.
+	///
+	/// Rule: at most one of `gc_rules`, `max_version`.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn max_version(self, build: impl Build<BigtableGcPolicyMaxVersion>) -> Self { nest(self, "max_version", build) }
 
-    /// Adds one `max_version` for each of `items`.
-    #[track_caller]
-    pub fn max_version_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigtableGcPolicyMaxVersion, I>) -> Self { rt::nest_each(self, "max_version", items, build) }
+	/// Adds one `max_version` for each of `items`.
+	#[track_caller]
+	pub fn max_version_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigtableGcPolicyMaxVersion, I>) -> Self { nest_each(self, "max_version", items, build) }
 
-    /// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources. This field may
-    /// be deprecated in the future. If multiple policies are set, you should choose between UNION OR INTERSECTION.
-    ///
-    /// Takes a [`BigtableGcPolicyMode`]. Rule: at most one of `gc_rules`, `mode`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// NOTE: 'gc_rules' is more flexible, and should be preferred over this field for new resources. This field may
+	/// be deprecated in the future. If multiple policies are set, you should choose between UNION OR INTERSECTION.
+	///
+	/// Takes a [`BigtableGcPolicyMode`]. Rule: at most one of `gc_rules`, `mode`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigtableGcPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigtableGcPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigtableGcPolicyMode {
-    /// `INTERSECTION`
-    Intersection,
-    /// `UNION`
-    Union,
+	/// `INTERSECTION`
+	Intersection,
+	/// `UNION`
+	Union,
 }
 rt::values!(BigtableGcPolicyMode, ["INTERSECTION", "UNION"]);
 
 rt::shape!(BigtableGcPolicyMaxAgeOutputReference, BigtableGcPolicyMaxAge);
 
 impl<S> BigtableGcPolicyMaxAge<S> {
-    /// Number of days before applying GC policy.
-    ///
-    /// Rule: at most one of `days`, `duration`. Rule: `days` or `duration` must be set.
-    ///
-    /// Optional, computed.
-    #[deprecated = "Deprecated in favor of duration"]
-    #[track_caller]
-    pub fn days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "days", value) }
+	/// Number of days before applying GC policy.
+	///
+	/// Rule: at most one of `days`, `duration`. Rule: `days` or `duration` must be set.
+	///
+	/// Optional, computed.
+	#[deprecated = "Deprecated in favor of duration"]
+	#[track_caller]
+	pub fn days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "days", value) }
 
-    /// Duration before applying GC policy
-    ///
-    /// Takes a duration such as 1h30m. Rule: at most one of `days`, `duration`. Rule: `days` or `duration` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "duration", value) }
+	/// Duration before applying GC policy
+	///
+	/// Takes a duration such as 1h30m. Rule: at most one of `days`, `duration`. Rule: `days` or `duration` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "duration", value) }
 }
 
 impl BigtableGcPolicyMaxAgeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("days").rules(&[ rt::Rule::AtMostOne(&["days", "duration"]), rt::Rule::Needs("", &["days", "duration"]), ]),
-        rt::optional("duration").rules(&[rt::Rule::Is(rt::Format::Duration)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("days").rules(&[rt::Rule::AtMostOne(&["days", "duration"]), rt::Rule::Needs("", &["days", "duration"])]),
+		optional("duration").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+	];
 
-    /// Number of days before applying GC policy.
-    ///
-    /// Optional, computed.
-    #[deprecated = "Deprecated in favor of duration"]
-    #[inline]
-    pub fn days(&self) -> rt::Token<rt::Number> { rt::get(self, "days") }
+	/// Number of days before applying GC policy.
+	#[deprecated = "Deprecated in favor of duration"]
+	#[inline]
+	pub fn days(&self) -> Token<Number> { get(self, "days") }
 
-    /// Duration before applying GC policy
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// Duration before applying GC policy
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 }
 
 rt::shape!(BigtableGcPolicyMaxVersionOutputReference, BigtableGcPolicyMaxVersion, R0 = required::number);
 
 impl<R0> BigtableGcPolicyMaxVersion<(R0,)> {
-    /// Number of version before applying the GC policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn number(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BigtableGcPolicyMaxVersion<(rt::Given,)> { rt::set(self, "number", value) }
+	/// Number of version before applying the GC policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn number(self, value: impl Arg<Token<Number>>) -> BigtableGcPolicyMaxVersion<(rt::Given,)> { set(self, "number", value) }
 }
 
 impl BigtableGcPolicyMaxVersionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("number")];
+	const TABLE: &[rt::Member] = &[required("number")];
 
-    /// Number of version before applying the GC policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn number(&self) -> rt::Token<rt::Number> { rt::get(self, "number") }
+	/// Number of version before applying the GC policy.
+	#[inline]
+	pub fn number(&self) -> Token<Number> { get(self, "number") }
 }
 
 rt::shape!(BigtableGcPolicyTimeoutsOutputReference, BigtableGcPolicyTimeouts);
 
 impl<S> BigtableGcPolicyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl BigtableGcPolicyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigtableGcPolicyMaxVersionList = rt::List<BigtableGcPolicyMaxVersionOutputReference>;
+pub type BigtableGcPolicyMaxVersionList = List<BigtableGcPolicyMaxVersionOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_instance` resource.
 ///
@@ -16,461 +16,380 @@ use super::super::required;
 pub struct BigtableInstance(rt::Node);
 rt::root!(BigtableInstance, BigtableInstanceConfig, R0 = required::name);
 
-impl rt::Element for BigtableInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_instance";
+impl Element for BigtableInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_instance";
 }
 
 impl BigtableInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster").list().block::<BigtableInstanceClusterOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("force_destroy"),
-        rt::computed("id"),
-        rt::optional("instance_type").rules(&[rt::Rule::Values(BigtableInstanceInstanceType::VALUES)]),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<BigtableInstanceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster").list().block::<BigtableInstanceClusterOutputReference>(),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		optional("force_destroy"),
+		computed("id"),
+		optional("instance_type").rules(&[rt::Rule::Values(BigtableInstanceInstanceType::VALUES)]),
+		optional("labels").map(),
+		required("name"),
+		optional("project"),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<BigtableInstanceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// A block of cluster configuration options.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cluster(&self) -> rt::List<BigtableInstanceClusterOutputReference> { rt::get(self, "cluster") }
+	/// A block of cluster configuration options.
+	#[inline]
+	pub fn cluster(&self) -> List<BigtableInstanceClusterOutputReference> { get(self, "cluster") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
-    /// delete the instance will fail.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
+	/// delete the instance will fail.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// The human-readable display name of the Bigtable instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable display name of the Bigtable instance.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// When deleting a BigTable instance, this boolean option will delete all backups within the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_destroy(&self) -> rt::Token<bool> { rt::get(self, "force_destroy") }
+	/// When deleting a BigTable instance, this boolean option will delete all backups within the instance.
+	#[inline]
+	pub fn force_destroy(&self) -> Token<bool> { get(self, "force_destroy") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The instance type to create.
-    ///
-    /// Optional.
-    #[deprecated = "It is recommended to leave this field unspecified since the distinction between \"DEVELOPMENT\" and \"PRODUCTION\" instances is going away, and all instances will become \"PRODUCTION\" instances. This means that new and existing \"DEVELOPMENT\" instances will be converted to \"PRODUCTION\" instances. It is recommended for users to use \"PRODUCTION\" instances in any case, since a 1-node \"PRODUCTION\" instance is functionally identical to a \"DEVELOPMENT\" instance, but without the accompanying restrictions."]
-    #[inline]
-    pub fn instance_type(&self) -> rt::Token<String> { rt::get(self, "instance_type") }
+	/// The instance type to create.
+	#[deprecated = "It is recommended to leave this field unspecified since the distinction between \"DEVELOPMENT\" and \"PRODUCTION\" instances is going away, and all instances will become \"PRODUCTION\" instances. This means that new and existing \"DEVELOPMENT\" instances will be converted to \"PRODUCTION\" instances. It is recommended for users to use \"PRODUCTION\" instances in any case, since a 1-node \"PRODUCTION\" instance is functionally identical to a \"DEVELOPMENT\" instance, but without the accompanying restrictions."]
+	#[inline]
+	pub fn instance_type(&self) -> Token<String> { get(self, "instance_type") }
 
-    /// A mapping of labels to assign to the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A mapping of labels to assign to the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name (also called Instance Id in the Cloud Console) of the Cloud Bigtable instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name (also called Instance Id in the Cloud Console) of the Cloud Bigtable instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// A map of Resource Manager Tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of Resource Manager Tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigtableInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigtableInstanceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BigtableInstanceConfig<(R0,)> {
-    /// The name (also called Instance Id in the Cloud Console) of the Cloud Bigtable instance. Must be 6-33
-    /// characters and must only contain hyphens, lowercase letters and numbers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableInstanceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name (also called Instance Id in the Cloud Console) of the Cloud Bigtable instance. Must be 6-33
+	/// characters and must only contain hyphens, lowercase letters and numbers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BigtableInstanceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BigtableInstanceConfig<S> {
-    /// A block of cluster configuration options. This can be specified at least once.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn cluster(self, build: impl rt::Build<BigtableInstanceCluster>) -> Self { rt::nest(self, "cluster", build) }
+	/// A block of cluster configuration options. This can be specified at least once.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn cluster(self, build: impl Build<BigtableInstanceCluster>) -> Self { nest(self, "cluster", build) }
 
-    /// Adds one `cluster` for each of `items`.
-    #[track_caller]
-    pub fn cluster_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigtableInstanceCluster, I>) -> Self { rt::nest_each(self, "cluster", items, build) }
+	/// Adds one `cluster` for each of `items`.
+	#[track_caller]
+	pub fn cluster_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigtableInstanceCluster, I>) -> Self { nest_each(self, "cluster", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
-    /// delete the instance will fail. When the field is set to false, deleting the instance is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
+	/// delete the instance will fail. When the field is set to false, deleting the instance is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// The human-readable display name of the Bigtable instance. Defaults to the instance name.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The human-readable display name of the Bigtable instance. Defaults to the instance name.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// When deleting a BigTable instance, this boolean option will delete all backups within the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_destroy", value) }
+	/// When deleting a BigTable instance, this boolean option will delete all backups within the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_destroy", value) }
 
-    /// The instance type to create. One of "DEVELOPMENT" or "PRODUCTION". Defaults to "PRODUCTION".
-    ///
-    /// Takes a [`BigtableInstanceInstanceType`].
-    ///
-    /// Optional.
-    #[deprecated = "It is recommended to leave this field unspecified since the distinction between \"DEVELOPMENT\" and \"PRODUCTION\" instances is going away, and all instances will become \"PRODUCTION\" instances. This means that new and existing \"DEVELOPMENT\" instances will be converted to \"PRODUCTION\" instances. It is recommended for users to use \"PRODUCTION\" instances in any case, since a 1-node \"PRODUCTION\" instance is functionally identical to a \"DEVELOPMENT\" instance, but without the accompanying restrictions."]
-    #[track_caller]
-    pub fn instance_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_type", value) }
+	/// The instance type to create. One of "DEVELOPMENT" or "PRODUCTION". Defaults to "PRODUCTION".
+	///
+	/// Takes a [`BigtableInstanceInstanceType`].
+	///
+	/// Optional.
+	#[deprecated = "It is recommended to leave this field unspecified since the distinction between \"DEVELOPMENT\" and \"PRODUCTION\" instances is going away, and all instances will become \"PRODUCTION\" instances. This means that new and existing \"DEVELOPMENT\" instances will be converted to \"PRODUCTION\" instances. It is recommended for users to use \"PRODUCTION\" instances in any case, since a 1-node \"PRODUCTION\" instance is functionally identical to a \"DEVELOPMENT\" instance, but without the accompanying restrictions."]
+	#[track_caller]
+	pub fn instance_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_type", value) }
 
-    /// A mapping of labels to assign to the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A mapping of labels to assign to the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// A map of Resource Manager Tags. Keys can be either the numeric tag key ID (tagKeys/123) or the namespaced
-    /// name (project/tag-key). Values can be the numeric tag value ID (tagValues/456) or the namespaced value (project/tag-key/tag-value).
-    /// The field is ignored when empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of Resource Manager Tags. Keys can be either the numeric tag key ID (tagKeys/123) or the namespaced
+	/// name (project/tag-key). Values can be the numeric tag value ID (tagValues/456) or the namespaced value (project/tag-key/tag-value).
+	/// The field is ignored when empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigtableInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigtableInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `instance_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigtableInstanceInstanceType {
-    /// `DEVELOPMENT`
-    Development,
-    /// `PRODUCTION`
-    Production,
+	/// `DEVELOPMENT`
+	Development,
+	/// `PRODUCTION`
+	Production,
 }
 rt::values!(BigtableInstanceInstanceType, ["DEVELOPMENT", "PRODUCTION"]);
 
 rt::shape!(BigtableInstanceClusterOutputReference, BigtableInstanceCluster, R0 = required::cluster_id);
 
 impl<R0> BigtableInstanceCluster<(R0,)> {
-    /// The ID of the Cloud Bigtable cluster. Must be 6-30 characters and must only contain hyphens, lowercase
-    /// letters and numbers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableInstanceCluster<(rt::Given,)> { rt::set(self, "cluster_id", value) }
+	/// The ID of the Cloud Bigtable cluster. Must be 6-30 characters and must only contain hyphens, lowercase
+	/// letters and numbers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> BigtableInstanceCluster<(rt::Given,)> { set(self, "cluster_id", value) }
 }
 
 impl<S> BigtableInstanceCluster<S> {
-    /// A list of Autoscaling configurations. Only one element is used and allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_config(self, build: impl rt::Build<BigtableInstanceClusterAutoscalingConfig>) -> Self { rt::nest(self, "autoscaling_config", build) }
+	/// A list of Autoscaling configurations. Only one element is used and allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_config(self, build: impl Build<BigtableInstanceClusterAutoscalingConfig>) -> Self { nest(self, "autoscaling_config", build) }
 
-    /// Describes the Cloud KMS encryption key that will be used to protect the destination Bigtable cluster. The
-    /// requirements for this key are: 1) The Cloud Bigtable service account associated with the project that
-    /// contains this cluster must be granted the cloudkms.cryptoKeyEncrypterDecrypter role on the CMEK key. 2) Only
-    /// regional keys can be used and the region of the CMEK key must match the region of the cluster. 3) All
-    /// clusters within an instance must use the same CMEK key. Values are of the form
-    /// projects/{project}/locations/{location}/keyRings/{keyring}/cryptoKeys/{key}
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// Describes the Cloud KMS encryption key that will be used to protect the destination Bigtable cluster. The
+	/// requirements for this key are: 1) The Cloud Bigtable service account associated with the project that
+	/// contains this cluster must be granted the cloudkms.cryptoKeyEncrypterDecrypter role on the CMEK key. 2) Only
+	/// regional keys can be used and the region of the CMEK key must match the region of the cluster. 3) All
+	/// clusters within an instance must use the same CMEK key. Values are of the form
+	/// projects/{project}/locations/{location}/keyRings/{keyring}/cryptoKeys/{key}
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// The node scaling factor of this cluster. One of "NodeScalingFactor1X" or "NodeScalingFactor2X". Defaults to "NodeScalingFactor1X".
-    ///
-    /// Takes a [`BigtableInstanceClusterNodeScalingFactor`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_scaling_factor(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_scaling_factor", value) }
+	/// The node scaling factor of this cluster. One of "NodeScalingFactor1X" or "NodeScalingFactor2X". Defaults to "NodeScalingFactor1X".
+	///
+	/// Takes a [`BigtableInstanceClusterNodeScalingFactor`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_scaling_factor(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_scaling_factor", value) }
 
-    /// The number of nodes in the cluster. If no value is set, Cloud Bigtable automatically allocates nodes based
-    /// on your data footprint and optimized for 50% storage utilization.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn num_nodes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_nodes", value) }
+	/// The number of nodes in the cluster. If no value is set, Cloud Bigtable automatically allocates nodes based
+	/// on your data footprint and optimized for 50% storage utilization.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn num_nodes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_nodes", value) }
 
-    /// The storage type to use. One of "SSD" or "HDD". Defaults to "SSD".
-    ///
-    /// Takes a [`BigtableInstanceClusterStorageType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_type", value) }
+	/// The storage type to use. One of "SSD" or "HDD". Defaults to "SSD".
+	///
+	/// Takes a [`BigtableInstanceClusterStorageType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_type", value) }
 
-    /// The zone to create the Cloud Bigtable cluster in. Each cluster must have a different zone in the same
-    /// region. Zones that support Bigtable instances are noted on the Cloud Bigtable locations page.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone to create the Cloud Bigtable cluster in. Each cluster must have a different zone in the same
+	/// region. Zones that support Bigtable instances are noted on the Cloud Bigtable locations page.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl BigtableInstanceClusterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().block::<BigtableInstanceClusterAutoscalingConfigOutputReference>().items(0, 1),
-        rt::required("cluster_id"),
-        rt::optional("kms_key_name"),
-        rt::optional("node_scaling_factor").rules(&[rt::Rule::Values(BigtableInstanceClusterNodeScalingFactor::VALUES)]),
-        rt::optional("num_nodes").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::computed("state"),
-        rt::optional("storage_type").rules(&[rt::Rule::Values(BigtableInstanceClusterStorageType::VALUES)]),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_config").list().block::<BigtableInstanceClusterAutoscalingConfigOutputReference>().items(0, 1),
+		required("cluster_id"),
+		optional("kms_key_name"),
+		optional("node_scaling_factor").rules(&[rt::Rule::Values(BigtableInstanceClusterNodeScalingFactor::VALUES)]),
+		optional("num_nodes").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		computed("state"),
+		optional("storage_type").rules(&[rt::Rule::Values(BigtableInstanceClusterStorageType::VALUES)]),
+		optional("zone"),
+	];
 
-    /// A list of Autoscaling configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_config(&self) -> BigtableInstanceClusterAutoscalingConfigOutputReference { rt::get(self, "autoscaling_config") }
+	/// A list of Autoscaling configurations.
+	#[inline]
+	pub fn autoscaling_config(&self) -> BigtableInstanceClusterAutoscalingConfigOutputReference { get(self, "autoscaling_config") }
 
-    /// The ID of the Cloud Bigtable cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	/// The ID of the Cloud Bigtable cluster.
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// Describes the Cloud KMS encryption key that will be used to protect the destination Bigtable cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Describes the Cloud KMS encryption key that will be used to protect the destination Bigtable cluster.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The node scaling factor of this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_scaling_factor(&self) -> rt::Token<String> { rt::get(self, "node_scaling_factor") }
+	/// The node scaling factor of this cluster.
+	#[inline]
+	pub fn node_scaling_factor(&self) -> Token<String> { get(self, "node_scaling_factor") }
 
-    /// The number of nodes in the cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn num_nodes(&self) -> rt::Token<rt::Number> { rt::get(self, "num_nodes") }
+	/// The number of nodes in the cluster.
+	#[inline]
+	pub fn num_nodes(&self) -> Token<Number> { get(self, "num_nodes") }
 
-    /// The state of the cluster
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the cluster
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The storage type to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_type(&self) -> rt::Token<String> { rt::get(self, "storage_type") }
+	/// The storage type to use.
+	#[inline]
+	pub fn storage_type(&self) -> Token<String> { get(self, "storage_type") }
 
-    /// The zone to create the Cloud Bigtable cluster in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone to create the Cloud Bigtable cluster in.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 /// The values of `node_scaling_factor`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigtableInstanceClusterNodeScalingFactor {
-    /// `NodeScalingFactor1X`
-    NodeScalingFactor1X,
-    /// `NodeScalingFactor2X`
-    NodeScalingFactor2X,
+	/// `NodeScalingFactor1X`
+	NodeScalingFactor1X,
+	/// `NodeScalingFactor2X`
+	NodeScalingFactor2X,
 }
 rt::values!(BigtableInstanceClusterNodeScalingFactor, ["NodeScalingFactor1X", "NodeScalingFactor2X"]);
 
 /// The values of `storage_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BigtableInstanceClusterStorageType {
-    /// `HDD`
-    Hdd,
-    /// `SSD`
-    Ssd,
+	/// `HDD`
+	Hdd,
+	/// `SSD`
+	Ssd,
 }
 rt::values!(BigtableInstanceClusterStorageType, ["HDD", "SSD"]);
 
 rt::shape!(BigtableInstanceTimeoutsOutputReference, BigtableInstanceTimeouts);
 
 impl<S> BigtableInstanceTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_update!();
 }
 
 impl BigtableInstanceTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("read"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("read"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
 
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_update!();
 }
 
 rt::shape!(BigtableInstanceClusterAutoscalingConfigOutputReference, BigtableInstanceClusterAutoscalingConfig, R0 = required::cpu_target, R1 = required::max_nodes, R2 = required::min_nodes);
 
 impl<R0, R1, R2> BigtableInstanceClusterAutoscalingConfig<(R0, R1, R2)> {
-    /// The target CPU utilization for autoscaling. Value must be between 10 and 80.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cpu_target(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BigtableInstanceClusterAutoscalingConfig<(rt::Given, R1, R2)> { rt::set(self, "cpu_target", value) }
+	/// The target CPU utilization for autoscaling. Value must be between 10 and 80.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cpu_target(self, value: impl Arg<Token<Number>>) -> BigtableInstanceClusterAutoscalingConfig<(rt::Given, R1, R2)> { set(self, "cpu_target", value) }
 
-    /// The maximum number of nodes for autoscaling.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_nodes(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BigtableInstanceClusterAutoscalingConfig<(R0, rt::Given, R2)> { rt::set(self, "max_nodes", value) }
+	/// The maximum number of nodes for autoscaling.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_nodes(self, value: impl Arg<Token<Number>>) -> BigtableInstanceClusterAutoscalingConfig<(R0, rt::Given, R2)> { set(self, "max_nodes", value) }
 
-    /// The minimum number of nodes for autoscaling.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min_nodes(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BigtableInstanceClusterAutoscalingConfig<(R0, R1, rt::Given)> { rt::set(self, "min_nodes", value) }
+	/// The minimum number of nodes for autoscaling.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min_nodes(self, value: impl Arg<Token<Number>>) -> BigtableInstanceClusterAutoscalingConfig<(R0, R1, rt::Given)> { set(self, "min_nodes", value) }
 }
 
 impl<S> BigtableInstanceClusterAutoscalingConfig<S> {
-    /// The target storage utilization for autoscaling, in GB, for each node in a cluster. This number is limited
-    /// between 2560 (2.5TiB) and 5120 (5TiB) for a SSD cluster and between 8192 (8TiB) and 16384 (16 TiB) for an
-    /// HDD cluster. If not set, whatever is already set for the cluster will not change, or if the cluster is just
-    /// being created, it will use the default value of 2560 for SSD clusters and 8192 for HDD clusters.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_target(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "storage_target", value) }
+	/// The target storage utilization for autoscaling, in GB, for each node in a cluster. This number is limited
+	/// between 2560 (2.5TiB) and 5120 (5TiB) for a SSD cluster and between 8192 (8TiB) and 16384 (16 TiB) for an
+	/// HDD cluster. If not set, whatever is already set for the cluster will not change, or if the cluster is just
+	/// being created, it will use the default value of 2560 for SSD clusters and 8192 for HDD clusters.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_target(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "storage_target", value) }
 }
 
 impl BigtableInstanceClusterAutoscalingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cpu_target"),
-        rt::required("max_nodes"),
-        rt::required("min_nodes"),
-        rt::optional("storage_target"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cpu_target"),
+		required("max_nodes"),
+		required("min_nodes"),
+		optional("storage_target"),
+	];
 
-    /// The target CPU utilization for autoscaling.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cpu_target(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_target") }
+	/// The target CPU utilization for autoscaling.
+	#[inline]
+	pub fn cpu_target(&self) -> Token<Number> { get(self, "cpu_target") }
 
-    /// The maximum number of nodes for autoscaling.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_nodes(&self) -> rt::Token<rt::Number> { rt::get(self, "max_nodes") }
+	/// The maximum number of nodes for autoscaling.
+	#[inline]
+	pub fn max_nodes(&self) -> Token<Number> { get(self, "max_nodes") }
 
-    /// The minimum number of nodes for autoscaling.
-    ///
-    /// Required.
-    #[inline]
-    pub fn min_nodes(&self) -> rt::Token<rt::Number> { rt::get(self, "min_nodes") }
+	/// The minimum number of nodes for autoscaling.
+	#[inline]
+	pub fn min_nodes(&self) -> Token<Number> { get(self, "min_nodes") }
 
-    /// The target storage utilization for autoscaling, in GB, for each node in a cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_target(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_target") }
+	/// The target storage utilization for autoscaling, in GB, for each node in a cluster.
+	#[inline]
+	pub fn storage_target(&self) -> Token<Number> { get(self, "storage_target") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigtableInstanceClusterList = rt::List<BigtableInstanceClusterOutputReference>;
+pub type BigtableInstanceClusterList = List<BigtableInstanceClusterOutputReference>;

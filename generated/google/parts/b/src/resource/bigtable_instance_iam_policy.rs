@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_instance_iam_policy` resource.
 ///
@@ -16,59 +16,43 @@ use super::super::required;
 pub struct BigtableInstanceIamPolicy(rt::Node);
 rt::root!(BigtableInstanceIamPolicy, BigtableInstanceIamPolicyConfig, R0 = required::instance, R1 = required::policy_data);
 
-impl rt::Element for BigtableInstanceIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_instance_iam_policy";
+impl Element for BigtableInstanceIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_instance_iam_policy";
 }
 
 impl BigtableInstanceIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("instance"),
+		required("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableInstanceIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableInstanceIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_instance!();
+	common::get_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BigtableInstanceIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableInstanceIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> BigtableInstanceIamPolicyConfig<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableInstanceIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> BigtableInstanceIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }
 
 impl<S> BigtableInstanceIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }

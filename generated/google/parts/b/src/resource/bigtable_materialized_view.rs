@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_materialized_view` resource.
 ///
@@ -16,169 +16,130 @@ use super::super::required;
 pub struct BigtableMaterializedView(rt::Node);
 rt::root!(BigtableMaterializedView, BigtableMaterializedViewConfig, R0 = required::materialized_view_id, R1 = required::query);
 
-impl rt::Element for BigtableMaterializedView {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_materialized_view";
+impl Element for BigtableMaterializedView {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_materialized_view";
 }
 
 impl rt::Identified for BigtableMaterializedView {
-    type Identity = BigtableMaterializedViewIdentity;
+	type Identity = BigtableMaterializedViewIdentity;
 }
 
 impl BigtableMaterializedView {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::computed("id"),
-        rt::optional("instance"),
-        rt::required("materialized_view_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("query"),
-        rt::optional("timeouts").block::<BigtableMaterializedViewTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		computed("id"),
+		optional("instance"),
+		required("materialized_view_id"),
+		computed("name"),
+		optional("project"),
+		required("query"),
+		optional("timeouts").block::<BigtableMaterializedViewTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableMaterializedViewConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableMaterializedViewConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Set to true to make the MaterializedView protected against deletion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Set to true to make the MaterializedView protected against deletion.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the instance to create the materialized view within.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name of the instance to create the materialized view within.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The unique name of the materialized view in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn materialized_view_id(&self) -> rt::Token<String> { rt::get(self, "materialized_view_id") }
+	/// The unique name of the materialized view in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
+	#[inline]
+	pub fn materialized_view_id(&self) -> Token<String> { get(self, "materialized_view_id") }
 
-    /// The unique name of the requested materialized view. Values are of the form 'projects/\<project>/instances/\<instance>/materializedViews/\<materializedViewId>'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique name of the requested materialized view. Values are of the form 'projects/\<project>/instances/\<instance>/materializedViews/\<materializedViewId>'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The materialized view's select query.
-    ///
-    /// Required.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	/// The materialized view's select query.
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigtableMaterializedViewTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigtableMaterializedViewTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BigtableMaterializedViewConfig<(R0, R1)> {
-    /// The unique name of the materialized view in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn materialized_view_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableMaterializedViewConfig<(rt::Given, R1)> { rt::set(self, "materialized_view_id", value) }
+	/// The unique name of the materialized view in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn materialized_view_id(self, value: impl Arg<Token<String>>) -> BigtableMaterializedViewConfig<(rt::Given, R1)> { set(self, "materialized_view_id", value) }
 
-    /// The materialized view's select query.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn query(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableMaterializedViewConfig<(R0, rt::Given)> { rt::set(self, "query", value) }
+	/// The materialized view's select query.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn query(self, value: impl Arg<Token<String>>) -> BigtableMaterializedViewConfig<(R0, rt::Given)> { set(self, "query", value) }
 }
 
 impl<S> BigtableMaterializedViewConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Set to true to make the MaterializedView protected against deletion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Set to true to make the MaterializedView protected against deletion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// The name of the instance to create the materialized view within.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// The name of the instance to create the materialized view within.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigtableMaterializedViewTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigtableMaterializedViewTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigtableMaterializedViewIdentityOutputReference, BigtableMaterializedViewIdentity, R0 = required::materialized_view_id);
 
 impl<R0> BigtableMaterializedViewIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn materialized_view_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableMaterializedViewIdentity<(rt::Given,)> { rt::set(self, "materialized_view_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn materialized_view_id(self, value: impl Arg<Token<String>>) -> BigtableMaterializedViewIdentity<(rt::Given,)> { set(self, "materialized_view_id", value) }
 }
 
 impl<S> BigtableMaterializedViewIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BigtableMaterializedViewIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance"),
-        rt::required("materialized_view_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("instance"), required("materialized_view_id"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
 
-    /// Required.
-    #[inline]
-    pub fn materialized_view_id(&self) -> rt::Token<String> { rt::get(self, "materialized_view_id") }
+	#[inline]
+	pub fn materialized_view_id(&self) -> Token<String> { get(self, "materialized_view_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigtable_app_profile::{
-    BigtableAppProfileTimeouts as BigtableMaterializedViewTimeouts,
-    BigtableAppProfileTimeoutsOutputReference as BigtableMaterializedViewTimeoutsOutputReference,
+	BigtableAppProfileTimeouts as BigtableMaterializedViewTimeouts,
+	BigtableAppProfileTimeoutsOutputReference as BigtableMaterializedViewTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_schema_bundle` resource.
 ///
@@ -16,223 +16,181 @@ use super::super::required;
 pub struct BigtableSchemaBundle(rt::Node);
 rt::root!(BigtableSchemaBundle, BigtableSchemaBundleConfig, R0 = required::proto_schema, R1 = required::schema_bundle_id);
 
-impl rt::Element for BigtableSchemaBundle {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_schema_bundle";
+impl Element for BigtableSchemaBundle {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_schema_bundle";
 }
 
 impl rt::Identified for BigtableSchemaBundle {
-    type Identity = BigtableSchemaBundleIdentity;
+	type Identity = BigtableSchemaBundleIdentity;
 }
 
 impl BigtableSchemaBundle {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("ignore_warnings"),
-        rt::optional("instance"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("proto_schema").list().block::<BigtableSchemaBundleProtoSchemaOutputReference>().items(1, 1),
-        rt::required("schema_bundle_id"),
-        rt::optional("table"),
-        rt::optional("timeouts").block::<BigtableSchemaBundleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("etag"),
+		computed("id"),
+		optional("ignore_warnings"),
+		optional("instance"),
+		computed("name"),
+		optional("project"),
+		required("proto_schema").list().block::<BigtableSchemaBundleProtoSchemaOutputReference>().items(1, 1),
+		required("schema_bundle_id"),
+		optional("table"),
+		optional("timeouts").block::<BigtableSchemaBundleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableSchemaBundleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableSchemaBundleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// etag is used for optimistic concurrency control as a way to help prevent simultaneous updates of a schema
-    /// bundle from overwriting each other. This may be sent on update and delete requests to ensure the client has
-    /// an update-to-date value before proceeding. The server returns an ABORTED error on a mismatched etag.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// etag is used for optimistic concurrency control as a way to help prevent simultaneous updates of a schema
+	/// bundle from overwriting each other. This may be sent on update and delete requests to ensure the client has
+	/// an update-to-date value before proceeding. The server returns an ABORTED error on a mismatched etag.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// If true, allow backwards incompatible changes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_warnings(&self) -> rt::Token<bool> { rt::get(self, "ignore_warnings") }
+	/// If true, allow backwards incompatible changes.
+	#[inline]
+	pub fn ignore_warnings(&self) -> Token<bool> { get(self, "ignore_warnings") }
 
-    /// The name of the instance to create the schema bundle within.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name of the instance to create the schema bundle within.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The unique name of the requested schema bundle. Values are of the form 'projects/\<project>/instances/\<instance>/tables/\<table>/schemaBundles/\<schemaBundleId>'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique name of the requested schema bundle. Values are of the form 'projects/\<project>/instances/\<instance>/tables/\<table>/schemaBundles/\<schemaBundleId>'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// File descriptor set, generated by protoc.
-    ///
-    /// Required.
-    #[inline]
-    pub fn proto_schema(&self) -> BigtableSchemaBundleProtoSchemaOutputReference { rt::get(self, "proto_schema") }
+	/// File descriptor set, generated by protoc.
+	#[inline]
+	pub fn proto_schema(&self) -> BigtableSchemaBundleProtoSchemaOutputReference { get(self, "proto_schema") }
 
-    /// The unique name of the schema bundle in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema_bundle_id(&self) -> rt::Token<String> { rt::get(self, "schema_bundle_id") }
+	/// The unique name of the schema bundle in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
+	#[inline]
+	pub fn schema_bundle_id(&self) -> Token<String> { get(self, "schema_bundle_id") }
 
-    /// The name of the table to create the schema bundle within.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// The name of the table to create the schema bundle within.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigtableSchemaBundleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigtableSchemaBundleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BigtableSchemaBundleConfig<(R0, R1)> {
-    /// File descriptor set, generated by protoc. To generate, use protoc with imports and source info included. For
-    /// an example test.proto file, the following command would put the value in a new file named out.pb.
-    ///
-    /// $ protoc --include_imports --include_source_info test.proto -o out.pb
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn proto_schema(self, build: impl rt::Build<BigtableSchemaBundleProtoSchema>) -> BigtableSchemaBundleConfig<(rt::Given, R1)> { rt::nest(self, "proto_schema", build) }
+	/// File descriptor set, generated by protoc. To generate, use protoc with imports and source info included. For
+	/// an example test.proto file, the following command would put the value in a new file named out.pb.
+	///
+	/// $ protoc --include_imports --include_source_info test.proto -o out.pb
+	///
+	/// Required.
+	#[track_caller]
+	pub fn proto_schema(self, build: impl Build<BigtableSchemaBundleProtoSchema>) -> BigtableSchemaBundleConfig<(rt::Given, R1)> { nest(self, "proto_schema", build) }
 
-    /// The unique name of the schema bundle in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema_bundle_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableSchemaBundleConfig<(R0, rt::Given)> { rt::set(self, "schema_bundle_id", value) }
+	/// The unique name of the schema bundle in the form '\[\_a-zA-Z0-9\]\[-\_.a-zA-Z0-9\]\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema_bundle_id(self, value: impl Arg<Token<String>>) -> BigtableSchemaBundleConfig<(R0, rt::Given)> { set(self, "schema_bundle_id", value) }
 }
 
 impl<S> BigtableSchemaBundleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If true, allow backwards incompatible changes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_warnings(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_warnings", value) }
+	/// If true, allow backwards incompatible changes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_warnings(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_warnings", value) }
 
-    /// The name of the instance to create the schema bundle within.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// The name of the instance to create the schema bundle within.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The name of the table to create the schema bundle within.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table", value) }
+	/// The name of the table to create the schema bundle within.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigtableSchemaBundleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigtableSchemaBundleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BigtableSchemaBundleProtoSchemaOutputReference, BigtableSchemaBundleProtoSchema, R0 = required::proto_descriptors);
 
 impl<R0> BigtableSchemaBundleProtoSchema<(R0,)> {
-    /// Base64 encoded content of the file.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn proto_descriptors(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableSchemaBundleProtoSchema<(rt::Given,)> { rt::set(self, "proto_descriptors", value) }
+	/// Base64 encoded content of the file.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn proto_descriptors(self, value: impl Arg<Token<String>>) -> BigtableSchemaBundleProtoSchema<(rt::Given,)> { set(self, "proto_descriptors", value) }
 }
 
 impl BigtableSchemaBundleProtoSchemaOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("proto_descriptors")];
+	const TABLE: &[rt::Member] = &[required("proto_descriptors")];
 
-    /// Base64 encoded content of the file.
-    ///
-    /// Required.
-    #[inline]
-    pub fn proto_descriptors(&self) -> rt::Token<String> { rt::get(self, "proto_descriptors") }
+	/// Base64 encoded content of the file.
+	#[inline]
+	pub fn proto_descriptors(&self) -> Token<String> { get(self, "proto_descriptors") }
 }
 
 rt::shape!(BigtableSchemaBundleIdentityOutputReference, BigtableSchemaBundleIdentity, R0 = required::schema_bundle_id);
 
 impl<R0> BigtableSchemaBundleIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn schema_bundle_id(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableSchemaBundleIdentity<(rt::Given,)> { rt::set(self, "schema_bundle_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn schema_bundle_id(self, value: impl Arg<Token<String>>) -> BigtableSchemaBundleIdentity<(rt::Given,)> { set(self, "schema_bundle_id", value) }
 }
 
 impl<S> BigtableSchemaBundleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table", value) }
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table", value) }
 }
 
 impl BigtableSchemaBundleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance"),
-        rt::optional("project"),
-        rt::required("schema_bundle_id"),
-        rt::optional("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance"),
+		optional("project"),
+		required("schema_bundle_id"),
+		optional("table"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn schema_bundle_id(&self) -> Token<String> { get(self, "schema_bundle_id") }
 
-    /// Required.
-    #[inline]
-    pub fn schema_bundle_id(&self) -> rt::Token<String> { rt::get(self, "schema_bundle_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigtable_app_profile::{
-    BigtableAppProfileTimeouts as BigtableSchemaBundleTimeouts,
-    BigtableAppProfileTimeoutsOutputReference as BigtableSchemaBundleTimeoutsOutputReference,
+	BigtableAppProfileTimeouts as BigtableSchemaBundleTimeouts,
+	BigtableAppProfileTimeoutsOutputReference as BigtableSchemaBundleTimeoutsOutputReference,
 };

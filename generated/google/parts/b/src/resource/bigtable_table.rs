@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_table` resource.
 ///
@@ -16,200 +16,167 @@ use super::super::required;
 pub struct BigtableTable(rt::Node);
 rt::root!(BigtableTable, BigtableTableConfig, R0 = required::instance_name, R1 = required::name);
 
-impl rt::Element for BigtableTable {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_table";
+impl Element for BigtableTable {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_table";
 }
 
 impl BigtableTable {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automated_backup_policy").set().block::<BigtableTableAutomatedBackupPolicyOutputReference>().items(0, 1),
-        rt::optional("change_stream_retention").rules(&[rt::Rule::Is(rt::Format::Duration)]),
-        rt::optional("column_family").set().block::<BigtableTableColumnFamilyOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection").rules(&[rt::Rule::Values(BigtableTableDeletionProtection::VALUES)]),
-        rt::computed("id"),
-        rt::required("instance_name"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("row_key_schema"),
-        rt::optional("split_keys").list(),
-        rt::optional("timeouts").block::<BigtableTableTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automated_backup_policy").set().block::<BigtableTableAutomatedBackupPolicyOutputReference>().items(0, 1),
+		optional("change_stream_retention").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+		optional("column_family").set().block::<BigtableTableColumnFamilyOutputReference>(),
+		optional("deletion_policy"),
+		optional("deletion_protection").rules(&[rt::Rule::Values(BigtableTableDeletionProtection::VALUES)]),
+		computed("id"),
+		required("instance_name"),
+		required("name"),
+		optional("project"),
+		optional("row_key_schema"),
+		optional("split_keys").list(),
+		optional("timeouts").block::<BigtableTableTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableTableConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableTableConfig>) -> Self { declare(stack, id, build) }
 
-    /// Defines an automated backup policy for a table, specified by Retention Period and Frequency.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automated_backup_policy(&self) -> BigtableTableAutomatedBackupPolicyOutputReference { rt::get(self, "automated_backup_policy") }
+	/// Defines an automated backup policy for a table, specified by Retention Period and Frequency.
+	#[inline]
+	pub fn automated_backup_policy(&self) -> BigtableTableAutomatedBackupPolicyOutputReference { get(self, "automated_backup_policy") }
 
-    /// Duration to retain change stream data for the table.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn change_stream_retention(&self) -> rt::Token<String> { rt::get(self, "change_stream_retention") }
+	/// Duration to retain change stream data for the table.
+	#[inline]
+	pub fn change_stream_retention(&self) -> Token<String> { get(self, "change_stream_retention") }
 
-    /// A group of columns within a table which share a common configuration.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn column_family(&self) -> rt::List<BigtableTableColumnFamilyOutputReference> { rt::get(self, "column_family") }
+	/// A group of columns within a table which share a common configuration.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn column_family(&self) -> List<BigtableTableColumnFamilyOutputReference> { get(self, "column_family") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A field to make the table protected against data loss i.e. when set to PROTECTED, deleting the table, the
-    /// column families in the table, and the instance containing the table would be prohibited.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<String> { rt::get(self, "deletion_protection") }
+	/// A field to make the table protected against data loss i.e. when set to PROTECTED, deleting the table, the
+	/// column families in the table, and the instance containing the table would be prohibited.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<String> { get(self, "deletion_protection") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the Bigtable instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_name(&self) -> rt::Token<String> { rt::get(self, "instance_name") }
+	/// The name of the Bigtable instance.
+	#[inline]
+	pub fn instance_name(&self) -> Token<String> { get(self, "instance_name") }
 
-    /// The name of the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the table.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// Defines the row key schema of a table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn row_key_schema(&self) -> rt::Token<String> { rt::get(self, "row_key_schema") }
+	/// Defines the row key schema of a table.
+	#[inline]
+	pub fn row_key_schema(&self) -> Token<String> { get(self, "row_key_schema") }
 
-    /// A list of predefined keys to split the table on. !> Warning: Modifying the split_keys of an existing table
-    /// will cause Terraform to delete/recreate the entire google_bigtable_table resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn split_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "split_keys") }
+	/// A list of predefined keys to split the table on. !> Warning: Modifying the split_keys of an existing table
+	/// will cause Terraform to delete/recreate the entire google_bigtable_table resource.
+	#[inline]
+	pub fn split_keys(&self) -> List<Token<String>> { get(self, "split_keys") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BigtableTableTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BigtableTableTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BigtableTableConfig<(R0, R1)> {
-    /// The name of the Bigtable instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableConfig<(rt::Given, R1)> { rt::set(self, "instance_name", value) }
+	/// The name of the Bigtable instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_name(self, value: impl Arg<Token<String>>) -> BigtableTableConfig<(rt::Given, R1)> { set(self, "instance_name", value) }
 
-    /// The name of the table. Must be 1-50 characters and must only contain hyphens, underscores, periods, letters
-    /// and numbers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the table. Must be 1-50 characters and must only contain hyphens, underscores, periods, letters
+	/// and numbers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BigtableTableConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> BigtableTableConfig<S> {
-    /// Defines an automated backup policy for a table, specified by Retention Period and Frequency. To \_create\_ a
-    /// table with automated backup disabled, either omit the automated_backup_policy argument, or set both
-    /// Retention Period and Frequency properties to "0". To disable automated backup on an \_existing\_ table that
-    /// has automated backup enabled, set \_both\_ Retention Period and Frequency properties to "0". When updating
-    /// an existing table, to modify the Retention Period or Frequency properties of the resource's automated backup
-    /// policy, set the respective property to a non-zero value. If the automated_backup_policy argument is not
-    /// provided in the configuration on update, the resource's automated backup policy will \_not\_ be modified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automated_backup_policy(self, build: impl rt::Build<BigtableTableAutomatedBackupPolicy>) -> Self { rt::nest(self, "automated_backup_policy", build) }
+	/// Defines an automated backup policy for a table, specified by Retention Period and Frequency. To \_create\_ a
+	/// table with automated backup disabled, either omit the automated_backup_policy argument, or set both
+	/// Retention Period and Frequency properties to "0". To disable automated backup on an \_existing\_ table that
+	/// has automated backup enabled, set \_both\_ Retention Period and Frequency properties to "0". When updating
+	/// an existing table, to modify the Retention Period or Frequency properties of the resource's automated backup
+	/// policy, set the respective property to a non-zero value. If the automated_backup_policy argument is not
+	/// provided in the configuration on update, the resource's automated backup policy will \_not\_ be modified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automated_backup_policy(self, build: impl Build<BigtableTableAutomatedBackupPolicy>) -> Self { nest(self, "automated_backup_policy", build) }
 
-    /// Duration to retain change stream data for the table. Set to 0 to disable. Must be between 1 and 7 days.
-    ///
-    /// Takes a duration such as 1h30m.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn change_stream_retention(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "change_stream_retention", value) }
+	/// Duration to retain change stream data for the table. Set to 0 to disable. Must be between 1 and 7 days.
+	///
+	/// Takes a duration such as 1h30m.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn change_stream_retention(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "change_stream_retention", value) }
 
-    /// A group of columns within a table which share a common configuration. This can be specified multiple times.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn column_family(self, build: impl rt::Build<BigtableTableColumnFamily>) -> Self { rt::nest(self, "column_family", build) }
+	/// A group of columns within a table which share a common configuration. This can be specified multiple times.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn column_family(self, build: impl Build<BigtableTableColumnFamily>) -> Self { nest(self, "column_family", build) }
 
-    /// Adds one `column_family` for each of `items`.
-    #[track_caller]
-    pub fn column_family_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigtableTableColumnFamily, I>) -> Self { rt::nest_each(self, "column_family", items, build) }
+	/// Adds one `column_family` for each of `items`.
+	#[track_caller]
+	pub fn column_family_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BigtableTableColumnFamily, I>) -> Self { nest_each(self, "column_family", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A field to make the table protected against data loss i.e. when set to PROTECTED, deleting the table, the
-    /// column families in the table, and the instance containing the table would be prohibited. If not provided,
-    /// currently deletion protection will be set to UNPROTECTED as it is the API default value.
-    ///
-    /// Takes a [`BigtableTableDeletionProtection`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// A field to make the table protected against data loss i.e. when set to PROTECTED, deleting the table, the
+	/// column families in the table, and the instance containing the table would be prohibited. If not provided,
+	/// currently deletion protection will be set to UNPROTECTED as it is the API default value.
+	///
+	/// Takes a [`BigtableTableDeletionProtection`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Defines the row key schema of a table. To create or update a table with a row key schema, specify this
-    /// argument. Note that in-place update is not supported, and any in-place modification to the schema will lead
-    /// to failure. To update a schema, please clear it (by omitting the field), and update the resource again with
-    /// a new schema.\n
-    ///
-    /// The schema must be a valid JSON encoded string representing a Type's struct protobuf message. Note that for
-    /// bytes sequence (like delimited_bytes.delimiter) the delimiter must be base64 encoded. For example, if you
-    /// want to set a delimiter to a single byte character "#", it should be set to "Iw==", which is the base64
-    /// encoding of the byte sequence "#".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn row_key_schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "row_key_schema", value) }
+	/// Defines the row key schema of a table. To create or update a table with a row key schema, specify this
+	/// argument. Note that in-place update is not supported, and any in-place modification to the schema will lead
+	/// to failure. To update a schema, please clear it (by omitting the field), and update the resource again with
+	/// a new schema.\n
+	///
+	/// The schema must be a valid JSON encoded string representing a Type's struct protobuf message. Note that for
+	/// bytes sequence (like delimited_bytes.delimiter) the delimiter must be base64 encoded. For example, if you
+	/// want to set a delimiter to a single byte character "#", it should be set to "Iw==", which is the base64
+	/// encoding of the byte sequence "#".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn row_key_schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "row_key_schema", value) }
 
-    /// A list of predefined keys to split the table on. !> Warning: Modifying the split_keys of an existing table
-    /// will cause Terraform to delete/recreate the entire google_bigtable_table resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn split_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "split_keys", value) }
+	/// A list of predefined keys to split the table on. !> Warning: Modifying the split_keys of an existing table
+	/// will cause Terraform to delete/recreate the entire google_bigtable_table resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn split_keys(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "split_keys", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BigtableTableTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BigtableTableTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `deletion_protection`. Text and tokens fit there too.
@@ -218,99 +185,80 @@ pub use super::bigtable_authorized_view::BigtableAuthorizedViewDeletionProtectio
 rt::shape!(BigtableTableAutomatedBackupPolicyOutputReference, BigtableTableAutomatedBackupPolicy);
 
 impl<S> BigtableTableAutomatedBackupPolicy<S> {
-    /// How frequently automated backups should occur.
-    ///
-    /// Takes a duration such as 1h30m.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "frequency", value) }
+	/// How frequently automated backups should occur.
+	///
+	/// Takes a duration such as 1h30m.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn frequency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "frequency", value) }
 
-    /// How long the automated backups should be retained.
-    ///
-    /// Takes a duration such as 1h30m.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn retention_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retention_period", value) }
+	/// How long the automated backups should be retained.
+	///
+	/// Takes a duration such as 1h30m.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn retention_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retention_period", value) }
 }
 
 impl BigtableTableAutomatedBackupPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("frequency").rules(&[rt::Rule::Is(rt::Format::Duration)]),
-        rt::optional("retention_period").rules(&[rt::Rule::Is(rt::Format::Duration)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("frequency").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+		optional("retention_period").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+	];
 
-    /// How frequently automated backups should occur.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn frequency(&self) -> rt::Token<String> { rt::get(self, "frequency") }
+	/// How frequently automated backups should occur.
+	#[inline]
+	pub fn frequency(&self) -> Token<String> { get(self, "frequency") }
 
-    /// How long the automated backups should be retained.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn retention_period(&self) -> rt::Token<String> { rt::get(self, "retention_period") }
+	/// How long the automated backups should be retained.
+	#[inline]
+	pub fn retention_period(&self) -> Token<String> { get(self, "retention_period") }
 }
 
 rt::shape!(BigtableTableColumnFamilyOutputReference, BigtableTableColumnFamily, R0 = required::family);
 
 impl<R0> BigtableTableColumnFamily<(R0,)> {
-    /// The name of the column family.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn family(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableColumnFamily<(rt::Given,)> { rt::set(self, "family", value) }
+	/// The name of the column family.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn family(self, value: impl Arg<Token<String>>) -> BigtableTableColumnFamily<(rt::Given,)> { set(self, "family", value) }
 }
 
 impl<S> BigtableTableColumnFamily<S> {
-    /// The type of the column family.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of the column family.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl BigtableTableColumnFamilyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("family"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[required("family"), optional("type")];
 
-    /// The name of the column family.
-    ///
-    /// Required.
-    #[inline]
-    pub fn family(&self) -> rt::Token<String> { rt::get(self, "family") }
+	/// The name of the column family.
+	#[inline]
+	pub fn family(&self) -> Token<String> { get(self, "family") }
 
-    /// The type of the column family.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the column family.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(BigtableTableTimeoutsOutputReference, BigtableTableTimeouts);
 
 impl<S> BigtableTableTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_update!();
 }
 
 impl BigtableTableTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("update")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_update!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BigtableTableColumnFamilyList = rt::List<BigtableTableColumnFamilyOutputReference>;
+pub type BigtableTableColumnFamilyList = List<BigtableTableColumnFamilyOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_table_iam_binding` resource.
 ///
@@ -16,92 +16,74 @@ use super::super::required;
 pub struct BigtableTableIamBinding(rt::Node);
 rt::root!(BigtableTableIamBinding, BigtableTableIamBindingConfig, R0 = required::instance_name, R1 = required::members, R2 = required::role, R3 = required::table);
 
-impl rt::Element for BigtableTableIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_table_iam_binding";
+impl Element for BigtableTableIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_table_iam_binding";
 }
 
 impl BigtableTableIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<BigtableTableIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("instance_name"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<BigtableTableIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("instance_name"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		required("table"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableTableIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableTableIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BigtableTableIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BigtableTableIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn instance_name(&self) -> Token<String> { get(self, "instance_name") }
 
-    /// Required.
-    #[inline]
-    pub fn instance_name(&self) -> rt::Token<String> { rt::get(self, "instance_name") }
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigtableTableIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "instance_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_name(self, value: impl Arg<Token<String>>) -> BigtableTableIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "instance_name", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BigtableTableIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> BigtableTableIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BigtableTableIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "table", value) }
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> BigtableTableIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "table", value) }
 }
 
 impl<S> BigtableTableIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BigtableTableIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BigtableTableIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::bigtable_table_iam_member::{
-    BigtableTableIamMemberCondition as BigtableTableIamBindingCondition,
-    BigtableTableIamMemberConditionOutputReference as BigtableTableIamBindingConditionOutputReference,
+	BigtableTableIamMemberCondition as BigtableTableIamBindingCondition,
+	BigtableTableIamMemberConditionOutputReference as BigtableTableIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_bigtable_table_iam_member` resource.
 ///
@@ -16,124 +16,96 @@ use super::super::required;
 pub struct BigtableTableIamMember(rt::Node);
 rt::root!(BigtableTableIamMember, BigtableTableIamMemberConfig, R0 = required::instance_name, R1 = required::member, R2 = required::role, R3 = required::table);
 
-impl rt::Element for BigtableTableIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_bigtable_table_iam_member";
+impl Element for BigtableTableIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_bigtable_table_iam_member";
 }
 
 impl BigtableTableIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<BigtableTableIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("instance_name"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<BigtableTableIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("instance_name"),
+		required("member"),
+		optional("project"),
+		required("role"),
+		required("table"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BigtableTableIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BigtableTableIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BigtableTableIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BigtableTableIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn instance_name(&self) -> Token<String> { get(self, "instance_name") }
 
-    /// Required.
-    #[inline]
-    pub fn instance_name(&self) -> rt::Token<String> { rt::get(self, "instance_name") }
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> BigtableTableIamMemberConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamMemberConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "instance_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_name(self, value: impl Arg<Token<String>>) -> BigtableTableIamMemberConfig<(rt::Given, R1, R2, R3)> { set(self, "instance_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamMemberConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> BigtableTableIamMemberConfig<(R0, rt::Given, R2, R3)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamMemberConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BigtableTableIamMemberConfig<(R0, R1, rt::Given, R3)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamMemberConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "table", value) }
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> BigtableTableIamMemberConfig<(R0, R1, R2, rt::Given)> { set(self, "table", value) }
 }
 
 impl<S> BigtableTableIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BigtableTableIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BigtableTableIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 rt::shape!(BigtableTableIamMemberConditionOutputReference, BigtableTableIamMemberCondition, R0 = required::expression, R1 = required::title);
 
 impl<R0, R1> BigtableTableIamMemberCondition<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamMemberCondition<(rt::Given, R1)> { rt::set(self, "expression", value) }
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> BigtableTableIamMemberCondition<(rt::Given, R1)> { set(self, "expression", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> BigtableTableIamMemberCondition<(R0, rt::Given)> { rt::set(self, "title", value) }
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> BigtableTableIamMemberCondition<(R0, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> BigtableTableIamMemberCondition<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set_description!();
 }
 
 impl BigtableTableIamMemberConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::required("title"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("expression"), required("title")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }

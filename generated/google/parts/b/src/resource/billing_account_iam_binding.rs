@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_billing_account_iam_binding` resource.
 ///
@@ -16,74 +16,61 @@ use super::super::required;
 pub struct BillingAccountIamBinding(rt::Node);
 rt::root!(BillingAccountIamBinding, BillingAccountIamBindingConfig, R0 = required::billing_account_id, R1 = required::members, R2 = required::role);
 
-impl rt::Element for BillingAccountIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_billing_account_iam_binding";
+impl Element for BillingAccountIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_billing_account_iam_binding";
 }
 
 impl BillingAccountIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("billing_account_id"),
-        rt::optional("condition").list().block::<BillingAccountIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("billing_account_id"),
+		optional("condition").list().block::<BillingAccountIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BillingAccountIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BillingAccountIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn billing_account_id(&self) -> rt::Token<String> { rt::get(self, "billing_account_id") }
+	#[inline]
+	pub fn billing_account_id(&self) -> Token<String> { get(self, "billing_account_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BillingAccountIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BillingAccountIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BillingAccountIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn billing_account_id(self, value: impl rt::Arg<rt::Token<String>>) -> BillingAccountIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "billing_account_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn billing_account_id(self, value: impl Arg<Token<String>>) -> BillingAccountIamBindingConfig<(rt::Given, R1, R2)> { set(self, "billing_account_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BillingAccountIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> BillingAccountIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BillingAccountIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BillingAccountIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> BillingAccountIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BillingAccountIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BillingAccountIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::billing_account_iam_member::{
-    BillingAccountIamMemberCondition as BillingAccountIamBindingCondition,
-    BillingAccountIamMemberConditionOutputReference as BillingAccountIamBindingConditionOutputReference,
+	BillingAccountIamMemberCondition as BillingAccountIamBindingCondition,
+	BillingAccountIamMemberConditionOutputReference as BillingAccountIamBindingConditionOutputReference,
 };

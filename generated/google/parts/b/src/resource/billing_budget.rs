@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_billing_budget` resource.
 ///
@@ -16,769 +16,661 @@ use super::super::required;
 pub struct BillingBudget(rt::Node);
 rt::root!(BillingBudget, BillingBudgetConfig, R0 = required::amount, R1 = required::billing_account);
 
-impl rt::Element for BillingBudget {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_billing_budget";
+impl Element for BillingBudget {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_billing_budget";
 }
 
 impl rt::Identified for BillingBudget {
-    type Identity = BillingBudgetIdentity;
+	type Identity = BillingBudgetIdentity;
 }
 
 impl BillingBudget {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_updates_rule").list().block::<BillingBudgetAllUpdatesRuleOutputReference>().items(0, 1),
-        rt::required("amount").list().block::<BillingBudgetAmountOutputReference>().items(1, 1),
-        rt::required("billing_account"),
-        rt::optional("budget_filter").list().block::<BillingBudgetBudgetFilterOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("ownership_scope").rules(&[ rt::Rule::Values(BillingBudgetOwnershipScope::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("threshold_rules").list().block::<BillingBudgetThresholdRulesOutputReference>(),
-        rt::optional("timeouts").block::<BillingBudgetTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_updates_rule").list().block::<BillingBudgetAllUpdatesRuleOutputReference>().items(0, 1),
+		required("amount").list().block::<BillingBudgetAmountOutputReference>().items(1, 1),
+		required("billing_account"),
+		optional("budget_filter").list().block::<BillingBudgetBudgetFilterOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		computed("name"),
+		optional("ownership_scope").rules(&[rt::Rule::Values(BillingBudgetOwnershipScope::VALUES), rt::Rule::MayBeEmpty]),
+		optional("threshold_rules").list().block::<BillingBudgetThresholdRulesOutputReference>(),
+		optional("timeouts").block::<BillingBudgetTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BillingBudgetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BillingBudgetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Defines notifications that are sent on every update to the billing account's spend, regardless of the
-    /// thresholds defined using threshold rules.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_updates_rule(&self) -> BillingBudgetAllUpdatesRuleOutputReference { rt::get(self, "all_updates_rule") }
+	/// Defines notifications that are sent on every update to the billing account's spend, regardless of the
+	/// thresholds defined using threshold rules.
+	#[inline]
+	pub fn all_updates_rule(&self) -> BillingBudgetAllUpdatesRuleOutputReference { get(self, "all_updates_rule") }
 
-    /// The budgeted amount for each usage period.
-    ///
-    /// Required.
-    #[inline]
-    pub fn amount(&self) -> BillingBudgetAmountOutputReference { rt::get(self, "amount") }
+	/// The budgeted amount for each usage period.
+	#[inline]
+	pub fn amount(&self) -> BillingBudgetAmountOutputReference { get(self, "amount") }
 
-    /// ID of the billing account to set a budget on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn billing_account(&self) -> rt::Token<String> { rt::get(self, "billing_account") }
+	/// ID of the billing account to set a budget on.
+	#[inline]
+	pub fn billing_account(&self) -> Token<String> { get(self, "billing_account") }
 
-    /// Filters that define which resources are used to compute the actual spend against the budget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn budget_filter(&self) -> BillingBudgetBudgetFilterOutputReference { rt::get(self, "budget_filter") }
+	/// Filters that define which resources are used to compute the actual spend against the budget.
+	#[inline]
+	pub fn budget_filter(&self) -> BillingBudgetBudgetFilterOutputReference { get(self, "budget_filter") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User data for display name in UI.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User data for display name in UI.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource name of the budget. The resource name implies the scope of a budget. Values are of the form
-    /// billingAccounts/{billingAccountId}/budgets/{budgetId}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name of the budget. The resource name implies the scope of a budget. Values are of the form
+	/// billingAccounts/{billingAccountId}/budgets/{budgetId}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ownership scope of the budget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ownership_scope(&self) -> rt::Token<String> { rt::get(self, "ownership_scope") }
+	/// The ownership scope of the budget.
+	#[inline]
+	pub fn ownership_scope(&self) -> Token<String> { get(self, "ownership_scope") }
 
-    /// Rules that trigger alerts (notifications of thresholds being crossed) when spend exceeds the specified
-    /// percentages of the budget.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn threshold_rules(&self) -> rt::List<BillingBudgetThresholdRulesOutputReference> { rt::get(self, "threshold_rules") }
+	/// Rules that trigger alerts (notifications of thresholds being crossed) when spend exceeds the specified
+	/// percentages of the budget.
+	#[inline]
+	pub fn threshold_rules(&self) -> List<BillingBudgetThresholdRulesOutputReference> { get(self, "threshold_rules") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BillingBudgetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BillingBudgetTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BillingBudgetConfig<(R0, R1)> {
-    /// The budgeted amount for each usage period.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn amount(self, build: impl rt::Build<BillingBudgetAmount>) -> BillingBudgetConfig<(rt::Given, R1)> { rt::nest(self, "amount", build) }
+	/// The budgeted amount for each usage period.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn amount(self, build: impl Build<BillingBudgetAmount>) -> BillingBudgetConfig<(rt::Given, R1)> { nest(self, "amount", build) }
 
-    /// ID of the billing account to set a budget on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn billing_account(self, value: impl rt::Arg<rt::Token<String>>) -> BillingBudgetConfig<(R0, rt::Given)> { rt::set(self, "billing_account", value) }
+	/// ID of the billing account to set a budget on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn billing_account(self, value: impl Arg<Token<String>>) -> BillingBudgetConfig<(R0, rt::Given)> { set(self, "billing_account", value) }
 }
 
 impl<S> BillingBudgetConfig<S> {
-    /// Defines notifications that are sent on every update to the billing account's spend, regardless of the
-    /// thresholds defined using threshold rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_updates_rule(self, build: impl rt::Build<BillingBudgetAllUpdatesRule>) -> Self { rt::nest(self, "all_updates_rule", build) }
+	/// Defines notifications that are sent on every update to the billing account's spend, regardless of the
+	/// thresholds defined using threshold rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_updates_rule(self, build: impl Build<BillingBudgetAllUpdatesRule>) -> Self { nest(self, "all_updates_rule", build) }
 
-    /// Filters that define which resources are used to compute the actual spend against the budget.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn budget_filter(self, build: impl rt::Build<BillingBudgetBudgetFilter>) -> Self { rt::nest(self, "budget_filter", build) }
+	/// Filters that define which resources are used to compute the actual spend against the budget.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn budget_filter(self, build: impl Build<BillingBudgetBudgetFilter>) -> Self { nest(self, "budget_filter", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User data for display name in UI. Must be \<= 60 chars.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User data for display name in UI. Must be \<= 60 chars.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The ownership scope of the budget. The ownership scope and users' IAM permissions determine who has full
-    /// access to the budget's data. Possible values: \["OWNERSHIP_SCOPE_UNSPECIFIED", "ALL_USERS", "BILLING_ACCOUNT"\]
-    ///
-    /// Takes a [`BillingBudgetOwnershipScope`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ownership_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ownership_scope", value) }
+	/// The ownership scope of the budget. The ownership scope and users' IAM permissions determine who has full
+	/// access to the budget's data. Possible values: \["OWNERSHIP_SCOPE_UNSPECIFIED", "ALL_USERS", "BILLING_ACCOUNT"\]
+	///
+	/// Takes a [`BillingBudgetOwnershipScope`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ownership_scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ownership_scope", value) }
 
-    /// Rules that trigger alerts (notifications of thresholds being crossed) when spend exceeds the specified
-    /// percentages of the budget.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn threshold_rules(self, build: impl rt::Build<BillingBudgetThresholdRules>) -> Self { rt::nest(self, "threshold_rules", build) }
+	/// Rules that trigger alerts (notifications of thresholds being crossed) when spend exceeds the specified
+	/// percentages of the budget.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn threshold_rules(self, build: impl Build<BillingBudgetThresholdRules>) -> Self { nest(self, "threshold_rules", build) }
 
-    /// Adds one `threshold_rules` for each of `items`.
-    #[track_caller]
-    pub fn threshold_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BillingBudgetThresholdRules, I>) -> Self { rt::nest_each(self, "threshold_rules", items, build) }
+	/// Adds one `threshold_rules` for each of `items`.
+	#[track_caller]
+	pub fn threshold_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BillingBudgetThresholdRules, I>) -> Self { nest_each(self, "threshold_rules", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BillingBudgetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BillingBudgetTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `ownership_scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BillingBudgetOwnershipScope {
-    /// `ALL_USERS`
-    AllUsers,
-    /// `BILLING_ACCOUNT`
-    BillingAccount,
-    /// `OWNERSHIP_SCOPE_UNSPECIFIED`
-    OwnershipScopeUnspecified,
+	/// `ALL_USERS`
+	AllUsers,
+	/// `BILLING_ACCOUNT`
+	BillingAccount,
+	/// `OWNERSHIP_SCOPE_UNSPECIFIED`
+	OwnershipScopeUnspecified,
 }
 rt::values!(BillingBudgetOwnershipScope, ["ALL_USERS", "BILLING_ACCOUNT", "OWNERSHIP_SCOPE_UNSPECIFIED"]);
 
 rt::shape!(BillingBudgetAllUpdatesRuleOutputReference, BillingBudgetAllUpdatesRule);
 
 impl<S> BillingBudgetAllUpdatesRule<S> {
-    /// Boolean. When set to true, disables default notifications sent when a threshold is exceeded. Default
-    /// recipients are those with Billing Account Administrators and Billing Account Users IAM roles for the target
-    /// account.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_default_iam_recipients(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_default_iam_recipients", value) }
+	/// Boolean. When set to true, disables default notifications sent when a threshold is exceeded. Default
+	/// recipients are those with Billing Account Administrators and Billing Account Users IAM roles for the target
+	/// account.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_default_iam_recipients(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_default_iam_recipients", value) }
 
-    /// When set to true, and when the budget has a single project configured, notifications will be sent to project
-    /// level recipients of that project. This field will be ignored if the budget has multiple or no project
-    /// configured.
-    ///
-    /// Currently, project level recipients are the users with Owner role on a cloud project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_project_level_recipients(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_project_level_recipients", value) }
+	/// When set to true, and when the budget has a single project configured, notifications will be sent to project
+	/// level recipients of that project. This field will be ignored if the budget has multiple or no project
+	/// configured.
+	///
+	/// Currently, project level recipients are the users with Owner role on a cloud project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_project_level_recipients(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_project_level_recipients", value) }
 
-    /// The full resource name of a monitoring notification channel in the form
-    /// projects/{project_id}/notificationChannels/{channel_id}. A maximum of 5 channels are allowed.
-    ///
-    /// Rule: `monitoring_notification_channels` or `pubsub_topic` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monitoring_notification_channels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "monitoring_notification_channels", value) }
+	/// The full resource name of a monitoring notification channel in the form
+	/// projects/{project_id}/notificationChannels/{channel_id}. A maximum of 5 channels are allowed.
+	///
+	/// Rule: `monitoring_notification_channels` or `pubsub_topic` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monitoring_notification_channels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "monitoring_notification_channels", value) }
 
-    /// The name of the Cloud Pub/Sub topic where budget related messages will be published, in the form
-    /// projects/{project_id}/topics/{topic_id}. Updates are sent at regular intervals to the topic.
-    ///
-    /// Rule: `monitoring_notification_channels` or `pubsub_topic` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pubsub_topic", value) }
+	/// The name of the Cloud Pub/Sub topic where budget related messages will be published, in the form
+	/// projects/{project_id}/topics/{topic_id}. Updates are sent at regular intervals to the topic.
+	///
+	/// Rule: `monitoring_notification_channels` or `pubsub_topic` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pubsub_topic", value) }
 
-    /// The schema version of the notification. Only "1.0" is accepted. It represents the JSON schema as defined in <https://cloud.google.com/billing/docs/how-to/budgets#notification_format>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema_version", value) }
+	/// The schema version of the notification. Only "1.0" is accepted. It represents the JSON schema as defined in <https://cloud.google.com/billing/docs/how-to/budgets#notification_format>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema_version", value) }
 }
 
 impl BillingBudgetAllUpdatesRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_default_iam_recipients"),
-        rt::optional("enable_project_level_recipients"),
-        rt::optional("monitoring_notification_channels").list().rules(&[ rt::Rule::Needs("", &["monitoring_notification_channels", "pubsub_topic"]), ]),
-        rt::optional("pubsub_topic"),
-        rt::optional("schema_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_default_iam_recipients"),
+		optional("enable_project_level_recipients"),
+		optional("monitoring_notification_channels").list().rules(&[rt::Rule::Needs("", &["monitoring_notification_channels", "pubsub_topic"])]),
+		optional("pubsub_topic"),
+		optional("schema_version"),
+	];
 
-    /// Boolean.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_default_iam_recipients(&self) -> rt::Token<bool> { rt::get(self, "disable_default_iam_recipients") }
+	/// Boolean.
+	#[inline]
+	pub fn disable_default_iam_recipients(&self) -> Token<bool> { get(self, "disable_default_iam_recipients") }
 
-    /// When set to true, and when the budget has a single project configured, notifications will be sent to project
-    /// level recipients of that project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_project_level_recipients(&self) -> rt::Token<bool> { rt::get(self, "enable_project_level_recipients") }
+	/// When set to true, and when the budget has a single project configured, notifications will be sent to project
+	/// level recipients of that project.
+	#[inline]
+	pub fn enable_project_level_recipients(&self) -> Token<bool> { get(self, "enable_project_level_recipients") }
 
-    /// The full resource name of a monitoring notification channel in the form
-    /// projects/{project_id}/notificationChannels/{channel_id}.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monitoring_notification_channels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "monitoring_notification_channels") }
+	/// The full resource name of a monitoring notification channel in the form
+	/// projects/{project_id}/notificationChannels/{channel_id}.
+	#[inline]
+	pub fn monitoring_notification_channels(&self) -> List<Token<String>> { get(self, "monitoring_notification_channels") }
 
-    /// The name of the Cloud Pub/Sub topic where budget related messages will be published, in the form
-    /// projects/{project_id}/topics/{topic_id}.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The name of the Cloud Pub/Sub topic where budget related messages will be published, in the form
+	/// projects/{project_id}/topics/{topic_id}.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 
-    /// The schema version of the notification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema_version(&self) -> rt::Token<String> { rt::get(self, "schema_version") }
+	/// The schema version of the notification.
+	#[inline]
+	pub fn schema_version(&self) -> Token<String> { get(self, "schema_version") }
 }
 
 rt::shape!(BillingBudgetAmountOutputReference, BillingBudgetAmount);
 
 impl<S> BillingBudgetAmount<S> {
-    /// Configures a budget amount that is automatically set to 100% of last period's spend. Boolean. Set value to
-    /// true to use. Do not set to false, instead use the 'specified_amount' block.
-    ///
-    /// Rule: at most one of `last_period_amount`, `specified_amount`. Rule: `last_period_amount` or `specified_amount` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn last_period_amount(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "last_period_amount", value) }
+	/// Configures a budget amount that is automatically set to 100% of last period's spend. Boolean. Set value to
+	/// true to use. Do not set to false, instead use the 'specified_amount' block.
+	///
+	/// Rule: at most one of `last_period_amount`, `specified_amount`. Rule: `last_period_amount` or `specified_amount` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn last_period_amount(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "last_period_amount", value) }
 
-    /// A specified amount to use as the budget. currencyCode is optional. If specified, it must match the currency
-    /// of the billing account. The currencyCode is provided on output.
-    ///
-    /// Rule: at most one of `last_period_amount`, `specified_amount`. Rule: `last_period_amount` or `specified_amount` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn specified_amount(self, build: impl rt::Build<BillingBudgetAmountSpecifiedAmount>) -> Self { rt::nest(self, "specified_amount", build) }
+	/// A specified amount to use as the budget. currencyCode is optional. If specified, it must match the currency
+	/// of the billing account. The currencyCode is provided on output.
+	///
+	/// Rule: at most one of `last_period_amount`, `specified_amount`. Rule: `last_period_amount` or `specified_amount` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn specified_amount(self, build: impl Build<BillingBudgetAmountSpecifiedAmount>) -> Self { nest(self, "specified_amount", build) }
 }
 
 impl BillingBudgetAmountOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("last_period_amount").rules(&[ rt::Rule::AtMostOne(&["last_period_amount", "specified_amount"]), rt::Rule::Needs("", &["last_period_amount", "specified_amount"]), ]),
-        rt::optional("specified_amount").list().block::<BillingBudgetAmountSpecifiedAmountOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("last_period_amount").rules(&[rt::Rule::AtMostOne(&["last_period_amount", "specified_amount"]), rt::Rule::Needs("", &["last_period_amount", "specified_amount"])]),
+		optional("specified_amount").list().block::<BillingBudgetAmountSpecifiedAmountOutputReference>().items(0, 1),
+	];
 
-    /// Configures a budget amount that is automatically set to 100% of last period's spend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn last_period_amount(&self) -> rt::Token<bool> { rt::get(self, "last_period_amount") }
+	/// Configures a budget amount that is automatically set to 100% of last period's spend.
+	#[inline]
+	pub fn last_period_amount(&self) -> Token<bool> { get(self, "last_period_amount") }
 
-    /// A specified amount to use as the budget. currencyCode is optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn specified_amount(&self) -> BillingBudgetAmountSpecifiedAmountOutputReference { rt::get(self, "specified_amount") }
+	/// A specified amount to use as the budget. currencyCode is optional.
+	#[inline]
+	pub fn specified_amount(&self) -> BillingBudgetAmountSpecifiedAmountOutputReference { get(self, "specified_amount") }
 }
 
 rt::shape!(BillingBudgetBudgetFilterOutputReference, BillingBudgetBudgetFilter);
 
 impl<S> BillingBudgetBudgetFilter<S> {
-    /// A CalendarPeriod represents the abstract concept of a recurring time period that has a canonical start.
-    /// Grammatically, "the start of the current CalendarPeriod". All calendar times begin at 12 AM US and Canadian
-    /// Pacific Time (UTC-8).
-    ///
-    /// Exactly one of 'calendar_period', 'custom_period' must be provided. Possible values: \["MONTH", "QUARTER", "YEAR", "CALENDAR_PERIOD_UNSPECIFIED"\]
-    ///
-    /// Takes a [`BillingBudgetBudgetFilterCalendarPeriod`]. Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn calendar_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "calendar_period", value) }
+	/// A CalendarPeriod represents the abstract concept of a recurring time period that has a canonical start.
+	/// Grammatically, "the start of the current CalendarPeriod". All calendar times begin at 12 AM US and Canadian
+	/// Pacific Time (UTC-8).
+	///
+	/// Exactly one of 'calendar_period', 'custom_period' must be provided. Possible values: \["MONTH", "QUARTER", "YEAR", "CALENDAR_PERIOD_UNSPECIFIED"\]
+	///
+	/// Takes a [`BillingBudgetBudgetFilterCalendarPeriod`]. Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn calendar_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "calendar_period", value) }
 
-    /// Optional. If creditTypesTreatment is INCLUDE_SPECIFIED_CREDITS, this is a list of credit types to be
-    /// subtracted from gross cost to determine the spend for threshold calculations. See a list of acceptable
-    /// credit type values. If creditTypesTreatment is not INCLUDE_SPECIFIED_CREDITS, this field must be empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn credit_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "credit_types", value) }
+	/// Optional. If creditTypesTreatment is INCLUDE_SPECIFIED_CREDITS, this is a list of credit types to be
+	/// subtracted from gross cost to determine the spend for threshold calculations. See a list of acceptable
+	/// credit type values. If creditTypesTreatment is not INCLUDE_SPECIFIED_CREDITS, this field must be empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn credit_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "credit_types", value) }
 
-    /// Specifies how credits should be treated when determining spend for threshold calculations. Default value: "INCLUDE_ALL_CREDITS"
-    /// Possible values: \["INCLUDE_ALL_CREDITS", "EXCLUDE_ALL_CREDITS", "INCLUDE_SPECIFIED_CREDITS"\]
-    ///
-    /// Takes a [`BillingBudgetBudgetFilterCreditTypesTreatment`]. Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn credit_types_treatment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "credit_types_treatment", value) }
+	/// Specifies how credits should be treated when determining spend for threshold calculations. Default value: "INCLUDE_ALL_CREDITS"
+	/// Possible values: \["INCLUDE_ALL_CREDITS", "EXCLUDE_ALL_CREDITS", "INCLUDE_SPECIFIED_CREDITS"\]
+	///
+	/// Takes a [`BillingBudgetBudgetFilterCreditTypesTreatment`]. Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn credit_types_treatment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "credit_types_treatment", value) }
 
-    /// Specifies to track usage from any start date (required) to any end date (optional). This time period is
-    /// static, it does not recur.
-    ///
-    /// Exactly one of 'calendar_period', 'custom_period' must be provided.
-    ///
-    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_period(self, build: impl rt::Build<BillingBudgetBudgetFilterCustomPeriod>) -> Self { rt::nest(self, "custom_period", build) }
+	/// Specifies to track usage from any start date (required) to any end date (optional). This time period is
+	/// static, it does not recur.
+	///
+	/// Exactly one of 'calendar_period', 'custom_period' must be provided.
+	///
+	/// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_period(self, build: impl Build<BillingBudgetBudgetFilterCustomPeriod>) -> Self { nest(self, "custom_period", build) }
 
-    /// A single label and value pair specifying that usage from only this set of labeled resources should be
-    /// included in the budget.
-    ///
-    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A single label and value pair specifying that usage from only this set of labeled resources should be
+	/// included in the budget.
+	///
+	/// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// A set of projects of the form projects/{project_number}, specifying that usage from only this set of
-    /// projects should be included in the budget. If omitted, the report will include all usage for the billing
-    /// account, regardless of which project the usage occurred on.
-    ///
-    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn projects(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "projects", value) }
+	/// A set of projects of the form projects/{project_number}, specifying that usage from only this set of
+	/// projects should be included in the budget. If omitted, the report will include all usage for the billing
+	/// account, regardless of which project the usage occurred on.
+	///
+	/// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn projects(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "projects", value) }
 
-    /// A set of folder and organization names of the form folders/{folderId} or organizations/{organizationId},
-    /// specifying that usage from only this set of folders and organizations should be included in the budget. If
-    /// omitted, the budget includes all usage that the billing account pays for. If the folder or organization
-    /// contains projects that are paid for by a different Cloud Billing account, the budget doesn't apply to those
-    /// projects.
-    ///
-    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn resource_ancestors(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_ancestors", value) }
+	/// A set of folder and organization names of the form folders/{folderId} or organizations/{organizationId},
+	/// specifying that usage from only this set of folders and organizations should be included in the budget. If
+	/// omitted, the budget includes all usage that the billing account pays for. If the folder or organization
+	/// contains projects that are paid for by a different Cloud Billing account, the budget doesn't apply to those
+	/// projects.
+	///
+	/// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn resource_ancestors(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_ancestors", value) }
 
-    /// A set of services of the form services/{service_id}, specifying that usage from only this set of services
-    /// should be included in the budget. If omitted, the report will include usage for all the services. The
-    /// service names are available through the Catalog API: <https://cloud.google.com/billing/v1/how-tos/catalog-api>.
-    ///
-    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn services(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "services", value) }
+	/// A set of services of the form services/{service_id}, specifying that usage from only this set of services
+	/// should be included in the budget. If omitted, the report will include usage for all the services. The
+	/// service names are available through the Catalog API: <https://cloud.google.com/billing/v1/how-tos/catalog-api>.
+	///
+	/// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn services(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "services", value) }
 
-    /// A set of subaccounts of the form billingAccounts/{account_id}, specifying that usage from only this set of
-    /// subaccounts should be included in the budget. If a subaccount is set to the name of the parent account,
-    /// usage from the parent account will be included. If the field is omitted, the report will include usage from
-    /// the parent account and all subaccounts, if they exist.
-    ///
-    /// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subaccounts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "subaccounts", value) }
+	/// A set of subaccounts of the form billingAccounts/{account_id}, specifying that usage from only this set of
+	/// subaccounts should be included in the budget. If a subaccount is set to the name of the parent account,
+	/// usage from the parent account will be included. If the field is omitted, the report will include usage from
+	/// the parent account and all subaccounts, if they exist.
+	///
+	/// Rule: `calendar_period` or `credit_types_treatment` or `custom_period` or `labels` or `projects` or `resource_ancestors` or `services` or `subaccounts` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subaccounts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "subaccounts", value) }
 }
 
 impl BillingBudgetBudgetFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("calendar_period").rules(&[ rt::Rule::Values(BillingBudgetBudgetFilterCalendarPeriod::VALUES), rt::Rule::Needs("", &[ "calendar_period", "credit_types_treatment", "custom_period", "labels", "projects", "resource_ancestors", "services", "subaccounts", ]), rt::Rule::MayBeEmpty, ]),
-        rt::optional("credit_types").list(),
-        rt::optional("credit_types_treatment").rules(&[ rt::Rule::Values(BillingBudgetBudgetFilterCreditTypesTreatment::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("custom_period").list().block::<BillingBudgetBudgetFilterCustomPeriodOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::optional("projects").set(),
-        rt::optional("resource_ancestors").set(),
-        rt::optional("services").list(),
-        rt::optional("subaccounts").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("calendar_period").rules(&[rt::Rule::Values(BillingBudgetBudgetFilterCalendarPeriod::VALUES), rt::Rule::Needs("", &["calendar_period", "credit_types_treatment", "custom_period", "labels", "projects", "resource_ancestors", "services", "subaccounts"]), rt::Rule::MayBeEmpty]),
+		optional("credit_types").list(),
+		optional("credit_types_treatment").rules(&[rt::Rule::Values(BillingBudgetBudgetFilterCreditTypesTreatment::VALUES), rt::Rule::MayBeEmpty]),
+		optional("custom_period").list().block::<BillingBudgetBudgetFilterCustomPeriodOutputReference>().items(0, 1),
+		optional("labels").map(),
+		optional("projects").set(),
+		optional("resource_ancestors").set(),
+		optional("services").list(),
+		optional("subaccounts").list(),
+	];
 
-    /// A CalendarPeriod represents the abstract concept of a recurring time period that has a canonical start.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn calendar_period(&self) -> rt::Token<String> { rt::get(self, "calendar_period") }
+	/// A CalendarPeriod represents the abstract concept of a recurring time period that has a canonical start.
+	#[inline]
+	pub fn calendar_period(&self) -> Token<String> { get(self, "calendar_period") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn credit_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "credit_types") }
+	/// Optional.
+	#[inline]
+	pub fn credit_types(&self) -> List<Token<String>> { get(self, "credit_types") }
 
-    /// Specifies how credits should be treated when determining spend for threshold calculations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn credit_types_treatment(&self) -> rt::Token<String> { rt::get(self, "credit_types_treatment") }
+	/// Specifies how credits should be treated when determining spend for threshold calculations.
+	#[inline]
+	pub fn credit_types_treatment(&self) -> Token<String> { get(self, "credit_types_treatment") }
 
-    /// Specifies to track usage from any start date (required) to any end date (optional).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_period(&self) -> BillingBudgetBudgetFilterCustomPeriodOutputReference { rt::get(self, "custom_period") }
+	/// Specifies to track usage from any start date (required) to any end date (optional).
+	#[inline]
+	pub fn custom_period(&self) -> BillingBudgetBudgetFilterCustomPeriodOutputReference { get(self, "custom_period") }
 
-    /// A single label and value pair specifying that usage from only this set of labeled resources should be
-    /// included in the budget.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A single label and value pair specifying that usage from only this set of labeled resources should be
+	/// included in the budget.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of projects of the form projects/{project_number}, specifying that usage from only this set of
-    /// projects should be included in the budget.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "projects") }
+	/// A set of projects of the form projects/{project_number}, specifying that usage from only this set of
+	/// projects should be included in the budget.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn projects(&self) -> List<Token<String>> { get(self, "projects") }
 
-    /// A set of folder and organization names of the form folders/{folderId} or organizations/{organizationId},
-    /// specifying that usage from only this set of folders and organizations should be included in the budget.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn resource_ancestors(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_ancestors") }
+	/// A set of folder and organization names of the form folders/{folderId} or organizations/{organizationId},
+	/// specifying that usage from only this set of folders and organizations should be included in the budget.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn resource_ancestors(&self) -> List<Token<String>> { get(self, "resource_ancestors") }
 
-    /// A set of services of the form services/{service_id}, specifying that usage from only this set of services
-    /// should be included in the budget.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn services(&self) -> rt::List<rt::Token<String>> { rt::get(self, "services") }
+	/// A set of services of the form services/{service_id}, specifying that usage from only this set of services
+	/// should be included in the budget.
+	#[inline]
+	pub fn services(&self) -> List<Token<String>> { get(self, "services") }
 
-    /// A set of subaccounts of the form billingAccounts/{account_id}, specifying that usage from only this set of
-    /// subaccounts should be included in the budget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subaccounts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subaccounts") }
+	/// A set of subaccounts of the form billingAccounts/{account_id}, specifying that usage from only this set of
+	/// subaccounts should be included in the budget.
+	#[inline]
+	pub fn subaccounts(&self) -> List<Token<String>> { get(self, "subaccounts") }
 }
 
 /// The values of `calendar_period`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BillingBudgetBudgetFilterCalendarPeriod {
-    /// `CALENDAR_PERIOD_UNSPECIFIED`
-    CalendarPeriodUnspecified,
-    /// `MONTH`
-    Month,
-    /// `QUARTER`
-    Quarter,
-    /// `YEAR`
-    Year,
+	/// `CALENDAR_PERIOD_UNSPECIFIED`
+	CalendarPeriodUnspecified,
+	/// `MONTH`
+	Month,
+	/// `QUARTER`
+	Quarter,
+	/// `YEAR`
+	Year,
 }
 rt::values!(BillingBudgetBudgetFilterCalendarPeriod, ["CALENDAR_PERIOD_UNSPECIFIED", "MONTH", "QUARTER", "YEAR"]);
 
 /// The values of `credit_types_treatment`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BillingBudgetBudgetFilterCreditTypesTreatment {
-    /// `EXCLUDE_ALL_CREDITS`
-    ExcludeAllCredits,
-    /// `INCLUDE_ALL_CREDITS`
-    IncludeAllCredits,
-    /// `INCLUDE_SPECIFIED_CREDITS`
-    IncludeSpecifiedCredits,
+	/// `EXCLUDE_ALL_CREDITS`
+	ExcludeAllCredits,
+	/// `INCLUDE_ALL_CREDITS`
+	IncludeAllCredits,
+	/// `INCLUDE_SPECIFIED_CREDITS`
+	IncludeSpecifiedCredits,
 }
 rt::values!(BillingBudgetBudgetFilterCreditTypesTreatment, ["EXCLUDE_ALL_CREDITS", "INCLUDE_ALL_CREDITS", "INCLUDE_SPECIFIED_CREDITS"]);
 
 rt::shape!(BillingBudgetThresholdRulesOutputReference, BillingBudgetThresholdRules, R0 = required::threshold_percent);
 
 impl<R0> BillingBudgetThresholdRules<(R0,)> {
-    /// Send an alert when this threshold is exceeded. This is a 1.0-based percentage, so 0.5 = 50%. Must be >= 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn threshold_percent(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BillingBudgetThresholdRules<(rt::Given,)> { rt::set(self, "threshold_percent", value) }
+	/// Send an alert when this threshold is exceeded. This is a 1.0-based percentage, so 0.5 = 50%. Must be >= 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn threshold_percent(self, value: impl Arg<Token<Number>>) -> BillingBudgetThresholdRules<(rt::Given,)> { set(self, "threshold_percent", value) }
 }
 
 impl<S> BillingBudgetThresholdRules<S> {
-    /// The type of basis used to determine if spend has passed the threshold. Default value: "CURRENT_SPEND"
-    /// Possible values: \["CURRENT_SPEND", "FORECASTED_SPEND"\]
-    ///
-    /// Takes a [`BillingBudgetThresholdRulesSpendBasis`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spend_basis(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "spend_basis", value) }
+	/// The type of basis used to determine if spend has passed the threshold. Default value: "CURRENT_SPEND"
+	/// Possible values: \["CURRENT_SPEND", "FORECASTED_SPEND"\]
+	///
+	/// Takes a [`BillingBudgetThresholdRulesSpendBasis`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spend_basis(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "spend_basis", value) }
 }
 
 impl BillingBudgetThresholdRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("spend_basis").rules(&[ rt::Rule::Values(BillingBudgetThresholdRulesSpendBasis::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("threshold_percent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("spend_basis").rules(&[rt::Rule::Values(BillingBudgetThresholdRulesSpendBasis::VALUES), rt::Rule::MayBeEmpty]),
+		required("threshold_percent"),
+	];
 
-    /// The type of basis used to determine if spend has passed the threshold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spend_basis(&self) -> rt::Token<String> { rt::get(self, "spend_basis") }
+	/// The type of basis used to determine if spend has passed the threshold.
+	#[inline]
+	pub fn spend_basis(&self) -> Token<String> { get(self, "spend_basis") }
 
-    /// Send an alert when this threshold is exceeded.
-    ///
-    /// Required.
-    #[inline]
-    pub fn threshold_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "threshold_percent") }
+	/// Send an alert when this threshold is exceeded.
+	#[inline]
+	pub fn threshold_percent(&self) -> Token<Number> { get(self, "threshold_percent") }
 }
 
 /// The values of `spend_basis`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BillingBudgetThresholdRulesSpendBasis {
-    /// `CURRENT_SPEND`
-    CurrentSpend,
-    /// `FORECASTED_SPEND`
-    ForecastedSpend,
+	/// `CURRENT_SPEND`
+	CurrentSpend,
+	/// `FORECASTED_SPEND`
+	ForecastedSpend,
 }
 rt::values!(BillingBudgetThresholdRulesSpendBasis, ["CURRENT_SPEND", "FORECASTED_SPEND"]);
 
 rt::shape!(BillingBudgetTimeoutsOutputReference, BillingBudgetTimeouts);
 
 impl<S> BillingBudgetTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl BillingBudgetTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(BillingBudgetAmountSpecifiedAmountOutputReference, BillingBudgetAmountSpecifiedAmount);
 
 impl<S> BillingBudgetAmountSpecifiedAmount<S> {
-    /// The 3-letter currency code defined in ISO 4217.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn currency_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "currency_code", value) }
+	/// The 3-letter currency code defined in ISO 4217.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn currency_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "currency_code", value) }
 
-    /// Number of nano (10^-9) units of the amount. The value must be between -999,999,999 and +999,999,999
-    /// inclusive. If units is positive, nanos must be positive or zero. If units is zero, nanos can be positive,
-    /// zero, or negative. If units is negative, nanos must be negative or zero. For example $-1.75 is represented
-    /// as units=-1 and nanos=-750,000,000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Number of nano (10^-9) units of the amount. The value must be between -999,999,999 and +999,999,999
+	/// inclusive. If units is positive, nanos must be positive or zero. If units is zero, nanos can be positive,
+	/// zero, or negative. If units is negative, nanos must be negative or zero. For example $-1.75 is represented
+	/// as units=-1 and nanos=-750,000,000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// The whole units of the amount. For example if currencyCode is "USD", then 1 unit is one US dollar.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn units(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "units", value) }
+	/// The whole units of the amount. For example if currencyCode is "USD", then 1 unit is one US dollar.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn units(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "units", value) }
 }
 
 impl BillingBudgetAmountSpecifiedAmountOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("currency_code"),
-        rt::optional("nanos"),
-        rt::optional("units"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("currency_code"), optional("nanos"), optional("units")];
 
-    /// The 3-letter currency code defined in ISO 4217.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn currency_code(&self) -> rt::Token<String> { rt::get(self, "currency_code") }
+	/// The 3-letter currency code defined in ISO 4217.
+	#[inline]
+	pub fn currency_code(&self) -> Token<String> { get(self, "currency_code") }
 
-    /// Number of nano (10^-9) units of the amount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Number of nano (10^-9) units of the amount.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// The whole units of the amount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn units(&self) -> rt::Token<String> { rt::get(self, "units") }
+	/// The whole units of the amount.
+	#[inline]
+	pub fn units(&self) -> Token<String> { get(self, "units") }
 }
 
 rt::shape!(BillingBudgetBudgetFilterCustomPeriodOutputReference, BillingBudgetBudgetFilterCustomPeriod, R0 = required::start_date);
 
 impl<R0> BillingBudgetBudgetFilterCustomPeriod<(R0,)> {
-    /// A start date is required. The start date must be after January 1, 2017.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_date(self, build: impl rt::Build<BillingBudgetBudgetFilterCustomPeriodEndDate>) -> BillingBudgetBudgetFilterCustomPeriod<(rt::Given,)> { rt::nest(self, "start_date", build) }
+	/// A start date is required. The start date must be after January 1, 2017.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_date(self, build: impl Build<BillingBudgetBudgetFilterCustomPeriodEndDate>) -> BillingBudgetBudgetFilterCustomPeriod<(rt::Given,)> { nest(self, "start_date", build) }
 }
 
 impl<S> BillingBudgetBudgetFilterCustomPeriod<S> {
-    /// Optional. The end date of the time period. Budgets with elapsed end date won't be processed. If unset,
-    /// specifies to track all usage incurred since the startDate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_date(self, build: impl rt::Build<BillingBudgetBudgetFilterCustomPeriodEndDate>) -> Self { rt::nest(self, "end_date", build) }
+	/// Optional. The end date of the time period. Budgets with elapsed end date won't be processed. If unset,
+	/// specifies to track all usage incurred since the startDate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_date(self, build: impl Build<BillingBudgetBudgetFilterCustomPeriodEndDate>) -> Self { nest(self, "end_date", build) }
 }
 
 impl BillingBudgetBudgetFilterCustomPeriodOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_date").list().block::<BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference>().items(0, 1),
-        rt::required("start_date").list().block::<BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_date").list().block::<BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference>().items(0, 1),
+		required("start_date").list().block::<BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference>().items(1, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_date(&self) -> BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference { rt::get(self, "end_date") }
+	/// Optional.
+	#[inline]
+	pub fn end_date(&self) -> BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference { get(self, "end_date") }
 
-    /// A start date is required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_date(&self) -> BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference { rt::get(self, "start_date") }
+	/// A start date is required.
+	#[inline]
+	pub fn start_date(&self) -> BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference { get(self, "start_date") }
 }
 
 rt::shape!(BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference, BillingBudgetBudgetFilterCustomPeriodEndDate, R0 = required::day, R1 = required::month, R2 = required::year);
 
 impl<R0, R1, R2> BillingBudgetBudgetFilterCustomPeriodEndDate<(R0, R1, R2)> {
-    /// Day of a month. Must be from 1 to 31 and valid for the year and month.
-    ///
-    /// Takes 1 to 31.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BillingBudgetBudgetFilterCustomPeriodEndDate<(rt::Given, R1, R2)> { rt::set(self, "day", value) }
+	/// Day of a month. Must be from 1 to 31 and valid for the year and month.
+	///
+	/// Takes 1 to 31.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<Number>>) -> BillingBudgetBudgetFilterCustomPeriodEndDate<(rt::Given, R1, R2)> { set(self, "day", value) }
 
-    /// Month of a year. Must be from 1 to 12.
-    ///
-    /// Takes 1 to 12.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn month(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BillingBudgetBudgetFilterCustomPeriodEndDate<(R0, rt::Given, R2)> { rt::set(self, "month", value) }
+	/// Month of a year. Must be from 1 to 12.
+	///
+	/// Takes 1 to 12.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn month(self, value: impl Arg<Token<Number>>) -> BillingBudgetBudgetFilterCustomPeriodEndDate<(R0, rt::Given, R2)> { set(self, "month", value) }
 
-    /// Year of the date. Must be from 1 to 9999.
-    ///
-    /// Takes 1 to 9999.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn year(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> BillingBudgetBudgetFilterCustomPeriodEndDate<(R0, R1, rt::Given)> { rt::set(self, "year", value) }
+	/// Year of the date. Must be from 1 to 9999.
+	///
+	/// Takes 1 to 9999.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn year(self, value: impl Arg<Token<Number>>) -> BillingBudgetBudgetFilterCustomPeriodEndDate<(R0, R1, rt::Given)> { set(self, "year", value) }
 }
 
 impl BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day").rules(&[rt::Rule::Range(1.0, 31.0)]),
-        rt::required("month").rules(&[rt::Rule::Range(1.0, 12.0)]),
-        rt::required("year").rules(&[rt::Rule::Range(1.0, 9999.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day").rules(&[rt::Rule::Range(1.0, 31.0)]),
+		required("month").rules(&[rt::Rule::Range(1.0, 12.0)]),
+		required("year").rules(&[rt::Rule::Range(1.0, 9999.0)]),
+	];
 
-    /// Day of a month.
-    ///
-    /// Required.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Day of a month.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Month of a year.
-    ///
-    /// Required.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Month of a year.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Year of the date.
-    ///
-    /// Required.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Year of the date.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
 rt::shape!(BillingBudgetIdentityOutputReference, BillingBudgetIdentity, R0 = required::billing_account, R1 = required::name);
 
 impl<R0, R1> BillingBudgetIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn billing_account(self, value: impl rt::Arg<rt::Token<String>>) -> BillingBudgetIdentity<(rt::Given, R1)> { rt::set(self, "billing_account", value) }
+	/// Required.
+	#[track_caller]
+	pub fn billing_account(self, value: impl Arg<Token<String>>) -> BillingBudgetIdentity<(rt::Given, R1)> { set(self, "billing_account", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BillingBudgetIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BillingBudgetIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl BillingBudgetIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("billing_account"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("billing_account"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn billing_account(&self) -> rt::Token<String> { rt::get(self, "billing_account") }
+	#[inline]
+	pub fn billing_account(&self) -> Token<String> { get(self, "billing_account") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BillingBudgetThresholdRulesList = rt::List<BillingBudgetThresholdRulesOutputReference>;
+pub type BillingBudgetThresholdRulesList = List<BillingBudgetThresholdRulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    BillingBudgetBudgetFilterCustomPeriodEndDate as BillingBudgetBudgetFilterCustomPeriodStartDate,
-    BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference as BillingBudgetBudgetFilterCustomPeriodStartDateOutputReference,
+	BillingBudgetBudgetFilterCustomPeriodEndDate as BillingBudgetBudgetFilterCustomPeriodStartDate,
+	BillingBudgetBudgetFilterCustomPeriodEndDateOutputReference as BillingBudgetBudgetFilterCustomPeriodStartDateOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_billing_project_info` resource.
 ///
@@ -16,102 +16,74 @@ use super::super::required;
 pub struct BillingProjectInfo(rt::Node);
 rt::root!(BillingProjectInfo, BillingProjectInfoConfig, R0 = required::billing_account);
 
-impl rt::Element for BillingProjectInfo {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_billing_project_info";
+impl Element for BillingProjectInfo {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_billing_project_info";
 }
 
 impl rt::Identified for BillingProjectInfo {
-    type Identity = BillingProjectInfoIdentity;
+	type Identity = BillingProjectInfoIdentity;
 }
 
 impl BillingProjectInfo {
-    const TABLE: &[rt::Member] = &[
-        rt::required("billing_account"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<BillingProjectInfoTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("billing_account"),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("project"),
+		optional("timeouts").block::<BillingProjectInfoTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BillingProjectInfoConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BillingProjectInfoConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of the billing account associated with the project, if any.
-    ///
-    /// Required.
-    #[inline]
-    pub fn billing_account(&self) -> rt::Token<String> { rt::get(self, "billing_account") }
+	/// The ID of the billing account associated with the project, if any.
+	#[inline]
+	pub fn billing_account(&self) -> Token<String> { get(self, "billing_account") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BillingProjectInfoTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BillingProjectInfoTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BillingProjectInfoConfig<(R0,)> {
-    /// The ID of the billing account associated with the project, if any. Set to empty string to disable billing
-    /// for the project. For example, '"012345-567890-ABCDEF"' or '""'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn billing_account(self, value: impl rt::Arg<rt::Token<String>>) -> BillingProjectInfoConfig<(rt::Given,)> { rt::set(self, "billing_account", value) }
+	/// The ID of the billing account associated with the project, if any. Set to empty string to disable billing
+	/// for the project. For example, '"012345-567890-ABCDEF"' or '""'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn billing_account(self, value: impl Arg<Token<String>>) -> BillingProjectInfoConfig<(rt::Given,)> { set(self, "billing_account", value) }
 }
 
 impl<S> BillingProjectInfoConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BillingProjectInfoTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BillingProjectInfoTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BillingProjectInfoIdentityOutputReference, BillingProjectInfoIdentity);
 
 impl<S> BillingProjectInfoIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BillingProjectInfoIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::billing_budget::{
-    BillingBudgetTimeouts as BillingProjectInfoTimeouts,
-    BillingBudgetTimeoutsOutputReference as BillingProjectInfoTimeoutsOutputReference,
+	BillingBudgetTimeouts as BillingProjectInfoTimeouts,
+	BillingBudgetTimeoutsOutputReference as BillingProjectInfoTimeoutsOutputReference,
 };

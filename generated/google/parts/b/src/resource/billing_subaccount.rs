@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_billing_subaccount` resource.
 ///
@@ -16,77 +16,69 @@ use super::super::required;
 pub struct BillingSubaccount(rt::Node);
 rt::root!(BillingSubaccount, BillingSubaccountConfig, R0 = required::display_name, R1 = required::master_billing_account);
 
-impl rt::Element for BillingSubaccount {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_billing_subaccount";
+impl Element for BillingSubaccount {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_billing_subaccount";
 }
 
 impl BillingSubaccount {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("billing_account_id"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::required("master_billing_account"),
-        rt::computed("name"),
-        rt::computed("open"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("billing_account_id"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("id"),
+		required("master_billing_account"),
+		computed("name"),
+		computed("open"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BillingSubaccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BillingSubaccountConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn billing_account_id(&self) -> rt::Token<String> { rt::get(self, "billing_account_id") }
+	/// Computed.
+	#[inline]
+	pub fn billing_account_id(&self) -> Token<String> { get(self, "billing_account_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required.
-    #[inline]
-    pub fn master_billing_account(&self) -> rt::Token<String> { rt::get(self, "master_billing_account") }
+	#[inline]
+	pub fn master_billing_account(&self) -> Token<String> { get(self, "master_billing_account") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn open(&self) -> rt::Token<bool> { rt::get(self, "open") }
+	/// Computed.
+	#[inline]
+	pub fn open(&self) -> Token<bool> { get(self, "open") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BillingSubaccountConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> BillingSubaccountConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> BillingSubaccountConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn master_billing_account(self, value: impl rt::Arg<rt::Token<String>>) -> BillingSubaccountConfig<(R0, rt::Given)> { rt::set(self, "master_billing_account", value) }
+	/// Required.
+	#[track_caller]
+	pub fn master_billing_account(self, value: impl Arg<Token<String>>) -> BillingSubaccountConfig<(R0, rt::Given)> { set(self, "master_billing_account", value) }
 }
 
 impl<S> BillingSubaccountConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "". When a 'terraform destroy'
-    /// or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT" in
-    /// Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "". When a 'terraform destroy'
+	/// or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT" in
+	/// Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 }

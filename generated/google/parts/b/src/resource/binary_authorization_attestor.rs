@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_binary_authorization_attestor` resource.
 ///
@@ -16,309 +16,257 @@ use super::super::required;
 pub struct BinaryAuthorizationAttestor(rt::Node);
 rt::root!(BinaryAuthorizationAttestor, BinaryAuthorizationAttestorConfig, R0 = required::attestation_authority_note, R1 = required::name);
 
-impl rt::Element for BinaryAuthorizationAttestor {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_binary_authorization_attestor";
+impl Element for BinaryAuthorizationAttestor {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_binary_authorization_attestor";
 }
 
 impl rt::Identified for BinaryAuthorizationAttestor {
-    type Identity = BinaryAuthorizationAttestorIdentity;
+	type Identity = BinaryAuthorizationAttestorIdentity;
 }
 
 impl BinaryAuthorizationAttestor {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attestation_authority_note").list().block::<BinaryAuthorizationAttestorAttestationAuthorityNoteOutputReference>().items(1, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<BinaryAuthorizationAttestorTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attestation_authority_note").list().block::<BinaryAuthorizationAttestorAttestationAuthorityNoteOutputReference>().items(1, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("timeouts").block::<BinaryAuthorizationAttestorTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BinaryAuthorizationAttestorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BinaryAuthorizationAttestorConfig>) -> Self { declare(stack, id, build) }
 
-    /// A Container Analysis ATTESTATION_AUTHORITY Note, created by the user.
-    ///
-    /// Required.
-    #[inline]
-    pub fn attestation_authority_note(&self) -> BinaryAuthorizationAttestorAttestationAuthorityNoteOutputReference { rt::get(self, "attestation_authority_note") }
+	/// A Container Analysis ATTESTATION_AUTHORITY Note, created by the user.
+	#[inline]
+	pub fn attestation_authority_note(&self) -> BinaryAuthorizationAttestorAttestationAuthorityNoteOutputReference { get(self, "attestation_authority_note") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A descriptive comment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A descriptive comment.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BinaryAuthorizationAttestorTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BinaryAuthorizationAttestorTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BinaryAuthorizationAttestorConfig<(R0, R1)> {
-    /// A Container Analysis ATTESTATION_AUTHORITY Note, created by the user.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attestation_authority_note(self, build: impl rt::Build<BinaryAuthorizationAttestorAttestationAuthorityNote>) -> BinaryAuthorizationAttestorConfig<(rt::Given, R1)> { rt::nest(self, "attestation_authority_note", build) }
+	/// A Container Analysis ATTESTATION_AUTHORITY Note, created by the user.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attestation_authority_note(self, build: impl Build<BinaryAuthorizationAttestorAttestationAuthorityNote>) -> BinaryAuthorizationAttestorConfig<(rt::Given, R1)> { nest(self, "attestation_authority_note", build) }
 
-    /// The resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationAttestorConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationAttestorConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> BinaryAuthorizationAttestorConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A descriptive comment. This field may be updated. The field may be displayed in chooser dialogs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A descriptive comment. This field may be updated. The field may be displayed in chooser dialogs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BinaryAuthorizationAttestorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BinaryAuthorizationAttestorTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(BinaryAuthorizationAttestorAttestationAuthorityNoteOutputReference, BinaryAuthorizationAttestorAttestationAuthorityNote, R0 = required::note_reference);
 
 impl<R0> BinaryAuthorizationAttestorAttestationAuthorityNote<(R0,)> {
-    /// The resource name of a ATTESTATION_AUTHORITY Note, created by the user. If the Note is in a different
-    /// project from the Attestor, it should be specified in the format 'projects/\*/notes/\*' (or the legacy 'providers/\*/notes/\*').
-    /// This field may not be updated. An attestation by this attestor is stored as a Container Analysis
-    /// ATTESTATION_AUTHORITY Occurrence that names a container image and that links to this Note.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn note_reference(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationAttestorAttestationAuthorityNote<(rt::Given,)> { rt::set(self, "note_reference", value) }
+	/// The resource name of a ATTESTATION_AUTHORITY Note, created by the user. If the Note is in a different
+	/// project from the Attestor, it should be specified in the format 'projects/\*/notes/\*' (or the legacy 'providers/\*/notes/\*').
+	/// This field may not be updated. An attestation by this attestor is stored as a Container Analysis
+	/// ATTESTATION_AUTHORITY Occurrence that names a container image and that links to this Note.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn note_reference(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationAttestorAttestationAuthorityNote<(rt::Given,)> { set(self, "note_reference", value) }
 }
 
 impl<S> BinaryAuthorizationAttestorAttestationAuthorityNote<S> {
-    /// Public keys that verify attestations signed by this attestor. This field may be updated. If this field is
-    /// non-empty, one of the specified public keys must verify that an attestation was signed by this attestor for
-    /// the image specified in the admission request. If this field is empty, this attestor always returns that no
-    /// valid attestations exist.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn public_keys(self, build: impl rt::Build<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeys>) -> Self { rt::nest(self, "public_keys", build) }
+	/// Public keys that verify attestations signed by this attestor. This field may be updated. If this field is
+	/// non-empty, one of the specified public keys must verify that an attestation was signed by this attestor for
+	/// the image specified in the admission request. If this field is empty, this attestor always returns that no
+	/// valid attestations exist.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn public_keys(self, build: impl Build<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeys>) -> Self { nest(self, "public_keys", build) }
 
-    /// Adds one `public_keys` for each of `items`.
-    #[track_caller]
-    pub fn public_keys_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeys, I>) -> Self { rt::nest_each(self, "public_keys", items, build) }
+	/// Adds one `public_keys` for each of `items`.
+	#[track_caller]
+	pub fn public_keys_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeys, I>) -> Self { nest_each(self, "public_keys", items, build) }
 }
 
 impl BinaryAuthorizationAttestorAttestationAuthorityNoteOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("delegation_service_account_email"),
-        rt::required("note_reference"),
-        rt::optional("public_keys").list().block::<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("delegation_service_account_email"),
+		required("note_reference"),
+		optional("public_keys").list().block::<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysOutputReference>(),
+	];
 
-    /// This field will contain the service account email address that this Attestor will use as the principal when
-    /// querying Container Analysis. Attestor administrators must grant this service account the IAM role needed to
-    /// read attestations from the noteReference in Container Analysis (containeranalysis.notes.occurrences.viewer).
-    /// This email address is fixed for the lifetime of the Attestor, but callers should not make any other
-    /// assumptions about the service account email; future versions may use an email based on a different naming
-    /// pattern.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delegation_service_account_email(&self) -> rt::Token<String> { rt::get(self, "delegation_service_account_email") }
+	/// This field will contain the service account email address that this Attestor will use as the principal when
+	/// querying Container Analysis. Attestor administrators must grant this service account the IAM role needed to
+	/// read attestations from the noteReference in Container Analysis (containeranalysis.notes.occurrences.viewer).
+	/// This email address is fixed for the lifetime of the Attestor, but callers should not make any other
+	/// assumptions about the service account email; future versions may use an email based on a different naming
+	/// pattern.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delegation_service_account_email(&self) -> Token<String> { get(self, "delegation_service_account_email") }
 
-    /// The resource name of a ATTESTATION_AUTHORITY Note, created by the user.
-    ///
-    /// Required.
-    #[inline]
-    pub fn note_reference(&self) -> rt::Token<String> { rt::get(self, "note_reference") }
+	/// The resource name of a ATTESTATION_AUTHORITY Note, created by the user.
+	#[inline]
+	pub fn note_reference(&self) -> Token<String> { get(self, "note_reference") }
 
-    /// Public keys that verify attestations signed by this attestor.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn public_keys(&self) -> rt::List<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysOutputReference> { rt::get(self, "public_keys") }
+	/// Public keys that verify attestations signed by this attestor.
+	#[inline]
+	pub fn public_keys(&self) -> List<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysOutputReference> { get(self, "public_keys") }
 }
 
 rt::shape!(BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysOutputReference, BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeys);
 
 impl<S> BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeys<S> {
-    /// ASCII-armored representation of a PGP public key, as the entire output by the command 'gpg --export --armor
-    /// foo@example.com' (either LF or CRLF line endings). When using this field, id should be left blank. The
-    /// BinAuthz API handlers will calculate the ID and fill it in automatically. BinAuthz computes this ID as the
-    /// OpenPGP RFC4880 V4 fingerprint, represented as upper-case hex. If id is provided by the caller, it will be
-    /// overwritten by the API-calculated ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ascii_armored_pgp_public_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ascii_armored_pgp_public_key", value) }
+	/// ASCII-armored representation of a PGP public key, as the entire output by the command 'gpg --export --armor
+	/// foo@example.com' (either LF or CRLF line endings). When using this field, id should be left blank. The
+	/// BinAuthz API handlers will calculate the ID and fill it in automatically. BinAuthz computes this ID as the
+	/// OpenPGP RFC4880 V4 fingerprint, represented as upper-case hex. If id is provided by the caller, it will be
+	/// overwritten by the API-calculated ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ascii_armored_pgp_public_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ascii_armored_pgp_public_key", value) }
 
-    /// A descriptive comment. This field may be updated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn comment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "comment", value) }
+	/// A descriptive comment. This field may be updated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn comment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "comment", value) }
 
-    /// The ID of this public key. Signatures verified by BinAuthz must include the ID of the public key that can be
-    /// used to verify them, and that ID must match the contents of this field exactly. Additional restrictions on
-    /// this field can be imposed based on which public key type is encapsulated. See the documentation on publicKey
-    /// cases below for details.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// The ID of this public key. Signatures verified by BinAuthz must include the ID of the public key that can be
+	/// used to verify them, and that ID must match the contents of this field exactly. Additional restrictions on
+	/// this field can be imposed based on which public key type is encapsulated. See the documentation on publicKey
+	/// cases below for details.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// A raw PKIX SubjectPublicKeyInfo format public key.
-    ///
-    /// NOTE: id may be explicitly provided by the caller when using this type of public key, but it MUST be a valid
-    /// RFC3986 URI. If id is left blank, a default one will be computed based on the digest of the DER encoding of
-    /// the public key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pkix_public_key(self, build: impl rt::Build<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysPkixPublicKey>) -> Self { rt::nest(self, "pkix_public_key", build) }
+	/// A raw PKIX SubjectPublicKeyInfo format public key.
+	///
+	/// NOTE: id may be explicitly provided by the caller when using this type of public key, but it MUST be a valid
+	/// RFC3986 URI. If id is left blank, a default one will be computed based on the digest of the DER encoding of
+	/// the public key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pkix_public_key(self, build: impl Build<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysPkixPublicKey>) -> Self { nest(self, "pkix_public_key", build) }
 }
 
 impl BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ascii_armored_pgp_public_key"),
-        rt::optional("comment"),
-        rt::optional("id"),
-        rt::optional("pkix_public_key").list().block::<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysPkixPublicKeyOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ascii_armored_pgp_public_key"),
+		optional("comment"),
+		optional("id"),
+		optional("pkix_public_key").list().block::<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysPkixPublicKeyOutputReference>().items(0, 1),
+	];
 
-    /// ASCII-armored representation of a PGP public key, as the entire output by the command 'gpg --export --armor
-    /// foo@example.com' (either LF or CRLF line endings).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ascii_armored_pgp_public_key(&self) -> rt::Token<String> { rt::get(self, "ascii_armored_pgp_public_key") }
+	/// ASCII-armored representation of a PGP public key, as the entire output by the command 'gpg --export --armor
+	/// foo@example.com' (either LF or CRLF line endings).
+	#[inline]
+	pub fn ascii_armored_pgp_public_key(&self) -> Token<String> { get(self, "ascii_armored_pgp_public_key") }
 
-    /// A descriptive comment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn comment(&self) -> rt::Token<String> { rt::get(self, "comment") }
+	/// A descriptive comment.
+	#[inline]
+	pub fn comment(&self) -> Token<String> { get(self, "comment") }
 
-    /// The ID of this public key.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID of this public key.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A raw PKIX SubjectPublicKeyInfo format public key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pkix_public_key(&self) -> BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysPkixPublicKeyOutputReference { rt::get(self, "pkix_public_key") }
+	/// A raw PKIX SubjectPublicKeyInfo format public key.
+	#[inline]
+	pub fn pkix_public_key(&self) -> BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysPkixPublicKeyOutputReference { get(self, "pkix_public_key") }
 }
 
 rt::shape!(BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysPkixPublicKeyOutputReference, BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysPkixPublicKey);
 
 impl<S> BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysPkixPublicKey<S> {
-    /// A PEM-encoded public key, as described in '<https://tools.ietf.org/html/rfc7468#section-13>'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn public_key_pem(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_key_pem", value) }
+	/// A PEM-encoded public key, as described in '<https://tools.ietf.org/html/rfc7468#section-13>'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn public_key_pem(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_key_pem", value) }
 
-    /// The signature algorithm used to verify a message against a signature using this key. These signature
-    /// algorithm must match the structure and any object identifiers encoded in publicKeyPem (i.e. this algorithm
-    /// must match that of the public key).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn signature_algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "signature_algorithm", value) }
+	/// The signature algorithm used to verify a message against a signature using this key. These signature
+	/// algorithm must match the structure and any object identifiers encoded in publicKeyPem (i.e. this algorithm
+	/// must match that of the public key).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn signature_algorithm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "signature_algorithm", value) }
 }
 
 impl BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysPkixPublicKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("public_key_pem"),
-        rt::optional("signature_algorithm"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("public_key_pem"), optional("signature_algorithm")];
 
-    /// A PEM-encoded public key, as described in '<https://tools.ietf.org/html/rfc7468#section-13>'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn public_key_pem(&self) -> rt::Token<String> { rt::get(self, "public_key_pem") }
+	/// A PEM-encoded public key, as described in '<https://tools.ietf.org/html/rfc7468#section-13>'
+	#[inline]
+	pub fn public_key_pem(&self) -> Token<String> { get(self, "public_key_pem") }
 
-    /// The signature algorithm used to verify a message against a signature using this key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn signature_algorithm(&self) -> rt::Token<String> { rt::get(self, "signature_algorithm") }
+	/// The signature algorithm used to verify a message against a signature using this key.
+	#[inline]
+	pub fn signature_algorithm(&self) -> Token<String> { get(self, "signature_algorithm") }
 }
 
 rt::shape!(BinaryAuthorizationAttestorIdentityOutputReference, BinaryAuthorizationAttestorIdentity, R0 = required::name);
 
 impl<R0> BinaryAuthorizationAttestorIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationAttestorIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationAttestorIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> BinaryAuthorizationAttestorIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BinaryAuthorizationAttestorIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysList = rt::List<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysOutputReference>;
+pub type BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysList = List<BinaryAuthorizationAttestorAttestationAuthorityNotePublicKeysOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::binary_authorization_policy::{
-    BinaryAuthorizationPolicyTimeouts as BinaryAuthorizationAttestorTimeouts,
-    BinaryAuthorizationPolicyTimeoutsOutputReference as BinaryAuthorizationAttestorTimeoutsOutputReference,
+	BinaryAuthorizationPolicyTimeouts as BinaryAuthorizationAttestorTimeouts,
+	BinaryAuthorizationPolicyTimeoutsOutputReference as BinaryAuthorizationAttestorTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_binary_authorization_attestor_iam_binding` resource.
 ///
@@ -16,83 +16,65 @@ use super::super::required;
 pub struct BinaryAuthorizationAttestorIamBinding(rt::Node);
 rt::root!(BinaryAuthorizationAttestorIamBinding, BinaryAuthorizationAttestorIamBindingConfig, R0 = required::attestor, R1 = required::members, R2 = required::role);
 
-impl rt::Element for BinaryAuthorizationAttestorIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_binary_authorization_attestor_iam_binding";
+impl Element for BinaryAuthorizationAttestorIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_binary_authorization_attestor_iam_binding";
 }
 
 impl BinaryAuthorizationAttestorIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attestor"),
-        rt::optional("condition").list().block::<BinaryAuthorizationAttestorIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attestor"),
+		optional("condition").list().block::<BinaryAuthorizationAttestorIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BinaryAuthorizationAttestorIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BinaryAuthorizationAttestorIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn attestor(&self) -> rt::Token<String> { rt::get(self, "attestor") }
+	#[inline]
+	pub fn attestor(&self) -> Token<String> { get(self, "attestor") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> BinaryAuthorizationAttestorIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> BinaryAuthorizationAttestorIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> BinaryAuthorizationAttestorIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn attestor(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationAttestorIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "attestor", value) }
+	/// Required.
+	#[track_caller]
+	pub fn attestor(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationAttestorIamBindingConfig<(rt::Given, R1, R2)> { set(self, "attestor", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> BinaryAuthorizationAttestorIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> BinaryAuthorizationAttestorIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationAttestorIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationAttestorIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> BinaryAuthorizationAttestorIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<BinaryAuthorizationAttestorIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<BinaryAuthorizationAttestorIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::binary_authorization_attestor_iam_member::{
-    BinaryAuthorizationAttestorIamMemberCondition as BinaryAuthorizationAttestorIamBindingCondition,
-    BinaryAuthorizationAttestorIamMemberConditionOutputReference as BinaryAuthorizationAttestorIamBindingConditionOutputReference,
+	BinaryAuthorizationAttestorIamMemberCondition as BinaryAuthorizationAttestorIamBindingCondition,
+	BinaryAuthorizationAttestorIamMemberConditionOutputReference as BinaryAuthorizationAttestorIamBindingConditionOutputReference,
 };

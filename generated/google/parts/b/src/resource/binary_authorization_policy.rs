@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_binary_authorization_policy` resource.
 ///
@@ -16,332 +16,293 @@ use super::super::required;
 pub struct BinaryAuthorizationPolicy(rt::Node);
 rt::root!(BinaryAuthorizationPolicy, BinaryAuthorizationPolicyConfig, R0 = required::default_admission_rule);
 
-impl rt::Element for BinaryAuthorizationPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_binary_authorization_policy";
+impl Element for BinaryAuthorizationPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_binary_authorization_policy";
 }
 
 impl rt::Identified for BinaryAuthorizationPolicy {
-    type Identity = BinaryAuthorizationPolicyIdentity;
+	type Identity = BinaryAuthorizationPolicyIdentity;
 }
 
 impl BinaryAuthorizationPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admission_whitelist_patterns").list().block::<BinaryAuthorizationPolicyAdmissionWhitelistPatternsOutputReference>(),
-        rt::optional("cluster_admission_rules").set().block::<BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference>(),
-        rt::required("default_admission_rule").list().block::<BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference>().items(1, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("global_policy_evaluation_mode").rules(&[ rt::Rule::Values(BinaryAuthorizationPolicyGlobalPolicyEvaluationMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<BinaryAuthorizationPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admission_whitelist_patterns").list().block::<BinaryAuthorizationPolicyAdmissionWhitelistPatternsOutputReference>(),
+		optional("cluster_admission_rules").set().block::<BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference>(),
+		required("default_admission_rule").list().block::<BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference>().items(1, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("global_policy_evaluation_mode").rules(&[rt::Rule::Values(BinaryAuthorizationPolicyGlobalPolicyEvaluationMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		optional("project"),
+		optional("timeouts").block::<BinaryAuthorizationPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BinaryAuthorizationPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BinaryAuthorizationPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// A whitelist of image patterns to exclude from admission rules.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn admission_whitelist_patterns(&self) -> rt::List<BinaryAuthorizationPolicyAdmissionWhitelistPatternsOutputReference> { rt::get(self, "admission_whitelist_patterns") }
+	/// A whitelist of image patterns to exclude from admission rules.
+	#[inline]
+	pub fn admission_whitelist_patterns(&self) -> List<BinaryAuthorizationPolicyAdmissionWhitelistPatternsOutputReference> { get(self, "admission_whitelist_patterns") }
 
-    /// Per-cluster admission rules.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn cluster_admission_rules(&self) -> rt::List<BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference> { rt::get(self, "cluster_admission_rules") }
+	/// Per-cluster admission rules.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn cluster_admission_rules(&self) -> List<BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference> { get(self, "cluster_admission_rules") }
 
-    /// Default admission rule for a cluster without a per-cluster admission rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn default_admission_rule(&self) -> BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference { rt::get(self, "default_admission_rule") }
+	/// Default admission rule for a cluster without a per-cluster admission rule.
+	#[inline]
+	pub fn default_admission_rule(&self) -> BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference { get(self, "default_admission_rule") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A descriptive comment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A descriptive comment.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Controls the evaluation of a Google-maintained global admission policy for common system-level images.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn global_policy_evaluation_mode(&self) -> rt::Token<String> { rt::get(self, "global_policy_evaluation_mode") }
+	/// Controls the evaluation of a Google-maintained global admission policy for common system-level images.
+	#[inline]
+	pub fn global_policy_evaluation_mode(&self) -> Token<String> { get(self, "global_policy_evaluation_mode") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BinaryAuthorizationPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> BinaryAuthorizationPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> BinaryAuthorizationPolicyConfig<(R0,)> {
-    /// Default admission rule for a cluster without a per-cluster admission rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn default_admission_rule(self, build: impl rt::Build<BinaryAuthorizationPolicyDefaultAdmissionRule>) -> BinaryAuthorizationPolicyConfig<(rt::Given,)> { rt::nest(self, "default_admission_rule", build) }
+	/// Default admission rule for a cluster without a per-cluster admission rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn default_admission_rule(self, build: impl Build<BinaryAuthorizationPolicyDefaultAdmissionRule>) -> BinaryAuthorizationPolicyConfig<(rt::Given,)> { nest(self, "default_admission_rule", build) }
 }
 
 impl<S> BinaryAuthorizationPolicyConfig<S> {
-    /// A whitelist of image patterns to exclude from admission rules. If an image's name matches a whitelist
-    /// pattern, the image's admission requests will always be permitted regardless of your admission rules.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn admission_whitelist_patterns(self, build: impl rt::Build<BinaryAuthorizationPolicyAdmissionWhitelistPatterns>) -> Self { rt::nest(self, "admission_whitelist_patterns", build) }
+	/// A whitelist of image patterns to exclude from admission rules. If an image's name matches a whitelist
+	/// pattern, the image's admission requests will always be permitted regardless of your admission rules.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn admission_whitelist_patterns(self, build: impl Build<BinaryAuthorizationPolicyAdmissionWhitelistPatterns>) -> Self { nest(self, "admission_whitelist_patterns", build) }
 
-    /// Adds one `admission_whitelist_patterns` for each of `items`.
-    #[track_caller]
-    pub fn admission_whitelist_patterns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BinaryAuthorizationPolicyAdmissionWhitelistPatterns, I>) -> Self { rt::nest_each(self, "admission_whitelist_patterns", items, build) }
+	/// Adds one `admission_whitelist_patterns` for each of `items`.
+	#[track_caller]
+	pub fn admission_whitelist_patterns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BinaryAuthorizationPolicyAdmissionWhitelistPatterns, I>) -> Self { nest_each(self, "admission_whitelist_patterns", items, build) }
 
-    /// Per-cluster admission rules. An admission rule specifies either that all container images used in a pod
-    /// creation request must be attested to by one or more attestors, that all pod creations will be allowed, or
-    /// that all pod creations will be denied. There can be at most one admission rule per cluster spec.
-    ///
-    /// Identifier format: '{{location}}.{{clusterId}}'. A location is either a compute zone (e.g. 'us-central1-a')
-    /// or a region (e.g. 'us-central1').
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn cluster_admission_rules(self, build: impl rt::Build<BinaryAuthorizationPolicyClusterAdmissionRules>) -> Self { rt::nest(self, "cluster_admission_rules", build) }
+	/// Per-cluster admission rules. An admission rule specifies either that all container images used in a pod
+	/// creation request must be attested to by one or more attestors, that all pod creations will be allowed, or
+	/// that all pod creations will be denied. There can be at most one admission rule per cluster spec.
+	///
+	/// Identifier format: '{{location}}.{{clusterId}}'. A location is either a compute zone (e.g. 'us-central1-a')
+	/// or a region (e.g. 'us-central1').
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn cluster_admission_rules(self, build: impl Build<BinaryAuthorizationPolicyClusterAdmissionRules>) -> Self { nest(self, "cluster_admission_rules", build) }
 
-    /// Adds one `cluster_admission_rules` for each of `items`.
-    #[track_caller]
-    pub fn cluster_admission_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BinaryAuthorizationPolicyClusterAdmissionRules, I>) -> Self { rt::nest_each(self, "cluster_admission_rules", items, build) }
+	/// Adds one `cluster_admission_rules` for each of `items`.
+	#[track_caller]
+	pub fn cluster_admission_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<BinaryAuthorizationPolicyClusterAdmissionRules, I>) -> Self { nest_each(self, "cluster_admission_rules", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A descriptive comment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A descriptive comment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Controls the evaluation of a Google-maintained global admission policy for common system-level images.
-    /// Images not covered by the global policy will be subject to the project admission policy. Possible values: \["ENABLE", "DISABLE"\]
-    ///
-    /// Takes a [`BinaryAuthorizationPolicyGlobalPolicyEvaluationMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn global_policy_evaluation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "global_policy_evaluation_mode", value) }
+	/// Controls the evaluation of a Google-maintained global admission policy for common system-level images.
+	/// Images not covered by the global policy will be subject to the project admission policy. Possible values: \["ENABLE", "DISABLE"\]
+	///
+	/// Takes a [`BinaryAuthorizationPolicyGlobalPolicyEvaluationMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn global_policy_evaluation_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "global_policy_evaluation_mode", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BinaryAuthorizationPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BinaryAuthorizationPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `global_policy_evaluation_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BinaryAuthorizationPolicyGlobalPolicyEvaluationMode {
-    /// `DISABLE`
-    Disable,
-    /// `ENABLE`
-    Enable,
+	/// `DISABLE`
+	Disable,
+	/// `ENABLE`
+	Enable,
 }
 rt::values!(BinaryAuthorizationPolicyGlobalPolicyEvaluationMode, ["DISABLE", "ENABLE"]);
 
 rt::shape!(BinaryAuthorizationPolicyAdmissionWhitelistPatternsOutputReference, BinaryAuthorizationPolicyAdmissionWhitelistPatterns, R0 = required::name_pattern);
 
 impl<R0> BinaryAuthorizationPolicyAdmissionWhitelistPatterns<(R0,)> {
-    /// An image name pattern to whitelist, in the form 'registry/path/to/image'. This supports a trailing \* as a
-    /// wildcard, but this is allowed only in text after the registry/ part.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name_pattern(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationPolicyAdmissionWhitelistPatterns<(rt::Given,)> { rt::set(self, "name_pattern", value) }
+	/// An image name pattern to whitelist, in the form 'registry/path/to/image'. This supports a trailing \* as a
+	/// wildcard, but this is allowed only in text after the registry/ part.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name_pattern(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationPolicyAdmissionWhitelistPatterns<(rt::Given,)> { set(self, "name_pattern", value) }
 }
 
 impl BinaryAuthorizationPolicyAdmissionWhitelistPatternsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name_pattern")];
+	const TABLE: &[rt::Member] = &[required("name_pattern")];
 
-    /// An image name pattern to whitelist, in the form 'registry/path/to/image'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name_pattern(&self) -> rt::Token<String> { rt::get(self, "name_pattern") }
+	/// An image name pattern to whitelist, in the form 'registry/path/to/image'.
+	#[inline]
+	pub fn name_pattern(&self) -> Token<String> { get(self, "name_pattern") }
 }
 
 rt::shape!(BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference, BinaryAuthorizationPolicyClusterAdmissionRules, R0 = required::cluster, R1 = required::enforcement_mode, R2 = required::evaluation_mode);
 
 impl<R0, R1, R2> BinaryAuthorizationPolicyClusterAdmissionRules<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationPolicyClusterAdmissionRules<(rt::Given, R1, R2)> { rt::set(self, "cluster", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationPolicyClusterAdmissionRules<(rt::Given, R1, R2)> { set(self, "cluster", value) }
 
-    /// The action when a pod creation is denied by the admission rule. Possible values: \["ENFORCED_BLOCK_AND_AUDIT_LOG", "DRYRUN_AUDIT_LOG_ONLY"\]
-    ///
-    /// Takes a [`BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enforcement_mode(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationPolicyClusterAdmissionRules<(R0, rt::Given, R2)> { rt::set(self, "enforcement_mode", value) }
+	/// The action when a pod creation is denied by the admission rule. Possible values: \["ENFORCED_BLOCK_AND_AUDIT_LOG", "DRYRUN_AUDIT_LOG_ONLY"\]
+	///
+	/// Takes a [`BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enforcement_mode(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationPolicyClusterAdmissionRules<(R0, rt::Given, R2)> { set(self, "enforcement_mode", value) }
 
-    /// How this admission rule will be evaluated. Possible values: \["ALWAYS_ALLOW", "REQUIRE_ATTESTATION", "ALWAYS_DENY"\]
-    ///
-    /// Takes a [`BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn evaluation_mode(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationPolicyClusterAdmissionRules<(R0, R1, rt::Given)> { rt::set(self, "evaluation_mode", value) }
+	/// How this admission rule will be evaluated. Possible values: \["ALWAYS_ALLOW", "REQUIRE_ATTESTATION", "ALWAYS_DENY"\]
+	///
+	/// Takes a [`BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn evaluation_mode(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationPolicyClusterAdmissionRules<(R0, R1, rt::Given)> { set(self, "evaluation_mode", value) }
 }
 
 impl<S> BinaryAuthorizationPolicyClusterAdmissionRules<S> {
-    /// The resource names of the attestors that must attest to a container image. If the attestor is in a different
-    /// project from the policy, it should be specified in the format 'projects/\*/attestors/\*'. Each attestor must
-    /// exist before a policy can reference it. To add an attestor to a policy the principal issuing the policy
-    /// change request must be able to read the attestor resource.
-    ///
-    /// Note: this field must be non-empty when the evaluation_mode field specifies REQUIRE_ATTESTATION, otherwise
-    /// it must be empty.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn require_attestations_by(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "require_attestations_by", value) }
+	/// The resource names of the attestors that must attest to a container image. If the attestor is in a different
+	/// project from the policy, it should be specified in the format 'projects/\*/attestors/\*'. Each attestor must
+	/// exist before a policy can reference it. To add an attestor to a policy the principal issuing the policy
+	/// change request must be able to read the attestor resource.
+	///
+	/// Note: this field must be non-empty when the evaluation_mode field specifies REQUIRE_ATTESTATION, otherwise
+	/// it must be empty.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn require_attestations_by(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "require_attestations_by", value) }
 }
 
 impl BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster"),
-        rt::required("enforcement_mode").rules(&[ rt::Rule::Values(BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode::VALUES), ]),
-        rt::required("evaluation_mode").rules(&[ rt::Rule::Values(BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode::VALUES), ]),
-        rt::optional("require_attestations_by").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster"),
+		required("enforcement_mode").rules(&[rt::Rule::Values(BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode::VALUES)]),
+		required("evaluation_mode").rules(&[rt::Rule::Values(BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode::VALUES)]),
+		optional("require_attestations_by").set(),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// The action when a pod creation is denied by the admission rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enforcement_mode(&self) -> rt::Token<String> { rt::get(self, "enforcement_mode") }
+	/// The action when a pod creation is denied by the admission rule.
+	#[inline]
+	pub fn enforcement_mode(&self) -> Token<String> { get(self, "enforcement_mode") }
 
-    /// How this admission rule will be evaluated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn evaluation_mode(&self) -> rt::Token<String> { rt::get(self, "evaluation_mode") }
+	/// How this admission rule will be evaluated.
+	#[inline]
+	pub fn evaluation_mode(&self) -> Token<String> { get(self, "evaluation_mode") }
 
-    /// The resource names of the attestors that must attest to a container image.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn require_attestations_by(&self) -> rt::List<rt::Token<String>> { rt::get(self, "require_attestations_by") }
+	/// The resource names of the attestors that must attest to a container image.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn require_attestations_by(&self) -> List<Token<String>> { get(self, "require_attestations_by") }
 }
 
 /// The values of `enforcement_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode {
-    /// `DRYRUN_AUDIT_LOG_ONLY`
-    DryrunAuditLogOnly,
-    /// `ENFORCED_BLOCK_AND_AUDIT_LOG`
-    EnforcedBlockAndAuditLog,
+	/// `DRYRUN_AUDIT_LOG_ONLY`
+	DryrunAuditLogOnly,
+	/// `ENFORCED_BLOCK_AND_AUDIT_LOG`
+	EnforcedBlockAndAuditLog,
 }
 rt::values!(BinaryAuthorizationPolicyClusterAdmissionRulesEnforcementMode, ["DRYRUN_AUDIT_LOG_ONLY", "ENFORCED_BLOCK_AND_AUDIT_LOG"]);
 
 /// The values of `evaluation_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode {
-    /// `ALWAYS_ALLOW`
-    AlwaysAllow,
-    /// `ALWAYS_DENY`
-    AlwaysDeny,
-    /// `REQUIRE_ATTESTATION`
-    RequireAttestation,
+	/// `ALWAYS_ALLOW`
+	AlwaysAllow,
+	/// `ALWAYS_DENY`
+	AlwaysDeny,
+	/// `REQUIRE_ATTESTATION`
+	RequireAttestation,
 }
 rt::values!(BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode, ["ALWAYS_ALLOW", "ALWAYS_DENY", "REQUIRE_ATTESTATION"]);
 
 rt::shape!(BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference, BinaryAuthorizationPolicyDefaultAdmissionRule, R0 = required::enforcement_mode, R1 = required::evaluation_mode);
 
 impl<R0, R1> BinaryAuthorizationPolicyDefaultAdmissionRule<(R0, R1)> {
-    /// The action when a pod creation is denied by the admission rule. Possible values: \["ENFORCED_BLOCK_AND_AUDIT_LOG", "DRYRUN_AUDIT_LOG_ONLY"\]
-    ///
-    /// Takes a [`BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enforcement_mode(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationPolicyDefaultAdmissionRule<(rt::Given, R1)> { rt::set(self, "enforcement_mode", value) }
+	/// The action when a pod creation is denied by the admission rule. Possible values: \["ENFORCED_BLOCK_AND_AUDIT_LOG", "DRYRUN_AUDIT_LOG_ONLY"\]
+	///
+	/// Takes a [`BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enforcement_mode(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationPolicyDefaultAdmissionRule<(rt::Given, R1)> { set(self, "enforcement_mode", value) }
 
-    /// How this admission rule will be evaluated. Possible values: \["ALWAYS_ALLOW", "REQUIRE_ATTESTATION", "ALWAYS_DENY"\]
-    ///
-    /// Takes a [`BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn evaluation_mode(self, value: impl rt::Arg<rt::Token<String>>) -> BinaryAuthorizationPolicyDefaultAdmissionRule<(R0, rt::Given)> { rt::set(self, "evaluation_mode", value) }
+	/// How this admission rule will be evaluated. Possible values: \["ALWAYS_ALLOW", "REQUIRE_ATTESTATION", "ALWAYS_DENY"\]
+	///
+	/// Takes a [`BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn evaluation_mode(self, value: impl Arg<Token<String>>) -> BinaryAuthorizationPolicyDefaultAdmissionRule<(R0, rt::Given)> { set(self, "evaluation_mode", value) }
 }
 
 impl<S> BinaryAuthorizationPolicyDefaultAdmissionRule<S> {
-    /// The resource names of the attestors that must attest to a container image. If the attestor is in a different
-    /// project from the policy, it should be specified in the format 'projects/\*/attestors/\*'. Each attestor must
-    /// exist before a policy can reference it. To add an attestor to a policy the principal issuing the policy
-    /// change request must be able to read the attestor resource.
-    ///
-    /// Note: this field must be non-empty when the evaluation_mode field specifies REQUIRE_ATTESTATION, otherwise
-    /// it must be empty.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn require_attestations_by(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "require_attestations_by", value) }
+	/// The resource names of the attestors that must attest to a container image. If the attestor is in a different
+	/// project from the policy, it should be specified in the format 'projects/\*/attestors/\*'. Each attestor must
+	/// exist before a policy can reference it. To add an attestor to a policy the principal issuing the policy
+	/// change request must be able to read the attestor resource.
+	///
+	/// Note: this field must be non-empty when the evaluation_mode field specifies REQUIRE_ATTESTATION, otherwise
+	/// it must be empty.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn require_attestations_by(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "require_attestations_by", value) }
 }
 
 impl BinaryAuthorizationPolicyDefaultAdmissionRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enforcement_mode").rules(&[ rt::Rule::Values(BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode::VALUES), ]),
-        rt::required("evaluation_mode").rules(&[ rt::Rule::Values(BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode::VALUES), ]),
-        rt::optional("require_attestations_by").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enforcement_mode").rules(&[rt::Rule::Values(BinaryAuthorizationPolicyDefaultAdmissionRuleEnforcementMode::VALUES)]),
+		required("evaluation_mode").rules(&[rt::Rule::Values(BinaryAuthorizationPolicyDefaultAdmissionRuleEvaluationMode::VALUES)]),
+		optional("require_attestations_by").set(),
+	];
 
-    /// The action when a pod creation is denied by the admission rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enforcement_mode(&self) -> rt::Token<String> { rt::get(self, "enforcement_mode") }
+	/// The action when a pod creation is denied by the admission rule.
+	#[inline]
+	pub fn enforcement_mode(&self) -> Token<String> { get(self, "enforcement_mode") }
 
-    /// How this admission rule will be evaluated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn evaluation_mode(&self) -> rt::Token<String> { rt::get(self, "evaluation_mode") }
+	/// How this admission rule will be evaluated.
+	#[inline]
+	pub fn evaluation_mode(&self) -> Token<String> { get(self, "evaluation_mode") }
 
-    /// The resource names of the attestors that must attest to a container image.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn require_attestations_by(&self) -> rt::List<rt::Token<String>> { rt::get(self, "require_attestations_by") }
+	/// The resource names of the attestors that must attest to a container image.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn require_attestations_by(&self) -> List<Token<String>> { get(self, "require_attestations_by") }
 }
 
 /// The values of `enforcement_mode`. Text and tokens fit there too.
@@ -353,55 +314,30 @@ pub use self::BinaryAuthorizationPolicyClusterAdmissionRulesEvaluationMode as Bi
 rt::shape!(BinaryAuthorizationPolicyTimeoutsOutputReference, BinaryAuthorizationPolicyTimeouts);
 
 impl<S> BinaryAuthorizationPolicyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl BinaryAuthorizationPolicyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(BinaryAuthorizationPolicyIdentityOutputReference, BinaryAuthorizationPolicyIdentity);
 
 impl<S> BinaryAuthorizationPolicyIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BinaryAuthorizationPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BinaryAuthorizationPolicyAdmissionWhitelistPatternsList = rt::List<BinaryAuthorizationPolicyAdmissionWhitelistPatternsOutputReference>;
-pub type BinaryAuthorizationPolicyClusterAdmissionRulesList = rt::List<BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference>;
+pub type BinaryAuthorizationPolicyAdmissionWhitelistPatternsList = List<BinaryAuthorizationPolicyAdmissionWhitelistPatternsOutputReference>;
+pub type BinaryAuthorizationPolicyClusterAdmissionRulesList = List<BinaryAuthorizationPolicyClusterAdmissionRulesOutputReference>;

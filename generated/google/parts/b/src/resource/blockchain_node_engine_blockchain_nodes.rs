@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_blockchain_node_engine_blockchain_nodes` resource.
 ///
@@ -16,571 +16,461 @@ use super::super::required;
 pub struct BlockchainNodeEngineBlockchainNodes(rt::Node);
 rt::root!(BlockchainNodeEngineBlockchainNodes, BlockchainNodeEngineBlockchainNodesConfig, R0 = required::blockchain_node_id, R1 = required::location);
 
-impl rt::Element for BlockchainNodeEngineBlockchainNodes {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_blockchain_node_engine_blockchain_nodes";
+impl Element for BlockchainNodeEngineBlockchainNodes {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_blockchain_node_engine_blockchain_nodes";
 }
 
 impl rt::Identified for BlockchainNodeEngineBlockchainNodes {
-    type Identity = BlockchainNodeEngineBlockchainNodesIdentity;
+	type Identity = BlockchainNodeEngineBlockchainNodesIdentity;
 }
 
 impl BlockchainNodeEngineBlockchainNodes {
-    const TABLE: &[rt::Member] = &[
-        rt::required("blockchain_node_id"),
-        rt::optional("blockchain_type").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesBlockchainType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("connection_info").list().object::<BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("ethereum_details").list().block::<BlockchainNodeEngineBlockchainNodesEthereumDetailsOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<BlockchainNodeEngineBlockchainNodesTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("blockchain_node_id"),
+		optional("blockchain_type").rules(&[rt::Rule::Values(BlockchainNodeEngineBlockchainNodesBlockchainType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("connection_info").list().object::<BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("ethereum_details").list().block::<BlockchainNodeEngineBlockchainNodesEthereumDetailsOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<BlockchainNodeEngineBlockchainNodesTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<BlockchainNodeEngineBlockchainNodesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<BlockchainNodeEngineBlockchainNodesConfig>) -> Self { declare(stack, id, build) }
 
-    /// ID of the requesting object.
-    ///
-    /// Required.
-    #[inline]
-    pub fn blockchain_node_id(&self) -> rt::Token<String> { rt::get(self, "blockchain_node_id") }
+	/// ID of the requesting object.
+	#[inline]
+	pub fn blockchain_node_id(&self) -> Token<String> { get(self, "blockchain_node_id") }
 
-    /// User-provided key-value pairs Possible values: \["ETHEREUM"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn blockchain_type(&self) -> rt::Token<String> { rt::get(self, "blockchain_type") }
+	/// User-provided key-value pairs Possible values: \["ETHEREUM"\]
+	#[inline]
+	pub fn blockchain_type(&self) -> Token<String> { get(self, "blockchain_type") }
 
-    /// The connection information through which to interact with a blockchain node.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_info(&self) -> rt::List<BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference> { rt::get(self, "connection_info") }
+	/// The connection information through which to interact with a blockchain node.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_info(&self) -> List<BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference> { get(self, "connection_info") }
 
-    /// The timestamp at which the blockchain node was first created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp at which the blockchain node was first created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// User-provided key-value pairs
+	#[inline]
+	pub fn ethereum_details(&self) -> BlockchainNodeEngineBlockchainNodesEthereumDetailsOutputReference { get(self, "ethereum_details") }
 
-    /// User-provided key-value pairs
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ethereum_details(&self) -> BlockchainNodeEngineBlockchainNodesEthereumDetailsOutputReference { rt::get(self, "ethereum_details") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// User-provided key-value pairs
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// User-provided key-value pairs
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Location of Blockchain Node being created.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Location of Blockchain Node being created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The fully qualified name of the blockchain node. e.g.
+	/// projects/my-project/locations/us-central1/blockchainNodes/my-node.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The fully qualified name of the blockchain node. e.g.
-    /// projects/my-project/locations/us-central1/blockchainNodes/my-node.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> BlockchainNodeEngineBlockchainNodesTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> BlockchainNodeEngineBlockchainNodesTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp at which the blockchain node was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp at which the blockchain node was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> BlockchainNodeEngineBlockchainNodesConfig<(R0, R1)> {
-    /// ID of the requesting object.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn blockchain_node_id(self, value: impl rt::Arg<rt::Token<String>>) -> BlockchainNodeEngineBlockchainNodesConfig<(rt::Given, R1)> { rt::set(self, "blockchain_node_id", value) }
+	/// ID of the requesting object.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn blockchain_node_id(self, value: impl Arg<Token<String>>) -> BlockchainNodeEngineBlockchainNodesConfig<(rt::Given, R1)> { set(self, "blockchain_node_id", value) }
 
-    /// Location of Blockchain Node being created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BlockchainNodeEngineBlockchainNodesConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Location of Blockchain Node being created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BlockchainNodeEngineBlockchainNodesConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BlockchainNodeEngineBlockchainNodesConfig<S> {
-    /// User-provided key-value pairs Possible values: \["ETHEREUM"\]
-    ///
-    /// Takes a [`BlockchainNodeEngineBlockchainNodesBlockchainType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn blockchain_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "blockchain_type", value) }
+	/// User-provided key-value pairs Possible values: \["ETHEREUM"\]
+	///
+	/// Takes a [`BlockchainNodeEngineBlockchainNodesBlockchainType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn blockchain_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "blockchain_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided key-value pairs
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ethereum_details(self, build: impl rt::Build<BlockchainNodeEngineBlockchainNodesEthereumDetails>) -> Self { rt::nest(self, "ethereum_details", build) }
+	/// User-provided key-value pairs
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ethereum_details(self, build: impl Build<BlockchainNodeEngineBlockchainNodesEthereumDetails>) -> Self { nest(self, "ethereum_details", build) }
 
-    /// User-provided key-value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-provided key-value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<BlockchainNodeEngineBlockchainNodesTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<BlockchainNodeEngineBlockchainNodesTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `blockchain_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesBlockchainType {
-    /// `ETHEREUM`
-    Ethereum,
+	/// `ETHEREUM`
+	Ethereum,
 }
 rt::values!(BlockchainNodeEngineBlockchainNodesBlockchainType, ["ETHEREUM"]);
 
 rt::shape!(BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference);
 
 impl BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("endpoint_info").list().object::<BlockchainNodeEngineBlockchainNodesConnectionInfoEndpointInfoOutputReference>(),
-        rt::optional("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("endpoint_info").list().object::<BlockchainNodeEngineBlockchainNodesConnectionInfoEndpointInfoOutputReference>(),
+		optional("service_attachment"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn endpoint_info(&self) -> rt::List<BlockchainNodeEngineBlockchainNodesConnectionInfoEndpointInfoOutputReference> { rt::get(self, "endpoint_info") }
+	#[inline]
+	pub fn endpoint_info(&self) -> List<BlockchainNodeEngineBlockchainNodesConnectionInfoEndpointInfoOutputReference> { get(self, "endpoint_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(BlockchainNodeEngineBlockchainNodesEthereumDetailsOutputReference, BlockchainNodeEngineBlockchainNodesEthereumDetails);
 
 impl<S> BlockchainNodeEngineBlockchainNodesEthereumDetails<S> {
-    /// Enables JSON-RPC access to functions in the admin namespace. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_enable_admin(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "api_enable_admin", value) }
+	/// Enables JSON-RPC access to functions in the admin namespace. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_enable_admin(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "api_enable_admin", value) }
 
-    /// Enables JSON-RPC access to functions in the debug namespace. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_enable_debug(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "api_enable_debug", value) }
+	/// Enables JSON-RPC access to functions in the debug namespace. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_enable_debug(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "api_enable_debug", value) }
 
-    /// The consensus client Possible values: \["CONSENSUS_CLIENT_UNSPECIFIED", "LIGHTHOUSE"\]
-    ///
-    /// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consensus_client(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consensus_client", value) }
+	/// The consensus client Possible values: \["CONSENSUS_CLIENT_UNSPECIFIED", "LIGHTHOUSE"\]
+	///
+	/// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consensus_client(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "consensus_client", value) }
 
-    /// The execution client Possible values: \["EXECUTION_CLIENT_UNSPECIFIED", "GETH", "ERIGON"\]
-    ///
-    /// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_client(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_client", value) }
+	/// The execution client Possible values: \["EXECUTION_CLIENT_UNSPECIFIED", "GETH", "ERIGON"\]
+	///
+	/// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_client(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_client", value) }
 
-    /// User-provided key-value pairs
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn geth_details(self, build: impl rt::Build<BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetails>) -> Self { rt::nest(self, "geth_details", build) }
+	/// User-provided key-value pairs
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn geth_details(self, build: impl Build<BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetails>) -> Self { nest(self, "geth_details", build) }
 
-    /// The Ethereum environment being accessed. Possible values: \["MAINNET", "TESTNET_GOERLI_PRATER", "TESTNET_SEPOLIA"\]
-    ///
-    /// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The Ethereum environment being accessed. Possible values: \["MAINNET", "TESTNET_GOERLI_PRATER", "TESTNET_SEPOLIA"\]
+	///
+	/// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The type of Ethereum node. Possible values: \["LIGHT", "FULL", "ARCHIVE"\]
-    ///
-    /// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_type", value) }
+	/// The type of Ethereum node. Possible values: \["LIGHT", "FULL", "ARCHIVE"\]
+	///
+	/// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_type", value) }
 
-    /// Configuration for validator-related parameters on the beacon client, and for any managed validator client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn validator_config(self, build: impl rt::Build<BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfig>) -> Self { rt::nest(self, "validator_config", build) }
+	/// Configuration for validator-related parameters on the beacon client, and for any managed validator client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn validator_config(self, build: impl Build<BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfig>) -> Self { nest(self, "validator_config", build) }
 }
 
 impl BlockchainNodeEngineBlockchainNodesEthereumDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("additional_endpoints").list().object::<BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsOutputReference>(),
-        rt::optional("api_enable_admin"),
-        rt::optional("api_enable_debug"),
-        rt::optional("consensus_client").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("execution_client").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("geth_details").list().block::<BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputReference>().items(0, 1),
-        rt::optional("network").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("node_type").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("validator_config").list().block::<BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("additional_endpoints").list().object::<BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsOutputReference>(),
+		optional("api_enable_admin"),
+		optional("api_enable_debug"),
+		optional("consensus_client").rules(&[rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient::VALUES), rt::Rule::MayBeEmpty]),
+		optional("execution_client").rules(&[rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient::VALUES), rt::Rule::MayBeEmpty]),
+		optional("geth_details").list().block::<BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputReference>().items(0, 1),
+		optional("network").rules(&[rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork::VALUES), rt::Rule::MayBeEmpty]),
+		optional("node_type").rules(&[rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("validator_config").list().block::<BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfigOutputReference>().items(0, 1),
+	];
 
-    /// User-provided key-value pairs
-    ///
-    /// Computed.
-    #[inline]
-    pub fn additional_endpoints(&self) -> rt::List<BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsOutputReference> { rt::get(self, "additional_endpoints") }
+	/// User-provided key-value pairs
+	///
+	/// Computed.
+	#[inline]
+	pub fn additional_endpoints(&self) -> List<BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsOutputReference> { get(self, "additional_endpoints") }
 
-    /// Enables JSON-RPC access to functions in the admin namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_enable_admin(&self) -> rt::Token<bool> { rt::get(self, "api_enable_admin") }
+	/// Enables JSON-RPC access to functions in the admin namespace.
+	#[inline]
+	pub fn api_enable_admin(&self) -> Token<bool> { get(self, "api_enable_admin") }
 
-    /// Enables JSON-RPC access to functions in the debug namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_enable_debug(&self) -> rt::Token<bool> { rt::get(self, "api_enable_debug") }
+	/// Enables JSON-RPC access to functions in the debug namespace.
+	#[inline]
+	pub fn api_enable_debug(&self) -> Token<bool> { get(self, "api_enable_debug") }
 
-    /// The consensus client Possible values: \["CONSENSUS_CLIENT_UNSPECIFIED", "LIGHTHOUSE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consensus_client(&self) -> rt::Token<String> { rt::get(self, "consensus_client") }
+	/// The consensus client Possible values: \["CONSENSUS_CLIENT_UNSPECIFIED", "LIGHTHOUSE"\]
+	#[inline]
+	pub fn consensus_client(&self) -> Token<String> { get(self, "consensus_client") }
 
-    /// The execution client Possible values: \["EXECUTION_CLIENT_UNSPECIFIED", "GETH", "ERIGON"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_client(&self) -> rt::Token<String> { rt::get(self, "execution_client") }
+	/// The execution client Possible values: \["EXECUTION_CLIENT_UNSPECIFIED", "GETH", "ERIGON"\]
+	#[inline]
+	pub fn execution_client(&self) -> Token<String> { get(self, "execution_client") }
 
-    /// User-provided key-value pairs
-    ///
-    /// Optional.
-    #[inline]
-    pub fn geth_details(&self) -> BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputReference { rt::get(self, "geth_details") }
+	/// User-provided key-value pairs
+	#[inline]
+	pub fn geth_details(&self) -> BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputReference { get(self, "geth_details") }
 
-    /// The Ethereum environment being accessed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The Ethereum environment being accessed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The type of Ethereum node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_type(&self) -> rt::Token<String> { rt::get(self, "node_type") }
+	/// The type of Ethereum node.
+	#[inline]
+	pub fn node_type(&self) -> Token<String> { get(self, "node_type") }
 
-    /// Configuration for validator-related parameters on the beacon client, and for any managed validator client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn validator_config(&self) -> BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfigOutputReference { rt::get(self, "validator_config") }
+	/// Configuration for validator-related parameters on the beacon client, and for any managed validator client.
+	#[inline]
+	pub fn validator_config(&self) -> BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfigOutputReference { get(self, "validator_config") }
 }
 
 /// The values of `consensus_client`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient {
-    /// `CONSENSUS_CLIENT_UNSPECIFIED`
-    ConsensusClientUnspecified,
-    /// `LIGHTHOUSE`
-    Lighthouse,
+	/// `CONSENSUS_CLIENT_UNSPECIFIED`
+	ConsensusClientUnspecified,
+	/// `LIGHTHOUSE`
+	Lighthouse,
 }
 rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsConsensusClient, ["CONSENSUS_CLIENT_UNSPECIFIED", "LIGHTHOUSE"]);
 
 /// The values of `execution_client`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient {
-    /// `ERIGON`
-    Erigon,
-    /// `EXECUTION_CLIENT_UNSPECIFIED`
-    ExecutionClientUnspecified,
-    /// `GETH`
-    Geth,
+	/// `ERIGON`
+	Erigon,
+	/// `EXECUTION_CLIENT_UNSPECIFIED`
+	ExecutionClientUnspecified,
+	/// `GETH`
+	Geth,
 }
 rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsExecutionClient, ["ERIGON", "EXECUTION_CLIENT_UNSPECIFIED", "GETH"]);
 
 /// The values of `network`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork {
-    /// `MAINNET`
-    Mainnet,
-    /// `TESTNET_GOERLI_PRATER`
-    TestnetGoerliPrater,
-    /// `TESTNET_SEPOLIA`
-    TestnetSepolia,
+	/// `MAINNET`
+	Mainnet,
+	/// `TESTNET_GOERLI_PRATER`
+	TestnetGoerliPrater,
+	/// `TESTNET_SEPOLIA`
+	TestnetSepolia,
 }
 rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsNetwork, ["MAINNET", "TESTNET_GOERLI_PRATER", "TESTNET_SEPOLIA"]);
 
 /// The values of `node_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType {
-    /// `ARCHIVE`
-    Archive,
-    /// `FULL`
-    Full,
-    /// `LIGHT`
-    Light,
+	/// `ARCHIVE`
+	Archive,
+	/// `FULL`
+	Full,
+	/// `LIGHT`
+	Light,
 }
 rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsNodeType, ["ARCHIVE", "FULL", "LIGHT"]);
 
 rt::shape!(BlockchainNodeEngineBlockchainNodesTimeoutsOutputReference, BlockchainNodeEngineBlockchainNodesTimeouts);
 
 impl<S> BlockchainNodeEngineBlockchainNodesTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl BlockchainNodeEngineBlockchainNodesTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(BlockchainNodeEngineBlockchainNodesConnectionInfoEndpointInfoOutputReference);
 
 impl BlockchainNodeEngineBlockchainNodesConnectionInfoEndpointInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("json_rpc_api_endpoint"),
-        rt::optional("websockets_api_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("json_rpc_api_endpoint"), optional("websockets_api_endpoint")];
 
-    /// Optional.
-    #[inline]
-    pub fn json_rpc_api_endpoint(&self) -> rt::Token<String> { rt::get(self, "json_rpc_api_endpoint") }
+	#[inline]
+	pub fn json_rpc_api_endpoint(&self) -> Token<String> { get(self, "json_rpc_api_endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn websockets_api_endpoint(&self) -> rt::Token<String> { rt::get(self, "websockets_api_endpoint") }
+	#[inline]
+	pub fn websockets_api_endpoint(&self) -> Token<String> { get(self, "websockets_api_endpoint") }
 }
 
 rt::shape!(BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsOutputReference);
 
 impl BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("beacon_api_endpoint"),
-        rt::optional("beacon_prometheus_metrics_api_endpoint"),
-        rt::optional("execution_client_prometheus_metrics_api_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("beacon_api_endpoint"),
+		optional("beacon_prometheus_metrics_api_endpoint"),
+		optional("execution_client_prometheus_metrics_api_endpoint"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn beacon_api_endpoint(&self) -> rt::Token<String> { rt::get(self, "beacon_api_endpoint") }
+	#[inline]
+	pub fn beacon_api_endpoint(&self) -> Token<String> { get(self, "beacon_api_endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn beacon_prometheus_metrics_api_endpoint(&self) -> rt::Token<String> { rt::get(self, "beacon_prometheus_metrics_api_endpoint") }
+	#[inline]
+	pub fn beacon_prometheus_metrics_api_endpoint(&self) -> Token<String> { get(self, "beacon_prometheus_metrics_api_endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn execution_client_prometheus_metrics_api_endpoint(&self) -> rt::Token<String> { rt::get(self, "execution_client_prometheus_metrics_api_endpoint") }
+	#[inline]
+	pub fn execution_client_prometheus_metrics_api_endpoint(&self) -> Token<String> { get(self, "execution_client_prometheus_metrics_api_endpoint") }
 }
 
 rt::shape!(BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputReference, BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetails);
 
 impl<S> BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetails<S> {
-    /// Blockchain garbage collection modes. Only applicable when NodeType is FULL or ARCHIVE. Possible values: \["FULL", "ARCHIVE"\]
-    ///
-    /// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn garbage_collection_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "garbage_collection_mode", value) }
+	/// Blockchain garbage collection modes. Only applicable when NodeType is FULL or ARCHIVE. Possible values: \["FULL", "ARCHIVE"\]
+	///
+	/// Takes a [`BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn garbage_collection_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "garbage_collection_mode", value) }
 }
 
 impl BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("garbage_collection_mode").rules(&[ rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("garbage_collection_mode").rules(&[rt::Rule::Values(BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Blockchain garbage collection modes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn garbage_collection_mode(&self) -> rt::Token<String> { rt::get(self, "garbage_collection_mode") }
+	/// Blockchain garbage collection modes.
+	#[inline]
+	pub fn garbage_collection_mode(&self) -> Token<String> { get(self, "garbage_collection_mode") }
 }
 
 /// The values of `garbage_collection_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode {
-    /// `ARCHIVE`
-    Archive,
-    /// `FULL`
-    Full,
+	/// `ARCHIVE`
+	Archive,
+	/// `FULL`
+	Full,
 }
 rt::values!(BlockchainNodeEngineBlockchainNodesEthereumDetailsGethDetailsGarbageCollectionMode, ["ARCHIVE", "FULL"]);
 
 rt::shape!(BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfigOutputReference, BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfig);
 
 impl<S> BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfig<S> {
-    /// An Ethereum address which the beacon client will send fee rewards to if no recipient is configured in the
-    /// validator client. See <https://lighthouse-book.sigmaprime.io/suggested-fee-recipient.html> or <https://docs.prylabs.network/docs/execution-node/fee-recipient>
-    /// for examples of how this is used. Note that while this is often described as "suggested", as we run the
-    /// execution node we can trust the execution node, and therefore this is considered enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn beacon_fee_recipient(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "beacon_fee_recipient", value) }
+	/// An Ethereum address which the beacon client will send fee rewards to if no recipient is configured in the
+	/// validator client. See <https://lighthouse-book.sigmaprime.io/suggested-fee-recipient.html> or <https://docs.prylabs.network/docs/execution-node/fee-recipient>
+	/// for examples of how this is used. Note that while this is often described as "suggested", as we run the
+	/// execution node we can trust the execution node, and therefore this is considered enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn beacon_fee_recipient(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "beacon_fee_recipient", value) }
 
-    /// URLs for MEV-relay services to use for block building. When set, a managed MEV-boost service is configured
-    /// on the beacon client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mev_relay_urls(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "mev_relay_urls", value) }
+	/// URLs for MEV-relay services to use for block building. When set, a managed MEV-boost service is configured
+	/// on the beacon client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mev_relay_urls(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "mev_relay_urls", value) }
 }
 
 impl BlockchainNodeEngineBlockchainNodesEthereumDetailsValidatorConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("beacon_fee_recipient"),
-        rt::optional("mev_relay_urls").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("beacon_fee_recipient"), optional("mev_relay_urls").list()];
 
-    /// An Ethereum address which the beacon client will send fee rewards to if no recipient is configured in the
-    /// validator client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn beacon_fee_recipient(&self) -> rt::Token<String> { rt::get(self, "beacon_fee_recipient") }
+	/// An Ethereum address which the beacon client will send fee rewards to if no recipient is configured in the
+	/// validator client.
+	#[inline]
+	pub fn beacon_fee_recipient(&self) -> Token<String> { get(self, "beacon_fee_recipient") }
 
-    /// URLs for MEV-relay services to use for block building.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mev_relay_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "mev_relay_urls") }
+	/// URLs for MEV-relay services to use for block building.
+	#[inline]
+	pub fn mev_relay_urls(&self) -> List<Token<String>> { get(self, "mev_relay_urls") }
 }
 
 rt::shape!(BlockchainNodeEngineBlockchainNodesIdentityOutputReference, BlockchainNodeEngineBlockchainNodesIdentity, R0 = required::blockchain_node_id, R1 = required::location);
 
 impl<R0, R1> BlockchainNodeEngineBlockchainNodesIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn blockchain_node_id(self, value: impl rt::Arg<rt::Token<String>>) -> BlockchainNodeEngineBlockchainNodesIdentity<(rt::Given, R1)> { rt::set(self, "blockchain_node_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn blockchain_node_id(self, value: impl Arg<Token<String>>) -> BlockchainNodeEngineBlockchainNodesIdentity<(rt::Given, R1)> { set(self, "blockchain_node_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> BlockchainNodeEngineBlockchainNodesIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> BlockchainNodeEngineBlockchainNodesIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> BlockchainNodeEngineBlockchainNodesIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl BlockchainNodeEngineBlockchainNodesIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("blockchain_node_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("blockchain_node_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn blockchain_node_id(&self) -> rt::Token<String> { rt::get(self, "blockchain_node_id") }
+	#[inline]
+	pub fn blockchain_node_id(&self) -> Token<String> { get(self, "blockchain_node_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type BlockchainNodeEngineBlockchainNodesConnectionInfoList = rt::List<BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference>;
-pub type BlockchainNodeEngineBlockchainNodesConnectionInfoEndpointInfoList = rt::List<BlockchainNodeEngineBlockchainNodesConnectionInfoEndpointInfoOutputReference>;
-pub type BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsList = rt::List<BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsOutputReference>;
+pub type BlockchainNodeEngineBlockchainNodesConnectionInfoList = List<BlockchainNodeEngineBlockchainNodesConnectionInfoOutputReference>;
+pub type BlockchainNodeEngineBlockchainNodesConnectionInfoEndpointInfoList = List<BlockchainNodeEngineBlockchainNodesConnectionInfoEndpointInfoOutputReference>;
+pub type BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsList = List<BlockchainNodeEngineBlockchainNodesEthereumDetailsAdditionalEndpointsOutputReference>;

@@ -19,12 +19,12 @@ pub mod backup_dr_restore_workload;
 pub mod backup_dr_service_config;
 #[cfg(feature = "backup")]
 pub use self::{
-    backup_dr_backup_plan::BackupDrBackupPlan,
-    backup_dr_backup_plan_association::BackupDrBackupPlanAssociation,
-    backup_dr_backup_vault::BackupDrBackupVault,
-    backup_dr_management_server::BackupDrManagementServer,
-    backup_dr_restore_workload::BackupDrRestoreWorkload,
-    backup_dr_service_config::BackupDrServiceConfig,
+	backup_dr_backup_plan::BackupDrBackupPlan,
+	backup_dr_backup_plan_association::BackupDrBackupPlanAssociation,
+	backup_dr_backup_vault::BackupDrBackupVault,
+	backup_dr_management_server::BackupDrManagementServer,
+	backup_dr_restore_workload::BackupDrRestoreWorkload,
+	backup_dr_service_config::BackupDrServiceConfig,
 };
 
 // beyondcorp
@@ -52,17 +52,17 @@ pub mod beyondcorp_security_gateway_iam_member;
 pub mod beyondcorp_security_gateway_iam_policy;
 #[cfg(feature = "beyondcorp")]
 pub use self::{
-    beyondcorp_app_connection::BeyondcorpAppConnection,
-    beyondcorp_app_connector::BeyondcorpAppConnector,
-    beyondcorp_app_gateway::BeyondcorpAppGateway,
-    beyondcorp_security_gateway::BeyondcorpSecurityGateway,
-    beyondcorp_security_gateway_application::BeyondcorpSecurityGatewayApplication,
-    beyondcorp_security_gateway_application_iam_binding::BeyondcorpSecurityGatewayApplicationIamBinding,
-    beyondcorp_security_gateway_application_iam_member::BeyondcorpSecurityGatewayApplicationIamMember,
-    beyondcorp_security_gateway_application_iam_policy::BeyondcorpSecurityGatewayApplicationIamPolicy,
-    beyondcorp_security_gateway_iam_binding::BeyondcorpSecurityGatewayIamBinding,
-    beyondcorp_security_gateway_iam_member::BeyondcorpSecurityGatewayIamMember,
-    beyondcorp_security_gateway_iam_policy::BeyondcorpSecurityGatewayIamPolicy,
+	beyondcorp_app_connection::BeyondcorpAppConnection,
+	beyondcorp_app_connector::BeyondcorpAppConnector,
+	beyondcorp_app_gateway::BeyondcorpAppGateway,
+	beyondcorp_security_gateway::BeyondcorpSecurityGateway,
+	beyondcorp_security_gateway_application::BeyondcorpSecurityGatewayApplication,
+	beyondcorp_security_gateway_application_iam_binding::BeyondcorpSecurityGatewayApplicationIamBinding,
+	beyondcorp_security_gateway_application_iam_member::BeyondcorpSecurityGatewayApplicationIamMember,
+	beyondcorp_security_gateway_application_iam_policy::BeyondcorpSecurityGatewayApplicationIamPolicy,
+	beyondcorp_security_gateway_iam_binding::BeyondcorpSecurityGatewayIamBinding,
+	beyondcorp_security_gateway_iam_member::BeyondcorpSecurityGatewayIamMember,
+	beyondcorp_security_gateway_iam_policy::BeyondcorpSecurityGatewayIamPolicy,
 };
 
 // biglake
@@ -98,20 +98,20 @@ pub mod biglake_iceberg_table_iam_policy;
 pub mod biglake_table;
 #[cfg(feature = "biglake")]
 pub use self::{
-    biglake_catalog::BiglakeCatalog, biglake_database::BiglakeDatabase,
-    biglake_iceberg_catalog::BiglakeIcebergCatalog,
-    biglake_iceberg_catalog_iam_binding::BiglakeIcebergCatalogIamBinding,
-    biglake_iceberg_catalog_iam_member::BiglakeIcebergCatalogIamMember,
-    biglake_iceberg_catalog_iam_policy::BiglakeIcebergCatalogIamPolicy,
-    biglake_iceberg_namespace::BiglakeIcebergNamespace,
-    biglake_iceberg_namespace_iam_binding::BiglakeIcebergNamespaceIamBinding,
-    biglake_iceberg_namespace_iam_member::BiglakeIcebergNamespaceIamMember,
-    biglake_iceberg_namespace_iam_policy::BiglakeIcebergNamespaceIamPolicy,
-    biglake_iceberg_table::BiglakeIcebergTable,
-    biglake_iceberg_table_iam_binding::BiglakeIcebergTableIamBinding,
-    biglake_iceberg_table_iam_member::BiglakeIcebergTableIamMember,
-    biglake_iceberg_table_iam_policy::BiglakeIcebergTableIamPolicy,
-    biglake_table::BiglakeTable,
+	biglake_catalog::BiglakeCatalog, biglake_database::BiglakeDatabase,
+	biglake_iceberg_catalog::BiglakeIcebergCatalog,
+	biglake_iceberg_catalog_iam_binding::BiglakeIcebergCatalogIamBinding,
+	biglake_iceberg_catalog_iam_member::BiglakeIcebergCatalogIamMember,
+	biglake_iceberg_catalog_iam_policy::BiglakeIcebergCatalogIamPolicy,
+	biglake_iceberg_namespace::BiglakeIcebergNamespace,
+	biglake_iceberg_namespace_iam_binding::BiglakeIcebergNamespaceIamBinding,
+	biglake_iceberg_namespace_iam_member::BiglakeIcebergNamespaceIamMember,
+	biglake_iceberg_namespace_iam_policy::BiglakeIcebergNamespaceIamPolicy,
+	biglake_iceberg_table::BiglakeIcebergTable,
+	biglake_iceberg_table_iam_binding::BiglakeIcebergTableIamBinding,
+	biglake_iceberg_table_iam_member::BiglakeIcebergTableIamMember,
+	biglake_iceberg_table_iam_policy::BiglakeIcebergTableIamPolicy,
+	biglake_table::BiglakeTable,
 };
 
 // bigquery
@@ -195,42 +195,42 @@ pub mod bigquery_table_iam_member;
 pub mod bigquery_table_iam_policy;
 #[cfg(feature = "bigquery")]
 pub use self::{
-    bigquery_analytics_hub_data_exchange::BigqueryAnalyticsHubDataExchange,
-    bigquery_analytics_hub_data_exchange_iam_binding::BigqueryAnalyticsHubDataExchangeIamBinding,
-    bigquery_analytics_hub_data_exchange_iam_member::BigqueryAnalyticsHubDataExchangeIamMember,
-    bigquery_analytics_hub_data_exchange_iam_policy::BigqueryAnalyticsHubDataExchangeIamPolicy,
-    bigquery_analytics_hub_listing::BigqueryAnalyticsHubListing,
-    bigquery_analytics_hub_listing_iam_binding::BigqueryAnalyticsHubListingIamBinding,
-    bigquery_analytics_hub_listing_iam_member::BigqueryAnalyticsHubListingIamMember,
-    bigquery_analytics_hub_listing_iam_policy::BigqueryAnalyticsHubListingIamPolicy,
-    bigquery_analytics_hub_listing_subscription::BigqueryAnalyticsHubListingSubscription,
-    bigquery_bi_reservation::BigqueryBiReservation,
-    bigquery_capacity_commitment::BigqueryCapacityCommitment,
-    bigquery_connection::BigqueryConnection,
-    bigquery_connection_iam_binding::BigqueryConnectionIamBinding,
-    bigquery_connection_iam_member::BigqueryConnectionIamMember,
-    bigquery_connection_iam_policy::BigqueryConnectionIamPolicy,
-    bigquery_data_transfer_config::BigqueryDataTransferConfig,
-    bigquery_datapolicy_data_policy::BigqueryDatapolicyDataPolicy,
-    bigquery_datapolicy_data_policy_iam_binding::BigqueryDatapolicyDataPolicyIamBinding,
-    bigquery_datapolicy_data_policy_iam_member::BigqueryDatapolicyDataPolicyIamMember,
-    bigquery_datapolicy_data_policy_iam_policy::BigqueryDatapolicyDataPolicyIamPolicy,
-    bigquery_datapolicyv2_data_policy::BigqueryDatapolicyv2DataPolicy,
-    bigquery_datapolicyv2_data_policy_iam_binding::BigqueryDatapolicyv2DataPolicyIamBinding,
-    bigquery_datapolicyv2_data_policy_iam_member::BigqueryDatapolicyv2DataPolicyIamMember,
-    bigquery_datapolicyv2_data_policy_iam_policy::BigqueryDatapolicyv2DataPolicyIamPolicy,
-    bigquery_dataset::BigqueryDataset, bigquery_dataset_access::BigqueryDatasetAccess,
-    bigquery_dataset_iam_binding::BigqueryDatasetIamBinding,
-    bigquery_dataset_iam_member::BigqueryDatasetIamMember,
-    bigquery_dataset_iam_policy::BigqueryDatasetIamPolicy, bigquery_job::BigqueryJob,
-    bigquery_reservation::BigqueryReservation,
-    bigquery_reservation_assignment::BigqueryReservationAssignment,
-    bigquery_reservation_group::BigqueryReservationGroup,
-    bigquery_routine::BigqueryRoutine,
-    bigquery_row_access_policy::BigqueryRowAccessPolicy, bigquery_table::BigqueryTable,
-    bigquery_table_iam_binding::BigqueryTableIamBinding,
-    bigquery_table_iam_member::BigqueryTableIamMember,
-    bigquery_table_iam_policy::BigqueryTableIamPolicy,
+	bigquery_analytics_hub_data_exchange::BigqueryAnalyticsHubDataExchange,
+	bigquery_analytics_hub_data_exchange_iam_binding::BigqueryAnalyticsHubDataExchangeIamBinding,
+	bigquery_analytics_hub_data_exchange_iam_member::BigqueryAnalyticsHubDataExchangeIamMember,
+	bigquery_analytics_hub_data_exchange_iam_policy::BigqueryAnalyticsHubDataExchangeIamPolicy,
+	bigquery_analytics_hub_listing::BigqueryAnalyticsHubListing,
+	bigquery_analytics_hub_listing_iam_binding::BigqueryAnalyticsHubListingIamBinding,
+	bigquery_analytics_hub_listing_iam_member::BigqueryAnalyticsHubListingIamMember,
+	bigquery_analytics_hub_listing_iam_policy::BigqueryAnalyticsHubListingIamPolicy,
+	bigquery_analytics_hub_listing_subscription::BigqueryAnalyticsHubListingSubscription,
+	bigquery_bi_reservation::BigqueryBiReservation,
+	bigquery_capacity_commitment::BigqueryCapacityCommitment,
+	bigquery_connection::BigqueryConnection,
+	bigquery_connection_iam_binding::BigqueryConnectionIamBinding,
+	bigquery_connection_iam_member::BigqueryConnectionIamMember,
+	bigquery_connection_iam_policy::BigqueryConnectionIamPolicy,
+	bigquery_data_transfer_config::BigqueryDataTransferConfig,
+	bigquery_datapolicy_data_policy::BigqueryDatapolicyDataPolicy,
+	bigquery_datapolicy_data_policy_iam_binding::BigqueryDatapolicyDataPolicyIamBinding,
+	bigquery_datapolicy_data_policy_iam_member::BigqueryDatapolicyDataPolicyIamMember,
+	bigquery_datapolicy_data_policy_iam_policy::BigqueryDatapolicyDataPolicyIamPolicy,
+	bigquery_datapolicyv2_data_policy::BigqueryDatapolicyv2DataPolicy,
+	bigquery_datapolicyv2_data_policy_iam_binding::BigqueryDatapolicyv2DataPolicyIamBinding,
+	bigquery_datapolicyv2_data_policy_iam_member::BigqueryDatapolicyv2DataPolicyIamMember,
+	bigquery_datapolicyv2_data_policy_iam_policy::BigqueryDatapolicyv2DataPolicyIamPolicy,
+	bigquery_dataset::BigqueryDataset, bigquery_dataset_access::BigqueryDatasetAccess,
+	bigquery_dataset_iam_binding::BigqueryDatasetIamBinding,
+	bigquery_dataset_iam_member::BigqueryDatasetIamMember,
+	bigquery_dataset_iam_policy::BigqueryDatasetIamPolicy, bigquery_job::BigqueryJob,
+	bigquery_reservation::BigqueryReservation,
+	bigquery_reservation_assignment::BigqueryReservationAssignment,
+	bigquery_reservation_group::BigqueryReservationGroup,
+	bigquery_routine::BigqueryRoutine,
+	bigquery_row_access_policy::BigqueryRowAccessPolicy, bigquery_table::BigqueryTable,
+	bigquery_table_iam_binding::BigqueryTableIamBinding,
+	bigquery_table_iam_member::BigqueryTableIamMember,
+	bigquery_table_iam_policy::BigqueryTableIamPolicy,
 };
 
 // bigtable
@@ -264,18 +264,18 @@ pub mod bigtable_table_iam_member;
 pub mod bigtable_table_iam_policy;
 #[cfg(feature = "bigtable")]
 pub use self::{
-    bigtable_app_profile::BigtableAppProfile,
-    bigtable_authorized_view::BigtableAuthorizedView,
-    bigtable_gc_policy::BigtableGcPolicy, bigtable_instance::BigtableInstance,
-    bigtable_instance_iam_binding::BigtableInstanceIamBinding,
-    bigtable_instance_iam_member::BigtableInstanceIamMember,
-    bigtable_instance_iam_policy::BigtableInstanceIamPolicy,
-    bigtable_logical_view::BigtableLogicalView,
-    bigtable_materialized_view::BigtableMaterializedView,
-    bigtable_schema_bundle::BigtableSchemaBundle, bigtable_table::BigtableTable,
-    bigtable_table_iam_binding::BigtableTableIamBinding,
-    bigtable_table_iam_member::BigtableTableIamMember,
-    bigtable_table_iam_policy::BigtableTableIamPolicy,
+	bigtable_app_profile::BigtableAppProfile,
+	bigtable_authorized_view::BigtableAuthorizedView,
+	bigtable_gc_policy::BigtableGcPolicy, bigtable_instance::BigtableInstance,
+	bigtable_instance_iam_binding::BigtableInstanceIamBinding,
+	bigtable_instance_iam_member::BigtableInstanceIamMember,
+	bigtable_instance_iam_policy::BigtableInstanceIamPolicy,
+	bigtable_logical_view::BigtableLogicalView,
+	bigtable_materialized_view::BigtableMaterializedView,
+	bigtable_schema_bundle::BigtableSchemaBundle, bigtable_table::BigtableTable,
+	bigtable_table_iam_binding::BigtableTableIamBinding,
+	bigtable_table_iam_member::BigtableTableIamMember,
+	bigtable_table_iam_policy::BigtableTableIamPolicy,
 };
 
 // billing
@@ -293,10 +293,10 @@ pub mod billing_project_info;
 pub mod billing_subaccount;
 #[cfg(feature = "billing")]
 pub use self::{
-    billing_account_iam_binding::BillingAccountIamBinding,
-    billing_account_iam_member::BillingAccountIamMember,
-    billing_account_iam_policy::BillingAccountIamPolicy, billing_budget::BillingBudget,
-    billing_project_info::BillingProjectInfo, billing_subaccount::BillingSubaccount,
+	billing_account_iam_binding::BillingAccountIamBinding,
+	billing_account_iam_member::BillingAccountIamMember,
+	billing_account_iam_policy::BillingAccountIamPolicy, billing_budget::BillingBudget,
+	billing_project_info::BillingProjectInfo, billing_subaccount::BillingSubaccount,
 };
 
 // binary
@@ -312,11 +312,11 @@ pub mod binary_authorization_attestor_iam_policy;
 pub mod binary_authorization_policy;
 #[cfg(feature = "binary")]
 pub use self::{
-    binary_authorization_attestor::BinaryAuthorizationAttestor,
-    binary_authorization_attestor_iam_binding::BinaryAuthorizationAttestorIamBinding,
-    binary_authorization_attestor_iam_member::BinaryAuthorizationAttestorIamMember,
-    binary_authorization_attestor_iam_policy::BinaryAuthorizationAttestorIamPolicy,
-    binary_authorization_policy::BinaryAuthorizationPolicy,
+	binary_authorization_attestor::BinaryAuthorizationAttestor,
+	binary_authorization_attestor_iam_binding::BinaryAuthorizationAttestorIamBinding,
+	binary_authorization_attestor_iam_member::BinaryAuthorizationAttestorIamMember,
+	binary_authorization_attestor_iam_policy::BinaryAuthorizationAttestorIamPolicy,
+	binary_authorization_policy::BinaryAuthorizationPolicy,
 };
 
 // blockchain

@@ -11,7 +11,7 @@ pub mod region_from_id;
 pub mod region_from_zone;
 pub mod zone_from_id;
 pub use self::{
-    location_from_id::location_from_id, name_from_id::name_from_id,
-    project_from_id::project_from_id, region_from_id::region_from_id,
-    region_from_zone::region_from_zone, zone_from_id::zone_from_id,
+	location_from_id::location_from_id, name_from_id::name_from_id,
+	project_from_id::project_from_id, region_from_id::region_from_id,
+	region_from_zone::region_from_zone, zone_from_id::zone_from_id,
 };

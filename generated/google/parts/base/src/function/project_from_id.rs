@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `project_from_id` function.
 ///
@@ -19,6 +19,6 @@ use ::terrabind::__v1 as rt;
 /// values
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/functions/project_from_id)
-pub fn project_from_id(id: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::provider::<super::super::GoogleProvider>("project_from_id").arg(id).returns()
+pub fn project_from_id(id: impl Arg<Token<String>>) -> Token<String> {
+	rt::Call::provider::<super::super::GoogleProvider>("project_from_id").arg(id).returns()
 }

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 
 /// The `region_from_zone` function.
 ///
@@ -13,6 +13,6 @@ use ::terrabind::__v1 as rt;
 /// `zone`: A string of a resource's zone.
 ///
 /// [Provider documentation](https://registry.terraform.io/providers/hashicorp/google/7.33.0/docs/functions/region_from_zone)
-pub fn region_from_zone(zone: impl rt::Arg<rt::Token<String>>) -> rt::Token<String> {
-    rt::Call::provider::<super::super::GoogleProvider>("region_from_zone").arg(zone).returns()
+pub fn region_from_zone(zone: impl Arg<Token<String>>) -> Token<String> {
+	rt::Call::provider::<super::super::GoogleProvider>("region_from_zone").arg(zone).returns()
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_certificate_manager_certificate_map` data source.
 ///
@@ -16,130 +16,100 @@ use super::super::required;
 pub struct CertificateManagerCertificateMap(rt::Node);
 rt::root!(CertificateManagerCertificateMap, CertificateManagerCertificateMapConfig, R0 = required::name);
 
-impl rt::Element for CertificateManagerCertificateMap {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_certificate_manager_certificate_map";
+impl Element for CertificateManagerCertificateMap {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_certificate_manager_certificate_map";
 }
 
 impl CertificateManagerCertificateMap {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("gclb_targets").list().object::<CertificateManagerCertificateMapGclbTargetsOutputReference>(),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("effective_labels").map(),
+		computed("gclb_targets").list().object::<CertificateManagerCertificateMapGclbTargetsOutputReference>(),
+		optional("id"),
+		computed("labels").map(),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateManagerCertificateMapConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateManagerCertificateMapConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp of a Certificate Map. Timestamp is in RFC3339 UTC "Zulu" format, accurate to nanoseconds
-    /// with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation timestamp of a Certificate Map. Timestamp is in RFC3339 UTC "Zulu" format, accurate to nanoseconds
+	/// with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// A list of target proxies that use this Certificate Map
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gclb_targets(&self) -> rt::List<CertificateManagerCertificateMapGclbTargetsOutputReference> { rt::get(self, "gclb_targets") }
+	/// A list of target proxies that use this Certificate Map
+	///
+	/// Computed.
+	#[inline]
+	pub fn gclb_targets(&self) -> List<CertificateManagerCertificateMapGclbTargetsOutputReference> { get(self, "gclb_targets") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Set of labels associated with a Certificate Map resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Set of labels associated with a Certificate Map resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A user-defined name of the Certificate Map.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A user-defined name of the Certificate Map.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Update timestamp of a Certificate Map. Timestamp is in RFC3339 UTC "Zulu" format, accurate to nanoseconds
-    /// with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Update timestamp of a Certificate Map. Timestamp is in RFC3339 UTC "Zulu" format, accurate to nanoseconds
+	/// with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CertificateManagerCertificateMapConfig<(R0,)> {
-    /// A user-defined name of the Certificate Map. Certificate Map names must be unique globally and match the
-    /// pattern 'projects/\*/locations/\*/certificateMaps/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateMapConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// A user-defined name of the Certificate Map. Certificate Map names must be unique globally and match the
+	/// pattern 'projects/\*/locations/\*/certificateMaps/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateMapConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerCertificateMapConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CertificateManagerCertificateMapGclbTargetsList = rt::List<CertificateManagerCertificateMapGclbTargetsOutputReference>;
-pub type CertificateManagerCertificateMapGclbTargetsIpConfigsList = rt::List<CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference>;
+pub type CertificateManagerCertificateMapGclbTargetsList = List<CertificateManagerCertificateMapGclbTargetsOutputReference>;
+pub type CertificateManagerCertificateMapGclbTargetsIpConfigsList = List<CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::certificate_manager_certificate_map::{
-    CertificateManagerCertificateMapGclbTargetsOutputReference,
-    CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference,
+	CertificateManagerCertificateMapGclbTargetsOutputReference,
+	CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference,
 };

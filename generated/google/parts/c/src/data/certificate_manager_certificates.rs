@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_certificate_manager_certificates` data source.
 ///
@@ -15,163 +16,121 @@ use ::terrabind::__v1 as rt;
 pub struct CertificateManagerCertificates(rt::Node);
 rt::root!(CertificateManagerCertificates, CertificateManagerCertificatesConfig);
 
-impl rt::Element for CertificateManagerCertificates {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_certificate_manager_certificates";
+impl Element for CertificateManagerCertificates {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_certificate_manager_certificates";
 }
 
 impl CertificateManagerCertificates {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("certificates").list().object::<CertificateManagerCertificatesCertificatesOutputReference>(),
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("certificates").list().object::<CertificateManagerCertificatesCertificatesOutputReference>(),
+		optional("filter"),
+		optional("id"),
+		optional("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateManagerCertificatesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateManagerCertificatesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn certificates(&self) -> rt::List<CertificateManagerCertificatesCertificatesOutputReference> { rt::get(self, "certificates") }
+	/// Computed.
+	#[inline]
+	pub fn certificates(&self) -> List<CertificateManagerCertificatesCertificatesOutputReference> { get(self, "certificates") }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_filter!();
+	common::get2_id!();
+	common::get_region!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> CertificateManagerCertificatesConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_filter!();
+	common::set_id!();
+	common::set2_region!();
 }
 
 rt::shape!(CertificateManagerCertificatesCertificatesOutputReference);
 
 impl CertificateManagerCertificatesCertificatesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("effective_labels").map(),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("managed").list().object::<CertificateManagerCertificatesCertificatesManagedOutputReference>(),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("san_dnsnames").list(),
-        rt::optional("scope"),
-        rt::optional("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("effective_labels").map(),
+		optional("labels").map(),
+		optional("location"),
+		optional("managed").list().object::<CertificateManagerCertificatesCertificatesManagedOutputReference>(),
+		optional("name"),
+		optional("project"),
+		optional("san_dnsnames").list(),
+		optional("scope"),
+		optional("terraform_labels").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn managed(&self) -> List<CertificateManagerCertificatesCertificatesManagedOutputReference> { get(self, "managed") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn managed(&self) -> rt::List<CertificateManagerCertificatesCertificatesManagedOutputReference> { rt::get(self, "managed") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn san_dnsnames(&self) -> List<Token<String>> { get(self, "san_dnsnames") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// Optional.
-    #[inline]
-    pub fn san_dnsnames(&self) -> rt::List<rt::Token<String>> { rt::get(self, "san_dnsnames") }
-
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
-
-    /// Optional.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 }
 
 rt::shape!(CertificateManagerCertificatesCertificatesManagedOutputReference);
 
 impl CertificateManagerCertificatesCertificatesManagedOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authorization_attempt_info").list().object::<CertificateManagerCertificatesCertificatesManagedAuthorizationAttemptInfoOutputReference>(),
-        rt::optional("dns_authorizations").list(),
-        rt::optional("domains").list(),
-        rt::optional("issuance_config"),
-        rt::optional("provisioning_issue").list().object::<CertificateManagerCertificatesCertificatesManagedProvisioningIssueOutputReference>(),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authorization_attempt_info").list().object::<CertificateManagerCertificatesCertificatesManagedAuthorizationAttemptInfoOutputReference>(),
+		optional("dns_authorizations").list(),
+		optional("domains").list(),
+		optional("issuance_config"),
+		optional("provisioning_issue").list().object::<CertificateManagerCertificatesCertificatesManagedProvisioningIssueOutputReference>(),
+		optional("state"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn authorization_attempt_info(&self) -> rt::List<CertificateManagerCertificatesCertificatesManagedAuthorizationAttemptInfoOutputReference> { rt::get(self, "authorization_attempt_info") }
+	#[inline]
+	pub fn authorization_attempt_info(&self) -> List<CertificateManagerCertificatesCertificatesManagedAuthorizationAttemptInfoOutputReference> { get(self, "authorization_attempt_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn dns_authorizations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dns_authorizations") }
+	#[inline]
+	pub fn dns_authorizations(&self) -> List<Token<String>> { get(self, "dns_authorizations") }
 
-    /// Optional.
-    #[inline]
-    pub fn domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "domains") }
+	#[inline]
+	pub fn domains(&self) -> List<Token<String>> { get(self, "domains") }
 
-    /// Optional.
-    #[inline]
-    pub fn issuance_config(&self) -> rt::Token<String> { rt::get(self, "issuance_config") }
+	#[inline]
+	pub fn issuance_config(&self) -> Token<String> { get(self, "issuance_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn provisioning_issue(&self) -> rt::List<CertificateManagerCertificatesCertificatesManagedProvisioningIssueOutputReference> { rt::get(self, "provisioning_issue") }
+	#[inline]
+	pub fn provisioning_issue(&self) -> List<CertificateManagerCertificatesCertificatesManagedProvisioningIssueOutputReference> { get(self, "provisioning_issue") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_state!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CertificateManagerCertificatesCertificatesList = rt::List<CertificateManagerCertificatesCertificatesOutputReference>;
-pub type CertificateManagerCertificatesCertificatesManagedList = rt::List<CertificateManagerCertificatesCertificatesManagedOutputReference>;
-pub type CertificateManagerCertificatesCertificatesManagedAuthorizationAttemptInfoList = rt::List<CertificateManagerCertificatesCertificatesManagedAuthorizationAttemptInfoOutputReference>;
-pub type CertificateManagerCertificatesCertificatesManagedProvisioningIssueList = rt::List<CertificateManagerCertificatesCertificatesManagedProvisioningIssueOutputReference>;
+pub type CertificateManagerCertificatesCertificatesList = List<CertificateManagerCertificatesCertificatesOutputReference>;
+pub type CertificateManagerCertificatesCertificatesManagedList = List<CertificateManagerCertificatesCertificatesManagedOutputReference>;
+pub type CertificateManagerCertificatesCertificatesManagedAuthorizationAttemptInfoList = List<CertificateManagerCertificatesCertificatesManagedAuthorizationAttemptInfoOutputReference>;
+pub type CertificateManagerCertificatesCertificatesManagedProvisioningIssueList = List<CertificateManagerCertificatesCertificatesManagedProvisioningIssueOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::certificate_manager_certificate::{
-    CertificateManagerCertificateManagedAuthorizationAttemptInfoOutputReference as CertificateManagerCertificatesCertificatesManagedAuthorizationAttemptInfoOutputReference,
-    CertificateManagerCertificateManagedProvisioningIssueOutputReference as CertificateManagerCertificatesCertificatesManagedProvisioningIssueOutputReference,
+	CertificateManagerCertificateManagedAuthorizationAttemptInfoOutputReference as CertificateManagerCertificatesCertificatesManagedAuthorizationAttemptInfoOutputReference,
+	CertificateManagerCertificateManagedProvisioningIssueOutputReference as CertificateManagerCertificatesCertificatesManagedProvisioningIssueOutputReference,
 };

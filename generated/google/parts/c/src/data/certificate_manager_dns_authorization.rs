@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_certificate_manager_dns_authorization` data source.
 ///
@@ -16,152 +16,117 @@ use super::super::required;
 pub struct CertificateManagerDnsAuthorization(rt::Node);
 rt::root!(CertificateManagerDnsAuthorization, CertificateManagerDnsAuthorizationConfig, R0 = required::domain, R1 = required::name);
 
-impl rt::Element for CertificateManagerDnsAuthorization {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_certificate_manager_dns_authorization";
+impl Element for CertificateManagerDnsAuthorization {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_certificate_manager_dns_authorization";
 }
 
 impl CertificateManagerDnsAuthorization {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("dns_resource_record").list().object::<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference>(),
-        rt::required("domain"),
-        rt::computed("effective_labels").map(),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		computed("description"),
+		computed("dns_resource_record").list().object::<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference>(),
+		required("domain"),
+		computed("effective_labels").map(),
+		optional("id"),
+		computed("labels").map(),
+		optional("location"),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateManagerDnsAuthorizationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateManagerDnsAuthorizationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The structure describing the DNS Resource Record that needs to be added to DNS configuration for the
-    /// authorization to be usable by certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dns_resource_record(&self) -> rt::List<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference> { rt::get(self, "dns_resource_record") }
+	/// The structure describing the DNS Resource Record that needs to be added to DNS configuration for the
+	/// authorization to be usable by certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dns_resource_record(&self) -> List<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference> { get(self, "dns_resource_record") }
 
-    /// A domain which is being authorized.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// A domain which is being authorized.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Set of label tags associated with the DNS Authorization resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Set of label tags associated with the DNS Authorization resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The Certificate Manager location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The Certificate Manager location.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get3_name!();
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// type of DNS authorization. If unset during the resource creation, FIXED_RECORD will be used for global
-    /// resources, and PER_PROJECT_RECORD will be used for other locations.
-    ///
-    /// FIXED_RECORD DNS authorization uses DNS-01 validation method
-    ///
-    /// PER_PROJECT_RECORD DNS authorization allows for independent management of Google-managed certificates with
-    /// DNS authorization across multiple projects. Possible values: \["FIXED_RECORD", "PER_PROJECT_RECORD"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// type of DNS authorization. If unset during the resource creation, FIXED_RECORD will be used for global
+	/// resources, and PER_PROJECT_RECORD will be used for other locations.
+	///
+	/// FIXED_RECORD DNS authorization uses DNS-01 validation method
+	///
+	/// PER_PROJECT_RECORD DNS authorization allows for independent management of Google-managed certificates with
+	/// DNS authorization across multiple projects. Possible values: \["FIXED_RECORD", "PER_PROJECT_RECORD"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CertificateManagerDnsAuthorizationConfig<(R0, R1)> {
-    /// A domain which is being authorized. A DnsAuthorization resource covers a single domain and its wildcard,
-    /// e.g. authorization for "example.com" can be used to issue certificates for "example.com" and "\*.example.com".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerDnsAuthorizationConfig<(rt::Given, R1)> { rt::set(self, "domain", value) }
+	/// A domain which is being authorized. A DnsAuthorization resource covers a single domain and its wildcard,
+	/// e.g. authorization for "example.com" can be used to issue certificates for "example.com" and "\*.example.com".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>>) -> CertificateManagerDnsAuthorizationConfig<(rt::Given, R1)> { set(self, "domain", value) }
 
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
-    /// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
-    /// a letter, and all following characters must be a dash, underscore, letter or digit.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerDnsAuthorizationConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
+	/// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
+	/// a letter, and all following characters must be a dash, underscore, letter or digit.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerDnsAuthorizationConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerDnsAuthorizationConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The Certificate Manager location. If not specified, "global" is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The Certificate Manager location. If not specified, "global" is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CertificateManagerDnsAuthorizationDnsResourceRecordList = rt::List<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference>;
+pub type CertificateManagerDnsAuthorizationDnsResourceRecordList = List<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::certificate_manager_dns_authorization::CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::certificate_manager_dns_authorization::{
+	CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference,
+};

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_client_config` data source.
 ///
@@ -17,64 +18,64 @@ use ::terrabind::__v1 as rt;
 pub struct ClientConfig(rt::Node);
 rt::root!(ClientConfig, ClientConfigConfig);
 
-impl rt::Element for ClientConfig {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_client_config";
+impl Element for ClientConfig {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_client_config";
 }
 
 impl ClientConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_token").sensitive(),
-        rt::computed("default_labels").map(),
-        rt::computed("id"),
-        rt::computed("project"),
-        rt::computed("region"),
-        rt::computed("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_token").sensitive(),
+		computed("default_labels").map(),
+		computed("id"),
+		computed("project"),
+		computed("region"),
+		computed("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClientConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClientConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The OAuth2 access token used by the client to authenticate against the Google Cloud API.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn access_token(&self) -> rt::Token<String> { rt::get(self, "access_token") }
+	/// The OAuth2 access token used by the client to authenticate against the Google Cloud API.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn access_token(&self) -> Token<String> { get(self, "access_token") }
 
-    /// The default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "default_labels") }
+	/// The default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_labels(&self) -> Map<Token<String>> { get(self, "default_labels") }
 
-    /// The ID of this data source in Terraform state. It is created in a
-    /// projects/{{project}}/regions/{{region}}/zones/{{zone}} format and is NOT used by the data source in requests
-    /// to Google APIs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID of this data source in Terraform state. It is created in a
+	/// projects/{{project}}/regions/{{region}}/zones/{{zone}} format and is NOT used by the data source in requests
+	/// to Google APIs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The ID of the project to apply any resources to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project to apply any resources to.
+	///
+	/// Computed.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The region to operate under.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region to operate under.
+	///
+	/// Computed.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The zone to operate under.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone to operate under.
+	///
+	/// Computed.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ClientConfigConfig<S> {}

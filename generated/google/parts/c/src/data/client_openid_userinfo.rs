@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_client_openid_userinfo` data source.
 ///
@@ -23,32 +24,32 @@ use ::terrabind::__v1 as rt;
 pub struct ClientOpenidUserinfo(rt::Node);
 rt::root!(ClientOpenidUserinfo, ClientOpenidUserinfoConfig);
 
-impl rt::Element for ClientOpenidUserinfo {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_client_openid_userinfo";
+impl Element for ClientOpenidUserinfo {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_client_openid_userinfo";
 }
 
 impl ClientOpenidUserinfo {
-    const TABLE: &[rt::Member] = &[rt::computed("email"), rt::computed("id")];
+	const TABLE: &[rt::Member] = &[computed("email"), computed("id")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClientOpenidUserinfoConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClientOpenidUserinfoConfig>) -> Self { declare(stack, id, build) }
 
-    /// The email of the account used by the provider to authenticate with GCP.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// The email of the account used by the provider to authenticate with GCP.
+	///
+	/// Computed.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// The ID of this data source in Terraform state. Its value is the same as the `email` attribute. Do not use
-    /// this field, use the `email` attribute instead.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID of this data source in Terraform state. Its value is the same as the `email` attribute. Do not use
+	/// this field, use the `email` attribute instead.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ClientOpenidUserinfoConfig<S> {}

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_asset_search_all_resources` data source.
 ///
@@ -16,153 +16,112 @@ use super::super::required;
 pub struct CloudAssetSearchAllResources(rt::Node);
 rt::root!(CloudAssetSearchAllResources, CloudAssetSearchAllResourcesConfig, R0 = required::scope);
 
-impl rt::Element for CloudAssetSearchAllResources {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_asset_search_all_resources";
+impl Element for CloudAssetSearchAllResources {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_asset_search_all_resources";
 }
 
 impl CloudAssetSearchAllResources {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("asset_types").list(),
-        rt::optional("id"),
-        rt::optional("query"),
-        rt::computed("results").list().object::<CloudAssetSearchAllResourcesResultsOutputReference>(),
-        rt::required("scope"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("asset_types").list(),
+		optional("id"),
+		optional("query"),
+		computed("results").list().object::<CloudAssetSearchAllResourcesResultsOutputReference>(),
+		required("scope"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudAssetSearchAllResourcesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudAssetSearchAllResourcesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn asset_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "asset_types") }
+	#[inline]
+	pub fn asset_types(&self) -> List<Token<String>> { get(self, "asset_types") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// Computed.
-    #[inline]
-    pub fn results(&self) -> rt::List<CloudAssetSearchAllResourcesResultsOutputReference> { rt::get(self, "results") }
+	/// Computed.
+	#[inline]
+	pub fn results(&self) -> List<CloudAssetSearchAllResourcesResultsOutputReference> { get(self, "results") }
 
-    /// Required.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudAssetSearchAllResourcesConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetSearchAllResourcesConfig<(rt::Given,)> { rt::set(self, "scope", value) }
+	/// Required.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>>) -> CloudAssetSearchAllResourcesConfig<(rt::Given,)> { set(self, "scope", value) }
 }
 
 impl<S> CloudAssetSearchAllResourcesConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn asset_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "asset_types", value) }
+	#[track_caller]
+	pub fn asset_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "asset_types", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn query(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query", value) }
+	#[track_caller]
+	pub fn query(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query", value) }
 }
 
 rt::shape!(CloudAssetSearchAllResourcesResultsOutputReference);
 
 impl CloudAssetSearchAllResourcesResultsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("asset_type"),
-        rt::optional("create_time"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("folders").list(),
-        rt::optional("kms_keys").list(),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("name"),
-        rt::optional("network_tags").list(),
-        rt::optional("organization"),
-        rt::optional("parent_asset_type"),
-        rt::optional("parent_full_resource_name"),
-        rt::optional("project"),
-        rt::optional("state"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("asset_type"),
+		optional("create_time"),
+		optional("description"),
+		optional("display_name"),
+		optional("folders").list(),
+		optional("kms_keys").list(),
+		optional("labels").map(),
+		optional("location"),
+		optional("name"),
+		optional("network_tags").list(),
+		optional("organization"),
+		optional("parent_asset_type"),
+		optional("parent_full_resource_name"),
+		optional("project"),
+		optional("state"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn asset_type(&self) -> rt::Token<String> { rt::get(self, "asset_type") }
+	#[inline]
+	pub fn asset_type(&self) -> Token<String> { get(self, "asset_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_description!();
+	common::get_display_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn folders(&self) -> List<Token<String>> { get(self, "folders") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn kms_keys(&self) -> List<Token<String>> { get(self, "kms_keys") }
 
-    /// Optional.
-    #[inline]
-    pub fn folders(&self) -> rt::List<rt::Token<String>> { rt::get(self, "folders") }
+	common::get_labels!();
+	common::get_location!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn kms_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "kms_keys") }
+	#[inline]
+	pub fn network_tags(&self) -> List<Token<String>> { get(self, "network_tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn parent_asset_type(&self) -> Token<String> { get(self, "parent_asset_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn parent_full_resource_name(&self) -> Token<String> { get(self, "parent_full_resource_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "network_tags") }
-
-    /// Optional.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
-
-    /// Optional.
-    #[inline]
-    pub fn parent_asset_type(&self) -> rt::Token<String> { rt::get(self, "parent_asset_type") }
-
-    /// Optional.
-    #[inline]
-    pub fn parent_full_resource_name(&self) -> rt::Token<String> { rt::get(self, "parent_full_resource_name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_project!();
+	common::get_state!();
+	common::get_update_time!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudAssetSearchAllResourcesResultsList = rt::List<CloudAssetSearchAllResourcesResultsOutputReference>;
+pub type CloudAssetSearchAllResourcesResultsList = List<CloudAssetSearchAllResourcesResultsOutputReference>;

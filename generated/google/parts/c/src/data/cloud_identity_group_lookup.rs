@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_identity_group_lookup` data source.
 ///
@@ -16,59 +16,53 @@ use super::super::required;
 pub struct CloudIdentityGroupLookup(rt::Node);
 rt::root!(CloudIdentityGroupLookup, CloudIdentityGroupLookupConfig, R0 = required::group_key);
 
-impl rt::Element for CloudIdentityGroupLookup {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_identity_group_lookup";
+impl Element for CloudIdentityGroupLookup {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_identity_group_lookup";
 }
 
 impl CloudIdentityGroupLookup {
-    const TABLE: &[rt::Member] = &[
-        rt::required("group_key").list().block::<CloudIdentityGroupLookupGroupKeyOutputReference>().items(1, 1),
-        rt::optional("id"),
-        rt::computed("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("group_key").list().block::<CloudIdentityGroupLookupGroupKeyOutputReference>().items(1, 1),
+		optional("id"),
+		computed("name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudIdentityGroupLookupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudIdentityGroupLookupConfig>) -> Self { declare(stack, id, build) }
 
-    /// The EntityKey of the Group to lookup.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group_key(&self) -> CloudIdentityGroupLookupGroupKeyOutputReference { rt::get(self, "group_key") }
+	/// The EntityKey of the Group to lookup.
+	#[inline]
+	pub fn group_key(&self) -> CloudIdentityGroupLookupGroupKeyOutputReference { get(self, "group_key") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The [resource name](https://cloud.google.com/apis/design/resource_names) of the looked-up Group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The [resource name](https://cloud.google.com/apis/design/resource_names) of the looked-up Group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudIdentityGroupLookupConfig<(R0,)> {
-    /// The EntityKey of the Group to lookup. A unique identifier for an entity in the Cloud Identity Groups API. An
-    /// entity can represent either a group with an optional namespace or a user without a namespace. The
-    /// combination of id and namespace must be unique; however, the same id can be used with different namespaces.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group_key(self, build: impl rt::Build<CloudIdentityGroupLookupGroupKey>) -> CloudIdentityGroupLookupConfig<(rt::Given,)> { rt::nest(self, "group_key", build) }
+	/// The EntityKey of the Group to lookup. A unique identifier for an entity in the Cloud Identity Groups API. An
+	/// entity can represent either a group with an optional namespace or a user without a namespace. The
+	/// combination of id and namespace must be unique; however, the same id can be used with different namespaces.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group_key(self, build: impl Build<CloudIdentityGroupLookupGroupKey>) -> CloudIdentityGroupLookupConfig<(rt::Given,)> { nest(self, "group_key", build) }
 }
 
 impl<S> CloudIdentityGroupLookupConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::cloud_identity_group::{
-    CloudIdentityGroupGroupKey as CloudIdentityGroupLookupGroupKey,
-    CloudIdentityGroupGroupKeyOutputReference as CloudIdentityGroupLookupGroupKeyOutputReference,
+	CloudIdentityGroupGroupKey as CloudIdentityGroupLookupGroupKey,
+	CloudIdentityGroupGroupKeyOutputReference as CloudIdentityGroupLookupGroupKeyOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_identity_group_memberships` data source.
 ///
@@ -16,139 +16,117 @@ use super::super::required;
 pub struct CloudIdentityGroupMemberships(rt::Node);
 rt::root!(CloudIdentityGroupMemberships, CloudIdentityGroupMembershipsConfig, R0 = required::group);
 
-impl rt::Element for CloudIdentityGroupMemberships {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_identity_group_memberships";
+impl Element for CloudIdentityGroupMemberships {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_identity_group_memberships";
 }
 
 impl CloudIdentityGroupMemberships {
-    const TABLE: &[rt::Member] = &[
-        rt::required("group"),
-        rt::optional("id"),
-        rt::computed("memberships").list().object::<CloudIdentityGroupMembershipsMembershipsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("group"),
+		optional("id"),
+		computed("memberships").list().object::<CloudIdentityGroupMembershipsMembershipsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudIdentityGroupMembershipsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudIdentityGroupMembershipsConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Group to get memberships from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	/// The name of the Group to get memberships from.
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// List of Cloud Identity group memberships.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memberships(&self) -> rt::List<CloudIdentityGroupMembershipsMembershipsOutputReference> { rt::get(self, "memberships") }
+	/// List of Cloud Identity group memberships.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memberships(&self) -> List<CloudIdentityGroupMembershipsMembershipsOutputReference> { get(self, "memberships") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudIdentityGroupMembershipsConfig<(R0,)> {
-    /// The name of the Group to get memberships from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdentityGroupMembershipsConfig<(rt::Given,)> { rt::set(self, "group", value) }
+	/// The name of the Group to get memberships from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>>) -> CloudIdentityGroupMembershipsConfig<(rt::Given,)> { set(self, "group", value) }
 }
 
 impl<S> CloudIdentityGroupMembershipsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(CloudIdentityGroupMembershipsMembershipsOutputReference);
 
 impl CloudIdentityGroupMembershipsMembershipsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_ignore_already_exists"),
-        rt::optional("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("group"),
-        rt::optional("name"),
-        rt::optional("preferred_member_key").list().object::<CloudIdentityGroupMembershipsMembershipsPreferredMemberKeyOutputReference>(),
-        rt::optional("roles").set().object::<CloudIdentityGroupMembershipsMembershipsRolesOutputReference>(),
-        rt::optional("type"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_ignore_already_exists"),
+		optional("create_time"),
+		optional("deletion_policy"),
+		optional("group"),
+		optional("name"),
+		optional("preferred_member_key").list().object::<CloudIdentityGroupMembershipsMembershipsPreferredMemberKeyOutputReference>(),
+		optional("roles").set().object::<CloudIdentityGroupMembershipsMembershipsRolesOutputReference>(),
+		optional("type"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_ignore_already_exists(&self) -> rt::Token<bool> { rt::get(self, "create_ignore_already_exists") }
+	#[inline]
+	pub fn create_ignore_already_exists(&self) -> Token<bool> { get(self, "create_ignore_already_exists") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn preferred_member_key(&self) -> rt::List<CloudIdentityGroupMembershipsMembershipsPreferredMemberKeyOutputReference> { rt::get(self, "preferred_member_key") }
+	#[inline]
+	pub fn preferred_member_key(&self) -> List<CloudIdentityGroupMembershipsMembershipsPreferredMemberKeyOutputReference> { get(self, "preferred_member_key") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn roles(&self) -> rt::List<CloudIdentityGroupMembershipsMembershipsRolesOutputReference> { rt::get(self, "roles") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn roles(&self) -> List<CloudIdentityGroupMembershipsMembershipsRolesOutputReference> { get(self, "roles") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_type!();
+	common::get_update_time!();
 }
 
 rt::shape!(CloudIdentityGroupMembershipsMembershipsRolesOutputReference);
 
 impl CloudIdentityGroupMembershipsMembershipsRolesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiry_detail").list().object::<CloudIdentityGroupMembershipsMembershipsRolesExpiryDetailOutputReference>(),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expiry_detail").list().object::<CloudIdentityGroupMembershipsMembershipsRolesExpiryDetailOutputReference>(),
+		optional("name"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn expiry_detail(&self) -> rt::List<CloudIdentityGroupMembershipsMembershipsRolesExpiryDetailOutputReference> { rt::get(self, "expiry_detail") }
+	#[inline]
+	pub fn expiry_detail(&self) -> List<CloudIdentityGroupMembershipsMembershipsRolesExpiryDetailOutputReference> { get(self, "expiry_detail") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(CloudIdentityGroupMembershipsMembershipsRolesExpiryDetailOutputReference);
 
 impl CloudIdentityGroupMembershipsMembershipsRolesExpiryDetailOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("expire_time")];
+	const TABLE: &[rt::Member] = &[optional("expire_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudIdentityGroupMembershipsMembershipsList = rt::List<CloudIdentityGroupMembershipsMembershipsOutputReference>;
-pub type CloudIdentityGroupMembershipsMembershipsPreferredMemberKeyList = rt::List<CloudIdentityGroupMembershipsMembershipsPreferredMemberKeyOutputReference>;
-pub type CloudIdentityGroupMembershipsMembershipsRolesList = rt::List<CloudIdentityGroupMembershipsMembershipsRolesOutputReference>;
-pub type CloudIdentityGroupMembershipsMembershipsRolesExpiryDetailList = rt::List<CloudIdentityGroupMembershipsMembershipsRolesExpiryDetailOutputReference>;
+pub type CloudIdentityGroupMembershipsMembershipsList = List<CloudIdentityGroupMembershipsMembershipsOutputReference>;
+pub type CloudIdentityGroupMembershipsMembershipsPreferredMemberKeyList = List<CloudIdentityGroupMembershipsMembershipsPreferredMemberKeyOutputReference>;
+pub type CloudIdentityGroupMembershipsMembershipsRolesList = List<CloudIdentityGroupMembershipsMembershipsRolesOutputReference>;
+pub type CloudIdentityGroupMembershipsMembershipsRolesExpiryDetailList = List<CloudIdentityGroupMembershipsMembershipsRolesExpiryDetailOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::cloud_identity_group::CloudIdentityGroupAdditionalGroupKeysOutputReference as CloudIdentityGroupMembershipsMembershipsPreferredMemberKeyOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::cloud_identity_group::{
+	CloudIdentityGroupAdditionalGroupKeysOutputReference as CloudIdentityGroupMembershipsMembershipsPreferredMemberKeyOutputReference,
+};

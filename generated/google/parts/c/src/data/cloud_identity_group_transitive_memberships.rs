@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_identity_group_transitive_memberships` data source.
 ///
@@ -16,96 +16,85 @@ use super::super::required;
 pub struct CloudIdentityGroupTransitiveMemberships(rt::Node);
 rt::root!(CloudIdentityGroupTransitiveMemberships, CloudIdentityGroupTransitiveMembershipsConfig, R0 = required::group);
 
-impl rt::Element for CloudIdentityGroupTransitiveMemberships {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_identity_group_transitive_memberships";
+impl Element for CloudIdentityGroupTransitiveMemberships {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_identity_group_transitive_memberships";
 }
 
 impl CloudIdentityGroupTransitiveMemberships {
-    const TABLE: &[rt::Member] = &[
-        rt::required("group"),
-        rt::optional("id"),
-        rt::computed("memberships").list().object::<CloudIdentityGroupTransitiveMembershipsMembershipsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("group"),
+		optional("id"),
+		computed("memberships").list().object::<CloudIdentityGroupTransitiveMembershipsMembershipsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudIdentityGroupTransitiveMembershipsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudIdentityGroupTransitiveMembershipsConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Group to get memberships from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	/// The name of the Group to get memberships from.
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// List of Cloud Identity group memberships.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memberships(&self) -> rt::List<CloudIdentityGroupTransitiveMembershipsMembershipsOutputReference> { rt::get(self, "memberships") }
+	/// List of Cloud Identity group memberships.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memberships(&self) -> List<CloudIdentityGroupTransitiveMembershipsMembershipsOutputReference> { get(self, "memberships") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudIdentityGroupTransitiveMembershipsConfig<(R0,)> {
-    /// The name of the Group to get memberships from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdentityGroupTransitiveMembershipsConfig<(rt::Given,)> { rt::set(self, "group", value) }
+	/// The name of the Group to get memberships from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>>) -> CloudIdentityGroupTransitiveMembershipsConfig<(rt::Given,)> { set(self, "group", value) }
 }
 
 impl<S> CloudIdentityGroupTransitiveMembershipsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(CloudIdentityGroupTransitiveMembershipsMembershipsOutputReference);
 
 impl CloudIdentityGroupTransitiveMembershipsMembershipsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("member"),
-        rt::optional("preferred_member_key").list().object::<CloudIdentityGroupTransitiveMembershipsMembershipsPreferredMemberKeyOutputReference>(),
-        rt::optional("relation_type"),
-        rt::optional("roles").set().object::<CloudIdentityGroupTransitiveMembershipsMembershipsRolesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("member"),
+		optional("preferred_member_key").list().object::<CloudIdentityGroupTransitiveMembershipsMembershipsPreferredMemberKeyOutputReference>(),
+		optional("relation_type"),
+		optional("roles").set().object::<CloudIdentityGroupTransitiveMembershipsMembershipsRolesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	common::get_member!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn preferred_member_key(&self) -> rt::List<CloudIdentityGroupTransitiveMembershipsMembershipsPreferredMemberKeyOutputReference> { rt::get(self, "preferred_member_key") }
+	#[inline]
+	pub fn preferred_member_key(&self) -> List<CloudIdentityGroupTransitiveMembershipsMembershipsPreferredMemberKeyOutputReference> { get(self, "preferred_member_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn relation_type(&self) -> rt::Token<String> { rt::get(self, "relation_type") }
+	#[inline]
+	pub fn relation_type(&self) -> Token<String> { get(self, "relation_type") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn roles(&self) -> rt::List<CloudIdentityGroupTransitiveMembershipsMembershipsRolesOutputReference> { rt::get(self, "roles") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn roles(&self) -> List<CloudIdentityGroupTransitiveMembershipsMembershipsRolesOutputReference> { get(self, "roles") }
 }
 
 rt::shape!(CloudIdentityGroupTransitiveMembershipsMembershipsRolesOutputReference);
 
 impl CloudIdentityGroupTransitiveMembershipsMembershipsRolesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("role")];
+	const TABLE: &[rt::Member] = &[optional("role")];
 
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudIdentityGroupTransitiveMembershipsMembershipsList = rt::List<CloudIdentityGroupTransitiveMembershipsMembershipsOutputReference>;
-pub type CloudIdentityGroupTransitiveMembershipsMembershipsPreferredMemberKeyList = rt::List<CloudIdentityGroupTransitiveMembershipsMembershipsPreferredMemberKeyOutputReference>;
-pub type CloudIdentityGroupTransitiveMembershipsMembershipsRolesList = rt::List<CloudIdentityGroupTransitiveMembershipsMembershipsRolesOutputReference>;
+pub type CloudIdentityGroupTransitiveMembershipsMembershipsList = List<CloudIdentityGroupTransitiveMembershipsMembershipsOutputReference>;
+pub type CloudIdentityGroupTransitiveMembershipsMembershipsPreferredMemberKeyList = List<CloudIdentityGroupTransitiveMembershipsMembershipsPreferredMemberKeyOutputReference>;
+pub type CloudIdentityGroupTransitiveMembershipsMembershipsRolesList = List<CloudIdentityGroupTransitiveMembershipsMembershipsRolesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::cloud_identity_group::CloudIdentityGroupAdditionalGroupKeysOutputReference as CloudIdentityGroupTransitiveMembershipsMembershipsPreferredMemberKeyOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::cloud_identity_group::{
+	CloudIdentityGroupAdditionalGroupKeysOutputReference as CloudIdentityGroupTransitiveMembershipsMembershipsPreferredMemberKeyOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_identity_groups` data source.
 ///
@@ -16,127 +16,101 @@ use super::super::required;
 pub struct CloudIdentityGroups(rt::Node);
 rt::root!(CloudIdentityGroups, CloudIdentityGroupsConfig, R0 = required::parent);
 
-impl rt::Element for CloudIdentityGroups {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_identity_groups";
+impl Element for CloudIdentityGroups {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_identity_groups";
 }
 
 impl CloudIdentityGroups {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("groups").list().object::<CloudIdentityGroupsGroupsOutputReference>(),
-        rt::optional("id"),
-        rt::required("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("groups").list().object::<CloudIdentityGroupsGroupsOutputReference>(),
+		optional("id"),
+		required("parent"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudIdentityGroupsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudIdentityGroupsConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of Cloud Identity groups.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn groups(&self) -> rt::List<CloudIdentityGroupsGroupsOutputReference> { rt::get(self, "groups") }
+	/// List of Cloud Identity groups.
+	///
+	/// Computed.
+	#[inline]
+	pub fn groups(&self) -> List<CloudIdentityGroupsGroupsOutputReference> { get(self, "groups") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The resource name of the entity under which this Group resides in the Cloud Identity resource hierarchy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The resource name of the entity under which this Group resides in the Cloud Identity resource hierarchy.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudIdentityGroupsConfig<(R0,)> {
-    /// The resource name of the entity under which this Group resides in the Cloud Identity resource hierarchy.
-    ///
-    /// Must be of the form identitysources/{identity_source_id} for external-identity-mapped groups or
-    /// customers/{customer_id} for Google Groups.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdentityGroupsConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// The resource name of the entity under which this Group resides in the Cloud Identity resource hierarchy.
+	///
+	/// Must be of the form identitysources/{identity_source_id} for external-identity-mapped groups or
+	/// customers/{customer_id} for Google Groups.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> CloudIdentityGroupsConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> CloudIdentityGroupsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(CloudIdentityGroupsGroupsOutputReference);
 
 impl CloudIdentityGroupsGroupsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_group_keys").list().object::<CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference>(),
-        rt::optional("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("group_key").list().object::<CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference>(),
-        rt::optional("initial_group_config"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("parent"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_group_keys").list().object::<CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference>(),
+		optional("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		optional("group_key").list().object::<CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference>(),
+		optional("initial_group_config"),
+		optional("labels").map(),
+		optional("name"),
+		optional("parent"),
+		optional("update_time"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_group_keys(&self) -> rt::List<CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference> { rt::get(self, "additional_group_keys") }
+	#[inline]
+	pub fn additional_group_keys(&self) -> List<CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference> { get(self, "additional_group_keys") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
+	common::get_display_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn group_key(&self) -> List<CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference> { get(self, "group_key") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn group_key(&self) -> rt::List<CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference> { rt::get(self, "group_key") }
+	#[inline]
+	pub fn initial_group_config(&self) -> Token<String> { get(self, "initial_group_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn initial_group_config(&self) -> rt::Token<String> { rt::get(self, "initial_group_config") }
+	common::get_labels!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
-
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudIdentityGroupsGroupsList = rt::List<CloudIdentityGroupsGroupsOutputReference>;
-pub type CloudIdentityGroupsGroupsAdditionalGroupKeysList = rt::List<CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference>;
-pub type CloudIdentityGroupsGroupsGroupKeyList = rt::List<CloudIdentityGroupsGroupsGroupKeyOutputReference>;
+pub type CloudIdentityGroupsGroupsList = List<CloudIdentityGroupsGroupsOutputReference>;
+pub type CloudIdentityGroupsGroupsAdditionalGroupKeysList = List<CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference>;
+pub type CloudIdentityGroupsGroupsGroupKeyList = List<CloudIdentityGroupsGroupsGroupKeyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::cloud_identity_group::{
-    CloudIdentityGroupAdditionalGroupKeysOutputReference as CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference,
-    CloudIdentityGroupAdditionalGroupKeysOutputReference as CloudIdentityGroupsGroupsGroupKeyOutputReference,
+	CloudIdentityGroupAdditionalGroupKeysOutputReference as CloudIdentityGroupsGroupsAdditionalGroupKeysOutputReference,
+	CloudIdentityGroupAdditionalGroupKeysOutputReference as CloudIdentityGroupsGroupsGroupKeyOutputReference,
 };

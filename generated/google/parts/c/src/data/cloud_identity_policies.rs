@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_cloud_identity_policies` data source.
 ///
@@ -15,88 +16,76 @@ use ::terrabind::__v1 as rt;
 pub struct CloudIdentityPolicies(rt::Node);
 rt::root!(CloudIdentityPolicies, CloudIdentityPoliciesConfig);
 
-impl rt::Element for CloudIdentityPolicies {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_identity_policies";
+impl Element for CloudIdentityPolicies {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_identity_policies";
 }
 
 impl CloudIdentityPolicies {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::computed("policies").list().object::<CloudIdentityPoliciesPoliciesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		computed("policies").list().object::<CloudIdentityPoliciesPoliciesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudIdentityPoliciesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudIdentityPoliciesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Filter expression for listing policies, as documented in the Cloud Identity Policy API policies.list method
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Filter expression for listing policies, as documented in the Cloud Identity Policy API policies.list method
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// List of Cloud Identity policies that match the filter (or all policies if no filter is provided).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policies(&self) -> rt::List<CloudIdentityPoliciesPoliciesOutputReference> { rt::get(self, "policies") }
+	/// List of Cloud Identity policies that match the filter (or all policies if no filter is provided).
+	///
+	/// Computed.
+	#[inline]
+	pub fn policies(&self) -> List<CloudIdentityPoliciesPoliciesOutputReference> { get(self, "policies") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> CloudIdentityPoliciesConfig<S> {
-    /// Filter expression for listing policies, as documented in the Cloud Identity Policy API policies.list method
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Filter expression for listing policies, as documented in the Cloud Identity Policy API policies.list method
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(CloudIdentityPoliciesPoliciesOutputReference);
 
 impl CloudIdentityPoliciesPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("customer"),
-        rt::optional("name"),
-        rt::optional("policy_query").list().object::<CloudIdentityPoliciesPoliciesPolicyQueryOutputReference>(),
-        rt::optional("setting"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("customer"),
+		optional("name"),
+		optional("policy_query").list().object::<CloudIdentityPoliciesPoliciesPolicyQueryOutputReference>(),
+		optional("setting"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn customer(&self) -> rt::Token<String> { rt::get(self, "customer") }
+	#[inline]
+	pub fn customer(&self) -> Token<String> { get(self, "customer") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_query(&self) -> rt::List<CloudIdentityPoliciesPoliciesPolicyQueryOutputReference> { rt::get(self, "policy_query") }
+	#[inline]
+	pub fn policy_query(&self) -> List<CloudIdentityPoliciesPoliciesPolicyQueryOutputReference> { get(self, "policy_query") }
 
-    /// Optional.
-    #[inline]
-    pub fn setting(&self) -> rt::Token<String> { rt::get(self, "setting") }
+	#[inline]
+	pub fn setting(&self) -> Token<String> { get(self, "setting") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudIdentityPoliciesPoliciesList = rt::List<CloudIdentityPoliciesPoliciesOutputReference>;
-pub type CloudIdentityPoliciesPoliciesPolicyQueryList = rt::List<CloudIdentityPoliciesPoliciesPolicyQueryOutputReference>;
+pub type CloudIdentityPoliciesPoliciesList = List<CloudIdentityPoliciesPoliciesOutputReference>;
+pub type CloudIdentityPoliciesPoliciesPolicyQueryList = List<CloudIdentityPoliciesPoliciesPolicyQueryOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::cloud_identity_policy::CloudIdentityPolicyPolicyQueryOutputReference as CloudIdentityPoliciesPoliciesPolicyQueryOutputReference;
+// Equal shapes are one type.
+pub use super::cloud_identity_policy::{
+	CloudIdentityPolicyPolicyQueryOutputReference as CloudIdentityPoliciesPoliciesPolicyQueryOutputReference,
+};

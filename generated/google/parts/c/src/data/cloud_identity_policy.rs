@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_identity_policy` data source.
 ///
@@ -16,102 +16,91 @@ use super::super::required;
 pub struct CloudIdentityPolicy(rt::Node);
 rt::root!(CloudIdentityPolicy, CloudIdentityPolicyConfig, R0 = required::name);
 
-impl rt::Element for CloudIdentityPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_identity_policy";
+impl Element for CloudIdentityPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_identity_policy";
 }
 
 impl CloudIdentityPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("customer"),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::computed("policy_query").list().object::<CloudIdentityPolicyPolicyQueryOutputReference>(),
-        rt::computed("setting"),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("customer"),
+		optional("id"),
+		required("name"),
+		computed("policy_query").list().object::<CloudIdentityPolicyPolicyQueryOutputReference>(),
+		computed("setting"),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudIdentityPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudIdentityPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The customer that the policy belongs to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn customer(&self) -> rt::Token<String> { rt::get(self, "customer") }
+	/// The customer that the policy belongs to.
+	///
+	/// Computed.
+	#[inline]
+	pub fn customer(&self) -> Token<String> { get(self, "customer") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The resource name of the policy to retrieve.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the policy to retrieve.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The CEL query that defines which entities the policy applies to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_query(&self) -> rt::List<CloudIdentityPolicyPolicyQueryOutputReference> { rt::get(self, "policy_query") }
+	/// The CEL query that defines which entities the policy applies to.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_query(&self) -> List<CloudIdentityPolicyPolicyQueryOutputReference> { get(self, "policy_query") }
 
-    /// The setting configured by this policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn setting(&self) -> rt::Token<String> { rt::get(self, "setting") }
+	/// The setting configured by this policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn setting(&self) -> Token<String> { get(self, "setting") }
 
-    /// The type of the policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudIdentityPolicyConfig<(R0,)> {
-    /// The resource name of the policy to retrieve.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdentityPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The resource name of the policy to retrieve.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudIdentityPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudIdentityPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(CloudIdentityPolicyPolicyQueryOutputReference);
 
 impl CloudIdentityPolicyPolicyQueryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("group"),
-        rt::optional("org_unit"),
-        rt::optional("query"),
-        rt::optional("sort_order"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("group"),
+		optional("org_unit"),
+		optional("query"),
+		optional("sort_order"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Optional.
-    #[inline]
-    pub fn org_unit(&self) -> rt::Token<String> { rt::get(self, "org_unit") }
+	#[inline]
+	pub fn org_unit(&self) -> Token<String> { get(self, "org_unit") }
 
-    /// Optional.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// Optional.
-    #[inline]
-    pub fn sort_order(&self) -> rt::Token<rt::Number> { rt::get(self, "sort_order") }
+	#[inline]
+	pub fn sort_order(&self) -> Token<Number> { get(self, "sort_order") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudIdentityPolicyPolicyQueryList = rt::List<CloudIdentityPolicyPolicyQueryOutputReference>;
+pub type CloudIdentityPolicyPolicyQueryList = List<CloudIdentityPolicyPolicyQueryOutputReference>;

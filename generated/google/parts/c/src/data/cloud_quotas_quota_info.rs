@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_quotas_quota_info` data source.
 ///
@@ -16,182 +16,163 @@ use super::super::required;
 pub struct CloudQuotasQuotaInfo(rt::Node);
 rt::root!(CloudQuotasQuotaInfo, CloudQuotasQuotaInfoConfig, R0 = required::parent, R1 = required::quota_id, R2 = required::service);
 
-impl rt::Element for CloudQuotasQuotaInfo {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_quotas_quota_info";
+impl Element for CloudQuotasQuotaInfo {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_quotas_quota_info";
 }
 
 impl CloudQuotasQuotaInfo {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("container_type"),
-        rt::computed("dimensions").list(),
-        rt::computed("dimensions_infos").list().object::<CloudQuotasQuotaInfoDimensionsInfosOutputReference>(),
-        rt::optional("id"),
-        rt::computed("is_concurrent"),
-        rt::computed("is_fixed"),
-        rt::computed("is_precise"),
-        rt::computed("metric"),
-        rt::computed("metric_display_name"),
-        rt::computed("metric_unit"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::computed("quota_display_name"),
-        rt::required("quota_id"),
-        rt::computed("quota_increase_eligibility").list().object::<CloudQuotasQuotaInfoQuotaIncreaseEligibilityOutputReference>(),
-        rt::computed("refresh_interval"),
-        rt::required("service"),
-        rt::computed("service_request_quota_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("container_type"),
+		computed("dimensions").list(),
+		computed("dimensions_infos").list().object::<CloudQuotasQuotaInfoDimensionsInfosOutputReference>(),
+		optional("id"),
+		computed("is_concurrent"),
+		computed("is_fixed"),
+		computed("is_precise"),
+		computed("metric"),
+		computed("metric_display_name"),
+		computed("metric_unit"),
+		computed("name"),
+		required("parent"),
+		computed("quota_display_name"),
+		required("quota_id"),
+		computed("quota_increase_eligibility").list().object::<CloudQuotasQuotaInfoQuotaIncreaseEligibilityOutputReference>(),
+		computed("refresh_interval"),
+		required("service"),
+		computed("service_request_quota_uri"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudQuotasQuotaInfoConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudQuotasQuotaInfoConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn container_type(&self) -> rt::Token<String> { rt::get(self, "container_type") }
+	/// Computed.
+	#[inline]
+	pub fn container_type(&self) -> Token<String> { get(self, "container_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn dimensions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dimensions") }
+	/// Computed.
+	#[inline]
+	pub fn dimensions(&self) -> List<Token<String>> { get(self, "dimensions") }
 
-    /// Computed.
-    #[inline]
-    pub fn dimensions_infos(&self) -> rt::List<CloudQuotasQuotaInfoDimensionsInfosOutputReference> { rt::get(self, "dimensions_infos") }
+	/// Computed.
+	#[inline]
+	pub fn dimensions_infos(&self) -> List<CloudQuotasQuotaInfoDimensionsInfosOutputReference> { get(self, "dimensions_infos") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn is_concurrent(&self) -> rt::Token<bool> { rt::get(self, "is_concurrent") }
+	/// Computed.
+	#[inline]
+	pub fn is_concurrent(&self) -> Token<bool> { get(self, "is_concurrent") }
 
-    /// Computed.
-    #[inline]
-    pub fn is_fixed(&self) -> rt::Token<bool> { rt::get(self, "is_fixed") }
+	/// Computed.
+	#[inline]
+	pub fn is_fixed(&self) -> Token<bool> { get(self, "is_fixed") }
 
-    /// Computed.
-    #[inline]
-    pub fn is_precise(&self) -> rt::Token<bool> { rt::get(self, "is_precise") }
+	/// Computed.
+	#[inline]
+	pub fn is_precise(&self) -> Token<bool> { get(self, "is_precise") }
 
-    /// Computed.
-    #[inline]
-    pub fn metric(&self) -> rt::Token<String> { rt::get(self, "metric") }
+	/// Computed.
+	#[inline]
+	pub fn metric(&self) -> Token<String> { get(self, "metric") }
 
-    /// Computed.
-    #[inline]
-    pub fn metric_display_name(&self) -> rt::Token<String> { rt::get(self, "metric_display_name") }
+	/// Computed.
+	#[inline]
+	pub fn metric_display_name(&self) -> Token<String> { get(self, "metric_display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn metric_unit(&self) -> rt::Token<String> { rt::get(self, "metric_unit") }
+	/// Computed.
+	#[inline]
+	pub fn metric_unit(&self) -> Token<String> { get(self, "metric_unit") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Computed.
-    #[inline]
-    pub fn quota_display_name(&self) -> rt::Token<String> { rt::get(self, "quota_display_name") }
+	/// Computed.
+	#[inline]
+	pub fn quota_display_name(&self) -> Token<String> { get(self, "quota_display_name") }
 
-    /// Required.
-    #[inline]
-    pub fn quota_id(&self) -> rt::Token<String> { rt::get(self, "quota_id") }
+	#[inline]
+	pub fn quota_id(&self) -> Token<String> { get(self, "quota_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn quota_increase_eligibility(&self) -> rt::List<CloudQuotasQuotaInfoQuotaIncreaseEligibilityOutputReference> { rt::get(self, "quota_increase_eligibility") }
+	/// Computed.
+	#[inline]
+	pub fn quota_increase_eligibility(&self) -> List<CloudQuotasQuotaInfoQuotaIncreaseEligibilityOutputReference> { get(self, "quota_increase_eligibility") }
 
-    /// Computed.
-    #[inline]
-    pub fn refresh_interval(&self) -> rt::Token<String> { rt::get(self, "refresh_interval") }
+	/// Computed.
+	#[inline]
+	pub fn refresh_interval(&self) -> Token<String> { get(self, "refresh_interval") }
 
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	common::get_service!();
 
-    /// Computed.
-    #[inline]
-    pub fn service_request_quota_uri(&self) -> rt::Token<String> { rt::get(self, "service_request_quota_uri") }
+	/// Computed.
+	#[inline]
+	pub fn service_request_quota_uri(&self) -> Token<String> { get(self, "service_request_quota_uri") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudQuotasQuotaInfoConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> CloudQuotasQuotaInfoConfig<(rt::Given, R1, R2)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> CloudQuotasQuotaInfoConfig<(rt::Given, R1, R2)> { set(self, "parent", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn quota_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudQuotasQuotaInfoConfig<(R0, rt::Given, R2)> { rt::set(self, "quota_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn quota_id(self, value: impl Arg<Token<String>>) -> CloudQuotasQuotaInfoConfig<(R0, rt::Given, R2)> { set(self, "quota_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> CloudQuotasQuotaInfoConfig<(R0, R1, rt::Given)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> CloudQuotasQuotaInfoConfig<(R0, R1, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> CloudQuotasQuotaInfoConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(CloudQuotasQuotaInfoDimensionsInfosOutputReference);
 
 impl CloudQuotasQuotaInfoDimensionsInfosOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("applicable_locations").list(),
-        rt::optional("details").list().object::<CloudQuotasQuotaInfoDimensionsInfosDetailsOutputReference>(),
-        rt::optional("dimensions").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("applicable_locations").list(),
+		optional("details").list().object::<CloudQuotasQuotaInfoDimensionsInfosDetailsOutputReference>(),
+		optional("dimensions").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn applicable_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "applicable_locations") }
+	#[inline]
+	pub fn applicable_locations(&self) -> List<Token<String>> { get(self, "applicable_locations") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn details(&self) -> rt::List<CloudQuotasQuotaInfoDimensionsInfosDetailsOutputReference> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> List<CloudQuotasQuotaInfoDimensionsInfosDetailsOutputReference> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn dimensions(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "dimensions") }
+	#[inline]
+	pub fn dimensions(&self) -> Map<Token<String>> { get(self, "dimensions") }
 }
 
 rt::shape!(CloudQuotasQuotaInfoQuotaIncreaseEligibilityOutputReference);
 
 impl CloudQuotasQuotaInfoQuotaIncreaseEligibilityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ineligibility_reason"),
-        rt::optional("is_eligible"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ineligibility_reason"), optional("is_eligible")];
 
-    /// Optional.
-    #[inline]
-    pub fn ineligibility_reason(&self) -> rt::Token<String> { rt::get(self, "ineligibility_reason") }
+	#[inline]
+	pub fn ineligibility_reason(&self) -> Token<String> { get(self, "ineligibility_reason") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_eligible(&self) -> rt::Token<bool> { rt::get(self, "is_eligible") }
+	#[inline]
+	pub fn is_eligible(&self) -> Token<bool> { get(self, "is_eligible") }
 }
 
 rt::shape!(CloudQuotasQuotaInfoDimensionsInfosDetailsOutputReference);
 
 impl CloudQuotasQuotaInfoDimensionsInfosDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_value!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudQuotasQuotaInfoDimensionsInfosList = rt::List<CloudQuotasQuotaInfoDimensionsInfosOutputReference>;
-pub type CloudQuotasQuotaInfoQuotaIncreaseEligibilityList = rt::List<CloudQuotasQuotaInfoQuotaIncreaseEligibilityOutputReference>;
-pub type CloudQuotasQuotaInfoDimensionsInfosDetailsList = rt::List<CloudQuotasQuotaInfoDimensionsInfosDetailsOutputReference>;
+pub type CloudQuotasQuotaInfoDimensionsInfosList = List<CloudQuotasQuotaInfoDimensionsInfosOutputReference>;
+pub type CloudQuotasQuotaInfoQuotaIncreaseEligibilityList = List<CloudQuotasQuotaInfoQuotaIncreaseEligibilityOutputReference>;
+pub type CloudQuotasQuotaInfoDimensionsInfosDetailsList = List<CloudQuotasQuotaInfoDimensionsInfosDetailsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_quotas_quota_infos` data source.
 ///
@@ -16,154 +16,128 @@ use super::super::required;
 pub struct CloudQuotasQuotaInfos(rt::Node);
 rt::root!(CloudQuotasQuotaInfos, CloudQuotasQuotaInfosConfig, R0 = required::parent, R1 = required::service);
 
-impl rt::Element for CloudQuotasQuotaInfos {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_quotas_quota_infos";
+impl Element for CloudQuotasQuotaInfos {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_quotas_quota_infos";
 }
 
 impl CloudQuotasQuotaInfos {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("parent"),
-        rt::computed("quota_infos").list().object::<CloudQuotasQuotaInfosQuotaInfosOutputReference>(),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("parent"),
+		computed("quota_infos").list().object::<CloudQuotasQuotaInfosQuotaInfosOutputReference>(),
+		required("service"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudQuotasQuotaInfosConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudQuotasQuotaInfosConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Computed.
-    #[inline]
-    pub fn quota_infos(&self) -> rt::List<CloudQuotasQuotaInfosQuotaInfosOutputReference> { rt::get(self, "quota_infos") }
+	/// Computed.
+	#[inline]
+	pub fn quota_infos(&self) -> List<CloudQuotasQuotaInfosQuotaInfosOutputReference> { get(self, "quota_infos") }
 
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	common::get_service!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CloudQuotasQuotaInfosConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> CloudQuotasQuotaInfosConfig<(rt::Given, R1)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> CloudQuotasQuotaInfosConfig<(rt::Given, R1)> { set(self, "parent", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> CloudQuotasQuotaInfosConfig<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> CloudQuotasQuotaInfosConfig<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> CloudQuotasQuotaInfosConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(CloudQuotasQuotaInfosQuotaInfosOutputReference);
 
 impl CloudQuotasQuotaInfosQuotaInfosOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_type"),
-        rt::optional("dimensions").list(),
-        rt::optional("dimensions_infos").list().object::<CloudQuotasQuotaInfosQuotaInfosDimensionsInfosOutputReference>(),
-        rt::optional("is_concurrent"),
-        rt::optional("is_fixed"),
-        rt::optional("is_precise"),
-        rt::optional("metric"),
-        rt::optional("metric_display_name"),
-        rt::optional("metric_unit"),
-        rt::optional("name"),
-        rt::optional("quota_display_name"),
-        rt::optional("quota_id"),
-        rt::optional("quota_increase_eligibility").list().object::<CloudQuotasQuotaInfosQuotaInfosQuotaIncreaseEligibilityOutputReference>(),
-        rt::optional("refresh_interval"),
-        rt::optional("service"),
-        rt::optional("service_request_quota_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_type"),
+		optional("dimensions").list(),
+		optional("dimensions_infos").list().object::<CloudQuotasQuotaInfosQuotaInfosDimensionsInfosOutputReference>(),
+		optional("is_concurrent"),
+		optional("is_fixed"),
+		optional("is_precise"),
+		optional("metric"),
+		optional("metric_display_name"),
+		optional("metric_unit"),
+		optional("name"),
+		optional("quota_display_name"),
+		optional("quota_id"),
+		optional("quota_increase_eligibility").list().object::<CloudQuotasQuotaInfosQuotaInfosQuotaIncreaseEligibilityOutputReference>(),
+		optional("refresh_interval"),
+		optional("service"),
+		optional("service_request_quota_uri"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn container_type(&self) -> rt::Token<String> { rt::get(self, "container_type") }
+	#[inline]
+	pub fn container_type(&self) -> Token<String> { get(self, "container_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn dimensions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dimensions") }
+	#[inline]
+	pub fn dimensions(&self) -> List<Token<String>> { get(self, "dimensions") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dimensions_infos(&self) -> rt::List<CloudQuotasQuotaInfosQuotaInfosDimensionsInfosOutputReference> { rt::get(self, "dimensions_infos") }
+	#[inline]
+	pub fn dimensions_infos(&self) -> List<CloudQuotasQuotaInfosQuotaInfosDimensionsInfosOutputReference> { get(self, "dimensions_infos") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_concurrent(&self) -> rt::Token<bool> { rt::get(self, "is_concurrent") }
+	#[inline]
+	pub fn is_concurrent(&self) -> Token<bool> { get(self, "is_concurrent") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_fixed(&self) -> rt::Token<bool> { rt::get(self, "is_fixed") }
+	#[inline]
+	pub fn is_fixed(&self) -> Token<bool> { get(self, "is_fixed") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_precise(&self) -> rt::Token<bool> { rt::get(self, "is_precise") }
+	#[inline]
+	pub fn is_precise(&self) -> Token<bool> { get(self, "is_precise") }
 
-    /// Optional.
-    #[inline]
-    pub fn metric(&self) -> rt::Token<String> { rt::get(self, "metric") }
+	#[inline]
+	pub fn metric(&self) -> Token<String> { get(self, "metric") }
 
-    /// Optional.
-    #[inline]
-    pub fn metric_display_name(&self) -> rt::Token<String> { rt::get(self, "metric_display_name") }
+	#[inline]
+	pub fn metric_display_name(&self) -> Token<String> { get(self, "metric_display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn metric_unit(&self) -> rt::Token<String> { rt::get(self, "metric_unit") }
+	#[inline]
+	pub fn metric_unit(&self) -> Token<String> { get(self, "metric_unit") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn quota_display_name(&self) -> rt::Token<String> { rt::get(self, "quota_display_name") }
+	#[inline]
+	pub fn quota_display_name(&self) -> Token<String> { get(self, "quota_display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn quota_id(&self) -> rt::Token<String> { rt::get(self, "quota_id") }
+	#[inline]
+	pub fn quota_id(&self) -> Token<String> { get(self, "quota_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn quota_increase_eligibility(&self) -> rt::List<CloudQuotasQuotaInfosQuotaInfosQuotaIncreaseEligibilityOutputReference> { rt::get(self, "quota_increase_eligibility") }
+	#[inline]
+	pub fn quota_increase_eligibility(&self) -> List<CloudQuotasQuotaInfosQuotaInfosQuotaIncreaseEligibilityOutputReference> { get(self, "quota_increase_eligibility") }
 
-    /// Optional.
-    #[inline]
-    pub fn refresh_interval(&self) -> rt::Token<String> { rt::get(self, "refresh_interval") }
+	#[inline]
+	pub fn refresh_interval(&self) -> Token<String> { get(self, "refresh_interval") }
 
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	common::get_service!();
 
-    /// Optional.
-    #[inline]
-    pub fn service_request_quota_uri(&self) -> rt::Token<String> { rt::get(self, "service_request_quota_uri") }
+	#[inline]
+	pub fn service_request_quota_uri(&self) -> Token<String> { get(self, "service_request_quota_uri") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudQuotasQuotaInfosQuotaInfosList = rt::List<CloudQuotasQuotaInfosQuotaInfosOutputReference>;
-pub type CloudQuotasQuotaInfosQuotaInfosDimensionsInfosList = rt::List<CloudQuotasQuotaInfosQuotaInfosDimensionsInfosOutputReference>;
-pub type CloudQuotasQuotaInfosQuotaInfosQuotaIncreaseEligibilityList = rt::List<CloudQuotasQuotaInfosQuotaInfosQuotaIncreaseEligibilityOutputReference>;
-pub type CloudQuotasQuotaInfosQuotaInfosDimensionsInfosDetailsList = rt::List<CloudQuotasQuotaInfosQuotaInfosDimensionsInfosDetailsOutputReference>;
+pub type CloudQuotasQuotaInfosQuotaInfosList = List<CloudQuotasQuotaInfosQuotaInfosOutputReference>;
+pub type CloudQuotasQuotaInfosQuotaInfosDimensionsInfosList = List<CloudQuotasQuotaInfosQuotaInfosDimensionsInfosOutputReference>;
+pub type CloudQuotasQuotaInfosQuotaInfosQuotaIncreaseEligibilityList = List<CloudQuotasQuotaInfosQuotaInfosQuotaIncreaseEligibilityOutputReference>;
+pub type CloudQuotasQuotaInfosQuotaInfosDimensionsInfosDetailsList = List<CloudQuotasQuotaInfosQuotaInfosDimensionsInfosDetailsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_quotas_quota_info::{
-    CloudQuotasQuotaInfoDimensionsInfosOutputReference as CloudQuotasQuotaInfosQuotaInfosDimensionsInfosOutputReference,
-    CloudQuotasQuotaInfoQuotaIncreaseEligibilityOutputReference as CloudQuotasQuotaInfosQuotaInfosQuotaIncreaseEligibilityOutputReference,
-    CloudQuotasQuotaInfoDimensionsInfosDetailsOutputReference as CloudQuotasQuotaInfosQuotaInfosDimensionsInfosDetailsOutputReference,
+	CloudQuotasQuotaInfoDimensionsInfosOutputReference as CloudQuotasQuotaInfosQuotaInfosDimensionsInfosOutputReference,
+	CloudQuotasQuotaInfoQuotaIncreaseEligibilityOutputReference as CloudQuotasQuotaInfosQuotaInfosQuotaIncreaseEligibilityOutputReference,
+	CloudQuotasQuotaInfoDimensionsInfosDetailsOutputReference as CloudQuotasQuotaInfosQuotaInfosDimensionsInfosDetailsOutputReference,
 };

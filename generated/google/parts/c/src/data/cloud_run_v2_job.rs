@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_run_v2_job` data source.
 ///
@@ -16,561 +16,490 @@ use super::super::required;
 pub struct CloudRunV2Job(rt::Node);
 rt::root!(CloudRunV2Job, CloudRunV2JobConfig, R0 = required::name);
 
-impl rt::Element for CloudRunV2Job {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_run_v2_job";
+impl Element for CloudRunV2Job {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_run_v2_job";
 }
 
 impl CloudRunV2Job {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("annotations").map(),
-        rt::computed("binary_authorization").list().object::<CloudRunV2JobBinaryAuthorizationOutputReference>(),
-        rt::computed("client"),
-        rt::computed("client_version"),
-        rt::computed("conditions").list().object::<CloudRunV2JobConditionsOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("creator"),
-        rt::computed("delete_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("execution_count"),
-        rt::computed("expire_time"),
-        rt::computed("generation"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::computed("last_modifier"),
-        rt::computed("latest_created_execution").list().object::<CloudRunV2JobLatestCreatedExecutionOutputReference>(),
-        rt::computed("launch_stage"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::computed("observed_generation"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("template").list().object::<CloudRunV2JobTemplateOutputReference>(),
-        rt::computed("terminal_condition").list().object::<CloudRunV2JobConditionsOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("annotations").map(),
+		computed("binary_authorization").list().object::<CloudRunV2JobBinaryAuthorizationOutputReference>(),
+		computed("client"),
+		computed("client_version"),
+		computed("conditions").list().object::<CloudRunV2JobConditionsOutputReference>(),
+		computed("create_time"),
+		computed("creator"),
+		computed("delete_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("execution_count"),
+		computed("expire_time"),
+		computed("generation"),
+		optional("id"),
+		computed("labels").map(),
+		computed("last_modifier"),
+		computed("latest_created_execution").list().object::<CloudRunV2JobLatestCreatedExecutionOutputReference>(),
+		computed("launch_stage"),
+		optional("location"),
+		required("name"),
+		computed("observed_generation"),
+		optional("project"),
+		computed("reconciling"),
+		computed("template").list().object::<CloudRunV2JobTemplateOutputReference>(),
+		computed("terminal_condition").list().object::<CloudRunV2JobConditionsOutputReference>(),
+		computed("terraform_labels").map(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudRunV2JobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudRunV2JobConfig>) -> Self { declare(stack, id, build) }
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected on new resources. All system annotations
-    /// in v1 now have a corresponding field in v2 Job.
-    ///
-    /// This field follows Kubernetes annotations' namespacing, limits, and rules.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected on new resources. All system annotations
+	/// in v1 now have a corresponding field in v2 Job.
+	///
+	/// This field follows Kubernetes annotations' namespacing, limits, and rules.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Settings for the Binary Authorization feature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn binary_authorization(&self) -> rt::List<CloudRunV2JobBinaryAuthorizationOutputReference> { rt::get(self, "binary_authorization") }
+	/// Settings for the Binary Authorization feature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn binary_authorization(&self) -> List<CloudRunV2JobBinaryAuthorizationOutputReference> { get(self, "binary_authorization") }
 
-    /// Arbitrary identifier for the API client.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client(&self) -> rt::Token<String> { rt::get(self, "client") }
+	/// Arbitrary identifier for the API client.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client(&self) -> Token<String> { get(self, "client") }
 
-    /// Arbitrary version identifier for the API client.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_version(&self) -> rt::Token<String> { rt::get(self, "client_version") }
+	/// Arbitrary version identifier for the API client.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_version(&self) -> Token<String> { get(self, "client_version") }
 
-    /// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
-    /// case the Job does not reach its desired state. See comments in reconciling for additional information on 'reconciliation'
-    /// process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<CloudRunV2JobConditionsOutputReference> { rt::get(self, "conditions") }
+	/// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
+	/// case the Job does not reach its desired state. See comments in reconciling for additional information on 'reconciliation'
+	/// process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn conditions(&self) -> List<CloudRunV2JobConditionsOutputReference> { get(self, "conditions") }
 
-    /// The creation time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Email address of the authenticated creator.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator(&self) -> rt::Token<String> { rt::get(self, "creator") }
+	/// Email address of the authenticated creator.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator(&self) -> Token<String> { get(self, "creator") }
 
-    /// The deletion time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The deletion time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the job. Defaults to true. When a'terraform destroy' or 'terraform
-    /// apply' would delete the job, the command will fail if this field is not set to false in Terraform state.
-    /// When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy' that
-    /// would delete the job will fail. When the field is set to false, deleting the job is allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the job. Defaults to true. When a'terraform destroy' or 'terraform
+	/// apply' would delete the job, the command will fail if this field is not set to false in Terraform state.
+	/// When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy' that
+	/// would delete the job will fail. When the field is set to false, deleting the job is allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
+	/// during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
-    /// during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Number of executions created for this job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn execution_count(&self) -> Token<Number> { get(self, "execution_count") }
 
-    /// Number of executions created for this job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn execution_count(&self) -> rt::Token<rt::Number> { rt::get(self, "execution_count") }
+	/// For a deleted resource, the time after which it will be permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// For a deleted resource, the time after which it will be permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// A number that monotonically increases every time the user modifies the desired state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<String> { get(self, "generation") }
 
-    /// A number that monotonically increases every time the user modifies the desired state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<String> { rt::get(self, "generation") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
+	/// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
+	/// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
+	/// or <https://cloud.google.com/run/docs/configuring/labels>.
+	///
+	/// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
+	/// corresponding field in v2 Job.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
-    /// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
-    /// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
-    /// or <https://cloud.google.com/run/docs/configuring/labels>.
-    ///
-    /// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
-    /// corresponding field in v2 Job.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Email address of the last authenticated modifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modifier(&self) -> Token<String> { get(self, "last_modifier") }
 
-    /// Email address of the last authenticated modifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modifier(&self) -> rt::Token<String> { rt::get(self, "last_modifier") }
+	/// Name of the last created execution.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_created_execution(&self) -> List<CloudRunV2JobLatestCreatedExecutionOutputReference> { get(self, "latest_created_execution") }
 
-    /// Name of the last created execution.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_created_execution(&self) -> rt::List<CloudRunV2JobLatestCreatedExecutionOutputReference> { rt::get(self, "latest_created_execution") }
+	/// The launch stage as defined by [Google Cloud Platform Launch
+	/// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
+	/// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
+	/// preview features in that stage. On read (or output), describes whether the resource uses preview features.
+	///
+	/// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
+	/// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn launch_stage(&self) -> Token<String> { get(self, "launch_stage") }
 
-    /// The launch stage as defined by [Google Cloud Platform Launch
-    /// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
-    /// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
-    /// preview features in that stage. On read (or output), describes whether the resource uses preview features.
-    ///
-    /// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
-    /// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn launch_stage(&self) -> rt::Token<String> { rt::get(self, "launch_stage") }
+	/// The location of the cloud run job
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the cloud run job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the Job.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the Job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The generation of this Job. See comments in reconciling for additional information on reconciliation process
+	/// in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn observed_generation(&self) -> Token<String> { get(self, "observed_generation") }
 
-    /// The generation of this Job. See comments in reconciling for additional information on reconciliation process
-    /// in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn observed_generation(&self) -> rt::Token<String> { rt::get(self, "observed_generation") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Returns true if the Job is currently being acted upon by the system to bring it into the desired state.
+	///
+	/// When a new Job is created, or an existing one is updated, Cloud Run will asynchronously perform all
+	/// necessary steps to bring the Job to the desired state. This process is called reconciliation. While
+	/// reconciliation is in process, observedGeneration and latest_succeeded_execution, will have transient values
+	/// that might mismatch the intended state: Once reconciliation is over (and this field is false), there are two
+	/// possible outcomes: reconciliation succeeded and the state matches the Job, or there was an error, and
+	/// reconciliation failed. This state can be found in terminalCondition.state.
+	///
+	/// If reconciliation succeeded, the following fields will match: observedGeneration and generation,
+	/// latest_succeeded_execution and latestCreatedExecution.
+	///
+	/// If reconciliation failed, observedGeneration and latest_succeeded_execution will have the state of the last
+	/// succeeded execution or empty for newly created Job. Additional information on the failure can be found in
+	/// terminalCondition and conditions
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Returns true if the Job is currently being acted upon by the system to bring it into the desired state.
-    ///
-    /// When a new Job is created, or an existing one is updated, Cloud Run will asynchronously perform all
-    /// necessary steps to bring the Job to the desired state. This process is called reconciliation. While
-    /// reconciliation is in process, observedGeneration and latest_succeeded_execution, will have transient values
-    /// that might mismatch the intended state: Once reconciliation is over (and this field is false), there are two
-    /// possible outcomes: reconciliation succeeded and the state matches the Job, or there was an error, and
-    /// reconciliation failed. This state can be found in terminalCondition.state.
-    ///
-    /// If reconciliation succeeded, the following fields will match: observedGeneration and generation,
-    /// latest_succeeded_execution and latestCreatedExecution.
-    ///
-    /// If reconciliation failed, observedGeneration and latest_succeeded_execution will have the state of the last
-    /// succeeded execution or empty for newly created Job. Additional information on the failure can be found in
-    /// terminalCondition and conditions
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// The template used to create executions for this Job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn template(&self) -> List<CloudRunV2JobTemplateOutputReference> { get(self, "template") }
 
-    /// The template used to create executions for this Job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn template(&self) -> rt::List<CloudRunV2JobTemplateOutputReference> { rt::get(self, "template") }
+	/// The Condition of this Job, containing its readiness status, and detailed error information in case it did
+	/// not reach the desired state
+	///
+	/// Computed.
+	#[inline]
+	pub fn terminal_condition(&self) -> List<CloudRunV2JobConditionsOutputReference> { get(self, "terminal_condition") }
 
-    /// The Condition of this Job, containing its readiness status, and detailed error information in case it did
-    /// not reach the desired state
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terminal_condition(&self) -> rt::List<CloudRunV2JobConditionsOutputReference> { rt::get(self, "terminal_condition") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Server assigned unique identifier for the Execution. The value is a UUID4 string and guaranteed to remain
+	/// unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Server assigned unique identifier for the Execution. The value is a UUID4 string and guaranteed to remain
-    /// unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudRunV2JobConfig<(R0,)> {
-    /// Name of the Job.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the Job.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2JobConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2JobConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The location of the cloud run job
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the cloud run job
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 rt::shape!(CloudRunV2JobTemplateOutputReference);
 
 impl CloudRunV2JobTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("labels").map(),
-        rt::optional("parallelism"),
-        rt::optional("task_count"),
-        rt::optional("template").list().object::<CloudRunV2JobTemplateTemplateOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("labels").map(),
+		optional("parallelism"),
+		optional("task_count"),
+		optional("template").list().object::<CloudRunV2JobTemplateTemplateOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn parallelism(&self) -> rt::Token<rt::Number> { rt::get(self, "parallelism") }
+	#[inline]
+	pub fn parallelism(&self) -> Token<Number> { get(self, "parallelism") }
 
-    /// Optional.
-    #[inline]
-    pub fn task_count(&self) -> rt::Token<rt::Number> { rt::get(self, "task_count") }
+	#[inline]
+	pub fn task_count(&self) -> Token<Number> { get(self, "task_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn template(&self) -> rt::List<CloudRunV2JobTemplateTemplateOutputReference> { rt::get(self, "template") }
+	#[inline]
+	pub fn template(&self) -> List<CloudRunV2JobTemplateTemplateOutputReference> { get(self, "template") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateOutputReference);
 
 impl CloudRunV2JobTemplateTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("containers").list().object::<CloudRunV2JobTemplateTemplateContainersOutputReference>(),
-        rt::optional("encryption_key"),
-        rt::optional("execution_environment"),
-        rt::optional("gpu_zonal_redundancy_disabled"),
-        rt::optional("max_retries"),
-        rt::optional("node_selector").list().object::<CloudRunV2JobTemplateTemplateNodeSelectorOutputReference>(),
-        rt::optional("service_account"),
-        rt::optional("timeout"),
-        rt::optional("volumes").list().object::<CloudRunV2JobTemplateTemplateVolumesOutputReference>(),
-        rt::optional("vpc_access").list().object::<CloudRunV2JobTemplateTemplateVpcAccessOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("containers").list().object::<CloudRunV2JobTemplateTemplateContainersOutputReference>(),
+		optional("encryption_key"),
+		optional("execution_environment"),
+		optional("gpu_zonal_redundancy_disabled"),
+		optional("max_retries"),
+		optional("node_selector").list().object::<CloudRunV2JobTemplateTemplateNodeSelectorOutputReference>(),
+		optional("service_account"),
+		optional("timeout"),
+		optional("volumes").list().object::<CloudRunV2JobTemplateTemplateVolumesOutputReference>(),
+		optional("vpc_access").list().object::<CloudRunV2JobTemplateTemplateVpcAccessOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn containers(&self) -> rt::List<CloudRunV2JobTemplateTemplateContainersOutputReference> { rt::get(self, "containers") }
+	#[inline]
+	pub fn containers(&self) -> List<CloudRunV2JobTemplateTemplateContainersOutputReference> { get(self, "containers") }
 
-    /// Optional.
-    #[inline]
-    pub fn encryption_key(&self) -> rt::Token<String> { rt::get(self, "encryption_key") }
+	#[inline]
+	pub fn encryption_key(&self) -> Token<String> { get(self, "encryption_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn execution_environment(&self) -> rt::Token<String> { rt::get(self, "execution_environment") }
+	#[inline]
+	pub fn execution_environment(&self) -> Token<String> { get(self, "execution_environment") }
 
-    /// Optional.
-    #[inline]
-    pub fn gpu_zonal_redundancy_disabled(&self) -> rt::Token<bool> { rt::get(self, "gpu_zonal_redundancy_disabled") }
+	#[inline]
+	pub fn gpu_zonal_redundancy_disabled(&self) -> Token<bool> { get(self, "gpu_zonal_redundancy_disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_retries(&self) -> rt::Token<rt::Number> { rt::get(self, "max_retries") }
+	#[inline]
+	pub fn max_retries(&self) -> Token<Number> { get(self, "max_retries") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_selector(&self) -> rt::List<CloudRunV2JobTemplateTemplateNodeSelectorOutputReference> { rt::get(self, "node_selector") }
+	#[inline]
+	pub fn node_selector(&self) -> List<CloudRunV2JobTemplateTemplateNodeSelectorOutputReference> { get(self, "node_selector") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	common::get_service_account!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<CloudRunV2JobTemplateTemplateVolumesOutputReference> { rt::get(self, "volumes") }
+	#[inline]
+	pub fn volumes(&self) -> List<CloudRunV2JobTemplateTemplateVolumesOutputReference> { get(self, "volumes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vpc_access(&self) -> rt::List<CloudRunV2JobTemplateTemplateVpcAccessOutputReference> { rt::get(self, "vpc_access") }
+	#[inline]
+	pub fn vpc_access(&self) -> List<CloudRunV2JobTemplateTemplateVpcAccessOutputReference> { get(self, "vpc_access") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateContainersOutputReference);
 
 impl CloudRunV2JobTemplateTemplateContainersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("command").list(),
-        rt::optional("depends_on").list(),
-        rt::optional("env").set().object::<CloudRunV2JobTemplateTemplateContainersEnvOutputReference>(),
-        rt::optional("image"),
-        rt::optional("name"),
-        rt::optional("ports").list().object::<CloudRunV2JobTemplateTemplateContainersPortsOutputReference>(),
-        rt::optional("resources").list().object::<CloudRunV2JobTemplateTemplateContainersResourcesOutputReference>(),
-        rt::optional("startup_probe").list().object::<CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference>(),
-        rt::optional("volume_mounts").list().object::<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference>(),
-        rt::optional("working_dir"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("command").list(),
+		optional("depends_on").list(),
+		optional("env").set().object::<CloudRunV2JobTemplateTemplateContainersEnvOutputReference>(),
+		optional("image"),
+		optional("name"),
+		optional("ports").list().object::<CloudRunV2JobTemplateTemplateContainersPortsOutputReference>(),
+		optional("resources").list().object::<CloudRunV2JobTemplateTemplateContainersResourcesOutputReference>(),
+		optional("startup_probe").list().object::<CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference>(),
+		optional("volume_mounts").list().object::<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference>(),
+		optional("working_dir"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// Optional.
-    #[inline]
-    pub fn depends_on(&self) -> rt::List<rt::Token<String>> { rt::get(self, "depends_on") }
+	#[inline]
+	pub fn depends_on(&self) -> List<Token<String>> { get(self, "depends_on") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn env(&self) -> rt::List<CloudRunV2JobTemplateTemplateContainersEnvOutputReference> { rt::get(self, "env") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn env(&self) -> List<CloudRunV2JobTemplateTemplateContainersEnvOutputReference> { get(self, "env") }
 
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	common::get_image!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn ports(&self) -> List<CloudRunV2JobTemplateTemplateContainersPortsOutputReference> { get(self, "ports") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ports(&self) -> rt::List<CloudRunV2JobTemplateTemplateContainersPortsOutputReference> { rt::get(self, "ports") }
+	#[inline]
+	pub fn resources(&self) -> List<CloudRunV2JobTemplateTemplateContainersResourcesOutputReference> { get(self, "resources") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resources(&self) -> rt::List<CloudRunV2JobTemplateTemplateContainersResourcesOutputReference> { rt::get(self, "resources") }
+	#[inline]
+	pub fn startup_probe(&self) -> List<CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference> { get(self, "startup_probe") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn startup_probe(&self) -> rt::List<CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference> { rt::get(self, "startup_probe") }
+	#[inline]
+	pub fn volume_mounts(&self) -> List<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference> { get(self, "volume_mounts") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_mounts(&self) -> rt::List<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference> { rt::get(self, "volume_mounts") }
-
-    /// Optional.
-    #[inline]
-    pub fn working_dir(&self) -> rt::Token<String> { rt::get(self, "working_dir") }
+	#[inline]
+	pub fn working_dir(&self) -> Token<String> { get(self, "working_dir") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateVolumesOutputReference);
 
 impl CloudRunV2JobTemplateTemplateVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_sql_instance").list().object::<CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference>(),
-        rt::optional("empty_dir").list().object::<CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference>(),
-        rt::optional("gcs").list().object::<CloudRunV2JobTemplateTemplateVolumesGcsOutputReference>(),
-        rt::optional("name"),
-        rt::optional("nfs").list().object::<CloudRunV2JobTemplateTemplateVolumesNfsOutputReference>(),
-        rt::optional("secret").list().object::<CloudRunV2JobTemplateTemplateVolumesSecretOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_sql_instance").list().object::<CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference>(),
+		optional("empty_dir").list().object::<CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference>(),
+		optional("gcs").list().object::<CloudRunV2JobTemplateTemplateVolumesGcsOutputReference>(),
+		optional("name"),
+		optional("nfs").list().object::<CloudRunV2JobTemplateTemplateVolumesNfsOutputReference>(),
+		optional("secret").list().object::<CloudRunV2JobTemplateTemplateVolumesSecretOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_sql_instance(&self) -> rt::List<CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference> { rt::get(self, "cloud_sql_instance") }
+	#[inline]
+	pub fn cloud_sql_instance(&self) -> List<CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference> { get(self, "cloud_sql_instance") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn empty_dir(&self) -> rt::List<CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference> { rt::get(self, "empty_dir") }
+	#[inline]
+	pub fn empty_dir(&self) -> List<CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference> { get(self, "empty_dir") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gcs(&self) -> rt::List<CloudRunV2JobTemplateTemplateVolumesGcsOutputReference> { rt::get(self, "gcs") }
+	#[inline]
+	pub fn gcs(&self) -> List<CloudRunV2JobTemplateTemplateVolumesGcsOutputReference> { get(self, "gcs") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn nfs(&self) -> rt::List<CloudRunV2JobTemplateTemplateVolumesNfsOutputReference> { rt::get(self, "nfs") }
+	#[inline]
+	pub fn nfs(&self) -> List<CloudRunV2JobTemplateTemplateVolumesNfsOutputReference> { get(self, "nfs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret(&self) -> rt::List<CloudRunV2JobTemplateTemplateVolumesSecretOutputReference> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> List<CloudRunV2JobTemplateTemplateVolumesSecretOutputReference> { get(self, "secret") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudRunV2JobBinaryAuthorizationList = rt::List<CloudRunV2JobBinaryAuthorizationOutputReference>;
-pub type CloudRunV2JobConditionsList = rt::List<CloudRunV2JobConditionsOutputReference>;
-pub type CloudRunV2JobLatestCreatedExecutionList = rt::List<CloudRunV2JobLatestCreatedExecutionOutputReference>;
-pub type CloudRunV2JobTemplateList = rt::List<CloudRunV2JobTemplateOutputReference>;
-pub type CloudRunV2JobTerminalConditionList = rt::List<CloudRunV2JobTerminalConditionOutputReference>;
-pub type CloudRunV2JobTemplateTemplateList = rt::List<CloudRunV2JobTemplateTemplateOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersList = rt::List<CloudRunV2JobTemplateTemplateContainersOutputReference>;
-pub type CloudRunV2JobTemplateTemplateNodeSelectorList = rt::List<CloudRunV2JobTemplateTemplateNodeSelectorOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVolumesList = rt::List<CloudRunV2JobTemplateTemplateVolumesOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVpcAccessList = rt::List<CloudRunV2JobTemplateTemplateVpcAccessOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersEnvList = rt::List<CloudRunV2JobTemplateTemplateContainersEnvOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersPortsList = rt::List<CloudRunV2JobTemplateTemplateContainersPortsOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersResourcesList = rt::List<CloudRunV2JobTemplateTemplateContainersResourcesOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersStartupProbeList = rt::List<CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersVolumeMountsList = rt::List<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceList = rt::List<CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVolumesEmptyDirList = rt::List<CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVolumesGcsList = rt::List<CloudRunV2JobTemplateTemplateVolumesGcsOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVolumesNfsList = rt::List<CloudRunV2JobTemplateTemplateVolumesNfsOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVolumesSecretList = rt::List<CloudRunV2JobTemplateTemplateVolumesSecretOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesList = rt::List<CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersEnvValueSourceList = rt::List<CloudRunV2JobTemplateTemplateContainersEnvValueSourceOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersStartupProbeGrpcList = rt::List<CloudRunV2JobTemplateTemplateContainersStartupProbeGrpcOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetList = rt::List<CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersStartupProbeTcpSocketList = rt::List<CloudRunV2JobTemplateTemplateContainersStartupProbeTcpSocketOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVolumesSecretItemsList = rt::List<CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefList = rt::List<CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersList = rt::List<CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference>;
+pub type CloudRunV2JobBinaryAuthorizationList = List<CloudRunV2JobBinaryAuthorizationOutputReference>;
+pub type CloudRunV2JobConditionsList = List<CloudRunV2JobConditionsOutputReference>;
+pub type CloudRunV2JobLatestCreatedExecutionList = List<CloudRunV2JobLatestCreatedExecutionOutputReference>;
+pub type CloudRunV2JobTemplateList = List<CloudRunV2JobTemplateOutputReference>;
+pub type CloudRunV2JobTerminalConditionList = List<CloudRunV2JobTerminalConditionOutputReference>;
+pub type CloudRunV2JobTemplateTemplateList = List<CloudRunV2JobTemplateTemplateOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersList = List<CloudRunV2JobTemplateTemplateContainersOutputReference>;
+pub type CloudRunV2JobTemplateTemplateNodeSelectorList = List<CloudRunV2JobTemplateTemplateNodeSelectorOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVolumesList = List<CloudRunV2JobTemplateTemplateVolumesOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVpcAccessList = List<CloudRunV2JobTemplateTemplateVpcAccessOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersEnvList = List<CloudRunV2JobTemplateTemplateContainersEnvOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersPortsList = List<CloudRunV2JobTemplateTemplateContainersPortsOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersResourcesList = List<CloudRunV2JobTemplateTemplateContainersResourcesOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersStartupProbeList = List<CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersVolumeMountsList = List<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceList = List<CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVolumesEmptyDirList = List<CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVolumesGcsList = List<CloudRunV2JobTemplateTemplateVolumesGcsOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVolumesNfsList = List<CloudRunV2JobTemplateTemplateVolumesNfsOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVolumesSecretList = List<CloudRunV2JobTemplateTemplateVolumesSecretOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesList = List<CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersEnvValueSourceList = List<CloudRunV2JobTemplateTemplateContainersEnvValueSourceOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersStartupProbeGrpcList = List<CloudRunV2JobTemplateTemplateContainersStartupProbeGrpcOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetList = List<CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersStartupProbeTcpSocketList = List<CloudRunV2JobTemplateTemplateContainersStartupProbeTcpSocketOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVolumesSecretItemsList = List<CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefList = List<CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersList = List<CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::cloud_run_v2_job::{
-    CloudRunV2JobBinaryAuthorizationOutputReference,
-    CloudRunV2JobConditionsOutputReference,
-    CloudRunV2JobLatestCreatedExecutionOutputReference,
-    CloudRunV2JobConditionsOutputReference as CloudRunV2JobTerminalConditionOutputReference,
-    CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference,
+	CloudRunV2JobBinaryAuthorizationOutputReference,
+	CloudRunV2JobConditionsOutputReference,
+	CloudRunV2JobLatestCreatedExecutionOutputReference,
+	CloudRunV2JobConditionsOutputReference as CloudRunV2JobTerminalConditionOutputReference,
+	CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference,
 };
 pub use super::super::resource::cloud_run_v2_service::{
-    CloudRunV2ServiceTemplateContainersPortsOutputReference as CloudRunV2JobTemplateTemplateContainersPortsOutputReference,
-    CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference as CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference,
-    CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference as CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeTcpSocketOutputReference,
+	CloudRunV2ServiceTemplateContainersPortsOutputReference as CloudRunV2JobTemplateTemplateContainersPortsOutputReference,
+	CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference as CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference,
+	CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference as CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeTcpSocketOutputReference,
 };
-pub use super::super::resource::cloud_run_v2_worker_pool::CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference as CloudRunV2JobTemplateTemplateContainersResourcesOutputReference;
+pub use super::super::resource::cloud_run_v2_worker_pool::{
+	CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference as CloudRunV2JobTemplateTemplateContainersResourcesOutputReference,
+};
 pub use super::cloud_run_v2_service::{
-    CloudRunV2ServiceTemplateNodeSelectorOutputReference as CloudRunV2JobTemplateTemplateNodeSelectorOutputReference,
-    CloudRunV2ServiceTemplateVpcAccessOutputReference as CloudRunV2JobTemplateTemplateVpcAccessOutputReference,
-    CloudRunV2ServiceTemplateContainersEnvOutputReference as CloudRunV2JobTemplateTemplateContainersEnvOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference,
-    CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference as CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference,
-    CloudRunV2ServiceTemplateVolumesGcsOutputReference as CloudRunV2JobTemplateTemplateVolumesGcsOutputReference,
-    CloudRunV2ServiceTemplateVolumesNfsOutputReference as CloudRunV2JobTemplateTemplateVolumesNfsOutputReference,
-    CloudRunV2ServiceTemplateVolumesSecretOutputReference as CloudRunV2JobTemplateTemplateVolumesSecretOutputReference,
-    CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference as CloudRunV2JobTemplateTemplateContainersEnvValueSourceOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetOutputReference,
-    CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference as CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference,
-    CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference as CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
+	CloudRunV2ServiceTemplateNodeSelectorOutputReference as CloudRunV2JobTemplateTemplateNodeSelectorOutputReference,
+	CloudRunV2ServiceTemplateVpcAccessOutputReference as CloudRunV2JobTemplateTemplateVpcAccessOutputReference,
+	CloudRunV2ServiceTemplateContainersEnvOutputReference as CloudRunV2JobTemplateTemplateContainersEnvOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference,
+	CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference as CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference,
+	CloudRunV2ServiceTemplateVolumesGcsOutputReference as CloudRunV2JobTemplateTemplateVolumesGcsOutputReference,
+	CloudRunV2ServiceTemplateVolumesNfsOutputReference as CloudRunV2JobTemplateTemplateVolumesNfsOutputReference,
+	CloudRunV2ServiceTemplateVolumesSecretOutputReference as CloudRunV2JobTemplateTemplateVolumesSecretOutputReference,
+	CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference as CloudRunV2JobTemplateTemplateContainersEnvValueSourceOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetOutputReference,
+	CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference as CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference,
+	CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference as CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_run_v2_service` data source.
 ///
@@ -16,1067 +16,901 @@ use super::super::required;
 pub struct CloudRunV2Service(rt::Node);
 rt::root!(CloudRunV2Service, CloudRunV2ServiceConfig, R0 = required::name);
 
-impl rt::Element for CloudRunV2Service {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_run_v2_service";
+impl Element for CloudRunV2Service {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_run_v2_service";
 }
 
 impl CloudRunV2Service {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("annotations").map(),
-        rt::computed("binary_authorization").list().object::<CloudRunV2ServiceBinaryAuthorizationOutputReference>(),
-        rt::computed("build_config").list().object::<CloudRunV2ServiceBuildConfigOutputReference>(),
-        rt::computed("client"),
-        rt::computed("client_version"),
-        rt::computed("conditions").list().object::<CloudRunV2ServiceConditionsOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("creator"),
-        rt::computed("custom_audiences").list(),
-        rt::computed("default_uri_disabled"),
-        rt::computed("delete_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("expire_time"),
-        rt::computed("generation"),
-        rt::computed("iap_enabled"),
-        rt::optional("id"),
-        rt::computed("ingress"),
-        rt::computed("invoker_iam_disabled"),
-        rt::computed("labels").map(),
-        rt::computed("last_modifier"),
-        rt::computed("latest_created_revision"),
-        rt::computed("latest_ready_revision"),
-        rt::computed("launch_stage"),
-        rt::optional("location"),
-        rt::computed("multi_region_settings").list().object::<CloudRunV2ServiceMultiRegionSettingsOutputReference>(),
-        rt::required("name"),
-        rt::computed("observed_generation"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("scaling").list().object::<CloudRunV2ServiceScalingOutputReference>(),
-        rt::computed("template").list().object::<CloudRunV2ServiceTemplateOutputReference>(),
-        rt::computed("terminal_condition").list().object::<CloudRunV2ServiceConditionsOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("traffic").list().object::<CloudRunV2ServiceTrafficOutputReference>(),
-        rt::computed("traffic_statuses").list().object::<CloudRunV2ServiceTrafficStatusesOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("uri"),
-        rt::computed("urls").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("annotations").map(),
+		computed("binary_authorization").list().object::<CloudRunV2ServiceBinaryAuthorizationOutputReference>(),
+		computed("build_config").list().object::<CloudRunV2ServiceBuildConfigOutputReference>(),
+		computed("client"),
+		computed("client_version"),
+		computed("conditions").list().object::<CloudRunV2ServiceConditionsOutputReference>(),
+		computed("create_time"),
+		computed("creator"),
+		computed("custom_audiences").list(),
+		computed("default_uri_disabled"),
+		computed("delete_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("expire_time"),
+		computed("generation"),
+		computed("iap_enabled"),
+		optional("id"),
+		computed("ingress"),
+		computed("invoker_iam_disabled"),
+		computed("labels").map(),
+		computed("last_modifier"),
+		computed("latest_created_revision"),
+		computed("latest_ready_revision"),
+		computed("launch_stage"),
+		optional("location"),
+		computed("multi_region_settings").list().object::<CloudRunV2ServiceMultiRegionSettingsOutputReference>(),
+		required("name"),
+		computed("observed_generation"),
+		optional("project"),
+		computed("reconciling"),
+		computed("scaling").list().object::<CloudRunV2ServiceScalingOutputReference>(),
+		computed("template").list().object::<CloudRunV2ServiceTemplateOutputReference>(),
+		computed("terminal_condition").list().object::<CloudRunV2ServiceConditionsOutputReference>(),
+		computed("terraform_labels").map(),
+		computed("traffic").list().object::<CloudRunV2ServiceTrafficOutputReference>(),
+		computed("traffic_statuses").list().object::<CloudRunV2ServiceTrafficStatusesOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		computed("uri"),
+		computed("urls").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudRunV2ServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudRunV2ServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected in new resources. All system annotations
-    /// in v1 now have a corresponding field in v2 Service.
-    ///
-    /// This field follows Kubernetes annotations' namespacing, limits, and rules.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected in new resources. All system annotations
+	/// in v1 now have a corresponding field in v2 Service.
+	///
+	/// This field follows Kubernetes annotations' namespacing, limits, and rules.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Settings for the Binary Authorization feature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn binary_authorization(&self) -> rt::List<CloudRunV2ServiceBinaryAuthorizationOutputReference> { rt::get(self, "binary_authorization") }
+	/// Settings for the Binary Authorization feature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn binary_authorization(&self) -> List<CloudRunV2ServiceBinaryAuthorizationOutputReference> { get(self, "binary_authorization") }
 
-    /// Configuration for building a Cloud Run function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build_config(&self) -> rt::List<CloudRunV2ServiceBuildConfigOutputReference> { rt::get(self, "build_config") }
+	/// Configuration for building a Cloud Run function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn build_config(&self) -> List<CloudRunV2ServiceBuildConfigOutputReference> { get(self, "build_config") }
 
-    /// Arbitrary identifier for the API client.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client(&self) -> rt::Token<String> { rt::get(self, "client") }
+	/// Arbitrary identifier for the API client.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client(&self) -> Token<String> { get(self, "client") }
 
-    /// Arbitrary version identifier for the API client.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_version(&self) -> rt::Token<String> { rt::get(self, "client_version") }
+	/// Arbitrary version identifier for the API client.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_version(&self) -> Token<String> { get(self, "client_version") }
 
-    /// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
-    /// case the Service does not reach its Serving state. See comments in reconciling for additional information on
-    /// reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<CloudRunV2ServiceConditionsOutputReference> { rt::get(self, "conditions") }
+	/// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
+	/// case the Service does not reach its Serving state. See comments in reconciling for additional information on
+	/// reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn conditions(&self) -> List<CloudRunV2ServiceConditionsOutputReference> { get(self, "conditions") }
 
-    /// The creation time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Email address of the authenticated creator.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator(&self) -> rt::Token<String> { rt::get(self, "creator") }
+	/// Email address of the authenticated creator.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator(&self) -> Token<String> { get(self, "creator") }
 
-    /// One or more custom audiences that you want this service to support. Specify each custom audience as the full
-    /// URL in a string. The custom audiences are encoded in the token and used to authenticate requests. For more
-    /// information, see <https://cloud.google.com/run/docs/configuring/custom-audiences>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn custom_audiences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_audiences") }
+	/// One or more custom audiences that you want this service to support. Specify each custom audience as the full
+	/// URL in a string. The custom audiences are encoded in the token and used to authenticate requests. For more
+	/// information, see <https://cloud.google.com/run/docs/configuring/custom-audiences>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn custom_audiences(&self) -> List<Token<String>> { get(self, "custom_audiences") }
 
-    /// Disables public resolution of the default URI of this service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_uri_disabled(&self) -> rt::Token<bool> { rt::get(self, "default_uri_disabled") }
+	/// Disables public resolution of the default URI of this service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_uri_disabled(&self) -> Token<bool> { get(self, "default_uri_disabled") }
 
-    /// The deletion time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The deletion time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the service. Defaults to true. When a'terraform destroy'
-    /// or 'terraform apply' would delete the service, the command will fail if this field is not set to false in
-    /// Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
-    /// destroy' that would delete the service will fail. When the field is set to false, deleting the service is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the service. Defaults to true. When a'terraform destroy'
+	/// or 'terraform apply' would delete the service, the command will fail if this field is not set to false in
+	/// Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
+	/// destroy' that would delete the service will fail. When the field is set to false, deleting the service is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// User-provided description of the Service. This field currently has a 512-character limit.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description of the Service. This field currently has a 512-character limit.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
+	/// during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
-    /// during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For a deleted resource, the time after which it will be permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// For a deleted resource, the time after which it will be permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// A number that monotonically increases every time the user modifies the desired state. Please note that
+	/// unlike v1, this is an int64 value. As with most Google APIs, its JSON representation will be a string
+	/// instead of an integer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<String> { get(self, "generation") }
 
-    /// A number that monotonically increases every time the user modifies the desired state. Please note that
-    /// unlike v1, this is an int64 value. As with most Google APIs, its JSON representation will be a string
-    /// instead of an integer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<String> { rt::get(self, "generation") }
+	/// Used to enable/disable IAP for the cloud-run service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn iap_enabled(&self) -> Token<bool> { get(self, "iap_enabled") }
 
-    /// Used to enable/disable IAP for the cloud-run service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn iap_enabled(&self) -> rt::Token<bool> { rt::get(self, "iap_enabled") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Provides the ingress settings for this Service. On output, returns the currently observed ingress settings,
+	/// or INGRESS_TRAFFIC_UNSPECIFIED if no revision is active. Possible values: \["INGRESS_TRAFFIC_ALL", "INGRESS_TRAFFIC_INTERNAL_ONLY", "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn ingress(&self) -> Token<String> { get(self, "ingress") }
 
-    /// Provides the ingress settings for this Service. On output, returns the currently observed ingress settings,
-    /// or INGRESS_TRAFFIC_UNSPECIFIED if no revision is active. Possible values: \["INGRESS_TRAFFIC_ALL", "INGRESS_TRAFFIC_INTERNAL_ONLY", "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ingress(&self) -> rt::Token<String> { rt::get(self, "ingress") }
+	/// Disables IAM permission check for run.routes.invoke for callers of this service. For more information, visit <https://cloud.google.com/run/docs/securing/managing-access#invoker_check>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn invoker_iam_disabled(&self) -> Token<bool> { get(self, "invoker_iam_disabled") }
 
-    /// Disables IAM permission check for run.routes.invoke for callers of this service. For more information, visit <https://cloud.google.com/run/docs/securing/managing-access#invoker_check>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn invoker_iam_disabled(&self) -> rt::Token<bool> { rt::get(self, "invoker_iam_disabled") }
+	/// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
+	/// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
+	/// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
+	/// or <https://cloud.google.com/run/docs/configuring/labels>.
+	///
+	/// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
+	/// corresponding field in v2 Service.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
-    /// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
-    /// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
-    /// or <https://cloud.google.com/run/docs/configuring/labels>.
-    ///
-    /// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
-    /// corresponding field in v2 Service.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Email address of the last authenticated modifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modifier(&self) -> Token<String> { get(self, "last_modifier") }
 
-    /// Email address of the last authenticated modifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modifier(&self) -> rt::Token<String> { rt::get(self, "last_modifier") }
+	/// Name of the last created revision. See comments in reconciling for additional information on reconciliation
+	/// process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_created_revision(&self) -> Token<String> { get(self, "latest_created_revision") }
 
-    /// Name of the last created revision. See comments in reconciling for additional information on reconciliation
-    /// process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_created_revision(&self) -> rt::Token<String> { rt::get(self, "latest_created_revision") }
+	/// Name of the latest revision that is serving traffic. See comments in reconciling for additional information
+	/// on reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_ready_revision(&self) -> Token<String> { get(self, "latest_ready_revision") }
 
-    /// Name of the latest revision that is serving traffic. See comments in reconciling for additional information
-    /// on reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_ready_revision(&self) -> rt::Token<String> { rt::get(self, "latest_ready_revision") }
+	/// The launch stage as defined by [Google Cloud Platform Launch
+	/// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
+	/// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
+	/// preview features in that stage. On read (or output), describes whether the resource uses preview features.
+	///
+	/// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
+	/// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn launch_stage(&self) -> Token<String> { get(self, "launch_stage") }
 
-    /// The launch stage as defined by [Google Cloud Platform Launch
-    /// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
-    /// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
-    /// preview features in that stage. On read (or output), describes whether the resource uses preview features.
-    ///
-    /// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
-    /// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn launch_stage(&self) -> rt::Token<String> { rt::get(self, "launch_stage") }
+	/// The location of the cloud run service
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the cloud run service
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Settings for creating a Multi-Region Service. Make sure to use region = 'global' when using them. For more
+	/// information, visit <https://cloud.google.com/run/docs/multiple-regions#deploy>
+	///
+	/// Computed.
+	#[inline]
+	pub fn multi_region_settings(&self) -> List<CloudRunV2ServiceMultiRegionSettingsOutputReference> { get(self, "multi_region_settings") }
 
-    /// Settings for creating a Multi-Region Service. Make sure to use region = 'global' when using them. For more
-    /// information, visit <https://cloud.google.com/run/docs/multiple-regions#deploy>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn multi_region_settings(&self) -> rt::List<CloudRunV2ServiceMultiRegionSettingsOutputReference> { rt::get(self, "multi_region_settings") }
+	/// Name of the Service.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the Service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The generation of this Service currently serving traffic. See comments in reconciling for additional
+	/// information on reconciliation process in Cloud Run. Please note that unlike v1, this is an int64 value. As
+	/// with most Google APIs, its JSON representation will be a string instead of an integer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn observed_generation(&self) -> Token<String> { get(self, "observed_generation") }
 
-    /// The generation of this Service currently serving traffic. See comments in reconciling for additional
-    /// information on reconciliation process in Cloud Run. Please note that unlike v1, this is an int64 value. As
-    /// with most Google APIs, its JSON representation will be a string instead of an integer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn observed_generation(&self) -> rt::Token<String> { rt::get(self, "observed_generation") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Returns true if the Service is currently being acted upon by the system to bring it into the desired state.
+	///
+	/// When a new Service is created, or an existing one is updated, Cloud Run will asynchronously perform all
+	/// necessary steps to bring the Service to the desired serving state. This process is called reconciliation.
+	/// While reconciliation is in process, observedGeneration, latest_ready_revison, trafficStatuses, and uri will
+	/// have transient values that might mismatch the intended state: Once reconciliation is over (and this field is
+	/// false), there are two possible outcomes: reconciliation succeeded and the serving state matches the Service,
+	/// or there was an error, and reconciliation failed. This state can be found in terminalCondition.state.
+	///
+	/// If reconciliation succeeded, the following fields will match: traffic and trafficStatuses,
+	/// observedGeneration and generation, latestReadyRevision and latestCreatedRevision.
+	///
+	/// If reconciliation failed, trafficStatuses, observedGeneration, and latestReadyRevision will have the state
+	/// of the last serving revision, or empty for newly created Services. Additional information on the failure can
+	/// be found in terminalCondition and conditions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Returns true if the Service is currently being acted upon by the system to bring it into the desired state.
-    ///
-    /// When a new Service is created, or an existing one is updated, Cloud Run will asynchronously perform all
-    /// necessary steps to bring the Service to the desired serving state. This process is called reconciliation.
-    /// While reconciliation is in process, observedGeneration, latest_ready_revison, trafficStatuses, and uri will
-    /// have transient values that might mismatch the intended state: Once reconciliation is over (and this field is
-    /// false), there are two possible outcomes: reconciliation succeeded and the serving state matches the Service,
-    /// or there was an error, and reconciliation failed. This state can be found in terminalCondition.state.
-    ///
-    /// If reconciliation succeeded, the following fields will match: traffic and trafficStatuses,
-    /// observedGeneration and generation, latestReadyRevision and latestCreatedRevision.
-    ///
-    /// If reconciliation failed, trafficStatuses, observedGeneration, and latestReadyRevision will have the state
-    /// of the last serving revision, or empty for newly created Services. Additional information on the failure can
-    /// be found in terminalCondition and conditions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Scaling settings that apply to the whole service
+	///
+	/// Computed.
+	#[inline]
+	pub fn scaling(&self) -> List<CloudRunV2ServiceScalingOutputReference> { get(self, "scaling") }
 
-    /// Scaling settings that apply to the whole service
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scaling(&self) -> rt::List<CloudRunV2ServiceScalingOutputReference> { rt::get(self, "scaling") }
+	/// The template used to create revisions for this Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn template(&self) -> List<CloudRunV2ServiceTemplateOutputReference> { get(self, "template") }
 
-    /// The template used to create revisions for this Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn template(&self) -> rt::List<CloudRunV2ServiceTemplateOutputReference> { rt::get(self, "template") }
+	/// The Condition of this Service, containing its readiness status, and detailed error information in case it
+	/// did not reach a serving state. See comments in reconciling for additional information on reconciliation
+	/// process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terminal_condition(&self) -> List<CloudRunV2ServiceConditionsOutputReference> { get(self, "terminal_condition") }
 
-    /// The Condition of this Service, containing its readiness status, and detailed error information in case it
-    /// did not reach a serving state. See comments in reconciling for additional information on reconciliation
-    /// process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terminal_condition(&self) -> rt::List<CloudRunV2ServiceConditionsOutputReference> { rt::get(self, "terminal_condition") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Specifies how to distribute traffic over a collection of Revisions belonging to the Service. If traffic is
+	/// empty or not provided, defaults to 100% traffic to the latest Ready Revision.
+	///
+	/// Computed.
+	#[inline]
+	pub fn traffic(&self) -> List<CloudRunV2ServiceTrafficOutputReference> { get(self, "traffic") }
 
-    /// Specifies how to distribute traffic over a collection of Revisions belonging to the Service. If traffic is
-    /// empty or not provided, defaults to 100% traffic to the latest Ready Revision.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn traffic(&self) -> rt::List<CloudRunV2ServiceTrafficOutputReference> { rt::get(self, "traffic") }
+	/// Detailed status information for corresponding traffic targets. See comments in reconciling for additional
+	/// information on reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn traffic_statuses(&self) -> List<CloudRunV2ServiceTrafficStatusesOutputReference> { get(self, "traffic_statuses") }
 
-    /// Detailed status information for corresponding traffic targets. See comments in reconciling for additional
-    /// information on reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn traffic_statuses(&self) -> rt::List<CloudRunV2ServiceTrafficStatusesOutputReference> { rt::get(self, "traffic_statuses") }
+	/// Server assigned unique identifier for the trigger. The value is a UUID4 string and guaranteed to remain
+	/// unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Server assigned unique identifier for the trigger. The value is a UUID4 string and guaranteed to remain
-    /// unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The main URI in which this Service is serving traffic.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 
-    /// The main URI in which this Service is serving traffic.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
-
-    /// All URLs serving traffic for this Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "urls") }
+	/// All URLs serving traffic for this Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn urls(&self) -> List<Token<String>> { get(self, "urls") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudRunV2ServiceConfig<(R0,)> {
-    /// Name of the Service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the Service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2ServiceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The location of the cloud run service
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the cloud run service
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 rt::shape!(CloudRunV2ServiceBuildConfigOutputReference);
 
 impl CloudRunV2ServiceBuildConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base_image"),
-        rt::optional("enable_automatic_updates"),
-        rt::optional("environment_variables").map(),
-        rt::optional("function_target"),
-        rt::optional("image_uri"),
-        rt::optional("name"),
-        rt::optional("service_account"),
-        rt::optional("source_location"),
-        rt::optional("worker_pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base_image"),
+		optional("enable_automatic_updates"),
+		optional("environment_variables").map(),
+		optional("function_target"),
+		optional("image_uri"),
+		optional("name"),
+		optional("service_account"),
+		optional("source_location"),
+		optional("worker_pool"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn base_image(&self) -> rt::Token<String> { rt::get(self, "base_image") }
+	#[inline]
+	pub fn base_image(&self) -> Token<String> { get(self, "base_image") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_automatic_updates(&self) -> rt::Token<bool> { rt::get(self, "enable_automatic_updates") }
+	#[inline]
+	pub fn enable_automatic_updates(&self) -> Token<bool> { get(self, "enable_automatic_updates") }
 
-    /// Optional.
-    #[inline]
-    pub fn environment_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "environment_variables") }
+	#[inline]
+	pub fn environment_variables(&self) -> Map<Token<String>> { get(self, "environment_variables") }
 
-    /// Optional.
-    #[inline]
-    pub fn function_target(&self) -> rt::Token<String> { rt::get(self, "function_target") }
+	#[inline]
+	pub fn function_target(&self) -> Token<String> { get(self, "function_target") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_uri(&self) -> rt::Token<String> { rt::get(self, "image_uri") }
+	#[inline]
+	pub fn image_uri(&self) -> Token<String> { get(self, "image_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_service_account!();
 
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	#[inline]
+	pub fn source_location(&self) -> Token<String> { get(self, "source_location") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_location(&self) -> rt::Token<String> { rt::get(self, "source_location") }
-
-    /// Optional.
-    #[inline]
-    pub fn worker_pool(&self) -> rt::Token<String> { rt::get(self, "worker_pool") }
+	#[inline]
+	pub fn worker_pool(&self) -> Token<String> { get(self, "worker_pool") }
 }
 
 rt::shape!(CloudRunV2ServiceMultiRegionSettingsOutputReference);
 
 impl CloudRunV2ServiceMultiRegionSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("multi_region_id"),
-        rt::optional("regions").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("multi_region_id"), optional("regions").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn multi_region_id(&self) -> rt::Token<String> { rt::get(self, "multi_region_id") }
+	#[inline]
+	pub fn multi_region_id(&self) -> Token<String> { get(self, "multi_region_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "regions") }
+	#[inline]
+	pub fn regions(&self) -> List<Token<String>> { get(self, "regions") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateOutputReference);
 
 impl CloudRunV2ServiceTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("containers").list().object::<CloudRunV2ServiceTemplateContainersOutputReference>(),
-        rt::optional("encryption_key"),
-        rt::optional("execution_environment"),
-        rt::optional("gpu_zonal_redundancy_disabled"),
-        rt::optional("health_check_disabled"),
-        rt::optional("labels").map(),
-        rt::optional("max_instance_request_concurrency"),
-        rt::optional("node_selector").list().object::<CloudRunV2ServiceTemplateNodeSelectorOutputReference>(),
-        rt::optional("revision"),
-        rt::optional("scaling").list().object::<CloudRunV2ServiceTemplateScalingOutputReference>(),
-        rt::optional("service_account"),
-        rt::optional("session_affinity"),
-        rt::optional("timeout"),
-        rt::optional("volumes").list().object::<CloudRunV2ServiceTemplateVolumesOutputReference>(),
-        rt::optional("vpc_access").list().object::<CloudRunV2ServiceTemplateVpcAccessOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("containers").list().object::<CloudRunV2ServiceTemplateContainersOutputReference>(),
+		optional("encryption_key"),
+		optional("execution_environment"),
+		optional("gpu_zonal_redundancy_disabled"),
+		optional("health_check_disabled"),
+		optional("labels").map(),
+		optional("max_instance_request_concurrency"),
+		optional("node_selector").list().object::<CloudRunV2ServiceTemplateNodeSelectorOutputReference>(),
+		optional("revision"),
+		optional("scaling").list().object::<CloudRunV2ServiceTemplateScalingOutputReference>(),
+		optional("service_account"),
+		optional("session_affinity"),
+		optional("timeout"),
+		optional("volumes").list().object::<CloudRunV2ServiceTemplateVolumesOutputReference>(),
+		optional("vpc_access").list().object::<CloudRunV2ServiceTemplateVpcAccessOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn containers(&self) -> rt::List<CloudRunV2ServiceTemplateContainersOutputReference> { rt::get(self, "containers") }
+	#[inline]
+	pub fn containers(&self) -> List<CloudRunV2ServiceTemplateContainersOutputReference> { get(self, "containers") }
 
-    /// Optional.
-    #[inline]
-    pub fn encryption_key(&self) -> rt::Token<String> { rt::get(self, "encryption_key") }
+	#[inline]
+	pub fn encryption_key(&self) -> Token<String> { get(self, "encryption_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn execution_environment(&self) -> rt::Token<String> { rt::get(self, "execution_environment") }
+	#[inline]
+	pub fn execution_environment(&self) -> Token<String> { get(self, "execution_environment") }
 
-    /// Optional.
-    #[inline]
-    pub fn gpu_zonal_redundancy_disabled(&self) -> rt::Token<bool> { rt::get(self, "gpu_zonal_redundancy_disabled") }
+	#[inline]
+	pub fn gpu_zonal_redundancy_disabled(&self) -> Token<bool> { get(self, "gpu_zonal_redundancy_disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn health_check_disabled(&self) -> rt::Token<bool> { rt::get(self, "health_check_disabled") }
+	#[inline]
+	pub fn health_check_disabled(&self) -> Token<bool> { get(self, "health_check_disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn max_instance_request_concurrency(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instance_request_concurrency") }
+	#[inline]
+	pub fn max_instance_request_concurrency(&self) -> Token<Number> { get(self, "max_instance_request_concurrency") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_selector(&self) -> rt::List<CloudRunV2ServiceTemplateNodeSelectorOutputReference> { rt::get(self, "node_selector") }
+	#[inline]
+	pub fn node_selector(&self) -> List<CloudRunV2ServiceTemplateNodeSelectorOutputReference> { get(self, "node_selector") }
 
-    /// Optional.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn scaling(&self) -> rt::List<CloudRunV2ServiceTemplateScalingOutputReference> { rt::get(self, "scaling") }
+	#[inline]
+	pub fn scaling(&self) -> List<CloudRunV2ServiceTemplateScalingOutputReference> { get(self, "scaling") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	common::get_service_account!();
 
-    /// Optional.
-    #[inline]
-    pub fn session_affinity(&self) -> rt::Token<bool> { rt::get(self, "session_affinity") }
+	#[inline]
+	pub fn session_affinity(&self) -> Token<bool> { get(self, "session_affinity") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<CloudRunV2ServiceTemplateVolumesOutputReference> { rt::get(self, "volumes") }
+	#[inline]
+	pub fn volumes(&self) -> List<CloudRunV2ServiceTemplateVolumesOutputReference> { get(self, "volumes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vpc_access(&self) -> rt::List<CloudRunV2ServiceTemplateVpcAccessOutputReference> { rt::get(self, "vpc_access") }
+	#[inline]
+	pub fn vpc_access(&self) -> List<CloudRunV2ServiceTemplateVpcAccessOutputReference> { get(self, "vpc_access") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersOutputReference);
 
 impl CloudRunV2ServiceTemplateContainersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("base_image_uri"),
-        rt::optional("build_info").list().object::<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference>(),
-        rt::optional("command").list(),
-        rt::optional("depends_on").list(),
-        rt::optional("env").set().object::<CloudRunV2ServiceTemplateContainersEnvOutputReference>(),
-        rt::optional("image"),
-        rt::optional("liveness_probe").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference>(),
-        rt::optional("name"),
-        rt::optional("ports").list().object::<CloudRunV2ServiceTemplateContainersPortsOutputReference>(),
-        rt::optional("readiness_probe").list().object::<CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference>(),
-        rt::optional("resources").list().object::<CloudRunV2ServiceTemplateContainersResourcesOutputReference>(),
-        rt::optional("startup_probe").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference>(),
-        rt::optional("volume_mounts").list().object::<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference>(),
-        rt::optional("working_dir"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("base_image_uri"),
+		optional("build_info").list().object::<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference>(),
+		optional("command").list(),
+		optional("depends_on").list(),
+		optional("env").set().object::<CloudRunV2ServiceTemplateContainersEnvOutputReference>(),
+		optional("image"),
+		optional("liveness_probe").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference>(),
+		optional("name"),
+		optional("ports").list().object::<CloudRunV2ServiceTemplateContainersPortsOutputReference>(),
+		optional("readiness_probe").list().object::<CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference>(),
+		optional("resources").list().object::<CloudRunV2ServiceTemplateContainersResourcesOutputReference>(),
+		optional("startup_probe").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference>(),
+		optional("volume_mounts").list().object::<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference>(),
+		optional("working_dir"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Optional.
-    #[inline]
-    pub fn base_image_uri(&self) -> rt::Token<String> { rt::get(self, "base_image_uri") }
+	#[inline]
+	pub fn base_image_uri(&self) -> Token<String> { get(self, "base_image_uri") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn build_info(&self) -> rt::List<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference> { rt::get(self, "build_info") }
+	#[inline]
+	pub fn build_info(&self) -> List<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference> { get(self, "build_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// Optional.
-    #[inline]
-    pub fn depends_on(&self) -> rt::List<rt::Token<String>> { rt::get(self, "depends_on") }
+	#[inline]
+	pub fn depends_on(&self) -> List<Token<String>> { get(self, "depends_on") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn env(&self) -> rt::List<CloudRunV2ServiceTemplateContainersEnvOutputReference> { rt::get(self, "env") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn env(&self) -> List<CloudRunV2ServiceTemplateContainersEnvOutputReference> { get(self, "env") }
 
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	common::get_image!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn liveness_probe(&self) -> rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference> { rt::get(self, "liveness_probe") }
+	#[inline]
+	pub fn liveness_probe(&self) -> List<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference> { get(self, "liveness_probe") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ports(&self) -> rt::List<CloudRunV2ServiceTemplateContainersPortsOutputReference> { rt::get(self, "ports") }
+	#[inline]
+	pub fn ports(&self) -> List<CloudRunV2ServiceTemplateContainersPortsOutputReference> { get(self, "ports") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn readiness_probe(&self) -> rt::List<CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference> { rt::get(self, "readiness_probe") }
+	#[inline]
+	pub fn readiness_probe(&self) -> List<CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference> { get(self, "readiness_probe") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resources(&self) -> rt::List<CloudRunV2ServiceTemplateContainersResourcesOutputReference> { rt::get(self, "resources") }
+	#[inline]
+	pub fn resources(&self) -> List<CloudRunV2ServiceTemplateContainersResourcesOutputReference> { get(self, "resources") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn startup_probe(&self) -> rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference> { rt::get(self, "startup_probe") }
+	#[inline]
+	pub fn startup_probe(&self) -> List<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference> { get(self, "startup_probe") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_mounts(&self) -> rt::List<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference> { rt::get(self, "volume_mounts") }
+	#[inline]
+	pub fn volume_mounts(&self) -> List<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference> { get(self, "volume_mounts") }
 
-    /// Optional.
-    #[inline]
-    pub fn working_dir(&self) -> rt::Token<String> { rt::get(self, "working_dir") }
+	#[inline]
+	pub fn working_dir(&self) -> Token<String> { get(self, "working_dir") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateNodeSelectorOutputReference);
 
 impl CloudRunV2ServiceTemplateNodeSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("accelerator")];
+	const TABLE: &[rt::Member] = &[optional("accelerator")];
 
-    /// Optional.
-    #[inline]
-    pub fn accelerator(&self) -> rt::Token<String> { rt::get(self, "accelerator") }
+	#[inline]
+	pub fn accelerator(&self) -> Token<String> { get(self, "accelerator") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesOutputReference);
 
 impl CloudRunV2ServiceTemplateVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_sql_instance").list().object::<CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference>(),
-        rt::optional("empty_dir").list().object::<CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference>(),
-        rt::optional("gcs").list().object::<CloudRunV2ServiceTemplateVolumesGcsOutputReference>(),
-        rt::optional("name"),
-        rt::optional("nfs").list().object::<CloudRunV2ServiceTemplateVolumesNfsOutputReference>(),
-        rt::optional("secret").list().object::<CloudRunV2ServiceTemplateVolumesSecretOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_sql_instance").list().object::<CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference>(),
+		optional("empty_dir").list().object::<CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference>(),
+		optional("gcs").list().object::<CloudRunV2ServiceTemplateVolumesGcsOutputReference>(),
+		optional("name"),
+		optional("nfs").list().object::<CloudRunV2ServiceTemplateVolumesNfsOutputReference>(),
+		optional("secret").list().object::<CloudRunV2ServiceTemplateVolumesSecretOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_sql_instance(&self) -> rt::List<CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference> { rt::get(self, "cloud_sql_instance") }
+	#[inline]
+	pub fn cloud_sql_instance(&self) -> List<CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference> { get(self, "cloud_sql_instance") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn empty_dir(&self) -> rt::List<CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference> { rt::get(self, "empty_dir") }
+	#[inline]
+	pub fn empty_dir(&self) -> List<CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference> { get(self, "empty_dir") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gcs(&self) -> rt::List<CloudRunV2ServiceTemplateVolumesGcsOutputReference> { rt::get(self, "gcs") }
+	#[inline]
+	pub fn gcs(&self) -> List<CloudRunV2ServiceTemplateVolumesGcsOutputReference> { get(self, "gcs") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn nfs(&self) -> rt::List<CloudRunV2ServiceTemplateVolumesNfsOutputReference> { rt::get(self, "nfs") }
+	#[inline]
+	pub fn nfs(&self) -> List<CloudRunV2ServiceTemplateVolumesNfsOutputReference> { get(self, "nfs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret(&self) -> rt::List<CloudRunV2ServiceTemplateVolumesSecretOutputReference> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> List<CloudRunV2ServiceTemplateVolumesSecretOutputReference> { get(self, "secret") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVpcAccessOutputReference);
 
 impl CloudRunV2ServiceTemplateVpcAccessOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connector"),
-        rt::optional("egress"),
-        rt::optional("network_interfaces").list().object::<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connector"),
+		optional("egress"),
+		optional("network_interfaces").list().object::<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn connector(&self) -> rt::Token<String> { rt::get(self, "connector") }
+	#[inline]
+	pub fn connector(&self) -> Token<String> { get(self, "connector") }
 
-    /// Optional.
-    #[inline]
-    pub fn egress(&self) -> rt::Token<String> { rt::get(self, "egress") }
+	#[inline]
+	pub fn egress(&self) -> Token<String> { get(self, "egress") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_interfaces(&self) -> rt::List<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference> { rt::get(self, "network_interfaces") }
+	#[inline]
+	pub fn network_interfaces(&self) -> List<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference> { get(self, "network_interfaces") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersEnvOutputReference);
 
 impl CloudRunV2ServiceTemplateContainersEnvOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("value"),
-        rt::optional("value_source").list().object::<CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("value"),
+		optional("value_source").list().object::<CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_value!();
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn value_source(&self) -> rt::List<CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference> { rt::get(self, "value_source") }
+	#[inline]
+	pub fn value_source(&self) -> List<CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference> { get(self, "value_source") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference);
 
 impl CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("failure_threshold"),
-        rt::optional("grpc").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>(),
-        rt::optional("http_get").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference>(),
-        rt::optional("initial_delay_seconds"),
-        rt::optional("period_seconds"),
-        rt::optional("tcp_socket").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference>(),
-        rt::optional("timeout_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("failure_threshold"),
+		optional("grpc").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>(),
+		optional("http_get").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference>(),
+		optional("initial_delay_seconds"),
+		optional("period_seconds"),
+		optional("tcp_socket").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference>(),
+		optional("timeout_seconds"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn grpc(&self) -> rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference> { rt::get(self, "grpc") }
+	#[inline]
+	pub fn grpc(&self) -> List<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference> { get(self, "grpc") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_get(&self) -> rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference> { rt::get(self, "http_get") }
+	#[inline]
+	pub fn http_get(&self) -> List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference> { get(self, "http_get") }
 
-    /// Optional.
-    #[inline]
-    pub fn initial_delay_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_seconds") }
+	#[inline]
+	pub fn initial_delay_seconds(&self) -> Token<Number> { get(self, "initial_delay_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tcp_socket(&self) -> rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference> { rt::get(self, "tcp_socket") }
+	#[inline]
+	pub fn tcp_socket(&self) -> List<CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference> { get(self, "tcp_socket") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference);
 
 impl CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("failure_threshold"),
-        rt::optional("grpc").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>(),
-        rt::optional("http_get").list().object::<CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference>(),
-        rt::optional("period_seconds"),
-        rt::optional("success_threshold"),
-        rt::optional("timeout_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("failure_threshold"),
+		optional("grpc").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>(),
+		optional("http_get").list().object::<CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference>(),
+		optional("period_seconds"),
+		optional("success_threshold"),
+		optional("timeout_seconds"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn grpc(&self) -> rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference> { rt::get(self, "grpc") }
+	#[inline]
+	pub fn grpc(&self) -> List<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference> { get(self, "grpc") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_get(&self) -> rt::List<CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference> { rt::get(self, "http_get") }
+	#[inline]
+	pub fn http_get(&self) -> List<CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference> { get(self, "http_get") }
 
-    /// Optional.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn success_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "success_threshold") }
+	#[inline]
+	pub fn success_threshold(&self) -> Token<Number> { get(self, "success_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference);
 
 impl CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mount_path"),
-        rt::optional("name"),
-        rt::optional("sub_path"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("mount_path"), optional("name"), optional("sub_path")];
 
-    /// Optional.
-    #[inline]
-    pub fn mount_path(&self) -> rt::Token<String> { rt::get(self, "mount_path") }
+	#[inline]
+	pub fn mount_path(&self) -> Token<String> { get(self, "mount_path") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn sub_path(&self) -> rt::Token<String> { rt::get(self, "sub_path") }
+	#[inline]
+	pub fn sub_path(&self) -> Token<String> { get(self, "sub_path") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesGcsOutputReference);
 
 impl CloudRunV2ServiceTemplateVolumesGcsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket"),
-        rt::optional("mount_options").list(),
-        rt::optional("read_only"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("bucket"), optional("mount_options").list(), optional("read_only")];
 
-    /// Optional.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Optional.
-    #[inline]
-    pub fn mount_options(&self) -> rt::List<rt::Token<String>> { rt::get(self, "mount_options") }
+	#[inline]
+	pub fn mount_options(&self) -> List<Token<String>> { get(self, "mount_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesNfsOutputReference);
 
 impl CloudRunV2ServiceTemplateVolumesNfsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("path"),
-        rt::optional("read_only"),
-        rt::optional("server"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("path"), optional("read_only"), optional("server")];
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	common::get_path!();
 
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn server(&self) -> rt::Token<String> { rt::get(self, "server") }
+	#[inline]
+	pub fn server(&self) -> Token<String> { get(self, "server") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesSecretOutputReference);
 
 impl CloudRunV2ServiceTemplateVolumesSecretOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::optional("items").list().object::<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference>(),
-        rt::optional("secret"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		optional("items").list().object::<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference>(),
+		optional("secret"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<rt::Number> { rt::get(self, "default_mode") }
+	#[inline]
+	pub fn default_mode(&self) -> Token<Number> { get(self, "default_mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference> { rt::get(self, "items") }
+	#[inline]
+	pub fn items(&self) -> List<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference> { get(self, "items") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference);
 
 impl CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("secret_key_ref").list().object::<CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("secret_key_ref").list().object::<CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_key_ref(&self) -> rt::List<CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference> { rt::get(self, "secret_key_ref") }
+	#[inline]
+	pub fn secret_key_ref(&self) -> List<CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference> { get(self, "secret_key_ref") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference);
 
 impl CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("http_headers").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>(),
-        rt::optional("path"),
-        rt::optional("port"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("http_headers").list().object::<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>(),
+		optional("path"),
+		optional("port"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_headers(&self) -> rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference> { rt::get(self, "http_headers") }
+	#[inline]
+	pub fn http_headers(&self) -> List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference> { get(self, "http_headers") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
-
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	common::get_path!();
+	common::get_port!();
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference);
 
 impl CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mode"),
-        rt::optional("path"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("mode"), optional("path"), optional("version")];
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<rt::Number> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<Number> { get(self, "mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	common::get_path!();
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference);
 
 impl CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("secret"), rt::optional("version")];
+	const TABLE: &[rt::Member] = &[optional("secret"), optional("version")];
 
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference);
 
 impl CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_name!();
+	common::get_value!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudRunV2ServiceBinaryAuthorizationList = rt::List<CloudRunV2ServiceBinaryAuthorizationOutputReference>;
-pub type CloudRunV2ServiceBuildConfigList = rt::List<CloudRunV2ServiceBuildConfigOutputReference>;
-pub type CloudRunV2ServiceConditionsList = rt::List<CloudRunV2ServiceConditionsOutputReference>;
-pub type CloudRunV2ServiceMultiRegionSettingsList = rt::List<CloudRunV2ServiceMultiRegionSettingsOutputReference>;
-pub type CloudRunV2ServiceScalingList = rt::List<CloudRunV2ServiceScalingOutputReference>;
-pub type CloudRunV2ServiceTemplateList = rt::List<CloudRunV2ServiceTemplateOutputReference>;
-pub type CloudRunV2ServiceTerminalConditionList = rt::List<CloudRunV2ServiceTerminalConditionOutputReference>;
-pub type CloudRunV2ServiceTrafficList = rt::List<CloudRunV2ServiceTrafficOutputReference>;
-pub type CloudRunV2ServiceTrafficStatusesList = rt::List<CloudRunV2ServiceTrafficStatusesOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersList = rt::List<CloudRunV2ServiceTemplateContainersOutputReference>;
-pub type CloudRunV2ServiceTemplateNodeSelectorList = rt::List<CloudRunV2ServiceTemplateNodeSelectorOutputReference>;
-pub type CloudRunV2ServiceTemplateScalingList = rt::List<CloudRunV2ServiceTemplateScalingOutputReference>;
-pub type CloudRunV2ServiceTemplateVolumesList = rt::List<CloudRunV2ServiceTemplateVolumesOutputReference>;
-pub type CloudRunV2ServiceTemplateVpcAccessList = rt::List<CloudRunV2ServiceTemplateVpcAccessOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersBuildInfoList = rt::List<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersEnvList = rt::List<CloudRunV2ServiceTemplateContainersEnvOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersLivenessProbeList = rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersPortsList = rt::List<CloudRunV2ServiceTemplateContainersPortsOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersReadinessProbeList = rt::List<CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersResourcesList = rt::List<CloudRunV2ServiceTemplateContainersResourcesOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersStartupProbeList = rt::List<CloudRunV2ServiceTemplateContainersStartupProbeOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersVolumeMountsList = rt::List<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference>;
-pub type CloudRunV2ServiceTemplateVolumesCloudSqlInstanceList = rt::List<CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference>;
-pub type CloudRunV2ServiceTemplateVolumesEmptyDirList = rt::List<CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference>;
-pub type CloudRunV2ServiceTemplateVolumesGcsList = rt::List<CloudRunV2ServiceTemplateVolumesGcsOutputReference>;
-pub type CloudRunV2ServiceTemplateVolumesNfsList = rt::List<CloudRunV2ServiceTemplateVolumesNfsOutputReference>;
-pub type CloudRunV2ServiceTemplateVolumesSecretList = rt::List<CloudRunV2ServiceTemplateVolumesSecretOutputReference>;
-pub type CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesList = rt::List<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersEnvValueSourceList = rt::List<CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersLivenessProbeGrpcList = rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetList = rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketList = rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersReadinessProbeGrpcList = rt::List<CloudRunV2ServiceTemplateContainersReadinessProbeGrpcOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetList = rt::List<CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersStartupProbeGrpcList = rt::List<CloudRunV2ServiceTemplateContainersStartupProbeGrpcOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersStartupProbeHttpGetList = rt::List<CloudRunV2ServiceTemplateContainersStartupProbeHttpGetOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketList = rt::List<CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference>;
-pub type CloudRunV2ServiceTemplateVolumesSecretItemsList = rt::List<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefList = rt::List<CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersList = rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeadersList = rt::List<CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference>;
+pub type CloudRunV2ServiceBinaryAuthorizationList = List<CloudRunV2ServiceBinaryAuthorizationOutputReference>;
+pub type CloudRunV2ServiceBuildConfigList = List<CloudRunV2ServiceBuildConfigOutputReference>;
+pub type CloudRunV2ServiceConditionsList = List<CloudRunV2ServiceConditionsOutputReference>;
+pub type CloudRunV2ServiceMultiRegionSettingsList = List<CloudRunV2ServiceMultiRegionSettingsOutputReference>;
+pub type CloudRunV2ServiceScalingList = List<CloudRunV2ServiceScalingOutputReference>;
+pub type CloudRunV2ServiceTemplateList = List<CloudRunV2ServiceTemplateOutputReference>;
+pub type CloudRunV2ServiceTerminalConditionList = List<CloudRunV2ServiceTerminalConditionOutputReference>;
+pub type CloudRunV2ServiceTrafficList = List<CloudRunV2ServiceTrafficOutputReference>;
+pub type CloudRunV2ServiceTrafficStatusesList = List<CloudRunV2ServiceTrafficStatusesOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersList = List<CloudRunV2ServiceTemplateContainersOutputReference>;
+pub type CloudRunV2ServiceTemplateNodeSelectorList = List<CloudRunV2ServiceTemplateNodeSelectorOutputReference>;
+pub type CloudRunV2ServiceTemplateScalingList = List<CloudRunV2ServiceTemplateScalingOutputReference>;
+pub type CloudRunV2ServiceTemplateVolumesList = List<CloudRunV2ServiceTemplateVolumesOutputReference>;
+pub type CloudRunV2ServiceTemplateVpcAccessList = List<CloudRunV2ServiceTemplateVpcAccessOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersBuildInfoList = List<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersEnvList = List<CloudRunV2ServiceTemplateContainersEnvOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersLivenessProbeList = List<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersPortsList = List<CloudRunV2ServiceTemplateContainersPortsOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersReadinessProbeList = List<CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersResourcesList = List<CloudRunV2ServiceTemplateContainersResourcesOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersStartupProbeList = List<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersVolumeMountsList = List<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference>;
+pub type CloudRunV2ServiceTemplateVolumesCloudSqlInstanceList = List<CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference>;
+pub type CloudRunV2ServiceTemplateVolumesEmptyDirList = List<CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference>;
+pub type CloudRunV2ServiceTemplateVolumesGcsList = List<CloudRunV2ServiceTemplateVolumesGcsOutputReference>;
+pub type CloudRunV2ServiceTemplateVolumesNfsList = List<CloudRunV2ServiceTemplateVolumesNfsOutputReference>;
+pub type CloudRunV2ServiceTemplateVolumesSecretList = List<CloudRunV2ServiceTemplateVolumesSecretOutputReference>;
+pub type CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesList = List<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersEnvValueSourceList = List<CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersLivenessProbeGrpcList = List<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetList = List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketList = List<CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersReadinessProbeGrpcList = List<CloudRunV2ServiceTemplateContainersReadinessProbeGrpcOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetList = List<CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersStartupProbeGrpcList = List<CloudRunV2ServiceTemplateContainersStartupProbeGrpcOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersStartupProbeHttpGetList = List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketList = List<CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference>;
+pub type CloudRunV2ServiceTemplateVolumesSecretItemsList = List<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefList = List<CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersList = List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeadersList = List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::cloud_run_v2_job::{
-    CloudRunV2JobBinaryAuthorizationOutputReference as CloudRunV2ServiceBinaryAuthorizationOutputReference,
-    CloudRunV2JobConditionsOutputReference as CloudRunV2ServiceConditionsOutputReference,
-    CloudRunV2JobConditionsOutputReference as CloudRunV2ServiceTerminalConditionOutputReference,
+	CloudRunV2JobBinaryAuthorizationOutputReference as CloudRunV2ServiceBinaryAuthorizationOutputReference,
+	CloudRunV2JobConditionsOutputReference as CloudRunV2ServiceConditionsOutputReference,
+	CloudRunV2JobConditionsOutputReference as CloudRunV2ServiceTerminalConditionOutputReference,
 };
 pub use super::super::resource::cloud_run_v2_service::{
-    CloudRunV2ServiceScalingOutputReference, CloudRunV2ServiceTrafficOutputReference,
-    CloudRunV2ServiceTrafficStatusesOutputReference,
-    CloudRunV2ServiceTemplateScalingOutputReference,
-    CloudRunV2ServiceTemplateContainersBuildInfoOutputReference,
-    CloudRunV2ServiceTemplateContainersPortsOutputReference,
-    CloudRunV2ServiceTemplateContainersResourcesOutputReference,
-    CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference,
-    CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference,
-    CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2ServiceTemplateContainersReadinessProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference,
+	CloudRunV2ServiceScalingOutputReference,
+	CloudRunV2ServiceTrafficOutputReference,
+	CloudRunV2ServiceTrafficStatusesOutputReference,
+	CloudRunV2ServiceTemplateScalingOutputReference,
+	CloudRunV2ServiceTemplateContainersBuildInfoOutputReference,
+	CloudRunV2ServiceTemplateContainersPortsOutputReference,
+	CloudRunV2ServiceTemplateContainersResourcesOutputReference,
+	CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference,
+	CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference,
+	CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2ServiceTemplateContainersReadinessProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference,
 };
 pub use self::{
-    CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeHttpGetOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeHttpGetOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
 };

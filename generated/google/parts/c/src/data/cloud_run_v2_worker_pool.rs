@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_run_v2_worker_pool` data source.
 ///
@@ -16,641 +16,561 @@ use super::super::required;
 pub struct CloudRunV2WorkerPool(rt::Node);
 rt::root!(CloudRunV2WorkerPool, CloudRunV2WorkerPoolConfig, R0 = required::name);
 
-impl rt::Element for CloudRunV2WorkerPool {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_run_v2_worker_pool";
+impl Element for CloudRunV2WorkerPool {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_run_v2_worker_pool";
 }
 
 impl CloudRunV2WorkerPool {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("annotations").map(),
-        rt::computed("binary_authorization").list().object::<CloudRunV2WorkerPoolBinaryAuthorizationOutputReference>(),
-        rt::computed("client"),
-        rt::computed("client_version"),
-        rt::computed("conditions").list().object::<CloudRunV2WorkerPoolConditionsOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("creator"),
-        rt::computed("custom_audiences").list(),
-        rt::computed("delete_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("expire_time"),
-        rt::computed("generation"),
-        rt::optional("id"),
-        rt::computed("instance_split_statuses").list().object::<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference>(),
-        rt::computed("instance_splits").list().object::<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference>(),
-        rt::computed("labels").map(),
-        rt::computed("last_modifier"),
-        rt::computed("latest_created_revision"),
-        rt::computed("latest_ready_revision"),
-        rt::computed("launch_stage"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::computed("observed_generation"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("scaling").list().object::<CloudRunV2WorkerPoolScalingOutputReference>(),
-        rt::computed("template").list().object::<CloudRunV2WorkerPoolTemplateOutputReference>(),
-        rt::computed("terminal_condition").list().object::<CloudRunV2WorkerPoolConditionsOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("annotations").map(),
+		computed("binary_authorization").list().object::<CloudRunV2WorkerPoolBinaryAuthorizationOutputReference>(),
+		computed("client"),
+		computed("client_version"),
+		computed("conditions").list().object::<CloudRunV2WorkerPoolConditionsOutputReference>(),
+		computed("create_time"),
+		computed("creator"),
+		computed("custom_audiences").list(),
+		computed("delete_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("expire_time"),
+		computed("generation"),
+		optional("id"),
+		computed("instance_split_statuses").list().object::<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference>(),
+		computed("instance_splits").list().object::<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference>(),
+		computed("labels").map(),
+		computed("last_modifier"),
+		computed("latest_created_revision"),
+		computed("latest_ready_revision"),
+		computed("launch_stage"),
+		optional("location"),
+		required("name"),
+		computed("observed_generation"),
+		optional("project"),
+		computed("reconciling"),
+		computed("scaling").list().object::<CloudRunV2WorkerPoolScalingOutputReference>(),
+		computed("template").list().object::<CloudRunV2WorkerPoolTemplateOutputReference>(),
+		computed("terminal_condition").list().object::<CloudRunV2WorkerPoolConditionsOutputReference>(),
+		computed("terraform_labels").map(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudRunV2WorkerPoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudRunV2WorkerPoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected in new resources. All system annotations
-    /// in v1 now have a corresponding field in v2 WorkerPool.
-    ///
-    /// This field follows Kubernetes annotations' namespacing, limits, and rules.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected in new resources. All system annotations
+	/// in v1 now have a corresponding field in v2 WorkerPool.
+	///
+	/// This field follows Kubernetes annotations' namespacing, limits, and rules.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Settings for the Binary Authorization feature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn binary_authorization(&self) -> rt::List<CloudRunV2WorkerPoolBinaryAuthorizationOutputReference> { rt::get(self, "binary_authorization") }
+	/// Settings for the Binary Authorization feature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn binary_authorization(&self) -> List<CloudRunV2WorkerPoolBinaryAuthorizationOutputReference> { get(self, "binary_authorization") }
 
-    /// Arbitrary identifier for the API client.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client(&self) -> rt::Token<String> { rt::get(self, "client") }
+	/// Arbitrary identifier for the API client.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client(&self) -> Token<String> { get(self, "client") }
 
-    /// Arbitrary version identifier for the API client.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_version(&self) -> rt::Token<String> { rt::get(self, "client_version") }
+	/// Arbitrary version identifier for the API client.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_version(&self) -> Token<String> { get(self, "client_version") }
 
-    /// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
-    /// case the WorkerPool does not reach its Serving state. See comments in reconciling for additional information
-    /// on reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<CloudRunV2WorkerPoolConditionsOutputReference> { rt::get(self, "conditions") }
+	/// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
+	/// case the WorkerPool does not reach its Serving state. See comments in reconciling for additional information
+	/// on reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn conditions(&self) -> List<CloudRunV2WorkerPoolConditionsOutputReference> { get(self, "conditions") }
 
-    /// The creation time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Email address of the authenticated creator.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator(&self) -> rt::Token<String> { rt::get(self, "creator") }
+	/// Email address of the authenticated creator.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator(&self) -> Token<String> { get(self, "creator") }
 
-    /// One or more custom audiences that you want this worker pool to support. Specify each custom audience as the
-    /// full URL in a string. The custom audiences are encoded in the token and used to authenticate requests. For
-    /// more information, see <https://cloud.google.com/run/docs/configuring/custom-audiences>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn custom_audiences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_audiences") }
+	/// One or more custom audiences that you want this worker pool to support. Specify each custom audience as the
+	/// full URL in a string. The custom audiences are encoded in the token and used to authenticate requests. For
+	/// more information, see <https://cloud.google.com/run/docs/configuring/custom-audiences>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn custom_audiences(&self) -> List<Token<String>> { get(self, "custom_audiences") }
 
-    /// The deletion time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The deletion time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the service. Defaults to true. When a'terraform destroy'
-    /// or 'terraform apply' would delete the service, the command will fail if this field is not set to false in
-    /// Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
-    /// destroy' that would delete the WorkerPool will fail. When the field is set to false, deleting the WorkerPool
-    /// is allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the service. Defaults to true. When a'terraform destroy'
+	/// or 'terraform apply' would delete the service, the command will fail if this field is not set to false in
+	/// Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
+	/// destroy' that would delete the WorkerPool will fail. When the field is set to false, deleting the WorkerPool
+	/// is allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// User-provided description of the WorkerPool. This field currently has a 512-character limit.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description of the WorkerPool. This field currently has a 512-character limit.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
+	/// during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
-    /// during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For a deleted resource, the time after which it will be permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// For a deleted resource, the time after which it will be permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// A number that monotonically increases every time the user modifies the desired state. Please note that
+	/// unlike v1, this is an int64 value. As with most Google APIs, its JSON representation will be a string
+	/// instead of an integer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<String> { get(self, "generation") }
 
-    /// A number that monotonically increases every time the user modifies the desired state. Please note that
-    /// unlike v1, this is an int64 value. As with most Google APIs, its JSON representation will be a string
-    /// instead of an integer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<String> { rt::get(self, "generation") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Detailed status information for corresponding instance splits. See comments in reconciling for additional
+	/// information on reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_split_statuses(&self) -> List<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference> { get(self, "instance_split_statuses") }
 
-    /// Detailed status information for corresponding instance splits. See comments in reconciling for additional
-    /// information on reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_split_statuses(&self) -> rt::List<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference> { rt::get(self, "instance_split_statuses") }
+	/// Specifies how to distribute instances over a collection of Revisions belonging to the WorkerPool. If
+	/// instance split is empty or not provided, defaults to 100% instances assigned to the latest Ready Revision.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_splits(&self) -> List<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference> { get(self, "instance_splits") }
 
-    /// Specifies how to distribute instances over a collection of Revisions belonging to the WorkerPool. If
-    /// instance split is empty or not provided, defaults to 100% instances assigned to the latest Ready Revision.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_splits(&self) -> rt::List<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference> { rt::get(self, "instance_splits") }
+	/// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
+	/// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
+	/// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
+	/// or <https://cloud.google.com/run/docs/configuring/labels>.
+	///
+	/// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
+	/// corresponding field in v2 WorkerPool.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
-    /// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
-    /// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
-    /// or <https://cloud.google.com/run/docs/configuring/labels>.
-    ///
-    /// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
-    /// corresponding field in v2 WorkerPool.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Email address of the last authenticated modifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modifier(&self) -> Token<String> { get(self, "last_modifier") }
 
-    /// Email address of the last authenticated modifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modifier(&self) -> rt::Token<String> { rt::get(self, "last_modifier") }
+	/// Name of the last created revision. See comments in reconciling for additional information on reconciliation
+	/// process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_created_revision(&self) -> Token<String> { get(self, "latest_created_revision") }
 
-    /// Name of the last created revision. See comments in reconciling for additional information on reconciliation
-    /// process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_created_revision(&self) -> rt::Token<String> { rt::get(self, "latest_created_revision") }
+	/// Name of the latest revision that is serving traffic. See comments in reconciling for additional information
+	/// on reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_ready_revision(&self) -> Token<String> { get(self, "latest_ready_revision") }
 
-    /// Name of the latest revision that is serving traffic. See comments in reconciling for additional information
-    /// on reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_ready_revision(&self) -> rt::Token<String> { rt::get(self, "latest_ready_revision") }
+	/// The launch stage as defined by [Google Cloud Platform Launch
+	/// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
+	/// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
+	/// preview features in that stage. On read (or output), describes whether the resource uses preview features.
+	///
+	/// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
+	/// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn launch_stage(&self) -> Token<String> { get(self, "launch_stage") }
 
-    /// The launch stage as defined by [Google Cloud Platform Launch
-    /// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
-    /// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
-    /// preview features in that stage. On read (or output), describes whether the resource uses preview features.
-    ///
-    /// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
-    /// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn launch_stage(&self) -> rt::Token<String> { rt::get(self, "launch_stage") }
+	/// The location of the cloud run worker pool
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the cloud run worker pool
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the WorkerPool.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the WorkerPool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The generation of this WorkerPool currently serving traffic. See comments in reconciling for additional
+	/// information on reconciliation process in Cloud Run. Please note that unlike v1, this is an int64 value. As
+	/// with most Google APIs, its JSON representation will be a string instead of an integer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn observed_generation(&self) -> Token<String> { get(self, "observed_generation") }
 
-    /// The generation of this WorkerPool currently serving traffic. See comments in reconciling for additional
-    /// information on reconciliation process in Cloud Run. Please note that unlike v1, this is an int64 value. As
-    /// with most Google APIs, its JSON representation will be a string instead of an integer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn observed_generation(&self) -> rt::Token<String> { rt::get(self, "observed_generation") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Returns true if the WorkerPool is currently being acted upon by the system to bring it into the desired
+	/// state.
+	///
+	/// When a new WorkerPool is created, or an existing one is updated, Cloud Run will asynchronously perform all
+	/// necessary steps to bring the WorkerPool to the desired serving state. This process is called reconciliation.
+	/// While reconciliation is in process, observedGeneration, latest_ready_revison, trafficStatuses, and uri will
+	/// have transient values that might mismatch the intended state: Once reconciliation is over (and this field is
+	/// false), there are two possible outcomes: reconciliation succeeded and the serving state matches the
+	/// WorkerPool, or there was an error, and reconciliation failed. This state can be found in
+	/// terminalCondition.state.
+	///
+	/// If reconciliation succeeded, the following fields will match: traffic and trafficStatuses,
+	/// observedGeneration and generation, latestReadyRevision and latestCreatedRevision.
+	///
+	/// If reconciliation failed, trafficStatuses, observedGeneration, and latestReadyRevision will have the state
+	/// of the last serving revision, or empty for newly created WorkerPools. Additional information on the failure
+	/// can be found in terminalCondition and conditions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Returns true if the WorkerPool is currently being acted upon by the system to bring it into the desired
-    /// state.
-    ///
-    /// When a new WorkerPool is created, or an existing one is updated, Cloud Run will asynchronously perform all
-    /// necessary steps to bring the WorkerPool to the desired serving state. This process is called reconciliation.
-    /// While reconciliation is in process, observedGeneration, latest_ready_revison, trafficStatuses, and uri will
-    /// have transient values that might mismatch the intended state: Once reconciliation is over (and this field is
-    /// false), there are two possible outcomes: reconciliation succeeded and the serving state matches the
-    /// WorkerPool, or there was an error, and reconciliation failed. This state can be found in
-    /// terminalCondition.state.
-    ///
-    /// If reconciliation succeeded, the following fields will match: traffic and trafficStatuses,
-    /// observedGeneration and generation, latestReadyRevision and latestCreatedRevision.
-    ///
-    /// If reconciliation failed, trafficStatuses, observedGeneration, and latestReadyRevision will have the state
-    /// of the last serving revision, or empty for newly created WorkerPools. Additional information on the failure
-    /// can be found in terminalCondition and conditions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Scaling settings that apply to the worker pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scaling(&self) -> List<CloudRunV2WorkerPoolScalingOutputReference> { get(self, "scaling") }
 
-    /// Scaling settings that apply to the worker pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scaling(&self) -> rt::List<CloudRunV2WorkerPoolScalingOutputReference> { rt::get(self, "scaling") }
+	/// The template used to create revisions for this WorkerPool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn template(&self) -> List<CloudRunV2WorkerPoolTemplateOutputReference> { get(self, "template") }
 
-    /// The template used to create revisions for this WorkerPool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn template(&self) -> rt::List<CloudRunV2WorkerPoolTemplateOutputReference> { rt::get(self, "template") }
+	/// The Condition of this WorkerPool, containing its readiness status, and detailed error information in case it
+	/// did not reach a serving state. See comments in reconciling for additional information on reconciliation
+	/// process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terminal_condition(&self) -> List<CloudRunV2WorkerPoolConditionsOutputReference> { get(self, "terminal_condition") }
 
-    /// The Condition of this WorkerPool, containing its readiness status, and detailed error information in case it
-    /// did not reach a serving state. See comments in reconciling for additional information on reconciliation
-    /// process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terminal_condition(&self) -> rt::List<CloudRunV2WorkerPoolConditionsOutputReference> { rt::get(self, "terminal_condition") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Server assigned unique identifier for the trigger. The value is a UUID4 string and guaranteed to remain
+	/// unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Server assigned unique identifier for the trigger. The value is a UUID4 string and guaranteed to remain
-    /// unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudRunV2WorkerPoolConfig<(R0,)> {
-    /// Name of the WorkerPool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2WorkerPoolConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the WorkerPool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2WorkerPoolConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2WorkerPoolConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The location of the cloud run worker pool
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the cloud run worker pool
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 rt::shape!(CloudRunV2WorkerPoolTemplateOutputReference);
 
 impl CloudRunV2WorkerPoolTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("containers").list().object::<CloudRunV2WorkerPoolTemplateContainersOutputReference>(),
-        rt::optional("encryption_key"),
-        rt::optional("encryption_key_revocation_action"),
-        rt::optional("encryption_key_shutdown_duration"),
-        rt::optional("gpu_zonal_redundancy_disabled"),
-        rt::optional("labels").map(),
-        rt::optional("node_selector").list().object::<CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference>(),
-        rt::optional("revision"),
-        rt::optional("service_account"),
-        rt::optional("volumes").list().object::<CloudRunV2WorkerPoolTemplateVolumesOutputReference>(),
-        rt::optional("vpc_access").list().object::<CloudRunV2WorkerPoolTemplateVpcAccessOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("containers").list().object::<CloudRunV2WorkerPoolTemplateContainersOutputReference>(),
+		optional("encryption_key"),
+		optional("encryption_key_revocation_action"),
+		optional("encryption_key_shutdown_duration"),
+		optional("gpu_zonal_redundancy_disabled"),
+		optional("labels").map(),
+		optional("node_selector").list().object::<CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference>(),
+		optional("revision"),
+		optional("service_account"),
+		optional("volumes").list().object::<CloudRunV2WorkerPoolTemplateVolumesOutputReference>(),
+		optional("vpc_access").list().object::<CloudRunV2WorkerPoolTemplateVpcAccessOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn containers(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersOutputReference> { rt::get(self, "containers") }
+	#[inline]
+	pub fn containers(&self) -> List<CloudRunV2WorkerPoolTemplateContainersOutputReference> { get(self, "containers") }
 
-    /// Optional.
-    #[inline]
-    pub fn encryption_key(&self) -> rt::Token<String> { rt::get(self, "encryption_key") }
+	#[inline]
+	pub fn encryption_key(&self) -> Token<String> { get(self, "encryption_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn encryption_key_revocation_action(&self) -> rt::Token<String> { rt::get(self, "encryption_key_revocation_action") }
+	#[inline]
+	pub fn encryption_key_revocation_action(&self) -> Token<String> { get(self, "encryption_key_revocation_action") }
 
-    /// Optional.
-    #[inline]
-    pub fn encryption_key_shutdown_duration(&self) -> rt::Token<String> { rt::get(self, "encryption_key_shutdown_duration") }
+	#[inline]
+	pub fn encryption_key_shutdown_duration(&self) -> Token<String> { get(self, "encryption_key_shutdown_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn gpu_zonal_redundancy_disabled(&self) -> rt::Token<bool> { rt::get(self, "gpu_zonal_redundancy_disabled") }
+	#[inline]
+	pub fn gpu_zonal_redundancy_disabled(&self) -> Token<bool> { get(self, "gpu_zonal_redundancy_disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_selector(&self) -> rt::List<CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference> { rt::get(self, "node_selector") }
+	#[inline]
+	pub fn node_selector(&self) -> List<CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference> { get(self, "node_selector") }
 
-    /// Optional.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	common::get_service_account!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<CloudRunV2WorkerPoolTemplateVolumesOutputReference> { rt::get(self, "volumes") }
+	#[inline]
+	pub fn volumes(&self) -> List<CloudRunV2WorkerPoolTemplateVolumesOutputReference> { get(self, "volumes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vpc_access(&self) -> rt::List<CloudRunV2WorkerPoolTemplateVpcAccessOutputReference> { rt::get(self, "vpc_access") }
+	#[inline]
+	pub fn vpc_access(&self) -> List<CloudRunV2WorkerPoolTemplateVpcAccessOutputReference> { get(self, "vpc_access") }
 }
 
 rt::shape!(CloudRunV2WorkerPoolTemplateContainersOutputReference);
 
 impl CloudRunV2WorkerPoolTemplateContainersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("command").list(),
-        rt::optional("depends_on").list(),
-        rt::optional("env").set().object::<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference>(),
-        rt::optional("image"),
-        rt::optional("liveness_probe").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>(),
-        rt::optional("name"),
-        rt::optional("resources").list().object::<CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference>(),
-        rt::optional("startup_probe").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>(),
-        rt::optional("volume_mounts").list().object::<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference>(),
-        rt::optional("working_dir"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("command").list(),
+		optional("depends_on").list(),
+		optional("env").set().object::<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference>(),
+		optional("image"),
+		optional("liveness_probe").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>(),
+		optional("name"),
+		optional("resources").list().object::<CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference>(),
+		optional("startup_probe").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>(),
+		optional("volume_mounts").list().object::<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference>(),
+		optional("working_dir"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// Optional.
-    #[inline]
-    pub fn depends_on(&self) -> rt::List<rt::Token<String>> { rt::get(self, "depends_on") }
+	#[inline]
+	pub fn depends_on(&self) -> List<Token<String>> { get(self, "depends_on") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn env(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference> { rt::get(self, "env") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn env(&self) -> List<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference> { get(self, "env") }
 
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	common::get_image!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn liveness_probe(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference> { rt::get(self, "liveness_probe") }
+	#[inline]
+	pub fn liveness_probe(&self) -> List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference> { get(self, "liveness_probe") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resources(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference> { rt::get(self, "resources") }
+	#[inline]
+	pub fn resources(&self) -> List<CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference> { get(self, "resources") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn startup_probe(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference> { rt::get(self, "startup_probe") }
+	#[inline]
+	pub fn startup_probe(&self) -> List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference> { get(self, "startup_probe") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_mounts(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference> { rt::get(self, "volume_mounts") }
+	#[inline]
+	pub fn volume_mounts(&self) -> List<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference> { get(self, "volume_mounts") }
 
-    /// Optional.
-    #[inline]
-    pub fn working_dir(&self) -> rt::Token<String> { rt::get(self, "working_dir") }
+	#[inline]
+	pub fn working_dir(&self) -> Token<String> { get(self, "working_dir") }
 }
 
 rt::shape!(CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference);
 
 impl CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("failure_threshold"),
-        rt::optional("grpc").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference>(),
-        rt::optional("http_get").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference>(),
-        rt::optional("initial_delay_seconds"),
-        rt::optional("period_seconds"),
-        rt::optional("tcp_socket").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference>(),
-        rt::optional("timeout_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("failure_threshold"),
+		optional("grpc").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference>(),
+		optional("http_get").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference>(),
+		optional("initial_delay_seconds"),
+		optional("period_seconds"),
+		optional("tcp_socket").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference>(),
+		optional("timeout_seconds"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn grpc(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference> { rt::get(self, "grpc") }
+	#[inline]
+	pub fn grpc(&self) -> List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference> { get(self, "grpc") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_get(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference> { rt::get(self, "http_get") }
+	#[inline]
+	pub fn http_get(&self) -> List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference> { get(self, "http_get") }
 
-    /// Optional.
-    #[inline]
-    pub fn initial_delay_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_seconds") }
+	#[inline]
+	pub fn initial_delay_seconds(&self) -> Token<Number> { get(self, "initial_delay_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tcp_socket(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference> { rt::get(self, "tcp_socket") }
+	#[inline]
+	pub fn tcp_socket(&self) -> List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference> { get(self, "tcp_socket") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference);
 
 impl CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("http_headers").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>(),
-        rt::optional("path"),
-        rt::optional("port"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("http_headers").list().object::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>(),
+		optional("path"),
+		optional("port"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_headers(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference> { rt::get(self, "http_headers") }
+	#[inline]
+	pub fn http_headers(&self) -> List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference> { get(self, "http_headers") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
-
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	common::get_path!();
+	common::get_port!();
 }
 
 rt::shape!(CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference);
 
 impl CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("port"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("port"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
-
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_port!();
+	common::get_value!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudRunV2WorkerPoolBinaryAuthorizationList = rt::List<CloudRunV2WorkerPoolBinaryAuthorizationOutputReference>;
-pub type CloudRunV2WorkerPoolConditionsList = rt::List<CloudRunV2WorkerPoolConditionsOutputReference>;
-pub type CloudRunV2WorkerPoolInstanceSplitStatusesList = rt::List<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference>;
-pub type CloudRunV2WorkerPoolInstanceSplitsList = rt::List<CloudRunV2WorkerPoolInstanceSplitsOutputReference>;
-pub type CloudRunV2WorkerPoolScalingList = rt::List<CloudRunV2WorkerPoolScalingOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateList = rt::List<CloudRunV2WorkerPoolTemplateOutputReference>;
-pub type CloudRunV2WorkerPoolTerminalConditionList = rt::List<CloudRunV2WorkerPoolTerminalConditionOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersList = rt::List<CloudRunV2WorkerPoolTemplateContainersOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateNodeSelectorList = rt::List<CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVolumesList = rt::List<CloudRunV2WorkerPoolTemplateVolumesOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVpcAccessList = rt::List<CloudRunV2WorkerPoolTemplateVpcAccessOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersEnvList = rt::List<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersLivenessProbeList = rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersResourcesList = rt::List<CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersStartupProbeList = rt::List<CloudRunV2WorkerPoolTemplateContainersStartupProbeOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersVolumeMountsList = rt::List<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVolumesCloudSqlInstanceList = rt::List<CloudRunV2WorkerPoolTemplateVolumesCloudSqlInstanceOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVolumesEmptyDirList = rt::List<CloudRunV2WorkerPoolTemplateVolumesEmptyDirOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVolumesGcsList = rt::List<CloudRunV2WorkerPoolTemplateVolumesGcsOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVolumesNfsList = rt::List<CloudRunV2WorkerPoolTemplateVolumesNfsOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVolumesSecretList = rt::List<CloudRunV2WorkerPoolTemplateVolumesSecretOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesList = rt::List<CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersEnvValueSourceList = rt::List<CloudRunV2WorkerPoolTemplateContainersEnvValueSourceOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcList = rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetList = rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketList = rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersStartupProbeGrpcList = rt::List<CloudRunV2WorkerPoolTemplateContainersStartupProbeGrpcOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetList = rt::List<CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersStartupProbeTcpSocketList = rt::List<CloudRunV2WorkerPoolTemplateContainersStartupProbeTcpSocketOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVolumesSecretItemsList = rt::List<CloudRunV2WorkerPoolTemplateVolumesSecretItemsOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersEnvValueSourceSecretKeyRefList = rt::List<CloudRunV2WorkerPoolTemplateContainersEnvValueSourceSecretKeyRefOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersList = rt::List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetHttpHeadersList = rt::List<CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference>;
+pub type CloudRunV2WorkerPoolBinaryAuthorizationList = List<CloudRunV2WorkerPoolBinaryAuthorizationOutputReference>;
+pub type CloudRunV2WorkerPoolConditionsList = List<CloudRunV2WorkerPoolConditionsOutputReference>;
+pub type CloudRunV2WorkerPoolInstanceSplitStatusesList = List<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference>;
+pub type CloudRunV2WorkerPoolInstanceSplitsList = List<CloudRunV2WorkerPoolInstanceSplitsOutputReference>;
+pub type CloudRunV2WorkerPoolScalingList = List<CloudRunV2WorkerPoolScalingOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateList = List<CloudRunV2WorkerPoolTemplateOutputReference>;
+pub type CloudRunV2WorkerPoolTerminalConditionList = List<CloudRunV2WorkerPoolTerminalConditionOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersList = List<CloudRunV2WorkerPoolTemplateContainersOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateNodeSelectorList = List<CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVolumesList = List<CloudRunV2WorkerPoolTemplateVolumesOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVpcAccessList = List<CloudRunV2WorkerPoolTemplateVpcAccessOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersEnvList = List<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersLivenessProbeList = List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersResourcesList = List<CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersStartupProbeList = List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersVolumeMountsList = List<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVolumesCloudSqlInstanceList = List<CloudRunV2WorkerPoolTemplateVolumesCloudSqlInstanceOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVolumesEmptyDirList = List<CloudRunV2WorkerPoolTemplateVolumesEmptyDirOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVolumesGcsList = List<CloudRunV2WorkerPoolTemplateVolumesGcsOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVolumesNfsList = List<CloudRunV2WorkerPoolTemplateVolumesNfsOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVolumesSecretList = List<CloudRunV2WorkerPoolTemplateVolumesSecretOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesList = List<CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersEnvValueSourceList = List<CloudRunV2WorkerPoolTemplateContainersEnvValueSourceOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcList = List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetList = List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketList = List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersStartupProbeGrpcList = List<CloudRunV2WorkerPoolTemplateContainersStartupProbeGrpcOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetList = List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersStartupProbeTcpSocketList = List<CloudRunV2WorkerPoolTemplateContainersStartupProbeTcpSocketOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVolumesSecretItemsList = List<CloudRunV2WorkerPoolTemplateVolumesSecretItemsOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersEnvValueSourceSecretKeyRefList = List<CloudRunV2WorkerPoolTemplateContainersEnvValueSourceSecretKeyRefOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersList = List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetHttpHeadersList = List<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::cloud_run_v2_job::{
-    CloudRunV2JobBinaryAuthorizationOutputReference as CloudRunV2WorkerPoolBinaryAuthorizationOutputReference,
-    CloudRunV2JobConditionsOutputReference as CloudRunV2WorkerPoolConditionsOutputReference,
-    CloudRunV2JobConditionsOutputReference as CloudRunV2WorkerPoolTerminalConditionOutputReference,
+	CloudRunV2JobBinaryAuthorizationOutputReference as CloudRunV2WorkerPoolBinaryAuthorizationOutputReference,
+	CloudRunV2JobConditionsOutputReference as CloudRunV2WorkerPoolConditionsOutputReference,
+	CloudRunV2JobConditionsOutputReference as CloudRunV2WorkerPoolTerminalConditionOutputReference,
 };
 pub use super::super::resource::cloud_run_v2_service::{
-    CloudRunV2ServiceScalingOutputReference as CloudRunV2WorkerPoolScalingOutputReference,
-    CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference as CloudRunV2WorkerPoolTemplateVolumesCloudSqlInstanceOutputReference,
-    CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference as CloudRunV2WorkerPoolTemplateVolumesEmptyDirOutputReference,
-    CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference as CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeTcpSocketOutputReference,
+	CloudRunV2ServiceScalingOutputReference as CloudRunV2WorkerPoolScalingOutputReference,
+	CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference as CloudRunV2WorkerPoolTemplateVolumesCloudSqlInstanceOutputReference,
+	CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference as CloudRunV2WorkerPoolTemplateVolumesEmptyDirOutputReference,
+	CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference as CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeTcpSocketOutputReference,
 };
 pub use super::super::resource::cloud_run_v2_worker_pool::{
-    CloudRunV2WorkerPoolInstanceSplitsOutputReference as CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference,
-    CloudRunV2WorkerPoolInstanceSplitsOutputReference,
-    CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference,
+	CloudRunV2WorkerPoolInstanceSplitsOutputReference as CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference,
+	CloudRunV2WorkerPoolInstanceSplitsOutputReference,
+	CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference,
 };
 pub use super::cloud_run_v2_service::{
-    CloudRunV2ServiceTemplateNodeSelectorOutputReference as CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference,
-    CloudRunV2ServiceTemplateVolumesOutputReference as CloudRunV2WorkerPoolTemplateVolumesOutputReference,
-    CloudRunV2ServiceTemplateVpcAccessOutputReference as CloudRunV2WorkerPoolTemplateVpcAccessOutputReference,
-    CloudRunV2ServiceTemplateContainersEnvOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvOutputReference,
-    CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference as CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference,
-    CloudRunV2ServiceTemplateVolumesGcsOutputReference as CloudRunV2WorkerPoolTemplateVolumesGcsOutputReference,
-    CloudRunV2ServiceTemplateVolumesNfsOutputReference as CloudRunV2WorkerPoolTemplateVolumesNfsOutputReference,
-    CloudRunV2ServiceTemplateVolumesSecretOutputReference as CloudRunV2WorkerPoolTemplateVolumesSecretOutputReference,
-    CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvValueSourceOutputReference,
-    CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference as CloudRunV2WorkerPoolTemplateVolumesSecretItemsOutputReference,
-    CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvValueSourceSecretKeyRefOutputReference,
+	CloudRunV2ServiceTemplateNodeSelectorOutputReference as CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference,
+	CloudRunV2ServiceTemplateVolumesOutputReference as CloudRunV2WorkerPoolTemplateVolumesOutputReference,
+	CloudRunV2ServiceTemplateVpcAccessOutputReference as CloudRunV2WorkerPoolTemplateVpcAccessOutputReference,
+	CloudRunV2ServiceTemplateContainersEnvOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvOutputReference,
+	CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference as CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference,
+	CloudRunV2ServiceTemplateVolumesGcsOutputReference as CloudRunV2WorkerPoolTemplateVolumesGcsOutputReference,
+	CloudRunV2ServiceTemplateVolumesNfsOutputReference as CloudRunV2WorkerPoolTemplateVolumesNfsOutputReference,
+	CloudRunV2ServiceTemplateVolumesSecretOutputReference as CloudRunV2WorkerPoolTemplateVolumesSecretOutputReference,
+	CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvValueSourceOutputReference,
+	CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference as CloudRunV2WorkerPoolTemplateVolumesSecretItemsOutputReference,
+	CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvValueSourceSecretKeyRefOutputReference,
 };
 pub use self::{
-    CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeOutputReference,
-    CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetOutputReference,
-    CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
+	CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeOutputReference,
+	CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetOutputReference,
+	CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_run_v2_worker_pool_iam_policy` data source.
 ///
@@ -16,68 +16,43 @@ use super::super::required;
 pub struct CloudRunV2WorkerPoolIamPolicy(rt::Node);
 rt::root!(CloudRunV2WorkerPoolIamPolicy, CloudRunV2WorkerPoolIamPolicyConfig, R0 = required::name);
 
-impl rt::Element for CloudRunV2WorkerPoolIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_run_v2_worker_pool_iam_policy";
+impl Element for CloudRunV2WorkerPoolIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_run_v2_worker_pool_iam_policy";
 }
 
 impl CloudRunV2WorkerPoolIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		optional("location"),
+		required("name"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudRunV2WorkerPoolIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudRunV2WorkerPoolIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get_location!();
+	common::get_name!();
+	common::get2_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudRunV2WorkerPoolIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2WorkerPoolIamPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2WorkerPoolIamPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2WorkerPoolIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_location!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudbuild_trigger` data source.
 ///
@@ -16,957 +16,818 @@ use super::super::required;
 pub struct CloudbuildTrigger(rt::Node);
 rt::root!(CloudbuildTrigger, CloudbuildTriggerConfig, R0 = required::location, R1 = required::trigger_id);
 
-impl rt::Element for CloudbuildTrigger {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudbuild_trigger";
+impl Element for CloudbuildTrigger {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudbuild_trigger";
 }
 
 impl CloudbuildTrigger {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("approval_config").list().object::<CloudbuildTriggerApprovalConfigOutputReference>(),
-        rt::computed("bitbucket_server_trigger_config").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigOutputReference>(),
-        rt::computed("build").list().object::<CloudbuildTriggerBuildOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("developer_connect_event_config").list().object::<CloudbuildTriggerDeveloperConnectEventConfigOutputReference>(),
-        rt::computed("disabled"),
-        rt::computed("filename"),
-        rt::computed("filter"),
-        rt::computed("git_file_source").list().object::<CloudbuildTriggerGitFileSourceOutputReference>(),
-        rt::computed("github").list().object::<CloudbuildTriggerGithubOutputReference>(),
-        rt::optional("id"),
-        rt::computed("ignored_files").list(),
-        rt::computed("include_build_logs"),
-        rt::computed("included_files").list(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("pubsub_config").list().object::<CloudbuildTriggerPubsubConfigOutputReference>(),
-        rt::computed("repository_event_config").list().object::<CloudbuildTriggerRepositoryEventConfigOutputReference>(),
-        rt::computed("service_account"),
-        rt::computed("source_to_build").list().object::<CloudbuildTriggerSourceToBuildOutputReference>(),
-        rt::computed("substitutions").map(),
-        rt::computed("tags").list(),
-        rt::required("trigger_id"),
-        rt::computed("trigger_template").list().object::<CloudbuildTriggerTriggerTemplateOutputReference>(),
-        rt::computed("webhook_config").list().object::<CloudbuildTriggerWebhookConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("approval_config").list().object::<CloudbuildTriggerApprovalConfigOutputReference>(),
+		computed("bitbucket_server_trigger_config").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigOutputReference>(),
+		computed("build").list().object::<CloudbuildTriggerBuildOutputReference>(),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("developer_connect_event_config").list().object::<CloudbuildTriggerDeveloperConnectEventConfigOutputReference>(),
+		computed("disabled"),
+		computed("filename"),
+		computed("filter"),
+		computed("git_file_source").list().object::<CloudbuildTriggerGitFileSourceOutputReference>(),
+		computed("github").list().object::<CloudbuildTriggerGithubOutputReference>(),
+		optional("id"),
+		computed("ignored_files").list(),
+		computed("include_build_logs"),
+		computed("included_files").list(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("pubsub_config").list().object::<CloudbuildTriggerPubsubConfigOutputReference>(),
+		computed("repository_event_config").list().object::<CloudbuildTriggerRepositoryEventConfigOutputReference>(),
+		computed("service_account"),
+		computed("source_to_build").list().object::<CloudbuildTriggerSourceToBuildOutputReference>(),
+		computed("substitutions").map(),
+		computed("tags").list(),
+		required("trigger_id"),
+		computed("trigger_template").list().object::<CloudbuildTriggerTriggerTemplateOutputReference>(),
+		computed("webhook_config").list().object::<CloudbuildTriggerWebhookConfigOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudbuildTriggerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudbuildTriggerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configuration for manual approval to start a build invocation of this BuildTrigger. Builds created by this
-    /// trigger will require approval before they execute. Any user with a Cloud Build Approver role for the project
-    /// can approve a build.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn approval_config(&self) -> rt::List<CloudbuildTriggerApprovalConfigOutputReference> { rt::get(self, "approval_config") }
+	/// Configuration for manual approval to start a build invocation of this BuildTrigger. Builds created by this
+	/// trigger will require approval before they execute. Any user with a Cloud Build Approver role for the project
+	/// can approve a build.
+	///
+	/// Computed.
+	#[inline]
+	pub fn approval_config(&self) -> List<CloudbuildTriggerApprovalConfigOutputReference> { get(self, "approval_config") }
 
-    /// BitbucketServerTriggerConfig describes the configuration of a trigger that creates a build whenever a
-    /// Bitbucket Server event is received.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn bitbucket_server_trigger_config(&self) -> rt::List<CloudbuildTriggerBitbucketServerTriggerConfigOutputReference> { rt::get(self, "bitbucket_server_trigger_config") }
+	/// BitbucketServerTriggerConfig describes the configuration of a trigger that creates a build whenever a
+	/// Bitbucket Server event is received.
+	///
+	/// Computed.
+	#[inline]
+	pub fn bitbucket_server_trigger_config(&self) -> List<CloudbuildTriggerBitbucketServerTriggerConfigOutputReference> { get(self, "bitbucket_server_trigger_config") }
 
-    /// Contents of the build template. Either a filename or build template must be provided.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build(&self) -> rt::List<CloudbuildTriggerBuildOutputReference> { rt::get(self, "build") }
+	/// Contents of the build template. Either a filename or build template must be provided.
+	///
+	/// Computed.
+	#[inline]
+	pub fn build(&self) -> List<CloudbuildTriggerBuildOutputReference> { get(self, "build") }
 
-    /// Time when the trigger was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time when the trigger was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Human-readable description of the trigger.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Human-readable description of the trigger.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Configuration for triggers that respond to Developer Connect events.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn developer_connect_event_config(&self) -> rt::List<CloudbuildTriggerDeveloperConnectEventConfigOutputReference> { rt::get(self, "developer_connect_event_config") }
+	/// Configuration for triggers that respond to Developer Connect events.
+	///
+	/// Computed.
+	#[inline]
+	pub fn developer_connect_event_config(&self) -> List<CloudbuildTriggerDeveloperConnectEventConfigOutputReference> { get(self, "developer_connect_event_config") }
 
-    /// Whether the trigger is disabled or not. If true, the trigger will never result in a build.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the trigger is disabled or not. If true, the trigger will never result in a build.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Path, from the source root, to a file whose contents is used for the template. Either a filename or build
-    /// template must be provided. Set this only when using trigger_template or github. When using Pub/Sub, Webhook
-    /// or Manual set the file name using git_file_source instead.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn filename(&self) -> rt::Token<String> { rt::get(self, "filename") }
+	/// Path, from the source root, to a file whose contents is used for the template. Either a filename or build
+	/// template must be provided. Set this only when using trigger_template or github. When using Pub/Sub, Webhook
+	/// or Manual set the file name using git_file_source instead.
+	///
+	/// Computed.
+	#[inline]
+	pub fn filename(&self) -> Token<String> { get(self, "filename") }
 
-    /// A Common Expression Language string. Used only with Pub/Sub and Webhook.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// A Common Expression Language string. Used only with Pub/Sub and Webhook.
+	///
+	/// Computed.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// The file source describing the local or remote Build template.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn git_file_source(&self) -> rt::List<CloudbuildTriggerGitFileSourceOutputReference> { rt::get(self, "git_file_source") }
+	/// The file source describing the local or remote Build template.
+	///
+	/// Computed.
+	#[inline]
+	pub fn git_file_source(&self) -> List<CloudbuildTriggerGitFileSourceOutputReference> { get(self, "git_file_source") }
 
-    /// Describes the configuration of a trigger that creates a build whenever a GitHub event is received.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn github(&self) -> rt::List<CloudbuildTriggerGithubOutputReference> { rt::get(self, "github") }
+	/// Describes the configuration of a trigger that creates a build whenever a GitHub event is received.
+	///
+	/// Computed.
+	#[inline]
+	pub fn github(&self) -> List<CloudbuildTriggerGithubOutputReference> { get(self, "github") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
-    /// extended with support for '\*\*'.
-    ///
-    /// If ignoredFiles and changed files are both empty, then they are not used to determine whether or not to
-    /// trigger a build.
-    ///
-    /// If ignoredFiles is not empty, then we ignore any files that match any of the ignored_file globs. If the
-    /// change has no files that are outside of the ignoredFiles globs, then we do not trigger a build.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ignored_files(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ignored_files") }
+	/// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
+	/// extended with support for '\*\*'.
+	///
+	/// If ignoredFiles and changed files are both empty, then they are not used to determine whether or not to
+	/// trigger a build.
+	///
+	/// If ignoredFiles is not empty, then we ignore any files that match any of the ignored_file globs. If the
+	/// change has no files that are outside of the ignoredFiles globs, then we do not trigger a build.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ignored_files(&self) -> List<Token<String>> { get(self, "ignored_files") }
 
-    /// Build logs will be sent back to GitHub as part of the checkrun result. Values can be
-    /// INCLUDE_BUILD_LOGS_UNSPECIFIED or INCLUDE_BUILD_LOGS_WITH_STATUS Possible values: \["INCLUDE_BUILD_LOGS_UNSPECIFIED", "INCLUDE_BUILD_LOGS_WITH_STATUS"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn include_build_logs(&self) -> rt::Token<String> { rt::get(self, "include_build_logs") }
+	/// Build logs will be sent back to GitHub as part of the checkrun result. Values can be
+	/// INCLUDE_BUILD_LOGS_UNSPECIFIED or INCLUDE_BUILD_LOGS_WITH_STATUS Possible values: \["INCLUDE_BUILD_LOGS_UNSPECIFIED", "INCLUDE_BUILD_LOGS_WITH_STATUS"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn include_build_logs(&self) -> Token<String> { get(self, "include_build_logs") }
 
-    /// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
-    /// extended with support for '\*\*'.
-    ///
-    /// If any of the files altered in the commit pass the ignoredFiles filter and includedFiles is empty, then as
-    /// far as this filter is concerned, we should trigger the build.
-    ///
-    /// If any of the files altered in the commit pass the ignoredFiles filter and includedFiles is not empty, then
-    /// we make sure that at least one of those files matches a includedFiles glob. If not, then we do not trigger a
-    /// build.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn included_files(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_files") }
+	/// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
+	/// extended with support for '\*\*'.
+	///
+	/// If any of the files altered in the commit pass the ignoredFiles filter and includedFiles is empty, then as
+	/// far as this filter is concerned, we should trigger the build.
+	///
+	/// If any of the files altered in the commit pass the ignoredFiles filter and includedFiles is not empty, then
+	/// we make sure that at least one of those files matches a includedFiles glob. If not, then we do not trigger a
+	/// build.
+	///
+	/// Computed.
+	#[inline]
+	pub fn included_files(&self) -> List<Token<String>> { get(self, "included_files") }
 
-    /// The [Cloud Build location](https://cloud.google.com/build/docs/locations) for the trigger.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The Cloud Build location for the trigger.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of the trigger. Must be unique within the project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the trigger. Must be unique within the project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// PubsubConfig describes the configuration of a trigger that creates a build whenever a Pub/Sub message is
-    /// published.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pubsub_config(&self) -> rt::List<CloudbuildTriggerPubsubConfigOutputReference> { rt::get(self, "pubsub_config") }
+	/// PubsubConfig describes the configuration of a trigger that creates a build whenever a Pub/Sub message is
+	/// published.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pubsub_config(&self) -> List<CloudbuildTriggerPubsubConfigOutputReference> { get(self, "pubsub_config") }
 
-    /// The configuration of a trigger that creates a build whenever an event from Repo API is received.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn repository_event_config(&self) -> rt::List<CloudbuildTriggerRepositoryEventConfigOutputReference> { rt::get(self, "repository_event_config") }
+	/// The configuration of a trigger that creates a build whenever an event from Repo API is received.
+	///
+	/// Computed.
+	#[inline]
+	pub fn repository_event_config(&self) -> List<CloudbuildTriggerRepositoryEventConfigOutputReference> { get(self, "repository_event_config") }
 
-    /// The service account used for all user-controlled operations including triggers.patch, triggers.run,
-    /// builds.create, and builds.cancel.
-    ///
-    /// If no service account is set, then the standard Cloud Build service account (\[PROJECT_NUM\]@system.gserviceaccount.com)
-    /// will be used instead.
-    ///
-    /// Format: projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT_ID_OR_EMAIL}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The service account used for all user-controlled operations including triggers.patch, triggers.run,
+	/// builds.create, and builds.cancel.
+	///
+	/// If no service account is set, then the standard Cloud Build service account (\[PROJECT_NUM\]@system.gserviceaccount.com)
+	/// will be used instead.
+	///
+	/// Format: projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT_ID_OR_EMAIL}
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The repo and ref of the repository from which to build. This field is used only for those triggers that do
-    /// not respond to SCM events. Triggers that respond to such events build source at whatever commit caused the
-    /// event. This field is currently only used by Webhook, Pub/Sub, Manual, and Cron triggers.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_to_build(&self) -> rt::List<CloudbuildTriggerSourceToBuildOutputReference> { rt::get(self, "source_to_build") }
+	/// The repo and ref of the repository from which to build. This field is used only for those triggers that do
+	/// not respond to SCM events. Triggers that respond to such events build source at whatever commit caused the
+	/// event. This field is currently only used by Webhook, Pub/Sub, Manual, and Cron triggers.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_to_build(&self) -> List<CloudbuildTriggerSourceToBuildOutputReference> { get(self, "source_to_build") }
 
-    /// Substitutions data for Build resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn substitutions(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "substitutions") }
+	/// Substitutions data for Build resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn substitutions(&self) -> Map<Token<String>> { get(self, "substitutions") }
 
-    /// Tags for annotation of a BuildTrigger
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Tags for annotation of a BuildTrigger
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The unique identifier for the trigger.
-    ///
-    /// Required.
-    #[inline]
-    pub fn trigger_id(&self) -> rt::Token<String> { rt::get(self, "trigger_id") }
+	/// The unique identifier for the trigger.
+	#[inline]
+	pub fn trigger_id(&self) -> Token<String> { get(self, "trigger_id") }
 
-    /// Template describing the types of source changes to trigger a build.
-    ///
-    /// Branch and tag names in trigger templates are interpreted as regular expressions. Any branch or tag change
-    /// that matches that regular expression will trigger a build.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trigger_template(&self) -> rt::List<CloudbuildTriggerTriggerTemplateOutputReference> { rt::get(self, "trigger_template") }
+	/// Template describing the types of source changes to trigger a build.
+	///
+	/// Branch and tag names in trigger templates are interpreted as regular expressions. Any branch or tag change
+	/// that matches that regular expression will trigger a build.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trigger_template(&self) -> List<CloudbuildTriggerTriggerTemplateOutputReference> { get(self, "trigger_template") }
 
-    /// WebhookConfig describes the configuration of a trigger that creates a build whenever a webhook is sent to a
-    /// trigger's webhook URL.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn webhook_config(&self) -> rt::List<CloudbuildTriggerWebhookConfigOutputReference> { rt::get(self, "webhook_config") }
+	/// WebhookConfig describes the configuration of a trigger that creates a build whenever a webhook is sent to a
+	/// trigger's webhook URL.
+	///
+	/// Computed.
+	#[inline]
+	pub fn webhook_config(&self) -> List<CloudbuildTriggerWebhookConfigOutputReference> { get(self, "webhook_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CloudbuildTriggerConfig<(R0, R1)> {
-    /// The [Cloud Build location](https://cloud.google.com/build/docs/locations) for the trigger. If not specified, "global"
-    /// is used.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The [Cloud Build location](https://cloud.google.com/build/docs/locations) for the trigger. If not specified, "global"
+	/// is used.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The unique identifier for the trigger.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn trigger_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerConfig<(R0, rt::Given)> { rt::set(self, "trigger_id", value) }
+	/// The unique identifier for the trigger.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn trigger_id(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerConfig<(R0, rt::Given)> { set(self, "trigger_id", value) }
 }
 
 impl<S> CloudbuildTriggerConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(CloudbuildTriggerBitbucketServerTriggerConfigOutputReference);
 
 impl CloudbuildTriggerBitbucketServerTriggerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bitbucket_server_config_resource"),
-        rt::optional("project_key"),
-        rt::optional("pull_request").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>(),
-        rt::optional("push").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>(),
-        rt::optional("repo_slug"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bitbucket_server_config_resource"),
+		optional("project_key"),
+		optional("pull_request").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>(),
+		optional("push").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>(),
+		optional("repo_slug"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn bitbucket_server_config_resource(&self) -> rt::Token<String> { rt::get(self, "bitbucket_server_config_resource") }
+	#[inline]
+	pub fn bitbucket_server_config_resource(&self) -> Token<String> { get(self, "bitbucket_server_config_resource") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_key(&self) -> rt::Token<String> { rt::get(self, "project_key") }
+	#[inline]
+	pub fn project_key(&self) -> Token<String> { get(self, "project_key") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pull_request(&self) -> rt::List<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference> { rt::get(self, "pull_request") }
+	#[inline]
+	pub fn pull_request(&self) -> List<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference> { get(self, "pull_request") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn push(&self) -> rt::List<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference> { rt::get(self, "push") }
+	#[inline]
+	pub fn push(&self) -> List<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference> { get(self, "push") }
 
-    /// Optional.
-    #[inline]
-    pub fn repo_slug(&self) -> rt::Token<String> { rt::get(self, "repo_slug") }
+	#[inline]
+	pub fn repo_slug(&self) -> Token<String> { get(self, "repo_slug") }
 }
 
 rt::shape!(CloudbuildTriggerBuildOutputReference);
 
 impl CloudbuildTriggerBuildOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("artifacts").list().object::<CloudbuildTriggerBuildArtifactsOutputReference>(),
-        rt::optional("available_secrets").list().object::<CloudbuildTriggerBuildAvailableSecretsOutputReference>(),
-        rt::optional("images").list(),
-        rt::optional("logs_bucket"),
-        rt::optional("options").list().object::<CloudbuildTriggerBuildOptionsOutputReference>(),
-        rt::optional("queue_ttl"),
-        rt::optional("secret").list().object::<CloudbuildTriggerBuildSecretOutputReference>(),
-        rt::optional("source").list().object::<CloudbuildTriggerBuildSourceOutputReference>(),
-        rt::optional("step").list().object::<CloudbuildTriggerBuildStepOutputReference>(),
-        rt::optional("substitutions").map(),
-        rt::optional("tags").list(),
-        rt::optional("timeout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("artifacts").list().object::<CloudbuildTriggerBuildArtifactsOutputReference>(),
+		optional("available_secrets").list().object::<CloudbuildTriggerBuildAvailableSecretsOutputReference>(),
+		optional("images").list(),
+		optional("logs_bucket"),
+		optional("options").list().object::<CloudbuildTriggerBuildOptionsOutputReference>(),
+		optional("queue_ttl"),
+		optional("secret").list().object::<CloudbuildTriggerBuildSecretOutputReference>(),
+		optional("source").list().object::<CloudbuildTriggerBuildSourceOutputReference>(),
+		optional("step").list().object::<CloudbuildTriggerBuildStepOutputReference>(),
+		optional("substitutions").map(),
+		optional("tags").list(),
+		optional("timeout"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn artifacts(&self) -> rt::List<CloudbuildTriggerBuildArtifactsOutputReference> { rt::get(self, "artifacts") }
+	#[inline]
+	pub fn artifacts(&self) -> List<CloudbuildTriggerBuildArtifactsOutputReference> { get(self, "artifacts") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn available_secrets(&self) -> rt::List<CloudbuildTriggerBuildAvailableSecretsOutputReference> { rt::get(self, "available_secrets") }
+	#[inline]
+	pub fn available_secrets(&self) -> List<CloudbuildTriggerBuildAvailableSecretsOutputReference> { get(self, "available_secrets") }
 
-    /// Optional.
-    #[inline]
-    pub fn images(&self) -> rt::List<rt::Token<String>> { rt::get(self, "images") }
+	#[inline]
+	pub fn images(&self) -> List<Token<String>> { get(self, "images") }
 
-    /// Optional.
-    #[inline]
-    pub fn logs_bucket(&self) -> rt::Token<String> { rt::get(self, "logs_bucket") }
+	#[inline]
+	pub fn logs_bucket(&self) -> Token<String> { get(self, "logs_bucket") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn options(&self) -> rt::List<CloudbuildTriggerBuildOptionsOutputReference> { rt::get(self, "options") }
+	#[inline]
+	pub fn options(&self) -> List<CloudbuildTriggerBuildOptionsOutputReference> { get(self, "options") }
 
-    /// Optional.
-    #[inline]
-    pub fn queue_ttl(&self) -> rt::Token<String> { rt::get(self, "queue_ttl") }
+	#[inline]
+	pub fn queue_ttl(&self) -> Token<String> { get(self, "queue_ttl") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret(&self) -> rt::List<CloudbuildTriggerBuildSecretOutputReference> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> List<CloudbuildTriggerBuildSecretOutputReference> { get(self, "secret") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn source(&self) -> rt::List<CloudbuildTriggerBuildSourceOutputReference> { rt::get(self, "source") }
+	#[inline]
+	pub fn source(&self) -> List<CloudbuildTriggerBuildSourceOutputReference> { get(self, "source") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn step(&self) -> rt::List<CloudbuildTriggerBuildStepOutputReference> { rt::get(self, "step") }
+	#[inline]
+	pub fn step(&self) -> List<CloudbuildTriggerBuildStepOutputReference> { get(self, "step") }
 
-    /// Optional.
-    #[inline]
-    pub fn substitutions(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "substitutions") }
+	#[inline]
+	pub fn substitutions(&self) -> Map<Token<String>> { get(self, "substitutions") }
 
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 }
 
 rt::shape!(CloudbuildTriggerDeveloperConnectEventConfigOutputReference);
 
 impl CloudbuildTriggerDeveloperConnectEventConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("git_repository_link"),
-        rt::optional("git_repository_link_type"),
-        rt::optional("pull_request").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>(),
-        rt::optional("push").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("git_repository_link"),
+		optional("git_repository_link_type"),
+		optional("pull_request").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>(),
+		optional("push").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn git_repository_link(&self) -> rt::Token<String> { rt::get(self, "git_repository_link") }
+	#[inline]
+	pub fn git_repository_link(&self) -> Token<String> { get(self, "git_repository_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn git_repository_link_type(&self) -> rt::Token<String> { rt::get(self, "git_repository_link_type") }
+	#[inline]
+	pub fn git_repository_link_type(&self) -> Token<String> { get(self, "git_repository_link_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pull_request(&self) -> rt::List<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference> { rt::get(self, "pull_request") }
+	#[inline]
+	pub fn pull_request(&self) -> List<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference> { get(self, "pull_request") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn push(&self) -> rt::List<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference> { rt::get(self, "push") }
+	#[inline]
+	pub fn push(&self) -> List<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference> { get(self, "push") }
 }
 
 rt::shape!(CloudbuildTriggerGitFileSourceOutputReference);
 
 impl CloudbuildTriggerGitFileSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bitbucket_server_config"),
-        rt::optional("github_enterprise_config"),
-        rt::optional("path"),
-        rt::optional("repo_type"),
-        rt::optional("repository"),
-        rt::optional("revision"),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bitbucket_server_config"),
+		optional("github_enterprise_config"),
+		optional("path"),
+		optional("repo_type"),
+		optional("repository"),
+		optional("revision"),
+		optional("uri"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn bitbucket_server_config(&self) -> rt::Token<String> { rt::get(self, "bitbucket_server_config") }
+	#[inline]
+	pub fn bitbucket_server_config(&self) -> Token<String> { get(self, "bitbucket_server_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn github_enterprise_config(&self) -> rt::Token<String> { rt::get(self, "github_enterprise_config") }
+	#[inline]
+	pub fn github_enterprise_config(&self) -> Token<String> { get(self, "github_enterprise_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	common::get_path!();
 
-    /// Optional.
-    #[inline]
-    pub fn repo_type(&self) -> rt::Token<String> { rt::get(self, "repo_type") }
+	#[inline]
+	pub fn repo_type(&self) -> Token<String> { get(self, "repo_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// Optional.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(CloudbuildTriggerGithubOutputReference);
 
 impl CloudbuildTriggerGithubOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enterprise_config_resource_name"),
-        rt::optional("name"),
-        rt::optional("owner"),
-        rt::optional("pull_request").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>(),
-        rt::optional("push").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enterprise_config_resource_name"),
+		optional("name"),
+		optional("owner"),
+		optional("pull_request").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>(),
+		optional("push").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enterprise_config_resource_name(&self) -> rt::Token<String> { rt::get(self, "enterprise_config_resource_name") }
+	#[inline]
+	pub fn enterprise_config_resource_name(&self) -> Token<String> { get(self, "enterprise_config_resource_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn owner(&self) -> rt::Token<String> { rt::get(self, "owner") }
+	#[inline]
+	pub fn owner(&self) -> Token<String> { get(self, "owner") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pull_request(&self) -> rt::List<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference> { rt::get(self, "pull_request") }
+	#[inline]
+	pub fn pull_request(&self) -> List<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference> { get(self, "pull_request") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn push(&self) -> rt::List<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference> { rt::get(self, "push") }
+	#[inline]
+	pub fn push(&self) -> List<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference> { get(self, "push") }
 }
 
 rt::shape!(CloudbuildTriggerPubsubConfigOutputReference);
 
 impl CloudbuildTriggerPubsubConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("service_account_email"),
-        rt::optional("state"),
-        rt::optional("subscription"),
-        rt::optional("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("service_account_email"),
+		optional("state"),
+		optional("subscription"),
+		optional("topic"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_state!();
 
-    /// Optional.
-    #[inline]
-    pub fn subscription(&self) -> rt::Token<String> { rt::get(self, "subscription") }
+	#[inline]
+	pub fn subscription(&self) -> Token<String> { get(self, "subscription") }
 
-    /// Optional.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(CloudbuildTriggerRepositoryEventConfigOutputReference);
 
 impl CloudbuildTriggerRepositoryEventConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pull_request").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>(),
-        rt::optional("push").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>(),
-        rt::optional("repository"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("pull_request").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>(),
+		optional("push").list().object::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>(),
+		optional("repository"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pull_request(&self) -> rt::List<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference> { rt::get(self, "pull_request") }
+	#[inline]
+	pub fn pull_request(&self) -> List<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference> { get(self, "pull_request") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn push(&self) -> rt::List<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference> { rt::get(self, "push") }
+	#[inline]
+	pub fn push(&self) -> List<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference> { get(self, "push") }
 
-    /// Optional.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 }
 
 rt::shape!(CloudbuildTriggerSourceToBuildOutputReference);
 
 impl CloudbuildTriggerSourceToBuildOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bitbucket_server_config"),
-        rt::optional("github_enterprise_config"),
-        rt::optional("ref"),
-        rt::optional("repo_type"),
-        rt::optional("repository"),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bitbucket_server_config"),
+		optional("github_enterprise_config"),
+		optional("ref"),
+		optional("repo_type"),
+		optional("repository"),
+		optional("uri"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn bitbucket_server_config(&self) -> rt::Token<String> { rt::get(self, "bitbucket_server_config") }
+	#[inline]
+	pub fn bitbucket_server_config(&self) -> Token<String> { get(self, "bitbucket_server_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn github_enterprise_config(&self) -> rt::Token<String> { rt::get(self, "github_enterprise_config") }
+	#[inline]
+	pub fn github_enterprise_config(&self) -> Token<String> { get(self, "github_enterprise_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn ref_(&self) -> rt::Token<String> { rt::get(self, "ref") }
+	#[inline]
+	pub fn ref_(&self) -> Token<String> { get(self, "ref") }
 
-    /// Optional.
-    #[inline]
-    pub fn repo_type(&self) -> rt::Token<String> { rt::get(self, "repo_type") }
+	#[inline]
+	pub fn repo_type(&self) -> Token<String> { get(self, "repo_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(CloudbuildTriggerWebhookConfigOutputReference);
 
 impl CloudbuildTriggerWebhookConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("secret"), rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("secret"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_state!();
 }
 
 rt::shape!(CloudbuildTriggerBuildArtifactsOutputReference);
 
 impl CloudbuildTriggerBuildArtifactsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("images").list(),
-        rt::optional("maven_artifacts").list().object::<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference>(),
-        rt::optional("npm_packages").list().object::<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference>(),
-        rt::optional("objects").list().object::<CloudbuildTriggerBuildArtifactsObjectsOutputReference>(),
-        rt::optional("python_packages").list().object::<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("images").list(),
+		optional("maven_artifacts").list().object::<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference>(),
+		optional("npm_packages").list().object::<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference>(),
+		optional("objects").list().object::<CloudbuildTriggerBuildArtifactsObjectsOutputReference>(),
+		optional("python_packages").list().object::<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn images(&self) -> rt::List<rt::Token<String>> { rt::get(self, "images") }
+	#[inline]
+	pub fn images(&self) -> List<Token<String>> { get(self, "images") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn maven_artifacts(&self) -> rt::List<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference> { rt::get(self, "maven_artifacts") }
+	#[inline]
+	pub fn maven_artifacts(&self) -> List<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference> { get(self, "maven_artifacts") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn npm_packages(&self) -> rt::List<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference> { rt::get(self, "npm_packages") }
+	#[inline]
+	pub fn npm_packages(&self) -> List<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference> { get(self, "npm_packages") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn objects(&self) -> rt::List<CloudbuildTriggerBuildArtifactsObjectsOutputReference> { rt::get(self, "objects") }
+	#[inline]
+	pub fn objects(&self) -> List<CloudbuildTriggerBuildArtifactsObjectsOutputReference> { get(self, "objects") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn python_packages(&self) -> rt::List<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference> { rt::get(self, "python_packages") }
+	#[inline]
+	pub fn python_packages(&self) -> List<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference> { get(self, "python_packages") }
 }
 
 rt::shape!(CloudbuildTriggerBuildAvailableSecretsOutputReference);
 
 impl CloudbuildTriggerBuildAvailableSecretsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("secret_manager").list().object::<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("secret_manager").list().object::<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_manager(&self) -> rt::List<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference> { rt::get(self, "secret_manager") }
+	#[inline]
+	pub fn secret_manager(&self) -> List<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference> { get(self, "secret_manager") }
 }
 
 rt::shape!(CloudbuildTriggerBuildOptionsOutputReference);
 
 impl CloudbuildTriggerBuildOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_size_gb"),
-        rt::optional("dynamic_substitutions"),
-        rt::optional("env").list(),
-        rt::optional("log_streaming_option"),
-        rt::optional("logging"),
-        rt::optional("machine_type"),
-        rt::optional("requested_verify_option"),
-        rt::optional("secret_env").list(),
-        rt::optional("source_provenance_hash").list(),
-        rt::optional("substitution_option"),
-        rt::optional("volumes").list().object::<CloudbuildTriggerBuildOptionsVolumesOutputReference>(),
-        rt::optional("worker_pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk_size_gb"),
+		optional("dynamic_substitutions"),
+		optional("env").list(),
+		optional("log_streaming_option"),
+		optional("logging"),
+		optional("machine_type"),
+		optional("requested_verify_option"),
+		optional("secret_env").list(),
+		optional("source_provenance_hash").list(),
+		optional("substitution_option"),
+		optional("volumes").list().object::<CloudbuildTriggerBuildOptionsVolumesOutputReference>(),
+		optional("worker_pool"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn dynamic_substitutions(&self) -> rt::Token<bool> { rt::get(self, "dynamic_substitutions") }
+	#[inline]
+	pub fn dynamic_substitutions(&self) -> Token<bool> { get(self, "dynamic_substitutions") }
 
-    /// Optional.
-    #[inline]
-    pub fn env(&self) -> rt::List<rt::Token<String>> { rt::get(self, "env") }
+	#[inline]
+	pub fn env(&self) -> List<Token<String>> { get(self, "env") }
 
-    /// Optional.
-    #[inline]
-    pub fn log_streaming_option(&self) -> rt::Token<String> { rt::get(self, "log_streaming_option") }
+	#[inline]
+	pub fn log_streaming_option(&self) -> Token<String> { get(self, "log_streaming_option") }
 
-    /// Optional.
-    #[inline]
-    pub fn logging(&self) -> rt::Token<String> { rt::get(self, "logging") }
+	#[inline]
+	pub fn logging(&self) -> Token<String> { get(self, "logging") }
 
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn requested_verify_option(&self) -> rt::Token<String> { rt::get(self, "requested_verify_option") }
+	#[inline]
+	pub fn requested_verify_option(&self) -> Token<String> { get(self, "requested_verify_option") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret_env(&self) -> rt::List<rt::Token<String>> { rt::get(self, "secret_env") }
+	#[inline]
+	pub fn secret_env(&self) -> List<Token<String>> { get(self, "secret_env") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_provenance_hash(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_provenance_hash") }
+	#[inline]
+	pub fn source_provenance_hash(&self) -> List<Token<String>> { get(self, "source_provenance_hash") }
 
-    /// Optional.
-    #[inline]
-    pub fn substitution_option(&self) -> rt::Token<String> { rt::get(self, "substitution_option") }
+	#[inline]
+	pub fn substitution_option(&self) -> Token<String> { get(self, "substitution_option") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<CloudbuildTriggerBuildOptionsVolumesOutputReference> { rt::get(self, "volumes") }
+	#[inline]
+	pub fn volumes(&self) -> List<CloudbuildTriggerBuildOptionsVolumesOutputReference> { get(self, "volumes") }
 
-    /// Optional.
-    #[inline]
-    pub fn worker_pool(&self) -> rt::Token<String> { rt::get(self, "worker_pool") }
+	#[inline]
+	pub fn worker_pool(&self) -> Token<String> { get(self, "worker_pool") }
 }
 
 rt::shape!(CloudbuildTriggerBuildSecretOutputReference);
 
 impl CloudbuildTriggerBuildSecretOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_name"),
-        rt::optional("secret_env").map(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("kms_key_name"), optional("secret_env").map()];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret_env(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "secret_env") }
+	#[inline]
+	pub fn secret_env(&self) -> Map<Token<String>> { get(self, "secret_env") }
 }
 
 rt::shape!(CloudbuildTriggerBuildSourceOutputReference);
 
 impl CloudbuildTriggerBuildSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("repo_source").list().object::<CloudbuildTriggerBuildSourceRepoSourceOutputReference>(),
-        rt::optional("storage_source").list().object::<CloudbuildTriggerBuildSourceStorageSourceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("repo_source").list().object::<CloudbuildTriggerBuildSourceRepoSourceOutputReference>(),
+		optional("storage_source").list().object::<CloudbuildTriggerBuildSourceStorageSourceOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn repo_source(&self) -> rt::List<CloudbuildTriggerBuildSourceRepoSourceOutputReference> { rt::get(self, "repo_source") }
+	#[inline]
+	pub fn repo_source(&self) -> List<CloudbuildTriggerBuildSourceRepoSourceOutputReference> { get(self, "repo_source") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn storage_source(&self) -> rt::List<CloudbuildTriggerBuildSourceStorageSourceOutputReference> { rt::get(self, "storage_source") }
+	#[inline]
+	pub fn storage_source(&self) -> List<CloudbuildTriggerBuildSourceStorageSourceOutputReference> { get(self, "storage_source") }
 }
 
 rt::shape!(CloudbuildTriggerBuildStepOutputReference);
 
 impl CloudbuildTriggerBuildStepOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_exit_codes").list(),
-        rt::optional("allow_failure"),
-        rt::optional("args").list(),
-        rt::optional("dir"),
-        rt::optional("entrypoint"),
-        rt::optional("env").list(),
-        rt::optional("id"),
-        rt::optional("name"),
-        rt::optional("script"),
-        rt::optional("secret_env").list(),
-        rt::optional("timeout"),
-        rt::optional("timing"),
-        rt::optional("volumes").list().object::<CloudbuildTriggerBuildOptionsVolumesOutputReference>(),
-        rt::optional("wait_for").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_exit_codes").list(),
+		optional("allow_failure"),
+		optional("args").list(),
+		optional("dir"),
+		optional("entrypoint"),
+		optional("env").list(),
+		optional("id"),
+		optional("name"),
+		optional("script"),
+		optional("secret_env").list(),
+		optional("timeout"),
+		optional("timing"),
+		optional("volumes").list().object::<CloudbuildTriggerBuildOptionsVolumesOutputReference>(),
+		optional("wait_for").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allow_exit_codes(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "allow_exit_codes") }
+	#[inline]
+	pub fn allow_exit_codes(&self) -> List<Token<Number>> { get(self, "allow_exit_codes") }
 
-    /// Optional.
-    #[inline]
-    pub fn allow_failure(&self) -> rt::Token<bool> { rt::get(self, "allow_failure") }
+	#[inline]
+	pub fn allow_failure(&self) -> Token<bool> { get(self, "allow_failure") }
 
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Optional.
-    #[inline]
-    pub fn dir(&self) -> rt::Token<String> { rt::get(self, "dir") }
+	#[inline]
+	pub fn dir(&self) -> Token<String> { get(self, "dir") }
 
-    /// Optional.
-    #[inline]
-    pub fn entrypoint(&self) -> rt::Token<String> { rt::get(self, "entrypoint") }
+	#[inline]
+	pub fn entrypoint(&self) -> Token<String> { get(self, "entrypoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn env(&self) -> rt::List<rt::Token<String>> { rt::get(self, "env") }
+	#[inline]
+	pub fn env(&self) -> List<Token<String>> { get(self, "env") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn script(&self) -> Token<String> { get(self, "script") }
 
-    /// Optional.
-    #[inline]
-    pub fn script(&self) -> rt::Token<String> { rt::get(self, "script") }
+	#[inline]
+	pub fn secret_env(&self) -> List<Token<String>> { get(self, "secret_env") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret_env(&self) -> rt::List<rt::Token<String>> { rt::get(self, "secret_env") }
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	#[inline]
+	pub fn timing(&self) -> Token<String> { get(self, "timing") }
 
-    /// Optional.
-    #[inline]
-    pub fn timing(&self) -> rt::Token<String> { rt::get(self, "timing") }
+	#[inline]
+	pub fn volumes(&self) -> List<CloudbuildTriggerBuildOptionsVolumesOutputReference> { get(self, "volumes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<CloudbuildTriggerBuildOptionsVolumesOutputReference> { rt::get(self, "volumes") }
-
-    /// Optional.
-    #[inline]
-    pub fn wait_for(&self) -> rt::List<rt::Token<String>> { rt::get(self, "wait_for") }
+	#[inline]
+	pub fn wait_for(&self) -> List<Token<String>> { get(self, "wait_for") }
 }
 
 rt::shape!(CloudbuildTriggerBuildArtifactsObjectsOutputReference);
 
 impl CloudbuildTriggerBuildArtifactsObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::optional("paths").list(),
-        rt::optional("timing").list().object::<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("location"),
+		optional("paths").list(),
+		optional("timing").list().object::<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn paths(&self) -> rt::List<rt::Token<String>> { rt::get(self, "paths") }
+	#[inline]
+	pub fn paths(&self) -> List<Token<String>> { get(self, "paths") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn timing(&self) -> rt::List<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference> { rt::get(self, "timing") }
+	#[inline]
+	pub fn timing(&self) -> List<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference> { get(self, "timing") }
 }
 
 rt::shape!(CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference);
 
 impl CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("env"), rt::optional("version_name")];
+	const TABLE: &[rt::Member] = &[optional("env"), optional("version_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn env(&self) -> rt::Token<String> { rt::get(self, "env") }
+	#[inline]
+	pub fn env(&self) -> Token<String> { get(self, "env") }
 
-    /// Optional.
-    #[inline]
-    pub fn version_name(&self) -> rt::Token<String> { rt::get(self, "version_name") }
+	#[inline]
+	pub fn version_name(&self) -> Token<String> { get(self, "version_name") }
 }
 
 rt::shape!(CloudbuildTriggerBuildSourceRepoSourceOutputReference);
 
 impl CloudbuildTriggerBuildSourceRepoSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("branch_name"),
-        rt::optional("commit_sha"),
-        rt::optional("dir"),
-        rt::optional("invert_regex"),
-        rt::optional("project_id"),
-        rt::optional("repo_name"),
-        rt::optional("substitutions").map(),
-        rt::optional("tag_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("branch_name"),
+		optional("commit_sha"),
+		optional("dir"),
+		optional("invert_regex"),
+		optional("project_id"),
+		optional("repo_name"),
+		optional("substitutions").map(),
+		optional("tag_name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn branch_name(&self) -> rt::Token<String> { rt::get(self, "branch_name") }
+	#[inline]
+	pub fn branch_name(&self) -> Token<String> { get(self, "branch_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn commit_sha(&self) -> rt::Token<String> { rt::get(self, "commit_sha") }
+	#[inline]
+	pub fn commit_sha(&self) -> Token<String> { get(self, "commit_sha") }
 
-    /// Optional.
-    #[inline]
-    pub fn dir(&self) -> rt::Token<String> { rt::get(self, "dir") }
+	#[inline]
+	pub fn dir(&self) -> Token<String> { get(self, "dir") }
 
-    /// Optional.
-    #[inline]
-    pub fn invert_regex(&self) -> rt::Token<bool> { rt::get(self, "invert_regex") }
+	#[inline]
+	pub fn invert_regex(&self) -> Token<bool> { get(self, "invert_regex") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn repo_name(&self) -> rt::Token<String> { rt::get(self, "repo_name") }
+	#[inline]
+	pub fn repo_name(&self) -> Token<String> { get(self, "repo_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn substitutions(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "substitutions") }
+	#[inline]
+	pub fn substitutions(&self) -> Map<Token<String>> { get(self, "substitutions") }
 
-    /// Optional.
-    #[inline]
-    pub fn tag_name(&self) -> rt::Token<String> { rt::get(self, "tag_name") }
+	#[inline]
+	pub fn tag_name(&self) -> Token<String> { get(self, "tag_name") }
 }
 
 rt::shape!(CloudbuildTriggerBuildSourceStorageSourceOutputReference);
 
 impl CloudbuildTriggerBuildSourceStorageSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket"),
-        rt::optional("generation"),
-        rt::optional("object"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("bucket"), optional("generation"), optional("object")];
 
-    /// Optional.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Optional.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<String> { rt::get(self, "generation") }
+	#[inline]
+	pub fn generation(&self) -> Token<String> { get(self, "generation") }
 
-    /// Optional.
-    #[inline]
-    pub fn object(&self) -> rt::Token<String> { rt::get(self, "object") }
+	#[inline]
+	pub fn object(&self) -> Token<String> { get(self, "object") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudbuildTriggerApprovalConfigList = rt::List<CloudbuildTriggerApprovalConfigOutputReference>;
-pub type CloudbuildTriggerBitbucketServerTriggerConfigList = rt::List<CloudbuildTriggerBitbucketServerTriggerConfigOutputReference>;
-pub type CloudbuildTriggerBuildList = rt::List<CloudbuildTriggerBuildOutputReference>;
-pub type CloudbuildTriggerDeveloperConnectEventConfigList = rt::List<CloudbuildTriggerDeveloperConnectEventConfigOutputReference>;
-pub type CloudbuildTriggerGitFileSourceList = rt::List<CloudbuildTriggerGitFileSourceOutputReference>;
-pub type CloudbuildTriggerGithubList = rt::List<CloudbuildTriggerGithubOutputReference>;
-pub type CloudbuildTriggerPubsubConfigList = rt::List<CloudbuildTriggerPubsubConfigOutputReference>;
-pub type CloudbuildTriggerRepositoryEventConfigList = rt::List<CloudbuildTriggerRepositoryEventConfigOutputReference>;
-pub type CloudbuildTriggerSourceToBuildList = rt::List<CloudbuildTriggerSourceToBuildOutputReference>;
-pub type CloudbuildTriggerTriggerTemplateList = rt::List<CloudbuildTriggerTriggerTemplateOutputReference>;
-pub type CloudbuildTriggerWebhookConfigList = rt::List<CloudbuildTriggerWebhookConfigOutputReference>;
-pub type CloudbuildTriggerBitbucketServerTriggerConfigPullRequestList = rt::List<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>;
-pub type CloudbuildTriggerBitbucketServerTriggerConfigPushList = rt::List<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>;
-pub type CloudbuildTriggerBuildArtifactsList = rt::List<CloudbuildTriggerBuildArtifactsOutputReference>;
-pub type CloudbuildTriggerBuildAvailableSecretsList = rt::List<CloudbuildTriggerBuildAvailableSecretsOutputReference>;
-pub type CloudbuildTriggerBuildOptionsList = rt::List<CloudbuildTriggerBuildOptionsOutputReference>;
-pub type CloudbuildTriggerBuildSecretList = rt::List<CloudbuildTriggerBuildSecretOutputReference>;
-pub type CloudbuildTriggerBuildSourceList = rt::List<CloudbuildTriggerBuildSourceOutputReference>;
-pub type CloudbuildTriggerBuildStepList = rt::List<CloudbuildTriggerBuildStepOutputReference>;
-pub type CloudbuildTriggerDeveloperConnectEventConfigPullRequestList = rt::List<CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference>;
-pub type CloudbuildTriggerDeveloperConnectEventConfigPushList = rt::List<CloudbuildTriggerDeveloperConnectEventConfigPushOutputReference>;
-pub type CloudbuildTriggerGithubPullRequestList = rt::List<CloudbuildTriggerGithubPullRequestOutputReference>;
-pub type CloudbuildTriggerGithubPushList = rt::List<CloudbuildTriggerGithubPushOutputReference>;
-pub type CloudbuildTriggerRepositoryEventConfigPullRequestList = rt::List<CloudbuildTriggerRepositoryEventConfigPullRequestOutputReference>;
-pub type CloudbuildTriggerRepositoryEventConfigPushList = rt::List<CloudbuildTriggerRepositoryEventConfigPushOutputReference>;
-pub type CloudbuildTriggerBuildArtifactsMavenArtifactsList = rt::List<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference>;
-pub type CloudbuildTriggerBuildArtifactsNpmPackagesList = rt::List<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference>;
-pub type CloudbuildTriggerBuildArtifactsObjectsList = rt::List<CloudbuildTriggerBuildArtifactsObjectsOutputReference>;
-pub type CloudbuildTriggerBuildArtifactsPythonPackagesList = rt::List<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference>;
-pub type CloudbuildTriggerBuildAvailableSecretsSecretManagerList = rt::List<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference>;
-pub type CloudbuildTriggerBuildOptionsVolumesList = rt::List<CloudbuildTriggerBuildOptionsVolumesOutputReference>;
-pub type CloudbuildTriggerBuildSourceRepoSourceList = rt::List<CloudbuildTriggerBuildSourceRepoSourceOutputReference>;
-pub type CloudbuildTriggerBuildSourceStorageSourceList = rt::List<CloudbuildTriggerBuildSourceStorageSourceOutputReference>;
-pub type CloudbuildTriggerBuildStepVolumesList = rt::List<CloudbuildTriggerBuildStepVolumesOutputReference>;
-pub type CloudbuildTriggerBuildArtifactsObjectsTimingList = rt::List<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference>;
+pub type CloudbuildTriggerApprovalConfigList = List<CloudbuildTriggerApprovalConfigOutputReference>;
+pub type CloudbuildTriggerBitbucketServerTriggerConfigList = List<CloudbuildTriggerBitbucketServerTriggerConfigOutputReference>;
+pub type CloudbuildTriggerBuildList = List<CloudbuildTriggerBuildOutputReference>;
+pub type CloudbuildTriggerDeveloperConnectEventConfigList = List<CloudbuildTriggerDeveloperConnectEventConfigOutputReference>;
+pub type CloudbuildTriggerGitFileSourceList = List<CloudbuildTriggerGitFileSourceOutputReference>;
+pub type CloudbuildTriggerGithubList = List<CloudbuildTriggerGithubOutputReference>;
+pub type CloudbuildTriggerPubsubConfigList = List<CloudbuildTriggerPubsubConfigOutputReference>;
+pub type CloudbuildTriggerRepositoryEventConfigList = List<CloudbuildTriggerRepositoryEventConfigOutputReference>;
+pub type CloudbuildTriggerSourceToBuildList = List<CloudbuildTriggerSourceToBuildOutputReference>;
+pub type CloudbuildTriggerTriggerTemplateList = List<CloudbuildTriggerTriggerTemplateOutputReference>;
+pub type CloudbuildTriggerWebhookConfigList = List<CloudbuildTriggerWebhookConfigOutputReference>;
+pub type CloudbuildTriggerBitbucketServerTriggerConfigPullRequestList = List<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>;
+pub type CloudbuildTriggerBitbucketServerTriggerConfigPushList = List<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>;
+pub type CloudbuildTriggerBuildArtifactsList = List<CloudbuildTriggerBuildArtifactsOutputReference>;
+pub type CloudbuildTriggerBuildAvailableSecretsList = List<CloudbuildTriggerBuildAvailableSecretsOutputReference>;
+pub type CloudbuildTriggerBuildOptionsList = List<CloudbuildTriggerBuildOptionsOutputReference>;
+pub type CloudbuildTriggerBuildSecretList = List<CloudbuildTriggerBuildSecretOutputReference>;
+pub type CloudbuildTriggerBuildSourceList = List<CloudbuildTriggerBuildSourceOutputReference>;
+pub type CloudbuildTriggerBuildStepList = List<CloudbuildTriggerBuildStepOutputReference>;
+pub type CloudbuildTriggerDeveloperConnectEventConfigPullRequestList = List<CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference>;
+pub type CloudbuildTriggerDeveloperConnectEventConfigPushList = List<CloudbuildTriggerDeveloperConnectEventConfigPushOutputReference>;
+pub type CloudbuildTriggerGithubPullRequestList = List<CloudbuildTriggerGithubPullRequestOutputReference>;
+pub type CloudbuildTriggerGithubPushList = List<CloudbuildTriggerGithubPushOutputReference>;
+pub type CloudbuildTriggerRepositoryEventConfigPullRequestList = List<CloudbuildTriggerRepositoryEventConfigPullRequestOutputReference>;
+pub type CloudbuildTriggerRepositoryEventConfigPushList = List<CloudbuildTriggerRepositoryEventConfigPushOutputReference>;
+pub type CloudbuildTriggerBuildArtifactsMavenArtifactsList = List<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference>;
+pub type CloudbuildTriggerBuildArtifactsNpmPackagesList = List<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference>;
+pub type CloudbuildTriggerBuildArtifactsObjectsList = List<CloudbuildTriggerBuildArtifactsObjectsOutputReference>;
+pub type CloudbuildTriggerBuildArtifactsPythonPackagesList = List<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference>;
+pub type CloudbuildTriggerBuildAvailableSecretsSecretManagerList = List<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference>;
+pub type CloudbuildTriggerBuildOptionsVolumesList = List<CloudbuildTriggerBuildOptionsVolumesOutputReference>;
+pub type CloudbuildTriggerBuildSourceRepoSourceList = List<CloudbuildTriggerBuildSourceRepoSourceOutputReference>;
+pub type CloudbuildTriggerBuildSourceStorageSourceList = List<CloudbuildTriggerBuildSourceStorageSourceOutputReference>;
+pub type CloudbuildTriggerBuildStepVolumesList = List<CloudbuildTriggerBuildStepVolumesOutputReference>;
+pub type CloudbuildTriggerBuildArtifactsObjectsTimingList = List<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::cloudbuild_trigger::{
-    CloudbuildTriggerApprovalConfigOutputReference,
-    CloudbuildTriggerTriggerTemplateOutputReference,
-    CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference as CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference,
-    CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference,
-    CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference,
-    CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerDeveloperConnectEventConfigPushOutputReference,
-    CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference as CloudbuildTriggerGithubPullRequestOutputReference,
-    CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerGithubPushOutputReference,
-    CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference as CloudbuildTriggerRepositoryEventConfigPullRequestOutputReference,
-    CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerRepositoryEventConfigPushOutputReference,
-    CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference,
-    CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference,
-    CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference,
-    CloudbuildTriggerBuildOptionsVolumesOutputReference,
-    CloudbuildTriggerBuildOptionsVolumesOutputReference as CloudbuildTriggerBuildStepVolumesOutputReference,
-    CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference,
+	CloudbuildTriggerApprovalConfigOutputReference,
+	CloudbuildTriggerTriggerTemplateOutputReference,
+	CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference as CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference,
+	CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference,
+	CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference,
+	CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerDeveloperConnectEventConfigPushOutputReference,
+	CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference as CloudbuildTriggerGithubPullRequestOutputReference,
+	CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerGithubPushOutputReference,
+	CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference as CloudbuildTriggerRepositoryEventConfigPullRequestOutputReference,
+	CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerRepositoryEventConfigPushOutputReference,
+	CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference,
+	CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference,
+	CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference,
+	CloudbuildTriggerBuildOptionsVolumesOutputReference,
+	CloudbuildTriggerBuildOptionsVolumesOutputReference as CloudbuildTriggerBuildStepVolumesOutputReference,
+	CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudfunctions2_function` data source.
 ///
@@ -16,513 +16,421 @@ use super::super::required;
 pub struct Cloudfunctions2Function(rt::Node);
 rt::root!(Cloudfunctions2Function, Cloudfunctions2FunctionConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for Cloudfunctions2Function {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudfunctions2_function";
+impl Element for Cloudfunctions2Function {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudfunctions2_function";
 }
 
 impl Cloudfunctions2Function {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("build_config").list().object::<Cloudfunctions2FunctionBuildConfigOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("environment"),
-        rt::computed("event_trigger").list().object::<Cloudfunctions2FunctionEventTriggerOutputReference>(),
-        rt::optional("id"),
-        rt::computed("kms_key_name"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("service_config").list().object::<Cloudfunctions2FunctionServiceConfigOutputReference>(),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("update_time"),
-        rt::computed("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("build_config").list().object::<Cloudfunctions2FunctionBuildConfigOutputReference>(),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("effective_labels").map(),
+		computed("environment"),
+		computed("event_trigger").list().object::<Cloudfunctions2FunctionEventTriggerOutputReference>(),
+		optional("id"),
+		computed("kms_key_name"),
+		computed("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("service_config").list().object::<Cloudfunctions2FunctionServiceConfigOutputReference>(),
+		computed("state"),
+		computed("terraform_labels").map(),
+		computed("update_time"),
+		computed("url"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<Cloudfunctions2FunctionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<Cloudfunctions2FunctionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Describes the Build step of the function that builds a container from the given source.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build_config(&self) -> rt::List<Cloudfunctions2FunctionBuildConfigOutputReference> { rt::get(self, "build_config") }
+	/// Describes the Build step of the function that builds a container from the given source.
+	///
+	/// Computed.
+	#[inline]
+	pub fn build_config(&self) -> List<Cloudfunctions2FunctionBuildConfigOutputReference> { get(self, "build_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// User-provided description of a function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description of a function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The environment the function is hosted on.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// The environment the function is hosted on.
+	///
+	/// Computed.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// An Eventarc trigger managed by Google Cloud Functions that fires events in response to a condition in
-    /// another service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn event_trigger(&self) -> rt::List<Cloudfunctions2FunctionEventTriggerOutputReference> { rt::get(self, "event_trigger") }
+	/// An Eventarc trigger managed by Google Cloud Functions that fires events in response to a condition in
+	/// another service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn event_trigger(&self) -> List<Cloudfunctions2FunctionEventTriggerOutputReference> { get(self, "event_trigger") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources. It must
-    /// match the pattern projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources. It must
+	/// match the pattern projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// A set of key/value label pairs associated with this Cloud Function.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs associated with this Cloud Function.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of this cloud function.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of this cloud function.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// A user-defined name of the function.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A user-defined name of the function.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Describes the Service being deployed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_config(&self) -> rt::List<Cloudfunctions2FunctionServiceConfigOutputReference> { rt::get(self, "service_config") }
+	/// Describes the Service being deployed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_config(&self) -> List<Cloudfunctions2FunctionServiceConfigOutputReference> { get(self, "service_config") }
 
-    /// Describes the current state of the function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Describes the current state of the function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// The last update timestamp of a Cloud Function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last update timestamp of a Cloud Function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Output only. The deployed url for the function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// Output only. The deployed url for the function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> Cloudfunctions2FunctionConfig<(R0, R1)> {
-    /// The location of this cloud function.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location of this cloud function.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// A user-defined name of the function. Function names must be unique globally and match pattern 'projects/\*/locations/\*/functions/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// A user-defined name of the function. Function names must be unique globally and match pattern 'projects/\*/locations/\*/functions/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> Cloudfunctions2FunctionConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(Cloudfunctions2FunctionBuildConfigOutputReference);
 
 impl Cloudfunctions2FunctionBuildConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_update_policy").list().object::<Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference>(),
-        rt::optional("build"),
-        rt::optional("docker_repository"),
-        rt::optional("entry_point"),
-        rt::optional("environment_variables").map(),
-        rt::optional("on_deploy_update_policy").list().object::<Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference>(),
-        rt::optional("runtime"),
-        rt::optional("service_account"),
-        rt::optional("source").list().object::<Cloudfunctions2FunctionBuildConfigSourceOutputReference>(),
-        rt::optional("worker_pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_update_policy").list().object::<Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference>(),
+		optional("build"),
+		optional("docker_repository"),
+		optional("entry_point"),
+		optional("environment_variables").map(),
+		optional("on_deploy_update_policy").list().object::<Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference>(),
+		optional("runtime"),
+		optional("service_account"),
+		optional("source").list().object::<Cloudfunctions2FunctionBuildConfigSourceOutputReference>(),
+		optional("worker_pool"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn automatic_update_policy(&self) -> rt::List<Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference> { rt::get(self, "automatic_update_policy") }
+	#[inline]
+	pub fn automatic_update_policy(&self) -> List<Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference> { get(self, "automatic_update_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn build(&self) -> rt::Token<String> { rt::get(self, "build") }
+	#[inline]
+	pub fn build(&self) -> Token<String> { get(self, "build") }
 
-    /// Optional.
-    #[inline]
-    pub fn docker_repository(&self) -> rt::Token<String> { rt::get(self, "docker_repository") }
+	#[inline]
+	pub fn docker_repository(&self) -> Token<String> { get(self, "docker_repository") }
 
-    /// Optional.
-    #[inline]
-    pub fn entry_point(&self) -> rt::Token<String> { rt::get(self, "entry_point") }
+	#[inline]
+	pub fn entry_point(&self) -> Token<String> { get(self, "entry_point") }
 
-    /// Optional.
-    #[inline]
-    pub fn environment_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "environment_variables") }
+	#[inline]
+	pub fn environment_variables(&self) -> Map<Token<String>> { get(self, "environment_variables") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn on_deploy_update_policy(&self) -> rt::List<Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference> { rt::get(self, "on_deploy_update_policy") }
+	#[inline]
+	pub fn on_deploy_update_policy(&self) -> List<Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference> { get(self, "on_deploy_update_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn runtime(&self) -> rt::Token<String> { rt::get(self, "runtime") }
+	#[inline]
+	pub fn runtime(&self) -> Token<String> { get(self, "runtime") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	common::get_service_account!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn source(&self) -> rt::List<Cloudfunctions2FunctionBuildConfigSourceOutputReference> { rt::get(self, "source") }
+	#[inline]
+	pub fn source(&self) -> List<Cloudfunctions2FunctionBuildConfigSourceOutputReference> { get(self, "source") }
 
-    /// Optional.
-    #[inline]
-    pub fn worker_pool(&self) -> rt::Token<String> { rt::get(self, "worker_pool") }
+	#[inline]
+	pub fn worker_pool(&self) -> Token<String> { get(self, "worker_pool") }
 }
 
 rt::shape!(Cloudfunctions2FunctionEventTriggerOutputReference);
 
 impl Cloudfunctions2FunctionEventTriggerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("event_filters").set().object::<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference>(),
-        rt::optional("event_type"),
-        rt::optional("pubsub_topic"),
-        rt::optional("retry_policy"),
-        rt::optional("service_account_email"),
-        rt::optional("trigger"),
-        rt::optional("trigger_region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("event_filters").set().object::<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference>(),
+		optional("event_type"),
+		optional("pubsub_topic"),
+		optional("retry_policy"),
+		optional("service_account_email"),
+		optional("trigger"),
+		optional("trigger_region"),
+	];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn event_filters(&self) -> rt::List<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference> { rt::get(self, "event_filters") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn event_filters(&self) -> List<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference> { get(self, "event_filters") }
 
-    /// Optional.
-    #[inline]
-    pub fn event_type(&self) -> rt::Token<String> { rt::get(self, "event_type") }
+	#[inline]
+	pub fn event_type(&self) -> Token<String> { get(self, "event_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> rt::Token<String> { rt::get(self, "retry_policy") }
+	#[inline]
+	pub fn retry_policy(&self) -> Token<String> { get(self, "retry_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn trigger(&self) -> rt::Token<String> { rt::get(self, "trigger") }
+	#[inline]
+	pub fn trigger(&self) -> Token<String> { get(self, "trigger") }
 
-    /// Optional.
-    #[inline]
-    pub fn trigger_region(&self) -> rt::Token<String> { rt::get(self, "trigger_region") }
+	#[inline]
+	pub fn trigger_region(&self) -> Token<String> { get(self, "trigger_region") }
 }
 
 rt::shape!(Cloudfunctions2FunctionServiceConfigOutputReference);
 
 impl Cloudfunctions2FunctionServiceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_traffic_on_latest_revision"),
-        rt::optional("available_cpu"),
-        rt::optional("available_memory"),
-        rt::optional("binary_authorization_policy"),
-        rt::optional("direct_vpc_egress"),
-        rt::optional("direct_vpc_network_interface").list().object::<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference>(),
-        rt::optional("environment_variables").map(),
-        rt::optional("gcf_uri"),
-        rt::optional("ingress_settings"),
-        rt::optional("max_instance_count"),
-        rt::optional("max_instance_request_concurrency"),
-        rt::optional("min_instance_count"),
-        rt::optional("secret_environment_variables").list().object::<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference>(),
-        rt::optional("secret_volumes").list().object::<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference>(),
-        rt::optional("service"),
-        rt::optional("service_account_email"),
-        rt::optional("timeout_seconds"),
-        rt::optional("uri"),
-        rt::optional("vpc_connector"),
-        rt::optional("vpc_connector_egress_settings"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_traffic_on_latest_revision"),
+		optional("available_cpu"),
+		optional("available_memory"),
+		optional("binary_authorization_policy"),
+		optional("direct_vpc_egress"),
+		optional("direct_vpc_network_interface").list().object::<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference>(),
+		optional("environment_variables").map(),
+		optional("gcf_uri"),
+		optional("ingress_settings"),
+		optional("max_instance_count"),
+		optional("max_instance_request_concurrency"),
+		optional("min_instance_count"),
+		optional("secret_environment_variables").list().object::<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference>(),
+		optional("secret_volumes").list().object::<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference>(),
+		optional("service"),
+		optional("service_account_email"),
+		optional("timeout_seconds"),
+		optional("uri"),
+		optional("vpc_connector"),
+		optional("vpc_connector_egress_settings"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn all_traffic_on_latest_revision(&self) -> rt::Token<bool> { rt::get(self, "all_traffic_on_latest_revision") }
+	#[inline]
+	pub fn all_traffic_on_latest_revision(&self) -> Token<bool> { get(self, "all_traffic_on_latest_revision") }
 
-    /// Optional.
-    #[inline]
-    pub fn available_cpu(&self) -> rt::Token<String> { rt::get(self, "available_cpu") }
+	#[inline]
+	pub fn available_cpu(&self) -> Token<String> { get(self, "available_cpu") }
 
-    /// Optional.
-    #[inline]
-    pub fn available_memory(&self) -> rt::Token<String> { rt::get(self, "available_memory") }
+	#[inline]
+	pub fn available_memory(&self) -> Token<String> { get(self, "available_memory") }
 
-    /// Optional.
-    #[inline]
-    pub fn binary_authorization_policy(&self) -> rt::Token<String> { rt::get(self, "binary_authorization_policy") }
+	#[inline]
+	pub fn binary_authorization_policy(&self) -> Token<String> { get(self, "binary_authorization_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn direct_vpc_egress(&self) -> rt::Token<String> { rt::get(self, "direct_vpc_egress") }
+	#[inline]
+	pub fn direct_vpc_egress(&self) -> Token<String> { get(self, "direct_vpc_egress") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn direct_vpc_network_interface(&self) -> rt::List<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference> { rt::get(self, "direct_vpc_network_interface") }
+	#[inline]
+	pub fn direct_vpc_network_interface(&self) -> List<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference> { get(self, "direct_vpc_network_interface") }
 
-    /// Optional.
-    #[inline]
-    pub fn environment_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "environment_variables") }
+	#[inline]
+	pub fn environment_variables(&self) -> Map<Token<String>> { get(self, "environment_variables") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcf_uri(&self) -> rt::Token<String> { rt::get(self, "gcf_uri") }
+	#[inline]
+	pub fn gcf_uri(&self) -> Token<String> { get(self, "gcf_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn ingress_settings(&self) -> rt::Token<String> { rt::get(self, "ingress_settings") }
+	#[inline]
+	pub fn ingress_settings(&self) -> Token<String> { get(self, "ingress_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_instance_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instance_count") }
+	#[inline]
+	pub fn max_instance_count(&self) -> Token<Number> { get(self, "max_instance_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_instance_request_concurrency(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instance_request_concurrency") }
+	#[inline]
+	pub fn max_instance_request_concurrency(&self) -> Token<Number> { get(self, "max_instance_request_concurrency") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_instance_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instance_count") }
+	#[inline]
+	pub fn min_instance_count(&self) -> Token<Number> { get(self, "min_instance_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_environment_variables(&self) -> rt::List<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference> { rt::get(self, "secret_environment_variables") }
+	#[inline]
+	pub fn secret_environment_variables(&self) -> List<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference> { get(self, "secret_environment_variables") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_volumes(&self) -> rt::List<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference> { rt::get(self, "secret_volumes") }
+	#[inline]
+	pub fn secret_volumes(&self) -> List<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference> { get(self, "secret_volumes") }
 
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	common::get_service!();
 
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn vpc_connector(&self) -> rt::Token<String> { rt::get(self, "vpc_connector") }
+	#[inline]
+	pub fn vpc_connector(&self) -> Token<String> { get(self, "vpc_connector") }
 
-    /// Optional.
-    #[inline]
-    pub fn vpc_connector_egress_settings(&self) -> rt::Token<String> { rt::get(self, "vpc_connector_egress_settings") }
+	#[inline]
+	pub fn vpc_connector_egress_settings(&self) -> Token<String> { get(self, "vpc_connector_egress_settings") }
 }
 
 rt::shape!(Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference);
 
 impl Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("runtime_version")];
+	const TABLE: &[rt::Member] = &[optional("runtime_version")];
 
-    /// Optional.
-    #[inline]
-    pub fn runtime_version(&self) -> rt::Token<String> { rt::get(self, "runtime_version") }
+	#[inline]
+	pub fn runtime_version(&self) -> Token<String> { get(self, "runtime_version") }
 }
 
 rt::shape!(Cloudfunctions2FunctionBuildConfigSourceOutputReference);
 
 impl Cloudfunctions2FunctionBuildConfigSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("repo_source").list().object::<Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference>(),
-        rt::optional("storage_source").list().object::<Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("repo_source").list().object::<Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference>(),
+		optional("storage_source").list().object::<Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn repo_source(&self) -> rt::List<Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference> { rt::get(self, "repo_source") }
+	#[inline]
+	pub fn repo_source(&self) -> List<Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference> { get(self, "repo_source") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn storage_source(&self) -> rt::List<Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference> { rt::get(self, "storage_source") }
+	#[inline]
+	pub fn storage_source(&self) -> List<Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference> { get(self, "storage_source") }
 }
 
 rt::shape!(Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference);
 
 impl Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attribute"),
-        rt::optional("operator"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("attribute"), optional("operator"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn attribute(&self) -> rt::Token<String> { rt::get(self, "attribute") }
+	#[inline]
+	pub fn attribute(&self) -> Token<String> { get(self, "attribute") }
 
-    /// Optional.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_value!();
 }
 
 rt::shape!(Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference);
 
 impl Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("project_id"),
-        rt::optional("secret"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("key"),
+		optional("project_id"),
+		optional("secret"),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get_key!();
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference);
 
 impl Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mount_path"),
-        rt::optional("project_id"),
-        rt::optional("secret"),
-        rt::optional("versions").list().object::<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mount_path"),
+		optional("project_id"),
+		optional("secret"),
+		optional("versions").list().object::<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn mount_path(&self) -> rt::Token<String> { rt::get(self, "mount_path") }
+	#[inline]
+	pub fn mount_path(&self) -> Token<String> { get(self, "mount_path") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn versions(&self) -> rt::List<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference> { rt::get(self, "versions") }
+	#[inline]
+	pub fn versions(&self) -> List<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference> { get(self, "versions") }
 }
 
 rt::shape!(Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference);
 
 impl Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("path"), rt::optional("version")];
+	const TABLE: &[rt::Member] = &[optional("path"), optional("version")];
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	common::get_path!();
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type Cloudfunctions2FunctionBuildConfigList = rt::List<Cloudfunctions2FunctionBuildConfigOutputReference>;
-pub type Cloudfunctions2FunctionEventTriggerList = rt::List<Cloudfunctions2FunctionEventTriggerOutputReference>;
-pub type Cloudfunctions2FunctionServiceConfigList = rt::List<Cloudfunctions2FunctionServiceConfigOutputReference>;
-pub type Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyList = rt::List<Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference>;
-pub type Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyList = rt::List<Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference>;
-pub type Cloudfunctions2FunctionBuildConfigSourceList = rt::List<Cloudfunctions2FunctionBuildConfigSourceOutputReference>;
-pub type Cloudfunctions2FunctionEventTriggerEventFiltersList = rt::List<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference>;
-pub type Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceList = rt::List<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference>;
-pub type Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesList = rt::List<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference>;
-pub type Cloudfunctions2FunctionServiceConfigSecretVolumesList = rt::List<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference>;
-pub type Cloudfunctions2FunctionBuildConfigSourceRepoSourceList = rt::List<Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference>;
-pub type Cloudfunctions2FunctionBuildConfigSourceStorageSourceList = rt::List<Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference>;
-pub type Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsList = rt::List<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference>;
+pub type Cloudfunctions2FunctionBuildConfigList = List<Cloudfunctions2FunctionBuildConfigOutputReference>;
+pub type Cloudfunctions2FunctionEventTriggerList = List<Cloudfunctions2FunctionEventTriggerOutputReference>;
+pub type Cloudfunctions2FunctionServiceConfigList = List<Cloudfunctions2FunctionServiceConfigOutputReference>;
+pub type Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyList = List<Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference>;
+pub type Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyList = List<Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference>;
+pub type Cloudfunctions2FunctionBuildConfigSourceList = List<Cloudfunctions2FunctionBuildConfigSourceOutputReference>;
+pub type Cloudfunctions2FunctionEventTriggerEventFiltersList = List<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference>;
+pub type Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceList = List<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference>;
+pub type Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesList = List<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference>;
+pub type Cloudfunctions2FunctionServiceConfigSecretVolumesList = List<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference>;
+pub type Cloudfunctions2FunctionBuildConfigSourceRepoSourceList = List<Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference>;
+pub type Cloudfunctions2FunctionBuildConfigSourceStorageSourceList = List<Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference>;
+pub type Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsList = List<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::cloudfunctions2_function::{
-    Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference,
-    Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference,
-    Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference,
-    Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference,
+	Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference,
+	Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference,
+	Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference,
+	Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudfunctions_function` data source.
 ///
@@ -16,472 +16,427 @@ use super::super::required;
 pub struct CloudfunctionsFunction(rt::Node);
 rt::root!(CloudfunctionsFunction, CloudfunctionsFunctionConfig, R0 = required::name);
 
-impl rt::Element for CloudfunctionsFunction {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudfunctions_function";
+impl Element for CloudfunctionsFunction {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudfunctions_function";
 }
 
 impl CloudfunctionsFunction {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("automatic_update_policy").list().object::<CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference>(),
-        rt::computed("available_memory_mb"),
-        rt::computed("build_environment_variables").map(),
-        rt::computed("build_service_account"),
-        rt::computed("build_worker_pool"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("docker_registry"),
-        rt::computed("docker_repository"),
-        rt::computed("effective_labels").map(),
-        rt::computed("entry_point"),
-        rt::computed("environment_variables").map(),
-        rt::computed("event_trigger").list().object::<CloudfunctionsFunctionEventTriggerOutputReference>(),
-        rt::computed("https_trigger_security_level"),
-        rt::computed("https_trigger_url"),
-        rt::optional("id"),
-        rt::computed("ingress_settings"),
-        rt::computed("kms_key_name"),
-        rt::computed("labels").map(),
-        rt::computed("max_instances"),
-        rt::computed("min_instances"),
-        rt::required("name"),
-        rt::computed("on_deploy_update_policy").list().object::<CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference>(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("runtime"),
-        rt::computed("secret_environment_variables").list().object::<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference>(),
-        rt::computed("secret_volumes").list().object::<CloudfunctionsFunctionSecretVolumesOutputReference>(),
-        rt::computed("service_account_email"),
-        rt::computed("source_archive_bucket"),
-        rt::computed("source_archive_object"),
-        rt::computed("source_repository").list().object::<CloudfunctionsFunctionSourceRepositoryOutputReference>(),
-        rt::computed("status"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("timeout"),
-        rt::computed("trigger_http"),
-        rt::computed("version_id"),
-        rt::computed("vpc_connector"),
-        rt::computed("vpc_connector_egress_settings"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("automatic_update_policy").list().object::<CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference>(),
+		computed("available_memory_mb"),
+		computed("build_environment_variables").map(),
+		computed("build_service_account"),
+		computed("build_worker_pool"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("docker_registry"),
+		computed("docker_repository"),
+		computed("effective_labels").map(),
+		computed("entry_point"),
+		computed("environment_variables").map(),
+		computed("event_trigger").list().object::<CloudfunctionsFunctionEventTriggerOutputReference>(),
+		computed("https_trigger_security_level"),
+		computed("https_trigger_url"),
+		optional("id"),
+		computed("ingress_settings"),
+		computed("kms_key_name"),
+		computed("labels").map(),
+		computed("max_instances"),
+		computed("min_instances"),
+		required("name"),
+		computed("on_deploy_update_policy").list().object::<CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference>(),
+		optional("project"),
+		optional("region"),
+		computed("runtime"),
+		computed("secret_environment_variables").list().object::<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference>(),
+		computed("secret_volumes").list().object::<CloudfunctionsFunctionSecretVolumesOutputReference>(),
+		computed("service_account_email"),
+		computed("source_archive_bucket"),
+		computed("source_archive_object"),
+		computed("source_repository").list().object::<CloudfunctionsFunctionSourceRepositoryOutputReference>(),
+		computed("status"),
+		computed("terraform_labels").map(),
+		computed("timeout"),
+		computed("trigger_http"),
+		computed("version_id"),
+		computed("vpc_connector"),
+		computed("vpc_connector_egress_settings"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudfunctionsFunctionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudfunctionsFunctionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn automatic_update_policy(&self) -> rt::List<CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference> { rt::get(self, "automatic_update_policy") }
+	/// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn automatic_update_policy(&self) -> List<CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference> { get(self, "automatic_update_policy") }
 
-    /// Memory (in MB), available to the function. Default value is 256. Possible values include 128, 256, 512, 1024,
-    /// etc.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_memory_mb(&self) -> rt::Token<rt::Number> { rt::get(self, "available_memory_mb") }
+	/// Memory (in MB), available to the function. Default value is 256. Possible values include 128, 256, 512, 1024,
+	/// etc.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_memory_mb(&self) -> Token<Number> { get(self, "available_memory_mb") }
 
-    /// A set of key/value environment variable pairs available during build time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build_environment_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "build_environment_variables") }
+	/// A set of key/value environment variable pairs available during build time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn build_environment_variables(&self) -> Map<Token<String>> { get(self, "build_environment_variables") }
 
-    /// The fully-qualified name of the service account to be used for the build step of deploying this function
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build_service_account(&self) -> rt::Token<String> { rt::get(self, "build_service_account") }
+	/// The fully-qualified name of the service account to be used for the build step of deploying this function
+	///
+	/// Computed.
+	#[inline]
+	pub fn build_service_account(&self) -> Token<String> { get(self, "build_service_account") }
 
-    /// Name of the Cloud Build Custom Worker Pool that should be used to build the function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build_worker_pool(&self) -> rt::Token<String> { rt::get(self, "build_worker_pool") }
+	/// Name of the Cloud Build Custom Worker Pool that should be used to build the function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn build_worker_pool(&self) -> Token<String> { get(self, "build_worker_pool") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Description of the function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Docker Registry to use for storing the function's Docker images. Allowed values are ARTIFACT_REGISTRY (default)
-    /// and CONTAINER_REGISTRY.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn docker_registry(&self) -> rt::Token<String> { rt::get(self, "docker_registry") }
+	/// Docker Registry to use for storing the function's Docker images. Allowed values are ARTIFACT_REGISTRY (default)
+	/// and CONTAINER_REGISTRY.
+	///
+	/// Computed.
+	#[inline]
+	pub fn docker_registry(&self) -> Token<String> { get(self, "docker_registry") }
 
-    /// User managed repository created in Artifact Registry optionally with a customer managed encryption key. If
-    /// specified, deployments will use Artifact Registry for storing images built with Cloud Build.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn docker_repository(&self) -> rt::Token<String> { rt::get(self, "docker_repository") }
+	/// User managed repository created in Artifact Registry optionally with a customer managed encryption key. If
+	/// specified, deployments will use Artifact Registry for storing images built with Cloud Build.
+	///
+	/// Computed.
+	#[inline]
+	pub fn docker_repository(&self) -> Token<String> { get(self, "docker_repository") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Name of the function that will be executed when the Google Cloud Function is triggered.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entry_point(&self) -> rt::Token<String> { rt::get(self, "entry_point") }
+	/// Name of the function that will be executed when the Google Cloud Function is triggered.
+	///
+	/// Computed.
+	#[inline]
+	pub fn entry_point(&self) -> Token<String> { get(self, "entry_point") }
 
-    /// A set of key/value environment variable pairs to assign to the function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn environment_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "environment_variables") }
+	/// A set of key/value environment variable pairs to assign to the function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn environment_variables(&self) -> Map<Token<String>> { get(self, "environment_variables") }
 
-    /// A source that fires events in response to a condition in another service. Cannot be used with trigger_http.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn event_trigger(&self) -> rt::List<CloudfunctionsFunctionEventTriggerOutputReference> { rt::get(self, "event_trigger") }
+	/// A source that fires events in response to a condition in another service. Cannot be used with trigger_http.
+	///
+	/// Computed.
+	#[inline]
+	pub fn event_trigger(&self) -> List<CloudfunctionsFunctionEventTriggerOutputReference> { get(self, "event_trigger") }
 
-    /// The security level for the function. Defaults to SECURE_OPTIONAL. Valid only if trigger_http is used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn https_trigger_security_level(&self) -> rt::Token<String> { rt::get(self, "https_trigger_security_level") }
+	/// The security level for the function. Defaults to SECURE_OPTIONAL. Valid only if trigger_http is used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn https_trigger_security_level(&self) -> Token<String> { get(self, "https_trigger_security_level") }
 
-    /// URL which triggers function execution. Returned only if trigger_http is used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn https_trigger_url(&self) -> rt::Token<String> { rt::get(self, "https_trigger_url") }
+	/// URL which triggers function execution. Returned only if trigger_http is used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn https_trigger_url(&self) -> Token<String> { get(self, "https_trigger_url") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// String value that controls what traffic can reach the function. Allowed values are ALLOW_ALL and
-    /// ALLOW_INTERNAL_ONLY. Changes to this field will recreate the cloud function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ingress_settings(&self) -> rt::Token<String> { rt::get(self, "ingress_settings") }
+	/// String value that controls what traffic can reach the function. Allowed values are ALLOW_ALL and
+	/// ALLOW_INTERNAL_ONLY. Changes to this field will recreate the cloud function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ingress_settings(&self) -> Token<String> { get(self, "ingress_settings") }
 
-    /// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// A set of key/value label pairs to assign to the function. Label keys must follow the requirements at <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels#requirements>.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs to assign to the function. Label keys must follow the requirements at <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels#requirements>.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The limit on the maximum number of function instances that may coexist at a given time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instances") }
+	/// The limit on the maximum number of function instances that may coexist at a given time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_instances(&self) -> Token<Number> { get(self, "max_instances") }
 
-    /// The limit on the minimum number of function instances that may coexist at a given time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instances") }
+	/// The limit on the minimum number of function instances that may coexist at a given time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_instances(&self) -> Token<Number> { get(self, "min_instances") }
 
-    /// A user-defined name of the function.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A user-defined name of the function.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Security patches are only applied when a function is redeployed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn on_deploy_update_policy(&self) -> rt::List<CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference> { rt::get(self, "on_deploy_update_policy") }
+	/// Security patches are only applied when a function is redeployed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn on_deploy_update_policy(&self) -> List<CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference> { get(self, "on_deploy_update_policy") }
 
-    /// Project of the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project of the function.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Region of function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region of function.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The runtime in which the function is going to run. Eg. "nodejs20", "python37", "go111".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn runtime(&self) -> rt::Token<String> { rt::get(self, "runtime") }
+	/// The runtime in which the function is going to run. Eg. "nodejs20", "python37", "go111".
+	///
+	/// Computed.
+	#[inline]
+	pub fn runtime(&self) -> Token<String> { get(self, "runtime") }
 
-    /// Secret environment variables configuration
-    ///
-    /// Computed.
-    #[inline]
-    pub fn secret_environment_variables(&self) -> rt::List<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference> { rt::get(self, "secret_environment_variables") }
+	/// Secret environment variables configuration
+	///
+	/// Computed.
+	#[inline]
+	pub fn secret_environment_variables(&self) -> List<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference> { get(self, "secret_environment_variables") }
 
-    /// Secret volumes configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn secret_volumes(&self) -> rt::List<CloudfunctionsFunctionSecretVolumesOutputReference> { rt::get(self, "secret_volumes") }
+	/// Secret volumes configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn secret_volumes(&self) -> List<CloudfunctionsFunctionSecretVolumesOutputReference> { get(self, "secret_volumes") }
 
-    /// If provided, the self-provided service account to run the function with.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// If provided, the self-provided service account to run the function with.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// The GCS bucket containing the zip archive which contains the function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_archive_bucket(&self) -> rt::Token<String> { rt::get(self, "source_archive_bucket") }
+	/// The GCS bucket containing the zip archive which contains the function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_archive_bucket(&self) -> Token<String> { get(self, "source_archive_bucket") }
 
-    /// The source archive object (file) in archive bucket.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_archive_object(&self) -> rt::Token<String> { rt::get(self, "source_archive_object") }
+	/// The source archive object (file) in archive bucket.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_archive_object(&self) -> Token<String> { get(self, "source_archive_object") }
 
-    /// Represents parameters related to source repository where a function is hosted. Cannot be set alongside
-    /// source_archive_bucket or source_archive_object.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_repository(&self) -> rt::List<CloudfunctionsFunctionSourceRepositoryOutputReference> { rt::get(self, "source_repository") }
+	/// Represents parameters related to source repository where a function is hosted. Cannot be set alongside
+	/// source_archive_bucket or source_archive_object.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_repository(&self) -> List<CloudfunctionsFunctionSourceRepositoryOutputReference> { get(self, "source_repository") }
 
-    /// Describes the current stage of a deployment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Describes the current stage of a deployment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Timeout (in seconds) for the function. Default value is 60 seconds. Cannot be more than 540 seconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout") }
+	/// Timeout (in seconds) for the function. Default value is 60 seconds. Cannot be more than 540 seconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn timeout(&self) -> Token<Number> { get(self, "timeout") }
 
-    /// Boolean variable. Any HTTP request (of a supported type) to the endpoint will trigger function execution.
-    /// Supported HTTP request types are: POST, PUT, GET, DELETE, and OPTIONS. Endpoint is returned as
-    /// https_trigger_url. Cannot be used with trigger_bucket and trigger_topic.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trigger_http(&self) -> rt::Token<bool> { rt::get(self, "trigger_http") }
+	/// Boolean variable. Any HTTP request (of a supported type) to the endpoint will trigger function execution.
+	/// Supported HTTP request types are: POST, PUT, GET, DELETE, and OPTIONS. Endpoint is returned as
+	/// https_trigger_url. Cannot be used with trigger_bucket and trigger_topic.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trigger_http(&self) -> Token<bool> { get(self, "trigger_http") }
 
-    /// The version identifier of the Cloud Function. Each deployment attempt results in a new version of a function
-    /// being created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
+	/// The version identifier of the Cloud Function. Each deployment attempt results in a new version of a function
+	/// being created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version_id(&self) -> Token<String> { get(self, "version_id") }
 
-    /// The VPC Network Connector that this cloud function can connect to. It can be either the fully-qualified URI,
-    /// or the short name of the network connector resource. The format of this field is
-    /// projects/\*/locations/\*/connectors/\*.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vpc_connector(&self) -> rt::Token<String> { rt::get(self, "vpc_connector") }
+	/// The VPC Network Connector that this cloud function can connect to. It can be either the fully-qualified URI,
+	/// or the short name of the network connector resource. The format of this field is
+	/// projects/\*/locations/\*/connectors/\*.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vpc_connector(&self) -> Token<String> { get(self, "vpc_connector") }
 
-    /// The egress settings for the connector, controlling what traffic is diverted through it. Allowed values are
-    /// ALL_TRAFFIC and PRIVATE_RANGES_ONLY. Defaults to PRIVATE_RANGES_ONLY. If unset, this field preserves the
-    /// previously set value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vpc_connector_egress_settings(&self) -> rt::Token<String> { rt::get(self, "vpc_connector_egress_settings") }
+	/// The egress settings for the connector, controlling what traffic is diverted through it. Allowed values are
+	/// ALL_TRAFFIC and PRIVATE_RANGES_ONLY. Defaults to PRIVATE_RANGES_ONLY. If unset, this field preserves the
+	/// previously set value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vpc_connector_egress_settings(&self) -> Token<String> { get(self, "vpc_connector_egress_settings") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudfunctionsFunctionConfig<(R0,)> {
-    /// A user-defined name of the function. Function names must be unique globally.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// A user-defined name of the function. Function names must be unique globally.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudfunctionsFunctionConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project of the function. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project of the function. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Region of function. If it is not provided, the provider region is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region of function. If it is not provided, the provider region is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(CloudfunctionsFunctionEventTriggerOutputReference);
 
 impl CloudfunctionsFunctionEventTriggerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("event_type"),
-        rt::optional("failure_policy").list().object::<CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference>(),
-        rt::optional("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("event_type"),
+		optional("failure_policy").list().object::<CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference>(),
+		optional("resource"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn event_type(&self) -> rt::Token<String> { rt::get(self, "event_type") }
+	#[inline]
+	pub fn event_type(&self) -> Token<String> { get(self, "event_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn failure_policy(&self) -> rt::List<CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference> { rt::get(self, "failure_policy") }
+	#[inline]
+	pub fn failure_policy(&self) -> List<CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference> { get(self, "failure_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
 rt::shape!(CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference);
 
 impl CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("runtime_version")];
+	const TABLE: &[rt::Member] = &[optional("runtime_version")];
 
-    /// Optional.
-    #[inline]
-    pub fn runtime_version(&self) -> rt::Token<String> { rt::get(self, "runtime_version") }
+	#[inline]
+	pub fn runtime_version(&self) -> Token<String> { get(self, "runtime_version") }
 }
 
 rt::shape!(CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference);
 
 impl CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("project_id"),
-        rt::optional("secret"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("key"),
+		optional("project_id"),
+		optional("secret"),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get_key!();
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudfunctionsFunctionSecretVolumesOutputReference);
 
 impl CloudfunctionsFunctionSecretVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mount_path"),
-        rt::optional("project_id"),
-        rt::optional("secret"),
-        rt::optional("versions").list().object::<CloudfunctionsFunctionSecretVolumesVersionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mount_path"),
+		optional("project_id"),
+		optional("secret"),
+		optional("versions").list().object::<CloudfunctionsFunctionSecretVolumesVersionsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn mount_path(&self) -> rt::Token<String> { rt::get(self, "mount_path") }
+	#[inline]
+	pub fn mount_path(&self) -> Token<String> { get(self, "mount_path") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn versions(&self) -> rt::List<CloudfunctionsFunctionSecretVolumesVersionsOutputReference> { rt::get(self, "versions") }
+	#[inline]
+	pub fn versions(&self) -> List<CloudfunctionsFunctionSecretVolumesVersionsOutputReference> { get(self, "versions") }
 }
 
 rt::shape!(CloudfunctionsFunctionSourceRepositoryOutputReference);
 
 impl CloudfunctionsFunctionSourceRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("deployed_url"), rt::optional("url")];
+	const TABLE: &[rt::Member] = &[optional("deployed_url"), optional("url")];
 
-    /// Optional.
-    #[inline]
-    pub fn deployed_url(&self) -> rt::Token<String> { rt::get(self, "deployed_url") }
+	#[inline]
+	pub fn deployed_url(&self) -> Token<String> { get(self, "deployed_url") }
 
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference);
 
 impl CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("retry")];
+	const TABLE: &[rt::Member] = &[optional("retry")];
 
-    /// Optional.
-    #[inline]
-    pub fn retry(&self) -> rt::Token<bool> { rt::get(self, "retry") }
+	#[inline]
+	pub fn retry(&self) -> Token<bool> { get(self, "retry") }
 }
 
 rt::shape!(CloudfunctionsFunctionSecretVolumesVersionsOutputReference);
 
 impl CloudfunctionsFunctionSecretVolumesVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("path"), rt::optional("version")];
+	const TABLE: &[rt::Member] = &[optional("path"), optional("version")];
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	common::get_path!();
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudfunctionsFunctionAutomaticUpdatePolicyList = rt::List<CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference>;
-pub type CloudfunctionsFunctionEventTriggerList = rt::List<CloudfunctionsFunctionEventTriggerOutputReference>;
-pub type CloudfunctionsFunctionOnDeployUpdatePolicyList = rt::List<CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference>;
-pub type CloudfunctionsFunctionSecretEnvironmentVariablesList = rt::List<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference>;
-pub type CloudfunctionsFunctionSecretVolumesList = rt::List<CloudfunctionsFunctionSecretVolumesOutputReference>;
-pub type CloudfunctionsFunctionSourceRepositoryList = rt::List<CloudfunctionsFunctionSourceRepositoryOutputReference>;
-pub type CloudfunctionsFunctionEventTriggerFailurePolicyList = rt::List<CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference>;
-pub type CloudfunctionsFunctionSecretVolumesVersionsList = rt::List<CloudfunctionsFunctionSecretVolumesVersionsOutputReference>;
+pub type CloudfunctionsFunctionAutomaticUpdatePolicyList = List<CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference>;
+pub type CloudfunctionsFunctionEventTriggerList = List<CloudfunctionsFunctionEventTriggerOutputReference>;
+pub type CloudfunctionsFunctionOnDeployUpdatePolicyList = List<CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference>;
+pub type CloudfunctionsFunctionSecretEnvironmentVariablesList = List<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference>;
+pub type CloudfunctionsFunctionSecretVolumesList = List<CloudfunctionsFunctionSecretVolumesOutputReference>;
+pub type CloudfunctionsFunctionSourceRepositoryList = List<CloudfunctionsFunctionSourceRepositoryOutputReference>;
+pub type CloudfunctionsFunctionEventTriggerFailurePolicyList = List<CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference>;
+pub type CloudfunctionsFunctionSecretVolumesVersionsList = List<CloudfunctionsFunctionSecretVolumesVersionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::cloudfunctions_function::CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::cloudfunctions_function::{
+	CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_composer_environment` data source.
 ///
@@ -16,619 +16,493 @@ use super::super::required;
 pub struct ComposerEnvironment(rt::Node);
 rt::root!(ComposerEnvironment, ComposerEnvironmentConfig, R0 = required::name);
 
-impl rt::Element for ComposerEnvironment {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_composer_environment";
+impl Element for ComposerEnvironment {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_composer_environment";
 }
 
 impl ComposerEnvironment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("config").list().object::<ComposerEnvironmentConfigOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("storage_config").list().object::<ComposerEnvironmentStorageConfigOutputReference>(),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("config").list().object::<ComposerEnvironmentConfigOutputReference>(),
+		computed("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("id"),
+		computed("labels").map(),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		computed("storage_config").list().object::<ComposerEnvironmentStorageConfigOutputReference>(),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComposerEnvironmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComposerEnvironmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configuration parameters for this environment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn config(&self) -> rt::List<ComposerEnvironmentConfigOutputReference> { rt::get(self, "config") }
+	/// Configuration parameters for this environment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn config(&self) -> List<ComposerEnvironmentConfigOutputReference> { get(self, "config") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get_effective_labels!();
+	common::get2_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// User-defined labels for this environment. The labels map can contain no more than 64 entries. Entries of the
+	/// labels map are UTF8 strings that comply with the following restrictions: Label keys must be between 1 and 63
+	/// characters long and must conform to the following regular expression: \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
+	/// Label values must be between 0 and 63 characters long and must conform to the regular expression (\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?)?.
+	/// No more than 64 labels can be associated with a given environment. Both keys and values must be \<= 128
+	/// bytes in size.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the environment.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// User-defined labels for this environment. The labels map can contain no more than 64 entries. Entries of the
-    /// labels map are UTF8 strings that comply with the following restrictions: Label keys must be between 1 and 63
-    /// characters long and must conform to the following regular expression: \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
-    /// Label values must be between 0 and 63 characters long and must conform to the regular expression (\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?)?.
-    /// No more than 64 labels can be associated with a given environment. Both keys and values must be \<= 128
-    /// bytes in size.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get2_project!();
 
-    /// Name of the environment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The location or Compute Engine region for the environment.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Configuration options for storage used by Composer environment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_config(&self) -> List<ComposerEnvironmentStorageConfigOutputReference> { get(self, "storage_config") }
 
-    /// The location or Compute Engine region for the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Configuration options for storage used by Composer environment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_config(&self) -> rt::List<ComposerEnvironmentStorageConfigOutputReference> { rt::get(self, "storage_config") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComposerEnvironmentConfig<(R0,)> {
-    /// Name of the environment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerEnvironmentConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the environment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComposerEnvironmentConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComposerEnvironmentConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The location or Compute Engine region for the environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The location or Compute Engine region for the environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(ComposerEnvironmentConfigOutputReference);
 
 impl ComposerEnvironmentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("airflow_uri"),
-        rt::optional("dag_gcs_prefix"),
-        rt::optional("data_retention_config").list().object::<ComposerEnvironmentConfigDataRetentionConfigOutputReference>(),
-        rt::optional("database_config").list().object::<ComposerEnvironmentConfigDatabaseConfigOutputReference>(),
-        rt::optional("enable_private_builds_only"),
-        rt::optional("enable_private_environment"),
-        rt::optional("encryption_config").list().object::<ComposerEnvironmentConfigEncryptionConfigOutputReference>(),
-        rt::optional("environment_size"),
-        rt::optional("gke_cluster"),
-        rt::optional("maintenance_window").list().object::<ComposerEnvironmentConfigMaintenanceWindowOutputReference>(),
-        rt::optional("master_authorized_networks_config").list().object::<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference>(),
-        rt::optional("node_config").list().object::<ComposerEnvironmentConfigNodeConfigOutputReference>(),
-        rt::optional("node_count"),
-        rt::optional("private_environment_config").list().object::<ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference>(),
-        rt::optional("recovery_config").list().object::<ComposerEnvironmentConfigRecoveryConfigOutputReference>(),
-        rt::optional("resilience_mode"),
-        rt::optional("software_config").list().object::<ComposerEnvironmentConfigSoftwareConfigOutputReference>(),
-        rt::optional("web_server_config").list().object::<ComposerEnvironmentConfigWebServerConfigOutputReference>(),
-        rt::optional("web_server_network_access_control").list().object::<ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference>(),
-        rt::optional("workloads_config").list().object::<ComposerEnvironmentConfigWorkloadsConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("airflow_uri"),
+		optional("dag_gcs_prefix"),
+		optional("data_retention_config").list().object::<ComposerEnvironmentConfigDataRetentionConfigOutputReference>(),
+		optional("database_config").list().object::<ComposerEnvironmentConfigDatabaseConfigOutputReference>(),
+		optional("enable_private_builds_only"),
+		optional("enable_private_environment"),
+		optional("encryption_config").list().object::<ComposerEnvironmentConfigEncryptionConfigOutputReference>(),
+		optional("environment_size"),
+		optional("gke_cluster"),
+		optional("maintenance_window").list().object::<ComposerEnvironmentConfigMaintenanceWindowOutputReference>(),
+		optional("master_authorized_networks_config").list().object::<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference>(),
+		optional("node_config").list().object::<ComposerEnvironmentConfigNodeConfigOutputReference>(),
+		optional("node_count"),
+		optional("private_environment_config").list().object::<ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference>(),
+		optional("recovery_config").list().object::<ComposerEnvironmentConfigRecoveryConfigOutputReference>(),
+		optional("resilience_mode"),
+		optional("software_config").list().object::<ComposerEnvironmentConfigSoftwareConfigOutputReference>(),
+		optional("web_server_config").list().object::<ComposerEnvironmentConfigWebServerConfigOutputReference>(),
+		optional("web_server_network_access_control").list().object::<ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference>(),
+		optional("workloads_config").list().object::<ComposerEnvironmentConfigWorkloadsConfigOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn airflow_uri(&self) -> rt::Token<String> { rt::get(self, "airflow_uri") }
+	#[inline]
+	pub fn airflow_uri(&self) -> Token<String> { get(self, "airflow_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn dag_gcs_prefix(&self) -> rt::Token<String> { rt::get(self, "dag_gcs_prefix") }
+	#[inline]
+	pub fn dag_gcs_prefix(&self) -> Token<String> { get(self, "dag_gcs_prefix") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_retention_config(&self) -> rt::List<ComposerEnvironmentConfigDataRetentionConfigOutputReference> { rt::get(self, "data_retention_config") }
+	#[inline]
+	pub fn data_retention_config(&self) -> List<ComposerEnvironmentConfigDataRetentionConfigOutputReference> { get(self, "data_retention_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn database_config(&self) -> rt::List<ComposerEnvironmentConfigDatabaseConfigOutputReference> { rt::get(self, "database_config") }
+	#[inline]
+	pub fn database_config(&self) -> List<ComposerEnvironmentConfigDatabaseConfigOutputReference> { get(self, "database_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_private_builds_only(&self) -> rt::Token<bool> { rt::get(self, "enable_private_builds_only") }
+	#[inline]
+	pub fn enable_private_builds_only(&self) -> Token<bool> { get(self, "enable_private_builds_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_private_environment(&self) -> rt::Token<bool> { rt::get(self, "enable_private_environment") }
+	#[inline]
+	pub fn enable_private_environment(&self) -> Token<bool> { get(self, "enable_private_environment") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn encryption_config(&self) -> rt::List<ComposerEnvironmentConfigEncryptionConfigOutputReference> { rt::get(self, "encryption_config") }
+	#[inline]
+	pub fn encryption_config(&self) -> List<ComposerEnvironmentConfigEncryptionConfigOutputReference> { get(self, "encryption_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn environment_size(&self) -> rt::Token<String> { rt::get(self, "environment_size") }
+	#[inline]
+	pub fn environment_size(&self) -> Token<String> { get(self, "environment_size") }
 
-    /// Optional.
-    #[inline]
-    pub fn gke_cluster(&self) -> rt::Token<String> { rt::get(self, "gke_cluster") }
+	#[inline]
+	pub fn gke_cluster(&self) -> Token<String> { get(self, "gke_cluster") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn maintenance_window(&self) -> rt::List<ComposerEnvironmentConfigMaintenanceWindowOutputReference> { rt::get(self, "maintenance_window") }
+	#[inline]
+	pub fn maintenance_window(&self) -> List<ComposerEnvironmentConfigMaintenanceWindowOutputReference> { get(self, "maintenance_window") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn master_authorized_networks_config(&self) -> rt::List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference> { rt::get(self, "master_authorized_networks_config") }
+	#[inline]
+	pub fn master_authorized_networks_config(&self) -> List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference> { get(self, "master_authorized_networks_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_config(&self) -> rt::List<ComposerEnvironmentConfigNodeConfigOutputReference> { rt::get(self, "node_config") }
+	#[inline]
+	pub fn node_config(&self) -> List<ComposerEnvironmentConfigNodeConfigOutputReference> { get(self, "node_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn private_environment_config(&self) -> rt::List<ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference> { rt::get(self, "private_environment_config") }
+	#[inline]
+	pub fn private_environment_config(&self) -> List<ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference> { get(self, "private_environment_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn recovery_config(&self) -> rt::List<ComposerEnvironmentConfigRecoveryConfigOutputReference> { rt::get(self, "recovery_config") }
+	#[inline]
+	pub fn recovery_config(&self) -> List<ComposerEnvironmentConfigRecoveryConfigOutputReference> { get(self, "recovery_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn resilience_mode(&self) -> rt::Token<String> { rt::get(self, "resilience_mode") }
+	#[inline]
+	pub fn resilience_mode(&self) -> Token<String> { get(self, "resilience_mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn software_config(&self) -> rt::List<ComposerEnvironmentConfigSoftwareConfigOutputReference> { rt::get(self, "software_config") }
+	#[inline]
+	pub fn software_config(&self) -> List<ComposerEnvironmentConfigSoftwareConfigOutputReference> { get(self, "software_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn web_server_config(&self) -> rt::List<ComposerEnvironmentConfigWebServerConfigOutputReference> { rt::get(self, "web_server_config") }
+	#[inline]
+	pub fn web_server_config(&self) -> List<ComposerEnvironmentConfigWebServerConfigOutputReference> { get(self, "web_server_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn web_server_network_access_control(&self) -> rt::List<ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference> { rt::get(self, "web_server_network_access_control") }
+	#[inline]
+	pub fn web_server_network_access_control(&self) -> List<ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference> { get(self, "web_server_network_access_control") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn workloads_config(&self) -> rt::List<ComposerEnvironmentConfigWorkloadsConfigOutputReference> { rt::get(self, "workloads_config") }
+	#[inline]
+	pub fn workloads_config(&self) -> List<ComposerEnvironmentConfigWorkloadsConfigOutputReference> { get(self, "workloads_config") }
 }
 
 rt::shape!(ComposerEnvironmentStorageConfigOutputReference);
 
 impl ComposerEnvironmentStorageConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("bucket")];
+	const TABLE: &[rt::Member] = &[optional("bucket")];
 
-    /// Optional.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 }
 
 rt::shape!(ComposerEnvironmentConfigDataRetentionConfigOutputReference);
 
 impl ComposerEnvironmentConfigDataRetentionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("airflow_metadata_retention_config").list().object::<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference>(),
-        rt::optional("task_logs_retention_config").list().object::<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("airflow_metadata_retention_config").list().object::<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference>(),
+		optional("task_logs_retention_config").list().object::<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn airflow_metadata_retention_config(&self) -> rt::List<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference> { rt::get(self, "airflow_metadata_retention_config") }
+	#[inline]
+	pub fn airflow_metadata_retention_config(&self) -> List<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference> { get(self, "airflow_metadata_retention_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn task_logs_retention_config(&self) -> rt::List<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference> { rt::get(self, "task_logs_retention_config") }
+	#[inline]
+	pub fn task_logs_retention_config(&self) -> List<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference> { get(self, "task_logs_retention_config") }
 }
 
 rt::shape!(ComposerEnvironmentConfigEncryptionConfigOutputReference);
 
 impl ComposerEnvironmentConfigEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key_name")];
+	const TABLE: &[rt::Member] = &[optional("kms_key_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(ComposerEnvironmentConfigMaintenanceWindowOutputReference);
 
 impl ComposerEnvironmentConfigMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::optional("recurrence"),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("end_time"), optional("recurrence"), optional("start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	common::get_end_time!();
 
-    /// Optional.
-    #[inline]
-    pub fn recurrence(&self) -> rt::Token<String> { rt::get(self, "recurrence") }
+	#[inline]
+	pub fn recurrence(&self) -> Token<String> { get(self, "recurrence") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 }
 
 rt::shape!(ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference);
 
 impl ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cidr_blocks").set().object::<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference>(),
-        rt::optional("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cidr_blocks").set().object::<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference>(),
+		optional("enabled"),
+	];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn cidr_blocks(&self) -> rt::List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference> { rt::get(self, "cidr_blocks") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn cidr_blocks(&self) -> List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference> { get(self, "cidr_blocks") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 }
 
 rt::shape!(ComposerEnvironmentConfigNodeConfigOutputReference);
 
 impl ComposerEnvironmentConfigNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("composer_internal_ipv4_cidr_block"),
-        rt::optional("composer_network_attachment"),
-        rt::optional("disk_size_gb"),
-        rt::optional("enable_ip_masq_agent"),
-        rt::optional("ip_allocation_policy").list().object::<ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference>(),
-        rt::optional("machine_type"),
-        rt::optional("network"),
-        rt::optional("oauth_scopes").set(),
-        rt::optional("service_account"),
-        rt::optional("subnetwork"),
-        rt::optional("tags").set(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("composer_internal_ipv4_cidr_block"),
+		optional("composer_network_attachment"),
+		optional("disk_size_gb"),
+		optional("enable_ip_masq_agent"),
+		optional("ip_allocation_policy").list().object::<ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference>(),
+		optional("machine_type"),
+		optional("network"),
+		optional("oauth_scopes").set(),
+		optional("service_account"),
+		optional("subnetwork"),
+		optional("tags").set(),
+		optional("zone"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn composer_internal_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "composer_internal_ipv4_cidr_block") }
+	#[inline]
+	pub fn composer_internal_ipv4_cidr_block(&self) -> Token<String> { get(self, "composer_internal_ipv4_cidr_block") }
 
-    /// Optional.
-    #[inline]
-    pub fn composer_network_attachment(&self) -> rt::Token<String> { rt::get(self, "composer_network_attachment") }
+	#[inline]
+	pub fn composer_network_attachment(&self) -> Token<String> { get(self, "composer_network_attachment") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_ip_masq_agent(&self) -> rt::Token<bool> { rt::get(self, "enable_ip_masq_agent") }
+	#[inline]
+	pub fn enable_ip_masq_agent(&self) -> Token<bool> { get(self, "enable_ip_masq_agent") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ip_allocation_policy(&self) -> rt::List<ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference> { rt::get(self, "ip_allocation_policy") }
+	#[inline]
+	pub fn ip_allocation_policy(&self) -> List<ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference> { get(self, "ip_allocation_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_network!();
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn oauth_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "oauth_scopes") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn oauth_scopes(&self) -> List<Token<String>> { get(self, "oauth_scopes") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	common::get_service_account!();
+	common::get_subnetwork!();
 
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_zone!();
 }
 
 rt::shape!(ComposerEnvironmentConfigRecoveryConfigOutputReference);
 
 impl ComposerEnvironmentConfigRecoveryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("scheduled_snapshots_config").list().object::<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("scheduled_snapshots_config").list().object::<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn scheduled_snapshots_config(&self) -> rt::List<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference> { rt::get(self, "scheduled_snapshots_config") }
+	#[inline]
+	pub fn scheduled_snapshots_config(&self) -> List<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference> { get(self, "scheduled_snapshots_config") }
 }
 
 rt::shape!(ComposerEnvironmentConfigSoftwareConfigOutputReference);
 
 impl ComposerEnvironmentConfigSoftwareConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("airflow_config_overrides").map(),
-        rt::optional("cloud_data_lineage_integration").list().object::<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference>(),
-        rt::optional("env_variables").map(),
-        rt::optional("image_version"),
-        rt::optional("pypi_packages").map(),
-        rt::optional("python_version"),
-        rt::optional("scheduler_count"),
-        rt::optional("web_server_plugins_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("airflow_config_overrides").map(),
+		optional("cloud_data_lineage_integration").list().object::<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference>(),
+		optional("env_variables").map(),
+		optional("image_version"),
+		optional("pypi_packages").map(),
+		optional("python_version"),
+		optional("scheduler_count"),
+		optional("web_server_plugins_mode"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn airflow_config_overrides(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "airflow_config_overrides") }
+	#[inline]
+	pub fn airflow_config_overrides(&self) -> Map<Token<String>> { get(self, "airflow_config_overrides") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_data_lineage_integration(&self) -> rt::List<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference> { rt::get(self, "cloud_data_lineage_integration") }
+	#[inline]
+	pub fn cloud_data_lineage_integration(&self) -> List<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference> { get(self, "cloud_data_lineage_integration") }
 
-    /// Optional.
-    #[inline]
-    pub fn env_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "env_variables") }
+	#[inline]
+	pub fn env_variables(&self) -> Map<Token<String>> { get(self, "env_variables") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_version(&self) -> rt::Token<String> { rt::get(self, "image_version") }
+	#[inline]
+	pub fn image_version(&self) -> Token<String> { get(self, "image_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn pypi_packages(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "pypi_packages") }
+	#[inline]
+	pub fn pypi_packages(&self) -> Map<Token<String>> { get(self, "pypi_packages") }
 
-    /// Optional.
-    #[inline]
-    pub fn python_version(&self) -> rt::Token<String> { rt::get(self, "python_version") }
+	#[inline]
+	pub fn python_version(&self) -> Token<String> { get(self, "python_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn scheduler_count(&self) -> rt::Token<rt::Number> { rt::get(self, "scheduler_count") }
+	#[inline]
+	pub fn scheduler_count(&self) -> Token<Number> { get(self, "scheduler_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn web_server_plugins_mode(&self) -> rt::Token<String> { rt::get(self, "web_server_plugins_mode") }
+	#[inline]
+	pub fn web_server_plugins_mode(&self) -> Token<String> { get(self, "web_server_plugins_mode") }
 }
 
 rt::shape!(ComposerEnvironmentConfigWebServerConfigOutputReference);
 
 impl ComposerEnvironmentConfigWebServerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("machine_type")];
+	const TABLE: &[rt::Member] = &[optional("machine_type")];
 
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 }
 
 rt::shape!(ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference);
 
 impl ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_ip_range").set().object::<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allowed_ip_range").set().object::<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference>()];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn allowed_ip_range(&self) -> rt::List<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference> { rt::get(self, "allowed_ip_range") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn allowed_ip_range(&self) -> List<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference> { get(self, "allowed_ip_range") }
 }
 
 rt::shape!(ComposerEnvironmentConfigWorkloadsConfigOutputReference);
 
 impl ComposerEnvironmentConfigWorkloadsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dag_processor").list().object::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>(),
-        rt::optional("scheduler").list().object::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>(),
-        rt::optional("triggerer").list().object::<ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference>(),
-        rt::optional("web_server").list().object::<ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference>(),
-        rt::optional("worker").list().object::<ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dag_processor").list().object::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>(),
+		optional("scheduler").list().object::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>(),
+		optional("triggerer").list().object::<ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference>(),
+		optional("web_server").list().object::<ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference>(),
+		optional("worker").list().object::<ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dag_processor(&self) -> rt::List<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference> { rt::get(self, "dag_processor") }
+	#[inline]
+	pub fn dag_processor(&self) -> List<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference> { get(self, "dag_processor") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn scheduler(&self) -> rt::List<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference> { rt::get(self, "scheduler") }
+	#[inline]
+	pub fn scheduler(&self) -> List<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference> { get(self, "scheduler") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn triggerer(&self) -> rt::List<ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference> { rt::get(self, "triggerer") }
+	#[inline]
+	pub fn triggerer(&self) -> List<ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference> { get(self, "triggerer") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn web_server(&self) -> rt::List<ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference> { rt::get(self, "web_server") }
+	#[inline]
+	pub fn web_server(&self) -> List<ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference> { get(self, "web_server") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn worker(&self) -> rt::List<ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference> { rt::get(self, "worker") }
+	#[inline]
+	pub fn worker(&self) -> List<ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference> { get(self, "worker") }
 }
 
 rt::shape!(ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference);
 
 impl ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cidr_block"),
-        rt::optional("display_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cidr_block"), optional("display_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn cidr_block(&self) -> rt::Token<String> { rt::get(self, "cidr_block") }
+	#[inline]
+	pub fn cidr_block(&self) -> Token<String> { get(self, "cidr_block") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	common::get_display_name!();
 }
 
 rt::shape!(ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference);
 
 impl ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("snapshot_creation_schedule"),
-        rt::optional("snapshot_location"),
-        rt::optional("time_zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("snapshot_creation_schedule"),
+		optional("snapshot_location"),
+		optional("time_zone"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// Optional.
-    #[inline]
-    pub fn snapshot_creation_schedule(&self) -> rt::Token<String> { rt::get(self, "snapshot_creation_schedule") }
+	#[inline]
+	pub fn snapshot_creation_schedule(&self) -> Token<String> { get(self, "snapshot_creation_schedule") }
 
-    /// Optional.
-    #[inline]
-    pub fn snapshot_location(&self) -> rt::Token<String> { rt::get(self, "snapshot_location") }
+	#[inline]
+	pub fn snapshot_location(&self) -> Token<String> { get(self, "snapshot_location") }
 
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 }
 
 rt::shape!(ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference);
 
 impl ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 }
 
 rt::shape!(ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference);
 
 impl ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("description"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
-
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get2_description!();
+	common::get_value!();
 }
 
 rt::shape!(ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference);
 
 impl ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("count"),
-        rt::optional("cpu"),
-        rt::optional("memory_gb"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("count"), optional("cpu"), optional("memory_gb")];
 
-    /// Optional.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// Optional.
-    #[inline]
-    pub fn cpu(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu") }
+	#[inline]
+	pub fn cpu(&self) -> Token<Number> { get(self, "cpu") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_gb") }
+	#[inline]
+	pub fn memory_gb(&self) -> Token<Number> { get(self, "memory_gb") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComposerEnvironmentConfigList = rt::List<ComposerEnvironmentConfigOutputReference>;
-pub type ComposerEnvironmentStorageConfigList = rt::List<ComposerEnvironmentStorageConfigOutputReference>;
-pub type ComposerEnvironmentConfigDataRetentionConfigList = rt::List<ComposerEnvironmentConfigDataRetentionConfigOutputReference>;
-pub type ComposerEnvironmentConfigDatabaseConfigList = rt::List<ComposerEnvironmentConfigDatabaseConfigOutputReference>;
-pub type ComposerEnvironmentConfigEncryptionConfigList = rt::List<ComposerEnvironmentConfigEncryptionConfigOutputReference>;
-pub type ComposerEnvironmentConfigMaintenanceWindowList = rt::List<ComposerEnvironmentConfigMaintenanceWindowOutputReference>;
-pub type ComposerEnvironmentConfigMasterAuthorizedNetworksConfigList = rt::List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference>;
-pub type ComposerEnvironmentConfigNodeConfigList = rt::List<ComposerEnvironmentConfigNodeConfigOutputReference>;
-pub type ComposerEnvironmentConfigPrivateEnvironmentConfigList = rt::List<ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference>;
-pub type ComposerEnvironmentConfigRecoveryConfigList = rt::List<ComposerEnvironmentConfigRecoveryConfigOutputReference>;
-pub type ComposerEnvironmentConfigSoftwareConfigList = rt::List<ComposerEnvironmentConfigSoftwareConfigOutputReference>;
-pub type ComposerEnvironmentConfigWebServerConfigList = rt::List<ComposerEnvironmentConfigWebServerConfigOutputReference>;
-pub type ComposerEnvironmentConfigWebServerNetworkAccessControlList = rt::List<ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference>;
-pub type ComposerEnvironmentConfigWorkloadsConfigList = rt::List<ComposerEnvironmentConfigWorkloadsConfigOutputReference>;
-pub type ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigList = rt::List<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference>;
-pub type ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigList = rt::List<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference>;
-pub type ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksList = rt::List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference>;
-pub type ComposerEnvironmentConfigNodeConfigIpAllocationPolicyList = rt::List<ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference>;
-pub type ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigList = rt::List<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference>;
-pub type ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationList = rt::List<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference>;
-pub type ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeList = rt::List<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference>;
-pub type ComposerEnvironmentConfigWorkloadsConfigDagProcessorList = rt::List<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>;
-pub type ComposerEnvironmentConfigWorkloadsConfigSchedulerList = rt::List<ComposerEnvironmentConfigWorkloadsConfigSchedulerOutputReference>;
-pub type ComposerEnvironmentConfigWorkloadsConfigTriggererList = rt::List<ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference>;
-pub type ComposerEnvironmentConfigWorkloadsConfigWebServerList = rt::List<ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference>;
-pub type ComposerEnvironmentConfigWorkloadsConfigWorkerList = rt::List<ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference>;
+pub type ComposerEnvironmentConfigList = List<ComposerEnvironmentConfigOutputReference>;
+pub type ComposerEnvironmentStorageConfigList = List<ComposerEnvironmentStorageConfigOutputReference>;
+pub type ComposerEnvironmentConfigDataRetentionConfigList = List<ComposerEnvironmentConfigDataRetentionConfigOutputReference>;
+pub type ComposerEnvironmentConfigDatabaseConfigList = List<ComposerEnvironmentConfigDatabaseConfigOutputReference>;
+pub type ComposerEnvironmentConfigEncryptionConfigList = List<ComposerEnvironmentConfigEncryptionConfigOutputReference>;
+pub type ComposerEnvironmentConfigMaintenanceWindowList = List<ComposerEnvironmentConfigMaintenanceWindowOutputReference>;
+pub type ComposerEnvironmentConfigMasterAuthorizedNetworksConfigList = List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference>;
+pub type ComposerEnvironmentConfigNodeConfigList = List<ComposerEnvironmentConfigNodeConfigOutputReference>;
+pub type ComposerEnvironmentConfigPrivateEnvironmentConfigList = List<ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference>;
+pub type ComposerEnvironmentConfigRecoveryConfigList = List<ComposerEnvironmentConfigRecoveryConfigOutputReference>;
+pub type ComposerEnvironmentConfigSoftwareConfigList = List<ComposerEnvironmentConfigSoftwareConfigOutputReference>;
+pub type ComposerEnvironmentConfigWebServerConfigList = List<ComposerEnvironmentConfigWebServerConfigOutputReference>;
+pub type ComposerEnvironmentConfigWebServerNetworkAccessControlList = List<ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference>;
+pub type ComposerEnvironmentConfigWorkloadsConfigList = List<ComposerEnvironmentConfigWorkloadsConfigOutputReference>;
+pub type ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigList = List<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference>;
+pub type ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigList = List<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference>;
+pub type ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksList = List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference>;
+pub type ComposerEnvironmentConfigNodeConfigIpAllocationPolicyList = List<ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference>;
+pub type ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigList = List<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference>;
+pub type ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationList = List<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference>;
+pub type ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeList = List<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference>;
+pub type ComposerEnvironmentConfigWorkloadsConfigDagProcessorList = List<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>;
+pub type ComposerEnvironmentConfigWorkloadsConfigSchedulerList = List<ComposerEnvironmentConfigWorkloadsConfigSchedulerOutputReference>;
+pub type ComposerEnvironmentConfigWorkloadsConfigTriggererList = List<ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference>;
+pub type ComposerEnvironmentConfigWorkloadsConfigWebServerList = List<ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference>;
+pub type ComposerEnvironmentConfigWorkloadsConfigWorkerList = List<ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::composer_environment::{
-    ComposerEnvironmentConfigDatabaseConfigOutputReference,
-    ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference,
-    ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference,
-    ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference,
-    ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference,
-    ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference,
-    ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference as ComposerEnvironmentConfigWorkloadsConfigSchedulerOutputReference,
-    ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference,
-    ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference,
+	ComposerEnvironmentConfigDatabaseConfigOutputReference,
+	ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference,
+	ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference,
+	ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference,
+	ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference,
+	ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference,
+	ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference as ComposerEnvironmentConfigWorkloadsConfigSchedulerOutputReference,
+	ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference,
+	ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference,
 };

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_composer_image_versions` data source.
 ///
@@ -15,72 +16,51 @@ use ::terrabind::__v1 as rt;
 pub struct ComposerImageVersions(rt::Node);
 rt::root!(ComposerImageVersions, ComposerImageVersionsConfig);
 
-impl rt::Element for ComposerImageVersions {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_composer_image_versions";
+impl Element for ComposerImageVersions {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_composer_image_versions";
 }
 
 impl ComposerImageVersions {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("image_versions").list().object::<ComposerImageVersionsImageVersionsOutputReference>(),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("image_versions").list().object::<ComposerImageVersionsImageVersionsOutputReference>(),
+		optional("project"),
+		optional("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComposerImageVersionsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComposerImageVersionsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn image_versions(&self) -> rt::List<ComposerImageVersionsImageVersionsOutputReference> { rt::get(self, "image_versions") }
+	/// Computed.
+	#[inline]
+	pub fn image_versions(&self) -> List<ComposerImageVersionsImageVersionsOutputReference> { get(self, "image_versions") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_project!();
+	common::get_region!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComposerImageVersionsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_id!();
+	common::set_project!();
+	common::set_region!();
 }
 
 rt::shape!(ComposerImageVersionsImageVersionsOutputReference);
 
 impl ComposerImageVersionsImageVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("image_version_id"),
-        rt::optional("supported_python_versions").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("image_version_id"), optional("supported_python_versions").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn image_version_id(&self) -> rt::Token<String> { rt::get(self, "image_version_id") }
+	#[inline]
+	pub fn image_version_id(&self) -> Token<String> { get(self, "image_version_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn supported_python_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_python_versions") }
+	#[inline]
+	pub fn supported_python_versions(&self) -> List<Token<String>> { get(self, "supported_python_versions") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComposerImageVersionsImageVersionsList = rt::List<ComposerImageVersionsImageVersionsOutputReference>;
+pub type ComposerImageVersionsImageVersionsList = List<ComposerImageVersionsImageVersionsOutputReference>;

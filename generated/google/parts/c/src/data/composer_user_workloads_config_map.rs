@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_composer_user_workloads_config_map` data source.
 ///
@@ -16,97 +16,74 @@ use super::super::required;
 pub struct ComposerUserWorkloadsConfigMap(rt::Node);
 rt::root!(ComposerUserWorkloadsConfigMap, ComposerUserWorkloadsConfigMapConfig, R0 = required::environment, R1 = required::name);
 
-impl rt::Element for ComposerUserWorkloadsConfigMap {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_composer_user_workloads_config_map";
+impl Element for ComposerUserWorkloadsConfigMap {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_composer_user_workloads_config_map";
 }
 
 impl ComposerUserWorkloadsConfigMap {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("data").map(),
-        rt::computed("deletion_policy"),
-        rt::required("environment"),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("data").map(),
+		computed("deletion_policy"),
+		required("environment"),
+		optional("id"),
+		required("name"),
+		optional("project"),
+		optional("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComposerUserWorkloadsConfigMapConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComposerUserWorkloadsConfigMapConfig>) -> Self { declare(stack, id, build) }
 
-    /// The "data" field of Kubernetes ConfigMap, organized in key-value pairs. For details see: <https://kubernetes.io/docs/concepts/configuration/configmap/>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "data") }
+	/// The "data" field of Kubernetes ConfigMap, organized in key-value pairs. For details see: <https://kubernetes.io/docs/concepts/configuration/configmap/>
+	///
+	/// Computed.
+	#[inline]
+	pub fn data(&self) -> Map<Token<String>> { get(self, "data") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Environment where the Kubernetes ConfigMap will be stored and used.
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// Environment where the Kubernetes ConfigMap will be stored and used.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Name of the Kubernetes ConfigMap.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the Kubernetes ConfigMap.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The location or Compute Engine region for the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The location or Compute Engine region for the environment.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComposerUserWorkloadsConfigMapConfig<(R0, R1)> {
-    /// Environment where the Kubernetes ConfigMap will be stored and used.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerUserWorkloadsConfigMapConfig<(rt::Given, R1)> { rt::set(self, "environment", value) }
+	/// Environment where the Kubernetes ConfigMap will be stored and used.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ComposerUserWorkloadsConfigMapConfig<(rt::Given, R1)> { set(self, "environment", value) }
 
-    /// Name of the Kubernetes ConfigMap.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerUserWorkloadsConfigMapConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the Kubernetes ConfigMap.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComposerUserWorkloadsConfigMapConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComposerUserWorkloadsConfigMapConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// The location or Compute Engine region for the environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The location or Compute Engine region for the environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }

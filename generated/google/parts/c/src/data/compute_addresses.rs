@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_addresses` data source.
 ///
@@ -15,137 +16,110 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeAddresses(rt::Node);
 rt::root!(ComputeAddresses, ComputeAddressesConfig);
 
-impl rt::Element for ComputeAddresses {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_addresses";
+impl Element for ComputeAddresses {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_addresses";
 }
 
 impl ComputeAddresses {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("addresses").list().object::<ComputeAddressesAddressesOutputReference>(),
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("addresses").list().object::<ComputeAddressesAddressesOutputReference>(),
+		optional("filter"),
+		optional("id"),
+		optional("project"),
+		optional("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeAddressesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeAddressesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn addresses(&self) -> rt::List<ComputeAddressesAddressesOutputReference> { rt::get(self, "addresses") }
+	/// Computed.
+	#[inline]
+	pub fn addresses(&self) -> List<ComputeAddressesAddressesOutputReference> { get(self, "addresses") }
 
-    /// Filter sets the optional parameter "filter": A filter expression that filters resources listed in the
-    /// response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Filter sets the optional parameter "filter": A filter expression that filters resources listed in the
+	/// response.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The google project in which addresses are listed.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The google project in which addresses are listed.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Region that should be considered to search addresses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region that should be considered to search addresses.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeAddressesConfig<S> {
-    /// Filter sets the optional parameter "filter": A filter expression that filters resources listed in the
-    /// response. The expression must specify the field name, an operator, and the value that you want to use for
-    /// filtering. The value must be a string, a number, or a boolean. The operator must be either "=", "!=", ">", "\<", "\<=", ">="
-    /// or ":". For example, if you are filtering Compute Engine instances, you can exclude instances named "example-instance"
-    /// by specifying "name != example-instance". The ":" operator can be used with string fields to match
-    /// substrings. For non-string fields it is equivalent to the "=" operator. The ":\*" comparison can be used to
-    /// test whether a key has been defined. For example, to find all objects with "owner" label use: """
-    /// labels.owner:\* """ You can also filter nested fields. For example, you could specify "scheduling.automaticRestart =
-    /// false" to include instances only if they are not scheduled for automatic restarts. You can use filtering on
-    /// nested fields to filter based on resource labels. To filter on multiple expressions, provide each separate
-    /// expression within parentheses. For example: """ (scheduling.automaticRestart = true) (cpuPlatform = "Intel
-    /// Skylake") """ By default, each expression is an "AND" expression. However, you can include "AND" and "OR"
-    /// expressions explicitly. For example: """ (cpuPlatform = "Intel Skylake") OR (cpuPlatform = "Intel
-    /// Broadwell") AND (scheduling.automaticRestart = true) """
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Filter sets the optional parameter "filter": A filter expression that filters resources listed in the
+	/// response. The expression must specify the field name, an operator, and the value that you want to use for
+	/// filtering. The value must be a string, a number, or a boolean. The operator must be either "=", "!=", ">", "\<", "\<=", ">="
+	/// or ":". For example, if you are filtering Compute Engine instances, you can exclude instances named "example-instance"
+	/// by specifying "name != example-instance". The ":" operator can be used with string fields to match
+	/// substrings. For non-string fields it is equivalent to the "=" operator. The ":\*" comparison can be used to
+	/// test whether a key has been defined. For example, to find all objects with "owner" label use: """
+	/// labels.owner:\* """ You can also filter nested fields. For example, you could specify "scheduling.automaticRestart =
+	/// false" to include instances only if they are not scheduled for automatic restarts. You can use filtering on
+	/// nested fields to filter based on resource labels. To filter on multiple expressions, provide each separate
+	/// expression within parentheses. For example: """ (scheduling.automaticRestart = true) (cpuPlatform = "Intel
+	/// Skylake") """ By default, each expression is an "AND" expression. However, you can include "AND" and "OR"
+	/// expressions explicitly. For example: """ (cpuPlatform = "Intel Skylake") OR (cpuPlatform = "Intel
+	/// Broadwell") AND (scheduling.automaticRestart = true) """
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The google project in which addresses are listed. Defaults to provider's configuration if missing.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The google project in which addresses are listed. Defaults to provider's configuration if missing.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Region that should be considered to search addresses. All regions are considered if missing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region that should be considered to search addresses. All regions are considered if missing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(ComputeAddressesAddressesOutputReference);
 
 impl ComputeAddressesAddressesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address"),
-        rt::optional("address_type"),
-        rt::optional("description"),
-        rt::optional("name"),
-        rt::optional("prefix_length"),
-        rt::optional("region"),
-        rt::optional("self_link"),
-        rt::optional("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address"),
+		optional("address_type"),
+		optional("description"),
+		optional("name"),
+		optional("prefix_length"),
+		optional("region"),
+		optional("self_link"),
+		optional("status"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Optional.
-    #[inline]
-    pub fn address_type(&self) -> rt::Token<String> { rt::get(self, "address_type") }
+	#[inline]
+	pub fn address_type(&self) -> Token<String> { get(self, "address_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn prefix_length(&self) -> Token<Number> { get(self, "prefix_length") }
 
-    /// Optional.
-    #[inline]
-    pub fn prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "prefix_length") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	common::get_region!();
+	common::get2_self_link!();
+	common::get_status!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeAddressesAddressesList = rt::List<ComputeAddressesAddressesOutputReference>;
+pub type ComputeAddressesAddressesList = List<ComputeAddressesAddressesOutputReference>;

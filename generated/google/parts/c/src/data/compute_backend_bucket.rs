@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_backend_bucket` data source.
 ///
@@ -16,225 +16,187 @@ use super::super::required;
 pub struct ComputeBackendBucket(rt::Node);
 rt::root!(ComputeBackendBucket, ComputeBackendBucketConfig, R0 = required::name);
 
-impl rt::Element for ComputeBackendBucket {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_backend_bucket";
+impl Element for ComputeBackendBucket {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_backend_bucket";
 }
 
 impl ComputeBackendBucket {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("bucket_name"),
-        rt::computed("cdn_policy").list().object::<ComputeBackendBucketCdnPolicyOutputReference>(),
-        rt::computed("compression_mode"),
-        rt::computed("creation_timestamp"),
-        rt::computed("custom_response_headers").list(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("edge_security_policy"),
-        rt::computed("enable_cdn"),
-        rt::optional("id"),
-        rt::computed("load_balancing_scheme"),
-        rt::required("name"),
-        rt::computed("params").list().object::<ComputeBackendBucketParamsOutputReference>(),
-        rt::optional("project"),
-        rt::computed("self_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("bucket_name"),
+		computed("cdn_policy").list().object::<ComputeBackendBucketCdnPolicyOutputReference>(),
+		computed("compression_mode"),
+		computed("creation_timestamp"),
+		computed("custom_response_headers").list(),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("edge_security_policy"),
+		computed("enable_cdn"),
+		optional("id"),
+		computed("load_balancing_scheme"),
+		required("name"),
+		computed("params").list().object::<ComputeBackendBucketParamsOutputReference>(),
+		optional("project"),
+		computed("self_link"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeBackendBucketConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeBackendBucketConfig>) -> Self { declare(stack, id, build) }
 
-    /// Cloud Storage bucket name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// Cloud Storage bucket name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 
-    /// Cloud CDN configuration for this Backend Bucket.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cdn_policy(&self) -> rt::List<ComputeBackendBucketCdnPolicyOutputReference> { rt::get(self, "cdn_policy") }
+	/// Cloud CDN configuration for this Backend Bucket.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cdn_policy(&self) -> List<ComputeBackendBucketCdnPolicyOutputReference> { get(self, "cdn_policy") }
 
-    /// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
-    /// Possible values: \["AUTOMATIC", "DISABLED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn compression_mode(&self) -> rt::Token<String> { rt::get(self, "compression_mode") }
+	/// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
+	/// Possible values: \["AUTOMATIC", "DISABLED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn compression_mode(&self) -> Token<String> { get(self, "compression_mode") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Headers that the HTTP/S load balancer should add to proxied responses.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn custom_response_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_response_headers") }
+	/// Headers that the HTTP/S load balancer should add to proxied responses.
+	///
+	/// Computed.
+	#[inline]
+	pub fn custom_response_headers(&self) -> List<Token<String>> { get(self, "custom_response_headers") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// An optional textual description of the resource; provided by the client when the resource is created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional textual description of the resource; provided by the client when the resource is created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The security policy associated with this backend bucket.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn edge_security_policy(&self) -> rt::Token<String> { rt::get(self, "edge_security_policy") }
+	/// The security policy associated with this backend bucket.
+	///
+	/// Computed.
+	#[inline]
+	pub fn edge_security_policy(&self) -> Token<String> { get(self, "edge_security_policy") }
 
-    /// If true, enable Cloud CDN for this BackendBucket. Note: This cannot be set to true when loadBalancingScheme
-    /// is set to INTERNAL_MANAGED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_cdn(&self) -> rt::Token<bool> { rt::get(self, "enable_cdn") }
+	/// If true, enable Cloud CDN for this BackendBucket. Note: This cannot be set to true when loadBalancingScheme
+	/// is set to INTERNAL_MANAGED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_cdn(&self) -> Token<bool> { get(self, "enable_cdn") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The value can only be INTERNAL_MANAGED for cross-region internal layer 7 load balancer. If
-    /// loadBalancingScheme is not specified, the backend bucket can be used by classic global external load
-    /// balancers, or global application external load balancers, or both. Important: CDN cannot be enabled (enableCdn
-    /// cannot be set to true) when loadBalancingScheme is set to INTERNAL_MANAGED. Possible values: \["INTERNAL_MANAGED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// The value can only be INTERNAL_MANAGED for cross-region internal layer 7 load balancer. If
+	/// loadBalancingScheme is not specified, the backend bucket can be used by classic global external load
+	/// balancers, or global application external load balancers, or both. Important: CDN cannot be enabled (enableCdn
+	/// cannot be set to true) when loadBalancingScheme is set to INTERNAL_MANAGED. Possible values: \["INTERNAL_MANAGED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get2_name!();
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Computed.
-    #[inline]
-    pub fn params(&self) -> rt::List<ComputeBackendBucketParamsOutputReference> { rt::get(self, "params") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Computed.
+	#[inline]
+	pub fn params(&self) -> List<ComputeBackendBucketParamsOutputReference> { get(self, "params") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_project!();
+	common::get_self_link!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeBackendBucketConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendBucketConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeBackendBucketConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeBackendBucketConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(ComputeBackendBucketCdnPolicyOutputReference);
 
 impl ComputeBackendBucketCdnPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bypass_cache_on_request_headers").list().object::<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference>(),
-        rt::optional("cache_key_policy").list().object::<ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference>(),
-        rt::optional("cache_mode"),
-        rt::optional("client_ttl"),
-        rt::optional("default_ttl"),
-        rt::optional("max_ttl"),
-        rt::optional("negative_caching"),
-        rt::optional("negative_caching_policy").list().object::<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference>(),
-        rt::optional("request_coalescing"),
-        rt::optional("serve_while_stale"),
-        rt::optional("signed_url_cache_max_age_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bypass_cache_on_request_headers").list().object::<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference>(),
+		optional("cache_key_policy").list().object::<ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference>(),
+		optional("cache_mode"),
+		optional("client_ttl"),
+		optional("default_ttl"),
+		optional("max_ttl"),
+		optional("negative_caching"),
+		optional("negative_caching_policy").list().object::<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference>(),
+		optional("request_coalescing"),
+		optional("serve_while_stale"),
+		optional("signed_url_cache_max_age_sec"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bypass_cache_on_request_headers(&self) -> rt::List<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference> { rt::get(self, "bypass_cache_on_request_headers") }
+	#[inline]
+	pub fn bypass_cache_on_request_headers(&self) -> List<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference> { get(self, "bypass_cache_on_request_headers") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cache_key_policy(&self) -> rt::List<ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference> { rt::get(self, "cache_key_policy") }
+	#[inline]
+	pub fn cache_key_policy(&self) -> List<ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference> { get(self, "cache_key_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn cache_mode(&self) -> rt::Token<String> { rt::get(self, "cache_mode") }
+	#[inline]
+	pub fn cache_mode(&self) -> Token<String> { get(self, "cache_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn client_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "client_ttl") }
+	#[inline]
+	pub fn client_ttl(&self) -> Token<Number> { get(self, "client_ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn default_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "default_ttl") }
+	#[inline]
+	pub fn default_ttl(&self) -> Token<Number> { get(self, "default_ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ttl") }
+	#[inline]
+	pub fn max_ttl(&self) -> Token<Number> { get(self, "max_ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn negative_caching(&self) -> rt::Token<bool> { rt::get(self, "negative_caching") }
+	#[inline]
+	pub fn negative_caching(&self) -> Token<bool> { get(self, "negative_caching") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn negative_caching_policy(&self) -> rt::List<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference> { rt::get(self, "negative_caching_policy") }
+	#[inline]
+	pub fn negative_caching_policy(&self) -> List<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference> { get(self, "negative_caching_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn request_coalescing(&self) -> rt::Token<bool> { rt::get(self, "request_coalescing") }
+	#[inline]
+	pub fn request_coalescing(&self) -> Token<bool> { get(self, "request_coalescing") }
 
-    /// Optional.
-    #[inline]
-    pub fn serve_while_stale(&self) -> rt::Token<rt::Number> { rt::get(self, "serve_while_stale") }
+	#[inline]
+	pub fn serve_while_stale(&self) -> Token<Number> { get(self, "serve_while_stale") }
 
-    /// Optional.
-    #[inline]
-    pub fn signed_url_cache_max_age_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "signed_url_cache_max_age_sec") }
+	#[inline]
+	pub fn signed_url_cache_max_age_sec(&self) -> Token<Number> { get(self, "signed_url_cache_max_age_sec") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeBackendBucketCdnPolicyList = rt::List<ComputeBackendBucketCdnPolicyOutputReference>;
-pub type ComputeBackendBucketParamsList = rt::List<ComputeBackendBucketParamsOutputReference>;
-pub type ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersList = rt::List<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference>;
-pub type ComputeBackendBucketCdnPolicyCacheKeyPolicyList = rt::List<ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference>;
-pub type ComputeBackendBucketCdnPolicyNegativeCachingPolicyList = rt::List<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference>;
+pub type ComputeBackendBucketCdnPolicyList = List<ComputeBackendBucketCdnPolicyOutputReference>;
+pub type ComputeBackendBucketParamsList = List<ComputeBackendBucketParamsOutputReference>;
+pub type ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersList = List<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference>;
+pub type ComputeBackendBucketCdnPolicyCacheKeyPolicyList = List<ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference>;
+pub type ComputeBackendBucketCdnPolicyNegativeCachingPolicyList = List<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_backend_bucket::{
-    ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference,
-    ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference,
-    ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference,
+	ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference,
+	ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference,
+	ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference,
 };
-pub use super::super::resource::compute_disk::ComputeDiskParamsOutputReference as ComputeBackendBucketParamsOutputReference;
+pub use super::super::resource::compute_disk::{
+	ComputeDiskParamsOutputReference as ComputeBackendBucketParamsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_backend_service` data source.
 ///
@@ -16,891 +16,785 @@ use super::super::required;
 pub struct ComputeBackendService(rt::Node);
 rt::root!(ComputeBackendService, ComputeBackendServiceConfig, R0 = required::name);
 
-impl rt::Element for ComputeBackendService {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_backend_service";
+impl Element for ComputeBackendService {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_backend_service";
 }
 
 impl ComputeBackendService {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("affinity_cookie_ttl_sec"),
-        rt::computed("backend").set().object::<ComputeBackendServiceBackendOutputReference>(),
-        rt::computed("cdn_policy").list().object::<ComputeBackendServiceCdnPolicyOutputReference>(),
-        rt::computed("circuit_breakers").list().object::<ComputeBackendServiceCircuitBreakersOutputReference>(),
-        rt::computed("compression_mode"),
-        rt::computed("connection_draining_timeout_sec"),
-        rt::computed("consistent_hash").list().object::<ComputeBackendServiceConsistentHashOutputReference>(),
-        rt::computed("creation_timestamp"),
-        rt::computed("custom_metrics").list().object::<ComputeBackendServiceCustomMetricsOutputReference>(),
-        rt::computed("custom_request_headers").set(),
-        rt::computed("custom_response_headers").set(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("edge_security_policy"),
-        rt::computed("enable_cdn"),
-        rt::computed("external_managed_migration_state"),
-        rt::computed("external_managed_migration_testing_percentage"),
-        rt::computed("fingerprint"),
-        rt::computed("generated_id"),
-        rt::computed("health_checks").set(),
-        rt::computed("iap").list().object::<ComputeBackendServiceIapOutputReference>(),
-        rt::optional("id"),
-        rt::computed("ip_address_selection_policy"),
-        rt::computed("load_balancing_scheme"),
-        rt::computed("locality_lb_policies").list().object::<ComputeBackendServiceLocalityLbPoliciesOutputReference>(),
-        rt::computed("locality_lb_policy"),
-        rt::computed("log_config").list().object::<ComputeBackendServiceLogConfigOutputReference>(),
-        rt::computed("max_stream_duration").list().object::<ComputeBackendServiceMaxStreamDurationOutputReference>(),
-        rt::required("name"),
-        rt::computed("outlier_detection").list().object::<ComputeBackendServiceOutlierDetectionOutputReference>(),
-        rt::computed("params").list().object::<ComputeBackendServiceParamsOutputReference>(),
-        rt::computed("port_name"),
-        rt::optional("project"),
-        rt::computed("protocol"),
-        rt::computed("security_policy"),
-        rt::computed("security_settings").list().object::<ComputeBackendServiceSecuritySettingsOutputReference>(),
-        rt::computed("self_link"),
-        rt::computed("service_lb_policy"),
-        rt::computed("session_affinity"),
-        rt::computed("strong_session_affinity_cookie").list().object::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>(),
-        rt::computed("timeout_sec"),
-        rt::computed("tls_settings").list().object::<ComputeBackendServiceTlsSettingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("affinity_cookie_ttl_sec"),
+		computed("backend").set().object::<ComputeBackendServiceBackendOutputReference>(),
+		computed("cdn_policy").list().object::<ComputeBackendServiceCdnPolicyOutputReference>(),
+		computed("circuit_breakers").list().object::<ComputeBackendServiceCircuitBreakersOutputReference>(),
+		computed("compression_mode"),
+		computed("connection_draining_timeout_sec"),
+		computed("consistent_hash").list().object::<ComputeBackendServiceConsistentHashOutputReference>(),
+		computed("creation_timestamp"),
+		computed("custom_metrics").list().object::<ComputeBackendServiceCustomMetricsOutputReference>(),
+		computed("custom_request_headers").set(),
+		computed("custom_response_headers").set(),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("edge_security_policy"),
+		computed("enable_cdn"),
+		computed("external_managed_migration_state"),
+		computed("external_managed_migration_testing_percentage"),
+		computed("fingerprint"),
+		computed("generated_id"),
+		computed("health_checks").set(),
+		computed("iap").list().object::<ComputeBackendServiceIapOutputReference>(),
+		optional("id"),
+		computed("ip_address_selection_policy"),
+		computed("load_balancing_scheme"),
+		computed("locality_lb_policies").list().object::<ComputeBackendServiceLocalityLbPoliciesOutputReference>(),
+		computed("locality_lb_policy"),
+		computed("log_config").list().object::<ComputeBackendServiceLogConfigOutputReference>(),
+		computed("max_stream_duration").list().object::<ComputeBackendServiceMaxStreamDurationOutputReference>(),
+		required("name"),
+		computed("outlier_detection").list().object::<ComputeBackendServiceOutlierDetectionOutputReference>(),
+		computed("params").list().object::<ComputeBackendServiceParamsOutputReference>(),
+		computed("port_name"),
+		optional("project"),
+		computed("protocol"),
+		computed("security_policy"),
+		computed("security_settings").list().object::<ComputeBackendServiceSecuritySettingsOutputReference>(),
+		computed("self_link"),
+		computed("service_lb_policy"),
+		computed("session_affinity"),
+		computed("strong_session_affinity_cookie").list().object::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>(),
+		computed("timeout_sec"),
+		computed("tls_settings").list().object::<ComputeBackendServiceTlsSettingsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeBackendServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeBackendServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE. If set to 0, the cookie is
-    /// non-persistent and lasts only until the end of the browser session (or equivalent). The maximum allowed
-    /// value for TTL is one day.
-    ///
-    /// When the load balancing scheme is INTERNAL, this field is not used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn affinity_cookie_ttl_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "affinity_cookie_ttl_sec") }
+	/// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE. If set to 0, the cookie is
+	/// non-persistent and lasts only until the end of the browser session (or equivalent). The maximum allowed
+	/// value for TTL is one day.
+	///
+	/// When the load balancing scheme is INTERNAL, this field is not used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn affinity_cookie_ttl_sec(&self) -> Token<Number> { get(self, "affinity_cookie_ttl_sec") }
 
-    /// The set of backends that serve this BackendService.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn backend(&self) -> rt::List<ComputeBackendServiceBackendOutputReference> { rt::get(self, "backend") }
+	/// The set of backends that serve this BackendService.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn backend(&self) -> List<ComputeBackendServiceBackendOutputReference> { get(self, "backend") }
 
-    /// Cloud CDN configuration for this BackendService.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cdn_policy(&self) -> rt::List<ComputeBackendServiceCdnPolicyOutputReference> { rt::get(self, "cdn_policy") }
+	/// Cloud CDN configuration for this BackendService.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cdn_policy(&self) -> List<ComputeBackendServiceCdnPolicyOutputReference> { get(self, "cdn_policy") }
 
-    /// Settings controlling the volume of connections to a backend service. This field is applicable only when the
-    /// load_balancing_scheme is set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn circuit_breakers(&self) -> rt::List<ComputeBackendServiceCircuitBreakersOutputReference> { rt::get(self, "circuit_breakers") }
+	/// Settings controlling the volume of connections to a backend service. This field is applicable only when the
+	/// load_balancing_scheme is set to INTERNAL_SELF_MANAGED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn circuit_breakers(&self) -> List<ComputeBackendServiceCircuitBreakersOutputReference> { get(self, "circuit_breakers") }
 
-    /// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
-    /// Possible values: \["AUTOMATIC", "DISABLED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn compression_mode(&self) -> rt::Token<String> { rt::get(self, "compression_mode") }
+	/// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
+	/// Possible values: \["AUTOMATIC", "DISABLED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn compression_mode(&self) -> Token<String> { get(self, "compression_mode") }
 
-    /// Time for which instance will be drained (not accept new connections, but still work to finish started).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_draining_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "connection_draining_timeout_sec") }
+	/// Time for which instance will be drained (not accept new connections, but still work to finish started).
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_draining_timeout_sec(&self) -> Token<Number> { get(self, "connection_draining_timeout_sec") }
 
-    /// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
-    /// cookies or other properties. This load balancing policy is applicable only for HTTP connections. The
-    /// affinity to a particular destination host will be lost when one or more hosts are added/removed from the
-    /// destination service. This field specifies parameters that control consistent hashing. This field only
-    /// applies if the load_balancing_scheme is set to INTERNAL_SELF_MANAGED. This field is only applicable when
-    /// locality_lb_policy is set to MAGLEV or RING_HASH.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn consistent_hash(&self) -> rt::List<ComputeBackendServiceConsistentHashOutputReference> { rt::get(self, "consistent_hash") }
+	/// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
+	/// cookies or other properties. This load balancing policy is applicable only for HTTP connections. The
+	/// affinity to a particular destination host will be lost when one or more hosts are added/removed from the
+	/// destination service. This field specifies parameters that control consistent hashing. This field only
+	/// applies if the load_balancing_scheme is set to INTERNAL_SELF_MANAGED. This field is only applicable when
+	/// locality_lb_policy is set to MAGLEV or RING_HASH.
+	///
+	/// Computed.
+	#[inline]
+	pub fn consistent_hash(&self) -> List<ComputeBackendServiceConsistentHashOutputReference> { get(self, "consistent_hash") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn custom_metrics(&self) -> rt::List<ComputeBackendServiceCustomMetricsOutputReference> { rt::get(self, "custom_metrics") }
+	/// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn custom_metrics(&self) -> List<ComputeBackendServiceCustomMetricsOutputReference> { get(self, "custom_metrics") }
 
-    /// Headers that the HTTP/S load balancer should add to proxied requests.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn custom_request_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_request_headers") }
+	/// Headers that the HTTP/S load balancer should add to proxied requests.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn custom_request_headers(&self) -> List<Token<String>> { get(self, "custom_request_headers") }
 
-    /// Headers that the HTTP/S load balancer should add to proxied responses.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn custom_response_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_response_headers") }
+	/// Headers that the HTTP/S load balancer should add to proxied responses.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn custom_response_headers(&self) -> List<Token<String>> { get(self, "custom_response_headers") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The resource URL for the edge security policy associated with this backend service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn edge_security_policy(&self) -> Token<String> { get(self, "edge_security_policy") }
 
-    /// The resource URL for the edge security policy associated with this backend service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn edge_security_policy(&self) -> rt::Token<String> { rt::get(self, "edge_security_policy") }
+	/// If true, enable Cloud CDN for this BackendService.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_cdn(&self) -> Token<bool> { get(self, "enable_cdn") }
 
-    /// If true, enable Cloud CDN for this BackendService.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_cdn(&self) -> rt::Token<bool> { rt::get(self, "enable_cdn") }
+	/// Specifies the canary migration state. Possible values are PREPARE, TEST_BY_PERCENTAGE, and TEST_ALL_TRAFFIC.
+	///
+	/// To begin the migration from EXTERNAL to EXTERNAL_MANAGED, the state must be changed to PREPARE. The state
+	/// must be changed to TEST_ALL_TRAFFIC before the loadBalancingScheme can be changed to EXTERNAL_MANAGED.
+	/// Optionally, the TEST_BY_PERCENTAGE state can be used to migrate traffic by percentage using
+	/// externalManagedMigrationTestingPercentage.
+	///
+	/// Rolling back a migration requires the states to be set in reverse order. So changing the scheme from
+	/// EXTERNAL_MANAGED to EXTERNAL requires the state to be set to TEST_ALL_TRAFFIC at the same time. Optionally,
+	/// the TEST_BY_PERCENTAGE state can be used to migrate some traffic back to EXTERNAL or PREPARE can be used to
+	/// migrate all traffic back to EXTERNAL. Possible values: \["PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_managed_migration_state(&self) -> Token<String> { get(self, "external_managed_migration_state") }
 
-    /// Specifies the canary migration state. Possible values are PREPARE, TEST_BY_PERCENTAGE, and TEST_ALL_TRAFFIC.
-    ///
-    /// To begin the migration from EXTERNAL to EXTERNAL_MANAGED, the state must be changed to PREPARE. The state
-    /// must be changed to TEST_ALL_TRAFFIC before the loadBalancingScheme can be changed to EXTERNAL_MANAGED.
-    /// Optionally, the TEST_BY_PERCENTAGE state can be used to migrate traffic by percentage using
-    /// externalManagedMigrationTestingPercentage.
-    ///
-    /// Rolling back a migration requires the states to be set in reverse order. So changing the scheme from
-    /// EXTERNAL_MANAGED to EXTERNAL requires the state to be set to TEST_ALL_TRAFFIC at the same time. Optionally,
-    /// the TEST_BY_PERCENTAGE state can be used to migrate some traffic back to EXTERNAL or PREPARE can be used to
-    /// migrate all traffic back to EXTERNAL. Possible values: \["PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_managed_migration_state(&self) -> rt::Token<String> { rt::get(self, "external_managed_migration_state") }
+	/// Determines the fraction of requests that should be processed by the Global external Application Load
+	/// Balancer.
+	///
+	/// The value of this field must be in the range \[0, 100\].
+	///
+	/// Session affinity options will slightly affect this routing behavior, for more details, see: Session
+	/// Affinity.
+	///
+	/// This value can only be set if the loadBalancingScheme in the backend service is set to EXTERNAL (when using
+	/// the Classic ALB) and the migration state is TEST_BY_PERCENTAGE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_managed_migration_testing_percentage(&self) -> Token<Number> { get(self, "external_managed_migration_testing_percentage") }
 
-    /// Determines the fraction of requests that should be processed by the Global external Application Load
-    /// Balancer.
-    ///
-    /// The value of this field must be in the range \[0, 100\].
-    ///
-    /// Session affinity options will slightly affect this routing behavior, for more details, see: Session
-    /// Affinity.
-    ///
-    /// This value can only be set if the loadBalancingScheme in the backend service is set to EXTERNAL (when using
-    /// the Classic ALB) and the migration state is TEST_BY_PERCENTAGE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_managed_migration_testing_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "external_managed_migration_testing_percentage") }
+	common::get_fingerprint!();
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_id(&self) -> Token<Number> { get(self, "generated_id") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_id(&self) -> rt::Token<rt::Number> { rt::get(self, "generated_id") }
+	/// The set of URLs to the HttpHealthCheck or HttpsHealthCheck resource for health checking this BackendService.
+	/// Currently at most one health check can be specified.
+	///
+	/// A health check must be specified unless the backend service uses an internet or serverless NEG as a backend.
+	///
+	/// For internal load balancing, a URL to a HealthCheck resource must be specified instead.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn health_checks(&self) -> List<Token<String>> { get(self, "health_checks") }
 
-    /// The set of URLs to the HttpHealthCheck or HttpsHealthCheck resource for health checking this BackendService.
-    /// Currently at most one health check can be specified.
-    ///
-    /// A health check must be specified unless the backend service uses an internet or serverless NEG as a backend.
-    ///
-    /// For internal load balancing, a URL to a HealthCheck resource must be specified instead.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn health_checks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "health_checks") }
+	/// Settings for enabling Cloud Identity Aware Proxy. If OAuth client is not set, the Google-managed OAuth
+	/// client is used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn iap(&self) -> List<ComputeBackendServiceIapOutputReference> { get(self, "iap") }
 
-    /// Settings for enabling Cloud Identity Aware Proxy. If OAuth client is not set, the Google-managed OAuth
-    /// client is used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn iap(&self) -> rt::List<ComputeBackendServiceIapOutputReference> { rt::get(self, "iap") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
+	/// Possible values: \["IPV4_ONLY", "PREFER_IPV6", "IPV6_ONLY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_address_selection_policy(&self) -> Token<String> { get(self, "ip_address_selection_policy") }
 
-    /// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
-    /// Possible values: \["IPV4_ONLY", "PREFER_IPV6", "IPV6_ONLY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_address_selection_policy(&self) -> rt::Token<String> { rt::get(self, "ip_address_selection_policy") }
+	/// Indicates whether the backend service will be used with internal or external load balancing. A backend
+	/// service created for one type of load balancing cannot be used with the other. For more information, refer to [Choosing
+	/// a load balancer](https://cloud.google.com/load-balancing/docs/backend-service). Default value: "EXTERNAL"
+	/// Possible values: \["EXTERNAL", "INTERNAL_SELF_MANAGED", "INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Indicates whether the backend service will be used with internal or external load balancing. A backend
-    /// service created for one type of load balancing cannot be used with the other. For more information, refer to [Choosing
-    /// a load balancer](https://cloud.google.com/load-balancing/docs/backend-service). Default value: "EXTERNAL"
-    /// Possible values: \["EXTERNAL", "INTERNAL_SELF_MANAGED", "INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// A list of locality load balancing policies to be used in order of preference. Either the policy or the
+	/// customPolicy field should be set. Overrides any value set in the localityLbPolicy field.
+	///
+	/// localityLbPolicies is only supported when the BackendService is referenced by a URL Map that is referenced
+	/// by a target gRPC proxy that has the validateForProxyless field set to true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn locality_lb_policies(&self) -> List<ComputeBackendServiceLocalityLbPoliciesOutputReference> { get(self, "locality_lb_policies") }
 
-    /// A list of locality load balancing policies to be used in order of preference. Either the policy or the
-    /// customPolicy field should be set. Overrides any value set in the localityLbPolicy field.
-    ///
-    /// localityLbPolicies is only supported when the BackendService is referenced by a URL Map that is referenced
-    /// by a target gRPC proxy that has the validateForProxyless field set to true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn locality_lb_policies(&self) -> rt::List<ComputeBackendServiceLocalityLbPoliciesOutputReference> { rt::get(self, "locality_lb_policies") }
+	/// The load balancing algorithm used within the scope of the locality. The possible values are:
+	///
+	/// - 'ROUND_ROBIN': This is a simple policy in which each healthy backend is selected in round robin order.
+	/// - 'LEAST_REQUEST': An O(1) algorithm which selects two random healthy hosts and picks the host which has fewer
+	///   active requests.
+	/// - 'RING_HASH': The ring/modulo hash load balancer implements consistent hashing to backends. The algorithm has
+	///   the property that the addition/removal of a host from a set of N hosts only affects 1/N of the requests.
+	/// - 'RANDOM': The load balancer selects a random healthy host.
+	/// - 'ORIGINAL_DESTINATION': Backend host is selected based on the client connection metadata, i.e., connections
+	///   are opened to the same address as the destination address of the incoming connection before the connection
+	///   was redirected to the load balancer.
+	/// - 'MAGLEV': used as a drop in replacement for the ring hash load balancer. Maglev is not as stable as ring
+	///   hash but has faster table lookup build times and host selection times. For more information about Maglev,
+	///   refer to <https://ai.google/research/pubs/pub44824>
+	/// - 'WEIGHTED_MAGLEV': Per-instance weighted Load Balancing via health check reported weights. Only applicable
+	///   to loadBalancingScheme EXTERNAL. If set, the Backend Service must configure a non legacy HTTP-based Health
+	///   Check, and health check replies are expected to contain non-standard HTTP response header field
+	///   X-Load-Balancing-Endpoint-Weight to specify the per-instance weights. If set, Load Balancing is weight based
+	///   on the per-instance weights reported in the last processed health check replies, as long as every instance
+	///   either reported a valid weight or had UNAVAILABLE_WEIGHT. Otherwise, Load Balancing remains equal-weight.
+	/// - 'WEIGHTED_ROUND_ROBIN': Per-endpoint weighted round-robin Load Balancing using weights computed from Backend
+	///   reported Custom Metrics. If set, the Backend Service responses are expected to contain non-standard HTTP
+	///   response header field X-Endpoint-Load-Metrics. The reported metrics to use for computing the weights are
+	///   specified via the backends\[\].customMetrics fields.
+	///
+	/// locality_lb_policy is applicable to either:
+	///
+	/// - A regional backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and
+	///   loadBalancingScheme set to INTERNAL_MANAGED.
+	/// - A global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
+	/// - A regional backend service with loadBalancingScheme set to EXTERNAL (External Network Load Balancing). Only
+	///   MAGLEV and WEIGHTED_MAGLEV values are possible for External Network Load Balancing. The default is MAGLEV.
+	///
+	/// If session_affinity is not NONE, and locality_lb_policy is not set to MAGLEV, WEIGHTED_MAGLEV, or RING_HASH,
+	/// session affinity settings will not take effect.
+	///
+	/// Only ROUND_ROBIN and RING_HASH are supported when the backend service is referenced by a URL map that is
+	/// bound to target gRPC proxy that has validate_for_proxyless field set to true. Possible values: \["ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn locality_lb_policy(&self) -> Token<String> { get(self, "locality_lb_policy") }
 
-    /// The load balancing algorithm used within the scope of the locality. The possible values are:
-    ///
-    /// - 'ROUND_ROBIN': This is a simple policy in which each healthy backend is selected in round robin order.
-    /// - 'LEAST_REQUEST': An O(1) algorithm which selects two random healthy hosts and picks the host which has fewer
-    ///   active requests.
-    /// - 'RING_HASH': The ring/modulo hash load balancer implements consistent hashing to backends. The algorithm has
-    ///   the property that the addition/removal of a host from a set of N hosts only affects 1/N of the requests.
-    /// - 'RANDOM': The load balancer selects a random healthy host.
-    /// - 'ORIGINAL_DESTINATION': Backend host is selected based on the client connection metadata, i.e., connections
-    ///   are opened to the same address as the destination address of the incoming connection before the connection
-    ///   was redirected to the load balancer.
-    /// - 'MAGLEV': used as a drop in replacement for the ring hash load balancer. Maglev is not as stable as ring
-    ///   hash but has faster table lookup build times and host selection times. For more information about Maglev,
-    ///   refer to <https://ai.google/research/pubs/pub44824>
-    /// - 'WEIGHTED_MAGLEV': Per-instance weighted Load Balancing via health check reported weights. Only applicable
-    ///   to loadBalancingScheme EXTERNAL. If set, the Backend Service must configure a non legacy HTTP-based Health
-    ///   Check, and health check replies are expected to contain non-standard HTTP response header field
-    ///   X-Load-Balancing-Endpoint-Weight to specify the per-instance weights. If set, Load Balancing is weight based
-    ///   on the per-instance weights reported in the last processed health check replies, as long as every instance
-    ///   either reported a valid weight or had UNAVAILABLE_WEIGHT. Otherwise, Load Balancing remains equal-weight.
-    /// - 'WEIGHTED_ROUND_ROBIN': Per-endpoint weighted round-robin Load Balancing using weights computed from Backend
-    ///   reported Custom Metrics. If set, the Backend Service responses are expected to contain non-standard HTTP
-    ///   response header field X-Endpoint-Load-Metrics. The reported metrics to use for computing the weights are
-    ///   specified via the backends\[\].customMetrics fields.
-    ///
-    /// locality_lb_policy is applicable to either:
-    ///
-    /// - A regional backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and
-    ///   loadBalancingScheme set to INTERNAL_MANAGED.
-    /// - A global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
-    /// - A regional backend service with loadBalancingScheme set to EXTERNAL (External Network Load Balancing). Only
-    ///   MAGLEV and WEIGHTED_MAGLEV values are possible for External Network Load Balancing. The default is MAGLEV.
-    ///
-    /// If session_affinity is not NONE, and locality_lb_policy is not set to MAGLEV, WEIGHTED_MAGLEV, or RING_HASH,
-    /// session affinity settings will not take effect.
-    ///
-    /// Only ROUND_ROBIN and RING_HASH are supported when the backend service is referenced by a URL map that is
-    /// bound to target gRPC proxy that has validate_for_proxyless field set to true. Possible values: \["ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn locality_lb_policy(&self) -> rt::Token<String> { rt::get(self, "locality_lb_policy") }
+	/// This field denotes the logging options for the load balancer traffic served by this backend service. If
+	/// logging is enabled, logs will be exported to Stackdriver.
+	///
+	/// Computed.
+	#[inline]
+	pub fn log_config(&self) -> List<ComputeBackendServiceLogConfigOutputReference> { get(self, "log_config") }
 
-    /// This field denotes the logging options for the load balancer traffic served by this backend service. If
-    /// logging is enabled, logs will be exported to Stackdriver.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn log_config(&self) -> rt::List<ComputeBackendServiceLogConfigOutputReference> { rt::get(self, "log_config") }
+	/// Specifies the default maximum duration (timeout) for streams to this service. Duration is computed from the
+	/// beginning of the stream until the response has been completely processed, including all retries. A stream
+	/// that does not complete in this duration is closed. If not specified, there will be no timeout limit, i.e.
+	/// the maximum duration is infinite. This value can be overridden in the PathMatcher configuration of the
+	/// UrlMap that references this backend service. This field is only allowed when the loadBalancingScheme of the
+	/// backend service is INTERNAL_SELF_MANAGED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_stream_duration(&self) -> List<ComputeBackendServiceMaxStreamDurationOutputReference> { get(self, "max_stream_duration") }
 
-    /// Specifies the default maximum duration (timeout) for streams to this service. Duration is computed from the
-    /// beginning of the stream until the response has been completely processed, including all retries. A stream
-    /// that does not complete in this duration is closed. If not specified, there will be no timeout limit, i.e.
-    /// the maximum duration is infinite. This value can be overridden in the PathMatcher configuration of the
-    /// UrlMap that references this backend service. This field is only allowed when the loadBalancingScheme of the
-    /// backend service is INTERNAL_SELF_MANAGED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_stream_duration(&self) -> rt::List<ComputeBackendServiceMaxStreamDurationOutputReference> { rt::get(self, "max_stream_duration") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Settings controlling eviction of unhealthy hosts from the load balancing pool. Applicable backend service
+	/// types can be a global backend service with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or
+	/// EXTERNAL_MANAGED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn outlier_detection(&self) -> List<ComputeBackendServiceOutlierDetectionOutputReference> { get(self, "outlier_detection") }
 
-    /// Settings controlling eviction of unhealthy hosts from the load balancing pool. Applicable backend service
-    /// types can be a global backend service with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or
-    /// EXTERNAL_MANAGED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn outlier_detection(&self) -> rt::List<ComputeBackendServiceOutlierDetectionOutputReference> { rt::get(self, "outlier_detection") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Computed.
+	#[inline]
+	pub fn params(&self) -> List<ComputeBackendServiceParamsOutputReference> { get(self, "params") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Computed.
-    #[inline]
-    pub fn params(&self) -> rt::List<ComputeBackendServiceParamsOutputReference> { rt::get(self, "params") }
+	/// Name of backend port. The same name should appear in the instance groups referenced by this service.
+	/// Required when the load balancing scheme is EXTERNAL.
+	///
+	/// Computed.
+	#[inline]
+	pub fn port_name(&self) -> Token<String> { get(self, "port_name") }
 
-    /// Name of backend port. The same name should appear in the instance groups referenced by this service.
-    /// Required when the load balancing scheme is EXTERNAL.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn port_name(&self) -> rt::Token<String> { rt::get(self, "port_name") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The protocol this BackendService uses to communicate with backends. The default is HTTP. Possible values are
+	/// HTTP, HTTPS, HTTP2, H2C, TCP, SSL, UDP or GRPC. Refer to the documentation for the load balancers or for
+	/// Traffic Director for more information. Must be set to GRPC when the backend service is referenced by a URL
+	/// map that is bound to target gRPC proxy. Possible values: \["HTTP", "HTTPS", "HTTP2", "TCP", "SSL", "UDP", "GRPC", "UNSPECIFIED", "H2C"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// The protocol this BackendService uses to communicate with backends. The default is HTTP. Possible values are
-    /// HTTP, HTTPS, HTTP2, H2C, TCP, SSL, UDP or GRPC. Refer to the documentation for the load balancers or for
-    /// Traffic Director for more information. Must be set to GRPC when the backend service is referenced by a URL
-    /// map that is bound to target gRPC proxy. Possible values: \["HTTP", "HTTPS", "HTTP2", "TCP", "SSL", "UDP", "GRPC", "UNSPECIFIED", "H2C"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// The security policy associated with this backend service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn security_policy(&self) -> Token<String> { get(self, "security_policy") }
 
-    /// The security policy associated with this backend service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn security_policy(&self) -> rt::Token<String> { rt::get(self, "security_policy") }
+	/// The security settings that apply to this backend service. This field is applicable to either a regional
+	/// backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and load_balancing_scheme set to
+	/// INTERNAL_MANAGED; or a global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn security_settings(&self) -> List<ComputeBackendServiceSecuritySettingsOutputReference> { get(self, "security_settings") }
 
-    /// The security settings that apply to this backend service. This field is applicable to either a regional
-    /// backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and load_balancing_scheme set to
-    /// INTERNAL_MANAGED; or a global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn security_settings(&self) -> rt::List<ComputeBackendServiceSecuritySettingsOutputReference> { rt::get(self, "security_settings") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// URL to networkservices.ServiceLbPolicy resource. Can only be set if load balancing scheme is EXTERNAL,
+	/// EXTERNAL_MANAGED, INTERNAL_MANAGED or INTERNAL_SELF_MANAGED and the scope is global.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_lb_policy(&self) -> Token<String> { get(self, "service_lb_policy") }
 
-    /// URL to networkservices.ServiceLbPolicy resource. Can only be set if load balancing scheme is EXTERNAL,
-    /// EXTERNAL_MANAGED, INTERNAL_MANAGED or INTERNAL_SELF_MANAGED and the scope is global.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_lb_policy(&self) -> rt::Token<String> { rt::get(self, "service_lb_policy") }
+	/// Type of session affinity to use. The default is NONE. Session affinity is not applicable if the protocol is
+	/// UDP. Possible values: \["NONE", "CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "STRONG_COOKIE_AFFINITY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn session_affinity(&self) -> Token<String> { get(self, "session_affinity") }
 
-    /// Type of session affinity to use. The default is NONE. Session affinity is not applicable if the protocol is
-    /// UDP. Possible values: \["NONE", "CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "STRONG_COOKIE_AFFINITY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn session_affinity(&self) -> rt::Token<String> { rt::get(self, "session_affinity") }
+	/// Describes the HTTP cookie used for stateful session affinity. This field is applicable and required if the
+	/// sessionAffinity is set to STRONG_COOKIE_AFFINITY.
+	///
+	/// Computed.
+	#[inline]
+	pub fn strong_session_affinity_cookie(&self) -> List<ComputeBackendServiceStrongSessionAffinityCookieOutputReference> { get(self, "strong_session_affinity_cookie") }
 
-    /// Describes the HTTP cookie used for stateful session affinity. This field is applicable and required if the
-    /// sessionAffinity is set to STRONG_COOKIE_AFFINITY.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn strong_session_affinity_cookie(&self) -> rt::List<ComputeBackendServiceStrongSessionAffinityCookieOutputReference> { rt::get(self, "strong_session_affinity_cookie") }
+	/// The backend service timeout has a different meaning depending on the type of load balancer. For more
+	/// information see, [Backend service
+	/// settings](https://cloud.google.com/compute/docs/reference/rest/v1/backendServices). The default is 30
+	/// seconds. The full range of timeout values allowed goes from 1 through 2,147,483,647 seconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn timeout_sec(&self) -> Token<Number> { get(self, "timeout_sec") }
 
-    /// The backend service timeout has a different meaning depending on the type of load balancer. For more
-    /// information see, [Backend service
-    /// settings](https://cloud.google.com/compute/docs/reference/rest/v1/backendServices). The default is 30
-    /// seconds. The full range of timeout values allowed goes from 1 through 2,147,483,647 seconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_sec") }
-
-    /// Configuration for Backend Authenticated TLS and mTLS. May only be specified when the backend protocol is
-    /// SSL, HTTPS or HTTP2.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tls_settings(&self) -> rt::List<ComputeBackendServiceTlsSettingsOutputReference> { rt::get(self, "tls_settings") }
+	/// Configuration for Backend Authenticated TLS and mTLS. May only be specified when the backend protocol is
+	/// SSL, HTTPS or HTTP2.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tls_settings(&self) -> List<ComputeBackendServiceTlsSettingsOutputReference> { get(self, "tls_settings") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeBackendServiceConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendServiceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeBackendServiceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeBackendServiceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(ComputeBackendServiceBackendOutputReference);
 
 impl ComputeBackendServiceBackendOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("balancing_mode"),
-        rt::optional("capacity_scaler"),
-        rt::optional("custom_metrics").list().object::<ComputeBackendServiceBackendCustomMetricsOutputReference>(),
-        rt::optional("description"),
-        rt::optional("group"),
-        rt::optional("max_connections"),
-        rt::optional("max_connections_per_endpoint"),
-        rt::optional("max_connections_per_instance"),
-        rt::optional("max_rate"),
-        rt::optional("max_rate_per_endpoint"),
-        rt::optional("max_rate_per_instance"),
-        rt::optional("max_utilization"),
-        rt::optional("preference"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("balancing_mode"),
+		optional("capacity_scaler"),
+		optional("custom_metrics").list().object::<ComputeBackendServiceBackendCustomMetricsOutputReference>(),
+		optional("description"),
+		optional("group"),
+		optional("max_connections"),
+		optional("max_connections_per_endpoint"),
+		optional("max_connections_per_instance"),
+		optional("max_rate"),
+		optional("max_rate_per_endpoint"),
+		optional("max_rate_per_instance"),
+		optional("max_utilization"),
+		optional("preference"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn balancing_mode(&self) -> rt::Token<String> { rt::get(self, "balancing_mode") }
+	#[inline]
+	pub fn balancing_mode(&self) -> Token<String> { get(self, "balancing_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn capacity_scaler(&self) -> rt::Token<rt::Number> { rt::get(self, "capacity_scaler") }
+	#[inline]
+	pub fn capacity_scaler(&self) -> Token<Number> { get(self, "capacity_scaler") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_metrics(&self) -> rt::List<ComputeBackendServiceBackendCustomMetricsOutputReference> { rt::get(self, "custom_metrics") }
+	#[inline]
+	pub fn custom_metrics(&self) -> List<ComputeBackendServiceBackendCustomMetricsOutputReference> { get(self, "custom_metrics") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_connections(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections") }
+	#[inline]
+	pub fn max_connections(&self) -> Token<Number> { get(self, "max_connections") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_connections_per_endpoint(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections_per_endpoint") }
+	#[inline]
+	pub fn max_connections_per_endpoint(&self) -> Token<Number> { get(self, "max_connections_per_endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_connections_per_instance(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections_per_instance") }
+	#[inline]
+	pub fn max_connections_per_instance(&self) -> Token<Number> { get(self, "max_connections_per_instance") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate") }
+	#[inline]
+	pub fn max_rate(&self) -> Token<Number> { get(self, "max_rate") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_rate_per_endpoint(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate_per_endpoint") }
+	#[inline]
+	pub fn max_rate_per_endpoint(&self) -> Token<Number> { get(self, "max_rate_per_endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_rate_per_instance(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate_per_instance") }
+	#[inline]
+	pub fn max_rate_per_instance(&self) -> Token<Number> { get(self, "max_rate_per_instance") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "max_utilization") }
+	#[inline]
+	pub fn max_utilization(&self) -> Token<Number> { get(self, "max_utilization") }
 
-    /// Optional.
-    #[inline]
-    pub fn preference(&self) -> rt::Token<String> { rt::get(self, "preference") }
+	#[inline]
+	pub fn preference(&self) -> Token<String> { get(self, "preference") }
 }
 
 rt::shape!(ComputeBackendServiceCdnPolicyOutputReference);
 
 impl ComputeBackendServiceCdnPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bypass_cache_on_request_headers").list().object::<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference>(),
-        rt::optional("cache_key_policy").list().object::<ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference>(),
-        rt::optional("cache_mode"),
-        rt::optional("client_ttl"),
-        rt::optional("default_ttl"),
-        rt::optional("max_ttl"),
-        rt::optional("negative_caching"),
-        rt::optional("negative_caching_policy").list().object::<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>(),
-        rt::optional("request_coalescing"),
-        rt::optional("serve_while_stale"),
-        rt::optional("signed_url_cache_max_age_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bypass_cache_on_request_headers").list().object::<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference>(),
+		optional("cache_key_policy").list().object::<ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference>(),
+		optional("cache_mode"),
+		optional("client_ttl"),
+		optional("default_ttl"),
+		optional("max_ttl"),
+		optional("negative_caching"),
+		optional("negative_caching_policy").list().object::<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>(),
+		optional("request_coalescing"),
+		optional("serve_while_stale"),
+		optional("signed_url_cache_max_age_sec"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bypass_cache_on_request_headers(&self) -> rt::List<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference> { rt::get(self, "bypass_cache_on_request_headers") }
+	#[inline]
+	pub fn bypass_cache_on_request_headers(&self) -> List<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference> { get(self, "bypass_cache_on_request_headers") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cache_key_policy(&self) -> rt::List<ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference> { rt::get(self, "cache_key_policy") }
+	#[inline]
+	pub fn cache_key_policy(&self) -> List<ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference> { get(self, "cache_key_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn cache_mode(&self) -> rt::Token<String> { rt::get(self, "cache_mode") }
+	#[inline]
+	pub fn cache_mode(&self) -> Token<String> { get(self, "cache_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn client_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "client_ttl") }
+	#[inline]
+	pub fn client_ttl(&self) -> Token<Number> { get(self, "client_ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn default_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "default_ttl") }
+	#[inline]
+	pub fn default_ttl(&self) -> Token<Number> { get(self, "default_ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ttl") }
+	#[inline]
+	pub fn max_ttl(&self) -> Token<Number> { get(self, "max_ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn negative_caching(&self) -> rt::Token<bool> { rt::get(self, "negative_caching") }
+	#[inline]
+	pub fn negative_caching(&self) -> Token<bool> { get(self, "negative_caching") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn negative_caching_policy(&self) -> rt::List<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference> { rt::get(self, "negative_caching_policy") }
+	#[inline]
+	pub fn negative_caching_policy(&self) -> List<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference> { get(self, "negative_caching_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn request_coalescing(&self) -> rt::Token<bool> { rt::get(self, "request_coalescing") }
+	#[inline]
+	pub fn request_coalescing(&self) -> Token<bool> { get(self, "request_coalescing") }
 
-    /// Optional.
-    #[inline]
-    pub fn serve_while_stale(&self) -> rt::Token<rt::Number> { rt::get(self, "serve_while_stale") }
+	#[inline]
+	pub fn serve_while_stale(&self) -> Token<Number> { get(self, "serve_while_stale") }
 
-    /// Optional.
-    #[inline]
-    pub fn signed_url_cache_max_age_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "signed_url_cache_max_age_sec") }
+	#[inline]
+	pub fn signed_url_cache_max_age_sec(&self) -> Token<Number> { get(self, "signed_url_cache_max_age_sec") }
 }
 
 rt::shape!(ComputeBackendServiceConsistentHashOutputReference);
 
 impl ComputeBackendServiceConsistentHashOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("http_cookie").list().object::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>(),
-        rt::optional("http_header_name"),
-        rt::optional("minimum_ring_size"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("http_cookie").list().object::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>(),
+		optional("http_header_name"),
+		optional("minimum_ring_size"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_cookie(&self) -> rt::List<ComputeBackendServiceStrongSessionAffinityCookieOutputReference> { rt::get(self, "http_cookie") }
+	#[inline]
+	pub fn http_cookie(&self) -> List<ComputeBackendServiceStrongSessionAffinityCookieOutputReference> { get(self, "http_cookie") }
 
-    /// Optional.
-    #[inline]
-    pub fn http_header_name(&self) -> rt::Token<String> { rt::get(self, "http_header_name") }
+	#[inline]
+	pub fn http_header_name(&self) -> Token<String> { get(self, "http_header_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn minimum_ring_size(&self) -> rt::Token<rt::Number> { rt::get(self, "minimum_ring_size") }
+	#[inline]
+	pub fn minimum_ring_size(&self) -> Token<Number> { get(self, "minimum_ring_size") }
 }
 
 rt::shape!(ComputeBackendServiceCustomMetricsOutputReference);
 
 impl ComputeBackendServiceCustomMetricsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("dry_run"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("dry_run"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn dry_run(&self) -> rt::Token<bool> { rt::get(self, "dry_run") }
+	#[inline]
+	pub fn dry_run(&self) -> Token<bool> { get(self, "dry_run") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(ComputeBackendServiceIapOutputReference);
 
 impl ComputeBackendServiceIapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("oauth2_client_id"),
-        rt::optional("oauth2_client_secret"),
-        rt::optional("oauth2_client_secret_sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("oauth2_client_id"),
+		optional("oauth2_client_secret"),
+		optional("oauth2_client_secret_sha256"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// Optional.
-    #[inline]
-    pub fn oauth2_client_id(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_id") }
+	#[inline]
+	pub fn oauth2_client_id(&self) -> Token<String> { get(self, "oauth2_client_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn oauth2_client_secret(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_secret") }
+	#[inline]
+	pub fn oauth2_client_secret(&self) -> Token<String> { get(self, "oauth2_client_secret") }
 
-    /// Optional.
-    #[inline]
-    pub fn oauth2_client_secret_sha256(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_secret_sha256") }
+	#[inline]
+	pub fn oauth2_client_secret_sha256(&self) -> Token<String> { get(self, "oauth2_client_secret_sha256") }
 }
 
 rt::shape!(ComputeBackendServiceLocalityLbPoliciesOutputReference);
 
 impl ComputeBackendServiceLocalityLbPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_policy").list().object::<ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference>(),
-        rt::optional("policy").list().object::<ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_policy").list().object::<ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference>(),
+		optional("policy").list().object::<ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_policy(&self) -> rt::List<ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference> { rt::get(self, "custom_policy") }
+	#[inline]
+	pub fn custom_policy(&self) -> List<ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference> { get(self, "custom_policy") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy(&self) -> rt::List<ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference> { rt::get(self, "policy") }
+	#[inline]
+	pub fn policy(&self) -> List<ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference> { get(self, "policy") }
 }
 
 rt::shape!(ComputeBackendServiceOutlierDetectionOutputReference);
 
 impl ComputeBackendServiceOutlierDetectionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base_ejection_time").list().object::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>(),
-        rt::optional("consecutive_errors"),
-        rt::optional("consecutive_gateway_failure"),
-        rt::optional("enforcing_consecutive_errors"),
-        rt::optional("enforcing_consecutive_gateway_failure"),
-        rt::optional("enforcing_success_rate"),
-        rt::optional("interval").list().object::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>(),
-        rt::optional("max_ejection_percent"),
-        rt::optional("success_rate_minimum_hosts"),
-        rt::optional("success_rate_request_volume"),
-        rt::optional("success_rate_stdev_factor"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base_ejection_time").list().object::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>(),
+		optional("consecutive_errors"),
+		optional("consecutive_gateway_failure"),
+		optional("enforcing_consecutive_errors"),
+		optional("enforcing_consecutive_gateway_failure"),
+		optional("enforcing_success_rate"),
+		optional("interval").list().object::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>(),
+		optional("max_ejection_percent"),
+		optional("success_rate_minimum_hosts"),
+		optional("success_rate_request_volume"),
+		optional("success_rate_stdev_factor"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn base_ejection_time(&self) -> rt::List<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference> { rt::get(self, "base_ejection_time") }
+	#[inline]
+	pub fn base_ejection_time(&self) -> List<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference> { get(self, "base_ejection_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn consecutive_errors(&self) -> rt::Token<rt::Number> { rt::get(self, "consecutive_errors") }
+	#[inline]
+	pub fn consecutive_errors(&self) -> Token<Number> { get(self, "consecutive_errors") }
 
-    /// Optional.
-    #[inline]
-    pub fn consecutive_gateway_failure(&self) -> rt::Token<rt::Number> { rt::get(self, "consecutive_gateway_failure") }
+	#[inline]
+	pub fn consecutive_gateway_failure(&self) -> Token<Number> { get(self, "consecutive_gateway_failure") }
 
-    /// Optional.
-    #[inline]
-    pub fn enforcing_consecutive_errors(&self) -> rt::Token<rt::Number> { rt::get(self, "enforcing_consecutive_errors") }
+	#[inline]
+	pub fn enforcing_consecutive_errors(&self) -> Token<Number> { get(self, "enforcing_consecutive_errors") }
 
-    /// Optional.
-    #[inline]
-    pub fn enforcing_consecutive_gateway_failure(&self) -> rt::Token<rt::Number> { rt::get(self, "enforcing_consecutive_gateway_failure") }
+	#[inline]
+	pub fn enforcing_consecutive_gateway_failure(&self) -> Token<Number> { get(self, "enforcing_consecutive_gateway_failure") }
 
-    /// Optional.
-    #[inline]
-    pub fn enforcing_success_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "enforcing_success_rate") }
+	#[inline]
+	pub fn enforcing_success_rate(&self) -> Token<Number> { get(self, "enforcing_success_rate") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn interval(&self) -> rt::List<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference> { rt::get(self, "interval") }
+	#[inline]
+	pub fn interval(&self) -> List<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference> { get(self, "interval") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_ejection_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ejection_percent") }
+	#[inline]
+	pub fn max_ejection_percent(&self) -> Token<Number> { get(self, "max_ejection_percent") }
 
-    /// Optional.
-    #[inline]
-    pub fn success_rate_minimum_hosts(&self) -> rt::Token<rt::Number> { rt::get(self, "success_rate_minimum_hosts") }
+	#[inline]
+	pub fn success_rate_minimum_hosts(&self) -> Token<Number> { get(self, "success_rate_minimum_hosts") }
 
-    /// Optional.
-    #[inline]
-    pub fn success_rate_request_volume(&self) -> rt::Token<rt::Number> { rt::get(self, "success_rate_request_volume") }
+	#[inline]
+	pub fn success_rate_request_volume(&self) -> Token<Number> { get(self, "success_rate_request_volume") }
 
-    /// Optional.
-    #[inline]
-    pub fn success_rate_stdev_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "success_rate_stdev_factor") }
+	#[inline]
+	pub fn success_rate_stdev_factor(&self) -> Token<Number> { get(self, "success_rate_stdev_factor") }
 }
 
 rt::shape!(ComputeBackendServiceSecuritySettingsOutputReference);
 
 impl ComputeBackendServiceSecuritySettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_v4_authentication").list().object::<ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference>(),
-        rt::optional("client_tls_policy"),
-        rt::optional("subject_alt_names").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_v4_authentication").list().object::<ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference>(),
+		optional("client_tls_policy"),
+		optional("subject_alt_names").list(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn aws_v4_authentication(&self) -> rt::List<ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference> { rt::get(self, "aws_v4_authentication") }
+	#[inline]
+	pub fn aws_v4_authentication(&self) -> List<ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference> { get(self, "aws_v4_authentication") }
 
-    /// Optional.
-    #[inline]
-    pub fn client_tls_policy(&self) -> rt::Token<String> { rt::get(self, "client_tls_policy") }
+	#[inline]
+	pub fn client_tls_policy(&self) -> Token<String> { get(self, "client_tls_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn subject_alt_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subject_alt_names") }
+	#[inline]
+	pub fn subject_alt_names(&self) -> List<Token<String>> { get(self, "subject_alt_names") }
 }
 
 rt::shape!(ComputeBackendServiceStrongSessionAffinityCookieOutputReference);
 
 impl ComputeBackendServiceStrongSessionAffinityCookieOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("path"),
-        rt::optional("ttl").list().object::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("path"),
+		optional("ttl").list().object::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_path!();
 
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ttl(&self) -> rt::List<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference> { rt::get(self, "ttl") }
+	#[inline]
+	pub fn ttl(&self) -> List<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference> { get(self, "ttl") }
 }
 
 rt::shape!(ComputeBackendServiceTlsSettingsOutputReference);
 
 impl ComputeBackendServiceTlsSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authentication_config"),
-        rt::optional("sni"),
-        rt::optional("subject_alt_names").list().object::<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authentication_config"),
+		optional("sni"),
+		optional("subject_alt_names").list().object::<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn authentication_config(&self) -> rt::Token<String> { rt::get(self, "authentication_config") }
+	#[inline]
+	pub fn authentication_config(&self) -> Token<String> { get(self, "authentication_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn sni(&self) -> rt::Token<String> { rt::get(self, "sni") }
+	#[inline]
+	pub fn sni(&self) -> Token<String> { get(self, "sni") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject_alt_names(&self) -> rt::List<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference> { rt::get(self, "subject_alt_names") }
+	#[inline]
+	pub fn subject_alt_names(&self) -> List<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference> { get(self, "subject_alt_names") }
 }
 
 rt::shape!(ComputeBackendServiceBackendCustomMetricsOutputReference);
 
 impl ComputeBackendServiceBackendCustomMetricsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dry_run"),
-        rt::optional("max_utilization"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dry_run"), optional("max_utilization"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn dry_run(&self) -> rt::Token<bool> { rt::get(self, "dry_run") }
+	#[inline]
+	pub fn dry_run(&self) -> Token<bool> { get(self, "dry_run") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "max_utilization") }
+	#[inline]
+	pub fn max_utilization(&self) -> Token<Number> { get(self, "max_utilization") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference);
 
 impl ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("data"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("data"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn data(&self) -> rt::Token<String> { rt::get(self, "data") }
+	#[inline]
+	pub fn data(&self) -> Token<String> { get(self, "data") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference);
 
 impl ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_key"),
-        rt::optional("access_key_id"),
-        rt::optional("access_key_version"),
-        rt::optional("origin_region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_key"),
+		optional("access_key_id"),
+		optional("access_key_version"),
+		optional("origin_region"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn access_key(&self) -> rt::Token<String> { rt::get(self, "access_key") }
+	#[inline]
+	pub fn access_key(&self) -> Token<String> { get(self, "access_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn access_key_id(&self) -> rt::Token<String> { rt::get(self, "access_key_id") }
+	#[inline]
+	pub fn access_key_id(&self) -> Token<String> { get(self, "access_key_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn access_key_version(&self) -> rt::Token<String> { rt::get(self, "access_key_version") }
+	#[inline]
+	pub fn access_key_version(&self) -> Token<String> { get(self, "access_key_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn origin_region(&self) -> rt::Token<String> { rt::get(self, "origin_region") }
+	#[inline]
+	pub fn origin_region(&self) -> Token<String> { get(self, "origin_region") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeBackendServiceBackendList = rt::List<ComputeBackendServiceBackendOutputReference>;
-pub type ComputeBackendServiceCdnPolicyList = rt::List<ComputeBackendServiceCdnPolicyOutputReference>;
-pub type ComputeBackendServiceCircuitBreakersList = rt::List<ComputeBackendServiceCircuitBreakersOutputReference>;
-pub type ComputeBackendServiceConsistentHashList = rt::List<ComputeBackendServiceConsistentHashOutputReference>;
-pub type ComputeBackendServiceCustomMetricsList = rt::List<ComputeBackendServiceCustomMetricsOutputReference>;
-pub type ComputeBackendServiceIapList = rt::List<ComputeBackendServiceIapOutputReference>;
-pub type ComputeBackendServiceLocalityLbPoliciesList = rt::List<ComputeBackendServiceLocalityLbPoliciesOutputReference>;
-pub type ComputeBackendServiceLogConfigList = rt::List<ComputeBackendServiceLogConfigOutputReference>;
-pub type ComputeBackendServiceMaxStreamDurationList = rt::List<ComputeBackendServiceMaxStreamDurationOutputReference>;
-pub type ComputeBackendServiceOutlierDetectionList = rt::List<ComputeBackendServiceOutlierDetectionOutputReference>;
-pub type ComputeBackendServiceParamsList = rt::List<ComputeBackendServiceParamsOutputReference>;
-pub type ComputeBackendServiceSecuritySettingsList = rt::List<ComputeBackendServiceSecuritySettingsOutputReference>;
-pub type ComputeBackendServiceStrongSessionAffinityCookieList = rt::List<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>;
-pub type ComputeBackendServiceTlsSettingsList = rt::List<ComputeBackendServiceTlsSettingsOutputReference>;
-pub type ComputeBackendServiceBackendCustomMetricsList = rt::List<ComputeBackendServiceBackendCustomMetricsOutputReference>;
-pub type ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersList = rt::List<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference>;
-pub type ComputeBackendServiceCdnPolicyCacheKeyPolicyList = rt::List<ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference>;
-pub type ComputeBackendServiceCdnPolicyNegativeCachingPolicyList = rt::List<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>;
-pub type ComputeBackendServiceConsistentHashHttpCookieList = rt::List<ComputeBackendServiceConsistentHashHttpCookieOutputReference>;
-pub type ComputeBackendServiceLocalityLbPoliciesCustomPolicyList = rt::List<ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference>;
-pub type ComputeBackendServiceLocalityLbPoliciesPolicyList = rt::List<ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference>;
-pub type ComputeBackendServiceOutlierDetectionBaseEjectionTimeList = rt::List<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>;
-pub type ComputeBackendServiceOutlierDetectionIntervalList = rt::List<ComputeBackendServiceOutlierDetectionIntervalOutputReference>;
-pub type ComputeBackendServiceSecuritySettingsAwsV4AuthenticationList = rt::List<ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference>;
-pub type ComputeBackendServiceStrongSessionAffinityCookieTtlList = rt::List<ComputeBackendServiceStrongSessionAffinityCookieTtlOutputReference>;
-pub type ComputeBackendServiceTlsSettingsSubjectAltNamesList = rt::List<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference>;
-pub type ComputeBackendServiceConsistentHashHttpCookieTtlList = rt::List<ComputeBackendServiceConsistentHashHttpCookieTtlOutputReference>;
+pub type ComputeBackendServiceBackendList = List<ComputeBackendServiceBackendOutputReference>;
+pub type ComputeBackendServiceCdnPolicyList = List<ComputeBackendServiceCdnPolicyOutputReference>;
+pub type ComputeBackendServiceCircuitBreakersList = List<ComputeBackendServiceCircuitBreakersOutputReference>;
+pub type ComputeBackendServiceConsistentHashList = List<ComputeBackendServiceConsistentHashOutputReference>;
+pub type ComputeBackendServiceCustomMetricsList = List<ComputeBackendServiceCustomMetricsOutputReference>;
+pub type ComputeBackendServiceIapList = List<ComputeBackendServiceIapOutputReference>;
+pub type ComputeBackendServiceLocalityLbPoliciesList = List<ComputeBackendServiceLocalityLbPoliciesOutputReference>;
+pub type ComputeBackendServiceLogConfigList = List<ComputeBackendServiceLogConfigOutputReference>;
+pub type ComputeBackendServiceMaxStreamDurationList = List<ComputeBackendServiceMaxStreamDurationOutputReference>;
+pub type ComputeBackendServiceOutlierDetectionList = List<ComputeBackendServiceOutlierDetectionOutputReference>;
+pub type ComputeBackendServiceParamsList = List<ComputeBackendServiceParamsOutputReference>;
+pub type ComputeBackendServiceSecuritySettingsList = List<ComputeBackendServiceSecuritySettingsOutputReference>;
+pub type ComputeBackendServiceStrongSessionAffinityCookieList = List<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>;
+pub type ComputeBackendServiceTlsSettingsList = List<ComputeBackendServiceTlsSettingsOutputReference>;
+pub type ComputeBackendServiceBackendCustomMetricsList = List<ComputeBackendServiceBackendCustomMetricsOutputReference>;
+pub type ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersList = List<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference>;
+pub type ComputeBackendServiceCdnPolicyCacheKeyPolicyList = List<ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference>;
+pub type ComputeBackendServiceCdnPolicyNegativeCachingPolicyList = List<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>;
+pub type ComputeBackendServiceConsistentHashHttpCookieList = List<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>;
+pub type ComputeBackendServiceLocalityLbPoliciesCustomPolicyList = List<ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference>;
+pub type ComputeBackendServiceLocalityLbPoliciesPolicyList = List<ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference>;
+pub type ComputeBackendServiceOutlierDetectionBaseEjectionTimeList = List<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>;
+pub type ComputeBackendServiceOutlierDetectionIntervalList = List<ComputeBackendServiceOutlierDetectionIntervalOutputReference>;
+pub type ComputeBackendServiceSecuritySettingsAwsV4AuthenticationList = List<ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference>;
+pub type ComputeBackendServiceStrongSessionAffinityCookieTtlList = List<ComputeBackendServiceStrongSessionAffinityCookieTtlOutputReference>;
+pub type ComputeBackendServiceTlsSettingsSubjectAltNamesList = List<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference>;
+pub type ComputeBackendServiceConsistentHashHttpCookieTtlList = List<ComputeBackendServiceConsistentHashHttpCookieTtlOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_backend_bucket::{
-    ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference as ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference,
-    ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference as ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference,
+	ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference as ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference,
+	ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference as ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference,
 };
 pub use super::super::resource::compute_backend_service::{
-    ComputeBackendServiceCircuitBreakersOutputReference,
-    ComputeBackendServiceLogConfigOutputReference,
-    ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference,
-    ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference,
+	ComputeBackendServiceCircuitBreakersOutputReference,
+	ComputeBackendServiceLogConfigOutputReference,
+	ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference,
+	ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference,
 };
-pub use super::super::resource::compute_disk::ComputeDiskParamsOutputReference as ComputeBackendServiceParamsOutputReference;
-pub use super::super::resource::compute_reservation::ComputeReservationDeleteAfterDurationOutputReference as ComputeBackendServiceMaxStreamDurationOutputReference;
-pub use self::ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeBackendServiceConsistentHashHttpCookieOutputReference;
+pub use super::super::resource::compute_disk::{
+	ComputeDiskParamsOutputReference as ComputeBackendServiceParamsOutputReference,
+};
+pub use super::super::resource::compute_reservation::{
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeBackendServiceMaxStreamDurationOutputReference,
+};
+pub use self::{
+	ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeBackendServiceConsistentHashHttpCookieOutputReference,
+};
 pub use super::compute_instance::{
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceOutlierDetectionIntervalOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceStrongSessionAffinityCookieTtlOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceConsistentHashHttpCookieTtlOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceOutlierDetectionIntervalOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceStrongSessionAffinityCookieTtlOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceConsistentHashHttpCookieTtlOutputReference,
 };
-pub use super::compute_router_nat::ComputeRouterNatNat64SubnetworkOutputReference as ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference;
+pub use super::compute_router_nat::{
+	ComputeRouterNatNat64SubnetworkOutputReference as ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_disk` data source.
 ///
@@ -16,516 +16,459 @@ use super::super::required;
 pub struct ComputeDisk(rt::Node);
 rt::root!(ComputeDisk, ComputeDiskConfig, R0 = required::name);
 
-impl rt::Element for ComputeDisk {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_disk";
+impl Element for ComputeDisk {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_disk";
 }
 
 impl ComputeDisk {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_mode"),
-        rt::computed("architecture"),
-        rt::computed("async_primary_disk").list().object::<ComputeDiskAsyncPrimaryDiskOutputReference>(),
-        rt::computed("create_snapshot_before_destroy"),
-        rt::computed("create_snapshot_before_destroy_prefix"),
-        rt::computed("creation_timestamp"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("disk_encryption_key").list().object::<ComputeDiskDiskEncryptionKeyOutputReference>(),
-        rt::computed("disk_id"),
-        rt::computed("effective_labels").map(),
-        rt::computed("enable_confidential_compute"),
-        rt::computed("guest_os_features").set().object::<ComputeDiskGuestOsFeaturesOutputReference>(),
-        rt::optional("id"),
-        rt::computed("image"),
-        rt::computed("label_fingerprint"),
-        rt::computed("labels").map(),
-        rt::computed("last_attach_timestamp"),
-        rt::computed("last_detach_timestamp"),
-        rt::computed("licenses").list(),
-        rt::required("name"),
-        rt::computed("params").list().object::<ComputeDiskParamsOutputReference>(),
-        rt::computed("physical_block_size_bytes"),
-        rt::optional("project"),
-        rt::computed("provisioned_iops"),
-        rt::computed("provisioned_throughput"),
-        rt::computed("self_link"),
-        rt::computed("size"),
-        rt::computed("snapshot"),
-        rt::computed("source_disk"),
-        rt::computed("source_disk_id"),
-        rt::computed("source_image_encryption_key").list().object::<ComputeDiskSourceImageEncryptionKeyOutputReference>(),
-        rt::computed("source_image_id"),
-        rt::computed("source_instant_snapshot"),
-        rt::computed("source_instant_snapshot_id"),
-        rt::computed("source_snapshot_encryption_key").list().object::<ComputeDiskSourceImageEncryptionKeyOutputReference>(),
-        rt::computed("source_snapshot_id"),
-        rt::computed("source_storage_object"),
-        rt::computed("storage_pool"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("type"),
-        rt::computed("users").list(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_mode"),
+		computed("architecture"),
+		computed("async_primary_disk").list().object::<ComputeDiskAsyncPrimaryDiskOutputReference>(),
+		computed("create_snapshot_before_destroy"),
+		computed("create_snapshot_before_destroy_prefix"),
+		computed("creation_timestamp"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("disk_encryption_key").list().object::<ComputeDiskDiskEncryptionKeyOutputReference>(),
+		computed("disk_id"),
+		computed("effective_labels").map(),
+		computed("enable_confidential_compute"),
+		computed("guest_os_features").set().object::<ComputeDiskGuestOsFeaturesOutputReference>(),
+		optional("id"),
+		computed("image"),
+		computed("label_fingerprint"),
+		computed("labels").map(),
+		computed("last_attach_timestamp"),
+		computed("last_detach_timestamp"),
+		computed("licenses").list(),
+		required("name"),
+		computed("params").list().object::<ComputeDiskParamsOutputReference>(),
+		computed("physical_block_size_bytes"),
+		optional("project"),
+		computed("provisioned_iops"),
+		computed("provisioned_throughput"),
+		computed("self_link"),
+		computed("size"),
+		computed("snapshot"),
+		computed("source_disk"),
+		computed("source_disk_id"),
+		computed("source_image_encryption_key").list().object::<ComputeDiskSourceImageEncryptionKeyOutputReference>(),
+		computed("source_image_id"),
+		computed("source_instant_snapshot"),
+		computed("source_instant_snapshot_id"),
+		computed("source_snapshot_encryption_key").list().object::<ComputeDiskSourceImageEncryptionKeyOutputReference>(),
+		computed("source_snapshot_id"),
+		computed("source_storage_object"),
+		computed("storage_pool"),
+		computed("terraform_labels").map(),
+		computed("type"),
+		computed("users").list(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeDiskConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeDiskConfig>) -> Self { declare(stack, id, build) }
 
-    /// The access mode of the disk. For example:
-    ///
-    /// - READ_WRITE_SINGLE: The default AccessMode, means the disk can be attached to single instance in RW mode.
-    /// - READ_WRITE_MANY: The AccessMode means the disk can be attached to multiple instances in RW mode.
-    /// - READ_ONLY_SINGLE: The AccessMode means the disk can be attached to multiple instances in RO mode. The
-    ///   AccessMode is only valid for Hyperdisk disk types.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_mode(&self) -> rt::Token<String> { rt::get(self, "access_mode") }
+	/// The access mode of the disk. For example:
+	///
+	/// - READ_WRITE_SINGLE: The default AccessMode, means the disk can be attached to single instance in RW mode.
+	/// - READ_WRITE_MANY: The AccessMode means the disk can be attached to multiple instances in RW mode.
+	/// - READ_ONLY_SINGLE: The AccessMode means the disk can be attached to multiple instances in RO mode. The
+	///   AccessMode is only valid for Hyperdisk disk types.
+	///
+	/// Computed.
+	#[inline]
+	pub fn access_mode(&self) -> Token<String> { get(self, "access_mode") }
 
-    /// The architecture of the disk. Values include 'X86_64', 'ARM64'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn architecture(&self) -> rt::Token<String> { rt::get(self, "architecture") }
+	/// The architecture of the disk. Values include 'X86_64', 'ARM64'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn architecture(&self) -> Token<String> { get(self, "architecture") }
 
-    /// A nested object resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn async_primary_disk(&self) -> rt::List<ComputeDiskAsyncPrimaryDiskOutputReference> { rt::get(self, "async_primary_disk") }
+	/// A nested object resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn async_primary_disk(&self) -> List<ComputeDiskAsyncPrimaryDiskOutputReference> { get(self, "async_primary_disk") }
 
-    /// If set to true, a snapshot of the disk will be created before it is destroyed. If your disk is encrypted
-    /// with customer managed encryption keys these will be reused for the snapshot creation. The name of the
-    /// snapshot by default will be '{{disk-name}}-YYYYMMDD-HHmm'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_snapshot_before_destroy(&self) -> rt::Token<bool> { rt::get(self, "create_snapshot_before_destroy") }
+	/// If set to true, a snapshot of the disk will be created before it is destroyed. If your disk is encrypted
+	/// with customer managed encryption keys these will be reused for the snapshot creation. The name of the
+	/// snapshot by default will be '{{disk-name}}-YYYYMMDD-HHmm'
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_snapshot_before_destroy(&self) -> Token<bool> { get(self, "create_snapshot_before_destroy") }
 
-    /// This will set a custom name prefix for the snapshot that's created when the disk is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_snapshot_before_destroy_prefix(&self) -> rt::Token<String> { rt::get(self, "create_snapshot_before_destroy_prefix") }
+	/// This will set a custom name prefix for the snapshot that's created when the disk is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_snapshot_before_destroy_prefix(&self) -> Token<String> { get(self, "create_snapshot_before_destroy_prefix") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get2_deletion_policy!();
+	common::get4_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Encrypts the disk using a customer-supplied encryption key.
+	///
+	/// After you encrypt a disk with a customer-supplied key, you must provide the same key if you use the disk
+	/// later (e.g. to create a disk snapshot or an image, or to attach the disk to a virtual machine).
+	///
+	/// Customer-supplied encryption keys do not protect access to metadata of the disk.
+	///
+	/// If you do not provide an encryption key when creating the disk, then the disk will be encrypted using an
+	/// automatically generated key and you do not need to provide a key to use the disk later.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk_encryption_key(&self) -> List<ComputeDiskDiskEncryptionKeyOutputReference> { get(self, "disk_encryption_key") }
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk_id(&self) -> Token<String> { get(self, "disk_id") }
 
-    /// Encrypts the disk using a customer-supplied encryption key.
-    ///
-    /// After you encrypt a disk with a customer-supplied key, you must provide the same key if you use the disk
-    /// later (e.g. to create a disk snapshot or an image, or to attach the disk to a virtual machine).
-    ///
-    /// Customer-supplied encryption keys do not protect access to metadata of the disk.
-    ///
-    /// If you do not provide an encryption key when creating the disk, then the disk will be encrypted using an
-    /// automatically generated key and you do not need to provide a key to use the disk later.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk_encryption_key(&self) -> rt::List<ComputeDiskDiskEncryptionKeyOutputReference> { rt::get(self, "disk_encryption_key") }
+	common::get_effective_labels!();
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk_id(&self) -> rt::Token<String> { rt::get(self, "disk_id") }
+	/// Whether this disk is using confidential compute mode. Note: Only supported on hyperdisk skus,
+	/// disk_encryption_key is required when setting to true
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_confidential_compute(&self) -> Token<bool> { get(self, "enable_confidential_compute") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A list of features to enable on the guest operating system. Applicable only for bootable disks.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn guest_os_features(&self) -> List<ComputeDiskGuestOsFeaturesOutputReference> { get(self, "guest_os_features") }
 
-    /// Whether this disk is using confidential compute mode. Note: Only supported on hyperdisk skus,
-    /// disk_encryption_key is required when setting to true
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_confidential_compute(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_compute") }
+	common::get2_id!();
 
-    /// A list of features to enable on the guest operating system. Applicable only for bootable disks.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn guest_os_features(&self) -> rt::List<ComputeDiskGuestOsFeaturesOutputReference> { rt::get(self, "guest_os_features") }
+	/// The image from which to initialize this disk. This can be one of: the image's 'self_link', 'projects/{project}/global/images/{image}', 'projects/{project}/global/images/family/{family}', 'global/images/{image}', 'global/images/family/{family}', 'family/{family}', '{project}/{family}', '{project}/{image}', '{family}',
+	/// or '{image}'. If referred by family, the images names must include the family name. If they don't, use the \[google_compute_image
+	/// data source\](/docs/providers/google/d/compute_image.html). For instance, the image 'centos-6-v20180104'
+	/// includes its family name 'centos-6'. These images can be referred by family name here.
+	///
+	/// Computed.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_label_fingerprint!();
 
-    /// The image from which to initialize this disk. This can be one of: the image's 'self_link', 'projects/{project}/global/images/{image}', 'projects/{project}/global/images/family/{family}', 'global/images/{image}', 'global/images/family/{family}', 'family/{family}', '{project}/{family}', '{project}/{image}', '{family}',
-    /// or '{image}'. If referred by family, the images names must include the family name. If they don't, use the \[google_compute_image
-    /// data source\](/docs/providers/google/d/compute_image.html). For instance, the image 'centos-6-v20180104'
-    /// includes its family name 'centos-6'. These images can be referred by family name here.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// Labels to apply to this disk. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Last attach timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_attach_timestamp(&self) -> Token<String> { get(self, "last_attach_timestamp") }
 
-    /// Labels to apply to this disk. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Last detach timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_detach_timestamp(&self) -> Token<String> { get(self, "last_detach_timestamp") }
 
-    /// Last attach timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_attach_timestamp(&self) -> rt::Token<String> { rt::get(self, "last_attach_timestamp") }
+	/// Any applicable license URI.
+	///
+	/// Computed.
+	#[inline]
+	pub fn licenses(&self) -> List<Token<String>> { get(self, "licenses") }
 
-    /// Last detach timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_detach_timestamp(&self) -> rt::Token<String> { rt::get(self, "last_detach_timestamp") }
+	common::get2_name!();
 
-    /// Any applicable license URI.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn licenses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "licenses") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Computed.
+	#[inline]
+	pub fn params(&self) -> List<ComputeDiskParamsOutputReference> { get(self, "params") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Physical block size of the persistent disk, in bytes. If not present in a request, a default value is used.
+	/// Currently supported sizes are 4096 and 16384, other sizes may be added in the future. If an unsupported
+	/// value is requested, the error message will list the supported values for the caller's project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn physical_block_size_bytes(&self) -> Token<Number> { get(self, "physical_block_size_bytes") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Computed.
-    #[inline]
-    pub fn params(&self) -> rt::List<ComputeDiskParamsOutputReference> { rt::get(self, "params") }
+	common::get_project!();
 
-    /// Physical block size of the persistent disk, in bytes. If not present in a request, a default value is used.
-    /// Currently supported sizes are 4096 and 16384, other sizes may be added in the future. If an unsupported
-    /// value is requested, the error message will list the supported values for the caller's project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn physical_block_size_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "physical_block_size_bytes") }
+	/// Indicates how many IOPS must be provisioned for the disk. Note: Updating currently is only supported by
+	/// hyperdisk skus without the need to delete and recreate the disk, hyperdisk allows for an update of IOPS
+	/// every 4 hours. To update your hyperdisk more frequently, you'll need to manually delete and recreate it
+	///
+	/// Computed.
+	#[inline]
+	pub fn provisioned_iops(&self) -> Token<Number> { get(self, "provisioned_iops") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Indicates how much Throughput must be provisioned for the disk. Note: Updating currently is only supported
+	/// by hyperdisk skus without the need to delete and recreate the disk, hyperdisk allows for an update of
+	/// Throughput every 4 hours. To update your hyperdisk more frequently, you'll need to manually delete and
+	/// recreate it
+	///
+	/// Computed.
+	#[inline]
+	pub fn provisioned_throughput(&self) -> Token<Number> { get(self, "provisioned_throughput") }
 
-    /// Indicates how many IOPS must be provisioned for the disk. Note: Updating currently is only supported by
-    /// hyperdisk skus without the need to delete and recreate the disk, hyperdisk allows for an update of IOPS
-    /// every 4 hours. To update your hyperdisk more frequently, you'll need to manually delete and recreate it
-    ///
-    /// Computed.
-    #[inline]
-    pub fn provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_iops") }
+	common::get_self_link!();
 
-    /// Indicates how much Throughput must be provisioned for the disk. Note: Updating currently is only supported
-    /// by hyperdisk skus without the need to delete and recreate the disk, hyperdisk allows for an update of
-    /// Throughput every 4 hours. To update your hyperdisk more frequently, you'll need to manually delete and
-    /// recreate it
-    ///
-    /// Computed.
-    #[inline]
-    pub fn provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_throughput") }
+	/// Size of the persistent disk, specified in GB. You can specify this field when creating a persistent disk
+	/// using the 'image' or 'snapshot' parameter, or specify it alone to create an empty persistent disk.
+	///
+	/// If you specify this field along with 'image' or 'snapshot', the value must not be less than the size of the
+	/// image or the size of the snapshot.
+	///
+	/// \~>**NOTE** If you change the size, Terraform updates the disk size if upsizing is detected but recreates
+	/// the disk if downsizing is requested. You can add 'lifecycle.prevent_destroy' in the config to prevent
+	/// destroying and recreating.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The source snapshot used to create this disk. You can provide this as a partial or full URL to the resource.
+	/// If the snapshot is in another project than this disk, you must supply a full URL. For example, the following
+	/// are valid values:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/project/global/snapshots/snapshot>'
+	/// - 'projects/project/global/snapshots/snapshot'
+	/// - 'global/snapshots/snapshot'
+	/// - 'snapshot'
+	///
+	/// Computed.
+	#[inline]
+	pub fn snapshot(&self) -> Token<String> { get(self, "snapshot") }
 
-    /// Size of the persistent disk, specified in GB. You can specify this field when creating a persistent disk
-    /// using the 'image' or 'snapshot' parameter, or specify it alone to create an empty persistent disk.
-    ///
-    /// If you specify this field along with 'image' or 'snapshot', the value must not be less than the size of the
-    /// image or the size of the snapshot.
-    ///
-    /// \~>**NOTE** If you change the size, Terraform updates the disk size if upsizing is detected but recreates
-    /// the disk if downsizing is requested. You can add 'lifecycle.prevent_destroy' in the config to prevent
-    /// destroying and recreating.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	/// The source disk used to create this disk. You can provide this as a partial or full URL to the resource. For
+	/// example, the following are valid values:
+	///
+	/// - <https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/disks/{disk}>
+	/// - <https://www.googleapis.com/compute/v1/projects/{project}/regions/{region}/disks/{disk}>
+	/// - projects/{project}/zones/{zone}/disks/{disk}
+	/// - projects/{project}/regions/{region}/disks/{disk}
+	/// - zones/{zone}/disks/{disk}
+	/// - regions/{region}/disks/{disk}
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_disk(&self) -> Token<String> { get(self, "source_disk") }
 
-    /// The source snapshot used to create this disk. You can provide this as a partial or full URL to the resource.
-    /// If the snapshot is in another project than this disk, you must supply a full URL. For example, the following
-    /// are valid values:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/project/global/snapshots/snapshot>'
-    /// - 'projects/project/global/snapshots/snapshot'
-    /// - 'global/snapshots/snapshot'
-    /// - 'snapshot'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn snapshot(&self) -> rt::Token<String> { rt::get(self, "snapshot") }
+	/// The ID value of the disk used to create this image. This value may be used to determine whether the image
+	/// was taken from the current or a previous instance of a given disk name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_disk_id(&self) -> Token<String> { get(self, "source_disk_id") }
 
-    /// The source disk used to create this disk. You can provide this as a partial or full URL to the resource. For
-    /// example, the following are valid values:
-    ///
-    /// - <https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/disks/{disk}>
-    /// - <https://www.googleapis.com/compute/v1/projects/{project}/regions/{region}/disks/{disk}>
-    /// - projects/{project}/zones/{zone}/disks/{disk}
-    /// - projects/{project}/regions/{region}/disks/{disk}
-    /// - zones/{zone}/disks/{disk}
-    /// - regions/{region}/disks/{disk}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_disk(&self) -> rt::Token<String> { rt::get(self, "source_disk") }
+	/// The customer-supplied encryption key of the source image. Required if the source image is protected by a
+	/// customer-supplied encryption key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_image_encryption_key(&self) -> List<ComputeDiskSourceImageEncryptionKeyOutputReference> { get(self, "source_image_encryption_key") }
 
-    /// The ID value of the disk used to create this image. This value may be used to determine whether the image
-    /// was taken from the current or a previous instance of a given disk name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_disk_id(&self) -> rt::Token<String> { rt::get(self, "source_disk_id") }
+	/// The ID value of the image used to create this disk. This value identifies the exact image that was used to
+	/// create this persistent disk. For example, if you created the persistent disk from an image that was later
+	/// deleted and recreated under the same name, the source image ID would identify the exact version of the image
+	/// that was used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_image_id(&self) -> Token<String> { get(self, "source_image_id") }
 
-    /// The customer-supplied encryption key of the source image. Required if the source image is protected by a
-    /// customer-supplied encryption key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_image_encryption_key(&self) -> rt::List<ComputeDiskSourceImageEncryptionKeyOutputReference> { rt::get(self, "source_image_encryption_key") }
+	/// The source instant snapshot used to create this disk. You can provide this as a partial or full URL to the
+	/// resource. For example, the following are valid values:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/project/zones/zone/instantSnapshots/instantSnapshot>'
+	/// - 'projects/project/zones/zone/instantSnapshots/instantSnapshot'
+	/// - 'zones/zone/instantSnapshots/instantSnapshot'
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_instant_snapshot(&self) -> Token<String> { get(self, "source_instant_snapshot") }
 
-    /// The ID value of the image used to create this disk. This value identifies the exact image that was used to
-    /// create this persistent disk. For example, if you created the persistent disk from an image that was later
-    /// deleted and recreated under the same name, the source image ID would identify the exact version of the image
-    /// that was used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_image_id(&self) -> rt::Token<String> { rt::get(self, "source_image_id") }
+	/// The unique ID of the instant snapshot used to create this disk. This value identifies the exact instant
+	/// snapshot that was used to create this persistent disk. For example, if you created the persistent disk from
+	/// an instant snapshot that was later deleted and recreated under the same name, the source instant snapshot ID
+	/// would identify the exact version of the instant snapshot that was used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_instant_snapshot_id(&self) -> Token<String> { get(self, "source_instant_snapshot_id") }
 
-    /// The source instant snapshot used to create this disk. You can provide this as a partial or full URL to the
-    /// resource. For example, the following are valid values:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/project/zones/zone/instantSnapshots/instantSnapshot>'
-    /// - 'projects/project/zones/zone/instantSnapshots/instantSnapshot'
-    /// - 'zones/zone/instantSnapshots/instantSnapshot'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_instant_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_instant_snapshot") }
+	/// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
+	/// a customer-supplied encryption key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_snapshot_encryption_key(&self) -> List<ComputeDiskSourceImageEncryptionKeyOutputReference> { get(self, "source_snapshot_encryption_key") }
 
-    /// The unique ID of the instant snapshot used to create this disk. This value identifies the exact instant
-    /// snapshot that was used to create this persistent disk. For example, if you created the persistent disk from
-    /// an instant snapshot that was later deleted and recreated under the same name, the source instant snapshot ID
-    /// would identify the exact version of the instant snapshot that was used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_instant_snapshot_id(&self) -> rt::Token<String> { rt::get(self, "source_instant_snapshot_id") }
+	/// The unique ID of the snapshot used to create this disk. This value identifies the exact snapshot that was
+	/// used to create this persistent disk. For example, if you created the persistent disk from a snapshot that
+	/// was later deleted and recreated under the same name, the source snapshot ID would identify the exact version
+	/// of the snapshot that was used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_snapshot_id(&self) -> Token<String> { get(self, "source_snapshot_id") }
 
-    /// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
-    /// a customer-supplied encryption key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_snapshot_encryption_key(&self) -> rt::List<ComputeDiskSourceImageEncryptionKeyOutputReference> { rt::get(self, "source_snapshot_encryption_key") }
+	/// The full Google Cloud Storage URI where the disk image is stored. This file must be a gzip-compressed
+	/// tarball whose name ends in .tar.gz or virtual machine disk whose name ends in vmdk. Valid URIs may start
+	/// with gs:// or <https://storage.googleapis.com/>. This flag is not optimized for creating multiple disks from
+	/// a source storage object. To create many disks from a source storage object, use gcloud compute images import
+	/// instead.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_storage_object(&self) -> Token<String> { get(self, "source_storage_object") }
 
-    /// The unique ID of the snapshot used to create this disk. This value identifies the exact snapshot that was
-    /// used to create this persistent disk. For example, if you created the persistent disk from a snapshot that
-    /// was later deleted and recreated under the same name, the source snapshot ID would identify the exact version
-    /// of the snapshot that was used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_snapshot_id(&self) -> rt::Token<String> { rt::get(self, "source_snapshot_id") }
+	/// The URL or the name of the storage pool in which the new disk is created. For example:
+	///
+	/// - <https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/storagePools/{storagePool}>
+	/// - /projects/{project}/zones/{zone}/storagePools/{storagePool}
+	/// - /zones/{zone}/storagePools/{storagePool}
+	/// - /{storagePool}
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_pool(&self) -> Token<String> { get(self, "storage_pool") }
 
-    /// The full Google Cloud Storage URI where the disk image is stored. This file must be a gzip-compressed
-    /// tarball whose name ends in .tar.gz or virtual machine disk whose name ends in vmdk. Valid URIs may start
-    /// with gs:// or <https://storage.googleapis.com/>. This flag is not optimized for creating multiple disks from
-    /// a source storage object. To create many disks from a source storage object, use gcloud compute images import
-    /// instead.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_storage_object(&self) -> rt::Token<String> { rt::get(self, "source_storage_object") }
+	common::get_terraform_labels!();
 
-    /// The URL or the name of the storage pool in which the new disk is created. For example:
-    ///
-    /// - <https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/storagePools/{storagePool}>
-    /// - /projects/{project}/zones/{zone}/storagePools/{storagePool}
-    /// - /zones/{zone}/storagePools/{storagePool}
-    /// - /{storagePool}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_pool(&self) -> rt::Token<String> { rt::get(self, "storage_pool") }
+	/// URL of the disk type resource describing which disk type to use to create the disk. Provide this when
+	/// creating the disk.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Links to the users of the disk (attached instances) in form: project/zones/zone/instances/instance
+	///
+	/// Computed.
+	#[inline]
+	pub fn users(&self) -> List<Token<String>> { get(self, "users") }
 
-    /// URL of the disk type resource describing which disk type to use to create the disk. Provide this when
-    /// creating the disk.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// Links to the users of the disk (attached instances) in form: project/zones/zone/instances/instance
-    ///
-    /// Computed.
-    #[inline]
-    pub fn users(&self) -> rt::List<rt::Token<String>> { rt::get(self, "users") }
-
-    /// A reference to the zone where the disk resides.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// A reference to the zone where the disk resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeDiskConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeDiskConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeDiskConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeDiskConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// A reference to the zone where the disk resides.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// A reference to the zone where the disk resides.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeDiskAsyncPrimaryDiskOutputReference);
 
 impl ComputeDiskAsyncPrimaryDiskOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("disk")];
+	const TABLE: &[rt::Member] = &[optional("disk")];
 
-    /// Optional.
-    #[inline]
-    pub fn disk(&self) -> rt::Token<String> { rt::get(self, "disk") }
+	#[inline]
+	pub fn disk(&self) -> Token<String> { get(self, "disk") }
 }
 
 rt::shape!(ComputeDiskDiskEncryptionKeyOutputReference);
 
 impl ComputeDiskDiskEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_self_link"),
-        rt::optional("kms_key_service_account"),
-        rt::optional("raw_key"),
-        rt::optional("rsa_encrypted_key"),
-        rt::optional("sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_self_link"),
+		optional("kms_key_service_account"),
+		optional("raw_key"),
+		optional("rsa_encrypted_key"),
+		optional("sha256"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn raw_key(&self) -> rt::Token<String> { rt::get(self, "raw_key") }
+	#[inline]
+	pub fn raw_key(&self) -> Token<String> { get(self, "raw_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn rsa_encrypted_key(&self) -> rt::Token<String> { rt::get(self, "rsa_encrypted_key") }
+	#[inline]
+	pub fn rsa_encrypted_key(&self) -> Token<String> { get(self, "rsa_encrypted_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn sha256(&self) -> rt::Token<String> { rt::get(self, "sha256") }
+	#[inline]
+	pub fn sha256(&self) -> Token<String> { get(self, "sha256") }
 }
 
 rt::shape!(ComputeDiskGuestOsFeaturesOutputReference);
 
 impl ComputeDiskGuestOsFeaturesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
 rt::shape!(ComputeDiskSourceImageEncryptionKeyOutputReference);
 
 impl ComputeDiskSourceImageEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_self_link"),
-        rt::optional("kms_key_service_account"),
-        rt::optional("raw_key"),
-        rt::optional("sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_self_link"),
+		optional("kms_key_service_account"),
+		optional("raw_key"),
+		optional("sha256"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn raw_key(&self) -> rt::Token<String> { rt::get(self, "raw_key") }
+	#[inline]
+	pub fn raw_key(&self) -> Token<String> { get(self, "raw_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn sha256(&self) -> rt::Token<String> { rt::get(self, "sha256") }
+	#[inline]
+	pub fn sha256(&self) -> Token<String> { get(self, "sha256") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeDiskAsyncPrimaryDiskList = rt::List<ComputeDiskAsyncPrimaryDiskOutputReference>;
-pub type ComputeDiskDiskEncryptionKeyList = rt::List<ComputeDiskDiskEncryptionKeyOutputReference>;
-pub type ComputeDiskGuestOsFeaturesList = rt::List<ComputeDiskGuestOsFeaturesOutputReference>;
-pub type ComputeDiskParamsList = rt::List<ComputeDiskParamsOutputReference>;
-pub type ComputeDiskSourceImageEncryptionKeyList = rt::List<ComputeDiskSourceImageEncryptionKeyOutputReference>;
-pub type ComputeDiskSourceSnapshotEncryptionKeyList = rt::List<ComputeDiskSourceSnapshotEncryptionKeyOutputReference>;
+pub type ComputeDiskAsyncPrimaryDiskList = List<ComputeDiskAsyncPrimaryDiskOutputReference>;
+pub type ComputeDiskDiskEncryptionKeyList = List<ComputeDiskDiskEncryptionKeyOutputReference>;
+pub type ComputeDiskGuestOsFeaturesList = List<ComputeDiskGuestOsFeaturesOutputReference>;
+pub type ComputeDiskParamsList = List<ComputeDiskParamsOutputReference>;
+pub type ComputeDiskSourceImageEncryptionKeyList = List<ComputeDiskSourceImageEncryptionKeyOutputReference>;
+pub type ComputeDiskSourceSnapshotEncryptionKeyList = List<ComputeDiskSourceImageEncryptionKeyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::compute_disk::ComputeDiskParamsOutputReference;
-pub use self::ComputeDiskSourceImageEncryptionKeyOutputReference as ComputeDiskSourceSnapshotEncryptionKeyOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::compute_disk::{
+	ComputeDiskParamsOutputReference,
+};
+pub use self::{
+	ComputeDiskSourceImageEncryptionKeyOutputReference as ComputeDiskSourceSnapshotEncryptionKeyOutputReference,
+};

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_forwarding_rules` data source.
 ///
@@ -15,251 +16,189 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeForwardingRules(rt::Node);
 rt::root!(ComputeForwardingRules, ComputeForwardingRulesConfig);
 
-impl rt::Element for ComputeForwardingRules {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_forwarding_rules";
+impl Element for ComputeForwardingRules {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_forwarding_rules";
 }
 
 impl ComputeForwardingRules {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("rules").list().object::<ComputeForwardingRulesRulesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("project"),
+		optional("region"),
+		computed("rules").list().object::<ComputeForwardingRulesRulesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeForwardingRulesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeForwardingRulesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_project!();
+	common::get_region!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn rules(&self) -> rt::List<ComputeForwardingRulesRulesOutputReference> { rt::get(self, "rules") }
+	/// Computed.
+	#[inline]
+	pub fn rules(&self) -> List<ComputeForwardingRulesRulesOutputReference> { get(self, "rules") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeForwardingRulesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_id!();
+	common::set2_project!();
+	common::set2_region!();
 }
 
 rt::shape!(ComputeForwardingRulesRulesOutputReference);
 
 impl ComputeForwardingRulesRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_ports"),
-        rt::optional("allow_global_access"),
-        rt::optional("allow_psc_global_access"),
-        rt::optional("backend_service"),
-        rt::optional("base_forwarding_rule"),
-        rt::optional("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("effective_labels").map(),
-        rt::optional("forwarding_rule_id"),
-        rt::optional("ip_address"),
-        rt::optional("ip_collection"),
-        rt::optional("ip_protocol"),
-        rt::optional("ip_version"),
-        rt::optional("is_mirroring_collector"),
-        rt::optional("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::optional("load_balancing_scheme"),
-        rt::optional("name"),
-        rt::optional("network"),
-        rt::optional("network_tier"),
-        rt::optional("no_automate_dns_zone"),
-        rt::optional("port_range"),
-        rt::optional("ports").set(),
-        rt::optional("project"),
-        rt::optional("psc_connection_id"),
-        rt::optional("psc_connection_status"),
-        rt::optional("recreate_closed_psc"),
-        rt::optional("region"),
-        rt::optional("self_link"),
-        rt::optional("service_directory_registrations").list().object::<ComputeForwardingRulesRulesServiceDirectoryRegistrationsOutputReference>(),
-        rt::optional("service_label"),
-        rt::optional("service_name"),
-        rt::optional("source_ip_ranges").list(),
-        rt::optional("subnetwork"),
-        rt::optional("target"),
-        rt::optional("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_ports"),
+		optional("allow_global_access"),
+		optional("allow_psc_global_access"),
+		optional("backend_service"),
+		optional("base_forwarding_rule"),
+		optional("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("effective_labels").map(),
+		optional("forwarding_rule_id"),
+		optional("ip_address"),
+		optional("ip_collection"),
+		optional("ip_protocol"),
+		optional("ip_version"),
+		optional("is_mirroring_collector"),
+		optional("label_fingerprint"),
+		optional("labels").map(),
+		optional("load_balancing_scheme"),
+		optional("name"),
+		optional("network"),
+		optional("network_tier"),
+		optional("no_automate_dns_zone"),
+		optional("port_range"),
+		optional("ports").set(),
+		optional("project"),
+		optional("psc_connection_id"),
+		optional("psc_connection_status"),
+		optional("recreate_closed_psc"),
+		optional("region"),
+		optional("self_link"),
+		optional("service_directory_registrations").list().object::<ComputeForwardingRulesRulesServiceDirectoryRegistrationsOutputReference>(),
+		optional("service_label"),
+		optional("service_name"),
+		optional("source_ip_ranges").list(),
+		optional("subnetwork"),
+		optional("target"),
+		optional("terraform_labels").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn all_ports(&self) -> rt::Token<bool> { rt::get(self, "all_ports") }
+	#[inline]
+	pub fn all_ports(&self) -> Token<bool> { get(self, "all_ports") }
 
-    /// Optional.
-    #[inline]
-    pub fn allow_global_access(&self) -> rt::Token<bool> { rt::get(self, "allow_global_access") }
+	#[inline]
+	pub fn allow_global_access(&self) -> Token<bool> { get(self, "allow_global_access") }
 
-    /// Optional.
-    #[inline]
-    pub fn allow_psc_global_access(&self) -> rt::Token<bool> { rt::get(self, "allow_psc_global_access") }
+	#[inline]
+	pub fn allow_psc_global_access(&self) -> Token<bool> { get(self, "allow_psc_global_access") }
 
-    /// Optional.
-    #[inline]
-    pub fn backend_service(&self) -> rt::Token<String> { rt::get(self, "backend_service") }
+	#[inline]
+	pub fn backend_service(&self) -> Token<String> { get(self, "backend_service") }
 
-    /// Optional.
-    #[inline]
-    pub fn base_forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "base_forwarding_rule") }
+	#[inline]
+	pub fn base_forwarding_rule(&self) -> Token<String> { get(self, "base_forwarding_rule") }
 
-    /// Optional.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	#[inline]
+	pub fn creation_timestamp(&self) -> Token<String> { get(self, "creation_timestamp") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn forwarding_rule_id(&self) -> rt::Token<rt::Number> { rt::get(self, "forwarding_rule_id") }
+	#[inline]
+	pub fn forwarding_rule_id(&self) -> Token<Number> { get(self, "forwarding_rule_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	common::get_ip_address!();
 
-    /// Optional.
-    #[inline]
-    pub fn ip_collection(&self) -> rt::Token<String> { rt::get(self, "ip_collection") }
+	#[inline]
+	pub fn ip_collection(&self) -> Token<String> { get(self, "ip_collection") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_protocol(&self) -> rt::Token<String> { rt::get(self, "ip_protocol") }
+	#[inline]
+	pub fn ip_protocol(&self) -> Token<String> { get(self, "ip_protocol") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_version(&self) -> rt::Token<String> { rt::get(self, "ip_version") }
+	#[inline]
+	pub fn ip_version(&self) -> Token<String> { get(self, "ip_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_mirroring_collector(&self) -> rt::Token<bool> { rt::get(self, "is_mirroring_collector") }
+	#[inline]
+	pub fn is_mirroring_collector(&self) -> Token<bool> { get(self, "is_mirroring_collector") }
 
-    /// Optional.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_network!();
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	#[inline]
+	pub fn no_automate_dns_zone(&self) -> Token<bool> { get(self, "no_automate_dns_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn no_automate_dns_zone(&self) -> rt::Token<bool> { rt::get(self, "no_automate_dns_zone") }
+	#[inline]
+	pub fn port_range(&self) -> Token<String> { get(self, "port_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn port_range(&self) -> rt::Token<String> { rt::get(self, "port_range") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn ports(&self) -> List<Token<String>> { get(self, "ports") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ports") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	#[inline]
+	pub fn psc_connection_status(&self) -> Token<String> { get(self, "psc_connection_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_connection_status(&self) -> rt::Token<String> { rt::get(self, "psc_connection_status") }
+	#[inline]
+	pub fn recreate_closed_psc(&self) -> Token<bool> { get(self, "recreate_closed_psc") }
 
-    /// Optional.
-    #[inline]
-    pub fn recreate_closed_psc(&self) -> rt::Token<bool> { rt::get(self, "recreate_closed_psc") }
+	common::get_region!();
+	common::get2_self_link!();
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn service_directory_registrations(&self) -> List<ComputeForwardingRulesRulesServiceDirectoryRegistrationsOutputReference> { get(self, "service_directory_registrations") }
 
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn service_label(&self) -> Token<String> { get(self, "service_label") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_directory_registrations(&self) -> rt::List<ComputeForwardingRulesRulesServiceDirectoryRegistrationsOutputReference> { rt::get(self, "service_directory_registrations") }
+	#[inline]
+	pub fn service_name(&self) -> Token<String> { get(self, "service_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_label(&self) -> rt::Token<String> { rt::get(self, "service_label") }
+	#[inline]
+	pub fn source_ip_ranges(&self) -> List<Token<String>> { get(self, "source_ip_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	common::get_subnetwork!();
 
-    /// Optional.
-    #[inline]
-    pub fn source_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_ip_ranges") }
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
-
-    /// Optional.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeForwardingRulesRulesList = rt::List<ComputeForwardingRulesRulesOutputReference>;
-pub type ComputeForwardingRulesRulesServiceDirectoryRegistrationsList = rt::List<ComputeForwardingRulesRulesServiceDirectoryRegistrationsOutputReference>;
+pub type ComputeForwardingRulesRulesList = List<ComputeForwardingRulesRulesOutputReference>;
+pub type ComputeForwardingRulesRulesServiceDirectoryRegistrationsList = List<ComputeForwardingRulesRulesServiceDirectoryRegistrationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::compute_forwarding_rule::ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference as ComputeForwardingRulesRulesServiceDirectoryRegistrationsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::compute_forwarding_rule::{
+	ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference as ComputeForwardingRulesRulesServiceDirectoryRegistrationsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_global_address` data source.
 ///
@@ -16,99 +16,85 @@ use super::super::required;
 pub struct ComputeGlobalAddress(rt::Node);
 rt::root!(ComputeGlobalAddress, ComputeGlobalAddressConfig, R0 = required::name);
 
-impl rt::Element for ComputeGlobalAddress {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_global_address";
+impl Element for ComputeGlobalAddress {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_global_address";
 }
 
 impl ComputeGlobalAddress {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("address"),
-        rt::computed("address_type"),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::computed("network"),
-        rt::computed("network_tier"),
-        rt::computed("prefix_length"),
-        rt::optional("project"),
-        rt::computed("purpose"),
-        rt::computed("self_link"),
-        rt::computed("status"),
-        rt::computed("subnetwork"),
-        rt::computed("users"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("address"),
+		computed("address_type"),
+		optional("id"),
+		required("name"),
+		computed("network"),
+		computed("network_tier"),
+		computed("prefix_length"),
+		optional("project"),
+		computed("purpose"),
+		computed("self_link"),
+		computed("status"),
+		computed("subnetwork"),
+		computed("users"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeGlobalAddressConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeGlobalAddressConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// Computed.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Computed.
-    #[inline]
-    pub fn address_type(&self) -> rt::Token<String> { rt::get(self, "address_type") }
+	/// Computed.
+	#[inline]
+	pub fn address_type(&self) -> Token<String> { get(self, "address_type") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Computed.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// Computed.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// Computed.
+	#[inline]
+	pub fn prefix_length(&self) -> Token<Number> { get(self, "prefix_length") }
 
-    /// Computed.
-    #[inline]
-    pub fn prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "prefix_length") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Computed.
+	#[inline]
+	pub fn purpose(&self) -> Token<String> { get(self, "purpose") }
 
-    /// Computed.
-    #[inline]
-    pub fn purpose(&self) -> rt::Token<String> { rt::get(self, "purpose") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// Computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// Computed.
-    #[inline]
-    pub fn users(&self) -> rt::Token<String> { rt::get(self, "users") }
+	/// Computed.
+	#[inline]
+	pub fn users(&self) -> Token<String> { get(self, "users") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeGlobalAddressConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalAddressConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeGlobalAddressConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeGlobalAddressConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_global_forwarding_rule` data source.
 ///
@@ -16,413 +16,365 @@ use super::super::required;
 pub struct ComputeGlobalForwardingRule(rt::Node);
 rt::root!(ComputeGlobalForwardingRule, ComputeGlobalForwardingRuleConfig, R0 = required::name);
 
-impl rt::Element for ComputeGlobalForwardingRule {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_global_forwarding_rule";
+impl Element for ComputeGlobalForwardingRule {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_global_forwarding_rule";
 }
 
 impl ComputeGlobalForwardingRule {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("base_forwarding_rule"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("external_managed_backend_bucket_migration_state"),
-        rt::computed("external_managed_backend_bucket_migration_testing_percentage"),
-        rt::computed("forwarding_rule_id"),
-        rt::optional("id"),
-        rt::computed("ip_address"),
-        rt::computed("ip_protocol"),
-        rt::computed("ip_version"),
-        rt::computed("label_fingerprint"),
-        rt::computed("labels").map(),
-        rt::computed("load_balancing_scheme"),
-        rt::computed("metadata_filters").list().object::<ComputeGlobalForwardingRuleMetadataFiltersOutputReference>(),
-        rt::required("name"),
-        rt::computed("network"),
-        rt::computed("network_tier"),
-        rt::computed("no_automate_dns_zone"),
-        rt::computed("port_range"),
-        rt::optional("project"),
-        rt::computed("psc_connection_id"),
-        rt::computed("psc_connection_status"),
-        rt::computed("self_link"),
-        rt::computed("service_directory_registrations").list().object::<ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference>(),
-        rt::computed("source_ip_ranges").list(),
-        rt::computed("subnetwork"),
-        rt::computed("target"),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("base_forwarding_rule"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("effective_labels").map(),
+		computed("external_managed_backend_bucket_migration_state"),
+		computed("external_managed_backend_bucket_migration_testing_percentage"),
+		computed("forwarding_rule_id"),
+		optional("id"),
+		computed("ip_address"),
+		computed("ip_protocol"),
+		computed("ip_version"),
+		computed("label_fingerprint"),
+		computed("labels").map(),
+		computed("load_balancing_scheme"),
+		computed("metadata_filters").list().object::<ComputeGlobalForwardingRuleMetadataFiltersOutputReference>(),
+		required("name"),
+		computed("network"),
+		computed("network_tier"),
+		computed("no_automate_dns_zone"),
+		computed("port_range"),
+		optional("project"),
+		computed("psc_connection_id"),
+		computed("psc_connection_status"),
+		computed("self_link"),
+		computed("service_directory_registrations").list().object::<ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference>(),
+		computed("source_ip_ranges").list(),
+		computed("subnetwork"),
+		computed("target"),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeGlobalForwardingRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeGlobalForwardingRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// \[Output Only\] The URL for the corresponding base Forwarding Rule. By base Forwarding Rule, we mean the
-    /// Forwarding Rule that has the same IP address, protocol, and port settings with the current Forwarding Rule,
-    /// but without sourceIPRanges specified. Always empty if the current Forwarding Rule does not have
-    /// sourceIPRanges specified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn base_forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "base_forwarding_rule") }
+	/// \[Output Only\] The URL for the corresponding base Forwarding Rule. By base Forwarding Rule, we mean the
+	/// Forwarding Rule that has the same IP address, protocol, and port settings with the current Forwarding Rule,
+	/// but without sourceIPRanges specified. Always empty if the current Forwarding Rule does not have
+	/// sourceIPRanges specified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn base_forwarding_rule(&self) -> Token<String> { get(self, "base_forwarding_rule") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get4_description!();
+	common::get_effective_labels!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Specifies the canary migration state for the backend buckets attached to this forwarding rule. Possible
+	/// values are PREPARE, TEST_BY_PERCENTAGE, and TEST_ALL_TRAFFIC.
+	///
+	/// To begin the migration from EXTERNAL to EXTERNAL_MANAGED, the state must be changed to PREPARE. The state
+	/// must be changed to TEST_ALL_TRAFFIC before the loadBalancingScheme can be changed to EXTERNAL_MANAGED.
+	/// Optionally, the TEST_BY_PERCENTAGE state can be used to migrate traffic to backend buckets attached to this
+	/// forwarding rule by percentage using externalManagedBackendBucketMigrationTestingPercentage.
+	///
+	/// Rolling back a migration requires the states to be set in reverse order. So changing the scheme from
+	/// EXTERNAL_MANAGED to EXTERNAL requires the state to be set to TEST_ALL_TRAFFIC at the same time. Optionally,
+	/// the TEST_BY_PERCENTAGE state can be used to migrate some traffic back to EXTERNAL or PREPARE can be used to
+	/// migrate all traffic back to EXTERNAL. Possible values: \["PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_managed_backend_bucket_migration_state(&self) -> Token<String> { get(self, "external_managed_backend_bucket_migration_state") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Determines the fraction of requests to backend buckets that should be processed by the Global external
+	/// Application Load Balancer.
+	///
+	/// The value of this field must be in the range \[0, 100\].
+	///
+	/// This value can only be set if the loadBalancingScheme in the forwarding rule is set to EXTERNAL (when using
+	/// the Classic ALB) and the migration state is TEST_BY_PERCENTAGE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_managed_backend_bucket_migration_testing_percentage(&self) -> Token<Number> { get(self, "external_managed_backend_bucket_migration_testing_percentage") }
 
-    /// Specifies the canary migration state for the backend buckets attached to this forwarding rule. Possible
-    /// values are PREPARE, TEST_BY_PERCENTAGE, and TEST_ALL_TRAFFIC.
-    ///
-    /// To begin the migration from EXTERNAL to EXTERNAL_MANAGED, the state must be changed to PREPARE. The state
-    /// must be changed to TEST_ALL_TRAFFIC before the loadBalancingScheme can be changed to EXTERNAL_MANAGED.
-    /// Optionally, the TEST_BY_PERCENTAGE state can be used to migrate traffic to backend buckets attached to this
-    /// forwarding rule by percentage using externalManagedBackendBucketMigrationTestingPercentage.
-    ///
-    /// Rolling back a migration requires the states to be set in reverse order. So changing the scheme from
-    /// EXTERNAL_MANAGED to EXTERNAL requires the state to be set to TEST_ALL_TRAFFIC at the same time. Optionally,
-    /// the TEST_BY_PERCENTAGE state can be used to migrate some traffic back to EXTERNAL or PREPARE can be used to
-    /// migrate all traffic back to EXTERNAL. Possible values: \["PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_managed_backend_bucket_migration_state(&self) -> rt::Token<String> { rt::get(self, "external_managed_backend_bucket_migration_state") }
+	/// The unique identifier number for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn forwarding_rule_id(&self) -> Token<Number> { get(self, "forwarding_rule_id") }
 
-    /// Determines the fraction of requests to backend buckets that should be processed by the Global external
-    /// Application Load Balancer.
-    ///
-    /// The value of this field must be in the range \[0, 100\].
-    ///
-    /// This value can only be set if the loadBalancingScheme in the forwarding rule is set to EXTERNAL (when using
-    /// the Classic ALB) and the migration state is TEST_BY_PERCENTAGE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_managed_backend_bucket_migration_testing_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "external_managed_backend_bucket_migration_testing_percentage") }
+	common::get2_id!();
 
-    /// The unique identifier number for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn forwarding_rule_id(&self) -> rt::Token<rt::Number> { rt::get(self, "forwarding_rule_id") }
+	/// IP address for which this forwarding rule accepts traffic. When a client sends traffic to this IP address,
+	/// the forwarding rule directs the traffic to the referenced 'target'.
+	///
+	/// While creating a forwarding rule, specifying an 'IPAddress' is required under the following circumstances:
+	///
+	/// - When the 'target' is set to 'targetGrpcProxy' and 'validateForProxyless' is set to 'true', the 'IPAddress'
+	///   should be set to '0.0.0.0'.
+	/// - When the 'target' is a Private Service Connect Google APIs bundle, you must specify an 'IPAddress'.
+	///
+	/// Otherwise, you can optionally specify an IP address that references an existing static (reserved) IP address
+	/// resource. When omitted, Google Cloud assigns an ephemeral IP address.
+	///
+	/// Use one of the following formats to specify an IP address while creating a forwarding rule:
+	///
+	/// - IP address number, as in '100.1.2.3'
+	/// - IPv6 address range, as in '2600:1234::/96'
+	/// - Full resource URL, as in '<https://www.googleapis.com/compute/v1/projects/project_id/regions/region/addresses/address-name>'
+	/// - Partial URL or by name, as in:
+	/// - 'projects/project_id/regions/region/addresses/address-name'
+	/// - 'regions/region/addresses/address-name'
+	/// - 'global/addresses/address-name'
+	/// - 'address-name'
+	///
+	/// The forwarding rule's 'target', and in most cases, also the 'loadBalancingScheme', determine the type of IP
+	/// address that you can use. For detailed information, see [IP address
+	/// specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
+	///
+	/// When reading an 'IPAddress', the API always returns the IP address number.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The IP protocol to which this rule applies.
+	///
+	/// For protocol forwarding, valid options are 'TCP', 'UDP', 'ESP', 'AH', 'SCTP', 'ICMP' and 'L3_DEFAULT'.
+	///
+	/// The valid IP protocols are different for different load balancing products as described in [Load balancing
+	/// features](https://cloud.google.com/load-balancing/docs/features#protocols_from_the_load_balancer_to_the_backends).
+	/// Possible values: \["TCP", "UDP", "ESP", "AH", "SCTP", "ICMP"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_protocol(&self) -> Token<String> { get(self, "ip_protocol") }
 
-    /// IP address for which this forwarding rule accepts traffic. When a client sends traffic to this IP address,
-    /// the forwarding rule directs the traffic to the referenced 'target'.
-    ///
-    /// While creating a forwarding rule, specifying an 'IPAddress' is required under the following circumstances:
-    ///
-    /// - When the 'target' is set to 'targetGrpcProxy' and 'validateForProxyless' is set to 'true', the 'IPAddress'
-    ///   should be set to '0.0.0.0'.
-    /// - When the 'target' is a Private Service Connect Google APIs bundle, you must specify an 'IPAddress'.
-    ///
-    /// Otherwise, you can optionally specify an IP address that references an existing static (reserved) IP address
-    /// resource. When omitted, Google Cloud assigns an ephemeral IP address.
-    ///
-    /// Use one of the following formats to specify an IP address while creating a forwarding rule:
-    ///
-    /// - IP address number, as in '100.1.2.3'
-    /// - IPv6 address range, as in '2600:1234::/96'
-    /// - Full resource URL, as in '<https://www.googleapis.com/compute/v1/projects/project_id/regions/region/addresses/address-name>'
-    /// - Partial URL or by name, as in:
-    /// - 'projects/project_id/regions/region/addresses/address-name'
-    /// - 'regions/region/addresses/address-name'
-    /// - 'global/addresses/address-name'
-    /// - 'address-name'
-    ///
-    /// The forwarding rule's 'target', and in most cases, also the 'loadBalancingScheme', determine the type of IP
-    /// address that you can use. For detailed information, see [IP address
-    /// specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
-    ///
-    /// When reading an 'IPAddress', the API always returns the IP address number.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP Version that will be used by this global forwarding rule. Possible values: \["IPV4", "IPV6"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_version(&self) -> Token<String> { get(self, "ip_version") }
 
-    /// The IP protocol to which this rule applies.
-    ///
-    /// For protocol forwarding, valid options are 'TCP', 'UDP', 'ESP', 'AH', 'SCTP', 'ICMP' and 'L3_DEFAULT'.
-    ///
-    /// The valid IP protocols are different for different load balancing products as described in [Load balancing
-    /// features](https://cloud.google.com/load-balancing/docs/features#protocols_from_the_load_balancer_to_the_backends).
-    /// Possible values: \["TCP", "UDP", "ESP", "AH", "SCTP", "ICMP"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_protocol(&self) -> rt::Token<String> { rt::get(self, "ip_protocol") }
+	common::get_label_fingerprint!();
 
-    /// The IP Version that will be used by this global forwarding rule. Possible values: \["IPV4", "IPV6"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_version(&self) -> rt::Token<String> { rt::get(self, "ip_version") }
+	/// Labels to apply to this forwarding rule. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Specifies the forwarding rule type.
+	///
+	/// For more information about forwarding rules, refer to [Forwarding rule
+	/// concepts](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts). Default value: "EXTERNAL"
+	/// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Labels to apply to this forwarding rule. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Opaque filter criteria used by Loadbalancer to restrict routing configuration to a limited set xDS compliant
+	/// clients. In their xDS requests to Loadbalancer, xDS clients present node metadata. If a match takes place,
+	/// the relevant routing configuration is made available to those proxies.
+	///
+	/// For each metadataFilter in this list, if its filterMatchCriteria is set to MATCH_ANY, at least one of the
+	/// filterLabels must match the corresponding label provided in the metadata. If its filterMatchCriteria is set
+	/// to MATCH_ALL, then all of its filterLabels must match with corresponding labels in the provided metadata.
+	///
+	/// metadataFilters specified here can be overridden by those specified in the UrlMap that this ForwardingRule
+	/// references.
+	///
+	/// metadataFilters only applies to Loadbalancers that have their loadBalancingScheme set to
+	/// INTERNAL_SELF_MANAGED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_filters(&self) -> List<ComputeGlobalForwardingRuleMetadataFiltersOutputReference> { get(self, "metadata_filters") }
 
-    /// Specifies the forwarding rule type.
-    ///
-    /// For more information about forwarding rules, refer to [Forwarding rule
-    /// concepts](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts). Default value: "EXTERNAL"
-    /// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	common::get3_name!();
 
-    /// Opaque filter criteria used by Loadbalancer to restrict routing configuration to a limited set xDS compliant
-    /// clients. In their xDS requests to Loadbalancer, xDS clients present node metadata. If a match takes place,
-    /// the relevant routing configuration is made available to those proxies.
-    ///
-    /// For each metadataFilter in this list, if its filterMatchCriteria is set to MATCH_ANY, at least one of the
-    /// filterLabels must match the corresponding label provided in the metadata. If its filterMatchCriteria is set
-    /// to MATCH_ALL, then all of its filterLabels must match with corresponding labels in the provided metadata.
-    ///
-    /// metadataFilters specified here can be overridden by those specified in the UrlMap that this ForwardingRule
-    /// references.
-    ///
-    /// metadataFilters only applies to Loadbalancers that have their loadBalancingScheme set to
-    /// INTERNAL_SELF_MANAGED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_filters(&self) -> rt::List<ComputeGlobalForwardingRuleMetadataFiltersOutputReference> { rt::get(self, "metadata_filters") }
+	/// This field is not used for external load balancing.
+	///
+	/// For Internal TCP/UDP Load Balancing, this field identifies the network that the load balanced IP should
+	/// belong to for this Forwarding Rule. If the subnetwork is specified, the network of the subnetwork will be
+	/// used. If neither subnetwork nor this field is specified, the default network will be used.
+	///
+	/// For Private Service Connect forwarding rules that forward traffic to Google APIs, a network must be
+	/// provided.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// This signifies the networking tier used for configuring this load balancer and can only take the following
+	/// values: 'PREMIUM', 'STANDARD'.
+	///
+	/// For regional ForwardingRule, the valid values are 'PREMIUM' and 'STANDARD'. For GlobalForwardingRule, the
+	/// valid value is 'PREMIUM'.
+	///
+	/// If this field is not specified, it is assumed to be 'PREMIUM'. If 'IPAddress' is specified, this value must
+	/// be equal to the networkTier of the Address. Possible values: \["PREMIUM", "STANDARD"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// This field is not used for external load balancing.
-    ///
-    /// For Internal TCP/UDP Load Balancing, this field identifies the network that the load balanced IP should
-    /// belong to for this Forwarding Rule. If the subnetwork is specified, the network of the subnetwork will be
-    /// used. If neither subnetwork nor this field is specified, the default network will be used.
-    ///
-    /// For Private Service Connect forwarding rules that forward traffic to Google APIs, a network must be
-    /// provided.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// This is used in PSC consumer ForwardingRule to control whether it should try to auto-generate a DNS zone or
+	/// not. Non-PSC forwarding rules do not use this field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn no_automate_dns_zone(&self) -> Token<bool> { get(self, "no_automate_dns_zone") }
 
-    /// This signifies the networking tier used for configuring this load balancer and can only take the following
-    /// values: 'PREMIUM', 'STANDARD'.
-    ///
-    /// For regional ForwardingRule, the valid values are 'PREMIUM' and 'STANDARD'. For GlobalForwardingRule, the
-    /// valid value is 'PREMIUM'.
-    ///
-    /// If this field is not specified, it is assumed to be 'PREMIUM'. If 'IPAddress' is specified, this value must
-    /// be equal to the networkTier of the Address. Possible values: \["PREMIUM", "STANDARD"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// The 'portRange' field has the following limitations:
+	///
+	/// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, or SCTP, and
+	/// - It's applicable only to the following products: external passthrough Network Load Balancers, internal and
+	///   external proxy Network Load Balancers, internal and external Application Load Balancers, external protocol
+	///   forwarding, and Classic VPN.
+	/// - Some products have restrictions on what ports can be used. See [port
+	///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#port_specifications)
+	///   for details.
+	///
+	/// For external forwarding rules, two or more forwarding rules cannot use the same '\[IPAddress, IPProtocol\]'
+	/// pair, and cannot have overlapping 'portRange's.
+	///
+	/// For internal forwarding rules within the same VPC network, two or more forwarding rules cannot use the same '\[IPAddress,
+	/// IPProtocol\]' pair, and cannot have overlapping 'portRange's.
+	///
+	/// @pattern: \d+(?:-\d+)?
+	///
+	/// Computed.
+	#[inline]
+	pub fn port_range(&self) -> Token<String> { get(self, "port_range") }
 
-    /// This is used in PSC consumer ForwardingRule to control whether it should try to auto-generate a DNS zone or
-    /// not. Non-PSC forwarding rules do not use this field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn no_automate_dns_zone(&self) -> rt::Token<bool> { rt::get(self, "no_automate_dns_zone") }
+	common::get_project!();
 
-    /// The 'portRange' field has the following limitations:
-    ///
-    /// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, or SCTP, and
-    /// - It's applicable only to the following products: external passthrough Network Load Balancers, internal and
-    ///   external proxy Network Load Balancers, internal and external Application Load Balancers, external protocol
-    ///   forwarding, and Classic VPN.
-    /// - Some products have restrictions on what ports can be used. See [port
-    ///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#port_specifications)
-    ///   for details.
-    ///
-    /// For external forwarding rules, two or more forwarding rules cannot use the same '\[IPAddress, IPProtocol\]'
-    /// pair, and cannot have overlapping 'portRange's.
-    ///
-    /// For internal forwarding rules within the same VPC network, two or more forwarding rules cannot use the same '\[IPAddress,
-    /// IPProtocol\]' pair, and cannot have overlapping 'portRange's.
-    ///
-    /// @pattern: \d+(?:-\d+)?
-    ///
-    /// Computed.
-    #[inline]
-    pub fn port_range(&self) -> rt::Token<String> { rt::get(self, "port_range") }
+	/// The PSC connection id of the PSC Forwarding Rule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The PSC connection status of the PSC Forwarding Rule. Possible values: 'STATUS_UNSPECIFIED', 'PENDING', 'ACCEPTED', 'REJECTED', 'CLOSED'
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connection_status(&self) -> Token<String> { get(self, "psc_connection_status") }
 
-    /// The PSC connection id of the PSC Forwarding Rule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	common::get_self_link!();
 
-    /// The PSC connection status of the PSC Forwarding Rule. Possible values: 'STATUS_UNSPECIFIED', 'PENDING', 'ACCEPTED', 'REJECTED', 'CLOSED'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connection_status(&self) -> rt::Token<String> { rt::get(self, "psc_connection_status") }
+	/// Service Directory resources to register this forwarding rule with.
+	///
+	/// Currently, only supports a single Service Directory resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_directory_registrations(&self) -> List<ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference> { get(self, "service_directory_registrations") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// If not empty, this Forwarding Rule will only forward the traffic when the source IP address matches one of
+	/// the IP addresses or CIDR ranges set here. Note that a Forwarding Rule can only have up to 64 source IP
+	/// ranges, and this field can only be used with a regional Forwarding Rule whose scheme is EXTERNAL. Each
+	/// sourceIpRange entry should be either an IP address (for example, 1.2.3.4) or a CIDR range (for example, 1.2.3.0/24).
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_ip_ranges(&self) -> List<Token<String>> { get(self, "source_ip_ranges") }
 
-    /// Service Directory resources to register this forwarding rule with.
-    ///
-    /// Currently, only supports a single Service Directory resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_directory_registrations(&self) -> rt::List<ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference> { rt::get(self, "service_directory_registrations") }
+	/// This field identifies the subnetwork that the load balanced IP should belong to for this Forwarding Rule,
+	/// used in internal load balancing and network load balancing with IPv6.
+	///
+	/// If the network specified is in auto subnet mode, this field is optional. However, a subnetwork must be
+	/// specified if the network is in custom subnet mode or when creating external forwarding rule with IPv6.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// If not empty, this Forwarding Rule will only forward the traffic when the source IP address matches one of
-    /// the IP addresses or CIDR ranges set here. Note that a Forwarding Rule can only have up to 64 source IP
-    /// ranges, and this field can only be used with a regional Forwarding Rule whose scheme is EXTERNAL. Each
-    /// sourceIpRange entry should be either an IP address (for example, 1.2.3.4) or a CIDR range (for example, 1.2.3.0/24).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_ip_ranges") }
+	/// The URL of the target resource to receive the matched traffic. For regional forwarding rules, this target
+	/// must be in the same region as the forwarding rule. For global forwarding rules, this target must be a global
+	/// load balancing resource.
+	///
+	/// The forwarded traffic must be of a type appropriate to the target object.
+	///
+	/// - For load balancers, see the "Target" column in [Port
+	///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
+	/// - For Private Service Connect forwarding rules that forward traffic to Google APIs, provide the name of a
+	///   supported Google API bundle:
+	/// - 'vpc-sc' - [ APIs that support VPC Service
+	///   Controls](https://cloud.google.com/vpc-service-controls/docs/supported-products).
+	/// - 'all-apis' - [All supported Google
+	///   APIs](https://cloud.google.com/vpc/docs/private-service-connect#supported-apis).
+	///
+	/// For Private Service Connect forwarding rules that forward traffic to managed services, the target must be a
+	/// service attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 
-    /// This field identifies the subnetwork that the load balanced IP should belong to for this Forwarding Rule,
-    /// used in internal load balancing and network load balancing with IPv6.
-    ///
-    /// If the network specified is in auto subnet mode, this field is optional. However, a subnetwork must be
-    /// specified if the network is in custom subnet mode or when creating external forwarding rule with IPv6.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// The URL of the target resource to receive the matched traffic. For regional forwarding rules, this target
-    /// must be in the same region as the forwarding rule. For global forwarding rules, this target must be a global
-    /// load balancing resource.
-    ///
-    /// The forwarded traffic must be of a type appropriate to the target object.
-    ///
-    /// - For load balancers, see the "Target" column in [Port
-    ///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
-    /// - For Private Service Connect forwarding rules that forward traffic to Google APIs, provide the name of a
-    ///   supported Google API bundle:
-    /// - 'vpc-sc' - [ APIs that support VPC Service
-    ///   Controls](https://cloud.google.com/vpc-service-controls/docs/supported-products).
-    /// - 'all-apis' - [All supported Google
-    ///   APIs](https://cloud.google.com/vpc/docs/private-service-connect#supported-apis).
-    ///
-    /// For Private Service Connect forwarding rules that forward traffic to managed services, the target must be a
-    /// service attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeGlobalForwardingRuleConfig<(R0,)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
-    ///
-    /// Specifically, the name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// For Private Service Connect forwarding rules that forward traffic to Google APIs, the forwarding rule name
-    /// must be a 1-20 characters string with lowercase letters and numbers and must start with a letter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalForwardingRuleConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
+	///
+	/// Specifically, the name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// For Private Service Connect forwarding rules that forward traffic to Google APIs, the forwarding rule name
+	/// must be a 1-20 characters string with lowercase letters and numbers and must start with a letter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeGlobalForwardingRuleConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeGlobalForwardingRuleConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(ComputeGlobalForwardingRuleMetadataFiltersOutputReference);
 
 impl ComputeGlobalForwardingRuleMetadataFiltersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter_labels").list().object::<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference>(),
-        rt::optional("filter_match_criteria"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter_labels").list().object::<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference>(),
+		optional("filter_match_criteria"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn filter_labels(&self) -> rt::List<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference> { rt::get(self, "filter_labels") }
+	#[inline]
+	pub fn filter_labels(&self) -> List<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference> { get(self, "filter_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn filter_match_criteria(&self) -> rt::Token<String> { rt::get(self, "filter_match_criteria") }
+	#[inline]
+	pub fn filter_match_criteria(&self) -> Token<String> { get(self, "filter_match_criteria") }
 }
 
 rt::shape!(ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference);
 
 impl ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_name!();
+	common::get_value!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeGlobalForwardingRuleMetadataFiltersList = rt::List<ComputeGlobalForwardingRuleMetadataFiltersOutputReference>;
-pub type ComputeGlobalForwardingRuleServiceDirectoryRegistrationsList = rt::List<ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference>;
-pub type ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsList = rt::List<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference>;
+pub type ComputeGlobalForwardingRuleMetadataFiltersList = List<ComputeGlobalForwardingRuleMetadataFiltersOutputReference>;
+pub type ComputeGlobalForwardingRuleServiceDirectoryRegistrationsList = List<ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference>;
+pub type ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsList = List<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::compute_global_forwarding_rule::ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::compute_global_forwarding_rule::{
+	ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_health_check` data source.
 ///
@@ -16,219 +16,183 @@ use super::super::required;
 pub struct ComputeHealthCheck(rt::Node);
 rt::root!(ComputeHealthCheck, ComputeHealthCheckConfig, R0 = required::name);
 
-impl rt::Element for ComputeHealthCheck {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_health_check";
+impl Element for ComputeHealthCheck {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_health_check";
 }
 
 impl ComputeHealthCheck {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("check_interval_sec"),
-        rt::computed("creation_timestamp"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("grpc_health_check").list().object::<ComputeHealthCheckGrpcHealthCheckOutputReference>(),
-        rt::computed("grpc_tls_health_check").list().object::<ComputeHealthCheckGrpcTlsHealthCheckOutputReference>(),
-        rt::computed("healthy_threshold"),
-        rt::computed("http2_health_check").list().object::<ComputeHealthCheckHttp2HealthCheckOutputReference>(),
-        rt::computed("http_health_check").list().object::<ComputeHealthCheckHttp2HealthCheckOutputReference>(),
-        rt::computed("https_health_check").list().object::<ComputeHealthCheckHttp2HealthCheckOutputReference>(),
-        rt::optional("id"),
-        rt::computed("log_config").list().object::<ComputeHealthCheckLogConfigOutputReference>(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("source_regions").list(),
-        rt::computed("ssl_health_check").list().object::<ComputeHealthCheckSslHealthCheckOutputReference>(),
-        rt::computed("tcp_health_check").list().object::<ComputeHealthCheckSslHealthCheckOutputReference>(),
-        rt::computed("timeout_sec"),
-        rt::computed("type"),
-        rt::computed("unhealthy_threshold"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("check_interval_sec"),
+		computed("creation_timestamp"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("grpc_health_check").list().object::<ComputeHealthCheckGrpcHealthCheckOutputReference>(),
+		computed("grpc_tls_health_check").list().object::<ComputeHealthCheckGrpcTlsHealthCheckOutputReference>(),
+		computed("healthy_threshold"),
+		computed("http2_health_check").list().object::<ComputeHealthCheckHttp2HealthCheckOutputReference>(),
+		computed("http_health_check").list().object::<ComputeHealthCheckHttp2HealthCheckOutputReference>(),
+		computed("https_health_check").list().object::<ComputeHealthCheckHttp2HealthCheckOutputReference>(),
+		optional("id"),
+		computed("log_config").list().object::<ComputeHealthCheckLogConfigOutputReference>(),
+		required("name"),
+		optional("project"),
+		computed("self_link"),
+		computed("source_regions").list(),
+		computed("ssl_health_check").list().object::<ComputeHealthCheckSslHealthCheckOutputReference>(),
+		computed("tcp_health_check").list().object::<ComputeHealthCheckSslHealthCheckOutputReference>(),
+		computed("timeout_sec"),
+		computed("type"),
+		computed("unhealthy_threshold"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeHealthCheckConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeHealthCheckConfig>) -> Self { declare(stack, id, build) }
 
-    /// How often (in seconds) to send a health check. The default value is 5 seconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn check_interval_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "check_interval_sec") }
+	/// How often (in seconds) to send a health check. The default value is 5 seconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn check_interval_sec(&self) -> Token<Number> { get(self, "check_interval_sec") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get2_deletion_policy!();
+	common::get4_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// A nested object resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn grpc_health_check(&self) -> List<ComputeHealthCheckGrpcHealthCheckOutputReference> { get(self, "grpc_health_check") }
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A nested object resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn grpc_tls_health_check(&self) -> List<ComputeHealthCheckGrpcTlsHealthCheckOutputReference> { get(self, "grpc_tls_health_check") }
 
-    /// A nested object resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn grpc_health_check(&self) -> rt::List<ComputeHealthCheckGrpcHealthCheckOutputReference> { rt::get(self, "grpc_health_check") }
+	/// A so-far unhealthy instance will be marked healthy after this many consecutive successes. The default value
+	/// is 2.
+	///
+	/// Computed.
+	#[inline]
+	pub fn healthy_threshold(&self) -> Token<Number> { get(self, "healthy_threshold") }
 
-    /// A nested object resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn grpc_tls_health_check(&self) -> rt::List<ComputeHealthCheckGrpcTlsHealthCheckOutputReference> { rt::get(self, "grpc_tls_health_check") }
+	/// A nested object resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn http2_health_check(&self) -> List<ComputeHealthCheckHttp2HealthCheckOutputReference> { get(self, "http2_health_check") }
 
-    /// A so-far unhealthy instance will be marked healthy after this many consecutive successes. The default value
-    /// is 2.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn healthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "healthy_threshold") }
+	/// A nested object resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn http_health_check(&self) -> List<ComputeHealthCheckHttp2HealthCheckOutputReference> { get(self, "http_health_check") }
 
-    /// A nested object resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn http2_health_check(&self) -> rt::List<ComputeHealthCheckHttp2HealthCheckOutputReference> { rt::get(self, "http2_health_check") }
+	/// A nested object resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn https_health_check(&self) -> List<ComputeHealthCheckHttp2HealthCheckOutputReference> { get(self, "https_health_check") }
 
-    /// A nested object resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn http_health_check(&self) -> rt::List<ComputeHealthCheckHttp2HealthCheckOutputReference> { rt::get(self, "http_health_check") }
+	common::get2_id!();
 
-    /// A nested object resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn https_health_check(&self) -> rt::List<ComputeHealthCheckHttp2HealthCheckOutputReference> { rt::get(self, "https_health_check") }
+	/// Configure logging on this health check.
+	///
+	/// Computed.
+	#[inline]
+	pub fn log_config(&self) -> List<ComputeHealthCheckLogConfigOutputReference> { get(self, "log_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Configure logging on this health check.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn log_config(&self) -> rt::List<ComputeHealthCheckLogConfigOutputReference> { rt::get(self, "log_config") }
+	/// The list of cloud regions from which health checks are performed. If any regions are specified, then exactly 3
+	/// regions should be specified. The region names must be valid names of Google Cloud regions. This can only be
+	/// set for global health check. If this list is non-empty, then there are restrictions on what other health
+	/// check fields are supported and what other resources can use this health check:
+	///
+	/// - SSL, HTTP2, and GRPC protocols are not supported.
+	/// - The TCP request field is not supported.
+	/// - The proxyHeader field for HTTP, HTTPS, and TCP is not supported.
+	/// - The checkIntervalSec field must be at least 30.
+	/// - The health check cannot be used with BackendService nor with managed instance group auto-healing.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_regions(&self) -> List<Token<String>> { get(self, "source_regions") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A nested object resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ssl_health_check(&self) -> List<ComputeHealthCheckSslHealthCheckOutputReference> { get(self, "ssl_health_check") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A nested object resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tcp_health_check(&self) -> List<ComputeHealthCheckSslHealthCheckOutputReference> { get(self, "tcp_health_check") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// How long (in seconds) to wait before claiming failure. The default value is 5 seconds. It is invalid for
+	/// timeoutSec to have greater value than checkIntervalSec.
+	///
+	/// Computed.
+	#[inline]
+	pub fn timeout_sec(&self) -> Token<Number> { get(self, "timeout_sec") }
 
-    /// The list of cloud regions from which health checks are performed. If any regions are specified, then exactly 3
-    /// regions should be specified. The region names must be valid names of Google Cloud regions. This can only be
-    /// set for global health check. If this list is non-empty, then there are restrictions on what other health
-    /// check fields are supported and what other resources can use this health check:
-    ///
-    /// - SSL, HTTP2, and GRPC protocols are not supported.
-    /// - The TCP request field is not supported.
-    /// - The proxyHeader field for HTTP, HTTPS, and TCP is not supported.
-    /// - The checkIntervalSec field must be at least 30.
-    /// - The health check cannot be used with BackendService nor with managed instance group auto-healing.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_regions") }
+	/// The type of the health check. One of HTTP, HTTPS, TCP, or SSL.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// A nested object resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ssl_health_check(&self) -> rt::List<ComputeHealthCheckSslHealthCheckOutputReference> { rt::get(self, "ssl_health_check") }
-
-    /// A nested object resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tcp_health_check(&self) -> rt::List<ComputeHealthCheckSslHealthCheckOutputReference> { rt::get(self, "tcp_health_check") }
-
-    /// How long (in seconds) to wait before claiming failure. The default value is 5 seconds. It is invalid for
-    /// timeoutSec to have greater value than checkIntervalSec.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_sec") }
-
-    /// The type of the health check. One of HTTP, HTTPS, TCP, or SSL.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// A so-far healthy instance will be marked unhealthy after this many consecutive failures. The default value
-    /// is 2.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unhealthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "unhealthy_threshold") }
+	/// A so-far healthy instance will be marked unhealthy after this many consecutive failures. The default value
+	/// is 2.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unhealthy_threshold(&self) -> Token<Number> { get(self, "unhealthy_threshold") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeHealthCheckConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeHealthCheckConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeHealthCheckConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeHealthCheckConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeHealthCheckGrpcHealthCheckList = rt::List<ComputeHealthCheckGrpcHealthCheckOutputReference>;
-pub type ComputeHealthCheckGrpcTlsHealthCheckList = rt::List<ComputeHealthCheckGrpcTlsHealthCheckOutputReference>;
-pub type ComputeHealthCheckHttp2HealthCheckList = rt::List<ComputeHealthCheckHttp2HealthCheckOutputReference>;
-pub type ComputeHealthCheckHttpHealthCheckList = rt::List<ComputeHealthCheckHttpHealthCheckOutputReference>;
-pub type ComputeHealthCheckHttpsHealthCheckList = rt::List<ComputeHealthCheckHttpsHealthCheckOutputReference>;
-pub type ComputeHealthCheckLogConfigList = rt::List<ComputeHealthCheckLogConfigOutputReference>;
-pub type ComputeHealthCheckSslHealthCheckList = rt::List<ComputeHealthCheckSslHealthCheckOutputReference>;
-pub type ComputeHealthCheckTcpHealthCheckList = rt::List<ComputeHealthCheckTcpHealthCheckOutputReference>;
+pub type ComputeHealthCheckGrpcHealthCheckList = List<ComputeHealthCheckGrpcHealthCheckOutputReference>;
+pub type ComputeHealthCheckGrpcTlsHealthCheckList = List<ComputeHealthCheckGrpcTlsHealthCheckOutputReference>;
+pub type ComputeHealthCheckHttp2HealthCheckList = List<ComputeHealthCheckHttp2HealthCheckOutputReference>;
+pub type ComputeHealthCheckHttpHealthCheckList = List<ComputeHealthCheckHttpHealthCheckOutputReference>;
+pub type ComputeHealthCheckHttpsHealthCheckList = List<ComputeHealthCheckHttpsHealthCheckOutputReference>;
+pub type ComputeHealthCheckLogConfigList = List<ComputeHealthCheckLogConfigOutputReference>;
+pub type ComputeHealthCheckSslHealthCheckList = List<ComputeHealthCheckSslHealthCheckOutputReference>;
+pub type ComputeHealthCheckTcpHealthCheckList = List<ComputeHealthCheckTcpHealthCheckOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_health_check::{
-    ComputeHealthCheckGrpcHealthCheckOutputReference,
-    ComputeHealthCheckGrpcTlsHealthCheckOutputReference,
-    ComputeHealthCheckHttp2HealthCheckOutputReference,
-    ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeHealthCheckHttpHealthCheckOutputReference,
-    ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeHealthCheckHttpsHealthCheckOutputReference,
-    ComputeHealthCheckLogConfigOutputReference,
-    ComputeHealthCheckSslHealthCheckOutputReference,
-    ComputeHealthCheckSslHealthCheckOutputReference as ComputeHealthCheckTcpHealthCheckOutputReference,
+	ComputeHealthCheckGrpcHealthCheckOutputReference,
+	ComputeHealthCheckGrpcTlsHealthCheckOutputReference,
+	ComputeHealthCheckHttp2HealthCheckOutputReference,
+	ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeHealthCheckHttpHealthCheckOutputReference,
+	ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeHealthCheckHttpsHealthCheckOutputReference,
+	ComputeHealthCheckLogConfigOutputReference,
+	ComputeHealthCheckSslHealthCheckOutputReference,
+	ComputeHealthCheckSslHealthCheckOutputReference as ComputeHealthCheckTcpHealthCheckOutputReference,
 };

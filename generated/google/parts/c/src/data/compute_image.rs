@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_image` data source.
 ///
@@ -15,155 +16,133 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeImage(rt::Node);
 rt::root!(ComputeImage, ComputeImageConfig);
 
-impl rt::Element for ComputeImage {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_image";
+impl Element for ComputeImage {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_image";
 }
 
 impl ComputeImage {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("archive_size_bytes"),
-        rt::computed("creation_timestamp"),
-        rt::computed("description"),
-        rt::computed("disk_size_gb"),
-        rt::optional("family").rules(&[ rt::Rule::AtMostOne(&["family", "filter", "name"]), rt::Rule::Needs("", &["family", "filter", "name"]), ]),
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::computed("image_encryption_key_sha256"),
-        rt::computed("image_id"),
-        rt::computed("label_fingerprint"),
-        rt::computed("labels").map(),
-        rt::computed("licenses").list(),
-        rt::optional("most_recent"),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("source_disk"),
-        rt::computed("source_disk_encryption_key_sha256"),
-        rt::computed("source_disk_id"),
-        rt::computed("source_image_id"),
-        rt::computed("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("archive_size_bytes"),
+		computed("creation_timestamp"),
+		computed("description"),
+		computed("disk_size_gb"),
+		optional("family").rules(&[rt::Rule::AtMostOne(&["family", "filter", "name"]), rt::Rule::Needs("", &["family", "filter", "name"])]),
+		optional("filter"),
+		optional("id"),
+		computed("image_encryption_key_sha256"),
+		computed("image_id"),
+		computed("label_fingerprint"),
+		computed("labels").map(),
+		computed("licenses").list(),
+		optional("most_recent"),
+		optional("name"),
+		optional("project"),
+		computed("self_link"),
+		computed("source_disk"),
+		computed("source_disk_encryption_key_sha256"),
+		computed("source_disk_id"),
+		computed("source_image_id"),
+		computed("status"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeImageConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeImageConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn archive_size_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "archive_size_bytes") }
+	/// Computed.
+	#[inline]
+	pub fn archive_size_bytes(&self) -> Token<Number> { get(self, "archive_size_bytes") }
 
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	/// Computed.
+	#[inline]
+	pub fn creation_timestamp(&self) -> Token<String> { get(self, "creation_timestamp") }
 
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// Computed.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn family(&self) -> rt::Token<String> { rt::get(self, "family") }
+	#[inline]
+	pub fn family(&self) -> Token<String> { get(self, "family") }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get_filter!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn image_encryption_key_sha256(&self) -> Token<String> { get(self, "image_encryption_key_sha256") }
 
-    /// Computed.
-    #[inline]
-    pub fn image_encryption_key_sha256(&self) -> rt::Token<String> { rt::get(self, "image_encryption_key_sha256") }
+	/// Computed.
+	#[inline]
+	pub fn image_id(&self) -> Token<String> { get(self, "image_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn image_id(&self) -> rt::Token<String> { rt::get(self, "image_id") }
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
 
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Computed.
+	#[inline]
+	pub fn licenses(&self) -> List<Token<String>> { get(self, "licenses") }
 
-    /// Computed.
-    #[inline]
-    pub fn licenses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "licenses") }
+	#[inline]
+	pub fn most_recent(&self) -> Token<bool> { get(self, "most_recent") }
 
-    /// Optional.
-    #[inline]
-    pub fn most_recent(&self) -> rt::Token<bool> { rt::get(self, "most_recent") }
+	common::get_name!();
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn source_disk(&self) -> Token<String> { get(self, "source_disk") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Computed.
+	#[inline]
+	pub fn source_disk_encryption_key_sha256(&self) -> Token<String> { get(self, "source_disk_encryption_key_sha256") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Computed.
+	#[inline]
+	pub fn source_disk_id(&self) -> Token<String> { get(self, "source_disk_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn source_disk(&self) -> rt::Token<String> { rt::get(self, "source_disk") }
+	/// Computed.
+	#[inline]
+	pub fn source_image_id(&self) -> Token<String> { get(self, "source_image_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn source_disk_encryption_key_sha256(&self) -> rt::Token<String> { rt::get(self, "source_disk_encryption_key_sha256") }
-
-    /// Computed.
-    #[inline]
-    pub fn source_disk_id(&self) -> rt::Token<String> { rt::get(self, "source_disk_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn source_image_id(&self) -> rt::Token<String> { rt::get(self, "source_image_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeImageConfig<S> {
-    /// Rule: at most one of `family`, `filter`, `name`. Rule: `family` or `filter` or `name` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn family(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "family", value) }
+	/// Rule: at most one of `family`, `filter`, `name`. Rule: `family` or `filter` or `name` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn family(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "family", value) }
 
-    /// Rule: at most one of `family`, `filter`, `name`. Rule: `family` or `filter` or `name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Rule: at most one of `family`, `filter`, `name`. Rule: `family` or `filter` or `name` must be set.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn most_recent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "most_recent", value) }
+	#[track_caller]
+	pub fn most_recent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "most_recent", value) }
 
-    /// Rule: at most one of `family`, `filter`, `name`. Rule: `family` or `filter` or `name` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Rule: at most one of `family`, `filter`, `name`. Rule: `family` or `filter` or `name` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_images` data source.
 ///
@@ -15,122 +16,88 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeImages(rt::Node);
 rt::root!(ComputeImages, ComputeImagesConfig);
 
-impl rt::Element for ComputeImages {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_images";
+impl Element for ComputeImages {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_images";
 }
 
 impl ComputeImages {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::computed("images").list().object::<ComputeImagesImagesOutputReference>(),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		computed("images").list().object::<ComputeImagesImagesOutputReference>(),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeImagesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeImagesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get_filter!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn images(&self) -> List<ComputeImagesImagesOutputReference> { get(self, "images") }
 
-    /// Computed.
-    #[inline]
-    pub fn images(&self) -> rt::List<ComputeImagesImagesOutputReference> { rt::get(self, "images") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeImagesConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_filter!();
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(ComputeImagesImagesOutputReference);
 
 impl ComputeImagesImagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_size_bytes"),
-        rt::optional("creation_timestamp"),
-        rt::optional("description"),
-        rt::optional("disk_size_gb"),
-        rt::optional("family"),
-        rt::optional("image_id"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("self_link"),
-        rt::optional("source_disk"),
-        rt::optional("source_disk_id"),
-        rt::optional("source_image_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_size_bytes"),
+		optional("creation_timestamp"),
+		optional("description"),
+		optional("disk_size_gb"),
+		optional("family"),
+		optional("image_id"),
+		optional("labels").map(),
+		optional("name"),
+		optional("self_link"),
+		optional("source_disk"),
+		optional("source_disk_id"),
+		optional("source_image_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn archive_size_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "archive_size_bytes") }
+	#[inline]
+	pub fn archive_size_bytes(&self) -> Token<Number> { get(self, "archive_size_bytes") }
 
-    /// Optional.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	#[inline]
+	pub fn creation_timestamp(&self) -> Token<String> { get(self, "creation_timestamp") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn family(&self) -> rt::Token<String> { rt::get(self, "family") }
+	#[inline]
+	pub fn family(&self) -> Token<String> { get(self, "family") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_id(&self) -> rt::Token<rt::Number> { rt::get(self, "image_id") }
+	#[inline]
+	pub fn image_id(&self) -> Token<Number> { get(self, "image_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
+	common::get_name!();
+	common::get2_self_link!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn source_disk(&self) -> Token<String> { get(self, "source_disk") }
 
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn source_disk_id(&self) -> Token<String> { get(self, "source_disk_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_disk(&self) -> rt::Token<String> { rt::get(self, "source_disk") }
-
-    /// Optional.
-    #[inline]
-    pub fn source_disk_id(&self) -> rt::Token<String> { rt::get(self, "source_disk_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn source_image_id(&self) -> rt::Token<String> { rt::get(self, "source_image_id") }
+	#[inline]
+	pub fn source_image_id(&self) -> Token<String> { get(self, "source_image_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeImagesImagesList = rt::List<ComputeImagesImagesOutputReference>;
+pub type ComputeImagesImagesList = List<ComputeImagesImagesOutputReference>;

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_instance` data source.
 ///
@@ -15,984 +16,837 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeInstance(rt::Node);
 rt::root!(ComputeInstance, ComputeInstanceConfig);
 
-impl rt::Element for ComputeInstance {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance";
+impl Element for ComputeInstance {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance";
 }
 
 impl ComputeInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("advanced_machine_features").list().object::<ComputeInstanceAdvancedMachineFeaturesOutputReference>(),
-        rt::computed("allow_stopping_for_update"),
-        rt::computed("attached_disk").list().object::<ComputeInstanceAttachedDiskOutputReference>(),
-        rt::computed("boot_disk").list().object::<ComputeInstanceBootDiskOutputReference>(),
-        rt::computed("can_ip_forward"),
-        rt::computed("confidential_instance_config").list().object::<ComputeInstanceConfidentialInstanceConfigOutputReference>(),
-        rt::computed("cpu_platform"),
-        rt::computed("creation_timestamp"),
-        rt::computed("current_status"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("description"),
-        rt::computed("desired_status"),
-        rt::computed("effective_labels").map(),
-        rt::computed("enable_display"),
-        rt::computed("guest_accelerator").list().object::<ComputeInstanceGuestAcceleratorOutputReference>(),
-        rt::computed("hostname"),
-        rt::optional("id"),
-        rt::computed("instance_encryption_key").list().object::<ComputeInstanceInstanceEncryptionKeyOutputReference>(),
-        rt::computed("instance_id"),
-        rt::computed("key_revocation_action_type"),
-        rt::computed("label_fingerprint"),
-        rt::computed("labels").map(),
-        rt::computed("machine_type"),
-        rt::computed("metadata").map(),
-        rt::computed("metadata_fingerprint"),
-        rt::computed("metadata_startup_script"),
-        rt::computed("min_cpu_platform"),
-        rt::optional("name"),
-        rt::computed("network_interface").list().object::<ComputeInstanceNetworkInterfaceOutputReference>(),
-        rt::computed("network_performance_config").list().object::<ComputeInstanceNetworkPerformanceConfigOutputReference>(),
-        rt::computed("params").list().object::<ComputeInstanceParamsOutputReference>(),
-        rt::optional("project"),
-        rt::computed("reservation_affinity").list().object::<ComputeInstanceReservationAffinityOutputReference>(),
-        rt::computed("resource_policies").list(),
-        rt::computed("scheduling").list().object::<ComputeInstanceSchedulingOutputReference>(),
-        rt::computed("scratch_disk").list().object::<ComputeInstanceScratchDiskOutputReference>(),
-        rt::optional("self_link"),
-        rt::computed("service_account").list().object::<ComputeInstanceServiceAccountOutputReference>(),
-        rt::computed("shielded_instance_config").list().object::<ComputeInstanceShieldedInstanceConfigOutputReference>(),
-        rt::computed("tags").set(),
-        rt::computed("tags_fingerprint"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("advanced_machine_features").list().object::<ComputeInstanceAdvancedMachineFeaturesOutputReference>(),
+		computed("allow_stopping_for_update"),
+		computed("attached_disk").list().object::<ComputeInstanceAttachedDiskOutputReference>(),
+		computed("boot_disk").list().object::<ComputeInstanceBootDiskOutputReference>(),
+		computed("can_ip_forward"),
+		computed("confidential_instance_config").list().object::<ComputeInstanceConfidentialInstanceConfigOutputReference>(),
+		computed("cpu_platform"),
+		computed("creation_timestamp"),
+		computed("current_status"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("description"),
+		computed("desired_status"),
+		computed("effective_labels").map(),
+		computed("enable_display"),
+		computed("guest_accelerator").list().object::<ComputeInstanceGuestAcceleratorOutputReference>(),
+		computed("hostname"),
+		optional("id"),
+		computed("instance_encryption_key").list().object::<ComputeInstanceInstanceEncryptionKeyOutputReference>(),
+		computed("instance_id"),
+		computed("key_revocation_action_type"),
+		computed("label_fingerprint"),
+		computed("labels").map(),
+		computed("machine_type"),
+		computed("metadata").map(),
+		computed("metadata_fingerprint"),
+		computed("metadata_startup_script"),
+		computed("min_cpu_platform"),
+		optional("name"),
+		computed("network_interface").list().object::<ComputeInstanceNetworkInterfaceOutputReference>(),
+		computed("network_performance_config").list().object::<ComputeInstanceNetworkPerformanceConfigOutputReference>(),
+		computed("params").list().object::<ComputeInstanceParamsOutputReference>(),
+		optional("project"),
+		computed("reservation_affinity").list().object::<ComputeInstanceReservationAffinityOutputReference>(),
+		computed("resource_policies").list(),
+		computed("scheduling").list().object::<ComputeInstanceSchedulingOutputReference>(),
+		computed("scratch_disk").list().object::<ComputeInstanceScratchDiskOutputReference>(),
+		optional("self_link"),
+		computed("service_account").list().object::<ComputeInstanceServiceAccountOutputReference>(),
+		computed("shielded_instance_config").list().object::<ComputeInstanceShieldedInstanceConfigOutputReference>(),
+		computed("tags").set(),
+		computed("tags_fingerprint"),
+		computed("terraform_labels").map(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> rt::List<ComputeInstanceAdvancedMachineFeaturesOutputReference> { rt::get(self, "advanced_machine_features") }
+	/// Controls for advanced machine-related behavior features.
+	///
+	/// Computed.
+	#[inline]
+	pub fn advanced_machine_features(&self) -> List<ComputeInstanceAdvancedMachineFeaturesOutputReference> { get(self, "advanced_machine_features") }
 
-    /// If true, allows Terraform to stop the instance to update its properties. If you try to update a property
-    /// that requires stopping the instance without setting this field, the update will fail.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn allow_stopping_for_update(&self) -> rt::Token<bool> { rt::get(self, "allow_stopping_for_update") }
+	/// If true, allows Terraform to stop the instance to update its properties. If you try to update a property
+	/// that requires stopping the instance without setting this field, the update will fail.
+	///
+	/// Computed.
+	#[inline]
+	pub fn allow_stopping_for_update(&self) -> Token<bool> { get(self, "allow_stopping_for_update") }
 
-    /// List of disks attached to the instance
-    ///
-    /// Computed.
-    #[inline]
-    pub fn attached_disk(&self) -> rt::List<ComputeInstanceAttachedDiskOutputReference> { rt::get(self, "attached_disk") }
+	/// List of disks attached to the instance
+	///
+	/// Computed.
+	#[inline]
+	pub fn attached_disk(&self) -> List<ComputeInstanceAttachedDiskOutputReference> { get(self, "attached_disk") }
 
-    /// The boot disk for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn boot_disk(&self) -> rt::List<ComputeInstanceBootDiskOutputReference> { rt::get(self, "boot_disk") }
+	/// The boot disk for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn boot_disk(&self) -> List<ComputeInstanceBootDiskOutputReference> { get(self, "boot_disk") }
 
-    /// Whether sending and receiving of packets with non-matching source or destination IPs is allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn can_ip_forward(&self) -> rt::Token<bool> { rt::get(self, "can_ip_forward") }
+	/// Whether sending and receiving of packets with non-matching source or destination IPs is allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn can_ip_forward(&self) -> Token<bool> { get(self, "can_ip_forward") }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> rt::List<ComputeInstanceConfidentialInstanceConfigOutputReference> { rt::get(self, "confidential_instance_config") }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	///
+	/// Computed.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> List<ComputeInstanceConfidentialInstanceConfigOutputReference> { get(self, "confidential_instance_config") }
 
-    /// The CPU platform used by this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cpu_platform(&self) -> rt::Token<String> { rt::get(self, "cpu_platform") }
+	/// The CPU platform used by this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cpu_platform(&self) -> Token<String> { get(self, "cpu_platform") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Current status of the instance. This could be one of the following values: PROVISIONING, STAGING, RUNNING,
-    /// STOPPING, SUSPENDING, SUSPENDED, REPAIRING, and TERMINATED. For more information about the status of the
-    /// instance, see [Instance life cycle](https://cloud.google.com/compute/docs/instances/instance-life-cycle).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn current_status(&self) -> rt::Token<String> { rt::get(self, "current_status") }
+	/// Current status of the instance. This could be one of the following values: PROVISIONING, STAGING, RUNNING,
+	/// STOPPING, SUSPENDING, SUSPENDED, REPAIRING, and TERMINATED. For more information about the status of the
+	/// instance, see [Instance life cycle](https://cloud.google.com/compute/docs/instances/instance-life-cycle).
+	///
+	/// Computed.
+	#[inline]
+	pub fn current_status(&self) -> Token<String> { get(self, "current_status") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Whether deletion protection is enabled on this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether deletion protection is enabled on this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// A brief description of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A brief description of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Desired status of the instance. Either "RUNNING", "SUSPENDED" or "TERMINATED".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn desired_status(&self) -> rt::Token<String> { rt::get(self, "desired_status") }
+	/// Desired status of the instance. Either "RUNNING", "SUSPENDED" or "TERMINATED".
+	///
+	/// Computed.
+	#[inline]
+	pub fn desired_status(&self) -> Token<String> { get(self, "desired_status") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Whether the instance has virtual displays enabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_display(&self) -> rt::Token<bool> { rt::get(self, "enable_display") }
+	/// Whether the instance has virtual displays enabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_display(&self) -> Token<bool> { get(self, "enable_display") }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn guest_accelerator(&self) -> rt::List<ComputeInstanceGuestAcceleratorOutputReference> { rt::get(self, "guest_accelerator") }
+	/// List of the type and count of accelerator cards attached to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn guest_accelerator(&self) -> List<ComputeInstanceGuestAcceleratorOutputReference> { get(self, "guest_accelerator") }
 
-    /// A custom hostname for the instance. Must be a fully qualified DNS name and RFC-1035-valid. Valid format is a
-    /// series of labels 1-63 characters long matching the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\]),
-    /// concatenated with periods. The entire hostname must not exceed 253 characters. Changing this forces a new
-    /// resource to be created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// A custom hostname for the instance. Must be a fully qualified DNS name and RFC-1035-valid. Valid format is a
+	/// series of labels 1-63 characters long matching the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\]),
+	/// concatenated with periods. The entire hostname must not exceed 253 characters. Changing this forces a new
+	/// resource to be created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Encryption key used to provide data encryption on the given instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_encryption_key(&self) -> rt::List<ComputeInstanceInstanceEncryptionKeyOutputReference> { rt::get(self, "instance_encryption_key") }
+	/// Encryption key used to provide data encryption on the given instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_encryption_key(&self) -> List<ComputeInstanceInstanceEncryptionKeyOutputReference> { get(self, "instance_encryption_key") }
 
-    /// The server-assigned unique identifier of this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The server-assigned unique identifier of this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
-    /// being the default.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_revocation_action_type(&self) -> rt::Token<String> { rt::get(self, "key_revocation_action_type") }
+	/// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
+	/// being the default.
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_revocation_action_type(&self) -> Token<String> { get(self, "key_revocation_action_type") }
 
-    /// The unique fingerprint of the labels.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// The unique fingerprint of the labels.
+	///
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
 
-    /// A set of key/value label pairs assigned to the instance.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs assigned to the instance.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The machine type to create.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The machine type to create.
+	///
+	/// Computed.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Metadata key/value pairs made available within the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// Metadata key/value pairs made available within the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The unique fingerprint of the metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_fingerprint(&self) -> rt::Token<String> { rt::get(self, "metadata_fingerprint") }
+	/// The unique fingerprint of the metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_fingerprint(&self) -> Token<String> { get(self, "metadata_fingerprint") }
 
-    /// Metadata startup scripts made available within the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_startup_script(&self) -> rt::Token<String> { rt::get(self, "metadata_startup_script") }
+	/// Metadata startup scripts made available within the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_startup_script(&self) -> Token<String> { get(self, "metadata_startup_script") }
 
-    /// The minimum CPU platform specified for the VM instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// The minimum CPU platform specified for the VM instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// The name of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The networks attached to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_interface(&self) -> rt::List<ComputeInstanceNetworkInterfaceOutputReference> { rt::get(self, "network_interface") }
+	/// The networks attached to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_interface(&self) -> List<ComputeInstanceNetworkInterfaceOutputReference> { get(self, "network_interface") }
 
-    /// Configures network performance settings for the instance. If not specified, the instance will be created
-    /// with its default network performance configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_performance_config(&self) -> rt::List<ComputeInstanceNetworkPerformanceConfigOutputReference> { rt::get(self, "network_performance_config") }
+	/// Configures network performance settings for the instance. If not specified, the instance will be created
+	/// with its default network performance configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_performance_config(&self) -> List<ComputeInstanceNetworkPerformanceConfigOutputReference> { get(self, "network_performance_config") }
 
-    /// Stores additional params passed with the request, but not persisted as part of resource payload.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn params(&self) -> rt::List<ComputeInstanceParamsOutputReference> { rt::get(self, "params") }
+	/// Stores additional params passed with the request, but not persisted as part of resource payload.
+	///
+	/// Computed.
+	#[inline]
+	pub fn params(&self) -> List<ComputeInstanceParamsOutputReference> { get(self, "params") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reservation_affinity(&self) -> rt::List<ComputeInstanceReservationAffinityOutputReference> { rt::get(self, "reservation_affinity") }
+	/// Specifies the reservations that this instance can consume from.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reservation_affinity(&self) -> List<ComputeInstanceReservationAffinityOutputReference> { get(self, "reservation_affinity") }
 
-    /// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
-    /// supported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	/// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
+	/// supported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// The scheduling strategy being used by the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scheduling(&self) -> rt::List<ComputeInstanceSchedulingOutputReference> { rt::get(self, "scheduling") }
+	/// The scheduling strategy being used by the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scheduling(&self) -> List<ComputeInstanceSchedulingOutputReference> { get(self, "scheduling") }
 
-    /// The scratch disks attached to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scratch_disk(&self) -> rt::List<ComputeInstanceScratchDiskOutputReference> { rt::get(self, "scratch_disk") }
+	/// The scratch disks attached to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scratch_disk(&self) -> List<ComputeInstanceScratchDiskOutputReference> { get(self, "scratch_disk") }
 
-    /// The URI of the created resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The URI of the created resource.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The service account to attach to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::List<ComputeInstanceServiceAccountOutputReference> { rt::get(self, "service_account") }
+	/// The service account to attach to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> List<ComputeInstanceServiceAccountOutputReference> { get(self, "service_account") }
 
-    /// The shielded vm config being used by the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> rt::List<ComputeInstanceShieldedInstanceConfigOutputReference> { rt::get(self, "shielded_instance_config") }
+	/// The shielded vm config being used by the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> List<ComputeInstanceShieldedInstanceConfigOutputReference> { get(self, "shielded_instance_config") }
 
-    /// The list of tags attached to the instance.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The list of tags attached to the instance.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The unique fingerprint of the tags.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags_fingerprint(&self) -> rt::Token<String> { rt::get(self, "tags_fingerprint") }
+	/// The unique fingerprint of the tags.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags_fingerprint(&self) -> Token<String> { get(self, "tags_fingerprint") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// The zone of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone of the instance.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeInstanceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The name of the instance. One of name or self_link must be provided.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the instance. One of name or self_link must be provided.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The ID of the project in which the resource belongs. If self_link is provided, this value is ignored. If
-    /// neither self_link nor project are provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If self_link is provided, this value is ignored. If
+	/// neither self_link nor project are provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The URI of the created resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link", value) }
+	/// The URI of the created resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "self_link", value) }
 
-    /// The zone of the instance. If self_link is provided, this value is ignored. If neither self_link nor zone are
-    /// provided, the provider zone is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone of the instance. If self_link is provided, this value is ignored. If neither self_link nor zone are
+	/// provided, the provider zone is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeInstanceAttachedDiskOutputReference);
 
 impl ComputeInstanceAttachedDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("device_name"),
-        rt::optional("disk_encryption_key_raw"),
-        rt::optional("disk_encryption_key_rsa"),
-        rt::optional("disk_encryption_key_sha256"),
-        rt::optional("disk_encryption_service_account"),
-        rt::optional("force_attach"),
-        rt::optional("kms_key_self_link"),
-        rt::optional("mode"),
-        rt::optional("source"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("device_name"),
+		optional("disk_encryption_key_raw"),
+		optional("disk_encryption_key_rsa"),
+		optional("disk_encryption_key_sha256"),
+		optional("disk_encryption_service_account"),
+		optional("force_attach"),
+		optional("kms_key_self_link"),
+		optional("mode"),
+		optional("source"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key_raw(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_raw") }
+	#[inline]
+	pub fn disk_encryption_key_raw(&self) -> Token<String> { get(self, "disk_encryption_key_raw") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key_rsa(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_rsa") }
+	#[inline]
+	pub fn disk_encryption_key_rsa(&self) -> Token<String> { get(self, "disk_encryption_key_rsa") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key_sha256(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_sha256") }
+	#[inline]
+	pub fn disk_encryption_key_sha256(&self) -> Token<String> { get(self, "disk_encryption_key_sha256") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_service_account(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_service_account") }
+	#[inline]
+	pub fn disk_encryption_service_account(&self) -> Token<String> { get(self, "disk_encryption_service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn force_attach(&self) -> rt::Token<bool> { rt::get(self, "force_attach") }
+	#[inline]
+	pub fn force_attach(&self) -> Token<bool> { get(self, "force_attach") }
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 }
 
 rt::shape!(ComputeInstanceBootDiskOutputReference);
 
 impl ComputeInstanceBootDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_delete"),
-        rt::optional("device_name"),
-        rt::optional("disk_encryption_key_raw"),
-        rt::optional("disk_encryption_key_rsa"),
-        rt::optional("disk_encryption_key_sha256"),
-        rt::optional("disk_encryption_service_account"),
-        rt::optional("force_attach"),
-        rt::optional("guest_os_features").list(),
-        rt::optional("initialize_params").list().object::<ComputeInstanceBootDiskInitializeParamsOutputReference>(),
-        rt::optional("interface"),
-        rt::optional("kms_key_self_link"),
-        rt::optional("mode"),
-        rt::optional("source"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_delete"),
+		optional("device_name"),
+		optional("disk_encryption_key_raw"),
+		optional("disk_encryption_key_rsa"),
+		optional("disk_encryption_key_sha256"),
+		optional("disk_encryption_service_account"),
+		optional("force_attach"),
+		optional("guest_os_features").list(),
+		optional("initialize_params").list().object::<ComputeInstanceBootDiskInitializeParamsOutputReference>(),
+		optional("interface"),
+		optional("kms_key_self_link"),
+		optional("mode"),
+		optional("source"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn auto_delete(&self) -> rt::Token<bool> { rt::get(self, "auto_delete") }
+	#[inline]
+	pub fn auto_delete(&self) -> Token<bool> { get(self, "auto_delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key_raw(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_raw") }
+	#[inline]
+	pub fn disk_encryption_key_raw(&self) -> Token<String> { get(self, "disk_encryption_key_raw") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key_rsa(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_rsa") }
+	#[inline]
+	pub fn disk_encryption_key_rsa(&self) -> Token<String> { get(self, "disk_encryption_key_rsa") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key_sha256(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_sha256") }
+	#[inline]
+	pub fn disk_encryption_key_sha256(&self) -> Token<String> { get(self, "disk_encryption_key_sha256") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_service_account(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_service_account") }
+	#[inline]
+	pub fn disk_encryption_service_account(&self) -> Token<String> { get(self, "disk_encryption_service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn force_attach(&self) -> rt::Token<bool> { rt::get(self, "force_attach") }
+	#[inline]
+	pub fn force_attach(&self) -> Token<bool> { get(self, "force_attach") }
 
-    /// Optional.
-    #[inline]
-    pub fn guest_os_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "guest_os_features") }
+	#[inline]
+	pub fn guest_os_features(&self) -> List<Token<String>> { get(self, "guest_os_features") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn initialize_params(&self) -> rt::List<ComputeInstanceBootDiskInitializeParamsOutputReference> { rt::get(self, "initialize_params") }
+	#[inline]
+	pub fn initialize_params(&self) -> List<ComputeInstanceBootDiskInitializeParamsOutputReference> { get(self, "initialize_params") }
 
-    /// Optional.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 }
 
 rt::shape!(ComputeInstanceGuestAcceleratorOutputReference);
 
 impl ComputeInstanceGuestAcceleratorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("count"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("count"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
 rt::shape!(ComputeInstanceInstanceEncryptionKeyOutputReference);
 
 impl ComputeInstanceInstanceEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_self_link"),
-        rt::optional("kms_key_service_account"),
-        rt::optional("sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_self_link"),
+		optional("kms_key_service_account"),
+		optional("sha256"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn sha256(&self) -> rt::Token<String> { rt::get(self, "sha256") }
+	#[inline]
+	pub fn sha256(&self) -> Token<String> { get(self, "sha256") }
 }
 
 rt::shape!(ComputeInstanceNetworkInterfaceOutputReference);
 
 impl ComputeInstanceNetworkInterfaceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_config").list().object::<ComputeInstanceNetworkInterfaceAccessConfigOutputReference>(),
-        rt::optional("alias_ip_range").list().object::<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference>(),
-        rt::optional("igmp_query"),
-        rt::optional("internal_ipv6_prefix_length"),
-        rt::optional("ipv6_access_config").list().object::<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference>(),
-        rt::optional("ipv6_access_type"),
-        rt::optional("ipv6_address"),
-        rt::optional("name"),
-        rt::optional("network"),
-        rt::optional("network_attachment"),
-        rt::optional("network_ip"),
-        rt::optional("nic_type"),
-        rt::optional("parent_nic_name"),
-        rt::optional("queue_count"),
-        rt::optional("stack_type"),
-        rt::optional("subnetwork"),
-        rt::optional("subnetwork_project"),
-        rt::optional("vlan"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_config").list().object::<ComputeInstanceNetworkInterfaceAccessConfigOutputReference>(),
+		optional("alias_ip_range").list().object::<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference>(),
+		optional("igmp_query"),
+		optional("internal_ipv6_prefix_length"),
+		optional("ipv6_access_config").list().object::<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference>(),
+		optional("ipv6_access_type"),
+		optional("ipv6_address"),
+		optional("name"),
+		optional("network"),
+		optional("network_attachment"),
+		optional("network_ip"),
+		optional("nic_type"),
+		optional("parent_nic_name"),
+		optional("queue_count"),
+		optional("stack_type"),
+		optional("subnetwork"),
+		optional("subnetwork_project"),
+		optional("vlan"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn access_config(&self) -> rt::List<ComputeInstanceNetworkInterfaceAccessConfigOutputReference> { rt::get(self, "access_config") }
+	#[inline]
+	pub fn access_config(&self) -> List<ComputeInstanceNetworkInterfaceAccessConfigOutputReference> { get(self, "access_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn alias_ip_range(&self) -> rt::List<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference> { rt::get(self, "alias_ip_range") }
+	#[inline]
+	pub fn alias_ip_range(&self) -> List<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference> { get(self, "alias_ip_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn igmp_query(&self) -> rt::Token<String> { rt::get(self, "igmp_query") }
+	#[inline]
+	pub fn igmp_query(&self) -> Token<String> { get(self, "igmp_query") }
 
-    /// Optional.
-    #[inline]
-    pub fn internal_ipv6_prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "internal_ipv6_prefix_length") }
+	#[inline]
+	pub fn internal_ipv6_prefix_length(&self) -> Token<Number> { get(self, "internal_ipv6_prefix_length") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ipv6_access_config(&self) -> rt::List<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference> { rt::get(self, "ipv6_access_config") }
+	#[inline]
+	pub fn ipv6_access_config(&self) -> List<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference> { get(self, "ipv6_access_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn ipv6_access_type(&self) -> rt::Token<String> { rt::get(self, "ipv6_access_type") }
+	#[inline]
+	pub fn ipv6_access_type(&self) -> Token<String> { get(self, "ipv6_access_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn ipv6_address(&self) -> rt::Token<String> { rt::get(self, "ipv6_address") }
+	#[inline]
+	pub fn ipv6_address(&self) -> Token<String> { get(self, "ipv6_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_network!();
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	#[inline]
+	pub fn network_ip(&self) -> Token<String> { get(self, "network_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_ip(&self) -> rt::Token<String> { rt::get(self, "network_ip") }
+	#[inline]
+	pub fn nic_type(&self) -> Token<String> { get(self, "nic_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn nic_type(&self) -> rt::Token<String> { rt::get(self, "nic_type") }
+	#[inline]
+	pub fn parent_nic_name(&self) -> Token<String> { get(self, "parent_nic_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn parent_nic_name(&self) -> rt::Token<String> { rt::get(self, "parent_nic_name") }
+	#[inline]
+	pub fn queue_count(&self) -> Token<Number> { get(self, "queue_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn queue_count(&self) -> rt::Token<rt::Number> { rt::get(self, "queue_count") }
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
+	common::get_subnetwork!();
 
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	#[inline]
+	pub fn subnetwork_project(&self) -> Token<String> { get(self, "subnetwork_project") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnetwork_project(&self) -> rt::Token<String> { rt::get(self, "subnetwork_project") }
-
-    /// Optional.
-    #[inline]
-    pub fn vlan(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan") }
+	#[inline]
+	pub fn vlan(&self) -> Token<Number> { get(self, "vlan") }
 }
 
 rt::shape!(ComputeInstanceNetworkPerformanceConfigOutputReference);
 
 impl ComputeInstanceNetworkPerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("total_egress_bandwidth_tier")];
+	const TABLE: &[rt::Member] = &[optional("total_egress_bandwidth_tier")];
 
-    /// Optional.
-    #[inline]
-    pub fn total_egress_bandwidth_tier(&self) -> rt::Token<String> { rt::get(self, "total_egress_bandwidth_tier") }
+	#[inline]
+	pub fn total_egress_bandwidth_tier(&self) -> Token<String> { get(self, "total_egress_bandwidth_tier") }
 }
 
 rt::shape!(ComputeInstanceReservationAffinityOutputReference);
 
 impl ComputeInstanceReservationAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("specific_reservation").list().object::<ComputeInstanceReservationAffinitySpecificReservationOutputReference>(),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("specific_reservation").list().object::<ComputeInstanceReservationAffinitySpecificReservationOutputReference>(),
+		optional("type"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn specific_reservation(&self) -> rt::List<ComputeInstanceReservationAffinitySpecificReservationOutputReference> { rt::get(self, "specific_reservation") }
+	#[inline]
+	pub fn specific_reservation(&self) -> List<ComputeInstanceReservationAffinitySpecificReservationOutputReference> { get(self, "specific_reservation") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
 rt::shape!(ComputeInstanceSchedulingOutputReference);
 
 impl ComputeInstanceSchedulingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_restart"),
-        rt::optional("availability_domain"),
-        rt::optional("instance_termination_action"),
-        rt::optional("local_ssd_recovery_timeout").list().object::<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>(),
-        rt::optional("max_run_duration").list().object::<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>(),
-        rt::optional("min_node_cpus"),
-        rt::optional("node_affinities").set().object::<ComputeInstanceSchedulingNodeAffinitiesOutputReference>(),
-        rt::optional("on_host_maintenance"),
-        rt::optional("on_instance_stop_action").list().object::<ComputeInstanceSchedulingOnInstanceStopActionOutputReference>(),
-        rt::optional("preemptible"),
-        rt::optional("provisioning_model"),
-        rt::optional("termination_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_restart"),
+		optional("availability_domain"),
+		optional("instance_termination_action"),
+		optional("local_ssd_recovery_timeout").list().object::<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>(),
+		optional("max_run_duration").list().object::<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>(),
+		optional("min_node_cpus"),
+		optional("node_affinities").set().object::<ComputeInstanceSchedulingNodeAffinitiesOutputReference>(),
+		optional("on_host_maintenance"),
+		optional("on_instance_stop_action").list().object::<ComputeInstanceSchedulingOnInstanceStopActionOutputReference>(),
+		optional("preemptible"),
+		optional("provisioning_model"),
+		optional("termination_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn automatic_restart(&self) -> rt::Token<bool> { rt::get(self, "automatic_restart") }
+	#[inline]
+	pub fn automatic_restart(&self) -> Token<bool> { get(self, "automatic_restart") }
 
-    /// Optional.
-    #[inline]
-    pub fn availability_domain(&self) -> rt::Token<rt::Number> { rt::get(self, "availability_domain") }
+	#[inline]
+	pub fn availability_domain(&self) -> Token<Number> { get(self, "availability_domain") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance_termination_action(&self) -> rt::Token<String> { rt::get(self, "instance_termination_action") }
+	#[inline]
+	pub fn instance_termination_action(&self) -> Token<String> { get(self, "instance_termination_action") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn local_ssd_recovery_timeout(&self) -> rt::List<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference> { rt::get(self, "local_ssd_recovery_timeout") }
+	#[inline]
+	pub fn local_ssd_recovery_timeout(&self) -> List<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference> { get(self, "local_ssd_recovery_timeout") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn max_run_duration(&self) -> rt::List<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference> { rt::get(self, "max_run_duration") }
+	#[inline]
+	pub fn max_run_duration(&self) -> List<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference> { get(self, "max_run_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_node_cpus(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_cpus") }
+	#[inline]
+	pub fn min_node_cpus(&self) -> Token<Number> { get(self, "min_node_cpus") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn node_affinities(&self) -> rt::List<ComputeInstanceSchedulingNodeAffinitiesOutputReference> { rt::get(self, "node_affinities") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn node_affinities(&self) -> List<ComputeInstanceSchedulingNodeAffinitiesOutputReference> { get(self, "node_affinities") }
 
-    /// Optional.
-    #[inline]
-    pub fn on_host_maintenance(&self) -> rt::Token<String> { rt::get(self, "on_host_maintenance") }
+	#[inline]
+	pub fn on_host_maintenance(&self) -> Token<String> { get(self, "on_host_maintenance") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn on_instance_stop_action(&self) -> rt::List<ComputeInstanceSchedulingOnInstanceStopActionOutputReference> { rt::get(self, "on_instance_stop_action") }
+	#[inline]
+	pub fn on_instance_stop_action(&self) -> List<ComputeInstanceSchedulingOnInstanceStopActionOutputReference> { get(self, "on_instance_stop_action") }
 
-    /// Optional.
-    #[inline]
-    pub fn preemptible(&self) -> rt::Token<bool> { rt::get(self, "preemptible") }
+	#[inline]
+	pub fn preemptible(&self) -> Token<bool> { get(self, "preemptible") }
 
-    /// Optional.
-    #[inline]
-    pub fn provisioning_model(&self) -> rt::Token<String> { rt::get(self, "provisioning_model") }
+	#[inline]
+	pub fn provisioning_model(&self) -> Token<String> { get(self, "provisioning_model") }
 
-    /// Optional.
-    #[inline]
-    pub fn termination_time(&self) -> rt::Token<String> { rt::get(self, "termination_time") }
+	#[inline]
+	pub fn termination_time(&self) -> Token<String> { get(self, "termination_time") }
 }
 
 rt::shape!(ComputeInstanceScratchDiskOutputReference);
 
 impl ComputeInstanceScratchDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("device_name"),
-        rt::optional("interface"),
-        rt::optional("size"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("device_name"), optional("interface"), optional("size")];
 
-    /// Optional.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 
-    /// Optional.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 }
 
 rt::shape!(ComputeInstanceServiceAccountOutputReference);
 
 impl ComputeInstanceServiceAccountOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("email"), rt::optional("scopes").set()];
+	const TABLE: &[rt::Member] = &[optional("email"), optional("scopes").set()];
 
-    /// Optional.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 }
 
 rt::shape!(ComputeInstanceBootDiskInitializeParamsOutputReference);
 
 impl ComputeInstanceBootDiskInitializeParamsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("architecture"),
-        rt::optional("enable_confidential_compute"),
-        rt::optional("image"),
-        rt::optional("labels").map(),
-        rt::optional("provisioned_iops"),
-        rt::optional("provisioned_throughput"),
-        rt::optional("replica_zones").list(),
-        rt::optional("resource_manager_tags").map(),
-        rt::optional("resource_policies").list(),
-        rt::optional("size"),
-        rt::optional("snapshot"),
-        rt::optional("source_image_encryption_key").list().object::<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>(),
-        rt::optional("source_snapshot_encryption_key").list().object::<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>(),
-        rt::optional("storage_pool"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("architecture"),
+		optional("enable_confidential_compute"),
+		optional("image"),
+		optional("labels").map(),
+		optional("provisioned_iops"),
+		optional("provisioned_throughput"),
+		optional("replica_zones").list(),
+		optional("resource_manager_tags").map(),
+		optional("resource_policies").list(),
+		optional("size"),
+		optional("snapshot"),
+		optional("source_image_encryption_key").list().object::<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>(),
+		optional("source_snapshot_encryption_key").list().object::<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>(),
+		optional("storage_pool"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn architecture(&self) -> rt::Token<String> { rt::get(self, "architecture") }
+	#[inline]
+	pub fn architecture(&self) -> Token<String> { get(self, "architecture") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_confidential_compute(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_compute") }
+	#[inline]
+	pub fn enable_confidential_compute(&self) -> Token<bool> { get(self, "enable_confidential_compute") }
 
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	common::get_image!();
+	common::get_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn provisioned_iops(&self) -> Token<Number> { get(self, "provisioned_iops") }
 
-    /// Optional.
-    #[inline]
-    pub fn provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_iops") }
+	#[inline]
+	pub fn provisioned_throughput(&self) -> Token<Number> { get(self, "provisioned_throughput") }
 
-    /// Optional.
-    #[inline]
-    pub fn provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_throughput") }
+	#[inline]
+	pub fn replica_zones(&self) -> List<Token<String>> { get(self, "replica_zones") }
 
-    /// Optional.
-    #[inline]
-    pub fn replica_zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_zones") }
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Optional.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	#[inline]
+	pub fn snapshot(&self) -> Token<String> { get(self, "snapshot") }
 
-    /// Optional.
-    #[inline]
-    pub fn snapshot(&self) -> rt::Token<String> { rt::get(self, "snapshot") }
+	#[inline]
+	pub fn source_image_encryption_key(&self) -> List<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference> { get(self, "source_image_encryption_key") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn source_image_encryption_key(&self) -> rt::List<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference> { rt::get(self, "source_image_encryption_key") }
+	#[inline]
+	pub fn source_snapshot_encryption_key(&self) -> List<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference> { get(self, "source_snapshot_encryption_key") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn source_snapshot_encryption_key(&self) -> rt::List<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference> { rt::get(self, "source_snapshot_encryption_key") }
+	#[inline]
+	pub fn storage_pool(&self) -> Token<String> { get(self, "storage_pool") }
 
-    /// Optional.
-    #[inline]
-    pub fn storage_pool(&self) -> rt::Token<String> { rt::get(self, "storage_pool") }
-
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
 rt::shape!(ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference);
 
 impl ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_cidr_range"),
-        rt::optional("subnetwork_range_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ip_cidr_range"), optional("subnetwork_range_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnetwork_range_name(&self) -> rt::Token<String> { rt::get(self, "subnetwork_range_name") }
+	#[inline]
+	pub fn subnetwork_range_name(&self) -> Token<String> { get(self, "subnetwork_range_name") }
 }
 
 rt::shape!(ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference);
 
 impl ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_ipv6"),
-        rt::optional("external_ipv6_prefix_length"),
-        rt::optional("name"),
-        rt::optional("network_tier"),
-        rt::optional("public_ptr_domain_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("external_ipv6"),
+		optional("external_ipv6_prefix_length"),
+		optional("name"),
+		optional("network_tier"),
+		optional("public_ptr_domain_name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn external_ipv6(&self) -> rt::Token<String> { rt::get(self, "external_ipv6") }
+	#[inline]
+	pub fn external_ipv6(&self) -> Token<String> { get(self, "external_ipv6") }
 
-    /// Optional.
-    #[inline]
-    pub fn external_ipv6_prefix_length(&self) -> rt::Token<String> { rt::get(self, "external_ipv6_prefix_length") }
+	#[inline]
+	pub fn external_ipv6_prefix_length(&self) -> Token<String> { get(self, "external_ipv6_prefix_length") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_ptr_domain_name(&self) -> rt::Token<String> { rt::get(self, "public_ptr_domain_name") }
+	#[inline]
+	pub fn public_ptr_domain_name(&self) -> Token<String> { get(self, "public_ptr_domain_name") }
 }
 
 rt::shape!(ComputeInstanceReservationAffinitySpecificReservationOutputReference);
 
 impl ComputeInstanceReservationAffinitySpecificReservationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key"), rt::optional("values").list()];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("values").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get_key!();
 
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference);
 
 impl ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("nanos"), rt::optional("seconds")];
+	const TABLE: &[rt::Member] = &[optional("nanos"), optional("seconds")];
 
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(ComputeInstanceSchedulingNodeAffinitiesOutputReference);
 
 impl ComputeInstanceSchedulingNodeAffinitiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("operator"),
-        rt::optional("values").set(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("operator"), optional("values").set()];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get_key!();
 
-    /// Optional.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInstanceAdvancedMachineFeaturesList = rt::List<ComputeInstanceAdvancedMachineFeaturesOutputReference>;
-pub type ComputeInstanceAttachedDiskList = rt::List<ComputeInstanceAttachedDiskOutputReference>;
-pub type ComputeInstanceBootDiskList = rt::List<ComputeInstanceBootDiskOutputReference>;
-pub type ComputeInstanceConfidentialInstanceConfigList = rt::List<ComputeInstanceConfidentialInstanceConfigOutputReference>;
-pub type ComputeInstanceGuestAcceleratorList = rt::List<ComputeInstanceGuestAcceleratorOutputReference>;
-pub type ComputeInstanceInstanceEncryptionKeyList = rt::List<ComputeInstanceInstanceEncryptionKeyOutputReference>;
-pub type ComputeInstanceNetworkInterfaceList = rt::List<ComputeInstanceNetworkInterfaceOutputReference>;
-pub type ComputeInstanceNetworkPerformanceConfigList = rt::List<ComputeInstanceNetworkPerformanceConfigOutputReference>;
-pub type ComputeInstanceParamsList = rt::List<ComputeInstanceParamsOutputReference>;
-pub type ComputeInstanceReservationAffinityList = rt::List<ComputeInstanceReservationAffinityOutputReference>;
-pub type ComputeInstanceSchedulingList = rt::List<ComputeInstanceSchedulingOutputReference>;
-pub type ComputeInstanceScratchDiskList = rt::List<ComputeInstanceScratchDiskOutputReference>;
-pub type ComputeInstanceServiceAccountList = rt::List<ComputeInstanceServiceAccountOutputReference>;
-pub type ComputeInstanceShieldedInstanceConfigList = rt::List<ComputeInstanceShieldedInstanceConfigOutputReference>;
-pub type ComputeInstanceBootDiskInitializeParamsList = rt::List<ComputeInstanceBootDiskInitializeParamsOutputReference>;
-pub type ComputeInstanceNetworkInterfaceAccessConfigList = rt::List<ComputeInstanceNetworkInterfaceAccessConfigOutputReference>;
-pub type ComputeInstanceNetworkInterfaceAliasIpRangeList = rt::List<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference>;
-pub type ComputeInstanceNetworkInterfaceIpv6AccessConfigList = rt::List<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference>;
-pub type ComputeInstanceReservationAffinitySpecificReservationList = rt::List<ComputeInstanceReservationAffinitySpecificReservationOutputReference>;
-pub type ComputeInstanceSchedulingLocalSsdRecoveryTimeoutList = rt::List<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>;
-pub type ComputeInstanceSchedulingMaxRunDurationList = rt::List<ComputeInstanceSchedulingMaxRunDurationOutputReference>;
-pub type ComputeInstanceSchedulingNodeAffinitiesList = rt::List<ComputeInstanceSchedulingNodeAffinitiesOutputReference>;
-pub type ComputeInstanceSchedulingOnInstanceStopActionList = rt::List<ComputeInstanceSchedulingOnInstanceStopActionOutputReference>;
-pub type ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyList = rt::List<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>;
-pub type ComputeInstanceBootDiskInitializeParamsSourceSnapshotEncryptionKeyList = rt::List<ComputeInstanceBootDiskInitializeParamsSourceSnapshotEncryptionKeyOutputReference>;
+pub type ComputeInstanceAdvancedMachineFeaturesList = List<ComputeInstanceAdvancedMachineFeaturesOutputReference>;
+pub type ComputeInstanceAttachedDiskList = List<ComputeInstanceAttachedDiskOutputReference>;
+pub type ComputeInstanceBootDiskList = List<ComputeInstanceBootDiskOutputReference>;
+pub type ComputeInstanceConfidentialInstanceConfigList = List<ComputeInstanceConfidentialInstanceConfigOutputReference>;
+pub type ComputeInstanceGuestAcceleratorList = List<ComputeInstanceGuestAcceleratorOutputReference>;
+pub type ComputeInstanceInstanceEncryptionKeyList = List<ComputeInstanceInstanceEncryptionKeyOutputReference>;
+pub type ComputeInstanceNetworkInterfaceList = List<ComputeInstanceNetworkInterfaceOutputReference>;
+pub type ComputeInstanceNetworkPerformanceConfigList = List<ComputeInstanceNetworkPerformanceConfigOutputReference>;
+pub type ComputeInstanceParamsList = List<ComputeInstanceParamsOutputReference>;
+pub type ComputeInstanceReservationAffinityList = List<ComputeInstanceReservationAffinityOutputReference>;
+pub type ComputeInstanceSchedulingList = List<ComputeInstanceSchedulingOutputReference>;
+pub type ComputeInstanceScratchDiskList = List<ComputeInstanceScratchDiskOutputReference>;
+pub type ComputeInstanceServiceAccountList = List<ComputeInstanceServiceAccountOutputReference>;
+pub type ComputeInstanceShieldedInstanceConfigList = List<ComputeInstanceShieldedInstanceConfigOutputReference>;
+pub type ComputeInstanceBootDiskInitializeParamsList = List<ComputeInstanceBootDiskInitializeParamsOutputReference>;
+pub type ComputeInstanceNetworkInterfaceAccessConfigList = List<ComputeInstanceNetworkInterfaceAccessConfigOutputReference>;
+pub type ComputeInstanceNetworkInterfaceAliasIpRangeList = List<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference>;
+pub type ComputeInstanceNetworkInterfaceIpv6AccessConfigList = List<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference>;
+pub type ComputeInstanceReservationAffinitySpecificReservationList = List<ComputeInstanceReservationAffinitySpecificReservationOutputReference>;
+pub type ComputeInstanceSchedulingLocalSsdRecoveryTimeoutList = List<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>;
+pub type ComputeInstanceSchedulingMaxRunDurationList = List<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>;
+pub type ComputeInstanceSchedulingNodeAffinitiesList = List<ComputeInstanceSchedulingNodeAffinitiesOutputReference>;
+pub type ComputeInstanceSchedulingOnInstanceStopActionList = List<ComputeInstanceSchedulingOnInstanceStopActionOutputReference>;
+pub type ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyList = List<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>;
+pub type ComputeInstanceBootDiskInitializeParamsSourceSnapshotEncryptionKeyList = List<ComputeInstanceBootDiskInitializeParamsSourceSnapshotEncryptionKeyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::compute_disk::ComputeDiskParamsOutputReference as ComputeInstanceParamsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::compute_disk::{
+	ComputeDiskParamsOutputReference as ComputeInstanceParamsOutputReference,
+};
 pub use super::super::resource::compute_instance::{
-    ComputeInstanceAdvancedMachineFeaturesOutputReference,
-    ComputeInstanceConfidentialInstanceConfigOutputReference,
-    ComputeInstanceShieldedInstanceConfigOutputReference,
-    ComputeInstanceNetworkInterfaceAccessConfigOutputReference,
-    ComputeInstanceSchedulingOnInstanceStopActionOutputReference,
+	ComputeInstanceAdvancedMachineFeaturesOutputReference,
+	ComputeInstanceConfidentialInstanceConfigOutputReference,
+	ComputeInstanceShieldedInstanceConfigOutputReference,
+	ComputeInstanceNetworkInterfaceAccessConfigOutputReference,
+	ComputeInstanceSchedulingOnInstanceStopActionOutputReference,
 };
 pub use super::compute_disk::{
-    ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference,
-    ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceBootDiskInitializeParamsSourceSnapshotEncryptionKeyOutputReference,
+	ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference,
+	ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceBootDiskInitializeParamsSourceSnapshotEncryptionKeyOutputReference,
 };
-pub use self::ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceSchedulingMaxRunDurationOutputReference;
+pub use self::{
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceSchedulingMaxRunDurationOutputReference,
+};

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_instance_group` data source.
 ///
@@ -15,118 +16,95 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeInstanceGroup(rt::Node);
 rt::root!(ComputeInstanceGroup, ComputeInstanceGroupConfig);
 
-impl rt::Element for ComputeInstanceGroup {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_group";
+impl Element for ComputeInstanceGroup {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_group";
 }
 
 impl ComputeInstanceGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::optional("id"),
-        rt::computed("instances").set(),
-        rt::optional("name").rules(&[rt::Rule::AtMostOne(&["name", "self_link"])]),
-        rt::computed("named_port").list().object::<ComputeInstanceGroupNamedPortOutputReference>(),
-        rt::computed("network"),
-        rt::optional("project"),
-        rt::optional("self_link").rules(&[rt::Rule::AtMostOne(&["self_link", "zone"])]),
-        rt::computed("size"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		computed("description"),
+		optional("id"),
+		computed("instances").set(),
+		optional("name").rules(&[rt::Rule::AtMostOne(&["name", "self_link"])]),
+		computed("named_port").list().object::<ComputeInstanceGroupNamedPortOutputReference>(),
+		computed("network"),
+		optional("project"),
+		optional("self_link").rules(&[rt::Rule::AtMostOne(&["self_link", "zone"])]),
+		computed("size"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed, unordered.
-    #[inline]
-    pub fn instances(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instances") }
+	/// Computed, unordered.
+	#[inline]
+	pub fn instances(&self) -> List<Token<String>> { get(self, "instances") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn named_port(&self) -> rt::List<ComputeInstanceGroupNamedPortOutputReference> { rt::get(self, "named_port") }
+	/// Computed.
+	#[inline]
+	pub fn named_port(&self) -> List<ComputeInstanceGroupNamedPortOutputReference> { get(self, "named_port") }
 
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get2_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Computed.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_zone!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeInstanceGroupConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Rule: at most one of `name`, `self_link`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Rule: at most one of `name`, `self_link`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Rule: at most one of `name`, `self_link`. Rule: at most one of `self_link`, `zone`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link", value) }
+	/// Rule: at most one of `name`, `self_link`. Rule: at most one of `self_link`, `zone`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "self_link", value) }
 
-    /// Rule: at most one of `self_link`, `zone`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Rule: at most one of `self_link`, `zone`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeInstanceGroupNamedPortOutputReference);
 
 impl ComputeInstanceGroupNamedPortOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("port")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("port")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	common::get_name!();
+	common::get_port!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInstanceGroupNamedPortList = rt::List<ComputeInstanceGroupNamedPortOutputReference>;
+pub type ComputeInstanceGroupNamedPortList = List<ComputeInstanceGroupNamedPortOutputReference>;

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_instance_group_manager` data source.
 ///
@@ -15,444 +16,394 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeInstanceGroupManager(rt::Node);
 rt::root!(ComputeInstanceGroupManager, ComputeInstanceGroupManagerConfig);
 
-impl rt::Element for ComputeInstanceGroupManager {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_group_manager";
+impl Element for ComputeInstanceGroupManager {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_group_manager";
 }
 
 impl ComputeInstanceGroupManager {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("all_instances_config").list().object::<ComputeInstanceGroupManagerAllInstancesConfigOutputReference>(),
-        rt::computed("auto_healing_policies").list().object::<ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference>(),
-        rt::computed("base_instance_name"),
-        rt::computed("creation_timestamp"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("fingerprint"),
-        rt::optional("id"),
-        rt::computed("instance_group"),
-        rt::computed("instance_group_manager_id"),
-        rt::computed("instance_lifecycle_policy").list().object::<ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference>(),
-        rt::computed("list_managed_instances_results"),
-        rt::optional("name"),
-        rt::computed("named_port").set().object::<ComputeInstanceGroupManagerNamedPortOutputReference>(),
-        rt::computed("operation"),
-        rt::optional("project"),
-        rt::computed("resource_policies").list().object::<ComputeInstanceGroupManagerResourcePoliciesOutputReference>(),
-        rt::optional("self_link"),
-        rt::computed("standby_policy").list().object::<ComputeInstanceGroupManagerStandbyPolicyOutputReference>(),
-        rt::computed("stateful_disk").set().object::<ComputeInstanceGroupManagerStatefulDiskOutputReference>(),
-        rt::computed("stateful_external_ip").list().object::<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>(),
-        rt::computed("stateful_internal_ip").list().object::<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>(),
-        rt::computed("status").list().object::<ComputeInstanceGroupManagerStatusOutputReference>(),
-        rt::computed("target_pools").set(),
-        rt::computed("target_size"),
-        rt::computed("target_size_policy").list().object::<ComputeInstanceGroupManagerTargetSizePolicyOutputReference>(),
-        rt::computed("target_stopped_size"),
-        rt::computed("target_suspended_size"),
-        rt::computed("update_policy").list().object::<ComputeInstanceGroupManagerUpdatePolicyOutputReference>(),
-        rt::computed("version").list().object::<ComputeInstanceGroupManagerVersionOutputReference>(),
-        rt::computed("wait_for_instances"),
-        rt::computed("wait_for_instances_status"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("all_instances_config").list().object::<ComputeInstanceGroupManagerAllInstancesConfigOutputReference>(),
+		computed("auto_healing_policies").list().object::<ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference>(),
+		computed("base_instance_name"),
+		computed("creation_timestamp"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("fingerprint"),
+		optional("id"),
+		computed("instance_group"),
+		computed("instance_group_manager_id"),
+		computed("instance_lifecycle_policy").list().object::<ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference>(),
+		computed("list_managed_instances_results"),
+		optional("name"),
+		computed("named_port").set().object::<ComputeInstanceGroupManagerNamedPortOutputReference>(),
+		computed("operation"),
+		optional("project"),
+		computed("resource_policies").list().object::<ComputeInstanceGroupManagerResourcePoliciesOutputReference>(),
+		optional("self_link"),
+		computed("standby_policy").list().object::<ComputeInstanceGroupManagerStandbyPolicyOutputReference>(),
+		computed("stateful_disk").set().object::<ComputeInstanceGroupManagerStatefulDiskOutputReference>(),
+		computed("stateful_external_ip").list().object::<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>(),
+		computed("stateful_internal_ip").list().object::<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>(),
+		computed("status").list().object::<ComputeInstanceGroupManagerStatusOutputReference>(),
+		computed("target_pools").set(),
+		computed("target_size"),
+		computed("target_size_policy").list().object::<ComputeInstanceGroupManagerTargetSizePolicyOutputReference>(),
+		computed("target_stopped_size"),
+		computed("target_suspended_size"),
+		computed("update_policy").list().object::<ComputeInstanceGroupManagerUpdatePolicyOutputReference>(),
+		computed("version").list().object::<ComputeInstanceGroupManagerVersionOutputReference>(),
+		computed("wait_for_instances"),
+		computed("wait_for_instances_status"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceGroupManagerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceGroupManagerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies configuration that overrides the instance template configuration for the group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn all_instances_config(&self) -> rt::List<ComputeInstanceGroupManagerAllInstancesConfigOutputReference> { rt::get(self, "all_instances_config") }
+	/// Specifies configuration that overrides the instance template configuration for the group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn all_instances_config(&self) -> List<ComputeInstanceGroupManagerAllInstancesConfigOutputReference> { get(self, "all_instances_config") }
 
-    /// The autohealing policies for this managed instance group. You can specify only one value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn auto_healing_policies(&self) -> rt::List<ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference> { rt::get(self, "auto_healing_policies") }
+	/// The autohealing policies for this managed instance group. You can specify only one value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn auto_healing_policies(&self) -> List<ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference> { get(self, "auto_healing_policies") }
 
-    /// The base instance name to use for instances in this group. The value must be a valid RFC1035 name. Supported
-    /// characters are lowercase letters, numbers, and hyphens (-). Instances are named by appending a hyphen and a
-    /// random four-character string to the base instance name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn base_instance_name(&self) -> rt::Token<String> { rt::get(self, "base_instance_name") }
+	/// The base instance name to use for instances in this group. The value must be a valid RFC1035 name. Supported
+	/// characters are lowercase letters, numbers, and hyphens (-). Instances are named by appending a hyphen and a
+	/// random four-character string to the base instance name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn base_instance_name(&self) -> Token<String> { get(self, "base_instance_name") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// An optional textual description of the instance group manager.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An optional textual description of the instance group manager.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The fingerprint of the instance group manager.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// The fingerprint of the instance group manager.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The full URL of the instance group created by the manager.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_group(&self) -> Token<String> { get(self, "instance_group") }
 
-    /// The full URL of the instance group created by the manager.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_group(&self) -> rt::Token<String> { rt::get(self, "instance_group") }
+	/// The unique identifier number for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_group_manager_id(&self) -> Token<Number> { get(self, "instance_group_manager_id") }
 
-    /// The unique identifier number for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_group_manager_id(&self) -> rt::Token<rt::Number> { rt::get(self, "instance_group_manager_id") }
+	/// The instance lifecycle policy for this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_lifecycle_policy(&self) -> List<ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference> { get(self, "instance_lifecycle_policy") }
 
-    /// The instance lifecycle policy for this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_lifecycle_policy(&self) -> rt::List<ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference> { rt::get(self, "instance_lifecycle_policy") }
+	/// Pagination behavior of the listManagedInstances API method for this managed instance group. Valid values
+	/// are: "PAGELESS", "PAGINATED". If PAGELESS (default), Pagination is disabled for the group's
+	/// listManagedInstances API method. maxResults and pageToken query parameters are ignored and all instances are
+	/// returned in a single response. If PAGINATED, pagination is enabled, maxResults and pageToken query
+	/// parameters are respected.
+	///
+	/// Computed.
+	#[inline]
+	pub fn list_managed_instances_results(&self) -> Token<String> { get(self, "list_managed_instances_results") }
 
-    /// Pagination behavior of the listManagedInstances API method for this managed instance group. Valid values
-    /// are: "PAGELESS", "PAGINATED". If PAGELESS (default), Pagination is disabled for the group's
-    /// listManagedInstances API method. maxResults and pageToken query parameters are ignored and all instances are
-    /// returned in a single response. If PAGINATED, pagination is enabled, maxResults and pageToken query
-    /// parameters are respected.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn list_managed_instances_results(&self) -> rt::Token<String> { rt::get(self, "list_managed_instances_results") }
+	/// The name of the instance group manager.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the instance group manager.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The named port configuration.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn named_port(&self) -> List<ComputeInstanceGroupManagerNamedPortOutputReference> { get(self, "named_port") }
 
-    /// The named port configuration.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn named_port(&self) -> rt::List<ComputeInstanceGroupManagerNamedPortOutputReference> { rt::get(self, "named_port") }
+	/// Computed.
+	#[inline]
+	pub fn operation(&self) -> Token<String> { get(self, "operation") }
 
-    /// Computed.
-    #[inline]
-    pub fn operation(&self) -> rt::Token<String> { rt::get(self, "operation") }
+	common::get2_project!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Resource policies for this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_policies(&self) -> List<ComputeInstanceGroupManagerResourcePoliciesOutputReference> { get(self, "resource_policies") }
 
-    /// Resource policies for this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<ComputeInstanceGroupManagerResourcePoliciesOutputReference> { rt::get(self, "resource_policies") }
+	/// The URL of the created resource.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The URL of the created resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Standby policy for stopped and suspended instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn standby_policy(&self) -> List<ComputeInstanceGroupManagerStandbyPolicyOutputReference> { get(self, "standby_policy") }
 
-    /// Standby policy for stopped and suspended instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn standby_policy(&self) -> rt::List<ComputeInstanceGroupManagerStandbyPolicyOutputReference> { rt::get(self, "standby_policy") }
+	/// Disks created on the instances that will be preserved on instance delete, update, etc.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn stateful_disk(&self) -> List<ComputeInstanceGroupManagerStatefulDiskOutputReference> { get(self, "stateful_disk") }
 
-    /// Disks created on the instances that will be preserved on instance delete, update, etc.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn stateful_disk(&self) -> rt::List<ComputeInstanceGroupManagerStatefulDiskOutputReference> { rt::get(self, "stateful_disk") }
+	/// External IPs considered stateful by the instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn stateful_external_ip(&self) -> List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference> { get(self, "stateful_external_ip") }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn stateful_external_ip(&self) -> rt::List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference> { rt::get(self, "stateful_external_ip") }
+	/// External IPs considered stateful by the instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn stateful_internal_ip(&self) -> List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference> { get(self, "stateful_internal_ip") }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn stateful_internal_ip(&self) -> rt::List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference> { rt::get(self, "stateful_internal_ip") }
+	/// The status of this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ComputeInstanceGroupManagerStatusOutputReference> { get(self, "status") }
 
-    /// The status of this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ComputeInstanceGroupManagerStatusOutputReference> { rt::get(self, "status") }
+	/// The full URL of all target pools to which new instances in the group are added. Updating the target pools
+	/// attribute does not affect existing instances.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn target_pools(&self) -> List<Token<String>> { get(self, "target_pools") }
 
-    /// The full URL of all target pools to which new instances in the group are added. Updating the target pools
-    /// attribute does not affect existing instances.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn target_pools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_pools") }
+	/// The target number of running instances for this managed instance group. This value should always be
+	/// explicitly set unless this resource is attached to an autoscaler, in which case it should never be set.
+	/// Defaults to 0.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_size(&self) -> Token<Number> { get(self, "target_size") }
 
-    /// The target number of running instances for this managed instance group. This value should always be
-    /// explicitly set unless this resource is attached to an autoscaler, in which case it should never be set.
-    /// Defaults to 0.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_size") }
+	/// The policy that specifies how the MIG creates its VMs to achieve the target size.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_size_policy(&self) -> List<ComputeInstanceGroupManagerTargetSizePolicyOutputReference> { get(self, "target_size_policy") }
 
-    /// The policy that specifies how the MIG creates its VMs to achieve the target size.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_size_policy(&self) -> rt::List<ComputeInstanceGroupManagerTargetSizePolicyOutputReference> { rt::get(self, "target_size_policy") }
+	/// The target number of stopped instances for this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_stopped_size(&self) -> Token<Number> { get(self, "target_stopped_size") }
 
-    /// The target number of stopped instances for this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_stopped_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_stopped_size") }
+	/// The target number of suspended instances for this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_suspended_size(&self) -> Token<Number> { get(self, "target_suspended_size") }
 
-    /// The target number of suspended instances for this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_suspended_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_suspended_size") }
+	/// The update policy for this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_policy(&self) -> List<ComputeInstanceGroupManagerUpdatePolicyOutputReference> { get(self, "update_policy") }
 
-    /// The update policy for this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_policy(&self) -> rt::List<ComputeInstanceGroupManagerUpdatePolicyOutputReference> { rt::get(self, "update_policy") }
+	/// Application versions managed by this instance group. Each version deals with a specific instance template,
+	/// allowing canary release scenarios.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> List<ComputeInstanceGroupManagerVersionOutputReference> { get(self, "version") }
 
-    /// Application versions managed by this instance group. Each version deals with a specific instance template,
-    /// allowing canary release scenarios.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::List<ComputeInstanceGroupManagerVersionOutputReference> { rt::get(self, "version") }
+	/// Whether to wait for all instances to be created/updated before returning. Note that if this is set to true
+	/// and the operation does not succeed, Terraform will continue trying until it times out.
+	///
+	/// Computed.
+	#[inline]
+	pub fn wait_for_instances(&self) -> Token<bool> { get(self, "wait_for_instances") }
 
-    /// Whether to wait for all instances to be created/updated before returning. Note that if this is set to true
-    /// and the operation does not succeed, Terraform will continue trying until it times out.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn wait_for_instances(&self) -> rt::Token<bool> { rt::get(self, "wait_for_instances") }
+	/// When used with wait_for_instances specifies the status to wait for. When STABLE is specified this resource
+	/// will wait until the instances are stable before returning. When UPDATED is set, it will wait for the version
+	/// target to be reached and any per instance configs to be effective and all instances configs to be effective
+	/// as well as all instances to be stable before returning.
+	///
+	/// Computed.
+	#[inline]
+	pub fn wait_for_instances_status(&self) -> Token<String> { get(self, "wait_for_instances_status") }
 
-    /// When used with wait_for_instances specifies the status to wait for. When STABLE is specified this resource
-    /// will wait until the instances are stable before returning. When UPDATED is set, it will wait for the version
-    /// target to be reached and any per instance configs to be effective and all instances configs to be effective
-    /// as well as all instances to be stable before returning.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn wait_for_instances_status(&self) -> rt::Token<String> { rt::get(self, "wait_for_instances_status") }
-
-    /// The zone that instances in this group should be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone that instances in this group should be created in.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeInstanceGroupManagerConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The name of the instance group manager. Must be 1-63 characters long and comply with RFC1035. Supported
-    /// characters include lowercase letters, numbers, and hyphens.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the instance group manager. Must be 1-63 characters long and comply with RFC1035. Supported
+	/// characters include lowercase letters, numbers, and hyphens.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The URL of the created resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link", value) }
+	/// The URL of the created resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "self_link", value) }
 
-    /// The zone that instances in this group should be created in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone that instances in this group should be created in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference);
 
 impl ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("health_check"),
-        rt::optional("initial_delay_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("health_check"), optional("initial_delay_sec")];
 
-    /// Optional.
-    #[inline]
-    pub fn health_check(&self) -> rt::Token<String> { rt::get(self, "health_check") }
+	#[inline]
+	pub fn health_check(&self) -> Token<String> { get(self, "health_check") }
 
-    /// Optional.
-    #[inline]
-    pub fn initial_delay_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_sec") }
+	#[inline]
+	pub fn initial_delay_sec(&self) -> Token<Number> { get(self, "initial_delay_sec") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerStatefulDiskOutputReference);
 
 impl ComputeInstanceGroupManagerStatefulDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delete_rule"),
-        rt::optional("device_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("delete_rule"), optional("device_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn delete_rule(&self) -> rt::Token<String> { rt::get(self, "delete_rule") }
+	#[inline]
+	pub fn delete_rule(&self) -> Token<String> { get(self, "delete_rule") }
 
-    /// Optional.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerTargetSizePolicyOutputReference);
 
 impl ComputeInstanceGroupManagerTargetSizePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("mode")];
+	const TABLE: &[rt::Member] = &[optional("mode")];
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerUpdatePolicyOutputReference);
 
 impl ComputeInstanceGroupManagerUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_surge_fixed"),
-        rt::optional("max_surge_percent"),
-        rt::optional("max_unavailable_fixed"),
-        rt::optional("max_unavailable_percent"),
-        rt::optional("minimal_action"),
-        rt::optional("most_disruptive_allowed_action"),
-        rt::optional("replacement_method"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_surge_fixed"),
+		optional("max_surge_percent"),
+		optional("max_unavailable_fixed"),
+		optional("max_unavailable_percent"),
+		optional("minimal_action"),
+		optional("most_disruptive_allowed_action"),
+		optional("replacement_method"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn max_surge_fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge_fixed") }
+	#[inline]
+	pub fn max_surge_fixed(&self) -> Token<Number> { get(self, "max_surge_fixed") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_surge_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge_percent") }
+	#[inline]
+	pub fn max_surge_percent(&self) -> Token<Number> { get(self, "max_surge_percent") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_unavailable_fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable_fixed") }
+	#[inline]
+	pub fn max_unavailable_fixed(&self) -> Token<Number> { get(self, "max_unavailable_fixed") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_unavailable_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable_percent") }
+	#[inline]
+	pub fn max_unavailable_percent(&self) -> Token<Number> { get(self, "max_unavailable_percent") }
 
-    /// Optional.
-    #[inline]
-    pub fn minimal_action(&self) -> rt::Token<String> { rt::get(self, "minimal_action") }
+	#[inline]
+	pub fn minimal_action(&self) -> Token<String> { get(self, "minimal_action") }
 
-    /// Optional.
-    #[inline]
-    pub fn most_disruptive_allowed_action(&self) -> rt::Token<String> { rt::get(self, "most_disruptive_allowed_action") }
+	#[inline]
+	pub fn most_disruptive_allowed_action(&self) -> Token<String> { get(self, "most_disruptive_allowed_action") }
 
-    /// Optional.
-    #[inline]
-    pub fn replacement_method(&self) -> rt::Token<String> { rt::get(self, "replacement_method") }
+	#[inline]
+	pub fn replacement_method(&self) -> Token<String> { get(self, "replacement_method") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
 rt::shape!(ComputeInstanceGroupManagerVersionOutputReference);
 
 impl ComputeInstanceGroupManagerVersionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_template"),
-        rt::optional("name"),
-        rt::optional("target_size").list().object::<ComputeInstanceGroupManagerVersionTargetSizeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance_template"),
+		optional("name"),
+		optional("target_size").list().object::<ComputeInstanceGroupManagerVersionTargetSizeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn instance_template(&self) -> rt::Token<String> { rt::get(self, "instance_template") }
+	#[inline]
+	pub fn instance_template(&self) -> Token<String> { get(self, "instance_template") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn target_size(&self) -> rt::List<ComputeInstanceGroupManagerVersionTargetSizeOutputReference> { rt::get(self, "target_size") }
+	#[inline]
+	pub fn target_size(&self) -> List<ComputeInstanceGroupManagerVersionTargetSizeOutputReference> { get(self, "target_size") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInstanceGroupManagerAllInstancesConfigList = rt::List<ComputeInstanceGroupManagerAllInstancesConfigOutputReference>;
-pub type ComputeInstanceGroupManagerAutoHealingPoliciesList = rt::List<ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference>;
-pub type ComputeInstanceGroupManagerInstanceLifecyclePolicyList = rt::List<ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference>;
-pub type ComputeInstanceGroupManagerNamedPortList = rt::List<ComputeInstanceGroupManagerNamedPortOutputReference>;
-pub type ComputeInstanceGroupManagerResourcePoliciesList = rt::List<ComputeInstanceGroupManagerResourcePoliciesOutputReference>;
-pub type ComputeInstanceGroupManagerStandbyPolicyList = rt::List<ComputeInstanceGroupManagerStandbyPolicyOutputReference>;
-pub type ComputeInstanceGroupManagerStatefulDiskList = rt::List<ComputeInstanceGroupManagerStatefulDiskOutputReference>;
-pub type ComputeInstanceGroupManagerStatefulExternalIpList = rt::List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>;
-pub type ComputeInstanceGroupManagerStatefulInternalIpList = rt::List<ComputeInstanceGroupManagerStatefulInternalIpOutputReference>;
-pub type ComputeInstanceGroupManagerStatusList = rt::List<ComputeInstanceGroupManagerStatusOutputReference>;
-pub type ComputeInstanceGroupManagerTargetSizePolicyList = rt::List<ComputeInstanceGroupManagerTargetSizePolicyOutputReference>;
-pub type ComputeInstanceGroupManagerUpdatePolicyList = rt::List<ComputeInstanceGroupManagerUpdatePolicyOutputReference>;
-pub type ComputeInstanceGroupManagerVersionList = rt::List<ComputeInstanceGroupManagerVersionOutputReference>;
-pub type ComputeInstanceGroupManagerStatusAllInstancesConfigList = rt::List<ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference>;
-pub type ComputeInstanceGroupManagerStatusStatefulList = rt::List<ComputeInstanceGroupManagerStatusStatefulOutputReference>;
-pub type ComputeInstanceGroupManagerStatusVersionTargetList = rt::List<ComputeInstanceGroupManagerStatusVersionTargetOutputReference>;
-pub type ComputeInstanceGroupManagerVersionTargetSizeList = rt::List<ComputeInstanceGroupManagerVersionTargetSizeOutputReference>;
-pub type ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsList = rt::List<ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference>;
+pub type ComputeInstanceGroupManagerAllInstancesConfigList = List<ComputeInstanceGroupManagerAllInstancesConfigOutputReference>;
+pub type ComputeInstanceGroupManagerAutoHealingPoliciesList = List<ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference>;
+pub type ComputeInstanceGroupManagerInstanceLifecyclePolicyList = List<ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference>;
+pub type ComputeInstanceGroupManagerNamedPortList = List<ComputeInstanceGroupManagerNamedPortOutputReference>;
+pub type ComputeInstanceGroupManagerResourcePoliciesList = List<ComputeInstanceGroupManagerResourcePoliciesOutputReference>;
+pub type ComputeInstanceGroupManagerStandbyPolicyList = List<ComputeInstanceGroupManagerStandbyPolicyOutputReference>;
+pub type ComputeInstanceGroupManagerStatefulDiskList = List<ComputeInstanceGroupManagerStatefulDiskOutputReference>;
+pub type ComputeInstanceGroupManagerStatefulExternalIpList = List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>;
+pub type ComputeInstanceGroupManagerStatefulInternalIpList = List<ComputeInstanceGroupManagerStatefulInternalIpOutputReference>;
+pub type ComputeInstanceGroupManagerStatusList = List<ComputeInstanceGroupManagerStatusOutputReference>;
+pub type ComputeInstanceGroupManagerTargetSizePolicyList = List<ComputeInstanceGroupManagerTargetSizePolicyOutputReference>;
+pub type ComputeInstanceGroupManagerUpdatePolicyList = List<ComputeInstanceGroupManagerUpdatePolicyOutputReference>;
+pub type ComputeInstanceGroupManagerVersionList = List<ComputeInstanceGroupManagerVersionOutputReference>;
+pub type ComputeInstanceGroupManagerStatusAllInstancesConfigList = List<ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference>;
+pub type ComputeInstanceGroupManagerStatusStatefulList = List<ComputeInstanceGroupManagerStatusStatefulOutputReference>;
+pub type ComputeInstanceGroupManagerStatusVersionTargetList = List<ComputeInstanceGroupManagerStatusVersionTargetOutputReference>;
+pub type ComputeInstanceGroupManagerVersionTargetSizeList = List<ComputeInstanceGroupManagerVersionTargetSizeOutputReference>;
+pub type ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsList = List<ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_instance_group_manager::{
-    ComputeInstanceGroupManagerAllInstancesConfigOutputReference,
-    ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference,
-    ComputeInstanceGroupManagerResourcePoliciesOutputReference,
-    ComputeInstanceGroupManagerStandbyPolicyOutputReference,
-    ComputeInstanceGroupManagerStatefulExternalIpOutputReference,
-    ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeInstanceGroupManagerStatefulInternalIpOutputReference,
-    ComputeInstanceGroupManagerStatusOutputReference,
-    ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference,
-    ComputeInstanceGroupManagerStatusStatefulOutputReference,
-    ComputeInstanceGroupManagerStatusVersionTargetOutputReference,
-    ComputeInstanceGroupManagerVersionTargetSizeOutputReference,
-    ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference,
+	ComputeInstanceGroupManagerAllInstancesConfigOutputReference,
+	ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference,
+	ComputeInstanceGroupManagerResourcePoliciesOutputReference,
+	ComputeInstanceGroupManagerStandbyPolicyOutputReference,
+	ComputeInstanceGroupManagerStatefulExternalIpOutputReference,
+	ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeInstanceGroupManagerStatefulInternalIpOutputReference,
+	ComputeInstanceGroupManagerStatusOutputReference,
+	ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference,
+	ComputeInstanceGroupManagerStatusStatefulOutputReference,
+	ComputeInstanceGroupManagerStatusVersionTargetOutputReference,
+	ComputeInstanceGroupManagerVersionTargetSizeOutputReference,
+	ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference,
 };
-pub use super::compute_instance_group::ComputeInstanceGroupNamedPortOutputReference as ComputeInstanceGroupManagerNamedPortOutputReference;
+pub use super::compute_instance_group::{
+	ComputeInstanceGroupNamedPortOutputReference as ComputeInstanceGroupManagerNamedPortOutputReference,
+};

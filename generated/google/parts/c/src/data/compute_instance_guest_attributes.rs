@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instance_guest_attributes` data source.
 ///
@@ -16,124 +16,87 @@ use super::super::required;
 pub struct ComputeInstanceGuestAttributes(rt::Node);
 rt::root!(ComputeInstanceGuestAttributes, ComputeInstanceGuestAttributesConfig, R0 = required::name);
 
-impl rt::Element for ComputeInstanceGuestAttributes {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_guest_attributes";
+impl Element for ComputeInstanceGuestAttributes {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_guest_attributes";
 }
 
 impl ComputeInstanceGuestAttributes {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("query_path").rules(&[rt::Rule::AtMostOne(&["query_path", "variable_key"])]),
-        rt::computed("query_value").list().object::<ComputeInstanceGuestAttributesQueryValueOutputReference>(),
-        rt::optional("region"),
-        rt::optional("variable_key"),
-        rt::computed("variable_value"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("name"),
+		optional("project"),
+		optional("query_path").rules(&[rt::Rule::AtMostOne(&["query_path", "variable_key"])]),
+		computed("query_value").list().object::<ComputeInstanceGuestAttributesQueryValueOutputReference>(),
+		optional("region"),
+		optional("variable_key"),
+		computed("variable_value"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceGuestAttributesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceGuestAttributesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_name!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn query_path(&self) -> Token<String> { get(self, "query_path") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Computed.
+	#[inline]
+	pub fn query_value(&self) -> List<ComputeInstanceGuestAttributesQueryValueOutputReference> { get(self, "query_value") }
 
-    /// Optional.
-    #[inline]
-    pub fn query_path(&self) -> rt::Token<String> { rt::get(self, "query_path") }
+	common::get_region!();
 
-    /// Computed.
-    #[inline]
-    pub fn query_value(&self) -> rt::List<ComputeInstanceGuestAttributesQueryValueOutputReference> { rt::get(self, "query_value") }
+	#[inline]
+	pub fn variable_key(&self) -> Token<String> { get(self, "variable_key") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Computed.
+	#[inline]
+	pub fn variable_value(&self) -> Token<String> { get(self, "variable_value") }
 
-    /// Optional.
-    #[inline]
-    pub fn variable_key(&self) -> rt::Token<String> { rt::get(self, "variable_key") }
-
-    /// Computed.
-    #[inline]
-    pub fn variable_value(&self) -> rt::Token<String> { rt::get(self, "variable_value") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_zone!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeInstanceGuestAttributesConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGuestAttributesConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInstanceGuestAttributesConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeInstanceGuestAttributesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Rule: at most one of `query_path`, `variable_key`.
+	#[track_caller]
+	pub fn query_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_path", value) }
 
-    /// Rule: at most one of `query_path`, `variable_key`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_path", value) }
+	common::set_region!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Rule: at most one of `query_path`, `variable_key`.
+	#[track_caller]
+	pub fn variable_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "variable_key", value) }
 
-    /// Rule: at most one of `query_path`, `variable_key`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn variable_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "variable_key", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	common::set_zone!();
 }
 
 rt::shape!(ComputeInstanceGuestAttributesQueryValueOutputReference);
 
 impl ComputeInstanceGuestAttributesQueryValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("namespace"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("namespace"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get_key!();
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_value!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInstanceGuestAttributesQueryValueList = rt::List<ComputeInstanceGuestAttributesQueryValueOutputReference>;
+pub type ComputeInstanceGuestAttributesQueryValueList = List<ComputeInstanceGuestAttributesQueryValueOutputReference>;

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_instance_template` data source.
 ///
@@ -15,502 +16,441 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeInstanceTemplate(rt::Node);
 rt::root!(ComputeInstanceTemplate, ComputeInstanceTemplateConfig);
 
-impl rt::Element for ComputeInstanceTemplate {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_template";
+impl Element for ComputeInstanceTemplate {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_template";
 }
 
 impl ComputeInstanceTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("advanced_machine_features").list().object::<ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference>(),
-        rt::computed("can_ip_forward"),
-        rt::computed("confidential_instance_config").list().object::<ComputeInstanceTemplateConfidentialInstanceConfigOutputReference>(),
-        rt::computed("creation_timestamp"),
-        rt::computed("description"),
-        rt::computed("disk").list().object::<ComputeInstanceTemplateDiskOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::optional("filter").rules(&[ rt::Rule::AtMostOne(&["filter", "name", "self_link_unique"]), rt::Rule::Needs("", &["filter", "name", "self_link_unique"]), ]),
-        rt::computed("guest_accelerator").list().object::<ComputeInstanceTemplateGuestAcceleratorOutputReference>(),
-        rt::optional("id"),
-        rt::computed("instance_description"),
-        rt::computed("key_revocation_action_type"),
-        rt::computed("labels").map(),
-        rt::computed("machine_type"),
-        rt::computed("metadata").map(),
-        rt::computed("metadata_fingerprint"),
-        rt::computed("metadata_startup_script"),
-        rt::computed("min_cpu_platform"),
-        rt::optional("most_recent"),
-        rt::optional("name"),
-        rt::computed("name_prefix"),
-        rt::computed("network_interface").list().object::<ComputeInstanceTemplateNetworkInterfaceOutputReference>(),
-        rt::computed("network_performance_config").list().object::<ComputeInstanceTemplateNetworkPerformanceConfigOutputReference>(),
-        rt::computed("numeric_id"),
-        rt::optional("project"),
-        rt::computed("region"),
-        rt::computed("reservation_affinity").list().object::<ComputeInstanceTemplateReservationAffinityOutputReference>(),
-        rt::computed("resource_manager_tags").map(),
-        rt::computed("resource_policies").list(),
-        rt::computed("scheduling").list().object::<ComputeInstanceTemplateSchedulingOutputReference>(),
-        rt::computed("self_link"),
-        rt::optional("self_link_unique"),
-        rt::computed("service_account").list().object::<ComputeInstanceTemplateServiceAccountOutputReference>(),
-        rt::computed("shielded_instance_config").list().object::<ComputeInstanceTemplateShieldedInstanceConfigOutputReference>(),
-        rt::computed("tags").set(),
-        rt::computed("tags_fingerprint"),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("advanced_machine_features").list().object::<ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference>(),
+		computed("can_ip_forward"),
+		computed("confidential_instance_config").list().object::<ComputeInstanceTemplateConfidentialInstanceConfigOutputReference>(),
+		computed("creation_timestamp"),
+		computed("description"),
+		computed("disk").list().object::<ComputeInstanceTemplateDiskOutputReference>(),
+		computed("effective_labels").map(),
+		optional("filter").rules(&[rt::Rule::AtMostOne(&["filter", "name", "self_link_unique"]), rt::Rule::Needs("", &["filter", "name", "self_link_unique"])]),
+		computed("guest_accelerator").list().object::<ComputeInstanceTemplateGuestAcceleratorOutputReference>(),
+		optional("id"),
+		computed("instance_description"),
+		computed("key_revocation_action_type"),
+		computed("labels").map(),
+		computed("machine_type"),
+		computed("metadata").map(),
+		computed("metadata_fingerprint"),
+		computed("metadata_startup_script"),
+		computed("min_cpu_platform"),
+		optional("most_recent"),
+		optional("name"),
+		computed("name_prefix"),
+		computed("network_interface").list().object::<ComputeInstanceTemplateNetworkInterfaceOutputReference>(),
+		computed("network_performance_config").list().object::<ComputeInstanceTemplateNetworkPerformanceConfigOutputReference>(),
+		computed("numeric_id"),
+		optional("project"),
+		computed("region"),
+		computed("reservation_affinity").list().object::<ComputeInstanceTemplateReservationAffinityOutputReference>(),
+		computed("resource_manager_tags").map(),
+		computed("resource_policies").list(),
+		computed("scheduling").list().object::<ComputeInstanceTemplateSchedulingOutputReference>(),
+		computed("self_link"),
+		optional("self_link_unique"),
+		computed("service_account").list().object::<ComputeInstanceTemplateServiceAccountOutputReference>(),
+		computed("shielded_instance_config").list().object::<ComputeInstanceTemplateShieldedInstanceConfigOutputReference>(),
+		computed("tags").set(),
+		computed("tags_fingerprint"),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> rt::List<ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference> { rt::get(self, "advanced_machine_features") }
+	/// Controls for advanced machine-related behavior features.
+	///
+	/// Computed.
+	#[inline]
+	pub fn advanced_machine_features(&self) -> List<ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference> { get(self, "advanced_machine_features") }
 
-    /// Whether to allow sending and receiving of packets with non-matching source or destination IPs. This defaults
-    /// to false.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn can_ip_forward(&self) -> rt::Token<bool> { rt::get(self, "can_ip_forward") }
+	/// Whether to allow sending and receiving of packets with non-matching source or destination IPs. This defaults
+	/// to false.
+	///
+	/// Computed.
+	#[inline]
+	pub fn can_ip_forward(&self) -> Token<bool> { get(self, "can_ip_forward") }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> rt::List<ComputeInstanceTemplateConfidentialInstanceConfigOutputReference> { rt::get(self, "confidential_instance_config") }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	///
+	/// Computed.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> List<ComputeInstanceTemplateConfidentialInstanceConfigOutputReference> { get(self, "confidential_instance_config") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// A brief description of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A brief description of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Disks to attach to instances created from this template. This can be specified multiple times for multiple
-    /// disks.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk(&self) -> rt::List<ComputeInstanceTemplateDiskOutputReference> { rt::get(self, "disk") }
+	/// Disks to attach to instances created from this template. This can be specified multiple times for multiple
+	/// disks.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk(&self) -> List<ComputeInstanceTemplateDiskOutputReference> { get(self, "disk") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_filter!();
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// List of the type and count of accelerator cards attached to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn guest_accelerator(&self) -> List<ComputeInstanceTemplateGuestAcceleratorOutputReference> { get(self, "guest_accelerator") }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn guest_accelerator(&self) -> rt::List<ComputeInstanceTemplateGuestAcceleratorOutputReference> { rt::get(self, "guest_accelerator") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A description of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_description(&self) -> Token<String> { get(self, "instance_description") }
 
-    /// A description of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_description(&self) -> rt::Token<String> { rt::get(self, "instance_description") }
+	/// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
+	/// being the default.
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_revocation_action_type(&self) -> Token<String> { get(self, "key_revocation_action_type") }
 
-    /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
-    /// being the default.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_revocation_action_type(&self) -> rt::Token<String> { rt::get(self, "key_revocation_action_type") }
+	/// A set of key/value label pairs to assign to instances created from this template.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of key/value label pairs to assign to instances created from this template.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The machine type to create. To create a machine with a custom type (such as extended memory), format the
+	/// value like custom-VCPUS-MEM_IN_MB like custom-6-20480 for 6 vCPU and 20GB of RAM.
+	///
+	/// Computed.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The machine type to create. To create a machine with a custom type (such as extended memory), format the
-    /// value like custom-VCPUS-MEM_IN_MB like custom-6-20480 for 6 vCPU and 20GB of RAM.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Metadata key/value pairs to make available from within instances created from this template.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Metadata key/value pairs to make available from within instances created from this template.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// The unique fingerprint of the metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_fingerprint(&self) -> Token<String> { get(self, "metadata_fingerprint") }
 
-    /// The unique fingerprint of the metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_fingerprint(&self) -> rt::Token<String> { rt::get(self, "metadata_fingerprint") }
+	/// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource. This
+	/// replaces the startup-script metadata key on the created instance and thus the two mechanisms are not allowed
+	/// to be used simultaneously.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_startup_script(&self) -> Token<String> { get(self, "metadata_startup_script") }
 
-    /// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource. This
-    /// replaces the startup-script metadata key on the created instance and thus the two mechanisms are not allowed
-    /// to be used simultaneously.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_startup_script(&self) -> rt::Token<String> { rt::get(self, "metadata_startup_script") }
+	/// Specifies a minimum CPU platform. Applicable values are the friendly names of CPU platforms, such as Intel
+	/// Haswell or Intel Skylake.
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Specifies a minimum CPU platform. Applicable values are the friendly names of CPU platforms, such as Intel
-    /// Haswell or Intel Skylake.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	#[inline]
+	pub fn most_recent(&self) -> Token<bool> { get(self, "most_recent") }
 
-    /// Optional.
-    #[inline]
-    pub fn most_recent(&self) -> rt::Token<bool> { rt::get(self, "most_recent") }
+	/// The name of the instance template.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the instance template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Creates a unique name beginning with the specified prefix. Conflicts with name. Max length is 54 characters.
+	/// Prefixes with lengths longer than 37 characters will use a shortened UUID that will be more prone to
+	/// collisions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name_prefix(&self) -> Token<String> { get(self, "name_prefix") }
 
-    /// Creates a unique name beginning with the specified prefix. Conflicts with name. Max length is 54 characters.
-    /// Prefixes with lengths longer than 37 characters will use a shortened UUID that will be more prone to
-    /// collisions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name_prefix(&self) -> rt::Token<String> { rt::get(self, "name_prefix") }
+	/// Networks to attach to instances created from this template. This can be specified multiple times for
+	/// multiple networks.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_interface(&self) -> List<ComputeInstanceTemplateNetworkInterfaceOutputReference> { get(self, "network_interface") }
 
-    /// Networks to attach to instances created from this template. This can be specified multiple times for
-    /// multiple networks.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_interface(&self) -> rt::List<ComputeInstanceTemplateNetworkInterfaceOutputReference> { rt::get(self, "network_interface") }
+	/// Configures network performance settings for the instance. If not specified, the instance will be created
+	/// with its default network performance configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_performance_config(&self) -> List<ComputeInstanceTemplateNetworkPerformanceConfigOutputReference> { get(self, "network_performance_config") }
 
-    /// Configures network performance settings for the instance. If not specified, the instance will be created
-    /// with its default network performance configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_performance_config(&self) -> rt::List<ComputeInstanceTemplateNetworkPerformanceConfigOutputReference> { rt::get(self, "network_performance_config") }
+	/// The ID of the template in numeric format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn numeric_id(&self) -> Token<String> { get(self, "numeric_id") }
 
-    /// The ID of the template in numeric format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn numeric_id(&self) -> rt::Token<String> { rt::get(self, "numeric_id") }
+	common::get2_project!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// An instance template is a global resource that is not bound to a zone or a region. However, you can still
+	/// specify some regional resources in an instance template, which restricts the template to the region where
+	/// that resource resides. For example, a custom subnetwork resource is tied to a specific region. Defaults to
+	/// the region of the Provider if no value is given.
+	///
+	/// Computed.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// An instance template is a global resource that is not bound to a zone or a region. However, you can still
-    /// specify some regional resources in an instance template, which restricts the template to the region where
-    /// that resource resides. For example, a custom subnetwork resource is tied to a specific region. Defaults to
-    /// the region of the Provider if no value is given.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Specifies the reservations that this instance can consume from.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reservation_affinity(&self) -> List<ComputeInstanceTemplateReservationAffinityOutputReference> { get(self, "reservation_affinity") }
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reservation_affinity(&self) -> rt::List<ComputeInstanceTemplateReservationAffinityOutputReference> { rt::get(self, "reservation_affinity") }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	/// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
+	/// supported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
-    /// supported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	/// The scheduling strategy to use.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scheduling(&self) -> List<ComputeInstanceTemplateSchedulingOutputReference> { get(self, "scheduling") }
 
-    /// The scheduling strategy to use.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scheduling(&self) -> rt::List<ComputeInstanceTemplateSchedulingOutputReference> { rt::get(self, "scheduling") }
+	common::get4_self_link!();
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn self_link_unique(&self) -> Token<String> { get(self, "self_link_unique") }
 
-    /// Optional.
-    #[inline]
-    pub fn self_link_unique(&self) -> rt::Token<String> { rt::get(self, "self_link_unique") }
+	/// Service account to attach to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> List<ComputeInstanceTemplateServiceAccountOutputReference> { get(self, "service_account") }
 
-    /// Service account to attach to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::List<ComputeInstanceTemplateServiceAccountOutputReference> { rt::get(self, "service_account") }
+	/// Enable Shielded VM on this instance. Shielded VM provides verifiable integrity to prevent against malware
+	/// and rootkits. Defaults to disabled. Note: shielded_instance_config can only be used with boot images with
+	/// shielded vm support.
+	///
+	/// Computed.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> List<ComputeInstanceTemplateShieldedInstanceConfigOutputReference> { get(self, "shielded_instance_config") }
 
-    /// Enable Shielded VM on this instance. Shielded VM provides verifiable integrity to prevent against malware
-    /// and rootkits. Defaults to disabled. Note: shielded_instance_config can only be used with boot images with
-    /// shielded vm support.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> rt::List<ComputeInstanceTemplateShieldedInstanceConfigOutputReference> { rt::get(self, "shielded_instance_config") }
+	/// Tags to attach to the instance.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Tags to attach to the instance.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The unique fingerprint of the tags.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags_fingerprint(&self) -> Token<String> { get(self, "tags_fingerprint") }
 
-    /// The unique fingerprint of the tags.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags_fingerprint(&self) -> rt::Token<String> { rt::get(self, "tags_fingerprint") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeInstanceTemplateConfig<S> {
-    /// Rule: at most one of `filter`, `name`, `self_link_unique`. Rule: `filter` or `name` or `self_link_unique` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Rule: at most one of `filter`, `name`, `self_link_unique`. Rule: `filter` or `name` or `self_link_unique` must be set.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn most_recent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "most_recent", value) }
+	#[track_caller]
+	pub fn most_recent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "most_recent", value) }
 
-    /// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
-    ///
-    /// Rule: at most one of `filter`, `name`, `self_link_unique`. Rule: `filter` or `name` or `self_link_unique` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
+	///
+	/// Rule: at most one of `filter`, `name`, `self_link_unique`. Rule: `filter` or `name` or `self_link_unique` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Rule: at most one of `filter`, `name`, `self_link_unique`. Rule: `filter` or `name` or `self_link_unique` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn self_link_unique(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link_unique", value) }
+	/// Rule: at most one of `filter`, `name`, `self_link_unique`. Rule: `filter` or `name` or `self_link_unique` must be set.
+	#[track_caller]
+	pub fn self_link_unique(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "self_link_unique", value) }
 }
 
 rt::shape!(ComputeInstanceTemplateDiskOutputReference);
 
 impl ComputeInstanceTemplateDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("architecture"),
-        rt::optional("auto_delete"),
-        rt::optional("boot"),
-        rt::optional("device_name"),
-        rt::optional("disk_encryption_key").list().object::<ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference>(),
-        rt::optional("disk_name"),
-        rt::optional("disk_size_gb"),
-        rt::optional("disk_type"),
-        rt::optional("guest_os_features").list(),
-        rt::optional("interface"),
-        rt::optional("labels").map(),
-        rt::optional("mode"),
-        rt::optional("provisioned_iops"),
-        rt::optional("provisioned_throughput"),
-        rt::optional("resource_manager_tags").map(),
-        rt::optional("resource_policies").list(),
-        rt::optional("source"),
-        rt::optional("source_image"),
-        rt::optional("source_image_encryption_key").list().object::<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>(),
-        rt::optional("source_snapshot"),
-        rt::optional("source_snapshot_encryption_key").list().object::<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>(),
-        rt::optional("storage_pool"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("architecture"),
+		optional("auto_delete"),
+		optional("boot"),
+		optional("device_name"),
+		optional("disk_encryption_key").list().object::<ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference>(),
+		optional("disk_name"),
+		optional("disk_size_gb"),
+		optional("disk_type"),
+		optional("guest_os_features").list(),
+		optional("interface"),
+		optional("labels").map(),
+		optional("mode"),
+		optional("provisioned_iops"),
+		optional("provisioned_throughput"),
+		optional("resource_manager_tags").map(),
+		optional("resource_policies").list(),
+		optional("source"),
+		optional("source_image"),
+		optional("source_image_encryption_key").list().object::<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>(),
+		optional("source_snapshot"),
+		optional("source_snapshot_encryption_key").list().object::<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>(),
+		optional("storage_pool"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn architecture(&self) -> rt::Token<String> { rt::get(self, "architecture") }
+	#[inline]
+	pub fn architecture(&self) -> Token<String> { get(self, "architecture") }
 
-    /// Optional.
-    #[inline]
-    pub fn auto_delete(&self) -> rt::Token<bool> { rt::get(self, "auto_delete") }
+	#[inline]
+	pub fn auto_delete(&self) -> Token<bool> { get(self, "auto_delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn boot(&self) -> rt::Token<bool> { rt::get(self, "boot") }
+	#[inline]
+	pub fn boot(&self) -> Token<bool> { get(self, "boot") }
 
-    /// Optional.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn disk_encryption_key(&self) -> rt::List<ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference> { rt::get(self, "disk_encryption_key") }
+	#[inline]
+	pub fn disk_encryption_key(&self) -> List<ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference> { get(self, "disk_encryption_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_name(&self) -> rt::Token<String> { rt::get(self, "disk_name") }
+	#[inline]
+	pub fn disk_name(&self) -> Token<String> { get(self, "disk_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn guest_os_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "guest_os_features") }
+	#[inline]
+	pub fn guest_os_features(&self) -> List<Token<String>> { get(self, "guest_os_features") }
 
-    /// Optional.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_iops") }
+	#[inline]
+	pub fn provisioned_iops(&self) -> Token<Number> { get(self, "provisioned_iops") }
 
-    /// Optional.
-    #[inline]
-    pub fn provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_throughput") }
+	#[inline]
+	pub fn provisioned_throughput(&self) -> Token<Number> { get(self, "provisioned_throughput") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_image(&self) -> rt::Token<String> { rt::get(self, "source_image") }
+	#[inline]
+	pub fn source_image(&self) -> Token<String> { get(self, "source_image") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn source_image_encryption_key(&self) -> rt::List<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference> { rt::get(self, "source_image_encryption_key") }
+	#[inline]
+	pub fn source_image_encryption_key(&self) -> List<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference> { get(self, "source_image_encryption_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_snapshot") }
+	#[inline]
+	pub fn source_snapshot(&self) -> Token<String> { get(self, "source_snapshot") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn source_snapshot_encryption_key(&self) -> rt::List<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference> { rt::get(self, "source_snapshot_encryption_key") }
+	#[inline]
+	pub fn source_snapshot_encryption_key(&self) -> List<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference> { get(self, "source_snapshot_encryption_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn storage_pool(&self) -> rt::Token<String> { rt::get(self, "storage_pool") }
+	#[inline]
+	pub fn storage_pool(&self) -> Token<String> { get(self, "storage_pool") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInstanceTemplateAdvancedMachineFeaturesList = rt::List<ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference>;
-pub type ComputeInstanceTemplateConfidentialInstanceConfigList = rt::List<ComputeInstanceTemplateConfidentialInstanceConfigOutputReference>;
-pub type ComputeInstanceTemplateDiskList = rt::List<ComputeInstanceTemplateDiskOutputReference>;
-pub type ComputeInstanceTemplateGuestAcceleratorList = rt::List<ComputeInstanceTemplateGuestAcceleratorOutputReference>;
-pub type ComputeInstanceTemplateNetworkInterfaceList = rt::List<ComputeInstanceTemplateNetworkInterfaceOutputReference>;
-pub type ComputeInstanceTemplateNetworkPerformanceConfigList = rt::List<ComputeInstanceTemplateNetworkPerformanceConfigOutputReference>;
-pub type ComputeInstanceTemplateReservationAffinityList = rt::List<ComputeInstanceTemplateReservationAffinityOutputReference>;
-pub type ComputeInstanceTemplateSchedulingList = rt::List<ComputeInstanceTemplateSchedulingOutputReference>;
-pub type ComputeInstanceTemplateServiceAccountList = rt::List<ComputeInstanceTemplateServiceAccountOutputReference>;
-pub type ComputeInstanceTemplateShieldedInstanceConfigList = rt::List<ComputeInstanceTemplateShieldedInstanceConfigOutputReference>;
-pub type ComputeInstanceTemplateDiskDiskEncryptionKeyList = rt::List<ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference>;
-pub type ComputeInstanceTemplateDiskSourceImageEncryptionKeyList = rt::List<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>;
-pub type ComputeInstanceTemplateDiskSourceSnapshotEncryptionKeyList = rt::List<ComputeInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference>;
-pub type ComputeInstanceTemplateNetworkInterfaceAccessConfigList = rt::List<ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference>;
-pub type ComputeInstanceTemplateNetworkInterfaceAliasIpRangeList = rt::List<ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>;
-pub type ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigList = rt::List<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>;
-pub type ComputeInstanceTemplateReservationAffinitySpecificReservationList = rt::List<ComputeInstanceTemplateReservationAffinitySpecificReservationOutputReference>;
-pub type ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutList = rt::List<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>;
-pub type ComputeInstanceTemplateSchedulingMaxRunDurationList = rt::List<ComputeInstanceTemplateSchedulingMaxRunDurationOutputReference>;
-pub type ComputeInstanceTemplateSchedulingNodeAffinitiesList = rt::List<ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference>;
-pub type ComputeInstanceTemplateSchedulingOnInstanceStopActionList = rt::List<ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference>;
+pub type ComputeInstanceTemplateAdvancedMachineFeaturesList = List<ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference>;
+pub type ComputeInstanceTemplateConfidentialInstanceConfigList = List<ComputeInstanceTemplateConfidentialInstanceConfigOutputReference>;
+pub type ComputeInstanceTemplateDiskList = List<ComputeInstanceTemplateDiskOutputReference>;
+pub type ComputeInstanceTemplateGuestAcceleratorList = List<ComputeInstanceTemplateGuestAcceleratorOutputReference>;
+pub type ComputeInstanceTemplateNetworkInterfaceList = List<ComputeInstanceTemplateNetworkInterfaceOutputReference>;
+pub type ComputeInstanceTemplateNetworkPerformanceConfigList = List<ComputeInstanceTemplateNetworkPerformanceConfigOutputReference>;
+pub type ComputeInstanceTemplateReservationAffinityList = List<ComputeInstanceTemplateReservationAffinityOutputReference>;
+pub type ComputeInstanceTemplateSchedulingList = List<ComputeInstanceTemplateSchedulingOutputReference>;
+pub type ComputeInstanceTemplateServiceAccountList = List<ComputeInstanceTemplateServiceAccountOutputReference>;
+pub type ComputeInstanceTemplateShieldedInstanceConfigList = List<ComputeInstanceTemplateShieldedInstanceConfigOutputReference>;
+pub type ComputeInstanceTemplateDiskDiskEncryptionKeyList = List<ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference>;
+pub type ComputeInstanceTemplateDiskSourceImageEncryptionKeyList = List<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>;
+pub type ComputeInstanceTemplateDiskSourceSnapshotEncryptionKeyList = List<ComputeInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference>;
+pub type ComputeInstanceTemplateNetworkInterfaceAccessConfigList = List<ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference>;
+pub type ComputeInstanceTemplateNetworkInterfaceAliasIpRangeList = List<ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>;
+pub type ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigList = List<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>;
+pub type ComputeInstanceTemplateReservationAffinitySpecificReservationList = List<ComputeInstanceTemplateReservationAffinitySpecificReservationOutputReference>;
+pub type ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutList = List<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>;
+pub type ComputeInstanceTemplateSchedulingMaxRunDurationList = List<ComputeInstanceTemplateSchedulingMaxRunDurationOutputReference>;
+pub type ComputeInstanceTemplateSchedulingNodeAffinitiesList = List<ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference>;
+pub type ComputeInstanceTemplateSchedulingOnInstanceStopActionList = List<ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_instance::{
-    ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference,
-    ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeInstanceTemplateConfidentialInstanceConfigOutputReference,
-    ComputeInstanceShieldedInstanceConfigOutputReference as ComputeInstanceTemplateShieldedInstanceConfigOutputReference,
-    ComputeInstanceNetworkInterfaceAccessConfigOutputReference as ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference,
-    ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference,
+	ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference,
+	ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeInstanceTemplateConfidentialInstanceConfigOutputReference,
+	ComputeInstanceShieldedInstanceConfigOutputReference as ComputeInstanceTemplateShieldedInstanceConfigOutputReference,
+	ComputeInstanceNetworkInterfaceAccessConfigOutputReference as ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference,
+	ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference,
 };
-pub use super::super::resource::compute_instance_template::ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference;
+pub use super::super::resource::compute_instance_template::{
+	ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference,
+};
 pub use super::compute_instance::{
-    ComputeInstanceGuestAcceleratorOutputReference as ComputeInstanceTemplateGuestAcceleratorOutputReference,
-    ComputeInstanceNetworkInterfaceOutputReference as ComputeInstanceTemplateNetworkInterfaceOutputReference,
-    ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeInstanceTemplateNetworkPerformanceConfigOutputReference,
-    ComputeInstanceReservationAffinityOutputReference as ComputeInstanceTemplateReservationAffinityOutputReference,
-    ComputeInstanceSchedulingOutputReference as ComputeInstanceTemplateSchedulingOutputReference,
-    ComputeInstanceServiceAccountOutputReference as ComputeInstanceTemplateServiceAccountOutputReference,
-    ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference as ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference,
-    ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference as ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference,
-    ComputeInstanceReservationAffinitySpecificReservationOutputReference as ComputeInstanceTemplateReservationAffinitySpecificReservationOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceTemplateSchedulingMaxRunDurationOutputReference,
-    ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference,
+	ComputeInstanceGuestAcceleratorOutputReference as ComputeInstanceTemplateGuestAcceleratorOutputReference,
+	ComputeInstanceNetworkInterfaceOutputReference as ComputeInstanceTemplateNetworkInterfaceOutputReference,
+	ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeInstanceTemplateNetworkPerformanceConfigOutputReference,
+	ComputeInstanceReservationAffinityOutputReference as ComputeInstanceTemplateReservationAffinityOutputReference,
+	ComputeInstanceSchedulingOutputReference as ComputeInstanceTemplateSchedulingOutputReference,
+	ComputeInstanceServiceAccountOutputReference as ComputeInstanceTemplateServiceAccountOutputReference,
+	ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference as ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference,
+	ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference as ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference,
+	ComputeInstanceReservationAffinitySpecificReservationOutputReference as ComputeInstanceTemplateReservationAffinitySpecificReservationOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceTemplateSchedulingMaxRunDurationOutputReference,
+	ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference,
 };
 pub use super::compute_snapshot::{
-    ComputeSnapshotSourceDiskEncryptionKeyOutputReference as ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference,
-    ComputeSnapshotSourceDiskEncryptionKeyOutputReference as ComputeInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference,
+	ComputeSnapshotSourceDiskEncryptionKeyOutputReference as ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference,
+	ComputeSnapshotSourceDiskEncryptionKeyOutputReference as ComputeInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_interconnect_location` data source.
 ///
@@ -16,99 +16,84 @@ use super::super::required;
 pub struct ComputeInterconnectLocation(rt::Node);
 rt::root!(ComputeInterconnectLocation, ComputeInterconnectLocationConfig, R0 = required::name);
 
-impl rt::Element for ComputeInterconnectLocation {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_interconnect_location";
+impl Element for ComputeInterconnectLocation {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_interconnect_location";
 }
 
 impl ComputeInterconnectLocation {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("address"),
-        rt::computed("availability_zone"),
-        rt::computed("city"),
-        rt::computed("continent"),
-        rt::computed("description"),
-        rt::computed("facility_provider"),
-        rt::computed("facility_provider_facility_id"),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::computed("peeringdb_facility_id"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("address"),
+		computed("availability_zone"),
+		computed("city"),
+		computed("continent"),
+		computed("description"),
+		computed("facility_provider"),
+		computed("facility_provider_facility_id"),
+		optional("id"),
+		required("name"),
+		computed("peeringdb_facility_id"),
+		optional("project"),
+		computed("self_link"),
+		computed("status"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInterconnectLocationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInterconnectLocationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// Computed.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Computed.
-    #[inline]
-    pub fn availability_zone(&self) -> rt::Token<String> { rt::get(self, "availability_zone") }
+	/// Computed.
+	#[inline]
+	pub fn availability_zone(&self) -> Token<String> { get(self, "availability_zone") }
 
-    /// Computed.
-    #[inline]
-    pub fn city(&self) -> rt::Token<String> { rt::get(self, "city") }
+	/// Computed.
+	#[inline]
+	pub fn city(&self) -> Token<String> { get(self, "city") }
 
-    /// Computed.
-    #[inline]
-    pub fn continent(&self) -> rt::Token<String> { rt::get(self, "continent") }
+	/// Computed.
+	#[inline]
+	pub fn continent(&self) -> Token<String> { get(self, "continent") }
 
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn facility_provider(&self) -> rt::Token<String> { rt::get(self, "facility_provider") }
+	/// Computed.
+	#[inline]
+	pub fn facility_provider(&self) -> Token<String> { get(self, "facility_provider") }
 
-    /// Computed.
-    #[inline]
-    pub fn facility_provider_facility_id(&self) -> rt::Token<String> { rt::get(self, "facility_provider_facility_id") }
+	/// Computed.
+	#[inline]
+	pub fn facility_provider_facility_id(&self) -> Token<String> { get(self, "facility_provider_facility_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn peeringdb_facility_id(&self) -> Token<String> { get(self, "peeringdb_facility_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn peeringdb_facility_id(&self) -> rt::Token<String> { rt::get(self, "peeringdb_facility_id") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeInterconnectLocationConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectLocationConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInterconnectLocationConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeInterconnectLocationConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_interconnect_locations` data source.
 ///
@@ -15,123 +16,94 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeInterconnectLocations(rt::Node);
 rt::root!(ComputeInterconnectLocations, ComputeInterconnectLocationsConfig);
 
-impl rt::Element for ComputeInterconnectLocations {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_interconnect_locations";
+impl Element for ComputeInterconnectLocations {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_interconnect_locations";
 }
 
 impl ComputeInterconnectLocations {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("locations").list().object::<ComputeInterconnectLocationsLocationsOutputReference>(),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("locations").list().object::<ComputeInterconnectLocationsLocationsOutputReference>(),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInterconnectLocationsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInterconnectLocationsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn locations(&self) -> rt::List<ComputeInterconnectLocationsLocationsOutputReference> { rt::get(self, "locations") }
+	/// Computed.
+	#[inline]
+	pub fn locations(&self) -> List<ComputeInterconnectLocationsLocationsOutputReference> { get(self, "locations") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeInterconnectLocationsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(ComputeInterconnectLocationsLocationsOutputReference);
 
 impl ComputeInterconnectLocationsLocationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address"),
-        rt::optional("availability_zone"),
-        rt::optional("available_features").list(),
-        rt::optional("available_link_types").list(),
-        rt::optional("city"),
-        rt::optional("continent"),
-        rt::optional("description"),
-        rt::optional("facility_provider"),
-        rt::optional("facility_provider_facility_id"),
-        rt::optional("name"),
-        rt::optional("peeringdb_facility_id"),
-        rt::optional("self_link"),
-        rt::optional("status"),
-        rt::optional("supports_pzs"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address"),
+		optional("availability_zone"),
+		optional("available_features").list(),
+		optional("available_link_types").list(),
+		optional("city"),
+		optional("continent"),
+		optional("description"),
+		optional("facility_provider"),
+		optional("facility_provider_facility_id"),
+		optional("name"),
+		optional("peeringdb_facility_id"),
+		optional("self_link"),
+		optional("status"),
+		optional("supports_pzs"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Optional.
-    #[inline]
-    pub fn availability_zone(&self) -> rt::Token<String> { rt::get(self, "availability_zone") }
+	#[inline]
+	pub fn availability_zone(&self) -> Token<String> { get(self, "availability_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn available_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_features") }
+	#[inline]
+	pub fn available_features(&self) -> List<Token<String>> { get(self, "available_features") }
 
-    /// Optional.
-    #[inline]
-    pub fn available_link_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_link_types") }
+	#[inline]
+	pub fn available_link_types(&self) -> List<Token<String>> { get(self, "available_link_types") }
 
-    /// Optional.
-    #[inline]
-    pub fn city(&self) -> rt::Token<String> { rt::get(self, "city") }
+	#[inline]
+	pub fn city(&self) -> Token<String> { get(self, "city") }
 
-    /// Optional.
-    #[inline]
-    pub fn continent(&self) -> rt::Token<String> { rt::get(self, "continent") }
+	#[inline]
+	pub fn continent(&self) -> Token<String> { get(self, "continent") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn facility_provider(&self) -> rt::Token<String> { rt::get(self, "facility_provider") }
+	#[inline]
+	pub fn facility_provider(&self) -> Token<String> { get(self, "facility_provider") }
 
-    /// Optional.
-    #[inline]
-    pub fn facility_provider_facility_id(&self) -> rt::Token<String> { rt::get(self, "facility_provider_facility_id") }
+	#[inline]
+	pub fn facility_provider_facility_id(&self) -> Token<String> { get(self, "facility_provider_facility_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn peeringdb_facility_id(&self) -> rt::Token<String> { rt::get(self, "peeringdb_facility_id") }
+	#[inline]
+	pub fn peeringdb_facility_id(&self) -> Token<String> { get(self, "peeringdb_facility_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get2_self_link!();
+	common::get_status!();
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
-
-    /// Optional.
-    #[inline]
-    pub fn supports_pzs(&self) -> rt::Token<bool> { rt::get(self, "supports_pzs") }
+	#[inline]
+	pub fn supports_pzs(&self) -> Token<bool> { get(self, "supports_pzs") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInterconnectLocationsLocationsList = rt::List<ComputeInterconnectLocationsLocationsOutputReference>;
+pub type ComputeInterconnectLocationsLocationsList = List<ComputeInterconnectLocationsLocationsOutputReference>;

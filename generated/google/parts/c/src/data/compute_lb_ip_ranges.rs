@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_lb_ip_ranges` data source.
 ///
@@ -15,39 +16,35 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeLbIpRanges(rt::Node);
 rt::root!(ComputeLbIpRanges, ComputeLbIpRangesConfig);
 
-impl rt::Element for ComputeLbIpRanges {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_lb_ip_ranges";
+impl Element for ComputeLbIpRanges {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_lb_ip_ranges";
 }
 
 impl ComputeLbIpRanges {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("http_ssl_tcp_internal").list(),
-        rt::optional("id"),
-        rt::computed("network").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("http_ssl_tcp_internal").list(),
+		optional("id"),
+		computed("network").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeLbIpRangesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeLbIpRangesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn http_ssl_tcp_internal(&self) -> rt::List<rt::Token<String>> { rt::get(self, "http_ssl_tcp_internal") }
+	/// Computed.
+	#[inline]
+	pub fn http_ssl_tcp_internal(&self) -> List<Token<String>> { get(self, "http_ssl_tcp_internal") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::List<rt::Token<String>> { rt::get(self, "network") }
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> List<Token<String>> { get(self, "network") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeLbIpRangesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_machine_types` data source.
 ///
@@ -15,164 +16,128 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeMachineTypes(rt::Node);
 rt::root!(ComputeMachineTypes, ComputeMachineTypesConfig);
 
-impl rt::Element for ComputeMachineTypes {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_machine_types";
+impl Element for ComputeMachineTypes {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_machine_types";
 }
 
 impl ComputeMachineTypes {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::computed("machine_types").list().object::<ComputeMachineTypesMachineTypesOutputReference>(),
-        rt::optional("project"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		computed("machine_types").list().object::<ComputeMachineTypesMachineTypesOutputReference>(),
+		optional("project"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeMachineTypesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeMachineTypesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get_filter!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The list of machine types
+	///
+	/// Computed.
+	#[inline]
+	pub fn machine_types(&self) -> List<ComputeMachineTypesMachineTypesOutputReference> { get(self, "machine_types") }
 
-    /// The list of machine types
-    ///
-    /// Computed.
-    #[inline]
-    pub fn machine_types(&self) -> rt::List<ComputeMachineTypesMachineTypesOutputReference> { rt::get(self, "machine_types") }
+	/// Project ID for this request.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Project ID for this request.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The name of the zone for this request.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The name of the zone for this request.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeMachineTypesConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	common::set_filter!();
+	common::set_id!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Project ID for this request.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Project ID for this request.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// The name of the zone for this request.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The name of the zone for this request.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeMachineTypesMachineTypesOutputReference);
 
 impl ComputeMachineTypesMachineTypesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").list().object::<ComputeMachineTypesMachineTypesAcceleratorsOutputReference>(),
-        rt::optional("deprecated").set().object::<ComputeMachineTypesMachineTypesDeprecatedOutputReference>(),
-        rt::optional("description"),
-        rt::optional("guest_cpus"),
-        rt::optional("is_shared_cpus"),
-        rt::optional("maximum_persistent_disks"),
-        rt::optional("maximum_persistent_disks_size_gb"),
-        rt::optional("memory_mb"),
-        rt::optional("name"),
-        rt::optional("self_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerators").list().object::<ComputeMachineTypesMachineTypesAcceleratorsOutputReference>(),
+		optional("deprecated").set().object::<ComputeMachineTypesMachineTypesDeprecatedOutputReference>(),
+		optional("description"),
+		optional("guest_cpus"),
+		optional("is_shared_cpus"),
+		optional("maximum_persistent_disks"),
+		optional("maximum_persistent_disks_size_gb"),
+		optional("memory_mb"),
+		optional("name"),
+		optional("self_link"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn accelerators(&self) -> rt::List<ComputeMachineTypesMachineTypesAcceleratorsOutputReference> { rt::get(self, "accelerators") }
+	#[inline]
+	pub fn accelerators(&self) -> List<ComputeMachineTypesMachineTypesAcceleratorsOutputReference> { get(self, "accelerators") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn deprecated(&self) -> rt::List<ComputeMachineTypesMachineTypesDeprecatedOutputReference> { rt::get(self, "deprecated") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn deprecated(&self) -> List<ComputeMachineTypesMachineTypesDeprecatedOutputReference> { get(self, "deprecated") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn guest_cpus(&self) -> rt::Token<rt::Number> { rt::get(self, "guest_cpus") }
+	#[inline]
+	pub fn guest_cpus(&self) -> Token<Number> { get(self, "guest_cpus") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_shared_cpus(&self) -> rt::Token<bool> { rt::get(self, "is_shared_cpus") }
+	#[inline]
+	pub fn is_shared_cpus(&self) -> Token<bool> { get(self, "is_shared_cpus") }
 
-    /// Optional.
-    #[inline]
-    pub fn maximum_persistent_disks(&self) -> rt::Token<rt::Number> { rt::get(self, "maximum_persistent_disks") }
+	#[inline]
+	pub fn maximum_persistent_disks(&self) -> Token<Number> { get(self, "maximum_persistent_disks") }
 
-    /// Optional.
-    #[inline]
-    pub fn maximum_persistent_disks_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "maximum_persistent_disks_size_gb") }
+	#[inline]
+	pub fn maximum_persistent_disks_size_gb(&self) -> Token<Number> { get(self, "maximum_persistent_disks_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory_mb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_mb") }
+	#[inline]
+	pub fn memory_mb(&self) -> Token<Number> { get(self, "memory_mb") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_name!();
+	common::get2_self_link!();
 }
 
 rt::shape!(ComputeMachineTypesMachineTypesAcceleratorsOutputReference);
 
 impl ComputeMachineTypesMachineTypesAcceleratorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("guest_accelerator_count"),
-        rt::optional("guest_accelerator_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("guest_accelerator_count"), optional("guest_accelerator_type")];
 
-    /// Optional.
-    #[inline]
-    pub fn guest_accelerator_count(&self) -> rt::Token<rt::Number> { rt::get(self, "guest_accelerator_count") }
+	#[inline]
+	pub fn guest_accelerator_count(&self) -> Token<Number> { get(self, "guest_accelerator_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn guest_accelerator_type(&self) -> rt::Token<String> { rt::get(self, "guest_accelerator_type") }
+	#[inline]
+	pub fn guest_accelerator_type(&self) -> Token<String> { get(self, "guest_accelerator_type") }
 }
 
 rt::shape!(ComputeMachineTypesMachineTypesDeprecatedOutputReference);
 
 impl ComputeMachineTypesMachineTypesDeprecatedOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("replacement"), rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("replacement"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn replacement(&self) -> rt::Token<String> { rt::get(self, "replacement") }
+	#[inline]
+	pub fn replacement(&self) -> Token<String> { get(self, "replacement") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_state!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeMachineTypesMachineTypesList = rt::List<ComputeMachineTypesMachineTypesOutputReference>;
-pub type ComputeMachineTypesMachineTypesAcceleratorsList = rt::List<ComputeMachineTypesMachineTypesAcceleratorsOutputReference>;
-pub type ComputeMachineTypesMachineTypesDeprecatedList = rt::List<ComputeMachineTypesMachineTypesDeprecatedOutputReference>;
+pub type ComputeMachineTypesMachineTypesList = List<ComputeMachineTypesMachineTypesOutputReference>;
+pub type ComputeMachineTypesMachineTypesAcceleratorsList = List<ComputeMachineTypesMachineTypesAcceleratorsOutputReference>;
+pub type ComputeMachineTypesMachineTypesDeprecatedList = List<ComputeMachineTypesMachineTypesDeprecatedOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network` data source.
 ///
@@ -16,94 +16,79 @@ use super::super::required;
 pub struct ComputeNetwork(rt::Node);
 rt::root!(ComputeNetwork, ComputeNetworkConfig, R0 = required::name);
 
-impl rt::Element for ComputeNetwork {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network";
+impl Element for ComputeNetwork {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network";
 }
 
 impl ComputeNetwork {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("description"),
-        rt::computed("gateway_ipv4"),
-        rt::optional("id"),
-        rt::computed("internal_ipv6_range"),
-        rt::required("name"),
-        rt::computed("network_id"),
-        rt::optional("network_profile"),
-        rt::computed("numeric_id"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("subnetworks_self_links").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("description"),
+		computed("gateway_ipv4"),
+		optional("id"),
+		computed("internal_ipv6_range"),
+		required("name"),
+		computed("network_id"),
+		optional("network_profile"),
+		computed("numeric_id"),
+		optional("project"),
+		computed("self_link"),
+		computed("subnetworks_self_links").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn gateway_ipv4(&self) -> rt::Token<String> { rt::get(self, "gateway_ipv4") }
+	/// Computed.
+	#[inline]
+	pub fn gateway_ipv4(&self) -> Token<String> { get(self, "gateway_ipv4") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn internal_ipv6_range(&self) -> rt::Token<String> { rt::get(self, "internal_ipv6_range") }
+	/// Computed.
+	#[inline]
+	pub fn internal_ipv6_range(&self) -> Token<String> { get(self, "internal_ipv6_range") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn network_id(&self) -> rt::Token<rt::Number> { rt::get(self, "network_id") }
+	/// Computed.
+	#[inline]
+	pub fn network_id(&self) -> Token<Number> { get(self, "network_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_profile(&self) -> rt::Token<String> { rt::get(self, "network_profile") }
+	#[inline]
+	pub fn network_profile(&self) -> Token<String> { get(self, "network_profile") }
 
-    /// Computed.
-    #[deprecated = "`numeric_id` is deprecated and will be removed in a future major release. Use `network_id` instead."]
-    #[inline]
-    pub fn numeric_id(&self) -> rt::Token<String> { rt::get(self, "numeric_id") }
+	/// Computed.
+	#[deprecated = "`numeric_id` is deprecated and will be removed in a future major release. Use `network_id` instead."]
+	#[inline]
+	pub fn numeric_id(&self) -> Token<String> { get(self, "numeric_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Computed.
-    #[inline]
-    pub fn subnetworks_self_links(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subnetworks_self_links") }
+	/// Computed.
+	#[inline]
+	pub fn subnetworks_self_links(&self) -> List<Token<String>> { get(self, "subnetworks_self_links") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeNetworkConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNetworkConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeNetworkConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn network_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_profile", value) }
+	#[track_caller]
+	pub fn network_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_profile", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network_attachment` data source.
 ///
@@ -16,178 +16,147 @@ use super::super::required;
 pub struct ComputeNetworkAttachment(rt::Node);
 rt::root!(ComputeNetworkAttachment, ComputeNetworkAttachmentConfig, R0 = required::name, R1 = required::region);
 
-impl rt::Element for ComputeNetworkAttachment {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_attachment";
+impl Element for ComputeNetworkAttachment {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_attachment";
 }
 
 impl ComputeNetworkAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connection_endpoints").list().object::<ComputeNetworkAttachmentConnectionEndpointsOutputReference>(),
-        rt::computed("connection_preference"),
-        rt::computed("creation_timestamp"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::computed("kind"),
-        rt::required("name"),
-        rt::computed("network"),
-        rt::computed("producer_accept_lists").list(),
-        rt::computed("producer_reject_lists").list(),
-        rt::optional("project"),
-        rt::required("region"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::computed("subnetworks").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connection_endpoints").list().object::<ComputeNetworkAttachmentConnectionEndpointsOutputReference>(),
+		computed("connection_preference"),
+		computed("creation_timestamp"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("fingerprint"),
+		computed("id"),
+		computed("kind"),
+		required("name"),
+		computed("network"),
+		computed("producer_accept_lists").list(),
+		computed("producer_reject_lists").list(),
+		optional("project"),
+		required("region"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		computed("subnetworks").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// An array of connections for all the producers connected to this network attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_endpoints(&self) -> rt::List<ComputeNetworkAttachmentConnectionEndpointsOutputReference> { rt::get(self, "connection_endpoints") }
+	/// An array of connections for all the producers connected to this network attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_endpoints(&self) -> List<ComputeNetworkAttachmentConnectionEndpointsOutputReference> { get(self, "connection_endpoints") }
 
-    /// The connection preference of service attachment. The value can be set to ACCEPT_AUTOMATIC. An
-    /// ACCEPT_AUTOMATIC service attachment is one that always accepts the connection from consumer forwarding
-    /// rules. Possible values: \["ACCEPT_AUTOMATIC", "ACCEPT_MANUAL", "INVALID"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_preference(&self) -> rt::Token<String> { rt::get(self, "connection_preference") }
+	/// The connection preference of service attachment. The value can be set to ACCEPT_AUTOMATIC. An
+	/// ACCEPT_AUTOMATIC service attachment is one that always accepts the connection from consumer forwarding
+	/// rules. Possible values: \["ACCEPT_AUTOMATIC", "ACCEPT_MANUAL", "INVALID"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_preference(&self) -> Token<String> { get(self, "connection_preference") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get2_deletion_policy!();
+	common::get4_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
+	/// locking. An up-to-date fingerprint must be provided in order to patch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The unique identifier for the resource type. The server generates this identifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking. An up-to-date fingerprint must be provided in order to patch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// Type of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The unique identifier for the resource type. The server generates this identifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
 
-    /// Type of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The URL of the network which the Network Attachment belongs to. Practically it is inferred by fetching the
+	/// network of the first subnetwork associated. Because it is required that all the subnetworks must be from the
+	/// same network, it is assured that the Network Attachment belongs to the same network as all the subnetworks.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Projects that are allowed to connect to this network attachment. The project can be specified using its id
+	/// or number.
+	///
+	/// Computed.
+	#[inline]
+	pub fn producer_accept_lists(&self) -> List<Token<String>> { get(self, "producer_accept_lists") }
 
-    /// The URL of the network which the Network Attachment belongs to. Practically it is inferred by fetching the
-    /// network of the first subnetwork associated. Because it is required that all the subnetworks must be from the
-    /// same network, it is assured that the Network Attachment belongs to the same network as all the subnetworks.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Projects that are not allowed to connect to this network attachment. The project can be specified using its
+	/// id or number.
+	///
+	/// Computed.
+	#[inline]
+	pub fn producer_reject_lists(&self) -> List<Token<String>> { get(self, "producer_reject_lists") }
 
-    /// Projects that are allowed to connect to this network attachment. The project can be specified using its id
-    /// or number.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn producer_accept_lists(&self) -> rt::List<rt::Token<String>> { rt::get(self, "producer_accept_lists") }
+	common::get_project!();
 
-    /// Projects that are not allowed to connect to this network attachment. The project can be specified using its
-    /// id or number.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn producer_reject_lists(&self) -> rt::List<rt::Token<String>> { rt::get(self, "producer_reject_lists") }
+	/// URL of the region where the network attachment resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get3_self_link!();
 
-    /// URL of the region where the network attachment resides.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Server-defined URL for this resource's resource id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link_with_id(&self) -> Token<String> { get(self, "self_link_with_id") }
 
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Server-defined URL for this resource's resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// An array of URLs where each entry is the URL of a subnet provided by the service consumer to use for
-    /// endpoints in the producers that connect to this network attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subnetworks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subnetworks") }
+	/// An array of URLs where each entry is the URL of a subnet provided by the service consumer to use for
+	/// endpoints in the producers that connect to this network attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subnetworks(&self) -> List<Token<String>> { get(self, "subnetworks") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNetworkAttachmentConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])? which means the first character must be a lowercase letter, and
-    /// all following characters must be a dash, lowercase letter, or digit, except the last character, which cannot
-    /// be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkAttachmentConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])? which means the first character must be a lowercase letter, and
+	/// all following characters must be a dash, lowercase letter, or digit, except the last character, which cannot
+	/// be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNetworkAttachmentConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// URL of the region where the network attachment resides. This field applies only to the region resource. You
-    /// must specify this field as part of the HTTP request URL. It is not settable as a field in the request body.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkAttachmentConfig<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// URL of the region where the network attachment resides. This field applies only to the region resource. You
+	/// must specify this field as part of the HTTP request URL. It is not settable as a field in the request body.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> ComputeNetworkAttachmentConfig<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> ComputeNetworkAttachmentConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeNetworkAttachmentConnectionEndpointsList = rt::List<ComputeNetworkAttachmentConnectionEndpointsOutputReference>;
+pub type ComputeNetworkAttachmentConnectionEndpointsList = List<ComputeNetworkAttachmentConnectionEndpointsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::compute_network_attachment::ComputeNetworkAttachmentConnectionEndpointsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::compute_network_attachment::{
+	ComputeNetworkAttachmentConnectionEndpointsOutputReference,
+};

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_network_endpoint_group` data source.
 ///
@@ -15,145 +16,111 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeNetworkEndpointGroup(rt::Node);
 rt::root!(ComputeNetworkEndpointGroup, ComputeNetworkEndpointGroupConfig);
 
-impl rt::Element for ComputeNetworkEndpointGroup {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_endpoint_group";
+impl Element for ComputeNetworkEndpointGroup {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_endpoint_group";
 }
 
 impl ComputeNetworkEndpointGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("default_port"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("generated_id"),
-        rt::optional("id"),
-        rt::optional("name"),
-        rt::computed("network"),
-        rt::computed("network_endpoint_type"),
-        rt::optional("project"),
-        rt::optional("self_link"),
-        rt::computed("size"),
-        rt::computed("subnetwork"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("default_port"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("generated_id"),
+		optional("id"),
+		optional("name"),
+		computed("network"),
+		computed("network_endpoint_type"),
+		optional("project"),
+		optional("self_link"),
+		computed("size"),
+		computed("subnetwork"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkEndpointGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkEndpointGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// The default port used if the port number is not specified in the network endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_port(&self) -> rt::Token<rt::Number> { rt::get(self, "default_port") }
+	/// The default port used if the port number is not specified in the network endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_port(&self) -> Token<Number> { get(self, "default_port") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get4_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The uniquely generated identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_id(&self) -> Token<Number> { get(self, "generated_id") }
 
-    /// The uniquely generated identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_id(&self) -> rt::Token<rt::Number> { rt::get(self, "generated_id") }
+	common::get2_id!();
+	common::get3_name!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The network to which all network endpoints in the NEG belong. Uses "default" project network if unspecified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Type of network endpoints in this network endpoint group. NON_GCP_PRIVATE_IP_PORT is used for hybrid
+	/// connectivity network endpoint groups (see <https://cloud.google.com/load-balancing/docs/hybrid>). Note that
+	/// NON_GCP_PRIVATE_IP_PORT can only be used with Backend Services that 1) have the following load balancing
+	/// schemes: EXTERNAL, EXTERNAL_MANAGED, INTERNAL_MANAGED, and INTERNAL_SELF_MANAGED and 2) support the RATE or
+	/// CONNECTION balancing modes.
+	///
+	/// Possible values include: GCE_VM_IP, GCE_VM_IP_PORT, NON_GCP_PRIVATE_IP_PORT, INTERNET_IP_PORT,
+	/// INTERNET_FQDN_PORT, SERVERLESS, and PRIVATE_SERVICE_CONNECT. Default value: "GCE_VM_IP_PORT" Possible
+	/// values: \["GCE_VM_IP", "GCE_VM_IP_PORT", "NON_GCP_PRIVATE_IP_PORT", "INTERNET_IP_PORT", "INTERNET_FQDN_PORT", "SERVERLESS", "PRIVATE_SERVICE_CONNECT", "GCE_VM_IP_DEDICATED_BACKEND"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_endpoint_type(&self) -> Token<String> { get(self, "network_endpoint_type") }
 
-    /// The network to which all network endpoints in the NEG belong. Uses "default" project network if unspecified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
+	common::get2_self_link!();
 
-    /// Type of network endpoints in this network endpoint group. NON_GCP_PRIVATE_IP_PORT is used for hybrid
-    /// connectivity network endpoint groups (see <https://cloud.google.com/load-balancing/docs/hybrid>). Note that
-    /// NON_GCP_PRIVATE_IP_PORT can only be used with Backend Services that 1) have the following load balancing
-    /// schemes: EXTERNAL, EXTERNAL_MANAGED, INTERNAL_MANAGED, and INTERNAL_SELF_MANAGED and 2) support the RATE or
-    /// CONNECTION balancing modes.
-    ///
-    /// Possible values include: GCE_VM_IP, GCE_VM_IP_PORT, NON_GCP_PRIVATE_IP_PORT, INTERNET_IP_PORT,
-    /// INTERNET_FQDN_PORT, SERVERLESS, and PRIVATE_SERVICE_CONNECT. Default value: "GCE_VM_IP_PORT" Possible
-    /// values: \["GCE_VM_IP", "GCE_VM_IP_PORT", "NON_GCP_PRIVATE_IP_PORT", "INTERNET_IP_PORT", "INTERNET_FQDN_PORT", "SERVERLESS", "PRIVATE_SERVICE_CONNECT", "GCE_VM_IP_DEDICATED_BACKEND"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_endpoint_type(&self) -> rt::Token<String> { rt::get(self, "network_endpoint_type") }
+	/// Number of network endpoints in the network endpoint group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Optional subnetwork to which all network endpoints in the NEG belong.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Number of network endpoints in the network endpoint group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
-
-    /// Optional subnetwork to which all network endpoints in the NEG belong.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// Zone where the network endpoint group is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Zone where the network endpoint group is located.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeNetworkEndpointGroupConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
+	common::set_self_link!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link", value) }
-
-    /// Zone where the network endpoint group is located.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Zone where the network endpoint group is located.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }

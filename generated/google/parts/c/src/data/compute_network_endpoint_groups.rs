@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_network_endpoint_groups` data source.
 ///
@@ -15,131 +16,87 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeNetworkEndpointGroups(rt::Node);
 rt::root!(ComputeNetworkEndpointGroups, ComputeNetworkEndpointGroupsConfig);
 
-impl rt::Element for ComputeNetworkEndpointGroups {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_endpoint_groups";
+impl Element for ComputeNetworkEndpointGroups {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_endpoint_groups";
 }
 
 impl ComputeNetworkEndpointGroups {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::computed("network_endpoint_groups").list().object::<ComputeNetworkEndpointGroupsNetworkEndpointGroupsOutputReference>(),
-        rt::optional("project"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		computed("network_endpoint_groups").list().object::<ComputeNetworkEndpointGroupsNetworkEndpointGroupsOutputReference>(),
+		optional("project"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkEndpointGroupsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkEndpointGroupsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get_filter!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn network_endpoint_groups(&self) -> List<ComputeNetworkEndpointGroupsNetworkEndpointGroupsOutputReference> { get(self, "network_endpoint_groups") }
 
-    /// Computed.
-    #[inline]
-    pub fn network_endpoint_groups(&self) -> rt::List<ComputeNetworkEndpointGroupsNetworkEndpointGroupsOutputReference> { rt::get(self, "network_endpoint_groups") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_project!();
+	common::get_zone!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeNetworkEndpointGroupsConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	common::set_filter!();
+	common::set_id!();
+	common::set2_project!();
+	common::set2_zone!();
 }
 
 rt::shape!(ComputeNetworkEndpointGroupsNetworkEndpointGroupsOutputReference);
 
 impl ComputeNetworkEndpointGroupsNetworkEndpointGroupsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_port"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("generated_id"),
-        rt::optional("name"),
-        rt::optional("network"),
-        rt::optional("network_endpoint_type"),
-        rt::optional("project"),
-        rt::optional("self_link"),
-        rt::optional("size"),
-        rt::optional("subnetwork"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_port"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("generated_id"),
+		optional("name"),
+		optional("network"),
+		optional("network_endpoint_type"),
+		optional("project"),
+		optional("self_link"),
+		optional("size"),
+		optional("subnetwork"),
+		optional("zone"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn default_port(&self) -> rt::Token<rt::Number> { rt::get(self, "default_port") }
+	#[inline]
+	pub fn default_port(&self) -> Token<Number> { get(self, "default_port") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn generated_id(&self) -> rt::Token<rt::Number> { rt::get(self, "generated_id") }
+	#[inline]
+	pub fn generated_id(&self) -> Token<Number> { get(self, "generated_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_network!();
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network_endpoint_type(&self) -> Token<String> { get(self, "network_endpoint_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_endpoint_type(&self) -> rt::Token<String> { rt::get(self, "network_endpoint_type") }
+	common::get_project!();
+	common::get2_self_link!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
-
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_subnetwork!();
+	common::get_zone!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeNetworkEndpointGroupsNetworkEndpointGroupsList = rt::List<ComputeNetworkEndpointGroupsNetworkEndpointGroupsOutputReference>;
+pub type ComputeNetworkEndpointGroupsNetworkEndpointGroupsList = List<ComputeNetworkEndpointGroupsNetworkEndpointGroupsOutputReference>;

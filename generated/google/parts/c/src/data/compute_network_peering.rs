@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network_peering` data source.
 ///
@@ -16,159 +16,140 @@ use super::super::required;
 pub struct ComputeNetworkPeering(rt::Node);
 rt::root!(ComputeNetworkPeering, ComputeNetworkPeeringConfig, R0 = required::name, R1 = required::network);
 
-impl rt::Element for ComputeNetworkPeering {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_peering";
+impl Element for ComputeNetworkPeering {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_peering";
 }
 
 impl ComputeNetworkPeering {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::computed("export_custom_routes"),
-        rt::computed("export_subnet_routes_with_public_ip"),
-        rt::optional("id"),
-        rt::computed("import_custom_routes"),
-        rt::computed("import_subnet_routes_with_public_ip"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::required("network").rules(&[rt::Rule::Length(1, 0)]),
-        rt::computed("peer_network"),
-        rt::computed("stack_type"),
-        rt::computed("state"),
-        rt::computed("state_details"),
-        rt::optional("timeouts").block::<ComputeNetworkPeeringTimeoutsOutputReference>(),
-        rt::computed("update_strategy"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		computed("export_custom_routes"),
+		computed("export_subnet_routes_with_public_ip"),
+		optional("id"),
+		computed("import_custom_routes"),
+		computed("import_subnet_routes_with_public_ip"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		required("network").rules(&[rt::Rule::Length(1, 0)]),
+		computed("peer_network"),
+		computed("stack_type"),
+		computed("state"),
+		computed("state_details"),
+		optional("timeouts").block::<ComputeNetworkPeeringTimeoutsOutputReference>(),
+		computed("update_strategy"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkPeeringConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkPeeringConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Whether to export the custom routes to the peer network. Defaults to false.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn export_custom_routes(&self) -> rt::Token<bool> { rt::get(self, "export_custom_routes") }
+	/// Whether to export the custom routes to the peer network. Defaults to false.
+	///
+	/// Computed.
+	#[inline]
+	pub fn export_custom_routes(&self) -> Token<bool> { get(self, "export_custom_routes") }
 
-    /// Computed.
-    #[inline]
-    pub fn export_subnet_routes_with_public_ip(&self) -> rt::Token<bool> { rt::get(self, "export_subnet_routes_with_public_ip") }
+	/// Computed.
+	#[inline]
+	pub fn export_subnet_routes_with_public_ip(&self) -> Token<bool> { get(self, "export_subnet_routes_with_public_ip") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Whether to export the custom routes from the peer network. Defaults to false.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn import_custom_routes(&self) -> rt::Token<bool> { rt::get(self, "import_custom_routes") }
+	/// Whether to export the custom routes from the peer network. Defaults to false.
+	///
+	/// Computed.
+	#[inline]
+	pub fn import_custom_routes(&self) -> Token<bool> { get(self, "import_custom_routes") }
 
-    /// Computed.
-    #[inline]
-    pub fn import_subnet_routes_with_public_ip(&self) -> rt::Token<bool> { rt::get(self, "import_subnet_routes_with_public_ip") }
+	/// Computed.
+	#[inline]
+	pub fn import_subnet_routes_with_public_ip(&self) -> Token<bool> { get(self, "import_subnet_routes_with_public_ip") }
 
-    /// Name of the peering.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the peering.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The primary network of the peering.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The primary network of the peering.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The peer network in the peering. The peer network may belong to a different project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn peer_network(&self) -> rt::Token<String> { rt::get(self, "peer_network") }
+	/// The peer network in the peering. The peer network may belong to a different project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn peer_network(&self) -> Token<String> { get(self, "peer_network") }
 
-    /// Which IP version(s) of traffic and routes are allowed to be imported or exported between peer networks. The
-    /// default value is IPV4_ONLY. Possible values: \["IPV4_ONLY", "IPV4_IPV6"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
+	/// Which IP version(s) of traffic and routes are allowed to be imported or exported between peer networks. The
+	/// default value is IPV4_ONLY. Possible values: \["IPV4_ONLY", "IPV4_IPV6"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 
-    /// State for the peering, either ACTIVE or INACTIVE. The peering is ACTIVE when there's a matching
-    /// configuration in the peer network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State for the peering, either ACTIVE or INACTIVE. The peering is ACTIVE when there's a matching
+	/// configuration in the peer network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Details about the current state of the peering.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_details(&self) -> rt::Token<String> { rt::get(self, "state_details") }
+	/// Details about the current state of the peering.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_details(&self) -> Token<String> { get(self, "state_details") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNetworkPeeringTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNetworkPeeringTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The update strategy determines the semantics for updates and deletes to the peering connection
-    /// configuration. The default value is INDEPENDENT. Possible values: \["INDEPENDENT", "CONSENSUS"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_strategy(&self) -> rt::Token<String> { rt::get(self, "update_strategy") }
+	/// The update strategy determines the semantics for updates and deletes to the peering connection
+	/// configuration. The default value is INDEPENDENT. Possible values: \["INDEPENDENT", "CONSENSUS"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_strategy(&self) -> Token<String> { get(self, "update_strategy") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNetworkPeeringConfig<(R0, R1)> {
-    /// Name of the peering.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkPeeringConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the peering.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNetworkPeeringConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The primary network of the peering.
-    ///
-    /// Takes a match of `projects/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)))/global/networks/((?:[a-z](?:[-a-z0-9]*[a-z0-9])?))$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkPeeringConfig<(R0, rt::Given)> { rt::set(self, "network", value) }
+	/// The primary network of the peering.
+	///
+	/// Takes a match of `projects/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)))/global/networks/((?:[a-z](?:[-a-z0-9]*[a-z0-9])?))$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ComputeNetworkPeeringConfig<(R0, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> ComputeNetworkPeeringConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNetworkPeeringTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNetworkPeeringTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeNetworkPeeringTimeoutsOutputReference, ComputeNetworkPeeringTimeouts);
 
 impl<S> ComputeNetworkPeeringTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 }
 
 impl ComputeNetworkPeeringTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("read")];
+	const TABLE: &[rt::Member] = &[optional("read")];
 
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_networks` data source.
 ///
@@ -15,48 +16,36 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeNetworks(rt::Node);
 rt::root!(ComputeNetworks, ComputeNetworksConfig);
 
-impl rt::Element for ComputeNetworks {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_networks";
+impl Element for ComputeNetworks {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_networks";
 }
 
 impl ComputeNetworks {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("networks").list(),
-        rt::optional("project"),
-        rt::computed("self_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("networks").list(),
+		optional("project"),
+		computed("self_link"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworksConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworksConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn networks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "networks") }
+	/// Computed.
+	#[inline]
+	pub fn networks(&self) -> List<Token<String>> { get(self, "networks") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_project!();
+	common::get_self_link!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeNetworksConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }

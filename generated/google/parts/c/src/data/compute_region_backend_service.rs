@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_backend_service` data source.
 ///
@@ -16,627 +16,559 @@ use super::super::required;
 pub struct ComputeRegionBackendService(rt::Node);
 rt::root!(ComputeRegionBackendService, ComputeRegionBackendServiceConfig, R0 = required::name);
 
-impl rt::Element for ComputeRegionBackendService {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_backend_service";
+impl Element for ComputeRegionBackendService {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_backend_service";
 }
 
 impl ComputeRegionBackendService {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("affinity_cookie_ttl_sec"),
-        rt::computed("backend").set().object::<ComputeRegionBackendServiceBackendOutputReference>(),
-        rt::computed("cdn_policy").list().object::<ComputeRegionBackendServiceCdnPolicyOutputReference>(),
-        rt::computed("circuit_breakers").list().object::<ComputeRegionBackendServiceCircuitBreakersOutputReference>(),
-        rt::computed("connection_draining_timeout_sec"),
-        rt::computed("connection_tracking_policy").list().object::<ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference>(),
-        rt::computed("consistent_hash").list().object::<ComputeRegionBackendServiceConsistentHashOutputReference>(),
-        rt::computed("creation_timestamp"),
-        rt::computed("custom_metrics").list().object::<ComputeRegionBackendServiceCustomMetricsOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("enable_cdn"),
-        rt::computed("failover_policy").list().object::<ComputeRegionBackendServiceFailoverPolicyOutputReference>(),
-        rt::computed("fingerprint"),
-        rt::computed("generated_id"),
-        rt::computed("ha_policy").list().object::<ComputeRegionBackendServiceHaPolicyOutputReference>(),
-        rt::computed("health_checks").set(),
-        rt::computed("iap").list().object::<ComputeRegionBackendServiceIapOutputReference>(),
-        rt::optional("id"),
-        rt::computed("ip_address_selection_policy"),
-        rt::computed("load_balancing_scheme"),
-        rt::computed("locality_lb_policy"),
-        rt::computed("log_config").list().object::<ComputeRegionBackendServiceLogConfigOutputReference>(),
-        rt::required("name"),
-        rt::computed("network"),
-        rt::computed("network_pass_through_lb_traffic_policy").list().object::<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference>(),
-        rt::computed("outlier_detection").list().object::<ComputeRegionBackendServiceOutlierDetectionOutputReference>(),
-        rt::computed("params").list().object::<ComputeRegionBackendServiceParamsOutputReference>(),
-        rt::computed("port_name"),
-        rt::optional("project"),
-        rt::computed("protocol"),
-        rt::optional("region"),
-        rt::computed("security_policy"),
-        rt::computed("self_link"),
-        rt::computed("session_affinity"),
-        rt::computed("strong_session_affinity_cookie").list().object::<ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference>(),
-        rt::computed("timeout_sec"),
-        rt::computed("tls_settings").list().object::<ComputeRegionBackendServiceTlsSettingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("affinity_cookie_ttl_sec"),
+		computed("backend").set().object::<ComputeRegionBackendServiceBackendOutputReference>(),
+		computed("cdn_policy").list().object::<ComputeRegionBackendServiceCdnPolicyOutputReference>(),
+		computed("circuit_breakers").list().object::<ComputeRegionBackendServiceCircuitBreakersOutputReference>(),
+		computed("connection_draining_timeout_sec"),
+		computed("connection_tracking_policy").list().object::<ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference>(),
+		computed("consistent_hash").list().object::<ComputeRegionBackendServiceConsistentHashOutputReference>(),
+		computed("creation_timestamp"),
+		computed("custom_metrics").list().object::<ComputeRegionBackendServiceCustomMetricsOutputReference>(),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("enable_cdn"),
+		computed("failover_policy").list().object::<ComputeRegionBackendServiceFailoverPolicyOutputReference>(),
+		computed("fingerprint"),
+		computed("generated_id"),
+		computed("ha_policy").list().object::<ComputeRegionBackendServiceHaPolicyOutputReference>(),
+		computed("health_checks").set(),
+		computed("iap").list().object::<ComputeRegionBackendServiceIapOutputReference>(),
+		optional("id"),
+		computed("ip_address_selection_policy"),
+		computed("load_balancing_scheme"),
+		computed("locality_lb_policy"),
+		computed("log_config").list().object::<ComputeRegionBackendServiceLogConfigOutputReference>(),
+		required("name"),
+		computed("network"),
+		computed("network_pass_through_lb_traffic_policy").list().object::<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference>(),
+		computed("outlier_detection").list().object::<ComputeRegionBackendServiceOutlierDetectionOutputReference>(),
+		computed("params").list().object::<ComputeRegionBackendServiceParamsOutputReference>(),
+		computed("port_name"),
+		optional("project"),
+		computed("protocol"),
+		optional("region"),
+		computed("security_policy"),
+		computed("self_link"),
+		computed("session_affinity"),
+		computed("strong_session_affinity_cookie").list().object::<ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference>(),
+		computed("timeout_sec"),
+		computed("tls_settings").list().object::<ComputeRegionBackendServiceTlsSettingsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionBackendServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionBackendServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE. If set to 0, the cookie is
-    /// non-persistent and lasts only until the end of the browser session (or equivalent). The maximum allowed
-    /// value for TTL is one day.
-    ///
-    /// When the load balancing scheme is INTERNAL, this field is not used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn affinity_cookie_ttl_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "affinity_cookie_ttl_sec") }
+	/// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE. If set to 0, the cookie is
+	/// non-persistent and lasts only until the end of the browser session (or equivalent). The maximum allowed
+	/// value for TTL is one day.
+	///
+	/// When the load balancing scheme is INTERNAL, this field is not used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn affinity_cookie_ttl_sec(&self) -> Token<Number> { get(self, "affinity_cookie_ttl_sec") }
 
-    /// The set of backends that serve this RegionBackendService.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn backend(&self) -> rt::List<ComputeRegionBackendServiceBackendOutputReference> { rt::get(self, "backend") }
+	/// The set of backends that serve this RegionBackendService.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn backend(&self) -> List<ComputeRegionBackendServiceBackendOutputReference> { get(self, "backend") }
 
-    /// Cloud CDN configuration for this BackendService.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cdn_policy(&self) -> rt::List<ComputeRegionBackendServiceCdnPolicyOutputReference> { rt::get(self, "cdn_policy") }
+	/// Cloud CDN configuration for this BackendService.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cdn_policy(&self) -> List<ComputeRegionBackendServiceCdnPolicyOutputReference> { get(self, "cdn_policy") }
 
-    /// Settings controlling the volume of connections to a backend service. This field is applicable only when the 'load_balancing_scheme'
-    /// is set to INTERNAL_MANAGED and the 'protocol' is set to HTTP, HTTPS, HTTP2 or H2C.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn circuit_breakers(&self) -> rt::List<ComputeRegionBackendServiceCircuitBreakersOutputReference> { rt::get(self, "circuit_breakers") }
+	/// Settings controlling the volume of connections to a backend service. This field is applicable only when the 'load_balancing_scheme'
+	/// is set to INTERNAL_MANAGED and the 'protocol' is set to HTTP, HTTPS, HTTP2 or H2C.
+	///
+	/// Computed.
+	#[inline]
+	pub fn circuit_breakers(&self) -> List<ComputeRegionBackendServiceCircuitBreakersOutputReference> { get(self, "circuit_breakers") }
 
-    /// Time for which instance will be drained (not accept new connections, but still work to finish started).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_draining_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "connection_draining_timeout_sec") }
+	/// Time for which instance will be drained (not accept new connections, but still work to finish started).
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_draining_timeout_sec(&self) -> Token<Number> { get(self, "connection_draining_timeout_sec") }
 
-    /// Connection Tracking configuration for this BackendService. This is available only for Layer 4 Internal Load
-    /// Balancing and Network Load Balancing.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_tracking_policy(&self) -> rt::List<ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference> { rt::get(self, "connection_tracking_policy") }
+	/// Connection Tracking configuration for this BackendService. This is available only for Layer 4 Internal Load
+	/// Balancing and Network Load Balancing.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_tracking_policy(&self) -> List<ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference> { get(self, "connection_tracking_policy") }
 
-    /// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
-    /// cookies or other properties. This load balancing policy is applicable only for HTTP connections. The
-    /// affinity to a particular destination host will be lost when one or more hosts are added/removed from the
-    /// destination service. This field specifies parameters that control consistent hashing. This field only
-    /// applies when all of the following are true -
-    ///
-    /// - 'load_balancing_scheme' is set to INTERNAL_MANAGED
-    /// - 'protocol' is set to HTTP, HTTPS, HTTP2 or H2C
-    /// - 'locality_lb_policy' is set to MAGLEV or RING_HASH
-    ///
-    /// Computed.
-    #[inline]
-    pub fn consistent_hash(&self) -> rt::List<ComputeRegionBackendServiceConsistentHashOutputReference> { rt::get(self, "consistent_hash") }
+	/// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
+	/// cookies or other properties. This load balancing policy is applicable only for HTTP connections. The
+	/// affinity to a particular destination host will be lost when one or more hosts are added/removed from the
+	/// destination service. This field specifies parameters that control consistent hashing. This field only
+	/// applies when all of the following are true -
+	///
+	/// - 'load_balancing_scheme' is set to INTERNAL_MANAGED
+	/// - 'protocol' is set to HTTP, HTTPS, HTTP2 or H2C
+	/// - 'locality_lb_policy' is set to MAGLEV or RING_HASH
+	///
+	/// Computed.
+	#[inline]
+	pub fn consistent_hash(&self) -> List<ComputeRegionBackendServiceConsistentHashOutputReference> { get(self, "consistent_hash") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn custom_metrics(&self) -> rt::List<ComputeRegionBackendServiceCustomMetricsOutputReference> { rt::get(self, "custom_metrics") }
+	/// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn custom_metrics(&self) -> List<ComputeRegionBackendServiceCustomMetricsOutputReference> { get(self, "custom_metrics") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// If true, enable Cloud CDN for this RegionBackendService.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_cdn(&self) -> Token<bool> { get(self, "enable_cdn") }
 
-    /// If true, enable Cloud CDN for this RegionBackendService.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_cdn(&self) -> rt::Token<bool> { rt::get(self, "enable_cdn") }
+	/// Policy for failovers.
+	///
+	/// Computed.
+	#[inline]
+	pub fn failover_policy(&self) -> List<ComputeRegionBackendServiceFailoverPolicyOutputReference> { get(self, "failover_policy") }
 
-    /// Policy for failovers.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn failover_policy(&self) -> rt::List<ComputeRegionBackendServiceFailoverPolicyOutputReference> { rt::get(self, "failover_policy") }
+	common::get_fingerprint!();
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_id(&self) -> Token<Number> { get(self, "generated_id") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_id(&self) -> rt::Token<rt::Number> { rt::get(self, "generated_id") }
+	/// Configures self-managed High Availability (HA) for External and Internal Protocol Forwarding. The backends
+	/// of this regional backend service must only specify zonal network endpoint groups (NEGs) of type GCE_VM_IP.
+	/// Note that haPolicy is not for load balancing, and therefore cannot be specified with sessionAffinity,
+	/// connectionTrackingPolicy, and failoverPolicy. haPolicy requires customers to be responsible for tracking
+	/// backend endpoint health and electing a leader among the healthy endpoints. Therefore, haPolicy cannot be
+	/// specified with healthChecks. haPolicy can only be specified for External Passthrough Network Load Balancers
+	/// and Internal Passthrough Network Load Balancers.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ha_policy(&self) -> List<ComputeRegionBackendServiceHaPolicyOutputReference> { get(self, "ha_policy") }
 
-    /// Configures self-managed High Availability (HA) for External and Internal Protocol Forwarding. The backends
-    /// of this regional backend service must only specify zonal network endpoint groups (NEGs) of type GCE_VM_IP.
-    /// Note that haPolicy is not for load balancing, and therefore cannot be specified with sessionAffinity,
-    /// connectionTrackingPolicy, and failoverPolicy. haPolicy requires customers to be responsible for tracking
-    /// backend endpoint health and electing a leader among the healthy endpoints. Therefore, haPolicy cannot be
-    /// specified with healthChecks. haPolicy can only be specified for External Passthrough Network Load Balancers
-    /// and Internal Passthrough Network Load Balancers.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ha_policy(&self) -> rt::List<ComputeRegionBackendServiceHaPolicyOutputReference> { rt::get(self, "ha_policy") }
+	/// The set of URLs to HealthCheck resources for health checking this RegionBackendService. Currently at most
+	/// one health check can be specified.
+	///
+	/// A health check must be specified unless the backend service uses an internet or serverless NEG as a backend.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn health_checks(&self) -> List<Token<String>> { get(self, "health_checks") }
 
-    /// The set of URLs to HealthCheck resources for health checking this RegionBackendService. Currently at most
-    /// one health check can be specified.
-    ///
-    /// A health check must be specified unless the backend service uses an internet or serverless NEG as a backend.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn health_checks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "health_checks") }
+	/// Settings for enabling Cloud Identity Aware Proxy. If OAuth client is not set, Google-managed OAuth client is
+	/// used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn iap(&self) -> List<ComputeRegionBackendServiceIapOutputReference> { get(self, "iap") }
 
-    /// Settings for enabling Cloud Identity Aware Proxy. If OAuth client is not set, Google-managed OAuth client is
-    /// used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn iap(&self) -> rt::List<ComputeRegionBackendServiceIapOutputReference> { rt::get(self, "iap") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
+	/// Possible values: \["IPV4_ONLY", "PREFER_IPV6", "IPV6_ONLY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_address_selection_policy(&self) -> Token<String> { get(self, "ip_address_selection_policy") }
 
-    /// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
-    /// Possible values: \["IPV4_ONLY", "PREFER_IPV6", "IPV6_ONLY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_address_selection_policy(&self) -> rt::Token<String> { rt::get(self, "ip_address_selection_policy") }
+	/// Indicates what kind of load balancing this regional backend service will be used for. A backend service
+	/// created for one type of load balancing cannot be used with the other(s). For more information, refer to [Choosing
+	/// a load balancer](https://cloud.google.com/load-balancing/docs/backend-service). Default value: "INTERNAL"
+	/// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Indicates what kind of load balancing this regional backend service will be used for. A backend service
-    /// created for one type of load balancing cannot be used with the other(s). For more information, refer to [Choosing
-    /// a load balancer](https://cloud.google.com/load-balancing/docs/backend-service). Default value: "INTERNAL"
-    /// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// The load balancing algorithm used within the scope of the locality. The possible values are:
+	///
+	/// - 'ROUND_ROBIN': This is a simple policy in which each healthy backend is selected in round robin order.
+	/// - 'LEAST_REQUEST': An O(1) algorithm which selects two random healthy hosts and picks the host which has fewer
+	///   active requests.
+	/// - 'RING_HASH': The ring/modulo hash load balancer implements consistent hashing to backends. The algorithm has
+	///   the property that the addition/removal of a host from a set of N hosts only affects 1/N of the requests.
+	/// - 'RANDOM': The load balancer selects a random healthy host.
+	/// - 'ORIGINAL_DESTINATION': Backend host is selected based on the client connection metadata, i.e., connections
+	///   are opened to the same address as the destination address of the incoming connection before the connection
+	///   was redirected to the load balancer.
+	/// - 'MAGLEV': used as a drop in replacement for the ring hash load balancer. Maglev is not as stable as ring
+	///   hash but has faster table lookup build times and host selection times. For more information about Maglev,
+	///   refer to <https://ai.google/research/pubs/pub44824>
+	/// - 'WEIGHTED_MAGLEV': Per-instance weighted Load Balancing via health check reported weights. Only applicable
+	///   to loadBalancingScheme EXTERNAL. If set, the Backend Service must configure a non legacy HTTP-based Health
+	///   Check, and health check replies are expected to contain non-standard HTTP response header field
+	///   X-Load-Balancing-Endpoint-Weight to specify the per-instance weights. If set, Load Balancing is weight based
+	///   on the per-instance weights reported in the last processed health check replies, as long as every instance
+	///   either reported a valid weight or had UNAVAILABLE_WEIGHT. Otherwise, Load Balancing remains equal-weight.
+	/// - 'WEIGHTED_ROUND_ROBIN': Per-endpoint weighted round-robin Load Balancing using weights computed from Backend
+	///   reported Custom Metrics. If set, the Backend Service responses are expected to contain non-standard HTTP
+	///   response header field X-Endpoint-Load-Metrics. The reported metrics to use for computing the weights are
+	///   specified via the backends\[\].customMetrics fields.
+	///
+	/// locality_lb_policy is applicable to either:
+	///
+	/// - A regional backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and
+	///   loadBalancingScheme set to INTERNAL_MANAGED.
+	/// - A global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
+	/// - A regional backend service with loadBalancingScheme set to EXTERNAL (External Network Load Balancing). Only
+	///   MAGLEV and WEIGHTED_MAGLEV values are possible for External Network Load Balancing. The default is MAGLEV.
+	///
+	/// If session_affinity is not NONE, and locality_lb_policy is not set to MAGLEV, WEIGHTED_MAGLEV, or RING_HASH,
+	/// session affinity settings will not take effect.
+	///
+	/// Only ROUND_ROBIN and RING_HASH are supported when the backend service is referenced by a URL map that is
+	/// bound to target gRPC proxy that has validate_for_proxyless field set to true. Possible values: \["ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn locality_lb_policy(&self) -> Token<String> { get(self, "locality_lb_policy") }
 
-    /// The load balancing algorithm used within the scope of the locality. The possible values are:
-    ///
-    /// - 'ROUND_ROBIN': This is a simple policy in which each healthy backend is selected in round robin order.
-    /// - 'LEAST_REQUEST': An O(1) algorithm which selects two random healthy hosts and picks the host which has fewer
-    ///   active requests.
-    /// - 'RING_HASH': The ring/modulo hash load balancer implements consistent hashing to backends. The algorithm has
-    ///   the property that the addition/removal of a host from a set of N hosts only affects 1/N of the requests.
-    /// - 'RANDOM': The load balancer selects a random healthy host.
-    /// - 'ORIGINAL_DESTINATION': Backend host is selected based on the client connection metadata, i.e., connections
-    ///   are opened to the same address as the destination address of the incoming connection before the connection
-    ///   was redirected to the load balancer.
-    /// - 'MAGLEV': used as a drop in replacement for the ring hash load balancer. Maglev is not as stable as ring
-    ///   hash but has faster table lookup build times and host selection times. For more information about Maglev,
-    ///   refer to <https://ai.google/research/pubs/pub44824>
-    /// - 'WEIGHTED_MAGLEV': Per-instance weighted Load Balancing via health check reported weights. Only applicable
-    ///   to loadBalancingScheme EXTERNAL. If set, the Backend Service must configure a non legacy HTTP-based Health
-    ///   Check, and health check replies are expected to contain non-standard HTTP response header field
-    ///   X-Load-Balancing-Endpoint-Weight to specify the per-instance weights. If set, Load Balancing is weight based
-    ///   on the per-instance weights reported in the last processed health check replies, as long as every instance
-    ///   either reported a valid weight or had UNAVAILABLE_WEIGHT. Otherwise, Load Balancing remains equal-weight.
-    /// - 'WEIGHTED_ROUND_ROBIN': Per-endpoint weighted round-robin Load Balancing using weights computed from Backend
-    ///   reported Custom Metrics. If set, the Backend Service responses are expected to contain non-standard HTTP
-    ///   response header field X-Endpoint-Load-Metrics. The reported metrics to use for computing the weights are
-    ///   specified via the backends\[\].customMetrics fields.
-    ///
-    /// locality_lb_policy is applicable to either:
-    ///
-    /// - A regional backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and
-    ///   loadBalancingScheme set to INTERNAL_MANAGED.
-    /// - A global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
-    /// - A regional backend service with loadBalancingScheme set to EXTERNAL (External Network Load Balancing). Only
-    ///   MAGLEV and WEIGHTED_MAGLEV values are possible for External Network Load Balancing. The default is MAGLEV.
-    ///
-    /// If session_affinity is not NONE, and locality_lb_policy is not set to MAGLEV, WEIGHTED_MAGLEV, or RING_HASH,
-    /// session affinity settings will not take effect.
-    ///
-    /// Only ROUND_ROBIN and RING_HASH are supported when the backend service is referenced by a URL map that is
-    /// bound to target gRPC proxy that has validate_for_proxyless field set to true. Possible values: \["ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn locality_lb_policy(&self) -> rt::Token<String> { rt::get(self, "locality_lb_policy") }
+	/// This field denotes the logging options for the load balancer traffic served by this backend service. If
+	/// logging is enabled, logs will be exported to Stackdriver.
+	///
+	/// Computed.
+	#[inline]
+	pub fn log_config(&self) -> List<ComputeRegionBackendServiceLogConfigOutputReference> { get(self, "log_config") }
 
-    /// This field denotes the logging options for the load balancer traffic served by this backend service. If
-    /// logging is enabled, logs will be exported to Stackdriver.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn log_config(&self) -> rt::List<ComputeRegionBackendServiceLogConfigOutputReference> { rt::get(self, "log_config") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The URL of the network to which this backend service belongs. This field must be set for Internal
+	/// Passthrough Network Load Balancers when the haPolicy is enabled, and for External Passthrough Network Load
+	/// Balancers when the haPolicy fastIpMove is enabled. This field can only be specified when the load balancing
+	/// scheme is set to INTERNAL, or when the load balancing scheme is set to EXTERNAL and haPolicy fastIpMove is
+	/// enabled. Changes to this field force recreation of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The URL of the network to which this backend service belongs. This field must be set for Internal
-    /// Passthrough Network Load Balancers when the haPolicy is enabled, and for External Passthrough Network Load
-    /// Balancers when the haPolicy fastIpMove is enabled. This field can only be specified when the load balancing
-    /// scheme is set to INTERNAL, or when the load balancing scheme is set to EXTERNAL and haPolicy fastIpMove is
-    /// enabled. Changes to this field force recreation of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Configures traffic steering properties of internal passthrough Network Load Balancers.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_pass_through_lb_traffic_policy(&self) -> List<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference> { get(self, "network_pass_through_lb_traffic_policy") }
 
-    /// Configures traffic steering properties of internal passthrough Network Load Balancers.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_pass_through_lb_traffic_policy(&self) -> rt::List<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference> { rt::get(self, "network_pass_through_lb_traffic_policy") }
+	/// Settings controlling eviction of unhealthy hosts from the load balancing pool. This field is applicable only
+	/// when the 'load_balancing_scheme' is set to INTERNAL_MANAGED and the 'protocol' is set to HTTP, HTTPS, HTTP2
+	/// or H2C.
+	///
+	/// Computed.
+	#[inline]
+	pub fn outlier_detection(&self) -> List<ComputeRegionBackendServiceOutlierDetectionOutputReference> { get(self, "outlier_detection") }
 
-    /// Settings controlling eviction of unhealthy hosts from the load balancing pool. This field is applicable only
-    /// when the 'load_balancing_scheme' is set to INTERNAL_MANAGED and the 'protocol' is set to HTTP, HTTPS, HTTP2
-    /// or H2C.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn outlier_detection(&self) -> rt::List<ComputeRegionBackendServiceOutlierDetectionOutputReference> { rt::get(self, "outlier_detection") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Computed.
+	#[inline]
+	pub fn params(&self) -> List<ComputeRegionBackendServiceParamsOutputReference> { get(self, "params") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Computed.
-    #[inline]
-    pub fn params(&self) -> rt::List<ComputeRegionBackendServiceParamsOutputReference> { rt::get(self, "params") }
+	/// A named port on a backend instance group representing the port for communication to the backend VMs in that
+	/// group. Required when the loadBalancingScheme is EXTERNAL, EXTERNAL_MANAGED, INTERNAL_MANAGED, or
+	/// INTERNAL_SELF_MANAGED and the backends are instance groups. The named port must be defined on each backend
+	/// instance group. This parameter has no meaning if the backends are NEGs. API sets a default of "http" if not
+	/// given. Must be omitted when the loadBalancingScheme is INTERNAL (Internal TCP/UDP Load Balancing).
+	///
+	/// Computed.
+	#[inline]
+	pub fn port_name(&self) -> Token<String> { get(self, "port_name") }
 
-    /// A named port on a backend instance group representing the port for communication to the backend VMs in that
-    /// group. Required when the loadBalancingScheme is EXTERNAL, EXTERNAL_MANAGED, INTERNAL_MANAGED, or
-    /// INTERNAL_SELF_MANAGED and the backends are instance groups. The named port must be defined on each backend
-    /// instance group. This parameter has no meaning if the backends are NEGs. API sets a default of "http" if not
-    /// given. Must be omitted when the loadBalancingScheme is INTERNAL (Internal TCP/UDP Load Balancing).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn port_name(&self) -> rt::Token<String> { rt::get(self, "port_name") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The protocol this BackendService uses to communicate with backends. The default is HTTP. Possible values are
+	/// HTTP, HTTPS, HTTP2, H2C, TCP, SSL, UDP or GRPC. Refer to the documentation for the load balancers or for
+	/// Traffic Director for more information. Possible values: \["HTTP", "HTTPS", "HTTP2", "TCP", "SSL", "UDP", "GRPC", "UNSPECIFIED", "H2C"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// The protocol this BackendService uses to communicate with backends. The default is HTTP. Possible values are
-    /// HTTP, HTTPS, HTTP2, H2C, TCP, SSL, UDP or GRPC. Refer to the documentation for the load balancers or for
-    /// Traffic Director for more information. Possible values: \["HTTP", "HTTPS", "HTTP2", "TCP", "SSL", "UDP", "GRPC", "UNSPECIFIED", "H2C"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// The Region in which the created backend service should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The Region in which the created backend service should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The security policy associated with this backend service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn security_policy(&self) -> Token<String> { get(self, "security_policy") }
 
-    /// The security policy associated with this backend service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn security_policy(&self) -> rt::Token<String> { rt::get(self, "security_policy") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Type of session affinity to use. The default is NONE. Session affinity is not applicable if the protocol is
+	/// UDP. Possible values: \["NONE", "CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "CLIENT_IP_NO_DESTINATION", "STRONG_COOKIE_AFFINITY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn session_affinity(&self) -> Token<String> { get(self, "session_affinity") }
 
-    /// Type of session affinity to use. The default is NONE. Session affinity is not applicable if the protocol is
-    /// UDP. Possible values: \["NONE", "CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "CLIENT_IP_NO_DESTINATION", "STRONG_COOKIE_AFFINITY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn session_affinity(&self) -> rt::Token<String> { rt::get(self, "session_affinity") }
+	/// Describes the HTTP cookie used for stateful session affinity. This field is applicable and required if the
+	/// sessionAffinity is set to STRONG_COOKIE_AFFINITY.
+	///
+	/// Computed.
+	#[inline]
+	pub fn strong_session_affinity_cookie(&self) -> List<ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference> { get(self, "strong_session_affinity_cookie") }
 
-    /// Describes the HTTP cookie used for stateful session affinity. This field is applicable and required if the
-    /// sessionAffinity is set to STRONG_COOKIE_AFFINITY.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn strong_session_affinity_cookie(&self) -> rt::List<ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference> { rt::get(self, "strong_session_affinity_cookie") }
+	/// The backend service timeout has a different meaning depending on the type of load balancer. For more
+	/// information see, [Backend service
+	/// settings](https://cloud.google.com/compute/docs/reference/rest/v1/backendServices). The default is 30
+	/// seconds. The full range of timeout values allowed goes from 1 through 2,147,483,647 seconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn timeout_sec(&self) -> Token<Number> { get(self, "timeout_sec") }
 
-    /// The backend service timeout has a different meaning depending on the type of load balancer. For more
-    /// information see, [Backend service
-    /// settings](https://cloud.google.com/compute/docs/reference/rest/v1/backendServices). The default is 30
-    /// seconds. The full range of timeout values allowed goes from 1 through 2,147,483,647 seconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_sec") }
-
-    /// Configuration for Backend Authenticated TLS and mTLS. May only be specified when the backend protocol is
-    /// SSL, HTTPS or HTTP2.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tls_settings(&self) -> rt::List<ComputeRegionBackendServiceTlsSettingsOutputReference> { rt::get(self, "tls_settings") }
+	/// Configuration for Backend Authenticated TLS and mTLS. May only be specified when the backend protocol is
+	/// SSL, HTTPS or HTTP2.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tls_settings(&self) -> List<ComputeRegionBackendServiceTlsSettingsOutputReference> { get(self, "tls_settings") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionBackendServiceConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionBackendServiceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionBackendServiceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionBackendServiceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// The Region in which the created backend service should reside. If it is not provided, the provider region is
-    /// used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The Region in which the created backend service should reside. If it is not provided, the provider region is
+	/// used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(ComputeRegionBackendServiceBackendOutputReference);
 
 impl ComputeRegionBackendServiceBackendOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("balancing_mode"),
-        rt::optional("capacity_scaler"),
-        rt::optional("custom_metrics").list().object::<ComputeRegionBackendServiceBackendCustomMetricsOutputReference>(),
-        rt::optional("description"),
-        rt::optional("failover"),
-        rt::optional("group"),
-        rt::optional("max_connections"),
-        rt::optional("max_connections_per_endpoint"),
-        rt::optional("max_connections_per_instance"),
-        rt::optional("max_rate"),
-        rt::optional("max_rate_per_endpoint"),
-        rt::optional("max_rate_per_instance"),
-        rt::optional("max_utilization"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("balancing_mode"),
+		optional("capacity_scaler"),
+		optional("custom_metrics").list().object::<ComputeRegionBackendServiceBackendCustomMetricsOutputReference>(),
+		optional("description"),
+		optional("failover"),
+		optional("group"),
+		optional("max_connections"),
+		optional("max_connections_per_endpoint"),
+		optional("max_connections_per_instance"),
+		optional("max_rate"),
+		optional("max_rate_per_endpoint"),
+		optional("max_rate_per_instance"),
+		optional("max_utilization"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn balancing_mode(&self) -> rt::Token<String> { rt::get(self, "balancing_mode") }
+	#[inline]
+	pub fn balancing_mode(&self) -> Token<String> { get(self, "balancing_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn capacity_scaler(&self) -> rt::Token<rt::Number> { rt::get(self, "capacity_scaler") }
+	#[inline]
+	pub fn capacity_scaler(&self) -> Token<Number> { get(self, "capacity_scaler") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_metrics(&self) -> rt::List<ComputeRegionBackendServiceBackendCustomMetricsOutputReference> { rt::get(self, "custom_metrics") }
+	#[inline]
+	pub fn custom_metrics(&self) -> List<ComputeRegionBackendServiceBackendCustomMetricsOutputReference> { get(self, "custom_metrics") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn failover(&self) -> rt::Token<bool> { rt::get(self, "failover") }
+	#[inline]
+	pub fn failover(&self) -> Token<bool> { get(self, "failover") }
 
-    /// Optional.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_connections(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections") }
+	#[inline]
+	pub fn max_connections(&self) -> Token<Number> { get(self, "max_connections") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_connections_per_endpoint(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections_per_endpoint") }
+	#[inline]
+	pub fn max_connections_per_endpoint(&self) -> Token<Number> { get(self, "max_connections_per_endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_connections_per_instance(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections_per_instance") }
+	#[inline]
+	pub fn max_connections_per_instance(&self) -> Token<Number> { get(self, "max_connections_per_instance") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate") }
+	#[inline]
+	pub fn max_rate(&self) -> Token<Number> { get(self, "max_rate") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_rate_per_endpoint(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate_per_endpoint") }
+	#[inline]
+	pub fn max_rate_per_endpoint(&self) -> Token<Number> { get(self, "max_rate_per_endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_rate_per_instance(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate_per_instance") }
+	#[inline]
+	pub fn max_rate_per_instance(&self) -> Token<Number> { get(self, "max_rate_per_instance") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "max_utilization") }
+	#[inline]
+	pub fn max_utilization(&self) -> Token<Number> { get(self, "max_utilization") }
 }
 
 rt::shape!(ComputeRegionBackendServiceCdnPolicyOutputReference);
 
 impl ComputeRegionBackendServiceCdnPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cache_key_policy").list().object::<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference>(),
-        rt::optional("cache_mode"),
-        rt::optional("client_ttl"),
-        rt::optional("default_ttl"),
-        rt::optional("max_ttl"),
-        rt::optional("negative_caching"),
-        rt::optional("negative_caching_policy").list().object::<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>(),
-        rt::optional("serve_while_stale"),
-        rt::optional("signed_url_cache_max_age_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cache_key_policy").list().object::<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference>(),
+		optional("cache_mode"),
+		optional("client_ttl"),
+		optional("default_ttl"),
+		optional("max_ttl"),
+		optional("negative_caching"),
+		optional("negative_caching_policy").list().object::<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>(),
+		optional("serve_while_stale"),
+		optional("signed_url_cache_max_age_sec"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cache_key_policy(&self) -> rt::List<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference> { rt::get(self, "cache_key_policy") }
+	#[inline]
+	pub fn cache_key_policy(&self) -> List<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference> { get(self, "cache_key_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn cache_mode(&self) -> rt::Token<String> { rt::get(self, "cache_mode") }
+	#[inline]
+	pub fn cache_mode(&self) -> Token<String> { get(self, "cache_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn client_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "client_ttl") }
+	#[inline]
+	pub fn client_ttl(&self) -> Token<Number> { get(self, "client_ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn default_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "default_ttl") }
+	#[inline]
+	pub fn default_ttl(&self) -> Token<Number> { get(self, "default_ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ttl") }
+	#[inline]
+	pub fn max_ttl(&self) -> Token<Number> { get(self, "max_ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn negative_caching(&self) -> rt::Token<bool> { rt::get(self, "negative_caching") }
+	#[inline]
+	pub fn negative_caching(&self) -> Token<bool> { get(self, "negative_caching") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn negative_caching_policy(&self) -> rt::List<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference> { rt::get(self, "negative_caching_policy") }
+	#[inline]
+	pub fn negative_caching_policy(&self) -> List<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference> { get(self, "negative_caching_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn serve_while_stale(&self) -> rt::Token<rt::Number> { rt::get(self, "serve_while_stale") }
+	#[inline]
+	pub fn serve_while_stale(&self) -> Token<Number> { get(self, "serve_while_stale") }
 
-    /// Optional.
-    #[inline]
-    pub fn signed_url_cache_max_age_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "signed_url_cache_max_age_sec") }
+	#[inline]
+	pub fn signed_url_cache_max_age_sec(&self) -> Token<Number> { get(self, "signed_url_cache_max_age_sec") }
 }
 
 rt::shape!(ComputeRegionBackendServiceHaPolicyOutputReference);
 
 impl ComputeRegionBackendServiceHaPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fast_ip_move"),
-        rt::optional("leader").list().object::<ComputeRegionBackendServiceHaPolicyLeaderOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fast_ip_move"),
+		optional("leader").list().object::<ComputeRegionBackendServiceHaPolicyLeaderOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fast_ip_move(&self) -> rt::Token<String> { rt::get(self, "fast_ip_move") }
+	#[inline]
+	pub fn fast_ip_move(&self) -> Token<String> { get(self, "fast_ip_move") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn leader(&self) -> rt::List<ComputeRegionBackendServiceHaPolicyLeaderOutputReference> { rt::get(self, "leader") }
+	#[inline]
+	pub fn leader(&self) -> List<ComputeRegionBackendServiceHaPolicyLeaderOutputReference> { get(self, "leader") }
 }
 
 rt::shape!(ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference);
 
 impl ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("zonal_affinity").list().object::<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("zonal_affinity").list().object::<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn zonal_affinity(&self) -> rt::List<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference> { rt::get(self, "zonal_affinity") }
+	#[inline]
+	pub fn zonal_affinity(&self) -> List<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference> { get(self, "zonal_affinity") }
 }
 
 rt::shape!(ComputeRegionBackendServiceHaPolicyLeaderOutputReference);
 
 impl ComputeRegionBackendServiceHaPolicyLeaderOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backend_group"),
-        rt::optional("network_endpoint").list().object::<ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backend_group"),
+		optional("network_endpoint").list().object::<ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn backend_group(&self) -> rt::Token<String> { rt::get(self, "backend_group") }
+	#[inline]
+	pub fn backend_group(&self) -> Token<String> { get(self, "backend_group") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_endpoint(&self) -> rt::List<ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference> { rt::get(self, "network_endpoint") }
+	#[inline]
+	pub fn network_endpoint(&self) -> List<ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference> { get(self, "network_endpoint") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionBackendServiceBackendList = rt::List<ComputeRegionBackendServiceBackendOutputReference>;
-pub type ComputeRegionBackendServiceCdnPolicyList = rt::List<ComputeRegionBackendServiceCdnPolicyOutputReference>;
-pub type ComputeRegionBackendServiceCircuitBreakersList = rt::List<ComputeRegionBackendServiceCircuitBreakersOutputReference>;
-pub type ComputeRegionBackendServiceConnectionTrackingPolicyList = rt::List<ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference>;
-pub type ComputeRegionBackendServiceConsistentHashList = rt::List<ComputeRegionBackendServiceConsistentHashOutputReference>;
-pub type ComputeRegionBackendServiceCustomMetricsList = rt::List<ComputeRegionBackendServiceCustomMetricsOutputReference>;
-pub type ComputeRegionBackendServiceFailoverPolicyList = rt::List<ComputeRegionBackendServiceFailoverPolicyOutputReference>;
-pub type ComputeRegionBackendServiceHaPolicyList = rt::List<ComputeRegionBackendServiceHaPolicyOutputReference>;
-pub type ComputeRegionBackendServiceIapList = rt::List<ComputeRegionBackendServiceIapOutputReference>;
-pub type ComputeRegionBackendServiceLogConfigList = rt::List<ComputeRegionBackendServiceLogConfigOutputReference>;
-pub type ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyList = rt::List<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference>;
-pub type ComputeRegionBackendServiceOutlierDetectionList = rt::List<ComputeRegionBackendServiceOutlierDetectionOutputReference>;
-pub type ComputeRegionBackendServiceParamsList = rt::List<ComputeRegionBackendServiceParamsOutputReference>;
-pub type ComputeRegionBackendServiceStrongSessionAffinityCookieList = rt::List<ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference>;
-pub type ComputeRegionBackendServiceTlsSettingsList = rt::List<ComputeRegionBackendServiceTlsSettingsOutputReference>;
-pub type ComputeRegionBackendServiceBackendCustomMetricsList = rt::List<ComputeRegionBackendServiceBackendCustomMetricsOutputReference>;
-pub type ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyList = rt::List<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference>;
-pub type ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyList = rt::List<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>;
-pub type ComputeRegionBackendServiceConsistentHashHttpCookieList = rt::List<ComputeRegionBackendServiceConsistentHashHttpCookieOutputReference>;
-pub type ComputeRegionBackendServiceHaPolicyLeaderList = rt::List<ComputeRegionBackendServiceHaPolicyLeaderOutputReference>;
-pub type ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityList = rt::List<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference>;
-pub type ComputeRegionBackendServiceOutlierDetectionBaseEjectionTimeList = rt::List<ComputeRegionBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>;
-pub type ComputeRegionBackendServiceOutlierDetectionIntervalList = rt::List<ComputeRegionBackendServiceOutlierDetectionIntervalOutputReference>;
-pub type ComputeRegionBackendServiceStrongSessionAffinityCookieTtlList = rt::List<ComputeRegionBackendServiceStrongSessionAffinityCookieTtlOutputReference>;
-pub type ComputeRegionBackendServiceTlsSettingsSubjectAltNamesList = rt::List<ComputeRegionBackendServiceTlsSettingsSubjectAltNamesOutputReference>;
-pub type ComputeRegionBackendServiceConsistentHashHttpCookieTtlList = rt::List<ComputeRegionBackendServiceConsistentHashHttpCookieTtlOutputReference>;
-pub type ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointList = rt::List<ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference>;
+pub type ComputeRegionBackendServiceBackendList = List<ComputeRegionBackendServiceBackendOutputReference>;
+pub type ComputeRegionBackendServiceCdnPolicyList = List<ComputeRegionBackendServiceCdnPolicyOutputReference>;
+pub type ComputeRegionBackendServiceCircuitBreakersList = List<ComputeRegionBackendServiceCircuitBreakersOutputReference>;
+pub type ComputeRegionBackendServiceConnectionTrackingPolicyList = List<ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference>;
+pub type ComputeRegionBackendServiceConsistentHashList = List<ComputeRegionBackendServiceConsistentHashOutputReference>;
+pub type ComputeRegionBackendServiceCustomMetricsList = List<ComputeRegionBackendServiceCustomMetricsOutputReference>;
+pub type ComputeRegionBackendServiceFailoverPolicyList = List<ComputeRegionBackendServiceFailoverPolicyOutputReference>;
+pub type ComputeRegionBackendServiceHaPolicyList = List<ComputeRegionBackendServiceHaPolicyOutputReference>;
+pub type ComputeRegionBackendServiceIapList = List<ComputeRegionBackendServiceIapOutputReference>;
+pub type ComputeRegionBackendServiceLogConfigList = List<ComputeRegionBackendServiceLogConfigOutputReference>;
+pub type ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyList = List<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference>;
+pub type ComputeRegionBackendServiceOutlierDetectionList = List<ComputeRegionBackendServiceOutlierDetectionOutputReference>;
+pub type ComputeRegionBackendServiceParamsList = List<ComputeRegionBackendServiceParamsOutputReference>;
+pub type ComputeRegionBackendServiceStrongSessionAffinityCookieList = List<ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference>;
+pub type ComputeRegionBackendServiceTlsSettingsList = List<ComputeRegionBackendServiceTlsSettingsOutputReference>;
+pub type ComputeRegionBackendServiceBackendCustomMetricsList = List<ComputeRegionBackendServiceBackendCustomMetricsOutputReference>;
+pub type ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyList = List<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference>;
+pub type ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyList = List<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>;
+pub type ComputeRegionBackendServiceConsistentHashHttpCookieList = List<ComputeRegionBackendServiceConsistentHashHttpCookieOutputReference>;
+pub type ComputeRegionBackendServiceHaPolicyLeaderList = List<ComputeRegionBackendServiceHaPolicyLeaderOutputReference>;
+pub type ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityList = List<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference>;
+pub type ComputeRegionBackendServiceOutlierDetectionBaseEjectionTimeList = List<ComputeRegionBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>;
+pub type ComputeRegionBackendServiceOutlierDetectionIntervalList = List<ComputeRegionBackendServiceOutlierDetectionIntervalOutputReference>;
+pub type ComputeRegionBackendServiceStrongSessionAffinityCookieTtlList = List<ComputeRegionBackendServiceStrongSessionAffinityCookieTtlOutputReference>;
+pub type ComputeRegionBackendServiceTlsSettingsSubjectAltNamesList = List<ComputeRegionBackendServiceTlsSettingsSubjectAltNamesOutputReference>;
+pub type ComputeRegionBackendServiceConsistentHashHttpCookieTtlList = List<ComputeRegionBackendServiceConsistentHashHttpCookieTtlOutputReference>;
+pub type ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointList = List<ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_backend_service::{
-    ComputeBackendServiceCircuitBreakersOutputReference as ComputeRegionBackendServiceCircuitBreakersOutputReference,
-    ComputeBackendServiceLogConfigOutputReference as ComputeRegionBackendServiceLogConfigOutputReference,
-    ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference as ComputeRegionBackendServiceTlsSettingsSubjectAltNamesOutputReference,
+	ComputeBackendServiceCircuitBreakersOutputReference as ComputeRegionBackendServiceCircuitBreakersOutputReference,
+	ComputeBackendServiceLogConfigOutputReference as ComputeRegionBackendServiceLogConfigOutputReference,
+	ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference as ComputeRegionBackendServiceTlsSettingsSubjectAltNamesOutputReference,
 };
-pub use super::super::resource::compute_disk::ComputeDiskParamsOutputReference as ComputeRegionBackendServiceParamsOutputReference;
+pub use super::super::resource::compute_disk::{
+	ComputeDiskParamsOutputReference as ComputeRegionBackendServiceParamsOutputReference,
+};
 pub use super::super::resource::compute_region_backend_service::{
-    ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference,
-    ComputeRegionBackendServiceFailoverPolicyOutputReference,
-    ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference,
-    ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference,
-    ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference,
-    ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference,
+	ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference,
+	ComputeRegionBackendServiceFailoverPolicyOutputReference,
+	ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference,
+	ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference,
+	ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference,
+	ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference,
 };
 pub use super::compute_backend_service::{
-    ComputeBackendServiceConsistentHashOutputReference as ComputeRegionBackendServiceConsistentHashOutputReference,
-    ComputeBackendServiceCustomMetricsOutputReference as ComputeRegionBackendServiceCustomMetricsOutputReference,
-    ComputeBackendServiceIapOutputReference as ComputeRegionBackendServiceIapOutputReference,
-    ComputeBackendServiceOutlierDetectionOutputReference as ComputeRegionBackendServiceOutlierDetectionOutputReference,
-    ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference,
-    ComputeBackendServiceTlsSettingsOutputReference as ComputeRegionBackendServiceTlsSettingsOutputReference,
-    ComputeBackendServiceBackendCustomMetricsOutputReference as ComputeRegionBackendServiceBackendCustomMetricsOutputReference,
-    ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeRegionBackendServiceConsistentHashHttpCookieOutputReference,
+	ComputeBackendServiceConsistentHashOutputReference as ComputeRegionBackendServiceConsistentHashOutputReference,
+	ComputeBackendServiceCustomMetricsOutputReference as ComputeRegionBackendServiceCustomMetricsOutputReference,
+	ComputeBackendServiceIapOutputReference as ComputeRegionBackendServiceIapOutputReference,
+	ComputeBackendServiceOutlierDetectionOutputReference as ComputeRegionBackendServiceOutlierDetectionOutputReference,
+	ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference,
+	ComputeBackendServiceTlsSettingsOutputReference as ComputeRegionBackendServiceTlsSettingsOutputReference,
+	ComputeBackendServiceBackendCustomMetricsOutputReference as ComputeRegionBackendServiceBackendCustomMetricsOutputReference,
+	ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeRegionBackendServiceConsistentHashHttpCookieOutputReference,
 };
 pub use super::compute_instance::{
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceOutlierDetectionBaseEjectionTimeOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceOutlierDetectionIntervalOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceStrongSessionAffinityCookieTtlOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceConsistentHashHttpCookieTtlOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceOutlierDetectionBaseEjectionTimeOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceOutlierDetectionIntervalOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceStrongSessionAffinityCookieTtlOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceConsistentHashHttpCookieTtlOutputReference,
 };

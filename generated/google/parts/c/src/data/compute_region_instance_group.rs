@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_region_instance_group` data source.
 ///
@@ -15,104 +16,80 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeRegionInstanceGroup(rt::Node);
 rt::root!(ComputeRegionInstanceGroup, ComputeRegionInstanceGroupConfig);
 
-impl rt::Element for ComputeRegionInstanceGroup {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_instance_group";
+impl Element for ComputeRegionInstanceGroup {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_instance_group";
 }
 
 impl ComputeRegionInstanceGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("instances").list().object::<ComputeRegionInstanceGroupInstancesOutputReference>(),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("self_link"),
-        rt::computed("size"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("instances").list().object::<ComputeRegionInstanceGroupInstancesOutputReference>(),
+		optional("name"),
+		optional("project"),
+		optional("region"),
+		optional("self_link"),
+		computed("size"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionInstanceGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionInstanceGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn instances(&self) -> rt::List<ComputeRegionInstanceGroupInstancesOutputReference> { rt::get(self, "instances") }
+	/// Computed.
+	#[inline]
+	pub fn instances(&self) -> List<ComputeRegionInstanceGroupInstancesOutputReference> { get(self, "instances") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
+	common::get2_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	/// Computed.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeRegionInstanceGroupConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
+	common::set_region!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "self_link", value) }
 }
 
 rt::shape!(ComputeRegionInstanceGroupInstancesOutputReference);
 
 impl ComputeRegionInstanceGroupInstancesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance"),
-        rt::optional("named_ports").list().object::<ComputeRegionInstanceGroupInstancesNamedPortsOutputReference>(),
-        rt::optional("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance"),
+		optional("named_ports").list().object::<ComputeRegionInstanceGroupInstancesNamedPortsOutputReference>(),
+		optional("status"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn named_ports(&self) -> rt::List<ComputeRegionInstanceGroupInstancesNamedPortsOutputReference> { rt::get(self, "named_ports") }
+	#[inline]
+	pub fn named_ports(&self) -> List<ComputeRegionInstanceGroupInstancesNamedPortsOutputReference> { get(self, "named_ports") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	common::get_status!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionInstanceGroupInstancesList = rt::List<ComputeRegionInstanceGroupInstancesOutputReference>;
-pub type ComputeRegionInstanceGroupInstancesNamedPortsList = rt::List<ComputeRegionInstanceGroupInstancesNamedPortsOutputReference>;
+pub type ComputeRegionInstanceGroupInstancesList = List<ComputeRegionInstanceGroupInstancesOutputReference>;
+pub type ComputeRegionInstanceGroupInstancesNamedPortsList = List<ComputeRegionInstanceGroupInstancesNamedPortsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::compute_instance_group::ComputeInstanceGroupNamedPortOutputReference as ComputeRegionInstanceGroupInstancesNamedPortsOutputReference;
+// Equal shapes are one type.
+pub use super::compute_instance_group::{
+	ComputeInstanceGroupNamedPortOutputReference as ComputeRegionInstanceGroupInstancesNamedPortsOutputReference,
+};

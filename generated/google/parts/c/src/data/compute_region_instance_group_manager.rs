@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_region_instance_group_manager` data source.
 ///
@@ -15,447 +16,402 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeRegionInstanceGroupManager(rt::Node);
 rt::root!(ComputeRegionInstanceGroupManager, ComputeRegionInstanceGroupManagerConfig);
 
-impl rt::Element for ComputeRegionInstanceGroupManager {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_instance_group_manager";
+impl Element for ComputeRegionInstanceGroupManager {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_instance_group_manager";
 }
 
 impl ComputeRegionInstanceGroupManager {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("all_instances_config").list().object::<ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference>(),
-        rt::computed("auto_healing_policies").list().object::<ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference>(),
-        rt::computed("base_instance_name"),
-        rt::computed("creation_timestamp"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("distribution_policy_target_shape"),
-        rt::computed("distribution_policy_zones").set(),
-        rt::computed("fingerprint"),
-        rt::optional("id"),
-        rt::computed("instance_flexibility_policy").list().object::<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference>(),
-        rt::computed("instance_group"),
-        rt::computed("instance_group_manager_id"),
-        rt::computed("instance_lifecycle_policy").list().object::<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference>(),
-        rt::computed("list_managed_instances_results"),
-        rt::optional("name"),
-        rt::computed("named_port").set().object::<ComputeRegionInstanceGroupManagerNamedPortOutputReference>(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("resource_policies").list().object::<ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference>(),
-        rt::optional("self_link"),
-        rt::computed("standby_policy").list().object::<ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference>(),
-        rt::computed("stateful_disk").set().object::<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference>(),
-        rt::computed("stateful_external_ip").list().object::<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>(),
-        rt::computed("stateful_internal_ip").list().object::<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>(),
-        rt::computed("status").list().object::<ComputeRegionInstanceGroupManagerStatusOutputReference>(),
-        rt::computed("target_pools").set(),
-        rt::computed("target_size"),
-        rt::computed("target_size_policy").list().object::<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference>(),
-        rt::computed("target_stopped_size"),
-        rt::computed("target_suspended_size"),
-        rt::computed("update_policy").list().object::<ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference>(),
-        rt::computed("version").list().object::<ComputeRegionInstanceGroupManagerVersionOutputReference>(),
-        rt::computed("wait_for_instances"),
-        rt::computed("wait_for_instances_status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("all_instances_config").list().object::<ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference>(),
+		computed("auto_healing_policies").list().object::<ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference>(),
+		computed("base_instance_name"),
+		computed("creation_timestamp"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("distribution_policy_target_shape"),
+		computed("distribution_policy_zones").set(),
+		computed("fingerprint"),
+		optional("id"),
+		computed("instance_flexibility_policy").list().object::<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference>(),
+		computed("instance_group"),
+		computed("instance_group_manager_id"),
+		computed("instance_lifecycle_policy").list().object::<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference>(),
+		computed("list_managed_instances_results"),
+		optional("name"),
+		computed("named_port").set().object::<ComputeRegionInstanceGroupManagerNamedPortOutputReference>(),
+		optional("project"),
+		optional("region"),
+		computed("resource_policies").list().object::<ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference>(),
+		optional("self_link"),
+		computed("standby_policy").list().object::<ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference>(),
+		computed("stateful_disk").set().object::<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference>(),
+		computed("stateful_external_ip").list().object::<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>(),
+		computed("stateful_internal_ip").list().object::<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>(),
+		computed("status").list().object::<ComputeRegionInstanceGroupManagerStatusOutputReference>(),
+		computed("target_pools").set(),
+		computed("target_size"),
+		computed("target_size_policy").list().object::<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference>(),
+		computed("target_stopped_size"),
+		computed("target_suspended_size"),
+		computed("update_policy").list().object::<ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference>(),
+		computed("version").list().object::<ComputeRegionInstanceGroupManagerVersionOutputReference>(),
+		computed("wait_for_instances"),
+		computed("wait_for_instances_status"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionInstanceGroupManagerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionInstanceGroupManagerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies configuration that overrides the instance template configuration for the group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn all_instances_config(&self) -> rt::List<ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference> { rt::get(self, "all_instances_config") }
+	/// Specifies configuration that overrides the instance template configuration for the group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn all_instances_config(&self) -> List<ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference> { get(self, "all_instances_config") }
 
-    /// The autohealing policies for this managed instance group. You can specify only one value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn auto_healing_policies(&self) -> rt::List<ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference> { rt::get(self, "auto_healing_policies") }
+	/// The autohealing policies for this managed instance group. You can specify only one value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn auto_healing_policies(&self) -> List<ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference> { get(self, "auto_healing_policies") }
 
-    /// The base instance name to use for instances in this group. The value must be a valid RFC1035 name. Supported
-    /// characters are lowercase letters, numbers, and hyphens (-). Instances are named by appending a hyphen and a
-    /// random four-character string to the base instance name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn base_instance_name(&self) -> rt::Token<String> { rt::get(self, "base_instance_name") }
+	/// The base instance name to use for instances in this group. The value must be a valid RFC1035 name. Supported
+	/// characters are lowercase letters, numbers, and hyphens (-). Instances are named by appending a hyphen and a
+	/// random four-character string to the base instance name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn base_instance_name(&self) -> Token<String> { get(self, "base_instance_name") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// An optional textual description of the instance group manager.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An optional textual description of the instance group manager.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The shape to which the group converges either proactively or on resize events (depending on the value set in
+	/// updatePolicy.instanceRedistributionType).
+	///
+	/// Computed.
+	#[inline]
+	pub fn distribution_policy_target_shape(&self) -> Token<String> { get(self, "distribution_policy_target_shape") }
 
-    /// The shape to which the group converges either proactively or on resize events (depending on the value set in
-    /// updatePolicy.instanceRedistributionType).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn distribution_policy_target_shape(&self) -> rt::Token<String> { rt::get(self, "distribution_policy_target_shape") }
+	/// The distribution policy for this managed instance group. You can specify one or more values.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn distribution_policy_zones(&self) -> List<Token<String>> { get(self, "distribution_policy_zones") }
 
-    /// The distribution policy for this managed instance group. You can specify one or more values.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn distribution_policy_zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "distribution_policy_zones") }
+	/// The fingerprint of the instance group manager.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// The fingerprint of the instance group manager.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The flexibility policy for this managed instance group. Instance flexibility allowing MIG to create VMs from
+	/// multiple types of machines. Instance flexibility configuration on MIG overrides instance template
+	/// configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_flexibility_policy(&self) -> List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference> { get(self, "instance_flexibility_policy") }
 
-    /// The flexibility policy for this managed instance group. Instance flexibility allowing MIG to create VMs from
-    /// multiple types of machines. Instance flexibility configuration on MIG overrides instance template
-    /// configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_flexibility_policy(&self) -> rt::List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference> { rt::get(self, "instance_flexibility_policy") }
+	/// The full URL of the instance group created by the manager.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_group(&self) -> Token<String> { get(self, "instance_group") }
 
-    /// The full URL of the instance group created by the manager.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_group(&self) -> rt::Token<String> { rt::get(self, "instance_group") }
+	/// The unique identifier number for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_group_manager_id(&self) -> Token<Number> { get(self, "instance_group_manager_id") }
 
-    /// The unique identifier number for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_group_manager_id(&self) -> rt::Token<rt::Number> { rt::get(self, "instance_group_manager_id") }
+	/// The instance lifecycle policy for this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_lifecycle_policy(&self) -> List<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference> { get(self, "instance_lifecycle_policy") }
 
-    /// The instance lifecycle policy for this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_lifecycle_policy(&self) -> rt::List<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference> { rt::get(self, "instance_lifecycle_policy") }
+	/// Pagination behavior of the listManagedInstances API method for this managed instance group. Valid values
+	/// are: "PAGELESS", "PAGINATED". If PAGELESS (default), Pagination is disabled for the group's
+	/// listManagedInstances API method. maxResults and pageToken query parameters are ignored and all instances are
+	/// returned in a single response. If PAGINATED, pagination is enabled, maxResults and pageToken query
+	/// parameters are respected.
+	///
+	/// Computed.
+	#[inline]
+	pub fn list_managed_instances_results(&self) -> Token<String> { get(self, "list_managed_instances_results") }
 
-    /// Pagination behavior of the listManagedInstances API method for this managed instance group. Valid values
-    /// are: "PAGELESS", "PAGINATED". If PAGELESS (default), Pagination is disabled for the group's
-    /// listManagedInstances API method. maxResults and pageToken query parameters are ignored and all instances are
-    /// returned in a single response. If PAGINATED, pagination is enabled, maxResults and pageToken query
-    /// parameters are respected.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn list_managed_instances_results(&self) -> rt::Token<String> { rt::get(self, "list_managed_instances_results") }
+	/// The name of the instance group manager.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the instance group manager.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The named port configuration.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn named_port(&self) -> List<ComputeRegionInstanceGroupManagerNamedPortOutputReference> { get(self, "named_port") }
 
-    /// The named port configuration.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn named_port(&self) -> rt::List<ComputeRegionInstanceGroupManagerNamedPortOutputReference> { rt::get(self, "named_port") }
+	common::get2_project!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region where the managed instance group resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region where the managed instance group resides.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Resource policies for this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_policies(&self) -> List<ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference> { get(self, "resource_policies") }
 
-    /// Resource policies for this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference> { rt::get(self, "resource_policies") }
+	/// The URL of the created resource.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The URL of the created resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Standby policy for stopped and suspended instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn standby_policy(&self) -> List<ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference> { get(self, "standby_policy") }
 
-    /// Standby policy for stopped and suspended instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn standby_policy(&self) -> rt::List<ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference> { rt::get(self, "standby_policy") }
+	/// Disks created on the instances that will be preserved on instance delete, update, etc. Structure is
+	/// documented below. For more information see the official documentation. Proactive cross zone instance
+	/// redistribution must be disabled before you can update stateful disks on existing instance group managers.
+	/// This can be controlled via the update_policy.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn stateful_disk(&self) -> List<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference> { get(self, "stateful_disk") }
 
-    /// Disks created on the instances that will be preserved on instance delete, update, etc. Structure is
-    /// documented below. For more information see the official documentation. Proactive cross zone instance
-    /// redistribution must be disabled before you can update stateful disks on existing instance group managers.
-    /// This can be controlled via the update_policy.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn stateful_disk(&self) -> rt::List<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference> { rt::get(self, "stateful_disk") }
+	/// External IPs considered stateful by the instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn stateful_external_ip(&self) -> List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference> { get(self, "stateful_external_ip") }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn stateful_external_ip(&self) -> rt::List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference> { rt::get(self, "stateful_external_ip") }
+	/// External IPs considered stateful by the instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn stateful_internal_ip(&self) -> List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference> { get(self, "stateful_internal_ip") }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn stateful_internal_ip(&self) -> rt::List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference> { rt::get(self, "stateful_internal_ip") }
+	/// The status of this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ComputeRegionInstanceGroupManagerStatusOutputReference> { get(self, "status") }
 
-    /// The status of this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ComputeRegionInstanceGroupManagerStatusOutputReference> { rt::get(self, "status") }
+	/// The full URL of all target pools to which new instances in the group are added. Updating the target pools
+	/// attribute does not affect existing instances.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn target_pools(&self) -> List<Token<String>> { get(self, "target_pools") }
 
-    /// The full URL of all target pools to which new instances in the group are added. Updating the target pools
-    /// attribute does not affect existing instances.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn target_pools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_pools") }
+	/// The target number of running instances for this managed instance group. This value should always be
+	/// explicitly set unless this resource is attached to an autoscaler, in which case it should never be set.
+	/// Defaults to 0.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_size(&self) -> Token<Number> { get(self, "target_size") }
 
-    /// The target number of running instances for this managed instance group. This value should always be
-    /// explicitly set unless this resource is attached to an autoscaler, in which case it should never be set.
-    /// Defaults to 0.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_size") }
+	/// The policy that specifies how the MIG creates its VMs to achieve the target size.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_size_policy(&self) -> List<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference> { get(self, "target_size_policy") }
 
-    /// The policy that specifies how the MIG creates its VMs to achieve the target size.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_size_policy(&self) -> rt::List<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference> { rt::get(self, "target_size_policy") }
+	/// The target number of stopped instances for this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_stopped_size(&self) -> Token<Number> { get(self, "target_stopped_size") }
 
-    /// The target number of stopped instances for this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_stopped_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_stopped_size") }
+	/// The target number of suspended instances for this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_suspended_size(&self) -> Token<Number> { get(self, "target_suspended_size") }
 
-    /// The target number of suspended instances for this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_suspended_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_suspended_size") }
+	/// The update policy for this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_policy(&self) -> List<ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference> { get(self, "update_policy") }
 
-    /// The update policy for this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_policy(&self) -> rt::List<ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference> { rt::get(self, "update_policy") }
+	/// Application versions managed by this instance group. Each version deals with a specific instance template,
+	/// allowing canary release scenarios.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> List<ComputeRegionInstanceGroupManagerVersionOutputReference> { get(self, "version") }
 
-    /// Application versions managed by this instance group. Each version deals with a specific instance template,
-    /// allowing canary release scenarios.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::List<ComputeRegionInstanceGroupManagerVersionOutputReference> { rt::get(self, "version") }
+	/// Whether to wait for all instances to be created/updated before returning. Note that if this is set to true
+	/// and the operation does not succeed, Terraform will continue trying until it times out.
+	///
+	/// Computed.
+	#[inline]
+	pub fn wait_for_instances(&self) -> Token<bool> { get(self, "wait_for_instances") }
 
-    /// Whether to wait for all instances to be created/updated before returning. Note that if this is set to true
-    /// and the operation does not succeed, Terraform will continue trying until it times out.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn wait_for_instances(&self) -> rt::Token<bool> { rt::get(self, "wait_for_instances") }
-
-    /// When used with wait_for_instances specifies the status to wait for. When STABLE is specified this resource
-    /// will wait until the instances are stable before returning. When UPDATED is set, it will wait for the version
-    /// target to be reached and any per instance configs to be effective and all instances configs to be effective
-    /// as well as all instances to be stable before returning.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn wait_for_instances_status(&self) -> rt::Token<String> { rt::get(self, "wait_for_instances_status") }
+	/// When used with wait_for_instances specifies the status to wait for. When STABLE is specified this resource
+	/// will wait until the instances are stable before returning. When UPDATED is set, it will wait for the version
+	/// target to be reached and any per instance configs to be effective and all instances configs to be effective
+	/// as well as all instances to be stable before returning.
+	///
+	/// Computed.
+	#[inline]
+	pub fn wait_for_instances_status(&self) -> Token<String> { get(self, "wait_for_instances_status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeRegionInstanceGroupManagerConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The name of the instance group manager. Must be 1-63 characters long and comply with RFC1035. Supported
-    /// characters include lowercase letters, numbers, and hyphens.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the instance group manager. Must be 1-63 characters long and comply with RFC1035. Supported
+	/// characters include lowercase letters, numbers, and hyphens.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The region where the managed instance group resides.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region where the managed instance group resides.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The URL of the created resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link", value) }
+	/// The URL of the created resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "self_link", value) }
 }
 
 rt::shape!(ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference);
 
 impl ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_selections").set().object::<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("instance_selections").set().object::<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference>()];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn instance_selections(&self) -> rt::List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference> { rt::get(self, "instance_selections") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn instance_selections(&self) -> List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference> { get(self, "instance_selections") }
 }
 
 rt::shape!(ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference);
 
 impl ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_redistribution_type"),
-        rt::optional("max_surge_fixed"),
-        rt::optional("max_surge_percent"),
-        rt::optional("max_unavailable_fixed"),
-        rt::optional("max_unavailable_percent"),
-        rt::optional("minimal_action"),
-        rt::optional("most_disruptive_allowed_action"),
-        rt::optional("replacement_method"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance_redistribution_type"),
+		optional("max_surge_fixed"),
+		optional("max_surge_percent"),
+		optional("max_unavailable_fixed"),
+		optional("max_unavailable_percent"),
+		optional("minimal_action"),
+		optional("most_disruptive_allowed_action"),
+		optional("replacement_method"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn instance_redistribution_type(&self) -> rt::Token<String> { rt::get(self, "instance_redistribution_type") }
+	#[inline]
+	pub fn instance_redistribution_type(&self) -> Token<String> { get(self, "instance_redistribution_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_surge_fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge_fixed") }
+	#[inline]
+	pub fn max_surge_fixed(&self) -> Token<Number> { get(self, "max_surge_fixed") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_surge_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge_percent") }
+	#[inline]
+	pub fn max_surge_percent(&self) -> Token<Number> { get(self, "max_surge_percent") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_unavailable_fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable_fixed") }
+	#[inline]
+	pub fn max_unavailable_fixed(&self) -> Token<Number> { get(self, "max_unavailable_fixed") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_unavailable_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable_percent") }
+	#[inline]
+	pub fn max_unavailable_percent(&self) -> Token<Number> { get(self, "max_unavailable_percent") }
 
-    /// Optional.
-    #[inline]
-    pub fn minimal_action(&self) -> rt::Token<String> { rt::get(self, "minimal_action") }
+	#[inline]
+	pub fn minimal_action(&self) -> Token<String> { get(self, "minimal_action") }
 
-    /// Optional.
-    #[inline]
-    pub fn most_disruptive_allowed_action(&self) -> rt::Token<String> { rt::get(self, "most_disruptive_allowed_action") }
+	#[inline]
+	pub fn most_disruptive_allowed_action(&self) -> Token<String> { get(self, "most_disruptive_allowed_action") }
 
-    /// Optional.
-    #[inline]
-    pub fn replacement_method(&self) -> rt::Token<String> { rt::get(self, "replacement_method") }
+	#[inline]
+	pub fn replacement_method(&self) -> Token<String> { get(self, "replacement_method") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
 rt::shape!(ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference);
 
 impl ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("machine_types").set(),
-        rt::optional("name"),
-        rt::optional("rank"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("machine_types").set(), optional("name"), optional("rank")];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn machine_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "machine_types") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn machine_types(&self) -> List<Token<String>> { get(self, "machine_types") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn rank(&self) -> rt::Token<rt::Number> { rt::get(self, "rank") }
+	#[inline]
+	pub fn rank(&self) -> Token<Number> { get(self, "rank") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionInstanceGroupManagerAllInstancesConfigList = rt::List<ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference>;
-pub type ComputeRegionInstanceGroupManagerAutoHealingPoliciesList = rt::List<ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference>;
-pub type ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyList = rt::List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference>;
-pub type ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyList = rt::List<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference>;
-pub type ComputeRegionInstanceGroupManagerNamedPortList = rt::List<ComputeRegionInstanceGroupManagerNamedPortOutputReference>;
-pub type ComputeRegionInstanceGroupManagerResourcePoliciesList = rt::List<ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStandbyPolicyList = rt::List<ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatefulDiskList = rt::List<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatefulExternalIpList = rt::List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatefulInternalIpList = rt::List<ComputeRegionInstanceGroupManagerStatefulInternalIpOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatusList = rt::List<ComputeRegionInstanceGroupManagerStatusOutputReference>;
-pub type ComputeRegionInstanceGroupManagerTargetSizePolicyList = rt::List<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference>;
-pub type ComputeRegionInstanceGroupManagerUpdatePolicyList = rt::List<ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference>;
-pub type ComputeRegionInstanceGroupManagerVersionList = rt::List<ComputeRegionInstanceGroupManagerVersionOutputReference>;
-pub type ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsList = rt::List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatusAllInstancesConfigList = rt::List<ComputeRegionInstanceGroupManagerStatusAllInstancesConfigOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatusStatefulList = rt::List<ComputeRegionInstanceGroupManagerStatusStatefulOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatusVersionTargetList = rt::List<ComputeRegionInstanceGroupManagerStatusVersionTargetOutputReference>;
-pub type ComputeRegionInstanceGroupManagerVersionTargetSizeList = rt::List<ComputeRegionInstanceGroupManagerVersionTargetSizeOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsList = rt::List<ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference>;
+pub type ComputeRegionInstanceGroupManagerAllInstancesConfigList = List<ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference>;
+pub type ComputeRegionInstanceGroupManagerAutoHealingPoliciesList = List<ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference>;
+pub type ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyList = List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference>;
+pub type ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyList = List<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference>;
+pub type ComputeRegionInstanceGroupManagerNamedPortList = List<ComputeRegionInstanceGroupManagerNamedPortOutputReference>;
+pub type ComputeRegionInstanceGroupManagerResourcePoliciesList = List<ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStandbyPolicyList = List<ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatefulDiskList = List<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatefulExternalIpList = List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatefulInternalIpList = List<ComputeRegionInstanceGroupManagerStatefulInternalIpOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatusList = List<ComputeRegionInstanceGroupManagerStatusOutputReference>;
+pub type ComputeRegionInstanceGroupManagerTargetSizePolicyList = List<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference>;
+pub type ComputeRegionInstanceGroupManagerUpdatePolicyList = List<ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference>;
+pub type ComputeRegionInstanceGroupManagerVersionList = List<ComputeRegionInstanceGroupManagerVersionOutputReference>;
+pub type ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsList = List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatusAllInstancesConfigList = List<ComputeRegionInstanceGroupManagerStatusAllInstancesConfigOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatusStatefulList = List<ComputeRegionInstanceGroupManagerStatusStatefulOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatusVersionTargetList = List<ComputeRegionInstanceGroupManagerStatusVersionTargetOutputReference>;
+pub type ComputeRegionInstanceGroupManagerVersionTargetSizeList = List<ComputeRegionInstanceGroupManagerVersionTargetSizeOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsList = List<ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_instance_group_manager::{
-    ComputeInstanceGroupManagerAllInstancesConfigOutputReference as ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference,
-    ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference,
-    ComputeInstanceGroupManagerResourcePoliciesOutputReference as ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference,
-    ComputeInstanceGroupManagerStandbyPolicyOutputReference as ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference,
-    ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference,
-    ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeRegionInstanceGroupManagerStatefulInternalIpOutputReference,
-    ComputeInstanceGroupManagerStatusOutputReference as ComputeRegionInstanceGroupManagerStatusOutputReference,
-    ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference as ComputeRegionInstanceGroupManagerStatusAllInstancesConfigOutputReference,
-    ComputeInstanceGroupManagerStatusStatefulOutputReference as ComputeRegionInstanceGroupManagerStatusStatefulOutputReference,
-    ComputeInstanceGroupManagerStatusVersionTargetOutputReference as ComputeRegionInstanceGroupManagerStatusVersionTargetOutputReference,
-    ComputeInstanceGroupManagerVersionTargetSizeOutputReference as ComputeRegionInstanceGroupManagerVersionTargetSizeOutputReference,
-    ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference as ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference,
+	ComputeInstanceGroupManagerAllInstancesConfigOutputReference as ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference,
+	ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference,
+	ComputeInstanceGroupManagerResourcePoliciesOutputReference as ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference,
+	ComputeInstanceGroupManagerStandbyPolicyOutputReference as ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference,
+	ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference,
+	ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeRegionInstanceGroupManagerStatefulInternalIpOutputReference,
+	ComputeInstanceGroupManagerStatusOutputReference as ComputeRegionInstanceGroupManagerStatusOutputReference,
+	ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference as ComputeRegionInstanceGroupManagerStatusAllInstancesConfigOutputReference,
+	ComputeInstanceGroupManagerStatusStatefulOutputReference as ComputeRegionInstanceGroupManagerStatusStatefulOutputReference,
+	ComputeInstanceGroupManagerStatusVersionTargetOutputReference as ComputeRegionInstanceGroupManagerStatusVersionTargetOutputReference,
+	ComputeInstanceGroupManagerVersionTargetSizeOutputReference as ComputeRegionInstanceGroupManagerVersionTargetSizeOutputReference,
+	ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference as ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference,
 };
-pub use super::compute_instance_group::ComputeInstanceGroupNamedPortOutputReference as ComputeRegionInstanceGroupManagerNamedPortOutputReference;
+pub use super::compute_instance_group::{
+	ComputeInstanceGroupNamedPortOutputReference as ComputeRegionInstanceGroupManagerNamedPortOutputReference,
+};
 pub use super::compute_instance_group_manager::{
-    ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference as ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference,
-    ComputeInstanceGroupManagerStatefulDiskOutputReference as ComputeRegionInstanceGroupManagerStatefulDiskOutputReference,
-    ComputeInstanceGroupManagerTargetSizePolicyOutputReference as ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference,
-    ComputeInstanceGroupManagerVersionOutputReference as ComputeRegionInstanceGroupManagerVersionOutputReference,
+	ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference as ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference,
+	ComputeInstanceGroupManagerStatefulDiskOutputReference as ComputeRegionInstanceGroupManagerStatefulDiskOutputReference,
+	ComputeInstanceGroupManagerTargetSizePolicyOutputReference as ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference,
+	ComputeInstanceGroupManagerVersionOutputReference as ComputeRegionInstanceGroupManagerVersionOutputReference,
 };

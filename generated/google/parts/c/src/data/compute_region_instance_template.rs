@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_region_instance_template` data source.
 ///
@@ -15,382 +16,345 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeRegionInstanceTemplate(rt::Node);
 rt::root!(ComputeRegionInstanceTemplate, ComputeRegionInstanceTemplateConfig);
 
-impl rt::Element for ComputeRegionInstanceTemplate {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_instance_template";
+impl Element for ComputeRegionInstanceTemplate {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_instance_template";
 }
 
 impl ComputeRegionInstanceTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("advanced_machine_features").list().object::<ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference>(),
-        rt::computed("can_ip_forward"),
-        rt::computed("confidential_instance_config").list().object::<ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference>(),
-        rt::computed("creation_timestamp"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("disk").list().object::<ComputeRegionInstanceTemplateDiskOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::optional("filter").rules(&[ rt::Rule::AtMostOne(&["filter", "name"]), rt::Rule::Needs("", &["filter", "name"]), ]),
-        rt::computed("guest_accelerator").list().object::<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>(),
-        rt::optional("id"),
-        rt::computed("instance_description"),
-        rt::computed("key_revocation_action_type"),
-        rt::computed("labels").map(),
-        rt::computed("machine_type"),
-        rt::computed("metadata").map(),
-        rt::computed("metadata_fingerprint"),
-        rt::computed("metadata_startup_script"),
-        rt::computed("min_cpu_platform"),
-        rt::optional("most_recent"),
-        rt::optional("name"),
-        rt::computed("name_prefix"),
-        rt::computed("network_interface").list().object::<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference>(),
-        rt::computed("network_performance_config").list().object::<ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference>(),
-        rt::computed("numeric_id"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("reservation_affinity").list().object::<ComputeRegionInstanceTemplateReservationAffinityOutputReference>(),
-        rt::computed("resource_manager_tags").map(),
-        rt::computed("resource_policies").list(),
-        rt::computed("scheduling").list().object::<ComputeRegionInstanceTemplateSchedulingOutputReference>(),
-        rt::computed("self_link"),
-        rt::computed("service_account").list().object::<ComputeRegionInstanceTemplateServiceAccountOutputReference>(),
-        rt::computed("shielded_instance_config").list().object::<ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference>(),
-        rt::computed("tags").set(),
-        rt::computed("tags_fingerprint"),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("advanced_machine_features").list().object::<ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference>(),
+		computed("can_ip_forward"),
+		computed("confidential_instance_config").list().object::<ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference>(),
+		computed("creation_timestamp"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("disk").list().object::<ComputeRegionInstanceTemplateDiskOutputReference>(),
+		computed("effective_labels").map(),
+		optional("filter").rules(&[rt::Rule::AtMostOne(&["filter", "name"]), rt::Rule::Needs("", &["filter", "name"])]),
+		computed("guest_accelerator").list().object::<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>(),
+		optional("id"),
+		computed("instance_description"),
+		computed("key_revocation_action_type"),
+		computed("labels").map(),
+		computed("machine_type"),
+		computed("metadata").map(),
+		computed("metadata_fingerprint"),
+		computed("metadata_startup_script"),
+		computed("min_cpu_platform"),
+		optional("most_recent"),
+		optional("name"),
+		computed("name_prefix"),
+		computed("network_interface").list().object::<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference>(),
+		computed("network_performance_config").list().object::<ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference>(),
+		computed("numeric_id"),
+		optional("project"),
+		optional("region"),
+		computed("reservation_affinity").list().object::<ComputeRegionInstanceTemplateReservationAffinityOutputReference>(),
+		computed("resource_manager_tags").map(),
+		computed("resource_policies").list(),
+		computed("scheduling").list().object::<ComputeRegionInstanceTemplateSchedulingOutputReference>(),
+		computed("self_link"),
+		computed("service_account").list().object::<ComputeRegionInstanceTemplateServiceAccountOutputReference>(),
+		computed("shielded_instance_config").list().object::<ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference>(),
+		computed("tags").set(),
+		computed("tags_fingerprint"),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionInstanceTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionInstanceTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> rt::List<ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference> { rt::get(self, "advanced_machine_features") }
+	/// Controls for advanced machine-related behavior features.
+	///
+	/// Computed.
+	#[inline]
+	pub fn advanced_machine_features(&self) -> List<ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference> { get(self, "advanced_machine_features") }
 
-    /// Whether to allow sending and receiving of packets with non-matching source or destination IPs. This defaults
-    /// to false.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn can_ip_forward(&self) -> rt::Token<bool> { rt::get(self, "can_ip_forward") }
+	/// Whether to allow sending and receiving of packets with non-matching source or destination IPs. This defaults
+	/// to false.
+	///
+	/// Computed.
+	#[inline]
+	pub fn can_ip_forward(&self) -> Token<bool> { get(self, "can_ip_forward") }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> rt::List<ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference> { rt::get(self, "confidential_instance_config") }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	///
+	/// Computed.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> List<ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference> { get(self, "confidential_instance_config") }
 
-    /// The time at which the instance was created in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	/// The time at which the instance was created in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_timestamp(&self) -> Token<String> { get(self, "creation_timestamp") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// A brief description of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A brief description of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Disks to attach to instances created from this template. This can be specified multiple times for multiple
-    /// disks.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk(&self) -> rt::List<ComputeRegionInstanceTemplateDiskOutputReference> { rt::get(self, "disk") }
+	/// Disks to attach to instances created from this template. This can be specified multiple times for multiple
+	/// disks.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk(&self) -> List<ComputeRegionInstanceTemplateDiskOutputReference> { get(self, "disk") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_filter!();
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// List of the type and count of accelerator cards attached to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn guest_accelerator(&self) -> List<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference> { get(self, "guest_accelerator") }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn guest_accelerator(&self) -> rt::List<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference> { rt::get(self, "guest_accelerator") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A description of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_description(&self) -> Token<String> { get(self, "instance_description") }
 
-    /// A description of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_description(&self) -> rt::Token<String> { rt::get(self, "instance_description") }
+	/// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
+	/// being the default.
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_revocation_action_type(&self) -> Token<String> { get(self, "key_revocation_action_type") }
 
-    /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
-    /// being the default.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_revocation_action_type(&self) -> rt::Token<String> { rt::get(self, "key_revocation_action_type") }
+	/// A set of key/value label pairs to assign to instances created from this template,
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of key/value label pairs to assign to instances created from this template,
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The machine type to create. To create a machine with a custom type (such as extended memory), format the
+	/// value like custom-VCPUS-MEM_IN_MB like custom-6-20480 for 6 vCPU and 20GB of RAM.
+	///
+	/// Computed.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The machine type to create. To create a machine with a custom type (such as extended memory), format the
-    /// value like custom-VCPUS-MEM_IN_MB like custom-6-20480 for 6 vCPU and 20GB of RAM.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Metadata key/value pairs to make available from within instances created from this template.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Metadata key/value pairs to make available from within instances created from this template.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// The unique fingerprint of the metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_fingerprint(&self) -> Token<String> { get(self, "metadata_fingerprint") }
 
-    /// The unique fingerprint of the metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_fingerprint(&self) -> rt::Token<String> { rt::get(self, "metadata_fingerprint") }
+	/// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource. This
+	/// replaces the startup-script metadata key on the created instance and thus the two mechanisms are not allowed
+	/// to be used simultaneously.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_startup_script(&self) -> Token<String> { get(self, "metadata_startup_script") }
 
-    /// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource. This
-    /// replaces the startup-script metadata key on the created instance and thus the two mechanisms are not allowed
-    /// to be used simultaneously.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_startup_script(&self) -> rt::Token<String> { rt::get(self, "metadata_startup_script") }
+	/// Specifies a minimum CPU platform. Applicable values are the friendly names of CPU platforms, such as Intel
+	/// Haswell or Intel Skylake.
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Specifies a minimum CPU platform. Applicable values are the friendly names of CPU platforms, such as Intel
-    /// Haswell or Intel Skylake.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	#[inline]
+	pub fn most_recent(&self) -> Token<bool> { get(self, "most_recent") }
 
-    /// Optional.
-    #[inline]
-    pub fn most_recent(&self) -> rt::Token<bool> { rt::get(self, "most_recent") }
+	/// The name of the instance template.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the instance template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Creates a unique name beginning with the specified prefix. Conflicts with name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name_prefix(&self) -> Token<String> { get(self, "name_prefix") }
 
-    /// Creates a unique name beginning with the specified prefix. Conflicts with name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name_prefix(&self) -> rt::Token<String> { rt::get(self, "name_prefix") }
+	/// Networks to attach to instances created from this template. This can be specified multiple times for
+	/// multiple networks.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_interface(&self) -> List<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference> { get(self, "network_interface") }
 
-    /// Networks to attach to instances created from this template. This can be specified multiple times for
-    /// multiple networks.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_interface(&self) -> rt::List<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference> { rt::get(self, "network_interface") }
+	/// Configures network performance settings for the instance. If not specified, the instance will be created
+	/// with its default network performance configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_performance_config(&self) -> List<ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference> { get(self, "network_performance_config") }
 
-    /// Configures network performance settings for the instance. If not specified, the instance will be created
-    /// with its default network performance configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_performance_config(&self) -> rt::List<ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference> { rt::get(self, "network_performance_config") }
+	/// The ID of the template in numeric format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn numeric_id(&self) -> Token<String> { get(self, "numeric_id") }
 
-    /// The ID of the template in numeric format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn numeric_id(&self) -> rt::Token<String> { rt::get(self, "numeric_id") }
+	common::get2_project!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region in which the instance template is located.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region in which the instance template is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Specifies the reservations that this instance can consume from.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reservation_affinity(&self) -> List<ComputeRegionInstanceTemplateReservationAffinityOutputReference> { get(self, "reservation_affinity") }
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reservation_affinity(&self) -> rt::List<ComputeRegionInstanceTemplateReservationAffinityOutputReference> { rt::get(self, "reservation_affinity") }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	/// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
+	/// supported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
-    /// supported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	/// The scheduling strategy to use.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scheduling(&self) -> List<ComputeRegionInstanceTemplateSchedulingOutputReference> { get(self, "scheduling") }
 
-    /// The scheduling strategy to use.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scheduling(&self) -> rt::List<ComputeRegionInstanceTemplateSchedulingOutputReference> { rt::get(self, "scheduling") }
+	common::get4_self_link!();
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Service account to attach to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> List<ComputeRegionInstanceTemplateServiceAccountOutputReference> { get(self, "service_account") }
 
-    /// Service account to attach to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::List<ComputeRegionInstanceTemplateServiceAccountOutputReference> { rt::get(self, "service_account") }
+	/// Enable Shielded VM on this instance. Shielded VM provides verifiable integrity to prevent against malware
+	/// and rootkits. Defaults to disabled. Note: shielded_instance_config can only be used with boot images with
+	/// shielded vm support.
+	///
+	/// Computed.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> List<ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference> { get(self, "shielded_instance_config") }
 
-    /// Enable Shielded VM on this instance. Shielded VM provides verifiable integrity to prevent against malware
-    /// and rootkits. Defaults to disabled. Note: shielded_instance_config can only be used with boot images with
-    /// shielded vm support.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> rt::List<ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference> { rt::get(self, "shielded_instance_config") }
+	/// Tags to attach to the instance.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Tags to attach to the instance.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The unique fingerprint of the tags.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags_fingerprint(&self) -> Token<String> { get(self, "tags_fingerprint") }
 
-    /// The unique fingerprint of the tags.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags_fingerprint(&self) -> rt::Token<String> { rt::get(self, "tags_fingerprint") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeRegionInstanceTemplateConfig<S> {
-    /// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn most_recent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "most_recent", value) }
+	#[track_caller]
+	pub fn most_recent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "most_recent", value) }
 
-    /// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
-    ///
-    /// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
+	///
+	/// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The region in which the instance template is located. If it is not provided, the provider region is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region in which the instance template is located. If it is not provided, the provider region is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionInstanceTemplateAdvancedMachineFeaturesList = rt::List<ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference>;
-pub type ComputeRegionInstanceTemplateConfidentialInstanceConfigList = rt::List<ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference>;
-pub type ComputeRegionInstanceTemplateDiskList = rt::List<ComputeRegionInstanceTemplateDiskOutputReference>;
-pub type ComputeRegionInstanceTemplateGuestAcceleratorList = rt::List<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>;
-pub type ComputeRegionInstanceTemplateNetworkInterfaceList = rt::List<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference>;
-pub type ComputeRegionInstanceTemplateNetworkPerformanceConfigList = rt::List<ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference>;
-pub type ComputeRegionInstanceTemplateReservationAffinityList = rt::List<ComputeRegionInstanceTemplateReservationAffinityOutputReference>;
-pub type ComputeRegionInstanceTemplateSchedulingList = rt::List<ComputeRegionInstanceTemplateSchedulingOutputReference>;
-pub type ComputeRegionInstanceTemplateServiceAccountList = rt::List<ComputeRegionInstanceTemplateServiceAccountOutputReference>;
-pub type ComputeRegionInstanceTemplateShieldedInstanceConfigList = rt::List<ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference>;
-pub type ComputeRegionInstanceTemplateDiskDiskEncryptionKeyList = rt::List<ComputeRegionInstanceTemplateDiskDiskEncryptionKeyOutputReference>;
-pub type ComputeRegionInstanceTemplateDiskSourceImageEncryptionKeyList = rt::List<ComputeRegionInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>;
-pub type ComputeRegionInstanceTemplateDiskSourceSnapshotEncryptionKeyList = rt::List<ComputeRegionInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference>;
-pub type ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigList = rt::List<ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigOutputReference>;
-pub type ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeList = rt::List<ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>;
-pub type ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigList = rt::List<ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>;
-pub type ComputeRegionInstanceTemplateReservationAffinitySpecificReservationList = rt::List<ComputeRegionInstanceTemplateReservationAffinitySpecificReservationOutputReference>;
-pub type ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutList = rt::List<ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>;
-pub type ComputeRegionInstanceTemplateSchedulingMaxRunDurationList = rt::List<ComputeRegionInstanceTemplateSchedulingMaxRunDurationOutputReference>;
-pub type ComputeRegionInstanceTemplateSchedulingNodeAffinitiesList = rt::List<ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOutputReference>;
-pub type ComputeRegionInstanceTemplateSchedulingOnInstanceStopActionList = rt::List<ComputeRegionInstanceTemplateSchedulingOnInstanceStopActionOutputReference>;
+pub type ComputeRegionInstanceTemplateAdvancedMachineFeaturesList = List<ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference>;
+pub type ComputeRegionInstanceTemplateConfidentialInstanceConfigList = List<ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference>;
+pub type ComputeRegionInstanceTemplateDiskList = List<ComputeRegionInstanceTemplateDiskOutputReference>;
+pub type ComputeRegionInstanceTemplateGuestAcceleratorList = List<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>;
+pub type ComputeRegionInstanceTemplateNetworkInterfaceList = List<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference>;
+pub type ComputeRegionInstanceTemplateNetworkPerformanceConfigList = List<ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference>;
+pub type ComputeRegionInstanceTemplateReservationAffinityList = List<ComputeRegionInstanceTemplateReservationAffinityOutputReference>;
+pub type ComputeRegionInstanceTemplateSchedulingList = List<ComputeRegionInstanceTemplateSchedulingOutputReference>;
+pub type ComputeRegionInstanceTemplateServiceAccountList = List<ComputeRegionInstanceTemplateServiceAccountOutputReference>;
+pub type ComputeRegionInstanceTemplateShieldedInstanceConfigList = List<ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference>;
+pub type ComputeRegionInstanceTemplateDiskDiskEncryptionKeyList = List<ComputeRegionInstanceTemplateDiskDiskEncryptionKeyOutputReference>;
+pub type ComputeRegionInstanceTemplateDiskSourceImageEncryptionKeyList = List<ComputeRegionInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>;
+pub type ComputeRegionInstanceTemplateDiskSourceSnapshotEncryptionKeyList = List<ComputeRegionInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference>;
+pub type ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigList = List<ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigOutputReference>;
+pub type ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeList = List<ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>;
+pub type ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigList = List<ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>;
+pub type ComputeRegionInstanceTemplateReservationAffinitySpecificReservationList = List<ComputeRegionInstanceTemplateReservationAffinitySpecificReservationOutputReference>;
+pub type ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutList = List<ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>;
+pub type ComputeRegionInstanceTemplateSchedulingMaxRunDurationList = List<ComputeRegionInstanceTemplateSchedulingMaxRunDurationOutputReference>;
+pub type ComputeRegionInstanceTemplateSchedulingNodeAffinitiesList = List<ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOutputReference>;
+pub type ComputeRegionInstanceTemplateSchedulingOnInstanceStopActionList = List<ComputeRegionInstanceTemplateSchedulingOnInstanceStopActionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_instance::{
-    ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference,
-    ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference,
-    ComputeInstanceShieldedInstanceConfigOutputReference as ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference,
-    ComputeInstanceNetworkInterfaceAccessConfigOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigOutputReference,
-    ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeRegionInstanceTemplateSchedulingOnInstanceStopActionOutputReference,
+	ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference,
+	ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference,
+	ComputeInstanceShieldedInstanceConfigOutputReference as ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference,
+	ComputeInstanceNetworkInterfaceAccessConfigOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigOutputReference,
+	ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeRegionInstanceTemplateSchedulingOnInstanceStopActionOutputReference,
 };
-pub use super::super::resource::compute_instance_template::ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskDiskEncryptionKeyOutputReference;
+pub use super::super::resource::compute_instance_template::{
+	ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskDiskEncryptionKeyOutputReference,
+};
 pub use super::compute_instance::{
-    ComputeInstanceGuestAcceleratorOutputReference as ComputeRegionInstanceTemplateGuestAcceleratorOutputReference,
-    ComputeInstanceNetworkInterfaceOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceOutputReference,
-    ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference,
-    ComputeInstanceReservationAffinityOutputReference as ComputeRegionInstanceTemplateReservationAffinityOutputReference,
-    ComputeInstanceSchedulingOutputReference as ComputeRegionInstanceTemplateSchedulingOutputReference,
-    ComputeInstanceServiceAccountOutputReference as ComputeRegionInstanceTemplateServiceAccountOutputReference,
-    ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference,
-    ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference,
-    ComputeInstanceReservationAffinitySpecificReservationOutputReference as ComputeRegionInstanceTemplateReservationAffinitySpecificReservationOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionInstanceTemplateSchedulingMaxRunDurationOutputReference,
-    ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOutputReference,
+	ComputeInstanceGuestAcceleratorOutputReference as ComputeRegionInstanceTemplateGuestAcceleratorOutputReference,
+	ComputeInstanceNetworkInterfaceOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceOutputReference,
+	ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference,
+	ComputeInstanceReservationAffinityOutputReference as ComputeRegionInstanceTemplateReservationAffinityOutputReference,
+	ComputeInstanceSchedulingOutputReference as ComputeRegionInstanceTemplateSchedulingOutputReference,
+	ComputeInstanceServiceAccountOutputReference as ComputeRegionInstanceTemplateServiceAccountOutputReference,
+	ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference,
+	ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference,
+	ComputeInstanceReservationAffinitySpecificReservationOutputReference as ComputeRegionInstanceTemplateReservationAffinitySpecificReservationOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionInstanceTemplateSchedulingMaxRunDurationOutputReference,
+	ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOutputReference,
 };
-pub use super::compute_instance_template::ComputeInstanceTemplateDiskOutputReference as ComputeRegionInstanceTemplateDiskOutputReference;
+pub use super::compute_instance_template::{
+	ComputeInstanceTemplateDiskOutputReference as ComputeRegionInstanceTemplateDiskOutputReference,
+};
 pub use super::compute_snapshot::{
-    ComputeSnapshotSourceDiskEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskSourceImageEncryptionKeyOutputReference,
-    ComputeSnapshotSourceDiskEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference,
+	ComputeSnapshotSourceDiskEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskSourceImageEncryptionKeyOutputReference,
+	ComputeSnapshotSourceDiskEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference,
 };

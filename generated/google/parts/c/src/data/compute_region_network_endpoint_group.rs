@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_region_network_endpoint_group` data source.
 ///
@@ -15,180 +16,146 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeRegionNetworkEndpointGroup(rt::Node);
 rt::root!(ComputeRegionNetworkEndpointGroup, ComputeRegionNetworkEndpointGroupConfig);
 
-impl rt::Element for ComputeRegionNetworkEndpointGroup {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_network_endpoint_group";
+impl Element for ComputeRegionNetworkEndpointGroup {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_network_endpoint_group";
 }
 
 impl ComputeRegionNetworkEndpointGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("app_engine").list().object::<ComputeRegionNetworkEndpointGroupAppEngineOutputReference>(),
-        rt::computed("cloud_function").list().object::<ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference>(),
-        rt::computed("cloud_run").list().object::<ComputeRegionNetworkEndpointGroupCloudRunOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::optional("id"),
-        rt::optional("name"),
-        rt::computed("network"),
-        rt::computed("network_endpoint_type"),
-        rt::optional("project"),
-        rt::computed("psc_data").list().object::<ComputeRegionNetworkEndpointGroupPscDataOutputReference>(),
-        rt::computed("psc_target_service"),
-        rt::optional("region"),
-        rt::optional("self_link"),
-        rt::computed("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("app_engine").list().object::<ComputeRegionNetworkEndpointGroupAppEngineOutputReference>(),
+		computed("cloud_function").list().object::<ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference>(),
+		computed("cloud_run").list().object::<ComputeRegionNetworkEndpointGroupCloudRunOutputReference>(),
+		computed("deletion_policy"),
+		computed("description"),
+		optional("id"),
+		optional("name"),
+		computed("network"),
+		computed("network_endpoint_type"),
+		optional("project"),
+		computed("psc_data").list().object::<ComputeRegionNetworkEndpointGroupPscDataOutputReference>(),
+		computed("psc_target_service"),
+		optional("region"),
+		optional("self_link"),
+		computed("subnetwork"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionNetworkEndpointGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionNetworkEndpointGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// This field is only used for SERVERLESS NEGs.
-    ///
-    /// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn app_engine(&self) -> rt::List<ComputeRegionNetworkEndpointGroupAppEngineOutputReference> { rt::get(self, "app_engine") }
+	/// This field is only used for SERVERLESS NEGs.
+	///
+	/// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn app_engine(&self) -> List<ComputeRegionNetworkEndpointGroupAppEngineOutputReference> { get(self, "app_engine") }
 
-    /// This field is only used for SERVERLESS NEGs.
-    ///
-    /// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cloud_function(&self) -> rt::List<ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference> { rt::get(self, "cloud_function") }
+	/// This field is only used for SERVERLESS NEGs.
+	///
+	/// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cloud_function(&self) -> List<ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference> { get(self, "cloud_function") }
 
-    /// This field is only used for SERVERLESS NEGs.
-    ///
-    /// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cloud_run(&self) -> rt::List<ComputeRegionNetworkEndpointGroupCloudRunOutputReference> { rt::get(self, "cloud_run") }
+	/// This field is only used for SERVERLESS NEGs.
+	///
+	/// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cloud_run(&self) -> List<ComputeRegionNetworkEndpointGroupCloudRunOutputReference> { get(self, "cloud_run") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get4_description!();
+	common::get2_id!();
+	common::get3_name!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// This field is only used for PSC and INTERNET NEGs.
+	///
+	/// The URL of the network to which all network endpoints in the NEG belong. Uses "default" project network if
+	/// unspecified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Type of network endpoints in this network endpoint group. Defaults to SERVERLESS. Default value: "SERVERLESS"
+	/// Possible values: \["SERVERLESS", "PRIVATE_SERVICE_CONNECT", "INTERNET_IP_PORT", "INTERNET_FQDN_PORT", "GCE_VM_IP_PORTMAP"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_endpoint_type(&self) -> Token<String> { get(self, "network_endpoint_type") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// This field is only used for PSC and INTERNET NEGs.
-    ///
-    /// The URL of the network to which all network endpoints in the NEG belong. Uses "default" project network if
-    /// unspecified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// This field is only used for PSC NEGs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_data(&self) -> List<ComputeRegionNetworkEndpointGroupPscDataOutputReference> { get(self, "psc_data") }
 
-    /// Type of network endpoints in this network endpoint group. Defaults to SERVERLESS. Default value: "SERVERLESS"
-    /// Possible values: \["SERVERLESS", "PRIVATE_SERVICE_CONNECT", "INTERNET_IP_PORT", "INTERNET_FQDN_PORT", "GCE_VM_IP_PORTMAP"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_endpoint_type(&self) -> rt::Token<String> { rt::get(self, "network_endpoint_type") }
+	/// This field is only used for PSC and INTERNET NEGs.
+	///
+	/// The target service url used to set up private service connection to a Google API or a PSC Producer Service
+	/// Attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_target_service(&self) -> Token<String> { get(self, "psc_target_service") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A reference to the region where the regional NEGs reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// This field is only used for PSC NEGs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_data(&self) -> rt::List<ComputeRegionNetworkEndpointGroupPscDataOutputReference> { rt::get(self, "psc_data") }
+	common::get2_self_link!();
 
-    /// This field is only used for PSC and INTERNET NEGs.
-    ///
-    /// The target service url used to set up private service connection to a Google API or a PSC Producer Service
-    /// Attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_target_service(&self) -> rt::Token<String> { rt::get(self, "psc_target_service") }
-
-    /// A reference to the region where the regional NEGs reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// This field is only used for PSC NEGs.
-    ///
-    /// Optional URL of the subnetwork to which all network endpoints in the NEG belong.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// This field is only used for PSC NEGs.
+	///
+	/// Optional URL of the subnetwork to which all network endpoints in the NEG belong.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeRegionNetworkEndpointGroupConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// A reference to the region where the regional NEGs reside.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// A reference to the region where the regional NEGs reside.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link", value) }
+	common::set_self_link!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionNetworkEndpointGroupAppEngineList = rt::List<ComputeRegionNetworkEndpointGroupAppEngineOutputReference>;
-pub type ComputeRegionNetworkEndpointGroupCloudFunctionList = rt::List<ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference>;
-pub type ComputeRegionNetworkEndpointGroupCloudRunList = rt::List<ComputeRegionNetworkEndpointGroupCloudRunOutputReference>;
-pub type ComputeRegionNetworkEndpointGroupPscDataList = rt::List<ComputeRegionNetworkEndpointGroupPscDataOutputReference>;
+pub type ComputeRegionNetworkEndpointGroupAppEngineList = List<ComputeRegionNetworkEndpointGroupAppEngineOutputReference>;
+pub type ComputeRegionNetworkEndpointGroupCloudFunctionList = List<ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference>;
+pub type ComputeRegionNetworkEndpointGroupCloudRunList = List<ComputeRegionNetworkEndpointGroupCloudRunOutputReference>;
+pub type ComputeRegionNetworkEndpointGroupPscDataList = List<ComputeRegionNetworkEndpointGroupPscDataOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_region_network_endpoint_group::{
-    ComputeRegionNetworkEndpointGroupAppEngineOutputReference,
-    ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference,
-    ComputeRegionNetworkEndpointGroupCloudRunOutputReference,
-    ComputeRegionNetworkEndpointGroupPscDataOutputReference,
+	ComputeRegionNetworkEndpointGroupAppEngineOutputReference,
+	ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference,
+	ComputeRegionNetworkEndpointGroupCloudRunOutputReference,
+	ComputeRegionNetworkEndpointGroupPscDataOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_security_policy` data source.
 ///
@@ -16,486 +16,406 @@ use super::super::required;
 pub struct ComputeRegionSecurityPolicy(rt::Node);
 rt::root!(ComputeRegionSecurityPolicy, ComputeRegionSecurityPolicyConfig, R0 = required::name);
 
-impl rt::Element for ComputeRegionSecurityPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_security_policy";
+impl Element for ComputeRegionSecurityPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_security_policy";
 }
 
 impl ComputeRegionSecurityPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("advanced_options_config").list().object::<ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference>(),
-        rt::computed("ddos_protection_config").list().object::<ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("fingerprint"),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::computed("policy_id"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("rules").list().object::<ComputeRegionSecurityPolicyRulesOutputReference>(),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_policy_id"),
-        rt::computed("type"),
-        rt::computed("user_defined_fields").list().object::<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("advanced_options_config").list().object::<ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference>(),
+		computed("ddos_protection_config").list().object::<ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference>(),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("fingerprint"),
+		optional("id"),
+		required("name"),
+		computed("policy_id"),
+		optional("project"),
+		optional("region"),
+		computed("rules").list().object::<ComputeRegionSecurityPolicyRulesOutputReference>(),
+		computed("self_link"),
+		computed("self_link_with_policy_id"),
+		computed("type"),
+		computed("user_defined_fields").list().object::<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionSecurityPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionSecurityPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Advanced Options Config of this security policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn advanced_options_config(&self) -> rt::List<ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference> { rt::get(self, "advanced_options_config") }
+	/// Advanced Options Config of this security policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn advanced_options_config(&self) -> List<ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference> { get(self, "advanced_options_config") }
 
-    /// Configuration for Google Cloud Armor DDOS Proctection Config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ddos_protection_config(&self) -> rt::List<ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference> { rt::get(self, "ddos_protection_config") }
+	/// Configuration for Google Cloud Armor DDOS Proctection Config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ddos_protection_config(&self) -> List<ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference> { get(self, "ddos_protection_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get4_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Fingerprint of this resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Fingerprint of this resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get2_id!();
+	common::get2_name!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	/// The Region in which the created Region Security Policy should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The set of rules that belong to this policy. There must always be a default rule (rule with priority 2147483647
+	/// and match "\*"). If no rules are provided when creating a security policy, a default rule with action "allow"
+	/// will be added.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rules(&self) -> List<ComputeRegionSecurityPolicyRulesOutputReference> { get(self, "rules") }
 
-    /// The Region in which the created Region Security Policy should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get3_self_link!();
 
-    /// The set of rules that belong to this policy. There must always be a default rule (rule with priority 2147483647
-    /// and match "\*"). If no rules are provided when creating a security policy, a default rule with action "allow"
-    /// will be added.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rules(&self) -> rt::List<ComputeRegionSecurityPolicyRulesOutputReference> { rt::get(self, "rules") }
+	/// Server-defined URL for this resource with the resource id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link_with_policy_id(&self) -> Token<String> { get(self, "self_link_with_policy_id") }
 
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The type indicates the intended use of the security policy.
+	///
+	/// - CLOUD_ARMOR: Cloud Armor backend security policies can be configured to filter incoming HTTP requests
+	///   targeting backend services. They filter requests before they hit the origin servers.
+	/// - CLOUD_ARMOR_EDGE: Cloud Armor edge security policies can be configured to filter incoming HTTP requests
+	///   targeting backend services (including Cloud CDN-enabled) as well as backend buckets (Cloud Storage). They
+	///   filter requests before the request is served from Google's cache.
+	/// - CLOUD_ARMOR_NETWORK: Cloud Armor network policies can be configured to filter packets targeting network load
+	///   balancing resources such as backend services, target pools, target instances, and instances with external
+	///   IPs. They filter requests before the request is served from the application. This field can be set only at
+	///   resource creation time. Possible values: \["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_NETWORK"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_policy_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_policy_id") }
-
-    /// The type indicates the intended use of the security policy.
-    ///
-    /// - CLOUD_ARMOR: Cloud Armor backend security policies can be configured to filter incoming HTTP requests
-    ///   targeting backend services. They filter requests before they hit the origin servers.
-    /// - CLOUD_ARMOR_EDGE: Cloud Armor edge security policies can be configured to filter incoming HTTP requests
-    ///   targeting backend services (including Cloud CDN-enabled) as well as backend buckets (Cloud Storage). They
-    ///   filter requests before the request is served from Google's cache.
-    /// - CLOUD_ARMOR_NETWORK: Cloud Armor network policies can be configured to filter packets targeting network load
-    ///   balancing resources such as backend services, target pools, target instances, and instances with external
-    ///   IPs. They filter requests before the request is served from the application. This field can be set only at
-    ///   resource creation time. Possible values: \["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_NETWORK"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// Definitions of user-defined fields for CLOUD_ARMOR_NETWORK policies. A user-defined field consists of up to 4
-    /// bytes extracted from a fixed offset in the packet, relative to the IPv4, IPv6, TCP, or UDP header, with an
-    /// optional mask to select certain bits. Rules may then specify matching values for these fields.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn user_defined_fields(&self) -> rt::List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference> { rt::get(self, "user_defined_fields") }
+	/// Definitions of user-defined fields for CLOUD_ARMOR_NETWORK policies. A user-defined field consists of up to 4
+	/// bytes extracted from a fixed offset in the packet, relative to the IPv4, IPv6, TCP, or UDP header, with an
+	/// optional mask to select certain bits. Rules may then specify matching values for these fields.
+	///
+	/// Computed.
+	#[inline]
+	pub fn user_defined_fields(&self) -> List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference> { get(self, "user_defined_fields") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionSecurityPolicyConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])? which means the first character must be a lowercase letter, and
-    /// all following characters must be a dash, lowercase letter, or digit, except the last character, which cannot
-    /// be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSecurityPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])? which means the first character must be a lowercase letter, and
+	/// all following characters must be a dash, lowercase letter, or digit, except the last character, which cannot
+	/// be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionSecurityPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionSecurityPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// The Region in which the created Region Security Policy should reside. If it is not provided, the provider
-    /// region is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The Region in which the created Region Security Policy should reside. If it is not provided, the provider
+	/// region is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference);
 
 impl ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("json_custom_config").list().object::<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>(),
-        rt::optional("json_parsing"),
-        rt::optional("log_level"),
-        rt::optional("user_ip_request_headers").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("json_custom_config").list().object::<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>(),
+		optional("json_parsing"),
+		optional("log_level"),
+		optional("user_ip_request_headers").set(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn json_custom_config(&self) -> rt::List<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference> { rt::get(self, "json_custom_config") }
+	#[inline]
+	pub fn json_custom_config(&self) -> List<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference> { get(self, "json_custom_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn json_parsing(&self) -> rt::Token<String> { rt::get(self, "json_parsing") }
+	#[inline]
+	pub fn json_parsing(&self) -> Token<String> { get(self, "json_parsing") }
 
-    /// Optional.
-    #[inline]
-    pub fn log_level(&self) -> rt::Token<String> { rt::get(self, "log_level") }
+	#[inline]
+	pub fn log_level(&self) -> Token<String> { get(self, "log_level") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn user_ip_request_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "user_ip_request_headers") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn user_ip_request_headers(&self) -> List<Token<String>> { get(self, "user_ip_request_headers") }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference);
 
 impl ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("ddos_protection")];
+	const TABLE: &[rt::Member] = &[optional("ddos_protection")];
 
-    /// Optional.
-    #[inline]
-    pub fn ddos_protection(&self) -> rt::Token<String> { rt::get(self, "ddos_protection") }
+	#[inline]
+	pub fn ddos_protection(&self) -> Token<String> { get(self, "ddos_protection") }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyRulesOutputReference);
 
 impl ComputeRegionSecurityPolicyRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action"),
-        rt::optional("description"),
-        rt::optional("match").list().object::<ComputeRegionSecurityPolicyRulesMatchOutputReference>(),
-        rt::optional("network_match").list().object::<ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference>(),
-        rt::optional("preconfigured_waf_config").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference>(),
-        rt::optional("preview"),
-        rt::optional("priority"),
-        rt::optional("rate_limit_options").list().object::<ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action"),
+		optional("description"),
+		optional("match").list().object::<ComputeRegionSecurityPolicyRulesMatchOutputReference>(),
+		optional("network_match").list().object::<ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference>(),
+		optional("preconfigured_waf_config").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference>(),
+		optional("preview"),
+		optional("priority"),
+		optional("rate_limit_options").list().object::<ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_(&self) -> rt::List<ComputeRegionSecurityPolicyRulesMatchOutputReference> { rt::get(self, "match") }
+	#[inline]
+	pub fn match_(&self) -> List<ComputeRegionSecurityPolicyRulesMatchOutputReference> { get(self, "match") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_match(&self) -> rt::List<ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference> { rt::get(self, "network_match") }
+	#[inline]
+	pub fn network_match(&self) -> List<ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference> { get(self, "network_match") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn preconfigured_waf_config(&self) -> rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference> { rt::get(self, "preconfigured_waf_config") }
+	#[inline]
+	pub fn preconfigured_waf_config(&self) -> List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference> { get(self, "preconfigured_waf_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn preview(&self) -> rt::Token<bool> { rt::get(self, "preview") }
+	#[inline]
+	pub fn preview(&self) -> Token<bool> { get(self, "preview") }
 
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get_priority!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rate_limit_options(&self) -> rt::List<ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference> { rt::get(self, "rate_limit_options") }
+	#[inline]
+	pub fn rate_limit_options(&self) -> List<ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference> { get(self, "rate_limit_options") }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference);
 
 impl ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base"),
-        rt::optional("mask"),
-        rt::optional("name"),
-        rt::optional("offset"),
-        rt::optional("size"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base"),
+		optional("mask"),
+		optional("name"),
+		optional("offset"),
+		optional("size"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn base(&self) -> rt::Token<String> { rt::get(self, "base") }
+	#[inline]
+	pub fn base(&self) -> Token<String> { get(self, "base") }
 
-    /// Optional.
-    #[inline]
-    pub fn mask(&self) -> rt::Token<String> { rt::get(self, "mask") }
+	#[inline]
+	pub fn mask(&self) -> Token<String> { get(self, "mask") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn offset(&self) -> rt::Token<rt::Number> { rt::get(self, "offset") }
+	#[inline]
+	pub fn offset(&self) -> Token<Number> { get(self, "offset") }
 
-    /// Optional.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyRulesMatchOutputReference);
 
 impl ComputeRegionSecurityPolicyRulesMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().object::<ComputeRegionSecurityPolicyRulesMatchConfigOutputReference>(),
-        rt::optional("expr").list().object::<ComputeRegionSecurityPolicyRulesMatchExprOutputReference>(),
-        rt::optional("versioned_expr"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().object::<ComputeRegionSecurityPolicyRulesMatchConfigOutputReference>(),
+		optional("expr").list().object::<ComputeRegionSecurityPolicyRulesMatchExprOutputReference>(),
+		optional("versioned_expr"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config(&self) -> rt::List<ComputeRegionSecurityPolicyRulesMatchConfigOutputReference> { rt::get(self, "config") }
+	#[inline]
+	pub fn config(&self) -> List<ComputeRegionSecurityPolicyRulesMatchConfigOutputReference> { get(self, "config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn expr(&self) -> rt::List<ComputeRegionSecurityPolicyRulesMatchExprOutputReference> { rt::get(self, "expr") }
+	#[inline]
+	pub fn expr(&self) -> List<ComputeRegionSecurityPolicyRulesMatchExprOutputReference> { get(self, "expr") }
 
-    /// Optional.
-    #[inline]
-    pub fn versioned_expr(&self) -> rt::Token<String> { rt::get(self, "versioned_expr") }
+	#[inline]
+	pub fn versioned_expr(&self) -> Token<String> { get(self, "versioned_expr") }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference);
 
 impl ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dest_ip_ranges").list(),
-        rt::optional("dest_ports").list(),
-        rt::optional("ip_protocols").list(),
-        rt::optional("src_asns").list(),
-        rt::optional("src_ip_ranges").list(),
-        rt::optional("src_ports").list(),
-        rt::optional("src_region_codes").list(),
-        rt::optional("user_defined_fields").list().object::<ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dest_ip_ranges").list(),
+		optional("dest_ports").list(),
+		optional("ip_protocols").list(),
+		optional("src_asns").list(),
+		optional("src_ip_ranges").list(),
+		optional("src_ports").list(),
+		optional("src_region_codes").list(),
+		optional("user_defined_fields").list().object::<ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn dest_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_ip_ranges") }
+	#[inline]
+	pub fn dest_ip_ranges(&self) -> List<Token<String>> { get(self, "dest_ip_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn dest_ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_ports") }
+	#[inline]
+	pub fn dest_ports(&self) -> List<Token<String>> { get(self, "dest_ports") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_protocols(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_protocols") }
+	#[inline]
+	pub fn ip_protocols(&self) -> List<Token<String>> { get(self, "ip_protocols") }
 
-    /// Optional.
-    #[inline]
-    pub fn src_asns(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "src_asns") }
+	#[inline]
+	pub fn src_asns(&self) -> List<Token<Number>> { get(self, "src_asns") }
 
-    /// Optional.
-    #[inline]
-    pub fn src_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_ip_ranges") }
+	#[inline]
+	pub fn src_ip_ranges(&self) -> List<Token<String>> { get(self, "src_ip_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn src_ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_ports") }
+	#[inline]
+	pub fn src_ports(&self) -> List<Token<String>> { get(self, "src_ports") }
 
-    /// Optional.
-    #[inline]
-    pub fn src_region_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_region_codes") }
+	#[inline]
+	pub fn src_region_codes(&self) -> List<Token<String>> { get(self, "src_region_codes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn user_defined_fields(&self) -> rt::List<ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference> { rt::get(self, "user_defined_fields") }
+	#[inline]
+	pub fn user_defined_fields(&self) -> List<ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference> { get(self, "user_defined_fields") }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference);
 
 impl ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclusion").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("exclusion").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exclusion(&self) -> rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference> { rt::get(self, "exclusion") }
+	#[inline]
+	pub fn exclusion(&self) -> List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference> { get(self, "exclusion") }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference);
 
 impl ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ban_duration_sec"),
-        rt::optional("ban_threshold").list().object::<ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference>(),
-        rt::optional("conform_action"),
-        rt::optional("enforce_on_key"),
-        rt::optional("enforce_on_key_configs").list().object::<ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
-        rt::optional("enforce_on_key_name"),
-        rt::optional("exceed_action"),
-        rt::optional("rate_limit_threshold").list().object::<ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ban_duration_sec"),
+		optional("ban_threshold").list().object::<ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference>(),
+		optional("conform_action"),
+		optional("enforce_on_key"),
+		optional("enforce_on_key_configs").list().object::<ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
+		optional("enforce_on_key_name"),
+		optional("exceed_action"),
+		optional("rate_limit_threshold").list().object::<ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn ban_duration_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "ban_duration_sec") }
+	#[inline]
+	pub fn ban_duration_sec(&self) -> Token<Number> { get(self, "ban_duration_sec") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ban_threshold(&self) -> rt::List<ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference> { rt::get(self, "ban_threshold") }
+	#[inline]
+	pub fn ban_threshold(&self) -> List<ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference> { get(self, "ban_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn conform_action(&self) -> rt::Token<String> { rt::get(self, "conform_action") }
+	#[inline]
+	pub fn conform_action(&self) -> Token<String> { get(self, "conform_action") }
 
-    /// Optional.
-    #[inline]
-    pub fn enforce_on_key(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key") }
+	#[inline]
+	pub fn enforce_on_key(&self) -> Token<String> { get(self, "enforce_on_key") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn enforce_on_key_configs(&self) -> rt::List<ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference> { rt::get(self, "enforce_on_key_configs") }
+	#[inline]
+	pub fn enforce_on_key_configs(&self) -> List<ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference> { get(self, "enforce_on_key_configs") }
 
-    /// Optional.
-    #[inline]
-    pub fn enforce_on_key_name(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key_name") }
+	#[inline]
+	pub fn enforce_on_key_name(&self) -> Token<String> { get(self, "enforce_on_key_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn exceed_action(&self) -> rt::Token<String> { rt::get(self, "exceed_action") }
+	#[inline]
+	pub fn exceed_action(&self) -> Token<String> { get(self, "exceed_action") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rate_limit_threshold(&self) -> rt::List<ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference> { rt::get(self, "rate_limit_threshold") }
+	#[inline]
+	pub fn rate_limit_threshold(&self) -> List<ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference> { get(self, "rate_limit_threshold") }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference);
 
 impl ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_cookie").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_header").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_query_param").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_uri").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("target_rule_ids").list(),
-        rt::optional("target_rule_set"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("request_cookie").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_header").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_query_param").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_uri").list().object::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("target_rule_ids").list(),
+		optional("target_rule_set"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_cookie(&self) -> rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_cookie") }
+	#[inline]
+	pub fn request_cookie(&self) -> List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_cookie") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_header(&self) -> rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_header") }
+	#[inline]
+	pub fn request_header(&self) -> List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_header") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_query_param(&self) -> rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_query_param") }
+	#[inline]
+	pub fn request_query_param(&self) -> List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_query_param") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_uri(&self) -> rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_uri") }
+	#[inline]
+	pub fn request_uri(&self) -> List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_rule_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_rule_ids") }
+	#[inline]
+	pub fn target_rule_ids(&self) -> List<Token<String>> { get(self, "target_rule_ids") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_rule_set(&self) -> rt::Token<String> { rt::get(self, "target_rule_set") }
+	#[inline]
+	pub fn target_rule_set(&self) -> Token<String> { get(self, "target_rule_set") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionSecurityPolicyAdvancedOptionsConfigList = rt::List<ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference>;
-pub type ComputeRegionSecurityPolicyDdosProtectionConfigList = rt::List<ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesList = rt::List<ComputeRegionSecurityPolicyRulesOutputReference>;
-pub type ComputeRegionSecurityPolicyUserDefinedFieldsList = rt::List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference>;
-pub type ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigList = rt::List<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesMatchList = rt::List<ComputeRegionSecurityPolicyRulesMatchOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesNetworkMatchList = rt::List<ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesRateLimitOptionsList = rt::List<ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesMatchConfigList = rt::List<ComputeRegionSecurityPolicyRulesMatchConfigOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesMatchExprList = rt::List<ComputeRegionSecurityPolicyRulesMatchExprOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsList = rt::List<ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdList = rt::List<ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsList = rt::List<ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThresholdList = rt::List<ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThresholdOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOutputReference>;
+pub type ComputeRegionSecurityPolicyAdvancedOptionsConfigList = List<ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference>;
+pub type ComputeRegionSecurityPolicyDdosProtectionConfigList = List<ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesList = List<ComputeRegionSecurityPolicyRulesOutputReference>;
+pub type ComputeRegionSecurityPolicyUserDefinedFieldsList = List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference>;
+pub type ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigList = List<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesMatchList = List<ComputeRegionSecurityPolicyRulesMatchOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesNetworkMatchList = List<ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesRateLimitOptionsList = List<ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesMatchConfigList = List<ComputeRegionSecurityPolicyRulesMatchConfigOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesMatchExprList = List<ComputeRegionSecurityPolicyRulesMatchExprOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsList = List<ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdList = List<ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsList = List<ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThresholdList = List<ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThresholdOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::compute_region_security_policy_rule::ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference as ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::compute_region_security_policy_rule::{
+	ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference as ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference,
+};
 pub use super::super::resource::compute_security_policy_rule::{
-    ComputeSecurityPolicyRuleMatchConfigOutputReference as ComputeRegionSecurityPolicyRulesMatchConfigOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThresholdOutputReference,
+	ComputeSecurityPolicyRuleMatchConfigOutputReference as ComputeRegionSecurityPolicyRulesMatchConfigOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThresholdOutputReference,
 };
 pub use super::compute_security_policy::{
-    ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference as ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference,
-    ComputeSecurityPolicyRuleMatchExprOutputReference as ComputeRegionSecurityPolicyRulesMatchExprOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOutputReference,
+	ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference as ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference,
+	ComputeSecurityPolicyRuleMatchExprOutputReference as ComputeRegionSecurityPolicyRulesMatchExprOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_ssl_certificate` data source.
 ///
@@ -16,155 +16,119 @@ use super::super::required;
 pub struct ComputeRegionSslCertificate(rt::Node);
 rt::root!(ComputeRegionSslCertificate, ComputeRegionSslCertificateConfig, R0 = required::name);
 
-impl rt::Element for ComputeRegionSslCertificate {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_ssl_certificate";
+impl Element for ComputeRegionSslCertificate {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_ssl_certificate";
 }
 
 impl ComputeRegionSslCertificate {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("certificate"),
-        rt::computed("certificate_id"),
-        rt::computed("creation_timestamp"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("expire_time"),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::computed("name_prefix"),
-        rt::computed("private_key"),
-        rt::computed("private_key_wo"),
-        rt::computed("private_key_wo_version"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("certificate"),
+		computed("certificate_id"),
+		computed("creation_timestamp"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("expire_time"),
+		optional("id"),
+		required("name"),
+		computed("name_prefix"),
+		computed("private_key"),
+		computed("private_key_wo"),
+		computed("private_key_wo_version"),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionSslCertificateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionSslCertificateConfig>) -> Self { declare(stack, id, build) }
 
-    /// The certificate in PEM format. The certificate chain must be no greater than 5 certs long. The chain must
-    /// include at least one intermediate cert.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certificate(&self) -> rt::Token<String> { rt::get(self, "certificate") }
+	/// The certificate in PEM format. The certificate chain must be no greater than 5 certs long. The chain must
+	/// include at least one intermediate cert.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certificate(&self) -> Token<String> { get(self, "certificate") }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certificate_id(&self) -> rt::Token<rt::Number> { rt::get(self, "certificate_id") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certificate_id(&self) -> Token<Number> { get(self, "certificate_id") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get2_deletion_policy!();
+	common::get3_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Expire time of the certificate in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// An optional description of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_id!();
+	common::get2_name!();
 
-    /// Expire time of the certificate in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Creates a unique name beginning with the specified prefix. Conflicts with name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name_prefix(&self) -> Token<String> { get(self, "name_prefix") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The write-only private key in PEM format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The write-only private key in PEM format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_key_wo(&self) -> Token<String> { get(self, "private_key_wo") }
 
-    /// Creates a unique name beginning with the specified prefix. Conflicts with name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name_prefix(&self) -> rt::Token<String> { rt::get(self, "name_prefix") }
+	/// Triggers update of 'private_key_wo' write-only. Increment this value when an update to 'private_key_wo' is
+	/// needed. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_key_wo_version(&self) -> Token<String> { get(self, "private_key_wo_version") }
 
-    /// The write-only private key in PEM format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
+	common::get_project!();
 
-    /// The write-only private key in PEM format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_key_wo(&self) -> rt::Token<String> { rt::get(self, "private_key_wo") }
+	/// The Region in which the created regional ssl certificate should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Triggers update of 'private_key_wo' write-only. Increment this value when an update to 'private_key_wo' is
-    /// needed. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_key_wo_version(&self) -> rt::Token<String> { rt::get(self, "private_key_wo_version") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The Region in which the created regional ssl certificate should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_self_link!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionSslCertificateConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// These are in the same namespace as the managed SSL certificates.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSslCertificateConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// These are in the same namespace as the managed SSL certificates.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionSslCertificateConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionSslCertificateConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// The Region in which the created regional ssl certificate should reside. If it is not provided, the provider
-    /// region is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The Region in which the created regional ssl certificate should reside. If it is not provided, the provider
+	/// region is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_regions` data source.
 ///
@@ -15,64 +16,50 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeRegions(rt::Node);
 rt::root!(ComputeRegions, ComputeRegionsConfig);
 
-impl rt::Element for ComputeRegions {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_regions";
+impl Element for ComputeRegions {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_regions";
 }
 
 impl ComputeRegions {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("names").list(),
-        rt::optional("project"),
-        rt::optional("status").rules(&[rt::Rule::Values(ComputeRegionsStatus::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("names").list(),
+		optional("project"),
+		optional("status").rules(&[rt::Rule::Values(ComputeRegionsStatus::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "names") }
+	/// Computed.
+	#[inline]
+	pub fn names(&self) -> List<Token<String>> { get(self, "names") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	common::get_project!();
+	common::get_status!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeRegionsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Takes a [`ComputeRegionsStatus`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
+	/// Takes a [`ComputeRegionsStatus`].
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status", value) }
 }
 
 /// The values of `status`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionsStatus {
-    /// `DOWN`
-    Down,
-    /// `UP`
-    Up,
+	/// `DOWN`
+	Down,
+	/// `UP`
+	Up,
 }
 rt::values!(ComputeRegionsStatus, ["DOWN", "UP"]);

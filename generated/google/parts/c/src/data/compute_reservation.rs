@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_reservation` data source.
 ///
@@ -16,340 +16,292 @@ use super::super::required;
 pub struct ComputeReservation(rt::Node);
 rt::root!(ComputeReservation, ComputeReservationConfig, R0 = required::name, R1 = required::zone);
 
-impl rt::Element for ComputeReservation {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_reservation";
+impl Element for ComputeReservation {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_reservation";
 }
 
 impl ComputeReservation {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("block_names").list(),
-        rt::computed("commitment"),
-        rt::computed("creation_timestamp"),
-        rt::computed("delete_after_duration").list().object::<ComputeReservationDeleteAfterDurationOutputReference>(),
-        rt::computed("delete_at_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("id"),
-        rt::computed("kind"),
-        rt::computed("linked_commitments").list(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("reservation_block_count"),
-        rt::computed("reservation_sharing_policy").list().object::<ComputeReservationReservationSharingPolicyOutputReference>(),
-        rt::computed("resource_status").list().object::<ComputeReservationResourceStatusOutputReference>(),
-        rt::computed("satisfies_pzs"),
-        rt::computed("self_link"),
-        rt::computed("share_settings").list().object::<ComputeReservationShareSettingsOutputReference>(),
-        rt::computed("specific_reservation").list().object::<ComputeReservationSpecificReservationOutputReference>(),
-        rt::computed("specific_reservation_required"),
-        rt::computed("status"),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("block_names").list(),
+		computed("commitment"),
+		computed("creation_timestamp"),
+		computed("delete_after_duration").list().object::<ComputeReservationDeleteAfterDurationOutputReference>(),
+		computed("delete_at_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("id"),
+		computed("kind"),
+		computed("linked_commitments").list(),
+		required("name"),
+		optional("project"),
+		computed("reservation_block_count"),
+		computed("reservation_sharing_policy").list().object::<ComputeReservationReservationSharingPolicyOutputReference>(),
+		computed("resource_status").list().object::<ComputeReservationResourceStatusOutputReference>(),
+		computed("satisfies_pzs"),
+		computed("self_link"),
+		computed("share_settings").list().object::<ComputeReservationShareSettingsOutputReference>(),
+		computed("specific_reservation").list().object::<ComputeReservationSpecificReservationOutputReference>(),
+		computed("specific_reservation_required"),
+		computed("status"),
+		required("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeReservationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeReservationConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of all reservation block names in the parent reservation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn block_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "block_names") }
+	/// List of all reservation block names in the parent reservation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn block_names(&self) -> List<Token<String>> { get(self, "block_names") }
 
-    /// Full or partial URL to a parent commitment. This field displays for reservations that are tied to a
-    /// commitment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn commitment(&self) -> rt::Token<String> { rt::get(self, "commitment") }
+	/// Full or partial URL to a parent commitment. This field displays for reservations that are tied to a
+	/// commitment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn commitment(&self) -> Token<String> { get(self, "commitment") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Duration after which the reservation will be auto-deleted by Compute Engine. Cannot be used with
-    /// delete_at_time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_after_duration(&self) -> rt::List<ComputeReservationDeleteAfterDurationOutputReference> { rt::get(self, "delete_after_duration") }
+	/// Duration after which the reservation will be auto-deleted by Compute Engine. Cannot be used with
+	/// delete_at_time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_after_duration(&self) -> List<ComputeReservationDeleteAfterDurationOutputReference> { get(self, "delete_after_duration") }
 
-    /// Absolute time in future when the reservation will be auto-deleted by Compute Engine. Timestamp is
-    /// represented in RFC3339 text format. Cannot be used with delete_after_duration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_at_time(&self) -> rt::Token<String> { rt::get(self, "delete_at_time") }
+	/// Absolute time in future when the reservation will be auto-deleted by Compute Engine. Timestamp is
+	/// represented in RFC3339 text format. Cannot be used with delete_after_duration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_at_time(&self) -> Token<String> { get(self, "delete_at_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Type of the resource. Always compute#reservations for reservations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Type of the resource. Always compute#reservations for reservations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Full or partial URL to parent commitments. This field displays for reservations that are tied to multiple
+	/// commitments.
+	///
+	/// Computed.
+	#[inline]
+	pub fn linked_commitments(&self) -> List<Token<String>> { get(self, "linked_commitments") }
 
-    /// Full or partial URL to parent commitments. This field displays for reservations that are tied to multiple
-    /// commitments.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn linked_commitments(&self) -> rt::List<rt::Token<String>> { rt::get(self, "linked_commitments") }
+	common::get2_name!();
+	common::get_project!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The number of reservation blocks associated with this reservation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reservation_block_count(&self) -> Token<Number> { get(self, "reservation_block_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Sharing policy for reservations with Google Cloud managed services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reservation_sharing_policy(&self) -> List<ComputeReservationReservationSharingPolicyOutputReference> { get(self, "reservation_sharing_policy") }
 
-    /// The number of reservation blocks associated with this reservation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reservation_block_count(&self) -> rt::Token<rt::Number> { rt::get(self, "reservation_block_count") }
+	/// Status information for Reservation resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_status(&self) -> List<ComputeReservationResourceStatusOutputReference> { get(self, "resource_status") }
 
-    /// Sharing policy for reservations with Google Cloud managed services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reservation_sharing_policy(&self) -> rt::List<ComputeReservationReservationSharingPolicyOutputReference> { rt::get(self, "reservation_sharing_policy") }
+	/// Reserved for future use.
+	///
+	/// Computed.
+	#[inline]
+	pub fn satisfies_pzs(&self) -> Token<bool> { get(self, "satisfies_pzs") }
 
-    /// Status information for Reservation resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_status(&self) -> rt::List<ComputeReservationResourceStatusOutputReference> { rt::get(self, "resource_status") }
+	common::get_self_link!();
 
-    /// Reserved for future use.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn satisfies_pzs(&self) -> rt::Token<bool> { rt::get(self, "satisfies_pzs") }
+	/// The share setting for reservations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn share_settings(&self) -> List<ComputeReservationShareSettingsOutputReference> { get(self, "share_settings") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Reservation for instances with specific machine shapes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn specific_reservation(&self) -> List<ComputeReservationSpecificReservationOutputReference> { get(self, "specific_reservation") }
 
-    /// The share setting for reservations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn share_settings(&self) -> rt::List<ComputeReservationShareSettingsOutputReference> { rt::get(self, "share_settings") }
+	/// When set to true, only VMs that target this reservation by name can consume this reservation. Otherwise, it
+	/// can be consumed by VMs with affinity for any reservation. Defaults to false.
+	///
+	/// Computed.
+	#[inline]
+	pub fn specific_reservation_required(&self) -> Token<bool> { get(self, "specific_reservation_required") }
 
-    /// Reservation for instances with specific machine shapes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn specific_reservation(&self) -> rt::List<ComputeReservationSpecificReservationOutputReference> { rt::get(self, "specific_reservation") }
+	/// The status of the reservation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// When set to true, only VMs that target this reservation by name can consume this reservation. Otherwise, it
-    /// can be consumed by VMs with affinity for any reservation. Defaults to false.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn specific_reservation_required(&self) -> rt::Token<bool> { rt::get(self, "specific_reservation_required") }
-
-    /// The status of the reservation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
-
-    /// The zone where the reservation is made.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone where the reservation is made.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeReservationConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeReservationConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The zone where the reservation is made.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationConfig<(R0, rt::Given)> { rt::set(self, "zone", value) }
+	/// The zone where the reservation is made.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> ComputeReservationConfig<(R0, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> ComputeReservationConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 rt::shape!(ComputeReservationShareSettingsOutputReference);
 
 impl ComputeReservationShareSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project_map").set().object::<ComputeReservationShareSettingsProjectMapOutputReference>(),
-        rt::optional("share_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("project_map").set().object::<ComputeReservationShareSettingsProjectMapOutputReference>(),
+		optional("share_type"),
+	];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn project_map(&self) -> rt::List<ComputeReservationShareSettingsProjectMapOutputReference> { rt::get(self, "project_map") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn project_map(&self) -> List<ComputeReservationShareSettingsProjectMapOutputReference> { get(self, "project_map") }
 
-    /// Optional.
-    #[inline]
-    pub fn share_type(&self) -> rt::Token<String> { rt::get(self, "share_type") }
+	#[inline]
+	pub fn share_type(&self) -> Token<String> { get(self, "share_type") }
 }
 
 rt::shape!(ComputeReservationSpecificReservationOutputReference);
 
 impl ComputeReservationSpecificReservationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("assured_count"),
-        rt::optional("count"),
-        rt::optional("in_use_count"),
-        rt::optional("instance_properties").list().object::<ComputeReservationSpecificReservationInstancePropertiesOutputReference>(),
-        rt::optional("source_instance_template"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("assured_count"),
+		optional("count"),
+		optional("in_use_count"),
+		optional("instance_properties").list().object::<ComputeReservationSpecificReservationInstancePropertiesOutputReference>(),
+		optional("source_instance_template"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn assured_count(&self) -> rt::Token<rt::Number> { rt::get(self, "assured_count") }
+	#[inline]
+	pub fn assured_count(&self) -> Token<Number> { get(self, "assured_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// Optional.
-    #[inline]
-    pub fn in_use_count(&self) -> rt::Token<rt::Number> { rt::get(self, "in_use_count") }
+	#[inline]
+	pub fn in_use_count(&self) -> Token<Number> { get(self, "in_use_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn instance_properties(&self) -> rt::List<ComputeReservationSpecificReservationInstancePropertiesOutputReference> { rt::get(self, "instance_properties") }
+	#[inline]
+	pub fn instance_properties(&self) -> List<ComputeReservationSpecificReservationInstancePropertiesOutputReference> { get(self, "instance_properties") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_instance_template(&self) -> rt::Token<String> { rt::get(self, "source_instance_template") }
+	#[inline]
+	pub fn source_instance_template(&self) -> Token<String> { get(self, "source_instance_template") }
 }
 
 rt::shape!(ComputeReservationShareSettingsProjectMapOutputReference);
 
 impl ComputeReservationShareSettingsProjectMapOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("id"), rt::optional("project_id")];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("project_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(ComputeReservationSpecificReservationInstancePropertiesOutputReference);
 
 impl ComputeReservationSpecificReservationInstancePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("guest_accelerators").list().object::<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference>(),
-        rt::optional("local_ssds").list().object::<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference>(),
-        rt::optional("location_hint"),
-        rt::optional("machine_type"),
-        rt::optional("min_cpu_platform"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("guest_accelerators").list().object::<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference>(),
+		optional("local_ssds").list().object::<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference>(),
+		optional("location_hint"),
+		optional("machine_type"),
+		optional("min_cpu_platform"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_accelerators(&self) -> rt::List<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference> { rt::get(self, "guest_accelerators") }
+	#[inline]
+	pub fn guest_accelerators(&self) -> List<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference> { get(self, "guest_accelerators") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn local_ssds(&self) -> rt::List<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference> { rt::get(self, "local_ssds") }
+	#[inline]
+	pub fn local_ssds(&self) -> List<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference> { get(self, "local_ssds") }
 
-    /// Optional.
-    #[inline]
-    pub fn location_hint(&self) -> rt::Token<String> { rt::get(self, "location_hint") }
+	#[inline]
+	pub fn location_hint(&self) -> Token<String> { get(self, "location_hint") }
 
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 }
 
 rt::shape!(ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference);
 
 impl ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_size_gb"),
-        rt::optional("interface"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("disk_size_gb"), optional("interface")];
 
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeReservationDeleteAfterDurationList = rt::List<ComputeReservationDeleteAfterDurationOutputReference>;
-pub type ComputeReservationReservationSharingPolicyList = rt::List<ComputeReservationReservationSharingPolicyOutputReference>;
-pub type ComputeReservationResourceStatusList = rt::List<ComputeReservationResourceStatusOutputReference>;
-pub type ComputeReservationShareSettingsList = rt::List<ComputeReservationShareSettingsOutputReference>;
-pub type ComputeReservationSpecificReservationList = rt::List<ComputeReservationSpecificReservationOutputReference>;
-pub type ComputeReservationResourceStatusHealthInfoList = rt::List<ComputeReservationResourceStatusHealthInfoOutputReference>;
-pub type ComputeReservationResourceStatusReservationMaintenanceList = rt::List<ComputeReservationResourceStatusReservationMaintenanceOutputReference>;
-pub type ComputeReservationResourceStatusSpecificSkuAllocationList = rt::List<ComputeReservationResourceStatusSpecificSkuAllocationOutputReference>;
-pub type ComputeReservationShareSettingsProjectMapList = rt::List<ComputeReservationShareSettingsProjectMapOutputReference>;
-pub type ComputeReservationSpecificReservationInstancePropertiesList = rt::List<ComputeReservationSpecificReservationInstancePropertiesOutputReference>;
-pub type ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceList = rt::List<ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference>;
-pub type ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsList = rt::List<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference>;
-pub type ComputeReservationSpecificReservationInstancePropertiesLocalSsdsList = rt::List<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference>;
+pub type ComputeReservationDeleteAfterDurationList = List<ComputeReservationDeleteAfterDurationOutputReference>;
+pub type ComputeReservationReservationSharingPolicyList = List<ComputeReservationReservationSharingPolicyOutputReference>;
+pub type ComputeReservationResourceStatusList = List<ComputeReservationResourceStatusOutputReference>;
+pub type ComputeReservationShareSettingsList = List<ComputeReservationShareSettingsOutputReference>;
+pub type ComputeReservationSpecificReservationList = List<ComputeReservationSpecificReservationOutputReference>;
+pub type ComputeReservationResourceStatusHealthInfoList = List<ComputeReservationResourceStatusHealthInfoOutputReference>;
+pub type ComputeReservationResourceStatusReservationMaintenanceList = List<ComputeReservationResourceStatusReservationMaintenanceOutputReference>;
+pub type ComputeReservationResourceStatusSpecificSkuAllocationList = List<ComputeReservationResourceStatusSpecificSkuAllocationOutputReference>;
+pub type ComputeReservationShareSettingsProjectMapList = List<ComputeReservationShareSettingsProjectMapOutputReference>;
+pub type ComputeReservationSpecificReservationInstancePropertiesList = List<ComputeReservationSpecificReservationInstancePropertiesOutputReference>;
+pub type ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceList = List<ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference>;
+pub type ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsList = List<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference>;
+pub type ComputeReservationSpecificReservationInstancePropertiesLocalSsdsList = List<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::compute_node_template::ComputeNodeTemplateAcceleratorsOutputReference as ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::compute_node_template::{
+	ComputeNodeTemplateAcceleratorsOutputReference as ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference,
+};
 pub use super::super::resource::compute_reservation::{
-    ComputeReservationDeleteAfterDurationOutputReference,
-    ComputeReservationReservationSharingPolicyOutputReference,
-    ComputeReservationResourceStatusOutputReference,
-    ComputeReservationResourceStatusHealthInfoOutputReference,
-    ComputeReservationResourceStatusReservationMaintenanceOutputReference,
-    ComputeReservationResourceStatusSpecificSkuAllocationOutputReference,
-    ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference,
+	ComputeReservationDeleteAfterDurationOutputReference,
+	ComputeReservationReservationSharingPolicyOutputReference,
+	ComputeReservationResourceStatusOutputReference,
+	ComputeReservationResourceStatusHealthInfoOutputReference,
+	ComputeReservationResourceStatusReservationMaintenanceOutputReference,
+	ComputeReservationResourceStatusSpecificSkuAllocationOutputReference,
+	ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_reservation_block` data source.
 ///
@@ -16,264 +16,231 @@ use super::super::required;
 pub struct ComputeReservationBlock(rt::Node);
 rt::root!(ComputeReservationBlock, ComputeReservationBlockConfig, R0 = required::name, R1 = required::reservation);
 
-impl rt::Element for ComputeReservationBlock {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_reservation_block";
+impl Element for ComputeReservationBlock {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_reservation_block";
 }
 
 impl ComputeReservationBlock {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("block_count"),
-        rt::computed("creation_timestamp"),
-        rt::computed("health_info").list().object::<ComputeReservationBlockHealthInfoOutputReference>(),
-        rt::optional("id"),
-        rt::computed("in_use_count"),
-        rt::computed("kind"),
-        rt::required("name"),
-        rt::computed("physical_topology").list().object::<ComputeReservationBlockPhysicalTopologyOutputReference>(),
-        rt::optional("project"),
-        rt::required("reservation"),
-        rt::computed("reservation_maintenance").list().object::<ComputeReservationBlockReservationMaintenanceOutputReference>(),
-        rt::computed("reservation_sub_block_count"),
-        rt::computed("reservation_sub_block_in_use_count"),
-        rt::computed("resource_id"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::computed("status"),
-        rt::computed("sub_block_names").list(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("block_count"),
+		computed("creation_timestamp"),
+		computed("health_info").list().object::<ComputeReservationBlockHealthInfoOutputReference>(),
+		optional("id"),
+		computed("in_use_count"),
+		computed("kind"),
+		required("name"),
+		computed("physical_topology").list().object::<ComputeReservationBlockPhysicalTopologyOutputReference>(),
+		optional("project"),
+		required("reservation"),
+		computed("reservation_maintenance").list().object::<ComputeReservationBlockReservationMaintenanceOutputReference>(),
+		computed("reservation_sub_block_count"),
+		computed("reservation_sub_block_in_use_count"),
+		computed("resource_id"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		computed("status"),
+		computed("sub_block_names").list(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeReservationBlockConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeReservationBlockConfig>) -> Self { declare(stack, id, build) }
 
-    /// The number of resources that are allocated in this reservation block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn block_count(&self) -> rt::Token<rt::Number> { rt::get(self, "block_count") }
+	/// The number of resources that are allocated in this reservation block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn block_count(&self) -> Token<Number> { get(self, "block_count") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Health information for the reservation block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn health_info(&self) -> rt::List<ComputeReservationBlockHealthInfoOutputReference> { rt::get(self, "health_info") }
+	/// Health information for the reservation block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn health_info(&self) -> List<ComputeReservationBlockHealthInfoOutputReference> { get(self, "health_info") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The number of instances that are currently in use on this reservation block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn in_use_count(&self) -> rt::Token<rt::Number> { rt::get(self, "in_use_count") }
+	/// The number of instances that are currently in use on this reservation block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn in_use_count(&self) -> Token<Number> { get(self, "in_use_count") }
 
-    /// Type of the resource. Always compute#reservationBlock for reservation blocks.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Type of the resource. Always compute#reservationBlock for reservation blocks.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The name of the reservation block.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the reservation block.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The physical topology of the reservation block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn physical_topology(&self) -> rt::List<ComputeReservationBlockPhysicalTopologyOutputReference> { rt::get(self, "physical_topology") }
+	/// The physical topology of the reservation block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn physical_topology(&self) -> List<ComputeReservationBlockPhysicalTopologyOutputReference> { get(self, "physical_topology") }
 
-    /// The project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project in which the resource belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The name of the parent reservation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn reservation(&self) -> rt::Token<String> { rt::get(self, "reservation") }
+	/// The name of the parent reservation.
+	#[inline]
+	pub fn reservation(&self) -> Token<String> { get(self, "reservation") }
 
-    /// Maintenance information for this reservation block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reservation_maintenance(&self) -> rt::List<ComputeReservationBlockReservationMaintenanceOutputReference> { rt::get(self, "reservation_maintenance") }
+	/// Maintenance information for this reservation block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reservation_maintenance(&self) -> List<ComputeReservationBlockReservationMaintenanceOutputReference> { get(self, "reservation_maintenance") }
 
-    /// The number of reservation subBlocks associated with this reservation block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reservation_sub_block_count(&self) -> rt::Token<rt::Number> { rt::get(self, "reservation_sub_block_count") }
+	/// The number of reservation subBlocks associated with this reservation block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reservation_sub_block_count(&self) -> Token<Number> { get(self, "reservation_sub_block_count") }
 
-    /// The number of in-use reservation subBlocks associated with this reservation block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reservation_sub_block_in_use_count(&self) -> rt::Token<rt::Number> { rt::get(self, "reservation_sub_block_in_use_count") }
+	/// The number of in-use reservation subBlocks associated with this reservation block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reservation_sub_block_in_use_count(&self) -> Token<Number> { get(self, "reservation_sub_block_in_use_count") }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_id(&self) -> rt::Token<String> { rt::get(self, "resource_id") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_id(&self) -> Token<String> { get(self, "resource_id") }
 
-    /// Server-defined fully-qualified URL for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Server-defined fully-qualified URL for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
+	common::get_self_link_with_id!();
 
-    /// Status of the reservation block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Status of the reservation block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// List of all block sub-block names in the parent block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sub_block_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "sub_block_names") }
+	/// List of all block sub-block names in the parent block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sub_block_names(&self) -> List<Token<String>> { get(self, "sub_block_names") }
 
-    /// The zone where the reservation block resides.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone where the reservation block resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeReservationBlockConfig<(R0, R1)> {
-    /// The name of the reservation block.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationBlockConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the reservation block.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeReservationBlockConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The name of the parent reservation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reservation(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationBlockConfig<(R0, rt::Given)> { rt::set(self, "reservation", value) }
+	/// The name of the parent reservation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reservation(self, value: impl Arg<Token<String>>) -> ComputeReservationBlockConfig<(R0, rt::Given)> { set(self, "reservation", value) }
 }
 
 impl<S> ComputeReservationBlockConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project in which the resource belongs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The zone where the reservation block resides.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone where the reservation block resides.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeReservationBlockHealthInfoOutputReference);
 
 impl ComputeReservationBlockHealthInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("degraded_sub_block_count"),
-        rt::optional("health_status"),
-        rt::optional("healthy_sub_block_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("degraded_sub_block_count"),
+		optional("health_status"),
+		optional("healthy_sub_block_count"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn degraded_sub_block_count(&self) -> rt::Token<rt::Number> { rt::get(self, "degraded_sub_block_count") }
+	#[inline]
+	pub fn degraded_sub_block_count(&self) -> Token<Number> { get(self, "degraded_sub_block_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn health_status(&self) -> rt::Token<String> { rt::get(self, "health_status") }
+	#[inline]
+	pub fn health_status(&self) -> Token<String> { get(self, "health_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn healthy_sub_block_count(&self) -> rt::Token<rt::Number> { rt::get(self, "healthy_sub_block_count") }
+	#[inline]
+	pub fn healthy_sub_block_count(&self) -> Token<Number> { get(self, "healthy_sub_block_count") }
 }
 
 rt::shape!(ComputeReservationBlockPhysicalTopologyOutputReference);
 
 impl ComputeReservationBlockPhysicalTopologyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("block"), rt::optional("cluster")];
+	const TABLE: &[rt::Member] = &[optional("block"), optional("cluster")];
 
-    /// Optional.
-    #[inline]
-    pub fn block(&self) -> rt::Token<String> { rt::get(self, "block") }
+	#[inline]
+	pub fn block(&self) -> Token<String> { get(self, "block") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 }
 
 rt::shape!(ComputeReservationBlockReservationMaintenanceOutputReference);
 
 impl ComputeReservationBlockReservationMaintenanceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_maintenance_ongoing_count"),
-        rt::optional("instance_maintenance_pending_count"),
-        rt::optional("maintenance_ongoing_count"),
-        rt::optional("maintenance_pending_count"),
-        rt::optional("scheduling_type"),
-        rt::optional("subblock_infra_maintenance_ongoing_count"),
-        rt::optional("subblock_infra_maintenance_pending_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance_maintenance_ongoing_count"),
+		optional("instance_maintenance_pending_count"),
+		optional("maintenance_ongoing_count"),
+		optional("maintenance_pending_count"),
+		optional("scheduling_type"),
+		optional("subblock_infra_maintenance_ongoing_count"),
+		optional("subblock_infra_maintenance_pending_count"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn instance_maintenance_ongoing_count(&self) -> rt::Token<rt::Number> { rt::get(self, "instance_maintenance_ongoing_count") }
+	#[inline]
+	pub fn instance_maintenance_ongoing_count(&self) -> Token<Number> { get(self, "instance_maintenance_ongoing_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance_maintenance_pending_count(&self) -> rt::Token<rt::Number> { rt::get(self, "instance_maintenance_pending_count") }
+	#[inline]
+	pub fn instance_maintenance_pending_count(&self) -> Token<Number> { get(self, "instance_maintenance_pending_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_ongoing_count(&self) -> rt::Token<rt::Number> { rt::get(self, "maintenance_ongoing_count") }
+	#[inline]
+	pub fn maintenance_ongoing_count(&self) -> Token<Number> { get(self, "maintenance_ongoing_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_pending_count(&self) -> rt::Token<rt::Number> { rt::get(self, "maintenance_pending_count") }
+	#[inline]
+	pub fn maintenance_pending_count(&self) -> Token<Number> { get(self, "maintenance_pending_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn scheduling_type(&self) -> rt::Token<String> { rt::get(self, "scheduling_type") }
+	#[inline]
+	pub fn scheduling_type(&self) -> Token<String> { get(self, "scheduling_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn subblock_infra_maintenance_ongoing_count(&self) -> rt::Token<rt::Number> { rt::get(self, "subblock_infra_maintenance_ongoing_count") }
+	#[inline]
+	pub fn subblock_infra_maintenance_ongoing_count(&self) -> Token<Number> { get(self, "subblock_infra_maintenance_ongoing_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn subblock_infra_maintenance_pending_count(&self) -> rt::Token<rt::Number> { rt::get(self, "subblock_infra_maintenance_pending_count") }
+	#[inline]
+	pub fn subblock_infra_maintenance_pending_count(&self) -> Token<Number> { get(self, "subblock_infra_maintenance_pending_count") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeReservationBlockHealthInfoList = rt::List<ComputeReservationBlockHealthInfoOutputReference>;
-pub type ComputeReservationBlockPhysicalTopologyList = rt::List<ComputeReservationBlockPhysicalTopologyOutputReference>;
-pub type ComputeReservationBlockReservationMaintenanceList = rt::List<ComputeReservationBlockReservationMaintenanceOutputReference>;
+pub type ComputeReservationBlockHealthInfoList = List<ComputeReservationBlockHealthInfoOutputReference>;
+pub type ComputeReservationBlockPhysicalTopologyList = List<ComputeReservationBlockPhysicalTopologyOutputReference>;
+pub type ComputeReservationBlockReservationMaintenanceList = List<ComputeReservationBlockReservationMaintenanceOutputReference>;

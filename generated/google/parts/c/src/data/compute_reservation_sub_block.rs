@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_reservation_sub_block` data source.
 ///
@@ -16,235 +16,202 @@ use super::super::required;
 pub struct ComputeReservationSubBlock(rt::Node);
 rt::root!(ComputeReservationSubBlock, ComputeReservationSubBlockConfig, R0 = required::name, R1 = required::reservation, R2 = required::reservation_block);
 
-impl rt::Element for ComputeReservationSubBlock {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_reservation_sub_block";
+impl Element for ComputeReservationSubBlock {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_reservation_sub_block";
 }
 
 impl ComputeReservationSubBlock {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::computed("health_info").list().object::<ComputeReservationSubBlockHealthInfoOutputReference>(),
-        rt::optional("id"),
-        rt::computed("in_use_count"),
-        rt::computed("kind"),
-        rt::required("name"),
-        rt::computed("physical_topology").list().object::<ComputeReservationSubBlockPhysicalTopologyOutputReference>(),
-        rt::optional("project"),
-        rt::required("reservation"),
-        rt::required("reservation_block"),
-        rt::computed("reservation_sub_block_maintenance").list().object::<ComputeReservationSubBlockReservationSubBlockMaintenanceOutputReference>(),
-        rt::computed("resource_id"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::computed("status"),
-        rt::computed("sub_block_count"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		computed("health_info").list().object::<ComputeReservationSubBlockHealthInfoOutputReference>(),
+		optional("id"),
+		computed("in_use_count"),
+		computed("kind"),
+		required("name"),
+		computed("physical_topology").list().object::<ComputeReservationSubBlockPhysicalTopologyOutputReference>(),
+		optional("project"),
+		required("reservation"),
+		required("reservation_block"),
+		computed("reservation_sub_block_maintenance").list().object::<ComputeReservationSubBlockReservationSubBlockMaintenanceOutputReference>(),
+		computed("resource_id"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		computed("status"),
+		computed("sub_block_count"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeReservationSubBlockConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeReservationSubBlockConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Health information for the reservation sub-block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn health_info(&self) -> rt::List<ComputeReservationSubBlockHealthInfoOutputReference> { rt::get(self, "health_info") }
+	/// Health information for the reservation sub-block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn health_info(&self) -> List<ComputeReservationSubBlockHealthInfoOutputReference> { get(self, "health_info") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The number of instances that are currently in use on this reservation sub-block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn in_use_count(&self) -> rt::Token<rt::Number> { rt::get(self, "in_use_count") }
+	/// The number of instances that are currently in use on this reservation sub-block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn in_use_count(&self) -> Token<Number> { get(self, "in_use_count") }
 
-    /// Type of the resource. Always compute#reservationSubBlock for reservation sub-blocks.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Type of the resource. Always compute#reservationSubBlock for reservation sub-blocks.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The name of the reservation sub-block.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the reservation sub-block.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The physical topology of the reservation sub-block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn physical_topology(&self) -> rt::List<ComputeReservationSubBlockPhysicalTopologyOutputReference> { rt::get(self, "physical_topology") }
+	/// The physical topology of the reservation sub-block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn physical_topology(&self) -> List<ComputeReservationSubBlockPhysicalTopologyOutputReference> { get(self, "physical_topology") }
 
-    /// The project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project in which the resource belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The name of the parent reservation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn reservation(&self) -> rt::Token<String> { rt::get(self, "reservation") }
+	/// The name of the parent reservation.
+	#[inline]
+	pub fn reservation(&self) -> Token<String> { get(self, "reservation") }
 
-    /// The name of the parent reservation block.
-    ///
-    /// Required.
-    #[inline]
-    pub fn reservation_block(&self) -> rt::Token<String> { rt::get(self, "reservation_block") }
+	/// The name of the parent reservation block.
+	#[inline]
+	pub fn reservation_block(&self) -> Token<String> { get(self, "reservation_block") }
 
-    /// Maintenance information for this reservation sub-block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reservation_sub_block_maintenance(&self) -> rt::List<ComputeReservationSubBlockReservationSubBlockMaintenanceOutputReference> { rt::get(self, "reservation_sub_block_maintenance") }
+	/// Maintenance information for this reservation sub-block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reservation_sub_block_maintenance(&self) -> List<ComputeReservationSubBlockReservationSubBlockMaintenanceOutputReference> { get(self, "reservation_sub_block_maintenance") }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_id(&self) -> rt::Token<String> { rt::get(self, "resource_id") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_id(&self) -> Token<String> { get(self, "resource_id") }
 
-    /// Server-defined fully-qualified URL for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Server-defined fully-qualified URL for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
+	common::get_self_link_with_id!();
 
-    /// Status of the reservation sub-block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Status of the reservation sub-block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// The number of hosts that are allocated in this reservation sub-block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sub_block_count(&self) -> rt::Token<rt::Number> { rt::get(self, "sub_block_count") }
+	/// The number of hosts that are allocated in this reservation sub-block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sub_block_count(&self) -> Token<Number> { get(self, "sub_block_count") }
 
-    /// The zone where the reservation sub-block resides.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone where the reservation sub-block resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeReservationSubBlockConfig<(R0, R1, R2)> {
-    /// The name of the reservation sub-block.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationSubBlockConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// The name of the reservation sub-block.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeReservationSubBlockConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// The name of the parent reservation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reservation(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationSubBlockConfig<(R0, rt::Given, R2)> { rt::set(self, "reservation", value) }
+	/// The name of the parent reservation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reservation(self, value: impl Arg<Token<String>>) -> ComputeReservationSubBlockConfig<(R0, rt::Given, R2)> { set(self, "reservation", value) }
 
-    /// The name of the parent reservation block.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reservation_block(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationSubBlockConfig<(R0, R1, rt::Given)> { rt::set(self, "reservation_block", value) }
+	/// The name of the parent reservation block.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reservation_block(self, value: impl Arg<Token<String>>) -> ComputeReservationSubBlockConfig<(R0, R1, rt::Given)> { set(self, "reservation_block", value) }
 }
 
 impl<S> ComputeReservationSubBlockConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project in which the resource belongs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The zone where the reservation sub-block resides.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone where the reservation sub-block resides.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeReservationSubBlockHealthInfoOutputReference);
 
 impl ComputeReservationSubBlockHealthInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("degraded_host_count"),
-        rt::optional("degraded_infra_count"),
-        rt::optional("health_status"),
-        rt::optional("healthy_host_count"),
-        rt::optional("healthy_infra_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("degraded_host_count"),
+		optional("degraded_infra_count"),
+		optional("health_status"),
+		optional("healthy_host_count"),
+		optional("healthy_infra_count"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn degraded_host_count(&self) -> rt::Token<rt::Number> { rt::get(self, "degraded_host_count") }
+	#[inline]
+	pub fn degraded_host_count(&self) -> Token<Number> { get(self, "degraded_host_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn degraded_infra_count(&self) -> rt::Token<rt::Number> { rt::get(self, "degraded_infra_count") }
+	#[inline]
+	pub fn degraded_infra_count(&self) -> Token<Number> { get(self, "degraded_infra_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn health_status(&self) -> rt::Token<String> { rt::get(self, "health_status") }
+	#[inline]
+	pub fn health_status(&self) -> Token<String> { get(self, "health_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn healthy_host_count(&self) -> rt::Token<rt::Number> { rt::get(self, "healthy_host_count") }
+	#[inline]
+	pub fn healthy_host_count(&self) -> Token<Number> { get(self, "healthy_host_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn healthy_infra_count(&self) -> rt::Token<rt::Number> { rt::get(self, "healthy_infra_count") }
+	#[inline]
+	pub fn healthy_infra_count(&self) -> Token<Number> { get(self, "healthy_infra_count") }
 }
 
 rt::shape!(ComputeReservationSubBlockPhysicalTopologyOutputReference);
 
 impl ComputeReservationSubBlockPhysicalTopologyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("block"),
-        rt::optional("cluster"),
-        rt::optional("sub_block"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("block"), optional("cluster"), optional("sub_block")];
 
-    /// Optional.
-    #[inline]
-    pub fn block(&self) -> rt::Token<String> { rt::get(self, "block") }
+	#[inline]
+	pub fn block(&self) -> Token<String> { get(self, "block") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Optional.
-    #[inline]
-    pub fn sub_block(&self) -> rt::Token<String> { rt::get(self, "sub_block") }
+	#[inline]
+	pub fn sub_block(&self) -> Token<String> { get(self, "sub_block") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeReservationSubBlockHealthInfoList = rt::List<ComputeReservationSubBlockHealthInfoOutputReference>;
-pub type ComputeReservationSubBlockPhysicalTopologyList = rt::List<ComputeReservationSubBlockPhysicalTopologyOutputReference>;
-pub type ComputeReservationSubBlockReservationSubBlockMaintenanceList = rt::List<ComputeReservationSubBlockReservationSubBlockMaintenanceOutputReference>;
+pub type ComputeReservationSubBlockHealthInfoList = List<ComputeReservationSubBlockHealthInfoOutputReference>;
+pub type ComputeReservationSubBlockPhysicalTopologyList = List<ComputeReservationSubBlockPhysicalTopologyOutputReference>;
+pub type ComputeReservationSubBlockReservationSubBlockMaintenanceList = List<ComputeReservationSubBlockReservationSubBlockMaintenanceOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::compute_reservation_block::ComputeReservationBlockReservationMaintenanceOutputReference as ComputeReservationSubBlockReservationSubBlockMaintenanceOutputReference;
+// Equal shapes are one type.
+pub use super::compute_reservation_block::{
+	ComputeReservationBlockReservationMaintenanceOutputReference as ComputeReservationSubBlockReservationSubBlockMaintenanceOutputReference,
+};

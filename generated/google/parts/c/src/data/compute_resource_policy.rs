@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_resource_policy` data source.
 ///
@@ -16,346 +16,278 @@ use super::super::required;
 pub struct ComputeResourcePolicy(rt::Node);
 rt::root!(ComputeResourcePolicy, ComputeResourcePolicyConfig, R0 = required::name);
 
-impl rt::Element for ComputeResourcePolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_resource_policy";
+impl Element for ComputeResourcePolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_resource_policy";
 }
 
 impl ComputeResourcePolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("disk_consistency_group_policy").list().object::<ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference>(),
-        rt::computed("group_placement_policy").list().object::<ComputeResourcePolicyGroupPlacementPolicyOutputReference>(),
-        rt::optional("id"),
-        rt::computed("instance_schedule_policy").list().object::<ComputeResourcePolicyInstanceSchedulePolicyOutputReference>(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::computed("snapshot_schedule_policy").list().object::<ComputeResourcePolicySnapshotSchedulePolicyOutputReference>(),
-        rt::computed("workload_policy").list().object::<ComputeResourcePolicyWorkloadPolicyOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		computed("description"),
+		computed("disk_consistency_group_policy").list().object::<ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference>(),
+		computed("group_placement_policy").list().object::<ComputeResourcePolicyGroupPlacementPolicyOutputReference>(),
+		optional("id"),
+		computed("instance_schedule_policy").list().object::<ComputeResourcePolicyInstanceSchedulePolicyOutputReference>(),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		computed("snapshot_schedule_policy").list().object::<ComputeResourcePolicySnapshotSchedulePolicyOutputReference>(),
+		computed("workload_policy").list().object::<ComputeResourcePolicyWorkloadPolicyOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeResourcePolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeResourcePolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get4_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Replication consistency group for asynchronous disk replication.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk_consistency_group_policy(&self) -> List<ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference> { get(self, "disk_consistency_group_policy") }
 
-    /// Replication consistency group for asynchronous disk replication.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk_consistency_group_policy(&self) -> rt::List<ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference> { rt::get(self, "disk_consistency_group_policy") }
+	/// Resource policy for instances used for placement configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn group_placement_policy(&self) -> List<ComputeResourcePolicyGroupPlacementPolicyOutputReference> { get(self, "group_placement_policy") }
 
-    /// Resource policy for instances used for placement configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn group_placement_policy(&self) -> rt::List<ComputeResourcePolicyGroupPlacementPolicyOutputReference> { rt::get(self, "group_placement_policy") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource policy for scheduling instance operations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_schedule_policy(&self) -> List<ComputeResourcePolicyInstanceSchedulePolicyOutputReference> { get(self, "instance_schedule_policy") }
 
-    /// Resource policy for scheduling instance operations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_schedule_policy(&self) -> rt::List<ComputeResourcePolicyInstanceSchedulePolicyOutputReference> { rt::get(self, "instance_schedule_policy") }
+	/// The name of the resource, provided by the client when initially creating the resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the resource, provided by the client when initially creating the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Region where resource policy resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Region where resource policy resides.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Policy for creating snapshots of persistent disks.
+	///
+	/// Computed.
+	#[inline]
+	pub fn snapshot_schedule_policy(&self) -> List<ComputeResourcePolicySnapshotSchedulePolicyOutputReference> { get(self, "snapshot_schedule_policy") }
 
-    /// Policy for creating snapshots of persistent disks.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn snapshot_schedule_policy(&self) -> rt::List<ComputeResourcePolicySnapshotSchedulePolicyOutputReference> { rt::get(self, "snapshot_schedule_policy") }
-
-    /// Represents the workload policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn workload_policy(&self) -> rt::List<ComputeResourcePolicyWorkloadPolicyOutputReference> { rt::get(self, "workload_policy") }
+	/// Represents the workload policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn workload_policy(&self) -> List<ComputeResourcePolicyWorkloadPolicyOutputReference> { get(self, "workload_policy") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeResourcePolicyConfig<(R0,)> {
-    /// The name of the resource, provided by the client when initially creating the resource. The resource name
-    /// must be 1-63 characters long, and comply with RFC1035. Specifically, the name must be 1-63 characters long
-    /// and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])'? which means the first character must be
-    /// a lowercase letter, and all following characters must be a dash, lowercase letter, or digit, except the last
-    /// character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the resource, provided by the client when initially creating the resource. The resource name
+	/// must be 1-63 characters long, and comply with RFC1035. Specifically, the name must be 1-63 characters long
+	/// and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])'? which means the first character must be
+	/// a lowercase letter, and all following characters must be a dash, lowercase letter, or digit, except the last
+	/// character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeResourcePolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Region where resource policy resides.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where resource policy resides.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference);
 
 impl ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 }
 
 rt::shape!(ComputeResourcePolicyInstanceSchedulePolicyOutputReference);
 
 impl ComputeResourcePolicyInstanceSchedulePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiration_time"),
-        rt::optional("start_time"),
-        rt::optional("time_zone"),
-        rt::optional("vm_start_schedule").list().object::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>(),
-        rt::optional("vm_stop_schedule").list().object::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expiration_time"),
+		optional("start_time"),
+		optional("time_zone"),
+		optional("vm_start_schedule").list().object::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>(),
+		optional("vm_stop_schedule").list().object::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn expiration_time(&self) -> rt::Token<String> { rt::get(self, "expiration_time") }
+	#[inline]
+	pub fn expiration_time(&self) -> Token<String> { get(self, "expiration_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vm_start_schedule(&self) -> rt::List<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference> { rt::get(self, "vm_start_schedule") }
+	#[inline]
+	pub fn vm_start_schedule(&self) -> List<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference> { get(self, "vm_start_schedule") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vm_stop_schedule(&self) -> rt::List<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference> { rt::get(self, "vm_stop_schedule") }
+	#[inline]
+	pub fn vm_stop_schedule(&self) -> List<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference> { get(self, "vm_stop_schedule") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyOutputReference);
 
 impl ComputeResourcePolicySnapshotSchedulePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("retention_policy").list().object::<ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference>(),
-        rt::optional("schedule").list().object::<ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference>(),
-        rt::optional("snapshot_properties").list().object::<ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("retention_policy").list().object::<ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference>(),
+		optional("schedule").list().object::<ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference>(),
+		optional("snapshot_properties").list().object::<ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn retention_policy(&self) -> rt::List<ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference> { rt::get(self, "retention_policy") }
+	#[inline]
+	pub fn retention_policy(&self) -> List<ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference> { get(self, "retention_policy") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn schedule(&self) -> rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference> { rt::get(self, "schedule") }
+	#[inline]
+	pub fn schedule(&self) -> List<ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference> { get(self, "schedule") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn snapshot_properties(&self) -> rt::List<ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference> { rt::get(self, "snapshot_properties") }
+	#[inline]
+	pub fn snapshot_properties(&self) -> List<ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference> { get(self, "snapshot_properties") }
 }
 
 rt::shape!(ComputeResourcePolicyWorkloadPolicyOutputReference);
 
 impl ComputeResourcePolicyWorkloadPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_topology"),
-        rt::optional("max_topology_distance"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_topology"),
+		optional("max_topology_distance"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn accelerator_topology(&self) -> rt::Token<String> { rt::get(self, "accelerator_topology") }
+	#[inline]
+	pub fn accelerator_topology(&self) -> Token<String> { get(self, "accelerator_topology") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_topology_distance(&self) -> rt::Token<String> { rt::get(self, "max_topology_distance") }
+	#[inline]
+	pub fn max_topology_distance(&self) -> Token<String> { get(self, "max_topology_distance") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
 rt::shape!(ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference);
 
 impl ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("schedule")];
+	const TABLE: &[rt::Member] = &[optional("schedule")];
 
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference);
 
 impl ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_retention_days"),
-        rt::optional("on_source_disk_delete"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("max_retention_days"), optional("on_source_disk_delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn max_retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "max_retention_days") }
+	#[inline]
+	pub fn max_retention_days(&self) -> Token<Number> { get(self, "max_retention_days") }
 
-    /// Optional.
-    #[inline]
-    pub fn on_source_disk_delete(&self) -> rt::Token<String> { rt::get(self, "on_source_disk_delete") }
+	#[inline]
+	pub fn on_source_disk_delete(&self) -> Token<String> { get(self, "on_source_disk_delete") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference);
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("daily_schedule").list().object::<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference>(),
-        rt::optional("hourly_schedule").list().object::<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference>(),
-        rt::optional("weekly_schedule").list().object::<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("daily_schedule").list().object::<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference>(),
+		optional("hourly_schedule").list().object::<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference>(),
+		optional("weekly_schedule").list().object::<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn daily_schedule(&self) -> rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference> { rt::get(self, "daily_schedule") }
+	#[inline]
+	pub fn daily_schedule(&self) -> List<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference> { get(self, "daily_schedule") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn hourly_schedule(&self) -> rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference> { rt::get(self, "hourly_schedule") }
+	#[inline]
+	pub fn hourly_schedule(&self) -> List<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference> { get(self, "hourly_schedule") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_schedule(&self) -> rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference> { rt::get(self, "weekly_schedule") }
+	#[inline]
+	pub fn weekly_schedule(&self) -> List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference> { get(self, "weekly_schedule") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference);
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("days_in_cycle"),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("days_in_cycle"), optional("start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn days_in_cycle(&self) -> rt::Token<rt::Number> { rt::get(self, "days_in_cycle") }
+	#[inline]
+	pub fn days_in_cycle(&self) -> Token<Number> { get(self, "days_in_cycle") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference);
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours_in_cycle"),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hours_in_cycle"), optional("start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn hours_in_cycle(&self) -> rt::Token<rt::Number> { rt::get(self, "hours_in_cycle") }
+	#[inline]
+	pub fn hours_in_cycle(&self) -> Token<Number> { get(self, "hours_in_cycle") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference);
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day_of_weeks").set().object::<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("day_of_weeks").set().object::<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference>()];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn day_of_weeks(&self) -> rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference> { rt::get(self, "day_of_weeks") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn day_of_weeks(&self) -> List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference> { get(self, "day_of_weeks") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference);
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("day"), rt::optional("start_time")];
+	const TABLE: &[rt::Member] = &[optional("day"), optional("start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeResourcePolicyDiskConsistencyGroupPolicyList = rt::List<ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference>;
-pub type ComputeResourcePolicyGroupPlacementPolicyList = rt::List<ComputeResourcePolicyGroupPlacementPolicyOutputReference>;
-pub type ComputeResourcePolicyInstanceSchedulePolicyList = rt::List<ComputeResourcePolicyInstanceSchedulePolicyOutputReference>;
-pub type ComputeResourcePolicySnapshotSchedulePolicyList = rt::List<ComputeResourcePolicySnapshotSchedulePolicyOutputReference>;
-pub type ComputeResourcePolicyWorkloadPolicyList = rt::List<ComputeResourcePolicyWorkloadPolicyOutputReference>;
-pub type ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleList = rt::List<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>;
-pub type ComputeResourcePolicyInstanceSchedulePolicyVmStopScheduleList = rt::List<ComputeResourcePolicyInstanceSchedulePolicyVmStopScheduleOutputReference>;
-pub type ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyList = rt::List<ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference>;
-pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleList = rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference>;
-pub type ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesList = rt::List<ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference>;
-pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleList = rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference>;
-pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleList = rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference>;
-pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleList = rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference>;
-pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksList = rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference>;
+pub type ComputeResourcePolicyDiskConsistencyGroupPolicyList = List<ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference>;
+pub type ComputeResourcePolicyGroupPlacementPolicyList = List<ComputeResourcePolicyGroupPlacementPolicyOutputReference>;
+pub type ComputeResourcePolicyInstanceSchedulePolicyList = List<ComputeResourcePolicyInstanceSchedulePolicyOutputReference>;
+pub type ComputeResourcePolicySnapshotSchedulePolicyList = List<ComputeResourcePolicySnapshotSchedulePolicyOutputReference>;
+pub type ComputeResourcePolicyWorkloadPolicyList = List<ComputeResourcePolicyWorkloadPolicyOutputReference>;
+pub type ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleList = List<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>;
+pub type ComputeResourcePolicyInstanceSchedulePolicyVmStopScheduleList = List<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>;
+pub type ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyList = List<ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference>;
+pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleList = List<ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference>;
+pub type ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesList = List<ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference>;
+pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleList = List<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference>;
+pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleList = List<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference>;
+pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleList = List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference>;
+pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksList = List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_resource_policy::{
-    ComputeResourcePolicyGroupPlacementPolicyOutputReference,
-    ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference,
+	ComputeResourcePolicyGroupPlacementPolicyOutputReference,
+	ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference,
 };
-pub use self::ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference as ComputeResourcePolicyInstanceSchedulePolicyVmStopScheduleOutputReference;
+pub use self::{
+	ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference as ComputeResourcePolicyInstanceSchedulePolicyVmStopScheduleOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_router` data source.
 ///
@@ -16,214 +16,165 @@ use super::super::required;
 pub struct ComputeRouter(rt::Node);
 rt::root!(ComputeRouter, ComputeRouterConfig, R0 = required::name, R1 = required::network);
 
-impl rt::Element for ComputeRouter {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_router";
+impl Element for ComputeRouter {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_router";
 }
 
 impl ComputeRouter {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("bgp").list().object::<ComputeRouterBgpOutputReference>(),
-        rt::computed("creation_timestamp"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("encrypted_interconnect_router"),
-        rt::optional("id"),
-        rt::computed("md5_authentication_keys").list().object::<ComputeRouterMd5AuthenticationKeysOutputReference>(),
-        rt::required("name"),
-        rt::required("network"),
-        rt::computed("params").list().object::<ComputeRouterParamsOutputReference>(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("bgp").list().object::<ComputeRouterBgpOutputReference>(),
+		computed("creation_timestamp"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("encrypted_interconnect_router"),
+		optional("id"),
+		computed("md5_authentication_keys").list().object::<ComputeRouterMd5AuthenticationKeysOutputReference>(),
+		required("name"),
+		required("network"),
+		computed("params").list().object::<ComputeRouterParamsOutputReference>(),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRouterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRouterConfig>) -> Self { declare(stack, id, build) }
 
-    /// BGP information specific to this router.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn bgp(&self) -> rt::List<ComputeRouterBgpOutputReference> { rt::get(self, "bgp") }
+	/// BGP information specific to this router.
+	///
+	/// Computed.
+	#[inline]
+	pub fn bgp(&self) -> List<ComputeRouterBgpOutputReference> { get(self, "bgp") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get2_deletion_policy!();
+	common::get3_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Indicates if a router is dedicated for use with encrypted VLAN attachments (interconnectAttachments).
+	///
+	/// Computed.
+	#[inline]
+	pub fn encrypted_interconnect_router(&self) -> Token<bool> { get(self, "encrypted_interconnect_router") }
 
-    /// An optional description of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_id!();
 
-    /// Indicates if a router is dedicated for use with encrypted VLAN attachments (interconnectAttachments).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encrypted_interconnect_router(&self) -> rt::Token<bool> { rt::get(self, "encrypted_interconnect_router") }
+	/// Keys used for MD5 authentication.
+	///
+	/// Computed.
+	#[inline]
+	pub fn md5_authentication_keys(&self) -> List<ComputeRouterMd5AuthenticationKeysOutputReference> { get(self, "md5_authentication_keys") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
 
-    /// Keys used for MD5 authentication.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn md5_authentication_keys(&self) -> rt::List<ComputeRouterMd5AuthenticationKeysOutputReference> { rt::get(self, "md5_authentication_keys") }
+	/// A reference to the network to which this router belongs.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Computed.
+	#[inline]
+	pub fn params(&self) -> List<ComputeRouterParamsOutputReference> { get(self, "params") }
 
-    /// A reference to the network to which this router belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Computed.
-    #[inline]
-    pub fn params(&self) -> rt::List<ComputeRouterParamsOutputReference> { rt::get(self, "params") }
+	/// Region where the router resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Region where the router resides.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_self_link!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRouterConfig<(R0, R1)> {
-    /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
-    /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
-    /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
-    /// letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
+	/// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
+	/// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
+	/// letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A reference to the network to which this router belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterConfig<(R0, rt::Given)> { rt::set(self, "network", value) }
+	/// A reference to the network to which this router belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ComputeRouterConfig<(R0, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> ComputeRouterConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Region where the router resides.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where the router resides.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(ComputeRouterBgpOutputReference);
 
 impl ComputeRouterBgpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advertise_mode"),
-        rt::optional("advertised_groups").list(),
-        rt::optional("advertised_ip_ranges").set().object::<ComputeRouterBgpAdvertisedIpRangesOutputReference>(),
-        rt::optional("asn"),
-        rt::optional("identifier_range"),
-        rt::optional("keepalive_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advertise_mode"),
+		optional("advertised_groups").list(),
+		optional("advertised_ip_ranges").set().object::<ComputeRouterBgpAdvertisedIpRangesOutputReference>(),
+		optional("asn"),
+		optional("identifier_range"),
+		optional("keepalive_interval"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn advertise_mode(&self) -> rt::Token<String> { rt::get(self, "advertise_mode") }
+	#[inline]
+	pub fn advertise_mode(&self) -> Token<String> { get(self, "advertise_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn advertised_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "advertised_groups") }
+	#[inline]
+	pub fn advertised_groups(&self) -> List<Token<String>> { get(self, "advertised_groups") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn advertised_ip_ranges(&self) -> rt::List<ComputeRouterBgpAdvertisedIpRangesOutputReference> { rt::get(self, "advertised_ip_ranges") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn advertised_ip_ranges(&self) -> List<ComputeRouterBgpAdvertisedIpRangesOutputReference> { get(self, "advertised_ip_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn asn(&self) -> rt::Token<rt::Number> { rt::get(self, "asn") }
+	#[inline]
+	pub fn asn(&self) -> Token<Number> { get(self, "asn") }
 
-    /// Optional.
-    #[inline]
-    pub fn identifier_range(&self) -> rt::Token<String> { rt::get(self, "identifier_range") }
+	#[inline]
+	pub fn identifier_range(&self) -> Token<String> { get(self, "identifier_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn keepalive_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "keepalive_interval") }
+	#[inline]
+	pub fn keepalive_interval(&self) -> Token<Number> { get(self, "keepalive_interval") }
 }
 
 rt::shape!(ComputeRouterMd5AuthenticationKeysOutputReference);
 
 impl ComputeRouterMd5AuthenticationKeysOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_key!();
+	common::get_name!();
 }
 
 rt::shape!(ComputeRouterBgpAdvertisedIpRangesOutputReference);
 
 impl ComputeRouterBgpAdvertisedIpRangesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("description"), rt::optional("range")];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("range")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn range(&self) -> rt::Token<String> { rt::get(self, "range") }
+	#[inline]
+	pub fn range(&self) -> Token<String> { get(self, "range") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRouterBgpList = rt::List<ComputeRouterBgpOutputReference>;
-pub type ComputeRouterMd5AuthenticationKeysList = rt::List<ComputeRouterMd5AuthenticationKeysOutputReference>;
-pub type ComputeRouterParamsList = rt::List<ComputeRouterParamsOutputReference>;
-pub type ComputeRouterBgpAdvertisedIpRangesList = rt::List<ComputeRouterBgpAdvertisedIpRangesOutputReference>;
+pub type ComputeRouterBgpList = List<ComputeRouterBgpOutputReference>;
+pub type ComputeRouterMd5AuthenticationKeysList = List<ComputeRouterMd5AuthenticationKeysOutputReference>;
+pub type ComputeRouterParamsList = List<ComputeRouterParamsOutputReference>;
+pub type ComputeRouterBgpAdvertisedIpRangesList = List<ComputeRouterBgpAdvertisedIpRangesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::compute_disk::ComputeDiskParamsOutputReference as ComputeRouterParamsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::compute_disk::{
+	ComputeDiskParamsOutputReference as ComputeRouterParamsOutputReference,
+};

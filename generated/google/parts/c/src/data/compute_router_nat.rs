@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_router_nat` data source.
 ///
@@ -16,357 +16,323 @@ use super::super::required;
 pub struct ComputeRouterNat(rt::Node);
 rt::root!(ComputeRouterNat, ComputeRouterNatConfig, R0 = required::name, R1 = required::router);
 
-impl rt::Element for ComputeRouterNat {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_router_nat";
+impl Element for ComputeRouterNat {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_router_nat";
 }
 
 impl ComputeRouterNat {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("auto_network_tier"),
-        rt::computed("deletion_policy"),
-        rt::computed("drain_nat_ips").set(),
-        rt::computed("enable_dynamic_port_allocation"),
-        rt::computed("enable_endpoint_independent_mapping"),
-        rt::computed("endpoint_types").list(),
-        rt::computed("icmp_idle_timeout_sec"),
-        rt::optional("id"),
-        rt::computed("initial_nat_ips").set(),
-        rt::computed("log_config").list().object::<ComputeRouterNatLogConfigOutputReference>(),
-        rt::computed("max_ports_per_vm"),
-        rt::computed("min_ports_per_vm"),
-        rt::required("name"),
-        rt::computed("nat64_subnetwork").set().object::<ComputeRouterNatNat64SubnetworkOutputReference>(),
-        rt::computed("nat_ip_allocate_option"),
-        rt::computed("nat_ips").set(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("router"),
-        rt::computed("rules").set().object::<ComputeRouterNatRulesOutputReference>(),
-        rt::computed("source_subnetwork_ip_ranges_to_nat"),
-        rt::computed("source_subnetwork_ip_ranges_to_nat64"),
-        rt::computed("subnetwork").set().object::<ComputeRouterNatSubnetworkOutputReference>(),
-        rt::computed("tcp_established_idle_timeout_sec"),
-        rt::computed("tcp_time_wait_timeout_sec"),
-        rt::computed("tcp_transitory_idle_timeout_sec"),
-        rt::computed("type"),
-        rt::computed("udp_idle_timeout_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("auto_network_tier"),
+		computed("deletion_policy"),
+		computed("drain_nat_ips").set(),
+		computed("enable_dynamic_port_allocation"),
+		computed("enable_endpoint_independent_mapping"),
+		computed("endpoint_types").list(),
+		computed("icmp_idle_timeout_sec"),
+		optional("id"),
+		computed("initial_nat_ips").set(),
+		computed("log_config").list().object::<ComputeRouterNatLogConfigOutputReference>(),
+		computed("max_ports_per_vm"),
+		computed("min_ports_per_vm"),
+		required("name"),
+		computed("nat64_subnetwork").set().object::<ComputeRouterNatNat64SubnetworkOutputReference>(),
+		computed("nat_ip_allocate_option"),
+		computed("nat_ips").set(),
+		optional("project"),
+		optional("region"),
+		required("router"),
+		computed("rules").set().object::<ComputeRouterNatRulesOutputReference>(),
+		computed("source_subnetwork_ip_ranges_to_nat"),
+		computed("source_subnetwork_ip_ranges_to_nat64"),
+		computed("subnetwork").set().object::<ComputeRouterNatSubnetworkOutputReference>(),
+		computed("tcp_established_idle_timeout_sec"),
+		computed("tcp_time_wait_timeout_sec"),
+		computed("tcp_transitory_idle_timeout_sec"),
+		computed("type"),
+		computed("udp_idle_timeout_sec"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRouterNatConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRouterNatConfig>) -> Self { declare(stack, id, build) }
 
-    /// The network tier to use when automatically reserving NAT IP addresses. Must be one of: PREMIUM, STANDARD. If
-    /// not specified, then the current project-level default tier is used. Possible values: \["PREMIUM", "STANDARD"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn auto_network_tier(&self) -> rt::Token<String> { rt::get(self, "auto_network_tier") }
+	/// The network tier to use when automatically reserving NAT IP addresses. Must be one of: PREMIUM, STANDARD. If
+	/// not specified, then the current project-level default tier is used. Possible values: \["PREMIUM", "STANDARD"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn auto_network_tier(&self) -> Token<String> { get(self, "auto_network_tier") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// A list of URLs of the IP resources to be drained. These IPs must be valid static external IPs that have been
-    /// assigned to the NAT.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn drain_nat_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "drain_nat_ips") }
+	/// A list of URLs of the IP resources to be drained. These IPs must be valid static external IPs that have been
+	/// assigned to the NAT.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn drain_nat_ips(&self) -> List<Token<String>> { get(self, "drain_nat_ips") }
 
-    /// Enable Dynamic Port Allocation. If minPortsPerVm is set, minPortsPerVm must be set to a power of two greater
-    /// than or equal to 32. If minPortsPerVm is not set, a minimum of 32 ports will be allocated to a VM from this
-    /// NAT config. If maxPortsPerVm is set, maxPortsPerVm must be set to a power of two greater than minPortsPerVm.
-    /// If maxPortsPerVm is not set, a maximum of 65536 ports will be allocated to a VM from this NAT config.
-    ///
-    /// Mutually exclusive with enableEndpointIndependentMapping.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_dynamic_port_allocation(&self) -> rt::Token<bool> { rt::get(self, "enable_dynamic_port_allocation") }
+	/// Enable Dynamic Port Allocation. If minPortsPerVm is set, minPortsPerVm must be set to a power of two greater
+	/// than or equal to 32. If minPortsPerVm is not set, a minimum of 32 ports will be allocated to a VM from this
+	/// NAT config. If maxPortsPerVm is set, maxPortsPerVm must be set to a power of two greater than minPortsPerVm.
+	/// If maxPortsPerVm is not set, a maximum of 65536 ports will be allocated to a VM from this NAT config.
+	///
+	/// Mutually exclusive with enableEndpointIndependentMapping.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_dynamic_port_allocation(&self) -> Token<bool> { get(self, "enable_dynamic_port_allocation") }
 
-    /// Enable endpoint independent mapping. For more information see the [official
-    /// documentation](https://docs.cloud.google.com/nat/docs/public-nat#specs-rfcs).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_endpoint_independent_mapping(&self) -> rt::Token<bool> { rt::get(self, "enable_endpoint_independent_mapping") }
+	/// Enable endpoint independent mapping. For more information see the [official
+	/// documentation](https://docs.cloud.google.com/nat/docs/public-nat#specs-rfcs).
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_endpoint_independent_mapping(&self) -> Token<bool> { get(self, "enable_endpoint_independent_mapping") }
 
-    /// Specifies the endpoint Types supported by the NAT Gateway. Supported values include: 'ENDPOINT_TYPE_VM', 'ENDPOINT_TYPE_SWG', 'ENDPOINT_TYPE_MANAGED_PROXY_LB'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "endpoint_types") }
+	/// Specifies the endpoint Types supported by the NAT Gateway. Supported values include: 'ENDPOINT_TYPE_VM', 'ENDPOINT_TYPE_SWG', 'ENDPOINT_TYPE_MANAGED_PROXY_LB'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint_types(&self) -> List<Token<String>> { get(self, "endpoint_types") }
 
-    /// Timeout (in seconds) for ICMP connections. Defaults to 30s if not set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn icmp_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "icmp_idle_timeout_sec") }
+	/// Timeout (in seconds) for ICMP connections. Defaults to 30s if not set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn icmp_idle_timeout_sec(&self) -> Token<Number> { get(self, "icmp_idle_timeout_sec") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Self-links of NAT IPs to be used as initial value for creation alongside a RouterNatAddress resource.
-    /// Conflicts with natIps and drainNatIps. Only valid if natIpAllocateOption is set to MANUAL_ONLY.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn initial_nat_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "initial_nat_ips") }
+	/// Self-links of NAT IPs to be used as initial value for creation alongside a RouterNatAddress resource.
+	/// Conflicts with natIps and drainNatIps. Only valid if natIpAllocateOption is set to MANUAL_ONLY.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn initial_nat_ips(&self) -> List<Token<String>> { get(self, "initial_nat_ips") }
 
-    /// Configuration for logging on NAT
-    ///
-    /// Computed.
-    #[inline]
-    pub fn log_config(&self) -> rt::List<ComputeRouterNatLogConfigOutputReference> { rt::get(self, "log_config") }
+	/// Configuration for logging on NAT
+	///
+	/// Computed.
+	#[inline]
+	pub fn log_config(&self) -> List<ComputeRouterNatLogConfigOutputReference> { get(self, "log_config") }
 
-    /// Maximum number of ports allocated to a VM from this NAT. This field can only be set when
-    /// enableDynamicPortAllocation is enabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_ports_per_vm(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ports_per_vm") }
+	/// Maximum number of ports allocated to a VM from this NAT. This field can only be set when
+	/// enableDynamicPortAllocation is enabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_ports_per_vm(&self) -> Token<Number> { get(self, "max_ports_per_vm") }
 
-    /// Minimum number of ports allocated to a VM from this NAT. Defaults to 64 for static port allocation and 32
-    /// dynamic port allocation if not set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_ports_per_vm(&self) -> rt::Token<rt::Number> { rt::get(self, "min_ports_per_vm") }
+	/// Minimum number of ports allocated to a VM from this NAT. Defaults to 64 for static port allocation and 32
+	/// dynamic port allocation if not set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_ports_per_vm(&self) -> Token<Number> { get(self, "min_ports_per_vm") }
 
-    /// Name of the NAT service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the NAT service.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// One or more subnetwork NAT configurations whose traffic should be translated by NAT64 Gateway. Only used if 'source_subnetwork_ip_ranges_to_nat64'
-    /// is set to 'LIST_OF_IPV6_SUBNETWORKS'
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn nat64_subnetwork(&self) -> rt::List<ComputeRouterNatNat64SubnetworkOutputReference> { rt::get(self, "nat64_subnetwork") }
+	/// One or more subnetwork NAT configurations whose traffic should be translated by NAT64 Gateway. Only used if 'source_subnetwork_ip_ranges_to_nat64'
+	/// is set to 'LIST_OF_IPV6_SUBNETWORKS'
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn nat64_subnetwork(&self) -> List<ComputeRouterNatNat64SubnetworkOutputReference> { get(self, "nat64_subnetwork") }
 
-    /// How external IPs should be allocated for this NAT. Valid values are 'AUTO_ONLY' for only allowing NAT IPs
-    /// allocated by Google Cloud Platform, or 'MANUAL_ONLY' for only user-allocated NAT IP addresses. Possible
-    /// values: \["MANUAL_ONLY", "AUTO_ONLY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn nat_ip_allocate_option(&self) -> rt::Token<String> { rt::get(self, "nat_ip_allocate_option") }
+	/// How external IPs should be allocated for this NAT. Valid values are 'AUTO_ONLY' for only allowing NAT IPs
+	/// allocated by Google Cloud Platform, or 'MANUAL_ONLY' for only user-allocated NAT IP addresses. Possible
+	/// values: \["MANUAL_ONLY", "AUTO_ONLY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn nat_ip_allocate_option(&self) -> Token<String> { get(self, "nat_ip_allocate_option") }
 
-    /// Self-links of NAT IPs. Only valid if natIpAllocateOption is set to MANUAL_ONLY. If this field is used
-    /// alongside with a count created list of address resources 'google_compute_address.foobar.\*.self_link', the
-    /// access level resource for the address resource must have a 'lifecycle' block with 'create_before_destroy =
-    /// true' so the number of resources can be increased/decreased without triggering the 'resourceInUseByAnotherResource'
-    /// error.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn nat_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "nat_ips") }
+	/// Self-links of NAT IPs. Only valid if natIpAllocateOption is set to MANUAL_ONLY. If this field is used
+	/// alongside with a count created list of address resources 'google_compute_address.foobar.\*.self_link', the
+	/// access level resource for the address resource must have a 'lifecycle' block with 'create_before_destroy =
+	/// true' so the number of resources can be increased/decreased without triggering the 'resourceInUseByAnotherResource'
+	/// error.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn nat_ips(&self) -> List<Token<String>> { get(self, "nat_ips") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Region where the router and NAT reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region where the router and NAT reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The name of the Cloud Router in which this NAT will be configured.
-    ///
-    /// Required.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
+	/// The name of the Cloud Router in which this NAT will be configured.
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 
-    /// A list of rules associated with this NAT.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn rules(&self) -> rt::List<ComputeRouterNatRulesOutputReference> { rt::get(self, "rules") }
+	/// A list of rules associated with this NAT.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn rules(&self) -> List<ComputeRouterNatRulesOutputReference> { get(self, "rules") }
 
-    /// How NAT should be configured per Subnetwork. If 'ALL_SUBNETWORKS_ALL_IP_RANGES', all of the IP ranges in
-    /// every Subnetwork are allowed to Nat. If 'ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES', all of the primary IP
-    /// ranges in every Subnetwork are allowed to Nat. 'LIST_OF_SUBNETWORKS': A list of Subnetworks are allowed to
-    /// Nat (specified in the field subnetwork below). Note that if this field contains
-    /// ALL_SUBNETWORKS_ALL_IP_RANGES or ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES, then there should not be any other
-    /// RouterNat section in any Router for this network in this region. Possible values: \["ALL_SUBNETWORKS_ALL_IP_RANGES", "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_subnetwork_ip_ranges_to_nat(&self) -> rt::Token<String> { rt::get(self, "source_subnetwork_ip_ranges_to_nat") }
+	/// How NAT should be configured per Subnetwork. If 'ALL_SUBNETWORKS_ALL_IP_RANGES', all of the IP ranges in
+	/// every Subnetwork are allowed to Nat. If 'ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES', all of the primary IP
+	/// ranges in every Subnetwork are allowed to Nat. 'LIST_OF_SUBNETWORKS': A list of Subnetworks are allowed to
+	/// Nat (specified in the field subnetwork below). Note that if this field contains
+	/// ALL_SUBNETWORKS_ALL_IP_RANGES or ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES, then there should not be any other
+	/// RouterNat section in any Router for this network in this region. Possible values: \["ALL_SUBNETWORKS_ALL_IP_RANGES", "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_subnetwork_ip_ranges_to_nat(&self) -> Token<String> { get(self, "source_subnetwork_ip_ranges_to_nat") }
 
-    /// Specify the Nat option for NAT64, which can take one of the following values: ALL_IPV6_SUBNETWORKS: All of
-    /// the IP ranges in every Subnetwork are allowed to Nat. LIST_OF_IPV6_SUBNETWORKS: A list of Subnetworks are
-    /// allowed to Nat (specified in the field nat64Subnetwork below). Note that if this field contains
-    /// NAT64_ALL_V6_SUBNETWORKS no other Router.Nat section in this region can also enable NAT64 for any
-    /// Subnetworks in this network. Other Router.Nat sections can still be present to enable NAT44 only. Possible
-    /// values: \["ALL_IPV6_SUBNETWORKS", "LIST_OF_IPV6_SUBNETWORKS"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_subnetwork_ip_ranges_to_nat64(&self) -> rt::Token<String> { rt::get(self, "source_subnetwork_ip_ranges_to_nat64") }
+	/// Specify the Nat option for NAT64, which can take one of the following values: ALL_IPV6_SUBNETWORKS: All of
+	/// the IP ranges in every Subnetwork are allowed to Nat. LIST_OF_IPV6_SUBNETWORKS: A list of Subnetworks are
+	/// allowed to Nat (specified in the field nat64Subnetwork below). Note that if this field contains
+	/// NAT64_ALL_V6_SUBNETWORKS no other Router.Nat section in this region can also enable NAT64 for any
+	/// Subnetworks in this network. Other Router.Nat sections can still be present to enable NAT44 only. Possible
+	/// values: \["ALL_IPV6_SUBNETWORKS", "LIST_OF_IPV6_SUBNETWORKS"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_subnetwork_ip_ranges_to_nat64(&self) -> Token<String> { get(self, "source_subnetwork_ip_ranges_to_nat64") }
 
-    /// One or more subnetwork NAT configurations. Only used if 'source_subnetwork_ip_ranges_to_nat' is set to 'LIST_OF_SUBNETWORKS'
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::List<ComputeRouterNatSubnetworkOutputReference> { rt::get(self, "subnetwork") }
+	/// One or more subnetwork NAT configurations. Only used if 'source_subnetwork_ip_ranges_to_nat' is set to 'LIST_OF_SUBNETWORKS'
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn subnetwork(&self) -> List<ComputeRouterNatSubnetworkOutputReference> { get(self, "subnetwork") }
 
-    /// Timeout (in seconds) for TCP established connections. Defaults to 1200s if not set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tcp_established_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "tcp_established_idle_timeout_sec") }
+	/// Timeout (in seconds) for TCP established connections. Defaults to 1200s if not set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tcp_established_idle_timeout_sec(&self) -> Token<Number> { get(self, "tcp_established_idle_timeout_sec") }
 
-    /// Timeout (in seconds) for TCP connections that are in TIME_WAIT state. Defaults to 120s if not set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tcp_time_wait_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "tcp_time_wait_timeout_sec") }
+	/// Timeout (in seconds) for TCP connections that are in TIME_WAIT state. Defaults to 120s if not set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tcp_time_wait_timeout_sec(&self) -> Token<Number> { get(self, "tcp_time_wait_timeout_sec") }
 
-    /// Timeout (in seconds) for TCP transitory connections. Defaults to 30s if not set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tcp_transitory_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "tcp_transitory_idle_timeout_sec") }
+	/// Timeout (in seconds) for TCP transitory connections. Defaults to 30s if not set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tcp_transitory_idle_timeout_sec(&self) -> Token<Number> { get(self, "tcp_transitory_idle_timeout_sec") }
 
-    /// Indicates whether this NAT is used for public or private IP translation. If unspecified, it defaults to
-    /// PUBLIC. If 'PUBLIC' NAT used for public IP translation. If 'PRIVATE' NAT used for private IP translation.
-    /// Default value: "PUBLIC" Possible values: \["PUBLIC", "PRIVATE"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Indicates whether this NAT is used for public or private IP translation. If unspecified, it defaults to
+	/// PUBLIC. If 'PUBLIC' NAT used for public IP translation. If 'PRIVATE' NAT used for private IP translation.
+	/// Default value: "PUBLIC" Possible values: \["PUBLIC", "PRIVATE"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Timeout (in seconds) for UDP connections. Defaults to 30s if not set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn udp_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "udp_idle_timeout_sec") }
+	/// Timeout (in seconds) for UDP connections. Defaults to 30s if not set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn udp_idle_timeout_sec(&self) -> Token<Number> { get(self, "udp_idle_timeout_sec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRouterNatConfig<(R0, R1)> {
-    /// Name of the NAT service. The name must be 1-63 characters long and comply with RFC1035.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the NAT service. The name must be 1-63 characters long and comply with RFC1035.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterNatConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The name of the Cloud Router in which this NAT will be configured.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatConfig<(R0, rt::Given)> { rt::set(self, "router", value) }
+	/// The name of the Cloud Router in which this NAT will be configured.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>>) -> ComputeRouterNatConfig<(R0, rt::Given)> { set(self, "router", value) }
 }
 
 impl<S> ComputeRouterNatConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Region where the router and NAT reside.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where the router and NAT reside.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(ComputeRouterNatLogConfigOutputReference);
 
 impl ComputeRouterNatLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable"), rt::optional("filter")];
+	const TABLE: &[rt::Member] = &[optional("enable"), optional("filter")];
 
-    /// Optional.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get_filter!();
 }
 
 rt::shape!(ComputeRouterNatNat64SubnetworkOutputReference);
 
 impl ComputeRouterNatNat64SubnetworkOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(ComputeRouterNatRulesOutputReference);
 
 impl ComputeRouterNatRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action").list().object::<ComputeRouterNatRulesActionOutputReference>(),
-        rt::optional("description"),
-        rt::optional("match"),
-        rt::optional("rule_number"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action").list().object::<ComputeRouterNatRulesActionOutputReference>(),
+		optional("description"),
+		optional("match"),
+		optional("rule_number"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn action(&self) -> rt::List<ComputeRouterNatRulesActionOutputReference> { rt::get(self, "action") }
+	#[inline]
+	pub fn action(&self) -> List<ComputeRouterNatRulesActionOutputReference> { get(self, "action") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn match_(&self) -> rt::Token<String> { rt::get(self, "match") }
+	#[inline]
+	pub fn match_(&self) -> Token<String> { get(self, "match") }
 
-    /// Optional.
-    #[inline]
-    pub fn rule_number(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_number") }
+	#[inline]
+	pub fn rule_number(&self) -> Token<Number> { get(self, "rule_number") }
 }
 
 rt::shape!(ComputeRouterNatSubnetworkOutputReference);
 
 impl ComputeRouterNatSubnetworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("secondary_ip_range_names").set(),
-        rt::optional("source_ip_ranges_to_nat").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("secondary_ip_range_names").set(),
+		optional("source_ip_ranges_to_nat").set(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn secondary_ip_range_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "secondary_ip_range_names") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn secondary_ip_range_names(&self) -> List<Token<String>> { get(self, "secondary_ip_range_names") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn source_ip_ranges_to_nat(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_ip_ranges_to_nat") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn source_ip_ranges_to_nat(&self) -> List<Token<String>> { get(self, "source_ip_ranges_to_nat") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRouterNatLogConfigList = rt::List<ComputeRouterNatLogConfigOutputReference>;
-pub type ComputeRouterNatNat64SubnetworkList = rt::List<ComputeRouterNatNat64SubnetworkOutputReference>;
-pub type ComputeRouterNatRulesList = rt::List<ComputeRouterNatRulesOutputReference>;
-pub type ComputeRouterNatSubnetworkList = rt::List<ComputeRouterNatSubnetworkOutputReference>;
-pub type ComputeRouterNatRulesActionList = rt::List<ComputeRouterNatRulesActionOutputReference>;
+pub type ComputeRouterNatLogConfigList = List<ComputeRouterNatLogConfigOutputReference>;
+pub type ComputeRouterNatNat64SubnetworkList = List<ComputeRouterNatNat64SubnetworkOutputReference>;
+pub type ComputeRouterNatRulesList = List<ComputeRouterNatRulesOutputReference>;
+pub type ComputeRouterNatSubnetworkList = List<ComputeRouterNatSubnetworkOutputReference>;
+pub type ComputeRouterNatRulesActionList = List<ComputeRouterNatRulesActionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::compute_router_nat::ComputeRouterNatRulesActionOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::compute_router_nat::{
+	ComputeRouterNatRulesActionOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_router_status` data source.
 ///
@@ -16,260 +16,217 @@ use super::super::required;
 pub struct ComputeRouterStatus(rt::Node);
 rt::root!(ComputeRouterStatus, ComputeRouterStatusConfig, R0 = required::name);
 
-impl rt::Element for ComputeRouterStatus {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_router_status";
+impl Element for ComputeRouterStatus {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_router_status";
 }
 
 impl ComputeRouterStatus {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("best_routes").list().object::<ComputeRouterStatusBestRoutesOutputReference>(),
-        rt::computed("best_routes_for_router").list().object::<ComputeRouterStatusBestRoutesOutputReference>(),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::computed("network"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("best_routes").list().object::<ComputeRouterStatusBestRoutesOutputReference>(),
+		computed("best_routes_for_router").list().object::<ComputeRouterStatusBestRoutesOutputReference>(),
+		optional("id"),
+		required("name"),
+		computed("network"),
+		optional("project"),
+		optional("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRouterStatusConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRouterStatusConfig>) -> Self { declare(stack, id, build) }
 
-    /// Best routes for this router's network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn best_routes(&self) -> rt::List<ComputeRouterStatusBestRoutesOutputReference> { rt::get(self, "best_routes") }
+	/// Best routes for this router's network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn best_routes(&self) -> List<ComputeRouterStatusBestRoutesOutputReference> { get(self, "best_routes") }
 
-    /// Best routes learned by this router.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn best_routes_for_router(&self) -> rt::List<ComputeRouterStatusBestRoutesOutputReference> { rt::get(self, "best_routes_for_router") }
+	/// Best routes learned by this router.
+	///
+	/// Computed.
+	#[inline]
+	pub fn best_routes_for_router(&self) -> List<ComputeRouterStatusBestRoutesOutputReference> { get(self, "best_routes_for_router") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Name of the router to query.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the router to query.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// URI of the network to which this router belongs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// URI of the network to which this router belongs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Project ID of the target router.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the target router.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Region of the target router.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region of the target router.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeRouterStatusConfig<(R0,)> {
-    /// Name of the router to query.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterStatusConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the router to query.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterStatusConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRouterStatusConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project ID of the target router.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the target router.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Region of the target router.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region of the target router.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(ComputeRouterStatusBestRoutesOutputReference);
 
 impl ComputeRouterStatusBestRoutesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("as_paths").list().object::<ComputeRouterStatusBestRoutesAsPathsOutputReference>(),
-        rt::optional("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("dest_range"),
-        rt::optional("name"),
-        rt::optional("network"),
-        rt::optional("next_hop_gateway"),
-        rt::optional("next_hop_hub"),
-        rt::optional("next_hop_ilb"),
-        rt::optional("next_hop_instance"),
-        rt::optional("next_hop_instance_zone"),
-        rt::optional("next_hop_inter_region_cost"),
-        rt::optional("next_hop_ip"),
-        rt::optional("next_hop_med"),
-        rt::optional("next_hop_network"),
-        rt::optional("next_hop_origin"),
-        rt::optional("next_hop_peering"),
-        rt::optional("next_hop_vpn_tunnel"),
-        rt::optional("params").list().object::<ComputeRouterStatusBestRoutesParamsOutputReference>(),
-        rt::optional("priority"),
-        rt::optional("project"),
-        rt::optional("route_status"),
-        rt::optional("route_type"),
-        rt::optional("self_link"),
-        rt::optional("tags").set(),
-        rt::optional("warnings").list().object::<ComputeRouterStatusBestRoutesWarningsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("as_paths").list().object::<ComputeRouterStatusBestRoutesAsPathsOutputReference>(),
+		optional("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("dest_range"),
+		optional("name"),
+		optional("network"),
+		optional("next_hop_gateway"),
+		optional("next_hop_hub"),
+		optional("next_hop_ilb"),
+		optional("next_hop_instance"),
+		optional("next_hop_instance_zone"),
+		optional("next_hop_inter_region_cost"),
+		optional("next_hop_ip"),
+		optional("next_hop_med"),
+		optional("next_hop_network"),
+		optional("next_hop_origin"),
+		optional("next_hop_peering"),
+		optional("next_hop_vpn_tunnel"),
+		optional("params").list().object::<ComputeRouterStatusBestRoutesParamsOutputReference>(),
+		optional("priority"),
+		optional("project"),
+		optional("route_status"),
+		optional("route_type"),
+		optional("self_link"),
+		optional("tags").set(),
+		optional("warnings").list().object::<ComputeRouterStatusBestRoutesWarningsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn as_paths(&self) -> rt::List<ComputeRouterStatusBestRoutesAsPathsOutputReference> { rt::get(self, "as_paths") }
+	#[inline]
+	pub fn as_paths(&self) -> List<ComputeRouterStatusBestRoutesAsPathsOutputReference> { get(self, "as_paths") }
 
-    /// Optional.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	#[inline]
+	pub fn creation_timestamp(&self) -> Token<String> { get(self, "creation_timestamp") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn dest_range(&self) -> rt::Token<String> { rt::get(self, "dest_range") }
+	#[inline]
+	pub fn dest_range(&self) -> Token<String> { get(self, "dest_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_network!();
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn next_hop_gateway(&self) -> Token<String> { get(self, "next_hop_gateway") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_gateway(&self) -> rt::Token<String> { rt::get(self, "next_hop_gateway") }
+	#[inline]
+	pub fn next_hop_hub(&self) -> Token<String> { get(self, "next_hop_hub") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_hub(&self) -> rt::Token<String> { rt::get(self, "next_hop_hub") }
+	#[inline]
+	pub fn next_hop_ilb(&self) -> Token<String> { get(self, "next_hop_ilb") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_ilb(&self) -> rt::Token<String> { rt::get(self, "next_hop_ilb") }
+	#[inline]
+	pub fn next_hop_instance(&self) -> Token<String> { get(self, "next_hop_instance") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_instance(&self) -> rt::Token<String> { rt::get(self, "next_hop_instance") }
+	#[inline]
+	pub fn next_hop_instance_zone(&self) -> Token<String> { get(self, "next_hop_instance_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_instance_zone(&self) -> rt::Token<String> { rt::get(self, "next_hop_instance_zone") }
+	#[inline]
+	pub fn next_hop_inter_region_cost(&self) -> Token<String> { get(self, "next_hop_inter_region_cost") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_inter_region_cost(&self) -> rt::Token<String> { rt::get(self, "next_hop_inter_region_cost") }
+	#[inline]
+	pub fn next_hop_ip(&self) -> Token<String> { get(self, "next_hop_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_ip(&self) -> rt::Token<String> { rt::get(self, "next_hop_ip") }
+	#[inline]
+	pub fn next_hop_med(&self) -> Token<String> { get(self, "next_hop_med") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_med(&self) -> rt::Token<String> { rt::get(self, "next_hop_med") }
+	#[inline]
+	pub fn next_hop_network(&self) -> Token<String> { get(self, "next_hop_network") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_network(&self) -> rt::Token<String> { rt::get(self, "next_hop_network") }
+	#[inline]
+	pub fn next_hop_origin(&self) -> Token<String> { get(self, "next_hop_origin") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_origin(&self) -> rt::Token<String> { rt::get(self, "next_hop_origin") }
+	#[inline]
+	pub fn next_hop_peering(&self) -> Token<String> { get(self, "next_hop_peering") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_peering(&self) -> rt::Token<String> { rt::get(self, "next_hop_peering") }
+	#[inline]
+	pub fn next_hop_vpn_tunnel(&self) -> Token<String> { get(self, "next_hop_vpn_tunnel") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_hop_vpn_tunnel(&self) -> rt::Token<String> { rt::get(self, "next_hop_vpn_tunnel") }
+	#[inline]
+	pub fn params(&self) -> List<ComputeRouterStatusBestRoutesParamsOutputReference> { get(self, "params") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn params(&self) -> rt::List<ComputeRouterStatusBestRoutesParamsOutputReference> { rt::get(self, "params") }
+	common::get_priority!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	#[inline]
+	pub fn route_status(&self) -> Token<String> { get(self, "route_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn route_type(&self) -> Token<String> { get(self, "route_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn route_status(&self) -> rt::Token<String> { rt::get(self, "route_status") }
+	common::get2_self_link!();
 
-    /// Optional.
-    #[inline]
-    pub fn route_type(&self) -> rt::Token<String> { rt::get(self, "route_type") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn warnings(&self) -> rt::List<ComputeRouterStatusBestRoutesWarningsOutputReference> { rt::get(self, "warnings") }
+	#[inline]
+	pub fn warnings(&self) -> List<ComputeRouterStatusBestRoutesWarningsOutputReference> { get(self, "warnings") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRouterStatusBestRoutesList = rt::List<ComputeRouterStatusBestRoutesOutputReference>;
-pub type ComputeRouterStatusBestRoutesForRouterList = rt::List<ComputeRouterStatusBestRoutesForRouterOutputReference>;
-pub type ComputeRouterStatusBestRoutesAsPathsList = rt::List<ComputeRouterStatusBestRoutesAsPathsOutputReference>;
-pub type ComputeRouterStatusBestRoutesParamsList = rt::List<ComputeRouterStatusBestRoutesParamsOutputReference>;
-pub type ComputeRouterStatusBestRoutesWarningsList = rt::List<ComputeRouterStatusBestRoutesWarningsOutputReference>;
-pub type ComputeRouterStatusBestRoutesForRouterAsPathsList = rt::List<ComputeRouterStatusBestRoutesForRouterAsPathsOutputReference>;
-pub type ComputeRouterStatusBestRoutesForRouterParamsList = rt::List<ComputeRouterStatusBestRoutesForRouterParamsOutputReference>;
-pub type ComputeRouterStatusBestRoutesForRouterWarningsList = rt::List<ComputeRouterStatusBestRoutesForRouterWarningsOutputReference>;
-pub type ComputeRouterStatusBestRoutesWarningsDataList = rt::List<ComputeRouterStatusBestRoutesWarningsDataOutputReference>;
-pub type ComputeRouterStatusBestRoutesForRouterWarningsDataList = rt::List<ComputeRouterStatusBestRoutesForRouterWarningsDataOutputReference>;
+pub type ComputeRouterStatusBestRoutesList = List<ComputeRouterStatusBestRoutesOutputReference>;
+pub type ComputeRouterStatusBestRoutesForRouterList = List<ComputeRouterStatusBestRoutesOutputReference>;
+pub type ComputeRouterStatusBestRoutesAsPathsList = List<ComputeRouterStatusBestRoutesAsPathsOutputReference>;
+pub type ComputeRouterStatusBestRoutesParamsList = List<ComputeRouterStatusBestRoutesParamsOutputReference>;
+pub type ComputeRouterStatusBestRoutesWarningsList = List<ComputeRouterStatusBestRoutesWarningsOutputReference>;
+pub type ComputeRouterStatusBestRoutesForRouterAsPathsList = List<ComputeRouterStatusBestRoutesForRouterAsPathsOutputReference>;
+pub type ComputeRouterStatusBestRoutesForRouterParamsList = List<ComputeRouterStatusBestRoutesForRouterParamsOutputReference>;
+pub type ComputeRouterStatusBestRoutesForRouterWarningsList = List<ComputeRouterStatusBestRoutesForRouterWarningsOutputReference>;
+pub type ComputeRouterStatusBestRoutesWarningsDataList = List<ComputeRouterStatusBestRoutesWarningsDataOutputReference>;
+pub type ComputeRouterStatusBestRoutesForRouterWarningsDataList = List<ComputeRouterStatusBestRoutesForRouterWarningsDataOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_disk::{
-    ComputeDiskParamsOutputReference as ComputeRouterStatusBestRoutesParamsOutputReference,
-    ComputeDiskParamsOutputReference as ComputeRouterStatusBestRoutesForRouterParamsOutputReference,
+	ComputeDiskParamsOutputReference as ComputeRouterStatusBestRoutesParamsOutputReference,
+	ComputeDiskParamsOutputReference as ComputeRouterStatusBestRoutesForRouterParamsOutputReference,
 };
 pub use super::super::resource::compute_route::{
-    ComputeRouteAsPathsOutputReference as ComputeRouterStatusBestRoutesAsPathsOutputReference,
-    ComputeRouteWarningsOutputReference as ComputeRouterStatusBestRoutesWarningsOutputReference,
-    ComputeRouteAsPathsOutputReference as ComputeRouterStatusBestRoutesForRouterAsPathsOutputReference,
-    ComputeRouteWarningsOutputReference as ComputeRouterStatusBestRoutesForRouterWarningsOutputReference,
-    ComputeRouteWarningsDataOutputReference as ComputeRouterStatusBestRoutesWarningsDataOutputReference,
-    ComputeRouteWarningsDataOutputReference as ComputeRouterStatusBestRoutesForRouterWarningsDataOutputReference,
+	ComputeRouteAsPathsOutputReference as ComputeRouterStatusBestRoutesAsPathsOutputReference,
+	ComputeRouteWarningsOutputReference as ComputeRouterStatusBestRoutesWarningsOutputReference,
+	ComputeRouteAsPathsOutputReference as ComputeRouterStatusBestRoutesForRouterAsPathsOutputReference,
+	ComputeRouteWarningsOutputReference as ComputeRouterStatusBestRoutesForRouterWarningsOutputReference,
+	ComputeRouteWarningsDataOutputReference as ComputeRouterStatusBestRoutesWarningsDataOutputReference,
+	ComputeRouteWarningsDataOutputReference as ComputeRouterStatusBestRoutesForRouterWarningsDataOutputReference,
 };
-pub use self::ComputeRouterStatusBestRoutesOutputReference as ComputeRouterStatusBestRoutesForRouterOutputReference;
+pub use self::{
+	ComputeRouterStatusBestRoutesOutputReference as ComputeRouterStatusBestRoutesForRouterOutputReference,
+};

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_routers` data source.
 ///
@@ -15,317 +16,247 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeRouters(rt::Node);
 rt::root!(ComputeRouters, ComputeRoutersConfig);
 
-impl rt::Element for ComputeRouters {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_routers";
+impl Element for ComputeRouters {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_routers";
 }
 
 impl ComputeRouters {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("routers").list().object::<ComputeRoutersRoutersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("project"),
+		optional("region"),
+		computed("routers").list().object::<ComputeRoutersRoutersOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRoutersConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRoutersConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_project!();
+	common::get_region!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn routers(&self) -> rt::List<ComputeRoutersRoutersOutputReference> { rt::get(self, "routers") }
+	/// Computed.
+	#[inline]
+	pub fn routers(&self) -> List<ComputeRoutersRoutersOutputReference> { get(self, "routers") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeRoutersConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_id!();
+	common::set_project!();
+	common::set_region!();
 }
 
 rt::shape!(ComputeRoutersRoutersOutputReference);
 
 impl ComputeRoutersRoutersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bgp").list().object::<ComputeRoutersRoutersBgpOutputReference>(),
-        rt::optional("bgp_peers").list().object::<ComputeRoutersRoutersBgpPeersOutputReference>(),
-        rt::optional("creation_timestamp"),
-        rt::optional("description"),
-        rt::optional("encrypted_interconnect_router"),
-        rt::optional("interfaces").list().object::<ComputeRoutersRoutersInterfacesOutputReference>(),
-        rt::optional("md5_authentication_keys").list().object::<ComputeRoutersRoutersMd5AuthenticationKeysOutputReference>(),
-        rt::optional("name"),
-        rt::optional("nats").list().object::<ComputeRoutersRoutersNatsOutputReference>(),
-        rt::optional("network"),
-        rt::optional("self_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bgp").list().object::<ComputeRoutersRoutersBgpOutputReference>(),
+		optional("bgp_peers").list().object::<ComputeRoutersRoutersBgpPeersOutputReference>(),
+		optional("creation_timestamp"),
+		optional("description"),
+		optional("encrypted_interconnect_router"),
+		optional("interfaces").list().object::<ComputeRoutersRoutersInterfacesOutputReference>(),
+		optional("md5_authentication_keys").list().object::<ComputeRoutersRoutersMd5AuthenticationKeysOutputReference>(),
+		optional("name"),
+		optional("nats").list().object::<ComputeRoutersRoutersNatsOutputReference>(),
+		optional("network"),
+		optional("self_link"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bgp(&self) -> rt::List<ComputeRoutersRoutersBgpOutputReference> { rt::get(self, "bgp") }
+	#[inline]
+	pub fn bgp(&self) -> List<ComputeRoutersRoutersBgpOutputReference> { get(self, "bgp") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bgp_peers(&self) -> rt::List<ComputeRoutersRoutersBgpPeersOutputReference> { rt::get(self, "bgp_peers") }
+	#[inline]
+	pub fn bgp_peers(&self) -> List<ComputeRoutersRoutersBgpPeersOutputReference> { get(self, "bgp_peers") }
 
-    /// Optional.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	#[inline]
+	pub fn creation_timestamp(&self) -> Token<String> { get(self, "creation_timestamp") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn encrypted_interconnect_router(&self) -> rt::Token<bool> { rt::get(self, "encrypted_interconnect_router") }
+	#[inline]
+	pub fn encrypted_interconnect_router(&self) -> Token<bool> { get(self, "encrypted_interconnect_router") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn interfaces(&self) -> rt::List<ComputeRoutersRoutersInterfacesOutputReference> { rt::get(self, "interfaces") }
+	#[inline]
+	pub fn interfaces(&self) -> List<ComputeRoutersRoutersInterfacesOutputReference> { get(self, "interfaces") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn md5_authentication_keys(&self) -> rt::List<ComputeRoutersRoutersMd5AuthenticationKeysOutputReference> { rt::get(self, "md5_authentication_keys") }
+	#[inline]
+	pub fn md5_authentication_keys(&self) -> List<ComputeRoutersRoutersMd5AuthenticationKeysOutputReference> { get(self, "md5_authentication_keys") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn nats(&self) -> rt::List<ComputeRoutersRoutersNatsOutputReference> { rt::get(self, "nats") }
+	#[inline]
+	pub fn nats(&self) -> List<ComputeRoutersRoutersNatsOutputReference> { get(self, "nats") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
-
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_network!();
+	common::get2_self_link!();
 }
 
 rt::shape!(ComputeRoutersRoutersBgpOutputReference);
 
 impl ComputeRoutersRoutersBgpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advertise_mode"),
-        rt::optional("advertised_groups").list(),
-        rt::optional("advertised_ip_ranges").list().object::<ComputeRoutersRoutersBgpAdvertisedIpRangesOutputReference>(),
-        rt::optional("asn"),
-        rt::optional("keepalive_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advertise_mode"),
+		optional("advertised_groups").list(),
+		optional("advertised_ip_ranges").list().object::<ComputeRoutersRoutersBgpAdvertisedIpRangesOutputReference>(),
+		optional("asn"),
+		optional("keepalive_interval"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn advertise_mode(&self) -> rt::Token<String> { rt::get(self, "advertise_mode") }
+	#[inline]
+	pub fn advertise_mode(&self) -> Token<String> { get(self, "advertise_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn advertised_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "advertised_groups") }
+	#[inline]
+	pub fn advertised_groups(&self) -> List<Token<String>> { get(self, "advertised_groups") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn advertised_ip_ranges(&self) -> rt::List<ComputeRoutersRoutersBgpAdvertisedIpRangesOutputReference> { rt::get(self, "advertised_ip_ranges") }
+	#[inline]
+	pub fn advertised_ip_ranges(&self) -> List<ComputeRoutersRoutersBgpAdvertisedIpRangesOutputReference> { get(self, "advertised_ip_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn asn(&self) -> rt::Token<rt::Number> { rt::get(self, "asn") }
+	#[inline]
+	pub fn asn(&self) -> Token<Number> { get(self, "asn") }
 
-    /// Optional.
-    #[inline]
-    pub fn keepalive_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "keepalive_interval") }
+	#[inline]
+	pub fn keepalive_interval(&self) -> Token<Number> { get(self, "keepalive_interval") }
 }
 
 rt::shape!(ComputeRoutersRoutersBgpPeersOutputReference);
 
 impl ComputeRoutersRoutersBgpPeersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advertise_mode"),
-        rt::optional("advertised_route_priority"),
-        rt::optional("enable"),
-        rt::optional("enable_ipv6"),
-        rt::optional("interface_name"),
-        rt::optional("ip_address"),
-        rt::optional("management_type"),
-        rt::optional("name"),
-        rt::optional("peer_asn"),
-        rt::optional("peer_ip_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advertise_mode"),
+		optional("advertised_route_priority"),
+		optional("enable"),
+		optional("enable_ipv6"),
+		optional("interface_name"),
+		optional("ip_address"),
+		optional("management_type"),
+		optional("name"),
+		optional("peer_asn"),
+		optional("peer_ip_address"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn advertise_mode(&self) -> rt::Token<String> { rt::get(self, "advertise_mode") }
+	#[inline]
+	pub fn advertise_mode(&self) -> Token<String> { get(self, "advertise_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn advertised_route_priority(&self) -> rt::Token<rt::Number> { rt::get(self, "advertised_route_priority") }
+	#[inline]
+	pub fn advertised_route_priority(&self) -> Token<Number> { get(self, "advertised_route_priority") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<String> { rt::get(self, "enable") }
+	#[inline]
+	pub fn enable(&self) -> Token<String> { get(self, "enable") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_ipv6(&self) -> rt::Token<bool> { rt::get(self, "enable_ipv6") }
+	#[inline]
+	pub fn enable_ipv6(&self) -> Token<bool> { get(self, "enable_ipv6") }
 
-    /// Optional.
-    #[inline]
-    pub fn interface_name(&self) -> rt::Token<String> { rt::get(self, "interface_name") }
+	#[inline]
+	pub fn interface_name(&self) -> Token<String> { get(self, "interface_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	common::get_ip_address!();
 
-    /// Optional.
-    #[inline]
-    pub fn management_type(&self) -> rt::Token<String> { rt::get(self, "management_type") }
+	#[inline]
+	pub fn management_type(&self) -> Token<String> { get(self, "management_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn peer_asn(&self) -> rt::Token<rt::Number> { rt::get(self, "peer_asn") }
+	#[inline]
+	pub fn peer_asn(&self) -> Token<Number> { get(self, "peer_asn") }
 
-    /// Optional.
-    #[inline]
-    pub fn peer_ip_address(&self) -> rt::Token<String> { rt::get(self, "peer_ip_address") }
+	#[inline]
+	pub fn peer_ip_address(&self) -> Token<String> { get(self, "peer_ip_address") }
 }
 
 rt::shape!(ComputeRoutersRoutersInterfacesOutputReference);
 
 impl ComputeRoutersRoutersInterfacesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_range"),
-        rt::optional("linked_interconnect_attachment"),
-        rt::optional("linked_vpn_tunnel"),
-        rt::optional("name"),
-        rt::optional("private_ip_address"),
-        rt::optional("redundant_interface"),
-        rt::optional("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ip_range"),
+		optional("linked_interconnect_attachment"),
+		optional("linked_vpn_tunnel"),
+		optional("name"),
+		optional("private_ip_address"),
+		optional("redundant_interface"),
+		optional("subnetwork"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn ip_range(&self) -> rt::Token<String> { rt::get(self, "ip_range") }
+	#[inline]
+	pub fn ip_range(&self) -> Token<String> { get(self, "ip_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn linked_interconnect_attachment(&self) -> rt::Token<String> { rt::get(self, "linked_interconnect_attachment") }
+	#[inline]
+	pub fn linked_interconnect_attachment(&self) -> Token<String> { get(self, "linked_interconnect_attachment") }
 
-    /// Optional.
-    #[inline]
-    pub fn linked_vpn_tunnel(&self) -> rt::Token<String> { rt::get(self, "linked_vpn_tunnel") }
+	#[inline]
+	pub fn linked_vpn_tunnel(&self) -> Token<String> { get(self, "linked_vpn_tunnel") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn private_ip_address(&self) -> rt::Token<String> { rt::get(self, "private_ip_address") }
+	#[inline]
+	pub fn private_ip_address(&self) -> Token<String> { get(self, "private_ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn redundant_interface(&self) -> rt::Token<String> { rt::get(self, "redundant_interface") }
+	#[inline]
+	pub fn redundant_interface(&self) -> Token<String> { get(self, "redundant_interface") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	common::get_subnetwork!();
 }
 
 rt::shape!(ComputeRoutersRoutersNatsOutputReference);
 
 impl ComputeRoutersRoutersNatsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_endpoint_independent_mapping"),
-        rt::optional("icmp_idle_timeout_sec"),
-        rt::optional("min_ports_per_vm"),
-        rt::optional("name"),
-        rt::optional("nat_ip_allocate_option"),
-        rt::optional("nat_ips").list(),
-        rt::optional("source_subnetwork_ip_ranges_to_nat"),
-        rt::optional("tcp_established_idle_timeout_sec"),
-        rt::optional("tcp_transitory_idle_timeout_sec"),
-        rt::optional("udp_idle_timeout_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_endpoint_independent_mapping"),
+		optional("icmp_idle_timeout_sec"),
+		optional("min_ports_per_vm"),
+		optional("name"),
+		optional("nat_ip_allocate_option"),
+		optional("nat_ips").list(),
+		optional("source_subnetwork_ip_ranges_to_nat"),
+		optional("tcp_established_idle_timeout_sec"),
+		optional("tcp_transitory_idle_timeout_sec"),
+		optional("udp_idle_timeout_sec"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enable_endpoint_independent_mapping(&self) -> rt::Token<bool> { rt::get(self, "enable_endpoint_independent_mapping") }
+	#[inline]
+	pub fn enable_endpoint_independent_mapping(&self) -> Token<bool> { get(self, "enable_endpoint_independent_mapping") }
 
-    /// Optional.
-    #[inline]
-    pub fn icmp_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "icmp_idle_timeout_sec") }
+	#[inline]
+	pub fn icmp_idle_timeout_sec(&self) -> Token<Number> { get(self, "icmp_idle_timeout_sec") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_ports_per_vm(&self) -> rt::Token<rt::Number> { rt::get(self, "min_ports_per_vm") }
+	#[inline]
+	pub fn min_ports_per_vm(&self) -> Token<Number> { get(self, "min_ports_per_vm") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn nat_ip_allocate_option(&self) -> rt::Token<String> { rt::get(self, "nat_ip_allocate_option") }
+	#[inline]
+	pub fn nat_ip_allocate_option(&self) -> Token<String> { get(self, "nat_ip_allocate_option") }
 
-    /// Optional.
-    #[inline]
-    pub fn nat_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "nat_ips") }
+	#[inline]
+	pub fn nat_ips(&self) -> List<Token<String>> { get(self, "nat_ips") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_subnetwork_ip_ranges_to_nat(&self) -> rt::Token<String> { rt::get(self, "source_subnetwork_ip_ranges_to_nat") }
+	#[inline]
+	pub fn source_subnetwork_ip_ranges_to_nat(&self) -> Token<String> { get(self, "source_subnetwork_ip_ranges_to_nat") }
 
-    /// Optional.
-    #[inline]
-    pub fn tcp_established_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "tcp_established_idle_timeout_sec") }
+	#[inline]
+	pub fn tcp_established_idle_timeout_sec(&self) -> Token<Number> { get(self, "tcp_established_idle_timeout_sec") }
 
-    /// Optional.
-    #[inline]
-    pub fn tcp_transitory_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "tcp_transitory_idle_timeout_sec") }
+	#[inline]
+	pub fn tcp_transitory_idle_timeout_sec(&self) -> Token<Number> { get(self, "tcp_transitory_idle_timeout_sec") }
 
-    /// Optional.
-    #[inline]
-    pub fn udp_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "udp_idle_timeout_sec") }
+	#[inline]
+	pub fn udp_idle_timeout_sec(&self) -> Token<Number> { get(self, "udp_idle_timeout_sec") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRoutersRoutersList = rt::List<ComputeRoutersRoutersOutputReference>;
-pub type ComputeRoutersRoutersBgpList = rt::List<ComputeRoutersRoutersBgpOutputReference>;
-pub type ComputeRoutersRoutersBgpPeersList = rt::List<ComputeRoutersRoutersBgpPeersOutputReference>;
-pub type ComputeRoutersRoutersInterfacesList = rt::List<ComputeRoutersRoutersInterfacesOutputReference>;
-pub type ComputeRoutersRoutersMd5AuthenticationKeysList = rt::List<ComputeRoutersRoutersMd5AuthenticationKeysOutputReference>;
-pub type ComputeRoutersRoutersNatsList = rt::List<ComputeRoutersRoutersNatsOutputReference>;
-pub type ComputeRoutersRoutersBgpAdvertisedIpRangesList = rt::List<ComputeRoutersRoutersBgpAdvertisedIpRangesOutputReference>;
+pub type ComputeRoutersRoutersList = List<ComputeRoutersRoutersOutputReference>;
+pub type ComputeRoutersRoutersBgpList = List<ComputeRoutersRoutersBgpOutputReference>;
+pub type ComputeRoutersRoutersBgpPeersList = List<ComputeRoutersRoutersBgpPeersOutputReference>;
+pub type ComputeRoutersRoutersInterfacesList = List<ComputeRoutersRoutersInterfacesOutputReference>;
+pub type ComputeRoutersRoutersMd5AuthenticationKeysList = List<ComputeRoutersRoutersMd5AuthenticationKeysOutputReference>;
+pub type ComputeRoutersRoutersNatsList = List<ComputeRoutersRoutersNatsOutputReference>;
+pub type ComputeRoutersRoutersBgpAdvertisedIpRangesList = List<ComputeRoutersRoutersBgpAdvertisedIpRangesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_router::{
-    ComputeRouterMd5AuthenticationKeysOutputReference as ComputeRoutersRoutersMd5AuthenticationKeysOutputReference,
-    ComputeRouterBgpAdvertisedIpRangesOutputReference as ComputeRoutersRoutersBgpAdvertisedIpRangesOutputReference,
+	ComputeRouterMd5AuthenticationKeysOutputReference as ComputeRoutersRoutersMd5AuthenticationKeysOutputReference,
+	ComputeRouterBgpAdvertisedIpRangesOutputReference as ComputeRoutersRoutersBgpAdvertisedIpRangesOutputReference,
 };

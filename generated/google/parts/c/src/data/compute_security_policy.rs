@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_security_policy` data source.
 ///
@@ -15,609 +16,507 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeSecurityPolicy(rt::Node);
 rt::root!(ComputeSecurityPolicy, ComputeSecurityPolicyConfig);
 
-impl rt::Element for ComputeSecurityPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_security_policy";
+impl Element for ComputeSecurityPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_security_policy";
 }
 
 impl ComputeSecurityPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("adaptive_protection_config").list().object::<ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference>(),
-        rt::computed("advanced_options_config").list().object::<ComputeSecurityPolicyAdvancedOptionsConfigOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("fingerprint"),
-        rt::optional("id"),
-        rt::computed("label_fingerprint"),
-        rt::computed("labels").map(),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::computed("recaptcha_options_config").list().object::<ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference>(),
-        rt::computed("rule").set().object::<ComputeSecurityPolicyRuleOutputReference>(),
-        rt::optional("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("adaptive_protection_config").list().object::<ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference>(),
+		computed("advanced_options_config").list().object::<ComputeSecurityPolicyAdvancedOptionsConfigOutputReference>(),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("effective_labels").map(),
+		computed("fingerprint"),
+		optional("id"),
+		computed("label_fingerprint"),
+		computed("labels").map(),
+		optional("name"),
+		optional("project"),
+		computed("recaptcha_options_config").list().object::<ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference>(),
+		computed("rule").set().object::<ComputeSecurityPolicyRuleOutputReference>(),
+		optional("self_link"),
+		computed("terraform_labels").map(),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSecurityPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSecurityPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Adaptive Protection Config of this security policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn adaptive_protection_config(&self) -> rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference> { rt::get(self, "adaptive_protection_config") }
+	/// Adaptive Protection Config of this security policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn adaptive_protection_config(&self) -> List<ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference> { get(self, "adaptive_protection_config") }
 
-    /// Advanced Options Config of this security policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn advanced_options_config(&self) -> rt::List<ComputeSecurityPolicyAdvancedOptionsConfigOutputReference> { rt::get(self, "advanced_options_config") }
+	/// Advanced Options Config of this security policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn advanced_options_config(&self) -> List<ComputeSecurityPolicyAdvancedOptionsConfigOutputReference> { get(self, "advanced_options_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// An optional description of this security policy. Max size is 2048.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of this security policy. Max size is 2048.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Fingerprint of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// Fingerprint of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The unique fingerprint of the labels.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// The unique fingerprint of the labels.
+	///
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
 
-    /// Labels to apply to this address. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels to apply to this address. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the security policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project in which the resource belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// reCAPTCHA configuration options to be applied for the security policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn recaptcha_options_config(&self) -> rt::List<ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference> { rt::get(self, "recaptcha_options_config") }
+	/// reCAPTCHA configuration options to be applied for the security policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn recaptcha_options_config(&self) -> List<ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference> { get(self, "recaptcha_options_config") }
 
-    /// The set of rules that belong to this policy. There must always be a default rule (rule with priority 2147483647
-    /// and match "\*"). If no rules are provided when creating a security policy, a default rule with action "allow"
-    /// will be added.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn rule(&self) -> rt::List<ComputeSecurityPolicyRuleOutputReference> { rt::get(self, "rule") }
+	/// The set of rules that belong to this policy. There must always be a default rule (rule with priority 2147483647
+	/// and match "\*"). If no rules are provided when creating a security policy, a default rule with action "allow"
+	/// will be added.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn rule(&self) -> List<ComputeSecurityPolicyRuleOutputReference> { get(self, "rule") }
 
-    /// The URI of the created resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The URI of the created resource.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// The type indicates the intended use of the security policy. CLOUD_ARMOR - Cloud Armor backend security
-    /// policies can be configured to filter incoming HTTP requests targeting backend services. They filter requests
-    /// before they hit the origin servers. CLOUD_ARMOR_EDGE - Cloud Armor edge security policies can be configured
-    /// to filter incoming HTTP requests targeting backend services (including Cloud CDN-enabled) as well as backend
-    /// buckets (Cloud Storage). They filter requests before the request is served from Google's cache.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type indicates the intended use of the security policy. CLOUD_ARMOR - Cloud Armor backend security
+	/// policies can be configured to filter incoming HTTP requests targeting backend services. They filter requests
+	/// before they hit the origin servers. CLOUD_ARMOR_EDGE - Cloud Armor edge security policies can be configured
+	/// to filter incoming HTTP requests targeting backend services (including Cloud CDN-enabled) as well as backend
+	/// buckets (Cloud Storage). They filter requests before the request is served from Google's cache.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeSecurityPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The name of the security policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the security policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The URI of the created resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link", value) }
+	/// The URI of the created resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "self_link", value) }
 }
 
 rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference);
 
 impl ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("layer_7_ddos_defense_config").list().object::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("layer_7_ddos_defense_config").list().object::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn layer_7_ddos_defense_config(&self) -> rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference> { rt::get(self, "layer_7_ddos_defense_config") }
+	#[inline]
+	pub fn layer_7_ddos_defense_config(&self) -> List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference> { get(self, "layer_7_ddos_defense_config") }
 }
 
 rt::shape!(ComputeSecurityPolicyAdvancedOptionsConfigOutputReference);
 
 impl ComputeSecurityPolicyAdvancedOptionsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("json_custom_config").list().object::<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>(),
-        rt::optional("json_parsing"),
-        rt::optional("log_level"),
-        rt::optional("request_body_inspection_size"),
-        rt::optional("user_ip_request_headers").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("json_custom_config").list().object::<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>(),
+		optional("json_parsing"),
+		optional("log_level"),
+		optional("request_body_inspection_size"),
+		optional("user_ip_request_headers").set(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn json_custom_config(&self) -> rt::List<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference> { rt::get(self, "json_custom_config") }
+	#[inline]
+	pub fn json_custom_config(&self) -> List<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference> { get(self, "json_custom_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn json_parsing(&self) -> rt::Token<String> { rt::get(self, "json_parsing") }
+	#[inline]
+	pub fn json_parsing(&self) -> Token<String> { get(self, "json_parsing") }
 
-    /// Optional.
-    #[inline]
-    pub fn log_level(&self) -> rt::Token<String> { rt::get(self, "log_level") }
+	#[inline]
+	pub fn log_level(&self) -> Token<String> { get(self, "log_level") }
 
-    /// Optional.
-    #[inline]
-    pub fn request_body_inspection_size(&self) -> rt::Token<String> { rt::get(self, "request_body_inspection_size") }
+	#[inline]
+	pub fn request_body_inspection_size(&self) -> Token<String> { get(self, "request_body_inspection_size") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn user_ip_request_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "user_ip_request_headers") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn user_ip_request_headers(&self) -> List<Token<String>> { get(self, "user_ip_request_headers") }
 }
 
 rt::shape!(ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference);
 
 impl ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("redirect_site_key")];
+	const TABLE: &[rt::Member] = &[optional("redirect_site_key")];
 
-    /// Optional.
-    #[inline]
-    pub fn redirect_site_key(&self) -> rt::Token<String> { rt::get(self, "redirect_site_key") }
+	#[inline]
+	pub fn redirect_site_key(&self) -> Token<String> { get(self, "redirect_site_key") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleOutputReference);
 
 impl ComputeSecurityPolicyRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action"),
-        rt::optional("description"),
-        rt::optional("header_action").list().object::<ComputeSecurityPolicyRuleHeaderActionOutputReference>(),
-        rt::optional("match").list().object::<ComputeSecurityPolicyRuleMatchOutputReference>(),
-        rt::optional("preconfigured_waf_config").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference>(),
-        rt::optional("preview"),
-        rt::optional("priority"),
-        rt::optional("rate_limit_options").list().object::<ComputeSecurityPolicyRuleRateLimitOptionsOutputReference>(),
-        rt::optional("redirect_options").list().object::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action"),
+		optional("description"),
+		optional("header_action").list().object::<ComputeSecurityPolicyRuleHeaderActionOutputReference>(),
+		optional("match").list().object::<ComputeSecurityPolicyRuleMatchOutputReference>(),
+		optional("preconfigured_waf_config").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference>(),
+		optional("preview"),
+		optional("priority"),
+		optional("rate_limit_options").list().object::<ComputeSecurityPolicyRuleRateLimitOptionsOutputReference>(),
+		optional("redirect_options").list().object::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn header_action(&self) -> rt::List<ComputeSecurityPolicyRuleHeaderActionOutputReference> { rt::get(self, "header_action") }
+	#[inline]
+	pub fn header_action(&self) -> List<ComputeSecurityPolicyRuleHeaderActionOutputReference> { get(self, "header_action") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_(&self) -> rt::List<ComputeSecurityPolicyRuleMatchOutputReference> { rt::get(self, "match") }
+	#[inline]
+	pub fn match_(&self) -> List<ComputeSecurityPolicyRuleMatchOutputReference> { get(self, "match") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn preconfigured_waf_config(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference> { rt::get(self, "preconfigured_waf_config") }
+	#[inline]
+	pub fn preconfigured_waf_config(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference> { get(self, "preconfigured_waf_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn preview(&self) -> rt::Token<bool> { rt::get(self, "preview") }
+	#[inline]
+	pub fn preview(&self) -> Token<bool> { get(self, "preview") }
 
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get_priority!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rate_limit_options(&self) -> rt::List<ComputeSecurityPolicyRuleRateLimitOptionsOutputReference> { rt::get(self, "rate_limit_options") }
+	#[inline]
+	pub fn rate_limit_options(&self) -> List<ComputeSecurityPolicyRuleRateLimitOptionsOutputReference> { get(self, "rate_limit_options") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn redirect_options(&self) -> rt::List<ComputeSecurityPolicyRuleRedirectOptionsOutputReference> { rt::get(self, "redirect_options") }
+	#[inline]
+	pub fn redirect_options(&self) -> List<ComputeSecurityPolicyRuleRedirectOptionsOutputReference> { get(self, "redirect_options") }
 }
 
 rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference);
 
 impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable"),
-        rt::optional("rule_visibility"),
-        rt::optional("threshold_configs").list().object::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable"),
+		optional("rule_visibility"),
+		optional("threshold_configs").list().object::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 
-    /// Optional.
-    #[inline]
-    pub fn rule_visibility(&self) -> rt::Token<String> { rt::get(self, "rule_visibility") }
+	#[inline]
+	pub fn rule_visibility(&self) -> Token<String> { get(self, "rule_visibility") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn threshold_configs(&self) -> rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference> { rt::get(self, "threshold_configs") }
+	#[inline]
+	pub fn threshold_configs(&self) -> List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference> { get(self, "threshold_configs") }
 }
 
 rt::shape!(ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference);
 
 impl ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("content_types").set()];
+	const TABLE: &[rt::Member] = &[optional("content_types").set()];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn content_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "content_types") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn content_types(&self) -> List<Token<String>> { get(self, "content_types") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleHeaderActionOutputReference);
 
 impl ComputeSecurityPolicyRuleHeaderActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_headers_to_adds").list().object::<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("request_headers_to_adds").list().object::<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_headers_to_adds(&self) -> rt::List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference> { rt::get(self, "request_headers_to_adds") }
+	#[inline]
+	pub fn request_headers_to_adds(&self) -> List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference> { get(self, "request_headers_to_adds") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleMatchOutputReference);
 
 impl ComputeSecurityPolicyRuleMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().object::<ComputeSecurityPolicyRuleMatchConfigOutputReference>(),
-        rt::optional("expr").list().object::<ComputeSecurityPolicyRuleMatchExprOutputReference>(),
-        rt::optional("expr_options").list().object::<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference>(),
-        rt::optional("versioned_expr"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().object::<ComputeSecurityPolicyRuleMatchConfigOutputReference>(),
+		optional("expr").list().object::<ComputeSecurityPolicyRuleMatchExprOutputReference>(),
+		optional("expr_options").list().object::<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference>(),
+		optional("versioned_expr"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config(&self) -> rt::List<ComputeSecurityPolicyRuleMatchConfigOutputReference> { rt::get(self, "config") }
+	#[inline]
+	pub fn config(&self) -> List<ComputeSecurityPolicyRuleMatchConfigOutputReference> { get(self, "config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn expr(&self) -> rt::List<ComputeSecurityPolicyRuleMatchExprOutputReference> { rt::get(self, "expr") }
+	#[inline]
+	pub fn expr(&self) -> List<ComputeSecurityPolicyRuleMatchExprOutputReference> { get(self, "expr") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn expr_options(&self) -> rt::List<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference> { rt::get(self, "expr_options") }
+	#[inline]
+	pub fn expr_options(&self) -> List<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference> { get(self, "expr_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn versioned_expr(&self) -> rt::Token<String> { rt::get(self, "versioned_expr") }
+	#[inline]
+	pub fn versioned_expr(&self) -> Token<String> { get(self, "versioned_expr") }
 }
 
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference);
 
 impl ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclusion").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("exclusion").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exclusion(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference> { rt::get(self, "exclusion") }
+	#[inline]
+	pub fn exclusion(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference> { get(self, "exclusion") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleRateLimitOptionsOutputReference);
 
 impl ComputeSecurityPolicyRuleRateLimitOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ban_duration_sec"),
-        rt::optional("ban_threshold").list().object::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>(),
-        rt::optional("conform_action"),
-        rt::optional("enforce_on_key"),
-        rt::optional("enforce_on_key_configs").list().object::<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
-        rt::optional("enforce_on_key_name"),
-        rt::optional("exceed_action"),
-        rt::optional("exceed_redirect_options").list().object::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>(),
-        rt::optional("rate_limit_threshold").list().object::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ban_duration_sec"),
+		optional("ban_threshold").list().object::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>(),
+		optional("conform_action"),
+		optional("enforce_on_key"),
+		optional("enforce_on_key_configs").list().object::<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
+		optional("enforce_on_key_name"),
+		optional("exceed_action"),
+		optional("exceed_redirect_options").list().object::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>(),
+		optional("rate_limit_threshold").list().object::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn ban_duration_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "ban_duration_sec") }
+	#[inline]
+	pub fn ban_duration_sec(&self) -> Token<Number> { get(self, "ban_duration_sec") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ban_threshold(&self) -> rt::List<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference> { rt::get(self, "ban_threshold") }
+	#[inline]
+	pub fn ban_threshold(&self) -> List<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference> { get(self, "ban_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn conform_action(&self) -> rt::Token<String> { rt::get(self, "conform_action") }
+	#[inline]
+	pub fn conform_action(&self) -> Token<String> { get(self, "conform_action") }
 
-    /// Optional.
-    #[inline]
-    pub fn enforce_on_key(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key") }
+	#[inline]
+	pub fn enforce_on_key(&self) -> Token<String> { get(self, "enforce_on_key") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn enforce_on_key_configs(&self) -> rt::List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference> { rt::get(self, "enforce_on_key_configs") }
+	#[inline]
+	pub fn enforce_on_key_configs(&self) -> List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference> { get(self, "enforce_on_key_configs") }
 
-    /// Optional.
-    #[inline]
-    pub fn enforce_on_key_name(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key_name") }
+	#[inline]
+	pub fn enforce_on_key_name(&self) -> Token<String> { get(self, "enforce_on_key_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn exceed_action(&self) -> rt::Token<String> { rt::get(self, "exceed_action") }
+	#[inline]
+	pub fn exceed_action(&self) -> Token<String> { get(self, "exceed_action") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exceed_redirect_options(&self) -> rt::List<ComputeSecurityPolicyRuleRedirectOptionsOutputReference> { rt::get(self, "exceed_redirect_options") }
+	#[inline]
+	pub fn exceed_redirect_options(&self) -> List<ComputeSecurityPolicyRuleRedirectOptionsOutputReference> { get(self, "exceed_redirect_options") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rate_limit_threshold(&self) -> rt::List<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference> { rt::get(self, "rate_limit_threshold") }
+	#[inline]
+	pub fn rate_limit_threshold(&self) -> List<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference> { get(self, "rate_limit_threshold") }
 }
 
 rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference);
 
 impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_deploy_confidence_threshold"),
-        rt::optional("auto_deploy_expiration_sec"),
-        rt::optional("auto_deploy_impacted_baseline_threshold"),
-        rt::optional("auto_deploy_load_threshold"),
-        rt::optional("detection_absolute_qps"),
-        rt::optional("detection_load_threshold"),
-        rt::optional("detection_relative_to_baseline_qps"),
-        rt::optional("name"),
-        rt::optional("traffic_granularity_configs").list().object::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_deploy_confidence_threshold"),
+		optional("auto_deploy_expiration_sec"),
+		optional("auto_deploy_impacted_baseline_threshold"),
+		optional("auto_deploy_load_threshold"),
+		optional("detection_absolute_qps"),
+		optional("detection_load_threshold"),
+		optional("detection_relative_to_baseline_qps"),
+		optional("name"),
+		optional("traffic_granularity_configs").list().object::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn auto_deploy_confidence_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "auto_deploy_confidence_threshold") }
+	#[inline]
+	pub fn auto_deploy_confidence_threshold(&self) -> Token<Number> { get(self, "auto_deploy_confidence_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn auto_deploy_expiration_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "auto_deploy_expiration_sec") }
+	#[inline]
+	pub fn auto_deploy_expiration_sec(&self) -> Token<Number> { get(self, "auto_deploy_expiration_sec") }
 
-    /// Optional.
-    #[inline]
-    pub fn auto_deploy_impacted_baseline_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "auto_deploy_impacted_baseline_threshold") }
+	#[inline]
+	pub fn auto_deploy_impacted_baseline_threshold(&self) -> Token<Number> { get(self, "auto_deploy_impacted_baseline_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn auto_deploy_load_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "auto_deploy_load_threshold") }
+	#[inline]
+	pub fn auto_deploy_load_threshold(&self) -> Token<Number> { get(self, "auto_deploy_load_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn detection_absolute_qps(&self) -> rt::Token<rt::Number> { rt::get(self, "detection_absolute_qps") }
+	#[inline]
+	pub fn detection_absolute_qps(&self) -> Token<Number> { get(self, "detection_absolute_qps") }
 
-    /// Optional.
-    #[inline]
-    pub fn detection_load_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "detection_load_threshold") }
+	#[inline]
+	pub fn detection_load_threshold(&self) -> Token<Number> { get(self, "detection_load_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn detection_relative_to_baseline_qps(&self) -> rt::Token<rt::Number> { rt::get(self, "detection_relative_to_baseline_qps") }
+	#[inline]
+	pub fn detection_relative_to_baseline_qps(&self) -> Token<Number> { get(self, "detection_relative_to_baseline_qps") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn traffic_granularity_configs(&self) -> rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference> { rt::get(self, "traffic_granularity_configs") }
+	#[inline]
+	pub fn traffic_granularity_configs(&self) -> List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference> { get(self, "traffic_granularity_configs") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleMatchConfigOutputReference);
 
 impl ComputeSecurityPolicyRuleMatchConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("src_ip_ranges").set()];
+	const TABLE: &[rt::Member] = &[optional("src_ip_ranges").set()];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn src_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_ip_ranges") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn src_ip_ranges(&self) -> List<Token<String>> { get(self, "src_ip_ranges") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleMatchExprOutputReference);
 
 impl ComputeSecurityPolicyRuleMatchExprOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("expression")];
+	const TABLE: &[rt::Member] = &[optional("expression")];
 
-    /// Optional.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	common::get_expression!();
 }
 
 rt::shape!(ComputeSecurityPolicyRuleMatchExprOptionsOutputReference);
 
 impl ComputeSecurityPolicyRuleMatchExprOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("recaptcha_options").list().object::<ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("recaptcha_options").list().object::<ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn recaptcha_options(&self) -> rt::List<ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference> { rt::get(self, "recaptcha_options") }
+	#[inline]
+	pub fn recaptcha_options(&self) -> List<ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference> { get(self, "recaptcha_options") }
 }
 
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference);
 
 impl ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_cookie").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_header").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_query_param").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_uri").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("target_rule_ids").set(),
-        rt::optional("target_rule_set"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("request_cookie").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_header").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_query_param").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_uri").list().object::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("target_rule_ids").set(),
+		optional("target_rule_set"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_cookie(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_cookie") }
+	#[inline]
+	pub fn request_cookie(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_cookie") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_header(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_header") }
+	#[inline]
+	pub fn request_header(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_header") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_query_param(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_query_param") }
+	#[inline]
+	pub fn request_query_param(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_query_param") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_uri(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_uri") }
+	#[inline]
+	pub fn request_uri(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_uri") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn target_rule_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_rule_ids") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn target_rule_ids(&self) -> List<Token<String>> { get(self, "target_rule_ids") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_rule_set(&self) -> rt::Token<String> { rt::get(self, "target_rule_set") }
+	#[inline]
+	pub fn target_rule_set(&self) -> Token<String> { get(self, "target_rule_set") }
 }
 
 rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference);
 
 impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_each_unique_value"),
-        rt::optional("type"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enable_each_unique_value"), optional("type"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn enable_each_unique_value(&self) -> rt::Token<bool> { rt::get(self, "enable_each_unique_value") }
+	#[inline]
+	pub fn enable_each_unique_value(&self) -> Token<bool> { get(self, "enable_each_unique_value") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_type!();
+	common::get_value!();
 }
 
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference);
 
 impl ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("operator"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("operator"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_value!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeSecurityPolicyAdaptiveProtectionConfigList = rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference>;
-pub type ComputeSecurityPolicyAdvancedOptionsConfigList = rt::List<ComputeSecurityPolicyAdvancedOptionsConfigOutputReference>;
-pub type ComputeSecurityPolicyRecaptchaOptionsConfigList = rt::List<ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference>;
-pub type ComputeSecurityPolicyRuleList = rt::List<ComputeSecurityPolicyRuleOutputReference>;
-pub type ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigList = rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference>;
-pub type ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigList = rt::List<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>;
-pub type ComputeSecurityPolicyRuleHeaderActionList = rt::List<ComputeSecurityPolicyRuleHeaderActionOutputReference>;
-pub type ComputeSecurityPolicyRuleMatchList = rt::List<ComputeSecurityPolicyRuleMatchOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference>;
-pub type ComputeSecurityPolicyRuleRateLimitOptionsList = rt::List<ComputeSecurityPolicyRuleRateLimitOptionsOutputReference>;
-pub type ComputeSecurityPolicyRuleRedirectOptionsList = rt::List<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>;
-pub type ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsList = rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference>;
-pub type ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsList = rt::List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>;
-pub type ComputeSecurityPolicyRuleMatchConfigList = rt::List<ComputeSecurityPolicyRuleMatchConfigOutputReference>;
-pub type ComputeSecurityPolicyRuleMatchExprList = rt::List<ComputeSecurityPolicyRuleMatchExprOutputReference>;
-pub type ComputeSecurityPolicyRuleMatchExprOptionsList = rt::List<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>;
-pub type ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdList = rt::List<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>;
-pub type ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsList = rt::List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
-pub type ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptionsList = rt::List<ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptionsOutputReference>;
-pub type ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdList = rt::List<ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference>;
-pub type ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsList = rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference>;
-pub type ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsList = rt::List<ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference>;
+pub type ComputeSecurityPolicyAdaptiveProtectionConfigList = List<ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference>;
+pub type ComputeSecurityPolicyAdvancedOptionsConfigList = List<ComputeSecurityPolicyAdvancedOptionsConfigOutputReference>;
+pub type ComputeSecurityPolicyRecaptchaOptionsConfigList = List<ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference>;
+pub type ComputeSecurityPolicyRuleList = List<ComputeSecurityPolicyRuleOutputReference>;
+pub type ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigList = List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference>;
+pub type ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigList = List<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>;
+pub type ComputeSecurityPolicyRuleHeaderActionList = List<ComputeSecurityPolicyRuleHeaderActionOutputReference>;
+pub type ComputeSecurityPolicyRuleMatchList = List<ComputeSecurityPolicyRuleMatchOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference>;
+pub type ComputeSecurityPolicyRuleRateLimitOptionsList = List<ComputeSecurityPolicyRuleRateLimitOptionsOutputReference>;
+pub type ComputeSecurityPolicyRuleRedirectOptionsList = List<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>;
+pub type ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsList = List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference>;
+pub type ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsList = List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>;
+pub type ComputeSecurityPolicyRuleMatchConfigList = List<ComputeSecurityPolicyRuleMatchConfigOutputReference>;
+pub type ComputeSecurityPolicyRuleMatchExprList = List<ComputeSecurityPolicyRuleMatchExprOutputReference>;
+pub type ComputeSecurityPolicyRuleMatchExprOptionsList = List<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>;
+pub type ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdList = List<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>;
+pub type ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsList = List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
+pub type ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptionsList = List<ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptionsOutputReference>;
+pub type ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdList = List<ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference>;
+pub type ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsList = List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference>;
+pub type ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsList = List<ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::compute_security_policy_rule::{
-    ComputeSecurityPolicyRuleRedirectOptionsOutputReference,
-    ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference,
-    ComputeSecurityPolicyRuleRedirectOptionsOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptionsOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference,
-    ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference,
+	ComputeSecurityPolicyRuleRedirectOptionsOutputReference,
+	ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference,
+	ComputeSecurityPolicyRuleRedirectOptionsOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptionsOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference,
+	ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference,
 };
 pub use self::{
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
 };

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_snapshot` data source.
 ///
@@ -15,273 +16,214 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeSnapshot(rt::Node);
 rt::root!(ComputeSnapshot, ComputeSnapshotConfig);
 
-impl rt::Element for ComputeSnapshot {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_snapshot";
+impl Element for ComputeSnapshot {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_snapshot";
 }
 
 impl ComputeSnapshot {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("chain_name"),
-        rt::computed("creation_timestamp"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("disk_size_gb"),
-        rt::computed("effective_labels").map(),
-        rt::optional("filter").rules(&[ rt::Rule::AtMostOne(&["filter", "name"]), rt::Rule::Needs("", &["filter", "name"]), ]),
-        rt::optional("id"),
-        rt::computed("label_fingerprint"),
-        rt::computed("labels").map(),
-        rt::computed("licenses").list(),
-        rt::optional("most_recent"),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("snapshot_encryption_key").list().object::<ComputeSnapshotSnapshotEncryptionKeyOutputReference>(),
-        rt::computed("snapshot_id"),
-        rt::computed("snapshot_type"),
-        rt::computed("source_disk"),
-        rt::computed("source_disk_encryption_key").list().object::<ComputeSnapshotSourceDiskEncryptionKeyOutputReference>(),
-        rt::computed("source_instant_snapshot"),
-        rt::computed("storage_bytes"),
-        rt::computed("storage_locations").list(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("chain_name"),
+		computed("creation_timestamp"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("disk_size_gb"),
+		computed("effective_labels").map(),
+		optional("filter").rules(&[rt::Rule::AtMostOne(&["filter", "name"]), rt::Rule::Needs("", &["filter", "name"])]),
+		optional("id"),
+		computed("label_fingerprint"),
+		computed("labels").map(),
+		computed("licenses").list(),
+		optional("most_recent"),
+		optional("name"),
+		optional("project"),
+		computed("self_link"),
+		computed("snapshot_encryption_key").list().object::<ComputeSnapshotSnapshotEncryptionKeyOutputReference>(),
+		computed("snapshot_id"),
+		computed("snapshot_type"),
+		computed("source_disk"),
+		computed("source_disk_encryption_key").list().object::<ComputeSnapshotSourceDiskEncryptionKeyOutputReference>(),
+		computed("source_instant_snapshot"),
+		computed("storage_bytes"),
+		computed("storage_locations").list(),
+		computed("terraform_labels").map(),
+		computed("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSnapshotConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSnapshotConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creates the new snapshot in the snapshot chain labeled with the specified name. The chain name must be 1-63
-    /// characters long and comply with RFC1035. This is an uncommon option only for advanced service owners who
-    /// needs to create separate snapshot chains, for example, for chargeback tracking. When you describe your
-    /// snapshot resource, this field is visible only if it has a non-empty value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn chain_name(&self) -> rt::Token<String> { rt::get(self, "chain_name") }
+	/// Creates the new snapshot in the snapshot chain labeled with the specified name. The chain name must be 1-63
+	/// characters long and comply with RFC1035. This is an uncommon option only for advanced service owners who
+	/// needs to create separate snapshot chains, for example, for chargeback tracking. When you describe your
+	/// snapshot resource, this field is visible only if it has a non-empty value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn chain_name(&self) -> Token<String> { get(self, "chain_name") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get2_deletion_policy!();
+	common::get3_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Size of the snapshot, specified in GB.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// An optional description of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
+	common::get_filter!();
+	common::get2_id!();
+	common::get_label_fingerprint!();
 
-    /// Size of the snapshot, specified in GB.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// Labels to apply to this Snapshot.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A list of public visible licenses that apply to this snapshot. This can be because the original image had
+	/// licenses attached (such as a Windows image). snapshotEncryptionKey nested object Encrypts the snapshot using
+	/// a customer-supplied encryption key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn licenses(&self) -> List<Token<String>> { get(self, "licenses") }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	#[inline]
+	pub fn most_recent(&self) -> Token<bool> { get(self, "most_recent") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get3_name!();
+	common::get_project!();
+	common::get_self_link!();
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Encrypts the snapshot using a customer-supplied encryption key.
+	///
+	/// After you encrypt a snapshot using a customer-supplied key, you must provide the same key if you use the
+	/// snapshot later. For example, you must provide the encryption key when you create a disk from the encrypted
+	/// snapshot in a future request.
+	///
+	/// Customer-supplied encryption keys do not protect access to metadata of the snapshot.
+	///
+	/// If you do not provide an encryption key when creating the snapshot, then the snapshot will be encrypted
+	/// using an automatically generated key and you do not need to provide a key to use the snapshot later.
+	///
+	/// Computed.
+	#[inline]
+	pub fn snapshot_encryption_key(&self) -> List<ComputeSnapshotSnapshotEncryptionKeyOutputReference> { get(self, "snapshot_encryption_key") }
 
-    /// Labels to apply to this Snapshot.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn snapshot_id(&self) -> Token<Number> { get(self, "snapshot_id") }
 
-    /// A list of public visible licenses that apply to this snapshot. This can be because the original image had
-    /// licenses attached (such as a Windows image). snapshotEncryptionKey nested object Encrypts the snapshot using
-    /// a customer-supplied encryption key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn licenses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "licenses") }
+	/// Indicates the type of the snapshot. Possible values: \["ARCHIVE", "STANDARD"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn snapshot_type(&self) -> Token<String> { get(self, "snapshot_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn most_recent(&self) -> rt::Token<bool> { rt::get(self, "most_recent") }
+	/// A reference to the disk used to create this snapshot.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_disk(&self) -> Token<String> { get(self, "source_disk") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
+	/// a customer-supplied encryption key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_disk_encryption_key(&self) -> List<ComputeSnapshotSourceDiskEncryptionKeyOutputReference> { get(self, "source_disk_encryption_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A reference to the instant snapshot used to create this snapshot.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_instant_snapshot(&self) -> Token<String> { get(self, "source_instant_snapshot") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// A size of the storage used by the snapshot. As snapshots share storage, this number is expected to change
+	/// with snapshot creation/deletion.
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_bytes(&self) -> Token<Number> { get(self, "storage_bytes") }
 
-    /// Encrypts the snapshot using a customer-supplied encryption key.
-    ///
-    /// After you encrypt a snapshot using a customer-supplied key, you must provide the same key if you use the
-    /// snapshot later. For example, you must provide the encryption key when you create a disk from the encrypted
-    /// snapshot in a future request.
-    ///
-    /// Customer-supplied encryption keys do not protect access to metadata of the snapshot.
-    ///
-    /// If you do not provide an encryption key when creating the snapshot, then the snapshot will be encrypted
-    /// using an automatically generated key and you do not need to provide a key to use the snapshot later.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn snapshot_encryption_key(&self) -> rt::List<ComputeSnapshotSnapshotEncryptionKeyOutputReference> { rt::get(self, "snapshot_encryption_key") }
+	/// Cloud Storage bucket storage location of the snapshot (regional or multi-regional).
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_locations(&self) -> List<Token<String>> { get(self, "storage_locations") }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn snapshot_id(&self) -> rt::Token<rt::Number> { rt::get(self, "snapshot_id") }
+	common::get_terraform_labels!();
 
-    /// Indicates the type of the snapshot. Possible values: \["ARCHIVE", "STANDARD"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn snapshot_type(&self) -> rt::Token<String> { rt::get(self, "snapshot_type") }
-
-    /// A reference to the disk used to create this snapshot.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_disk(&self) -> rt::Token<String> { rt::get(self, "source_disk") }
-
-    /// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
-    /// a customer-supplied encryption key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_disk_encryption_key(&self) -> rt::List<ComputeSnapshotSourceDiskEncryptionKeyOutputReference> { rt::get(self, "source_disk_encryption_key") }
-
-    /// A reference to the instant snapshot used to create this snapshot.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_instant_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_instant_snapshot") }
-
-    /// A size of the storage used by the snapshot. As snapshots share storage, this number is expected to change
-    /// with snapshot creation/deletion.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_bytes") }
-
-    /// Cloud Storage bucket storage location of the snapshot (regional or multi-regional).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "storage_locations") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// A reference to the zone where the disk is hosted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// A reference to the zone where the disk is hosted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeSnapshotConfig<S> {
-    /// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn most_recent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "most_recent", value) }
+	#[track_caller]
+	pub fn most_recent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "most_recent", value) }
 
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Rule: at most one of `filter`, `name`. Rule: `filter` or `name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 rt::shape!(ComputeSnapshotSourceDiskEncryptionKeyOutputReference);
 
 impl ComputeSnapshotSourceDiskEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_self_link"),
-        rt::optional("kms_key_service_account"),
-        rt::optional("raw_key"),
-        rt::optional("rsa_encrypted_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_self_link"),
+		optional("kms_key_service_account"),
+		optional("raw_key"),
+		optional("rsa_encrypted_key"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn raw_key(&self) -> rt::Token<String> { rt::get(self, "raw_key") }
+	#[inline]
+	pub fn raw_key(&self) -> Token<String> { get(self, "raw_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn rsa_encrypted_key(&self) -> rt::Token<String> { rt::get(self, "rsa_encrypted_key") }
+	#[inline]
+	pub fn rsa_encrypted_key(&self) -> Token<String> { get(self, "rsa_encrypted_key") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeSnapshotSnapshotEncryptionKeyList = rt::List<ComputeSnapshotSnapshotEncryptionKeyOutputReference>;
-pub type ComputeSnapshotSourceDiskEncryptionKeyList = rt::List<ComputeSnapshotSourceDiskEncryptionKeyOutputReference>;
+pub type ComputeSnapshotSnapshotEncryptionKeyList = List<ComputeSnapshotSnapshotEncryptionKeyOutputReference>;
+pub type ComputeSnapshotSourceDiskEncryptionKeyList = List<ComputeSnapshotSourceDiskEncryptionKeyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::compute_disk::ComputeDiskDiskEncryptionKeyOutputReference as ComputeSnapshotSnapshotEncryptionKeyOutputReference;
+// Equal shapes are one type.
+pub use super::compute_disk::{
+	ComputeDiskDiskEncryptionKeyOutputReference as ComputeSnapshotSnapshotEncryptionKeyOutputReference,
+};

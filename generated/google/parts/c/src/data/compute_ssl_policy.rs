@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_ssl_policy` data source.
 ///
@@ -16,140 +16,101 @@ use super::super::required;
 pub struct ComputeSslPolicy(rt::Node);
 rt::root!(ComputeSslPolicy, ComputeSslPolicyConfig, R0 = required::name);
 
-impl rt::Element for ComputeSslPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_ssl_policy";
+impl Element for ComputeSslPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_ssl_policy";
 }
 
 impl ComputeSslPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::computed("custom_features").set(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("enabled_features").set(),
-        rt::computed("fingerprint"),
-        rt::optional("id"),
-        rt::computed("min_tls_version"),
-        rt::required("name"),
-        rt::computed("profile"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		computed("custom_features").set(),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("enabled_features").set(),
+		computed("fingerprint"),
+		optional("id"),
+		computed("min_tls_version"),
+		required("name"),
+		computed("profile"),
+		optional("project"),
+		computed("self_link"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSslPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSslPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
-    /// clients. This can be one of 'COMPATIBLE', 'MODERN', 'RESTRICTED', or 'CUSTOM'. If using 'CUSTOM', the set of
-    /// SSL features to enable must be specified in the 'customFeatures' field.
-    ///
-    /// See the [official
-    /// documentation](https://cloud.google.com/compute/docs/load-balancing/ssl-policies#profilefeaturesupport) for
-    /// which ciphers are available to use. **Note**: this argument \*must\* be present when using the 'CUSTOM'
-    /// profile. This argument \*must not\* be present when using any other profile.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn custom_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_features") }
+	/// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
+	/// clients. This can be one of 'COMPATIBLE', 'MODERN', 'RESTRICTED', or 'CUSTOM'. If using 'CUSTOM', the set of
+	/// SSL features to enable must be specified in the 'customFeatures' field.
+	///
+	/// See the [official
+	/// documentation](https://cloud.google.com/compute/docs/load-balancing/ssl-policies#profilefeaturesupport) for
+	/// which ciphers are available to use. **Note**: this argument \*must\* be present when using the 'CUSTOM'
+	/// profile. This argument \*must not\* be present when using any other profile.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn custom_features(&self) -> List<Token<String>> { get(self, "custom_features") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The list of features enabled in the SSL policy.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn enabled_features(&self) -> List<Token<String>> { get(self, "enabled_features") }
 
-    /// The list of features enabled in the SSL policy.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn enabled_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enabled_features") }
+	common::get_fingerprint!();
+	common::get2_id!();
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The minimum version of SSL protocol that can be used by the clients to establish a connection with the load
+	/// balancer. When set to' TLS_1_3', the profile field must be set to 'RESTRICTED'. Default value: "TLS_1_0"
+	/// Possible values: \["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_tls_version(&self) -> Token<String> { get(self, "min_tls_version") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
 
-    /// The minimum version of SSL protocol that can be used by the clients to establish a connection with the load
-    /// balancer. When set to' TLS_1_3', the profile field must be set to 'RESTRICTED'. Default value: "TLS_1_0"
-    /// Possible values: \["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_tls_version(&self) -> rt::Token<String> { rt::get(self, "min_tls_version") }
+	/// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
+	/// clients. If using 'CUSTOM', the set of SSL features to enable must be specified in the 'customFeatures'
+	/// field.
+	///
+	/// See the [official
+	/// documentation](https://cloud.google.com/compute/docs/load-balancing/ssl-policies#profilefeaturesupport) for
+	/// information on what cipher suites each profile provides. If 'CUSTOM' is used, the 'custom_features'
+	/// attribute **must be set**. If set to 'FIPS_202205', 'minTlsVersion' must also be set to 'TLS_1_2'. Default
+	/// value: "COMPATIBLE" Possible values: \["COMPATIBLE", "MODERN", "RESTRICTED", "CUSTOM", "FIPS_202205"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn profile(&self) -> Token<String> { get(self, "profile") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
-    /// clients. If using 'CUSTOM', the set of SSL features to enable must be specified in the 'customFeatures'
-    /// field.
-    ///
-    /// See the [official
-    /// documentation](https://cloud.google.com/compute/docs/load-balancing/ssl-policies#profilefeaturesupport) for
-    /// information on what cipher suites each profile provides. If 'CUSTOM' is used, the 'custom_features'
-    /// attribute **must be set**. If set to 'FIPS_202205', 'minTlsVersion' must also be set to 'TLS_1_2'. Default
-    /// value: "COMPATIBLE" Possible values: \["COMPATIBLE", "MODERN", "RESTRICTED", "CUSTOM", "FIPS_202205"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn profile(&self) -> rt::Token<String> { rt::get(self, "profile") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_project!();
+	common::get_self_link!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeSslPolicyConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSslPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeSslPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeSslPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }

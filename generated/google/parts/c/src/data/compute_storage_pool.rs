@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_storage_pool` data source.
 ///
@@ -16,221 +16,186 @@ use super::super::required;
 pub struct ComputeStoragePool(rt::Node);
 rt::root!(ComputeStoragePool, ComputeStoragePoolConfig, R0 = required::name, R1 = required::zone);
 
-impl rt::Element for ComputeStoragePool {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_storage_pool";
+impl Element for ComputeStoragePool {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_storage_pool";
 }
 
 impl ComputeStoragePool {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("capacity_provisioning_type"),
-        rt::computed("creation_timestamp"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::computed("kind"),
-        rt::computed("label_fingerprint"),
-        rt::computed("labels").map(),
-        rt::required("name"),
-        rt::computed("params").list().object::<ComputeStoragePoolParamsOutputReference>(),
-        rt::computed("performance_provisioning_type"),
-        rt::computed("pool_provisioned_capacity_gb"),
-        rt::computed("pool_provisioned_iops"),
-        rt::computed("pool_provisioned_throughput"),
-        rt::optional("project"),
-        rt::computed("resource_status").list().object::<ComputeStoragePoolResourceStatusOutputReference>(),
-        rt::computed("status").list().object::<ComputeStoragePoolResourceStatusOutputReference>(),
-        rt::computed("storage_pool_type"),
-        rt::computed("terraform_labels").map(),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("capacity_provisioning_type"),
+		computed("creation_timestamp"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		computed("kind"),
+		computed("label_fingerprint"),
+		computed("labels").map(),
+		required("name"),
+		computed("params").list().object::<ComputeStoragePoolParamsOutputReference>(),
+		computed("performance_provisioning_type"),
+		computed("pool_provisioned_capacity_gb"),
+		computed("pool_provisioned_iops"),
+		computed("pool_provisioned_throughput"),
+		optional("project"),
+		computed("resource_status").list().object::<ComputeStoragePoolResourceStatusOutputReference>(),
+		computed("status").list().object::<ComputeStoragePoolResourceStatusOutputReference>(),
+		computed("storage_pool_type"),
+		computed("terraform_labels").map(),
+		required("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeStoragePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeStoragePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Provisioning type of the byte capacity of the pool. Possible values: \["STANDARD", "ADVANCED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn capacity_provisioning_type(&self) -> rt::Token<String> { rt::get(self, "capacity_provisioning_type") }
+	/// Provisioning type of the byte capacity of the pool. Possible values: \["STANDARD", "ADVANCED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn capacity_provisioning_type(&self) -> Token<String> { get(self, "capacity_provisioning_type") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the StoragePool. When the field is set to true or unset
+	/// in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the StoragePool will fail.
+	/// When the field is set to false, deleting the StoragePool is allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Whether Terraform will be prevented from destroying the StoragePool. When the field is set to true or unset
-    /// in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the StoragePool will fail.
-    /// When the field is set to false, deleting the StoragePool is allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// A description of this resource. Provide this property when you create the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A description of this resource. Provide this property when you create the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Type of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Type of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	common::get_label_fingerprint!();
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Labels to apply to this storage pool. These can be later modified by the setLabels method.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels to apply to this storage pool. These can be later modified by the setLabels method.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Computed.
+	#[inline]
+	pub fn params(&self) -> List<ComputeStoragePoolParamsOutputReference> { get(self, "params") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Computed.
-    #[inline]
-    pub fn params(&self) -> rt::List<ComputeStoragePoolParamsOutputReference> { rt::get(self, "params") }
+	/// Provisioning type of the performance-related parameters of the pool, such as throughput and IOPS. Possible
+	/// values: \["STANDARD", "ADVANCED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn performance_provisioning_type(&self) -> Token<String> { get(self, "performance_provisioning_type") }
 
-    /// Provisioning type of the performance-related parameters of the pool, such as throughput and IOPS. Possible
-    /// values: \["STANDARD", "ADVANCED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn performance_provisioning_type(&self) -> rt::Token<String> { rt::get(self, "performance_provisioning_type") }
+	/// Size, in GiB, of the storage pool. For more information about the size limits, see <https://cloud.google.com/compute/docs/disks/storage-pools>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pool_provisioned_capacity_gb(&self) -> Token<String> { get(self, "pool_provisioned_capacity_gb") }
 
-    /// Size, in GiB, of the storage pool. For more information about the size limits, see <https://cloud.google.com/compute/docs/disks/storage-pools>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pool_provisioned_capacity_gb(&self) -> rt::Token<String> { rt::get(self, "pool_provisioned_capacity_gb") }
+	/// Provisioned IOPS of the storage pool. Only relevant if the storage pool type is 'hyperdisk-balanced'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pool_provisioned_iops(&self) -> Token<String> { get(self, "pool_provisioned_iops") }
 
-    /// Provisioned IOPS of the storage pool. Only relevant if the storage pool type is 'hyperdisk-balanced'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pool_provisioned_iops(&self) -> rt::Token<String> { rt::get(self, "pool_provisioned_iops") }
+	/// Provisioned throughput, in MB/s, of the storage pool. Only relevant if the storage pool type is 'hyperdisk-balanced'
+	/// or 'hyperdisk-throughput'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pool_provisioned_throughput(&self) -> Token<String> { get(self, "pool_provisioned_throughput") }
 
-    /// Provisioned throughput, in MB/s, of the storage pool. Only relevant if the storage pool type is 'hyperdisk-balanced'
-    /// or 'hyperdisk-throughput'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pool_provisioned_throughput(&self) -> rt::Token<String> { rt::get(self, "pool_provisioned_throughput") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Status information for the storage pool resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_status(&self) -> List<ComputeStoragePoolResourceStatusOutputReference> { get(self, "resource_status") }
 
-    /// Status information for the storage pool resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_status(&self) -> rt::List<ComputeStoragePoolResourceStatusOutputReference> { rt::get(self, "resource_status") }
+	/// Status information for the storage pool resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ComputeStoragePoolResourceStatusOutputReference> { get(self, "status") }
 
-    /// Status information for the storage pool resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ComputeStoragePoolResourceStatusOutputReference> { rt::get(self, "status") }
+	/// Type of the storage pool. For example, the following are valid values:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/{project_id}/zones/{zone}/storagePoolTypes/hyperdisk-balanced>'
+	/// - 'hyperdisk-throughput'
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_pool_type(&self) -> Token<String> { get(self, "storage_pool_type") }
 
-    /// Type of the storage pool. For example, the following are valid values:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/{project_id}/zones/{zone}/storagePoolTypes/hyperdisk-balanced>'
-    /// - 'hyperdisk-throughput'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_pool_type(&self) -> rt::Token<String> { rt::get(self, "storage_pool_type") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// A reference to the zone where the storage pool resides.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// A reference to the zone where the storage pool resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeStoragePoolConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeStoragePoolConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeStoragePoolConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A reference to the zone where the storage pool resides.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeStoragePoolConfig<(R0, rt::Given)> { rt::set(self, "zone", value) }
+	/// A reference to the zone where the storage pool resides.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> ComputeStoragePoolConfig<(R0, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> ComputeStoragePoolConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeStoragePoolParamsList = rt::List<ComputeStoragePoolParamsOutputReference>;
-pub type ComputeStoragePoolResourceStatusList = rt::List<ComputeStoragePoolResourceStatusOutputReference>;
-pub type ComputeStoragePoolStatusList = rt::List<ComputeStoragePoolStatusOutputReference>;
+pub type ComputeStoragePoolParamsList = List<ComputeStoragePoolParamsOutputReference>;
+pub type ComputeStoragePoolResourceStatusList = List<ComputeStoragePoolResourceStatusOutputReference>;
+pub type ComputeStoragePoolStatusList = List<ComputeStoragePoolStatusOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::compute_disk::ComputeDiskParamsOutputReference as ComputeStoragePoolParamsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::compute_disk::{
+	ComputeDiskParamsOutputReference as ComputeStoragePoolParamsOutputReference,
+};
 pub use super::super::resource::compute_storage_pool::{
-    ComputeStoragePoolResourceStatusOutputReference,
-    ComputeStoragePoolResourceStatusOutputReference as ComputeStoragePoolStatusOutputReference,
+	ComputeStoragePoolResourceStatusOutputReference,
+	ComputeStoragePoolResourceStatusOutputReference as ComputeStoragePoolStatusOutputReference,
 };

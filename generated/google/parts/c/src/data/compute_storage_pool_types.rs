@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_storage_pool_types` data source.
 ///
@@ -16,197 +16,164 @@ use super::super::required;
 pub struct ComputeStoragePoolTypes(rt::Node);
 rt::root!(ComputeStoragePoolTypes, ComputeStoragePoolTypesConfig, R0 = required::storage_pool_type, R1 = required::zone);
 
-impl rt::Element for ComputeStoragePoolTypes {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_storage_pool_types";
+impl Element for ComputeStoragePoolTypes {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_storage_pool_types";
 }
 
 impl ComputeStoragePoolTypes {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::computed("deprecated").list().object::<ComputeStoragePoolTypesDeprecatedOutputReference>(),
-        rt::computed("description"),
-        rt::computed("id"),
-        rt::computed("kind"),
-        rt::computed("max_pool_provisioned_capacity_gb"),
-        rt::computed("max_pool_provisioned_iops"),
-        rt::computed("max_pool_provisioned_throughput"),
-        rt::computed("min_pool_provisioned_capacity_gb"),
-        rt::computed("min_pool_provisioned_iops"),
-        rt::computed("min_pool_provisioned_throughput"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::required("storage_pool_type"),
-        rt::computed("supported_disk_types").list(),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		computed("deprecated").list().object::<ComputeStoragePoolTypesDeprecatedOutputReference>(),
+		computed("description"),
+		computed("id"),
+		computed("kind"),
+		computed("max_pool_provisioned_capacity_gb"),
+		computed("max_pool_provisioned_iops"),
+		computed("max_pool_provisioned_throughput"),
+		computed("min_pool_provisioned_capacity_gb"),
+		computed("min_pool_provisioned_iops"),
+		computed("min_pool_provisioned_throughput"),
+		computed("name"),
+		optional("project"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		required("storage_pool_type"),
+		computed("supported_disk_types").list(),
+		required("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeStoragePoolTypesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeStoragePoolTypesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// The deprecation status associated with this storage pool type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deprecated(&self) -> rt::List<ComputeStoragePoolTypesDeprecatedOutputReference> { rt::get(self, "deprecated") }
+	/// The deprecation status associated with this storage pool type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deprecated(&self) -> List<ComputeStoragePoolTypesDeprecatedOutputReference> { get(self, "deprecated") }
 
-    /// An optional description of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get3_description!();
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<rt::Number> { rt::get(self, "id") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<Number> { get(self, "id") }
 
-    /// Type of the resource. Always compute#storagePoolType for storage pool types.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Type of the resource. Always compute#storagePoolType for storage pool types.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Maximum storage pool size in GB.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_pool_provisioned_capacity_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pool_provisioned_capacity_gb") }
+	/// Maximum storage pool size in GB.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_pool_provisioned_capacity_gb(&self) -> Token<Number> { get(self, "max_pool_provisioned_capacity_gb") }
 
-    /// Maximum provisioned IOPS.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_pool_provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pool_provisioned_iops") }
+	/// Maximum provisioned IOPS.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_pool_provisioned_iops(&self) -> Token<Number> { get(self, "max_pool_provisioned_iops") }
 
-    /// Maximum provisioned throughput.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_pool_provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pool_provisioned_throughput") }
+	/// Maximum provisioned throughput.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_pool_provisioned_throughput(&self) -> Token<Number> { get(self, "max_pool_provisioned_throughput") }
 
-    /// Minimum storage pool size in GB.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_pool_provisioned_capacity_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "min_pool_provisioned_capacity_gb") }
+	/// Minimum storage pool size in GB.
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_pool_provisioned_capacity_gb(&self) -> Token<Number> { get(self, "min_pool_provisioned_capacity_gb") }
 
-    /// Minimum provisioned IOPS.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_pool_provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "min_pool_provisioned_iops") }
+	/// Minimum provisioned IOPS.
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_pool_provisioned_iops(&self) -> Token<Number> { get(self, "min_pool_provisioned_iops") }
 
-    /// Minimum provisioned throughput.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_pool_provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "min_pool_provisioned_throughput") }
+	/// Minimum provisioned throughput.
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_pool_provisioned_throughput(&self) -> Token<Number> { get(self, "min_pool_provisioned_throughput") }
 
-    /// Name of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get3_self_link!();
+	common::get_self_link_with_id!();
 
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Name of the storage pool type.
+	#[inline]
+	pub fn storage_pool_type(&self) -> Token<String> { get(self, "storage_pool_type") }
 
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
+	/// The list of disk types supported in this storage pool type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_disk_types(&self) -> List<Token<String>> { get(self, "supported_disk_types") }
 
-    /// Name of the storage pool type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_pool_type(&self) -> rt::Token<String> { rt::get(self, "storage_pool_type") }
-
-    /// The list of disk types supported in this storage pool type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_disk_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_disk_types") }
-
-    /// The name of the zone.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The name of the zone.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeStoragePoolTypesConfig<(R0, R1)> {
-    /// Name of the storage pool type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_pool_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeStoragePoolTypesConfig<(rt::Given, R1)> { rt::set(self, "storage_pool_type", value) }
+	/// Name of the storage pool type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_pool_type(self, value: impl Arg<Token<String>>) -> ComputeStoragePoolTypesConfig<(rt::Given, R1)> { set(self, "storage_pool_type", value) }
 
-    /// The name of the zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeStoragePoolTypesConfig<(R0, rt::Given)> { rt::set(self, "zone", value) }
+	/// The name of the zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> ComputeStoragePoolTypesConfig<(R0, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> ComputeStoragePoolTypesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 rt::shape!(ComputeStoragePoolTypesDeprecatedOutputReference);
 
 impl ComputeStoragePoolTypesDeprecatedOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deleted"),
-        rt::optional("deprecated"),
-        rt::optional("obsolete"),
-        rt::optional("replacement"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deleted"),
+		optional("deprecated"),
+		optional("obsolete"),
+		optional("replacement"),
+		optional("state"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn deleted(&self) -> rt::Token<String> { rt::get(self, "deleted") }
+	#[inline]
+	pub fn deleted(&self) -> Token<String> { get(self, "deleted") }
 
-    /// Optional.
-    #[inline]
-    pub fn deprecated(&self) -> rt::Token<String> { rt::get(self, "deprecated") }
+	#[inline]
+	pub fn deprecated(&self) -> Token<String> { get(self, "deprecated") }
 
-    /// Optional.
-    #[inline]
-    pub fn obsolete(&self) -> rt::Token<String> { rt::get(self, "obsolete") }
+	#[inline]
+	pub fn obsolete(&self) -> Token<String> { get(self, "obsolete") }
 
-    /// Optional.
-    #[inline]
-    pub fn replacement(&self) -> rt::Token<String> { rt::get(self, "replacement") }
+	#[inline]
+	pub fn replacement(&self) -> Token<String> { get(self, "replacement") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_state!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeStoragePoolTypesDeprecatedList = rt::List<ComputeStoragePoolTypesDeprecatedOutputReference>;
+pub type ComputeStoragePoolTypesDeprecatedList = List<ComputeStoragePoolTypesDeprecatedOutputReference>;

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_subnetwork` data source.
 ///
@@ -15,140 +16,112 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeSubnetwork(rt::Node);
 rt::root!(ComputeSubnetwork, ComputeSubnetworkConfig);
 
-impl rt::Element for ComputeSubnetwork {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_subnetwork";
+impl Element for ComputeSubnetwork {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_subnetwork";
 }
 
 impl ComputeSubnetwork {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("description"),
-        rt::computed("external_ipv6_prefix"),
-        rt::computed("gateway_address"),
-        rt::optional("id"),
-        rt::computed("internal_ipv6_prefix"),
-        rt::computed("ip_cidr_range"),
-        rt::computed("ipv6_access_type"),
-        rt::optional("name"),
-        rt::computed("network"),
-        rt::computed("private_ip_google_access"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("secondary_ip_range").list().object::<ComputeSubnetworkSecondaryIpRangeOutputReference>(),
-        rt::optional("self_link"),
-        rt::computed("stack_type"),
-        rt::computed("subnetwork_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("description"),
+		computed("external_ipv6_prefix"),
+		computed("gateway_address"),
+		optional("id"),
+		computed("internal_ipv6_prefix"),
+		computed("ip_cidr_range"),
+		computed("ipv6_access_type"),
+		optional("name"),
+		computed("network"),
+		computed("private_ip_google_access"),
+		optional("project"),
+		optional("region"),
+		computed("secondary_ip_range").list().object::<ComputeSubnetworkSecondaryIpRangeOutputReference>(),
+		optional("self_link"),
+		computed("stack_type"),
+		computed("subnetwork_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSubnetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSubnetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn external_ipv6_prefix(&self) -> rt::Token<String> { rt::get(self, "external_ipv6_prefix") }
+	/// Computed.
+	#[inline]
+	pub fn external_ipv6_prefix(&self) -> Token<String> { get(self, "external_ipv6_prefix") }
 
-    /// Computed.
-    #[inline]
-    pub fn gateway_address(&self) -> rt::Token<String> { rt::get(self, "gateway_address") }
+	/// Computed.
+	#[inline]
+	pub fn gateway_address(&self) -> Token<String> { get(self, "gateway_address") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn internal_ipv6_prefix(&self) -> rt::Token<String> { rt::get(self, "internal_ipv6_prefix") }
+	/// Computed.
+	#[inline]
+	pub fn internal_ipv6_prefix(&self) -> Token<String> { get(self, "internal_ipv6_prefix") }
 
-    /// Computed.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// Computed.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// Computed.
-    #[inline]
-    pub fn ipv6_access_type(&self) -> rt::Token<String> { rt::get(self, "ipv6_access_type") }
+	/// Computed.
+	#[inline]
+	pub fn ipv6_access_type(&self) -> Token<String> { get(self, "ipv6_access_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Computed.
-    #[inline]
-    pub fn private_ip_google_access(&self) -> rt::Token<bool> { rt::get(self, "private_ip_google_access") }
+	/// Computed.
+	#[inline]
+	pub fn private_ip_google_access(&self) -> Token<bool> { get(self, "private_ip_google_access") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_region!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Computed.
+	#[inline]
+	pub fn secondary_ip_range(&self) -> List<ComputeSubnetworkSecondaryIpRangeOutputReference> { get(self, "secondary_ip_range") }
 
-    /// Computed.
-    #[inline]
-    pub fn secondary_ip_range(&self) -> rt::List<ComputeSubnetworkSecondaryIpRangeOutputReference> { rt::get(self, "secondary_ip_range") }
+	common::get2_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Computed.
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
-
-    /// Computed.
-    #[inline]
-    pub fn subnetwork_id(&self) -> rt::Token<rt::Number> { rt::get(self, "subnetwork_id") }
+	/// Computed.
+	#[inline]
+	pub fn subnetwork_id(&self) -> Token<Number> { get(self, "subnetwork_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeSubnetworkConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_name!();
+	common::set_project!();
+	common::set_region!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "self_link", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "self_link", value) }
 }
 
 rt::shape!(ComputeSubnetworkSecondaryIpRangeOutputReference);
 
 impl ComputeSubnetworkSecondaryIpRangeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_cidr_range"),
-        rt::optional("range_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ip_cidr_range"), optional("range_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn range_name(&self) -> rt::Token<String> { rt::get(self, "range_name") }
+	#[inline]
+	pub fn range_name(&self) -> Token<String> { get(self, "range_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeSubnetworkSecondaryIpRangeList = rt::List<ComputeSubnetworkSecondaryIpRangeOutputReference>;
+pub type ComputeSubnetworkSecondaryIpRangeList = List<ComputeSubnetworkSecondaryIpRangeOutputReference>;

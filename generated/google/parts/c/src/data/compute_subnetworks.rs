@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_subnetworks` data source.
 ///
@@ -15,111 +16,75 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeSubnetworks(rt::Node);
 rt::root!(ComputeSubnetworks, ComputeSubnetworksConfig);
 
-impl rt::Element for ComputeSubnetworks {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_subnetworks";
+impl Element for ComputeSubnetworks {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_subnetworks";
 }
 
 impl ComputeSubnetworks {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("subnetworks").list().object::<ComputeSubnetworksSubnetworksOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		optional("project"),
+		optional("region"),
+		computed("subnetworks").list().object::<ComputeSubnetworksSubnetworksOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSubnetworksConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSubnetworksConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get_filter!();
+	common::get2_id!();
+	common::get_project!();
+	common::get_region!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn subnetworks(&self) -> rt::List<ComputeSubnetworksSubnetworksOutputReference> { rt::get(self, "subnetworks") }
+	/// Computed.
+	#[inline]
+	pub fn subnetworks(&self) -> List<ComputeSubnetworksSubnetworksOutputReference> { get(self, "subnetworks") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeSubnetworksConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_filter!();
+	common::set_id!();
+	common::set2_project!();
+	common::set2_region!();
 }
 
 rt::shape!(ComputeSubnetworksSubnetworksOutputReference);
 
 impl ComputeSubnetworksSubnetworksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("ip_cidr_range"),
-        rt::optional("name"),
-        rt::optional("network"),
-        rt::optional("network_name"),
-        rt::optional("network_self_link"),
-        rt::optional("private_ip_google_access"),
-        rt::optional("self_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("ip_cidr_range"),
+		optional("name"),
+		optional("network"),
+		optional("network_name"),
+		optional("network_self_link"),
+		optional("private_ip_google_access"),
+		optional("self_link"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_network!();
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network_name(&self) -> Token<String> { get(self, "network_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_name(&self) -> rt::Token<String> { rt::get(self, "network_name") }
+	#[inline]
+	pub fn network_self_link(&self) -> Token<String> { get(self, "network_self_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_self_link(&self) -> rt::Token<String> { rt::get(self, "network_self_link") }
+	#[inline]
+	pub fn private_ip_google_access(&self) -> Token<bool> { get(self, "private_ip_google_access") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_ip_google_access(&self) -> rt::Token<bool> { rt::get(self, "private_ip_google_access") }
-
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get2_self_link!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeSubnetworksSubnetworksList = rt::List<ComputeSubnetworksSubnetworksOutputReference>;
+pub type ComputeSubnetworksSubnetworksList = List<ComputeSubnetworksSubnetworksOutputReference>;

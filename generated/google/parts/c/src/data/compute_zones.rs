@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_compute_zones` data source.
 ///
@@ -15,65 +16,45 @@ use ::terrabind::__v1 as rt;
 pub struct ComputeZones(rt::Node);
 rt::root!(ComputeZones, ComputeZonesConfig);
 
-impl rt::Element for ComputeZones {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_zones";
+impl Element for ComputeZones {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_zones";
 }
 
 impl ComputeZones {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("names").list(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("status").rules(&[rt::Rule::Values(ComputeZonesStatus::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("names").list(),
+		optional("project"),
+		optional("region"),
+		optional("status").rules(&[rt::Rule::Values(ComputeZonesStatus::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeZonesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeZonesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "names") }
+	/// Computed.
+	#[inline]
+	pub fn names(&self) -> List<Token<String>> { get(self, "names") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	common::get_project!();
+	common::get_region!();
+	common::get_status!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeZonesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_project!();
+	common::set2_region!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Takes a [`ComputeZonesStatus`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
+	/// Takes a [`ComputeZonesStatus`].
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status", value) }
 }
 
 /// The values of `status`. Text and tokens fit there too.

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_analysis_note_iam_policy` data source.
 ///
@@ -16,59 +16,43 @@ use super::super::required;
 pub struct ContainerAnalysisNoteIamPolicy(rt::Node);
 rt::root!(ContainerAnalysisNoteIamPolicy, ContainerAnalysisNoteIamPolicyConfig, R0 = required::note);
 
-impl rt::Element for ContainerAnalysisNoteIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_analysis_note_iam_policy";
+impl Element for ContainerAnalysisNoteIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_analysis_note_iam_policy";
 }
 
 impl ContainerAnalysisNoteIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::required("note"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		required("note"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAnalysisNoteIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAnalysisNoteIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn note(&self) -> Token<String> { get(self, "note") }
 
-    /// Required.
-    #[inline]
-    pub fn note(&self) -> rt::Token<String> { rt::get(self, "note") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ContainerAnalysisNoteIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn note(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisNoteIamPolicyConfig<(rt::Given,)> { rt::set(self, "note", value) }
+	/// Required.
+	#[track_caller]
+	pub fn note(self, value: impl Arg<Token<String>>) -> ContainerAnalysisNoteIamPolicyConfig<(rt::Given,)> { set(self, "note", value) }
 }
 
 impl<S> ContainerAnalysisNoteIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_attached_install_manifest` data source.
 ///
@@ -16,72 +16,61 @@ use super::super::required;
 pub struct ContainerAttachedInstallManifest(rt::Node);
 rt::root!(ContainerAttachedInstallManifest, ContainerAttachedInstallManifestConfig, R0 = required::cluster_id, R1 = required::location, R2 = required::platform_version, R3 = required::project);
 
-impl rt::Element for ContainerAttachedInstallManifest {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_attached_install_manifest";
+impl Element for ContainerAttachedInstallManifest {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_attached_install_manifest";
 }
 
 impl ContainerAttachedInstallManifest {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_id"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("manifest"),
-        rt::required("platform_version"),
-        rt::required("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster_id"),
+		optional("id"),
+		required("location"),
+		computed("manifest"),
+		required("platform_version"),
+		required("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAttachedInstallManifestConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAttachedInstallManifestConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn manifest(&self) -> Token<String> { get(self, "manifest") }
 
-    /// Computed.
-    #[inline]
-    pub fn manifest(&self) -> rt::Token<String> { rt::get(self, "manifest") }
+	#[inline]
+	pub fn platform_version(&self) -> Token<String> { get(self, "platform_version") }
 
-    /// Required.
-    #[inline]
-    pub fn platform_version(&self) -> rt::Token<String> { rt::get(self, "platform_version") }
-
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ContainerAttachedInstallManifestConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedInstallManifestConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> ContainerAttachedInstallManifestConfig<(rt::Given, R1, R2, R3)> { set(self, "cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedInstallManifestConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContainerAttachedInstallManifestConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn platform_version(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedInstallManifestConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "platform_version", value) }
+	/// Required.
+	#[track_caller]
+	pub fn platform_version(self, value: impl Arg<Token<String>>) -> ContainerAttachedInstallManifestConfig<(R0, R1, rt::Given, R3)> { set(self, "platform_version", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedInstallManifestConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "project", value) }
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> ContainerAttachedInstallManifestConfig<(R0, R1, R2, rt::Given)> { set(self, "project", value) }
 }
 
 impl<S> ContainerAttachedInstallManifestConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_container_aws_versions` data source.
 ///
@@ -15,57 +16,41 @@ use ::terrabind::__v1 as rt;
 pub struct ContainerAwsVersions(rt::Node);
 rt::root!(ContainerAwsVersions, ContainerAwsVersionsConfig);
 
-impl rt::Element for ContainerAwsVersions {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_aws_versions";
+impl Element for ContainerAwsVersions {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_aws_versions";
 }
 
 impl ContainerAwsVersions {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::computed("supported_regions").list(),
-        rt::computed("valid_versions").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("location"),
+		optional("project"),
+		computed("supported_regions").list(),
+		computed("valid_versions").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAwsVersionsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAwsVersionsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn supported_regions(&self) -> List<Token<String>> { get(self, "supported_regions") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn supported_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_regions") }
-
-    /// Computed.
-    #[inline]
-    pub fn valid_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "valid_versions") }
+	/// Computed.
+	#[inline]
+	pub fn valid_versions(&self) -> List<Token<String>> { get(self, "valid_versions") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ContainerAwsVersionsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_location!();
+	common::set2_project!();
 }

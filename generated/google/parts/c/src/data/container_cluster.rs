@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_cluster` data source.
 ///
@@ -16,3265 +16,2834 @@ use super::super::required;
 pub struct ContainerCluster(rt::Node);
 rt::root!(ContainerCluster, ContainerClusterConfig, R0 = required::name);
 
-impl rt::Element for ContainerCluster {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_cluster";
+impl Element for ContainerCluster {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_cluster";
 }
 
 impl ContainerCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("addons_config").list().object::<ContainerClusterAddonsConfigOutputReference>(),
-        rt::computed("allow_net_admin"),
-        rt::computed("anonymous_authentication_config").list().object::<ContainerClusterAnonymousAuthenticationConfigOutputReference>(),
-        rt::computed("authenticator_groups_config").list().object::<ContainerClusterAuthenticatorGroupsConfigOutputReference>(),
-        rt::computed("autopilot_cluster_policy_config").list().object::<ContainerClusterAutopilotClusterPolicyConfigOutputReference>(),
-        rt::computed("autopilot_privileged_admission").list(),
-        rt::computed("binary_authorization").list().object::<ContainerClusterBinaryAuthorizationOutputReference>(),
-        rt::computed("cluster_autoscaling").list().object::<ContainerClusterClusterAutoscalingOutputReference>(),
-        rt::computed("cluster_ipv4_cidr"),
-        rt::computed("confidential_nodes").list().object::<ContainerClusterConfidentialNodesOutputReference>(),
-        rt::computed("control_plane_endpoints_config").list().object::<ContainerClusterControlPlaneEndpointsConfigOutputReference>(),
-        rt::computed("cost_management_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::computed("database_encryption").list().object::<ContainerClusterDatabaseEncryptionOutputReference>(),
-        rt::computed("datapath_provider"),
-        rt::computed("default_max_pods_per_node"),
-        rt::computed("default_snat_status").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("description"),
-        rt::computed("disable_l4_lb_firewall_reconciliation"),
-        rt::computed("dns_config").list().object::<ContainerClusterDnsConfigOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::computed("enable_autopilot"),
-        rt::computed("enable_cilium_clusterwide_network_policy"),
-        rt::computed("enable_fqdn_network_policy"),
-        rt::computed("enable_intranode_visibility"),
-        rt::computed("enable_k8s_beta_apis").list().object::<ContainerClusterEnableK8sBetaApisOutputReference>(),
-        rt::computed("enable_kubernetes_alpha"),
-        rt::computed("enable_l4_ilb_subsetting"),
-        rt::computed("enable_legacy_abac"),
-        rt::computed("enable_multi_networking"),
-        rt::computed("enable_shielded_nodes"),
-        rt::computed("enable_tpu"),
-        rt::computed("endpoint"),
-        rt::computed("enterprise_config").list().object::<ContainerClusterEnterpriseConfigOutputReference>(),
-        rt::computed("fleet").list().object::<ContainerClusterFleetOutputReference>(),
-        rt::computed("gateway_api_config").list().object::<ContainerClusterGatewayApiConfigOutputReference>(),
-        rt::computed("gke_auto_upgrade_config").list().object::<ContainerClusterGkeAutoUpgradeConfigOutputReference>(),
-        rt::optional("id"),
-        rt::computed("identity_service_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::computed("in_transit_encryption_config"),
-        rt::computed("initial_node_count"),
-        rt::computed("ip_allocation_policy").list().object::<ContainerClusterIpAllocationPolicyOutputReference>(),
-        rt::computed("label_fingerprint"),
-        rt::optional("location"),
-        rt::computed("logging_config").list().object::<ContainerClusterLoggingConfigOutputReference>(),
-        rt::computed("logging_service"),
-        rt::computed("maintenance_policy").list().object::<ContainerClusterMaintenancePolicyOutputReference>(),
-        rt::computed("master_auth").list().object::<ContainerClusterMasterAuthOutputReference>(),
-        rt::computed("master_authorized_networks_config").list().object::<ContainerClusterMasterAuthorizedNetworksConfigOutputReference>(),
-        rt::computed("master_version"),
-        rt::computed("mesh_certificates").list().object::<ContainerClusterMeshCertificatesOutputReference>(),
-        rt::computed("min_master_version"),
-        rt::computed("monitoring_config").list().object::<ContainerClusterMonitoringConfigOutputReference>(),
-        rt::computed("monitoring_service"),
-        rt::required("name"),
-        rt::computed("network"),
-        rt::computed("network_performance_config").list().object::<ContainerClusterNetworkPerformanceConfigOutputReference>(),
-        rt::computed("network_policy").list().object::<ContainerClusterNetworkPolicyOutputReference>(),
-        rt::computed("networking_mode"),
-        rt::computed("node_config").list().object::<ContainerClusterNodeConfigOutputReference>(),
-        rt::computed("node_locations").set(),
-        rt::computed("node_pool").list().object::<ContainerClusterNodePoolOutputReference>(),
-        rt::computed("node_pool_auto_config").list().object::<ContainerClusterNodePoolAutoConfigOutputReference>(),
-        rt::computed("node_pool_defaults").list().object::<ContainerClusterNodePoolDefaultsOutputReference>(),
-        rt::computed("node_version"),
-        rt::computed("notification_config").list().object::<ContainerClusterNotificationConfigOutputReference>(),
-        rt::computed("operation"),
-        rt::computed("pod_autoscaling").list().object::<ContainerClusterPodAutoscalingOutputReference>(),
-        rt::computed("private_cluster_config").list().object::<ContainerClusterPrivateClusterConfigOutputReference>(),
-        rt::computed("private_ipv6_google_access"),
-        rt::optional("project"),
-        rt::computed("rbac_binding_config").list().object::<ContainerClusterRbacBindingConfigOutputReference>(),
-        rt::computed("release_channel").list().object::<ContainerClusterGatewayApiConfigOutputReference>(),
-        rt::computed("remove_default_node_pool"),
-        rt::computed("resource_labels").map(),
-        rt::computed("resource_usage_export_config").list().object::<ContainerClusterResourceUsageExportConfigOutputReference>(),
-        rt::computed("secret_manager_config").list().object::<ContainerClusterSecretManagerConfigOutputReference>(),
-        rt::computed("secret_sync_config").list().object::<ContainerClusterSecretManagerConfigOutputReference>(),
-        rt::computed("security_posture_config").list().object::<ContainerClusterSecurityPostureConfigOutputReference>(),
-        rt::computed("self_link"),
-        rt::computed("service_external_ips_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::computed("services_ipv4_cidr"),
-        rt::computed("subnetwork"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("tpu_ipv4_cidr_block"),
-        rt::computed("user_managed_keys_config").list().object::<ContainerClusterUserManagedKeysConfigOutputReference>(),
-        rt::computed("vertical_pod_autoscaling").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::computed("workload_identity_config").list().object::<ContainerClusterWorkloadIdentityConfigOutputReference>(),
-    ];
-
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerClusterConfig>) -> Self { rt::declare(stack, id, build) }
-
-    /// The configuration for addons supported by GKE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn addons_config(&self) -> rt::List<ContainerClusterAddonsConfigOutputReference> { rt::get(self, "addons_config") }
-
-    /// Enable NET_ADMIN for this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn allow_net_admin(&self) -> rt::Token<bool> { rt::get(self, "allow_net_admin") }
-
-    /// AnonymousAuthenticationConfig allows users to restrict or enable anonymous access to the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn anonymous_authentication_config(&self) -> rt::List<ContainerClusterAnonymousAuthenticationConfigOutputReference> { rt::get(self, "anonymous_authentication_config") }
-
-    /// Configuration for the Google Groups for GKE feature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn authenticator_groups_config(&self) -> rt::List<ContainerClusterAuthenticatorGroupsConfigOutputReference> { rt::get(self, "authenticator_groups_config") }
-
-    /// Configuration for the cluster policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn autopilot_cluster_policy_config(&self) -> rt::List<ContainerClusterAutopilotClusterPolicyConfigOutputReference> { rt::get(self, "autopilot_cluster_policy_config") }
-
-    /// The customer allowlist Cloud Storage paths for the cluster. These paths are used with the `--autopilot-privileged-admission`
-    /// flag to authorize privileged workloads in Autopilot clusters. To allow default partner allowlists, set to \[\].
-    /// To allow no allowlists, set to \[""\].
-    ///
-    /// Computed.
-    #[inline]
-    pub fn autopilot_privileged_admission(&self) -> rt::List<rt::Token<String>> { rt::get(self, "autopilot_privileged_admission") }
-
-    /// Configuration options for the Binary Authorization feature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn binary_authorization(&self) -> rt::List<ContainerClusterBinaryAuthorizationOutputReference> { rt::get(self, "binary_authorization") }
-
-    /// Per-cluster configuration of Node Auto-Provisioning with Cluster Autoscaler to automatically adjust the size
-    /// of the cluster and create/delete node pools based on the current needs of the cluster's workload. See the
-    /// guide to using Node Auto-Provisioning for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cluster_autoscaling(&self) -> rt::List<ContainerClusterClusterAutoscalingOutputReference> { rt::get(self, "cluster_autoscaling") }
-
-    /// The IP address range of the Kubernetes pods in this cluster in CIDR notation (e.g. 10.96.0.0/14). Leave
-    /// blank to have one automatically chosen or specify a /14 block in 10.0.0.0/8. This field will only work for
-    /// routes-based clusters, where ip_allocation_policy is not defined.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cluster_ipv4_cidr(&self) -> rt::Token<String> { rt::get(self, "cluster_ipv4_cidr") }
-
-    /// Configuration for the confidential nodes feature, which makes nodes run on confidential VMs. Warning: This
-    /// configuration can't be changed (or added/removed) after cluster creation without deleting and recreating the
-    /// entire cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn confidential_nodes(&self) -> rt::List<ContainerClusterConfidentialNodesOutputReference> { rt::get(self, "confidential_nodes") }
-
-    /// Configuration for all of the cluster's control plane endpoints. Currently supports only DNS endpoint
-    /// configuration and disable IP endpoint. Other IP endpoint configurations are available in
-    /// private_cluster_config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn control_plane_endpoints_config(&self) -> rt::List<ContainerClusterControlPlaneEndpointsConfigOutputReference> { rt::get(self, "control_plane_endpoints_config") }
-
-    /// Cost management configuration for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cost_management_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "cost_management_config") }
-
-    /// Application-layer Secrets Encryption settings. The object format is {state = string, key_name = string}.
-    /// Valid values of state are: "ENCRYPTED"; "DECRYPTED". key_name is the name of a CloudKMS key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn database_encryption(&self) -> rt::List<ContainerClusterDatabaseEncryptionOutputReference> { rt::get(self, "database_encryption") }
-
-    /// The desired datapath provider for this cluster. By default, uses the IPTables-based kube-proxy
-    /// implementation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn datapath_provider(&self) -> rt::Token<String> { rt::get(self, "datapath_provider") }
-
-    /// The default maximum number of pods per node in this cluster. This doesn't work on "routes-based" clusters,
-    /// clusters that don't have IP Aliasing enabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "default_max_pods_per_node") }
-
-    /// Whether the cluster disables default in-node sNAT rules. In-node sNAT rules will be disabled when
-    /// defaultSnatStatus is disabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_snat_status(&self) -> rt::List<ContainerClusterDefaultSnatStatusOutputReference> { rt::get(self, "default_snat_status") }
-
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
-
-    /// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
-    /// delete the cluster will fail. When the field is set to false, deleting the cluster is allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
-
-    /// Description of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
-
-    /// Disable L4 load balancer VPC firewalls to enable firewall policies.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disable_l4_lb_firewall_reconciliation(&self) -> rt::Token<bool> { rt::get(self, "disable_l4_lb_firewall_reconciliation") }
-
-    /// Configuration for Cloud DNS for Kubernetes Engine.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dns_config(&self) -> rt::List<ContainerClusterDnsConfigOutputReference> { rt::get(self, "dns_config") }
-
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
-
-    /// Enable Autopilot for this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_autopilot(&self) -> rt::Token<bool> { rt::get(self, "enable_autopilot") }
-
-    /// Whether Cilium cluster-wide network policy is enabled on this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_cilium_clusterwide_network_policy(&self) -> rt::Token<bool> { rt::get(self, "enable_cilium_clusterwide_network_policy") }
-
-    /// Whether FQDN Network Policy is enabled on this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_fqdn_network_policy(&self) -> rt::Token<bool> { rt::get(self, "enable_fqdn_network_policy") }
-
-    /// Whether Intra-node visibility is enabled for this cluster. This makes same node pod to pod traffic visible
-    /// for VPC network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_intranode_visibility(&self) -> rt::Token<bool> { rt::get(self, "enable_intranode_visibility") }
-
-    /// Configuration for Kubernetes Beta APIs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_k8s_beta_apis(&self) -> rt::List<ContainerClusterEnableK8sBetaApisOutputReference> { rt::get(self, "enable_k8s_beta_apis") }
-
-    /// Whether to enable Kubernetes Alpha features for this cluster. Note that when this option is enabled, the
-    /// cluster cannot be upgraded and will be automatically deleted after 30 days.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_kubernetes_alpha(&self) -> rt::Token<bool> { rt::get(self, "enable_kubernetes_alpha") }
-
-    /// Whether L4ILB Subsetting is enabled for this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_l4_ilb_subsetting(&self) -> rt::Token<bool> { rt::get(self, "enable_l4_ilb_subsetting") }
-
-    /// Whether the ABAC authorizer is enabled for this cluster. When enabled, identities in the system, including
-    /// service accounts, nodes, and controllers, will have statically granted permissions beyond those provided by
-    /// the RBAC configuration or IAM. Defaults to false.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_legacy_abac(&self) -> rt::Token<bool> { rt::get(self, "enable_legacy_abac") }
-
-    /// Whether multi-networking is enabled for this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_multi_networking(&self) -> rt::Token<bool> { rt::get(self, "enable_multi_networking") }
-
-    /// Enable Shielded Nodes features on all nodes in this cluster. Defaults to true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_shielded_nodes(&self) -> rt::Token<bool> { rt::get(self, "enable_shielded_nodes") }
-
-    /// Whether to enable Cloud TPU resources in this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_tpu(&self) -> rt::Token<bool> { rt::get(self, "enable_tpu") }
-
-    /// The IP address of this cluster's Kubernetes master.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
-
-    /// Defines the config needed to enable/disable GKE Enterprise
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enterprise_config(&self) -> rt::List<ContainerClusterEnterpriseConfigOutputReference> { rt::get(self, "enterprise_config") }
-
-    /// Fleet configuration of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fleet(&self) -> rt::List<ContainerClusterFleetOutputReference> { rt::get(self, "fleet") }
-
-    /// Configuration for GKE Gateway API controller.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gateway_api_config(&self) -> rt::List<ContainerClusterGatewayApiConfigOutputReference> { rt::get(self, "gateway_api_config") }
-
-    /// Configuration options for the auto-upgrade patch type feature, which provide more control over the speed of
-    /// automatic upgrades of your GKE clusters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gke_auto_upgrade_config(&self) -> rt::List<ContainerClusterGkeAutoUpgradeConfigOutputReference> { rt::get(self, "gke_auto_upgrade_config") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Configuration for Identity Service which allows customers to use external identity providers with the K8S
-    /// API.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn identity_service_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "identity_service_config") }
-
-    /// Defines the config of in-transit encryption
-    ///
-    /// Computed.
-    #[inline]
-    pub fn in_transit_encryption_config(&self) -> rt::Token<String> { rt::get(self, "in_transit_encryption_config") }
-
-    /// The number of nodes to create in this cluster's default node pool. In regional or multi-zonal clusters, this
-    /// is the number of nodes per zone. Must be set if node_pool is not set. If you're using
-    /// google_container_node_pool objects with no default node pool, you'll need to set this to a value of at least 1,
-    /// alongside setting remove_default_node_pool to true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn initial_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_node_count") }
-
-    /// Configuration of cluster IP allocation for VPC-native clusters. Adding this block enables IP aliasing,
-    /// making the cluster VPC-native instead of routes-based.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_allocation_policy(&self) -> rt::List<ContainerClusterIpAllocationPolicyOutputReference> { rt::get(self, "ip_allocation_policy") }
-
-    /// The fingerprint of the set of labels for this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
-
-    /// The location (region or zone) in which the cluster master will be created, as well as the default node
-    /// location.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Logging configuration for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn logging_config(&self) -> rt::List<ContainerClusterLoggingConfigOutputReference> { rt::get(self, "logging_config") }
-
-    /// The logging service that the cluster should write logs to. Available options include
-    /// logging.googleapis.com(Legacy Stackdriver), logging.googleapis.com/kubernetes(Stackdriver Kubernetes Engine
-    /// Logging), and none. Defaults to logging.googleapis.com/kubernetes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn logging_service(&self) -> rt::Token<String> { rt::get(self, "logging_service") }
-
-    /// The maintenance policy to use for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_policy(&self) -> rt::List<ContainerClusterMaintenancePolicyOutputReference> { rt::get(self, "maintenance_policy") }
-
-    /// The authentication information for accessing the Kubernetes master. Some values in this block are only
-    /// returned by the API if your service account has permission to get credentials for your GKE cluster. If you
-    /// see an unexpected diff unsetting your client cert, ensure you have the container.clusters.getCredentials
-    /// permission.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn master_auth(&self) -> rt::List<ContainerClusterMasterAuthOutputReference> { rt::get(self, "master_auth") }
-
-    /// The desired configuration options for master authorized networks. Omit the nested cidr_blocks attribute to
-    /// disallow external access (except the cluster node IPs, which GKE automatically whitelists).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn master_authorized_networks_config(&self) -> rt::List<ContainerClusterMasterAuthorizedNetworksConfigOutputReference> { rt::get(self, "master_authorized_networks_config") }
-
-    /// The current version of the master in the cluster. This may be different than the min_master_version set in
-    /// the config if the master has been updated by GKE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn master_version(&self) -> rt::Token<String> { rt::get(self, "master_version") }
-
-    /// If set, and enable_certificates=true, the GKE Workload Identity Certificates controller and node agent will
-    /// be deployed in the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn mesh_certificates(&self) -> rt::List<ContainerClusterMeshCertificatesOutputReference> { rt::get(self, "mesh_certificates") }
-
-    /// The minimum version of the master. GKE will auto-update the master to new versions, so this does not
-    /// guarantee the current master version--use the read-only master_version field to obtain that. If unset, the
-    /// cluster's version will be set by GKE to the version of the most recent official release (which is not
-    /// necessarily the latest version).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn min_master_version(&self) -> rt::Token<String> { rt::get(self, "min_master_version") }
-
-    /// Monitoring configuration for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn monitoring_config(&self) -> rt::List<ContainerClusterMonitoringConfigOutputReference> { rt::get(self, "monitoring_config") }
-
-    /// The monitoring service that the cluster should write metrics to. Automatically send metrics from pods in the
-    /// cluster to the Google Cloud Monitoring API. VM metrics will be collected by Google Compute Engine regardless
-    /// of this setting Available options include monitoring.googleapis.com(Legacy Stackdriver),
-    /// monitoring.googleapis.com/kubernetes(Stackdriver Kubernetes Engine Monitoring), and none. Defaults to
-    /// monitoring.googleapis.com/kubernetes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn monitoring_service(&self) -> rt::Token<String> { rt::get(self, "monitoring_service") }
-
-    /// The name of the cluster, unique within the project and location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// The name or self_link of the Google Compute Engine network to which the cluster is connected. For Shared
-    /// VPC, set this to the self link of the shared network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
-
-    /// Network bandwidth tier configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_performance_config(&self) -> rt::List<ContainerClusterNetworkPerformanceConfigOutputReference> { rt::get(self, "network_performance_config") }
-
-    /// Configuration options for the NetworkPolicy feature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_policy(&self) -> rt::List<ContainerClusterNetworkPolicyOutputReference> { rt::get(self, "network_policy") }
-
-    /// Determines whether alias IPs or routes will be used for pod IPs in the cluster. Defaults to VPC_NATIVE for
-    /// new clusters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn networking_mode(&self) -> rt::Token<String> { rt::get(self, "networking_mode") }
-
-    /// The configuration of the nodepool
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_config(&self) -> rt::List<ContainerClusterNodeConfigOutputReference> { rt::get(self, "node_config") }
-
-    /// The list of zones in which the cluster's nodes are located. Nodes must be in the region of their regional
-    /// cluster or in the same region as their cluster's zone for zonal clusters. If this is specified for a zonal
-    /// cluster, omit the cluster's zone.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn node_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "node_locations") }
-
-    /// List of node pools associated with this cluster. See google_container_node_pool for schema. Warning: node
-    /// pools defined inside a cluster can't be changed (or added/removed) after cluster creation without deleting
-    /// and recreating the entire cluster. Unless you absolutely need the ability to say "these are the only node
-    /// pools associated with this cluster", use the google_container_node_pool resource instead of this property.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_pool(&self) -> rt::List<ContainerClusterNodePoolOutputReference> { rt::get(self, "node_pool") }
-
-    /// Node pool configs that apply to all auto-provisioned node pools in autopilot clusters and node
-    /// auto-provisioning enabled clusters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_pool_auto_config(&self) -> rt::List<ContainerClusterNodePoolAutoConfigOutputReference> { rt::get(self, "node_pool_auto_config") }
-
-    /// The default nodel pool settings for the entire cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_pool_defaults(&self) -> rt::List<ContainerClusterNodePoolDefaultsOutputReference> { rt::get(self, "node_pool_defaults") }
-
-    /// The Kubernetes version on the nodes. Must either be unset or set to the same value as min_master_version on
-    /// create. Defaults to the default version set by GKE which is not necessarily the latest version. This only
-    /// affects nodes in the default node pool. While a fuzzy version can be specified, it's recommended that you
-    /// specify explicit versions as Terraform will see spurious diffs when fuzzy versions are used. See the
-    /// google_container_engine_versions data source's version_prefix field to approximate fuzzy versions in a
-    /// Terraform-compatible way. To update nodes in other node pools, use the version attribute on the node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_version(&self) -> rt::Token<String> { rt::get(self, "node_version") }
-
-    /// The notification config for sending cluster upgrade notifications
-    ///
-    /// Computed.
-    #[inline]
-    pub fn notification_config(&self) -> rt::List<ContainerClusterNotificationConfigOutputReference> { rt::get(self, "notification_config") }
-
-    /// Computed.
-    #[inline]
-    pub fn operation(&self) -> rt::Token<String> { rt::get(self, "operation") }
-
-    /// PodAutoscaling is used for configuration of parameters for workload autoscaling
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pod_autoscaling(&self) -> rt::List<ContainerClusterPodAutoscalingOutputReference> { rt::get(self, "pod_autoscaling") }
-
-    /// Configuration for private clusters, clusters with private nodes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_cluster_config(&self) -> rt::List<ContainerClusterPrivateClusterConfigOutputReference> { rt::get(self, "private_cluster_config") }
-
-    /// The desired state of IPv6 connectivity to Google Services. By default, no private IPv6 access to or from
-    /// Google Services (all access will be via IPv4).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_ipv6_google_access(&self) -> rt::Token<String> { rt::get(self, "private_ipv6_google_access") }
-
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// RBACBindingConfig allows user to restrict ClusterRoleBindings an RoleBindings that can be created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rbac_binding_config(&self) -> rt::List<ContainerClusterRbacBindingConfigOutputReference> { rt::get(self, "rbac_binding_config") }
-
-    /// Configuration options for the Release channel feature, which provide more control over automatic upgrades of
-    /// your GKE clusters. Note that removing this field from your config will not unenroll it. Instead, use the "UNSPECIFIED"
-    /// channel.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn release_channel(&self) -> rt::List<ContainerClusterGatewayApiConfigOutputReference> { rt::get(self, "release_channel") }
-
-    /// If true, deletes the default node pool upon cluster creation. If you're using google_container_node_pool
-    /// resources with no default node pool, this should be set to true, alongside setting initial_node_count to at
-    /// least 1.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn remove_default_node_pool(&self) -> rt::Token<bool> { rt::get(self, "remove_default_node_pool") }
-
-    /// The GCE resource labels (a map of key/value pairs) to be applied to the cluster.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_labels") }
-
-    /// Configuration for the ResourceUsageExportConfig feature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_usage_export_config(&self) -> rt::List<ContainerClusterResourceUsageExportConfigOutputReference> { rt::get(self, "resource_usage_export_config") }
-
-    /// Configuration for the Secret Manager feature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn secret_manager_config(&self) -> rt::List<ContainerClusterSecretManagerConfigOutputReference> { rt::get(self, "secret_manager_config") }
-
-    /// Configuration for the Sync as k8s secrets feature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn secret_sync_config(&self) -> rt::List<ContainerClusterSecretManagerConfigOutputReference> { rt::get(self, "secret_sync_config") }
-
-    /// Defines the config needed to enable/disable features for the Security Posture API
-    ///
-    /// Computed.
-    #[inline]
-    pub fn security_posture_config(&self) -> rt::List<ContainerClusterSecurityPostureConfigOutputReference> { rt::get(self, "security_posture_config") }
-
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// If set, and enabled=true, services with external ips field will not be blocked
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_external_ips_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "service_external_ips_config") }
-
-    /// The IP address range of the Kubernetes services in this cluster, in CIDR notation (e.g. 1.2.3.4/29). Service
-    /// addresses are typically put in the last /16 from the container CIDR.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn services_ipv4_cidr(&self) -> rt::Token<String> { rt::get(self, "services_ipv4_cidr") }
-
-    /// The name or self_link of the Google Compute Engine subnetwork in which the cluster's instances are launched.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// The IP address range of the Cloud TPUs in this cluster, in CIDR notation (e.g. 1.2.3.4/29).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tpu_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "tpu_ipv4_cidr_block") }
-
-    /// The custom keys configuration of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn user_managed_keys_config(&self) -> rt::List<ContainerClusterUserManagedKeysConfigOutputReference> { rt::get(self, "user_managed_keys_config") }
-
-    /// Vertical Pod Autoscaling automatically adjusts the resources of pods controlled by it.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vertical_pod_autoscaling(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "vertical_pod_autoscaling") }
-
-    /// Configuration for the use of Kubernetes Service Accounts in GCP IAM policies.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn workload_identity_config(&self) -> rt::List<ContainerClusterWorkloadIdentityConfigOutputReference> { rt::get(self, "workload_identity_config") }
+	const TABLE: &[rt::Member] = &[
+		computed("addons_config").list().object::<ContainerClusterAddonsConfigOutputReference>(),
+		computed("allow_net_admin"),
+		computed("anonymous_authentication_config").list().object::<ContainerClusterAnonymousAuthenticationConfigOutputReference>(),
+		computed("authenticator_groups_config").list().object::<ContainerClusterAuthenticatorGroupsConfigOutputReference>(),
+		computed("autopilot_cluster_policy_config").list().object::<ContainerClusterAutopilotClusterPolicyConfigOutputReference>(),
+		computed("autopilot_privileged_admission").list(),
+		computed("binary_authorization").list().object::<ContainerClusterBinaryAuthorizationOutputReference>(),
+		computed("cluster_autoscaling").list().object::<ContainerClusterClusterAutoscalingOutputReference>(),
+		computed("cluster_ipv4_cidr"),
+		computed("confidential_nodes").list().object::<ContainerClusterConfidentialNodesOutputReference>(),
+		computed("control_plane_endpoints_config").list().object::<ContainerClusterControlPlaneEndpointsConfigOutputReference>(),
+		computed("cost_management_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		computed("database_encryption").list().object::<ContainerClusterDatabaseEncryptionOutputReference>(),
+		computed("datapath_provider"),
+		computed("default_max_pods_per_node"),
+		computed("default_snat_status").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("description"),
+		computed("disable_l4_lb_firewall_reconciliation"),
+		computed("dns_config").list().object::<ContainerClusterDnsConfigOutputReference>(),
+		computed("effective_labels").map(),
+		computed("enable_autopilot"),
+		computed("enable_cilium_clusterwide_network_policy"),
+		computed("enable_fqdn_network_policy"),
+		computed("enable_intranode_visibility"),
+		computed("enable_k8s_beta_apis").list().object::<ContainerClusterEnableK8sBetaApisOutputReference>(),
+		computed("enable_kubernetes_alpha"),
+		computed("enable_l4_ilb_subsetting"),
+		computed("enable_legacy_abac"),
+		computed("enable_multi_networking"),
+		computed("enable_shielded_nodes"),
+		computed("enable_tpu"),
+		computed("endpoint"),
+		computed("enterprise_config").list().object::<ContainerClusterEnterpriseConfigOutputReference>(),
+		computed("fleet").list().object::<ContainerClusterFleetOutputReference>(),
+		computed("gateway_api_config").list().object::<ContainerClusterGatewayApiConfigOutputReference>(),
+		computed("gke_auto_upgrade_config").list().object::<ContainerClusterGkeAutoUpgradeConfigOutputReference>(),
+		optional("id"),
+		computed("identity_service_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		computed("in_transit_encryption_config"),
+		computed("initial_node_count"),
+		computed("ip_allocation_policy").list().object::<ContainerClusterIpAllocationPolicyOutputReference>(),
+		computed("label_fingerprint"),
+		optional("location"),
+		computed("logging_config").list().object::<ContainerClusterLoggingConfigOutputReference>(),
+		computed("logging_service"),
+		computed("maintenance_policy").list().object::<ContainerClusterMaintenancePolicyOutputReference>(),
+		computed("master_auth").list().object::<ContainerClusterMasterAuthOutputReference>(),
+		computed("master_authorized_networks_config").list().object::<ContainerClusterMasterAuthorizedNetworksConfigOutputReference>(),
+		computed("master_version"),
+		computed("mesh_certificates").list().object::<ContainerClusterMeshCertificatesOutputReference>(),
+		computed("min_master_version"),
+		computed("monitoring_config").list().object::<ContainerClusterMonitoringConfigOutputReference>(),
+		computed("monitoring_service"),
+		required("name"),
+		computed("network"),
+		computed("network_performance_config").list().object::<ContainerClusterNetworkPerformanceConfigOutputReference>(),
+		computed("network_policy").list().object::<ContainerClusterNetworkPolicyOutputReference>(),
+		computed("networking_mode"),
+		computed("node_config").list().object::<ContainerClusterNodeConfigOutputReference>(),
+		computed("node_locations").set(),
+		computed("node_pool").list().object::<ContainerClusterNodePoolOutputReference>(),
+		computed("node_pool_auto_config").list().object::<ContainerClusterNodePoolAutoConfigOutputReference>(),
+		computed("node_pool_defaults").list().object::<ContainerClusterNodePoolDefaultsOutputReference>(),
+		computed("node_version"),
+		computed("notification_config").list().object::<ContainerClusterNotificationConfigOutputReference>(),
+		computed("operation"),
+		computed("pod_autoscaling").list().object::<ContainerClusterPodAutoscalingOutputReference>(),
+		computed("private_cluster_config").list().object::<ContainerClusterPrivateClusterConfigOutputReference>(),
+		computed("private_ipv6_google_access"),
+		optional("project"),
+		computed("rbac_binding_config").list().object::<ContainerClusterRbacBindingConfigOutputReference>(),
+		computed("release_channel").list().object::<ContainerClusterGatewayApiConfigOutputReference>(),
+		computed("remove_default_node_pool"),
+		computed("resource_labels").map(),
+		computed("resource_usage_export_config").list().object::<ContainerClusterResourceUsageExportConfigOutputReference>(),
+		computed("secret_manager_config").list().object::<ContainerClusterSecretManagerConfigOutputReference>(),
+		computed("secret_sync_config").list().object::<ContainerClusterSecretManagerConfigOutputReference>(),
+		computed("security_posture_config").list().object::<ContainerClusterSecurityPostureConfigOutputReference>(),
+		computed("self_link"),
+		computed("service_external_ips_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		computed("services_ipv4_cidr"),
+		computed("subnetwork"),
+		computed("terraform_labels").map(),
+		computed("tpu_ipv4_cidr_block"),
+		computed("user_managed_keys_config").list().object::<ContainerClusterUserManagedKeysConfigOutputReference>(),
+		computed("vertical_pod_autoscaling").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		computed("workload_identity_config").list().object::<ContainerClusterWorkloadIdentityConfigOutputReference>(),
+	];
+
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerClusterConfig>) -> Self { declare(stack, id, build) }
+
+	/// The configuration for addons supported by GKE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn addons_config(&self) -> List<ContainerClusterAddonsConfigOutputReference> { get(self, "addons_config") }
+
+	/// Enable NET_ADMIN for this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn allow_net_admin(&self) -> Token<bool> { get(self, "allow_net_admin") }
+
+	/// AnonymousAuthenticationConfig allows users to restrict or enable anonymous access to the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn anonymous_authentication_config(&self) -> List<ContainerClusterAnonymousAuthenticationConfigOutputReference> { get(self, "anonymous_authentication_config") }
+
+	/// Configuration for the Google Groups for GKE feature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn authenticator_groups_config(&self) -> List<ContainerClusterAuthenticatorGroupsConfigOutputReference> { get(self, "authenticator_groups_config") }
+
+	/// Configuration for the cluster policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn autopilot_cluster_policy_config(&self) -> List<ContainerClusterAutopilotClusterPolicyConfigOutputReference> { get(self, "autopilot_cluster_policy_config") }
+
+	/// The customer allowlist Cloud Storage paths for the cluster. These paths are used with the `--autopilot-privileged-admission`
+	/// flag to authorize privileged workloads in Autopilot clusters. To allow default partner allowlists, set to \[\].
+	/// To allow no allowlists, set to \[""\].
+	///
+	/// Computed.
+	#[inline]
+	pub fn autopilot_privileged_admission(&self) -> List<Token<String>> { get(self, "autopilot_privileged_admission") }
+
+	/// Configuration options for the Binary Authorization feature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn binary_authorization(&self) -> List<ContainerClusterBinaryAuthorizationOutputReference> { get(self, "binary_authorization") }
+
+	/// Per-cluster configuration of Node Auto-Provisioning with Cluster Autoscaler to automatically adjust the size
+	/// of the cluster and create/delete node pools based on the current needs of the cluster's workload. See the
+	/// guide to using Node Auto-Provisioning for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cluster_autoscaling(&self) -> List<ContainerClusterClusterAutoscalingOutputReference> { get(self, "cluster_autoscaling") }
+
+	/// The IP address range of the Kubernetes pods in this cluster in CIDR notation (e.g. 10.96.0.0/14). Leave
+	/// blank to have one automatically chosen or specify a /14 block in 10.0.0.0/8. This field will only work for
+	/// routes-based clusters, where ip_allocation_policy is not defined.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cluster_ipv4_cidr(&self) -> Token<String> { get(self, "cluster_ipv4_cidr") }
+
+	/// Configuration for the confidential nodes feature, which makes nodes run on confidential VMs. Warning: This
+	/// configuration can't be changed (or added/removed) after cluster creation without deleting and recreating the
+	/// entire cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn confidential_nodes(&self) -> List<ContainerClusterConfidentialNodesOutputReference> { get(self, "confidential_nodes") }
+
+	/// Configuration for all of the cluster's control plane endpoints. Currently supports only DNS endpoint
+	/// configuration and disable IP endpoint. Other IP endpoint configurations are available in
+	/// private_cluster_config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn control_plane_endpoints_config(&self) -> List<ContainerClusterControlPlaneEndpointsConfigOutputReference> { get(self, "control_plane_endpoints_config") }
+
+	/// Cost management configuration for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cost_management_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "cost_management_config") }
+
+	/// Application-layer Secrets Encryption settings. The object format is {state = string, key_name = string}.
+	/// Valid values of state are: "ENCRYPTED"; "DECRYPTED". key_name is the name of a CloudKMS key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn database_encryption(&self) -> List<ContainerClusterDatabaseEncryptionOutputReference> { get(self, "database_encryption") }
+
+	/// The desired datapath provider for this cluster. By default, uses the IPTables-based kube-proxy
+	/// implementation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn datapath_provider(&self) -> Token<String> { get(self, "datapath_provider") }
+
+	/// The default maximum number of pods per node in this cluster. This doesn't work on "routes-based" clusters,
+	/// clusters that don't have IP Aliasing enabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_max_pods_per_node(&self) -> Token<Number> { get(self, "default_max_pods_per_node") }
+
+	/// Whether the cluster disables default in-node sNAT rules. In-node sNAT rules will be disabled when
+	/// defaultSnatStatus is disabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_snat_status(&self) -> List<ContainerClusterDefaultSnatStatusOutputReference> { get(self, "default_snat_status") }
+
+	common::get2_deletion_policy!();
+
+	/// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
+	/// delete the cluster will fail. When the field is set to false, deleting the cluster is allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
+
+	/// Description of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
+
+	/// Disable L4 load balancer VPC firewalls to enable firewall policies.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disable_l4_lb_firewall_reconciliation(&self) -> Token<bool> { get(self, "disable_l4_lb_firewall_reconciliation") }
+
+	/// Configuration for Cloud DNS for Kubernetes Engine.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dns_config(&self) -> List<ContainerClusterDnsConfigOutputReference> { get(self, "dns_config") }
+
+	common::get_effective_labels!();
+
+	/// Enable Autopilot for this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_autopilot(&self) -> Token<bool> { get(self, "enable_autopilot") }
+
+	/// Whether Cilium cluster-wide network policy is enabled on this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_cilium_clusterwide_network_policy(&self) -> Token<bool> { get(self, "enable_cilium_clusterwide_network_policy") }
+
+	/// Whether FQDN Network Policy is enabled on this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_fqdn_network_policy(&self) -> Token<bool> { get(self, "enable_fqdn_network_policy") }
+
+	/// Whether Intra-node visibility is enabled for this cluster. This makes same node pod to pod traffic visible
+	/// for VPC network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_intranode_visibility(&self) -> Token<bool> { get(self, "enable_intranode_visibility") }
+
+	/// Configuration for Kubernetes Beta APIs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_k8s_beta_apis(&self) -> List<ContainerClusterEnableK8sBetaApisOutputReference> { get(self, "enable_k8s_beta_apis") }
+
+	/// Whether to enable Kubernetes Alpha features for this cluster. Note that when this option is enabled, the
+	/// cluster cannot be upgraded and will be automatically deleted after 30 days.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_kubernetes_alpha(&self) -> Token<bool> { get(self, "enable_kubernetes_alpha") }
+
+	/// Whether L4ILB Subsetting is enabled for this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_l4_ilb_subsetting(&self) -> Token<bool> { get(self, "enable_l4_ilb_subsetting") }
+
+	/// Whether the ABAC authorizer is enabled for this cluster. When enabled, identities in the system, including
+	/// service accounts, nodes, and controllers, will have statically granted permissions beyond those provided by
+	/// the RBAC configuration or IAM. Defaults to false.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_legacy_abac(&self) -> Token<bool> { get(self, "enable_legacy_abac") }
+
+	/// Whether multi-networking is enabled for this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_multi_networking(&self) -> Token<bool> { get(self, "enable_multi_networking") }
+
+	/// Enable Shielded Nodes features on all nodes in this cluster. Defaults to true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_shielded_nodes(&self) -> Token<bool> { get(self, "enable_shielded_nodes") }
+
+	/// Whether to enable Cloud TPU resources in this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_tpu(&self) -> Token<bool> { get(self, "enable_tpu") }
+
+	/// The IP address of this cluster's Kubernetes master.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
+
+	/// Defines the config needed to enable/disable GKE Enterprise
+	///
+	/// Computed.
+	#[inline]
+	pub fn enterprise_config(&self) -> List<ContainerClusterEnterpriseConfigOutputReference> { get(self, "enterprise_config") }
+
+	/// Fleet configuration of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fleet(&self) -> List<ContainerClusterFleetOutputReference> { get(self, "fleet") }
+
+	/// Configuration for GKE Gateway API controller.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gateway_api_config(&self) -> List<ContainerClusterGatewayApiConfigOutputReference> { get(self, "gateway_api_config") }
+
+	/// Configuration options for the auto-upgrade patch type feature, which provide more control over the speed of
+	/// automatic upgrades of your GKE clusters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gke_auto_upgrade_config(&self) -> List<ContainerClusterGkeAutoUpgradeConfigOutputReference> { get(self, "gke_auto_upgrade_config") }
+
+	common::get2_id!();
+
+	/// Configuration for Identity Service which allows customers to use external identity providers with the K8S
+	/// API.
+	///
+	/// Computed.
+	#[inline]
+	pub fn identity_service_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "identity_service_config") }
+
+	/// Defines the config of in-transit encryption
+	///
+	/// Computed.
+	#[inline]
+	pub fn in_transit_encryption_config(&self) -> Token<String> { get(self, "in_transit_encryption_config") }
+
+	/// The number of nodes to create in this cluster's default node pool. In regional or multi-zonal clusters, this
+	/// is the number of nodes per zone. Must be set if node_pool is not set. If you're using
+	/// google_container_node_pool objects with no default node pool, you'll need to set this to a value of at least 1,
+	/// alongside setting remove_default_node_pool to true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn initial_node_count(&self) -> Token<Number> { get(self, "initial_node_count") }
+
+	/// Configuration of cluster IP allocation for VPC-native clusters. Adding this block enables IP aliasing,
+	/// making the cluster VPC-native instead of routes-based.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_allocation_policy(&self) -> List<ContainerClusterIpAllocationPolicyOutputReference> { get(self, "ip_allocation_policy") }
+
+	/// The fingerprint of the set of labels for this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
+
+	/// The location (region or zone) in which the cluster master will be created, as well as the default node
+	/// location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
+
+	/// Logging configuration for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn logging_config(&self) -> List<ContainerClusterLoggingConfigOutputReference> { get(self, "logging_config") }
+
+	/// The logging service that the cluster should write logs to. Available options include
+	/// logging.googleapis.com(Legacy Stackdriver), logging.googleapis.com/kubernetes(Stackdriver Kubernetes Engine
+	/// Logging), and none. Defaults to logging.googleapis.com/kubernetes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn logging_service(&self) -> Token<String> { get(self, "logging_service") }
+
+	/// The maintenance policy to use for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_policy(&self) -> List<ContainerClusterMaintenancePolicyOutputReference> { get(self, "maintenance_policy") }
+
+	/// The authentication information for accessing the Kubernetes master. Some values in this block are only
+	/// returned by the API if your service account has permission to get credentials for your GKE cluster. If you
+	/// see an unexpected diff unsetting your client cert, ensure you have the container.clusters.getCredentials
+	/// permission.
+	///
+	/// Computed.
+	#[inline]
+	pub fn master_auth(&self) -> List<ContainerClusterMasterAuthOutputReference> { get(self, "master_auth") }
+
+	/// The desired configuration options for master authorized networks. Omit the nested cidr_blocks attribute to
+	/// disallow external access (except the cluster node IPs, which GKE automatically whitelists).
+	///
+	/// Computed.
+	#[inline]
+	pub fn master_authorized_networks_config(&self) -> List<ContainerClusterMasterAuthorizedNetworksConfigOutputReference> { get(self, "master_authorized_networks_config") }
+
+	/// The current version of the master in the cluster. This may be different than the min_master_version set in
+	/// the config if the master has been updated by GKE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn master_version(&self) -> Token<String> { get(self, "master_version") }
+
+	/// If set, and enable_certificates=true, the GKE Workload Identity Certificates controller and node agent will
+	/// be deployed in the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn mesh_certificates(&self) -> List<ContainerClusterMeshCertificatesOutputReference> { get(self, "mesh_certificates") }
+
+	/// The minimum version of the master. GKE will auto-update the master to new versions, so this does not
+	/// guarantee the current master version--use the read-only master_version field to obtain that. If unset, the
+	/// cluster's version will be set by GKE to the version of the most recent official release (which is not
+	/// necessarily the latest version).
+	///
+	/// Computed.
+	#[inline]
+	pub fn min_master_version(&self) -> Token<String> { get(self, "min_master_version") }
+
+	/// Monitoring configuration for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn monitoring_config(&self) -> List<ContainerClusterMonitoringConfigOutputReference> { get(self, "monitoring_config") }
+
+	/// The monitoring service that the cluster should write metrics to. Automatically send metrics from pods in the
+	/// cluster to the Google Cloud Monitoring API. VM metrics will be collected by Google Compute Engine regardless
+	/// of this setting Available options include monitoring.googleapis.com(Legacy Stackdriver),
+	/// monitoring.googleapis.com/kubernetes(Stackdriver Kubernetes Engine Monitoring), and none. Defaults to
+	/// monitoring.googleapis.com/kubernetes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn monitoring_service(&self) -> Token<String> { get(self, "monitoring_service") }
+
+	/// The name of the cluster, unique within the project and location.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
+
+	/// The name or self_link of the Google Compute Engine network to which the cluster is connected. For Shared
+	/// VPC, set this to the self link of the shared network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
+
+	/// Network bandwidth tier configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_performance_config(&self) -> List<ContainerClusterNetworkPerformanceConfigOutputReference> { get(self, "network_performance_config") }
+
+	/// Configuration options for the NetworkPolicy feature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_policy(&self) -> List<ContainerClusterNetworkPolicyOutputReference> { get(self, "network_policy") }
+
+	/// Determines whether alias IPs or routes will be used for pod IPs in the cluster. Defaults to VPC_NATIVE for
+	/// new clusters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn networking_mode(&self) -> Token<String> { get(self, "networking_mode") }
+
+	/// The configuration of the nodepool
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_config(&self) -> List<ContainerClusterNodeConfigOutputReference> { get(self, "node_config") }
+
+	/// The list of zones in which the cluster's nodes are located. Nodes must be in the region of their regional
+	/// cluster or in the same region as their cluster's zone for zonal clusters. If this is specified for a zonal
+	/// cluster, omit the cluster's zone.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn node_locations(&self) -> List<Token<String>> { get(self, "node_locations") }
+
+	/// List of node pools associated with this cluster. See google_container_node_pool for schema. Warning: node
+	/// pools defined inside a cluster can't be changed (or added/removed) after cluster creation without deleting
+	/// and recreating the entire cluster. Unless you absolutely need the ability to say "these are the only node
+	/// pools associated with this cluster", use the google_container_node_pool resource instead of this property.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_pool(&self) -> List<ContainerClusterNodePoolOutputReference> { get(self, "node_pool") }
+
+	/// Node pool configs that apply to all auto-provisioned node pools in autopilot clusters and node
+	/// auto-provisioning enabled clusters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_pool_auto_config(&self) -> List<ContainerClusterNodePoolAutoConfigOutputReference> { get(self, "node_pool_auto_config") }
+
+	/// The default nodel pool settings for the entire cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_pool_defaults(&self) -> List<ContainerClusterNodePoolDefaultsOutputReference> { get(self, "node_pool_defaults") }
+
+	/// The Kubernetes version on the nodes. Must either be unset or set to the same value as min_master_version on
+	/// create. Defaults to the default version set by GKE which is not necessarily the latest version. This only
+	/// affects nodes in the default node pool. While a fuzzy version can be specified, it's recommended that you
+	/// specify explicit versions as Terraform will see spurious diffs when fuzzy versions are used. See the
+	/// google_container_engine_versions data source's version_prefix field to approximate fuzzy versions in a
+	/// Terraform-compatible way. To update nodes in other node pools, use the version attribute on the node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_version(&self) -> Token<String> { get(self, "node_version") }
+
+	/// The notification config for sending cluster upgrade notifications
+	///
+	/// Computed.
+	#[inline]
+	pub fn notification_config(&self) -> List<ContainerClusterNotificationConfigOutputReference> { get(self, "notification_config") }
+
+	/// Computed.
+	#[inline]
+	pub fn operation(&self) -> Token<String> { get(self, "operation") }
+
+	/// PodAutoscaling is used for configuration of parameters for workload autoscaling
+	///
+	/// Computed.
+	#[inline]
+	pub fn pod_autoscaling(&self) -> List<ContainerClusterPodAutoscalingOutputReference> { get(self, "pod_autoscaling") }
+
+	/// Configuration for private clusters, clusters with private nodes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_cluster_config(&self) -> List<ContainerClusterPrivateClusterConfigOutputReference> { get(self, "private_cluster_config") }
+
+	/// The desired state of IPv6 connectivity to Google Services. By default, no private IPv6 access to or from
+	/// Google Services (all access will be via IPv4).
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_ipv6_google_access(&self) -> Token<String> { get(self, "private_ipv6_google_access") }
+
+	common::get2_project!();
+
+	/// RBACBindingConfig allows user to restrict ClusterRoleBindings an RoleBindings that can be created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rbac_binding_config(&self) -> List<ContainerClusterRbacBindingConfigOutputReference> { get(self, "rbac_binding_config") }
+
+	/// Configuration options for the Release channel feature, which provide more control over automatic upgrades of
+	/// your GKE clusters. Note that removing this field from your config will not unenroll it. Instead, use the "UNSPECIFIED"
+	/// channel.
+	///
+	/// Computed.
+	#[inline]
+	pub fn release_channel(&self) -> List<ContainerClusterGatewayApiConfigOutputReference> { get(self, "release_channel") }
+
+	/// If true, deletes the default node pool upon cluster creation. If you're using google_container_node_pool
+	/// resources with no default node pool, this should be set to true, alongside setting initial_node_count to at
+	/// least 1.
+	///
+	/// Computed.
+	#[inline]
+	pub fn remove_default_node_pool(&self) -> Token<bool> { get(self, "remove_default_node_pool") }
+
+	/// The GCE resource labels (a map of key/value pairs) to be applied to the cluster.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_labels(&self) -> Map<Token<String>> { get(self, "resource_labels") }
+
+	/// Configuration for the ResourceUsageExportConfig feature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_usage_export_config(&self) -> List<ContainerClusterResourceUsageExportConfigOutputReference> { get(self, "resource_usage_export_config") }
+
+	/// Configuration for the Secret Manager feature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn secret_manager_config(&self) -> List<ContainerClusterSecretManagerConfigOutputReference> { get(self, "secret_manager_config") }
+
+	/// Configuration for the Sync as k8s secrets feature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn secret_sync_config(&self) -> List<ContainerClusterSecretManagerConfigOutputReference> { get(self, "secret_sync_config") }
+
+	/// Defines the config needed to enable/disable features for the Security Posture API
+	///
+	/// Computed.
+	#[inline]
+	pub fn security_posture_config(&self) -> List<ContainerClusterSecurityPostureConfigOutputReference> { get(self, "security_posture_config") }
+
+	common::get3_self_link!();
+
+	/// If set, and enabled=true, services with external ips field will not be blocked
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_external_ips_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "service_external_ips_config") }
+
+	/// The IP address range of the Kubernetes services in this cluster, in CIDR notation (e.g. 1.2.3.4/29). Service
+	/// addresses are typically put in the last /16 from the container CIDR.
+	///
+	/// Computed.
+	#[inline]
+	pub fn services_ipv4_cidr(&self) -> Token<String> { get(self, "services_ipv4_cidr") }
+
+	/// The name or self_link of the Google Compute Engine subnetwork in which the cluster's instances are launched.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
+
+	common::get_terraform_labels!();
+
+	/// The IP address range of the Cloud TPUs in this cluster, in CIDR notation (e.g. 1.2.3.4/29).
+	///
+	/// Computed.
+	#[inline]
+	pub fn tpu_ipv4_cidr_block(&self) -> Token<String> { get(self, "tpu_ipv4_cidr_block") }
+
+	/// The custom keys configuration of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn user_managed_keys_config(&self) -> List<ContainerClusterUserManagedKeysConfigOutputReference> { get(self, "user_managed_keys_config") }
+
+	/// Vertical Pod Autoscaling automatically adjusts the resources of pods controlled by it.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vertical_pod_autoscaling(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "vertical_pod_autoscaling") }
+
+	/// Configuration for the use of Kubernetes Service Accounts in GCP IAM policies.
+	///
+	/// Computed.
+	#[inline]
+	pub fn workload_identity_config(&self) -> List<ContainerClusterWorkloadIdentityConfigOutputReference> { get(self, "workload_identity_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ContainerClusterConfig<(R0,)> {
-    /// The name of the cluster, unique within the project and location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the cluster, unique within the project and location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerClusterConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ContainerClusterConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The location (region or zone) in which the cluster master will be created, as well as the default node
-    /// location. If you specify a zone (such as us-central1-a), the cluster will be a zonal cluster with a single
-    /// cluster master. If you specify a region (such as us-west1), the cluster will be a regional cluster with
-    /// multiple masters spread across zones in the region, and with default node locations in those zones as well.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location (region or zone) in which the cluster master will be created, as well as the default node
+	/// location. If you specify a zone (such as us-central1-a), the cluster will be a zonal cluster with a single
+	/// cluster master. If you specify a region (such as us-west1), the cluster will be a regional cluster with
+	/// multiple masters spread across zones in the region, and with default node locations in those zones as well.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(ContainerClusterAddonsConfigOutputReference);
 
 impl ContainerClusterAddonsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloudrun_config").list().object::<ContainerClusterAddonsConfigCloudrunConfigOutputReference>(),
-        rt::optional("config_connector_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("dns_cache_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("gce_persistent_disk_csi_driver_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("gcp_filestore_csi_driver_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("gcs_fuse_csi_driver_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("gke_backup_agent_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("horizontal_pod_autoscaling").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
-        rt::optional("http_load_balancing").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
-        rt::optional("lustre_csi_driver_config").list().object::<ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference>(),
-        rt::optional("network_policy_config").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
-        rt::optional("parallelstore_csi_driver_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("pod_snapshot_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("ray_operator_config").list().object::<ContainerClusterAddonsConfigRayOperatorConfigOutputReference>(),
-        rt::optional("slice_controller_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("stateful_ha_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloudrun_config").list().object::<ContainerClusterAddonsConfigCloudrunConfigOutputReference>(),
+		optional("config_connector_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("dns_cache_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("gce_persistent_disk_csi_driver_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("gcp_filestore_csi_driver_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("gcs_fuse_csi_driver_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("gke_backup_agent_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("horizontal_pod_autoscaling").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
+		optional("http_load_balancing").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
+		optional("lustre_csi_driver_config").list().object::<ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference>(),
+		optional("network_policy_config").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
+		optional("parallelstore_csi_driver_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("pod_snapshot_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("ray_operator_config").list().object::<ContainerClusterAddonsConfigRayOperatorConfigOutputReference>(),
+		optional("slice_controller_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("stateful_ha_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloudrun_config(&self) -> rt::List<ContainerClusterAddonsConfigCloudrunConfigOutputReference> { rt::get(self, "cloudrun_config") }
+	#[inline]
+	pub fn cloudrun_config(&self) -> List<ContainerClusterAddonsConfigCloudrunConfigOutputReference> { get(self, "cloudrun_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config_connector_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "config_connector_config") }
+	#[inline]
+	pub fn config_connector_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "config_connector_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dns_cache_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "dns_cache_config") }
+	#[inline]
+	pub fn dns_cache_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "dns_cache_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gce_persistent_disk_csi_driver_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "gce_persistent_disk_csi_driver_config") }
+	#[inline]
+	pub fn gce_persistent_disk_csi_driver_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "gce_persistent_disk_csi_driver_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gcp_filestore_csi_driver_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "gcp_filestore_csi_driver_config") }
+	#[inline]
+	pub fn gcp_filestore_csi_driver_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "gcp_filestore_csi_driver_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gcs_fuse_csi_driver_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "gcs_fuse_csi_driver_config") }
+	#[inline]
+	pub fn gcs_fuse_csi_driver_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "gcs_fuse_csi_driver_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gke_backup_agent_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "gke_backup_agent_config") }
+	#[inline]
+	pub fn gke_backup_agent_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "gke_backup_agent_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn horizontal_pod_autoscaling(&self) -> rt::List<ContainerClusterDefaultSnatStatusOutputReference> { rt::get(self, "horizontal_pod_autoscaling") }
+	#[inline]
+	pub fn horizontal_pod_autoscaling(&self) -> List<ContainerClusterDefaultSnatStatusOutputReference> { get(self, "horizontal_pod_autoscaling") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_load_balancing(&self) -> rt::List<ContainerClusterDefaultSnatStatusOutputReference> { rt::get(self, "http_load_balancing") }
+	#[inline]
+	pub fn http_load_balancing(&self) -> List<ContainerClusterDefaultSnatStatusOutputReference> { get(self, "http_load_balancing") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn lustre_csi_driver_config(&self) -> rt::List<ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference> { rt::get(self, "lustre_csi_driver_config") }
+	#[inline]
+	pub fn lustre_csi_driver_config(&self) -> List<ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference> { get(self, "lustre_csi_driver_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_policy_config(&self) -> rt::List<ContainerClusterDefaultSnatStatusOutputReference> { rt::get(self, "network_policy_config") }
+	#[inline]
+	pub fn network_policy_config(&self) -> List<ContainerClusterDefaultSnatStatusOutputReference> { get(self, "network_policy_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn parallelstore_csi_driver_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "parallelstore_csi_driver_config") }
+	#[inline]
+	pub fn parallelstore_csi_driver_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "parallelstore_csi_driver_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pod_snapshot_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "pod_snapshot_config") }
+	#[inline]
+	pub fn pod_snapshot_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "pod_snapshot_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ray_operator_config(&self) -> rt::List<ContainerClusterAddonsConfigRayOperatorConfigOutputReference> { rt::get(self, "ray_operator_config") }
+	#[inline]
+	pub fn ray_operator_config(&self) -> List<ContainerClusterAddonsConfigRayOperatorConfigOutputReference> { get(self, "ray_operator_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn slice_controller_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "slice_controller_config") }
+	#[inline]
+	pub fn slice_controller_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "slice_controller_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stateful_ha_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "stateful_ha_config") }
+	#[inline]
+	pub fn stateful_ha_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "stateful_ha_config") }
 }
 
 rt::shape!(ContainerClusterAnonymousAuthenticationConfigOutputReference);
 
 impl ContainerClusterAnonymousAuthenticationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("mode")];
+	const TABLE: &[rt::Member] = &[optional("mode")];
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 rt::shape!(ContainerClusterAuthenticatorGroupsConfigOutputReference);
 
 impl ContainerClusterAuthenticatorGroupsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("security_group")];
+	const TABLE: &[rt::Member] = &[optional("security_group")];
 
-    /// Optional.
-    #[inline]
-    pub fn security_group(&self) -> rt::Token<String> { rt::get(self, "security_group") }
+	#[inline]
+	pub fn security_group(&self) -> Token<String> { get(self, "security_group") }
 }
 
 rt::shape!(ContainerClusterBinaryAuthorizationOutputReference);
 
 impl ContainerClusterBinaryAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("evaluation_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enabled"), optional("evaluation_mode")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// Optional.
-    #[inline]
-    pub fn evaluation_mode(&self) -> rt::Token<String> { rt::get(self, "evaluation_mode") }
+	#[inline]
+	pub fn evaluation_mode(&self) -> Token<String> { get(self, "evaluation_mode") }
 }
 
 rt::shape!(ContainerClusterClusterAutoscalingOutputReference);
 
 impl ContainerClusterClusterAutoscalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_provisioning_defaults").list().object::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference>(),
-        rt::optional("auto_provisioning_locations").list(),
-        rt::optional("autoscaling_profile"),
-        rt::optional("default_compute_class_enabled"),
-        rt::optional("enabled"),
-        rt::optional("resource_limits").list().object::<ContainerClusterClusterAutoscalingResourceLimitsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_provisioning_defaults").list().object::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference>(),
+		optional("auto_provisioning_locations").list(),
+		optional("autoscaling_profile"),
+		optional("default_compute_class_enabled"),
+		optional("enabled"),
+		optional("resource_limits").list().object::<ContainerClusterClusterAutoscalingResourceLimitsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn auto_provisioning_defaults(&self) -> rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference> { rt::get(self, "auto_provisioning_defaults") }
+	#[inline]
+	pub fn auto_provisioning_defaults(&self) -> List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference> { get(self, "auto_provisioning_defaults") }
 
-    /// Optional.
-    #[inline]
-    pub fn auto_provisioning_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "auto_provisioning_locations") }
+	#[inline]
+	pub fn auto_provisioning_locations(&self) -> List<Token<String>> { get(self, "auto_provisioning_locations") }
 
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_profile(&self) -> rt::Token<String> { rt::get(self, "autoscaling_profile") }
+	#[inline]
+	pub fn autoscaling_profile(&self) -> Token<String> { get(self, "autoscaling_profile") }
 
-    /// Optional.
-    #[inline]
-    pub fn default_compute_class_enabled(&self) -> rt::Token<bool> { rt::get(self, "default_compute_class_enabled") }
+	#[inline]
+	pub fn default_compute_class_enabled(&self) -> Token<bool> { get(self, "default_compute_class_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resource_limits(&self) -> rt::List<ContainerClusterClusterAutoscalingResourceLimitsOutputReference> { rt::get(self, "resource_limits") }
+	#[inline]
+	pub fn resource_limits(&self) -> List<ContainerClusterClusterAutoscalingResourceLimitsOutputReference> { get(self, "resource_limits") }
 }
 
 rt::shape!(ContainerClusterConfidentialNodesOutputReference);
 
 impl ContainerClusterConfidentialNodesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("confidential_instance_type"),
-        rt::optional("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("confidential_instance_type"), optional("enabled")];
 
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_type(&self) -> rt::Token<String> { rt::get(self, "confidential_instance_type") }
+	#[inline]
+	pub fn confidential_instance_type(&self) -> Token<String> { get(self, "confidential_instance_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 }
 
 rt::shape!(ContainerClusterControlPlaneEndpointsConfigOutputReference);
 
 impl ContainerClusterControlPlaneEndpointsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dns_endpoint_config").list().object::<ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference>(),
-        rt::optional("ip_endpoints_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dns_endpoint_config").list().object::<ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference>(),
+		optional("ip_endpoints_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dns_endpoint_config(&self) -> rt::List<ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference> { rt::get(self, "dns_endpoint_config") }
+	#[inline]
+	pub fn dns_endpoint_config(&self) -> List<ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference> { get(self, "dns_endpoint_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ip_endpoints_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "ip_endpoints_config") }
+	#[inline]
+	pub fn ip_endpoints_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "ip_endpoints_config") }
 }
 
 rt::shape!(ContainerClusterDatabaseEncryptionOutputReference);
 
 impl ContainerClusterDatabaseEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key_name"), rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("key_name"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn key_name(&self) -> rt::Token<String> { rt::get(self, "key_name") }
+	#[inline]
+	pub fn key_name(&self) -> Token<String> { get(self, "key_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_state!();
 }
 
 rt::shape!(ContainerClusterEnableK8sBetaApisOutputReference);
 
 impl ContainerClusterEnableK8sBetaApisOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled_apis").set()];
+	const TABLE: &[rt::Member] = &[optional("enabled_apis").set()];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn enabled_apis(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enabled_apis") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn enabled_apis(&self) -> List<Token<String>> { get(self, "enabled_apis") }
 }
 
 rt::shape!(ContainerClusterEnterpriseConfigOutputReference);
 
 impl ContainerClusterEnterpriseConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_tier"),
-        rt::optional("desired_tier"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cluster_tier"), optional("desired_tier")];
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_tier(&self) -> rt::Token<String> { rt::get(self, "cluster_tier") }
+	#[inline]
+	pub fn cluster_tier(&self) -> Token<String> { get(self, "cluster_tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn desired_tier(&self) -> rt::Token<String> { rt::get(self, "desired_tier") }
+	#[inline]
+	pub fn desired_tier(&self) -> Token<String> { get(self, "desired_tier") }
 }
 
 rt::shape!(ContainerClusterFleetOutputReference);
 
 impl ContainerClusterFleetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("membership"),
-        rt::optional("membership_id"),
-        rt::optional("membership_location"),
-        rt::optional("membership_type"),
-        rt::optional("pre_registered"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("membership"),
+		optional("membership_id"),
+		optional("membership_location"),
+		optional("membership_type"),
+		optional("pre_registered"),
+		optional("project"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn membership(&self) -> rt::Token<String> { rt::get(self, "membership") }
+	#[inline]
+	pub fn membership(&self) -> Token<String> { get(self, "membership") }
 
-    /// Optional.
-    #[inline]
-    pub fn membership_id(&self) -> rt::Token<String> { rt::get(self, "membership_id") }
+	#[inline]
+	pub fn membership_id(&self) -> Token<String> { get(self, "membership_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn membership_location(&self) -> rt::Token<String> { rt::get(self, "membership_location") }
+	#[inline]
+	pub fn membership_location(&self) -> Token<String> { get(self, "membership_location") }
 
-    /// Optional.
-    #[inline]
-    pub fn membership_type(&self) -> rt::Token<String> { rt::get(self, "membership_type") }
+	#[inline]
+	pub fn membership_type(&self) -> Token<String> { get(self, "membership_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn pre_registered(&self) -> rt::Token<bool> { rt::get(self, "pre_registered") }
+	#[inline]
+	pub fn pre_registered(&self) -> Token<bool> { get(self, "pre_registered") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
 rt::shape!(ContainerClusterGatewayApiConfigOutputReference);
 
 impl ContainerClusterGatewayApiConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("channel")];
+	const TABLE: &[rt::Member] = &[optional("channel")];
 
-    /// Optional.
-    #[inline]
-    pub fn channel(&self) -> rt::Token<String> { rt::get(self, "channel") }
+	#[inline]
+	pub fn channel(&self) -> Token<String> { get(self, "channel") }
 }
 
 rt::shape!(ContainerClusterGkeAutoUpgradeConfigOutputReference);
 
 impl ContainerClusterGkeAutoUpgradeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("patch_mode")];
+	const TABLE: &[rt::Member] = &[optional("patch_mode")];
 
-    /// Optional.
-    #[inline]
-    pub fn patch_mode(&self) -> rt::Token<String> { rt::get(self, "patch_mode") }
+	#[inline]
+	pub fn patch_mode(&self) -> Token<String> { get(self, "patch_mode") }
 }
 
 rt::shape!(ContainerClusterIpAllocationPolicyOutputReference);
 
 impl ContainerClusterIpAllocationPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_ip_ranges_config").list().object::<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference>(),
-        rt::optional("additional_pod_ranges_config").list().object::<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference>(),
-        rt::optional("auto_ipam_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("cluster_ipv4_cidr_block"),
-        rt::optional("cluster_secondary_range_name"),
-        rt::optional("network_tier_config").list().object::<ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference>(),
-        rt::optional("pod_cidr_overprovision_config").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
-        rt::optional("services_ipv4_cidr_block"),
-        rt::optional("services_secondary_range_name"),
-        rt::optional("stack_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_ip_ranges_config").list().object::<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference>(),
+		optional("additional_pod_ranges_config").list().object::<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference>(),
+		optional("auto_ipam_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("cluster_ipv4_cidr_block"),
+		optional("cluster_secondary_range_name"),
+		optional("network_tier_config").list().object::<ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference>(),
+		optional("pod_cidr_overprovision_config").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
+		optional("services_ipv4_cidr_block"),
+		optional("services_secondary_range_name"),
+		optional("stack_type"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_ip_ranges_config(&self) -> rt::List<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference> { rt::get(self, "additional_ip_ranges_config") }
+	#[inline]
+	pub fn additional_ip_ranges_config(&self) -> List<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference> { get(self, "additional_ip_ranges_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_pod_ranges_config(&self) -> rt::List<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference> { rt::get(self, "additional_pod_ranges_config") }
+	#[inline]
+	pub fn additional_pod_ranges_config(&self) -> List<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference> { get(self, "additional_pod_ranges_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn auto_ipam_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "auto_ipam_config") }
+	#[inline]
+	pub fn auto_ipam_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "auto_ipam_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "cluster_ipv4_cidr_block") }
+	#[inline]
+	pub fn cluster_ipv4_cidr_block(&self) -> Token<String> { get(self, "cluster_ipv4_cidr_block") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_secondary_range_name(&self) -> rt::Token<String> { rt::get(self, "cluster_secondary_range_name") }
+	#[inline]
+	pub fn cluster_secondary_range_name(&self) -> Token<String> { get(self, "cluster_secondary_range_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_tier_config(&self) -> rt::List<ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference> { rt::get(self, "network_tier_config") }
+	#[inline]
+	pub fn network_tier_config(&self) -> List<ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference> { get(self, "network_tier_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pod_cidr_overprovision_config(&self) -> rt::List<ContainerClusterDefaultSnatStatusOutputReference> { rt::get(self, "pod_cidr_overprovision_config") }
+	#[inline]
+	pub fn pod_cidr_overprovision_config(&self) -> List<ContainerClusterDefaultSnatStatusOutputReference> { get(self, "pod_cidr_overprovision_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn services_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "services_ipv4_cidr_block") }
+	#[inline]
+	pub fn services_ipv4_cidr_block(&self) -> Token<String> { get(self, "services_ipv4_cidr_block") }
 
-    /// Optional.
-    #[inline]
-    pub fn services_secondary_range_name(&self) -> rt::Token<String> { rt::get(self, "services_secondary_range_name") }
+	#[inline]
+	pub fn services_secondary_range_name(&self) -> Token<String> { get(self, "services_secondary_range_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 }
 
 rt::shape!(ContainerClusterMaintenancePolicyOutputReference);
 
 impl ContainerClusterMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("daily_maintenance_window").list().object::<ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference>(),
-        rt::optional("disruption_budget").list().object::<ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference>(),
-        rt::optional("maintenance_exclusion").set().object::<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference>(),
-        rt::optional("recurring_window").list().object::<ContainerClusterMaintenancePolicyRecurringWindowOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("daily_maintenance_window").list().object::<ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference>(),
+		optional("disruption_budget").list().object::<ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference>(),
+		optional("maintenance_exclusion").set().object::<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference>(),
+		optional("recurring_window").list().object::<ContainerClusterMaintenancePolicyRecurringWindowOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn daily_maintenance_window(&self) -> rt::List<ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference> { rt::get(self, "daily_maintenance_window") }
+	#[inline]
+	pub fn daily_maintenance_window(&self) -> List<ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference> { get(self, "daily_maintenance_window") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn disruption_budget(&self) -> rt::List<ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference> { rt::get(self, "disruption_budget") }
+	#[inline]
+	pub fn disruption_budget(&self) -> List<ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference> { get(self, "disruption_budget") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn maintenance_exclusion(&self) -> rt::List<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference> { rt::get(self, "maintenance_exclusion") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn maintenance_exclusion(&self) -> List<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference> { get(self, "maintenance_exclusion") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn recurring_window(&self) -> rt::List<ContainerClusterMaintenancePolicyRecurringWindowOutputReference> { rt::get(self, "recurring_window") }
+	#[inline]
+	pub fn recurring_window(&self) -> List<ContainerClusterMaintenancePolicyRecurringWindowOutputReference> { get(self, "recurring_window") }
 }
 
 rt::shape!(ContainerClusterMasterAuthOutputReference);
 
 impl ContainerClusterMasterAuthOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_certificate"),
-        rt::optional("client_certificate_config").list().object::<ContainerClusterMasterAuthClientCertificateConfigOutputReference>(),
-        rt::optional("client_key"),
-        rt::optional("cluster_ca_certificate"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_certificate"),
+		optional("client_certificate_config").list().object::<ContainerClusterMasterAuthClientCertificateConfigOutputReference>(),
+		optional("client_key"),
+		optional("cluster_ca_certificate"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn client_certificate_config(&self) -> rt::List<ContainerClusterMasterAuthClientCertificateConfigOutputReference> { rt::get(self, "client_certificate_config") }
+	#[inline]
+	pub fn client_certificate_config(&self) -> List<ContainerClusterMasterAuthClientCertificateConfigOutputReference> { get(self, "client_certificate_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn client_key(&self) -> rt::Token<String> { rt::get(self, "client_key") }
+	#[inline]
+	pub fn client_key(&self) -> Token<String> { get(self, "client_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_ca_certificate(&self) -> rt::Token<String> { rt::get(self, "cluster_ca_certificate") }
+	#[inline]
+	pub fn cluster_ca_certificate(&self) -> Token<String> { get(self, "cluster_ca_certificate") }
 }
 
 rt::shape!(ContainerClusterMasterAuthorizedNetworksConfigOutputReference);
 
 impl ContainerClusterMasterAuthorizedNetworksConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cidr_blocks").set().object::<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference>(),
-        rt::optional("gcp_public_cidrs_access_enabled"),
-        rt::optional("private_endpoint_enforcement_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cidr_blocks").set().object::<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference>(),
+		optional("gcp_public_cidrs_access_enabled"),
+		optional("private_endpoint_enforcement_enabled"),
+	];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn cidr_blocks(&self) -> rt::List<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference> { rt::get(self, "cidr_blocks") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn cidr_blocks(&self) -> List<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference> { get(self, "cidr_blocks") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_public_cidrs_access_enabled(&self) -> rt::Token<bool> { rt::get(self, "gcp_public_cidrs_access_enabled") }
+	#[inline]
+	pub fn gcp_public_cidrs_access_enabled(&self) -> Token<bool> { get(self, "gcp_public_cidrs_access_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_endpoint_enforcement_enabled(&self) -> rt::Token<bool> { rt::get(self, "private_endpoint_enforcement_enabled") }
+	#[inline]
+	pub fn private_endpoint_enforcement_enabled(&self) -> Token<bool> { get(self, "private_endpoint_enforcement_enabled") }
 }
 
 rt::shape!(ContainerClusterMeshCertificatesOutputReference);
 
 impl ContainerClusterMeshCertificatesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_certificates")];
+	const TABLE: &[rt::Member] = &[optional("enable_certificates")];
 
-    /// Optional.
-    #[inline]
-    pub fn enable_certificates(&self) -> rt::Token<bool> { rt::get(self, "enable_certificates") }
+	#[inline]
+	pub fn enable_certificates(&self) -> Token<bool> { get(self, "enable_certificates") }
 }
 
 rt::shape!(ContainerClusterMonitoringConfigOutputReference);
 
 impl ContainerClusterMonitoringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_datapath_observability_config").list().object::<ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference>(),
-        rt::optional("enable_components").list(),
-        rt::optional("managed_prometheus").list().object::<ContainerClusterMonitoringConfigManagedPrometheusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_datapath_observability_config").list().object::<ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference>(),
+		optional("enable_components").list(),
+		optional("managed_prometheus").list().object::<ContainerClusterMonitoringConfigManagedPrometheusOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn advanced_datapath_observability_config(&self) -> rt::List<ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference> { rt::get(self, "advanced_datapath_observability_config") }
+	#[inline]
+	pub fn advanced_datapath_observability_config(&self) -> List<ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference> { get(self, "advanced_datapath_observability_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_components(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enable_components") }
+	#[inline]
+	pub fn enable_components(&self) -> List<Token<String>> { get(self, "enable_components") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn managed_prometheus(&self) -> rt::List<ContainerClusterMonitoringConfigManagedPrometheusOutputReference> { rt::get(self, "managed_prometheus") }
+	#[inline]
+	pub fn managed_prometheus(&self) -> List<ContainerClusterMonitoringConfigManagedPrometheusOutputReference> { get(self, "managed_prometheus") }
 }
 
 rt::shape!(ContainerClusterNetworkPerformanceConfigOutputReference);
 
 impl ContainerClusterNetworkPerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("total_egress_bandwidth_tier")];
+	const TABLE: &[rt::Member] = &[optional("total_egress_bandwidth_tier")];
 
-    /// Optional.
-    #[inline]
-    pub fn total_egress_bandwidth_tier(&self) -> rt::Token<String> { rt::get(self, "total_egress_bandwidth_tier") }
+	#[inline]
+	pub fn total_egress_bandwidth_tier(&self) -> Token<String> { get(self, "total_egress_bandwidth_tier") }
 }
 
 rt::shape!(ContainerClusterNetworkPolicyOutputReference);
 
 impl ContainerClusterNetworkPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled"), rt::optional("provider")];
+	const TABLE: &[rt::Member] = &[optional("enabled"), optional("provider")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// Optional.
-    #[inline]
-    pub fn provider(&self) -> rt::Token<String> { rt::get(self, "provider") }
+	#[inline]
+	pub fn provider(&self) -> Token<String> { get(self, "provider") }
 }
 
 rt::shape!(ContainerClusterNodeConfigOutputReference);
 
 impl ContainerClusterNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_machine_features").list().object::<ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference>(),
-        rt::optional("boot_disk").list().object::<ContainerClusterNodeConfigBootDiskOutputReference>(),
-        rt::optional("boot_disk_kms_key"),
-        rt::optional("confidential_nodes").list().object::<ContainerClusterConfidentialNodesOutputReference>(),
-        rt::optional("containerd_config").list().object::<ContainerClusterNodeConfigContainerdConfigOutputReference>(),
-        rt::optional("disk_size_gb"),
-        rt::optional("disk_type"),
-        rt::optional("effective_taints").list().object::<ContainerClusterNodeConfigEffectiveTaintsOutputReference>(),
-        rt::optional("enable_confidential_storage"),
-        rt::optional("ephemeral_storage_local_ssd_config").list().object::<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference>(),
-        rt::optional("fast_socket").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("flex_start"),
-        rt::optional("gcfs_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("guest_accelerator").list().object::<ContainerClusterNodeConfigGuestAcceleratorOutputReference>(),
-        rt::optional("gvnic").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("host_maintenance_policy").list().object::<ContainerClusterNodeConfigHostMaintenancePolicyOutputReference>(),
-        rt::optional("image_type"),
-        rt::optional("kubelet_config").list().object::<ContainerClusterNodeConfigKubeletConfigOutputReference>(),
-        rt::optional("labels").map(),
-        rt::optional("linux_node_config").list().object::<ContainerClusterNodeConfigLinuxNodeConfigOutputReference>(),
-        rt::optional("local_nvme_ssd_block_config").list().object::<ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference>(),
-        rt::optional("local_ssd_count"),
-        rt::optional("local_ssd_encryption_mode"),
-        rt::optional("logging_variant"),
-        rt::optional("machine_type"),
-        rt::optional("max_run_duration"),
-        rt::optional("metadata").map(),
-        rt::optional("min_cpu_platform"),
-        rt::optional("node_group"),
-        rt::optional("oauth_scopes").set(),
-        rt::optional("preemptible"),
-        rt::optional("reservation_affinity").list().object::<ContainerClusterNodeConfigReservationAffinityOutputReference>(),
-        rt::optional("resource_labels").map(),
-        rt::optional("resource_manager_tags").map(),
-        rt::optional("sandbox_config").list().object::<ContainerClusterNodeConfigSandboxConfigOutputReference>(),
-        rt::optional("secondary_boot_disks").list().object::<ContainerClusterNodeConfigSecondaryBootDisksOutputReference>(),
-        rt::optional("service_account"),
-        rt::optional("shielded_instance_config").list().object::<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference>(),
-        rt::optional("sole_tenant_config").list().object::<ContainerClusterNodeConfigSoleTenantConfigOutputReference>(),
-        rt::optional("spot"),
-        rt::optional("storage_pools").list(),
-        rt::optional("tags").list(),
-        rt::optional("taint").list().object::<ContainerClusterNodeConfigEffectiveTaintsOutputReference>(),
-        rt::optional("windows_node_config").list().object::<ContainerClusterNodeConfigWindowsNodeConfigOutputReference>(),
-        rt::optional("workload_metadata_config").list().object::<ContainerClusterAnonymousAuthenticationConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_machine_features").list().object::<ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference>(),
+		optional("boot_disk").list().object::<ContainerClusterNodeConfigBootDiskOutputReference>(),
+		optional("boot_disk_kms_key"),
+		optional("confidential_nodes").list().object::<ContainerClusterConfidentialNodesOutputReference>(),
+		optional("containerd_config").list().object::<ContainerClusterNodeConfigContainerdConfigOutputReference>(),
+		optional("disk_size_gb"),
+		optional("disk_type"),
+		optional("effective_taints").list().object::<ContainerClusterNodeConfigEffectiveTaintsOutputReference>(),
+		optional("enable_confidential_storage"),
+		optional("ephemeral_storage_local_ssd_config").list().object::<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference>(),
+		optional("fast_socket").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("flex_start"),
+		optional("gcfs_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("guest_accelerator").list().object::<ContainerClusterNodeConfigGuestAcceleratorOutputReference>(),
+		optional("gvnic").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("host_maintenance_policy").list().object::<ContainerClusterNodeConfigHostMaintenancePolicyOutputReference>(),
+		optional("image_type"),
+		optional("kubelet_config").list().object::<ContainerClusterNodeConfigKubeletConfigOutputReference>(),
+		optional("labels").map(),
+		optional("linux_node_config").list().object::<ContainerClusterNodeConfigLinuxNodeConfigOutputReference>(),
+		optional("local_nvme_ssd_block_config").list().object::<ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference>(),
+		optional("local_ssd_count"),
+		optional("local_ssd_encryption_mode"),
+		optional("logging_variant"),
+		optional("machine_type"),
+		optional("max_run_duration"),
+		optional("metadata").map(),
+		optional("min_cpu_platform"),
+		optional("node_group"),
+		optional("oauth_scopes").set(),
+		optional("preemptible"),
+		optional("reservation_affinity").list().object::<ContainerClusterNodeConfigReservationAffinityOutputReference>(),
+		optional("resource_labels").map(),
+		optional("resource_manager_tags").map(),
+		optional("sandbox_config").list().object::<ContainerClusterNodeConfigSandboxConfigOutputReference>(),
+		optional("secondary_boot_disks").list().object::<ContainerClusterNodeConfigSecondaryBootDisksOutputReference>(),
+		optional("service_account"),
+		optional("shielded_instance_config").list().object::<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference>(),
+		optional("sole_tenant_config").list().object::<ContainerClusterNodeConfigSoleTenantConfigOutputReference>(),
+		optional("spot"),
+		optional("storage_pools").list(),
+		optional("tags").list(),
+		optional("taint").list().object::<ContainerClusterNodeConfigEffectiveTaintsOutputReference>(),
+		optional("windows_node_config").list().object::<ContainerClusterNodeConfigWindowsNodeConfigOutputReference>(),
+		optional("workload_metadata_config").list().object::<ContainerClusterAnonymousAuthenticationConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> rt::List<ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference> { rt::get(self, "advanced_machine_features") }
+	#[inline]
+	pub fn advanced_machine_features(&self) -> List<ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference> { get(self, "advanced_machine_features") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn boot_disk(&self) -> rt::List<ContainerClusterNodeConfigBootDiskOutputReference> { rt::get(self, "boot_disk") }
+	#[inline]
+	pub fn boot_disk(&self) -> List<ContainerClusterNodeConfigBootDiskOutputReference> { get(self, "boot_disk") }
 
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_kms_key(&self) -> rt::Token<String> { rt::get(self, "boot_disk_kms_key") }
+	#[inline]
+	pub fn boot_disk_kms_key(&self) -> Token<String> { get(self, "boot_disk_kms_key") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn confidential_nodes(&self) -> rt::List<ContainerClusterConfidentialNodesOutputReference> { rt::get(self, "confidential_nodes") }
+	#[inline]
+	pub fn confidential_nodes(&self) -> List<ContainerClusterConfidentialNodesOutputReference> { get(self, "confidential_nodes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn containerd_config(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigOutputReference> { rt::get(self, "containerd_config") }
+	#[inline]
+	pub fn containerd_config(&self) -> List<ContainerClusterNodeConfigContainerdConfigOutputReference> { get(self, "containerd_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn effective_taints(&self) -> rt::List<ContainerClusterNodeConfigEffectiveTaintsOutputReference> { rt::get(self, "effective_taints") }
+	#[inline]
+	pub fn effective_taints(&self) -> List<ContainerClusterNodeConfigEffectiveTaintsOutputReference> { get(self, "effective_taints") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_confidential_storage(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_storage") }
+	#[inline]
+	pub fn enable_confidential_storage(&self) -> Token<bool> { get(self, "enable_confidential_storage") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ephemeral_storage_local_ssd_config(&self) -> rt::List<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference> { rt::get(self, "ephemeral_storage_local_ssd_config") }
+	#[inline]
+	pub fn ephemeral_storage_local_ssd_config(&self) -> List<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference> { get(self, "ephemeral_storage_local_ssd_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn fast_socket(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "fast_socket") }
+	#[inline]
+	pub fn fast_socket(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "fast_socket") }
 
-    /// Optional.
-    #[inline]
-    pub fn flex_start(&self) -> rt::Token<bool> { rt::get(self, "flex_start") }
+	#[inline]
+	pub fn flex_start(&self) -> Token<bool> { get(self, "flex_start") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gcfs_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "gcfs_config") }
+	#[inline]
+	pub fn gcfs_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "gcfs_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_accelerator(&self) -> rt::List<ContainerClusterNodeConfigGuestAcceleratorOutputReference> { rt::get(self, "guest_accelerator") }
+	#[inline]
+	pub fn guest_accelerator(&self) -> List<ContainerClusterNodeConfigGuestAcceleratorOutputReference> { get(self, "guest_accelerator") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gvnic(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "gvnic") }
+	#[inline]
+	pub fn gvnic(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "gvnic") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn host_maintenance_policy(&self) -> rt::List<ContainerClusterNodeConfigHostMaintenancePolicyOutputReference> { rt::get(self, "host_maintenance_policy") }
+	#[inline]
+	pub fn host_maintenance_policy(&self) -> List<ContainerClusterNodeConfigHostMaintenancePolicyOutputReference> { get(self, "host_maintenance_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_type(&self) -> rt::Token<String> { rt::get(self, "image_type") }
+	#[inline]
+	pub fn image_type(&self) -> Token<String> { get(self, "image_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn kubelet_config(&self) -> rt::List<ContainerClusterNodeConfigKubeletConfigOutputReference> { rt::get(self, "kubelet_config") }
+	#[inline]
+	pub fn kubelet_config(&self) -> List<ContainerClusterNodeConfigKubeletConfigOutputReference> { get(self, "kubelet_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn linux_node_config(&self) -> rt::List<ContainerClusterNodeConfigLinuxNodeConfigOutputReference> { rt::get(self, "linux_node_config") }
+	#[inline]
+	pub fn linux_node_config(&self) -> List<ContainerClusterNodeConfigLinuxNodeConfigOutputReference> { get(self, "linux_node_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn local_nvme_ssd_block_config(&self) -> rt::List<ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference> { rt::get(self, "local_nvme_ssd_block_config") }
+	#[inline]
+	pub fn local_nvme_ssd_block_config(&self) -> List<ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference> { get(self, "local_nvme_ssd_block_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn local_ssd_count(&self) -> rt::Token<rt::Number> { rt::get(self, "local_ssd_count") }
+	#[inline]
+	pub fn local_ssd_count(&self) -> Token<Number> { get(self, "local_ssd_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn local_ssd_encryption_mode(&self) -> rt::Token<String> { rt::get(self, "local_ssd_encryption_mode") }
+	#[inline]
+	pub fn local_ssd_encryption_mode(&self) -> Token<String> { get(self, "local_ssd_encryption_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn logging_variant(&self) -> rt::Token<String> { rt::get(self, "logging_variant") }
+	#[inline]
+	pub fn logging_variant(&self) -> Token<String> { get(self, "logging_variant") }
 
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_run_duration(&self) -> rt::Token<String> { rt::get(self, "max_run_duration") }
+	#[inline]
+	pub fn max_run_duration(&self) -> Token<String> { get(self, "max_run_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_group(&self) -> rt::Token<String> { rt::get(self, "node_group") }
+	#[inline]
+	pub fn node_group(&self) -> Token<String> { get(self, "node_group") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn oauth_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "oauth_scopes") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn oauth_scopes(&self) -> List<Token<String>> { get(self, "oauth_scopes") }
 
-    /// Optional.
-    #[inline]
-    pub fn preemptible(&self) -> rt::Token<bool> { rt::get(self, "preemptible") }
+	#[inline]
+	pub fn preemptible(&self) -> Token<bool> { get(self, "preemptible") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn reservation_affinity(&self) -> rt::List<ContainerClusterNodeConfigReservationAffinityOutputReference> { rt::get(self, "reservation_affinity") }
+	#[inline]
+	pub fn reservation_affinity(&self) -> List<ContainerClusterNodeConfigReservationAffinityOutputReference> { get(self, "reservation_affinity") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_labels") }
+	#[inline]
+	pub fn resource_labels(&self) -> Map<Token<String>> { get(self, "resource_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sandbox_config(&self) -> rt::List<ContainerClusterNodeConfigSandboxConfigOutputReference> { rt::get(self, "sandbox_config") }
+	#[inline]
+	pub fn sandbox_config(&self) -> List<ContainerClusterNodeConfigSandboxConfigOutputReference> { get(self, "sandbox_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secondary_boot_disks(&self) -> rt::List<ContainerClusterNodeConfigSecondaryBootDisksOutputReference> { rt::get(self, "secondary_boot_disks") }
+	#[inline]
+	pub fn secondary_boot_disks(&self) -> List<ContainerClusterNodeConfigSecondaryBootDisksOutputReference> { get(self, "secondary_boot_disks") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	common::get_service_account!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> rt::List<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference> { rt::get(self, "shielded_instance_config") }
+	#[inline]
+	pub fn shielded_instance_config(&self) -> List<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference> { get(self, "shielded_instance_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sole_tenant_config(&self) -> rt::List<ContainerClusterNodeConfigSoleTenantConfigOutputReference> { rt::get(self, "sole_tenant_config") }
+	#[inline]
+	pub fn sole_tenant_config(&self) -> List<ContainerClusterNodeConfigSoleTenantConfigOutputReference> { get(self, "sole_tenant_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn spot(&self) -> rt::Token<bool> { rt::get(self, "spot") }
+	#[inline]
+	pub fn spot(&self) -> Token<bool> { get(self, "spot") }
 
-    /// Optional.
-    #[inline]
-    pub fn storage_pools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "storage_pools") }
+	#[inline]
+	pub fn storage_pools(&self) -> List<Token<String>> { get(self, "storage_pools") }
 
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn taint(&self) -> rt::List<ContainerClusterNodeConfigEffectiveTaintsOutputReference> { rt::get(self, "taint") }
+	#[inline]
+	pub fn taint(&self) -> List<ContainerClusterNodeConfigEffectiveTaintsOutputReference> { get(self, "taint") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn windows_node_config(&self) -> rt::List<ContainerClusterNodeConfigWindowsNodeConfigOutputReference> { rt::get(self, "windows_node_config") }
+	#[inline]
+	pub fn windows_node_config(&self) -> List<ContainerClusterNodeConfigWindowsNodeConfigOutputReference> { get(self, "windows_node_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn workload_metadata_config(&self) -> rt::List<ContainerClusterAnonymousAuthenticationConfigOutputReference> { rt::get(self, "workload_metadata_config") }
+	#[inline]
+	pub fn workload_metadata_config(&self) -> List<ContainerClusterAnonymousAuthenticationConfigOutputReference> { get(self, "workload_metadata_config") }
 }
 
 rt::shape!(ContainerClusterNodePoolOutputReference);
 
 impl ContainerClusterNodePoolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling").list().object::<ContainerClusterNodePoolAutoscalingOutputReference>(),
-        rt::optional("initial_node_count"),
-        rt::optional("instance_group_urls").list(),
-        rt::optional("managed_instance_group_urls").list(),
-        rt::optional("management").list().object::<ContainerClusterNodePoolManagementOutputReference>(),
-        rt::optional("max_pods_per_node"),
-        rt::optional("name"),
-        rt::optional("name_prefix"),
-        rt::optional("network_config").list().object::<ContainerClusterNodePoolNetworkConfigOutputReference>(),
-        rt::optional("node_config").list().object::<ContainerClusterNodeConfigOutputReference>(),
-        rt::optional("node_count"),
-        rt::optional("node_drain_config").list().object::<ContainerClusterNodePoolNodeDrainConfigOutputReference>(),
-        rt::optional("node_locations").set(),
-        rt::optional("placement_policy").list().object::<ContainerClusterNodePoolPlacementPolicyOutputReference>(),
-        rt::optional("queued_provisioning").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("upgrade_settings").list().object::<ContainerClusterNodePoolUpgradeSettingsOutputReference>(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling").list().object::<ContainerClusterNodePoolAutoscalingOutputReference>(),
+		optional("initial_node_count"),
+		optional("instance_group_urls").list(),
+		optional("managed_instance_group_urls").list(),
+		optional("management").list().object::<ContainerClusterNodePoolManagementOutputReference>(),
+		optional("max_pods_per_node"),
+		optional("name"),
+		optional("name_prefix"),
+		optional("network_config").list().object::<ContainerClusterNodePoolNetworkConfigOutputReference>(),
+		optional("node_config").list().object::<ContainerClusterNodeConfigOutputReference>(),
+		optional("node_count"),
+		optional("node_drain_config").list().object::<ContainerClusterNodePoolNodeDrainConfigOutputReference>(),
+		optional("node_locations").set(),
+		optional("placement_policy").list().object::<ContainerClusterNodePoolPlacementPolicyOutputReference>(),
+		optional("queued_provisioning").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("upgrade_settings").list().object::<ContainerClusterNodePoolUpgradeSettingsOutputReference>(),
+		optional("version"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn autoscaling(&self) -> rt::List<ContainerClusterNodePoolAutoscalingOutputReference> { rt::get(self, "autoscaling") }
+	#[inline]
+	pub fn autoscaling(&self) -> List<ContainerClusterNodePoolAutoscalingOutputReference> { get(self, "autoscaling") }
 
-    /// Optional.
-    #[inline]
-    pub fn initial_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_node_count") }
+	#[inline]
+	pub fn initial_node_count(&self) -> Token<Number> { get(self, "initial_node_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance_group_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_group_urls") }
+	#[inline]
+	pub fn instance_group_urls(&self) -> List<Token<String>> { get(self, "instance_group_urls") }
 
-    /// Optional.
-    #[inline]
-    pub fn managed_instance_group_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "managed_instance_group_urls") }
+	#[inline]
+	pub fn managed_instance_group_urls(&self) -> List<Token<String>> { get(self, "managed_instance_group_urls") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn management(&self) -> rt::List<ContainerClusterNodePoolManagementOutputReference> { rt::get(self, "management") }
+	#[inline]
+	pub fn management(&self) -> List<ContainerClusterNodePoolManagementOutputReference> { get(self, "management") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pods_per_node") }
+	#[inline]
+	pub fn max_pods_per_node(&self) -> Token<Number> { get(self, "max_pods_per_node") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name_prefix(&self) -> rt::Token<String> { rt::get(self, "name_prefix") }
+	#[inline]
+	pub fn name_prefix(&self) -> Token<String> { get(self, "name_prefix") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_config(&self) -> rt::List<ContainerClusterNodePoolNetworkConfigOutputReference> { rt::get(self, "network_config") }
+	#[inline]
+	pub fn network_config(&self) -> List<ContainerClusterNodePoolNetworkConfigOutputReference> { get(self, "network_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_config(&self) -> rt::List<ContainerClusterNodeConfigOutputReference> { rt::get(self, "node_config") }
+	#[inline]
+	pub fn node_config(&self) -> List<ContainerClusterNodeConfigOutputReference> { get(self, "node_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_drain_config(&self) -> rt::List<ContainerClusterNodePoolNodeDrainConfigOutputReference> { rt::get(self, "node_drain_config") }
+	#[inline]
+	pub fn node_drain_config(&self) -> List<ContainerClusterNodePoolNodeDrainConfigOutputReference> { get(self, "node_drain_config") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn node_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "node_locations") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn node_locations(&self) -> List<Token<String>> { get(self, "node_locations") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn placement_policy(&self) -> rt::List<ContainerClusterNodePoolPlacementPolicyOutputReference> { rt::get(self, "placement_policy") }
+	#[inline]
+	pub fn placement_policy(&self) -> List<ContainerClusterNodePoolPlacementPolicyOutputReference> { get(self, "placement_policy") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn queued_provisioning(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "queued_provisioning") }
+	#[inline]
+	pub fn queued_provisioning(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "queued_provisioning") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn upgrade_settings(&self) -> rt::List<ContainerClusterNodePoolUpgradeSettingsOutputReference> { rt::get(self, "upgrade_settings") }
+	#[inline]
+	pub fn upgrade_settings(&self) -> List<ContainerClusterNodePoolUpgradeSettingsOutputReference> { get(self, "upgrade_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(ContainerClusterNodePoolAutoConfigOutputReference);
 
 impl ContainerClusterNodePoolAutoConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("linux_node_config").list().object::<ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference>(),
-        rt::optional("network_tags").list().object::<ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference>(),
-        rt::optional("node_kubelet_config").list().object::<ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference>(),
-        rt::optional("resource_manager_tags").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("linux_node_config").list().object::<ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference>(),
+		optional("network_tags").list().object::<ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference>(),
+		optional("node_kubelet_config").list().object::<ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference>(),
+		optional("resource_manager_tags").map(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn linux_node_config(&self) -> rt::List<ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference> { rt::get(self, "linux_node_config") }
+	#[inline]
+	pub fn linux_node_config(&self) -> List<ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference> { get(self, "linux_node_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_tags(&self) -> rt::List<ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference> { rt::get(self, "network_tags") }
+	#[inline]
+	pub fn network_tags(&self) -> List<ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference> { get(self, "network_tags") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_kubelet_config(&self) -> rt::List<ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference> { rt::get(self, "node_kubelet_config") }
+	#[inline]
+	pub fn node_kubelet_config(&self) -> List<ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference> { get(self, "node_kubelet_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 }
 
 rt::shape!(ContainerClusterNodePoolDefaultsOutputReference);
 
 impl ContainerClusterNodePoolDefaultsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_config_defaults").list().object::<ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("node_config_defaults").list().object::<ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_config_defaults(&self) -> rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference> { rt::get(self, "node_config_defaults") }
+	#[inline]
+	pub fn node_config_defaults(&self) -> List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference> { get(self, "node_config_defaults") }
 }
 
 rt::shape!(ContainerClusterNotificationConfigOutputReference);
 
 impl ContainerClusterNotificationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pubsub").list().object::<ContainerClusterNotificationConfigPubsubOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("pubsub").list().object::<ContainerClusterNotificationConfigPubsubOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pubsub(&self) -> rt::List<ContainerClusterNotificationConfigPubsubOutputReference> { rt::get(self, "pubsub") }
+	#[inline]
+	pub fn pubsub(&self) -> List<ContainerClusterNotificationConfigPubsubOutputReference> { get(self, "pubsub") }
 }
 
 rt::shape!(ContainerClusterPodAutoscalingOutputReference);
 
 impl ContainerClusterPodAutoscalingOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("hpa_profile")];
+	const TABLE: &[rt::Member] = &[optional("hpa_profile")];
 
-    /// Optional.
-    #[inline]
-    pub fn hpa_profile(&self) -> rt::Token<String> { rt::get(self, "hpa_profile") }
+	#[inline]
+	pub fn hpa_profile(&self) -> Token<String> { get(self, "hpa_profile") }
 }
 
 rt::shape!(ContainerClusterPrivateClusterConfigOutputReference);
 
 impl ContainerClusterPrivateClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_private_endpoint"),
-        rt::optional("enable_private_nodes"),
-        rt::optional("master_global_access_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("master_ipv4_cidr_block"),
-        rt::optional("peering_name"),
-        rt::optional("private_endpoint"),
-        rt::optional("private_endpoint_subnetwork"),
-        rt::optional("public_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_private_endpoint"),
+		optional("enable_private_nodes"),
+		optional("master_global_access_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("master_ipv4_cidr_block"),
+		optional("peering_name"),
+		optional("private_endpoint"),
+		optional("private_endpoint_subnetwork"),
+		optional("public_endpoint"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enable_private_endpoint(&self) -> rt::Token<bool> { rt::get(self, "enable_private_endpoint") }
+	#[inline]
+	pub fn enable_private_endpoint(&self) -> Token<bool> { get(self, "enable_private_endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_private_nodes(&self) -> rt::Token<bool> { rt::get(self, "enable_private_nodes") }
+	#[inline]
+	pub fn enable_private_nodes(&self) -> Token<bool> { get(self, "enable_private_nodes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn master_global_access_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "master_global_access_config") }
+	#[inline]
+	pub fn master_global_access_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "master_global_access_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn master_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "master_ipv4_cidr_block") }
+	#[inline]
+	pub fn master_ipv4_cidr_block(&self) -> Token<String> { get(self, "master_ipv4_cidr_block") }
 
-    /// Optional.
-    #[inline]
-    pub fn peering_name(&self) -> rt::Token<String> { rt::get(self, "peering_name") }
+	#[inline]
+	pub fn peering_name(&self) -> Token<String> { get(self, "peering_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_endpoint(&self) -> rt::Token<String> { rt::get(self, "private_endpoint") }
+	#[inline]
+	pub fn private_endpoint(&self) -> Token<String> { get(self, "private_endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_endpoint_subnetwork(&self) -> rt::Token<String> { rt::get(self, "private_endpoint_subnetwork") }
+	#[inline]
+	pub fn private_endpoint_subnetwork(&self) -> Token<String> { get(self, "private_endpoint_subnetwork") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_endpoint(&self) -> rt::Token<String> { rt::get(self, "public_endpoint") }
+	#[inline]
+	pub fn public_endpoint(&self) -> Token<String> { get(self, "public_endpoint") }
 }
 
 rt::shape!(ContainerClusterResourceUsageExportConfigOutputReference);
 
 impl ContainerClusterResourceUsageExportConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_destination").list().object::<ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference>(),
-        rt::optional("enable_network_egress_metering"),
-        rt::optional("enable_resource_consumption_metering"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_destination").list().object::<ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference>(),
+		optional("enable_network_egress_metering"),
+		optional("enable_resource_consumption_metering"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bigquery_destination(&self) -> rt::List<ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference> { rt::get(self, "bigquery_destination") }
+	#[inline]
+	pub fn bigquery_destination(&self) -> List<ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference> { get(self, "bigquery_destination") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_network_egress_metering(&self) -> rt::Token<bool> { rt::get(self, "enable_network_egress_metering") }
+	#[inline]
+	pub fn enable_network_egress_metering(&self) -> Token<bool> { get(self, "enable_network_egress_metering") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_resource_consumption_metering(&self) -> rt::Token<bool> { rt::get(self, "enable_resource_consumption_metering") }
+	#[inline]
+	pub fn enable_resource_consumption_metering(&self) -> Token<bool> { get(self, "enable_resource_consumption_metering") }
 }
 
 rt::shape!(ContainerClusterSecretManagerConfigOutputReference);
 
 impl ContainerClusterSecretManagerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("rotation_config").list().object::<ContainerClusterSecretManagerConfigRotationConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("rotation_config").list().object::<ContainerClusterSecretManagerConfigRotationConfigOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rotation_config(&self) -> rt::List<ContainerClusterSecretManagerConfigRotationConfigOutputReference> { rt::get(self, "rotation_config") }
+	#[inline]
+	pub fn rotation_config(&self) -> List<ContainerClusterSecretManagerConfigRotationConfigOutputReference> { get(self, "rotation_config") }
 }
 
 rt::shape!(ContainerClusterUserManagedKeysConfigOutputReference);
 
 impl ContainerClusterUserManagedKeysConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aggregation_ca"),
-        rt::optional("cluster_ca"),
-        rt::optional("control_plane_disk_encryption_key"),
-        rt::optional("control_plane_disk_encryption_key_versions").set(),
-        rt::optional("etcd_api_ca"),
-        rt::optional("etcd_peer_ca"),
-        rt::optional("gkeops_etcd_backup_encryption_key"),
-        rt::optional("service_account_signing_keys").set(),
-        rt::optional("service_account_verification_keys").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aggregation_ca"),
+		optional("cluster_ca"),
+		optional("control_plane_disk_encryption_key"),
+		optional("control_plane_disk_encryption_key_versions").set(),
+		optional("etcd_api_ca"),
+		optional("etcd_peer_ca"),
+		optional("gkeops_etcd_backup_encryption_key"),
+		optional("service_account_signing_keys").set(),
+		optional("service_account_verification_keys").set(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn aggregation_ca(&self) -> rt::Token<String> { rt::get(self, "aggregation_ca") }
+	#[inline]
+	pub fn aggregation_ca(&self) -> Token<String> { get(self, "aggregation_ca") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_ca(&self) -> rt::Token<String> { rt::get(self, "cluster_ca") }
+	#[inline]
+	pub fn cluster_ca(&self) -> Token<String> { get(self, "cluster_ca") }
 
-    /// Optional.
-    #[inline]
-    pub fn control_plane_disk_encryption_key(&self) -> rt::Token<String> { rt::get(self, "control_plane_disk_encryption_key") }
+	#[inline]
+	pub fn control_plane_disk_encryption_key(&self) -> Token<String> { get(self, "control_plane_disk_encryption_key") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn control_plane_disk_encryption_key_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "control_plane_disk_encryption_key_versions") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn control_plane_disk_encryption_key_versions(&self) -> List<Token<String>> { get(self, "control_plane_disk_encryption_key_versions") }
 
-    /// Optional.
-    #[inline]
-    pub fn etcd_api_ca(&self) -> rt::Token<String> { rt::get(self, "etcd_api_ca") }
+	#[inline]
+	pub fn etcd_api_ca(&self) -> Token<String> { get(self, "etcd_api_ca") }
 
-    /// Optional.
-    #[inline]
-    pub fn etcd_peer_ca(&self) -> rt::Token<String> { rt::get(self, "etcd_peer_ca") }
+	#[inline]
+	pub fn etcd_peer_ca(&self) -> Token<String> { get(self, "etcd_peer_ca") }
 
-    /// Optional.
-    #[inline]
-    pub fn gkeops_etcd_backup_encryption_key(&self) -> rt::Token<String> { rt::get(self, "gkeops_etcd_backup_encryption_key") }
+	#[inline]
+	pub fn gkeops_etcd_backup_encryption_key(&self) -> Token<String> { get(self, "gkeops_etcd_backup_encryption_key") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn service_account_signing_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_account_signing_keys") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn service_account_signing_keys(&self) -> List<Token<String>> { get(self, "service_account_signing_keys") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn service_account_verification_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_account_verification_keys") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn service_account_verification_keys(&self) -> List<Token<String>> { get(self, "service_account_verification_keys") }
 }
 
 rt::shape!(ContainerClusterAddonsConfigCloudrunConfigOutputReference);
 
 impl ContainerClusterAddonsConfigCloudrunConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disabled"),
-        rt::optional("load_balancer_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("disabled"), optional("load_balancer_type")];
 
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn load_balancer_type(&self) -> rt::Token<String> { rt::get(self, "load_balancer_type") }
+	#[inline]
+	pub fn load_balancer_type(&self) -> Token<String> { get(self, "load_balancer_type") }
 }
 
 rt::shape!(ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference);
 
 impl ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_multi_nic"),
-        rt::optional("enable_legacy_lustre_port"),
-        rt::optional("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_multi_nic"),
+		optional("enable_legacy_lustre_port"),
+		optional("enabled"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn disable_multi_nic(&self) -> rt::Token<bool> { rt::get(self, "disable_multi_nic") }
+	#[inline]
+	pub fn disable_multi_nic(&self) -> Token<bool> { get(self, "disable_multi_nic") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_legacy_lustre_port(&self) -> rt::Token<bool> { rt::get(self, "enable_legacy_lustre_port") }
+	#[inline]
+	pub fn enable_legacy_lustre_port(&self) -> Token<bool> { get(self, "enable_legacy_lustre_port") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 }
 
 rt::shape!(ContainerClusterAddonsConfigRayOperatorConfigOutputReference);
 
 impl ContainerClusterAddonsConfigRayOperatorConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("ray_cluster_logging_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("ray_cluster_monitoring_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("ray_cluster_logging_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("ray_cluster_monitoring_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ray_cluster_logging_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "ray_cluster_logging_config") }
+	#[inline]
+	pub fn ray_cluster_logging_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "ray_cluster_logging_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ray_cluster_monitoring_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "ray_cluster_monitoring_config") }
+	#[inline]
+	pub fn ray_cluster_monitoring_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "ray_cluster_monitoring_config") }
 }
 
 rt::shape!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference);
 
 impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boot_disk_kms_key"),
-        rt::optional("disk_size"),
-        rt::optional("disk_type"),
-        rt::optional("image_type"),
-        rt::optional("management").list().object::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference>(),
-        rt::optional("min_cpu_platform"),
-        rt::optional("oauth_scopes").list(),
-        rt::optional("service_account"),
-        rt::optional("shielded_instance_config").list().object::<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference>(),
-        rt::optional("upgrade_settings").list().object::<ContainerClusterNodePoolUpgradeSettingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boot_disk_kms_key"),
+		optional("disk_size"),
+		optional("disk_type"),
+		optional("image_type"),
+		optional("management").list().object::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference>(),
+		optional("min_cpu_platform"),
+		optional("oauth_scopes").list(),
+		optional("service_account"),
+		optional("shielded_instance_config").list().object::<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference>(),
+		optional("upgrade_settings").list().object::<ContainerClusterNodePoolUpgradeSettingsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_kms_key(&self) -> rt::Token<String> { rt::get(self, "boot_disk_kms_key") }
+	#[inline]
+	pub fn boot_disk_kms_key(&self) -> Token<String> { get(self, "boot_disk_kms_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_size(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size") }
+	#[inline]
+	pub fn disk_size(&self) -> Token<Number> { get(self, "disk_size") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_type(&self) -> rt::Token<String> { rt::get(self, "image_type") }
+	#[inline]
+	pub fn image_type(&self) -> Token<String> { get(self, "image_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn management(&self) -> rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference> { rt::get(self, "management") }
+	#[inline]
+	pub fn management(&self) -> List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference> { get(self, "management") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Optional.
-    #[inline]
-    pub fn oauth_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "oauth_scopes") }
+	#[inline]
+	pub fn oauth_scopes(&self) -> List<Token<String>> { get(self, "oauth_scopes") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	common::get_service_account!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> rt::List<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference> { rt::get(self, "shielded_instance_config") }
+	#[inline]
+	pub fn shielded_instance_config(&self) -> List<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference> { get(self, "shielded_instance_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn upgrade_settings(&self) -> rt::List<ContainerClusterNodePoolUpgradeSettingsOutputReference> { rt::get(self, "upgrade_settings") }
+	#[inline]
+	pub fn upgrade_settings(&self) -> List<ContainerClusterNodePoolUpgradeSettingsOutputReference> { get(self, "upgrade_settings") }
 }
 
 rt::shape!(ContainerClusterClusterAutoscalingResourceLimitsOutputReference);
 
 impl ContainerClusterClusterAutoscalingResourceLimitsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("maximum"),
-        rt::optional("minimum"),
-        rt::optional("resource_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("maximum"), optional("minimum"), optional("resource_type")];
 
-    /// Optional.
-    #[inline]
-    pub fn maximum(&self) -> rt::Token<rt::Number> { rt::get(self, "maximum") }
+	#[inline]
+	pub fn maximum(&self) -> Token<Number> { get(self, "maximum") }
 
-    /// Optional.
-    #[inline]
-    pub fn minimum(&self) -> rt::Token<rt::Number> { rt::get(self, "minimum") }
+	#[inline]
+	pub fn minimum(&self) -> Token<Number> { get(self, "minimum") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 }
 
 rt::shape!(ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference);
 
 impl ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pod_ipv4_range_names").list(),
-        rt::optional("status"),
-        rt::optional("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("pod_ipv4_range_names").list(),
+		optional("status"),
+		optional("subnetwork"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn pod_ipv4_range_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pod_ipv4_range_names") }
+	#[inline]
+	pub fn pod_ipv4_range_names(&self) -> List<Token<String>> { get(self, "pod_ipv4_range_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
-
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	common::get_status!();
+	common::get_subnetwork!();
 }
 
 rt::shape!(ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference);
 
 impl ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("pod_range_names").set()];
+	const TABLE: &[rt::Member] = &[optional("pod_range_names").set()];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn pod_range_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pod_range_names") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn pod_range_names(&self) -> List<Token<String>> { get(self, "pod_range_names") }
 }
 
 rt::shape!(ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference);
 
 impl ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("network_tier")];
+	const TABLE: &[rt::Member] = &[optional("network_tier")];
 
-    /// Optional.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 }
 
 rt::shape!(ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference);
 
 impl ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("duration"), rt::optional("start_time")];
+	const TABLE: &[rt::Member] = &[optional("duration"), optional("start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 }
 
 rt::shape!(ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference);
 
 impl ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("last_disruption_time"),
-        rt::optional("last_minor_version_disruption_time"),
-        rt::optional("minor_version_disruption_interval"),
-        rt::optional("patch_version_disruption_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("last_disruption_time"),
+		optional("last_minor_version_disruption_time"),
+		optional("minor_version_disruption_interval"),
+		optional("patch_version_disruption_interval"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn last_disruption_time(&self) -> rt::Token<String> { rt::get(self, "last_disruption_time") }
+	#[inline]
+	pub fn last_disruption_time(&self) -> Token<String> { get(self, "last_disruption_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_minor_version_disruption_time(&self) -> rt::Token<String> { rt::get(self, "last_minor_version_disruption_time") }
+	#[inline]
+	pub fn last_minor_version_disruption_time(&self) -> Token<String> { get(self, "last_minor_version_disruption_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn minor_version_disruption_interval(&self) -> rt::Token<String> { rt::get(self, "minor_version_disruption_interval") }
+	#[inline]
+	pub fn minor_version_disruption_interval(&self) -> Token<String> { get(self, "minor_version_disruption_interval") }
 
-    /// Optional.
-    #[inline]
-    pub fn patch_version_disruption_interval(&self) -> rt::Token<String> { rt::get(self, "patch_version_disruption_interval") }
+	#[inline]
+	pub fn patch_version_disruption_interval(&self) -> Token<String> { get(self, "patch_version_disruption_interval") }
 }
 
 rt::shape!(ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference);
 
 impl ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::optional("exclusion_name"),
-        rt::optional("exclusion_options").list().object::<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference>(),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time"),
+		optional("exclusion_name"),
+		optional("exclusion_options").list().object::<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference>(),
+		optional("start_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	common::get_end_time!();
 
-    /// Optional.
-    #[inline]
-    pub fn exclusion_name(&self) -> rt::Token<String> { rt::get(self, "exclusion_name") }
+	#[inline]
+	pub fn exclusion_name(&self) -> Token<String> { get(self, "exclusion_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exclusion_options(&self) -> rt::List<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference> { rt::get(self, "exclusion_options") }
+	#[inline]
+	pub fn exclusion_options(&self) -> List<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference> { get(self, "exclusion_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 }
 
 rt::shape!(ContainerClusterMaintenancePolicyRecurringWindowOutputReference);
 
 impl ContainerClusterMaintenancePolicyRecurringWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::optional("recurrence"),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("end_time"), optional("recurrence"), optional("start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	common::get_end_time!();
 
-    /// Optional.
-    #[inline]
-    pub fn recurrence(&self) -> rt::Token<String> { rt::get(self, "recurrence") }
+	#[inline]
+	pub fn recurrence(&self) -> Token<String> { get(self, "recurrence") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 }
 
 rt::shape!(ContainerClusterMasterAuthClientCertificateConfigOutputReference);
 
 impl ContainerClusterMasterAuthClientCertificateConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("issue_client_certificate")];
+	const TABLE: &[rt::Member] = &[optional("issue_client_certificate")];
 
-    /// Optional.
-    #[inline]
-    pub fn issue_client_certificate(&self) -> rt::Token<bool> { rt::get(self, "issue_client_certificate") }
+	#[inline]
+	pub fn issue_client_certificate(&self) -> Token<bool> { get(self, "issue_client_certificate") }
 }
 
 rt::shape!(ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference);
 
 impl ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cidr_block"),
-        rt::optional("display_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cidr_block"), optional("display_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn cidr_block(&self) -> rt::Token<String> { rt::get(self, "cidr_block") }
+	#[inline]
+	pub fn cidr_block(&self) -> Token<String> { get(self, "cidr_block") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	common::get_display_name!();
 }
 
 rt::shape!(ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference);
 
 impl ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_metrics"),
-        rt::optional("enable_relay"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enable_metrics"), optional("enable_relay")];
 
-    /// Optional.
-    #[inline]
-    pub fn enable_metrics(&self) -> rt::Token<bool> { rt::get(self, "enable_metrics") }
+	#[inline]
+	pub fn enable_metrics(&self) -> Token<bool> { get(self, "enable_metrics") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_relay(&self) -> rt::Token<bool> { rt::get(self, "enable_relay") }
+	#[inline]
+	pub fn enable_relay(&self) -> Token<bool> { get(self, "enable_relay") }
 }
 
 rt::shape!(ContainerClusterMonitoringConfigManagedPrometheusOutputReference);
 
 impl ContainerClusterMonitoringConfigManagedPrometheusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_monitoring_config").list().object::<ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference>(),
-        rt::optional("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_monitoring_config").list().object::<ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference>(),
+		optional("enabled"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn auto_monitoring_config(&self) -> rt::List<ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference> { rt::get(self, "auto_monitoring_config") }
+	#[inline]
+	pub fn auto_monitoring_config(&self) -> List<ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference> { get(self, "auto_monitoring_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 }
 
 rt::shape!(ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference);
 
 impl ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_nested_virtualization"),
-        rt::optional("performance_monitoring_unit"),
-        rt::optional("threads_per_core"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_nested_virtualization"),
+		optional("performance_monitoring_unit"),
+		optional("threads_per_core"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enable_nested_virtualization(&self) -> rt::Token<bool> { rt::get(self, "enable_nested_virtualization") }
+	#[inline]
+	pub fn enable_nested_virtualization(&self) -> Token<bool> { get(self, "enable_nested_virtualization") }
 
-    /// Optional.
-    #[inline]
-    pub fn performance_monitoring_unit(&self) -> rt::Token<String> { rt::get(self, "performance_monitoring_unit") }
+	#[inline]
+	pub fn performance_monitoring_unit(&self) -> Token<String> { get(self, "performance_monitoring_unit") }
 
-    /// Optional.
-    #[inline]
-    pub fn threads_per_core(&self) -> rt::Token<rt::Number> { rt::get(self, "threads_per_core") }
+	#[inline]
+	pub fn threads_per_core(&self) -> Token<Number> { get(self, "threads_per_core") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigOutputReference);
 
 impl ContainerClusterNodeConfigContainerdConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("private_registry_access_config").list().object::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference>(),
-        rt::optional("registry_hosts").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>(),
-        rt::optional("writable_cgroups").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("private_registry_access_config").list().object::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference>(),
+		optional("registry_hosts").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>(),
+		optional("writable_cgroups").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn private_registry_access_config(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference> { rt::get(self, "private_registry_access_config") }
+	#[inline]
+	pub fn private_registry_access_config(&self) -> List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference> { get(self, "private_registry_access_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn registry_hosts(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference> { rt::get(self, "registry_hosts") }
+	#[inline]
+	pub fn registry_hosts(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference> { get(self, "registry_hosts") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn writable_cgroups(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "writable_cgroups") }
+	#[inline]
+	pub fn writable_cgroups(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "writable_cgroups") }
 }
 
 rt::shape!(ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference);
 
 impl ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_cache_count"),
-        rt::optional("local_ssd_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("data_cache_count"), optional("local_ssd_count")];
 
-    /// Optional.
-    #[inline]
-    pub fn data_cache_count(&self) -> rt::Token<rt::Number> { rt::get(self, "data_cache_count") }
+	#[inline]
+	pub fn data_cache_count(&self) -> Token<Number> { get(self, "data_cache_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn local_ssd_count(&self) -> rt::Token<rt::Number> { rt::get(self, "local_ssd_count") }
+	#[inline]
+	pub fn local_ssd_count(&self) -> Token<Number> { get(self, "local_ssd_count") }
 }
 
 rt::shape!(ContainerClusterNodeConfigGuestAcceleratorOutputReference);
 
 impl ContainerClusterNodeConfigGuestAcceleratorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("count"),
-        rt::optional("gpu_driver_installation_config").list().object::<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference>(),
-        rt::optional("gpu_partition_size"),
-        rt::optional("gpu_sharing_config").list().object::<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference>(),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("count"),
+		optional("gpu_driver_installation_config").list().object::<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference>(),
+		optional("gpu_partition_size"),
+		optional("gpu_sharing_config").list().object::<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference>(),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gpu_driver_installation_config(&self) -> rt::List<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference> { rt::get(self, "gpu_driver_installation_config") }
+	#[inline]
+	pub fn gpu_driver_installation_config(&self) -> List<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference> { get(self, "gpu_driver_installation_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn gpu_partition_size(&self) -> rt::Token<String> { rt::get(self, "gpu_partition_size") }
+	#[inline]
+	pub fn gpu_partition_size(&self) -> Token<String> { get(self, "gpu_partition_size") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gpu_sharing_config(&self) -> rt::List<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference> { rt::get(self, "gpu_sharing_config") }
+	#[inline]
+	pub fn gpu_sharing_config(&self) -> List<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference> { get(self, "gpu_sharing_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
 rt::shape!(ContainerClusterNodeConfigHostMaintenancePolicyOutputReference);
 
 impl ContainerClusterNodeConfigHostMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("maintenance_interval")];
+	const TABLE: &[rt::Member] = &[optional("maintenance_interval")];
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_interval(&self) -> rt::Token<String> { rt::get(self, "maintenance_interval") }
+	#[inline]
+	pub fn maintenance_interval(&self) -> Token<String> { get(self, "maintenance_interval") }
 }
 
 rt::shape!(ContainerClusterNodeConfigKubeletConfigOutputReference);
 
 impl ContainerClusterNodeConfigKubeletConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_unsafe_sysctls").list(),
-        rt::optional("container_log_max_files"),
-        rt::optional("container_log_max_size"),
-        rt::optional("cpu_cfs_quota"),
-        rt::optional("cpu_cfs_quota_period"),
-        rt::optional("cpu_manager_policy"),
-        rt::optional("eviction_max_pod_grace_period_seconds"),
-        rt::optional("eviction_minimum_reclaim").list().object::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>(),
-        rt::optional("eviction_soft").list().object::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>(),
-        rt::optional("eviction_soft_grace_period").list().object::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>(),
-        rt::optional("image_gc_high_threshold_percent"),
-        rt::optional("image_gc_low_threshold_percent"),
-        rt::optional("image_maximum_gc_age"),
-        rt::optional("image_minimum_gc_age"),
-        rt::optional("insecure_kubelet_readonly_port_enabled"),
-        rt::optional("max_parallel_image_pulls"),
-        rt::optional("memory_manager").list().object::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>(),
-        rt::optional("pod_pids_limit"),
-        rt::optional("single_process_oom_kill"),
-        rt::optional("topology_manager").list().object::<ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_unsafe_sysctls").list(),
+		optional("container_log_max_files"),
+		optional("container_log_max_size"),
+		optional("cpu_cfs_quota"),
+		optional("cpu_cfs_quota_period"),
+		optional("cpu_manager_policy"),
+		optional("eviction_max_pod_grace_period_seconds"),
+		optional("eviction_minimum_reclaim").list().object::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>(),
+		optional("eviction_soft").list().object::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>(),
+		optional("eviction_soft_grace_period").list().object::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>(),
+		optional("image_gc_high_threshold_percent"),
+		optional("image_gc_low_threshold_percent"),
+		optional("image_maximum_gc_age"),
+		optional("image_minimum_gc_age"),
+		optional("insecure_kubelet_readonly_port_enabled"),
+		optional("max_parallel_image_pulls"),
+		optional("memory_manager").list().object::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>(),
+		optional("pod_pids_limit"),
+		optional("single_process_oom_kill"),
+		optional("topology_manager").list().object::<ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allowed_unsafe_sysctls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_unsafe_sysctls") }
+	#[inline]
+	pub fn allowed_unsafe_sysctls(&self) -> List<Token<String>> { get(self, "allowed_unsafe_sysctls") }
 
-    /// Optional.
-    #[inline]
-    pub fn container_log_max_files(&self) -> rt::Token<rt::Number> { rt::get(self, "container_log_max_files") }
+	#[inline]
+	pub fn container_log_max_files(&self) -> Token<Number> { get(self, "container_log_max_files") }
 
-    /// Optional.
-    #[inline]
-    pub fn container_log_max_size(&self) -> rt::Token<String> { rt::get(self, "container_log_max_size") }
+	#[inline]
+	pub fn container_log_max_size(&self) -> Token<String> { get(self, "container_log_max_size") }
 
-    /// Optional.
-    #[inline]
-    pub fn cpu_cfs_quota(&self) -> rt::Token<bool> { rt::get(self, "cpu_cfs_quota") }
+	#[inline]
+	pub fn cpu_cfs_quota(&self) -> Token<bool> { get(self, "cpu_cfs_quota") }
 
-    /// Optional.
-    #[inline]
-    pub fn cpu_cfs_quota_period(&self) -> rt::Token<String> { rt::get(self, "cpu_cfs_quota_period") }
+	#[inline]
+	pub fn cpu_cfs_quota_period(&self) -> Token<String> { get(self, "cpu_cfs_quota_period") }
 
-    /// Optional.
-    #[inline]
-    pub fn cpu_manager_policy(&self) -> rt::Token<String> { rt::get(self, "cpu_manager_policy") }
+	#[inline]
+	pub fn cpu_manager_policy(&self) -> Token<String> { get(self, "cpu_manager_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn eviction_max_pod_grace_period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "eviction_max_pod_grace_period_seconds") }
+	#[inline]
+	pub fn eviction_max_pod_grace_period_seconds(&self) -> Token<Number> { get(self, "eviction_max_pod_grace_period_seconds") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn eviction_minimum_reclaim(&self) -> rt::List<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference> { rt::get(self, "eviction_minimum_reclaim") }
+	#[inline]
+	pub fn eviction_minimum_reclaim(&self) -> List<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference> { get(self, "eviction_minimum_reclaim") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn eviction_soft(&self) -> rt::List<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference> { rt::get(self, "eviction_soft") }
+	#[inline]
+	pub fn eviction_soft(&self) -> List<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference> { get(self, "eviction_soft") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn eviction_soft_grace_period(&self) -> rt::List<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference> { rt::get(self, "eviction_soft_grace_period") }
+	#[inline]
+	pub fn eviction_soft_grace_period(&self) -> List<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference> { get(self, "eviction_soft_grace_period") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_gc_high_threshold_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "image_gc_high_threshold_percent") }
+	#[inline]
+	pub fn image_gc_high_threshold_percent(&self) -> Token<Number> { get(self, "image_gc_high_threshold_percent") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_gc_low_threshold_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "image_gc_low_threshold_percent") }
+	#[inline]
+	pub fn image_gc_low_threshold_percent(&self) -> Token<Number> { get(self, "image_gc_low_threshold_percent") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_maximum_gc_age(&self) -> rt::Token<String> { rt::get(self, "image_maximum_gc_age") }
+	#[inline]
+	pub fn image_maximum_gc_age(&self) -> Token<String> { get(self, "image_maximum_gc_age") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_minimum_gc_age(&self) -> rt::Token<String> { rt::get(self, "image_minimum_gc_age") }
+	#[inline]
+	pub fn image_minimum_gc_age(&self) -> Token<String> { get(self, "image_minimum_gc_age") }
 
-    /// Optional.
-    #[inline]
-    pub fn insecure_kubelet_readonly_port_enabled(&self) -> rt::Token<String> { rt::get(self, "insecure_kubelet_readonly_port_enabled") }
+	#[inline]
+	pub fn insecure_kubelet_readonly_port_enabled(&self) -> Token<String> { get(self, "insecure_kubelet_readonly_port_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_parallel_image_pulls(&self) -> rt::Token<rt::Number> { rt::get(self, "max_parallel_image_pulls") }
+	#[inline]
+	pub fn max_parallel_image_pulls(&self) -> Token<Number> { get(self, "max_parallel_image_pulls") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn memory_manager(&self) -> rt::List<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference> { rt::get(self, "memory_manager") }
+	#[inline]
+	pub fn memory_manager(&self) -> List<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference> { get(self, "memory_manager") }
 
-    /// Optional.
-    #[inline]
-    pub fn pod_pids_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "pod_pids_limit") }
+	#[inline]
+	pub fn pod_pids_limit(&self) -> Token<Number> { get(self, "pod_pids_limit") }
 
-    /// Optional.
-    #[inline]
-    pub fn single_process_oom_kill(&self) -> rt::Token<bool> { rt::get(self, "single_process_oom_kill") }
+	#[inline]
+	pub fn single_process_oom_kill(&self) -> Token<bool> { get(self, "single_process_oom_kill") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn topology_manager(&self) -> rt::List<ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference> { rt::get(self, "topology_manager") }
+	#[inline]
+	pub fn topology_manager(&self) -> List<ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference> { get(self, "topology_manager") }
 }
 
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigOutputReference);
 
 impl ContainerClusterNodeConfigLinuxNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accurate_time_config").list().object::<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference>(),
-        rt::optional("cgroup_mode"),
-        rt::optional("hugepages_config").list().object::<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference>(),
-        rt::optional("node_kernel_module_loading").list().object::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>(),
-        rt::optional("swap_config").list().object::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference>(),
-        rt::optional("sysctls").map(),
-        rt::optional("transparent_hugepage_defrag"),
-        rt::optional("transparent_hugepage_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accurate_time_config").list().object::<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference>(),
+		optional("cgroup_mode"),
+		optional("hugepages_config").list().object::<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference>(),
+		optional("node_kernel_module_loading").list().object::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>(),
+		optional("swap_config").list().object::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference>(),
+		optional("sysctls").map(),
+		optional("transparent_hugepage_defrag"),
+		optional("transparent_hugepage_enabled"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn accurate_time_config(&self) -> rt::List<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference> { rt::get(self, "accurate_time_config") }
+	#[inline]
+	pub fn accurate_time_config(&self) -> List<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference> { get(self, "accurate_time_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn cgroup_mode(&self) -> rt::Token<String> { rt::get(self, "cgroup_mode") }
+	#[inline]
+	pub fn cgroup_mode(&self) -> Token<String> { get(self, "cgroup_mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn hugepages_config(&self) -> rt::List<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference> { rt::get(self, "hugepages_config") }
+	#[inline]
+	pub fn hugepages_config(&self) -> List<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference> { get(self, "hugepages_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_kernel_module_loading(&self) -> rt::List<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference> { rt::get(self, "node_kernel_module_loading") }
+	#[inline]
+	pub fn node_kernel_module_loading(&self) -> List<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference> { get(self, "node_kernel_module_loading") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn swap_config(&self) -> rt::List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference> { rt::get(self, "swap_config") }
+	#[inline]
+	pub fn swap_config(&self) -> List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference> { get(self, "swap_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn sysctls(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "sysctls") }
+	#[inline]
+	pub fn sysctls(&self) -> Map<Token<String>> { get(self, "sysctls") }
 
-    /// Optional.
-    #[inline]
-    pub fn transparent_hugepage_defrag(&self) -> rt::Token<String> { rt::get(self, "transparent_hugepage_defrag") }
+	#[inline]
+	pub fn transparent_hugepage_defrag(&self) -> Token<String> { get(self, "transparent_hugepage_defrag") }
 
-    /// Optional.
-    #[inline]
-    pub fn transparent_hugepage_enabled(&self) -> rt::Token<String> { rt::get(self, "transparent_hugepage_enabled") }
+	#[inline]
+	pub fn transparent_hugepage_enabled(&self) -> Token<String> { get(self, "transparent_hugepage_enabled") }
 }
 
 rt::shape!(ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference);
 
 impl ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("local_ssd_count")];
+	const TABLE: &[rt::Member] = &[optional("local_ssd_count")];
 
-    /// Optional.
-    #[inline]
-    pub fn local_ssd_count(&self) -> rt::Token<rt::Number> { rt::get(self, "local_ssd_count") }
+	#[inline]
+	pub fn local_ssd_count(&self) -> Token<Number> { get(self, "local_ssd_count") }
 }
 
 rt::shape!(ContainerClusterNodeConfigReservationAffinityOutputReference);
 
 impl ContainerClusterNodeConfigReservationAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consume_reservation_type"),
-        rt::optional("key"),
-        rt::optional("values").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consume_reservation_type"),
+		optional("key"),
+		optional("values").set(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn consume_reservation_type(&self) -> rt::Token<String> { rt::get(self, "consume_reservation_type") }
+	#[inline]
+	pub fn consume_reservation_type(&self) -> Token<String> { get(self, "consume_reservation_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get_key!();
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(ContainerClusterNodeConfigSandboxConfigOutputReference);
 
 impl ContainerClusterNodeConfigSandboxConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
 rt::shape!(ContainerClusterNodeConfigSecondaryBootDisksOutputReference);
 
 impl ContainerClusterNodeConfigSecondaryBootDisksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("disk_image"), rt::optional("mode")];
+	const TABLE: &[rt::Member] = &[optional("disk_image"), optional("mode")];
 
-    /// Optional.
-    #[inline]
-    pub fn disk_image(&self) -> rt::Token<String> { rt::get(self, "disk_image") }
+	#[inline]
+	pub fn disk_image(&self) -> Token<String> { get(self, "disk_image") }
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 rt::shape!(ContainerClusterNodeConfigSoleTenantConfigOutputReference);
 
 impl ContainerClusterNodeConfigSoleTenantConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("min_node_cpus"),
-        rt::optional("node_affinity").set().object::<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("min_node_cpus"),
+		optional("node_affinity").set().object::<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn min_node_cpus(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_cpus") }
+	#[inline]
+	pub fn min_node_cpus(&self) -> Token<Number> { get(self, "min_node_cpus") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn node_affinity(&self) -> rt::List<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference> { rt::get(self, "node_affinity") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn node_affinity(&self) -> List<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference> { get(self, "node_affinity") }
 }
 
 rt::shape!(ContainerClusterNodePoolNetworkConfigOutputReference);
 
 impl ContainerClusterNodePoolNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_network_profile"),
-        rt::optional("additional_node_network_configs").list().object::<ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference>(),
-        rt::optional("additional_pod_network_configs").list().object::<ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference>(),
-        rt::optional("create_pod_range"),
-        rt::optional("enable_private_nodes"),
-        rt::optional("network_performance_config").list().object::<ContainerClusterNetworkPerformanceConfigOutputReference>(),
-        rt::optional("pod_cidr_overprovision_config").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
-        rt::optional("pod_ipv4_cidr_block"),
-        rt::optional("pod_range"),
-        rt::optional("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_network_profile"),
+		optional("additional_node_network_configs").list().object::<ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference>(),
+		optional("additional_pod_network_configs").list().object::<ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference>(),
+		optional("create_pod_range"),
+		optional("enable_private_nodes"),
+		optional("network_performance_config").list().object::<ContainerClusterNetworkPerformanceConfigOutputReference>(),
+		optional("pod_cidr_overprovision_config").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
+		optional("pod_ipv4_cidr_block"),
+		optional("pod_range"),
+		optional("subnetwork"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn accelerator_network_profile(&self) -> rt::Token<String> { rt::get(self, "accelerator_network_profile") }
+	#[inline]
+	pub fn accelerator_network_profile(&self) -> Token<String> { get(self, "accelerator_network_profile") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_node_network_configs(&self) -> rt::List<ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference> { rt::get(self, "additional_node_network_configs") }
+	#[inline]
+	pub fn additional_node_network_configs(&self) -> List<ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference> { get(self, "additional_node_network_configs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_pod_network_configs(&self) -> rt::List<ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference> { rt::get(self, "additional_pod_network_configs") }
+	#[inline]
+	pub fn additional_pod_network_configs(&self) -> List<ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference> { get(self, "additional_pod_network_configs") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_pod_range(&self) -> rt::Token<bool> { rt::get(self, "create_pod_range") }
+	#[inline]
+	pub fn create_pod_range(&self) -> Token<bool> { get(self, "create_pod_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_private_nodes(&self) -> rt::Token<bool> { rt::get(self, "enable_private_nodes") }
+	#[inline]
+	pub fn enable_private_nodes(&self) -> Token<bool> { get(self, "enable_private_nodes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_performance_config(&self) -> rt::List<ContainerClusterNetworkPerformanceConfigOutputReference> { rt::get(self, "network_performance_config") }
+	#[inline]
+	pub fn network_performance_config(&self) -> List<ContainerClusterNetworkPerformanceConfigOutputReference> { get(self, "network_performance_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pod_cidr_overprovision_config(&self) -> rt::List<ContainerClusterDefaultSnatStatusOutputReference> { rt::get(self, "pod_cidr_overprovision_config") }
+	#[inline]
+	pub fn pod_cidr_overprovision_config(&self) -> List<ContainerClusterDefaultSnatStatusOutputReference> { get(self, "pod_cidr_overprovision_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn pod_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "pod_ipv4_cidr_block") }
+	#[inline]
+	pub fn pod_ipv4_cidr_block(&self) -> Token<String> { get(self, "pod_ipv4_cidr_block") }
 
-    /// Optional.
-    #[inline]
-    pub fn pod_range(&self) -> rt::Token<String> { rt::get(self, "pod_range") }
+	#[inline]
+	pub fn pod_range(&self) -> Token<String> { get(self, "pod_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	common::get_subnetwork!();
 }
 
 rt::shape!(ContainerClusterNodePoolPlacementPolicyOutputReference);
 
 impl ContainerClusterNodePoolPlacementPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("policy_name"),
-        rt::optional("tpu_topology"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("policy_name"), optional("tpu_topology"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn policy_name(&self) -> rt::Token<String> { rt::get(self, "policy_name") }
+	#[inline]
+	pub fn policy_name(&self) -> Token<String> { get(self, "policy_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn tpu_topology(&self) -> rt::Token<String> { rt::get(self, "tpu_topology") }
+	#[inline]
+	pub fn tpu_topology(&self) -> Token<String> { get(self, "tpu_topology") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
 rt::shape!(ContainerClusterNodePoolUpgradeSettingsOutputReference);
 
 impl ContainerClusterNodePoolUpgradeSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("blue_green_settings").list().object::<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference>(),
-        rt::optional("max_surge"),
-        rt::optional("max_unavailable"),
-        rt::optional("strategy"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("blue_green_settings").list().object::<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference>(),
+		optional("max_surge"),
+		optional("max_unavailable"),
+		optional("strategy"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn blue_green_settings(&self) -> rt::List<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference> { rt::get(self, "blue_green_settings") }
+	#[inline]
+	pub fn blue_green_settings(&self) -> List<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference> { get(self, "blue_green_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_surge(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge") }
+	#[inline]
+	pub fn max_surge(&self) -> Token<Number> { get(self, "max_surge") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_unavailable(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable") }
+	#[inline]
+	pub fn max_unavailable(&self) -> Token<Number> { get(self, "max_unavailable") }
 
-    /// Optional.
-    #[inline]
-    pub fn strategy(&self) -> rt::Token<String> { rt::get(self, "strategy") }
+	#[inline]
+	pub fn strategy(&self) -> Token<String> { get(self, "strategy") }
 }
 
 rt::shape!(ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference);
 
 impl ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cgroup_mode"),
-        rt::optional("node_kernel_module_loading").list().object::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cgroup_mode"),
+		optional("node_kernel_module_loading").list().object::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn cgroup_mode(&self) -> rt::Token<String> { rt::get(self, "cgroup_mode") }
+	#[inline]
+	pub fn cgroup_mode(&self) -> Token<String> { get(self, "cgroup_mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_kernel_module_loading(&self) -> rt::List<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference> { rt::get(self, "node_kernel_module_loading") }
+	#[inline]
+	pub fn node_kernel_module_loading(&self) -> List<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference> { get(self, "node_kernel_module_loading") }
 }
 
 rt::shape!(ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference);
 
 impl ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("containerd_config").list().object::<ContainerClusterNodeConfigContainerdConfigOutputReference>(),
-        rt::optional("gcfs_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
-        rt::optional("insecure_kubelet_readonly_port_enabled"),
-        rt::optional("logging_variant"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("containerd_config").list().object::<ContainerClusterNodeConfigContainerdConfigOutputReference>(),
+		optional("gcfs_config").list().object::<ContainerClusterCostManagementConfigOutputReference>(),
+		optional("insecure_kubelet_readonly_port_enabled"),
+		optional("logging_variant"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn containerd_config(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigOutputReference> { rt::get(self, "containerd_config") }
+	#[inline]
+	pub fn containerd_config(&self) -> List<ContainerClusterNodeConfigContainerdConfigOutputReference> { get(self, "containerd_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gcfs_config(&self) -> rt::List<ContainerClusterCostManagementConfigOutputReference> { rt::get(self, "gcfs_config") }
+	#[inline]
+	pub fn gcfs_config(&self) -> List<ContainerClusterCostManagementConfigOutputReference> { get(self, "gcfs_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn insecure_kubelet_readonly_port_enabled(&self) -> rt::Token<String> { rt::get(self, "insecure_kubelet_readonly_port_enabled") }
+	#[inline]
+	pub fn insecure_kubelet_readonly_port_enabled(&self) -> Token<String> { get(self, "insecure_kubelet_readonly_port_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn logging_variant(&self) -> rt::Token<String> { rt::get(self, "logging_variant") }
+	#[inline]
+	pub fn logging_variant(&self) -> Token<String> { get(self, "logging_variant") }
 }
 
 rt::shape!(ContainerClusterNotificationConfigPubsubOutputReference);
 
 impl ContainerClusterNotificationConfigPubsubOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("filter").list().object::<ContainerClusterNotificationConfigPubsubFilterOutputReference>(),
-        rt::optional("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("filter").list().object::<ContainerClusterNotificationConfigPubsubFilterOutputReference>(),
+		optional("topic"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn filter(&self) -> rt::List<ContainerClusterNotificationConfigPubsubFilterOutputReference> { rt::get(self, "filter") }
+	#[inline]
+	pub fn filter(&self) -> List<ContainerClusterNotificationConfigPubsubFilterOutputReference> { get(self, "filter") }
 
-    /// Optional.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference);
 
 impl ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("dataset_id")];
+	const TABLE: &[rt::Member] = &[optional("dataset_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 }
 
 rt::shape!(ContainerClusterSecretManagerConfigRotationConfigOutputReference);
 
 impl ContainerClusterSecretManagerConfigRotationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("rotation_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enabled"), optional("rotation_interval")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// Optional.
-    #[inline]
-    pub fn rotation_interval(&self) -> rt::Token<String> { rt::get(self, "rotation_interval") }
+	#[inline]
+	pub fn rotation_interval(&self) -> Token<String> { get(self, "rotation_interval") }
 }
 
 rt::shape!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference);
 
 impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_repair"),
-        rt::optional("auto_upgrade"),
-        rt::optional("upgrade_options").list().object::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_repair"),
+		optional("auto_upgrade"),
+		optional("upgrade_options").list().object::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn auto_repair(&self) -> rt::Token<bool> { rt::get(self, "auto_repair") }
+	#[inline]
+	pub fn auto_repair(&self) -> Token<bool> { get(self, "auto_repair") }
 
-    /// Optional.
-    #[inline]
-    pub fn auto_upgrade(&self) -> rt::Token<bool> { rt::get(self, "auto_upgrade") }
+	#[inline]
+	pub fn auto_upgrade(&self) -> Token<bool> { get(self, "auto_upgrade") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn upgrade_options(&self) -> rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference> { rt::get(self, "upgrade_options") }
+	#[inline]
+	pub fn upgrade_options(&self) -> List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference> { get(self, "upgrade_options") }
 }
 
 rt::shape!(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference);
 
 impl ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time_behavior"),
-        rt::optional("scope"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("end_time_behavior"), optional("scope")];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time_behavior(&self) -> rt::Token<String> { rt::get(self, "end_time_behavior") }
+	#[inline]
+	pub fn end_time_behavior(&self) -> Token<String> { get(self, "end_time_behavior") }
 
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 }
 
 rt::shape!(ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference);
 
 impl ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("scope")];
+	const TABLE: &[rt::Member] = &[optional("scope")];
 
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference);
 
 impl ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_authority_domain_config").list().object::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>(),
-        rt::optional("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_authority_domain_config").list().object::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>(),
+		optional("enabled"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn certificate_authority_domain_config(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference> { rt::get(self, "certificate_authority_domain_config") }
+	#[inline]
+	pub fn certificate_authority_domain_config(&self) -> List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference> { get(self, "certificate_authority_domain_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference);
 
 impl ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hosts").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>(),
-        rt::optional("server"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hosts").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>(),
+		optional("server"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn hosts(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference> { rt::get(self, "hosts") }
+	#[inline]
+	pub fn hosts(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference> { get(self, "hosts") }
 
-    /// Optional.
-    #[inline]
-    pub fn server(&self) -> rt::Token<String> { rt::get(self, "server") }
+	#[inline]
+	pub fn server(&self) -> Token<String> { get(self, "server") }
 }
 
 rt::shape!(ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference);
 
 impl ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("gpu_driver_version")];
+	const TABLE: &[rt::Member] = &[optional("gpu_driver_version")];
 
-    /// Optional.
-    #[inline]
-    pub fn gpu_driver_version(&self) -> rt::Token<String> { rt::get(self, "gpu_driver_version") }
+	#[inline]
+	pub fn gpu_driver_version(&self) -> Token<String> { get(self, "gpu_driver_version") }
 }
 
 rt::shape!(ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference);
 
 impl ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gpu_sharing_strategy"),
-        rt::optional("max_shared_clients_per_gpu"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("gpu_sharing_strategy"), optional("max_shared_clients_per_gpu")];
 
-    /// Optional.
-    #[inline]
-    pub fn gpu_sharing_strategy(&self) -> rt::Token<String> { rt::get(self, "gpu_sharing_strategy") }
+	#[inline]
+	pub fn gpu_sharing_strategy(&self) -> Token<String> { get(self, "gpu_sharing_strategy") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_shared_clients_per_gpu(&self) -> rt::Token<rt::Number> { rt::get(self, "max_shared_clients_per_gpu") }
+	#[inline]
+	pub fn max_shared_clients_per_gpu(&self) -> Token<Number> { get(self, "max_shared_clients_per_gpu") }
 }
 
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference);
 
 impl ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boot_disk_profile").list().object::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>(),
-        rt::optional("dedicated_local_ssd_profile").list().object::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference>(),
-        rt::optional("enabled"),
-        rt::optional("encryption_config").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
-        rt::optional("ephemeral_local_ssd_profile").list().object::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boot_disk_profile").list().object::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>(),
+		optional("dedicated_local_ssd_profile").list().object::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference>(),
+		optional("enabled"),
+		optional("encryption_config").list().object::<ContainerClusterDefaultSnatStatusOutputReference>(),
+		optional("ephemeral_local_ssd_profile").list().object::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn boot_disk_profile(&self) -> rt::List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference> { rt::get(self, "boot_disk_profile") }
+	#[inline]
+	pub fn boot_disk_profile(&self) -> List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference> { get(self, "boot_disk_profile") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dedicated_local_ssd_profile(&self) -> rt::List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference> { rt::get(self, "dedicated_local_ssd_profile") }
+	#[inline]
+	pub fn dedicated_local_ssd_profile(&self) -> List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference> { get(self, "dedicated_local_ssd_profile") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn encryption_config(&self) -> rt::List<ContainerClusterDefaultSnatStatusOutputReference> { rt::get(self, "encryption_config") }
+	#[inline]
+	pub fn encryption_config(&self) -> List<ContainerClusterDefaultSnatStatusOutputReference> { get(self, "encryption_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ephemeral_local_ssd_profile(&self) -> rt::List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference> { rt::get(self, "ephemeral_local_ssd_profile") }
+	#[inline]
+	pub fn ephemeral_local_ssd_profile(&self) -> List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference> { get(self, "ephemeral_local_ssd_profile") }
 }
 
 rt::shape!(ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference);
 
 impl ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("operator"),
-        rt::optional("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("operator"), optional("values").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get_key!();
 
-    /// Optional.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference);
 
 impl ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_pool_soak_duration"),
-        rt::optional("standard_rollout_policy").list().object::<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("node_pool_soak_duration"),
+		optional("standard_rollout_policy").list().object::<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn node_pool_soak_duration(&self) -> rt::Token<String> { rt::get(self, "node_pool_soak_duration") }
+	#[inline]
+	pub fn node_pool_soak_duration(&self) -> Token<String> { get(self, "node_pool_soak_duration") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn standard_rollout_policy(&self) -> rt::List<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference> { rt::get(self, "standard_rollout_policy") }
+	#[inline]
+	pub fn standard_rollout_policy(&self) -> List<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference> { get(self, "standard_rollout_policy") }
 }
 
 rt::shape!(ContainerClusterNotificationConfigPubsubFilterOutputReference);
 
 impl ContainerClusterNotificationConfigPubsubFilterOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("event_type").list()];
+	const TABLE: &[rt::Member] = &[optional("event_type").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn event_type(&self) -> rt::List<rt::Token<String>> { rt::get(self, "event_type") }
+	#[inline]
+	pub fn event_type(&self) -> List<Token<String>> { get(self, "event_type") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference);
 
 impl ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fqdns").list(),
-        rt::optional("gcp_secret_manager_certificate_config").list().object::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fqdns").list(),
+		optional("gcp_secret_manager_certificate_config").list().object::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fqdns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "fqdns") }
+	#[inline]
+	pub fn fqdns(&self) -> List<Token<String>> { get(self, "fqdns") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gcp_secret_manager_certificate_config(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference> { rt::get(self, "gcp_secret_manager_certificate_config") }
+	#[inline]
+	pub fn gcp_secret_manager_certificate_config(&self) -> List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference> { get(self, "gcp_secret_manager_certificate_config") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference);
 
 impl ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>(),
-        rt::optional("capabilities").list(),
-        rt::optional("client").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>(),
-        rt::optional("dial_timeout"),
-        rt::optional("header").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>(),
-        rt::optional("host"),
-        rt::optional("override_path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>(),
+		optional("capabilities").list(),
+		optional("client").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>(),
+		optional("dial_timeout"),
+		optional("header").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>(),
+		optional("host"),
+		optional("override_path"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ca(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference> { rt::get(self, "ca") }
+	#[inline]
+	pub fn ca(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference> { get(self, "ca") }
 
-    /// Optional.
-    #[inline]
-    pub fn capabilities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "capabilities") }
+	#[inline]
+	pub fn capabilities(&self) -> List<Token<String>> { get(self, "capabilities") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn client(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference> { rt::get(self, "client") }
+	#[inline]
+	pub fn client(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference> { get(self, "client") }
 
-    /// Optional.
-    #[inline]
-    pub fn dial_timeout(&self) -> rt::Token<String> { rt::get(self, "dial_timeout") }
+	#[inline]
+	pub fn dial_timeout(&self) -> Token<String> { get(self, "dial_timeout") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn header(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference> { rt::get(self, "header") }
+	#[inline]
+	pub fn header(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference> { get(self, "header") }
 
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Optional.
-    #[inline]
-    pub fn override_path(&self) -> rt::Token<bool> { rt::get(self, "override_path") }
+	#[inline]
+	pub fn override_path(&self) -> Token<bool> { get(self, "override_path") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference);
 
 impl ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("secret_uri")];
+	const TABLE: &[rt::Member] = &[optional("secret_uri")];
 
-    /// Optional.
-    #[inline]
-    pub fn secret_uri(&self) -> rt::Token<String> { rt::get(self, "secret_uri") }
+	#[inline]
+	pub fn secret_uri(&self) -> Token<String> { get(self, "secret_uri") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference);
 
 impl ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cert").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>(),
-        rt::optional("key").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cert").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>(),
+		optional("key").list().object::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cert(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference> { rt::get(self, "cert") }
+	#[inline]
+	pub fn cert(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference> { get(self, "cert") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn key(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference> { get(self, "key") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference);
 
 impl ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key"), rt::optional("value").list()];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("value").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get_key!();
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::List<rt::Token<String>> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> List<Token<String>> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContainerClusterAddonsConfigList = rt::List<ContainerClusterAddonsConfigOutputReference>;
-pub type ContainerClusterAnonymousAuthenticationConfigList = rt::List<ContainerClusterAnonymousAuthenticationConfigOutputReference>;
-pub type ContainerClusterAuthenticatorGroupsConfigList = rt::List<ContainerClusterAuthenticatorGroupsConfigOutputReference>;
-pub type ContainerClusterAutopilotClusterPolicyConfigList = rt::List<ContainerClusterAutopilotClusterPolicyConfigOutputReference>;
-pub type ContainerClusterBinaryAuthorizationList = rt::List<ContainerClusterBinaryAuthorizationOutputReference>;
-pub type ContainerClusterClusterAutoscalingList = rt::List<ContainerClusterClusterAutoscalingOutputReference>;
-pub type ContainerClusterConfidentialNodesList = rt::List<ContainerClusterConfidentialNodesOutputReference>;
-pub type ContainerClusterControlPlaneEndpointsConfigList = rt::List<ContainerClusterControlPlaneEndpointsConfigOutputReference>;
-pub type ContainerClusterCostManagementConfigList = rt::List<ContainerClusterCostManagementConfigOutputReference>;
-pub type ContainerClusterDatabaseEncryptionList = rt::List<ContainerClusterDatabaseEncryptionOutputReference>;
-pub type ContainerClusterDefaultSnatStatusList = rt::List<ContainerClusterDefaultSnatStatusOutputReference>;
-pub type ContainerClusterDnsConfigList = rt::List<ContainerClusterDnsConfigOutputReference>;
-pub type ContainerClusterEnableK8sBetaApisList = rt::List<ContainerClusterEnableK8sBetaApisOutputReference>;
-pub type ContainerClusterEnterpriseConfigList = rt::List<ContainerClusterEnterpriseConfigOutputReference>;
-pub type ContainerClusterFleetList = rt::List<ContainerClusterFleetOutputReference>;
-pub type ContainerClusterGatewayApiConfigList = rt::List<ContainerClusterGatewayApiConfigOutputReference>;
-pub type ContainerClusterGkeAutoUpgradeConfigList = rt::List<ContainerClusterGkeAutoUpgradeConfigOutputReference>;
-pub type ContainerClusterIdentityServiceConfigList = rt::List<ContainerClusterIdentityServiceConfigOutputReference>;
-pub type ContainerClusterIpAllocationPolicyList = rt::List<ContainerClusterIpAllocationPolicyOutputReference>;
-pub type ContainerClusterLoggingConfigList = rt::List<ContainerClusterLoggingConfigOutputReference>;
-pub type ContainerClusterMaintenancePolicyList = rt::List<ContainerClusterMaintenancePolicyOutputReference>;
-pub type ContainerClusterMasterAuthList = rt::List<ContainerClusterMasterAuthOutputReference>;
-pub type ContainerClusterMasterAuthorizedNetworksConfigList = rt::List<ContainerClusterMasterAuthorizedNetworksConfigOutputReference>;
-pub type ContainerClusterMeshCertificatesList = rt::List<ContainerClusterMeshCertificatesOutputReference>;
-pub type ContainerClusterMonitoringConfigList = rt::List<ContainerClusterMonitoringConfigOutputReference>;
-pub type ContainerClusterNetworkPerformanceConfigList = rt::List<ContainerClusterNetworkPerformanceConfigOutputReference>;
-pub type ContainerClusterNetworkPolicyList = rt::List<ContainerClusterNetworkPolicyOutputReference>;
-pub type ContainerClusterNodeConfigList = rt::List<ContainerClusterNodeConfigOutputReference>;
-pub type ContainerClusterNodePoolList = rt::List<ContainerClusterNodePoolOutputReference>;
-pub type ContainerClusterNodePoolAutoConfigList = rt::List<ContainerClusterNodePoolAutoConfigOutputReference>;
-pub type ContainerClusterNodePoolDefaultsList = rt::List<ContainerClusterNodePoolDefaultsOutputReference>;
-pub type ContainerClusterNotificationConfigList = rt::List<ContainerClusterNotificationConfigOutputReference>;
-pub type ContainerClusterPodAutoscalingList = rt::List<ContainerClusterPodAutoscalingOutputReference>;
-pub type ContainerClusterPrivateClusterConfigList = rt::List<ContainerClusterPrivateClusterConfigOutputReference>;
-pub type ContainerClusterRbacBindingConfigList = rt::List<ContainerClusterRbacBindingConfigOutputReference>;
-pub type ContainerClusterReleaseChannelList = rt::List<ContainerClusterReleaseChannelOutputReference>;
-pub type ContainerClusterResourceUsageExportConfigList = rt::List<ContainerClusterResourceUsageExportConfigOutputReference>;
-pub type ContainerClusterSecretManagerConfigList = rt::List<ContainerClusterSecretManagerConfigOutputReference>;
-pub type ContainerClusterSecretSyncConfigList = rt::List<ContainerClusterSecretSyncConfigOutputReference>;
-pub type ContainerClusterSecurityPostureConfigList = rt::List<ContainerClusterSecurityPostureConfigOutputReference>;
-pub type ContainerClusterServiceExternalIpsConfigList = rt::List<ContainerClusterServiceExternalIpsConfigOutputReference>;
-pub type ContainerClusterUserManagedKeysConfigList = rt::List<ContainerClusterUserManagedKeysConfigOutputReference>;
-pub type ContainerClusterVerticalPodAutoscalingList = rt::List<ContainerClusterVerticalPodAutoscalingOutputReference>;
-pub type ContainerClusterWorkloadIdentityConfigList = rt::List<ContainerClusterWorkloadIdentityConfigOutputReference>;
-pub type ContainerClusterAddonsConfigCloudrunConfigList = rt::List<ContainerClusterAddonsConfigCloudrunConfigOutputReference>;
-pub type ContainerClusterAddonsConfigConfigConnectorConfigList = rt::List<ContainerClusterAddonsConfigConfigConnectorConfigOutputReference>;
-pub type ContainerClusterAddonsConfigDnsCacheConfigList = rt::List<ContainerClusterAddonsConfigDnsCacheConfigOutputReference>;
-pub type ContainerClusterAddonsConfigGcePersistentDiskCsiDriverConfigList = rt::List<ContainerClusterAddonsConfigGcePersistentDiskCsiDriverConfigOutputReference>;
-pub type ContainerClusterAddonsConfigGcpFilestoreCsiDriverConfigList = rt::List<ContainerClusterAddonsConfigGcpFilestoreCsiDriverConfigOutputReference>;
-pub type ContainerClusterAddonsConfigGcsFuseCsiDriverConfigList = rt::List<ContainerClusterAddonsConfigGcsFuseCsiDriverConfigOutputReference>;
-pub type ContainerClusterAddonsConfigGkeBackupAgentConfigList = rt::List<ContainerClusterAddonsConfigGkeBackupAgentConfigOutputReference>;
-pub type ContainerClusterAddonsConfigHorizontalPodAutoscalingList = rt::List<ContainerClusterAddonsConfigHorizontalPodAutoscalingOutputReference>;
-pub type ContainerClusterAddonsConfigHttpLoadBalancingList = rt::List<ContainerClusterAddonsConfigHttpLoadBalancingOutputReference>;
-pub type ContainerClusterAddonsConfigLustreCsiDriverConfigList = rt::List<ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference>;
-pub type ContainerClusterAddonsConfigNetworkPolicyConfigList = rt::List<ContainerClusterAddonsConfigNetworkPolicyConfigOutputReference>;
-pub type ContainerClusterAddonsConfigParallelstoreCsiDriverConfigList = rt::List<ContainerClusterAddonsConfigParallelstoreCsiDriverConfigOutputReference>;
-pub type ContainerClusterAddonsConfigPodSnapshotConfigList = rt::List<ContainerClusterAddonsConfigPodSnapshotConfigOutputReference>;
-pub type ContainerClusterAddonsConfigRayOperatorConfigList = rt::List<ContainerClusterAddonsConfigRayOperatorConfigOutputReference>;
-pub type ContainerClusterAddonsConfigSliceControllerConfigList = rt::List<ContainerClusterAddonsConfigSliceControllerConfigOutputReference>;
-pub type ContainerClusterAddonsConfigStatefulHaConfigList = rt::List<ContainerClusterAddonsConfigStatefulHaConfigOutputReference>;
-pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsList = rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference>;
-pub type ContainerClusterClusterAutoscalingResourceLimitsList = rt::List<ContainerClusterClusterAutoscalingResourceLimitsOutputReference>;
-pub type ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigList = rt::List<ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference>;
-pub type ContainerClusterControlPlaneEndpointsConfigIpEndpointsConfigList = rt::List<ContainerClusterControlPlaneEndpointsConfigIpEndpointsConfigOutputReference>;
-pub type ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigList = rt::List<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference>;
-pub type ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigList = rt::List<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference>;
-pub type ContainerClusterIpAllocationPolicyAutoIpamConfigList = rt::List<ContainerClusterIpAllocationPolicyAutoIpamConfigOutputReference>;
-pub type ContainerClusterIpAllocationPolicyNetworkTierConfigList = rt::List<ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference>;
-pub type ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfigList = rt::List<ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfigOutputReference>;
-pub type ContainerClusterMaintenancePolicyDailyMaintenanceWindowList = rt::List<ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference>;
-pub type ContainerClusterMaintenancePolicyDisruptionBudgetList = rt::List<ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference>;
-pub type ContainerClusterMaintenancePolicyMaintenanceExclusionList = rt::List<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference>;
-pub type ContainerClusterMaintenancePolicyRecurringWindowList = rt::List<ContainerClusterMaintenancePolicyRecurringWindowOutputReference>;
-pub type ContainerClusterMasterAuthClientCertificateConfigList = rt::List<ContainerClusterMasterAuthClientCertificateConfigOutputReference>;
-pub type ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksList = rt::List<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference>;
-pub type ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigList = rt::List<ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference>;
-pub type ContainerClusterMonitoringConfigManagedPrometheusList = rt::List<ContainerClusterMonitoringConfigManagedPrometheusOutputReference>;
-pub type ContainerClusterNodeConfigAdvancedMachineFeaturesList = rt::List<ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference>;
-pub type ContainerClusterNodeConfigBootDiskList = rt::List<ContainerClusterNodeConfigBootDiskOutputReference>;
-pub type ContainerClusterNodeConfigConfidentialNodesList = rt::List<ContainerClusterNodeConfigConfidentialNodesOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigList = rt::List<ContainerClusterNodeConfigContainerdConfigOutputReference>;
-pub type ContainerClusterNodeConfigEffectiveTaintsList = rt::List<ContainerClusterNodeConfigEffectiveTaintsOutputReference>;
-pub type ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigList = rt::List<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference>;
-pub type ContainerClusterNodeConfigFastSocketList = rt::List<ContainerClusterNodeConfigFastSocketOutputReference>;
-pub type ContainerClusterNodeConfigGcfsConfigList = rt::List<ContainerClusterNodeConfigGcfsConfigOutputReference>;
-pub type ContainerClusterNodeConfigGuestAcceleratorList = rt::List<ContainerClusterNodeConfigGuestAcceleratorOutputReference>;
-pub type ContainerClusterNodeConfigGvnicList = rt::List<ContainerClusterNodeConfigGvnicOutputReference>;
-pub type ContainerClusterNodeConfigHostMaintenancePolicyList = rt::List<ContainerClusterNodeConfigHostMaintenancePolicyOutputReference>;
-pub type ContainerClusterNodeConfigKubeletConfigList = rt::List<ContainerClusterNodeConfigKubeletConfigOutputReference>;
-pub type ContainerClusterNodeConfigLinuxNodeConfigList = rt::List<ContainerClusterNodeConfigLinuxNodeConfigOutputReference>;
-pub type ContainerClusterNodeConfigLocalNvmeSsdBlockConfigList = rt::List<ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference>;
-pub type ContainerClusterNodeConfigReservationAffinityList = rt::List<ContainerClusterNodeConfigReservationAffinityOutputReference>;
-pub type ContainerClusterNodeConfigSandboxConfigList = rt::List<ContainerClusterNodeConfigSandboxConfigOutputReference>;
-pub type ContainerClusterNodeConfigSecondaryBootDisksList = rt::List<ContainerClusterNodeConfigSecondaryBootDisksOutputReference>;
-pub type ContainerClusterNodeConfigShieldedInstanceConfigList = rt::List<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference>;
-pub type ContainerClusterNodeConfigSoleTenantConfigList = rt::List<ContainerClusterNodeConfigSoleTenantConfigOutputReference>;
-pub type ContainerClusterNodeConfigTaintList = rt::List<ContainerClusterNodeConfigTaintOutputReference>;
-pub type ContainerClusterNodeConfigWindowsNodeConfigList = rt::List<ContainerClusterNodeConfigWindowsNodeConfigOutputReference>;
-pub type ContainerClusterNodeConfigWorkloadMetadataConfigList = rt::List<ContainerClusterNodeConfigWorkloadMetadataConfigOutputReference>;
-pub type ContainerClusterNodePoolAutoscalingList = rt::List<ContainerClusterNodePoolAutoscalingOutputReference>;
-pub type ContainerClusterNodePoolManagementList = rt::List<ContainerClusterNodePoolManagementOutputReference>;
-pub type ContainerClusterNodePoolNetworkConfigList = rt::List<ContainerClusterNodePoolNetworkConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigList = rt::List<ContainerClusterNodePoolNodeConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeDrainConfigList = rt::List<ContainerClusterNodePoolNodeDrainConfigOutputReference>;
-pub type ContainerClusterNodePoolPlacementPolicyList = rt::List<ContainerClusterNodePoolPlacementPolicyOutputReference>;
-pub type ContainerClusterNodePoolQueuedProvisioningList = rt::List<ContainerClusterNodePoolQueuedProvisioningOutputReference>;
-pub type ContainerClusterNodePoolUpgradeSettingsList = rt::List<ContainerClusterNodePoolUpgradeSettingsOutputReference>;
-pub type ContainerClusterNodePoolAutoConfigLinuxNodeConfigList = rt::List<ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference>;
-pub type ContainerClusterNodePoolAutoConfigNetworkTagsList = rt::List<ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference>;
-pub type ContainerClusterNodePoolAutoConfigNodeKubeletConfigList = rt::List<ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference>;
-pub type ContainerClusterNotificationConfigPubsubList = rt::List<ContainerClusterNotificationConfigPubsubOutputReference>;
-pub type ContainerClusterPrivateClusterConfigMasterGlobalAccessConfigList = rt::List<ContainerClusterPrivateClusterConfigMasterGlobalAccessConfigOutputReference>;
-pub type ContainerClusterResourceUsageExportConfigBigqueryDestinationList = rt::List<ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference>;
-pub type ContainerClusterSecretManagerConfigRotationConfigList = rt::List<ContainerClusterSecretManagerConfigRotationConfigOutputReference>;
-pub type ContainerClusterSecretSyncConfigRotationConfigList = rt::List<ContainerClusterSecretSyncConfigRotationConfigOutputReference>;
-pub type ContainerClusterAddonsConfigRayOperatorConfigRayClusterLoggingConfigList = rt::List<ContainerClusterAddonsConfigRayOperatorConfigRayClusterLoggingConfigOutputReference>;
-pub type ContainerClusterAddonsConfigRayOperatorConfigRayClusterMonitoringConfigList = rt::List<ContainerClusterAddonsConfigRayOperatorConfigRayClusterMonitoringConfigOutputReference>;
-pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementList = rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference>;
-pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsShieldedInstanceConfigList = rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsShieldedInstanceConfigOutputReference>;
-pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsList = rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOutputReference>;
-pub type ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsList = rt::List<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference>;
-pub type ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigList = rt::List<ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigList = rt::List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigWritableCgroupsList = rt::List<ContainerClusterNodeConfigContainerdConfigWritableCgroupsOutputReference>;
-pub type ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigList = rt::List<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference>;
-pub type ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigList = rt::List<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference>;
-pub type ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimList = rt::List<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>;
-pub type ContainerClusterNodeConfigKubeletConfigEvictionSoftList = rt::List<ContainerClusterNodeConfigKubeletConfigEvictionSoftOutputReference>;
-pub type ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriodList = rt::List<ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference>;
-pub type ContainerClusterNodeConfigKubeletConfigMemoryManagerList = rt::List<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>;
-pub type ContainerClusterNodeConfigKubeletConfigTopologyManagerList = rt::List<ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference>;
-pub type ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigList = rt::List<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference>;
-pub type ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigList = rt::List<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference>;
-pub type ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingList = rt::List<ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference>;
-pub type ContainerClusterNodeConfigLinuxNodeConfigSwapConfigList = rt::List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference>;
-pub type ContainerClusterNodeConfigSoleTenantConfigNodeAffinityList = rt::List<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference>;
-pub type ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsList = rt::List<ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference>;
-pub type ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsList = rt::List<ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference>;
-pub type ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfigList = rt::List<ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfigOutputReference>;
-pub type ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfigList = rt::List<ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesList = rt::List<ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigBootDiskList = rt::List<ContainerClusterNodePoolNodeConfigBootDiskOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigConfidentialNodesList = rt::List<ContainerClusterNodePoolNodeConfigConfidentialNodesOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigEffectiveTaintsList = rt::List<ContainerClusterNodePoolNodeConfigEffectiveTaintsOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigEphemeralStorageLocalSsdConfigList = rt::List<ContainerClusterNodePoolNodeConfigEphemeralStorageLocalSsdConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigFastSocketList = rt::List<ContainerClusterNodePoolNodeConfigFastSocketOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigGcfsConfigList = rt::List<ContainerClusterNodePoolNodeConfigGcfsConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigGuestAcceleratorList = rt::List<ContainerClusterNodePoolNodeConfigGuestAcceleratorOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigGvnicList = rt::List<ContainerClusterNodePoolNodeConfigGvnicOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigHostMaintenancePolicyList = rt::List<ContainerClusterNodePoolNodeConfigHostMaintenancePolicyOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigKubeletConfigList = rt::List<ContainerClusterNodePoolNodeConfigKubeletConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigList = rt::List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfigList = rt::List<ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigReservationAffinityList = rt::List<ContainerClusterNodePoolNodeConfigReservationAffinityOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigSandboxConfigList = rt::List<ContainerClusterNodePoolNodeConfigSandboxConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigSecondaryBootDisksList = rt::List<ContainerClusterNodePoolNodeConfigSecondaryBootDisksOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigShieldedInstanceConfigList = rt::List<ContainerClusterNodePoolNodeConfigShieldedInstanceConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigSoleTenantConfigList = rt::List<ContainerClusterNodePoolNodeConfigSoleTenantConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigTaintList = rt::List<ContainerClusterNodePoolNodeConfigTaintOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigWindowsNodeConfigList = rt::List<ContainerClusterNodePoolNodeConfigWindowsNodeConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigList = rt::List<ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigOutputReference>;
-pub type ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsList = rt::List<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference>;
-pub type ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingList = rt::List<ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfigList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfigOutputReference>;
-pub type ContainerClusterNotificationConfigPubsubFilterList = rt::List<ContainerClusterNotificationConfigPubsubFilterOutputReference>;
-pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsList = rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference>;
-pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsList = rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = rt::List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
-pub type ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileList = rt::List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>;
-pub type ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileList = rt::List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference>;
-pub type ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigList = rt::List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference>;
-pub type ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileList = rt::List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroupsList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroupsOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigList = rt::List<ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfigList = rt::List<ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaimList = rt::List<ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftList = rt::List<ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodList = rt::List<ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerList = rt::List<ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerList = rt::List<ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigList = rt::List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfigList = rt::List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingList = rt::List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigList = rt::List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityList = rt::List<ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference>;
-pub type ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyList = rt::List<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigWritableCgroupsList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigWritableCgroupsOutputReference>;
-pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyList = rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigList = rt::List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileList = rt::List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileList = rt::List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigList = rt::List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileList = rt::List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientCertList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientKeyList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeaderList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeaderOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCertList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKeyList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientCertList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientCertOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientKeyList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientKeyOutputReference>;
+pub type ContainerClusterAddonsConfigList = List<ContainerClusterAddonsConfigOutputReference>;
+pub type ContainerClusterAnonymousAuthenticationConfigList = List<ContainerClusterAnonymousAuthenticationConfigOutputReference>;
+pub type ContainerClusterAuthenticatorGroupsConfigList = List<ContainerClusterAuthenticatorGroupsConfigOutputReference>;
+pub type ContainerClusterAutopilotClusterPolicyConfigList = List<ContainerClusterAutopilotClusterPolicyConfigOutputReference>;
+pub type ContainerClusterBinaryAuthorizationList = List<ContainerClusterBinaryAuthorizationOutputReference>;
+pub type ContainerClusterClusterAutoscalingList = List<ContainerClusterClusterAutoscalingOutputReference>;
+pub type ContainerClusterConfidentialNodesList = List<ContainerClusterConfidentialNodesOutputReference>;
+pub type ContainerClusterControlPlaneEndpointsConfigList = List<ContainerClusterControlPlaneEndpointsConfigOutputReference>;
+pub type ContainerClusterCostManagementConfigList = List<ContainerClusterCostManagementConfigOutputReference>;
+pub type ContainerClusterDatabaseEncryptionList = List<ContainerClusterDatabaseEncryptionOutputReference>;
+pub type ContainerClusterDefaultSnatStatusList = List<ContainerClusterDefaultSnatStatusOutputReference>;
+pub type ContainerClusterDnsConfigList = List<ContainerClusterDnsConfigOutputReference>;
+pub type ContainerClusterEnableK8sBetaApisList = List<ContainerClusterEnableK8sBetaApisOutputReference>;
+pub type ContainerClusterEnterpriseConfigList = List<ContainerClusterEnterpriseConfigOutputReference>;
+pub type ContainerClusterFleetList = List<ContainerClusterFleetOutputReference>;
+pub type ContainerClusterGatewayApiConfigList = List<ContainerClusterGatewayApiConfigOutputReference>;
+pub type ContainerClusterGkeAutoUpgradeConfigList = List<ContainerClusterGkeAutoUpgradeConfigOutputReference>;
+pub type ContainerClusterIdentityServiceConfigList = List<ContainerClusterIdentityServiceConfigOutputReference>;
+pub type ContainerClusterIpAllocationPolicyList = List<ContainerClusterIpAllocationPolicyOutputReference>;
+pub type ContainerClusterLoggingConfigList = List<ContainerClusterLoggingConfigOutputReference>;
+pub type ContainerClusterMaintenancePolicyList = List<ContainerClusterMaintenancePolicyOutputReference>;
+pub type ContainerClusterMasterAuthList = List<ContainerClusterMasterAuthOutputReference>;
+pub type ContainerClusterMasterAuthorizedNetworksConfigList = List<ContainerClusterMasterAuthorizedNetworksConfigOutputReference>;
+pub type ContainerClusterMeshCertificatesList = List<ContainerClusterMeshCertificatesOutputReference>;
+pub type ContainerClusterMonitoringConfigList = List<ContainerClusterMonitoringConfigOutputReference>;
+pub type ContainerClusterNetworkPerformanceConfigList = List<ContainerClusterNetworkPerformanceConfigOutputReference>;
+pub type ContainerClusterNetworkPolicyList = List<ContainerClusterNetworkPolicyOutputReference>;
+pub type ContainerClusterNodeConfigList = List<ContainerClusterNodeConfigOutputReference>;
+pub type ContainerClusterNodePoolList = List<ContainerClusterNodePoolOutputReference>;
+pub type ContainerClusterNodePoolAutoConfigList = List<ContainerClusterNodePoolAutoConfigOutputReference>;
+pub type ContainerClusterNodePoolDefaultsList = List<ContainerClusterNodePoolDefaultsOutputReference>;
+pub type ContainerClusterNotificationConfigList = List<ContainerClusterNotificationConfigOutputReference>;
+pub type ContainerClusterPodAutoscalingList = List<ContainerClusterPodAutoscalingOutputReference>;
+pub type ContainerClusterPrivateClusterConfigList = List<ContainerClusterPrivateClusterConfigOutputReference>;
+pub type ContainerClusterRbacBindingConfigList = List<ContainerClusterRbacBindingConfigOutputReference>;
+pub type ContainerClusterReleaseChannelList = List<ContainerClusterGatewayApiConfigOutputReference>;
+pub type ContainerClusterResourceUsageExportConfigList = List<ContainerClusterResourceUsageExportConfigOutputReference>;
+pub type ContainerClusterSecretManagerConfigList = List<ContainerClusterSecretManagerConfigOutputReference>;
+pub type ContainerClusterSecretSyncConfigList = List<ContainerClusterSecretManagerConfigOutputReference>;
+pub type ContainerClusterSecurityPostureConfigList = List<ContainerClusterSecurityPostureConfigOutputReference>;
+pub type ContainerClusterServiceExternalIpsConfigList = List<ContainerClusterServiceExternalIpsConfigOutputReference>;
+pub type ContainerClusterUserManagedKeysConfigList = List<ContainerClusterUserManagedKeysConfigOutputReference>;
+pub type ContainerClusterVerticalPodAutoscalingList = List<ContainerClusterVerticalPodAutoscalingOutputReference>;
+pub type ContainerClusterWorkloadIdentityConfigList = List<ContainerClusterWorkloadIdentityConfigOutputReference>;
+pub type ContainerClusterAddonsConfigCloudrunConfigList = List<ContainerClusterAddonsConfigCloudrunConfigOutputReference>;
+pub type ContainerClusterAddonsConfigConfigConnectorConfigList = List<ContainerClusterAddonsConfigConfigConnectorConfigOutputReference>;
+pub type ContainerClusterAddonsConfigDnsCacheConfigList = List<ContainerClusterAddonsConfigDnsCacheConfigOutputReference>;
+pub type ContainerClusterAddonsConfigGcePersistentDiskCsiDriverConfigList = List<ContainerClusterAddonsConfigGcePersistentDiskCsiDriverConfigOutputReference>;
+pub type ContainerClusterAddonsConfigGcpFilestoreCsiDriverConfigList = List<ContainerClusterAddonsConfigGcpFilestoreCsiDriverConfigOutputReference>;
+pub type ContainerClusterAddonsConfigGcsFuseCsiDriverConfigList = List<ContainerClusterAddonsConfigGcsFuseCsiDriverConfigOutputReference>;
+pub type ContainerClusterAddonsConfigGkeBackupAgentConfigList = List<ContainerClusterAddonsConfigGkeBackupAgentConfigOutputReference>;
+pub type ContainerClusterAddonsConfigHorizontalPodAutoscalingList = List<ContainerClusterAddonsConfigHorizontalPodAutoscalingOutputReference>;
+pub type ContainerClusterAddonsConfigHttpLoadBalancingList = List<ContainerClusterAddonsConfigHttpLoadBalancingOutputReference>;
+pub type ContainerClusterAddonsConfigLustreCsiDriverConfigList = List<ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference>;
+pub type ContainerClusterAddonsConfigNetworkPolicyConfigList = List<ContainerClusterAddonsConfigNetworkPolicyConfigOutputReference>;
+pub type ContainerClusterAddonsConfigParallelstoreCsiDriverConfigList = List<ContainerClusterAddonsConfigParallelstoreCsiDriverConfigOutputReference>;
+pub type ContainerClusterAddonsConfigPodSnapshotConfigList = List<ContainerClusterAddonsConfigPodSnapshotConfigOutputReference>;
+pub type ContainerClusterAddonsConfigRayOperatorConfigList = List<ContainerClusterAddonsConfigRayOperatorConfigOutputReference>;
+pub type ContainerClusterAddonsConfigSliceControllerConfigList = List<ContainerClusterAddonsConfigSliceControllerConfigOutputReference>;
+pub type ContainerClusterAddonsConfigStatefulHaConfigList = List<ContainerClusterAddonsConfigStatefulHaConfigOutputReference>;
+pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsList = List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference>;
+pub type ContainerClusterClusterAutoscalingResourceLimitsList = List<ContainerClusterClusterAutoscalingResourceLimitsOutputReference>;
+pub type ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigList = List<ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference>;
+pub type ContainerClusterControlPlaneEndpointsConfigIpEndpointsConfigList = List<ContainerClusterControlPlaneEndpointsConfigIpEndpointsConfigOutputReference>;
+pub type ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigList = List<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference>;
+pub type ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigList = List<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference>;
+pub type ContainerClusterIpAllocationPolicyAutoIpamConfigList = List<ContainerClusterIpAllocationPolicyAutoIpamConfigOutputReference>;
+pub type ContainerClusterIpAllocationPolicyNetworkTierConfigList = List<ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference>;
+pub type ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfigList = List<ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfigOutputReference>;
+pub type ContainerClusterMaintenancePolicyDailyMaintenanceWindowList = List<ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference>;
+pub type ContainerClusterMaintenancePolicyDisruptionBudgetList = List<ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference>;
+pub type ContainerClusterMaintenancePolicyMaintenanceExclusionList = List<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference>;
+pub type ContainerClusterMaintenancePolicyRecurringWindowList = List<ContainerClusterMaintenancePolicyRecurringWindowOutputReference>;
+pub type ContainerClusterMasterAuthClientCertificateConfigList = List<ContainerClusterMasterAuthClientCertificateConfigOutputReference>;
+pub type ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksList = List<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference>;
+pub type ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigList = List<ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference>;
+pub type ContainerClusterMonitoringConfigManagedPrometheusList = List<ContainerClusterMonitoringConfigManagedPrometheusOutputReference>;
+pub type ContainerClusterNodeConfigAdvancedMachineFeaturesList = List<ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference>;
+pub type ContainerClusterNodeConfigBootDiskList = List<ContainerClusterNodeConfigBootDiskOutputReference>;
+pub type ContainerClusterNodeConfigConfidentialNodesList = List<ContainerClusterConfidentialNodesOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigList = List<ContainerClusterNodeConfigContainerdConfigOutputReference>;
+pub type ContainerClusterNodeConfigEffectiveTaintsList = List<ContainerClusterNodeConfigEffectiveTaintsOutputReference>;
+pub type ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigList = List<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference>;
+pub type ContainerClusterNodeConfigFastSocketList = List<ContainerClusterNodeConfigFastSocketOutputReference>;
+pub type ContainerClusterNodeConfigGcfsConfigList = List<ContainerClusterNodeConfigGcfsConfigOutputReference>;
+pub type ContainerClusterNodeConfigGuestAcceleratorList = List<ContainerClusterNodeConfigGuestAcceleratorOutputReference>;
+pub type ContainerClusterNodeConfigGvnicList = List<ContainerClusterNodeConfigGvnicOutputReference>;
+pub type ContainerClusterNodeConfigHostMaintenancePolicyList = List<ContainerClusterNodeConfigHostMaintenancePolicyOutputReference>;
+pub type ContainerClusterNodeConfigKubeletConfigList = List<ContainerClusterNodeConfigKubeletConfigOutputReference>;
+pub type ContainerClusterNodeConfigLinuxNodeConfigList = List<ContainerClusterNodeConfigLinuxNodeConfigOutputReference>;
+pub type ContainerClusterNodeConfigLocalNvmeSsdBlockConfigList = List<ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference>;
+pub type ContainerClusterNodeConfigReservationAffinityList = List<ContainerClusterNodeConfigReservationAffinityOutputReference>;
+pub type ContainerClusterNodeConfigSandboxConfigList = List<ContainerClusterNodeConfigSandboxConfigOutputReference>;
+pub type ContainerClusterNodeConfigSecondaryBootDisksList = List<ContainerClusterNodeConfigSecondaryBootDisksOutputReference>;
+pub type ContainerClusterNodeConfigShieldedInstanceConfigList = List<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference>;
+pub type ContainerClusterNodeConfigSoleTenantConfigList = List<ContainerClusterNodeConfigSoleTenantConfigOutputReference>;
+pub type ContainerClusterNodeConfigTaintList = List<ContainerClusterNodeConfigTaintOutputReference>;
+pub type ContainerClusterNodeConfigWindowsNodeConfigList = List<ContainerClusterNodeConfigWindowsNodeConfigOutputReference>;
+pub type ContainerClusterNodeConfigWorkloadMetadataConfigList = List<ContainerClusterAnonymousAuthenticationConfigOutputReference>;
+pub type ContainerClusterNodePoolAutoscalingList = List<ContainerClusterNodePoolAutoscalingOutputReference>;
+pub type ContainerClusterNodePoolManagementList = List<ContainerClusterNodePoolManagementOutputReference>;
+pub type ContainerClusterNodePoolNetworkConfigList = List<ContainerClusterNodePoolNetworkConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigList = List<ContainerClusterNodeConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeDrainConfigList = List<ContainerClusterNodePoolNodeDrainConfigOutputReference>;
+pub type ContainerClusterNodePoolPlacementPolicyList = List<ContainerClusterNodePoolPlacementPolicyOutputReference>;
+pub type ContainerClusterNodePoolQueuedProvisioningList = List<ContainerClusterNodePoolQueuedProvisioningOutputReference>;
+pub type ContainerClusterNodePoolUpgradeSettingsList = List<ContainerClusterNodePoolUpgradeSettingsOutputReference>;
+pub type ContainerClusterNodePoolAutoConfigLinuxNodeConfigList = List<ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference>;
+pub type ContainerClusterNodePoolAutoConfigNetworkTagsList = List<ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference>;
+pub type ContainerClusterNodePoolAutoConfigNodeKubeletConfigList = List<ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsList = List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference>;
+pub type ContainerClusterNotificationConfigPubsubList = List<ContainerClusterNotificationConfigPubsubOutputReference>;
+pub type ContainerClusterPrivateClusterConfigMasterGlobalAccessConfigList = List<ContainerClusterPrivateClusterConfigMasterGlobalAccessConfigOutputReference>;
+pub type ContainerClusterResourceUsageExportConfigBigqueryDestinationList = List<ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference>;
+pub type ContainerClusterSecretManagerConfigRotationConfigList = List<ContainerClusterSecretManagerConfigRotationConfigOutputReference>;
+pub type ContainerClusterSecretSyncConfigRotationConfigList = List<ContainerClusterSecretManagerConfigRotationConfigOutputReference>;
+pub type ContainerClusterAddonsConfigRayOperatorConfigRayClusterLoggingConfigList = List<ContainerClusterAddonsConfigRayOperatorConfigRayClusterLoggingConfigOutputReference>;
+pub type ContainerClusterAddonsConfigRayOperatorConfigRayClusterMonitoringConfigList = List<ContainerClusterAddonsConfigRayOperatorConfigRayClusterMonitoringConfigOutputReference>;
+pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementList = List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference>;
+pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsShieldedInstanceConfigList = List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsShieldedInstanceConfigOutputReference>;
+pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsList = List<ContainerClusterNodePoolUpgradeSettingsOutputReference>;
+pub type ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsList = List<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference>;
+pub type ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigList = List<ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigWritableCgroupsList = List<ContainerClusterNodeConfigContainerdConfigWritableCgroupsOutputReference>;
+pub type ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigList = List<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference>;
+pub type ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigList = List<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference>;
+pub type ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimList = List<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>;
+pub type ContainerClusterNodeConfigKubeletConfigEvictionSoftList = List<ContainerClusterNodeConfigKubeletConfigEvictionSoftOutputReference>;
+pub type ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriodList = List<ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference>;
+pub type ContainerClusterNodeConfigKubeletConfigMemoryManagerList = List<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>;
+pub type ContainerClusterNodeConfigKubeletConfigTopologyManagerList = List<ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference>;
+pub type ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigList = List<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference>;
+pub type ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigList = List<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference>;
+pub type ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingList = List<ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference>;
+pub type ContainerClusterNodeConfigLinuxNodeConfigSwapConfigList = List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference>;
+pub type ContainerClusterNodeConfigSoleTenantConfigNodeAffinityList = List<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference>;
+pub type ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsList = List<ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference>;
+pub type ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsList = List<ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference>;
+pub type ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfigList = List<ContainerClusterNetworkPerformanceConfigOutputReference>;
+pub type ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfigList = List<ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesList = List<ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigBootDiskList = List<ContainerClusterNodePoolNodeConfigBootDiskOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigConfidentialNodesList = List<ContainerClusterConfidentialNodesOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigList = List<ContainerClusterNodeConfigContainerdConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigEffectiveTaintsList = List<ContainerClusterNodePoolNodeConfigEffectiveTaintsOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigEphemeralStorageLocalSsdConfigList = List<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigFastSocketList = List<ContainerClusterNodePoolNodeConfigFastSocketOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigGcfsConfigList = List<ContainerClusterNodePoolNodeConfigGcfsConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigGuestAcceleratorList = List<ContainerClusterNodeConfigGuestAcceleratorOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigGvnicList = List<ContainerClusterNodePoolNodeConfigGvnicOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigHostMaintenancePolicyList = List<ContainerClusterNodeConfigHostMaintenancePolicyOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigKubeletConfigList = List<ContainerClusterNodeConfigKubeletConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigList = List<ContainerClusterNodeConfigLinuxNodeConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfigList = List<ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigReservationAffinityList = List<ContainerClusterNodeConfigReservationAffinityOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigSandboxConfigList = List<ContainerClusterNodeConfigSandboxConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigSecondaryBootDisksList = List<ContainerClusterNodeConfigSecondaryBootDisksOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigShieldedInstanceConfigList = List<ContainerClusterNodePoolNodeConfigShieldedInstanceConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigSoleTenantConfigList = List<ContainerClusterNodeConfigSoleTenantConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigTaintList = List<ContainerClusterNodePoolNodeConfigTaintOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigWindowsNodeConfigList = List<ContainerClusterNodePoolNodeConfigWindowsNodeConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigList = List<ContainerClusterAnonymousAuthenticationConfigOutputReference>;
+pub type ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsList = List<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference>;
+pub type ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingList = List<ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigList = List<ContainerClusterNodeConfigContainerdConfigOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfigList = List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfigOutputReference>;
+pub type ContainerClusterNotificationConfigPubsubFilterList = List<ContainerClusterNotificationConfigPubsubFilterOutputReference>;
+pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsList = List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference>;
+pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsList = List<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
+pub type ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileList = List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>;
+pub type ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileList = List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference>;
+pub type ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigList = List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference>;
+pub type ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileList = List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroupsList = List<ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroupsOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigList = List<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfigList = List<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaimList = List<ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftList = List<ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodList = List<ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerList = List<ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerList = List<ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigList = List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfigList = List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingList = List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigList = List<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityList = List<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference>;
+pub type ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyList = List<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigWritableCgroupsList = List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigWritableCgroupsOutputReference>;
+pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyList = List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileList = List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileList = List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigList = List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileList = List<ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientCertList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientKeyList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaList = List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaList = List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeaderList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCertList = List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKeyList = List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientCertList = List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientCertOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientKeyList = List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientKeyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::container_attached_cluster::ContainerAttachedClusterLoggingConfigComponentConfigOutputReference as ContainerClusterLoggingConfigOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::container_attached_cluster::{
+	ContainerAttachedClusterLoggingConfigComponentConfigOutputReference as ContainerClusterLoggingConfigOutputReference,
+};
 pub use super::super::resource::container_cluster::{
-    ContainerClusterAutopilotClusterPolicyConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterCostManagementConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterDefaultSnatStatusOutputReference,
-    ContainerClusterDnsConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference,
-    ContainerClusterRbacBindingConfigOutputReference,
-    ContainerClusterSecurityPostureConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterServiceExternalIpsConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterVerticalPodAutoscalingOutputReference,
-    ContainerClusterWorkloadIdentityConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigConfigConnectorConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigDnsCacheConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigGcePersistentDiskCsiDriverConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigGcpFilestoreCsiDriverConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigGcsFuseCsiDriverConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigGkeBackupAgentConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterAddonsConfigHorizontalPodAutoscalingOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterAddonsConfigHttpLoadBalancingOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterAddonsConfigNetworkPolicyConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigParallelstoreCsiDriverConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigPodSnapshotConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigSliceControllerConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigStatefulHaConfigOutputReference,
-    ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterControlPlaneEndpointsConfigIpEndpointsConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterIpAllocationPolicyAutoIpamConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfigOutputReference,
-    ContainerClusterNodeConfigBootDiskOutputReference,
-    ContainerClusterNodeConfigEffectiveTaintsOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodeConfigFastSocketOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodeConfigGcfsConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodeConfigGvnicOutputReference,
-    ContainerClusterNodeConfigShieldedInstanceConfigOutputReference,
-    ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerClusterNodeConfigTaintOutputReference,
-    ContainerClusterNodeConfigWindowsNodeConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolQueuedProvisioningOutputReference,
-    ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference,
-    ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterPrivateClusterConfigMasterGlobalAccessConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigRayOperatorConfigRayClusterLoggingConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigRayOperatorConfigRayClusterMonitoringConfigOutputReference,
-    ContainerClusterNodeConfigShieldedInstanceConfigOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsShieldedInstanceConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodeConfigContainerdConfigWritableCgroupsOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodeConfigKubeletConfigEvictionSoftOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference,
-    ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference,
-    ContainerClusterNodeConfigBootDiskOutputReference as ContainerClusterNodePoolNodeConfigBootDiskOutputReference,
-    ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerClusterNodePoolNodeConfigEffectiveTaintsOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolNodeConfigFastSocketOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolNodeConfigGcfsConfigOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolNodeConfigGvnicOutputReference,
-    ContainerClusterNodeConfigShieldedInstanceConfigOutputReference as ContainerClusterNodePoolNodeConfigShieldedInstanceConfigOutputReference,
-    ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerClusterNodePoolNodeConfigTaintOutputReference,
-    ContainerClusterNodeConfigWindowsNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigWindowsNodeConfigOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfigOutputReference,
-    ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroupsOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerOutputReference,
-    ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfigOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigWritableCgroupsOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientCertOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientKeyOutputReference,
+	ContainerClusterAutopilotClusterPolicyConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterCostManagementConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterDefaultSnatStatusOutputReference,
+	ContainerClusterDnsConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference,
+	ContainerClusterRbacBindingConfigOutputReference,
+	ContainerClusterSecurityPostureConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterServiceExternalIpsConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterVerticalPodAutoscalingOutputReference,
+	ContainerClusterWorkloadIdentityConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigConfigConnectorConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigDnsCacheConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigGcePersistentDiskCsiDriverConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigGcpFilestoreCsiDriverConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigGcsFuseCsiDriverConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigGkeBackupAgentConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterAddonsConfigHorizontalPodAutoscalingOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterAddonsConfigHttpLoadBalancingOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterAddonsConfigNetworkPolicyConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigParallelstoreCsiDriverConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigPodSnapshotConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigSliceControllerConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigStatefulHaConfigOutputReference,
+	ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterControlPlaneEndpointsConfigIpEndpointsConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterIpAllocationPolicyAutoIpamConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfigOutputReference,
+	ContainerClusterNodeConfigBootDiskOutputReference,
+	ContainerClusterNodeConfigEffectiveTaintsOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodeConfigFastSocketOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodeConfigGcfsConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodeConfigGvnicOutputReference,
+	ContainerClusterNodeConfigShieldedInstanceConfigOutputReference,
+	ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerClusterNodeConfigTaintOutputReference,
+	ContainerClusterNodeConfigWindowsNodeConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolQueuedProvisioningOutputReference,
+	ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference,
+	ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterPrivateClusterConfigMasterGlobalAccessConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigRayOperatorConfigRayClusterLoggingConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterAddonsConfigRayOperatorConfigRayClusterMonitoringConfigOutputReference,
+	ContainerClusterNodeConfigShieldedInstanceConfigOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsShieldedInstanceConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodeConfigContainerdConfigWritableCgroupsOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodeConfigKubeletConfigEvictionSoftOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference,
+	ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference,
+	ContainerClusterNodeConfigBootDiskOutputReference as ContainerClusterNodePoolNodeConfigBootDiskOutputReference,
+	ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerClusterNodePoolNodeConfigEffectiveTaintsOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolNodeConfigFastSocketOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolNodeConfigGcfsConfigOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolNodeConfigGvnicOutputReference,
+	ContainerClusterNodeConfigShieldedInstanceConfigOutputReference as ContainerClusterNodePoolNodeConfigShieldedInstanceConfigOutputReference,
+	ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerClusterNodePoolNodeConfigTaintOutputReference,
+	ContainerClusterNodeConfigWindowsNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigWindowsNodeConfigOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfigOutputReference,
+	ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroupsOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerOutputReference,
+	ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfigOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigWritableCgroupsOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientCertOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientKeyOutputReference,
 };
 pub use super::super::resource::container_node_pool::{
-    ContainerNodePoolAutoscalingOutputReference as ContainerClusterNodePoolAutoscalingOutputReference,
-    ContainerNodePoolManagementOutputReference as ContainerClusterNodePoolManagementOutputReference,
-    ContainerNodePoolNodeDrainConfigOutputReference as ContainerClusterNodePoolNodeDrainConfigOutputReference,
-    ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference as ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference,
-    ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference as ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference,
-    ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference as ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference,
-    ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference,
+	ContainerNodePoolAutoscalingOutputReference as ContainerClusterNodePoolAutoscalingOutputReference,
+	ContainerNodePoolManagementOutputReference as ContainerClusterNodePoolManagementOutputReference,
+	ContainerNodePoolNodeDrainConfigOutputReference as ContainerClusterNodePoolNodeDrainConfigOutputReference,
+	ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference as ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference,
+	ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference as ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference,
+	ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference as ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference,
+	ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference,
 };
 pub use self::{
-    ContainerClusterGatewayApiConfigOutputReference as ContainerClusterReleaseChannelOutputReference,
-    ContainerClusterSecretManagerConfigOutputReference as ContainerClusterSecretSyncConfigOutputReference,
-    ContainerClusterConfidentialNodesOutputReference as ContainerClusterNodeConfigConfidentialNodesOutputReference,
-    ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerClusterNodeConfigWorkloadMetadataConfigOutputReference,
-    ContainerClusterNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigOutputReference,
-    ContainerClusterSecretManagerConfigRotationConfigOutputReference as ContainerClusterSecretSyncConfigRotationConfigOutputReference,
-    ContainerClusterNodePoolUpgradeSettingsOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOutputReference,
-    ContainerClusterNetworkPerformanceConfigOutputReference as ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfigOutputReference,
-    ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference as ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesOutputReference,
-    ContainerClusterConfidentialNodesOutputReference as ContainerClusterNodePoolNodeConfigConfidentialNodesOutputReference,
-    ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigOutputReference,
-    ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference as ContainerClusterNodePoolNodeConfigEphemeralStorageLocalSsdConfigOutputReference,
-    ContainerClusterNodeConfigGuestAcceleratorOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorOutputReference,
-    ContainerClusterNodeConfigHostMaintenancePolicyOutputReference as ContainerClusterNodePoolNodeConfigHostMaintenancePolicyOutputReference,
-    ContainerClusterNodeConfigKubeletConfigOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigOutputReference,
-    ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference as ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfigOutputReference,
-    ContainerClusterNodeConfigReservationAffinityOutputReference as ContainerClusterNodePoolNodeConfigReservationAffinityOutputReference,
-    ContainerClusterNodeConfigSandboxConfigOutputReference as ContainerClusterNodePoolNodeConfigSandboxConfigOutputReference,
-    ContainerClusterNodeConfigSecondaryBootDisksOutputReference as ContainerClusterNodePoolNodeConfigSecondaryBootDisksOutputReference,
-    ContainerClusterNodeConfigSoleTenantConfigOutputReference as ContainerClusterNodePoolNodeConfigSoleTenantConfigOutputReference,
-    ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigOutputReference,
-    ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsOutputReference,
-    ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference,
-    ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigOutputReference,
-    ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeaderOutputReference,
+	ContainerClusterGatewayApiConfigOutputReference as ContainerClusterReleaseChannelOutputReference,
+	ContainerClusterSecretManagerConfigOutputReference as ContainerClusterSecretSyncConfigOutputReference,
+	ContainerClusterConfidentialNodesOutputReference as ContainerClusterNodeConfigConfidentialNodesOutputReference,
+	ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerClusterNodeConfigWorkloadMetadataConfigOutputReference,
+	ContainerClusterNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigOutputReference,
+	ContainerClusterSecretManagerConfigRotationConfigOutputReference as ContainerClusterSecretSyncConfigRotationConfigOutputReference,
+	ContainerClusterNodePoolUpgradeSettingsOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOutputReference,
+	ContainerClusterNetworkPerformanceConfigOutputReference as ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfigOutputReference,
+	ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference as ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesOutputReference,
+	ContainerClusterConfidentialNodesOutputReference as ContainerClusterNodePoolNodeConfigConfidentialNodesOutputReference,
+	ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigOutputReference,
+	ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference as ContainerClusterNodePoolNodeConfigEphemeralStorageLocalSsdConfigOutputReference,
+	ContainerClusterNodeConfigGuestAcceleratorOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorOutputReference,
+	ContainerClusterNodeConfigHostMaintenancePolicyOutputReference as ContainerClusterNodePoolNodeConfigHostMaintenancePolicyOutputReference,
+	ContainerClusterNodeConfigKubeletConfigOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigOutputReference,
+	ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference as ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfigOutputReference,
+	ContainerClusterNodeConfigReservationAffinityOutputReference as ContainerClusterNodePoolNodeConfigReservationAffinityOutputReference,
+	ContainerClusterNodeConfigSandboxConfigOutputReference as ContainerClusterNodePoolNodeConfigSandboxConfigOutputReference,
+	ContainerClusterNodeConfigSecondaryBootDisksOutputReference as ContainerClusterNodePoolNodeConfigSecondaryBootDisksOutputReference,
+	ContainerClusterNodeConfigSoleTenantConfigOutputReference as ContainerClusterNodePoolNodeConfigSoleTenantConfigOutputReference,
+	ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigOutputReference,
+	ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsOutputReference,
+	ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference,
+	ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigOutputReference,
+	ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeaderOutputReference,
 };

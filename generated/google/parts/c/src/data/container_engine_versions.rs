@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_container_engine_versions` data source.
 ///
@@ -15,96 +16,79 @@ use ::terrabind::__v1 as rt;
 pub struct ContainerEngineVersions(rt::Node);
 rt::root!(ContainerEngineVersions, ContainerEngineVersionsConfig);
 
-impl rt::Element for ContainerEngineVersions {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_engine_versions";
+impl Element for ContainerEngineVersions {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_engine_versions";
 }
 
 impl ContainerEngineVersions {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("default_cluster_version"),
-        rt::optional("id"),
-        rt::computed("latest_master_version"),
-        rt::computed("latest_node_version"),
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::computed("release_channel_default_version").map(),
-        rt::computed("release_channel_latest_version").map(),
-        rt::computed("release_channel_upgrade_target_version").map(),
-        rt::computed("valid_master_versions").list(),
-        rt::computed("valid_node_versions").list(),
-        rt::optional("version_prefix"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("default_cluster_version"),
+		optional("id"),
+		computed("latest_master_version"),
+		computed("latest_node_version"),
+		optional("location"),
+		optional("project"),
+		computed("release_channel_default_version").map(),
+		computed("release_channel_latest_version").map(),
+		computed("release_channel_upgrade_target_version").map(),
+		computed("valid_master_versions").list(),
+		computed("valid_node_versions").list(),
+		optional("version_prefix"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerEngineVersionsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerEngineVersionsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn default_cluster_version(&self) -> rt::Token<String> { rt::get(self, "default_cluster_version") }
+	/// Computed.
+	#[inline]
+	pub fn default_cluster_version(&self) -> Token<String> { get(self, "default_cluster_version") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn latest_master_version(&self) -> rt::Token<String> { rt::get(self, "latest_master_version") }
+	/// Computed.
+	#[inline]
+	pub fn latest_master_version(&self) -> Token<String> { get(self, "latest_master_version") }
 
-    /// Computed.
-    #[inline]
-    pub fn latest_node_version(&self) -> rt::Token<String> { rt::get(self, "latest_node_version") }
+	/// Computed.
+	#[inline]
+	pub fn latest_node_version(&self) -> Token<String> { get(self, "latest_node_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Computed.
+	#[inline]
+	pub fn release_channel_default_version(&self) -> Map<Token<String>> { get(self, "release_channel_default_version") }
 
-    /// Computed.
-    #[inline]
-    pub fn release_channel_default_version(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "release_channel_default_version") }
+	/// Computed.
+	#[inline]
+	pub fn release_channel_latest_version(&self) -> Map<Token<String>> { get(self, "release_channel_latest_version") }
 
-    /// Computed.
-    #[inline]
-    pub fn release_channel_latest_version(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "release_channel_latest_version") }
+	/// Computed.
+	#[inline]
+	pub fn release_channel_upgrade_target_version(&self) -> Map<Token<String>> { get(self, "release_channel_upgrade_target_version") }
 
-    /// Computed.
-    #[inline]
-    pub fn release_channel_upgrade_target_version(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "release_channel_upgrade_target_version") }
+	/// Computed.
+	#[inline]
+	pub fn valid_master_versions(&self) -> List<Token<String>> { get(self, "valid_master_versions") }
 
-    /// Computed.
-    #[inline]
-    pub fn valid_master_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "valid_master_versions") }
+	/// Computed.
+	#[inline]
+	pub fn valid_node_versions(&self) -> List<Token<String>> { get(self, "valid_node_versions") }
 
-    /// Computed.
-    #[inline]
-    pub fn valid_node_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "valid_node_versions") }
-
-    /// Optional.
-    #[inline]
-    pub fn version_prefix(&self) -> rt::Token<String> { rt::get(self, "version_prefix") }
+	#[inline]
+	pub fn version_prefix(&self) -> Token<String> { get(self, "version_prefix") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ContainerEngineVersionsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_location!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn version_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_prefix", value) }
+	#[track_caller]
+	pub fn version_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version_prefix", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_registry_image` data source.
 ///
@@ -17,81 +17,59 @@ use super::super::required;
 pub struct ContainerRegistryImage(rt::Node);
 rt::root!(ContainerRegistryImage, ContainerRegistryImageConfig, R0 = required::name);
 
-impl rt::Element for ContainerRegistryImage {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_registry_image";
+impl Element for ContainerRegistryImage {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_registry_image";
 }
 
 impl ContainerRegistryImage {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("digest"),
-        rt::optional("id"),
-        rt::computed("image_url"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("tag"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("digest"),
+		optional("id"),
+		computed("image_url"),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		optional("tag"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerRegistryImageConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerRegistryImageConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn digest(&self) -> rt::Token<String> { rt::get(self, "digest") }
+	#[inline]
+	pub fn digest(&self) -> Token<String> { get(self, "digest") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn image_url(&self) -> rt::Token<String> { rt::get(self, "image_url") }
+	/// Computed.
+	#[inline]
+	pub fn image_url(&self) -> Token<String> { get(self, "image_url") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Optional.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ContainerRegistryImageConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerRegistryImageConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerRegistryImageConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ContainerRegistryImageConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn digest(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "digest", value) }
+	#[track_caller]
+	pub fn digest(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "digest", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_project!();
+	common::set2_region!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag", value) }
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag", value) }
 }

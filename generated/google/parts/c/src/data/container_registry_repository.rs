@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_container_registry_repository` data source.
 ///
@@ -16,52 +17,36 @@ use ::terrabind::__v1 as rt;
 pub struct ContainerRegistryRepository(rt::Node);
 rt::root!(ContainerRegistryRepository, ContainerRegistryRepositoryConfig);
 
-impl rt::Element for ContainerRegistryRepository {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_registry_repository";
+impl Element for ContainerRegistryRepository {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_registry_repository";
 }
 
 impl ContainerRegistryRepository {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("repository_url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("project"),
+		optional("region"),
+		computed("repository_url"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerRegistryRepositoryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerRegistryRepositoryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_project!();
+	common::get_region!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn repository_url(&self) -> rt::Token<String> { rt::get(self, "repository_url") }
+	/// Computed.
+	#[inline]
+	pub fn repository_url(&self) -> Token<String> { get(self, "repository_url") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ContainerRegistryRepositoryConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_id!();
+	common::set_project!();
+	common::set2_region!();
 }

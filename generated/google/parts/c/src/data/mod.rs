@@ -13,9 +13,9 @@ pub mod certificate_manager_certificates;
 pub mod certificate_manager_dns_authorization;
 #[cfg(feature = "certificate")]
 pub use self::{
-    certificate_manager_certificate_map::CertificateManagerCertificateMap,
-    certificate_manager_certificates::CertificateManagerCertificates,
-    certificate_manager_dns_authorization::CertificateManagerDnsAuthorization,
+	certificate_manager_certificate_map::CertificateManagerCertificateMap,
+	certificate_manager_certificates::CertificateManagerCertificates,
+	certificate_manager_dns_authorization::CertificateManagerDnsAuthorization,
 };
 
 // client
@@ -25,7 +25,7 @@ pub mod client_config;
 pub mod client_openid_userinfo;
 #[cfg(feature = "client")]
 pub use self::{
-    client_config::ClientConfig, client_openid_userinfo::ClientOpenidUserinfo,
+	client_config::ClientConfig, client_openid_userinfo::ClientOpenidUserinfo,
 };
 
 // cloud
@@ -69,23 +69,23 @@ pub mod cloud_run_v2_worker_pool_iam_policy;
 pub mod cloud_tasks_queue_iam_policy;
 #[cfg(feature = "cloud")]
 pub use self::{
-    cloud_asset_search_all_resources::CloudAssetSearchAllResources,
-    cloud_identity_group_lookup::CloudIdentityGroupLookup,
-    cloud_identity_group_memberships::CloudIdentityGroupMemberships,
-    cloud_identity_group_transitive_memberships::CloudIdentityGroupTransitiveMemberships,
-    cloud_identity_groups::CloudIdentityGroups,
-    cloud_identity_policies::CloudIdentityPolicies,
-    cloud_identity_policy::CloudIdentityPolicy,
-    cloud_quotas_quota_info::CloudQuotasQuotaInfo,
-    cloud_quotas_quota_infos::CloudQuotasQuotaInfos,
-    cloud_run_locations::CloudRunLocations, cloud_run_service::CloudRunService,
-    cloud_run_service_iam_policy::CloudRunServiceIamPolicy,
-    cloud_run_v2_job::CloudRunV2Job, cloud_run_v2_job_iam_policy::CloudRunV2JobIamPolicy,
-    cloud_run_v2_service::CloudRunV2Service,
-    cloud_run_v2_service_iam_policy::CloudRunV2ServiceIamPolicy,
-    cloud_run_v2_worker_pool::CloudRunV2WorkerPool,
-    cloud_run_v2_worker_pool_iam_policy::CloudRunV2WorkerPoolIamPolicy,
-    cloud_tasks_queue_iam_policy::CloudTasksQueueIamPolicy,
+	cloud_asset_search_all_resources::CloudAssetSearchAllResources,
+	cloud_identity_group_lookup::CloudIdentityGroupLookup,
+	cloud_identity_group_memberships::CloudIdentityGroupMemberships,
+	cloud_identity_group_transitive_memberships::CloudIdentityGroupTransitiveMemberships,
+	cloud_identity_groups::CloudIdentityGroups,
+	cloud_identity_policies::CloudIdentityPolicies,
+	cloud_identity_policy::CloudIdentityPolicy,
+	cloud_quotas_quota_info::CloudQuotasQuotaInfo,
+	cloud_quotas_quota_infos::CloudQuotasQuotaInfos,
+	cloud_run_locations::CloudRunLocations, cloud_run_service::CloudRunService,
+	cloud_run_service_iam_policy::CloudRunServiceIamPolicy,
+	cloud_run_v2_job::CloudRunV2Job, cloud_run_v2_job_iam_policy::CloudRunV2JobIamPolicy,
+	cloud_run_v2_service::CloudRunV2Service,
+	cloud_run_v2_service_iam_policy::CloudRunV2ServiceIamPolicy,
+	cloud_run_v2_worker_pool::CloudRunV2WorkerPool,
+	cloud_run_v2_worker_pool_iam_policy::CloudRunV2WorkerPoolIamPolicy,
+	cloud_tasks_queue_iam_policy::CloudTasksQueueIamPolicy,
 };
 
 // cloudbuild
@@ -109,9 +109,9 @@ pub mod clouddeploy_delivery_pipeline_iam_policy;
 pub mod clouddeploy_target_iam_policy;
 #[cfg(feature = "clouddeploy")]
 pub use self::{
-    clouddeploy_custom_target_type_iam_policy::ClouddeployCustomTargetTypeIamPolicy,
-    clouddeploy_delivery_pipeline_iam_policy::ClouddeployDeliveryPipelineIamPolicy,
-    clouddeploy_target_iam_policy::ClouddeployTargetIamPolicy,
+	clouddeploy_custom_target_type_iam_policy::ClouddeployCustomTargetTypeIamPolicy,
+	clouddeploy_delivery_pipeline_iam_policy::ClouddeployDeliveryPipelineIamPolicy,
+	clouddeploy_target_iam_policy::ClouddeployTargetIamPolicy,
 };
 
 // cloudfunctions
@@ -121,8 +121,8 @@ pub mod cloudfunctions_function;
 pub mod cloudfunctions_function_iam_policy;
 #[cfg(feature = "cloudfunctions")]
 pub use self::{
-    cloudfunctions_function::CloudfunctionsFunction,
-    cloudfunctions_function_iam_policy::CloudfunctionsFunctionIamPolicy,
+	cloudfunctions_function::CloudfunctionsFunction,
+	cloudfunctions_function_iam_policy::CloudfunctionsFunctionIamPolicy,
 };
 
 // cloudfunctions2
@@ -132,8 +132,8 @@ pub mod cloudfunctions2_function;
 pub mod cloudfunctions2_function_iam_policy;
 #[cfg(feature = "cloudfunctions2")]
 pub use self::{
-    cloudfunctions2_function::Cloudfunctions2Function,
-    cloudfunctions2_function_iam_policy::Cloudfunctions2FunctionIamPolicy,
+	cloudfunctions2_function::Cloudfunctions2Function,
+	cloudfunctions2_function_iam_policy::Cloudfunctions2FunctionIamPolicy,
 };
 
 // colab
@@ -153,10 +153,10 @@ pub mod composer_user_workloads_config_map;
 pub mod composer_user_workloads_secret;
 #[cfg(feature = "composer")]
 pub use self::{
-    composer_environment::ComposerEnvironment,
-    composer_image_versions::ComposerImageVersions,
-    composer_user_workloads_config_map::ComposerUserWorkloadsConfigMap,
-    composer_user_workloads_secret::ComposerUserWorkloadsSecret,
+	composer_environment::ComposerEnvironment,
+	composer_image_versions::ComposerImageVersions,
+	composer_user_workloads_config_map::ComposerUserWorkloadsConfigMap,
+	composer_user_workloads_secret::ComposerUserWorkloadsSecret,
 };
 
 // compute
@@ -300,62 +300,62 @@ pub mod compute_vpn_gateway;
 pub mod compute_zones;
 #[cfg(feature = "compute")]
 pub use self::{
-    compute_address::ComputeAddress, compute_addresses::ComputeAddresses,
-    compute_backend_bucket::ComputeBackendBucket,
-    compute_backend_service::ComputeBackendService,
-    compute_default_service_account::ComputeDefaultServiceAccount,
-    compute_disk::ComputeDisk, compute_disk_iam_policy::ComputeDiskIamPolicy,
-    compute_forwarding_rule::ComputeForwardingRule,
-    compute_forwarding_rules::ComputeForwardingRules,
-    compute_global_address::ComputeGlobalAddress,
-    compute_global_forwarding_rule::ComputeGlobalForwardingRule,
-    compute_ha_vpn_gateway::ComputeHaVpnGateway,
-    compute_health_check::ComputeHealthCheck, compute_image::ComputeImage,
-    compute_image_iam_policy::ComputeImageIamPolicy, compute_images::ComputeImages,
-    compute_instance::ComputeInstance, compute_instance_group::ComputeInstanceGroup,
-    compute_instance_group_manager::ComputeInstanceGroupManager,
-    compute_instance_guest_attributes::ComputeInstanceGuestAttributes,
-    compute_instance_iam_policy::ComputeInstanceIamPolicy,
-    compute_instance_serial_port::ComputeInstanceSerialPort,
-    compute_instance_template::ComputeInstanceTemplate,
-    compute_instance_template_iam_policy::ComputeInstanceTemplateIamPolicy,
-    compute_instant_snapshot_iam_policy::ComputeInstantSnapshotIamPolicy,
-    compute_interconnect_location::ComputeInterconnectLocation,
-    compute_interconnect_locations::ComputeInterconnectLocations,
-    compute_lb_ip_ranges::ComputeLbIpRanges, compute_machine_types::ComputeMachineTypes,
-    compute_network::ComputeNetwork,
-    compute_network_attachment::ComputeNetworkAttachment,
-    compute_network_endpoint_group::ComputeNetworkEndpointGroup,
-    compute_network_endpoint_groups::ComputeNetworkEndpointGroups,
-    compute_network_peering::ComputeNetworkPeering, compute_networks::ComputeNetworks,
-    compute_node_types::ComputeNodeTypes,
-    compute_region_backend_service::ComputeRegionBackendService,
-    compute_region_disk::ComputeRegionDisk,
-    compute_region_disk_iam_policy::ComputeRegionDiskIamPolicy,
-    compute_region_instance_group::ComputeRegionInstanceGroup,
-    compute_region_instance_group_manager::ComputeRegionInstanceGroupManager,
-    compute_region_instance_template::ComputeRegionInstanceTemplate,
-    compute_region_instant_snapshot_iam_policy::ComputeRegionInstantSnapshotIamPolicy,
-    compute_region_network_endpoint_group::ComputeRegionNetworkEndpointGroup,
-    compute_region_security_policy::ComputeRegionSecurityPolicy,
-    compute_region_ssl_certificate::ComputeRegionSslCertificate,
-    compute_region_ssl_policy::ComputeRegionSslPolicy, compute_regions::ComputeRegions,
-    compute_reservation::ComputeReservation,
-    compute_reservation_block::ComputeReservationBlock,
-    compute_reservation_sub_block::ComputeReservationSubBlock,
-    compute_resource_policy::ComputeResourcePolicy, compute_router::ComputeRouter,
-    compute_router_nat::ComputeRouterNat, compute_router_status::ComputeRouterStatus,
-    compute_routers::ComputeRouters, compute_security_policy::ComputeSecurityPolicy,
-    compute_snapshot::ComputeSnapshot,
-    compute_snapshot_iam_policy::ComputeSnapshotIamPolicy,
-    compute_ssl_certificate::ComputeSslCertificate, compute_ssl_policy::ComputeSslPolicy,
-    compute_storage_pool::ComputeStoragePool,
-    compute_storage_pool_iam_policy::ComputeStoragePoolIamPolicy,
-    compute_storage_pool_types::ComputeStoragePoolTypes,
-    compute_subnetwork::ComputeSubnetwork,
-    compute_subnetwork_iam_policy::ComputeSubnetworkIamPolicy,
-    compute_subnetworks::ComputeSubnetworks, compute_vpn_gateway::ComputeVpnGateway,
-    compute_zones::ComputeZones,
+	compute_address::ComputeAddress, compute_addresses::ComputeAddresses,
+	compute_backend_bucket::ComputeBackendBucket,
+	compute_backend_service::ComputeBackendService,
+	compute_default_service_account::ComputeDefaultServiceAccount,
+	compute_disk::ComputeDisk, compute_disk_iam_policy::ComputeDiskIamPolicy,
+	compute_forwarding_rule::ComputeForwardingRule,
+	compute_forwarding_rules::ComputeForwardingRules,
+	compute_global_address::ComputeGlobalAddress,
+	compute_global_forwarding_rule::ComputeGlobalForwardingRule,
+	compute_ha_vpn_gateway::ComputeHaVpnGateway,
+	compute_health_check::ComputeHealthCheck, compute_image::ComputeImage,
+	compute_image_iam_policy::ComputeImageIamPolicy, compute_images::ComputeImages,
+	compute_instance::ComputeInstance, compute_instance_group::ComputeInstanceGroup,
+	compute_instance_group_manager::ComputeInstanceGroupManager,
+	compute_instance_guest_attributes::ComputeInstanceGuestAttributes,
+	compute_instance_iam_policy::ComputeInstanceIamPolicy,
+	compute_instance_serial_port::ComputeInstanceSerialPort,
+	compute_instance_template::ComputeInstanceTemplate,
+	compute_instance_template_iam_policy::ComputeInstanceTemplateIamPolicy,
+	compute_instant_snapshot_iam_policy::ComputeInstantSnapshotIamPolicy,
+	compute_interconnect_location::ComputeInterconnectLocation,
+	compute_interconnect_locations::ComputeInterconnectLocations,
+	compute_lb_ip_ranges::ComputeLbIpRanges, compute_machine_types::ComputeMachineTypes,
+	compute_network::ComputeNetwork,
+	compute_network_attachment::ComputeNetworkAttachment,
+	compute_network_endpoint_group::ComputeNetworkEndpointGroup,
+	compute_network_endpoint_groups::ComputeNetworkEndpointGroups,
+	compute_network_peering::ComputeNetworkPeering, compute_networks::ComputeNetworks,
+	compute_node_types::ComputeNodeTypes,
+	compute_region_backend_service::ComputeRegionBackendService,
+	compute_region_disk::ComputeRegionDisk,
+	compute_region_disk_iam_policy::ComputeRegionDiskIamPolicy,
+	compute_region_instance_group::ComputeRegionInstanceGroup,
+	compute_region_instance_group_manager::ComputeRegionInstanceGroupManager,
+	compute_region_instance_template::ComputeRegionInstanceTemplate,
+	compute_region_instant_snapshot_iam_policy::ComputeRegionInstantSnapshotIamPolicy,
+	compute_region_network_endpoint_group::ComputeRegionNetworkEndpointGroup,
+	compute_region_security_policy::ComputeRegionSecurityPolicy,
+	compute_region_ssl_certificate::ComputeRegionSslCertificate,
+	compute_region_ssl_policy::ComputeRegionSslPolicy, compute_regions::ComputeRegions,
+	compute_reservation::ComputeReservation,
+	compute_reservation_block::ComputeReservationBlock,
+	compute_reservation_sub_block::ComputeReservationSubBlock,
+	compute_resource_policy::ComputeResourcePolicy, compute_router::ComputeRouter,
+	compute_router_nat::ComputeRouterNat, compute_router_status::ComputeRouterStatus,
+	compute_routers::ComputeRouters, compute_security_policy::ComputeSecurityPolicy,
+	compute_snapshot::ComputeSnapshot,
+	compute_snapshot_iam_policy::ComputeSnapshotIamPolicy,
+	compute_ssl_certificate::ComputeSslCertificate, compute_ssl_policy::ComputeSslPolicy,
+	compute_storage_pool::ComputeStoragePool,
+	compute_storage_pool_iam_policy::ComputeStoragePoolIamPolicy,
+	compute_storage_pool_types::ComputeStoragePoolTypes,
+	compute_subnetwork::ComputeSubnetwork,
+	compute_subnetwork_iam_policy::ComputeSubnetworkIamPolicy,
+	compute_subnetworks::ComputeSubnetworks, compute_vpn_gateway::ComputeVpnGateway,
+	compute_zones::ComputeZones,
 };
 
 // container
@@ -379,13 +379,13 @@ pub mod container_registry_image;
 pub mod container_registry_repository;
 #[cfg(feature = "container")]
 pub use self::{
-    container_analysis_note_iam_policy::ContainerAnalysisNoteIamPolicy,
-    container_attached_install_manifest::ContainerAttachedInstallManifest,
-    container_attached_versions::ContainerAttachedVersions,
-    container_aws_versions::ContainerAwsVersions,
-    container_azure_versions::ContainerAzureVersions,
-    container_cluster::ContainerCluster,
-    container_engine_versions::ContainerEngineVersions,
-    container_registry_image::ContainerRegistryImage,
-    container_registry_repository::ContainerRegistryRepository,
+	container_analysis_note_iam_policy::ContainerAnalysisNoteIamPolicy,
+	container_attached_install_manifest::ContainerAttachedInstallManifest,
+	container_attached_versions::ContainerAttachedVersions,
+	container_aws_versions::ContainerAwsVersions,
+	container_azure_versions::ContainerAzureVersions,
+	container_cluster::ContainerCluster,
+	container_engine_versions::ContainerEngineVersions,
+	container_registry_image::ContainerRegistryImage,
+	container_registry_repository::ContainerRegistryRepository,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_certificate_manager_certificate` resource.
 ///
@@ -16,473 +16,377 @@ use super::super::required;
 pub struct CertificateManagerCertificate(rt::Node);
 rt::root!(CertificateManagerCertificate, CertificateManagerCertificateConfig, R0 = required::name);
 
-impl rt::Element for CertificateManagerCertificate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_certificate_manager_certificate";
+impl Element for CertificateManagerCertificate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_certificate_manager_certificate";
 }
 
 impl rt::Identified for CertificateManagerCertificate {
-    type Identity = CertificateManagerCertificateIdentity;
+	type Identity = CertificateManagerCertificateIdentity;
 }
 
 impl CertificateManagerCertificate {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("managed").list().block::<CertificateManagerCertificateManagedOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["managed", "self_managed"]), rt::Rule::Needs("", &["managed", "self_managed"]), ]),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("san_dnsnames").list(),
-        rt::optional("scope"),
-        rt::optional("self_managed").list().block::<CertificateManagerCertificateSelfManagedOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<CertificateManagerCertificateTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		optional("managed").list().block::<CertificateManagerCertificateManagedOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["managed", "self_managed"]), rt::Rule::Needs("", &["managed", "self_managed"])]),
+		required("name"),
+		optional("project"),
+		computed("san_dnsnames").list(),
+		optional("scope"),
+		optional("self_managed").list().block::<CertificateManagerCertificateSelfManagedOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<CertificateManagerCertificateTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateManagerCertificateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateManagerCertificateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Set of label tags associated with the Certificate resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Set of label tags associated with the Certificate resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The Certificate Manager location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The Certificate Manager location.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Configuration and state of a Managed Certificate.
+	#[inline]
+	pub fn managed(&self) -> CertificateManagerCertificateManagedOutputReference { get(self, "managed") }
 
-    /// Configuration and state of a Managed Certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn managed(&self) -> CertificateManagerCertificateManagedOutputReference { rt::get(self, "managed") }
+	/// A user-defined name of the certificate.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A user-defined name of the certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The list of Subject Alternative Names of dnsName type defined in the certificate (see RFC 5280 4.2.1.6)
+	///
+	/// Computed.
+	#[inline]
+	pub fn san_dnsnames(&self) -> List<Token<String>> { get(self, "san_dnsnames") }
 
-    /// The list of Subject Alternative Names of dnsName type defined in the certificate (see RFC 5280 4.2.1.6)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn san_dnsnames(&self) -> rt::List<rt::Token<String>> { rt::get(self, "san_dnsnames") }
+	/// The scope of the certificate.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// The scope of the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// Certificate data for a SelfManaged Certificate.
+	#[inline]
+	pub fn self_managed(&self) -> CertificateManagerCertificateSelfManagedOutputReference { get(self, "self_managed") }
 
-    /// Certificate data for a SelfManaged Certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn self_managed(&self) -> CertificateManagerCertificateSelfManagedOutputReference { rt::get(self, "self_managed") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CertificateManagerCertificateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CertificateManagerCertificateTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CertificateManagerCertificateConfig<(R0,)> {
-    /// A user-defined name of the certificate. Certificate names must be unique The name must be 1-64 characters
-    /// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
-    /// a letter, and all following characters must be a dash, underscore, letter or digit.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// A user-defined name of the certificate. Certificate names must be unique The name must be 1-64 characters
+	/// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
+	/// a letter, and all following characters must be a dash, underscore, letter or digit.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerCertificateConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Set of label tags associated with the Certificate resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Set of label tags associated with the Certificate resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The Certificate Manager location. If not specified, "global" is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The Certificate Manager location. If not specified, "global" is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Configuration and state of a Managed Certificate. Certificate Manager provisions and renews Managed
-    /// Certificates automatically, for as long as it's authorized to do so.
-    ///
-    /// Rule: at most one of `managed`, `self_managed`. Rule: `managed` or `self_managed` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn managed(self, build: impl rt::Build<CertificateManagerCertificateManaged>) -> Self { rt::nest(self, "managed", build) }
+	/// Configuration and state of a Managed Certificate. Certificate Manager provisions and renews Managed
+	/// Certificates automatically, for as long as it's authorized to do so.
+	///
+	/// Rule: at most one of `managed`, `self_managed`. Rule: `managed` or `self_managed` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn managed(self, build: impl Build<CertificateManagerCertificateManaged>) -> Self { nest(self, "managed", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The scope of the certificate.
-    ///
-    /// DEFAULT: Certificates with default scope are served from core Google data centers. If unsure, choose this
-    /// option.
-    ///
-    /// EDGE_CACHE: Certificates with scope EDGE_CACHE are special-purposed certificates, served from Edge Points of
-    /// Presence. See <https://cloud.google.com/vpc/docs/edge-locations>.
-    ///
-    /// ALL_REGIONS: Certificates with ALL_REGIONS scope are served from all GCP regions (You can only use
-    /// ALL_REGIONS with global certs). See <https://cloud.google.com/compute/docs/regions-zones>.
-    ///
-    /// CLIENT_AUTH: Certificates with CLIENT_AUTH scope are used by a load balancer (TLS client) to be presented to
-    /// the backend (TLS server) when backend mTLS is configured. See <https://cloud.google.com/load-balancing/docs/backend-authenticated-tls-backend-mtls#client-certificate>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// The scope of the certificate.
+	///
+	/// DEFAULT: Certificates with default scope are served from core Google data centers. If unsure, choose this
+	/// option.
+	///
+	/// EDGE_CACHE: Certificates with scope EDGE_CACHE are special-purposed certificates, served from Edge Points of
+	/// Presence. See <https://cloud.google.com/vpc/docs/edge-locations>.
+	///
+	/// ALL_REGIONS: Certificates with ALL_REGIONS scope are served from all GCP regions (You can only use
+	/// ALL_REGIONS with global certs). See <https://cloud.google.com/compute/docs/regions-zones>.
+	///
+	/// CLIENT_AUTH: Certificates with CLIENT_AUTH scope are used by a load balancer (TLS client) to be presented to
+	/// the backend (TLS server) when backend mTLS is configured. See <https://cloud.google.com/load-balancing/docs/backend-authenticated-tls-backend-mtls#client-certificate>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 
-    /// Certificate data for a SelfManaged Certificate. SelfManaged Certificates are uploaded by the user. Updating
-    /// such certificates before they expire remains the user's responsibility.
-    ///
-    /// Rule: at most one of `managed`, `self_managed`. Rule: `managed` or `self_managed` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn self_managed(self, build: impl rt::Build<CertificateManagerCertificateSelfManaged>) -> Self { rt::nest(self, "self_managed", build) }
+	/// Certificate data for a SelfManaged Certificate. SelfManaged Certificates are uploaded by the user. Updating
+	/// such certificates before they expire remains the user's responsibility.
+	///
+	/// Rule: at most one of `managed`, `self_managed`. Rule: `managed` or `self_managed` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn self_managed(self, build: impl Build<CertificateManagerCertificateSelfManaged>) -> Self { nest(self, "self_managed", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CertificateManagerCertificateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CertificateManagerCertificateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CertificateManagerCertificateManagedOutputReference, CertificateManagerCertificateManaged);
 
 impl<S> CertificateManagerCertificateManaged<S> {
-    /// Authorizations that will be used for performing domain authorization. Either issuanceConfig or
-    /// dnsAuthorizations should be specificed, but not both.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_authorizations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dns_authorizations", value) }
+	/// Authorizations that will be used for performing domain authorization. Either issuanceConfig or
+	/// dnsAuthorizations should be specificed, but not both.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_authorizations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dns_authorizations", value) }
 
-    /// The domains for which a managed SSL certificate will be generated. Wildcard domains are only supported with
-    /// DNS challenge resolution
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domains(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "domains", value) }
+	/// The domains for which a managed SSL certificate will be generated. Wildcard domains are only supported with
+	/// DNS challenge resolution
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domains(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "domains", value) }
 
-    /// The resource name for a CertificateIssuanceConfig used to configure private PKI certificates in the format
-    /// projects/\*/locations/\*/certificateIssuanceConfigs/\*. If this field is not set, the certificates will
-    /// instead be publicly signed as documented at <https://cloud.google.com/load-balancing/docs/ssl-certificates/google-managed-certs#caa>.
-    /// Either issuanceConfig or dnsAuthorizations should be specificed, but not both.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn issuance_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "issuance_config", value) }
+	/// The resource name for a CertificateIssuanceConfig used to configure private PKI certificates in the format
+	/// projects/\*/locations/\*/certificateIssuanceConfigs/\*. If this field is not set, the certificates will
+	/// instead be publicly signed as documented at <https://cloud.google.com/load-balancing/docs/ssl-certificates/google-managed-certs#caa>.
+	/// Either issuanceConfig or dnsAuthorizations should be specificed, but not both.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn issuance_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "issuance_config", value) }
 }
 
 impl CertificateManagerCertificateManagedOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("authorization_attempt_info").list().object::<CertificateManagerCertificateManagedAuthorizationAttemptInfoOutputReference>(),
-        rt::optional("dns_authorizations").list(),
-        rt::optional("domains").list(),
-        rt::optional("issuance_config"),
-        rt::computed("provisioning_issue").list().object::<CertificateManagerCertificateManagedProvisioningIssueOutputReference>(),
-        rt::computed("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("authorization_attempt_info").list().object::<CertificateManagerCertificateManagedAuthorizationAttemptInfoOutputReference>(),
+		optional("dns_authorizations").list(),
+		optional("domains").list(),
+		optional("issuance_config"),
+		computed("provisioning_issue").list().object::<CertificateManagerCertificateManagedProvisioningIssueOutputReference>(),
+		computed("state"),
+	];
 
-    /// Detailed state of the latest authorization attempt for each domain specified for this Managed Certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn authorization_attempt_info(&self) -> rt::List<CertificateManagerCertificateManagedAuthorizationAttemptInfoOutputReference> { rt::get(self, "authorization_attempt_info") }
+	/// Detailed state of the latest authorization attempt for each domain specified for this Managed Certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn authorization_attempt_info(&self) -> List<CertificateManagerCertificateManagedAuthorizationAttemptInfoOutputReference> { get(self, "authorization_attempt_info") }
 
-    /// Authorizations that will be used for performing domain authorization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_authorizations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dns_authorizations") }
+	/// Authorizations that will be used for performing domain authorization.
+	#[inline]
+	pub fn dns_authorizations(&self) -> List<Token<String>> { get(self, "dns_authorizations") }
 
-    /// The domains for which a managed SSL certificate will be generated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "domains") }
+	/// The domains for which a managed SSL certificate will be generated.
+	#[inline]
+	pub fn domains(&self) -> List<Token<String>> { get(self, "domains") }
 
-    /// The resource name for a CertificateIssuanceConfig used to configure private PKI certificates in the format
-    /// projects/\*/locations/\*/certificateIssuanceConfigs/\*.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn issuance_config(&self) -> rt::Token<String> { rt::get(self, "issuance_config") }
+	/// The resource name for a CertificateIssuanceConfig used to configure private PKI certificates in the format
+	/// projects/\*/locations/\*/certificateIssuanceConfigs/\*.
+	#[inline]
+	pub fn issuance_config(&self) -> Token<String> { get(self, "issuance_config") }
 
-    /// Information about issues with provisioning this Managed Certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn provisioning_issue(&self) -> rt::List<CertificateManagerCertificateManagedProvisioningIssueOutputReference> { rt::get(self, "provisioning_issue") }
+	/// Information about issues with provisioning this Managed Certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn provisioning_issue(&self) -> List<CertificateManagerCertificateManagedProvisioningIssueOutputReference> { get(self, "provisioning_issue") }
 
-    /// A state of this Managed Certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// A state of this Managed Certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(CertificateManagerCertificateSelfManagedOutputReference, CertificateManagerCertificateSelfManaged);
 
 impl<S> CertificateManagerCertificateSelfManaged<S> {
-    /// The certificate chain in PEM-encoded form.
-    ///
-    /// Leaf certificate comes first, followed by intermediate ones if any.
-    ///
-    /// Rule: at most one of `certificate_pem`, `pem_certificate`. Rule: `certificate_pem` or `pem_certificate` must be set.
-    ///
-    /// Optional, sensitive.
-    #[deprecated = "`certificate_pem` is deprecated and will be removed in a future major release. Use `pem_certificate` instead."]
-    #[track_caller]
-    pub fn certificate_pem(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_pem", value) }
+	/// The certificate chain in PEM-encoded form.
+	///
+	/// Leaf certificate comes first, followed by intermediate ones if any.
+	///
+	/// Rule: at most one of `certificate_pem`, `pem_certificate`. Rule: `certificate_pem` or `pem_certificate` must be set.
+	///
+	/// Optional, sensitive.
+	#[deprecated = "`certificate_pem` is deprecated and will be removed in a future major release. Use `pem_certificate` instead."]
+	#[track_caller]
+	pub fn certificate_pem(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "certificate_pem", value) }
 
-    /// The certificate chain in PEM-encoded form.
-    ///
-    /// Leaf certificate comes first, followed by intermediate ones if any.
-    ///
-    /// Rule: at most one of `certificate_pem`, `pem_certificate`. Rule: `certificate_pem` or `pem_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pem_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pem_certificate", value) }
+	/// The certificate chain in PEM-encoded form.
+	///
+	/// Leaf certificate comes first, followed by intermediate ones if any.
+	///
+	/// Rule: at most one of `certificate_pem`, `pem_certificate`. Rule: `certificate_pem` or `pem_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pem_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pem_certificate", value) }
 
-    /// The private key of the leaf certificate in PEM-encoded form.
-    ///
-    /// Rule: at most one of `pem_private_key`, `private_key_pem`. Rule: `pem_private_key` or `private_key_pem` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn pem_private_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pem_private_key", value) }
+	/// The private key of the leaf certificate in PEM-encoded form.
+	///
+	/// Rule: at most one of `pem_private_key`, `private_key_pem`. Rule: `pem_private_key` or `private_key_pem` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn pem_private_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pem_private_key", value) }
 
-    /// The private key of the leaf certificate in PEM-encoded form.
-    ///
-    /// Rule: at most one of `pem_private_key`, `private_key_pem`. Rule: `pem_private_key` or `private_key_pem` must be set.
-    ///
-    /// Optional, sensitive.
-    #[deprecated = "`private_key_pem` is deprecated and will be removed in a future major release. Use `pem_private_key` instead."]
-    #[track_caller]
-    pub fn private_key_pem(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_pem", value) }
+	/// The private key of the leaf certificate in PEM-encoded form.
+	///
+	/// Rule: at most one of `pem_private_key`, `private_key_pem`. Rule: `pem_private_key` or `private_key_pem` must be set.
+	///
+	/// Optional, sensitive.
+	#[deprecated = "`private_key_pem` is deprecated and will be removed in a future major release. Use `pem_private_key` instead."]
+	#[track_caller]
+	pub fn private_key_pem(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key_pem", value) }
 }
 
 impl CertificateManagerCertificateSelfManagedOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_pem").sensitive().rules(&[ rt::Rule::AtMostOne(&["certificate_pem", "pem_certificate"]), rt::Rule::Needs("", &["certificate_pem", "pem_certificate"]), ]),
-        rt::optional("pem_certificate"),
-        rt::optional("pem_private_key").sensitive().rules(&[ rt::Rule::AtMostOne(&["pem_private_key", "private_key_pem"]), rt::Rule::Needs("", &["pem_private_key", "private_key_pem"]), ]),
-        rt::optional("private_key_pem").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_pem").sensitive().rules(&[rt::Rule::AtMostOne(&["certificate_pem", "pem_certificate"]), rt::Rule::Needs("", &["certificate_pem", "pem_certificate"])]),
+		optional("pem_certificate"),
+		optional("pem_private_key").sensitive().rules(&[rt::Rule::AtMostOne(&["pem_private_key", "private_key_pem"]), rt::Rule::Needs("", &["pem_private_key", "private_key_pem"])]),
+		optional("private_key_pem").sensitive(),
+	];
 
-    /// The certificate chain in PEM-encoded form.
-    ///
-    /// Optional, sensitive.
-    #[deprecated = "`certificate_pem` is deprecated and will be removed in a future major release. Use `pem_certificate` instead."]
-    #[inline]
-    pub fn certificate_pem(&self) -> rt::Token<String> { rt::get(self, "certificate_pem") }
+	/// The certificate chain in PEM-encoded form.
+	///
+	/// Optional, sensitive.
+	#[deprecated = "`certificate_pem` is deprecated and will be removed in a future major release. Use `pem_certificate` instead."]
+	#[inline]
+	pub fn certificate_pem(&self) -> Token<String> { get(self, "certificate_pem") }
 
-    /// The certificate chain in PEM-encoded form.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pem_certificate(&self) -> rt::Token<String> { rt::get(self, "pem_certificate") }
+	/// The certificate chain in PEM-encoded form.
+	#[inline]
+	pub fn pem_certificate(&self) -> Token<String> { get(self, "pem_certificate") }
 
-    /// The private key of the leaf certificate in PEM-encoded form.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn pem_private_key(&self) -> rt::Token<String> { rt::get(self, "pem_private_key") }
+	/// The private key of the leaf certificate in PEM-encoded form.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn pem_private_key(&self) -> Token<String> { get(self, "pem_private_key") }
 
-    /// The private key of the leaf certificate in PEM-encoded form.
-    ///
-    /// Optional, sensitive.
-    #[deprecated = "`private_key_pem` is deprecated and will be removed in a future major release. Use `pem_private_key` instead."]
-    #[inline]
-    pub fn private_key_pem(&self) -> rt::Token<String> { rt::get(self, "private_key_pem") }
+	/// The private key of the leaf certificate in PEM-encoded form.
+	///
+	/// Optional, sensitive.
+	#[deprecated = "`private_key_pem` is deprecated and will be removed in a future major release. Use `pem_private_key` instead."]
+	#[inline]
+	pub fn private_key_pem(&self) -> Token<String> { get(self, "private_key_pem") }
 }
 
 rt::shape!(CertificateManagerCertificateTimeoutsOutputReference, CertificateManagerCertificateTimeouts);
 
 impl<S> CertificateManagerCertificateTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl CertificateManagerCertificateTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(CertificateManagerCertificateManagedAuthorizationAttemptInfoOutputReference);
 
 impl CertificateManagerCertificateManagedAuthorizationAttemptInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("details"),
-        rt::optional("domain"),
-        rt::optional("failure_reason"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("details"),
+		optional("domain"),
+		optional("failure_reason"),
+		optional("state"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::Token<String> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> Token<String> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Optional.
-    #[inline]
-    pub fn failure_reason(&self) -> rt::Token<String> { rt::get(self, "failure_reason") }
+	#[inline]
+	pub fn failure_reason(&self) -> Token<String> { get(self, "failure_reason") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_state!();
 }
 
 rt::shape!(CertificateManagerCertificateManagedProvisioningIssueOutputReference);
 
 impl CertificateManagerCertificateManagedProvisioningIssueOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("details"), rt::optional("reason")];
+	const TABLE: &[rt::Member] = &[optional("details"), optional("reason")];
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::Token<String> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> Token<String> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 }
 
 rt::shape!(CertificateManagerCertificateIdentityOutputReference, CertificateManagerCertificateIdentity, R0 = required::name);
 
 impl<R0> CertificateManagerCertificateIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerCertificateIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl CertificateManagerCertificateIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("name"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CertificateManagerCertificateManagedAuthorizationAttemptInfoList = rt::List<CertificateManagerCertificateManagedAuthorizationAttemptInfoOutputReference>;
-pub type CertificateManagerCertificateManagedProvisioningIssueList = rt::List<CertificateManagerCertificateManagedProvisioningIssueOutputReference>;
+pub type CertificateManagerCertificateManagedAuthorizationAttemptInfoList = List<CertificateManagerCertificateManagedAuthorizationAttemptInfoOutputReference>;
+pub type CertificateManagerCertificateManagedProvisioningIssueList = List<CertificateManagerCertificateManagedProvisioningIssueOutputReference>;

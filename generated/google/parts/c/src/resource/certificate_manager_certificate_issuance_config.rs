@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_certificate_manager_certificate_issuance_config` resource.
 ///
@@ -16,275 +16,224 @@ use super::super::required;
 pub struct CertificateManagerCertificateIssuanceConfig(rt::Node);
 rt::root!(CertificateManagerCertificateIssuanceConfig, CertificateManagerCertificateIssuanceConfigConfig, R0 = required::certificate_authority_config, R1 = required::key_algorithm, R2 = required::lifetime, R3 = required::name, R4 = required::rotation_window_percentage);
 
-impl rt::Element for CertificateManagerCertificateIssuanceConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_certificate_manager_certificate_issuance_config";
+impl Element for CertificateManagerCertificateIssuanceConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_certificate_manager_certificate_issuance_config";
 }
 
 impl rt::Identified for CertificateManagerCertificateIssuanceConfig {
-    type Identity = CertificateManagerCertificateIssuanceConfigIdentity;
+	type Identity = CertificateManagerCertificateIssuanceConfigIdentity;
 }
 
 impl CertificateManagerCertificateIssuanceConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("certificate_authority_config").list().block::<CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::required("key_algorithm").rules(&[ rt::Rule::Values(CertificateManagerCertificateIssuanceConfigKeyAlgorithm::VALUES), ]),
-        rt::optional("labels").map(),
-        rt::required("lifetime"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("rotation_window_percentage"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<CertificateManagerCertificateIssuanceConfigTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("certificate_authority_config").list().block::<CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		required("key_algorithm").rules(&[rt::Rule::Values(CertificateManagerCertificateIssuanceConfigKeyAlgorithm::VALUES)]),
+		optional("labels").map(),
+		required("lifetime"),
+		optional("location"),
+		required("name"),
+		optional("project"),
+		required("rotation_window_percentage"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<CertificateManagerCertificateIssuanceConfigTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateManagerCertificateIssuanceConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateManagerCertificateIssuanceConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The CA that issues the workload certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn certificate_authority_config(&self) -> CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigOutputReference { rt::get(self, "certificate_authority_config") }
+	/// The CA that issues the workload certificate.
+	#[inline]
+	pub fn certificate_authority_config(&self) -> CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigOutputReference { get(self, "certificate_authority_config") }
 
-    /// The creation timestamp of a CertificateIssuanceConfig. Timestamp is in RFC3339 UTC "Zulu" format, accurate
-    /// to nanoseconds with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation timestamp of a CertificateIssuanceConfig. Timestamp is in RFC3339 UTC "Zulu" format, accurate
+	/// to nanoseconds with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// One or more paragraphs of text description of a CertificateIssuanceConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// One or more paragraphs of text description of a CertificateIssuanceConfig.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Key algorithm to use when generating the private key.
+	#[inline]
+	pub fn key_algorithm(&self) -> Token<String> { get(self, "key_algorithm") }
 
-    /// Key algorithm to use when generating the private key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_algorithm(&self) -> rt::Token<String> { rt::get(self, "key_algorithm") }
+	/// 'Set of label tags associated with the CertificateIssuanceConfig resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// 'Set of label tags associated with the CertificateIssuanceConfig resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Lifetime of issued certificates.
+	#[inline]
+	pub fn lifetime(&self) -> Token<String> { get(self, "lifetime") }
 
-    /// Lifetime of issued certificates.
-    ///
-    /// Required.
-    #[inline]
-    pub fn lifetime(&self) -> rt::Token<String> { rt::get(self, "lifetime") }
+	/// The Certificate Manager location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The Certificate Manager location.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// A user-defined name of the certificate issuance config.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A user-defined name of the certificate issuance config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// It specifies the percentage of elapsed time of the certificate lifetime to wait before renewing the
+	/// certificate.
+	#[inline]
+	pub fn rotation_window_percentage(&self) -> Token<Number> { get(self, "rotation_window_percentage") }
 
-    /// It specifies the percentage of elapsed time of the certificate lifetime to wait before renewing the
-    /// certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rotation_window_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "rotation_window_percentage") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> CertificateManagerCertificateIssuanceConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CertificateManagerCertificateIssuanceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The last update timestamp of a CertificateIssuanceConfig. Timestamp is in RFC3339 UTC "Zulu" format,
-    /// accurate to nanoseconds with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last update timestamp of a CertificateIssuanceConfig. Timestamp is in RFC3339 UTC "Zulu" format,
+	/// accurate to nanoseconds with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> CertificateManagerCertificateIssuanceConfigConfig<(R0, R1, R2, R3, R4)> {
-    /// The CA that issues the workload certificate. It includes the CA address, type, authentication to CA service,
-    /// etc.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn certificate_authority_config(self, build: impl rt::Build<CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfig>) -> CertificateManagerCertificateIssuanceConfigConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "certificate_authority_config", build) }
+	/// The CA that issues the workload certificate. It includes the CA address, type, authentication to CA service,
+	/// etc.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn certificate_authority_config(self, build: impl Build<CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfig>) -> CertificateManagerCertificateIssuanceConfigConfig<(rt::Given, R1, R2, R3, R4)> { nest(self, "certificate_authority_config", build) }
 
-    /// Key algorithm to use when generating the private key. Possible values: \["RSA_2048", "ECDSA_P256"\]
-    ///
-    /// Takes a [`CertificateManagerCertificateIssuanceConfigKeyAlgorithm`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_algorithm(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateIssuanceConfigConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "key_algorithm", value) }
+	/// Key algorithm to use when generating the private key. Possible values: \["RSA_2048", "ECDSA_P256"\]
+	///
+	/// Takes a [`CertificateManagerCertificateIssuanceConfigKeyAlgorithm`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_algorithm(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateIssuanceConfigConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "key_algorithm", value) }
 
-    /// Lifetime of issued certificates. A duration in seconds with up to nine fractional digits, ending with 's'.
-    /// Example: "1814400s". Valid values are from 21 days (1814400s) to 30 days (2592000s)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lifetime(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateIssuanceConfigConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "lifetime", value) }
+	/// Lifetime of issued certificates. A duration in seconds with up to nine fractional digits, ending with 's'.
+	/// Example: "1814400s". Valid values are from 21 days (1814400s) to 30 days (2592000s)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lifetime(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateIssuanceConfigConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "lifetime", value) }
 
-    /// A user-defined name of the certificate issuance config. CertificateIssuanceConfig names must be unique
-    /// globally.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateIssuanceConfigConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "name", value) }
+	/// A user-defined name of the certificate issuance config. CertificateIssuanceConfig names must be unique
+	/// globally.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateIssuanceConfigConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "name", value) }
 
-    /// It specifies the percentage of elapsed time of the certificate lifetime to wait before renewing the
-    /// certificate. Must be a number between 1-99, inclusive. You must set the rotation window percentage in
-    /// relation to the certificate lifetime so that certificate renewal occurs at least 7 days after the
-    /// certificate has been issued and at least 7 days before it expires.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rotation_window_percentage(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> CertificateManagerCertificateIssuanceConfigConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "rotation_window_percentage", value) }
+	/// It specifies the percentage of elapsed time of the certificate lifetime to wait before renewing the
+	/// certificate. Must be a number between 1-99, inclusive. You must set the rotation window percentage in
+	/// relation to the certificate lifetime so that certificate renewal occurs at least 7 days after the
+	/// certificate has been issued and at least 7 days before it expires.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rotation_window_percentage(self, value: impl Arg<Token<Number>>) -> CertificateManagerCertificateIssuanceConfigConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "rotation_window_percentage", value) }
 }
 
 impl<S> CertificateManagerCertificateIssuanceConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// One or more paragraphs of text description of a CertificateIssuanceConfig.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// One or more paragraphs of text description of a CertificateIssuanceConfig.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// 'Set of label tags associated with the CertificateIssuanceConfig resource. An object containing a list of "key":
-    /// value pairs. Example: { "name": "wrench", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// 'Set of label tags associated with the CertificateIssuanceConfig resource. An object containing a list of "key":
+	/// value pairs. Example: { "name": "wrench", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The Certificate Manager location. If not specified, "global" is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The Certificate Manager location. If not specified, "global" is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CertificateManagerCertificateIssuanceConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CertificateManagerCertificateIssuanceConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `key_algorithm`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CertificateManagerCertificateIssuanceConfigKeyAlgorithm {
-    /// `ECDSA_P256`
-    EcdsaP256,
-    /// `RSA_2048`
-    Rsa2048,
+	/// `ECDSA_P256`
+	EcdsaP256,
+	/// `RSA_2048`
+	Rsa2048,
 }
 rt::values!(CertificateManagerCertificateIssuanceConfigKeyAlgorithm, ["ECDSA_P256", "RSA_2048"]);
 
 rt::shape!(CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigOutputReference, CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfig);
 
 impl<S> CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfig<S> {
-    /// Defines a CertificateAuthorityServiceConfig.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_authority_service_config(self, build: impl rt::Build<CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfig>) -> Self { rt::nest(self, "certificate_authority_service_config", build) }
+	/// Defines a CertificateAuthorityServiceConfig.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_authority_service_config(self, build: impl Build<CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfig>) -> Self { nest(self, "certificate_authority_service_config", build) }
 }
 
 impl CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_authority_service_config").list().block::<CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("certificate_authority_service_config").list().block::<CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfigOutputReference>().items(0, 1)];
 
-    /// Defines a CertificateAuthorityServiceConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_authority_service_config(&self) -> CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfigOutputReference { rt::get(self, "certificate_authority_service_config") }
+	/// Defines a CertificateAuthorityServiceConfig.
+	#[inline]
+	pub fn certificate_authority_service_config(&self) -> CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfigOutputReference { get(self, "certificate_authority_service_config") }
 }
 
 rt::shape!(CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfigOutputReference, CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfig, R0 = required::ca_pool);
 
 impl<R0> CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfig<(R0,)> {
-    /// A CA pool resource used to issue a certificate. The CA pool string has a relative resource path following
-    /// the form "projects/{project}/locations/{location}/caPools/{caPool}".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ca_pool(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfig<(rt::Given,)> { rt::set(self, "ca_pool", value) }
+	/// A CA pool resource used to issue a certificate. The CA pool string has a relative resource path following
+	/// the form "projects/{project}/locations/{location}/caPools/{caPool}".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ca_pool(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfig<(rt::Given,)> { set(self, "ca_pool", value) }
 }
 
 impl CertificateManagerCertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("ca_pool")];
+	const TABLE: &[rt::Member] = &[required("ca_pool")];
 
-    /// A CA pool resource used to issue a certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ca_pool(&self) -> rt::Token<String> { rt::get(self, "ca_pool") }
+	/// A CA pool resource used to issue a certificate.
+	#[inline]
+	pub fn ca_pool(&self) -> Token<String> { get(self, "ca_pool") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::certificate_manager_certificate::{
-    CertificateManagerCertificateTimeouts as CertificateManagerCertificateIssuanceConfigTimeouts,
-    CertificateManagerCertificateTimeoutsOutputReference as CertificateManagerCertificateIssuanceConfigTimeoutsOutputReference,
-    CertificateManagerCertificateIdentity as CertificateManagerCertificateIssuanceConfigIdentity,
-    CertificateManagerCertificateIdentityOutputReference as CertificateManagerCertificateIssuanceConfigIdentityOutputReference,
+	CertificateManagerCertificateTimeouts as CertificateManagerCertificateIssuanceConfigTimeouts,
+	CertificateManagerCertificateTimeoutsOutputReference as CertificateManagerCertificateIssuanceConfigTimeoutsOutputReference,
+	CertificateManagerCertificateIdentity as CertificateManagerCertificateIssuanceConfigIdentity,
+	CertificateManagerCertificateIdentityOutputReference as CertificateManagerCertificateIssuanceConfigIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_certificate_manager_certificate_map` resource.
 ///
@@ -16,222 +16,170 @@ use super::super::required;
 pub struct CertificateManagerCertificateMap(rt::Node);
 rt::root!(CertificateManagerCertificateMap, CertificateManagerCertificateMapConfig, R0 = required::name);
 
-impl rt::Element for CertificateManagerCertificateMap {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_certificate_manager_certificate_map";
+impl Element for CertificateManagerCertificateMap {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_certificate_manager_certificate_map";
 }
 
 impl rt::Identified for CertificateManagerCertificateMap {
-    type Identity = CertificateManagerCertificateMapIdentity;
+	type Identity = CertificateManagerCertificateMapIdentity;
 }
 
 impl CertificateManagerCertificateMap {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("gclb_targets").list().object::<CertificateManagerCertificateMapGclbTargetsOutputReference>(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<CertificateManagerCertificateMapTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("gclb_targets").list().object::<CertificateManagerCertificateMapGclbTargetsOutputReference>(),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<CertificateManagerCertificateMapTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateManagerCertificateMapConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateManagerCertificateMapConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp of a Certificate Map. Timestamp is in RFC3339 UTC "Zulu" format, accurate to nanoseconds
-    /// with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation timestamp of a Certificate Map. Timestamp is in RFC3339 UTC "Zulu" format, accurate to nanoseconds
+	/// with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// A list of target proxies that use this Certificate Map
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gclb_targets(&self) -> rt::List<CertificateManagerCertificateMapGclbTargetsOutputReference> { rt::get(self, "gclb_targets") }
+	/// A list of target proxies that use this Certificate Map
+	///
+	/// Computed.
+	#[inline]
+	pub fn gclb_targets(&self) -> List<CertificateManagerCertificateMapGclbTargetsOutputReference> { get(self, "gclb_targets") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Set of labels associated with a Certificate Map resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Set of labels associated with a Certificate Map resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A user-defined name of the Certificate Map.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A user-defined name of the Certificate Map.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> CertificateManagerCertificateMapTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CertificateManagerCertificateMapTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Update timestamp of a Certificate Map. Timestamp is in RFC3339 UTC "Zulu" format, accurate to nanoseconds
-    /// with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Update timestamp of a Certificate Map. Timestamp is in RFC3339 UTC "Zulu" format, accurate to nanoseconds
+	/// with up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CertificateManagerCertificateMapConfig<(R0,)> {
-    /// A user-defined name of the Certificate Map. Certificate Map names must be unique globally and match the
-    /// pattern 'projects/\*/locations/\*/certificateMaps/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateMapConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// A user-defined name of the Certificate Map. Certificate Map names must be unique globally and match the
+	/// pattern 'projects/\*/locations/\*/certificateMaps/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateMapConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerCertificateMapConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Set of labels associated with a Certificate Map resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Set of labels associated with a Certificate Map resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CertificateManagerCertificateMapTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CertificateManagerCertificateMapTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CertificateManagerCertificateMapGclbTargetsOutputReference);
 
 impl CertificateManagerCertificateMapGclbTargetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_configs").list().object::<CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference>(),
-        rt::optional("target_https_proxy"),
-        rt::optional("target_ssl_proxy"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ip_configs").list().object::<CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference>(),
+		optional("target_https_proxy"),
+		optional("target_ssl_proxy"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ip_configs(&self) -> rt::List<CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference> { rt::get(self, "ip_configs") }
+	#[inline]
+	pub fn ip_configs(&self) -> List<CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference> { get(self, "ip_configs") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_https_proxy(&self) -> rt::Token<String> { rt::get(self, "target_https_proxy") }
+	#[inline]
+	pub fn target_https_proxy(&self) -> Token<String> { get(self, "target_https_proxy") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_ssl_proxy(&self) -> rt::Token<String> { rt::get(self, "target_ssl_proxy") }
+	#[inline]
+	pub fn target_ssl_proxy(&self) -> Token<String> { get(self, "target_ssl_proxy") }
 }
 
 rt::shape!(CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference);
 
 impl CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_address"),
-        rt::optional("ports").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ip_address"), optional("ports").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	common::get_ip_address!();
 
-    /// Optional.
-    #[inline]
-    pub fn ports(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "ports") }
+	#[inline]
+	pub fn ports(&self) -> List<Token<Number>> { get(self, "ports") }
 }
 
 rt::shape!(CertificateManagerCertificateMapIdentityOutputReference, CertificateManagerCertificateMapIdentity, R0 = required::name);
 
 impl<R0> CertificateManagerCertificateMapIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateMapIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateMapIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerCertificateMapIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl CertificateManagerCertificateMapIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CertificateManagerCertificateMapGclbTargetsList = rt::List<CertificateManagerCertificateMapGclbTargetsOutputReference>;
-pub type CertificateManagerCertificateMapGclbTargetsIpConfigsList = rt::List<CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference>;
+pub type CertificateManagerCertificateMapGclbTargetsList = List<CertificateManagerCertificateMapGclbTargetsOutputReference>;
+pub type CertificateManagerCertificateMapGclbTargetsIpConfigsList = List<CertificateManagerCertificateMapGclbTargetsIpConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::certificate_manager_certificate::{
-    CertificateManagerCertificateTimeouts as CertificateManagerCertificateMapTimeouts,
-    CertificateManagerCertificateTimeoutsOutputReference as CertificateManagerCertificateMapTimeoutsOutputReference,
+	CertificateManagerCertificateTimeouts as CertificateManagerCertificateMapTimeouts,
+	CertificateManagerCertificateTimeoutsOutputReference as CertificateManagerCertificateMapTimeoutsOutputReference,
 };

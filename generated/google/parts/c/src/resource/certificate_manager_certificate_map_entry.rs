@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_certificate_manager_certificate_map_entry` resource.
 ///
@@ -16,251 +16,197 @@ use super::super::required;
 pub struct CertificateManagerCertificateMapEntry(rt::Node);
 rt::root!(CertificateManagerCertificateMapEntry, CertificateManagerCertificateMapEntryConfig, R0 = required::certificates, R1 = required::map, R2 = required::name);
 
-impl rt::Element for CertificateManagerCertificateMapEntry {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_certificate_manager_certificate_map_entry";
+impl Element for CertificateManagerCertificateMapEntry {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_certificate_manager_certificate_map_entry";
 }
 
 impl rt::Identified for CertificateManagerCertificateMapEntry {
-    type Identity = CertificateManagerCertificateMapEntryIdentity;
+	type Identity = CertificateManagerCertificateMapEntryIdentity;
 }
 
 impl CertificateManagerCertificateMapEntry {
-    const TABLE: &[rt::Member] = &[
-        rt::required("certificates").list(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("hostname").rules(&[ rt::Rule::AtMostOne(&["hostname", "matcher"]), rt::Rule::Needs("", &["hostname", "matcher"]), ]),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("map"),
-        rt::optional("matcher"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<CertificateManagerCertificateMapEntryTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("certificates").list(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("hostname").rules(&[rt::Rule::AtMostOne(&["hostname", "matcher"]), rt::Rule::Needs("", &["hostname", "matcher"])]),
+		computed("id"),
+		optional("labels").map(),
+		required("map"),
+		optional("matcher"),
+		required("name"),
+		optional("project"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<CertificateManagerCertificateMapEntryTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateManagerCertificateMapEntryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateManagerCertificateMapEntryConfig>) -> Self { declare(stack, id, build) }
 
-    /// A set of Certificates defines for the given hostname.
-    ///
-    /// Required.
-    #[inline]
-    pub fn certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "certificates") }
+	/// A set of Certificates defines for the given hostname.
+	#[inline]
+	pub fn certificates(&self) -> List<Token<String>> { get(self, "certificates") }
 
-    /// Creation timestamp of a Certificate Map Entry. Timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation timestamp of a Certificate Map Entry. Timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// A Hostname (FQDN, e.g. example.com) or a wildcard hostname expression (\*.example.com) for a set of
-    /// hostnames with common suffix.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// A Hostname (FQDN, e.g. example.com) or a wildcard hostname expression (\*.example.com) for a set of
+	/// hostnames with common suffix.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Set of labels associated with a Certificate Map Entry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Set of labels associated with a Certificate Map Entry.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A map entry that is inputted into the certificate map
-    ///
-    /// Required.
-    #[inline]
-    pub fn map(&self) -> rt::Token<String> { rt::get(self, "map") }
+	/// A map entry that is inputted into the certificate map
+	#[inline]
+	pub fn map(&self) -> Token<String> { get(self, "map") }
 
-    /// A predefined matcher for particular cases, other than SNI selection
-    ///
-    /// Optional.
-    #[inline]
-    pub fn matcher(&self) -> rt::Token<String> { rt::get(self, "matcher") }
+	/// A predefined matcher for particular cases, other than SNI selection
+	#[inline]
+	pub fn matcher(&self) -> Token<String> { get(self, "matcher") }
 
-    /// A user-defined name of the Certificate Map Entry.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A user-defined name of the Certificate Map Entry.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A serving state of this Certificate Map Entry.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// A serving state of this Certificate Map Entry.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CertificateManagerCertificateMapEntryTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CertificateManagerCertificateMapEntryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Update timestamp of a Certificate Map Entry. Timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Update timestamp of a Certificate Map Entry. Timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CertificateManagerCertificateMapEntryConfig<(R0, R1, R2)> {
-    /// A set of Certificates defines for the given hostname. There can be defined up to fifteen certificates in
-    /// each Certificate Map Entry. Each certificate must match pattern projects/\*/locations/\*/certificates/\*.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn certificates(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> CertificateManagerCertificateMapEntryConfig<(rt::Given, R1, R2)> { rt::set(self, "certificates", value) }
+	/// A set of Certificates defines for the given hostname. There can be defined up to fifteen certificates in
+	/// each Certificate Map Entry. Each certificate must match pattern projects/\*/locations/\*/certificates/\*.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn certificates(self, value: impl Arg<List<Token<String>>>) -> CertificateManagerCertificateMapEntryConfig<(rt::Given, R1, R2)> { set(self, "certificates", value) }
 
-    /// A map entry that is inputted into the certificate map
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn map(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateMapEntryConfig<(R0, rt::Given, R2)> { rt::set(self, "map", value) }
+	/// A map entry that is inputted into the certificate map
+	///
+	/// Required.
+	#[track_caller]
+	pub fn map(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateMapEntryConfig<(R0, rt::Given, R2)> { set(self, "map", value) }
 
-    /// A user-defined name of the Certificate Map Entry. Certificate Map Entry names must be unique globally and
-    /// match pattern 'projects/\*/locations/\*/certificateMaps/\*/certificateMapEntries/\*'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateMapEntryConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// A user-defined name of the Certificate Map Entry. Certificate Map Entry names must be unique globally and
+	/// match pattern 'projects/\*/locations/\*/certificateMaps/\*/certificateMapEntries/\*'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateMapEntryConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerCertificateMapEntryConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A Hostname (FQDN, e.g. example.com) or a wildcard hostname expression (\*.example.com) for a set of
-    /// hostnames with common suffix. Used as Server Name Indication (SNI) for selecting a proper certificate.
-    ///
-    /// Rule: at most one of `hostname`, `matcher`. Rule: `hostname` or `matcher` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname", value) }
+	/// A Hostname (FQDN, e.g. example.com) or a wildcard hostname expression (\*.example.com) for a set of
+	/// hostnames with common suffix. Used as Server Name Indication (SNI) for selecting a proper certificate.
+	///
+	/// Rule: at most one of `hostname`, `matcher`. Rule: `hostname` or `matcher` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname", value) }
 
-    /// Set of labels associated with a Certificate Map Entry. An object containing a list of "key": value pairs.
-    /// Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Set of labels associated with a Certificate Map Entry. An object containing a list of "key": value pairs.
+	/// Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// A predefined matcher for particular cases, other than SNI selection
-    ///
-    /// Rule: at most one of `hostname`, `matcher`. Rule: `hostname` or `matcher` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn matcher(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "matcher", value) }
+	/// A predefined matcher for particular cases, other than SNI selection
+	///
+	/// Rule: at most one of `hostname`, `matcher`. Rule: `hostname` or `matcher` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn matcher(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "matcher", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CertificateManagerCertificateMapEntryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CertificateManagerCertificateMapEntryTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CertificateManagerCertificateMapEntryIdentityOutputReference, CertificateManagerCertificateMapEntryIdentity, R0 = required::map, R1 = required::name);
 
 impl<R0, R1> CertificateManagerCertificateMapEntryIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn map(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateMapEntryIdentity<(rt::Given, R1)> { rt::set(self, "map", value) }
+	/// Required.
+	#[track_caller]
+	pub fn map(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateMapEntryIdentity<(rt::Given, R1)> { set(self, "map", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerCertificateMapEntryIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerCertificateMapEntryIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerCertificateMapEntryIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl CertificateManagerCertificateMapEntryIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("map"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("map"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn map(&self) -> rt::Token<String> { rt::get(self, "map") }
+	#[inline]
+	pub fn map(&self) -> Token<String> { get(self, "map") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::certificate_manager_certificate::{
-    CertificateManagerCertificateTimeouts as CertificateManagerCertificateMapEntryTimeouts,
-    CertificateManagerCertificateTimeoutsOutputReference as CertificateManagerCertificateMapEntryTimeoutsOutputReference,
+	CertificateManagerCertificateTimeouts as CertificateManagerCertificateMapEntryTimeouts,
+	CertificateManagerCertificateTimeoutsOutputReference as CertificateManagerCertificateMapEntryTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_certificate_manager_dns_authorization` resource.
 ///
@@ -16,224 +16,168 @@ use super::super::required;
 pub struct CertificateManagerDnsAuthorization(rt::Node);
 rt::root!(CertificateManagerDnsAuthorization, CertificateManagerDnsAuthorizationConfig, R0 = required::domain, R1 = required::name);
 
-impl rt::Element for CertificateManagerDnsAuthorization {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_certificate_manager_dns_authorization";
+impl Element for CertificateManagerDnsAuthorization {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_certificate_manager_dns_authorization";
 }
 
 impl rt::Identified for CertificateManagerDnsAuthorization {
-    type Identity = CertificateManagerDnsAuthorizationIdentity;
+	type Identity = CertificateManagerDnsAuthorizationIdentity;
 }
 
 impl CertificateManagerDnsAuthorization {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("dns_resource_record").list().object::<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference>(),
-        rt::required("domain"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<CertificateManagerDnsAuthorizationTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(CertificateManagerDnsAuthorizationType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("dns_resource_record").list().object::<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference>(),
+		required("domain"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<CertificateManagerDnsAuthorizationTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(CertificateManagerDnsAuthorizationType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateManagerDnsAuthorizationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateManagerDnsAuthorizationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The structure describing the DNS Resource Record that needs to be added to DNS configuration for the
-    /// authorization to be usable by certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dns_resource_record(&self) -> rt::List<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference> { rt::get(self, "dns_resource_record") }
+	/// The structure describing the DNS Resource Record that needs to be added to DNS configuration for the
+	/// authorization to be usable by certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dns_resource_record(&self) -> List<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference> { get(self, "dns_resource_record") }
 
-    /// A domain which is being authorized.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// A domain which is being authorized.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Set of label tags associated with the DNS Authorization resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Set of label tags associated with the DNS Authorization resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The Certificate Manager location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The Certificate Manager location.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get3_name!();
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn timeouts(&self) -> CertificateManagerDnsAuthorizationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CertificateManagerDnsAuthorizationTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// type of DNS authorization.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// type of DNS authorization.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CertificateManagerDnsAuthorizationConfig<(R0, R1)> {
-    /// A domain which is being authorized. A DnsAuthorization resource covers a single domain and its wildcard,
-    /// e.g. authorization for "example.com" can be used to issue certificates for "example.com" and "\*.example.com".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerDnsAuthorizationConfig<(rt::Given, R1)> { rt::set(self, "domain", value) }
+	/// A domain which is being authorized. A DnsAuthorization resource covers a single domain and its wildcard,
+	/// e.g. authorization for "example.com" can be used to issue certificates for "example.com" and "\*.example.com".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>>) -> CertificateManagerDnsAuthorizationConfig<(rt::Given, R1)> { set(self, "domain", value) }
 
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
-    /// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
-    /// a letter, and all following characters must be a dash, underscore, letter or digit.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerDnsAuthorizationConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
+	/// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
+	/// a letter, and all following characters must be a dash, underscore, letter or digit.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerDnsAuthorizationConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerDnsAuthorizationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Set of label tags associated with the DNS Authorization resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Set of label tags associated with the DNS Authorization resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The Certificate Manager location. If not specified, "global" is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The Certificate Manager location. If not specified, "global" is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CertificateManagerDnsAuthorizationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CertificateManagerDnsAuthorizationTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// type of DNS authorization. If unset during the resource creation, FIXED_RECORD will be used for global
-    /// resources, and PER_PROJECT_RECORD will be used for other locations.
-    ///
-    /// FIXED_RECORD DNS authorization uses DNS-01 validation method
-    ///
-    /// PER_PROJECT_RECORD DNS authorization allows for independent management of Google-managed certificates with
-    /// DNS authorization across multiple projects. Possible values: \["FIXED_RECORD", "PER_PROJECT_RECORD"\]
-    ///
-    /// Takes a [`CertificateManagerDnsAuthorizationType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// type of DNS authorization. If unset during the resource creation, FIXED_RECORD will be used for global
+	/// resources, and PER_PROJECT_RECORD will be used for other locations.
+	///
+	/// FIXED_RECORD DNS authorization uses DNS-01 validation method
+	///
+	/// PER_PROJECT_RECORD DNS authorization allows for independent management of Google-managed certificates with
+	/// DNS authorization across multiple projects. Possible values: \["FIXED_RECORD", "PER_PROJECT_RECORD"\]
+	///
+	/// Takes a [`CertificateManagerDnsAuthorizationType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CertificateManagerDnsAuthorizationType {
-    /// `FIXED_RECORD`
-    FixedRecord,
-    /// `PER_PROJECT_RECORD`
-    PerProjectRecord,
+	/// `FIXED_RECORD`
+	FixedRecord,
+	/// `PER_PROJECT_RECORD`
+	PerProjectRecord,
 }
 rt::values!(CertificateManagerDnsAuthorizationType, ["FIXED_RECORD", "PER_PROJECT_RECORD"]);
 
 rt::shape!(CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference);
 
 impl CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data"),
-        rt::optional("name"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("data"), optional("name"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn data(&self) -> rt::Token<String> { rt::get(self, "data") }
+	#[inline]
+	pub fn data(&self) -> Token<String> { get(self, "data") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_name!();
+	common::get_type!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CertificateManagerDnsAuthorizationDnsResourceRecordList = rt::List<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference>;
+pub type CertificateManagerDnsAuthorizationDnsResourceRecordList = List<CertificateManagerDnsAuthorizationDnsResourceRecordOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::certificate_manager_certificate::{
-    CertificateManagerCertificateTimeouts as CertificateManagerDnsAuthorizationTimeouts,
-    CertificateManagerCertificateTimeoutsOutputReference as CertificateManagerDnsAuthorizationTimeoutsOutputReference,
-    CertificateManagerCertificateIdentity as CertificateManagerDnsAuthorizationIdentity,
-    CertificateManagerCertificateIdentityOutputReference as CertificateManagerDnsAuthorizationIdentityOutputReference,
+	CertificateManagerCertificateTimeouts as CertificateManagerDnsAuthorizationTimeouts,
+	CertificateManagerCertificateTimeoutsOutputReference as CertificateManagerDnsAuthorizationTimeoutsOutputReference,
+	CertificateManagerCertificateIdentity as CertificateManagerDnsAuthorizationIdentity,
+	CertificateManagerCertificateIdentityOutputReference as CertificateManagerDnsAuthorizationIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_certificate_manager_trust_config` resource.
 ///
@@ -16,333 +16,270 @@ use super::super::required;
 pub struct CertificateManagerTrustConfig(rt::Node);
 rt::root!(CertificateManagerTrustConfig, CertificateManagerTrustConfigConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for CertificateManagerTrustConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_certificate_manager_trust_config";
+impl Element for CertificateManagerTrustConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_certificate_manager_trust_config";
 }
 
 impl rt::Identified for CertificateManagerTrustConfig {
-    type Identity = CertificateManagerTrustConfigIdentity;
+	type Identity = CertificateManagerTrustConfigIdentity;
 }
 
 impl CertificateManagerTrustConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowlisted_certificates").list().block::<CertificateManagerTrustConfigAllowlistedCertificatesOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<CertificateManagerTrustConfigTimeoutsOutputReference>(),
-        rt::optional("trust_stores").list().block::<CertificateManagerTrustConfigTrustStoresOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowlisted_certificates").list().block::<CertificateManagerTrustConfigAllowlistedCertificatesOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<CertificateManagerTrustConfigTimeoutsOutputReference>(),
+		optional("trust_stores").list().block::<CertificateManagerTrustConfigTrustStoresOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CertificateManagerTrustConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CertificateManagerTrustConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Allowlisted PEM-encoded certificates.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn allowlisted_certificates(&self) -> rt::List<CertificateManagerTrustConfigAllowlistedCertificatesOutputReference> { rt::get(self, "allowlisted_certificates") }
+	/// Allowlisted PEM-encoded certificates.
+	#[inline]
+	pub fn allowlisted_certificates(&self) -> List<CertificateManagerTrustConfigAllowlistedCertificatesOutputReference> { get(self, "allowlisted_certificates") }
 
-    /// The creation timestamp of a TrustConfig.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation timestamp of a TrustConfig.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// One or more paragraphs of text description of a trust config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// One or more paragraphs of text description of a trust config.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Set of label tags associated with the trust config.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Set of label tags associated with the trust config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The trust config location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The trust config location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// A user-defined name of the trust config.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A user-defined name of the trust config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> CertificateManagerTrustConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Set of trust stores to perform validation against.
+	#[inline]
+	pub fn trust_stores(&self) -> List<CertificateManagerTrustConfigTrustStoresOutputReference> { get(self, "trust_stores") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CertificateManagerTrustConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Set of trust stores to perform validation against.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn trust_stores(&self) -> rt::List<CertificateManagerTrustConfigTrustStoresOutputReference> { rt::get(self, "trust_stores") }
-
-    /// The last update timestamp of a TrustConfig.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last update timestamp of a TrustConfig.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CertificateManagerTrustConfigConfig<(R0, R1)> {
-    /// The trust config location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerTrustConfigConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The trust config location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CertificateManagerTrustConfigConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// A user-defined name of the trust config. Trust config names must be unique globally.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerTrustConfigConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// A user-defined name of the trust config. Trust config names must be unique globally.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerTrustConfigConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerTrustConfigConfig<S> {
-    /// Allowlisted PEM-encoded certificates. A certificate matching an allowlisted certificate is always considered
-    /// valid as long as the certificate is parseable, proof of private key possession is established, and
-    /// constraints on the certificate's SAN field are met.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn allowlisted_certificates(self, build: impl rt::Build<CertificateManagerTrustConfigAllowlistedCertificates>) -> Self { rt::nest(self, "allowlisted_certificates", build) }
+	/// Allowlisted PEM-encoded certificates. A certificate matching an allowlisted certificate is always considered
+	/// valid as long as the certificate is parseable, proof of private key possession is established, and
+	/// constraints on the certificate's SAN field are met.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn allowlisted_certificates(self, build: impl Build<CertificateManagerTrustConfigAllowlistedCertificates>) -> Self { nest(self, "allowlisted_certificates", build) }
 
-    /// Adds one `allowlisted_certificates` for each of `items`.
-    #[track_caller]
-    pub fn allowlisted_certificates_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertificateManagerTrustConfigAllowlistedCertificates, I>) -> Self { rt::nest_each(self, "allowlisted_certificates", items, build) }
+	/// Adds one `allowlisted_certificates` for each of `items`.
+	#[track_caller]
+	pub fn allowlisted_certificates_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertificateManagerTrustConfigAllowlistedCertificates, I>) -> Self { nest_each(self, "allowlisted_certificates", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// One or more paragraphs of text description of a trust config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// One or more paragraphs of text description of a trust config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Set of label tags associated with the trust config.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Set of label tags associated with the trust config.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CertificateManagerTrustConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CertificateManagerTrustConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Set of trust stores to perform validation against. This field is supported when TrustConfig is configured
-    /// with Load Balancers, currently not supported for SPIFFE certificate validation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn trust_stores(self, build: impl rt::Build<CertificateManagerTrustConfigTrustStores>) -> Self { rt::nest(self, "trust_stores", build) }
+	/// Set of trust stores to perform validation against. This field is supported when TrustConfig is configured
+	/// with Load Balancers, currently not supported for SPIFFE certificate validation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn trust_stores(self, build: impl Build<CertificateManagerTrustConfigTrustStores>) -> Self { nest(self, "trust_stores", build) }
 
-    /// Adds one `trust_stores` for each of `items`.
-    #[track_caller]
-    pub fn trust_stores_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertificateManagerTrustConfigTrustStores, I>) -> Self { rt::nest_each(self, "trust_stores", items, build) }
+	/// Adds one `trust_stores` for each of `items`.
+	#[track_caller]
+	pub fn trust_stores_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertificateManagerTrustConfigTrustStores, I>) -> Self { nest_each(self, "trust_stores", items, build) }
 }
 
 rt::shape!(CertificateManagerTrustConfigAllowlistedCertificatesOutputReference, CertificateManagerTrustConfigAllowlistedCertificates, R0 = required::pem_certificate);
 
 impl<R0> CertificateManagerTrustConfigAllowlistedCertificates<(R0,)> {
-    /// PEM certificate that is allowlisted. The certificate can be up to 5k bytes, and must be a parseable X.509
-    /// certificate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pem_certificate(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerTrustConfigAllowlistedCertificates<(rt::Given,)> { rt::set(self, "pem_certificate", value) }
+	/// PEM certificate that is allowlisted. The certificate can be up to 5k bytes, and must be a parseable X.509
+	/// certificate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pem_certificate(self, value: impl Arg<Token<String>>) -> CertificateManagerTrustConfigAllowlistedCertificates<(rt::Given,)> { set(self, "pem_certificate", value) }
 }
 
 impl CertificateManagerTrustConfigAllowlistedCertificatesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("pem_certificate")];
+	const TABLE: &[rt::Member] = &[required("pem_certificate")];
 
-    /// PEM certificate that is allowlisted.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pem_certificate(&self) -> rt::Token<String> { rt::get(self, "pem_certificate") }
+	/// PEM certificate that is allowlisted.
+	#[inline]
+	pub fn pem_certificate(&self) -> Token<String> { get(self, "pem_certificate") }
 }
 
 rt::shape!(CertificateManagerTrustConfigTrustStoresOutputReference, CertificateManagerTrustConfigTrustStores);
 
 impl<S> CertificateManagerTrustConfigTrustStores<S> {
-    /// Set of intermediate CA certificates used for the path building phase of chain validation. The field is
-    /// currently not supported if trust config is used for the workload certificate feature.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn intermediate_cas(self, build: impl rt::Build<CertificateManagerTrustConfigTrustStoresIntermediateCas>) -> Self { rt::nest(self, "intermediate_cas", build) }
+	/// Set of intermediate CA certificates used for the path building phase of chain validation. The field is
+	/// currently not supported if trust config is used for the workload certificate feature.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn intermediate_cas(self, build: impl Build<CertificateManagerTrustConfigTrustStoresIntermediateCas>) -> Self { nest(self, "intermediate_cas", build) }
 
-    /// Adds one `intermediate_cas` for each of `items`.
-    #[track_caller]
-    pub fn intermediate_cas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertificateManagerTrustConfigTrustStoresIntermediateCas, I>) -> Self { rt::nest_each(self, "intermediate_cas", items, build) }
+	/// Adds one `intermediate_cas` for each of `items`.
+	#[track_caller]
+	pub fn intermediate_cas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertificateManagerTrustConfigTrustStoresIntermediateCas, I>) -> Self { nest_each(self, "intermediate_cas", items, build) }
 
-    /// List of Trust Anchors to be used while performing validation against a given TrustStore.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn trust_anchors(self, build: impl rt::Build<CertificateManagerTrustConfigTrustStoresIntermediateCas>) -> Self { rt::nest(self, "trust_anchors", build) }
+	/// List of Trust Anchors to be used while performing validation against a given TrustStore.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn trust_anchors(self, build: impl Build<CertificateManagerTrustConfigTrustStoresIntermediateCas>) -> Self { nest(self, "trust_anchors", build) }
 
-    /// Adds one `trust_anchors` for each of `items`.
-    #[track_caller]
-    pub fn trust_anchors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertificateManagerTrustConfigTrustStoresIntermediateCas, I>) -> Self { rt::nest_each(self, "trust_anchors", items, build) }
+	/// Adds one `trust_anchors` for each of `items`.
+	#[track_caller]
+	pub fn trust_anchors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CertificateManagerTrustConfigTrustStoresIntermediateCas, I>) -> Self { nest_each(self, "trust_anchors", items, build) }
 }
 
 impl CertificateManagerTrustConfigTrustStoresOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("intermediate_cas").list().block::<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference>(),
-        rt::optional("trust_anchors").list().block::<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("intermediate_cas").list().block::<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference>(),
+		optional("trust_anchors").list().block::<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference>(),
+	];
 
-    /// Set of intermediate CA certificates used for the path building phase of chain validation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn intermediate_cas(&self) -> rt::List<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference> { rt::get(self, "intermediate_cas") }
+	/// Set of intermediate CA certificates used for the path building phase of chain validation.
+	#[inline]
+	pub fn intermediate_cas(&self) -> List<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference> { get(self, "intermediate_cas") }
 
-    /// List of Trust Anchors to be used while performing validation against a given TrustStore.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn trust_anchors(&self) -> rt::List<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference> { rt::get(self, "trust_anchors") }
+	/// List of Trust Anchors to be used while performing validation against a given TrustStore.
+	#[inline]
+	pub fn trust_anchors(&self) -> List<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference> { get(self, "trust_anchors") }
 }
 
 rt::shape!(CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference, CertificateManagerTrustConfigTrustStoresIntermediateCas);
 
 impl<S> CertificateManagerTrustConfigTrustStoresIntermediateCas<S> {
-    /// PEM intermediate certificate used for building up paths for validation. Each certificate provided in PEM
-    /// format may occupy up to 5kB.
-    ///
-    /// Optional, sensitive. The description is that of `google_certificate_manager_trust_config.trust_stores.intermediate_cas`.
-    #[track_caller]
-    pub fn pem_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pem_certificate", value) }
+	/// PEM intermediate certificate used for building up paths for validation. Each certificate provided in PEM
+	/// format may occupy up to 5kB.
+	///
+	/// Optional, sensitive. The description is that of `google_certificate_manager_trust_config.trust_stores.intermediate_cas`.
+	#[track_caller]
+	pub fn pem_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pem_certificate", value) }
 }
 
 impl CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("pem_certificate").sensitive()];
+	const TABLE: &[rt::Member] = &[optional("pem_certificate").sensitive()];
 
-    /// PEM intermediate certificate used for building up paths for validation.
-    ///
-    /// Optional, sensitive. The description is that of `google_certificate_manager_trust_config.trust_stores.intermediate_cas`.
-    #[inline]
-    pub fn pem_certificate(&self) -> rt::Token<String> { rt::get(self, "pem_certificate") }
+	/// PEM intermediate certificate used for building up paths for validation.
+	///
+	/// Optional, sensitive. The description is that of `google_certificate_manager_trust_config.trust_stores.intermediate_cas`.
+	#[inline]
+	pub fn pem_certificate(&self) -> Token<String> { get(self, "pem_certificate") }
 }
 
 rt::shape!(CertificateManagerTrustConfigIdentityOutputReference, CertificateManagerTrustConfigIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> CertificateManagerTrustConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerTrustConfigIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CertificateManagerTrustConfigIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CertificateManagerTrustConfigIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CertificateManagerTrustConfigIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CertificateManagerTrustConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl CertificateManagerTrustConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CertificateManagerTrustConfigAllowlistedCertificatesList = rt::List<CertificateManagerTrustConfigAllowlistedCertificatesOutputReference>;
-pub type CertificateManagerTrustConfigTrustStoresList = rt::List<CertificateManagerTrustConfigTrustStoresOutputReference>;
-pub type CertificateManagerTrustConfigTrustStoresIntermediateCasList = rt::List<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference>;
-pub type CertificateManagerTrustConfigTrustStoresTrustAnchorsList = rt::List<CertificateManagerTrustConfigTrustStoresTrustAnchorsOutputReference>;
+pub type CertificateManagerTrustConfigAllowlistedCertificatesList = List<CertificateManagerTrustConfigAllowlistedCertificatesOutputReference>;
+pub type CertificateManagerTrustConfigTrustStoresList = List<CertificateManagerTrustConfigTrustStoresOutputReference>;
+pub type CertificateManagerTrustConfigTrustStoresIntermediateCasList = List<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference>;
+pub type CertificateManagerTrustConfigTrustStoresTrustAnchorsList = List<CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::certificate_manager_certificate::{
-    CertificateManagerCertificateTimeouts as CertificateManagerTrustConfigTimeouts,
-    CertificateManagerCertificateTimeoutsOutputReference as CertificateManagerTrustConfigTimeoutsOutputReference,
+	CertificateManagerCertificateTimeouts as CertificateManagerTrustConfigTimeouts,
+	CertificateManagerCertificateTimeoutsOutputReference as CertificateManagerTrustConfigTimeoutsOutputReference,
 };
 pub use self::{
-    CertificateManagerTrustConfigTrustStoresIntermediateCas as CertificateManagerTrustConfigTrustStoresTrustAnchors,
-    CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference as CertificateManagerTrustConfigTrustStoresTrustAnchorsOutputReference,
+	CertificateManagerTrustConfigTrustStoresIntermediateCas as CertificateManagerTrustConfigTrustStoresTrustAnchors,
+	CertificateManagerTrustConfigTrustStoresIntermediateCasOutputReference as CertificateManagerTrustConfigTrustStoresTrustAnchorsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_ces_agent` resource.
 ///
@@ -16,628 +16,538 @@ use super::super::required;
 pub struct CesAgent(rt::Node);
 rt::root!(CesAgent, CesAgentConfig, R0 = required::app, R1 = required::display_name, R2 = required::location);
 
-impl rt::Element for CesAgent {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_ces_agent";
+impl Element for CesAgent {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_ces_agent";
 }
 
 impl rt::Identified for CesAgent {
-    type Identity = CesAgentIdentity;
+	type Identity = CesAgentIdentity;
 }
 
 impl CesAgent {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("after_agent_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
-        rt::optional("after_model_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
-        rt::optional("after_tool_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
-        rt::optional("agent_id"),
-        rt::required("app"),
-        rt::optional("before_agent_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
-        rt::optional("before_model_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
-        rt::optional("before_tool_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
-        rt::optional("child_agents").list(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("etag"),
-        rt::computed("generated_summary"),
-        rt::optional("guardrails").list(),
-        rt::computed("id"),
-        rt::optional("instruction"),
-        rt::optional("llm_agent").list().block::<CesAgentLlmAgentOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::optional("model_settings").list().block::<CesAgentModelSettingsOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("remote_dialogflow_agent").list().block::<CesAgentRemoteDialogflowAgentOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<CesAgentTimeoutsOutputReference>(),
-        rt::optional("tools").list(),
-        rt::optional("toolsets").list().block::<CesAgentToolsetsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("after_agent_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
+		optional("after_model_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
+		optional("after_tool_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
+		optional("agent_id"),
+		required("app"),
+		optional("before_agent_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
+		optional("before_model_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
+		optional("before_tool_callbacks").list().block::<CesAgentAfterAgentCallbacksOutputReference>(),
+		optional("child_agents").list(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("etag"),
+		computed("generated_summary"),
+		optional("guardrails").list(),
+		computed("id"),
+		optional("instruction"),
+		optional("llm_agent").list().block::<CesAgentLlmAgentOutputReference>().items(0, 1),
+		required("location"),
+		optional("model_settings").list().block::<CesAgentModelSettingsOutputReference>().items(0, 1),
+		computed("name"),
+		optional("project"),
+		optional("remote_dialogflow_agent").list().block::<CesAgentRemoteDialogflowAgentOutputReference>().items(0, 1),
+		optional("timeouts").block::<CesAgentTimeoutsOutputReference>(),
+		optional("tools").list(),
+		optional("toolsets").list().block::<CesAgentToolsetsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CesAgentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CesAgentConfig>) -> Self { declare(stack, id, build) }
 
-    /// The callbacks to execute after the agent is called.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn after_agent_callbacks(&self) -> rt::List<CesAgentAfterAgentCallbacksOutputReference> { rt::get(self, "after_agent_callbacks") }
+	/// The callbacks to execute after the agent is called.
+	#[inline]
+	pub fn after_agent_callbacks(&self) -> List<CesAgentAfterAgentCallbacksOutputReference> { get(self, "after_agent_callbacks") }
 
-    /// The callbacks to execute after the model is called.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn after_model_callbacks(&self) -> rt::List<CesAgentAfterAgentCallbacksOutputReference> { rt::get(self, "after_model_callbacks") }
+	/// The callbacks to execute after the model is called.
+	#[inline]
+	pub fn after_model_callbacks(&self) -> List<CesAgentAfterAgentCallbacksOutputReference> { get(self, "after_model_callbacks") }
 
-    /// The callbacks to execute after the tool is invoked.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn after_tool_callbacks(&self) -> rt::List<CesAgentAfterAgentCallbacksOutputReference> { rt::get(self, "after_tool_callbacks") }
+	/// The callbacks to execute after the tool is invoked.
+	#[inline]
+	pub fn after_tool_callbacks(&self) -> List<CesAgentAfterAgentCallbacksOutputReference> { get(self, "after_tool_callbacks") }
 
-    /// The ID to use for the agent, which will become the final component of the agent's resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn agent_id(&self) -> rt::Token<String> { rt::get(self, "agent_id") }
+	/// The ID to use for the agent, which will become the final component of the agent's resource name.
+	#[inline]
+	pub fn agent_id(&self) -> Token<String> { get(self, "agent_id") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app(&self) -> rt::Token<String> { rt::get(self, "app") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn app(&self) -> Token<String> { get(self, "app") }
 
-    /// The callbacks to execute before the agent is called.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn before_agent_callbacks(&self) -> rt::List<CesAgentAfterAgentCallbacksOutputReference> { rt::get(self, "before_agent_callbacks") }
+	/// The callbacks to execute before the agent is called.
+	#[inline]
+	pub fn before_agent_callbacks(&self) -> List<CesAgentAfterAgentCallbacksOutputReference> { get(self, "before_agent_callbacks") }
 
-    /// The callbacks to execute before the model is called.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn before_model_callbacks(&self) -> rt::List<CesAgentAfterAgentCallbacksOutputReference> { rt::get(self, "before_model_callbacks") }
+	/// The callbacks to execute before the model is called.
+	#[inline]
+	pub fn before_model_callbacks(&self) -> List<CesAgentAfterAgentCallbacksOutputReference> { get(self, "before_model_callbacks") }
 
-    /// The callbacks to execute before the tool is invoked.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn before_tool_callbacks(&self) -> rt::List<CesAgentAfterAgentCallbacksOutputReference> { rt::get(self, "before_tool_callbacks") }
+	/// The callbacks to execute before the tool is invoked.
+	#[inline]
+	pub fn before_tool_callbacks(&self) -> List<CesAgentAfterAgentCallbacksOutputReference> { get(self, "before_tool_callbacks") }
 
-    /// List of child agents in the agent tree.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn child_agents(&self) -> rt::List<rt::Token<String>> { rt::get(self, "child_agents") }
+	/// List of child agents in the agent tree.
+	#[inline]
+	pub fn child_agents(&self) -> List<Token<String>> { get(self, "child_agents") }
 
-    /// Timestamp when the agent was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the agent was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human-readable description of the agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Human-readable description of the agent.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display name of the agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
-    /// the update will overwrite any concurrent changes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
+	/// the update will overwrite any concurrent changes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// If the agent is generated by the LLM assistant, this field contains a descriptive summary of the generation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_summary(&self) -> rt::Token<String> { rt::get(self, "generated_summary") }
+	/// If the agent is generated by the LLM assistant, this field contains a descriptive summary of the generation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_summary(&self) -> Token<String> { get(self, "generated_summary") }
 
-    /// List of guardrails for the agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn guardrails(&self) -> rt::List<rt::Token<String>> { rt::get(self, "guardrails") }
+	/// List of guardrails for the agent.
+	#[inline]
+	pub fn guardrails(&self) -> List<Token<String>> { get(self, "guardrails") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Instructions for the LLM model to guide the agent's behavior.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instruction(&self) -> rt::Token<String> { rt::get(self, "instruction") }
+	/// Instructions for the LLM model to guide the agent's behavior.
+	#[inline]
+	pub fn instruction(&self) -> Token<String> { get(self, "instruction") }
 
-    /// Default agent type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn llm_agent(&self) -> CesAgentLlmAgentOutputReference { rt::get(self, "llm_agent") }
+	/// Default agent type.
+	#[inline]
+	pub fn llm_agent(&self) -> CesAgentLlmAgentOutputReference { get(self, "llm_agent") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// Model settings contains various configurations for the LLM model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_settings(&self) -> CesAgentModelSettingsOutputReference { rt::get(self, "model_settings") }
+	/// Model settings contains various configurations for the LLM model.
+	#[inline]
+	pub fn model_settings(&self) -> CesAgentModelSettingsOutputReference { get(self, "model_settings") }
 
-    /// Identifier. The unique identifier of the agent. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The unique identifier of the agent. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The agent which will transfer execution to an existing remote [Dialogflow](https://cloud.google.com/dialogflow/cx/docs/concept/console-conversational-agents)
-    /// agent flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remote_dialogflow_agent(&self) -> CesAgentRemoteDialogflowAgentOutputReference { rt::get(self, "remote_dialogflow_agent") }
+	/// The agent which will transfer execution to an existing remote Dialogflow agent flow.
+	#[inline]
+	pub fn remote_dialogflow_agent(&self) -> CesAgentRemoteDialogflowAgentOutputReference { get(self, "remote_dialogflow_agent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CesAgentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CesAgentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// List of available tools for the agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tools") }
+	/// List of available tools for the agent.
+	#[inline]
+	pub fn tools(&self) -> List<Token<String>> { get(self, "tools") }
 
-    /// List of toolsets for the agent.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn toolsets(&self) -> rt::List<CesAgentToolsetsOutputReference> { rt::get(self, "toolsets") }
+	/// List of toolsets for the agent.
+	#[inline]
+	pub fn toolsets(&self) -> List<CesAgentToolsetsOutputReference> { get(self, "toolsets") }
 
-    /// Timestamp when the agent was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when the agent was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesAgentConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app(self, value: impl rt::Arg<rt::Token<String>>) -> CesAgentConfig<(rt::Given, R1, R2)> { rt::set(self, "app", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app(self, value: impl Arg<Token<String>>) -> CesAgentConfig<(rt::Given, R1, R2)> { set(self, "app", value) }
 
-    /// Display name of the agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> CesAgentConfig<(R0, rt::Given, R2)> { rt::set(self, "display_name", value) }
+	/// Display name of the agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> CesAgentConfig<(R0, rt::Given, R2)> { set(self, "display_name", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesAgentConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesAgentConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> CesAgentConfig<S> {
-    /// The callbacks to execute after the agent is called. The provided callbacks are executed sequentially in the
-    /// exact order they are given in the list. If a callback returns an overridden response, execution stops and
-    /// any remaining callbacks are skipped.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn after_agent_callbacks(self, build: impl rt::Build<CesAgentAfterAgentCallbacks>) -> Self { rt::nest(self, "after_agent_callbacks", build) }
+	/// The callbacks to execute after the agent is called. The provided callbacks are executed sequentially in the
+	/// exact order they are given in the list. If a callback returns an overridden response, execution stops and
+	/// any remaining callbacks are skipped.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn after_agent_callbacks(self, build: impl Build<CesAgentAfterAgentCallbacks>) -> Self { nest(self, "after_agent_callbacks", build) }
 
-    /// Adds one `after_agent_callbacks` for each of `items`.
-    #[track_caller]
-    pub fn after_agent_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { rt::nest_each(self, "after_agent_callbacks", items, build) }
+	/// Adds one `after_agent_callbacks` for each of `items`.
+	#[track_caller]
+	pub fn after_agent_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { nest_each(self, "after_agent_callbacks", items, build) }
 
-    /// The callbacks to execute after the model is called. If there are multiple calls to the model, the callback
-    /// will be executed multiple times. The provided callbacks are executed sequentially in the exact order they
-    /// are given in the list. If a callback returns an overridden response, execution stops and any remaining
-    /// callbacks are skipped.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn after_model_callbacks(self, build: impl rt::Build<CesAgentAfterAgentCallbacks>) -> Self { rt::nest(self, "after_model_callbacks", build) }
+	/// The callbacks to execute after the model is called. If there are multiple calls to the model, the callback
+	/// will be executed multiple times. The provided callbacks are executed sequentially in the exact order they
+	/// are given in the list. If a callback returns an overridden response, execution stops and any remaining
+	/// callbacks are skipped.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn after_model_callbacks(self, build: impl Build<CesAgentAfterAgentCallbacks>) -> Self { nest(self, "after_model_callbacks", build) }
 
-    /// Adds one `after_model_callbacks` for each of `items`.
-    #[track_caller]
-    pub fn after_model_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { rt::nest_each(self, "after_model_callbacks", items, build) }
+	/// Adds one `after_model_callbacks` for each of `items`.
+	#[track_caller]
+	pub fn after_model_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { nest_each(self, "after_model_callbacks", items, build) }
 
-    /// The callbacks to execute after the tool is invoked. If there are multiple tool invocations, the callback
-    /// will be executed multiple times. The provided callbacks are executed sequentially in the exact order they
-    /// are given in the list. If a callback returns an overridden response, execution stops and any remaining
-    /// callbacks are skipped.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn after_tool_callbacks(self, build: impl rt::Build<CesAgentAfterAgentCallbacks>) -> Self { rt::nest(self, "after_tool_callbacks", build) }
+	/// The callbacks to execute after the tool is invoked. If there are multiple tool invocations, the callback
+	/// will be executed multiple times. The provided callbacks are executed sequentially in the exact order they
+	/// are given in the list. If a callback returns an overridden response, execution stops and any remaining
+	/// callbacks are skipped.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn after_tool_callbacks(self, build: impl Build<CesAgentAfterAgentCallbacks>) -> Self { nest(self, "after_tool_callbacks", build) }
 
-    /// Adds one `after_tool_callbacks` for each of `items`.
-    #[track_caller]
-    pub fn after_tool_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { rt::nest_each(self, "after_tool_callbacks", items, build) }
+	/// Adds one `after_tool_callbacks` for each of `items`.
+	#[track_caller]
+	pub fn after_tool_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { nest_each(self, "after_tool_callbacks", items, build) }
 
-    /// The ID to use for the agent, which will become the final component of the agent's resource name. If not
-    /// provided, a unique ID will be automatically assigned for the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn agent_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "agent_id", value) }
+	/// The ID to use for the agent, which will become the final component of the agent's resource name. If not
+	/// provided, a unique ID will be automatically assigned for the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn agent_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "agent_id", value) }
 
-    /// The callbacks to execute before the agent is called. The provided callbacks are executed sequentially in the
-    /// exact order they are given in the list. If a callback returns an overridden response, execution stops and
-    /// any remaining callbacks are skipped.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn before_agent_callbacks(self, build: impl rt::Build<CesAgentAfterAgentCallbacks>) -> Self { rt::nest(self, "before_agent_callbacks", build) }
+	/// The callbacks to execute before the agent is called. The provided callbacks are executed sequentially in the
+	/// exact order they are given in the list. If a callback returns an overridden response, execution stops and
+	/// any remaining callbacks are skipped.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn before_agent_callbacks(self, build: impl Build<CesAgentAfterAgentCallbacks>) -> Self { nest(self, "before_agent_callbacks", build) }
 
-    /// Adds one `before_agent_callbacks` for each of `items`.
-    #[track_caller]
-    pub fn before_agent_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { rt::nest_each(self, "before_agent_callbacks", items, build) }
+	/// Adds one `before_agent_callbacks` for each of `items`.
+	#[track_caller]
+	pub fn before_agent_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { nest_each(self, "before_agent_callbacks", items, build) }
 
-    /// The callbacks to execute before the model is called. If there are multiple calls to the model, the callback
-    /// will be executed multiple times. The provided callbacks are executed sequentially in the exact order they
-    /// are given in the list. If a callback returns an overridden response, execution stops and any remaining
-    /// callbacks are skipped.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn before_model_callbacks(self, build: impl rt::Build<CesAgentAfterAgentCallbacks>) -> Self { rt::nest(self, "before_model_callbacks", build) }
+	/// The callbacks to execute before the model is called. If there are multiple calls to the model, the callback
+	/// will be executed multiple times. The provided callbacks are executed sequentially in the exact order they
+	/// are given in the list. If a callback returns an overridden response, execution stops and any remaining
+	/// callbacks are skipped.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn before_model_callbacks(self, build: impl Build<CesAgentAfterAgentCallbacks>) -> Self { nest(self, "before_model_callbacks", build) }
 
-    /// Adds one `before_model_callbacks` for each of `items`.
-    #[track_caller]
-    pub fn before_model_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { rt::nest_each(self, "before_model_callbacks", items, build) }
+	/// Adds one `before_model_callbacks` for each of `items`.
+	#[track_caller]
+	pub fn before_model_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { nest_each(self, "before_model_callbacks", items, build) }
 
-    /// The callbacks to execute before the tool is invoked. If there are multiple tool invocations, the callback
-    /// will be executed multiple times. The provided callbacks are executed sequentially in the exact order they
-    /// are given in the list. If a callback returns an overridden response, execution stops and any remaining
-    /// callbacks are skipped.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn before_tool_callbacks(self, build: impl rt::Build<CesAgentAfterAgentCallbacks>) -> Self { rt::nest(self, "before_tool_callbacks", build) }
+	/// The callbacks to execute before the tool is invoked. If there are multiple tool invocations, the callback
+	/// will be executed multiple times. The provided callbacks are executed sequentially in the exact order they
+	/// are given in the list. If a callback returns an overridden response, execution stops and any remaining
+	/// callbacks are skipped.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn before_tool_callbacks(self, build: impl Build<CesAgentAfterAgentCallbacks>) -> Self { nest(self, "before_tool_callbacks", build) }
 
-    /// Adds one `before_tool_callbacks` for each of `items`.
-    #[track_caller]
-    pub fn before_tool_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { rt::nest_each(self, "before_tool_callbacks", items, build) }
+	/// Adds one `before_tool_callbacks` for each of `items`.
+	#[track_caller]
+	pub fn before_tool_callbacks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentAfterAgentCallbacks, I>) -> Self { nest_each(self, "before_tool_callbacks", items, build) }
 
-    /// List of child agents in the agent tree. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn child_agents(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "child_agents", value) }
+	/// List of child agents in the agent tree. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn child_agents(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "child_agents", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Human-readable description of the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Human-readable description of the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// List of guardrails for the agent. Format: 'projects/{project}/locations/{location}/apps/{app}/guardrails/{guardrail}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn guardrails(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "guardrails", value) }
+	/// List of guardrails for the agent. Format: 'projects/{project}/locations/{location}/apps/{app}/guardrails/{guardrail}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn guardrails(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "guardrails", value) }
 
-    /// Instructions for the LLM model to guide the agent's behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instruction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instruction", value) }
+	/// Instructions for the LLM model to guide the agent's behavior.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instruction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instruction", value) }
 
-    /// Default agent type. The agent uses instructions and callbacks specified in the agent to perform the task
-    /// using a large language model.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn llm_agent(self, build: impl rt::Build<CesAgentLlmAgent>) -> Self { rt::nest(self, "llm_agent", build) }
+	/// Default agent type. The agent uses instructions and callbacks specified in the agent to perform the task
+	/// using a large language model.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn llm_agent(self, build: impl Build<CesAgentLlmAgent>) -> Self { nest(self, "llm_agent", build) }
 
-    /// Model settings contains various configurations for the LLM model.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_settings(self, build: impl rt::Build<CesAgentModelSettings>) -> Self { rt::nest(self, "model_settings", build) }
+	/// Model settings contains various configurations for the LLM model.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_settings(self, build: impl Build<CesAgentModelSettings>) -> Self { nest(self, "model_settings", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The agent which will transfer execution to an existing remote [Dialogflow](https://cloud.google.com/dialogflow/cx/docs/concept/console-conversational-agents)
-    /// agent flow. The corresponding Dialogflow agent will process subsequent user queries until the session ends
-    /// or flow ends and the control is transferred back to the parent CES agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remote_dialogflow_agent(self, build: impl rt::Build<CesAgentRemoteDialogflowAgent>) -> Self { rt::nest(self, "remote_dialogflow_agent", build) }
+	/// The agent which will transfer execution to an existing remote [Dialogflow](https://cloud.google.com/dialogflow/cx/docs/concept/console-conversational-agents)
+	/// agent flow. The corresponding Dialogflow agent will process subsequent user queries until the session ends
+	/// or flow ends and the control is transferred back to the parent CES agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remote_dialogflow_agent(self, build: impl Build<CesAgentRemoteDialogflowAgent>) -> Self { nest(self, "remote_dialogflow_agent", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CesAgentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CesAgentTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// List of available tools for the agent. Format: 'projects/{project}/locations/{location}/apps/{app}/tools/{tool}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tools(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tools", value) }
+	/// List of available tools for the agent. Format: 'projects/{project}/locations/{location}/apps/{app}/tools/{tool}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tools(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tools", value) }
 
-    /// List of toolsets for the agent.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn toolsets(self, build: impl rt::Build<CesAgentToolsets>) -> Self { rt::nest(self, "toolsets", build) }
+	/// List of toolsets for the agent.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn toolsets(self, build: impl Build<CesAgentToolsets>) -> Self { nest(self, "toolsets", build) }
 
-    /// Adds one `toolsets` for each of `items`.
-    #[track_caller]
-    pub fn toolsets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentToolsets, I>) -> Self { rt::nest_each(self, "toolsets", items, build) }
+	/// Adds one `toolsets` for each of `items`.
+	#[track_caller]
+	pub fn toolsets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAgentToolsets, I>) -> Self { nest_each(self, "toolsets", items, build) }
 }
 
 rt::shape!(CesAgentAfterAgentCallbacksOutputReference, CesAgentAfterAgentCallbacks, R0 = required::python_code);
 
 impl<R0> CesAgentAfterAgentCallbacks<(R0,)> {
-    /// The python code to execute for the callback.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn python_code(self, value: impl rt::Arg<rt::Token<String>>) -> CesAgentAfterAgentCallbacks<(rt::Given,)> { rt::set(self, "python_code", value) }
+	/// The python code to execute for the callback.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn python_code(self, value: impl Arg<Token<String>>) -> CesAgentAfterAgentCallbacks<(rt::Given,)> { set(self, "python_code", value) }
 }
 
 impl<S> CesAgentAfterAgentCallbacks<S> {
-    /// Human-readable description of the callback.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Human-readable description of the callback.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether the callback is disabled. Disabled callbacks are ignored by the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the callback is disabled. Disabled callbacks are ignored by the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 }
 
 impl CesAgentAfterAgentCallbacksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::required("python_code"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("disabled"), required("python_code")];
 
-    /// Human-readable description of the callback.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Human-readable description of the callback.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the callback is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the callback is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// The python code to execute for the callback.
-    ///
-    /// Required.
-    #[inline]
-    pub fn python_code(&self) -> rt::Token<String> { rt::get(self, "python_code") }
+	/// The python code to execute for the callback.
+	#[inline]
+	pub fn python_code(&self) -> Token<String> { get(self, "python_code") }
 }
 
 rt::shape!(CesAgentLlmAgentOutputReference, CesAgentLlmAgent);
 
 impl CesAgentLlmAgentOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(CesAgentRemoteDialogflowAgentOutputReference, CesAgentRemoteDialogflowAgent, R0 = required::agent, R1 = required::flow_id);
 
 impl<R0, R1> CesAgentRemoteDialogflowAgent<(R0, R1)> {
-    /// The \[Dialogflow\](<https://cloud.google.com/dialogflow/cx/docs/concept/console-conversational-agents> agent
-    /// resource name. Format: 'projects/{project}/locations/{location}/agents/{agent}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn agent(self, value: impl rt::Arg<rt::Token<String>>) -> CesAgentRemoteDialogflowAgent<(rt::Given, R1)> { rt::set(self, "agent", value) }
+	/// The \[Dialogflow\](<https://cloud.google.com/dialogflow/cx/docs/concept/console-conversational-agents> agent
+	/// resource name. Format: 'projects/{project}/locations/{location}/agents/{agent}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn agent(self, value: impl Arg<Token<String>>) -> CesAgentRemoteDialogflowAgent<(rt::Given, R1)> { set(self, "agent", value) }
 
-    /// The flow ID of the flow in the Dialogflow agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn flow_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesAgentRemoteDialogflowAgent<(R0, rt::Given)> { rt::set(self, "flow_id", value) }
+	/// The flow ID of the flow in the Dialogflow agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn flow_id(self, value: impl Arg<Token<String>>) -> CesAgentRemoteDialogflowAgent<(R0, rt::Given)> { set(self, "flow_id", value) }
 }
 
 impl<S> CesAgentRemoteDialogflowAgent<S> {
-    /// The environment ID of the Dialogflow agent be used for the agent execution. If not specified, the draft
-    /// environment will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn environment_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "environment_id", value) }
+	/// The environment ID of the Dialogflow agent be used for the agent execution. If not specified, the draft
+	/// environment will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn environment_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "environment_id", value) }
 
-    /// The mapping of the app variables names to the Dialogflow session parameters names to be sent to the
-    /// Dialogflow agent as input.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn input_variable_mapping(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "input_variable_mapping", value) }
+	/// The mapping of the app variables names to the Dialogflow session parameters names to be sent to the
+	/// Dialogflow agent as input.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn input_variable_mapping(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "input_variable_mapping", value) }
 
-    /// The mapping of the Dialogflow session parameters names to the app variables names to be sent back to the CES
-    /// agent after the Dialogflow agent execution ends.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_variable_mapping(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "output_variable_mapping", value) }
+	/// The mapping of the Dialogflow session parameters names to the app variables names to be sent back to the CES
+	/// agent after the Dialogflow agent execution ends.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_variable_mapping(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "output_variable_mapping", value) }
 
-    /// Indicates whether to respect the message-level interruption settings configured in the Dialogflow agent. \*
-    /// If false: all response messages from the Dialogflow agent follow the app-level barge-in settings. \* If
-    /// true: only response messages with ['allow_playback_interruption'](https://docs.cloud.google.com/dialogflow/cx/docs/reference/rpc/google.cloud.dialogflow.cx.v3#text)
-    /// set to true will be interruptable, all other messages follow the app-level barge-in settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn respect_response_interruption_settings(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "respect_response_interruption_settings", value) }
+	/// Indicates whether to respect the message-level interruption settings configured in the Dialogflow agent. \*
+	/// If false: all response messages from the Dialogflow agent follow the app-level barge-in settings. \* If
+	/// true: only response messages with ['allow_playback_interruption'](https://docs.cloud.google.com/dialogflow/cx/docs/reference/rpc/google.cloud.dialogflow.cx.v3#text)
+	/// set to true will be interruptable, all other messages follow the app-level barge-in settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn respect_response_interruption_settings(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "respect_response_interruption_settings", value) }
 }
 
 impl CesAgentRemoteDialogflowAgentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("agent"),
-        rt::optional("environment_id"),
-        rt::required("flow_id"),
-        rt::optional("input_variable_mapping").map(),
-        rt::optional("output_variable_mapping").map(),
-        rt::optional("respect_response_interruption_settings"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("agent"),
+		optional("environment_id"),
+		required("flow_id"),
+		optional("input_variable_mapping").map(),
+		optional("output_variable_mapping").map(),
+		optional("respect_response_interruption_settings"),
+	];
 
-    /// The \[Dialogflow\](<https://cloud.google.com/dialogflow/cx/docs/concept/console-conversational-agents> agent
-    /// resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn agent(&self) -> rt::Token<String> { rt::get(self, "agent") }
+	/// The \[Dialogflow\](<https://cloud.google.com/dialogflow/cx/docs/concept/console-conversational-agents> agent
+	/// resource name.
+	#[inline]
+	pub fn agent(&self) -> Token<String> { get(self, "agent") }
 
-    /// The environment ID of the Dialogflow agent be used for the agent execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn environment_id(&self) -> rt::Token<String> { rt::get(self, "environment_id") }
+	/// The environment ID of the Dialogflow agent be used for the agent execution.
+	#[inline]
+	pub fn environment_id(&self) -> Token<String> { get(self, "environment_id") }
 
-    /// The flow ID of the flow in the Dialogflow agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn flow_id(&self) -> rt::Token<String> { rt::get(self, "flow_id") }
+	/// The flow ID of the flow in the Dialogflow agent.
+	#[inline]
+	pub fn flow_id(&self) -> Token<String> { get(self, "flow_id") }
 
-    /// The mapping of the app variables names to the Dialogflow session parameters names to be sent to the
-    /// Dialogflow agent as input.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn input_variable_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "input_variable_mapping") }
+	/// The mapping of the app variables names to the Dialogflow session parameters names to be sent to the
+	/// Dialogflow agent as input.
+	#[inline]
+	pub fn input_variable_mapping(&self) -> Map<Token<String>> { get(self, "input_variable_mapping") }
 
-    /// The mapping of the Dialogflow session parameters names to the app variables names to be sent back to the CES
-    /// agent after the Dialogflow agent execution ends.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_variable_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "output_variable_mapping") }
+	/// The mapping of the Dialogflow session parameters names to the app variables names to be sent back to the CES
+	/// agent after the Dialogflow agent execution ends.
+	#[inline]
+	pub fn output_variable_mapping(&self) -> Map<Token<String>> { get(self, "output_variable_mapping") }
 
-    /// Indicates whether to respect the message-level interruption settings configured in the Dialogflow agent. \*
-    /// If false: all response messages from the Dialogflow agent follow the app-level barge-in settings. \* If
-    /// true: only response messages with ['allow_playback_interruption'](https://docs.cloud.google.com/dialogflow/cx/docs/reference/rpc/google.cloud.dialogflow.cx.v3#text)
-    /// set to true will be interruptable, all other messages follow the app-level barge-in settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn respect_response_interruption_settings(&self) -> rt::Token<bool> { rt::get(self, "respect_response_interruption_settings") }
+	/// Indicates whether to respect the message-level interruption settings configured in the Dialogflow agent. \*
+	/// If false: all response messages from the Dialogflow agent follow the app-level barge-in settings. \* If
+	/// true: only response messages with 'allow_playback_interruption' set to true will be interruptable, all other
+	/// messages follow the app-level barge-in settings.
+	#[inline]
+	pub fn respect_response_interruption_settings(&self) -> Token<bool> { get(self, "respect_response_interruption_settings") }
 }
 
 rt::shape!(CesAgentToolsetsOutputReference, CesAgentToolsets, R0 = required::toolset);
 
 impl<R0> CesAgentToolsets<(R0,)> {
-    /// The resource name of the toolset. Format: 'projects/{project}/locations/{location}/apps/{app}/toolsets/{toolset}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn toolset(self, value: impl rt::Arg<rt::Token<String>>) -> CesAgentToolsets<(rt::Given,)> { rt::set(self, "toolset", value) }
+	/// The resource name of the toolset. Format: 'projects/{project}/locations/{location}/apps/{app}/toolsets/{toolset}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn toolset(self, value: impl Arg<Token<String>>) -> CesAgentToolsets<(rt::Given,)> { set(self, "toolset", value) }
 }
 
 impl<S> CesAgentToolsets<S> {
-    /// The tools IDs to filter the toolset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tool_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tool_ids", value) }
+	/// The tools IDs to filter the toolset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tool_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tool_ids", value) }
 }
 
 impl CesAgentToolsetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("tool_ids").list(),
-        rt::required("toolset"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("tool_ids").list(), required("toolset")];
 
-    /// The tools IDs to filter the toolset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tool_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tool_ids") }
+	/// The tools IDs to filter the toolset.
+	#[inline]
+	pub fn tool_ids(&self) -> List<Token<String>> { get(self, "tool_ids") }
 
-    /// The resource name of the toolset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn toolset(&self) -> rt::Token<String> { rt::get(self, "toolset") }
+	/// The resource name of the toolset.
+	#[inline]
+	pub fn toolset(&self) -> Token<String> { get(self, "toolset") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CesAgentAfterAgentCallbacksList = rt::List<CesAgentAfterAgentCallbacksOutputReference>;
-pub type CesAgentAfterModelCallbacksList = rt::List<CesAgentAfterModelCallbacksOutputReference>;
-pub type CesAgentAfterToolCallbacksList = rt::List<CesAgentAfterToolCallbacksOutputReference>;
-pub type CesAgentBeforeAgentCallbacksList = rt::List<CesAgentBeforeAgentCallbacksOutputReference>;
-pub type CesAgentBeforeModelCallbacksList = rt::List<CesAgentBeforeModelCallbacksOutputReference>;
-pub type CesAgentBeforeToolCallbacksList = rt::List<CesAgentBeforeToolCallbacksOutputReference>;
-pub type CesAgentToolsetsList = rt::List<CesAgentToolsetsOutputReference>;
+pub type CesAgentAfterAgentCallbacksList = List<CesAgentAfterAgentCallbacksOutputReference>;
+pub type CesAgentAfterModelCallbacksList = List<CesAgentAfterAgentCallbacksOutputReference>;
+pub type CesAgentAfterToolCallbacksList = List<CesAgentAfterAgentCallbacksOutputReference>;
+pub type CesAgentBeforeAgentCallbacksList = List<CesAgentAfterAgentCallbacksOutputReference>;
+pub type CesAgentBeforeModelCallbacksList = List<CesAgentAfterAgentCallbacksOutputReference>;
+pub type CesAgentBeforeToolCallbacksList = List<CesAgentAfterAgentCallbacksOutputReference>;
+pub type CesAgentToolsetsList = List<CesAgentToolsetsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    CesAgentAfterAgentCallbacks as CesAgentAfterModelCallbacks,
-    CesAgentAfterAgentCallbacksOutputReference as CesAgentAfterModelCallbacksOutputReference,
-    CesAgentAfterAgentCallbacks as CesAgentAfterToolCallbacks,
-    CesAgentAfterAgentCallbacksOutputReference as CesAgentAfterToolCallbacksOutputReference,
-    CesAgentAfterAgentCallbacks as CesAgentBeforeAgentCallbacks,
-    CesAgentAfterAgentCallbacksOutputReference as CesAgentBeforeAgentCallbacksOutputReference,
-    CesAgentAfterAgentCallbacks as CesAgentBeforeModelCallbacks,
-    CesAgentAfterAgentCallbacksOutputReference as CesAgentBeforeModelCallbacksOutputReference,
-    CesAgentAfterAgentCallbacks as CesAgentBeforeToolCallbacks,
-    CesAgentAfterAgentCallbacksOutputReference as CesAgentBeforeToolCallbacksOutputReference,
+	CesAgentAfterAgentCallbacks as CesAgentAfterModelCallbacks,
+	CesAgentAfterAgentCallbacksOutputReference as CesAgentAfterModelCallbacksOutputReference,
+	CesAgentAfterAgentCallbacks as CesAgentAfterToolCallbacks,
+	CesAgentAfterAgentCallbacksOutputReference as CesAgentAfterToolCallbacksOutputReference,
+	CesAgentAfterAgentCallbacks as CesAgentBeforeAgentCallbacks,
+	CesAgentAfterAgentCallbacksOutputReference as CesAgentBeforeAgentCallbacksOutputReference,
+	CesAgentAfterAgentCallbacks as CesAgentBeforeModelCallbacks,
+	CesAgentAfterAgentCallbacksOutputReference as CesAgentBeforeModelCallbacksOutputReference,
+	CesAgentAfterAgentCallbacks as CesAgentBeforeToolCallbacks,
+	CesAgentAfterAgentCallbacksOutputReference as CesAgentBeforeToolCallbacksOutputReference,
 };
 pub use super::ces_app::{
-    CesAppModelSettings as CesAgentModelSettings,
-    CesAppModelSettingsOutputReference as CesAgentModelSettingsOutputReference,
-    CesAppTimeouts as CesAgentTimeouts,
-    CesAppTimeoutsOutputReference as CesAgentTimeoutsOutputReference,
+	CesAppModelSettings as CesAgentModelSettings,
+	CesAppModelSettingsOutputReference as CesAgentModelSettingsOutputReference,
+	CesAppTimeouts as CesAgentTimeouts,
+	CesAppTimeoutsOutputReference as CesAgentTimeoutsOutputReference,
 };
 pub use super::ces_tool::{
-    CesToolIdentity as CesAgentIdentity,
-    CesToolIdentityOutputReference as CesAgentIdentityOutputReference,
+	CesToolIdentity as CesAgentIdentity,
+	CesToolIdentityOutputReference as CesAgentIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_ces_app` resource.
 ///
@@ -16,1673 +16,1465 @@ use super::super::required;
 pub struct CesApp(rt::Node);
 rt::root!(CesApp, CesAppConfig, R0 = required::app_id, R1 = required::display_name, R2 = required::location);
 
-impl rt::Element for CesApp {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_ces_app";
+impl Element for CesApp {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_ces_app";
 }
 
 impl rt::Identified for CesApp {
-    type Identity = CesAppIdentity;
+	type Identity = CesAppIdentity;
 }
 
 impl CesApp {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::optional("audio_processing_config").list().block::<CesAppAudioProcessingConfigOutputReference>().items(0, 1),
-        rt::optional("client_certificate_settings").list().block::<CesAppClientCertificateSettingsOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("data_store_settings").list().block::<CesAppDataStoreSettingsOutputReference>().items(0, 1),
-        rt::optional("default_channel_profile").list().block::<CesAppDefaultChannelProfileOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("deployment_count"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("etag"),
-        rt::optional("evaluation_metrics_thresholds").list().block::<CesAppEvaluationMetricsThresholdsOutputReference>().items(0, 1),
-        rt::optional("global_instruction"),
-        rt::optional("guardrails").list(),
-        rt::computed("id"),
-        rt::optional("language_settings").list().block::<CesAppLanguageSettingsOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::optional("logging_settings").list().block::<CesAppLoggingSettingsOutputReference>().items(0, 1),
-        rt::optional("metadata").map(),
-        rt::optional("model_settings").list().block::<CesAppModelSettingsOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("pinned"),
-        rt::optional("project"),
-        rt::optional("root_agent"),
-        rt::optional("time_zone_settings").list().block::<CesAppTimeZoneSettingsOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<CesAppTimeoutsOutputReference>(),
-        rt::optional("tool_execution_mode"),
-        rt::computed("update_time"),
-        rt::optional("variable_declarations").list().block::<CesAppVariableDeclarationsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		optional("audio_processing_config").list().block::<CesAppAudioProcessingConfigOutputReference>().items(0, 1),
+		optional("client_certificate_settings").list().block::<CesAppClientCertificateSettingsOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("data_store_settings").list().block::<CesAppDataStoreSettingsOutputReference>().items(0, 1),
+		optional("default_channel_profile").list().block::<CesAppDefaultChannelProfileOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("deployment_count"),
+		optional("description"),
+		required("display_name"),
+		computed("etag"),
+		optional("evaluation_metrics_thresholds").list().block::<CesAppEvaluationMetricsThresholdsOutputReference>().items(0, 1),
+		optional("global_instruction"),
+		optional("guardrails").list(),
+		computed("id"),
+		optional("language_settings").list().block::<CesAppLanguageSettingsOutputReference>().items(0, 1),
+		required("location"),
+		optional("logging_settings").list().block::<CesAppLoggingSettingsOutputReference>().items(0, 1),
+		optional("metadata").map(),
+		optional("model_settings").list().block::<CesAppModelSettingsOutputReference>().items(0, 1),
+		computed("name"),
+		optional("pinned"),
+		optional("project"),
+		optional("root_agent"),
+		optional("time_zone_settings").list().block::<CesAppTimeZoneSettingsOutputReference>().items(0, 1),
+		optional("timeouts").block::<CesAppTimeoutsOutputReference>(),
+		optional("tool_execution_mode"),
+		computed("update_time"),
+		optional("variable_declarations").list().block::<CesAppVariableDeclarationsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CesAppConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CesAppConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID to use for the app, which will become the final component of the app's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// The ID to use for the app, which will become the final component of the app's resource name.
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Configuration for how the input and output audio should be processed and delivered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audio_processing_config(&self) -> CesAppAudioProcessingConfigOutputReference { rt::get(self, "audio_processing_config") }
+	/// Configuration for how the input and output audio should be processed and delivered.
+	#[inline]
+	pub fn audio_processing_config(&self) -> CesAppAudioProcessingConfigOutputReference { get(self, "audio_processing_config") }
 
-    /// The default client certificate settings for the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_certificate_settings(&self) -> CesAppClientCertificateSettingsOutputReference { rt::get(self, "client_certificate_settings") }
+	/// The default client certificate settings for the app.
+	#[inline]
+	pub fn client_certificate_settings(&self) -> CesAppClientCertificateSettingsOutputReference { get(self, "client_certificate_settings") }
 
-    /// Timestamp when the app was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the app was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Data store related settings for the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_store_settings(&self) -> CesAppDataStoreSettingsOutputReference { rt::get(self, "data_store_settings") }
+	/// Data store related settings for the app.
+	#[inline]
+	pub fn data_store_settings(&self) -> CesAppDataStoreSettingsOutputReference { get(self, "data_store_settings") }
 
-    /// A ChannelProfile configures the agent's behavior for a specific communication channel, such as web UI or
-    /// telephony.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_channel_profile(&self) -> CesAppDefaultChannelProfileOutputReference { rt::get(self, "default_channel_profile") }
+	/// A ChannelProfile configures the agent's behavior for a specific communication channel, such as web UI or
+	/// telephony.
+	#[inline]
+	pub fn default_channel_profile(&self) -> CesAppDefaultChannelProfileOutputReference { get(self, "default_channel_profile") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Number of deployments in the app.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deployment_count(&self) -> rt::Token<rt::Number> { rt::get(self, "deployment_count") }
+	/// Number of deployments in the app.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deployment_count(&self) -> Token<Number> { get(self, "deployment_count") }
 
-    /// Human-readable description of the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Human-readable description of the app.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display name of the app.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the app.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
-    /// the update will overwrite any concurrent changes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
+	/// the update will overwrite any concurrent changes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Threshold settings for metrics in an Evaluation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn evaluation_metrics_thresholds(&self) -> CesAppEvaluationMetricsThresholdsOutputReference { rt::get(self, "evaluation_metrics_thresholds") }
+	/// Threshold settings for metrics in an Evaluation.
+	#[inline]
+	pub fn evaluation_metrics_thresholds(&self) -> CesAppEvaluationMetricsThresholdsOutputReference { get(self, "evaluation_metrics_thresholds") }
 
-    /// Instructions for all the agents in the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn global_instruction(&self) -> rt::Token<String> { rt::get(self, "global_instruction") }
+	/// Instructions for all the agents in the app.
+	#[inline]
+	pub fn global_instruction(&self) -> Token<String> { get(self, "global_instruction") }
 
-    /// List of guardrails for the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn guardrails(&self) -> rt::List<rt::Token<String>> { rt::get(self, "guardrails") }
+	/// List of guardrails for the app.
+	#[inline]
+	pub fn guardrails(&self) -> List<Token<String>> { get(self, "guardrails") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Language settings of the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language_settings(&self) -> CesAppLanguageSettingsOutputReference { rt::get(self, "language_settings") }
+	/// Language settings of the app.
+	#[inline]
+	pub fn language_settings(&self) -> CesAppLanguageSettingsOutputReference { get(self, "language_settings") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// Settings to describe the logging behaviors for the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_settings(&self) -> CesAppLoggingSettingsOutputReference { rt::get(self, "logging_settings") }
+	/// Settings to describe the logging behaviors for the app.
+	#[inline]
+	pub fn logging_settings(&self) -> CesAppLoggingSettingsOutputReference { get(self, "logging_settings") }
 
-    /// Metadata about the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// Metadata about the app.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Model settings contains various configurations for the LLM model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_settings(&self) -> CesAppModelSettingsOutputReference { rt::get(self, "model_settings") }
+	/// Model settings contains various configurations for the LLM model.
+	#[inline]
+	pub fn model_settings(&self) -> CesAppModelSettingsOutputReference { get(self, "model_settings") }
 
-    /// Identifier. The unique identifier of the app. Format: 'projects/{project}/locations/{location}/apps/{app}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The unique identifier of the app. Format: 'projects/{project}/locations/{location}/apps/{app}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Whether the app is pinned in the app list.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pinned(&self) -> rt::Token<bool> { rt::get(self, "pinned") }
+	/// Whether the app is pinned in the app list.
+	#[inline]
+	pub fn pinned(&self) -> Token<bool> { get(self, "pinned") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The root agent is the entry point of the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn root_agent(&self) -> rt::Token<String> { rt::get(self, "root_agent") }
+	/// The root agent is the entry point of the app.
+	#[inline]
+	pub fn root_agent(&self) -> Token<String> { get(self, "root_agent") }
 
-    /// TimeZone settings of the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone_settings(&self) -> CesAppTimeZoneSettingsOutputReference { rt::get(self, "time_zone_settings") }
+	/// TimeZone settings of the app.
+	#[inline]
+	pub fn time_zone_settings(&self) -> CesAppTimeZoneSettingsOutputReference { get(self, "time_zone_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CesAppTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CesAppTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The tool execution mode for the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tool_execution_mode(&self) -> rt::Token<String> { rt::get(self, "tool_execution_mode") }
+	/// The tool execution mode for the app.
+	#[inline]
+	pub fn tool_execution_mode(&self) -> Token<String> { get(self, "tool_execution_mode") }
 
-    /// Timestamp when the app was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when the app was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The declarations of the variables.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn variable_declarations(&self) -> rt::List<CesAppVariableDeclarationsOutputReference> { rt::get(self, "variable_declarations") }
+	/// The declarations of the variables.
+	#[inline]
+	pub fn variable_declarations(&self) -> List<CesAppVariableDeclarationsOutputReference> { get(self, "variable_declarations") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesAppConfig<(R0, R1, R2)> {
-    /// The ID to use for the app, which will become the final component of the app's resource name. If not
-    /// provided, a unique ID will be automatically assigned for the app.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppConfig<(rt::Given, R1, R2)> { rt::set(self, "app_id", value) }
+	/// The ID to use for the app, which will become the final component of the app's resource name. If not
+	/// provided, a unique ID will be automatically assigned for the app.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> CesAppConfig<(rt::Given, R1, R2)> { set(self, "app_id", value) }
 
-    /// Display name of the app.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppConfig<(R0, rt::Given, R2)> { rt::set(self, "display_name", value) }
+	/// Display name of the app.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> CesAppConfig<(R0, rt::Given, R2)> { set(self, "display_name", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesAppConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> CesAppConfig<S> {
-    /// Configuration for how the input and output audio should be processed and delivered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audio_processing_config(self, build: impl rt::Build<CesAppAudioProcessingConfig>) -> Self { rt::nest(self, "audio_processing_config", build) }
+	/// Configuration for how the input and output audio should be processed and delivered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audio_processing_config(self, build: impl Build<CesAppAudioProcessingConfig>) -> Self { nest(self, "audio_processing_config", build) }
 
-    /// The default client certificate settings for the app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_certificate_settings(self, build: impl rt::Build<CesAppClientCertificateSettings>) -> Self { rt::nest(self, "client_certificate_settings", build) }
+	/// The default client certificate settings for the app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_certificate_settings(self, build: impl Build<CesAppClientCertificateSettings>) -> Self { nest(self, "client_certificate_settings", build) }
 
-    /// Data store related settings for the app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_store_settings(self, build: impl rt::Build<CesAppDataStoreSettings>) -> Self { rt::nest(self, "data_store_settings", build) }
+	/// Data store related settings for the app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_store_settings(self, build: impl Build<CesAppDataStoreSettings>) -> Self { nest(self, "data_store_settings", build) }
 
-    /// A ChannelProfile configures the agent's behavior for a specific communication channel, such as web UI or
-    /// telephony.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_channel_profile(self, build: impl rt::Build<CesAppDefaultChannelProfile>) -> Self { rt::nest(self, "default_channel_profile", build) }
+	/// A ChannelProfile configures the agent's behavior for a specific communication channel, such as web UI or
+	/// telephony.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_channel_profile(self, build: impl Build<CesAppDefaultChannelProfile>) -> Self { nest(self, "default_channel_profile", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Human-readable description of the app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Human-readable description of the app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Threshold settings for metrics in an Evaluation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn evaluation_metrics_thresholds(self, build: impl rt::Build<CesAppEvaluationMetricsThresholds>) -> Self { rt::nest(self, "evaluation_metrics_thresholds", build) }
+	/// Threshold settings for metrics in an Evaluation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn evaluation_metrics_thresholds(self, build: impl Build<CesAppEvaluationMetricsThresholds>) -> Self { nest(self, "evaluation_metrics_thresholds", build) }
 
-    /// Instructions for all the agents in the app. You can use this instruction to set up a stable identity or
-    /// personality across all the agents.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn global_instruction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "global_instruction", value) }
+	/// Instructions for all the agents in the app. You can use this instruction to set up a stable identity or
+	/// personality across all the agents.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn global_instruction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "global_instruction", value) }
 
-    /// List of guardrails for the app. Format: 'projects/{project}/locations/{location}/apps/{app}/guardrails/{guardrail}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn guardrails(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "guardrails", value) }
+	/// List of guardrails for the app. Format: 'projects/{project}/locations/{location}/apps/{app}/guardrails/{guardrail}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn guardrails(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "guardrails", value) }
 
-    /// Language settings of the app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language_settings(self, build: impl rt::Build<CesAppLanguageSettings>) -> Self { rt::nest(self, "language_settings", build) }
+	/// Language settings of the app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language_settings(self, build: impl Build<CesAppLanguageSettings>) -> Self { nest(self, "language_settings", build) }
 
-    /// Settings to describe the logging behaviors for the app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_settings(self, build: impl rt::Build<CesAppLoggingSettings>) -> Self { rt::nest(self, "logging_settings", build) }
+	/// Settings to describe the logging behaviors for the app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_settings(self, build: impl Build<CesAppLoggingSettings>) -> Self { nest(self, "logging_settings", build) }
 
-    /// Metadata about the app. This field can be used to store additional information relevant to the app's details
-    /// or intended usages.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Metadata about the app. This field can be used to store additional information relevant to the app's details
+	/// or intended usages.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// Model settings contains various configurations for the LLM model.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_settings(self, build: impl rt::Build<CesAppModelSettings>) -> Self { rt::nest(self, "model_settings", build) }
+	/// Model settings contains various configurations for the LLM model.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_settings(self, build: impl Build<CesAppModelSettings>) -> Self { nest(self, "model_settings", build) }
 
-    /// Whether the app is pinned in the app list.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pinned(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "pinned", value) }
+	/// Whether the app is pinned in the app list.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pinned(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "pinned", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The root agent is the entry point of the app. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn root_agent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_agent", value) }
+	/// The root agent is the entry point of the app. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn root_agent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "root_agent", value) }
 
-    /// TimeZone settings of the app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone_settings(self, build: impl rt::Build<CesAppTimeZoneSettings>) -> Self { rt::nest(self, "time_zone_settings", build) }
+	/// TimeZone settings of the app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone_settings(self, build: impl Build<CesAppTimeZoneSettings>) -> Self { nest(self, "time_zone_settings", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CesAppTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CesAppTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The tool execution mode for the app. See the [API
-    /// reference](https://docs.cloud.google.com/customer-engagement-ai/conversational-agents/ps/reference/rpc/google.cloud.ces.v1#google.cloud.ces.v1.App.ToolExecutionMode)
-    /// for more details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tool_execution_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tool_execution_mode", value) }
+	/// The tool execution mode for the app. See the [API
+	/// reference](https://docs.cloud.google.com/customer-engagement-ai/conversational-agents/ps/reference/rpc/google.cloud.ces.v1#google.cloud.ces.v1.App.ToolExecutionMode)
+	/// for more details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tool_execution_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tool_execution_mode", value) }
 
-    /// The declarations of the variables.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn variable_declarations(self, build: impl rt::Build<CesAppVariableDeclarations>) -> Self { rt::nest(self, "variable_declarations", build) }
+	/// The declarations of the variables.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn variable_declarations(self, build: impl Build<CesAppVariableDeclarations>) -> Self { nest(self, "variable_declarations", build) }
 
-    /// Adds one `variable_declarations` for each of `items`.
-    #[track_caller]
-    pub fn variable_declarations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAppVariableDeclarations, I>) -> Self { rt::nest_each(self, "variable_declarations", items, build) }
+	/// Adds one `variable_declarations` for each of `items`.
+	#[track_caller]
+	pub fn variable_declarations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAppVariableDeclarations, I>) -> Self { nest_each(self, "variable_declarations", items, build) }
 }
 
 rt::shape!(CesAppAudioProcessingConfigOutputReference, CesAppAudioProcessingConfig);
 
 impl<S> CesAppAudioProcessingConfig<S> {
-    /// Configuration for the ambient sound to be played with the synthesized agent response, to enhance the
-    /// naturalness of the conversation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ambient_sound_config(self, build: impl rt::Build<CesAppAudioProcessingConfigAmbientSoundConfig>) -> Self { rt::nest(self, "ambient_sound_config", build) }
+	/// Configuration for the ambient sound to be played with the synthesized agent response, to enhance the
+	/// naturalness of the conversation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ambient_sound_config(self, build: impl Build<CesAppAudioProcessingConfigAmbientSoundConfig>) -> Self { nest(self, "ambient_sound_config", build) }
 
-    /// Configuration for how the user barge-in activities should be handled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn barge_in_config(self, build: impl rt::Build<CesAppAudioProcessingConfigBargeInConfig>) -> Self { rt::nest(self, "barge_in_config", build) }
+	/// Configuration for how the user barge-in activities should be handled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn barge_in_config(self, build: impl Build<CesAppAudioProcessingConfigBargeInConfig>) -> Self { nest(self, "barge_in_config", build) }
 
-    /// The duration of user inactivity (no speech or interaction) before the agent prompts the user for
-    /// reengagement. If not set, the agent will not prompt the user for reengagement.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inactivity_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "inactivity_timeout", value) }
+	/// The duration of user inactivity (no speech or interaction) before the agent prompts the user for
+	/// reengagement. If not set, the agent will not prompt the user for reengagement.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inactivity_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "inactivity_timeout", value) }
 
-    /// Configuration of how the agent response should be synthesized, mapping from the language code to
-    /// SynthesizeSpeechConfig. If the configuration for the specified language code is not found, the configuration
-    /// for the root language code will be used. For example, if the map contains "en-us" and "en", and the
-    /// specified language code is "en-gb", then "en" configuration will be used. Note: Language code is
-    /// case-insensitive.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn synthesize_speech_configs(self, build: impl rt::Build<CesAppAudioProcessingConfigSynthesizeSpeechConfigs>) -> Self { rt::nest(self, "synthesize_speech_configs", build) }
+	/// Configuration of how the agent response should be synthesized, mapping from the language code to
+	/// SynthesizeSpeechConfig. If the configuration for the specified language code is not found, the configuration
+	/// for the root language code will be used. For example, if the map contains "en-us" and "en", and the
+	/// specified language code is "en-gb", then "en" configuration will be used. Note: Language code is
+	/// case-insensitive.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn synthesize_speech_configs(self, build: impl Build<CesAppAudioProcessingConfigSynthesizeSpeechConfigs>) -> Self { nest(self, "synthesize_speech_configs", build) }
 
-    /// Adds one `synthesize_speech_configs` for each of `items`.
-    #[track_caller]
-    pub fn synthesize_speech_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAppAudioProcessingConfigSynthesizeSpeechConfigs, I>) -> Self { rt::nest_each(self, "synthesize_speech_configs", items, build) }
+	/// Adds one `synthesize_speech_configs` for each of `items`.
+	#[track_caller]
+	pub fn synthesize_speech_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesAppAudioProcessingConfigSynthesizeSpeechConfigs, I>) -> Self { nest_each(self, "synthesize_speech_configs", items, build) }
 }
 
 impl CesAppAudioProcessingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ambient_sound_config").list().block::<CesAppAudioProcessingConfigAmbientSoundConfigOutputReference>().items(0, 1),
-        rt::optional("barge_in_config").list().block::<CesAppAudioProcessingConfigBargeInConfigOutputReference>().items(0, 1),
-        rt::optional("inactivity_timeout"),
-        rt::optional("synthesize_speech_configs").set().block::<CesAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ambient_sound_config").list().block::<CesAppAudioProcessingConfigAmbientSoundConfigOutputReference>().items(0, 1),
+		optional("barge_in_config").list().block::<CesAppAudioProcessingConfigBargeInConfigOutputReference>().items(0, 1),
+		optional("inactivity_timeout"),
+		optional("synthesize_speech_configs").set().block::<CesAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference>(),
+	];
 
-    /// Configuration for the ambient sound to be played with the synthesized agent response, to enhance the
-    /// naturalness of the conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ambient_sound_config(&self) -> CesAppAudioProcessingConfigAmbientSoundConfigOutputReference { rt::get(self, "ambient_sound_config") }
+	/// Configuration for the ambient sound to be played with the synthesized agent response, to enhance the
+	/// naturalness of the conversation.
+	#[inline]
+	pub fn ambient_sound_config(&self) -> CesAppAudioProcessingConfigAmbientSoundConfigOutputReference { get(self, "ambient_sound_config") }
 
-    /// Configuration for how the user barge-in activities should be handled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn barge_in_config(&self) -> CesAppAudioProcessingConfigBargeInConfigOutputReference { rt::get(self, "barge_in_config") }
+	/// Configuration for how the user barge-in activities should be handled.
+	#[inline]
+	pub fn barge_in_config(&self) -> CesAppAudioProcessingConfigBargeInConfigOutputReference { get(self, "barge_in_config") }
 
-    /// The duration of user inactivity (no speech or interaction) before the agent prompts the user for
-    /// reengagement.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inactivity_timeout(&self) -> rt::Token<String> { rt::get(self, "inactivity_timeout") }
+	/// The duration of user inactivity (no speech or interaction) before the agent prompts the user for
+	/// reengagement.
+	#[inline]
+	pub fn inactivity_timeout(&self) -> Token<String> { get(self, "inactivity_timeout") }
 
-    /// Configuration of how the agent response should be synthesized, mapping from the language code to
-    /// SynthesizeSpeechConfig.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn synthesize_speech_configs(&self) -> rt::List<CesAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference> { rt::get(self, "synthesize_speech_configs") }
+	/// Configuration of how the agent response should be synthesized, mapping from the language code to
+	/// SynthesizeSpeechConfig.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn synthesize_speech_configs(&self) -> List<CesAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference> { get(self, "synthesize_speech_configs") }
 }
 
 rt::shape!(CesAppClientCertificateSettingsOutputReference, CesAppClientCertificateSettings, R0 = required::private_key, R1 = required::tls_certificate);
 
 impl<R0, R1> CesAppClientCertificateSettings<(R0, R1)> {
-    /// The name of the SecretManager secret version resource storing the private key encoded in PEM format. Format:
-    /// projects/{project}/secrets/{secret}/versions/{version}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn private_key(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppClientCertificateSettings<(rt::Given, R1)> { rt::set(self, "private_key", value) }
+	/// The name of the SecretManager secret version resource storing the private key encoded in PEM format. Format:
+	/// projects/{project}/secrets/{secret}/versions/{version}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn private_key(self, value: impl Arg<Token<String>>) -> CesAppClientCertificateSettings<(rt::Given, R1)> { set(self, "private_key", value) }
 
-    /// The TLS certificate encoded in PEM format. This string must include the begin header and end footer lines.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tls_certificate(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppClientCertificateSettings<(R0, rt::Given)> { rt::set(self, "tls_certificate", value) }
+	/// The TLS certificate encoded in PEM format. This string must include the begin header and end footer lines.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tls_certificate(self, value: impl Arg<Token<String>>) -> CesAppClientCertificateSettings<(R0, rt::Given)> { set(self, "tls_certificate", value) }
 }
 
 impl<S> CesAppClientCertificateSettings<S> {
-    /// The passphrase to decrypt the private key. Should be left unset if the private key is not encrypted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn passphrase(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "passphrase", value) }
+	/// The passphrase to decrypt the private key. Should be left unset if the private key is not encrypted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn passphrase(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "passphrase", value) }
 }
 
 impl CesAppClientCertificateSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("passphrase"),
-        rt::required("private_key"),
-        rt::required("tls_certificate"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("passphrase"), required("private_key"), required("tls_certificate")];
 
-    /// The passphrase to decrypt the private key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn passphrase(&self) -> rt::Token<String> { rt::get(self, "passphrase") }
+	/// The passphrase to decrypt the private key.
+	#[inline]
+	pub fn passphrase(&self) -> Token<String> { get(self, "passphrase") }
 
-    /// The name of the SecretManager secret version resource storing the private key encoded in PEM format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
+	/// The name of the SecretManager secret version resource storing the private key encoded in PEM format.
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// The TLS certificate encoded in PEM format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tls_certificate(&self) -> rt::Token<String> { rt::get(self, "tls_certificate") }
+	/// The TLS certificate encoded in PEM format.
+	#[inline]
+	pub fn tls_certificate(&self) -> Token<String> { get(self, "tls_certificate") }
 }
 
 rt::shape!(CesAppDataStoreSettingsOutputReference, CesAppDataStoreSettings);
 
 impl CesAppDataStoreSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("engines").list().object::<CesAppDataStoreSettingsEnginesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[computed("engines").list().object::<CesAppDataStoreSettingsEnginesOutputReference>()];
 
-    /// The engines for the app.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn engines(&self) -> rt::List<CesAppDataStoreSettingsEnginesOutputReference> { rt::get(self, "engines") }
+	/// The engines for the app.
+	///
+	/// Computed.
+	#[inline]
+	pub fn engines(&self) -> List<CesAppDataStoreSettingsEnginesOutputReference> { get(self, "engines") }
 }
 
 rt::shape!(CesAppDefaultChannelProfileOutputReference, CesAppDefaultChannelProfile);
 
 impl<S> CesAppDefaultChannelProfile<S> {
-    /// The type of the channel profile. Possible values: UNKNOWN WEB_UI API TWILIO GOOGLE_TELEPHONY_PLATFORM
-    /// CONTACT_CENTER_AS_A_SERVICE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn channel_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "channel_type", value) }
+	/// The type of the channel profile. Possible values: UNKNOWN WEB_UI API TWILIO GOOGLE_TELEPHONY_PLATFORM
+	/// CONTACT_CENTER_AS_A_SERVICE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn channel_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "channel_type", value) }
 
-    /// Whether to disable user barge-in in the conversation.
-    ///
-    /// - true: User interruptions are disabled while the agent is speaking.
-    /// - false: The agent retains automatic control over when the user can interrupt.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_barge_in_control(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_barge_in_control", value) }
+	/// Whether to disable user barge-in in the conversation.
+	///
+	/// - true: User interruptions are disabled while the agent is speaking.
+	/// - false: The agent retains automatic control over when the user can interrupt.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_barge_in_control(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_barge_in_control", value) }
 
-    /// Whether to disable DTMF (dual-tone multi-frequency).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_dtmf(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_dtmf", value) }
+	/// Whether to disable DTMF (dual-tone multi-frequency).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_dtmf(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_dtmf", value) }
 
-    /// Represents the persona property of a channel.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn persona_property(self, build: impl rt::Build<CesAppDefaultChannelProfilePersonaProperty>) -> Self { rt::nest(self, "persona_property", build) }
+	/// Represents the persona property of a channel.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn persona_property(self, build: impl Build<CesAppDefaultChannelProfilePersonaProperty>) -> Self { nest(self, "persona_property", build) }
 
-    /// The unique identifier of the channel profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn profile_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "profile_id", value) }
+	/// The unique identifier of the channel profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn profile_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "profile_id", value) }
 
-    /// Message for configuration for the web widget.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn web_widget_config(self, build: impl rt::Build<CesAppDefaultChannelProfileWebWidgetConfig>) -> Self { rt::nest(self, "web_widget_config", build) }
+	/// Message for configuration for the web widget.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn web_widget_config(self, build: impl Build<CesAppDefaultChannelProfileWebWidgetConfig>) -> Self { nest(self, "web_widget_config", build) }
 }
 
 impl CesAppDefaultChannelProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("channel_type"),
-        rt::optional("disable_barge_in_control"),
-        rt::optional("disable_dtmf"),
-        rt::optional("persona_property").list().block::<CesAppDefaultChannelProfilePersonaPropertyOutputReference>().items(0, 1),
-        rt::optional("profile_id"),
-        rt::optional("web_widget_config").list().block::<CesAppDefaultChannelProfileWebWidgetConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("channel_type"),
+		optional("disable_barge_in_control"),
+		optional("disable_dtmf"),
+		optional("persona_property").list().block::<CesAppDefaultChannelProfilePersonaPropertyOutputReference>().items(0, 1),
+		optional("profile_id"),
+		optional("web_widget_config").list().block::<CesAppDefaultChannelProfileWebWidgetConfigOutputReference>().items(0, 1),
+	];
 
-    /// The type of the channel profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn channel_type(&self) -> rt::Token<String> { rt::get(self, "channel_type") }
+	/// The type of the channel profile.
+	#[inline]
+	pub fn channel_type(&self) -> Token<String> { get(self, "channel_type") }
 
-    /// Whether to disable user barge-in in the conversation.
-    ///
-    /// - true: User interruptions are disabled while the agent is speaking.
-    /// - false: The agent retains automatic control over when the user can interrupt.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_barge_in_control(&self) -> rt::Token<bool> { rt::get(self, "disable_barge_in_control") }
+	/// Whether to disable user barge-in in the conversation.
+	///
+	/// - true: User interruptions are disabled while the agent is speaking.
+	/// - false: The agent retains automatic control over when the user can interrupt.
+	#[inline]
+	pub fn disable_barge_in_control(&self) -> Token<bool> { get(self, "disable_barge_in_control") }
 
-    /// Whether to disable DTMF (dual-tone multi-frequency).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_dtmf(&self) -> rt::Token<bool> { rt::get(self, "disable_dtmf") }
+	/// Whether to disable DTMF (dual-tone multi-frequency).
+	#[inline]
+	pub fn disable_dtmf(&self) -> Token<bool> { get(self, "disable_dtmf") }
 
-    /// Represents the persona property of a channel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn persona_property(&self) -> CesAppDefaultChannelProfilePersonaPropertyOutputReference { rt::get(self, "persona_property") }
+	/// Represents the persona property of a channel.
+	#[inline]
+	pub fn persona_property(&self) -> CesAppDefaultChannelProfilePersonaPropertyOutputReference { get(self, "persona_property") }
 
-    /// The unique identifier of the channel profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn profile_id(&self) -> rt::Token<String> { rt::get(self, "profile_id") }
+	/// The unique identifier of the channel profile.
+	#[inline]
+	pub fn profile_id(&self) -> Token<String> { get(self, "profile_id") }
 
-    /// Message for configuration for the web widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn web_widget_config(&self) -> CesAppDefaultChannelProfileWebWidgetConfigOutputReference { rt::get(self, "web_widget_config") }
+	/// Message for configuration for the web widget.
+	#[inline]
+	pub fn web_widget_config(&self) -> CesAppDefaultChannelProfileWebWidgetConfigOutputReference { get(self, "web_widget_config") }
 }
 
 rt::shape!(CesAppEvaluationMetricsThresholdsOutputReference, CesAppEvaluationMetricsThresholds);
 
 impl<S> CesAppEvaluationMetricsThresholds<S> {
-    /// Settings for golden evaluations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn golden_evaluation_metrics_thresholds(self, build: impl rt::Build<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholds>) -> Self { rt::nest(self, "golden_evaluation_metrics_thresholds", build) }
+	/// Settings for golden evaluations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn golden_evaluation_metrics_thresholds(self, build: impl Build<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholds>) -> Self { nest(self, "golden_evaluation_metrics_thresholds", build) }
 }
 
 impl CesAppEvaluationMetricsThresholdsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("golden_evaluation_metrics_thresholds").list().block::<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("golden_evaluation_metrics_thresholds").list().block::<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference>().items(0, 1)];
 
-    /// Settings for golden evaluations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn golden_evaluation_metrics_thresholds(&self) -> CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference { rt::get(self, "golden_evaluation_metrics_thresholds") }
+	/// Settings for golden evaluations.
+	#[inline]
+	pub fn golden_evaluation_metrics_thresholds(&self) -> CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference { get(self, "golden_evaluation_metrics_thresholds") }
 }
 
 rt::shape!(CesAppLanguageSettingsOutputReference, CesAppLanguageSettings);
 
 impl<S> CesAppLanguageSettings<S> {
-    /// The default language code of the app.
-    ///
-    /// Optional. The description is that of `google_ces_app.language_settings`.
-    #[track_caller]
-    pub fn default_language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_language_code", value) }
+	/// The default language code of the app.
+	///
+	/// Optional. The description is that of `google_ces_app.language_settings`.
+	#[track_caller]
+	pub fn default_language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_language_code", value) }
 
-    /// Enables multilingual support. If true, agents in the app will use pre-built instructions to improve handling
-    /// of multilingual input.
-    ///
-    /// Optional. The description is that of `google_ces_app.language_settings`.
-    #[track_caller]
-    pub fn enable_multilingual_support(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_multilingual_support", value) }
+	/// Enables multilingual support. If true, agents in the app will use pre-built instructions to improve handling
+	/// of multilingual input.
+	///
+	/// Optional. The description is that of `google_ces_app.language_settings`.
+	#[track_caller]
+	pub fn enable_multilingual_support(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_multilingual_support", value) }
 
-    /// The action to perform when an agent receives input in an unsupported language. This can be a predefined
-    /// action or a custom tool call. Valid values are:
-    ///
-    /// - A tool's full resource name, which triggers a specific tool execution.
-    /// - A predefined system action, such as "escalate" or "exit", which triggers an EndSession signal with
-    ///   corresponding metadata to terminate the conversation.
-    ///
-    /// Optional. The description is that of `google_ces_app.language_settings`.
-    #[track_caller]
-    pub fn fallback_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fallback_action", value) }
+	/// The action to perform when an agent receives input in an unsupported language. This can be a predefined
+	/// action or a custom tool call. Valid values are:
+	///
+	/// - A tool's full resource name, which triggers a specific tool execution.
+	/// - A predefined system action, such as "escalate" or "exit", which triggers an EndSession signal with
+	///   corresponding metadata to terminate the conversation.
+	///
+	/// Optional. The description is that of `google_ces_app.language_settings`.
+	#[track_caller]
+	pub fn fallback_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fallback_action", value) }
 
-    /// List of languages codes supported by the app, in addition to the 'default_language_code'.
-    ///
-    /// Optional. The description is that of `google_ces_app.language_settings`.
-    #[track_caller]
-    pub fn supported_language_codes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "supported_language_codes", value) }
+	/// List of languages codes supported by the app, in addition to the 'default_language_code'.
+	///
+	/// Optional. The description is that of `google_ces_app.language_settings`.
+	#[track_caller]
+	pub fn supported_language_codes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "supported_language_codes", value) }
 }
 
 impl CesAppLanguageSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_language_code"),
-        rt::optional("enable_multilingual_support"),
-        rt::optional("fallback_action"),
-        rt::optional("supported_language_codes").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_language_code"),
+		optional("enable_multilingual_support"),
+		optional("fallback_action"),
+		optional("supported_language_codes").list(),
+	];
 
-    /// The default language code of the app.
-    ///
-    /// Optional. The description is that of `google_ces_app.language_settings`.
-    #[inline]
-    pub fn default_language_code(&self) -> rt::Token<String> { rt::get(self, "default_language_code") }
+	/// The default language code of the app.
+	///
+	/// The description is that of `google_ces_app.language_settings`.
+	#[inline]
+	pub fn default_language_code(&self) -> Token<String> { get(self, "default_language_code") }
 
-    /// Enables multilingual support.
-    ///
-    /// Optional. The description is that of `google_ces_app.language_settings`.
-    #[inline]
-    pub fn enable_multilingual_support(&self) -> rt::Token<bool> { rt::get(self, "enable_multilingual_support") }
+	/// Enables multilingual support.
+	///
+	/// The description is that of `google_ces_app.language_settings`.
+	#[inline]
+	pub fn enable_multilingual_support(&self) -> Token<bool> { get(self, "enable_multilingual_support") }
 
-    /// The action to perform when an agent receives input in an unsupported language.
-    ///
-    /// Optional. The description is that of `google_ces_app.language_settings`.
-    #[inline]
-    pub fn fallback_action(&self) -> rt::Token<String> { rt::get(self, "fallback_action") }
+	/// The action to perform when an agent receives input in an unsupported language.
+	///
+	/// The description is that of `google_ces_app.language_settings`.
+	#[inline]
+	pub fn fallback_action(&self) -> Token<String> { get(self, "fallback_action") }
 
-    /// List of languages codes supported by the app, in addition to the 'default_language_code'.
-    ///
-    /// Optional. The description is that of `google_ces_app.language_settings`.
-    #[inline]
-    pub fn supported_language_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_language_codes") }
+	/// List of languages codes supported by the app, in addition to the 'default_language_code'.
+	///
+	/// The description is that of `google_ces_app.language_settings`.
+	#[inline]
+	pub fn supported_language_codes(&self) -> List<Token<String>> { get(self, "supported_language_codes") }
 }
 
 rt::shape!(CesAppLoggingSettingsOutputReference, CesAppLoggingSettings);
 
 impl<S> CesAppLoggingSettings<S> {
-    /// Configuration for how the audio interactions should be recorded.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audio_recording_config(self, build: impl rt::Build<CesAppLoggingSettingsAudioRecordingConfig>) -> Self { rt::nest(self, "audio_recording_config", build) }
+	/// Configuration for how the audio interactions should be recorded.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audio_recording_config(self, build: impl Build<CesAppLoggingSettingsAudioRecordingConfig>) -> Self { nest(self, "audio_recording_config", build) }
 
-    /// Settings to describe the BigQuery export behaviors for the app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_export_settings(self, build: impl rt::Build<CesAppLoggingSettingsBigqueryExportSettings>) -> Self { rt::nest(self, "bigquery_export_settings", build) }
+	/// Settings to describe the BigQuery export behaviors for the app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_export_settings(self, build: impl Build<CesAppLoggingSettingsBigqueryExportSettings>) -> Self { nest(self, "bigquery_export_settings", build) }
 
-    /// Settings to describe the Cloud Logging behaviors for the app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_logging_settings(self, build: impl rt::Build<CesAppLoggingSettingsCloudLoggingSettings>) -> Self { rt::nest(self, "cloud_logging_settings", build) }
+	/// Settings to describe the Cloud Logging behaviors for the app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_logging_settings(self, build: impl Build<CesAppLoggingSettingsCloudLoggingSettings>) -> Self { nest(self, "cloud_logging_settings", build) }
 
-    /// Settings to describe the conversation logging behaviors for the app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_logging_settings(self, build: impl rt::Build<CesAppLoggingSettingsConversationLoggingSettings>) -> Self { rt::nest(self, "conversation_logging_settings", build) }
+	/// Settings to describe the conversation logging behaviors for the app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_logging_settings(self, build: impl Build<CesAppLoggingSettingsConversationLoggingSettings>) -> Self { nest(self, "conversation_logging_settings", build) }
 
-    /// Configuration to instruct how sensitive data should be handled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redaction_config(self, build: impl rt::Build<CesAppLoggingSettingsRedactionConfig>) -> Self { rt::nest(self, "redaction_config", build) }
+	/// Configuration to instruct how sensitive data should be handled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redaction_config(self, build: impl Build<CesAppLoggingSettingsRedactionConfig>) -> Self { nest(self, "redaction_config", build) }
 }
 
 impl CesAppLoggingSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audio_recording_config").list().block::<CesAppLoggingSettingsAudioRecordingConfigOutputReference>().items(0, 1),
-        rt::optional("bigquery_export_settings").list().block::<CesAppLoggingSettingsBigqueryExportSettingsOutputReference>().items(0, 1),
-        rt::optional("cloud_logging_settings").list().block::<CesAppLoggingSettingsCloudLoggingSettingsOutputReference>().items(0, 1),
-        rt::optional("conversation_logging_settings").list().block::<CesAppLoggingSettingsConversationLoggingSettingsOutputReference>().items(0, 1),
-        rt::optional("redaction_config").list().block::<CesAppLoggingSettingsRedactionConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audio_recording_config").list().block::<CesAppLoggingSettingsAudioRecordingConfigOutputReference>().items(0, 1),
+		optional("bigquery_export_settings").list().block::<CesAppLoggingSettingsBigqueryExportSettingsOutputReference>().items(0, 1),
+		optional("cloud_logging_settings").list().block::<CesAppLoggingSettingsCloudLoggingSettingsOutputReference>().items(0, 1),
+		optional("conversation_logging_settings").list().block::<CesAppLoggingSettingsConversationLoggingSettingsOutputReference>().items(0, 1),
+		optional("redaction_config").list().block::<CesAppLoggingSettingsRedactionConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configuration for how the audio interactions should be recorded.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audio_recording_config(&self) -> CesAppLoggingSettingsAudioRecordingConfigOutputReference { rt::get(self, "audio_recording_config") }
+	/// Configuration for how the audio interactions should be recorded.
+	#[inline]
+	pub fn audio_recording_config(&self) -> CesAppLoggingSettingsAudioRecordingConfigOutputReference { get(self, "audio_recording_config") }
 
-    /// Settings to describe the BigQuery export behaviors for the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_export_settings(&self) -> CesAppLoggingSettingsBigqueryExportSettingsOutputReference { rt::get(self, "bigquery_export_settings") }
+	/// Settings to describe the BigQuery export behaviors for the app.
+	#[inline]
+	pub fn bigquery_export_settings(&self) -> CesAppLoggingSettingsBigqueryExportSettingsOutputReference { get(self, "bigquery_export_settings") }
 
-    /// Settings to describe the Cloud Logging behaviors for the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_logging_settings(&self) -> CesAppLoggingSettingsCloudLoggingSettingsOutputReference { rt::get(self, "cloud_logging_settings") }
+	/// Settings to describe the Cloud Logging behaviors for the app.
+	#[inline]
+	pub fn cloud_logging_settings(&self) -> CesAppLoggingSettingsCloudLoggingSettingsOutputReference { get(self, "cloud_logging_settings") }
 
-    /// Settings to describe the conversation logging behaviors for the app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_logging_settings(&self) -> CesAppLoggingSettingsConversationLoggingSettingsOutputReference { rt::get(self, "conversation_logging_settings") }
+	/// Settings to describe the conversation logging behaviors for the app.
+	#[inline]
+	pub fn conversation_logging_settings(&self) -> CesAppLoggingSettingsConversationLoggingSettingsOutputReference { get(self, "conversation_logging_settings") }
 
-    /// Configuration to instruct how sensitive data should be handled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redaction_config(&self) -> CesAppLoggingSettingsRedactionConfigOutputReference { rt::get(self, "redaction_config") }
+	/// Configuration to instruct how sensitive data should be handled.
+	#[inline]
+	pub fn redaction_config(&self) -> CesAppLoggingSettingsRedactionConfigOutputReference { get(self, "redaction_config") }
 }
 
 rt::shape!(CesAppModelSettingsOutputReference, CesAppModelSettings);
 
 impl<S> CesAppModelSettings<S> {
-    /// The LLM model that the agent should use. If not set, the agent will inherit the model from its parent agent.
-    ///
-    /// Optional. The description is that of `google_ces_app.model_settings`.
-    #[track_caller]
-    pub fn model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model", value) }
+	/// The LLM model that the agent should use. If not set, the agent will inherit the model from its parent agent.
+	///
+	/// Optional. The description is that of `google_ces_app.model_settings`.
+	#[track_caller]
+	pub fn model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model", value) }
 
-    /// If set, this temperature will be used for the LLM model. Temperature controls the randomness of the model's
-    /// responses. Lower temperatures produce responses that are more predictable. Higher temperatures produce
-    /// responses that are more creative.
-    ///
-    /// Optional. The description is that of `google_ces_app.model_settings`.
-    #[track_caller]
-    pub fn temperature(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "temperature", value) }
+	/// If set, this temperature will be used for the LLM model. Temperature controls the randomness of the model's
+	/// responses. Lower temperatures produce responses that are more predictable. Higher temperatures produce
+	/// responses that are more creative.
+	///
+	/// Optional. The description is that of `google_ces_app.model_settings`.
+	#[track_caller]
+	pub fn temperature(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "temperature", value) }
 }
 
 impl CesAppModelSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("model"), rt::optional("temperature")];
+	const TABLE: &[rt::Member] = &[optional("model"), optional("temperature")];
 
-    /// The LLM model that the agent should use.
-    ///
-    /// Optional. The description is that of `google_ces_app.model_settings`.
-    #[inline]
-    pub fn model(&self) -> rt::Token<String> { rt::get(self, "model") }
+	/// The LLM model that the agent should use.
+	///
+	/// The description is that of `google_ces_app.model_settings`.
+	#[inline]
+	pub fn model(&self) -> Token<String> { get(self, "model") }
 
-    /// If set, this temperature will be used for the LLM model.
-    ///
-    /// Optional. The description is that of `google_ces_app.model_settings`.
-    #[inline]
-    pub fn temperature(&self) -> rt::Token<rt::Number> { rt::get(self, "temperature") }
+	/// If set, this temperature will be used for the LLM model.
+	///
+	/// The description is that of `google_ces_app.model_settings`.
+	#[inline]
+	pub fn temperature(&self) -> Token<Number> { get(self, "temperature") }
 }
 
 rt::shape!(CesAppTimeZoneSettingsOutputReference, CesAppTimeZoneSettings);
 
 impl<S> CesAppTimeZoneSettings<S> {
-    /// The time zone of the app from the time zone database, e.g., America/Los_Angeles, Europe/Paris.
-    ///
-    /// Optional. The description is that of `google_ces_app.time_zone_settings`.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_zone", value) }
+	/// The time zone of the app from the time zone database, e.g., America/Los_Angeles, Europe/Paris.
+	///
+	/// Optional. The description is that of `google_ces_app.time_zone_settings`.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_zone", value) }
 }
 
 impl CesAppTimeZoneSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("time_zone")];
+	const TABLE: &[rt::Member] = &[optional("time_zone")];
 
-    /// The time zone of the app from the time zone database, e.g., America/Los_Angeles, Europe/Paris.
-    ///
-    /// Optional. The description is that of `google_ces_app.time_zone_settings`.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The time zone of the app from the time zone database, e.g., America/Los_Angeles, Europe/Paris.
+	///
+	/// The description is that of `google_ces_app.time_zone_settings`.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 }
 
 rt::shape!(CesAppTimeoutsOutputReference, CesAppTimeouts);
 
 impl<S> CesAppTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl CesAppTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(CesAppVariableDeclarationsOutputReference, CesAppVariableDeclarations, R0 = required::description, R1 = required::name, R2 = required::schema);
 
 impl<R0, R1, R2> CesAppVariableDeclarations<(R0, R1, R2)> {
-    /// The description of the variable.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppVariableDeclarations<(rt::Given, R1, R2)> { rt::set(self, "description", value) }
+	/// The description of the variable.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>>) -> CesAppVariableDeclarations<(rt::Given, R1, R2)> { set(self, "description", value) }
 
-    /// The name of the variable. The name must start with a letter or underscore and contain only letters, numbers,
-    /// or underscores.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppVariableDeclarations<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the variable. The name must start with a letter or underscore and contain only letters, numbers,
+	/// or underscores.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CesAppVariableDeclarations<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Represents a select subset of an OpenAPI 3.0 schema object.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, build: impl rt::Build<CesAppVariableDeclarationsSchema>) -> CesAppVariableDeclarations<(R0, R1, rt::Given)> { rt::nest(self, "schema", build) }
+	/// Represents a select subset of an OpenAPI 3.0 schema object.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, build: impl Build<CesAppVariableDeclarationsSchema>) -> CesAppVariableDeclarations<(R0, R1, rt::Given)> { nest(self, "schema", build) }
 }
 
 impl CesAppVariableDeclarationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("description"),
-        rt::required("name"),
-        rt::required("schema").list().block::<CesAppVariableDeclarationsSchemaOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("description"),
+		required("name"),
+		required("schema").list().block::<CesAppVariableDeclarationsSchemaOutputReference>().items(1, 1),
+	];
 
-    /// The description of the variable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the variable.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The name of the variable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the variable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Represents a select subset of an OpenAPI 3.0 schema object.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> CesAppVariableDeclarationsSchemaOutputReference { rt::get(self, "schema") }
+	/// Represents a select subset of an OpenAPI 3.0 schema object.
+	#[inline]
+	pub fn schema(&self) -> CesAppVariableDeclarationsSchemaOutputReference { get(self, "schema") }
 }
 
 rt::shape!(CesAppAudioProcessingConfigAmbientSoundConfigOutputReference, CesAppAudioProcessingConfigAmbientSoundConfig);
 
 impl<S> CesAppAudioProcessingConfigAmbientSoundConfig<S> {
-    /// Ambient noise as a mono-channel, 16kHz WAV file stored in [Cloud Storage](https://cloud.google.com/storage).
-    /// Note: Please make sure the CES service agent 'service-@gcp-sa-ces.iam.gserviceaccount.com' has 'storage.objects.get'
-    /// permission to the Cloud Storage object.
-    ///
-    /// Optional. The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
-    #[track_caller]
-    pub fn gcs_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcs_uri", value) }
+	/// Ambient noise as a mono-channel, 16kHz WAV file stored in [Cloud Storage](https://cloud.google.com/storage).
+	/// Note: Please make sure the CES service agent 'service-@gcp-sa-ces.iam.gserviceaccount.com' has 'storage.objects.get'
+	/// permission to the Cloud Storage object.
+	///
+	/// Optional. The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
+	#[track_caller]
+	pub fn gcs_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcs_uri", value) }
 
-    /// Name of the prebuilt ambient sound. Valid values are: - "coffee_shop" - "keyboard" - "keypad" - "hum" -"office_1" - "office_2" - "office_3" -"room_1" - "room_2" - "room_3" -"room_4" - "room_5" - "air_conditioner"
-    ///
-    /// Optional. The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
-    #[track_caller]
-    pub fn prebuilt_ambient_sound(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prebuilt_ambient_sound", value) }
+	/// Name of the prebuilt ambient sound. Valid values are: - "coffee_shop" - "keyboard" - "keypad" - "hum" -"office_1" - "office_2" - "office_3" -"room_1" - "room_2" - "room_3" -"room_4" - "room_5" - "air_conditioner"
+	///
+	/// Optional. The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
+	#[track_caller]
+	pub fn prebuilt_ambient_sound(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prebuilt_ambient_sound", value) }
 
-    /// Volume gain (in dB) of the normal native volume supported by ambient noise, in the range \[-96.0, 16.0\]. If
-    /// unset, or set to a value of 0.0 (dB), will play at normal native signal amplitude. A value of -6.0 (dB) will
-    /// play at approximately half the amplitude of the normal native signal amplitude. A value of +6.0 (dB) will
-    /// play at approximately twice the amplitude of the normal native signal amplitude. We strongly recommend not
-    /// to exceed +10 (dB) as there's usually no effective increase in loudness for any value greater than that.
-    ///
-    /// Optional. The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
-    #[track_caller]
-    pub fn volume_gain_db(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "volume_gain_db", value) }
+	/// Volume gain (in dB) of the normal native volume supported by ambient noise, in the range \[-96.0, 16.0\]. If
+	/// unset, or set to a value of 0.0 (dB), will play at normal native signal amplitude. A value of -6.0 (dB) will
+	/// play at approximately half the amplitude of the normal native signal amplitude. A value of +6.0 (dB) will
+	/// play at approximately twice the amplitude of the normal native signal amplitude. We strongly recommend not
+	/// to exceed +10 (dB) as there's usually no effective increase in loudness for any value greater than that.
+	///
+	/// Optional. The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
+	#[track_caller]
+	pub fn volume_gain_db(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "volume_gain_db", value) }
 }
 
 impl CesAppAudioProcessingConfigAmbientSoundConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcs_uri"),
-        rt::optional("prebuilt_ambient_sound"),
-        rt::optional("volume_gain_db"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gcs_uri"),
+		optional("prebuilt_ambient_sound"),
+		optional("volume_gain_db"),
+	];
 
-    /// Ambient noise as a mono-channel, 16kHz WAV file stored in [Cloud Storage](https://cloud.google.com/storage).
-    ///
-    /// Optional. The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
-    #[inline]
-    pub fn gcs_uri(&self) -> rt::Token<String> { rt::get(self, "gcs_uri") }
+	/// Ambient noise as a mono-channel, 16kHz WAV file stored in Cloud Storage.
+	///
+	/// The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
+	#[inline]
+	pub fn gcs_uri(&self) -> Token<String> { get(self, "gcs_uri") }
 
-    /// Name of the prebuilt ambient sound.
-    ///
-    /// Optional. The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
-    #[inline]
-    pub fn prebuilt_ambient_sound(&self) -> rt::Token<String> { rt::get(self, "prebuilt_ambient_sound") }
+	/// Name of the prebuilt ambient sound.
+	///
+	/// The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
+	#[inline]
+	pub fn prebuilt_ambient_sound(&self) -> Token<String> { get(self, "prebuilt_ambient_sound") }
 
-    /// Volume gain (in dB) of the normal native volume supported by ambient noise, in the range \[-96.0, 16.0\].
-    ///
-    /// Optional. The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
-    #[inline]
-    pub fn volume_gain_db(&self) -> rt::Token<rt::Number> { rt::get(self, "volume_gain_db") }
+	/// Volume gain (in dB) of the normal native volume supported by ambient noise, in the range \[-96.0, 16.0\].
+	///
+	/// The description is that of `google_ces_app.audio_processing_config.ambient_sound_config`.
+	#[inline]
+	pub fn volume_gain_db(&self) -> Token<Number> { get(self, "volume_gain_db") }
 }
 
 rt::shape!(CesAppAudioProcessingConfigBargeInConfigOutputReference, CesAppAudioProcessingConfigBargeInConfig);
 
 impl<S> CesAppAudioProcessingConfigBargeInConfig<S> {
-    /// If enabled, the agent will adapt its next response based on the assumption that the user hasn't heard the
-    /// full preceding agent message. This should not be used in scenarios where agent responses are displayed
-    /// visually.
-    ///
-    /// Optional. The description is that of `google_ces_app.audio_processing_config.barge_in_config`.
-    #[track_caller]
-    pub fn barge_in_awareness(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "barge_in_awareness", value) }
+	/// If enabled, the agent will adapt its next response based on the assumption that the user hasn't heard the
+	/// full preceding agent message. This should not be used in scenarios where agent responses are displayed
+	/// visually.
+	///
+	/// Optional. The description is that of `google_ces_app.audio_processing_config.barge_in_config`.
+	#[track_caller]
+	pub fn barge_in_awareness(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "barge_in_awareness", value) }
 }
 
 impl CesAppAudioProcessingConfigBargeInConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("barge_in_awareness")];
+	const TABLE: &[rt::Member] = &[optional("barge_in_awareness")];
 
-    /// If enabled, the agent will adapt its next response based on the assumption that the user hasn't heard the
-    /// full preceding agent message.
-    ///
-    /// Optional. The description is that of `google_ces_app.audio_processing_config.barge_in_config`.
-    #[inline]
-    pub fn barge_in_awareness(&self) -> rt::Token<bool> { rt::get(self, "barge_in_awareness") }
+	/// If enabled, the agent will adapt its next response based on the assumption that the user hasn't heard the
+	/// full preceding agent message.
+	///
+	/// The description is that of `google_ces_app.audio_processing_config.barge_in_config`.
+	#[inline]
+	pub fn barge_in_awareness(&self) -> Token<bool> { get(self, "barge_in_awareness") }
 }
 
 rt::shape!(CesAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference, CesAppAudioProcessingConfigSynthesizeSpeechConfigs, R0 = required::language_code);
 
 impl<R0> CesAppAudioProcessingConfigSynthesizeSpeechConfigs<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppAudioProcessingConfigSynthesizeSpeechConfigs<(rt::Given,)> { rt::set(self, "language_code", value) }
+	/// Required.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>>) -> CesAppAudioProcessingConfigSynthesizeSpeechConfigs<(rt::Given,)> { set(self, "language_code", value) }
 }
 
 impl<S> CesAppAudioProcessingConfigSynthesizeSpeechConfigs<S> {
-    /// The speaking rate/speed in the range \[0.25, 2.0\]. 1.0 is the normal native speed supported by the specific
-    /// voice. 2.0 is twice as fast, and 0.5 is half as fast. Values outside of the range \[0.25, 2.0\] will return
-    /// an error.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn speaking_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "speaking_rate", value) }
+	/// The speaking rate/speed in the range \[0.25, 2.0\]. 1.0 is the normal native speed supported by the specific
+	/// voice. 2.0 is twice as fast, and 0.5 is half as fast. Values outside of the range \[0.25, 2.0\] will return
+	/// an error.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn speaking_rate(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "speaking_rate", value) }
 
-    /// The name of the voice. If not set, the service will choose a voice based on the other parameters such as
-    /// language_code. For the list of available voices, please refer to Supported voices and languages from Cloud
-    /// Text-to-Speech.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn voice(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "voice", value) }
+	/// The name of the voice. If not set, the service will choose a voice based on the other parameters such as
+	/// language_code. For the list of available voices, please refer to Supported voices and languages from Cloud
+	/// Text-to-Speech.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn voice(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "voice", value) }
 }
 
 impl CesAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("language_code"),
-        rt::optional("speaking_rate"),
-        rt::optional("voice"),
-    ];
+	const TABLE: &[rt::Member] = &[required("language_code"), optional("speaking_rate"), optional("voice")];
 
-    /// Required.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// The speaking rate/speed in the range \[0.25, 2.0\]. 1.0 is the normal native speed supported by the specific
-    /// voice. 2.0 is twice as fast, and 0.5 is half as fast.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn speaking_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "speaking_rate") }
+	/// The speaking rate/speed in the range \[0.25, 2.0\]. 1.0 is the normal native speed supported by the specific
+	/// voice. 2.0 is twice as fast, and 0.5 is half as fast.
+	#[inline]
+	pub fn speaking_rate(&self) -> Token<Number> { get(self, "speaking_rate") }
 
-    /// The name of the voice.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn voice(&self) -> rt::Token<String> { rt::get(self, "voice") }
+	/// The name of the voice.
+	#[inline]
+	pub fn voice(&self) -> Token<String> { get(self, "voice") }
 }
 
 rt::shape!(CesAppDataStoreSettingsEnginesOutputReference);
 
 impl CesAppDataStoreSettingsEnginesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_name!();
+	common::get_type!();
 }
 
 rt::shape!(CesAppDefaultChannelProfilePersonaPropertyOutputReference, CesAppDefaultChannelProfilePersonaProperty);
 
 impl<S> CesAppDefaultChannelProfilePersonaProperty<S> {
-    /// The persona of the channel. Possible values: UNKNOWN CONCISE CHATTY
-    ///
-    /// Optional. The description is that of `google_ces_app.default_channel_profile.persona_property`.
-    #[track_caller]
-    pub fn persona(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "persona", value) }
+	/// The persona of the channel. Possible values: UNKNOWN CONCISE CHATTY
+	///
+	/// Optional. The description is that of `google_ces_app.default_channel_profile.persona_property`.
+	#[track_caller]
+	pub fn persona(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "persona", value) }
 }
 
 impl CesAppDefaultChannelProfilePersonaPropertyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("persona")];
+	const TABLE: &[rt::Member] = &[optional("persona")];
 
-    /// The persona of the channel.
-    ///
-    /// Optional. The description is that of `google_ces_app.default_channel_profile.persona_property`.
-    #[inline]
-    pub fn persona(&self) -> rt::Token<String> { rt::get(self, "persona") }
+	/// The persona of the channel.
+	///
+	/// The description is that of `google_ces_app.default_channel_profile.persona_property`.
+	#[inline]
+	pub fn persona(&self) -> Token<String> { get(self, "persona") }
 }
 
 rt::shape!(CesAppDefaultChannelProfileWebWidgetConfigOutputReference, CesAppDefaultChannelProfileWebWidgetConfig);
 
 impl<S> CesAppDefaultChannelProfileWebWidgetConfig<S> {
-    /// The modality of the web widget. Possible values: UNKNOWN_MODALITY CHAT_AND_VOICE VOICE_ONLY CHAT_ONLY
-    ///
-    /// Optional. The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
-    #[track_caller]
-    pub fn modality(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "modality", value) }
+	/// The modality of the web widget. Possible values: UNKNOWN_MODALITY CHAT_AND_VOICE VOICE_ONLY CHAT_ONLY
+	///
+	/// Optional. The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
+	#[track_caller]
+	pub fn modality(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "modality", value) }
 
-    /// The theme of the web widget. Possible values: UNKNOWN_THEME LIGHT DARK
-    ///
-    /// Optional. The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
-    #[track_caller]
-    pub fn theme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "theme", value) }
+	/// The theme of the web widget. Possible values: UNKNOWN_THEME LIGHT DARK
+	///
+	/// Optional. The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
+	#[track_caller]
+	pub fn theme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "theme", value) }
 
-    /// The title of the web widget.
-    ///
-    /// Optional. The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
-    #[track_caller]
-    pub fn web_widget_title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "web_widget_title", value) }
+	/// The title of the web widget.
+	///
+	/// Optional. The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
+	#[track_caller]
+	pub fn web_widget_title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "web_widget_title", value) }
 }
 
 impl CesAppDefaultChannelProfileWebWidgetConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("modality"),
-        rt::optional("theme"),
-        rt::optional("web_widget_title"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("modality"), optional("theme"), optional("web_widget_title")];
 
-    /// The modality of the web widget.
-    ///
-    /// Optional. The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
-    #[inline]
-    pub fn modality(&self) -> rt::Token<String> { rt::get(self, "modality") }
+	/// The modality of the web widget.
+	///
+	/// The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
+	#[inline]
+	pub fn modality(&self) -> Token<String> { get(self, "modality") }
 
-    /// The theme of the web widget.
-    ///
-    /// Optional. The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
-    #[inline]
-    pub fn theme(&self) -> rt::Token<String> { rt::get(self, "theme") }
+	/// The theme of the web widget.
+	///
+	/// The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
+	#[inline]
+	pub fn theme(&self) -> Token<String> { get(self, "theme") }
 
-    /// The title of the web widget.
-    ///
-    /// Optional. The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
-    #[inline]
-    pub fn web_widget_title(&self) -> rt::Token<String> { rt::get(self, "web_widget_title") }
+	/// The title of the web widget.
+	///
+	/// The description is that of `google_ces_app.default_channel_profile.web_widget_config`.
+	#[inline]
+	pub fn web_widget_title(&self) -> Token<String> { get(self, "web_widget_title") }
 }
 
 rt::shape!(CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference, CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholds);
 
 impl<S> CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholds<S> {
-    /// Expectation level metrics thresholds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expectation_level_metrics_thresholds(self, build: impl rt::Build<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholds>) -> Self { rt::nest(self, "expectation_level_metrics_thresholds", build) }
+	/// Expectation level metrics thresholds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expectation_level_metrics_thresholds(self, build: impl Build<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholds>) -> Self { nest(self, "expectation_level_metrics_thresholds", build) }
 
-    /// Turn level metrics thresholds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn turn_level_metrics_thresholds(self, build: impl rt::Build<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholds>) -> Self { rt::nest(self, "turn_level_metrics_thresholds", build) }
+	/// Turn level metrics thresholds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn turn_level_metrics_thresholds(self, build: impl Build<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholds>) -> Self { nest(self, "turn_level_metrics_thresholds", build) }
 }
 
 impl CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expectation_level_metrics_thresholds").list().block::<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference>().items(0, 1),
-        rt::optional("turn_level_metrics_thresholds").list().block::<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expectation_level_metrics_thresholds").list().block::<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference>().items(0, 1),
+		optional("turn_level_metrics_thresholds").list().block::<CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference>().items(0, 1),
+	];
 
-    /// Expectation level metrics thresholds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expectation_level_metrics_thresholds(&self) -> CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference { rt::get(self, "expectation_level_metrics_thresholds") }
+	/// Expectation level metrics thresholds.
+	#[inline]
+	pub fn expectation_level_metrics_thresholds(&self) -> CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference { get(self, "expectation_level_metrics_thresholds") }
 
-    /// Turn level metrics thresholds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn turn_level_metrics_thresholds(&self) -> CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference { rt::get(self, "turn_level_metrics_thresholds") }
+	/// Turn level metrics thresholds.
+	#[inline]
+	pub fn turn_level_metrics_thresholds(&self) -> CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference { get(self, "turn_level_metrics_thresholds") }
 }
 
 rt::shape!(CesAppLoggingSettingsAudioRecordingConfigOutputReference, CesAppLoggingSettingsAudioRecordingConfig);
 
 impl<S> CesAppLoggingSettingsAudioRecordingConfig<S> {
-    /// The [Cloud Storage](https://cloud.google.com/storage) bucket to store the session audio recordings. The URI
-    /// must start with "gs://". Note: If the Cloud Storage bucket is in a different project from the app, you
-    /// should grant 'storage.objects.create' permission to the CES service agent 'service-@gcp-sa-ces.iam.gserviceaccount.com'.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.audio_recording_config`.
-    #[track_caller]
-    pub fn gcs_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcs_bucket", value) }
+	/// The [Cloud Storage](https://cloud.google.com/storage) bucket to store the session audio recordings. The URI
+	/// must start with "gs://". Note: If the Cloud Storage bucket is in a different project from the app, you
+	/// should grant 'storage.objects.create' permission to the CES service agent 'service-@gcp-sa-ces.iam.gserviceaccount.com'.
+	///
+	/// Optional. The description is that of `google_ces_app.logging_settings.audio_recording_config`.
+	#[track_caller]
+	pub fn gcs_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcs_bucket", value) }
 
-    /// The Cloud Storage path prefix for audio recordings. This prefix can include the following placeholders,
-    /// which will be dynamically substituted at serving time:
-    ///
-    /// - $project: project ID
-    /// - $location: app location
-    /// - $app: app ID
-    /// - $date: session date in YYYY-MM-DD format
-    /// - $session: session ID If the path prefix is not specified, the default prefix '$project/$location/$app/$date/$session/'
-    ///   will be used.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.audio_recording_config`.
-    #[track_caller]
-    pub fn gcs_path_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcs_path_prefix", value) }
+	/// The Cloud Storage path prefix for audio recordings. This prefix can include the following placeholders,
+	/// which will be dynamically substituted at serving time:
+	///
+	/// - $project: project ID
+	/// - $location: app location
+	/// - $app: app ID
+	/// - $date: session date in YYYY-MM-DD format
+	/// - $session: session ID If the path prefix is not specified, the default prefix '$project/$location/$app/$date/$session/'
+	///   will be used.
+	///
+	/// Optional. The description is that of `google_ces_app.logging_settings.audio_recording_config`.
+	#[track_caller]
+	pub fn gcs_path_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcs_path_prefix", value) }
 }
 
 impl CesAppLoggingSettingsAudioRecordingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcs_bucket"),
-        rt::optional("gcs_path_prefix"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("gcs_bucket"), optional("gcs_path_prefix")];
 
-    /// The [Cloud Storage](https://cloud.google.com/storage) bucket to store the session audio recordings.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.audio_recording_config`.
-    #[inline]
-    pub fn gcs_bucket(&self) -> rt::Token<String> { rt::get(self, "gcs_bucket") }
+	/// The Cloud Storage bucket to store the session audio recordings.
+	///
+	/// The description is that of `google_ces_app.logging_settings.audio_recording_config`.
+	#[inline]
+	pub fn gcs_bucket(&self) -> Token<String> { get(self, "gcs_bucket") }
 
-    /// The Cloud Storage path prefix for audio recordings.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.audio_recording_config`.
-    #[inline]
-    pub fn gcs_path_prefix(&self) -> rt::Token<String> { rt::get(self, "gcs_path_prefix") }
+	/// The Cloud Storage path prefix for audio recordings.
+	///
+	/// The description is that of `google_ces_app.logging_settings.audio_recording_config`.
+	#[inline]
+	pub fn gcs_path_prefix(&self) -> Token<String> { get(self, "gcs_path_prefix") }
 }
 
 rt::shape!(CesAppLoggingSettingsBigqueryExportSettingsOutputReference, CesAppLoggingSettingsBigqueryExportSettings);
 
 impl<S> CesAppLoggingSettingsBigqueryExportSettings<S> {
-    /// The BigQuery dataset to export the data to.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataset", value) }
+	/// The BigQuery dataset to export the data to.
+	///
+	/// Optional. The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataset", value) }
 
-    /// Indicates whether the BigQuery export is enabled.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Indicates whether the BigQuery export is enabled.
+	///
+	/// Optional. The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// The project ID of the BigQuery dataset to export the data to. Note: If the BigQuery dataset is in a
-    /// different project from the app, you should grant roles/bigquery.admin role to the CES service agent
-    /// service-\<PROJECT- NUMBER>@gcp-sa-ces.iam.gserviceaccount.com.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project ID of the BigQuery dataset to export the data to. Note: If the BigQuery dataset is in a
+	/// different project from the app, you should grant roles/bigquery.admin role to the CES service agent
+	/// service-\<PROJECT- NUMBER>@gcp-sa-ces.iam.gserviceaccount.com.
+	///
+	/// Optional. The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl CesAppLoggingSettingsBigqueryExportSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset"),
-        rt::optional("enabled"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dataset"), optional("enabled"), optional("project")];
 
-    /// The BigQuery dataset to export the data to.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	/// The BigQuery dataset to export the data to.
+	///
+	/// The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Indicates whether the BigQuery export is enabled.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Indicates whether the BigQuery export is enabled.
+	///
+	/// The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The project ID of the BigQuery dataset to export the data to.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project ID of the BigQuery dataset to export the data to.
+	///
+	/// The description is that of `google_ces_app.logging_settings.bigquery_export_settings`.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
 rt::shape!(CesAppLoggingSettingsCloudLoggingSettingsOutputReference, CesAppLoggingSettingsCloudLoggingSettings);
 
 impl<S> CesAppLoggingSettingsCloudLoggingSettings<S> {
-    /// Whether to enable Cloud Logging for the sessions.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.cloud_logging_settings`.
-    #[track_caller]
-    pub fn enable_cloud_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_cloud_logging", value) }
+	/// Whether to enable Cloud Logging for the sessions.
+	///
+	/// Optional. The description is that of `google_ces_app.logging_settings.cloud_logging_settings`.
+	#[track_caller]
+	pub fn enable_cloud_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_cloud_logging", value) }
 }
 
 impl CesAppLoggingSettingsCloudLoggingSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_cloud_logging")];
+	const TABLE: &[rt::Member] = &[optional("enable_cloud_logging")];
 
-    /// Whether to enable Cloud Logging for the sessions.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.cloud_logging_settings`.
-    #[inline]
-    pub fn enable_cloud_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_cloud_logging") }
+	/// Whether to enable Cloud Logging for the sessions.
+	///
+	/// The description is that of `google_ces_app.logging_settings.cloud_logging_settings`.
+	#[inline]
+	pub fn enable_cloud_logging(&self) -> Token<bool> { get(self, "enable_cloud_logging") }
 }
 
 rt::shape!(CesAppLoggingSettingsConversationLoggingSettingsOutputReference, CesAppLoggingSettingsConversationLoggingSettings);
 
 impl<S> CesAppLoggingSettingsConversationLoggingSettings<S> {
-    /// Whether to disable conversation logging for the sessions.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.conversation_logging_settings`.
-    #[track_caller]
-    pub fn disable_conversation_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_conversation_logging", value) }
+	/// Whether to disable conversation logging for the sessions.
+	///
+	/// Optional. The description is that of `google_ces_app.logging_settings.conversation_logging_settings`.
+	#[track_caller]
+	pub fn disable_conversation_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_conversation_logging", value) }
 }
 
 impl CesAppLoggingSettingsConversationLoggingSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("disable_conversation_logging")];
+	const TABLE: &[rt::Member] = &[optional("disable_conversation_logging")];
 
-    /// Whether to disable conversation logging for the sessions.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.conversation_logging_settings`.
-    #[inline]
-    pub fn disable_conversation_logging(&self) -> rt::Token<bool> { rt::get(self, "disable_conversation_logging") }
+	/// Whether to disable conversation logging for the sessions.
+	///
+	/// The description is that of `google_ces_app.logging_settings.conversation_logging_settings`.
+	#[inline]
+	pub fn disable_conversation_logging(&self) -> Token<bool> { get(self, "disable_conversation_logging") }
 }
 
 rt::shape!(CesAppLoggingSettingsRedactionConfigOutputReference, CesAppLoggingSettingsRedactionConfig);
 
 impl<S> CesAppLoggingSettingsRedactionConfig<S> {
-    /// [DLP](https://cloud.google.com/dlp/docs) deidentify template name to instruct on how to de-identify content.
-    /// Format: 'projects/{project}/locations/{location}/deidentifyTemplates/{deidentify_template}'
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.redaction_config`.
-    #[track_caller]
-    pub fn deidentify_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deidentify_template", value) }
+	/// [DLP](https://cloud.google.com/dlp/docs) deidentify template name to instruct on how to de-identify content.
+	/// Format: 'projects/{project}/locations/{location}/deidentifyTemplates/{deidentify_template}'
+	///
+	/// Optional. The description is that of `google_ces_app.logging_settings.redaction_config`.
+	#[track_caller]
+	pub fn deidentify_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deidentify_template", value) }
 
-    /// If true, redaction will be applied in various logging scenarios, including conversation history, Cloud
-    /// Logging and audio recording.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.redaction_config`.
-    #[track_caller]
-    pub fn enable_redaction(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_redaction", value) }
+	/// If true, redaction will be applied in various logging scenarios, including conversation history, Cloud
+	/// Logging and audio recording.
+	///
+	/// Optional. The description is that of `google_ces_app.logging_settings.redaction_config`.
+	#[track_caller]
+	pub fn enable_redaction(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_redaction", value) }
 
-    /// [DLP](https://cloud.google.com/dlp/docs) inspect template name to configure detection of sensitive data
-    /// types. Format: 'projects/{project}/locations/{location}/inspectTemplates/{inspect_template}'
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.redaction_config`.
-    #[track_caller]
-    pub fn inspect_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "inspect_template", value) }
+	/// [DLP](https://cloud.google.com/dlp/docs) inspect template name to configure detection of sensitive data
+	/// types. Format: 'projects/{project}/locations/{location}/inspectTemplates/{inspect_template}'
+	///
+	/// Optional. The description is that of `google_ces_app.logging_settings.redaction_config`.
+	#[track_caller]
+	pub fn inspect_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "inspect_template", value) }
 }
 
 impl CesAppLoggingSettingsRedactionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deidentify_template"),
-        rt::optional("enable_redaction"),
-        rt::optional("inspect_template"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deidentify_template"),
+		optional("enable_redaction"),
+		optional("inspect_template"),
+	];
 
-    /// [DLP](https://cloud.google.com/dlp/docs) deidentify template name to instruct on how to de-identify content.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.redaction_config`.
-    #[inline]
-    pub fn deidentify_template(&self) -> rt::Token<String> { rt::get(self, "deidentify_template") }
+	/// DLP deidentify template name to instruct on how to de-identify content.
+	///
+	/// The description is that of `google_ces_app.logging_settings.redaction_config`.
+	#[inline]
+	pub fn deidentify_template(&self) -> Token<String> { get(self, "deidentify_template") }
 
-    /// If true, redaction will be applied in various logging scenarios, including conversation history, Cloud
-    /// Logging and audio recording.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.redaction_config`.
-    #[inline]
-    pub fn enable_redaction(&self) -> rt::Token<bool> { rt::get(self, "enable_redaction") }
+	/// If true, redaction will be applied in various logging scenarios, including conversation history, Cloud
+	/// Logging and audio recording.
+	///
+	/// The description is that of `google_ces_app.logging_settings.redaction_config`.
+	#[inline]
+	pub fn enable_redaction(&self) -> Token<bool> { get(self, "enable_redaction") }
 
-    /// [DLP](https://cloud.google.com/dlp/docs) inspect template name to configure detection of sensitive data
-    /// types.
-    ///
-    /// Optional. The description is that of `google_ces_app.logging_settings.redaction_config`.
-    #[inline]
-    pub fn inspect_template(&self) -> rt::Token<String> { rt::get(self, "inspect_template") }
+	/// DLP inspect template name to configure detection of sensitive data types.
+	///
+	/// The description is that of `google_ces_app.logging_settings.redaction_config`.
+	#[inline]
+	pub fn inspect_template(&self) -> Token<String> { get(self, "inspect_template") }
 }
 
 rt::shape!(CesAppVariableDeclarationsSchemaOutputReference, CesAppVariableDeclarationsSchema, R0 = required::type_);
 
 impl<R0> CesAppVariableDeclarationsSchema<(R0,)> {
-    /// The type of the data. Possible values: STRING INTEGER NUMBER BOOLEAN OBJECT ARRAY
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppVariableDeclarationsSchema<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The type of the data. Possible values: STRING INTEGER NUMBER BOOLEAN OBJECT ARRAY
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> CesAppVariableDeclarationsSchema<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> CesAppVariableDeclarationsSchema<S> {
-    /// Optional. Defines the schema for additional properties allowed in an object. The value must be a valid JSON
-    /// string representing the Schema object. (Note: OpenAPI also allows a boolean, this definition expects a
-    /// Schema JSON).
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_properties(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "additional_properties", value) }
+	/// Optional. Defines the schema for additional properties allowed in an object. The value must be a valid JSON
+	/// string representing the Schema object. (Note: OpenAPI also allows a boolean, this definition expects a
+	/// Schema JSON).
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_properties(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "additional_properties", value) }
 
-    /// Optional. The instance value should be valid against at least one of the schemas in this list.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn any_of(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "any_of", value) }
+	/// Optional. The instance value should be valid against at least one of the schemas in this list.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn any_of(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "any_of", value) }
 
-    /// Optional. Default value of the data. Represents a dynamically typed value which can be either null, a
-    /// number, a string, a boolean, a struct, or a list of values. The provided default value must be encoded as a
-    /// JSON string. Use 'jsonencode' in Terraform HCL to encode the default value.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default", value) }
+	/// Optional. Default value of the data. Represents a dynamically typed value which can be either null, a
+	/// number, a string, a boolean, a struct, or a list of values. The provided default value must be encoded as a
+	/// JSON string. Use 'jsonencode' in Terraform HCL to encode the default value.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default", value) }
 
-    /// A map of definitions for use by ref. Only allowed at the root of the schema.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn defs(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "defs", value) }
+	/// A map of definitions for use by ref. Only allowed at the root of the schema.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn defs(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "defs", value) }
 
-    /// The description of the data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Possible values of the element of primitive type with enum format. Examples:
-    ///
-    /// 1. We can define direction as : {type:STRING, format:enum, enum:\["EAST", NORTH", "SOUTH", "WEST"\]}
-    /// 2. We can define apartment number as : {type:INTEGER, format:enum, enum:\["101", "201", "301"\]}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enum_(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "enum", value) }
+	/// Possible values of the element of primitive type with enum format. Examples:
+	///
+	/// 1. We can define direction as : {type:STRING, format:enum, enum:\["EAST", NORTH", "SOUTH", "WEST"\]}
+	/// 2. We can define apartment number as : {type:INTEGER, format:enum, enum:\["101", "201", "301"\]}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enum_(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "enum", value) }
 
-    /// Schema of the elements of Type.ARRAY.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn items(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "items", value) }
+	/// Schema of the elements of Type.ARRAY.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn items(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "items", value) }
 
-    /// Indicates if the value may be null.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nullable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "nullable", value) }
+	/// Indicates if the value may be null.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nullable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "nullable", value) }
 
-    /// Optional. Schemas of initial elements of Type.ARRAY.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_items(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_items", value) }
+	/// Optional. Schemas of initial elements of Type.ARRAY.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_items(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_items", value) }
 
-    /// Properties of Type.OBJECT.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Properties of Type.OBJECT.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// Allows indirect references between schema nodes. The value should be a valid reference to a child of the
-    /// root 'defs'. For example, the following schema defines a reference to a schema node named "Pet": type:
-    /// object properties: pet: ref: #/defs/Pet defs: Pet: type: object properties: name: type: string The value of
-    /// the "pet" property is a reference to the schema node named "Pet". See details in <https://json-schema.org/understanding-json-schema/structuring>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ref_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ref", value) }
+	/// Allows indirect references between schema nodes. The value should be a valid reference to a child of the
+	/// root 'defs'. For example, the following schema defines a reference to a schema node named "Pet": type:
+	/// object properties: pet: ref: #/defs/Pet defs: Pet: type: object properties: name: type: string The value of
+	/// the "pet" property is a reference to the schema node named "Pet". See details in <https://json-schema.org/understanding-json-schema/structuring>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ref_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ref", value) }
 
-    /// Required properties of Type.OBJECT.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "required", value) }
+	/// Required properties of Type.OBJECT.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "required", value) }
 
-    /// The title of the schema.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// The title of the schema.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 
-    /// Indicate the items in the array must be unique. Only applies to TYPE.ARRAY.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unique_items(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "unique_items", value) }
+	/// Indicate the items in the array must be unique. Only applies to TYPE.ARRAY.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unique_items(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "unique_items", value) }
 }
 
 impl CesAppVariableDeclarationsSchemaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("any_of").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("default").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("defs").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("description"),
-        rt::optional("enum").list(),
-        rt::optional("items").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("nullable"),
-        rt::optional("prefix_items").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("ref"),
-        rt::optional("required").list(),
-        rt::optional("title"),
-        rt::required("type"),
-        rt::optional("unique_items"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("any_of").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("default").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("defs").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("description"),
+		optional("enum").list(),
+		optional("items").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("nullable"),
+		optional("prefix_items").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("ref"),
+		optional("required").list(),
+		optional("title"),
+		required("type"),
+		optional("unique_items"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_properties(&self) -> rt::Token<String> { rt::get(self, "additional_properties") }
+	/// Optional.
+	#[inline]
+	pub fn additional_properties(&self) -> Token<String> { get(self, "additional_properties") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn any_of(&self) -> rt::Token<String> { rt::get(self, "any_of") }
+	/// Optional.
+	#[inline]
+	pub fn any_of(&self) -> Token<String> { get(self, "any_of") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default(&self) -> rt::Token<String> { rt::get(self, "default") }
+	/// Optional.
+	#[inline]
+	pub fn default(&self) -> Token<String> { get(self, "default") }
 
-    /// A map of definitions for use by ref.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn defs(&self) -> rt::Token<String> { rt::get(self, "defs") }
+	/// A map of definitions for use by ref.
+	#[inline]
+	pub fn defs(&self) -> Token<String> { get(self, "defs") }
 
-    /// The description of the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the data.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Possible values of the element of primitive type with enum format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enum_(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enum") }
+	/// Possible values of the element of primitive type with enum format.
+	#[inline]
+	pub fn enum_(&self) -> List<Token<String>> { get(self, "enum") }
 
-    /// Schema of the elements of Type.ARRAY.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn items(&self) -> rt::Token<String> { rt::get(self, "items") }
+	/// Schema of the elements of Type.ARRAY.
+	#[inline]
+	pub fn items(&self) -> Token<String> { get(self, "items") }
 
-    /// Indicates if the value may be null.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nullable(&self) -> rt::Token<bool> { rt::get(self, "nullable") }
+	/// Indicates if the value may be null.
+	#[inline]
+	pub fn nullable(&self) -> Token<bool> { get(self, "nullable") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_items(&self) -> rt::Token<String> { rt::get(self, "prefix_items") }
+	/// Optional.
+	#[inline]
+	pub fn prefix_items(&self) -> Token<String> { get(self, "prefix_items") }
 
-    /// Properties of Type.OBJECT.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Token<String> { rt::get(self, "properties") }
+	/// Properties of Type.OBJECT.
+	#[inline]
+	pub fn properties(&self) -> Token<String> { get(self, "properties") }
 
-    /// Allows indirect references between schema nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ref_(&self) -> rt::Token<String> { rt::get(self, "ref") }
+	/// Allows indirect references between schema nodes.
+	#[inline]
+	pub fn ref_(&self) -> Token<String> { get(self, "ref") }
 
-    /// Required properties of Type.OBJECT.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required(&self) -> rt::List<rt::Token<String>> { rt::get(self, "required") }
+	/// Required properties of Type.OBJECT.
+	#[inline]
+	pub fn required(&self) -> List<Token<String>> { get(self, "required") }
 
-    /// The title of the schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// The title of the schema.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 
-    /// The type of the data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the data.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Indicate the items in the array must be unique.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unique_items(&self) -> rt::Token<bool> { rt::get(self, "unique_items") }
+	/// Indicate the items in the array must be unique.
+	#[inline]
+	pub fn unique_items(&self) -> Token<bool> { get(self, "unique_items") }
 }
 
 rt::shape!(CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference, CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholds);
 
 impl<S> CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholds<S> {
-    /// The success threshold for individual tool invocation parameter correctness. Must be a float between 0 and 1.
-    /// Default is 1.0.
-    ///
-    /// Optional. The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.expectation_level_metrics_thresholds`.
-    #[track_caller]
-    pub fn tool_invocation_parameter_correctness_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "tool_invocation_parameter_correctness_threshold", value) }
+	/// The success threshold for individual tool invocation parameter correctness. Must be a float between 0 and 1.
+	/// Default is 1.0.
+	///
+	/// Optional. The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.expectation_level_metrics_thresholds`.
+	#[track_caller]
+	pub fn tool_invocation_parameter_correctness_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "tool_invocation_parameter_correctness_threshold", value) }
 }
 
 impl CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("tool_invocation_parameter_correctness_threshold"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("tool_invocation_parameter_correctness_threshold")];
 
-    /// The success threshold for individual tool invocation parameter correctness.
-    ///
-    /// Optional. The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.expectation_level_metrics_thresholds`.
-    #[inline]
-    pub fn tool_invocation_parameter_correctness_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "tool_invocation_parameter_correctness_threshold") }
+	/// The success threshold for individual tool invocation parameter correctness.
+	///
+	/// The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.expectation_level_metrics_thresholds`.
+	#[inline]
+	pub fn tool_invocation_parameter_correctness_threshold(&self) -> Token<Number> { get(self, "tool_invocation_parameter_correctness_threshold") }
 }
 
 rt::shape!(CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference, CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholds);
 
 impl<S> CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholds<S> {
-    /// The success threshold for overall tool invocation correctness. Must be a float between 0 and 1. Default is 1.0.
-    ///
-    /// Optional. The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.turn_level_metrics_thresholds`.
-    #[track_caller]
-    pub fn overall_tool_invocation_correctness_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "overall_tool_invocation_correctness_threshold", value) }
+	/// The success threshold for overall tool invocation correctness. Must be a float between 0 and 1. Default is 1.0.
+	///
+	/// Optional. The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.turn_level_metrics_thresholds`.
+	#[track_caller]
+	pub fn overall_tool_invocation_correctness_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "overall_tool_invocation_correctness_threshold", value) }
 
-    /// The success threshold for semantic similarity. Must be an integer between 0 and 4. Default is >= 3.
-    ///
-    /// Optional. The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.turn_level_metrics_thresholds`.
-    #[track_caller]
-    pub fn semantic_similarity_success_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "semantic_similarity_success_threshold", value) }
+	/// The success threshold for semantic similarity. Must be an integer between 0 and 4. Default is >= 3.
+	///
+	/// Optional. The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.turn_level_metrics_thresholds`.
+	#[track_caller]
+	pub fn semantic_similarity_success_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "semantic_similarity_success_threshold", value) }
 }
 
 impl CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("overall_tool_invocation_correctness_threshold"),
-        rt::optional("semantic_similarity_success_threshold"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("overall_tool_invocation_correctness_threshold"),
+		optional("semantic_similarity_success_threshold"),
+	];
 
-    /// The success threshold for overall tool invocation correctness.
-    ///
-    /// Optional. The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.turn_level_metrics_thresholds`.
-    #[inline]
-    pub fn overall_tool_invocation_correctness_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "overall_tool_invocation_correctness_threshold") }
+	/// The success threshold for overall tool invocation correctness.
+	///
+	/// The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.turn_level_metrics_thresholds`.
+	#[inline]
+	pub fn overall_tool_invocation_correctness_threshold(&self) -> Token<Number> { get(self, "overall_tool_invocation_correctness_threshold") }
 
-    /// The success threshold for semantic similarity.
-    ///
-    /// Optional. The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.turn_level_metrics_thresholds`.
-    #[inline]
-    pub fn semantic_similarity_success_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "semantic_similarity_success_threshold") }
+	/// The success threshold for semantic similarity.
+	///
+	/// The description is that of `google_ces_app.evaluation_metrics_thresholds.golden_evaluation_metrics_thresholds.turn_level_metrics_thresholds`.
+	#[inline]
+	pub fn semantic_similarity_success_threshold(&self) -> Token<Number> { get(self, "semantic_similarity_success_threshold") }
 }
 
 rt::shape!(CesAppIdentityOutputReference, CesAppIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> CesAppIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesAppIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CesAppIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CesAppIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl CesAppIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CesAppVariableDeclarationsList = rt::List<CesAppVariableDeclarationsOutputReference>;
-pub type CesAppAudioProcessingConfigSynthesizeSpeechConfigsList = rt::List<CesAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference>;
-pub type CesAppDataStoreSettingsEnginesList = rt::List<CesAppDataStoreSettingsEnginesOutputReference>;
+pub type CesAppVariableDeclarationsList = List<CesAppVariableDeclarationsOutputReference>;
+pub type CesAppAudioProcessingConfigSynthesizeSpeechConfigsList = List<CesAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference>;
+pub type CesAppDataStoreSettingsEnginesList = List<CesAppDataStoreSettingsEnginesOutputReference>;

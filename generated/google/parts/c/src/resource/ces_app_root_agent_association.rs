@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_ces_app_root_agent_association` resource.
 ///
@@ -16,158 +16,122 @@ use super::super::required;
 pub struct CesAppRootAgentAssociation(rt::Node);
 rt::root!(CesAppRootAgentAssociation, CesAppRootAgentAssociationConfig, R0 = required::agent_id, R1 = required::app_id, R2 = required::location);
 
-impl rt::Element for CesAppRootAgentAssociation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_ces_app_root_agent_association";
+impl Element for CesAppRootAgentAssociation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_ces_app_root_agent_association";
 }
 
 impl rt::Identified for CesAppRootAgentAssociation {
-    type Identity = CesAppRootAgentAssociationIdentity;
+	type Identity = CesAppRootAgentAssociationIdentity;
 }
 
 impl CesAppRootAgentAssociation {
-    const TABLE: &[rt::Member] = &[
-        rt::required("agent_id"),
-        rt::required("app_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<CesAppRootAgentAssociationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("agent_id"),
+		required("app_id"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		optional("project"),
+		optional("timeouts").block::<CesAppRootAgentAssociationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CesAppRootAgentAssociationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CesAppRootAgentAssociationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID or fully qualified resource name of the agent to associate as the root agent of the app.
-    ///
-    /// Required.
-    #[inline]
-    pub fn agent_id(&self) -> rt::Token<String> { rt::get(self, "agent_id") }
+	/// The ID or fully qualified resource name of the agent to associate as the root agent of the app.
+	#[inline]
+	pub fn agent_id(&self) -> Token<String> { get(self, "agent_id") }
 
-    /// The ID of the App.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// The ID of the App.
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location of the App.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the App.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CesAppRootAgentAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CesAppRootAgentAssociationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesAppRootAgentAssociationConfig<(R0, R1, R2)> {
-    /// The ID or fully qualified resource name of the agent to associate as the root agent of the app.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn agent_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppRootAgentAssociationConfig<(rt::Given, R1, R2)> { rt::set(self, "agent_id", value) }
+	/// The ID or fully qualified resource name of the agent to associate as the root agent of the app.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn agent_id(self, value: impl Arg<Token<String>>) -> CesAppRootAgentAssociationConfig<(rt::Given, R1, R2)> { set(self, "agent_id", value) }
 
-    /// The ID of the App. Used to construct the app resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppRootAgentAssociationConfig<(R0, rt::Given, R2)> { rt::set(self, "app_id", value) }
+	/// The ID of the App. Used to construct the app resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> CesAppRootAgentAssociationConfig<(R0, rt::Given, R2)> { set(self, "app_id", value) }
 
-    /// The location of the App.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppRootAgentAssociationConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the App.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesAppRootAgentAssociationConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> CesAppRootAgentAssociationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CesAppRootAgentAssociationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CesAppRootAgentAssociationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CesAppRootAgentAssociationIdentityOutputReference, CesAppRootAgentAssociationIdentity, R0 = required::agent_id, R1 = required::app_id, R2 = required::location);
 
 impl<R0, R1, R2> CesAppRootAgentAssociationIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn agent_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppRootAgentAssociationIdentity<(rt::Given, R1, R2)> { rt::set(self, "agent_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn agent_id(self, value: impl Arg<Token<String>>) -> CesAppRootAgentAssociationIdentity<(rt::Given, R1, R2)> { set(self, "agent_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppRootAgentAssociationIdentity<(R0, rt::Given, R2)> { rt::set(self, "app_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> CesAppRootAgentAssociationIdentity<(R0, rt::Given, R2)> { set(self, "app_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppRootAgentAssociationIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesAppRootAgentAssociationIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> CesAppRootAgentAssociationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl CesAppRootAgentAssociationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("agent_id"),
-        rt::required("app_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("agent_id"),
+		required("app_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn agent_id(&self) -> rt::Token<String> { rt::get(self, "agent_id") }
+	#[inline]
+	pub fn agent_id(&self) -> Token<String> { get(self, "agent_id") }
 
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::ces_app::{
-    CesAppTimeouts as CesAppRootAgentAssociationTimeouts,
-    CesAppTimeoutsOutputReference as CesAppRootAgentAssociationTimeoutsOutputReference,
+	CesAppTimeouts as CesAppRootAgentAssociationTimeouts,
+	CesAppTimeoutsOutputReference as CesAppRootAgentAssociationTimeoutsOutputReference,
 };

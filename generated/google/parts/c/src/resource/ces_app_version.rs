@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_ces_app_version` resource.
 ///
@@ -16,2025 +16,1616 @@ use super::super::required;
 pub struct CesAppVersion(rt::Node);
 rt::root!(CesAppVersion, CesAppVersionConfig, R0 = required::app, R1 = required::app_version_id, R2 = required::location);
 
-impl rt::Element for CesAppVersion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_ces_app_version";
+impl Element for CesAppVersion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_ces_app_version";
 }
 
 impl rt::Identified for CesAppVersion {
-    type Identity = CesAppVersionIdentity;
+	type Identity = CesAppVersionIdentity;
 }
 
 impl CesAppVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app"),
-        rt::required("app_version_id"),
-        rt::computed("create_time"),
-        rt::computed("creator"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("snapshot").list().object::<CesAppVersionSnapshotOutputReference>(),
-        rt::optional("timeouts").block::<CesAppVersionTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app"),
+		required("app_version_id"),
+		computed("create_time"),
+		computed("creator"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("snapshot").list().object::<CesAppVersionSnapshotOutputReference>(),
+		optional("timeouts").block::<CesAppVersionTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CesAppVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CesAppVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app(&self) -> rt::Token<String> { rt::get(self, "app") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn app(&self) -> Token<String> { get(self, "app") }
 
-    /// The ID to use for the app version, which will become the final component of the app version's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_version_id(&self) -> rt::Token<String> { rt::get(self, "app_version_id") }
+	/// The ID to use for the app version, which will become the final component of the app version's resource name.
+	#[inline]
+	pub fn app_version_id(&self) -> Token<String> { get(self, "app_version_id") }
 
-    /// Timestamp when the app version was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the app version was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Email of the user who created the app version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator(&self) -> rt::Token<String> { rt::get(self, "creator") }
+	/// Email of the user who created the app version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator(&self) -> Token<String> { get(self, "creator") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the app version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the app version.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the app version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the app version.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
-    /// the update will overwrite any concurrent changes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
+	/// the update will overwrite any concurrent changes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. The unique identifier of the app version. Format: 'projects/{project}/locations/{location}/apps/{app}/versions/{version}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The unique identifier of the app version. Format: 'projects/{project}/locations/{location}/apps/{app}/versions/{version}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A snapshot of the app.
+	///
+	/// Computed.
+	#[inline]
+	pub fn snapshot(&self) -> List<CesAppVersionSnapshotOutputReference> { get(self, "snapshot") }
 
-    /// A snapshot of the app.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn snapshot(&self) -> rt::List<CesAppVersionSnapshotOutputReference> { rt::get(self, "snapshot") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CesAppVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CesAppVersionTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesAppVersionConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppVersionConfig<(rt::Given, R1, R2)> { rt::set(self, "app", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app(self, value: impl Arg<Token<String>>) -> CesAppVersionConfig<(rt::Given, R1, R2)> { set(self, "app", value) }
 
-    /// The ID to use for the app version, which will become the final component of the app version's resource name.
-    /// If not provided, a unique ID will be automatically assigned for the app version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_version_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppVersionConfig<(R0, rt::Given, R2)> { rt::set(self, "app_version_id", value) }
+	/// The ID to use for the app version, which will become the final component of the app version's resource name.
+	/// If not provided, a unique ID will be automatically assigned for the app version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_version_id(self, value: impl Arg<Token<String>>) -> CesAppVersionConfig<(R0, rt::Given, R2)> { set(self, "app_version_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesAppVersionConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesAppVersionConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> CesAppVersionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the app version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the app version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The display name of the app version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the app version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CesAppVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CesAppVersionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CesAppVersionSnapshotOutputReference);
 
 impl CesAppVersionSnapshotOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("agents").list().object::<CesAppVersionSnapshotAgentsOutputReference>(),
-        rt::optional("app").list().object::<CesAppVersionSnapshotAppOutputReference>(),
-        rt::optional("examples").list().object::<CesAppVersionSnapshotExamplesOutputReference>(),
-        rt::optional("guardrails").list().object::<CesAppVersionSnapshotGuardrailsOutputReference>(),
-        rt::optional("tools").list().object::<CesAppVersionSnapshotToolsOutputReference>(),
-        rt::optional("toolsets").list().object::<CesAppVersionSnapshotToolsetsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("agents").list().object::<CesAppVersionSnapshotAgentsOutputReference>(),
+		optional("app").list().object::<CesAppVersionSnapshotAppOutputReference>(),
+		optional("examples").list().object::<CesAppVersionSnapshotExamplesOutputReference>(),
+		optional("guardrails").list().object::<CesAppVersionSnapshotGuardrailsOutputReference>(),
+		optional("tools").list().object::<CesAppVersionSnapshotToolsOutputReference>(),
+		optional("toolsets").list().object::<CesAppVersionSnapshotToolsetsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn agents(&self) -> rt::List<CesAppVersionSnapshotAgentsOutputReference> { rt::get(self, "agents") }
+	#[inline]
+	pub fn agents(&self) -> List<CesAppVersionSnapshotAgentsOutputReference> { get(self, "agents") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn app(&self) -> rt::List<CesAppVersionSnapshotAppOutputReference> { rt::get(self, "app") }
+	#[inline]
+	pub fn app(&self) -> List<CesAppVersionSnapshotAppOutputReference> { get(self, "app") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn examples(&self) -> rt::List<CesAppVersionSnapshotExamplesOutputReference> { rt::get(self, "examples") }
+	#[inline]
+	pub fn examples(&self) -> List<CesAppVersionSnapshotExamplesOutputReference> { get(self, "examples") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guardrails(&self) -> rt::List<CesAppVersionSnapshotGuardrailsOutputReference> { rt::get(self, "guardrails") }
+	#[inline]
+	pub fn guardrails(&self) -> List<CesAppVersionSnapshotGuardrailsOutputReference> { get(self, "guardrails") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tools(&self) -> rt::List<CesAppVersionSnapshotToolsOutputReference> { rt::get(self, "tools") }
+	#[inline]
+	pub fn tools(&self) -> List<CesAppVersionSnapshotToolsOutputReference> { get(self, "tools") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn toolsets(&self) -> rt::List<CesAppVersionSnapshotToolsetsOutputReference> { rt::get(self, "toolsets") }
+	#[inline]
+	pub fn toolsets(&self) -> List<CesAppVersionSnapshotToolsetsOutputReference> { get(self, "toolsets") }
 }
 
 rt::shape!(CesAppVersionTimeoutsOutputReference, CesAppVersionTimeouts);
 
 impl<S> CesAppVersionTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl CesAppVersionTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(CesAppVersionSnapshotAgentsOutputReference);
 
 impl CesAppVersionSnapshotAgentsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("after_agent_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
-        rt::optional("after_model_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
-        rt::optional("after_tool_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
-        rt::optional("before_agent_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
-        rt::optional("before_model_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
-        rt::optional("before_tool_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
-        rt::optional("child_agents").list(),
-        rt::optional("create_time"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("etag"),
-        rt::optional("generated_summary"),
-        rt::optional("guardrails").list(),
-        rt::optional("instruction"),
-        rt::optional("llm_agent").list().object::<CesAppVersionSnapshotAgentsLlmAgentOutputReference>(),
-        rt::optional("model_settings").list().object::<CesAppVersionSnapshotAgentsModelSettingsOutputReference>(),
-        rt::optional("name"),
-        rt::optional("remote_dialogflow_agent").list().object::<CesAppVersionSnapshotAgentsRemoteDialogflowAgentOutputReference>(),
-        rt::optional("tools").list(),
-        rt::optional("toolsets").list().object::<CesAppVersionSnapshotAgentsToolsetsOutputReference>(),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("after_agent_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
+		optional("after_model_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
+		optional("after_tool_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
+		optional("before_agent_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
+		optional("before_model_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
+		optional("before_tool_callbacks").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
+		optional("child_agents").list(),
+		optional("create_time"),
+		optional("description"),
+		optional("display_name"),
+		optional("etag"),
+		optional("generated_summary"),
+		optional("guardrails").list(),
+		optional("instruction"),
+		optional("llm_agent").list().object::<CesAppVersionSnapshotAgentsLlmAgentOutputReference>(),
+		optional("model_settings").list().object::<CesAppVersionSnapshotAgentsModelSettingsOutputReference>(),
+		optional("name"),
+		optional("remote_dialogflow_agent").list().object::<CesAppVersionSnapshotAgentsRemoteDialogflowAgentOutputReference>(),
+		optional("tools").list(),
+		optional("toolsets").list().object::<CesAppVersionSnapshotAgentsToolsetsOutputReference>(),
+		optional("update_time"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn after_agent_callbacks(&self) -> rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { rt::get(self, "after_agent_callbacks") }
+	#[inline]
+	pub fn after_agent_callbacks(&self) -> List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { get(self, "after_agent_callbacks") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn after_model_callbacks(&self) -> rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { rt::get(self, "after_model_callbacks") }
+	#[inline]
+	pub fn after_model_callbacks(&self) -> List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { get(self, "after_model_callbacks") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn after_tool_callbacks(&self) -> rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { rt::get(self, "after_tool_callbacks") }
+	#[inline]
+	pub fn after_tool_callbacks(&self) -> List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { get(self, "after_tool_callbacks") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn before_agent_callbacks(&self) -> rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { rt::get(self, "before_agent_callbacks") }
+	#[inline]
+	pub fn before_agent_callbacks(&self) -> List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { get(self, "before_agent_callbacks") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn before_model_callbacks(&self) -> rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { rt::get(self, "before_model_callbacks") }
+	#[inline]
+	pub fn before_model_callbacks(&self) -> List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { get(self, "before_model_callbacks") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn before_tool_callbacks(&self) -> rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { rt::get(self, "before_tool_callbacks") }
+	#[inline]
+	pub fn before_tool_callbacks(&self) -> List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { get(self, "before_tool_callbacks") }
 
-    /// Optional.
-    #[inline]
-    pub fn child_agents(&self) -> rt::List<rt::Token<String>> { rt::get(self, "child_agents") }
+	#[inline]
+	pub fn child_agents(&self) -> List<Token<String>> { get(self, "child_agents") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_description!();
+	common::get_display_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn generated_summary(&self) -> Token<String> { get(self, "generated_summary") }
 
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn guardrails(&self) -> List<Token<String>> { get(self, "guardrails") }
 
-    /// Optional.
-    #[inline]
-    pub fn generated_summary(&self) -> rt::Token<String> { rt::get(self, "generated_summary") }
+	#[inline]
+	pub fn instruction(&self) -> Token<String> { get(self, "instruction") }
 
-    /// Optional.
-    #[inline]
-    pub fn guardrails(&self) -> rt::List<rt::Token<String>> { rt::get(self, "guardrails") }
+	#[inline]
+	pub fn llm_agent(&self) -> List<CesAppVersionSnapshotAgentsLlmAgentOutputReference> { get(self, "llm_agent") }
 
-    /// Optional.
-    #[inline]
-    pub fn instruction(&self) -> rt::Token<String> { rt::get(self, "instruction") }
+	#[inline]
+	pub fn model_settings(&self) -> List<CesAppVersionSnapshotAgentsModelSettingsOutputReference> { get(self, "model_settings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn llm_agent(&self) -> rt::List<CesAppVersionSnapshotAgentsLlmAgentOutputReference> { rt::get(self, "llm_agent") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn model_settings(&self) -> rt::List<CesAppVersionSnapshotAgentsModelSettingsOutputReference> { rt::get(self, "model_settings") }
+	#[inline]
+	pub fn remote_dialogflow_agent(&self) -> List<CesAppVersionSnapshotAgentsRemoteDialogflowAgentOutputReference> { get(self, "remote_dialogflow_agent") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn tools(&self) -> List<Token<String>> { get(self, "tools") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn remote_dialogflow_agent(&self) -> rt::List<CesAppVersionSnapshotAgentsRemoteDialogflowAgentOutputReference> { rt::get(self, "remote_dialogflow_agent") }
+	#[inline]
+	pub fn toolsets(&self) -> List<CesAppVersionSnapshotAgentsToolsetsOutputReference> { get(self, "toolsets") }
 
-    /// Optional.
-    #[inline]
-    pub fn tools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tools") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn toolsets(&self) -> rt::List<CesAppVersionSnapshotAgentsToolsetsOutputReference> { rt::get(self, "toolsets") }
-
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
 rt::shape!(CesAppVersionSnapshotAppOutputReference);
 
 impl CesAppVersionSnapshotAppOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audio_processing_config").list().object::<CesAppVersionSnapshotAppAudioProcessingConfigOutputReference>(),
-        rt::optional("client_certificate_settings").list().object::<CesAppVersionSnapshotAppClientCertificateSettingsOutputReference>(),
-        rt::optional("create_time"),
-        rt::optional("data_store_settings").list().object::<CesAppVersionSnapshotAppDataStoreSettingsOutputReference>(),
-        rt::optional("default_channel_profile").list().object::<CesAppVersionSnapshotAppDefaultChannelProfileOutputReference>(),
-        rt::optional("deployment_count"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("etag"),
-        rt::optional("evaluation_metrics_thresholds").list().object::<CesAppVersionSnapshotAppEvaluationMetricsThresholdsOutputReference>(),
-        rt::optional("global_instruction"),
-        rt::optional("guardrails").list(),
-        rt::optional("language_settings").list().object::<CesAppVersionSnapshotAppLanguageSettingsOutputReference>(),
-        rt::optional("logging_settings").list().object::<CesAppVersionSnapshotAppLoggingSettingsOutputReference>(),
-        rt::optional("metadata").map(),
-        rt::optional("model_settings").list().object::<CesAppVersionSnapshotAgentsModelSettingsOutputReference>(),
-        rt::optional("name"),
-        rt::optional("root_agent"),
-        rt::optional("time_zone_settings").list().object::<CesAppVersionSnapshotAppTimeZoneSettingsOutputReference>(),
-        rt::optional("update_time"),
-        rt::optional("variable_declarations").list().object::<CesAppVersionSnapshotAppVariableDeclarationsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audio_processing_config").list().object::<CesAppVersionSnapshotAppAudioProcessingConfigOutputReference>(),
+		optional("client_certificate_settings").list().object::<CesAppVersionSnapshotAppClientCertificateSettingsOutputReference>(),
+		optional("create_time"),
+		optional("data_store_settings").list().object::<CesAppVersionSnapshotAppDataStoreSettingsOutputReference>(),
+		optional("default_channel_profile").list().object::<CesAppVersionSnapshotAppDefaultChannelProfileOutputReference>(),
+		optional("deployment_count"),
+		optional("description"),
+		optional("display_name"),
+		optional("etag"),
+		optional("evaluation_metrics_thresholds").list().object::<CesAppVersionSnapshotAppEvaluationMetricsThresholdsOutputReference>(),
+		optional("global_instruction"),
+		optional("guardrails").list(),
+		optional("language_settings").list().object::<CesAppVersionSnapshotAppLanguageSettingsOutputReference>(),
+		optional("logging_settings").list().object::<CesAppVersionSnapshotAppLoggingSettingsOutputReference>(),
+		optional("metadata").map(),
+		optional("model_settings").list().object::<CesAppVersionSnapshotAgentsModelSettingsOutputReference>(),
+		optional("name"),
+		optional("root_agent"),
+		optional("time_zone_settings").list().object::<CesAppVersionSnapshotAppTimeZoneSettingsOutputReference>(),
+		optional("update_time"),
+		optional("variable_declarations").list().object::<CesAppVersionSnapshotAppVariableDeclarationsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn audio_processing_config(&self) -> rt::List<CesAppVersionSnapshotAppAudioProcessingConfigOutputReference> { rt::get(self, "audio_processing_config") }
+	#[inline]
+	pub fn audio_processing_config(&self) -> List<CesAppVersionSnapshotAppAudioProcessingConfigOutputReference> { get(self, "audio_processing_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn client_certificate_settings(&self) -> rt::List<CesAppVersionSnapshotAppClientCertificateSettingsOutputReference> { rt::get(self, "client_certificate_settings") }
+	#[inline]
+	pub fn client_certificate_settings(&self) -> List<CesAppVersionSnapshotAppClientCertificateSettingsOutputReference> { get(self, "client_certificate_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_store_settings(&self) -> rt::List<CesAppVersionSnapshotAppDataStoreSettingsOutputReference> { rt::get(self, "data_store_settings") }
+	#[inline]
+	pub fn data_store_settings(&self) -> List<CesAppVersionSnapshotAppDataStoreSettingsOutputReference> { get(self, "data_store_settings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn default_channel_profile(&self) -> rt::List<CesAppVersionSnapshotAppDefaultChannelProfileOutputReference> { rt::get(self, "default_channel_profile") }
+	#[inline]
+	pub fn default_channel_profile(&self) -> List<CesAppVersionSnapshotAppDefaultChannelProfileOutputReference> { get(self, "default_channel_profile") }
 
-    /// Optional.
-    #[inline]
-    pub fn deployment_count(&self) -> rt::Token<rt::Number> { rt::get(self, "deployment_count") }
+	#[inline]
+	pub fn deployment_count(&self) -> Token<Number> { get(self, "deployment_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
+	common::get_display_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn evaluation_metrics_thresholds(&self) -> List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsOutputReference> { get(self, "evaluation_metrics_thresholds") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn evaluation_metrics_thresholds(&self) -> rt::List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsOutputReference> { rt::get(self, "evaluation_metrics_thresholds") }
+	#[inline]
+	pub fn global_instruction(&self) -> Token<String> { get(self, "global_instruction") }
 
-    /// Optional.
-    #[inline]
-    pub fn global_instruction(&self) -> rt::Token<String> { rt::get(self, "global_instruction") }
+	#[inline]
+	pub fn guardrails(&self) -> List<Token<String>> { get(self, "guardrails") }
 
-    /// Optional.
-    #[inline]
-    pub fn guardrails(&self) -> rt::List<rt::Token<String>> { rt::get(self, "guardrails") }
+	#[inline]
+	pub fn language_settings(&self) -> List<CesAppVersionSnapshotAppLanguageSettingsOutputReference> { get(self, "language_settings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn language_settings(&self) -> rt::List<CesAppVersionSnapshotAppLanguageSettingsOutputReference> { rt::get(self, "language_settings") }
+	#[inline]
+	pub fn logging_settings(&self) -> List<CesAppVersionSnapshotAppLoggingSettingsOutputReference> { get(self, "logging_settings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn logging_settings(&self) -> rt::List<CesAppVersionSnapshotAppLoggingSettingsOutputReference> { rt::get(self, "logging_settings") }
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	#[inline]
+	pub fn model_settings(&self) -> List<CesAppVersionSnapshotAgentsModelSettingsOutputReference> { get(self, "model_settings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn model_settings(&self) -> rt::List<CesAppVersionSnapshotAgentsModelSettingsOutputReference> { rt::get(self, "model_settings") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn root_agent(&self) -> Token<String> { get(self, "root_agent") }
 
-    /// Optional.
-    #[inline]
-    pub fn root_agent(&self) -> rt::Token<String> { rt::get(self, "root_agent") }
+	#[inline]
+	pub fn time_zone_settings(&self) -> List<CesAppVersionSnapshotAppTimeZoneSettingsOutputReference> { get(self, "time_zone_settings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn time_zone_settings(&self) -> rt::List<CesAppVersionSnapshotAppTimeZoneSettingsOutputReference> { rt::get(self, "time_zone_settings") }
+	common::get_update_time!();
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn variable_declarations(&self) -> rt::List<CesAppVersionSnapshotAppVariableDeclarationsOutputReference> { rt::get(self, "variable_declarations") }
+	#[inline]
+	pub fn variable_declarations(&self) -> List<CesAppVersionSnapshotAppVariableDeclarationsOutputReference> { get(self, "variable_declarations") }
 }
 
 rt::shape!(CesAppVersionSnapshotExamplesOutputReference);
 
 impl CesAppVersionSnapshotExamplesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("entry_agent"),
-        rt::optional("etag"),
-        rt::optional("invalid"),
-        rt::optional("messages").list().object::<CesAppVersionSnapshotExamplesMessagesOutputReference>(),
-        rt::optional("name"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("description"),
+		optional("display_name"),
+		optional("entry_agent"),
+		optional("etag"),
+		optional("invalid"),
+		optional("messages").list().object::<CesAppVersionSnapshotExamplesMessagesOutputReference>(),
+		optional("name"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_description!();
+	common::get_display_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn entry_agent(&self) -> Token<String> { get(self, "entry_agent") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional.
-    #[inline]
-    pub fn entry_agent(&self) -> rt::Token<String> { rt::get(self, "entry_agent") }
+	#[inline]
+	pub fn invalid(&self) -> Token<bool> { get(self, "invalid") }
 
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn messages(&self) -> List<CesAppVersionSnapshotExamplesMessagesOutputReference> { get(self, "messages") }
 
-    /// Optional.
-    #[inline]
-    pub fn invalid(&self) -> rt::Token<bool> { rt::get(self, "invalid") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn messages(&self) -> rt::List<CesAppVersionSnapshotExamplesMessagesOutputReference> { rt::get(self, "messages") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_name!();
+	common::get_update_time!();
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action").list().object::<CesAppVersionSnapshotGuardrailsActionOutputReference>(),
-        rt::optional("code_callback").list().object::<CesAppVersionSnapshotGuardrailsCodeCallbackOutputReference>(),
-        rt::optional("content_filter").list().object::<CesAppVersionSnapshotGuardrailsContentFilterOutputReference>(),
-        rt::optional("create_time"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("enabled"),
-        rt::optional("etag"),
-        rt::optional("llm_policy").list().object::<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference>(),
-        rt::optional("llm_prompt_security").list().object::<CesAppVersionSnapshotGuardrailsLlmPromptSecurityOutputReference>(),
-        rt::optional("model_safety").list().object::<CesAppVersionSnapshotGuardrailsModelSafetyOutputReference>(),
-        rt::optional("name"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action").list().object::<CesAppVersionSnapshotGuardrailsActionOutputReference>(),
+		optional("code_callback").list().object::<CesAppVersionSnapshotGuardrailsCodeCallbackOutputReference>(),
+		optional("content_filter").list().object::<CesAppVersionSnapshotGuardrailsContentFilterOutputReference>(),
+		optional("create_time"),
+		optional("description"),
+		optional("display_name"),
+		optional("enabled"),
+		optional("etag"),
+		optional("llm_policy").list().object::<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference>(),
+		optional("llm_prompt_security").list().object::<CesAppVersionSnapshotGuardrailsLlmPromptSecurityOutputReference>(),
+		optional("model_safety").list().object::<CesAppVersionSnapshotGuardrailsModelSafetyOutputReference>(),
+		optional("name"),
+		optional("update_time"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn action(&self) -> rt::List<CesAppVersionSnapshotGuardrailsActionOutputReference> { rt::get(self, "action") }
+	#[inline]
+	pub fn action(&self) -> List<CesAppVersionSnapshotGuardrailsActionOutputReference> { get(self, "action") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn code_callback(&self) -> rt::List<CesAppVersionSnapshotGuardrailsCodeCallbackOutputReference> { rt::get(self, "code_callback") }
+	#[inline]
+	pub fn code_callback(&self) -> List<CesAppVersionSnapshotGuardrailsCodeCallbackOutputReference> { get(self, "code_callback") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn content_filter(&self) -> rt::List<CesAppVersionSnapshotGuardrailsContentFilterOutputReference> { rt::get(self, "content_filter") }
+	#[inline]
+	pub fn content_filter(&self) -> List<CesAppVersionSnapshotGuardrailsContentFilterOutputReference> { get(self, "content_filter") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_description!();
+	common::get_display_name!();
+	common::get_enabled!();
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn llm_policy(&self) -> List<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference> { get(self, "llm_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn llm_prompt_security(&self) -> List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityOutputReference> { get(self, "llm_prompt_security") }
 
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn model_safety(&self) -> List<CesAppVersionSnapshotGuardrailsModelSafetyOutputReference> { get(self, "model_safety") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn llm_policy(&self) -> rt::List<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference> { rt::get(self, "llm_policy") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn llm_prompt_security(&self) -> rt::List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityOutputReference> { rt::get(self, "llm_prompt_security") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn model_safety(&self) -> rt::List<CesAppVersionSnapshotGuardrailsModelSafetyOutputReference> { rt::get(self, "model_safety") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_name!();
+	common::get_update_time!();
 }
 
 rt::shape!(CesAppVersionSnapshotToolsOutputReference);
 
 impl CesAppVersionSnapshotToolsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_function").list().object::<CesAppVersionSnapshotToolsClientFunctionOutputReference>(),
-        rt::optional("create_time"),
-        rt::optional("data_store_tool").list().object::<CesAppVersionSnapshotToolsDataStoreToolOutputReference>(),
-        rt::optional("display_name"),
-        rt::optional("etag"),
-        rt::optional("execution_type"),
-        rt::optional("generated_summary"),
-        rt::optional("google_search_tool").list().object::<CesAppVersionSnapshotToolsGoogleSearchToolOutputReference>(),
-        rt::optional("name"),
-        rt::optional("open_api_tool").list().object::<CesAppVersionSnapshotToolsOpenApiToolOutputReference>(),
-        rt::optional("python_function").list().object::<CesAppVersionSnapshotToolsPythonFunctionOutputReference>(),
-        rt::optional("system_tool").list().object::<CesAppVersionSnapshotToolsSystemToolOutputReference>(),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_function").list().object::<CesAppVersionSnapshotToolsClientFunctionOutputReference>(),
+		optional("create_time"),
+		optional("data_store_tool").list().object::<CesAppVersionSnapshotToolsDataStoreToolOutputReference>(),
+		optional("display_name"),
+		optional("etag"),
+		optional("execution_type"),
+		optional("generated_summary"),
+		optional("google_search_tool").list().object::<CesAppVersionSnapshotToolsGoogleSearchToolOutputReference>(),
+		optional("name"),
+		optional("open_api_tool").list().object::<CesAppVersionSnapshotToolsOpenApiToolOutputReference>(),
+		optional("python_function").list().object::<CesAppVersionSnapshotToolsPythonFunctionOutputReference>(),
+		optional("system_tool").list().object::<CesAppVersionSnapshotToolsSystemToolOutputReference>(),
+		optional("update_time"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn client_function(&self) -> rt::List<CesAppVersionSnapshotToolsClientFunctionOutputReference> { rt::get(self, "client_function") }
+	#[inline]
+	pub fn client_function(&self) -> List<CesAppVersionSnapshotToolsClientFunctionOutputReference> { get(self, "client_function") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_store_tool(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolOutputReference> { rt::get(self, "data_store_tool") }
+	#[inline]
+	pub fn data_store_tool(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolOutputReference> { get(self, "data_store_tool") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	common::get_display_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional.
-    #[inline]
-    pub fn execution_type(&self) -> rt::Token<String> { rt::get(self, "execution_type") }
+	#[inline]
+	pub fn execution_type(&self) -> Token<String> { get(self, "execution_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn generated_summary(&self) -> rt::Token<String> { rt::get(self, "generated_summary") }
+	#[inline]
+	pub fn generated_summary(&self) -> Token<String> { get(self, "generated_summary") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn google_search_tool(&self) -> rt::List<CesAppVersionSnapshotToolsGoogleSearchToolOutputReference> { rt::get(self, "google_search_tool") }
+	#[inline]
+	pub fn google_search_tool(&self) -> List<CesAppVersionSnapshotToolsGoogleSearchToolOutputReference> { get(self, "google_search_tool") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn open_api_tool(&self) -> rt::List<CesAppVersionSnapshotToolsOpenApiToolOutputReference> { rt::get(self, "open_api_tool") }
+	#[inline]
+	pub fn open_api_tool(&self) -> List<CesAppVersionSnapshotToolsOpenApiToolOutputReference> { get(self, "open_api_tool") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn python_function(&self) -> rt::List<CesAppVersionSnapshotToolsPythonFunctionOutputReference> { rt::get(self, "python_function") }
+	#[inline]
+	pub fn python_function(&self) -> List<CesAppVersionSnapshotToolsPythonFunctionOutputReference> { get(self, "python_function") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn system_tool(&self) -> rt::List<CesAppVersionSnapshotToolsSystemToolOutputReference> { rt::get(self, "system_tool") }
+	#[inline]
+	pub fn system_tool(&self) -> List<CesAppVersionSnapshotToolsSystemToolOutputReference> { get(self, "system_tool") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
 rt::shape!(CesAppVersionSnapshotToolsetsOutputReference);
 
 impl CesAppVersionSnapshotToolsetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("etag"),
-        rt::optional("execution_type"),
-        rt::optional("name"),
-        rt::optional("open_api_toolset").list().object::<CesAppVersionSnapshotToolsetsOpenApiToolsetOutputReference>(),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("description"),
+		optional("display_name"),
+		optional("etag"),
+		optional("execution_type"),
+		optional("name"),
+		optional("open_api_toolset").list().object::<CesAppVersionSnapshotToolsetsOpenApiToolsetOutputReference>(),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_description!();
+	common::get_display_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn execution_type(&self) -> Token<String> { get(self, "execution_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn execution_type(&self) -> rt::Token<String> { rt::get(self, "execution_type") }
+	#[inline]
+	pub fn open_api_toolset(&self) -> List<CesAppVersionSnapshotToolsetsOpenApiToolsetOutputReference> { get(self, "open_api_toolset") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn open_api_toolset(&self) -> rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetOutputReference> { rt::get(self, "open_api_toolset") }
-
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
 rt::shape!(CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference);
 
 impl CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::optional("python_code"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("disabled"), optional("python_code")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn python_code(&self) -> rt::Token<String> { rt::get(self, "python_code") }
+	#[inline]
+	pub fn python_code(&self) -> Token<String> { get(self, "python_code") }
 }
 
 rt::shape!(CesAppVersionSnapshotAgentsRemoteDialogflowAgentOutputReference);
 
 impl CesAppVersionSnapshotAgentsRemoteDialogflowAgentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("agent"),
-        rt::optional("environment_id"),
-        rt::optional("flow_id"),
-        rt::optional("input_variable_mapping").map(),
-        rt::optional("output_variable_mapping").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("agent"),
+		optional("environment_id"),
+		optional("flow_id"),
+		optional("input_variable_mapping").map(),
+		optional("output_variable_mapping").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn agent(&self) -> rt::Token<String> { rt::get(self, "agent") }
+	#[inline]
+	pub fn agent(&self) -> Token<String> { get(self, "agent") }
 
-    /// Optional.
-    #[inline]
-    pub fn environment_id(&self) -> rt::Token<String> { rt::get(self, "environment_id") }
+	#[inline]
+	pub fn environment_id(&self) -> Token<String> { get(self, "environment_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn flow_id(&self) -> rt::Token<String> { rt::get(self, "flow_id") }
+	#[inline]
+	pub fn flow_id(&self) -> Token<String> { get(self, "flow_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn input_variable_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "input_variable_mapping") }
+	#[inline]
+	pub fn input_variable_mapping(&self) -> Map<Token<String>> { get(self, "input_variable_mapping") }
 
-    /// Optional.
-    #[inline]
-    pub fn output_variable_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "output_variable_mapping") }
+	#[inline]
+	pub fn output_variable_mapping(&self) -> Map<Token<String>> { get(self, "output_variable_mapping") }
 }
 
 rt::shape!(CesAppVersionSnapshotAgentsToolsetsOutputReference);
 
 impl CesAppVersionSnapshotAgentsToolsetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("tool_ids").list(),
-        rt::optional("toolset"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("tool_ids").list(), optional("toolset")];
 
-    /// Optional.
-    #[inline]
-    pub fn tool_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tool_ids") }
+	#[inline]
+	pub fn tool_ids(&self) -> List<Token<String>> { get(self, "tool_ids") }
 
-    /// Optional.
-    #[inline]
-    pub fn toolset(&self) -> rt::Token<String> { rt::get(self, "toolset") }
+	#[inline]
+	pub fn toolset(&self) -> Token<String> { get(self, "toolset") }
 }
 
 rt::shape!(CesAppVersionSnapshotAppAudioProcessingConfigOutputReference);
 
 impl CesAppVersionSnapshotAppAudioProcessingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ambient_sound_config").list().object::<CesAppVersionSnapshotAppAudioProcessingConfigAmbientSoundConfigOutputReference>(),
-        rt::optional("barge_in_config").list().object::<CesAppVersionSnapshotAppAudioProcessingConfigBargeInConfigOutputReference>(),
-        rt::optional("inactivity_timeout"),
-        rt::optional("synthesize_speech_configs").set().object::<CesAppVersionSnapshotAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ambient_sound_config").list().object::<CesAppVersionSnapshotAppAudioProcessingConfigAmbientSoundConfigOutputReference>(),
+		optional("barge_in_config").list().object::<CesAppVersionSnapshotAppAudioProcessingConfigBargeInConfigOutputReference>(),
+		optional("inactivity_timeout"),
+		optional("synthesize_speech_configs").set().object::<CesAppVersionSnapshotAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ambient_sound_config(&self) -> rt::List<CesAppVersionSnapshotAppAudioProcessingConfigAmbientSoundConfigOutputReference> { rt::get(self, "ambient_sound_config") }
+	#[inline]
+	pub fn ambient_sound_config(&self) -> List<CesAppVersionSnapshotAppAudioProcessingConfigAmbientSoundConfigOutputReference> { get(self, "ambient_sound_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn barge_in_config(&self) -> rt::List<CesAppVersionSnapshotAppAudioProcessingConfigBargeInConfigOutputReference> { rt::get(self, "barge_in_config") }
+	#[inline]
+	pub fn barge_in_config(&self) -> List<CesAppVersionSnapshotAppAudioProcessingConfigBargeInConfigOutputReference> { get(self, "barge_in_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn inactivity_timeout(&self) -> rt::Token<String> { rt::get(self, "inactivity_timeout") }
+	#[inline]
+	pub fn inactivity_timeout(&self) -> Token<String> { get(self, "inactivity_timeout") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn synthesize_speech_configs(&self) -> rt::List<CesAppVersionSnapshotAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference> { rt::get(self, "synthesize_speech_configs") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn synthesize_speech_configs(&self) -> List<CesAppVersionSnapshotAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference> { get(self, "synthesize_speech_configs") }
 }
 
 rt::shape!(CesAppVersionSnapshotAppClientCertificateSettingsOutputReference);
 
 impl CesAppVersionSnapshotAppClientCertificateSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("passphrase"),
-        rt::optional("private_key"),
-        rt::optional("tls_certificate"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("passphrase"), optional("private_key"), optional("tls_certificate")];
 
-    /// Optional.
-    #[inline]
-    pub fn passphrase(&self) -> rt::Token<String> { rt::get(self, "passphrase") }
+	#[inline]
+	pub fn passphrase(&self) -> Token<String> { get(self, "passphrase") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn tls_certificate(&self) -> rt::Token<String> { rt::get(self, "tls_certificate") }
+	#[inline]
+	pub fn tls_certificate(&self) -> Token<String> { get(self, "tls_certificate") }
 }
 
 rt::shape!(CesAppVersionSnapshotAppDataStoreSettingsOutputReference);
 
 impl CesAppVersionSnapshotAppDataStoreSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("engines").list().object::<CesAppVersionSnapshotAppDataStoreSettingsEnginesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("engines").list().object::<CesAppVersionSnapshotAppDataStoreSettingsEnginesOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn engines(&self) -> rt::List<CesAppVersionSnapshotAppDataStoreSettingsEnginesOutputReference> { rt::get(self, "engines") }
+	#[inline]
+	pub fn engines(&self) -> List<CesAppVersionSnapshotAppDataStoreSettingsEnginesOutputReference> { get(self, "engines") }
 }
 
 rt::shape!(CesAppVersionSnapshotAppDefaultChannelProfileOutputReference);
 
 impl CesAppVersionSnapshotAppDefaultChannelProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("channel_type"),
-        rt::optional("disable_barge_in_control"),
-        rt::optional("disable_dtmf"),
-        rt::optional("persona_property").list().object::<CesAppVersionSnapshotAppDefaultChannelProfilePersonaPropertyOutputReference>(),
-        rt::optional("profile_id"),
-        rt::optional("web_widget_config").list().object::<CesAppVersionSnapshotAppDefaultChannelProfileWebWidgetConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("channel_type"),
+		optional("disable_barge_in_control"),
+		optional("disable_dtmf"),
+		optional("persona_property").list().object::<CesAppVersionSnapshotAppDefaultChannelProfilePersonaPropertyOutputReference>(),
+		optional("profile_id"),
+		optional("web_widget_config").list().object::<CesAppVersionSnapshotAppDefaultChannelProfileWebWidgetConfigOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn channel_type(&self) -> rt::Token<String> { rt::get(self, "channel_type") }
+	#[inline]
+	pub fn channel_type(&self) -> Token<String> { get(self, "channel_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn disable_barge_in_control(&self) -> rt::Token<bool> { rt::get(self, "disable_barge_in_control") }
+	#[inline]
+	pub fn disable_barge_in_control(&self) -> Token<bool> { get(self, "disable_barge_in_control") }
 
-    /// Optional.
-    #[inline]
-    pub fn disable_dtmf(&self) -> rt::Token<bool> { rt::get(self, "disable_dtmf") }
+	#[inline]
+	pub fn disable_dtmf(&self) -> Token<bool> { get(self, "disable_dtmf") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn persona_property(&self) -> rt::List<CesAppVersionSnapshotAppDefaultChannelProfilePersonaPropertyOutputReference> { rt::get(self, "persona_property") }
+	#[inline]
+	pub fn persona_property(&self) -> List<CesAppVersionSnapshotAppDefaultChannelProfilePersonaPropertyOutputReference> { get(self, "persona_property") }
 
-    /// Optional.
-    #[inline]
-    pub fn profile_id(&self) -> rt::Token<String> { rt::get(self, "profile_id") }
+	#[inline]
+	pub fn profile_id(&self) -> Token<String> { get(self, "profile_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn web_widget_config(&self) -> rt::List<CesAppVersionSnapshotAppDefaultChannelProfileWebWidgetConfigOutputReference> { rt::get(self, "web_widget_config") }
+	#[inline]
+	pub fn web_widget_config(&self) -> List<CesAppVersionSnapshotAppDefaultChannelProfileWebWidgetConfigOutputReference> { get(self, "web_widget_config") }
 }
 
 rt::shape!(CesAppVersionSnapshotAppEvaluationMetricsThresholdsOutputReference);
 
 impl CesAppVersionSnapshotAppEvaluationMetricsThresholdsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("golden_evaluation_metrics_thresholds").list().object::<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("golden_evaluation_metrics_thresholds").list().object::<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn golden_evaluation_metrics_thresholds(&self) -> rt::List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference> { rt::get(self, "golden_evaluation_metrics_thresholds") }
+	#[inline]
+	pub fn golden_evaluation_metrics_thresholds(&self) -> List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference> { get(self, "golden_evaluation_metrics_thresholds") }
 }
 
 rt::shape!(CesAppVersionSnapshotAppLoggingSettingsOutputReference);
 
 impl CesAppVersionSnapshotAppLoggingSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audio_recording_config").list().object::<CesAppVersionSnapshotAppLoggingSettingsAudioRecordingConfigOutputReference>(),
-        rt::optional("bigquery_export_settings").list().object::<CesAppVersionSnapshotAppLoggingSettingsBigqueryExportSettingsOutputReference>(),
-        rt::optional("cloud_logging_settings").list().object::<CesAppVersionSnapshotAppLoggingSettingsCloudLoggingSettingsOutputReference>(),
-        rt::optional("conversation_logging_settings").list().object::<CesAppVersionSnapshotAppLoggingSettingsConversationLoggingSettingsOutputReference>(),
-        rt::optional("redaction_config").list().object::<CesAppVersionSnapshotAppLoggingSettingsRedactionConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audio_recording_config").list().object::<CesAppVersionSnapshotAppLoggingSettingsAudioRecordingConfigOutputReference>(),
+		optional("bigquery_export_settings").list().object::<CesAppVersionSnapshotAppLoggingSettingsBigqueryExportSettingsOutputReference>(),
+		optional("cloud_logging_settings").list().object::<CesAppVersionSnapshotAppLoggingSettingsCloudLoggingSettingsOutputReference>(),
+		optional("conversation_logging_settings").list().object::<CesAppVersionSnapshotAppLoggingSettingsConversationLoggingSettingsOutputReference>(),
+		optional("redaction_config").list().object::<CesAppVersionSnapshotAppLoggingSettingsRedactionConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn audio_recording_config(&self) -> rt::List<CesAppVersionSnapshotAppLoggingSettingsAudioRecordingConfigOutputReference> { rt::get(self, "audio_recording_config") }
+	#[inline]
+	pub fn audio_recording_config(&self) -> List<CesAppVersionSnapshotAppLoggingSettingsAudioRecordingConfigOutputReference> { get(self, "audio_recording_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bigquery_export_settings(&self) -> rt::List<CesAppVersionSnapshotAppLoggingSettingsBigqueryExportSettingsOutputReference> { rt::get(self, "bigquery_export_settings") }
+	#[inline]
+	pub fn bigquery_export_settings(&self) -> List<CesAppVersionSnapshotAppLoggingSettingsBigqueryExportSettingsOutputReference> { get(self, "bigquery_export_settings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_logging_settings(&self) -> rt::List<CesAppVersionSnapshotAppLoggingSettingsCloudLoggingSettingsOutputReference> { rt::get(self, "cloud_logging_settings") }
+	#[inline]
+	pub fn cloud_logging_settings(&self) -> List<CesAppVersionSnapshotAppLoggingSettingsCloudLoggingSettingsOutputReference> { get(self, "cloud_logging_settings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conversation_logging_settings(&self) -> rt::List<CesAppVersionSnapshotAppLoggingSettingsConversationLoggingSettingsOutputReference> { rt::get(self, "conversation_logging_settings") }
+	#[inline]
+	pub fn conversation_logging_settings(&self) -> List<CesAppVersionSnapshotAppLoggingSettingsConversationLoggingSettingsOutputReference> { get(self, "conversation_logging_settings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn redaction_config(&self) -> rt::List<CesAppVersionSnapshotAppLoggingSettingsRedactionConfigOutputReference> { rt::get(self, "redaction_config") }
+	#[inline]
+	pub fn redaction_config(&self) -> List<CesAppVersionSnapshotAppLoggingSettingsRedactionConfigOutputReference> { get(self, "redaction_config") }
 }
 
 rt::shape!(CesAppVersionSnapshotAppVariableDeclarationsOutputReference);
 
 impl CesAppVersionSnapshotAppVariableDeclarationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("name"),
-        rt::optional("schema").list().object::<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("name"),
+		optional("schema").list().object::<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn schema(&self) -> rt::List<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference> { rt::get(self, "schema") }
+	#[inline]
+	pub fn schema(&self) -> List<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference> { get(self, "schema") }
 }
 
 rt::shape!(CesAppVersionSnapshotExamplesMessagesOutputReference);
 
 impl CesAppVersionSnapshotExamplesMessagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("chunks").list().object::<CesAppVersionSnapshotExamplesMessagesChunksOutputReference>(),
-        rt::optional("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("chunks").list().object::<CesAppVersionSnapshotExamplesMessagesChunksOutputReference>(),
+		optional("role"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn chunks(&self) -> rt::List<CesAppVersionSnapshotExamplesMessagesChunksOutputReference> { rt::get(self, "chunks") }
+	#[inline]
+	pub fn chunks(&self) -> List<CesAppVersionSnapshotExamplesMessagesChunksOutputReference> { get(self, "chunks") }
 
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsActionOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("generative_answer").list().object::<CesAppVersionSnapshotGuardrailsActionGenerativeAnswerOutputReference>(),
-        rt::optional("respond_immediately").list().object::<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyOutputReference>(),
-        rt::optional("transfer_agent").list().object::<CesAppVersionSnapshotGuardrailsActionTransferAgentOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("generative_answer").list().object::<CesAppVersionSnapshotGuardrailsActionGenerativeAnswerOutputReference>(),
+		optional("respond_immediately").list().object::<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyOutputReference>(),
+		optional("transfer_agent").list().object::<CesAppVersionSnapshotGuardrailsActionTransferAgentOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn generative_answer(&self) -> rt::List<CesAppVersionSnapshotGuardrailsActionGenerativeAnswerOutputReference> { rt::get(self, "generative_answer") }
+	#[inline]
+	pub fn generative_answer(&self) -> List<CesAppVersionSnapshotGuardrailsActionGenerativeAnswerOutputReference> { get(self, "generative_answer") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn respond_immediately(&self) -> rt::List<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyOutputReference> { rt::get(self, "respond_immediately") }
+	#[inline]
+	pub fn respond_immediately(&self) -> List<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyOutputReference> { get(self, "respond_immediately") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn transfer_agent(&self) -> rt::List<CesAppVersionSnapshotGuardrailsActionTransferAgentOutputReference> { rt::get(self, "transfer_agent") }
+	#[inline]
+	pub fn transfer_agent(&self) -> List<CesAppVersionSnapshotGuardrailsActionTransferAgentOutputReference> { get(self, "transfer_agent") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsCodeCallbackOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsCodeCallbackOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("after_agent_callback").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
-        rt::optional("after_model_callback").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
-        rt::optional("before_agent_callback").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
-        rt::optional("before_model_callback").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("after_agent_callback").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
+		optional("after_model_callback").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
+		optional("before_agent_callback").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
+		optional("before_model_callback").list().object::<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn after_agent_callback(&self) -> rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { rt::get(self, "after_agent_callback") }
+	#[inline]
+	pub fn after_agent_callback(&self) -> List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { get(self, "after_agent_callback") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn after_model_callback(&self) -> rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { rt::get(self, "after_model_callback") }
+	#[inline]
+	pub fn after_model_callback(&self) -> List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { get(self, "after_model_callback") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn before_agent_callback(&self) -> rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { rt::get(self, "before_agent_callback") }
+	#[inline]
+	pub fn before_agent_callback(&self) -> List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { get(self, "before_agent_callback") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn before_model_callback(&self) -> rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { rt::get(self, "before_model_callback") }
+	#[inline]
+	pub fn before_model_callback(&self) -> List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference> { get(self, "before_model_callback") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsContentFilterOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsContentFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("banned_contents").list(),
-        rt::optional("banned_contents_in_agent_response").list(),
-        rt::optional("banned_contents_in_user_input").list(),
-        rt::optional("disregard_diacritics"),
-        rt::optional("match_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("banned_contents").list(),
+		optional("banned_contents_in_agent_response").list(),
+		optional("banned_contents_in_user_input").list(),
+		optional("disregard_diacritics"),
+		optional("match_type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn banned_contents(&self) -> rt::List<rt::Token<String>> { rt::get(self, "banned_contents") }
+	#[inline]
+	pub fn banned_contents(&self) -> List<Token<String>> { get(self, "banned_contents") }
 
-    /// Optional.
-    #[inline]
-    pub fn banned_contents_in_agent_response(&self) -> rt::List<rt::Token<String>> { rt::get(self, "banned_contents_in_agent_response") }
+	#[inline]
+	pub fn banned_contents_in_agent_response(&self) -> List<Token<String>> { get(self, "banned_contents_in_agent_response") }
 
-    /// Optional.
-    #[inline]
-    pub fn banned_contents_in_user_input(&self) -> rt::List<rt::Token<String>> { rt::get(self, "banned_contents_in_user_input") }
+	#[inline]
+	pub fn banned_contents_in_user_input(&self) -> List<Token<String>> { get(self, "banned_contents_in_user_input") }
 
-    /// Optional.
-    #[inline]
-    pub fn disregard_diacritics(&self) -> rt::Token<bool> { rt::get(self, "disregard_diacritics") }
+	#[inline]
+	pub fn disregard_diacritics(&self) -> Token<bool> { get(self, "disregard_diacritics") }
 
-    /// Optional.
-    #[inline]
-    pub fn match_type(&self) -> rt::Token<String> { rt::get(self, "match_type") }
+	#[inline]
+	pub fn match_type(&self) -> Token<String> { get(self, "match_type") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fail_open"),
-        rt::optional("max_conversation_messages"),
-        rt::optional("model_settings").list().object::<CesAppVersionSnapshotAgentsModelSettingsOutputReference>(),
-        rt::optional("policy_scope"),
-        rt::optional("prompt"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fail_open"),
+		optional("max_conversation_messages"),
+		optional("model_settings").list().object::<CesAppVersionSnapshotAgentsModelSettingsOutputReference>(),
+		optional("policy_scope"),
+		optional("prompt"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fail_open(&self) -> rt::Token<bool> { rt::get(self, "fail_open") }
+	#[inline]
+	pub fn fail_open(&self) -> Token<bool> { get(self, "fail_open") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_conversation_messages(&self) -> rt::Token<rt::Number> { rt::get(self, "max_conversation_messages") }
+	#[inline]
+	pub fn max_conversation_messages(&self) -> Token<Number> { get(self, "max_conversation_messages") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn model_settings(&self) -> rt::List<CesAppVersionSnapshotAgentsModelSettingsOutputReference> { rt::get(self, "model_settings") }
+	#[inline]
+	pub fn model_settings(&self) -> List<CesAppVersionSnapshotAgentsModelSettingsOutputReference> { get(self, "model_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn policy_scope(&self) -> rt::Token<String> { rt::get(self, "policy_scope") }
+	#[inline]
+	pub fn policy_scope(&self) -> Token<String> { get(self, "policy_scope") }
 
-    /// Optional.
-    #[inline]
-    pub fn prompt(&self) -> rt::Token<String> { rt::get(self, "prompt") }
+	#[inline]
+	pub fn prompt(&self) -> Token<String> { get(self, "prompt") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsLlmPromptSecurityOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsLlmPromptSecurityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_policy").list().object::<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference>(),
-        rt::optional("default_settings").list().object::<CesAppVersionSnapshotGuardrailsLlmPromptSecurityDefaultSettingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_policy").list().object::<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference>(),
+		optional("default_settings").list().object::<CesAppVersionSnapshotGuardrailsLlmPromptSecurityDefaultSettingsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_policy(&self) -> rt::List<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference> { rt::get(self, "custom_policy") }
+	#[inline]
+	pub fn custom_policy(&self) -> List<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference> { get(self, "custom_policy") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn default_settings(&self) -> rt::List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityDefaultSettingsOutputReference> { rt::get(self, "default_settings") }
+	#[inline]
+	pub fn default_settings(&self) -> List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityDefaultSettingsOutputReference> { get(self, "default_settings") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsModelSafetyOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsModelSafetyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("safety_settings").list().object::<CesAppVersionSnapshotGuardrailsModelSafetySafetySettingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("safety_settings").list().object::<CesAppVersionSnapshotGuardrailsModelSafetySafetySettingsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn safety_settings(&self) -> rt::List<CesAppVersionSnapshotGuardrailsModelSafetySafetySettingsOutputReference> { rt::get(self, "safety_settings") }
+	#[inline]
+	pub fn safety_settings(&self) -> List<CesAppVersionSnapshotGuardrailsModelSafetySafetySettingsOutputReference> { get(self, "safety_settings") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsClientFunctionOutputReference);
 
 impl CesAppVersionSnapshotToolsClientFunctionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("name"),
-        rt::optional("parameters").list().object::<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference>(),
-        rt::optional("response").list().object::<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("name"),
+		optional("parameters").list().object::<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference>(),
+		optional("response").list().object::<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn parameters(&self) -> List<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference> { get(self, "parameters") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn parameters(&self) -> rt::List<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference> { rt::get(self, "parameters") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn response(&self) -> rt::List<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference> { rt::get(self, "response") }
+	#[inline]
+	pub fn response(&self) -> List<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference> { get(self, "response") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsDataStoreToolOutputReference);
 
 impl CesAppVersionSnapshotToolsDataStoreToolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boost_specs").list().object::<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsOutputReference>(),
-        rt::optional("description"),
-        rt::optional("engine_source").list().object::<CesAppVersionSnapshotToolsDataStoreToolEngineSourceOutputReference>(),
-        rt::optional("max_results"),
-        rt::optional("modality_configs").list().object::<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsOutputReference>(),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boost_specs").list().object::<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsOutputReference>(),
+		optional("description"),
+		optional("engine_source").list().object::<CesAppVersionSnapshotToolsDataStoreToolEngineSourceOutputReference>(),
+		optional("max_results"),
+		optional("modality_configs").list().object::<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsOutputReference>(),
+		optional("name"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn boost_specs(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsOutputReference> { rt::get(self, "boost_specs") }
+	#[inline]
+	pub fn boost_specs(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsOutputReference> { get(self, "boost_specs") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn engine_source(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceOutputReference> { rt::get(self, "engine_source") }
+	#[inline]
+	pub fn engine_source(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceOutputReference> { get(self, "engine_source") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_results(&self) -> rt::Token<rt::Number> { rt::get(self, "max_results") }
+	#[inline]
+	pub fn max_results(&self) -> Token<Number> { get(self, "max_results") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn modality_configs(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsOutputReference> { rt::get(self, "modality_configs") }
+	#[inline]
+	pub fn modality_configs(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsOutputReference> { get(self, "modality_configs") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(CesAppVersionSnapshotToolsGoogleSearchToolOutputReference);
 
 impl CesAppVersionSnapshotToolsGoogleSearchToolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("exclude_domains").list(),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("exclude_domains").list(), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn exclude_domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_domains") }
+	#[inline]
+	pub fn exclude_domains(&self) -> List<Token<String>> { get(self, "exclude_domains") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(CesAppVersionSnapshotToolsOpenApiToolOutputReference);
 
 impl CesAppVersionSnapshotToolsOpenApiToolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_authentication").list().object::<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOutputReference>(),
-        rt::optional("description"),
-        rt::optional("ignore_unknown_fields"),
-        rt::optional("name"),
-        rt::optional("open_api_schema"),
-        rt::optional("service_directory_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference>(),
-        rt::optional("tls_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference>(),
-        rt::optional("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_authentication").list().object::<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOutputReference>(),
+		optional("description"),
+		optional("ignore_unknown_fields"),
+		optional("name"),
+		optional("open_api_schema"),
+		optional("service_directory_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference>(),
+		optional("tls_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference>(),
+		optional("url"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn api_authentication(&self) -> rt::List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOutputReference> { rt::get(self, "api_authentication") }
+	#[inline]
+	pub fn api_authentication(&self) -> List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOutputReference> { get(self, "api_authentication") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn ignore_unknown_fields(&self) -> rt::Token<bool> { rt::get(self, "ignore_unknown_fields") }
+	#[inline]
+	pub fn ignore_unknown_fields(&self) -> Token<bool> { get(self, "ignore_unknown_fields") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn open_api_schema(&self) -> rt::Token<String> { rt::get(self, "open_api_schema") }
+	#[inline]
+	pub fn open_api_schema(&self) -> Token<String> { get(self, "open_api_schema") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_directory_config(&self) -> rt::List<CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference> { rt::get(self, "service_directory_config") }
+	#[inline]
+	pub fn service_directory_config(&self) -> List<CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference> { get(self, "service_directory_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tls_config(&self) -> rt::List<CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference> { rt::get(self, "tls_config") }
+	#[inline]
+	pub fn tls_config(&self) -> List<CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference> { get(self, "tls_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsPythonFunctionOutputReference);
 
 impl CesAppVersionSnapshotToolsPythonFunctionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("name"),
-        rt::optional("python_code"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("name"), optional("python_code")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn python_code(&self) -> rt::Token<String> { rt::get(self, "python_code") }
+	#[inline]
+	pub fn python_code(&self) -> Token<String> { get(self, "python_code") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsetsOpenApiToolsetOutputReference);
 
 impl CesAppVersionSnapshotToolsetsOpenApiToolsetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_authentication").list().object::<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOutputReference>(),
-        rt::optional("ignore_unknown_fields"),
-        rt::optional("open_api_schema"),
-        rt::optional("service_directory_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference>(),
-        rt::optional("tls_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference>(),
-        rt::optional("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_authentication").list().object::<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOutputReference>(),
+		optional("ignore_unknown_fields"),
+		optional("open_api_schema"),
+		optional("service_directory_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference>(),
+		optional("tls_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference>(),
+		optional("url"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn api_authentication(&self) -> rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOutputReference> { rt::get(self, "api_authentication") }
+	#[inline]
+	pub fn api_authentication(&self) -> List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOutputReference> { get(self, "api_authentication") }
 
-    /// Optional.
-    #[inline]
-    pub fn ignore_unknown_fields(&self) -> rt::Token<bool> { rt::get(self, "ignore_unknown_fields") }
+	#[inline]
+	pub fn ignore_unknown_fields(&self) -> Token<bool> { get(self, "ignore_unknown_fields") }
 
-    /// Optional.
-    #[inline]
-    pub fn open_api_schema(&self) -> rt::Token<String> { rt::get(self, "open_api_schema") }
+	#[inline]
+	pub fn open_api_schema(&self) -> Token<String> { get(self, "open_api_schema") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_directory_config(&self) -> rt::List<CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference> { rt::get(self, "service_directory_config") }
+	#[inline]
+	pub fn service_directory_config(&self) -> List<CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference> { get(self, "service_directory_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tls_config(&self) -> rt::List<CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference> { rt::get(self, "tls_config") }
+	#[inline]
+	pub fn tls_config(&self) -> List<CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference> { get(self, "tls_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(CesAppVersionSnapshotAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference);
 
 impl CesAppVersionSnapshotAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("language_code"),
-        rt::optional("speaking_rate"),
-        rt::optional("voice"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("language_code"), optional("speaking_rate"), optional("voice")];
 
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// Optional.
-    #[inline]
-    pub fn speaking_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "speaking_rate") }
+	#[inline]
+	pub fn speaking_rate(&self) -> Token<Number> { get(self, "speaking_rate") }
 
-    /// Optional.
-    #[inline]
-    pub fn voice(&self) -> rt::Token<String> { rt::get(self, "voice") }
+	#[inline]
+	pub fn voice(&self) -> Token<String> { get(self, "voice") }
 }
 
 rt::shape!(CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference);
 
 impl CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expectation_level_metrics_thresholds").list().object::<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference>(),
-        rt::optional("turn_level_metrics_thresholds").list().object::<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expectation_level_metrics_thresholds").list().object::<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference>(),
+		optional("turn_level_metrics_thresholds").list().object::<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn expectation_level_metrics_thresholds(&self) -> rt::List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference> { rt::get(self, "expectation_level_metrics_thresholds") }
+	#[inline]
+	pub fn expectation_level_metrics_thresholds(&self) -> List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference> { get(self, "expectation_level_metrics_thresholds") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn turn_level_metrics_thresholds(&self) -> rt::List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference> { rt::get(self, "turn_level_metrics_thresholds") }
+	#[inline]
+	pub fn turn_level_metrics_thresholds(&self) -> List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference> { get(self, "turn_level_metrics_thresholds") }
 }
 
 rt::shape!(CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference);
 
 impl CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_properties"),
-        rt::optional("any_of"),
-        rt::optional("default"),
-        rt::optional("defs"),
-        rt::optional("description"),
-        rt::optional("enum").list(),
-        rt::optional("items"),
-        rt::optional("nullable"),
-        rt::optional("prefix_items"),
-        rt::optional("properties"),
-        rt::optional("ref"),
-        rt::optional("required").list(),
-        rt::optional("type"),
-        rt::optional("unique_items"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_properties"),
+		optional("any_of"),
+		optional("default"),
+		optional("defs"),
+		optional("description"),
+		optional("enum").list(),
+		optional("items"),
+		optional("nullable"),
+		optional("prefix_items"),
+		optional("properties"),
+		optional("ref"),
+		optional("required").list(),
+		optional("type"),
+		optional("unique_items"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn additional_properties(&self) -> rt::Token<String> { rt::get(self, "additional_properties") }
+	#[inline]
+	pub fn additional_properties(&self) -> Token<String> { get(self, "additional_properties") }
 
-    /// Optional.
-    #[inline]
-    pub fn any_of(&self) -> rt::Token<String> { rt::get(self, "any_of") }
+	#[inline]
+	pub fn any_of(&self) -> Token<String> { get(self, "any_of") }
 
-    /// Optional.
-    #[inline]
-    pub fn default(&self) -> rt::Token<String> { rt::get(self, "default") }
+	#[inline]
+	pub fn default(&self) -> Token<String> { get(self, "default") }
 
-    /// Optional.
-    #[inline]
-    pub fn defs(&self) -> rt::Token<String> { rt::get(self, "defs") }
+	#[inline]
+	pub fn defs(&self) -> Token<String> { get(self, "defs") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn enum_(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enum") }
+	#[inline]
+	pub fn enum_(&self) -> List<Token<String>> { get(self, "enum") }
 
-    /// Optional.
-    #[inline]
-    pub fn items(&self) -> rt::Token<String> { rt::get(self, "items") }
+	#[inline]
+	pub fn items(&self) -> Token<String> { get(self, "items") }
 
-    /// Optional.
-    #[inline]
-    pub fn nullable(&self) -> rt::Token<bool> { rt::get(self, "nullable") }
+	#[inline]
+	pub fn nullable(&self) -> Token<bool> { get(self, "nullable") }
 
-    /// Optional.
-    #[inline]
-    pub fn prefix_items(&self) -> rt::Token<String> { rt::get(self, "prefix_items") }
+	#[inline]
+	pub fn prefix_items(&self) -> Token<String> { get(self, "prefix_items") }
 
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Token<String> { rt::get(self, "properties") }
+	#[inline]
+	pub fn properties(&self) -> Token<String> { get(self, "properties") }
 
-    /// Optional.
-    #[inline]
-    pub fn ref_(&self) -> rt::Token<String> { rt::get(self, "ref") }
+	#[inline]
+	pub fn ref_(&self) -> Token<String> { get(self, "ref") }
 
-    /// Optional.
-    #[inline]
-    pub fn required(&self) -> rt::List<rt::Token<String>> { rt::get(self, "required") }
+	#[inline]
+	pub fn required(&self) -> List<Token<String>> { get(self, "required") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 
-    /// Optional.
-    #[inline]
-    pub fn unique_items(&self) -> rt::Token<bool> { rt::get(self, "unique_items") }
+	#[inline]
+	pub fn unique_items(&self) -> Token<bool> { get(self, "unique_items") }
 }
 
 rt::shape!(CesAppVersionSnapshotExamplesMessagesChunksOutputReference);
 
 impl CesAppVersionSnapshotExamplesMessagesChunksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("agent_transfer").list().object::<CesAppVersionSnapshotExamplesMessagesChunksAgentTransferOutputReference>(),
-        rt::optional("image").list().object::<CesAppVersionSnapshotExamplesMessagesChunksImageOutputReference>(),
-        rt::optional("text"),
-        rt::optional("tool_call").list().object::<CesAppVersionSnapshotExamplesMessagesChunksToolCallOutputReference>(),
-        rt::optional("tool_response").list().object::<CesAppVersionSnapshotExamplesMessagesChunksToolResponseOutputReference>(),
-        rt::optional("updated_variables"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("agent_transfer").list().object::<CesAppVersionSnapshotExamplesMessagesChunksAgentTransferOutputReference>(),
+		optional("image").list().object::<CesAppVersionSnapshotExamplesMessagesChunksImageOutputReference>(),
+		optional("text"),
+		optional("tool_call").list().object::<CesAppVersionSnapshotExamplesMessagesChunksToolCallOutputReference>(),
+		optional("tool_response").list().object::<CesAppVersionSnapshotExamplesMessagesChunksToolResponseOutputReference>(),
+		optional("updated_variables"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn agent_transfer(&self) -> rt::List<CesAppVersionSnapshotExamplesMessagesChunksAgentTransferOutputReference> { rt::get(self, "agent_transfer") }
+	#[inline]
+	pub fn agent_transfer(&self) -> List<CesAppVersionSnapshotExamplesMessagesChunksAgentTransferOutputReference> { get(self, "agent_transfer") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn image(&self) -> rt::List<CesAppVersionSnapshotExamplesMessagesChunksImageOutputReference> { rt::get(self, "image") }
+	#[inline]
+	pub fn image(&self) -> List<CesAppVersionSnapshotExamplesMessagesChunksImageOutputReference> { get(self, "image") }
 
-    /// Optional.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tool_call(&self) -> rt::List<CesAppVersionSnapshotExamplesMessagesChunksToolCallOutputReference> { rt::get(self, "tool_call") }
+	#[inline]
+	pub fn tool_call(&self) -> List<CesAppVersionSnapshotExamplesMessagesChunksToolCallOutputReference> { get(self, "tool_call") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tool_response(&self) -> rt::List<CesAppVersionSnapshotExamplesMessagesChunksToolResponseOutputReference> { rt::get(self, "tool_response") }
+	#[inline]
+	pub fn tool_response(&self) -> List<CesAppVersionSnapshotExamplesMessagesChunksToolResponseOutputReference> { get(self, "tool_response") }
 
-    /// Optional.
-    #[inline]
-    pub fn updated_variables(&self) -> rt::Token<String> { rt::get(self, "updated_variables") }
+	#[inline]
+	pub fn updated_variables(&self) -> Token<String> { get(self, "updated_variables") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsActionGenerativeAnswerOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsActionGenerativeAnswerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("prompt")];
+	const TABLE: &[rt::Member] = &[optional("prompt")];
 
-    /// Optional.
-    #[inline]
-    pub fn prompt(&self) -> rt::Token<String> { rt::get(self, "prompt") }
+	#[inline]
+	pub fn prompt(&self) -> Token<String> { get(self, "prompt") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsActionRespondImmediatelyOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsActionRespondImmediatelyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("responses").list().object::<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyResponsesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("responses").list().object::<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyResponsesOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn responses(&self) -> rt::List<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyResponsesOutputReference> { rt::get(self, "responses") }
+	#[inline]
+	pub fn responses(&self) -> List<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyResponsesOutputReference> { get(self, "responses") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsActionTransferAgentOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsActionTransferAgentOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("agent")];
+	const TABLE: &[rt::Member] = &[optional("agent")];
 
-    /// Optional.
-    #[inline]
-    pub fn agent(&self) -> rt::Token<String> { rt::get(self, "agent") }
+	#[inline]
+	pub fn agent(&self) -> Token<String> { get(self, "agent") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsLlmPromptSecurityDefaultSettingsOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsLlmPromptSecurityDefaultSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("default_prompt_template")];
+	const TABLE: &[rt::Member] = &[optional("default_prompt_template")];
 
-    /// Optional.
-    #[inline]
-    pub fn default_prompt_template(&self) -> rt::Token<String> { rt::get(self, "default_prompt_template") }
+	#[inline]
+	pub fn default_prompt_template(&self) -> Token<String> { get(self, "default_prompt_template") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsModelSafetySafetySettingsOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsModelSafetySafetySettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("category"), rt::optional("threshold")];
+	const TABLE: &[rt::Member] = &[optional("category"), optional("threshold")];
 
-    /// Optional.
-    #[inline]
-    pub fn category(&self) -> rt::Token<String> { rt::get(self, "category") }
+	#[inline]
+	pub fn category(&self) -> Token<String> { get(self, "category") }
 
-    /// Optional.
-    #[inline]
-    pub fn threshold(&self) -> rt::Token<String> { rt::get(self, "threshold") }
+	#[inline]
+	pub fn threshold(&self) -> Token<String> { get(self, "threshold") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsDataStoreToolBoostSpecsOutputReference);
 
 impl CesAppVersionSnapshotToolsDataStoreToolBoostSpecsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_stores").list(),
-        rt::optional("spec").list().object::<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_stores").list(),
+		optional("spec").list().object::<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn data_stores(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_stores") }
+	#[inline]
+	pub fn data_stores(&self) -> List<Token<String>> { get(self, "data_stores") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn spec(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecOutputReference> { rt::get(self, "spec") }
+	#[inline]
+	pub fn spec(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecOutputReference> { get(self, "spec") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsDataStoreToolEngineSourceOutputReference);
 
 impl CesAppVersionSnapshotToolsDataStoreToolEngineSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_store_sources").list().object::<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesOutputReference>(),
-        rt::optional("engine"),
-        rt::optional("filter"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_store_sources").list().object::<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesOutputReference>(),
+		optional("engine"),
+		optional("filter"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_store_sources(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesOutputReference> { rt::get(self, "data_store_sources") }
+	#[inline]
+	pub fn data_store_sources(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesOutputReference> { get(self, "data_store_sources") }
 
-    /// Optional.
-    #[inline]
-    pub fn engine(&self) -> rt::Token<String> { rt::get(self, "engine") }
+	#[inline]
+	pub fn engine(&self) -> Token<String> { get(self, "engine") }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get_filter!();
 }
 
 rt::shape!(CesAppVersionSnapshotToolsDataStoreToolModalityConfigsOutputReference);
 
 impl CesAppVersionSnapshotToolsDataStoreToolModalityConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("grounding_config").list().object::<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsGroundingConfigOutputReference>(),
-        rt::optional("modality_type"),
-        rt::optional("rewriter_config").list().object::<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference>(),
-        rt::optional("summarization_config").list().object::<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("grounding_config").list().object::<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsGroundingConfigOutputReference>(),
+		optional("modality_type"),
+		optional("rewriter_config").list().object::<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference>(),
+		optional("summarization_config").list().object::<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn grounding_config(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsGroundingConfigOutputReference> { rt::get(self, "grounding_config") }
+	#[inline]
+	pub fn grounding_config(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsGroundingConfigOutputReference> { get(self, "grounding_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn modality_type(&self) -> rt::Token<String> { rt::get(self, "modality_type") }
+	#[inline]
+	pub fn modality_type(&self) -> Token<String> { get(self, "modality_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rewriter_config(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference> { rt::get(self, "rewriter_config") }
+	#[inline]
+	pub fn rewriter_config(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference> { get(self, "rewriter_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn summarization_config(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference> { rt::get(self, "summarization_config") }
+	#[inline]
+	pub fn summarization_config(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference> { get(self, "summarization_config") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOutputReference);
 
 impl CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_key_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationApiKeyConfigOutputReference>(),
-        rt::optional("oauth_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOauthConfigOutputReference>(),
-        rt::optional("service_account_auth_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference>(),
-        rt::optional("service_agent_id_token_auth_config").list().object::<CesAppVersionSnapshotAgentsLlmAgentOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_key_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationApiKeyConfigOutputReference>(),
+		optional("oauth_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOauthConfigOutputReference>(),
+		optional("service_account_auth_config").list().object::<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference>(),
+		optional("service_agent_id_token_auth_config").list().object::<CesAppVersionSnapshotAgentsLlmAgentOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn api_key_config(&self) -> rt::List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationApiKeyConfigOutputReference> { rt::get(self, "api_key_config") }
+	#[inline]
+	pub fn api_key_config(&self) -> List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationApiKeyConfigOutputReference> { get(self, "api_key_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn oauth_config(&self) -> rt::List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOauthConfigOutputReference> { rt::get(self, "oauth_config") }
+	#[inline]
+	pub fn oauth_config(&self) -> List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOauthConfigOutputReference> { get(self, "oauth_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_account_auth_config(&self) -> rt::List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference> { rt::get(self, "service_account_auth_config") }
+	#[inline]
+	pub fn service_account_auth_config(&self) -> List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference> { get(self, "service_account_auth_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_agent_id_token_auth_config(&self) -> rt::List<CesAppVersionSnapshotAgentsLlmAgentOutputReference> { rt::get(self, "service_agent_id_token_auth_config") }
+	#[inline]
+	pub fn service_agent_id_token_auth_config(&self) -> List<CesAppVersionSnapshotAgentsLlmAgentOutputReference> { get(self, "service_agent_id_token_auth_config") }
 }
 
 rt::shape!(CesAppVersionSnapshotExamplesMessagesChunksAgentTransferOutputReference);
 
 impl CesAppVersionSnapshotExamplesMessagesChunksAgentTransferOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("display_name"),
-        rt::optional("target_agent"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("display_name"), optional("target_agent")];
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	common::get_display_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn target_agent(&self) -> rt::Token<String> { rt::get(self, "target_agent") }
+	#[inline]
+	pub fn target_agent(&self) -> Token<String> { get(self, "target_agent") }
 }
 
 rt::shape!(CesAppVersionSnapshotExamplesMessagesChunksImageOutputReference);
 
 impl CesAppVersionSnapshotExamplesMessagesChunksImageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("data"), rt::optional("mime_type")];
+	const TABLE: &[rt::Member] = &[optional("data"), optional("mime_type")];
 
-    /// Optional.
-    #[inline]
-    pub fn data(&self) -> rt::Token<String> { rt::get(self, "data") }
+	#[inline]
+	pub fn data(&self) -> Token<String> { get(self, "data") }
 
-    /// Optional.
-    #[inline]
-    pub fn mime_type(&self) -> rt::Token<String> { rt::get(self, "mime_type") }
+	#[inline]
+	pub fn mime_type(&self) -> Token<String> { get(self, "mime_type") }
 }
 
 rt::shape!(CesAppVersionSnapshotExamplesMessagesChunksToolCallOutputReference);
 
 impl CesAppVersionSnapshotExamplesMessagesChunksToolCallOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args"),
-        rt::optional("display_name"),
-        rt::optional("id"),
-        rt::optional("tool"),
-        rt::optional("toolset_tool").list().object::<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args"),
+		optional("display_name"),
+		optional("id"),
+		optional("tool"),
+		optional("toolset_tool").list().object::<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::Token<String> { rt::get(self, "args") }
+	#[inline]
+	pub fn args(&self) -> Token<String> { get(self, "args") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	common::get_display_name!();
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn tool(&self) -> Token<String> { get(self, "tool") }
 
-    /// Optional.
-    #[inline]
-    pub fn tool(&self) -> rt::Token<String> { rt::get(self, "tool") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn toolset_tool(&self) -> rt::List<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference> { rt::get(self, "toolset_tool") }
+	#[inline]
+	pub fn toolset_tool(&self) -> List<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference> { get(self, "toolset_tool") }
 }
 
 rt::shape!(CesAppVersionSnapshotExamplesMessagesChunksToolResponseOutputReference);
 
 impl CesAppVersionSnapshotExamplesMessagesChunksToolResponseOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("display_name"),
-        rt::optional("id"),
-        rt::optional("response"),
-        rt::optional("tool"),
-        rt::optional("toolset_tool").list().object::<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("display_name"),
+		optional("id"),
+		optional("response"),
+		optional("tool"),
+		optional("toolset_tool").list().object::<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	common::get_display_name!();
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn response(&self) -> Token<String> { get(self, "response") }
 
-    /// Optional.
-    #[inline]
-    pub fn response(&self) -> rt::Token<String> { rt::get(self, "response") }
+	#[inline]
+	pub fn tool(&self) -> Token<String> { get(self, "tool") }
 
-    /// Optional.
-    #[inline]
-    pub fn tool(&self) -> rt::Token<String> { rt::get(self, "tool") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn toolset_tool(&self) -> rt::List<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference> { rt::get(self, "toolset_tool") }
+	#[inline]
+	pub fn toolset_tool(&self) -> List<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference> { get(self, "toolset_tool") }
 }
 
 rt::shape!(CesAppVersionSnapshotGuardrailsActionRespondImmediatelyResponsesOutputReference);
 
 impl CesAppVersionSnapshotGuardrailsActionRespondImmediatelyResponsesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("disabled"), rt::optional("text")];
+	const TABLE: &[rt::Member] = &[optional("disabled"), optional("text")];
 
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecOutputReference);
 
 impl CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition_boost_specs").list().object::<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("condition_boost_specs").list().object::<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn condition_boost_specs(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference> { rt::get(self, "condition_boost_specs") }
+	#[inline]
+	pub fn condition_boost_specs(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference> { get(self, "condition_boost_specs") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesOutputReference);
 
 impl CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_store").list().object::<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference>(),
-        rt::optional("filter"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_store").list().object::<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference>(),
+		optional("filter"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_store(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference> { rt::get(self, "data_store") }
+	#[inline]
+	pub fn data_store(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference> { get(self, "data_store") }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get_filter!();
 }
 
 rt::shape!(CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference);
 
 impl CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disabled"),
-        rt::optional("model_settings").list().object::<CesAppVersionSnapshotAgentsModelSettingsOutputReference>(),
-        rt::optional("prompt"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disabled"),
+		optional("model_settings").list().object::<CesAppVersionSnapshotAgentsModelSettingsOutputReference>(),
+		optional("prompt"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn model_settings(&self) -> rt::List<CesAppVersionSnapshotAgentsModelSettingsOutputReference> { rt::get(self, "model_settings") }
+	#[inline]
+	pub fn model_settings(&self) -> List<CesAppVersionSnapshotAgentsModelSettingsOutputReference> { get(self, "model_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn prompt(&self) -> rt::Token<String> { rt::get(self, "prompt") }
+	#[inline]
+	pub fn prompt(&self) -> Token<String> { get(self, "prompt") }
 }
 
 rt::shape!(CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference);
 
 impl CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("tool_id"), rt::optional("toolset")];
+	const TABLE: &[rt::Member] = &[optional("tool_id"), optional("toolset")];
 
-    /// Optional.
-    #[inline]
-    pub fn tool_id(&self) -> rt::Token<String> { rt::get(self, "tool_id") }
+	#[inline]
+	pub fn tool_id(&self) -> Token<String> { get(self, "tool_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn toolset(&self) -> rt::Token<String> { rt::get(self, "toolset") }
+	#[inline]
+	pub fn toolset(&self) -> Token<String> { get(self, "toolset") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference);
 
 impl CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boost"),
-        rt::optional("boost_control_spec").list().object::<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference>(),
-        rt::optional("condition"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boost"),
+		optional("boost_control_spec").list().object::<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference>(),
+		optional("condition"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn boost(&self) -> rt::Token<rt::Number> { rt::get(self, "boost") }
+	#[inline]
+	pub fn boost(&self) -> Token<Number> { get(self, "boost") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn boost_control_spec(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference> { rt::get(self, "boost_control_spec") }
+	#[inline]
+	pub fn boost_control_spec(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference> { get(self, "boost_control_spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> rt::Token<String> { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> Token<String> { get(self, "condition") }
 }
 
 rt::shape!(CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference);
 
 impl CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connector_config").list().object::<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference>(),
-        rt::optional("create_time"),
-        rt::optional("display_name"),
-        rt::optional("document_processing_mode"),
-        rt::optional("name"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connector_config").list().object::<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference>(),
+		optional("create_time"),
+		optional("display_name"),
+		optional("document_processing_mode"),
+		optional("name"),
+		optional("type"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn connector_config(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference> { rt::get(self, "connector_config") }
+	#[inline]
+	pub fn connector_config(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference> { get(self, "connector_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_display_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn document_processing_mode(&self) -> Token<String> { get(self, "document_processing_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn document_processing_mode(&self) -> rt::Token<String> { rt::get(self, "document_processing_mode") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_name!();
+	common::get_type!();
 }
 
 rt::shape!(CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference);
 
 impl CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attribute_type"),
-        rt::optional("control_points").list().object::<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference>(),
-        rt::optional("field_name"),
-        rt::optional("interpolation_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attribute_type"),
+		optional("control_points").list().object::<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference>(),
+		optional("field_name"),
+		optional("interpolation_type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn attribute_type(&self) -> rt::Token<String> { rt::get(self, "attribute_type") }
+	#[inline]
+	pub fn attribute_type(&self) -> Token<String> { get(self, "attribute_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn control_points(&self) -> rt::List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference> { rt::get(self, "control_points") }
+	#[inline]
+	pub fn control_points(&self) -> List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference> { get(self, "control_points") }
 
-    /// Optional.
-    #[inline]
-    pub fn field_name(&self) -> rt::Token<String> { rt::get(self, "field_name") }
+	#[inline]
+	pub fn field_name(&self) -> Token<String> { get(self, "field_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn interpolation_type(&self) -> rt::Token<String> { rt::get(self, "interpolation_type") }
+	#[inline]
+	pub fn interpolation_type(&self) -> Token<String> { get(self, "interpolation_type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CesAppVersionSnapshotList = rt::List<CesAppVersionSnapshotOutputReference>;
-pub type CesAppVersionSnapshotAgentsList = rt::List<CesAppVersionSnapshotAgentsOutputReference>;
-pub type CesAppVersionSnapshotAppList = rt::List<CesAppVersionSnapshotAppOutputReference>;
-pub type CesAppVersionSnapshotExamplesList = rt::List<CesAppVersionSnapshotExamplesOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsList = rt::List<CesAppVersionSnapshotGuardrailsOutputReference>;
-pub type CesAppVersionSnapshotToolsList = rt::List<CesAppVersionSnapshotToolsOutputReference>;
-pub type CesAppVersionSnapshotToolsetsList = rt::List<CesAppVersionSnapshotToolsetsOutputReference>;
-pub type CesAppVersionSnapshotAgentsAfterAgentCallbacksList = rt::List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
-pub type CesAppVersionSnapshotAgentsAfterModelCallbacksList = rt::List<CesAppVersionSnapshotAgentsAfterModelCallbacksOutputReference>;
-pub type CesAppVersionSnapshotAgentsAfterToolCallbacksList = rt::List<CesAppVersionSnapshotAgentsAfterToolCallbacksOutputReference>;
-pub type CesAppVersionSnapshotAgentsBeforeAgentCallbacksList = rt::List<CesAppVersionSnapshotAgentsBeforeAgentCallbacksOutputReference>;
-pub type CesAppVersionSnapshotAgentsBeforeModelCallbacksList = rt::List<CesAppVersionSnapshotAgentsBeforeModelCallbacksOutputReference>;
-pub type CesAppVersionSnapshotAgentsBeforeToolCallbacksList = rt::List<CesAppVersionSnapshotAgentsBeforeToolCallbacksOutputReference>;
-pub type CesAppVersionSnapshotAgentsLlmAgentList = rt::List<CesAppVersionSnapshotAgentsLlmAgentOutputReference>;
-pub type CesAppVersionSnapshotAgentsModelSettingsList = rt::List<CesAppVersionSnapshotAgentsModelSettingsOutputReference>;
-pub type CesAppVersionSnapshotAgentsRemoteDialogflowAgentList = rt::List<CesAppVersionSnapshotAgentsRemoteDialogflowAgentOutputReference>;
-pub type CesAppVersionSnapshotAgentsToolsetsList = rt::List<CesAppVersionSnapshotAgentsToolsetsOutputReference>;
-pub type CesAppVersionSnapshotAppAudioProcessingConfigList = rt::List<CesAppVersionSnapshotAppAudioProcessingConfigOutputReference>;
-pub type CesAppVersionSnapshotAppClientCertificateSettingsList = rt::List<CesAppVersionSnapshotAppClientCertificateSettingsOutputReference>;
-pub type CesAppVersionSnapshotAppDataStoreSettingsList = rt::List<CesAppVersionSnapshotAppDataStoreSettingsOutputReference>;
-pub type CesAppVersionSnapshotAppDefaultChannelProfileList = rt::List<CesAppVersionSnapshotAppDefaultChannelProfileOutputReference>;
-pub type CesAppVersionSnapshotAppEvaluationMetricsThresholdsList = rt::List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsOutputReference>;
-pub type CesAppVersionSnapshotAppLanguageSettingsList = rt::List<CesAppVersionSnapshotAppLanguageSettingsOutputReference>;
-pub type CesAppVersionSnapshotAppLoggingSettingsList = rt::List<CesAppVersionSnapshotAppLoggingSettingsOutputReference>;
-pub type CesAppVersionSnapshotAppModelSettingsList = rt::List<CesAppVersionSnapshotAppModelSettingsOutputReference>;
-pub type CesAppVersionSnapshotAppTimeZoneSettingsList = rt::List<CesAppVersionSnapshotAppTimeZoneSettingsOutputReference>;
-pub type CesAppVersionSnapshotAppVariableDeclarationsList = rt::List<CesAppVersionSnapshotAppVariableDeclarationsOutputReference>;
-pub type CesAppVersionSnapshotExamplesMessagesList = rt::List<CesAppVersionSnapshotExamplesMessagesOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsActionList = rt::List<CesAppVersionSnapshotGuardrailsActionOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsCodeCallbackList = rt::List<CesAppVersionSnapshotGuardrailsCodeCallbackOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsContentFilterList = rt::List<CesAppVersionSnapshotGuardrailsContentFilterOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsLlmPolicyList = rt::List<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsLlmPromptSecurityList = rt::List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsModelSafetyList = rt::List<CesAppVersionSnapshotGuardrailsModelSafetyOutputReference>;
-pub type CesAppVersionSnapshotToolsClientFunctionList = rt::List<CesAppVersionSnapshotToolsClientFunctionOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolList = rt::List<CesAppVersionSnapshotToolsDataStoreToolOutputReference>;
-pub type CesAppVersionSnapshotToolsGoogleSearchToolList = rt::List<CesAppVersionSnapshotToolsGoogleSearchToolOutputReference>;
-pub type CesAppVersionSnapshotToolsOpenApiToolList = rt::List<CesAppVersionSnapshotToolsOpenApiToolOutputReference>;
-pub type CesAppVersionSnapshotToolsPythonFunctionList = rt::List<CesAppVersionSnapshotToolsPythonFunctionOutputReference>;
-pub type CesAppVersionSnapshotToolsSystemToolList = rt::List<CesAppVersionSnapshotToolsSystemToolOutputReference>;
-pub type CesAppVersionSnapshotToolsetsOpenApiToolsetList = rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetOutputReference>;
-pub type CesAppVersionSnapshotAppAudioProcessingConfigAmbientSoundConfigList = rt::List<CesAppVersionSnapshotAppAudioProcessingConfigAmbientSoundConfigOutputReference>;
-pub type CesAppVersionSnapshotAppAudioProcessingConfigBargeInConfigList = rt::List<CesAppVersionSnapshotAppAudioProcessingConfigBargeInConfigOutputReference>;
-pub type CesAppVersionSnapshotAppAudioProcessingConfigSynthesizeSpeechConfigsList = rt::List<CesAppVersionSnapshotAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference>;
-pub type CesAppVersionSnapshotAppDataStoreSettingsEnginesList = rt::List<CesAppVersionSnapshotAppDataStoreSettingsEnginesOutputReference>;
-pub type CesAppVersionSnapshotAppDefaultChannelProfilePersonaPropertyList = rt::List<CesAppVersionSnapshotAppDefaultChannelProfilePersonaPropertyOutputReference>;
-pub type CesAppVersionSnapshotAppDefaultChannelProfileWebWidgetConfigList = rt::List<CesAppVersionSnapshotAppDefaultChannelProfileWebWidgetConfigOutputReference>;
-pub type CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsList = rt::List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference>;
-pub type CesAppVersionSnapshotAppLoggingSettingsAudioRecordingConfigList = rt::List<CesAppVersionSnapshotAppLoggingSettingsAudioRecordingConfigOutputReference>;
-pub type CesAppVersionSnapshotAppLoggingSettingsBigqueryExportSettingsList = rt::List<CesAppVersionSnapshotAppLoggingSettingsBigqueryExportSettingsOutputReference>;
-pub type CesAppVersionSnapshotAppLoggingSettingsCloudLoggingSettingsList = rt::List<CesAppVersionSnapshotAppLoggingSettingsCloudLoggingSettingsOutputReference>;
-pub type CesAppVersionSnapshotAppLoggingSettingsConversationLoggingSettingsList = rt::List<CesAppVersionSnapshotAppLoggingSettingsConversationLoggingSettingsOutputReference>;
-pub type CesAppVersionSnapshotAppLoggingSettingsRedactionConfigList = rt::List<CesAppVersionSnapshotAppLoggingSettingsRedactionConfigOutputReference>;
-pub type CesAppVersionSnapshotAppVariableDeclarationsSchemaList = rt::List<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference>;
-pub type CesAppVersionSnapshotExamplesMessagesChunksList = rt::List<CesAppVersionSnapshotExamplesMessagesChunksOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsActionGenerativeAnswerList = rt::List<CesAppVersionSnapshotGuardrailsActionGenerativeAnswerOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsActionRespondImmediatelyList = rt::List<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsActionTransferAgentList = rt::List<CesAppVersionSnapshotGuardrailsActionTransferAgentOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsCodeCallbackAfterAgentCallbackList = rt::List<CesAppVersionSnapshotGuardrailsCodeCallbackAfterAgentCallbackOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsCodeCallbackAfterModelCallbackList = rt::List<CesAppVersionSnapshotGuardrailsCodeCallbackAfterModelCallbackOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsCodeCallbackBeforeAgentCallbackList = rt::List<CesAppVersionSnapshotGuardrailsCodeCallbackBeforeAgentCallbackOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsCodeCallbackBeforeModelCallbackList = rt::List<CesAppVersionSnapshotGuardrailsCodeCallbackBeforeModelCallbackOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsLlmPolicyModelSettingsList = rt::List<CesAppVersionSnapshotGuardrailsLlmPolicyModelSettingsOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyList = rt::List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsLlmPromptSecurityDefaultSettingsList = rt::List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityDefaultSettingsOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsModelSafetySafetySettingsList = rt::List<CesAppVersionSnapshotGuardrailsModelSafetySafetySettingsOutputReference>;
-pub type CesAppVersionSnapshotToolsClientFunctionParametersList = rt::List<CesAppVersionSnapshotToolsClientFunctionParametersOutputReference>;
-pub type CesAppVersionSnapshotToolsClientFunctionResponseList = rt::List<CesAppVersionSnapshotToolsClientFunctionResponseOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolBoostSpecsList = rt::List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolEngineSourceList = rt::List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsList = rt::List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsOutputReference>;
-pub type CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationList = rt::List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOutputReference>;
-pub type CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigList = rt::List<CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsOpenApiToolTlsConfigList = rt::List<CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationList = rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOutputReference>;
-pub type CesAppVersionSnapshotToolsetsOpenApiToolsetServiceDirectoryConfigList = rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetServiceDirectoryConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigList = rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigOutputReference>;
-pub type CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsList = rt::List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference>;
-pub type CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsList = rt::List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference>;
-pub type CesAppVersionSnapshotExamplesMessagesChunksAgentTransferList = rt::List<CesAppVersionSnapshotExamplesMessagesChunksAgentTransferOutputReference>;
-pub type CesAppVersionSnapshotExamplesMessagesChunksImageList = rt::List<CesAppVersionSnapshotExamplesMessagesChunksImageOutputReference>;
-pub type CesAppVersionSnapshotExamplesMessagesChunksToolCallList = rt::List<CesAppVersionSnapshotExamplesMessagesChunksToolCallOutputReference>;
-pub type CesAppVersionSnapshotExamplesMessagesChunksToolResponseList = rt::List<CesAppVersionSnapshotExamplesMessagesChunksToolResponseOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsActionRespondImmediatelyResponsesList = rt::List<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyResponsesOutputReference>;
-pub type CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyModelSettingsList = rt::List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyModelSettingsOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecList = rt::List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesList = rt::List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsGroundingConfigList = rt::List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsGroundingConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigList = rt::List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigList = rt::List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationApiKeyConfigList = rt::List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationApiKeyConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOauthConfigList = rt::List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOauthConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAccountAuthConfigList = rt::List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigList = rt::List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsOpenApiToolTlsConfigCaCertsList = rt::List<CesAppVersionSnapshotToolsOpenApiToolTlsConfigCaCertsOutputReference>;
-pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationApiKeyConfigList = rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationApiKeyConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationBearerTokenConfigList = rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationBearerTokenConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOauthConfigList = rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOauthConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAccountAuthConfigList = rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAccountAuthConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAgentIdTokenAuthConfigList = rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigCaCertsList = rt::List<CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigCaCertsOutputReference>;
-pub type CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolList = rt::List<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference>;
-pub type CesAppVersionSnapshotExamplesMessagesChunksToolResponseToolsetToolList = rt::List<CesAppVersionSnapshotExamplesMessagesChunksToolResponseToolsetToolOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsList = rt::List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreList = rt::List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigModelSettingsList = rt::List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigModelSettingsList = rt::List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigModelSettingsOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecList = rt::List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigList = rt::List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference>;
-pub type CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsList = rt::List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference>;
+pub type CesAppVersionSnapshotList = List<CesAppVersionSnapshotOutputReference>;
+pub type CesAppVersionSnapshotAgentsList = List<CesAppVersionSnapshotAgentsOutputReference>;
+pub type CesAppVersionSnapshotAppList = List<CesAppVersionSnapshotAppOutputReference>;
+pub type CesAppVersionSnapshotExamplesList = List<CesAppVersionSnapshotExamplesOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsList = List<CesAppVersionSnapshotGuardrailsOutputReference>;
+pub type CesAppVersionSnapshotToolsList = List<CesAppVersionSnapshotToolsOutputReference>;
+pub type CesAppVersionSnapshotToolsetsList = List<CesAppVersionSnapshotToolsetsOutputReference>;
+pub type CesAppVersionSnapshotAgentsAfterAgentCallbacksList = List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
+pub type CesAppVersionSnapshotAgentsAfterModelCallbacksList = List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
+pub type CesAppVersionSnapshotAgentsAfterToolCallbacksList = List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
+pub type CesAppVersionSnapshotAgentsBeforeAgentCallbacksList = List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
+pub type CesAppVersionSnapshotAgentsBeforeModelCallbacksList = List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
+pub type CesAppVersionSnapshotAgentsBeforeToolCallbacksList = List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
+pub type CesAppVersionSnapshotAgentsLlmAgentList = List<CesAppVersionSnapshotAgentsLlmAgentOutputReference>;
+pub type CesAppVersionSnapshotAgentsModelSettingsList = List<CesAppVersionSnapshotAgentsModelSettingsOutputReference>;
+pub type CesAppVersionSnapshotAgentsRemoteDialogflowAgentList = List<CesAppVersionSnapshotAgentsRemoteDialogflowAgentOutputReference>;
+pub type CesAppVersionSnapshotAgentsToolsetsList = List<CesAppVersionSnapshotAgentsToolsetsOutputReference>;
+pub type CesAppVersionSnapshotAppAudioProcessingConfigList = List<CesAppVersionSnapshotAppAudioProcessingConfigOutputReference>;
+pub type CesAppVersionSnapshotAppClientCertificateSettingsList = List<CesAppVersionSnapshotAppClientCertificateSettingsOutputReference>;
+pub type CesAppVersionSnapshotAppDataStoreSettingsList = List<CesAppVersionSnapshotAppDataStoreSettingsOutputReference>;
+pub type CesAppVersionSnapshotAppDefaultChannelProfileList = List<CesAppVersionSnapshotAppDefaultChannelProfileOutputReference>;
+pub type CesAppVersionSnapshotAppEvaluationMetricsThresholdsList = List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsOutputReference>;
+pub type CesAppVersionSnapshotAppLanguageSettingsList = List<CesAppVersionSnapshotAppLanguageSettingsOutputReference>;
+pub type CesAppVersionSnapshotAppLoggingSettingsList = List<CesAppVersionSnapshotAppLoggingSettingsOutputReference>;
+pub type CesAppVersionSnapshotAppModelSettingsList = List<CesAppVersionSnapshotAppModelSettingsOutputReference>;
+pub type CesAppVersionSnapshotAppTimeZoneSettingsList = List<CesAppVersionSnapshotAppTimeZoneSettingsOutputReference>;
+pub type CesAppVersionSnapshotAppVariableDeclarationsList = List<CesAppVersionSnapshotAppVariableDeclarationsOutputReference>;
+pub type CesAppVersionSnapshotExamplesMessagesList = List<CesAppVersionSnapshotExamplesMessagesOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsActionList = List<CesAppVersionSnapshotGuardrailsActionOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsCodeCallbackList = List<CesAppVersionSnapshotGuardrailsCodeCallbackOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsContentFilterList = List<CesAppVersionSnapshotGuardrailsContentFilterOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsLlmPolicyList = List<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsLlmPromptSecurityList = List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsModelSafetyList = List<CesAppVersionSnapshotGuardrailsModelSafetyOutputReference>;
+pub type CesAppVersionSnapshotToolsClientFunctionList = List<CesAppVersionSnapshotToolsClientFunctionOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolList = List<CesAppVersionSnapshotToolsDataStoreToolOutputReference>;
+pub type CesAppVersionSnapshotToolsGoogleSearchToolList = List<CesAppVersionSnapshotToolsGoogleSearchToolOutputReference>;
+pub type CesAppVersionSnapshotToolsOpenApiToolList = List<CesAppVersionSnapshotToolsOpenApiToolOutputReference>;
+pub type CesAppVersionSnapshotToolsPythonFunctionList = List<CesAppVersionSnapshotToolsPythonFunctionOutputReference>;
+pub type CesAppVersionSnapshotToolsSystemToolList = List<CesAppVersionSnapshotToolsSystemToolOutputReference>;
+pub type CesAppVersionSnapshotToolsetsOpenApiToolsetList = List<CesAppVersionSnapshotToolsetsOpenApiToolsetOutputReference>;
+pub type CesAppVersionSnapshotAppAudioProcessingConfigAmbientSoundConfigList = List<CesAppVersionSnapshotAppAudioProcessingConfigAmbientSoundConfigOutputReference>;
+pub type CesAppVersionSnapshotAppAudioProcessingConfigBargeInConfigList = List<CesAppVersionSnapshotAppAudioProcessingConfigBargeInConfigOutputReference>;
+pub type CesAppVersionSnapshotAppAudioProcessingConfigSynthesizeSpeechConfigsList = List<CesAppVersionSnapshotAppAudioProcessingConfigSynthesizeSpeechConfigsOutputReference>;
+pub type CesAppVersionSnapshotAppDataStoreSettingsEnginesList = List<CesAppVersionSnapshotAppDataStoreSettingsEnginesOutputReference>;
+pub type CesAppVersionSnapshotAppDefaultChannelProfilePersonaPropertyList = List<CesAppVersionSnapshotAppDefaultChannelProfilePersonaPropertyOutputReference>;
+pub type CesAppVersionSnapshotAppDefaultChannelProfileWebWidgetConfigList = List<CesAppVersionSnapshotAppDefaultChannelProfileWebWidgetConfigOutputReference>;
+pub type CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsList = List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsOutputReference>;
+pub type CesAppVersionSnapshotAppLoggingSettingsAudioRecordingConfigList = List<CesAppVersionSnapshotAppLoggingSettingsAudioRecordingConfigOutputReference>;
+pub type CesAppVersionSnapshotAppLoggingSettingsBigqueryExportSettingsList = List<CesAppVersionSnapshotAppLoggingSettingsBigqueryExportSettingsOutputReference>;
+pub type CesAppVersionSnapshotAppLoggingSettingsCloudLoggingSettingsList = List<CesAppVersionSnapshotAppLoggingSettingsCloudLoggingSettingsOutputReference>;
+pub type CesAppVersionSnapshotAppLoggingSettingsConversationLoggingSettingsList = List<CesAppVersionSnapshotAppLoggingSettingsConversationLoggingSettingsOutputReference>;
+pub type CesAppVersionSnapshotAppLoggingSettingsRedactionConfigList = List<CesAppVersionSnapshotAppLoggingSettingsRedactionConfigOutputReference>;
+pub type CesAppVersionSnapshotAppVariableDeclarationsSchemaList = List<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference>;
+pub type CesAppVersionSnapshotExamplesMessagesChunksList = List<CesAppVersionSnapshotExamplesMessagesChunksOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsActionGenerativeAnswerList = List<CesAppVersionSnapshotGuardrailsActionGenerativeAnswerOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsActionRespondImmediatelyList = List<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsActionTransferAgentList = List<CesAppVersionSnapshotGuardrailsActionTransferAgentOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsCodeCallbackAfterAgentCallbackList = List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsCodeCallbackAfterModelCallbackList = List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsCodeCallbackBeforeAgentCallbackList = List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsCodeCallbackBeforeModelCallbackList = List<CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsLlmPolicyModelSettingsList = List<CesAppVersionSnapshotGuardrailsLlmPolicyModelSettingsOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyList = List<CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsLlmPromptSecurityDefaultSettingsList = List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityDefaultSettingsOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsModelSafetySafetySettingsList = List<CesAppVersionSnapshotGuardrailsModelSafetySafetySettingsOutputReference>;
+pub type CesAppVersionSnapshotToolsClientFunctionParametersList = List<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference>;
+pub type CesAppVersionSnapshotToolsClientFunctionResponseList = List<CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolBoostSpecsList = List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolEngineSourceList = List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsList = List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsOutputReference>;
+pub type CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationList = List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOutputReference>;
+pub type CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigList = List<CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsOpenApiToolTlsConfigList = List<CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationList = List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOutputReference>;
+pub type CesAppVersionSnapshotToolsetsOpenApiToolsetServiceDirectoryConfigList = List<CesAppVersionSnapshotToolsetsOpenApiToolsetServiceDirectoryConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigList = List<CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigOutputReference>;
+pub type CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsList = List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference>;
+pub type CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsList = List<CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference>;
+pub type CesAppVersionSnapshotExamplesMessagesChunksAgentTransferList = List<CesAppVersionSnapshotExamplesMessagesChunksAgentTransferOutputReference>;
+pub type CesAppVersionSnapshotExamplesMessagesChunksImageList = List<CesAppVersionSnapshotExamplesMessagesChunksImageOutputReference>;
+pub type CesAppVersionSnapshotExamplesMessagesChunksToolCallList = List<CesAppVersionSnapshotExamplesMessagesChunksToolCallOutputReference>;
+pub type CesAppVersionSnapshotExamplesMessagesChunksToolResponseList = List<CesAppVersionSnapshotExamplesMessagesChunksToolResponseOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsActionRespondImmediatelyResponsesList = List<CesAppVersionSnapshotGuardrailsActionRespondImmediatelyResponsesOutputReference>;
+pub type CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyModelSettingsList = List<CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyModelSettingsOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecList = List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesList = List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsGroundingConfigList = List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsGroundingConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigList = List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigList = List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationApiKeyConfigList = List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationApiKeyConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOauthConfigList = List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOauthConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAccountAuthConfigList = List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigList = List<CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsOpenApiToolTlsConfigCaCertsList = List<CesAppVersionSnapshotToolsOpenApiToolTlsConfigCaCertsOutputReference>;
+pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationApiKeyConfigList = List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationApiKeyConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationBearerTokenConfigList = List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationBearerTokenConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOauthConfigList = List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOauthConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAccountAuthConfigList = List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAccountAuthConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAgentIdTokenAuthConfigList = List<CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigCaCertsList = List<CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigCaCertsOutputReference>;
+pub type CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolList = List<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference>;
+pub type CesAppVersionSnapshotExamplesMessagesChunksToolResponseToolsetToolList = List<CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsList = List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreList = List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigModelSettingsList = List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigModelSettingsList = List<CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigModelSettingsOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecList = List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigList = List<CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference>;
+pub type CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsList = List<CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::ces_agent::{
-    CesAgentLlmAgentOutputReference as CesAppVersionSnapshotAgentsLlmAgentOutputReference,
-    CesAgentLlmAgentOutputReference as CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference,
-    CesAgentLlmAgentOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference,
+	CesAgentLlmAgentOutputReference as CesAppVersionSnapshotAgentsLlmAgentOutputReference,
+	CesAgentLlmAgentOutputReference as CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference,
+	CesAgentLlmAgentOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference,
 };
 pub use super::ces_app::{
-    CesAppModelSettingsOutputReference as CesAppVersionSnapshotAgentsModelSettingsOutputReference,
-    CesAppLanguageSettingsOutputReference as CesAppVersionSnapshotAppLanguageSettingsOutputReference,
-    CesAppModelSettingsOutputReference as CesAppVersionSnapshotAppModelSettingsOutputReference,
-    CesAppTimeZoneSettingsOutputReference as CesAppVersionSnapshotAppTimeZoneSettingsOutputReference,
-    CesAppAudioProcessingConfigAmbientSoundConfigOutputReference as CesAppVersionSnapshotAppAudioProcessingConfigAmbientSoundConfigOutputReference,
-    CesAppAudioProcessingConfigBargeInConfigOutputReference as CesAppVersionSnapshotAppAudioProcessingConfigBargeInConfigOutputReference,
-    CesAppDataStoreSettingsEnginesOutputReference as CesAppVersionSnapshotAppDataStoreSettingsEnginesOutputReference,
-    CesAppDefaultChannelProfilePersonaPropertyOutputReference as CesAppVersionSnapshotAppDefaultChannelProfilePersonaPropertyOutputReference,
-    CesAppDefaultChannelProfileWebWidgetConfigOutputReference as CesAppVersionSnapshotAppDefaultChannelProfileWebWidgetConfigOutputReference,
-    CesAppLoggingSettingsAudioRecordingConfigOutputReference as CesAppVersionSnapshotAppLoggingSettingsAudioRecordingConfigOutputReference,
-    CesAppLoggingSettingsBigqueryExportSettingsOutputReference as CesAppVersionSnapshotAppLoggingSettingsBigqueryExportSettingsOutputReference,
-    CesAppLoggingSettingsCloudLoggingSettingsOutputReference as CesAppVersionSnapshotAppLoggingSettingsCloudLoggingSettingsOutputReference,
-    CesAppLoggingSettingsConversationLoggingSettingsOutputReference as CesAppVersionSnapshotAppLoggingSettingsConversationLoggingSettingsOutputReference,
-    CesAppLoggingSettingsRedactionConfigOutputReference as CesAppVersionSnapshotAppLoggingSettingsRedactionConfigOutputReference,
-    CesAppModelSettingsOutputReference as CesAppVersionSnapshotGuardrailsLlmPolicyModelSettingsOutputReference,
-    CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference as CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference,
-    CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference as CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference,
-    CesAppModelSettingsOutputReference as CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyModelSettingsOutputReference,
-    CesAppModelSettingsOutputReference as CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference,
-    CesAppModelSettingsOutputReference as CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigModelSettingsOutputReference,
+	CesAppModelSettingsOutputReference as CesAppVersionSnapshotAgentsModelSettingsOutputReference,
+	CesAppLanguageSettingsOutputReference as CesAppVersionSnapshotAppLanguageSettingsOutputReference,
+	CesAppModelSettingsOutputReference as CesAppVersionSnapshotAppModelSettingsOutputReference,
+	CesAppTimeZoneSettingsOutputReference as CesAppVersionSnapshotAppTimeZoneSettingsOutputReference,
+	CesAppAudioProcessingConfigAmbientSoundConfigOutputReference as CesAppVersionSnapshotAppAudioProcessingConfigAmbientSoundConfigOutputReference,
+	CesAppAudioProcessingConfigBargeInConfigOutputReference as CesAppVersionSnapshotAppAudioProcessingConfigBargeInConfigOutputReference,
+	CesAppDataStoreSettingsEnginesOutputReference as CesAppVersionSnapshotAppDataStoreSettingsEnginesOutputReference,
+	CesAppDefaultChannelProfilePersonaPropertyOutputReference as CesAppVersionSnapshotAppDefaultChannelProfilePersonaPropertyOutputReference,
+	CesAppDefaultChannelProfileWebWidgetConfigOutputReference as CesAppVersionSnapshotAppDefaultChannelProfileWebWidgetConfigOutputReference,
+	CesAppLoggingSettingsAudioRecordingConfigOutputReference as CesAppVersionSnapshotAppLoggingSettingsAudioRecordingConfigOutputReference,
+	CesAppLoggingSettingsBigqueryExportSettingsOutputReference as CesAppVersionSnapshotAppLoggingSettingsBigqueryExportSettingsOutputReference,
+	CesAppLoggingSettingsCloudLoggingSettingsOutputReference as CesAppVersionSnapshotAppLoggingSettingsCloudLoggingSettingsOutputReference,
+	CesAppLoggingSettingsConversationLoggingSettingsOutputReference as CesAppVersionSnapshotAppLoggingSettingsConversationLoggingSettingsOutputReference,
+	CesAppLoggingSettingsRedactionConfigOutputReference as CesAppVersionSnapshotAppLoggingSettingsRedactionConfigOutputReference,
+	CesAppModelSettingsOutputReference as CesAppVersionSnapshotGuardrailsLlmPolicyModelSettingsOutputReference,
+	CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference as CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsExpectationLevelMetricsThresholdsOutputReference,
+	CesAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference as CesAppVersionSnapshotAppEvaluationMetricsThresholdsGoldenEvaluationMetricsThresholdsTurnLevelMetricsThresholdsOutputReference,
+	CesAppModelSettingsOutputReference as CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyModelSettingsOutputReference,
+	CesAppModelSettingsOutputReference as CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference,
+	CesAppModelSettingsOutputReference as CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigModelSettingsOutputReference,
 };
 pub use self::{
-    CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotAgentsAfterModelCallbacksOutputReference,
-    CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotAgentsAfterToolCallbacksOutputReference,
-    CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotAgentsBeforeAgentCallbacksOutputReference,
-    CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotAgentsBeforeModelCallbacksOutputReference,
-    CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotAgentsBeforeToolCallbacksOutputReference,
-    CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotGuardrailsCodeCallbackAfterAgentCallbackOutputReference,
-    CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotGuardrailsCodeCallbackAfterModelCallbackOutputReference,
-    CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotGuardrailsCodeCallbackBeforeAgentCallbackOutputReference,
-    CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotGuardrailsCodeCallbackBeforeModelCallbackOutputReference,
-    CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference as CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyOutputReference,
-    CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference as CesAppVersionSnapshotToolsClientFunctionParametersOutputReference,
-    CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference as CesAppVersionSnapshotToolsClientFunctionResponseOutputReference,
-    CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference as CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigOutputReference,
-    CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference as CesAppVersionSnapshotExamplesMessagesChunksToolResponseToolsetToolOutputReference,
+	CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotAgentsAfterModelCallbacksOutputReference,
+	CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotAgentsAfterToolCallbacksOutputReference,
+	CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotAgentsBeforeAgentCallbacksOutputReference,
+	CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotAgentsBeforeModelCallbacksOutputReference,
+	CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotAgentsBeforeToolCallbacksOutputReference,
+	CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotGuardrailsCodeCallbackAfterAgentCallbackOutputReference,
+	CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotGuardrailsCodeCallbackAfterModelCallbackOutputReference,
+	CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotGuardrailsCodeCallbackBeforeAgentCallbackOutputReference,
+	CesAppVersionSnapshotAgentsAfterAgentCallbacksOutputReference as CesAppVersionSnapshotGuardrailsCodeCallbackBeforeModelCallbackOutputReference,
+	CesAppVersionSnapshotGuardrailsLlmPolicyOutputReference as CesAppVersionSnapshotGuardrailsLlmPromptSecurityCustomPolicyOutputReference,
+	CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference as CesAppVersionSnapshotToolsClientFunctionParametersOutputReference,
+	CesAppVersionSnapshotAppVariableDeclarationsSchemaOutputReference as CesAppVersionSnapshotToolsClientFunctionResponseOutputReference,
+	CesAppVersionSnapshotToolsDataStoreToolModalityConfigsRewriterConfigOutputReference as CesAppVersionSnapshotToolsDataStoreToolModalityConfigsSummarizationConfigOutputReference,
+	CesAppVersionSnapshotExamplesMessagesChunksToolCallToolsetToolOutputReference as CesAppVersionSnapshotExamplesMessagesChunksToolResponseToolsetToolOutputReference,
 };
 pub use super::ces_tool::{
-    CesToolSystemToolOutputReference as CesAppVersionSnapshotToolsSystemToolOutputReference,
-    CesToolOpenApiToolServiceDirectoryConfigOutputReference as CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference,
-    CesToolOpenApiToolTlsConfigOutputReference as CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference,
-    CesToolOpenApiToolApiAuthenticationOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOutputReference,
-    CesToolOpenApiToolServiceDirectoryConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetServiceDirectoryConfigOutputReference,
-    CesToolOpenApiToolTlsConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigOutputReference,
-    CesToolDataStoreToolModalityConfigsGroundingConfigOutputReference as CesAppVersionSnapshotToolsDataStoreToolModalityConfigsGroundingConfigOutputReference,
-    CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference as CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationApiKeyConfigOutputReference,
-    CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference as CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOauthConfigOutputReference,
-    CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference as CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference,
-    CesToolOpenApiToolTlsConfigCaCertsOutputReference as CesAppVersionSnapshotToolsOpenApiToolTlsConfigCaCertsOutputReference,
-    CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationApiKeyConfigOutputReference,
-    CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOauthConfigOutputReference,
-    CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAccountAuthConfigOutputReference,
-    CesToolOpenApiToolTlsConfigCaCertsOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigCaCertsOutputReference,
-    CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference as CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference,
-    CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference as CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference,
-    CesToolIdentity as CesAppVersionIdentity,
-    CesToolIdentityOutputReference as CesAppVersionIdentityOutputReference,
+	CesToolSystemToolOutputReference as CesAppVersionSnapshotToolsSystemToolOutputReference,
+	CesToolOpenApiToolServiceDirectoryConfigOutputReference as CesAppVersionSnapshotToolsOpenApiToolServiceDirectoryConfigOutputReference,
+	CesToolOpenApiToolTlsConfigOutputReference as CesAppVersionSnapshotToolsOpenApiToolTlsConfigOutputReference,
+	CesToolOpenApiToolApiAuthenticationOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOutputReference,
+	CesToolOpenApiToolServiceDirectoryConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetServiceDirectoryConfigOutputReference,
+	CesToolOpenApiToolTlsConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigOutputReference,
+	CesToolDataStoreToolModalityConfigsGroundingConfigOutputReference as CesAppVersionSnapshotToolsDataStoreToolModalityConfigsGroundingConfigOutputReference,
+	CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference as CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationApiKeyConfigOutputReference,
+	CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference as CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationOauthConfigOutputReference,
+	CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference as CesAppVersionSnapshotToolsOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference,
+	CesToolOpenApiToolTlsConfigCaCertsOutputReference as CesAppVersionSnapshotToolsOpenApiToolTlsConfigCaCertsOutputReference,
+	CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationApiKeyConfigOutputReference,
+	CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationOauthConfigOutputReference,
+	CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationServiceAccountAuthConfigOutputReference,
+	CesToolOpenApiToolTlsConfigCaCertsOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetTlsConfigCaCertsOutputReference,
+	CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference as CesAppVersionSnapshotToolsDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference,
+	CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference as CesAppVersionSnapshotToolsDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference,
+	CesToolIdentity as CesAppVersionIdentity,
+	CesToolIdentityOutputReference as CesAppVersionIdentityOutputReference,
 };
-pub use super::ces_toolset::CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationBearerTokenConfigOutputReference;
+pub use super::ces_toolset::{
+	CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference as CesAppVersionSnapshotToolsetsOpenApiToolsetApiAuthenticationBearerTokenConfigOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_ces_deployment` resource.
 ///
@@ -16,400 +16,339 @@ use super::super::required;
 pub struct CesDeployment(rt::Node);
 rt::root!(CesDeployment, CesDeploymentConfig, R0 = required::app, R1 = required::app_version, R2 = required::channel_profile, R3 = required::display_name, R4 = required::location);
 
-impl rt::Element for CesDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_ces_deployment";
+impl Element for CesDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_ces_deployment";
 }
 
 impl rt::Identified for CesDeployment {
-    type Identity = CesDeploymentIdentity;
+	type Identity = CesDeploymentIdentity;
 }
 
 impl CesDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app"),
-        rt::required("app_version"),
-        rt::required("channel_profile").list().block::<CesDeploymentChannelProfileOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<CesDeploymentTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app"),
+		required("app_version"),
+		required("channel_profile").list().block::<CesDeploymentChannelProfileOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<CesDeploymentTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CesDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CesDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app(&self) -> rt::Token<String> { rt::get(self, "app") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn app(&self) -> Token<String> { get(self, "app") }
 
-    /// The resource name of the app version to deploy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_version(&self) -> rt::Token<String> { rt::get(self, "app_version") }
+	/// The resource name of the app version to deploy.
+	#[inline]
+	pub fn app_version(&self) -> Token<String> { get(self, "app_version") }
 
-    /// A ChannelProfile configures the agent's behavior for a specific communication channel, such as web UI or
-    /// telephony.
-    ///
-    /// Required.
-    #[inline]
-    pub fn channel_profile(&self) -> CesDeploymentChannelProfileOutputReference { rt::get(self, "channel_profile") }
+	/// A ChannelProfile configures the agent's behavior for a specific communication channel, such as web UI or
+	/// telephony.
+	#[inline]
+	pub fn channel_profile(&self) -> CesDeploymentChannelProfileOutputReference { get(self, "channel_profile") }
 
-    /// Timestamp when this deployment was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when this deployment was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Display name of the deployment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the deployment.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
-    /// the update will overwrite any concurrent changes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
+	/// the update will overwrite any concurrent changes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. The resource name of the deployment. Format:
+	/// projects/{project}/locations/{location}/apps/{app}/deployments/{deployment}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The resource name of the deployment. Format:
-    /// projects/{project}/locations/{location}/apps/{app}/deployments/{deployment}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> CesDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CesDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Timestamp when this deployment was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when this deployment was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> CesDeploymentConfig<(R0, R1, R2, R3, R4)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app(self, value: impl rt::Arg<rt::Token<String>>) -> CesDeploymentConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "app", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app(self, value: impl Arg<Token<String>>) -> CesDeploymentConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "app", value) }
 
-    /// The resource name of the app version to deploy. Format:
-    /// projects/{project}/locations/{location}/apps/{app}/versions/{version}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_version(self, value: impl rt::Arg<rt::Token<String>>) -> CesDeploymentConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "app_version", value) }
+	/// The resource name of the app version to deploy. Format:
+	/// projects/{project}/locations/{location}/apps/{app}/versions/{version}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_version(self, value: impl Arg<Token<String>>) -> CesDeploymentConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "app_version", value) }
 
-    /// A ChannelProfile configures the agent's behavior for a specific communication channel, such as web UI or
-    /// telephony.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn channel_profile(self, build: impl rt::Build<CesDeploymentChannelProfile>) -> CesDeploymentConfig<(R0, R1, rt::Given, R3, R4)> { rt::nest(self, "channel_profile", build) }
+	/// A ChannelProfile configures the agent's behavior for a specific communication channel, such as web UI or
+	/// telephony.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn channel_profile(self, build: impl Build<CesDeploymentChannelProfile>) -> CesDeploymentConfig<(R0, R1, rt::Given, R3, R4)> { nest(self, "channel_profile", build) }
 
-    /// Display name of the deployment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> CesDeploymentConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "display_name", value) }
+	/// Display name of the deployment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> CesDeploymentConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "display_name", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesDeploymentConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesDeploymentConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> CesDeploymentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CesDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CesDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CesDeploymentChannelProfileOutputReference, CesDeploymentChannelProfile);
 
 impl<S> CesDeploymentChannelProfile<S> {
-    /// The type of the channel profile. Possible values: UNKNOWN WEB_UI API TWILIO GOOGLE_TELEPHONY_PLATFORM
-    /// CONTACT_CENTER_AS_A_SERVICE FIVE9 CONTACT_CENTER_INTEGRATION
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn channel_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "channel_type", value) }
+	/// The type of the channel profile. Possible values: UNKNOWN WEB_UI API TWILIO GOOGLE_TELEPHONY_PLATFORM
+	/// CONTACT_CENTER_AS_A_SERVICE FIVE9 CONTACT_CENTER_INTEGRATION
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn channel_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "channel_type", value) }
 
-    /// Whether to disable user barge-in control in the conversation.
-    ///
-    /// - **true**: User interruptions are disabled while the agent is speaking.
-    /// - **false**: The agent retains automatic control over when the user can interrupt.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_barge_in_control(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_barge_in_control", value) }
+	/// Whether to disable user barge-in control in the conversation.
+	///
+	/// - **true**: User interruptions are disabled while the agent is speaking.
+	/// - **false**: The agent retains automatic control over when the user can interrupt.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_barge_in_control(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_barge_in_control", value) }
 
-    /// Whether to disable DTMF (dual-tone multi-frequency).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_dtmf(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_dtmf", value) }
+	/// Whether to disable DTMF (dual-tone multi-frequency).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_dtmf(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_dtmf", value) }
 
-    /// Represents the persona property of a channel.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn persona_property(self, build: impl rt::Build<CesDeploymentChannelProfilePersonaProperty>) -> Self { rt::nest(self, "persona_property", build) }
+	/// Represents the persona property of a channel.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn persona_property(self, build: impl Build<CesDeploymentChannelProfilePersonaProperty>) -> Self { nest(self, "persona_property", build) }
 
-    /// The unique identifier of the channel profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn profile_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "profile_id", value) }
+	/// The unique identifier of the channel profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn profile_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "profile_id", value) }
 
-    /// Message for configuration for the web widget.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn web_widget_config(self, build: impl rt::Build<CesDeploymentChannelProfileWebWidgetConfig>) -> Self { rt::nest(self, "web_widget_config", build) }
+	/// Message for configuration for the web widget.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn web_widget_config(self, build: impl Build<CesDeploymentChannelProfileWebWidgetConfig>) -> Self { nest(self, "web_widget_config", build) }
 }
 
 impl CesDeploymentChannelProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("channel_type"),
-        rt::optional("disable_barge_in_control"),
-        rt::optional("disable_dtmf"),
-        rt::optional("persona_property").list().block::<CesDeploymentChannelProfilePersonaPropertyOutputReference>().items(0, 1),
-        rt::optional("profile_id"),
-        rt::optional("web_widget_config").list().block::<CesDeploymentChannelProfileWebWidgetConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("channel_type"),
+		optional("disable_barge_in_control"),
+		optional("disable_dtmf"),
+		optional("persona_property").list().block::<CesDeploymentChannelProfilePersonaPropertyOutputReference>().items(0, 1),
+		optional("profile_id"),
+		optional("web_widget_config").list().block::<CesDeploymentChannelProfileWebWidgetConfigOutputReference>().items(0, 1),
+	];
 
-    /// The type of the channel profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn channel_type(&self) -> rt::Token<String> { rt::get(self, "channel_type") }
+	/// The type of the channel profile.
+	#[inline]
+	pub fn channel_type(&self) -> Token<String> { get(self, "channel_type") }
 
-    /// Whether to disable user barge-in control in the conversation.
-    ///
-    /// - **true**: User interruptions are disabled while the agent is speaking.
-    /// - **false**: The agent retains automatic control over when the user can interrupt.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_barge_in_control(&self) -> rt::Token<bool> { rt::get(self, "disable_barge_in_control") }
+	/// Whether to disable user barge-in control in the conversation.
+	///
+	/// - **true**: User interruptions are disabled while the agent is speaking.
+	/// - **false**: The agent retains automatic control over when the user can interrupt.
+	#[inline]
+	pub fn disable_barge_in_control(&self) -> Token<bool> { get(self, "disable_barge_in_control") }
 
-    /// Whether to disable DTMF (dual-tone multi-frequency).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_dtmf(&self) -> rt::Token<bool> { rt::get(self, "disable_dtmf") }
+	/// Whether to disable DTMF (dual-tone multi-frequency).
+	#[inline]
+	pub fn disable_dtmf(&self) -> Token<bool> { get(self, "disable_dtmf") }
 
-    /// Represents the persona property of a channel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn persona_property(&self) -> CesDeploymentChannelProfilePersonaPropertyOutputReference { rt::get(self, "persona_property") }
+	/// Represents the persona property of a channel.
+	#[inline]
+	pub fn persona_property(&self) -> CesDeploymentChannelProfilePersonaPropertyOutputReference { get(self, "persona_property") }
 
-    /// The unique identifier of the channel profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn profile_id(&self) -> rt::Token<String> { rt::get(self, "profile_id") }
+	/// The unique identifier of the channel profile.
+	#[inline]
+	pub fn profile_id(&self) -> Token<String> { get(self, "profile_id") }
 
-    /// Message for configuration for the web widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn web_widget_config(&self) -> CesDeploymentChannelProfileWebWidgetConfigOutputReference { rt::get(self, "web_widget_config") }
+	/// Message for configuration for the web widget.
+	#[inline]
+	pub fn web_widget_config(&self) -> CesDeploymentChannelProfileWebWidgetConfigOutputReference { get(self, "web_widget_config") }
 }
 
 rt::shape!(CesDeploymentChannelProfileWebWidgetConfigOutputReference, CesDeploymentChannelProfileWebWidgetConfig);
 
 impl<S> CesDeploymentChannelProfileWebWidgetConfig<S> {
-    /// The modality of the web widget. Possible values: MODALITY_UNSPECIFIED CHAT_AND_VOICE VOICE_ONLY CHAT_ONLY
-    /// CHAT_VOICE_AND_VIDEO
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn modality(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "modality", value) }
+	/// The modality of the web widget. Possible values: MODALITY_UNSPECIFIED CHAT_AND_VOICE VOICE_ONLY CHAT_ONLY
+	/// CHAT_VOICE_AND_VIDEO
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn modality(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "modality", value) }
 
-    /// The security settings of the web widget.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_settings(self, build: impl rt::Build<CesDeploymentChannelProfileWebWidgetConfigSecuritySettings>) -> Self { rt::nest(self, "security_settings", build) }
+	/// The security settings of the web widget.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_settings(self, build: impl Build<CesDeploymentChannelProfileWebWidgetConfigSecuritySettings>) -> Self { nest(self, "security_settings", build) }
 
-    /// The theme of the web widget. Possible values: THEME_UNSPECIFIED LIGHT DARK
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn theme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "theme", value) }
+	/// The theme of the web widget. Possible values: THEME_UNSPECIFIED LIGHT DARK
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn theme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "theme", value) }
 
-    /// The title of the web widget.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn web_widget_title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "web_widget_title", value) }
+	/// The title of the web widget.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn web_widget_title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "web_widget_title", value) }
 }
 
 impl CesDeploymentChannelProfileWebWidgetConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("modality"),
-        rt::optional("security_settings").list().block::<CesDeploymentChannelProfileWebWidgetConfigSecuritySettingsOutputReference>().items(0, 1),
-        rt::optional("theme"),
-        rt::optional("web_widget_title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("modality"),
+		optional("security_settings").list().block::<CesDeploymentChannelProfileWebWidgetConfigSecuritySettingsOutputReference>().items(0, 1),
+		optional("theme"),
+		optional("web_widget_title"),
+	];
 
-    /// The modality of the web widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn modality(&self) -> rt::Token<String> { rt::get(self, "modality") }
+	/// The modality of the web widget.
+	#[inline]
+	pub fn modality(&self) -> Token<String> { get(self, "modality") }
 
-    /// The security settings of the web widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_settings(&self) -> CesDeploymentChannelProfileWebWidgetConfigSecuritySettingsOutputReference { rt::get(self, "security_settings") }
+	/// The security settings of the web widget.
+	#[inline]
+	pub fn security_settings(&self) -> CesDeploymentChannelProfileWebWidgetConfigSecuritySettingsOutputReference { get(self, "security_settings") }
 
-    /// The theme of the web widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn theme(&self) -> rt::Token<String> { rt::get(self, "theme") }
+	/// The theme of the web widget.
+	#[inline]
+	pub fn theme(&self) -> Token<String> { get(self, "theme") }
 
-    /// The title of the web widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn web_widget_title(&self) -> rt::Token<String> { rt::get(self, "web_widget_title") }
+	/// The title of the web widget.
+	#[inline]
+	pub fn web_widget_title(&self) -> Token<String> { get(self, "web_widget_title") }
 }
 
 rt::shape!(CesDeploymentChannelProfileWebWidgetConfigSecuritySettingsOutputReference, CesDeploymentChannelProfileWebWidgetConfigSecuritySettings);
 
 impl<S> CesDeploymentChannelProfileWebWidgetConfigSecuritySettings<S> {
-    /// The origins that are allowed to host the web widget. An origin is defined by RFC 6454. If empty, all origins
-    /// are allowed. A maximum of 100 origins is allowed. Example: "<https://example.com>"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_origins(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_origins", value) }
+	/// The origins that are allowed to host the web widget. An origin is defined by RFC 6454. If empty, all origins
+	/// are allowed. A maximum of 100 origins is allowed. Example: "<https://example.com>"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_origins(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_origins", value) }
 
-    /// Indicates whether origin check for the web widget is enabled. If true, the web widget will check the origin
-    /// of the website that loads the web widget and only allow it to be loaded in the same origin or any of the
-    /// allowed origins.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_origin_check(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_origin_check", value) }
+	/// Indicates whether origin check for the web widget is enabled. If true, the web widget will check the origin
+	/// of the website that loads the web widget and only allow it to be loaded in the same origin or any of the
+	/// allowed origins.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_origin_check(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_origin_check", value) }
 
-    /// Indicates whether public access to the web widget is enabled. If true, the web widget will be publicly
-    /// accessible. If false, the web widget must be integrated with your own authentication and authorization
-    /// system to return valid credentials for accessing the CES agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_public_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_public_access", value) }
+	/// Indicates whether public access to the web widget is enabled. If true, the web widget will be publicly
+	/// accessible. If false, the web widget must be integrated with your own authentication and authorization
+	/// system to return valid credentials for accessing the CES agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_public_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_public_access", value) }
 
-    /// Indicates whether reCAPTCHA verification for the web widget is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_recaptcha(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_recaptcha", value) }
+	/// Indicates whether reCAPTCHA verification for the web widget is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_recaptcha(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_recaptcha", value) }
 }
 
 impl CesDeploymentChannelProfileWebWidgetConfigSecuritySettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_origins").list(),
-        rt::optional("enable_origin_check"),
-        rt::optional("enable_public_access"),
-        rt::optional("enable_recaptcha"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_origins").list(),
+		optional("enable_origin_check"),
+		optional("enable_public_access"),
+		optional("enable_recaptcha"),
+	];
 
-    /// The origins that are allowed to host the web widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_origins(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_origins") }
+	/// The origins that are allowed to host the web widget.
+	#[inline]
+	pub fn allowed_origins(&self) -> List<Token<String>> { get(self, "allowed_origins") }
 
-    /// Indicates whether origin check for the web widget is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_origin_check(&self) -> rt::Token<bool> { rt::get(self, "enable_origin_check") }
+	/// Indicates whether origin check for the web widget is enabled.
+	#[inline]
+	pub fn enable_origin_check(&self) -> Token<bool> { get(self, "enable_origin_check") }
 
-    /// Indicates whether public access to the web widget is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_public_access(&self) -> rt::Token<bool> { rt::get(self, "enable_public_access") }
+	/// Indicates whether public access to the web widget is enabled.
+	#[inline]
+	pub fn enable_public_access(&self) -> Token<bool> { get(self, "enable_public_access") }
 
-    /// Indicates whether reCAPTCHA verification for the web widget is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_recaptcha(&self) -> rt::Token<bool> { rt::get(self, "enable_recaptcha") }
+	/// Indicates whether reCAPTCHA verification for the web widget is enabled.
+	#[inline]
+	pub fn enable_recaptcha(&self) -> Token<bool> { get(self, "enable_recaptcha") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::ces_app::{
-    CesAppTimeouts as CesDeploymentTimeouts,
-    CesAppTimeoutsOutputReference as CesDeploymentTimeoutsOutputReference,
-    CesAppDefaultChannelProfilePersonaProperty as CesDeploymentChannelProfilePersonaProperty,
-    CesAppDefaultChannelProfilePersonaPropertyOutputReference as CesDeploymentChannelProfilePersonaPropertyOutputReference,
+	CesAppTimeouts as CesDeploymentTimeouts,
+	CesAppTimeoutsOutputReference as CesDeploymentTimeoutsOutputReference,
+	CesAppDefaultChannelProfilePersonaProperty as CesDeploymentChannelProfilePersonaProperty,
+	CesAppDefaultChannelProfilePersonaPropertyOutputReference as CesDeploymentChannelProfilePersonaPropertyOutputReference,
 };
 pub use super::ces_tool::{
-    CesToolIdentity as CesDeploymentIdentity,
-    CesToolIdentityOutputReference as CesDeploymentIdentityOutputReference,
+	CesToolIdentity as CesDeploymentIdentity,
+	CesToolIdentityOutputReference as CesDeploymentIdentityOutputReference,
 };

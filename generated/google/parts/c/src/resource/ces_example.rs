@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_ces_example` resource.
 ///
@@ -16,593 +16,514 @@ use super::super::required;
 pub struct CesExample(rt::Node);
 rt::root!(CesExample, CesExampleConfig, R0 = required::app, R1 = required::display_name, R2 = required::example_id, R3 = required::location);
 
-impl rt::Element for CesExample {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_ces_example";
+impl Element for CesExample {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_ces_example";
 }
 
 impl rt::Identified for CesExample {
-    type Identity = CesExampleIdentity;
+	type Identity = CesExampleIdentity;
 }
 
 impl CesExample {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::optional("entry_agent"),
-        rt::computed("etag"),
-        rt::required("example_id"),
-        rt::computed("id"),
-        rt::computed("invalid"),
-        rt::required("location"),
-        rt::optional("messages").list().block::<CesExampleMessagesOutputReference>(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<CesExampleTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		optional("entry_agent"),
+		computed("etag"),
+		required("example_id"),
+		computed("id"),
+		computed("invalid"),
+		required("location"),
+		optional("messages").list().block::<CesExampleMessagesOutputReference>(),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<CesExampleTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CesExampleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CesExampleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource ID segment making up resource 'name', defining the app the example belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app(&self) -> rt::Token<String> { rt::get(self, "app") }
+	/// Resource ID segment making up resource 'name', defining the app the example belongs to.
+	#[inline]
+	pub fn app(&self) -> Token<String> { get(self, "app") }
 
-    /// Timestamp when the example was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the example was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human-readable description of the example.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Human-readable description of the example.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display name of the example.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the example.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The agent that initially handles the conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entry_agent(&self) -> rt::Token<String> { rt::get(self, "entry_agent") }
+	/// The agent that initially handles the conversation.
+	#[inline]
+	pub fn entry_agent(&self) -> Token<String> { get(self, "entry_agent") }
 
-    /// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
-    /// the update will overwrite any concurrent changes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
+	/// the update will overwrite any concurrent changes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The ID to use for the example, which will become the final component of the example's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn example_id(&self) -> rt::Token<String> { rt::get(self, "example_id") }
+	/// The ID to use for the example, which will become the final component of the example's resource name.
+	#[inline]
+	pub fn example_id(&self) -> Token<String> { get(self, "example_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The example may become invalid if referencing resources are deleted. Invalid examples will not be used as
-    /// few-shot examples.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn invalid(&self) -> rt::Token<bool> { rt::get(self, "invalid") }
+	/// The example may become invalid if referencing resources are deleted. Invalid examples will not be used as
+	/// few-shot examples.
+	///
+	/// Computed.
+	#[inline]
+	pub fn invalid(&self) -> Token<bool> { get(self, "invalid") }
 
-    /// Resource ID segment making up resource 'name', defining what region the parent app is in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name', defining what region the parent app is in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The collection of messages that make up the conversation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn messages(&self) -> rt::List<CesExampleMessagesOutputReference> { rt::get(self, "messages") }
+	/// The collection of messages that make up the conversation.
+	#[inline]
+	pub fn messages(&self) -> List<CesExampleMessagesOutputReference> { get(self, "messages") }
 
-    /// Identifier. The unique identifier of the example. Format: 'projects/{project}/locations/{location}/apps/{app}/examples/{example}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The unique identifier of the example. Format: 'projects/{project}/locations/{location}/apps/{app}/examples/{example}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CesExampleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CesExampleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Timestamp when the example was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when the example was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> CesExampleConfig<(R0, R1, R2, R3)> {
-    /// Resource ID segment making up resource 'name', defining the app the example belongs to. It identifies the
-    /// resource within its parent collection as described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app(self, value: impl rt::Arg<rt::Token<String>>) -> CesExampleConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "app", value) }
+	/// Resource ID segment making up resource 'name', defining the app the example belongs to. It identifies the
+	/// resource within its parent collection as described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app(self, value: impl Arg<Token<String>>) -> CesExampleConfig<(rt::Given, R1, R2, R3)> { set(self, "app", value) }
 
-    /// Display name of the example.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> CesExampleConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// Display name of the example.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> CesExampleConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The ID to use for the example, which will become the final component of the example's resource name. In
-    /// Terraform, this field is required.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn example_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesExampleConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "example_id", value) }
+	/// The ID to use for the example, which will become the final component of the example's resource name. In
+	/// Terraform, this field is required.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn example_id(self, value: impl Arg<Token<String>>) -> CesExampleConfig<(R0, R1, rt::Given, R3)> { set(self, "example_id", value) }
 
-    /// Resource ID segment making up resource 'name', defining what region the parent app is in. It identifies the
-    /// resource within its parent collection as described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesExampleConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name', defining what region the parent app is in. It identifies the
+	/// resource within its parent collection as described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesExampleConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> CesExampleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Human-readable description of the example.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Human-readable description of the example.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The agent that initially handles the conversation. If not specified, the example represents a conversation
-    /// that is handled by the root agent. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entry_agent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_agent", value) }
+	/// The agent that initially handles the conversation. If not specified, the example represents a conversation
+	/// that is handled by the root agent. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entry_agent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_agent", value) }
 
-    /// The collection of messages that make up the conversation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn messages(self, build: impl rt::Build<CesExampleMessages>) -> Self { rt::nest(self, "messages", build) }
+	/// The collection of messages that make up the conversation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn messages(self, build: impl Build<CesExampleMessages>) -> Self { nest(self, "messages", build) }
 
-    /// Adds one `messages` for each of `items`.
-    #[track_caller]
-    pub fn messages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesExampleMessages, I>) -> Self { rt::nest_each(self, "messages", items, build) }
+	/// Adds one `messages` for each of `items`.
+	#[track_caller]
+	pub fn messages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesExampleMessages, I>) -> Self { nest_each(self, "messages", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CesExampleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CesExampleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CesExampleMessagesOutputReference, CesExampleMessages);
 
 impl<S> CesExampleMessages<S> {
-    /// Content of the message as a series of chunks.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn chunks(self, build: impl rt::Build<CesExampleMessagesChunks>) -> Self { rt::nest(self, "chunks", build) }
+	/// Content of the message as a series of chunks.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn chunks(self, build: impl Build<CesExampleMessagesChunks>) -> Self { nest(self, "chunks", build) }
 
-    /// Adds one `chunks` for each of `items`.
-    #[track_caller]
-    pub fn chunks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesExampleMessagesChunks, I>) -> Self { rt::nest_each(self, "chunks", items, build) }
+	/// Adds one `chunks` for each of `items`.
+	#[track_caller]
+	pub fn chunks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesExampleMessagesChunks, I>) -> Self { nest_each(self, "chunks", items, build) }
 
-    /// The role within the conversation, e.g., user, agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
+	/// The role within the conversation, e.g., user, agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role", value) }
 }
 
 impl CesExampleMessagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("chunks").list().block::<CesExampleMessagesChunksOutputReference>(),
-        rt::optional("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("chunks").list().block::<CesExampleMessagesChunksOutputReference>(),
+		optional("role"),
+	];
 
-    /// Content of the message as a series of chunks.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn chunks(&self) -> rt::List<CesExampleMessagesChunksOutputReference> { rt::get(self, "chunks") }
+	/// Content of the message as a series of chunks.
+	#[inline]
+	pub fn chunks(&self) -> List<CesExampleMessagesChunksOutputReference> { get(self, "chunks") }
 
-    /// The role within the conversation, e.g., user, agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// The role within the conversation, e.g., user, agent.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
 rt::shape!(CesExampleMessagesChunksOutputReference, CesExampleMessagesChunks);
 
 impl<S> CesExampleMessagesChunks<S> {
-    /// Represents an event indicating the transfer of a conversation to a different agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn agent_transfer(self, build: impl rt::Build<CesExampleMessagesChunksAgentTransfer>) -> Self { rt::nest(self, "agent_transfer", build) }
+	/// Represents an event indicating the transfer of a conversation to a different agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn agent_transfer(self, build: impl Build<CesExampleMessagesChunksAgentTransfer>) -> Self { nest(self, "agent_transfer", build) }
 
-    /// Represents an image input or output in the conversation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image(self, build: impl rt::Build<CesExampleMessagesChunksImage>) -> Self { rt::nest(self, "image", build) }
+	/// Represents an image input or output in the conversation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image(self, build: impl Build<CesExampleMessagesChunksImage>) -> Self { nest(self, "image", build) }
 
-    /// Text data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "text", value) }
+	/// Text data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "text", value) }
 
-    /// Request for the client or the agent to execute the specified tool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tool_call(self, build: impl rt::Build<CesExampleMessagesChunksToolCall>) -> Self { rt::nest(self, "tool_call", build) }
+	/// Request for the client or the agent to execute the specified tool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tool_call(self, build: impl Build<CesExampleMessagesChunksToolCall>) -> Self { nest(self, "tool_call", build) }
 
-    /// The execution result of a specific tool from the client or the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tool_response(self, build: impl rt::Build<CesExampleMessagesChunksToolResponse>) -> Self { rt::nest(self, "tool_response", build) }
+	/// The execution result of a specific tool from the client or the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tool_response(self, build: impl Build<CesExampleMessagesChunksToolResponse>) -> Self { nest(self, "tool_response", build) }
 
-    /// A struct represents variables that were updated in the conversation, keyed by variable names.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn updated_variables(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "updated_variables", value) }
+	/// A struct represents variables that were updated in the conversation, keyed by variable names.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn updated_variables(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "updated_variables", value) }
 }
 
 impl CesExampleMessagesChunksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("agent_transfer").list().block::<CesExampleMessagesChunksAgentTransferOutputReference>().items(0, 1),
-        rt::optional("image").list().block::<CesExampleMessagesChunksImageOutputReference>().items(0, 1),
-        rt::optional("text"),
-        rt::optional("tool_call").list().block::<CesExampleMessagesChunksToolCallOutputReference>().items(0, 1),
-        rt::optional("tool_response").list().block::<CesExampleMessagesChunksToolResponseOutputReference>().items(0, 1),
-        rt::optional("updated_variables").rules(&[rt::Rule::Is(rt::Format::Json)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("agent_transfer").list().block::<CesExampleMessagesChunksAgentTransferOutputReference>().items(0, 1),
+		optional("image").list().block::<CesExampleMessagesChunksImageOutputReference>().items(0, 1),
+		optional("text"),
+		optional("tool_call").list().block::<CesExampleMessagesChunksToolCallOutputReference>().items(0, 1),
+		optional("tool_response").list().block::<CesExampleMessagesChunksToolResponseOutputReference>().items(0, 1),
+		optional("updated_variables").rules(&[rt::Rule::Is(rt::Format::Json)]),
+	];
 
-    /// Represents an event indicating the transfer of a conversation to a different agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn agent_transfer(&self) -> CesExampleMessagesChunksAgentTransferOutputReference { rt::get(self, "agent_transfer") }
+	/// Represents an event indicating the transfer of a conversation to a different agent.
+	#[inline]
+	pub fn agent_transfer(&self) -> CesExampleMessagesChunksAgentTransferOutputReference { get(self, "agent_transfer") }
 
-    /// Represents an image input or output in the conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> CesExampleMessagesChunksImageOutputReference { rt::get(self, "image") }
+	/// Represents an image input or output in the conversation.
+	#[inline]
+	pub fn image(&self) -> CesExampleMessagesChunksImageOutputReference { get(self, "image") }
 
-    /// Text data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// Text data.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 
-    /// Request for the client or the agent to execute the specified tool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tool_call(&self) -> CesExampleMessagesChunksToolCallOutputReference { rt::get(self, "tool_call") }
+	/// Request for the client or the agent to execute the specified tool.
+	#[inline]
+	pub fn tool_call(&self) -> CesExampleMessagesChunksToolCallOutputReference { get(self, "tool_call") }
 
-    /// The execution result of a specific tool from the client or the agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tool_response(&self) -> CesExampleMessagesChunksToolResponseOutputReference { rt::get(self, "tool_response") }
+	/// The execution result of a specific tool from the client or the agent.
+	#[inline]
+	pub fn tool_response(&self) -> CesExampleMessagesChunksToolResponseOutputReference { get(self, "tool_response") }
 
-    /// A struct represents variables that were updated in the conversation, keyed by variable names.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn updated_variables(&self) -> rt::Token<String> { rt::get(self, "updated_variables") }
+	/// A struct represents variables that were updated in the conversation, keyed by variable names.
+	#[inline]
+	pub fn updated_variables(&self) -> Token<String> { get(self, "updated_variables") }
 }
 
 rt::shape!(CesExampleMessagesChunksAgentTransferOutputReference, CesExampleMessagesChunksAgentTransfer, R0 = required::target_agent);
 
 impl<R0> CesExampleMessagesChunksAgentTransfer<(R0,)> {
-    /// The agent to which the conversation is being transferred. The agent will handle the conversation from this
-    /// point forward. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_agent(self, value: impl rt::Arg<rt::Token<String>>) -> CesExampleMessagesChunksAgentTransfer<(rt::Given,)> { rt::set(self, "target_agent", value) }
+	/// The agent to which the conversation is being transferred. The agent will handle the conversation from this
+	/// point forward. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_agent(self, value: impl Arg<Token<String>>) -> CesExampleMessagesChunksAgentTransfer<(rt::Given,)> { set(self, "target_agent", value) }
 }
 
 impl CesExampleMessagesChunksAgentTransferOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("display_name"),
-        rt::required("target_agent"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("display_name"), required("target_agent")];
 
-    /// Display name of the agent.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the agent.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The agent to which the conversation is being transferred.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_agent(&self) -> rt::Token<String> { rt::get(self, "target_agent") }
+	/// The agent to which the conversation is being transferred.
+	#[inline]
+	pub fn target_agent(&self) -> Token<String> { get(self, "target_agent") }
 }
 
 rt::shape!(CesExampleMessagesChunksImageOutputReference, CesExampleMessagesChunksImage, R0 = required::data, R1 = required::mime_type);
 
 impl<R0, R1> CesExampleMessagesChunksImage<(R0, R1)> {
-    /// Raw bytes of the image.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data(self, value: impl rt::Arg<rt::Token<String>>) -> CesExampleMessagesChunksImage<(rt::Given, R1)> { rt::set(self, "data", value) }
+	/// Raw bytes of the image.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data(self, value: impl Arg<Token<String>>) -> CesExampleMessagesChunksImage<(rt::Given, R1)> { set(self, "data", value) }
 
-    /// The IANA standard MIME type of the source data. Supported image types includes:
-    ///
-    /// - image/png
-    /// - image/jpeg
-    /// - image/webp
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mime_type(self, value: impl rt::Arg<rt::Token<String>>) -> CesExampleMessagesChunksImage<(R0, rt::Given)> { rt::set(self, "mime_type", value) }
+	/// The IANA standard MIME type of the source data. Supported image types includes:
+	///
+	/// - image/png
+	/// - image/jpeg
+	/// - image/webp
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mime_type(self, value: impl Arg<Token<String>>) -> CesExampleMessagesChunksImage<(R0, rt::Given)> { set(self, "mime_type", value) }
 }
 
 impl CesExampleMessagesChunksImageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("data"), rt::required("mime_type")];
+	const TABLE: &[rt::Member] = &[required("data"), required("mime_type")];
 
-    /// Raw bytes of the image.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data(&self) -> rt::Token<String> { rt::get(self, "data") }
+	/// Raw bytes of the image.
+	#[inline]
+	pub fn data(&self) -> Token<String> { get(self, "data") }
 
-    /// The IANA standard MIME type of the source data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mime_type(&self) -> rt::Token<String> { rt::get(self, "mime_type") }
+	/// The IANA standard MIME type of the source data.
+	#[inline]
+	pub fn mime_type(&self) -> Token<String> { get(self, "mime_type") }
 }
 
 rt::shape!(CesExampleMessagesChunksToolCallOutputReference, CesExampleMessagesChunksToolCall);
 
 impl<S> CesExampleMessagesChunksToolCall<S> {
-    /// The input parameters and values for the tool in JSON object format.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// The input parameters and values for the tool in JSON object format.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "args", value) }
 
-    /// The unique identifier of the tool call. If populated, the client should return the execution result with the
-    /// matching ID in ToolResponse.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// The unique identifier of the tool call. If populated, the client should return the execution result with the
+	/// matching ID in ToolResponse.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// The name of the tool to execute. Format: 'projects/{project}/locations/{location}/apps/{app}/tools/{tool}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tool", value) }
+	/// The name of the tool to execute. Format: 'projects/{project}/locations/{location}/apps/{app}/tools/{tool}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tool", value) }
 
-    /// A tool that is created from a toolset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn toolset_tool(self, build: impl rt::Build<CesExampleMessagesChunksToolCallToolsetTool>) -> Self { rt::nest(self, "toolset_tool", build) }
+	/// A tool that is created from a toolset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn toolset_tool(self, build: impl Build<CesExampleMessagesChunksToolCallToolsetTool>) -> Self { nest(self, "toolset_tool", build) }
 }
 
 impl CesExampleMessagesChunksToolCallOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::computed("display_name"),
-        rt::optional("id"),
-        rt::optional("tool"),
-        rt::optional("toolset_tool").list().block::<CesExampleMessagesChunksToolCallToolsetToolOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		computed("display_name"),
+		optional("id"),
+		optional("tool"),
+		optional("toolset_tool").list().block::<CesExampleMessagesChunksToolCallToolsetToolOutputReference>().items(0, 1),
+	];
 
-    /// The input parameters and values for the tool in JSON object format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::Token<String> { rt::get(self, "args") }
+	/// The input parameters and values for the tool in JSON object format.
+	#[inline]
+	pub fn args(&self) -> Token<String> { get(self, "args") }
 
-    /// Display name of the tool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the tool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The unique identifier of the tool call.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier of the tool call.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The name of the tool to execute.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tool(&self) -> rt::Token<String> { rt::get(self, "tool") }
+	/// The name of the tool to execute.
+	#[inline]
+	pub fn tool(&self) -> Token<String> { get(self, "tool") }
 
-    /// A tool that is created from a toolset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn toolset_tool(&self) -> CesExampleMessagesChunksToolCallToolsetToolOutputReference { rt::get(self, "toolset_tool") }
+	/// A tool that is created from a toolset.
+	#[inline]
+	pub fn toolset_tool(&self) -> CesExampleMessagesChunksToolCallToolsetToolOutputReference { get(self, "toolset_tool") }
 }
 
 rt::shape!(CesExampleMessagesChunksToolResponseOutputReference, CesExampleMessagesChunksToolResponse, R0 = required::response);
 
 impl<R0> CesExampleMessagesChunksToolResponse<(R0,)> {
-    /// The tool execution result in JSON object format. Use "output" key to specify tool response and "error" key
-    /// to specify error details (if any). If "output" and "error" keys are not specified, then whole "response" is
-    /// treated as tool execution result.
-    ///
-    /// Takes JSON.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn response(self, value: impl rt::Arg<rt::Token<String>>) -> CesExampleMessagesChunksToolResponse<(rt::Given,)> { rt::set(self, "response", value) }
+	/// The tool execution result in JSON object format. Use "output" key to specify tool response and "error" key
+	/// to specify error details (if any). If "output" and "error" keys are not specified, then whole "response" is
+	/// treated as tool execution result.
+	///
+	/// Takes JSON.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn response(self, value: impl Arg<Token<String>>) -> CesExampleMessagesChunksToolResponse<(rt::Given,)> { set(self, "response", value) }
 }
 
 impl<S> CesExampleMessagesChunksToolResponse<S> {
-    /// The matching ID of the tool call the response is for.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// The matching ID of the tool call the response is for.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// The name of the tool to execute. Format: 'projects/{project}/locations/{location}/apps/{app}/tools/{tool}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tool", value) }
+	/// The name of the tool to execute. Format: 'projects/{project}/locations/{location}/apps/{app}/tools/{tool}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tool", value) }
 
-    /// A tool that is created from a toolset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn toolset_tool(self, build: impl rt::Build<CesExampleMessagesChunksToolCallToolsetTool>) -> Self { rt::nest(self, "toolset_tool", build) }
+	/// A tool that is created from a toolset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn toolset_tool(self, build: impl Build<CesExampleMessagesChunksToolCallToolsetTool>) -> Self { nest(self, "toolset_tool", build) }
 }
 
 impl CesExampleMessagesChunksToolResponseOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("display_name"),
-        rt::optional("id"),
-        rt::required("response").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("tool"),
-        rt::optional("toolset_tool").list().block::<CesExampleMessagesChunksToolCallToolsetToolOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("display_name"),
+		optional("id"),
+		required("response").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("tool"),
+		optional("toolset_tool").list().block::<CesExampleMessagesChunksToolCallToolsetToolOutputReference>().items(0, 1),
+	];
 
-    /// Display name of the tool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the tool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The matching ID of the tool call the response is for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The matching ID of the tool call the response is for.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The tool execution result in JSON object format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn response(&self) -> rt::Token<String> { rt::get(self, "response") }
+	/// The tool execution result in JSON object format.
+	#[inline]
+	pub fn response(&self) -> Token<String> { get(self, "response") }
 
-    /// The name of the tool to execute.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tool(&self) -> rt::Token<String> { rt::get(self, "tool") }
+	/// The name of the tool to execute.
+	#[inline]
+	pub fn tool(&self) -> Token<String> { get(self, "tool") }
 
-    /// A tool that is created from a toolset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn toolset_tool(&self) -> CesExampleMessagesChunksToolCallToolsetToolOutputReference { rt::get(self, "toolset_tool") }
+	/// A tool that is created from a toolset.
+	#[inline]
+	pub fn toolset_tool(&self) -> CesExampleMessagesChunksToolCallToolsetToolOutputReference { get(self, "toolset_tool") }
 }
 
 rt::shape!(CesExampleMessagesChunksToolCallToolsetToolOutputReference, CesExampleMessagesChunksToolCallToolsetTool, R0 = required::toolset);
 
 impl<R0> CesExampleMessagesChunksToolCallToolsetTool<(R0,)> {
-    /// The resource name of the Toolset from which this tool is derived. Format: 'projects/{project}/locations/{location}/apps/{app}/toolsets/{toolset}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn toolset(self, value: impl rt::Arg<rt::Token<String>>) -> CesExampleMessagesChunksToolCallToolsetTool<(rt::Given,)> { rt::set(self, "toolset", value) }
+	/// The resource name of the Toolset from which this tool is derived. Format: 'projects/{project}/locations/{location}/apps/{app}/toolsets/{toolset}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn toolset(self, value: impl Arg<Token<String>>) -> CesExampleMessagesChunksToolCallToolsetTool<(rt::Given,)> { set(self, "toolset", value) }
 }
 
 impl<S> CesExampleMessagesChunksToolCallToolsetTool<S> {
-    /// The tool ID to filter the tools to retrieve the schema for.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tool_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tool_id", value) }
+	/// The tool ID to filter the tools to retrieve the schema for.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tool_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tool_id", value) }
 }
 
 impl CesExampleMessagesChunksToolCallToolsetToolOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("tool_id"), rt::required("toolset")];
+	const TABLE: &[rt::Member] = &[optional("tool_id"), required("toolset")];
 
-    /// The tool ID to filter the tools to retrieve the schema for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tool_id(&self) -> rt::Token<String> { rt::get(self, "tool_id") }
+	/// The tool ID to filter the tools to retrieve the schema for.
+	#[inline]
+	pub fn tool_id(&self) -> Token<String> { get(self, "tool_id") }
 
-    /// The resource name of the Toolset from which this tool is derived.
-    ///
-    /// Required.
-    #[inline]
-    pub fn toolset(&self) -> rt::Token<String> { rt::get(self, "toolset") }
+	/// The resource name of the Toolset from which this tool is derived.
+	#[inline]
+	pub fn toolset(&self) -> Token<String> { get(self, "toolset") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CesExampleMessagesList = rt::List<CesExampleMessagesOutputReference>;
-pub type CesExampleMessagesChunksList = rt::List<CesExampleMessagesChunksOutputReference>;
+pub type CesExampleMessagesList = List<CesExampleMessagesOutputReference>;
+pub type CesExampleMessagesChunksList = List<CesExampleMessagesChunksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::ces_app::{
-    CesAppTimeouts as CesExampleTimeouts,
-    CesAppTimeoutsOutputReference as CesExampleTimeoutsOutputReference,
+	CesAppTimeouts as CesExampleTimeouts,
+	CesAppTimeoutsOutputReference as CesExampleTimeoutsOutputReference,
 };
 pub use self::{
-    CesExampleMessagesChunksToolCallToolsetTool as CesExampleMessagesChunksToolResponseToolsetTool,
-    CesExampleMessagesChunksToolCallToolsetToolOutputReference as CesExampleMessagesChunksToolResponseToolsetToolOutputReference,
+	CesExampleMessagesChunksToolCallToolsetTool as CesExampleMessagesChunksToolResponseToolsetTool,
+	CesExampleMessagesChunksToolCallToolsetToolOutputReference as CesExampleMessagesChunksToolResponseToolsetToolOutputReference,
 };
 pub use super::ces_tool::{
-    CesToolIdentity as CesExampleIdentity,
-    CesToolIdentityOutputReference as CesExampleIdentityOutputReference,
+	CesToolIdentity as CesExampleIdentity,
+	CesToolIdentityOutputReference as CesExampleIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_ces_guardrail` resource.
 ///
@@ -16,817 +16,713 @@ use super::super::required;
 pub struct CesGuardrail(rt::Node);
 rt::root!(CesGuardrail, CesGuardrailConfig, R0 = required::app, R1 = required::display_name, R2 = required::guardrail_id, R3 = required::location);
 
-impl rt::Element for CesGuardrail {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_ces_guardrail";
+impl Element for CesGuardrail {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_ces_guardrail";
 }
 
 impl rt::Identified for CesGuardrail {
-    type Identity = CesGuardrailIdentity;
+	type Identity = CesGuardrailIdentity;
 }
 
 impl CesGuardrail {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action").list().block::<CesGuardrailActionOutputReference>().items(0, 1),
-        rt::required("app"),
-        rt::optional("code_callback").list().block::<CesGuardrailCodeCallbackOutputReference>().items(0, 1),
-        rt::optional("content_filter").list().block::<CesGuardrailContentFilterOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::optional("enabled"),
-        rt::computed("etag"),
-        rt::required("guardrail_id"),
-        rt::computed("id"),
-        rt::optional("llm_policy").list().block::<CesGuardrailLlmPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("policy_scope", &[ rt::Rule::Values(&[ "AGENT_RESPONSE", "USER_QUERY", "USER_QUERY_AND_AGENT_RESPONSE", ]), ]), ]),
-        rt::optional("llm_prompt_security").list().block::<CesGuardrailLlmPromptSecurityOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::optional("model_safety").list().block::<CesGuardrailModelSafetyOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<CesGuardrailTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action").list().block::<CesGuardrailActionOutputReference>().items(0, 1),
+		required("app"),
+		optional("code_callback").list().block::<CesGuardrailCodeCallbackOutputReference>().items(0, 1),
+		optional("content_filter").list().block::<CesGuardrailContentFilterOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		optional("enabled"),
+		computed("etag"),
+		required("guardrail_id"),
+		computed("id"),
+		optional("llm_policy").list().block::<CesGuardrailLlmPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::Within("policy_scope", &[rt::Rule::Values(&["AGENT_RESPONSE", "USER_QUERY", "USER_QUERY_AND_AGENT_RESPONSE"])])]),
+		optional("llm_prompt_security").list().block::<CesGuardrailLlmPromptSecurityOutputReference>().items(0, 1),
+		required("location"),
+		optional("model_safety").list().block::<CesGuardrailModelSafetyOutputReference>().items(0, 1),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<CesGuardrailTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CesGuardrailConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CesGuardrailConfig>) -> Self { declare(stack, id, build) }
 
-    /// Action that is taken when a certain precondition is met.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> CesGuardrailActionOutputReference { rt::get(self, "action") }
+	/// Action that is taken when a certain precondition is met.
+	#[inline]
+	pub fn action(&self) -> CesGuardrailActionOutputReference { get(self, "action") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app(&self) -> rt::Token<String> { rt::get(self, "app") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn app(&self) -> Token<String> { get(self, "app") }
 
-    /// Guardrail that blocks the conversation based on the code callbacks provided.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn code_callback(&self) -> CesGuardrailCodeCallbackOutputReference { rt::get(self, "code_callback") }
+	/// Guardrail that blocks the conversation based on the code callbacks provided.
+	#[inline]
+	pub fn code_callback(&self) -> CesGuardrailCodeCallbackOutputReference { get(self, "code_callback") }
 
-    /// Guardrail that bans certain content from being used in the conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_filter(&self) -> CesGuardrailContentFilterOutputReference { rt::get(self, "content_filter") }
+	/// Guardrail that bans certain content from being used in the conversation.
+	#[inline]
+	pub fn content_filter(&self) -> CesGuardrailContentFilterOutputReference { get(self, "content_filter") }
 
-    /// Timestamp when the guardrail was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the guardrail was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the guardrail.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the guardrail.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display name of the guardrail.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the guardrail.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Whether the guardrail is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether the guardrail is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
-    /// the update will overwrite any concurrent changes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
+	/// the update will overwrite any concurrent changes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The ID to use for the guardrail, which will become the final component of the guardrail's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn guardrail_id(&self) -> rt::Token<String> { rt::get(self, "guardrail_id") }
+	/// The ID to use for the guardrail, which will become the final component of the guardrail's resource name.
+	#[inline]
+	pub fn guardrail_id(&self) -> Token<String> { get(self, "guardrail_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Guardrail that blocks the conversation if the LLM response is considered violating the policy based on the
-    /// LLM classification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn llm_policy(&self) -> CesGuardrailLlmPolicyOutputReference { rt::get(self, "llm_policy") }
+	/// Guardrail that blocks the conversation if the LLM response is considered violating the policy based on the
+	/// LLM classification.
+	#[inline]
+	pub fn llm_policy(&self) -> CesGuardrailLlmPolicyOutputReference { get(self, "llm_policy") }
 
-    /// Guardrail that blocks the conversation if the input is considered unsafe based on the LLM classification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn llm_prompt_security(&self) -> CesGuardrailLlmPromptSecurityOutputReference { rt::get(self, "llm_prompt_security") }
+	/// Guardrail that blocks the conversation if the input is considered unsafe based on the LLM classification.
+	#[inline]
+	pub fn llm_prompt_security(&self) -> CesGuardrailLlmPromptSecurityOutputReference { get(self, "llm_prompt_security") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// Model safety settings overrides.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_safety(&self) -> CesGuardrailModelSafetyOutputReference { rt::get(self, "model_safety") }
+	/// Model safety settings overrides.
+	#[inline]
+	pub fn model_safety(&self) -> CesGuardrailModelSafetyOutputReference { get(self, "model_safety") }
 
-    /// Identifier. The unique identifier of the guardrail. Format: 'projects/{project}/locations/{location}/apps/{app}/guardrails/{guardrail}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The unique identifier of the guardrail. Format: 'projects/{project}/locations/{location}/apps/{app}/guardrails/{guardrail}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CesGuardrailTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CesGuardrailTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Timestamp when the guardrail was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when the guardrail was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> CesGuardrailConfig<(R0, R1, R2, R3)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "app", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app(self, value: impl Arg<Token<String>>) -> CesGuardrailConfig<(rt::Given, R1, R2, R3)> { set(self, "app", value) }
 
-    /// Display name of the guardrail.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// Display name of the guardrail.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> CesGuardrailConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The ID to use for the guardrail, which will become the final component of the guardrail's resource name. If
-    /// not provided, a unique ID will be automatically assigned for the guardrail.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn guardrail_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "guardrail_id", value) }
+	/// The ID to use for the guardrail, which will become the final component of the guardrail's resource name. If
+	/// not provided, a unique ID will be automatically assigned for the guardrail.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn guardrail_id(self, value: impl Arg<Token<String>>) -> CesGuardrailConfig<(R0, R1, rt::Given, R3)> { set(self, "guardrail_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesGuardrailConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> CesGuardrailConfig<S> {
-    /// Action that is taken when a certain precondition is met.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn action(self, build: impl rt::Build<CesGuardrailAction>) -> Self { rt::nest(self, "action", build) }
+	/// Action that is taken when a certain precondition is met.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn action(self, build: impl Build<CesGuardrailAction>) -> Self { nest(self, "action", build) }
 
-    /// Guardrail that blocks the conversation based on the code callbacks provided.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn code_callback(self, build: impl rt::Build<CesGuardrailCodeCallback>) -> Self { rt::nest(self, "code_callback", build) }
+	/// Guardrail that blocks the conversation based on the code callbacks provided.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn code_callback(self, build: impl Build<CesGuardrailCodeCallback>) -> Self { nest(self, "code_callback", build) }
 
-    /// Guardrail that bans certain content from being used in the conversation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_filter(self, build: impl rt::Build<CesGuardrailContentFilter>) -> Self { rt::nest(self, "content_filter", build) }
+	/// Guardrail that bans certain content from being used in the conversation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_filter(self, build: impl Build<CesGuardrailContentFilter>) -> Self { nest(self, "content_filter", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the guardrail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the guardrail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether the guardrail is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether the guardrail is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Guardrail that blocks the conversation if the LLM response is considered violating the policy based on the
-    /// LLM classification.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn llm_policy(self, build: impl rt::Build<CesGuardrailLlmPolicy>) -> Self { rt::nest(self, "llm_policy", build) }
+	/// Guardrail that blocks the conversation if the LLM response is considered violating the policy based on the
+	/// LLM classification.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn llm_policy(self, build: impl Build<CesGuardrailLlmPolicy>) -> Self { nest(self, "llm_policy", build) }
 
-    /// Guardrail that blocks the conversation if the input is considered unsafe based on the LLM classification.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn llm_prompt_security(self, build: impl rt::Build<CesGuardrailLlmPromptSecurity>) -> Self { rt::nest(self, "llm_prompt_security", build) }
+	/// Guardrail that blocks the conversation if the input is considered unsafe based on the LLM classification.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn llm_prompt_security(self, build: impl Build<CesGuardrailLlmPromptSecurity>) -> Self { nest(self, "llm_prompt_security", build) }
 
-    /// Model safety settings overrides. When this is set, it will override the default settings and trigger the
-    /// guardrail if the response is considered unsafe.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_safety(self, build: impl rt::Build<CesGuardrailModelSafety>) -> Self { rt::nest(self, "model_safety", build) }
+	/// Model safety settings overrides. When this is set, it will override the default settings and trigger the
+	/// guardrail if the response is considered unsafe.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_safety(self, build: impl Build<CesGuardrailModelSafety>) -> Self { nest(self, "model_safety", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CesGuardrailTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CesGuardrailTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CesGuardrailActionOutputReference, CesGuardrailAction);
 
 impl<S> CesGuardrailAction<S> {
-    /// The agent will immediately respond with a generative answer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generative_answer(self, build: impl rt::Build<CesGuardrailActionGenerativeAnswer>) -> Self { rt::nest(self, "generative_answer", build) }
+	/// The agent will immediately respond with a generative answer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generative_answer(self, build: impl Build<CesGuardrailActionGenerativeAnswer>) -> Self { nest(self, "generative_answer", build) }
 
-    /// The agent will immediately respond with a preconfigured response.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn respond_immediately(self, build: impl rt::Build<CesGuardrailActionRespondImmediately>) -> Self { rt::nest(self, "respond_immediately", build) }
+	/// The agent will immediately respond with a preconfigured response.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn respond_immediately(self, build: impl Build<CesGuardrailActionRespondImmediately>) -> Self { nest(self, "respond_immediately", build) }
 
-    /// The agent will transfer the conversation to a different agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transfer_agent(self, build: impl rt::Build<CesGuardrailActionTransferAgent>) -> Self { rt::nest(self, "transfer_agent", build) }
+	/// The agent will transfer the conversation to a different agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transfer_agent(self, build: impl Build<CesGuardrailActionTransferAgent>) -> Self { nest(self, "transfer_agent", build) }
 }
 
 impl CesGuardrailActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("generative_answer").list().block::<CesGuardrailActionGenerativeAnswerOutputReference>().items(0, 1),
-        rt::optional("respond_immediately").list().block::<CesGuardrailActionRespondImmediatelyOutputReference>().items(0, 1),
-        rt::optional("transfer_agent").list().block::<CesGuardrailActionTransferAgentOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("generative_answer").list().block::<CesGuardrailActionGenerativeAnswerOutputReference>().items(0, 1),
+		optional("respond_immediately").list().block::<CesGuardrailActionRespondImmediatelyOutputReference>().items(0, 1),
+		optional("transfer_agent").list().block::<CesGuardrailActionTransferAgentOutputReference>().items(0, 1),
+	];
 
-    /// The agent will immediately respond with a generative answer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generative_answer(&self) -> CesGuardrailActionGenerativeAnswerOutputReference { rt::get(self, "generative_answer") }
+	/// The agent will immediately respond with a generative answer.
+	#[inline]
+	pub fn generative_answer(&self) -> CesGuardrailActionGenerativeAnswerOutputReference { get(self, "generative_answer") }
 
-    /// The agent will immediately respond with a preconfigured response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn respond_immediately(&self) -> CesGuardrailActionRespondImmediatelyOutputReference { rt::get(self, "respond_immediately") }
+	/// The agent will immediately respond with a preconfigured response.
+	#[inline]
+	pub fn respond_immediately(&self) -> CesGuardrailActionRespondImmediatelyOutputReference { get(self, "respond_immediately") }
 
-    /// The agent will transfer the conversation to a different agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transfer_agent(&self) -> CesGuardrailActionTransferAgentOutputReference { rt::get(self, "transfer_agent") }
+	/// The agent will transfer the conversation to a different agent.
+	#[inline]
+	pub fn transfer_agent(&self) -> CesGuardrailActionTransferAgentOutputReference { get(self, "transfer_agent") }
 }
 
 rt::shape!(CesGuardrailCodeCallbackOutputReference, CesGuardrailCodeCallback);
 
 impl<S> CesGuardrailCodeCallback<S> {
-    /// A callback defines the custom logic to be executed at various stages of agent interaction.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn after_agent_callback(self, build: impl rt::Build<CesGuardrailCodeCallbackAfterAgentCallback>) -> Self { rt::nest(self, "after_agent_callback", build) }
+	/// A callback defines the custom logic to be executed at various stages of agent interaction.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn after_agent_callback(self, build: impl Build<CesGuardrailCodeCallbackAfterAgentCallback>) -> Self { nest(self, "after_agent_callback", build) }
 
-    /// A callback defines the custom logic to be executed at various stages of agent interaction.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn after_model_callback(self, build: impl rt::Build<CesGuardrailCodeCallbackAfterAgentCallback>) -> Self { rt::nest(self, "after_model_callback", build) }
+	/// A callback defines the custom logic to be executed at various stages of agent interaction.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn after_model_callback(self, build: impl Build<CesGuardrailCodeCallbackAfterAgentCallback>) -> Self { nest(self, "after_model_callback", build) }
 
-    /// A callback defines the custom logic to be executed at various stages of agent interaction.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn before_agent_callback(self, build: impl rt::Build<CesGuardrailCodeCallbackAfterAgentCallback>) -> Self { rt::nest(self, "before_agent_callback", build) }
+	/// A callback defines the custom logic to be executed at various stages of agent interaction.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn before_agent_callback(self, build: impl Build<CesGuardrailCodeCallbackAfterAgentCallback>) -> Self { nest(self, "before_agent_callback", build) }
 
-    /// A callback defines the custom logic to be executed at various stages of agent interaction.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn before_model_callback(self, build: impl rt::Build<CesGuardrailCodeCallbackAfterAgentCallback>) -> Self { rt::nest(self, "before_model_callback", build) }
+	/// A callback defines the custom logic to be executed at various stages of agent interaction.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn before_model_callback(self, build: impl Build<CesGuardrailCodeCallbackAfterAgentCallback>) -> Self { nest(self, "before_model_callback", build) }
 }
 
 impl CesGuardrailCodeCallbackOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("after_agent_callback").list().block::<CesGuardrailCodeCallbackAfterAgentCallbackOutputReference>().items(0, 1),
-        rt::optional("after_model_callback").list().block::<CesGuardrailCodeCallbackAfterAgentCallbackOutputReference>().items(0, 1),
-        rt::optional("before_agent_callback").list().block::<CesGuardrailCodeCallbackAfterAgentCallbackOutputReference>().items(0, 1),
-        rt::optional("before_model_callback").list().block::<CesGuardrailCodeCallbackAfterAgentCallbackOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("after_agent_callback").list().block::<CesGuardrailCodeCallbackAfterAgentCallbackOutputReference>().items(0, 1),
+		optional("after_model_callback").list().block::<CesGuardrailCodeCallbackAfterAgentCallbackOutputReference>().items(0, 1),
+		optional("before_agent_callback").list().block::<CesGuardrailCodeCallbackAfterAgentCallbackOutputReference>().items(0, 1),
+		optional("before_model_callback").list().block::<CesGuardrailCodeCallbackAfterAgentCallbackOutputReference>().items(0, 1),
+	];
 
-    /// A callback defines the custom logic to be executed at various stages of agent interaction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn after_agent_callback(&self) -> CesGuardrailCodeCallbackAfterAgentCallbackOutputReference { rt::get(self, "after_agent_callback") }
+	/// A callback defines the custom logic to be executed at various stages of agent interaction.
+	#[inline]
+	pub fn after_agent_callback(&self) -> CesGuardrailCodeCallbackAfterAgentCallbackOutputReference { get(self, "after_agent_callback") }
 
-    /// A callback defines the custom logic to be executed at various stages of agent interaction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn after_model_callback(&self) -> CesGuardrailCodeCallbackAfterAgentCallbackOutputReference { rt::get(self, "after_model_callback") }
+	/// A callback defines the custom logic to be executed at various stages of agent interaction.
+	#[inline]
+	pub fn after_model_callback(&self) -> CesGuardrailCodeCallbackAfterAgentCallbackOutputReference { get(self, "after_model_callback") }
 
-    /// A callback defines the custom logic to be executed at various stages of agent interaction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn before_agent_callback(&self) -> CesGuardrailCodeCallbackAfterAgentCallbackOutputReference { rt::get(self, "before_agent_callback") }
+	/// A callback defines the custom logic to be executed at various stages of agent interaction.
+	#[inline]
+	pub fn before_agent_callback(&self) -> CesGuardrailCodeCallbackAfterAgentCallbackOutputReference { get(self, "before_agent_callback") }
 
-    /// A callback defines the custom logic to be executed at various stages of agent interaction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn before_model_callback(&self) -> CesGuardrailCodeCallbackAfterAgentCallbackOutputReference { rt::get(self, "before_model_callback") }
+	/// A callback defines the custom logic to be executed at various stages of agent interaction.
+	#[inline]
+	pub fn before_model_callback(&self) -> CesGuardrailCodeCallbackAfterAgentCallbackOutputReference { get(self, "before_model_callback") }
 }
 
 rt::shape!(CesGuardrailContentFilterOutputReference, CesGuardrailContentFilter, R0 = required::match_type);
 
 impl<R0> CesGuardrailContentFilter<(R0,)> {
-    /// Match type for the content filter. Possible values: SIMPLE_STRING_MATCH WORD_BOUNDARY_STRING_MATCH
-    /// REGEXP_MATCH
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_type(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailContentFilter<(rt::Given,)> { rt::set(self, "match_type", value) }
+	/// Match type for the content filter. Possible values: SIMPLE_STRING_MATCH WORD_BOUNDARY_STRING_MATCH
+	/// REGEXP_MATCH
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_type(self, value: impl Arg<Token<String>>) -> CesGuardrailContentFilter<(rt::Given,)> { set(self, "match_type", value) }
 }
 
 impl<S> CesGuardrailContentFilter<S> {
-    /// List of banned phrases. Applies to both user inputs and agent responses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn banned_contents(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "banned_contents", value) }
+	/// List of banned phrases. Applies to both user inputs and agent responses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn banned_contents(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "banned_contents", value) }
 
-    /// List of banned phrases. Applies only to agent responses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn banned_contents_in_agent_response(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "banned_contents_in_agent_response", value) }
+	/// List of banned phrases. Applies only to agent responses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn banned_contents_in_agent_response(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "banned_contents_in_agent_response", value) }
 
-    /// List of banned phrases. Applies only to user inputs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn banned_contents_in_user_input(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "banned_contents_in_user_input", value) }
+	/// List of banned phrases. Applies only to user inputs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn banned_contents_in_user_input(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "banned_contents_in_user_input", value) }
 
-    /// If true, diacritics are ignored during matching.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disregard_diacritics(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disregard_diacritics", value) }
+	/// If true, diacritics are ignored during matching.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disregard_diacritics(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disregard_diacritics", value) }
 }
 
 impl CesGuardrailContentFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("banned_contents").list(),
-        rt::optional("banned_contents_in_agent_response").list(),
-        rt::optional("banned_contents_in_user_input").list(),
-        rt::optional("disregard_diacritics"),
-        rt::required("match_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("banned_contents").list(),
+		optional("banned_contents_in_agent_response").list(),
+		optional("banned_contents_in_user_input").list(),
+		optional("disregard_diacritics"),
+		required("match_type"),
+	];
 
-    /// List of banned phrases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn banned_contents(&self) -> rt::List<rt::Token<String>> { rt::get(self, "banned_contents") }
+	/// List of banned phrases.
+	#[inline]
+	pub fn banned_contents(&self) -> List<Token<String>> { get(self, "banned_contents") }
 
-    /// List of banned phrases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn banned_contents_in_agent_response(&self) -> rt::List<rt::Token<String>> { rt::get(self, "banned_contents_in_agent_response") }
+	/// List of banned phrases.
+	#[inline]
+	pub fn banned_contents_in_agent_response(&self) -> List<Token<String>> { get(self, "banned_contents_in_agent_response") }
 
-    /// List of banned phrases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn banned_contents_in_user_input(&self) -> rt::List<rt::Token<String>> { rt::get(self, "banned_contents_in_user_input") }
+	/// List of banned phrases.
+	#[inline]
+	pub fn banned_contents_in_user_input(&self) -> List<Token<String>> { get(self, "banned_contents_in_user_input") }
 
-    /// If true, diacritics are ignored during matching.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disregard_diacritics(&self) -> rt::Token<bool> { rt::get(self, "disregard_diacritics") }
+	/// If true, diacritics are ignored during matching.
+	#[inline]
+	pub fn disregard_diacritics(&self) -> Token<bool> { get(self, "disregard_diacritics") }
 
-    /// Match type for the content filter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_type(&self) -> rt::Token<String> { rt::get(self, "match_type") }
+	/// Match type for the content filter.
+	#[inline]
+	pub fn match_type(&self) -> Token<String> { get(self, "match_type") }
 }
 
 rt::shape!(CesGuardrailLlmPolicyOutputReference, CesGuardrailLlmPolicy, R0 = required::policy_scope, R1 = required::prompt);
 
 impl<R0, R1> CesGuardrailLlmPolicy<(R0, R1)> {
-    /// Defines when to apply the policy check during the conversation. If set to 'POLICY_SCOPE_UNSPECIFIED', the
-    /// policy will be applied to the user input. When applying the policy to the agent response, additional latency
-    /// will be introduced before the agent can respond. Possible values: USER_QUERY AGENT_RESPONSE
-    /// USER_QUERY_AND_AGENT_RESPONSE Possible values: \["USER_QUERY", "AGENT_RESPONSE", "USER_QUERY_AND_AGENT_RESPONSE"\]
-    ///
-    /// Required. The description is that of `google_ces_guardrail.llm_policy`.
-    #[track_caller]
-    pub fn policy_scope(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailLlmPolicy<(rt::Given, R1)> { rt::set(self, "policy_scope", value) }
+	/// Defines when to apply the policy check during the conversation. If set to 'POLICY_SCOPE_UNSPECIFIED', the
+	/// policy will be applied to the user input. When applying the policy to the agent response, additional latency
+	/// will be introduced before the agent can respond. Possible values: USER_QUERY AGENT_RESPONSE
+	/// USER_QUERY_AND_AGENT_RESPONSE Possible values: \["USER_QUERY", "AGENT_RESPONSE", "USER_QUERY_AND_AGENT_RESPONSE"\]
+	///
+	/// Required. The description is that of `google_ces_guardrail.llm_policy`.
+	#[track_caller]
+	pub fn policy_scope(self, value: impl Arg<Token<String>>) -> CesGuardrailLlmPolicy<(rt::Given, R1)> { set(self, "policy_scope", value) }
 
-    /// Policy prompt.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn prompt(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailLlmPolicy<(R0, rt::Given)> { rt::set(self, "prompt", value) }
+	/// Policy prompt.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn prompt(self, value: impl Arg<Token<String>>) -> CesGuardrailLlmPolicy<(R0, rt::Given)> { set(self, "prompt", value) }
 }
 
 impl<S> CesGuardrailLlmPolicy<S> {
-    /// By default, the LLM policy check is bypassed for short utterances. Enabling this setting applies the policy
-    /// check to all utterances, including those that would normally be skipped.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_short_utterance(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_short_utterance", value) }
+	/// By default, the LLM policy check is bypassed for short utterances. Enabling this setting applies the policy
+	/// check to all utterances, including those that would normally be skipped.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_short_utterance(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_short_utterance", value) }
 
-    /// If an error occurs during the policy check, fail open and do not trigger the guardrail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fail_open(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fail_open", value) }
+	/// If an error occurs during the policy check, fail open and do not trigger the guardrail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fail_open(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fail_open", value) }
 
-    /// When checking this policy, consider the last 'n' messages in the conversation. When not set a default value
-    /// of 10 will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_conversation_messages(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_conversation_messages", value) }
+	/// When checking this policy, consider the last 'n' messages in the conversation. When not set a default value
+	/// of 10 will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_conversation_messages(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_conversation_messages", value) }
 
-    /// Model settings contains various configurations for the LLM model.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_settings(self, build: impl rt::Build<CesGuardrailLlmPolicyModelSettings>) -> Self { rt::nest(self, "model_settings", build) }
+	/// Model settings contains various configurations for the LLM model.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_settings(self, build: impl Build<CesGuardrailLlmPolicyModelSettings>) -> Self { nest(self, "model_settings", build) }
 }
 
 impl CesGuardrailLlmPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_short_utterance"),
-        rt::optional("fail_open"),
-        rt::optional("max_conversation_messages"),
-        rt::optional("model_settings").list().block::<CesGuardrailLlmPolicyModelSettingsOutputReference>().items(0, 1),
-        rt::required("policy_scope"),
-        rt::required("prompt"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_short_utterance"),
+		optional("fail_open"),
+		optional("max_conversation_messages"),
+		optional("model_settings").list().block::<CesGuardrailLlmPolicyModelSettingsOutputReference>().items(0, 1),
+		required("policy_scope"),
+		required("prompt"),
+	];
 
-    /// By default, the LLM policy check is bypassed for short utterances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_short_utterance(&self) -> rt::Token<bool> { rt::get(self, "allow_short_utterance") }
+	/// By default, the LLM policy check is bypassed for short utterances.
+	#[inline]
+	pub fn allow_short_utterance(&self) -> Token<bool> { get(self, "allow_short_utterance") }
 
-    /// If an error occurs during the policy check, fail open and do not trigger the guardrail.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fail_open(&self) -> rt::Token<bool> { rt::get(self, "fail_open") }
+	/// If an error occurs during the policy check, fail open and do not trigger the guardrail.
+	#[inline]
+	pub fn fail_open(&self) -> Token<bool> { get(self, "fail_open") }
 
-    /// When checking this policy, consider the last 'n' messages in the conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_conversation_messages(&self) -> rt::Token<rt::Number> { rt::get(self, "max_conversation_messages") }
+	/// When checking this policy, consider the last 'n' messages in the conversation.
+	#[inline]
+	pub fn max_conversation_messages(&self) -> Token<Number> { get(self, "max_conversation_messages") }
 
-    /// Model settings contains various configurations for the LLM model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_settings(&self) -> CesGuardrailLlmPolicyModelSettingsOutputReference { rt::get(self, "model_settings") }
+	/// Model settings contains various configurations for the LLM model.
+	#[inline]
+	pub fn model_settings(&self) -> CesGuardrailLlmPolicyModelSettingsOutputReference { get(self, "model_settings") }
 
-    /// Defines when to apply the policy check during the conversation.
-    ///
-    /// Required. The description is that of `google_ces_guardrail.llm_policy`.
-    #[inline]
-    pub fn policy_scope(&self) -> rt::Token<String> { rt::get(self, "policy_scope") }
+	/// Defines when to apply the policy check during the conversation.
+	///
+	/// The description is that of `google_ces_guardrail.llm_policy`.
+	#[inline]
+	pub fn policy_scope(&self) -> Token<String> { get(self, "policy_scope") }
 
-    /// Policy prompt.
-    ///
-    /// Required.
-    #[inline]
-    pub fn prompt(&self) -> rt::Token<String> { rt::get(self, "prompt") }
+	/// Policy prompt.
+	#[inline]
+	pub fn prompt(&self) -> Token<String> { get(self, "prompt") }
 }
 
 rt::shape!(CesGuardrailLlmPromptSecurityOutputReference, CesGuardrailLlmPromptSecurity);
 
 impl<S> CesGuardrailLlmPromptSecurity<S> {
-    /// Guardrail that blocks the conversation if the LLM response is considered violating the policy based on the
-    /// LLM classification.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_policy(self, build: impl rt::Build<CesGuardrailLlmPolicy>) -> Self { rt::nest(self, "custom_policy", build) }
+	/// Guardrail that blocks the conversation if the LLM response is considered violating the policy based on the
+	/// LLM classification.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_policy(self, build: impl Build<CesGuardrailLlmPolicy>) -> Self { nest(self, "custom_policy", build) }
 
-    /// Configuration for default system security settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_settings(self, build: impl rt::Build<CesGuardrailLlmPromptSecurityDefaultSettings>) -> Self { rt::nest(self, "default_settings", build) }
+	/// Configuration for default system security settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_settings(self, build: impl Build<CesGuardrailLlmPromptSecurityDefaultSettings>) -> Self { nest(self, "default_settings", build) }
 }
 
 impl CesGuardrailLlmPromptSecurityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_policy").list().block::<CesGuardrailLlmPolicyOutputReference>().items(0, 1),
-        rt::optional("default_settings").list().block::<CesGuardrailLlmPromptSecurityDefaultSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_policy").list().block::<CesGuardrailLlmPolicyOutputReference>().items(0, 1),
+		optional("default_settings").list().block::<CesGuardrailLlmPromptSecurityDefaultSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Guardrail that blocks the conversation if the LLM response is considered violating the policy based on the
-    /// LLM classification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_policy(&self) -> CesGuardrailLlmPolicyOutputReference { rt::get(self, "custom_policy") }
+	/// Guardrail that blocks the conversation if the LLM response is considered violating the policy based on the
+	/// LLM classification.
+	#[inline]
+	pub fn custom_policy(&self) -> CesGuardrailLlmPolicyOutputReference { get(self, "custom_policy") }
 
-    /// Configuration for default system security settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_settings(&self) -> CesGuardrailLlmPromptSecurityDefaultSettingsOutputReference { rt::get(self, "default_settings") }
+	/// Configuration for default system security settings.
+	#[inline]
+	pub fn default_settings(&self) -> CesGuardrailLlmPromptSecurityDefaultSettingsOutputReference { get(self, "default_settings") }
 }
 
 rt::shape!(CesGuardrailModelSafetyOutputReference, CesGuardrailModelSafety, R0 = required::safety_settings);
 
 impl<R0> CesGuardrailModelSafety<(R0,)> {
-    /// List of safety settings.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn safety_settings(self, build: impl rt::Build<CesGuardrailModelSafetySafetySettings>) -> CesGuardrailModelSafety<(rt::Given,)> { rt::nest(self, "safety_settings", build) }
+	/// List of safety settings.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn safety_settings(self, build: impl Build<CesGuardrailModelSafetySafetySettings>) -> CesGuardrailModelSafety<(rt::Given,)> { nest(self, "safety_settings", build) }
 
-    /// Adds one `safety_settings` for each of `items`.
-    #[track_caller]
-    pub fn safety_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesGuardrailModelSafetySafetySettings, I>) -> CesGuardrailModelSafety<(rt::Given,)> { rt::nest_each(self, "safety_settings", items, build) }
+	/// Adds one `safety_settings` for each of `items`.
+	#[track_caller]
+	pub fn safety_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesGuardrailModelSafetySafetySettings, I>) -> CesGuardrailModelSafety<(rt::Given,)> { nest_each(self, "safety_settings", items, build) }
 }
 
 impl CesGuardrailModelSafetyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("safety_settings").list().block::<CesGuardrailModelSafetySafetySettingsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("safety_settings").list().block::<CesGuardrailModelSafetySafetySettingsOutputReference>().items(1, 0)];
 
-    /// List of safety settings.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn safety_settings(&self) -> rt::List<CesGuardrailModelSafetySafetySettingsOutputReference> { rt::get(self, "safety_settings") }
+	/// List of safety settings.
+	#[inline]
+	pub fn safety_settings(&self) -> List<CesGuardrailModelSafetySafetySettingsOutputReference> { get(self, "safety_settings") }
 }
 
 rt::shape!(CesGuardrailActionGenerativeAnswerOutputReference, CesGuardrailActionGenerativeAnswer, R0 = required::prompt);
 
 impl<R0> CesGuardrailActionGenerativeAnswer<(R0,)> {
-    /// The prompt to use for the generative answer.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn prompt(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailActionGenerativeAnswer<(rt::Given,)> { rt::set(self, "prompt", value) }
+	/// The prompt to use for the generative answer.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn prompt(self, value: impl Arg<Token<String>>) -> CesGuardrailActionGenerativeAnswer<(rt::Given,)> { set(self, "prompt", value) }
 }
 
 impl CesGuardrailActionGenerativeAnswerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("prompt")];
+	const TABLE: &[rt::Member] = &[required("prompt")];
 
-    /// The prompt to use for the generative answer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn prompt(&self) -> rt::Token<String> { rt::get(self, "prompt") }
+	/// The prompt to use for the generative answer.
+	#[inline]
+	pub fn prompt(&self) -> Token<String> { get(self, "prompt") }
 }
 
 rt::shape!(CesGuardrailActionRespondImmediatelyOutputReference, CesGuardrailActionRespondImmediately, R0 = required::responses);
 
 impl<R0> CesGuardrailActionRespondImmediately<(R0,)> {
-    /// The canned responses for the agent to choose from. The response is chosen randomly.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn responses(self, build: impl rt::Build<CesGuardrailActionRespondImmediatelyResponses>) -> CesGuardrailActionRespondImmediately<(rt::Given,)> { rt::nest(self, "responses", build) }
+	/// The canned responses for the agent to choose from. The response is chosen randomly.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn responses(self, build: impl Build<CesGuardrailActionRespondImmediatelyResponses>) -> CesGuardrailActionRespondImmediately<(rt::Given,)> { nest(self, "responses", build) }
 
-    /// Adds one `responses` for each of `items`.
-    #[track_caller]
-    pub fn responses_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesGuardrailActionRespondImmediatelyResponses, I>) -> CesGuardrailActionRespondImmediately<(rt::Given,)> { rt::nest_each(self, "responses", items, build) }
+	/// Adds one `responses` for each of `items`.
+	#[track_caller]
+	pub fn responses_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesGuardrailActionRespondImmediatelyResponses, I>) -> CesGuardrailActionRespondImmediately<(rt::Given,)> { nest_each(self, "responses", items, build) }
 }
 
 impl CesGuardrailActionRespondImmediatelyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("responses").list().block::<CesGuardrailActionRespondImmediatelyResponsesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("responses").list().block::<CesGuardrailActionRespondImmediatelyResponsesOutputReference>().items(1, 0)];
 
-    /// The canned responses for the agent to choose from.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn responses(&self) -> rt::List<CesGuardrailActionRespondImmediatelyResponsesOutputReference> { rt::get(self, "responses") }
+	/// The canned responses for the agent to choose from.
+	#[inline]
+	pub fn responses(&self) -> List<CesGuardrailActionRespondImmediatelyResponsesOutputReference> { get(self, "responses") }
 }
 
 rt::shape!(CesGuardrailActionTransferAgentOutputReference, CesGuardrailActionTransferAgent, R0 = required::agent);
 
 impl<R0> CesGuardrailActionTransferAgent<(R0,)> {
-    /// The name of the agent to transfer the conversation to. The agent must be in the same app as the current
-    /// agent. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn agent(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailActionTransferAgent<(rt::Given,)> { rt::set(self, "agent", value) }
+	/// The name of the agent to transfer the conversation to. The agent must be in the same app as the current
+	/// agent. Format: 'projects/{project}/locations/{location}/apps/{app}/agents/{agent}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn agent(self, value: impl Arg<Token<String>>) -> CesGuardrailActionTransferAgent<(rt::Given,)> { set(self, "agent", value) }
 }
 
 impl CesGuardrailActionTransferAgentOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("agent")];
+	const TABLE: &[rt::Member] = &[required("agent")];
 
-    /// The name of the agent to transfer the conversation to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn agent(&self) -> rt::Token<String> { rt::get(self, "agent") }
+	/// The name of the agent to transfer the conversation to.
+	#[inline]
+	pub fn agent(&self) -> Token<String> { get(self, "agent") }
 }
 
 rt::shape!(CesGuardrailLlmPromptSecurityDefaultSettingsOutputReference, CesGuardrailLlmPromptSecurityDefaultSettings);
 
 impl CesGuardrailLlmPromptSecurityDefaultSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("default_prompt_template")];
+	const TABLE: &[rt::Member] = &[computed("default_prompt_template")];
 
-    /// The default prompt template used by the system. This field is for display purposes to show the user what
-    /// prompt the system uses by default. It is OUTPUT_ONLY.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_prompt_template(&self) -> rt::Token<String> { rt::get(self, "default_prompt_template") }
+	/// The default prompt template used by the system. This field is for display purposes to show the user what
+	/// prompt the system uses by default. It is OUTPUT_ONLY.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_prompt_template(&self) -> Token<String> { get(self, "default_prompt_template") }
 }
 
 rt::shape!(CesGuardrailModelSafetySafetySettingsOutputReference, CesGuardrailModelSafetySafetySettings, R0 = required::category, R1 = required::threshold);
 
 impl<R0, R1> CesGuardrailModelSafetySafetySettings<(R0, R1)> {
-    /// The harm category. Possible values: HARM_CATEGORY_HATE_SPEECH HARM_CATEGORY_DANGEROUS_CONTENT
-    /// HARM_CATEGORY_HARASSMENT HARM_CATEGORY_SEXUALLY_EXPLICIT Possible values: \["HARM_CATEGORY_HATE_SPEECH", "HARM_CATEGORY_DANGEROUS_CONTENT", "HARM_CATEGORY_HARASSMENT", "HARM_CATEGORY_SEXUALLY_EXPLICIT"\]
-    ///
-    /// Takes a [`CesGuardrailModelSafetySafetySettingsCategory`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn category(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailModelSafetySafetySettings<(rt::Given, R1)> { rt::set(self, "category", value) }
+	/// The harm category. Possible values: HARM_CATEGORY_HATE_SPEECH HARM_CATEGORY_DANGEROUS_CONTENT
+	/// HARM_CATEGORY_HARASSMENT HARM_CATEGORY_SEXUALLY_EXPLICIT Possible values: \["HARM_CATEGORY_HATE_SPEECH", "HARM_CATEGORY_DANGEROUS_CONTENT", "HARM_CATEGORY_HARASSMENT", "HARM_CATEGORY_SEXUALLY_EXPLICIT"\]
+	///
+	/// Takes a [`CesGuardrailModelSafetySafetySettingsCategory`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn category(self, value: impl Arg<Token<String>>) -> CesGuardrailModelSafetySafetySettings<(rt::Given, R1)> { set(self, "category", value) }
 
-    /// The harm block threshold. Possible values: BLOCK_LOW_AND_ABOVE BLOCK_MEDIUM_AND_ABOVE BLOCK_ONLY_HIGH
-    /// BLOCK_NONE OFF Possible values: \["BLOCK_LOW_AND_ABOVE", "BLOCK_MEDIUM_AND_ABOVE", "BLOCK_ONLY_HIGH", "BLOCK_NONE", "OFF"\]
-    ///
-    /// Takes a [`CesGuardrailModelSafetySafetySettingsThreshold`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn threshold(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailModelSafetySafetySettings<(R0, rt::Given)> { rt::set(self, "threshold", value) }
+	/// The harm block threshold. Possible values: BLOCK_LOW_AND_ABOVE BLOCK_MEDIUM_AND_ABOVE BLOCK_ONLY_HIGH
+	/// BLOCK_NONE OFF Possible values: \["BLOCK_LOW_AND_ABOVE", "BLOCK_MEDIUM_AND_ABOVE", "BLOCK_ONLY_HIGH", "BLOCK_NONE", "OFF"\]
+	///
+	/// Takes a [`CesGuardrailModelSafetySafetySettingsThreshold`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn threshold(self, value: impl Arg<Token<String>>) -> CesGuardrailModelSafetySafetySettings<(R0, rt::Given)> { set(self, "threshold", value) }
 }
 
 impl CesGuardrailModelSafetySafetySettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("category").rules(&[ rt::Rule::Values(CesGuardrailModelSafetySafetySettingsCategory::VALUES), ]),
-        rt::required("threshold").rules(&[ rt::Rule::Values(CesGuardrailModelSafetySafetySettingsThreshold::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("category").rules(&[rt::Rule::Values(CesGuardrailModelSafetySafetySettingsCategory::VALUES)]),
+		required("threshold").rules(&[rt::Rule::Values(CesGuardrailModelSafetySafetySettingsThreshold::VALUES)]),
+	];
 
-    /// The harm category.
-    ///
-    /// Required.
-    #[inline]
-    pub fn category(&self) -> rt::Token<String> { rt::get(self, "category") }
+	/// The harm category.
+	#[inline]
+	pub fn category(&self) -> Token<String> { get(self, "category") }
 
-    /// The harm block threshold.
-    ///
-    /// Required.
-    #[inline]
-    pub fn threshold(&self) -> rt::Token<String> { rt::get(self, "threshold") }
+	/// The harm block threshold.
+	#[inline]
+	pub fn threshold(&self) -> Token<String> { get(self, "threshold") }
 }
 
 /// The values of `category`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CesGuardrailModelSafetySafetySettingsCategory {
-    /// `HARM_CATEGORY_DANGEROUS_CONTENT`
-    HarmCategoryDangerousContent,
-    /// `HARM_CATEGORY_HARASSMENT`
-    HarmCategoryHarassment,
-    /// `HARM_CATEGORY_HATE_SPEECH`
-    HarmCategoryHateSpeech,
-    /// `HARM_CATEGORY_SEXUALLY_EXPLICIT`
-    HarmCategorySexuallyExplicit,
+	/// `HARM_CATEGORY_DANGEROUS_CONTENT`
+	HarmCategoryDangerousContent,
+	/// `HARM_CATEGORY_HARASSMENT`
+	HarmCategoryHarassment,
+	/// `HARM_CATEGORY_HATE_SPEECH`
+	HarmCategoryHateSpeech,
+	/// `HARM_CATEGORY_SEXUALLY_EXPLICIT`
+	HarmCategorySexuallyExplicit,
 }
 rt::values!(CesGuardrailModelSafetySafetySettingsCategory, ["HARM_CATEGORY_DANGEROUS_CONTENT", "HARM_CATEGORY_HARASSMENT", "HARM_CATEGORY_HATE_SPEECH", "HARM_CATEGORY_SEXUALLY_EXPLICIT"]);
 
 /// The values of `threshold`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CesGuardrailModelSafetySafetySettingsThreshold {
-    /// `BLOCK_LOW_AND_ABOVE`
-    BlockLowAndAbove,
-    /// `BLOCK_MEDIUM_AND_ABOVE`
-    BlockMediumAndAbove,
-    /// `BLOCK_NONE`
-    BlockNone,
-    /// `BLOCK_ONLY_HIGH`
-    BlockOnlyHigh,
-    /// `OFF`
-    Off,
+	/// `BLOCK_LOW_AND_ABOVE`
+	BlockLowAndAbove,
+	/// `BLOCK_MEDIUM_AND_ABOVE`
+	BlockMediumAndAbove,
+	/// `BLOCK_NONE`
+	BlockNone,
+	/// `BLOCK_ONLY_HIGH`
+	BlockOnlyHigh,
+	/// `OFF`
+	Off,
 }
 rt::values!(CesGuardrailModelSafetySafetySettingsThreshold, ["BLOCK_LOW_AND_ABOVE", "BLOCK_MEDIUM_AND_ABOVE", "BLOCK_NONE", "BLOCK_ONLY_HIGH", "OFF"]);
 
 rt::shape!(CesGuardrailActionRespondImmediatelyResponsesOutputReference, CesGuardrailActionRespondImmediatelyResponses, R0 = required::text);
 
 impl<R0> CesGuardrailActionRespondImmediatelyResponses<(R0,)> {
-    /// Text for the agent to respond with.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>>) -> CesGuardrailActionRespondImmediatelyResponses<(rt::Given,)> { rt::set(self, "text", value) }
+	/// Text for the agent to respond with.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>>) -> CesGuardrailActionRespondImmediatelyResponses<(rt::Given,)> { set(self, "text", value) }
 }
 
 impl<S> CesGuardrailActionRespondImmediatelyResponses<S> {
-    /// Whether the response is disabled. Disabled responses are not used by the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the response is disabled. Disabled responses are not used by the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 }
 
 impl CesGuardrailActionRespondImmediatelyResponsesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("disabled"), rt::required("text")];
+	const TABLE: &[rt::Member] = &[optional("disabled"), required("text")];
 
-    /// Whether the response is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the response is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Text for the agent to respond with.
-    ///
-    /// Required.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// Text for the agent to respond with.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CesGuardrailModelSafetySafetySettingsList = rt::List<CesGuardrailModelSafetySafetySettingsOutputReference>;
-pub type CesGuardrailActionRespondImmediatelyResponsesList = rt::List<CesGuardrailActionRespondImmediatelyResponsesOutputReference>;
+pub type CesGuardrailModelSafetySafetySettingsList = List<CesGuardrailModelSafetySafetySettingsOutputReference>;
+pub type CesGuardrailActionRespondImmediatelyResponsesList = List<CesGuardrailActionRespondImmediatelyResponsesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::ces_agent::{
-    CesAgentAfterAgentCallbacks as CesGuardrailCodeCallbackAfterAgentCallback,
-    CesAgentAfterAgentCallbacksOutputReference as CesGuardrailCodeCallbackAfterAgentCallbackOutputReference,
-    CesAgentAfterAgentCallbacks as CesGuardrailCodeCallbackAfterModelCallback,
-    CesAgentAfterAgentCallbacksOutputReference as CesGuardrailCodeCallbackAfterModelCallbackOutputReference,
-    CesAgentAfterAgentCallbacks as CesGuardrailCodeCallbackBeforeAgentCallback,
-    CesAgentAfterAgentCallbacksOutputReference as CesGuardrailCodeCallbackBeforeAgentCallbackOutputReference,
-    CesAgentAfterAgentCallbacks as CesGuardrailCodeCallbackBeforeModelCallback,
-    CesAgentAfterAgentCallbacksOutputReference as CesGuardrailCodeCallbackBeforeModelCallbackOutputReference,
+	CesAgentAfterAgentCallbacks as CesGuardrailCodeCallbackAfterAgentCallback,
+	CesAgentAfterAgentCallbacksOutputReference as CesGuardrailCodeCallbackAfterAgentCallbackOutputReference,
+	CesAgentAfterAgentCallbacks as CesGuardrailCodeCallbackAfterModelCallback,
+	CesAgentAfterAgentCallbacksOutputReference as CesGuardrailCodeCallbackAfterModelCallbackOutputReference,
+	CesAgentAfterAgentCallbacks as CesGuardrailCodeCallbackBeforeAgentCallback,
+	CesAgentAfterAgentCallbacksOutputReference as CesGuardrailCodeCallbackBeforeAgentCallbackOutputReference,
+	CesAgentAfterAgentCallbacks as CesGuardrailCodeCallbackBeforeModelCallback,
+	CesAgentAfterAgentCallbacksOutputReference as CesGuardrailCodeCallbackBeforeModelCallbackOutputReference,
 };
 pub use super::ces_app::{
-    CesAppTimeouts as CesGuardrailTimeouts,
-    CesAppTimeoutsOutputReference as CesGuardrailTimeoutsOutputReference,
-    CesAppModelSettings as CesGuardrailLlmPolicyModelSettings,
-    CesAppModelSettingsOutputReference as CesGuardrailLlmPolicyModelSettingsOutputReference,
-    CesAppModelSettings as CesGuardrailLlmPromptSecurityCustomPolicyModelSettings,
-    CesAppModelSettingsOutputReference as CesGuardrailLlmPromptSecurityCustomPolicyModelSettingsOutputReference,
+	CesAppTimeouts as CesGuardrailTimeouts,
+	CesAppTimeoutsOutputReference as CesGuardrailTimeoutsOutputReference,
+	CesAppModelSettings as CesGuardrailLlmPolicyModelSettings,
+	CesAppModelSettingsOutputReference as CesGuardrailLlmPolicyModelSettingsOutputReference,
+	CesAppModelSettings as CesGuardrailLlmPromptSecurityCustomPolicyModelSettings,
+	CesAppModelSettingsOutputReference as CesGuardrailLlmPromptSecurityCustomPolicyModelSettingsOutputReference,
 };
 pub use self::{
-    CesGuardrailLlmPolicy as CesGuardrailLlmPromptSecurityCustomPolicy,
-    CesGuardrailLlmPolicyOutputReference as CesGuardrailLlmPromptSecurityCustomPolicyOutputReference,
+	CesGuardrailLlmPolicy as CesGuardrailLlmPromptSecurityCustomPolicy,
+	CesGuardrailLlmPolicyOutputReference as CesGuardrailLlmPromptSecurityCustomPolicyOutputReference,
 };
 pub use super::ces_tool::{
-    CesToolIdentity as CesGuardrailIdentity,
-    CesToolIdentityOutputReference as CesGuardrailIdentityOutputReference,
+	CesToolIdentity as CesGuardrailIdentity,
+	CesToolIdentityOutputReference as CesGuardrailIdentityOutputReference,
 };

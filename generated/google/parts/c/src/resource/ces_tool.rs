@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_ces_tool` resource.
 ///
@@ -16,1680 +16,1452 @@ use super::super::required;
 pub struct CesTool(rt::Node);
 rt::root!(CesTool, CesToolConfig, R0 = required::app, R1 = required::location, R2 = required::tool_id);
 
-impl rt::Element for CesTool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_ces_tool";
+impl Element for CesTool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_ces_tool";
 }
 
 impl rt::Identified for CesTool {
-    type Identity = CesToolIdentity;
+	type Identity = CesToolIdentity;
 }
 
 impl CesTool {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app"),
-        rt::optional("client_function").list().block::<CesToolClientFunctionOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("data_store_tool").list().block::<CesToolDataStoreToolOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("display_name"),
-        rt::computed("etag"),
-        rt::optional("execution_type"),
-        rt::computed("generated_summary"),
-        rt::optional("google_search_tool").list().block::<CesToolGoogleSearchToolOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("open_api_tool").list().object::<CesToolOpenApiToolOutputReference>(),
-        rt::optional("project"),
-        rt::optional("python_function").list().block::<CesToolPythonFunctionOutputReference>().items(0, 1),
-        rt::computed("system_tool").list().object::<CesToolSystemToolOutputReference>(),
-        rt::optional("timeouts").block::<CesToolTimeoutsOutputReference>(),
-        rt::required("tool_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app"),
+		optional("client_function").list().block::<CesToolClientFunctionOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("data_store_tool").list().block::<CesToolDataStoreToolOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("display_name"),
+		computed("etag"),
+		optional("execution_type"),
+		computed("generated_summary"),
+		optional("google_search_tool").list().block::<CesToolGoogleSearchToolOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		computed("open_api_tool").list().object::<CesToolOpenApiToolOutputReference>(),
+		optional("project"),
+		optional("python_function").list().block::<CesToolPythonFunctionOutputReference>().items(0, 1),
+		computed("system_tool").list().object::<CesToolSystemToolOutputReference>(),
+		optional("timeouts").block::<CesToolTimeoutsOutputReference>(),
+		required("tool_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CesToolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CesToolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app(&self) -> rt::Token<String> { rt::get(self, "app") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn app(&self) -> Token<String> { get(self, "app") }
 
-    /// Represents a client-side function that the agent can invoke.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_function(&self) -> CesToolClientFunctionOutputReference { rt::get(self, "client_function") }
+	/// Represents a client-side function that the agent can invoke.
+	#[inline]
+	pub fn client_function(&self) -> CesToolClientFunctionOutputReference { get(self, "client_function") }
 
-    /// Timestamp when the tool was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the tool was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Tool to retrieve from Vertex AI Search datastore or engine for grounding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_store_tool(&self) -> CesToolDataStoreToolOutputReference { rt::get(self, "data_store_tool") }
+	/// Tool to retrieve from Vertex AI Search datastore or engine for grounding.
+	#[inline]
+	pub fn data_store_tool(&self) -> CesToolDataStoreToolOutputReference { get(self, "data_store_tool") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the tool, derived based on the tool's type. For example, display name of a
-    /// ClientFunction is derived from its 'name' property.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the tool, derived based on the tool's type. For example, display name of a
+	/// ClientFunction is derived from its 'name' property.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
-    /// the update will overwrite any concurrent changes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Etag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
+	/// the update will overwrite any concurrent changes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Possible values: SYNCHRONOUS ASYNCHRONOUS
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_type(&self) -> rt::Token<String> { rt::get(self, "execution_type") }
+	/// Possible values: SYNCHRONOUS ASYNCHRONOUS
+	#[inline]
+	pub fn execution_type(&self) -> Token<String> { get(self, "execution_type") }
 
-    /// If the tool is generated by the LLM assistant, this field contains a descriptive summary of the generation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_summary(&self) -> rt::Token<String> { rt::get(self, "generated_summary") }
+	/// If the tool is generated by the LLM assistant, this field contains a descriptive summary of the generation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_summary(&self) -> Token<String> { get(self, "generated_summary") }
 
-    /// Represents a tool to perform Google web searches for grounding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_search_tool(&self) -> CesToolGoogleSearchToolOutputReference { rt::get(self, "google_search_tool") }
+	/// Represents a tool to perform Google web searches for grounding.
+	#[inline]
+	pub fn google_search_tool(&self) -> CesToolGoogleSearchToolOutputReference { get(self, "google_search_tool") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. The unique identifier of the tool. Format: 'projects/{project}/locations/{location}/apps/{app}/tools/{tool}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The unique identifier of the tool. Format: 'projects/{project}/locations/{location}/apps/{app}/tools/{tool}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A remote API tool defined by an OpenAPI schema.
+	///
+	/// Computed.
+	#[inline]
+	pub fn open_api_tool(&self) -> List<CesToolOpenApiToolOutputReference> { get(self, "open_api_tool") }
 
-    /// A remote API tool defined by an OpenAPI schema.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn open_api_tool(&self) -> rt::List<CesToolOpenApiToolOutputReference> { rt::get(self, "open_api_tool") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A Python function tool.
+	#[inline]
+	pub fn python_function(&self) -> CesToolPythonFunctionOutputReference { get(self, "python_function") }
 
-    /// A Python function tool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_function(&self) -> CesToolPythonFunctionOutputReference { rt::get(self, "python_function") }
+	/// The system tool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn system_tool(&self) -> List<CesToolSystemToolOutputReference> { get(self, "system_tool") }
 
-    /// The system tool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn system_tool(&self) -> rt::List<CesToolSystemToolOutputReference> { rt::get(self, "system_tool") }
+	#[inline]
+	pub fn timeouts(&self) -> CesToolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CesToolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The ID to use for the tool, which will become the final component of the tool's resource name.
+	#[inline]
+	pub fn tool_id(&self) -> Token<String> { get(self, "tool_id") }
 
-    /// The ID to use for the tool, which will become the final component of the tool's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tool_id(&self) -> rt::Token<String> { rt::get(self, "tool_id") }
-
-    /// Timestamp when the tool was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when the tool was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesToolConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolConfig<(rt::Given, R1, R2)> { rt::set(self, "app", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app(self, value: impl Arg<Token<String>>) -> CesToolConfig<(rt::Given, R1, R2)> { set(self, "app", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesToolConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The ID to use for the tool, which will become the final component of the tool's resource name. If not
-    /// provided, a unique ID will be automatically assigned for the tool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tool_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolConfig<(R0, R1, rt::Given)> { rt::set(self, "tool_id", value) }
+	/// The ID to use for the tool, which will become the final component of the tool's resource name. If not
+	/// provided, a unique ID will be automatically assigned for the tool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tool_id(self, value: impl Arg<Token<String>>) -> CesToolConfig<(R0, R1, rt::Given)> { set(self, "tool_id", value) }
 }
 
 impl<S> CesToolConfig<S> {
-    /// Represents a client-side function that the agent can invoke. When the tool is chosen by the agent, control
-    /// is handed off to the client. The client is responsible for executing the function and returning the result
-    /// as a ToolResponse to continue the interaction with the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_function(self, build: impl rt::Build<CesToolClientFunction>) -> Self { rt::nest(self, "client_function", build) }
+	/// Represents a client-side function that the agent can invoke. When the tool is chosen by the agent, control
+	/// is handed off to the client. The client is responsible for executing the function and returning the result
+	/// as a ToolResponse to continue the interaction with the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_function(self, build: impl Build<CesToolClientFunction>) -> Self { nest(self, "client_function", build) }
 
-    /// Tool to retrieve from Vertex AI Search datastore or engine for grounding. Accepts either a datastore or an
-    /// engine, but not both. See Vertex AI Search: <https://cloud.google.com/generative-ai-app-builder/docs/enterprise-search-introduction>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_store_tool(self, build: impl rt::Build<CesToolDataStoreTool>) -> Self { rt::nest(self, "data_store_tool", build) }
+	/// Tool to retrieve from Vertex AI Search datastore or engine for grounding. Accepts either a datastore or an
+	/// engine, but not both. See Vertex AI Search: <https://cloud.google.com/generative-ai-app-builder/docs/enterprise-search-introduction>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_store_tool(self, build: impl Build<CesToolDataStoreTool>) -> Self { nest(self, "data_store_tool", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Possible values: SYNCHRONOUS ASYNCHRONOUS
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_type", value) }
+	/// Possible values: SYNCHRONOUS ASYNCHRONOUS
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_type", value) }
 
-    /// Represents a tool to perform Google web searches for grounding. See <https://cloud.google.com/vertex-ai/generative-ai/docs/grounding/grounding-with-google-search>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_search_tool(self, build: impl rt::Build<CesToolGoogleSearchTool>) -> Self { rt::nest(self, "google_search_tool", build) }
+	/// Represents a tool to perform Google web searches for grounding. See <https://cloud.google.com/vertex-ai/generative-ai/docs/grounding/grounding-with-google-search>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_search_tool(self, build: impl Build<CesToolGoogleSearchTool>) -> Self { nest(self, "google_search_tool", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// A Python function tool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_function(self, build: impl rt::Build<CesToolPythonFunction>) -> Self { rt::nest(self, "python_function", build) }
+	/// A Python function tool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_function(self, build: impl Build<CesToolPythonFunction>) -> Self { nest(self, "python_function", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CesToolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CesToolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CesToolClientFunctionOutputReference, CesToolClientFunction, R0 = required::name);
 
 impl<R0> CesToolClientFunction<(R0,)> {
-    /// The function name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolClientFunction<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The function name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CesToolClientFunction<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CesToolClientFunction<S> {
-    /// The function description.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The function description.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Represents a select subset of an OpenAPI 3.0 schema object.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameters(self, build: impl rt::Build<CesToolClientFunctionParameters>) -> Self { rt::nest(self, "parameters", build) }
+	/// Represents a select subset of an OpenAPI 3.0 schema object.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameters(self, build: impl Build<CesToolClientFunctionParameters>) -> Self { nest(self, "parameters", build) }
 
-    /// Represents a select subset of an OpenAPI 3.0 schema object.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn response(self, build: impl rt::Build<CesToolClientFunctionParameters>) -> Self { rt::nest(self, "response", build) }
+	/// Represents a select subset of an OpenAPI 3.0 schema object.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn response(self, build: impl Build<CesToolClientFunctionParameters>) -> Self { nest(self, "response", build) }
 }
 
 impl CesToolClientFunctionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("name"),
-        rt::optional("parameters").list().block::<CesToolClientFunctionParametersOutputReference>().items(0, 1),
-        rt::optional("response").list().block::<CesToolClientFunctionParametersOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("name"),
+		optional("parameters").list().block::<CesToolClientFunctionParametersOutputReference>().items(0, 1),
+		optional("response").list().block::<CesToolClientFunctionParametersOutputReference>().items(0, 1),
+	];
 
-    /// The function description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The function description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The function name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The function name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Represents a select subset of an OpenAPI 3.0 schema object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> CesToolClientFunctionParametersOutputReference { rt::get(self, "parameters") }
+	/// Represents a select subset of an OpenAPI 3.0 schema object.
+	#[inline]
+	pub fn parameters(&self) -> CesToolClientFunctionParametersOutputReference { get(self, "parameters") }
 
-    /// Represents a select subset of an OpenAPI 3.0 schema object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn response(&self) -> CesToolClientFunctionParametersOutputReference { rt::get(self, "response") }
+	/// Represents a select subset of an OpenAPI 3.0 schema object.
+	#[inline]
+	pub fn response(&self) -> CesToolClientFunctionParametersOutputReference { get(self, "response") }
 }
 
 rt::shape!(CesToolDataStoreToolOutputReference, CesToolDataStoreTool, R0 = required::name);
 
 impl<R0> CesToolDataStoreTool<(R0,)> {
-    /// The data store tool name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolDataStoreTool<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The data store tool name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CesToolDataStoreTool<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CesToolDataStoreTool<S> {
-    /// Boost specification to boost certain documents.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn boost_specs(self, build: impl rt::Build<CesToolDataStoreToolBoostSpecs>) -> Self { rt::nest(self, "boost_specs", build) }
+	/// Boost specification to boost certain documents.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn boost_specs(self, build: impl Build<CesToolDataStoreToolBoostSpecs>) -> Self { nest(self, "boost_specs", build) }
 
-    /// Adds one `boost_specs` for each of `items`.
-    #[track_caller]
-    pub fn boost_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolBoostSpecs, I>) -> Self { rt::nest_each(self, "boost_specs", items, build) }
+	/// Adds one `boost_specs` for each of `items`.
+	#[track_caller]
+	pub fn boost_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolBoostSpecs, I>) -> Self { nest_each(self, "boost_specs", items, build) }
 
-    /// The tool description.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The tool description.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Configuration for searching within an Engine, potentially targeting specific DataStores.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn engine_source(self, build: impl rt::Build<CesToolDataStoreToolEngineSource>) -> Self { rt::nest(self, "engine_source", build) }
+	/// Configuration for searching within an Engine, potentially targeting specific DataStores.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn engine_source(self, build: impl Build<CesToolDataStoreToolEngineSource>) -> Self { nest(self, "engine_source", build) }
 
-    /// Number of search results to return per query. The default value is 10. The maximum allowed value is 10.
-    ///
-    /// Optional.
-    #[deprecated = "`max_results` is deprecated and will be removed in a future release."]
-    #[track_caller]
-    pub fn max_results(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_results", value) }
+	/// Number of search results to return per query. The default value is 10. The maximum allowed value is 10.
+	///
+	/// Optional.
+	#[deprecated = "`max_results` is deprecated and will be removed in a future release."]
+	#[track_caller]
+	pub fn max_results(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_results", value) }
 
-    /// The modality configs for the data store.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn modality_configs(self, build: impl rt::Build<CesToolDataStoreToolModalityConfigs>) -> Self { rt::nest(self, "modality_configs", build) }
+	/// The modality configs for the data store.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn modality_configs(self, build: impl Build<CesToolDataStoreToolModalityConfigs>) -> Self { nest(self, "modality_configs", build) }
 
-    /// Adds one `modality_configs` for each of `items`.
-    #[track_caller]
-    pub fn modality_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolModalityConfigs, I>) -> Self { rt::nest_each(self, "modality_configs", items, build) }
+	/// Adds one `modality_configs` for each of `items`.
+	#[track_caller]
+	pub fn modality_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolModalityConfigs, I>) -> Self { nest_each(self, "modality_configs", items, build) }
 }
 
 impl CesToolDataStoreToolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boost_specs").list().block::<CesToolDataStoreToolBoostSpecsOutputReference>(),
-        rt::optional("description"),
-        rt::optional("engine_source").list().block::<CesToolDataStoreToolEngineSourceOutputReference>().items(0, 1),
-        rt::optional("max_results"),
-        rt::optional("modality_configs").list().block::<CesToolDataStoreToolModalityConfigsOutputReference>(),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boost_specs").list().block::<CesToolDataStoreToolBoostSpecsOutputReference>(),
+		optional("description"),
+		optional("engine_source").list().block::<CesToolDataStoreToolEngineSourceOutputReference>().items(0, 1),
+		optional("max_results"),
+		optional("modality_configs").list().block::<CesToolDataStoreToolModalityConfigsOutputReference>(),
+		required("name"),
+	];
 
-    /// Boost specification to boost certain documents.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn boost_specs(&self) -> rt::List<CesToolDataStoreToolBoostSpecsOutputReference> { rt::get(self, "boost_specs") }
+	/// Boost specification to boost certain documents.
+	#[inline]
+	pub fn boost_specs(&self) -> List<CesToolDataStoreToolBoostSpecsOutputReference> { get(self, "boost_specs") }
 
-    /// The tool description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The tool description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Configuration for searching within an Engine, potentially targeting specific DataStores.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn engine_source(&self) -> CesToolDataStoreToolEngineSourceOutputReference { rt::get(self, "engine_source") }
+	/// Configuration for searching within an Engine, potentially targeting specific DataStores.
+	#[inline]
+	pub fn engine_source(&self) -> CesToolDataStoreToolEngineSourceOutputReference { get(self, "engine_source") }
 
-    /// Number of search results to return per query.
-    ///
-    /// Optional.
-    #[deprecated = "`max_results` is deprecated and will be removed in a future release."]
-    #[inline]
-    pub fn max_results(&self) -> rt::Token<rt::Number> { rt::get(self, "max_results") }
+	/// Number of search results to return per query.
+	#[deprecated = "`max_results` is deprecated and will be removed in a future release."]
+	#[inline]
+	pub fn max_results(&self) -> Token<Number> { get(self, "max_results") }
 
-    /// The modality configs for the data store.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn modality_configs(&self) -> rt::List<CesToolDataStoreToolModalityConfigsOutputReference> { rt::get(self, "modality_configs") }
+	/// The modality configs for the data store.
+	#[inline]
+	pub fn modality_configs(&self) -> List<CesToolDataStoreToolModalityConfigsOutputReference> { get(self, "modality_configs") }
 
-    /// The data store tool name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The data store tool name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(CesToolGoogleSearchToolOutputReference, CesToolGoogleSearchTool, R0 = required::name);
 
 impl<R0> CesToolGoogleSearchTool<(R0,)> {
-    /// The name of the tool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolGoogleSearchTool<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the tool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CesToolGoogleSearchTool<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CesToolGoogleSearchTool<S> {
-    /// Content will be fetched directly from these URLs for context and grounding. More details: <https://cloud.google.com/vertex-ai/generative-ai/docs/url-context>.
-    /// Example: "<https://example.com/path.html>". A maximum of 20 URLs are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn context_urls(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "context_urls", value) }
+	/// Content will be fetched directly from these URLs for context and grounding. More details: <https://cloud.google.com/vertex-ai/generative-ai/docs/url-context>.
+	/// Example: "<https://example.com/path.html>". A maximum of 20 URLs are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn context_urls(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "context_urls", value) }
 
-    /// Description of the tool's purpose.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the tool's purpose.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// List of domains to be excluded from the search results. Example: "example.com". A maximum of 2000 domains
-    /// can be excluded.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_domains(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_domains", value) }
+	/// List of domains to be excluded from the search results. Example: "example.com". A maximum of 2000 domains
+	/// can be excluded.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_domains(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_domains", value) }
 
-    /// Specifies domain names to guide the search. The model will be instructed to prioritize these domains when
-    /// formulating queries for google search. This is a best-effort hint and these domains may or may not be
-    /// exclusively reflected in the final search results. Example: "example.com", "another.site". A maximum of 20
-    /// domains can be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preferred_domains(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "preferred_domains", value) }
+	/// Specifies domain names to guide the search. The model will be instructed to prioritize these domains when
+	/// formulating queries for google search. This is a best-effort hint and these domains may or may not be
+	/// exclusively reflected in the final search results. Example: "example.com", "another.site". A maximum of 20
+	/// domains can be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preferred_domains(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "preferred_domains", value) }
 }
 
 impl CesToolGoogleSearchToolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("context_urls").list(),
-        rt::optional("description"),
-        rt::optional("exclude_domains").list(),
-        rt::required("name"),
-        rt::optional("preferred_domains").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("context_urls").list(),
+		optional("description"),
+		optional("exclude_domains").list(),
+		required("name"),
+		optional("preferred_domains").list(),
+	];
 
-    /// Content will be fetched directly from these URLs for context and grounding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn context_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "context_urls") }
+	/// Content will be fetched directly from these URLs for context and grounding.
+	#[inline]
+	pub fn context_urls(&self) -> List<Token<String>> { get(self, "context_urls") }
 
-    /// Description of the tool's purpose.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the tool's purpose.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// List of domains to be excluded from the search results.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_domains") }
+	/// List of domains to be excluded from the search results.
+	#[inline]
+	pub fn exclude_domains(&self) -> List<Token<String>> { get(self, "exclude_domains") }
 
-    /// The name of the tool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the tool.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies domain names to guide the search.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preferred_domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "preferred_domains") }
+	/// Specifies domain names to guide the search.
+	#[inline]
+	pub fn preferred_domains(&self) -> List<Token<String>> { get(self, "preferred_domains") }
 }
 
 rt::shape!(CesToolOpenApiToolOutputReference);
 
 impl CesToolOpenApiToolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_authentication").list().object::<CesToolOpenApiToolApiAuthenticationOutputReference>(),
-        rt::optional("description"),
-        rt::optional("ignore_unknown_fields"),
-        rt::optional("name"),
-        rt::optional("open_api_schema"),
-        rt::optional("service_directory_config").list().object::<CesToolOpenApiToolServiceDirectoryConfigOutputReference>(),
-        rt::optional("tls_config").list().object::<CesToolOpenApiToolTlsConfigOutputReference>(),
-        rt::optional("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_authentication").list().object::<CesToolOpenApiToolApiAuthenticationOutputReference>(),
+		optional("description"),
+		optional("ignore_unknown_fields"),
+		optional("name"),
+		optional("open_api_schema"),
+		optional("service_directory_config").list().object::<CesToolOpenApiToolServiceDirectoryConfigOutputReference>(),
+		optional("tls_config").list().object::<CesToolOpenApiToolTlsConfigOutputReference>(),
+		optional("url"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn api_authentication(&self) -> rt::List<CesToolOpenApiToolApiAuthenticationOutputReference> { rt::get(self, "api_authentication") }
+	#[inline]
+	pub fn api_authentication(&self) -> List<CesToolOpenApiToolApiAuthenticationOutputReference> { get(self, "api_authentication") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn ignore_unknown_fields(&self) -> rt::Token<bool> { rt::get(self, "ignore_unknown_fields") }
+	#[inline]
+	pub fn ignore_unknown_fields(&self) -> Token<bool> { get(self, "ignore_unknown_fields") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn open_api_schema(&self) -> rt::Token<String> { rt::get(self, "open_api_schema") }
+	#[inline]
+	pub fn open_api_schema(&self) -> Token<String> { get(self, "open_api_schema") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_directory_config(&self) -> rt::List<CesToolOpenApiToolServiceDirectoryConfigOutputReference> { rt::get(self, "service_directory_config") }
+	#[inline]
+	pub fn service_directory_config(&self) -> List<CesToolOpenApiToolServiceDirectoryConfigOutputReference> { get(self, "service_directory_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tls_config(&self) -> rt::List<CesToolOpenApiToolTlsConfigOutputReference> { rt::get(self, "tls_config") }
+	#[inline]
+	pub fn tls_config(&self) -> List<CesToolOpenApiToolTlsConfigOutputReference> { get(self, "tls_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(CesToolPythonFunctionOutputReference, CesToolPythonFunction);
 
 impl<S> CesToolPythonFunction<S> {
-    /// The name of the Python function to execute. Must match a Python function name defined in the python code.
-    /// Case sensitive. If the name is not provided, the first function defined in the python code will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the Python function to execute. Must match a Python function name defined in the python code.
+	/// Case sensitive. If the name is not provided, the first function defined in the python code will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The Python code to execute for the tool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "python_code", value) }
+	/// The Python code to execute for the tool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "python_code", value) }
 }
 
 impl CesToolPythonFunctionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("description"),
-        rt::optional("name"),
-        rt::optional("python_code"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("description"), optional("name"), optional("python_code")];
 
-    /// The description of the Python function, parsed from the python code's docstring.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the Python function, parsed from the python code's docstring.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The name of the Python function to execute.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the Python function to execute.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Python code to execute for the tool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_code(&self) -> rt::Token<String> { rt::get(self, "python_code") }
+	/// The Python code to execute for the tool.
+	#[inline]
+	pub fn python_code(&self) -> Token<String> { get(self, "python_code") }
 }
 
 rt::shape!(CesToolSystemToolOutputReference);
 
 impl CesToolSystemToolOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("description"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get2_description!();
+	common::get_name!();
 }
 
 rt::shape!(CesToolClientFunctionParametersOutputReference, CesToolClientFunctionParameters, R0 = required::type_);
 
 impl<R0> CesToolClientFunctionParameters<(R0,)> {
-    /// The type of the data. Possible values: STRING INTEGER NUMBER BOOLEAN OBJECT ARRAY
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolClientFunctionParameters<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The type of the data. Possible values: STRING INTEGER NUMBER BOOLEAN OBJECT ARRAY
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> CesToolClientFunctionParameters<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> CesToolClientFunctionParameters<S> {
-    /// Defines the schema for additional properties allowed in an object. The value must be a valid JSON string
-    /// representing the Schema object. (Note: OpenAPI also allows a boolean, this definition expects a Schema
-    /// JSON).
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_properties(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "additional_properties", value) }
+	/// Defines the schema for additional properties allowed in an object. The value must be a valid JSON string
+	/// representing the Schema object. (Note: OpenAPI also allows a boolean, this definition expects a Schema
+	/// JSON).
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_properties(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "additional_properties", value) }
 
-    /// The instance value should be valid against at least one of the schemas in this list.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn any_of(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "any_of", value) }
+	/// The instance value should be valid against at least one of the schemas in this list.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn any_of(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "any_of", value) }
 
-    /// Default value of the data. Represents a dynamically typed value which can be either null, a number, a
-    /// string, a boolean, a struct, or a list of values. The provided default value must be compatible with the
-    /// defined 'type' and other schema constraints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default", value) }
+	/// Default value of the data. Represents a dynamically typed value which can be either null, a number, a
+	/// string, a boolean, a struct, or a list of values. The provided default value must be compatible with the
+	/// defined 'type' and other schema constraints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default", value) }
 
-    /// A map of definitions for use by ref. Only allowed at the root of the schema.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn defs(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "defs", value) }
+	/// A map of definitions for use by ref. Only allowed at the root of the schema.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn defs(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "defs", value) }
 
-    /// The description of the data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Possible values of the element of primitive type with enum format. Examples:
-    ///
-    /// 1. We can define direction as : {type:STRING, format:enum, enum:\["EAST", NORTH", "SOUTH", "WEST"\]}
-    /// 2. We can define apartment number as : {type:INTEGER, format:enum, enum:\["101", "201", "301"\]}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enum_(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "enum", value) }
+	/// Possible values of the element of primitive type with enum format. Examples:
+	///
+	/// 1. We can define direction as : {type:STRING, format:enum, enum:\["EAST", NORTH", "SOUTH", "WEST"\]}
+	/// 2. We can define apartment number as : {type:INTEGER, format:enum, enum:\["101", "201", "301"\]}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enum_(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "enum", value) }
 
-    /// Schema of the elements of Type.ARRAY.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn items(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "items", value) }
+	/// Schema of the elements of Type.ARRAY.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn items(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "items", value) }
 
-    /// Maximum number of the elements for Type.ARRAY. (int64 format)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_items(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_items", value) }
+	/// Maximum number of the elements for Type.ARRAY. (int64 format)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_items(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_items", value) }
 
-    /// Maximum value for Type.INTEGER and Type.NUMBER.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maximum(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "maximum", value) }
+	/// Maximum value for Type.INTEGER and Type.NUMBER.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maximum(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "maximum", value) }
 
-    /// Minimum number of the elements for Type.ARRAY. (int64 format)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_items(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_items", value) }
+	/// Minimum number of the elements for Type.ARRAY. (int64 format)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_items(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_items", value) }
 
-    /// Minimum value for Type.INTEGER and Type.NUMBER.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minimum", value) }
+	/// Minimum value for Type.INTEGER and Type.NUMBER.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minimum", value) }
 
-    /// Indicates if the value may be null.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nullable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "nullable", value) }
+	/// Indicates if the value may be null.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nullable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "nullable", value) }
 
-    /// Schemas of initial elements of Type.ARRAY.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_items(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_items", value) }
+	/// Schemas of initial elements of Type.ARRAY.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_items(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_items", value) }
 
-    /// Properties of Type.OBJECT.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Properties of Type.OBJECT.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// Allows indirect references between schema nodes. The value should be a valid reference to a child of the
-    /// root 'defs'. For example, the following schema defines a reference to a schema node named "Pet": type:
-    /// object properties: pet: ref: #/defs/Pet defs: Pet: type: object properties: name: type: string The value of
-    /// the "pet" property is a reference to the schema node named "Pet". See details in <https://json-schema.org/understanding-json-schema/structuring>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ref_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ref", value) }
+	/// Allows indirect references between schema nodes. The value should be a valid reference to a child of the
+	/// root 'defs'. For example, the following schema defines a reference to a schema node named "Pet": type:
+	/// object properties: pet: ref: #/defs/Pet defs: Pet: type: object properties: name: type: string The value of
+	/// the "pet" property is a reference to the schema node named "Pet". See details in <https://json-schema.org/understanding-json-schema/structuring>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ref_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ref", value) }
 
-    /// Required properties of Type.OBJECT.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "required", value) }
+	/// Required properties of Type.OBJECT.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "required", value) }
 
-    /// The title of the schema.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// The title of the schema.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 
-    /// Indicate the items in the array must be unique. Only applies to TYPE.ARRAY.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unique_items(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "unique_items", value) }
+	/// Indicate the items in the array must be unique. Only applies to TYPE.ARRAY.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unique_items(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "unique_items", value) }
 }
 
 impl CesToolClientFunctionParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("any_of").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("default"),
-        rt::optional("defs").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("description"),
-        rt::optional("enum").list(),
-        rt::optional("items").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("max_items"),
-        rt::optional("maximum"),
-        rt::optional("min_items"),
-        rt::optional("minimum"),
-        rt::optional("nullable"),
-        rt::optional("prefix_items").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("ref"),
-        rt::optional("required").list(),
-        rt::optional("title"),
-        rt::required("type"),
-        rt::optional("unique_items"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("any_of").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("default"),
+		optional("defs").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("description"),
+		optional("enum").list(),
+		optional("items").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("max_items"),
+		optional("maximum"),
+		optional("min_items"),
+		optional("minimum"),
+		optional("nullable"),
+		optional("prefix_items").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("properties").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("ref"),
+		optional("required").list(),
+		optional("title"),
+		required("type"),
+		optional("unique_items"),
+	];
 
-    /// Defines the schema for additional properties allowed in an object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_properties(&self) -> rt::Token<String> { rt::get(self, "additional_properties") }
+	/// Defines the schema for additional properties allowed in an object.
+	#[inline]
+	pub fn additional_properties(&self) -> Token<String> { get(self, "additional_properties") }
 
-    /// The instance value should be valid against at least one of the schemas in this list.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn any_of(&self) -> rt::Token<String> { rt::get(self, "any_of") }
+	/// The instance value should be valid against at least one of the schemas in this list.
+	#[inline]
+	pub fn any_of(&self) -> Token<String> { get(self, "any_of") }
 
-    /// Default value of the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default(&self) -> rt::Token<String> { rt::get(self, "default") }
+	/// Default value of the data.
+	#[inline]
+	pub fn default(&self) -> Token<String> { get(self, "default") }
 
-    /// A map of definitions for use by ref.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn defs(&self) -> rt::Token<String> { rt::get(self, "defs") }
+	/// A map of definitions for use by ref.
+	#[inline]
+	pub fn defs(&self) -> Token<String> { get(self, "defs") }
 
-    /// The description of the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the data.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Possible values of the element of primitive type with enum format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enum_(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enum") }
+	/// Possible values of the element of primitive type with enum format.
+	#[inline]
+	pub fn enum_(&self) -> List<Token<String>> { get(self, "enum") }
 
-    /// Schema of the elements of Type.ARRAY.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn items(&self) -> rt::Token<String> { rt::get(self, "items") }
+	/// Schema of the elements of Type.ARRAY.
+	#[inline]
+	pub fn items(&self) -> Token<String> { get(self, "items") }
 
-    /// Maximum number of the elements for Type.ARRAY. (int64 format)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_items(&self) -> rt::Token<rt::Number> { rt::get(self, "max_items") }
+	/// Maximum number of the elements for Type.ARRAY. (int64 format)
+	#[inline]
+	pub fn max_items(&self) -> Token<Number> { get(self, "max_items") }
 
-    /// Maximum value for Type.INTEGER and Type.NUMBER.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maximum(&self) -> rt::Token<rt::Number> { rt::get(self, "maximum") }
+	/// Maximum value for Type.INTEGER and Type.NUMBER.
+	#[inline]
+	pub fn maximum(&self) -> Token<Number> { get(self, "maximum") }
 
-    /// Minimum number of the elements for Type.ARRAY. (int64 format)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_items(&self) -> rt::Token<rt::Number> { rt::get(self, "min_items") }
+	/// Minimum number of the elements for Type.ARRAY. (int64 format)
+	#[inline]
+	pub fn min_items(&self) -> Token<Number> { get(self, "min_items") }
 
-    /// Minimum value for Type.INTEGER and Type.NUMBER.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum(&self) -> rt::Token<rt::Number> { rt::get(self, "minimum") }
+	/// Minimum value for Type.INTEGER and Type.NUMBER.
+	#[inline]
+	pub fn minimum(&self) -> Token<Number> { get(self, "minimum") }
 
-    /// Indicates if the value may be null.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nullable(&self) -> rt::Token<bool> { rt::get(self, "nullable") }
+	/// Indicates if the value may be null.
+	#[inline]
+	pub fn nullable(&self) -> Token<bool> { get(self, "nullable") }
 
-    /// Schemas of initial elements of Type.ARRAY.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_items(&self) -> rt::Token<String> { rt::get(self, "prefix_items") }
+	/// Schemas of initial elements of Type.ARRAY.
+	#[inline]
+	pub fn prefix_items(&self) -> Token<String> { get(self, "prefix_items") }
 
-    /// Properties of Type.OBJECT.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Token<String> { rt::get(self, "properties") }
+	/// Properties of Type.OBJECT.
+	#[inline]
+	pub fn properties(&self) -> Token<String> { get(self, "properties") }
 
-    /// Allows indirect references between schema nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ref_(&self) -> rt::Token<String> { rt::get(self, "ref") }
+	/// Allows indirect references between schema nodes.
+	#[inline]
+	pub fn ref_(&self) -> Token<String> { get(self, "ref") }
 
-    /// Required properties of Type.OBJECT.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required(&self) -> rt::List<rt::Token<String>> { rt::get(self, "required") }
+	/// Required properties of Type.OBJECT.
+	#[inline]
+	pub fn required(&self) -> List<Token<String>> { get(self, "required") }
 
-    /// The title of the schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// The title of the schema.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 
-    /// The type of the data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the data.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Indicate the items in the array must be unique.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unique_items(&self) -> rt::Token<bool> { rt::get(self, "unique_items") }
+	/// Indicate the items in the array must be unique.
+	#[inline]
+	pub fn unique_items(&self) -> Token<bool> { get(self, "unique_items") }
 }
 
 rt::shape!(CesToolDataStoreToolBoostSpecsOutputReference, CesToolDataStoreToolBoostSpecs, R0 = required::data_stores, R1 = required::spec);
 
 impl<R0, R1> CesToolDataStoreToolBoostSpecs<(R0, R1)> {
-    /// The Data Store where the boosting configuration is applied. Full resource name of DataStore, such as
-    /// projects/{project}/locations/{location}/collections/{collection}/dataStores/{dataStore}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_stores(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> CesToolDataStoreToolBoostSpecs<(rt::Given, R1)> { rt::set(self, "data_stores", value) }
+	/// The Data Store where the boosting configuration is applied. Full resource name of DataStore, such as
+	/// projects/{project}/locations/{location}/collections/{collection}/dataStores/{dataStore}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_stores(self, value: impl Arg<List<Token<String>>>) -> CesToolDataStoreToolBoostSpecs<(rt::Given, R1)> { set(self, "data_stores", value) }
 
-    /// A list of boosting specifications.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<CesToolDataStoreToolBoostSpecsSpec>) -> CesToolDataStoreToolBoostSpecs<(R0, rt::Given)> { rt::nest(self, "spec", build) }
+	/// A list of boosting specifications.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<CesToolDataStoreToolBoostSpecsSpec>) -> CesToolDataStoreToolBoostSpecs<(R0, rt::Given)> { nest(self, "spec", build) }
 
-    /// Adds one `spec` for each of `items`.
-    #[track_caller]
-    pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolBoostSpecsSpec, I>) -> CesToolDataStoreToolBoostSpecs<(R0, rt::Given)> { rt::nest_each(self, "spec", items, build) }
+	/// Adds one `spec` for each of `items`.
+	#[track_caller]
+	pub fn spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolBoostSpecsSpec, I>) -> CesToolDataStoreToolBoostSpecs<(R0, rt::Given)> { nest_each(self, "spec", items, build) }
 }
 
 impl CesToolDataStoreToolBoostSpecsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_stores").list(),
-        rt::required("spec").list().block::<CesToolDataStoreToolBoostSpecsSpecOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_stores").list(),
+		required("spec").list().block::<CesToolDataStoreToolBoostSpecsSpecOutputReference>().items(1, 0),
+	];
 
-    /// The Data Store where the boosting configuration is applied.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_stores(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_stores") }
+	/// The Data Store where the boosting configuration is applied.
+	#[inline]
+	pub fn data_stores(&self) -> List<Token<String>> { get(self, "data_stores") }
 
-    /// A list of boosting specifications.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn spec(&self) -> rt::List<CesToolDataStoreToolBoostSpecsSpecOutputReference> { rt::get(self, "spec") }
+	/// A list of boosting specifications.
+	#[inline]
+	pub fn spec(&self) -> List<CesToolDataStoreToolBoostSpecsSpecOutputReference> { get(self, "spec") }
 }
 
 rt::shape!(CesToolDataStoreToolEngineSourceOutputReference, CesToolDataStoreToolEngineSource, R0 = required::engine);
 
 impl<R0> CesToolDataStoreToolEngineSource<(R0,)> {
-    /// Full resource name of the Engine. Format: 'projects/{project}/locations/{location}/collections/{collection}/engines/{engine}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn engine(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolDataStoreToolEngineSource<(rt::Given,)> { rt::set(self, "engine", value) }
+	/// Full resource name of the Engine. Format: 'projects/{project}/locations/{location}/collections/{collection}/engines/{engine}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn engine(self, value: impl Arg<Token<String>>) -> CesToolDataStoreToolEngineSource<(rt::Given,)> { set(self, "engine", value) }
 }
 
 impl<S> CesToolDataStoreToolEngineSource<S> {
-    /// Use to target specific DataStores within the Engine. If empty, the search applies to all DataStores
-    /// associated with the Engine.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn data_store_sources(self, build: impl rt::Build<CesToolDataStoreToolEngineSourceDataStoreSources>) -> Self { rt::nest(self, "data_store_sources", build) }
+	/// Use to target specific DataStores within the Engine. If empty, the search applies to all DataStores
+	/// associated with the Engine.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn data_store_sources(self, build: impl Build<CesToolDataStoreToolEngineSourceDataStoreSources>) -> Self { nest(self, "data_store_sources", build) }
 
-    /// Adds one `data_store_sources` for each of `items`.
-    #[track_caller]
-    pub fn data_store_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolEngineSourceDataStoreSources, I>) -> Self { rt::nest_each(self, "data_store_sources", items, build) }
+	/// Adds one `data_store_sources` for each of `items`.
+	#[track_caller]
+	pub fn data_store_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolEngineSourceDataStoreSources, I>) -> Self { nest_each(self, "data_store_sources", items, build) }
 
-    /// A filter applied to the search across the Engine. Not relevant and not used if 'data_store_sources' is
-    /// provided. See: <https://cloud.google.com/generative-ai-app-builder/docs/filter-search-metadata>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// A filter applied to the search across the Engine. Not relevant and not used if 'data_store_sources' is
+	/// provided. See: <https://cloud.google.com/generative-ai-app-builder/docs/filter-search-metadata>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 }
 
 impl CesToolDataStoreToolEngineSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_store_sources").list().block::<CesToolDataStoreToolEngineSourceDataStoreSourcesOutputReference>(),
-        rt::required("engine"),
-        rt::optional("filter"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_store_sources").list().block::<CesToolDataStoreToolEngineSourceDataStoreSourcesOutputReference>(),
+		required("engine"),
+		optional("filter"),
+	];
 
-    /// Use to target specific DataStores within the Engine.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_store_sources(&self) -> rt::List<CesToolDataStoreToolEngineSourceDataStoreSourcesOutputReference> { rt::get(self, "data_store_sources") }
+	/// Use to target specific DataStores within the Engine.
+	#[inline]
+	pub fn data_store_sources(&self) -> List<CesToolDataStoreToolEngineSourceDataStoreSourcesOutputReference> { get(self, "data_store_sources") }
 
-    /// Full resource name of the Engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn engine(&self) -> rt::Token<String> { rt::get(self, "engine") }
+	/// Full resource name of the Engine.
+	#[inline]
+	pub fn engine(&self) -> Token<String> { get(self, "engine") }
 
-    /// A filter applied to the search across the Engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// A filter applied to the search across the Engine.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 }
 
 rt::shape!(CesToolDataStoreToolModalityConfigsOutputReference, CesToolDataStoreToolModalityConfigs, R0 = required::modality_type);
 
 impl<R0> CesToolDataStoreToolModalityConfigs<(R0,)> {
-    /// The modality type. Possible values: TEXT AUDIO
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn modality_type(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolDataStoreToolModalityConfigs<(rt::Given,)> { rt::set(self, "modality_type", value) }
+	/// The modality type. Possible values: TEXT AUDIO
+	///
+	/// Required.
+	#[track_caller]
+	pub fn modality_type(self, value: impl Arg<Token<String>>) -> CesToolDataStoreToolModalityConfigs<(rt::Given,)> { set(self, "modality_type", value) }
 }
 
 impl<S> CesToolDataStoreToolModalityConfigs<S> {
-    /// Grounding configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grounding_config(self, build: impl rt::Build<CesToolDataStoreToolModalityConfigsGroundingConfig>) -> Self { rt::nest(self, "grounding_config", build) }
+	/// Grounding configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grounding_config(self, build: impl Build<CesToolDataStoreToolModalityConfigsGroundingConfig>) -> Self { nest(self, "grounding_config", build) }
 
-    /// Rewriter configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rewriter_config(self, build: impl rt::Build<CesToolDataStoreToolModalityConfigsRewriterConfig>) -> Self { rt::nest(self, "rewriter_config", build) }
+	/// Rewriter configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rewriter_config(self, build: impl Build<CesToolDataStoreToolModalityConfigsRewriterConfig>) -> Self { nest(self, "rewriter_config", build) }
 
-    /// Summarization configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn summarization_config(self, build: impl rt::Build<CesToolDataStoreToolModalityConfigsSummarizationConfig>) -> Self { rt::nest(self, "summarization_config", build) }
+	/// Summarization configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn summarization_config(self, build: impl Build<CesToolDataStoreToolModalityConfigsSummarizationConfig>) -> Self { nest(self, "summarization_config", build) }
 }
 
 impl CesToolDataStoreToolModalityConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("grounding_config").list().block::<CesToolDataStoreToolModalityConfigsGroundingConfigOutputReference>().items(0, 1),
-        rt::required("modality_type"),
-        rt::optional("rewriter_config").list().block::<CesToolDataStoreToolModalityConfigsRewriterConfigOutputReference>().items(0, 1),
-        rt::optional("summarization_config").list().block::<CesToolDataStoreToolModalityConfigsSummarizationConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("grounding_config").list().block::<CesToolDataStoreToolModalityConfigsGroundingConfigOutputReference>().items(0, 1),
+		required("modality_type"),
+		optional("rewriter_config").list().block::<CesToolDataStoreToolModalityConfigsRewriterConfigOutputReference>().items(0, 1),
+		optional("summarization_config").list().block::<CesToolDataStoreToolModalityConfigsSummarizationConfigOutputReference>().items(0, 1),
+	];
 
-    /// Grounding configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grounding_config(&self) -> CesToolDataStoreToolModalityConfigsGroundingConfigOutputReference { rt::get(self, "grounding_config") }
+	/// Grounding configuration.
+	#[inline]
+	pub fn grounding_config(&self) -> CesToolDataStoreToolModalityConfigsGroundingConfigOutputReference { get(self, "grounding_config") }
 
-    /// The modality type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn modality_type(&self) -> rt::Token<String> { rt::get(self, "modality_type") }
+	/// The modality type.
+	#[inline]
+	pub fn modality_type(&self) -> Token<String> { get(self, "modality_type") }
 
-    /// Rewriter configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rewriter_config(&self) -> CesToolDataStoreToolModalityConfigsRewriterConfigOutputReference { rt::get(self, "rewriter_config") }
+	/// Rewriter configuration.
+	#[inline]
+	pub fn rewriter_config(&self) -> CesToolDataStoreToolModalityConfigsRewriterConfigOutputReference { get(self, "rewriter_config") }
 
-    /// Summarization configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn summarization_config(&self) -> CesToolDataStoreToolModalityConfigsSummarizationConfigOutputReference { rt::get(self, "summarization_config") }
+	/// Summarization configuration.
+	#[inline]
+	pub fn summarization_config(&self) -> CesToolDataStoreToolModalityConfigsSummarizationConfigOutputReference { get(self, "summarization_config") }
 }
 
 rt::shape!(CesToolOpenApiToolApiAuthenticationOutputReference);
 
 impl CesToolOpenApiToolApiAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_key_config").list().object::<CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference>(),
-        rt::optional("bearer_token_config").list().object::<CesToolOpenApiToolApiAuthenticationBearerTokenConfigOutputReference>(),
-        rt::optional("oauth_config").list().object::<CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference>(),
-        rt::optional("service_account_auth_config").list().object::<CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference>(),
-        rt::optional("service_agent_id_token_auth_config").list().object::<CesToolOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_key_config").list().object::<CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference>(),
+		optional("bearer_token_config").list().object::<CesToolOpenApiToolApiAuthenticationBearerTokenConfigOutputReference>(),
+		optional("oauth_config").list().object::<CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference>(),
+		optional("service_account_auth_config").list().object::<CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference>(),
+		optional("service_agent_id_token_auth_config").list().object::<CesToolOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn api_key_config(&self) -> rt::List<CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference> { rt::get(self, "api_key_config") }
+	#[inline]
+	pub fn api_key_config(&self) -> List<CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference> { get(self, "api_key_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bearer_token_config(&self) -> rt::List<CesToolOpenApiToolApiAuthenticationBearerTokenConfigOutputReference> { rt::get(self, "bearer_token_config") }
+	#[inline]
+	pub fn bearer_token_config(&self) -> List<CesToolOpenApiToolApiAuthenticationBearerTokenConfigOutputReference> { get(self, "bearer_token_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn oauth_config(&self) -> rt::List<CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference> { rt::get(self, "oauth_config") }
+	#[inline]
+	pub fn oauth_config(&self) -> List<CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference> { get(self, "oauth_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_account_auth_config(&self) -> rt::List<CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference> { rt::get(self, "service_account_auth_config") }
+	#[inline]
+	pub fn service_account_auth_config(&self) -> List<CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference> { get(self, "service_account_auth_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_agent_id_token_auth_config(&self) -> rt::List<CesToolOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference> { rt::get(self, "service_agent_id_token_auth_config") }
+	#[inline]
+	pub fn service_agent_id_token_auth_config(&self) -> List<CesToolOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference> { get(self, "service_agent_id_token_auth_config") }
 }
 
 rt::shape!(CesToolOpenApiToolServiceDirectoryConfigOutputReference);
 
 impl CesToolOpenApiToolServiceDirectoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("service")];
+	const TABLE: &[rt::Member] = &[optional("service")];
 
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	common::get_service!();
 }
 
 rt::shape!(CesToolOpenApiToolTlsConfigOutputReference);
 
 impl CesToolOpenApiToolTlsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certs").list().object::<CesToolOpenApiToolTlsConfigCaCertsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ca_certs").list().object::<CesToolOpenApiToolTlsConfigCaCertsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ca_certs(&self) -> rt::List<CesToolOpenApiToolTlsConfigCaCertsOutputReference> { rt::get(self, "ca_certs") }
+	#[inline]
+	pub fn ca_certs(&self) -> List<CesToolOpenApiToolTlsConfigCaCertsOutputReference> { get(self, "ca_certs") }
 }
 
 rt::shape!(CesToolDataStoreToolBoostSpecsSpecOutputReference, CesToolDataStoreToolBoostSpecsSpec, R0 = required::condition_boost_specs);
 
 impl<R0> CesToolDataStoreToolBoostSpecsSpec<(R0,)> {
-    /// A list of boosting specifications.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn condition_boost_specs(self, build: impl rt::Build<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecs>) -> CesToolDataStoreToolBoostSpecsSpec<(rt::Given,)> { rt::nest(self, "condition_boost_specs", build) }
+	/// A list of boosting specifications.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn condition_boost_specs(self, build: impl Build<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecs>) -> CesToolDataStoreToolBoostSpecsSpec<(rt::Given,)> { nest(self, "condition_boost_specs", build) }
 
-    /// Adds one `condition_boost_specs` for each of `items`.
-    #[track_caller]
-    pub fn condition_boost_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecs, I>) -> CesToolDataStoreToolBoostSpecsSpec<(rt::Given,)> { rt::nest_each(self, "condition_boost_specs", items, build) }
+	/// Adds one `condition_boost_specs` for each of `items`.
+	#[track_caller]
+	pub fn condition_boost_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecs, I>) -> CesToolDataStoreToolBoostSpecsSpec<(rt::Given,)> { nest_each(self, "condition_boost_specs", items, build) }
 }
 
 impl CesToolDataStoreToolBoostSpecsSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("condition_boost_specs").list().block::<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("condition_boost_specs").list().block::<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference>().items(1, 0)];
 
-    /// A list of boosting specifications.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn condition_boost_specs(&self) -> rt::List<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference> { rt::get(self, "condition_boost_specs") }
+	/// A list of boosting specifications.
+	#[inline]
+	pub fn condition_boost_specs(&self) -> List<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference> { get(self, "condition_boost_specs") }
 }
 
 rt::shape!(CesToolDataStoreToolEngineSourceDataStoreSourcesOutputReference, CesToolDataStoreToolEngineSourceDataStoreSources);
 
 impl<S> CesToolDataStoreToolEngineSourceDataStoreSources<S> {
-    /// A DataStore resource in Vertex AI Search.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_store(self, build: impl rt::Build<CesToolDataStoreToolEngineSourceDataStoreSourcesDataStore>) -> Self { rt::nest(self, "data_store", build) }
+	/// A DataStore resource in Vertex AI Search.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_store(self, build: impl Build<CesToolDataStoreToolEngineSourceDataStoreSourcesDataStore>) -> Self { nest(self, "data_store", build) }
 
-    /// Filter specification for the DataStore. See: <https://cloud.google.com/generative-ai-app-builder/docs/filter-search-metadata>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Filter specification for the DataStore. See: <https://cloud.google.com/generative-ai-app-builder/docs/filter-search-metadata>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 }
 
 impl CesToolDataStoreToolEngineSourceDataStoreSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_store").list().block::<CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference>().items(0, 1),
-        rt::optional("filter"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_store").list().block::<CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference>().items(0, 1),
+		optional("filter"),
+	];
 
-    /// A DataStore resource in Vertex AI Search.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_store(&self) -> CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference { rt::get(self, "data_store") }
+	/// A DataStore resource in Vertex AI Search.
+	#[inline]
+	pub fn data_store(&self) -> CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference { get(self, "data_store") }
 
-    /// Filter specification for the DataStore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Filter specification for the DataStore.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 }
 
 rt::shape!(CesToolDataStoreToolModalityConfigsGroundingConfigOutputReference, CesToolDataStoreToolModalityConfigsGroundingConfig);
 
 impl<S> CesToolDataStoreToolModalityConfigsGroundingConfig<S> {
-    /// Whether grounding is disabled.
-    ///
-    /// Optional. The description is that of `google_ces_tool.data_store_tool.modality_configs.grounding_config`.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether grounding is disabled.
+	///
+	/// Optional. The description is that of `google_ces_tool.data_store_tool.modality_configs.grounding_config`.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// The groundedness threshold of the answer based on the retrieved sources. The value has a configurable range
-    /// of \[1, 5\]. The level is used to threshold the groundedness of the answer, meaning that all responses with
-    /// a groundedness score below the threshold will fall back to returning relevant snippets only. For example, a
-    /// level of 3 means that the groundedness score must be 3 or higher for the response to be returned.
-    ///
-    /// Optional. The description is that of `google_ces_tool.data_store_tool.modality_configs.grounding_config`.
-    #[track_caller]
-    pub fn grounding_level(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "grounding_level", value) }
+	/// The groundedness threshold of the answer based on the retrieved sources. The value has a configurable range
+	/// of \[1, 5\]. The level is used to threshold the groundedness of the answer, meaning that all responses with
+	/// a groundedness score below the threshold will fall back to returning relevant snippets only. For example, a
+	/// level of 3 means that the groundedness score must be 3 or higher for the response to be returned.
+	///
+	/// Optional. The description is that of `google_ces_tool.data_store_tool.modality_configs.grounding_config`.
+	#[track_caller]
+	pub fn grounding_level(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "grounding_level", value) }
 }
 
 impl CesToolDataStoreToolModalityConfigsGroundingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disabled"),
-        rt::optional("grounding_level"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("disabled"), optional("grounding_level")];
 
-    /// Whether grounding is disabled.
-    ///
-    /// Optional. The description is that of `google_ces_tool.data_store_tool.modality_configs.grounding_config`.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether grounding is disabled.
+	///
+	/// The description is that of `google_ces_tool.data_store_tool.modality_configs.grounding_config`.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// The groundedness threshold of the answer based on the retrieved sources.
-    ///
-    /// Optional. The description is that of `google_ces_tool.data_store_tool.modality_configs.grounding_config`.
-    #[inline]
-    pub fn grounding_level(&self) -> rt::Token<rt::Number> { rt::get(self, "grounding_level") }
+	/// The groundedness threshold of the answer based on the retrieved sources.
+	///
+	/// The description is that of `google_ces_tool.data_store_tool.modality_configs.grounding_config`.
+	#[inline]
+	pub fn grounding_level(&self) -> Token<Number> { get(self, "grounding_level") }
 }
 
 rt::shape!(CesToolDataStoreToolModalityConfigsRewriterConfigOutputReference, CesToolDataStoreToolModalityConfigsRewriterConfig, R0 = required::model_settings);
 
 impl<R0> CesToolDataStoreToolModalityConfigsRewriterConfig<(R0,)> {
-    /// Model settings contains various configurations for the LLM model.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn model_settings(self, build: impl rt::Build<CesToolDataStoreToolModalityConfigsRewriterConfigModelSettings>) -> CesToolDataStoreToolModalityConfigsRewriterConfig<(rt::Given,)> { rt::nest(self, "model_settings", build) }
+	/// Model settings contains various configurations for the LLM model.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn model_settings(self, build: impl Build<CesToolDataStoreToolModalityConfigsRewriterConfigModelSettings>) -> CesToolDataStoreToolModalityConfigsRewriterConfig<(rt::Given,)> { nest(self, "model_settings", build) }
 }
 
 impl<S> CesToolDataStoreToolModalityConfigsRewriterConfig<S> {
-    /// Whether the rewriter is disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the rewriter is disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// The prompt definition. If not set, default prompt will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prompt(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prompt", value) }
+	/// The prompt definition. If not set, default prompt will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prompt(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prompt", value) }
 }
 
 impl CesToolDataStoreToolModalityConfigsRewriterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disabled"),
-        rt::required("model_settings").list().block::<CesToolDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference>().items(1, 1),
-        rt::optional("prompt"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disabled"),
+		required("model_settings").list().block::<CesToolDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference>().items(1, 1),
+		optional("prompt"),
+	];
 
-    /// Whether the rewriter is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the rewriter is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Model settings contains various configurations for the LLM model.
-    ///
-    /// Required.
-    #[inline]
-    pub fn model_settings(&self) -> CesToolDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference { rt::get(self, "model_settings") }
+	/// Model settings contains various configurations for the LLM model.
+	#[inline]
+	pub fn model_settings(&self) -> CesToolDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference { get(self, "model_settings") }
 
-    /// The prompt definition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prompt(&self) -> rt::Token<String> { rt::get(self, "prompt") }
+	/// The prompt definition.
+	#[inline]
+	pub fn prompt(&self) -> Token<String> { get(self, "prompt") }
 }
 
 rt::shape!(CesToolDataStoreToolModalityConfigsSummarizationConfigOutputReference, CesToolDataStoreToolModalityConfigsSummarizationConfig);
 
 impl<S> CesToolDataStoreToolModalityConfigsSummarizationConfig<S> {
-    /// Whether summarization is disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether summarization is disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Model settings contains various configurations for the LLM model.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_settings(self, build: impl rt::Build<CesToolDataStoreToolModalityConfigsRewriterConfigModelSettings>) -> Self { rt::nest(self, "model_settings", build) }
+	/// Model settings contains various configurations for the LLM model.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_settings(self, build: impl Build<CesToolDataStoreToolModalityConfigsRewriterConfigModelSettings>) -> Self { nest(self, "model_settings", build) }
 
-    /// The prompt definition. If not set, default prompt will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prompt(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prompt", value) }
+	/// The prompt definition. If not set, default prompt will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prompt(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prompt", value) }
 }
 
 impl CesToolDataStoreToolModalityConfigsSummarizationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disabled"),
-        rt::optional("model_settings").list().block::<CesToolDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference>().items(0, 1),
-        rt::optional("prompt"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disabled"),
+		optional("model_settings").list().block::<CesToolDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference>().items(0, 1),
+		optional("prompt"),
+	];
 
-    /// Whether summarization is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether summarization is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Model settings contains various configurations for the LLM model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_settings(&self) -> CesToolDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference { rt::get(self, "model_settings") }
+	/// Model settings contains various configurations for the LLM model.
+	#[inline]
+	pub fn model_settings(&self) -> CesToolDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference { get(self, "model_settings") }
 
-    /// The prompt definition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prompt(&self) -> rt::Token<String> { rt::get(self, "prompt") }
+	/// The prompt definition.
+	#[inline]
+	pub fn prompt(&self) -> Token<String> { get(self, "prompt") }
 }
 
 rt::shape!(CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference);
 
 impl CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_key_secret_version"),
-        rt::optional("key_name"),
-        rt::optional("request_location"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_key_secret_version"),
+		optional("key_name"),
+		optional("request_location"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn api_key_secret_version(&self) -> rt::Token<String> { rt::get(self, "api_key_secret_version") }
+	#[inline]
+	pub fn api_key_secret_version(&self) -> Token<String> { get(self, "api_key_secret_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn key_name(&self) -> rt::Token<String> { rt::get(self, "key_name") }
+	#[inline]
+	pub fn key_name(&self) -> Token<String> { get(self, "key_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn request_location(&self) -> rt::Token<String> { rt::get(self, "request_location") }
+	#[inline]
+	pub fn request_location(&self) -> Token<String> { get(self, "request_location") }
 }
 
 rt::shape!(CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference);
 
 impl CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_id"),
-        rt::optional("client_secret_version"),
-        rt::optional("oauth_grant_type"),
-        rt::optional("scopes").list(),
-        rt::optional("token_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_id"),
+		optional("client_secret_version"),
+		optional("oauth_grant_type"),
+		optional("scopes").list(),
+		optional("token_endpoint"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn client_secret_version(&self) -> rt::Token<String> { rt::get(self, "client_secret_version") }
+	#[inline]
+	pub fn client_secret_version(&self) -> Token<String> { get(self, "client_secret_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn oauth_grant_type(&self) -> rt::Token<String> { rt::get(self, "oauth_grant_type") }
+	#[inline]
+	pub fn oauth_grant_type(&self) -> Token<String> { get(self, "oauth_grant_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// Optional.
-    #[inline]
-    pub fn token_endpoint(&self) -> rt::Token<String> { rt::get(self, "token_endpoint") }
+	#[inline]
+	pub fn token_endpoint(&self) -> Token<String> { get(self, "token_endpoint") }
 }
 
 rt::shape!(CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference);
 
 impl CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("service_account")];
+	const TABLE: &[rt::Member] = &[optional("service_account")];
 
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	common::get_service_account!();
 }
 
 rt::shape!(CesToolOpenApiToolTlsConfigCaCertsOutputReference);
 
 impl CesToolOpenApiToolTlsConfigCaCertsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cert"), rt::optional("display_name")];
+	const TABLE: &[rt::Member] = &[optional("cert"), optional("display_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn cert(&self) -> rt::Token<String> { rt::get(self, "cert") }
+	#[inline]
+	pub fn cert(&self) -> Token<String> { get(self, "cert") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	common::get_display_name!();
 }
 
 rt::shape!(CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference, CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecs, R0 = required::condition);
 
 impl<R0> CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecs<(R0,)> {
-    /// An expression which specifies a boost condition. The syntax is the same as filter expression syntax.
-    /// Currently, the only supported condition is a list of BCP-47 lang codes. Example: To boost suggestions in
-    /// languages en or fr: (lang_code: ANY("en", "fr"))
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn condition(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecs<(rt::Given,)> { rt::set(self, "condition", value) }
+	/// An expression which specifies a boost condition. The syntax is the same as filter expression syntax.
+	/// Currently, the only supported condition is a list of BCP-47 lang codes. Example: To boost suggestions in
+	/// languages en or fr: (lang_code: ANY("en", "fr"))
+	///
+	/// Required.
+	#[track_caller]
+	pub fn condition(self, value: impl Arg<Token<String>>) -> CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecs<(rt::Given,)> { set(self, "condition", value) }
 }
 
 impl<S> CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecs<S> {
-    /// Strength of the boost, which should be in \[-1, 1\]. Negative boost means demotion. Default is 0.0. Setting
-    /// to 1.0 gives the suggestions a big promotion. However, it does not necessarily mean that the top result will
-    /// be a boosted suggestion. Setting to -1.0 gives the suggestions a big demotion. However, other suggestions
-    /// that are relevant might still be shown. Setting to 0.0 means no boost applied. The boosting condition is
-    /// ignored.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boost(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boost", value) }
+	/// Strength of the boost, which should be in \[-1, 1\]. Negative boost means demotion. Default is 0.0. Setting
+	/// to 1.0 gives the suggestions a big promotion. However, it does not necessarily mean that the top result will
+	/// be a boosted suggestion. Setting to -1.0 gives the suggestions a big demotion. However, other suggestions
+	/// that are relevant might still be shown. Setting to 0.0 means no boost applied. The boosting condition is
+	/// ignored.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boost(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boost", value) }
 
-    /// Specification for custom ranking based on customer specified attribute value. It provides more controls for
-    /// customized ranking than the simple (condition, boost) combination above.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boost_control_spec(self, build: impl rt::Build<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpec>) -> Self { rt::nest(self, "boost_control_spec", build) }
+	/// Specification for custom ranking based on customer specified attribute value. It provides more controls for
+	/// customized ranking than the simple (condition, boost) combination above.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boost_control_spec(self, build: impl Build<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpec>) -> Self { nest(self, "boost_control_spec", build) }
 }
 
 impl CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boost"),
-        rt::optional("boost_control_spec").list().block::<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference>().items(0, 1),
-        rt::required("condition"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boost"),
+		optional("boost_control_spec").list().block::<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference>().items(0, 1),
+		required("condition"),
+	];
 
-    /// Strength of the boost, which should be in \[-1, 1\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boost(&self) -> rt::Token<rt::Number> { rt::get(self, "boost") }
+	/// Strength of the boost, which should be in \[-1, 1\].
+	#[inline]
+	pub fn boost(&self) -> Token<Number> { get(self, "boost") }
 
-    /// Specification for custom ranking based on customer specified attribute value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boost_control_spec(&self) -> CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference { rt::get(self, "boost_control_spec") }
+	/// Specification for custom ranking based on customer specified attribute value.
+	#[inline]
+	pub fn boost_control_spec(&self) -> CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference { get(self, "boost_control_spec") }
 
-    /// An expression which specifies a boost condition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn condition(&self) -> rt::Token<String> { rt::get(self, "condition") }
+	/// An expression which specifies a boost condition.
+	#[inline]
+	pub fn condition(&self) -> Token<String> { get(self, "condition") }
 }
 
 rt::shape!(CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference, CesToolDataStoreToolEngineSourceDataStoreSourcesDataStore, R0 = required::name);
 
 impl<R0> CesToolDataStoreToolEngineSourceDataStoreSourcesDataStore<(R0,)> {
-    /// Full resource name of the DataStore. Format: 'projects/{project}/locations/{location}/collections/{collection}/dataStores/{dataStore}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolDataStoreToolEngineSourceDataStoreSourcesDataStore<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Full resource name of the DataStore. Format: 'projects/{project}/locations/{location}/collections/{collection}/dataStores/{dataStore}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CesToolDataStoreToolEngineSourceDataStoreSourcesDataStore<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connector_config").list().object::<CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("display_name"),
-        rt::computed("document_processing_mode"),
-        rt::required("name"),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connector_config").list().object::<CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference>(),
+		computed("create_time"),
+		computed("display_name"),
+		computed("document_processing_mode"),
+		required("name"),
+		computed("type"),
+	];
 
-    /// The connector config for the data store connection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connector_config(&self) -> rt::List<CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference> { rt::get(self, "connector_config") }
+	/// The connector config for the data store connection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connector_config(&self) -> List<CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference> { get(self, "connector_config") }
 
-    /// Timestamp when the data store was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the data store was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The display name of the data store.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the data store.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The document processing mode for the data store connection. Only set for PUBLIC_WEB and UNSTRUCTURED data
-    /// stores. Possible values: DOCUMENTS CHUNKS
-    ///
-    /// Computed.
-    #[inline]
-    pub fn document_processing_mode(&self) -> rt::Token<String> { rt::get(self, "document_processing_mode") }
+	/// The document processing mode for the data store connection. Only set for PUBLIC_WEB and UNSTRUCTURED data
+	/// stores. Possible values: DOCUMENTS CHUNKS
+	///
+	/// Computed.
+	#[inline]
+	pub fn document_processing_mode(&self) -> Token<String> { get(self, "document_processing_mode") }
 
-    /// Full resource name of the DataStore.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Full resource name of the DataStore.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The type of the data store. This field is readonly and populated by the server. Possible values: PUBLIC_WEB
-    /// UNSTRUCTURED FAQ CONNECTOR
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the data store. This field is readonly and populated by the server. Possible values: PUBLIC_WEB
+	/// UNSTRUCTURED FAQ CONNECTOR
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference, CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpec);
 
 impl<S> CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpec<S> {
-    /// The attribute type to be used to determine the boost amount. The attribute value can be derived from the
-    /// field value of the specified field_name. In the case of numerical it is straightforward i.e. attribute_value =
-    /// numerical_field_value. In the case of freshness however, attribute_value = (time.now() -
-    /// datetime_field_value). Possible values: NUMERICAL FRESHNESS
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attribute_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "attribute_type", value) }
+	/// The attribute type to be used to determine the boost amount. The attribute value can be derived from the
+	/// field value of the specified field_name. In the case of numerical it is straightforward i.e. attribute_value =
+	/// numerical_field_value. In the case of freshness however, attribute_value = (time.now() -
+	/// datetime_field_value). Possible values: NUMERICAL FRESHNESS
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attribute_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "attribute_type", value) }
 
-    /// The control points used to define the curve. The monotonic function (defined through the interpolation_type
-    /// above) passes through the control points listed here.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn control_points(self, build: impl rt::Build<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPoints>) -> Self { rt::nest(self, "control_points", build) }
+	/// The control points used to define the curve. The monotonic function (defined through the interpolation_type
+	/// above) passes through the control points listed here.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn control_points(self, build: impl Build<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPoints>) -> Self { nest(self, "control_points", build) }
 
-    /// Adds one `control_points` for each of `items`.
-    #[track_caller]
-    pub fn control_points_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPoints, I>) -> Self { rt::nest_each(self, "control_points", items, build) }
+	/// Adds one `control_points` for each of `items`.
+	#[track_caller]
+	pub fn control_points_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPoints, I>) -> Self { nest_each(self, "control_points", items, build) }
 
-    /// The name of the field whose value will be used to determine the boost amount.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_name", value) }
+	/// The name of the field whose value will be used to determine the boost amount.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_name", value) }
 
-    /// The interpolation type to be applied to connect the control points listed below. Possible values: LINEAR
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interpolation_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interpolation_type", value) }
+	/// The interpolation type to be applied to connect the control points listed below. Possible values: LINEAR
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interpolation_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interpolation_type", value) }
 }
 
 impl CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attribute_type"),
-        rt::optional("control_points").list().block::<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference>(),
-        rt::optional("field_name"),
-        rt::optional("interpolation_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attribute_type"),
+		optional("control_points").list().block::<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference>(),
+		optional("field_name"),
+		optional("interpolation_type"),
+	];
 
-    /// The attribute type to be used to determine the boost amount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attribute_type(&self) -> rt::Token<String> { rt::get(self, "attribute_type") }
+	/// The attribute type to be used to determine the boost amount.
+	#[inline]
+	pub fn attribute_type(&self) -> Token<String> { get(self, "attribute_type") }
 
-    /// The control points used to define the curve.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn control_points(&self) -> rt::List<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference> { rt::get(self, "control_points") }
+	/// The control points used to define the curve.
+	#[inline]
+	pub fn control_points(&self) -> List<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference> { get(self, "control_points") }
 
-    /// The name of the field whose value will be used to determine the boost amount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_name(&self) -> rt::Token<String> { rt::get(self, "field_name") }
+	/// The name of the field whose value will be used to determine the boost amount.
+	#[inline]
+	pub fn field_name(&self) -> Token<String> { get(self, "field_name") }
 
-    /// The interpolation type to be applied to connect the control points listed below.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interpolation_type(&self) -> rt::Token<String> { rt::get(self, "interpolation_type") }
+	/// The interpolation type to be applied to connect the control points listed below.
+	#[inline]
+	pub fn interpolation_type(&self) -> Token<String> { get(self, "interpolation_type") }
 }
 
 rt::shape!(CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference);
 
 impl CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("collection"),
-        rt::optional("collection_display_name"),
-        rt::optional("data_source"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("collection"),
+		optional("collection_display_name"),
+		optional("data_source"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn collection(&self) -> rt::Token<String> { rt::get(self, "collection") }
+	#[inline]
+	pub fn collection(&self) -> Token<String> { get(self, "collection") }
 
-    /// Optional.
-    #[inline]
-    pub fn collection_display_name(&self) -> rt::Token<String> { rt::get(self, "collection_display_name") }
+	#[inline]
+	pub fn collection_display_name(&self) -> Token<String> { get(self, "collection_display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 }
 
 rt::shape!(CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference, CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPoints);
 
 impl<S> CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPoints<S> {
-    /// Can be one of:
-    ///
-    /// 1. The numerical field value.
-    /// 2. The duration spec for freshness: The value must be formatted as an XSD 'dayTimeDuration' value (a restricted
-    ///    subset of an ISO 8601 duration value). The pattern for this is: 'nDnM\]'.
-    ///
-    /// Optional. The description is that of `google_ces_tool.data_store_tool.boost_specs.spec.condition_boost_specs.boost_control_spec.control_points`.
-    #[track_caller]
-    pub fn attribute_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "attribute_value", value) }
+	/// Can be one of:
+	///
+	/// 1. The numerical field value.
+	/// 2. The duration spec for freshness: The value must be formatted as an XSD 'dayTimeDuration' value (a restricted
+	///    subset of an ISO 8601 duration value). The pattern for this is: 'nDnM\]'.
+	///
+	/// Optional. The description is that of `google_ces_tool.data_store_tool.boost_specs.spec.condition_boost_specs.boost_control_spec.control_points`.
+	#[track_caller]
+	pub fn attribute_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "attribute_value", value) }
 
-    /// The value between -1 to 1 by which to boost the score if the attribute_value evaluates to the value
-    /// specified above.
-    ///
-    /// Optional. The description is that of `google_ces_tool.data_store_tool.boost_specs.spec.condition_boost_specs.boost_control_spec.control_points`.
-    #[track_caller]
-    pub fn boost_amount(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boost_amount", value) }
+	/// The value between -1 to 1 by which to boost the score if the attribute_value evaluates to the value
+	/// specified above.
+	///
+	/// Optional. The description is that of `google_ces_tool.data_store_tool.boost_specs.spec.condition_boost_specs.boost_control_spec.control_points`.
+	#[track_caller]
+	pub fn boost_amount(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boost_amount", value) }
 }
 
 impl CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attribute_value"),
-        rt::optional("boost_amount"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("attribute_value"), optional("boost_amount")];
 
-    /// Can be one of: 1.
-    ///
-    /// Optional. The description is that of `google_ces_tool.data_store_tool.boost_specs.spec.condition_boost_specs.boost_control_spec.control_points`.
-    #[inline]
-    pub fn attribute_value(&self) -> rt::Token<String> { rt::get(self, "attribute_value") }
+	/// Can be one of: 1.
+	///
+	/// The description is that of `google_ces_tool.data_store_tool.boost_specs.spec.condition_boost_specs.boost_control_spec.control_points`.
+	#[inline]
+	pub fn attribute_value(&self) -> Token<String> { get(self, "attribute_value") }
 
-    /// The value between -1 to 1 by which to boost the score if the attribute_value evaluates to the value
-    /// specified above.
-    ///
-    /// Optional. The description is that of `google_ces_tool.data_store_tool.boost_specs.spec.condition_boost_specs.boost_control_spec.control_points`.
-    #[inline]
-    pub fn boost_amount(&self) -> rt::Token<rt::Number> { rt::get(self, "boost_amount") }
+	/// The value between -1 to 1 by which to boost the score if the attribute_value evaluates to the value
+	/// specified above.
+	///
+	/// The description is that of `google_ces_tool.data_store_tool.boost_specs.spec.condition_boost_specs.boost_control_spec.control_points`.
+	#[inline]
+	pub fn boost_amount(&self) -> Token<Number> { get(self, "boost_amount") }
 }
 
 rt::shape!(CesToolIdentityOutputReference, CesToolIdentity, R0 = required::app, R1 = required::location, R2 = required::name);
 
 impl<R0, R1, R2> CesToolIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn app(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolIdentity<(rt::Given, R1, R2)> { rt::set(self, "app", value) }
+	/// Required.
+	#[track_caller]
+	pub fn app(self, value: impl Arg<Token<String>>) -> CesToolIdentity<(rt::Given, R1, R2)> { set(self, "app", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesToolIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolIdentity<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CesToolIdentity<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CesToolIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl CesToolIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("app"), required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn app(&self) -> rt::Token<String> { rt::get(self, "app") }
+	#[inline]
+	pub fn app(&self) -> Token<String> { get(self, "app") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CesToolOpenApiToolList = rt::List<CesToolOpenApiToolOutputReference>;
-pub type CesToolSystemToolList = rt::List<CesToolSystemToolOutputReference>;
-pub type CesToolDataStoreToolBoostSpecsList = rt::List<CesToolDataStoreToolBoostSpecsOutputReference>;
-pub type CesToolDataStoreToolModalityConfigsList = rt::List<CesToolDataStoreToolModalityConfigsOutputReference>;
-pub type CesToolOpenApiToolApiAuthenticationList = rt::List<CesToolOpenApiToolApiAuthenticationOutputReference>;
-pub type CesToolOpenApiToolServiceDirectoryConfigList = rt::List<CesToolOpenApiToolServiceDirectoryConfigOutputReference>;
-pub type CesToolOpenApiToolTlsConfigList = rt::List<CesToolOpenApiToolTlsConfigOutputReference>;
-pub type CesToolDataStoreToolBoostSpecsSpecList = rt::List<CesToolDataStoreToolBoostSpecsSpecOutputReference>;
-pub type CesToolDataStoreToolEngineSourceDataStoreSourcesList = rt::List<CesToolDataStoreToolEngineSourceDataStoreSourcesOutputReference>;
-pub type CesToolOpenApiToolApiAuthenticationApiKeyConfigList = rt::List<CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference>;
-pub type CesToolOpenApiToolApiAuthenticationBearerTokenConfigList = rt::List<CesToolOpenApiToolApiAuthenticationBearerTokenConfigOutputReference>;
-pub type CesToolOpenApiToolApiAuthenticationOauthConfigList = rt::List<CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference>;
-pub type CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigList = rt::List<CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference>;
-pub type CesToolOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigList = rt::List<CesToolOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference>;
-pub type CesToolOpenApiToolTlsConfigCaCertsList = rt::List<CesToolOpenApiToolTlsConfigCaCertsOutputReference>;
-pub type CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsList = rt::List<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference>;
-pub type CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigList = rt::List<CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference>;
-pub type CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsList = rt::List<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference>;
+pub type CesToolOpenApiToolList = List<CesToolOpenApiToolOutputReference>;
+pub type CesToolSystemToolList = List<CesToolSystemToolOutputReference>;
+pub type CesToolDataStoreToolBoostSpecsList = List<CesToolDataStoreToolBoostSpecsOutputReference>;
+pub type CesToolDataStoreToolModalityConfigsList = List<CesToolDataStoreToolModalityConfigsOutputReference>;
+pub type CesToolOpenApiToolApiAuthenticationList = List<CesToolOpenApiToolApiAuthenticationOutputReference>;
+pub type CesToolOpenApiToolServiceDirectoryConfigList = List<CesToolOpenApiToolServiceDirectoryConfigOutputReference>;
+pub type CesToolOpenApiToolTlsConfigList = List<CesToolOpenApiToolTlsConfigOutputReference>;
+pub type CesToolDataStoreToolBoostSpecsSpecList = List<CesToolDataStoreToolBoostSpecsSpecOutputReference>;
+pub type CesToolDataStoreToolEngineSourceDataStoreSourcesList = List<CesToolDataStoreToolEngineSourceDataStoreSourcesOutputReference>;
+pub type CesToolOpenApiToolApiAuthenticationApiKeyConfigList = List<CesToolOpenApiToolApiAuthenticationApiKeyConfigOutputReference>;
+pub type CesToolOpenApiToolApiAuthenticationBearerTokenConfigList = List<CesToolOpenApiToolApiAuthenticationBearerTokenConfigOutputReference>;
+pub type CesToolOpenApiToolApiAuthenticationOauthConfigList = List<CesToolOpenApiToolApiAuthenticationOauthConfigOutputReference>;
+pub type CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigList = List<CesToolOpenApiToolApiAuthenticationServiceAccountAuthConfigOutputReference>;
+pub type CesToolOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigList = List<CesToolOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference>;
+pub type CesToolOpenApiToolTlsConfigCaCertsList = List<CesToolOpenApiToolTlsConfigCaCertsOutputReference>;
+pub type CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsList = List<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsOutputReference>;
+pub type CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigList = List<CesToolDataStoreToolEngineSourceDataStoreSourcesDataStoreConnectorConfigOutputReference>;
+pub type CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsList = List<CesToolDataStoreToolBoostSpecsSpecConditionBoostSpecsBoostControlSpecControlPointsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::ces_agent::CesAgentLlmAgentOutputReference as CesToolOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference;
+// Equal shapes are one type.
+pub use super::ces_agent::{
+	CesAgentLlmAgentOutputReference as CesToolOpenApiToolApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference,
+};
 pub use super::ces_app::{
-    CesAppTimeouts as CesToolTimeouts,
-    CesAppTimeoutsOutputReference as CesToolTimeoutsOutputReference,
-    CesAppModelSettings as CesToolDataStoreToolModalityConfigsRewriterConfigModelSettings,
-    CesAppModelSettingsOutputReference as CesToolDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference,
-    CesAppModelSettings as CesToolDataStoreToolModalityConfigsSummarizationConfigModelSettings,
-    CesAppModelSettingsOutputReference as CesToolDataStoreToolModalityConfigsSummarizationConfigModelSettingsOutputReference,
+	CesAppTimeouts as CesToolTimeouts,
+	CesAppTimeoutsOutputReference as CesToolTimeoutsOutputReference,
+	CesAppModelSettings as CesToolDataStoreToolModalityConfigsRewriterConfigModelSettings,
+	CesAppModelSettingsOutputReference as CesToolDataStoreToolModalityConfigsRewriterConfigModelSettingsOutputReference,
+	CesAppModelSettings as CesToolDataStoreToolModalityConfigsSummarizationConfigModelSettings,
+	CesAppModelSettingsOutputReference as CesToolDataStoreToolModalityConfigsSummarizationConfigModelSettingsOutputReference,
 };
 pub use self::{
-    CesToolClientFunctionParameters as CesToolClientFunctionResponse,
-    CesToolClientFunctionParametersOutputReference as CesToolClientFunctionResponseOutputReference,
+	CesToolClientFunctionParameters as CesToolClientFunctionResponse,
+	CesToolClientFunctionParametersOutputReference as CesToolClientFunctionResponseOutputReference,
 };
-pub use super::ces_toolset::CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference as CesToolOpenApiToolApiAuthenticationBearerTokenConfigOutputReference;
+pub use super::ces_toolset::{
+	CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference as CesToolOpenApiToolApiAuthenticationBearerTokenConfigOutputReference,
+};

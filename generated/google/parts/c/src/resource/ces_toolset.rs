@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_ces_toolset` resource.
 ///
@@ -16,799 +16,687 @@ use super::super::required;
 pub struct CesToolset(rt::Node);
 rt::root!(CesToolset, CesToolsetConfig, R0 = required::app, R1 = required::location, R2 = required::toolset_id);
 
-impl rt::Element for CesToolset {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_ces_toolset";
+impl Element for CesToolset {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_ces_toolset";
 }
 
 impl rt::Identified for CesToolset {
-    type Identity = CesToolsetIdentity;
+	type Identity = CesToolsetIdentity;
 }
 
 impl CesToolset {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("etag"),
-        rt::optional("execution_type"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("mcp_toolset").list().block::<CesToolsetMcpToolsetOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("open_api_toolset").list().block::<CesToolsetOpenApiToolsetOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<CesToolsetTimeoutsOutputReference>(),
-        rt::required("toolset_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("etag"),
+		optional("execution_type"),
+		computed("id"),
+		required("location"),
+		optional("mcp_toolset").list().block::<CesToolsetMcpToolsetOutputReference>().items(0, 1),
+		computed("name"),
+		optional("open_api_toolset").list().block::<CesToolsetOpenApiToolsetOutputReference>().items(0, 1),
+		optional("project"),
+		optional("timeouts").block::<CesToolsetTimeoutsOutputReference>(),
+		required("toolset_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CesToolsetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CesToolsetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app(&self) -> rt::Token<String> { rt::get(self, "app") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn app(&self) -> Token<String> { get(self, "app") }
 
-    /// Timestamp when the toolset was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the toolset was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the toolset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the toolset.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the toolset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the toolset.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// ETag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
-    /// the update will overwrite any concurrent changes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// ETag used to ensure the object hasn't changed during a read-modify-write operation. If the etag is empty,
+	/// the update will overwrite any concurrent changes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Possible values: SYNCHRONOUS ASYNCHRONOUS
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_type(&self) -> rt::Token<String> { rt::get(self, "execution_type") }
+	/// Possible values: SYNCHRONOUS ASYNCHRONOUS
+	#[inline]
+	pub fn execution_type(&self) -> Token<String> { get(self, "execution_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// A toolset that contains a list of tools that are offered by the MCP server.
+	#[inline]
+	pub fn mcp_toolset(&self) -> CesToolsetMcpToolsetOutputReference { get(self, "mcp_toolset") }
 
-    /// A toolset that contains a list of tools that are offered by the MCP server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mcp_toolset(&self) -> CesToolsetMcpToolsetOutputReference { rt::get(self, "mcp_toolset") }
+	/// Identifier. The unique identifier of the toolset. Format: 'projects/{project}/locations/{location}/apps/{app}/toolsets/{toolset}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The unique identifier of the toolset. Format: 'projects/{project}/locations/{location}/apps/{app}/toolsets/{toolset}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A toolset that contains a list of tools that are defined by an OpenAPI schema.
+	#[inline]
+	pub fn open_api_toolset(&self) -> CesToolsetOpenApiToolsetOutputReference { get(self, "open_api_toolset") }
 
-    /// A toolset that contains a list of tools that are defined by an OpenAPI schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn open_api_toolset(&self) -> CesToolsetOpenApiToolsetOutputReference { rt::get(self, "open_api_toolset") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> CesToolsetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CesToolsetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The ID to use for the toolset, which will become the final component of the toolset's resource name.
+	#[inline]
+	pub fn toolset_id(&self) -> Token<String> { get(self, "toolset_id") }
 
-    /// The ID to use for the toolset, which will become the final component of the toolset's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn toolset_id(&self) -> rt::Token<String> { rt::get(self, "toolset_id") }
-
-    /// Timestamp when the toolset was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when the toolset was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CesToolsetConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetConfig<(rt::Given, R1, R2)> { rt::set(self, "app", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app(self, value: impl Arg<Token<String>>) -> CesToolsetConfig<(rt::Given, R1, R2)> { set(self, "app", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesToolsetConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The ID to use for the toolset, which will become the final component of the toolset's resource name. If not
-    /// provided, a unique ID will be automatically assigned for the toolset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn toolset_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetConfig<(R0, R1, rt::Given)> { rt::set(self, "toolset_id", value) }
+	/// The ID to use for the toolset, which will become the final component of the toolset's resource name. If not
+	/// provided, a unique ID will be automatically assigned for the toolset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn toolset_id(self, value: impl Arg<Token<String>>) -> CesToolsetConfig<(R0, R1, rt::Given)> { set(self, "toolset_id", value) }
 }
 
 impl<S> CesToolsetConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the toolset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the toolset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The display name of the toolset. Must be unique within the same app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the toolset. Must be unique within the same app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Possible values: SYNCHRONOUS ASYNCHRONOUS
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_type", value) }
+	/// Possible values: SYNCHRONOUS ASYNCHRONOUS
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_type", value) }
 
-    /// A toolset that contains a list of tools that are offered by the MCP server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mcp_toolset(self, build: impl rt::Build<CesToolsetMcpToolset>) -> Self { rt::nest(self, "mcp_toolset", build) }
+	/// A toolset that contains a list of tools that are offered by the MCP server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mcp_toolset(self, build: impl Build<CesToolsetMcpToolset>) -> Self { nest(self, "mcp_toolset", build) }
 
-    /// A toolset that contains a list of tools that are defined by an OpenAPI schema.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn open_api_toolset(self, build: impl rt::Build<CesToolsetOpenApiToolset>) -> Self { rt::nest(self, "open_api_toolset", build) }
+	/// A toolset that contains a list of tools that are defined by an OpenAPI schema.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn open_api_toolset(self, build: impl Build<CesToolsetOpenApiToolset>) -> Self { nest(self, "open_api_toolset", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CesToolsetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CesToolsetTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CesToolsetMcpToolsetOutputReference, CesToolsetMcpToolset, R0 = required::server_address);
 
 impl<R0> CesToolsetMcpToolset<(R0,)> {
-    /// The address of the MCP server, for example, "<https://example.com/mcp/>". If the server is built with the
-    /// MCP SDK, the url should be suffixed with "/mcp/". Only Streamable HTTP transport based servers are
-    /// supported. See <https://modelcontextprotocol.io/specification/2025-03-26/basic/transports#streamable-http>
-    /// for more details.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn server_address(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolset<(rt::Given,)> { rt::set(self, "server_address", value) }
+	/// The address of the MCP server, for example, "<https://example.com/mcp/>". If the server is built with the
+	/// MCP SDK, the url should be suffixed with "/mcp/". Only Streamable HTTP transport based servers are
+	/// supported. See <https://modelcontextprotocol.io/specification/2025-03-26/basic/transports#streamable-http>
+	/// for more details.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn server_address(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolset<(rt::Given,)> { set(self, "server_address", value) }
 }
 
 impl<S> CesToolsetMcpToolset<S> {
-    /// Authentication information required to access tools and execute a tool against the MCP server. For API key
-    /// auth, the API key can only be sent in the request header; sending it via query parameters is not supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_authentication(self, build: impl rt::Build<CesToolsetMcpToolsetApiAuthentication>) -> Self { rt::nest(self, "api_authentication", build) }
+	/// Authentication information required to access tools and execute a tool against the MCP server. For API key
+	/// auth, the API key can only be sent in the request header; sending it via query parameters is not supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_authentication(self, build: impl Build<CesToolsetMcpToolsetApiAuthentication>) -> Self { nest(self, "api_authentication", build) }
 
-    /// The custom headers to send in the request to the MCP server. The values must be in the format '$context.variables.\<name_of_variable>'
-    /// and can be set in the session variables. See <https://docs.cloud.google.com/customer-engagement-ai/conversational-agents/ps/tool/open-api#openapi-injection>
-    /// for more details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_headers", value) }
+	/// The custom headers to send in the request to the MCP server. The values must be in the format '$context.variables.\<name_of_variable>'
+	/// and can be set in the session variables. See <https://docs.cloud.google.com/customer-engagement-ai/conversational-agents/ps/tool/open-api#openapi-injection>
+	/// for more details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_headers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "custom_headers", value) }
 
-    /// Service Directory configuration for VPC-SC, used to resolve service names within a perimeter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_config(self, build: impl rt::Build<CesToolsetMcpToolsetServiceDirectoryConfig>) -> Self { rt::nest(self, "service_directory_config", build) }
+	/// Service Directory configuration for VPC-SC, used to resolve service names within a perimeter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_config(self, build: impl Build<CesToolsetMcpToolsetServiceDirectoryConfig>) -> Self { nest(self, "service_directory_config", build) }
 
-    /// The TLS configuration. Includes the custom server certificates that the client should trust.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_config(self, build: impl rt::Build<CesToolsetMcpToolsetTlsConfig>) -> Self { rt::nest(self, "tls_config", build) }
+	/// The TLS configuration. Includes the custom server certificates that the client should trust.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_config(self, build: impl Build<CesToolsetMcpToolsetTlsConfig>) -> Self { nest(self, "tls_config", build) }
 }
 
 impl CesToolsetMcpToolsetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_authentication").list().block::<CesToolsetMcpToolsetApiAuthenticationOutputReference>().items(0, 1),
-        rt::optional("custom_headers").map(),
-        rt::required("server_address"),
-        rt::optional("service_directory_config").list().block::<CesToolsetMcpToolsetServiceDirectoryConfigOutputReference>().items(0, 1),
-        rt::optional("tls_config").list().block::<CesToolsetMcpToolsetTlsConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_authentication").list().block::<CesToolsetMcpToolsetApiAuthenticationOutputReference>().items(0, 1),
+		optional("custom_headers").map(),
+		required("server_address"),
+		optional("service_directory_config").list().block::<CesToolsetMcpToolsetServiceDirectoryConfigOutputReference>().items(0, 1),
+		optional("tls_config").list().block::<CesToolsetMcpToolsetTlsConfigOutputReference>().items(0, 1),
+	];
 
-    /// Authentication information required to access tools and execute a tool against the MCP server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_authentication(&self) -> CesToolsetMcpToolsetApiAuthenticationOutputReference { rt::get(self, "api_authentication") }
+	/// Authentication information required to access tools and execute a tool against the MCP server.
+	#[inline]
+	pub fn api_authentication(&self) -> CesToolsetMcpToolsetApiAuthenticationOutputReference { get(self, "api_authentication") }
 
-    /// The custom headers to send in the request to the MCP server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "custom_headers") }
+	/// The custom headers to send in the request to the MCP server.
+	#[inline]
+	pub fn custom_headers(&self) -> Map<Token<String>> { get(self, "custom_headers") }
 
-    /// The address of the MCP server, for example, "<https://example.com/mcp/>".
-    ///
-    /// Required.
-    #[inline]
-    pub fn server_address(&self) -> rt::Token<String> { rt::get(self, "server_address") }
+	/// The address of the MCP server, for example, "<https://example.com/mcp/>".
+	#[inline]
+	pub fn server_address(&self) -> Token<String> { get(self, "server_address") }
 
-    /// Service Directory configuration for VPC-SC, used to resolve service names within a perimeter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_config(&self) -> CesToolsetMcpToolsetServiceDirectoryConfigOutputReference { rt::get(self, "service_directory_config") }
+	/// Service Directory configuration for VPC-SC, used to resolve service names within a perimeter.
+	#[inline]
+	pub fn service_directory_config(&self) -> CesToolsetMcpToolsetServiceDirectoryConfigOutputReference { get(self, "service_directory_config") }
 
-    /// The TLS configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_config(&self) -> CesToolsetMcpToolsetTlsConfigOutputReference { rt::get(self, "tls_config") }
+	/// The TLS configuration.
+	#[inline]
+	pub fn tls_config(&self) -> CesToolsetMcpToolsetTlsConfigOutputReference { get(self, "tls_config") }
 }
 
 rt::shape!(CesToolsetOpenApiToolsetOutputReference, CesToolsetOpenApiToolset, R0 = required::open_api_schema);
 
 impl<R0> CesToolsetOpenApiToolset<(R0,)> {
-    /// The OpenAPI schema of the toolset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn open_api_schema(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetOpenApiToolset<(rt::Given,)> { rt::set(self, "open_api_schema", value) }
+	/// The OpenAPI schema of the toolset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn open_api_schema(self, value: impl Arg<Token<String>>) -> CesToolsetOpenApiToolset<(rt::Given,)> { set(self, "open_api_schema", value) }
 }
 
 impl<S> CesToolsetOpenApiToolset<S> {
-    /// Authentication information required for API calls.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_authentication(self, build: impl rt::Build<CesToolsetMcpToolsetApiAuthentication>) -> Self { rt::nest(self, "api_authentication", build) }
+	/// Authentication information required for API calls.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_authentication(self, build: impl Build<CesToolsetMcpToolsetApiAuthentication>) -> Self { nest(self, "api_authentication", build) }
 
-    /// If true, the agent will ignore unknown fields in the API response for all operations defined in the OpenAPI
-    /// schema.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_unknown_fields(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_unknown_fields", value) }
+	/// If true, the agent will ignore unknown fields in the API response for all operations defined in the OpenAPI
+	/// schema.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_unknown_fields(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_unknown_fields", value) }
 
-    /// Configuration for tools using Service Directory.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_config(self, build: impl rt::Build<CesToolsetMcpToolsetServiceDirectoryConfig>) -> Self { rt::nest(self, "service_directory_config", build) }
+	/// Configuration for tools using Service Directory.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_config(self, build: impl Build<CesToolsetMcpToolsetServiceDirectoryConfig>) -> Self { nest(self, "service_directory_config", build) }
 
-    /// The TLS configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_config(self, build: impl rt::Build<CesToolsetMcpToolsetTlsConfig>) -> Self { rt::nest(self, "tls_config", build) }
+	/// The TLS configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_config(self, build: impl Build<CesToolsetMcpToolsetTlsConfig>) -> Self { nest(self, "tls_config", build) }
 }
 
 impl CesToolsetOpenApiToolsetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_authentication").list().block::<CesToolsetMcpToolsetApiAuthenticationOutputReference>().items(0, 1),
-        rt::optional("ignore_unknown_fields"),
-        rt::required("open_api_schema"),
-        rt::optional("service_directory_config").list().block::<CesToolsetMcpToolsetServiceDirectoryConfigOutputReference>().items(0, 1),
-        rt::optional("tls_config").list().block::<CesToolsetMcpToolsetTlsConfigOutputReference>().items(0, 1),
-        rt::computed("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_authentication").list().block::<CesToolsetMcpToolsetApiAuthenticationOutputReference>().items(0, 1),
+		optional("ignore_unknown_fields"),
+		required("open_api_schema"),
+		optional("service_directory_config").list().block::<CesToolsetMcpToolsetServiceDirectoryConfigOutputReference>().items(0, 1),
+		optional("tls_config").list().block::<CesToolsetMcpToolsetTlsConfigOutputReference>().items(0, 1),
+		computed("url"),
+	];
 
-    /// Authentication information required for API calls.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_authentication(&self) -> CesToolsetMcpToolsetApiAuthenticationOutputReference { rt::get(self, "api_authentication") }
+	/// Authentication information required for API calls.
+	#[inline]
+	pub fn api_authentication(&self) -> CesToolsetMcpToolsetApiAuthenticationOutputReference { get(self, "api_authentication") }
 
-    /// If true, the agent will ignore unknown fields in the API response for all operations defined in the OpenAPI
-    /// schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_unknown_fields(&self) -> rt::Token<bool> { rt::get(self, "ignore_unknown_fields") }
+	/// If true, the agent will ignore unknown fields in the API response for all operations defined in the OpenAPI
+	/// schema.
+	#[inline]
+	pub fn ignore_unknown_fields(&self) -> Token<bool> { get(self, "ignore_unknown_fields") }
 
-    /// The OpenAPI schema of the toolset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn open_api_schema(&self) -> rt::Token<String> { rt::get(self, "open_api_schema") }
+	/// The OpenAPI schema of the toolset.
+	#[inline]
+	pub fn open_api_schema(&self) -> Token<String> { get(self, "open_api_schema") }
 
-    /// Configuration for tools using Service Directory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_config(&self) -> CesToolsetMcpToolsetServiceDirectoryConfigOutputReference { rt::get(self, "service_directory_config") }
+	/// Configuration for tools using Service Directory.
+	#[inline]
+	pub fn service_directory_config(&self) -> CesToolsetMcpToolsetServiceDirectoryConfigOutputReference { get(self, "service_directory_config") }
 
-    /// The TLS configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_config(&self) -> CesToolsetMcpToolsetTlsConfigOutputReference { rt::get(self, "tls_config") }
+	/// The TLS configuration.
+	#[inline]
+	pub fn tls_config(&self) -> CesToolsetMcpToolsetTlsConfigOutputReference { get(self, "tls_config") }
 
-    /// The server URL of the Open API schema. This field is only set in toolsets in the environment dependencies
-    /// during the export process if the schema contains a server url. During the import process, if this url is
-    /// present in the environment dependencies and the schema has the $env_var placeholder, it will replace the
-    /// placeholder in the schema.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// The server URL of the Open API schema. This field is only set in toolsets in the environment dependencies
+	/// during the export process if the schema contains a server url. During the import process, if this url is
+	/// present in the environment dependencies and the schema has the $env_var placeholder, it will replace the
+	/// placeholder in the schema.
+	///
+	/// Computed.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(CesToolsetMcpToolsetApiAuthenticationOutputReference, CesToolsetMcpToolsetApiAuthentication);
 
 impl<S> CesToolsetMcpToolsetApiAuthentication<S> {
-    /// Configurations for authentication with API key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_key_config(self, build: impl rt::Build<CesToolsetMcpToolsetApiAuthenticationApiKeyConfig>) -> Self { rt::nest(self, "api_key_config", build) }
+	/// Configurations for authentication with API key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_key_config(self, build: impl Build<CesToolsetMcpToolsetApiAuthenticationApiKeyConfig>) -> Self { nest(self, "api_key_config", build) }
 
-    /// Configurations for authentication with a bearer token.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bearer_token_config(self, build: impl rt::Build<CesToolsetMcpToolsetApiAuthenticationBearerTokenConfig>) -> Self { rt::nest(self, "bearer_token_config", build) }
+	/// Configurations for authentication with a bearer token.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bearer_token_config(self, build: impl Build<CesToolsetMcpToolsetApiAuthenticationBearerTokenConfig>) -> Self { nest(self, "bearer_token_config", build) }
 
-    /// Configurations for authentication with OAuth.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth_config(self, build: impl rt::Build<CesToolsetMcpToolsetApiAuthenticationOauthConfig>) -> Self { rt::nest(self, "oauth_config", build) }
+	/// Configurations for authentication with OAuth.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth_config(self, build: impl Build<CesToolsetMcpToolsetApiAuthenticationOauthConfig>) -> Self { nest(self, "oauth_config", build) }
 
-    /// Configurations for authentication using a custom service account.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_auth_config(self, build: impl rt::Build<CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfig>) -> Self { rt::nest(self, "service_account_auth_config", build) }
+	/// Configurations for authentication using a custom service account.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_auth_config(self, build: impl Build<CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfig>) -> Self { nest(self, "service_account_auth_config", build) }
 
-    /// Configurations for authentication with [ID
-    /// token](https://cloud.google.com/docs/authentication/token-types#id) generated from service agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_agent_id_token_auth_config(self, build: impl rt::Build<CesToolsetMcpToolsetApiAuthenticationServiceAgentIdTokenAuthConfig>) -> Self { rt::nest(self, "service_agent_id_token_auth_config", build) }
+	/// Configurations for authentication with [ID
+	/// token](https://cloud.google.com/docs/authentication/token-types#id) generated from service agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_agent_id_token_auth_config(self, build: impl Build<CesToolsetMcpToolsetApiAuthenticationServiceAgentIdTokenAuthConfig>) -> Self { nest(self, "service_agent_id_token_auth_config", build) }
 }
 
 impl CesToolsetMcpToolsetApiAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_key_config").list().block::<CesToolsetMcpToolsetApiAuthenticationApiKeyConfigOutputReference>().items(0, 1),
-        rt::optional("bearer_token_config").list().block::<CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference>().items(0, 1),
-        rt::optional("oauth_config").list().block::<CesToolsetMcpToolsetApiAuthenticationOauthConfigOutputReference>().items(0, 1),
-        rt::optional("service_account_auth_config").list().block::<CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfigOutputReference>().items(0, 1),
-        rt::optional("service_agent_id_token_auth_config").list().block::<CesToolsetMcpToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_key_config").list().block::<CesToolsetMcpToolsetApiAuthenticationApiKeyConfigOutputReference>().items(0, 1),
+		optional("bearer_token_config").list().block::<CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference>().items(0, 1),
+		optional("oauth_config").list().block::<CesToolsetMcpToolsetApiAuthenticationOauthConfigOutputReference>().items(0, 1),
+		optional("service_account_auth_config").list().block::<CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfigOutputReference>().items(0, 1),
+		optional("service_agent_id_token_auth_config").list().block::<CesToolsetMcpToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configurations for authentication with API key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_key_config(&self) -> CesToolsetMcpToolsetApiAuthenticationApiKeyConfigOutputReference { rt::get(self, "api_key_config") }
+	/// Configurations for authentication with API key.
+	#[inline]
+	pub fn api_key_config(&self) -> CesToolsetMcpToolsetApiAuthenticationApiKeyConfigOutputReference { get(self, "api_key_config") }
 
-    /// Configurations for authentication with a bearer token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bearer_token_config(&self) -> CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference { rt::get(self, "bearer_token_config") }
+	/// Configurations for authentication with a bearer token.
+	#[inline]
+	pub fn bearer_token_config(&self) -> CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference { get(self, "bearer_token_config") }
 
-    /// Configurations for authentication with OAuth.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth_config(&self) -> CesToolsetMcpToolsetApiAuthenticationOauthConfigOutputReference { rt::get(self, "oauth_config") }
+	/// Configurations for authentication with OAuth.
+	#[inline]
+	pub fn oauth_config(&self) -> CesToolsetMcpToolsetApiAuthenticationOauthConfigOutputReference { get(self, "oauth_config") }
 
-    /// Configurations for authentication using a custom service account.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_auth_config(&self) -> CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfigOutputReference { rt::get(self, "service_account_auth_config") }
+	/// Configurations for authentication using a custom service account.
+	#[inline]
+	pub fn service_account_auth_config(&self) -> CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfigOutputReference { get(self, "service_account_auth_config") }
 
-    /// Configurations for authentication with [ID
-    /// token](https://cloud.google.com/docs/authentication/token-types#id) generated from service agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_agent_id_token_auth_config(&self) -> CesToolsetMcpToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference { rt::get(self, "service_agent_id_token_auth_config") }
+	/// Configurations for authentication with ID token generated from service agent.
+	#[inline]
+	pub fn service_agent_id_token_auth_config(&self) -> CesToolsetMcpToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference { get(self, "service_agent_id_token_auth_config") }
 }
 
 rt::shape!(CesToolsetMcpToolsetServiceDirectoryConfigOutputReference, CesToolsetMcpToolsetServiceDirectoryConfig, R0 = required::service);
 
 impl<R0> CesToolsetMcpToolsetServiceDirectoryConfig<(R0,)> {
-    /// The name of [Service Directory](https://cloud.google.com/service-directory) service. Format: 'projects/{project}/locations/{location}/namespaces/{namespace}/services/{service}'.
-    /// Location of the service directory must be the same as the location of the app.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetServiceDirectoryConfig<(rt::Given,)> { rt::set(self, "service", value) }
+	/// The name of [Service Directory](https://cloud.google.com/service-directory) service. Format: 'projects/{project}/locations/{location}/namespaces/{namespace}/services/{service}'.
+	/// Location of the service directory must be the same as the location of the app.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetServiceDirectoryConfig<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl CesToolsetMcpToolsetServiceDirectoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("service")];
+	const TABLE: &[rt::Member] = &[required("service")];
 
-    /// The name of [Service Directory](https://cloud.google.com/service-directory) service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The name of Service Directory service.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(CesToolsetMcpToolsetTlsConfigOutputReference, CesToolsetMcpToolsetTlsConfig, R0 = required::ca_certs);
 
 impl<R0> CesToolsetMcpToolsetTlsConfig<(R0,)> {
-    /// Specifies a list of allowed custom CA certificates for HTTPS verification.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn ca_certs(self, build: impl rt::Build<CesToolsetMcpToolsetTlsConfigCaCerts>) -> CesToolsetMcpToolsetTlsConfig<(rt::Given,)> { rt::nest(self, "ca_certs", build) }
+	/// Specifies a list of allowed custom CA certificates for HTTPS verification.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn ca_certs(self, build: impl Build<CesToolsetMcpToolsetTlsConfigCaCerts>) -> CesToolsetMcpToolsetTlsConfig<(rt::Given,)> { nest(self, "ca_certs", build) }
 
-    /// Adds one `ca_certs` for each of `items`.
-    #[track_caller]
-    pub fn ca_certs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolsetMcpToolsetTlsConfigCaCerts, I>) -> CesToolsetMcpToolsetTlsConfig<(rt::Given,)> { rt::nest_each(self, "ca_certs", items, build) }
+	/// Adds one `ca_certs` for each of `items`.
+	#[track_caller]
+	pub fn ca_certs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CesToolsetMcpToolsetTlsConfigCaCerts, I>) -> CesToolsetMcpToolsetTlsConfig<(rt::Given,)> { nest_each(self, "ca_certs", items, build) }
 }
 
 impl CesToolsetMcpToolsetTlsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ca_certs").list().block::<CesToolsetMcpToolsetTlsConfigCaCertsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("ca_certs").list().block::<CesToolsetMcpToolsetTlsConfigCaCertsOutputReference>().items(1, 0)];
 
-    /// Specifies a list of allowed custom CA certificates for HTTPS verification.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn ca_certs(&self) -> rt::List<CesToolsetMcpToolsetTlsConfigCaCertsOutputReference> { rt::get(self, "ca_certs") }
+	/// Specifies a list of allowed custom CA certificates for HTTPS verification.
+	#[inline]
+	pub fn ca_certs(&self) -> List<CesToolsetMcpToolsetTlsConfigCaCertsOutputReference> { get(self, "ca_certs") }
 }
 
 rt::shape!(CesToolsetMcpToolsetApiAuthenticationApiKeyConfigOutputReference, CesToolsetMcpToolsetApiAuthenticationApiKeyConfig, R0 = required::api_key_secret_version, R1 = required::key_name, R2 = required::request_location);
 
 impl<R0, R1, R2> CesToolsetMcpToolsetApiAuthenticationApiKeyConfig<(R0, R1, R2)> {
-    /// The name of the SecretManager secret version resource storing the API key. Format: 'projects/{project}/secrets/{secret}/versions/{version}'
-    /// Note: You should grant 'roles/secretmanager.secretAccessor' role to the CES service agent 'service-@gcp-sa-ces.iam.gserviceaccount.com'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_key_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationApiKeyConfig<(rt::Given, R1, R2)> { rt::set(self, "api_key_secret_version", value) }
+	/// The name of the SecretManager secret version resource storing the API key. Format: 'projects/{project}/secrets/{secret}/versions/{version}'
+	/// Note: You should grant 'roles/secretmanager.secretAccessor' role to the CES service agent 'service-@gcp-sa-ces.iam.gserviceaccount.com'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_key_secret_version(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationApiKeyConfig<(rt::Given, R1, R2)> { set(self, "api_key_secret_version", value) }
 
-    /// The parameter name or the header name of the API key. E.g., If the API request is "<https://example.com/act?X-Api-Key=>", "X-Api-Key"
-    /// would be the parameter name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_name(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationApiKeyConfig<(R0, rt::Given, R2)> { rt::set(self, "key_name", value) }
+	/// The parameter name or the header name of the API key. E.g., If the API request is "<https://example.com/act?X-Api-Key=>", "X-Api-Key"
+	/// would be the parameter name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_name(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationApiKeyConfig<(R0, rt::Given, R2)> { set(self, "key_name", value) }
 
-    /// Key location in the request. For API key auth on MCP toolsets, the API key can only be sent in the request
-    /// header. Possible values: HEADER
-    ///
-    /// Required. The description is that of `google_ces_toolset.mcp_toolset.api_authentication.api_key_config`.
-    #[track_caller]
-    pub fn request_location(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationApiKeyConfig<(R0, R1, rt::Given)> { rt::set(self, "request_location", value) }
+	/// Key location in the request. For API key auth on MCP toolsets, the API key can only be sent in the request
+	/// header. Possible values: HEADER
+	///
+	/// Required. The description is that of `google_ces_toolset.mcp_toolset.api_authentication.api_key_config`.
+	#[track_caller]
+	pub fn request_location(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationApiKeyConfig<(R0, R1, rt::Given)> { set(self, "request_location", value) }
 }
 
 impl CesToolsetMcpToolsetApiAuthenticationApiKeyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_key_secret_version"),
-        rt::required("key_name"),
-        rt::required("request_location"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_key_secret_version"),
+		required("key_name"),
+		required("request_location"),
+	];
 
-    /// The name of the SecretManager secret version resource storing the API key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_key_secret_version(&self) -> rt::Token<String> { rt::get(self, "api_key_secret_version") }
+	/// The name of the SecretManager secret version resource storing the API key.
+	#[inline]
+	pub fn api_key_secret_version(&self) -> Token<String> { get(self, "api_key_secret_version") }
 
-    /// The parameter name or the header name of the API key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_name(&self) -> rt::Token<String> { rt::get(self, "key_name") }
+	/// The parameter name or the header name of the API key.
+	#[inline]
+	pub fn key_name(&self) -> Token<String> { get(self, "key_name") }
 
-    /// Key location in the request.
-    ///
-    /// Required. The description is that of `google_ces_toolset.mcp_toolset.api_authentication.api_key_config`.
-    #[inline]
-    pub fn request_location(&self) -> rt::Token<String> { rt::get(self, "request_location") }
+	/// Key location in the request.
+	///
+	/// The description is that of `google_ces_toolset.mcp_toolset.api_authentication.api_key_config`.
+	#[inline]
+	pub fn request_location(&self) -> Token<String> { get(self, "request_location") }
 }
 
 rt::shape!(CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference, CesToolsetMcpToolsetApiAuthenticationBearerTokenConfig);
 
 impl<S> CesToolsetMcpToolsetApiAuthenticationBearerTokenConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token", value) }
+	#[track_caller]
+	pub fn token(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token", value) }
 }
 
 impl CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("token")];
+	const TABLE: &[rt::Member] = &[optional("token")];
 
-    /// Optional.
-    #[inline]
-    pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
+	#[inline]
+	pub fn token(&self) -> Token<String> { get(self, "token") }
 }
 
 rt::shape!(CesToolsetMcpToolsetApiAuthenticationOauthConfigOutputReference, CesToolsetMcpToolsetApiAuthenticationOauthConfig, R0 = required::client_id, R1 = required::client_secret_version, R2 = required::oauth_grant_type, R3 = required::token_endpoint);
 
 impl<R0, R1, R2, R3> CesToolsetMcpToolsetApiAuthenticationOauthConfig<(R0, R1, R2, R3)> {
-    /// The client ID from the OAuth provider.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationOauthConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "client_id", value) }
+	/// The client ID from the OAuth provider.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationOauthConfig<(rt::Given, R1, R2, R3)> { set(self, "client_id", value) }
 
-    /// The name of the SecretManager secret version resource storing the client secret. Format: 'projects/{project}/secrets/{secret}/versions/{version}'
-    ///
-    /// Note: You should grant 'roles/secretmanager.secretAccessor' role to the CES service agent 'service-@gcp-sa-ces.iam.gserviceaccount.com'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationOauthConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "client_secret_version", value) }
+	/// The name of the SecretManager secret version resource storing the client secret. Format: 'projects/{project}/secrets/{secret}/versions/{version}'
+	///
+	/// Note: You should grant 'roles/secretmanager.secretAccessor' role to the CES service agent 'service-@gcp-sa-ces.iam.gserviceaccount.com'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_secret_version(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationOauthConfig<(R0, rt::Given, R2, R3)> { set(self, "client_secret_version", value) }
 
-    /// OAuth grant types. Possible values: CLIENT_CREDENTIAL
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn oauth_grant_type(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationOauthConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "oauth_grant_type", value) }
+	/// OAuth grant types. Possible values: CLIENT_CREDENTIAL
+	///
+	/// Required.
+	#[track_caller]
+	pub fn oauth_grant_type(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationOauthConfig<(R0, R1, rt::Given, R3)> { set(self, "oauth_grant_type", value) }
 
-    /// The token endpoint in the OAuth provider to exchange for an access token.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn token_endpoint(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationOauthConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "token_endpoint", value) }
+	/// The token endpoint in the OAuth provider to exchange for an access token.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn token_endpoint(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationOauthConfig<(R0, R1, R2, rt::Given)> { set(self, "token_endpoint", value) }
 }
 
 impl<S> CesToolsetMcpToolsetApiAuthenticationOauthConfig<S> {
-    /// The OAuth scopes to grant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
+	/// The OAuth scopes to grant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
 }
 
 impl CesToolsetMcpToolsetApiAuthenticationOauthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id"),
-        rt::required("client_secret_version"),
-        rt::required("oauth_grant_type"),
-        rt::optional("scopes").list(),
-        rt::required("token_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("client_id"),
+		required("client_secret_version"),
+		required("oauth_grant_type"),
+		optional("scopes").list(),
+		required("token_endpoint"),
+	];
 
-    /// The client ID from the OAuth provider.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client ID from the OAuth provider.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The name of the SecretManager secret version resource storing the client secret.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_secret_version(&self) -> rt::Token<String> { rt::get(self, "client_secret_version") }
+	/// The name of the SecretManager secret version resource storing the client secret.
+	#[inline]
+	pub fn client_secret_version(&self) -> Token<String> { get(self, "client_secret_version") }
 
-    /// OAuth grant types.
-    ///
-    /// Required.
-    #[inline]
-    pub fn oauth_grant_type(&self) -> rt::Token<String> { rt::get(self, "oauth_grant_type") }
+	/// OAuth grant types.
+	#[inline]
+	pub fn oauth_grant_type(&self) -> Token<String> { get(self, "oauth_grant_type") }
 
-    /// The OAuth scopes to grant.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// The OAuth scopes to grant.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// The token endpoint in the OAuth provider to exchange for an access token.
-    ///
-    /// Required.
-    #[inline]
-    pub fn token_endpoint(&self) -> rt::Token<String> { rt::get(self, "token_endpoint") }
+	/// The token endpoint in the OAuth provider to exchange for an access token.
+	#[inline]
+	pub fn token_endpoint(&self) -> Token<String> { get(self, "token_endpoint") }
 }
 
 rt::shape!(CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfigOutputReference, CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfig, R0 = required::service_account);
 
 impl<R0> CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfig<(R0,)> {
-    /// The email address of the service account used for authenticatation. CES uses this service account to
-    /// exchange an access token and the access token is then sent in the 'Authorization' header of the request.
-    ///
-    /// The service account must have the 'roles/iam.serviceAccountTokenCreator' role granted to the CES service
-    /// agent 'service-@gcp-sa-ces.iam.gserviceaccount.com'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfig<(rt::Given,)> { rt::set(self, "service_account", value) }
+	/// The email address of the service account used for authenticatation. CES uses this service account to
+	/// exchange an access token and the access token is then sent in the 'Authorization' header of the request.
+	///
+	/// The service account must have the 'roles/iam.serviceAccountTokenCreator' role granted to the CES service
+	/// agent 'service-@gcp-sa-ces.iam.gserviceaccount.com'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfig<(rt::Given,)> { set(self, "service_account", value) }
 }
 
 impl<S> CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfig<S> {
-    /// The OAuth scopes to grant. If not specified, the default scope '<https://www.googleapis.com/auth/cloud-platform>'
-    /// is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
+	/// The OAuth scopes to grant. If not specified, the default scope '<https://www.googleapis.com/auth/cloud-platform>'
+	/// is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
 }
 
 impl CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("scopes").list(),
-        rt::required("service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("scopes").list(), required("service_account")];
 
-    /// The OAuth scopes to grant.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// The OAuth scopes to grant.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// The email address of the service account used for authenticatation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The email address of the service account used for authenticatation.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 }
 
 rt::shape!(CesToolsetMcpToolsetTlsConfigCaCertsOutputReference, CesToolsetMcpToolsetTlsConfigCaCerts, R0 = required::cert, R1 = required::display_name);
 
 impl<R0, R1> CesToolsetMcpToolsetTlsConfigCaCerts<(R0, R1)> {
-    /// The allowed custom CA certificates (in DER format) for HTTPS verification. This overrides the default SSL
-    /// trust store. If this is empty or unspecified, CES will use Google's default trust store to verify
-    /// certificates. N.B. Make sure the HTTPS server certificates are signed with "subject alt name". For instance
-    /// a certificate can be self-signed using the following command, openssl x509 -req -days 200 -in
-    /// example.com.csr \\ -signkey example.com.key \\ -out example.com.crt \\ -extfile \<(printf "\nsubjectAltName='DNS:www.example.com'")
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cert(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetTlsConfigCaCerts<(rt::Given, R1)> { rt::set(self, "cert", value) }
+	/// The allowed custom CA certificates (in DER format) for HTTPS verification. This overrides the default SSL
+	/// trust store. If this is empty or unspecified, CES will use Google's default trust store to verify
+	/// certificates. N.B. Make sure the HTTPS server certificates are signed with "subject alt name". For instance
+	/// a certificate can be self-signed using the following command, openssl x509 -req -days 200 -in
+	/// example.com.csr \\ -signkey example.com.key \\ -out example.com.crt \\ -extfile \<(printf "\nsubjectAltName='DNS:www.example.com'")
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cert(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetTlsConfigCaCerts<(rt::Given, R1)> { set(self, "cert", value) }
 
-    /// The name of the allowed custom CA certificates. This can be used to disambiguate the custom CA certificates.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetMcpToolsetTlsConfigCaCerts<(R0, rt::Given)> { rt::set(self, "display_name", value) }
+	/// The name of the allowed custom CA certificates. This can be used to disambiguate the custom CA certificates.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> CesToolsetMcpToolsetTlsConfigCaCerts<(R0, rt::Given)> { set(self, "display_name", value) }
 }
 
 impl CesToolsetMcpToolsetTlsConfigCaCertsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("cert"), rt::required("display_name")];
+	const TABLE: &[rt::Member] = &[required("cert"), required("display_name")];
 
-    /// The allowed custom CA certificates (in DER format) for HTTPS verification.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cert(&self) -> rt::Token<String> { rt::get(self, "cert") }
+	/// The allowed custom CA certificates (in DER format) for HTTPS verification.
+	#[inline]
+	pub fn cert(&self) -> Token<String> { get(self, "cert") }
 
-    /// The name of the allowed custom CA certificates.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The name of the allowed custom CA certificates.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 }
 
 rt::shape!(CesToolsetIdentityOutputReference, CesToolsetIdentity, R0 = required::app, R1 = required::location, R2 = required::toolset_id);
 
 impl<R0, R1, R2> CesToolsetIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn app(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetIdentity<(rt::Given, R1, R2)> { rt::set(self, "app", value) }
+	/// Required.
+	#[track_caller]
+	pub fn app(self, value: impl Arg<Token<String>>) -> CesToolsetIdentity<(rt::Given, R1, R2)> { set(self, "app", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CesToolsetIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn toolset_id(self, value: impl rt::Arg<rt::Token<String>>) -> CesToolsetIdentity<(R0, R1, rt::Given)> { rt::set(self, "toolset_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn toolset_id(self, value: impl Arg<Token<String>>) -> CesToolsetIdentity<(R0, R1, rt::Given)> { set(self, "toolset_id", value) }
 }
 
 impl<S> CesToolsetIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl CesToolsetIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("toolset_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app"),
+		required("location"),
+		optional("project"),
+		required("toolset_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn app(&self) -> rt::Token<String> { rt::get(self, "app") }
+	#[inline]
+	pub fn app(&self) -> Token<String> { get(self, "app") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn toolset_id(&self) -> rt::Token<String> { rt::get(self, "toolset_id") }
+	#[inline]
+	pub fn toolset_id(&self) -> Token<String> { get(self, "toolset_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CesToolsetMcpToolsetTlsConfigCaCertsList = rt::List<CesToolsetMcpToolsetTlsConfigCaCertsOutputReference>;
-pub type CesToolsetOpenApiToolsetTlsConfigCaCertsList = rt::List<CesToolsetOpenApiToolsetTlsConfigCaCertsOutputReference>;
+pub type CesToolsetMcpToolsetTlsConfigCaCertsList = List<CesToolsetMcpToolsetTlsConfigCaCertsOutputReference>;
+pub type CesToolsetOpenApiToolsetTlsConfigCaCertsList = List<CesToolsetMcpToolsetTlsConfigCaCertsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::ces_agent::{
-    CesAgentLlmAgent as CesToolsetMcpToolsetApiAuthenticationServiceAgentIdTokenAuthConfig,
-    CesAgentLlmAgentOutputReference as CesToolsetMcpToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference,
-    CesAgentLlmAgent as CesToolsetOpenApiToolsetApiAuthenticationServiceAgentIdTokenAuthConfig,
-    CesAgentLlmAgentOutputReference as CesToolsetOpenApiToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference,
+	CesAgentLlmAgent as CesToolsetMcpToolsetApiAuthenticationServiceAgentIdTokenAuthConfig,
+	CesAgentLlmAgentOutputReference as CesToolsetMcpToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference,
+	CesAgentLlmAgent as CesToolsetOpenApiToolsetApiAuthenticationServiceAgentIdTokenAuthConfig,
+	CesAgentLlmAgentOutputReference as CesToolsetOpenApiToolsetApiAuthenticationServiceAgentIdTokenAuthConfigOutputReference,
 };
 pub use super::ces_app::{
-    CesAppTimeouts as CesToolsetTimeouts,
-    CesAppTimeoutsOutputReference as CesToolsetTimeoutsOutputReference,
+	CesAppTimeouts as CesToolsetTimeouts,
+	CesAppTimeoutsOutputReference as CesToolsetTimeoutsOutputReference,
 };
 pub use self::{
-    CesToolsetMcpToolsetApiAuthentication as CesToolsetOpenApiToolsetApiAuthentication,
-    CesToolsetMcpToolsetApiAuthenticationOutputReference as CesToolsetOpenApiToolsetApiAuthenticationOutputReference,
-    CesToolsetMcpToolsetServiceDirectoryConfig as CesToolsetOpenApiToolsetServiceDirectoryConfig,
-    CesToolsetMcpToolsetServiceDirectoryConfigOutputReference as CesToolsetOpenApiToolsetServiceDirectoryConfigOutputReference,
-    CesToolsetMcpToolsetTlsConfig as CesToolsetOpenApiToolsetTlsConfig,
-    CesToolsetMcpToolsetTlsConfigOutputReference as CesToolsetOpenApiToolsetTlsConfigOutputReference,
-    CesToolsetMcpToolsetApiAuthenticationApiKeyConfig as CesToolsetOpenApiToolsetApiAuthenticationApiKeyConfig,
-    CesToolsetMcpToolsetApiAuthenticationApiKeyConfigOutputReference as CesToolsetOpenApiToolsetApiAuthenticationApiKeyConfigOutputReference,
-    CesToolsetMcpToolsetApiAuthenticationBearerTokenConfig as CesToolsetOpenApiToolsetApiAuthenticationBearerTokenConfig,
-    CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference as CesToolsetOpenApiToolsetApiAuthenticationBearerTokenConfigOutputReference,
-    CesToolsetMcpToolsetApiAuthenticationOauthConfig as CesToolsetOpenApiToolsetApiAuthenticationOauthConfig,
-    CesToolsetMcpToolsetApiAuthenticationOauthConfigOutputReference as CesToolsetOpenApiToolsetApiAuthenticationOauthConfigOutputReference,
-    CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfig as CesToolsetOpenApiToolsetApiAuthenticationServiceAccountAuthConfig,
-    CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfigOutputReference as CesToolsetOpenApiToolsetApiAuthenticationServiceAccountAuthConfigOutputReference,
-    CesToolsetMcpToolsetTlsConfigCaCerts as CesToolsetOpenApiToolsetTlsConfigCaCerts,
-    CesToolsetMcpToolsetTlsConfigCaCertsOutputReference as CesToolsetOpenApiToolsetTlsConfigCaCertsOutputReference,
+	CesToolsetMcpToolsetApiAuthentication as CesToolsetOpenApiToolsetApiAuthentication,
+	CesToolsetMcpToolsetApiAuthenticationOutputReference as CesToolsetOpenApiToolsetApiAuthenticationOutputReference,
+	CesToolsetMcpToolsetServiceDirectoryConfig as CesToolsetOpenApiToolsetServiceDirectoryConfig,
+	CesToolsetMcpToolsetServiceDirectoryConfigOutputReference as CesToolsetOpenApiToolsetServiceDirectoryConfigOutputReference,
+	CesToolsetMcpToolsetTlsConfig as CesToolsetOpenApiToolsetTlsConfig,
+	CesToolsetMcpToolsetTlsConfigOutputReference as CesToolsetOpenApiToolsetTlsConfigOutputReference,
+	CesToolsetMcpToolsetApiAuthenticationApiKeyConfig as CesToolsetOpenApiToolsetApiAuthenticationApiKeyConfig,
+	CesToolsetMcpToolsetApiAuthenticationApiKeyConfigOutputReference as CesToolsetOpenApiToolsetApiAuthenticationApiKeyConfigOutputReference,
+	CesToolsetMcpToolsetApiAuthenticationBearerTokenConfig as CesToolsetOpenApiToolsetApiAuthenticationBearerTokenConfig,
+	CesToolsetMcpToolsetApiAuthenticationBearerTokenConfigOutputReference as CesToolsetOpenApiToolsetApiAuthenticationBearerTokenConfigOutputReference,
+	CesToolsetMcpToolsetApiAuthenticationOauthConfig as CesToolsetOpenApiToolsetApiAuthenticationOauthConfig,
+	CesToolsetMcpToolsetApiAuthenticationOauthConfigOutputReference as CesToolsetOpenApiToolsetApiAuthenticationOauthConfigOutputReference,
+	CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfig as CesToolsetOpenApiToolsetApiAuthenticationServiceAccountAuthConfig,
+	CesToolsetMcpToolsetApiAuthenticationServiceAccountAuthConfigOutputReference as CesToolsetOpenApiToolsetApiAuthenticationServiceAccountAuthConfigOutputReference,
+	CesToolsetMcpToolsetTlsConfigCaCerts as CesToolsetOpenApiToolsetTlsConfigCaCerts,
+	CesToolsetMcpToolsetTlsConfigCaCertsOutputReference as CesToolsetOpenApiToolsetTlsConfigCaCertsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_dashboard_chart` resource.
 ///
@@ -16,2703 +16,2337 @@ use super::super::required;
 pub struct ChronicleDashboardChart(rt::Node);
 rt::root!(ChronicleDashboardChart, ChronicleDashboardChartConfig, R0 = required::dashboard_chart, R1 = required::instance, R2 = required::location);
 
-impl rt::Element for ChronicleDashboardChart {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_dashboard_chart";
+impl Element for ChronicleDashboardChart {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_dashboard_chart";
 }
 
 impl rt::Identified for ChronicleDashboardChart {
-    type Identity = ChronicleDashboardChartIdentity;
+	type Identity = ChronicleDashboardChartIdentity;
 }
 
 impl ChronicleDashboardChart {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("chart_id"),
-        rt::optional("chart_layout").list().block::<ChronicleDashboardChartChartLayoutOutputReference>().items(0, 1),
-        rt::required("dashboard_chart").list().block::<ChronicleDashboardChartDashboardChartOutputReference>().items(1, 1),
-        rt::optional("dashboard_query").list().block::<ChronicleDashboardChartDashboardQueryOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("native_dashboard"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ChronicleDashboardChartTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("chart_id"),
+		optional("chart_layout").list().block::<ChronicleDashboardChartChartLayoutOutputReference>().items(0, 1),
+		required("dashboard_chart").list().block::<ChronicleDashboardChartDashboardChartOutputReference>().items(1, 1),
+		optional("dashboard_query").list().block::<ChronicleDashboardChartDashboardQueryOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("id"),
+		required("instance"),
+		required("location"),
+		computed("name"),
+		optional("native_dashboard"),
+		optional("project"),
+		optional("timeouts").block::<ChronicleDashboardChartTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleDashboardChartConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleDashboardChartConfig>) -> Self { declare(stack, id, build) }
 
-    /// The unique identifier of the chart, automatically extracted from the full resource name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn chart_id(&self) -> rt::Token<String> { rt::get(self, "chart_id") }
+	/// The unique identifier of the chart, automatically extracted from the full resource name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn chart_id(&self) -> Token<String> { get(self, "chart_id") }
 
-    /// The layout of this chart within the NativeDashboard.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn chart_layout(&self) -> ChronicleDashboardChartChartLayoutOutputReference { rt::get(self, "chart_layout") }
+	/// The layout of this chart within the NativeDashboard.
+	#[inline]
+	pub fn chart_layout(&self) -> ChronicleDashboardChartChartLayoutOutputReference { get(self, "chart_layout") }
 
-    /// Core configuration details for the DashboardChart.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dashboard_chart(&self) -> ChronicleDashboardChartDashboardChartOutputReference { rt::get(self, "dashboard_chart") }
+	/// Core configuration details for the DashboardChart.
+	#[inline]
+	pub fn dashboard_chart(&self) -> ChronicleDashboardChartDashboardChartOutputReference { get(self, "dashboard_chart") }
 
-    /// The complete specification of the query for this chart.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dashboard_query(&self) -> ChronicleDashboardChartDashboardQueryOutputReference { rt::get(self, "dashboard_query") }
+	/// The complete specification of the query for this chart.
+	#[inline]
+	pub fn dashboard_query(&self) -> ChronicleDashboardChartDashboardQueryOutputReference { get(self, "dashboard_query") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID of the Chronicle instance.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The ID of the Chronicle instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The location of the Chronicle instance.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the Chronicle instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The full resource name of the DashboardChart.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The full resource name of the DashboardChart.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The parent NativeDashboard resource name, formatted as
+	/// projects/{project}/locations/{location}/instances/{instance}/nativeDashboards/{dashboard_id}
+	#[inline]
+	pub fn native_dashboard(&self) -> Token<String> { get(self, "native_dashboard") }
 
-    /// The parent NativeDashboard resource name, formatted as
-    /// projects/{project}/locations/{location}/instances/{instance}/nativeDashboards/{dashboard_id}
-    ///
-    /// Optional.
-    #[inline]
-    pub fn native_dashboard(&self) -> rt::Token<String> { rt::get(self, "native_dashboard") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleDashboardChartTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleDashboardChartTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ChronicleDashboardChartConfig<(R0, R1, R2)> {
-    /// Core configuration details for the DashboardChart.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dashboard_chart(self, build: impl rt::Build<ChronicleDashboardChartDashboardChart>) -> ChronicleDashboardChartConfig<(rt::Given, R1, R2)> { rt::nest(self, "dashboard_chart", build) }
+	/// Core configuration details for the DashboardChart.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dashboard_chart(self, build: impl Build<ChronicleDashboardChartDashboardChart>) -> ChronicleDashboardChartConfig<(rt::Given, R1, R2)> { nest(self, "dashboard_chart", build) }
 
-    /// The ID of the Chronicle instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartConfig<(R0, rt::Given, R2)> { rt::set(self, "instance", value) }
+	/// The ID of the Chronicle instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartConfig<(R0, rt::Given, R2)> { set(self, "instance", value) }
 
-    /// The location of the Chronicle instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the Chronicle instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleDashboardChartConfig<S> {
-    /// The layout of this chart within the NativeDashboard.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn chart_layout(self, build: impl rt::Build<ChronicleDashboardChartChartLayout>) -> Self { rt::nest(self, "chart_layout", build) }
+	/// The layout of this chart within the NativeDashboard.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn chart_layout(self, build: impl Build<ChronicleDashboardChartChartLayout>) -> Self { nest(self, "chart_layout", build) }
 
-    /// The complete specification of the query for this chart. This includes the raw query string, execution
-    /// parameters (like time windows), and server-generated metadata.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dashboard_query(self, build: impl rt::Build<ChronicleDashboardChartDashboardQuery>) -> Self { rt::nest(self, "dashboard_query", build) }
+	/// The complete specification of the query for this chart. This includes the raw query string, execution
+	/// parameters (like time windows), and server-generated metadata.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dashboard_query(self, build: impl Build<ChronicleDashboardChartDashboardQuery>) -> Self { nest(self, "dashboard_query", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The parent NativeDashboard resource name, formatted as
-    /// projects/{project}/locations/{location}/instances/{instance}/nativeDashboards/{dashboard_id}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn native_dashboard(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "native_dashboard", value) }
+	/// The parent NativeDashboard resource name, formatted as
+	/// projects/{project}/locations/{location}/instances/{instance}/nativeDashboards/{dashboard_id}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn native_dashboard(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "native_dashboard", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleDashboardChartTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleDashboardChartTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ChronicleDashboardChartChartLayoutOutputReference, ChronicleDashboardChartChartLayout, R0 = required::span_x, R1 = required::span_y);
 
 impl<R0, R1> ChronicleDashboardChartChartLayout<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn span_x(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ChronicleDashboardChartChartLayout<(rt::Given, R1)> { rt::set(self, "span_x", value) }
+	/// Required.
+	#[track_caller]
+	pub fn span_x(self, value: impl Arg<Token<Number>>) -> ChronicleDashboardChartChartLayout<(rt::Given, R1)> { set(self, "span_x", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn span_y(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ChronicleDashboardChartChartLayout<(R0, rt::Given)> { rt::set(self, "span_y", value) }
+	/// Required.
+	#[track_caller]
+	pub fn span_y(self, value: impl Arg<Token<Number>>) -> ChronicleDashboardChartChartLayout<(R0, rt::Given)> { set(self, "span_y", value) }
 }
 
 impl<S> ChronicleDashboardChartChartLayout<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn start_x(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "start_x", value) }
+	#[track_caller]
+	pub fn start_x(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "start_x", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn start_y(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "start_y", value) }
+	#[track_caller]
+	pub fn start_y(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "start_y", value) }
 }
 
 impl ChronicleDashboardChartChartLayoutOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("span_x"),
-        rt::required("span_y"),
-        rt::optional("start_x"),
-        rt::optional("start_y"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("span_x"),
+		required("span_y"),
+		optional("start_x"),
+		optional("start_y"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn span_x(&self) -> rt::Token<rt::Number> { rt::get(self, "span_x") }
+	#[inline]
+	pub fn span_x(&self) -> Token<Number> { get(self, "span_x") }
 
-    /// Required.
-    #[inline]
-    pub fn span_y(&self) -> rt::Token<rt::Number> { rt::get(self, "span_y") }
+	#[inline]
+	pub fn span_y(&self) -> Token<Number> { get(self, "span_y") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_x(&self) -> rt::Token<rt::Number> { rt::get(self, "start_x") }
+	#[inline]
+	pub fn start_x(&self) -> Token<Number> { get(self, "start_x") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_y(&self) -> rt::Token<rt::Number> { rt::get(self, "start_y") }
+	#[inline]
+	pub fn start_y(&self) -> Token<Number> { get(self, "start_y") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartOutputReference, ChronicleDashboardChartDashboardChart, R0 = required::display_name, R1 = required::visualization);
 
 impl<R0, R1> ChronicleDashboardChartDashboardChart<(R0, R1)> {
-    /// Display name/Title of the dashboardChart visible to users.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChart<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// Display name/Title of the dashboardChart visible to users.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChart<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Visualization config for a chart.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn visualization(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualization>) -> ChronicleDashboardChartDashboardChart<(R0, rt::Given)> { rt::nest(self, "visualization", build) }
+	/// Visualization config for a chart.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn visualization(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualization>) -> ChronicleDashboardChartDashboardChart<(R0, rt::Given)> { nest(self, "visualization", build) }
 }
 
 impl<S> ChronicleDashboardChartDashboardChart<S> {
-    /// Query and datasource used in the chart.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn chart_datasource(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartChartDatasource>) -> Self { rt::nest(self, "chart_datasource", build) }
+	/// Query and datasource used in the chart.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn chart_datasource(self, build: impl Build<ChronicleDashboardChartDashboardChartChartDatasource>) -> Self { nest(self, "chart_datasource", build) }
 
-    /// Description of the dashboardChart.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the dashboardChart.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Drill down configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn drill_down_config(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfig>) -> Self { rt::nest(self, "drill_down_config", build) }
+	/// Drill down configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn drill_down_config(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfig>) -> Self { nest(self, "drill_down_config", build) }
 
-    /// Type of tile (e.g., visualization, button, markdown). Possible values: \["TILE_TYPE_UNSPECIFIED", "TILE_TYPE_VISUALIZATION", "TILE_TYPE_BUTTON", "TILE_TYPE_MARKDOWN"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartTileType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tile_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tile_type", value) }
+	/// Type of tile (e.g., visualization, button, markdown). Possible values: \["TILE_TYPE_UNSPECIFIED", "TILE_TYPE_VISUALIZATION", "TILE_TYPE_BUTTON", "TILE_TYPE_MARKDOWN"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartTileType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tile_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tile_type", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("chart_datasource").list().block::<ChronicleDashboardChartDashboardChartChartDatasourceOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::optional("drill_down_config").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("name"),
-        rt::optional("tile_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartTileType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("visualization").list().block::<ChronicleDashboardChartDashboardChartVisualizationOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("chart_datasource").list().block::<ChronicleDashboardChartDashboardChartChartDatasourceOutputReference>().items(0, 1),
+		optional("description"),
+		required("display_name"),
+		optional("drill_down_config").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("name"),
+		optional("tile_type").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartTileType::VALUES), rt::Rule::MayBeEmpty]),
+		required("visualization").list().block::<ChronicleDashboardChartDashboardChartVisualizationOutputReference>().items(1, 1),
+	];
 
-    /// Query and datasource used in the chart.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn chart_datasource(&self) -> ChronicleDashboardChartDashboardChartChartDatasourceOutputReference { rt::get(self, "chart_datasource") }
+	/// Query and datasource used in the chart.
+	#[inline]
+	pub fn chart_datasource(&self) -> ChronicleDashboardChartDashboardChartChartDatasourceOutputReference { get(self, "chart_datasource") }
 
-    /// Description of the dashboardChart.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the dashboardChart.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display name/Title of the dashboardChart visible to users.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name/Title of the dashboardChart visible to users.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Drill down configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn drill_down_config(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigOutputReference { rt::get(self, "drill_down_config") }
+	/// Drill down configuration.
+	#[inline]
+	pub fn drill_down_config(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigOutputReference { get(self, "drill_down_config") }
 
-    /// This checksum is computed by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The resource name of the DashboardChart.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the DashboardChart.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Type of tile (e.g., visualization, button, markdown).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tile_type(&self) -> rt::Token<String> { rt::get(self, "tile_type") }
+	/// Type of tile (e.g., visualization, button, markdown).
+	#[inline]
+	pub fn tile_type(&self) -> Token<String> { get(self, "tile_type") }
 
-    /// Visualization config for a chart.
-    ///
-    /// Required.
-    #[inline]
-    pub fn visualization(&self) -> ChronicleDashboardChartDashboardChartVisualizationOutputReference { rt::get(self, "visualization") }
+	/// Visualization config for a chart.
+	#[inline]
+	pub fn visualization(&self) -> ChronicleDashboardChartDashboardChartVisualizationOutputReference { get(self, "visualization") }
 }
 
 /// The values of `tile_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartTileType {
-    /// `TILE_TYPE_BUTTON`
-    TileTypeButton,
-    /// `TILE_TYPE_MARKDOWN`
-    TileTypeMarkdown,
-    /// `TILE_TYPE_UNSPECIFIED`
-    TileTypeUnspecified,
-    /// `TILE_TYPE_VISUALIZATION`
-    TileTypeVisualization,
+	/// `TILE_TYPE_BUTTON`
+	TileTypeButton,
+	/// `TILE_TYPE_MARKDOWN`
+	TileTypeMarkdown,
+	/// `TILE_TYPE_UNSPECIFIED`
+	TileTypeUnspecified,
+	/// `TILE_TYPE_VISUALIZATION`
+	TileTypeVisualization,
 }
 rt::values!(ChronicleDashboardChartDashboardChartTileType, ["TILE_TYPE_BUTTON", "TILE_TYPE_MARKDOWN", "TILE_TYPE_UNSPECIFIED", "TILE_TYPE_VISUALIZATION"]);
 
 rt::shape!(ChronicleDashboardChartDashboardQueryOutputReference, ChronicleDashboardChartDashboardQuery, R0 = required::query);
 
 impl<R0> ChronicleDashboardChartDashboardQuery<(R0,)> {
-    /// The raw query string.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn query(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardQuery<(rt::Given,)> { rt::set(self, "query", value) }
+	/// The raw query string.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn query(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardQuery<(rt::Given,)> { set(self, "query", value) }
 }
 
 impl<S> ChronicleDashboardChartDashboardQuery<S> {
-    /// Input parameters for the query, such as time windows.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn input(self, build: impl rt::Build<ChronicleDashboardChartDashboardQueryInput>) -> Self { rt::nest(self, "input", build) }
+	/// Input parameters for the query, such as time windows.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn input(self, build: impl Build<ChronicleDashboardChartDashboardQueryInput>) -> Self { nest(self, "input", build) }
 }
 
 impl ChronicleDashboardChartDashboardQueryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("input").list().block::<ChronicleDashboardChartDashboardQueryInputOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::required("query"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("input").list().block::<ChronicleDashboardChartDashboardQueryInputOutputReference>().items(0, 1),
+		computed("name"),
+		required("query"),
+	];
 
-    /// This checksum is computed by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Input parameters for the query, such as time windows.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn input(&self) -> ChronicleDashboardChartDashboardQueryInputOutputReference { rt::get(self, "input") }
+	/// Input parameters for the query, such as time windows.
+	#[inline]
+	pub fn input(&self) -> ChronicleDashboardChartDashboardQueryInputOutputReference { get(self, "input") }
 
-    /// name of the query.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// name of the query.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The raw query string.
-    ///
-    /// Required.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	/// The raw query string.
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartChartDatasourceOutputReference, ChronicleDashboardChartDashboardChartChartDatasource);
 
 impl<S> ChronicleDashboardChartDashboardChartChartDatasource<S> {
-    /// Name(s) of the datasource used in the chart. Available values include: 'UDM', 'ENTITY', 'INGESTION_METRICS', 'RULE_DETECTIONS', 'RULESETS', 'GLOBAL', 'IOC_MATCHES', 'RULES', 'SOAR_CASES', 'SOAR_PLAYBOOKS', 'SOAR_CASE_HISTORY', 'DATA_TABLE', 'INVESTIGATION', 'INVESTIGATION_FEEDBACK'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_sources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "data_sources", value) }
+	/// Name(s) of the datasource used in the chart. Available values include: 'UDM', 'ENTITY', 'INGESTION_METRICS', 'RULE_DETECTIONS', 'RULESETS', 'GLOBAL', 'IOC_MATCHES', 'RULES', 'SOAR_CASES', 'SOAR_PLAYBOOKS', 'SOAR_CASE_HISTORY', 'DATA_TABLE', 'INVESTIGATION', 'INVESTIGATION_FEEDBACK'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_sources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "data_sources", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartChartDatasourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("dashboard_query"),
-        rt::optional("data_sources").list(),
-    ];
+	const TABLE: &[rt::Member] = &[computed("dashboard_query"), optional("data_sources").list()];
 
-    /// The unique system ID of the query linked to this chart.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dashboard_query(&self) -> rt::Token<String> { rt::get(self, "dashboard_query") }
+	/// The unique system ID of the query linked to this chart.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dashboard_query(&self) -> Token<String> { get(self, "dashboard_query") }
 
-    /// Name(s) of the datasource used in the chart.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_sources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_sources") }
+	/// Name(s) of the datasource used in the chart.
+	#[inline]
+	pub fn data_sources(&self) -> List<Token<String>> { get(self, "data_sources") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartDrillDownConfigOutputReference, ChronicleDashboardChartDashboardChartDrillDownConfig);
 
 impl<S> ChronicleDashboardChartDashboardChartDrillDownConfig<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn left_drill_downs(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns>) -> Self { rt::nest(self, "left_drill_downs", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn left_drill_downs(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns>) -> Self { nest(self, "left_drill_downs", build) }
 
-    /// Adds one `left_drill_downs` for each of `items`.
-    #[track_caller]
-    pub fn left_drill_downs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns, I>) -> Self { rt::nest_each(self, "left_drill_downs", items, build) }
+	/// Adds one `left_drill_downs` for each of `items`.
+	#[track_caller]
+	pub fn left_drill_downs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns, I>) -> Self { nest_each(self, "left_drill_downs", items, build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn right_drill_downs(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns>) -> Self { rt::nest(self, "right_drill_downs", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn right_drill_downs(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns>) -> Self { nest(self, "right_drill_downs", build) }
 
-    /// Adds one `right_drill_downs` for each of `items`.
-    #[track_caller]
-    pub fn right_drill_downs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns, I>) -> Self { rt::nest_each(self, "right_drill_downs", items, build) }
+	/// Adds one `right_drill_downs` for each of `items`.
+	#[track_caller]
+	pub fn right_drill_downs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns, I>) -> Self { nest_each(self, "right_drill_downs", items, build) }
 }
 
 impl ChronicleDashboardChartDashboardChartDrillDownConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("left_drill_downs").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsOutputReference>(),
-        rt::optional("right_drill_downs").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("left_drill_downs").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsOutputReference>(),
+		optional("right_drill_downs").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn left_drill_downs(&self) -> rt::List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsOutputReference> { rt::get(self, "left_drill_downs") }
+	#[inline]
+	pub fn left_drill_downs(&self) -> List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsOutputReference> { get(self, "left_drill_downs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn right_drill_downs(&self) -> rt::List<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsOutputReference> { rt::get(self, "right_drill_downs") }
+	#[inline]
+	pub fn right_drill_downs(&self) -> List<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsOutputReference> { get(self, "right_drill_downs") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationOutputReference, ChronicleDashboardChartDashboardChartVisualization);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualization<S> {
-    /// Button config if tileType is TILE_TYPE_BUTTON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn button(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationButton>) -> Self { rt::nest(self, "button", build) }
+	/// Button config if tileType is TILE_TYPE_BUTTON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn button(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationButton>) -> Self { nest(self, "button", build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn column_defs(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationColumnDefs>) -> Self { rt::nest(self, "column_defs", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn column_defs(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationColumnDefs>) -> Self { nest(self, "column_defs", build) }
 
-    /// Adds one `column_defs` for each of `items`.
-    #[track_caller]
-    pub fn column_defs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationColumnDefs, I>) -> Self { rt::nest_each(self, "column_defs", items, build) }
+	/// Adds one `column_defs` for each of `items`.
+	#[track_caller]
+	pub fn column_defs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationColumnDefs, I>) -> Self { nest_each(self, "column_defs", items, build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_maps_config(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfig>) -> Self { rt::nest(self, "google_maps_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_maps_config(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfig>) -> Self { nest(self, "google_maps_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn grouping_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "grouping_type", value) }
+	#[track_caller]
+	pub fn grouping_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "grouping_type", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn legends(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationLegends>) -> Self { rt::nest(self, "legends", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn legends(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationLegends>) -> Self { nest(self, "legends", build) }
 
-    /// Adds one `legends` for each of `items`.
-    #[track_caller]
-    pub fn legends_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationLegends, I>) -> Self { rt::nest_each(self, "legends", items, build) }
+	/// Adds one `legends` for each of `items`.
+	#[track_caller]
+	pub fn legends_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationLegends, I>) -> Self { nest_each(self, "legends", items, build) }
 
-    /// Markdown config if tileType is TILE_TYPE_MARKDOWN.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn markdown(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationMarkdown>) -> Self { rt::nest(self, "markdown", build) }
+	/// Markdown config if tileType is TILE_TYPE_MARKDOWN.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn markdown(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationMarkdown>) -> Self { nest(self, "markdown", build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn series(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeries>) -> Self { rt::nest(self, "series", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn series(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeries>) -> Self { nest(self, "series", build) }
 
-    /// Adds one `series` for each of `items`.
-    #[track_caller]
-    pub fn series_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationSeries, I>) -> Self { rt::nest_each(self, "series", items, build) }
+	/// Adds one `series` for each of `items`.
+	#[track_caller]
+	pub fn series_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationSeries, I>) -> Self { nest_each(self, "series", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn series_column(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "series_column", value) }
+	#[track_caller]
+	pub fn series_column(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "series_column", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_config(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationTableConfig>) -> Self { rt::nest(self, "table_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_config(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationTableConfig>) -> Self { nest(self, "table_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn threshold_coloring_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "threshold_coloring_enabled", value) }
+	#[track_caller]
+	pub fn threshold_coloring_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "threshold_coloring_enabled", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tooltip(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationTooltip>) -> Self { rt::nest(self, "tooltip", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tooltip(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationTooltip>) -> Self { nest(self, "tooltip", build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn visual_maps(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationVisualMaps>) -> Self { rt::nest(self, "visual_maps", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn visual_maps(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationVisualMaps>) -> Self { nest(self, "visual_maps", build) }
 
-    /// Adds one `visual_maps` for each of `items`.
-    #[track_caller]
-    pub fn visual_maps_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationVisualMaps, I>) -> Self { rt::nest_each(self, "visual_maps", items, build) }
+	/// Adds one `visual_maps` for each of `items`.
+	#[track_caller]
+	pub fn visual_maps_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationVisualMaps, I>) -> Self { nest_each(self, "visual_maps", items, build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn x_axes(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationXAxes>) -> Self { rt::nest(self, "x_axes", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn x_axes(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationXAxes>) -> Self { nest(self, "x_axes", build) }
 
-    /// Adds one `x_axes` for each of `items`.
-    #[track_caller]
-    pub fn x_axes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationXAxes, I>) -> Self { rt::nest_each(self, "x_axes", items, build) }
+	/// Adds one `x_axes` for each of `items`.
+	#[track_caller]
+	pub fn x_axes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationXAxes, I>) -> Self { nest_each(self, "x_axes", items, build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn y_axes(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationXAxes>) -> Self { rt::nest(self, "y_axes", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn y_axes(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationXAxes>) -> Self { nest(self, "y_axes", build) }
 
-    /// Adds one `y_axes` for each of `items`.
-    #[track_caller]
-    pub fn y_axes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationXAxes, I>) -> Self { rt::nest_each(self, "y_axes", items, build) }
+	/// Adds one `y_axes` for each of `items`.
+	#[track_caller]
+	pub fn y_axes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationXAxes, I>) -> Self { nest_each(self, "y_axes", items, build) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("button").list().block::<ChronicleDashboardChartDashboardChartVisualizationButtonOutputReference>().items(0, 1),
-        rt::optional("column_defs").list().block::<ChronicleDashboardChartDashboardChartVisualizationColumnDefsOutputReference>(),
-        rt::optional("google_maps_config").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigOutputReference>().items(0, 1),
-        rt::optional("grouping_type"),
-        rt::optional("legends").list().block::<ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference>(),
-        rt::optional("markdown").list().block::<ChronicleDashboardChartDashboardChartVisualizationMarkdownOutputReference>().items(0, 1),
-        rt::optional("series").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference>(),
-        rt::optional("series_column").list(),
-        rt::optional("table_config").list().block::<ChronicleDashboardChartDashboardChartVisualizationTableConfigOutputReference>().items(0, 1),
-        rt::optional("threshold_coloring_enabled"),
-        rt::optional("tooltip").list().block::<ChronicleDashboardChartDashboardChartVisualizationTooltipOutputReference>().items(0, 1),
-        rt::optional("visual_maps").list().block::<ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference>(),
-        rt::optional("x_axes").list().block::<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference>(),
-        rt::optional("y_axes").list().block::<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("button").list().block::<ChronicleDashboardChartDashboardChartVisualizationButtonOutputReference>().items(0, 1),
+		optional("column_defs").list().block::<ChronicleDashboardChartDashboardChartVisualizationColumnDefsOutputReference>(),
+		optional("google_maps_config").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigOutputReference>().items(0, 1),
+		optional("grouping_type"),
+		optional("legends").list().block::<ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference>(),
+		optional("markdown").list().block::<ChronicleDashboardChartDashboardChartVisualizationMarkdownOutputReference>().items(0, 1),
+		optional("series").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference>(),
+		optional("series_column").list(),
+		optional("table_config").list().block::<ChronicleDashboardChartDashboardChartVisualizationTableConfigOutputReference>().items(0, 1),
+		optional("threshold_coloring_enabled"),
+		optional("tooltip").list().block::<ChronicleDashboardChartDashboardChartVisualizationTooltipOutputReference>().items(0, 1),
+		optional("visual_maps").list().block::<ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference>(),
+		optional("x_axes").list().block::<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference>(),
+		optional("y_axes").list().block::<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference>(),
+	];
 
-    /// Button config if tileType is TILE_TYPE_BUTTON.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn button(&self) -> ChronicleDashboardChartDashboardChartVisualizationButtonOutputReference { rt::get(self, "button") }
+	/// Button config if tileType is TILE_TYPE_BUTTON.
+	#[inline]
+	pub fn button(&self) -> ChronicleDashboardChartDashboardChartVisualizationButtonOutputReference { get(self, "button") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn column_defs(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationColumnDefsOutputReference> { rt::get(self, "column_defs") }
+	#[inline]
+	pub fn column_defs(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationColumnDefsOutputReference> { get(self, "column_defs") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_maps_config(&self) -> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigOutputReference { rt::get(self, "google_maps_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn google_maps_config(&self) -> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigOutputReference { get(self, "google_maps_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn grouping_type(&self) -> rt::Token<String> { rt::get(self, "grouping_type") }
+	#[inline]
+	pub fn grouping_type(&self) -> Token<String> { get(self, "grouping_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn legends(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference> { rt::get(self, "legends") }
+	#[inline]
+	pub fn legends(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference> { get(self, "legends") }
 
-    /// Markdown config if tileType is TILE_TYPE_MARKDOWN.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn markdown(&self) -> ChronicleDashboardChartDashboardChartVisualizationMarkdownOutputReference { rt::get(self, "markdown") }
+	/// Markdown config if tileType is TILE_TYPE_MARKDOWN.
+	#[inline]
+	pub fn markdown(&self) -> ChronicleDashboardChartDashboardChartVisualizationMarkdownOutputReference { get(self, "markdown") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn series(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference> { rt::get(self, "series") }
+	#[inline]
+	pub fn series(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference> { get(self, "series") }
 
-    /// Optional.
-    #[inline]
-    pub fn series_column(&self) -> rt::List<rt::Token<String>> { rt::get(self, "series_column") }
+	#[inline]
+	pub fn series_column(&self) -> List<Token<String>> { get(self, "series_column") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_config(&self) -> ChronicleDashboardChartDashboardChartVisualizationTableConfigOutputReference { rt::get(self, "table_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn table_config(&self) -> ChronicleDashboardChartDashboardChartVisualizationTableConfigOutputReference { get(self, "table_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn threshold_coloring_enabled(&self) -> rt::Token<bool> { rt::get(self, "threshold_coloring_enabled") }
+	#[inline]
+	pub fn threshold_coloring_enabled(&self) -> Token<bool> { get(self, "threshold_coloring_enabled") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tooltip(&self) -> ChronicleDashboardChartDashboardChartVisualizationTooltipOutputReference { rt::get(self, "tooltip") }
+	/// A nested object resource.
+	#[inline]
+	pub fn tooltip(&self) -> ChronicleDashboardChartDashboardChartVisualizationTooltipOutputReference { get(self, "tooltip") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn visual_maps(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference> { rt::get(self, "visual_maps") }
+	#[inline]
+	pub fn visual_maps(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference> { get(self, "visual_maps") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn x_axes(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference> { rt::get(self, "x_axes") }
+	#[inline]
+	pub fn x_axes(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference> { get(self, "x_axes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn y_axes(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference> { rt::get(self, "y_axes") }
+	#[inline]
+	pub fn y_axes(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference> { get(self, "y_axes") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardQueryInputOutputReference, ChronicleDashboardChartDashboardQueryInput);
 
 impl<S> ChronicleDashboardChartDashboardQueryInput<S> {
-    /// Relative time range.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn relative_time(self, build: impl rt::Build<ChronicleDashboardChartDashboardQueryInputRelativeTime>) -> Self { rt::nest(self, "relative_time", build) }
+	/// Relative time range.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn relative_time(self, build: impl Build<ChronicleDashboardChartDashboardQueryInputRelativeTime>) -> Self { nest(self, "relative_time", build) }
 
-    /// Specific start and end times.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_window(self, build: impl rt::Build<ChronicleDashboardChartDashboardQueryInputTimeWindow>) -> Self { rt::nest(self, "time_window", build) }
+	/// Specific start and end times.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_window(self, build: impl Build<ChronicleDashboardChartDashboardQueryInputTimeWindow>) -> Self { nest(self, "time_window", build) }
 }
 
 impl ChronicleDashboardChartDashboardQueryInputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("relative_time").list().block::<ChronicleDashboardChartDashboardQueryInputRelativeTimeOutputReference>().items(0, 1),
-        rt::optional("time_window").list().block::<ChronicleDashboardChartDashboardQueryInputTimeWindowOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("relative_time").list().block::<ChronicleDashboardChartDashboardQueryInputRelativeTimeOutputReference>().items(0, 1),
+		optional("time_window").list().block::<ChronicleDashboardChartDashboardQueryInputTimeWindowOutputReference>().items(0, 1),
+	];
 
-    /// Relative time range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn relative_time(&self) -> ChronicleDashboardChartDashboardQueryInputRelativeTimeOutputReference { rt::get(self, "relative_time") }
+	/// Relative time range.
+	#[inline]
+	pub fn relative_time(&self) -> ChronicleDashboardChartDashboardQueryInputRelativeTimeOutputReference { get(self, "relative_time") }
 
-    /// Specific start and end times.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_window(&self) -> ChronicleDashboardChartDashboardQueryInputTimeWindowOutputReference { rt::get(self, "time_window") }
+	/// Specific start and end times.
+	#[inline]
+	pub fn time_window(&self) -> ChronicleDashboardChartDashboardQueryInputTimeWindowOutputReference { get(self, "time_window") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsOutputReference, ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns, R0 = required::display_name, R1 = required::id);
 
 impl<R0, R1> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns<(R0, rt::Given)> { rt::set(self, "id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns<(R0, rt::Given)> { set(self, "id", value) }
 }
 
 impl<S> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDowns<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_settings(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettings>) -> Self { rt::nest(self, "custom_settings", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_settings(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettings>) -> Self { nest(self, "custom_settings", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_settings(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings>) -> Self { rt::nest(self, "default_settings", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_settings(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings>) -> Self { nest(self, "default_settings", build) }
 }
 
 impl ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_settings").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsOutputReference>().items(0, 1),
-        rt::optional("default_settings").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference>().items(0, 1),
-        rt::required("display_name"),
-        rt::required("id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_settings").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsOutputReference>().items(0, 1),
+		optional("default_settings").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference>().items(0, 1),
+		required("display_name"),
+		required("id"),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_settings(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsOutputReference { rt::get(self, "custom_settings") }
+	/// A nested object resource.
+	#[inline]
+	pub fn custom_settings(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsOutputReference { get(self, "custom_settings") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_settings(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference { rt::get(self, "default_settings") }
+	/// A nested object resource.
+	#[inline]
+	pub fn default_settings(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference { get(self, "default_settings") }
 
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
-
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_display_name!();
+	common::get2_id!();
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsOutputReference, ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns, R0 = required::display_name, R1 = required::id);
 
 impl<R0, R1> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns<(R0, rt::Given)> { rt::set(self, "id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns<(R0, rt::Given)> { set(self, "id", value) }
 }
 
 impl<S> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDowns<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_settings(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettings>) -> Self { rt::nest(self, "custom_settings", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_settings(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettings>) -> Self { nest(self, "custom_settings", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_settings(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings>) -> Self { rt::nest(self, "default_settings", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_settings(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings>) -> Self { nest(self, "default_settings", build) }
 }
 
 impl ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_settings").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsOutputReference>().items(0, 1),
-        rt::optional("default_settings").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference>().items(0, 1),
-        rt::required("display_name"),
-        rt::required("id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_settings").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsOutputReference>().items(0, 1),
+		optional("default_settings").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference>().items(0, 1),
+		required("display_name"),
+		required("id"),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_settings(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsOutputReference { rt::get(self, "custom_settings") }
+	/// A nested object resource.
+	#[inline]
+	pub fn custom_settings(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsOutputReference { get(self, "custom_settings") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_settings(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference { rt::get(self, "default_settings") }
+	/// A nested object resource.
+	#[inline]
+	pub fn default_settings(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference { get(self, "default_settings") }
 
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
-
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_display_name!();
+	common::get2_id!();
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationButtonOutputReference, ChronicleDashboardChartDashboardChartVisualizationButton, R0 = required::hyperlink, R1 = required::label);
 
 impl<R0, R1> ChronicleDashboardChartDashboardChartVisualizationButton<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn hyperlink(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartVisualizationButton<(rt::Given, R1)> { rt::set(self, "hyperlink", value) }
+	/// Required.
+	#[track_caller]
+	pub fn hyperlink(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartVisualizationButton<(rt::Given, R1)> { set(self, "hyperlink", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn label(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartVisualizationButton<(R0, rt::Given)> { rt::set(self, "label", value) }
+	/// Required.
+	#[track_caller]
+	pub fn label(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartVisualizationButton<(R0, rt::Given)> { set(self, "label", value) }
 }
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationButton<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set_description!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn new_tab(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "new_tab", value) }
+	#[track_caller]
+	pub fn new_tab(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "new_tab", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationButtonProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationButtonProperties>) -> Self { nest(self, "properties", build) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationButtonOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("hyperlink"),
-        rt::required("label"),
-        rt::optional("new_tab"),
-        rt::optional("properties").list().block::<ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("hyperlink"),
+		required("label"),
+		optional("new_tab"),
+		optional("properties").list().block::<ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Required.
-    #[inline]
-    pub fn hyperlink(&self) -> rt::Token<String> { rt::get(self, "hyperlink") }
+	#[inline]
+	pub fn hyperlink(&self) -> Token<String> { get(self, "hyperlink") }
 
-    /// Required.
-    #[inline]
-    pub fn label(&self) -> rt::Token<String> { rt::get(self, "label") }
+	#[inline]
+	pub fn label(&self) -> Token<String> { get(self, "label") }
 
-    /// Optional.
-    #[inline]
-    pub fn new_tab(&self) -> rt::Token<bool> { rt::get(self, "new_tab") }
+	#[inline]
+	pub fn new_tab(&self) -> Token<bool> { get(self, "new_tab") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesOutputReference { rt::get(self, "properties") }
+	/// A nested object resource.
+	#[inline]
+	pub fn properties(&self) -> ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesOutputReference { get(self, "properties") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationColumnDefsOutputReference, ChronicleDashboardChartDashboardChartVisualizationColumnDefs);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationColumnDefs<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field", value) }
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "header", value) }
+	#[track_caller]
+	pub fn header(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "header", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationColumnDefsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("field"), rt::optional("header")];
+	const TABLE: &[rt::Member] = &[optional("field"), optional("header")];
 
-    /// Optional.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// Optional.
-    #[inline]
-    pub fn header(&self) -> rt::Token<String> { rt::get(self, "header") }
+	#[inline]
+	pub fn header(&self) -> Token<String> { get(self, "header") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigOutputReference, ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfig);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfig<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_settings(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettings>) -> Self { rt::nest(self, "data_settings", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_settings(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettings>) -> Self { nest(self, "data_settings", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn map_position(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPosition>) -> Self { rt::nest(self, "map_position", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn map_position(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPosition>) -> Self { nest(self, "map_position", build) }
 
-    /// Possible values: \["PLOT_MODE_UNSPECIFIED", "PLOT_MODE_POINTS", "PLOT_MODE_HEATMAP", "PLOT_MODE_BOTH"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn plot_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "plot_mode", value) }
+	/// Possible values: \["PLOT_MODE_UNSPECIFIED", "PLOT_MODE_POINTS", "PLOT_MODE_HEATMAP", "PLOT_MODE_BOTH"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn plot_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "plot_mode", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn point_settings(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettings>) -> Self { rt::nest(self, "point_settings", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn point_settings(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettings>) -> Self { nest(self, "point_settings", build) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_settings").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettingsOutputReference>().items(0, 1),
-        rt::optional("map_position").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPositionOutputReference>().items(0, 1),
-        rt::optional("plot_mode").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("point_settings").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_settings").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettingsOutputReference>().items(0, 1),
+		optional("map_position").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPositionOutputReference>().items(0, 1),
+		optional("plot_mode").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("point_settings").list().block::<ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsOutputReference>().items(0, 1),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_settings(&self) -> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettingsOutputReference { rt::get(self, "data_settings") }
+	/// A nested object resource.
+	#[inline]
+	pub fn data_settings(&self) -> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettingsOutputReference { get(self, "data_settings") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn map_position(&self) -> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPositionOutputReference { rt::get(self, "map_position") }
+	/// A nested object resource.
+	#[inline]
+	pub fn map_position(&self) -> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPositionOutputReference { get(self, "map_position") }
 
-    /// Possible values: \["PLOT_MODE_UNSPECIFIED", "PLOT_MODE_POINTS", "PLOT_MODE_HEATMAP", "PLOT_MODE_BOTH"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn plot_mode(&self) -> rt::Token<String> { rt::get(self, "plot_mode") }
+	/// Possible values: \["PLOT_MODE_UNSPECIFIED", "PLOT_MODE_POINTS", "PLOT_MODE_HEATMAP", "PLOT_MODE_BOTH"\]
+	#[inline]
+	pub fn plot_mode(&self) -> Token<String> { get(self, "plot_mode") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn point_settings(&self) -> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsOutputReference { rt::get(self, "point_settings") }
+	/// A nested object resource.
+	#[inline]
+	pub fn point_settings(&self) -> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsOutputReference { get(self, "point_settings") }
 }
 
 /// The values of `plot_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode {
-    /// `PLOT_MODE_BOTH`
-    PlotModeBoth,
-    /// `PLOT_MODE_HEATMAP`
-    PlotModeHeatmap,
-    /// `PLOT_MODE_POINTS`
-    PlotModePoints,
-    /// `PLOT_MODE_UNSPECIFIED`
-    PlotModeUnspecified,
+	/// `PLOT_MODE_BOTH`
+	PlotModeBoth,
+	/// `PLOT_MODE_HEATMAP`
+	PlotModeHeatmap,
+	/// `PLOT_MODE_POINTS`
+	PlotModePoints,
+	/// `PLOT_MODE_UNSPECIFIED`
+	PlotModeUnspecified,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPlotMode, ["PLOT_MODE_BOTH", "PLOT_MODE_HEATMAP", "PLOT_MODE_POINTS", "PLOT_MODE_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference, ChronicleDashboardChartDashboardChartVisualizationLegends);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationLegends<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn bottom(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "bottom", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn bottom(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "bottom", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn left(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "left", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn left(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "left", value) }
 
-    /// Possible values: \["AUTO", "LEFT", "RIGHT"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn legend_align(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "legend_align", value) }
+	/// Possible values: \["AUTO", "LEFT", "RIGHT"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn legend_align(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "legend_align", value) }
 
-    /// Possible values: \["VERTICAL", "HORIZONTAL"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn legend_orient(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "legend_orient", value) }
+	/// Possible values: \["VERTICAL", "HORIZONTAL"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn legend_orient(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "legend_orient", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn padding(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "padding", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn padding(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "padding", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn right(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "right", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn right(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "right", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn show(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "show", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn show(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "show", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn top(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "top", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn top(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "top", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn z(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "z", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn z(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "z", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn z_level(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "z_level", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn z_level(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "z_level", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bottom"),
-        rt::optional("id"),
-        rt::optional("left"),
-        rt::optional("legend_align").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("legend_orient").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("padding").list(),
-        rt::optional("right"),
-        rt::optional("show"),
-        rt::optional("top"),
-        rt::optional("z"),
-        rt::optional("z_level"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bottom"),
+		optional("id"),
+		optional("left"),
+		optional("legend_align").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign::VALUES), rt::Rule::MayBeEmpty]),
+		optional("legend_orient").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient::VALUES), rt::Rule::MayBeEmpty]),
+		optional("padding").list(),
+		optional("right"),
+		optional("show"),
+		optional("top"),
+		optional("z"),
+		optional("z_level"),
+	];
 
-    /// Optional, computed.
-    #[inline]
-    pub fn bottom(&self) -> rt::Token<rt::Number> { rt::get(self, "bottom") }
+	#[inline]
+	pub fn bottom(&self) -> Token<Number> { get(self, "bottom") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn left(&self) -> rt::Token<rt::Number> { rt::get(self, "left") }
+	#[inline]
+	pub fn left(&self) -> Token<Number> { get(self, "left") }
 
-    /// Possible values: \["AUTO", "LEFT", "RIGHT"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn legend_align(&self) -> rt::Token<String> { rt::get(self, "legend_align") }
+	/// Possible values: \["AUTO", "LEFT", "RIGHT"\]
+	#[inline]
+	pub fn legend_align(&self) -> Token<String> { get(self, "legend_align") }
 
-    /// Possible values: \["VERTICAL", "HORIZONTAL"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn legend_orient(&self) -> rt::Token<String> { rt::get(self, "legend_orient") }
+	/// Possible values: \["VERTICAL", "HORIZONTAL"\]
+	#[inline]
+	pub fn legend_orient(&self) -> Token<String> { get(self, "legend_orient") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn padding(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "padding") }
+	#[inline]
+	pub fn padding(&self) -> List<Token<Number>> { get(self, "padding") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn right(&self) -> rt::Token<rt::Number> { rt::get(self, "right") }
+	#[inline]
+	pub fn right(&self) -> Token<Number> { get(self, "right") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn show(&self) -> rt::Token<bool> { rt::get(self, "show") }
+	#[inline]
+	pub fn show(&self) -> Token<bool> { get(self, "show") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn top(&self) -> rt::Token<rt::Number> { rt::get(self, "top") }
+	#[inline]
+	pub fn top(&self) -> Token<Number> { get(self, "top") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn z(&self) -> rt::Token<rt::Number> { rt::get(self, "z") }
+	#[inline]
+	pub fn z(&self) -> Token<Number> { get(self, "z") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn z_level(&self) -> rt::Token<rt::Number> { rt::get(self, "z_level") }
+	#[inline]
+	pub fn z_level(&self) -> Token<Number> { get(self, "z_level") }
 }
 
 /// The values of `legend_align`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign {
-    /// `AUTO`
-    Auto,
-    /// `LEFT`
-    Left,
-    /// `RIGHT`
-    Right,
+	/// `AUTO`
+	Auto,
+	/// `LEFT`
+	Left,
+	/// `RIGHT`
+	Right,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendAlign, ["AUTO", "LEFT", "RIGHT"]);
 
 /// The values of `legend_orient`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient {
-    /// `HORIZONTAL`
-    Horizontal,
-    /// `VERTICAL`
-    Vertical,
+	/// `HORIZONTAL`
+	Horizontal,
+	/// `VERTICAL`
+	Vertical,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationLegendsLegendOrient, ["HORIZONTAL", "VERTICAL"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationMarkdownOutputReference, ChronicleDashboardChartDashboardChartVisualizationMarkdown, R0 = required::content);
 
 impl<R0> ChronicleDashboardChartDashboardChartVisualizationMarkdown<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartVisualizationMarkdown<(rt::Given,)> { rt::set(self, "content", value) }
+	/// Required.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartVisualizationMarkdown<(rt::Given,)> { set(self, "content", value) }
 }
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationMarkdown<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationMarkdownProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationMarkdownProperties>) -> Self { nest(self, "properties", build) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationMarkdownOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("content"),
-        rt::optional("properties").list().block::<ChronicleDashboardChartDashboardChartVisualizationMarkdownPropertiesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("content"),
+		optional("properties").list().block::<ChronicleDashboardChartDashboardChartVisualizationMarkdownPropertiesOutputReference>().items(0, 1),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> ChronicleDashboardChartDashboardChartVisualizationMarkdownPropertiesOutputReference { rt::get(self, "properties") }
+	/// A nested object resource.
+	#[inline]
+	pub fn properties(&self) -> ChronicleDashboardChartDashboardChartVisualizationMarkdownPropertiesOutputReference { get(self, "properties") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeries);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeries<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn area_style(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesAreaStyle>) -> Self { rt::nest(self, "area_style", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn area_style(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesAreaStyle>) -> Self { nest(self, "area_style", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_label(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesDataLabel>) -> Self { rt::nest(self, "data_label", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_label(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesDataLabel>) -> Self { nest(self, "data_label", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encode(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesEncode>) -> Self { rt::nest(self, "encode", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encode(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesEncode>) -> Self { nest(self, "encode", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field", value) }
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gauge_config(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfig>) -> Self { rt::nest(self, "gauge_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gauge_config(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfig>) -> Self { nest(self, "gauge_config", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn item_colors(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColors>) -> Self { rt::nest(self, "item_colors", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn item_colors(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColors>) -> Self { nest(self, "item_colors", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn item_style(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesItemStyle>) -> Self { rt::nest(self, "item_style", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn item_style(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesItemStyle>) -> Self { nest(self, "item_style", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "label", value) }
+	#[track_caller]
+	pub fn label(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "label", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metric_trend_config(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfig>) -> Self { rt::nest(self, "metric_trend_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metric_trend_config(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfig>) -> Self { nest(self, "metric_trend_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn radius(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "radius", value) }
+	#[track_caller]
+	pub fn radius(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "radius", value) }
 
-    /// User specified series label.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn series_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "series_name", value) }
+	/// User specified series label.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn series_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "series_name", value) }
 
-    /// Possible values: \["SAMESIGN", "ALL", "POSITIVE", "NEGATIVE"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn series_stack_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "series_stack_strategy", value) }
+	/// Possible values: \["SAMESIGN", "ALL", "POSITIVE", "NEGATIVE"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn series_stack_strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "series_stack_strategy", value) }
 
-    /// Possible values: \["LINE", "BAR", "PIE", "TEXT", "MAP", "GAUGE", "SCATTERPLOT"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn series_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "series_type", value) }
+	/// Possible values: \["LINE", "BAR", "PIE", "TEXT", "MAP", "GAUGE", "SCATTERPLOT"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn series_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "series_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn series_unique_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "series_unique_value", value) }
+	#[track_caller]
+	pub fn series_unique_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "series_unique_value", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn show_background(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "show_background", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn show_background(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "show_background", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn show_symbol(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "show_symbol", value) }
+	#[track_caller]
+	pub fn show_symbol(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "show_symbol", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn stack(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack", value) }
+	#[track_caller]
+	pub fn stack(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stack", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("area_style").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesAreaStyleOutputReference>().items(0, 1),
-        rt::optional("data_label").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesDataLabelOutputReference>().items(0, 1),
-        rt::optional("encode").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesEncodeOutputReference>().items(0, 1),
-        rt::optional("field"),
-        rt::optional("gauge_config").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigOutputReference>().items(0, 1),
-        rt::optional("item_colors").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsOutputReference>().items(0, 1),
-        rt::optional("item_style").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesItemStyleOutputReference>().items(0, 1),
-        rt::optional("label"),
-        rt::optional("metric_trend_config").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigOutputReference>().items(0, 1),
-        rt::optional("radius").list(),
-        rt::optional("series_name"),
-        rt::optional("series_stack_strategy").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("series_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("series_unique_value"),
-        rt::optional("show_background"),
-        rt::optional("show_symbol"),
-        rt::optional("stack"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("area_style").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesAreaStyleOutputReference>().items(0, 1),
+		optional("data_label").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesDataLabelOutputReference>().items(0, 1),
+		optional("encode").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesEncodeOutputReference>().items(0, 1),
+		optional("field"),
+		optional("gauge_config").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigOutputReference>().items(0, 1),
+		optional("item_colors").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsOutputReference>().items(0, 1),
+		optional("item_style").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesItemStyleOutputReference>().items(0, 1),
+		optional("label"),
+		optional("metric_trend_config").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigOutputReference>().items(0, 1),
+		optional("radius").list(),
+		optional("series_name"),
+		optional("series_stack_strategy").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("series_type").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("series_unique_value"),
+		optional("show_background"),
+		optional("show_symbol"),
+		optional("stack"),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn area_style(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesAreaStyleOutputReference { rt::get(self, "area_style") }
+	/// A nested object resource.
+	#[inline]
+	pub fn area_style(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesAreaStyleOutputReference { get(self, "area_style") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_label(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesDataLabelOutputReference { rt::get(self, "data_label") }
+	/// A nested object resource.
+	#[inline]
+	pub fn data_label(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesDataLabelOutputReference { get(self, "data_label") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encode(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesEncodeOutputReference { rt::get(self, "encode") }
+	/// A nested object resource.
+	#[inline]
+	pub fn encode(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesEncodeOutputReference { get(self, "encode") }
 
-    /// Optional.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gauge_config(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigOutputReference { rt::get(self, "gauge_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn gauge_config(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigOutputReference { get(self, "gauge_config") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn item_colors(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsOutputReference { rt::get(self, "item_colors") }
+	/// A nested object resource.
+	#[inline]
+	pub fn item_colors(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsOutputReference { get(self, "item_colors") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn item_style(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesItemStyleOutputReference { rt::get(self, "item_style") }
+	/// A nested object resource.
+	#[inline]
+	pub fn item_style(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesItemStyleOutputReference { get(self, "item_style") }
 
-    /// Optional.
-    #[inline]
-    pub fn label(&self) -> rt::Token<String> { rt::get(self, "label") }
+	#[inline]
+	pub fn label(&self) -> Token<String> { get(self, "label") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metric_trend_config(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigOutputReference { rt::get(self, "metric_trend_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn metric_trend_config(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigOutputReference { get(self, "metric_trend_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn radius(&self) -> rt::List<rt::Token<String>> { rt::get(self, "radius") }
+	#[inline]
+	pub fn radius(&self) -> List<Token<String>> { get(self, "radius") }
 
-    /// User specified series label.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn series_name(&self) -> rt::Token<String> { rt::get(self, "series_name") }
+	/// User specified series label.
+	#[inline]
+	pub fn series_name(&self) -> Token<String> { get(self, "series_name") }
 
-    /// Possible values: \["SAMESIGN", "ALL", "POSITIVE", "NEGATIVE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn series_stack_strategy(&self) -> rt::Token<String> { rt::get(self, "series_stack_strategy") }
+	/// Possible values: \["SAMESIGN", "ALL", "POSITIVE", "NEGATIVE"\]
+	#[inline]
+	pub fn series_stack_strategy(&self) -> Token<String> { get(self, "series_stack_strategy") }
 
-    /// Possible values: \["LINE", "BAR", "PIE", "TEXT", "MAP", "GAUGE", "SCATTERPLOT"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn series_type(&self) -> rt::Token<String> { rt::get(self, "series_type") }
+	/// Possible values: \["LINE", "BAR", "PIE", "TEXT", "MAP", "GAUGE", "SCATTERPLOT"\]
+	#[inline]
+	pub fn series_type(&self) -> Token<String> { get(self, "series_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn series_unique_value(&self) -> rt::Token<String> { rt::get(self, "series_unique_value") }
+	#[inline]
+	pub fn series_unique_value(&self) -> Token<String> { get(self, "series_unique_value") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn show_background(&self) -> rt::Token<bool> { rt::get(self, "show_background") }
+	#[inline]
+	pub fn show_background(&self) -> Token<bool> { get(self, "show_background") }
 
-    /// Optional.
-    #[inline]
-    pub fn show_symbol(&self) -> rt::Token<bool> { rt::get(self, "show_symbol") }
+	#[inline]
+	pub fn show_symbol(&self) -> Token<bool> { get(self, "show_symbol") }
 
-    /// Optional.
-    #[inline]
-    pub fn stack(&self) -> rt::Token<String> { rt::get(self, "stack") }
+	#[inline]
+	pub fn stack(&self) -> Token<String> { get(self, "stack") }
 }
 
 /// The values of `series_stack_strategy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy {
-    /// `ALL`
-    All,
-    /// `NEGATIVE`
-    Negative,
-    /// `POSITIVE`
-    Positive,
-    /// `SAMESIGN`
-    Samesign,
+	/// `ALL`
+	All,
+	/// `NEGATIVE`
+	Negative,
+	/// `POSITIVE`
+	Positive,
+	/// `SAMESIGN`
+	Samesign,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesStackStrategy, ["ALL", "NEGATIVE", "POSITIVE", "SAMESIGN"]);
 
 /// The values of `series_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType {
-    /// `BAR`
-    Bar,
-    /// `GAUGE`
-    Gauge,
-    /// `LINE`
-    Line,
-    /// `MAP`
-    Map,
-    /// `PIE`
-    Pie,
-    /// `SCATTERPLOT`
-    Scatterplot,
-    /// `TEXT`
-    Text,
+	/// `BAR`
+	Bar,
+	/// `GAUGE`
+	Gauge,
+	/// `LINE`
+	Line,
+	/// `MAP`
+	Map,
+	/// `PIE`
+	Pie,
+	/// `SCATTERPLOT`
+	Scatterplot,
+	/// `TEXT`
+	Text,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesSeriesType, ["BAR", "GAUGE", "LINE", "MAP", "PIE", "SCATTERPLOT", "TEXT"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationTableConfigOutputReference, ChronicleDashboardChartDashboardChartVisualizationTableConfig);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationTableConfig<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn column_render_type_settings(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettings>) -> Self { rt::nest(self, "column_render_type_settings", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn column_render_type_settings(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettings>) -> Self { nest(self, "column_render_type_settings", build) }
 
-    /// Adds one `column_render_type_settings` for each of `items`.
-    #[track_caller]
-    pub fn column_render_type_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettings, I>) -> Self { rt::nest_each(self, "column_render_type_settings", items, build) }
+	/// Adds one `column_render_type_settings` for each of `items`.
+	#[track_caller]
+	pub fn column_render_type_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettings, I>) -> Self { nest_each(self, "column_render_type_settings", items, build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn column_tooltip_settings(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettings>) -> Self { rt::nest(self, "column_tooltip_settings", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn column_tooltip_settings(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettings>) -> Self { nest(self, "column_tooltip_settings", build) }
 
-    /// Adds one `column_tooltip_settings` for each of `items`.
-    #[track_caller]
-    pub fn column_tooltip_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettings, I>) -> Self { rt::nest_each(self, "column_tooltip_settings", items, build) }
+	/// Adds one `column_tooltip_settings` for each of `items`.
+	#[track_caller]
+	pub fn column_tooltip_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettings, I>) -> Self { nest_each(self, "column_tooltip_settings", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn enable_text_wrap(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_text_wrap", value) }
+	#[track_caller]
+	pub fn enable_text_wrap(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_text_wrap", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationTableConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column_render_type_settings").list().block::<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsOutputReference>(),
-        rt::optional("column_tooltip_settings").list().block::<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsOutputReference>(),
-        rt::optional("enable_text_wrap"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column_render_type_settings").list().block::<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsOutputReference>(),
+		optional("column_tooltip_settings").list().block::<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsOutputReference>(),
+		optional("enable_text_wrap"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn column_render_type_settings(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsOutputReference> { rt::get(self, "column_render_type_settings") }
+	#[inline]
+	pub fn column_render_type_settings(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsOutputReference> { get(self, "column_render_type_settings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn column_tooltip_settings(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsOutputReference> { rt::get(self, "column_tooltip_settings") }
+	#[inline]
+	pub fn column_tooltip_settings(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsOutputReference> { get(self, "column_tooltip_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_text_wrap(&self) -> rt::Token<bool> { rt::get(self, "enable_text_wrap") }
+	#[inline]
+	pub fn enable_text_wrap(&self) -> Token<bool> { get(self, "enable_text_wrap") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationTooltipOutputReference, ChronicleDashboardChartDashboardChartVisualizationTooltip);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationTooltip<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn show(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "show", value) }
+	#[track_caller]
+	pub fn show(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "show", value) }
 
-    /// Possible values: \["TOOLTIP_TRIGGER_UNSPECIFIED", "TOOLTIP_TRIGGER_NONE", "TOOLTIP_TRIGGER_ITEM", "TOOLTIP_TRIGGER_AXIS"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tooltip_trigger(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tooltip_trigger", value) }
+	/// Possible values: \["TOOLTIP_TRIGGER_UNSPECIFIED", "TOOLTIP_TRIGGER_NONE", "TOOLTIP_TRIGGER_ITEM", "TOOLTIP_TRIGGER_AXIS"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tooltip_trigger(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tooltip_trigger", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationTooltipOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("show"),
-        rt::optional("tooltip_trigger").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("show"),
+		optional("tooltip_trigger").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn show(&self) -> rt::Token<bool> { rt::get(self, "show") }
+	#[inline]
+	pub fn show(&self) -> Token<bool> { get(self, "show") }
 
-    /// Possible values: \["TOOLTIP_TRIGGER_UNSPECIFIED", "TOOLTIP_TRIGGER_NONE", "TOOLTIP_TRIGGER_ITEM", "TOOLTIP_TRIGGER_AXIS"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tooltip_trigger(&self) -> rt::Token<String> { rt::get(self, "tooltip_trigger") }
+	/// Possible values: \["TOOLTIP_TRIGGER_UNSPECIFIED", "TOOLTIP_TRIGGER_NONE", "TOOLTIP_TRIGGER_ITEM", "TOOLTIP_TRIGGER_AXIS"\]
+	#[inline]
+	pub fn tooltip_trigger(&self) -> Token<String> { get(self, "tooltip_trigger") }
 }
 
 /// The values of `tooltip_trigger`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger {
-    /// `TOOLTIP_TRIGGER_AXIS`
-    TooltipTriggerAxis,
-    /// `TOOLTIP_TRIGGER_ITEM`
-    TooltipTriggerItem,
-    /// `TOOLTIP_TRIGGER_NONE`
-    TooltipTriggerNone,
-    /// `TOOLTIP_TRIGGER_UNSPECIFIED`
-    TooltipTriggerUnspecified,
+	/// `TOOLTIP_TRIGGER_AXIS`
+	TooltipTriggerAxis,
+	/// `TOOLTIP_TRIGGER_ITEM`
+	TooltipTriggerItem,
+	/// `TOOLTIP_TRIGGER_NONE`
+	TooltipTriggerNone,
+	/// `TOOLTIP_TRIGGER_UNSPECIFIED`
+	TooltipTriggerUnspecified,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationTooltipTooltipTrigger, ["TOOLTIP_TRIGGER_AXIS", "TOOLTIP_TRIGGER_ITEM", "TOOLTIP_TRIGGER_NONE", "TOOLTIP_TRIGGER_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference, ChronicleDashboardChartDashboardChartVisualizationVisualMaps);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationVisualMaps<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn pieces(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPieces>) -> Self { rt::nest(self, "pieces", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn pieces(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPieces>) -> Self { nest(self, "pieces", build) }
 
-    /// Adds one `pieces` for each of `items`.
-    #[track_caller]
-    pub fn pieces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPieces, I>) -> Self { rt::nest_each(self, "pieces", items, build) }
+	/// Adds one `pieces` for each of `items`.
+	#[track_caller]
+	pub fn pieces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPieces, I>) -> Self { nest_each(self, "pieces", items, build) }
 
-    /// Possible values: \["VISUAL_MAP_TYPE_UNSPECIFIED", "CONTINUOUS", "PIECEWISE"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn visual_map_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "visual_map_type", value) }
+	/// Possible values: \["VISUAL_MAP_TYPE_UNSPECIFIED", "CONTINUOUS", "PIECEWISE"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn visual_map_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "visual_map_type", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pieces").list().block::<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesOutputReference>(),
-        rt::optional("visual_map_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("pieces").list().block::<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesOutputReference>(),
+		optional("visual_map_type").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pieces(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesOutputReference> { rt::get(self, "pieces") }
+	#[inline]
+	pub fn pieces(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesOutputReference> { get(self, "pieces") }
 
-    /// Possible values: \["VISUAL_MAP_TYPE_UNSPECIFIED", "CONTINUOUS", "PIECEWISE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn visual_map_type(&self) -> rt::Token<String> { rt::get(self, "visual_map_type") }
+	/// Possible values: \["VISUAL_MAP_TYPE_UNSPECIFIED", "CONTINUOUS", "PIECEWISE"\]
+	#[inline]
+	pub fn visual_map_type(&self) -> Token<String> { get(self, "visual_map_type") }
 }
 
 /// The values of `visual_map_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType {
-    /// `CONTINUOUS`
-    Continuous,
-    /// `PIECEWISE`
-    Piecewise,
-    /// `VISUAL_MAP_TYPE_UNSPECIFIED`
-    VisualMapTypeUnspecified,
+	/// `CONTINUOUS`
+	Continuous,
+	/// `PIECEWISE`
+	Piecewise,
+	/// `VISUAL_MAP_TYPE_UNSPECIFIED`
+	VisualMapTypeUnspecified,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationVisualMapsVisualMapType, ["CONTINUOUS", "PIECEWISE", "VISUAL_MAP_TYPE_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference, ChronicleDashboardChartDashboardChartVisualizationXAxes);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationXAxes<S> {
-    /// Possible values: \["VALUE", "CATEGORY", "TIME", "LOG"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn axis_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "axis_type", value) }
+	/// Possible values: \["VALUE", "CATEGORY", "TIME", "LOG"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn axis_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "axis_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	common::set_display_name!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("axis_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("display_name"),
-        rt::optional("max"),
-        rt::optional("min"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("axis_type").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("display_name"),
+		optional("max"),
+		optional("min"),
+	];
 
-    /// Possible values: \["VALUE", "CATEGORY", "TIME", "LOG"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn axis_type(&self) -> rt::Token<String> { rt::get(self, "axis_type") }
+	/// Possible values: \["VALUE", "CATEGORY", "TIME", "LOG"\]
+	#[inline]
+	pub fn axis_type(&self) -> Token<String> { get(self, "axis_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	common::get_display_name!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn max(&self) -> rt::Token<rt::Number> { rt::get(self, "max") }
+	#[inline]
+	pub fn max(&self) -> Token<Number> { get(self, "max") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn min(&self) -> rt::Token<rt::Number> { rt::get(self, "min") }
+	#[inline]
+	pub fn min(&self) -> Token<Number> { get(self, "min") }
 }
 
 /// The values of `axis_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType {
-    /// `CATEGORY`
-    Category,
-    /// `LOG`
-    Log,
-    /// `TIME`
-    Time,
-    /// `VALUE`
-    Value,
+	/// `CATEGORY`
+	Category,
+	/// `LOG`
+	Log,
+	/// `TIME`
+	Time,
+	/// `VALUE`
+	Value,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType, ["CATEGORY", "LOG", "TIME", "VALUE"]);
 
 rt::shape!(ChronicleDashboardChartDashboardQueryInputRelativeTimeOutputReference, ChronicleDashboardChartDashboardQueryInputRelativeTime, R0 = required::start_time_val, R1 = required::time_unit);
 
 impl<R0, R1> ChronicleDashboardChartDashboardQueryInputRelativeTime<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn start_time_val(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardQueryInputRelativeTime<(rt::Given, R1)> { rt::set(self, "start_time_val", value) }
+	/// Required.
+	#[track_caller]
+	pub fn start_time_val(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardQueryInputRelativeTime<(rt::Given, R1)> { set(self, "start_time_val", value) }
 
-    /// The time unit for the relative range. Possible values: \["SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "YEAR"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time_unit(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardQueryInputRelativeTime<(R0, rt::Given)> { rt::set(self, "time_unit", value) }
+	/// The time unit for the relative range. Possible values: \["SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "YEAR"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time_unit(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardQueryInputRelativeTime<(R0, rt::Given)> { set(self, "time_unit", value) }
 }
 
 impl ChronicleDashboardChartDashboardQueryInputRelativeTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("start_time_val"),
-        rt::required("time_unit").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("start_time_val"),
+		required("time_unit").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit::VALUES)]),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn start_time_val(&self) -> rt::Token<String> { rt::get(self, "start_time_val") }
+	#[inline]
+	pub fn start_time_val(&self) -> Token<String> { get(self, "start_time_val") }
 
-    /// The time unit for the relative range.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time_unit(&self) -> rt::Token<String> { rt::get(self, "time_unit") }
+	/// The time unit for the relative range.
+	#[inline]
+	pub fn time_unit(&self) -> Token<String> { get(self, "time_unit") }
 }
 
 /// The values of `time_unit`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit {
-    /// `DAY`
-    Day,
-    /// `HOUR`
-    Hour,
-    /// `MINUTE`
-    Minute,
-    /// `MONTH`
-    Month,
-    /// `SECOND`
-    Second,
-    /// `WEEK`
-    Week,
-    /// `YEAR`
-    Year,
+	/// `DAY`
+	Day,
+	/// `HOUR`
+	Hour,
+	/// `MINUTE`
+	Minute,
+	/// `MONTH`
+	Month,
+	/// `SECOND`
+	Second,
+	/// `WEEK`
+	Week,
+	/// `YEAR`
+	Year,
 }
 rt::values!(ChronicleDashboardChartDashboardQueryInputRelativeTimeTimeUnit, ["DAY", "HOUR", "MINUTE", "MONTH", "SECOND", "WEEK", "YEAR"]);
 
 rt::shape!(ChronicleDashboardChartDashboardQueryInputTimeWindowOutputReference, ChronicleDashboardChartDashboardQueryInputTimeWindow);
 
 impl<S> ChronicleDashboardChartDashboardQueryInputTimeWindow<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	common::set_start_time!();
 }
 
 impl ChronicleDashboardChartDashboardQueryInputTimeWindowOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("end_time"), rt::optional("start_time")];
+	const TABLE: &[rt::Member] = &[optional("end_time"), optional("start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
-
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_end_time!();
+	common::get_start_time!();
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsOutputReference, ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettings, R0 = required::new_tab);
 
 impl<R0> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettings<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn new_tab(self, value: impl rt::Arg<rt::Token<bool>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettings<(rt::Given,)> { rt::set(self, "new_tab", value) }
+	/// Required.
+	#[track_caller]
+	pub fn new_tab(self, value: impl Arg<Token<bool>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettings<(rt::Given,)> { set(self, "new_tab", value) }
 }
 
 impl<S> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettings<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_link(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink>) -> Self { rt::nest(self, "external_link", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_link(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink>) -> Self { nest(self, "external_link", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter>) -> Self { rt::nest(self, "filter", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter>) -> Self { nest(self, "filter", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn left_click_column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "left_click_column", value) }
+	#[track_caller]
+	pub fn left_click_column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "left_click_column", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQuery>) -> Self { rt::nest(self, "query", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQuery>) -> Self { nest(self, "query", build) }
 }
 
 impl ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_link").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference>().items(0, 1),
-        rt::optional("filter").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference>().items(0, 1),
-        rt::optional("left_click_column"),
-        rt::required("new_tab"),
-        rt::optional("query").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("external_link").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference>().items(0, 1),
+		optional("filter").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference>().items(0, 1),
+		optional("left_click_column"),
+		required("new_tab"),
+		optional("query").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference>().items(0, 1),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_link(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference { rt::get(self, "external_link") }
+	/// A nested object resource.
+	#[inline]
+	pub fn external_link(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference { get(self, "external_link") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference { rt::get(self, "filter") }
+	/// A nested object resource.
+	#[inline]
+	pub fn filter(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference { get(self, "filter") }
 
-    /// Optional.
-    #[inline]
-    pub fn left_click_column(&self) -> rt::Token<String> { rt::get(self, "left_click_column") }
+	#[inline]
+	pub fn left_click_column(&self) -> Token<String> { get(self, "left_click_column") }
 
-    /// Required.
-    #[inline]
-    pub fn new_tab(&self) -> rt::Token<bool> { rt::get(self, "new_tab") }
+	#[inline]
+	pub fn new_tab(&self) -> Token<bool> { get(self, "new_tab") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference { rt::get(self, "query") }
+	/// A nested object resource.
+	#[inline]
+	pub fn query(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference { get(self, "query") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference, ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings, R0 = required::enabled);
 
 impl<R0> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsOutputReference, ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettings, R0 = required::new_tab);
 
 impl<R0> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettings<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn new_tab(self, value: impl rt::Arg<rt::Token<bool>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettings<(rt::Given,)> { rt::set(self, "new_tab", value) }
+	/// Required.
+	#[track_caller]
+	pub fn new_tab(self, value: impl Arg<Token<bool>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettings<(rt::Given,)> { set(self, "new_tab", value) }
 }
 
 impl<S> ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettings<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_link(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink>) -> Self { rt::nest(self, "external_link", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_link(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink>) -> Self { nest(self, "external_link", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter>) -> Self { rt::nest(self, "filter", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter>) -> Self { nest(self, "filter", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQuery>) -> Self { rt::nest(self, "query", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQuery>) -> Self { nest(self, "query", build) }
 }
 
 impl ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_link").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference>().items(0, 1),
-        rt::optional("filter").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference>().items(0, 1),
-        rt::required("new_tab"),
-        rt::optional("query").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("external_link").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference>().items(0, 1),
+		optional("filter").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference>().items(0, 1),
+		required("new_tab"),
+		optional("query").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference>().items(0, 1),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_link(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference { rt::get(self, "external_link") }
+	/// A nested object resource.
+	#[inline]
+	pub fn external_link(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference { get(self, "external_link") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference { rt::get(self, "filter") }
+	/// A nested object resource.
+	#[inline]
+	pub fn filter(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference { get(self, "filter") }
 
-    /// Required.
-    #[inline]
-    pub fn new_tab(&self) -> rt::Token<bool> { rt::get(self, "new_tab") }
+	#[inline]
+	pub fn new_tab(&self) -> Token<bool> { get(self, "new_tab") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference { rt::get(self, "query") }
+	/// A nested object resource.
+	#[inline]
+	pub fn query(&self) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference { get(self, "query") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesOutputReference, ChronicleDashboardChartDashboardChartVisualizationButtonProperties);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationButtonProperties<S> {
-    /// Possible values: \["BUTTON_STYLE_UNSPECIFIED", "BUTTON_STYLE_FILLED", "BUTTON_STYLE_OUTLINED", "BUTTON_STYLE_TRANSPARENT"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn button_style(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "button_style", value) }
+	/// Possible values: \["BUTTON_STYLE_UNSPECIFIED", "BUTTON_STYLE_FILLED", "BUTTON_STYLE_OUTLINED", "BUTTON_STYLE_TRANSPARENT"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn button_style(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "button_style", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "color", value) }
+	#[track_caller]
+	pub fn color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "color", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("button_style").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("color"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("button_style").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle::VALUES), rt::Rule::MayBeEmpty]),
+		optional("color"),
+	];
 
-    /// Possible values: \["BUTTON_STYLE_UNSPECIFIED", "BUTTON_STYLE_FILLED", "BUTTON_STYLE_OUTLINED", "BUTTON_STYLE_TRANSPARENT"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn button_style(&self) -> rt::Token<String> { rt::get(self, "button_style") }
+	/// Possible values: \["BUTTON_STYLE_UNSPECIFIED", "BUTTON_STYLE_FILLED", "BUTTON_STYLE_OUTLINED", "BUTTON_STYLE_TRANSPARENT"\]
+	#[inline]
+	pub fn button_style(&self) -> Token<String> { get(self, "button_style") }
 
-    /// Optional.
-    #[inline]
-    pub fn color(&self) -> rt::Token<String> { rt::get(self, "color") }
+	#[inline]
+	pub fn color(&self) -> Token<String> { get(self, "color") }
 }
 
 /// The values of `button_style`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle {
-    /// `BUTTON_STYLE_FILLED`
-    ButtonStyleFilled,
-    /// `BUTTON_STYLE_OUTLINED`
-    ButtonStyleOutlined,
-    /// `BUTTON_STYLE_TRANSPARENT`
-    ButtonStyleTransparent,
-    /// `BUTTON_STYLE_UNSPECIFIED`
-    ButtonStyleUnspecified,
+	/// `BUTTON_STYLE_FILLED`
+	ButtonStyleFilled,
+	/// `BUTTON_STYLE_OUTLINED`
+	ButtonStyleOutlined,
+	/// `BUTTON_STYLE_TRANSPARENT`
+	ButtonStyleTransparent,
+	/// `BUTTON_STYLE_UNSPECIFIED`
+	ButtonStyleUnspecified,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationButtonPropertiesButtonStyle, ["BUTTON_STYLE_FILLED", "BUTTON_STYLE_OUTLINED", "BUTTON_STYLE_TRANSPARENT", "BUTTON_STYLE_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettingsOutputReference, ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettings);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettings<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn count_column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "count_column", value) }
+	#[track_caller]
+	pub fn count_column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "count_column", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn latitude_column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "latitude_column", value) }
+	#[track_caller]
+	pub fn latitude_column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "latitude_column", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn longitude_column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "longitude_column", value) }
+	#[track_caller]
+	pub fn longitude_column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "longitude_column", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigDataSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("count_column"),
-        rt::optional("latitude_column"),
-        rt::optional("longitude_column"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("count_column"),
+		optional("latitude_column"),
+		optional("longitude_column"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn count_column(&self) -> rt::Token<String> { rt::get(self, "count_column") }
+	#[inline]
+	pub fn count_column(&self) -> Token<String> { get(self, "count_column") }
 
-    /// Optional.
-    #[inline]
-    pub fn latitude_column(&self) -> rt::Token<String> { rt::get(self, "latitude_column") }
+	#[inline]
+	pub fn latitude_column(&self) -> Token<String> { get(self, "latitude_column") }
 
-    /// Optional.
-    #[inline]
-    pub fn longitude_column(&self) -> rt::Token<String> { rt::get(self, "longitude_column") }
+	#[inline]
+	pub fn longitude_column(&self) -> Token<String> { get(self, "longitude_column") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPositionOutputReference, ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPosition);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPosition<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn fit_data(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fit_data", value) }
+	#[track_caller]
+	pub fn fit_data(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fit_data", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn latitude_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "latitude_value", value) }
+	#[track_caller]
+	pub fn latitude_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "latitude_value", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn longitude_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "longitude_value", value) }
+	#[track_caller]
+	pub fn longitude_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "longitude_value", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn zoom_scale_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "zoom_scale_value", value) }
+	#[track_caller]
+	pub fn zoom_scale_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "zoom_scale_value", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigMapPositionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fit_data"),
-        rt::optional("latitude_value"),
-        rt::optional("longitude_value"),
-        rt::optional("zoom_scale_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fit_data"),
+		optional("latitude_value"),
+		optional("longitude_value"),
+		optional("zoom_scale_value"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fit_data(&self) -> rt::Token<bool> { rt::get(self, "fit_data") }
+	#[inline]
+	pub fn fit_data(&self) -> Token<bool> { get(self, "fit_data") }
 
-    /// Optional.
-    #[inline]
-    pub fn latitude_value(&self) -> rt::Token<rt::Number> { rt::get(self, "latitude_value") }
+	#[inline]
+	pub fn latitude_value(&self) -> Token<Number> { get(self, "latitude_value") }
 
-    /// Optional.
-    #[inline]
-    pub fn longitude_value(&self) -> rt::Token<rt::Number> { rt::get(self, "longitude_value") }
+	#[inline]
+	pub fn longitude_value(&self) -> Token<Number> { get(self, "longitude_value") }
 
-    /// Optional.
-    #[inline]
-    pub fn zoom_scale_value(&self) -> rt::Token<rt::Number> { rt::get(self, "zoom_scale_value") }
+	#[inline]
+	pub fn zoom_scale_value(&self) -> Token<Number> { get(self, "zoom_scale_value") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsOutputReference, ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettings);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettings<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "color", value) }
+	#[track_caller]
+	pub fn color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "color", value) }
 
-    /// Possible values: \["POINT_SIZE_TYPE_UNSPECIFIED", "POINT_SIZE_TYPE_FIXED", "POINT_SIZE_TYPE_PROPORTIONAL_TO_SIZE"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn point_size_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "point_size_type", value) }
+	/// Possible values: \["POINT_SIZE_TYPE_UNSPECIFIED", "POINT_SIZE_TYPE_FIXED", "POINT_SIZE_TYPE_PROPORTIONAL_TO_SIZE"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn point_size_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "point_size_type", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("color"),
-        rt::optional("point_size_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("color"),
+		optional("point_size_type").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn color(&self) -> rt::Token<String> { rt::get(self, "color") }
+	#[inline]
+	pub fn color(&self) -> Token<String> { get(self, "color") }
 
-    /// Possible values: \["POINT_SIZE_TYPE_UNSPECIFIED", "POINT_SIZE_TYPE_FIXED", "POINT_SIZE_TYPE_PROPORTIONAL_TO_SIZE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn point_size_type(&self) -> rt::Token<String> { rt::get(self, "point_size_type") }
+	/// Possible values: \["POINT_SIZE_TYPE_UNSPECIFIED", "POINT_SIZE_TYPE_FIXED", "POINT_SIZE_TYPE_PROPORTIONAL_TO_SIZE"\]
+	#[inline]
+	pub fn point_size_type(&self) -> Token<String> { get(self, "point_size_type") }
 }
 
 /// The values of `point_size_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType {
-    /// `POINT_SIZE_TYPE_FIXED`
-    PointSizeTypeFixed,
-    /// `POINT_SIZE_TYPE_PROPORTIONAL_TO_SIZE`
-    PointSizeTypeProportionalToSize,
-    /// `POINT_SIZE_TYPE_UNSPECIFIED`
-    PointSizeTypeUnspecified,
+	/// `POINT_SIZE_TYPE_FIXED`
+	PointSizeTypeFixed,
+	/// `POINT_SIZE_TYPE_PROPORTIONAL_TO_SIZE`
+	PointSizeTypeProportionalToSize,
+	/// `POINT_SIZE_TYPE_UNSPECIFIED`
+	PointSizeTypeUnspecified,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationGoogleMapsConfigPointSettingsPointSizeType, ["POINT_SIZE_TYPE_FIXED", "POINT_SIZE_TYPE_PROPORTIONAL_TO_SIZE", "POINT_SIZE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationMarkdownPropertiesOutputReference, ChronicleDashboardChartDashboardChartVisualizationMarkdownProperties);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationMarkdownProperties<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn background_color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "background_color", value) }
+	#[track_caller]
+	pub fn background_color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "background_color", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationMarkdownPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("background_color")];
+	const TABLE: &[rt::Member] = &[optional("background_color")];
 
-    /// Optional.
-    #[inline]
-    pub fn background_color(&self) -> rt::Token<String> { rt::get(self, "background_color") }
+	#[inline]
+	pub fn background_color(&self) -> Token<String> { get(self, "background_color") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesAreaStyleOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeriesAreaStyle);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesAreaStyle<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "color", value) }
+	#[track_caller]
+	pub fn color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "color", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn opacity(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "opacity", value) }
+	#[track_caller]
+	pub fn opacity(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "opacity", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn origin(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "origin", value) }
+	#[track_caller]
+	pub fn origin(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "origin", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn shadow_blur(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "shadow_blur", value) }
+	#[track_caller]
+	pub fn shadow_blur(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "shadow_blur", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn shadow_color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shadow_color", value) }
+	#[track_caller]
+	pub fn shadow_color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "shadow_color", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn shadow_offset_x(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "shadow_offset_x", value) }
+	#[track_caller]
+	pub fn shadow_offset_x(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "shadow_offset_x", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn shadow_offset_y(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "shadow_offset_y", value) }
+	#[track_caller]
+	pub fn shadow_offset_y(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "shadow_offset_y", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesAreaStyleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("color"),
-        rt::optional("opacity"),
-        rt::optional("origin"),
-        rt::optional("shadow_blur"),
-        rt::optional("shadow_color"),
-        rt::optional("shadow_offset_x"),
-        rt::optional("shadow_offset_y"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("color"),
+		optional("opacity"),
+		optional("origin"),
+		optional("shadow_blur"),
+		optional("shadow_color"),
+		optional("shadow_offset_x"),
+		optional("shadow_offset_y"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn color(&self) -> rt::Token<String> { rt::get(self, "color") }
+	#[inline]
+	pub fn color(&self) -> Token<String> { get(self, "color") }
 
-    /// Optional.
-    #[inline]
-    pub fn opacity(&self) -> rt::Token<rt::Number> { rt::get(self, "opacity") }
+	#[inline]
+	pub fn opacity(&self) -> Token<Number> { get(self, "opacity") }
 
-    /// Optional.
-    #[inline]
-    pub fn origin(&self) -> rt::Token<String> { rt::get(self, "origin") }
+	#[inline]
+	pub fn origin(&self) -> Token<String> { get(self, "origin") }
 
-    /// Optional.
-    #[inline]
-    pub fn shadow_blur(&self) -> rt::Token<rt::Number> { rt::get(self, "shadow_blur") }
+	#[inline]
+	pub fn shadow_blur(&self) -> Token<Number> { get(self, "shadow_blur") }
 
-    /// Optional.
-    #[inline]
-    pub fn shadow_color(&self) -> rt::Token<String> { rt::get(self, "shadow_color") }
+	#[inline]
+	pub fn shadow_color(&self) -> Token<String> { get(self, "shadow_color") }
 
-    /// Optional.
-    #[inline]
-    pub fn shadow_offset_x(&self) -> rt::Token<rt::Number> { rt::get(self, "shadow_offset_x") }
+	#[inline]
+	pub fn shadow_offset_x(&self) -> Token<Number> { get(self, "shadow_offset_x") }
 
-    /// Optional.
-    #[inline]
-    pub fn shadow_offset_y(&self) -> rt::Token<rt::Number> { rt::get(self, "shadow_offset_y") }
+	#[inline]
+	pub fn shadow_offset_y(&self) -> Token<Number> { get(self, "shadow_offset_y") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesDataLabelOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeriesDataLabel);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesDataLabel<S> {
-    /// Whether to show data label.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn show(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "show", value) }
+	/// Whether to show data label.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn show(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "show", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesDataLabelOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("show")];
+	const TABLE: &[rt::Member] = &[optional("show")];
 
-    /// Whether to show data label.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn show(&self) -> rt::Token<bool> { rt::get(self, "show") }
+	/// Whether to show data label.
+	#[inline]
+	pub fn show(&self) -> Token<bool> { get(self, "show") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesEncodeOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeriesEncode);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesEncode<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn item_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "item_name", value) }
+	#[track_caller]
+	pub fn item_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "item_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	common::set_value!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn x(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "x", value) }
+	#[track_caller]
+	pub fn x(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "x", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn y(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "y", value) }
+	#[track_caller]
+	pub fn y(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "y", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesEncodeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("item_name"),
-        rt::optional("value"),
-        rt::optional("x"),
-        rt::optional("y"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("item_name"), optional("value"), optional("x"), optional("y")];
 
-    /// Optional.
-    #[inline]
-    pub fn item_name(&self) -> rt::Token<String> { rt::get(self, "item_name") }
+	#[inline]
+	pub fn item_name(&self) -> Token<String> { get(self, "item_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_value!();
 
-    /// Optional.
-    #[inline]
-    pub fn x(&self) -> rt::Token<String> { rt::get(self, "x") }
+	#[inline]
+	pub fn x(&self) -> Token<String> { get(self, "x") }
 
-    /// Optional.
-    #[inline]
-    pub fn y(&self) -> rt::Token<String> { rt::get(self, "y") }
+	#[inline]
+	pub fn y(&self) -> Token<String> { get(self, "y") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfig);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfig<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn base_value(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue>) -> Self { rt::nest(self, "base_value", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn base_value(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue>) -> Self { nest(self, "base_value", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn limit_value(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue>) -> Self { rt::nest(self, "limit_value", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn limit_value(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue>) -> Self { nest(self, "limit_value", build) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn threshold_values(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue>) -> Self { rt::nest(self, "threshold_values", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn threshold_values(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue>) -> Self { nest(self, "threshold_values", build) }
 
-    /// Adds one `threshold_values` for each of `items`.
-    #[track_caller]
-    pub fn threshold_values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue, I>) -> Self { rt::nest_each(self, "threshold_values", items, build) }
+	/// Adds one `threshold_values` for each of `items`.
+	#[track_caller]
+	pub fn threshold_values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue, I>) -> Self { nest_each(self, "threshold_values", items, build) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base_value").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference>().items(0, 1),
-        rt::optional("limit_value").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference>().items(0, 1),
-        rt::optional("threshold_values").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base_value").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference>().items(0, 1),
+		optional("limit_value").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference>().items(0, 1),
+		optional("threshold_values").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference>(),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn base_value(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference { rt::get(self, "base_value") }
+	/// A nested object resource.
+	#[inline]
+	pub fn base_value(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference { get(self, "base_value") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn limit_value(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference { rt::get(self, "limit_value") }
+	/// A nested object resource.
+	#[inline]
+	pub fn limit_value(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference { get(self, "limit_value") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn threshold_values(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference> { rt::get(self, "threshold_values") }
+	#[inline]
+	pub fn threshold_values(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference> { get(self, "threshold_values") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeriesItemColors);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesItemColors<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn colors(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColors>) -> Self { rt::nest(self, "colors", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn colors(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColors>) -> Self { nest(self, "colors", build) }
 
-    /// Adds one `colors` for each of `items`.
-    #[track_caller]
-    pub fn colors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColors, I>) -> Self { rt::nest_each(self, "colors", items, build) }
+	/// Adds one `colors` for each of `items`.
+	#[track_caller]
+	pub fn colors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColors, I>) -> Self { nest_each(self, "colors", items, build) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("colors").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("colors").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn colors(&self) -> rt::List<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsOutputReference> { rt::get(self, "colors") }
+	#[inline]
+	pub fn colors(&self) -> List<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsOutputReference> { get(self, "colors") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesItemStyleOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeriesItemStyle);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesItemStyle<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn border_color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "border_color", value) }
+	#[track_caller]
+	pub fn border_color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "border_color", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn border_width(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "border_width", value) }
+	#[track_caller]
+	pub fn border_width(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "border_width", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "color", value) }
+	#[track_caller]
+	pub fn color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "color", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesItemStyleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("border_color"),
-        rt::optional("border_width"),
-        rt::optional("color"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("border_color"), optional("border_width"), optional("color")];
 
-    /// Optional.
-    #[inline]
-    pub fn border_color(&self) -> rt::Token<String> { rt::get(self, "border_color") }
+	#[inline]
+	pub fn border_color(&self) -> Token<String> { get(self, "border_color") }
 
-    /// Optional.
-    #[inline]
-    pub fn border_width(&self) -> rt::Token<rt::Number> { rt::get(self, "border_width") }
+	#[inline]
+	pub fn border_width(&self) -> Token<Number> { get(self, "border_width") }
 
-    /// Optional.
-    #[inline]
-    pub fn color(&self) -> rt::Token<String> { rt::get(self, "color") }
+	#[inline]
+	pub fn color(&self) -> Token<String> { get(self, "color") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfig);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfig<S> {
-    /// Possible values: \["METRIC_DISPLAY_TREND_UNSPECIFIED", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE", "METRIC_DISPLAY_TREND_PERCENTAGE", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metric_display_trend(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metric_display_trend", value) }
+	/// Possible values: \["METRIC_DISPLAY_TREND_UNSPECIFIED", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE", "METRIC_DISPLAY_TREND_PERCENTAGE", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metric_display_trend(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metric_display_trend", value) }
 
-    /// Possible values: \["METRIC_FORMAT_UNSPECIFIED", "METRIC_FORMAT_NUMBER", "METRIC_FORMAT_PLAIN_TEXT"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metric_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metric_format", value) }
+	/// Possible values: \["METRIC_FORMAT_UNSPECIFIED", "METRIC_FORMAT_NUMBER", "METRIC_FORMAT_PLAIN_TEXT"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metric_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metric_format", value) }
 
-    /// Possible values: \["METRIC_TREND_TYPE_UNSPECIFIED", "METRIC_TREND_TYPE_REGULAR", "METRIC_TREND_TYPE_INVERSE"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metric_trend_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metric_trend_type", value) }
+	/// Possible values: \["METRIC_TREND_TYPE_UNSPECIFIED", "METRIC_TREND_TYPE_REGULAR", "METRIC_TREND_TYPE_INVERSE"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metric_trend_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metric_trend_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn show_metric_trend(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "show_metric_trend", value) }
+	#[track_caller]
+	pub fn show_metric_trend(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "show_metric_trend", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metric_display_trend").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("metric_format").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("metric_trend_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("show_metric_trend"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("metric_display_trend").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend::VALUES), rt::Rule::MayBeEmpty]),
+		optional("metric_format").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat::VALUES), rt::Rule::MayBeEmpty]),
+		optional("metric_trend_type").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("show_metric_trend"),
+	];
 
-    /// Possible values: \["METRIC_DISPLAY_TREND_UNSPECIFIED", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE", "METRIC_DISPLAY_TREND_PERCENTAGE", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metric_display_trend(&self) -> rt::Token<String> { rt::get(self, "metric_display_trend") }
+	/// Possible values: \["METRIC_DISPLAY_TREND_UNSPECIFIED", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE", "METRIC_DISPLAY_TREND_PERCENTAGE", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE"\]
+	#[inline]
+	pub fn metric_display_trend(&self) -> Token<String> { get(self, "metric_display_trend") }
 
-    /// Possible values: \["METRIC_FORMAT_UNSPECIFIED", "METRIC_FORMAT_NUMBER", "METRIC_FORMAT_PLAIN_TEXT"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metric_format(&self) -> rt::Token<String> { rt::get(self, "metric_format") }
+	/// Possible values: \["METRIC_FORMAT_UNSPECIFIED", "METRIC_FORMAT_NUMBER", "METRIC_FORMAT_PLAIN_TEXT"\]
+	#[inline]
+	pub fn metric_format(&self) -> Token<String> { get(self, "metric_format") }
 
-    /// Possible values: \["METRIC_TREND_TYPE_UNSPECIFIED", "METRIC_TREND_TYPE_REGULAR", "METRIC_TREND_TYPE_INVERSE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metric_trend_type(&self) -> rt::Token<String> { rt::get(self, "metric_trend_type") }
+	/// Possible values: \["METRIC_TREND_TYPE_UNSPECIFIED", "METRIC_TREND_TYPE_REGULAR", "METRIC_TREND_TYPE_INVERSE"\]
+	#[inline]
+	pub fn metric_trend_type(&self) -> Token<String> { get(self, "metric_trend_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn show_metric_trend(&self) -> rt::Token<bool> { rt::get(self, "show_metric_trend") }
+	#[inline]
+	pub fn show_metric_trend(&self) -> Token<bool> { get(self, "show_metric_trend") }
 }
 
 /// The values of `metric_display_trend`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend {
-    /// `METRIC_DISPLAY_TREND_ABSOLUTE_VALUE`
-    MetricDisplayTrendAbsoluteValue,
-    /// `METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE`
-    MetricDisplayTrendAbsoluteValueAndPercentage,
-    /// `METRIC_DISPLAY_TREND_PERCENTAGE`
-    MetricDisplayTrendPercentage,
-    /// `METRIC_DISPLAY_TREND_UNSPECIFIED`
-    MetricDisplayTrendUnspecified,
+	/// `METRIC_DISPLAY_TREND_ABSOLUTE_VALUE`
+	MetricDisplayTrendAbsoluteValue,
+	/// `METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE`
+	MetricDisplayTrendAbsoluteValueAndPercentage,
+	/// `METRIC_DISPLAY_TREND_PERCENTAGE`
+	MetricDisplayTrendPercentage,
+	/// `METRIC_DISPLAY_TREND_UNSPECIFIED`
+	MetricDisplayTrendUnspecified,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricDisplayTrend, ["METRIC_DISPLAY_TREND_ABSOLUTE_VALUE", "METRIC_DISPLAY_TREND_ABSOLUTE_VALUE_AND_PERCENTAGE", "METRIC_DISPLAY_TREND_PERCENTAGE", "METRIC_DISPLAY_TREND_UNSPECIFIED"]);
 
 /// The values of `metric_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat {
-    /// `METRIC_FORMAT_NUMBER`
-    MetricFormatNumber,
-    /// `METRIC_FORMAT_PLAIN_TEXT`
-    MetricFormatPlainText,
-    /// `METRIC_FORMAT_UNSPECIFIED`
-    MetricFormatUnspecified,
+	/// `METRIC_FORMAT_NUMBER`
+	MetricFormatNumber,
+	/// `METRIC_FORMAT_PLAIN_TEXT`
+	MetricFormatPlainText,
+	/// `METRIC_FORMAT_UNSPECIFIED`
+	MetricFormatUnspecified,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricFormat, ["METRIC_FORMAT_NUMBER", "METRIC_FORMAT_PLAIN_TEXT", "METRIC_FORMAT_UNSPECIFIED"]);
 
 /// The values of `metric_trend_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType {
-    /// `METRIC_TREND_TYPE_INVERSE`
-    MetricTrendTypeInverse,
-    /// `METRIC_TREND_TYPE_REGULAR`
-    MetricTrendTypeRegular,
-    /// `METRIC_TREND_TYPE_UNSPECIFIED`
-    MetricTrendTypeUnspecified,
+	/// `METRIC_TREND_TYPE_INVERSE`
+	MetricTrendTypeInverse,
+	/// `METRIC_TREND_TYPE_REGULAR`
+	MetricTrendTypeRegular,
+	/// `METRIC_TREND_TYPE_UNSPECIFIED`
+	MetricTrendTypeUnspecified,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationSeriesMetricTrendConfigMetricTrendType, ["METRIC_TREND_TYPE_INVERSE", "METRIC_TREND_TYPE_REGULAR", "METRIC_TREND_TYPE_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsOutputReference, ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettings);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettings<S> {
-    /// Possible values: \["RENDER_TYPE_UNSPECIFIED", "RENDER_TYPE_TEXT", "RENDER_TYPE_ICON", "RENDER_TYPE_ICON_AND_TEXT"\]
-    ///
-    /// Takes a [`ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn column_render_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "column_render_type", value) }
+	/// Possible values: \["RENDER_TYPE_UNSPECIFIED", "RENDER_TYPE_TEXT", "RENDER_TYPE_ICON", "RENDER_TYPE_ICON_AND_TEXT"\]
+	///
+	/// Takes a [`ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn column_render_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "column_render_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field", value) }
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column_render_type").rules(&[ rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("field"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column_render_type").rules(&[rt::Rule::Values(ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("field"),
+	];
 
-    /// Possible values: \["RENDER_TYPE_UNSPECIFIED", "RENDER_TYPE_TEXT", "RENDER_TYPE_ICON", "RENDER_TYPE_ICON_AND_TEXT"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn column_render_type(&self) -> rt::Token<String> { rt::get(self, "column_render_type") }
+	/// Possible values: \["RENDER_TYPE_UNSPECIFIED", "RENDER_TYPE_TEXT", "RENDER_TYPE_ICON", "RENDER_TYPE_ICON_AND_TEXT"\]
+	#[inline]
+	pub fn column_render_type(&self) -> Token<String> { get(self, "column_render_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 }
 
 /// The values of `column_render_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType {
-    /// `RENDER_TYPE_ICON`
-    RenderTypeIcon,
-    /// `RENDER_TYPE_ICON_AND_TEXT`
-    RenderTypeIconAndText,
-    /// `RENDER_TYPE_TEXT`
-    RenderTypeText,
-    /// `RENDER_TYPE_UNSPECIFIED`
-    RenderTypeUnspecified,
+	/// `RENDER_TYPE_ICON`
+	RenderTypeIcon,
+	/// `RENDER_TYPE_ICON_AND_TEXT`
+	RenderTypeIconAndText,
+	/// `RENDER_TYPE_TEXT`
+	RenderTypeText,
+	/// `RENDER_TYPE_UNSPECIFIED`
+	RenderTypeUnspecified,
 }
 rt::values!(ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsColumnRenderType, ["RENDER_TYPE_ICON", "RENDER_TYPE_ICON_AND_TEXT", "RENDER_TYPE_TEXT", "RENDER_TYPE_UNSPECIFIED"]);
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsOutputReference, ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettings, R0 = required::field);
 
 impl<R0> ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettings<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettings<(rt::Given,)> { rt::set(self, "field", value) }
+	/// Required.
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettings<(rt::Given,)> { set(self, "field", value) }
 }
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettings<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn cell_tooltip_text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cell_tooltip_text", value) }
+	#[track_caller]
+	pub fn cell_tooltip_text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cell_tooltip_text", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn header_tooltip_text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "header_tooltip_text", value) }
+	#[track_caller]
+	pub fn header_tooltip_text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "header_tooltip_text", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cell_tooltip_text"),
-        rt::required("field"),
-        rt::optional("header_tooltip_text"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cell_tooltip_text"),
+		required("field"),
+		optional("header_tooltip_text"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn cell_tooltip_text(&self) -> rt::Token<String> { rt::get(self, "cell_tooltip_text") }
+	#[inline]
+	pub fn cell_tooltip_text(&self) -> Token<String> { get(self, "cell_tooltip_text") }
 
-    /// Required.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// Optional.
-    #[inline]
-    pub fn header_tooltip_text(&self) -> rt::Token<String> { rt::get(self, "header_tooltip_text") }
+	#[inline]
+	pub fn header_tooltip_text(&self) -> Token<String> { get(self, "header_tooltip_text") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesOutputReference, ChronicleDashboardChartDashboardChartVisualizationVisualMapsPieces);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationVisualMapsPieces<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "color", value) }
+	#[track_caller]
+	pub fn color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "color", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "label", value) }
+	#[track_caller]
+	pub fn label(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "label", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn max(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max", value) }
+	#[track_caller]
+	pub fn max(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn min(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min", value) }
+	#[track_caller]
+	pub fn min(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("color"),
-        rt::optional("label"),
-        rt::optional("max"),
-        rt::optional("min"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("color"), optional("label"), optional("max"), optional("min")];
 
-    /// Optional.
-    #[inline]
-    pub fn color(&self) -> rt::Token<String> { rt::get(self, "color") }
+	#[inline]
+	pub fn color(&self) -> Token<String> { get(self, "color") }
 
-    /// Optional.
-    #[inline]
-    pub fn label(&self) -> rt::Token<String> { rt::get(self, "label") }
+	#[inline]
+	pub fn label(&self) -> Token<String> { get(self, "label") }
 
-    /// Optional.
-    #[inline]
-    pub fn max(&self) -> rt::Token<rt::Number> { rt::get(self, "max") }
+	#[inline]
+	pub fn max(&self) -> Token<Number> { get(self, "max") }
 
-    /// Optional.
-    #[inline]
-    pub fn min(&self) -> rt::Token<rt::Number> { rt::get(self, "min") }
+	#[inline]
+	pub fn min(&self) -> Token<Number> { get(self, "min") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference, ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink, R0 = required::link);
 
 impl<R0> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn link(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink<(rt::Given,)> { rt::set(self, "link", value) }
+	/// Required.
+	#[track_caller]
+	pub fn link(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink<(rt::Given,)> { set(self, "link", value) }
 }
 
 impl<S> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set_description!();
 }
 
 impl ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("description"), rt::required("link")];
+	const TABLE: &[rt::Member] = &[optional("description"), required("link")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Required.
-    #[inline]
-    pub fn link(&self) -> rt::Token<String> { rt::get(self, "link") }
+	#[inline]
+	pub fn link(&self) -> Token<String> { get(self, "link") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference, ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter, R0 = required::dashboard_filters);
 
 impl<R0> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter<(R0,)> {
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn dashboard_filters(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter<(rt::Given,)> { rt::nest(self, "dashboard_filters", build) }
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn dashboard_filters(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter<(rt::Given,)> { nest(self, "dashboard_filters", build) }
 
-    /// Adds one `dashboard_filters` for each of `items`.
-    #[track_caller]
-    pub fn dashboard_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters, I>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter<(rt::Given,)> { rt::nest_each(self, "dashboard_filters", items, build) }
+	/// Adds one `dashboard_filters` for each of `items`.
+	#[track_caller]
+	pub fn dashboard_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters, I>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter<(rt::Given,)> { nest_each(self, "dashboard_filters", items, build) }
 }
 
 impl ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dashboard_filters").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("dashboard_filters").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference>().items(1, 0)];
 
-    /// Required, repeatable.
-    #[inline]
-    pub fn dashboard_filters(&self) -> rt::List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference> { rt::get(self, "dashboard_filters") }
+	#[inline]
+	pub fn dashboard_filters(&self) -> List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference> { get(self, "dashboard_filters") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference, ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQuery, R0 = required::query);
 
 impl<R0> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQuery<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn query(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQuery<(rt::Given,)> { rt::set(self, "query", value) }
+	/// Required.
+	#[track_caller]
+	pub fn query(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQuery<(rt::Given,)> { set(self, "query", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("query")];
+	const TABLE: &[rt::Member] = &[required("query")];
 
-    /// Required.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "color", value) }
+	#[track_caller]
+	pub fn color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "color", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("color"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("color"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn color(&self) -> rt::Token<String> { rt::get(self, "color") }
+	#[inline]
+	pub fn color(&self) -> Token<String> { get(self, "color") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<rt::Number> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<Number> { get(self, "value") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColors);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColors<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	common::set_key!();
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsValue>) -> Self { rt::nest(self, "value", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, build: impl Build<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsValue>) -> Self { nest(self, "value", build) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key"),
-        rt::optional("value").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsValueOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("key"),
+		optional("value").list().block::<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsValueOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get_key!();
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsValueOutputReference { rt::get(self, "value") }
+	/// A nested object resource.
+	#[inline]
+	pub fn value(&self) -> ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsValueOutputReference { get(self, "value") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference, ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters, R0 = required::dashboard_filter_id, R1 = required::filter_operator_and_values);
 
 impl<R0, R1> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn dashboard_filter_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters<(rt::Given, R1)> { rt::set(self, "dashboard_filter_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dashboard_filter_id(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters<(rt::Given, R1)> { set(self, "dashboard_filter_id", value) }
 
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn filter_operator_and_values(self, build: impl rt::Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValues>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters<(R0, rt::Given)> { rt::nest(self, "filter_operator_and_values", build) }
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn filter_operator_and_values(self, build: impl Build<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValues>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters<(R0, rt::Given)> { nest(self, "filter_operator_and_values", build) }
 
-    /// Adds one `filter_operator_and_values` for each of `items`.
-    #[track_caller]
-    pub fn filter_operator_and_values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValues, I>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters<(R0, rt::Given)> { rt::nest_each(self, "filter_operator_and_values", items, build) }
+	/// Adds one `filter_operator_and_values` for each of `items`.
+	#[track_caller]
+	pub fn filter_operator_and_values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValues, I>) -> ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters<(R0, rt::Given)> { nest_each(self, "filter_operator_and_values", items, build) }
 }
 
 impl ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dashboard_filter_id"),
-        rt::required("filter_operator_and_values").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dashboard_filter_id"),
+		required("filter_operator_and_values").list().block::<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference>().items(1, 0),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn dashboard_filter_id(&self) -> rt::Token<String> { rt::get(self, "dashboard_filter_id") }
+	#[inline]
+	pub fn dashboard_filter_id(&self) -> Token<String> { get(self, "dashboard_filter_id") }
 
-    /// Required, repeatable.
-    #[inline]
-    pub fn filter_operator_and_values(&self) -> rt::List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference> { rt::get(self, "filter_operator_and_values") }
+	#[inline]
+	pub fn filter_operator_and_values(&self) -> List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference> { get(self, "filter_operator_and_values") }
 }
 
 rt::shape!(ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsValueOutputReference, ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsValue);
 
 impl<S> ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsValue<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "color", value) }
+	#[track_caller]
+	pub fn color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "color", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "label", value) }
+	#[track_caller]
+	pub fn label(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "label", value) }
 }
 
 impl ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsValueOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("color"), rt::optional("label")];
+	const TABLE: &[rt::Member] = &[optional("color"), optional("label")];
 
-    /// Optional.
-    #[inline]
-    pub fn color(&self) -> rt::Token<String> { rt::get(self, "color") }
+	#[inline]
+	pub fn color(&self) -> Token<String> { get(self, "color") }
 
-    /// Optional.
-    #[inline]
-    pub fn label(&self) -> rt::Token<String> { rt::get(self, "label") }
+	#[inline]
+	pub fn label(&self) -> Token<String> { get(self, "label") }
 }
 
 rt::shape!(ChronicleDashboardChartIdentityOutputReference, ChronicleDashboardChartIdentity, R0 = required::chart_id, R1 = required::instance, R2 = required::location);
 
 impl<R0, R1, R2> ChronicleDashboardChartIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn chart_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartIdentity<(rt::Given, R1, R2)> { rt::set(self, "chart_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn chart_id(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartIdentity<(rt::Given, R1, R2)> { set(self, "chart_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartIdentity<(R0, rt::Given, R2)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartIdentity<(R0, rt::Given, R2)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDashboardChartIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleDashboardChartIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleDashboardChartIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ChronicleDashboardChartIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("chart_id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("chart_id"),
+		required("instance"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn chart_id(&self) -> rt::Token<String> { rt::get(self, "chart_id") }
+	#[inline]
+	pub fn chart_id(&self) -> Token<String> { get(self, "chart_id") }
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsList = rt::List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsOutputReference>;
-pub type ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsList = rt::List<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationColumnDefsList = rt::List<ChronicleDashboardChartDashboardChartVisualizationColumnDefsOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationLegendsList = rt::List<ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationSeriesList = rt::List<ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationVisualMapsList = rt::List<ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationXAxesList = rt::List<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationYAxesList = rt::List<ChronicleDashboardChartDashboardChartVisualizationYAxesOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsList = rt::List<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsList = rt::List<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesList = rt::List<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigThresholdValuesList = rt::List<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigThresholdValuesOutputReference>;
-pub type ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsList = rt::List<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsOutputReference>;
-pub type ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersList = rt::List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference>;
-pub type ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersList = rt::List<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersOutputReference>;
-pub type ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesList = rt::List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference>;
-pub type ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesList = rt::List<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference>;
+pub type ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsList = List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsOutputReference>;
+pub type ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsList = List<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationColumnDefsList = List<ChronicleDashboardChartDashboardChartVisualizationColumnDefsOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationLegendsList = List<ChronicleDashboardChartDashboardChartVisualizationLegendsOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationSeriesList = List<ChronicleDashboardChartDashboardChartVisualizationSeriesOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationVisualMapsList = List<ChronicleDashboardChartDashboardChartVisualizationVisualMapsOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationXAxesList = List<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationYAxesList = List<ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsList = List<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnRenderTypeSettingsOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsList = List<ChronicleDashboardChartDashboardChartVisualizationTableConfigColumnTooltipSettingsOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesList = List<ChronicleDashboardChartDashboardChartVisualizationVisualMapsPiecesOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigThresholdValuesList = List<ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference>;
+pub type ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsList = List<ChronicleDashboardChartDashboardChartVisualizationSeriesItemColorsColorsOutputReference>;
+pub type ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersList = List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference>;
+pub type ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersList = List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference>;
+pub type ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesList = List<ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference>;
+pub type ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesList = List<ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ChronicleDashboardChartDashboardChartVisualizationXAxes as ChronicleDashboardChartDashboardChartVisualizationYAxes,
-    ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference as ChronicleDashboardChartDashboardChartVisualizationYAxesOutputReference,
-    ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType as ChronicleDashboardChartDashboardChartVisualizationYAxesAxisType,
-    ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsDefaultSettings,
-    ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsDefaultSettingsOutputReference,
-    ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsExternalLink,
-    ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsExternalLinkOutputReference,
-    ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilter,
-    ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterOutputReference,
-    ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQuery as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsQuery,
-    ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsQueryOutputReference,
-    ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue as ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigLimitValue,
-    ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference as ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigLimitValueOutputReference,
-    ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue as ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigThresholdValues,
-    ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference as ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigThresholdValuesOutputReference,
-    ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFilters,
-    ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersOutputReference,
+	ChronicleDashboardChartDashboardChartVisualizationXAxes as ChronicleDashboardChartDashboardChartVisualizationYAxes,
+	ChronicleDashboardChartDashboardChartVisualizationXAxesOutputReference as ChronicleDashboardChartDashboardChartVisualizationYAxesOutputReference,
+	ChronicleDashboardChartDashboardChartVisualizationXAxesAxisType as ChronicleDashboardChartDashboardChartVisualizationYAxesAxisType,
+	ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettings as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsDefaultSettings,
+	ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsDefaultSettingsOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsDefaultSettingsOutputReference,
+	ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLink as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsExternalLink,
+	ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsExternalLinkOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsExternalLinkOutputReference,
+	ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilter as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilter,
+	ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterOutputReference,
+	ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQuery as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsQuery,
+	ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsQueryOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsQueryOutputReference,
+	ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue as ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigLimitValue,
+	ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference as ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigLimitValueOutputReference,
+	ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValue as ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigThresholdValues,
+	ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigBaseValueOutputReference as ChronicleDashboardChartDashboardChartVisualizationSeriesGaugeConfigThresholdValuesOutputReference,
+	ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFilters as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFilters,
+	ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersOutputReference,
 };
 pub use super::chronicle_native_dashboard::{
-    ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues as ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValues,
-    ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference,
-    ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator as ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesFilterOperator,
-    ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValues,
-    ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference,
-    ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesFilterOperator,
+	ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues as ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValues,
+	ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference,
+	ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator as ChronicleDashboardChartDashboardChartDrillDownConfigLeftDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesFilterOperator,
+	ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValues,
+	ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesOutputReference,
+	ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator as ChronicleDashboardChartDashboardChartDrillDownConfigRightDrillDownsCustomSettingsFilterDashboardFiltersFilterOperatorAndValuesFilterOperator,
 };
 pub use super::chronicle_rule::{
-    ChronicleRuleTimeouts as ChronicleDashboardChartTimeouts,
-    ChronicleRuleTimeoutsOutputReference as ChronicleDashboardChartTimeoutsOutputReference,
+	ChronicleRuleTimeouts as ChronicleDashboardChartTimeouts,
+	ChronicleRuleTimeoutsOutputReference as ChronicleDashboardChartTimeoutsOutputReference,
 };

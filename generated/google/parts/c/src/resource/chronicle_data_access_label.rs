@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_data_access_label` resource.
 ///
@@ -16,232 +16,192 @@ use super::super::required;
 pub struct ChronicleDataAccessLabel(rt::Node);
 rt::root!(ChronicleDataAccessLabel, ChronicleDataAccessLabelConfig, R0 = required::data_access_label_id, R1 = required::instance, R2 = required::location, R3 = required::udm_query);
 
-impl rt::Element for ChronicleDataAccessLabel {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_data_access_label";
+impl Element for ChronicleDataAccessLabel {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_data_access_label";
 }
 
 impl rt::Identified for ChronicleDataAccessLabel {
-    type Identity = ChronicleDataAccessLabelIdentity;
+	type Identity = ChronicleDataAccessLabelIdentity;
 }
 
 impl ChronicleDataAccessLabel {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("author"),
-        rt::computed("create_time"),
-        rt::required("data_access_label_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("display_name"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::computed("last_editor"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ChronicleDataAccessLabelTimeoutsOutputReference>(),
-        rt::required("udm_query"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("author"),
+		computed("create_time"),
+		required("data_access_label_id"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("display_name"),
+		computed("id"),
+		required("instance"),
+		computed("last_editor"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<ChronicleDataAccessLabelTimeoutsOutputReference>(),
+		required("udm_query"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleDataAccessLabelConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleDataAccessLabelConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The user who created the data access label.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn author(&self) -> rt::Token<String> { rt::get(self, "author") }
+	/// Output only. The user who created the data access label.
+	///
+	/// Computed.
+	#[inline]
+	pub fn author(&self) -> Token<String> { get(self, "author") }
 
-    /// Output only. The time at which the data access label was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which the data access label was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_access_label_id(&self) -> rt::Token<String> { rt::get(self, "data_access_label_id") }
+	/// Required.
+	#[inline]
+	pub fn data_access_label_id(&self) -> Token<String> { get(self, "data_access_label_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Output only. The short name displayed for the label as it appears on event data. This is same as data access
-    /// label id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Output only. The short name displayed for the label as it appears on event data. This is same as data access
+	/// label id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// Output only. The user who last updated the data access label.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_editor(&self) -> rt::Token<String> { rt::get(self, "last_editor") }
+	/// Output only. The user who last updated the data access label.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_editor(&self) -> Token<String> { get(self, "last_editor") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The unique resource name of the data access label. This unique identifier is generated using values provided
-    /// for the URL parameters. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}/dataAccessLabels/{data_access_label_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique resource name of the data access label. This unique identifier is generated using values provided
+	/// for the URL parameters. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}/dataAccessLabels/{data_access_label_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleDataAccessLabelTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleDataAccessLabelTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A UDM query over event data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn udm_query(&self) -> rt::Token<String> { rt::get(self, "udm_query") }
+	/// A UDM query over event data.
+	#[inline]
+	pub fn udm_query(&self) -> Token<String> { get(self, "udm_query") }
 
-    /// Output only. The time at which the data access label was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time at which the data access label was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ChronicleDataAccessLabelConfig<(R0, R1, R2, R3)> {
-    /// Required. The ID to use for the data access label, which will become the label's display name and the final
-    /// component of the label's resource name. The maximum number of characters should be 63. Regex pattern is as
-    /// per AIP: <https://google.aip.dev/122#resource-id-segments>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_access_label_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessLabelConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "data_access_label_id", value) }
+	/// Required. The ID to use for the data access label, which will become the label's display name and the final
+	/// component of the label's resource name. The maximum number of characters should be 63. Regex pattern is as
+	/// per AIP: <https://google.aip.dev/122#resource-id-segments>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_access_label_id(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessLabelConfig<(rt::Given, R1, R2, R3)> { set(self, "data_access_label_id", value) }
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessLabelConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "instance", value) }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessLabelConfig<(R0, rt::Given, R2, R3)> { set(self, "instance", value) }
 
-    /// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
-    /// or "europe-west2".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessLabelConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
+	/// or "europe-west2".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessLabelConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// A UDM query over event data.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn udm_query(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessLabelConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "udm_query", value) }
+	/// A UDM query over event data.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn udm_query(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessLabelConfig<(R0, R1, R2, rt::Given)> { set(self, "udm_query", value) }
 }
 
 impl<S> ChronicleDataAccessLabelConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. A description of the data access label for a human reader.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. A description of the data access label for a human reader.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleDataAccessLabelTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleDataAccessLabelTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ChronicleDataAccessLabelIdentityOutputReference, ChronicleDataAccessLabelIdentity, R0 = required::data_access_label_id, R1 = required::instance, R2 = required::location);
 
 impl<R0, R1, R2> ChronicleDataAccessLabelIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_access_label_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessLabelIdentity<(rt::Given, R1, R2)> { rt::set(self, "data_access_label_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_access_label_id(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessLabelIdentity<(rt::Given, R1, R2)> { set(self, "data_access_label_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessLabelIdentity<(R0, rt::Given, R2)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessLabelIdentity<(R0, rt::Given, R2)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessLabelIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessLabelIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleDataAccessLabelIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ChronicleDataAccessLabelIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_access_label_id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_access_label_id"),
+		required("instance"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn data_access_label_id(&self) -> rt::Token<String> { rt::get(self, "data_access_label_id") }
+	#[inline]
+	pub fn data_access_label_id(&self) -> Token<String> { get(self, "data_access_label_id") }
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::chronicle_rule::{
-    ChronicleRuleTimeouts as ChronicleDataAccessLabelTimeouts,
-    ChronicleRuleTimeoutsOutputReference as ChronicleDataAccessLabelTimeoutsOutputReference,
+	ChronicleRuleTimeouts as ChronicleDataAccessLabelTimeouts,
+	ChronicleRuleTimeoutsOutputReference as ChronicleDataAccessLabelTimeoutsOutputReference,
 };

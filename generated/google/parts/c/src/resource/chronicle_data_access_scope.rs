@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_data_access_scope` resource.
 ///
@@ -16,396 +16,336 @@ use super::super::required;
 pub struct ChronicleDataAccessScope(rt::Node);
 rt::root!(ChronicleDataAccessScope, ChronicleDataAccessScopeConfig, R0 = required::data_access_scope_id, R1 = required::instance, R2 = required::location);
 
-impl rt::Element for ChronicleDataAccessScope {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_data_access_scope";
+impl Element for ChronicleDataAccessScope {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_data_access_scope";
 }
 
 impl rt::Identified for ChronicleDataAccessScope {
-    type Identity = ChronicleDataAccessScopeIdentity;
+	type Identity = ChronicleDataAccessScopeIdentity;
 }
 
 impl ChronicleDataAccessScope {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_all").rules(&[rt::Rule::Needs("", &["allow_all", "allowed_data_access_labels"])]),
-        rt::optional("allowed_data_access_labels").list().block::<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference>(),
-        rt::computed("author"),
-        rt::computed("create_time"),
-        rt::required("data_access_scope_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("denied_data_access_labels").list().block::<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference>(),
-        rt::optional("description"),
-        rt::computed("display_name"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::computed("last_editor"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ChronicleDataAccessScopeTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_all").rules(&[rt::Rule::Needs("", &["allow_all", "allowed_data_access_labels"])]),
+		optional("allowed_data_access_labels").list().block::<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference>(),
+		computed("author"),
+		computed("create_time"),
+		required("data_access_scope_id"),
+		optional("deletion_policy"),
+		optional("denied_data_access_labels").list().block::<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference>(),
+		optional("description"),
+		computed("display_name"),
+		computed("id"),
+		required("instance"),
+		computed("last_editor"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<ChronicleDataAccessScopeTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleDataAccessScopeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleDataAccessScopeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_all(&self) -> rt::Token<bool> { rt::get(self, "allow_all") }
+	/// Optional.
+	#[inline]
+	pub fn allow_all(&self) -> Token<bool> { get(self, "allow_all") }
 
-    /// The allowed labels for the scope.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn allowed_data_access_labels(&self) -> rt::List<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference> { rt::get(self, "allowed_data_access_labels") }
+	/// The allowed labels for the scope.
+	#[inline]
+	pub fn allowed_data_access_labels(&self) -> List<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference> { get(self, "allowed_data_access_labels") }
 
-    /// Output only. The user who created the data access scope.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn author(&self) -> rt::Token<String> { rt::get(self, "author") }
+	/// Output only. The user who created the data access scope.
+	///
+	/// Computed.
+	#[inline]
+	pub fn author(&self) -> Token<String> { get(self, "author") }
 
-    /// Output only. The time at which the data access scope was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which the data access scope was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_access_scope_id(&self) -> rt::Token<String> { rt::get(self, "data_access_scope_id") }
+	/// Required.
+	#[inline]
+	pub fn data_access_scope_id(&self) -> Token<String> { get(self, "data_access_scope_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn denied_data_access_labels(&self) -> rt::List<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference> { rt::get(self, "denied_data_access_labels") }
+	/// Optional.
+	#[inline]
+	pub fn denied_data_access_labels(&self) -> List<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference> { get(self, "denied_data_access_labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Output only. The name to be used for display to customers of the data access scope.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Output only. The name to be used for display to customers of the data access scope.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// Output only. The user who last updated the data access scope.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_editor(&self) -> rt::Token<String> { rt::get(self, "last_editor") }
+	/// Output only. The user who last updated the data access scope.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_editor(&self) -> Token<String> { get(self, "last_editor") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The unique full name of the data access scope. This unique identifier is generated using values provided for
-    /// the URL parameters. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}/dataAccessScopes/{data_access_scope_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique full name of the data access scope. This unique identifier is generated using values provided for
+	/// the URL parameters. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}/dataAccessScopes/{data_access_scope_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleDataAccessScopeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleDataAccessScopeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The time at which the data access scope was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time at which the data access scope was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ChronicleDataAccessScopeConfig<(R0, R1, R2)> {
-    /// Required. The user provided scope id which will become the last part of the name of the scope resource.
-    /// Needs to be compliant with <https://google.aip.dev/122>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_access_scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessScopeConfig<(rt::Given, R1, R2)> { rt::set(self, "data_access_scope_id", value) }
+	/// Required. The user provided scope id which will become the last part of the name of the scope resource.
+	/// Needs to be compliant with <https://google.aip.dev/122>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_access_scope_id(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessScopeConfig<(rt::Given, R1, R2)> { set(self, "data_access_scope_id", value) }
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessScopeConfig<(R0, rt::Given, R2)> { rt::set(self, "instance", value) }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessScopeConfig<(R0, rt::Given, R2)> { set(self, "instance", value) }
 
-    /// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
-    /// or "europe-west2".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessScopeConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
+	/// or "europe-west2".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessScopeConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleDataAccessScopeConfig<S> {
-    /// Optional. Whether or not the scope allows all labels, allow_all and allowed_data_access_labels are mutually
-    /// exclusive and one of them must be present. denied_data_access_labels can still be used along with allow_all.
-    /// When combined with denied_data_access_labels, access will be granted to all data that doesn't have labels
-    /// mentioned in denied_data_access_labels. E.g.: A customer with scope with denied labels A and B and allow_all
-    /// will be able to see all data except data labeled with A and data labeled with B and data with labels A and
-    /// B.
-    ///
-    /// Rule: `allow_all` or `allowed_data_access_labels` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_all(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_all", value) }
+	/// Optional. Whether or not the scope allows all labels, allow_all and allowed_data_access_labels are mutually
+	/// exclusive and one of them must be present. denied_data_access_labels can still be used along with allow_all.
+	/// When combined with denied_data_access_labels, access will be granted to all data that doesn't have labels
+	/// mentioned in denied_data_access_labels. E.g.: A customer with scope with denied labels A and B and allow_all
+	/// will be able to see all data except data labeled with A and data labeled with B and data with labels A and
+	/// B.
+	///
+	/// Rule: `allow_all` or `allowed_data_access_labels` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_all(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_all", value) }
 
-    /// The allowed labels for the scope. There has to be at least one label allowed for the scope to be valid. The
-    /// logical operator for evaluation of the allowed labels is OR. Either allow_all or allowed_data_access_labels
-    /// needs to be provided. E.g.: A customer with scope with allowed labels A and B will be able to see data with
-    /// labeled with A or B or (A and B).
-    ///
-    /// Rule: `allow_all` or `allowed_data_access_labels` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn allowed_data_access_labels(self, build: impl rt::Build<ChronicleDataAccessScopeAllowedDataAccessLabels>) -> Self { rt::nest(self, "allowed_data_access_labels", build) }
+	/// The allowed labels for the scope. There has to be at least one label allowed for the scope to be valid. The
+	/// logical operator for evaluation of the allowed labels is OR. Either allow_all or allowed_data_access_labels
+	/// needs to be provided. E.g.: A customer with scope with allowed labels A and B will be able to see data with
+	/// labeled with A or B or (A and B).
+	///
+	/// Rule: `allow_all` or `allowed_data_access_labels` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn allowed_data_access_labels(self, build: impl Build<ChronicleDataAccessScopeAllowedDataAccessLabels>) -> Self { nest(self, "allowed_data_access_labels", build) }
 
-    /// Adds one `allowed_data_access_labels` for each of `items`.
-    #[track_caller]
-    pub fn allowed_data_access_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDataAccessScopeAllowedDataAccessLabels, I>) -> Self { rt::nest_each(self, "allowed_data_access_labels", items, build) }
+	/// Adds one `allowed_data_access_labels` for each of `items`.
+	#[track_caller]
+	pub fn allowed_data_access_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDataAccessScopeAllowedDataAccessLabels, I>) -> Self { nest_each(self, "allowed_data_access_labels", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. The denied labels for the scope. The logical operator for evaluation of the denied labels is AND.
-    /// E.g.: A customer with scope with denied labels A and B won't be able to see data labeled with A and data
-    /// labeled with B and data with labels A and B.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn denied_data_access_labels(self, build: impl rt::Build<ChronicleDataAccessScopeAllowedDataAccessLabels>) -> Self { rt::nest(self, "denied_data_access_labels", build) }
+	/// Optional. The denied labels for the scope. The logical operator for evaluation of the denied labels is AND.
+	/// E.g.: A customer with scope with denied labels A and B won't be able to see data labeled with A and data
+	/// labeled with B and data with labels A and B.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn denied_data_access_labels(self, build: impl Build<ChronicleDataAccessScopeAllowedDataAccessLabels>) -> Self { nest(self, "denied_data_access_labels", build) }
 
-    /// Adds one `denied_data_access_labels` for each of `items`.
-    #[track_caller]
-    pub fn denied_data_access_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDataAccessScopeAllowedDataAccessLabels, I>) -> Self { rt::nest_each(self, "denied_data_access_labels", items, build) }
+	/// Adds one `denied_data_access_labels` for each of `items`.
+	#[track_caller]
+	pub fn denied_data_access_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDataAccessScopeAllowedDataAccessLabels, I>) -> Self { nest_each(self, "denied_data_access_labels", items, build) }
 
-    /// Optional. A description of the data access scope for a human reader.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. A description of the data access scope for a human reader.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleDataAccessScopeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleDataAccessScopeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference, ChronicleDataAccessScopeAllowedDataAccessLabels);
 
 impl<S> ChronicleDataAccessScopeAllowedDataAccessLabels<S> {
-    /// The asset namespace configured in the forwarder of the customer's events.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn asset_namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "asset_namespace", value) }
+	/// The asset namespace configured in the forwarder of the customer's events.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn asset_namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "asset_namespace", value) }
 
-    /// The name of the data access label.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_access_label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_access_label", value) }
+	/// The name of the data access label.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_access_label(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_access_label", value) }
 
-    /// Representation of an ingestion label type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingestion_label(self, build: impl rt::Build<ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabel>) -> Self { rt::nest(self, "ingestion_label", build) }
+	/// Representation of an ingestion label type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingestion_label(self, build: impl Build<ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabel>) -> Self { nest(self, "ingestion_label", build) }
 
-    /// The name of the log type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "log_type", value) }
+	/// The name of the log type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "log_type", value) }
 }
 
 impl ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("asset_namespace"),
-        rt::optional("data_access_label"),
-        rt::computed("display_name"),
-        rt::optional("ingestion_label").list().block::<ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabelOutputReference>().items(0, 1),
-        rt::optional("log_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("asset_namespace"),
+		optional("data_access_label"),
+		computed("display_name"),
+		optional("ingestion_label").list().block::<ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabelOutputReference>().items(0, 1),
+		optional("log_type"),
+	];
 
-    /// The asset namespace configured in the forwarder of the customer's events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn asset_namespace(&self) -> rt::Token<String> { rt::get(self, "asset_namespace") }
+	/// The asset namespace configured in the forwarder of the customer's events.
+	#[inline]
+	pub fn asset_namespace(&self) -> Token<String> { get(self, "asset_namespace") }
 
-    /// The name of the data access label.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_access_label(&self) -> rt::Token<String> { rt::get(self, "data_access_label") }
+	/// The name of the data access label.
+	#[inline]
+	pub fn data_access_label(&self) -> Token<String> { get(self, "data_access_label") }
 
-    /// Output only. The display name of the label. Data access label and log types's name will match the display
-    /// name of the resource. The asset namespace will match the namespace itself. The ingestion key value pair will
-    /// match the key of the tuple.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Output only. The display name of the label. Data access label and log types's name will match the display
+	/// name of the resource. The asset namespace will match the namespace itself. The ingestion key value pair will
+	/// match the key of the tuple.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Representation of an ingestion label type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingestion_label(&self) -> ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabelOutputReference { rt::get(self, "ingestion_label") }
+	/// Representation of an ingestion label type.
+	#[inline]
+	pub fn ingestion_label(&self) -> ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabelOutputReference { get(self, "ingestion_label") }
 
-    /// The name of the log type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_type(&self) -> rt::Token<String> { rt::get(self, "log_type") }
+	/// The name of the log type.
+	#[inline]
+	pub fn log_type(&self) -> Token<String> { get(self, "log_type") }
 }
 
 rt::shape!(ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabelOutputReference, ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabel, R0 = required::ingestion_label_key);
 
 impl<R0> ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabel<(R0,)> {
-    /// Required. The key of the ingestion label. Always required.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ingestion_label_key(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabel<(rt::Given,)> { rt::set(self, "ingestion_label_key", value) }
+	/// Required. The key of the ingestion label. Always required.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ingestion_label_key(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabel<(rt::Given,)> { set(self, "ingestion_label_key", value) }
 }
 
 impl<S> ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabel<S> {
-    /// Optional. The value of the ingestion label. Optional. An object with no provided value and some key provided
-    /// would match against the given key and ANY value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingestion_label_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingestion_label_value", value) }
+	/// Optional. The value of the ingestion label. Optional. An object with no provided value and some key provided
+	/// would match against the given key and ANY value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingestion_label_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ingestion_label_value", value) }
 }
 
 impl ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabelOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ingestion_label_key"),
-        rt::optional("ingestion_label_value"),
-    ];
+	const TABLE: &[rt::Member] = &[required("ingestion_label_key"), optional("ingestion_label_value")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ingestion_label_key(&self) -> rt::Token<String> { rt::get(self, "ingestion_label_key") }
+	/// Required.
+	#[inline]
+	pub fn ingestion_label_key(&self) -> Token<String> { get(self, "ingestion_label_key") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingestion_label_value(&self) -> rt::Token<String> { rt::get(self, "ingestion_label_value") }
+	/// Optional.
+	#[inline]
+	pub fn ingestion_label_value(&self) -> Token<String> { get(self, "ingestion_label_value") }
 }
 
 rt::shape!(ChronicleDataAccessScopeIdentityOutputReference, ChronicleDataAccessScopeIdentity, R0 = required::data_access_scope_id, R1 = required::instance, R2 = required::location);
 
 impl<R0, R1, R2> ChronicleDataAccessScopeIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_access_scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessScopeIdentity<(rt::Given, R1, R2)> { rt::set(self, "data_access_scope_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_access_scope_id(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessScopeIdentity<(rt::Given, R1, R2)> { set(self, "data_access_scope_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessScopeIdentity<(R0, rt::Given, R2)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessScopeIdentity<(R0, rt::Given, R2)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataAccessScopeIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleDataAccessScopeIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleDataAccessScopeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ChronicleDataAccessScopeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_access_scope_id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_access_scope_id"),
+		required("instance"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn data_access_scope_id(&self) -> rt::Token<String> { rt::get(self, "data_access_scope_id") }
+	#[inline]
+	pub fn data_access_scope_id(&self) -> Token<String> { get(self, "data_access_scope_id") }
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ChronicleDataAccessScopeAllowedDataAccessLabelsList = rt::List<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference>;
-pub type ChronicleDataAccessScopeDeniedDataAccessLabelsList = rt::List<ChronicleDataAccessScopeDeniedDataAccessLabelsOutputReference>;
+pub type ChronicleDataAccessScopeAllowedDataAccessLabelsList = List<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference>;
+pub type ChronicleDataAccessScopeDeniedDataAccessLabelsList = List<ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ChronicleDataAccessScopeAllowedDataAccessLabels as ChronicleDataAccessScopeDeniedDataAccessLabels,
-    ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference as ChronicleDataAccessScopeDeniedDataAccessLabelsOutputReference,
-    ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabel as ChronicleDataAccessScopeDeniedDataAccessLabelsIngestionLabel,
-    ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabelOutputReference as ChronicleDataAccessScopeDeniedDataAccessLabelsIngestionLabelOutputReference,
+	ChronicleDataAccessScopeAllowedDataAccessLabels as ChronicleDataAccessScopeDeniedDataAccessLabels,
+	ChronicleDataAccessScopeAllowedDataAccessLabelsOutputReference as ChronicleDataAccessScopeDeniedDataAccessLabelsOutputReference,
+	ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabel as ChronicleDataAccessScopeDeniedDataAccessLabelsIngestionLabel,
+	ChronicleDataAccessScopeAllowedDataAccessLabelsIngestionLabelOutputReference as ChronicleDataAccessScopeDeniedDataAccessLabelsIngestionLabelOutputReference,
 };
 pub use super::chronicle_rule::{
-    ChronicleRuleTimeouts as ChronicleDataAccessScopeTimeouts,
-    ChronicleRuleTimeoutsOutputReference as ChronicleDataAccessScopeTimeoutsOutputReference,
+	ChronicleRuleTimeouts as ChronicleDataAccessScopeTimeouts,
+	ChronicleRuleTimeoutsOutputReference as ChronicleDataAccessScopeTimeoutsOutputReference,
 };

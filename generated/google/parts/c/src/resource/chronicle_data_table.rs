@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_data_table` resource.
 ///
@@ -16,429 +16,378 @@ use super::super::required;
 pub struct ChronicleDataTable(rt::Node);
 rt::root!(ChronicleDataTable, ChronicleDataTableConfig, R0 = required::data_table_id, R1 = required::description, R2 = required::instance, R3 = required::location);
 
-impl rt::Element for ChronicleDataTable {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_data_table";
+impl Element for ChronicleDataTable {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_data_table";
 }
 
 impl rt::Identified for ChronicleDataTable {
-    type Identity = ChronicleDataTableIdentity;
+	type Identity = ChronicleDataTableIdentity;
 }
 
 impl ChronicleDataTable {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("approximate_row_count"),
-        rt::optional("column_info").list().block::<ChronicleDataTableColumnInfoOutputReference>(),
-        rt::computed("create_time"),
-        rt::required("data_table_id"),
-        rt::computed("data_table_uuid"),
-        rt::optional("deletion_policy"),
-        rt::required("description"),
-        rt::computed("display_name"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("row_time_to_live"),
-        rt::computed("row_time_to_live_update_time"),
-        rt::computed("rule_associations_count"),
-        rt::computed("rules").list(),
-        rt::optional("scope_info").list().block::<ChronicleDataTableScopeInfoOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ChronicleDataTableTimeoutsOutputReference>(),
-        rt::computed("update_source"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("approximate_row_count"),
+		optional("column_info").list().block::<ChronicleDataTableColumnInfoOutputReference>(),
+		computed("create_time"),
+		required("data_table_id"),
+		computed("data_table_uuid"),
+		optional("deletion_policy"),
+		required("description"),
+		computed("display_name"),
+		computed("id"),
+		required("instance"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("row_time_to_live"),
+		computed("row_time_to_live_update_time"),
+		computed("rule_associations_count"),
+		computed("rules").list(),
+		optional("scope_info").list().block::<ChronicleDataTableScopeInfoOutputReference>().items(0, 1),
+		optional("timeouts").block::<ChronicleDataTableTimeoutsOutputReference>(),
+		computed("update_source"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleDataTableConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleDataTableConfig>) -> Self { declare(stack, id, build) }
 
-    /// The count of rows in the data table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn approximate_row_count(&self) -> rt::Token<rt::Number> { rt::get(self, "approximate_row_count") }
+	/// The count of rows in the data table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn approximate_row_count(&self) -> Token<Number> { get(self, "approximate_row_count") }
 
-    /// Details of all the columns in the table
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn column_info(&self) -> rt::List<ChronicleDataTableColumnInfoOutputReference> { rt::get(self, "column_info") }
+	/// Details of all the columns in the table
+	#[inline]
+	pub fn column_info(&self) -> List<ChronicleDataTableColumnInfoOutputReference> { get(self, "column_info") }
 
-    /// Table create time
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Table create time
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The ID to use for the data table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_table_id(&self) -> rt::Token<String> { rt::get(self, "data_table_id") }
+	/// The ID to use for the data table.
+	#[inline]
+	pub fn data_table_id(&self) -> Token<String> { get(self, "data_table_id") }
 
-    /// Data table unique id
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_table_uuid(&self) -> rt::Token<String> { rt::get(self, "data_table_uuid") }
+	/// Data table unique id
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_table_uuid(&self) -> Token<String> { get(self, "data_table_uuid") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/chronicle_data_table.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/chronicle_data_table.html.markdown
+	/// for specifics
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// A user-provided description of the data table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A user-provided description of the data table.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The unique display name of the data table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The unique display name of the data table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// Identifier. The resource name of the data table Format: "{project}/locations/{region}/instances/{instance}/dataTables/{data_table}"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the data table Format: "{project}/locations/{region}/instances/{instance}/dataTables/{data_table}"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// User-provided TTL of the data table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn row_time_to_live(&self) -> rt::Token<String> { rt::get(self, "row_time_to_live") }
+	/// User-provided TTL of the data table.
+	#[inline]
+	pub fn row_time_to_live(&self) -> Token<String> { get(self, "row_time_to_live") }
 
-    /// Last update time of the TTL of the data table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn row_time_to_live_update_time(&self) -> rt::Token<String> { rt::get(self, "row_time_to_live_update_time") }
+	/// Last update time of the TTL of the data table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn row_time_to_live_update_time(&self) -> Token<String> { get(self, "row_time_to_live_update_time") }
 
-    /// The count of rules using the data table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rule_associations_count(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_associations_count") }
+	/// The count of rules using the data table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rule_associations_count(&self) -> Token<Number> { get(self, "rule_associations_count") }
 
-    /// The resource names for the associated Rules that use this data table. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}/rules/{rule}. {rule} here refers to the rule
-    /// id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rules(&self) -> rt::List<rt::Token<String>> { rt::get(self, "rules") }
+	/// The resource names for the associated Rules that use this data table. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}/rules/{rule}. {rule} here refers to the rule
+	/// id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rules(&self) -> List<Token<String>> { get(self, "rules") }
 
-    /// DataTableScopeInfo specifies the scope info of the data table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope_info(&self) -> ChronicleDataTableScopeInfoOutputReference { rt::get(self, "scope_info") }
+	/// DataTableScopeInfo specifies the scope info of the data table.
+	#[inline]
+	pub fn scope_info(&self) -> ChronicleDataTableScopeInfoOutputReference { get(self, "scope_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleDataTableTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleDataTableTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Possible values: USER RULE SEARCH
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_source(&self) -> rt::Token<String> { rt::get(self, "update_source") }
+	/// Possible values: USER RULE SEARCH
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_source(&self) -> Token<String> { get(self, "update_source") }
 
-    /// Table update time
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Table update time
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ChronicleDataTableConfig<(R0, R1, R2, R3)> {
-    /// The ID to use for the data table. This is also the display name for the data table. It must satisfy the
-    /// following requirements:
-    ///
-    /// - Starts with letter.
-    /// - Contains only letters, numbers and underscore.
-    /// - Must be unique and has length \< 256.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_table_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "data_table_id", value) }
+	/// The ID to use for the data table. This is also the display name for the data table. It must satisfy the
+	/// following requirements:
+	///
+	/// - Starts with letter.
+	/// - Contains only letters, numbers and underscore.
+	/// - Must be unique and has length \< 256.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_table_id(self, value: impl Arg<Token<String>>) -> ChronicleDataTableConfig<(rt::Given, R1, R2, R3)> { set(self, "data_table_id", value) }
 
-    /// A user-provided description of the data table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "description", value) }
+	/// A user-provided description of the data table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>>) -> ChronicleDataTableConfig<(R0, rt::Given, R2, R3)> { set(self, "description", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "instance", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleDataTableConfig<(R0, R1, rt::Given, R3)> { set(self, "instance", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleDataTableConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleDataTableConfig<S> {
-    /// Details of all the columns in the table
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn column_info(self, build: impl rt::Build<ChronicleDataTableColumnInfo>) -> Self { rt::nest(self, "column_info", build) }
+	/// Details of all the columns in the table
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn column_info(self, build: impl Build<ChronicleDataTableColumnInfo>) -> Self { nest(self, "column_info", build) }
 
-    /// Adds one `column_info` for each of `items`.
-    #[track_caller]
-    pub fn column_info_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDataTableColumnInfo, I>) -> Self { rt::nest_each(self, "column_info", items, build) }
+	/// Adds one `column_info` for each of `items`.
+	#[track_caller]
+	pub fn column_info_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleDataTableColumnInfo, I>) -> Self { nest_each(self, "column_info", items, build) }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/chronicle_data_table.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/chronicle_data_table.html.markdown
+	/// for specifics
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// User-provided TTL of the data table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn row_time_to_live(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "row_time_to_live", value) }
+	/// User-provided TTL of the data table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn row_time_to_live(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "row_time_to_live", value) }
 
-    /// DataTableScopeInfo specifies the scope info of the data table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope_info(self, build: impl rt::Build<ChronicleDataTableScopeInfo>) -> Self { rt::nest(self, "scope_info", build) }
+	/// DataTableScopeInfo specifies the scope info of the data table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope_info(self, build: impl Build<ChronicleDataTableScopeInfo>) -> Self { nest(self, "scope_info", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleDataTableTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleDataTableTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ChronicleDataTableColumnInfoOutputReference, ChronicleDataTableColumnInfo, R0 = required::column_index, R1 = required::original_column);
 
 impl<R0, R1> ChronicleDataTableColumnInfo<(R0, R1)> {
-    /// Column Index. 0,1,2...
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn column_index(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ChronicleDataTableColumnInfo<(rt::Given, R1)> { rt::set(self, "column_index", value) }
+	/// Column Index. 0,1,2...
+	///
+	/// Required.
+	#[track_caller]
+	pub fn column_index(self, value: impl Arg<Token<Number>>) -> ChronicleDataTableColumnInfo<(rt::Given, R1)> { set(self, "column_index", value) }
 
-    /// Original column name of the Data Table (present in the CSV header in case of creation of data tables using
-    /// file uploads). It must satisfy the following requirements:
-    ///
-    /// - Starts with letter.
-    /// - Contains only letters, numbers and underscore.
-    /// - Must be unique and has length \< 256
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn original_column(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableColumnInfo<(R0, rt::Given)> { rt::set(self, "original_column", value) }
+	/// Original column name of the Data Table (present in the CSV header in case of creation of data tables using
+	/// file uploads). It must satisfy the following requirements:
+	///
+	/// - Starts with letter.
+	/// - Contains only letters, numbers and underscore.
+	/// - Must be unique and has length \< 256
+	///
+	/// Required.
+	#[track_caller]
+	pub fn original_column(self, value: impl Arg<Token<String>>) -> ChronicleDataTableColumnInfo<(R0, rt::Given)> { set(self, "original_column", value) }
 }
 
 impl<S> ChronicleDataTableColumnInfo<S> {
-    /// Column type can be STRING, CIDR (Ex- 10.1.1.0/24), REGEX Possible values: STRING REGEX CIDR NUMBER Possible
-    /// values: \["STRING", "REGEX", "CIDR", "NUMBER"\]
-    ///
-    /// Takes a [`ChronicleDataTableColumnInfoColumnType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn column_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "column_type", value) }
+	/// Column type can be STRING, CIDR (Ex- 10.1.1.0/24), REGEX Possible values: STRING REGEX CIDR NUMBER Possible
+	/// values: \["STRING", "REGEX", "CIDR", "NUMBER"\]
+	///
+	/// Takes a [`ChronicleDataTableColumnInfoColumnType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn column_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "column_type", value) }
 
-    /// Whether to include this column in the calculation of the row ID. If no columns have key_column = true, all
-    /// columns will be included in the calculation of the row ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_column(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "key_column", value) }
+	/// Whether to include this column in the calculation of the row ID. If no columns have key_column = true, all
+	/// columns will be included in the calculation of the row ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_column(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "key_column", value) }
 
-    /// Entity proto field path that the column is mapped to
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mapped_column_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mapped_column_path", value) }
+	/// Entity proto field path that the column is mapped to
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mapped_column_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mapped_column_path", value) }
 
-    /// Whether the column is a repeated values column.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repeated_values(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "repeated_values", value) }
+	/// Whether the column is a repeated values column.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repeated_values(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "repeated_values", value) }
 }
 
 impl ChronicleDataTableColumnInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("column_index"),
-        rt::optional("column_type").rules(&[ rt::Rule::Values(ChronicleDataTableColumnInfoColumnType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("key_column"),
-        rt::optional("mapped_column_path"),
-        rt::required("original_column"),
-        rt::optional("repeated_values"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("column_index"),
+		optional("column_type").rules(&[rt::Rule::Values(ChronicleDataTableColumnInfoColumnType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("key_column"),
+		optional("mapped_column_path"),
+		required("original_column"),
+		optional("repeated_values"),
+	];
 
-    /// Column Index. 0,1,2...
-    ///
-    /// Required.
-    #[inline]
-    pub fn column_index(&self) -> rt::Token<rt::Number> { rt::get(self, "column_index") }
+	/// Column Index. 0,1,2...
+	#[inline]
+	pub fn column_index(&self) -> Token<Number> { get(self, "column_index") }
 
-    /// Column type can be STRING, CIDR (Ex- 10.1.1.0/24), REGEX Possible values: STRING REGEX CIDR NUMBER Possible
-    /// values: \["STRING", "REGEX", "CIDR", "NUMBER"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn column_type(&self) -> rt::Token<String> { rt::get(self, "column_type") }
+	/// Column type can be STRING, CIDR (Ex- 10.1.1.0/24), REGEX Possible values: STRING REGEX CIDR NUMBER Possible
+	/// values: \["STRING", "REGEX", "CIDR", "NUMBER"\]
+	#[inline]
+	pub fn column_type(&self) -> Token<String> { get(self, "column_type") }
 
-    /// Whether to include this column in the calculation of the row ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_column(&self) -> rt::Token<bool> { rt::get(self, "key_column") }
+	/// Whether to include this column in the calculation of the row ID.
+	#[inline]
+	pub fn key_column(&self) -> Token<bool> { get(self, "key_column") }
 
-    /// Entity proto field path that the column is mapped to
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mapped_column_path(&self) -> rt::Token<String> { rt::get(self, "mapped_column_path") }
+	/// Entity proto field path that the column is mapped to
+	#[inline]
+	pub fn mapped_column_path(&self) -> Token<String> { get(self, "mapped_column_path") }
 
-    /// Original column name of the Data Table (present in the CSV header in case of creation of data tables using
-    /// file uploads).
-    ///
-    /// Required.
-    #[inline]
-    pub fn original_column(&self) -> rt::Token<String> { rt::get(self, "original_column") }
+	/// Original column name of the Data Table (present in the CSV header in case of creation of data tables using
+	/// file uploads).
+	#[inline]
+	pub fn original_column(&self) -> Token<String> { get(self, "original_column") }
 
-    /// Whether the column is a repeated values column.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repeated_values(&self) -> rt::Token<bool> { rt::get(self, "repeated_values") }
+	/// Whether the column is a repeated values column.
+	#[inline]
+	pub fn repeated_values(&self) -> Token<bool> { get(self, "repeated_values") }
 }
 
 /// The values of `column_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleDataTableColumnInfoColumnType {
-    /// `CIDR`
-    Cidr,
-    /// `NUMBER`
-    Number,
-    /// `REGEX`
-    Regex,
-    /// `STRING`
-    String,
+	/// `CIDR`
+	Cidr,
+	/// `NUMBER`
+	Number,
+	/// `REGEX`
+	Regex,
+	/// `STRING`
+	String,
 }
 rt::values!(ChronicleDataTableColumnInfoColumnType, ["CIDR", "NUMBER", "REGEX", "STRING"]);
 
 rt::shape!(ChronicleDataTableScopeInfoOutputReference, ChronicleDataTableScopeInfo, R0 = required::data_access_scopes);
 
 impl<R0> ChronicleDataTableScopeInfo<(R0,)> {
-    /// Contains the list of scope names of the data table. If the list is empty, the data table is treated as
-    /// unscoped. The scope names should be full resource names and should be of the format: "projects/{project}/locations/{location}/instances/{instance}/dataAccessScopes/{scope_name}"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_access_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ChronicleDataTableScopeInfo<(rt::Given,)> { rt::set(self, "data_access_scopes", value) }
+	/// Contains the list of scope names of the data table. If the list is empty, the data table is treated as
+	/// unscoped. The scope names should be full resource names and should be of the format: "projects/{project}/locations/{location}/instances/{instance}/dataAccessScopes/{scope_name}"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_access_scopes(self, value: impl Arg<List<Token<String>>>) -> ChronicleDataTableScopeInfo<(rt::Given,)> { set(self, "data_access_scopes", value) }
 }
 
 impl ChronicleDataTableScopeInfoOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("data_access_scopes").list()];
+	const TABLE: &[rt::Member] = &[required("data_access_scopes").list()];
 
-    /// Contains the list of scope names of the data table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_access_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_access_scopes") }
+	/// Contains the list of scope names of the data table.
+	#[inline]
+	pub fn data_access_scopes(&self) -> List<Token<String>> { get(self, "data_access_scopes") }
 }
 
 rt::shape!(ChronicleDataTableIdentityOutputReference, ChronicleDataTableIdentity, R0 = required::data_table_id, R1 = required::instance, R2 = required::location);
 
 impl<R0, R1, R2> ChronicleDataTableIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_table_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableIdentity<(rt::Given, R1, R2)> { rt::set(self, "data_table_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_table_id(self, value: impl Arg<Token<String>>) -> ChronicleDataTableIdentity<(rt::Given, R1, R2)> { set(self, "data_table_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableIdentity<(R0, rt::Given, R2)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleDataTableIdentity<(R0, rt::Given, R2)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleDataTableIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleDataTableIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ChronicleDataTableIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_table_id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_table_id"),
+		required("instance"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn data_table_id(&self) -> rt::Token<String> { rt::get(self, "data_table_id") }
+	#[inline]
+	pub fn data_table_id(&self) -> Token<String> { get(self, "data_table_id") }
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ChronicleDataTableColumnInfoList = rt::List<ChronicleDataTableColumnInfoOutputReference>;
+pub type ChronicleDataTableColumnInfoList = List<ChronicleDataTableColumnInfoOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::chronicle_rule::{
-    ChronicleRuleTimeouts as ChronicleDataTableTimeouts,
-    ChronicleRuleTimeoutsOutputReference as ChronicleDataTableTimeoutsOutputReference,
+	ChronicleRuleTimeouts as ChronicleDataTableTimeouts,
+	ChronicleRuleTimeoutsOutputReference as ChronicleDataTableTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_data_table_row` resource.
 ///
@@ -16,223 +16,180 @@ use super::super::required;
 pub struct ChronicleDataTableRow(rt::Node);
 rt::root!(ChronicleDataTableRow, ChronicleDataTableRowConfig, R0 = required::data_table_id, R1 = required::instance, R2 = required::location, R3 = required::values);
 
-impl rt::Element for ChronicleDataTableRow {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_data_table_row";
+impl Element for ChronicleDataTableRow {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_data_table_row";
 }
 
 impl rt::Identified for ChronicleDataTableRow {
-    type Identity = ChronicleDataTableRowIdentity;
+	type Identity = ChronicleDataTableRowIdentity;
 }
 
 impl ChronicleDataTableRow {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("data_table_id"),
-        rt::computed("data_table_row"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("row_time_to_live"),
-        rt::optional("timeouts").block::<ChronicleDataTableRowTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::required("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("data_table_id"),
+		computed("data_table_row"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("instance"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("row_time_to_live"),
+		optional("timeouts").block::<ChronicleDataTableRowTimeoutsOutputReference>(),
+		computed("update_time"),
+		required("values").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleDataTableRowConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleDataTableRowConfig>) -> Self { declare(stack, id, build) }
 
-    /// DataTableRow create time
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// DataTableRow create time
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The ID of the parent DataTable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_table_id(&self) -> rt::Token<String> { rt::get(self, "data_table_id") }
+	/// The ID of the parent DataTable.
+	#[inline]
+	pub fn data_table_id(&self) -> Token<String> { get(self, "data_table_id") }
 
-    /// The ID of the DataTable Row.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_table_row(&self) -> rt::Token<String> { rt::get(self, "data_table_row") }
+	/// The ID of the DataTable Row.
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_table_row(&self) -> Token<String> { get(self, "data_table_row") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The Chronicle instance ID.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The Chronicle instance ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The GCP location of the Chronicle instance.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The GCP location of the Chronicle instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. The resource name of the data table row. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}/dataTables/{data_table_id}/dataTableRows/{data_table_row}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The resource name of the data table row. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}/dataTables/{data_table_id}/dataTableRows/{data_table_row}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// User-provided TTL of the data table row.
+	#[inline]
+	pub fn row_time_to_live(&self) -> Token<String> { get(self, "row_time_to_live") }
 
-    /// User-provided TTL of the data table row.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn row_time_to_live(&self) -> rt::Token<String> { rt::get(self, "row_time_to_live") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleDataTableRowTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleDataTableRowTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// DataTableRow update time
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// DataTableRow update time
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// All column values for a single row.
-    ///
-    /// Required.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// All column values for a single row.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ChronicleDataTableRowConfig<(R0, R1, R2, R3)> {
-    /// The ID of the parent DataTable.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_table_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableRowConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "data_table_id", value) }
+	/// The ID of the parent DataTable.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_table_id(self, value: impl Arg<Token<String>>) -> ChronicleDataTableRowConfig<(rt::Given, R1, R2, R3)> { set(self, "data_table_id", value) }
 
-    /// The Chronicle instance ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableRowConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "instance", value) }
+	/// The Chronicle instance ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleDataTableRowConfig<(R0, rt::Given, R2, R3)> { set(self, "instance", value) }
 
-    /// The GCP location of the Chronicle instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableRowConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The GCP location of the Chronicle instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleDataTableRowConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// All column values for a single row. The values should be in the same order as the columns of the data
-    /// tables.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ChronicleDataTableRowConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "values", value) }
+	/// All column values for a single row. The values should be in the same order as the columns of the data
+	/// tables.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>>) -> ChronicleDataTableRowConfig<(R0, R1, R2, rt::Given)> { set(self, "values", value) }
 }
 
 impl<S> ChronicleDataTableRowConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// User-provided TTL of the data table row.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn row_time_to_live(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "row_time_to_live", value) }
 
-    /// User-provided TTL of the data table row.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn row_time_to_live(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "row_time_to_live", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleDataTableRowTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleDataTableRowTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ChronicleDataTableRowIdentityOutputReference, ChronicleDataTableRowIdentity, R0 = required::data_table_id, R1 = required::data_table_row, R2 = required::instance, R3 = required::location);
 
 impl<R0, R1, R2, R3> ChronicleDataTableRowIdentity<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_table_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableRowIdentity<(rt::Given, R1, R2, R3)> { rt::set(self, "data_table_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_table_id(self, value: impl Arg<Token<String>>) -> ChronicleDataTableRowIdentity<(rt::Given, R1, R2, R3)> { set(self, "data_table_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn data_table_row(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableRowIdentity<(R0, rt::Given, R2, R3)> { rt::set(self, "data_table_row", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_table_row(self, value: impl Arg<Token<String>>) -> ChronicleDataTableRowIdentity<(R0, rt::Given, R2, R3)> { set(self, "data_table_row", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableRowIdentity<(R0, R1, rt::Given, R3)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleDataTableRowIdentity<(R0, R1, rt::Given, R3)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleDataTableRowIdentity<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleDataTableRowIdentity<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleDataTableRowIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ChronicleDataTableRowIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_table_id"),
-        rt::required("data_table_row"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_table_id"),
+		required("data_table_row"),
+		required("instance"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn data_table_id(&self) -> rt::Token<String> { rt::get(self, "data_table_id") }
+	#[inline]
+	pub fn data_table_id(&self) -> Token<String> { get(self, "data_table_id") }
 
-    /// Required.
-    #[inline]
-    pub fn data_table_row(&self) -> rt::Token<String> { rt::get(self, "data_table_row") }
+	#[inline]
+	pub fn data_table_row(&self) -> Token<String> { get(self, "data_table_row") }
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::chronicle_rule::{
-    ChronicleRuleTimeouts as ChronicleDataTableRowTimeouts,
-    ChronicleRuleTimeoutsOutputReference as ChronicleDataTableRowTimeoutsOutputReference,
+	ChronicleRuleTimeouts as ChronicleDataTableRowTimeouts,
+	ChronicleRuleTimeoutsOutputReference as ChronicleDataTableRowTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_native_dashboard` resource.
 ///
@@ -16,575 +16,502 @@ use super::super::required;
 pub struct ChronicleNativeDashboard(rt::Node);
 rt::root!(ChronicleNativeDashboard, ChronicleNativeDashboardConfig, R0 = required::display_name, R1 = required::instance, R2 = required::location);
 
-impl rt::Element for ChronicleNativeDashboard {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_native_dashboard";
+impl Element for ChronicleNativeDashboard {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_native_dashboard";
 }
 
 impl rt::Identified for ChronicleNativeDashboard {
-    type Identity = ChronicleNativeDashboardIdentity;
+	type Identity = ChronicleNativeDashboardIdentity;
 }
 
 impl ChronicleNativeDashboard {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access"),
-        rt::optional("charts").list().block::<ChronicleNativeDashboardChartsOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("create_user_id"),
-        rt::computed("dashboard_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("etag"),
-        rt::optional("filters").list().block::<ChronicleNativeDashboardFiltersOutputReference>(),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::optional("is_pinned"),
-        rt::computed("last_viewed_time"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ChronicleNativeDashboardTimeoutsOutputReference>(),
-        rt::optional("type"),
-        rt::computed("update_time"),
-        rt::computed("update_user_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access"),
+		optional("charts").list().block::<ChronicleNativeDashboardChartsOutputReference>(),
+		computed("create_time"),
+		computed("create_user_id"),
+		computed("dashboard_id"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("etag"),
+		optional("filters").list().block::<ChronicleNativeDashboardFiltersOutputReference>(),
+		computed("fingerprint"),
+		computed("id"),
+		required("instance"),
+		optional("is_pinned"),
+		computed("last_viewed_time"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<ChronicleNativeDashboardTimeoutsOutputReference>(),
+		optional("type"),
+		computed("update_time"),
+		computed("update_user_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleNativeDashboardConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleNativeDashboardConfig>) -> Self { declare(stack, id, build) }
 
-    /// The access level of the dashboard.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access(&self) -> rt::Token<String> { rt::get(self, "access") }
+	/// The access level of the dashboard.
+	#[inline]
+	pub fn access(&self) -> Token<String> { get(self, "access") }
 
-    /// A list of charts included in the dashboard definition.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn charts(&self) -> rt::List<ChronicleNativeDashboardChartsOutputReference> { rt::get(self, "charts") }
+	/// A list of charts included in the dashboard definition.
+	#[inline]
+	pub fn charts(&self) -> List<ChronicleNativeDashboardChartsOutputReference> { get(self, "charts") }
 
-    /// The creation time of the dashboard.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time of the dashboard.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The ID of the user who created the dashboard.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_user_id(&self) -> rt::Token<String> { rt::get(self, "create_user_id") }
+	/// The ID of the user who created the dashboard.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_user_id(&self) -> Token<String> { get(self, "create_user_id") }
 
-    /// The unique ID of the Dashboard.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dashboard_id(&self) -> rt::Token<String> { rt::get(self, "dashboard_id") }
+	/// The unique ID of the Dashboard.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dashboard_id(&self) -> Token<String> { get(self, "dashboard_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the dashboard.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the dashboard.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name/title of the dashboard visible to users.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name/title of the dashboard visible to users.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Server-computed checksum for optimistic concurrency control, sent on update and delete requests.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Server-computed checksum for optimistic concurrency control, sent on update and delete requests.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Global filters defined for the dashboard.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn filters(&self) -> rt::List<ChronicleNativeDashboardFiltersOutputReference> { rt::get(self, "filters") }
+	/// Global filters defined for the dashboard.
+	#[inline]
+	pub fn filters(&self) -> List<ChronicleNativeDashboardFiltersOutputReference> { get(self, "filters") }
 
-    /// The server-generated fingerprint of the dashboard definition.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The server-generated fingerprint of the dashboard definition.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The ID of the Chronicle instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The ID of the Chronicle instance.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// Whether the dashboard is pinned by the user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_pinned(&self) -> rt::Token<bool> { rt::get(self, "is_pinned") }
+	/// Whether the dashboard is pinned by the user.
+	#[inline]
+	pub fn is_pinned(&self) -> Token<bool> { get(self, "is_pinned") }
 
-    /// The time when this dashboard was last viewed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_viewed_time(&self) -> rt::Token<String> { rt::get(self, "last_viewed_time") }
+	/// The time when this dashboard was last viewed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_viewed_time(&self) -> Token<String> { get(self, "last_viewed_time") }
 
-    /// The location of the Chronicle instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the Chronicle instance.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The full resource name of the dashboard.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full resource name of the dashboard.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleNativeDashboardTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleNativeDashboardTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of dashboard.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of dashboard.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The time when the dashboard was last edited.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the dashboard was last edited.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The ID of the user who last edited the dashboard.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_user_id(&self) -> rt::Token<String> { rt::get(self, "update_user_id") }
+	/// The ID of the user who last edited the dashboard.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_user_id(&self) -> Token<String> { get(self, "update_user_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ChronicleNativeDashboardConfig<(R0, R1, R2)> {
-    /// The display name/title of the dashboard visible to users.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleNativeDashboardConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// The display name/title of the dashboard visible to users.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ChronicleNativeDashboardConfig<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// The ID of the Chronicle instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleNativeDashboardConfig<(R0, rt::Given, R2)> { rt::set(self, "instance", value) }
+	/// The ID of the Chronicle instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleNativeDashboardConfig<(R0, rt::Given, R2)> { set(self, "instance", value) }
 
-    /// The location of the Chronicle instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleNativeDashboardConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the Chronicle instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleNativeDashboardConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleNativeDashboardConfig<S> {
-    /// The access level of the dashboard. Possible values: DASHBOARD_PRIVATE DASHBOARD_PUBLIC
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access", value) }
+	/// The access level of the dashboard. Possible values: DASHBOARD_PRIVATE DASHBOARD_PUBLIC
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access", value) }
 
-    /// A list of charts included in the dashboard definition.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn charts(self, build: impl rt::Build<ChronicleNativeDashboardCharts>) -> Self { rt::nest(self, "charts", build) }
+	/// A list of charts included in the dashboard definition.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn charts(self, build: impl Build<ChronicleNativeDashboardCharts>) -> Self { nest(self, "charts", build) }
 
-    /// Adds one `charts` for each of `items`.
-    #[track_caller]
-    pub fn charts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleNativeDashboardCharts, I>) -> Self { rt::nest_each(self, "charts", items, build) }
+	/// Adds one `charts` for each of `items`.
+	#[track_caller]
+	pub fn charts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleNativeDashboardCharts, I>) -> Self { nest_each(self, "charts", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the dashboard.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the dashboard.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Global filters defined for the dashboard.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn filters(self, build: impl rt::Build<ChronicleNativeDashboardFilters>) -> Self { rt::nest(self, "filters", build) }
+	/// Global filters defined for the dashboard.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn filters(self, build: impl Build<ChronicleNativeDashboardFilters>) -> Self { nest(self, "filters", build) }
 
-    /// Adds one `filters` for each of `items`.
-    #[track_caller]
-    pub fn filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleNativeDashboardFilters, I>) -> Self { rt::nest_each(self, "filters", items, build) }
+	/// Adds one `filters` for each of `items`.
+	#[track_caller]
+	pub fn filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleNativeDashboardFilters, I>) -> Self { nest_each(self, "filters", items, build) }
 
-    /// Whether the dashboard is pinned by the user.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_pinned(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_pinned", value) }
+	/// Whether the dashboard is pinned by the user.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_pinned(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_pinned", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleNativeDashboardTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleNativeDashboardTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type of dashboard. Possible values: CURATED, PRIVATE, PUBLIC, CUSTOM, MARKETPLACE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of dashboard. Possible values: CURATED, PRIVATE, PUBLIC, CUSTOM, MARKETPLACE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 rt::shape!(ChronicleNativeDashboardChartsOutputReference, ChronicleNativeDashboardCharts);
 
 impl<S> ChronicleNativeDashboardCharts<S> {
-    /// The visual layout parameters of this chart within the dashboard.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn chart_layout(self, build: impl rt::Build<ChronicleNativeDashboardChartsChartLayout>) -> Self { rt::nest(self, "chart_layout", build) }
+	/// The visual layout parameters of this chart within the dashboard.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn chart_layout(self, build: impl Build<ChronicleNativeDashboardChartsChartLayout>) -> Self { nest(self, "chart_layout", build) }
 
-    /// The resource name of the associated DashboardChart.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dashboard_chart(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dashboard_chart", value) }
+	/// The resource name of the associated DashboardChart.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dashboard_chart(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dashboard_chart", value) }
 
-    /// List of dashboard filter IDs applied to this chart.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filters_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "filters_ids", value) }
+	/// List of dashboard filter IDs applied to this chart.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filters_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "filters_ids", value) }
 }
 
 impl ChronicleNativeDashboardChartsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("chart_layout").list().block::<ChronicleNativeDashboardChartsChartLayoutOutputReference>().items(0, 1),
-        rt::optional("dashboard_chart"),
-        rt::optional("filters_ids").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("chart_layout").list().block::<ChronicleNativeDashboardChartsChartLayoutOutputReference>().items(0, 1),
+		optional("dashboard_chart"),
+		optional("filters_ids").list(),
+	];
 
-    /// The visual layout parameters of this chart within the dashboard.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn chart_layout(&self) -> ChronicleNativeDashboardChartsChartLayoutOutputReference { rt::get(self, "chart_layout") }
+	/// The visual layout parameters of this chart within the dashboard.
+	#[inline]
+	pub fn chart_layout(&self) -> ChronicleNativeDashboardChartsChartLayoutOutputReference { get(self, "chart_layout") }
 
-    /// The resource name of the associated DashboardChart.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dashboard_chart(&self) -> rt::Token<String> { rt::get(self, "dashboard_chart") }
+	/// The resource name of the associated DashboardChart.
+	#[inline]
+	pub fn dashboard_chart(&self) -> Token<String> { get(self, "dashboard_chart") }
 
-    /// List of dashboard filter IDs applied to this chart.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filters_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "filters_ids") }
+	/// List of dashboard filter IDs applied to this chart.
+	#[inline]
+	pub fn filters_ids(&self) -> List<Token<String>> { get(self, "filters_ids") }
 }
 
 rt::shape!(ChronicleNativeDashboardFiltersOutputReference, ChronicleNativeDashboardFilters);
 
 impl<S> ChronicleNativeDashboardFilters<S> {
-    /// The IDs of charts that this filter applies to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn chart_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "chart_ids", value) }
+	/// The IDs of charts that this filter applies to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn chart_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "chart_ids", value) }
 
-    /// The data source for the filter. Possible values: UDM, ENTITY, INGESTION_METRICS, RULE_DETECTIONS, RULESETS,
-    /// GLOBAL, IOC_MATCHES, RULES, SOAR_CASES, SOAR_PLAYBOOKS, SOAR_CASE_HISTORY, DATA_TABLE, INVESTIGATION,
-    /// INVESTIGATION_FEEDBACK
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_source", value) }
+	/// The data source for the filter. Possible values: UDM, ENTITY, INGESTION_METRICS, RULE_DETECTIONS, RULESETS,
+	/// GLOBAL, IOC_MATCHES, RULES, SOAR_CASES, SOAR_PLAYBOOKS, SOAR_CASE_HISTORY, DATA_TABLE, INVESTIGATION,
+	/// INVESTIGATION_FEEDBACK
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_source", value) }
 
-    /// The display name of the filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The UDM field path being filtered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_path", value) }
+	/// The UDM field path being filtered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_path", value) }
 
-    /// The specific operator and value set for the filter.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn filter_operator_and_field_values(self, build: impl rt::Build<ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues>) -> Self { rt::nest(self, "filter_operator_and_field_values", build) }
+	/// The specific operator and value set for the filter.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn filter_operator_and_field_values(self, build: impl Build<ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues>) -> Self { nest(self, "filter_operator_and_field_values", build) }
 
-    /// Adds one `filter_operator_and_field_values` for each of `items`.
-    #[track_caller]
-    pub fn filter_operator_and_field_values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues, I>) -> Self { rt::nest_each(self, "filter_operator_and_field_values", items, build) }
+	/// Adds one `filter_operator_and_field_values` for each of `items`.
+	#[track_caller]
+	pub fn filter_operator_and_field_values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues, I>) -> Self { nest_each(self, "filter_operator_and_field_values", items, build) }
 
-    /// The unique ID of the filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// The unique ID of the filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Whether the filter is mandatory for the dashboard consumer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_mandatory(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_mandatory", value) }
+	/// Whether the filter is mandatory for the dashboard consumer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_mandatory(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_mandatory", value) }
 
-    /// Whether the filter is a standard time range filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_standard_time_range_filter(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_standard_time_range_filter", value) }
+	/// Whether the filter is a standard time range filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_standard_time_range_filter(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_standard_time_range_filter", value) }
 
-    /// Whether the standard time range filter is currently enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_standard_time_range_filter_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_standard_time_range_filter_enabled", value) }
+	/// Whether the standard time range filter is currently enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_standard_time_range_filter_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_standard_time_range_filter_enabled", value) }
 }
 
 impl ChronicleNativeDashboardFiltersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("chart_ids").list(),
-        rt::optional("data_source"),
-        rt::optional("display_name"),
-        rt::optional("field_path"),
-        rt::optional("filter_operator_and_field_values").list().block::<ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference>(),
-        rt::optional("id"),
-        rt::optional("is_mandatory"),
-        rt::optional("is_standard_time_range_filter"),
-        rt::optional("is_standard_time_range_filter_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("chart_ids").list(),
+		optional("data_source"),
+		optional("display_name"),
+		optional("field_path"),
+		optional("filter_operator_and_field_values").list().block::<ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference>(),
+		optional("id"),
+		optional("is_mandatory"),
+		optional("is_standard_time_range_filter"),
+		optional("is_standard_time_range_filter_enabled"),
+	];
 
-    /// The IDs of charts that this filter applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn chart_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "chart_ids") }
+	/// The IDs of charts that this filter applies to.
+	#[inline]
+	pub fn chart_ids(&self) -> List<Token<String>> { get(self, "chart_ids") }
 
-    /// The data source for the filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	/// The data source for the filter.
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 
-    /// The display name of the filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the filter.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The UDM field path being filtered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_path(&self) -> rt::Token<String> { rt::get(self, "field_path") }
+	/// The UDM field path being filtered.
+	#[inline]
+	pub fn field_path(&self) -> Token<String> { get(self, "field_path") }
 
-    /// The specific operator and value set for the filter.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn filter_operator_and_field_values(&self) -> rt::List<ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference> { rt::get(self, "filter_operator_and_field_values") }
+	/// The specific operator and value set for the filter.
+	#[inline]
+	pub fn filter_operator_and_field_values(&self) -> List<ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference> { get(self, "filter_operator_and_field_values") }
 
-    /// The unique ID of the filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique ID of the filter.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Whether the filter is mandatory for the dashboard consumer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_mandatory(&self) -> rt::Token<bool> { rt::get(self, "is_mandatory") }
+	/// Whether the filter is mandatory for the dashboard consumer.
+	#[inline]
+	pub fn is_mandatory(&self) -> Token<bool> { get(self, "is_mandatory") }
 
-    /// Whether the filter is a standard time range filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_standard_time_range_filter(&self) -> rt::Token<bool> { rt::get(self, "is_standard_time_range_filter") }
+	/// Whether the filter is a standard time range filter.
+	#[inline]
+	pub fn is_standard_time_range_filter(&self) -> Token<bool> { get(self, "is_standard_time_range_filter") }
 
-    /// Whether the standard time range filter is currently enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_standard_time_range_filter_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_standard_time_range_filter_enabled") }
+	/// Whether the standard time range filter is currently enabled.
+	#[inline]
+	pub fn is_standard_time_range_filter_enabled(&self) -> Token<bool> { get(self, "is_standard_time_range_filter_enabled") }
 }
 
 rt::shape!(ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference, ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues);
 
 impl<S> ChronicleNativeDashboardFiltersFilterOperatorAndFieldValues<S> {
-    /// The values for the modifier. All operators should have a single value other than 'IN' and 'BETWEEN'.
-    ///
-    /// Optional. The description is that of `google_chronicle_native_dashboard.filters.filter_operator_and_field_values`.
-    #[track_caller]
-    pub fn field_values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "field_values", value) }
+	/// The values for the modifier. All operators should have a single value other than 'IN' and 'BETWEEN'.
+	///
+	/// Optional. The description is that of `google_chronicle_native_dashboard.filters.filter_operator_and_field_values`.
+	#[track_caller]
+	pub fn field_values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "field_values", value) }
 
-    /// The operator to apply to the field. Possible values: \["EQUAL", "NOT_EQUAL", "IN", "GREATER_THAN", "GREATER_THAN_OR_EQUAL_TO", "LESS_THAN", "LESS_THAN_OR_EQUAL_TO", "BETWEEN", "PAST", "IS_NULL", "IS_NOT_NULL", "STARTS_WITH", "ENDS_WITH", "DOES_NOT_STARTS_WITH", "DOES_NOT_ENDS_WITH", "NOT_IN", "CONTAINS", "DOES_NOT_CONTAIN"\]
-    ///
-    /// Takes a [`ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator`].
-    ///
-    /// Optional. The description is that of `google_chronicle_native_dashboard.filters.filter_operator_and_field_values`.
-    #[track_caller]
-    pub fn filter_operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter_operator", value) }
+	/// The operator to apply to the field. Possible values: \["EQUAL", "NOT_EQUAL", "IN", "GREATER_THAN", "GREATER_THAN_OR_EQUAL_TO", "LESS_THAN", "LESS_THAN_OR_EQUAL_TO", "BETWEEN", "PAST", "IS_NULL", "IS_NOT_NULL", "STARTS_WITH", "ENDS_WITH", "DOES_NOT_STARTS_WITH", "DOES_NOT_ENDS_WITH", "NOT_IN", "CONTAINS", "DOES_NOT_CONTAIN"\]
+	///
+	/// Takes a [`ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator`].
+	///
+	/// Optional. The description is that of `google_chronicle_native_dashboard.filters.filter_operator_and_field_values`.
+	#[track_caller]
+	pub fn filter_operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter_operator", value) }
 }
 
 impl ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("field_values").list(),
-        rt::optional("filter_operator").rules(&[ rt::Rule::Values(ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("field_values").list(),
+		optional("filter_operator").rules(&[rt::Rule::Values(ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The values for the modifier.
-    ///
-    /// Optional. The description is that of `google_chronicle_native_dashboard.filters.filter_operator_and_field_values`.
-    #[inline]
-    pub fn field_values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "field_values") }
+	/// The values for the modifier.
+	///
+	/// The description is that of `google_chronicle_native_dashboard.filters.filter_operator_and_field_values`.
+	#[inline]
+	pub fn field_values(&self) -> List<Token<String>> { get(self, "field_values") }
 
-    /// The operator to apply to the field.
-    ///
-    /// Optional. The description is that of `google_chronicle_native_dashboard.filters.filter_operator_and_field_values`.
-    #[inline]
-    pub fn filter_operator(&self) -> rt::Token<String> { rt::get(self, "filter_operator") }
+	/// The operator to apply to the field.
+	///
+	/// The description is that of `google_chronicle_native_dashboard.filters.filter_operator_and_field_values`.
+	#[inline]
+	pub fn filter_operator(&self) -> Token<String> { get(self, "filter_operator") }
 }
 
 /// The values of `filter_operator`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator {
-    /// `BETWEEN`
-    Between,
-    /// `CONTAINS`
-    Contains,
-    /// `DOES_NOT_CONTAIN`
-    DoesNotContain,
-    /// `DOES_NOT_ENDS_WITH`
-    DoesNotEndsWith,
-    /// `DOES_NOT_STARTS_WITH`
-    DoesNotStartsWith,
-    /// `ENDS_WITH`
-    EndsWith,
-    /// `EQUAL`
-    Equal,
-    /// `GREATER_THAN`
-    GreaterThan,
-    /// `GREATER_THAN_OR_EQUAL_TO`
-    GreaterThanOrEqualTo,
-    /// `IN`
-    In,
-    /// `IS_NOT_NULL`
-    IsNotNull,
-    /// `IS_NULL`
-    IsNull,
-    /// `LESS_THAN`
-    LessThan,
-    /// `LESS_THAN_OR_EQUAL_TO`
-    LessThanOrEqualTo,
-    /// `NOT_EQUAL`
-    NotEqual,
-    /// `NOT_IN`
-    NotIn,
-    /// `PAST`
-    Past,
-    /// `STARTS_WITH`
-    StartsWith,
+	/// `BETWEEN`
+	Between,
+	/// `CONTAINS`
+	Contains,
+	/// `DOES_NOT_CONTAIN`
+	DoesNotContain,
+	/// `DOES_NOT_ENDS_WITH`
+	DoesNotEndsWith,
+	/// `DOES_NOT_STARTS_WITH`
+	DoesNotStartsWith,
+	/// `ENDS_WITH`
+	EndsWith,
+	/// `EQUAL`
+	Equal,
+	/// `GREATER_THAN`
+	GreaterThan,
+	/// `GREATER_THAN_OR_EQUAL_TO`
+	GreaterThanOrEqualTo,
+	/// `IN`
+	In,
+	/// `IS_NOT_NULL`
+	IsNotNull,
+	/// `IS_NULL`
+	IsNull,
+	/// `LESS_THAN`
+	LessThan,
+	/// `LESS_THAN_OR_EQUAL_TO`
+	LessThanOrEqualTo,
+	/// `NOT_EQUAL`
+	NotEqual,
+	/// `NOT_IN`
+	NotIn,
+	/// `PAST`
+	Past,
+	/// `STARTS_WITH`
+	StartsWith,
 }
 rt::values!(ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesFilterOperator, ["BETWEEN", "CONTAINS", "DOES_NOT_CONTAIN", "DOES_NOT_ENDS_WITH", "DOES_NOT_STARTS_WITH", "ENDS_WITH", "EQUAL", "GREATER_THAN", "GREATER_THAN_OR_EQUAL_TO", "IN", "IS_NOT_NULL", "IS_NULL", "LESS_THAN", "LESS_THAN_OR_EQUAL_TO", "NOT_EQUAL", "NOT_IN", "PAST", "STARTS_WITH"]);
 
 rt::shape!(ChronicleNativeDashboardIdentityOutputReference, ChronicleNativeDashboardIdentity, R0 = required::dashboard_id, R1 = required::instance, R2 = required::location);
 
 impl<R0, R1, R2> ChronicleNativeDashboardIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn dashboard_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleNativeDashboardIdentity<(rt::Given, R1, R2)> { rt::set(self, "dashboard_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dashboard_id(self, value: impl Arg<Token<String>>) -> ChronicleNativeDashboardIdentity<(rt::Given, R1, R2)> { set(self, "dashboard_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleNativeDashboardIdentity<(R0, rt::Given, R2)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleNativeDashboardIdentity<(R0, rt::Given, R2)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleNativeDashboardIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleNativeDashboardIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleNativeDashboardIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ChronicleNativeDashboardIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dashboard_id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dashboard_id"),
+		required("instance"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn dashboard_id(&self) -> rt::Token<String> { rt::get(self, "dashboard_id") }
+	#[inline]
+	pub fn dashboard_id(&self) -> Token<String> { get(self, "dashboard_id") }
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ChronicleNativeDashboardChartsList = rt::List<ChronicleNativeDashboardChartsOutputReference>;
-pub type ChronicleNativeDashboardFiltersList = rt::List<ChronicleNativeDashboardFiltersOutputReference>;
-pub type ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesList = rt::List<ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference>;
+pub type ChronicleNativeDashboardChartsList = List<ChronicleNativeDashboardChartsOutputReference>;
+pub type ChronicleNativeDashboardFiltersList = List<ChronicleNativeDashboardFiltersOutputReference>;
+pub type ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesList = List<ChronicleNativeDashboardFiltersFilterOperatorAndFieldValuesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::chronicle_dashboard_chart::{
-    ChronicleDashboardChartChartLayout as ChronicleNativeDashboardChartsChartLayout,
-    ChronicleDashboardChartChartLayoutOutputReference as ChronicleNativeDashboardChartsChartLayoutOutputReference,
+	ChronicleDashboardChartChartLayout as ChronicleNativeDashboardChartsChartLayout,
+	ChronicleDashboardChartChartLayoutOutputReference as ChronicleNativeDashboardChartsChartLayoutOutputReference,
 };
 pub use super::chronicle_rule::{
-    ChronicleRuleTimeouts as ChronicleNativeDashboardTimeouts,
-    ChronicleRuleTimeoutsOutputReference as ChronicleNativeDashboardTimeoutsOutputReference,
+	ChronicleRuleTimeouts as ChronicleNativeDashboardTimeouts,
+	ChronicleRuleTimeoutsOutputReference as ChronicleNativeDashboardTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_reference_list` resource.
 ///
@@ -16,311 +16,270 @@ use super::super::required;
 pub struct ChronicleReferenceList(rt::Node);
 rt::root!(ChronicleReferenceList, ChronicleReferenceListConfig, R0 = required::description, R1 = required::entries, R2 = required::instance, R3 = required::location, R4 = required::reference_list_id, R5 = required::syntax_type);
 
-impl rt::Element for ChronicleReferenceList {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_reference_list";
+impl Element for ChronicleReferenceList {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_reference_list";
 }
 
 impl rt::Identified for ChronicleReferenceList {
-    type Identity = ChronicleReferenceListIdentity;
+	type Identity = ChronicleReferenceListIdentity;
 }
 
 impl ChronicleReferenceList {
-    const TABLE: &[rt::Member] = &[
-        rt::required("description"),
-        rt::computed("display_name"),
-        rt::required("entries").list().block::<ChronicleReferenceListEntriesOutputReference>().items(1, 0),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("reference_list_id"),
-        rt::computed("revision_create_time"),
-        rt::computed("rule_associations_count"),
-        rt::computed("rules").list(),
-        rt::optional("scope_info").list().block::<ChronicleReferenceListScopeInfoOutputReference>().items(0, 1),
-        rt::required("syntax_type"),
-        rt::optional("timeouts").block::<ChronicleReferenceListTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("description"),
+		computed("display_name"),
+		required("entries").list().block::<ChronicleReferenceListEntriesOutputReference>().items(1, 0),
+		computed("id"),
+		required("instance"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("reference_list_id"),
+		computed("revision_create_time"),
+		computed("rule_associations_count"),
+		computed("rules").list(),
+		optional("scope_info").list().block::<ChronicleReferenceListScopeInfoOutputReference>().items(0, 1),
+		required("syntax_type"),
+		optional("timeouts").block::<ChronicleReferenceListTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleReferenceListConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleReferenceListConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Required.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Output only. The unique display name of the reference list.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Output only. The unique display name of the reference list.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Required.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn entries(&self) -> rt::List<ChronicleReferenceListEntriesOutputReference> { rt::get(self, "entries") }
+	/// Required.
+	#[inline]
+	pub fn entries(&self) -> List<ChronicleReferenceListEntriesOutputReference> { get(self, "entries") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. The resource name of the reference list. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}/referenceLists/{reference_list}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. The resource name of the reference list. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}/referenceLists/{reference_list}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn reference_list_id(&self) -> rt::Token<String> { rt::get(self, "reference_list_id") }
+	/// Required.
+	#[inline]
+	pub fn reference_list_id(&self) -> Token<String> { get(self, "reference_list_id") }
 
-    /// Output only. The timestamp when the reference list was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_create_time(&self) -> rt::Token<String> { rt::get(self, "revision_create_time") }
+	/// Output only. The timestamp when the reference list was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_create_time(&self) -> Token<String> { get(self, "revision_create_time") }
 
-    /// Output only. The count of self-authored rules using the reference list.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rule_associations_count(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_associations_count") }
+	/// Output only. The count of self-authored rules using the reference list.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rule_associations_count(&self) -> Token<Number> { get(self, "rule_associations_count") }
 
-    /// Output only. The resource names for the associated self-authored Rules that use this reference list. This is
-    /// returned only when the view is REFERENCE_LIST_VIEW_FULL.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rules(&self) -> rt::List<rt::Token<String>> { rt::get(self, "rules") }
+	/// Output only. The resource names for the associated self-authored Rules that use this reference list. This is
+	/// returned only when the view is REFERENCE_LIST_VIEW_FULL.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rules(&self) -> List<Token<String>> { get(self, "rules") }
 
-    /// ScopeInfo specifies the scope info of the reference list.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope_info(&self) -> ChronicleReferenceListScopeInfoOutputReference { rt::get(self, "scope_info") }
+	/// ScopeInfo specifies the scope info of the reference list.
+	#[inline]
+	pub fn scope_info(&self) -> ChronicleReferenceListScopeInfoOutputReference { get(self, "scope_info") }
 
-    /// Possible values: REFERENCE_LIST_SYNTAX_TYPE_PLAIN_TEXT_STRING REFERENCE_LIST_SYNTAX_TYPE_REGEX
-    /// REFERENCE_LIST_SYNTAX_TYPE_CIDR
-    ///
-    /// Required.
-    #[inline]
-    pub fn syntax_type(&self) -> rt::Token<String> { rt::get(self, "syntax_type") }
+	/// Possible values: REFERENCE_LIST_SYNTAX_TYPE_PLAIN_TEXT_STRING REFERENCE_LIST_SYNTAX_TYPE_REGEX
+	/// REFERENCE_LIST_SYNTAX_TYPE_CIDR
+	#[inline]
+	pub fn syntax_type(&self) -> Token<String> { get(self, "syntax_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleReferenceListTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleReferenceListTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ChronicleReferenceListConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// Required. A user-provided description of the reference list.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleReferenceListConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "description", value) }
+	/// Required. A user-provided description of the reference list.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>>) -> ChronicleReferenceListConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "description", value) }
 
-    /// Required. The entries of the reference list. When listed, they are returned in the order that was specified
-    /// at creation or update. The combined size of the values of the reference list may not exceed 6MB. This is
-    /// returned only when the view is REFERENCE_LIST_VIEW_FULL.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn entries(self, build: impl rt::Build<ChronicleReferenceListEntries>) -> ChronicleReferenceListConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::nest(self, "entries", build) }
+	/// Required. The entries of the reference list. When listed, they are returned in the order that was specified
+	/// at creation or update. The combined size of the values of the reference list may not exceed 6MB. This is
+	/// returned only when the view is REFERENCE_LIST_VIEW_FULL.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn entries(self, build: impl Build<ChronicleReferenceListEntries>) -> ChronicleReferenceListConfig<(R0, rt::Given, R2, R3, R4, R5)> { nest(self, "entries", build) }
 
-    /// Adds one `entries` for each of `items`.
-    #[track_caller]
-    pub fn entries_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleReferenceListEntries, I>) -> ChronicleReferenceListConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::nest_each(self, "entries", items, build) }
+	/// Adds one `entries` for each of `items`.
+	#[track_caller]
+	pub fn entries_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ChronicleReferenceListEntries, I>) -> ChronicleReferenceListConfig<(R0, rt::Given, R2, R3, R4, R5)> { nest_each(self, "entries", items, build) }
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleReferenceListConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "instance", value) }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleReferenceListConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "instance", value) }
 
-    /// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
-    /// or "europe-west2".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleReferenceListConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "location", value) }
+	/// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
+	/// or "europe-west2".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleReferenceListConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "location", value) }
 
-    /// Required. The ID to use for the reference list. This is also the display name for the reference list. It
-    /// must satisfy the following requirements:
-    ///
-    /// - Starts with letter.
-    /// - Contains only letters, numbers and underscore.
-    /// - Has length \< 256.
-    /// - Must be unique.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reference_list_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleReferenceListConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "reference_list_id", value) }
+	/// Required. The ID to use for the reference list. This is also the display name for the reference list. It
+	/// must satisfy the following requirements:
+	///
+	/// - Starts with letter.
+	/// - Contains only letters, numbers and underscore.
+	/// - Has length \< 256.
+	/// - Must be unique.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reference_list_id(self, value: impl Arg<Token<String>>) -> ChronicleReferenceListConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "reference_list_id", value) }
 
-    /// Possible values: REFERENCE_LIST_SYNTAX_TYPE_PLAIN_TEXT_STRING REFERENCE_LIST_SYNTAX_TYPE_REGEX
-    /// REFERENCE_LIST_SYNTAX_TYPE_CIDR
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn syntax_type(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleReferenceListConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "syntax_type", value) }
+	/// Possible values: REFERENCE_LIST_SYNTAX_TYPE_PLAIN_TEXT_STRING REFERENCE_LIST_SYNTAX_TYPE_REGEX
+	/// REFERENCE_LIST_SYNTAX_TYPE_CIDR
+	///
+	/// Required.
+	#[track_caller]
+	pub fn syntax_type(self, value: impl Arg<Token<String>>) -> ChronicleReferenceListConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "syntax_type", value) }
 }
 
 impl<S> ChronicleReferenceListConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// ScopeInfo specifies the scope info of the reference list.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope_info(self, build: impl rt::Build<ChronicleReferenceListScopeInfo>) -> Self { rt::nest(self, "scope_info", build) }
+	/// ScopeInfo specifies the scope info of the reference list.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope_info(self, build: impl Build<ChronicleReferenceListScopeInfo>) -> Self { nest(self, "scope_info", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleReferenceListTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleReferenceListTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ChronicleReferenceListEntriesOutputReference, ChronicleReferenceListEntries, R0 = required::value);
 
 impl<R0> ChronicleReferenceListEntries<(R0,)> {
-    /// Required. The value of the entry. Maximum length is 512 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleReferenceListEntries<(rt::Given,)> { rt::set(self, "value", value) }
+	/// Required. The value of the entry. Maximum length is 512 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> ChronicleReferenceListEntries<(rt::Given,)> { set(self, "value", value) }
 }
 
 impl ChronicleReferenceListEntriesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("value")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Required.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(ChronicleReferenceListScopeInfoOutputReference, ChronicleReferenceListScopeInfo);
 
 impl<S> ChronicleReferenceListScopeInfo<S> {
-    /// ReferenceListScope specifies the list of scope names of the reference list.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reference_list_scope(self, build: impl rt::Build<ChronicleReferenceListScopeInfoReferenceListScope>) -> Self { rt::nest(self, "reference_list_scope", build) }
+	/// ReferenceListScope specifies the list of scope names of the reference list.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reference_list_scope(self, build: impl Build<ChronicleReferenceListScopeInfoReferenceListScope>) -> Self { nest(self, "reference_list_scope", build) }
 }
 
 impl ChronicleReferenceListScopeInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("reference_list_scope").list().block::<ChronicleReferenceListScopeInfoReferenceListScopeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("reference_list_scope").list().block::<ChronicleReferenceListScopeInfoReferenceListScopeOutputReference>().items(0, 1)];
 
-    /// ReferenceListScope specifies the list of scope names of the reference list.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reference_list_scope(&self) -> ChronicleReferenceListScopeInfoReferenceListScopeOutputReference { rt::get(self, "reference_list_scope") }
+	/// ReferenceListScope specifies the list of scope names of the reference list.
+	#[inline]
+	pub fn reference_list_scope(&self) -> ChronicleReferenceListScopeInfoReferenceListScopeOutputReference { get(self, "reference_list_scope") }
 }
 
 rt::shape!(ChronicleReferenceListScopeInfoReferenceListScopeOutputReference, ChronicleReferenceListScopeInfoReferenceListScope);
 
 impl<S> ChronicleReferenceListScopeInfoReferenceListScope<S> {
-    /// Optional. The list of scope names of the reference list. The scope names should be full resource names and
-    /// should be of the format: "projects/{project}/locations/{location}/instances/{instance}/dataAccessScopes/{scope_name}".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scope_names", value) }
+	/// Optional. The list of scope names of the reference list. The scope names should be full resource names and
+	/// should be of the format: "projects/{project}/locations/{location}/instances/{instance}/dataAccessScopes/{scope_name}".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scope_names", value) }
 }
 
 impl ChronicleReferenceListScopeInfoReferenceListScopeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("scope_names").list()];
+	const TABLE: &[rt::Member] = &[optional("scope_names").list()];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scope_names") }
+	/// Optional.
+	#[inline]
+	pub fn scope_names(&self) -> List<Token<String>> { get(self, "scope_names") }
 }
 
 rt::shape!(ChronicleReferenceListIdentityOutputReference, ChronicleReferenceListIdentity, R0 = required::instance, R1 = required::location, R2 = required::reference_list_id);
 
 impl<R0, R1, R2> ChronicleReferenceListIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleReferenceListIdentity<(rt::Given, R1, R2)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleReferenceListIdentity<(rt::Given, R1, R2)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleReferenceListIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleReferenceListIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn reference_list_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleReferenceListIdentity<(R0, R1, rt::Given)> { rt::set(self, "reference_list_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn reference_list_id(self, value: impl Arg<Token<String>>) -> ChronicleReferenceListIdentity<(R0, R1, rt::Given)> { set(self, "reference_list_id", value) }
 }
 
 impl<S> ChronicleReferenceListIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ChronicleReferenceListIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("reference_list_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("instance"),
+		required("location"),
+		optional("project"),
+		required("reference_list_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn reference_list_id(&self) -> rt::Token<String> { rt::get(self, "reference_list_id") }
+	#[inline]
+	pub fn reference_list_id(&self) -> Token<String> { get(self, "reference_list_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ChronicleReferenceListEntriesList = rt::List<ChronicleReferenceListEntriesOutputReference>;
+pub type ChronicleReferenceListEntriesList = List<ChronicleReferenceListEntriesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::chronicle_rule::{
-    ChronicleRuleTimeouts as ChronicleReferenceListTimeouts,
-    ChronicleRuleTimeoutsOutputReference as ChronicleReferenceListTimeoutsOutputReference,
+	ChronicleRuleTimeouts as ChronicleReferenceListTimeouts,
+	ChronicleRuleTimeoutsOutputReference as ChronicleReferenceListTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_retrohunt` resource.
 ///
@@ -16,269 +16,226 @@ use super::super::required;
 pub struct ChronicleRetrohunt(rt::Node);
 rt::root!(ChronicleRetrohunt, ChronicleRetrohuntConfig, R0 = required::instance, R1 = required::location, R2 = required::process_interval, R3 = required::rule);
 
-impl rt::Element for ChronicleRetrohunt {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_retrohunt";
+impl Element for ChronicleRetrohunt {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_retrohunt";
 }
 
 impl rt::Identified for ChronicleRetrohunt {
-    type Identity = ChronicleRetrohuntIdentity;
+	type Identity = ChronicleRetrohuntIdentity;
 }
 
 impl ChronicleRetrohunt {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("execution_interval").list().object::<ChronicleRetrohuntExecutionIntervalOutputReference>(),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("process_interval").list().block::<ChronicleRetrohuntProcessIntervalOutputReference>().items(1, 1),
-        rt::computed("progress_percentage"),
-        rt::optional("project"),
-        rt::optional("retrohunt"),
-        rt::required("rule"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ChronicleRetrohuntTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("execution_interval").list().object::<ChronicleRetrohuntExecutionIntervalOutputReference>(),
+		computed("id"),
+		required("instance"),
+		required("location"),
+		computed("name"),
+		required("process_interval").list().block::<ChronicleRetrohuntProcessIntervalOutputReference>().items(1, 1),
+		computed("progress_percentage"),
+		optional("project"),
+		optional("retrohunt"),
+		required("rule"),
+		computed("state"),
+		optional("timeouts").block::<ChronicleRetrohuntTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleRetrohuntConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleRetrohuntConfig>) -> Self { declare(stack, id, build) }
 
-    /// Represents a time interval, encoded as a Timestamp start (inclusive) and a Timestamp end (exclusive).
-    ///
-    /// The start must be less than or equal to the end. When the start equals the end, the interval is empty (matches
-    /// no time). When both start and end are unspecified, the interval matches any time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn execution_interval(&self) -> rt::List<ChronicleRetrohuntExecutionIntervalOutputReference> { rt::get(self, "execution_interval") }
+	/// Represents a time interval, encoded as a Timestamp start (inclusive) and a Timestamp end (exclusive).
+	///
+	/// The start must be less than or equal to the end. When the start equals the end, the interval is empty (matches
+	/// no time). When both start and end are unspecified, the interval matches any time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn execution_interval(&self) -> List<ChronicleRetrohuntExecutionIntervalOutputReference> { get(self, "execution_interval") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the retrohunt. Retrohunt is the child of a rule revision. {rule} in the format below is
-    /// structured as {rule_id@revision_id}. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}/rules/{rule}/retrohunts/{retrohunt}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the retrohunt. Retrohunt is the child of a rule revision. {rule} in the format below is
+	/// structured as {rule_id@revision_id}. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}/rules/{rule}/retrohunts/{retrohunt}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Represents a time interval, encoded as a Timestamp start (inclusive) and a Timestamp end (exclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn process_interval(&self) -> ChronicleRetrohuntProcessIntervalOutputReference { rt::get(self, "process_interval") }
+	/// Represents a time interval, encoded as a Timestamp start (inclusive) and a Timestamp end (exclusive).
+	#[inline]
+	pub fn process_interval(&self) -> ChronicleRetrohuntProcessIntervalOutputReference { get(self, "process_interval") }
 
-    /// Output only. Percent progress of the retrohunt towards completion, from 0.00 to 100.00.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn progress_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "progress_percentage") }
+	/// Output only. Percent progress of the retrohunt towards completion, from 0.00 to 100.00.
+	///
+	/// Computed.
+	#[inline]
+	pub fn progress_percentage(&self) -> Token<Number> { get(self, "progress_percentage") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The retrohunt ID of the Retrohunt.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn retrohunt(&self) -> rt::Token<String> { rt::get(self, "retrohunt") }
+	/// The retrohunt ID of the Retrohunt.
+	#[inline]
+	pub fn retrohunt(&self) -> Token<String> { get(self, "retrohunt") }
 
-    /// The Rule ID of the rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rule(&self) -> rt::Token<String> { rt::get(self, "rule") }
+	/// The Rule ID of the rule.
+	#[inline]
+	pub fn rule(&self) -> Token<String> { get(self, "rule") }
 
-    /// Output only. The state of the retrohunt. Possible values: RUNNING DONE CANCELLED FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The state of the retrohunt. Possible values: RUNNING DONE CANCELLED FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleRetrohuntTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleRetrohuntTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ChronicleRetrohuntConfig<(R0, R1, R2, R3)> {
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRetrohuntConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "instance", value) }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleRetrohuntConfig<(rt::Given, R1, R2, R3)> { set(self, "instance", value) }
 
-    /// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
-    /// or "europe-west2".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRetrohuntConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
+	/// or "europe-west2".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleRetrohuntConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Represents a time interval, encoded as a Timestamp start (inclusive) and a Timestamp end (exclusive).
-    ///
-    /// The start must be less than or equal to the end. When the start equals the end, the interval is empty (matches
-    /// no time). When both start and end are unspecified, the interval matches any time.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn process_interval(self, build: impl rt::Build<ChronicleRetrohuntProcessInterval>) -> ChronicleRetrohuntConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "process_interval", build) }
+	/// Represents a time interval, encoded as a Timestamp start (inclusive) and a Timestamp end (exclusive).
+	///
+	/// The start must be less than or equal to the end. When the start equals the end, the interval is empty (matches
+	/// no time). When both start and end are unspecified, the interval matches any time.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn process_interval(self, build: impl Build<ChronicleRetrohuntProcessInterval>) -> ChronicleRetrohuntConfig<(R0, R1, rt::Given, R3)> { nest(self, "process_interval", build) }
 
-    /// The Rule ID of the rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rule(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRetrohuntConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "rule", value) }
+	/// The Rule ID of the rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rule(self, value: impl Arg<Token<String>>) -> ChronicleRetrohuntConfig<(R0, R1, R2, rt::Given)> { set(self, "rule", value) }
 }
 
 impl<S> ChronicleRetrohuntConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The retrohunt ID of the Retrohunt. A retrohunt is an execution of a Rule over a time range in the past.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn retrohunt(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retrohunt", value) }
+	/// The retrohunt ID of the Retrohunt. A retrohunt is an execution of a Rule over a time range in the past.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn retrohunt(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retrohunt", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleRetrohuntTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleRetrohuntTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ChronicleRetrohuntProcessIntervalOutputReference, ChronicleRetrohuntProcessInterval, R0 = required::end_time, R1 = required::start_time);
 
 impl<R0, R1> ChronicleRetrohuntProcessInterval<(R0, R1)> {
-    /// Exclusive end of the interval.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRetrohuntProcessInterval<(rt::Given, R1)> { rt::set(self, "end_time", value) }
+	/// Exclusive end of the interval.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>>) -> ChronicleRetrohuntProcessInterval<(rt::Given, R1)> { set(self, "end_time", value) }
 
-    /// Inclusive start of the interval.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRetrohuntProcessInterval<(R0, rt::Given)> { rt::set(self, "start_time", value) }
+	/// Inclusive start of the interval.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>>) -> ChronicleRetrohuntProcessInterval<(R0, rt::Given)> { set(self, "start_time", value) }
 }
 
 impl ChronicleRetrohuntProcessIntervalOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("end_time"), rt::required("start_time")];
+	const TABLE: &[rt::Member] = &[required("end_time"), required("start_time")];
 
-    /// Exclusive end of the interval.
-    ///
-    /// Required.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	/// Exclusive end of the interval.
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Inclusive start of the interval.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// Inclusive start of the interval.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(ChronicleRetrohuntTimeoutsOutputReference, ChronicleRetrohuntTimeouts);
 
 impl<S> ChronicleRetrohuntTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl ChronicleRetrohuntTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(ChronicleRetrohuntIdentityOutputReference, ChronicleRetrohuntIdentity, R0 = required::instance, R1 = required::location, R2 = required::rule);
 
 impl<R0, R1, R2> ChronicleRetrohuntIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRetrohuntIdentity<(rt::Given, R1, R2)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleRetrohuntIdentity<(rt::Given, R1, R2)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRetrohuntIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleRetrohuntIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn rule(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRetrohuntIdentity<(R0, R1, rt::Given)> { rt::set(self, "rule", value) }
+	/// Required.
+	#[track_caller]
+	pub fn rule(self, value: impl Arg<Token<String>>) -> ChronicleRetrohuntIdentity<(R0, R1, rt::Given)> { set(self, "rule", value) }
 }
 
 impl<S> ChronicleRetrohuntIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn retrohunt(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retrohunt", value) }
+	#[track_caller]
+	pub fn retrohunt(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retrohunt", value) }
 }
 
 impl ChronicleRetrohuntIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("retrohunt"),
-        rt::required("rule"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("instance"),
+		required("location"),
+		optional("project"),
+		optional("retrohunt"),
+		required("rule"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn retrohunt(&self) -> Token<String> { get(self, "retrohunt") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn retrohunt(&self) -> rt::Token<String> { rt::get(self, "retrohunt") }
-
-    /// Required.
-    #[inline]
-    pub fn rule(&self) -> rt::Token<String> { rt::get(self, "rule") }
+	#[inline]
+	pub fn rule(&self) -> Token<String> { get(self, "rule") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ChronicleRetrohuntExecutionIntervalList = rt::List<ChronicleRetrohuntExecutionIntervalOutputReference>;
+pub type ChronicleRetrohuntExecutionIntervalList = List<ChronicleRetrohuntExecutionIntervalOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::chronicle_dashboard_chart::ChronicleDashboardChartDashboardQueryInputTimeWindowOutputReference as ChronicleRetrohuntExecutionIntervalOutputReference;
+// Equal shapes are one type.
+pub use super::chronicle_dashboard_chart::{
+	ChronicleDashboardChartDashboardQueryInputTimeWindowOutputReference as ChronicleRetrohuntExecutionIntervalOutputReference,
+};

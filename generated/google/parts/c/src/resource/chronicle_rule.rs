@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_rule` resource.
 ///
@@ -16,411 +16,347 @@ use super::super::required;
 pub struct ChronicleRule(rt::Node);
 rt::root!(ChronicleRule, ChronicleRuleConfig, R0 = required::instance, R1 = required::location);
 
-impl rt::Element for ChronicleRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_rule";
+impl Element for ChronicleRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_rule";
 }
 
 impl rt::Identified for ChronicleRule {
-    type Identity = ChronicleRuleIdentity;
+	type Identity = ChronicleRuleIdentity;
 }
 
 impl ChronicleRule {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("allowed_run_frequencies").list(),
-        rt::computed("author"),
-        rt::computed("compilation_diagnostics").list().object::<ChronicleRuleCompilationDiagnosticsOutputReference>(),
-        rt::computed("compilation_state"),
-        rt::computed("create_time"),
-        rt::computed("data_tables").list(),
-        rt::optional("deletion_policy"),
-        rt::computed("display_name"),
-        rt::optional("etag"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::computed("metadata").map(),
-        rt::computed("name"),
-        rt::computed("near_real_time_live_rule_eligible"),
-        rt::optional("project"),
-        rt::computed("reference_lists").list(),
-        rt::computed("revision_create_time"),
-        rt::computed("revision_id"),
-        rt::optional("rule_id"),
-        rt::optional("scope"),
-        rt::computed("severity").list().object::<ChronicleRuleSeverityOutputReference>(),
-        rt::optional("text"),
-        rt::optional("timeouts").block::<ChronicleRuleTimeoutsOutputReference>(),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("allowed_run_frequencies").list(),
+		computed("author"),
+		computed("compilation_diagnostics").list().object::<ChronicleRuleCompilationDiagnosticsOutputReference>(),
+		computed("compilation_state"),
+		computed("create_time"),
+		computed("data_tables").list(),
+		optional("deletion_policy"),
+		computed("display_name"),
+		optional("etag"),
+		computed("id"),
+		required("instance"),
+		required("location"),
+		computed("metadata").map(),
+		computed("name"),
+		computed("near_real_time_live_rule_eligible"),
+		optional("project"),
+		computed("reference_lists").list(),
+		computed("revision_create_time"),
+		computed("revision_id"),
+		optional("rule_id"),
+		optional("scope"),
+		computed("severity").list().object::<ChronicleRuleSeverityOutputReference>(),
+		optional("text"),
+		optional("timeouts").block::<ChronicleRuleTimeoutsOutputReference>(),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The run frequencies that are allowed for the rule. Populated in BASIC view and FULL view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn allowed_run_frequencies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_run_frequencies") }
+	/// Output only. The run frequencies that are allowed for the rule. Populated in BASIC view and FULL view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn allowed_run_frequencies(&self) -> List<Token<String>> { get(self, "allowed_run_frequencies") }
 
-    /// Output only. The author of the rule. Extracted from the meta section of text. Populated in BASIC view and
-    /// FULL view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn author(&self) -> rt::Token<String> { rt::get(self, "author") }
+	/// Output only. The author of the rule. Extracted from the meta section of text. Populated in BASIC view and
+	/// FULL view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn author(&self) -> Token<String> { get(self, "author") }
 
-    /// Output only. A list of a rule's corresponding compilation diagnostic messages such as compilation errors and
-    /// compilation warnings. Populated in FULL view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn compilation_diagnostics(&self) -> rt::List<ChronicleRuleCompilationDiagnosticsOutputReference> { rt::get(self, "compilation_diagnostics") }
+	/// Output only. A list of a rule's corresponding compilation diagnostic messages such as compilation errors and
+	/// compilation warnings. Populated in FULL view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn compilation_diagnostics(&self) -> List<ChronicleRuleCompilationDiagnosticsOutputReference> { get(self, "compilation_diagnostics") }
 
-    /// Output only. The current compilation state of the rule. Populated in FULL view. Possible values:
-    /// COMPILATION_STATE_UNSPECIFIED SUCCEEDED FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn compilation_state(&self) -> rt::Token<String> { rt::get(self, "compilation_state") }
+	/// Output only. The current compilation state of the rule. Populated in FULL view. Possible values:
+	/// COMPILATION_STATE_UNSPECIFIED SUCCEEDED FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn compilation_state(&self) -> Token<String> { get(self, "compilation_state") }
 
-    /// Output only. The timestamp of when the rule was created. Populated in FULL view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The timestamp of when the rule was created. Populated in FULL view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. Resource names of the data tables used in this rule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_tables(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_tables") }
+	/// Output only. Resource names of the data tables used in this rule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_tables(&self) -> List<Token<String>> { get(self, "data_tables") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/chronicle_rule.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/chronicle_rule.html.markdown
+	/// for specifics
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Output only. Display name of the rule. Populated in BASIC view and FULL view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Output only. Display name of the rule. Populated in BASIC view and FULL view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The etag for this rule.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag for this rule.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. Additional metadata specified in the meta section of text. Populated in FULL view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// Output only. Additional metadata specified in the meta section of text. Populated in FULL view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Full resource name for the rule. This unique identifier is generated using values provided for the URL
-    /// parameters. Format: projects/{project}/locations/{location}/instances/{instance}/rules/{rule}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Full resource name for the rule. This unique identifier is generated using values provided for the URL
+	/// parameters. Format: projects/{project}/locations/{location}/instances/{instance}/rules/{rule}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Output only. Indicate the rule can run in near real time live rule. If this is true, the rule uses the near
-    /// real time live rule when the run frequency is set to LIVE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn near_real_time_live_rule_eligible(&self) -> rt::Token<bool> { rt::get(self, "near_real_time_live_rule_eligible") }
+	/// Output only. Indicate the rule can run in near real time live rule. If this is true, the rule uses the near
+	/// real time live rule when the run frequency is set to LIVE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn near_real_time_live_rule_eligible(&self) -> Token<bool> { get(self, "near_real_time_live_rule_eligible") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. Resource names of the reference lists used in this rule. Populated in FULL view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reference_lists(&self) -> rt::List<rt::Token<String>> { rt::get(self, "reference_lists") }
+	/// Output only. Resource names of the reference lists used in this rule. Populated in FULL view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reference_lists(&self) -> List<Token<String>> { get(self, "reference_lists") }
 
-    /// Output only. The timestamp of when the rule revision was created. Populated in FULL, REVISION_METADATA_ONLY
-    /// views.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_create_time(&self) -> rt::Token<String> { rt::get(self, "revision_create_time") }
+	/// Output only. The timestamp of when the rule revision was created. Populated in FULL, REVISION_METADATA_ONLY
+	/// views.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_create_time(&self) -> Token<String> { get(self, "revision_create_time") }
 
-    /// Output only. The revision ID of the rule. A new revision is created whenever the rule text is changed in any
-    /// way. Format: v\_{10 digits}\_{9 digits} Populated in REVISION_METADATA_ONLY view and FULL view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_id(&self) -> rt::Token<String> { rt::get(self, "revision_id") }
+	/// Output only. The revision ID of the rule. A new revision is created whenever the rule text is changed in any
+	/// way. Format: v\_{10 digits}\_{9 digits} Populated in REVISION_METADATA_ONLY view and FULL view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_id(&self) -> Token<String> { get(self, "revision_id") }
 
-    /// Rule Id is the ID of the Rule.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rule_id(&self) -> rt::Token<String> { rt::get(self, "rule_id") }
+	/// Rule Id is the ID of the Rule.
+	#[inline]
+	pub fn rule_id(&self) -> Token<String> { get(self, "rule_id") }
 
-    /// Resource name of the DataAccessScope bound to this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// Resource name of the DataAccessScope bound to this rule.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// Severity represents the severity level of the rule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn severity(&self) -> rt::List<ChronicleRuleSeverityOutputReference> { rt::get(self, "severity") }
+	/// Severity represents the severity level of the rule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn severity(&self) -> List<ChronicleRuleSeverityOutputReference> { get(self, "severity") }
 
-    /// The YARA-L content of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// The YARA-L content of the rule.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleRuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Possible values: RULE_TYPE_UNSPECIFIED SINGLE_EVENT MULTI_EVENT
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Possible values: RULE_TYPE_UNSPECIFIED SINGLE_EVENT MULTI_EVENT
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ChronicleRuleConfig<(R0, R1)> {
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleConfig<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleRuleConfig<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
-    /// or "europe-west2".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
+	/// or "europe-west2".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleRuleConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleRuleConfig<S> {
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/chronicle_rule.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/chronicle_rule.html.markdown
+	/// for specifics
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The etag for this rule. If this is provided on update, the request will succeed if and only if it matches
-    /// the server-computed value, and will fail with an ABORTED error otherwise. Populated in BASIC view and FULL
-    /// view.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn etag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "etag", value) }
+	/// The etag for this rule. If this is provided on update, the request will succeed if and only if it matches
+	/// the server-computed value, and will fail with an ABORTED error otherwise. Populated in BASIC view and FULL
+	/// view.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn etag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "etag", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Rule Id is the ID of the Rule.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rule_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rule_id", value) }
+	/// Rule Id is the ID of the Rule.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rule_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rule_id", value) }
 
-    /// Resource name of the DataAccessScope bound to this rule. Populated in BASIC view and FULL view. If reference
-    /// lists are used in the rule, validations will be performed against this scope to ensure that the reference
-    /// lists are compatible with both the user's and the rule's scopes. The scope should be in the format: "projects/{project}/locations/{location}/instances/{instance}/dataAccessScopes/{scope}".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// Resource name of the DataAccessScope bound to this rule. Populated in BASIC view and FULL view. If reference
+	/// lists are used in the rule, validations will be performed against this scope to ensure that the reference
+	/// lists are compatible with both the user's and the rule's scopes. The scope should be in the format: "projects/{project}/locations/{location}/instances/{instance}/dataAccessScopes/{scope}".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 
-    /// The YARA-L content of the rule. Populated in FULL view.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "text", value) }
+	/// The YARA-L content of the rule. Populated in FULL view.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "text", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ChronicleRuleCompilationDiagnosticsOutputReference);
 
 impl ChronicleRuleCompilationDiagnosticsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("message"),
-        rt::optional("position").list().object::<ChronicleRuleCompilationDiagnosticsPositionOutputReference>(),
-        rt::optional("severity"),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("message"),
+		optional("position").list().object::<ChronicleRuleCompilationDiagnosticsPositionOutputReference>(),
+		optional("severity"),
+		optional("uri"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn position(&self) -> rt::List<ChronicleRuleCompilationDiagnosticsPositionOutputReference> { rt::get(self, "position") }
+	#[inline]
+	pub fn position(&self) -> List<ChronicleRuleCompilationDiagnosticsPositionOutputReference> { get(self, "position") }
 
-    /// Optional.
-    #[inline]
-    pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
+	#[inline]
+	pub fn severity(&self) -> Token<String> { get(self, "severity") }
 
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(ChronicleRuleSeverityOutputReference);
 
 impl ChronicleRuleSeverityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("display_name")];
+	const TABLE: &[rt::Member] = &[optional("display_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	common::get_display_name!();
 }
 
 rt::shape!(ChronicleRuleTimeoutsOutputReference, ChronicleRuleTimeouts);
 
 impl<S> ChronicleRuleTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ChronicleRuleTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ChronicleRuleCompilationDiagnosticsPositionOutputReference);
 
 impl ChronicleRuleCompilationDiagnosticsPositionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_column"),
-        rt::optional("end_line"),
-        rt::optional("start_column"),
-        rt::optional("start_line"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_column"),
+		optional("end_line"),
+		optional("start_column"),
+		optional("start_line"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn end_column(&self) -> rt::Token<rt::Number> { rt::get(self, "end_column") }
+	#[inline]
+	pub fn end_column(&self) -> Token<Number> { get(self, "end_column") }
 
-    /// Optional.
-    #[inline]
-    pub fn end_line(&self) -> rt::Token<rt::Number> { rt::get(self, "end_line") }
+	#[inline]
+	pub fn end_line(&self) -> Token<Number> { get(self, "end_line") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_column(&self) -> rt::Token<rt::Number> { rt::get(self, "start_column") }
+	#[inline]
+	pub fn start_column(&self) -> Token<Number> { get(self, "start_column") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_line(&self) -> rt::Token<rt::Number> { rt::get(self, "start_line") }
+	#[inline]
+	pub fn start_line(&self) -> Token<Number> { get(self, "start_line") }
 }
 
 rt::shape!(ChronicleRuleIdentityOutputReference, ChronicleRuleIdentity, R0 = required::instance, R1 = required::location, R2 = required::rule_id);
 
 impl<R0, R1, R2> ChronicleRuleIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleIdentity<(rt::Given, R1, R2)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleRuleIdentity<(rt::Given, R1, R2)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleRuleIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn rule_id(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleIdentity<(R0, R1, rt::Given)> { rt::set(self, "rule_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn rule_id(self, value: impl Arg<Token<String>>) -> ChronicleRuleIdentity<(R0, R1, rt::Given)> { set(self, "rule_id", value) }
 }
 
 impl<S> ChronicleRuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ChronicleRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("rule_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("instance"),
+		required("location"),
+		optional("project"),
+		required("rule_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn rule_id(&self) -> rt::Token<String> { rt::get(self, "rule_id") }
+	#[inline]
+	pub fn rule_id(&self) -> Token<String> { get(self, "rule_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ChronicleRuleCompilationDiagnosticsList = rt::List<ChronicleRuleCompilationDiagnosticsOutputReference>;
-pub type ChronicleRuleSeverityList = rt::List<ChronicleRuleSeverityOutputReference>;
-pub type ChronicleRuleCompilationDiagnosticsPositionList = rt::List<ChronicleRuleCompilationDiagnosticsPositionOutputReference>;
+pub type ChronicleRuleCompilationDiagnosticsList = List<ChronicleRuleCompilationDiagnosticsOutputReference>;
+pub type ChronicleRuleSeverityList = List<ChronicleRuleSeverityOutputReference>;
+pub type ChronicleRuleCompilationDiagnosticsPositionList = List<ChronicleRuleCompilationDiagnosticsPositionOutputReference>;

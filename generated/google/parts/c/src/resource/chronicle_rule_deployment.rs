@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_rule_deployment` resource.
 ///
@@ -16,248 +16,216 @@ use super::super::required;
 pub struct ChronicleRuleDeployment(rt::Node);
 rt::root!(ChronicleRuleDeployment, ChronicleRuleDeploymentConfig, R0 = required::instance, R1 = required::location, R2 = required::rule);
 
-impl rt::Element for ChronicleRuleDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_rule_deployment";
+impl Element for ChronicleRuleDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_rule_deployment";
 }
 
 impl rt::Identified for ChronicleRuleDeployment {
-    type Identity = ChronicleRuleDeploymentIdentity;
+	type Identity = ChronicleRuleDeploymentIdentity;
 }
 
 impl ChronicleRuleDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("alerting"),
-        rt::computed("archive_time"),
-        rt::optional("archived"),
-        rt::computed("consumer_rules").list(),
-        rt::optional("enabled"),
-        rt::computed("execution_state"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::computed("last_alert_status_change_time"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("producer_rules").list(),
-        rt::optional("project"),
-        rt::required("rule"),
-        rt::optional("run_frequency"),
-        rt::optional("timeouts").block::<ChronicleRuleDeploymentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("alerting"),
+		computed("archive_time"),
+		optional("archived"),
+		computed("consumer_rules").list(),
+		optional("enabled"),
+		computed("execution_state"),
+		computed("id"),
+		required("instance"),
+		computed("last_alert_status_change_time"),
+		required("location"),
+		computed("name"),
+		computed("producer_rules").list(),
+		optional("project"),
+		required("rule"),
+		optional("run_frequency"),
+		optional("timeouts").block::<ChronicleRuleDeploymentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleRuleDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleRuleDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether detections resulting from this deployment should be considered alerts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn alerting(&self) -> rt::Token<bool> { rt::get(self, "alerting") }
+	/// Whether detections resulting from this deployment should be considered alerts.
+	#[inline]
+	pub fn alerting(&self) -> Token<bool> { get(self, "alerting") }
 
-    /// Output only. The timestamp when the rule deployment archive state was last set to true. If the rule
-    /// deployment's current archive state is not set to true, the field will be empty.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn archive_time(&self) -> rt::Token<String> { rt::get(self, "archive_time") }
+	/// Output only. The timestamp when the rule deployment archive state was last set to true. If the rule
+	/// deployment's current archive state is not set to true, the field will be empty.
+	///
+	/// Computed.
+	#[inline]
+	pub fn archive_time(&self) -> Token<String> { get(self, "archive_time") }
 
-    /// The archive state of the rule deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archived(&self) -> rt::Token<bool> { rt::get(self, "archived") }
+	/// The archive state of the rule deployment.
+	#[inline]
+	pub fn archived(&self) -> Token<bool> { get(self, "archived") }
 
-    /// Output only. The names of the associated/chained consumer rules. Rules are considered consumers of this rule
-    /// if their rule text explicitly filters on this rule's ruleid. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}/rules/{rule}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn consumer_rules(&self) -> rt::List<rt::Token<String>> { rt::get(self, "consumer_rules") }
+	/// Output only. The names of the associated/chained consumer rules. Rules are considered consumers of this rule
+	/// if their rule text explicitly filters on this rule's ruleid. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}/rules/{rule}
+	///
+	/// Computed.
+	#[inline]
+	pub fn consumer_rules(&self) -> List<Token<String>> { get(self, "consumer_rules") }
 
-    /// Whether the rule is currently deployed continuously against incoming data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether the rule is currently deployed continuously against incoming data.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The execution state of the rule deployment. Possible values: DEFAULT LIMITED PAUSED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn execution_state(&self) -> rt::Token<String> { rt::get(self, "execution_state") }
+	/// The execution state of the rule deployment. Possible values: DEFAULT LIMITED PAUSED
+	///
+	/// Computed.
+	#[inline]
+	pub fn execution_state(&self) -> Token<String> { get(self, "execution_state") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// Output only. The timestamp when the rule deployment alert state was lastly changed. This is filled
-    /// regardless of the current alert state.E.g. if the current alert status is false, this timestamp will be the
-    /// timestamp when the alert status was changed to false.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_alert_status_change_time(&self) -> rt::Token<String> { rt::get(self, "last_alert_status_change_time") }
+	/// Output only. The timestamp when the rule deployment alert state was lastly changed. This is filled
+	/// regardless of the current alert state.E.g. if the current alert status is false, this timestamp will be the
+	/// timestamp when the alert status was changed to false.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_alert_status_change_time(&self) -> Token<String> { get(self, "last_alert_status_change_time") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the rule deployment. Note that RuleDeployment is a child of the overall Rule, not any
-    /// individual revision, so the resource ID segment for the Rule resource must not reference a specific
-    /// revision. Format: projects/{project}/locations/{location}/instances/{instance}/rules/{rule}/deployment
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the rule deployment. Note that RuleDeployment is a child of the overall Rule, not any
+	/// individual revision, so the resource ID segment for the Rule resource must not reference a specific
+	/// revision. Format: projects/{project}/locations/{location}/instances/{instance}/rules/{rule}/deployment
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Output only. The names of the associated/chained producer rules. Rules are considered producers for this
-    /// rule if this rule explicitly filters on their ruleid. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}/rules/{rule}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn producer_rules(&self) -> rt::List<rt::Token<String>> { rt::get(self, "producer_rules") }
+	/// Output only. The names of the associated/chained producer rules. Rules are considered producers for this
+	/// rule if this rule explicitly filters on their ruleid. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}/rules/{rule}
+	///
+	/// Computed.
+	#[inline]
+	pub fn producer_rules(&self) -> List<Token<String>> { get(self, "producer_rules") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The Rule ID of the rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rule(&self) -> rt::Token<String> { rt::get(self, "rule") }
+	/// The Rule ID of the rule.
+	#[inline]
+	pub fn rule(&self) -> Token<String> { get(self, "rule") }
 
-    /// The run frequency of the rule deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_frequency(&self) -> rt::Token<String> { rt::get(self, "run_frequency") }
+	/// The run frequency of the rule deployment.
+	#[inline]
+	pub fn run_frequency(&self) -> Token<String> { get(self, "run_frequency") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleRuleDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleRuleDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ChronicleRuleDeploymentConfig<(R0, R1, R2)> {
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleDeploymentConfig<(rt::Given, R1, R2)> { rt::set(self, "instance", value) }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleRuleDeploymentConfig<(rt::Given, R1, R2)> { set(self, "instance", value) }
 
-    /// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
-    /// or "europe-west2".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleDeploymentConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
+	/// or "europe-west2".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleRuleDeploymentConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The Rule ID of the rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rule(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleDeploymentConfig<(R0, R1, rt::Given)> { rt::set(self, "rule", value) }
+	/// The Rule ID of the rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rule(self, value: impl Arg<Token<String>>) -> ChronicleRuleDeploymentConfig<(R0, R1, rt::Given)> { set(self, "rule", value) }
 }
 
 impl<S> ChronicleRuleDeploymentConfig<S> {
-    /// Whether detections resulting from this deployment should be considered alerts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn alerting(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "alerting", value) }
+	/// Whether detections resulting from this deployment should be considered alerts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn alerting(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "alerting", value) }
 
-    /// The archive state of the rule deployment. Cannot be set to true unless enabled is set to false i.e.
-    /// archiving requires a two-step process: first, disable the rule by setting 'enabled' to false, then set 'archive'
-    /// to true. If set to true, alerting will automatically be set to false. If currently set to true, enabled,
-    /// alerting, and run_frequency cannot be updated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archived(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "archived", value) }
+	/// The archive state of the rule deployment. Cannot be set to true unless enabled is set to false i.e.
+	/// archiving requires a two-step process: first, disable the rule by setting 'enabled' to false, then set 'archive'
+	/// to true. If set to true, alerting will automatically be set to false. If currently set to true, enabled,
+	/// alerting, and run_frequency cannot be updated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archived(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "archived", value) }
 
-    /// Whether the rule is currently deployed continuously against incoming data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether the rule is currently deployed continuously against incoming data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The run frequency of the rule deployment. Possible values: LIVE HOURLY DAILY
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "run_frequency", value) }
+	/// The run frequency of the rule deployment. Possible values: LIVE HOURLY DAILY
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_frequency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "run_frequency", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleRuleDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleRuleDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ChronicleRuleDeploymentIdentityOutputReference, ChronicleRuleDeploymentIdentity, R0 = required::instance, R1 = required::location, R2 = required::rule);
 
 impl<R0, R1, R2> ChronicleRuleDeploymentIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleDeploymentIdentity<(rt::Given, R1, R2)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleRuleDeploymentIdentity<(rt::Given, R1, R2)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleDeploymentIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleRuleDeploymentIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn rule(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleRuleDeploymentIdentity<(R0, R1, rt::Given)> { rt::set(self, "rule", value) }
+	/// Required.
+	#[track_caller]
+	pub fn rule(self, value: impl Arg<Token<String>>) -> ChronicleRuleDeploymentIdentity<(R0, R1, rt::Given)> { set(self, "rule", value) }
 }
 
 impl<S> ChronicleRuleDeploymentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ChronicleRuleDeploymentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("rule"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("instance"),
+		required("location"),
+		optional("project"),
+		required("rule"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn rule(&self) -> rt::Token<String> { rt::get(self, "rule") }
+	#[inline]
+	pub fn rule(&self) -> Token<String> { get(self, "rule") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::chronicle_rule::{
-    ChronicleRuleTimeouts as ChronicleRuleDeploymentTimeouts,
-    ChronicleRuleTimeoutsOutputReference as ChronicleRuleDeploymentTimeoutsOutputReference,
+	ChronicleRuleTimeouts as ChronicleRuleDeploymentTimeouts,
+	ChronicleRuleTimeoutsOutputReference as ChronicleRuleDeploymentTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_chronicle_watchlist` resource.
 ///
@@ -16,322 +16,266 @@ use super::super::required;
 pub struct ChronicleWatchlist(rt::Node);
 rt::root!(ChronicleWatchlist, ChronicleWatchlistConfig, R0 = required::display_name, R1 = required::entity_population_mechanism, R2 = required::instance, R3 = required::location);
 
-impl rt::Element for ChronicleWatchlist {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_chronicle_watchlist";
+impl Element for ChronicleWatchlist {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_chronicle_watchlist";
 }
 
 impl rt::Identified for ChronicleWatchlist {
-    type Identity = ChronicleWatchlistIdentity;
+	type Identity = ChronicleWatchlistIdentity;
 }
 
 impl ChronicleWatchlist {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("entity_count").list().object::<ChronicleWatchlistEntityCountOutputReference>(),
-        rt::required("entity_population_mechanism").list().block::<ChronicleWatchlistEntityPopulationMechanismOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("multiplying_factor"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ChronicleWatchlistTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("watchlist_id"),
-        rt::optional("watchlist_user_preferences").list().block::<ChronicleWatchlistWatchlistUserPreferencesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("entity_count").list().object::<ChronicleWatchlistEntityCountOutputReference>(),
+		required("entity_population_mechanism").list().block::<ChronicleWatchlistEntityPopulationMechanismOutputReference>().items(1, 1),
+		computed("id"),
+		required("instance"),
+		required("location"),
+		optional("multiplying_factor"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<ChronicleWatchlistTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("watchlist_id"),
+		optional("watchlist_user_preferences").list().block::<ChronicleWatchlistWatchlistUserPreferencesOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ChronicleWatchlistConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ChronicleWatchlistConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Time the watchlist was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Time the watchlist was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Count of different types of entities in the watchlist.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entity_count(&self) -> rt::List<ChronicleWatchlistEntityCountOutputReference> { rt::get(self, "entity_count") }
+	/// Count of different types of entities in the watchlist.
+	///
+	/// Computed.
+	#[inline]
+	pub fn entity_count(&self) -> List<ChronicleWatchlistEntityCountOutputReference> { get(self, "entity_count") }
 
-    /// Mechanism to populate entities in the watchlist.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entity_population_mechanism(&self) -> ChronicleWatchlistEntityPopulationMechanismOutputReference { rt::get(self, "entity_population_mechanism") }
+	/// Mechanism to populate entities in the watchlist.
+	#[inline]
+	pub fn entity_population_mechanism(&self) -> ChronicleWatchlistEntityPopulationMechanismOutputReference { get(self, "entity_population_mechanism") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multiplying_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "multiplying_factor") }
+	/// Optional.
+	#[inline]
+	pub fn multiplying_factor(&self) -> Token<Number> { get(self, "multiplying_factor") }
 
-    /// Identifier. Resource name of the watchlist. This unique identifier is generated using values provided for
-    /// the URL parameters. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}/watchlists/{watchlist}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. Resource name of the watchlist. This unique identifier is generated using values provided for
+	/// the URL parameters. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}/watchlists/{watchlist}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ChronicleWatchlistTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ChronicleWatchlistTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Time the watchlist was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Time the watchlist was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn watchlist_id(&self) -> rt::Token<String> { rt::get(self, "watchlist_id") }
+	/// Optional.
+	#[inline]
+	pub fn watchlist_id(&self) -> Token<String> { get(self, "watchlist_id") }
 
-    /// A collection of user preferences for watchlist UI configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn watchlist_user_preferences(&self) -> ChronicleWatchlistWatchlistUserPreferencesOutputReference { rt::get(self, "watchlist_user_preferences") }
+	/// A collection of user preferences for watchlist UI configuration.
+	#[inline]
+	pub fn watchlist_user_preferences(&self) -> ChronicleWatchlistWatchlistUserPreferencesOutputReference { get(self, "watchlist_user_preferences") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ChronicleWatchlistConfig<(R0, R1, R2, R3)> {
-    /// Required. Display name of the watchlist. Note that it must be at least one character and less than 63
-    /// characters (<https://google.aip.dev/148>).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleWatchlistConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "display_name", value) }
+	/// Required. Display name of the watchlist. Note that it must be at least one character and less than 63
+	/// characters (<https://google.aip.dev/148>).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ChronicleWatchlistConfig<(rt::Given, R1, R2, R3)> { set(self, "display_name", value) }
 
-    /// Mechanism to populate entities in the watchlist.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entity_population_mechanism(self, build: impl rt::Build<ChronicleWatchlistEntityPopulationMechanism>) -> ChronicleWatchlistConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "entity_population_mechanism", build) }
+	/// Mechanism to populate entities in the watchlist.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entity_population_mechanism(self, build: impl Build<ChronicleWatchlistEntityPopulationMechanism>) -> ChronicleWatchlistConfig<(R0, rt::Given, R2, R3)> { nest(self, "entity_population_mechanism", build) }
 
-    /// The unique identifier for the Chronicle instance, which is the same as the customer ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleWatchlistConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "instance", value) }
+	/// The unique identifier for the Chronicle instance, which is the same as the customer ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleWatchlistConfig<(R0, R1, rt::Given, R3)> { set(self, "instance", value) }
 
-    /// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
-    /// or "europe-west2".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleWatchlistConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the resource. This is the geographical region where the Chronicle instance resides, such as "us"
+	/// or "europe-west2".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleWatchlistConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleWatchlistConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Description of the watchlist.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the watchlist.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Weight applied to the risk score for entities in this watchlist. The default is 1.0 if it is not
-    /// specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multiplying_factor(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "multiplying_factor", value) }
+	/// Optional. Weight applied to the risk score for entities in this watchlist. The default is 1.0 if it is not
+	/// specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multiplying_factor(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "multiplying_factor", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ChronicleWatchlistTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ChronicleWatchlistTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional. The ID to use for the watchlist, which will become the final component of the watchlist's resource
-    /// name. This value should be 4-63 characters, and valid characters are /a-z-/.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn watchlist_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "watchlist_id", value) }
+	/// Optional. The ID to use for the watchlist, which will become the final component of the watchlist's resource
+	/// name. This value should be 4-63 characters, and valid characters are /a-z-/.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn watchlist_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "watchlist_id", value) }
 
-    /// A collection of user preferences for watchlist UI configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn watchlist_user_preferences(self, build: impl rt::Build<ChronicleWatchlistWatchlistUserPreferences>) -> Self { rt::nest(self, "watchlist_user_preferences", build) }
+	/// A collection of user preferences for watchlist UI configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn watchlist_user_preferences(self, build: impl Build<ChronicleWatchlistWatchlistUserPreferences>) -> Self { nest(self, "watchlist_user_preferences", build) }
 }
 
 rt::shape!(ChronicleWatchlistEntityCountOutputReference);
 
 impl ChronicleWatchlistEntityCountOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("asset"), rt::optional("user")];
+	const TABLE: &[rt::Member] = &[optional("asset"), optional("user")];
 
-    /// Optional.
-    #[inline]
-    pub fn asset(&self) -> rt::Token<rt::Number> { rt::get(self, "asset") }
+	#[inline]
+	pub fn asset(&self) -> Token<Number> { get(self, "asset") }
 
-    /// Optional.
-    #[inline]
-    pub fn user(&self) -> rt::Token<rt::Number> { rt::get(self, "user") }
+	#[inline]
+	pub fn user(&self) -> Token<Number> { get(self, "user") }
 }
 
 rt::shape!(ChronicleWatchlistEntityPopulationMechanismOutputReference, ChronicleWatchlistEntityPopulationMechanism);
 
 impl<S> ChronicleWatchlistEntityPopulationMechanism<S> {
-    /// Entities are added manually.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual(self, build: impl rt::Build<ChronicleWatchlistEntityPopulationMechanismManual>) -> Self { rt::nest(self, "manual", build) }
+	/// Entities are added manually.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual(self, build: impl Build<ChronicleWatchlistEntityPopulationMechanismManual>) -> Self { nest(self, "manual", build) }
 }
 
 impl ChronicleWatchlistEntityPopulationMechanismOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("manual").list().block::<ChronicleWatchlistEntityPopulationMechanismManualOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("manual").list().block::<ChronicleWatchlistEntityPopulationMechanismManualOutputReference>().items(0, 1)];
 
-    /// Entities are added manually.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual(&self) -> ChronicleWatchlistEntityPopulationMechanismManualOutputReference { rt::get(self, "manual") }
+	/// Entities are added manually.
+	#[inline]
+	pub fn manual(&self) -> ChronicleWatchlistEntityPopulationMechanismManualOutputReference { get(self, "manual") }
 }
 
 rt::shape!(ChronicleWatchlistWatchlistUserPreferencesOutputReference, ChronicleWatchlistWatchlistUserPreferences);
 
 impl<S> ChronicleWatchlistWatchlistUserPreferences<S> {
-    /// Optional. Whether the watchlist is pinned on the dashboard.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pinned(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "pinned", value) }
+	/// Optional. Whether the watchlist is pinned on the dashboard.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pinned(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "pinned", value) }
 }
 
 impl ChronicleWatchlistWatchlistUserPreferencesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("pinned")];
+	const TABLE: &[rt::Member] = &[optional("pinned")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pinned(&self) -> rt::Token<bool> { rt::get(self, "pinned") }
+	/// Optional.
+	#[inline]
+	pub fn pinned(&self) -> Token<bool> { get(self, "pinned") }
 }
 
 rt::shape!(ChronicleWatchlistEntityPopulationMechanismManualOutputReference, ChronicleWatchlistEntityPopulationMechanismManual);
 
 impl ChronicleWatchlistEntityPopulationMechanismManualOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(ChronicleWatchlistIdentityOutputReference, ChronicleWatchlistIdentity, R0 = required::instance, R1 = required::location);
 
 impl<R0, R1> ChronicleWatchlistIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleWatchlistIdentity<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ChronicleWatchlistIdentity<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ChronicleWatchlistIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ChronicleWatchlistIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ChronicleWatchlistIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn watchlist_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "watchlist_id", value) }
+	#[track_caller]
+	pub fn watchlist_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "watchlist_id", value) }
 }
 
 impl ChronicleWatchlistIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("watchlist_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("instance"),
+		required("location"),
+		optional("project"),
+		optional("watchlist_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
+	common::get_location!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn watchlist_id(&self) -> rt::Token<String> { rt::get(self, "watchlist_id") }
+	#[inline]
+	pub fn watchlist_id(&self) -> Token<String> { get(self, "watchlist_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ChronicleWatchlistEntityCountList = rt::List<ChronicleWatchlistEntityCountOutputReference>;
+pub type ChronicleWatchlistEntityCountList = List<ChronicleWatchlistEntityCountOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::chronicle_rule::{
-    ChronicleRuleTimeouts as ChronicleWatchlistTimeouts,
-    ChronicleRuleTimeoutsOutputReference as ChronicleWatchlistTimeoutsOutputReference,
+	ChronicleRuleTimeouts as ChronicleWatchlistTimeouts,
+	ChronicleRuleTimeoutsOutputReference as ChronicleWatchlistTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_asset_folder_feed` resource.
 ///
@@ -16,346 +16,298 @@ use super::super::required;
 pub struct CloudAssetFolderFeed(rt::Node);
 rt::root!(CloudAssetFolderFeed, CloudAssetFolderFeedConfig, R0 = required::billing_project, R1 = required::feed_id, R2 = required::feed_output_config, R3 = required::folder);
 
-impl rt::Element for CloudAssetFolderFeed {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_asset_folder_feed";
+impl Element for CloudAssetFolderFeed {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_asset_folder_feed";
 }
 
 impl rt::Identified for CloudAssetFolderFeed {
-    type Identity = CloudAssetFolderFeedIdentity;
+	type Identity = CloudAssetFolderFeedIdentity;
 }
 
 impl CloudAssetFolderFeed {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("asset_names").list(),
-        rt::optional("asset_types").list(),
-        rt::required("billing_project"),
-        rt::optional("condition").list().block::<CloudAssetFolderFeedConditionOutputReference>().items(0, 1),
-        rt::optional("content_type").rules(&[ rt::Rule::Values(CloudAssetFolderFeedContentType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::required("feed_id"),
-        rt::required("feed_output_config").list().block::<CloudAssetFolderFeedFeedOutputConfigOutputReference>().items(1, 1),
-        rt::required("folder"),
-        rt::computed("folder_id"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("timeouts").block::<CloudAssetFolderFeedTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("asset_names").list(),
+		optional("asset_types").list(),
+		required("billing_project"),
+		optional("condition").list().block::<CloudAssetFolderFeedConditionOutputReference>().items(0, 1),
+		optional("content_type").rules(&[rt::Rule::Values(CloudAssetFolderFeedContentType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		required("feed_id"),
+		required("feed_output_config").list().block::<CloudAssetFolderFeedFeedOutputConfigOutputReference>().items(1, 1),
+		required("folder"),
+		computed("folder_id"),
+		computed("id"),
+		computed("name"),
+		optional("timeouts").block::<CloudAssetFolderFeedTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudAssetFolderFeedConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudAssetFolderFeedConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of the full names of the assets to receive updates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn asset_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "asset_names") }
+	/// A list of the full names of the assets to receive updates.
+	#[inline]
+	pub fn asset_names(&self) -> List<Token<String>> { get(self, "asset_names") }
 
-    /// A list of types of the assets to receive updates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn asset_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "asset_types") }
+	/// A list of types of the assets to receive updates.
+	#[inline]
+	pub fn asset_types(&self) -> List<Token<String>> { get(self, "asset_types") }
 
-    /// The project whose identity will be used when sending messages to the destination pubsub topic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn billing_project(&self) -> rt::Token<String> { rt::get(self, "billing_project") }
+	/// The project whose identity will be used when sending messages to the destination pubsub topic.
+	#[inline]
+	pub fn billing_project(&self) -> Token<String> { get(self, "billing_project") }
 
-    /// A condition which determines whether an asset update should be published.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> CloudAssetFolderFeedConditionOutputReference { rt::get(self, "condition") }
+	/// A condition which determines whether an asset update should be published.
+	#[inline]
+	pub fn condition(&self) -> CloudAssetFolderFeedConditionOutputReference { get(self, "condition") }
 
-    /// Asset content type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_type(&self) -> rt::Token<String> { rt::get(self, "content_type") }
+	/// Asset content type.
+	#[inline]
+	pub fn content_type(&self) -> Token<String> { get(self, "content_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feed_id(&self) -> rt::Token<String> { rt::get(self, "feed_id") }
+	/// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
+	#[inline]
+	pub fn feed_id(&self) -> Token<String> { get(self, "feed_id") }
 
-    /// Output configuration for asset feed destination.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feed_output_config(&self) -> CloudAssetFolderFeedFeedOutputConfigOutputReference { rt::get(self, "feed_output_config") }
+	/// Output configuration for asset feed destination.
+	#[inline]
+	pub fn feed_output_config(&self) -> CloudAssetFolderFeedFeedOutputConfigOutputReference { get(self, "feed_output_config") }
 
-    /// The folder this feed should be created in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The folder this feed should be created in.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// The ID of the folder where this feed has been created. Both \[FOLDER_NUMBER\] and folders/\[FOLDER_NUMBER\]
-    /// are accepted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	/// The ID of the folder where this feed has been created. Both \[FOLDER_NUMBER\] and folders/\[FOLDER_NUMBER\]
+	/// are accepted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The format will be folders/{folder_number}/feeds/{client-assigned_feed_identifier}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The format will be folders/{folder_number}/feeds/{client-assigned_feed_identifier}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudAssetFolderFeedTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudAssetFolderFeedTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> CloudAssetFolderFeedConfig<(R0, R1, R2, R3)> {
-    /// The project whose identity will be used when sending messages to the destination pubsub topic. It also
-    /// specifies the project for API enablement check, quota, and billing.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn billing_project(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetFolderFeedConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "billing_project", value) }
+	/// The project whose identity will be used when sending messages to the destination pubsub topic. It also
+	/// specifies the project for API enablement check, quota, and billing.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn billing_project(self, value: impl Arg<Token<String>>) -> CloudAssetFolderFeedConfig<(rt::Given, R1, R2, R3)> { set(self, "billing_project", value) }
 
-    /// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feed_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetFolderFeedConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "feed_id", value) }
+	/// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feed_id(self, value: impl Arg<Token<String>>) -> CloudAssetFolderFeedConfig<(R0, rt::Given, R2, R3)> { set(self, "feed_id", value) }
 
-    /// Output configuration for asset feed destination.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feed_output_config(self, build: impl rt::Build<CloudAssetFolderFeedFeedOutputConfig>) -> CloudAssetFolderFeedConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "feed_output_config", build) }
+	/// Output configuration for asset feed destination.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feed_output_config(self, build: impl Build<CloudAssetFolderFeedFeedOutputConfig>) -> CloudAssetFolderFeedConfig<(R0, R1, rt::Given, R3)> { nest(self, "feed_output_config", build) }
 
-    /// The folder this feed should be created in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetFolderFeedConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "folder", value) }
+	/// The folder this feed should be created in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> CloudAssetFolderFeedConfig<(R0, R1, R2, rt::Given)> { set(self, "folder", value) }
 }
 
 impl<S> CloudAssetFolderFeedConfig<S> {
-    /// A list of the full names of the assets to receive updates. You must specify either or both of assetNames and
-    /// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
-    /// example: //compute.googleapis.com/projects/my_project_123/zones/zone1/instances/instance1. See <https://cloud.google.com/apis/design/resourceNames#fullResourceName>
-    /// for more info.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn asset_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "asset_names", value) }
+	/// A list of the full names of the assets to receive updates. You must specify either or both of assetNames and
+	/// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
+	/// example: //compute.googleapis.com/projects/my_project_123/zones/zone1/instances/instance1. See <https://cloud.google.com/apis/design/resourceNames#fullResourceName>
+	/// for more info.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn asset_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "asset_names", value) }
 
-    /// A list of types of the assets to receive updates. You must specify either or both of assetNames and
-    /// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
-    /// example: "compute.googleapis.com/Disk" See <https://cloud.google.com/asset-inventory/docs/supported-asset-types>
-    /// for a list of all supported asset types.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn asset_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "asset_types", value) }
+	/// A list of types of the assets to receive updates. You must specify either or both of assetNames and
+	/// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
+	/// example: "compute.googleapis.com/Disk" See <https://cloud.google.com/asset-inventory/docs/supported-asset-types>
+	/// for a list of all supported asset types.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn asset_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "asset_types", value) }
 
-    /// A condition which determines whether an asset update should be published. If specified, an asset will be
-    /// returned only when the expression evaluates to true. When set, expression field must be a valid CEL
-    /// expression on a TemporalAsset with name temporal_asset. Example: a Feed with expression "temporal_asset.deleted ==
-    /// true" will only publish Asset deletions. Other fields of condition are optional.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<CloudAssetFolderFeedCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// A condition which determines whether an asset update should be published. If specified, an asset will be
+	/// returned only when the expression evaluates to true. When set, expression field must be a valid CEL
+	/// expression on a TemporalAsset with name temporal_asset. Example: a Feed with expression "temporal_asset.deleted ==
+	/// true" will only publish Asset deletions. Other fields of condition are optional.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<CloudAssetFolderFeedCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Asset content type. If not specified, no content but the asset name and type will be returned. Possible
-    /// values: \["CONTENT_TYPE_UNSPECIFIED", "RESOURCE", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "ACCESS_POLICY"\]
-    ///
-    /// Takes a [`CloudAssetFolderFeedContentType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
+	/// Asset content type. If not specified, no content but the asset name and type will be returned. Possible
+	/// values: \["CONTENT_TYPE_UNSPECIFIED", "RESOURCE", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "ACCESS_POLICY"\]
+	///
+	/// Takes a [`CloudAssetFolderFeedContentType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudAssetFolderFeedTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudAssetFolderFeedTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `content_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudAssetFolderFeedContentType {
-    /// `ACCESS_POLICY`
-    AccessPolicy,
-    /// `CONTENT_TYPE_UNSPECIFIED`
-    ContentTypeUnspecified,
-    /// `IAM_POLICY`
-    IamPolicy,
-    /// `ORG_POLICY`
-    OrgPolicy,
-    /// `OS_INVENTORY`
-    OsInventory,
-    /// `RESOURCE`
-    Resource,
+	/// `ACCESS_POLICY`
+	AccessPolicy,
+	/// `CONTENT_TYPE_UNSPECIFIED`
+	ContentTypeUnspecified,
+	/// `IAM_POLICY`
+	IamPolicy,
+	/// `ORG_POLICY`
+	OrgPolicy,
+	/// `OS_INVENTORY`
+	OsInventory,
+	/// `RESOURCE`
+	Resource,
 }
 rt::values!(CloudAssetFolderFeedContentType, ["ACCESS_POLICY", "CONTENT_TYPE_UNSPECIFIED", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "RESOURCE"]);
 
 rt::shape!(CloudAssetFolderFeedConditionOutputReference, CloudAssetFolderFeedCondition, R0 = required::expression);
 
 impl<R0> CloudAssetFolderFeedCondition<(R0,)> {
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetFolderFeedCondition<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> CloudAssetFolderFeedCondition<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl<S> CloudAssetFolderFeedCondition<S> {
-    /// Description of the expression. This is a longer text which describes the expression, e.g. when hovered over
-    /// it in a UI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the expression. This is a longer text which describes the expression, e.g. when hovered over
+	/// it in a UI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs which
-    /// allow to enter the expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs which
+	/// allow to enter the expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl CloudAssetFolderFeedConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Description of the expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the expression.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(CloudAssetFolderFeedFeedOutputConfigOutputReference, CloudAssetFolderFeedFeedOutputConfig, R0 = required::pubsub_destination);
 
 impl<R0> CloudAssetFolderFeedFeedOutputConfig<(R0,)> {
-    /// Destination on Cloud Pubsub.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pubsub_destination(self, build: impl rt::Build<CloudAssetFolderFeedFeedOutputConfigPubsubDestination>) -> CloudAssetFolderFeedFeedOutputConfig<(rt::Given,)> { rt::nest(self, "pubsub_destination", build) }
+	/// Destination on Cloud Pubsub.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pubsub_destination(self, build: impl Build<CloudAssetFolderFeedFeedOutputConfigPubsubDestination>) -> CloudAssetFolderFeedFeedOutputConfig<(rt::Given,)> { nest(self, "pubsub_destination", build) }
 }
 
 impl CloudAssetFolderFeedFeedOutputConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("pubsub_destination").list().block::<CloudAssetFolderFeedFeedOutputConfigPubsubDestinationOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("pubsub_destination").list().block::<CloudAssetFolderFeedFeedOutputConfigPubsubDestinationOutputReference>().items(1, 1)];
 
-    /// Destination on Cloud Pubsub.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pubsub_destination(&self) -> CloudAssetFolderFeedFeedOutputConfigPubsubDestinationOutputReference { rt::get(self, "pubsub_destination") }
+	/// Destination on Cloud Pubsub.
+	#[inline]
+	pub fn pubsub_destination(&self) -> CloudAssetFolderFeedFeedOutputConfigPubsubDestinationOutputReference { get(self, "pubsub_destination") }
 }
 
 rt::shape!(CloudAssetFolderFeedFeedOutputConfigPubsubDestinationOutputReference, CloudAssetFolderFeedFeedOutputConfigPubsubDestination, R0 = required::topic);
 
 impl<R0> CloudAssetFolderFeedFeedOutputConfigPubsubDestination<(R0,)> {
-    /// Destination on Cloud Pubsub topic.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetFolderFeedFeedOutputConfigPubsubDestination<(rt::Given,)> { rt::set(self, "topic", value) }
+	/// Destination on Cloud Pubsub topic.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> CloudAssetFolderFeedFeedOutputConfigPubsubDestination<(rt::Given,)> { set(self, "topic", value) }
 }
 
 impl CloudAssetFolderFeedFeedOutputConfigPubsubDestinationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("topic")];
+	const TABLE: &[rt::Member] = &[required("topic")];
 
-    /// Destination on Cloud Pubsub topic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// Destination on Cloud Pubsub topic.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(CloudAssetFolderFeedIdentityOutputReference, CloudAssetFolderFeedIdentity, R0 = required::folder_id, R1 = required::name);
 
 impl<R0, R1> CloudAssetFolderFeedIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn folder_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetFolderFeedIdentity<(rt::Given, R1)> { rt::set(self, "folder_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder_id(self, value: impl Arg<Token<String>>) -> CloudAssetFolderFeedIdentity<(rt::Given, R1)> { set(self, "folder_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetFolderFeedIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudAssetFolderFeedIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl CloudAssetFolderFeedIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("folder_id"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("folder_id"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudAssetFolderFeedTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudAssetFolderFeedTimeoutsOutputReference,
+	CloudRunV2JobTimeouts as CloudAssetFolderFeedTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudAssetFolderFeedTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_asset_organization_feed` resource.
 ///
@@ -16,183 +16,152 @@ use super::super::required;
 pub struct CloudAssetOrganizationFeed(rt::Node);
 rt::root!(CloudAssetOrganizationFeed, CloudAssetOrganizationFeedConfig, R0 = required::billing_project, R1 = required::feed_id, R2 = required::feed_output_config, R3 = required::org_id);
 
-impl rt::Element for CloudAssetOrganizationFeed {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_asset_organization_feed";
+impl Element for CloudAssetOrganizationFeed {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_asset_organization_feed";
 }
 
 impl rt::Identified for CloudAssetOrganizationFeed {
-    type Identity = CloudAssetOrganizationFeedIdentity;
+	type Identity = CloudAssetOrganizationFeedIdentity;
 }
 
 impl CloudAssetOrganizationFeed {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("asset_names").list(),
-        rt::optional("asset_types").list(),
-        rt::required("billing_project"),
-        rt::optional("condition").list().block::<CloudAssetOrganizationFeedConditionOutputReference>().items(0, 1),
-        rt::optional("content_type").rules(&[ rt::Rule::Values(CloudAssetOrganizationFeedContentType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::required("feed_id"),
-        rt::required("feed_output_config").list().block::<CloudAssetOrganizationFeedFeedOutputConfigOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("org_id"),
-        rt::optional("timeouts").block::<CloudAssetOrganizationFeedTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("asset_names").list(),
+		optional("asset_types").list(),
+		required("billing_project"),
+		optional("condition").list().block::<CloudAssetOrganizationFeedConditionOutputReference>().items(0, 1),
+		optional("content_type").rules(&[rt::Rule::Values(CloudAssetOrganizationFeedContentType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		required("feed_id"),
+		required("feed_output_config").list().block::<CloudAssetOrganizationFeedFeedOutputConfigOutputReference>().items(1, 1),
+		computed("id"),
+		computed("name"),
+		required("org_id"),
+		optional("timeouts").block::<CloudAssetOrganizationFeedTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudAssetOrganizationFeedConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudAssetOrganizationFeedConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of the full names of the assets to receive updates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn asset_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "asset_names") }
+	/// A list of the full names of the assets to receive updates.
+	#[inline]
+	pub fn asset_names(&self) -> List<Token<String>> { get(self, "asset_names") }
 
-    /// A list of types of the assets to receive updates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn asset_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "asset_types") }
+	/// A list of types of the assets to receive updates.
+	#[inline]
+	pub fn asset_types(&self) -> List<Token<String>> { get(self, "asset_types") }
 
-    /// The project whose identity will be used when sending messages to the destination pubsub topic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn billing_project(&self) -> rt::Token<String> { rt::get(self, "billing_project") }
+	/// The project whose identity will be used when sending messages to the destination pubsub topic.
+	#[inline]
+	pub fn billing_project(&self) -> Token<String> { get(self, "billing_project") }
 
-    /// A condition which determines whether an asset update should be published.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> CloudAssetOrganizationFeedConditionOutputReference { rt::get(self, "condition") }
+	/// A condition which determines whether an asset update should be published.
+	#[inline]
+	pub fn condition(&self) -> CloudAssetOrganizationFeedConditionOutputReference { get(self, "condition") }
 
-    /// Asset content type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_type(&self) -> rt::Token<String> { rt::get(self, "content_type") }
+	/// Asset content type.
+	#[inline]
+	pub fn content_type(&self) -> Token<String> { get(self, "content_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feed_id(&self) -> rt::Token<String> { rt::get(self, "feed_id") }
+	/// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
+	#[inline]
+	pub fn feed_id(&self) -> Token<String> { get(self, "feed_id") }
 
-    /// Output configuration for asset feed destination.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feed_output_config(&self) -> CloudAssetOrganizationFeedFeedOutputConfigOutputReference { rt::get(self, "feed_output_config") }
+	/// Output configuration for asset feed destination.
+	#[inline]
+	pub fn feed_output_config(&self) -> CloudAssetOrganizationFeedFeedOutputConfigOutputReference { get(self, "feed_output_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The format will be organizations/{organization_number}/feeds/{client-assigned_feed_identifier}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The format will be organizations/{organization_number}/feeds/{client-assigned_feed_identifier}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The organization this feed should be created in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The organization this feed should be created in.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudAssetOrganizationFeedTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudAssetOrganizationFeedTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> CloudAssetOrganizationFeedConfig<(R0, R1, R2, R3)> {
-    /// The project whose identity will be used when sending messages to the destination pubsub topic. It also
-    /// specifies the project for API enablement check, quota, and billing.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn billing_project(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetOrganizationFeedConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "billing_project", value) }
+	/// The project whose identity will be used when sending messages to the destination pubsub topic. It also
+	/// specifies the project for API enablement check, quota, and billing.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn billing_project(self, value: impl Arg<Token<String>>) -> CloudAssetOrganizationFeedConfig<(rt::Given, R1, R2, R3)> { set(self, "billing_project", value) }
 
-    /// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feed_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetOrganizationFeedConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "feed_id", value) }
+	/// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feed_id(self, value: impl Arg<Token<String>>) -> CloudAssetOrganizationFeedConfig<(R0, rt::Given, R2, R3)> { set(self, "feed_id", value) }
 
-    /// Output configuration for asset feed destination.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feed_output_config(self, build: impl rt::Build<CloudAssetOrganizationFeedFeedOutputConfig>) -> CloudAssetOrganizationFeedConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "feed_output_config", build) }
+	/// Output configuration for asset feed destination.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feed_output_config(self, build: impl Build<CloudAssetOrganizationFeedFeedOutputConfig>) -> CloudAssetOrganizationFeedConfig<(R0, R1, rt::Given, R3)> { nest(self, "feed_output_config", build) }
 
-    /// The organization this feed should be created in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetOrganizationFeedConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "org_id", value) }
+	/// The organization this feed should be created in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> CloudAssetOrganizationFeedConfig<(R0, R1, R2, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl<S> CloudAssetOrganizationFeedConfig<S> {
-    /// A list of the full names of the assets to receive updates. You must specify either or both of assetNames and
-    /// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
-    /// example: //compute.googleapis.com/projects/my_project_123/zones/zone1/instances/instance1. See <https://cloud.google.com/apis/design/resourceNames#fullResourceName>
-    /// for more info.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn asset_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "asset_names", value) }
+	/// A list of the full names of the assets to receive updates. You must specify either or both of assetNames and
+	/// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
+	/// example: //compute.googleapis.com/projects/my_project_123/zones/zone1/instances/instance1. See <https://cloud.google.com/apis/design/resourceNames#fullResourceName>
+	/// for more info.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn asset_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "asset_names", value) }
 
-    /// A list of types of the assets to receive updates. You must specify either or both of assetNames and
-    /// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
-    /// example: "compute.googleapis.com/Disk" See <https://cloud.google.com/asset-inventory/docs/supported-asset-types>
-    /// for a list of all supported asset types.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn asset_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "asset_types", value) }
+	/// A list of types of the assets to receive updates. You must specify either or both of assetNames and
+	/// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
+	/// example: "compute.googleapis.com/Disk" See <https://cloud.google.com/asset-inventory/docs/supported-asset-types>
+	/// for a list of all supported asset types.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn asset_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "asset_types", value) }
 
-    /// A condition which determines whether an asset update should be published. If specified, an asset will be
-    /// returned only when the expression evaluates to true. When set, expression field must be a valid CEL
-    /// expression on a TemporalAsset with name temporal_asset. Example: a Feed with expression "temporal_asset.deleted ==
-    /// true" will only publish Asset deletions. Other fields of condition are optional.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<CloudAssetOrganizationFeedCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// A condition which determines whether an asset update should be published. If specified, an asset will be
+	/// returned only when the expression evaluates to true. When set, expression field must be a valid CEL
+	/// expression on a TemporalAsset with name temporal_asset. Example: a Feed with expression "temporal_asset.deleted ==
+	/// true" will only publish Asset deletions. Other fields of condition are optional.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<CloudAssetOrganizationFeedCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Asset content type. If not specified, no content but the asset name and type will be returned. Possible
-    /// values: \["CONTENT_TYPE_UNSPECIFIED", "RESOURCE", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "ACCESS_POLICY"\]
-    ///
-    /// Takes a [`CloudAssetOrganizationFeedContentType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
+	/// Asset content type. If not specified, no content but the asset name and type will be returned. Possible
+	/// values: \["CONTENT_TYPE_UNSPECIFIED", "RESOURCE", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "ACCESS_POLICY"\]
+	///
+	/// Takes a [`CloudAssetOrganizationFeedContentType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudAssetOrganizationFeedTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudAssetOrganizationFeedTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `content_type`. Text and tokens fit there too.
@@ -201,37 +170,34 @@ pub use super::cloud_asset_folder_feed::CloudAssetFolderFeedContentType as Cloud
 rt::shape!(CloudAssetOrganizationFeedIdentityOutputReference, CloudAssetOrganizationFeedIdentity, R0 = required::name, R1 = required::org_id);
 
 impl<R0, R1> CloudAssetOrganizationFeedIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetOrganizationFeedIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudAssetOrganizationFeedIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetOrganizationFeedIdentity<(R0, rt::Given)> { rt::set(self, "org_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> CloudAssetOrganizationFeedIdentity<(R0, rt::Given)> { set(self, "org_id", value) }
 }
 
 impl CloudAssetOrganizationFeedIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("org_id")];
+	const TABLE: &[rt::Member] = &[required("name"), required("org_id")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_asset_folder_feed::{
-    CloudAssetFolderFeedCondition as CloudAssetOrganizationFeedCondition,
-    CloudAssetFolderFeedConditionOutputReference as CloudAssetOrganizationFeedConditionOutputReference,
-    CloudAssetFolderFeedFeedOutputConfig as CloudAssetOrganizationFeedFeedOutputConfig,
-    CloudAssetFolderFeedFeedOutputConfigOutputReference as CloudAssetOrganizationFeedFeedOutputConfigOutputReference,
-    CloudAssetFolderFeedFeedOutputConfigPubsubDestination as CloudAssetOrganizationFeedFeedOutputConfigPubsubDestination,
-    CloudAssetFolderFeedFeedOutputConfigPubsubDestinationOutputReference as CloudAssetOrganizationFeedFeedOutputConfigPubsubDestinationOutputReference,
+	CloudAssetFolderFeedCondition as CloudAssetOrganizationFeedCondition,
+	CloudAssetFolderFeedConditionOutputReference as CloudAssetOrganizationFeedConditionOutputReference,
+	CloudAssetFolderFeedFeedOutputConfig as CloudAssetOrganizationFeedFeedOutputConfig,
+	CloudAssetFolderFeedFeedOutputConfigOutputReference as CloudAssetOrganizationFeedFeedOutputConfigOutputReference,
+	CloudAssetFolderFeedFeedOutputConfigPubsubDestination as CloudAssetOrganizationFeedFeedOutputConfigPubsubDestination,
+	CloudAssetFolderFeedFeedOutputConfigPubsubDestinationOutputReference as CloudAssetOrganizationFeedFeedOutputConfigPubsubDestinationOutputReference,
 };
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudAssetOrganizationFeedTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudAssetOrganizationFeedTimeoutsOutputReference,
+	CloudRunV2JobTimeouts as CloudAssetOrganizationFeedTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudAssetOrganizationFeedTimeoutsOutputReference,
 };

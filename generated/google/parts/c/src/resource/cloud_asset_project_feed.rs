@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_asset_project_feed` resource.
 ///
@@ -16,180 +16,146 @@ use super::super::required;
 pub struct CloudAssetProjectFeed(rt::Node);
 rt::root!(CloudAssetProjectFeed, CloudAssetProjectFeedConfig, R0 = required::feed_id, R1 = required::feed_output_config);
 
-impl rt::Element for CloudAssetProjectFeed {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_asset_project_feed";
+impl Element for CloudAssetProjectFeed {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_asset_project_feed";
 }
 
 impl rt::Identified for CloudAssetProjectFeed {
-    type Identity = CloudAssetProjectFeedIdentity;
+	type Identity = CloudAssetProjectFeedIdentity;
 }
 
 impl CloudAssetProjectFeed {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("asset_names").list(),
-        rt::optional("asset_types").list(),
-        rt::optional("billing_project"),
-        rt::optional("condition").list().block::<CloudAssetProjectFeedConditionOutputReference>().items(0, 1),
-        rt::optional("content_type").rules(&[ rt::Rule::Values(CloudAssetProjectFeedContentType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::required("feed_id"),
-        rt::required("feed_output_config").list().block::<CloudAssetProjectFeedFeedOutputConfigOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<CloudAssetProjectFeedTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("asset_names").list(),
+		optional("asset_types").list(),
+		optional("billing_project"),
+		optional("condition").list().block::<CloudAssetProjectFeedConditionOutputReference>().items(0, 1),
+		optional("content_type").rules(&[rt::Rule::Values(CloudAssetProjectFeedContentType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		required("feed_id"),
+		required("feed_output_config").list().block::<CloudAssetProjectFeedFeedOutputConfigOutputReference>().items(1, 1),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<CloudAssetProjectFeedTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudAssetProjectFeedConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudAssetProjectFeedConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of the full names of the assets to receive updates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn asset_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "asset_names") }
+	/// A list of the full names of the assets to receive updates.
+	#[inline]
+	pub fn asset_names(&self) -> List<Token<String>> { get(self, "asset_names") }
 
-    /// A list of types of the assets to receive updates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn asset_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "asset_types") }
+	/// A list of types of the assets to receive updates.
+	#[inline]
+	pub fn asset_types(&self) -> List<Token<String>> { get(self, "asset_types") }
 
-    /// The project whose identity will be used when sending messages to the destination pubsub topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn billing_project(&self) -> rt::Token<String> { rt::get(self, "billing_project") }
+	/// The project whose identity will be used when sending messages to the destination pubsub topic.
+	#[inline]
+	pub fn billing_project(&self) -> Token<String> { get(self, "billing_project") }
 
-    /// A condition which determines whether an asset update should be published.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> CloudAssetProjectFeedConditionOutputReference { rt::get(self, "condition") }
+	/// A condition which determines whether an asset update should be published.
+	#[inline]
+	pub fn condition(&self) -> CloudAssetProjectFeedConditionOutputReference { get(self, "condition") }
 
-    /// Asset content type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_type(&self) -> rt::Token<String> { rt::get(self, "content_type") }
+	/// Asset content type.
+	#[inline]
+	pub fn content_type(&self) -> Token<String> { get(self, "content_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feed_id(&self) -> rt::Token<String> { rt::get(self, "feed_id") }
+	/// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
+	#[inline]
+	pub fn feed_id(&self) -> Token<String> { get(self, "feed_id") }
 
-    /// Output configuration for asset feed destination.
-    ///
-    /// Required.
-    #[inline]
-    pub fn feed_output_config(&self) -> CloudAssetProjectFeedFeedOutputConfigOutputReference { rt::get(self, "feed_output_config") }
+	/// Output configuration for asset feed destination.
+	#[inline]
+	pub fn feed_output_config(&self) -> CloudAssetProjectFeedFeedOutputConfigOutputReference { get(self, "feed_output_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The format will be projects/{projectNumber}/feeds/{client-assigned_feed_identifier}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The format will be projects/{projectNumber}/feeds/{client-assigned_feed_identifier}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudAssetProjectFeedTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudAssetProjectFeedTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CloudAssetProjectFeedConfig<(R0, R1)> {
-    /// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feed_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetProjectFeedConfig<(rt::Given, R1)> { rt::set(self, "feed_id", value) }
+	/// This is the client-assigned asset feed identifier and it needs to be unique under a specific parent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feed_id(self, value: impl Arg<Token<String>>) -> CloudAssetProjectFeedConfig<(rt::Given, R1)> { set(self, "feed_id", value) }
 
-    /// Output configuration for asset feed destination.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feed_output_config(self, build: impl rt::Build<CloudAssetProjectFeedFeedOutputConfig>) -> CloudAssetProjectFeedConfig<(R0, rt::Given)> { rt::nest(self, "feed_output_config", build) }
+	/// Output configuration for asset feed destination.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feed_output_config(self, build: impl Build<CloudAssetProjectFeedFeedOutputConfig>) -> CloudAssetProjectFeedConfig<(R0, rt::Given)> { nest(self, "feed_output_config", build) }
 }
 
 impl<S> CloudAssetProjectFeedConfig<S> {
-    /// A list of the full names of the assets to receive updates. You must specify either or both of assetNames and
-    /// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
-    /// example: //compute.googleapis.com/projects/my_project_123/zones/zone1/instances/instance1. See <https://cloud.google.com/apis/design/resourceNames#fullResourceName>
-    /// for more info.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn asset_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "asset_names", value) }
+	/// A list of the full names of the assets to receive updates. You must specify either or both of assetNames and
+	/// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
+	/// example: //compute.googleapis.com/projects/my_project_123/zones/zone1/instances/instance1. See <https://cloud.google.com/apis/design/resourceNames#fullResourceName>
+	/// for more info.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn asset_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "asset_names", value) }
 
-    /// A list of types of the assets to receive updates. You must specify either or both of assetNames and
-    /// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
-    /// example: "compute.googleapis.com/Disk" See <https://cloud.google.com/asset-inventory/docs/supported-asset-types>
-    /// for a list of all supported asset types.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn asset_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "asset_types", value) }
+	/// A list of types of the assets to receive updates. You must specify either or both of assetNames and
+	/// assetTypes. Only asset updates matching specified assetNames and assetTypes are exported to the feed. For
+	/// example: "compute.googleapis.com/Disk" See <https://cloud.google.com/asset-inventory/docs/supported-asset-types>
+	/// for a list of all supported asset types.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn asset_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "asset_types", value) }
 
-    /// The project whose identity will be used when sending messages to the destination pubsub topic. It also
-    /// specifies the project for API enablement check, quota, and billing. If not specified, the resource's project
-    /// will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn billing_project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "billing_project", value) }
+	/// The project whose identity will be used when sending messages to the destination pubsub topic. It also
+	/// specifies the project for API enablement check, quota, and billing. If not specified, the resource's project
+	/// will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn billing_project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "billing_project", value) }
 
-    /// A condition which determines whether an asset update should be published. If specified, an asset will be
-    /// returned only when the expression evaluates to true. When set, expression field must be a valid CEL
-    /// expression on a TemporalAsset with name temporal_asset. Example: a Feed with expression "temporal_asset.deleted ==
-    /// true" will only publish Asset deletions. Other fields of condition are optional.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<CloudAssetProjectFeedCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// A condition which determines whether an asset update should be published. If specified, an asset will be
+	/// returned only when the expression evaluates to true. When set, expression field must be a valid CEL
+	/// expression on a TemporalAsset with name temporal_asset. Example: a Feed with expression "temporal_asset.deleted ==
+	/// true" will only publish Asset deletions. Other fields of condition are optional.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<CloudAssetProjectFeedCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Asset content type. If not specified, no content but the asset name and type will be returned. Possible
-    /// values: \["CONTENT_TYPE_UNSPECIFIED", "RESOURCE", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "ACCESS_POLICY"\]
-    ///
-    /// Takes a [`CloudAssetProjectFeedContentType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
+	/// Asset content type. If not specified, no content but the asset name and type will be returned. Possible
+	/// values: \["CONTENT_TYPE_UNSPECIFIED", "RESOURCE", "IAM_POLICY", "ORG_POLICY", "OS_INVENTORY", "ACCESS_POLICY"\]
+	///
+	/// Takes a [`CloudAssetProjectFeedContentType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudAssetProjectFeedTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudAssetProjectFeedTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `content_type`. Text and tokens fit there too.
@@ -198,39 +164,32 @@ pub use super::cloud_asset_folder_feed::CloudAssetFolderFeedContentType as Cloud
 rt::shape!(CloudAssetProjectFeedIdentityOutputReference, CloudAssetProjectFeedIdentity, R0 = required::name);
 
 impl<R0> CloudAssetProjectFeedIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudAssetProjectFeedIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudAssetProjectFeedIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudAssetProjectFeedIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl CloudAssetProjectFeedIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_asset_folder_feed::{
-    CloudAssetFolderFeedCondition as CloudAssetProjectFeedCondition,
-    CloudAssetFolderFeedConditionOutputReference as CloudAssetProjectFeedConditionOutputReference,
-    CloudAssetFolderFeedFeedOutputConfig as CloudAssetProjectFeedFeedOutputConfig,
-    CloudAssetFolderFeedFeedOutputConfigOutputReference as CloudAssetProjectFeedFeedOutputConfigOutputReference,
-    CloudAssetFolderFeedFeedOutputConfigPubsubDestination as CloudAssetProjectFeedFeedOutputConfigPubsubDestination,
-    CloudAssetFolderFeedFeedOutputConfigPubsubDestinationOutputReference as CloudAssetProjectFeedFeedOutputConfigPubsubDestinationOutputReference,
+	CloudAssetFolderFeedCondition as CloudAssetProjectFeedCondition,
+	CloudAssetFolderFeedConditionOutputReference as CloudAssetProjectFeedConditionOutputReference,
+	CloudAssetFolderFeedFeedOutputConfig as CloudAssetProjectFeedFeedOutputConfig,
+	CloudAssetFolderFeedFeedOutputConfigOutputReference as CloudAssetProjectFeedFeedOutputConfigOutputReference,
+	CloudAssetFolderFeedFeedOutputConfigPubsubDestination as CloudAssetProjectFeedFeedOutputConfigPubsubDestination,
+	CloudAssetFolderFeedFeedOutputConfigPubsubDestinationOutputReference as CloudAssetProjectFeedFeedOutputConfigPubsubDestinationOutputReference,
 };
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudAssetProjectFeedTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudAssetProjectFeedTimeoutsOutputReference,
+	CloudRunV2JobTimeouts as CloudAssetProjectFeedTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudAssetProjectFeedTimeoutsOutputReference,
 };

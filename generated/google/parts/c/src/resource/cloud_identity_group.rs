@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_identity_group` resource.
 ///
@@ -16,284 +16,251 @@ use super::super::required;
 pub struct CloudIdentityGroup(rt::Node);
 rt::root!(CloudIdentityGroup, CloudIdentityGroupConfig, R0 = required::group_key, R1 = required::labels, R2 = required::parent);
 
-impl rt::Element for CloudIdentityGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_identity_group";
+impl Element for CloudIdentityGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_identity_group";
 }
 
 impl rt::Identified for CloudIdentityGroup {
-    type Identity = CloudIdentityGroupIdentity;
+	type Identity = CloudIdentityGroupIdentity;
 }
 
 impl CloudIdentityGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("additional_group_keys").list().object::<CloudIdentityGroupAdditionalGroupKeysOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::required("group_key").list().block::<CloudIdentityGroupGroupKeyOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::optional("initial_group_config").rules(&[ rt::Rule::Values(CloudIdentityGroupInitialGroupConfig::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("labels").map(),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<CloudIdentityGroupTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("additional_group_keys").list().object::<CloudIdentityGroupAdditionalGroupKeysOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		required("group_key").list().block::<CloudIdentityGroupGroupKeyOutputReference>().items(1, 1),
+		computed("id"),
+		optional("initial_group_config").rules(&[rt::Rule::Values(CloudIdentityGroupInitialGroupConfig::VALUES), rt::Rule::MayBeEmpty]),
+		required("labels").map(),
+		computed("name"),
+		required("parent"),
+		optional("timeouts").block::<CloudIdentityGroupTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudIdentityGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudIdentityGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Additional group keys associated with the Group
-    ///
-    /// Computed.
-    #[inline]
-    pub fn additional_group_keys(&self) -> rt::List<CloudIdentityGroupAdditionalGroupKeysOutputReference> { rt::get(self, "additional_group_keys") }
+	/// Additional group keys associated with the Group
+	///
+	/// Computed.
+	#[inline]
+	pub fn additional_group_keys(&self) -> List<CloudIdentityGroupAdditionalGroupKeysOutputReference> { get(self, "additional_group_keys") }
 
-    /// The time when the Group was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the Group was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An extended description to help users determine the purpose of a Group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An extended description to help users determine the purpose of a Group.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the Group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Group.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// EntityKey of the Group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group_key(&self) -> CloudIdentityGroupGroupKeyOutputReference { rt::get(self, "group_key") }
+	/// EntityKey of the Group.
+	#[inline]
+	pub fn group_key(&self) -> CloudIdentityGroupGroupKeyOutputReference { get(self, "group_key") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The initial configuration options for creating a Group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_group_config(&self) -> rt::Token<String> { rt::get(self, "initial_group_config") }
+	/// The initial configuration options for creating a Group.
+	#[inline]
+	pub fn initial_group_config(&self) -> Token<String> { get(self, "initial_group_config") }
 
-    /// One or more label entries that apply to the Group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// One or more label entries that apply to the Group.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource name of the Group in the format: groups/{group_id}, where group_id is the unique ID assigned to the
-    /// Group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name of the Group in the format: groups/{group_id}, where group_id is the unique ID assigned to the
+	/// Group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the entity under which this Group resides in the Cloud Identity resource hierarchy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The resource name of the entity under which this Group resides in the Cloud Identity resource hierarchy.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudIdentityGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudIdentityGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time when the Group was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the Group was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudIdentityGroupConfig<(R0, R1, R2)> {
-    /// EntityKey of the Group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group_key(self, build: impl rt::Build<CloudIdentityGroupGroupKey>) -> CloudIdentityGroupConfig<(rt::Given, R1, R2)> { rt::nest(self, "group_key", build) }
+	/// EntityKey of the Group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group_key(self, build: impl Build<CloudIdentityGroupGroupKey>) -> CloudIdentityGroupConfig<(rt::Given, R1, R2)> { nest(self, "group_key", build) }
 
-    /// One or more label entries that apply to the Group. Currently supported labels contain a key with an empty
-    /// value.
-    ///
-    /// Google Groups are the default type of group and have a label with a key of
-    /// cloudidentity.googleapis.com/groups.discussion_forum and an empty value.
-    ///
-    /// Existing Google Groups can have an additional label with a key of
-    /// cloudidentity.googleapis.com/groups.security and an empty value added to them. This is an immutable change
-    /// and the security label cannot be removed once added.
-    ///
-    /// Dynamic groups have a label with a key of cloudidentity.googleapis.com/groups.dynamic.
-    ///
-    /// Identity-mapped groups for Cloud Search have a label with a key of system/groups/external and an empty
-    /// value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> CloudIdentityGroupConfig<(R0, rt::Given, R2)> { rt::set(self, "labels", value) }
+	/// One or more label entries that apply to the Group. Currently supported labels contain a key with an empty
+	/// value.
+	///
+	/// Google Groups are the default type of group and have a label with a key of
+	/// cloudidentity.googleapis.com/groups.discussion_forum and an empty value.
+	///
+	/// Existing Google Groups can have an additional label with a key of
+	/// cloudidentity.googleapis.com/groups.security and an empty value added to them. This is an immutable change
+	/// and the security label cannot be removed once added.
+	///
+	/// Dynamic groups have a label with a key of cloudidentity.googleapis.com/groups.dynamic.
+	///
+	/// Identity-mapped groups for Cloud Search have a label with a key of system/groups/external and an empty
+	/// value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>>) -> CloudIdentityGroupConfig<(R0, rt::Given, R2)> { set(self, "labels", value) }
 
-    /// The resource name of the entity under which this Group resides in the Cloud Identity resource hierarchy.
-    ///
-    /// Must be of the form identitysources/{identity_source_id} for external-identity-mapped groups or
-    /// customers/{customer_id} for Google Groups.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdentityGroupConfig<(R0, R1, rt::Given)> { rt::set(self, "parent", value) }
+	/// The resource name of the entity under which this Group resides in the Cloud Identity resource hierarchy.
+	///
+	/// Must be of the form identitysources/{identity_source_id} for external-identity-mapped groups or
+	/// customers/{customer_id} for Google Groups.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> CloudIdentityGroupConfig<(R0, R1, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> CloudIdentityGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An extended description to help users determine the purpose of a Group. Must not be longer than 4,096
-    /// characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An extended description to help users determine the purpose of a Group. Must not be longer than 4,096
+	/// characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The display name of the Group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the Group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The initial configuration options for creating a Group.
-    ///
-    /// See the [API
-    /// reference](https://cloud.google.com/identity/docs/reference/rest/v1beta1/groups/create#initialgroupconfig)
-    /// for possible values. Default value: "EMPTY" Possible values: \["INITIAL_GROUP_CONFIG_UNSPECIFIED", "WITH_INITIAL_OWNER", "EMPTY"\]
-    ///
-    /// Takes a [`CloudIdentityGroupInitialGroupConfig`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_group_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "initial_group_config", value) }
+	/// The initial configuration options for creating a Group.
+	///
+	/// See the [API
+	/// reference](https://cloud.google.com/identity/docs/reference/rest/v1beta1/groups/create#initialgroupconfig)
+	/// for possible values. Default value: "EMPTY" Possible values: \["INITIAL_GROUP_CONFIG_UNSPECIFIED", "WITH_INITIAL_OWNER", "EMPTY"\]
+	///
+	/// Takes a [`CloudIdentityGroupInitialGroupConfig`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_group_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "initial_group_config", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudIdentityGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudIdentityGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `initial_group_config`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudIdentityGroupInitialGroupConfig {
-    /// `EMPTY`
-    Empty,
-    /// `INITIAL_GROUP_CONFIG_UNSPECIFIED`
-    InitialGroupConfigUnspecified,
-    /// `WITH_INITIAL_OWNER`
-    WithInitialOwner,
+	/// `EMPTY`
+	Empty,
+	/// `INITIAL_GROUP_CONFIG_UNSPECIFIED`
+	InitialGroupConfigUnspecified,
+	/// `WITH_INITIAL_OWNER`
+	WithInitialOwner,
 }
 rt::values!(CloudIdentityGroupInitialGroupConfig, ["EMPTY", "INITIAL_GROUP_CONFIG_UNSPECIFIED", "WITH_INITIAL_OWNER"]);
 
 rt::shape!(CloudIdentityGroupAdditionalGroupKeysOutputReference);
 
 impl CloudIdentityGroupAdditionalGroupKeysOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("id"), rt::optional("namespace")];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("namespace")];
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
 rt::shape!(CloudIdentityGroupGroupKeyOutputReference, CloudIdentityGroupGroupKey, R0 = required::id);
 
 impl<R0> CloudIdentityGroupGroupKey<(R0,)> {
-    /// The ID of the entity.
-    ///
-    /// For Google-managed entities, the id must be the email address of an existing group or user.
-    ///
-    /// For external-identity-mapped entities, the id must be a string conforming to the Identity Source's
-    /// requirements.
-    ///
-    /// Must be unique within a namespace.
-    ///
-    /// Required. The description is that of `google_cloud_identity_group.group_key`.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdentityGroupGroupKey<(rt::Given,)> { rt::set(self, "id", value) }
+	/// The ID of the entity.
+	///
+	/// For Google-managed entities, the id must be the email address of an existing group or user.
+	///
+	/// For external-identity-mapped entities, the id must be a string conforming to the Identity Source's
+	/// requirements.
+	///
+	/// Must be unique within a namespace.
+	///
+	/// Required. The description is that of `google_cloud_identity_group.group_key`.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> CloudIdentityGroupGroupKey<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> CloudIdentityGroupGroupKey<S> {
-    /// The namespace in which the entity exists.
-    ///
-    /// If not specified, the EntityKey represents a Google-managed entity such as a Google user or a Google Group.
-    ///
-    /// If specified, the EntityKey represents an external-identity-mapped group. The namespace must correspond to
-    /// an identity source created in Admin Console and must be in the form of 'identitysources/{identity_source_id}'.
-    ///
-    /// Optional. The description is that of `google_cloud_identity_group.group_key`.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// The namespace in which the entity exists.
+	///
+	/// If not specified, the EntityKey represents a Google-managed entity such as a Google user or a Google Group.
+	///
+	/// If specified, the EntityKey represents an external-identity-mapped group. The namespace must correspond to
+	/// an identity source created in Admin Console and must be in the form of 'identitysources/{identity_source_id}'.
+	///
+	/// Optional. The description is that of `google_cloud_identity_group.group_key`.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 }
 
 impl CloudIdentityGroupGroupKeyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("id"), rt::optional("namespace")];
+	const TABLE: &[rt::Member] = &[required("id"), optional("namespace")];
 
-    /// The ID of the entity.
-    ///
-    /// Required. The description is that of `google_cloud_identity_group.group_key`.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID of the entity.
+	///
+	/// The description is that of `google_cloud_identity_group.group_key`.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The namespace in which the entity exists.
-    ///
-    /// Optional. The description is that of `google_cloud_identity_group.group_key`.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// The namespace in which the entity exists.
+	///
+	/// The description is that of `google_cloud_identity_group.group_key`.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
 rt::shape!(CloudIdentityGroupIdentityOutputReference, CloudIdentityGroupIdentity, R0 = required::name);
 
 impl<R0> CloudIdentityGroupIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdentityGroupIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudIdentityGroupIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl CloudIdentityGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudIdentityGroupAdditionalGroupKeysList = rt::List<CloudIdentityGroupAdditionalGroupKeysOutputReference>;
+pub type CloudIdentityGroupAdditionalGroupKeysList = List<CloudIdentityGroupAdditionalGroupKeysOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudIdentityGroupTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudIdentityGroupTimeoutsOutputReference,
+	CloudRunV2JobTimeouts as CloudIdentityGroupTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudIdentityGroupTimeoutsOutputReference,
 };

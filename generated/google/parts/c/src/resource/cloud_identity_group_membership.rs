@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_identity_group_membership` resource.
 ///
@@ -16,236 +16,208 @@ use super::super::required;
 pub struct CloudIdentityGroupMembership(rt::Node);
 rt::root!(CloudIdentityGroupMembership, CloudIdentityGroupMembershipConfig, R0 = required::group, R1 = required::roles);
 
-impl rt::Element for CloudIdentityGroupMembership {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_identity_group_membership";
+impl Element for CloudIdentityGroupMembership {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_identity_group_membership";
 }
 
 impl rt::Identified for CloudIdentityGroupMembership {
-    type Identity = CloudIdentityGroupMembershipIdentity;
+	type Identity = CloudIdentityGroupMembershipIdentity;
 }
 
 impl CloudIdentityGroupMembership {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_ignore_already_exists"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("group"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("preferred_member_key").list().block::<CloudIdentityGroupMembershipPreferredMemberKeyOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["preferred_member_key"])]),
-        rt::required("roles").set().block::<CloudIdentityGroupMembershipRolesOutputReference>().items(1, 0),
-        rt::optional("timeouts").block::<CloudIdentityGroupMembershipTimeoutsOutputReference>(),
-        rt::computed("type"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_ignore_already_exists"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("group"),
+		computed("id"),
+		computed("name"),
+		optional("preferred_member_key").list().block::<CloudIdentityGroupMembershipPreferredMemberKeyOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["preferred_member_key"])]),
+		required("roles").set().block::<CloudIdentityGroupMembershipRolesOutputReference>().items(1, 0),
+		optional("timeouts").block::<CloudIdentityGroupMembershipTimeoutsOutputReference>(),
+		computed("type"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudIdentityGroupMembershipConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudIdentityGroupMembershipConfig>) -> Self { declare(stack, id, build) }
 
-    /// If set to true, skip group member creation if a membership with the same name already exists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_ignore_already_exists(&self) -> rt::Token<bool> { rt::get(self, "create_ignore_already_exists") }
+	/// If set to true, skip group member creation if a membership with the same name already exists.
+	#[inline]
+	pub fn create_ignore_already_exists(&self) -> Token<bool> { get(self, "create_ignore_already_exists") }
 
-    /// The time when the Membership was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the Membership was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The name of the Group to create this membership in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	/// The name of the Group to create this membership in.
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of the Membership, of the form groups/{group_id}/memberships/{membership_id}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Membership, of the form groups/{group_id}/memberships/{membership_id}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// EntityKey of the member.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preferred_member_key(&self) -> CloudIdentityGroupMembershipPreferredMemberKeyOutputReference { rt::get(self, "preferred_member_key") }
+	/// EntityKey of the member.
+	#[inline]
+	pub fn preferred_member_key(&self) -> CloudIdentityGroupMembershipPreferredMemberKeyOutputReference { get(self, "preferred_member_key") }
 
-    /// The MembershipRoles that apply to the Membership.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn roles(&self) -> rt::List<CloudIdentityGroupMembershipRolesOutputReference> { rt::get(self, "roles") }
+	/// The MembershipRoles that apply to the Membership.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn roles(&self) -> List<CloudIdentityGroupMembershipRolesOutputReference> { get(self, "roles") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudIdentityGroupMembershipTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudIdentityGroupMembershipTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of the membership.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the membership.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The time when the Membership was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the Membership was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CloudIdentityGroupMembershipConfig<(R0, R1)> {
-    /// The name of the Group to create this membership in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdentityGroupMembershipConfig<(rt::Given, R1)> { rt::set(self, "group", value) }
+	/// The name of the Group to create this membership in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>>) -> CloudIdentityGroupMembershipConfig<(rt::Given, R1)> { set(self, "group", value) }
 
-    /// The MembershipRoles that apply to the Membership. Must not contain duplicate MembershipRoles with the same
-    /// name.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn roles(self, build: impl rt::Build<CloudIdentityGroupMembershipRoles>) -> CloudIdentityGroupMembershipConfig<(R0, rt::Given)> { rt::nest(self, "roles", build) }
+	/// The MembershipRoles that apply to the Membership. Must not contain duplicate MembershipRoles with the same
+	/// name.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn roles(self, build: impl Build<CloudIdentityGroupMembershipRoles>) -> CloudIdentityGroupMembershipConfig<(R0, rt::Given)> { nest(self, "roles", build) }
 
-    /// Adds one `roles` for each of `items`.
-    #[track_caller]
-    pub fn roles_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudIdentityGroupMembershipRoles, I>) -> CloudIdentityGroupMembershipConfig<(R0, rt::Given)> { rt::nest_each(self, "roles", items, build) }
+	/// Adds one `roles` for each of `items`.
+	#[track_caller]
+	pub fn roles_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudIdentityGroupMembershipRoles, I>) -> CloudIdentityGroupMembershipConfig<(R0, rt::Given)> { nest_each(self, "roles", items, build) }
 }
 
 impl<S> CloudIdentityGroupMembershipConfig<S> {
-    /// If set to true, skip group member creation if a membership with the same name already exists. Defaults to
-    /// false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_ignore_already_exists(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_ignore_already_exists", value) }
+	/// If set to true, skip group member creation if a membership with the same name already exists. Defaults to
+	/// false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_ignore_already_exists(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_ignore_already_exists", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// EntityKey of the member.
-    ///
-    /// Rule: `preferred_member_key` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preferred_member_key(self, build: impl rt::Build<CloudIdentityGroupMembershipPreferredMemberKey>) -> Self { rt::nest(self, "preferred_member_key", build) }
+	/// EntityKey of the member.
+	///
+	/// Rule: `preferred_member_key` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preferred_member_key(self, build: impl Build<CloudIdentityGroupMembershipPreferredMemberKey>) -> Self { nest(self, "preferred_member_key", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudIdentityGroupMembershipTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudIdentityGroupMembershipTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CloudIdentityGroupMembershipRolesOutputReference, CloudIdentityGroupMembershipRoles, R0 = required::name);
 
 impl<R0> CloudIdentityGroupMembershipRoles<(R0,)> {
-    /// The name of the MembershipRole. Must be one of OWNER, MANAGER, MEMBER. Possible values: \["OWNER", "MANAGER", "MEMBER"\]
-    ///
-    /// Takes a [`CloudIdentityGroupMembershipRolesName`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdentityGroupMembershipRoles<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the MembershipRole. Must be one of OWNER, MANAGER, MEMBER. Possible values: \["OWNER", "MANAGER", "MEMBER"\]
+	///
+	/// Takes a [`CloudIdentityGroupMembershipRolesName`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudIdentityGroupMembershipRoles<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudIdentityGroupMembershipRoles<S> {
-    /// The MembershipRole expiry details, only supported for MEMBER role. Other roles cannot be accompanied with
-    /// MEMBER role having expiry.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiry_detail(self, build: impl rt::Build<CloudIdentityGroupMembershipRolesExpiryDetail>) -> Self { rt::nest(self, "expiry_detail", build) }
+	/// The MembershipRole expiry details, only supported for MEMBER role. Other roles cannot be accompanied with
+	/// MEMBER role having expiry.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiry_detail(self, build: impl Build<CloudIdentityGroupMembershipRolesExpiryDetail>) -> Self { nest(self, "expiry_detail", build) }
 }
 
 impl CloudIdentityGroupMembershipRolesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiry_detail").list().block::<CloudIdentityGroupMembershipRolesExpiryDetailOutputReference>().items(0, 1),
-        rt::required("name").rules(&[rt::Rule::Values(CloudIdentityGroupMembershipRolesName::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expiry_detail").list().block::<CloudIdentityGroupMembershipRolesExpiryDetailOutputReference>().items(0, 1),
+		required("name").rules(&[rt::Rule::Values(CloudIdentityGroupMembershipRolesName::VALUES)]),
+	];
 
-    /// The MembershipRole expiry details, only supported for MEMBER role.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiry_detail(&self) -> CloudIdentityGroupMembershipRolesExpiryDetailOutputReference { rt::get(self, "expiry_detail") }
+	/// The MembershipRole expiry details, only supported for MEMBER role.
+	#[inline]
+	pub fn expiry_detail(&self) -> CloudIdentityGroupMembershipRolesExpiryDetailOutputReference { get(self, "expiry_detail") }
 
-    /// The name of the MembershipRole.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the MembershipRole.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 /// The values of `name`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudIdentityGroupMembershipRolesName {
-    /// `MANAGER`
-    Manager,
-    /// `MEMBER`
-    Member,
-    /// `OWNER`
-    Owner,
+	/// `MANAGER`
+	Manager,
+	/// `MEMBER`
+	Member,
+	/// `OWNER`
+	Owner,
 }
 rt::values!(CloudIdentityGroupMembershipRolesName, ["MANAGER", "MEMBER", "OWNER"]);
 
 rt::shape!(CloudIdentityGroupMembershipRolesExpiryDetailOutputReference, CloudIdentityGroupMembershipRolesExpiryDetail, R0 = required::expire_time);
 
 impl<R0> CloudIdentityGroupMembershipRolesExpiryDetail<(R0,)> {
-    /// The time at which the MembershipRole will expire.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    ///
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expire_time(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdentityGroupMembershipRolesExpiryDetail<(rt::Given,)> { rt::set(self, "expire_time", value) }
+	/// The time at which the MembershipRole will expire.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	///
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expire_time(self, value: impl Arg<Token<String>>) -> CloudIdentityGroupMembershipRolesExpiryDetail<(rt::Given,)> { set(self, "expire_time", value) }
 }
 
 impl CloudIdentityGroupMembershipRolesExpiryDetailOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("expire_time")];
+	const TABLE: &[rt::Member] = &[required("expire_time")];
 
-    /// The time at which the MembershipRole will expire.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// The time at which the MembershipRole will expire.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudIdentityGroupMembershipRolesList = rt::List<CloudIdentityGroupMembershipRolesOutputReference>;
+pub type CloudIdentityGroupMembershipRolesList = List<CloudIdentityGroupMembershipRolesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_identity_group::{
-    CloudIdentityGroupGroupKey as CloudIdentityGroupMembershipPreferredMemberKey,
-    CloudIdentityGroupGroupKeyOutputReference as CloudIdentityGroupMembershipPreferredMemberKeyOutputReference,
-    CloudIdentityGroupIdentity as CloudIdentityGroupMembershipIdentity,
-    CloudIdentityGroupIdentityOutputReference as CloudIdentityGroupMembershipIdentityOutputReference,
+	CloudIdentityGroupGroupKey as CloudIdentityGroupMembershipPreferredMemberKey,
+	CloudIdentityGroupGroupKeyOutputReference as CloudIdentityGroupMembershipPreferredMemberKeyOutputReference,
+	CloudIdentityGroupIdentity as CloudIdentityGroupMembershipIdentity,
+	CloudIdentityGroupIdentityOutputReference as CloudIdentityGroupMembershipIdentityOutputReference,
 };
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudIdentityGroupMembershipTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudIdentityGroupMembershipTimeoutsOutputReference,
+	CloudRunV2JobTimeouts as CloudIdentityGroupMembershipTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudIdentityGroupMembershipTimeoutsOutputReference,
 };

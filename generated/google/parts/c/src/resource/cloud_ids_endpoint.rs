@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_ids_endpoint` resource.
 ///
@@ -16,199 +16,168 @@ use super::super::required;
 pub struct CloudIdsEndpoint(rt::Node);
 rt::root!(CloudIdsEndpoint, CloudIdsEndpointConfig, R0 = required::location, R1 = required::name, R2 = required::network, R3 = required::severity);
 
-impl rt::Element for CloudIdsEndpoint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_ids_endpoint";
+impl Element for CloudIdsEndpoint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_ids_endpoint";
 }
 
 impl rt::Identified for CloudIdsEndpoint {
-    type Identity = CloudIdsEndpointIdentity;
+	type Identity = CloudIdsEndpointIdentity;
 }
 
 impl CloudIdsEndpoint {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("endpoint_forwarding_rule"),
-        rt::computed("endpoint_ip"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("network"),
-        rt::optional("project"),
-        rt::required("severity").rules(&[rt::Rule::Values(CloudIdsEndpointSeverity::VALUES)]),
-        rt::optional("threat_exceptions").list(),
-        rt::optional("timeouts").block::<CloudIdsEndpointTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("endpoint_forwarding_rule"),
+		computed("endpoint_ip"),
+		computed("id"),
+		required("location"),
+		required("name"),
+		required("network"),
+		optional("project"),
+		required("severity").rules(&[rt::Rule::Values(CloudIdsEndpointSeverity::VALUES)]),
+		optional("threat_exceptions").list(),
+		optional("timeouts").block::<CloudIdsEndpointTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudIdsEndpointConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudIdsEndpointConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC 3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation timestamp in RFC 3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description of the endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of the endpoint.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// URL of the endpoint's network address to which traffic is to be sent by Packet Mirroring.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint_forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "endpoint_forwarding_rule") }
+	/// URL of the endpoint's network address to which traffic is to be sent by Packet Mirroring.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint_forwarding_rule(&self) -> Token<String> { get(self, "endpoint_forwarding_rule") }
 
-    /// Internal IP address of the endpoint's network entry point.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint_ip(&self) -> rt::Token<String> { rt::get(self, "endpoint_ip") }
+	/// Internal IP address of the endpoint's network entry point.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint_ip(&self) -> Token<String> { get(self, "endpoint_ip") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the endpoint.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of the endpoint in the format projects/{project_id}/locations/{locationId}/endpoints/{endpointId}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the endpoint in the format projects/{project_id}/locations/{locationId}/endpoints/{endpointId}.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the VPC network that is connected to the IDS endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Name of the VPC network that is connected to the IDS endpoint.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The minimum alert severity level that is reported by the endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
+	/// The minimum alert severity level that is reported by the endpoint.
+	#[inline]
+	pub fn severity(&self) -> Token<String> { get(self, "severity") }
 
-    /// Configuration for threat IDs excluded from generating alerts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn threat_exceptions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "threat_exceptions") }
+	/// Configuration for threat IDs excluded from generating alerts.
+	#[inline]
+	pub fn threat_exceptions(&self) -> List<Token<String>> { get(self, "threat_exceptions") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudIdsEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudIdsEndpointTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Last update timestamp in RFC 3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Last update timestamp in RFC 3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> CloudIdsEndpointConfig<(R0, R1, R2, R3)> {
-    /// The location for the endpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdsEndpointConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// The location for the endpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudIdsEndpointConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// Name of the endpoint in the format projects/{project_id}/locations/{locationId}/endpoints/{endpointId}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdsEndpointConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// Name of the endpoint in the format projects/{project_id}/locations/{locationId}/endpoints/{endpointId}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudIdsEndpointConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// Name of the VPC network that is connected to the IDS endpoint. This can either contain the VPC network name
-    /// itself (like "src-net") or the full URL to the network (like "projects/{project_id}/global/networks/src-net").
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdsEndpointConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "network", value) }
+	/// Name of the VPC network that is connected to the IDS endpoint. This can either contain the VPC network name
+	/// itself (like "src-net") or the full URL to the network (like "projects/{project_id}/global/networks/src-net").
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> CloudIdsEndpointConfig<(R0, R1, rt::Given, R3)> { set(self, "network", value) }
 
-    /// The minimum alert severity level that is reported by the endpoint. Possible values: \["INFORMATIONAL", "LOW", "MEDIUM", "HIGH", "CRITICAL"\]
-    ///
-    /// Takes a [`CloudIdsEndpointSeverity`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn severity(self, value: impl rt::Arg<rt::Token<String>>) -> CloudIdsEndpointConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "severity", value) }
+	/// The minimum alert severity level that is reported by the endpoint. Possible values: \["INFORMATIONAL", "LOW", "MEDIUM", "HIGH", "CRITICAL"\]
+	///
+	/// Takes a [`CloudIdsEndpointSeverity`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn severity(self, value: impl Arg<Token<String>>) -> CloudIdsEndpointConfig<(R0, R1, R2, rt::Given)> { set(self, "severity", value) }
 }
 
 impl<S> CloudIdsEndpointConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of the endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of the endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Configuration for threat IDs excluded from generating alerts. Limit: 99 IDs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn threat_exceptions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "threat_exceptions", value) }
+	/// Configuration for threat IDs excluded from generating alerts. Limit: 99 IDs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn threat_exceptions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "threat_exceptions", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudIdsEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudIdsEndpointTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `severity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudIdsEndpointSeverity {
-    /// `CRITICAL`
-    Critical,
-    /// `HIGH`
-    High,
-    /// `INFORMATIONAL`
-    Informational,
-    /// `LOW`
-    Low,
-    /// `MEDIUM`
-    Medium,
+	/// `CRITICAL`
+	Critical,
+	/// `HIGH`
+	High,
+	/// `INFORMATIONAL`
+	Informational,
+	/// `LOW`
+	Low,
+	/// `MEDIUM`
+	Medium,
 }
 rt::values!(CloudIdsEndpointSeverity, ["CRITICAL", "HIGH", "INFORMATIONAL", "LOW", "MEDIUM"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudIdsEndpointTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudIdsEndpointTimeoutsOutputReference,
-    CloudRunV2JobIdentity as CloudIdsEndpointIdentity,
-    CloudRunV2JobIdentityOutputReference as CloudIdsEndpointIdentityOutputReference,
+	CloudRunV2JobTimeouts as CloudIdsEndpointTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudIdsEndpointTimeoutsOutputReference,
+	CloudRunV2JobIdentity as CloudIdsEndpointIdentity,
+	CloudRunV2JobIdentityOutputReference as CloudIdsEndpointIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_quotas_quota_preference` resource.
 ///
@@ -16,323 +16,293 @@ use super::super::required;
 pub struct CloudQuotasQuotaPreference(rt::Node);
 rt::root!(CloudQuotasQuotaPreference, CloudQuotasQuotaPreferenceConfig, R0 = required::quota_config);
 
-impl rt::Element for CloudQuotasQuotaPreference {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_quotas_quota_preference";
+impl Element for CloudQuotasQuotaPreference {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_quotas_quota_preference";
 }
 
 impl rt::Identified for CloudQuotasQuotaPreference {
-    type Identity = CloudQuotasQuotaPreferenceIdentity;
+	type Identity = CloudQuotasQuotaPreferenceIdentity;
 }
 
 impl CloudQuotasQuotaPreference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("contact_email"),
-        rt::computed("create_time"),
-        rt::optional("dimensions").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("ignore_safety_checks").rules(&[ rt::Rule::Values(CloudQuotasQuotaPreferenceIgnoreSafetyChecks::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("justification"),
-        rt::optional("name"),
-        rt::optional("parent"),
-        rt::required("quota_config").list().block::<CloudQuotasQuotaPreferenceQuotaConfigOutputReference>().items(1, 1),
-        rt::optional("quota_id"),
-        rt::computed("reconciling"),
-        rt::optional("service"),
-        rt::optional("timeouts").block::<CloudQuotasQuotaPreferenceTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("contact_email"),
+		computed("create_time"),
+		optional("dimensions").map(),
+		computed("etag"),
+		computed("id"),
+		optional("ignore_safety_checks").rules(&[rt::Rule::Values(CloudQuotasQuotaPreferenceIgnoreSafetyChecks::VALUES), rt::Rule::MayBeEmpty]),
+		optional("justification"),
+		optional("name"),
+		optional("parent"),
+		required("quota_config").list().block::<CloudQuotasQuotaPreferenceQuotaConfigOutputReference>().items(1, 1),
+		optional("quota_id"),
+		computed("reconciling"),
+		optional("service"),
+		optional("timeouts").block::<CloudQuotasQuotaPreferenceTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudQuotasQuotaPreferenceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudQuotasQuotaPreferenceConfig>) -> Self { declare(stack, id, build) }
 
-    /// An email address that can be used for quota related communication between the Google Cloud and the user in
-    /// case the Google Cloud needs further information to make a decision on whether the user preferred quota can
-    /// be granted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn contact_email(&self) -> rt::Token<String> { rt::get(self, "contact_email") }
+	/// An email address that can be used for quota related communication between the Google Cloud and the user in
+	/// case the Google Cloud needs further information to make a decision on whether the user preferred quota can
+	/// be granted.
+	#[inline]
+	pub fn contact_email(&self) -> Token<String> { get(self, "contact_email") }
 
-    /// Create time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
-    /// fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
+	/// fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The dimensions that this quota preference applies to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn dimensions(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "dimensions") }
+	/// The dimensions that this quota preference applies to.
+	#[inline]
+	pub fn dimensions(&self) -> Map<Token<String>> { get(self, "dimensions") }
 
-    /// The current etag of the quota preference. If an etag is provided on update and does not match the current
-    /// server's etag of the quota preference, the request will be blocked and an ABORTED error will be returned.
-    /// See <https://google.aip.dev/134#etags> for more details on etags.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The current etag of the quota preference. If an etag is provided on update and does not match the current
+	/// server's etag of the quota preference, the request will be blocked and an ABORTED error will be returned.
+	/// See <https://google.aip.dev/134#etags> for more details on etags.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The list of quota safety checks to be ignored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_safety_checks(&self) -> rt::Token<String> { rt::get(self, "ignore_safety_checks") }
+	/// The list of quota safety checks to be ignored.
+	#[inline]
+	pub fn ignore_safety_checks(&self) -> Token<String> { get(self, "ignore_safety_checks") }
 
-    /// The reason / justification for this quota preference.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn justification(&self) -> rt::Token<String> { rt::get(self, "justification") }
+	/// The reason / justification for this quota preference.
+	#[inline]
+	pub fn justification(&self) -> Token<String> { get(self, "justification") }
 
-    /// The resource name of the quota preference.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the quota preference.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the quota preference.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the quota preference.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The preferred quota configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn quota_config(&self) -> CloudQuotasQuotaPreferenceQuotaConfigOutputReference { rt::get(self, "quota_config") }
+	/// The preferred quota configuration.
+	#[inline]
+	pub fn quota_config(&self) -> CloudQuotasQuotaPreferenceQuotaConfigOutputReference { get(self, "quota_config") }
 
-    /// The id of the quota to which the quota preference is applied.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn quota_id(&self) -> rt::Token<String> { rt::get(self, "quota_id") }
+	/// The id of the quota to which the quota preference is applied.
+	#[inline]
+	pub fn quota_id(&self) -> Token<String> { get(self, "quota_id") }
 
-    /// Is the quota preference pending Google Cloud approval and fulfillment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Is the quota preference pending Google Cloud approval and fulfillment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The name of the service to which the quota preference is applied.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The name of the service to which the quota preference is applied.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudQuotasQuotaPreferenceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudQuotasQuotaPreferenceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Update time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
-    /// fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Update time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
+	/// fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudQuotasQuotaPreferenceConfig<(R0,)> {
-    /// The preferred quota configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn quota_config(self, build: impl rt::Build<CloudQuotasQuotaPreferenceQuotaConfig>) -> CloudQuotasQuotaPreferenceConfig<(rt::Given,)> { rt::nest(self, "quota_config", build) }
+	/// The preferred quota configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn quota_config(self, build: impl Build<CloudQuotasQuotaPreferenceQuotaConfig>) -> CloudQuotasQuotaPreferenceConfig<(rt::Given,)> { nest(self, "quota_config", build) }
 }
 
 impl<S> CloudQuotasQuotaPreferenceConfig<S> {
-    /// An email address that can be used for quota related communication between the Google Cloud and the user in
-    /// case the Google Cloud needs further information to make a decision on whether the user preferred quota can
-    /// be granted.
-    ///
-    /// The Google account for the email address must have quota update permission for the project, folder or
-    /// organization this quota preference is for.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn contact_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "contact_email", value) }
+	/// An email address that can be used for quota related communication between the Google Cloud and the user in
+	/// case the Google Cloud needs further information to make a decision on whether the user preferred quota can
+	/// be granted.
+	///
+	/// The Google account for the email address must have quota update permission for the project, folder or
+	/// organization this quota preference is for.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn contact_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "contact_email", value) }
 
-    /// The dimensions that this quota preference applies to. The key of the map entry is the name of a dimension,
-    /// such as "region", "zone", "network_id", and the value of the map entry is the dimension value. If a
-    /// dimension is missing from the map of dimensions, the quota preference applies to all the dimension values
-    /// except for those that have other quota preferences configured for the specific value.
-    ///
-    /// NOTE: QuotaPreferences can only be applied across all values of "user" and "resource" dimension. Do not set
-    /// values for "user" or "resource" in the dimension map.
-    ///
-    /// Example: '{"provider": "Foo Inc"}' where "provider" is a service specific dimension.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn dimensions(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dimensions", value) }
+	/// The dimensions that this quota preference applies to. The key of the map entry is the name of a dimension,
+	/// such as "region", "zone", "network_id", and the value of the map entry is the dimension value. If a
+	/// dimension is missing from the map of dimensions, the quota preference applies to all the dimension values
+	/// except for those that have other quota preferences configured for the specific value.
+	///
+	/// NOTE: QuotaPreferences can only be applied across all values of "user" and "resource" dimension. Do not set
+	/// values for "user" or "resource" in the dimension map.
+	///
+	/// Example: '{"provider": "Foo Inc"}' where "provider" is a service specific dimension.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn dimensions(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "dimensions", value) }
 
-    /// The list of quota safety checks to be ignored. Default value: "QUOTA_SAFETY_CHECK_UNSPECIFIED" Possible
-    /// values: \["QUOTA_SAFETY_CHECK_UNSPECIFIED", "QUOTA_DECREASE_BELOW_USAGE", "QUOTA_DECREASE_PERCENTAGE_TOO_HIGH"\]
-    ///
-    /// Takes a [`CloudQuotasQuotaPreferenceIgnoreSafetyChecks`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_safety_checks(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ignore_safety_checks", value) }
+	/// The list of quota safety checks to be ignored. Default value: "QUOTA_SAFETY_CHECK_UNSPECIFIED" Possible
+	/// values: \["QUOTA_SAFETY_CHECK_UNSPECIFIED", "QUOTA_DECREASE_BELOW_USAGE", "QUOTA_DECREASE_PERCENTAGE_TOO_HIGH"\]
+	///
+	/// Takes a [`CloudQuotasQuotaPreferenceIgnoreSafetyChecks`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_safety_checks(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ignore_safety_checks", value) }
 
-    /// The reason / justification for this quota preference.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn justification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "justification", value) }
+	/// The reason / justification for this quota preference.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn justification(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "justification", value) }
 
-    /// The resource name of the quota preference. Required except in the CREATE requests.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The resource name of the quota preference. Required except in the CREATE requests.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The parent of the quota preference. Allowed parents are "projects/\[project-id / number\]" or "folders/\[folder-id /
-    /// number\]" or "organizations/\[org-id / number\]".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The parent of the quota preference. Allowed parents are "projects/\[project-id / number\]" or "folders/\[folder-id /
+	/// number\]" or "organizations/\[org-id / number\]".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// The id of the quota to which the quota preference is applied. A quota id is unique in the service. Example: 'CPUS-per-project-region'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn quota_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quota_id", value) }
+	/// The id of the quota to which the quota preference is applied. A quota id is unique in the service. Example: 'CPUS-per-project-region'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn quota_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "quota_id", value) }
 
-    /// The name of the service to which the quota preference is applied.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// The name of the service to which the quota preference is applied.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudQuotasQuotaPreferenceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudQuotasQuotaPreferenceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `ignore_safety_checks`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudQuotasQuotaPreferenceIgnoreSafetyChecks {
-    /// `QUOTA_DECREASE_BELOW_USAGE`
-    QuotaDecreaseBelowUsage,
-    /// `QUOTA_DECREASE_PERCENTAGE_TOO_HIGH`
-    QuotaDecreasePercentageTooHigh,
-    /// `QUOTA_SAFETY_CHECK_UNSPECIFIED`
-    QuotaSafetyCheckUnspecified,
+	/// `QUOTA_DECREASE_BELOW_USAGE`
+	QuotaDecreaseBelowUsage,
+	/// `QUOTA_DECREASE_PERCENTAGE_TOO_HIGH`
+	QuotaDecreasePercentageTooHigh,
+	/// `QUOTA_SAFETY_CHECK_UNSPECIFIED`
+	QuotaSafetyCheckUnspecified,
 }
 rt::values!(CloudQuotasQuotaPreferenceIgnoreSafetyChecks, ["QUOTA_DECREASE_BELOW_USAGE", "QUOTA_DECREASE_PERCENTAGE_TOO_HIGH", "QUOTA_SAFETY_CHECK_UNSPECIFIED"]);
 
 rt::shape!(CloudQuotasQuotaPreferenceQuotaConfigOutputReference, CloudQuotasQuotaPreferenceQuotaConfig, R0 = required::preferred_value);
 
 impl<R0> CloudQuotasQuotaPreferenceQuotaConfig<(R0,)> {
-    /// The preferred value. Must be greater than or equal to -1. If set to -1, it means the value is "unlimited".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn preferred_value(self, value: impl rt::Arg<rt::Token<String>>) -> CloudQuotasQuotaPreferenceQuotaConfig<(rt::Given,)> { rt::set(self, "preferred_value", value) }
+	/// The preferred value. Must be greater than or equal to -1. If set to -1, it means the value is "unlimited".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn preferred_value(self, value: impl Arg<Token<String>>) -> CloudQuotasQuotaPreferenceQuotaConfig<(rt::Given,)> { set(self, "preferred_value", value) }
 }
 
 impl<S> CloudQuotasQuotaPreferenceQuotaConfig<S> {
-    /// The annotations map for clients to store small amounts of arbitrary data. Do not put PII or other sensitive
-    /// information here. See <https://google.aip.dev/128#annotations>.
-    ///
-    /// An object containing a list of "key: value" pairs. Example: '{ "name": "wrench", "mass": "1.3kg", "count": "3" }'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// The annotations map for clients to store small amounts of arbitrary data. Do not put PII or other sensitive
+	/// information here. See <https://google.aip.dev/128#annotations>.
+	///
+	/// An object containing a list of "key: value" pairs. Example: '{ "name": "wrench", "mass": "1.3kg", "count": "3" }'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 }
 
 impl CloudQuotasQuotaPreferenceQuotaConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("granted_value"),
-        rt::required("preferred_value"),
-        rt::computed("request_origin"),
-        rt::computed("state_detail"),
-        rt::computed("trace_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("granted_value"),
+		required("preferred_value"),
+		computed("request_origin"),
+		computed("state_detail"),
+		computed("trace_id"),
+	];
 
-    /// The annotations map for clients to store small amounts of arbitrary data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// The annotations map for clients to store small amounts of arbitrary data.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Granted quota value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn granted_value(&self) -> rt::Token<String> { rt::get(self, "granted_value") }
+	/// Granted quota value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn granted_value(&self) -> Token<String> { get(self, "granted_value") }
 
-    /// The preferred value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn preferred_value(&self) -> rt::Token<String> { rt::get(self, "preferred_value") }
+	/// The preferred value.
+	#[inline]
+	pub fn preferred_value(&self) -> Token<String> { get(self, "preferred_value") }
 
-    /// The origin of the quota preference request.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn request_origin(&self) -> rt::Token<String> { rt::get(self, "request_origin") }
+	/// The origin of the quota preference request.
+	///
+	/// Computed.
+	#[inline]
+	pub fn request_origin(&self) -> Token<String> { get(self, "request_origin") }
 
-    /// Optional details about the state of this quota preference.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_detail(&self) -> rt::Token<String> { rt::get(self, "state_detail") }
+	/// Optional details about the state of this quota preference.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_detail(&self) -> Token<String> { get(self, "state_detail") }
 
-    /// The trace id that the Google Cloud uses to provision the requested quota. This trace id may be used by the
-    /// client to contact Cloud support to track the state of a quota preference request. The trace id is only
-    /// produced for increase requests and is unique for each request. The quota decrease requests do not have a
-    /// trace id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trace_id(&self) -> rt::Token<String> { rt::get(self, "trace_id") }
+	/// The trace id that the Google Cloud uses to provision the requested quota. This trace id may be used by the
+	/// client to contact Cloud support to track the state of a quota preference request. The trace id is only
+	/// produced for increase requests and is unique for each request. The quota decrease requests do not have a
+	/// trace id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trace_id(&self) -> Token<String> { get(self, "trace_id") }
 }
 
 rt::shape!(CloudQuotasQuotaPreferenceIdentityOutputReference, CloudQuotasQuotaPreferenceIdentity, R0 = required::parent);
 
 impl<R0> CloudQuotasQuotaPreferenceIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> CloudQuotasQuotaPreferenceIdentity<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> CloudQuotasQuotaPreferenceIdentity<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> CloudQuotasQuotaPreferenceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	common::set_name!();
 }
 
 impl CloudQuotasQuotaPreferenceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::required("parent")];
+	const TABLE: &[rt::Member] = &[optional("name"), required("parent")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudQuotasQuotaPreferenceTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudQuotasQuotaPreferenceTimeoutsOutputReference,
+	CloudRunV2JobTimeouts as CloudQuotasQuotaPreferenceTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudQuotasQuotaPreferenceTimeoutsOutputReference,
 };

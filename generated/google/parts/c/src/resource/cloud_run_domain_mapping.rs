@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_run_domain_mapping` resource.
 ///
@@ -16,396 +16,319 @@ use super::super::required;
 pub struct CloudRunDomainMapping(rt::Node);
 rt::root!(CloudRunDomainMapping, CloudRunDomainMappingConfig, R0 = required::location, R1 = required::name, R2 = required::spec);
 
-impl rt::Element for CloudRunDomainMapping {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_run_domain_mapping";
+impl Element for CloudRunDomainMapping {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_run_domain_mapping";
 }
 
 impl rt::Identified for CloudRunDomainMapping {
-    type Identity = CloudRunDomainMappingIdentity;
+	type Identity = CloudRunDomainMappingIdentity;
 }
 
 impl CloudRunDomainMapping {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("metadata").list().block::<CloudRunDomainMappingMetadataOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("spec").list().block::<CloudRunDomainMappingSpecOutputReference>().items(1, 1),
-        rt::computed("status").list().object::<CloudRunDomainMappingStatusOutputReference>(),
-        rt::optional("timeouts").block::<CloudRunDomainMappingTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		optional("metadata").list().block::<CloudRunDomainMappingMetadataOutputReference>().items(0, 1),
+		required("name"),
+		optional("project"),
+		required("spec").list().block::<CloudRunDomainMappingSpecOutputReference>().items(1, 1),
+		computed("status").list().object::<CloudRunDomainMappingStatusOutputReference>(),
+		optional("timeouts").block::<CloudRunDomainMappingTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudRunDomainMappingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudRunDomainMappingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location of the cloud run instance. eg us-central1
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the cloud run instance. eg us-central1
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Metadata associated with this DomainMapping.
+	#[inline]
+	pub fn metadata(&self) -> CloudRunDomainMappingMetadataOutputReference { get(self, "metadata") }
 
-    /// Metadata associated with this DomainMapping.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> CloudRunDomainMappingMetadataOutputReference { rt::get(self, "metadata") }
+	/// Name should be a verified domain
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name should be a [verified](https://support.google.com/webmasters/answer/9008080) domain
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The spec for this DomainMapping.
+	#[inline]
+	pub fn spec(&self) -> CloudRunDomainMappingSpecOutputReference { get(self, "spec") }
 
-    /// The spec for this DomainMapping.
-    ///
-    /// Required.
-    #[inline]
-    pub fn spec(&self) -> CloudRunDomainMappingSpecOutputReference { rt::get(self, "spec") }
+	/// The current status of the DomainMapping.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<CloudRunDomainMappingStatusOutputReference> { get(self, "status") }
 
-    /// The current status of the DomainMapping.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<CloudRunDomainMappingStatusOutputReference> { rt::get(self, "status") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudRunDomainMappingTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudRunDomainMappingTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunDomainMappingConfig<(R0, R1, R2)> {
-    /// The location of the cloud run instance. eg us-central1
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunDomainMappingConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location of the cloud run instance. eg us-central1
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudRunDomainMappingConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Name should be a [verified](https://support.google.com/webmasters/answer/9008080) domain
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunDomainMappingConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name should be a [verified](https://support.google.com/webmasters/answer/9008080) domain
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunDomainMappingConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The spec for this DomainMapping.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<CloudRunDomainMappingSpec>) -> CloudRunDomainMappingConfig<(R0, R1, rt::Given)> { rt::nest(self, "spec", build) }
+	/// The spec for this DomainMapping.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<CloudRunDomainMappingSpec>) -> CloudRunDomainMappingConfig<(R0, R1, rt::Given)> { nest(self, "spec", build) }
 }
 
 impl<S> CloudRunDomainMappingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Metadata associated with this DomainMapping.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<CloudRunDomainMappingMetadata>) -> Self { rt::nest(self, "metadata", build) }
+	/// Metadata associated with this DomainMapping.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<CloudRunDomainMappingMetadata>) -> Self { nest(self, "metadata", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudRunDomainMappingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudRunDomainMappingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CloudRunDomainMappingMetadataOutputReference, CloudRunDomainMappingMetadata, R0 = required::namespace);
 
 impl<R0> CloudRunDomainMappingMetadata<(R0,)> {
-    /// In Cloud Run the namespace must be equal to either the project ID or project number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunDomainMappingMetadata<(rt::Given,)> { rt::set(self, "namespace", value) }
+	/// In Cloud Run the namespace must be equal to either the project ID or project number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> CloudRunDomainMappingMetadata<(rt::Given,)> { set(self, "namespace", value) }
 }
 
 impl<S> CloudRunDomainMappingMetadata<S> {
-    /// Annotations is a key value map stored with a resource that may be set by external tools to store and
-    /// retrieve arbitrary metadata. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations>
-    ///
-    /// **Note**: The Cloud Run API may add additional annotations that were not provided in your config. If
-    /// terraform plan shows a diff where a server-side annotation is added, you can add it to your config or apply
-    /// the lifecycle.ignore_changes rule to the metadata.0.annotations field.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations is a key value map stored with a resource that may be set by external tools to store and
+	/// retrieve arbitrary metadata. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations>
+	///
+	/// **Note**: The Cloud Run API may add additional annotations that were not provided in your config. If
+	/// terraform plan shows a diff where a server-side annotation is added, you can add it to your config or apply
+	/// the lifecycle.ignore_changes rule to the metadata.0.annotations field.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) objects. May
-    /// match selectors of replication controllers and routes. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels>
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) objects. May
+	/// match selectors of replication controllers and routes. More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/labels>
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 }
 
 impl CloudRunDomainMappingMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("generation"),
-        rt::optional("labels").map(),
-        rt::required("namespace"),
-        rt::computed("resource_version"),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("generation"),
+		optional("labels").map(),
+		required("namespace"),
+		computed("resource_version"),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		computed("uid"),
+	];
 
-    /// Annotations is a key value map stored with a resource that may be set by external tools to store and
-    /// retrieve arbitrary metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations is a key value map stored with a resource that may be set by external tools to store and
+	/// retrieve arbitrary metadata.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A sequence number representing a specific generation of the desired state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// A sequence number representing a specific generation of the desired state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// Map of string keys and values that can be used to organize and categorize (scope and select) objects.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Map of string keys and values that can be used to organize and categorize (scope and select) objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// In Cloud Run the namespace must be equal to either the project ID or project number.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// In Cloud Run the namespace must be equal to either the project ID or project number.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// An opaque value that represents the internal version of this object that can be used by clients to determine
+	/// when objects have changed. May be used for optimistic concurrency, change detection, and the watch operation
+	/// on a resource or set of resources. They may only be valid for a particular resource or set of resources.
+	///
+	/// More info: <https://git.k8s.io/community/contributors/devel/api-conventions.md#concurrency-control-and-consistency>
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_version(&self) -> Token<String> { get(self, "resource_version") }
 
-    /// An opaque value that represents the internal version of this object that can be used by clients to determine
-    /// when objects have changed. May be used for optimistic concurrency, change detection, and the watch operation
-    /// on a resource or set of resources. They may only be valid for a particular resource or set of resources.
-    ///
-    /// More info: <https://git.k8s.io/community/contributors/devel/api-conventions.md#concurrency-control-and-consistency>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_version(&self) -> rt::Token<String> { rt::get(self, "resource_version") }
+	/// SelfLink is a URL representing this object.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// SelfLink is a URL representing this object.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// UID is a unique id generated by the server on successful creation of a resource and is not allowed to change
-    /// on PUT operations.
-    ///
-    /// More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names#uids>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// UID is a unique id generated by the server on successful creation of a resource and is not allowed to change
+	/// on PUT operations.
+	///
+	/// More info: <https://kubernetes.io/docs/concepts/overview/working-with-objects/names#uids>
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(CloudRunDomainMappingSpecOutputReference, CloudRunDomainMappingSpec, R0 = required::route_name);
 
 impl<R0> CloudRunDomainMappingSpec<(R0,)> {
-    /// The name of the Cloud Run Service that this DomainMapping applies to. The route must exist.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn route_name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunDomainMappingSpec<(rt::Given,)> { rt::set(self, "route_name", value) }
+	/// The name of the Cloud Run Service that this DomainMapping applies to. The route must exist.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn route_name(self, value: impl Arg<Token<String>>) -> CloudRunDomainMappingSpec<(rt::Given,)> { set(self, "route_name", value) }
 }
 
 impl<S> CloudRunDomainMappingSpec<S> {
-    /// The mode of the certificate. Default value: "AUTOMATIC" Possible values: \["NONE", "AUTOMATIC"\]
-    ///
-    /// Takes a [`CloudRunDomainMappingSpecCertificateMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_mode", value) }
+	/// The mode of the certificate. Default value: "AUTOMATIC" Possible values: \["NONE", "AUTOMATIC"\]
+	///
+	/// Takes a [`CloudRunDomainMappingSpecCertificateMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "certificate_mode", value) }
 
-    /// If set, the mapping will override any mapping set before this spec was set. It is recommended that the user
-    /// leaves this empty to receive an error warning about a potential conflict and only set it once the respective
-    /// UI has given such a warning.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_override(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_override", value) }
+	/// If set, the mapping will override any mapping set before this spec was set. It is recommended that the user
+	/// leaves this empty to receive an error warning about a potential conflict and only set it once the respective
+	/// UI has given such a warning.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_override(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_override", value) }
 }
 
 impl CloudRunDomainMappingSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_mode").rules(&[ rt::Rule::Values(CloudRunDomainMappingSpecCertificateMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("force_override"),
-        rt::required("route_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_mode").rules(&[rt::Rule::Values(CloudRunDomainMappingSpecCertificateMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("force_override"),
+		required("route_name"),
+	];
 
-    /// The mode of the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_mode(&self) -> rt::Token<String> { rt::get(self, "certificate_mode") }
+	/// The mode of the certificate.
+	#[inline]
+	pub fn certificate_mode(&self) -> Token<String> { get(self, "certificate_mode") }
 
-    /// If set, the mapping will override any mapping set before this spec was set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_override(&self) -> rt::Token<bool> { rt::get(self, "force_override") }
+	/// If set, the mapping will override any mapping set before this spec was set.
+	#[inline]
+	pub fn force_override(&self) -> Token<bool> { get(self, "force_override") }
 
-    /// The name of the Cloud Run Service that this DomainMapping applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn route_name(&self) -> rt::Token<String> { rt::get(self, "route_name") }
+	/// The name of the Cloud Run Service that this DomainMapping applies to.
+	#[inline]
+	pub fn route_name(&self) -> Token<String> { get(self, "route_name") }
 }
 
 /// The values of `certificate_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudRunDomainMappingSpecCertificateMode {
-    /// `AUTOMATIC`
-    Automatic,
-    /// `NONE`
-    None,
+	/// `AUTOMATIC`
+	Automatic,
+	/// `NONE`
+	None,
 }
 rt::values!(CloudRunDomainMappingSpecCertificateMode, ["AUTOMATIC", "NONE"]);
 
 rt::shape!(CloudRunDomainMappingStatusOutputReference);
 
 impl CloudRunDomainMappingStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditions").list().object::<CloudRunDomainMappingStatusConditionsOutputReference>(),
-        rt::optional("mapped_route_name"),
-        rt::optional("observed_generation"),
-        rt::optional("resource_records").list().object::<CloudRunDomainMappingStatusResourceRecordsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditions").list().object::<CloudRunDomainMappingStatusConditionsOutputReference>(),
+		optional("mapped_route_name"),
+		optional("observed_generation"),
+		optional("resource_records").list().object::<CloudRunDomainMappingStatusResourceRecordsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<CloudRunDomainMappingStatusConditionsOutputReference> { rt::get(self, "conditions") }
+	#[inline]
+	pub fn conditions(&self) -> List<CloudRunDomainMappingStatusConditionsOutputReference> { get(self, "conditions") }
 
-    /// Optional.
-    #[inline]
-    pub fn mapped_route_name(&self) -> rt::Token<String> { rt::get(self, "mapped_route_name") }
+	#[inline]
+	pub fn mapped_route_name(&self) -> Token<String> { get(self, "mapped_route_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn observed_generation(&self) -> rt::Token<rt::Number> { rt::get(self, "observed_generation") }
+	#[inline]
+	pub fn observed_generation(&self) -> Token<Number> { get(self, "observed_generation") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resource_records(&self) -> rt::List<CloudRunDomainMappingStatusResourceRecordsOutputReference> { rt::get(self, "resource_records") }
+	#[inline]
+	pub fn resource_records(&self) -> List<CloudRunDomainMappingStatusResourceRecordsOutputReference> { get(self, "resource_records") }
 }
 
 rt::shape!(CloudRunDomainMappingTimeoutsOutputReference, CloudRunDomainMappingTimeouts);
 
 impl<S> CloudRunDomainMappingTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl CloudRunDomainMappingTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(CloudRunDomainMappingStatusResourceRecordsOutputReference);
 
 impl CloudRunDomainMappingStatusResourceRecordsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("rrdata"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("rrdata"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn rrdata(&self) -> rt::Token<String> { rt::get(self, "rrdata") }
+	#[inline]
+	pub fn rrdata(&self) -> Token<String> { get(self, "rrdata") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudRunDomainMappingStatusList = rt::List<CloudRunDomainMappingStatusOutputReference>;
-pub type CloudRunDomainMappingStatusConditionsList = rt::List<CloudRunDomainMappingStatusConditionsOutputReference>;
-pub type CloudRunDomainMappingStatusResourceRecordsList = rt::List<CloudRunDomainMappingStatusResourceRecordsOutputReference>;
+pub type CloudRunDomainMappingStatusList = List<CloudRunDomainMappingStatusOutputReference>;
+pub type CloudRunDomainMappingStatusConditionsList = List<CloudRunDomainMappingStatusConditionsOutputReference>;
+pub type CloudRunDomainMappingStatusResourceRecordsList = List<CloudRunDomainMappingStatusResourceRecordsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::cloud_run_service::CloudRunServiceStatusConditionsOutputReference as CloudRunDomainMappingStatusConditionsOutputReference;
+// Equal shapes are one type.
+pub use super::cloud_run_service::{
+	CloudRunServiceStatusConditionsOutputReference as CloudRunDomainMappingStatusConditionsOutputReference,
+};
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobIdentity as CloudRunDomainMappingIdentity,
-    CloudRunV2JobIdentityOutputReference as CloudRunDomainMappingIdentityOutputReference,
+	CloudRunV2JobIdentity as CloudRunDomainMappingIdentity,
+	CloudRunV2JobIdentityOutputReference as CloudRunDomainMappingIdentityOutputReference,
 };

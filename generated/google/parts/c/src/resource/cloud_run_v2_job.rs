@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_run_v2_job` resource.
 ///
@@ -16,1456 +16,1244 @@ use super::super::required;
 pub struct CloudRunV2Job(rt::Node);
 rt::root!(CloudRunV2Job, CloudRunV2JobConfig, R0 = required::location, R1 = required::name, R2 = required::template);
 
-impl rt::Element for CloudRunV2Job {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_run_v2_job";
+impl Element for CloudRunV2Job {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_run_v2_job";
 }
 
 impl rt::Identified for CloudRunV2Job {
-    type Identity = CloudRunV2JobIdentity;
+	type Identity = CloudRunV2JobIdentity;
 }
 
 impl CloudRunV2Job {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("binary_authorization").list().block::<CloudRunV2JobBinaryAuthorizationOutputReference>().items(0, 1),
-        rt::optional("client"),
-        rt::optional("client_version"),
-        rt::computed("conditions").list().object::<CloudRunV2JobConditionsOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("creator"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("execution_count"),
-        rt::computed("expire_time"),
-        rt::computed("generation"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("last_modifier"),
-        rt::computed("latest_created_execution").list().object::<CloudRunV2JobLatestCreatedExecutionOutputReference>(),
-        rt::optional("launch_stage").rules(&[ rt::Rule::Values(CloudRunV2JobLaunchStage::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("location"),
-        rt::required("name"),
-        rt::computed("observed_generation"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::required("template").list().block::<CloudRunV2JobTemplateOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("template", &[ rt::Rule::Within("volumes", &[ rt::Rule::Within("empty_dir", &[ rt::Rule::Within("medium", &[ rt::Rule::Values(&["DISK", "MEMORY"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]),
-        rt::computed("terminal_condition").list().object::<CloudRunV2JobConditionsOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<CloudRunV2JobTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("binary_authorization").list().block::<CloudRunV2JobBinaryAuthorizationOutputReference>().items(0, 1),
+		optional("client"),
+		optional("client_version"),
+		computed("conditions").list().object::<CloudRunV2JobConditionsOutputReference>(),
+		computed("create_time"),
+		computed("creator"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("execution_count"),
+		computed("expire_time"),
+		computed("generation"),
+		computed("id"),
+		optional("labels").map(),
+		computed("last_modifier"),
+		computed("latest_created_execution").list().object::<CloudRunV2JobLatestCreatedExecutionOutputReference>(),
+		optional("launch_stage").rules(&[rt::Rule::Values(CloudRunV2JobLaunchStage::VALUES), rt::Rule::MayBeEmpty]),
+		required("location"),
+		required("name"),
+		computed("observed_generation"),
+		optional("project"),
+		computed("reconciling"),
+		required("template").list().block::<CloudRunV2JobTemplateOutputReference>().items(1, 1).rules(&[rt::Rule::Within("template", &[rt::Rule::Within("volumes", &[rt::Rule::Within("empty_dir", &[rt::Rule::Within("medium", &[rt::Rule::Values(&["DISK", "MEMORY"]), rt::Rule::MayBeEmpty])])])])]),
+		computed("terminal_condition").list().object::<CloudRunV2JobConditionsOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<CloudRunV2JobTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudRunV2JobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudRunV2JobConfig>) -> Self { declare(stack, id, build) }
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Settings for the Binary Authorization feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_authorization(&self) -> CloudRunV2JobBinaryAuthorizationOutputReference { rt::get(self, "binary_authorization") }
+	/// Settings for the Binary Authorization feature.
+	#[inline]
+	pub fn binary_authorization(&self) -> CloudRunV2JobBinaryAuthorizationOutputReference { get(self, "binary_authorization") }
 
-    /// Arbitrary identifier for the API client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client(&self) -> rt::Token<String> { rt::get(self, "client") }
+	/// Arbitrary identifier for the API client.
+	#[inline]
+	pub fn client(&self) -> Token<String> { get(self, "client") }
 
-    /// Arbitrary version identifier for the API client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_version(&self) -> rt::Token<String> { rt::get(self, "client_version") }
+	/// Arbitrary version identifier for the API client.
+	#[inline]
+	pub fn client_version(&self) -> Token<String> { get(self, "client_version") }
 
-    /// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
-    /// case the Job does not reach its desired state. See comments in reconciling for additional information on 'reconciliation'
-    /// process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<CloudRunV2JobConditionsOutputReference> { rt::get(self, "conditions") }
+	/// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
+	/// case the Job does not reach its desired state. See comments in reconciling for additional information on 'reconciliation'
+	/// process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn conditions(&self) -> List<CloudRunV2JobConditionsOutputReference> { get(self, "conditions") }
 
-    /// The creation time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Email address of the authenticated creator.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator(&self) -> rt::Token<String> { rt::get(self, "creator") }
+	/// Email address of the authenticated creator.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator(&self) -> Token<String> { get(self, "creator") }
 
-    /// The deletion time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The deletion time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the job.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
+	/// during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
-    /// during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Number of executions created for this job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn execution_count(&self) -> Token<Number> { get(self, "execution_count") }
 
-    /// Number of executions created for this job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn execution_count(&self) -> rt::Token<rt::Number> { rt::get(self, "execution_count") }
+	/// For a deleted resource, the time after which it will be permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// For a deleted resource, the time after which it will be permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// A number that monotonically increases every time the user modifies the desired state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<String> { get(self, "generation") }
 
-    /// A number that monotonically increases every time the user modifies the desired state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<String> { rt::get(self, "generation") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Unstructured key value map that can be used to organize and categorize objects.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Unstructured key value map that can be used to organize and categorize objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Email address of the last authenticated modifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modifier(&self) -> Token<String> { get(self, "last_modifier") }
 
-    /// Email address of the last authenticated modifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modifier(&self) -> rt::Token<String> { rt::get(self, "last_modifier") }
+	/// Name of the last created execution.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_created_execution(&self) -> List<CloudRunV2JobLatestCreatedExecutionOutputReference> { get(self, "latest_created_execution") }
 
-    /// Name of the last created execution.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_created_execution(&self) -> rt::List<CloudRunV2JobLatestCreatedExecutionOutputReference> { rt::get(self, "latest_created_execution") }
+	/// The launch stage as defined by Google Cloud Platform Launch Stages.
+	#[inline]
+	pub fn launch_stage(&self) -> Token<String> { get(self, "launch_stage") }
 
-    /// The launch stage as defined by [Google Cloud Platform Launch
-    /// Stages](https://cloud.google.com/products#product-launch-stages).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn launch_stage(&self) -> rt::Token<String> { rt::get(self, "launch_stage") }
+	/// The location of the cloud run job
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the cloud run job
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the Job.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the Job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The generation of this Job. See comments in reconciling for additional information on reconciliation process
+	/// in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn observed_generation(&self) -> Token<String> { get(self, "observed_generation") }
 
-    /// The generation of this Job. See comments in reconciling for additional information on reconciliation process
-    /// in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn observed_generation(&self) -> rt::Token<String> { rt::get(self, "observed_generation") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Returns true if the Job is currently being acted upon by the system to bring it into the desired state.
+	///
+	/// When a new Job is created, or an existing one is updated, Cloud Run will asynchronously perform all
+	/// necessary steps to bring the Job to the desired state. This process is called reconciliation. While
+	/// reconciliation is in process, observedGeneration and latest_succeeded_execution, will have transient values
+	/// that might mismatch the intended state: Once reconciliation is over (and this field is false), there are two
+	/// possible outcomes: reconciliation succeeded and the state matches the Job, or there was an error, and
+	/// reconciliation failed. This state can be found in terminalCondition.state.
+	///
+	/// If reconciliation succeeded, the following fields will match: observedGeneration and generation,
+	/// latest_succeeded_execution and latestCreatedExecution.
+	///
+	/// If reconciliation failed, observedGeneration and latest_succeeded_execution will have the state of the last
+	/// succeeded execution or empty for newly created Job. Additional information on the failure can be found in
+	/// terminalCondition and conditions
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Returns true if the Job is currently being acted upon by the system to bring it into the desired state.
-    ///
-    /// When a new Job is created, or an existing one is updated, Cloud Run will asynchronously perform all
-    /// necessary steps to bring the Job to the desired state. This process is called reconciliation. While
-    /// reconciliation is in process, observedGeneration and latest_succeeded_execution, will have transient values
-    /// that might mismatch the intended state: Once reconciliation is over (and this field is false), there are two
-    /// possible outcomes: reconciliation succeeded and the state matches the Job, or there was an error, and
-    /// reconciliation failed. This state can be found in terminalCondition.state.
-    ///
-    /// If reconciliation succeeded, the following fields will match: observedGeneration and generation,
-    /// latest_succeeded_execution and latestCreatedExecution.
-    ///
-    /// If reconciliation failed, observedGeneration and latest_succeeded_execution will have the state of the last
-    /// succeeded execution or empty for newly created Job. Additional information on the failure can be found in
-    /// terminalCondition and conditions
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// The template used to create executions for this Job.
+	#[inline]
+	pub fn template(&self) -> CloudRunV2JobTemplateOutputReference { get(self, "template") }
 
-    /// The template used to create executions for this Job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn template(&self) -> CloudRunV2JobTemplateOutputReference { rt::get(self, "template") }
+	/// The Condition of this Job, containing its readiness status, and detailed error information in case it did
+	/// not reach the desired state
+	///
+	/// Computed.
+	#[inline]
+	pub fn terminal_condition(&self) -> List<CloudRunV2JobConditionsOutputReference> { get(self, "terminal_condition") }
 
-    /// The Condition of this Job, containing its readiness status, and detailed error information in case it did
-    /// not reach the desired state
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terminal_condition(&self) -> rt::List<CloudRunV2JobConditionsOutputReference> { rt::get(self, "terminal_condition") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudRunV2JobTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudRunV2JobTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Server assigned unique identifier for the Execution. The value is a UUID4 string and guaranteed to remain
+	/// unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Server assigned unique identifier for the Execution. The value is a UUID4 string and guaranteed to remain
-    /// unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunV2JobConfig<(R0, R1, R2)> {
-    /// The location of the cloud run job
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location of the cloud run job
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudRunV2JobConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Name of the Job.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the Job.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2JobConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The template used to create executions for this Job.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template(self, build: impl rt::Build<CloudRunV2JobTemplate>) -> CloudRunV2JobConfig<(R0, R1, rt::Given)> { rt::nest(self, "template", build) }
+	/// The template used to create executions for this Job.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template(self, build: impl Build<CloudRunV2JobTemplate>) -> CloudRunV2JobConfig<(R0, R1, rt::Given)> { nest(self, "template", build) }
 }
 
 impl<S> CloudRunV2JobConfig<S> {
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected on new resources. All system annotations
-    /// in v1 now have a corresponding field in v2 Job.
-    ///
-    /// This field follows Kubernetes annotations' namespacing, limits, and rules.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected on new resources. All system annotations
+	/// in v1 now have a corresponding field in v2 Job.
+	///
+	/// This field follows Kubernetes annotations' namespacing, limits, and rules.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Settings for the Binary Authorization feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_authorization(self, build: impl rt::Build<CloudRunV2JobBinaryAuthorization>) -> Self { rt::nest(self, "binary_authorization", build) }
+	/// Settings for the Binary Authorization feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_authorization(self, build: impl Build<CloudRunV2JobBinaryAuthorization>) -> Self { nest(self, "binary_authorization", build) }
 
-    /// Arbitrary identifier for the API client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client", value) }
+	/// Arbitrary identifier for the API client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client", value) }
 
-    /// Arbitrary version identifier for the API client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_version", value) }
+	/// Arbitrary version identifier for the API client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_version", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the job. Defaults to true. When a'terraform destroy' or 'terraform
-    /// apply' would delete the job, the command will fail if this field is not set to false in Terraform state.
-    /// When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy' that
-    /// would delete the job will fail. When the field is set to false, deleting the job is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the job. Defaults to true. When a'terraform destroy' or 'terraform
+	/// apply' would delete the job, the command will fail if this field is not set to false in Terraform state.
+	/// When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy' that
+	/// would delete the job will fail. When the field is set to false, deleting the job is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
-    /// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
-    /// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
-    /// or <https://cloud.google.com/run/docs/configuring/labels>.
-    ///
-    /// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
-    /// corresponding field in v2 Job.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
+	/// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
+	/// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
+	/// or <https://cloud.google.com/run/docs/configuring/labels>.
+	///
+	/// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
+	/// corresponding field in v2 Job.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The launch stage as defined by [Google Cloud Platform Launch
-    /// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
-    /// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
-    /// preview features in that stage. On read (or output), describes whether the resource uses preview features.
-    ///
-    /// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
-    /// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
-    ///
-    /// Takes a [`CloudRunV2JobLaunchStage`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn launch_stage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "launch_stage", value) }
+	/// The launch stage as defined by [Google Cloud Platform Launch
+	/// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
+	/// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
+	/// preview features in that stage. On read (or output), describes whether the resource uses preview features.
+	///
+	/// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
+	/// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
+	///
+	/// Takes a [`CloudRunV2JobLaunchStage`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn launch_stage(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "launch_stage", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudRunV2JobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudRunV2JobTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `launch_stage`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudRunV2JobLaunchStage {
-    /// `ALPHA`
-    Alpha,
-    /// `BETA`
-    Beta,
-    /// `DEPRECATED`
-    Deprecated,
-    /// `EARLY_ACCESS`
-    EarlyAccess,
-    /// `GA`
-    Ga,
-    /// `PRELAUNCH`
-    Prelaunch,
-    /// `UNIMPLEMENTED`
-    Unimplemented,
+	/// `ALPHA`
+	Alpha,
+	/// `BETA`
+	Beta,
+	/// `DEPRECATED`
+	Deprecated,
+	/// `EARLY_ACCESS`
+	EarlyAccess,
+	/// `GA`
+	Ga,
+	/// `PRELAUNCH`
+	Prelaunch,
+	/// `UNIMPLEMENTED`
+	Unimplemented,
 }
 rt::values!(CloudRunV2JobLaunchStage, ["ALPHA", "BETA", "DEPRECATED", "EARLY_ACCESS", "GA", "PRELAUNCH", "UNIMPLEMENTED"]);
 
 rt::shape!(CloudRunV2JobBinaryAuthorizationOutputReference, CloudRunV2JobBinaryAuthorization);
 
 impl<S> CloudRunV2JobBinaryAuthorization<S> {
-    /// If present, indicates to use Breakglass using this justification. If useDefault is False, then it must be
-    /// empty. For more information on breakglass, see <https://cloud.google.com/binary-authorization/docs/using-breakglass>
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_job.binary_authorization`.
-    #[track_caller]
-    pub fn breakglass_justification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "breakglass_justification", value) }
+	/// If present, indicates to use Breakglass using this justification. If useDefault is False, then it must be
+	/// empty. For more information on breakglass, see <https://cloud.google.com/binary-authorization/docs/using-breakglass>
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_job.binary_authorization`.
+	#[track_caller]
+	pub fn breakglass_justification(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "breakglass_justification", value) }
 
-    /// The path to a binary authorization policy. Format: projects/{project}/platforms/cloudRun/{policy-name}
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_job.binary_authorization`.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy", value) }
+	/// The path to a binary authorization policy. Format: projects/{project}/platforms/cloudRun/{policy-name}
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_job.binary_authorization`.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy", value) }
 
-    /// If True, indicates to use the default project's binary authorization policy. If False, binary authorization
-    /// will be disabled.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_job.binary_authorization`.
-    #[track_caller]
-    pub fn use_default(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_default", value) }
+	/// If True, indicates to use the default project's binary authorization policy. If False, binary authorization
+	/// will be disabled.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_job.binary_authorization`.
+	#[track_caller]
+	pub fn use_default(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_default", value) }
 }
 
 impl CloudRunV2JobBinaryAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("breakglass_justification"),
-        rt::optional("policy"),
-        rt::optional("use_default"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("breakglass_justification"),
+		optional("policy"),
+		optional("use_default"),
+	];
 
-    /// If present, indicates to use Breakglass using this justification.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_job.binary_authorization`.
-    #[inline]
-    pub fn breakglass_justification(&self) -> rt::Token<String> { rt::get(self, "breakglass_justification") }
+	/// If present, indicates to use Breakglass using this justification.
+	///
+	/// The description is that of `google_cloud_run_v2_job.binary_authorization`.
+	#[inline]
+	pub fn breakglass_justification(&self) -> Token<String> { get(self, "breakglass_justification") }
 
-    /// The path to a binary authorization policy.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_job.binary_authorization`.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	/// The path to a binary authorization policy.
+	///
+	/// The description is that of `google_cloud_run_v2_job.binary_authorization`.
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 
-    /// If True, indicates to use the default project's binary authorization policy.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_job.binary_authorization`.
-    #[inline]
-    pub fn use_default(&self) -> rt::Token<bool> { rt::get(self, "use_default") }
+	/// If True, indicates to use the default project's binary authorization policy.
+	///
+	/// The description is that of `google_cloud_run_v2_job.binary_authorization`.
+	#[inline]
+	pub fn use_default(&self) -> Token<bool> { get(self, "use_default") }
 }
 
 rt::shape!(CloudRunV2JobConditionsOutputReference);
 
 impl CloudRunV2JobConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("execution_reason"),
-        rt::optional("last_transition_time"),
-        rt::optional("message"),
-        rt::optional("reason"),
-        rt::optional("revision_reason"),
-        rt::optional("severity"),
-        rt::optional("state"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("execution_reason"),
+		optional("last_transition_time"),
+		optional("message"),
+		optional("reason"),
+		optional("revision_reason"),
+		optional("severity"),
+		optional("state"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn execution_reason(&self) -> rt::Token<String> { rt::get(self, "execution_reason") }
+	#[inline]
+	pub fn execution_reason(&self) -> Token<String> { get(self, "execution_reason") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_transition_time(&self) -> rt::Token<String> { rt::get(self, "last_transition_time") }
+	#[inline]
+	pub fn last_transition_time(&self) -> Token<String> { get(self, "last_transition_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 
-    /// Optional.
-    #[inline]
-    pub fn revision_reason(&self) -> rt::Token<String> { rt::get(self, "revision_reason") }
+	#[inline]
+	pub fn revision_reason(&self) -> Token<String> { get(self, "revision_reason") }
 
-    /// Optional.
-    #[inline]
-    pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
+	#[inline]
+	pub fn severity(&self) -> Token<String> { get(self, "severity") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_state!();
+	common::get_type!();
 }
 
 rt::shape!(CloudRunV2JobLatestCreatedExecutionOutputReference);
 
 impl CloudRunV2JobLatestCreatedExecutionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("completion_time"),
-        rt::optional("create_time"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("completion_time"), optional("create_time"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn completion_time(&self) -> rt::Token<String> { rt::get(self, "completion_time") }
+	#[inline]
+	pub fn completion_time(&self) -> Token<String> { get(self, "completion_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_create_time!();
+	common::get_name!();
 }
 
 rt::shape!(CloudRunV2JobTemplateOutputReference, CloudRunV2JobTemplate, R0 = required::template);
 
 impl<R0> CloudRunV2JobTemplate<(R0,)> {
-    /// Describes the task(s) that will be created when executing an execution
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template(self, build: impl rt::Build<CloudRunV2JobTemplateTemplate>) -> CloudRunV2JobTemplate<(rt::Given,)> { rt::nest(self, "template", build) }
+	/// Describes the task(s) that will be created when executing an execution
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template(self, build: impl Build<CloudRunV2JobTemplateTemplate>) -> CloudRunV2JobTemplate<(rt::Given,)> { nest(self, "template", build) }
 }
 
 impl<S> CloudRunV2JobTemplate<S> {
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system annotations in v1 now have a
-    /// corresponding field in v2 ExecutionTemplate.
-    ///
-    /// This field follows Kubernetes annotations' namespacing, limits, and rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system annotations in v1 now have a
+	/// corresponding field in v2 ExecutionTemplate.
+	///
+	/// This field follows Kubernetes annotations' namespacing, limits, and rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
-    /// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
-    /// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
-    /// or <https://cloud.google.com/run/docs/configuring/labels>.
-    ///
-    /// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
-    /// corresponding field in v2 ExecutionTemplate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
+	/// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
+	/// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
+	/// or <https://cloud.google.com/run/docs/configuring/labels>.
+	///
+	/// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
+	/// corresponding field in v2 ExecutionTemplate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Specifies the maximum desired number of tasks the execution should run at given time. Must be \<= taskCount.
-    /// When the job is run, if this field is 0 or unset, the maximum possible value will be used for that
-    /// execution. The actual number of tasks running in steady state will be less than this number when there are
-    /// fewer tasks waiting to be completed remaining, i.e. when the work left to do is less than max parallelism.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn parallelism(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "parallelism", value) }
+	/// Specifies the maximum desired number of tasks the execution should run at given time. Must be \<= taskCount.
+	/// When the job is run, if this field is 0 or unset, the maximum possible value will be used for that
+	/// execution. The actual number of tasks running in steady state will be less than this number when there are
+	/// fewer tasks waiting to be completed remaining, i.e. when the work left to do is less than max parallelism.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn parallelism(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "parallelism", value) }
 
-    /// Specifies the desired number of tasks the execution should run. Setting to 1 means that parallelism is
-    /// limited to 1 and the success of that task signals the success of the execution. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn task_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "task_count", value) }
+	/// Specifies the desired number of tasks the execution should run. Setting to 1 means that parallelism is
+	/// limited to 1 and the success of that task signals the success of the execution. More info: <https://kubernetes.io/docs/concepts/workloads/controllers/jobs-run-to-completion/>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn task_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "task_count", value) }
 }
 
 impl CloudRunV2JobTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("labels").map(),
-        rt::optional("parallelism"),
-        rt::optional("task_count"),
-        rt::required("template").list().block::<CloudRunV2JobTemplateTemplateOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("labels").map(),
+		optional("parallelism"),
+		optional("task_count"),
+		required("template").list().block::<CloudRunV2JobTemplateTemplateOutputReference>().items(1, 1),
+	];
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Unstructured key value map that can be used to organize and categorize objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Unstructured key value map that can be used to organize and categorize objects.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Specifies the maximum desired number of tasks the execution should run at given time.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn parallelism(&self) -> rt::Token<rt::Number> { rt::get(self, "parallelism") }
+	/// Specifies the maximum desired number of tasks the execution should run at given time.
+	#[inline]
+	pub fn parallelism(&self) -> Token<Number> { get(self, "parallelism") }
 
-    /// Specifies the desired number of tasks the execution should run.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn task_count(&self) -> rt::Token<rt::Number> { rt::get(self, "task_count") }
+	/// Specifies the desired number of tasks the execution should run.
+	#[inline]
+	pub fn task_count(&self) -> Token<Number> { get(self, "task_count") }
 
-    /// Describes the task(s) that will be created when executing an execution
-    ///
-    /// Required.
-    #[inline]
-    pub fn template(&self) -> CloudRunV2JobTemplateTemplateOutputReference { rt::get(self, "template") }
+	/// Describes the task(s) that will be created when executing an execution
+	#[inline]
+	pub fn template(&self) -> CloudRunV2JobTemplateTemplateOutputReference { get(self, "template") }
 }
 
 rt::shape!(CloudRunV2JobTimeoutsOutputReference, CloudRunV2JobTimeouts);
 
 impl<S> CloudRunV2JobTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl CloudRunV2JobTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateOutputReference, CloudRunV2JobTemplateTemplate);
 
 impl<S> CloudRunV2JobTemplateTemplate<S> {
-    /// Holds the single container that defines the unit of execution for this task.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn containers(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateContainers>) -> Self { rt::nest(self, "containers", build) }
+	/// Holds the single container that defines the unit of execution for this task.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn containers(self, build: impl Build<CloudRunV2JobTemplateTemplateContainers>) -> Self { nest(self, "containers", build) }
 
-    /// Adds one `containers` for each of `items`.
-    #[track_caller]
-    pub fn containers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateContainers, I>) -> Self { rt::nest_each(self, "containers", items, build) }
+	/// Adds one `containers` for each of `items`.
+	#[track_caller]
+	pub fn containers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateContainers, I>) -> Self { nest_each(self, "containers", items, build) }
 
-    /// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image. For more
-    /// information, go to <https://cloud.google.com/run/docs/securing/using-cmek>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_key", value) }
+	/// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image. For more
+	/// information, go to <https://cloud.google.com/run/docs/securing/using-cmek>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encryption_key", value) }
 
-    /// The execution environment being used to host this Task. Possible values: \["EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"\]
-    ///
-    /// Takes a [`CloudRunV2JobTemplateTemplateExecutionEnvironment`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn execution_environment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_environment", value) }
+	/// The execution environment being used to host this Task. Possible values: \["EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"\]
+	///
+	/// Takes a [`CloudRunV2JobTemplateTemplateExecutionEnvironment`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn execution_environment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_environment", value) }
 
-    /// True if GPU zonal redundancy is disabled on this execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gpu_zonal_redundancy_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "gpu_zonal_redundancy_disabled", value) }
+	/// True if GPU zonal redundancy is disabled on this execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gpu_zonal_redundancy_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "gpu_zonal_redundancy_disabled", value) }
 
-    /// Number of retries allowed per Task, before marking this Task failed. Defaults to 3. Minimum value is 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_retries(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_retries", value) }
+	/// Number of retries allowed per Task, before marking this Task failed. Defaults to 3. Minimum value is 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_retries(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_retries", value) }
 
-    /// Node Selector describes the hardware requirements of the resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_selector(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateNodeSelector>) -> Self { rt::nest(self, "node_selector", build) }
+	/// Node Selector describes the hardware requirements of the resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_selector(self, build: impl Build<CloudRunV2JobTemplateTemplateNodeSelector>) -> Self { nest(self, "node_selector", build) }
 
-    /// Email address of the IAM service account associated with the Task of a Job. The service account represents
-    /// the identity of the running task, and determines what permissions the task has. If not provided, the task
-    /// will use the project's default service account.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Email address of the IAM service account associated with the Task of a Job. The service account represents
+	/// the identity of the running task, and determines what permissions the task has. If not provided, the task
+	/// will use the project's default service account.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Max allowed time duration the Task may be active before the system will actively try to mark it failed and
-    /// kill associated containers. This applies per attempt of a task, meaning each retry can run for the full
-    /// timeout.
-    ///
-    /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Takes at least 2 characters; a match of `^[0-9]+(?:\.[0-9]{1,9})?s$`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Max allowed time duration the Task may be active before the system will actively try to mark it failed and
+	/// kill associated containers. This applies per attempt of a task, meaning each retry can run for the full
+	/// timeout.
+	///
+	/// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Takes at least 2 characters; a match of `^[0-9]+(?:\.[0-9]{1,9})?s$`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timeout", value) }
 
-    /// A list of Volumes to make available to containers.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volumes(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateVolumes>) -> Self { rt::nest(self, "volumes", build) }
+	/// A list of Volumes to make available to containers.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volumes(self, build: impl Build<CloudRunV2JobTemplateTemplateVolumes>) -> Self { nest(self, "volumes", build) }
 
-    /// Adds one `volumes` for each of `items`.
-    #[track_caller]
-    pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateVolumes, I>) -> Self { rt::nest_each(self, "volumes", items, build) }
+	/// Adds one `volumes` for each of `items`.
+	#[track_caller]
+	pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateVolumes, I>) -> Self { nest_each(self, "volumes", items, build) }
 
-    /// VPC Access configuration to use for this Task. For more information, visit <https://cloud.google.com/run/docs/configuring/connecting-vpc>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_access(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateVpcAccess>) -> Self { rt::nest(self, "vpc_access", build) }
+	/// VPC Access configuration to use for this Task. For more information, visit <https://cloud.google.com/run/docs/configuring/connecting-vpc>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_access(self, build: impl Build<CloudRunV2JobTemplateTemplateVpcAccess>) -> Self { nest(self, "vpc_access", build) }
 }
 
 impl CloudRunV2JobTemplateTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("containers").list().block::<CloudRunV2JobTemplateTemplateContainersOutputReference>(),
-        rt::optional("encryption_key"),
-        rt::optional("execution_environment").rules(&[ rt::Rule::Values(CloudRunV2JobTemplateTemplateExecutionEnvironment::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("gpu_zonal_redundancy_disabled"),
-        rt::optional("max_retries"),
-        rt::optional("node_selector").list().block::<CloudRunV2JobTemplateTemplateNodeSelectorOutputReference>().items(0, 1),
-        rt::optional("service_account"),
-        rt::optional("timeout").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrtuvwxyz{|}~"), rt::Rule::Length(2, 0), ]),
-        rt::optional("volumes").list().block::<CloudRunV2JobTemplateTemplateVolumesOutputReference>(),
-        rt::optional("vpc_access").list().block::<CloudRunV2JobTemplateTemplateVpcAccessOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("containers").list().block::<CloudRunV2JobTemplateTemplateContainersOutputReference>(),
+		optional("encryption_key"),
+		optional("execution_environment").rules(&[rt::Rule::Values(CloudRunV2JobTemplateTemplateExecutionEnvironment::VALUES), rt::Rule::MayBeEmpty]),
+		optional("gpu_zonal_redundancy_disabled"),
+		optional("max_retries"),
+		optional("node_selector").list().block::<CloudRunV2JobTemplateTemplateNodeSelectorOutputReference>().items(0, 1),
+		optional("service_account"),
+		optional("timeout").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrtuvwxyz{|}~"), rt::Rule::Length(2, 0)]),
+		optional("volumes").list().block::<CloudRunV2JobTemplateTemplateVolumesOutputReference>(),
+		optional("vpc_access").list().block::<CloudRunV2JobTemplateTemplateVpcAccessOutputReference>().items(0, 1),
+	];
 
-    /// Holds the single container that defines the unit of execution for this task.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn containers(&self) -> rt::List<CloudRunV2JobTemplateTemplateContainersOutputReference> { rt::get(self, "containers") }
+	/// Holds the single container that defines the unit of execution for this task.
+	#[inline]
+	pub fn containers(&self) -> List<CloudRunV2JobTemplateTemplateContainersOutputReference> { get(self, "containers") }
 
-    /// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_key(&self) -> rt::Token<String> { rt::get(self, "encryption_key") }
+	/// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image.
+	#[inline]
+	pub fn encryption_key(&self) -> Token<String> { get(self, "encryption_key") }
 
-    /// The execution environment being used to host this Task.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn execution_environment(&self) -> rt::Token<String> { rt::get(self, "execution_environment") }
+	/// The execution environment being used to host this Task.
+	#[inline]
+	pub fn execution_environment(&self) -> Token<String> { get(self, "execution_environment") }
 
-    /// True if GPU zonal redundancy is disabled on this execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gpu_zonal_redundancy_disabled(&self) -> rt::Token<bool> { rt::get(self, "gpu_zonal_redundancy_disabled") }
+	/// True if GPU zonal redundancy is disabled on this execution.
+	#[inline]
+	pub fn gpu_zonal_redundancy_disabled(&self) -> Token<bool> { get(self, "gpu_zonal_redundancy_disabled") }
 
-    /// Number of retries allowed per Task, before marking this Task failed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_retries(&self) -> rt::Token<rt::Number> { rt::get(self, "max_retries") }
+	/// Number of retries allowed per Task, before marking this Task failed.
+	#[inline]
+	pub fn max_retries(&self) -> Token<Number> { get(self, "max_retries") }
 
-    /// Node Selector describes the hardware requirements of the resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_selector(&self) -> CloudRunV2JobTemplateTemplateNodeSelectorOutputReference { rt::get(self, "node_selector") }
+	/// Node Selector describes the hardware requirements of the resources.
+	#[inline]
+	pub fn node_selector(&self) -> CloudRunV2JobTemplateTemplateNodeSelectorOutputReference { get(self, "node_selector") }
 
-    /// Email address of the IAM service account associated with the Task of a Job.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Email address of the IAM service account associated with the Task of a Job.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Max allowed time duration the Task may be active before the system will actively try to mark it failed and
-    /// kill associated containers.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// Max allowed time duration the Task may be active before the system will actively try to mark it failed and
+	/// kill associated containers.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 
-    /// A list of Volumes to make available to containers.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<CloudRunV2JobTemplateTemplateVolumesOutputReference> { rt::get(self, "volumes") }
+	/// A list of Volumes to make available to containers.
+	#[inline]
+	pub fn volumes(&self) -> List<CloudRunV2JobTemplateTemplateVolumesOutputReference> { get(self, "volumes") }
 
-    /// VPC Access configuration to use for this Task.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_access(&self) -> CloudRunV2JobTemplateTemplateVpcAccessOutputReference { rt::get(self, "vpc_access") }
+	/// VPC Access configuration to use for this Task.
+	#[inline]
+	pub fn vpc_access(&self) -> CloudRunV2JobTemplateTemplateVpcAccessOutputReference { get(self, "vpc_access") }
 }
 
 /// The values of `execution_environment`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudRunV2JobTemplateTemplateExecutionEnvironment {
-    /// `EXECUTION_ENVIRONMENT_GEN1`
-    ExecutionEnvironmentGen1,
-    /// `EXECUTION_ENVIRONMENT_GEN2`
-    ExecutionEnvironmentGen2,
+	/// `EXECUTION_ENVIRONMENT_GEN1`
+	ExecutionEnvironmentGen1,
+	/// `EXECUTION_ENVIRONMENT_GEN2`
+	ExecutionEnvironmentGen2,
 }
 rt::values!(CloudRunV2JobTemplateTemplateExecutionEnvironment, ["EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"]);
 
 rt::shape!(CloudRunV2JobTemplateTemplateContainersOutputReference, CloudRunV2JobTemplateTemplateContainers, R0 = required::image);
 
 impl<R0> CloudRunV2JobTemplateTemplateContainers<(R0,)> {
-    /// URL of the Container image in Google Container Registry or Google Artifact Registry. More info: <https://kubernetes.io/docs/concepts/containers/images>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobTemplateTemplateContainers<(rt::Given,)> { rt::set(self, "image", value) }
+	/// URL of the Container image in Google Container Registry or Google Artifact Registry. More info: <https://kubernetes.io/docs/concepts/containers/images>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>>) -> CloudRunV2JobTemplateTemplateContainers<(rt::Given,)> { set(self, "image", value) }
 }
 
 impl<S> CloudRunV2JobTemplateTemplateContainers<S> {
-    /// Arguments to the entrypoint. The docker image's CMD is used if this is not provided. Variable references are
-    /// not supported in Cloud Run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Arguments to the entrypoint. The docker image's CMD is used if this is not provided. Variable references are
+	/// not supported in Cloud Run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Entrypoint array. Not executed within a shell. The docker image's ENTRYPOINT is used if this is not
-    /// provided. Variable references $(VAR_NAME) are expanded using the container's environment. If a variable
-    /// cannot be resolved, the reference in the input string will be unchanged. The $(VAR_NAME) syntax can be
-    /// escaped with a double $$, ie: $$(VAR_NAME). Escaped references will never be expanded, regardless of whether
-    /// the variable exists or not. More info: <https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#running-a-command-in-a-shell>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "command", value) }
+	/// Entrypoint array. Not executed within a shell. The docker image's ENTRYPOINT is used if this is not
+	/// provided. Variable references $(VAR_NAME) are expanded using the container's environment. If a variable
+	/// cannot be resolved, the reference in the input string will be unchanged. The $(VAR_NAME) syntax can be
+	/// escaped with a double $$, ie: $$(VAR_NAME). Escaped references will never be expanded, regardless of whether
+	/// the variable exists or not. More info: <https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#running-a-command-in-a-shell>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "command", value) }
 
-    /// Names of the containers that must start before this container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn depends_on(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "depends_on", value) }
+	/// Names of the containers that must start before this container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn depends_on(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "depends_on", value) }
 
-    /// List of environment variables to set in the container.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn env(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateContainersEnv>) -> Self { rt::nest(self, "env", build) }
+	/// List of environment variables to set in the container.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn env(self, build: impl Build<CloudRunV2JobTemplateTemplateContainersEnv>) -> Self { nest(self, "env", build) }
 
-    /// Adds one `env` for each of `items`.
-    #[track_caller]
-    pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateContainersEnv, I>) -> Self { rt::nest_each(self, "env", items, build) }
+	/// Adds one `env` for each of `items`.
+	#[track_caller]
+	pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateContainersEnv, I>) -> Self { nest_each(self, "env", items, build) }
 
-    /// Name of the container specified as a DNS_LABEL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the container specified as a DNS_LABEL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// List of ports to expose from the container. Only a single port can be specified. The specified ports must be
-    /// listening on all interfaces (0.0.0.0) within the container to be accessible.
-    ///
-    /// If omitted, a port number will be chosen and passed to the container through the PORT environment variable
-    /// for the container to listen on
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ports(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateContainersPorts>) -> Self { rt::nest(self, "ports", build) }
+	/// List of ports to expose from the container. Only a single port can be specified. The specified ports must be
+	/// listening on all interfaces (0.0.0.0) within the container to be accessible.
+	///
+	/// If omitted, a port number will be chosen and passed to the container through the PORT environment variable
+	/// for the container to listen on
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ports(self, build: impl Build<CloudRunV2JobTemplateTemplateContainersPorts>) -> Self { nest(self, "ports", build) }
 
-    /// Adds one `ports` for each of `items`.
-    #[track_caller]
-    pub fn ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateContainersPorts, I>) -> Self { rt::nest_each(self, "ports", items, build) }
+	/// Adds one `ports` for each of `items`.
+	#[track_caller]
+	pub fn ports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateContainersPorts, I>) -> Self { nest_each(self, "ports", items, build) }
 
-    /// Compute Resource requirements by this container. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resources(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateContainersResources>) -> Self { rt::nest(self, "resources", build) }
+	/// Compute Resource requirements by this container. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resources(self, build: impl Build<CloudRunV2JobTemplateTemplateContainersResources>) -> Self { nest(self, "resources", build) }
 
-    /// Startup probe of application within the container. All other probes are disabled if a startup probe is
-    /// provided, until it succeeds. Container will not be added to service endpoints if the probe fails.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn startup_probe(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateContainersStartupProbe>) -> Self { rt::nest(self, "startup_probe", build) }
+	/// Startup probe of application within the container. All other probes are disabled if a startup probe is
+	/// provided, until it succeeds. Container will not be added to service endpoints if the probe fails.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn startup_probe(self, build: impl Build<CloudRunV2JobTemplateTemplateContainersStartupProbe>) -> Self { nest(self, "startup_probe", build) }
 
-    /// Volume to mount into the container's filesystem.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volume_mounts(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateContainersVolumeMounts>) -> Self { rt::nest(self, "volume_mounts", build) }
+	/// Volume to mount into the container's filesystem.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volume_mounts(self, build: impl Build<CloudRunV2JobTemplateTemplateContainersVolumeMounts>) -> Self { nest(self, "volume_mounts", build) }
 
-    /// Adds one `volume_mounts` for each of `items`.
-    #[track_caller]
-    pub fn volume_mounts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateContainersVolumeMounts, I>) -> Self { rt::nest_each(self, "volume_mounts", items, build) }
+	/// Adds one `volume_mounts` for each of `items`.
+	#[track_caller]
+	pub fn volume_mounts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateContainersVolumeMounts, I>) -> Self { nest_each(self, "volume_mounts", items, build) }
 
-    /// Container's working directory. If not specified, the container runtime's default will be used, which might
-    /// be configured in the container image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn working_dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "working_dir", value) }
+	/// Container's working directory. If not specified, the container runtime's default will be used, which might
+	/// be configured in the container image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn working_dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "working_dir", value) }
 }
 
 impl CloudRunV2JobTemplateTemplateContainersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("command").list(),
-        rt::optional("depends_on").list(),
-        rt::optional("env").set().block::<CloudRunV2JobTemplateTemplateContainersEnvOutputReference>(),
-        rt::required("image"),
-        rt::optional("name"),
-        rt::optional("ports").list().block::<CloudRunV2JobTemplateTemplateContainersPortsOutputReference>(),
-        rt::optional("resources").list().block::<CloudRunV2JobTemplateTemplateContainersResourcesOutputReference>().items(0, 1),
-        rt::optional("startup_probe").list().block::<CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference>().items(0, 1),
-        rt::optional("volume_mounts").list().block::<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference>(),
-        rt::optional("working_dir"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("command").list(),
+		optional("depends_on").list(),
+		optional("env").set().block::<CloudRunV2JobTemplateTemplateContainersEnvOutputReference>(),
+		required("image"),
+		optional("name"),
+		optional("ports").list().block::<CloudRunV2JobTemplateTemplateContainersPortsOutputReference>(),
+		optional("resources").list().block::<CloudRunV2JobTemplateTemplateContainersResourcesOutputReference>().items(0, 1),
+		optional("startup_probe").list().block::<CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference>().items(0, 1),
+		optional("volume_mounts").list().block::<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference>(),
+		optional("working_dir"),
+	];
 
-    /// Arguments to the entrypoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Arguments to the entrypoint.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Entrypoint array.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	/// Entrypoint array.
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// Names of the containers that must start before this container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn depends_on(&self) -> rt::List<rt::Token<String>> { rt::get(self, "depends_on") }
+	/// Names of the containers that must start before this container.
+	#[inline]
+	pub fn depends_on(&self) -> List<Token<String>> { get(self, "depends_on") }
 
-    /// List of environment variables to set in the container.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn env(&self) -> rt::List<CloudRunV2JobTemplateTemplateContainersEnvOutputReference> { rt::get(self, "env") }
+	/// List of environment variables to set in the container.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn env(&self) -> List<CloudRunV2JobTemplateTemplateContainersEnvOutputReference> { get(self, "env") }
 
-    /// URL of the Container image in Google Container Registry or Google Artifact Registry.
-    ///
-    /// Required.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// URL of the Container image in Google Container Registry or Google Artifact Registry.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Name of the container specified as a DNS_LABEL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the container specified as a DNS_LABEL.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// List of ports to expose from the container.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ports(&self) -> rt::List<CloudRunV2JobTemplateTemplateContainersPortsOutputReference> { rt::get(self, "ports") }
+	/// List of ports to expose from the container.
+	#[inline]
+	pub fn ports(&self) -> List<CloudRunV2JobTemplateTemplateContainersPortsOutputReference> { get(self, "ports") }
 
-    /// Compute Resource requirements by this container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resources(&self) -> CloudRunV2JobTemplateTemplateContainersResourcesOutputReference { rt::get(self, "resources") }
+	/// Compute Resource requirements by this container.
+	#[inline]
+	pub fn resources(&self) -> CloudRunV2JobTemplateTemplateContainersResourcesOutputReference { get(self, "resources") }
 
-    /// Startup probe of application within the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn startup_probe(&self) -> CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference { rt::get(self, "startup_probe") }
+	/// Startup probe of application within the container.
+	#[inline]
+	pub fn startup_probe(&self) -> CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference { get(self, "startup_probe") }
 
-    /// Volume to mount into the container's filesystem.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_mounts(&self) -> rt::List<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference> { rt::get(self, "volume_mounts") }
+	/// Volume to mount into the container's filesystem.
+	#[inline]
+	pub fn volume_mounts(&self) -> List<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference> { get(self, "volume_mounts") }
 
-    /// Container's working directory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn working_dir(&self) -> rt::Token<String> { rt::get(self, "working_dir") }
+	/// Container's working directory.
+	#[inline]
+	pub fn working_dir(&self) -> Token<String> { get(self, "working_dir") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateVolumesOutputReference, CloudRunV2JobTemplateTemplateVolumes, R0 = required::name);
 
 impl<R0> CloudRunV2JobTemplateTemplateVolumes<(R0,)> {
-    /// Volume's name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobTemplateTemplateVolumes<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Volume's name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2JobTemplateTemplateVolumes<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2JobTemplateTemplateVolumes<S> {
-    /// For Cloud SQL volumes, contains the specific instances that should be mounted. Visit <https://cloud.google.com/sql/docs/mysql/connect-run>
-    /// for more information on how to connect Cloud SQL and Cloud Run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_sql_instance(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateVolumesCloudSqlInstance>) -> Self { rt::nest(self, "cloud_sql_instance", build) }
+	/// For Cloud SQL volumes, contains the specific instances that should be mounted. Visit <https://cloud.google.com/sql/docs/mysql/connect-run>
+	/// for more information on how to connect Cloud SQL and Cloud Run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_sql_instance(self, build: impl Build<CloudRunV2JobTemplateTemplateVolumesCloudSqlInstance>) -> Self { nest(self, "cloud_sql_instance", build) }
 
-    /// Ephemeral storage used as a shared volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn empty_dir(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateVolumesEmptyDir>) -> Self { rt::nest(self, "empty_dir", build) }
+	/// Ephemeral storage used as a shared volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn empty_dir(self, build: impl Build<CloudRunV2JobTemplateTemplateVolumesEmptyDir>) -> Self { nest(self, "empty_dir", build) }
 
-    /// Cloud Storage bucket mounted as a volume using GCSFuse.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateVolumesGcs>) -> Self { rt::nest(self, "gcs", build) }
+	/// Cloud Storage bucket mounted as a volume using GCSFuse.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs(self, build: impl Build<CloudRunV2JobTemplateTemplateVolumesGcs>) -> Self { nest(self, "gcs", build) }
 
-    /// NFS share mounted as a volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nfs(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateVolumesNfs>) -> Self { rt::nest(self, "nfs", build) }
+	/// NFS share mounted as a volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nfs(self, build: impl Build<CloudRunV2JobTemplateTemplateVolumesNfs>) -> Self { nest(self, "nfs", build) }
 
-    /// Secret represents a secret that should populate this volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#secret>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateVolumesSecret>) -> Self { rt::nest(self, "secret", build) }
+	/// Secret represents a secret that should populate this volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#secret>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret(self, build: impl Build<CloudRunV2JobTemplateTemplateVolumesSecret>) -> Self { nest(self, "secret", build) }
 }
 
 impl CloudRunV2JobTemplateTemplateVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_sql_instance").list().block::<CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference>().items(0, 1),
-        rt::optional("empty_dir").list().block::<CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference>().items(0, 1),
-        rt::optional("gcs").list().block::<CloudRunV2JobTemplateTemplateVolumesGcsOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("nfs").list().block::<CloudRunV2JobTemplateTemplateVolumesNfsOutputReference>().items(0, 1),
-        rt::optional("secret").list().block::<CloudRunV2JobTemplateTemplateVolumesSecretOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_sql_instance").list().block::<CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference>().items(0, 1),
+		optional("empty_dir").list().block::<CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference>().items(0, 1),
+		optional("gcs").list().block::<CloudRunV2JobTemplateTemplateVolumesGcsOutputReference>().items(0, 1),
+		required("name"),
+		optional("nfs").list().block::<CloudRunV2JobTemplateTemplateVolumesNfsOutputReference>().items(0, 1),
+		optional("secret").list().block::<CloudRunV2JobTemplateTemplateVolumesSecretOutputReference>().items(0, 1),
+	];
 
-    /// For Cloud SQL volumes, contains the specific instances that should be mounted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_sql_instance(&self) -> CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference { rt::get(self, "cloud_sql_instance") }
+	/// For Cloud SQL volumes, contains the specific instances that should be mounted.
+	#[inline]
+	pub fn cloud_sql_instance(&self) -> CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference { get(self, "cloud_sql_instance") }
 
-    /// Ephemeral storage used as a shared volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn empty_dir(&self) -> CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference { rt::get(self, "empty_dir") }
+	/// Ephemeral storage used as a shared volume.
+	#[inline]
+	pub fn empty_dir(&self) -> CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference { get(self, "empty_dir") }
 
-    /// Cloud Storage bucket mounted as a volume using GCSFuse.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs(&self) -> CloudRunV2JobTemplateTemplateVolumesGcsOutputReference { rt::get(self, "gcs") }
+	/// Cloud Storage bucket mounted as a volume using GCSFuse.
+	#[inline]
+	pub fn gcs(&self) -> CloudRunV2JobTemplateTemplateVolumesGcsOutputReference { get(self, "gcs") }
 
-    /// Volume's name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Volume's name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// NFS share mounted as a volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nfs(&self) -> CloudRunV2JobTemplateTemplateVolumesNfsOutputReference { rt::get(self, "nfs") }
+	/// NFS share mounted as a volume.
+	#[inline]
+	pub fn nfs(&self) -> CloudRunV2JobTemplateTemplateVolumesNfsOutputReference { get(self, "nfs") }
 
-    /// Secret represents a secret that should populate this volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> CloudRunV2JobTemplateTemplateVolumesSecretOutputReference { rt::get(self, "secret") }
+	/// Secret represents a secret that should populate this volume.
+	#[inline]
+	pub fn secret(&self) -> CloudRunV2JobTemplateTemplateVolumesSecretOutputReference { get(self, "secret") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateContainersEnvOutputReference, CloudRunV2JobTemplateTemplateContainersEnv, R0 = required::name);
 
 impl<R0> CloudRunV2JobTemplateTemplateContainersEnv<(R0,)> {
-    /// Name of the environment variable. Must be a C_IDENTIFIER, and mnay not exceed 32768 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobTemplateTemplateContainersEnv<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the environment variable. Must be a C_IDENTIFIER, and mnay not exceed 32768 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2JobTemplateTemplateContainersEnv<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2JobTemplateTemplateContainersEnv<S> {
-    /// Literal value of the environment variable. Defaults to "" and the maximum allowed length is 32768
-    /// characters. Variable references are not supported in Cloud Run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Literal value of the environment variable. Defaults to "" and the maximum allowed length is 32768
+	/// characters. Variable references are not supported in Cloud Run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 
-    /// Source for the environment variable's value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value_source(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateContainersEnvValueSource>) -> Self { rt::nest(self, "value_source", build) }
+	/// Source for the environment variable's value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value_source(self, build: impl Build<CloudRunV2JobTemplateTemplateContainersEnvValueSource>) -> Self { nest(self, "value_source", build) }
 }
 
 impl CloudRunV2JobTemplateTemplateContainersEnvOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("value"),
-        rt::optional("value_source").list().block::<CloudRunV2JobTemplateTemplateContainersEnvValueSourceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("value"),
+		optional("value_source").list().block::<CloudRunV2JobTemplateTemplateContainersEnvValueSourceOutputReference>().items(0, 1),
+	];
 
-    /// Name of the environment variable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the environment variable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Literal value of the environment variable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Literal value of the environment variable.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 
-    /// Source for the environment variable's value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value_source(&self) -> CloudRunV2JobTemplateTemplateContainersEnvValueSourceOutputReference { rt::get(self, "value_source") }
+	/// Source for the environment variable's value.
+	#[inline]
+	pub fn value_source(&self) -> CloudRunV2JobTemplateTemplateContainersEnvValueSourceOutputReference { get(self, "value_source") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference, CloudRunV2JobTemplateTemplateVolumesCloudSqlInstance);
 
 impl<S> CloudRunV2JobTemplateTemplateVolumesCloudSqlInstance<S> {
-    /// The Cloud SQL instance connection names, as can be found in <https://console.cloud.google.com/sql/instances>.
-    /// Visit <https://cloud.google.com/sql/docs/mysql/connect-run> for more information on how to connect Cloud SQL
-    /// and Cloud Run. Format: {project}:{location}:{instance}
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_job.template.template.volumes.cloud_sql_instance`.
-    #[track_caller]
-    pub fn instances(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "instances", value) }
+	/// The Cloud SQL instance connection names, as can be found in <https://console.cloud.google.com/sql/instances>.
+	/// Visit <https://cloud.google.com/sql/docs/mysql/connect-run> for more information on how to connect Cloud SQL
+	/// and Cloud Run. Format: {project}:{location}:{instance}
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_job.template.template.volumes.cloud_sql_instance`.
+	#[track_caller]
+	pub fn instances(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "instances", value) }
 }
 
 impl CloudRunV2JobTemplateTemplateVolumesCloudSqlInstanceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("instances").list()];
+	const TABLE: &[rt::Member] = &[optional("instances").list()];
 
-    /// The Cloud SQL instance connection names, as can be found in <https://console.cloud.google.com/sql/instances>.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_job.template.template.volumes.cloud_sql_instance`.
-    #[inline]
-    pub fn instances(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instances") }
+	/// The Cloud SQL instance connection names, as can be found in <https://console.cloud.google.com/sql/instances>.
+	///
+	/// The description is that of `google_cloud_run_v2_job.template.template.volumes.cloud_sql_instance`.
+	#[inline]
+	pub fn instances(&self) -> List<Token<String>> { get(self, "instances") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateVolumesNfsOutputReference, CloudRunV2JobTemplateTemplateVolumesNfs, R0 = required::server);
 
 impl<R0> CloudRunV2JobTemplateTemplateVolumesNfs<(R0,)> {
-    /// Hostname or IP address of the NFS server.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn server(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobTemplateTemplateVolumesNfs<(rt::Given,)> { rt::set(self, "server", value) }
+	/// Hostname or IP address of the NFS server.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn server(self, value: impl Arg<Token<String>>) -> CloudRunV2JobTemplateTemplateVolumesNfs<(rt::Given,)> { set(self, "server", value) }
 }
 
 impl<S> CloudRunV2JobTemplateTemplateVolumesNfs<S> {
-    /// Path that is exported by the NFS server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path that is exported by the NFS server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// If true, mount this volume as read-only in all mounts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// If true, mount this volume as read-only in all mounts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl CloudRunV2JobTemplateTemplateVolumesNfsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("path"),
-        rt::optional("read_only"),
-        rt::required("server"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("path"), optional("read_only"), required("server")];
 
-    /// Path that is exported by the NFS server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path that is exported by the NFS server.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// If true, mount this volume as read-only in all mounts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// If true, mount this volume as read-only in all mounts.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Hostname or IP address of the NFS server.
-    ///
-    /// Required.
-    #[inline]
-    pub fn server(&self) -> rt::Token<String> { rt::get(self, "server") }
+	/// Hostname or IP address of the NFS server.
+	#[inline]
+	pub fn server(&self) -> Token<String> { get(self, "server") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateVolumesSecretOutputReference, CloudRunV2JobTemplateTemplateVolumesSecret, R0 = required::secret);
 
 impl<R0> CloudRunV2JobTemplateTemplateVolumesSecret<(R0,)> {
-    /// The name of the secret in Cloud Secret Manager. Format: {secret} if the secret is in the same project.
-    /// projects/{project}/secrets/{secret} if the secret is in a different project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobTemplateTemplateVolumesSecret<(rt::Given,)> { rt::set(self, "secret", value) }
+	/// The name of the secret in Cloud Secret Manager. Format: {secret} if the secret is in the same project.
+	/// projects/{project}/secrets/{secret} if the secret is in a different project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> CloudRunV2JobTemplateTemplateVolumesSecret<(rt::Given,)> { set(self, "secret", value) }
 }
 
 impl<S> CloudRunV2JobTemplateTemplateVolumesSecret<S> {
-    /// Integer representation of mode bits to use on created files by default. Must be a value between 0000 and 0777 (octal),
-    /// defaulting to 0444. Directories within the path are not affected by this setting.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_mode(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_mode", value) }
+	/// Integer representation of mode bits to use on created files by default. Must be a value between 0000 and 0777 (octal),
+	/// defaulting to 0444. Directories within the path are not affected by this setting.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_mode(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_mode", value) }
 
-    /// If unspecified, the volume will expose a file whose name is the secret, relative to VolumeMount.mount_path.
-    /// If specified, the key will be used as the version to fetch from Cloud Secret Manager and the path will be
-    /// the name of the file exposed in the volume. When items are defined, they must specify a path and a version.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn items(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateVolumesSecretItems>) -> Self { rt::nest(self, "items", build) }
+	/// If unspecified, the volume will expose a file whose name is the secret, relative to VolumeMount.mount_path.
+	/// If specified, the key will be used as the version to fetch from Cloud Secret Manager and the path will be
+	/// the name of the file exposed in the volume. When items are defined, they must specify a path and a version.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn items(self, build: impl Build<CloudRunV2JobTemplateTemplateVolumesSecretItems>) -> Self { nest(self, "items", build) }
 
-    /// Adds one `items` for each of `items`.
-    #[track_caller]
-    pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateVolumesSecretItems, I>) -> Self { rt::nest_each(self, "items", items, build) }
+	/// Adds one `items` for each of `items`.
+	#[track_caller]
+	pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2JobTemplateTemplateVolumesSecretItems, I>) -> Self { nest_each(self, "items", items, build) }
 }
 
 impl CloudRunV2JobTemplateTemplateVolumesSecretOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::optional("items").list().block::<CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference>(),
-        rt::required("secret"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		optional("items").list().block::<CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference>(),
+		required("secret"),
+	];
 
-    /// Integer representation of mode bits to use on created files by default.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<rt::Number> { rt::get(self, "default_mode") }
+	/// Integer representation of mode bits to use on created files by default.
+	#[inline]
+	pub fn default_mode(&self) -> Token<Number> { get(self, "default_mode") }
 
-    /// If unspecified, the volume will expose a file whose name is the secret, relative to VolumeMount.mount_path.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference> { rt::get(self, "items") }
+	/// If unspecified, the volume will expose a file whose name is the secret, relative to VolumeMount.mount_path.
+	#[inline]
+	pub fn items(&self) -> List<CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference> { get(self, "items") }
 
-    /// The name of the secret in Cloud Secret Manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// The name of the secret in Cloud Secret Manager.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateContainersEnvValueSourceOutputReference, CloudRunV2JobTemplateTemplateContainersEnvValueSource);
 
 impl<S> CloudRunV2JobTemplateTemplateContainersEnvValueSource<S> {
-    /// Selects a secret and a specific version from Cloud Secret Manager.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_key_ref(self, build: impl rt::Build<CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRef>) -> Self { rt::nest(self, "secret_key_ref", build) }
+	/// Selects a secret and a specific version from Cloud Secret Manager.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_key_ref(self, build: impl Build<CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRef>) -> Self { nest(self, "secret_key_ref", build) }
 }
 
 impl CloudRunV2JobTemplateTemplateContainersEnvValueSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("secret_key_ref").list().block::<CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("secret_key_ref").list().block::<CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefOutputReference>().items(0, 1)];
 
-    /// Selects a secret and a specific version from Cloud Secret Manager.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_key_ref(&self) -> CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefOutputReference { rt::get(self, "secret_key_ref") }
+	/// Selects a secret and a specific version from Cloud Secret Manager.
+	#[inline]
+	pub fn secret_key_ref(&self) -> CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefOutputReference { get(self, "secret_key_ref") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference, CloudRunV2JobTemplateTemplateVolumesSecretItems, R0 = required::path, R1 = required::version);
 
 impl<R0, R1> CloudRunV2JobTemplateTemplateVolumesSecretItems<(R0, R1)> {
-    /// The relative path of the secret in the container.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobTemplateTemplateVolumesSecretItems<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// The relative path of the secret in the container.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> CloudRunV2JobTemplateTemplateVolumesSecretItems<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// The Cloud Secret Manager secret version. Can be 'latest' for the latest value or an integer for a specific
-    /// version
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobTemplateTemplateVolumesSecretItems<(R0, rt::Given)> { rt::set(self, "version", value) }
+	/// The Cloud Secret Manager secret version. Can be 'latest' for the latest value or an integer for a specific
+	/// version
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> CloudRunV2JobTemplateTemplateVolumesSecretItems<(R0, rt::Given)> { set(self, "version", value) }
 }
 
 impl<S> CloudRunV2JobTemplateTemplateVolumesSecretItems<S> {
-    /// Integer octal mode bits to use on this file, must be a value between 01 and 0777 (octal). If 0 or not set,
-    /// the Volume's default mode will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Integer octal mode bits to use on this file, must be a value between 01 and 0777 (octal). If 0 or not set,
+	/// the Volume's default mode will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "mode", value) }
 }
 
 impl CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mode"),
-        rt::required("path"),
-        rt::required("version"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("mode"), required("path"), required("version")];
 
-    /// Integer octal mode bits to use on this file, must be a value between 01 and 0777 (octal).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<rt::Number> { rt::get(self, "mode") }
+	/// Integer octal mode bits to use on this file, must be a value between 01 and 0777 (octal).
+	#[inline]
+	pub fn mode(&self) -> Token<Number> { get(self, "mode") }
 
-    /// The relative path of the secret in the container.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The relative path of the secret in the container.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// The Cloud Secret Manager secret version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Cloud Secret Manager secret version.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefOutputReference, CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRef, R0 = required::secret, R1 = required::version);
 
 impl<R0, R1> CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRef<(R0, R1)> {
-    /// The name of the secret in Cloud Secret Manager. Format: {secretName} if the secret is in the same project.
-    /// projects/{project}/secrets/{secretName} if the secret is in a different project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRef<(rt::Given, R1)> { rt::set(self, "secret", value) }
+	/// The name of the secret in Cloud Secret Manager. Format: {secretName} if the secret is in the same project.
+	/// projects/{project}/secrets/{secretName} if the secret is in a different project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRef<(rt::Given, R1)> { set(self, "secret", value) }
 
-    /// The Cloud Secret Manager secret version. Can be 'latest' for the latest value or an integer for a specific
-    /// version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRef<(R0, rt::Given)> { rt::set(self, "version", value) }
+	/// The Cloud Secret Manager secret version. Can be 'latest' for the latest value or an integer for a specific
+	/// version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRef<(R0, rt::Given)> { set(self, "version", value) }
 }
 
 impl CloudRunV2JobTemplateTemplateContainersEnvValueSourceSecretKeyRefOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("secret"), rt::required("version")];
+	const TABLE: &[rt::Member] = &[required("secret"), required("version")];
 
-    /// The name of the secret in Cloud Secret Manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// The name of the secret in Cloud Secret Manager.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// The Cloud Secret Manager secret version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Cloud Secret Manager secret version.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudRunV2JobIdentityOutputReference, CloudRunV2JobIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> CloudRunV2JobIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudRunV2JobIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2JobIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2JobIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2JobIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl CloudRunV2JobIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudRunV2JobConditionsList = rt::List<CloudRunV2JobConditionsOutputReference>;
-pub type CloudRunV2JobLatestCreatedExecutionList = rt::List<CloudRunV2JobLatestCreatedExecutionOutputReference>;
-pub type CloudRunV2JobTerminalConditionList = rt::List<CloudRunV2JobTerminalConditionOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersList = rt::List<CloudRunV2JobTemplateTemplateContainersOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVolumesList = rt::List<CloudRunV2JobTemplateTemplateVolumesOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersEnvList = rt::List<CloudRunV2JobTemplateTemplateContainersEnvOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersPortsList = rt::List<CloudRunV2JobTemplateTemplateContainersPortsOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersVolumeMountsList = rt::List<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesList = rt::List<CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesOutputReference>;
-pub type CloudRunV2JobTemplateTemplateVolumesSecretItemsList = rt::List<CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference>;
-pub type CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersList = rt::List<CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference>;
+pub type CloudRunV2JobConditionsList = List<CloudRunV2JobConditionsOutputReference>;
+pub type CloudRunV2JobLatestCreatedExecutionList = List<CloudRunV2JobLatestCreatedExecutionOutputReference>;
+pub type CloudRunV2JobTerminalConditionList = List<CloudRunV2JobConditionsOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersList = List<CloudRunV2JobTemplateTemplateContainersOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVolumesList = List<CloudRunV2JobTemplateTemplateVolumesOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersEnvList = List<CloudRunV2JobTemplateTemplateContainersEnvOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersPortsList = List<CloudRunV2JobTemplateTemplateContainersPortsOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersVolumeMountsList = List<CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesList = List<CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesOutputReference>;
+pub type CloudRunV2JobTemplateTemplateVolumesSecretItemsList = List<CloudRunV2JobTemplateTemplateVolumesSecretItemsOutputReference>;
+pub type CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersList = List<CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use self::CloudRunV2JobConditionsOutputReference as CloudRunV2JobTerminalConditionOutputReference;
+// Equal shapes are one type.
+pub use self::{
+	CloudRunV2JobConditionsOutputReference as CloudRunV2JobTerminalConditionOutputReference,
+};
 pub use super::cloud_run_v2_service::{
-    CloudRunV2ServiceTemplateNodeSelector as CloudRunV2JobTemplateTemplateNodeSelector,
-    CloudRunV2ServiceTemplateNodeSelectorOutputReference as CloudRunV2JobTemplateTemplateNodeSelectorOutputReference,
-    CloudRunV2ServiceTemplateVpcAccess as CloudRunV2JobTemplateTemplateVpcAccess,
-    CloudRunV2ServiceTemplateVpcAccessOutputReference as CloudRunV2JobTemplateTemplateVpcAccessOutputReference,
-    CloudRunV2ServiceTemplateVpcAccessEgress as CloudRunV2JobTemplateTemplateVpcAccessEgress,
-    CloudRunV2ServiceTemplateContainersPorts as CloudRunV2JobTemplateTemplateContainersPorts,
-    CloudRunV2ServiceTemplateContainersPortsOutputReference as CloudRunV2JobTemplateTemplateContainersPortsOutputReference,
-    CloudRunV2ServiceTemplateContainersStartupProbe as CloudRunV2JobTemplateTemplateContainersStartupProbe,
-    CloudRunV2ServiceTemplateContainersStartupProbeOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference,
-    CloudRunV2ServiceTemplateContainersVolumeMounts as CloudRunV2JobTemplateTemplateContainersVolumeMounts,
-    CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference as CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference,
-    CloudRunV2ServiceTemplateVolumesEmptyDir as CloudRunV2JobTemplateTemplateVolumesEmptyDir,
-    CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference as CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference,
-    CloudRunV2ServiceTemplateVolumesGcs as CloudRunV2JobTemplateTemplateVolumesGcs,
-    CloudRunV2ServiceTemplateVolumesGcsOutputReference as CloudRunV2JobTemplateTemplateVolumesGcsOutputReference,
-    CloudRunV2ServiceTemplateVpcAccessNetworkInterfaces as CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfaces,
-    CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference as CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpc as CloudRunV2JobTemplateTemplateContainersStartupProbeGrpc,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGet as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGet,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetOutputReference,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocket as CloudRunV2JobTemplateTemplateContainersStartupProbeTcpSocket,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeTcpSocketOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeaders,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
+	CloudRunV2ServiceTemplateNodeSelector as CloudRunV2JobTemplateTemplateNodeSelector,
+	CloudRunV2ServiceTemplateNodeSelectorOutputReference as CloudRunV2JobTemplateTemplateNodeSelectorOutputReference,
+	CloudRunV2ServiceTemplateVpcAccess as CloudRunV2JobTemplateTemplateVpcAccess,
+	CloudRunV2ServiceTemplateVpcAccessOutputReference as CloudRunV2JobTemplateTemplateVpcAccessOutputReference,
+	CloudRunV2ServiceTemplateVpcAccessEgress as CloudRunV2JobTemplateTemplateVpcAccessEgress,
+	CloudRunV2ServiceTemplateContainersPorts as CloudRunV2JobTemplateTemplateContainersPorts,
+	CloudRunV2ServiceTemplateContainersPortsOutputReference as CloudRunV2JobTemplateTemplateContainersPortsOutputReference,
+	CloudRunV2ServiceTemplateContainersStartupProbe as CloudRunV2JobTemplateTemplateContainersStartupProbe,
+	CloudRunV2ServiceTemplateContainersStartupProbeOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeOutputReference,
+	CloudRunV2ServiceTemplateContainersVolumeMounts as CloudRunV2JobTemplateTemplateContainersVolumeMounts,
+	CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference as CloudRunV2JobTemplateTemplateContainersVolumeMountsOutputReference,
+	CloudRunV2ServiceTemplateVolumesEmptyDir as CloudRunV2JobTemplateTemplateVolumesEmptyDir,
+	CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference as CloudRunV2JobTemplateTemplateVolumesEmptyDirOutputReference,
+	CloudRunV2ServiceTemplateVolumesGcs as CloudRunV2JobTemplateTemplateVolumesGcs,
+	CloudRunV2ServiceTemplateVolumesGcsOutputReference as CloudRunV2JobTemplateTemplateVolumesGcsOutputReference,
+	CloudRunV2ServiceTemplateVpcAccessNetworkInterfaces as CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfaces,
+	CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference as CloudRunV2JobTemplateTemplateVpcAccessNetworkInterfacesOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpc as CloudRunV2JobTemplateTemplateContainersStartupProbeGrpc,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGet as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGet,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetOutputReference,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocket as CloudRunV2JobTemplateTemplateContainersStartupProbeTcpSocket,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeTcpSocketOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeaders,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2JobTemplateTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
 };
 pub use super::cloud_run_v2_worker_pool::{
-    CloudRunV2WorkerPoolTemplateContainersResources as CloudRunV2JobTemplateTemplateContainersResources,
-    CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference as CloudRunV2JobTemplateTemplateContainersResourcesOutputReference,
+	CloudRunV2WorkerPoolTemplateContainersResources as CloudRunV2JobTemplateTemplateContainersResources,
+	CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference as CloudRunV2JobTemplateTemplateContainersResourcesOutputReference,
 };

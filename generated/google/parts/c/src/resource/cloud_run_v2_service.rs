@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_run_v2_service` resource.
 ///
@@ -16,560 +16,485 @@ use super::super::required;
 pub struct CloudRunV2Service(rt::Node);
 rt::root!(CloudRunV2Service, CloudRunV2ServiceConfig, R0 = required::location, R1 = required::name, R2 = required::template);
 
-impl rt::Element for CloudRunV2Service {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_run_v2_service";
+impl Element for CloudRunV2Service {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_run_v2_service";
 }
 
 impl rt::Identified for CloudRunV2Service {
-    type Identity = CloudRunV2ServiceIdentity;
+	type Identity = CloudRunV2ServiceIdentity;
 }
 
 impl CloudRunV2Service {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("binary_authorization").list().block::<CloudRunV2ServiceBinaryAuthorizationOutputReference>().items(0, 1),
-        rt::optional("build_config").list().block::<CloudRunV2ServiceBuildConfigOutputReference>().items(0, 1),
-        rt::optional("client"),
-        rt::optional("client_version"),
-        rt::computed("conditions").list().object::<CloudRunV2ServiceConditionsOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("creator"),
-        rt::optional("custom_audiences").list(),
-        rt::optional("default_uri_disabled"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("expire_time"),
-        rt::computed("generation"),
-        rt::optional("iap_enabled"),
-        rt::computed("id"),
-        rt::optional("ingress").rules(&[ rt::Rule::Values(CloudRunV2ServiceIngress::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("invoker_iam_disabled"),
-        rt::optional("labels").map(),
-        rt::computed("last_modifier"),
-        rt::computed("latest_created_revision"),
-        rt::computed("latest_ready_revision"),
-        rt::optional("launch_stage").rules(&[ rt::Rule::Values(CloudRunV2ServiceLaunchStage::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("location"),
-        rt::optional("multi_region_settings").list().block::<CloudRunV2ServiceMultiRegionSettingsOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::computed("observed_generation"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::optional("scaling").list().block::<CloudRunV2ServiceScalingOutputReference>().items(0, 1),
-        rt::required("template").list().block::<CloudRunV2ServiceTemplateOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("volumes", &[ rt::Rule::Within("empty_dir", &[ rt::Rule::Within("medium", &[ rt::Rule::Values(&["DISK", "MEMORY"]), rt::Rule::MayBeEmpty, ]), ]), ]), rt::Rule::Within("vpc_access", &[ rt::Rule::Within("connector", &[rt::Rule::AtMostOne(&["connector", "network_interfaces"])]), ]), ]),
-        rt::computed("terminal_condition").list().object::<CloudRunV2ServiceConditionsOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<CloudRunV2ServiceTimeoutsOutputReference>(),
-        rt::optional("traffic").list().block::<CloudRunV2ServiceTrafficOutputReference>(),
-        rt::computed("traffic_statuses").list().object::<CloudRunV2ServiceTrafficStatusesOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("uri"),
-        rt::computed("urls").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("binary_authorization").list().block::<CloudRunV2ServiceBinaryAuthorizationOutputReference>().items(0, 1),
+		optional("build_config").list().block::<CloudRunV2ServiceBuildConfigOutputReference>().items(0, 1),
+		optional("client"),
+		optional("client_version"),
+		computed("conditions").list().object::<CloudRunV2ServiceConditionsOutputReference>(),
+		computed("create_time"),
+		computed("creator"),
+		optional("custom_audiences").list(),
+		optional("default_uri_disabled"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("expire_time"),
+		computed("generation"),
+		optional("iap_enabled"),
+		computed("id"),
+		optional("ingress").rules(&[rt::Rule::Values(CloudRunV2ServiceIngress::VALUES), rt::Rule::MayBeEmpty]),
+		optional("invoker_iam_disabled"),
+		optional("labels").map(),
+		computed("last_modifier"),
+		computed("latest_created_revision"),
+		computed("latest_ready_revision"),
+		optional("launch_stage").rules(&[rt::Rule::Values(CloudRunV2ServiceLaunchStage::VALUES), rt::Rule::MayBeEmpty]),
+		required("location"),
+		optional("multi_region_settings").list().block::<CloudRunV2ServiceMultiRegionSettingsOutputReference>().items(0, 1),
+		required("name"),
+		computed("observed_generation"),
+		optional("project"),
+		computed("reconciling"),
+		optional("scaling").list().block::<CloudRunV2ServiceScalingOutputReference>().items(0, 1),
+		required("template").list().block::<CloudRunV2ServiceTemplateOutputReference>().items(1, 1).rules(&[rt::Rule::Within("volumes", &[rt::Rule::Within("empty_dir", &[rt::Rule::Within("medium", &[rt::Rule::Values(&["DISK", "MEMORY"]), rt::Rule::MayBeEmpty])])]), rt::Rule::Within("vpc_access", &[rt::Rule::Within("connector", &[rt::Rule::AtMostOne(&["connector", "network_interfaces"])])])]),
+		computed("terminal_condition").list().object::<CloudRunV2ServiceConditionsOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<CloudRunV2ServiceTimeoutsOutputReference>(),
+		optional("traffic").list().block::<CloudRunV2ServiceTrafficOutputReference>(),
+		computed("traffic_statuses").list().object::<CloudRunV2ServiceTrafficStatusesOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		computed("uri"),
+		computed("urls").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudRunV2ServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudRunV2ServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Settings for the Binary Authorization feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_authorization(&self) -> CloudRunV2ServiceBinaryAuthorizationOutputReference { rt::get(self, "binary_authorization") }
+	/// Settings for the Binary Authorization feature.
+	#[inline]
+	pub fn binary_authorization(&self) -> CloudRunV2ServiceBinaryAuthorizationOutputReference { get(self, "binary_authorization") }
 
-    /// Configuration for building a Cloud Run function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn build_config(&self) -> CloudRunV2ServiceBuildConfigOutputReference { rt::get(self, "build_config") }
+	/// Configuration for building a Cloud Run function.
+	#[inline]
+	pub fn build_config(&self) -> CloudRunV2ServiceBuildConfigOutputReference { get(self, "build_config") }
 
-    /// Arbitrary identifier for the API client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client(&self) -> rt::Token<String> { rt::get(self, "client") }
+	/// Arbitrary identifier for the API client.
+	#[inline]
+	pub fn client(&self) -> Token<String> { get(self, "client") }
 
-    /// Arbitrary version identifier for the API client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_version(&self) -> rt::Token<String> { rt::get(self, "client_version") }
+	/// Arbitrary version identifier for the API client.
+	#[inline]
+	pub fn client_version(&self) -> Token<String> { get(self, "client_version") }
 
-    /// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
-    /// case the Service does not reach its Serving state. See comments in reconciling for additional information on
-    /// reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<CloudRunV2ServiceConditionsOutputReference> { rt::get(self, "conditions") }
+	/// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
+	/// case the Service does not reach its Serving state. See comments in reconciling for additional information on
+	/// reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn conditions(&self) -> List<CloudRunV2ServiceConditionsOutputReference> { get(self, "conditions") }
 
-    /// The creation time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Email address of the authenticated creator.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator(&self) -> rt::Token<String> { rt::get(self, "creator") }
+	/// Email address of the authenticated creator.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator(&self) -> Token<String> { get(self, "creator") }
 
-    /// One or more custom audiences that you want this service to support.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_audiences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_audiences") }
+	/// One or more custom audiences that you want this service to support.
+	#[inline]
+	pub fn custom_audiences(&self) -> List<Token<String>> { get(self, "custom_audiences") }
 
-    /// Disables public resolution of the default URI of this service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_uri_disabled(&self) -> rt::Token<bool> { rt::get(self, "default_uri_disabled") }
+	/// Disables public resolution of the default URI of this service.
+	#[inline]
+	pub fn default_uri_disabled(&self) -> Token<bool> { get(self, "default_uri_disabled") }
 
-    /// The deletion time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The deletion time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the service.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// User-provided description of the Service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description of the Service.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
+	/// during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
-    /// during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For a deleted resource, the time after which it will be permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// For a deleted resource, the time after which it will be permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// A number that monotonically increases every time the user modifies the desired state. Please note that
+	/// unlike v1, this is an int64 value. As with most Google APIs, its JSON representation will be a string
+	/// instead of an integer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<String> { get(self, "generation") }
 
-    /// A number that monotonically increases every time the user modifies the desired state. Please note that
-    /// unlike v1, this is an int64 value. As with most Google APIs, its JSON representation will be a string
-    /// instead of an integer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<String> { rt::get(self, "generation") }
+	/// Used to enable/disable IAP for the cloud-run service.
+	#[inline]
+	pub fn iap_enabled(&self) -> Token<bool> { get(self, "iap_enabled") }
 
-    /// Used to enable/disable IAP for the cloud-run service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iap_enabled(&self) -> rt::Token<bool> { rt::get(self, "iap_enabled") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Provides the ingress settings for this Service.
+	#[inline]
+	pub fn ingress(&self) -> Token<String> { get(self, "ingress") }
 
-    /// Provides the ingress settings for this Service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ingress(&self) -> rt::Token<String> { rt::get(self, "ingress") }
+	/// Disables IAM permission check for run.routes.invoke for callers of this service.
+	#[inline]
+	pub fn invoker_iam_disabled(&self) -> Token<bool> { get(self, "invoker_iam_disabled") }
 
-    /// Disables IAM permission check for run.routes.invoke for callers of this service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn invoker_iam_disabled(&self) -> rt::Token<bool> { rt::get(self, "invoker_iam_disabled") }
+	/// Unstructured key value map that can be used to organize and categorize objects.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Unstructured key value map that can be used to organize and categorize objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Email address of the last authenticated modifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modifier(&self) -> Token<String> { get(self, "last_modifier") }
 
-    /// Email address of the last authenticated modifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modifier(&self) -> rt::Token<String> { rt::get(self, "last_modifier") }
+	/// Name of the last created revision. See comments in reconciling for additional information on reconciliation
+	/// process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_created_revision(&self) -> Token<String> { get(self, "latest_created_revision") }
 
-    /// Name of the last created revision. See comments in reconciling for additional information on reconciliation
-    /// process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_created_revision(&self) -> rt::Token<String> { rt::get(self, "latest_created_revision") }
+	/// Name of the latest revision that is serving traffic. See comments in reconciling for additional information
+	/// on reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_ready_revision(&self) -> Token<String> { get(self, "latest_ready_revision") }
 
-    /// Name of the latest revision that is serving traffic. See comments in reconciling for additional information
-    /// on reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_ready_revision(&self) -> rt::Token<String> { rt::get(self, "latest_ready_revision") }
+	/// The launch stage as defined by Google Cloud Platform Launch Stages.
+	#[inline]
+	pub fn launch_stage(&self) -> Token<String> { get(self, "launch_stage") }
 
-    /// The launch stage as defined by [Google Cloud Platform Launch
-    /// Stages](https://cloud.google.com/products#product-launch-stages).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn launch_stage(&self) -> rt::Token<String> { rt::get(self, "launch_stage") }
+	/// The location of the cloud run service
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the cloud run service
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Settings for creating a Multi-Region Service.
+	#[inline]
+	pub fn multi_region_settings(&self) -> CloudRunV2ServiceMultiRegionSettingsOutputReference { get(self, "multi_region_settings") }
 
-    /// Settings for creating a Multi-Region Service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multi_region_settings(&self) -> CloudRunV2ServiceMultiRegionSettingsOutputReference { rt::get(self, "multi_region_settings") }
+	/// Name of the Service.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the Service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The generation of this Service currently serving traffic. See comments in reconciling for additional
+	/// information on reconciliation process in Cloud Run. Please note that unlike v1, this is an int64 value. As
+	/// with most Google APIs, its JSON representation will be a string instead of an integer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn observed_generation(&self) -> Token<String> { get(self, "observed_generation") }
 
-    /// The generation of this Service currently serving traffic. See comments in reconciling for additional
-    /// information on reconciliation process in Cloud Run. Please note that unlike v1, this is an int64 value. As
-    /// with most Google APIs, its JSON representation will be a string instead of an integer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn observed_generation(&self) -> rt::Token<String> { rt::get(self, "observed_generation") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Returns true if the Service is currently being acted upon by the system to bring it into the desired state.
+	///
+	/// When a new Service is created, or an existing one is updated, Cloud Run will asynchronously perform all
+	/// necessary steps to bring the Service to the desired serving state. This process is called reconciliation.
+	/// While reconciliation is in process, observedGeneration, latest_ready_revison, trafficStatuses, and uri will
+	/// have transient values that might mismatch the intended state: Once reconciliation is over (and this field is
+	/// false), there are two possible outcomes: reconciliation succeeded and the serving state matches the Service,
+	/// or there was an error, and reconciliation failed. This state can be found in terminalCondition.state.
+	///
+	/// If reconciliation succeeded, the following fields will match: traffic and trafficStatuses,
+	/// observedGeneration and generation, latestReadyRevision and latestCreatedRevision.
+	///
+	/// If reconciliation failed, trafficStatuses, observedGeneration, and latestReadyRevision will have the state
+	/// of the last serving revision, or empty for newly created Services. Additional information on the failure can
+	/// be found in terminalCondition and conditions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Returns true if the Service is currently being acted upon by the system to bring it into the desired state.
-    ///
-    /// When a new Service is created, or an existing one is updated, Cloud Run will asynchronously perform all
-    /// necessary steps to bring the Service to the desired serving state. This process is called reconciliation.
-    /// While reconciliation is in process, observedGeneration, latest_ready_revison, trafficStatuses, and uri will
-    /// have transient values that might mismatch the intended state: Once reconciliation is over (and this field is
-    /// false), there are two possible outcomes: reconciliation succeeded and the serving state matches the Service,
-    /// or there was an error, and reconciliation failed. This state can be found in terminalCondition.state.
-    ///
-    /// If reconciliation succeeded, the following fields will match: traffic and trafficStatuses,
-    /// observedGeneration and generation, latestReadyRevision and latestCreatedRevision.
-    ///
-    /// If reconciliation failed, trafficStatuses, observedGeneration, and latestReadyRevision will have the state
-    /// of the last serving revision, or empty for newly created Services. Additional information on the failure can
-    /// be found in terminalCondition and conditions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Scaling settings that apply to the whole service
+	#[inline]
+	pub fn scaling(&self) -> CloudRunV2ServiceScalingOutputReference { get(self, "scaling") }
 
-    /// Scaling settings that apply to the whole service
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scaling(&self) -> CloudRunV2ServiceScalingOutputReference { rt::get(self, "scaling") }
+	/// The template used to create revisions for this Service.
+	#[inline]
+	pub fn template(&self) -> CloudRunV2ServiceTemplateOutputReference { get(self, "template") }
 
-    /// The template used to create revisions for this Service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn template(&self) -> CloudRunV2ServiceTemplateOutputReference { rt::get(self, "template") }
+	/// The Condition of this Service, containing its readiness status, and detailed error information in case it
+	/// did not reach a serving state. See comments in reconciling for additional information on reconciliation
+	/// process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terminal_condition(&self) -> List<CloudRunV2ServiceConditionsOutputReference> { get(self, "terminal_condition") }
 
-    /// The Condition of this Service, containing its readiness status, and detailed error information in case it
-    /// did not reach a serving state. See comments in reconciling for additional information on reconciliation
-    /// process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terminal_condition(&self) -> rt::List<CloudRunV2ServiceConditionsOutputReference> { rt::get(self, "terminal_condition") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudRunV2ServiceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudRunV2ServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Specifies how to distribute traffic over a collection of Revisions belonging to the Service.
+	#[inline]
+	pub fn traffic(&self) -> List<CloudRunV2ServiceTrafficOutputReference> { get(self, "traffic") }
 
-    /// Specifies how to distribute traffic over a collection of Revisions belonging to the Service.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn traffic(&self) -> rt::List<CloudRunV2ServiceTrafficOutputReference> { rt::get(self, "traffic") }
+	/// Detailed status information for corresponding traffic targets. See comments in reconciling for additional
+	/// information on reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn traffic_statuses(&self) -> List<CloudRunV2ServiceTrafficStatusesOutputReference> { get(self, "traffic_statuses") }
 
-    /// Detailed status information for corresponding traffic targets. See comments in reconciling for additional
-    /// information on reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn traffic_statuses(&self) -> rt::List<CloudRunV2ServiceTrafficStatusesOutputReference> { rt::get(self, "traffic_statuses") }
+	/// Server assigned unique identifier for the trigger. The value is a UUID4 string and guaranteed to remain
+	/// unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Server assigned unique identifier for the trigger. The value is a UUID4 string and guaranteed to remain
-    /// unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The main URI in which this Service is serving traffic.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 
-    /// The main URI in which this Service is serving traffic.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
-
-    /// All URLs serving traffic for this Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "urls") }
+	/// All URLs serving traffic for this Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn urls(&self) -> List<Token<String>> { get(self, "urls") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunV2ServiceConfig<(R0, R1, R2)> {
-    /// The location of the cloud run service
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location of the cloud run service
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Name of the Service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the Service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The template used to create revisions for this Service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template(self, build: impl rt::Build<CloudRunV2ServiceTemplate>) -> CloudRunV2ServiceConfig<(R0, R1, rt::Given)> { rt::nest(self, "template", build) }
+	/// The template used to create revisions for this Service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template(self, build: impl Build<CloudRunV2ServiceTemplate>) -> CloudRunV2ServiceConfig<(R0, R1, rt::Given)> { nest(self, "template", build) }
 }
 
 impl<S> CloudRunV2ServiceConfig<S> {
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected in new resources. All system annotations
-    /// in v1 now have a corresponding field in v2 Service.
-    ///
-    /// This field follows Kubernetes annotations' namespacing, limits, and rules.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected in new resources. All system annotations
+	/// in v1 now have a corresponding field in v2 Service.
+	///
+	/// This field follows Kubernetes annotations' namespacing, limits, and rules.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Settings for the Binary Authorization feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_authorization(self, build: impl rt::Build<CloudRunV2ServiceBinaryAuthorization>) -> Self { rt::nest(self, "binary_authorization", build) }
+	/// Settings for the Binary Authorization feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_authorization(self, build: impl Build<CloudRunV2ServiceBinaryAuthorization>) -> Self { nest(self, "binary_authorization", build) }
 
-    /// Configuration for building a Cloud Run function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn build_config(self, build: impl rt::Build<CloudRunV2ServiceBuildConfig>) -> Self { rt::nest(self, "build_config", build) }
+	/// Configuration for building a Cloud Run function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn build_config(self, build: impl Build<CloudRunV2ServiceBuildConfig>) -> Self { nest(self, "build_config", build) }
 
-    /// Arbitrary identifier for the API client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client", value) }
+	/// Arbitrary identifier for the API client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client", value) }
 
-    /// Arbitrary version identifier for the API client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_version", value) }
+	/// Arbitrary version identifier for the API client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_version", value) }
 
-    /// One or more custom audiences that you want this service to support. Specify each custom audience as the full
-    /// URL in a string. The custom audiences are encoded in the token and used to authenticate requests. For more
-    /// information, see <https://cloud.google.com/run/docs/configuring/custom-audiences>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_audiences(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_audiences", value) }
+	/// One or more custom audiences that you want this service to support. Specify each custom audience as the full
+	/// URL in a string. The custom audiences are encoded in the token and used to authenticate requests. For more
+	/// information, see <https://cloud.google.com/run/docs/configuring/custom-audiences>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_audiences(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "custom_audiences", value) }
 
-    /// Disables public resolution of the default URI of this service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_uri_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "default_uri_disabled", value) }
+	/// Disables public resolution of the default URI of this service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_uri_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "default_uri_disabled", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the service. Defaults to true. When a'terraform destroy'
-    /// or 'terraform apply' would delete the service, the command will fail if this field is not set to false in
-    /// Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
-    /// destroy' that would delete the service will fail. When the field is set to false, deleting the service is
-    /// allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the service. Defaults to true. When a'terraform destroy'
+	/// or 'terraform apply' would delete the service, the command will fail if this field is not set to false in
+	/// Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
+	/// destroy' that would delete the service will fail. When the field is set to false, deleting the service is
+	/// allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// User-provided description of the Service. This field currently has a 512-character limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the Service. This field currently has a 512-character limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Used to enable/disable IAP for the cloud-run service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iap_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "iap_enabled", value) }
+	/// Used to enable/disable IAP for the cloud-run service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iap_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "iap_enabled", value) }
 
-    /// Provides the ingress settings for this Service. On output, returns the currently observed ingress settings,
-    /// or INGRESS_TRAFFIC_UNSPECIFIED if no revision is active. Possible values: \["INGRESS_TRAFFIC_ALL", "INGRESS_TRAFFIC_INTERNAL_ONLY", "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER"\]
-    ///
-    /// Takes a [`CloudRunV2ServiceIngress`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ingress(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingress", value) }
+	/// Provides the ingress settings for this Service. On output, returns the currently observed ingress settings,
+	/// or INGRESS_TRAFFIC_UNSPECIFIED if no revision is active. Possible values: \["INGRESS_TRAFFIC_ALL", "INGRESS_TRAFFIC_INTERNAL_ONLY", "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER"\]
+	///
+	/// Takes a [`CloudRunV2ServiceIngress`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ingress(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ingress", value) }
 
-    /// Disables IAM permission check for run.routes.invoke for callers of this service. For more information, visit <https://cloud.google.com/run/docs/securing/managing-access#invoker_check>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn invoker_iam_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "invoker_iam_disabled", value) }
+	/// Disables IAM permission check for run.routes.invoke for callers of this service. For more information, visit <https://cloud.google.com/run/docs/securing/managing-access#invoker_check>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn invoker_iam_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "invoker_iam_disabled", value) }
 
-    /// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
-    /// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
-    /// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
-    /// or <https://cloud.google.com/run/docs/configuring/labels>.
-    ///
-    /// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
-    /// corresponding field in v2 Service.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
+	/// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
+	/// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
+	/// or <https://cloud.google.com/run/docs/configuring/labels>.
+	///
+	/// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
+	/// corresponding field in v2 Service.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The launch stage as defined by [Google Cloud Platform Launch
-    /// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
-    /// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
-    /// preview features in that stage. On read (or output), describes whether the resource uses preview features.
-    ///
-    /// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
-    /// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
-    ///
-    /// Takes a [`CloudRunV2ServiceLaunchStage`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn launch_stage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "launch_stage", value) }
+	/// The launch stage as defined by [Google Cloud Platform Launch
+	/// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
+	/// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
+	/// preview features in that stage. On read (or output), describes whether the resource uses preview features.
+	///
+	/// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
+	/// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
+	///
+	/// Takes a [`CloudRunV2ServiceLaunchStage`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn launch_stage(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "launch_stage", value) }
 
-    /// Settings for creating a Multi-Region Service. Make sure to use region = 'global' when using them. For more
-    /// information, visit <https://cloud.google.com/run/docs/multiple-regions#deploy>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multi_region_settings(self, build: impl rt::Build<CloudRunV2ServiceMultiRegionSettings>) -> Self { rt::nest(self, "multi_region_settings", build) }
+	/// Settings for creating a Multi-Region Service. Make sure to use region = 'global' when using them. For more
+	/// information, visit <https://cloud.google.com/run/docs/multiple-regions#deploy>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multi_region_settings(self, build: impl Build<CloudRunV2ServiceMultiRegionSettings>) -> Self { nest(self, "multi_region_settings", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Scaling settings that apply to the whole service
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scaling(self, build: impl rt::Build<CloudRunV2ServiceScaling>) -> Self { rt::nest(self, "scaling", build) }
+	/// Scaling settings that apply to the whole service
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scaling(self, build: impl Build<CloudRunV2ServiceScaling>) -> Self { nest(self, "scaling", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudRunV2ServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudRunV2ServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Specifies how to distribute traffic over a collection of Revisions belonging to the Service. If traffic is
-    /// empty or not provided, defaults to 100% traffic to the latest Ready Revision.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn traffic(self, build: impl rt::Build<CloudRunV2ServiceTraffic>) -> Self { rt::nest(self, "traffic", build) }
+	/// Specifies how to distribute traffic over a collection of Revisions belonging to the Service. If traffic is
+	/// empty or not provided, defaults to 100% traffic to the latest Ready Revision.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn traffic(self, build: impl Build<CloudRunV2ServiceTraffic>) -> Self { nest(self, "traffic", build) }
 
-    /// Adds one `traffic` for each of `items`.
-    #[track_caller]
-    pub fn traffic_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTraffic, I>) -> Self { rt::nest_each(self, "traffic", items, build) }
+	/// Adds one `traffic` for each of `items`.
+	#[track_caller]
+	pub fn traffic_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTraffic, I>) -> Self { nest_each(self, "traffic", items, build) }
 }
 
 /// The values of `ingress`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudRunV2ServiceIngress {
-    /// `INGRESS_TRAFFIC_ALL`
-    IngressTrafficAll,
-    /// `INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER`
-    IngressTrafficInternalLoadBalancer,
-    /// `INGRESS_TRAFFIC_INTERNAL_ONLY`
-    IngressTrafficInternalOnly,
+	/// `INGRESS_TRAFFIC_ALL`
+	IngressTrafficAll,
+	/// `INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER`
+	IngressTrafficInternalLoadBalancer,
+	/// `INGRESS_TRAFFIC_INTERNAL_ONLY`
+	IngressTrafficInternalOnly,
 }
 rt::values!(CloudRunV2ServiceIngress, ["INGRESS_TRAFFIC_ALL", "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER", "INGRESS_TRAFFIC_INTERNAL_ONLY"]);
 
@@ -579,483 +504,428 @@ pub use super::cloud_run_v2_job::CloudRunV2JobLaunchStage as CloudRunV2ServiceLa
 rt::shape!(CloudRunV2ServiceBuildConfigOutputReference, CloudRunV2ServiceBuildConfig);
 
 impl<S> CloudRunV2ServiceBuildConfig<S> {
-    /// The base image used to build the function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn base_image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "base_image", value) }
+	/// The base image used to build the function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn base_image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "base_image", value) }
 
-    /// Sets whether the function will receive automatic base image updates.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_automatic_updates(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_automatic_updates", value) }
+	/// Sets whether the function will receive automatic base image updates.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_automatic_updates(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_automatic_updates", value) }
 
-    /// User-provided build-time environment variables for the function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn environment_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "environment_variables", value) }
+	/// User-provided build-time environment variables for the function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn environment_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "environment_variables", value) }
 
-    /// The name of the function (as defined in source code) that will be executed. Defaults to the resource name
-    /// suffix, if not specified. For backward compatibility, if function with given name is not found, then the
-    /// system will try to use function named "function".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn function_target(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "function_target", value) }
+	/// The name of the function (as defined in source code) that will be executed. Defaults to the resource name
+	/// suffix, if not specified. For backward compatibility, if function with given name is not found, then the
+	/// system will try to use function named "function".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn function_target(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "function_target", value) }
 
-    /// Artifact Registry URI to store the built image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_uri", value) }
+	/// Artifact Registry URI to store the built image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_uri", value) }
 
-    /// Service account to be used for building the container. The format of this field is 'projects/{projectId}/serviceAccounts/{serviceAccountEmail}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Service account to be used for building the container. The format of this field is 'projects/{projectId}/serviceAccounts/{serviceAccountEmail}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// The Cloud Storage bucket URI where the function source code is located.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_location", value) }
+	/// The Cloud Storage bucket URI where the function source code is located.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_location", value) }
 
-    /// Name of the Cloud Build Custom Worker Pool that should be used to build the Cloud Run function. The format
-    /// of this field is 'projects/{project}/locations/{region}/workerPools/{workerPool}' where {project} and {region}
-    /// are the project id and region respectively where the worker pool is defined and {workerPool} is the short
-    /// name of the worker pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "worker_pool", value) }
+	/// Name of the Cloud Build Custom Worker Pool that should be used to build the Cloud Run function. The format
+	/// of this field is 'projects/{project}/locations/{region}/workerPools/{workerPool}' where {project} and {region}
+	/// are the project id and region respectively where the worker pool is defined and {workerPool} is the short
+	/// name of the worker pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "worker_pool", value) }
 }
 
 impl CloudRunV2ServiceBuildConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base_image"),
-        rt::optional("enable_automatic_updates"),
-        rt::optional("environment_variables").map(),
-        rt::optional("function_target"),
-        rt::optional("image_uri"),
-        rt::computed("name"),
-        rt::optional("service_account"),
-        rt::optional("source_location"),
-        rt::optional("worker_pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base_image"),
+		optional("enable_automatic_updates"),
+		optional("environment_variables").map(),
+		optional("function_target"),
+		optional("image_uri"),
+		computed("name"),
+		optional("service_account"),
+		optional("source_location"),
+		optional("worker_pool"),
+	];
 
-    /// The base image used to build the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn base_image(&self) -> rt::Token<String> { rt::get(self, "base_image") }
+	/// The base image used to build the function.
+	#[inline]
+	pub fn base_image(&self) -> Token<String> { get(self, "base_image") }
 
-    /// Sets whether the function will receive automatic base image updates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_automatic_updates(&self) -> rt::Token<bool> { rt::get(self, "enable_automatic_updates") }
+	/// Sets whether the function will receive automatic base image updates.
+	#[inline]
+	pub fn enable_automatic_updates(&self) -> Token<bool> { get(self, "enable_automatic_updates") }
 
-    /// User-provided build-time environment variables for the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn environment_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "environment_variables") }
+	/// User-provided build-time environment variables for the function.
+	#[inline]
+	pub fn environment_variables(&self) -> Map<Token<String>> { get(self, "environment_variables") }
 
-    /// The name of the function (as defined in source code) that will be executed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn function_target(&self) -> rt::Token<String> { rt::get(self, "function_target") }
+	/// The name of the function (as defined in source code) that will be executed.
+	#[inline]
+	pub fn function_target(&self) -> Token<String> { get(self, "function_target") }
 
-    /// Artifact Registry URI to store the built image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_uri(&self) -> rt::Token<String> { rt::get(self, "image_uri") }
+	/// Artifact Registry URI to store the built image.
+	#[inline]
+	pub fn image_uri(&self) -> Token<String> { get(self, "image_uri") }
 
-    /// The Cloud Build name of the latest successful deployment of the function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Cloud Build name of the latest successful deployment of the function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Service account to be used for building the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Service account to be used for building the container.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The Cloud Storage bucket URI where the function source code is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_location(&self) -> rt::Token<String> { rt::get(self, "source_location") }
+	/// The Cloud Storage bucket URI where the function source code is located.
+	#[inline]
+	pub fn source_location(&self) -> Token<String> { get(self, "source_location") }
 
-    /// Name of the Cloud Build Custom Worker Pool that should be used to build the Cloud Run function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_pool(&self) -> rt::Token<String> { rt::get(self, "worker_pool") }
+	/// Name of the Cloud Build Custom Worker Pool that should be used to build the Cloud Run function.
+	#[inline]
+	pub fn worker_pool(&self) -> Token<String> { get(self, "worker_pool") }
 }
 
 rt::shape!(CloudRunV2ServiceMultiRegionSettingsOutputReference, CloudRunV2ServiceMultiRegionSettings);
 
 impl<S> CloudRunV2ServiceMultiRegionSettings<S> {
-    /// The list of regions to deploy the multi-region Service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "regions", value) }
+	/// The list of regions to deploy the multi-region Service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "regions", value) }
 }
 
 impl CloudRunV2ServiceMultiRegionSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("multi_region_id"),
-        rt::optional("regions").list(),
-    ];
+	const TABLE: &[rt::Member] = &[computed("multi_region_id"), optional("regions").list()];
 
-    /// System-generated unique id for the multi-region Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn multi_region_id(&self) -> rt::Token<String> { rt::get(self, "multi_region_id") }
+	/// System-generated unique id for the multi-region Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn multi_region_id(&self) -> Token<String> { get(self, "multi_region_id") }
 
-    /// The list of regions to deploy the multi-region Service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "regions") }
+	/// The list of regions to deploy the multi-region Service.
+	#[inline]
+	pub fn regions(&self) -> List<Token<String>> { get(self, "regions") }
 }
 
 rt::shape!(CloudRunV2ServiceScalingOutputReference, CloudRunV2ServiceScaling);
 
 impl<S> CloudRunV2ServiceScaling<S> {
-    /// Total instance count for the service in manual scaling mode. This number of instances is divided among all
-    /// revisions with specified traffic based on the percent of traffic they are receiving.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
-    #[track_caller]
-    pub fn manual_instance_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "manual_instance_count", value) }
+	/// Total instance count for the service in manual scaling mode. This number of instances is divided among all
+	/// revisions with specified traffic based on the percent of traffic they are receiving.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
+	#[track_caller]
+	pub fn manual_instance_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "manual_instance_count", value) }
 
-    /// Combined maximum number of instances for all revisions receiving traffic.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
-    #[track_caller]
-    pub fn max_instance_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instance_count", value) }
+	/// Combined maximum number of instances for all revisions receiving traffic.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
+	#[track_caller]
+	pub fn max_instance_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_instance_count", value) }
 
-    /// Minimum number of instances for the service, to be divided among all revisions receiving traffic.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
-    #[track_caller]
-    pub fn min_instance_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_instance_count", value) }
+	/// Minimum number of instances for the service, to be divided among all revisions receiving traffic.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
+	#[track_caller]
+	pub fn min_instance_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_instance_count", value) }
 
-    /// The [scaling
-    /// mode](https://cloud.google.com/run/docs/reference/rest/v2/projects.locations.services#scalingmode) for the
-    /// service. Possible values: \["AUTOMATIC", "MANUAL"\]
-    ///
-    /// Takes a [`CloudRunV2ServiceScalingScalingMode`].
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
-    #[track_caller]
-    pub fn scaling_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scaling_mode", value) }
+	/// The [scaling
+	/// mode](https://cloud.google.com/run/docs/reference/rest/v2/projects.locations.services#scalingmode) for the
+	/// service. Possible values: \["AUTOMATIC", "MANUAL"\]
+	///
+	/// Takes a [`CloudRunV2ServiceScalingScalingMode`].
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
+	#[track_caller]
+	pub fn scaling_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scaling_mode", value) }
 }
 
 impl CloudRunV2ServiceScalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("manual_instance_count"),
-        rt::optional("max_instance_count"),
-        rt::optional("min_instance_count"),
-        rt::optional("scaling_mode").rules(&[ rt::Rule::Values(CloudRunV2ServiceScalingScalingMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("manual_instance_count"),
+		optional("max_instance_count"),
+		optional("min_instance_count"),
+		optional("scaling_mode").rules(&[rt::Rule::Values(CloudRunV2ServiceScalingScalingMode::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Total instance count for the service in manual scaling mode.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
-    #[inline]
-    pub fn manual_instance_count(&self) -> rt::Token<rt::Number> { rt::get(self, "manual_instance_count") }
+	/// Total instance count for the service in manual scaling mode.
+	///
+	/// The description is that of `google_cloud_run_v2_service.scaling`.
+	#[inline]
+	pub fn manual_instance_count(&self) -> Token<Number> { get(self, "manual_instance_count") }
 
-    /// Combined maximum number of instances for all revisions receiving traffic.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
-    #[inline]
-    pub fn max_instance_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instance_count") }
+	/// Combined maximum number of instances for all revisions receiving traffic.
+	///
+	/// The description is that of `google_cloud_run_v2_service.scaling`.
+	#[inline]
+	pub fn max_instance_count(&self) -> Token<Number> { get(self, "max_instance_count") }
 
-    /// Minimum number of instances for the service, to be divided among all revisions receiving traffic.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
-    #[inline]
-    pub fn min_instance_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instance_count") }
+	/// Minimum number of instances for the service, to be divided among all revisions receiving traffic.
+	///
+	/// The description is that of `google_cloud_run_v2_service.scaling`.
+	#[inline]
+	pub fn min_instance_count(&self) -> Token<Number> { get(self, "min_instance_count") }
 
-    /// The [scaling
-    /// mode](https://cloud.google.com/run/docs/reference/rest/v2/projects.locations.services#scalingmode) for the
-    /// service.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.scaling`.
-    #[inline]
-    pub fn scaling_mode(&self) -> rt::Token<String> { rt::get(self, "scaling_mode") }
+	/// The scaling mode for the service.
+	///
+	/// The description is that of `google_cloud_run_v2_service.scaling`.
+	#[inline]
+	pub fn scaling_mode(&self) -> Token<String> { get(self, "scaling_mode") }
 }
 
 /// The values of `scaling_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudRunV2ServiceScalingScalingMode {
-    /// `AUTOMATIC`
-    Automatic,
-    /// `MANUAL`
-    Manual,
+	/// `AUTOMATIC`
+	Automatic,
+	/// `MANUAL`
+	Manual,
 }
 rt::values!(CloudRunV2ServiceScalingScalingMode, ["AUTOMATIC", "MANUAL"]);
 
 rt::shape!(CloudRunV2ServiceTemplateOutputReference, CloudRunV2ServiceTemplate);
 
 impl<S> CloudRunV2ServiceTemplate<S> {
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system annotations in v1 now have a
-    /// corresponding field in v2 RevisionTemplate.
-    ///
-    /// This field follows Kubernetes annotations' namespacing, limits, and rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system annotations in v1 now have a
+	/// corresponding field in v2 RevisionTemplate.
+	///
+	/// This field follows Kubernetes annotations' namespacing, limits, and rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Holds the containers that define the unit of execution for this Service.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn containers(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainers>) -> Self { rt::nest(self, "containers", build) }
+	/// Holds the containers that define the unit of execution for this Service.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn containers(self, build: impl Build<CloudRunV2ServiceTemplateContainers>) -> Self { nest(self, "containers", build) }
 
-    /// Adds one `containers` for each of `items`.
-    #[track_caller]
-    pub fn containers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateContainers, I>) -> Self { rt::nest_each(self, "containers", items, build) }
+	/// Adds one `containers` for each of `items`.
+	#[track_caller]
+	pub fn containers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateContainers, I>) -> Self { nest_each(self, "containers", items, build) }
 
-    /// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image. For more
-    /// information, go to <https://cloud.google.com/run/docs/securing/using-cmek>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_key", value) }
+	/// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image. For more
+	/// information, go to <https://cloud.google.com/run/docs/securing/using-cmek>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encryption_key", value) }
 
-    /// The sandbox environment to host this Revision. Possible values: \["EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"\]
-    ///
-    /// Takes a [`CloudRunV2ServiceTemplateExecutionEnvironment`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_environment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_environment", value) }
+	/// The sandbox environment to host this Revision. Possible values: \["EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"\]
+	///
+	/// Takes a [`CloudRunV2ServiceTemplateExecutionEnvironment`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_environment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_environment", value) }
 
-    /// True if GPU zonal redundancy is disabled on this revision.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gpu_zonal_redundancy_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "gpu_zonal_redundancy_disabled", value) }
+	/// True if GPU zonal redundancy is disabled on this revision.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gpu_zonal_redundancy_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "gpu_zonal_redundancy_disabled", value) }
 
-    /// Disables health checking containers during deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn health_check_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "health_check_disabled", value) }
+	/// Disables health checking containers during deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn health_check_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "health_check_disabled", value) }
 
-    /// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
-    /// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
-    /// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
-    /// or <https://cloud.google.com/run/docs/configuring/labels>.
-    ///
-    /// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
-    /// corresponding field in v2 RevisionTemplate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
+	/// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
+	/// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
+	/// or <https://cloud.google.com/run/docs/configuring/labels>.
+	///
+	/// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
+	/// corresponding field in v2 RevisionTemplate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Sets the maximum number of requests that each serving instance can receive. If not specified or 0, defaults
-    /// to 80 when requested CPU >= 1 and defaults to 1 when requested CPU \< 1.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_instance_request_concurrency(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instance_request_concurrency", value) }
+	/// Sets the maximum number of requests that each serving instance can receive. If not specified or 0, defaults
+	/// to 80 when requested CPU >= 1 and defaults to 1 when requested CPU \< 1.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_instance_request_concurrency(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_instance_request_concurrency", value) }
 
-    /// Node Selector describes the hardware requirements of the resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_selector(self, build: impl rt::Build<CloudRunV2ServiceTemplateNodeSelector>) -> Self { rt::nest(self, "node_selector", build) }
+	/// Node Selector describes the hardware requirements of the resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_selector(self, build: impl Build<CloudRunV2ServiceTemplateNodeSelector>) -> Self { nest(self, "node_selector", build) }
 
-    /// The unique name for the revision. If this field is omitted, it will be automatically generated based on the
-    /// Service name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "revision", value) }
+	/// The unique name for the revision. If this field is omitted, it will be automatically generated based on the
+	/// Service name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "revision", value) }
 
-    /// Scaling settings for this Revision.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scaling(self, build: impl rt::Build<CloudRunV2ServiceTemplateScaling>) -> Self { rt::nest(self, "scaling", build) }
+	/// Scaling settings for this Revision.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scaling(self, build: impl Build<CloudRunV2ServiceTemplateScaling>) -> Self { nest(self, "scaling", build) }
 
-    /// Email address of the IAM service account associated with the revision of the service. The service account
-    /// represents the identity of the running revision, and determines what permissions the revision has. If not
-    /// provided, the revision will use the project's default service account.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Email address of the IAM service account associated with the revision of the service. The service account
+	/// represents the identity of the running revision, and determines what permissions the revision has. If not
+	/// provided, the revision will use the project's default service account.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Enables session affinity. For more information, go to <https://cloud.google.com/run/docs/configuring/session-affinity>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_affinity(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "session_affinity", value) }
+	/// Enables session affinity. For more information, go to <https://cloud.google.com/run/docs/configuring/session-affinity>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_affinity(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "session_affinity", value) }
 
-    /// Max allowed time for an instance to respond to a request.
-    ///
-    /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Takes at least 2 characters; a match of `^[0-9]+(?:\.[0-9]{1,9})?s$`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Max allowed time for an instance to respond to a request.
+	///
+	/// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Takes at least 2 characters; a match of `^[0-9]+(?:\.[0-9]{1,9})?s$`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timeout", value) }
 
-    /// A list of Volumes to make available to containers.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volumes(self, build: impl rt::Build<CloudRunV2ServiceTemplateVolumes>) -> Self { rt::nest(self, "volumes", build) }
+	/// A list of Volumes to make available to containers.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volumes(self, build: impl Build<CloudRunV2ServiceTemplateVolumes>) -> Self { nest(self, "volumes", build) }
 
-    /// Adds one `volumes` for each of `items`.
-    #[track_caller]
-    pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateVolumes, I>) -> Self { rt::nest_each(self, "volumes", items, build) }
+	/// Adds one `volumes` for each of `items`.
+	#[track_caller]
+	pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateVolumes, I>) -> Self { nest_each(self, "volumes", items, build) }
 
-    /// VPC Access configuration to use for this Task. For more information, visit <https://cloud.google.com/run/docs/configuring/connecting-vpc>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_access(self, build: impl rt::Build<CloudRunV2ServiceTemplateVpcAccess>) -> Self { rt::nest(self, "vpc_access", build) }
+	/// VPC Access configuration to use for this Task. For more information, visit <https://cloud.google.com/run/docs/configuring/connecting-vpc>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_access(self, build: impl Build<CloudRunV2ServiceTemplateVpcAccess>) -> Self { nest(self, "vpc_access", build) }
 }
 
 impl CloudRunV2ServiceTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("containers").list().block::<CloudRunV2ServiceTemplateContainersOutputReference>(),
-        rt::optional("encryption_key"),
-        rt::optional("execution_environment").rules(&[ rt::Rule::Values(CloudRunV2ServiceTemplateExecutionEnvironment::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("gpu_zonal_redundancy_disabled"),
-        rt::optional("health_check_disabled"),
-        rt::optional("labels").map(),
-        rt::optional("max_instance_request_concurrency"),
-        rt::optional("node_selector").list().block::<CloudRunV2ServiceTemplateNodeSelectorOutputReference>().items(0, 1),
-        rt::optional("revision"),
-        rt::optional("scaling").list().block::<CloudRunV2ServiceTemplateScalingOutputReference>().items(0, 1),
-        rt::optional("service_account"),
-        rt::optional("session_affinity"),
-        rt::optional("timeout").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrtuvwxyz{|}~"), rt::Rule::Length(2, 0), ]),
-        rt::optional("volumes").list().block::<CloudRunV2ServiceTemplateVolumesOutputReference>(),
-        rt::optional("vpc_access").list().block::<CloudRunV2ServiceTemplateVpcAccessOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("containers").list().block::<CloudRunV2ServiceTemplateContainersOutputReference>(),
+		optional("encryption_key"),
+		optional("execution_environment").rules(&[rt::Rule::Values(CloudRunV2ServiceTemplateExecutionEnvironment::VALUES), rt::Rule::MayBeEmpty]),
+		optional("gpu_zonal_redundancy_disabled"),
+		optional("health_check_disabled"),
+		optional("labels").map(),
+		optional("max_instance_request_concurrency"),
+		optional("node_selector").list().block::<CloudRunV2ServiceTemplateNodeSelectorOutputReference>().items(0, 1),
+		optional("revision"),
+		optional("scaling").list().block::<CloudRunV2ServiceTemplateScalingOutputReference>().items(0, 1),
+		optional("service_account"),
+		optional("session_affinity"),
+		optional("timeout").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrtuvwxyz{|}~"), rt::Rule::Length(2, 0)]),
+		optional("volumes").list().block::<CloudRunV2ServiceTemplateVolumesOutputReference>(),
+		optional("vpc_access").list().block::<CloudRunV2ServiceTemplateVpcAccessOutputReference>().items(0, 1),
+	];
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Holds the containers that define the unit of execution for this Service.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn containers(&self) -> rt::List<CloudRunV2ServiceTemplateContainersOutputReference> { rt::get(self, "containers") }
+	/// Holds the containers that define the unit of execution for this Service.
+	#[inline]
+	pub fn containers(&self) -> List<CloudRunV2ServiceTemplateContainersOutputReference> { get(self, "containers") }
 
-    /// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_key(&self) -> rt::Token<String> { rt::get(self, "encryption_key") }
+	/// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image.
+	#[inline]
+	pub fn encryption_key(&self) -> Token<String> { get(self, "encryption_key") }
 
-    /// The sandbox environment to host this Revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_environment(&self) -> rt::Token<String> { rt::get(self, "execution_environment") }
+	/// The sandbox environment to host this Revision.
+	#[inline]
+	pub fn execution_environment(&self) -> Token<String> { get(self, "execution_environment") }
 
-    /// True if GPU zonal redundancy is disabled on this revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gpu_zonal_redundancy_disabled(&self) -> rt::Token<bool> { rt::get(self, "gpu_zonal_redundancy_disabled") }
+	/// True if GPU zonal redundancy is disabled on this revision.
+	#[inline]
+	pub fn gpu_zonal_redundancy_disabled(&self) -> Token<bool> { get(self, "gpu_zonal_redundancy_disabled") }
 
-    /// Disables health checking containers during deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn health_check_disabled(&self) -> rt::Token<bool> { rt::get(self, "health_check_disabled") }
+	/// Disables health checking containers during deployment.
+	#[inline]
+	pub fn health_check_disabled(&self) -> Token<bool> { get(self, "health_check_disabled") }
 
-    /// Unstructured key value map that can be used to organize and categorize objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Unstructured key value map that can be used to organize and categorize objects.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Sets the maximum number of requests that each serving instance can receive.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_instance_request_concurrency(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instance_request_concurrency") }
+	/// Sets the maximum number of requests that each serving instance can receive.
+	#[inline]
+	pub fn max_instance_request_concurrency(&self) -> Token<Number> { get(self, "max_instance_request_concurrency") }
 
-    /// Node Selector describes the hardware requirements of the resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_selector(&self) -> CloudRunV2ServiceTemplateNodeSelectorOutputReference { rt::get(self, "node_selector") }
+	/// Node Selector describes the hardware requirements of the resources.
+	#[inline]
+	pub fn node_selector(&self) -> CloudRunV2ServiceTemplateNodeSelectorOutputReference { get(self, "node_selector") }
 
-    /// The unique name for the revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	/// The unique name for the revision.
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// Scaling settings for this Revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scaling(&self) -> CloudRunV2ServiceTemplateScalingOutputReference { rt::get(self, "scaling") }
+	/// Scaling settings for this Revision.
+	#[inline]
+	pub fn scaling(&self) -> CloudRunV2ServiceTemplateScalingOutputReference { get(self, "scaling") }
 
-    /// Email address of the IAM service account associated with the revision of the service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Email address of the IAM service account associated with the revision of the service.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Enables session affinity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_affinity(&self) -> rt::Token<bool> { rt::get(self, "session_affinity") }
+	/// Enables session affinity.
+	#[inline]
+	pub fn session_affinity(&self) -> Token<bool> { get(self, "session_affinity") }
 
-    /// Max allowed time for an instance to respond to a request.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// Max allowed time for an instance to respond to a request.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 
-    /// A list of Volumes to make available to containers.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<CloudRunV2ServiceTemplateVolumesOutputReference> { rt::get(self, "volumes") }
+	/// A list of Volumes to make available to containers.
+	#[inline]
+	pub fn volumes(&self) -> List<CloudRunV2ServiceTemplateVolumesOutputReference> { get(self, "volumes") }
 
-    /// VPC Access configuration to use for this Task.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_access(&self) -> CloudRunV2ServiceTemplateVpcAccessOutputReference { rt::get(self, "vpc_access") }
+	/// VPC Access configuration to use for this Task.
+	#[inline]
+	pub fn vpc_access(&self) -> CloudRunV2ServiceTemplateVpcAccessOutputReference { get(self, "vpc_access") }
 }
 
 /// The values of `execution_environment`. Text and tokens fit there too.
@@ -1064,1657 +934,1510 @@ pub use super::cloud_run_v2_job::CloudRunV2JobTemplateTemplateExecutionEnvironme
 rt::shape!(CloudRunV2ServiceTrafficOutputReference, CloudRunV2ServiceTraffic);
 
 impl<S> CloudRunV2ServiceTraffic<S> {
-    /// Specifies percent of the traffic to this Revision. This defaults to zero if unspecified.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
-    #[track_caller]
-    pub fn percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percent", value) }
+	/// Specifies percent of the traffic to this Revision. This defaults to zero if unspecified.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
+	#[track_caller]
+	pub fn percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percent", value) }
 
-    /// Revision to which to send this portion of traffic, if traffic allocation is by revision.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "revision", value) }
+	/// Revision to which to send this portion of traffic, if traffic allocation is by revision.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "revision", value) }
 
-    /// Indicates a string to be part of the URI to exclusively reference this target.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag", value) }
+	/// Indicates a string to be part of the URI to exclusively reference this target.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag", value) }
 
-    /// The allocation type for this traffic target. Possible values: \["TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST", "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION"\]
-    ///
-    /// Takes a [`CloudRunV2ServiceTrafficType`].
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The allocation type for this traffic target. Possible values: \["TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST", "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION"\]
+	///
+	/// Takes a [`CloudRunV2ServiceTrafficType`].
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl CloudRunV2ServiceTrafficOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("percent"),
-        rt::optional("revision"),
-        rt::optional("tag"),
-        rt::optional("type").rules(&[ rt::Rule::Values(CloudRunV2ServiceTrafficType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("percent"),
+		optional("revision"),
+		optional("tag"),
+		optional("type").rules(&[rt::Rule::Values(CloudRunV2ServiceTrafficType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Specifies percent of the traffic to this Revision.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
-    #[inline]
-    pub fn percent(&self) -> rt::Token<rt::Number> { rt::get(self, "percent") }
+	/// Specifies percent of the traffic to this Revision.
+	///
+	/// The description is that of `google_cloud_run_v2_service.traffic`.
+	#[inline]
+	pub fn percent(&self) -> Token<Number> { get(self, "percent") }
 
-    /// Revision to which to send this portion of traffic, if traffic allocation is by revision.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	/// Revision to which to send this portion of traffic, if traffic allocation is by revision.
+	///
+	/// The description is that of `google_cloud_run_v2_service.traffic`.
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// Indicates a string to be part of the URI to exclusively reference this target.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	/// Indicates a string to be part of the URI to exclusively reference this target.
+	///
+	/// The description is that of `google_cloud_run_v2_service.traffic`.
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 
-    /// The allocation type for this traffic target.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.traffic`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The allocation type for this traffic target.
+	///
+	/// The description is that of `google_cloud_run_v2_service.traffic`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudRunV2ServiceTrafficType {
-    /// `TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST`
-    TrafficTargetAllocationTypeLatest,
-    /// `TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION`
-    TrafficTargetAllocationTypeRevision,
+	/// `TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST`
+	TrafficTargetAllocationTypeLatest,
+	/// `TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION`
+	TrafficTargetAllocationTypeRevision,
 }
 rt::values!(CloudRunV2ServiceTrafficType, ["TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST", "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION"]);
 
 rt::shape!(CloudRunV2ServiceTrafficStatusesOutputReference);
 
 impl CloudRunV2ServiceTrafficStatusesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("percent"),
-        rt::optional("revision"),
-        rt::optional("tag"),
-        rt::optional("type"),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("percent"),
+		optional("revision"),
+		optional("tag"),
+		optional("type"),
+		optional("uri"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn percent(&self) -> rt::Token<rt::Number> { rt::get(self, "percent") }
+	#[inline]
+	pub fn percent(&self) -> Token<Number> { get(self, "percent") }
 
-    /// Optional.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// Optional.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersOutputReference, CloudRunV2ServiceTemplateContainers, R0 = required::image);
 
 impl<R0> CloudRunV2ServiceTemplateContainers<(R0,)> {
-    /// URL of the Container image in Google Container Registry or Google Artifact Registry. More info: <https://kubernetes.io/docs/concepts/containers/images>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateContainers<(rt::Given,)> { rt::set(self, "image", value) }
+	/// URL of the Container image in Google Container Registry or Google Artifact Registry. More info: <https://kubernetes.io/docs/concepts/containers/images>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateContainers<(rt::Given,)> { set(self, "image", value) }
 }
 
 impl<S> CloudRunV2ServiceTemplateContainers<S> {
-    /// Arguments to the entrypoint. The docker image's CMD is used if this is not provided. Variable references are
-    /// not supported in Cloud Run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Arguments to the entrypoint. The docker image's CMD is used if this is not provided. Variable references are
+	/// not supported in Cloud Run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Base image for this container. If set, it indicates that the service is enrolled into automatic base image
-    /// update.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn base_image_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "base_image_uri", value) }
+	/// Base image for this container. If set, it indicates that the service is enrolled into automatic base image
+	/// update.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn base_image_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "base_image_uri", value) }
 
-    /// Entrypoint array. Not executed within a shell. The docker image's ENTRYPOINT is used if this is not
-    /// provided. Variable references $(VAR_NAME) are expanded using the container's environment. If a variable
-    /// cannot be resolved, the reference in the input string will be unchanged. The $(VAR_NAME) syntax can be
-    /// escaped with a double $$, ie: $$(VAR_NAME). Escaped references will never be expanded, regardless of whether
-    /// the variable exists or not. More info: <https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#running-a-command-in-a-shell>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "command", value) }
+	/// Entrypoint array. Not executed within a shell. The docker image's ENTRYPOINT is used if this is not
+	/// provided. Variable references $(VAR_NAME) are expanded using the container's environment. If a variable
+	/// cannot be resolved, the reference in the input string will be unchanged. The $(VAR_NAME) syntax can be
+	/// escaped with a double $$, ie: $$(VAR_NAME). Escaped references will never be expanded, regardless of whether
+	/// the variable exists or not. More info: <https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#running-a-command-in-a-shell>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "command", value) }
 
-    /// Containers which should be started before this container. If specified the container will wait to start
-    /// until all containers with the listed names are healthy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn depends_on(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "depends_on", value) }
+	/// Containers which should be started before this container. If specified the container will wait to start
+	/// until all containers with the listed names are healthy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn depends_on(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "depends_on", value) }
 
-    /// List of environment variables to set in the container.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn env(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersEnv>) -> Self { rt::nest(self, "env", build) }
+	/// List of environment variables to set in the container.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn env(self, build: impl Build<CloudRunV2ServiceTemplateContainersEnv>) -> Self { nest(self, "env", build) }
 
-    /// Adds one `env` for each of `items`.
-    #[track_caller]
-    pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateContainersEnv, I>) -> Self { rt::nest_each(self, "env", items, build) }
+	/// Adds one `env` for each of `items`.
+	#[track_caller]
+	pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateContainersEnv, I>) -> Self { nest_each(self, "env", items, build) }
 
-    /// Periodic probe of container liveness. Container will be restarted if the probe fails. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn liveness_probe(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersLivenessProbe>) -> Self { rt::nest(self, "liveness_probe", build) }
+	/// Periodic probe of container liveness. Container will be restarted if the probe fails. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn liveness_probe(self, build: impl Build<CloudRunV2ServiceTemplateContainersLivenessProbe>) -> Self { nest(self, "liveness_probe", build) }
 
-    /// Name of the container specified as a DNS_LABEL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the container specified as a DNS_LABEL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// List of ports to expose from the container. Only a single port can be specified. The specified ports must be
-    /// listening on all interfaces (0.0.0.0) within the container to be accessible.
-    ///
-    /// If omitted, a port number will be chosen and passed to the container through the PORT environment variable
-    /// for the container to listen on
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ports(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersPorts>) -> Self { rt::nest(self, "ports", build) }
+	/// List of ports to expose from the container. Only a single port can be specified. The specified ports must be
+	/// listening on all interfaces (0.0.0.0) within the container to be accessible.
+	///
+	/// If omitted, a port number will be chosen and passed to the container through the PORT environment variable
+	/// for the container to listen on
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ports(self, build: impl Build<CloudRunV2ServiceTemplateContainersPorts>) -> Self { nest(self, "ports", build) }
 
-    /// Periodic probe of container readiness.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn readiness_probe(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersReadinessProbe>) -> Self { rt::nest(self, "readiness_probe", build) }
+	/// Periodic probe of container readiness.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn readiness_probe(self, build: impl Build<CloudRunV2ServiceTemplateContainersReadinessProbe>) -> Self { nest(self, "readiness_probe", build) }
 
-    /// Compute Resource requirements by this container. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resources(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersResources>) -> Self { rt::nest(self, "resources", build) }
+	/// Compute Resource requirements by this container. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resources(self, build: impl Build<CloudRunV2ServiceTemplateContainersResources>) -> Self { nest(self, "resources", build) }
 
-    /// Startup probe of application within the container. All other probes are disabled if a startup probe is
-    /// provided, until it succeeds. Container will not be added to service endpoints if the probe fails. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn startup_probe(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersStartupProbe>) -> Self { rt::nest(self, "startup_probe", build) }
+	/// Startup probe of application within the container. All other probes are disabled if a startup probe is
+	/// provided, until it succeeds. Container will not be added to service endpoints if the probe fails. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn startup_probe(self, build: impl Build<CloudRunV2ServiceTemplateContainersStartupProbe>) -> Self { nest(self, "startup_probe", build) }
 
-    /// Volume to mount into the container's filesystem.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volume_mounts(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersVolumeMounts>) -> Self { rt::nest(self, "volume_mounts", build) }
+	/// Volume to mount into the container's filesystem.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volume_mounts(self, build: impl Build<CloudRunV2ServiceTemplateContainersVolumeMounts>) -> Self { nest(self, "volume_mounts", build) }
 
-    /// Adds one `volume_mounts` for each of `items`.
-    #[track_caller]
-    pub fn volume_mounts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateContainersVolumeMounts, I>) -> Self { rt::nest_each(self, "volume_mounts", items, build) }
+	/// Adds one `volume_mounts` for each of `items`.
+	#[track_caller]
+	pub fn volume_mounts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateContainersVolumeMounts, I>) -> Self { nest_each(self, "volume_mounts", items, build) }
 
-    /// Container's working directory. If not specified, the container runtime's default will be used, which might
-    /// be configured in the container image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn working_dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "working_dir", value) }
+	/// Container's working directory. If not specified, the container runtime's default will be used, which might
+	/// be configured in the container image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn working_dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "working_dir", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("base_image_uri"),
-        rt::computed("build_info").list().object::<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference>(),
-        rt::optional("command").list(),
-        rt::optional("depends_on").list(),
-        rt::optional("env").set().block::<CloudRunV2ServiceTemplateContainersEnvOutputReference>(),
-        rt::required("image"),
-        rt::optional("liveness_probe").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference>().items(0, 1),
-        rt::optional("name"),
-        rt::optional("ports").list().block::<CloudRunV2ServiceTemplateContainersPortsOutputReference>().items(0, 1),
-        rt::optional("readiness_probe").list().block::<CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference>().items(0, 1),
-        rt::optional("resources").list().block::<CloudRunV2ServiceTemplateContainersResourcesOutputReference>().items(0, 1),
-        rt::optional("startup_probe").list().block::<CloudRunV2ServiceTemplateContainersStartupProbeOutputReference>().items(0, 1),
-        rt::optional("volume_mounts").list().block::<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference>(),
-        rt::optional("working_dir"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("base_image_uri"),
+		computed("build_info").list().object::<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference>(),
+		optional("command").list(),
+		optional("depends_on").list(),
+		optional("env").set().block::<CloudRunV2ServiceTemplateContainersEnvOutputReference>(),
+		required("image"),
+		optional("liveness_probe").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference>().items(0, 1),
+		optional("name"),
+		optional("ports").list().block::<CloudRunV2ServiceTemplateContainersPortsOutputReference>().items(0, 1),
+		optional("readiness_probe").list().block::<CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference>().items(0, 1),
+		optional("resources").list().block::<CloudRunV2ServiceTemplateContainersResourcesOutputReference>().items(0, 1),
+		optional("startup_probe").list().block::<CloudRunV2ServiceTemplateContainersStartupProbeOutputReference>().items(0, 1),
+		optional("volume_mounts").list().block::<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference>(),
+		optional("working_dir"),
+	];
 
-    /// Arguments to the entrypoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Arguments to the entrypoint.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Base image for this container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn base_image_uri(&self) -> rt::Token<String> { rt::get(self, "base_image_uri") }
+	/// Base image for this container.
+	#[inline]
+	pub fn base_image_uri(&self) -> Token<String> { get(self, "base_image_uri") }
 
-    /// The build info of the container image.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build_info(&self) -> rt::List<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference> { rt::get(self, "build_info") }
+	/// The build info of the container image.
+	///
+	/// Computed.
+	#[inline]
+	pub fn build_info(&self) -> List<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference> { get(self, "build_info") }
 
-    /// Entrypoint array.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	/// Entrypoint array.
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// Containers which should be started before this container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn depends_on(&self) -> rt::List<rt::Token<String>> { rt::get(self, "depends_on") }
+	/// Containers which should be started before this container.
+	#[inline]
+	pub fn depends_on(&self) -> List<Token<String>> { get(self, "depends_on") }
 
-    /// List of environment variables to set in the container.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn env(&self) -> rt::List<CloudRunV2ServiceTemplateContainersEnvOutputReference> { rt::get(self, "env") }
+	/// List of environment variables to set in the container.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn env(&self) -> List<CloudRunV2ServiceTemplateContainersEnvOutputReference> { get(self, "env") }
 
-    /// URL of the Container image in Google Container Registry or Google Artifact Registry.
-    ///
-    /// Required.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// URL of the Container image in Google Container Registry or Google Artifact Registry.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Periodic probe of container liveness.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn liveness_probe(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference { rt::get(self, "liveness_probe") }
+	/// Periodic probe of container liveness.
+	#[inline]
+	pub fn liveness_probe(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference { get(self, "liveness_probe") }
 
-    /// Name of the container specified as a DNS_LABEL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the container specified as a DNS_LABEL.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// List of ports to expose from the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ports(&self) -> CloudRunV2ServiceTemplateContainersPortsOutputReference { rt::get(self, "ports") }
+	/// List of ports to expose from the container.
+	#[inline]
+	pub fn ports(&self) -> CloudRunV2ServiceTemplateContainersPortsOutputReference { get(self, "ports") }
 
-    /// Periodic probe of container readiness.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn readiness_probe(&self) -> CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference { rt::get(self, "readiness_probe") }
+	/// Periodic probe of container readiness.
+	#[inline]
+	pub fn readiness_probe(&self) -> CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference { get(self, "readiness_probe") }
 
-    /// Compute Resource requirements by this container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resources(&self) -> CloudRunV2ServiceTemplateContainersResourcesOutputReference { rt::get(self, "resources") }
+	/// Compute Resource requirements by this container.
+	#[inline]
+	pub fn resources(&self) -> CloudRunV2ServiceTemplateContainersResourcesOutputReference { get(self, "resources") }
 
-    /// Startup probe of application within the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn startup_probe(&self) -> CloudRunV2ServiceTemplateContainersStartupProbeOutputReference { rt::get(self, "startup_probe") }
+	/// Startup probe of application within the container.
+	#[inline]
+	pub fn startup_probe(&self) -> CloudRunV2ServiceTemplateContainersStartupProbeOutputReference { get(self, "startup_probe") }
 
-    /// Volume to mount into the container's filesystem.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_mounts(&self) -> rt::List<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference> { rt::get(self, "volume_mounts") }
+	/// Volume to mount into the container's filesystem.
+	#[inline]
+	pub fn volume_mounts(&self) -> List<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference> { get(self, "volume_mounts") }
 
-    /// Container's working directory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn working_dir(&self) -> rt::Token<String> { rt::get(self, "working_dir") }
+	/// Container's working directory.
+	#[inline]
+	pub fn working_dir(&self) -> Token<String> { get(self, "working_dir") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateNodeSelectorOutputReference, CloudRunV2ServiceTemplateNodeSelector, R0 = required::accelerator);
 
 impl<R0> CloudRunV2ServiceTemplateNodeSelector<(R0,)> {
-    /// The GPU to attach to an instance. See <https://cloud.google.com/run/docs/configuring/services/gpu> for
-    /// configuring GPU.
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.node_selector`.
-    #[track_caller]
-    pub fn accelerator(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateNodeSelector<(rt::Given,)> { rt::set(self, "accelerator", value) }
+	/// The GPU to attach to an instance. See <https://cloud.google.com/run/docs/configuring/services/gpu> for
+	/// configuring GPU.
+	///
+	/// Required. The description is that of `google_cloud_run_v2_service.template.node_selector`.
+	#[track_caller]
+	pub fn accelerator(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateNodeSelector<(rt::Given,)> { set(self, "accelerator", value) }
 }
 
 impl CloudRunV2ServiceTemplateNodeSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("accelerator")];
+	const TABLE: &[rt::Member] = &[required("accelerator")];
 
-    /// The GPU to attach to an instance.
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.node_selector`.
-    #[inline]
-    pub fn accelerator(&self) -> rt::Token<String> { rt::get(self, "accelerator") }
+	/// The GPU to attach to an instance.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.node_selector`.
+	#[inline]
+	pub fn accelerator(&self) -> Token<String> { get(self, "accelerator") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateScalingOutputReference, CloudRunV2ServiceTemplateScaling);
 
 impl<S> CloudRunV2ServiceTemplateScaling<S> {
-    /// Maximum number of serving instances that this resource should have. Must not be less than minimum instance
-    /// count. If absent, Cloud Run will calculate a default value based on the project's available container
-    /// instances quota in the region and specified instance size.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.scaling`.
-    #[track_caller]
-    pub fn max_instance_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instance_count", value) }
+	/// Maximum number of serving instances that this resource should have. Must not be less than minimum instance
+	/// count. If absent, Cloud Run will calculate a default value based on the project's available container
+	/// instances quota in the region and specified instance size.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.scaling`.
+	#[track_caller]
+	pub fn max_instance_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_instance_count", value) }
 
-    /// Minimum number of serving instances that this resource should have. Defaults to 0. Must not be greater than
-    /// maximum instance count.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.scaling`.
-    #[track_caller]
-    pub fn min_instance_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_instance_count", value) }
+	/// Minimum number of serving instances that this resource should have. Defaults to 0. Must not be greater than
+	/// maximum instance count.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.scaling`.
+	#[track_caller]
+	pub fn min_instance_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_instance_count", value) }
 }
 
 impl CloudRunV2ServiceTemplateScalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_instance_count"),
-        rt::optional("min_instance_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("max_instance_count"), optional("min_instance_count")];
 
-    /// Maximum number of serving instances that this resource should have.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.scaling`.
-    #[inline]
-    pub fn max_instance_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instance_count") }
+	/// Maximum number of serving instances that this resource should have.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.scaling`.
+	#[inline]
+	pub fn max_instance_count(&self) -> Token<Number> { get(self, "max_instance_count") }
 
-    /// Minimum number of serving instances that this resource should have.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.scaling`.
-    #[inline]
-    pub fn min_instance_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instance_count") }
+	/// Minimum number of serving instances that this resource should have.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.scaling`.
+	#[inline]
+	pub fn min_instance_count(&self) -> Token<Number> { get(self, "min_instance_count") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesOutputReference, CloudRunV2ServiceTemplateVolumes, R0 = required::name);
 
 impl<R0> CloudRunV2ServiceTemplateVolumes<(R0,)> {
-    /// Volume's name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateVolumes<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Volume's name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateVolumes<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2ServiceTemplateVolumes<S> {
-    /// For Cloud SQL volumes, contains the specific instances that should be mounted. Visit <https://cloud.google.com/sql/docs/mysql/connect-run>
-    /// for more information on how to connect Cloud SQL and Cloud Run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_sql_instance(self, build: impl rt::Build<CloudRunV2ServiceTemplateVolumesCloudSqlInstance>) -> Self { rt::nest(self, "cloud_sql_instance", build) }
+	/// For Cloud SQL volumes, contains the specific instances that should be mounted. Visit <https://cloud.google.com/sql/docs/mysql/connect-run>
+	/// for more information on how to connect Cloud SQL and Cloud Run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_sql_instance(self, build: impl Build<CloudRunV2ServiceTemplateVolumesCloudSqlInstance>) -> Self { nest(self, "cloud_sql_instance", build) }
 
-    /// Ephemeral storage used as a shared volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn empty_dir(self, build: impl rt::Build<CloudRunV2ServiceTemplateVolumesEmptyDir>) -> Self { rt::nest(self, "empty_dir", build) }
+	/// Ephemeral storage used as a shared volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn empty_dir(self, build: impl Build<CloudRunV2ServiceTemplateVolumesEmptyDir>) -> Self { nest(self, "empty_dir", build) }
 
-    /// Cloud Storage bucket mounted as a volume using GCSFuse. This feature is only supported in the gen2 execution
-    /// environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs(self, build: impl rt::Build<CloudRunV2ServiceTemplateVolumesGcs>) -> Self { rt::nest(self, "gcs", build) }
+	/// Cloud Storage bucket mounted as a volume using GCSFuse. This feature is only supported in the gen2 execution
+	/// environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs(self, build: impl Build<CloudRunV2ServiceTemplateVolumesGcs>) -> Self { nest(self, "gcs", build) }
 
-    /// Represents an NFS mount.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nfs(self, build: impl rt::Build<CloudRunV2ServiceTemplateVolumesNfs>) -> Self { rt::nest(self, "nfs", build) }
+	/// Represents an NFS mount.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nfs(self, build: impl Build<CloudRunV2ServiceTemplateVolumesNfs>) -> Self { nest(self, "nfs", build) }
 
-    /// Secret represents a secret that should populate this volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#secret>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret(self, build: impl rt::Build<CloudRunV2ServiceTemplateVolumesSecret>) -> Self { rt::nest(self, "secret", build) }
+	/// Secret represents a secret that should populate this volume. More info: <https://kubernetes.io/docs/concepts/storage/volumes#secret>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret(self, build: impl Build<CloudRunV2ServiceTemplateVolumesSecret>) -> Self { nest(self, "secret", build) }
 }
 
 impl CloudRunV2ServiceTemplateVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_sql_instance").list().block::<CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference>().items(0, 1),
-        rt::optional("empty_dir").list().block::<CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference>().items(0, 1),
-        rt::optional("gcs").list().block::<CloudRunV2ServiceTemplateVolumesGcsOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("nfs").list().block::<CloudRunV2ServiceTemplateVolumesNfsOutputReference>().items(0, 1),
-        rt::optional("secret").list().block::<CloudRunV2ServiceTemplateVolumesSecretOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_sql_instance").list().block::<CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference>().items(0, 1),
+		optional("empty_dir").list().block::<CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference>().items(0, 1),
+		optional("gcs").list().block::<CloudRunV2ServiceTemplateVolumesGcsOutputReference>().items(0, 1),
+		required("name"),
+		optional("nfs").list().block::<CloudRunV2ServiceTemplateVolumesNfsOutputReference>().items(0, 1),
+		optional("secret").list().block::<CloudRunV2ServiceTemplateVolumesSecretOutputReference>().items(0, 1),
+	];
 
-    /// For Cloud SQL volumes, contains the specific instances that should be mounted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_sql_instance(&self) -> CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference { rt::get(self, "cloud_sql_instance") }
+	/// For Cloud SQL volumes, contains the specific instances that should be mounted.
+	#[inline]
+	pub fn cloud_sql_instance(&self) -> CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference { get(self, "cloud_sql_instance") }
 
-    /// Ephemeral storage used as a shared volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn empty_dir(&self) -> CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference { rt::get(self, "empty_dir") }
+	/// Ephemeral storage used as a shared volume.
+	#[inline]
+	pub fn empty_dir(&self) -> CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference { get(self, "empty_dir") }
 
-    /// Cloud Storage bucket mounted as a volume using GCSFuse.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs(&self) -> CloudRunV2ServiceTemplateVolumesGcsOutputReference { rt::get(self, "gcs") }
+	/// Cloud Storage bucket mounted as a volume using GCSFuse.
+	#[inline]
+	pub fn gcs(&self) -> CloudRunV2ServiceTemplateVolumesGcsOutputReference { get(self, "gcs") }
 
-    /// Volume's name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Volume's name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Represents an NFS mount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nfs(&self) -> CloudRunV2ServiceTemplateVolumesNfsOutputReference { rt::get(self, "nfs") }
+	/// Represents an NFS mount.
+	#[inline]
+	pub fn nfs(&self) -> CloudRunV2ServiceTemplateVolumesNfsOutputReference { get(self, "nfs") }
 
-    /// Secret represents a secret that should populate this volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> CloudRunV2ServiceTemplateVolumesSecretOutputReference { rt::get(self, "secret") }
+	/// Secret represents a secret that should populate this volume.
+	#[inline]
+	pub fn secret(&self) -> CloudRunV2ServiceTemplateVolumesSecretOutputReference { get(self, "secret") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVpcAccessOutputReference, CloudRunV2ServiceTemplateVpcAccess);
 
 impl<S> CloudRunV2ServiceTemplateVpcAccess<S> {
-    /// VPC Access connector name. Format: projects/{project}/locations/{location}/connectors/{connector}, where {project}
-    /// can be project id or number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connector(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connector", value) }
+	/// VPC Access connector name. Format: projects/{project}/locations/{location}/connectors/{connector}, where {project}
+	/// can be project id or number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connector(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connector", value) }
 
-    /// Traffic VPC egress settings. Possible values: \["ALL_TRAFFIC", "PRIVATE_RANGES_ONLY"\]
-    ///
-    /// Takes a [`CloudRunV2ServiceTemplateVpcAccessEgress`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn egress(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "egress", value) }
+	/// Traffic VPC egress settings. Possible values: \["ALL_TRAFFIC", "PRIVATE_RANGES_ONLY"\]
+	///
+	/// Takes a [`CloudRunV2ServiceTemplateVpcAccessEgress`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn egress(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "egress", value) }
 
-    /// Direct VPC egress settings. Currently only single network interface is supported.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn network_interfaces(self, build: impl rt::Build<CloudRunV2ServiceTemplateVpcAccessNetworkInterfaces>) -> Self { rt::nest(self, "network_interfaces", build) }
+	/// Direct VPC egress settings. Currently only single network interface is supported.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn network_interfaces(self, build: impl Build<CloudRunV2ServiceTemplateVpcAccessNetworkInterfaces>) -> Self { nest(self, "network_interfaces", build) }
 
-    /// Adds one `network_interfaces` for each of `items`.
-    #[track_caller]
-    pub fn network_interfaces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateVpcAccessNetworkInterfaces, I>) -> Self { rt::nest_each(self, "network_interfaces", items, build) }
+	/// Adds one `network_interfaces` for each of `items`.
+	#[track_caller]
+	pub fn network_interfaces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateVpcAccessNetworkInterfaces, I>) -> Self { nest_each(self, "network_interfaces", items, build) }
 }
 
 impl CloudRunV2ServiceTemplateVpcAccessOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connector"),
-        rt::optional("egress").rules(&[ rt::Rule::Values(CloudRunV2ServiceTemplateVpcAccessEgress::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("network_interfaces").list().block::<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connector"),
+		optional("egress").rules(&[rt::Rule::Values(CloudRunV2ServiceTemplateVpcAccessEgress::VALUES), rt::Rule::MayBeEmpty]),
+		optional("network_interfaces").list().block::<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference>(),
+	];
 
-    /// VPC Access connector name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connector(&self) -> rt::Token<String> { rt::get(self, "connector") }
+	/// VPC Access connector name.
+	#[inline]
+	pub fn connector(&self) -> Token<String> { get(self, "connector") }
 
-    /// Traffic VPC egress settings.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn egress(&self) -> rt::Token<String> { rt::get(self, "egress") }
+	/// Traffic VPC egress settings.
+	#[inline]
+	pub fn egress(&self) -> Token<String> { get(self, "egress") }
 
-    /// Direct VPC egress settings.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_interfaces(&self) -> rt::List<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference> { rt::get(self, "network_interfaces") }
+	/// Direct VPC egress settings.
+	#[inline]
+	pub fn network_interfaces(&self) -> List<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference> { get(self, "network_interfaces") }
 }
 
 /// The values of `egress`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudRunV2ServiceTemplateVpcAccessEgress {
-    /// `ALL_TRAFFIC`
-    AllTraffic,
-    /// `PRIVATE_RANGES_ONLY`
-    PrivateRangesOnly,
+	/// `ALL_TRAFFIC`
+	AllTraffic,
+	/// `PRIVATE_RANGES_ONLY`
+	PrivateRangesOnly,
 }
 rt::values!(CloudRunV2ServiceTemplateVpcAccessEgress, ["ALL_TRAFFIC", "PRIVATE_RANGES_ONLY"]);
 
 rt::shape!(CloudRunV2ServiceTemplateContainersBuildInfoOutputReference);
 
 impl CloudRunV2ServiceTemplateContainersBuildInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("function_target"),
-        rt::optional("source_location"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("function_target"), optional("source_location")];
 
-    /// Optional.
-    #[inline]
-    pub fn function_target(&self) -> rt::Token<String> { rt::get(self, "function_target") }
+	#[inline]
+	pub fn function_target(&self) -> Token<String> { get(self, "function_target") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_location(&self) -> rt::Token<String> { rt::get(self, "source_location") }
+	#[inline]
+	pub fn source_location(&self) -> Token<String> { get(self, "source_location") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersEnvOutputReference, CloudRunV2ServiceTemplateContainersEnv, R0 = required::name);
 
 impl<R0> CloudRunV2ServiceTemplateContainersEnv<(R0,)> {
-    /// Name of the environment variable. Must be a C_IDENTIFIER, and may not exceed 32768 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateContainersEnv<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the environment variable. Must be a C_IDENTIFIER, and may not exceed 32768 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateContainersEnv<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2ServiceTemplateContainersEnv<S> {
-    /// Literal value of the environment variable. Defaults to "" and the maximum allowed length is 32768
-    /// characters. Variable references are not supported in Cloud Run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Literal value of the environment variable. Defaults to "" and the maximum allowed length is 32768
+	/// characters. Variable references are not supported in Cloud Run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 
-    /// Source for the environment variable's value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value_source(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersEnvValueSource>) -> Self { rt::nest(self, "value_source", build) }
+	/// Source for the environment variable's value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value_source(self, build: impl Build<CloudRunV2ServiceTemplateContainersEnvValueSource>) -> Self { nest(self, "value_source", build) }
 }
 
 impl CloudRunV2ServiceTemplateContainersEnvOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("value"),
-        rt::optional("value_source").list().block::<CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("value"),
+		optional("value_source").list().block::<CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference>().items(0, 1),
+	];
 
-    /// Name of the environment variable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the environment variable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Literal value of the environment variable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Literal value of the environment variable.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 
-    /// Source for the environment variable's value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value_source(&self) -> CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference { rt::get(self, "value_source") }
+	/// Source for the environment variable's value.
+	#[inline]
+	pub fn value_source(&self) -> CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference { get(self, "value_source") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference, CloudRunV2ServiceTemplateContainersLivenessProbe);
 
 impl<S> CloudRunV2ServiceTemplateContainersLivenessProbe<S> {
-    /// Minimum consecutive failures for the probe to be considered failed after having succeeded. Defaults to 3.
-    /// Minimum value is 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failure_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failure_threshold", value) }
+	/// Minimum consecutive failures for the probe to be considered failed after having succeeded. Defaults to 3.
+	/// Minimum value is 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failure_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failure_threshold", value) }
 
-    /// GRPC specifies an action involving a GRPC port.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersLivenessProbeGrpc>) -> Self { rt::nest(self, "grpc", build) }
+	/// GRPC specifies an action involving a GRPC port.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc(self, build: impl Build<CloudRunV2ServiceTemplateContainersLivenessProbeGrpc>) -> Self { nest(self, "grpc", build) }
 
-    /// HTTPGet specifies the http request to perform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_get(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGet>) -> Self { rt::nest(self, "http_get", build) }
+	/// HTTPGet specifies the http request to perform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_get(self, build: impl Build<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGet>) -> Self { nest(self, "http_get", build) }
 
-    /// Number of seconds after the container has started before the probe is initiated. Defaults to 0 seconds.
-    /// Minimum value is 0. Maximum value for liveness probe is 3600. Maximum value for startup probe is 240. More
-    /// info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_delay_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_delay_seconds", value) }
+	/// Number of seconds after the container has started before the probe is initiated. Defaults to 0 seconds.
+	/// Minimum value is 0. Maximum value for liveness probe is 3600. Maximum value for startup probe is 240. More
+	/// info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_delay_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "initial_delay_seconds", value) }
 
-    /// How often (in seconds) to perform the probe. Default to 10 seconds. Minimum value is 1. Maximum value for
-    /// liveness probe is 3600. Maximum value for startup probe is 240. Must be greater or equal than timeoutSeconds
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "period_seconds", value) }
+	/// How often (in seconds) to perform the probe. Default to 10 seconds. Minimum value is 1. Maximum value for
+	/// liveness probe is 3600. Maximum value for startup probe is 240. Must be greater or equal than timeoutSeconds
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn period_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "period_seconds", value) }
 
-    /// TCPSocketAction describes an action based on opening a socket
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tcp_socket(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocket>) -> Self { rt::nest(self, "tcp_socket", build) }
+	/// TCPSocketAction describes an action based on opening a socket
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tcp_socket(self, build: impl Build<CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocket>) -> Self { nest(self, "tcp_socket", build) }
 
-    /// Number of seconds after which the probe times out. Defaults to 1 second. Minimum value is 1. Maximum value
-    /// is 3600. Must be smaller than periodSeconds. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
+	/// Number of seconds after which the probe times out. Defaults to 1 second. Minimum value is 1. Maximum value
+	/// is 3600. Must be smaller than periodSeconds. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_seconds", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersLivenessProbeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("failure_threshold"),
-        rt::optional("grpc").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>().items(0, 1),
-        rt::optional("http_get").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference>().items(0, 1),
-        rt::optional("initial_delay_seconds"),
-        rt::optional("period_seconds"),
-        rt::optional("tcp_socket").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference>().items(0, 1),
-        rt::optional("timeout_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("failure_threshold"),
+		optional("grpc").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>().items(0, 1),
+		optional("http_get").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference>().items(0, 1),
+		optional("initial_delay_seconds"),
+		optional("period_seconds"),
+		optional("tcp_socket").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference>().items(0, 1),
+		optional("timeout_seconds"),
+	];
 
-    /// Minimum consecutive failures for the probe to be considered failed after having succeeded.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	/// Minimum consecutive failures for the probe to be considered failed after having succeeded.
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// GRPC specifies an action involving a GRPC port.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference { rt::get(self, "grpc") }
+	/// GRPC specifies an action involving a GRPC port.
+	#[inline]
+	pub fn grpc(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference { get(self, "grpc") }
 
-    /// HTTPGet specifies the http request to perform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_get(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference { rt::get(self, "http_get") }
+	/// HTTPGet specifies the http request to perform.
+	#[inline]
+	pub fn http_get(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference { get(self, "http_get") }
 
-    /// Number of seconds after the container has started before the probe is initiated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_delay_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_seconds") }
+	/// Number of seconds after the container has started before the probe is initiated.
+	#[inline]
+	pub fn initial_delay_seconds(&self) -> Token<Number> { get(self, "initial_delay_seconds") }
 
-    /// How often (in seconds) to perform the probe.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	/// How often (in seconds) to perform the probe.
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// TCPSocketAction describes an action based on opening a socket
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tcp_socket(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference { rt::get(self, "tcp_socket") }
+	/// TCPSocketAction describes an action based on opening a socket
+	#[inline]
+	pub fn tcp_socket(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference { get(self, "tcp_socket") }
 
-    /// Number of seconds after which the probe times out.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	/// Number of seconds after which the probe times out.
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersPortsOutputReference, CloudRunV2ServiceTemplateContainersPorts);
 
 impl<S> CloudRunV2ServiceTemplateContainersPorts<S> {
-    /// Port number the container listens on. This must be a valid TCP port number, 0 \< containerPort \< 65536.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.ports`.
-    #[track_caller]
-    pub fn container_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "container_port", value) }
+	/// Port number the container listens on. This must be a valid TCP port number, 0 \< containerPort \< 65536.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.ports`.
+	#[track_caller]
+	pub fn container_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "container_port", value) }
 
-    /// If specified, used to specify which protocol to use. Allowed values are "http1" and "h2c".
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.ports`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// If specified, used to specify which protocol to use. Allowed values are "http1" and "h2c".
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.ports`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersPortsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("container_port"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("container_port"), optional("name")];
 
-    /// Port number the container listens on.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.ports`.
-    #[inline]
-    pub fn container_port(&self) -> rt::Token<rt::Number> { rt::get(self, "container_port") }
+	/// Port number the container listens on.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.ports`.
+	#[inline]
+	pub fn container_port(&self) -> Token<Number> { get(self, "container_port") }
 
-    /// If specified, used to specify which protocol to use.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.ports`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// If specified, used to specify which protocol to use.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.ports`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference, CloudRunV2ServiceTemplateContainersReadinessProbe);
 
 impl<S> CloudRunV2ServiceTemplateContainersReadinessProbe<S> {
-    /// Minimum consecutive failures for the probe to be considered failed after having succeeded. Defaults to 3.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn failure_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failure_threshold", value) }
+	/// Minimum consecutive failures for the probe to be considered failed after having succeeded. Defaults to 3.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn failure_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failure_threshold", value) }
 
-    /// GRPC specifies an action involving a GRPC port.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersLivenessProbeGrpc>) -> Self { rt::nest(self, "grpc", build) }
+	/// GRPC specifies an action involving a GRPC port.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc(self, build: impl Build<CloudRunV2ServiceTemplateContainersLivenessProbeGrpc>) -> Self { nest(self, "grpc", build) }
 
-    /// HttpGet specifies the http request to perform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_get(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersReadinessProbeHttpGet>) -> Self { rt::nest(self, "http_get", build) }
+	/// HttpGet specifies the http request to perform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_get(self, build: impl Build<CloudRunV2ServiceTemplateContainersReadinessProbeHttpGet>) -> Self { nest(self, "http_get", build) }
 
-    /// How often (in seconds) to perform the probe. Default to 10 seconds.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "period_seconds", value) }
+	/// How often (in seconds) to perform the probe. Default to 10 seconds.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn period_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "period_seconds", value) }
 
-    /// Minimum consecutive successes for the probe to be considered successful after having failed. Defaults to 2.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn success_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "success_threshold", value) }
+	/// Minimum consecutive successes for the probe to be considered successful after having failed. Defaults to 2.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn success_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "success_threshold", value) }
 
-    /// Number of seconds after which the probe times out. Defaults to 1 second. Must be smaller than
-    /// period_seconds.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
+	/// Number of seconds after which the probe times out. Defaults to 1 second. Must be smaller than
+	/// period_seconds.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn timeout_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_seconds", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersReadinessProbeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("failure_threshold"),
-        rt::optional("grpc").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>().items(0, 1),
-        rt::optional("http_get").list().block::<CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference>().items(0, 1),
-        rt::optional("period_seconds"),
-        rt::optional("success_threshold"),
-        rt::optional("timeout_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("failure_threshold"),
+		optional("grpc").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>().items(0, 1),
+		optional("http_get").list().block::<CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference>().items(0, 1),
+		optional("period_seconds"),
+		optional("success_threshold"),
+		optional("timeout_seconds"),
+	];
 
-    /// Minimum consecutive failures for the probe to be considered failed after having succeeded.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	/// Minimum consecutive failures for the probe to be considered failed after having succeeded.
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// GRPC specifies an action involving a GRPC port.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference { rt::get(self, "grpc") }
+	/// GRPC specifies an action involving a GRPC port.
+	#[inline]
+	pub fn grpc(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference { get(self, "grpc") }
 
-    /// HttpGet specifies the http request to perform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_get(&self) -> CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference { rt::get(self, "http_get") }
+	/// HttpGet specifies the http request to perform.
+	#[inline]
+	pub fn http_get(&self) -> CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference { get(self, "http_get") }
 
-    /// How often (in seconds) to perform the probe.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	/// How often (in seconds) to perform the probe.
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// Minimum consecutive successes for the probe to be considered successful after having failed.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn success_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "success_threshold") }
+	/// Minimum consecutive successes for the probe to be considered successful after having failed.
+	#[inline]
+	pub fn success_threshold(&self) -> Token<Number> { get(self, "success_threshold") }
 
-    /// Number of seconds after which the probe times out.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	/// Number of seconds after which the probe times out.
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersResourcesOutputReference, CloudRunV2ServiceTemplateContainersResources);
 
 impl<S> CloudRunV2ServiceTemplateContainersResources<S> {
-    /// Determines whether CPU is only allocated during requests. True by default if the parent 'resources' field is
-    /// not set. However, if 'resources' is set, this field must be explicitly set to true to preserve the default
-    /// behavior.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.resources`.
-    #[track_caller]
-    pub fn cpu_idle(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "cpu_idle", value) }
+	/// Determines whether CPU is only allocated during requests. True by default if the parent 'resources' field is
+	/// not set. However, if 'resources' is set, this field must be explicitly set to true to preserve the default
+	/// behavior.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.resources`.
+	#[track_caller]
+	pub fn cpu_idle(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "cpu_idle", value) }
 
-    /// Only memory, CPU, and nvidia.com/gpu are supported. Use key 'cpu' for CPU limit, 'memory' for memory limit, 'nvidia.com/gpu'
-    /// for gpu limit. Note: The only supported values for CPU are '1', '2', '4', '6' and '8'. Setting 4 CPU
-    /// requires at least 2Gi of memory, setting 6 or more CPU requires at least 4Gi of memory. The values of the
-    /// map is string form of the 'quantity' k8s type: <https://github.com/kubernetes/kubernetes/blob/master/staging/src/k8s.io/apimachinery/pkg/api/resource/quantity.go>
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.resources`.
-    #[track_caller]
-    pub fn limits(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "limits", value) }
+	/// Only memory, CPU, and nvidia.com/gpu are supported. Use key 'cpu' for CPU limit, 'memory' for memory limit, 'nvidia.com/gpu'
+	/// for gpu limit. Note: The only supported values for CPU are '1', '2', '4', '6' and '8'. Setting 4 CPU
+	/// requires at least 2Gi of memory, setting 6 or more CPU requires at least 4Gi of memory. The values of the
+	/// map is string form of the 'quantity' k8s type: <https://github.com/kubernetes/kubernetes/blob/master/staging/src/k8s.io/apimachinery/pkg/api/resource/quantity.go>
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.resources`.
+	#[track_caller]
+	pub fn limits(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "limits", value) }
 
-    /// Determines whether CPU should be boosted on startup of a new container instance above the requested CPU
-    /// threshold, this can help reduce cold-start latency.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.resources`.
-    #[track_caller]
-    pub fn startup_cpu_boost(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "startup_cpu_boost", value) }
+	/// Determines whether CPU should be boosted on startup of a new container instance above the requested CPU
+	/// threshold, this can help reduce cold-start latency.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.resources`.
+	#[track_caller]
+	pub fn startup_cpu_boost(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "startup_cpu_boost", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cpu_idle"),
-        rt::optional("limits").map(),
-        rt::optional("startup_cpu_boost"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cpu_idle"), optional("limits").map(), optional("startup_cpu_boost")];
 
-    /// Determines whether CPU is only allocated during requests.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.resources`.
-    #[inline]
-    pub fn cpu_idle(&self) -> rt::Token<bool> { rt::get(self, "cpu_idle") }
+	/// Determines whether CPU is only allocated during requests.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.resources`.
+	#[inline]
+	pub fn cpu_idle(&self) -> Token<bool> { get(self, "cpu_idle") }
 
-    /// Only memory, CPU, and nvidia.com/gpu are supported.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.resources`.
-    #[inline]
-    pub fn limits(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "limits") }
+	/// Only memory, CPU, and nvidia.com/gpu are supported.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.resources`.
+	#[inline]
+	pub fn limits(&self) -> Map<Token<String>> { get(self, "limits") }
 
-    /// Determines whether CPU should be boosted on startup of a new container instance above the requested CPU
-    /// threshold, this can help reduce cold-start latency.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.resources`.
-    #[inline]
-    pub fn startup_cpu_boost(&self) -> rt::Token<bool> { rt::get(self, "startup_cpu_boost") }
+	/// Determines whether CPU should be boosted on startup of a new container instance above the requested CPU
+	/// threshold, this can help reduce cold-start latency.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.resources`.
+	#[inline]
+	pub fn startup_cpu_boost(&self) -> Token<bool> { get(self, "startup_cpu_boost") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersStartupProbeOutputReference, CloudRunV2ServiceTemplateContainersStartupProbe);
 
 impl<S> CloudRunV2ServiceTemplateContainersStartupProbe<S> {
-    /// Minimum consecutive failures for the probe to be considered failed after having succeeded. Defaults to 3.
-    /// Minimum value is 1.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[track_caller]
-    pub fn failure_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failure_threshold", value) }
+	/// Minimum consecutive failures for the probe to be considered failed after having succeeded. Defaults to 3.
+	/// Minimum value is 1.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[track_caller]
+	pub fn failure_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failure_threshold", value) }
 
-    /// GRPC specifies an action involving a GRPC port.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersLivenessProbeGrpc>) -> Self { rt::nest(self, "grpc", build) }
+	/// GRPC specifies an action involving a GRPC port.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc(self, build: impl Build<CloudRunV2ServiceTemplateContainersLivenessProbeGrpc>) -> Self { nest(self, "grpc", build) }
 
-    /// HTTPGet specifies the http request to perform. Exactly one of HTTPGet or TCPSocket must be specified.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[track_caller]
-    pub fn http_get(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGet>) -> Self { rt::nest(self, "http_get", build) }
+	/// HTTPGet specifies the http request to perform. Exactly one of HTTPGet or TCPSocket must be specified.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[track_caller]
+	pub fn http_get(self, build: impl Build<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGet>) -> Self { nest(self, "http_get", build) }
 
-    /// Number of seconds after the container has started before the probe is initiated. Defaults to 0 seconds.
-    /// Minimum value is 0. Maximum value for liveness probe is 3600. Maximum value for startup probe is 240. More
-    /// info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[track_caller]
-    pub fn initial_delay_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_delay_seconds", value) }
+	/// Number of seconds after the container has started before the probe is initiated. Defaults to 0 seconds.
+	/// Minimum value is 0. Maximum value for liveness probe is 3600. Maximum value for startup probe is 240. More
+	/// info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[track_caller]
+	pub fn initial_delay_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "initial_delay_seconds", value) }
 
-    /// How often (in seconds) to perform the probe. Default to 10 seconds. Minimum value is 1. Maximum value for
-    /// liveness probe is 3600. Maximum value for startup probe is 240. Must be greater or equal than timeoutSeconds
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[track_caller]
-    pub fn period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "period_seconds", value) }
+	/// How often (in seconds) to perform the probe. Default to 10 seconds. Minimum value is 1. Maximum value for
+	/// liveness probe is 3600. Maximum value for startup probe is 240. Must be greater or equal than timeoutSeconds
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[track_caller]
+	pub fn period_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "period_seconds", value) }
 
-    /// TCPSocket specifies an action involving a TCP port. Exactly one of HTTPGet or TCPSocket must be specified.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[track_caller]
-    pub fn tcp_socket(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersStartupProbeTcpSocket>) -> Self { rt::nest(self, "tcp_socket", build) }
+	/// TCPSocket specifies an action involving a TCP port. Exactly one of HTTPGet or TCPSocket must be specified.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[track_caller]
+	pub fn tcp_socket(self, build: impl Build<CloudRunV2ServiceTemplateContainersStartupProbeTcpSocket>) -> Self { nest(self, "tcp_socket", build) }
 
-    /// Number of seconds after which the probe times out. Defaults to 1 second. Minimum value is 1. Maximum value
-    /// is 3600. Must be smaller than periodSeconds. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[track_caller]
-    pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
+	/// Number of seconds after which the probe times out. Defaults to 1 second. Minimum value is 1. Maximum value
+	/// is 3600. Must be smaller than periodSeconds. More info: <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes>
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[track_caller]
+	pub fn timeout_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_seconds", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersStartupProbeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("failure_threshold"),
-        rt::optional("grpc").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>().items(0, 1),
-        rt::optional("http_get").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference>().items(0, 1),
-        rt::optional("initial_delay_seconds"),
-        rt::optional("period_seconds"),
-        rt::optional("tcp_socket").list().block::<CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference>().items(0, 1),
-        rt::optional("timeout_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("failure_threshold"),
+		optional("grpc").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference>().items(0, 1),
+		optional("http_get").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference>().items(0, 1),
+		optional("initial_delay_seconds"),
+		optional("period_seconds"),
+		optional("tcp_socket").list().block::<CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference>().items(0, 1),
+		optional("timeout_seconds"),
+	];
 
-    /// Minimum consecutive failures for the probe to be considered failed after having succeeded.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	/// Minimum consecutive failures for the probe to be considered failed after having succeeded.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// GRPC specifies an action involving a GRPC port.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference { rt::get(self, "grpc") }
+	/// GRPC specifies an action involving a GRPC port.
+	#[inline]
+	pub fn grpc(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference { get(self, "grpc") }
 
-    /// HTTPGet specifies the http request to perform.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[inline]
-    pub fn http_get(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference { rt::get(self, "http_get") }
+	/// HTTPGet specifies the http request to perform.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[inline]
+	pub fn http_get(&self) -> CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference { get(self, "http_get") }
 
-    /// Number of seconds after the container has started before the probe is initiated.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[inline]
-    pub fn initial_delay_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_seconds") }
+	/// Number of seconds after the container has started before the probe is initiated.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[inline]
+	pub fn initial_delay_seconds(&self) -> Token<Number> { get(self, "initial_delay_seconds") }
 
-    /// How often (in seconds) to perform the probe.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	/// How often (in seconds) to perform the probe.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// TCPSocket specifies an action involving a TCP port.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[inline]
-    pub fn tcp_socket(&self) -> CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference { rt::get(self, "tcp_socket") }
+	/// TCPSocket specifies an action involving a TCP port.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[inline]
+	pub fn tcp_socket(&self) -> CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference { get(self, "tcp_socket") }
 
-    /// Number of seconds after which the probe times out.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	/// Number of seconds after which the probe times out.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.startup_probe`.
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference, CloudRunV2ServiceTemplateContainersVolumeMounts, R0 = required::mount_path, R1 = required::name);
 
 impl<R0, R1> CloudRunV2ServiceTemplateContainersVolumeMounts<(R0, R1)> {
-    /// Path within the container at which the volume should be mounted. Must not contain ':'. For Cloud SQL
-    /// volumes, it can be left empty, or must otherwise be /cloudsql. All instances defined in the Volume will be
-    /// available as /cloudsql/\[instance\]. For more information on Cloud SQL volumes, visit <https://cloud.google.com/sql/docs/mysql/connect-run>
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.containers.volume_mounts`.
-    #[track_caller]
-    pub fn mount_path(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateContainersVolumeMounts<(rt::Given, R1)> { rt::set(self, "mount_path", value) }
+	/// Path within the container at which the volume should be mounted. Must not contain ':'. For Cloud SQL
+	/// volumes, it can be left empty, or must otherwise be /cloudsql. All instances defined in the Volume will be
+	/// available as /cloudsql/\[instance\]. For more information on Cloud SQL volumes, visit <https://cloud.google.com/sql/docs/mysql/connect-run>
+	///
+	/// Required. The description is that of `google_cloud_run_v2_service.template.containers.volume_mounts`.
+	#[track_caller]
+	pub fn mount_path(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateContainersVolumeMounts<(rt::Given, R1)> { set(self, "mount_path", value) }
 
-    /// This must match the Name of a Volume.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateContainersVolumeMounts<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// This must match the Name of a Volume.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateContainersVolumeMounts<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2ServiceTemplateContainersVolumeMounts<S> {
-    /// Path within the volume from which the container's volume should be mounted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sub_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sub_path", value) }
+	/// Path within the volume from which the container's volume should be mounted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sub_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sub_path", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("mount_path"),
-        rt::required("name"),
-        rt::optional("sub_path"),
-    ];
+	const TABLE: &[rt::Member] = &[required("mount_path"), required("name"), optional("sub_path")];
 
-    /// Path within the container at which the volume should be mounted.
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.containers.volume_mounts`.
-    #[inline]
-    pub fn mount_path(&self) -> rt::Token<String> { rt::get(self, "mount_path") }
+	/// Path within the container at which the volume should be mounted.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.volume_mounts`.
+	#[inline]
+	pub fn mount_path(&self) -> Token<String> { get(self, "mount_path") }
 
-    /// This must match the Name of a Volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// This must match the Name of a Volume.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Path within the volume from which the container's volume should be mounted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sub_path(&self) -> rt::Token<String> { rt::get(self, "sub_path") }
+	/// Path within the volume from which the container's volume should be mounted.
+	#[inline]
+	pub fn sub_path(&self) -> Token<String> { get(self, "sub_path") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference, CloudRunV2ServiceTemplateVolumesCloudSqlInstance);
 
 impl<S> CloudRunV2ServiceTemplateVolumesCloudSqlInstance<S> {
-    /// The Cloud SQL instance connection names, as can be found in <https://console.cloud.google.com/sql/instances>.
-    /// Visit <https://cloud.google.com/sql/docs/mysql/connect-run> for more information on how to connect Cloud SQL
-    /// and Cloud Run. Format: {project}:{location}:{instance}
-    ///
-    /// Optional, unordered. The description is that of `google_cloud_run_v2_service.template.volumes.cloud_sql_instance`.
-    #[track_caller]
-    pub fn instances(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "instances", value) }
+	/// The Cloud SQL instance connection names, as can be found in <https://console.cloud.google.com/sql/instances>.
+	/// Visit <https://cloud.google.com/sql/docs/mysql/connect-run> for more information on how to connect Cloud SQL
+	/// and Cloud Run. Format: {project}:{location}:{instance}
+	///
+	/// Optional, unordered. The description is that of `google_cloud_run_v2_service.template.volumes.cloud_sql_instance`.
+	#[track_caller]
+	pub fn instances(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "instances", value) }
 }
 
 impl CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("instances").set()];
+	const TABLE: &[rt::Member] = &[optional("instances").set()];
 
-    /// The Cloud SQL instance connection names, as can be found in <https://console.cloud.google.com/sql/instances>.
-    ///
-    /// Optional, unordered. The description is that of `google_cloud_run_v2_service.template.volumes.cloud_sql_instance`.
-    #[inline]
-    pub fn instances(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instances") }
+	/// The Cloud SQL instance connection names, as can be found in <https://console.cloud.google.com/sql/instances>.
+	///
+	/// Optional, unordered. The description is that of `google_cloud_run_v2_service.template.volumes.cloud_sql_instance`.
+	#[inline]
+	pub fn instances(&self) -> List<Token<String>> { get(self, "instances") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference, CloudRunV2ServiceTemplateVolumesEmptyDir);
 
 impl<S> CloudRunV2ServiceTemplateVolumesEmptyDir<S> {
-    /// The different types of medium supported for EmptyDir. Default value: "MEMORY" Possible values: \["MEMORY", "DISK"\]
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.empty_dir`.
-    #[track_caller]
-    pub fn medium(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "medium", value) }
+	/// The different types of medium supported for EmptyDir. Default value: "MEMORY" Possible values: \["MEMORY", "DISK"\]
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.empty_dir`.
+	#[track_caller]
+	pub fn medium(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "medium", value) }
 
-    /// Limit on the storage usable by this EmptyDir volume. The size limit is also applicable for memory medium.
-    /// The maximum usage on memory medium EmptyDir would be the minimum value between the SizeLimit specified here
-    /// and the sum of memory limits of all containers in a pod. This field's values are of the 'Quantity' k8s type: <https://kubernetes.io/docs/reference/kubernetes-api/common-definitions/quantity/>.
-    /// The default is nil which means that the limit is undefined. More info: <https://kubernetes.io/docs/concepts/storage/volumes/#emptydir>.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.empty_dir`.
-    #[track_caller]
-    pub fn size_limit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "size_limit", value) }
+	/// Limit on the storage usable by this EmptyDir volume. The size limit is also applicable for memory medium.
+	/// The maximum usage on memory medium EmptyDir would be the minimum value between the SizeLimit specified here
+	/// and the sum of memory limits of all containers in a pod. This field's values are of the 'Quantity' k8s type: <https://kubernetes.io/docs/reference/kubernetes-api/common-definitions/quantity/>.
+	/// The default is nil which means that the limit is undefined. More info: <https://kubernetes.io/docs/concepts/storage/volumes/#emptydir>.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.empty_dir`.
+	#[track_caller]
+	pub fn size_limit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "size_limit", value) }
 }
 
 impl CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("medium"), rt::optional("size_limit")];
+	const TABLE: &[rt::Member] = &[optional("medium"), optional("size_limit")];
 
-    /// The different types of medium supported for EmptyDir.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.empty_dir`.
-    #[inline]
-    pub fn medium(&self) -> rt::Token<String> { rt::get(self, "medium") }
+	/// The different types of medium supported for EmptyDir.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.volumes.empty_dir`.
+	#[inline]
+	pub fn medium(&self) -> Token<String> { get(self, "medium") }
 
-    /// Limit on the storage usable by this EmptyDir volume.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.empty_dir`.
-    #[inline]
-    pub fn size_limit(&self) -> rt::Token<String> { rt::get(self, "size_limit") }
+	/// Limit on the storage usable by this EmptyDir volume.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.volumes.empty_dir`.
+	#[inline]
+	pub fn size_limit(&self) -> Token<String> { get(self, "size_limit") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesGcsOutputReference, CloudRunV2ServiceTemplateVolumesGcs, R0 = required::bucket);
 
 impl<R0> CloudRunV2ServiceTemplateVolumesGcs<(R0,)> {
-    /// GCS Bucket name
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.volumes.gcs`.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateVolumesGcs<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// GCS Bucket name
+	///
+	/// Required. The description is that of `google_cloud_run_v2_service.template.volumes.gcs`.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateVolumesGcs<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl<S> CloudRunV2ServiceTemplateVolumesGcs<S> {
-    /// A list of flags to pass to the gcsfuse command for configuring this volume. Flags should be passed without
-    /// leading dashes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mount_options(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "mount_options", value) }
+	/// A list of flags to pass to the gcsfuse command for configuring this volume. Flags should be passed without
+	/// leading dashes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mount_options(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "mount_options", value) }
 
-    /// If true, mount the GCS bucket as read-only
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.gcs`.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// If true, mount the GCS bucket as read-only
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.gcs`.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl CloudRunV2ServiceTemplateVolumesGcsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("mount_options").list(),
-        rt::optional("read_only"),
-    ];
+	const TABLE: &[rt::Member] = &[required("bucket"), optional("mount_options").list(), optional("read_only")];
 
-    /// GCS Bucket name
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.volumes.gcs`.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// GCS Bucket name
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.volumes.gcs`.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// A list of flags to pass to the gcsfuse command for configuring this volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mount_options(&self) -> rt::List<rt::Token<String>> { rt::get(self, "mount_options") }
+	/// A list of flags to pass to the gcsfuse command for configuring this volume.
+	#[inline]
+	pub fn mount_options(&self) -> List<Token<String>> { get(self, "mount_options") }
 
-    /// If true, mount the GCS bucket as read-only
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.gcs`.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// If true, mount the GCS bucket as read-only
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.volumes.gcs`.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesNfsOutputReference, CloudRunV2ServiceTemplateVolumesNfs, R0 = required::path, R1 = required::server);
 
 impl<R0, R1> CloudRunV2ServiceTemplateVolumesNfs<(R0, R1)> {
-    /// Path that is exported by the NFS server.
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateVolumesNfs<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// Path that is exported by the NFS server.
+	///
+	/// Required. The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateVolumesNfs<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// Hostname or IP address of the NFS server
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
-    #[track_caller]
-    pub fn server(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateVolumesNfs<(R0, rt::Given)> { rt::set(self, "server", value) }
+	/// Hostname or IP address of the NFS server
+	///
+	/// Required. The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
+	#[track_caller]
+	pub fn server(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateVolumesNfs<(R0, rt::Given)> { set(self, "server", value) }
 }
 
 impl<S> CloudRunV2ServiceTemplateVolumesNfs<S> {
-    /// If true, mount the NFS volume as read only
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
-    #[track_caller]
-    pub fn read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "read_only", value) }
+	/// If true, mount the NFS volume as read only
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
+	#[track_caller]
+	pub fn read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "read_only", value) }
 }
 
 impl CloudRunV2ServiceTemplateVolumesNfsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("path"),
-        rt::optional("read_only"),
-        rt::required("server"),
-    ];
+	const TABLE: &[rt::Member] = &[required("path"), optional("read_only"), required("server")];
 
-    /// Path that is exported by the NFS server.
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path that is exported by the NFS server.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// If true, mount the NFS volume as read only
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
-    #[inline]
-    pub fn read_only(&self) -> rt::Token<bool> { rt::get(self, "read_only") }
+	/// If true, mount the NFS volume as read only
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
+	#[inline]
+	pub fn read_only(&self) -> Token<bool> { get(self, "read_only") }
 
-    /// Hostname or IP address of the NFS server
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
-    #[inline]
-    pub fn server(&self) -> rt::Token<String> { rt::get(self, "server") }
+	/// Hostname or IP address of the NFS server
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.volumes.nfs`.
+	#[inline]
+	pub fn server(&self) -> Token<String> { get(self, "server") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesSecretOutputReference, CloudRunV2ServiceTemplateVolumesSecret, R0 = required::secret);
 
 impl<R0> CloudRunV2ServiceTemplateVolumesSecret<(R0,)> {
-    /// The name of the secret in Cloud Secret Manager. Format: {secret} if the secret is in the same project.
-    /// projects/{project}/secrets/{secret} if the secret is in a different project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateVolumesSecret<(rt::Given,)> { rt::set(self, "secret", value) }
+	/// The name of the secret in Cloud Secret Manager. Format: {secret} if the secret is in the same project.
+	/// projects/{project}/secrets/{secret} if the secret is in a different project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateVolumesSecret<(rt::Given,)> { set(self, "secret", value) }
 }
 
 impl<S> CloudRunV2ServiceTemplateVolumesSecret<S> {
-    /// Integer representation of mode bits to use on created files by default. Must be a value between 0000 and 0777 (octal),
-    /// defaulting to 0444. Directories within the path are not affected by this setting.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_mode(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_mode", value) }
+	/// Integer representation of mode bits to use on created files by default. Must be a value between 0000 and 0777 (octal),
+	/// defaulting to 0444. Directories within the path are not affected by this setting.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_mode(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_mode", value) }
 
-    /// If unspecified, the volume will expose a file whose name is the secret, relative to VolumeMount.mount_path.
-    /// If specified, the key will be used as the version to fetch from Cloud Secret Manager and the path will be
-    /// the name of the file exposed in the volume. When items are defined, they must specify a path and a version.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn items(self, build: impl rt::Build<CloudRunV2ServiceTemplateVolumesSecretItems>) -> Self { rt::nest(self, "items", build) }
+	/// If unspecified, the volume will expose a file whose name is the secret, relative to VolumeMount.mount_path.
+	/// If specified, the key will be used as the version to fetch from Cloud Secret Manager and the path will be
+	/// the name of the file exposed in the volume. When items are defined, they must specify a path and a version.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn items(self, build: impl Build<CloudRunV2ServiceTemplateVolumesSecretItems>) -> Self { nest(self, "items", build) }
 
-    /// Adds one `items` for each of `items`.
-    #[track_caller]
-    pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateVolumesSecretItems, I>) -> Self { rt::nest_each(self, "items", items, build) }
+	/// Adds one `items` for each of `items`.
+	#[track_caller]
+	pub fn items_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateVolumesSecretItems, I>) -> Self { nest_each(self, "items", items, build) }
 }
 
 impl CloudRunV2ServiceTemplateVolumesSecretOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_mode"),
-        rt::optional("items").list().block::<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference>(),
-        rt::required("secret"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_mode"),
+		optional("items").list().block::<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference>(),
+		required("secret"),
+	];
 
-    /// Integer representation of mode bits to use on created files by default.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_mode(&self) -> rt::Token<rt::Number> { rt::get(self, "default_mode") }
+	/// Integer representation of mode bits to use on created files by default.
+	#[inline]
+	pub fn default_mode(&self) -> Token<Number> { get(self, "default_mode") }
 
-    /// If unspecified, the volume will expose a file whose name is the secret, relative to VolumeMount.mount_path.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn items(&self) -> rt::List<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference> { rt::get(self, "items") }
+	/// If unspecified, the volume will expose a file whose name is the secret, relative to VolumeMount.mount_path.
+	#[inline]
+	pub fn items(&self) -> List<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference> { get(self, "items") }
 
-    /// The name of the secret in Cloud Secret Manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// The name of the secret in Cloud Secret Manager.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference, CloudRunV2ServiceTemplateVpcAccessNetworkInterfaces);
 
 impl<S> CloudRunV2ServiceTemplateVpcAccessNetworkInterfaces<S> {
-    /// The VPC network that the Cloud Run resource will be able to send traffic to. At least one of network or
-    /// subnetwork must be specified. If both network and subnetwork are specified, the given VPC subnetwork must
-    /// belong to the given VPC network. If network is not specified, it will be looked up from the subnetwork.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The VPC network that the Cloud Run resource will be able to send traffic to. At least one of network or
+	/// subnetwork must be specified. If both network and subnetwork are specified, the given VPC subnetwork must
+	/// belong to the given VPC network. If network is not specified, it will be looked up from the subnetwork.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The VPC subnetwork that the Cloud Run resource will get IPs from. At least one of network or subnetwork must
-    /// be specified. If both network and subnetwork are specified, the given VPC subnetwork must belong to the
-    /// given VPC network. If subnetwork is not specified, the subnetwork with the same name with the network will
-    /// be used.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The VPC subnetwork that the Cloud Run resource will get IPs from. At least one of network or subnetwork must
+	/// be specified. If both network and subnetwork are specified, the given VPC subnetwork must belong to the
+	/// given VPC network. If subnetwork is not specified, the subnetwork with the same name with the network will
+	/// be used.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// Network tags applied to this Cloud Run service.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Network tags applied to this Cloud Run service.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 }
 
 impl CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("network"),
-        rt::optional("subnetwork"),
-        rt::optional("tags").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("network"), optional("subnetwork"), optional("tags").list()];
 
-    /// The VPC network that the Cloud Run resource will be able to send traffic to.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The VPC network that the Cloud Run resource will be able to send traffic to.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The VPC subnetwork that the Cloud Run resource will get IPs from.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// The VPC subnetwork that the Cloud Run resource will get IPs from.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// Network tags applied to this Cloud Run service.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Network tags applied to this Cloud Run service.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.vpc_access.network_interfaces`.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference, CloudRunV2ServiceTemplateContainersEnvValueSource);
 
 impl<S> CloudRunV2ServiceTemplateContainersEnvValueSource<S> {
-    /// Selects a secret and a specific version from Cloud Secret Manager.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_key_ref(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRef>) -> Self { rt::nest(self, "secret_key_ref", build) }
+	/// Selects a secret and a specific version from Cloud Secret Manager.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_key_ref(self, build: impl Build<CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRef>) -> Self { nest(self, "secret_key_ref", build) }
 }
 
 impl CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("secret_key_ref").list().block::<CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("secret_key_ref").list().block::<CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference>().items(0, 1)];
 
-    /// Selects a secret and a specific version from Cloud Secret Manager.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_key_ref(&self) -> CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference { rt::get(self, "secret_key_ref") }
+	/// Selects a secret and a specific version from Cloud Secret Manager.
+	#[inline]
+	pub fn secret_key_ref(&self) -> CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference { get(self, "secret_key_ref") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference, CloudRunV2ServiceTemplateContainersLivenessProbeGrpc);
 
 impl<S> CloudRunV2ServiceTemplateContainersLivenessProbeGrpc<S> {
-    /// Port number to access on the container. Number must be in the range 1 to 65535. If not specified, defaults
-    /// to the same value as container.ports\[0\].containerPort.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.grpc`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port number to access on the container. Number must be in the range 1 to 65535. If not specified, defaults
+	/// to the same value as container.ports\[0\].containerPort.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.grpc`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// The name of the service to place in the gRPC HealthCheckRequest (see <https://github.com/grpc/grpc/blob/master/doc/health-checking.md>).
-    /// If this is not specified, the default behavior is defined by gRPC.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.grpc`.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// The name of the service to place in the gRPC HealthCheckRequest (see <https://github.com/grpc/grpc/blob/master/doc/health-checking.md>).
+	/// If this is not specified, the default behavior is defined by gRPC.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.grpc`.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("port"), rt::optional("service")];
+	const TABLE: &[rt::Member] = &[optional("port"), optional("service")];
 
-    /// Port number to access on the container.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.grpc`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port number to access on the container.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.grpc`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// The name of the service to place in the gRPC HealthCheckRequest (see <https://github.com/grpc/grpc/blob/master/doc/health-checking.md>).
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.grpc`.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The name of the service to place in the gRPC HealthCheckRequest (see <https://github.com/grpc/grpc/blob/master/doc/health-checking.md>).
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.grpc`.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference, CloudRunV2ServiceTemplateContainersLivenessProbeHttpGet);
 
 impl<S> CloudRunV2ServiceTemplateContainersLivenessProbeHttpGet<S> {
-    /// Custom headers to set in the request. HTTP allows repeated headers.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn http_headers(self, build: impl rt::Build<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders>) -> Self { rt::nest(self, "http_headers", build) }
+	/// Custom headers to set in the request. HTTP allows repeated headers.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn http_headers(self, build: impl Build<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders>) -> Self { nest(self, "http_headers", build) }
 
-    /// Adds one `http_headers` for each of `items`.
-    #[track_caller]
-    pub fn http_headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders, I>) -> Self { rt::nest_each(self, "http_headers", items, build) }
+	/// Adds one `http_headers` for each of `items`.
+	#[track_caller]
+	pub fn http_headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders, I>) -> Self { nest_each(self, "http_headers", items, build) }
 
-    /// Path to access on the HTTP server. Defaults to '/'.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path to access on the HTTP server. Defaults to '/'.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Port number to access on the container. Number must be in the range 1 to 65535. If not specified, defaults
-    /// to the same value as container.ports\[0\].containerPort.
-    ///
-    /// Optional, computed. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port number to access on the container. Number must be in the range 1 to 65535. If not specified, defaults
+	/// to the same value as container.ports\[0\].containerPort.
+	///
+	/// Optional, computed. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("http_headers").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>(),
-        rt::optional("path"),
-        rt::optional("port"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("http_headers").list().block::<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>(),
+		optional("path"),
+		optional("port"),
+	];
 
-    /// Custom headers to set in the request.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_headers(&self) -> rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference> { rt::get(self, "http_headers") }
+	/// Custom headers to set in the request.
+	#[inline]
+	pub fn http_headers(&self) -> List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference> { get(self, "http_headers") }
 
-    /// Path to access on the HTTP server.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path to access on the HTTP server.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Port number to access on the container.
-    ///
-    /// Optional, computed. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port number to access on the container.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference, CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocket, R0 = required::port);
 
 impl<R0> CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocket<(R0,)> {
-    /// Port number to access on the container. Must be in the range 1 to 65535. If not specified, defaults to the
-    /// exposed port of the container, which is the value of container.ports\[0\].containerPort.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocket<(rt::Given,)> { rt::set(self, "port", value) }
+	/// Port number to access on the container. Must be in the range 1 to 65535. If not specified, defaults to the
+	/// exposed port of the container, which is the value of container.ports\[0\].containerPort.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocket<(rt::Given,)> { set(self, "port", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersLivenessProbeTcpSocketOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("port")];
+	const TABLE: &[rt::Member] = &[required("port")];
 
-    /// Port number to access on the container.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port number to access on the container.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference, CloudRunV2ServiceTemplateContainersReadinessProbeHttpGet);
 
 impl<S> CloudRunV2ServiceTemplateContainersReadinessProbeHttpGet<S> {
-    /// Path to access on the HTTP server. If set, it should not be empty string.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.readiness_probe.http_get`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path to access on the HTTP server. If set, it should not be empty string.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.readiness_probe.http_get`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Port number to access on the container. Number must be in the range 1 to 65535. If not specified, defaults
-    /// to the same value as container.ports\[0\].containerPort.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.readiness_probe.http_get`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port number to access on the container. Number must be in the range 1 to 65535. If not specified, defaults
+	/// to the same value as container.ports\[0\].containerPort.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.readiness_probe.http_get`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersReadinessProbeHttpGetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("path"), rt::optional("port")];
+	const TABLE: &[rt::Member] = &[optional("path"), optional("port")];
 
-    /// Path to access on the HTTP server.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.readiness_probe.http_get`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path to access on the HTTP server.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.readiness_probe.http_get`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Port number to access on the container.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.readiness_probe.http_get`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port number to access on the container.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.readiness_probe.http_get`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference, CloudRunV2ServiceTemplateContainersStartupProbeTcpSocket);
 
 impl<S> CloudRunV2ServiceTemplateContainersStartupProbeTcpSocket<S> {
-    /// Port number to access on the container. Must be in the range 1 to 65535. If not specified, defaults to the
-    /// same value as container.ports\[0\].containerPort.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe.tcp_socket`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port number to access on the container. Must be in the range 1 to 65535. If not specified, defaults to the
+	/// same value as container.ports\[0\].containerPort.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe.tcp_socket`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("port")];
+	const TABLE: &[rt::Member] = &[optional("port")];
 
-    /// Port number to access on the container.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.startup_probe.tcp_socket`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port number to access on the container.
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.startup_probe.tcp_socket`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference, CloudRunV2ServiceTemplateVolumesSecretItems, R0 = required::path);
 
 impl<R0> CloudRunV2ServiceTemplateVolumesSecretItems<(R0,)> {
-    /// The relative path of the secret in the container.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateVolumesSecretItems<(rt::Given,)> { rt::set(self, "path", value) }
+	/// The relative path of the secret in the container.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateVolumesSecretItems<(rt::Given,)> { set(self, "path", value) }
 }
 
 impl<S> CloudRunV2ServiceTemplateVolumesSecretItems<S> {
-    /// Integer octal mode bits to use on this file, must be a value between 01 and 0777 (octal). If 0 or not set,
-    /// the Volume's default mode will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Integer octal mode bits to use on this file, must be a value between 01 and 0777 (octal). If 0 or not set,
+	/// the Volume's default mode will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// The Cloud Secret Manager secret version. Can be 'latest' for the latest value or an integer for a specific
-    /// version
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// The Cloud Secret Manager secret version. Can be 'latest' for the latest value or an integer for a specific
+	/// version
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mode"),
-        rt::required("path"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("mode"), required("path"), optional("version")];
 
-    /// Integer octal mode bits to use on this file, must be a value between 01 and 0777 (octal).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<rt::Number> { rt::get(self, "mode") }
+	/// Integer octal mode bits to use on this file, must be a value between 01 and 0777 (octal).
+	#[inline]
+	pub fn mode(&self) -> Token<Number> { get(self, "mode") }
 
-    /// The relative path of the secret in the container.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The relative path of the secret in the container.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// The Cloud Secret Manager secret version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Cloud Secret Manager secret version.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference, CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRef, R0 = required::secret);
 
 impl<R0> CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRef<(R0,)> {
-    /// The name of the secret in Cloud Secret Manager. Format: {secretName} if the secret is in the same project.
-    /// projects/{project}/secrets/{secretName} if the secret is in a different project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRef<(rt::Given,)> { rt::set(self, "secret", value) }
+	/// The name of the secret in Cloud Secret Manager. Format: {secretName} if the secret is in the same project.
+	/// projects/{project}/secrets/{secretName} if the secret is in a different project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRef<(rt::Given,)> { set(self, "secret", value) }
 }
 
 impl<S> CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRef<S> {
-    /// The Cloud Secret Manager secret version. Can be 'latest' for the latest value or an integer for a specific
-    /// version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// The Cloud Secret Manager secret version. Can be 'latest' for the latest value or an integer for a specific
+	/// version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("secret"), rt::optional("version")];
+	const TABLE: &[rt::Member] = &[required("secret"), optional("version")];
 
-    /// The name of the secret in Cloud Secret Manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// The name of the secret in Cloud Secret Manager.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// The Cloud Secret Manager secret version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Cloud Secret Manager secret version.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference, CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders, R0 = required::name);
 
 impl<R0> CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders<(R0,)> {
-    /// The header field name
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get.http_headers`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The header field name
+	///
+	/// Required. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get.http_headers`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders<S> {
-    /// The header field value
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get.http_headers`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The header field value
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get.http_headers`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("value")];
 
-    /// The header field name
-    ///
-    /// Required. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get.http_headers`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The header field name
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get.http_headers`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The header field value
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get.http_headers`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The header field value
+	///
+	/// The description is that of `google_cloud_run_v2_service.template.containers.liveness_probe.http_get.http_headers`.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudRunV2ServiceConditionsList = rt::List<CloudRunV2ServiceConditionsOutputReference>;
-pub type CloudRunV2ServiceTerminalConditionList = rt::List<CloudRunV2ServiceTerminalConditionOutputReference>;
-pub type CloudRunV2ServiceTrafficList = rt::List<CloudRunV2ServiceTrafficOutputReference>;
-pub type CloudRunV2ServiceTrafficStatusesList = rt::List<CloudRunV2ServiceTrafficStatusesOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersList = rt::List<CloudRunV2ServiceTemplateContainersOutputReference>;
-pub type CloudRunV2ServiceTemplateVolumesList = rt::List<CloudRunV2ServiceTemplateVolumesOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersBuildInfoList = rt::List<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersEnvList = rt::List<CloudRunV2ServiceTemplateContainersEnvOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersVolumeMountsList = rt::List<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference>;
-pub type CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesList = rt::List<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference>;
-pub type CloudRunV2ServiceTemplateVolumesSecretItemsList = rt::List<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersList = rt::List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>;
-pub type CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeadersList = rt::List<CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference>;
+pub type CloudRunV2ServiceConditionsList = List<CloudRunV2ServiceConditionsOutputReference>;
+pub type CloudRunV2ServiceTerminalConditionList = List<CloudRunV2ServiceTerminalConditionOutputReference>;
+pub type CloudRunV2ServiceTrafficList = List<CloudRunV2ServiceTrafficOutputReference>;
+pub type CloudRunV2ServiceTrafficStatusesList = List<CloudRunV2ServiceTrafficStatusesOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersList = List<CloudRunV2ServiceTemplateContainersOutputReference>;
+pub type CloudRunV2ServiceTemplateVolumesList = List<CloudRunV2ServiceTemplateVolumesOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersBuildInfoList = List<CloudRunV2ServiceTemplateContainersBuildInfoOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersEnvList = List<CloudRunV2ServiceTemplateContainersEnvOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersVolumeMountsList = List<CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference>;
+pub type CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesList = List<CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference>;
+pub type CloudRunV2ServiceTemplateVolumesSecretItemsList = List<CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersList = List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>;
+pub type CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeadersList = List<CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobBinaryAuthorization as CloudRunV2ServiceBinaryAuthorization,
-    CloudRunV2JobBinaryAuthorizationOutputReference as CloudRunV2ServiceBinaryAuthorizationOutputReference,
-    CloudRunV2JobConditionsOutputReference as CloudRunV2ServiceConditionsOutputReference,
-    CloudRunV2JobConditionsOutputReference as CloudRunV2ServiceTerminalConditionOutputReference,
-    CloudRunV2JobTimeouts as CloudRunV2ServiceTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudRunV2ServiceTimeoutsOutputReference,
-    CloudRunV2JobIdentity as CloudRunV2ServiceIdentity,
-    CloudRunV2JobIdentityOutputReference as CloudRunV2ServiceIdentityOutputReference,
+	CloudRunV2JobBinaryAuthorization as CloudRunV2ServiceBinaryAuthorization,
+	CloudRunV2JobBinaryAuthorizationOutputReference as CloudRunV2ServiceBinaryAuthorizationOutputReference,
+	CloudRunV2JobConditionsOutputReference as CloudRunV2ServiceConditionsOutputReference,
+	CloudRunV2JobConditionsOutputReference as CloudRunV2ServiceTerminalConditionOutputReference,
+	CloudRunV2JobTimeouts as CloudRunV2ServiceTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudRunV2ServiceTimeoutsOutputReference,
+	CloudRunV2JobIdentity as CloudRunV2ServiceIdentity,
+	CloudRunV2JobIdentityOutputReference as CloudRunV2ServiceIdentityOutputReference,
 };
 pub use self::{
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpc as CloudRunV2ServiceTemplateContainersReadinessProbeGrpc,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2ServiceTemplateContainersReadinessProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpc as CloudRunV2ServiceTemplateContainersStartupProbeGrpc,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGet as CloudRunV2ServiceTemplateContainersStartupProbeHttpGet,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeHttpGetOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders as CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeaders,
-    CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpc as CloudRunV2ServiceTemplateContainersReadinessProbeGrpc,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2ServiceTemplateContainersReadinessProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpc as CloudRunV2ServiceTemplateContainersStartupProbeGrpc,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGet as CloudRunV2ServiceTemplateContainersStartupProbeHttpGet,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeHttpGetOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeaders as CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeaders,
+	CloudRunV2ServiceTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2ServiceTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_run_v2_worker_pool` resource.
 ///
@@ -16,457 +16,394 @@ use super::super::required;
 pub struct CloudRunV2WorkerPool(rt::Node);
 rt::root!(CloudRunV2WorkerPool, CloudRunV2WorkerPoolConfig, R0 = required::location, R1 = required::name, R2 = required::template);
 
-impl rt::Element for CloudRunV2WorkerPool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_run_v2_worker_pool";
+impl Element for CloudRunV2WorkerPool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_run_v2_worker_pool";
 }
 
 impl rt::Identified for CloudRunV2WorkerPool {
-    type Identity = CloudRunV2WorkerPoolIdentity;
+	type Identity = CloudRunV2WorkerPoolIdentity;
 }
 
 impl CloudRunV2WorkerPool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("binary_authorization").list().block::<CloudRunV2WorkerPoolBinaryAuthorizationOutputReference>().items(0, 1),
-        rt::optional("client"),
-        rt::optional("client_version"),
-        rt::computed("conditions").list().object::<CloudRunV2WorkerPoolConditionsOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("creator"),
-        rt::optional("custom_audiences").list(),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("expire_time"),
-        rt::computed("generation"),
-        rt::computed("id"),
-        rt::computed("instance_split_statuses").list().object::<CloudRunV2WorkerPoolInstanceSplitsOutputReference>(),
-        rt::optional("instance_splits").list().block::<CloudRunV2WorkerPoolInstanceSplitsOutputReference>(),
-        rt::optional("labels").map(),
-        rt::computed("last_modifier"),
-        rt::computed("latest_created_revision"),
-        rt::computed("latest_ready_revision"),
-        rt::optional("launch_stage").rules(&[ rt::Rule::Values(CloudRunV2WorkerPoolLaunchStage::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("location"),
-        rt::required("name"),
-        rt::computed("observed_generation"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::optional("scaling").list().block::<CloudRunV2WorkerPoolScalingOutputReference>().items(0, 1),
-        rt::required("template").list().block::<CloudRunV2WorkerPoolTemplateOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("volumes", &[ rt::Rule::Within("empty_dir", &[ rt::Rule::Within("medium", &[ rt::Rule::Values(&["DISK", "MEMORY"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]),
-        rt::computed("terminal_condition").list().object::<CloudRunV2WorkerPoolConditionsOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<CloudRunV2WorkerPoolTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("binary_authorization").list().block::<CloudRunV2WorkerPoolBinaryAuthorizationOutputReference>().items(0, 1),
+		optional("client"),
+		optional("client_version"),
+		computed("conditions").list().object::<CloudRunV2WorkerPoolConditionsOutputReference>(),
+		computed("create_time"),
+		computed("creator"),
+		optional("custom_audiences").list(),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("expire_time"),
+		computed("generation"),
+		computed("id"),
+		computed("instance_split_statuses").list().object::<CloudRunV2WorkerPoolInstanceSplitsOutputReference>(),
+		optional("instance_splits").list().block::<CloudRunV2WorkerPoolInstanceSplitsOutputReference>(),
+		optional("labels").map(),
+		computed("last_modifier"),
+		computed("latest_created_revision"),
+		computed("latest_ready_revision"),
+		optional("launch_stage").rules(&[rt::Rule::Values(CloudRunV2WorkerPoolLaunchStage::VALUES), rt::Rule::MayBeEmpty]),
+		required("location"),
+		required("name"),
+		computed("observed_generation"),
+		optional("project"),
+		computed("reconciling"),
+		optional("scaling").list().block::<CloudRunV2WorkerPoolScalingOutputReference>().items(0, 1),
+		required("template").list().block::<CloudRunV2WorkerPoolTemplateOutputReference>().items(1, 1).rules(&[rt::Rule::Within("volumes", &[rt::Rule::Within("empty_dir", &[rt::Rule::Within("medium", &[rt::Rule::Values(&["DISK", "MEMORY"]), rt::Rule::MayBeEmpty])])])]),
+		computed("terminal_condition").list().object::<CloudRunV2WorkerPoolConditionsOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<CloudRunV2WorkerPoolTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudRunV2WorkerPoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudRunV2WorkerPoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Settings for the Binary Authorization feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_authorization(&self) -> CloudRunV2WorkerPoolBinaryAuthorizationOutputReference { rt::get(self, "binary_authorization") }
+	/// Settings for the Binary Authorization feature.
+	#[inline]
+	pub fn binary_authorization(&self) -> CloudRunV2WorkerPoolBinaryAuthorizationOutputReference { get(self, "binary_authorization") }
 
-    /// Arbitrary identifier for the API client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client(&self) -> rt::Token<String> { rt::get(self, "client") }
+	/// Arbitrary identifier for the API client.
+	#[inline]
+	pub fn client(&self) -> Token<String> { get(self, "client") }
 
-    /// Arbitrary version identifier for the API client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_version(&self) -> rt::Token<String> { rt::get(self, "client_version") }
+	/// Arbitrary version identifier for the API client.
+	#[inline]
+	pub fn client_version(&self) -> Token<String> { get(self, "client_version") }
 
-    /// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
-    /// case the WorkerPool does not reach its Serving state. See comments in reconciling for additional information
-    /// on reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<CloudRunV2WorkerPoolConditionsOutputReference> { rt::get(self, "conditions") }
+	/// The Conditions of all other associated sub-resources. They contain additional diagnostics information in
+	/// case the WorkerPool does not reach its Serving state. See comments in reconciling for additional information
+	/// on reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn conditions(&self) -> List<CloudRunV2WorkerPoolConditionsOutputReference> { get(self, "conditions") }
 
-    /// The creation time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Email address of the authenticated creator.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator(&self) -> rt::Token<String> { rt::get(self, "creator") }
+	/// Email address of the authenticated creator.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator(&self) -> Token<String> { get(self, "creator") }
 
-    /// One or more custom audiences that you want this worker pool to support.
-    ///
-    /// Optional.
-    #[deprecated = "`custom_audiences` is deprecated since it is not applicable to WorkerPool resource and will be removed in a future major release."]
-    #[inline]
-    pub fn custom_audiences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_audiences") }
+	/// One or more custom audiences that you want this worker pool to support.
+	#[deprecated = "`custom_audiences` is deprecated since it is not applicable to WorkerPool resource and will be removed in a future major release."]
+	#[inline]
+	pub fn custom_audiences(&self) -> List<Token<String>> { get(self, "custom_audiences") }
 
-    /// The deletion time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The deletion time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the service.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// User-provided description of the WorkerPool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description of the WorkerPool.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
+	/// during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// A system-generated fingerprint for this version of the resource. May be used to detect modification conflict
-    /// during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For a deleted resource, the time after which it will be permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// For a deleted resource, the time after which it will be permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// A number that monotonically increases every time the user modifies the desired state. Please note that
+	/// unlike v1, this is an int64 value. As with most Google APIs, its JSON representation will be a string
+	/// instead of an integer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<String> { get(self, "generation") }
 
-    /// A number that monotonically increases every time the user modifies the desired state. Please note that
-    /// unlike v1, this is an int64 value. As with most Google APIs, its JSON representation will be a string
-    /// instead of an integer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<String> { rt::get(self, "generation") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Detailed status information for corresponding instance splits. See comments in reconciling for additional
+	/// information on reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_split_statuses(&self) -> List<CloudRunV2WorkerPoolInstanceSplitsOutputReference> { get(self, "instance_split_statuses") }
 
-    /// Detailed status information for corresponding instance splits. See comments in reconciling for additional
-    /// information on reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_split_statuses(&self) -> rt::List<CloudRunV2WorkerPoolInstanceSplitsOutputReference> { rt::get(self, "instance_split_statuses") }
+	/// Specifies how to distribute instances over a collection of Revisions belonging to the WorkerPool.
+	#[inline]
+	pub fn instance_splits(&self) -> List<CloudRunV2WorkerPoolInstanceSplitsOutputReference> { get(self, "instance_splits") }
 
-    /// Specifies how to distribute instances over a collection of Revisions belonging to the WorkerPool.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn instance_splits(&self) -> rt::List<CloudRunV2WorkerPoolInstanceSplitsOutputReference> { rt::get(self, "instance_splits") }
+	/// Unstructured key value map that can be used to organize and categorize objects.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Unstructured key value map that can be used to organize and categorize objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Email address of the last authenticated modifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modifier(&self) -> Token<String> { get(self, "last_modifier") }
 
-    /// Email address of the last authenticated modifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modifier(&self) -> rt::Token<String> { rt::get(self, "last_modifier") }
+	/// Name of the last created revision. See comments in reconciling for additional information on reconciliation
+	/// process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_created_revision(&self) -> Token<String> { get(self, "latest_created_revision") }
 
-    /// Name of the last created revision. See comments in reconciling for additional information on reconciliation
-    /// process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_created_revision(&self) -> rt::Token<String> { rt::get(self, "latest_created_revision") }
+	/// Name of the latest revision that is serving traffic. See comments in reconciling for additional information
+	/// on reconciliation process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_ready_revision(&self) -> Token<String> { get(self, "latest_ready_revision") }
 
-    /// Name of the latest revision that is serving traffic. See comments in reconciling for additional information
-    /// on reconciliation process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_ready_revision(&self) -> rt::Token<String> { rt::get(self, "latest_ready_revision") }
+	/// The launch stage as defined by Google Cloud Platform Launch Stages.
+	#[inline]
+	pub fn launch_stage(&self) -> Token<String> { get(self, "launch_stage") }
 
-    /// The launch stage as defined by [Google Cloud Platform Launch
-    /// Stages](https://cloud.google.com/products#product-launch-stages).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn launch_stage(&self) -> rt::Token<String> { rt::get(self, "launch_stage") }
+	/// The location of the cloud run worker pool
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the cloud run worker pool
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the WorkerPool.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the WorkerPool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The generation of this WorkerPool currently serving traffic. See comments in reconciling for additional
+	/// information on reconciliation process in Cloud Run. Please note that unlike v1, this is an int64 value. As
+	/// with most Google APIs, its JSON representation will be a string instead of an integer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn observed_generation(&self) -> Token<String> { get(self, "observed_generation") }
 
-    /// The generation of this WorkerPool currently serving traffic. See comments in reconciling for additional
-    /// information on reconciliation process in Cloud Run. Please note that unlike v1, this is an int64 value. As
-    /// with most Google APIs, its JSON representation will be a string instead of an integer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn observed_generation(&self) -> rt::Token<String> { rt::get(self, "observed_generation") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Returns true if the WorkerPool is currently being acted upon by the system to bring it into the desired
+	/// state.
+	///
+	/// When a new WorkerPool is created, or an existing one is updated, Cloud Run will asynchronously perform all
+	/// necessary steps to bring the WorkerPool to the desired serving state. This process is called reconciliation.
+	/// While reconciliation is in process, observedGeneration, latest_ready_revison, trafficStatuses, and uri will
+	/// have transient values that might mismatch the intended state: Once reconciliation is over (and this field is
+	/// false), there are two possible outcomes: reconciliation succeeded and the serving state matches the
+	/// WorkerPool, or there was an error, and reconciliation failed. This state can be found in
+	/// terminalCondition.state.
+	///
+	/// If reconciliation succeeded, the following fields will match: traffic and trafficStatuses,
+	/// observedGeneration and generation, latestReadyRevision and latestCreatedRevision.
+	///
+	/// If reconciliation failed, trafficStatuses, observedGeneration, and latestReadyRevision will have the state
+	/// of the last serving revision, or empty for newly created WorkerPools. Additional information on the failure
+	/// can be found in terminalCondition and conditions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Returns true if the WorkerPool is currently being acted upon by the system to bring it into the desired
-    /// state.
-    ///
-    /// When a new WorkerPool is created, or an existing one is updated, Cloud Run will asynchronously perform all
-    /// necessary steps to bring the WorkerPool to the desired serving state. This process is called reconciliation.
-    /// While reconciliation is in process, observedGeneration, latest_ready_revison, trafficStatuses, and uri will
-    /// have transient values that might mismatch the intended state: Once reconciliation is over (and this field is
-    /// false), there are two possible outcomes: reconciliation succeeded and the serving state matches the
-    /// WorkerPool, or there was an error, and reconciliation failed. This state can be found in
-    /// terminalCondition.state.
-    ///
-    /// If reconciliation succeeded, the following fields will match: traffic and trafficStatuses,
-    /// observedGeneration and generation, latestReadyRevision and latestCreatedRevision.
-    ///
-    /// If reconciliation failed, trafficStatuses, observedGeneration, and latestReadyRevision will have the state
-    /// of the last serving revision, or empty for newly created WorkerPools. Additional information on the failure
-    /// can be found in terminalCondition and conditions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Scaling settings that apply to the worker pool.
+	#[inline]
+	pub fn scaling(&self) -> CloudRunV2WorkerPoolScalingOutputReference { get(self, "scaling") }
 
-    /// Scaling settings that apply to the worker pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scaling(&self) -> CloudRunV2WorkerPoolScalingOutputReference { rt::get(self, "scaling") }
+	/// The template used to create revisions for this WorkerPool.
+	#[inline]
+	pub fn template(&self) -> CloudRunV2WorkerPoolTemplateOutputReference { get(self, "template") }
 
-    /// The template used to create revisions for this WorkerPool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn template(&self) -> CloudRunV2WorkerPoolTemplateOutputReference { rt::get(self, "template") }
+	/// The Condition of this WorkerPool, containing its readiness status, and detailed error information in case it
+	/// did not reach a serving state. See comments in reconciling for additional information on reconciliation
+	/// process in Cloud Run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terminal_condition(&self) -> List<CloudRunV2WorkerPoolConditionsOutputReference> { get(self, "terminal_condition") }
 
-    /// The Condition of this WorkerPool, containing its readiness status, and detailed error information in case it
-    /// did not reach a serving state. See comments in reconciling for additional information on reconciliation
-    /// process in Cloud Run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terminal_condition(&self) -> rt::List<CloudRunV2WorkerPoolConditionsOutputReference> { rt::get(self, "terminal_condition") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudRunV2WorkerPoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudRunV2WorkerPoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Server assigned unique identifier for the trigger. The value is a UUID4 string and guaranteed to remain
+	/// unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Server assigned unique identifier for the trigger. The value is a UUID4 string and guaranteed to remain
-    /// unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudRunV2WorkerPoolConfig<(R0, R1, R2)> {
-    /// The location of the cloud run worker pool
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2WorkerPoolConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location of the cloud run worker pool
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudRunV2WorkerPoolConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Name of the WorkerPool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2WorkerPoolConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the WorkerPool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudRunV2WorkerPoolConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The template used to create revisions for this WorkerPool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplate>) -> CloudRunV2WorkerPoolConfig<(R0, R1, rt::Given)> { rt::nest(self, "template", build) }
+	/// The template used to create revisions for this WorkerPool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template(self, build: impl Build<CloudRunV2WorkerPoolTemplate>) -> CloudRunV2WorkerPoolConfig<(R0, R1, rt::Given)> { nest(self, "template", build) }
 }
 
 impl<S> CloudRunV2WorkerPoolConfig<S> {
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected in new resources. All system annotations
-    /// in v1 now have a corresponding field in v2 WorkerPool.
-    ///
-    /// This field follows Kubernetes annotations' namespacing, limits, and rules.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected in new resources. All system annotations
+	/// in v1 now have a corresponding field in v2 WorkerPool.
+	///
+	/// This field follows Kubernetes annotations' namespacing, limits, and rules.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Settings for the Binary Authorization feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_authorization(self, build: impl rt::Build<CloudRunV2WorkerPoolBinaryAuthorization>) -> Self { rt::nest(self, "binary_authorization", build) }
+	/// Settings for the Binary Authorization feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_authorization(self, build: impl Build<CloudRunV2WorkerPoolBinaryAuthorization>) -> Self { nest(self, "binary_authorization", build) }
 
-    /// Arbitrary identifier for the API client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client", value) }
+	/// Arbitrary identifier for the API client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client", value) }
 
-    /// Arbitrary version identifier for the API client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_version", value) }
+	/// Arbitrary version identifier for the API client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_version", value) }
 
-    /// One or more custom audiences that you want this worker pool to support. Specify each custom audience as the
-    /// full URL in a string. The custom audiences are encoded in the token and used to authenticate requests. For
-    /// more information, see <https://cloud.google.com/run/docs/configuring/custom-audiences>.
-    ///
-    /// Optional.
-    #[deprecated = "`custom_audiences` is deprecated since it is not applicable to WorkerPool resource and will be removed in a future major release."]
-    #[track_caller]
-    pub fn custom_audiences(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_audiences", value) }
+	/// One or more custom audiences that you want this worker pool to support. Specify each custom audience as the
+	/// full URL in a string. The custom audiences are encoded in the token and used to authenticate requests. For
+	/// more information, see <https://cloud.google.com/run/docs/configuring/custom-audiences>.
+	///
+	/// Optional.
+	#[deprecated = "`custom_audiences` is deprecated since it is not applicable to WorkerPool resource and will be removed in a future major release."]
+	#[track_caller]
+	pub fn custom_audiences(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "custom_audiences", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the service. Defaults to true. When a'terraform destroy'
-    /// or 'terraform apply' would delete the service, the command will fail if this field is not set to false in
-    /// Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
-    /// destroy' that would delete the WorkerPool will fail. When the field is set to false, deleting the WorkerPool
-    /// is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the service. Defaults to true. When a'terraform destroy'
+	/// or 'terraform apply' would delete the service, the command will fail if this field is not set to false in
+	/// Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
+	/// destroy' that would delete the WorkerPool will fail. When the field is set to false, deleting the WorkerPool
+	/// is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// User-provided description of the WorkerPool. This field currently has a 512-character limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the WorkerPool. This field currently has a 512-character limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Specifies how to distribute instances over a collection of Revisions belonging to the WorkerPool. If
-    /// instance split is empty or not provided, defaults to 100% instances assigned to the latest Ready Revision.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn instance_splits(self, build: impl rt::Build<CloudRunV2WorkerPoolInstanceSplits>) -> Self { rt::nest(self, "instance_splits", build) }
+	/// Specifies how to distribute instances over a collection of Revisions belonging to the WorkerPool. If
+	/// instance split is empty or not provided, defaults to 100% instances assigned to the latest Ready Revision.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn instance_splits(self, build: impl Build<CloudRunV2WorkerPoolInstanceSplits>) -> Self { nest(self, "instance_splits", build) }
 
-    /// Adds one `instance_splits` for each of `items`.
-    #[track_caller]
-    pub fn instance_splits_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2WorkerPoolInstanceSplits, I>) -> Self { rt::nest_each(self, "instance_splits", items, build) }
+	/// Adds one `instance_splits` for each of `items`.
+	#[track_caller]
+	pub fn instance_splits_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2WorkerPoolInstanceSplits, I>) -> Self { nest_each(self, "instance_splits", items, build) }
 
-    /// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
-    /// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
-    /// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
-    /// or <https://cloud.google.com/run/docs/configuring/labels>.
-    ///
-    /// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
-    /// corresponding field in v2 WorkerPool.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
+	/// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
+	/// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
+	/// or <https://cloud.google.com/run/docs/configuring/labels>.
+	///
+	/// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
+	/// corresponding field in v2 WorkerPool.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The launch stage as defined by [Google Cloud Platform Launch
-    /// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
-    /// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
-    /// preview features in that stage. On read (or output), describes whether the resource uses preview features.
-    ///
-    /// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
-    /// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
-    ///
-    /// Takes a [`CloudRunV2WorkerPoolLaunchStage`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn launch_stage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "launch_stage", value) }
+	/// The launch stage as defined by [Google Cloud Platform Launch
+	/// Stages](https://cloud.google.com/products#product-launch-stages). Cloud Run supports ALPHA, BETA, and GA. If
+	/// no value is specified, GA is assumed. Set the launch stage to a preview stage on input to allow use of
+	/// preview features in that stage. On read (or output), describes whether the resource uses preview features.
+	///
+	/// For example, if ALPHA is provided as input, but only BETA and GA-level features are used, this field will be
+	/// BETA on output. Possible values: \["UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
+	///
+	/// Takes a [`CloudRunV2WorkerPoolLaunchStage`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn launch_stage(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "launch_stage", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Scaling settings that apply to the worker pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scaling(self, build: impl rt::Build<CloudRunV2WorkerPoolScaling>) -> Self { rt::nest(self, "scaling", build) }
+	/// Scaling settings that apply to the worker pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scaling(self, build: impl Build<CloudRunV2WorkerPoolScaling>) -> Self { nest(self, "scaling", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudRunV2WorkerPoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudRunV2WorkerPoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `launch_stage`. Text and tokens fit there too.
@@ -475,723 +412,654 @@ pub use super::cloud_run_v2_job::CloudRunV2JobLaunchStage as CloudRunV2WorkerPoo
 rt::shape!(CloudRunV2WorkerPoolInstanceSplitsOutputReference, CloudRunV2WorkerPoolInstanceSplits);
 
 impl<S> CloudRunV2WorkerPoolInstanceSplits<S> {
-    /// Specifies percent of the instance split to this Revision. This defaults to zero if unspecified.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
-    #[track_caller]
-    pub fn percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percent", value) }
+	/// Specifies percent of the instance split to this Revision. This defaults to zero if unspecified.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
+	#[track_caller]
+	pub fn percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percent", value) }
 
-    /// Revision to which to assign this portion of instances, if split allocation is by revision.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "revision", value) }
+	/// Revision to which to assign this portion of instances, if split allocation is by revision.
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "revision", value) }
 
-    /// The allocation type for this instance split. Possible values: \["INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST", "INSTANCE_SPLIT_ALLOCATION_TYPE_REVISION"\]
-    ///
-    /// Takes a [`CloudRunV2WorkerPoolInstanceSplitsType`].
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The allocation type for this instance split. Possible values: \["INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST", "INSTANCE_SPLIT_ALLOCATION_TYPE_REVISION"\]
+	///
+	/// Takes a [`CloudRunV2WorkerPoolInstanceSplitsType`].
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl CloudRunV2WorkerPoolInstanceSplitsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("percent"),
-        rt::optional("revision"),
-        rt::optional("type").rules(&[ rt::Rule::Values(CloudRunV2WorkerPoolInstanceSplitsType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("percent"),
+		optional("revision"),
+		optional("type").rules(&[rt::Rule::Values(CloudRunV2WorkerPoolInstanceSplitsType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Specifies percent of the instance split to this Revision.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
-    #[inline]
-    pub fn percent(&self) -> rt::Token<rt::Number> { rt::get(self, "percent") }
+	/// Specifies percent of the instance split to this Revision.
+	///
+	/// The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
+	#[inline]
+	pub fn percent(&self) -> Token<Number> { get(self, "percent") }
 
-    /// Revision to which to assign this portion of instances, if split allocation is by revision.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	/// Revision to which to assign this portion of instances, if split allocation is by revision.
+	///
+	/// The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// The allocation type for this instance split.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The allocation type for this instance split.
+	///
+	/// The description is that of `google_cloud_run_v2_worker_pool.instance_splits`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudRunV2WorkerPoolInstanceSplitsType {
-    /// `INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST`
-    InstanceSplitAllocationTypeLatest,
-    /// `INSTANCE_SPLIT_ALLOCATION_TYPE_REVISION`
-    InstanceSplitAllocationTypeRevision,
+	/// `INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST`
+	InstanceSplitAllocationTypeLatest,
+	/// `INSTANCE_SPLIT_ALLOCATION_TYPE_REVISION`
+	InstanceSplitAllocationTypeRevision,
 }
 rt::values!(CloudRunV2WorkerPoolInstanceSplitsType, ["INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST", "INSTANCE_SPLIT_ALLOCATION_TYPE_REVISION"]);
 
 rt::shape!(CloudRunV2WorkerPoolTemplateOutputReference, CloudRunV2WorkerPoolTemplate);
 
 impl<S> CloudRunV2WorkerPoolTemplate<S> {
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system annotations in v1 now have a
-    /// corresponding field in v2 WorkerPoolRevisionTemplate.
-    ///
-    /// This field follows Kubernetes annotations' namespacing, limits, and rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// Cloud Run API v2 does not support annotations with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system annotations in v1 now have a
+	/// corresponding field in v2 WorkerPoolRevisionTemplate.
+	///
+	/// This field follows Kubernetes annotations' namespacing, limits, and rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Holds the containers that define the unit of execution for this WorkerPool.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn containers(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateContainers>) -> Self { rt::nest(self, "containers", build) }
+	/// Holds the containers that define the unit of execution for this WorkerPool.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn containers(self, build: impl Build<CloudRunV2WorkerPoolTemplateContainers>) -> Self { nest(self, "containers", build) }
 
-    /// Adds one `containers` for each of `items`.
-    #[track_caller]
-    pub fn containers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2WorkerPoolTemplateContainers, I>) -> Self { rt::nest_each(self, "containers", items, build) }
+	/// Adds one `containers` for each of `items`.
+	#[track_caller]
+	pub fn containers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2WorkerPoolTemplateContainers, I>) -> Self { nest_each(self, "containers", items, build) }
 
-    /// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image. For more
-    /// information, go to <https://cloud.google.com/run/docs/securing/using-cmek>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_key", value) }
+	/// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image. For more
+	/// information, go to <https://cloud.google.com/run/docs/securing/using-cmek>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encryption_key", value) }
 
-    /// The action to take if the encryption key is revoked. Possible values: \["PREVENT_NEW", "SHUTDOWN"\]
-    ///
-    /// Takes a [`CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_key_revocation_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_key_revocation_action", value) }
+	/// The action to take if the encryption key is revoked. Possible values: \["PREVENT_NEW", "SHUTDOWN"\]
+	///
+	/// Takes a [`CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_key_revocation_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encryption_key_revocation_action", value) }
 
-    /// If encryptionKeyRevocationAction is SHUTDOWN, the duration before shutting down all instances. The minimum
-    /// increment is 1 hour.
-    ///
-    /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_key_shutdown_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_key_shutdown_duration", value) }
+	/// If encryptionKeyRevocationAction is SHUTDOWN, the duration before shutting down all instances. The minimum
+	/// increment is 1 hour.
+	///
+	/// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_key_shutdown_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encryption_key_shutdown_duration", value) }
 
-    /// True if GPU zonal redundancy is disabled on this revision.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gpu_zonal_redundancy_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "gpu_zonal_redundancy_disabled", value) }
+	/// True if GPU zonal redundancy is disabled on this revision.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gpu_zonal_redundancy_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "gpu_zonal_redundancy_disabled", value) }
 
-    /// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
-    /// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
-    /// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
-    /// or <https://cloud.google.com/run/docs/configuring/labels>.
-    ///
-    /// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
-    /// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
-    /// corresponding field in v2 WorkerPoolRevisionTemplate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Unstructured key value map that can be used to organize and categorize objects. User-provided labels are
+	/// shared with Google's billing system, so they can be used to filter, or break down billing charges by team,
+	/// component, environment, state, etc. For more information, visit <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels>
+	/// or <https://cloud.google.com/run/docs/configuring/labels>.
+	///
+	/// Cloud Run API v2 does not support labels with 'run.googleapis.com', 'cloud.googleapis.com', 'serving.knative.dev',
+	/// or 'autoscaling.knative.dev' namespaces, and they will be rejected. All system labels in v1 now have a
+	/// corresponding field in v2 WorkerPoolRevisionTemplate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Node Selector describes the hardware requirements of the resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_selector(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateNodeSelector>) -> Self { rt::nest(self, "node_selector", build) }
+	/// Node Selector describes the hardware requirements of the resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_selector(self, build: impl Build<CloudRunV2WorkerPoolTemplateNodeSelector>) -> Self { nest(self, "node_selector", build) }
 
-    /// The unique name for the revision. If this field is omitted, it will be automatically generated based on the
-    /// WorkerPool name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "revision", value) }
+	/// The unique name for the revision. If this field is omitted, it will be automatically generated based on the
+	/// WorkerPool name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "revision", value) }
 
-    /// Email address of the IAM service account associated with the revision of the WorkerPool. The service account
-    /// represents the identity of the running revision, and determines what permissions the revision has. If not
-    /// provided, the revision will use the project's default service account.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Email address of the IAM service account associated with the revision of the WorkerPool. The service account
+	/// represents the identity of the running revision, and determines what permissions the revision has. If not
+	/// provided, the revision will use the project's default service account.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// A list of Volumes to make available to containers.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volumes(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateVolumes>) -> Self { rt::nest(self, "volumes", build) }
+	/// A list of Volumes to make available to containers.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volumes(self, build: impl Build<CloudRunV2WorkerPoolTemplateVolumes>) -> Self { nest(self, "volumes", build) }
 
-    /// Adds one `volumes` for each of `items`.
-    #[track_caller]
-    pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2WorkerPoolTemplateVolumes, I>) -> Self { rt::nest_each(self, "volumes", items, build) }
+	/// Adds one `volumes` for each of `items`.
+	#[track_caller]
+	pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2WorkerPoolTemplateVolumes, I>) -> Self { nest_each(self, "volumes", items, build) }
 
-    /// VPC Access configuration to use for this Revision. For more information, visit <https://cloud.google.com/run/docs/configuring/connecting-vpc>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_access(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateVpcAccess>) -> Self { rt::nest(self, "vpc_access", build) }
+	/// VPC Access configuration to use for this Revision. For more information, visit <https://cloud.google.com/run/docs/configuring/connecting-vpc>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_access(self, build: impl Build<CloudRunV2WorkerPoolTemplateVpcAccess>) -> Self { nest(self, "vpc_access", build) }
 }
 
 impl CloudRunV2WorkerPoolTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("containers").list().block::<CloudRunV2WorkerPoolTemplateContainersOutputReference>(),
-        rt::optional("encryption_key"),
-        rt::optional("encryption_key_revocation_action").rules(&[ rt::Rule::Values(CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("encryption_key_shutdown_duration"),
-        rt::optional("gpu_zonal_redundancy_disabled"),
-        rt::optional("labels").map(),
-        rt::optional("node_selector").list().block::<CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference>().items(0, 1),
-        rt::optional("revision"),
-        rt::optional("service_account"),
-        rt::optional("volumes").list().block::<CloudRunV2WorkerPoolTemplateVolumesOutputReference>(),
-        rt::optional("vpc_access").list().block::<CloudRunV2WorkerPoolTemplateVpcAccessOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("containers").list().block::<CloudRunV2WorkerPoolTemplateContainersOutputReference>(),
+		optional("encryption_key"),
+		optional("encryption_key_revocation_action").rules(&[rt::Rule::Values(CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction::VALUES), rt::Rule::MayBeEmpty]),
+		optional("encryption_key_shutdown_duration"),
+		optional("gpu_zonal_redundancy_disabled"),
+		optional("labels").map(),
+		optional("node_selector").list().block::<CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference>().items(0, 1),
+		optional("revision"),
+		optional("service_account"),
+		optional("volumes").list().block::<CloudRunV2WorkerPoolTemplateVolumesOutputReference>(),
+		optional("vpc_access").list().block::<CloudRunV2WorkerPoolTemplateVpcAccessOutputReference>().items(0, 1),
+	];
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Holds the containers that define the unit of execution for this WorkerPool.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn containers(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersOutputReference> { rt::get(self, "containers") }
+	/// Holds the containers that define the unit of execution for this WorkerPool.
+	#[inline]
+	pub fn containers(&self) -> List<CloudRunV2WorkerPoolTemplateContainersOutputReference> { get(self, "containers") }
 
-    /// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_key(&self) -> rt::Token<String> { rt::get(self, "encryption_key") }
+	/// A reference to a customer managed encryption key (CMEK) to use to encrypt this container image.
+	#[inline]
+	pub fn encryption_key(&self) -> Token<String> { get(self, "encryption_key") }
 
-    /// The action to take if the encryption key is revoked.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_key_revocation_action(&self) -> rt::Token<String> { rt::get(self, "encryption_key_revocation_action") }
+	/// The action to take if the encryption key is revoked.
+	#[inline]
+	pub fn encryption_key_revocation_action(&self) -> Token<String> { get(self, "encryption_key_revocation_action") }
 
-    /// If encryptionKeyRevocationAction is SHUTDOWN, the duration before shutting down all instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_key_shutdown_duration(&self) -> rt::Token<String> { rt::get(self, "encryption_key_shutdown_duration") }
+	/// If encryptionKeyRevocationAction is SHUTDOWN, the duration before shutting down all instances.
+	#[inline]
+	pub fn encryption_key_shutdown_duration(&self) -> Token<String> { get(self, "encryption_key_shutdown_duration") }
 
-    /// True if GPU zonal redundancy is disabled on this revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gpu_zonal_redundancy_disabled(&self) -> rt::Token<bool> { rt::get(self, "gpu_zonal_redundancy_disabled") }
+	/// True if GPU zonal redundancy is disabled on this revision.
+	#[inline]
+	pub fn gpu_zonal_redundancy_disabled(&self) -> Token<bool> { get(self, "gpu_zonal_redundancy_disabled") }
 
-    /// Unstructured key value map that can be used to organize and categorize objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Unstructured key value map that can be used to organize and categorize objects.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Node Selector describes the hardware requirements of the resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_selector(&self) -> CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference { rt::get(self, "node_selector") }
+	/// Node Selector describes the hardware requirements of the resources.
+	#[inline]
+	pub fn node_selector(&self) -> CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference { get(self, "node_selector") }
 
-    /// The unique name for the revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	/// The unique name for the revision.
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// Email address of the IAM service account associated with the revision of the WorkerPool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Email address of the IAM service account associated with the revision of the WorkerPool.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// A list of Volumes to make available to containers.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<CloudRunV2WorkerPoolTemplateVolumesOutputReference> { rt::get(self, "volumes") }
+	/// A list of Volumes to make available to containers.
+	#[inline]
+	pub fn volumes(&self) -> List<CloudRunV2WorkerPoolTemplateVolumesOutputReference> { get(self, "volumes") }
 
-    /// VPC Access configuration to use for this Revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_access(&self) -> CloudRunV2WorkerPoolTemplateVpcAccessOutputReference { rt::get(self, "vpc_access") }
+	/// VPC Access configuration to use for this Revision.
+	#[inline]
+	pub fn vpc_access(&self) -> CloudRunV2WorkerPoolTemplateVpcAccessOutputReference { get(self, "vpc_access") }
 }
 
 /// The values of `encryption_key_revocation_action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction {
-    /// `PREVENT_NEW`
-    PreventNew,
-    /// `SHUTDOWN`
-    Shutdown,
+	/// `PREVENT_NEW`
+	PreventNew,
+	/// `SHUTDOWN`
+	Shutdown,
 }
 rt::values!(CloudRunV2WorkerPoolTemplateEncryptionKeyRevocationAction, ["PREVENT_NEW", "SHUTDOWN"]);
 
 rt::shape!(CloudRunV2WorkerPoolTemplateContainersOutputReference, CloudRunV2WorkerPoolTemplateContainers, R0 = required::image);
 
 impl<R0> CloudRunV2WorkerPoolTemplateContainers<(R0,)> {
-    /// URL of the Container image in Google Container Registry or Google Artifact Registry. More info: <https://kubernetes.io/docs/concepts/containers/images>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>>) -> CloudRunV2WorkerPoolTemplateContainers<(rt::Given,)> { rt::set(self, "image", value) }
+	/// URL of the Container image in Google Container Registry or Google Artifact Registry. More info: <https://kubernetes.io/docs/concepts/containers/images>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>>) -> CloudRunV2WorkerPoolTemplateContainers<(rt::Given,)> { set(self, "image", value) }
 }
 
 impl<S> CloudRunV2WorkerPoolTemplateContainers<S> {
-    /// Arguments to the entrypoint. The docker image's CMD is used if this is not provided. Variable references are
-    /// not supported in Cloud Run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Arguments to the entrypoint. The docker image's CMD is used if this is not provided. Variable references are
+	/// not supported in Cloud Run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Entrypoint array. Not executed within a shell. The docker image's ENTRYPOINT is used if this is not
-    /// provided. Variable references $(VAR_NAME) are expanded using the container's environment. If a variable
-    /// cannot be resolved, the reference in the input string will be unchanged. The $(VAR_NAME) syntax can be
-    /// escaped with a double $$, ie: $$(VAR_NAME). Escaped references will never be expanded, regardless of whether
-    /// the variable exists or not. More info: <https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#running-a-command-in-a-shell>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "command", value) }
+	/// Entrypoint array. Not executed within a shell. The docker image's ENTRYPOINT is used if this is not
+	/// provided. Variable references $(VAR_NAME) are expanded using the container's environment. If a variable
+	/// cannot be resolved, the reference in the input string will be unchanged. The $(VAR_NAME) syntax can be
+	/// escaped with a double $$, ie: $$(VAR_NAME). Escaped references will never be expanded, regardless of whether
+	/// the variable exists or not. More info: <https://kubernetes.io/docs/tasks/inject-data-application/define-command-argument-container/#running-a-command-in-a-shell>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "command", value) }
 
-    /// Names of the containers that must start before this container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn depends_on(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "depends_on", value) }
+	/// Names of the containers that must start before this container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn depends_on(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "depends_on", value) }
 
-    /// List of environment variables to set in the container.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn env(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateContainersEnv>) -> Self { rt::nest(self, "env", build) }
+	/// List of environment variables to set in the container.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn env(self, build: impl Build<CloudRunV2WorkerPoolTemplateContainersEnv>) -> Self { nest(self, "env", build) }
 
-    /// Adds one `env` for each of `items`.
-    #[track_caller]
-    pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2WorkerPoolTemplateContainersEnv, I>) -> Self { rt::nest_each(self, "env", items, build) }
+	/// Adds one `env` for each of `items`.
+	#[track_caller]
+	pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2WorkerPoolTemplateContainersEnv, I>) -> Self { nest_each(self, "env", items, build) }
 
-    /// Periodic probe of container liveness. Container will be restarted if the probe fails.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn liveness_probe(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbe>) -> Self { rt::nest(self, "liveness_probe", build) }
+	/// Periodic probe of container liveness. Container will be restarted if the probe fails.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn liveness_probe(self, build: impl Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbe>) -> Self { nest(self, "liveness_probe", build) }
 
-    /// Name of the container specified as a DNS_LABEL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the container specified as a DNS_LABEL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Compute Resource requirements by this container. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resources(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateContainersResources>) -> Self { rt::nest(self, "resources", build) }
+	/// Compute Resource requirements by this container. More info: <https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resources(self, build: impl Build<CloudRunV2WorkerPoolTemplateContainersResources>) -> Self { nest(self, "resources", build) }
 
-    /// Startup probe of application within the container. All other probes are disabled if a startup probe is
-    /// provided, until it succeeds. Container will not be added to service endpoints if the probe fails.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn startup_probe(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbe>) -> Self { rt::nest(self, "startup_probe", build) }
+	/// Startup probe of application within the container. All other probes are disabled if a startup probe is
+	/// provided, until it succeeds. Container will not be added to service endpoints if the probe fails.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn startup_probe(self, build: impl Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbe>) -> Self { nest(self, "startup_probe", build) }
 
-    /// Volume to mount into the container's filesystem.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volume_mounts(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateContainersVolumeMounts>) -> Self { rt::nest(self, "volume_mounts", build) }
+	/// Volume to mount into the container's filesystem.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volume_mounts(self, build: impl Build<CloudRunV2WorkerPoolTemplateContainersVolumeMounts>) -> Self { nest(self, "volume_mounts", build) }
 
-    /// Adds one `volume_mounts` for each of `items`.
-    #[track_caller]
-    pub fn volume_mounts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2WorkerPoolTemplateContainersVolumeMounts, I>) -> Self { rt::nest_each(self, "volume_mounts", items, build) }
+	/// Adds one `volume_mounts` for each of `items`.
+	#[track_caller]
+	pub fn volume_mounts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudRunV2WorkerPoolTemplateContainersVolumeMounts, I>) -> Self { nest_each(self, "volume_mounts", items, build) }
 
-    /// Container's working directory. If not specified, the container runtime's default will be used, which might
-    /// be configured in the container image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn working_dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "working_dir", value) }
+	/// Container's working directory. If not specified, the container runtime's default will be used, which might
+	/// be configured in the container image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn working_dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "working_dir", value) }
 }
 
 impl CloudRunV2WorkerPoolTemplateContainersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("command").list(),
-        rt::optional("depends_on").list(),
-        rt::optional("env").set().block::<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference>(),
-        rt::required("image"),
-        rt::optional("liveness_probe").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>().items(0, 1),
-        rt::optional("name"),
-        rt::optional("resources").list().block::<CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference>().items(0, 1),
-        rt::optional("startup_probe").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>().items(0, 1),
-        rt::optional("volume_mounts").list().block::<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference>(),
-        rt::optional("working_dir"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("command").list(),
+		optional("depends_on").list(),
+		optional("env").set().block::<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference>(),
+		required("image"),
+		optional("liveness_probe").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>().items(0, 1),
+		optional("name"),
+		optional("resources").list().block::<CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference>().items(0, 1),
+		optional("startup_probe").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference>().items(0, 1),
+		optional("volume_mounts").list().block::<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference>(),
+		optional("working_dir"),
+	];
 
-    /// Arguments to the entrypoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Arguments to the entrypoint.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Entrypoint array.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	/// Entrypoint array.
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// Names of the containers that must start before this container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn depends_on(&self) -> rt::List<rt::Token<String>> { rt::get(self, "depends_on") }
+	/// Names of the containers that must start before this container.
+	#[inline]
+	pub fn depends_on(&self) -> List<Token<String>> { get(self, "depends_on") }
 
-    /// List of environment variables to set in the container.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn env(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference> { rt::get(self, "env") }
+	/// List of environment variables to set in the container.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn env(&self) -> List<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference> { get(self, "env") }
 
-    /// URL of the Container image in Google Container Registry or Google Artifact Registry.
-    ///
-    /// Required.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// URL of the Container image in Google Container Registry or Google Artifact Registry.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Periodic probe of container liveness.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn liveness_probe(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference { rt::get(self, "liveness_probe") }
+	/// Periodic probe of container liveness.
+	#[inline]
+	pub fn liveness_probe(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference { get(self, "liveness_probe") }
 
-    /// Name of the container specified as a DNS_LABEL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the container specified as a DNS_LABEL.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Compute Resource requirements by this container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resources(&self) -> CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference { rt::get(self, "resources") }
+	/// Compute Resource requirements by this container.
+	#[inline]
+	pub fn resources(&self) -> CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference { get(self, "resources") }
 
-    /// Startup probe of application within the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn startup_probe(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference { rt::get(self, "startup_probe") }
+	/// Startup probe of application within the container.
+	#[inline]
+	pub fn startup_probe(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference { get(self, "startup_probe") }
 
-    /// Volume to mount into the container's filesystem.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_mounts(&self) -> rt::List<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference> { rt::get(self, "volume_mounts") }
+	/// Volume to mount into the container's filesystem.
+	#[inline]
+	pub fn volume_mounts(&self) -> List<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference> { get(self, "volume_mounts") }
 
-    /// Container's working directory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn working_dir(&self) -> rt::Token<String> { rt::get(self, "working_dir") }
+	/// Container's working directory.
+	#[inline]
+	pub fn working_dir(&self) -> Token<String> { get(self, "working_dir") }
 }
 
 rt::shape!(CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference, CloudRunV2WorkerPoolTemplateContainersLivenessProbe);
 
 impl<S> CloudRunV2WorkerPoolTemplateContainersLivenessProbe<S> {
-    /// Optional. Minimum consecutive failures for the probe to be considered failed after having succeeded.
-    /// Defaults to 3. Minimum value is 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failure_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failure_threshold", value) }
+	/// Optional. Minimum consecutive failures for the probe to be considered failed after having succeeded.
+	/// Defaults to 3. Minimum value is 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failure_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failure_threshold", value) }
 
-    /// Optional. GRPC specifies an action involving a gRPC port. Exactly one of httpGet, tcpSocket, or grpc must be
-    /// specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpc>) -> Self { rt::nest(self, "grpc", build) }
+	/// Optional. GRPC specifies an action involving a gRPC port. Exactly one of httpGet, tcpSocket, or grpc must be
+	/// specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc(self, build: impl Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpc>) -> Self { nest(self, "grpc", build) }
 
-    /// Optional. HTTPGet specifies the http request to perform. Exactly one of httpGet, tcpSocket, or grpc must be
-    /// specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_get(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGet>) -> Self { rt::nest(self, "http_get", build) }
+	/// Optional. HTTPGet specifies the http request to perform. Exactly one of httpGet, tcpSocket, or grpc must be
+	/// specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_get(self, build: impl Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGet>) -> Self { nest(self, "http_get", build) }
 
-    /// Optional. Number of seconds after the container has started before the probe is initiated. Defaults to 0
-    /// seconds. Minimum value is 0. Maximum value for liveness probe is 3600. Maximum value for startup probe is 240.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_delay_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_delay_seconds", value) }
+	/// Optional. Number of seconds after the container has started before the probe is initiated. Defaults to 0
+	/// seconds. Minimum value is 0. Maximum value for liveness probe is 3600. Maximum value for startup probe is 240.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_delay_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "initial_delay_seconds", value) }
 
-    /// Optional. How often (in seconds) to perform the probe. Default to 10 seconds. Minimum value is 1. Maximum
-    /// value for liveness probe is 3600. Maximum value for startup probe is 240. Must be greater or equal than
-    /// timeout_seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "period_seconds", value) }
+	/// Optional. How often (in seconds) to perform the probe. Default to 10 seconds. Minimum value is 1. Maximum
+	/// value for liveness probe is 3600. Maximum value for startup probe is 240. Must be greater or equal than
+	/// timeout_seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn period_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "period_seconds", value) }
 
-    /// Optional. TCPSocket specifies an action involving a TCP port. Exactly one of httpGet, tcpSocket, or grpc
-    /// must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tcp_socket(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocket>) -> Self { rt::nest(self, "tcp_socket", build) }
+	/// Optional. TCPSocket specifies an action involving a TCP port. Exactly one of httpGet, tcpSocket, or grpc
+	/// must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tcp_socket(self, build: impl Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocket>) -> Self { nest(self, "tcp_socket", build) }
 
-    /// Optional. Number of seconds after which the probe times out. Defaults to 1 second. Minimum value is 1.
-    /// Maximum value is 3600. Must be smaller than period_seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
+	/// Optional. Number of seconds after which the probe times out. Defaults to 1 second. Minimum value is 1.
+	/// Maximum value is 3600. Must be smaller than period_seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_seconds", value) }
 }
 
 impl CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("failure_threshold"),
-        rt::optional("grpc").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference>().items(0, 1),
-        rt::optional("http_get").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference>().items(0, 1),
-        rt::optional("initial_delay_seconds"),
-        rt::optional("period_seconds"),
-        rt::optional("tcp_socket").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference>().items(0, 1),
-        rt::optional("timeout_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("failure_threshold"),
+		optional("grpc").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference>().items(0, 1),
+		optional("http_get").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference>().items(0, 1),
+		optional("initial_delay_seconds"),
+		optional("period_seconds"),
+		optional("tcp_socket").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference>().items(0, 1),
+		optional("timeout_seconds"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failure_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "failure_threshold") }
+	/// Optional.
+	#[inline]
+	pub fn failure_threshold(&self) -> Token<Number> { get(self, "failure_threshold") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference { rt::get(self, "grpc") }
+	/// Optional.
+	#[inline]
+	pub fn grpc(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference { get(self, "grpc") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_get(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference { rt::get(self, "http_get") }
+	/// Optional.
+	#[inline]
+	pub fn http_get(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference { get(self, "http_get") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_delay_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_seconds") }
+	/// Optional.
+	#[inline]
+	pub fn initial_delay_seconds(&self) -> Token<Number> { get(self, "initial_delay_seconds") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "period_seconds") }
+	/// Optional.
+	#[inline]
+	pub fn period_seconds(&self) -> Token<Number> { get(self, "period_seconds") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tcp_socket(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference { rt::get(self, "tcp_socket") }
+	/// Optional.
+	#[inline]
+	pub fn tcp_socket(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference { get(self, "tcp_socket") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	/// Optional.
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 }
 
 rt::shape!(CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference, CloudRunV2WorkerPoolTemplateContainersResources);
 
 impl<S> CloudRunV2WorkerPoolTemplateContainersResources<S> {
-    /// Only memory, CPU, and nvidia.com/gpu are supported. Use key 'cpu' for CPU limit, 'memory' for memory limit, 'nvidia.com/gpu'
-    /// for gpu limit. Note: The only supported values for CPU are '1', '2', '4', '6', and '8'. Setting 4 CPU
-    /// requires at least 2Gi of memory, setting 6 or more CPU requires at least 4Gi of memory. The values of the
-    /// map is string form of the 'quantity' k8s type: <https://github.com/kubernetes/kubernetes/blob/master/staging/src/k8s.io/apimachinery/pkg/api/resource/quantity.go>
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_worker_pool.template.containers.resources`.
-    #[track_caller]
-    pub fn limits(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "limits", value) }
+	/// Only memory, CPU, and nvidia.com/gpu are supported. Use key 'cpu' for CPU limit, 'memory' for memory limit, 'nvidia.com/gpu'
+	/// for gpu limit. Note: The only supported values for CPU are '1', '2', '4', '6', and '8'. Setting 4 CPU
+	/// requires at least 2Gi of memory, setting 6 or more CPU requires at least 4Gi of memory. The values of the
+	/// map is string form of the 'quantity' k8s type: <https://github.com/kubernetes/kubernetes/blob/master/staging/src/k8s.io/apimachinery/pkg/api/resource/quantity.go>
+	///
+	/// Optional. The description is that of `google_cloud_run_v2_worker_pool.template.containers.resources`.
+	#[track_caller]
+	pub fn limits(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "limits", value) }
 }
 
 impl CloudRunV2WorkerPoolTemplateContainersResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("limits").map()];
+	const TABLE: &[rt::Member] = &[optional("limits").map()];
 
-    /// Only memory, CPU, and nvidia.com/gpu are supported.
-    ///
-    /// Optional. The description is that of `google_cloud_run_v2_worker_pool.template.containers.resources`.
-    #[inline]
-    pub fn limits(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "limits") }
+	/// Only memory, CPU, and nvidia.com/gpu are supported.
+	///
+	/// The description is that of `google_cloud_run_v2_worker_pool.template.containers.resources`.
+	#[inline]
+	pub fn limits(&self) -> Map<Token<String>> { get(self, "limits") }
 }
 
 rt::shape!(CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference, CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGet);
 
 impl<S> CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGet<S> {
-    /// Optional. Custom headers to set in the request. HTTP allows repeated headers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_headers(self, build: impl rt::Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeaders>) -> Self { rt::nest(self, "http_headers", build) }
+	/// Optional. Custom headers to set in the request. HTTP allows repeated headers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_headers(self, build: impl Build<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeaders>) -> Self { nest(self, "http_headers", build) }
 
-    /// Optional. Path to access on the HTTP server. Defaults to '/'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Optional. Path to access on the HTTP server. Defaults to '/'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Optional. Port number to access on the container. Must be in the range 1 to 65535. If not specified,
-    /// defaults to the exposed port of the container, which is the value of container.ports\[0\].containerPort.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Optional. Port number to access on the container. Must be in the range 1 to 65535. If not specified,
+	/// defaults to the exposed port of the container, which is the value of container.ports\[0\].containerPort.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 }
 
 impl CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("http_headers").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>().items(0, 1),
-        rt::optional("path"),
-        rt::optional("port"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("http_headers").list().block::<CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference>().items(0, 1),
+		optional("path"),
+		optional("port"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_headers(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference { rt::get(self, "http_headers") }
+	/// Optional.
+	#[inline]
+	pub fn http_headers(&self) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference { get(self, "http_headers") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Optional.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Optional.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference, CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeaders, R0 = required::port);
 
 impl<R0> CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeaders<(R0,)> {
-    /// Required. The header field name
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeaders<(rt::Given,)> { rt::set(self, "port", value) }
+	/// Required. The header field name
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeaders<(rt::Given,)> { set(self, "port", value) }
 }
 
 impl<S> CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeaders<S> {
-    /// Optional. The header field value
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Optional. The header field value
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("port"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[required("port"), optional("value")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Required.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Optional.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudRunV2WorkerPoolConditionsList = rt::List<CloudRunV2WorkerPoolConditionsOutputReference>;
-pub type CloudRunV2WorkerPoolInstanceSplitStatusesList = rt::List<CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference>;
-pub type CloudRunV2WorkerPoolInstanceSplitsList = rt::List<CloudRunV2WorkerPoolInstanceSplitsOutputReference>;
-pub type CloudRunV2WorkerPoolTerminalConditionList = rt::List<CloudRunV2WorkerPoolTerminalConditionOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersList = rt::List<CloudRunV2WorkerPoolTemplateContainersOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVolumesList = rt::List<CloudRunV2WorkerPoolTemplateVolumesOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersEnvList = rt::List<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateContainersVolumeMountsList = rt::List<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesList = rt::List<CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesOutputReference>;
-pub type CloudRunV2WorkerPoolTemplateVolumesSecretItemsList = rt::List<CloudRunV2WorkerPoolTemplateVolumesSecretItemsOutputReference>;
+pub type CloudRunV2WorkerPoolConditionsList = List<CloudRunV2WorkerPoolConditionsOutputReference>;
+pub type CloudRunV2WorkerPoolInstanceSplitStatusesList = List<CloudRunV2WorkerPoolInstanceSplitsOutputReference>;
+pub type CloudRunV2WorkerPoolInstanceSplitsList = List<CloudRunV2WorkerPoolInstanceSplitsOutputReference>;
+pub type CloudRunV2WorkerPoolTerminalConditionList = List<CloudRunV2WorkerPoolTerminalConditionOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersList = List<CloudRunV2WorkerPoolTemplateContainersOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVolumesList = List<CloudRunV2WorkerPoolTemplateVolumesOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersEnvList = List<CloudRunV2WorkerPoolTemplateContainersEnvOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateContainersVolumeMountsList = List<CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesList = List<CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesOutputReference>;
+pub type CloudRunV2WorkerPoolTemplateVolumesSecretItemsList = List<CloudRunV2WorkerPoolTemplateVolumesSecretItemsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobBinaryAuthorization as CloudRunV2WorkerPoolBinaryAuthorization,
-    CloudRunV2JobBinaryAuthorizationOutputReference as CloudRunV2WorkerPoolBinaryAuthorizationOutputReference,
-    CloudRunV2JobConditionsOutputReference as CloudRunV2WorkerPoolConditionsOutputReference,
-    CloudRunV2JobConditionsOutputReference as CloudRunV2WorkerPoolTerminalConditionOutputReference,
-    CloudRunV2JobTimeouts as CloudRunV2WorkerPoolTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudRunV2WorkerPoolTimeoutsOutputReference,
-    CloudRunV2JobIdentity as CloudRunV2WorkerPoolIdentity,
-    CloudRunV2JobIdentityOutputReference as CloudRunV2WorkerPoolIdentityOutputReference,
+	CloudRunV2JobBinaryAuthorization as CloudRunV2WorkerPoolBinaryAuthorization,
+	CloudRunV2JobBinaryAuthorizationOutputReference as CloudRunV2WorkerPoolBinaryAuthorizationOutputReference,
+	CloudRunV2JobConditionsOutputReference as CloudRunV2WorkerPoolConditionsOutputReference,
+	CloudRunV2JobConditionsOutputReference as CloudRunV2WorkerPoolTerminalConditionOutputReference,
+	CloudRunV2JobTimeouts as CloudRunV2WorkerPoolTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudRunV2WorkerPoolTimeoutsOutputReference,
+	CloudRunV2JobIdentity as CloudRunV2WorkerPoolIdentity,
+	CloudRunV2JobIdentityOutputReference as CloudRunV2WorkerPoolIdentityOutputReference,
 };
 pub use super::cloud_run_v2_service::{
-    CloudRunV2ServiceScaling as CloudRunV2WorkerPoolScaling,
-    CloudRunV2ServiceScalingOutputReference as CloudRunV2WorkerPoolScalingOutputReference,
-    CloudRunV2ServiceScalingScalingMode as CloudRunV2WorkerPoolScalingScalingMode,
-    CloudRunV2ServiceTemplateNodeSelector as CloudRunV2WorkerPoolTemplateNodeSelector,
-    CloudRunV2ServiceTemplateNodeSelectorOutputReference as CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference,
-    CloudRunV2ServiceTemplateVolumes as CloudRunV2WorkerPoolTemplateVolumes,
-    CloudRunV2ServiceTemplateVolumesOutputReference as CloudRunV2WorkerPoolTemplateVolumesOutputReference,
-    CloudRunV2ServiceTemplateVpcAccess as CloudRunV2WorkerPoolTemplateVpcAccess,
-    CloudRunV2ServiceTemplateVpcAccessOutputReference as CloudRunV2WorkerPoolTemplateVpcAccessOutputReference,
-    CloudRunV2ServiceTemplateVpcAccessEgress as CloudRunV2WorkerPoolTemplateVpcAccessEgress,
-    CloudRunV2ServiceTemplateContainersEnv as CloudRunV2WorkerPoolTemplateContainersEnv,
-    CloudRunV2ServiceTemplateContainersEnvOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvOutputReference,
-    CloudRunV2ServiceTemplateContainersVolumeMounts as CloudRunV2WorkerPoolTemplateContainersVolumeMounts,
-    CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference as CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference,
-    CloudRunV2ServiceTemplateVolumesCloudSqlInstance as CloudRunV2WorkerPoolTemplateVolumesCloudSqlInstance,
-    CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference as CloudRunV2WorkerPoolTemplateVolumesCloudSqlInstanceOutputReference,
-    CloudRunV2ServiceTemplateVolumesEmptyDir as CloudRunV2WorkerPoolTemplateVolumesEmptyDir,
-    CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference as CloudRunV2WorkerPoolTemplateVolumesEmptyDirOutputReference,
-    CloudRunV2ServiceTemplateVolumesGcs as CloudRunV2WorkerPoolTemplateVolumesGcs,
-    CloudRunV2ServiceTemplateVolumesGcsOutputReference as CloudRunV2WorkerPoolTemplateVolumesGcsOutputReference,
-    CloudRunV2ServiceTemplateVolumesNfs as CloudRunV2WorkerPoolTemplateVolumesNfs,
-    CloudRunV2ServiceTemplateVolumesNfsOutputReference as CloudRunV2WorkerPoolTemplateVolumesNfsOutputReference,
-    CloudRunV2ServiceTemplateVolumesSecret as CloudRunV2WorkerPoolTemplateVolumesSecret,
-    CloudRunV2ServiceTemplateVolumesSecretOutputReference as CloudRunV2WorkerPoolTemplateVolumesSecretOutputReference,
-    CloudRunV2ServiceTemplateVpcAccessNetworkInterfaces as CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfaces,
-    CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference as CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesOutputReference,
-    CloudRunV2ServiceTemplateContainersEnvValueSource as CloudRunV2WorkerPoolTemplateContainersEnvValueSource,
-    CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvValueSourceOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpc as CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpc,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocket as CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocket,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpc as CloudRunV2WorkerPoolTemplateContainersStartupProbeGrpc,
-    CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeGrpcOutputReference,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocket as CloudRunV2WorkerPoolTemplateContainersStartupProbeTcpSocket,
-    CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeTcpSocketOutputReference,
-    CloudRunV2ServiceTemplateVolumesSecretItems as CloudRunV2WorkerPoolTemplateVolumesSecretItems,
-    CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference as CloudRunV2WorkerPoolTemplateVolumesSecretItemsOutputReference,
-    CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRef as CloudRunV2WorkerPoolTemplateContainersEnvValueSourceSecretKeyRef,
-    CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvValueSourceSecretKeyRefOutputReference,
+	CloudRunV2ServiceScaling as CloudRunV2WorkerPoolScaling,
+	CloudRunV2ServiceScalingOutputReference as CloudRunV2WorkerPoolScalingOutputReference,
+	CloudRunV2ServiceScalingScalingMode as CloudRunV2WorkerPoolScalingScalingMode,
+	CloudRunV2ServiceTemplateNodeSelector as CloudRunV2WorkerPoolTemplateNodeSelector,
+	CloudRunV2ServiceTemplateNodeSelectorOutputReference as CloudRunV2WorkerPoolTemplateNodeSelectorOutputReference,
+	CloudRunV2ServiceTemplateVolumes as CloudRunV2WorkerPoolTemplateVolumes,
+	CloudRunV2ServiceTemplateVolumesOutputReference as CloudRunV2WorkerPoolTemplateVolumesOutputReference,
+	CloudRunV2ServiceTemplateVpcAccess as CloudRunV2WorkerPoolTemplateVpcAccess,
+	CloudRunV2ServiceTemplateVpcAccessOutputReference as CloudRunV2WorkerPoolTemplateVpcAccessOutputReference,
+	CloudRunV2ServiceTemplateVpcAccessEgress as CloudRunV2WorkerPoolTemplateVpcAccessEgress,
+	CloudRunV2ServiceTemplateContainersEnv as CloudRunV2WorkerPoolTemplateContainersEnv,
+	CloudRunV2ServiceTemplateContainersEnvOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvOutputReference,
+	CloudRunV2ServiceTemplateContainersVolumeMounts as CloudRunV2WorkerPoolTemplateContainersVolumeMounts,
+	CloudRunV2ServiceTemplateContainersVolumeMountsOutputReference as CloudRunV2WorkerPoolTemplateContainersVolumeMountsOutputReference,
+	CloudRunV2ServiceTemplateVolumesCloudSqlInstance as CloudRunV2WorkerPoolTemplateVolumesCloudSqlInstance,
+	CloudRunV2ServiceTemplateVolumesCloudSqlInstanceOutputReference as CloudRunV2WorkerPoolTemplateVolumesCloudSqlInstanceOutputReference,
+	CloudRunV2ServiceTemplateVolumesEmptyDir as CloudRunV2WorkerPoolTemplateVolumesEmptyDir,
+	CloudRunV2ServiceTemplateVolumesEmptyDirOutputReference as CloudRunV2WorkerPoolTemplateVolumesEmptyDirOutputReference,
+	CloudRunV2ServiceTemplateVolumesGcs as CloudRunV2WorkerPoolTemplateVolumesGcs,
+	CloudRunV2ServiceTemplateVolumesGcsOutputReference as CloudRunV2WorkerPoolTemplateVolumesGcsOutputReference,
+	CloudRunV2ServiceTemplateVolumesNfs as CloudRunV2WorkerPoolTemplateVolumesNfs,
+	CloudRunV2ServiceTemplateVolumesNfsOutputReference as CloudRunV2WorkerPoolTemplateVolumesNfsOutputReference,
+	CloudRunV2ServiceTemplateVolumesSecret as CloudRunV2WorkerPoolTemplateVolumesSecret,
+	CloudRunV2ServiceTemplateVolumesSecretOutputReference as CloudRunV2WorkerPoolTemplateVolumesSecretOutputReference,
+	CloudRunV2ServiceTemplateVpcAccessNetworkInterfaces as CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfaces,
+	CloudRunV2ServiceTemplateVpcAccessNetworkInterfacesOutputReference as CloudRunV2WorkerPoolTemplateVpcAccessNetworkInterfacesOutputReference,
+	CloudRunV2ServiceTemplateContainersEnvValueSource as CloudRunV2WorkerPoolTemplateContainersEnvValueSource,
+	CloudRunV2ServiceTemplateContainersEnvValueSourceOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvValueSourceOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpc as CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpc,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2WorkerPoolTemplateContainersLivenessProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocket as CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocket,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2WorkerPoolTemplateContainersLivenessProbeTcpSocketOutputReference,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpc as CloudRunV2WorkerPoolTemplateContainersStartupProbeGrpc,
+	CloudRunV2ServiceTemplateContainersLivenessProbeGrpcOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeGrpcOutputReference,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocket as CloudRunV2WorkerPoolTemplateContainersStartupProbeTcpSocket,
+	CloudRunV2ServiceTemplateContainersStartupProbeTcpSocketOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeTcpSocketOutputReference,
+	CloudRunV2ServiceTemplateVolumesSecretItems as CloudRunV2WorkerPoolTemplateVolumesSecretItems,
+	CloudRunV2ServiceTemplateVolumesSecretItemsOutputReference as CloudRunV2WorkerPoolTemplateVolumesSecretItemsOutputReference,
+	CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRef as CloudRunV2WorkerPoolTemplateContainersEnvValueSourceSecretKeyRef,
+	CloudRunV2ServiceTemplateContainersEnvValueSourceSecretKeyRefOutputReference as CloudRunV2WorkerPoolTemplateContainersEnvValueSourceSecretKeyRefOutputReference,
 };
 pub use self::{
-    CloudRunV2WorkerPoolInstanceSplitsOutputReference as CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference,
-    CloudRunV2WorkerPoolTemplateContainersLivenessProbe as CloudRunV2WorkerPoolTemplateContainersStartupProbe,
-    CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeOutputReference,
-    CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGet as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGet,
-    CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetOutputReference,
-    CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeaders as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetHttpHeaders,
-    CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
+	CloudRunV2WorkerPoolInstanceSplitsOutputReference as CloudRunV2WorkerPoolInstanceSplitStatusesOutputReference,
+	CloudRunV2WorkerPoolTemplateContainersLivenessProbe as CloudRunV2WorkerPoolTemplateContainersStartupProbe,
+	CloudRunV2WorkerPoolTemplateContainersLivenessProbeOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeOutputReference,
+	CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGet as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGet,
+	CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetOutputReference,
+	CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeaders as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetHttpHeaders,
+	CloudRunV2WorkerPoolTemplateContainersLivenessProbeHttpGetHttpHeadersOutputReference as CloudRunV2WorkerPoolTemplateContainersStartupProbeHttpGetHttpHeadersOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_scheduler_job` resource.
 ///
@@ -16,666 +16,560 @@ use super::super::required;
 pub struct CloudSchedulerJob(rt::Node);
 rt::root!(CloudSchedulerJob, CloudSchedulerJobConfig, R0 = required::name);
 
-impl rt::Element for CloudSchedulerJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_scheduler_job";
+impl Element for CloudSchedulerJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_scheduler_job";
 }
 
 impl rt::Identified for CloudSchedulerJob {
-    type Identity = CloudSchedulerJobIdentity;
+	type Identity = CloudSchedulerJobIdentity;
 }
 
 impl CloudSchedulerJob {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine_http_target").list().block::<CloudSchedulerJobAppEngineHttpTargetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["app_engine_http_target", "http_target", "pubsub_target"]), rt::Rule::Needs("", &["app_engine_http_target", "http_target", "pubsub_target"]), ]),
-        rt::optional("attempt_deadline"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("http_target").list().block::<CloudSchedulerJobHttpTargetOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("paused"),
-        rt::optional("project"),
-        rt::optional("pubsub_target").list().block::<CloudSchedulerJobPubsubTargetOutputReference>().items(0, 1),
-        rt::optional("region"),
-        rt::optional("retry_config").list().block::<CloudSchedulerJobRetryConfigOutputReference>().items(0, 1),
-        rt::optional("schedule"),
-        rt::computed("state"),
-        rt::optional("time_zone"),
-        rt::optional("timeouts").block::<CloudSchedulerJobTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_engine_http_target").list().block::<CloudSchedulerJobAppEngineHttpTargetOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["app_engine_http_target", "http_target", "pubsub_target"]), rt::Rule::Needs("", &["app_engine_http_target", "http_target", "pubsub_target"])]),
+		optional("attempt_deadline"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("http_target").list().block::<CloudSchedulerJobHttpTargetOutputReference>().items(0, 1),
+		computed("id"),
+		required("name"),
+		optional("paused"),
+		optional("project"),
+		optional("pubsub_target").list().block::<CloudSchedulerJobPubsubTargetOutputReference>().items(0, 1),
+		optional("region"),
+		optional("retry_config").list().block::<CloudSchedulerJobRetryConfigOutputReference>().items(0, 1),
+		optional("schedule"),
+		computed("state"),
+		optional("time_zone"),
+		optional("timeouts").block::<CloudSchedulerJobTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudSchedulerJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudSchedulerJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// App Engine HTTP target.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_engine_http_target(&self) -> CloudSchedulerJobAppEngineHttpTargetOutputReference { rt::get(self, "app_engine_http_target") }
+	/// App Engine HTTP target.
+	#[inline]
+	pub fn app_engine_http_target(&self) -> CloudSchedulerJobAppEngineHttpTargetOutputReference { get(self, "app_engine_http_target") }
 
-    /// The deadline for job attempts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attempt_deadline(&self) -> rt::Token<String> { rt::get(self, "attempt_deadline") }
+	/// The deadline for job attempts.
+	#[inline]
+	pub fn attempt_deadline(&self) -> Token<String> { get(self, "attempt_deadline") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human-readable description for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description for the job.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// HTTP target.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_target(&self) -> CloudSchedulerJobHttpTargetOutputReference { rt::get(self, "http_target") }
+	/// HTTP target.
+	#[inline]
+	pub fn http_target(&self) -> CloudSchedulerJobHttpTargetOutputReference { get(self, "http_target") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the job.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Sets the job to a paused state.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn paused(&self) -> rt::Token<bool> { rt::get(self, "paused") }
+	/// Sets the job to a paused state.
+	#[inline]
+	pub fn paused(&self) -> Token<bool> { get(self, "paused") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Pub/Sub target If the job providers a Pub/Sub target the cron will publish a message to the provided topic
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pubsub_target(&self) -> CloudSchedulerJobPubsubTargetOutputReference { rt::get(self, "pubsub_target") }
+	/// Pub/Sub target If the job providers a Pub/Sub target the cron will publish a message to the provided topic
+	#[inline]
+	pub fn pubsub_target(&self) -> CloudSchedulerJobPubsubTargetOutputReference { get(self, "pubsub_target") }
 
-    /// Region where the scheduler job resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region where the scheduler job resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// By default, if a job does not complete successfully, meaning that an acknowledgement is not received from
-    /// the handler, then it will be retried with exponential backoff according to the settings
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_config(&self) -> CloudSchedulerJobRetryConfigOutputReference { rt::get(self, "retry_config") }
+	/// By default, if a job does not complete successfully, meaning that an acknowledgement is not received from
+	/// the handler, then it will be retried with exponential backoff according to the settings
+	#[inline]
+	pub fn retry_config(&self) -> CloudSchedulerJobRetryConfigOutputReference { get(self, "retry_config") }
 
-    /// Describes the schedule on which the job will be executed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// Describes the schedule on which the job will be executed.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// State of the job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Specifies the time zone to be used in interpreting schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// Specifies the time zone to be used in interpreting schedule.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudSchedulerJobTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudSchedulerJobTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> CloudSchedulerJobConfig<(R0,)> {
-    /// The name of the job.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSchedulerJobConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the job.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudSchedulerJobConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudSchedulerJobConfig<S> {
-    /// App Engine HTTP target. If the job providers a App Engine HTTP target the cron will send a request to the
-    /// service instance
-    ///
-    /// Rule: at most one of `app_engine_http_target`, `http_target`, `pubsub_target`. Rule: `app_engine_http_target` or `http_target` or `pubsub_target` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_engine_http_target(self, build: impl rt::Build<CloudSchedulerJobAppEngineHttpTarget>) -> Self { rt::nest(self, "app_engine_http_target", build) }
+	/// App Engine HTTP target. If the job providers a App Engine HTTP target the cron will send a request to the
+	/// service instance
+	///
+	/// Rule: at most one of `app_engine_http_target`, `http_target`, `pubsub_target`. Rule: `app_engine_http_target` or `http_target` or `pubsub_target` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_engine_http_target(self, build: impl Build<CloudSchedulerJobAppEngineHttpTarget>) -> Self { nest(self, "app_engine_http_target", build) }
 
-    /// The deadline for job attempts. If the request handler does not respond by this deadline then the request is
-    /// cancelled and the attempt is marked as a DEADLINE_EXCEEDED failure. The failed attempt can be viewed in
-    /// execution logs. Cloud Scheduler will retry the job according to the RetryConfig. The allowed duration for
-    /// this deadline is:
-    ///
-    /// - For HTTP targets, between 15 seconds and 30 minutes.
-    /// - For App Engine HTTP targets, between 15 seconds and 24 hours.
-    /// - **Note**: For PubSub targets, this field is ignored - setting it will introduce an unresolvable diff. A
-    ///   duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attempt_deadline(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "attempt_deadline", value) }
+	/// The deadline for job attempts. If the request handler does not respond by this deadline then the request is
+	/// cancelled and the attempt is marked as a DEADLINE_EXCEEDED failure. The failed attempt can be viewed in
+	/// execution logs. Cloud Scheduler will retry the job according to the RetryConfig. The allowed duration for
+	/// this deadline is:
+	///
+	/// - For HTTP targets, between 15 seconds and 30 minutes.
+	/// - For App Engine HTTP targets, between 15 seconds and 24 hours.
+	/// - **Note**: For PubSub targets, this field is ignored - setting it will introduce an unresolvable diff. A
+	///   duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attempt_deadline(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "attempt_deadline", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human-readable description for the job. This string must not contain more than 500 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description for the job. This string must not contain more than 500 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// HTTP target. If the job providers a http_target the cron will send a request to the targeted url
-    ///
-    /// Rule: at most one of `app_engine_http_target`, `http_target`, `pubsub_target`. Rule: `app_engine_http_target` or `http_target` or `pubsub_target` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_target(self, build: impl rt::Build<CloudSchedulerJobHttpTarget>) -> Self { rt::nest(self, "http_target", build) }
+	/// HTTP target. If the job providers a http_target the cron will send a request to the targeted url
+	///
+	/// Rule: at most one of `app_engine_http_target`, `http_target`, `pubsub_target`. Rule: `app_engine_http_target` or `http_target` or `pubsub_target` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_target(self, build: impl Build<CloudSchedulerJobHttpTarget>) -> Self { nest(self, "http_target", build) }
 
-    /// Sets the job to a paused state. Jobs default to being enabled when this property is not set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn paused(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "paused", value) }
+	/// Sets the job to a paused state. Jobs default to being enabled when this property is not set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn paused(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "paused", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Pub/Sub target If the job providers a Pub/Sub target the cron will publish a message to the provided topic
-    ///
-    /// Rule: at most one of `app_engine_http_target`, `http_target`, `pubsub_target`. Rule: `app_engine_http_target` or `http_target` or `pubsub_target` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub_target(self, build: impl rt::Build<CloudSchedulerJobPubsubTarget>) -> Self { rt::nest(self, "pubsub_target", build) }
+	/// Pub/Sub target If the job providers a Pub/Sub target the cron will publish a message to the provided topic
+	///
+	/// Rule: at most one of `app_engine_http_target`, `http_target`, `pubsub_target`. Rule: `app_engine_http_target` or `http_target` or `pubsub_target` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pubsub_target(self, build: impl Build<CloudSchedulerJobPubsubTarget>) -> Self { nest(self, "pubsub_target", build) }
 
-    /// Region where the scheduler job resides. If it is not provided, Terraform will use the provider default.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where the scheduler job resides. If it is not provided, Terraform will use the provider default.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// By default, if a job does not complete successfully, meaning that an acknowledgement is not received from
-    /// the handler, then it will be retried with exponential backoff according to the settings
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_config(self, build: impl rt::Build<CloudSchedulerJobRetryConfig>) -> Self { rt::nest(self, "retry_config", build) }
+	/// By default, if a job does not complete successfully, meaning that an acknowledgement is not received from
+	/// the handler, then it will be retried with exponential backoff according to the settings
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_config(self, build: impl Build<CloudSchedulerJobRetryConfig>) -> Self { nest(self, "retry_config", build) }
 
-    /// Describes the schedule on which the job will be executed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schedule", value) }
+	/// Describes the schedule on which the job will be executed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schedule", value) }
 
-    /// Specifies the time zone to be used in interpreting schedule. The value of this field must be a time zone
-    /// name from the tz database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_zone", value) }
+	/// Specifies the time zone to be used in interpreting schedule. The value of this field must be a time zone
+	/// name from the tz database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_zone", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudSchedulerJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudSchedulerJobTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CloudSchedulerJobAppEngineHttpTargetOutputReference, CloudSchedulerJobAppEngineHttpTarget, R0 = required::relative_uri);
 
 impl<R0> CloudSchedulerJobAppEngineHttpTarget<(R0,)> {
-    /// The relative URI. The relative URL must begin with "/" and must be a valid HTTP relative URL. It can contain
-    /// a path, query string arguments, and \\# fragments. If the relative URL is empty, then the root path "/" will
-    /// be used. No spaces are allowed, and the maximum length allowed is 2083 characters
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn relative_uri(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSchedulerJobAppEngineHttpTarget<(rt::Given,)> { rt::set(self, "relative_uri", value) }
+	/// The relative URI. The relative URL must begin with "/" and must be a valid HTTP relative URL. It can contain
+	/// a path, query string arguments, and \\# fragments. If the relative URL is empty, then the root path "/" will
+	/// be used. No spaces are allowed, and the maximum length allowed is 2083 characters
+	///
+	/// Required.
+	#[track_caller]
+	pub fn relative_uri(self, value: impl Arg<Token<String>>) -> CloudSchedulerJobAppEngineHttpTarget<(rt::Given,)> { set(self, "relative_uri", value) }
 }
 
 impl<S> CloudSchedulerJobAppEngineHttpTarget<S> {
-    /// App Engine Routing setting for the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_engine_routing(self, build: impl rt::Build<CloudSchedulerJobAppEngineHttpTargetAppEngineRouting>) -> Self { rt::nest(self, "app_engine_routing", build) }
+	/// App Engine Routing setting for the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_engine_routing(self, build: impl Build<CloudSchedulerJobAppEngineHttpTargetAppEngineRouting>) -> Self { nest(self, "app_engine_routing", build) }
 
-    /// HTTP request body. A request body is allowed only if the HTTP method is POST or PUT. It will result in
-    /// invalid argument error to set a body on a job with an incompatible HttpMethod.
-    ///
-    /// A base64-encoded string.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn body(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "body", value) }
+	/// HTTP request body. A request body is allowed only if the HTTP method is POST or PUT. It will result in
+	/// invalid argument error to set a body on a job with an incompatible HttpMethod.
+	///
+	/// A base64-encoded string.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn body(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "body", value) }
 
-    /// HTTP request headers. This map contains the header field names and values. Headers can be set when the job
-    /// is created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "headers", value) }
+	/// HTTP request headers. This map contains the header field names and values. Headers can be set when the job
+	/// is created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn headers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "headers", value) }
 
-    /// Which HTTP method to use for the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "http_method", value) }
+	/// Which HTTP method to use for the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "http_method", value) }
 }
 
 impl CloudSchedulerJobAppEngineHttpTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine_routing").list().block::<CloudSchedulerJobAppEngineHttpTargetAppEngineRoutingOutputReference>().items(0, 1),
-        rt::optional("body"),
-        rt::optional("headers").map(),
-        rt::optional("http_method"),
-        rt::required("relative_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_engine_routing").list().block::<CloudSchedulerJobAppEngineHttpTargetAppEngineRoutingOutputReference>().items(0, 1),
+		optional("body"),
+		optional("headers").map(),
+		optional("http_method"),
+		required("relative_uri"),
+	];
 
-    /// App Engine Routing setting for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_engine_routing(&self) -> CloudSchedulerJobAppEngineHttpTargetAppEngineRoutingOutputReference { rt::get(self, "app_engine_routing") }
+	/// App Engine Routing setting for the job.
+	#[inline]
+	pub fn app_engine_routing(&self) -> CloudSchedulerJobAppEngineHttpTargetAppEngineRoutingOutputReference { get(self, "app_engine_routing") }
 
-    /// HTTP request body.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn body(&self) -> rt::Token<String> { rt::get(self, "body") }
+	/// HTTP request body.
+	#[inline]
+	pub fn body(&self) -> Token<String> { get(self, "body") }
 
-    /// HTTP request headers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "headers") }
+	/// HTTP request headers.
+	#[inline]
+	pub fn headers(&self) -> Map<Token<String>> { get(self, "headers") }
 
-    /// Which HTTP method to use for the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_method(&self) -> rt::Token<String> { rt::get(self, "http_method") }
+	/// Which HTTP method to use for the request.
+	#[inline]
+	pub fn http_method(&self) -> Token<String> { get(self, "http_method") }
 
-    /// The relative URI.
-    ///
-    /// Required.
-    #[inline]
-    pub fn relative_uri(&self) -> rt::Token<String> { rt::get(self, "relative_uri") }
+	/// The relative URI.
+	#[inline]
+	pub fn relative_uri(&self) -> Token<String> { get(self, "relative_uri") }
 }
 
 rt::shape!(CloudSchedulerJobHttpTargetOutputReference, CloudSchedulerJobHttpTarget, R0 = required::uri);
 
 impl<R0> CloudSchedulerJobHttpTarget<(R0,)> {
-    /// The full URI path that the request will be sent to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSchedulerJobHttpTarget<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// The full URI path that the request will be sent to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> CloudSchedulerJobHttpTarget<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl<S> CloudSchedulerJobHttpTarget<S> {
-    /// HTTP request body. A request body is allowed only if the HTTP method is POST, PUT, or PATCH. It is an error
-    /// to set body on a job with an incompatible HttpMethod.
-    ///
-    /// A base64-encoded string.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn body(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "body", value) }
+	/// HTTP request body. A request body is allowed only if the HTTP method is POST, PUT, or PATCH. It is an error
+	/// to set body on a job with an incompatible HttpMethod.
+	///
+	/// A base64-encoded string.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn body(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "body", value) }
 
-    /// This map contains the header field names and values. Repeated headers are not supported, but a header value
-    /// can contain commas.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "headers", value) }
+	/// This map contains the header field names and values. Repeated headers are not supported, but a header value
+	/// can contain commas.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn headers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "headers", value) }
 
-    /// Which HTTP method to use for the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "http_method", value) }
+	/// Which HTTP method to use for the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "http_method", value) }
 
-    /// Contains information needed for generating an OAuth token. This type of authorization should be used when
-    /// sending requests to a GCP endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth_token(self, build: impl rt::Build<CloudSchedulerJobHttpTargetOauthToken>) -> Self { rt::nest(self, "oauth_token", build) }
+	/// Contains information needed for generating an OAuth token. This type of authorization should be used when
+	/// sending requests to a GCP endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth_token(self, build: impl Build<CloudSchedulerJobHttpTargetOauthToken>) -> Self { nest(self, "oauth_token", build) }
 
-    /// Contains information needed for generating an OpenID Connect token. This type of authorization should be
-    /// used when sending requests to third party endpoints or Cloud Run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oidc_token(self, build: impl rt::Build<CloudSchedulerJobHttpTargetOidcToken>) -> Self { rt::nest(self, "oidc_token", build) }
+	/// Contains information needed for generating an OpenID Connect token. This type of authorization should be
+	/// used when sending requests to third party endpoints or Cloud Run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oidc_token(self, build: impl Build<CloudSchedulerJobHttpTargetOidcToken>) -> Self { nest(self, "oidc_token", build) }
 }
 
 impl CloudSchedulerJobHttpTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("body"),
-        rt::optional("headers").map(),
-        rt::optional("http_method"),
-        rt::optional("oauth_token").list().block::<CloudSchedulerJobHttpTargetOauthTokenOutputReference>().items(0, 1),
-        rt::optional("oidc_token").list().block::<CloudSchedulerJobHttpTargetOidcTokenOutputReference>().items(0, 1),
-        rt::required("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("body"),
+		optional("headers").map(),
+		optional("http_method"),
+		optional("oauth_token").list().block::<CloudSchedulerJobHttpTargetOauthTokenOutputReference>().items(0, 1),
+		optional("oidc_token").list().block::<CloudSchedulerJobHttpTargetOidcTokenOutputReference>().items(0, 1),
+		required("uri"),
+	];
 
-    /// HTTP request body.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn body(&self) -> rt::Token<String> { rt::get(self, "body") }
+	/// HTTP request body.
+	#[inline]
+	pub fn body(&self) -> Token<String> { get(self, "body") }
 
-    /// This map contains the header field names and values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "headers") }
+	/// This map contains the header field names and values.
+	#[inline]
+	pub fn headers(&self) -> Map<Token<String>> { get(self, "headers") }
 
-    /// Which HTTP method to use for the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_method(&self) -> rt::Token<String> { rt::get(self, "http_method") }
+	/// Which HTTP method to use for the request.
+	#[inline]
+	pub fn http_method(&self) -> Token<String> { get(self, "http_method") }
 
-    /// Contains information needed for generating an OAuth token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth_token(&self) -> CloudSchedulerJobHttpTargetOauthTokenOutputReference { rt::get(self, "oauth_token") }
+	/// Contains information needed for generating an OAuth token.
+	#[inline]
+	pub fn oauth_token(&self) -> CloudSchedulerJobHttpTargetOauthTokenOutputReference { get(self, "oauth_token") }
 
-    /// Contains information needed for generating an OpenID Connect token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oidc_token(&self) -> CloudSchedulerJobHttpTargetOidcTokenOutputReference { rt::get(self, "oidc_token") }
+	/// Contains information needed for generating an OpenID Connect token.
+	#[inline]
+	pub fn oidc_token(&self) -> CloudSchedulerJobHttpTargetOidcTokenOutputReference { get(self, "oidc_token") }
 
-    /// The full URI path that the request will be sent to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The full URI path that the request will be sent to.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(CloudSchedulerJobPubsubTargetOutputReference, CloudSchedulerJobPubsubTarget, R0 = required::topic_name);
 
 impl<R0> CloudSchedulerJobPubsubTarget<(R0,)> {
-    /// The full resource name for the Cloud Pub/Sub topic to which messages will be published when a job is
-    /// delivered. \~>**NOTE:** The topic name must be in the same format as required by PubSub's
-    /// PublishRequest.name, e.g. 'projects/my-project/topics/my-topic'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic_name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSchedulerJobPubsubTarget<(rt::Given,)> { rt::set(self, "topic_name", value) }
+	/// The full resource name for the Cloud Pub/Sub topic to which messages will be published when a job is
+	/// delivered. \~>**NOTE:** The topic name must be in the same format as required by PubSub's
+	/// PublishRequest.name, e.g. 'projects/my-project/topics/my-topic'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic_name(self, value: impl Arg<Token<String>>) -> CloudSchedulerJobPubsubTarget<(rt::Given,)> { set(self, "topic_name", value) }
 }
 
 impl<S> CloudSchedulerJobPubsubTarget<S> {
-    /// Attributes for PubsubMessage. Pubsub message must contain either non-empty data, or at least one attribute.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attributes(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "attributes", value) }
+	/// Attributes for PubsubMessage. Pubsub message must contain either non-empty data, or at least one attribute.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attributes(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "attributes", value) }
 
-    /// The message payload for PubsubMessage. Pubsub message must contain either non-empty data, or at least one
-    /// attribute.
-    ///
-    /// A base64-encoded string.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data", value) }
+	/// The message payload for PubsubMessage. Pubsub message must contain either non-empty data, or at least one
+	/// attribute.
+	///
+	/// A base64-encoded string.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data", value) }
 }
 
 impl CloudSchedulerJobPubsubTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attributes").map(),
-        rt::optional("data"),
-        rt::required("topic_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("attributes").map(), optional("data"), required("topic_name")];
 
-    /// Attributes for PubsubMessage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attributes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "attributes") }
+	/// Attributes for PubsubMessage.
+	#[inline]
+	pub fn attributes(&self) -> Map<Token<String>> { get(self, "attributes") }
 
-    /// The message payload for PubsubMessage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data(&self) -> rt::Token<String> { rt::get(self, "data") }
+	/// The message payload for PubsubMessage.
+	#[inline]
+	pub fn data(&self) -> Token<String> { get(self, "data") }
 
-    /// The full resource name for the Cloud Pub/Sub topic to which messages will be published when a job is
-    /// delivered. \~>**NOTE:** The topic name must be in the same format as required by PubSub's
-    /// PublishRequest.name, e.g. 'projects/my-project/topics/my-topic'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic_name(&self) -> rt::Token<String> { rt::get(self, "topic_name") }
+	/// The full resource name for the Cloud Pub/Sub topic to which messages will be published when a job is
+	/// delivered. \~>**NOTE:** The topic name must be in the same format as required by PubSub's
+	/// PublishRequest.name, e.g. 'projects/my-project/topics/my-topic'.
+	#[inline]
+	pub fn topic_name(&self) -> Token<String> { get(self, "topic_name") }
 }
 
 rt::shape!(CloudSchedulerJobRetryConfigOutputReference, CloudSchedulerJobRetryConfig);
 
 impl<S> CloudSchedulerJobRetryConfig<S> {
-    /// The maximum amount of time to wait before retrying a job after it fails. A duration in seconds with up to
-    /// nine fractional digits, terminated by 's'.
-    ///
-    /// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_backoff_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_backoff_duration", value) }
+	/// The maximum amount of time to wait before retrying a job after it fails. A duration in seconds with up to
+	/// nine fractional digits, terminated by 's'.
+	///
+	/// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_backoff_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_backoff_duration", value) }
 
-    /// The time between retries will double maxDoublings times. A job's retry interval starts at
-    /// minBackoffDuration, then doubles maxDoublings times, then increases linearly, and finally retries retries at
-    /// intervals of maxBackoffDuration up to retryCount times.
-    ///
-    /// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_doublings(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_doublings", value) }
+	/// The time between retries will double maxDoublings times. A job's retry interval starts at
+	/// minBackoffDuration, then doubles maxDoublings times, then increases linearly, and finally retries retries at
+	/// intervals of maxBackoffDuration up to retryCount times.
+	///
+	/// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_doublings(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_doublings", value) }
 
-    /// The time limit for retrying a failed job, measured from time when an execution was first attempted. If
-    /// specified with retryCount, the job will be retried until both limits are reached. A duration in seconds with
-    /// up to nine fractional digits, terminated by 's'.
-    ///
-    /// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_retry_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_retry_duration", value) }
+	/// The time limit for retrying a failed job, measured from time when an execution was first attempted. If
+	/// specified with retryCount, the job will be retried until both limits are reached. A duration in seconds with
+	/// up to nine fractional digits, terminated by 's'.
+	///
+	/// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_retry_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_retry_duration", value) }
 
-    /// The minimum amount of time to wait before retrying a job after it fails. A duration in seconds with up to
-    /// nine fractional digits, terminated by 's'.
-    ///
-    /// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_backoff_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_backoff_duration", value) }
+	/// The minimum amount of time to wait before retrying a job after it fails. A duration in seconds with up to
+	/// nine fractional digits, terminated by 's'.
+	///
+	/// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_backoff_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_backoff_duration", value) }
 
-    /// The number of attempts that the system will make to run a job using the exponential backoff procedure
-    /// described by maxDoublings. Values greater than 5 and negative values are not allowed.
-    ///
-    /// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn retry_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retry_count", value) }
+	/// The number of attempts that the system will make to run a job using the exponential backoff procedure
+	/// described by maxDoublings. Values greater than 5 and negative values are not allowed.
+	///
+	/// Rule: `max_backoff_duration` or `max_doublings` or `max_retry_duration` or `min_backoff_duration` or `retry_count` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn retry_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "retry_count", value) }
 }
 
 impl CloudSchedulerJobRetryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_backoff_duration").rules(&[ rt::Rule::Needs("", &[ "max_backoff_duration", "max_doublings", "max_retry_duration", "min_backoff_duration", "retry_count", ]), ]),
-        rt::optional("max_doublings"),
-        rt::optional("max_retry_duration"),
-        rt::optional("min_backoff_duration"),
-        rt::optional("retry_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_backoff_duration").rules(&[rt::Rule::Needs("", &["max_backoff_duration", "max_doublings", "max_retry_duration", "min_backoff_duration", "retry_count"])]),
+		optional("max_doublings"),
+		optional("max_retry_duration"),
+		optional("min_backoff_duration"),
+		optional("retry_count"),
+	];
 
-    /// The maximum amount of time to wait before retrying a job after it fails.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_backoff_duration(&self) -> rt::Token<String> { rt::get(self, "max_backoff_duration") }
+	/// The maximum amount of time to wait before retrying a job after it fails.
+	#[inline]
+	pub fn max_backoff_duration(&self) -> Token<String> { get(self, "max_backoff_duration") }
 
-    /// The time between retries will double maxDoublings times.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_doublings(&self) -> rt::Token<rt::Number> { rt::get(self, "max_doublings") }
+	/// The time between retries will double maxDoublings times.
+	#[inline]
+	pub fn max_doublings(&self) -> Token<Number> { get(self, "max_doublings") }
 
-    /// The time limit for retrying a failed job, measured from time when an execution was first attempted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_retry_duration(&self) -> rt::Token<String> { rt::get(self, "max_retry_duration") }
+	/// The time limit for retrying a failed job, measured from time when an execution was first attempted.
+	#[inline]
+	pub fn max_retry_duration(&self) -> Token<String> { get(self, "max_retry_duration") }
 
-    /// The minimum amount of time to wait before retrying a job after it fails.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_backoff_duration(&self) -> rt::Token<String> { rt::get(self, "min_backoff_duration") }
+	/// The minimum amount of time to wait before retrying a job after it fails.
+	#[inline]
+	pub fn min_backoff_duration(&self) -> Token<String> { get(self, "min_backoff_duration") }
 
-    /// The number of attempts that the system will make to run a job using the exponential backoff procedure
-    /// described by maxDoublings.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn retry_count(&self) -> rt::Token<rt::Number> { rt::get(self, "retry_count") }
+	/// The number of attempts that the system will make to run a job using the exponential backoff procedure
+	/// described by maxDoublings.
+	#[inline]
+	pub fn retry_count(&self) -> Token<Number> { get(self, "retry_count") }
 }
 
 rt::shape!(CloudSchedulerJobAppEngineHttpTargetAppEngineRoutingOutputReference, CloudSchedulerJobAppEngineHttpTargetAppEngineRouting);
 
 impl<S> CloudSchedulerJobAppEngineHttpTargetAppEngineRouting<S> {
-    /// App instance. By default, the job is sent to an instance which is available when the job is attempted.
-    ///
-    /// Rule: `instance` or `service` or `version` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// App instance. By default, the job is sent to an instance which is available when the job is attempted.
+	///
+	/// Rule: `instance` or `service` or `version` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// App service. By default, the job is sent to the service which is the default service when the job is
-    /// attempted.
-    ///
-    /// Rule: `instance` or `service` or `version` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// App service. By default, the job is sent to the service which is the default service when the job is
+	/// attempted.
+	///
+	/// Rule: `instance` or `service` or `version` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 
-    /// App version. By default, the job is sent to the version which is the default version when the job is
-    /// attempted.
-    ///
-    /// Rule: `instance` or `service` or `version` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// App version. By default, the job is sent to the version which is the default version when the job is
+	/// attempted.
+	///
+	/// Rule: `instance` or `service` or `version` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl CloudSchedulerJobAppEngineHttpTargetAppEngineRoutingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance").rules(&[rt::Rule::Needs("", &["instance", "service", "version"])]),
-        rt::optional("service"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance").rules(&[rt::Rule::Needs("", &["instance", "service", "version"])]),
+		optional("service"),
+		optional("version"),
+	];
 
-    /// App instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// App instance.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// App service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// App service.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// App version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// App version.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudSchedulerJobIdentityOutputReference, CloudSchedulerJobIdentity, R0 = required::name);
 
 impl<R0> CloudSchedulerJobIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSchedulerJobIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudSchedulerJobIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudSchedulerJobIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set2_project!();
+	common::set2_region!();
 }
 
 impl CloudSchedulerJobIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudSchedulerJobTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudSchedulerJobTimeoutsOutputReference,
+	CloudRunV2JobTimeouts as CloudSchedulerJobTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudSchedulerJobTimeoutsOutputReference,
 };
 pub use super::cloud_tasks_queue::{
-    CloudTasksQueueHttpTargetOauthToken as CloudSchedulerJobHttpTargetOauthToken,
-    CloudTasksQueueHttpTargetOauthTokenOutputReference as CloudSchedulerJobHttpTargetOauthTokenOutputReference,
-    CloudTasksQueueHttpTargetOidcToken as CloudSchedulerJobHttpTargetOidcToken,
-    CloudTasksQueueHttpTargetOidcTokenOutputReference as CloudSchedulerJobHttpTargetOidcTokenOutputReference,
+	CloudTasksQueueHttpTargetOauthToken as CloudSchedulerJobHttpTargetOauthToken,
+	CloudTasksQueueHttpTargetOauthTokenOutputReference as CloudSchedulerJobHttpTargetOauthTokenOutputReference,
+	CloudTasksQueueHttpTargetOidcToken as CloudSchedulerJobHttpTargetOidcToken,
+	CloudTasksQueueHttpTargetOidcTokenOutputReference as CloudSchedulerJobHttpTargetOidcTokenOutputReference,
 };

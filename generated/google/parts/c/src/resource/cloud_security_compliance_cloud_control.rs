@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_security_compliance_cloud_control` resource.
 ///
@@ -16,1084 +16,945 @@ use super::super::required;
 pub struct CloudSecurityComplianceCloudControl(rt::Node);
 rt::root!(CloudSecurityComplianceCloudControl, CloudSecurityComplianceCloudControlConfig, R0 = required::cloud_control_id, R1 = required::location, R2 = required::organization);
 
-impl rt::Element for CloudSecurityComplianceCloudControl {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_security_compliance_cloud_control";
+impl Element for CloudSecurityComplianceCloudControl {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_security_compliance_cloud_control";
 }
 
 impl rt::Identified for CloudSecurityComplianceCloudControl {
-    type Identity = CloudSecurityComplianceCloudControlIdentity;
+	type Identity = CloudSecurityComplianceCloudControlIdentity;
 }
 
 impl CloudSecurityComplianceCloudControl {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("categories").list(),
-        rt::required("cloud_control_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("finding_category"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("major_revision_id"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("parameter_spec").list().block::<CloudSecurityComplianceCloudControlParameterSpecOutputReference>(),
-        rt::computed("related_frameworks").list(),
-        rt::optional("remediation_steps"),
-        rt::optional("rules").list().block::<CloudSecurityComplianceCloudControlRulesOutputReference>(),
-        rt::optional("severity"),
-        rt::optional("supported_cloud_providers").list(),
-        rt::computed("supported_enforcement_modes").list(),
-        rt::computed("supported_target_resource_types").list(),
-        rt::optional("timeouts").block::<CloudSecurityComplianceCloudControlTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("categories").list(),
+		required("cloud_control_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		optional("finding_category"),
+		computed("id"),
+		required("location"),
+		computed("major_revision_id"),
+		computed("name"),
+		required("organization"),
+		optional("parameter_spec").list().block::<CloudSecurityComplianceCloudControlParameterSpecOutputReference>(),
+		computed("related_frameworks").list(),
+		optional("remediation_steps"),
+		optional("rules").list().block::<CloudSecurityComplianceCloudControlRulesOutputReference>(),
+		optional("severity"),
+		optional("supported_cloud_providers").list(),
+		computed("supported_enforcement_modes").list(),
+		computed("supported_target_resource_types").list(),
+		optional("timeouts").block::<CloudSecurityComplianceCloudControlTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudSecurityComplianceCloudControlConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudSecurityComplianceCloudControlConfig>) -> Self { declare(stack, id, build) }
 
-    /// The categories of the cloud control.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn categories(&self) -> rt::List<rt::Token<String>> { rt::get(self, "categories") }
+	/// The categories of the cloud control.
+	#[inline]
+	pub fn categories(&self) -> List<Token<String>> { get(self, "categories") }
 
-    /// ID of the CloudControl.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_control_id(&self) -> rt::Token<String> { rt::get(self, "cloud_control_id") }
+	/// ID of the CloudControl.
+	#[inline]
+	pub fn cloud_control_id(&self) -> Token<String> { get(self, "cloud_control_id") }
 
-    /// The last updated time of the cloud control. The create_time is used because a new CC is created whenever we
-    /// update an existing CC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The last updated time of the cloud control. The create_time is used because a new CC is created whenever we
+	/// update an existing CC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the cloud control.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the cloud control.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the cloud control.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the cloud control.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The finding_category of the cloud control.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn finding_category(&self) -> rt::Token<String> { rt::get(self, "finding_category") }
+	/// The finding_category of the cloud control.
+	#[inline]
+	pub fn finding_category(&self) -> Token<String> { get(self, "finding_category") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Major revision of the cloud control incremented in ascending order.
+	///
+	/// Computed.
+	#[inline]
+	pub fn major_revision_id(&self) -> Token<String> { get(self, "major_revision_id") }
 
-    /// Major revision of the cloud control incremented in ascending order.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn major_revision_id(&self) -> rt::Token<String> { rt::get(self, "major_revision_id") }
+	/// Identifier. The resource name of the cloud control. Format:
+	/// organizations/{organization}/locations/{location}/cloudControls/{cloud_control_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The resource name of the cloud control. Format:
-    /// organizations/{organization}/locations/{location}/cloudControls/{cloud_control_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The parameter spec of the cloud control.
+	#[inline]
+	pub fn parameter_spec(&self) -> List<CloudSecurityComplianceCloudControlParameterSpecOutputReference> { get(self, "parameter_spec") }
 
-    /// The parameter spec of the cloud control.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn parameter_spec(&self) -> rt::List<CloudSecurityComplianceCloudControlParameterSpecOutputReference> { rt::get(self, "parameter_spec") }
+	/// The Frameworks that include this CloudControl
+	///
+	/// Computed.
+	#[inline]
+	pub fn related_frameworks(&self) -> List<Token<String>> { get(self, "related_frameworks") }
 
-    /// The Frameworks that include this CloudControl
-    ///
-    /// Computed.
-    #[inline]
-    pub fn related_frameworks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "related_frameworks") }
+	/// The remediation steps for the findings generated by the cloud control.
+	#[inline]
+	pub fn remediation_steps(&self) -> Token<String> { get(self, "remediation_steps") }
 
-    /// The remediation steps for the findings generated by the cloud control.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remediation_steps(&self) -> rt::Token<String> { rt::get(self, "remediation_steps") }
+	/// The Policy to be enforced to prevent/detect resource non-compliance.
+	#[inline]
+	pub fn rules(&self) -> List<CloudSecurityComplianceCloudControlRulesOutputReference> { get(self, "rules") }
 
-    /// The Policy to be enforced to prevent/detect resource non-compliance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<CloudSecurityComplianceCloudControlRulesOutputReference> { rt::get(self, "rules") }
+	/// Possible values: CRITICAL HIGH MEDIUM LOW
+	#[inline]
+	pub fn severity(&self) -> Token<String> { get(self, "severity") }
 
-    /// Possible values: CRITICAL HIGH MEDIUM LOW
-    ///
-    /// Optional.
-    #[inline]
-    pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
+	/// cloud providers supported
+	#[inline]
+	pub fn supported_cloud_providers(&self) -> List<Token<String>> { get(self, "supported_cloud_providers") }
 
-    /// cloud providers supported
-    ///
-    /// Optional.
-    #[inline]
-    pub fn supported_cloud_providers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_cloud_providers") }
+	/// The supported enforcement mode of the cloud control. Default is DETECTIVE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_enforcement_modes(&self) -> List<Token<String>> { get(self, "supported_enforcement_modes") }
 
-    /// The supported enforcement mode of the cloud control. Default is DETECTIVE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_enforcement_modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_enforcement_modes") }
+	/// target resource types supported by the CloudControl.
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_target_resource_types(&self) -> List<Token<String>> { get(self, "supported_target_resource_types") }
 
-    /// target resource types supported by the CloudControl.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_target_resource_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_target_resource_types") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudSecurityComplianceCloudControlTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudSecurityComplianceCloudControlTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudSecurityComplianceCloudControlConfig<(R0, R1, R2)> {
-    /// ID of the CloudControl. This is the last segment of the CloudControl resource name. Format: '^a-zA-Z{0,61}\[a-zA-Z0-9\]$'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_control_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlConfig<(rt::Given, R1, R2)> { rt::set(self, "cloud_control_id", value) }
+	/// ID of the CloudControl. This is the last segment of the CloudControl resource name. Format: '^a-zA-Z{0,61}\[a-zA-Z0-9\]$'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_control_id(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlConfig<(rt::Given, R1, R2)> { set(self, "cloud_control_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>. Currently, only "global" is supported as a location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>. Currently, only "global" is supported as a location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlConfig<(R0, R1, rt::Given)> { rt::set(self, "organization", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlConfig<(R0, R1, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> CloudSecurityComplianceCloudControlConfig<S> {
-    /// The categories of the cloud control.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn categories(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "categories", value) }
+	/// The categories of the cloud control.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn categories(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "categories", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the cloud control. The maximum length is 2000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the cloud control. The maximum length is 2000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The display name of the cloud control. The maximum length is 200 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the cloud control. The maximum length is 200 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The finding_category of the cloud control. The maximum length is 255 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn finding_category(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "finding_category", value) }
+	/// The finding_category of the cloud control. The maximum length is 255 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn finding_category(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "finding_category", value) }
 
-    /// The parameter spec of the cloud control.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn parameter_spec(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpec>) -> Self { rt::nest(self, "parameter_spec", build) }
+	/// The parameter spec of the cloud control.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn parameter_spec(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpec>) -> Self { nest(self, "parameter_spec", build) }
 
-    /// Adds one `parameter_spec` for each of `items`.
-    #[track_caller]
-    pub fn parameter_spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlParameterSpec, I>) -> Self { rt::nest_each(self, "parameter_spec", items, build) }
+	/// Adds one `parameter_spec` for each of `items`.
+	#[track_caller]
+	pub fn parameter_spec_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlParameterSpec, I>) -> Self { nest_each(self, "parameter_spec", items, build) }
 
-    /// The remediation steps for the findings generated by the cloud control. The maximum length is 400 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remediation_steps(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "remediation_steps", value) }
+	/// The remediation steps for the findings generated by the cloud control. The maximum length is 400 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remediation_steps(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "remediation_steps", value) }
 
-    /// The Policy to be enforced to prevent/detect resource non-compliance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<CloudSecurityComplianceCloudControlRules>) -> Self { rt::nest(self, "rules", build) }
+	/// The Policy to be enforced to prevent/detect resource non-compliance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<CloudSecurityComplianceCloudControlRules>) -> Self { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlRules, I>) -> Self { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlRules, I>) -> Self { nest_each(self, "rules", items, build) }
 
-    /// Possible values: CRITICAL HIGH MEDIUM LOW
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn severity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "severity", value) }
+	/// Possible values: CRITICAL HIGH MEDIUM LOW
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn severity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "severity", value) }
 
-    /// cloud providers supported
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn supported_cloud_providers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "supported_cloud_providers", value) }
+	/// cloud providers supported
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn supported_cloud_providers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "supported_cloud_providers", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudSecurityComplianceCloudControlTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudSecurityComplianceCloudControlTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecOutputReference, CloudSecurityComplianceCloudControlParameterSpec, R0 = required::is_required, R1 = required::name, R2 = required::value_type);
 
 impl<R0, R1, R2> CloudSecurityComplianceCloudControlParameterSpec<(R0, R1, R2)> {
-    /// if the parameter is required
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn is_required(self, value: impl rt::Arg<rt::Token<bool>>) -> CloudSecurityComplianceCloudControlParameterSpec<(rt::Given, R1, R2)> { rt::set(self, "is_required", value) }
+	/// if the parameter is required
+	///
+	/// Required.
+	#[track_caller]
+	pub fn is_required(self, value: impl Arg<Token<bool>>) -> CloudSecurityComplianceCloudControlParameterSpec<(rt::Given, R1, R2)> { set(self, "is_required", value) }
 
-    /// The name of the parameter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpec<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the parameter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpec<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Parameter value type. Possible values: STRING BOOLEAN STRINGLIST NUMBER ONEOF
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value_type(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpec<(R0, R1, rt::Given)> { rt::set(self, "value_type", value) }
+	/// Parameter value type. Possible values: STRING BOOLEAN STRINGLIST NUMBER ONEOF
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value_type(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpec<(R0, R1, rt::Given)> { set(self, "value_type", value) }
 }
 
 impl<S> CloudSecurityComplianceCloudControlParameterSpec<S> {
-    /// Possible parameter value types.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_value(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValue>) -> Self { rt::nest(self, "default_value", build) }
+	/// Possible parameter value types.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_value(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValue>) -> Self { nest(self, "default_value", build) }
 
-    /// The description of the parameter. The maximum length is 2000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the parameter. The maximum length is 2000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The display name of the parameter. The maximum length is 200 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the parameter. The maximum length is 200 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The parameter spec of the cloud control.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn sub_parameters(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecSubParameters>) -> Self { rt::nest(self, "sub_parameters", build) }
+	/// The parameter spec of the cloud control.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn sub_parameters(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecSubParameters>) -> Self { nest(self, "sub_parameters", build) }
 
-    /// Adds one `sub_parameters` for each of `items`.
-    #[track_caller]
-    pub fn sub_parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlParameterSpecSubParameters, I>) -> Self { rt::nest_each(self, "sub_parameters", items, build) }
+	/// Adds one `sub_parameters` for each of `items`.
+	#[track_caller]
+	pub fn sub_parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlParameterSpecSubParameters, I>) -> Self { nest_each(self, "sub_parameters", items, build) }
 
-    /// List of parameter substitutions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn substitution_rules(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules>) -> Self { rt::nest(self, "substitution_rules", build) }
+	/// List of parameter substitutions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn substitution_rules(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules>) -> Self { nest(self, "substitution_rules", build) }
 
-    /// Adds one `substitution_rules` for each of `items`.
-    #[track_caller]
-    pub fn substitution_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules, I>) -> Self { rt::nest_each(self, "substitution_rules", items, build) }
+	/// Adds one `substitution_rules` for each of `items`.
+	#[track_caller]
+	pub fn substitution_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules, I>) -> Self { nest_each(self, "substitution_rules", items, build) }
 
-    /// Validation of the parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn validation(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecValidation>) -> Self { rt::nest(self, "validation", build) }
+	/// Validation of the parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn validation(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecValidation>) -> Self { nest(self, "validation", build) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::required("is_required"),
-        rt::required("name"),
-        rt::optional("sub_parameters").list().block::<CloudSecurityComplianceCloudControlParameterSpecSubParametersOutputReference>(),
-        rt::optional("substitution_rules").list().block::<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference>(),
-        rt::optional("validation").list().block::<CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference>().items(0, 1),
-        rt::required("value_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference>().items(0, 1),
+		optional("description"),
+		optional("display_name"),
+		required("is_required"),
+		required("name"),
+		optional("sub_parameters").list().block::<CloudSecurityComplianceCloudControlParameterSpecSubParametersOutputReference>(),
+		optional("substitution_rules").list().block::<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference>(),
+		optional("validation").list().block::<CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference>().items(0, 1),
+		required("value_type"),
+	];
 
-    /// Possible parameter value types.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference { rt::get(self, "default_value") }
+	/// Possible parameter value types.
+	#[inline]
+	pub fn default_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference { get(self, "default_value") }
 
-    /// The description of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the parameter.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the parameter.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// if the parameter is required
-    ///
-    /// Required.
-    #[inline]
-    pub fn is_required(&self) -> rt::Token<bool> { rt::get(self, "is_required") }
+	/// if the parameter is required
+	#[inline]
+	pub fn is_required(&self) -> Token<bool> { get(self, "is_required") }
 
-    /// The name of the parameter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the parameter.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parameter spec of the cloud control.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sub_parameters(&self) -> rt::List<CloudSecurityComplianceCloudControlParameterSpecSubParametersOutputReference> { rt::get(self, "sub_parameters") }
+	/// The parameter spec of the cloud control.
+	#[inline]
+	pub fn sub_parameters(&self) -> List<CloudSecurityComplianceCloudControlParameterSpecSubParametersOutputReference> { get(self, "sub_parameters") }
 
-    /// List of parameter substitutions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn substitution_rules(&self) -> rt::List<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference> { rt::get(self, "substitution_rules") }
+	/// List of parameter substitutions.
+	#[inline]
+	pub fn substitution_rules(&self) -> List<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference> { get(self, "substitution_rules") }
 
-    /// Validation of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn validation(&self) -> CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference { rt::get(self, "validation") }
+	/// Validation of the parameter.
+	#[inline]
+	pub fn validation(&self) -> CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference { get(self, "validation") }
 
-    /// Parameter value type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
+	/// Parameter value type.
+	#[inline]
+	pub fn value_type(&self) -> Token<String> { get(self, "value_type") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlRulesOutputReference, CloudSecurityComplianceCloudControlRules, R0 = required::rule_action_types);
 
 impl<R0> CloudSecurityComplianceCloudControlRules<(R0,)> {
-    /// The functionality enabled by the Rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rule_action_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> CloudSecurityComplianceCloudControlRules<(rt::Given,)> { rt::set(self, "rule_action_types", value) }
+	/// The functionality enabled by the Rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rule_action_types(self, value: impl Arg<List<Token<String>>>) -> CloudSecurityComplianceCloudControlRules<(rt::Given,)> { set(self, "rule_action_types", value) }
 }
 
 impl<S> CloudSecurityComplianceCloudControlRules<S> {
-    /// A [CEL expression](https://cloud.google.com/certificate-authority-service/docs/using-cel).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cel_expression(self, build: impl rt::Build<CloudSecurityComplianceCloudControlRulesCelExpression>) -> Self { rt::nest(self, "cel_expression", build) }
+	/// A [CEL expression](https://cloud.google.com/certificate-authority-service/docs/using-cel).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cel_expression(self, build: impl Build<CloudSecurityComplianceCloudControlRulesCelExpression>) -> Self { nest(self, "cel_expression", build) }
 
-    /// Description of the Rule. The maximum length is 2000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the Rule. The maximum length is 2000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl CloudSecurityComplianceCloudControlRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cel_expression").list().block::<CloudSecurityComplianceCloudControlRulesCelExpressionOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::required("rule_action_types").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cel_expression").list().block::<CloudSecurityComplianceCloudControlRulesCelExpressionOutputReference>().items(0, 1),
+		optional("description"),
+		required("rule_action_types").list(),
+	];
 
-    /// A [CEL expression](https://cloud.google.com/certificate-authority-service/docs/using-cel).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cel_expression(&self) -> CloudSecurityComplianceCloudControlRulesCelExpressionOutputReference { rt::get(self, "cel_expression") }
+	/// A CEL expression.
+	#[inline]
+	pub fn cel_expression(&self) -> CloudSecurityComplianceCloudControlRulesCelExpressionOutputReference { get(self, "cel_expression") }
 
-    /// Description of the Rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the Rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The functionality enabled by the Rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rule_action_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "rule_action_types") }
+	/// The functionality enabled by the Rule.
+	#[inline]
+	pub fn rule_action_types(&self) -> List<Token<String>> { get(self, "rule_action_types") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference, CloudSecurityComplianceCloudControlParameterSpecDefaultValue);
 
 impl<S> CloudSecurityComplianceCloudControlParameterSpecDefaultValue<S> {
-    /// Represents a boolean value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bool_value(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "bool_value", value) }
+	/// Represents a boolean value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bool_value(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "bool_value", value) }
 
-    /// Represents a double value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn number_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "number_value", value) }
+	/// Represents a double value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn number_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "number_value", value) }
 
-    /// Sub-parameter values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oneof_value(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue>) -> Self { rt::nest(self, "oneof_value", build) }
+	/// Sub-parameter values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oneof_value(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue>) -> Self { nest(self, "oneof_value", build) }
 
-    /// A list of strings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn string_list_value(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue>) -> Self { rt::nest(self, "string_list_value", build) }
+	/// A list of strings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn string_list_value(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue>) -> Self { nest(self, "string_list_value", build) }
 
-    /// Represents a string value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn string_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "string_value", value) }
+	/// Represents a string value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn string_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "string_value", value) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bool_value"),
-        rt::optional("number_value"),
-        rt::optional("oneof_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference>().items(0, 1),
-        rt::optional("string_list_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference>().items(0, 1),
-        rt::optional("string_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bool_value"),
+		optional("number_value"),
+		optional("oneof_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference>().items(0, 1),
+		optional("string_list_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference>().items(0, 1),
+		optional("string_value"),
+	];
 
-    /// Represents a boolean value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bool_value(&self) -> rt::Token<bool> { rt::get(self, "bool_value") }
+	/// Represents a boolean value.
+	#[inline]
+	pub fn bool_value(&self) -> Token<bool> { get(self, "bool_value") }
 
-    /// Represents a double value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn number_value(&self) -> rt::Token<rt::Number> { rt::get(self, "number_value") }
+	/// Represents a double value.
+	#[inline]
+	pub fn number_value(&self) -> Token<Number> { get(self, "number_value") }
 
-    /// Sub-parameter values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oneof_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference { rt::get(self, "oneof_value") }
+	/// Sub-parameter values.
+	#[inline]
+	pub fn oneof_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference { get(self, "oneof_value") }
 
-    /// A list of strings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn string_list_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference { rt::get(self, "string_list_value") }
+	/// A list of strings.
+	#[inline]
+	pub fn string_list_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference { get(self, "string_list_value") }
 
-    /// Represents a string value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn string_value(&self) -> rt::Token<String> { rt::get(self, "string_value") }
+	/// Represents a string value.
+	#[inline]
+	pub fn string_value(&self) -> Token<String> { get(self, "string_value") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecSubParametersOutputReference, CloudSecurityComplianceCloudControlParameterSpecSubParameters, R0 = required::is_required, R1 = required::name, R2 = required::value_type);
 
 impl<R0, R1, R2> CloudSecurityComplianceCloudControlParameterSpecSubParameters<(R0, R1, R2)> {
-    /// if the parameter is required
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn is_required(self, value: impl rt::Arg<rt::Token<bool>>) -> CloudSecurityComplianceCloudControlParameterSpecSubParameters<(rt::Given, R1, R2)> { rt::set(self, "is_required", value) }
+	/// if the parameter is required
+	///
+	/// Required.
+	#[track_caller]
+	pub fn is_required(self, value: impl Arg<Token<bool>>) -> CloudSecurityComplianceCloudControlParameterSpecSubParameters<(rt::Given, R1, R2)> { set(self, "is_required", value) }
 
-    /// The name of the parameter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpecSubParameters<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the parameter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpecSubParameters<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Parameter value type. Possible values: STRING BOOLEAN STRINGLIST NUMBER ONEOF
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value_type(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpecSubParameters<(R0, R1, rt::Given)> { rt::set(self, "value_type", value) }
+	/// Parameter value type. Possible values: STRING BOOLEAN STRINGLIST NUMBER ONEOF
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value_type(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpecSubParameters<(R0, R1, rt::Given)> { set(self, "value_type", value) }
 }
 
 impl<S> CloudSecurityComplianceCloudControlParameterSpecSubParameters<S> {
-    /// Possible parameter value types.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_value(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValue>) -> Self { rt::nest(self, "default_value", build) }
+	/// Possible parameter value types.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_value(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValue>) -> Self { nest(self, "default_value", build) }
 
-    /// The description of the parameter. The maximum length is 2000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the parameter. The maximum length is 2000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The display name of the parameter. The maximum length is 200 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the parameter. The maximum length is 200 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// List of parameter substitutions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn substitution_rules(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules>) -> Self { rt::nest(self, "substitution_rules", build) }
+	/// List of parameter substitutions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn substitution_rules(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules>) -> Self { nest(self, "substitution_rules", build) }
 
-    /// Adds one `substitution_rules` for each of `items`.
-    #[track_caller]
-    pub fn substitution_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules, I>) -> Self { rt::nest_each(self, "substitution_rules", items, build) }
+	/// Adds one `substitution_rules` for each of `items`.
+	#[track_caller]
+	pub fn substitution_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules, I>) -> Self { nest_each(self, "substitution_rules", items, build) }
 
-    /// Validation of the parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn validation(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecValidation>) -> Self { rt::nest(self, "validation", build) }
+	/// Validation of the parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn validation(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecValidation>) -> Self { nest(self, "validation", build) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecSubParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::required("is_required"),
-        rt::required("name"),
-        rt::optional("substitution_rules").list().block::<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference>(),
-        rt::optional("validation").list().block::<CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference>().items(0, 1),
-        rt::required("value_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference>().items(0, 1),
+		optional("description"),
+		optional("display_name"),
+		required("is_required"),
+		required("name"),
+		optional("substitution_rules").list().block::<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference>(),
+		optional("validation").list().block::<CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference>().items(0, 1),
+		required("value_type"),
+	];
 
-    /// Possible parameter value types.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference { rt::get(self, "default_value") }
+	/// Possible parameter value types.
+	#[inline]
+	pub fn default_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference { get(self, "default_value") }
 
-    /// The description of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the parameter.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the parameter.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// if the parameter is required
-    ///
-    /// Required.
-    #[inline]
-    pub fn is_required(&self) -> rt::Token<bool> { rt::get(self, "is_required") }
+	/// if the parameter is required
+	#[inline]
+	pub fn is_required(&self) -> Token<bool> { get(self, "is_required") }
 
-    /// The name of the parameter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the parameter.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// List of parameter substitutions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn substitution_rules(&self) -> rt::List<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference> { rt::get(self, "substitution_rules") }
+	/// List of parameter substitutions.
+	#[inline]
+	pub fn substitution_rules(&self) -> List<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference> { get(self, "substitution_rules") }
 
-    /// Validation of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn validation(&self) -> CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference { rt::get(self, "validation") }
+	/// Validation of the parameter.
+	#[inline]
+	pub fn validation(&self) -> CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference { get(self, "validation") }
 
-    /// Parameter value type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
+	/// Parameter value type.
+	#[inline]
+	pub fn value_type(&self) -> Token<String> { get(self, "value_type") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference, CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules);
 
 impl<S> CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules<S> {
-    /// Attribute at the given path is substituted entirely.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attribute_substitution_rule(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule>) -> Self { rt::nest(self, "attribute_substitution_rule", build) }
+	/// Attribute at the given path is substituted entirely.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attribute_substitution_rule(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule>) -> Self { nest(self, "attribute_substitution_rule", build) }
 
-    /// Placeholder is substituted in the rendered string.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn placeholder_substitution_rule(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule>) -> Self { rt::nest(self, "placeholder_substitution_rule", build) }
+	/// Placeholder is substituted in the rendered string.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn placeholder_substitution_rule(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule>) -> Self { nest(self, "placeholder_substitution_rule", build) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attribute_substitution_rule").list().block::<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference>().items(0, 1),
-        rt::optional("placeholder_substitution_rule").list().block::<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attribute_substitution_rule").list().block::<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference>().items(0, 1),
+		optional("placeholder_substitution_rule").list().block::<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference>().items(0, 1),
+	];
 
-    /// Attribute at the given path is substituted entirely.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attribute_substitution_rule(&self) -> CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference { rt::get(self, "attribute_substitution_rule") }
+	/// Attribute at the given path is substituted entirely.
+	#[inline]
+	pub fn attribute_substitution_rule(&self) -> CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference { get(self, "attribute_substitution_rule") }
 
-    /// Placeholder is substituted in the rendered string.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn placeholder_substitution_rule(&self) -> CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference { rt::get(self, "placeholder_substitution_rule") }
+	/// Placeholder is substituted in the rendered string.
+	#[inline]
+	pub fn placeholder_substitution_rule(&self) -> CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference { get(self, "placeholder_substitution_rule") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference, CloudSecurityComplianceCloudControlParameterSpecValidation);
 
 impl<S> CloudSecurityComplianceCloudControlParameterSpecValidation<S> {
-    /// Allowed set of values for the parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_values(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValues>) -> Self { rt::nest(self, "allowed_values", build) }
+	/// Allowed set of values for the parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_values(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValues>) -> Self { nest(self, "allowed_values", build) }
 
-    /// Number range for number parameters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn int_range(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecValidationIntRange>) -> Self { rt::nest(self, "int_range", build) }
+	/// Number range for number parameters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn int_range(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecValidationIntRange>) -> Self { nest(self, "int_range", build) }
 
-    /// Regular Expression Validator for parameter values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regexp_pattern(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPattern>) -> Self { rt::nest(self, "regexp_pattern", build) }
+	/// Regular Expression Validator for parameter values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regexp_pattern(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPattern>) -> Self { nest(self, "regexp_pattern", build) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_values").list().block::<CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesOutputReference>().items(0, 1),
-        rt::optional("int_range").list().block::<CloudSecurityComplianceCloudControlParameterSpecValidationIntRangeOutputReference>().items(0, 1),
-        rt::optional("regexp_pattern").list().block::<CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPatternOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_values").list().block::<CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesOutputReference>().items(0, 1),
+		optional("int_range").list().block::<CloudSecurityComplianceCloudControlParameterSpecValidationIntRangeOutputReference>().items(0, 1),
+		optional("regexp_pattern").list().block::<CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPatternOutputReference>().items(0, 1),
+	];
 
-    /// Allowed set of values for the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_values(&self) -> CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesOutputReference { rt::get(self, "allowed_values") }
+	/// Allowed set of values for the parameter.
+	#[inline]
+	pub fn allowed_values(&self) -> CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesOutputReference { get(self, "allowed_values") }
 
-    /// Number range for number parameters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn int_range(&self) -> CloudSecurityComplianceCloudControlParameterSpecValidationIntRangeOutputReference { rt::get(self, "int_range") }
+	/// Number range for number parameters.
+	#[inline]
+	pub fn int_range(&self) -> CloudSecurityComplianceCloudControlParameterSpecValidationIntRangeOutputReference { get(self, "int_range") }
 
-    /// Regular Expression Validator for parameter values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regexp_pattern(&self) -> CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPatternOutputReference { rt::get(self, "regexp_pattern") }
+	/// Regular Expression Validator for parameter values.
+	#[inline]
+	pub fn regexp_pattern(&self) -> CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPatternOutputReference { get(self, "regexp_pattern") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlRulesCelExpressionOutputReference, CloudSecurityComplianceCloudControlRulesCelExpression, R0 = required::expression);
 
 impl<R0> CloudSecurityComplianceCloudControlRulesCelExpression<(R0,)> {
-    /// Logic expression in CEL language. The max length of the condition is 1000 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlRulesCelExpression<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Logic expression in CEL language. The max length of the condition is 1000 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlRulesCelExpression<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl<S> CloudSecurityComplianceCloudControlRulesCelExpression<S> {
-    /// A list of strings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_types_values(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue>) -> Self { rt::nest(self, "resource_types_values", build) }
+	/// A list of strings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_types_values(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue>) -> Self { nest(self, "resource_types_values", build) }
 }
 
 impl CloudSecurityComplianceCloudControlRulesCelExpressionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("expression"),
-        rt::optional("resource_types_values").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("expression"),
+		optional("resource_types_values").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference>().items(0, 1),
+	];
 
-    /// Logic expression in CEL language.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Logic expression in CEL language.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// A list of strings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_types_values(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference { rt::get(self, "resource_types_values") }
+	/// A list of strings.
+	#[inline]
+	pub fn resource_types_values(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference { get(self, "resource_types_values") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference, CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue);
 
 impl<S> CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue<S> {
-    /// The name of the parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The value of the parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameter_value(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue>) -> Self { rt::nest(self, "parameter_value", build) }
+	/// The value of the parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameter_value(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue>) -> Self { nest(self, "parameter_value", build) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("parameter_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("parameter_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference>().items(0, 1),
+	];
 
-    /// The name of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the parameter.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The value of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameter_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference { rt::get(self, "parameter_value") }
+	/// The value of the parameter.
+	#[inline]
+	pub fn parameter_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference { get(self, "parameter_value") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference, CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue, R0 = required::values);
 
 impl<R0> CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue<(R0,)> {
-    /// The strings in the list.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue<(rt::Given,)> { rt::set(self, "values", value) }
+	/// The strings in the list.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>>) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue<(rt::Given,)> { set(self, "values", value) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("values").list()];
+	const TABLE: &[rt::Member] = &[required("values").list()];
 
-    /// The strings in the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// The strings in the list.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference, CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule);
 
 impl<S> CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule<S> {
-    /// Fully qualified proto attribute path (in dot notation). Example:
-    /// rules\[0\].cel_expression.resource_types_values
-    ///
-    /// Optional. The description is that of `google_cloud_security_compliance_cloud_control.parameter_spec.substitution_rules.attribute_substitution_rule`.
-    #[track_caller]
-    pub fn attribute(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "attribute", value) }
+	/// Fully qualified proto attribute path (in dot notation). Example:
+	/// rules\[0\].cel_expression.resource_types_values
+	///
+	/// Optional. The description is that of `google_cloud_security_compliance_cloud_control.parameter_spec.substitution_rules.attribute_substitution_rule`.
+	#[track_caller]
+	pub fn attribute(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "attribute", value) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("attribute")];
+	const TABLE: &[rt::Member] = &[optional("attribute")];
 
-    /// Fully qualified proto attribute path (in dot notation).
-    ///
-    /// Optional. The description is that of `google_cloud_security_compliance_cloud_control.parameter_spec.substitution_rules.attribute_substitution_rule`.
-    #[inline]
-    pub fn attribute(&self) -> rt::Token<String> { rt::get(self, "attribute") }
+	/// Fully qualified proto attribute path (in dot notation).
+	///
+	/// The description is that of `google_cloud_security_compliance_cloud_control.parameter_spec.substitution_rules.attribute_substitution_rule`.
+	#[inline]
+	pub fn attribute(&self) -> Token<String> { get(self, "attribute") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesOutputReference, CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValues, R0 = required::values);
 
 impl<R0> CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValues<(R0,)> {
-    /// List of allowed values for the parameter.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn values(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValue>) -> CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValues<(rt::Given,)> { rt::nest(self, "values", build) }
+	/// List of allowed values for the parameter.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn values(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValue>) -> CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValues<(rt::Given,)> { nest(self, "values", build) }
 
-    /// Adds one `values` for each of `items`.
-    #[track_caller]
-    pub fn values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlParameterSpecDefaultValue, I>) -> CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValues<(rt::Given,)> { rt::nest_each(self, "values", items, build) }
+	/// Adds one `values` for each of `items`.
+	#[track_caller]
+	pub fn values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceCloudControlParameterSpecDefaultValue, I>) -> CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValues<(rt::Given,)> { nest_each(self, "values", items, build) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("values").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("values").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference>().items(1, 0)];
 
-    /// List of allowed values for the parameter.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn values(&self) -> rt::List<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference> { rt::get(self, "values") }
+	/// List of allowed values for the parameter.
+	#[inline]
+	pub fn values(&self) -> List<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference> { get(self, "values") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecValidationIntRangeOutputReference, CloudSecurityComplianceCloudControlParameterSpecValidationIntRange, R0 = required::max, R1 = required::min);
 
 impl<R0, R1> CloudSecurityComplianceCloudControlParameterSpecValidationIntRange<(R0, R1)> {
-    /// Maximum allowed value for the numeric parameter (inclusive).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpecValidationIntRange<(rt::Given, R1)> { rt::set(self, "max", value) }
+	/// Maximum allowed value for the numeric parameter (inclusive).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpecValidationIntRange<(rt::Given, R1)> { set(self, "max", value) }
 
-    /// Minimum allowed value for the numeric parameter (inclusive).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpecValidationIntRange<(R0, rt::Given)> { rt::set(self, "min", value) }
+	/// Minimum allowed value for the numeric parameter (inclusive).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpecValidationIntRange<(R0, rt::Given)> { set(self, "min", value) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecValidationIntRangeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("max"), rt::required("min")];
+	const TABLE: &[rt::Member] = &[required("max"), required("min")];
 
-    /// Maximum allowed value for the numeric parameter (inclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn max(&self) -> rt::Token<String> { rt::get(self, "max") }
+	/// Maximum allowed value for the numeric parameter (inclusive).
+	#[inline]
+	pub fn max(&self) -> Token<String> { get(self, "max") }
 
-    /// Minimum allowed value for the numeric parameter (inclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn min(&self) -> rt::Token<String> { rt::get(self, "min") }
+	/// Minimum allowed value for the numeric parameter (inclusive).
+	#[inline]
+	pub fn min(&self) -> Token<String> { get(self, "min") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPatternOutputReference, CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPattern, R0 = required::pattern);
 
 impl<R0> CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPattern<(R0,)> {
-    /// Regex Pattern to match the value(s) of parameter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pattern(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPattern<(rt::Given,)> { rt::set(self, "pattern", value) }
+	/// Regex Pattern to match the value(s) of parameter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pattern(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPattern<(rt::Given,)> { set(self, "pattern", value) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPatternOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("pattern")];
+	const TABLE: &[rt::Member] = &[required("pattern")];
 
-    /// Regex Pattern to match the value(s) of parameter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pattern(&self) -> rt::Token<String> { rt::get(self, "pattern") }
+	/// Regex Pattern to match the value(s) of parameter.
+	#[inline]
+	pub fn pattern(&self) -> Token<String> { get(self, "pattern") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference, CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue);
 
 impl<S> CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue<S> {
-    /// Represents a boolean value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bool_value(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "bool_value", value) }
+	/// Represents a boolean value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bool_value(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "bool_value", value) }
 
-    /// Represents a double value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn number_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "number_value", value) }
+	/// Represents a double value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn number_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "number_value", value) }
 
-    /// A list of strings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn string_list_value(self, build: impl rt::Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue>) -> Self { rt::nest(self, "string_list_value", build) }
+	/// A list of strings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn string_list_value(self, build: impl Build<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue>) -> Self { nest(self, "string_list_value", build) }
 
-    /// Represents a string value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn string_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "string_value", value) }
+	/// Represents a string value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn string_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "string_value", value) }
 }
 
 impl CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bool_value"),
-        rt::optional("number_value"),
-        rt::optional("string_list_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference>().items(0, 1),
-        rt::optional("string_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bool_value"),
+		optional("number_value"),
+		optional("string_list_value").list().block::<CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference>().items(0, 1),
+		optional("string_value"),
+	];
 
-    /// Represents a boolean value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bool_value(&self) -> rt::Token<bool> { rt::get(self, "bool_value") }
+	/// Represents a boolean value.
+	#[inline]
+	pub fn bool_value(&self) -> Token<bool> { get(self, "bool_value") }
 
-    /// Represents a double value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn number_value(&self) -> rt::Token<rt::Number> { rt::get(self, "number_value") }
+	/// Represents a double value.
+	#[inline]
+	pub fn number_value(&self) -> Token<Number> { get(self, "number_value") }
 
-    /// A list of strings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn string_list_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference { rt::get(self, "string_list_value") }
+	/// A list of strings.
+	#[inline]
+	pub fn string_list_value(&self) -> CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference { get(self, "string_list_value") }
 
-    /// Represents a string value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn string_value(&self) -> rt::Token<String> { rt::get(self, "string_value") }
+	/// Represents a string value.
+	#[inline]
+	pub fn string_value(&self) -> Token<String> { get(self, "string_value") }
 }
 
 rt::shape!(CloudSecurityComplianceCloudControlIdentityOutputReference, CloudSecurityComplianceCloudControlIdentity, R0 = required::cloud_control_id, R1 = required::location, R2 = required::organization);
 
 impl<R0, R1, R2> CloudSecurityComplianceCloudControlIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn cloud_control_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlIdentity<(rt::Given, R1, R2)> { rt::set(self, "cloud_control_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cloud_control_id(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlIdentity<(rt::Given, R1, R2)> { set(self, "cloud_control_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceCloudControlIdentity<(R0, R1, rt::Given)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceCloudControlIdentity<(R0, R1, rt::Given)> { set(self, "organization", value) }
 }
 
 impl CloudSecurityComplianceCloudControlIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_control_id"),
-        rt::required("location"),
-        rt::required("organization"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cloud_control_id"), required("location"), required("organization")];
 
-    /// Required.
-    #[inline]
-    pub fn cloud_control_id(&self) -> rt::Token<String> { rt::get(self, "cloud_control_id") }
+	#[inline]
+	pub fn cloud_control_id(&self) -> Token<String> { get(self, "cloud_control_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudSecurityComplianceCloudControlParameterSpecList = rt::List<CloudSecurityComplianceCloudControlParameterSpecOutputReference>;
-pub type CloudSecurityComplianceCloudControlRulesList = rt::List<CloudSecurityComplianceCloudControlRulesOutputReference>;
-pub type CloudSecurityComplianceCloudControlParameterSpecSubParametersList = rt::List<CloudSecurityComplianceCloudControlParameterSpecSubParametersOutputReference>;
-pub type CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesList = rt::List<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference>;
-pub type CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesList = rt::List<CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesOutputReference>;
-pub type CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesList = rt::List<CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOutputReference>;
-pub type CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesList = rt::List<CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOutputReference>;
+pub type CloudSecurityComplianceCloudControlParameterSpecList = List<CloudSecurityComplianceCloudControlParameterSpecOutputReference>;
+pub type CloudSecurityComplianceCloudControlRulesList = List<CloudSecurityComplianceCloudControlRulesOutputReference>;
+pub type CloudSecurityComplianceCloudControlParameterSpecSubParametersList = List<CloudSecurityComplianceCloudControlParameterSpecSubParametersOutputReference>;
+pub type CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesList = List<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference>;
+pub type CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesList = List<CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference>;
+pub type CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesList = List<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference>;
+pub type CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesList = List<CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudSecurityComplianceCloudControlTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudSecurityComplianceCloudControlTimeoutsOutputReference,
+	CloudRunV2JobTimeouts as CloudSecurityComplianceCloudControlTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudSecurityComplianceCloudControlTimeoutsOutputReference,
 };
 pub use self::{
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRules,
-    CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecValidation as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidation,
-    CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule as CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesPlaceholderSubstitutionRule,
-    CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesPlaceholderSubstitutionRuleOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlRulesCelExpressionResourceTypesValues,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlRulesCelExpressionResourceTypesValuesOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueStringListValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesAttributeSubstitutionRule,
-    CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesAttributeSubstitutionRuleOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesPlaceholderSubstitutionRule,
-    CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesPlaceholderSubstitutionRuleOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValues as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValues,
-    CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecValidationIntRange as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationIntRange,
-    CloudSecurityComplianceCloudControlParameterSpecValidationIntRangeOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationIntRangeOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPattern as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationRegexpPattern,
-    CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPatternOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationRegexpPatternOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValue as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValues,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueStringListValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValueParameterValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValueParameterValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValues,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesStringListValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValueParameterValueStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValueParameterValueStringListValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesStringListValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValueParameterValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValueParameterValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValueParameterValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValueParameterValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValueParameterValueStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValueParameterValueStringListValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValueParameterValueStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValueParameterValueStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecSubstitutionRules as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRules,
+	CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecValidation as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidation,
+	CloudSecurityComplianceCloudControlParameterSpecValidationOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule as CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesPlaceholderSubstitutionRule,
+	CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesPlaceholderSubstitutionRuleOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlRulesCelExpressionResourceTypesValues,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlRulesCelExpressionResourceTypesValuesOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesAttributeSubstitutionRule,
+	CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesAttributeSubstitutionRuleOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRule as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesPlaceholderSubstitutionRule,
+	CloudSecurityComplianceCloudControlParameterSpecSubstitutionRulesAttributeSubstitutionRuleOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersSubstitutionRulesPlaceholderSubstitutionRuleOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValues as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValues,
+	CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecValidationIntRange as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationIntRange,
+	CloudSecurityComplianceCloudControlParameterSpecValidationIntRangeOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationIntRangeOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPattern as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationRegexpPattern,
+	CloudSecurityComplianceCloudControlParameterSpecValidationRegexpPatternOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationRegexpPatternOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValue as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValues,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValueParameterValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValueParameterValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValues,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValueParameterValueStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersDefaultValueOneofValueParameterValueStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValueParameterValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValueParameterValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValueParameterValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValueParameterValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValueParameterValueStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecValidationAllowedValuesValuesOneofValueParameterValueStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValueParameterValueStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceCloudControlParameterSpecSubParametersValidationAllowedValuesValuesOneofValueParameterValueStringListValueOutputReference,
 };

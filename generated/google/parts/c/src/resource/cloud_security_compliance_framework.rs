@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_security_compliance_framework` resource.
 ///
@@ -16,340 +16,293 @@ use super::super::required;
 pub struct CloudSecurityComplianceFramework(rt::Node);
 rt::root!(CloudSecurityComplianceFramework, CloudSecurityComplianceFrameworkConfig, R0 = required::framework_id, R1 = required::location, R2 = required::organization);
 
-impl rt::Element for CloudSecurityComplianceFramework {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_security_compliance_framework";
+impl Element for CloudSecurityComplianceFramework {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_security_compliance_framework";
 }
 
 impl rt::Identified for CloudSecurityComplianceFramework {
-    type Identity = CloudSecurityComplianceFrameworkIdentity;
+	type Identity = CloudSecurityComplianceFrameworkIdentity;
 }
 
 impl CloudSecurityComplianceFramework {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("category").list(),
-        rt::optional("cloud_control_details").list().block::<CloudSecurityComplianceFrameworkCloudControlDetailsOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::required("framework_id"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("major_revision_id"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::computed("supported_cloud_providers").list(),
-        rt::computed("supported_enforcement_modes").list(),
-        rt::computed("supported_target_resource_types").list(),
-        rt::optional("timeouts").block::<CloudSecurityComplianceFrameworkTimeoutsOutputReference>(),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("category").list(),
+		optional("cloud_control_details").list().block::<CloudSecurityComplianceFrameworkCloudControlDetailsOutputReference>(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		required("framework_id"),
+		computed("id"),
+		required("location"),
+		computed("major_revision_id"),
+		computed("name"),
+		required("organization"),
+		computed("supported_cloud_providers").list(),
+		computed("supported_enforcement_modes").list(),
+		computed("supported_target_resource_types").list(),
+		optional("timeouts").block::<CloudSecurityComplianceFrameworkTimeoutsOutputReference>(),
+		computed("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudSecurityComplianceFrameworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudSecurityComplianceFrameworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// The category of the framework.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn category(&self) -> rt::List<rt::Token<String>> { rt::get(self, "category") }
+	/// The category of the framework.
+	///
+	/// Computed.
+	#[inline]
+	pub fn category(&self) -> List<Token<String>> { get(self, "category") }
 
-    /// The details of the cloud controls directly added without any grouping in the framework.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_control_details(&self) -> rt::List<CloudSecurityComplianceFrameworkCloudControlDetailsOutputReference> { rt::get(self, "cloud_control_details") }
+	/// The details of the cloud controls directly added without any grouping in the framework.
+	#[inline]
+	pub fn cloud_control_details(&self) -> List<CloudSecurityComplianceFrameworkCloudControlDetailsOutputReference> { get(self, "cloud_control_details") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the framework.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the framework.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display name of the framework.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of the framework.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// ID of the framework.
-    ///
-    /// Required.
-    #[inline]
-    pub fn framework_id(&self) -> rt::Token<String> { rt::get(self, "framework_id") }
+	/// ID of the framework.
+	#[inline]
+	pub fn framework_id(&self) -> Token<String> { get(self, "framework_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Major revision of the framework incremented in ascending order.
+	///
+	/// Computed.
+	#[inline]
+	pub fn major_revision_id(&self) -> Token<String> { get(self, "major_revision_id") }
 
-    /// Major revision of the framework incremented in ascending order.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn major_revision_id(&self) -> rt::Token<String> { rt::get(self, "major_revision_id") }
+	/// Identifier. The name of the framework. Format:
+	/// organizations/{organization}/locations/{{location}}/frameworks/{framework_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The name of the framework. Format:
-    /// organizations/{organization}/locations/{{location}}/frameworks/{framework_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// cloud providers supported
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_cloud_providers(&self) -> List<Token<String>> { get(self, "supported_cloud_providers") }
 
-    /// cloud providers supported
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_cloud_providers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_cloud_providers") }
+	/// The supported enforcement modes of the framework.
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_enforcement_modes(&self) -> List<Token<String>> { get(self, "supported_enforcement_modes") }
 
-    /// The supported enforcement modes of the framework.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_enforcement_modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_enforcement_modes") }
+	/// target resource types supported by the Framework.
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_target_resource_types(&self) -> List<Token<String>> { get(self, "supported_target_resource_types") }
 
-    /// target resource types supported by the Framework.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_target_resource_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_target_resource_types") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudSecurityComplianceFrameworkTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudSecurityComplianceFrameworkTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type of the framework. The default is TYPE_CUSTOM. Possible values: BUILT_IN CUSTOM
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the framework. The default is TYPE_CUSTOM. Possible values: BUILT_IN CUSTOM
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> CloudSecurityComplianceFrameworkConfig<(R0, R1, R2)> {
-    /// ID of the framework. This is not the full name of the framework. This is the last part of the full name of
-    /// the framework.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn framework_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkConfig<(rt::Given, R1, R2)> { rt::set(self, "framework_id", value) }
+	/// ID of the framework. This is not the full name of the framework. This is the last part of the full name of
+	/// the framework.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn framework_id(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkConfig<(rt::Given, R1, R2)> { set(self, "framework_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkConfig<(R0, R1, rt::Given)> { rt::set(self, "organization", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkConfig<(R0, R1, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> CloudSecurityComplianceFrameworkConfig<S> {
-    /// The details of the cloud controls directly added without any grouping in the framework.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn cloud_control_details(self, build: impl rt::Build<CloudSecurityComplianceFrameworkCloudControlDetails>) -> Self { rt::nest(self, "cloud_control_details", build) }
+	/// The details of the cloud controls directly added without any grouping in the framework.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn cloud_control_details(self, build: impl Build<CloudSecurityComplianceFrameworkCloudControlDetails>) -> Self { nest(self, "cloud_control_details", build) }
 
-    /// Adds one `cloud_control_details` for each of `items`.
-    #[track_caller]
-    pub fn cloud_control_details_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceFrameworkCloudControlDetails, I>) -> Self { rt::nest_each(self, "cloud_control_details", items, build) }
+	/// Adds one `cloud_control_details` for each of `items`.
+	#[track_caller]
+	pub fn cloud_control_details_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceFrameworkCloudControlDetails, I>) -> Self { nest_each(self, "cloud_control_details", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the framework. The maximum length is 2000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the framework. The maximum length is 2000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Display name of the framework. The maximum length is 200 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display name of the framework. The maximum length is 200 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudSecurityComplianceFrameworkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudSecurityComplianceFrameworkTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkCloudControlDetailsOutputReference, CloudSecurityComplianceFrameworkCloudControlDetails, R0 = required::major_revision_id, R1 = required::name);
 
 impl<R0, R1> CloudSecurityComplianceFrameworkCloudControlDetails<(R0, R1)> {
-    /// Major revision of cloudcontrol
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn major_revision_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkCloudControlDetails<(rt::Given, R1)> { rt::set(self, "major_revision_id", value) }
+	/// Major revision of cloudcontrol
+	///
+	/// Required.
+	#[track_caller]
+	pub fn major_revision_id(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkCloudControlDetails<(rt::Given, R1)> { set(self, "major_revision_id", value) }
 
-    /// The name of the CloudControl in the format: “organizations/{organization}/locations/{location}/cloudControls/{cloud-control}”
-    ///
-    /// Required. The description is that of `google_cloud_security_compliance_framework.cloud_control_details`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkCloudControlDetails<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the CloudControl in the format: “organizations/{organization}/locations/{location}/cloudControls/{cloud-control}”
+	///
+	/// Required. The description is that of `google_cloud_security_compliance_framework.cloud_control_details`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkCloudControlDetails<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CloudSecurityComplianceFrameworkCloudControlDetails<S> {
-    /// Parameters is a key-value pair that is required by the CloudControl. The specification of these parameters
-    /// will be present in cloudcontrol.Eg: { "name": "location","value": "us-west-1"}.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn parameters(self, build: impl rt::Build<CloudSecurityComplianceFrameworkCloudControlDetailsParameters>) -> Self { rt::nest(self, "parameters", build) }
+	/// Parameters is a key-value pair that is required by the CloudControl. The specification of these parameters
+	/// will be present in cloudcontrol.Eg: { "name": "location","value": "us-west-1"}.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn parameters(self, build: impl Build<CloudSecurityComplianceFrameworkCloudControlDetailsParameters>) -> Self { nest(self, "parameters", build) }
 
-    /// Adds one `parameters` for each of `items`.
-    #[track_caller]
-    pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceFrameworkCloudControlDetailsParameters, I>) -> Self { rt::nest_each(self, "parameters", items, build) }
+	/// Adds one `parameters` for each of `items`.
+	#[track_caller]
+	pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceFrameworkCloudControlDetailsParameters, I>) -> Self { nest_each(self, "parameters", items, build) }
 }
 
 impl CloudSecurityComplianceFrameworkCloudControlDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("major_revision_id"),
-        rt::required("name"),
-        rt::optional("parameters").list().block::<CloudSecurityComplianceFrameworkCloudControlDetailsParametersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("major_revision_id"),
+		required("name"),
+		optional("parameters").list().block::<CloudSecurityComplianceFrameworkCloudControlDetailsParametersOutputReference>(),
+	];
 
-    /// Major revision of cloudcontrol
-    ///
-    /// Required.
-    #[inline]
-    pub fn major_revision_id(&self) -> rt::Token<String> { rt::get(self, "major_revision_id") }
+	/// Major revision of cloudcontrol
+	#[inline]
+	pub fn major_revision_id(&self) -> Token<String> { get(self, "major_revision_id") }
 
-    /// The name of the CloudControl in the format: “organizations/{organization}/locations/{location}/cloudControls/{cloud-control}”
-    ///
-    /// Required. The description is that of `google_cloud_security_compliance_framework.cloud_control_details`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the CloudControl in the format: “organizations/{organization}/locations/{location}/cloudControls/{cloud-control}”
+	///
+	/// The description is that of `google_cloud_security_compliance_framework.cloud_control_details`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Parameters is a key-value pair that is required by the CloudControl.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn parameters(&self) -> rt::List<CloudSecurityComplianceFrameworkCloudControlDetailsParametersOutputReference> { rt::get(self, "parameters") }
+	/// Parameters is a key-value pair that is required by the CloudControl.
+	#[inline]
+	pub fn parameters(&self) -> List<CloudSecurityComplianceFrameworkCloudControlDetailsParametersOutputReference> { get(self, "parameters") }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkCloudControlDetailsParametersOutputReference, CloudSecurityComplianceFrameworkCloudControlDetailsParameters, R0 = required::name, R1 = required::parameter_value);
 
 impl<R0, R1> CloudSecurityComplianceFrameworkCloudControlDetailsParameters<(R0, R1)> {
-    /// The name of the parameter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkCloudControlDetailsParameters<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the parameter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkCloudControlDetailsParameters<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Possible parameter value types.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parameter_value(self, build: impl rt::Build<CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValue>) -> CloudSecurityComplianceFrameworkCloudControlDetailsParameters<(R0, rt::Given)> { rt::nest(self, "parameter_value", build) }
+	/// Possible parameter value types.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parameter_value(self, build: impl Build<CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValue>) -> CloudSecurityComplianceFrameworkCloudControlDetailsParameters<(R0, rt::Given)> { nest(self, "parameter_value", build) }
 }
 
 impl CloudSecurityComplianceFrameworkCloudControlDetailsParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::required("parameter_value").list().block::<CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		required("parameter_value").list().block::<CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOutputReference>().items(1, 1),
+	];
 
-    /// The name of the parameter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the parameter.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Possible parameter value types.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parameter_value(&self) -> CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOutputReference { rt::get(self, "parameter_value") }
+	/// Possible parameter value types.
+	#[inline]
+	pub fn parameter_value(&self) -> CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOutputReference { get(self, "parameter_value") }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkIdentityOutputReference, CloudSecurityComplianceFrameworkIdentity, R0 = required::framework_id, R1 = required::location, R2 = required::organization);
 
 impl<R0, R1, R2> CloudSecurityComplianceFrameworkIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn framework_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkIdentity<(rt::Given, R1, R2)> { rt::set(self, "framework_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn framework_id(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkIdentity<(rt::Given, R1, R2)> { set(self, "framework_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkIdentity<(R0, R1, rt::Given)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkIdentity<(R0, R1, rt::Given)> { set(self, "organization", value) }
 }
 
 impl CloudSecurityComplianceFrameworkIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("framework_id"),
-        rt::required("location"),
-        rt::required("organization"),
-    ];
+	const TABLE: &[rt::Member] = &[required("framework_id"), required("location"), required("organization")];
 
-    /// Required.
-    #[inline]
-    pub fn framework_id(&self) -> rt::Token<String> { rt::get(self, "framework_id") }
+	#[inline]
+	pub fn framework_id(&self) -> Token<String> { get(self, "framework_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudSecurityComplianceFrameworkCloudControlDetailsList = rt::List<CloudSecurityComplianceFrameworkCloudControlDetailsOutputReference>;
-pub type CloudSecurityComplianceFrameworkCloudControlDetailsParametersList = rt::List<CloudSecurityComplianceFrameworkCloudControlDetailsParametersOutputReference>;
+pub type CloudSecurityComplianceFrameworkCloudControlDetailsList = List<CloudSecurityComplianceFrameworkCloudControlDetailsOutputReference>;
+pub type CloudSecurityComplianceFrameworkCloudControlDetailsParametersList = List<CloudSecurityComplianceFrameworkCloudControlDetailsParametersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudSecurityComplianceFrameworkTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudSecurityComplianceFrameworkTimeoutsOutputReference,
+	CloudRunV2JobTimeouts as CloudSecurityComplianceFrameworkTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudSecurityComplianceFrameworkTimeoutsOutputReference,
 };
 pub use super::cloud_security_compliance_cloud_control::{
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValue as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueStringListValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValueParameterValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValueParameterValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValueParameterValueStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValueParameterValueStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValue as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValueParameterValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValueParameterValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValueParameterValueStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceFrameworkCloudControlDetailsParametersParameterValueOneofValueParameterValueStringListValueOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_security_compliance_framework_deployment` resource.
 ///
@@ -16,536 +16,466 @@ use super::super::required;
 pub struct CloudSecurityComplianceFrameworkDeployment(rt::Node);
 rt::root!(CloudSecurityComplianceFrameworkDeployment, CloudSecurityComplianceFrameworkDeploymentConfig, R0 = required::cloud_control_metadata, R1 = required::framework, R2 = required::framework_deployment_id, R3 = required::location, R4 = required::organization, R5 = required::target_resource_config);
 
-impl rt::Element for CloudSecurityComplianceFrameworkDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_security_compliance_framework_deployment";
+impl Element for CloudSecurityComplianceFrameworkDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_security_compliance_framework_deployment";
 }
 
 impl rt::Identified for CloudSecurityComplianceFrameworkDeployment {
-    type Identity = CloudSecurityComplianceFrameworkDeploymentIdentity;
+	type Identity = CloudSecurityComplianceFrameworkDeploymentIdentity;
 }
 
 impl CloudSecurityComplianceFrameworkDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cloud_control_deployment_references").list().object::<CloudSecurityComplianceFrameworkDeploymentCloudControlDeploymentReferencesOutputReference>(),
-        rt::required("cloud_control_metadata").list().block::<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataOutputReference>().items(1, 0),
-        rt::computed("computed_target_resource"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("deployment_state"),
-        rt::optional("description"),
-        rt::computed("etag"),
-        rt::required("framework").list().block::<CloudSecurityComplianceFrameworkDeploymentFrameworkOutputReference>().items(1, 1),
-        rt::required("framework_deployment_id"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::required("target_resource_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigOutputReference>().items(1, 1),
-        rt::computed("target_resource_display_name"),
-        rt::optional("timeouts").block::<CloudSecurityComplianceFrameworkDeploymentTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cloud_control_deployment_references").list().object::<CloudSecurityComplianceFrameworkDeploymentCloudControlDeploymentReferencesOutputReference>(),
+		required("cloud_control_metadata").list().block::<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataOutputReference>().items(1, 0),
+		computed("computed_target_resource"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("deployment_state"),
+		optional("description"),
+		computed("etag"),
+		required("framework").list().block::<CloudSecurityComplianceFrameworkDeploymentFrameworkOutputReference>().items(1, 1),
+		required("framework_deployment_id"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("organization"),
+		required("target_resource_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigOutputReference>().items(1, 1),
+		computed("target_resource_display_name"),
+		optional("timeouts").block::<CloudSecurityComplianceFrameworkDeploymentTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudSecurityComplianceFrameworkDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudSecurityComplianceFrameworkDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// The references to the cloud control deployments. It has all the CloudControlDeployments which are either
-    /// directly added in the framework or through a CloudControlGroup. Example: If a framework deployment deploys
-    /// two cloud controls, cc-deployment-1 and cc-deployment-2, then the cloud_control_deployment_references will
-    /// be: { cloud_control_deployment_reference: { cloud_control_deployment: "organizations/{organization}/locations/{location}/cloudControlDeployments/cc-deployment-1" },
-    /// cloud_control_deployment_reference: { cloud_control_deployment: "organizations/{organization}/locations/{location}/cloudControlDeployments/cc-deployment-2" }
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cloud_control_deployment_references(&self) -> rt::List<CloudSecurityComplianceFrameworkDeploymentCloudControlDeploymentReferencesOutputReference> { rt::get(self, "cloud_control_deployment_references") }
+	/// The references to the cloud control deployments. It has all the CloudControlDeployments which are either
+	/// directly added in the framework or through a CloudControlGroup. Example: If a framework deployment deploys
+	/// two cloud controls, cc-deployment-1 and cc-deployment-2, then the cloud_control_deployment_references will
+	/// be: { cloud_control_deployment_reference: { cloud_control_deployment: "organizations/{organization}/locations/{location}/cloudControlDeployments/cc-deployment-1" },
+	/// cloud_control_deployment_reference: { cloud_control_deployment: "organizations/{organization}/locations/{location}/cloudControlDeployments/cc-deployment-2" }
+	///
+	/// Computed.
+	#[inline]
+	pub fn cloud_control_deployment_references(&self) -> List<CloudSecurityComplianceFrameworkDeploymentCloudControlDeploymentReferencesOutputReference> { get(self, "cloud_control_deployment_references") }
 
-    /// Deployment mode and parameters for each of the Cloud Controls in the framework.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn cloud_control_metadata(&self) -> rt::List<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataOutputReference> { rt::get(self, "cloud_control_metadata") }
+	/// Deployment mode and parameters for each of the Cloud Controls in the framework.
+	#[inline]
+	pub fn cloud_control_metadata(&self) -> List<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataOutputReference> { get(self, "cloud_control_metadata") }
 
-    /// The resource on which the Framework is deployed based on the provided TargetResourceConfig in the following
-    /// format: organizations/{organization}, folders/{folder} or projects/{project}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn computed_target_resource(&self) -> rt::Token<String> { rt::get(self, "computed_target_resource") }
+	/// The resource on which the Framework is deployed based on the provided TargetResourceConfig in the following
+	/// format: organizations/{organization}, folders/{folder} or projects/{project}
+	///
+	/// Computed.
+	#[inline]
+	pub fn computed_target_resource(&self) -> Token<String> { get(self, "computed_target_resource") }
 
-    /// The time at which the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The deployment state of the framework. Possible values: DEPLOYMENT_STATE_VALIDATING
-    /// DEPLOYMENT_STATE_CREATING DEPLOYMENT_STATE_DELETING DEPLOYMENT_STATE_FAILED DEPLOYMENT_STATE_READY
-    /// DEPLOYMENT_STATE_PARTIALLY_DEPLOYED DEPLOYMENT_STATE_PARTIALLY_DELETED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deployment_state(&self) -> rt::Token<String> { rt::get(self, "deployment_state") }
+	/// The deployment state of the framework. Possible values: DEPLOYMENT_STATE_VALIDATING
+	/// DEPLOYMENT_STATE_CREATING DEPLOYMENT_STATE_DELETING DEPLOYMENT_STATE_FAILED DEPLOYMENT_STATE_READY
+	/// DEPLOYMENT_STATE_PARTIALLY_DEPLOYED DEPLOYMENT_STATE_PARTIALLY_DELETED
+	///
+	/// Computed.
+	#[inline]
+	pub fn deployment_state(&self) -> Token<String> { get(self, "deployment_state") }
 
-    /// User provided description of the Framework deployment
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User provided description of the Framework deployment
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// To prevent concurrent updates from overwriting each other, always provide the 'etag' when you update a
-    /// FrameworkDeployment. You can also provide the 'etag' when you delete a FrameworkDeployment, to help ensure
-    /// that you're deleting the intended version of the FrameworkDeployment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// To prevent concurrent updates from overwriting each other, always provide the 'etag' when you update a
+	/// FrameworkDeployment. You can also provide the 'etag' when you delete a FrameworkDeployment, to help ensure
+	/// that you're deleting the intended version of the FrameworkDeployment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// FrameworkReference contains the reference of a framework.
-    ///
-    /// Required.
-    #[inline]
-    pub fn framework(&self) -> CloudSecurityComplianceFrameworkDeploymentFrameworkOutputReference { rt::get(self, "framework") }
+	/// FrameworkReference contains the reference of a framework.
+	#[inline]
+	pub fn framework(&self) -> CloudSecurityComplianceFrameworkDeploymentFrameworkOutputReference { get(self, "framework") }
 
-    /// User provided identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn framework_deployment_id(&self) -> rt::Token<String> { rt::get(self, "framework_deployment_id") }
+	/// User provided identifier.
+	#[inline]
+	pub fn framework_deployment_id(&self) -> Token<String> { get(self, "framework_deployment_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. FrameworkDeployment name in the following format:
+	/// organizations/{organization}/locations/{location}/frameworkDeployments/{framework_deployment_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. FrameworkDeployment name in the following format:
-    /// organizations/{organization}/locations/{location}/frameworkDeployments/{framework_deployment_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// TargetResourceConfig contains either the name of the target_resource or contains the config to create a new
+	/// target_resource.
+	#[inline]
+	pub fn target_resource_config(&self) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigOutputReference { get(self, "target_resource_config") }
 
-    /// TargetResourceConfig contains either the name of the target_resource or contains the config to create a new
-    /// target_resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_resource_config(&self) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigOutputReference { rt::get(self, "target_resource_config") }
+	/// The display name of the target resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_resource_display_name(&self) -> Token<String> { get(self, "target_resource_display_name") }
 
-    /// The display name of the target resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_resource_display_name(&self) -> rt::Token<String> { rt::get(self, "target_resource_display_name") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudSecurityComplianceFrameworkDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudSecurityComplianceFrameworkDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The time at which the resource last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the resource last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// Deployment mode and parameters for each of the Cloud Controls in the framework. Every Cloud Control in the
-    /// framework must have a CloudControlMetadata.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn cloud_control_metadata(self, build: impl rt::Build<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadata>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::nest(self, "cloud_control_metadata", build) }
+	/// Deployment mode and parameters for each of the Cloud Controls in the framework. Every Cloud Control in the
+	/// framework must have a CloudControlMetadata.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn cloud_control_metadata(self, build: impl Build<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadata>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(rt::Given, R1, R2, R3, R4, R5)> { nest(self, "cloud_control_metadata", build) }
 
-    /// Adds one `cloud_control_metadata` for each of `items`.
-    #[track_caller]
-    pub fn cloud_control_metadata_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadata, I>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::nest_each(self, "cloud_control_metadata", items, build) }
+	/// Adds one `cloud_control_metadata` for each of `items`.
+	#[track_caller]
+	pub fn cloud_control_metadata_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadata, I>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(rt::Given, R1, R2, R3, R4, R5)> { nest_each(self, "cloud_control_metadata", items, build) }
 
-    /// FrameworkReference contains the reference of a framework.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn framework(self, build: impl rt::Build<CloudSecurityComplianceFrameworkDeploymentFramework>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::nest(self, "framework", build) }
+	/// FrameworkReference contains the reference of a framework.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn framework(self, build: impl Build<CloudSecurityComplianceFrameworkDeploymentFramework>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, rt::Given, R2, R3, R4, R5)> { nest(self, "framework", build) }
 
-    /// User provided identifier. It should be unique in scope of a parent. This is optional and if not provided, a
-    /// random UUID will be generated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn framework_deployment_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "framework_deployment_id", value) }
+	/// User provided identifier. It should be unique in scope of a parent. This is optional and if not provided, a
+	/// random UUID will be generated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn framework_deployment_id(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "framework_deployment_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "location", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "organization", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "organization", value) }
 
-    /// TargetResourceConfig contains either the name of the target_resource or contains the config to create a new
-    /// target_resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_resource_config(self, build: impl rt::Build<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfig>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::nest(self, "target_resource_config", build) }
+	/// TargetResourceConfig contains either the name of the target_resource or contains the config to create a new
+	/// target_resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_resource_config(self, build: impl Build<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfig>) -> CloudSecurityComplianceFrameworkDeploymentConfig<(R0, R1, R2, R3, R4, rt::Given)> { nest(self, "target_resource_config", build) }
 }
 
 impl<S> CloudSecurityComplianceFrameworkDeploymentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User provided description of the Framework deployment
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User provided description of the Framework deployment
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudSecurityComplianceFrameworkDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudSecurityComplianceFrameworkDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkDeploymentCloudControlDeploymentReferencesOutputReference);
 
 impl CloudSecurityComplianceFrameworkDeploymentCloudControlDeploymentReferencesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cloud_control_deployment")];
+	const TABLE: &[rt::Member] = &[optional("cloud_control_deployment")];
 
-    /// Optional.
-    #[inline]
-    pub fn cloud_control_deployment(&self) -> rt::Token<String> { rt::get(self, "cloud_control_deployment") }
+	#[inline]
+	pub fn cloud_control_deployment(&self) -> Token<String> { get(self, "cloud_control_deployment") }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataOutputReference, CloudSecurityComplianceFrameworkDeploymentCloudControlMetadata, R0 = required::cloud_control_details, R1 = required::enforcement_mode);
 
 impl<R0, R1> CloudSecurityComplianceFrameworkDeploymentCloudControlMetadata<(R0, R1)> {
-    /// CloudControlDetails contains the details of a CloudControl.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_control_details(self, build: impl rt::Build<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetails>) -> CloudSecurityComplianceFrameworkDeploymentCloudControlMetadata<(rt::Given, R1)> { rt::nest(self, "cloud_control_details", build) }
+	/// CloudControlDetails contains the details of a CloudControl.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_control_details(self, build: impl Build<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetails>) -> CloudSecurityComplianceFrameworkDeploymentCloudControlMetadata<(rt::Given, R1)> { nest(self, "cloud_control_details", build) }
 
-    /// Enforcement mode for the framework deployment. Possible values: PREVENTIVE DETECTIVE AUDIT
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enforcement_mode(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentCloudControlMetadata<(R0, rt::Given)> { rt::set(self, "enforcement_mode", value) }
+	/// Enforcement mode for the framework deployment. Possible values: PREVENTIVE DETECTIVE AUDIT
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enforcement_mode(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentCloudControlMetadata<(R0, rt::Given)> { set(self, "enforcement_mode", value) }
 }
 
 impl CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_control_details").list().block::<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsOutputReference>().items(1, 1),
-        rt::required("enforcement_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_control_details").list().block::<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsOutputReference>().items(1, 1),
+		required("enforcement_mode"),
+	];
 
-    /// CloudControlDetails contains the details of a CloudControl.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_control_details(&self) -> CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsOutputReference { rt::get(self, "cloud_control_details") }
+	/// CloudControlDetails contains the details of a CloudControl.
+	#[inline]
+	pub fn cloud_control_details(&self) -> CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsOutputReference { get(self, "cloud_control_details") }
 
-    /// Enforcement mode for the framework deployment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enforcement_mode(&self) -> rt::Token<String> { rt::get(self, "enforcement_mode") }
+	/// Enforcement mode for the framework deployment.
+	#[inline]
+	pub fn enforcement_mode(&self) -> Token<String> { get(self, "enforcement_mode") }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkDeploymentFrameworkOutputReference, CloudSecurityComplianceFrameworkDeploymentFramework, R0 = required::framework, R1 = required::major_revision_id);
 
 impl<R0, R1> CloudSecurityComplianceFrameworkDeploymentFramework<(R0, R1)> {
-    /// In the format: organizations/{org}/locations/{location}/frameworks/{framework}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn framework(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentFramework<(rt::Given, R1)> { rt::set(self, "framework", value) }
+	/// In the format: organizations/{org}/locations/{location}/frameworks/{framework}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn framework(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentFramework<(rt::Given, R1)> { set(self, "framework", value) }
 
-    /// Major revision id of the framework.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn major_revision_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentFramework<(R0, rt::Given)> { rt::set(self, "major_revision_id", value) }
+	/// Major revision id of the framework.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn major_revision_id(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentFramework<(R0, rt::Given)> { set(self, "major_revision_id", value) }
 }
 
 impl CloudSecurityComplianceFrameworkDeploymentFrameworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("framework"),
-        rt::required("major_revision_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("framework"), required("major_revision_id")];
 
-    /// In the format: organizations/{org}/locations/{location}/frameworks/{framework}
-    ///
-    /// Required.
-    #[inline]
-    pub fn framework(&self) -> rt::Token<String> { rt::get(self, "framework") }
+	/// In the format: organizations/{org}/locations/{location}/frameworks/{framework}
+	#[inline]
+	pub fn framework(&self) -> Token<String> { get(self, "framework") }
 
-    /// Major revision id of the framework.
-    ///
-    /// Required.
-    #[inline]
-    pub fn major_revision_id(&self) -> rt::Token<String> { rt::get(self, "major_revision_id") }
+	/// Major revision id of the framework.
+	#[inline]
+	pub fn major_revision_id(&self) -> Token<String> { get(self, "major_revision_id") }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigOutputReference, CloudSecurityComplianceFrameworkDeploymentTargetResourceConfig);
 
 impl<S> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfig<S> {
-    /// CRM node in format organizations/{organization}, folders/{folder}, or projects/{project}
-    ///
-    /// Rule: at most one of `existing_target_resource`, `target_resource_creation_config`. Rule: `existing_target_resource` or `target_resource_creation_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn existing_target_resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "existing_target_resource", value) }
+	/// CRM node in format organizations/{organization}, folders/{folder}, or projects/{project}
+	///
+	/// Rule: at most one of `existing_target_resource`, `target_resource_creation_config`. Rule: `existing_target_resource` or `target_resource_creation_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn existing_target_resource(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "existing_target_resource", value) }
 
-    /// TargetResourceCreationConfig contains the config to create a new resource to be used as the target_resource
-    /// of a deployment.
-    ///
-    /// Rule: at most one of `existing_target_resource`, `target_resource_creation_config`. Rule: `existing_target_resource` or `target_resource_creation_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_resource_creation_config(self, build: impl rt::Build<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfig>) -> Self { rt::nest(self, "target_resource_creation_config", build) }
+	/// TargetResourceCreationConfig contains the config to create a new resource to be used as the target_resource
+	/// of a deployment.
+	///
+	/// Rule: at most one of `existing_target_resource`, `target_resource_creation_config`. Rule: `existing_target_resource` or `target_resource_creation_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_resource_creation_config(self, build: impl Build<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfig>) -> Self { nest(self, "target_resource_creation_config", build) }
 }
 
 impl CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("existing_target_resource").rules(&[ rt::Rule::AtMostOne(&["existing_target_resource", "target_resource_creation_config"]), rt::Rule::Needs("", &["existing_target_resource", "target_resource_creation_config"]), ]),
-        rt::optional("target_resource_creation_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("existing_target_resource").rules(&[rt::Rule::AtMostOne(&["existing_target_resource", "target_resource_creation_config"]), rt::Rule::Needs("", &["existing_target_resource", "target_resource_creation_config"])]),
+		optional("target_resource_creation_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigOutputReference>().items(0, 1),
+	];
 
-    /// CRM node in format organizations/{organization}, folders/{folder}, or projects/{project}
-    ///
-    /// Optional.
-    #[inline]
-    pub fn existing_target_resource(&self) -> rt::Token<String> { rt::get(self, "existing_target_resource") }
+	/// CRM node in format organizations/{organization}, folders/{folder}, or projects/{project}
+	#[inline]
+	pub fn existing_target_resource(&self) -> Token<String> { get(self, "existing_target_resource") }
 
-    /// TargetResourceCreationConfig contains the config to create a new resource to be used as the target_resource
-    /// of a deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_resource_creation_config(&self) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigOutputReference { rt::get(self, "target_resource_creation_config") }
+	/// TargetResourceCreationConfig contains the config to create a new resource to be used as the target_resource
+	/// of a deployment.
+	#[inline]
+	pub fn target_resource_creation_config(&self) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigOutputReference { get(self, "target_resource_creation_config") }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigOutputReference, CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfig);
 
 impl<S> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfig<S> {
-    /// FolderCreationConfig contains the config to create a new folder to be used as the target_resource of a
-    /// deployment.
-    ///
-    /// Rule: at most one of `folder_creation_config`, `project_creation_config`. Rule: `folder_creation_config` or `project_creation_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn folder_creation_config(self, build: impl rt::Build<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfig>) -> Self { rt::nest(self, "folder_creation_config", build) }
+	/// FolderCreationConfig contains the config to create a new folder to be used as the target_resource of a
+	/// deployment.
+	///
+	/// Rule: at most one of `folder_creation_config`, `project_creation_config`. Rule: `folder_creation_config` or `project_creation_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn folder_creation_config(self, build: impl Build<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfig>) -> Self { nest(self, "folder_creation_config", build) }
 
-    /// ProjectCreationConfig contains the config to create a new project to be used as the target_resource of a
-    /// deployment.
-    ///
-    /// Rule: at most one of `folder_creation_config`, `project_creation_config`. Rule: `folder_creation_config` or `project_creation_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_creation_config(self, build: impl rt::Build<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfig>) -> Self { rt::nest(self, "project_creation_config", build) }
+	/// ProjectCreationConfig contains the config to create a new project to be used as the target_resource of a
+	/// deployment.
+	///
+	/// Rule: at most one of `folder_creation_config`, `project_creation_config`. Rule: `folder_creation_config` or `project_creation_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_creation_config(self, build: impl Build<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfig>) -> Self { nest(self, "project_creation_config", build) }
 }
 
 impl CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("folder_creation_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["folder_creation_config", "project_creation_config"]), rt::Rule::Needs("", &["folder_creation_config", "project_creation_config"]), ]),
-        rt::optional("project_creation_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("folder_creation_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["folder_creation_config", "project_creation_config"]), rt::Rule::Needs("", &["folder_creation_config", "project_creation_config"])]),
+		optional("project_creation_config").list().block::<CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfigOutputReference>().items(0, 1),
+	];
 
-    /// FolderCreationConfig contains the config to create a new folder to be used as the target_resource of a
-    /// deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn folder_creation_config(&self) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfigOutputReference { rt::get(self, "folder_creation_config") }
+	/// FolderCreationConfig contains the config to create a new folder to be used as the target_resource of a
+	/// deployment.
+	#[inline]
+	pub fn folder_creation_config(&self) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfigOutputReference { get(self, "folder_creation_config") }
 
-    /// ProjectCreationConfig contains the config to create a new project to be used as the target_resource of a
-    /// deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_creation_config(&self) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfigOutputReference { rt::get(self, "project_creation_config") }
+	/// ProjectCreationConfig contains the config to create a new project to be used as the target_resource of a
+	/// deployment.
+	#[inline]
+	pub fn project_creation_config(&self) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfigOutputReference { get(self, "project_creation_config") }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfigOutputReference, CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfig, R0 = required::folder_display_name, R1 = required::parent);
 
 impl<R0, R1> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfig<(R0, R1)> {
-    /// Display name of the folder to be created
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder_display_name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfig<(rt::Given, R1)> { rt::set(self, "folder_display_name", value) }
+	/// Display name of the folder to be created
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder_display_name(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfig<(rt::Given, R1)> { set(self, "folder_display_name", value) }
 
-    /// The parent of the folder to be created. It can be an organizations/{org} or folders/{folder}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// The parent of the folder to be created. It can be an organizations/{org} or folders/{folder}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigFolderCreationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("folder_display_name"),
-        rt::required("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[required("folder_display_name"), required("parent")];
 
-    /// Display name of the folder to be created
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder_display_name(&self) -> rt::Token<String> { rt::get(self, "folder_display_name") }
+	/// Display name of the folder to be created
+	#[inline]
+	pub fn folder_display_name(&self) -> Token<String> { get(self, "folder_display_name") }
 
-    /// The parent of the folder to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the folder to be created.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfigOutputReference, CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfig, R0 = required::billing_account_id, R1 = required::parent, R2 = required::project_display_name);
 
 impl<R0, R1, R2> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfig<(R0, R1, R2)> {
-    /// Billing account id to be used for the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn billing_account_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfig<(rt::Given, R1, R2)> { rt::set(self, "billing_account_id", value) }
+	/// Billing account id to be used for the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn billing_account_id(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfig<(rt::Given, R1, R2)> { set(self, "billing_account_id", value) }
 
-    /// organizations/{org} or folders/{folder}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfig<(R0, rt::Given, R2)> { rt::set(self, "parent", value) }
+	/// organizations/{org} or folders/{folder}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfig<(R0, rt::Given, R2)> { set(self, "parent", value) }
 
-    /// Display name of the project to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_display_name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfig<(R0, R1, rt::Given)> { rt::set(self, "project_display_name", value) }
+	/// Display name of the project to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_display_name(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfig<(R0, R1, rt::Given)> { set(self, "project_display_name", value) }
 }
 
 impl CloudSecurityComplianceFrameworkDeploymentTargetResourceConfigTargetResourceCreationConfigProjectCreationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("billing_account_id"),
-        rt::required("parent"),
-        rt::required("project_display_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("billing_account_id"),
+		required("parent"),
+		required("project_display_name"),
+	];
 
-    /// Billing account id to be used for the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn billing_account_id(&self) -> rt::Token<String> { rt::get(self, "billing_account_id") }
+	/// Billing account id to be used for the project.
+	#[inline]
+	pub fn billing_account_id(&self) -> Token<String> { get(self, "billing_account_id") }
 
-    /// organizations/{org} or folders/{folder}
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// organizations/{org} or folders/{folder}
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Display name of the project to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_display_name(&self) -> rt::Token<String> { rt::get(self, "project_display_name") }
+	/// Display name of the project to be created.
+	#[inline]
+	pub fn project_display_name(&self) -> Token<String> { get(self, "project_display_name") }
 }
 
 rt::shape!(CloudSecurityComplianceFrameworkDeploymentIdentityOutputReference, CloudSecurityComplianceFrameworkDeploymentIdentity, R0 = required::framework_deployment_id, R1 = required::location, R2 = required::organization);
 
 impl<R0, R1, R2> CloudSecurityComplianceFrameworkDeploymentIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn framework_deployment_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentIdentity<(rt::Given, R1, R2)> { rt::set(self, "framework_deployment_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn framework_deployment_id(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentIdentity<(rt::Given, R1, R2)> { set(self, "framework_deployment_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentIdentity<(R0, R1, rt::Given)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> CloudSecurityComplianceFrameworkDeploymentIdentity<(R0, R1, rt::Given)> { set(self, "organization", value) }
 }
 
 impl CloudSecurityComplianceFrameworkDeploymentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("framework_deployment_id"),
-        rt::required("location"),
-        rt::required("organization"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("framework_deployment_id"),
+		required("location"),
+		required("organization"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn framework_deployment_id(&self) -> rt::Token<String> { rt::get(self, "framework_deployment_id") }
+	#[inline]
+	pub fn framework_deployment_id(&self) -> Token<String> { get(self, "framework_deployment_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudSecurityComplianceFrameworkDeploymentCloudControlDeploymentReferencesList = rt::List<CloudSecurityComplianceFrameworkDeploymentCloudControlDeploymentReferencesOutputReference>;
-pub type CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataList = rt::List<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataOutputReference>;
-pub type CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersList = rt::List<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersOutputReference>;
+pub type CloudSecurityComplianceFrameworkDeploymentCloudControlDeploymentReferencesList = List<CloudSecurityComplianceFrameworkDeploymentCloudControlDeploymentReferencesOutputReference>;
+pub type CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataList = List<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataOutputReference>;
+pub type CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersList = List<CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_domain_mapping::{
-    CloudRunDomainMappingTimeouts as CloudSecurityComplianceFrameworkDeploymentTimeouts,
-    CloudRunDomainMappingTimeoutsOutputReference as CloudSecurityComplianceFrameworkDeploymentTimeoutsOutputReference,
+	CloudRunDomainMappingTimeouts as CloudSecurityComplianceFrameworkDeploymentTimeouts,
+	CloudRunDomainMappingTimeoutsOutputReference as CloudSecurityComplianceFrameworkDeploymentTimeoutsOutputReference,
 };
 pub use super::cloud_security_compliance_cloud_control::{
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValue as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueStringListValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValueParameterValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValueParameterValueOutputReference,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValueParameterValueStringListValue,
-    CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValueParameterValueStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValue as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValue as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueStringListValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValue as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValueParameterValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueOneofValueParameterValueOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValueParameterValueOutputReference,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValue as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValueParameterValueStringListValue,
+	CloudSecurityComplianceCloudControlParameterSpecDefaultValueStringListValueOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersParameterValueOneofValueParameterValueStringListValueOutputReference,
 };
 pub use super::cloud_security_compliance_framework::{
-    CloudSecurityComplianceFrameworkCloudControlDetails as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetails,
-    CloudSecurityComplianceFrameworkCloudControlDetailsOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsOutputReference,
-    CloudSecurityComplianceFrameworkCloudControlDetailsParameters as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParameters,
-    CloudSecurityComplianceFrameworkCloudControlDetailsParametersOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersOutputReference,
+	CloudSecurityComplianceFrameworkCloudControlDetails as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetails,
+	CloudSecurityComplianceFrameworkCloudControlDetailsOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsOutputReference,
+	CloudSecurityComplianceFrameworkCloudControlDetailsParameters as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParameters,
+	CloudSecurityComplianceFrameworkCloudControlDetailsParametersOutputReference as CloudSecurityComplianceFrameworkDeploymentCloudControlMetadataCloudControlDetailsParametersOutputReference,
 };

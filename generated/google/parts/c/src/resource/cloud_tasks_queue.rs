@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloud_tasks_queue` resource.
 ///
@@ -16,863 +16,765 @@ use super::super::required;
 pub struct CloudTasksQueue(rt::Node);
 rt::root!(CloudTasksQueue, CloudTasksQueueConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for CloudTasksQueue {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloud_tasks_queue";
+impl Element for CloudTasksQueue {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloud_tasks_queue";
 }
 
 impl rt::Identified for CloudTasksQueue {
-    type Identity = CloudTasksQueueIdentity;
+	type Identity = CloudTasksQueueIdentity;
 }
 
 impl CloudTasksQueue {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine_routing_override").list().block::<CloudTasksQueueAppEngineRoutingOverrideOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("desired_state").rules(&[ rt::Rule::Values(CloudTasksQueueDesiredState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("http_target").list().block::<CloudTasksQueueHttpTargetOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("rate_limits").list().block::<CloudTasksQueueRateLimitsOutputReference>().items(0, 1),
-        rt::optional("retry_config").list().block::<CloudTasksQueueRetryConfigOutputReference>().items(0, 1),
-        rt::optional("stackdriver_logging_config").list().block::<CloudTasksQueueStackdriverLoggingConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<CloudTasksQueueTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_engine_routing_override").list().block::<CloudTasksQueueAppEngineRoutingOverrideOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("desired_state").rules(&[rt::Rule::Values(CloudTasksQueueDesiredState::VALUES), rt::Rule::MayBeEmpty]),
+		optional("http_target").list().block::<CloudTasksQueueHttpTargetOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		required("name"),
+		optional("project"),
+		optional("rate_limits").list().block::<CloudTasksQueueRateLimitsOutputReference>().items(0, 1),
+		optional("retry_config").list().block::<CloudTasksQueueRetryConfigOutputReference>().items(0, 1),
+		optional("stackdriver_logging_config").list().block::<CloudTasksQueueStackdriverLoggingConfigOutputReference>().items(0, 1),
+		computed("state"),
+		optional("timeouts").block::<CloudTasksQueueTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudTasksQueueConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudTasksQueueConfig>) -> Self { declare(stack, id, build) }
 
-    /// Overrides for task-level appEngineRouting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_engine_routing_override(&self) -> CloudTasksQueueAppEngineRoutingOverrideOutputReference { rt::get(self, "app_engine_routing_override") }
+	/// Overrides for task-level appEngineRouting.
+	#[inline]
+	pub fn app_engine_routing_override(&self) -> CloudTasksQueueAppEngineRoutingOverrideOutputReference { get(self, "app_engine_routing_override") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The desired state of the queue.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn desired_state(&self) -> rt::Token<String> { rt::get(self, "desired_state") }
+	/// The desired state of the queue.
+	#[inline]
+	pub fn desired_state(&self) -> Token<String> { get(self, "desired_state") }
 
-    /// Modifies HTTP target for HTTP tasks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_target(&self) -> CloudTasksQueueHttpTargetOutputReference { rt::get(self, "http_target") }
+	/// Modifies HTTP target for HTTP tasks.
+	#[inline]
+	pub fn http_target(&self) -> CloudTasksQueueHttpTargetOutputReference { get(self, "http_target") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the queue
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the queue
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The queue name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The queue name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Rate limits for task dispatches.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rate_limits(&self) -> CloudTasksQueueRateLimitsOutputReference { rt::get(self, "rate_limits") }
+	/// Rate limits for task dispatches.
+	#[inline]
+	pub fn rate_limits(&self) -> CloudTasksQueueRateLimitsOutputReference { get(self, "rate_limits") }
 
-    /// Settings that determine the retry behavior.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_config(&self) -> CloudTasksQueueRetryConfigOutputReference { rt::get(self, "retry_config") }
+	/// Settings that determine the retry behavior.
+	#[inline]
+	pub fn retry_config(&self) -> CloudTasksQueueRetryConfigOutputReference { get(self, "retry_config") }
 
-    /// Configuration options for writing logs to Stackdriver Logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stackdriver_logging_config(&self) -> CloudTasksQueueStackdriverLoggingConfigOutputReference { rt::get(self, "stackdriver_logging_config") }
+	/// Configuration options for writing logs to Stackdriver Logging.
+	#[inline]
+	pub fn stackdriver_logging_config(&self) -> CloudTasksQueueStackdriverLoggingConfigOutputReference { get(self, "stackdriver_logging_config") }
 
-    /// The current state of the queue.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the queue.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudTasksQueueTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudTasksQueueTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CloudTasksQueueConfig<(R0, R1)> {
-    /// The location of the queue
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudTasksQueueConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location of the queue
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudTasksQueueConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The queue name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudTasksQueueConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The queue name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudTasksQueueConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CloudTasksQueueConfig<S> {
-    /// Overrides for task-level appEngineRouting. These settings apply only to App Engine tasks in this queue
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_engine_routing_override(self, build: impl rt::Build<CloudTasksQueueAppEngineRoutingOverride>) -> Self { rt::nest(self, "app_engine_routing_override", build) }
+	/// Overrides for task-level appEngineRouting. These settings apply only to App Engine tasks in this queue
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_engine_routing_override(self, build: impl Build<CloudTasksQueueAppEngineRoutingOverride>) -> Self { nest(self, "app_engine_routing_override", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The desired state of the queue. Use this to pause and resume the queue.
-    ///
-    /// - RUNNING: The queue is running. Tasks can be dispatched.
-    /// - PAUSED: The queue is paused. Tasks are not dispatched but can be added to the queue. Default value: "RUNNING"
-    ///   Possible values: \["RUNNING", "PAUSED"\]
-    ///
-    /// Takes a [`CloudTasksQueueDesiredState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn desired_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_state", value) }
+	/// The desired state of the queue. Use this to pause and resume the queue.
+	///
+	/// - RUNNING: The queue is running. Tasks can be dispatched.
+	/// - PAUSED: The queue is paused. Tasks are not dispatched but can be added to the queue. Default value: "RUNNING"
+	///   Possible values: \["RUNNING", "PAUSED"\]
+	///
+	/// Takes a [`CloudTasksQueueDesiredState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn desired_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_state", value) }
 
-    /// Modifies HTTP target for HTTP tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_target(self, build: impl rt::Build<CloudTasksQueueHttpTarget>) -> Self { rt::nest(self, "http_target", build) }
+	/// Modifies HTTP target for HTTP tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_target(self, build: impl Build<CloudTasksQueueHttpTarget>) -> Self { nest(self, "http_target", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Rate limits for task dispatches.
-    ///
-    /// The queue's actual dispatch rate is the result of:
-    ///
-    /// - Number of tasks in the queue
-    /// - User-specified throttling: rateLimits, retryConfig, and the queue's state.
-    /// - System throttling due to 429 (Too Many Requests) or 503 (Service Unavailable) responses from the worker,
-    ///   high error rates, or to smooth sudden large traffic spikes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rate_limits(self, build: impl rt::Build<CloudTasksQueueRateLimits>) -> Self { rt::nest(self, "rate_limits", build) }
+	/// Rate limits for task dispatches.
+	///
+	/// The queue's actual dispatch rate is the result of:
+	///
+	/// - Number of tasks in the queue
+	/// - User-specified throttling: rateLimits, retryConfig, and the queue's state.
+	/// - System throttling due to 429 (Too Many Requests) or 503 (Service Unavailable) responses from the worker,
+	///   high error rates, or to smooth sudden large traffic spikes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rate_limits(self, build: impl Build<CloudTasksQueueRateLimits>) -> Self { nest(self, "rate_limits", build) }
 
-    /// Settings that determine the retry behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_config(self, build: impl rt::Build<CloudTasksQueueRetryConfig>) -> Self { rt::nest(self, "retry_config", build) }
+	/// Settings that determine the retry behavior.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_config(self, build: impl Build<CloudTasksQueueRetryConfig>) -> Self { nest(self, "retry_config", build) }
 
-    /// Configuration options for writing logs to Stackdriver Logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stackdriver_logging_config(self, build: impl rt::Build<CloudTasksQueueStackdriverLoggingConfig>) -> Self { rt::nest(self, "stackdriver_logging_config", build) }
+	/// Configuration options for writing logs to Stackdriver Logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stackdriver_logging_config(self, build: impl Build<CloudTasksQueueStackdriverLoggingConfig>) -> Self { nest(self, "stackdriver_logging_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudTasksQueueTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudTasksQueueTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `desired_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudTasksQueueDesiredState {
-    /// `PAUSED`
-    Paused,
-    /// `RUNNING`
-    Running,
+	/// `PAUSED`
+	Paused,
+	/// `RUNNING`
+	Running,
 }
 rt::values!(CloudTasksQueueDesiredState, ["PAUSED", "RUNNING"]);
 
 rt::shape!(CloudTasksQueueAppEngineRoutingOverrideOutputReference, CloudTasksQueueAppEngineRoutingOverride);
 
 impl<S> CloudTasksQueueAppEngineRoutingOverride<S> {
-    /// App instance.
-    ///
-    /// By default, the task is sent to an instance which is available when the task is attempted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// App instance.
+	///
+	/// By default, the task is sent to an instance which is available when the task is attempted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// App service.
-    ///
-    /// By default, the task is sent to the service which is the default service when the task is attempted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// App service.
+	///
+	/// By default, the task is sent to the service which is the default service when the task is attempted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 
-    /// App version.
-    ///
-    /// By default, the task is sent to the version which is the default version when the task is attempted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// App version.
+	///
+	/// By default, the task is sent to the version which is the default version when the task is attempted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl CloudTasksQueueAppEngineRoutingOverrideOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("host"),
-        rt::optional("instance"),
-        rt::optional("service"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("host"),
+		optional("instance"),
+		optional("service"),
+		optional("version"),
+	];
 
-    /// The host that the task is sent to.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// The host that the task is sent to.
+	///
+	/// Computed.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// App instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// App instance.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// App service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// App service.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// App version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// App version.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudTasksQueueHttpTargetOutputReference, CloudTasksQueueHttpTarget);
 
 impl<S> CloudTasksQueueHttpTarget<S> {
-    /// HTTP target headers.
-    ///
-    /// This map contains the header field names and values. Headers will be set when running the CreateTask and/or
-    /// BufferTask.
-    ///
-    /// These headers represent a subset of the headers that will be configured for the task's HTTP request. Some
-    /// HTTP request headers will be ignored or replaced.
-    ///
-    /// Headers which can have multiple values (according to RFC2616) can be specified using comma-separated values.
-    ///
-    /// The size of the headers must be less than 80KB. Queue-level headers to override headers of all the tasks in
-    /// the queue.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn header_overrides(self, build: impl rt::Build<CloudTasksQueueHttpTargetHeaderOverrides>) -> Self { rt::nest(self, "header_overrides", build) }
+	/// HTTP target headers.
+	///
+	/// This map contains the header field names and values. Headers will be set when running the CreateTask and/or
+	/// BufferTask.
+	///
+	/// These headers represent a subset of the headers that will be configured for the task's HTTP request. Some
+	/// HTTP request headers will be ignored or replaced.
+	///
+	/// Headers which can have multiple values (according to RFC2616) can be specified using comma-separated values.
+	///
+	/// The size of the headers must be less than 80KB. Queue-level headers to override headers of all the tasks in
+	/// the queue.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn header_overrides(self, build: impl Build<CloudTasksQueueHttpTargetHeaderOverrides>) -> Self { nest(self, "header_overrides", build) }
 
-    /// Adds one `header_overrides` for each of `items`.
-    #[track_caller]
-    pub fn header_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudTasksQueueHttpTargetHeaderOverrides, I>) -> Self { rt::nest_each(self, "header_overrides", items, build) }
+	/// Adds one `header_overrides` for each of `items`.
+	#[track_caller]
+	pub fn header_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudTasksQueueHttpTargetHeaderOverrides, I>) -> Self { nest_each(self, "header_overrides", items, build) }
 
-    /// The HTTP method to use for the request.
-    ///
-    /// When specified, it overrides HttpRequest for the task. Note that if the value is set to GET the body of the
-    /// task will be ignored at execution time. Possible values: \["HTTP_METHOD_UNSPECIFIED", "POST", "GET", "HEAD", "PUT", "DELETE", "PATCH", "OPTIONS"\]
-    ///
-    /// Takes a [`CloudTasksQueueHttpTargetHttpMethod`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn http_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "http_method", value) }
+	/// The HTTP method to use for the request.
+	///
+	/// When specified, it overrides HttpRequest for the task. Note that if the value is set to GET the body of the
+	/// task will be ignored at execution time. Possible values: \["HTTP_METHOD_UNSPECIFIED", "POST", "GET", "HEAD", "PUT", "DELETE", "PATCH", "OPTIONS"\]
+	///
+	/// Takes a [`CloudTasksQueueHttpTargetHttpMethod`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn http_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "http_method", value) }
 
-    /// If specified, an OAuth token is generated and attached as the Authorization header in the HTTP request.
-    ///
-    /// This type of authorization should generally be used only when calling Google APIs hosted on \*.googleapis.com.
-    /// Note that both the service account email and the scope MUST be specified when using the queue-level
-    /// authorization override.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth_token(self, build: impl rt::Build<CloudTasksQueueHttpTargetOauthToken>) -> Self { rt::nest(self, "oauth_token", build) }
+	/// If specified, an OAuth token is generated and attached as the Authorization header in the HTTP request.
+	///
+	/// This type of authorization should generally be used only when calling Google APIs hosted on \*.googleapis.com.
+	/// Note that both the service account email and the scope MUST be specified when using the queue-level
+	/// authorization override.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth_token(self, build: impl Build<CloudTasksQueueHttpTargetOauthToken>) -> Self { nest(self, "oauth_token", build) }
 
-    /// If specified, an OIDC token is generated and attached as an Authorization header in the HTTP request.
-    ///
-    /// This type of authorization can be used for many scenarios, including calling Cloud Run, or endpoints where
-    /// you intend to validate the token yourself. Note that both the service account email and the audience MUST be
-    /// specified when using the queue-level authorization override.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oidc_token(self, build: impl rt::Build<CloudTasksQueueHttpTargetOidcToken>) -> Self { rt::nest(self, "oidc_token", build) }
+	/// If specified, an OIDC token is generated and attached as an Authorization header in the HTTP request.
+	///
+	/// This type of authorization can be used for many scenarios, including calling Cloud Run, or endpoints where
+	/// you intend to validate the token yourself. Note that both the service account email and the audience MUST be
+	/// specified when using the queue-level authorization override.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oidc_token(self, build: impl Build<CloudTasksQueueHttpTargetOidcToken>) -> Self { nest(self, "oidc_token", build) }
 
-    /// URI override.
-    ///
-    /// When specified, overrides the execution URI for all the tasks in the queue.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uri_override(self, build: impl rt::Build<CloudTasksQueueHttpTargetUriOverride>) -> Self { rt::nest(self, "uri_override", build) }
+	/// URI override.
+	///
+	/// When specified, overrides the execution URI for all the tasks in the queue.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uri_override(self, build: impl Build<CloudTasksQueueHttpTargetUriOverride>) -> Self { nest(self, "uri_override", build) }
 }
 
 impl CloudTasksQueueHttpTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("header_overrides").list().block::<CloudTasksQueueHttpTargetHeaderOverridesOutputReference>(),
-        rt::optional("http_method").rules(&[ rt::Rule::Values(CloudTasksQueueHttpTargetHttpMethod::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("oauth_token").list().block::<CloudTasksQueueHttpTargetOauthTokenOutputReference>().items(0, 1),
-        rt::optional("oidc_token").list().block::<CloudTasksQueueHttpTargetOidcTokenOutputReference>().items(0, 1),
-        rt::optional("uri_override").list().block::<CloudTasksQueueHttpTargetUriOverrideOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("header_overrides").list().block::<CloudTasksQueueHttpTargetHeaderOverridesOutputReference>(),
+		optional("http_method").rules(&[rt::Rule::Values(CloudTasksQueueHttpTargetHttpMethod::VALUES), rt::Rule::MayBeEmpty]),
+		optional("oauth_token").list().block::<CloudTasksQueueHttpTargetOauthTokenOutputReference>().items(0, 1),
+		optional("oidc_token").list().block::<CloudTasksQueueHttpTargetOidcTokenOutputReference>().items(0, 1),
+		optional("uri_override").list().block::<CloudTasksQueueHttpTargetUriOverrideOutputReference>().items(0, 1),
+	];
 
-    /// HTTP target headers.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn header_overrides(&self) -> rt::List<CloudTasksQueueHttpTargetHeaderOverridesOutputReference> { rt::get(self, "header_overrides") }
+	/// HTTP target headers.
+	#[inline]
+	pub fn header_overrides(&self) -> List<CloudTasksQueueHttpTargetHeaderOverridesOutputReference> { get(self, "header_overrides") }
 
-    /// The HTTP method to use for the request.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn http_method(&self) -> rt::Token<String> { rt::get(self, "http_method") }
+	/// The HTTP method to use for the request.
+	#[inline]
+	pub fn http_method(&self) -> Token<String> { get(self, "http_method") }
 
-    /// If specified, an OAuth token is generated and attached as the Authorization header in the HTTP request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth_token(&self) -> CloudTasksQueueHttpTargetOauthTokenOutputReference { rt::get(self, "oauth_token") }
+	/// If specified, an OAuth token is generated and attached as the Authorization header in the HTTP request.
+	#[inline]
+	pub fn oauth_token(&self) -> CloudTasksQueueHttpTargetOauthTokenOutputReference { get(self, "oauth_token") }
 
-    /// If specified, an OIDC token is generated and attached as an Authorization header in the HTTP request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oidc_token(&self) -> CloudTasksQueueHttpTargetOidcTokenOutputReference { rt::get(self, "oidc_token") }
+	/// If specified, an OIDC token is generated and attached as an Authorization header in the HTTP request.
+	#[inline]
+	pub fn oidc_token(&self) -> CloudTasksQueueHttpTargetOidcTokenOutputReference { get(self, "oidc_token") }
 
-    /// URI override.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uri_override(&self) -> CloudTasksQueueHttpTargetUriOverrideOutputReference { rt::get(self, "uri_override") }
+	/// URI override.
+	#[inline]
+	pub fn uri_override(&self) -> CloudTasksQueueHttpTargetUriOverrideOutputReference { get(self, "uri_override") }
 }
 
 /// The values of `http_method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudTasksQueueHttpTargetHttpMethod {
-    /// `DELETE`
-    Delete,
-    /// `GET`
-    Get,
-    /// `HEAD`
-    Head,
-    /// `HTTP_METHOD_UNSPECIFIED`
-    HttpMethodUnspecified,
-    /// `OPTIONS`
-    Options,
-    /// `PATCH`
-    Patch,
-    /// `POST`
-    Post,
-    /// `PUT`
-    Put,
+	/// `DELETE`
+	Delete,
+	/// `GET`
+	Get,
+	/// `HEAD`
+	Head,
+	/// `HTTP_METHOD_UNSPECIFIED`
+	HttpMethodUnspecified,
+	/// `OPTIONS`
+	Options,
+	/// `PATCH`
+	Patch,
+	/// `POST`
+	Post,
+	/// `PUT`
+	Put,
 }
 rt::values!(CloudTasksQueueHttpTargetHttpMethod, ["DELETE", "GET", "HEAD", "HTTP_METHOD_UNSPECIFIED", "OPTIONS", "PATCH", "POST", "PUT"]);
 
 rt::shape!(CloudTasksQueueRateLimitsOutputReference, CloudTasksQueueRateLimits);
 
 impl<S> CloudTasksQueueRateLimits<S> {
-    /// The maximum number of concurrent tasks that Cloud Tasks allows to be dispatched for this queue. After this
-    /// threshold has been reached, Cloud Tasks stops dispatching tasks until the number of concurrent requests
-    /// decreases.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_dispatches(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_dispatches", value) }
+	/// The maximum number of concurrent tasks that Cloud Tasks allows to be dispatched for this queue. After this
+	/// threshold has been reached, Cloud Tasks stops dispatching tasks until the number of concurrent requests
+	/// decreases.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_dispatches(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_dispatches", value) }
 
-    /// The maximum rate at which tasks are dispatched from this queue.
-    ///
-    /// If unspecified when the queue is created, Cloud Tasks will pick the default.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_dispatches_per_second(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_dispatches_per_second", value) }
+	/// The maximum rate at which tasks are dispatched from this queue.
+	///
+	/// If unspecified when the queue is created, Cloud Tasks will pick the default.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_dispatches_per_second(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_dispatches_per_second", value) }
 }
 
 impl CloudTasksQueueRateLimitsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("max_burst_size"),
-        rt::optional("max_concurrent_dispatches"),
-        rt::optional("max_dispatches_per_second"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("max_burst_size"),
+		optional("max_concurrent_dispatches"),
+		optional("max_dispatches_per_second"),
+	];
 
-    /// The max burst size.
-    ///
-    /// Max burst size limits how fast tasks in queue are processed when many tasks are in the queue and the rate is
-    /// high. This field allows the queue to have a high rate so processing starts shortly after a task is enqueued,
-    /// but still limits resource usage when many tasks are enqueued in a short period of time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_burst_size(&self) -> rt::Token<rt::Number> { rt::get(self, "max_burst_size") }
+	/// The max burst size.
+	///
+	/// Max burst size limits how fast tasks in queue are processed when many tasks are in the queue and the rate is
+	/// high. This field allows the queue to have a high rate so processing starts shortly after a task is enqueued,
+	/// but still limits resource usage when many tasks are enqueued in a short period of time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_burst_size(&self) -> Token<Number> { get(self, "max_burst_size") }
 
-    /// The maximum number of concurrent tasks that Cloud Tasks allows to be dispatched for this queue.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_dispatches(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_dispatches") }
+	/// The maximum number of concurrent tasks that Cloud Tasks allows to be dispatched for this queue.
+	#[inline]
+	pub fn max_concurrent_dispatches(&self) -> Token<Number> { get(self, "max_concurrent_dispatches") }
 
-    /// The maximum rate at which tasks are dispatched from this queue.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_dispatches_per_second(&self) -> rt::Token<rt::Number> { rt::get(self, "max_dispatches_per_second") }
+	/// The maximum rate at which tasks are dispatched from this queue.
+	#[inline]
+	pub fn max_dispatches_per_second(&self) -> Token<Number> { get(self, "max_dispatches_per_second") }
 }
 
 rt::shape!(CloudTasksQueueRetryConfigOutputReference, CloudTasksQueueRetryConfig);
 
 impl<S> CloudTasksQueueRetryConfig<S> {
-    /// Number of attempts per task.
-    ///
-    /// Cloud Tasks will attempt the task maxAttempts times (that is, if the first attempt fails, then there will be
-    /// maxAttempts - 1 retries). Must be >= -1.
-    ///
-    /// If unspecified when the queue is created, Cloud Tasks will pick the default.
-    ///
-    /// \-1 indicates unlimited attempts.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_attempts(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_attempts", value) }
+	/// Number of attempts per task.
+	///
+	/// Cloud Tasks will attempt the task maxAttempts times (that is, if the first attempt fails, then there will be
+	/// maxAttempts - 1 retries). Must be >= -1.
+	///
+	/// If unspecified when the queue is created, Cloud Tasks will pick the default.
+	///
+	/// \-1 indicates unlimited attempts.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_attempts(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_attempts", value) }
 
-    /// A task will be scheduled for retry between minBackoff and maxBackoff duration after it fails, if the queue's
-    /// RetryConfig specifies that the task should be retried.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_backoff(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_backoff", value) }
+	/// A task will be scheduled for retry between minBackoff and maxBackoff duration after it fails, if the queue's
+	/// RetryConfig specifies that the task should be retried.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_backoff(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_backoff", value) }
 
-    /// The time between retries will double maxDoublings times.
-    ///
-    /// A task's retry interval starts at minBackoff, then doubles maxDoublings times, then increases linearly, and
-    /// finally retries retries at intervals of maxBackoff up to maxAttempts times.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_doublings(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_doublings", value) }
+	/// The time between retries will double maxDoublings times.
+	///
+	/// A task's retry interval starts at minBackoff, then doubles maxDoublings times, then increases linearly, and
+	/// finally retries retries at intervals of maxBackoff up to maxAttempts times.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_doublings(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_doublings", value) }
 
-    /// If positive, maxRetryDuration specifies the time limit for retrying a failed task, measured from when the
-    /// task was first attempted. Once maxRetryDuration time has passed and the task has been attempted maxAttempts
-    /// times, no further attempts will be made and the task will be deleted.
-    ///
-    /// If zero, then the task age is unlimited.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_retry_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_retry_duration", value) }
+	/// If positive, maxRetryDuration specifies the time limit for retrying a failed task, measured from when the
+	/// task was first attempted. Once maxRetryDuration time has passed and the task has been attempted maxAttempts
+	/// times, no further attempts will be made and the task will be deleted.
+	///
+	/// If zero, then the task age is unlimited.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_retry_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_retry_duration", value) }
 
-    /// A task will be scheduled for retry between minBackoff and maxBackoff duration after it fails, if the queue's
-    /// RetryConfig specifies that the task should be retried.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_backoff(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_backoff", value) }
+	/// A task will be scheduled for retry between minBackoff and maxBackoff duration after it fails, if the queue's
+	/// RetryConfig specifies that the task should be retried.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_backoff(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_backoff", value) }
 }
 
 impl CloudTasksQueueRetryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_attempts"),
-        rt::optional("max_backoff"),
-        rt::optional("max_doublings"),
-        rt::optional("max_retry_duration"),
-        rt::optional("min_backoff"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_attempts"),
+		optional("max_backoff"),
+		optional("max_doublings"),
+		optional("max_retry_duration"),
+		optional("min_backoff"),
+	];
 
-    /// Number of attempts per task.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_attempts(&self) -> rt::Token<rt::Number> { rt::get(self, "max_attempts") }
+	/// Number of attempts per task.
+	#[inline]
+	pub fn max_attempts(&self) -> Token<Number> { get(self, "max_attempts") }
 
-    /// A task will be scheduled for retry between minBackoff and maxBackoff duration after it fails, if the queue's
-    /// RetryConfig specifies that the task should be retried.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_backoff(&self) -> rt::Token<String> { rt::get(self, "max_backoff") }
+	/// A task will be scheduled for retry between minBackoff and maxBackoff duration after it fails, if the queue's
+	/// RetryConfig specifies that the task should be retried.
+	#[inline]
+	pub fn max_backoff(&self) -> Token<String> { get(self, "max_backoff") }
 
-    /// The time between retries will double maxDoublings times.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_doublings(&self) -> rt::Token<rt::Number> { rt::get(self, "max_doublings") }
+	/// The time between retries will double maxDoublings times.
+	#[inline]
+	pub fn max_doublings(&self) -> Token<Number> { get(self, "max_doublings") }
 
-    /// If positive, maxRetryDuration specifies the time limit for retrying a failed task, measured from when the
-    /// task was first attempted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_retry_duration(&self) -> rt::Token<String> { rt::get(self, "max_retry_duration") }
+	/// If positive, maxRetryDuration specifies the time limit for retrying a failed task, measured from when the
+	/// task was first attempted.
+	#[inline]
+	pub fn max_retry_duration(&self) -> Token<String> { get(self, "max_retry_duration") }
 
-    /// A task will be scheduled for retry between minBackoff and maxBackoff duration after it fails, if the queue's
-    /// RetryConfig specifies that the task should be retried.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_backoff(&self) -> rt::Token<String> { rt::get(self, "min_backoff") }
+	/// A task will be scheduled for retry between minBackoff and maxBackoff duration after it fails, if the queue's
+	/// RetryConfig specifies that the task should be retried.
+	#[inline]
+	pub fn min_backoff(&self) -> Token<String> { get(self, "min_backoff") }
 }
 
 rt::shape!(CloudTasksQueueStackdriverLoggingConfigOutputReference, CloudTasksQueueStackdriverLoggingConfig, R0 = required::sampling_ratio);
 
 impl<R0> CloudTasksQueueStackdriverLoggingConfig<(R0,)> {
-    /// Specifies the fraction of operations to write to Stackdriver Logging. This field may contain any value
-    /// between 0.0 and 1.0, inclusive. 0.0 is the default and means that no operations are logged.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sampling_ratio(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> CloudTasksQueueStackdriverLoggingConfig<(rt::Given,)> { rt::set(self, "sampling_ratio", value) }
+	/// Specifies the fraction of operations to write to Stackdriver Logging. This field may contain any value
+	/// between 0.0 and 1.0, inclusive. 0.0 is the default and means that no operations are logged.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sampling_ratio(self, value: impl Arg<Token<Number>>) -> CloudTasksQueueStackdriverLoggingConfig<(rt::Given,)> { set(self, "sampling_ratio", value) }
 }
 
 impl CloudTasksQueueStackdriverLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("sampling_ratio")];
+	const TABLE: &[rt::Member] = &[required("sampling_ratio")];
 
-    /// Specifies the fraction of operations to write to Stackdriver Logging.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sampling_ratio(&self) -> rt::Token<rt::Number> { rt::get(self, "sampling_ratio") }
+	/// Specifies the fraction of operations to write to Stackdriver Logging.
+	#[inline]
+	pub fn sampling_ratio(&self) -> Token<Number> { get(self, "sampling_ratio") }
 }
 
 rt::shape!(CloudTasksQueueHttpTargetHeaderOverridesOutputReference, CloudTasksQueueHttpTargetHeaderOverrides, R0 = required::header);
 
 impl<R0> CloudTasksQueueHttpTargetHeaderOverrides<(R0,)> {
-    /// Header embodying a key and a value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn header(self, build: impl rt::Build<CloudTasksQueueHttpTargetHeaderOverridesHeader>) -> CloudTasksQueueHttpTargetHeaderOverrides<(rt::Given,)> { rt::nest(self, "header", build) }
+	/// Header embodying a key and a value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn header(self, build: impl Build<CloudTasksQueueHttpTargetHeaderOverridesHeader>) -> CloudTasksQueueHttpTargetHeaderOverrides<(rt::Given,)> { nest(self, "header", build) }
 }
 
 impl CloudTasksQueueHttpTargetHeaderOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("header").list().block::<CloudTasksQueueHttpTargetHeaderOverridesHeaderOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("header").list().block::<CloudTasksQueueHttpTargetHeaderOverridesHeaderOutputReference>().items(1, 1)];
 
-    /// Header embodying a key and a value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn header(&self) -> CloudTasksQueueHttpTargetHeaderOverridesHeaderOutputReference { rt::get(self, "header") }
+	/// Header embodying a key and a value.
+	#[inline]
+	pub fn header(&self) -> CloudTasksQueueHttpTargetHeaderOverridesHeaderOutputReference { get(self, "header") }
 }
 
 rt::shape!(CloudTasksQueueHttpTargetOauthTokenOutputReference, CloudTasksQueueHttpTargetOauthToken, R0 = required::service_account_email);
 
 impl<R0> CloudTasksQueueHttpTargetOauthToken<(R0,)> {
-    /// Service account email to be used for generating OAuth token. The service account must be within the same
-    /// project as the queue. The caller must have iam.serviceAccounts.actAs permission for the service account.
-    ///
-    /// Required. The description is that of `google_cloud_tasks_queue.http_target.oauth_token`.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>>) -> CloudTasksQueueHttpTargetOauthToken<(rt::Given,)> { rt::set(self, "service_account_email", value) }
+	/// Service account email to be used for generating OAuth token. The service account must be within the same
+	/// project as the queue. The caller must have iam.serviceAccounts.actAs permission for the service account.
+	///
+	/// Required. The description is that of `google_cloud_tasks_queue.http_target.oauth_token`.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>>) -> CloudTasksQueueHttpTargetOauthToken<(rt::Given,)> { set(self, "service_account_email", value) }
 }
 
 impl<S> CloudTasksQueueHttpTargetOauthToken<S> {
-    /// OAuth scope to be used for generating OAuth access token. If not specified, "<https://www.googleapis.com/auth/cloud-platform>"
-    /// will be used.
-    ///
-    /// Optional. The description is that of `google_cloud_tasks_queue.http_target.oauth_token`.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// OAuth scope to be used for generating OAuth access token. If not specified, "<https://www.googleapis.com/auth/cloud-platform>"
+	/// will be used.
+	///
+	/// Optional. The description is that of `google_cloud_tasks_queue.http_target.oauth_token`.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 }
 
 impl CloudTasksQueueHttpTargetOauthTokenOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("scope"),
-        rt::required("service_account_email"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("scope"), required("service_account_email")];
 
-    /// OAuth scope to be used for generating OAuth access token.
-    ///
-    /// Optional. The description is that of `google_cloud_tasks_queue.http_target.oauth_token`.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// OAuth scope to be used for generating OAuth access token.
+	///
+	/// The description is that of `google_cloud_tasks_queue.http_target.oauth_token`.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// Service account email to be used for generating OAuth token.
-    ///
-    /// Required. The description is that of `google_cloud_tasks_queue.http_target.oauth_token`.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// Service account email to be used for generating OAuth token.
+	///
+	/// The description is that of `google_cloud_tasks_queue.http_target.oauth_token`.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 }
 
 rt::shape!(CloudTasksQueueHttpTargetOidcTokenOutputReference, CloudTasksQueueHttpTargetOidcToken, R0 = required::service_account_email);
 
 impl<R0> CloudTasksQueueHttpTargetOidcToken<(R0,)> {
-    /// Service account email to be used for generating OIDC token. The service account must be within the same
-    /// project as the queue. The caller must have iam.serviceAccounts.actAs permission for the service account.
-    ///
-    /// Required. The description is that of `google_cloud_tasks_queue.http_target.oidc_token`.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>>) -> CloudTasksQueueHttpTargetOidcToken<(rt::Given,)> { rt::set(self, "service_account_email", value) }
+	/// Service account email to be used for generating OIDC token. The service account must be within the same
+	/// project as the queue. The caller must have iam.serviceAccounts.actAs permission for the service account.
+	///
+	/// Required. The description is that of `google_cloud_tasks_queue.http_target.oidc_token`.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>>) -> CloudTasksQueueHttpTargetOidcToken<(rt::Given,)> { set(self, "service_account_email", value) }
 }
 
 impl<S> CloudTasksQueueHttpTargetOidcToken<S> {
-    /// Audience to be used when generating OIDC token. If not specified, the URI specified in target will be used.
-    ///
-    /// Optional. The description is that of `google_cloud_tasks_queue.http_target.oidc_token`.
-    #[track_caller]
-    pub fn audience(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "audience", value) }
+	/// Audience to be used when generating OIDC token. If not specified, the URI specified in target will be used.
+	///
+	/// Optional. The description is that of `google_cloud_tasks_queue.http_target.oidc_token`.
+	#[track_caller]
+	pub fn audience(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "audience", value) }
 }
 
 impl CloudTasksQueueHttpTargetOidcTokenOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audience"),
-        rt::required("service_account_email"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("audience"), required("service_account_email")];
 
-    /// Audience to be used when generating OIDC token.
-    ///
-    /// Optional. The description is that of `google_cloud_tasks_queue.http_target.oidc_token`.
-    #[inline]
-    pub fn audience(&self) -> rt::Token<String> { rt::get(self, "audience") }
+	/// Audience to be used when generating OIDC token.
+	///
+	/// The description is that of `google_cloud_tasks_queue.http_target.oidc_token`.
+	#[inline]
+	pub fn audience(&self) -> Token<String> { get(self, "audience") }
 
-    /// Service account email to be used for generating OIDC token.
-    ///
-    /// Required. The description is that of `google_cloud_tasks_queue.http_target.oidc_token`.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// Service account email to be used for generating OIDC token.
+	///
+	/// The description is that of `google_cloud_tasks_queue.http_target.oidc_token`.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 }
 
 rt::shape!(CloudTasksQueueHttpTargetUriOverrideOutputReference, CloudTasksQueueHttpTargetUriOverride);
 
 impl<S> CloudTasksQueueHttpTargetUriOverride<S> {
-    /// Host override.
-    ///
-    /// When specified, replaces the host part of the task URL. For example, if the task URL is "<https://www.google.com>",
-    /// and host value is set to "example.net", the overridden URI will be changed to "<https://example.net>". Host
-    /// value cannot be an empty string (INVALID_ARGUMENT).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// Host override.
+	///
+	/// When specified, replaces the host part of the task URL. For example, if the task URL is "<https://www.google.com>",
+	/// and host value is set to "example.net", the overridden URI will be changed to "<https://example.net>". Host
+	/// value cannot be an empty string (INVALID_ARGUMENT).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// URI path.
-    ///
-    /// When specified, replaces the existing path of the task URL. Setting the path value to an empty string clears
-    /// the URI path segment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path_override(self, build: impl rt::Build<CloudTasksQueueHttpTargetUriOverridePathOverride>) -> Self { rt::nest(self, "path_override", build) }
+	/// URI path.
+	///
+	/// When specified, replaces the existing path of the task URL. Setting the path value to an empty string clears
+	/// the URI path segment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path_override(self, build: impl Build<CloudTasksQueueHttpTargetUriOverridePathOverride>) -> Self { nest(self, "path_override", build) }
 
-    /// Port override.
-    ///
-    /// When specified, replaces the port part of the task URI. For instance, for a URI <http://www.google.com/foo>
-    /// and port=123, the overridden URI becomes <http://www.google.com:123/foo>. Note that the port value must be a
-    /// positive integer. Setting the port to 0 (Zero) clears the URI port.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port override.
+	///
+	/// When specified, replaces the port part of the task URI. For instance, for a URI <http://www.google.com/foo>
+	/// and port=123, the overridden URI becomes <http://www.google.com:123/foo>. Note that the port value must be a
+	/// positive integer. Setting the port to 0 (Zero) clears the URI port.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port", value) }
 
-    /// URI query.
-    ///
-    /// When specified, replaces the query part of the task URI. Setting the query value to an empty string clears
-    /// the URI query segment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_override(self, build: impl rt::Build<CloudTasksQueueHttpTargetUriOverrideQueryOverride>) -> Self { rt::nest(self, "query_override", build) }
+	/// URI query.
+	///
+	/// When specified, replaces the query part of the task URI. Setting the query value to an empty string clears
+	/// the URI query segment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_override(self, build: impl Build<CloudTasksQueueHttpTargetUriOverrideQueryOverride>) -> Self { nest(self, "query_override", build) }
 
-    /// Scheme override.
-    ///
-    /// When specified, the task URI scheme is replaced by the provided value (HTTP or HTTPS). Possible values: \["HTTP", "HTTPS"\]
-    ///
-    /// Takes a [`CloudTasksQueueHttpTargetUriOverrideScheme`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scheme", value) }
+	/// Scheme override.
+	///
+	/// When specified, the task URI scheme is replaced by the provided value (HTTP or HTTPS). Possible values: \["HTTP", "HTTPS"\]
+	///
+	/// Takes a [`CloudTasksQueueHttpTargetUriOverrideScheme`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn scheme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scheme", value) }
 
-    /// URI Override Enforce Mode
-    ///
-    /// When specified, determines the Target UriOverride mode. If not specified, it defaults to ALWAYS. Possible
-    /// values: \["ALWAYS", "IF_NOT_EXISTS"\]
-    ///
-    /// Takes a [`CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn uri_override_enforce_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri_override_enforce_mode", value) }
+	/// URI Override Enforce Mode
+	///
+	/// When specified, determines the Target UriOverride mode. If not specified, it defaults to ALWAYS. Possible
+	/// values: \["ALWAYS", "IF_NOT_EXISTS"\]
+	///
+	/// Takes a [`CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn uri_override_enforce_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri_override_enforce_mode", value) }
 }
 
 impl CloudTasksQueueHttpTargetUriOverrideOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::optional("path_override").list().block::<CloudTasksQueueHttpTargetUriOverridePathOverrideOutputReference>().items(0, 1),
-        rt::optional("port"),
-        rt::optional("query_override").list().block::<CloudTasksQueueHttpTargetUriOverrideQueryOverrideOutputReference>().items(0, 1),
-        rt::optional("scheme").rules(&[ rt::Rule::Values(CloudTasksQueueHttpTargetUriOverrideScheme::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("uri_override_enforce_mode").rules(&[ rt::Rule::Values(CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host"),
+		optional("path_override").list().block::<CloudTasksQueueHttpTargetUriOverridePathOverrideOutputReference>().items(0, 1),
+		optional("port"),
+		optional("query_override").list().block::<CloudTasksQueueHttpTargetUriOverrideQueryOverrideOutputReference>().items(0, 1),
+		optional("scheme").rules(&[rt::Rule::Values(CloudTasksQueueHttpTargetUriOverrideScheme::VALUES), rt::Rule::MayBeEmpty]),
+		optional("uri_override_enforce_mode").rules(&[rt::Rule::Values(CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Host override.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Host override.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// URI path.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path_override(&self) -> CloudTasksQueueHttpTargetUriOverridePathOverrideOutputReference { rt::get(self, "path_override") }
+	/// URI path.
+	#[inline]
+	pub fn path_override(&self) -> CloudTasksQueueHttpTargetUriOverridePathOverrideOutputReference { get(self, "path_override") }
 
-    /// Port override.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	/// Port override.
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 
-    /// URI query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_override(&self) -> CloudTasksQueueHttpTargetUriOverrideQueryOverrideOutputReference { rt::get(self, "query_override") }
+	/// URI query.
+	#[inline]
+	pub fn query_override(&self) -> CloudTasksQueueHttpTargetUriOverrideQueryOverrideOutputReference { get(self, "query_override") }
 
-    /// Scheme override.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn scheme(&self) -> rt::Token<String> { rt::get(self, "scheme") }
+	/// Scheme override.
+	#[inline]
+	pub fn scheme(&self) -> Token<String> { get(self, "scheme") }
 
-    /// URI Override Enforce Mode
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn uri_override_enforce_mode(&self) -> rt::Token<String> { rt::get(self, "uri_override_enforce_mode") }
+	/// URI Override Enforce Mode
+	#[inline]
+	pub fn uri_override_enforce_mode(&self) -> Token<String> { get(self, "uri_override_enforce_mode") }
 }
 
 /// The values of `scheme`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudTasksQueueHttpTargetUriOverrideScheme {
-    /// `HTTP`
-    Http,
-    /// `HTTPS`
-    Https,
+	/// `HTTP`
+	Http,
+	/// `HTTPS`
+	Https,
 }
 rt::values!(CloudTasksQueueHttpTargetUriOverrideScheme, ["HTTP", "HTTPS"]);
 
 /// The values of `uri_override_enforce_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode {
-    /// `ALWAYS`
-    Always,
-    /// `IF_NOT_EXISTS`
-    IfNotExists,
+	/// `ALWAYS`
+	Always,
+	/// `IF_NOT_EXISTS`
+	IfNotExists,
 }
 rt::values!(CloudTasksQueueHttpTargetUriOverrideUriOverrideEnforceMode, ["ALWAYS", "IF_NOT_EXISTS"]);
 
 rt::shape!(CloudTasksQueueHttpTargetHeaderOverridesHeaderOutputReference, CloudTasksQueueHttpTargetHeaderOverridesHeader, R0 = required::key, R1 = required::value);
 
 impl<R0, R1> CloudTasksQueueHttpTargetHeaderOverridesHeader<(R0, R1)> {
-    /// The Key of the header.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> CloudTasksQueueHttpTargetHeaderOverridesHeader<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// The Key of the header.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> CloudTasksQueueHttpTargetHeaderOverridesHeader<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// The Value of the header.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> CloudTasksQueueHttpTargetHeaderOverridesHeader<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// The Value of the header.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> CloudTasksQueueHttpTargetHeaderOverridesHeader<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl CloudTasksQueueHttpTargetHeaderOverridesHeaderOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("key"), required("value")];
 
-    /// The Key of the header.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The Key of the header.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The Value of the header.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The Value of the header.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(CloudTasksQueueHttpTargetUriOverridePathOverrideOutputReference, CloudTasksQueueHttpTargetUriOverridePathOverride);
 
 impl<S> CloudTasksQueueHttpTargetUriOverridePathOverride<S> {
-    /// The URI path (e.g., /users/1234). Default is an empty string.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// The URI path (e.g., /users/1234). Default is an empty string.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl CloudTasksQueueHttpTargetUriOverridePathOverrideOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("path")];
+	const TABLE: &[rt::Member] = &[optional("path")];
 
-    /// The URI path (e.g., /users/1234).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The URI path (e.g., /users/1234).
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(CloudTasksQueueHttpTargetUriOverrideQueryOverrideOutputReference, CloudTasksQueueHttpTargetUriOverrideQueryOverride);
 
 impl<S> CloudTasksQueueHttpTargetUriOverrideQueryOverride<S> {
-    /// The query parameters (e.g., qparam1=123&qparam2=456). Default is an empty string.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn query_params(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_params", value) }
+	/// The query parameters (e.g., qparam1=123&qparam2=456). Default is an empty string.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn query_params(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_params", value) }
 }
 
 impl CloudTasksQueueHttpTargetUriOverrideQueryOverrideOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("query_params")];
+	const TABLE: &[rt::Member] = &[optional("query_params")];
 
-    /// The query parameters (e.g., qparam1=123&qparam2=456).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn query_params(&self) -> rt::Token<String> { rt::get(self, "query_params") }
+	/// The query parameters (e.g., qparam1=123&qparam2=456).
+	#[inline]
+	pub fn query_params(&self) -> Token<String> { get(self, "query_params") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudTasksQueueHttpTargetHeaderOverridesList = rt::List<CloudTasksQueueHttpTargetHeaderOverridesOutputReference>;
+pub type CloudTasksQueueHttpTargetHeaderOverridesList = List<CloudTasksQueueHttpTargetHeaderOverridesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloud_run_v2_job::{
-    CloudRunV2JobTimeouts as CloudTasksQueueTimeouts,
-    CloudRunV2JobTimeoutsOutputReference as CloudTasksQueueTimeoutsOutputReference,
-    CloudRunV2JobIdentity as CloudTasksQueueIdentity,
-    CloudRunV2JobIdentityOutputReference as CloudTasksQueueIdentityOutputReference,
+	CloudRunV2JobTimeouts as CloudTasksQueueTimeouts,
+	CloudRunV2JobTimeoutsOutputReference as CloudTasksQueueTimeoutsOutputReference,
+	CloudRunV2JobIdentity as CloudTasksQueueIdentity,
+	CloudRunV2JobIdentityOutputReference as CloudTasksQueueIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudbuild_bitbucket_server_config` resource.
 ///
@@ -16,342 +16,281 @@ use super::super::required;
 pub struct CloudbuildBitbucketServerConfig(rt::Node);
 rt::root!(CloudbuildBitbucketServerConfig, CloudbuildBitbucketServerConfigConfig, R0 = required::api_key, R1 = required::config_id, R2 = required::host_uri, R3 = required::location, R4 = required::secrets, R5 = required::username);
 
-impl rt::Element for CloudbuildBitbucketServerConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudbuild_bitbucket_server_config";
+impl Element for CloudbuildBitbucketServerConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudbuild_bitbucket_server_config";
 }
 
 impl rt::Identified for CloudbuildBitbucketServerConfig {
-    type Identity = CloudbuildBitbucketServerConfigIdentity;
+	type Identity = CloudbuildBitbucketServerConfigIdentity;
 }
 
 impl CloudbuildBitbucketServerConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api_key"),
-        rt::required("config_id"),
-        rt::optional("connected_repositories").set().block::<CloudbuildBitbucketServerConfigConnectedRepositoriesOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::required("host_uri"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("peered_network"),
-        rt::optional("project"),
-        rt::required("secrets").list().block::<CloudbuildBitbucketServerConfigSecretsOutputReference>().items(1, 1),
-        rt::optional("ssl_ca"),
-        rt::optional("timeouts").block::<CloudbuildBitbucketServerConfigTimeoutsOutputReference>(),
-        rt::required("username"),
-        rt::computed("webhook_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("api_key"),
+		required("config_id"),
+		optional("connected_repositories").set().block::<CloudbuildBitbucketServerConfigConnectedRepositoriesOutputReference>(),
+		optional("deletion_policy"),
+		required("host_uri"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("peered_network"),
+		optional("project"),
+		required("secrets").list().block::<CloudbuildBitbucketServerConfigSecretsOutputReference>().items(1, 1),
+		optional("ssl_ca"),
+		optional("timeouts").block::<CloudbuildBitbucketServerConfigTimeoutsOutputReference>(),
+		required("username"),
+		computed("webhook_key"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudbuildBitbucketServerConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudbuildBitbucketServerConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api_key(&self) -> rt::Token<String> { rt::get(self, "api_key") }
+	/// Immutable.
+	#[inline]
+	pub fn api_key(&self) -> Token<String> { get(self, "api_key") }
 
-    /// The ID to use for the BitbucketServerConfig, which will become the final component of the
-    /// BitbucketServerConfig's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config_id(&self) -> rt::Token<String> { rt::get(self, "config_id") }
+	/// The ID to use for the BitbucketServerConfig, which will become the final component of the
+	/// BitbucketServerConfig's resource name.
+	#[inline]
+	pub fn config_id(&self) -> Token<String> { get(self, "config_id") }
 
-    /// Connected Bitbucket Server repositories for this config.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn connected_repositories(&self) -> rt::List<CloudbuildBitbucketServerConfigConnectedRepositoriesOutputReference> { rt::get(self, "connected_repositories") }
+	/// Connected Bitbucket Server repositories for this config.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn connected_repositories(&self) -> List<CloudbuildBitbucketServerConfigConnectedRepositoriesOutputReference> { get(self, "connected_repositories") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host_uri(&self) -> rt::Token<String> { rt::get(self, "host_uri") }
+	/// Immutable.
+	#[inline]
+	pub fn host_uri(&self) -> Token<String> { get(self, "host_uri") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of this bitbucket server config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of this bitbucket server config.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name for the config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The network to be used when reaching out to the Bitbucket Server instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peered_network(&self) -> rt::Token<String> { rt::get(self, "peered_network") }
+	/// The network to be used when reaching out to the Bitbucket Server instance.
+	#[inline]
+	pub fn peered_network(&self) -> Token<String> { get(self, "peered_network") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Secret Manager secrets needed by the config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secrets(&self) -> CloudbuildBitbucketServerConfigSecretsOutputReference { rt::get(self, "secrets") }
+	/// Secret Manager secrets needed by the config.
+	#[inline]
+	pub fn secrets(&self) -> CloudbuildBitbucketServerConfigSecretsOutputReference { get(self, "secrets") }
 
-    /// SSL certificate to use for requests to Bitbucket Server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_ca(&self) -> rt::Token<String> { rt::get(self, "ssl_ca") }
+	/// SSL certificate to use for requests to Bitbucket Server.
+	#[inline]
+	pub fn ssl_ca(&self) -> Token<String> { get(self, "ssl_ca") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudbuildBitbucketServerConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudbuildBitbucketServerConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Username of the account Cloud Build will use on Bitbucket Server.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username of the account Cloud Build will use on Bitbucket Server.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 
-    /// Output only. UUID included in webhook requests. The UUID is used to look up the corresponding config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn webhook_key(&self) -> rt::Token<String> { rt::get(self, "webhook_key") }
+	/// Output only. UUID included in webhook requests. The UUID is used to look up the corresponding config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn webhook_key(&self) -> Token<String> { get(self, "webhook_key") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> CloudbuildBitbucketServerConfigConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// Immutable. API Key that will be attached to webhook. Once this field has been set, it cannot be changed.
-    /// Changing this field will result in deleting/ recreating the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api_key(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "api_key", value) }
+	/// Immutable. API Key that will be attached to webhook. Once this field has been set, it cannot be changed.
+	/// Changing this field will result in deleting/ recreating the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api_key(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "api_key", value) }
 
-    /// The ID to use for the BitbucketServerConfig, which will become the final component of the
-    /// BitbucketServerConfig's resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "config_id", value) }
+	/// The ID to use for the BitbucketServerConfig, which will become the final component of the
+	/// BitbucketServerConfig's resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config_id(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "config_id", value) }
 
-    /// Immutable. The URI of the Bitbucket Server host. Once this field has been set, it cannot be changed. If you
-    /// need to change it, please create another BitbucketServerConfig.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host_uri(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "host_uri", value) }
+	/// Immutable. The URI of the Bitbucket Server host. Once this field has been set, it cannot be changed. If you
+	/// need to change it, please create another BitbucketServerConfig.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host_uri(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "host_uri", value) }
 
-    /// The location of this bitbucket server config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "location", value) }
+	/// The location of this bitbucket server config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "location", value) }
 
-    /// Secret Manager secrets needed by the config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secrets(self, build: impl rt::Build<CloudbuildBitbucketServerConfigSecrets>) -> CloudbuildBitbucketServerConfigConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::nest(self, "secrets", build) }
+	/// Secret Manager secrets needed by the config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secrets(self, build: impl Build<CloudbuildBitbucketServerConfigSecrets>) -> CloudbuildBitbucketServerConfigConfig<(R0, R1, R2, R3, rt::Given, R5)> { nest(self, "secrets", build) }
 
-    /// Username of the account Cloud Build will use on Bitbucket Server.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "username", value) }
+	/// Username of the account Cloud Build will use on Bitbucket Server.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "username", value) }
 }
 
 impl<S> CloudbuildBitbucketServerConfigConfig<S> {
-    /// Connected Bitbucket Server repositories for this config.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn connected_repositories(self, build: impl rt::Build<CloudbuildBitbucketServerConfigConnectedRepositories>) -> Self { rt::nest(self, "connected_repositories", build) }
+	/// Connected Bitbucket Server repositories for this config.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn connected_repositories(self, build: impl Build<CloudbuildBitbucketServerConfigConnectedRepositories>) -> Self { nest(self, "connected_repositories", build) }
 
-    /// Adds one `connected_repositories` for each of `items`.
-    #[track_caller]
-    pub fn connected_repositories_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildBitbucketServerConfigConnectedRepositories, I>) -> Self { rt::nest_each(self, "connected_repositories", items, build) }
+	/// Adds one `connected_repositories` for each of `items`.
+	#[track_caller]
+	pub fn connected_repositories_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildBitbucketServerConfigConnectedRepositories, I>) -> Self { nest_each(self, "connected_repositories", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The network to be used when reaching out to the Bitbucket Server instance. The VPC network must be enabled
-    /// for private service connection. This should be set if the Bitbucket Server instance is hosted on-premises
-    /// and not reachable by public internet. If this field is left empty, no network peering will occur and calls
-    /// to the Bitbucket Server instance will be made over the public internet. Must be in the format
-    /// projects/{project}/global/networks/{network}, where {project} is a project number or id and {network} is the
-    /// name of a VPC network in the project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peered_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peered_network", value) }
+	/// The network to be used when reaching out to the Bitbucket Server instance. The VPC network must be enabled
+	/// for private service connection. This should be set if the Bitbucket Server instance is hosted on-premises
+	/// and not reachable by public internet. If this field is left empty, no network peering will occur and calls
+	/// to the Bitbucket Server instance will be made over the public internet. Must be in the format
+	/// projects/{project}/global/networks/{network}, where {project} is a project number or id and {network} is the
+	/// name of a VPC network in the project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peered_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peered_network", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// SSL certificate to use for requests to Bitbucket Server. The format should be PEM format but the extension
-    /// can be one of .pem, .cer, or .crt.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_ca(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_ca", value) }
+	/// SSL certificate to use for requests to Bitbucket Server. The format should be PEM format but the extension
+	/// can be one of .pem, .cer, or .crt.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_ca(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_ca", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudbuildBitbucketServerConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudbuildBitbucketServerConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(CloudbuildBitbucketServerConfigConnectedRepositoriesOutputReference, CloudbuildBitbucketServerConfigConnectedRepositories, R0 = required::project_key, R1 = required::repo_slug);
 
 impl<R0, R1> CloudbuildBitbucketServerConfigConnectedRepositories<(R0, R1)> {
-    /// Identifier for the project storing the repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_key(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigConnectedRepositories<(rt::Given, R1)> { rt::set(self, "project_key", value) }
+	/// Identifier for the project storing the repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_key(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigConnectedRepositories<(rt::Given, R1)> { set(self, "project_key", value) }
 
-    /// Identifier for the repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repo_slug(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigConnectedRepositories<(R0, rt::Given)> { rt::set(self, "repo_slug", value) }
+	/// Identifier for the repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repo_slug(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigConnectedRepositories<(R0, rt::Given)> { set(self, "repo_slug", value) }
 }
 
 impl CloudbuildBitbucketServerConfigConnectedRepositoriesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("project_key"),
-        rt::required("repo_slug"),
-    ];
+	const TABLE: &[rt::Member] = &[required("project_key"), required("repo_slug")];
 
-    /// Identifier for the project storing the repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_key(&self) -> rt::Token<String> { rt::get(self, "project_key") }
+	/// Identifier for the project storing the repository.
+	#[inline]
+	pub fn project_key(&self) -> Token<String> { get(self, "project_key") }
 
-    /// Identifier for the repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repo_slug(&self) -> rt::Token<String> { rt::get(self, "repo_slug") }
+	/// Identifier for the repository.
+	#[inline]
+	pub fn repo_slug(&self) -> Token<String> { get(self, "repo_slug") }
 }
 
 rt::shape!(CloudbuildBitbucketServerConfigSecretsOutputReference, CloudbuildBitbucketServerConfigSecrets, R0 = required::admin_access_token_version_name, R1 = required::read_access_token_version_name, R2 = required::webhook_secret_version_name);
 
 impl<R0, R1, R2> CloudbuildBitbucketServerConfigSecrets<(R0, R1, R2)> {
-    /// The resource name for the admin access token's secret version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn admin_access_token_version_name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigSecrets<(rt::Given, R1, R2)> { rt::set(self, "admin_access_token_version_name", value) }
+	/// The resource name for the admin access token's secret version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn admin_access_token_version_name(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigSecrets<(rt::Given, R1, R2)> { set(self, "admin_access_token_version_name", value) }
 
-    /// The resource name for the read access token's secret version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn read_access_token_version_name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigSecrets<(R0, rt::Given, R2)> { rt::set(self, "read_access_token_version_name", value) }
+	/// The resource name for the read access token's secret version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn read_access_token_version_name(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigSecrets<(R0, rt::Given, R2)> { set(self, "read_access_token_version_name", value) }
 
-    /// Immutable. The resource name for the webhook secret's secret version. Once this field has been set, it
-    /// cannot be changed. Changing this field will result in deleting/ recreating the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn webhook_secret_version_name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigSecrets<(R0, R1, rt::Given)> { rt::set(self, "webhook_secret_version_name", value) }
+	/// Immutable. The resource name for the webhook secret's secret version. Once this field has been set, it
+	/// cannot be changed. Changing this field will result in deleting/ recreating the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn webhook_secret_version_name(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigSecrets<(R0, R1, rt::Given)> { set(self, "webhook_secret_version_name", value) }
 }
 
 impl CloudbuildBitbucketServerConfigSecretsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("admin_access_token_version_name"),
-        rt::required("read_access_token_version_name"),
-        rt::required("webhook_secret_version_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("admin_access_token_version_name"),
+		required("read_access_token_version_name"),
+		required("webhook_secret_version_name"),
+	];
 
-    /// The resource name for the admin access token's secret version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn admin_access_token_version_name(&self) -> rt::Token<String> { rt::get(self, "admin_access_token_version_name") }
+	/// The resource name for the admin access token's secret version.
+	#[inline]
+	pub fn admin_access_token_version_name(&self) -> Token<String> { get(self, "admin_access_token_version_name") }
 
-    /// The resource name for the read access token's secret version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn read_access_token_version_name(&self) -> rt::Token<String> { rt::get(self, "read_access_token_version_name") }
+	/// The resource name for the read access token's secret version.
+	#[inline]
+	pub fn read_access_token_version_name(&self) -> Token<String> { get(self, "read_access_token_version_name") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn webhook_secret_version_name(&self) -> rt::Token<String> { rt::get(self, "webhook_secret_version_name") }
+	/// Immutable.
+	#[inline]
+	pub fn webhook_secret_version_name(&self) -> Token<String> { get(self, "webhook_secret_version_name") }
 }
 
 rt::shape!(CloudbuildBitbucketServerConfigIdentityOutputReference, CloudbuildBitbucketServerConfigIdentity, R0 = required::config_id, R1 = required::location);
 
 impl<R0, R1> CloudbuildBitbucketServerConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn config_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigIdentity<(rt::Given, R1)> { rt::set(self, "config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn config_id(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigIdentity<(rt::Given, R1)> { set(self, "config_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildBitbucketServerConfigIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudbuildBitbucketServerConfigIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> CloudbuildBitbucketServerConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl CloudbuildBitbucketServerConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("config_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn config_id(&self) -> rt::Token<String> { rt::get(self, "config_id") }
+	#[inline]
+	pub fn config_id(&self) -> Token<String> { get(self, "config_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudbuildBitbucketServerConfigConnectedRepositoriesList = rt::List<CloudbuildBitbucketServerConfigConnectedRepositoriesOutputReference>;
+pub type CloudbuildBitbucketServerConfigConnectedRepositoriesList = List<CloudbuildBitbucketServerConfigConnectedRepositoriesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloudbuild_trigger::{
-    CloudbuildTriggerTimeouts as CloudbuildBitbucketServerConfigTimeouts,
-    CloudbuildTriggerTimeoutsOutputReference as CloudbuildBitbucketServerConfigTimeoutsOutputReference,
+	CloudbuildTriggerTimeouts as CloudbuildBitbucketServerConfigTimeouts,
+	CloudbuildTriggerTimeoutsOutputReference as CloudbuildBitbucketServerConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudbuild_trigger` resource.
 ///
@@ -16,1185 +16,1034 @@ use super::super::required;
 pub struct CloudbuildTrigger(rt::Node);
 rt::root!(CloudbuildTrigger, CloudbuildTriggerConfig);
 
-impl rt::Element for CloudbuildTrigger {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudbuild_trigger";
+impl Element for CloudbuildTrigger {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudbuild_trigger";
 }
 
 impl rt::Identified for CloudbuildTrigger {
-    type Identity = CloudbuildTriggerIdentity;
+	type Identity = CloudbuildTriggerIdentity;
 }
 
 impl CloudbuildTrigger {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("approval_config").list().block::<CloudbuildTriggerApprovalConfigOutputReference>().items(0, 1),
-        rt::optional("bitbucket_server_trigger_config").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("push", &[ rt::Rule::Within("branch", &[ rt::Rule::AtMostOne(&["branch", "tag"]), rt::Rule::Needs("", &["branch", "tag"]), ]), ]), ]),
-        rt::optional("build").list().block::<CloudbuildTriggerBuildOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["build", "filename", "git_file_source"]), rt::Rule::Needs("", &["build", "filename", "git_file_source"]), ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("developer_connect_event_config").list().block::<CloudbuildTriggerDeveloperConnectEventConfigOutputReference>().items(0, 1),
-        rt::optional("disabled"),
-        rt::optional("filename"),
-        rt::optional("filter"),
-        rt::optional("git_file_source").list().block::<CloudbuildTriggerGitFileSourceOutputReference>().items(0, 1),
-        rt::optional("github").list().block::<CloudbuildTriggerGithubOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("push", &[ rt::Rule::Within("branch", &[ rt::Rule::AtMostOne(&["branch", "tag"]), rt::Rule::Needs("", &["branch", "tag"]), ]), ]), ]),
-        rt::computed("id"),
-        rt::optional("ignored_files").list(),
-        rt::optional("include_build_logs").rules(&[ rt::Rule::Values(CloudbuildTriggerIncludeBuildLogs::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("included_files").list(),
-        rt::optional("location"),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("pubsub_config").list().block::<CloudbuildTriggerPubsubConfigOutputReference>().items(0, 1),
-        rt::optional("repository_event_config").list().block::<CloudbuildTriggerRepositoryEventConfigOutputReference>().items(0, 1),
-        rt::optional("service_account"),
-        rt::optional("source_to_build").list().block::<CloudbuildTriggerSourceToBuildOutputReference>().items(0, 1),
-        rt::optional("substitutions").map(),
-        rt::optional("tags").list(),
-        rt::optional("timeouts").block::<CloudbuildTriggerTimeoutsOutputReference>(),
-        rt::computed("trigger_id"),
-        rt::optional("trigger_template").list().block::<CloudbuildTriggerTriggerTemplateOutputReference>().items(0, 1),
-        rt::optional("webhook_config").list().block::<CloudbuildTriggerWebhookConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("approval_config").list().block::<CloudbuildTriggerApprovalConfigOutputReference>().items(0, 1),
+		optional("bitbucket_server_trigger_config").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("push", &[rt::Rule::Within("branch", &[rt::Rule::AtMostOne(&["branch", "tag"]), rt::Rule::Needs("", &["branch", "tag"])])])]),
+		optional("build").list().block::<CloudbuildTriggerBuildOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["build", "filename", "git_file_source"]), rt::Rule::Needs("", &["build", "filename", "git_file_source"])]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("developer_connect_event_config").list().block::<CloudbuildTriggerDeveloperConnectEventConfigOutputReference>().items(0, 1),
+		optional("disabled"),
+		optional("filename"),
+		optional("filter"),
+		optional("git_file_source").list().block::<CloudbuildTriggerGitFileSourceOutputReference>().items(0, 1),
+		optional("github").list().block::<CloudbuildTriggerGithubOutputReference>().items(0, 1).rules(&[rt::Rule::Within("push", &[rt::Rule::Within("branch", &[rt::Rule::AtMostOne(&["branch", "tag"]), rt::Rule::Needs("", &["branch", "tag"])])])]),
+		computed("id"),
+		optional("ignored_files").list(),
+		optional("include_build_logs").rules(&[rt::Rule::Values(CloudbuildTriggerIncludeBuildLogs::VALUES), rt::Rule::MayBeEmpty]),
+		optional("included_files").list(),
+		optional("location"),
+		optional("name"),
+		optional("project"),
+		optional("pubsub_config").list().block::<CloudbuildTriggerPubsubConfigOutputReference>().items(0, 1),
+		optional("repository_event_config").list().block::<CloudbuildTriggerRepositoryEventConfigOutputReference>().items(0, 1),
+		optional("service_account"),
+		optional("source_to_build").list().block::<CloudbuildTriggerSourceToBuildOutputReference>().items(0, 1),
+		optional("substitutions").map(),
+		optional("tags").list(),
+		optional("timeouts").block::<CloudbuildTriggerTimeoutsOutputReference>(),
+		computed("trigger_id"),
+		optional("trigger_template").list().block::<CloudbuildTriggerTriggerTemplateOutputReference>().items(0, 1),
+		optional("webhook_config").list().block::<CloudbuildTriggerWebhookConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudbuildTriggerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudbuildTriggerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configuration for manual approval to start a build invocation of this BuildTrigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn approval_config(&self) -> CloudbuildTriggerApprovalConfigOutputReference { rt::get(self, "approval_config") }
+	/// Configuration for manual approval to start a build invocation of this BuildTrigger.
+	#[inline]
+	pub fn approval_config(&self) -> CloudbuildTriggerApprovalConfigOutputReference { get(self, "approval_config") }
 
-    /// BitbucketServerTriggerConfig describes the configuration of a trigger that creates a build whenever a
-    /// Bitbucket Server event is received.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bitbucket_server_trigger_config(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigOutputReference { rt::get(self, "bitbucket_server_trigger_config") }
+	/// BitbucketServerTriggerConfig describes the configuration of a trigger that creates a build whenever a
+	/// Bitbucket Server event is received.
+	#[inline]
+	pub fn bitbucket_server_trigger_config(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigOutputReference { get(self, "bitbucket_server_trigger_config") }
 
-    /// Contents of the build template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn build(&self) -> CloudbuildTriggerBuildOutputReference { rt::get(self, "build") }
+	/// Contents of the build template.
+	#[inline]
+	pub fn build(&self) -> CloudbuildTriggerBuildOutputReference { get(self, "build") }
 
-    /// Time when the trigger was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time when the trigger was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human-readable description of the trigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Human-readable description of the trigger.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Configuration for triggers that respond to Developer Connect events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn developer_connect_event_config(&self) -> CloudbuildTriggerDeveloperConnectEventConfigOutputReference { rt::get(self, "developer_connect_event_config") }
+	/// Configuration for triggers that respond to Developer Connect events.
+	#[inline]
+	pub fn developer_connect_event_config(&self) -> CloudbuildTriggerDeveloperConnectEventConfigOutputReference { get(self, "developer_connect_event_config") }
 
-    /// Whether the trigger is disabled or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the trigger is disabled or not.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Path, from the source root, to a file whose contents is used for the template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filename(&self) -> rt::Token<String> { rt::get(self, "filename") }
+	/// Path, from the source root, to a file whose contents is used for the template.
+	#[inline]
+	pub fn filename(&self) -> Token<String> { get(self, "filename") }
 
-    /// A Common Expression Language string.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// A Common Expression Language string.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// The file source describing the local or remote Build template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn git_file_source(&self) -> CloudbuildTriggerGitFileSourceOutputReference { rt::get(self, "git_file_source") }
+	/// The file source describing the local or remote Build template.
+	#[inline]
+	pub fn git_file_source(&self) -> CloudbuildTriggerGitFileSourceOutputReference { get(self, "git_file_source") }
 
-    /// Describes the configuration of a trigger that creates a build whenever a GitHub event is received.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn github(&self) -> CloudbuildTriggerGithubOutputReference { rt::get(self, "github") }
+	/// Describes the configuration of a trigger that creates a build whenever a GitHub event is received.
+	#[inline]
+	pub fn github(&self) -> CloudbuildTriggerGithubOutputReference { get(self, "github") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
-    /// extended with support for '\*\*'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignored_files(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ignored_files") }
+	/// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
+	/// extended with support for '\*\*'.
+	#[inline]
+	pub fn ignored_files(&self) -> List<Token<String>> { get(self, "ignored_files") }
 
-    /// Build logs will be sent back to GitHub as part of the checkrun result.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_build_logs(&self) -> rt::Token<String> { rt::get(self, "include_build_logs") }
+	/// Build logs will be sent back to GitHub as part of the checkrun result.
+	#[inline]
+	pub fn include_build_logs(&self) -> Token<String> { get(self, "include_build_logs") }
 
-    /// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
-    /// extended with support for '\*\*'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_files(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_files") }
+	/// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
+	/// extended with support for '\*\*'.
+	#[inline]
+	pub fn included_files(&self) -> List<Token<String>> { get(self, "included_files") }
 
-    /// The [Cloud Build location](https://cloud.google.com/build/docs/locations) for the trigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The Cloud Build location for the trigger.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of the trigger.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the trigger.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// PubsubConfig describes the configuration of a trigger that creates a build whenever a Pub/Sub message is
-    /// published.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pubsub_config(&self) -> CloudbuildTriggerPubsubConfigOutputReference { rt::get(self, "pubsub_config") }
+	/// PubsubConfig describes the configuration of a trigger that creates a build whenever a Pub/Sub message is
+	/// published.
+	#[inline]
+	pub fn pubsub_config(&self) -> CloudbuildTriggerPubsubConfigOutputReference { get(self, "pubsub_config") }
 
-    /// The configuration of a trigger that creates a build whenever an event from Repo API is received.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repository_event_config(&self) -> CloudbuildTriggerRepositoryEventConfigOutputReference { rt::get(self, "repository_event_config") }
+	/// The configuration of a trigger that creates a build whenever an event from Repo API is received.
+	#[inline]
+	pub fn repository_event_config(&self) -> CloudbuildTriggerRepositoryEventConfigOutputReference { get(self, "repository_event_config") }
 
-    /// The service account used for all user-controlled operations including triggers.patch, triggers.run,
-    /// builds.create, and builds.cancel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The service account used for all user-controlled operations including triggers.patch, triggers.run,
+	/// builds.create, and builds.cancel.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The repo and ref of the repository from which to build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_to_build(&self) -> CloudbuildTriggerSourceToBuildOutputReference { rt::get(self, "source_to_build") }
+	/// The repo and ref of the repository from which to build.
+	#[inline]
+	pub fn source_to_build(&self) -> CloudbuildTriggerSourceToBuildOutputReference { get(self, "source_to_build") }
 
-    /// Substitutions data for Build resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn substitutions(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "substitutions") }
+	/// Substitutions data for Build resource.
+	#[inline]
+	pub fn substitutions(&self) -> Map<Token<String>> { get(self, "substitutions") }
 
-    /// Tags for annotation of a BuildTrigger
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Tags for annotation of a BuildTrigger
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudbuildTriggerTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudbuildTriggerTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The unique identifier for the trigger.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trigger_id(&self) -> rt::Token<String> { rt::get(self, "trigger_id") }
+	/// The unique identifier for the trigger.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trigger_id(&self) -> Token<String> { get(self, "trigger_id") }
 
-    /// Template describing the types of source changes to trigger a build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trigger_template(&self) -> CloudbuildTriggerTriggerTemplateOutputReference { rt::get(self, "trigger_template") }
+	/// Template describing the types of source changes to trigger a build.
+	#[inline]
+	pub fn trigger_template(&self) -> CloudbuildTriggerTriggerTemplateOutputReference { get(self, "trigger_template") }
 
-    /// WebhookConfig describes the configuration of a trigger that creates a build whenever a webhook is sent to a
-    /// trigger's webhook URL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn webhook_config(&self) -> CloudbuildTriggerWebhookConfigOutputReference { rt::get(self, "webhook_config") }
+	/// WebhookConfig describes the configuration of a trigger that creates a build whenever a webhook is sent to a
+	/// trigger's webhook URL.
+	#[inline]
+	pub fn webhook_config(&self) -> CloudbuildTriggerWebhookConfigOutputReference { get(self, "webhook_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> CloudbuildTriggerConfig<S> {
-    /// Configuration for manual approval to start a build invocation of this BuildTrigger. Builds created by this
-    /// trigger will require approval before they execute. Any user with a Cloud Build Approver role for the project
-    /// can approve a build.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn approval_config(self, build: impl rt::Build<CloudbuildTriggerApprovalConfig>) -> Self { rt::nest(self, "approval_config", build) }
+	/// Configuration for manual approval to start a build invocation of this BuildTrigger. Builds created by this
+	/// trigger will require approval before they execute. Any user with a Cloud Build Approver role for the project
+	/// can approve a build.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn approval_config(self, build: impl Build<CloudbuildTriggerApprovalConfig>) -> Self { nest(self, "approval_config", build) }
 
-    /// BitbucketServerTriggerConfig describes the configuration of a trigger that creates a build whenever a
-    /// Bitbucket Server event is received.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bitbucket_server_trigger_config(self, build: impl rt::Build<CloudbuildTriggerBitbucketServerTriggerConfig>) -> Self { rt::nest(self, "bitbucket_server_trigger_config", build) }
+	/// BitbucketServerTriggerConfig describes the configuration of a trigger that creates a build whenever a
+	/// Bitbucket Server event is received.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bitbucket_server_trigger_config(self, build: impl Build<CloudbuildTriggerBitbucketServerTriggerConfig>) -> Self { nest(self, "bitbucket_server_trigger_config", build) }
 
-    /// Contents of the build template. Either a filename or build template must be provided.
-    ///
-    /// Rule: at most one of `build`, `filename`, `git_file_source`. Rule: `build` or `filename` or `git_file_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn build(self, build: impl rt::Build<CloudbuildTriggerBuild>) -> Self { rt::nest(self, "build", build) }
+	/// Contents of the build template. Either a filename or build template must be provided.
+	///
+	/// Rule: at most one of `build`, `filename`, `git_file_source`. Rule: `build` or `filename` or `git_file_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn build(self, build: impl Build<CloudbuildTriggerBuild>) -> Self { nest(self, "build", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Human-readable description of the trigger.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Human-readable description of the trigger.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Configuration for triggers that respond to Developer Connect events.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn developer_connect_event_config(self, build: impl rt::Build<CloudbuildTriggerDeveloperConnectEventConfig>) -> Self { rt::nest(self, "developer_connect_event_config", build) }
+	/// Configuration for triggers that respond to Developer Connect events.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn developer_connect_event_config(self, build: impl Build<CloudbuildTriggerDeveloperConnectEventConfig>) -> Self { nest(self, "developer_connect_event_config", build) }
 
-    /// Whether the trigger is disabled or not. If true, the trigger will never result in a build.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the trigger is disabled or not. If true, the trigger will never result in a build.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Path, from the source root, to a file whose contents is used for the template. Either a filename or build
-    /// template must be provided. Set this only when using trigger_template or github. When using Pub/Sub, Webhook
-    /// or Manual set the file name using git_file_source instead.
-    ///
-    /// Rule: at most one of `build`, `filename`, `git_file_source`. Rule: `build` or `filename` or `git_file_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filename(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filename", value) }
+	/// Path, from the source root, to a file whose contents is used for the template. Either a filename or build
+	/// template must be provided. Set this only when using trigger_template or github. When using Pub/Sub, Webhook
+	/// or Manual set the file name using git_file_source instead.
+	///
+	/// Rule: at most one of `build`, `filename`, `git_file_source`. Rule: `build` or `filename` or `git_file_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filename(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filename", value) }
 
-    /// A Common Expression Language string. Used only with Pub/Sub and Webhook.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// A Common Expression Language string. Used only with Pub/Sub and Webhook.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// The file source describing the local or remote Build template.
-    ///
-    /// Rule: at most one of `build`, `filename`, `git_file_source`. Rule: `build` or `filename` or `git_file_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn git_file_source(self, build: impl rt::Build<CloudbuildTriggerGitFileSource>) -> Self { rt::nest(self, "git_file_source", build) }
+	/// The file source describing the local or remote Build template.
+	///
+	/// Rule: at most one of `build`, `filename`, `git_file_source`. Rule: `build` or `filename` or `git_file_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn git_file_source(self, build: impl Build<CloudbuildTriggerGitFileSource>) -> Self { nest(self, "git_file_source", build) }
 
-    /// Describes the configuration of a trigger that creates a build whenever a GitHub event is received.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn github(self, build: impl rt::Build<CloudbuildTriggerGithub>) -> Self { rt::nest(self, "github", build) }
+	/// Describes the configuration of a trigger that creates a build whenever a GitHub event is received.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn github(self, build: impl Build<CloudbuildTriggerGithub>) -> Self { nest(self, "github", build) }
 
-    /// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
-    /// extended with support for '\*\*'.
-    ///
-    /// If ignoredFiles and changed files are both empty, then they are not used to determine whether or not to
-    /// trigger a build.
-    ///
-    /// If ignoredFiles is not empty, then we ignore any files that match any of the ignored_file globs. If the
-    /// change has no files that are outside of the ignoredFiles globs, then we do not trigger a build.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignored_files(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ignored_files", value) }
+	/// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
+	/// extended with support for '\*\*'.
+	///
+	/// If ignoredFiles and changed files are both empty, then they are not used to determine whether or not to
+	/// trigger a build.
+	///
+	/// If ignoredFiles is not empty, then we ignore any files that match any of the ignored_file globs. If the
+	/// change has no files that are outside of the ignoredFiles globs, then we do not trigger a build.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignored_files(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ignored_files", value) }
 
-    /// Build logs will be sent back to GitHub as part of the checkrun result. Values can be
-    /// INCLUDE_BUILD_LOGS_UNSPECIFIED or INCLUDE_BUILD_LOGS_WITH_STATUS Possible values: \["INCLUDE_BUILD_LOGS_UNSPECIFIED", "INCLUDE_BUILD_LOGS_WITH_STATUS"\]
-    ///
-    /// Takes a [`CloudbuildTriggerIncludeBuildLogs`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_build_logs(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "include_build_logs", value) }
+	/// Build logs will be sent back to GitHub as part of the checkrun result. Values can be
+	/// INCLUDE_BUILD_LOGS_UNSPECIFIED or INCLUDE_BUILD_LOGS_WITH_STATUS Possible values: \["INCLUDE_BUILD_LOGS_UNSPECIFIED", "INCLUDE_BUILD_LOGS_WITH_STATUS"\]
+	///
+	/// Takes a [`CloudbuildTriggerIncludeBuildLogs`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_build_logs(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "include_build_logs", value) }
 
-    /// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
-    /// extended with support for '\*\*'.
-    ///
-    /// If any of the files altered in the commit pass the ignoredFiles filter and includedFiles is empty, then as
-    /// far as this filter is concerned, we should trigger the build.
-    ///
-    /// If any of the files altered in the commit pass the ignoredFiles filter and includedFiles is not empty, then
-    /// we make sure that at least one of those files matches a includedFiles glob. If not, then we do not trigger a
-    /// build.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_files(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_files", value) }
+	/// ignoredFiles and includedFiles are file glob matches using <https://golang.org/pkg/path/filepath/#Match>
+	/// extended with support for '\*\*'.
+	///
+	/// If any of the files altered in the commit pass the ignoredFiles filter and includedFiles is empty, then as
+	/// far as this filter is concerned, we should trigger the build.
+	///
+	/// If any of the files altered in the commit pass the ignoredFiles filter and includedFiles is not empty, then
+	/// we make sure that at least one of those files matches a includedFiles glob. If not, then we do not trigger a
+	/// build.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_files(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_files", value) }
 
-    /// The [Cloud Build location](https://cloud.google.com/build/docs/locations) for the trigger. If not specified, "global"
-    /// is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The [Cloud Build location](https://cloud.google.com/build/docs/locations) for the trigger. If not specified, "global"
+	/// is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Name of the trigger. Must be unique within the project.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the trigger. Must be unique within the project.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// PubsubConfig describes the configuration of a trigger that creates a build whenever a Pub/Sub message is
-    /// published.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub_config(self, build: impl rt::Build<CloudbuildTriggerPubsubConfig>) -> Self { rt::nest(self, "pubsub_config", build) }
+	/// PubsubConfig describes the configuration of a trigger that creates a build whenever a Pub/Sub message is
+	/// published.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pubsub_config(self, build: impl Build<CloudbuildTriggerPubsubConfig>) -> Self { nest(self, "pubsub_config", build) }
 
-    /// The configuration of a trigger that creates a build whenever an event from Repo API is received.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repository_event_config(self, build: impl rt::Build<CloudbuildTriggerRepositoryEventConfig>) -> Self { rt::nest(self, "repository_event_config", build) }
+	/// The configuration of a trigger that creates a build whenever an event from Repo API is received.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repository_event_config(self, build: impl Build<CloudbuildTriggerRepositoryEventConfig>) -> Self { nest(self, "repository_event_config", build) }
 
-    /// The service account used for all user-controlled operations including triggers.patch, triggers.run,
-    /// builds.create, and builds.cancel.
-    ///
-    /// If no service account is set, then the standard Cloud Build service account (\[PROJECT_NUM\]@system.gserviceaccount.com)
-    /// will be used instead.
-    ///
-    /// Format: projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT_ID_OR_EMAIL}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The service account used for all user-controlled operations including triggers.patch, triggers.run,
+	/// builds.create, and builds.cancel.
+	///
+	/// If no service account is set, then the standard Cloud Build service account (\[PROJECT_NUM\]@system.gserviceaccount.com)
+	/// will be used instead.
+	///
+	/// Format: projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT_ID_OR_EMAIL}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// The repo and ref of the repository from which to build. This field is used only for those triggers that do
-    /// not respond to SCM events. Triggers that respond to such events build source at whatever commit caused the
-    /// event. This field is currently only used by Webhook, Pub/Sub, Manual, and Cron triggers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_to_build(self, build: impl rt::Build<CloudbuildTriggerSourceToBuild>) -> Self { rt::nest(self, "source_to_build", build) }
+	/// The repo and ref of the repository from which to build. This field is used only for those triggers that do
+	/// not respond to SCM events. Triggers that respond to such events build source at whatever commit caused the
+	/// event. This field is currently only used by Webhook, Pub/Sub, Manual, and Cron triggers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_to_build(self, build: impl Build<CloudbuildTriggerSourceToBuild>) -> Self { nest(self, "source_to_build", build) }
 
-    /// Substitutions data for Build resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn substitutions(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "substitutions", value) }
+	/// Substitutions data for Build resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn substitutions(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "substitutions", value) }
 
-    /// Tags for annotation of a BuildTrigger
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Tags for annotation of a BuildTrigger
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudbuildTriggerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudbuildTriggerTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Template describing the types of source changes to trigger a build.
-    ///
-    /// Branch and tag names in trigger templates are interpreted as regular expressions. Any branch or tag change
-    /// that matches that regular expression will trigger a build.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trigger_template(self, build: impl rt::Build<CloudbuildTriggerTriggerTemplate>) -> Self { rt::nest(self, "trigger_template", build) }
+	/// Template describing the types of source changes to trigger a build.
+	///
+	/// Branch and tag names in trigger templates are interpreted as regular expressions. Any branch or tag change
+	/// that matches that regular expression will trigger a build.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trigger_template(self, build: impl Build<CloudbuildTriggerTriggerTemplate>) -> Self { nest(self, "trigger_template", build) }
 
-    /// WebhookConfig describes the configuration of a trigger that creates a build whenever a webhook is sent to a
-    /// trigger's webhook URL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn webhook_config(self, build: impl rt::Build<CloudbuildTriggerWebhookConfig>) -> Self { rt::nest(self, "webhook_config", build) }
+	/// WebhookConfig describes the configuration of a trigger that creates a build whenever a webhook is sent to a
+	/// trigger's webhook URL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn webhook_config(self, build: impl Build<CloudbuildTriggerWebhookConfig>) -> Self { nest(self, "webhook_config", build) }
 }
 
 /// The values of `include_build_logs`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudbuildTriggerIncludeBuildLogs {
-    /// `INCLUDE_BUILD_LOGS_UNSPECIFIED`
-    IncludeBuildLogsUnspecified,
-    /// `INCLUDE_BUILD_LOGS_WITH_STATUS`
-    IncludeBuildLogsWithStatus,
+	/// `INCLUDE_BUILD_LOGS_UNSPECIFIED`
+	IncludeBuildLogsUnspecified,
+	/// `INCLUDE_BUILD_LOGS_WITH_STATUS`
+	IncludeBuildLogsWithStatus,
 }
 rt::values!(CloudbuildTriggerIncludeBuildLogs, ["INCLUDE_BUILD_LOGS_UNSPECIFIED", "INCLUDE_BUILD_LOGS_WITH_STATUS"]);
 
 rt::shape!(CloudbuildTriggerApprovalConfigOutputReference, CloudbuildTriggerApprovalConfig);
 
 impl<S> CloudbuildTriggerApprovalConfig<S> {
-    /// Whether or not approval is needed. If this is set on a build, it will become pending when run, and will need
-    /// to be explicitly approved to start.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.approval_config`.
-    #[track_caller]
-    pub fn approval_required(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "approval_required", value) }
+	/// Whether or not approval is needed. If this is set on a build, it will become pending when run, and will need
+	/// to be explicitly approved to start.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.approval_config`.
+	#[track_caller]
+	pub fn approval_required(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "approval_required", value) }
 }
 
 impl CloudbuildTriggerApprovalConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("approval_required")];
+	const TABLE: &[rt::Member] = &[optional("approval_required")];
 
-    /// Whether or not approval is needed.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.approval_config`.
-    #[inline]
-    pub fn approval_required(&self) -> rt::Token<bool> { rt::get(self, "approval_required") }
+	/// Whether or not approval is needed.
+	///
+	/// The description is that of `google_cloudbuild_trigger.approval_config`.
+	#[inline]
+	pub fn approval_required(&self) -> Token<bool> { get(self, "approval_required") }
 }
 
 rt::shape!(CloudbuildTriggerBitbucketServerTriggerConfigOutputReference, CloudbuildTriggerBitbucketServerTriggerConfig, R0 = required::bitbucket_server_config_resource, R1 = required::project_key, R2 = required::repo_slug);
 
 impl<R0, R1, R2> CloudbuildTriggerBitbucketServerTriggerConfig<(R0, R1, R2)> {
-    /// The Bitbucket server config resource that this trigger config maps to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bitbucket_server_config_resource(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBitbucketServerTriggerConfig<(rt::Given, R1, R2)> { rt::set(self, "bitbucket_server_config_resource", value) }
+	/// The Bitbucket server config resource that this trigger config maps to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bitbucket_server_config_resource(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBitbucketServerTriggerConfig<(rt::Given, R1, R2)> { set(self, "bitbucket_server_config_resource", value) }
 
-    /// Key of the project that the repo is in. For example: The key for <https://mybitbucket.server/projects/TEST/repos/test-repo>
-    /// is "TEST".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_key(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBitbucketServerTriggerConfig<(R0, rt::Given, R2)> { rt::set(self, "project_key", value) }
+	/// Key of the project that the repo is in. For example: The key for <https://mybitbucket.server/projects/TEST/repos/test-repo>
+	/// is "TEST".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_key(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBitbucketServerTriggerConfig<(R0, rt::Given, R2)> { set(self, "project_key", value) }
 
-    /// Slug of the repository. A repository slug is a URL-friendly version of a repository name, automatically
-    /// generated by Bitbucket for use in the URL. For example, if the repository name is 'test repo', in the URL it
-    /// would become 'test-repo' as in <https://mybitbucket.server/projects/TEST/repos/test-repo>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repo_slug(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBitbucketServerTriggerConfig<(R0, R1, rt::Given)> { rt::set(self, "repo_slug", value) }
+	/// Slug of the repository. A repository slug is a URL-friendly version of a repository name, automatically
+	/// generated by Bitbucket for use in the URL. For example, if the repository name is 'test repo', in the URL it
+	/// would become 'test-repo' as in <https://mybitbucket.server/projects/TEST/repos/test-repo>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repo_slug(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBitbucketServerTriggerConfig<(R0, R1, rt::Given)> { set(self, "repo_slug", value) }
 }
 
 impl<S> CloudbuildTriggerBitbucketServerTriggerConfig<S> {
-    /// Filter to match changes in pull requests.
-    ///
-    /// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pull_request(self, build: impl rt::Build<CloudbuildTriggerBitbucketServerTriggerConfigPullRequest>) -> Self { rt::nest(self, "pull_request", build) }
+	/// Filter to match changes in pull requests.
+	///
+	/// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pull_request(self, build: impl Build<CloudbuildTriggerBitbucketServerTriggerConfigPullRequest>) -> Self { nest(self, "pull_request", build) }
 
-    /// Filter to match changes in refs like branches, tags.
-    ///
-    /// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn push(self, build: impl rt::Build<CloudbuildTriggerBitbucketServerTriggerConfigPush>) -> Self { rt::nest(self, "push", build) }
+	/// Filter to match changes in refs like branches, tags.
+	///
+	/// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn push(self, build: impl Build<CloudbuildTriggerBitbucketServerTriggerConfigPush>) -> Self { nest(self, "push", build) }
 }
 
 impl CloudbuildTriggerBitbucketServerTriggerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bitbucket_server_config_resource"),
-        rt::required("project_key"),
-        rt::optional("pull_request").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["pull_request", "push"]), rt::Rule::Needs("", &["pull_request", "push"]), ]),
-        rt::optional("push").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>().items(0, 1),
-        rt::required("repo_slug"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bitbucket_server_config_resource"),
+		required("project_key"),
+		optional("pull_request").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["pull_request", "push"]), rt::Rule::Needs("", &["pull_request", "push"])]),
+		optional("push").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>().items(0, 1),
+		required("repo_slug"),
+	];
 
-    /// The Bitbucket server config resource that this trigger config maps to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bitbucket_server_config_resource(&self) -> rt::Token<String> { rt::get(self, "bitbucket_server_config_resource") }
+	/// The Bitbucket server config resource that this trigger config maps to.
+	#[inline]
+	pub fn bitbucket_server_config_resource(&self) -> Token<String> { get(self, "bitbucket_server_config_resource") }
 
-    /// Key of the project that the repo is in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_key(&self) -> rt::Token<String> { rt::get(self, "project_key") }
+	/// Key of the project that the repo is in.
+	#[inline]
+	pub fn project_key(&self) -> Token<String> { get(self, "project_key") }
 
-    /// Filter to match changes in pull requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pull_request(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference { rt::get(self, "pull_request") }
+	/// Filter to match changes in pull requests.
+	#[inline]
+	pub fn pull_request(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference { get(self, "pull_request") }
 
-    /// Filter to match changes in refs like branches, tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn push(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference { rt::get(self, "push") }
+	/// Filter to match changes in refs like branches, tags.
+	#[inline]
+	pub fn push(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference { get(self, "push") }
 
-    /// Slug of the repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repo_slug(&self) -> rt::Token<String> { rt::get(self, "repo_slug") }
+	/// Slug of the repository.
+	#[inline]
+	pub fn repo_slug(&self) -> Token<String> { get(self, "repo_slug") }
 }
 
 rt::shape!(CloudbuildTriggerBuildOutputReference, CloudbuildTriggerBuild, R0 = required::step);
 
 impl<R0> CloudbuildTriggerBuild<(R0,)> {
-    /// The operations to be performed on the workspace.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn step(self, build: impl rt::Build<CloudbuildTriggerBuildStep>) -> CloudbuildTriggerBuild<(rt::Given,)> { rt::nest(self, "step", build) }
+	/// The operations to be performed on the workspace.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn step(self, build: impl Build<CloudbuildTriggerBuildStep>) -> CloudbuildTriggerBuild<(rt::Given,)> { nest(self, "step", build) }
 
-    /// Adds one `step` for each of `items`.
-    #[track_caller]
-    pub fn step_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildStep, I>) -> CloudbuildTriggerBuild<(rt::Given,)> { rt::nest_each(self, "step", items, build) }
+	/// Adds one `step` for each of `items`.
+	#[track_caller]
+	pub fn step_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildStep, I>) -> CloudbuildTriggerBuild<(rt::Given,)> { nest_each(self, "step", items, build) }
 }
 
 impl<S> CloudbuildTriggerBuild<S> {
-    /// Artifacts produced by the build that should be uploaded upon successful completion of all build steps.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn artifacts(self, build: impl rt::Build<CloudbuildTriggerBuildArtifacts>) -> Self { rt::nest(self, "artifacts", build) }
+	/// Artifacts produced by the build that should be uploaded upon successful completion of all build steps.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn artifacts(self, build: impl Build<CloudbuildTriggerBuildArtifacts>) -> Self { nest(self, "artifacts", build) }
 
-    /// Secrets and secret environment variables.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn available_secrets(self, build: impl rt::Build<CloudbuildTriggerBuildAvailableSecrets>) -> Self { rt::nest(self, "available_secrets", build) }
+	/// Secrets and secret environment variables.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn available_secrets(self, build: impl Build<CloudbuildTriggerBuildAvailableSecrets>) -> Self { nest(self, "available_secrets", build) }
 
-    /// A list of images to be pushed upon the successful completion of all build steps. The images are pushed using
-    /// the builder service account's credentials. The digests of the pushed images will be stored in the Build
-    /// resource's results field. If any of the images fail to be pushed, the build status is marked FAILURE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn images(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "images", value) }
+	/// A list of images to be pushed upon the successful completion of all build steps. The images are pushed using
+	/// the builder service account's credentials. The digests of the pushed images will be stored in the Build
+	/// resource's results field. If any of the images fail to be pushed, the build status is marked FAILURE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn images(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "images", value) }
 
-    /// Google Cloud Storage bucket where logs should be written. Logs file names will be of the format ${logsBucket}/log-${build_id}.txt.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logs_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "logs_bucket", value) }
+	/// Google Cloud Storage bucket where logs should be written. Logs file names will be of the format ${logsBucket}/log-${build_id}.txt.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logs_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "logs_bucket", value) }
 
-    /// Special options for this build.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn options(self, build: impl rt::Build<CloudbuildTriggerBuildOptions>) -> Self { rt::nest(self, "options", build) }
+	/// Special options for this build.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn options(self, build: impl Build<CloudbuildTriggerBuildOptions>) -> Self { nest(self, "options", build) }
 
-    /// TTL in queue for this build. If provided and the build is enqueued longer than this value, the build will
-    /// expire and the build status will be EXPIRED. The TTL starts ticking from createTime. A duration in seconds
-    /// with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn queue_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "queue_ttl", value) }
+	/// TTL in queue for this build. If provided and the build is enqueued longer than this value, the build will
+	/// expire and the build status will be EXPIRED. The TTL starts ticking from createTime. A duration in seconds
+	/// with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn queue_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "queue_ttl", value) }
 
-    /// Secrets to decrypt using Cloud Key Management Service.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn secret(self, build: impl rt::Build<CloudbuildTriggerBuildSecret>) -> Self { rt::nest(self, "secret", build) }
+	/// Secrets to decrypt using Cloud Key Management Service.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn secret(self, build: impl Build<CloudbuildTriggerBuildSecret>) -> Self { nest(self, "secret", build) }
 
-    /// Adds one `secret` for each of `items`.
-    #[track_caller]
-    pub fn secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildSecret, I>) -> Self { rt::nest_each(self, "secret", items, build) }
+	/// Adds one `secret` for each of `items`.
+	#[track_caller]
+	pub fn secret_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildSecret, I>) -> Self { nest_each(self, "secret", items, build) }
 
-    /// The location of the source files to build.
-    ///
-    /// One of 'storageSource' or 'repoSource' must be provided.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source(self, build: impl rt::Build<CloudbuildTriggerBuildSource>) -> Self { rt::nest(self, "source", build) }
+	/// The location of the source files to build.
+	///
+	/// One of 'storageSource' or 'repoSource' must be provided.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source(self, build: impl Build<CloudbuildTriggerBuildSource>) -> Self { nest(self, "source", build) }
 
-    /// Substitutions data for Build resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn substitutions(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "substitutions", value) }
+	/// Substitutions data for Build resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn substitutions(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "substitutions", value) }
 
-    /// Tags for annotation of a Build. These are not docker tags.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Tags for annotation of a Build. These are not docker tags.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Amount of time that this build should be allowed to run, to second granularity. If this amount of time
-    /// elapses, work on the build will cease and the build status will be TIMEOUT. This timeout must be equal to or
-    /// greater than the sum of the timeouts for build steps within the build. The expected format is the number of
-    /// seconds followed by s. Default time is ten minutes (600s).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Amount of time that this build should be allowed to run, to second granularity. If this amount of time
+	/// elapses, work on the build will cease and the build status will be TIMEOUT. This timeout must be equal to or
+	/// greater than the sum of the timeouts for build steps within the build. The expected format is the number of
+	/// seconds followed by s. Default time is ten minutes (600s).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timeout", value) }
 }
 
 impl CloudbuildTriggerBuildOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("artifacts").list().block::<CloudbuildTriggerBuildArtifactsOutputReference>().items(0, 1),
-        rt::optional("available_secrets").list().block::<CloudbuildTriggerBuildAvailableSecretsOutputReference>().items(0, 1),
-        rt::optional("images").list(),
-        rt::optional("logs_bucket"),
-        rt::optional("options").list().block::<CloudbuildTriggerBuildOptionsOutputReference>().items(0, 1),
-        rt::optional("queue_ttl"),
-        rt::optional("secret").list().block::<CloudbuildTriggerBuildSecretOutputReference>(),
-        rt::optional("source").list().block::<CloudbuildTriggerBuildSourceOutputReference>().items(0, 1),
-        rt::required("step").list().block::<CloudbuildTriggerBuildStepOutputReference>().items(1, 0),
-        rt::optional("substitutions").map(),
-        rt::optional("tags").list(),
-        rt::optional("timeout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("artifacts").list().block::<CloudbuildTriggerBuildArtifactsOutputReference>().items(0, 1),
+		optional("available_secrets").list().block::<CloudbuildTriggerBuildAvailableSecretsOutputReference>().items(0, 1),
+		optional("images").list(),
+		optional("logs_bucket"),
+		optional("options").list().block::<CloudbuildTriggerBuildOptionsOutputReference>().items(0, 1),
+		optional("queue_ttl"),
+		optional("secret").list().block::<CloudbuildTriggerBuildSecretOutputReference>(),
+		optional("source").list().block::<CloudbuildTriggerBuildSourceOutputReference>().items(0, 1),
+		required("step").list().block::<CloudbuildTriggerBuildStepOutputReference>().items(1, 0),
+		optional("substitutions").map(),
+		optional("tags").list(),
+		optional("timeout"),
+	];
 
-    /// Artifacts produced by the build that should be uploaded upon successful completion of all build steps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn artifacts(&self) -> CloudbuildTriggerBuildArtifactsOutputReference { rt::get(self, "artifacts") }
+	/// Artifacts produced by the build that should be uploaded upon successful completion of all build steps.
+	#[inline]
+	pub fn artifacts(&self) -> CloudbuildTriggerBuildArtifactsOutputReference { get(self, "artifacts") }
 
-    /// Secrets and secret environment variables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn available_secrets(&self) -> CloudbuildTriggerBuildAvailableSecretsOutputReference { rt::get(self, "available_secrets") }
+	/// Secrets and secret environment variables.
+	#[inline]
+	pub fn available_secrets(&self) -> CloudbuildTriggerBuildAvailableSecretsOutputReference { get(self, "available_secrets") }
 
-    /// A list of images to be pushed upon the successful completion of all build steps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn images(&self) -> rt::List<rt::Token<String>> { rt::get(self, "images") }
+	/// A list of images to be pushed upon the successful completion of all build steps.
+	#[inline]
+	pub fn images(&self) -> List<Token<String>> { get(self, "images") }
 
-    /// Google Cloud Storage bucket where logs should be written.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logs_bucket(&self) -> rt::Token<String> { rt::get(self, "logs_bucket") }
+	/// Google Cloud Storage bucket where logs should be written.
+	#[inline]
+	pub fn logs_bucket(&self) -> Token<String> { get(self, "logs_bucket") }
 
-    /// Special options for this build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn options(&self) -> CloudbuildTriggerBuildOptionsOutputReference { rt::get(self, "options") }
+	/// Special options for this build.
+	#[inline]
+	pub fn options(&self) -> CloudbuildTriggerBuildOptionsOutputReference { get(self, "options") }
 
-    /// TTL in queue for this build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn queue_ttl(&self) -> rt::Token<String> { rt::get(self, "queue_ttl") }
+	/// TTL in queue for this build.
+	#[inline]
+	pub fn queue_ttl(&self) -> Token<String> { get(self, "queue_ttl") }
 
-    /// Secrets to decrypt using Cloud Key Management Service.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret(&self) -> rt::List<CloudbuildTriggerBuildSecretOutputReference> { rt::get(self, "secret") }
+	/// Secrets to decrypt using Cloud Key Management Service.
+	#[inline]
+	pub fn secret(&self) -> List<CloudbuildTriggerBuildSecretOutputReference> { get(self, "secret") }
 
-    /// The location of the source files to build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> CloudbuildTriggerBuildSourceOutputReference { rt::get(self, "source") }
+	/// The location of the source files to build.
+	#[inline]
+	pub fn source(&self) -> CloudbuildTriggerBuildSourceOutputReference { get(self, "source") }
 
-    /// The operations to be performed on the workspace.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn step(&self) -> rt::List<CloudbuildTriggerBuildStepOutputReference> { rt::get(self, "step") }
+	/// The operations to be performed on the workspace.
+	#[inline]
+	pub fn step(&self) -> List<CloudbuildTriggerBuildStepOutputReference> { get(self, "step") }
 
-    /// Substitutions data for Build resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn substitutions(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "substitutions") }
+	/// Substitutions data for Build resource.
+	#[inline]
+	pub fn substitutions(&self) -> Map<Token<String>> { get(self, "substitutions") }
 
-    /// Tags for annotation of a Build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Tags for annotation of a Build.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Amount of time that this build should be allowed to run, to second granularity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// Amount of time that this build should be allowed to run, to second granularity.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 }
 
 rt::shape!(CloudbuildTriggerDeveloperConnectEventConfigOutputReference, CloudbuildTriggerDeveloperConnectEventConfig, R0 = required::git_repository_link);
 
 impl<R0> CloudbuildTriggerDeveloperConnectEventConfig<(R0,)> {
-    /// The Developer Connect Git repository link, formatted as 'projects/\*/locations/\*/connections/\*/gitRepositoryLink/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn git_repository_link(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerDeveloperConnectEventConfig<(rt::Given,)> { rt::set(self, "git_repository_link", value) }
+	/// The Developer Connect Git repository link, formatted as 'projects/\*/locations/\*/connections/\*/gitRepositoryLink/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn git_repository_link(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerDeveloperConnectEventConfig<(rt::Given,)> { set(self, "git_repository_link", value) }
 }
 
 impl<S> CloudbuildTriggerDeveloperConnectEventConfig<S> {
-    /// Filter to match changes in pull requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pull_request(self, build: impl rt::Build<CloudbuildTriggerDeveloperConnectEventConfigPullRequest>) -> Self { rt::nest(self, "pull_request", build) }
+	/// Filter to match changes in pull requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pull_request(self, build: impl Build<CloudbuildTriggerDeveloperConnectEventConfigPullRequest>) -> Self { nest(self, "pull_request", build) }
 
-    /// Filter to match changes in refs like branches and tags.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn push(self, build: impl rt::Build<CloudbuildTriggerBitbucketServerTriggerConfigPush>) -> Self { rt::nest(self, "push", build) }
+	/// Filter to match changes in refs like branches and tags.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn push(self, build: impl Build<CloudbuildTriggerBitbucketServerTriggerConfigPush>) -> Self { nest(self, "push", build) }
 }
 
 impl CloudbuildTriggerDeveloperConnectEventConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("git_repository_link"),
-        rt::computed("git_repository_link_type"),
-        rt::optional("pull_request").list().block::<CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference>().items(0, 1),
-        rt::optional("push").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("git_repository_link"),
+		computed("git_repository_link_type"),
+		optional("pull_request").list().block::<CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference>().items(0, 1),
+		optional("push").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>().items(0, 1),
+	];
 
-    /// The Developer Connect Git repository link, formatted as 'projects/\*/locations/\*/connections/\*/gitRepositoryLink/\*'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn git_repository_link(&self) -> rt::Token<String> { rt::get(self, "git_repository_link") }
+	/// The Developer Connect Git repository link, formatted as 'projects/\*/locations/\*/connections/\*/gitRepositoryLink/\*'.
+	#[inline]
+	pub fn git_repository_link(&self) -> Token<String> { get(self, "git_repository_link") }
 
-    /// The type of DeveloperConnect GitRepositoryLink.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn git_repository_link_type(&self) -> rt::Token<String> { rt::get(self, "git_repository_link_type") }
+	/// The type of DeveloperConnect GitRepositoryLink.
+	///
+	/// Computed.
+	#[inline]
+	pub fn git_repository_link_type(&self) -> Token<String> { get(self, "git_repository_link_type") }
 
-    /// Filter to match changes in pull requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pull_request(&self) -> CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference { rt::get(self, "pull_request") }
+	/// Filter to match changes in pull requests.
+	#[inline]
+	pub fn pull_request(&self) -> CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference { get(self, "pull_request") }
 
-    /// Filter to match changes in refs like branches and tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn push(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference { rt::get(self, "push") }
+	/// Filter to match changes in refs like branches and tags.
+	#[inline]
+	pub fn push(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference { get(self, "push") }
 }
 
 rt::shape!(CloudbuildTriggerGitFileSourceOutputReference, CloudbuildTriggerGitFileSource, R0 = required::path, R1 = required::repo_type);
 
 impl<R0, R1> CloudbuildTriggerGitFileSource<(R0, R1)> {
-    /// The path of the file, with the repo root as the root of the path.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerGitFileSource<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// The path of the file, with the repo root as the root of the path.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerGitFileSource<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// The type of the repo, since it may not be explicit from the repo field (e.g from a URL). Values can be
-    /// UNKNOWN, CLOUD_SOURCE_REPOSITORIES, GITHUB, BITBUCKET_SERVER Possible values: \["UNKNOWN", "CLOUD_SOURCE_REPOSITORIES", "GITHUB", "BITBUCKET_SERVER"\]
-    ///
-    /// Takes a [`CloudbuildTriggerGitFileSourceRepoType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repo_type(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerGitFileSource<(R0, rt::Given)> { rt::set(self, "repo_type", value) }
+	/// The type of the repo, since it may not be explicit from the repo field (e.g from a URL). Values can be
+	/// UNKNOWN, CLOUD_SOURCE_REPOSITORIES, GITHUB, BITBUCKET_SERVER Possible values: \["UNKNOWN", "CLOUD_SOURCE_REPOSITORIES", "GITHUB", "BITBUCKET_SERVER"\]
+	///
+	/// Takes a [`CloudbuildTriggerGitFileSourceRepoType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repo_type(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerGitFileSource<(R0, rt::Given)> { set(self, "repo_type", value) }
 }
 
 impl<S> CloudbuildTriggerGitFileSource<S> {
-    /// The full resource name of the bitbucket server config. Format:
-    /// projects/{project}/locations/{location}/bitbucketServerConfigs/{id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bitbucket_server_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bitbucket_server_config", value) }
+	/// The full resource name of the bitbucket server config. Format:
+	/// projects/{project}/locations/{location}/bitbucketServerConfigs/{id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bitbucket_server_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bitbucket_server_config", value) }
 
-    /// The full resource name of the github enterprise config. Format:
-    /// projects/{project}/locations/{location}/githubEnterpriseConfigs/{id}.
-    /// projects/{project}/githubEnterpriseConfigs/{id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn github_enterprise_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "github_enterprise_config", value) }
+	/// The full resource name of the github enterprise config. Format:
+	/// projects/{project}/locations/{location}/githubEnterpriseConfigs/{id}.
+	/// projects/{project}/githubEnterpriseConfigs/{id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn github_enterprise_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "github_enterprise_config", value) }
 
-    /// The fully qualified resource name of the Repo API repository. The fully qualified resource name of the Repo
-    /// API repository. If unspecified, the repo from which the trigger invocation originated is assumed to be the
-    /// repo from which to read the specified path.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repository", value) }
+	/// The fully qualified resource name of the Repo API repository. The fully qualified resource name of the Repo
+	/// API repository. If unspecified, the repo from which the trigger invocation originated is assumed to be the
+	/// repo from which to read the specified path.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repository", value) }
 
-    /// The branch, tag, arbitrary ref, or SHA version of the repo to use when resolving the filename (optional).
-    /// This field respects the same syntax/resolution as described here: <https://git-scm.com/docs/gitrevisions> If
-    /// unspecified, the revision from which the trigger invocation originated is assumed to be the revision from
-    /// which to read the specified path.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "revision", value) }
+	/// The branch, tag, arbitrary ref, or SHA version of the repo to use when resolving the filename (optional).
+	/// This field respects the same syntax/resolution as described here: <https://git-scm.com/docs/gitrevisions> If
+	/// unspecified, the revision from which the trigger invocation originated is assumed to be the revision from
+	/// which to read the specified path.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "revision", value) }
 
-    /// The URI of the repo (optional). If unspecified, the repo from which the trigger invocation originated is
-    /// assumed to be the repo from which to read the specified path.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri", value) }
+	/// The URI of the repo (optional). If unspecified, the repo from which the trigger invocation originated is
+	/// assumed to be the repo from which to read the specified path.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri", value) }
 }
 
 impl CloudbuildTriggerGitFileSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bitbucket_server_config"),
-        rt::optional("github_enterprise_config"),
-        rt::required("path"),
-        rt::required("repo_type").rules(&[rt::Rule::Values(CloudbuildTriggerGitFileSourceRepoType::VALUES)]),
-        rt::optional("repository"),
-        rt::optional("revision"),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bitbucket_server_config"),
+		optional("github_enterprise_config"),
+		required("path"),
+		required("repo_type").rules(&[rt::Rule::Values(CloudbuildTriggerGitFileSourceRepoType::VALUES)]),
+		optional("repository"),
+		optional("revision"),
+		optional("uri"),
+	];
 
-    /// The full resource name of the bitbucket server config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bitbucket_server_config(&self) -> rt::Token<String> { rt::get(self, "bitbucket_server_config") }
+	/// The full resource name of the bitbucket server config.
+	#[inline]
+	pub fn bitbucket_server_config(&self) -> Token<String> { get(self, "bitbucket_server_config") }
 
-    /// The full resource name of the github enterprise config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn github_enterprise_config(&self) -> rt::Token<String> { rt::get(self, "github_enterprise_config") }
+	/// The full resource name of the github enterprise config.
+	#[inline]
+	pub fn github_enterprise_config(&self) -> Token<String> { get(self, "github_enterprise_config") }
 
-    /// The path of the file, with the repo root as the root of the path.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The path of the file, with the repo root as the root of the path.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// The type of the repo, since it may not be explicit from the repo field (e.g from a URL).
-    ///
-    /// Required.
-    #[inline]
-    pub fn repo_type(&self) -> rt::Token<String> { rt::get(self, "repo_type") }
+	/// The type of the repo, since it may not be explicit from the repo field (e.g from a URL).
+	#[inline]
+	pub fn repo_type(&self) -> Token<String> { get(self, "repo_type") }
 
-    /// The fully qualified resource name of the Repo API repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// The fully qualified resource name of the Repo API repository.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// The branch, tag, arbitrary ref, or SHA version of the repo to use when resolving the filename (optional).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	/// The branch, tag, arbitrary ref, or SHA version of the repo to use when resolving the filename (optional).
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// The URI of the repo (optional).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The URI of the repo (optional).
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 /// The values of `repo_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudbuildTriggerGitFileSourceRepoType {
-    /// `BITBUCKET_SERVER`
-    BitbucketServer,
-    /// `CLOUD_SOURCE_REPOSITORIES`
-    CloudSourceRepositories,
-    /// `GITHUB`
-    Github,
-    /// `UNKNOWN`
-    Unknown,
+	/// `BITBUCKET_SERVER`
+	BitbucketServer,
+	/// `CLOUD_SOURCE_REPOSITORIES`
+	CloudSourceRepositories,
+	/// `GITHUB`
+	Github,
+	/// `UNKNOWN`
+	Unknown,
 }
 rt::values!(CloudbuildTriggerGitFileSourceRepoType, ["BITBUCKET_SERVER", "CLOUD_SOURCE_REPOSITORIES", "GITHUB", "UNKNOWN"]);
 
 rt::shape!(CloudbuildTriggerGithubOutputReference, CloudbuildTriggerGithub);
 
 impl<S> CloudbuildTriggerGithub<S> {
-    /// The resource name of the github enterprise config that should be applied to this installation. For example: "projects/{$projectId}/locations/{$locationId}/githubEnterpriseConfigs/{$configId}"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enterprise_config_resource_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enterprise_config_resource_name", value) }
+	/// The resource name of the github enterprise config that should be applied to this installation. For example: "projects/{$projectId}/locations/{$locationId}/githubEnterpriseConfigs/{$configId}"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enterprise_config_resource_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enterprise_config_resource_name", value) }
 
-    /// Name of the repository. For example: The name for <https://github.com/googlecloudplatform/cloud-builders> is "cloud-builders".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the repository. For example: The name for <https://github.com/googlecloudplatform/cloud-builders> is "cloud-builders".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Owner of the repository. For example: The owner for <https://github.com/googlecloudplatform/cloud-builders>
-    /// is "googlecloudplatform".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn owner(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "owner", value) }
+	/// Owner of the repository. For example: The owner for <https://github.com/googlecloudplatform/cloud-builders>
+	/// is "googlecloudplatform".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn owner(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "owner", value) }
 
-    /// filter to match changes in pull requests. Specify only one of 'pull_request' or 'push'.
-    ///
-    /// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pull_request(self, build: impl rt::Build<CloudbuildTriggerBitbucketServerTriggerConfigPullRequest>) -> Self { rt::nest(self, "pull_request", build) }
+	/// filter to match changes in pull requests. Specify only one of 'pull_request' or 'push'.
+	///
+	/// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pull_request(self, build: impl Build<CloudbuildTriggerBitbucketServerTriggerConfigPullRequest>) -> Self { nest(self, "pull_request", build) }
 
-    /// filter to match changes in refs, like branches or tags. Specify only one of 'pull_request' or 'push'.
-    ///
-    /// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn push(self, build: impl rt::Build<CloudbuildTriggerBitbucketServerTriggerConfigPush>) -> Self { rt::nest(self, "push", build) }
+	/// filter to match changes in refs, like branches or tags. Specify only one of 'pull_request' or 'push'.
+	///
+	/// Rule: at most one of `pull_request`, `push`. Rule: `pull_request` or `push` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn push(self, build: impl Build<CloudbuildTriggerBitbucketServerTriggerConfigPush>) -> Self { nest(self, "push", build) }
 }
 
 impl CloudbuildTriggerGithubOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enterprise_config_resource_name"),
-        rt::optional("name"),
-        rt::optional("owner"),
-        rt::optional("pull_request").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["pull_request", "push"]), rt::Rule::Needs("", &["pull_request", "push"]), ]),
-        rt::optional("push").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enterprise_config_resource_name"),
+		optional("name"),
+		optional("owner"),
+		optional("pull_request").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["pull_request", "push"]), rt::Rule::Needs("", &["pull_request", "push"])]),
+		optional("push").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>().items(0, 1),
+	];
 
-    /// The resource name of the github enterprise config that should be applied to this installation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enterprise_config_resource_name(&self) -> rt::Token<String> { rt::get(self, "enterprise_config_resource_name") }
+	/// The resource name of the github enterprise config that should be applied to this installation.
+	#[inline]
+	pub fn enterprise_config_resource_name(&self) -> Token<String> { get(self, "enterprise_config_resource_name") }
 
-    /// Name of the repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the repository.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Owner of the repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn owner(&self) -> rt::Token<String> { rt::get(self, "owner") }
+	/// Owner of the repository.
+	#[inline]
+	pub fn owner(&self) -> Token<String> { get(self, "owner") }
 
-    /// filter to match changes in pull requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pull_request(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference { rt::get(self, "pull_request") }
+	/// filter to match changes in pull requests.
+	#[inline]
+	pub fn pull_request(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference { get(self, "pull_request") }
 
-    /// filter to match changes in refs, like branches or tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn push(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference { rt::get(self, "push") }
+	/// filter to match changes in refs, like branches or tags.
+	#[inline]
+	pub fn push(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference { get(self, "push") }
 }
 
 rt::shape!(CloudbuildTriggerPubsubConfigOutputReference, CloudbuildTriggerPubsubConfig, R0 = required::topic);
 
 impl<R0> CloudbuildTriggerPubsubConfig<(R0,)> {
-    /// The name of the topic from which this subscription is receiving messages.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerPubsubConfig<(rt::Given,)> { rt::set(self, "topic", value) }
+	/// The name of the topic from which this subscription is receiving messages.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerPubsubConfig<(rt::Given,)> { set(self, "topic", value) }
 }
 
 impl<S> CloudbuildTriggerPubsubConfig<S> {
-    /// Service account that will make the push request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// Service account that will make the push request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 }
 
 impl CloudbuildTriggerPubsubConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("service_account_email"),
-        rt::computed("state"),
-        rt::computed("subscription"),
-        rt::required("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("service_account_email"),
+		computed("state"),
+		computed("subscription"),
+		required("topic"),
+	];
 
-    /// Service account that will make the push request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// Service account that will make the push request.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Potential issues with the underlying Pub/Sub subscription configuration. Only populated on get requests.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Potential issues with the underlying Pub/Sub subscription configuration. Only populated on get requests.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. Name of the subscription.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subscription(&self) -> rt::Token<String> { rt::get(self, "subscription") }
+	/// Output only. Name of the subscription.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subscription(&self) -> Token<String> { get(self, "subscription") }
 
-    /// The name of the topic from which this subscription is receiving messages.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// The name of the topic from which this subscription is receiving messages.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(CloudbuildTriggerRepositoryEventConfigOutputReference, CloudbuildTriggerRepositoryEventConfig);
 
 impl<S> CloudbuildTriggerRepositoryEventConfig<S> {
-    /// Contains filter properties for matching Pull Requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pull_request(self, build: impl rt::Build<CloudbuildTriggerDeveloperConnectEventConfigPullRequest>) -> Self { rt::nest(self, "pull_request", build) }
+	/// Contains filter properties for matching Pull Requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pull_request(self, build: impl Build<CloudbuildTriggerDeveloperConnectEventConfigPullRequest>) -> Self { nest(self, "pull_request", build) }
 
-    /// Contains filter properties for matching git pushes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn push(self, build: impl rt::Build<CloudbuildTriggerBitbucketServerTriggerConfigPush>) -> Self { rt::nest(self, "push", build) }
+	/// Contains filter properties for matching git pushes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn push(self, build: impl Build<CloudbuildTriggerBitbucketServerTriggerConfigPush>) -> Self { nest(self, "push", build) }
 
-    /// The resource name of the Repo API resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repository", value) }
+	/// The resource name of the Repo API resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repository", value) }
 }
 
 impl CloudbuildTriggerRepositoryEventConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pull_request").list().block::<CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference>().items(0, 1),
-        rt::optional("push").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>().items(0, 1),
-        rt::optional("repository"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("pull_request").list().block::<CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference>().items(0, 1),
+		optional("push").list().block::<CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference>().items(0, 1),
+		optional("repository"),
+	];
 
-    /// Contains filter properties for matching Pull Requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pull_request(&self) -> CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference { rt::get(self, "pull_request") }
+	/// Contains filter properties for matching Pull Requests.
+	#[inline]
+	pub fn pull_request(&self) -> CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference { get(self, "pull_request") }
 
-    /// Contains filter properties for matching git pushes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn push(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference { rt::get(self, "push") }
+	/// Contains filter properties for matching git pushes.
+	#[inline]
+	pub fn push(&self) -> CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference { get(self, "push") }
 
-    /// The resource name of the Repo API resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// The resource name of the Repo API resource.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 }
 
 rt::shape!(CloudbuildTriggerSourceToBuildOutputReference, CloudbuildTriggerSourceToBuild, R0 = required::ref_, R1 = required::repo_type);
 
 impl<R0, R1> CloudbuildTriggerSourceToBuild<(R0, R1)> {
-    /// The branch or tag to use. Must start with "refs/" (required).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ref_(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerSourceToBuild<(rt::Given, R1)> { rt::set(self, "ref", value) }
+	/// The branch or tag to use. Must start with "refs/" (required).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ref_(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerSourceToBuild<(rt::Given, R1)> { set(self, "ref", value) }
 
-    /// The type of the repo, since it may not be explicit from the repo field (e.g from a URL). Values can be
-    /// UNKNOWN, CLOUD_SOURCE_REPOSITORIES, GITHUB, BITBUCKET_SERVER Possible values: \["UNKNOWN", "CLOUD_SOURCE_REPOSITORIES", "GITHUB", "BITBUCKET_SERVER"\]
-    ///
-    /// Takes a [`CloudbuildTriggerSourceToBuildRepoType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repo_type(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerSourceToBuild<(R0, rt::Given)> { rt::set(self, "repo_type", value) }
+	/// The type of the repo, since it may not be explicit from the repo field (e.g from a URL). Values can be
+	/// UNKNOWN, CLOUD_SOURCE_REPOSITORIES, GITHUB, BITBUCKET_SERVER Possible values: \["UNKNOWN", "CLOUD_SOURCE_REPOSITORIES", "GITHUB", "BITBUCKET_SERVER"\]
+	///
+	/// Takes a [`CloudbuildTriggerSourceToBuildRepoType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repo_type(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerSourceToBuild<(R0, rt::Given)> { set(self, "repo_type", value) }
 }
 
 impl<S> CloudbuildTriggerSourceToBuild<S> {
-    /// The full resource name of the bitbucket server config. Format:
-    /// projects/{project}/locations/{location}/bitbucketServerConfigs/{id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bitbucket_server_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bitbucket_server_config", value) }
+	/// The full resource name of the bitbucket server config. Format:
+	/// projects/{project}/locations/{location}/bitbucketServerConfigs/{id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bitbucket_server_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bitbucket_server_config", value) }
 
-    /// The full resource name of the github enterprise config. Format:
-    /// projects/{project}/locations/{location}/githubEnterpriseConfigs/{id}.
-    /// projects/{project}/githubEnterpriseConfigs/{id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn github_enterprise_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "github_enterprise_config", value) }
+	/// The full resource name of the github enterprise config. Format:
+	/// projects/{project}/locations/{location}/githubEnterpriseConfigs/{id}.
+	/// projects/{project}/githubEnterpriseConfigs/{id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn github_enterprise_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "github_enterprise_config", value) }
 
-    /// The qualified resource name of the Repo API repository. Either uri or repository can be specified and is
-    /// required.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repository", value) }
+	/// The qualified resource name of the Repo API repository. Either uri or repository can be specified and is
+	/// required.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repository", value) }
 
-    /// The URI of the repo.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri", value) }
+	/// The URI of the repo.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri", value) }
 }
 
 impl CloudbuildTriggerSourceToBuildOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bitbucket_server_config"),
-        rt::optional("github_enterprise_config"),
-        rt::required("ref"),
-        rt::required("repo_type").rules(&[rt::Rule::Values(CloudbuildTriggerSourceToBuildRepoType::VALUES)]),
-        rt::optional("repository"),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bitbucket_server_config"),
+		optional("github_enterprise_config"),
+		required("ref"),
+		required("repo_type").rules(&[rt::Rule::Values(CloudbuildTriggerSourceToBuildRepoType::VALUES)]),
+		optional("repository"),
+		optional("uri"),
+	];
 
-    /// The full resource name of the bitbucket server config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bitbucket_server_config(&self) -> rt::Token<String> { rt::get(self, "bitbucket_server_config") }
+	/// The full resource name of the bitbucket server config.
+	#[inline]
+	pub fn bitbucket_server_config(&self) -> Token<String> { get(self, "bitbucket_server_config") }
 
-    /// The full resource name of the github enterprise config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn github_enterprise_config(&self) -> rt::Token<String> { rt::get(self, "github_enterprise_config") }
+	/// The full resource name of the github enterprise config.
+	#[inline]
+	pub fn github_enterprise_config(&self) -> Token<String> { get(self, "github_enterprise_config") }
 
-    /// The branch or tag to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ref_(&self) -> rt::Token<String> { rt::get(self, "ref") }
+	/// The branch or tag to use.
+	#[inline]
+	pub fn ref_(&self) -> Token<String> { get(self, "ref") }
 
-    /// The type of the repo, since it may not be explicit from the repo field (e.g from a URL).
-    ///
-    /// Required.
-    #[inline]
-    pub fn repo_type(&self) -> rt::Token<String> { rt::get(self, "repo_type") }
+	/// The type of the repo, since it may not be explicit from the repo field (e.g from a URL).
+	#[inline]
+	pub fn repo_type(&self) -> Token<String> { get(self, "repo_type") }
 
-    /// The qualified resource name of the Repo API repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// The qualified resource name of the Repo API repository.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// The URI of the repo.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The URI of the repo.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 /// The values of `repo_type`. Text and tokens fit there too.
@@ -1203,1057 +1052,952 @@ pub use self::CloudbuildTriggerGitFileSourceRepoType as CloudbuildTriggerSourceT
 rt::shape!(CloudbuildTriggerTimeoutsOutputReference, CloudbuildTriggerTimeouts);
 
 impl<S> CloudbuildTriggerTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl CloudbuildTriggerTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(CloudbuildTriggerTriggerTemplateOutputReference, CloudbuildTriggerTriggerTemplate);
 
 impl<S> CloudbuildTriggerTriggerTemplate<S> {
-    /// Name of the branch to build. Exactly one a of branch name, tag, or commit SHA must be provided. This field
-    /// is a regular expression.
-    ///
-    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[track_caller]
-    pub fn branch_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "branch_name", value) }
+	/// Name of the branch to build. Exactly one a of branch name, tag, or commit SHA must be provided. This field
+	/// is a regular expression.
+	///
+	/// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[track_caller]
+	pub fn branch_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "branch_name", value) }
 
-    /// Explicit commit SHA to build. Exactly one of a branch name, tag, or commit SHA must be provided.
-    ///
-    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[track_caller]
-    pub fn commit_sha(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "commit_sha", value) }
+	/// Explicit commit SHA to build. Exactly one of a branch name, tag, or commit SHA must be provided.
+	///
+	/// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[track_caller]
+	pub fn commit_sha(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "commit_sha", value) }
 
-    /// Directory, relative to the source root, in which to run the build.
-    ///
-    /// This must be a relative path. If a step's dir is specified and is an absolute path, this value is ignored
-    /// for that step's execution.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[track_caller]
-    pub fn dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dir", value) }
+	/// Directory, relative to the source root, in which to run the build.
+	///
+	/// This must be a relative path. If a step's dir is specified and is an absolute path, this value is ignored
+	/// for that step's execution.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[track_caller]
+	pub fn dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dir", value) }
 
-    /// Only trigger a build if the revision regex does NOT match the revision regex.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[track_caller]
-    pub fn invert_regex(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "invert_regex", value) }
+	/// Only trigger a build if the revision regex does NOT match the revision regex.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[track_caller]
+	pub fn invert_regex(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "invert_regex", value) }
 
-    /// ID of the project that owns the Cloud Source Repository. If omitted, the project ID requesting the build is
-    /// assumed.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// ID of the project that owns the Cloud Source Repository. If omitted, the project ID requesting the build is
+	/// assumed.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 
-    /// Name of the Cloud Source Repository. If omitted, the name "default" is assumed.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[track_caller]
-    pub fn repo_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repo_name", value) }
+	/// Name of the Cloud Source Repository. If omitted, the name "default" is assumed.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[track_caller]
+	pub fn repo_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repo_name", value) }
 
-    /// Name of the tag to build. Exactly one of a branch name, tag, or commit SHA must be provided. This field is a
-    /// regular expression.
-    ///
-    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[track_caller]
-    pub fn tag_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag_name", value) }
+	/// Name of the tag to build. Exactly one of a branch name, tag, or commit SHA must be provided. This field is a
+	/// regular expression.
+	///
+	/// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[track_caller]
+	pub fn tag_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag_name", value) }
 }
 
 impl CloudbuildTriggerTriggerTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("branch_name").rules(&[ rt::Rule::AtMostOne(&["branch_name", "commit_sha", "tag_name"]), rt::Rule::Needs("", &["branch_name", "commit_sha", "tag_name"]), ]),
-        rt::optional("commit_sha"),
-        rt::optional("dir"),
-        rt::optional("invert_regex"),
-        rt::optional("project_id"),
-        rt::optional("repo_name"),
-        rt::optional("tag_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("branch_name").rules(&[rt::Rule::AtMostOne(&["branch_name", "commit_sha", "tag_name"]), rt::Rule::Needs("", &["branch_name", "commit_sha", "tag_name"])]),
+		optional("commit_sha"),
+		optional("dir"),
+		optional("invert_regex"),
+		optional("project_id"),
+		optional("repo_name"),
+		optional("tag_name"),
+	];
 
-    /// Name of the branch to build.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[inline]
-    pub fn branch_name(&self) -> rt::Token<String> { rt::get(self, "branch_name") }
+	/// Name of the branch to build.
+	///
+	/// The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[inline]
+	pub fn branch_name(&self) -> Token<String> { get(self, "branch_name") }
 
-    /// Explicit commit SHA to build.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[inline]
-    pub fn commit_sha(&self) -> rt::Token<String> { rt::get(self, "commit_sha") }
+	/// Explicit commit SHA to build.
+	///
+	/// The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[inline]
+	pub fn commit_sha(&self) -> Token<String> { get(self, "commit_sha") }
 
-    /// Directory, relative to the source root, in which to run the build.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[inline]
-    pub fn dir(&self) -> rt::Token<String> { rt::get(self, "dir") }
+	/// Directory, relative to the source root, in which to run the build.
+	///
+	/// The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[inline]
+	pub fn dir(&self) -> Token<String> { get(self, "dir") }
 
-    /// Only trigger a build if the revision regex does NOT match the revision regex.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[inline]
-    pub fn invert_regex(&self) -> rt::Token<bool> { rt::get(self, "invert_regex") }
+	/// Only trigger a build if the revision regex does NOT match the revision regex.
+	///
+	/// The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[inline]
+	pub fn invert_regex(&self) -> Token<bool> { get(self, "invert_regex") }
 
-    /// ID of the project that owns the Cloud Source Repository.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// ID of the project that owns the Cloud Source Repository.
+	///
+	/// The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Name of the Cloud Source Repository.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[inline]
-    pub fn repo_name(&self) -> rt::Token<String> { rt::get(self, "repo_name") }
+	/// Name of the Cloud Source Repository.
+	///
+	/// The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[inline]
+	pub fn repo_name(&self) -> Token<String> { get(self, "repo_name") }
 
-    /// Name of the tag to build.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.trigger_template`.
-    #[inline]
-    pub fn tag_name(&self) -> rt::Token<String> { rt::get(self, "tag_name") }
+	/// Name of the tag to build.
+	///
+	/// The description is that of `google_cloudbuild_trigger.trigger_template`.
+	#[inline]
+	pub fn tag_name(&self) -> Token<String> { get(self, "tag_name") }
 }
 
 rt::shape!(CloudbuildTriggerWebhookConfigOutputReference, CloudbuildTriggerWebhookConfig, R0 = required::secret);
 
 impl<R0> CloudbuildTriggerWebhookConfig<(R0,)> {
-    /// Resource name for the secret required as a URL parameter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerWebhookConfig<(rt::Given,)> { rt::set(self, "secret", value) }
+	/// Resource name for the secret required as a URL parameter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerWebhookConfig<(rt::Given,)> { set(self, "secret", value) }
 }
 
 impl CloudbuildTriggerWebhookConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("secret"), rt::computed("state")];
+	const TABLE: &[rt::Member] = &[required("secret"), computed("state")];
 
-    /// Resource name for the secret required as a URL parameter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// Resource name for the secret required as a URL parameter.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Potential issues with the underlying Pub/Sub subscription configuration. Only populated on get requests.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Potential issues with the underlying Pub/Sub subscription configuration. Only populated on get requests.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference, CloudbuildTriggerBitbucketServerTriggerConfigPullRequest, R0 = required::branch);
 
 impl<R0> CloudbuildTriggerBitbucketServerTriggerConfigPullRequest<(R0,)> {
-    /// Regex of branches to match. The syntax of the regular expressions accepted is the syntax accepted by RE2 and
-    /// described at <https://github.com/google/re2/wiki/Syntax>
-    ///
-    /// Required. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.pull_request`.
-    #[track_caller]
-    pub fn branch(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBitbucketServerTriggerConfigPullRequest<(rt::Given,)> { rt::set(self, "branch", value) }
+	/// Regex of branches to match. The syntax of the regular expressions accepted is the syntax accepted by RE2 and
+	/// described at <https://github.com/google/re2/wiki/Syntax>
+	///
+	/// Required. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.pull_request`.
+	#[track_caller]
+	pub fn branch(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBitbucketServerTriggerConfigPullRequest<(rt::Given,)> { set(self, "branch", value) }
 }
 
 impl<S> CloudbuildTriggerBitbucketServerTriggerConfigPullRequest<S> {
-    /// Configure builds to run whether a repository owner or collaborator need to comment /gcbrun. Possible values: \["COMMENTS_DISABLED", "COMMENTS_ENABLED", "COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY"\]
-    ///
-    /// Takes a [`CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl`].
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.pull_request`.
-    #[track_caller]
-    pub fn comment_control(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "comment_control", value) }
+	/// Configure builds to run whether a repository owner or collaborator need to comment /gcbrun. Possible values: \["COMMENTS_DISABLED", "COMMENTS_ENABLED", "COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY"\]
+	///
+	/// Takes a [`CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl`].
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.pull_request`.
+	#[track_caller]
+	pub fn comment_control(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "comment_control", value) }
 
-    /// If true, branches that do NOT match the git_ref will trigger a build.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn invert_regex(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "invert_regex", value) }
+	/// If true, branches that do NOT match the git_ref will trigger a build.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn invert_regex(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "invert_regex", value) }
 }
 
 impl CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("branch"),
-        rt::optional("comment_control").rules(&[ rt::Rule::Values(CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("invert_regex"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("branch"),
+		optional("comment_control").rules(&[rt::Rule::Values(CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl::VALUES), rt::Rule::MayBeEmpty]),
+		optional("invert_regex"),
+	];
 
-    /// Regex of branches to match.
-    ///
-    /// Required. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.pull_request`.
-    #[inline]
-    pub fn branch(&self) -> rt::Token<String> { rt::get(self, "branch") }
+	/// Regex of branches to match.
+	///
+	/// The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.pull_request`.
+	#[inline]
+	pub fn branch(&self) -> Token<String> { get(self, "branch") }
 
-    /// Configure builds to run whether a repository owner or collaborator need to comment /gcbrun.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.pull_request`.
-    #[inline]
-    pub fn comment_control(&self) -> rt::Token<String> { rt::get(self, "comment_control") }
+	/// Configure builds to run whether a repository owner or collaborator need to comment /gcbrun.
+	///
+	/// The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.pull_request`.
+	#[inline]
+	pub fn comment_control(&self) -> Token<String> { get(self, "comment_control") }
 
-    /// If true, branches that do NOT match the git_ref will trigger a build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn invert_regex(&self) -> rt::Token<bool> { rt::get(self, "invert_regex") }
+	/// If true, branches that do NOT match the git_ref will trigger a build.
+	#[inline]
+	pub fn invert_regex(&self) -> Token<bool> { get(self, "invert_regex") }
 }
 
 /// The values of `comment_control`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl {
-    /// `COMMENTS_DISABLED`
-    CommentsDisabled,
-    /// `COMMENTS_ENABLED`
-    CommentsEnabled,
-    /// `COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY`
-    CommentsEnabledForExternalContributorsOnly,
+	/// `COMMENTS_DISABLED`
+	CommentsDisabled,
+	/// `COMMENTS_ENABLED`
+	CommentsEnabled,
+	/// `COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY`
+	CommentsEnabledForExternalContributorsOnly,
 }
 rt::values!(CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl, ["COMMENTS_DISABLED", "COMMENTS_ENABLED", "COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY"]);
 
 rt::shape!(CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference, CloudbuildTriggerBitbucketServerTriggerConfigPush);
 
 impl<S> CloudbuildTriggerBitbucketServerTriggerConfigPush<S> {
-    /// Regex of branches to match. Specify only one of branch or tag.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
-    #[track_caller]
-    pub fn branch(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "branch", value) }
+	/// Regex of branches to match. Specify only one of branch or tag.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
+	#[track_caller]
+	pub fn branch(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "branch", value) }
 
-    /// When true, only trigger a build if the revision regex does NOT match the gitRef regex.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
-    #[track_caller]
-    pub fn invert_regex(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "invert_regex", value) }
+	/// When true, only trigger a build if the revision regex does NOT match the gitRef regex.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
+	#[track_caller]
+	pub fn invert_regex(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "invert_regex", value) }
 
-    /// Regex of tags to match. Specify only one of branch or tag.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag", value) }
+	/// Regex of tags to match. Specify only one of branch or tag.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag", value) }
 }
 
 impl CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("branch"),
-        rt::optional("invert_regex"),
-        rt::optional("tag"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("branch"), optional("invert_regex"), optional("tag")];
 
-    /// Regex of branches to match.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
-    #[inline]
-    pub fn branch(&self) -> rt::Token<String> { rt::get(self, "branch") }
+	/// Regex of branches to match.
+	///
+	/// The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
+	#[inline]
+	pub fn branch(&self) -> Token<String> { get(self, "branch") }
 
-    /// When true, only trigger a build if the revision regex does NOT match the gitRef regex.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
-    #[inline]
-    pub fn invert_regex(&self) -> rt::Token<bool> { rt::get(self, "invert_regex") }
+	/// When true, only trigger a build if the revision regex does NOT match the gitRef regex.
+	///
+	/// The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
+	#[inline]
+	pub fn invert_regex(&self) -> Token<bool> { get(self, "invert_regex") }
 
-    /// Regex of tags to match.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	/// Regex of tags to match.
+	///
+	/// The description is that of `google_cloudbuild_trigger.bitbucket_server_trigger_config.push`.
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 }
 
 rt::shape!(CloudbuildTriggerBuildArtifactsOutputReference, CloudbuildTriggerBuildArtifacts);
 
 impl<S> CloudbuildTriggerBuildArtifacts<S> {
-    /// A list of images to be pushed upon the successful completion of all build steps.
-    ///
-    /// The images will be pushed using the builder service account's credentials.
-    ///
-    /// The digests of the pushed images will be stored in the Build resource's results field.
-    ///
-    /// If any of the images fail to be pushed, the build is marked FAILURE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn images(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "images", value) }
+	/// A list of images to be pushed upon the successful completion of all build steps.
+	///
+	/// The images will be pushed using the builder service account's credentials.
+	///
+	/// The digests of the pushed images will be stored in the Build resource's results field.
+	///
+	/// If any of the images fail to be pushed, the build is marked FAILURE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn images(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "images", value) }
 
-    /// A Maven artifact to upload to Artifact Registry upon successful completion of all build steps.
-    ///
-    /// The location and generation of the uploaded objects will be stored in the Build resource's results field.
-    ///
-    /// If any objects fail to be pushed, the build is marked FAILURE.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn maven_artifacts(self, build: impl rt::Build<CloudbuildTriggerBuildArtifactsMavenArtifacts>) -> Self { rt::nest(self, "maven_artifacts", build) }
+	/// A Maven artifact to upload to Artifact Registry upon successful completion of all build steps.
+	///
+	/// The location and generation of the uploaded objects will be stored in the Build resource's results field.
+	///
+	/// If any objects fail to be pushed, the build is marked FAILURE.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn maven_artifacts(self, build: impl Build<CloudbuildTriggerBuildArtifactsMavenArtifacts>) -> Self { nest(self, "maven_artifacts", build) }
 
-    /// Adds one `maven_artifacts` for each of `items`.
-    #[track_caller]
-    pub fn maven_artifacts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildArtifactsMavenArtifacts, I>) -> Self { rt::nest_each(self, "maven_artifacts", items, build) }
+	/// Adds one `maven_artifacts` for each of `items`.
+	#[track_caller]
+	pub fn maven_artifacts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildArtifactsMavenArtifacts, I>) -> Self { nest_each(self, "maven_artifacts", items, build) }
 
-    /// Npm package to upload to Artifact Registry upon successful completion of all build steps.
-    ///
-    /// The location and generation of the uploaded objects will be stored in the Build resource's results field.
-    ///
-    /// If any objects fail to be pushed, the build is marked FAILURE.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn npm_packages(self, build: impl rt::Build<CloudbuildTriggerBuildArtifactsNpmPackages>) -> Self { rt::nest(self, "npm_packages", build) }
+	/// Npm package to upload to Artifact Registry upon successful completion of all build steps.
+	///
+	/// The location and generation of the uploaded objects will be stored in the Build resource's results field.
+	///
+	/// If any objects fail to be pushed, the build is marked FAILURE.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn npm_packages(self, build: impl Build<CloudbuildTriggerBuildArtifactsNpmPackages>) -> Self { nest(self, "npm_packages", build) }
 
-    /// Adds one `npm_packages` for each of `items`.
-    #[track_caller]
-    pub fn npm_packages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildArtifactsNpmPackages, I>) -> Self { rt::nest_each(self, "npm_packages", items, build) }
+	/// Adds one `npm_packages` for each of `items`.
+	#[track_caller]
+	pub fn npm_packages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildArtifactsNpmPackages, I>) -> Self { nest_each(self, "npm_packages", items, build) }
 
-    /// A list of objects to be uploaded to Cloud Storage upon successful completion of all build steps.
-    ///
-    /// Files in the workspace matching specified paths globs will be uploaded to the Cloud Storage location using
-    /// the builder service account's credentials.
-    ///
-    /// The location and generation of the uploaded objects will be stored in the Build resource's results field.
-    ///
-    /// If any objects fail to be pushed, the build is marked FAILURE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn objects(self, build: impl rt::Build<CloudbuildTriggerBuildArtifactsObjects>) -> Self { rt::nest(self, "objects", build) }
+	/// A list of objects to be uploaded to Cloud Storage upon successful completion of all build steps.
+	///
+	/// Files in the workspace matching specified paths globs will be uploaded to the Cloud Storage location using
+	/// the builder service account's credentials.
+	///
+	/// The location and generation of the uploaded objects will be stored in the Build resource's results field.
+	///
+	/// If any objects fail to be pushed, the build is marked FAILURE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn objects(self, build: impl Build<CloudbuildTriggerBuildArtifactsObjects>) -> Self { nest(self, "objects", build) }
 
-    /// Python package to upload to Artifact Registry upon successful completion of all build steps. A package can
-    /// encapsulate multiple objects to be uploaded to a single repository.
-    ///
-    /// The location and generation of the uploaded objects will be stored in the Build resource's results field.
-    ///
-    /// If any objects fail to be pushed, the build is marked FAILURE.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn python_packages(self, build: impl rt::Build<CloudbuildTriggerBuildArtifactsPythonPackages>) -> Self { rt::nest(self, "python_packages", build) }
+	/// Python package to upload to Artifact Registry upon successful completion of all build steps. A package can
+	/// encapsulate multiple objects to be uploaded to a single repository.
+	///
+	/// The location and generation of the uploaded objects will be stored in the Build resource's results field.
+	///
+	/// If any objects fail to be pushed, the build is marked FAILURE.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn python_packages(self, build: impl Build<CloudbuildTriggerBuildArtifactsPythonPackages>) -> Self { nest(self, "python_packages", build) }
 
-    /// Adds one `python_packages` for each of `items`.
-    #[track_caller]
-    pub fn python_packages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildArtifactsPythonPackages, I>) -> Self { rt::nest_each(self, "python_packages", items, build) }
+	/// Adds one `python_packages` for each of `items`.
+	#[track_caller]
+	pub fn python_packages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildArtifactsPythonPackages, I>) -> Self { nest_each(self, "python_packages", items, build) }
 }
 
 impl CloudbuildTriggerBuildArtifactsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("images").list(),
-        rt::optional("maven_artifacts").list().block::<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference>(),
-        rt::optional("npm_packages").list().block::<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference>(),
-        rt::optional("objects").list().block::<CloudbuildTriggerBuildArtifactsObjectsOutputReference>().items(0, 1),
-        rt::optional("python_packages").list().block::<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("images").list(),
+		optional("maven_artifacts").list().block::<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference>(),
+		optional("npm_packages").list().block::<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference>(),
+		optional("objects").list().block::<CloudbuildTriggerBuildArtifactsObjectsOutputReference>().items(0, 1),
+		optional("python_packages").list().block::<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference>(),
+	];
 
-    /// A list of images to be pushed upon the successful completion of all build steps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn images(&self) -> rt::List<rt::Token<String>> { rt::get(self, "images") }
+	/// A list of images to be pushed upon the successful completion of all build steps.
+	#[inline]
+	pub fn images(&self) -> List<Token<String>> { get(self, "images") }
 
-    /// A Maven artifact to upload to Artifact Registry upon successful completion of all build steps.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn maven_artifacts(&self) -> rt::List<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference> { rt::get(self, "maven_artifacts") }
+	/// A Maven artifact to upload to Artifact Registry upon successful completion of all build steps.
+	#[inline]
+	pub fn maven_artifacts(&self) -> List<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference> { get(self, "maven_artifacts") }
 
-    /// Npm package to upload to Artifact Registry upon successful completion of all build steps.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn npm_packages(&self) -> rt::List<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference> { rt::get(self, "npm_packages") }
+	/// Npm package to upload to Artifact Registry upon successful completion of all build steps.
+	#[inline]
+	pub fn npm_packages(&self) -> List<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference> { get(self, "npm_packages") }
 
-    /// A list of objects to be uploaded to Cloud Storage upon successful completion of all build steps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn objects(&self) -> CloudbuildTriggerBuildArtifactsObjectsOutputReference { rt::get(self, "objects") }
+	/// A list of objects to be uploaded to Cloud Storage upon successful completion of all build steps.
+	#[inline]
+	pub fn objects(&self) -> CloudbuildTriggerBuildArtifactsObjectsOutputReference { get(self, "objects") }
 
-    /// Python package to upload to Artifact Registry upon successful completion of all build steps.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn python_packages(&self) -> rt::List<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference> { rt::get(self, "python_packages") }
+	/// Python package to upload to Artifact Registry upon successful completion of all build steps.
+	#[inline]
+	pub fn python_packages(&self) -> List<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference> { get(self, "python_packages") }
 }
 
 rt::shape!(CloudbuildTriggerBuildAvailableSecretsOutputReference, CloudbuildTriggerBuildAvailableSecrets, R0 = required::secret_manager);
 
 impl<R0> CloudbuildTriggerBuildAvailableSecrets<(R0,)> {
-    /// Pairs a secret environment variable with a SecretVersion in Secret Manager.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn secret_manager(self, build: impl rt::Build<CloudbuildTriggerBuildAvailableSecretsSecretManager>) -> CloudbuildTriggerBuildAvailableSecrets<(rt::Given,)> { rt::nest(self, "secret_manager", build) }
+	/// Pairs a secret environment variable with a SecretVersion in Secret Manager.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn secret_manager(self, build: impl Build<CloudbuildTriggerBuildAvailableSecretsSecretManager>) -> CloudbuildTriggerBuildAvailableSecrets<(rt::Given,)> { nest(self, "secret_manager", build) }
 
-    /// Adds one `secret_manager` for each of `items`.
-    #[track_caller]
-    pub fn secret_manager_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildAvailableSecretsSecretManager, I>) -> CloudbuildTriggerBuildAvailableSecrets<(rt::Given,)> { rt::nest_each(self, "secret_manager", items, build) }
+	/// Adds one `secret_manager` for each of `items`.
+	#[track_caller]
+	pub fn secret_manager_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildAvailableSecretsSecretManager, I>) -> CloudbuildTriggerBuildAvailableSecrets<(rt::Given,)> { nest_each(self, "secret_manager", items, build) }
 }
 
 impl CloudbuildTriggerBuildAvailableSecretsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("secret_manager").list().block::<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("secret_manager").list().block::<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference>().items(1, 0)];
 
-    /// Pairs a secret environment variable with a SecretVersion in Secret Manager.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn secret_manager(&self) -> rt::List<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference> { rt::get(self, "secret_manager") }
+	/// Pairs a secret environment variable with a SecretVersion in Secret Manager.
+	#[inline]
+	pub fn secret_manager(&self) -> List<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference> { get(self, "secret_manager") }
 }
 
 rt::shape!(CloudbuildTriggerBuildOptionsOutputReference, CloudbuildTriggerBuildOptions);
 
 impl<S> CloudbuildTriggerBuildOptions<S> {
-    /// Requested disk size for the VM that runs the build. Note that this is NOT "disk free"; some of the space
-    /// will be used by the operating system and build utilities. Also note that this is the minimum disk size that
-    /// will be allocated for the build -- the build may run with a larger disk than requested. At present, the
-    /// maximum disk size is 1000GB; builds that request more than the maximum are rejected with an error.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// Requested disk size for the VM that runs the build. Note that this is NOT "disk free"; some of the space
+	/// will be used by the operating system and build utilities. Also note that this is the minimum disk size that
+	/// will be allocated for the build -- the build may run with a larger disk than requested. At present, the
+	/// maximum disk size is 1000GB; builds that request more than the maximum are rejected with an error.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// Option to specify whether or not to apply bash style string operations to the substitutions.
-    ///
-    /// NOTE this is always enabled for triggered builds and cannot be overridden in the build configuration file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dynamic_substitutions(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "dynamic_substitutions", value) }
+	/// Option to specify whether or not to apply bash style string operations to the substitutions.
+	///
+	/// NOTE this is always enabled for triggered builds and cannot be overridden in the build configuration file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dynamic_substitutions(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "dynamic_substitutions", value) }
 
-    /// A list of global environment variable definitions that will exist for all build steps in this build. If a
-    /// variable is defined in both globally and in a build step, the variable will use the build step value.
-    ///
-    /// The elements are of the form "KEY=VALUE" for the environment variable "KEY" being given the value "VALUE".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn env(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "env", value) }
+	/// A list of global environment variable definitions that will exist for all build steps in this build. If a
+	/// variable is defined in both globally and in a build step, the variable will use the build step value.
+	///
+	/// The elements are of the form "KEY=VALUE" for the environment variable "KEY" being given the value "VALUE".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn env(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "env", value) }
 
-    /// Option to define build log streaming behavior to Google Cloud Storage. Possible values: \["STREAM_DEFAULT", "STREAM_ON", "STREAM_OFF"\]
-    ///
-    /// Takes a [`CloudbuildTriggerBuildOptionsLogStreamingOption`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_streaming_option(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "log_streaming_option", value) }
+	/// Option to define build log streaming behavior to Google Cloud Storage. Possible values: \["STREAM_DEFAULT", "STREAM_ON", "STREAM_OFF"\]
+	///
+	/// Takes a [`CloudbuildTriggerBuildOptionsLogStreamingOption`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_streaming_option(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "log_streaming_option", value) }
 
-    /// Option to specify the logging mode, which determines if and where build logs are stored. Possible values: \["LOGGING_UNSPECIFIED", "LEGACY", "GCS_ONLY", "STACKDRIVER_ONLY", "CLOUD_LOGGING_ONLY", "NONE"\]
-    ///
-    /// Takes a [`CloudbuildTriggerBuildOptionsLogging`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "logging", value) }
+	/// Option to specify the logging mode, which determines if and where build logs are stored. Possible values: \["LOGGING_UNSPECIFIED", "LEGACY", "GCS_ONLY", "STACKDRIVER_ONLY", "CLOUD_LOGGING_ONLY", "NONE"\]
+	///
+	/// Takes a [`CloudbuildTriggerBuildOptionsLogging`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "logging", value) }
 
-    /// Compute Engine machine type on which to run the build.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// Compute Engine machine type on which to run the build.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// Requested verifiability options. Possible values: \["NOT_VERIFIED", "VERIFIED"\]
-    ///
-    /// Takes a [`CloudbuildTriggerBuildOptionsRequestedVerifyOption`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn requested_verify_option(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "requested_verify_option", value) }
+	/// Requested verifiability options. Possible values: \["NOT_VERIFIED", "VERIFIED"\]
+	///
+	/// Takes a [`CloudbuildTriggerBuildOptionsRequestedVerifyOption`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn requested_verify_option(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "requested_verify_option", value) }
 
-    /// A list of global environment variables, which are encrypted using a Cloud Key Management Service crypto key.
-    /// These values must be specified in the build's Secret. These variables will be available to all build steps
-    /// in this build.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_env(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "secret_env", value) }
+	/// A list of global environment variables, which are encrypted using a Cloud Key Management Service crypto key.
+	/// These values must be specified in the build's Secret. These variables will be available to all build steps
+	/// in this build.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_env(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "secret_env", value) }
 
-    /// Requested hash for SourceProvenance. Possible values: \["NONE", "SHA256", "MD5"\]
-    ///
-    /// Takes a [`CloudbuildTriggerBuildOptionsSourceProvenanceHash`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_provenance_hash(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_provenance_hash", value) }
+	/// Requested hash for SourceProvenance. Possible values: \["NONE", "SHA256", "MD5"\]
+	///
+	/// Takes a [`CloudbuildTriggerBuildOptionsSourceProvenanceHash`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_provenance_hash(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_provenance_hash", value) }
 
-    /// Option to specify behavior when there is an error in the substitution checks.
-    ///
-    /// NOTE this is always set to ALLOW_LOOSE for triggered builds and cannot be overridden in the build
-    /// configuration file. Possible values: \["MUST_MATCH", "ALLOW_LOOSE"\]
-    ///
-    /// Takes a [`CloudbuildTriggerBuildOptionsSubstitutionOption`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn substitution_option(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "substitution_option", value) }
+	/// Option to specify behavior when there is an error in the substitution checks.
+	///
+	/// NOTE this is always set to ALLOW_LOOSE for triggered builds and cannot be overridden in the build
+	/// configuration file. Possible values: \["MUST_MATCH", "ALLOW_LOOSE"\]
+	///
+	/// Takes a [`CloudbuildTriggerBuildOptionsSubstitutionOption`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn substitution_option(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "substitution_option", value) }
 
-    /// Global list of volumes to mount for ALL build steps
-    ///
-    /// Each volume is created as an empty volume prior to starting the build process. Upon completion of the build,
-    /// volumes and their contents are discarded. Global volume names and paths cannot conflict with the volumes
-    /// defined a build step.
-    ///
-    /// Using a global volume in a build with only one step is not valid as it is indicative of a build request with
-    /// an incorrect configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volumes(self, build: impl rt::Build<CloudbuildTriggerBuildOptionsVolumes>) -> Self { rt::nest(self, "volumes", build) }
+	/// Global list of volumes to mount for ALL build steps
+	///
+	/// Each volume is created as an empty volume prior to starting the build process. Upon completion of the build,
+	/// volumes and their contents are discarded. Global volume names and paths cannot conflict with the volumes
+	/// defined a build step.
+	///
+	/// Using a global volume in a build with only one step is not valid as it is indicative of a build request with
+	/// an incorrect configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volumes(self, build: impl Build<CloudbuildTriggerBuildOptionsVolumes>) -> Self { nest(self, "volumes", build) }
 
-    /// Adds one `volumes` for each of `items`.
-    #[track_caller]
-    pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildOptionsVolumes, I>) -> Self { rt::nest_each(self, "volumes", items, build) }
+	/// Adds one `volumes` for each of `items`.
+	#[track_caller]
+	pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildOptionsVolumes, I>) -> Self { nest_each(self, "volumes", items, build) }
 
-    /// Option to specify a WorkerPool for the build. Format projects/{project}/workerPools/{workerPool}
-    ///
-    /// This field is experimental.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "worker_pool", value) }
+	/// Option to specify a WorkerPool for the build. Format projects/{project}/workerPools/{workerPool}
+	///
+	/// This field is experimental.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "worker_pool", value) }
 }
 
 impl CloudbuildTriggerBuildOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_size_gb"),
-        rt::optional("dynamic_substitutions"),
-        rt::optional("env").list(),
-        rt::optional("log_streaming_option").rules(&[ rt::Rule::Values(CloudbuildTriggerBuildOptionsLogStreamingOption::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("logging").rules(&[ rt::Rule::Values(CloudbuildTriggerBuildOptionsLogging::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("machine_type"),
-        rt::optional("requested_verify_option").rules(&[ rt::Rule::Values(CloudbuildTriggerBuildOptionsRequestedVerifyOption::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("secret_env").list(),
-        rt::optional("source_provenance_hash").list().rules(&[ rt::Rule::Values(CloudbuildTriggerBuildOptionsSourceProvenanceHash::VALUES), ]),
-        rt::optional("substitution_option").rules(&[ rt::Rule::Values(CloudbuildTriggerBuildOptionsSubstitutionOption::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("volumes").list().block::<CloudbuildTriggerBuildOptionsVolumesOutputReference>(),
-        rt::optional("worker_pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk_size_gb"),
+		optional("dynamic_substitutions"),
+		optional("env").list(),
+		optional("log_streaming_option").rules(&[rt::Rule::Values(CloudbuildTriggerBuildOptionsLogStreamingOption::VALUES), rt::Rule::MayBeEmpty]),
+		optional("logging").rules(&[rt::Rule::Values(CloudbuildTriggerBuildOptionsLogging::VALUES), rt::Rule::MayBeEmpty]),
+		optional("machine_type"),
+		optional("requested_verify_option").rules(&[rt::Rule::Values(CloudbuildTriggerBuildOptionsRequestedVerifyOption::VALUES), rt::Rule::MayBeEmpty]),
+		optional("secret_env").list(),
+		optional("source_provenance_hash").list().rules(&[rt::Rule::Values(CloudbuildTriggerBuildOptionsSourceProvenanceHash::VALUES)]),
+		optional("substitution_option").rules(&[rt::Rule::Values(CloudbuildTriggerBuildOptionsSubstitutionOption::VALUES), rt::Rule::MayBeEmpty]),
+		optional("volumes").list().block::<CloudbuildTriggerBuildOptionsVolumesOutputReference>(),
+		optional("worker_pool"),
+	];
 
-    /// Requested disk size for the VM that runs the build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// Requested disk size for the VM that runs the build.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Option to specify whether or not to apply bash style string operations to the substitutions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dynamic_substitutions(&self) -> rt::Token<bool> { rt::get(self, "dynamic_substitutions") }
+	/// Option to specify whether or not to apply bash style string operations to the substitutions.
+	#[inline]
+	pub fn dynamic_substitutions(&self) -> Token<bool> { get(self, "dynamic_substitutions") }
 
-    /// A list of global environment variable definitions that will exist for all build steps in this build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn env(&self) -> rt::List<rt::Token<String>> { rt::get(self, "env") }
+	/// A list of global environment variable definitions that will exist for all build steps in this build.
+	#[inline]
+	pub fn env(&self) -> List<Token<String>> { get(self, "env") }
 
-    /// Option to define build log streaming behavior to Google Cloud Storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_streaming_option(&self) -> rt::Token<String> { rt::get(self, "log_streaming_option") }
+	/// Option to define build log streaming behavior to Google Cloud Storage.
+	#[inline]
+	pub fn log_streaming_option(&self) -> Token<String> { get(self, "log_streaming_option") }
 
-    /// Option to specify the logging mode, which determines if and where build logs are stored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging(&self) -> rt::Token<String> { rt::get(self, "logging") }
+	/// Option to specify the logging mode, which determines if and where build logs are stored.
+	#[inline]
+	pub fn logging(&self) -> Token<String> { get(self, "logging") }
 
-    /// Compute Engine machine type on which to run the build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Compute Engine machine type on which to run the build.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Requested verifiability options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn requested_verify_option(&self) -> rt::Token<String> { rt::get(self, "requested_verify_option") }
+	/// Requested verifiability options.
+	#[inline]
+	pub fn requested_verify_option(&self) -> Token<String> { get(self, "requested_verify_option") }
 
-    /// A list of global environment variables, which are encrypted using a Cloud Key Management Service crypto key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_env(&self) -> rt::List<rt::Token<String>> { rt::get(self, "secret_env") }
+	/// A list of global environment variables, which are encrypted using a Cloud Key Management Service crypto key.
+	#[inline]
+	pub fn secret_env(&self) -> List<Token<String>> { get(self, "secret_env") }
 
-    /// Requested hash for SourceProvenance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_provenance_hash(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_provenance_hash") }
+	/// Requested hash for SourceProvenance.
+	#[inline]
+	pub fn source_provenance_hash(&self) -> List<Token<String>> { get(self, "source_provenance_hash") }
 
-    /// Option to specify behavior when there is an error in the substitution checks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn substitution_option(&self) -> rt::Token<String> { rt::get(self, "substitution_option") }
+	/// Option to specify behavior when there is an error in the substitution checks.
+	#[inline]
+	pub fn substitution_option(&self) -> Token<String> { get(self, "substitution_option") }
 
-    /// Global list of volumes to mount for ALL build steps
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<CloudbuildTriggerBuildOptionsVolumesOutputReference> { rt::get(self, "volumes") }
+	/// Global list of volumes to mount for ALL build steps
+	#[inline]
+	pub fn volumes(&self) -> List<CloudbuildTriggerBuildOptionsVolumesOutputReference> { get(self, "volumes") }
 
-    /// Option to specify a WorkerPool for the build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_pool(&self) -> rt::Token<String> { rt::get(self, "worker_pool") }
+	/// Option to specify a WorkerPool for the build.
+	#[inline]
+	pub fn worker_pool(&self) -> Token<String> { get(self, "worker_pool") }
 }
 
 /// The values of `log_streaming_option`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudbuildTriggerBuildOptionsLogStreamingOption {
-    /// `STREAM_DEFAULT`
-    StreamDefault,
-    /// `STREAM_OFF`
-    StreamOff,
-    /// `STREAM_ON`
-    StreamOn,
+	/// `STREAM_DEFAULT`
+	StreamDefault,
+	/// `STREAM_OFF`
+	StreamOff,
+	/// `STREAM_ON`
+	StreamOn,
 }
 rt::values!(CloudbuildTriggerBuildOptionsLogStreamingOption, ["STREAM_DEFAULT", "STREAM_OFF", "STREAM_ON"]);
 
 /// The values of `logging`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudbuildTriggerBuildOptionsLogging {
-    /// `CLOUD_LOGGING_ONLY`
-    CloudLoggingOnly,
-    /// `GCS_ONLY`
-    GcsOnly,
-    /// `LEGACY`
-    Legacy,
-    /// `LOGGING_UNSPECIFIED`
-    LoggingUnspecified,
-    /// `NONE`
-    None,
-    /// `STACKDRIVER_ONLY`
-    StackdriverOnly,
+	/// `CLOUD_LOGGING_ONLY`
+	CloudLoggingOnly,
+	/// `GCS_ONLY`
+	GcsOnly,
+	/// `LEGACY`
+	Legacy,
+	/// `LOGGING_UNSPECIFIED`
+	LoggingUnspecified,
+	/// `NONE`
+	None,
+	/// `STACKDRIVER_ONLY`
+	StackdriverOnly,
 }
 rt::values!(CloudbuildTriggerBuildOptionsLogging, ["CLOUD_LOGGING_ONLY", "GCS_ONLY", "LEGACY", "LOGGING_UNSPECIFIED", "NONE", "STACKDRIVER_ONLY"]);
 
 /// The values of `requested_verify_option`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudbuildTriggerBuildOptionsRequestedVerifyOption {
-    /// `NOT_VERIFIED`
-    NotVerified,
-    /// `VERIFIED`
-    Verified,
+	/// `NOT_VERIFIED`
+	NotVerified,
+	/// `VERIFIED`
+	Verified,
 }
 rt::values!(CloudbuildTriggerBuildOptionsRequestedVerifyOption, ["NOT_VERIFIED", "VERIFIED"]);
 
 /// The values of `source_provenance_hash`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudbuildTriggerBuildOptionsSourceProvenanceHash {
-    /// `MD5`
-    Md5,
-    /// `NONE`
-    None,
-    /// `SHA256`
-    Sha256,
+	/// `MD5`
+	Md5,
+	/// `NONE`
+	None,
+	/// `SHA256`
+	Sha256,
 }
 rt::values!(CloudbuildTriggerBuildOptionsSourceProvenanceHash, ["MD5", "NONE", "SHA256"]);
 
 /// The values of `substitution_option`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudbuildTriggerBuildOptionsSubstitutionOption {
-    /// `ALLOW_LOOSE`
-    AllowLoose,
-    /// `MUST_MATCH`
-    MustMatch,
+	/// `ALLOW_LOOSE`
+	AllowLoose,
+	/// `MUST_MATCH`
+	MustMatch,
 }
 rt::values!(CloudbuildTriggerBuildOptionsSubstitutionOption, ["ALLOW_LOOSE", "MUST_MATCH"]);
 
 rt::shape!(CloudbuildTriggerBuildSecretOutputReference, CloudbuildTriggerBuildSecret, R0 = required::kms_key_name);
 
 impl<R0> CloudbuildTriggerBuildSecret<(R0,)> {
-    /// Cloud KMS key name to use to decrypt these envs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBuildSecret<(rt::Given,)> { rt::set(self, "kms_key_name", value) }
+	/// Cloud KMS key name to use to decrypt these envs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBuildSecret<(rt::Given,)> { set(self, "kms_key_name", value) }
 }
 
 impl<S> CloudbuildTriggerBuildSecret<S> {
-    /// Map of environment variable name to its encrypted value. Secret environment variables must be unique across
-    /// all of a build's secrets, and must be used by at least one build step. Values can be at most 64 KB in size.
-    /// There can be at most 100 secret values across all of a build's secrets.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_env(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "secret_env", value) }
+	/// Map of environment variable name to its encrypted value. Secret environment variables must be unique across
+	/// all of a build's secrets, and must be used by at least one build step. Values can be at most 64 KB in size.
+	/// There can be at most 100 secret values across all of a build's secrets.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_env(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "secret_env", value) }
 }
 
 impl CloudbuildTriggerBuildSecretOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("kms_key_name"),
-        rt::optional("secret_env").map(),
-    ];
+	const TABLE: &[rt::Member] = &[required("kms_key_name"), optional("secret_env").map()];
 
-    /// Cloud KMS key name to use to decrypt these envs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Cloud KMS key name to use to decrypt these envs.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Map of environment variable name to its encrypted value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_env(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "secret_env") }
+	/// Map of environment variable name to its encrypted value.
+	#[inline]
+	pub fn secret_env(&self) -> Map<Token<String>> { get(self, "secret_env") }
 }
 
 rt::shape!(CloudbuildTriggerBuildSourceOutputReference, CloudbuildTriggerBuildSource);
 
 impl<S> CloudbuildTriggerBuildSource<S> {
-    /// Location of the source in a Google Cloud Source Repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repo_source(self, build: impl rt::Build<CloudbuildTriggerBuildSourceRepoSource>) -> Self { rt::nest(self, "repo_source", build) }
+	/// Location of the source in a Google Cloud Source Repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repo_source(self, build: impl Build<CloudbuildTriggerBuildSourceRepoSource>) -> Self { nest(self, "repo_source", build) }
 
-    /// Location of the source in an archive file in Google Cloud Storage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_source(self, build: impl rt::Build<CloudbuildTriggerBuildSourceStorageSource>) -> Self { rt::nest(self, "storage_source", build) }
+	/// Location of the source in an archive file in Google Cloud Storage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_source(self, build: impl Build<CloudbuildTriggerBuildSourceStorageSource>) -> Self { nest(self, "storage_source", build) }
 }
 
 impl CloudbuildTriggerBuildSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("repo_source").list().block::<CloudbuildTriggerBuildSourceRepoSourceOutputReference>().items(0, 1),
-        rt::optional("storage_source").list().block::<CloudbuildTriggerBuildSourceStorageSourceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("repo_source").list().block::<CloudbuildTriggerBuildSourceRepoSourceOutputReference>().items(0, 1),
+		optional("storage_source").list().block::<CloudbuildTriggerBuildSourceStorageSourceOutputReference>().items(0, 1),
+	];
 
-    /// Location of the source in a Google Cloud Source Repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repo_source(&self) -> CloudbuildTriggerBuildSourceRepoSourceOutputReference { rt::get(self, "repo_source") }
+	/// Location of the source in a Google Cloud Source Repository.
+	#[inline]
+	pub fn repo_source(&self) -> CloudbuildTriggerBuildSourceRepoSourceOutputReference { get(self, "repo_source") }
 
-    /// Location of the source in an archive file in Google Cloud Storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_source(&self) -> CloudbuildTriggerBuildSourceStorageSourceOutputReference { rt::get(self, "storage_source") }
+	/// Location of the source in an archive file in Google Cloud Storage.
+	#[inline]
+	pub fn storage_source(&self) -> CloudbuildTriggerBuildSourceStorageSourceOutputReference { get(self, "storage_source") }
 }
 
 rt::shape!(CloudbuildTriggerBuildStepOutputReference, CloudbuildTriggerBuildStep, R0 = required::name);
 
 impl<R0> CloudbuildTriggerBuildStep<(R0,)> {
-    /// The name of the container image that will run this particular build step.
-    ///
-    /// If the image is available in the host's Docker daemon's cache, it will be run directly. If not, the host
-    /// will attempt to pull the image first, using the builder service account's credentials if necessary.
-    ///
-    /// The Docker daemon's cache will already have the latest versions of all of the officially supported build
-    /// steps (see <https://github.com/GoogleCloudPlatform/cloud-builders> for images and examples). The Docker
-    /// daemon will also have cached many of the layers for some popular images, like "ubuntu", "debian", but they
-    /// will be refreshed at the time you attempt to use them.
-    ///
-    /// If you built an image in a previous build step, it will be stored in the host's Docker daemon's cache and is
-    /// available to use as the name for a later build step.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBuildStep<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the container image that will run this particular build step.
+	///
+	/// If the image is available in the host's Docker daemon's cache, it will be run directly. If not, the host
+	/// will attempt to pull the image first, using the builder service account's credentials if necessary.
+	///
+	/// The Docker daemon's cache will already have the latest versions of all of the officially supported build
+	/// steps (see <https://github.com/GoogleCloudPlatform/cloud-builders> for images and examples). The Docker
+	/// daemon will also have cached many of the layers for some popular images, like "ubuntu", "debian", but they
+	/// will be refreshed at the time you attempt to use them.
+	///
+	/// If you built an image in a previous build step, it will be stored in the host's Docker daemon's cache and is
+	/// available to use as the name for a later build step.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBuildStep<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> CloudbuildTriggerBuildStep<S> {
-    /// Allow this build step to fail without failing the entire build if and only if the exit code is one of the
-    /// specified codes.
-    ///
-    /// If 'allowFailure' is also specified, this field will take precedence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_exit_codes(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "allow_exit_codes", value) }
+	/// Allow this build step to fail without failing the entire build if and only if the exit code is one of the
+	/// specified codes.
+	///
+	/// If 'allowFailure' is also specified, this field will take precedence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_exit_codes(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "allow_exit_codes", value) }
 
-    /// Allow this build step to fail without failing the entire build. If false, the entire build will fail if this
-    /// step fails. Otherwise, the build will succeed, but this step will still have a failure status. Error
-    /// information will be reported in the 'failureDetail' field.
-    ///
-    /// 'allowExitCodes' takes precedence over this field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_failure(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_failure", value) }
+	/// Allow this build step to fail without failing the entire build. If false, the entire build will fail if this
+	/// step fails. Otherwise, the build will succeed, but this step will still have a failure status. Error
+	/// information will be reported in the 'failureDetail' field.
+	///
+	/// 'allowExitCodes' takes precedence over this field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_failure(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_failure", value) }
 
-    /// A list of arguments that will be presented to the step when it is started.
-    ///
-    /// If the image used to run the step's container has an entrypoint, the args are used as arguments to that
-    /// entrypoint. If the image does not define an entrypoint, the first element in args is used as the entrypoint,
-    /// and the remainder will be used as arguments.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// A list of arguments that will be presented to the step when it is started.
+	///
+	/// If the image used to run the step's container has an entrypoint, the args are used as arguments to that
+	/// entrypoint. If the image does not define an entrypoint, the first element in args is used as the entrypoint,
+	/// and the remainder will be used as arguments.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Working directory to use when running this step's container.
-    ///
-    /// If this value is a relative path, it is relative to the build's working directory. If this value is
-    /// absolute, it may be outside the build's working directory, in which case the contents of the path may not be
-    /// persisted across build step executions, unless a 'volume' for that path is specified.
-    ///
-    /// If the build specifies a 'RepoSource' with 'dir' and a step with a 'dir', which specifies an absolute path,
-    /// the 'RepoSource' 'dir' is ignored for the step's execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dir", value) }
+	/// Working directory to use when running this step's container.
+	///
+	/// If this value is a relative path, it is relative to the build's working directory. If this value is
+	/// absolute, it may be outside the build's working directory, in which case the contents of the path may not be
+	/// persisted across build step executions, unless a 'volume' for that path is specified.
+	///
+	/// If the build specifies a 'RepoSource' with 'dir' and a step with a 'dir', which specifies an absolute path,
+	/// the 'RepoSource' 'dir' is ignored for the step's execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dir", value) }
 
-    /// Entrypoint to be used instead of the build step image's default entrypoint. If unset, the image's default
-    /// entrypoint is used
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entrypoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entrypoint", value) }
+	/// Entrypoint to be used instead of the build step image's default entrypoint. If unset, the image's default
+	/// entrypoint is used
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entrypoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entrypoint", value) }
 
-    /// A list of environment variable definitions to be used when running a step.
-    ///
-    /// The elements are of the form "KEY=VALUE" for the environment variable "KEY" being given the value "VALUE".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn env(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "env", value) }
+	/// A list of environment variable definitions to be used when running a step.
+	///
+	/// The elements are of the form "KEY=VALUE" for the environment variable "KEY" being given the value "VALUE".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn env(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "env", value) }
 
-    /// Unique identifier for this build step, used in 'wait_for' to reference this build step as a dependency.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Unique identifier for this build step, used in 'wait_for' to reference this build step as a dependency.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// A shell script to be executed in the step. When script is provided, the user cannot specify the entrypoint
-    /// or args.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "script", value) }
+	/// A shell script to be executed in the step. When script is provided, the user cannot specify the entrypoint
+	/// or args.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "script", value) }
 
-    /// A list of environment variables which are encrypted using a Cloud Key Management Service crypto key. These
-    /// values must be specified in the build's 'Secret'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_env(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "secret_env", value) }
+	/// A list of environment variables which are encrypted using a Cloud Key Management Service crypto key. These
+	/// values must be specified in the build's 'Secret'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_env(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "secret_env", value) }
 
-    /// Time limit for executing this build step. If not defined, the step has no time limit and will be allowed to
-    /// continue to run until either it completes or the build itself times out.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Time limit for executing this build step. If not defined, the step has no time limit and will be allowed to
+	/// continue to run until either it completes or the build itself times out.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timeout", value) }
 
-    /// Output only. Stores timing information for executing this build step.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timing(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timing", value) }
+	/// Output only. Stores timing information for executing this build step.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timing(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timing", value) }
 
-    /// List of volumes to mount into the build step.
-    ///
-    /// Each volume is created as an empty volume prior to execution of the build step. Upon completion of the
-    /// build, volumes and their contents are discarded.
-    ///
-    /// Using a named volume in only one step is not valid as it is indicative of a build request with an incorrect
-    /// configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volumes(self, build: impl rt::Build<CloudbuildTriggerBuildStepVolumes>) -> Self { rt::nest(self, "volumes", build) }
+	/// List of volumes to mount into the build step.
+	///
+	/// Each volume is created as an empty volume prior to execution of the build step. Upon completion of the
+	/// build, volumes and their contents are discarded.
+	///
+	/// Using a named volume in only one step is not valid as it is indicative of a build request with an incorrect
+	/// configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volumes(self, build: impl Build<CloudbuildTriggerBuildStepVolumes>) -> Self { nest(self, "volumes", build) }
 
-    /// Adds one `volumes` for each of `items`.
-    #[track_caller]
-    pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildStepVolumes, I>) -> Self { rt::nest_each(self, "volumes", items, build) }
+	/// Adds one `volumes` for each of `items`.
+	#[track_caller]
+	pub fn volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudbuildTriggerBuildStepVolumes, I>) -> Self { nest_each(self, "volumes", items, build) }
 
-    /// The ID(s) of the step(s) that this build step depends on.
-    ///
-    /// This build step will not start until all the build steps in 'wait_for' have completed successfully. If 'wait_for'
-    /// is empty, this build step will start when all previous build steps in the 'Build.Steps' list have completed
-    /// successfully.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "wait_for", value) }
+	/// The ID(s) of the step(s) that this build step depends on.
+	///
+	/// This build step will not start until all the build steps in 'wait_for' have completed successfully. If 'wait_for'
+	/// is empty, this build step will start when all previous build steps in the 'Build.Steps' list have completed
+	/// successfully.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "wait_for", value) }
 }
 
 impl CloudbuildTriggerBuildStepOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_exit_codes").list(),
-        rt::optional("allow_failure"),
-        rt::optional("args").list(),
-        rt::optional("dir"),
-        rt::optional("entrypoint"),
-        rt::optional("env").list(),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::optional("script"),
-        rt::optional("secret_env").list(),
-        rt::optional("timeout"),
-        rt::optional("timing"),
-        rt::optional("volumes").list().block::<CloudbuildTriggerBuildStepVolumesOutputReference>(),
-        rt::optional("wait_for").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_exit_codes").list(),
+		optional("allow_failure"),
+		optional("args").list(),
+		optional("dir"),
+		optional("entrypoint"),
+		optional("env").list(),
+		optional("id"),
+		required("name"),
+		optional("script"),
+		optional("secret_env").list(),
+		optional("timeout"),
+		optional("timing"),
+		optional("volumes").list().block::<CloudbuildTriggerBuildStepVolumesOutputReference>(),
+		optional("wait_for").list(),
+	];
 
-    /// Allow this build step to fail without failing the entire build if and only if the exit code is one of the
-    /// specified codes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_exit_codes(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "allow_exit_codes") }
+	/// Allow this build step to fail without failing the entire build if and only if the exit code is one of the
+	/// specified codes.
+	#[inline]
+	pub fn allow_exit_codes(&self) -> List<Token<Number>> { get(self, "allow_exit_codes") }
 
-    /// Allow this build step to fail without failing the entire build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_failure(&self) -> rt::Token<bool> { rt::get(self, "allow_failure") }
+	/// Allow this build step to fail without failing the entire build.
+	#[inline]
+	pub fn allow_failure(&self) -> Token<bool> { get(self, "allow_failure") }
 
-    /// A list of arguments that will be presented to the step when it is started.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// A list of arguments that will be presented to the step when it is started.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Working directory to use when running this step's container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dir(&self) -> rt::Token<String> { rt::get(self, "dir") }
+	/// Working directory to use when running this step's container.
+	#[inline]
+	pub fn dir(&self) -> Token<String> { get(self, "dir") }
 
-    /// Entrypoint to be used instead of the build step image's default entrypoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entrypoint(&self) -> rt::Token<String> { rt::get(self, "entrypoint") }
+	/// Entrypoint to be used instead of the build step image's default entrypoint.
+	#[inline]
+	pub fn entrypoint(&self) -> Token<String> { get(self, "entrypoint") }
 
-    /// A list of environment variable definitions to be used when running a step.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn env(&self) -> rt::List<rt::Token<String>> { rt::get(self, "env") }
+	/// A list of environment variable definitions to be used when running a step.
+	#[inline]
+	pub fn env(&self) -> List<Token<String>> { get(self, "env") }
 
-    /// Unique identifier for this build step, used in 'wait_for' to reference this build step as a dependency.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Unique identifier for this build step, used in 'wait_for' to reference this build step as a dependency.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The name of the container image that will run this particular build step.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the container image that will run this particular build step.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A shell script to be executed in the step.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script(&self) -> rt::Token<String> { rt::get(self, "script") }
+	/// A shell script to be executed in the step.
+	#[inline]
+	pub fn script(&self) -> Token<String> { get(self, "script") }
 
-    /// A list of environment variables which are encrypted using a Cloud Key Management Service crypto key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_env(&self) -> rt::List<rt::Token<String>> { rt::get(self, "secret_env") }
+	/// A list of environment variables which are encrypted using a Cloud Key Management Service crypto key.
+	#[inline]
+	pub fn secret_env(&self) -> List<Token<String>> { get(self, "secret_env") }
 
-    /// Time limit for executing this build step.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// Time limit for executing this build step.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 
-    /// Output only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timing(&self) -> rt::Token<String> { rt::get(self, "timing") }
+	/// Output only.
+	#[inline]
+	pub fn timing(&self) -> Token<String> { get(self, "timing") }
 
-    /// List of volumes to mount into the build step.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volumes(&self) -> rt::List<CloudbuildTriggerBuildStepVolumesOutputReference> { rt::get(self, "volumes") }
+	/// List of volumes to mount into the build step.
+	#[inline]
+	pub fn volumes(&self) -> List<CloudbuildTriggerBuildStepVolumesOutputReference> { get(self, "volumes") }
 
-    /// The ID(s) of the step(s) that this build step depends on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for(&self) -> rt::List<rt::Token<String>> { rt::get(self, "wait_for") }
+	/// The ID(s) of the step(s) that this build step depends on.
+	#[inline]
+	pub fn wait_for(&self) -> List<Token<String>> { get(self, "wait_for") }
 }
 
 rt::shape!(CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference, CloudbuildTriggerDeveloperConnectEventConfigPullRequest);
 
 impl<S> CloudbuildTriggerDeveloperConnectEventConfigPullRequest<S> {
-    /// Regex of branches to match.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
-    #[track_caller]
-    pub fn branch(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "branch", value) }
+	/// Regex of branches to match.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
+	#[track_caller]
+	pub fn branch(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "branch", value) }
 
-    /// Configure builds to run whether a repository owner or collaborator need to comment '/gcbrun'. Possible
-    /// values: \["COMMENTS_DISABLED", "COMMENTS_ENABLED", "COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY"\]
-    ///
-    /// Takes a [`CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl`].
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
-    #[track_caller]
-    pub fn comment_control(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "comment_control", value) }
+	/// Configure builds to run whether a repository owner or collaborator need to comment '/gcbrun'. Possible
+	/// values: \["COMMENTS_DISABLED", "COMMENTS_ENABLED", "COMMENTS_ENABLED_FOR_EXTERNAL_CONTRIBUTORS_ONLY"\]
+	///
+	/// Takes a [`CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl`].
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
+	#[track_caller]
+	pub fn comment_control(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "comment_control", value) }
 
-    /// If true, branches that do NOT match the git_ref will trigger a build.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
-    #[track_caller]
-    pub fn invert_regex(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "invert_regex", value) }
+	/// If true, branches that do NOT match the git_ref will trigger a build.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
+	#[track_caller]
+	pub fn invert_regex(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "invert_regex", value) }
 }
 
 impl CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("branch"),
-        rt::optional("comment_control").rules(&[ rt::Rule::Values(CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("invert_regex"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("branch"),
+		optional("comment_control").rules(&[rt::Rule::Values(CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl::VALUES), rt::Rule::MayBeEmpty]),
+		optional("invert_regex"),
+	];
 
-    /// Regex of branches to match.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
-    #[inline]
-    pub fn branch(&self) -> rt::Token<String> { rt::get(self, "branch") }
+	/// Regex of branches to match.
+	///
+	/// The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
+	#[inline]
+	pub fn branch(&self) -> Token<String> { get(self, "branch") }
 
-    /// Configure builds to run whether a repository owner or collaborator need to comment '/gcbrun'.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
-    #[inline]
-    pub fn comment_control(&self) -> rt::Token<String> { rt::get(self, "comment_control") }
+	/// Configure builds to run whether a repository owner or collaborator need to comment '/gcbrun'.
+	///
+	/// The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
+	#[inline]
+	pub fn comment_control(&self) -> Token<String> { get(self, "comment_control") }
 
-    /// If true, branches that do NOT match the git_ref will trigger a build.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
-    #[inline]
-    pub fn invert_regex(&self) -> rt::Token<bool> { rt::get(self, "invert_regex") }
+	/// If true, branches that do NOT match the git_ref will trigger a build.
+	///
+	/// The description is that of `google_cloudbuild_trigger.developer_connect_event_config.pull_request`.
+	#[inline]
+	pub fn invert_regex(&self) -> Token<bool> { get(self, "invert_regex") }
 }
 
 /// The values of `comment_control`. Text and tokens fit there too.
@@ -2262,565 +2006,500 @@ pub use self::CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentCon
 rt::shape!(CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference, CloudbuildTriggerBuildArtifactsMavenArtifacts);
 
 impl<S> CloudbuildTriggerBuildArtifactsMavenArtifacts<S> {
-    /// Maven artifactId value used when uploading the artifact to Artifact Registry.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
-    #[track_caller]
-    pub fn artifact_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "artifact_id", value) }
+	/// Maven artifactId value used when uploading the artifact to Artifact Registry.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
+	#[track_caller]
+	pub fn artifact_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "artifact_id", value) }
 
-    /// Maven groupId value used when uploading the artifact to Artifact Registry.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
-    #[track_caller]
-    pub fn group_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "group_id", value) }
+	/// Maven groupId value used when uploading the artifact to Artifact Registry.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
+	#[track_caller]
+	pub fn group_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "group_id", value) }
 
-    /// Path to an artifact in the build's workspace to be uploaded to Artifact Registry. This can be either an
-    /// absolute path, e.g. /workspace/my-app/target/my-app-1.0.SNAPSHOT.jar or a relative path from /workspace,
-    /// e.g. my-app/target/my-app-1.0.SNAPSHOT.jar.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path to an artifact in the build's workspace to be uploaded to Artifact Registry. This can be either an
+	/// absolute path, e.g. /workspace/my-app/target/my-app-1.0.SNAPSHOT.jar or a relative path from /workspace,
+	/// e.g. my-app/target/my-app-1.0.SNAPSHOT.jar.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Artifact Registry repository, in the form "<https://$REGION-maven.pkg.dev/$PROJECT/$REPOSITORY>"
-    ///
-    /// Artifact in the workspace specified by path will be uploaded to Artifact Registry with this location as a
-    /// prefix.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repository", value) }
+	/// Artifact Registry repository, in the form "<https://$REGION-maven.pkg.dev/$PROJECT/$REPOSITORY>"
+	///
+	/// Artifact in the workspace specified by path will be uploaded to Artifact Registry with this location as a
+	/// prefix.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repository", value) }
 
-    /// Maven version value used when uploading the artifact to Artifact Registry.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Maven version value used when uploading the artifact to Artifact Registry.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("artifact_id"),
-        rt::optional("group_id"),
-        rt::optional("path"),
-        rt::optional("repository"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("artifact_id"),
+		optional("group_id"),
+		optional("path"),
+		optional("repository"),
+		optional("version"),
+	];
 
-    /// Maven artifactId value used when uploading the artifact to Artifact Registry.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
-    #[inline]
-    pub fn artifact_id(&self) -> rt::Token<String> { rt::get(self, "artifact_id") }
+	/// Maven artifactId value used when uploading the artifact to Artifact Registry.
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
+	#[inline]
+	pub fn artifact_id(&self) -> Token<String> { get(self, "artifact_id") }
 
-    /// Maven groupId value used when uploading the artifact to Artifact Registry.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
-    #[inline]
-    pub fn group_id(&self) -> rt::Token<String> { rt::get(self, "group_id") }
+	/// Maven groupId value used when uploading the artifact to Artifact Registry.
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
+	#[inline]
+	pub fn group_id(&self) -> Token<String> { get(self, "group_id") }
 
-    /// Path to an artifact in the build's workspace to be uploaded to Artifact Registry.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path to an artifact in the build's workspace to be uploaded to Artifact Registry.
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Artifact Registry repository, in the form "<https://$REGION-maven.pkg.dev/$PROJECT/$REPOSITORY>"
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// Artifact Registry repository, in the form "<https://$REGION-maven.pkg.dev/$PROJECT/$REPOSITORY>"
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// Maven version value used when uploading the artifact to Artifact Registry.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Maven version value used when uploading the artifact to Artifact Registry.
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.artifacts.maven_artifacts`.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference, CloudbuildTriggerBuildArtifactsNpmPackages);
 
 impl<S> CloudbuildTriggerBuildArtifactsNpmPackages<S> {
-    /// Path to the package.json. e.g. workspace/path/to/package
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.npm_packages`.
-    #[track_caller]
-    pub fn package_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "package_path", value) }
+	/// Path to the package.json. e.g. workspace/path/to/package
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.npm_packages`.
+	#[track_caller]
+	pub fn package_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "package_path", value) }
 
-    /// Artifact Registry repository, in the form "<https://$REGION-npm.pkg.dev/$PROJECT/$REPOSITORY>"
-    ///
-    /// Npm package in the workspace specified by path will be zipped and uploaded to Artifact Registry with this
-    /// location as a prefix.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.npm_packages`.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repository", value) }
+	/// Artifact Registry repository, in the form "<https://$REGION-npm.pkg.dev/$PROJECT/$REPOSITORY>"
+	///
+	/// Npm package in the workspace specified by path will be zipped and uploaded to Artifact Registry with this
+	/// location as a prefix.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.npm_packages`.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repository", value) }
 }
 
 impl CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("package_path"),
-        rt::optional("repository"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("package_path"), optional("repository")];
 
-    /// Path to the package.json. e.g. workspace/path/to/package
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.npm_packages`.
-    #[inline]
-    pub fn package_path(&self) -> rt::Token<String> { rt::get(self, "package_path") }
+	/// Path to the package.json. e.g. workspace/path/to/package
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.artifacts.npm_packages`.
+	#[inline]
+	pub fn package_path(&self) -> Token<String> { get(self, "package_path") }
 
-    /// Artifact Registry repository, in the form "<https://$REGION-npm.pkg.dev/$PROJECT/$REPOSITORY>"
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.npm_packages`.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// Artifact Registry repository, in the form "<https://$REGION-npm.pkg.dev/$PROJECT/$REPOSITORY>"
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.artifacts.npm_packages`.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 }
 
 rt::shape!(CloudbuildTriggerBuildArtifactsObjectsOutputReference, CloudbuildTriggerBuildArtifactsObjects);
 
 impl<S> CloudbuildTriggerBuildArtifactsObjects<S> {
-    /// Cloud Storage bucket and optional object path, in the form "gs://bucket/path/to/somewhere/".
-    ///
-    /// Files in the workspace matching any path pattern will be uploaded to Cloud Storage with this location as a
-    /// prefix.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Cloud Storage bucket and optional object path, in the form "gs://bucket/path/to/somewhere/".
+	///
+	/// Files in the workspace matching any path pattern will be uploaded to Cloud Storage with this location as a
+	/// prefix.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Path globs used to match files in the build's workspace.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn paths(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "paths", value) }
+	/// Path globs used to match files in the build's workspace.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn paths(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "paths", value) }
 }
 
 impl CloudbuildTriggerBuildArtifactsObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::optional("paths").list(),
-        rt::computed("timing").list().object::<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("location"),
+		optional("paths").list(),
+		computed("timing").list().object::<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference>(),
+	];
 
-    /// Cloud Storage bucket and optional object path, in the form "gs://bucket/path/to/somewhere/".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Cloud Storage bucket and optional object path, in the form "gs://bucket/path/to/somewhere/".
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Path globs used to match files in the build's workspace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn paths(&self) -> rt::List<rt::Token<String>> { rt::get(self, "paths") }
+	/// Path globs used to match files in the build's workspace.
+	#[inline]
+	pub fn paths(&self) -> List<Token<String>> { get(self, "paths") }
 
-    /// Output only. Stores timing information for pushing all artifact objects.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn timing(&self) -> rt::List<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference> { rt::get(self, "timing") }
+	/// Output only. Stores timing information for pushing all artifact objects.
+	///
+	/// Computed.
+	#[inline]
+	pub fn timing(&self) -> List<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference> { get(self, "timing") }
 }
 
 rt::shape!(CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference, CloudbuildTriggerBuildArtifactsPythonPackages);
 
 impl<S> CloudbuildTriggerBuildArtifactsPythonPackages<S> {
-    /// Path globs used to match files in the build's workspace. For Python/ Twine, this is usually dist/\*, and
-    /// sometimes additionally an .asc file.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.python_packages`.
-    #[track_caller]
-    pub fn paths(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "paths", value) }
+	/// Path globs used to match files in the build's workspace. For Python/ Twine, this is usually dist/\*, and
+	/// sometimes additionally an .asc file.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.python_packages`.
+	#[track_caller]
+	pub fn paths(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "paths", value) }
 
-    /// Artifact Registry repository, in the form "<https://$REGION-python.pkg.dev/$PROJECT/$REPOSITORY>"
-    ///
-    /// Files in the workspace matching any path pattern will be uploaded to Artifact Registry with this location as
-    /// a prefix.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.python_packages`.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repository", value) }
+	/// Artifact Registry repository, in the form "<https://$REGION-python.pkg.dev/$PROJECT/$REPOSITORY>"
+	///
+	/// Files in the workspace matching any path pattern will be uploaded to Artifact Registry with this location as
+	/// a prefix.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.python_packages`.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repository", value) }
 }
 
 impl CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("paths").list(),
-        rt::optional("repository"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("paths").list(), optional("repository")];
 
-    /// Path globs used to match files in the build's workspace.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.python_packages`.
-    #[inline]
-    pub fn paths(&self) -> rt::List<rt::Token<String>> { rt::get(self, "paths") }
+	/// Path globs used to match files in the build's workspace.
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.artifacts.python_packages`.
+	#[inline]
+	pub fn paths(&self) -> List<Token<String>> { get(self, "paths") }
 
-    /// Artifact Registry repository, in the form "<https://$REGION-python.pkg.dev/$PROJECT/$REPOSITORY>"
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.artifacts.python_packages`.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// Artifact Registry repository, in the form "<https://$REGION-python.pkg.dev/$PROJECT/$REPOSITORY>"
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.artifacts.python_packages`.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 }
 
 rt::shape!(CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference, CloudbuildTriggerBuildAvailableSecretsSecretManager, R0 = required::env, R1 = required::version_name);
 
 impl<R0, R1> CloudbuildTriggerBuildAvailableSecretsSecretManager<(R0, R1)> {
-    /// Environment variable name to associate with the secret. Secret environment variables must be unique across
-    /// all of a build's secrets, and must be used by at least one build step.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn env(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBuildAvailableSecretsSecretManager<(rt::Given, R1)> { rt::set(self, "env", value) }
+	/// Environment variable name to associate with the secret. Secret environment variables must be unique across
+	/// all of a build's secrets, and must be used by at least one build step.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn env(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBuildAvailableSecretsSecretManager<(rt::Given, R1)> { set(self, "env", value) }
 
-    /// Resource name of the SecretVersion. In format: projects/\*/secrets/\*/versions/\*
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version_name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBuildAvailableSecretsSecretManager<(R0, rt::Given)> { rt::set(self, "version_name", value) }
+	/// Resource name of the SecretVersion. In format: projects/\*/secrets/\*/versions/\*
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version_name(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBuildAvailableSecretsSecretManager<(R0, rt::Given)> { set(self, "version_name", value) }
 }
 
 impl CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("env"), rt::required("version_name")];
+	const TABLE: &[rt::Member] = &[required("env"), required("version_name")];
 
-    /// Environment variable name to associate with the secret.
-    ///
-    /// Required.
-    #[inline]
-    pub fn env(&self) -> rt::Token<String> { rt::get(self, "env") }
+	/// Environment variable name to associate with the secret.
+	#[inline]
+	pub fn env(&self) -> Token<String> { get(self, "env") }
 
-    /// Resource name of the SecretVersion.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version_name(&self) -> rt::Token<String> { rt::get(self, "version_name") }
+	/// Resource name of the SecretVersion.
+	#[inline]
+	pub fn version_name(&self) -> Token<String> { get(self, "version_name") }
 }
 
 rt::shape!(CloudbuildTriggerBuildOptionsVolumesOutputReference, CloudbuildTriggerBuildOptionsVolumes);
 
 impl<S> CloudbuildTriggerBuildOptionsVolumes<S> {
-    /// Name of the volume to mount.
-    ///
-    /// Volume names must be unique per build step and must be valid names for Docker volumes. Each named volume
-    /// must be used by at least two build steps.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.options.volumes`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the volume to mount.
+	///
+	/// Volume names must be unique per build step and must be valid names for Docker volumes. Each named volume
+	/// must be used by at least two build steps.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.options.volumes`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Path at which to mount the volume.
-    ///
-    /// Paths must be absolute and cannot conflict with other volume paths on the same build step or with certain
-    /// reserved volume paths.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.options.volumes`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path at which to mount the volume.
+	///
+	/// Paths must be absolute and cannot conflict with other volume paths on the same build step or with certain
+	/// reserved volume paths.
+	///
+	/// Optional. The description is that of `google_cloudbuild_trigger.build.options.volumes`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl CloudbuildTriggerBuildOptionsVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("path")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("path")];
 
-    /// Name of the volume to mount.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.options.volumes`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the volume to mount.
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.options.volumes`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Path at which to mount the volume.
-    ///
-    /// Optional. The description is that of `google_cloudbuild_trigger.build.options.volumes`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path at which to mount the volume.
+	///
+	/// The description is that of `google_cloudbuild_trigger.build.options.volumes`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(CloudbuildTriggerBuildSourceRepoSourceOutputReference, CloudbuildTriggerBuildSourceRepoSource, R0 = required::repo_name);
 
 impl<R0> CloudbuildTriggerBuildSourceRepoSource<(R0,)> {
-    /// Name of the Cloud Source Repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repo_name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBuildSourceRepoSource<(rt::Given,)> { rt::set(self, "repo_name", value) }
+	/// Name of the Cloud Source Repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repo_name(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBuildSourceRepoSource<(rt::Given,)> { set(self, "repo_name", value) }
 }
 
 impl<S> CloudbuildTriggerBuildSourceRepoSource<S> {
-    /// Regex matching branches to build. Exactly one a of branch name, tag, or commit SHA must be provided. The
-    /// syntax of the regular expressions accepted is the syntax accepted by RE2 and described at <https://github.com/google/re2/wiki/Syntax>
-    ///
-    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn branch_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "branch_name", value) }
+	/// Regex matching branches to build. Exactly one a of branch name, tag, or commit SHA must be provided. The
+	/// syntax of the regular expressions accepted is the syntax accepted by RE2 and described at <https://github.com/google/re2/wiki/Syntax>
+	///
+	/// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn branch_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "branch_name", value) }
 
-    /// Explicit commit SHA to build. Exactly one a of branch name, tag, or commit SHA must be provided.
-    ///
-    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn commit_sha(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "commit_sha", value) }
+	/// Explicit commit SHA to build. Exactly one a of branch name, tag, or commit SHA must be provided.
+	///
+	/// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn commit_sha(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "commit_sha", value) }
 
-    /// Directory, relative to the source root, in which to run the build. This must be a relative path. If a step's
-    /// dir is specified and is an absolute path, this value is ignored for that step's execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dir", value) }
+	/// Directory, relative to the source root, in which to run the build. This must be a relative path. If a step's
+	/// dir is specified and is an absolute path, this value is ignored for that step's execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dir", value) }
 
-    /// Only trigger a build if the revision regex does NOT match the revision regex.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn invert_regex(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "invert_regex", value) }
+	/// Only trigger a build if the revision regex does NOT match the revision regex.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn invert_regex(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "invert_regex", value) }
 
-    /// ID of the project that owns the Cloud Source Repository. If omitted, the project ID requesting the build is
-    /// assumed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// ID of the project that owns the Cloud Source Repository. If omitted, the project ID requesting the build is
+	/// assumed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 
-    /// Substitutions to use in a triggered build. Should only be used with triggers.run
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn substitutions(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "substitutions", value) }
+	/// Substitutions to use in a triggered build. Should only be used with triggers.run
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn substitutions(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "substitutions", value) }
 
-    /// Regex matching tags to build. Exactly one a of branch name, tag, or commit SHA must be provided. The syntax
-    /// of the regular expressions accepted is the syntax accepted by RE2 and described at <https://github.com/google/re2/wiki/Syntax>
-    ///
-    /// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag_name", value) }
+	/// Regex matching tags to build. Exactly one a of branch name, tag, or commit SHA must be provided. The syntax
+	/// of the regular expressions accepted is the syntax accepted by RE2 and described at <https://github.com/google/re2/wiki/Syntax>
+	///
+	/// Rule: at most one of `branch_name`, `commit_sha`, `tag_name`. Rule: `branch_name` or `commit_sha` or `tag_name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag_name", value) }
 }
 
 impl CloudbuildTriggerBuildSourceRepoSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("branch_name").rules(&[ rt::Rule::AtMostOne(&["branch_name", "commit_sha", "tag_name"]), rt::Rule::Needs("", &["branch_name", "commit_sha", "tag_name"]), ]),
-        rt::optional("commit_sha"),
-        rt::optional("dir"),
-        rt::optional("invert_regex"),
-        rt::optional("project_id"),
-        rt::required("repo_name"),
-        rt::optional("substitutions").map(),
-        rt::optional("tag_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("branch_name").rules(&[rt::Rule::AtMostOne(&["branch_name", "commit_sha", "tag_name"]), rt::Rule::Needs("", &["branch_name", "commit_sha", "tag_name"])]),
+		optional("commit_sha"),
+		optional("dir"),
+		optional("invert_regex"),
+		optional("project_id"),
+		required("repo_name"),
+		optional("substitutions").map(),
+		optional("tag_name"),
+	];
 
-    /// Regex matching branches to build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn branch_name(&self) -> rt::Token<String> { rt::get(self, "branch_name") }
+	/// Regex matching branches to build.
+	#[inline]
+	pub fn branch_name(&self) -> Token<String> { get(self, "branch_name") }
 
-    /// Explicit commit SHA to build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn commit_sha(&self) -> rt::Token<String> { rt::get(self, "commit_sha") }
+	/// Explicit commit SHA to build.
+	#[inline]
+	pub fn commit_sha(&self) -> Token<String> { get(self, "commit_sha") }
 
-    /// Directory, relative to the source root, in which to run the build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dir(&self) -> rt::Token<String> { rt::get(self, "dir") }
+	/// Directory, relative to the source root, in which to run the build.
+	#[inline]
+	pub fn dir(&self) -> Token<String> { get(self, "dir") }
 
-    /// Only trigger a build if the revision regex does NOT match the revision regex.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn invert_regex(&self) -> rt::Token<bool> { rt::get(self, "invert_regex") }
+	/// Only trigger a build if the revision regex does NOT match the revision regex.
+	#[inline]
+	pub fn invert_regex(&self) -> Token<bool> { get(self, "invert_regex") }
 
-    /// ID of the project that owns the Cloud Source Repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// ID of the project that owns the Cloud Source Repository.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Name of the Cloud Source Repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repo_name(&self) -> rt::Token<String> { rt::get(self, "repo_name") }
+	/// Name of the Cloud Source Repository.
+	#[inline]
+	pub fn repo_name(&self) -> Token<String> { get(self, "repo_name") }
 
-    /// Substitutions to use in a triggered build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn substitutions(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "substitutions") }
+	/// Substitutions to use in a triggered build.
+	#[inline]
+	pub fn substitutions(&self) -> Map<Token<String>> { get(self, "substitutions") }
 
-    /// Regex matching tags to build.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag_name(&self) -> rt::Token<String> { rt::get(self, "tag_name") }
+	/// Regex matching tags to build.
+	#[inline]
+	pub fn tag_name(&self) -> Token<String> { get(self, "tag_name") }
 }
 
 rt::shape!(CloudbuildTriggerBuildSourceStorageSourceOutputReference, CloudbuildTriggerBuildSourceStorageSource, R0 = required::bucket, R1 = required::object);
 
 impl<R0, R1> CloudbuildTriggerBuildSourceStorageSource<(R0, R1)> {
-    /// Google Cloud Storage bucket containing the source.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBuildSourceStorageSource<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// Google Cloud Storage bucket containing the source.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBuildSourceStorageSource<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// Google Cloud Storage object containing the source. This object must be a gzipped archive file (.tar.gz)
-    /// containing source to build.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBuildSourceStorageSource<(R0, rt::Given)> { rt::set(self, "object", value) }
+	/// Google Cloud Storage object containing the source. This object must be a gzipped archive file (.tar.gz)
+	/// containing source to build.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBuildSourceStorageSource<(R0, rt::Given)> { set(self, "object", value) }
 }
 
 impl<S> CloudbuildTriggerBuildSourceStorageSource<S> {
-    /// Google Cloud Storage generation for the object. If the generation is omitted, the latest generation will be
-    /// used
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "generation", value) }
+	/// Google Cloud Storage generation for the object. If the generation is omitted, the latest generation will be
+	/// used
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "generation", value) }
 }
 
 impl CloudbuildTriggerBuildSourceStorageSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("generation"),
-        rt::required("object"),
-    ];
+	const TABLE: &[rt::Member] = &[required("bucket"), optional("generation"), required("object")];
 
-    /// Google Cloud Storage bucket containing the source.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// Google Cloud Storage bucket containing the source.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Google Cloud Storage generation for the object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<String> { rt::get(self, "generation") }
+	/// Google Cloud Storage generation for the object.
+	#[inline]
+	pub fn generation(&self) -> Token<String> { get(self, "generation") }
 
-    /// Google Cloud Storage object containing the source.
-    ///
-    /// Required.
-    #[inline]
-    pub fn object(&self) -> rt::Token<String> { rt::get(self, "object") }
+	/// Google Cloud Storage object containing the source.
+	#[inline]
+	pub fn object(&self) -> Token<String> { get(self, "object") }
 }
 
 rt::shape!(CloudbuildTriggerBuildStepVolumesOutputReference, CloudbuildTriggerBuildStepVolumes, R0 = required::name, R1 = required::path);
 
 impl<R0, R1> CloudbuildTriggerBuildStepVolumes<(R0, R1)> {
-    /// Name of the volume to mount.
-    ///
-    /// Volume names must be unique per build step and must be valid names for Docker volumes. Each named volume
-    /// must be used by at least two build steps.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBuildStepVolumes<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the volume to mount.
+	///
+	/// Volume names must be unique per build step and must be valid names for Docker volumes. Each named volume
+	/// must be used by at least two build steps.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBuildStepVolumes<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Path at which to mount the volume.
-    ///
-    /// Paths must be absolute and cannot conflict with other volume paths on the same build step or with certain
-    /// reserved volume paths.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerBuildStepVolumes<(R0, rt::Given)> { rt::set(self, "path", value) }
+	/// Path at which to mount the volume.
+	///
+	/// Paths must be absolute and cannot conflict with other volume paths on the same build step or with certain
+	/// reserved volume paths.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerBuildStepVolumes<(R0, rt::Given)> { set(self, "path", value) }
 }
 
 impl CloudbuildTriggerBuildStepVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("path")];
+	const TABLE: &[rt::Member] = &[required("name"), required("path")];
 
-    /// Name of the volume to mount.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the volume to mount.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Path at which to mount the volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path at which to mount the volume.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference);
 
 impl CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("end_time"), rt::optional("start_time")];
+	const TABLE: &[rt::Member] = &[optional("end_time"), optional("start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
-
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_end_time!();
+	common::get_start_time!();
 }
 
 rt::shape!(CloudbuildTriggerIdentityOutputReference, CloudbuildTriggerIdentity, R0 = required::trigger_id);
 
 impl<R0> CloudbuildTriggerIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn trigger_id(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildTriggerIdentity<(rt::Given,)> { rt::set(self, "trigger_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn trigger_id(self, value: impl Arg<Token<String>>) -> CloudbuildTriggerIdentity<(rt::Given,)> { set(self, "trigger_id", value) }
 }
 
 impl<S> CloudbuildTriggerIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl CloudbuildTriggerIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::required("trigger_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), optional("project"), required("trigger_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn trigger_id(&self) -> rt::Token<String> { rt::get(self, "trigger_id") }
+	#[inline]
+	pub fn trigger_id(&self) -> Token<String> { get(self, "trigger_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudbuildTriggerBuildSecretList = rt::List<CloudbuildTriggerBuildSecretOutputReference>;
-pub type CloudbuildTriggerBuildStepList = rt::List<CloudbuildTriggerBuildStepOutputReference>;
-pub type CloudbuildTriggerBuildArtifactsMavenArtifactsList = rt::List<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference>;
-pub type CloudbuildTriggerBuildArtifactsNpmPackagesList = rt::List<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference>;
-pub type CloudbuildTriggerBuildArtifactsPythonPackagesList = rt::List<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference>;
-pub type CloudbuildTriggerBuildAvailableSecretsSecretManagerList = rt::List<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference>;
-pub type CloudbuildTriggerBuildOptionsVolumesList = rt::List<CloudbuildTriggerBuildOptionsVolumesOutputReference>;
-pub type CloudbuildTriggerBuildStepVolumesList = rt::List<CloudbuildTriggerBuildStepVolumesOutputReference>;
-pub type CloudbuildTriggerBuildArtifactsObjectsTimingList = rt::List<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference>;
+pub type CloudbuildTriggerBuildSecretList = List<CloudbuildTriggerBuildSecretOutputReference>;
+pub type CloudbuildTriggerBuildStepList = List<CloudbuildTriggerBuildStepOutputReference>;
+pub type CloudbuildTriggerBuildArtifactsMavenArtifactsList = List<CloudbuildTriggerBuildArtifactsMavenArtifactsOutputReference>;
+pub type CloudbuildTriggerBuildArtifactsNpmPackagesList = List<CloudbuildTriggerBuildArtifactsNpmPackagesOutputReference>;
+pub type CloudbuildTriggerBuildArtifactsPythonPackagesList = List<CloudbuildTriggerBuildArtifactsPythonPackagesOutputReference>;
+pub type CloudbuildTriggerBuildAvailableSecretsSecretManagerList = List<CloudbuildTriggerBuildAvailableSecretsSecretManagerOutputReference>;
+pub type CloudbuildTriggerBuildOptionsVolumesList = List<CloudbuildTriggerBuildOptionsVolumesOutputReference>;
+pub type CloudbuildTriggerBuildStepVolumesList = List<CloudbuildTriggerBuildStepVolumesOutputReference>;
+pub type CloudbuildTriggerBuildArtifactsObjectsTimingList = List<CloudbuildTriggerBuildArtifactsObjectsTimingOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    CloudbuildTriggerBitbucketServerTriggerConfigPush as CloudbuildTriggerDeveloperConnectEventConfigPush,
-    CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerDeveloperConnectEventConfigPushOutputReference,
-    CloudbuildTriggerBitbucketServerTriggerConfigPullRequest as CloudbuildTriggerGithubPullRequest,
-    CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference as CloudbuildTriggerGithubPullRequestOutputReference,
-    CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl as CloudbuildTriggerGithubPullRequestCommentControl,
-    CloudbuildTriggerBitbucketServerTriggerConfigPush as CloudbuildTriggerGithubPush,
-    CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerGithubPushOutputReference,
-    CloudbuildTriggerDeveloperConnectEventConfigPullRequest as CloudbuildTriggerRepositoryEventConfigPullRequest,
-    CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference as CloudbuildTriggerRepositoryEventConfigPullRequestOutputReference,
-    CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl as CloudbuildTriggerRepositoryEventConfigPullRequestCommentControl,
-    CloudbuildTriggerBitbucketServerTriggerConfigPush as CloudbuildTriggerRepositoryEventConfigPush,
-    CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerRepositoryEventConfigPushOutputReference,
+	CloudbuildTriggerBitbucketServerTriggerConfigPush as CloudbuildTriggerDeveloperConnectEventConfigPush,
+	CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerDeveloperConnectEventConfigPushOutputReference,
+	CloudbuildTriggerBitbucketServerTriggerConfigPullRequest as CloudbuildTriggerGithubPullRequest,
+	CloudbuildTriggerBitbucketServerTriggerConfigPullRequestOutputReference as CloudbuildTriggerGithubPullRequestOutputReference,
+	CloudbuildTriggerBitbucketServerTriggerConfigPullRequestCommentControl as CloudbuildTriggerGithubPullRequestCommentControl,
+	CloudbuildTriggerBitbucketServerTriggerConfigPush as CloudbuildTriggerGithubPush,
+	CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerGithubPushOutputReference,
+	CloudbuildTriggerDeveloperConnectEventConfigPullRequest as CloudbuildTriggerRepositoryEventConfigPullRequest,
+	CloudbuildTriggerDeveloperConnectEventConfigPullRequestOutputReference as CloudbuildTriggerRepositoryEventConfigPullRequestOutputReference,
+	CloudbuildTriggerDeveloperConnectEventConfigPullRequestCommentControl as CloudbuildTriggerRepositoryEventConfigPullRequestCommentControl,
+	CloudbuildTriggerBitbucketServerTriggerConfigPush as CloudbuildTriggerRepositoryEventConfigPush,
+	CloudbuildTriggerBitbucketServerTriggerConfigPushOutputReference as CloudbuildTriggerRepositoryEventConfigPushOutputReference,
 };

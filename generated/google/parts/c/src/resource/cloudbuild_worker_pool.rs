@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudbuild_worker_pool` resource.
 ///
@@ -16,370 +16,302 @@ use super::super::required;
 pub struct CloudbuildWorkerPool(rt::Node);
 rt::root!(CloudbuildWorkerPool, CloudbuildWorkerPoolConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for CloudbuildWorkerPool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudbuild_worker_pool";
+impl Element for CloudbuildWorkerPool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudbuild_worker_pool";
 }
 
 impl CloudbuildWorkerPool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("network_config").list().block::<CloudbuildWorkerPoolNetworkConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["network_config", "private_service_connect"])]),
-        rt::optional("private_service_connect").list().block::<CloudbuildWorkerPoolPrivateServiceConnectOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<CloudbuildWorkerPoolTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::optional("worker_config").list().block::<CloudbuildWorkerPoolWorkerConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("id"),
+		required("location"),
+		required("name"),
+		optional("network_config").list().block::<CloudbuildWorkerPoolNetworkConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["network_config", "private_service_connect"])]),
+		optional("private_service_connect").list().block::<CloudbuildWorkerPoolPrivateServiceConnectOutputReference>().items(0, 1),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<CloudbuildWorkerPoolTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		optional("worker_config").list().block::<CloudbuildWorkerPoolWorkerConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudbuildWorkerPoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudbuildWorkerPoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// User specified annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// User specified annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Output only. Time at which the request to create the `WorkerPool` was received.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Time at which the request to create the `WorkerPool` was received.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. Time at which the request to delete the `WorkerPool` was received.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Output only. Time at which the request to delete the `WorkerPool` was received.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A user-specified, human-readable name for the `WorkerPool`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-specified, human-readable name for the `WorkerPool`.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_id!();
+	common::get3_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// User-defined name of the `WorkerPool`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Network configuration for the `WorkerPool`.
+	#[inline]
+	pub fn network_config(&self) -> CloudbuildWorkerPoolNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// User-defined name of the `WorkerPool`.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Private Service Connect configuration for the pool.
+	#[inline]
+	pub fn private_service_connect(&self) -> CloudbuildWorkerPoolPrivateServiceConnectOutputReference { get(self, "private_service_connect") }
 
-    /// Network configuration for the `WorkerPool`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> CloudbuildWorkerPoolNetworkConfigOutputReference { rt::get(self, "network_config") }
+	common::get3_project!();
 
-    /// Private Service Connect configuration for the pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_service_connect(&self) -> CloudbuildWorkerPoolPrivateServiceConnectOutputReference { rt::get(self, "private_service_connect") }
+	/// Output only. `WorkerPool` state. Possible values: STATE_UNSPECIFIED, PENDING, APPROVED, REJECTED, CANCELLED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudbuildWorkerPoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. `WorkerPool` state. Possible values: STATE_UNSPECIFIED, PENDING, APPROVED, REJECTED, CANCELLED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. A unique identifier for the `WorkerPool`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudbuildWorkerPoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. Time at which the request to update the `WorkerPool` was received.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Output only. A unique identifier for the `WorkerPool`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. Time at which the request to update the `WorkerPool` was received.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Configuration to be used for a creating workers in the `WorkerPool`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_config(&self) -> CloudbuildWorkerPoolWorkerConfigOutputReference { rt::get(self, "worker_config") }
+	/// Configuration to be used for a creating workers in the `WorkerPool`.
+	#[inline]
+	pub fn worker_config(&self) -> CloudbuildWorkerPoolWorkerConfigOutputReference { get(self, "worker_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CloudbuildWorkerPoolConfig<(R0, R1)> {
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildWorkerPoolConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> CloudbuildWorkerPoolConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// User-defined name of the `WorkerPool`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildWorkerPoolConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// User-defined name of the `WorkerPool`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudbuildWorkerPoolConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> CloudbuildWorkerPoolConfig<S> {
-    /// User specified annotations. See <https://google.aip.dev/128#annotations> for more details such as format and
-    /// size limitations.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// User specified annotations. See <https://google.aip.dev/128#annotations> for more details such as format and
+	/// size limitations.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A user-specified, human-readable name for the `WorkerPool`. If provided, this value must be 1-63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A user-specified, human-readable name for the `WorkerPool`. If provided, this value must be 1-63 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Network configuration for the `WorkerPool`.
-    ///
-    /// Rule: at most one of `network_config`, `private_service_connect`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<CloudbuildWorkerPoolNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// Network configuration for the `WorkerPool`.
+	///
+	/// Rule: at most one of `network_config`, `private_service_connect`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<CloudbuildWorkerPoolNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// Private Service Connect configuration for the pool.
-    ///
-    /// Rule: at most one of `network_config`, `private_service_connect`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_service_connect(self, build: impl rt::Build<CloudbuildWorkerPoolPrivateServiceConnect>) -> Self { rt::nest(self, "private_service_connect", build) }
+	/// Private Service Connect configuration for the pool.
+	///
+	/// Rule: at most one of `network_config`, `private_service_connect`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_service_connect(self, build: impl Build<CloudbuildWorkerPoolPrivateServiceConnect>) -> Self { nest(self, "private_service_connect", build) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set4_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudbuildWorkerPoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudbuildWorkerPoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Configuration to be used for a creating workers in the `WorkerPool`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_config(self, build: impl rt::Build<CloudbuildWorkerPoolWorkerConfig>) -> Self { rt::nest(self, "worker_config", build) }
+	/// Configuration to be used for a creating workers in the `WorkerPool`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_config(self, build: impl Build<CloudbuildWorkerPoolWorkerConfig>) -> Self { nest(self, "worker_config", build) }
 }
 
 rt::shape!(CloudbuildWorkerPoolNetworkConfigOutputReference, CloudbuildWorkerPoolNetworkConfig, R0 = required::peered_network);
 
 impl<R0> CloudbuildWorkerPoolNetworkConfig<(R0,)> {
-    /// Required. Immutable. The network definition that the workers are peered to. If this section is left empty,
-    /// the workers will be peered to `WorkerPool.project_id` on the service producer network. Must be in the format `projects/{project}/global/networks/{network}`,
-    /// where `{project}` is a project number, such as `12345`, and `{network}` is the name of a VPC network in the
-    /// project. See [Understanding network configuration
-    /// options](https://cloud.google.com/cloud-build/docs/custom-workers/set-up-custom-worker-pool-environment#understanding_the_network_configuration_options)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn peered_network(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildWorkerPoolNetworkConfig<(rt::Given,)> { rt::set(self, "peered_network", value) }
+	/// Required. Immutable. The network definition that the workers are peered to. If this section is left empty,
+	/// the workers will be peered to `WorkerPool.project_id` on the service producer network. Must be in the format `projects/{project}/global/networks/{network}`,
+	/// where `{project}` is a project number, such as `12345`, and `{network}` is the name of a VPC network in the
+	/// project. See [Understanding network configuration
+	/// options](https://cloud.google.com/cloud-build/docs/custom-workers/set-up-custom-worker-pool-environment#understanding_the_network_configuration_options)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn peered_network(self, value: impl Arg<Token<String>>) -> CloudbuildWorkerPoolNetworkConfig<(rt::Given,)> { set(self, "peered_network", value) }
 }
 
 impl<S> CloudbuildWorkerPoolNetworkConfig<S> {
-    /// Optional. Immutable. Subnet IP range within the peered network. This is specified in CIDR notation with a
-    /// slash and the subnet prefix size. You can optionally specify an IP address before the subnet prefix value.
-    /// e.g. `192.168.0.0/29` would specify an IP range starting at 192.168.0.0 with a prefix size of 29 bits. `/16`
-    /// would specify a prefix size of 16 bits, with an automatically determined IP within the peered VPC. If
-    /// unspecified, a value of `/24` will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peered_network_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peered_network_ip_range", value) }
+	/// Optional. Immutable. Subnet IP range within the peered network. This is specified in CIDR notation with a
+	/// slash and the subnet prefix size. You can optionally specify an IP address before the subnet prefix value.
+	/// e.g. `192.168.0.0/29` would specify an IP range starting at 192.168.0.0 with a prefix size of 29 bits. `/16`
+	/// would specify a prefix size of 16 bits, with an automatically determined IP within the peered VPC. If
+	/// unspecified, a value of `/24` will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peered_network_ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peered_network_ip_range", value) }
 }
 
 impl CloudbuildWorkerPoolNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("peered_network"),
-        rt::optional("peered_network_ip_range"),
-    ];
+	const TABLE: &[rt::Member] = &[required("peered_network"), optional("peered_network_ip_range")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn peered_network(&self) -> rt::Token<String> { rt::get(self, "peered_network") }
+	/// Required.
+	#[inline]
+	pub fn peered_network(&self) -> Token<String> { get(self, "peered_network") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peered_network_ip_range(&self) -> rt::Token<String> { rt::get(self, "peered_network_ip_range") }
+	/// Optional.
+	#[inline]
+	pub fn peered_network_ip_range(&self) -> Token<String> { get(self, "peered_network_ip_range") }
 }
 
 rt::shape!(CloudbuildWorkerPoolPrivateServiceConnectOutputReference, CloudbuildWorkerPoolPrivateServiceConnect, R0 = required::network_attachment);
 
 impl<R0> CloudbuildWorkerPoolPrivateServiceConnect<(R0,)> {
-    /// Required. Immutable. The network attachment that the worker network interface is connected to. Must be in
-    /// the format `projects/{project}/regions/{region}/networkAttachments/{networkAttachment}`. The region of
-    /// network attachment must be the same as the worker pool. See [Network
-    /// Attachments](https://cloud.google.com/vpc/docs/about-network-attachments)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>>) -> CloudbuildWorkerPoolPrivateServiceConnect<(rt::Given,)> { rt::set(self, "network_attachment", value) }
+	/// Required. Immutable. The network attachment that the worker network interface is connected to. Must be in
+	/// the format `projects/{project}/regions/{region}/networkAttachments/{networkAttachment}`. The region of
+	/// network attachment must be the same as the worker pool. See [Network
+	/// Attachments](https://cloud.google.com/vpc/docs/about-network-attachments)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>>) -> CloudbuildWorkerPoolPrivateServiceConnect<(rt::Given,)> { set(self, "network_attachment", value) }
 }
 
 impl<S> CloudbuildWorkerPoolPrivateServiceConnect<S> {
-    /// Immutable. Route all traffic through PSC interface. Enable this if you want full control of traffic in the
-    /// private pool. Configure Cloud NAT for the subnet of network attachment if you need to access public
-    /// Internet. If false, Only route private IPs, e.g. 10.0.0.0/8, 172.16.0.0/12, and 192.168.0.0/16 through PSC
-    /// interface.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn route_all_traffic(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "route_all_traffic", value) }
+	/// Immutable. Route all traffic through PSC interface. Enable this if you want full control of traffic in the
+	/// private pool. Configure Cloud NAT for the subnet of network attachment if you need to access public
+	/// Internet. If false, Only route private IPs, e.g. 10.0.0.0/8, 172.16.0.0/12, and 192.168.0.0/16 through PSC
+	/// interface.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn route_all_traffic(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "route_all_traffic", value) }
 }
 
 impl CloudbuildWorkerPoolPrivateServiceConnectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("network_attachment"),
-        rt::optional("route_all_traffic"),
-    ];
+	const TABLE: &[rt::Member] = &[required("network_attachment"), optional("route_all_traffic")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	/// Required.
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn route_all_traffic(&self) -> rt::Token<bool> { rt::get(self, "route_all_traffic") }
+	/// Immutable.
+	#[inline]
+	pub fn route_all_traffic(&self) -> Token<bool> { get(self, "route_all_traffic") }
 }
 
 rt::shape!(CloudbuildWorkerPoolWorkerConfigOutputReference, CloudbuildWorkerPoolWorkerConfig);
 
 impl<S> CloudbuildWorkerPoolWorkerConfig<S> {
-    /// Size of the disk attached to the worker, in GB. See [Worker pool config
-    /// file](https://cloud.google.com/cloud-build/docs/custom-workers/worker-pool-config-file). Specify a value of
-    /// up to 1000. If `0` is specified, Cloud Build will use a standard disk size.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// Size of the disk attached to the worker, in GB. See [Worker pool config
+	/// file](https://cloud.google.com/cloud-build/docs/custom-workers/worker-pool-config-file). Specify a value of
+	/// up to 1000. If `0` is specified, Cloud Build will use a standard disk size.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// Enable nested virtualization on the worker, if supported by the machine type. See [Worker pool config
-    /// file](https://cloud.google.com/build/docs/private-pools/worker-pool-config-file-schema). If left blank,
-    /// Cloud Build will set this to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_nested_virtualization(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_nested_virtualization", value) }
+	/// Enable nested virtualization on the worker, if supported by the machine type. See [Worker pool config
+	/// file](https://cloud.google.com/build/docs/private-pools/worker-pool-config-file-schema). If left blank,
+	/// Cloud Build will set this to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_nested_virtualization(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_nested_virtualization", value) }
 
-    /// Machine type of a worker, such as `n1-standard-1`. See [Worker pool config
-    /// file](https://cloud.google.com/cloud-build/docs/custom-workers/worker-pool-config-file). If left blank,
-    /// Cloud Build will use `n1-standard-1`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// Machine type of a worker, such as `n1-standard-1`. See [Worker pool config
+	/// file](https://cloud.google.com/cloud-build/docs/custom-workers/worker-pool-config-file). If left blank,
+	/// Cloud Build will use `n1-standard-1`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// If true, workers are created without any public address, which prevents network egress to public IPs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn no_external_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_external_ip", value) }
+	/// If true, workers are created without any public address, which prevents network egress to public IPs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn no_external_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_external_ip", value) }
 }
 
 impl CloudbuildWorkerPoolWorkerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_size_gb"),
-        rt::optional("enable_nested_virtualization"),
-        rt::optional("machine_type"),
-        rt::optional("no_external_ip"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk_size_gb"),
+		optional("enable_nested_virtualization"),
+		optional("machine_type"),
+		optional("no_external_ip"),
+	];
 
-    /// Size of the disk attached to the worker, in GB.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// Size of the disk attached to the worker, in GB.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Enable nested virtualization on the worker, if supported by the machine type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_nested_virtualization(&self) -> rt::Token<bool> { rt::get(self, "enable_nested_virtualization") }
+	/// Enable nested virtualization on the worker, if supported by the machine type.
+	#[inline]
+	pub fn enable_nested_virtualization(&self) -> Token<bool> { get(self, "enable_nested_virtualization") }
 
-    /// Machine type of a worker, such as `n1-standard-1`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Machine type of a worker, such as `n1-standard-1`.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// If true, workers are created without any public address, which prevents network egress to public IPs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn no_external_ip(&self) -> rt::Token<bool> { rt::get(self, "no_external_ip") }
+	/// If true, workers are created without any public address, which prevents network egress to public IPs.
+	#[inline]
+	pub fn no_external_ip(&self) -> Token<bool> { get(self, "no_external_ip") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloudbuild_trigger::{
-    CloudbuildTriggerTimeouts as CloudbuildWorkerPoolTimeouts,
-    CloudbuildTriggerTimeoutsOutputReference as CloudbuildWorkerPoolTimeoutsOutputReference,
+	CloudbuildTriggerTimeouts as CloudbuildWorkerPoolTimeouts,
+	CloudbuildTriggerTimeoutsOutputReference as CloudbuildWorkerPoolTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudbuildv2_connection` resource.
 ///
@@ -16,855 +16,704 @@ use super::super::required;
 pub struct Cloudbuildv2Connection(rt::Node);
 rt::root!(Cloudbuildv2Connection, Cloudbuildv2ConnectionConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for Cloudbuildv2Connection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudbuildv2_connection";
+impl Element for Cloudbuildv2Connection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudbuildv2_connection";
 }
 
 impl rt::Identified for Cloudbuildv2Connection {
-    type Identity = Cloudbuildv2ConnectionIdentity;
+	type Identity = Cloudbuildv2ConnectionIdentity;
 }
 
 impl Cloudbuildv2Connection {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("bitbucket_cloud_config").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bitbucket_cloud_config", "bitbucket_data_center_config"]), rt::Rule::AtMostOne(&["bitbucket_cloud_config", "github_config"]), rt::Rule::AtMostOne(&["bitbucket_cloud_config", "github_enterprise_config"]), rt::Rule::AtMostOne(&["bitbucket_cloud_config", "gitlab_config"]), ]),
-        rt::optional("bitbucket_data_center_config").list().block::<Cloudbuildv2ConnectionBitbucketDataCenterConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bitbucket_data_center_config", "github_config"]), rt::Rule::AtMostOne(&["bitbucket_data_center_config", "github_enterprise_config"]), rt::Rule::AtMostOne(&["bitbucket_data_center_config", "gitlab_config"]), ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("disabled"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("etag"),
-        rt::optional("github_config").list().block::<Cloudbuildv2ConnectionGithubConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["github_config", "github_enterprise_config"]), rt::Rule::AtMostOne(&["github_config", "gitlab_config"]), ]),
-        rt::optional("github_enterprise_config").list().block::<Cloudbuildv2ConnectionGithubEnterpriseConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["github_enterprise_config", "gitlab_config"])]),
-        rt::optional("gitlab_config").list().block::<Cloudbuildv2ConnectionGitlabConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::computed("installation_state").list().object::<Cloudbuildv2ConnectionInstallationStateOutputReference>(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::optional("timeouts").block::<Cloudbuildv2ConnectionTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("bitbucket_cloud_config").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["bitbucket_cloud_config", "bitbucket_data_center_config"]), rt::Rule::AtMostOne(&["bitbucket_cloud_config", "github_config"]), rt::Rule::AtMostOne(&["bitbucket_cloud_config", "github_enterprise_config"]), rt::Rule::AtMostOne(&["bitbucket_cloud_config", "gitlab_config"])]),
+		optional("bitbucket_data_center_config").list().block::<Cloudbuildv2ConnectionBitbucketDataCenterConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["bitbucket_data_center_config", "github_config"]), rt::Rule::AtMostOne(&["bitbucket_data_center_config", "github_enterprise_config"]), rt::Rule::AtMostOne(&["bitbucket_data_center_config", "gitlab_config"])]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("disabled"),
+		computed("effective_annotations").map(),
+		computed("etag"),
+		optional("github_config").list().block::<Cloudbuildv2ConnectionGithubConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["github_config", "github_enterprise_config"]), rt::Rule::AtMostOne(&["github_config", "gitlab_config"])]),
+		optional("github_enterprise_config").list().block::<Cloudbuildv2ConnectionGithubEnterpriseConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["github_enterprise_config", "gitlab_config"])]),
+		optional("gitlab_config").list().block::<Cloudbuildv2ConnectionGitlabConfigOutputReference>().items(0, 1),
+		computed("id"),
+		computed("installation_state").list().object::<Cloudbuildv2ConnectionInstallationStateOutputReference>(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("reconciling"),
+		optional("timeouts").block::<Cloudbuildv2ConnectionTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<Cloudbuildv2ConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<Cloudbuildv2ConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Allows clients to store small amounts of arbitrary data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Allows clients to store small amounts of arbitrary data.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Configuration for connections to Bitbucket Cloud.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bitbucket_cloud_config(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigOutputReference { rt::get(self, "bitbucket_cloud_config") }
+	/// Configuration for connections to Bitbucket Cloud.
+	#[inline]
+	pub fn bitbucket_cloud_config(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigOutputReference { get(self, "bitbucket_cloud_config") }
 
-    /// Configuration for connections to Bitbucket Data Center.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bitbucket_data_center_config(&self) -> Cloudbuildv2ConnectionBitbucketDataCenterConfigOutputReference { rt::get(self, "bitbucket_data_center_config") }
+	/// Configuration for connections to Bitbucket Data Center.
+	#[inline]
+	pub fn bitbucket_data_center_config(&self) -> Cloudbuildv2ConnectionBitbucketDataCenterConfigOutputReference { get(self, "bitbucket_data_center_config") }
 
-    /// Output only. Server assigned timestamp for when the connection was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Server assigned timestamp for when the connection was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// If disabled is set to true, functionality is disabled for this connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If disabled is set to true, functionality is disabled for this connection.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Configuration for connections to github.com.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn github_config(&self) -> Cloudbuildv2ConnectionGithubConfigOutputReference { rt::get(self, "github_config") }
+	/// Configuration for connections to github.com.
+	#[inline]
+	pub fn github_config(&self) -> Cloudbuildv2ConnectionGithubConfigOutputReference { get(self, "github_config") }
 
-    /// Configuration for connections to an instance of GitHub Enterprise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn github_enterprise_config(&self) -> Cloudbuildv2ConnectionGithubEnterpriseConfigOutputReference { rt::get(self, "github_enterprise_config") }
+	/// Configuration for connections to an instance of GitHub Enterprise.
+	#[inline]
+	pub fn github_enterprise_config(&self) -> Cloudbuildv2ConnectionGithubEnterpriseConfigOutputReference { get(self, "github_enterprise_config") }
 
-    /// Configuration for connections to gitlab.com or an instance of GitLab Enterprise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gitlab_config(&self) -> Cloudbuildv2ConnectionGitlabConfigOutputReference { rt::get(self, "gitlab_config") }
+	/// Configuration for connections to gitlab.com or an instance of GitLab Enterprise.
+	#[inline]
+	pub fn gitlab_config(&self) -> Cloudbuildv2ConnectionGitlabConfigOutputReference { get(self, "gitlab_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only. Installation state of the Connection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn installation_state(&self) -> rt::List<Cloudbuildv2ConnectionInstallationStateOutputReference> { rt::get(self, "installation_state") }
+	/// Output only. Installation state of the Connection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn installation_state(&self) -> List<Cloudbuildv2ConnectionInstallationStateOutputReference> { get(self, "installation_state") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get3_location!();
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. Set to true when the connection is being set up or updated in the background.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. Set to true when the connection is being set up or updated in the background.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> Cloudbuildv2ConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> Cloudbuildv2ConnectionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Server assigned timestamp for when the connection was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Server assigned timestamp for when the connection was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> Cloudbuildv2ConnectionConfig<(R0, R1)> {
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Immutable. The resource name of the connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Immutable. The resource name of the connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> Cloudbuildv2ConnectionConfig<S> {
-    /// Allows clients to store small amounts of arbitrary data.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Allows clients to store small amounts of arbitrary data.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Configuration for connections to Bitbucket Cloud.
-    ///
-    /// Rule: at most one of `bitbucket_cloud_config`, `bitbucket_data_center_config`. Rule: at most one of `bitbucket_cloud_config`, `github_config`. Rule: at most one of `bitbucket_cloud_config`, `github_enterprise_config`. Rule: at most one of `bitbucket_cloud_config`, `gitlab_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bitbucket_cloud_config(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketCloudConfig>) -> Self { rt::nest(self, "bitbucket_cloud_config", build) }
+	/// Configuration for connections to Bitbucket Cloud.
+	///
+	/// Rule: at most one of `bitbucket_cloud_config`, `bitbucket_data_center_config`. Rule: at most one of `bitbucket_cloud_config`, `github_config`. Rule: at most one of `bitbucket_cloud_config`, `github_enterprise_config`. Rule: at most one of `bitbucket_cloud_config`, `gitlab_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bitbucket_cloud_config(self, build: impl Build<Cloudbuildv2ConnectionBitbucketCloudConfig>) -> Self { nest(self, "bitbucket_cloud_config", build) }
 
-    /// Configuration for connections to Bitbucket Data Center.
-    ///
-    /// Rule: at most one of `bitbucket_cloud_config`, `bitbucket_data_center_config`. Rule: at most one of `bitbucket_data_center_config`, `github_config`. Rule: at most one of `bitbucket_data_center_config`, `github_enterprise_config`. Rule: at most one of `bitbucket_data_center_config`, `gitlab_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bitbucket_data_center_config(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketDataCenterConfig>) -> Self { rt::nest(self, "bitbucket_data_center_config", build) }
+	/// Configuration for connections to Bitbucket Data Center.
+	///
+	/// Rule: at most one of `bitbucket_cloud_config`, `bitbucket_data_center_config`. Rule: at most one of `bitbucket_data_center_config`, `github_config`. Rule: at most one of `bitbucket_data_center_config`, `github_enterprise_config`. Rule: at most one of `bitbucket_data_center_config`, `gitlab_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bitbucket_data_center_config(self, build: impl Build<Cloudbuildv2ConnectionBitbucketDataCenterConfig>) -> Self { nest(self, "bitbucket_data_center_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If disabled is set to true, functionality is disabled for this connection. Repository based API methods and
-    /// webhooks processing for repositories in this connection will be disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// If disabled is set to true, functionality is disabled for this connection. Repository based API methods and
+	/// webhooks processing for repositories in this connection will be disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Configuration for connections to github.com.
-    ///
-    /// Rule: at most one of `bitbucket_cloud_config`, `github_config`. Rule: at most one of `bitbucket_data_center_config`, `github_config`. Rule: at most one of `github_config`, `github_enterprise_config`. Rule: at most one of `github_config`, `gitlab_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn github_config(self, build: impl rt::Build<Cloudbuildv2ConnectionGithubConfig>) -> Self { rt::nest(self, "github_config", build) }
+	/// Configuration for connections to github.com.
+	///
+	/// Rule: at most one of `bitbucket_cloud_config`, `github_config`. Rule: at most one of `bitbucket_data_center_config`, `github_config`. Rule: at most one of `github_config`, `github_enterprise_config`. Rule: at most one of `github_config`, `gitlab_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn github_config(self, build: impl Build<Cloudbuildv2ConnectionGithubConfig>) -> Self { nest(self, "github_config", build) }
 
-    /// Configuration for connections to an instance of GitHub Enterprise.
-    ///
-    /// Rule: at most one of `bitbucket_cloud_config`, `github_enterprise_config`. Rule: at most one of `bitbucket_data_center_config`, `github_enterprise_config`. Rule: at most one of `github_config`, `github_enterprise_config`. Rule: at most one of `github_enterprise_config`, `gitlab_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn github_enterprise_config(self, build: impl rt::Build<Cloudbuildv2ConnectionGithubEnterpriseConfig>) -> Self { rt::nest(self, "github_enterprise_config", build) }
+	/// Configuration for connections to an instance of GitHub Enterprise.
+	///
+	/// Rule: at most one of `bitbucket_cloud_config`, `github_enterprise_config`. Rule: at most one of `bitbucket_data_center_config`, `github_enterprise_config`. Rule: at most one of `github_config`, `github_enterprise_config`. Rule: at most one of `github_enterprise_config`, `gitlab_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn github_enterprise_config(self, build: impl Build<Cloudbuildv2ConnectionGithubEnterpriseConfig>) -> Self { nest(self, "github_enterprise_config", build) }
 
-    /// Configuration for connections to gitlab.com or an instance of GitLab Enterprise.
-    ///
-    /// Rule: at most one of `bitbucket_cloud_config`, `gitlab_config`. Rule: at most one of `bitbucket_data_center_config`, `gitlab_config`. Rule: at most one of `github_config`, `gitlab_config`. Rule: at most one of `github_enterprise_config`, `gitlab_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gitlab_config(self, build: impl rt::Build<Cloudbuildv2ConnectionGitlabConfig>) -> Self { rt::nest(self, "gitlab_config", build) }
+	/// Configuration for connections to gitlab.com or an instance of GitLab Enterprise.
+	///
+	/// Rule: at most one of `bitbucket_cloud_config`, `gitlab_config`. Rule: at most one of `bitbucket_data_center_config`, `gitlab_config`. Rule: at most one of `github_config`, `gitlab_config`. Rule: at most one of `github_enterprise_config`, `gitlab_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gitlab_config(self, build: impl Build<Cloudbuildv2ConnectionGitlabConfig>) -> Self { nest(self, "gitlab_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<Cloudbuildv2ConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<Cloudbuildv2ConnectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(Cloudbuildv2ConnectionBitbucketCloudConfigOutputReference, Cloudbuildv2ConnectionBitbucketCloudConfig, R0 = required::authorizer_credential, R1 = required::read_authorizer_credential, R2 = required::webhook_secret_secret_version, R3 = required::workspace);
 
 impl<R0, R1, R2, R3> Cloudbuildv2ConnectionBitbucketCloudConfig<(R0, R1, R2, R3)> {
-    /// Required. An access token with the 'webhook', 'repository', 'repository:admin' and 'pullrequest' scope
-    /// access. It can be either a workspace, project or repository access token. It's recommended to use a system
-    /// account to generate these credentials.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn authorizer_credential(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionBitbucketCloudConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "authorizer_credential", build) }
+	/// Required. An access token with the 'webhook', 'repository', 'repository:admin' and 'pullrequest' scope
+	/// access. It can be either a workspace, project or repository access token. It's recommended to use a system
+	/// account to generate these credentials.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn authorizer_credential(self, build: impl Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionBitbucketCloudConfig<(rt::Given, R1, R2, R3)> { nest(self, "authorizer_credential", build) }
 
-    /// Required. An access token with the 'repository' access. It can be either a workspace, project or repository
-    /// access token. It's recommended to use a system account to generate the credentials.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn read_authorizer_credential(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionBitbucketCloudConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "read_authorizer_credential", build) }
+	/// Required. An access token with the 'repository' access. It can be either a workspace, project or repository
+	/// access token. It's recommended to use a system account to generate the credentials.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn read_authorizer_credential(self, build: impl Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionBitbucketCloudConfig<(R0, rt::Given, R2, R3)> { nest(self, "read_authorizer_credential", build) }
 
-    /// Required. Immutable. SecretManager resource containing the webhook secret used to verify webhook events,
-    /// formatted as 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn webhook_secret_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionBitbucketCloudConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "webhook_secret_secret_version", value) }
+	/// Required. Immutable. SecretManager resource containing the webhook secret used to verify webhook events,
+	/// formatted as 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn webhook_secret_secret_version(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionBitbucketCloudConfig<(R0, R1, rt::Given, R3)> { set(self, "webhook_secret_secret_version", value) }
 
-    /// The Bitbucket Cloud Workspace ID to be connected to Google Cloud Platform.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workspace(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionBitbucketCloudConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "workspace", value) }
+	/// The Bitbucket Cloud Workspace ID to be connected to Google Cloud Platform.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workspace(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionBitbucketCloudConfig<(R0, R1, R2, rt::Given)> { set(self, "workspace", value) }
 }
 
 impl Cloudbuildv2ConnectionBitbucketCloudConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::required("read_authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::required("webhook_secret_secret_version"),
-        rt::required("workspace"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		required("read_authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		required("webhook_secret_secret_version"),
+		required("workspace"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "authorizer_credential") }
+	/// Required.
+	#[inline]
+	pub fn authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "authorizer_credential") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn read_authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "read_authorizer_credential") }
+	/// Required.
+	#[inline]
+	pub fn read_authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "read_authorizer_credential") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn webhook_secret_secret_version(&self) -> rt::Token<String> { rt::get(self, "webhook_secret_secret_version") }
+	/// Required.
+	#[inline]
+	pub fn webhook_secret_secret_version(&self) -> Token<String> { get(self, "webhook_secret_secret_version") }
 
-    /// The Bitbucket Cloud Workspace ID to be connected to Google Cloud Platform.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workspace(&self) -> rt::Token<String> { rt::get(self, "workspace") }
+	/// The Bitbucket Cloud Workspace ID to be connected to Google Cloud Platform.
+	#[inline]
+	pub fn workspace(&self) -> Token<String> { get(self, "workspace") }
 }
 
 rt::shape!(Cloudbuildv2ConnectionBitbucketDataCenterConfigOutputReference, Cloudbuildv2ConnectionBitbucketDataCenterConfig, R0 = required::authorizer_credential, R1 = required::host_uri, R2 = required::read_authorizer_credential, R3 = required::webhook_secret_secret_version);
 
 impl<R0, R1, R2, R3> Cloudbuildv2ConnectionBitbucketDataCenterConfig<(R0, R1, R2, R3)> {
-    /// Required. A http access token with the 'REPO_ADMIN' scope access.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn authorizer_credential(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionBitbucketDataCenterConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "authorizer_credential", build) }
+	/// Required. A http access token with the 'REPO_ADMIN' scope access.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn authorizer_credential(self, build: impl Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionBitbucketDataCenterConfig<(rt::Given, R1, R2, R3)> { nest(self, "authorizer_credential", build) }
 
-    /// The URI of the Bitbucket Data Center host this connection is for.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host_uri(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionBitbucketDataCenterConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "host_uri", value) }
+	/// The URI of the Bitbucket Data Center host this connection is for.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host_uri(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionBitbucketDataCenterConfig<(R0, rt::Given, R2, R3)> { set(self, "host_uri", value) }
 
-    /// Required. A http access token with the 'REPO_READ' access.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn read_authorizer_credential(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionBitbucketDataCenterConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "read_authorizer_credential", build) }
+	/// Required. A http access token with the 'REPO_READ' access.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn read_authorizer_credential(self, build: impl Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionBitbucketDataCenterConfig<(R0, R1, rt::Given, R3)> { nest(self, "read_authorizer_credential", build) }
 
-    /// Required. Immutable. SecretManager resource containing the webhook secret used to verify webhook events,
-    /// formatted as 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn webhook_secret_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionBitbucketDataCenterConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "webhook_secret_secret_version", value) }
+	/// Required. Immutable. SecretManager resource containing the webhook secret used to verify webhook events,
+	/// formatted as 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn webhook_secret_secret_version(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionBitbucketDataCenterConfig<(R0, R1, R2, rt::Given)> { set(self, "webhook_secret_secret_version", value) }
 }
 
 impl<S> Cloudbuildv2ConnectionBitbucketDataCenterConfig<S> {
-    /// Configuration for using Service Directory to privately connect to a Bitbucket Data Center. This should only
-    /// be set if the Bitbucket Data Center is hosted on-premises and not reachable by public internet. If this
-    /// field is left empty, calls to the Bitbucket Data Center will be made over the public internet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_config(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { rt::nest(self, "service_directory_config", build) }
+	/// Configuration for using Service Directory to privately connect to a Bitbucket Data Center. This should only
+	/// be set if the Bitbucket Data Center is hosted on-premises and not reachable by public internet. If this
+	/// field is left empty, calls to the Bitbucket Data Center will be made over the public internet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_config(self, build: impl Build<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { nest(self, "service_directory_config", build) }
 
-    /// SSL certificate to use for requests to the Bitbucket Data Center.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_ca(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_ca", value) }
+	/// SSL certificate to use for requests to the Bitbucket Data Center.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_ca(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_ca", value) }
 }
 
 impl Cloudbuildv2ConnectionBitbucketDataCenterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::required("host_uri"),
-        rt::required("read_authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::computed("server_version"),
-        rt::optional("service_directory_config").list().block::<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
-        rt::optional("ssl_ca"),
-        rt::required("webhook_secret_secret_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		required("host_uri"),
+		required("read_authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		computed("server_version"),
+		optional("service_directory_config").list().block::<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
+		optional("ssl_ca"),
+		required("webhook_secret_secret_version"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "authorizer_credential") }
+	/// Required.
+	#[inline]
+	pub fn authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "authorizer_credential") }
 
-    /// The URI of the Bitbucket Data Center host this connection is for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host_uri(&self) -> rt::Token<String> { rt::get(self, "host_uri") }
+	/// The URI of the Bitbucket Data Center host this connection is for.
+	#[inline]
+	pub fn host_uri(&self) -> Token<String> { get(self, "host_uri") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn read_authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "read_authorizer_credential") }
+	/// Required.
+	#[inline]
+	pub fn read_authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "read_authorizer_credential") }
 
-    /// Output only. Version of the Bitbucket Data Center running on the 'host_uri'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn server_version(&self) -> rt::Token<String> { rt::get(self, "server_version") }
+	/// Output only. Version of the Bitbucket Data Center running on the 'host_uri'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn server_version(&self) -> Token<String> { get(self, "server_version") }
 
-    /// Configuration for using Service Directory to privately connect to a Bitbucket Data Center.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_config(&self) -> Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { rt::get(self, "service_directory_config") }
+	/// Configuration for using Service Directory to privately connect to a Bitbucket Data Center.
+	#[inline]
+	pub fn service_directory_config(&self) -> Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { get(self, "service_directory_config") }
 
-    /// SSL certificate to use for requests to the Bitbucket Data Center.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_ca(&self) -> rt::Token<String> { rt::get(self, "ssl_ca") }
+	/// SSL certificate to use for requests to the Bitbucket Data Center.
+	#[inline]
+	pub fn ssl_ca(&self) -> Token<String> { get(self, "ssl_ca") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn webhook_secret_secret_version(&self) -> rt::Token<String> { rt::get(self, "webhook_secret_secret_version") }
+	/// Required.
+	#[inline]
+	pub fn webhook_secret_secret_version(&self) -> Token<String> { get(self, "webhook_secret_secret_version") }
 }
 
 rt::shape!(Cloudbuildv2ConnectionGithubConfigOutputReference, Cloudbuildv2ConnectionGithubConfig);
 
 impl<S> Cloudbuildv2ConnectionGithubConfig<S> {
-    /// GitHub App installation id.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_installation_id(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "app_installation_id", value) }
+	/// GitHub App installation id.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_installation_id(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "app_installation_id", value) }
 
-    /// OAuth credential of the account that authorized the Cloud Build GitHub App. It is recommended to use a robot
-    /// account instead of a human user account. The OAuth token must be tied to the Cloud Build GitHub App.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorizer_credential(self, build: impl rt::Build<Cloudbuildv2ConnectionGithubConfigAuthorizerCredential>) -> Self { rt::nest(self, "authorizer_credential", build) }
+	/// OAuth credential of the account that authorized the Cloud Build GitHub App. It is recommended to use a robot
+	/// account instead of a human user account. The OAuth token must be tied to the Cloud Build GitHub App.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorizer_credential(self, build: impl Build<Cloudbuildv2ConnectionGithubConfigAuthorizerCredential>) -> Self { nest(self, "authorizer_credential", build) }
 }
 
 impl Cloudbuildv2ConnectionGithubConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_installation_id"),
-        rt::optional("authorizer_credential").list().block::<Cloudbuildv2ConnectionGithubConfigAuthorizerCredentialOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_installation_id"),
+		optional("authorizer_credential").list().block::<Cloudbuildv2ConnectionGithubConfigAuthorizerCredentialOutputReference>().items(0, 1),
+	];
 
-    /// GitHub App installation id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_installation_id(&self) -> rt::Token<rt::Number> { rt::get(self, "app_installation_id") }
+	/// GitHub App installation id.
+	#[inline]
+	pub fn app_installation_id(&self) -> Token<Number> { get(self, "app_installation_id") }
 
-    /// OAuth credential of the account that authorized the Cloud Build GitHub App.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorizer_credential(&self) -> Cloudbuildv2ConnectionGithubConfigAuthorizerCredentialOutputReference { rt::get(self, "authorizer_credential") }
+	/// OAuth credential of the account that authorized the Cloud Build GitHub App.
+	#[inline]
+	pub fn authorizer_credential(&self) -> Cloudbuildv2ConnectionGithubConfigAuthorizerCredentialOutputReference { get(self, "authorizer_credential") }
 }
 
 rt::shape!(Cloudbuildv2ConnectionGithubEnterpriseConfigOutputReference, Cloudbuildv2ConnectionGithubEnterpriseConfig, R0 = required::host_uri);
 
 impl<R0> Cloudbuildv2ConnectionGithubEnterpriseConfig<(R0,)> {
-    /// Required. The URI of the GitHub Enterprise host this connection is for.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host_uri(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionGithubEnterpriseConfig<(rt::Given,)> { rt::set(self, "host_uri", value) }
+	/// Required. The URI of the GitHub Enterprise host this connection is for.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host_uri(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionGithubEnterpriseConfig<(rt::Given,)> { set(self, "host_uri", value) }
 }
 
 impl<S> Cloudbuildv2ConnectionGithubEnterpriseConfig<S> {
-    /// Id of the GitHub App created from the manifest.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "app_id", value) }
+	/// Id of the GitHub App created from the manifest.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "app_id", value) }
 
-    /// ID of the installation of the GitHub App.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_installation_id(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "app_installation_id", value) }
+	/// ID of the installation of the GitHub App.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_installation_id(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "app_installation_id", value) }
 
-    /// The URL-friendly name of the GitHub App.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_slug(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_slug", value) }
+	/// The URL-friendly name of the GitHub App.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_slug(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_slug", value) }
 
-    /// SecretManager resource containing the private key of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_key_secret_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_secret_version", value) }
+	/// SecretManager resource containing the private key of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_key_secret_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key_secret_version", value) }
 
-    /// Configuration for using Service Directory to privately connect to a GitHub Enterprise server. This should
-    /// only be set if the GitHub Enterprise server is hosted on-premises and not reachable by public internet. If
-    /// this field is left empty, calls to the GitHub Enterprise server will be made over the public internet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_config(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { rt::nest(self, "service_directory_config", build) }
+	/// Configuration for using Service Directory to privately connect to a GitHub Enterprise server. This should
+	/// only be set if the GitHub Enterprise server is hosted on-premises and not reachable by public internet. If
+	/// this field is left empty, calls to the GitHub Enterprise server will be made over the public internet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_config(self, build: impl Build<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { nest(self, "service_directory_config", build) }
 
-    /// SSL certificate to use for requests to GitHub Enterprise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_ca(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_ca", value) }
+	/// SSL certificate to use for requests to GitHub Enterprise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_ca(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_ca", value) }
 
-    /// SecretManager resource containing the webhook secret of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn webhook_secret_secret_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "webhook_secret_secret_version", value) }
+	/// SecretManager resource containing the webhook secret of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn webhook_secret_secret_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "webhook_secret_secret_version", value) }
 }
 
 impl Cloudbuildv2ConnectionGithubEnterpriseConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_id"),
-        rt::optional("app_installation_id"),
-        rt::optional("app_slug"),
-        rt::required("host_uri"),
-        rt::optional("private_key_secret_version"),
-        rt::optional("service_directory_config").list().block::<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
-        rt::optional("ssl_ca"),
-        rt::optional("webhook_secret_secret_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_id"),
+		optional("app_installation_id"),
+		optional("app_slug"),
+		required("host_uri"),
+		optional("private_key_secret_version"),
+		optional("service_directory_config").list().block::<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
+		optional("ssl_ca"),
+		optional("webhook_secret_secret_version"),
+	];
 
-    /// Id of the GitHub App created from the manifest.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<rt::Number> { rt::get(self, "app_id") }
+	/// Id of the GitHub App created from the manifest.
+	#[inline]
+	pub fn app_id(&self) -> Token<Number> { get(self, "app_id") }
 
-    /// ID of the installation of the GitHub App.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_installation_id(&self) -> rt::Token<rt::Number> { rt::get(self, "app_installation_id") }
+	/// ID of the installation of the GitHub App.
+	#[inline]
+	pub fn app_installation_id(&self) -> Token<Number> { get(self, "app_installation_id") }
 
-    /// The URL-friendly name of the GitHub App.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_slug(&self) -> rt::Token<String> { rt::get(self, "app_slug") }
+	/// The URL-friendly name of the GitHub App.
+	#[inline]
+	pub fn app_slug(&self) -> Token<String> { get(self, "app_slug") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host_uri(&self) -> rt::Token<String> { rt::get(self, "host_uri") }
+	/// Required.
+	#[inline]
+	pub fn host_uri(&self) -> Token<String> { get(self, "host_uri") }
 
-    /// SecretManager resource containing the private key of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_key_secret_version(&self) -> rt::Token<String> { rt::get(self, "private_key_secret_version") }
+	/// SecretManager resource containing the private key of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
+	#[inline]
+	pub fn private_key_secret_version(&self) -> Token<String> { get(self, "private_key_secret_version") }
 
-    /// Configuration for using Service Directory to privately connect to a GitHub Enterprise server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_config(&self) -> Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { rt::get(self, "service_directory_config") }
+	/// Configuration for using Service Directory to privately connect to a GitHub Enterprise server.
+	#[inline]
+	pub fn service_directory_config(&self) -> Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { get(self, "service_directory_config") }
 
-    /// SSL certificate to use for requests to GitHub Enterprise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_ca(&self) -> rt::Token<String> { rt::get(self, "ssl_ca") }
+	/// SSL certificate to use for requests to GitHub Enterprise.
+	#[inline]
+	pub fn ssl_ca(&self) -> Token<String> { get(self, "ssl_ca") }
 
-    /// SecretManager resource containing the webhook secret of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn webhook_secret_secret_version(&self) -> rt::Token<String> { rt::get(self, "webhook_secret_secret_version") }
+	/// SecretManager resource containing the webhook secret of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
+	#[inline]
+	pub fn webhook_secret_secret_version(&self) -> Token<String> { get(self, "webhook_secret_secret_version") }
 }
 
 rt::shape!(Cloudbuildv2ConnectionGitlabConfigOutputReference, Cloudbuildv2ConnectionGitlabConfig, R0 = required::authorizer_credential, R1 = required::read_authorizer_credential, R2 = required::webhook_secret_secret_version);
 
 impl<R0, R1, R2> Cloudbuildv2ConnectionGitlabConfig<(R0, R1, R2)> {
-    /// Required. A GitLab personal access token with the 'api' scope access.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn authorizer_credential(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionGitlabConfig<(rt::Given, R1, R2)> { rt::nest(self, "authorizer_credential", build) }
+	/// Required. A GitLab personal access token with the 'api' scope access.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn authorizer_credential(self, build: impl Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionGitlabConfig<(rt::Given, R1, R2)> { nest(self, "authorizer_credential", build) }
 
-    /// Required. A GitLab personal access token with the minimum 'read_api' scope access.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn read_authorizer_credential(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionGitlabConfig<(R0, rt::Given, R2)> { rt::nest(self, "read_authorizer_credential", build) }
+	/// Required. A GitLab personal access token with the minimum 'read_api' scope access.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn read_authorizer_credential(self, build: impl Build<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential>) -> Cloudbuildv2ConnectionGitlabConfig<(R0, rt::Given, R2)> { nest(self, "read_authorizer_credential", build) }
 
-    /// Required. Immutable. SecretManager resource containing the webhook secret of a GitLab Enterprise project,
-    /// formatted as 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn webhook_secret_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionGitlabConfig<(R0, R1, rt::Given)> { rt::set(self, "webhook_secret_secret_version", value) }
+	/// Required. Immutable. SecretManager resource containing the webhook secret of a GitLab Enterprise project,
+	/// formatted as 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn webhook_secret_secret_version(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionGitlabConfig<(R0, R1, rt::Given)> { set(self, "webhook_secret_secret_version", value) }
 }
 
 impl<S> Cloudbuildv2ConnectionGitlabConfig<S> {
-    /// The URI of the GitLab Enterprise host this connection is for. If not specified, the default value is <https://gitlab.com>.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn host_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_uri", value) }
+	/// The URI of the GitLab Enterprise host this connection is for. If not specified, the default value is <https://gitlab.com>.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn host_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_uri", value) }
 
-    /// Configuration for using Service Directory to privately connect to a GitLab Enterprise server. This should
-    /// only be set if the GitLab Enterprise server is hosted on-premises and not reachable by public internet. If
-    /// this field is left empty, calls to the GitLab Enterprise server will be made over the public internet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_config(self, build: impl rt::Build<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { rt::nest(self, "service_directory_config", build) }
+	/// Configuration for using Service Directory to privately connect to a GitLab Enterprise server. This should
+	/// only be set if the GitLab Enterprise server is hosted on-premises and not reachable by public internet. If
+	/// this field is left empty, calls to the GitLab Enterprise server will be made over the public internet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_config(self, build: impl Build<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { nest(self, "service_directory_config", build) }
 
-    /// SSL certificate to use for requests to GitLab Enterprise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_ca(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_ca", value) }
+	/// SSL certificate to use for requests to GitLab Enterprise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_ca(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_ca", value) }
 }
 
 impl Cloudbuildv2ConnectionGitlabConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::optional("host_uri"),
-        rt::required("read_authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::computed("server_version"),
-        rt::optional("service_directory_config").list().block::<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
-        rt::optional("ssl_ca"),
-        rt::required("webhook_secret_secret_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		optional("host_uri"),
+		required("read_authorizer_credential").list().block::<Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		computed("server_version"),
+		optional("service_directory_config").list().block::<Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
+		optional("ssl_ca"),
+		required("webhook_secret_secret_version"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "authorizer_credential") }
+	/// Required.
+	#[inline]
+	pub fn authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "authorizer_credential") }
 
-    /// The URI of the GitLab Enterprise host this connection is for.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn host_uri(&self) -> rt::Token<String> { rt::get(self, "host_uri") }
+	/// The URI of the GitLab Enterprise host this connection is for.
+	#[inline]
+	pub fn host_uri(&self) -> Token<String> { get(self, "host_uri") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn read_authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "read_authorizer_credential") }
+	/// Required.
+	#[inline]
+	pub fn read_authorizer_credential(&self) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "read_authorizer_credential") }
 
-    /// Output only. Version of the GitLab Enterprise server running on the 'host_uri'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn server_version(&self) -> rt::Token<String> { rt::get(self, "server_version") }
+	/// Output only. Version of the GitLab Enterprise server running on the 'host_uri'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn server_version(&self) -> Token<String> { get(self, "server_version") }
 
-    /// Configuration for using Service Directory to privately connect to a GitLab Enterprise server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_config(&self) -> Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { rt::get(self, "service_directory_config") }
+	/// Configuration for using Service Directory to privately connect to a GitLab Enterprise server.
+	#[inline]
+	pub fn service_directory_config(&self) -> Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { get(self, "service_directory_config") }
 
-    /// SSL certificate to use for requests to GitLab Enterprise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_ca(&self) -> rt::Token<String> { rt::get(self, "ssl_ca") }
+	/// SSL certificate to use for requests to GitLab Enterprise.
+	#[inline]
+	pub fn ssl_ca(&self) -> Token<String> { get(self, "ssl_ca") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn webhook_secret_secret_version(&self) -> rt::Token<String> { rt::get(self, "webhook_secret_secret_version") }
+	/// Required.
+	#[inline]
+	pub fn webhook_secret_secret_version(&self) -> Token<String> { get(self, "webhook_secret_secret_version") }
 }
 
 rt::shape!(Cloudbuildv2ConnectionInstallationStateOutputReference);
 
 impl Cloudbuildv2ConnectionInstallationStateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action_uri"),
-        rt::optional("message"),
-        rt::optional("stage"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("action_uri"), optional("message"), optional("stage")];
 
-    /// Optional.
-    #[inline]
-    pub fn action_uri(&self) -> rt::Token<String> { rt::get(self, "action_uri") }
+	#[inline]
+	pub fn action_uri(&self) -> Token<String> { get(self, "action_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 
-    /// Optional.
-    #[inline]
-    pub fn stage(&self) -> rt::Token<String> { rt::get(self, "stage") }
+	#[inline]
+	pub fn stage(&self) -> Token<String> { get(self, "stage") }
 }
 
 rt::shape!(Cloudbuildv2ConnectionTimeoutsOutputReference, Cloudbuildv2ConnectionTimeouts);
 
 impl<S> Cloudbuildv2ConnectionTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl Cloudbuildv2ConnectionTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference, Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential, R0 = required::user_token_secret_version);
 
 impl<R0> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential<(R0,)> {
-    /// Required. A SecretManager resource containing the user token that authorizes the Cloud Build connection.
-    /// Format: 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn user_token_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential<(rt::Given,)> { rt::set(self, "user_token_secret_version", value) }
+	/// Required. A SecretManager resource containing the user token that authorizes the Cloud Build connection.
+	/// Format: 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn user_token_secret_version(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential<(rt::Given,)> { set(self, "user_token_secret_version", value) }
 }
 
 impl Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("user_token_secret_version"),
-        rt::computed("username"),
-    ];
+	const TABLE: &[rt::Member] = &[required("user_token_secret_version"), computed("username")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn user_token_secret_version(&self) -> rt::Token<String> { rt::get(self, "user_token_secret_version") }
+	/// Required.
+	#[inline]
+	pub fn user_token_secret_version(&self) -> Token<String> { get(self, "user_token_secret_version") }
 
-    /// Output only. The username associated to this token.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Output only. The username associated to this token.
+	///
+	/// Computed.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference, Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig, R0 = required::service);
 
 impl<R0> Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig<(R0,)> {
-    /// Required. The Service Directory service name. Format:
-    /// projects/{project}/locations/{location}/namespaces/{namespace}/services/{service}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig<(rt::Given,)> { rt::set(self, "service", value) }
+	/// Required. The Service Directory service name. Format:
+	/// projects/{project}/locations/{location}/namespaces/{namespace}/services/{service}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("service")];
+	const TABLE: &[rt::Member] = &[required("service")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Required.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(Cloudbuildv2ConnectionGithubConfigAuthorizerCredentialOutputReference, Cloudbuildv2ConnectionGithubConfigAuthorizerCredential);
 
 impl<S> Cloudbuildv2ConnectionGithubConfigAuthorizerCredential<S> {
-    /// A SecretManager resource containing the OAuth token that authorizes the Cloud Build connection. Format: 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth_token_secret_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "oauth_token_secret_version", value) }
+	/// A SecretManager resource containing the OAuth token that authorizes the Cloud Build connection. Format: 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth_token_secret_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "oauth_token_secret_version", value) }
 }
 
 impl Cloudbuildv2ConnectionGithubConfigAuthorizerCredentialOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("oauth_token_secret_version"),
-        rt::computed("username"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("oauth_token_secret_version"), computed("username")];
 
-    /// A SecretManager resource containing the OAuth token that authorizes the Cloud Build connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth_token_secret_version(&self) -> rt::Token<String> { rt::get(self, "oauth_token_secret_version") }
+	/// A SecretManager resource containing the OAuth token that authorizes the Cloud Build connection.
+	#[inline]
+	pub fn oauth_token_secret_version(&self) -> Token<String> { get(self, "oauth_token_secret_version") }
 
-    /// Output only. The username associated to this token.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Output only. The username associated to this token.
+	///
+	/// Computed.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(Cloudbuildv2ConnectionIdentityOutputReference, Cloudbuildv2ConnectionIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> Cloudbuildv2ConnectionIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2ConnectionIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> Cloudbuildv2ConnectionIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> Cloudbuildv2ConnectionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl Cloudbuildv2ConnectionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type Cloudbuildv2ConnectionInstallationStateList = rt::List<Cloudbuildv2ConnectionInstallationStateOutputReference>;
+pub type Cloudbuildv2ConnectionInstallationStateList = List<Cloudbuildv2ConnectionInstallationStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential as Cloudbuildv2ConnectionBitbucketCloudConfigReadAuthorizerCredential,
-    Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as Cloudbuildv2ConnectionBitbucketCloudConfigReadAuthorizerCredentialOutputReference,
-    Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential as Cloudbuildv2ConnectionBitbucketDataCenterConfigAuthorizerCredential,
-    Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as Cloudbuildv2ConnectionBitbucketDataCenterConfigAuthorizerCredentialOutputReference,
-    Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential as Cloudbuildv2ConnectionBitbucketDataCenterConfigReadAuthorizerCredential,
-    Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as Cloudbuildv2ConnectionBitbucketDataCenterConfigReadAuthorizerCredentialOutputReference,
-    Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig as Cloudbuildv2ConnectionGithubEnterpriseConfigServiceDirectoryConfig,
-    Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as Cloudbuildv2ConnectionGithubEnterpriseConfigServiceDirectoryConfigOutputReference,
-    Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential as Cloudbuildv2ConnectionGitlabConfigAuthorizerCredential,
-    Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as Cloudbuildv2ConnectionGitlabConfigAuthorizerCredentialOutputReference,
-    Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential as Cloudbuildv2ConnectionGitlabConfigReadAuthorizerCredential,
-    Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as Cloudbuildv2ConnectionGitlabConfigReadAuthorizerCredentialOutputReference,
-    Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig as Cloudbuildv2ConnectionGitlabConfigServiceDirectoryConfig,
-    Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as Cloudbuildv2ConnectionGitlabConfigServiceDirectoryConfigOutputReference,
+	Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential as Cloudbuildv2ConnectionBitbucketCloudConfigReadAuthorizerCredential,
+	Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as Cloudbuildv2ConnectionBitbucketCloudConfigReadAuthorizerCredentialOutputReference,
+	Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential as Cloudbuildv2ConnectionBitbucketDataCenterConfigAuthorizerCredential,
+	Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as Cloudbuildv2ConnectionBitbucketDataCenterConfigAuthorizerCredentialOutputReference,
+	Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential as Cloudbuildv2ConnectionBitbucketDataCenterConfigReadAuthorizerCredential,
+	Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as Cloudbuildv2ConnectionBitbucketDataCenterConfigReadAuthorizerCredentialOutputReference,
+	Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig as Cloudbuildv2ConnectionGithubEnterpriseConfigServiceDirectoryConfig,
+	Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as Cloudbuildv2ConnectionGithubEnterpriseConfigServiceDirectoryConfigOutputReference,
+	Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential as Cloudbuildv2ConnectionGitlabConfigAuthorizerCredential,
+	Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as Cloudbuildv2ConnectionGitlabConfigAuthorizerCredentialOutputReference,
+	Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredential as Cloudbuildv2ConnectionGitlabConfigReadAuthorizerCredential,
+	Cloudbuildv2ConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as Cloudbuildv2ConnectionGitlabConfigReadAuthorizerCredentialOutputReference,
+	Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfig as Cloudbuildv2ConnectionGitlabConfigServiceDirectoryConfig,
+	Cloudbuildv2ConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as Cloudbuildv2ConnectionGitlabConfigServiceDirectoryConfigOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudbuildv2_repository` resource.
 ///
@@ -16,236 +16,175 @@ use super::super::required;
 pub struct Cloudbuildv2Repository(rt::Node);
 rt::root!(Cloudbuildv2Repository, Cloudbuildv2RepositoryConfig, R0 = required::name, R1 = required::parent_connection, R2 = required::remote_uri);
 
-impl rt::Element for Cloudbuildv2Repository {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudbuildv2_repository";
+impl Element for Cloudbuildv2Repository {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudbuildv2_repository";
 }
 
 impl rt::Identified for Cloudbuildv2Repository {
-    type Identity = Cloudbuildv2RepositoryIdentity;
+	type Identity = Cloudbuildv2RepositoryIdentity;
 }
 
 impl Cloudbuildv2Repository {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::required("parent_connection"),
-        rt::optional("project"),
-        rt::required("remote_uri"),
-        rt::optional("timeouts").block::<Cloudbuildv2RepositoryTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_annotations").map(),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("name"),
+		required("parent_connection"),
+		optional("project"),
+		required("remote_uri"),
+		optional("timeouts").block::<Cloudbuildv2RepositoryTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<Cloudbuildv2RepositoryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<Cloudbuildv2RepositoryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Allows clients to store small amounts of arbitrary data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Allows clients to store small amounts of arbitrary data.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Output only. Server assigned timestamp for when the connection was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Server assigned timestamp for when the connection was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_annotations!();
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
+	common::get3_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the repository.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The connection for the resource
+	#[inline]
+	pub fn parent_connection(&self) -> Token<String> { get(self, "parent_connection") }
 
-    /// Name of the repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// The connection for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent_connection(&self) -> rt::Token<String> { rt::get(self, "parent_connection") }
+	/// Required.
+	#[inline]
+	pub fn remote_uri(&self) -> Token<String> { get(self, "remote_uri") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> Cloudbuildv2RepositoryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn remote_uri(&self) -> rt::Token<String> { rt::get(self, "remote_uri") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> Cloudbuildv2RepositoryTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. Server assigned timestamp for when the connection was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Server assigned timestamp for when the connection was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> Cloudbuildv2RepositoryConfig<(R0, R1, R2)> {
-    /// Name of the repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2RepositoryConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// Name of the repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> Cloudbuildv2RepositoryConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// The connection for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent_connection(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2RepositoryConfig<(R0, rt::Given, R2)> { rt::set(self, "parent_connection", value) }
+	/// The connection for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent_connection(self, value: impl Arg<Token<String>>) -> Cloudbuildv2RepositoryConfig<(R0, rt::Given, R2)> { set(self, "parent_connection", value) }
 
-    /// Required. Git Clone HTTPS URI.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn remote_uri(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2RepositoryConfig<(R0, R1, rt::Given)> { rt::set(self, "remote_uri", value) }
+	/// Required. Git Clone HTTPS URI.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn remote_uri(self, value: impl Arg<Token<String>>) -> Cloudbuildv2RepositoryConfig<(R0, R1, rt::Given)> { set(self, "remote_uri", value) }
 }
 
 impl<S> Cloudbuildv2RepositoryConfig<S> {
-    /// Allows clients to store small amounts of arbitrary data.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Allows clients to store small amounts of arbitrary data.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The location for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<Cloudbuildv2RepositoryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<Cloudbuildv2RepositoryTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(Cloudbuildv2RepositoryTimeoutsOutputReference, Cloudbuildv2RepositoryTimeouts);
 
 impl<S> Cloudbuildv2RepositoryTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl Cloudbuildv2RepositoryTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(Cloudbuildv2RepositoryIdentityOutputReference, Cloudbuildv2RepositoryIdentity, R0 = required::name, R1 = required::parent_connection);
 
 impl<R0, R1> Cloudbuildv2RepositoryIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2RepositoryIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> Cloudbuildv2RepositoryIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent_connection(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudbuildv2RepositoryIdentity<(R0, rt::Given)> { rt::set(self, "parent_connection", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent_connection(self, value: impl Arg<Token<String>>) -> Cloudbuildv2RepositoryIdentity<(R0, rt::Given)> { set(self, "parent_connection", value) }
 }
 
 impl<S> Cloudbuildv2RepositoryIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl Cloudbuildv2RepositoryIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::required("parent_connection"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("location"),
+		required("name"),
+		required("parent_connection"),
+		optional("project"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn parent_connection(&self) -> Token<String> { get(self, "parent_connection") }
 
-    /// Required.
-    #[inline]
-    pub fn parent_connection(&self) -> rt::Token<String> { rt::get(self, "parent_connection") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_clouddeploy_automation` resource.
 ///
@@ -16,870 +16,737 @@ use super::super::required;
 pub struct ClouddeployAutomation(rt::Node);
 rt::root!(ClouddeployAutomation, ClouddeployAutomationConfig, R0 = required::delivery_pipeline, R1 = required::location, R2 = required::name, R3 = required::rules, R4 = required::selector, R5 = required::service_account);
 
-impl rt::Element for ClouddeployAutomation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_clouddeploy_automation";
+impl Element for ClouddeployAutomation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_clouddeploy_automation";
 }
 
 impl rt::Identified for ClouddeployAutomation {
-    type Identity = ClouddeployAutomationIdentity;
+	type Identity = ClouddeployAutomationIdentity;
 }
 
 impl ClouddeployAutomation {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("delivery_pipeline"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("rules").list().block::<ClouddeployAutomationRulesOutputReference>().items(1, 0),
-        rt::required("selector").list().block::<ClouddeployAutomationSelectorOutputReference>().items(1, 1),
-        rt::required("service_account"),
-        rt::optional("suspended"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ClouddeployAutomationTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("delivery_pipeline"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("rules").list().block::<ClouddeployAutomationRulesOutputReference>().items(1, 0),
+		required("selector").list().block::<ClouddeployAutomationSelectorOutputReference>().items(1, 1),
+		required("service_account"),
+		optional("suspended"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ClouddeployAutomationTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClouddeployAutomationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClouddeployAutomationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Output only. Time at which the automation was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Time at which the automation was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The delivery_pipeline for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn delivery_pipeline(&self) -> rt::Token<String> { rt::get(self, "delivery_pipeline") }
+	/// The delivery_pipeline for the resource
+	#[inline]
+	pub fn delivery_pipeline(&self) -> Token<String> { get(self, "delivery_pipeline") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Optional. The weak etag of the 'Automation' resource. This checksum is computed by the server based on the
+	/// value of other fields, and may be sent on update and delete requests to ensure the client has an up-to-date
+	/// value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional. The weak etag of the 'Automation' resource. This checksum is computed by the server based on the
-    /// value of other fields, and may be sent on update and delete requests to ensure the client has an up-to-date
-    /// value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get3_location!();
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the 'Automation'.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the 'Automation'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Required.
+	#[inline]
+	pub fn rules(&self) -> List<ClouddeployAutomationRulesOutputReference> { get(self, "rules") }
 
-    /// Required.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<ClouddeployAutomationRulesOutputReference> { rt::get(self, "rules") }
+	/// Required.
+	#[inline]
+	pub fn selector(&self) -> ClouddeployAutomationSelectorOutputReference { get(self, "selector") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn selector(&self) -> ClouddeployAutomationSelectorOutputReference { rt::get(self, "selector") }
+	/// Required.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Optional.
+	#[inline]
+	pub fn suspended(&self) -> Token<bool> { get(self, "suspended") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suspended(&self) -> rt::Token<bool> { rt::get(self, "suspended") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ClouddeployAutomationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ClouddeployAutomationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. Unique identifier of the 'Automation'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Unique identifier of the 'Automation'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. Time at which the automation was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Time at which the automation was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ClouddeployAutomationConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// The delivery_pipeline for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn delivery_pipeline(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "delivery_pipeline", value) }
+	/// The delivery_pipeline for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn delivery_pipeline(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "delivery_pipeline", value) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "location", value) }
 
-    /// Name of the 'Automation'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "name", value) }
+	/// Name of the 'Automation'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "name", value) }
 
-    /// Required. List of Automation rules associated with the Automation resource. Must have at least one rule and
-    /// limited to 250 rules per Delivery Pipeline. Note: the order of the rules here is not the same as the order
-    /// of execution.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<ClouddeployAutomationRules>) -> ClouddeployAutomationConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::nest(self, "rules", build) }
+	/// Required. List of Automation rules associated with the Automation resource. Must have at least one rule and
+	/// limited to 250 rules per Delivery Pipeline. Note: the order of the rules here is not the same as the order
+	/// of execution.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<ClouddeployAutomationRules>) -> ClouddeployAutomationConfig<(R0, R1, R2, rt::Given, R4, R5)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployAutomationRules, I>) -> ClouddeployAutomationConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployAutomationRules, I>) -> ClouddeployAutomationConfig<(R0, R1, R2, rt::Given, R4, R5)> { nest_each(self, "rules", items, build) }
 
-    /// Required. Selected resources to which the automation will be applied.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn selector(self, build: impl rt::Build<ClouddeployAutomationSelector>) -> ClouddeployAutomationConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::nest(self, "selector", build) }
+	/// Required. Selected resources to which the automation will be applied.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn selector(self, build: impl Build<ClouddeployAutomationSelector>) -> ClouddeployAutomationConfig<(R0, R1, R2, R3, rt::Given, R5)> { nest(self, "selector", build) }
 
-    /// Required. Email address of the user-managed IAM service account that creates Cloud Deploy release and
-    /// rollout resources.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "service_account", value) }
+	/// Required. Email address of the user-managed IAM service account that creates Cloud Deploy release and
+	/// rollout resources.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "service_account", value) }
 }
 
 impl<S> ClouddeployAutomationConfig<S> {
-    /// Optional. User annotations. These attributes can only be set and used by the user, and not by Cloud Deploy.
-    /// Annotations must meet the following constraints: \* Annotations are key/value pairs. \* Valid annotation
-    /// keys have two segments: an optional prefix and name, separated by a slash ('/'). \* The name segment is
-    /// required and must be 63 characters or less, beginning and ending with an alphanumeric character ('\[a-z0-9A-Z\]')
-    /// with dashes ('-'), underscores ('\_'), dots ('.'), and alphanumerics between. \* The prefix is optional. If
-    /// specified, the prefix must be a DNS subdomain: a series of DNS labels separated by dots('.'), not longer
-    /// than 253 characters in total, followed by a slash ('/'). See <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/#syntax-and-character-set>
-    /// for more details.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. User annotations. These attributes can only be set and used by the user, and not by Cloud Deploy.
+	/// Annotations must meet the following constraints: \* Annotations are key/value pairs. \* Valid annotation
+	/// keys have two segments: an optional prefix and name, separated by a slash ('/'). \* The name segment is
+	/// required and must be 63 characters or less, beginning and ending with an alphanumeric character ('\[a-z0-9A-Z\]')
+	/// with dashes ('-'), underscores ('\_'), dots ('.'), and alphanumerics between. \* The prefix is optional. If
+	/// specified, the prefix must be a DNS subdomain: a series of DNS labels separated by dots('.'), not longer
+	/// than 253 characters in total, followed by a slash ('/'). See <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/#syntax-and-character-set>
+	/// for more details.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Description of the 'Automation'. Max length is 255 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the 'Automation'. Max length is 255 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Labels are attributes that can be set and used by both the user and by Cloud Deploy. Labels must
-    /// meet the following constraints: \* Keys and values can contain only lowercase letters, numeric characters,
-    /// underscores, and dashes. \* All characters must use UTF-8 encoding, and international characters are
-    /// allowed. \* Keys must start with a lowercase letter or international character. \* Each resource is limited
-    /// to a maximum of 64 labels. Both keys and values are additionally constrained to be \<= 63 characters.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels are attributes that can be set and used by both the user and by Cloud Deploy. Labels must
+	/// meet the following constraints: \* Keys and values can contain only lowercase letters, numeric characters,
+	/// underscores, and dashes. \* All characters must use UTF-8 encoding, and international characters are
+	/// allowed. \* Keys must start with a lowercase letter or international character. \* Each resource is limited
+	/// to a maximum of 64 labels. Both keys and values are additionally constrained to be \<= 63 characters.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional. When Suspended, automation is deactivated from execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suspended(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "suspended", value) }
+	/// Optional. When Suspended, automation is deactivated from execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suspended(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "suspended", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ClouddeployAutomationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ClouddeployAutomationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ClouddeployAutomationRulesOutputReference, ClouddeployAutomationRules);
 
 impl<S> ClouddeployAutomationRules<S> {
-    /// Optional. The 'AdvanceRolloutRule' will automatically advance a successful Rollout.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advance_rollout_rule(self, build: impl rt::Build<ClouddeployAutomationRulesAdvanceRolloutRule>) -> Self { rt::nest(self, "advance_rollout_rule", build) }
+	/// Optional. The 'AdvanceRolloutRule' will automatically advance a successful Rollout.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advance_rollout_rule(self, build: impl Build<ClouddeployAutomationRulesAdvanceRolloutRule>) -> Self { nest(self, "advance_rollout_rule", build) }
 
-    /// Optional. 'PromoteReleaseRule' will automatically promote a release from the current target to a specified
-    /// target.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn promote_release_rule(self, build: impl rt::Build<ClouddeployAutomationRulesPromoteReleaseRule>) -> Self { rt::nest(self, "promote_release_rule", build) }
+	/// Optional. 'PromoteReleaseRule' will automatically promote a release from the current target to a specified
+	/// target.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn promote_release_rule(self, build: impl Build<ClouddeployAutomationRulesPromoteReleaseRule>) -> Self { nest(self, "promote_release_rule", build) }
 
-    /// Optional. The RepairRolloutRule will automatically repair a failed rollout.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repair_rollout_rule(self, build: impl rt::Build<ClouddeployAutomationRulesRepairRolloutRule>) -> Self { rt::nest(self, "repair_rollout_rule", build) }
+	/// Optional. The RepairRolloutRule will automatically repair a failed rollout.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repair_rollout_rule(self, build: impl Build<ClouddeployAutomationRulesRepairRolloutRule>) -> Self { nest(self, "repair_rollout_rule", build) }
 
-    /// Optional. The 'TimedPromoteReleaseRule' will automatically promote a release from the current target(s) to
-    /// the specified target(s) on a configured schedule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timed_promote_release_rule(self, build: impl rt::Build<ClouddeployAutomationRulesTimedPromoteReleaseRule>) -> Self { rt::nest(self, "timed_promote_release_rule", build) }
+	/// Optional. The 'TimedPromoteReleaseRule' will automatically promote a release from the current target(s) to
+	/// the specified target(s) on a configured schedule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timed_promote_release_rule(self, build: impl Build<ClouddeployAutomationRulesTimedPromoteReleaseRule>) -> Self { nest(self, "timed_promote_release_rule", build) }
 }
 
 impl ClouddeployAutomationRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advance_rollout_rule").list().block::<ClouddeployAutomationRulesAdvanceRolloutRuleOutputReference>().items(0, 1),
-        rt::optional("promote_release_rule").list().block::<ClouddeployAutomationRulesPromoteReleaseRuleOutputReference>().items(0, 1),
-        rt::optional("repair_rollout_rule").list().block::<ClouddeployAutomationRulesRepairRolloutRuleOutputReference>().items(0, 1),
-        rt::optional("timed_promote_release_rule").list().block::<ClouddeployAutomationRulesTimedPromoteReleaseRuleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advance_rollout_rule").list().block::<ClouddeployAutomationRulesAdvanceRolloutRuleOutputReference>().items(0, 1),
+		optional("promote_release_rule").list().block::<ClouddeployAutomationRulesPromoteReleaseRuleOutputReference>().items(0, 1),
+		optional("repair_rollout_rule").list().block::<ClouddeployAutomationRulesRepairRolloutRuleOutputReference>().items(0, 1),
+		optional("timed_promote_release_rule").list().block::<ClouddeployAutomationRulesTimedPromoteReleaseRuleOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advance_rollout_rule(&self) -> ClouddeployAutomationRulesAdvanceRolloutRuleOutputReference { rt::get(self, "advance_rollout_rule") }
+	/// Optional.
+	#[inline]
+	pub fn advance_rollout_rule(&self) -> ClouddeployAutomationRulesAdvanceRolloutRuleOutputReference { get(self, "advance_rollout_rule") }
 
-    /// Optional. 'PromoteReleaseRule' will automatically promote a release from the current target to a specified
-    /// target.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn promote_release_rule(&self) -> ClouddeployAutomationRulesPromoteReleaseRuleOutputReference { rt::get(self, "promote_release_rule") }
+	/// Optional. 'PromoteReleaseRule' will automatically promote a release from the current target to a specified
+	/// target.
+	#[inline]
+	pub fn promote_release_rule(&self) -> ClouddeployAutomationRulesPromoteReleaseRuleOutputReference { get(self, "promote_release_rule") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repair_rollout_rule(&self) -> ClouddeployAutomationRulesRepairRolloutRuleOutputReference { rt::get(self, "repair_rollout_rule") }
+	/// Optional.
+	#[inline]
+	pub fn repair_rollout_rule(&self) -> ClouddeployAutomationRulesRepairRolloutRuleOutputReference { get(self, "repair_rollout_rule") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timed_promote_release_rule(&self) -> ClouddeployAutomationRulesTimedPromoteReleaseRuleOutputReference { rt::get(self, "timed_promote_release_rule") }
+	/// Optional.
+	#[inline]
+	pub fn timed_promote_release_rule(&self) -> ClouddeployAutomationRulesTimedPromoteReleaseRuleOutputReference { get(self, "timed_promote_release_rule") }
 }
 
 rt::shape!(ClouddeployAutomationSelectorOutputReference, ClouddeployAutomationSelector, R0 = required::targets);
 
 impl<R0> ClouddeployAutomationSelector<(R0,)> {
-    /// Contains attributes about a target.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn targets(self, build: impl rt::Build<ClouddeployAutomationSelectorTargets>) -> ClouddeployAutomationSelector<(rt::Given,)> { rt::nest(self, "targets", build) }
+	/// Contains attributes about a target.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn targets(self, build: impl Build<ClouddeployAutomationSelectorTargets>) -> ClouddeployAutomationSelector<(rt::Given,)> { nest(self, "targets", build) }
 
-    /// Adds one `targets` for each of `items`.
-    #[track_caller]
-    pub fn targets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployAutomationSelectorTargets, I>) -> ClouddeployAutomationSelector<(rt::Given,)> { rt::nest_each(self, "targets", items, build) }
+	/// Adds one `targets` for each of `items`.
+	#[track_caller]
+	pub fn targets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployAutomationSelectorTargets, I>) -> ClouddeployAutomationSelector<(rt::Given,)> { nest_each(self, "targets", items, build) }
 }
 
 impl ClouddeployAutomationSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("targets").list().block::<ClouddeployAutomationSelectorTargetsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("targets").list().block::<ClouddeployAutomationSelectorTargetsOutputReference>().items(1, 0)];
 
-    /// Contains attributes about a target.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn targets(&self) -> rt::List<ClouddeployAutomationSelectorTargetsOutputReference> { rt::get(self, "targets") }
+	/// Contains attributes about a target.
+	#[inline]
+	pub fn targets(&self) -> List<ClouddeployAutomationSelectorTargetsOutputReference> { get(self, "targets") }
 }
 
 rt::shape!(ClouddeployAutomationRulesAdvanceRolloutRuleOutputReference, ClouddeployAutomationRulesAdvanceRolloutRule, R0 = required::id);
 
 impl<R0> ClouddeployAutomationRulesAdvanceRolloutRule<(R0,)> {
-    /// Required. ID of the rule. This id must be unique in the 'Automation' resource to which this rule belongs.
-    /// The format is 'a-z{0,62}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationRulesAdvanceRolloutRule<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Required. ID of the rule. This id must be unique in the 'Automation' resource to which this rule belongs.
+	/// The format is 'a-z{0,62}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationRulesAdvanceRolloutRule<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> ClouddeployAutomationRulesAdvanceRolloutRule<S> {
-    /// Optional. Proceeds only after phase name matched any one in the list. This value must consist of lower-case
-    /// letters, numbers, and hyphens, start with a letter and end with a letter or a number, and have a max length
-    /// of 63 characters. In other words, it must match the following regex: '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_phases(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_phases", value) }
+	/// Optional. Proceeds only after phase name matched any one in the list. This value must consist of lower-case
+	/// letters, numbers, and hyphens, start with a letter and end with a letter or a number, and have a max length
+	/// of 63 characters. In other words, it must match the following regex: '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_phases(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_phases", value) }
 
-    /// Optional. How long to wait after a rollout is finished.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "wait", value) }
+	/// Optional. How long to wait after a rollout is finished.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "wait", value) }
 }
 
 impl ClouddeployAutomationRulesAdvanceRolloutRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("id"),
-        rt::optional("source_phases").list(),
-        rt::optional("wait"),
-    ];
+	const TABLE: &[rt::Member] = &[required("id"), optional("source_phases").list(), optional("wait")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_phases(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_phases") }
+	/// Optional.
+	#[inline]
+	pub fn source_phases(&self) -> List<Token<String>> { get(self, "source_phases") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait(&self) -> rt::Token<String> { rt::get(self, "wait") }
+	/// Optional.
+	#[inline]
+	pub fn wait(&self) -> Token<String> { get(self, "wait") }
 }
 
 rt::shape!(ClouddeployAutomationRulesPromoteReleaseRuleOutputReference, ClouddeployAutomationRulesPromoteReleaseRule, R0 = required::id);
 
 impl<R0> ClouddeployAutomationRulesPromoteReleaseRule<(R0,)> {
-    /// Required. ID of the rule. This id must be unique in the 'Automation' resource to which this rule belongs.
-    /// The format is 'a-z{0,62}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationRulesPromoteReleaseRule<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Required. ID of the rule. This id must be unique in the 'Automation' resource to which this rule belongs.
+	/// The format is 'a-z{0,62}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationRulesPromoteReleaseRule<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> ClouddeployAutomationRulesPromoteReleaseRule<S> {
-    /// Optional. The starting phase of the rollout created by this operation. Default to the first phase.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_phase(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destination_phase", value) }
+	/// Optional. The starting phase of the rollout created by this operation. Default to the first phase.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_phase(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destination_phase", value) }
 
-    /// Optional. The ID of the stage in the pipeline to which this 'Release' is deploying. If unspecified, default
-    /// it to the next stage in the promotion flow. The value of this field could be one of the following: \* The
-    /// last segment of a target name. It only needs the ID to determine if the target is one of the stages in the
-    /// promotion sequence defined in the pipeline. \* "@next", the next target in the promotion sequence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_target_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destination_target_id", value) }
+	/// Optional. The ID of the stage in the pipeline to which this 'Release' is deploying. If unspecified, default
+	/// it to the next stage in the promotion flow. The value of this field could be one of the following: \* The
+	/// last segment of a target name. It only needs the ID to determine if the target is one of the stages in the
+	/// promotion sequence defined in the pipeline. \* "@next", the next target in the promotion sequence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_target_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destination_target_id", value) }
 
-    /// Optional. How long the release need to be paused until being promoted to the next target.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "wait", value) }
+	/// Optional. How long the release need to be paused until being promoted to the next target.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "wait", value) }
 }
 
 impl ClouddeployAutomationRulesPromoteReleaseRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destination_phase"),
-        rt::optional("destination_target_id"),
-        rt::required("id"),
-        rt::optional("wait"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("destination_phase"),
+		optional("destination_target_id"),
+		required("id"),
+		optional("wait"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_phase(&self) -> rt::Token<String> { rt::get(self, "destination_phase") }
+	/// Optional.
+	#[inline]
+	pub fn destination_phase(&self) -> Token<String> { get(self, "destination_phase") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_target_id(&self) -> rt::Token<String> { rt::get(self, "destination_target_id") }
+	/// Optional.
+	#[inline]
+	pub fn destination_target_id(&self) -> Token<String> { get(self, "destination_target_id") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait(&self) -> rt::Token<String> { rt::get(self, "wait") }
+	/// Optional.
+	#[inline]
+	pub fn wait(&self) -> Token<String> { get(self, "wait") }
 }
 
 rt::shape!(ClouddeployAutomationRulesRepairRolloutRuleOutputReference, ClouddeployAutomationRulesRepairRolloutRule, R0 = required::id);
 
 impl<R0> ClouddeployAutomationRulesRepairRolloutRule<(R0,)> {
-    /// Required. ID of the rule. This id must be unique in the 'Automation' resource to which this rule belongs.
-    /// The format is 'a-z{0,62}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationRulesRepairRolloutRule<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Required. ID of the rule. This id must be unique in the 'Automation' resource to which this rule belongs.
+	/// The format is 'a-z{0,62}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationRulesRepairRolloutRule<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> ClouddeployAutomationRulesRepairRolloutRule<S> {
-    /// Optional. Jobs to repair. Proceeds only after job name matched any one in the list, or for all jobs if
-    /// unspecified or empty. The phase that includes the job must match the phase ID specified in sourcePhase. This
-    /// value must consist of lower-case letters, numbers, and hyphens, start with a letter and end with a letter or
-    /// a number, and have a max length of 63 characters. In other words, it must match the following regex: ^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jobs(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jobs", value) }
+	/// Optional. Jobs to repair. Proceeds only after job name matched any one in the list, or for all jobs if
+	/// unspecified or empty. The phase that includes the job must match the phase ID specified in sourcePhase. This
+	/// value must consist of lower-case letters, numbers, and hyphens, start with a letter and end with a letter or
+	/// a number, and have a max length of 63 characters. In other words, it must match the following regex: ^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jobs(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jobs", value) }
 
-    /// Optional. Phases within which jobs are subject to automatic repair actions on failure. Proceeds only after
-    /// phase name matched any one in the list, or for all phases if unspecified. This value must consist of
-    /// lower-case letters, numbers, and hyphens, start with a letter and end with a letter or a number, and have a
-    /// max length of 63 characters. In other words, it must match the following regex: ^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn phases(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "phases", value) }
+	/// Optional. Phases within which jobs are subject to automatic repair actions on failure. Proceeds only after
+	/// phase name matched any one in the list, or for all phases if unspecified. This value must consist of
+	/// lower-case letters, numbers, and hyphens, start with a letter and end with a letter or a number, and have a
+	/// max length of 63 characters. In other words, it must match the following regex: ^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn phases(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "phases", value) }
 
-    /// Optional. Proceeds only after phase name matched any one in the list. This value must consist of lower-case
-    /// letters, numbers, and hyphens, start with a letter and end with a letter or a number, and have a max length
-    /// of 63 characters. In other words, it must match the following regex: '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn repair_phases(self, build: impl rt::Build<ClouddeployAutomationRulesRepairRolloutRuleRepairPhases>) -> Self { rt::nest(self, "repair_phases", build) }
+	/// Optional. Proceeds only after phase name matched any one in the list. This value must consist of lower-case
+	/// letters, numbers, and hyphens, start with a letter and end with a letter or a number, and have a max length
+	/// of 63 characters. In other words, it must match the following regex: '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn repair_phases(self, build: impl Build<ClouddeployAutomationRulesRepairRolloutRuleRepairPhases>) -> Self { nest(self, "repair_phases", build) }
 
-    /// Adds one `repair_phases` for each of `items`.
-    #[track_caller]
-    pub fn repair_phases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployAutomationRulesRepairRolloutRuleRepairPhases, I>) -> Self { rt::nest_each(self, "repair_phases", items, build) }
+	/// Adds one `repair_phases` for each of `items`.
+	#[track_caller]
+	pub fn repair_phases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployAutomationRulesRepairRolloutRuleRepairPhases, I>) -> Self { nest_each(self, "repair_phases", items, build) }
 }
 
 impl ClouddeployAutomationRulesRepairRolloutRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("id"),
-        rt::optional("jobs").list(),
-        rt::optional("phases").list(),
-        rt::optional("repair_phases").list().block::<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("id"),
+		optional("jobs").list(),
+		optional("phases").list(),
+		optional("repair_phases").list().block::<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesOutputReference>(),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jobs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jobs") }
+	/// Optional.
+	#[inline]
+	pub fn jobs(&self) -> List<Token<String>> { get(self, "jobs") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn phases(&self) -> rt::List<rt::Token<String>> { rt::get(self, "phases") }
+	/// Optional.
+	#[inline]
+	pub fn phases(&self) -> List<Token<String>> { get(self, "phases") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn repair_phases(&self) -> rt::List<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesOutputReference> { rt::get(self, "repair_phases") }
+	/// Optional.
+	#[inline]
+	pub fn repair_phases(&self) -> List<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesOutputReference> { get(self, "repair_phases") }
 }
 
 rt::shape!(ClouddeployAutomationRulesTimedPromoteReleaseRuleOutputReference, ClouddeployAutomationRulesTimedPromoteReleaseRule, R0 = required::id, R1 = required::schedule, R2 = required::time_zone);
 
 impl<R0, R1, R2> ClouddeployAutomationRulesTimedPromoteReleaseRule<(R0, R1, R2)> {
-    /// Required. ID of the rule. This id must be unique in the 'Automation' resource to which this rule belongs.
-    /// The format is 'a-z{0,62}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationRulesTimedPromoteReleaseRule<(rt::Given, R1, R2)> { rt::set(self, "id", value) }
+	/// Required. ID of the rule. This id must be unique in the 'Automation' resource to which this rule belongs.
+	/// The format is 'a-z{0,62}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationRulesTimedPromoteReleaseRule<(rt::Given, R1, R2)> { set(self, "id", value) }
 
-    /// Required. Schedule in crontab format. e.g. '0 9 \* \* 1' for every Monday at 9am.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationRulesTimedPromoteReleaseRule<(R0, rt::Given, R2)> { rt::set(self, "schedule", value) }
+	/// Required. Schedule in crontab format. e.g. '0 9 \* \* 1' for every Monday at 9am.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationRulesTimedPromoteReleaseRule<(R0, rt::Given, R2)> { set(self, "schedule", value) }
 
-    /// Required. The time zone in IANA format IANA Time Zone Database (e.g. America/New_York).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationRulesTimedPromoteReleaseRule<(R0, R1, rt::Given)> { rt::set(self, "time_zone", value) }
+	/// Required. The time zone in IANA format IANA Time Zone Database (e.g. America/New_York).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationRulesTimedPromoteReleaseRule<(R0, R1, rt::Given)> { set(self, "time_zone", value) }
 }
 
 impl<S> ClouddeployAutomationRulesTimedPromoteReleaseRule<S> {
-    /// Optional. The starting phase of the rollout created by this rule. Default to the first phase.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_phase(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destination_phase", value) }
+	/// Optional. The starting phase of the rollout created by this rule. Default to the first phase.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_phase(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destination_phase", value) }
 
-    /// Optional. The ID of the stage in the pipeline to which this Release is deploying. If unspecified, default it
-    /// to the next stage in the promotion flow. The value of this field could be one of the following:
-    ///
-    /// - The last segment of a target name
-    /// - "@next", the next target in the promotion sequence"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_target_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destination_target_id", value) }
+	/// Optional. The ID of the stage in the pipeline to which this Release is deploying. If unspecified, default it
+	/// to the next stage in the promotion flow. The value of this field could be one of the following:
+	///
+	/// - The last segment of a target name
+	/// - "@next", the next target in the promotion sequence"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_target_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destination_target_id", value) }
 }
 
 impl ClouddeployAutomationRulesTimedPromoteReleaseRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destination_phase"),
-        rt::optional("destination_target_id"),
-        rt::required("id"),
-        rt::required("schedule"),
-        rt::required("time_zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("destination_phase"),
+		optional("destination_target_id"),
+		required("id"),
+		required("schedule"),
+		required("time_zone"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_phase(&self) -> rt::Token<String> { rt::get(self, "destination_phase") }
+	/// Optional.
+	#[inline]
+	pub fn destination_phase(&self) -> Token<String> { get(self, "destination_phase") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_target_id(&self) -> rt::Token<String> { rt::get(self, "destination_target_id") }
+	/// Optional.
+	#[inline]
+	pub fn destination_target_id(&self) -> Token<String> { get(self, "destination_target_id") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// Required.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// Required.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 }
 
 rt::shape!(ClouddeployAutomationSelectorTargetsOutputReference, ClouddeployAutomationSelectorTargets);
 
 impl<S> ClouddeployAutomationSelectorTargets<S> {
-    /// ID of the 'Target'. The value of this field could be one of the following: \* The last segment of a target
-    /// name. It only needs the ID to determine which target is being referred to \* "\*", all targets in a
-    /// location.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_automation.selector.targets`.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// ID of the 'Target'. The value of this field could be one of the following: \* The last segment of a target
+	/// name. It only needs the ID to determine which target is being referred to \* "\*", all targets in a
+	/// location.
+	///
+	/// Optional. The description is that of `google_clouddeploy_automation.selector.targets`.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Target labels.
-    ///
-    /// Optional, computed. The description is that of `google_clouddeploy_automation.selector.targets`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Target labels.
+	///
+	/// Optional, computed. The description is that of `google_clouddeploy_automation.selector.targets`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 }
 
 impl ClouddeployAutomationSelectorTargetsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("id"), rt::optional("labels").map()];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("labels").map()];
 
-    /// ID of the 'Target'.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_automation.selector.targets`.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// ID of the 'Target'.
+	///
+	/// The description is that of `google_clouddeploy_automation.selector.targets`.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Target labels.
-    ///
-    /// Optional, computed. The description is that of `google_clouddeploy_automation.selector.targets`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Target labels.
+	///
+	/// The description is that of `google_clouddeploy_automation.selector.targets`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 }
 
 rt::shape!(ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesOutputReference, ClouddeployAutomationRulesRepairRolloutRuleRepairPhases);
 
 impl<S> ClouddeployAutomationRulesRepairRolloutRuleRepairPhases<S> {
-    /// Optional. Retries a failed job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry(self, build: impl rt::Build<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetry>) -> Self { rt::nest(self, "retry", build) }
+	/// Optional. Retries a failed job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry(self, build: impl Build<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetry>) -> Self { nest(self, "retry", build) }
 
-    /// Optional. Rolls back a Rollout.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rollback(self, build: impl rt::Build<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollback>) -> Self { rt::nest(self, "rollback", build) }
+	/// Optional. Rolls back a Rollout.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rollback(self, build: impl Build<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollback>) -> Self { nest(self, "rollback", build) }
 }
 
 impl ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("retry").list().block::<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryOutputReference>().items(0, 1),
-        rt::optional("rollback").list().block::<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollbackOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("retry").list().block::<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryOutputReference>().items(0, 1),
+		optional("rollback").list().block::<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollbackOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry(&self) -> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryOutputReference { rt::get(self, "retry") }
+	/// Optional.
+	#[inline]
+	pub fn retry(&self) -> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryOutputReference { get(self, "retry") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rollback(&self) -> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollbackOutputReference { rt::get(self, "rollback") }
+	/// Optional.
+	#[inline]
+	pub fn rollback(&self) -> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollbackOutputReference { get(self, "rollback") }
 }
 
 rt::shape!(ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryOutputReference, ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetry, R0 = required::attempts);
 
 impl<R0> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetry<(R0,)> {
-    /// Required. Total number of retries. Retry is skipped if set to 0; The minimum value is 1, and the maximum
-    /// value is 10.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attempts(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetry<(rt::Given,)> { rt::set(self, "attempts", value) }
+	/// Required. Total number of retries. Retry is skipped if set to 0; The minimum value is 1, and the maximum
+	/// value is 10.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attempts(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetry<(rt::Given,)> { set(self, "attempts", value) }
 }
 
 impl<S> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetry<S> {
-    /// Optional. The pattern of how wait time will be increased. Default is linear. Backoff mode will be ignored if
-    /// wait is 0. Possible values: \["BACKOFF_MODE_UNSPECIFIED", "BACKOFF_MODE_LINEAR", "BACKOFF_MODE_EXPONENTIAL"\]
-    ///
-    /// Takes a [`ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backoff_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backoff_mode", value) }
+	/// Optional. The pattern of how wait time will be increased. Default is linear. Backoff mode will be ignored if
+	/// wait is 0. Possible values: \["BACKOFF_MODE_UNSPECIFIED", "BACKOFF_MODE_LINEAR", "BACKOFF_MODE_EXPONENTIAL"\]
+	///
+	/// Takes a [`ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backoff_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backoff_mode", value) }
 
-    /// Optional. How long to wait for the first retry. Default is 0, and the maximum value is 14d. A duration in
-    /// seconds with up to nine fractional digits, ending with 's'. Example: '3.5s'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "wait", value) }
+	/// Optional. How long to wait for the first retry. Default is 0, and the maximum value is 14d. A duration in
+	/// seconds with up to nine fractional digits, ending with 's'. Example: '3.5s'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "wait", value) }
 }
 
 impl ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attempts"),
-        rt::optional("backoff_mode").rules(&[ rt::Rule::Values(ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("wait"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attempts"),
+		optional("backoff_mode").rules(&[rt::Rule::Values(ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("wait"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn attempts(&self) -> rt::Token<String> { rt::get(self, "attempts") }
+	/// Required.
+	#[inline]
+	pub fn attempts(&self) -> Token<String> { get(self, "attempts") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backoff_mode(&self) -> rt::Token<String> { rt::get(self, "backoff_mode") }
+	/// Optional.
+	#[inline]
+	pub fn backoff_mode(&self) -> Token<String> { get(self, "backoff_mode") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait(&self) -> rt::Token<String> { rt::get(self, "wait") }
+	/// Optional.
+	#[inline]
+	pub fn wait(&self) -> Token<String> { get(self, "wait") }
 }
 
 /// The values of `backoff_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode {
-    /// `BACKOFF_MODE_EXPONENTIAL`
-    BackoffModeExponential,
-    /// `BACKOFF_MODE_LINEAR`
-    BackoffModeLinear,
-    /// `BACKOFF_MODE_UNSPECIFIED`
-    BackoffModeUnspecified,
+	/// `BACKOFF_MODE_EXPONENTIAL`
+	BackoffModeExponential,
+	/// `BACKOFF_MODE_LINEAR`
+	BackoffModeLinear,
+	/// `BACKOFF_MODE_UNSPECIFIED`
+	BackoffModeUnspecified,
 }
 rt::values!(ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRetryBackoffMode, ["BACKOFF_MODE_EXPONENTIAL", "BACKOFF_MODE_LINEAR", "BACKOFF_MODE_UNSPECIFIED"]);
 
 rt::shape!(ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollbackOutputReference, ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollback);
 
 impl<S> ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollback<S> {
-    /// Optional. The starting phase ID for the Rollout. If unspecified, the Rollout will start in the stable phase.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_phase(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destination_phase", value) }
+	/// Optional. The starting phase ID for the Rollout. If unspecified, the Rollout will start in the stable phase.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_phase(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destination_phase", value) }
 
-    /// Optional. If pending rollout exists on the target, the rollback operation will be aborted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_rollback_if_rollout_pending(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_rollback_if_rollout_pending", value) }
+	/// Optional. If pending rollout exists on the target, the rollback operation will be aborted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_rollback_if_rollout_pending(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_rollback_if_rollout_pending", value) }
 }
 
 impl ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesRollbackOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destination_phase"),
-        rt::optional("disable_rollback_if_rollout_pending"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("destination_phase"), optional("disable_rollback_if_rollout_pending")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_phase(&self) -> rt::Token<String> { rt::get(self, "destination_phase") }
+	/// Optional.
+	#[inline]
+	pub fn destination_phase(&self) -> Token<String> { get(self, "destination_phase") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_rollback_if_rollout_pending(&self) -> rt::Token<bool> { rt::get(self, "disable_rollback_if_rollout_pending") }
+	/// Optional.
+	#[inline]
+	pub fn disable_rollback_if_rollout_pending(&self) -> Token<bool> { get(self, "disable_rollback_if_rollout_pending") }
 }
 
 rt::shape!(ClouddeployAutomationIdentityOutputReference, ClouddeployAutomationIdentity, R0 = required::delivery_pipeline, R1 = required::location, R2 = required::name);
 
 impl<R0, R1, R2> ClouddeployAutomationIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn delivery_pipeline(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationIdentity<(rt::Given, R1, R2)> { rt::set(self, "delivery_pipeline", value) }
+	/// Required.
+	#[track_caller]
+	pub fn delivery_pipeline(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationIdentity<(rt::Given, R1, R2)> { set(self, "delivery_pipeline", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployAutomationIdentity<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ClouddeployAutomationIdentity<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ClouddeployAutomationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ClouddeployAutomationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("delivery_pipeline"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("delivery_pipeline"),
+		required("location"),
+		required("name"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn delivery_pipeline(&self) -> rt::Token<String> { rt::get(self, "delivery_pipeline") }
+	#[inline]
+	pub fn delivery_pipeline(&self) -> Token<String> { get(self, "delivery_pipeline") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ClouddeployAutomationRulesList = rt::List<ClouddeployAutomationRulesOutputReference>;
-pub type ClouddeployAutomationSelectorTargetsList = rt::List<ClouddeployAutomationSelectorTargetsOutputReference>;
-pub type ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesList = rt::List<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesOutputReference>;
+pub type ClouddeployAutomationRulesList = List<ClouddeployAutomationRulesOutputReference>;
+pub type ClouddeployAutomationSelectorTargetsList = List<ClouddeployAutomationSelectorTargetsOutputReference>;
+pub type ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesList = List<ClouddeployAutomationRulesRepairRolloutRuleRepairPhasesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::clouddeploy_target::{
-    ClouddeployTargetTimeouts as ClouddeployAutomationTimeouts,
-    ClouddeployTargetTimeoutsOutputReference as ClouddeployAutomationTimeoutsOutputReference,
+	ClouddeployTargetTimeouts as ClouddeployAutomationTimeouts,
+	ClouddeployTargetTimeoutsOutputReference as ClouddeployAutomationTimeoutsOutputReference,
 };

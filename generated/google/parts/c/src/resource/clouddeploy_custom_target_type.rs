@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_clouddeploy_custom_target_type` resource.
 ///
@@ -16,629 +16,536 @@ use super::super::required;
 pub struct ClouddeployCustomTargetType(rt::Node);
 rt::root!(ClouddeployCustomTargetType, ClouddeployCustomTargetTypeConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for ClouddeployCustomTargetType {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_clouddeploy_custom_target_type";
+impl Element for ClouddeployCustomTargetType {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_clouddeploy_custom_target_type";
 }
 
 impl rt::Identified for ClouddeployCustomTargetType {
-    type Identity = ClouddeployCustomTargetTypeIdentity;
+	type Identity = ClouddeployCustomTargetTypeIdentity;
 }
 
 impl ClouddeployCustomTargetType {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("custom_actions").list().block::<ClouddeployCustomTargetTypeCustomActionsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["custom_actions", "tasks"])]),
-        rt::computed("custom_target_type_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("tasks").list().block::<ClouddeployCustomTargetTypeTasksOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ClouddeployCustomTargetTypeTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("custom_actions").list().block::<ClouddeployCustomTargetTypeCustomActionsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["custom_actions", "tasks"])]),
+		computed("custom_target_type_id"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		optional("tasks").list().block::<ClouddeployCustomTargetTypeTasksOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ClouddeployCustomTargetTypeTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClouddeployCustomTargetTypeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClouddeployCustomTargetTypeConfig>) -> Self { declare(stack, id, build) }
 
-    /// User annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// User annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Time at which the 'CustomTargetType' was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time at which the 'CustomTargetType' was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Configures render and deploy for the 'CustomTargetType' using Skaffold custom actions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_actions(&self) -> ClouddeployCustomTargetTypeCustomActionsOutputReference { rt::get(self, "custom_actions") }
+	/// Configures render and deploy for the 'CustomTargetType' using Skaffold custom actions.
+	#[inline]
+	pub fn custom_actions(&self) -> ClouddeployCustomTargetTypeCustomActionsOutputReference { get(self, "custom_actions") }
 
-    /// Resource id of the 'CustomTargetType'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn custom_target_type_id(&self) -> rt::Token<String> { rt::get(self, "custom_target_type_id") }
+	/// Resource id of the 'CustomTargetType'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn custom_target_type_id(&self) -> Token<String> { get(self, "custom_target_type_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the 'CustomTargetType'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the 'CustomTargetType'.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The weak etag of the 'CustomTargetType' resource. This checksum is computed by the server based on the value
+	/// of other fields, and may be sent on update and delete requests to ensure the client has an up-to-date value
+	/// before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The weak etag of the 'CustomTargetType' resource. This checksum is computed by the server based on the value
-    /// of other fields, and may be sent on update and delete requests to ensure the client has an up-to-date value
-    /// before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels are attributes that can be set and used by both the user and by Cloud Deploy.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels are attributes that can be set and used by both the user and by Cloud Deploy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the source.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the source.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the 'CustomTargetType'.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the 'CustomTargetType'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Configures render and deploy for the 'CustomTargetType' using tasks.
+	#[inline]
+	pub fn tasks(&self) -> ClouddeployCustomTargetTypeTasksOutputReference { get(self, "tasks") }
 
-    /// Configures render and deploy for the 'CustomTargetType' using tasks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tasks(&self) -> ClouddeployCustomTargetTypeTasksOutputReference { rt::get(self, "tasks") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ClouddeployCustomTargetTypeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ClouddeployCustomTargetTypeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Unique identifier of the 'CustomTargetType'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Unique identifier of the 'CustomTargetType'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Time at which the 'CustomTargetType' was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time at which the 'CustomTargetType' was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ClouddeployCustomTargetTypeConfig<(R0, R1)> {
-    /// The location of the source.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployCustomTargetTypeConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location of the source.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ClouddeployCustomTargetTypeConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Name of the 'CustomTargetType'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployCustomTargetTypeConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the 'CustomTargetType'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ClouddeployCustomTargetTypeConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ClouddeployCustomTargetTypeConfig<S> {
-    /// User annotations. These attributes can only be set and used by the user, and not by Cloud Deploy. See <https://google.aip.dev/128#annotations>
-    /// for more details such as format and size limitations.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// User annotations. These attributes can only be set and used by the user, and not by Cloud Deploy. See <https://google.aip.dev/128#annotations>
+	/// for more details such as format and size limitations.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Configures render and deploy for the 'CustomTargetType' using Skaffold custom actions.
-    ///
-    /// Rule: at most one of `custom_actions`, `tasks`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_actions(self, build: impl rt::Build<ClouddeployCustomTargetTypeCustomActions>) -> Self { rt::nest(self, "custom_actions", build) }
+	/// Configures render and deploy for the 'CustomTargetType' using Skaffold custom actions.
+	///
+	/// Rule: at most one of `custom_actions`, `tasks`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_actions(self, build: impl Build<ClouddeployCustomTargetTypeCustomActions>) -> Self { nest(self, "custom_actions", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the 'CustomTargetType'. Max length is 255 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the 'CustomTargetType'. Max length is 255 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels are attributes that can be set and used by both the user and by Cloud Deploy. Labels must meet the
-    /// following constraints: \* Keys and values can contain only lowercase letters, numeric characters,
-    /// underscores, and dashes. \* All characters must use UTF-8 encoding, and international characters are
-    /// allowed. \* Keys must start with a lowercase letter or international character. \* Each resource is limited
-    /// to a maximum of 64 labels. Both keys and values are additionally constrained to be \<= 128 bytes.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels are attributes that can be set and used by both the user and by Cloud Deploy. Labels must meet the
+	/// following constraints: \* Keys and values can contain only lowercase letters, numeric characters,
+	/// underscores, and dashes. \* All characters must use UTF-8 encoding, and international characters are
+	/// allowed. \* Keys must start with a lowercase letter or international character. \* Each resource is limited
+	/// to a maximum of 64 labels. Both keys and values are additionally constrained to be \<= 128 bytes.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Configures render and deploy for the 'CustomTargetType' using tasks.
-    ///
-    /// Rule: at most one of `custom_actions`, `tasks`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tasks(self, build: impl rt::Build<ClouddeployCustomTargetTypeTasks>) -> Self { rt::nest(self, "tasks", build) }
+	/// Configures render and deploy for the 'CustomTargetType' using tasks.
+	///
+	/// Rule: at most one of `custom_actions`, `tasks`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tasks(self, build: impl Build<ClouddeployCustomTargetTypeTasks>) -> Self { nest(self, "tasks", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ClouddeployCustomTargetTypeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ClouddeployCustomTargetTypeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ClouddeployCustomTargetTypeCustomActionsOutputReference, ClouddeployCustomTargetTypeCustomActions, R0 = required::deploy_action);
 
 impl<R0> ClouddeployCustomTargetTypeCustomActions<(R0,)> {
-    /// The Skaffold custom action responsible for deploy operations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn deploy_action(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployCustomTargetTypeCustomActions<(rt::Given,)> { rt::set(self, "deploy_action", value) }
+	/// The Skaffold custom action responsible for deploy operations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn deploy_action(self, value: impl Arg<Token<String>>) -> ClouddeployCustomTargetTypeCustomActions<(rt::Given,)> { set(self, "deploy_action", value) }
 }
 
 impl<S> ClouddeployCustomTargetTypeCustomActions<S> {
-    /// List of Skaffold modules Cloud Deploy will include in the Skaffold Config as required before performing
-    /// diagnose.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn include_skaffold_modules(self, build: impl rt::Build<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModules>) -> Self { rt::nest(self, "include_skaffold_modules", build) }
+	/// List of Skaffold modules Cloud Deploy will include in the Skaffold Config as required before performing
+	/// diagnose.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn include_skaffold_modules(self, build: impl Build<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModules>) -> Self { nest(self, "include_skaffold_modules", build) }
 
-    /// Adds one `include_skaffold_modules` for each of `items`.
-    #[track_caller]
-    pub fn include_skaffold_modules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModules, I>) -> Self { rt::nest_each(self, "include_skaffold_modules", items, build) }
+	/// Adds one `include_skaffold_modules` for each of `items`.
+	#[track_caller]
+	pub fn include_skaffold_modules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModules, I>) -> Self { nest_each(self, "include_skaffold_modules", items, build) }
 
-    /// The Skaffold custom action responsible for render operations. If not provided then Cloud Deploy will perform
-    /// the render operations via 'skaffold render'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn render_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "render_action", value) }
+	/// The Skaffold custom action responsible for render operations. If not provided then Cloud Deploy will perform
+	/// the render operations via 'skaffold render'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn render_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "render_action", value) }
 }
 
 impl ClouddeployCustomTargetTypeCustomActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("deploy_action"),
-        rt::optional("include_skaffold_modules").list().block::<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesOutputReference>(),
-        rt::optional("render_action"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("deploy_action"),
+		optional("include_skaffold_modules").list().block::<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesOutputReference>(),
+		optional("render_action"),
+	];
 
-    /// The Skaffold custom action responsible for deploy operations.
-    ///
-    /// Required.
-    #[inline]
-    pub fn deploy_action(&self) -> rt::Token<String> { rt::get(self, "deploy_action") }
+	/// The Skaffold custom action responsible for deploy operations.
+	#[inline]
+	pub fn deploy_action(&self) -> Token<String> { get(self, "deploy_action") }
 
-    /// List of Skaffold modules Cloud Deploy will include in the Skaffold Config as required before performing
-    /// diagnose.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn include_skaffold_modules(&self) -> rt::List<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesOutputReference> { rt::get(self, "include_skaffold_modules") }
+	/// List of Skaffold modules Cloud Deploy will include in the Skaffold Config as required before performing
+	/// diagnose.
+	#[inline]
+	pub fn include_skaffold_modules(&self) -> List<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesOutputReference> { get(self, "include_skaffold_modules") }
 
-    /// The Skaffold custom action responsible for render operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn render_action(&self) -> rt::Token<String> { rt::get(self, "render_action") }
+	/// The Skaffold custom action responsible for render operations.
+	#[inline]
+	pub fn render_action(&self) -> Token<String> { get(self, "render_action") }
 }
 
 rt::shape!(ClouddeployCustomTargetTypeTasksOutputReference, ClouddeployCustomTargetTypeTasks, R0 = required::deploy);
 
 impl<R0> ClouddeployCustomTargetTypeTasks<(R0,)> {
-    /// The task responsible for deploy operations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn deploy(self, build: impl rt::Build<ClouddeployCustomTargetTypeTasksDeploy>) -> ClouddeployCustomTargetTypeTasks<(rt::Given,)> { rt::nest(self, "deploy", build) }
+	/// The task responsible for deploy operations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn deploy(self, build: impl Build<ClouddeployCustomTargetTypeTasksDeploy>) -> ClouddeployCustomTargetTypeTasks<(rt::Given,)> { nest(self, "deploy", build) }
 }
 
 impl<S> ClouddeployCustomTargetTypeTasks<S> {
-    /// The task responsible for render operations. If not provided then Cloud Deploy will perform its default
-    /// rendering operation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn render(self, build: impl rt::Build<ClouddeployCustomTargetTypeTasksDeploy>) -> Self { rt::nest(self, "render", build) }
+	/// The task responsible for render operations. If not provided then Cloud Deploy will perform its default
+	/// rendering operation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn render(self, build: impl Build<ClouddeployCustomTargetTypeTasksDeploy>) -> Self { nest(self, "render", build) }
 }
 
 impl ClouddeployCustomTargetTypeTasksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("deploy").list().block::<ClouddeployCustomTargetTypeTasksDeployOutputReference>().items(1, 1),
-        rt::optional("render").list().block::<ClouddeployCustomTargetTypeTasksDeployOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("deploy").list().block::<ClouddeployCustomTargetTypeTasksDeployOutputReference>().items(1, 1),
+		optional("render").list().block::<ClouddeployCustomTargetTypeTasksDeployOutputReference>().items(0, 1),
+	];
 
-    /// The task responsible for deploy operations.
-    ///
-    /// Required.
-    #[inline]
-    pub fn deploy(&self) -> ClouddeployCustomTargetTypeTasksDeployOutputReference { rt::get(self, "deploy") }
+	/// The task responsible for deploy operations.
+	#[inline]
+	pub fn deploy(&self) -> ClouddeployCustomTargetTypeTasksDeployOutputReference { get(self, "deploy") }
 
-    /// The task responsible for render operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn render(&self) -> ClouddeployCustomTargetTypeTasksDeployOutputReference { rt::get(self, "render") }
+	/// The task responsible for render operations.
+	#[inline]
+	pub fn render(&self) -> ClouddeployCustomTargetTypeTasksDeployOutputReference { get(self, "render") }
 }
 
 rt::shape!(ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesOutputReference, ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModules);
 
 impl<S> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModules<S> {
-    /// The Skaffold Config modules to use from the specified source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn configs(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "configs", value) }
+	/// The Skaffold Config modules to use from the specified source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn configs(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "configs", value) }
 
-    /// Remote git repository containing the Skaffold Config modules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn git(self, build: impl rt::Build<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGit>) -> Self { rt::nest(self, "git", build) }
+	/// Remote git repository containing the Skaffold Config modules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn git(self, build: impl Build<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGit>) -> Self { nest(self, "git", build) }
 
-    /// Cloud Build 2nd gen repository containing the Skaffold Config modules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_cloud_build_repo(self, build: impl rt::Build<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepo>) -> Self { rt::nest(self, "google_cloud_build_repo", build) }
+	/// Cloud Build 2nd gen repository containing the Skaffold Config modules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_cloud_build_repo(self, build: impl Build<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepo>) -> Self { nest(self, "google_cloud_build_repo", build) }
 
-    /// Cloud Storage bucket containing Skaffold Config modules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_cloud_storage(self, build: impl rt::Build<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorage>) -> Self { rt::nest(self, "google_cloud_storage", build) }
+	/// Cloud Storage bucket containing Skaffold Config modules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_cloud_storage(self, build: impl Build<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorage>) -> Self { nest(self, "google_cloud_storage", build) }
 }
 
 impl ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("configs").list(),
-        rt::optional("git").list().block::<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGitOutputReference>().items(0, 1),
-        rt::optional("google_cloud_build_repo").list().block::<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepoOutputReference>().items(0, 1),
-        rt::optional("google_cloud_storage").list().block::<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorageOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("configs").list(),
+		optional("git").list().block::<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGitOutputReference>().items(0, 1),
+		optional("google_cloud_build_repo").list().block::<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepoOutputReference>().items(0, 1),
+		optional("google_cloud_storage").list().block::<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorageOutputReference>().items(0, 1),
+	];
 
-    /// The Skaffold Config modules to use from the specified source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn configs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "configs") }
+	/// The Skaffold Config modules to use from the specified source.
+	#[inline]
+	pub fn configs(&self) -> List<Token<String>> { get(self, "configs") }
 
-    /// Remote git repository containing the Skaffold Config modules.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn git(&self) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGitOutputReference { rt::get(self, "git") }
+	/// Remote git repository containing the Skaffold Config modules.
+	#[inline]
+	pub fn git(&self) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGitOutputReference { get(self, "git") }
 
-    /// Cloud Build 2nd gen repository containing the Skaffold Config modules.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_cloud_build_repo(&self) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepoOutputReference { rt::get(self, "google_cloud_build_repo") }
+	/// Cloud Build 2nd gen repository containing the Skaffold Config modules.
+	#[inline]
+	pub fn google_cloud_build_repo(&self) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepoOutputReference { get(self, "google_cloud_build_repo") }
 
-    /// Cloud Storage bucket containing Skaffold Config modules.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_cloud_storage(&self) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorageOutputReference { rt::get(self, "google_cloud_storage") }
+	/// Cloud Storage bucket containing Skaffold Config modules.
+	#[inline]
+	pub fn google_cloud_storage(&self) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorageOutputReference { get(self, "google_cloud_storage") }
 }
 
 rt::shape!(ClouddeployCustomTargetTypeTasksDeployOutputReference, ClouddeployCustomTargetTypeTasksDeploy);
 
 impl<S> ClouddeployCustomTargetTypeTasksDeploy<S> {
-    /// This task is represented by a container that is executed in the Cloud Build execution environment.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy`.
-    #[track_caller]
-    pub fn container(self, build: impl rt::Build<ClouddeployCustomTargetTypeTasksDeployContainer>) -> Self { rt::nest(self, "container", build) }
+	/// This task is represented by a container that is executed in the Cloud Build execution environment.
+	///
+	/// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy`.
+	#[track_caller]
+	pub fn container(self, build: impl Build<ClouddeployCustomTargetTypeTasksDeployContainer>) -> Self { nest(self, "container", build) }
 }
 
 impl ClouddeployCustomTargetTypeTasksDeployOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container").list().block::<ClouddeployCustomTargetTypeTasksDeployContainerOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("container").list().block::<ClouddeployCustomTargetTypeTasksDeployContainerOutputReference>().items(0, 1)];
 
-    /// This task is represented by a container that is executed in the Cloud Build execution environment.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy`.
-    #[inline]
-    pub fn container(&self) -> ClouddeployCustomTargetTypeTasksDeployContainerOutputReference { rt::get(self, "container") }
+	/// This task is represented by a container that is executed in the Cloud Build execution environment.
+	///
+	/// The description is that of `google_clouddeploy_custom_target_type.tasks.deploy`.
+	#[inline]
+	pub fn container(&self) -> ClouddeployCustomTargetTypeTasksDeployContainerOutputReference { get(self, "container") }
 }
 
 rt::shape!(ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGitOutputReference, ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGit, R0 = required::repo);
 
 impl<R0> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGit<(R0,)> {
-    /// Git repository the package should be cloned from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repo(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGit<(rt::Given,)> { rt::set(self, "repo", value) }
+	/// Git repository the package should be cloned from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repo(self, value: impl Arg<Token<String>>) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGit<(rt::Given,)> { set(self, "repo", value) }
 }
 
 impl<S> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGit<S> {
-    /// Relative path from the repository root to the Skaffold file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Relative path from the repository root to the Skaffold file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Git ref the package should be cloned from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ref_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ref", value) }
+	/// Git ref the package should be cloned from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ref_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ref", value) }
 }
 
 impl ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGitOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("path"),
-        rt::optional("ref"),
-        rt::required("repo"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("path"), optional("ref"), required("repo")];
 
-    /// Relative path from the repository root to the Skaffold file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Relative path from the repository root to the Skaffold file.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Git ref the package should be cloned from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ref_(&self) -> rt::Token<String> { rt::get(self, "ref") }
+	/// Git ref the package should be cloned from.
+	#[inline]
+	pub fn ref_(&self) -> Token<String> { get(self, "ref") }
 
-    /// Git repository the package should be cloned from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repo(&self) -> rt::Token<String> { rt::get(self, "repo") }
+	/// Git repository the package should be cloned from.
+	#[inline]
+	pub fn repo(&self) -> Token<String> { get(self, "repo") }
 }
 
 rt::shape!(ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepoOutputReference, ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepo, R0 = required::repository);
 
 impl<R0> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepo<(R0,)> {
-    /// Cloud Build 2nd gen repository in the format of 'projects/\<project>/locations/\<location>/connections/\<connection>/repositories/\<repository>'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepo<(rt::Given,)> { rt::set(self, "repository", value) }
+	/// Cloud Build 2nd gen repository in the format of 'projects/\<project>/locations/\<location>/connections/\<connection>/repositories/\<repository>'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>>) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepo<(rt::Given,)> { set(self, "repository", value) }
 }
 
 impl<S> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepo<S> {
-    /// Relative path from the repository root to the Skaffold file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Relative path from the repository root to the Skaffold file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Branch or tag to use when cloning the repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ref_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ref", value) }
+	/// Branch or tag to use when cloning the repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ref_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ref", value) }
 }
 
 impl ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudBuildRepoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("path"),
-        rt::optional("ref"),
-        rt::required("repository"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("path"), optional("ref"), required("repository")];
 
-    /// Relative path from the repository root to the Skaffold file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Relative path from the repository root to the Skaffold file.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Branch or tag to use when cloning the repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ref_(&self) -> rt::Token<String> { rt::get(self, "ref") }
+	/// Branch or tag to use when cloning the repository.
+	#[inline]
+	pub fn ref_(&self) -> Token<String> { get(self, "ref") }
 
-    /// Cloud Build 2nd gen repository in the format of 'projects/\<project>/locations/\<location>/connections/\<connection>/repositories/\<repository>'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// Cloud Build 2nd gen repository in the format of 'projects/\<project>/locations/\<location>/connections/\<connection>/repositories/\<repository>'.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 }
 
 rt::shape!(ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorageOutputReference, ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorage, R0 = required::source);
 
 impl<R0> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorage<(R0,)> {
-    /// Cloud Storage source paths to copy recursively. For example, providing 'gs://my-bucket/dir/configs/\*' will
-    /// result in Skaffold copying all files within the 'dir/configs' directory in the bucket 'my-bucket'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorage<(rt::Given,)> { rt::set(self, "source", value) }
+	/// Cloud Storage source paths to copy recursively. For example, providing 'gs://my-bucket/dir/configs/\*' will
+	/// result in Skaffold copying all files within the 'dir/configs' directory in the bucket 'my-bucket'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>>) -> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorage<(rt::Given,)> { set(self, "source", value) }
 }
 
 impl<S> ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorage<S> {
-    /// Relative path from the source to the Skaffold file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Relative path from the source to the Skaffold file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesGoogleCloudStorageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("path"), rt::required("source")];
+	const TABLE: &[rt::Member] = &[optional("path"), required("source")];
 
-    /// Relative path from the source to the Skaffold file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Relative path from the source to the Skaffold file.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Cloud Storage source paths to copy recursively.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// Cloud Storage source paths to copy recursively.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 }
 
 rt::shape!(ClouddeployCustomTargetTypeTasksDeployContainerOutputReference, ClouddeployCustomTargetTypeTasksDeployContainer, R0 = required::image);
 
 impl<R0> ClouddeployCustomTargetTypeTasksDeployContainer<(R0,)> {
-    /// Image is the container image to use.
-    ///
-    /// Required. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployCustomTargetTypeTasksDeployContainer<(rt::Given,)> { rt::set(self, "image", value) }
+	/// Image is the container image to use.
+	///
+	/// Required. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>>) -> ClouddeployCustomTargetTypeTasksDeployContainer<(rt::Given,)> { set(self, "image", value) }
 }
 
 impl<S> ClouddeployCustomTargetTypeTasksDeployContainer<S> {
-    /// Args is the container arguments to use. This overrides the default arguments defined in the container image.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Args is the container arguments to use. This overrides the default arguments defined in the container image.
+	///
+	/// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Command is the container entrypoint to use. This overrides the default entrypoint defined in the container
-    /// image.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
-    #[track_caller]
-    pub fn command(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "command", value) }
+	/// Command is the container entrypoint to use. This overrides the default entrypoint defined in the container
+	/// image.
+	///
+	/// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
+	#[track_caller]
+	pub fn command(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "command", value) }
 
-    /// Environment variables that are set in the container.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
-    #[track_caller]
-    pub fn env(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "env", value) }
+	/// Environment variables that are set in the container.
+	///
+	/// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
+	#[track_caller]
+	pub fn env(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "env", value) }
 }
 
 impl ClouddeployCustomTargetTypeTasksDeployContainerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("command").list(),
-        rt::optional("env").map(),
-        rt::required("image"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("command").list(),
+		optional("env").map(),
+		required("image"),
+	];
 
-    /// Args is the container arguments to use.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Args is the container arguments to use.
+	///
+	/// The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Command is the container entrypoint to use.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
-    #[inline]
-    pub fn command(&self) -> rt::List<rt::Token<String>> { rt::get(self, "command") }
+	/// Command is the container entrypoint to use.
+	///
+	/// The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
+	#[inline]
+	pub fn command(&self) -> List<Token<String>> { get(self, "command") }
 
-    /// Environment variables that are set in the container.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
-    #[inline]
-    pub fn env(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "env") }
+	/// Environment variables that are set in the container.
+	///
+	/// The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
+	#[inline]
+	pub fn env(&self) -> Map<Token<String>> { get(self, "env") }
 
-    /// Image is the container image to use.
-    ///
-    /// Required. The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// Image is the container image to use.
+	///
+	/// The description is that of `google_clouddeploy_custom_target_type.tasks.deploy.container`.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesList = rt::List<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesOutputReference>;
+pub type ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesList = List<ClouddeployCustomTargetTypeCustomActionsIncludeSkaffoldModulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ClouddeployCustomTargetTypeTasksDeploy as ClouddeployCustomTargetTypeTasksRender,
-    ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployCustomTargetTypeTasksRenderOutputReference,
-    ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployCustomTargetTypeTasksRenderContainer,
-    ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployCustomTargetTypeTasksRenderContainerOutputReference,
+	ClouddeployCustomTargetTypeTasksDeploy as ClouddeployCustomTargetTypeTasksRender,
+	ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployCustomTargetTypeTasksRenderOutputReference,
+	ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployCustomTargetTypeTasksRenderContainer,
+	ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployCustomTargetTypeTasksRenderContainerOutputReference,
 };
 pub use super::clouddeploy_deploy_policy::{
-    ClouddeployDeployPolicyIdentity as ClouddeployCustomTargetTypeIdentity,
-    ClouddeployDeployPolicyIdentityOutputReference as ClouddeployCustomTargetTypeIdentityOutputReference,
+	ClouddeployDeployPolicyIdentity as ClouddeployCustomTargetTypeIdentity,
+	ClouddeployDeployPolicyIdentityOutputReference as ClouddeployCustomTargetTypeIdentityOutputReference,
 };
 pub use super::clouddeploy_target::{
-    ClouddeployTargetTimeouts as ClouddeployCustomTargetTypeTimeouts,
-    ClouddeployTargetTimeoutsOutputReference as ClouddeployCustomTargetTypeTimeoutsOutputReference,
+	ClouddeployTargetTimeouts as ClouddeployCustomTargetTypeTimeouts,
+	ClouddeployTargetTimeoutsOutputReference as ClouddeployCustomTargetTypeTimeoutsOutputReference,
 };

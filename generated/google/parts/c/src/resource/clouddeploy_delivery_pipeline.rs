@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_clouddeploy_delivery_pipeline` resource.
 ///
@@ -16,1540 +16,1324 @@ use super::super::required;
 pub struct ClouddeployDeliveryPipeline(rt::Node);
 rt::root!(ClouddeployDeliveryPipeline, ClouddeployDeliveryPipelineConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for ClouddeployDeliveryPipeline {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_clouddeploy_delivery_pipeline";
+impl Element for ClouddeployDeliveryPipeline {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_clouddeploy_delivery_pipeline";
 }
 
 impl ClouddeployDeliveryPipeline {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("condition").list().object::<ClouddeployDeliveryPipelineConditionOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("serial_pipeline").list().block::<ClouddeployDeliveryPipelineSerialPipelineOutputReference>().items(0, 1),
-        rt::optional("suspended"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ClouddeployDeliveryPipelineTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("condition").list().object::<ClouddeployDeliveryPipelineConditionOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		optional("serial_pipeline").list().block::<ClouddeployDeliveryPipelineSerialPipelineOutputReference>().items(0, 1),
+		optional("suspended"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ClouddeployDeliveryPipelineTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClouddeployDeliveryPipelineConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClouddeployDeliveryPipelineConfig>) -> Self { declare(stack, id, build) }
 
-    /// User annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// User annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Output only. Information around the state of the Delivery Pipeline.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn condition(&self) -> rt::List<ClouddeployDeliveryPipelineConditionOutputReference> { rt::get(self, "condition") }
+	/// Output only. Information around the state of the Delivery Pipeline.
+	///
+	/// Computed.
+	#[inline]
+	pub fn condition(&self) -> List<ClouddeployDeliveryPipelineConditionOutputReference> { get(self, "condition") }
 
-    /// Output only. Time at which the pipeline was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Time at which the pipeline was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the `DeliveryPipeline`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the `DeliveryPipeline`.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels are attributes that can be set and used by both the user and by Google Cloud Deploy.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels are attributes that can be set and used by both the user and by Google Cloud Deploy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get3_location!();
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the `DeliveryPipeline`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the `DeliveryPipeline`.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get3_project!();
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// SerialPipeline defines a sequential set of stages for a `DeliveryPipeline`.
+	#[inline]
+	pub fn serial_pipeline(&self) -> ClouddeployDeliveryPipelineSerialPipelineOutputReference { get(self, "serial_pipeline") }
 
-    /// SerialPipeline defines a sequential set of stages for a `DeliveryPipeline`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn serial_pipeline(&self) -> ClouddeployDeliveryPipelineSerialPipelineOutputReference { rt::get(self, "serial_pipeline") }
+	/// When suspended, no new releases or rollouts can be created, but in-progress ones will complete.
+	#[inline]
+	pub fn suspended(&self) -> Token<bool> { get(self, "suspended") }
 
-    /// When suspended, no new releases or rollouts can be created, but in-progress ones will complete.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suspended(&self) -> rt::Token<bool> { rt::get(self, "suspended") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ClouddeployDeliveryPipelineTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ClouddeployDeliveryPipelineTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. Unique identifier of the `DeliveryPipeline`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Unique identifier of the `DeliveryPipeline`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. Most recent time at which the pipeline was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Most recent time at which the pipeline was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ClouddeployDeliveryPipelineConfig<(R0, R1)> {
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Name of the `DeliveryPipeline`. Format is `[a-z]([a-z0-9-]{0,61}[a-z0-9])?`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the `DeliveryPipeline`. Format is `[a-z]([a-z0-9-]{0,61}[a-z0-9])?`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ClouddeployDeliveryPipelineConfig<S> {
-    /// User annotations. These attributes can only be set and used by the user, and not by Google Cloud Deploy. See <https://google.aip.dev/128#annotations>
-    /// for more details such as format and size limitations.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// User annotations. These attributes can only be set and used by the user, and not by Google Cloud Deploy. See <https://google.aip.dev/128#annotations>
+	/// for more details such as format and size limitations.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the `DeliveryPipeline`. Max length is 255 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the `DeliveryPipeline`. Max length is 255 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels are attributes that can be set and used by both the user and by Google Cloud Deploy. Labels must meet
-    /// the following constraints: \* Keys and values can contain only lowercase letters, numeric characters,
-    /// underscores, and dashes. \* All characters must use UTF-8 encoding, and international characters are
-    /// allowed. \* Keys must start with a lowercase letter or international character. \* Each resource is limited
-    /// to a maximum of 64 labels. Both keys and values are additionally constrained to be \<= 128 bytes.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field `effective_labels` for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels are attributes that can be set and used by both the user and by Google Cloud Deploy. Labels must meet
+	/// the following constraints: \* Keys and values can contain only lowercase letters, numeric characters,
+	/// underscores, and dashes. \* All characters must use UTF-8 encoding, and international characters are
+	/// allowed. \* Keys must start with a lowercase letter or international character. \* Each resource is limited
+	/// to a maximum of 64 labels. Both keys and values are additionally constrained to be \<= 128 bytes.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field `effective_labels` for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set4_project!();
 
-    /// SerialPipeline defines a sequential set of stages for a `DeliveryPipeline`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn serial_pipeline(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipeline>) -> Self { rt::nest(self, "serial_pipeline", build) }
+	/// SerialPipeline defines a sequential set of stages for a `DeliveryPipeline`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn serial_pipeline(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipeline>) -> Self { nest(self, "serial_pipeline", build) }
 
-    /// When suspended, no new releases or rollouts can be created, but in-progress ones will complete.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suspended(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "suspended", value) }
+	/// When suspended, no new releases or rollouts can be created, but in-progress ones will complete.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suspended(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "suspended", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ClouddeployDeliveryPipelineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ClouddeployDeliveryPipelineTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineConditionOutputReference);
 
 impl ClouddeployDeliveryPipelineConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pipeline_ready_condition").list().object::<ClouddeployDeliveryPipelineConditionPipelineReadyConditionOutputReference>(),
-        rt::optional("targets_present_condition").list().object::<ClouddeployDeliveryPipelineConditionTargetsPresentConditionOutputReference>(),
-        rt::optional("targets_type_condition").list().object::<ClouddeployDeliveryPipelineConditionTargetsTypeConditionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("pipeline_ready_condition").list().object::<ClouddeployDeliveryPipelineConditionPipelineReadyConditionOutputReference>(),
+		optional("targets_present_condition").list().object::<ClouddeployDeliveryPipelineConditionTargetsPresentConditionOutputReference>(),
+		optional("targets_type_condition").list().object::<ClouddeployDeliveryPipelineConditionTargetsTypeConditionOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pipeline_ready_condition(&self) -> rt::List<ClouddeployDeliveryPipelineConditionPipelineReadyConditionOutputReference> { rt::get(self, "pipeline_ready_condition") }
+	#[inline]
+	pub fn pipeline_ready_condition(&self) -> List<ClouddeployDeliveryPipelineConditionPipelineReadyConditionOutputReference> { get(self, "pipeline_ready_condition") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn targets_present_condition(&self) -> rt::List<ClouddeployDeliveryPipelineConditionTargetsPresentConditionOutputReference> { rt::get(self, "targets_present_condition") }
+	#[inline]
+	pub fn targets_present_condition(&self) -> List<ClouddeployDeliveryPipelineConditionTargetsPresentConditionOutputReference> { get(self, "targets_present_condition") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn targets_type_condition(&self) -> rt::List<ClouddeployDeliveryPipelineConditionTargetsTypeConditionOutputReference> { rt::get(self, "targets_type_condition") }
+	#[inline]
+	pub fn targets_type_condition(&self) -> List<ClouddeployDeliveryPipelineConditionTargetsTypeConditionOutputReference> { get(self, "targets_type_condition") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineOutputReference, ClouddeployDeliveryPipelineSerialPipeline);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipeline<S> {
-    /// Each stage specifies configuration for a `Target`. The ordering of this list defines the promotion flow.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn stages(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStages>) -> Self { rt::nest(self, "stages", build) }
+	/// Each stage specifies configuration for a `Target`. The ordering of this list defines the promotion flow.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn stages(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStages>) -> Self { nest(self, "stages", build) }
 
-    /// Adds one `stages` for each of `items`.
-    #[track_caller]
-    pub fn stages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStages, I>) -> Self { rt::nest_each(self, "stages", items, build) }
+	/// Adds one `stages` for each of `items`.
+	#[track_caller]
+	pub fn stages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStages, I>) -> Self { nest_each(self, "stages", items, build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("stages").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("stages").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesOutputReference>()];
 
-    /// Each stage specifies configuration for a `Target`.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stages(&self) -> rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesOutputReference> { rt::get(self, "stages") }
+	/// Each stage specifies configuration for a `Target`.
+	#[inline]
+	pub fn stages(&self) -> List<ClouddeployDeliveryPipelineSerialPipelineStagesOutputReference> { get(self, "stages") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineConditionPipelineReadyConditionOutputReference);
 
 impl ClouddeployDeliveryPipelineConditionPipelineReadyConditionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("status"), rt::optional("update_time")];
+	const TABLE: &[rt::Member] = &[optional("status"), optional("update_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<bool> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> Token<bool> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
 rt::shape!(ClouddeployDeliveryPipelineConditionTargetsPresentConditionOutputReference);
 
 impl ClouddeployDeliveryPipelineConditionTargetsPresentConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("missing_targets").list(),
-        rt::optional("status"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("missing_targets").list(),
+		optional("status"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn missing_targets(&self) -> rt::List<rt::Token<String>> { rt::get(self, "missing_targets") }
+	#[inline]
+	pub fn missing_targets(&self) -> List<Token<String>> { get(self, "missing_targets") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<bool> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> Token<bool> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
 rt::shape!(ClouddeployDeliveryPipelineConditionTargetsTypeConditionOutputReference);
 
 impl ClouddeployDeliveryPipelineConditionTargetsTypeConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("error_details"),
-        rt::optional("status"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("error_details"), optional("status")];
 
-    /// Optional.
-    #[inline]
-    pub fn error_details(&self) -> rt::Token<String> { rt::get(self, "error_details") }
+	#[inline]
+	pub fn error_details(&self) -> Token<String> { get(self, "error_details") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<bool> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> Token<bool> { get(self, "status") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesOutputReference, ClouddeployDeliveryPipelineSerialPipelineStages);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStages<S> {
-    /// Optional. The deploy parameters to use for the target in this stage.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn deploy_parameters(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesDeployParameters>) -> Self { rt::nest(self, "deploy_parameters", build) }
+	/// Optional. The deploy parameters to use for the target in this stage.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn deploy_parameters(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesDeployParameters>) -> Self { nest(self, "deploy_parameters", build) }
 
-    /// Adds one `deploy_parameters` for each of `items`.
-    #[track_caller]
-    pub fn deploy_parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesDeployParameters, I>) -> Self { rt::nest_each(self, "deploy_parameters", items, build) }
+	/// Adds one `deploy_parameters` for each of `items`.
+	#[track_caller]
+	pub fn deploy_parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesDeployParameters, I>) -> Self { nest_each(self, "deploy_parameters", items, build) }
 
-    /// Skaffold profiles to use when rendering the manifest for this stage's `Target`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn profiles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "profiles", value) }
+	/// Skaffold profiles to use when rendering the manifest for this stage's `Target`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn profiles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "profiles", value) }
 
-    /// Optional. The strategy to use for a `Rollout` to this stage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn strategy(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategy>) -> Self { rt::nest(self, "strategy", build) }
+	/// Optional. The strategy to use for a `Rollout` to this stage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn strategy(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategy>) -> Self { nest(self, "strategy", build) }
 
-    /// The target_id to which this stage points. This field refers exclusively to the last segment of a target
-    /// name. For example, this field would just be `my-target` (rather than `projects/project/locations/location/targets/my-target`).
-    /// The location of the `Target` is inferred to be the same as the location of the `DeliveryPipeline` that
-    /// contains this `Stage`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_id", value) }
+	/// The target_id to which this stage points. This field refers exclusively to the last segment of a target
+	/// name. For example, this field would just be `my-target` (rather than `projects/project/locations/location/targets/my-target`).
+	/// The location of the `Target` is inferred to be the same as the location of the `DeliveryPipeline` that
+	/// contains this `Stage`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_id", value) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deploy_parameters").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesDeployParametersOutputReference>(),
-        rt::optional("profiles").list(),
-        rt::optional("strategy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyOutputReference>().items(0, 1),
-        rt::optional("target_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deploy_parameters").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesDeployParametersOutputReference>(),
+		optional("profiles").list(),
+		optional("strategy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyOutputReference>().items(0, 1),
+		optional("target_id"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn deploy_parameters(&self) -> rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesDeployParametersOutputReference> { rt::get(self, "deploy_parameters") }
+	/// Optional.
+	#[inline]
+	pub fn deploy_parameters(&self) -> List<ClouddeployDeliveryPipelineSerialPipelineStagesDeployParametersOutputReference> { get(self, "deploy_parameters") }
 
-    /// Skaffold profiles to use when rendering the manifest for this stage's `Target`.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn profiles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "profiles") }
+	/// Skaffold profiles to use when rendering the manifest for this stage's `Target`.
+	#[inline]
+	pub fn profiles(&self) -> List<Token<String>> { get(self, "profiles") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn strategy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyOutputReference { rt::get(self, "strategy") }
+	/// Optional.
+	#[inline]
+	pub fn strategy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyOutputReference { get(self, "strategy") }
 
-    /// The target_id to which this stage points.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_id(&self) -> rt::Token<String> { rt::get(self, "target_id") }
+	/// The target_id to which this stage points.
+	#[inline]
+	pub fn target_id(&self) -> Token<String> { get(self, "target_id") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesDeployParametersOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesDeployParameters, R0 = required::values);
 
 impl<R0> ClouddeployDeliveryPipelineSerialPipelineStagesDeployParameters<(R0,)> {
-    /// Required. Values are deploy parameters in key-value pairs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesDeployParameters<(rt::Given,)> { rt::set(self, "values", value) }
+	/// Required. Values are deploy parameters in key-value pairs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<Map<Token<String>>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesDeployParameters<(rt::Given,)> { set(self, "values", value) }
 }
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesDeployParameters<S> {
-    /// Optional. Deploy parameters are applied to targets with match labels. If unspecified, deploy parameters are
-    /// applied to all targets (including child targets of a multi-target).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_target_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "match_target_labels", value) }
+	/// Optional. Deploy parameters are applied to targets with match labels. If unspecified, deploy parameters are
+	/// applied to all targets (including child targets of a multi-target).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_target_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "match_target_labels", value) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesDeployParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_target_labels").map(),
-        rt::required("values").map(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("match_target_labels").map(), required("values").map()];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_target_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "match_target_labels") }
+	/// Optional.
+	#[inline]
+	pub fn match_target_labels(&self) -> Map<Token<String>> { get(self, "match_target_labels") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn values(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "values") }
+	/// Required.
+	#[inline]
+	pub fn values(&self) -> Map<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategy);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategy<S> {
-    /// Canary deployment strategy provides progressive percentage based deployments to a Target.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn canary(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanary>) -> Self { rt::nest(self, "canary", build) }
+	/// Canary deployment strategy provides progressive percentage based deployments to a Target.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn canary(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanary>) -> Self { nest(self, "canary", build) }
 
-    /// Standard deployment strategy executes a single deploy and allows verifying the deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn standard(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandard>) -> Self { rt::nest(self, "standard", build) }
+	/// Standard deployment strategy executes a single deploy and allows verifying the deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn standard(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandard>) -> Self { nest(self, "standard", build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("canary").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryOutputReference>().items(0, 1),
-        rt::optional("standard").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("canary").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryOutputReference>().items(0, 1),
+		optional("standard").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardOutputReference>().items(0, 1),
+	];
 
-    /// Canary deployment strategy provides progressive percentage based deployments to a Target.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn canary(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryOutputReference { rt::get(self, "canary") }
+	/// Canary deployment strategy provides progressive percentage based deployments to a Target.
+	#[inline]
+	pub fn canary(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryOutputReference { get(self, "canary") }
 
-    /// Standard deployment strategy executes a single deploy and allows verifying the deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn standard(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardOutputReference { rt::get(self, "standard") }
+	/// Standard deployment strategy executes a single deploy and allows verifying the deployment.
+	#[inline]
+	pub fn standard(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardOutputReference { get(self, "standard") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanary);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanary<S> {
-    /// Configures the progressive based deployment for a Target.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn canary_deployment(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeployment>) -> Self { rt::nest(self, "canary_deployment", build) }
+	/// Configures the progressive based deployment for a Target.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn canary_deployment(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeployment>) -> Self { nest(self, "canary_deployment", build) }
 
-    /// Configures the progressive based deployment for a Target, but allows customizing at the phase level where a
-    /// phase represents each of the percentage deployments.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_canary_deployment(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeployment>) -> Self { rt::nest(self, "custom_canary_deployment", build) }
+	/// Configures the progressive based deployment for a Target, but allows customizing at the phase level where a
+	/// phase represents each of the percentage deployments.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_canary_deployment(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeployment>) -> Self { nest(self, "custom_canary_deployment", build) }
 
-    /// Optional. Runtime specific configurations for the deployment strategy. The runtime configuration is used to
-    /// determine how Cloud Deploy will split traffic to enable a progressive deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_config(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfig>) -> Self { rt::nest(self, "runtime_config", build) }
+	/// Optional. Runtime specific configurations for the deployment strategy. The runtime configuration is used to
+	/// determine how Cloud Deploy will split traffic to enable a progressive deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_config(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfig>) -> Self { nest(self, "runtime_config", build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("canary_deployment").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentOutputReference>().items(0, 1),
-        rt::optional("custom_canary_deployment").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentOutputReference>().items(0, 1),
-        rt::optional("runtime_config").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("canary_deployment").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentOutputReference>().items(0, 1),
+		optional("custom_canary_deployment").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentOutputReference>().items(0, 1),
+		optional("runtime_config").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configures the progressive based deployment for a Target.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn canary_deployment(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentOutputReference { rt::get(self, "canary_deployment") }
+	/// Configures the progressive based deployment for a Target.
+	#[inline]
+	pub fn canary_deployment(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentOutputReference { get(self, "canary_deployment") }
 
-    /// Configures the progressive based deployment for a Target, but allows customizing at the phase level where a
-    /// phase represents each of the percentage deployments.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_canary_deployment(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentOutputReference { rt::get(self, "custom_canary_deployment") }
+	/// Configures the progressive based deployment for a Target, but allows customizing at the phase level where a
+	/// phase represents each of the percentage deployments.
+	#[inline]
+	pub fn custom_canary_deployment(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentOutputReference { get(self, "custom_canary_deployment") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_config(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigOutputReference { rt::get(self, "runtime_config") }
+	/// Optional.
+	#[inline]
+	pub fn runtime_config(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigOutputReference { get(self, "runtime_config") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandard);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandard<S> {
-    /// Optional. Configuration for the analysis job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn analysis(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis>) -> Self { rt::nest(self, "analysis", build) }
+	/// Optional. Configuration for the analysis job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn analysis(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis>) -> Self { nest(self, "analysis", build) }
 
-    /// Optional. Configuration for the postdeploy job. If this is not configured, postdeploy job will not be
-    /// present.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postdeploy(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeploy>) -> Self { rt::nest(self, "postdeploy", build) }
+	/// Optional. Configuration for the postdeploy job. If this is not configured, postdeploy job will not be
+	/// present.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postdeploy(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeploy>) -> Self { nest(self, "postdeploy", build) }
 
-    /// Optional. Configuration for the predeploy job. If this is not configured, predeploy job will not be present.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predeploy(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeploy>) -> Self { rt::nest(self, "predeploy", build) }
+	/// Optional. Configuration for the predeploy job. If this is not configured, predeploy job will not be present.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predeploy(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeploy>) -> Self { nest(self, "predeploy", build) }
 
-    /// Whether to verify a deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn verify(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "verify", value) }
+	/// Whether to verify a deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn verify(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "verify", value) }
 
-    /// Optional. Configuration for the verify job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn verify_config(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig>) -> Self { rt::nest(self, "verify_config", build) }
+	/// Optional. Configuration for the verify job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn verify_config(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig>) -> Self { nest(self, "verify_config", build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("analysis").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference>().items(0, 1),
-        rt::optional("postdeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference>().items(0, 1),
-        rt::optional("predeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference>().items(0, 1),
-        rt::optional("verify"),
-        rt::optional("verify_config").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("analysis").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference>().items(0, 1),
+		optional("postdeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference>().items(0, 1),
+		optional("predeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference>().items(0, 1),
+		optional("verify"),
+		optional("verify_config").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn analysis(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference { rt::get(self, "analysis") }
+	/// Optional.
+	#[inline]
+	pub fn analysis(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference { get(self, "analysis") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postdeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference { rt::get(self, "postdeploy") }
+	/// Optional.
+	#[inline]
+	pub fn postdeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference { get(self, "postdeploy") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference { rt::get(self, "predeploy") }
+	/// Optional.
+	#[inline]
+	pub fn predeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference { get(self, "predeploy") }
 
-    /// Whether to verify a deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn verify(&self) -> rt::Token<bool> { rt::get(self, "verify") }
+	/// Whether to verify a deployment.
+	#[inline]
+	pub fn verify(&self) -> Token<bool> { get(self, "verify") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn verify_config(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference { rt::get(self, "verify_config") }
+	/// Optional.
+	#[inline]
+	pub fn verify_config(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference { get(self, "verify_config") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeployment, R0 = required::percentages);
 
 impl<R0> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeployment<(R0,)> {
-    /// Required. The percentage based deployments that will occur as a part of a `Rollout`. List is expected in
-    /// ascending order and each integer n is 0 \<= n \< 100.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn percentages(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeployment<(rt::Given,)> { rt::set(self, "percentages", value) }
+	/// Required. The percentage based deployments that will occur as a part of a `Rollout`. List is expected in
+	/// ascending order and each integer n is 0 \<= n \< 100.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn percentages(self, value: impl Arg<List<Token<Number>>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeployment<(rt::Given,)> { set(self, "percentages", value) }
 }
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeployment<S> {
-    /// Optional. Configuration for the analysis job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn analysis(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis>) -> Self { rt::nest(self, "analysis", build) }
+	/// Optional. Configuration for the analysis job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn analysis(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis>) -> Self { nest(self, "analysis", build) }
 
-    /// Optional. Configuration for the postdeploy job of the last phase. If this is not configured, postdeploy job
-    /// will not be present.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postdeploy(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy>) -> Self { rt::nest(self, "postdeploy", build) }
+	/// Optional. Configuration for the postdeploy job of the last phase. If this is not configured, postdeploy job
+	/// will not be present.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postdeploy(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy>) -> Self { nest(self, "postdeploy", build) }
 
-    /// Optional. Configuration for the predeploy job of the first phase. If this is not configured, predeploy job
-    /// will not be present.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predeploy(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy>) -> Self { rt::nest(self, "predeploy", build) }
+	/// Optional. Configuration for the predeploy job of the first phase. If this is not configured, predeploy job
+	/// will not be present.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predeploy(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy>) -> Self { nest(self, "predeploy", build) }
 
-    /// Whether to run verify tests after each percentage deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn verify(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "verify", value) }
+	/// Whether to run verify tests after each percentage deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn verify(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "verify", value) }
 
-    /// Optional. Configuration for the verify job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn verify_config(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig>) -> Self { rt::nest(self, "verify_config", build) }
+	/// Optional. Configuration for the verify job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn verify_config(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig>) -> Self { nest(self, "verify_config", build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("analysis").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference>().items(0, 1),
-        rt::required("percentages").list(),
-        rt::optional("postdeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference>().items(0, 1),
-        rt::optional("predeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference>().items(0, 1),
-        rt::optional("verify"),
-        rt::optional("verify_config").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("analysis").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference>().items(0, 1),
+		required("percentages").list(),
+		optional("postdeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference>().items(0, 1),
+		optional("predeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference>().items(0, 1),
+		optional("verify"),
+		optional("verify_config").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn analysis(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference { rt::get(self, "analysis") }
+	/// Optional.
+	#[inline]
+	pub fn analysis(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference { get(self, "analysis") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn percentages(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "percentages") }
+	/// Required.
+	#[inline]
+	pub fn percentages(&self) -> List<Token<Number>> { get(self, "percentages") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postdeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference { rt::get(self, "postdeploy") }
+	/// Optional.
+	#[inline]
+	pub fn postdeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference { get(self, "postdeploy") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference { rt::get(self, "predeploy") }
+	/// Optional.
+	#[inline]
+	pub fn predeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference { get(self, "predeploy") }
 
-    /// Whether to run verify tests after each percentage deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn verify(&self) -> rt::Token<bool> { rt::get(self, "verify") }
+	/// Whether to run verify tests after each percentage deployment.
+	#[inline]
+	pub fn verify(&self) -> Token<bool> { get(self, "verify") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn verify_config(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference { rt::get(self, "verify_config") }
+	/// Optional.
+	#[inline]
+	pub fn verify_config(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference { get(self, "verify_config") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeployment, R0 = required::phase_configs);
 
 impl<R0> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeployment<(R0,)> {
-    /// Required. Configuration for each phase in the canary deployment in the order executed.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn phase_configs(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeployment<(rt::Given,)> { rt::nest(self, "phase_configs", build) }
+	/// Required. Configuration for each phase in the canary deployment in the order executed.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn phase_configs(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeployment<(rt::Given,)> { nest(self, "phase_configs", build) }
 
-    /// Adds one `phase_configs` for each of `items`.
-    #[track_caller]
-    pub fn phase_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs, I>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeployment<(rt::Given,)> { rt::nest_each(self, "phase_configs", items, build) }
+	/// Adds one `phase_configs` for each of `items`.
+	#[track_caller]
+	pub fn phase_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs, I>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeployment<(rt::Given,)> { nest_each(self, "phase_configs", items, build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("phase_configs").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("phase_configs").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsOutputReference>().items(1, 0)];
 
-    /// Required.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn phase_configs(&self) -> rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsOutputReference> { rt::get(self, "phase_configs") }
+	/// Required.
+	#[inline]
+	pub fn phase_configs(&self) -> List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsOutputReference> { get(self, "phase_configs") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfig);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfig<S> {
-    /// Cloud Run runtime configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_run(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigCloudRun>) -> Self { rt::nest(self, "cloud_run", build) }
+	/// Cloud Run runtime configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_run(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigCloudRun>) -> Self { nest(self, "cloud_run", build) }
 
-    /// Kubernetes runtime configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kubernetes(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetes>) -> Self { rt::nest(self, "kubernetes", build) }
+	/// Kubernetes runtime configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kubernetes(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetes>) -> Self { nest(self, "kubernetes", build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_run").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigCloudRunOutputReference>().items(0, 1),
-        rt::optional("kubernetes").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_run").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigCloudRunOutputReference>().items(0, 1),
+		optional("kubernetes").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesOutputReference>().items(0, 1),
+	];
 
-    /// Cloud Run runtime configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_run(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigCloudRunOutputReference { rt::get(self, "cloud_run") }
+	/// Cloud Run runtime configuration.
+	#[inline]
+	pub fn cloud_run(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigCloudRunOutputReference { get(self, "cloud_run") }
 
-    /// Kubernetes runtime configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kubernetes(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesOutputReference { rt::get(self, "kubernetes") }
+	/// Kubernetes runtime configuration.
+	#[inline]
+	pub fn kubernetes(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesOutputReference { get(self, "kubernetes") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis, R0 = required::duration);
 
 impl<R0> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis<(R0,)> {
-    /// Required. Duration of the analysis.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn duration(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis<(rt::Given,)> { rt::set(self, "duration", value) }
+	/// Required. Duration of the analysis.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn duration(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis<(rt::Given,)> { set(self, "duration", value) }
 }
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis<S> {
-    /// Optional. Custom checks to perform during analysis.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn custom_checks(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks>) -> Self { rt::nest(self, "custom_checks", build) }
+	/// Optional. Custom checks to perform during analysis.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn custom_checks(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks>) -> Self { nest(self, "custom_checks", build) }
 
-    /// Adds one `custom_checks` for each of `items`.
-    #[track_caller]
-    pub fn custom_checks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks, I>) -> Self { rt::nest_each(self, "custom_checks", items, build) }
+	/// Adds one `custom_checks` for each of `items`.
+	#[track_caller]
+	pub fn custom_checks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks, I>) -> Self { nest_each(self, "custom_checks", items, build) }
 
-    /// Optional. Google Cloud specific analysis configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_cloud(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloud>) -> Self { rt::nest(self, "google_cloud", build) }
+	/// Optional. Google Cloud specific analysis configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_cloud(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloud>) -> Self { nest(self, "google_cloud", build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_checks").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference>(),
-        rt::required("duration"),
-        rt::optional("google_cloud").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_checks").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference>(),
+		required("duration"),
+		optional("google_cloud").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_checks(&self) -> rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference> { rt::get(self, "custom_checks") }
+	/// Optional.
+	#[inline]
+	pub fn custom_checks(&self) -> List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference> { get(self, "custom_checks") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// Required.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_cloud(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudOutputReference { rt::get(self, "google_cloud") }
+	/// Optional.
+	#[inline]
+	pub fn google_cloud(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudOutputReference { get(self, "google_cloud") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeploy);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeploy<S> {
-    /// Optional. A sequence of skaffold custom actions to invoke during execution of the postdeploy job.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.standard.postdeploy`.
-    #[track_caller]
-    pub fn actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "actions", value) }
+	/// Optional. A sequence of skaffold custom actions to invoke during execution of the postdeploy job.
+	///
+	/// Optional. The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.standard.postdeploy`.
+	#[track_caller]
+	pub fn actions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "actions", value) }
 
-    /// Optional. The tasks that will run as a part of the postdeploy job. Only one of `actions` or `tasks` can be
-    /// specified.
-    ///
-    /// Optional, repeatable. The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.standard.postdeploy`.
-    #[track_caller]
-    pub fn tasks(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks>) -> Self { rt::nest(self, "tasks", build) }
+	/// Optional. The tasks that will run as a part of the postdeploy job. Only one of `actions` or `tasks` can be
+	/// specified.
+	///
+	/// Optional, repeatable. The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.standard.postdeploy`.
+	#[track_caller]
+	pub fn tasks(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks>) -> Self { nest(self, "tasks", build) }
 
-    /// Adds one `tasks` for each of `items`.
-    #[track_caller]
-    pub fn tasks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks, I>) -> Self { rt::nest_each(self, "tasks", items, build) }
+	/// Adds one `tasks` for each of `items`.
+	#[track_caller]
+	pub fn tasks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks, I>) -> Self { nest_each(self, "tasks", items, build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("actions").list(),
-        rt::optional("tasks").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("actions").list(),
+		optional("tasks").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference>(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.standard.postdeploy`.
-    #[inline]
-    pub fn actions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "actions") }
+	/// Optional.
+	///
+	/// The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.standard.postdeploy`.
+	#[inline]
+	pub fn actions(&self) -> List<Token<String>> { get(self, "actions") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable. The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.standard.postdeploy`.
-    #[inline]
-    pub fn tasks(&self) -> rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference> { rt::get(self, "tasks") }
+	/// Optional.
+	///
+	/// The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.standard.postdeploy`.
+	#[inline]
+	pub fn tasks(&self) -> List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference> { get(self, "tasks") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig<S> {
-    /// Optional. The tasks that will run as a part of the verify job.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tasks(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks>) -> Self { rt::nest(self, "tasks", build) }
+	/// Optional. The tasks that will run as a part of the verify job.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tasks(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks>) -> Self { nest(self, "tasks", build) }
 
-    /// Adds one `tasks` for each of `items`.
-    #[track_caller]
-    pub fn tasks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks, I>) -> Self { rt::nest_each(self, "tasks", items, build) }
+	/// Adds one `tasks` for each of `items`.
+	#[track_caller]
+	pub fn tasks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks, I>) -> Self { nest_each(self, "tasks", items, build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("tasks").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("tasks").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference>()];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tasks(&self) -> rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference> { rt::get(self, "tasks") }
+	/// Optional.
+	#[inline]
+	pub fn tasks(&self) -> List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference> { get(self, "tasks") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy<S> {
-    /// Optional. A sequence of skaffold custom actions to invoke during execution of the postdeploy job.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.canary.canary_deployment.postdeploy`.
-    #[track_caller]
-    pub fn actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "actions", value) }
+	/// Optional. A sequence of skaffold custom actions to invoke during execution of the postdeploy job.
+	///
+	/// Optional. The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.canary.canary_deployment.postdeploy`.
+	#[track_caller]
+	pub fn actions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "actions", value) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("actions").list()];
+	const TABLE: &[rt::Member] = &[optional("actions").list()];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.canary.canary_deployment.postdeploy`.
-    #[inline]
-    pub fn actions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "actions") }
+	/// Optional.
+	///
+	/// The description is that of `google_clouddeploy_delivery_pipeline.serial_pipeline.stages.strategy.canary.canary_deployment.postdeploy`.
+	#[inline]
+	pub fn actions(&self) -> List<Token<String>> { get(self, "actions") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs, R0 = required::percentage, R1 = required::phase_id);
 
 impl<R0, R1> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs<(R0, R1)> {
-    /// Required. Percentage deployment for the phase.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs<(rt::Given, R1)> { rt::set(self, "percentage", value) }
+	/// Required. Percentage deployment for the phase.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn percentage(self, value: impl Arg<Token<Number>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs<(rt::Given, R1)> { set(self, "percentage", value) }
 
-    /// Required. The ID to assign to the `Rollout` phase. This value must consist of lower-case letters, numbers,
-    /// and hyphens, start with a letter and end with a letter or a number, and have a max length of 63 characters.
-    /// In other words, it must match the following regex: `^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn phase_id(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs<(R0, rt::Given)> { rt::set(self, "phase_id", value) }
+	/// Required. The ID to assign to the `Rollout` phase. This value must consist of lower-case letters, numbers,
+	/// and hyphens, start with a letter and end with a letter or a number, and have a max length of 63 characters.
+	/// In other words, it must match the following regex: `^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn phase_id(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs<(R0, rt::Given)> { set(self, "phase_id", value) }
 }
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigs<S> {
-    /// Optional. Configuration for the analysis job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn analysis(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis>) -> Self { rt::nest(self, "analysis", build) }
+	/// Optional. Configuration for the analysis job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn analysis(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis>) -> Self { nest(self, "analysis", build) }
 
-    /// Optional. Configuration for the postdeploy job of this phase. If this is not configured, postdeploy job will
-    /// not be present for this phase.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postdeploy(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy>) -> Self { rt::nest(self, "postdeploy", build) }
+	/// Optional. Configuration for the postdeploy job of this phase. If this is not configured, postdeploy job will
+	/// not be present for this phase.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postdeploy(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy>) -> Self { nest(self, "postdeploy", build) }
 
-    /// Optional. Configuration for the predeploy job of this phase. If this is not configured, predeploy job will
-    /// not be present for this phase.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predeploy(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy>) -> Self { rt::nest(self, "predeploy", build) }
+	/// Optional. Configuration for the predeploy job of this phase. If this is not configured, predeploy job will
+	/// not be present for this phase.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predeploy(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy>) -> Self { nest(self, "predeploy", build) }
 
-    /// Skaffold profiles to use when rendering the manifest for this phase. These are in addition to the profiles
-    /// list specified in the `DeliveryPipeline` stage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn profiles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "profiles", value) }
+	/// Skaffold profiles to use when rendering the manifest for this phase. These are in addition to the profiles
+	/// list specified in the `DeliveryPipeline` stage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn profiles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "profiles", value) }
 
-    /// Whether to run verify tests after the deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn verify(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "verify", value) }
+	/// Whether to run verify tests after the deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn verify(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "verify", value) }
 
-    /// Optional. Configuration for the verify job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn verify_config(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig>) -> Self { rt::nest(self, "verify_config", build) }
+	/// Optional. Configuration for the verify job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn verify_config(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig>) -> Self { nest(self, "verify_config", build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("analysis").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference>().items(0, 1),
-        rt::required("percentage"),
-        rt::required("phase_id"),
-        rt::optional("postdeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference>().items(0, 1),
-        rt::optional("predeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference>().items(0, 1),
-        rt::optional("profiles").list(),
-        rt::optional("verify"),
-        rt::optional("verify_config").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("analysis").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference>().items(0, 1),
+		required("percentage"),
+		required("phase_id"),
+		optional("postdeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference>().items(0, 1),
+		optional("predeploy").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference>().items(0, 1),
+		optional("profiles").list(),
+		optional("verify"),
+		optional("verify_config").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn analysis(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference { rt::get(self, "analysis") }
+	/// Optional.
+	#[inline]
+	pub fn analysis(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference { get(self, "analysis") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "percentage") }
+	/// Required.
+	#[inline]
+	pub fn percentage(&self) -> Token<Number> { get(self, "percentage") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn phase_id(&self) -> rt::Token<String> { rt::get(self, "phase_id") }
+	/// Required.
+	#[inline]
+	pub fn phase_id(&self) -> Token<String> { get(self, "phase_id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postdeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference { rt::get(self, "postdeploy") }
+	/// Optional.
+	#[inline]
+	pub fn postdeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference { get(self, "postdeploy") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference { rt::get(self, "predeploy") }
+	/// Optional.
+	#[inline]
+	pub fn predeploy(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference { get(self, "predeploy") }
 
-    /// Skaffold profiles to use when rendering the manifest for this phase.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn profiles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "profiles") }
+	/// Skaffold profiles to use when rendering the manifest for this phase.
+	#[inline]
+	pub fn profiles(&self) -> List<Token<String>> { get(self, "profiles") }
 
-    /// Whether to run verify tests after the deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn verify(&self) -> rt::Token<bool> { rt::get(self, "verify") }
+	/// Whether to run verify tests after the deployment.
+	#[inline]
+	pub fn verify(&self) -> Token<bool> { get(self, "verify") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn verify_config(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference { rt::get(self, "verify_config") }
+	/// Optional.
+	#[inline]
+	pub fn verify_config(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference { get(self, "verify_config") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigCloudRunOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigCloudRun);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigCloudRun<S> {
-    /// Whether Cloud Deploy should update the traffic stanza in a Cloud Run Service on the user's behalf to
-    /// facilitate traffic splitting. This is required to be true for CanaryDeployments, but optional for
-    /// CustomCanaryDeployments.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automatic_traffic_control(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "automatic_traffic_control", value) }
+	/// Whether Cloud Deploy should update the traffic stanza in a Cloud Run Service on the user's behalf to
+	/// facilitate traffic splitting. This is required to be true for CanaryDeployments, but optional for
+	/// CustomCanaryDeployments.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automatic_traffic_control(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "automatic_traffic_control", value) }
 
-    /// Optional. A list of tags that are added to the canary revision while the canary phase is in progress.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn canary_revision_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "canary_revision_tags", value) }
+	/// Optional. A list of tags that are added to the canary revision while the canary phase is in progress.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn canary_revision_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "canary_revision_tags", value) }
 
-    /// Optional. A list of tags that are added to the prior revision while the canary phase is in progress.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prior_revision_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "prior_revision_tags", value) }
+	/// Optional. A list of tags that are added to the prior revision while the canary phase is in progress.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prior_revision_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "prior_revision_tags", value) }
 
-    /// Optional. A list of tags that are added to the final stable revision when the stable phase is applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stable_revision_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "stable_revision_tags", value) }
+	/// Optional. A list of tags that are added to the final stable revision when the stable phase is applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stable_revision_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "stable_revision_tags", value) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigCloudRunOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_traffic_control"),
-        rt::optional("canary_revision_tags").list(),
-        rt::optional("prior_revision_tags").list(),
-        rt::optional("stable_revision_tags").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_traffic_control"),
+		optional("canary_revision_tags").list(),
+		optional("prior_revision_tags").list(),
+		optional("stable_revision_tags").list(),
+	];
 
-    /// Whether Cloud Deploy should update the traffic stanza in a Cloud Run Service on the user's behalf to
-    /// facilitate traffic splitting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automatic_traffic_control(&self) -> rt::Token<bool> { rt::get(self, "automatic_traffic_control") }
+	/// Whether Cloud Deploy should update the traffic stanza in a Cloud Run Service on the user's behalf to
+	/// facilitate traffic splitting.
+	#[inline]
+	pub fn automatic_traffic_control(&self) -> Token<bool> { get(self, "automatic_traffic_control") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn canary_revision_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "canary_revision_tags") }
+	/// Optional.
+	#[inline]
+	pub fn canary_revision_tags(&self) -> List<Token<String>> { get(self, "canary_revision_tags") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prior_revision_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "prior_revision_tags") }
+	/// Optional.
+	#[inline]
+	pub fn prior_revision_tags(&self) -> List<Token<String>> { get(self, "prior_revision_tags") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stable_revision_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "stable_revision_tags") }
+	/// Optional.
+	#[inline]
+	pub fn stable_revision_tags(&self) -> List<Token<String>> { get(self, "stable_revision_tags") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetes);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetes<S> {
-    /// Kubernetes Gateway API service mesh configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateway_service_mesh(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh>) -> Self { rt::nest(self, "gateway_service_mesh", build) }
+	/// Kubernetes Gateway API service mesh configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateway_service_mesh(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh>) -> Self { nest(self, "gateway_service_mesh", build) }
 
-    /// Kubernetes Service networking configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_networking(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworking>) -> Self { rt::nest(self, "service_networking", build) }
+	/// Kubernetes Service networking configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_networking(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworking>) -> Self { nest(self, "service_networking", build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gateway_service_mesh").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshOutputReference>().items(0, 1),
-        rt::optional("service_networking").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworkingOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gateway_service_mesh").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshOutputReference>().items(0, 1),
+		optional("service_networking").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworkingOutputReference>().items(0, 1),
+	];
 
-    /// Kubernetes Gateway API service mesh configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateway_service_mesh(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshOutputReference { rt::get(self, "gateway_service_mesh") }
+	/// Kubernetes Gateway API service mesh configuration.
+	#[inline]
+	pub fn gateway_service_mesh(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshOutputReference { get(self, "gateway_service_mesh") }
 
-    /// Kubernetes Service networking configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_networking(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworkingOutputReference { rt::get(self, "service_networking") }
+	/// Kubernetes Service networking configuration.
+	#[inline]
+	pub fn service_networking(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworkingOutputReference { get(self, "service_networking") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks, R0 = required::id);
 
 impl<R0> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks<(R0,)> {
-    /// Required. Unique identifier for the custom check.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Required. Unique identifier for the custom check.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks<S> {
-    /// Optional. Frequency of the custom check.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "frequency", value) }
+	/// Optional. Frequency of the custom check.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn frequency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "frequency", value) }
 
-    /// Optional. The task to run for the custom check.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn task(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks>) -> Self { rt::nest(self, "task", build) }
+	/// Optional. The task to run for the custom check.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn task(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks>) -> Self { nest(self, "task", build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("frequency"),
-        rt::required("id"),
-        rt::optional("task").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("frequency"),
+		required("id"),
+		optional("task").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn frequency(&self) -> rt::Token<String> { rt::get(self, "frequency") }
+	/// Optional.
+	#[inline]
+	pub fn frequency(&self) -> Token<String> { get(self, "frequency") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn task(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference { rt::get(self, "task") }
+	/// Optional.
+	#[inline]
+	pub fn task(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference { get(self, "task") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloud);
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloud<S> {
-    /// Optional. Alert policy checks to perform.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn alert_policy_checks(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks>) -> Self { rt::nest(self, "alert_policy_checks", build) }
+	/// Optional. Alert policy checks to perform.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn alert_policy_checks(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks>) -> Self { nest(self, "alert_policy_checks", build) }
 
-    /// Adds one `alert_policy_checks` for each of `items`.
-    #[track_caller]
-    pub fn alert_policy_checks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks, I>) -> Self { rt::nest_each(self, "alert_policy_checks", items, build) }
+	/// Adds one `alert_policy_checks` for each of `items`.
+	#[track_caller]
+	pub fn alert_policy_checks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks, I>) -> Self { nest_each(self, "alert_policy_checks", items, build) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("alert_policy_checks").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("alert_policy_checks").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference>()];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn alert_policy_checks(&self) -> rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference> { rt::get(self, "alert_policy_checks") }
+	/// Optional.
+	#[inline]
+	pub fn alert_policy_checks(&self) -> List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference> { get(self, "alert_policy_checks") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh, R0 = required::deployment, R1 = required::http_route, R2 = required::service);
 
 impl<R0, R1, R2> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh<(R0, R1, R2)> {
-    /// Required. Name of the Kubernetes Deployment whose traffic is managed by the specified HTTPRoute and Service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn deployment(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh<(rt::Given, R1, R2)> { rt::set(self, "deployment", value) }
+	/// Required. Name of the Kubernetes Deployment whose traffic is managed by the specified HTTPRoute and Service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn deployment(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh<(rt::Given, R1, R2)> { set(self, "deployment", value) }
 
-    /// Required. Name of the Gateway API HTTPRoute.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn http_route(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh<(R0, rt::Given, R2)> { rt::set(self, "http_route", value) }
+	/// Required. Name of the Gateway API HTTPRoute.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn http_route(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh<(R0, rt::Given, R2)> { set(self, "http_route", value) }
 
-    /// Required. Name of the Kubernetes Service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh<(R0, R1, rt::Given)> { rt::set(self, "service", value) }
+	/// Required. Name of the Kubernetes Service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh<(R0, R1, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMesh<S> {
-    /// Optional. The label to use when selecting Pods for the Deployment and Service resources. This label must
-    /// already be present in both resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_selector_label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pod_selector_label", value) }
+	/// Optional. The label to use when selecting Pods for the Deployment and Service resources. This label must
+	/// already be present in both resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_selector_label(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pod_selector_label", value) }
 
-    /// Optional. Route destinations allow configuring the Gateway API HTTPRoute to be deployed to additional
-    /// clusters. This option is available for multi-cluster service mesh set ups that require the route to exist in
-    /// the clusters that call the service. If unspecified, the HTTPRoute will only be deployed to the Target
-    /// cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn route_destinations(self, build: impl rt::Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinations>) -> Self { rt::nest(self, "route_destinations", build) }
+	/// Optional. Route destinations allow configuring the Gateway API HTTPRoute to be deployed to additional
+	/// clusters. This option is available for multi-cluster service mesh set ups that require the route to exist in
+	/// the clusters that call the service. If unspecified, the HTTPRoute will only be deployed to the Target
+	/// cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn route_destinations(self, build: impl Build<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinations>) -> Self { nest(self, "route_destinations", build) }
 
-    /// Optional. The time to wait for route updates to propagate. The maximum configurable time is 3 hours, in
-    /// seconds format. If unspecified, there is no wait time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn route_update_wait_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "route_update_wait_time", value) }
+	/// Optional. The time to wait for route updates to propagate. The maximum configurable time is 3 hours, in
+	/// seconds format. If unspecified, there is no wait time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn route_update_wait_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "route_update_wait_time", value) }
 
-    /// Optional. The amount of time to migrate traffic back from the canary Service to the original Service during
-    /// the stable phase deployment. If specified, must be between 15s and 3600s. If unspecified, there is no
-    /// cutback time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stable_cutback_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stable_cutback_duration", value) }
+	/// Optional. The amount of time to migrate traffic back from the canary Service to the original Service during
+	/// the stable phase deployment. If specified, must be between 15s and 3600s. If unspecified, there is no
+	/// cutback time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stable_cutback_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stable_cutback_duration", value) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("deployment"),
-        rt::required("http_route"),
-        rt::optional("pod_selector_label"),
-        rt::optional("route_destinations").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinationsOutputReference>().items(0, 1),
-        rt::optional("route_update_wait_time"),
-        rt::required("service"),
-        rt::optional("stable_cutback_duration"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("deployment"),
+		required("http_route"),
+		optional("pod_selector_label"),
+		optional("route_destinations").list().block::<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinationsOutputReference>().items(0, 1),
+		optional("route_update_wait_time"),
+		required("service"),
+		optional("stable_cutback_duration"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn deployment(&self) -> rt::Token<String> { rt::get(self, "deployment") }
+	/// Required.
+	#[inline]
+	pub fn deployment(&self) -> Token<String> { get(self, "deployment") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn http_route(&self) -> rt::Token<String> { rt::get(self, "http_route") }
+	/// Required.
+	#[inline]
+	pub fn http_route(&self) -> Token<String> { get(self, "http_route") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_selector_label(&self) -> rt::Token<String> { rt::get(self, "pod_selector_label") }
+	/// Optional.
+	#[inline]
+	pub fn pod_selector_label(&self) -> Token<String> { get(self, "pod_selector_label") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn route_destinations(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinationsOutputReference { rt::get(self, "route_destinations") }
+	/// Optional.
+	#[inline]
+	pub fn route_destinations(&self) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinationsOutputReference { get(self, "route_destinations") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn route_update_wait_time(&self) -> rt::Token<String> { rt::get(self, "route_update_wait_time") }
+	/// Optional.
+	#[inline]
+	pub fn route_update_wait_time(&self) -> Token<String> { get(self, "route_update_wait_time") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Required.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stable_cutback_duration(&self) -> rt::Token<String> { rt::get(self, "stable_cutback_duration") }
+	/// Optional.
+	#[inline]
+	pub fn stable_cutback_duration(&self) -> Token<String> { get(self, "stable_cutback_duration") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworkingOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworking, R0 = required::deployment, R1 = required::service);
 
 impl<R0, R1> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworking<(R0, R1)> {
-    /// Required. Name of the Kubernetes Deployment whose traffic is managed by the specified Service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn deployment(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworking<(rt::Given, R1)> { rt::set(self, "deployment", value) }
+	/// Required. Name of the Kubernetes Deployment whose traffic is managed by the specified Service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn deployment(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworking<(rt::Given, R1)> { set(self, "deployment", value) }
 
-    /// Required. Name of the Kubernetes Service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworking<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// Required. Name of the Kubernetes Service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworking<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworking<S> {
-    /// Optional. Whether to disable Pod overprovisioning. If Pod overprovisioning is disabled then Cloud Deploy
-    /// will limit the number of total Pods used for the deployment strategy to the number of Pods the Deployment
-    /// has on the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_pod_overprovisioning(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_pod_overprovisioning", value) }
+	/// Optional. Whether to disable Pod overprovisioning. If Pod overprovisioning is disabled then Cloud Deploy
+	/// will limit the number of total Pods used for the deployment strategy to the number of Pods the Deployment
+	/// has on the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_pod_overprovisioning(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_pod_overprovisioning", value) }
 
-    /// Optional. The label to use when selecting Pods for the Deployment resource. This label must already be
-    /// present in the Deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_selector_label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pod_selector_label", value) }
+	/// Optional. The label to use when selecting Pods for the Deployment resource. This label must already be
+	/// present in the Deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_selector_label(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pod_selector_label", value) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesServiceNetworkingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("deployment"),
-        rt::optional("disable_pod_overprovisioning"),
-        rt::optional("pod_selector_label"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("deployment"),
+		optional("disable_pod_overprovisioning"),
+		optional("pod_selector_label"),
+		required("service"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn deployment(&self) -> rt::Token<String> { rt::get(self, "deployment") }
+	/// Required.
+	#[inline]
+	pub fn deployment(&self) -> Token<String> { get(self, "deployment") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_pod_overprovisioning(&self) -> rt::Token<bool> { rt::get(self, "disable_pod_overprovisioning") }
+	/// Optional.
+	#[inline]
+	pub fn disable_pod_overprovisioning(&self) -> Token<bool> { get(self, "disable_pod_overprovisioning") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_selector_label(&self) -> rt::Token<String> { rt::get(self, "pod_selector_label") }
+	/// Optional.
+	#[inline]
+	pub fn pod_selector_label(&self) -> Token<String> { get(self, "pod_selector_label") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Required.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks, R0 = required::alert_policies, R1 = required::id);
 
 impl<R0, R1> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks<(R0, R1)> {
-    /// Required. The list of alert policy names to check. Format: `projects/{project}/alertPolicies/{alert_policy}`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn alert_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks<(rt::Given, R1)> { rt::set(self, "alert_policies", value) }
+	/// Required. The list of alert policy names to check. Format: `projects/{project}/alertPolicies/{alert_policy}`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn alert_policies(self, value: impl Arg<List<Token<String>>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks<(rt::Given, R1)> { set(self, "alert_policies", value) }
 
-    /// Required. Unique identifier for the alert policy check.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks<(R0, rt::Given)> { rt::set(self, "id", value) }
+	/// Required. Unique identifier for the alert policy check.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks<(R0, rt::Given)> { set(self, "id", value) }
 }
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks<S> {
-    /// Optional. Labels to filter the alert policies.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels to filter the alert policies.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("alert_policies").list(),
-        rt::required("id"),
-        rt::optional("labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[required("alert_policies").list(), required("id"), optional("labels").map()];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn alert_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "alert_policies") }
+	/// Required.
+	#[inline]
+	pub fn alert_policies(&self) -> List<Token<String>> { get(self, "alert_policies") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 }
 
 rt::shape!(ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinationsOutputReference, ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinations, R0 = required::destination_ids);
 
 impl<R0> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinations<(R0,)> {
-    /// Required. The clusters where the Gateway API HTTPRoute resource will be deployed to. Valid entries include
-    /// the associated entities IDs configured in the Target resource and "@self" to include the Target cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinations<(rt::Given,)> { rt::set(self, "destination_ids", value) }
+	/// Required. The clusters where the Gateway API HTTPRoute resource will be deployed to. Valid entries include
+	/// the associated entities IDs configured in the Target resource and "@self" to include the Target cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination_ids(self, value: impl Arg<List<Token<String>>>) -> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinations<(rt::Given,)> { set(self, "destination_ids", value) }
 }
 
 impl<S> ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinations<S> {
-    /// Optional. Whether to propagate the Kubernetes Service to the route destination clusters. The Service will
-    /// always be deployed to the Target cluster even if the HTTPRoute is not. This option may be used to
-    /// facilitiate successful DNS lookup in the route destination clusters. Can only be set to true if destinations
-    /// are specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn propagate_service(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "propagate_service", value) }
+	/// Optional. Whether to propagate the Kubernetes Service to the route destination clusters. The Service will
+	/// always be deployed to the Target cluster even if the HTTPRoute is not. This option may be used to
+	/// facilitiate successful DNS lookup in the route destination clusters. Can only be set to true if destinations
+	/// are specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn propagate_service(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "propagate_service", value) }
 }
 
 impl ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryRuntimeConfigKubernetesGatewayServiceMeshRouteDestinationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("destination_ids").list(),
-        rt::optional("propagate_service"),
-    ];
+	const TABLE: &[rt::Member] = &[required("destination_ids").list(), optional("propagate_service")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "destination_ids") }
+	/// Required.
+	#[inline]
+	pub fn destination_ids(&self) -> List<Token<String>> { get(self, "destination_ids") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn propagate_service(&self) -> rt::Token<bool> { rt::get(self, "propagate_service") }
+	/// Optional.
+	#[inline]
+	pub fn propagate_service(&self) -> Token<bool> { get(self, "propagate_service") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ClouddeployDeliveryPipelineConditionList = rt::List<ClouddeployDeliveryPipelineConditionOutputReference>;
-pub type ClouddeployDeliveryPipelineConditionPipelineReadyConditionList = rt::List<ClouddeployDeliveryPipelineConditionPipelineReadyConditionOutputReference>;
-pub type ClouddeployDeliveryPipelineConditionTargetsPresentConditionList = rt::List<ClouddeployDeliveryPipelineConditionTargetsPresentConditionOutputReference>;
-pub type ClouddeployDeliveryPipelineConditionTargetsTypeConditionList = rt::List<ClouddeployDeliveryPipelineConditionTargetsTypeConditionOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesDeployParametersList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesDeployParametersOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasksOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasksOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasksOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloudAlertPolicyChecksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloudAlertPolicyChecksOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasksOutputReference>;
-pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloudAlertPolicyChecksList = rt::List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloudAlertPolicyChecksOutputReference>;
+pub type ClouddeployDeliveryPipelineConditionList = List<ClouddeployDeliveryPipelineConditionOutputReference>;
+pub type ClouddeployDeliveryPipelineConditionPipelineReadyConditionList = List<ClouddeployDeliveryPipelineConditionPipelineReadyConditionOutputReference>;
+pub type ClouddeployDeliveryPipelineConditionTargetsPresentConditionList = List<ClouddeployDeliveryPipelineConditionTargetsPresentConditionOutputReference>;
+pub type ClouddeployDeliveryPipelineConditionTargetsTypeConditionList = List<ClouddeployDeliveryPipelineConditionTargetsTypeConditionOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesList = List<ClouddeployDeliveryPipelineSerialPipelineStagesOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesDeployParametersList = List<ClouddeployDeliveryPipelineSerialPipelineStagesDeployParametersOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasksOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasksOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasksOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloudAlertPolicyChecksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasksOutputReference>;
+pub type ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloudAlertPolicyChecksList = List<ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::clouddeploy_custom_target_type::{
-    ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks,
-    ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference,
-    ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasks,
-    ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasksOutputReference,
-    ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasks,
-    ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasksOutputReference,
-    ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasks,
-    ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasksOutputReference,
-    ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksTask,
-    ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksTaskOutputReference,
-    ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksContainer,
-    ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksContainerOutputReference,
-    ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasksContainer,
-    ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasksContainerOutputReference,
-    ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasksContainer,
-    ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasksContainerOutputReference,
-    ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksTask,
-    ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksTaskOutputReference,
-    ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasksContainer,
-    ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasksContainerOutputReference,
-    ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasks,
-    ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasksOutputReference,
-    ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksTaskContainer,
-    ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksTaskContainerOutputReference,
-    ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksTaskContainer,
-    ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksTaskContainerOutputReference,
-    ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksTask,
-    ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksTaskOutputReference,
-    ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasksContainer,
-    ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasksContainerOutputReference,
-    ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksTaskContainer,
-    ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksTaskContainerOutputReference,
+	ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasks,
+	ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksOutputReference,
+	ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasks,
+	ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasksOutputReference,
+	ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasks,
+	ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasksOutputReference,
+	ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasks,
+	ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasksOutputReference,
+	ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksTask,
+	ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksTaskOutputReference,
+	ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksContainer,
+	ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployTasksContainerOutputReference,
+	ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasksContainer,
+	ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployTasksContainerOutputReference,
+	ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasksContainer,
+	ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigTasksContainerOutputReference,
+	ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksTask,
+	ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksTaskOutputReference,
+	ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasksContainer,
+	ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigTasksContainerOutputReference,
+	ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasks,
+	ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasksOutputReference,
+	ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksTaskContainer,
+	ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksTaskContainerOutputReference,
+	ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksTaskContainer,
+	ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksTaskContainerOutputReference,
+	ClouddeployCustomTargetTypeTasksDeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksTask,
+	ClouddeployCustomTargetTypeTasksDeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksTaskOutputReference,
+	ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasksContainer,
+	ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigTasksContainerOutputReference,
+	ClouddeployCustomTargetTypeTasksDeployContainer as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksTaskContainer,
+	ClouddeployCustomTargetTypeTasksDeployContainerOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksTaskContainerOutputReference,
 };
 pub use self::{
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeploy,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysis,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPredeploy,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPredeployOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfig,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecks,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloud as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloud,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloudOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysis,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsPostdeploy,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsPostdeployOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsPredeploy,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsPredeployOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfig,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloudAlertPolicyChecks,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloudAlertPolicyChecksOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecks,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloud as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloud,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloudOutputReference,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloudAlertPolicyChecks,
-    ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloudAlertPolicyChecksOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeploy,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPostdeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardPredeployOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysis,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPredeploy,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPredeployOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfig,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentVerifyConfigOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecks,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisCustomChecksOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloud as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloud,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloudOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysis as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysis,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsPostdeploy,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsPostdeployOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeploy as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsPredeploy,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentPostdeployOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsPredeployOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfig as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfig,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardVerifyConfigOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsVerifyConfigOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloudAlertPolicyChecks,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCanaryDeploymentAnalysisGoogleCloudAlertPolicyChecksOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecks as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecks,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisCustomChecksOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisCustomChecksOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloud as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloud,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloudOutputReference,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecks as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloudAlertPolicyChecks,
+	ClouddeployDeliveryPipelineSerialPipelineStagesStrategyStandardAnalysisGoogleCloudAlertPolicyChecksOutputReference as ClouddeployDeliveryPipelineSerialPipelineStagesStrategyCanaryCustomCanaryDeploymentPhaseConfigsAnalysisGoogleCloudAlertPolicyChecksOutputReference,
 };
 pub use super::clouddeploy_target::{
-    ClouddeployTargetTimeouts as ClouddeployDeliveryPipelineTimeouts,
-    ClouddeployTargetTimeoutsOutputReference as ClouddeployDeliveryPipelineTimeoutsOutputReference,
+	ClouddeployTargetTimeouts as ClouddeployDeliveryPipelineTimeouts,
+	ClouddeployTargetTimeoutsOutputReference as ClouddeployDeliveryPipelineTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_clouddeploy_deploy_policy` resource.
 ///
@@ -16,777 +16,657 @@ use super::super::required;
 pub struct ClouddeployDeployPolicy(rt::Node);
 rt::root!(ClouddeployDeployPolicy, ClouddeployDeployPolicyConfig, R0 = required::location, R1 = required::name, R2 = required::rules, R3 = required::selectors);
 
-impl rt::Element for ClouddeployDeployPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_clouddeploy_deploy_policy";
+impl Element for ClouddeployDeployPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_clouddeploy_deploy_policy";
 }
 
 impl rt::Identified for ClouddeployDeployPolicy {
-    type Identity = ClouddeployDeployPolicyIdentity;
+	type Identity = ClouddeployDeployPolicyIdentity;
 }
 
 impl ClouddeployDeployPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("rules").list().block::<ClouddeployDeployPolicyRulesOutputReference>().items(1, 0),
-        rt::required("selectors").list().block::<ClouddeployDeployPolicySelectorsOutputReference>().items(1, 0),
-        rt::optional("suspended"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ClouddeployDeployPolicyTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("rules").list().block::<ClouddeployDeployPolicyRulesOutputReference>().items(1, 0),
+		required("selectors").list().block::<ClouddeployDeployPolicySelectorsOutputReference>().items(1, 0),
+		optional("suspended"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ClouddeployDeployPolicyTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClouddeployDeployPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClouddeployDeployPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// User annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// User annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Output only. Time at which the DeployPolicy was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Time at which the DeployPolicy was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the 'DeployPolicy'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the 'DeployPolicy'.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The weak etag of the 'DeployPolicy' resource. This checksum is computed by the server based on the value of
+	/// other fields, and may be sent on update and delete requests to ensure the client has an up-to-date value
+	/// before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The weak etag of the 'DeployPolicy' resource. This checksum is computed by the server based on the value of
-    /// other fields, and may be sent on update and delete requests to ensure the client has an up-to-date value
-    /// before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels are attributes that can be set and used by both the user and by Cloud Deploy.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels are attributes that can be set and used by both the user and by Cloud Deploy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get3_location!();
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the 'DeployPolicy'.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the 'DeployPolicy'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Rules to apply.
+	#[inline]
+	pub fn rules(&self) -> List<ClouddeployDeployPolicyRulesOutputReference> { get(self, "rules") }
 
-    /// Rules to apply.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<ClouddeployDeployPolicyRulesOutputReference> { rt::get(self, "rules") }
+	/// Selected resources to which the policy will be applied.
+	#[inline]
+	pub fn selectors(&self) -> List<ClouddeployDeployPolicySelectorsOutputReference> { get(self, "selectors") }
 
-    /// Selected resources to which the policy will be applied.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn selectors(&self) -> rt::List<ClouddeployDeployPolicySelectorsOutputReference> { rt::get(self, "selectors") }
+	/// When suspended, the policy will not prevent actions from occurring, even if the action violates the policy.
+	#[inline]
+	pub fn suspended(&self) -> Token<bool> { get(self, "suspended") }
 
-    /// When suspended, the policy will not prevent actions from occurring, even if the action violates the policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suspended(&self) -> rt::Token<bool> { rt::get(self, "suspended") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ClouddeployDeployPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ClouddeployDeployPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. Unique identifier of the 'DeployPolicy'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Unique identifier of the 'DeployPolicy'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. Time at which the DeployPolicy was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Time at which the DeployPolicy was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ClouddeployDeployPolicyConfig<(R0, R1, R2, R3)> {
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeployPolicyConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ClouddeployDeployPolicyConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// Name of the 'DeployPolicy'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeployPolicyConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// Name of the 'DeployPolicy'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ClouddeployDeployPolicyConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// Rules to apply. At least one rule must be present.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<ClouddeployDeployPolicyRules>) -> ClouddeployDeployPolicyConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "rules", build) }
+	/// Rules to apply. At least one rule must be present.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<ClouddeployDeployPolicyRules>) -> ClouddeployDeployPolicyConfig<(R0, R1, rt::Given, R3)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeployPolicyRules, I>) -> ClouddeployDeployPolicyConfig<(R0, R1, rt::Given, R3)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeployPolicyRules, I>) -> ClouddeployDeployPolicyConfig<(R0, R1, rt::Given, R3)> { nest_each(self, "rules", items, build) }
 
-    /// Selected resources to which the policy will be applied. At least one selector is required. If one selector
-    /// matches the resource the policy applies. For example, if there are two selectors and the action being
-    /// attempted matches one of them, the policy will apply to that action.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn selectors(self, build: impl rt::Build<ClouddeployDeployPolicySelectors>) -> ClouddeployDeployPolicyConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "selectors", build) }
+	/// Selected resources to which the policy will be applied. At least one selector is required. If one selector
+	/// matches the resource the policy applies. For example, if there are two selectors and the action being
+	/// attempted matches one of them, the policy will apply to that action.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn selectors(self, build: impl Build<ClouddeployDeployPolicySelectors>) -> ClouddeployDeployPolicyConfig<(R0, R1, R2, rt::Given)> { nest(self, "selectors", build) }
 
-    /// Adds one `selectors` for each of `items`.
-    #[track_caller]
-    pub fn selectors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeployPolicySelectors, I>) -> ClouddeployDeployPolicyConfig<(R0, R1, R2, rt::Given)> { rt::nest_each(self, "selectors", items, build) }
+	/// Adds one `selectors` for each of `items`.
+	#[track_caller]
+	pub fn selectors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeployPolicySelectors, I>) -> ClouddeployDeployPolicyConfig<(R0, R1, R2, rt::Given)> { nest_each(self, "selectors", items, build) }
 }
 
 impl<S> ClouddeployDeployPolicyConfig<S> {
-    /// User annotations. These attributes can only be set and used by the user, and not by Cloud Deploy.
-    /// Annotations must meet the following constraints: \* Annotations are key/value pairs. \* Valid annotation
-    /// keys have two segments: an optional prefix and name, separated by a slash ('/'). \* The name segment is
-    /// required and must be 63 characters or less, beginning and ending with an alphanumeric character ('\[a-z0-9A-Z\]')
-    /// with dashes ('-'), underscores ('\_'), dots ('.'), and alphanumerics between. \* The prefix is optional. If
-    /// specified, the prefix must be a DNS subdomain: a series of DNS labels separated by dots('.'), not longer
-    /// than 253 characters in total, followed by a slash ('/'). See <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/#syntax-and-character-set>
-    /// for more details.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// User annotations. These attributes can only be set and used by the user, and not by Cloud Deploy.
+	/// Annotations must meet the following constraints: \* Annotations are key/value pairs. \* Valid annotation
+	/// keys have two segments: an optional prefix and name, separated by a slash ('/'). \* The name segment is
+	/// required and must be 63 characters or less, beginning and ending with an alphanumeric character ('\[a-z0-9A-Z\]')
+	/// with dashes ('-'), underscores ('\_'), dots ('.'), and alphanumerics between. \* The prefix is optional. If
+	/// specified, the prefix must be a DNS subdomain: a series of DNS labels separated by dots('.'), not longer
+	/// than 253 characters in total, followed by a slash ('/'). See <https://kubernetes.io/docs/concepts/overview/working-with-objects/annotations/#syntax-and-character-set>
+	/// for more details.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the 'DeployPolicy'. Max length is 255 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the 'DeployPolicy'. Max length is 255 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels are attributes that can be set and used by both the user and by Cloud Deploy. Labels must meet the
-    /// following constraints: \* Keys and values can contain only lowercase letters, numeric characters,
-    /// underscores, and dashes. \* All characters must use UTF-8 encoding, and international characters are
-    /// allowed. \* Keys must start with a lowercase letter or international character. \* Each resource is limited
-    /// to a maximum of 64 labels. Both keys and values are additionally constrained to be \<= 63 characters.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels are attributes that can be set and used by both the user and by Cloud Deploy. Labels must meet the
+	/// following constraints: \* Keys and values can contain only lowercase letters, numeric characters,
+	/// underscores, and dashes. \* All characters must use UTF-8 encoding, and international characters are
+	/// allowed. \* Keys must start with a lowercase letter or international character. \* Each resource is limited
+	/// to a maximum of 64 labels. Both keys and values are additionally constrained to be \<= 63 characters.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// When suspended, the policy will not prevent actions from occurring, even if the action violates the policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suspended(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "suspended", value) }
+	/// When suspended, the policy will not prevent actions from occurring, even if the action violates the policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suspended(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "suspended", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ClouddeployDeployPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ClouddeployDeployPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ClouddeployDeployPolicyRulesOutputReference, ClouddeployDeployPolicyRules);
 
 impl<S> ClouddeployDeployPolicyRules<S> {
-    /// Rollout restrictions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rollout_restriction(self, build: impl rt::Build<ClouddeployDeployPolicyRulesRolloutRestriction>) -> Self { rt::nest(self, "rollout_restriction", build) }
+	/// Rollout restrictions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rollout_restriction(self, build: impl Build<ClouddeployDeployPolicyRulesRolloutRestriction>) -> Self { nest(self, "rollout_restriction", build) }
 }
 
 impl ClouddeployDeployPolicyRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("rollout_restriction").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("rollout_restriction").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionOutputReference>().items(0, 1)];
 
-    /// Rollout restrictions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rollout_restriction(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionOutputReference { rt::get(self, "rollout_restriction") }
+	/// Rollout restrictions.
+	#[inline]
+	pub fn rollout_restriction(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionOutputReference { get(self, "rollout_restriction") }
 }
 
 rt::shape!(ClouddeployDeployPolicySelectorsOutputReference, ClouddeployDeployPolicySelectors);
 
 impl<S> ClouddeployDeployPolicySelectors<S> {
-    /// Contains attributes about a delivery pipeline.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delivery_pipeline(self, build: impl rt::Build<ClouddeployDeployPolicySelectorsDeliveryPipeline>) -> Self { rt::nest(self, "delivery_pipeline", build) }
+	/// Contains attributes about a delivery pipeline.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delivery_pipeline(self, build: impl Build<ClouddeployDeployPolicySelectorsDeliveryPipeline>) -> Self { nest(self, "delivery_pipeline", build) }
 
-    /// Contains attributes about a target.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<ClouddeployDeployPolicySelectorsDeliveryPipeline>) -> Self { rt::nest(self, "target", build) }
+	/// Contains attributes about a target.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target(self, build: impl Build<ClouddeployDeployPolicySelectorsDeliveryPipeline>) -> Self { nest(self, "target", build) }
 }
 
 impl ClouddeployDeployPolicySelectorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delivery_pipeline").list().block::<ClouddeployDeployPolicySelectorsDeliveryPipelineOutputReference>().items(0, 1),
-        rt::optional("target").list().block::<ClouddeployDeployPolicySelectorsDeliveryPipelineOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delivery_pipeline").list().block::<ClouddeployDeployPolicySelectorsDeliveryPipelineOutputReference>().items(0, 1),
+		optional("target").list().block::<ClouddeployDeployPolicySelectorsDeliveryPipelineOutputReference>().items(0, 1),
+	];
 
-    /// Contains attributes about a delivery pipeline.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delivery_pipeline(&self) -> ClouddeployDeployPolicySelectorsDeliveryPipelineOutputReference { rt::get(self, "delivery_pipeline") }
+	/// Contains attributes about a delivery pipeline.
+	#[inline]
+	pub fn delivery_pipeline(&self) -> ClouddeployDeployPolicySelectorsDeliveryPipelineOutputReference { get(self, "delivery_pipeline") }
 
-    /// Contains attributes about a target.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> ClouddeployDeployPolicySelectorsDeliveryPipelineOutputReference { rt::get(self, "target") }
+	/// Contains attributes about a target.
+	#[inline]
+	pub fn target(&self) -> ClouddeployDeployPolicySelectorsDeliveryPipelineOutputReference { get(self, "target") }
 }
 
 rt::shape!(ClouddeployDeployPolicyRulesRolloutRestrictionOutputReference, ClouddeployDeployPolicyRulesRolloutRestriction, R0 = required::id);
 
 impl<R0> ClouddeployDeployPolicyRulesRolloutRestriction<(R0,)> {
-    /// ID of the rule. This id must be unique in the 'DeployPolicy' resource to which this rule belongs. The format
-    /// is 'a-z{0,62}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeployPolicyRulesRolloutRestriction<(rt::Given,)> { rt::set(self, "id", value) }
+	/// ID of the rule. This id must be unique in the 'DeployPolicy' resource to which this rule belongs. The format
+	/// is 'a-z{0,62}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ClouddeployDeployPolicyRulesRolloutRestriction<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> ClouddeployDeployPolicyRulesRolloutRestriction<S> {
-    /// Rollout actions to be restricted as part of the policy. If left empty, all actions will be restricted.
-    /// Possible values: \["ADVANCE", "APPROVE", "CANCEL", "CREATE", "IGNORE_JOB", "RETRY_JOB", "ROLLBACK", "TERMINATE_JOBRUN"\]
-    ///
-    /// Takes a [`ClouddeployDeployPolicyRulesRolloutRestrictionActions`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "actions", value) }
+	/// Rollout actions to be restricted as part of the policy. If left empty, all actions will be restricted.
+	/// Possible values: \["ADVANCE", "APPROVE", "CANCEL", "CREATE", "IGNORE_JOB", "RETRY_JOB", "ROLLBACK", "TERMINATE_JOBRUN"\]
+	///
+	/// Takes a [`ClouddeployDeployPolicyRulesRolloutRestrictionActions`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn actions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "actions", value) }
 
-    /// What invoked the action. If left empty, all invoker types will be restricted. Possible values: \["USER", "DEPLOY_AUTOMATION"\]
-    ///
-    /// Takes a [`ClouddeployDeployPolicyRulesRolloutRestrictionInvokers`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn invokers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "invokers", value) }
+	/// What invoked the action. If left empty, all invoker types will be restricted. Possible values: \["USER", "DEPLOY_AUTOMATION"\]
+	///
+	/// Takes a [`ClouddeployDeployPolicyRulesRolloutRestrictionInvokers`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn invokers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "invokers", value) }
 
-    /// Time window within which actions are restricted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_windows(self, build: impl rt::Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindows>) -> Self { rt::nest(self, "time_windows", build) }
+	/// Time window within which actions are restricted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_windows(self, build: impl Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindows>) -> Self { nest(self, "time_windows", build) }
 }
 
 impl ClouddeployDeployPolicyRulesRolloutRestrictionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("actions").list().rules(&[ rt::Rule::Values(ClouddeployDeployPolicyRulesRolloutRestrictionActions::VALUES), ]),
-        rt::required("id"),
-        rt::optional("invokers").list().rules(&[ rt::Rule::Values(ClouddeployDeployPolicyRulesRolloutRestrictionInvokers::VALUES), ]),
-        rt::optional("time_windows").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("actions").list().rules(&[rt::Rule::Values(ClouddeployDeployPolicyRulesRolloutRestrictionActions::VALUES)]),
+		required("id"),
+		optional("invokers").list().rules(&[rt::Rule::Values(ClouddeployDeployPolicyRulesRolloutRestrictionInvokers::VALUES)]),
+		optional("time_windows").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOutputReference>().items(0, 1),
+	];
 
-    /// Rollout actions to be restricted as part of the policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn actions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "actions") }
+	/// Rollout actions to be restricted as part of the policy.
+	#[inline]
+	pub fn actions(&self) -> List<Token<String>> { get(self, "actions") }
 
-    /// ID of the rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// ID of the rule.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// What invoked the action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn invokers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "invokers") }
+	/// What invoked the action.
+	#[inline]
+	pub fn invokers(&self) -> List<Token<String>> { get(self, "invokers") }
 
-    /// Time window within which actions are restricted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_windows(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOutputReference { rt::get(self, "time_windows") }
+	/// Time window within which actions are restricted.
+	#[inline]
+	pub fn time_windows(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOutputReference { get(self, "time_windows") }
 }
 
 /// The values of `actions`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ClouddeployDeployPolicyRulesRolloutRestrictionActions {
-    /// `ADVANCE`
-    Advance,
-    /// `APPROVE`
-    Approve,
-    /// `CANCEL`
-    Cancel,
-    /// `CREATE`
-    Create,
-    /// `IGNORE_JOB`
-    IgnoreJob,
-    /// `RETRY_JOB`
-    RetryJob,
-    /// `ROLLBACK`
-    Rollback,
-    /// `TERMINATE_JOBRUN`
-    TerminateJobrun,
+	/// `ADVANCE`
+	Advance,
+	/// `APPROVE`
+	Approve,
+	/// `CANCEL`
+	Cancel,
+	/// `CREATE`
+	Create,
+	/// `IGNORE_JOB`
+	IgnoreJob,
+	/// `RETRY_JOB`
+	RetryJob,
+	/// `ROLLBACK`
+	Rollback,
+	/// `TERMINATE_JOBRUN`
+	TerminateJobrun,
 }
 rt::values!(ClouddeployDeployPolicyRulesRolloutRestrictionActions, ["ADVANCE", "APPROVE", "CANCEL", "CREATE", "IGNORE_JOB", "RETRY_JOB", "ROLLBACK", "TERMINATE_JOBRUN"]);
 
 /// The values of `invokers`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ClouddeployDeployPolicyRulesRolloutRestrictionInvokers {
-    /// `DEPLOY_AUTOMATION`
-    DeployAutomation,
-    /// `USER`
-    User,
+	/// `DEPLOY_AUTOMATION`
+	DeployAutomation,
+	/// `USER`
+	User,
 }
 rt::values!(ClouddeployDeployPolicyRulesRolloutRestrictionInvokers, ["DEPLOY_AUTOMATION", "USER"]);
 
 rt::shape!(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOutputReference, ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindows, R0 = required::time_zone);
 
 impl<R0> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindows<(R0,)> {
-    /// The time zone in IANA format IANA Time Zone Database (e.g. America/New_York).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindows<(rt::Given,)> { rt::set(self, "time_zone", value) }
+	/// The time zone in IANA format IANA Time Zone Database (e.g. America/New_York).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>>) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindows<(rt::Given,)> { set(self, "time_zone", value) }
 }
 
 impl<S> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindows<S> {
-    /// One-time windows within which actions are restricted.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn one_time_windows(self, build: impl rt::Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows>) -> Self { rt::nest(self, "one_time_windows", build) }
+	/// One-time windows within which actions are restricted.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn one_time_windows(self, build: impl Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows>) -> Self { nest(self, "one_time_windows", build) }
 
-    /// Adds one `one_time_windows` for each of `items`.
-    #[track_caller]
-    pub fn one_time_windows_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows, I>) -> Self { rt::nest_each(self, "one_time_windows", items, build) }
+	/// Adds one `one_time_windows` for each of `items`.
+	#[track_caller]
+	pub fn one_time_windows_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows, I>) -> Self { nest_each(self, "one_time_windows", items, build) }
 
-    /// Recurring weekly windows within which actions are restricted.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weekly_windows(self, build: impl rt::Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindows>) -> Self { rt::nest(self, "weekly_windows", build) }
+	/// Recurring weekly windows within which actions are restricted.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weekly_windows(self, build: impl Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindows>) -> Self { nest(self, "weekly_windows", build) }
 
-    /// Adds one `weekly_windows` for each of `items`.
-    #[track_caller]
-    pub fn weekly_windows_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindows, I>) -> Self { rt::nest_each(self, "weekly_windows", items, build) }
+	/// Adds one `weekly_windows` for each of `items`.
+	#[track_caller]
+	pub fn weekly_windows_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindows, I>) -> Self { nest_each(self, "weekly_windows", items, build) }
 }
 
 impl ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("one_time_windows").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsOutputReference>(),
-        rt::required("time_zone"),
-        rt::optional("weekly_windows").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("one_time_windows").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsOutputReference>(),
+		required("time_zone"),
+		optional("weekly_windows").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutputReference>(),
+	];
 
-    /// One-time windows within which actions are restricted.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn one_time_windows(&self) -> rt::List<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsOutputReference> { rt::get(self, "one_time_windows") }
+	/// One-time windows within which actions are restricted.
+	#[inline]
+	pub fn one_time_windows(&self) -> List<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsOutputReference> { get(self, "one_time_windows") }
 
-    /// The time zone in IANA format IANA Time Zone Database (e.g. America/New_York).
-    ///
-    /// Required.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The time zone in IANA format IANA Time Zone Database (e.g. America/New_York).
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// Recurring weekly windows within which actions are restricted.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_windows(&self) -> rt::List<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutputReference> { rt::get(self, "weekly_windows") }
+	/// Recurring weekly windows within which actions are restricted.
+	#[inline]
+	pub fn weekly_windows(&self) -> List<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutputReference> { get(self, "weekly_windows") }
 }
 
 rt::shape!(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsOutputReference, ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows, R0 = required::end_date, R1 = required::end_time, R2 = required::start_date, R3 = required::start_time);
 
 impl<R0, R1, R2, R3> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows<(R0, R1, R2, R3)> {
-    /// End date.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end_date(self, build: impl rt::Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDate>) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows<(rt::Given, R1, R2, R3)> { rt::nest(self, "end_date", build) }
+	/// End date.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end_date(self, build: impl Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDate>) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows<(rt::Given, R1, R2, R3)> { nest(self, "end_date", build) }
 
-    /// End time (exclusive). You may use 24:00 for the end of the day.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end_time(self, build: impl rt::Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime>) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows<(R0, rt::Given, R2, R3)> { rt::nest(self, "end_time", build) }
+	/// End time (exclusive). You may use 24:00 for the end of the day.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end_time(self, build: impl Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime>) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows<(R0, rt::Given, R2, R3)> { nest(self, "end_time", build) }
 
-    /// Start date.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_date(self, build: impl rt::Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDate>) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows<(R0, R1, rt::Given, R3)> { rt::nest(self, "start_date", build) }
+	/// Start date.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_date(self, build: impl Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDate>) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows<(R0, R1, rt::Given, R3)> { nest(self, "start_date", build) }
 
-    /// Start time (inclusive). Use 00:00 for the beginning of the day.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime>) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows<(R0, R1, R2, rt::Given)> { rt::nest(self, "start_time", build) }
+	/// Start time (inclusive). Use 00:00 for the beginning of the day.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime>) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindows<(R0, R1, R2, rt::Given)> { nest(self, "start_time", build) }
 }
 
 impl ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("end_date").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference>().items(1, 1),
-        rt::required("end_time").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference>().items(1, 1),
-        rt::required("start_date").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference>().items(1, 1),
-        rt::required("start_time").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("end_date").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference>().items(1, 1),
+		required("end_time").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference>().items(1, 1),
+		required("start_date").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference>().items(1, 1),
+		required("start_time").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference>().items(1, 1),
+	];
 
-    /// End date.
-    ///
-    /// Required.
-    #[inline]
-    pub fn end_date(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference { rt::get(self, "end_date") }
+	/// End date.
+	#[inline]
+	pub fn end_date(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference { get(self, "end_date") }
 
-    /// End time (exclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn end_time(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference { rt::get(self, "end_time") }
+	/// End time (exclusive).
+	#[inline]
+	pub fn end_time(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference { get(self, "end_time") }
 
-    /// Start date.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_date(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference { rt::get(self, "start_date") }
+	/// Start date.
+	#[inline]
+	pub fn start_date(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference { get(self, "start_date") }
 
-    /// Start time (inclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference { rt::get(self, "start_time") }
+	/// Start time (inclusive).
+	#[inline]
+	pub fn start_time(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference { get(self, "start_time") }
 }
 
 rt::shape!(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutputReference, ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindows);
 
 impl<S> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindows<S> {
-    /// Days of week. If left empty, all days of the week will be included. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn days_of_week(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "days_of_week", value) }
+	/// Days of week. If left empty, all days of the week will be included. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn days_of_week(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "days_of_week", value) }
 
-    /// End time (exclusive). Use 24:00 to indicate midnight. If you specify endTime you must also specify
-    /// startTime. If left empty, this will block for the entire day for the days specified in daysOfWeek.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_time(self, build: impl rt::Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime>) -> Self { rt::nest(self, "end_time", build) }
+	/// End time (exclusive). Use 24:00 to indicate midnight. If you specify endTime you must also specify
+	/// startTime. If left empty, this will block for the entire day for the days specified in daysOfWeek.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_time(self, build: impl Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime>) -> Self { nest(self, "end_time", build) }
 
-    /// Start time (inclusive). Use 00:00 for the beginning of the day. If you specify startTime you must also
-    /// specify endTime. If left empty, this will block for the entire day for the days specified in daysOfWeek.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime>) -> Self { rt::nest(self, "start_time", build) }
+	/// Start time (inclusive). Use 00:00 for the beginning of the day. If you specify startTime you must also
+	/// specify endTime. If left empty, this will block for the entire day for the days specified in daysOfWeek.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime>) -> Self { nest(self, "start_time", build) }
 }
 
 impl ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("days_of_week").list().rules(&[ rt::Rule::Values(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek::VALUES), ]),
-        rt::optional("end_time").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference>().items(0, 1),
-        rt::optional("start_time").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("days_of_week").list().rules(&[rt::Rule::Values(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek::VALUES)]),
+		optional("end_time").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference>().items(0, 1),
+		optional("start_time").list().block::<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference>().items(0, 1),
+	];
 
-    /// Days of week.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn days_of_week(&self) -> rt::List<rt::Token<String>> { rt::get(self, "days_of_week") }
+	/// Days of week.
+	#[inline]
+	pub fn days_of_week(&self) -> List<Token<String>> { get(self, "days_of_week") }
 
-    /// End time (exclusive).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference { rt::get(self, "end_time") }
+	/// End time (exclusive).
+	#[inline]
+	pub fn end_time(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference { get(self, "end_time") }
 
-    /// Start time (inclusive).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference { rt::get(self, "start_time") }
+	/// Start time (inclusive).
+	#[inline]
+	pub fn start_time(&self) -> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference { get(self, "start_time") }
 }
 
 /// The values of `days_of_week`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsDaysOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference, ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDate);
 
 impl<S> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDate<S> {
-    /// Day of a month. Must be from 1 to 31 and valid for the year and month.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day", value) }
+	/// Day of a month. Must be from 1 to 31 and valid for the year and month.
+	///
+	/// Optional. The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "day", value) }
 
-    /// Month of a year. Must be from 1 to 12.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
-    #[track_caller]
-    pub fn month(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "month", value) }
+	/// Month of a year. Must be from 1 to 12.
+	///
+	/// Optional. The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
+	#[track_caller]
+	pub fn month(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "month", value) }
 
-    /// Year of the date. Must be from 1 to 9999.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
-    #[track_caller]
-    pub fn year(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "year", value) }
+	/// Year of the date. Must be from 1 to 9999.
+	///
+	/// Optional. The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
+	#[track_caller]
+	pub fn year(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "year", value) }
 }
 
 impl ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("month"),
-        rt::optional("year"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("day"), optional("month"), optional("year")];
 
-    /// Day of a month.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Day of a month.
+	///
+	/// The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Month of a year.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Month of a year.
+	///
+	/// The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Year of the date.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Year of the date.
+	///
+	/// The description is that of `google_clouddeploy_deploy_policy.rules.rollout_restriction.time_windows.one_time_windows.end_date`.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
 rt::shape!(ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference, ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime);
 
 impl<S> ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime<S> {
-    /// Hours of a day in 24 hour format. Must be greater than or equal to 0 and typically must be less than or
-    /// equal to 23. An API may choose to allow the value "24:00:00" for scenarios like business closing time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of a day in 24 hour format. Must be greater than or equal to 0 and typically must be less than or
+	/// equal to 23. An API may choose to allow the value "24:00:00" for scenarios like business closing time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of an hour. Must be greater than or equal to 0 and less than or equal to 59.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of an hour. Must be greater than or equal to 0 and less than or equal to 59.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds, in nanoseconds. Must be greater than or equal to 0 and less than or equal to 999,999,999.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds, in nanoseconds. Must be greater than or equal to 0 and less than or equal to 999,999,999.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of a minute. Must be greater than or equal to 0 and typically must be less than or equal to 59. An
-    /// API may allow the value 60 if it allows leap-seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of a minute. Must be greater than or equal to 0 and typically must be less than or equal to 59. An
+	/// API may allow the value 60 if it allows leap-seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hours"), optional("minutes"), optional("nanos"), optional("seconds")];
 
-    /// Hours of a day in 24 hour format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of a day in 24 hour format.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of an hour.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of an hour.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds, in nanoseconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds, in nanoseconds.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of a minute.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of a minute.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(ClouddeployDeployPolicyIdentityOutputReference, ClouddeployDeployPolicyIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> ClouddeployDeployPolicyIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeployPolicyIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ClouddeployDeployPolicyIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployDeployPolicyIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ClouddeployDeployPolicyIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ClouddeployDeployPolicyIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ClouddeployDeployPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ClouddeployDeployPolicyRulesList = rt::List<ClouddeployDeployPolicyRulesOutputReference>;
-pub type ClouddeployDeployPolicySelectorsList = rt::List<ClouddeployDeployPolicySelectorsOutputReference>;
-pub type ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsList = rt::List<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsOutputReference>;
-pub type ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsList = rt::List<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutputReference>;
+pub type ClouddeployDeployPolicyRulesList = List<ClouddeployDeployPolicyRulesOutputReference>;
+pub type ClouddeployDeployPolicySelectorsList = List<ClouddeployDeployPolicySelectorsOutputReference>;
+pub type ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsList = List<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsOutputReference>;
+pub type ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsList = List<ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::clouddeploy_automation::{
-    ClouddeployAutomationSelectorTargets as ClouddeployDeployPolicySelectorsDeliveryPipeline,
-    ClouddeployAutomationSelectorTargetsOutputReference as ClouddeployDeployPolicySelectorsDeliveryPipelineOutputReference,
-    ClouddeployAutomationSelectorTargets as ClouddeployDeployPolicySelectorsTarget,
-    ClouddeployAutomationSelectorTargetsOutputReference as ClouddeployDeployPolicySelectorsTargetOutputReference,
+	ClouddeployAutomationSelectorTargets as ClouddeployDeployPolicySelectorsDeliveryPipeline,
+	ClouddeployAutomationSelectorTargetsOutputReference as ClouddeployDeployPolicySelectorsDeliveryPipelineOutputReference,
+	ClouddeployAutomationSelectorTargets as ClouddeployDeployPolicySelectorsTarget,
+	ClouddeployAutomationSelectorTargetsOutputReference as ClouddeployDeployPolicySelectorsTargetOutputReference,
 };
 pub use self::{
-    ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDate as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsStartDate,
-    ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsStartDateOutputReference,
-    ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsStartTime,
-    ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsStartTimeOutputReference,
-    ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsEndTime,
-    ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsEndTimeOutputReference,
-    ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsStartTime,
-    ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsStartTimeOutputReference,
+	ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDate as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsStartDate,
+	ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndDateOutputReference as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsStartDateOutputReference,
+	ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsStartTime,
+	ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsStartTimeOutputReference,
+	ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsEndTime,
+	ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsEndTimeOutputReference,
+	ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTime as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsStartTime,
+	ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsOneTimeWindowsEndTimeOutputReference as ClouddeployDeployPolicyRulesRolloutRestrictionTimeWindowsWeeklyWindowsStartTimeOutputReference,
 };
 pub use super::clouddeploy_target::{
-    ClouddeployTargetTimeouts as ClouddeployDeployPolicyTimeouts,
-    ClouddeployTargetTimeoutsOutputReference as ClouddeployDeployPolicyTimeoutsOutputReference,
+	ClouddeployTargetTimeouts as ClouddeployDeployPolicyTimeouts,
+	ClouddeployTargetTimeoutsOutputReference as ClouddeployDeployPolicyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_clouddeploy_target` resource.
 ///
@@ -16,862 +16,716 @@ use super::super::required;
 pub struct ClouddeployTarget(rt::Node);
 rt::root!(ClouddeployTarget, ClouddeployTargetConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for ClouddeployTarget {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_clouddeploy_target";
+impl Element for ClouddeployTarget {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_clouddeploy_target";
 }
 
 impl ClouddeployTarget {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("anthos_cluster").list().block::<ClouddeployTargetAnthosClusterOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["anthos_cluster", "custom_target"]), rt::Rule::AtMostOne(&["anthos_cluster", "gke"]), rt::Rule::AtMostOne(&["anthos_cluster", "multi_target"]), rt::Rule::AtMostOne(&["anthos_cluster", "run"]), ]),
-        rt::optional("associated_entities").set().block::<ClouddeployTargetAssociatedEntitiesOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("custom_target").list().block::<ClouddeployTargetCustomTargetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["custom_target", "gke"]), rt::Rule::AtMostOne(&["custom_target", "multi_target"]), rt::Rule::AtMostOne(&["custom_target", "run"]), ]),
-        rt::optional("deletion_policy"),
-        rt::optional("deploy_parameters").map(),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::optional("execution_configs").list().block::<ClouddeployTargetExecutionConfigsOutputReference>(),
-        rt::optional("gke").list().block::<ClouddeployTargetGkeOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["gke", "multi_target"]), rt::Rule::AtMostOne(&["gke", "run"]), ]),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("multi_target").list().block::<ClouddeployTargetMultiTargetOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["multi_target", "run"])]),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("require_approval"),
-        rt::optional("run").list().block::<ClouddeployTargetRunOutputReference>().items(0, 1),
-        rt::computed("target_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ClouddeployTargetTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("anthos_cluster").list().block::<ClouddeployTargetAnthosClusterOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["anthos_cluster", "custom_target"]), rt::Rule::AtMostOne(&["anthos_cluster", "gke"]), rt::Rule::AtMostOne(&["anthos_cluster", "multi_target"]), rt::Rule::AtMostOne(&["anthos_cluster", "run"])]),
+		optional("associated_entities").set().block::<ClouddeployTargetAssociatedEntitiesOutputReference>(),
+		computed("create_time"),
+		optional("custom_target").list().block::<ClouddeployTargetCustomTargetOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["custom_target", "gke"]), rt::Rule::AtMostOne(&["custom_target", "multi_target"]), rt::Rule::AtMostOne(&["custom_target", "run"])]),
+		optional("deletion_policy"),
+		optional("deploy_parameters").map(),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		optional("execution_configs").list().block::<ClouddeployTargetExecutionConfigsOutputReference>(),
+		optional("gke").list().block::<ClouddeployTargetGkeOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["gke", "multi_target"]), rt::Rule::AtMostOne(&["gke", "run"])]),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("multi_target").list().block::<ClouddeployTargetMultiTargetOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["multi_target", "run"])]),
+		required("name"),
+		optional("project"),
+		optional("require_approval"),
+		optional("run").list().block::<ClouddeployTargetRunOutputReference>().items(0, 1),
+		computed("target_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ClouddeployTargetTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClouddeployTargetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClouddeployTargetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Information specifying an Anthos Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn anthos_cluster(&self) -> ClouddeployTargetAnthosClusterOutputReference { rt::get(self, "anthos_cluster") }
+	/// Information specifying an Anthos Cluster.
+	#[inline]
+	pub fn anthos_cluster(&self) -> ClouddeployTargetAnthosClusterOutputReference { get(self, "anthos_cluster") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn associated_entities(&self) -> rt::List<ClouddeployTargetAssociatedEntitiesOutputReference> { rt::get(self, "associated_entities") }
+	/// Optional.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn associated_entities(&self) -> List<ClouddeployTargetAssociatedEntitiesOutputReference> { get(self, "associated_entities") }
 
-    /// Output only. Time at which the `Target` was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Time at which the `Target` was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_target(&self) -> ClouddeployTargetCustomTargetOutputReference { rt::get(self, "custom_target") }
+	/// Optional.
+	#[inline]
+	pub fn custom_target(&self) -> ClouddeployTargetCustomTargetOutputReference { get(self, "custom_target") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deploy_parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "deploy_parameters") }
+	/// Optional.
+	#[inline]
+	pub fn deploy_parameters(&self) -> Map<Token<String>> { get(self, "deploy_parameters") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Optional. This checksum is computed by the server based on the value of other fields, and may be sent on
+	/// update and delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional. This checksum is computed by the server based on the value of other fields, and may be sent on
-    /// update and delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Configurations for all execution that relates to this `Target`.
+	#[inline]
+	pub fn execution_configs(&self) -> List<ClouddeployTargetExecutionConfigsOutputReference> { get(self, "execution_configs") }
 
-    /// Configurations for all execution that relates to this `Target`.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn execution_configs(&self) -> rt::List<ClouddeployTargetExecutionConfigsOutputReference> { rt::get(self, "execution_configs") }
+	/// Information specifying a GKE Cluster.
+	#[inline]
+	pub fn gke(&self) -> ClouddeployTargetGkeOutputReference { get(self, "gke") }
 
-    /// Information specifying a GKE Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gke(&self) -> ClouddeployTargetGkeOutputReference { rt::get(self, "gke") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get3_location!();
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Information specifying a multiTarget.
+	#[inline]
+	pub fn multi_target(&self) -> ClouddeployTargetMultiTargetOutputReference { get(self, "multi_target") }
 
-    /// Information specifying a multiTarget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multi_target(&self) -> ClouddeployTargetMultiTargetOutputReference { rt::get(self, "multi_target") }
+	/// Name of the `Target`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the `Target`.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get3_project!();
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Optional.
+	#[inline]
+	pub fn require_approval(&self) -> Token<bool> { get(self, "require_approval") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_approval(&self) -> rt::Token<bool> { rt::get(self, "require_approval") }
+	/// Information specifying a Cloud Run deployment target.
+	#[inline]
+	pub fn run(&self) -> ClouddeployTargetRunOutputReference { get(self, "run") }
 
-    /// Information specifying a Cloud Run deployment target.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run(&self) -> ClouddeployTargetRunOutputReference { rt::get(self, "run") }
+	/// Output only. Resource id of the `Target`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_id(&self) -> Token<String> { get(self, "target_id") }
 
-    /// Output only. Resource id of the `Target`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_id(&self) -> rt::Token<String> { rt::get(self, "target_id") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ClouddeployTargetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ClouddeployTargetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. Unique identifier of the `Target`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Unique identifier of the `Target`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. Most recent time at which the `Target` was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Most recent time at which the `Target` was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ClouddeployTargetConfig<(R0, R1)> {
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployTargetConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ClouddeployTargetConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Name of the `Target`. Format is `[a-z]([a-z0-9-]{0,61}[a-z0-9])?`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployTargetConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the `Target`. Format is `[a-z]([a-z0-9-]{0,61}[a-z0-9])?`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ClouddeployTargetConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ClouddeployTargetConfig<S> {
-    /// Optional. User annotations. These attributes can only be set and used by the user, and not by Google Cloud
-    /// Deploy. See <https://google.aip.dev/128#annotations> for more details such as format and size limitations.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. User annotations. These attributes can only be set and used by the user, and not by Google Cloud
+	/// Deploy. See <https://google.aip.dev/128#annotations> for more details such as format and size limitations.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Information specifying an Anthos Cluster.
-    ///
-    /// Rule: at most one of `anthos_cluster`, `custom_target`. Rule: at most one of `anthos_cluster`, `gke`. Rule: at most one of `anthos_cluster`, `multi_target`. Rule: at most one of `anthos_cluster`, `run`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn anthos_cluster(self, build: impl rt::Build<ClouddeployTargetAnthosCluster>) -> Self { rt::nest(self, "anthos_cluster", build) }
+	/// Information specifying an Anthos Cluster.
+	///
+	/// Rule: at most one of `anthos_cluster`, `custom_target`. Rule: at most one of `anthos_cluster`, `gke`. Rule: at most one of `anthos_cluster`, `multi_target`. Rule: at most one of `anthos_cluster`, `run`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn anthos_cluster(self, build: impl Build<ClouddeployTargetAnthosCluster>) -> Self { nest(self, "anthos_cluster", build) }
 
-    /// Optional. Map of entity IDs to their associated entities. Associated entities allows specifying places other
-    /// than the deployment target for specific features. For example, the Gateway API canary can be configured to
-    /// deploy the HTTPRoute to a different cluster(s) than the deployment cluster using associated entities. An
-    /// entity ID must consist of lower-case letters, numbers, and hyphens, start with a letter and end with a
-    /// letter or a number, and have a max length of 63 characters. In other words, it must match the following
-    /// regex: `^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$`.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn associated_entities(self, build: impl rt::Build<ClouddeployTargetAssociatedEntities>) -> Self { rt::nest(self, "associated_entities", build) }
+	/// Optional. Map of entity IDs to their associated entities. Associated entities allows specifying places other
+	/// than the deployment target for specific features. For example, the Gateway API canary can be configured to
+	/// deploy the HTTPRoute to a different cluster(s) than the deployment cluster using associated entities. An
+	/// entity ID must consist of lower-case letters, numbers, and hyphens, start with a letter and end with a
+	/// letter or a number, and have a max length of 63 characters. In other words, it must match the following
+	/// regex: `^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$`.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn associated_entities(self, build: impl Build<ClouddeployTargetAssociatedEntities>) -> Self { nest(self, "associated_entities", build) }
 
-    /// Adds one `associated_entities` for each of `items`.
-    #[track_caller]
-    pub fn associated_entities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployTargetAssociatedEntities, I>) -> Self { rt::nest_each(self, "associated_entities", items, build) }
+	/// Adds one `associated_entities` for each of `items`.
+	#[track_caller]
+	pub fn associated_entities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployTargetAssociatedEntities, I>) -> Self { nest_each(self, "associated_entities", items, build) }
 
-    /// Optional. Information specifying a Custom Target.
-    ///
-    /// Rule: at most one of `anthos_cluster`, `custom_target`. Rule: at most one of `custom_target`, `gke`. Rule: at most one of `custom_target`, `multi_target`. Rule: at most one of `custom_target`, `run`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_target(self, build: impl rt::Build<ClouddeployTargetCustomTarget>) -> Self { rt::nest(self, "custom_target", build) }
+	/// Optional. Information specifying a Custom Target.
+	///
+	/// Rule: at most one of `anthos_cluster`, `custom_target`. Rule: at most one of `custom_target`, `gke`. Rule: at most one of `custom_target`, `multi_target`. Rule: at most one of `custom_target`, `run`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_target(self, build: impl Build<ClouddeployTargetCustomTarget>) -> Self { nest(self, "custom_target", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. The deploy parameters to use for this target.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deploy_parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "deploy_parameters", value) }
+	/// Optional. The deploy parameters to use for this target.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deploy_parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "deploy_parameters", value) }
 
-    /// Optional. Description of the `Target`. Max length is 255 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the `Target`. Max length is 255 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Configurations for all execution that relates to this `Target`. Each `ExecutionEnvironmentUsage` value may
-    /// only be used in a single configuration; using the same value multiple times is an error. When one or more
-    /// configurations are specified, they must include the `RENDER` and `DEPLOY` `ExecutionEnvironmentUsage`
-    /// values. When no configurations are specified, execution will use the default specified in `DefaultPool`.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn execution_configs(self, build: impl rt::Build<ClouddeployTargetExecutionConfigs>) -> Self { rt::nest(self, "execution_configs", build) }
+	/// Configurations for all execution that relates to this `Target`. Each `ExecutionEnvironmentUsage` value may
+	/// only be used in a single configuration; using the same value multiple times is an error. When one or more
+	/// configurations are specified, they must include the `RENDER` and `DEPLOY` `ExecutionEnvironmentUsage`
+	/// values. When no configurations are specified, execution will use the default specified in `DefaultPool`.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn execution_configs(self, build: impl Build<ClouddeployTargetExecutionConfigs>) -> Self { nest(self, "execution_configs", build) }
 
-    /// Adds one `execution_configs` for each of `items`.
-    #[track_caller]
-    pub fn execution_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployTargetExecutionConfigs, I>) -> Self { rt::nest_each(self, "execution_configs", items, build) }
+	/// Adds one `execution_configs` for each of `items`.
+	#[track_caller]
+	pub fn execution_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployTargetExecutionConfigs, I>) -> Self { nest_each(self, "execution_configs", items, build) }
 
-    /// Information specifying a GKE Cluster.
-    ///
-    /// Rule: at most one of `anthos_cluster`, `gke`. Rule: at most one of `custom_target`, `gke`. Rule: at most one of `gke`, `multi_target`. Rule: at most one of `gke`, `run`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gke(self, build: impl rt::Build<ClouddeployTargetGke>) -> Self { rt::nest(self, "gke", build) }
+	/// Information specifying a GKE Cluster.
+	///
+	/// Rule: at most one of `anthos_cluster`, `gke`. Rule: at most one of `custom_target`, `gke`. Rule: at most one of `gke`, `multi_target`. Rule: at most one of `gke`, `run`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gke(self, build: impl Build<ClouddeployTargetGke>) -> Self { nest(self, "gke", build) }
 
-    /// Optional. Labels are attributes that can be set and used by both the user and by Google Cloud Deploy. Labels
-    /// must meet the following constraints: \* Keys and values can contain only lowercase letters, numeric
-    /// characters, underscores, and dashes. \* All characters must use UTF-8 encoding, and international characters
-    /// are allowed. \* Keys must start with a lowercase letter or international character. \* Each resource is
-    /// limited to a maximum of 64 labels. Both keys and values are additionally constrained to be \<= 128 bytes.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field `effective_labels` for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels are attributes that can be set and used by both the user and by Google Cloud Deploy. Labels
+	/// must meet the following constraints: \* Keys and values can contain only lowercase letters, numeric
+	/// characters, underscores, and dashes. \* All characters must use UTF-8 encoding, and international characters
+	/// are allowed. \* Keys must start with a lowercase letter or international character. \* Each resource is
+	/// limited to a maximum of 64 labels. Both keys and values are additionally constrained to be \<= 128 bytes.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field `effective_labels` for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Information specifying a multiTarget.
-    ///
-    /// Rule: at most one of `anthos_cluster`, `multi_target`. Rule: at most one of `custom_target`, `multi_target`. Rule: at most one of `gke`, `multi_target`. Rule: at most one of `multi_target`, `run`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multi_target(self, build: impl rt::Build<ClouddeployTargetMultiTarget>) -> Self { rt::nest(self, "multi_target", build) }
+	/// Information specifying a multiTarget.
+	///
+	/// Rule: at most one of `anthos_cluster`, `multi_target`. Rule: at most one of `custom_target`, `multi_target`. Rule: at most one of `gke`, `multi_target`. Rule: at most one of `multi_target`, `run`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multi_target(self, build: impl Build<ClouddeployTargetMultiTarget>) -> Self { nest(self, "multi_target", build) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set4_project!();
 
-    /// Optional. Whether or not the `Target` requires approval.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_approval(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_approval", value) }
+	/// Optional. Whether or not the `Target` requires approval.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_approval(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_approval", value) }
 
-    /// Information specifying a Cloud Run deployment target.
-    ///
-    /// Rule: at most one of `anthos_cluster`, `run`. Rule: at most one of `custom_target`, `run`. Rule: at most one of `gke`, `run`. Rule: at most one of `multi_target`, `run`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run(self, build: impl rt::Build<ClouddeployTargetRun>) -> Self { rt::nest(self, "run", build) }
+	/// Information specifying a Cloud Run deployment target.
+	///
+	/// Rule: at most one of `anthos_cluster`, `run`. Rule: at most one of `custom_target`, `run`. Rule: at most one of `gke`, `run`. Rule: at most one of `multi_target`, `run`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run(self, build: impl Build<ClouddeployTargetRun>) -> Self { nest(self, "run", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ClouddeployTargetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ClouddeployTargetTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ClouddeployTargetAnthosClusterOutputReference, ClouddeployTargetAnthosCluster);
 
 impl<S> ClouddeployTargetAnthosCluster<S> {
-    /// Membership of the GKE Hub-registered cluster to which to apply the Skaffold configuration. Format is `projects/{project}/locations/{location}/memberships/{membership_name}`.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_target.anthos_cluster`.
-    #[track_caller]
-    pub fn membership(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "membership", value) }
+	/// Membership of the GKE Hub-registered cluster to which to apply the Skaffold configuration. Format is `projects/{project}/locations/{location}/memberships/{membership_name}`.
+	///
+	/// Optional. The description is that of `google_clouddeploy_target.anthos_cluster`.
+	#[track_caller]
+	pub fn membership(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "membership", value) }
 }
 
 impl ClouddeployTargetAnthosClusterOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("membership")];
+	const TABLE: &[rt::Member] = &[optional("membership")];
 
-    /// Membership of the GKE Hub-registered cluster to which to apply the Skaffold configuration.
-    ///
-    /// Optional. The description is that of `google_clouddeploy_target.anthos_cluster`.
-    #[inline]
-    pub fn membership(&self) -> rt::Token<String> { rt::get(self, "membership") }
+	/// Membership of the GKE Hub-registered cluster to which to apply the Skaffold configuration.
+	///
+	/// The description is that of `google_clouddeploy_target.anthos_cluster`.
+	#[inline]
+	pub fn membership(&self) -> Token<String> { get(self, "membership") }
 }
 
 rt::shape!(ClouddeployTargetAssociatedEntitiesOutputReference, ClouddeployTargetAssociatedEntities, R0 = required::entity_id);
 
 impl<R0> ClouddeployTargetAssociatedEntities<(R0,)> {
-    /// The name for the key in the map for which this object is mapped to in the API
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entity_id(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployTargetAssociatedEntities<(rt::Given,)> { rt::set(self, "entity_id", value) }
+	/// The name for the key in the map for which this object is mapped to in the API
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entity_id(self, value: impl Arg<Token<String>>) -> ClouddeployTargetAssociatedEntities<(rt::Given,)> { set(self, "entity_id", value) }
 }
 
 impl<S> ClouddeployTargetAssociatedEntities<S> {
-    /// Optional. Information specifying Anthos clusters as associated entities.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn anthos_clusters(self, build: impl rt::Build<ClouddeployTargetAnthosCluster>) -> Self { rt::nest(self, "anthos_clusters", build) }
+	/// Optional. Information specifying Anthos clusters as associated entities.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn anthos_clusters(self, build: impl Build<ClouddeployTargetAnthosCluster>) -> Self { nest(self, "anthos_clusters", build) }
 
-    /// Adds one `anthos_clusters` for each of `items`.
-    #[track_caller]
-    pub fn anthos_clusters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployTargetAnthosCluster, I>) -> Self { rt::nest_each(self, "anthos_clusters", items, build) }
+	/// Adds one `anthos_clusters` for each of `items`.
+	#[track_caller]
+	pub fn anthos_clusters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployTargetAnthosCluster, I>) -> Self { nest_each(self, "anthos_clusters", items, build) }
 
-    /// Optional. Information specifying GKE clusters as associated entities.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn gke_clusters(self, build: impl rt::Build<ClouddeployTargetAssociatedEntitiesGkeClusters>) -> Self { rt::nest(self, "gke_clusters", build) }
+	/// Optional. Information specifying GKE clusters as associated entities.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn gke_clusters(self, build: impl Build<ClouddeployTargetAssociatedEntitiesGkeClusters>) -> Self { nest(self, "gke_clusters", build) }
 
-    /// Adds one `gke_clusters` for each of `items`.
-    #[track_caller]
-    pub fn gke_clusters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployTargetAssociatedEntitiesGkeClusters, I>) -> Self { rt::nest_each(self, "gke_clusters", items, build) }
+	/// Adds one `gke_clusters` for each of `items`.
+	#[track_caller]
+	pub fn gke_clusters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddeployTargetAssociatedEntitiesGkeClusters, I>) -> Self { nest_each(self, "gke_clusters", items, build) }
 }
 
 impl ClouddeployTargetAssociatedEntitiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("anthos_clusters").list().block::<ClouddeployTargetAnthosClusterOutputReference>(),
-        rt::required("entity_id"),
-        rt::optional("gke_clusters").list().block::<ClouddeployTargetAssociatedEntitiesGkeClustersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("anthos_clusters").list().block::<ClouddeployTargetAnthosClusterOutputReference>(),
+		required("entity_id"),
+		optional("gke_clusters").list().block::<ClouddeployTargetAssociatedEntitiesGkeClustersOutputReference>(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn anthos_clusters(&self) -> rt::List<ClouddeployTargetAnthosClusterOutputReference> { rt::get(self, "anthos_clusters") }
+	/// Optional.
+	#[inline]
+	pub fn anthos_clusters(&self) -> List<ClouddeployTargetAnthosClusterOutputReference> { get(self, "anthos_clusters") }
 
-    /// The name for the key in the map for which this object is mapped to in the API
-    ///
-    /// Required.
-    #[inline]
-    pub fn entity_id(&self) -> rt::Token<String> { rt::get(self, "entity_id") }
+	/// The name for the key in the map for which this object is mapped to in the API
+	#[inline]
+	pub fn entity_id(&self) -> Token<String> { get(self, "entity_id") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gke_clusters(&self) -> rt::List<ClouddeployTargetAssociatedEntitiesGkeClustersOutputReference> { rt::get(self, "gke_clusters") }
+	/// Optional.
+	#[inline]
+	pub fn gke_clusters(&self) -> List<ClouddeployTargetAssociatedEntitiesGkeClustersOutputReference> { get(self, "gke_clusters") }
 }
 
 rt::shape!(ClouddeployTargetCustomTargetOutputReference, ClouddeployTargetCustomTarget, R0 = required::custom_target_type);
 
 impl<R0> ClouddeployTargetCustomTarget<(R0,)> {
-    /// Required. The name of the CustomTargetType. Format must be `projects/{project}/locations/{location}/customTargetTypes/{custom_target_type}`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn custom_target_type(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployTargetCustomTarget<(rt::Given,)> { rt::set(self, "custom_target_type", value) }
+	/// Required. The name of the CustomTargetType. Format must be `projects/{project}/locations/{location}/customTargetTypes/{custom_target_type}`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn custom_target_type(self, value: impl Arg<Token<String>>) -> ClouddeployTargetCustomTarget<(rt::Given,)> { set(self, "custom_target_type", value) }
 }
 
 impl ClouddeployTargetCustomTargetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("custom_target_type")];
+	const TABLE: &[rt::Member] = &[required("custom_target_type")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn custom_target_type(&self) -> rt::Token<String> { rt::get(self, "custom_target_type") }
+	/// Required.
+	#[inline]
+	pub fn custom_target_type(&self) -> Token<String> { get(self, "custom_target_type") }
 }
 
 rt::shape!(ClouddeployTargetExecutionConfigsOutputReference, ClouddeployTargetExecutionConfigs, R0 = required::usages);
 
 impl<R0> ClouddeployTargetExecutionConfigs<(R0,)> {
-    /// Required. Usages when this configuration should be applied.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn usages(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ClouddeployTargetExecutionConfigs<(rt::Given,)> { rt::set(self, "usages", value) }
+	/// Required. Usages when this configuration should be applied.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn usages(self, value: impl Arg<List<Token<String>>>) -> ClouddeployTargetExecutionConfigs<(rt::Given,)> { set(self, "usages", value) }
 }
 
 impl<S> ClouddeployTargetExecutionConfigs<S> {
-    /// Optional. Cloud Storage location in which to store execution outputs. This can either be a bucket ("gs://my-bucket")
-    /// or a path within a bucket ("gs://my-bucket/my-dir"). If unspecified, a default bucket located in the same
-    /// region will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn artifact_storage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "artifact_storage", value) }
+	/// Optional. Cloud Storage location in which to store execution outputs. This can either be a bucket ("gs://my-bucket")
+	/// or a path within a bucket ("gs://my-bucket/my-dir"). If unspecified, a default bucket located in the same
+	/// region will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn artifact_storage(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "artifact_storage", value) }
 
-    /// Optional. Use default Cloud Build pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_pool(self, build: impl rt::Build<ClouddeployTargetExecutionConfigsDefaultPool>) -> Self { rt::nest(self, "default_pool", build) }
+	/// Optional. Use default Cloud Build pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_pool(self, build: impl Build<ClouddeployTargetExecutionConfigsDefaultPool>) -> Self { nest(self, "default_pool", build) }
 
-    /// Optional. Execution timeout for a Cloud Build Execution. This must be between 10m and 24h in seconds format.
-    /// If unspecified, a default timeout of 1h is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn execution_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_timeout", value) }
+	/// Optional. Execution timeout for a Cloud Build Execution. This must be between 10m and 24h in seconds format.
+	/// If unspecified, a default timeout of 1h is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn execution_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_timeout", value) }
 
-    /// Optional. Use private Cloud Build pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_pool(self, build: impl rt::Build<ClouddeployTargetExecutionConfigsPrivatePool>) -> Self { rt::nest(self, "private_pool", build) }
+	/// Optional. Use private Cloud Build pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_pool(self, build: impl Build<ClouddeployTargetExecutionConfigsPrivatePool>) -> Self { nest(self, "private_pool", build) }
 
-    /// Optional. Google service account to use for execution. If unspecified, the project execution service account (-compute@developer.gserviceaccount.com)
-    /// is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Optional. Google service account to use for execution. If unspecified, the project execution service account (-compute@developer.gserviceaccount.com)
+	/// is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Optional. If true, additional logging will be enabled when running builds in this execution environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn verbose(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "verbose", value) }
+	/// Optional. If true, additional logging will be enabled when running builds in this execution environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn verbose(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "verbose", value) }
 
-    /// Optional. The resource name of the `WorkerPool`, with the format `projects/{project}/locations/{location}/workerPools/{worker_pool}`.
-    /// If this optional field is unspecified, the default Cloud Build pool will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "worker_pool", value) }
+	/// Optional. The resource name of the `WorkerPool`, with the format `projects/{project}/locations/{location}/workerPools/{worker_pool}`.
+	/// If this optional field is unspecified, the default Cloud Build pool will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "worker_pool", value) }
 }
 
 impl ClouddeployTargetExecutionConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("artifact_storage"),
-        rt::optional("default_pool").list().block::<ClouddeployTargetExecutionConfigsDefaultPoolOutputReference>().items(0, 1),
-        rt::optional("execution_timeout"),
-        rt::optional("private_pool").list().block::<ClouddeployTargetExecutionConfigsPrivatePoolOutputReference>().items(0, 1),
-        rt::optional("service_account"),
-        rt::required("usages").list(),
-        rt::optional("verbose"),
-        rt::optional("worker_pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("artifact_storage"),
+		optional("default_pool").list().block::<ClouddeployTargetExecutionConfigsDefaultPoolOutputReference>().items(0, 1),
+		optional("execution_timeout"),
+		optional("private_pool").list().block::<ClouddeployTargetExecutionConfigsPrivatePoolOutputReference>().items(0, 1),
+		optional("service_account"),
+		required("usages").list(),
+		optional("verbose"),
+		optional("worker_pool"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn artifact_storage(&self) -> rt::Token<String> { rt::get(self, "artifact_storage") }
+	/// Optional.
+	#[inline]
+	pub fn artifact_storage(&self) -> Token<String> { get(self, "artifact_storage") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_pool(&self) -> ClouddeployTargetExecutionConfigsDefaultPoolOutputReference { rt::get(self, "default_pool") }
+	/// Optional.
+	#[inline]
+	pub fn default_pool(&self) -> ClouddeployTargetExecutionConfigsDefaultPoolOutputReference { get(self, "default_pool") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn execution_timeout(&self) -> rt::Token<String> { rt::get(self, "execution_timeout") }
+	/// Optional.
+	#[inline]
+	pub fn execution_timeout(&self) -> Token<String> { get(self, "execution_timeout") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_pool(&self) -> ClouddeployTargetExecutionConfigsPrivatePoolOutputReference { rt::get(self, "private_pool") }
+	/// Optional.
+	#[inline]
+	pub fn private_pool(&self) -> ClouddeployTargetExecutionConfigsPrivatePoolOutputReference { get(self, "private_pool") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Optional.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn usages(&self) -> rt::List<rt::Token<String>> { rt::get(self, "usages") }
+	/// Required.
+	#[inline]
+	pub fn usages(&self) -> List<Token<String>> { get(self, "usages") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn verbose(&self) -> rt::Token<bool> { rt::get(self, "verbose") }
+	/// Optional.
+	#[inline]
+	pub fn verbose(&self) -> Token<bool> { get(self, "verbose") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_pool(&self) -> rt::Token<String> { rt::get(self, "worker_pool") }
+	/// Optional.
+	#[inline]
+	pub fn worker_pool(&self) -> Token<String> { get(self, "worker_pool") }
 }
 
 rt::shape!(ClouddeployTargetGkeOutputReference, ClouddeployTargetGke);
 
 impl<S> ClouddeployTargetGke<S> {
-    /// Information specifying a GKE Cluster. Format is \`projects/{project_id}/locations/{location_id}/clusters/{cluster_id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster", value) }
+	/// Information specifying a GKE Cluster. Format is \`projects/{project_id}/locations/{location_id}/clusters/{cluster_id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster", value) }
 
-    /// Optional. If set, the cluster will be accessed using the DNS endpoint. Note that both `dns_endpoint` and `internal_ip`
-    /// cannot be set to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_endpoint(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "dns_endpoint", value) }
+	/// Optional. If set, the cluster will be accessed using the DNS endpoint. Note that both `dns_endpoint` and `internal_ip`
+	/// cannot be set to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_endpoint(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "dns_endpoint", value) }
 
-    /// Optional. If true, `cluster` is accessed using the private IP address of the control plane endpoint.
-    /// Otherwise, the default IP address of the control plane endpoint is used. The default IP address is the
-    /// private IP address for clusters with private control-plane endpoints and the public IP address otherwise.
-    /// Only specify this option when `cluster` is a [private GKE
-    /// cluster](https://cloud.google.com/kubernetes-engine/docs/concepts/private-cluster-concept).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn internal_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "internal_ip", value) }
+	/// Optional. If true, `cluster` is accessed using the private IP address of the control plane endpoint.
+	/// Otherwise, the default IP address of the control plane endpoint is used. The default IP address is the
+	/// private IP address for clusters with private control-plane endpoints and the public IP address otherwise.
+	/// Only specify this option when `cluster` is a [private GKE
+	/// cluster](https://cloud.google.com/kubernetes-engine/docs/concepts/private-cluster-concept).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn internal_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "internal_ip", value) }
 
-    /// Optional. If set, used to configure a [proxy](https://kubernetes.io/docs/concepts/configuration/organize-cluster-access-kubeconfig/#proxy)
-    /// to the Kubernetes server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_url", value) }
+	/// Optional. If set, used to configure a [proxy](https://kubernetes.io/docs/concepts/configuration/organize-cluster-access-kubeconfig/#proxy)
+	/// to the Kubernetes server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "proxy_url", value) }
 }
 
 impl ClouddeployTargetGkeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster"),
-        rt::optional("dns_endpoint"),
-        rt::optional("internal_ip"),
-        rt::optional("proxy_url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster"),
+		optional("dns_endpoint"),
+		optional("internal_ip"),
+		optional("proxy_url"),
+	];
 
-    /// Information specifying a GKE Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// Information specifying a GKE Cluster.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_endpoint(&self) -> rt::Token<bool> { rt::get(self, "dns_endpoint") }
+	/// Optional.
+	#[inline]
+	pub fn dns_endpoint(&self) -> Token<bool> { get(self, "dns_endpoint") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn internal_ip(&self) -> rt::Token<bool> { rt::get(self, "internal_ip") }
+	/// Optional.
+	#[inline]
+	pub fn internal_ip(&self) -> Token<bool> { get(self, "internal_ip") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_url(&self) -> rt::Token<String> { rt::get(self, "proxy_url") }
+	/// Optional.
+	#[inline]
+	pub fn proxy_url(&self) -> Token<String> { get(self, "proxy_url") }
 }
 
 rt::shape!(ClouddeployTargetMultiTargetOutputReference, ClouddeployTargetMultiTarget, R0 = required::target_ids);
 
 impl<R0> ClouddeployTargetMultiTarget<(R0,)> {
-    /// Required. The target_ids of this multiTarget.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ClouddeployTargetMultiTarget<(rt::Given,)> { rt::set(self, "target_ids", value) }
+	/// Required. The target_ids of this multiTarget.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_ids(self, value: impl Arg<List<Token<String>>>) -> ClouddeployTargetMultiTarget<(rt::Given,)> { set(self, "target_ids", value) }
 }
 
 impl ClouddeployTargetMultiTargetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("target_ids").list()];
+	const TABLE: &[rt::Member] = &[required("target_ids").list()];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_ids") }
+	/// Required.
+	#[inline]
+	pub fn target_ids(&self) -> List<Token<String>> { get(self, "target_ids") }
 }
 
 rt::shape!(ClouddeployTargetRunOutputReference, ClouddeployTargetRun, R0 = required::location);
 
 impl<R0> ClouddeployTargetRun<(R0,)> {
-    /// Required. The location where the Cloud Run Service should be located. Format is `projects/{project}/locations/{location}`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployTargetRun<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required. The location where the Cloud Run Service should be located. Format is `projects/{project}/locations/{location}`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ClouddeployTargetRun<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl ClouddeployTargetRunOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location")];
+	const TABLE: &[rt::Member] = &[required("location")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Required.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 }
 
 rt::shape!(ClouddeployTargetTimeoutsOutputReference, ClouddeployTargetTimeouts);
 
 impl<S> ClouddeployTargetTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ClouddeployTargetTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ClouddeployTargetAssociatedEntitiesGkeClustersOutputReference, ClouddeployTargetAssociatedEntitiesGkeClusters);
 
 impl<S> ClouddeployTargetAssociatedEntitiesGkeClusters<S> {
-    /// Optional. Information specifying a GKE Cluster. Format is `projects/{project_id}/locations/{location_id}/clusters/{cluster_id}`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster", value) }
+	/// Optional. Information specifying a GKE Cluster. Format is `projects/{project_id}/locations/{location_id}/clusters/{cluster_id}`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster", value) }
 
-    /// Optional. If true, `cluster` is accessed using the private IP address of the control plane endpoint.
-    /// Otherwise, the default IP address of the control plane endpoint is used. The default IP address is the
-    /// private IP address for clusters with private control-plane endpoints and the public IP address otherwise.
-    /// Only specify this option when `cluster` is a [private GKE
-    /// cluster](https://cloud.google.com/kubernetes-engine/docs/concepts/private-cluster-concept).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn internal_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "internal_ip", value) }
+	/// Optional. If true, `cluster` is accessed using the private IP address of the control plane endpoint.
+	/// Otherwise, the default IP address of the control plane endpoint is used. The default IP address is the
+	/// private IP address for clusters with private control-plane endpoints and the public IP address otherwise.
+	/// Only specify this option when `cluster` is a [private GKE
+	/// cluster](https://cloud.google.com/kubernetes-engine/docs/concepts/private-cluster-concept).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn internal_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "internal_ip", value) }
 
-    /// Optional. If set, used to configure a [proxy](https://kubernetes.io/docs/concepts/configuration/organize-cluster-access-kubeconfig/#proxy)
-    /// to the Kubernetes server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_url", value) }
+	/// Optional. If set, used to configure a [proxy](https://kubernetes.io/docs/concepts/configuration/organize-cluster-access-kubeconfig/#proxy)
+	/// to the Kubernetes server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "proxy_url", value) }
 }
 
 impl ClouddeployTargetAssociatedEntitiesGkeClustersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster"),
-        rt::optional("internal_ip"),
-        rt::optional("proxy_url"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cluster"), optional("internal_ip"), optional("proxy_url")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// Optional.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn internal_ip(&self) -> rt::Token<bool> { rt::get(self, "internal_ip") }
+	/// Optional.
+	#[inline]
+	pub fn internal_ip(&self) -> Token<bool> { get(self, "internal_ip") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_url(&self) -> rt::Token<String> { rt::get(self, "proxy_url") }
+	/// Optional.
+	#[inline]
+	pub fn proxy_url(&self) -> Token<String> { get(self, "proxy_url") }
 }
 
 rt::shape!(ClouddeployTargetExecutionConfigsDefaultPoolOutputReference, ClouddeployTargetExecutionConfigsDefaultPool);
 
 impl<S> ClouddeployTargetExecutionConfigsDefaultPool<S> {
-    /// Optional. Cloud Storage location where execution outputs should be stored. This can either be a bucket ("gs://my-bucket")
-    /// or a path within a bucket ("gs://my-bucket/my-dir"). If unspecified, a default bucket located in the same
-    /// region will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn artifact_storage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "artifact_storage", value) }
+	/// Optional. Cloud Storage location where execution outputs should be stored. This can either be a bucket ("gs://my-bucket")
+	/// or a path within a bucket ("gs://my-bucket/my-dir"). If unspecified, a default bucket located in the same
+	/// region will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn artifact_storage(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "artifact_storage", value) }
 
-    /// Optional. Google service account to use for execution. If unspecified, the project execution service account (-compute@developer.gserviceaccount.com)
-    /// will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Optional. Google service account to use for execution. If unspecified, the project execution service account (-compute@developer.gserviceaccount.com)
+	/// will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 }
 
 impl ClouddeployTargetExecutionConfigsDefaultPoolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("artifact_storage"),
-        rt::optional("service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("artifact_storage"), optional("service_account")];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn artifact_storage(&self) -> rt::Token<String> { rt::get(self, "artifact_storage") }
+	/// Optional.
+	#[inline]
+	pub fn artifact_storage(&self) -> Token<String> { get(self, "artifact_storage") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Optional.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 }
 
 rt::shape!(ClouddeployTargetExecutionConfigsPrivatePoolOutputReference, ClouddeployTargetExecutionConfigsPrivatePool, R0 = required::worker_pool);
 
 impl<R0> ClouddeployTargetExecutionConfigsPrivatePool<(R0,)> {
-    /// Required. Resource name of the Cloud Build worker pool to use. The format is `projects/{project}/locations/{location}/workerPools/{pool}`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn worker_pool(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddeployTargetExecutionConfigsPrivatePool<(rt::Given,)> { rt::set(self, "worker_pool", value) }
+	/// Required. Resource name of the Cloud Build worker pool to use. The format is `projects/{project}/locations/{location}/workerPools/{pool}`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn worker_pool(self, value: impl Arg<Token<String>>) -> ClouddeployTargetExecutionConfigsPrivatePool<(rt::Given,)> { set(self, "worker_pool", value) }
 }
 
 impl<S> ClouddeployTargetExecutionConfigsPrivatePool<S> {
-    /// Optional. Cloud Storage location where execution outputs should be stored. This can either be a bucket ("gs://my-bucket")
-    /// or a path within a bucket ("gs://my-bucket/my-dir"). If unspecified, a default bucket located in the same
-    /// region will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn artifact_storage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "artifact_storage", value) }
+	/// Optional. Cloud Storage location where execution outputs should be stored. This can either be a bucket ("gs://my-bucket")
+	/// or a path within a bucket ("gs://my-bucket/my-dir"). If unspecified, a default bucket located in the same
+	/// region will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn artifact_storage(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "artifact_storage", value) }
 
-    /// Optional. Google service account to use for execution. If unspecified, the project execution service account (-compute@developer.gserviceaccount.com)
-    /// will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Optional. Google service account to use for execution. If unspecified, the project execution service account (-compute@developer.gserviceaccount.com)
+	/// will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 }
 
 impl ClouddeployTargetExecutionConfigsPrivatePoolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("artifact_storage"),
-        rt::optional("service_account"),
-        rt::required("worker_pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("artifact_storage"),
+		optional("service_account"),
+		required("worker_pool"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn artifact_storage(&self) -> rt::Token<String> { rt::get(self, "artifact_storage") }
+	/// Optional.
+	#[inline]
+	pub fn artifact_storage(&self) -> Token<String> { get(self, "artifact_storage") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Optional.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn worker_pool(&self) -> rt::Token<String> { rt::get(self, "worker_pool") }
+	/// Required.
+	#[inline]
+	pub fn worker_pool(&self) -> Token<String> { get(self, "worker_pool") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ClouddeployTargetAssociatedEntitiesList = rt::List<ClouddeployTargetAssociatedEntitiesOutputReference>;
-pub type ClouddeployTargetExecutionConfigsList = rt::List<ClouddeployTargetExecutionConfigsOutputReference>;
-pub type ClouddeployTargetAssociatedEntitiesAnthosClustersList = rt::List<ClouddeployTargetAssociatedEntitiesAnthosClustersOutputReference>;
-pub type ClouddeployTargetAssociatedEntitiesGkeClustersList = rt::List<ClouddeployTargetAssociatedEntitiesGkeClustersOutputReference>;
+pub type ClouddeployTargetAssociatedEntitiesList = List<ClouddeployTargetAssociatedEntitiesOutputReference>;
+pub type ClouddeployTargetExecutionConfigsList = List<ClouddeployTargetExecutionConfigsOutputReference>;
+pub type ClouddeployTargetAssociatedEntitiesAnthosClustersList = List<ClouddeployTargetAnthosClusterOutputReference>;
+pub type ClouddeployTargetAssociatedEntitiesGkeClustersList = List<ClouddeployTargetAssociatedEntitiesGkeClustersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ClouddeployTargetAnthosCluster as ClouddeployTargetAssociatedEntitiesAnthosClusters,
-    ClouddeployTargetAnthosClusterOutputReference as ClouddeployTargetAssociatedEntitiesAnthosClustersOutputReference,
+	ClouddeployTargetAnthosCluster as ClouddeployTargetAssociatedEntitiesAnthosClusters,
+	ClouddeployTargetAnthosClusterOutputReference as ClouddeployTargetAssociatedEntitiesAnthosClustersOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_clouddomains_registration` resource.
 ///
@@ -16,868 +16,739 @@ use super::super::required;
 pub struct ClouddomainsRegistration(rt::Node);
 rt::root!(ClouddomainsRegistration, ClouddomainsRegistrationConfig, R0 = required::contact_settings, R1 = required::domain_name, R2 = required::location, R3 = required::yearly_price);
 
-impl rt::Element for ClouddomainsRegistration {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_clouddomains_registration";
+impl Element for ClouddomainsRegistration {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_clouddomains_registration";
 }
 
 impl rt::Identified for ClouddomainsRegistration {
-    type Identity = ClouddomainsRegistrationIdentity;
+	type Identity = ClouddomainsRegistrationIdentity;
 }
 
 impl ClouddomainsRegistration {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("contact_notices").list(),
-        rt::required("contact_settings").list().block::<ClouddomainsRegistrationContactSettingsOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("dns_settings").list().block::<ClouddomainsRegistrationDnsSettingsOutputReference>().items(0, 1),
-        rt::required("domain_name"),
-        rt::optional("domain_notices").list(),
-        rt::computed("effective_labels").map(),
-        rt::computed("expire_time"),
-        rt::computed("id"),
-        rt::computed("issues").list(),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("management_settings").list().block::<ClouddomainsRegistrationManagementSettingsOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("register_failure_reason"),
-        rt::computed("state"),
-        rt::computed("supported_privacy").list(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ClouddomainsRegistrationTimeoutsOutputReference>(),
-        rt::required("yearly_price").list().block::<ClouddomainsRegistrationYearlyPriceOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("contact_notices").list(),
+		required("contact_settings").list().block::<ClouddomainsRegistrationContactSettingsOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("dns_settings").list().block::<ClouddomainsRegistrationDnsSettingsOutputReference>().items(0, 1),
+		required("domain_name"),
+		optional("domain_notices").list(),
+		computed("effective_labels").map(),
+		computed("expire_time"),
+		computed("id"),
+		computed("issues").list(),
+		optional("labels").map(),
+		required("location"),
+		optional("management_settings").list().block::<ClouddomainsRegistrationManagementSettingsOutputReference>().items(0, 1),
+		computed("name"),
+		optional("project"),
+		computed("register_failure_reason"),
+		computed("state"),
+		computed("supported_privacy").list(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ClouddomainsRegistrationTimeoutsOutputReference>(),
+		required("yearly_price").list().block::<ClouddomainsRegistrationYearlyPriceOutputReference>().items(1, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ClouddomainsRegistrationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ClouddomainsRegistrationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The list of contact notices that the caller acknowledges.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn contact_notices(&self) -> rt::List<rt::Token<String>> { rt::get(self, "contact_notices") }
+	/// The list of contact notices that the caller acknowledges.
+	#[inline]
+	pub fn contact_notices(&self) -> List<Token<String>> { get(self, "contact_notices") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn contact_settings(&self) -> ClouddomainsRegistrationContactSettingsOutputReference { rt::get(self, "contact_settings") }
+	/// Required.
+	#[inline]
+	pub fn contact_settings(&self) -> ClouddomainsRegistrationContactSettingsOutputReference { get(self, "contact_settings") }
 
-    /// Output only. Time at which the automation was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Time at which the automation was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Settings controlling the DNS configuration of the Registration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_settings(&self) -> ClouddomainsRegistrationDnsSettingsOutputReference { rt::get(self, "dns_settings") }
+	/// Settings controlling the DNS configuration of the Registration.
+	#[inline]
+	pub fn dns_settings(&self) -> ClouddomainsRegistrationDnsSettingsOutputReference { get(self, "dns_settings") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain_name(&self) -> rt::Token<String> { rt::get(self, "domain_name") }
+	/// Required.
+	#[inline]
+	pub fn domain_name(&self) -> Token<String> { get(self, "domain_name") }
 
-    /// The list of domain notices that you acknowledge.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domain_notices(&self) -> rt::List<rt::Token<String>> { rt::get(self, "domain_notices") }
+	/// The list of domain notices that you acknowledge.
+	#[inline]
+	pub fn domain_notices(&self) -> List<Token<String>> { get(self, "domain_notices") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Output only. Time at which the automation was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Output only. Time at which the automation was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only. The set of issues with the Registration that require attention.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn issues(&self) -> rt::List<rt::Token<String>> { rt::get(self, "issues") }
+	/// Output only. The set of issues with the Registration that require attention.
+	///
+	/// Computed.
+	#[inline]
+	pub fn issues(&self) -> List<Token<String>> { get(self, "issues") }
 
-    /// Set of labels associated with the Registration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Set of labels associated with the Registration.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get3_location!();
 
-    /// Settings for management of the Registration, including renewal, billing, and transfer
-    ///
-    /// Optional.
-    #[inline]
-    pub fn management_settings(&self) -> ClouddomainsRegistrationManagementSettingsOutputReference { rt::get(self, "management_settings") }
+	/// Settings for management of the Registration, including renewal, billing, and transfer
+	#[inline]
+	pub fn management_settings(&self) -> ClouddomainsRegistrationManagementSettingsOutputReference { get(self, "management_settings") }
 
-    /// Output only. Name of the Registration resource, in the format
-    /// projects/\*/locations/\*/registrations/\<domain_name>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. Name of the Registration resource, in the format
+	/// projects/\*/locations/\*/registrations/\<domain_name>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. The reason the domain registration failed. Only set for domains in REGISTRATION_FAILED state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn register_failure_reason(&self) -> rt::Token<String> { rt::get(self, "register_failure_reason") }
+	/// Output only. The reason the domain registration failed. Only set for domains in REGISTRATION_FAILED state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn register_failure_reason(&self) -> Token<String> { get(self, "register_failure_reason") }
 
-    /// Output only. The current state of the Registration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The current state of the Registration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. Set of options for the contactSettings.privacy field that this Registration supports.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_privacy(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_privacy") }
+	/// Output only. Set of options for the contactSettings.privacy field that this Registration supports.
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_privacy(&self) -> List<Token<String>> { get(self, "supported_privacy") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ClouddomainsRegistrationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ClouddomainsRegistrationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn yearly_price(&self) -> ClouddomainsRegistrationYearlyPriceOutputReference { rt::get(self, "yearly_price") }
+	/// Required.
+	#[inline]
+	pub fn yearly_price(&self) -> ClouddomainsRegistrationYearlyPriceOutputReference { get(self, "yearly_price") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ClouddomainsRegistrationConfig<(R0, R1, R2, R3)> {
-    /// Required. Settings for contact information linked to the Registration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn contact_settings(self, build: impl rt::Build<ClouddomainsRegistrationContactSettings>) -> ClouddomainsRegistrationConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "contact_settings", build) }
+	/// Required. Settings for contact information linked to the Registration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn contact_settings(self, build: impl Build<ClouddomainsRegistrationContactSettings>) -> ClouddomainsRegistrationConfig<(rt::Given, R1, R2, R3)> { nest(self, "contact_settings", build) }
 
-    /// Required. The domain name. Unicode domain names must be expressed in Punycode format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain_name(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddomainsRegistrationConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "domain_name", value) }
+	/// Required. The domain name. Unicode domain names must be expressed in Punycode format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain_name(self, value: impl Arg<Token<String>>) -> ClouddomainsRegistrationConfig<(R0, rt::Given, R2, R3)> { set(self, "domain_name", value) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddomainsRegistrationConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ClouddomainsRegistrationConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// Required. Yearly price to register or renew the domain. The value that should be put here can be obtained
-    /// from registrations.retrieveRegisterParameters or registrations.searchDomains calls.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn yearly_price(self, build: impl rt::Build<ClouddomainsRegistrationYearlyPrice>) -> ClouddomainsRegistrationConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "yearly_price", build) }
+	/// Required. Yearly price to register or renew the domain. The value that should be put here can be obtained
+	/// from registrations.retrieveRegisterParameters or registrations.searchDomains calls.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn yearly_price(self, build: impl Build<ClouddomainsRegistrationYearlyPrice>) -> ClouddomainsRegistrationConfig<(R0, R1, R2, rt::Given)> { nest(self, "yearly_price", build) }
 }
 
 impl<S> ClouddomainsRegistrationConfig<S> {
-    /// The list of contact notices that the caller acknowledges. Possible value is
-    /// PUBLIC_CONTACT_DATA_ACKNOWLEDGEMENT
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn contact_notices(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "contact_notices", value) }
+	/// The list of contact notices that the caller acknowledges. Possible value is
+	/// PUBLIC_CONTACT_DATA_ACKNOWLEDGEMENT
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn contact_notices(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "contact_notices", value) }
 
-    /// Settings controlling the DNS configuration of the Registration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_settings(self, build: impl rt::Build<ClouddomainsRegistrationDnsSettings>) -> Self { rt::nest(self, "dns_settings", build) }
+	/// Settings controlling the DNS configuration of the Registration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_settings(self, build: impl Build<ClouddomainsRegistrationDnsSettings>) -> Self { nest(self, "dns_settings", build) }
 
-    /// The list of domain notices that you acknowledge. Possible value is HSTS_PRELOADED
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domain_notices(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "domain_notices", value) }
+	/// The list of domain notices that you acknowledge. Possible value is HSTS_PRELOADED
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domain_notices(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "domain_notices", value) }
 
-    /// Set of labels associated with the Registration.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Set of labels associated with the Registration.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Settings for management of the Registration, including renewal, billing, and transfer
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn management_settings(self, build: impl rt::Build<ClouddomainsRegistrationManagementSettings>) -> Self { rt::nest(self, "management_settings", build) }
+	/// Settings for management of the Registration, including renewal, billing, and transfer
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn management_settings(self, build: impl Build<ClouddomainsRegistrationManagementSettings>) -> Self { nest(self, "management_settings", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ClouddomainsRegistrationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ClouddomainsRegistrationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ClouddomainsRegistrationContactSettingsOutputReference, ClouddomainsRegistrationContactSettings, R0 = required::admin_contact, R1 = required::privacy, R2 = required::registrant_contact, R3 = required::technical_contact);
 
 impl<R0, R1, R2, R3> ClouddomainsRegistrationContactSettings<(R0, R1, R2, R3)> {
-    /// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
-    /// the domain.
-    ///
-    /// Warning: For new Registrations, the registrant receives an email confirmation that they must complete within 15
-    /// days to avoid domain suspension.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn admin_contact(self, build: impl rt::Build<ClouddomainsRegistrationContactSettingsAdminContact>) -> ClouddomainsRegistrationContactSettings<(rt::Given, R1, R2, R3)> { rt::nest(self, "admin_contact", build) }
+	/// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
+	/// the domain.
+	///
+	/// Warning: For new Registrations, the registrant receives an email confirmation that they must complete within 15
+	/// days to avoid domain suspension.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn admin_contact(self, build: impl Build<ClouddomainsRegistrationContactSettingsAdminContact>) -> ClouddomainsRegistrationContactSettings<(rt::Given, R1, R2, R3)> { nest(self, "admin_contact", build) }
 
-    /// Required. Privacy setting for the contacts associated with the Registration. Values are PUBLIC_CONTACT_DATA,
-    /// PRIVATE_CONTACT_DATA, and REDACTED_CONTACT_DATA
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn privacy(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddomainsRegistrationContactSettings<(R0, rt::Given, R2, R3)> { rt::set(self, "privacy", value) }
+	/// Required. Privacy setting for the contacts associated with the Registration. Values are PUBLIC_CONTACT_DATA,
+	/// PRIVATE_CONTACT_DATA, and REDACTED_CONTACT_DATA
+	///
+	/// Required.
+	#[track_caller]
+	pub fn privacy(self, value: impl Arg<Token<String>>) -> ClouddomainsRegistrationContactSettings<(R0, rt::Given, R2, R3)> { set(self, "privacy", value) }
 
-    /// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
-    /// the domain.
-    ///
-    /// Warning: For new Registrations, the registrant receives an email confirmation that they must complete within 15
-    /// days to avoid domain suspension.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn registrant_contact(self, build: impl rt::Build<ClouddomainsRegistrationContactSettingsAdminContact>) -> ClouddomainsRegistrationContactSettings<(R0, R1, rt::Given, R3)> { rt::nest(self, "registrant_contact", build) }
+	/// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
+	/// the domain.
+	///
+	/// Warning: For new Registrations, the registrant receives an email confirmation that they must complete within 15
+	/// days to avoid domain suspension.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn registrant_contact(self, build: impl Build<ClouddomainsRegistrationContactSettingsAdminContact>) -> ClouddomainsRegistrationContactSettings<(R0, R1, rt::Given, R3)> { nest(self, "registrant_contact", build) }
 
-    /// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
-    /// the domain.
-    ///
-    /// Warning: For new Registrations, the registrant receives an email confirmation that they must complete within 15
-    /// days to avoid domain suspension.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn technical_contact(self, build: impl rt::Build<ClouddomainsRegistrationContactSettingsAdminContact>) -> ClouddomainsRegistrationContactSettings<(R0, R1, R2, rt::Given)> { rt::nest(self, "technical_contact", build) }
+	/// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
+	/// the domain.
+	///
+	/// Warning: For new Registrations, the registrant receives an email confirmation that they must complete within 15
+	/// days to avoid domain suspension.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn technical_contact(self, build: impl Build<ClouddomainsRegistrationContactSettingsAdminContact>) -> ClouddomainsRegistrationContactSettings<(R0, R1, R2, rt::Given)> { nest(self, "technical_contact", build) }
 }
 
 impl ClouddomainsRegistrationContactSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("admin_contact").list().block::<ClouddomainsRegistrationContactSettingsAdminContactOutputReference>().items(1, 1),
-        rt::required("privacy"),
-        rt::required("registrant_contact").list().block::<ClouddomainsRegistrationContactSettingsAdminContactOutputReference>().items(1, 1),
-        rt::required("technical_contact").list().block::<ClouddomainsRegistrationContactSettingsAdminContactOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("admin_contact").list().block::<ClouddomainsRegistrationContactSettingsAdminContactOutputReference>().items(1, 1),
+		required("privacy"),
+		required("registrant_contact").list().block::<ClouddomainsRegistrationContactSettingsAdminContactOutputReference>().items(1, 1),
+		required("technical_contact").list().block::<ClouddomainsRegistrationContactSettingsAdminContactOutputReference>().items(1, 1),
+	];
 
-    /// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
-    /// the domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn admin_contact(&self) -> ClouddomainsRegistrationContactSettingsAdminContactOutputReference { rt::get(self, "admin_contact") }
+	/// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
+	/// the domain.
+	#[inline]
+	pub fn admin_contact(&self) -> ClouddomainsRegistrationContactSettingsAdminContactOutputReference { get(self, "admin_contact") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn privacy(&self) -> rt::Token<String> { rt::get(self, "privacy") }
+	/// Required.
+	#[inline]
+	pub fn privacy(&self) -> Token<String> { get(self, "privacy") }
 
-    /// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
-    /// the domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn registrant_contact(&self) -> ClouddomainsRegistrationContactSettingsAdminContactOutputReference { rt::get(self, "registrant_contact") }
+	/// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
+	/// the domain.
+	#[inline]
+	pub fn registrant_contact(&self) -> ClouddomainsRegistrationContactSettingsAdminContactOutputReference { get(self, "registrant_contact") }
 
-    /// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
-    /// the domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn technical_contact(&self) -> ClouddomainsRegistrationContactSettingsAdminContactOutputReference { rt::get(self, "technical_contact") }
+	/// Caution: Anyone with access to this email address, phone number, and/or postal address can take control of
+	/// the domain.
+	#[inline]
+	pub fn technical_contact(&self) -> ClouddomainsRegistrationContactSettingsAdminContactOutputReference { get(self, "technical_contact") }
 }
 
 rt::shape!(ClouddomainsRegistrationDnsSettingsOutputReference, ClouddomainsRegistrationDnsSettings);
 
 impl<S> ClouddomainsRegistrationDnsSettings<S> {
-    /// Configuration for an arbitrary DNS provider.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_dns(self, build: impl rt::Build<ClouddomainsRegistrationDnsSettingsCustomDns>) -> Self { rt::nest(self, "custom_dns", build) }
+	/// Configuration for an arbitrary DNS provider.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_dns(self, build: impl Build<ClouddomainsRegistrationDnsSettingsCustomDns>) -> Self { nest(self, "custom_dns", build) }
 
-    /// The list of glue records for this Registration. Commonly empty.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn glue_records(self, build: impl rt::Build<ClouddomainsRegistrationDnsSettingsGlueRecords>) -> Self { rt::nest(self, "glue_records", build) }
+	/// The list of glue records for this Registration. Commonly empty.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn glue_records(self, build: impl Build<ClouddomainsRegistrationDnsSettingsGlueRecords>) -> Self { nest(self, "glue_records", build) }
 
-    /// Adds one `glue_records` for each of `items`.
-    #[track_caller]
-    pub fn glue_records_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddomainsRegistrationDnsSettingsGlueRecords, I>) -> Self { rt::nest_each(self, "glue_records", items, build) }
+	/// Adds one `glue_records` for each of `items`.
+	#[track_caller]
+	pub fn glue_records_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddomainsRegistrationDnsSettingsGlueRecords, I>) -> Self { nest_each(self, "glue_records", items, build) }
 }
 
 impl ClouddomainsRegistrationDnsSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_dns").list().block::<ClouddomainsRegistrationDnsSettingsCustomDnsOutputReference>().items(0, 1),
-        rt::optional("glue_records").list().block::<ClouddomainsRegistrationDnsSettingsGlueRecordsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_dns").list().block::<ClouddomainsRegistrationDnsSettingsCustomDnsOutputReference>().items(0, 1),
+		optional("glue_records").list().block::<ClouddomainsRegistrationDnsSettingsGlueRecordsOutputReference>(),
+	];
 
-    /// Configuration for an arbitrary DNS provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_dns(&self) -> ClouddomainsRegistrationDnsSettingsCustomDnsOutputReference { rt::get(self, "custom_dns") }
+	/// Configuration for an arbitrary DNS provider.
+	#[inline]
+	pub fn custom_dns(&self) -> ClouddomainsRegistrationDnsSettingsCustomDnsOutputReference { get(self, "custom_dns") }
 
-    /// The list of glue records for this Registration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn glue_records(&self) -> rt::List<ClouddomainsRegistrationDnsSettingsGlueRecordsOutputReference> { rt::get(self, "glue_records") }
+	/// The list of glue records for this Registration.
+	#[inline]
+	pub fn glue_records(&self) -> List<ClouddomainsRegistrationDnsSettingsGlueRecordsOutputReference> { get(self, "glue_records") }
 }
 
 rt::shape!(ClouddomainsRegistrationManagementSettingsOutputReference, ClouddomainsRegistrationManagementSettings);
 
 impl<S> ClouddomainsRegistrationManagementSettings<S> {
-    /// The desired renewal method for this Registration. The actual renewalMethod is automatically updated to
-    /// reflect this choice. If unset or equal to RENEWAL_METHOD_UNSPECIFIED, the actual renewalMethod is treated as
-    /// if it were set to AUTOMATIC_RENEWAL. You cannot use RENEWAL_DISABLED during resource creation, and you can
-    /// update the renewal status only when the Registration resource has state ACTIVE or SUSPENDED.
-    ///
-    /// When preferredRenewalMethod is set to AUTOMATIC_RENEWAL, the actual renewalMethod can be set to
-    /// RENEWAL_DISABLED in case of problems with the billing account or reported domain abuse. In such cases, check
-    /// the issues field on the Registration. After the problem is resolved, the renewalMethod is automatically
-    /// updated to preferredRenewalMethod in a few hours.
-    ///
-    /// Rule: `preferred_renewal_method` or `transfer_lock_state` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn preferred_renewal_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preferred_renewal_method", value) }
+	/// The desired renewal method for this Registration. The actual renewalMethod is automatically updated to
+	/// reflect this choice. If unset or equal to RENEWAL_METHOD_UNSPECIFIED, the actual renewalMethod is treated as
+	/// if it were set to AUTOMATIC_RENEWAL. You cannot use RENEWAL_DISABLED during resource creation, and you can
+	/// update the renewal status only when the Registration resource has state ACTIVE or SUSPENDED.
+	///
+	/// When preferredRenewalMethod is set to AUTOMATIC_RENEWAL, the actual renewalMethod can be set to
+	/// RENEWAL_DISABLED in case of problems with the billing account or reported domain abuse. In such cases, check
+	/// the issues field on the Registration. After the problem is resolved, the renewalMethod is automatically
+	/// updated to preferredRenewalMethod in a few hours.
+	///
+	/// Rule: `preferred_renewal_method` or `transfer_lock_state` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn preferred_renewal_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preferred_renewal_method", value) }
 
-    /// Controls whether the domain can be transferred to another registrar. Values are UNLOCKED or LOCKED.
-    ///
-    /// Rule: `preferred_renewal_method` or `transfer_lock_state` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn transfer_lock_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transfer_lock_state", value) }
+	/// Controls whether the domain can be transferred to another registrar. Values are UNLOCKED or LOCKED.
+	///
+	/// Rule: `preferred_renewal_method` or `transfer_lock_state` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn transfer_lock_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "transfer_lock_state", value) }
 }
 
 impl ClouddomainsRegistrationManagementSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("preferred_renewal_method").rules(&[ rt::Rule::Needs("", &["preferred_renewal_method", "transfer_lock_state"]), ]),
-        rt::computed("renewal_method"),
-        rt::optional("transfer_lock_state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("preferred_renewal_method").rules(&[rt::Rule::Needs("", &["preferred_renewal_method", "transfer_lock_state"])]),
+		computed("renewal_method"),
+		optional("transfer_lock_state"),
+	];
 
-    /// The desired renewal method for this Registration.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn preferred_renewal_method(&self) -> rt::Token<String> { rt::get(self, "preferred_renewal_method") }
+	/// The desired renewal method for this Registration.
+	#[inline]
+	pub fn preferred_renewal_method(&self) -> Token<String> { get(self, "preferred_renewal_method") }
 
-    /// Output only. The actual renewal method for this Registration. When preferredRenewalMethod is set to
-    /// AUTOMATIC_RENEWAL, the actual renewalMethod can be equal to RENEWAL_DISABLED—for example, when there are
-    /// problems with the billing account or reported domain abuse. In such cases, check the issues field on the
-    /// Registration. After the problem is resolved, the renewalMethod is automatically updated to
-    /// preferredRenewalMethod in a few hours.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn renewal_method(&self) -> rt::Token<String> { rt::get(self, "renewal_method") }
+	/// Output only. The actual renewal method for this Registration. When preferredRenewalMethod is set to
+	/// AUTOMATIC_RENEWAL, the actual renewalMethod can be equal to RENEWAL_DISABLED—for example, when there are
+	/// problems with the billing account or reported domain abuse. In such cases, check the issues field on the
+	/// Registration. After the problem is resolved, the renewalMethod is automatically updated to
+	/// preferredRenewalMethod in a few hours.
+	///
+	/// Computed.
+	#[inline]
+	pub fn renewal_method(&self) -> Token<String> { get(self, "renewal_method") }
 
-    /// Controls whether the domain can be transferred to another registrar.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn transfer_lock_state(&self) -> rt::Token<String> { rt::get(self, "transfer_lock_state") }
+	/// Controls whether the domain can be transferred to another registrar.
+	#[inline]
+	pub fn transfer_lock_state(&self) -> Token<String> { get(self, "transfer_lock_state") }
 }
 
 rt::shape!(ClouddomainsRegistrationTimeoutsOutputReference, ClouddomainsRegistrationTimeouts);
 
 impl<S> ClouddomainsRegistrationTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ClouddomainsRegistrationTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ClouddomainsRegistrationYearlyPriceOutputReference, ClouddomainsRegistrationYearlyPrice);
 
 impl<S> ClouddomainsRegistrationYearlyPrice<S> {
-    /// The three-letter currency code defined in ISO 4217.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn currency_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "currency_code", value) }
+	/// The three-letter currency code defined in ISO 4217.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn currency_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "currency_code", value) }
 
-    /// The whole units of the amount. For example if currencyCode is "USD", then 1 unit is one US dollar.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn units(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "units", value) }
+	/// The whole units of the amount. For example if currencyCode is "USD", then 1 unit is one US dollar.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn units(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "units", value) }
 }
 
 impl ClouddomainsRegistrationYearlyPriceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("currency_code"), rt::optional("units")];
+	const TABLE: &[rt::Member] = &[optional("currency_code"), optional("units")];
 
-    /// The three-letter currency code defined in ISO 4217.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn currency_code(&self) -> rt::Token<String> { rt::get(self, "currency_code") }
+	/// The three-letter currency code defined in ISO 4217.
+	#[inline]
+	pub fn currency_code(&self) -> Token<String> { get(self, "currency_code") }
 
-    /// The whole units of the amount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn units(&self) -> rt::Token<String> { rt::get(self, "units") }
+	/// The whole units of the amount.
+	#[inline]
+	pub fn units(&self) -> Token<String> { get(self, "units") }
 }
 
 rt::shape!(ClouddomainsRegistrationContactSettingsAdminContactOutputReference, ClouddomainsRegistrationContactSettingsAdminContact, R0 = required::email, R1 = required::phone_number, R2 = required::postal_address);
 
 impl<R0, R1, R2> ClouddomainsRegistrationContactSettingsAdminContact<(R0, R1, R2)> {
-    /// Required. Email address of the contact.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddomainsRegistrationContactSettingsAdminContact<(rt::Given, R1, R2)> { rt::set(self, "email", value) }
+	/// Required. Email address of the contact.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>>) -> ClouddomainsRegistrationContactSettingsAdminContact<(rt::Given, R1, R2)> { set(self, "email", value) }
 
-    /// Required. Phone number of the contact in international format. For example, "+1-800-555-0123".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn phone_number(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddomainsRegistrationContactSettingsAdminContact<(R0, rt::Given, R2)> { rt::set(self, "phone_number", value) }
+	/// Required. Phone number of the contact in international format. For example, "+1-800-555-0123".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn phone_number(self, value: impl Arg<Token<String>>) -> ClouddomainsRegistrationContactSettingsAdminContact<(R0, rt::Given, R2)> { set(self, "phone_number", value) }
 
-    /// Required. Postal address of the contact.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn postal_address(self, build: impl rt::Build<ClouddomainsRegistrationContactSettingsAdminContactPostalAddress>) -> ClouddomainsRegistrationContactSettingsAdminContact<(R0, R1, rt::Given)> { rt::nest(self, "postal_address", build) }
+	/// Required. Postal address of the contact.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn postal_address(self, build: impl Build<ClouddomainsRegistrationContactSettingsAdminContactPostalAddress>) -> ClouddomainsRegistrationContactSettingsAdminContact<(R0, R1, rt::Given)> { nest(self, "postal_address", build) }
 }
 
 impl<S> ClouddomainsRegistrationContactSettingsAdminContact<S> {
-    /// Fax number of the contact in international format. For example, "+1-800-555-0123".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fax_number(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fax_number", value) }
+	/// Fax number of the contact in international format. For example, "+1-800-555-0123".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fax_number(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fax_number", value) }
 }
 
 impl ClouddomainsRegistrationContactSettingsAdminContactOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("email"),
-        rt::optional("fax_number"),
-        rt::required("phone_number"),
-        rt::required("postal_address").list().block::<ClouddomainsRegistrationContactSettingsAdminContactPostalAddressOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("email"),
+		optional("fax_number"),
+		required("phone_number"),
+		required("postal_address").list().block::<ClouddomainsRegistrationContactSettingsAdminContactPostalAddressOutputReference>().items(1, 1),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// Required.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Fax number of the contact in international format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fax_number(&self) -> rt::Token<String> { rt::get(self, "fax_number") }
+	/// Fax number of the contact in international format.
+	#[inline]
+	pub fn fax_number(&self) -> Token<String> { get(self, "fax_number") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn phone_number(&self) -> rt::Token<String> { rt::get(self, "phone_number") }
+	/// Required.
+	#[inline]
+	pub fn phone_number(&self) -> Token<String> { get(self, "phone_number") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn postal_address(&self) -> ClouddomainsRegistrationContactSettingsAdminContactPostalAddressOutputReference { rt::get(self, "postal_address") }
+	/// Required.
+	#[inline]
+	pub fn postal_address(&self) -> ClouddomainsRegistrationContactSettingsAdminContactPostalAddressOutputReference { get(self, "postal_address") }
 }
 
 rt::shape!(ClouddomainsRegistrationDnsSettingsCustomDnsOutputReference, ClouddomainsRegistrationDnsSettingsCustomDns, R0 = required::name_servers);
 
 impl<R0> ClouddomainsRegistrationDnsSettingsCustomDns<(R0,)> {
-    /// Required. A list of name servers that store the DNS zone for this domain. Each name server is a domain name,
-    /// with Unicode domain names expressed in Punycode format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name_servers(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ClouddomainsRegistrationDnsSettingsCustomDns<(rt::Given,)> { rt::set(self, "name_servers", value) }
+	/// Required. A list of name servers that store the DNS zone for this domain. Each name server is a domain name,
+	/// with Unicode domain names expressed in Punycode format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name_servers(self, value: impl Arg<List<Token<String>>>) -> ClouddomainsRegistrationDnsSettingsCustomDns<(rt::Given,)> { set(self, "name_servers", value) }
 }
 
 impl<S> ClouddomainsRegistrationDnsSettingsCustomDns<S> {
-    /// The list of DS records for this domain, which are used to enable DNSSEC. The domain's DNS provider can
-    /// provide the values to set here. If this field is empty, DNSSEC is disabled.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ds_records(self, build: impl rt::Build<ClouddomainsRegistrationDnsSettingsCustomDnsDsRecords>) -> Self { rt::nest(self, "ds_records", build) }
+	/// The list of DS records for this domain, which are used to enable DNSSEC. The domain's DNS provider can
+	/// provide the values to set here. If this field is empty, DNSSEC is disabled.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ds_records(self, build: impl Build<ClouddomainsRegistrationDnsSettingsCustomDnsDsRecords>) -> Self { nest(self, "ds_records", build) }
 
-    /// Adds one `ds_records` for each of `items`.
-    #[track_caller]
-    pub fn ds_records_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddomainsRegistrationDnsSettingsCustomDnsDsRecords, I>) -> Self { rt::nest_each(self, "ds_records", items, build) }
+	/// Adds one `ds_records` for each of `items`.
+	#[track_caller]
+	pub fn ds_records_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ClouddomainsRegistrationDnsSettingsCustomDnsDsRecords, I>) -> Self { nest_each(self, "ds_records", items, build) }
 }
 
 impl ClouddomainsRegistrationDnsSettingsCustomDnsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ds_records").list().block::<ClouddomainsRegistrationDnsSettingsCustomDnsDsRecordsOutputReference>(),
-        rt::required("name_servers").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ds_records").list().block::<ClouddomainsRegistrationDnsSettingsCustomDnsDsRecordsOutputReference>(),
+		required("name_servers").list(),
+	];
 
-    /// The list of DS records for this domain, which are used to enable DNSSEC.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ds_records(&self) -> rt::List<ClouddomainsRegistrationDnsSettingsCustomDnsDsRecordsOutputReference> { rt::get(self, "ds_records") }
+	/// The list of DS records for this domain, which are used to enable DNSSEC.
+	#[inline]
+	pub fn ds_records(&self) -> List<ClouddomainsRegistrationDnsSettingsCustomDnsDsRecordsOutputReference> { get(self, "ds_records") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "name_servers") }
+	/// Required.
+	#[inline]
+	pub fn name_servers(&self) -> List<Token<String>> { get(self, "name_servers") }
 }
 
 rt::shape!(ClouddomainsRegistrationDnsSettingsGlueRecordsOutputReference, ClouddomainsRegistrationDnsSettingsGlueRecords, R0 = required::host_name);
 
 impl<R0> ClouddomainsRegistrationDnsSettingsGlueRecords<(R0,)> {
-    /// Required. Domain name of the host in Punycode format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host_name(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddomainsRegistrationDnsSettingsGlueRecords<(rt::Given,)> { rt::set(self, "host_name", value) }
+	/// Required. Domain name of the host in Punycode format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host_name(self, value: impl Arg<Token<String>>) -> ClouddomainsRegistrationDnsSettingsGlueRecords<(rt::Given,)> { set(self, "host_name", value) }
 }
 
 impl<S> ClouddomainsRegistrationDnsSettingsGlueRecords<S> {
-    /// List of IPv4 addresses corresponding to this host in the standard decimal format (e.g. 198.51.100.1). At
-    /// least one of ipv4_address and ipv6_address must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv4_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ipv4_addresses", value) }
+	/// List of IPv4 addresses corresponding to this host in the standard decimal format (e.g. 198.51.100.1). At
+	/// least one of ipv4_address and ipv6_address must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv4_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ipv4_addresses", value) }
 
-    /// List of IPv4 addresses corresponding to this host in the standard decimal format (e.g. 198.51.100.1). At
-    /// least one of ipv4_address and ipv6_address must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv6_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ipv6_addresses", value) }
+	/// List of IPv4 addresses corresponding to this host in the standard decimal format (e.g. 198.51.100.1). At
+	/// least one of ipv4_address and ipv6_address must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv6_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ipv6_addresses", value) }
 }
 
 impl ClouddomainsRegistrationDnsSettingsGlueRecordsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("host_name"),
-        rt::optional("ipv4_addresses").list(),
-        rt::optional("ipv6_addresses").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("host_name"),
+		optional("ipv4_addresses").list(),
+		optional("ipv6_addresses").list(),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host_name(&self) -> rt::Token<String> { rt::get(self, "host_name") }
+	/// Required.
+	#[inline]
+	pub fn host_name(&self) -> Token<String> { get(self, "host_name") }
 
-    /// List of IPv4 addresses corresponding to this host in the standard decimal format (e.g. 198.51.100.1).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv4_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ipv4_addresses") }
+	/// List of IPv4 addresses corresponding to this host in the standard decimal format (e.g. 198.51.100.1).
+	#[inline]
+	pub fn ipv4_addresses(&self) -> List<Token<String>> { get(self, "ipv4_addresses") }
 
-    /// List of IPv4 addresses corresponding to this host in the standard decimal format (e.g. 198.51.100.1).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv6_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ipv6_addresses") }
+	/// List of IPv4 addresses corresponding to this host in the standard decimal format (e.g. 198.51.100.1).
+	#[inline]
+	pub fn ipv6_addresses(&self) -> List<Token<String>> { get(self, "ipv6_addresses") }
 }
 
 rt::shape!(ClouddomainsRegistrationContactSettingsAdminContactPostalAddressOutputReference, ClouddomainsRegistrationContactSettingsAdminContactPostalAddress, R0 = required::region_code);
 
 impl<R0> ClouddomainsRegistrationContactSettingsAdminContactPostalAddress<(R0,)> {
-    /// Required. CLDR region code of the country/region of the address. This is never inferred and it is up to the
-    /// user to ensure the value is correct. See <https://cldr.unicode.org/> and <https://www.unicode.org/cldr/charts/30/supplemental/territory_information.html>
-    /// for details. Example: "CH" for Switzerland.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region_code(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddomainsRegistrationContactSettingsAdminContactPostalAddress<(rt::Given,)> { rt::set(self, "region_code", value) }
+	/// Required. CLDR region code of the country/region of the address. This is never inferred and it is up to the
+	/// user to ensure the value is correct. See <https://cldr.unicode.org/> and <https://www.unicode.org/cldr/charts/30/supplemental/territory_information.html>
+	/// for details. Example: "CH" for Switzerland.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region_code(self, value: impl Arg<Token<String>>) -> ClouddomainsRegistrationContactSettingsAdminContactPostalAddress<(rt::Given,)> { set(self, "region_code", value) }
 }
 
 impl<S> ClouddomainsRegistrationContactSettingsAdminContactPostalAddress<S> {
-    /// Unstructured address lines describing the lower levels of an address. Because values in addressLines do not
-    /// have type information and may sometimes contain multiple values in a single field (e.g. "Austin, TX"), it is
-    /// important that the line order is clear. The order of address lines should be "envelope order" for the
-    /// country/region of the address. In places where this can vary (e.g. Japan), address_language is used to make
-    /// it explicit (e.g. "ja" for large-to-small ordering and "ja-Latn" or "en" for small-to-large). This way, the
-    /// most specific line of an address can be selected based on the language.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn address_lines(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "address_lines", value) }
+	/// Unstructured address lines describing the lower levels of an address. Because values in addressLines do not
+	/// have type information and may sometimes contain multiple values in a single field (e.g. "Austin, TX"), it is
+	/// important that the line order is clear. The order of address lines should be "envelope order" for the
+	/// country/region of the address. In places where this can vary (e.g. Japan), address_language is used to make
+	/// it explicit (e.g. "ja" for large-to-small ordering and "ja-Latn" or "en" for small-to-large). This way, the
+	/// most specific line of an address can be selected based on the language.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn address_lines(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "address_lines", value) }
 
-    /// Highest administrative subdivision which is used for postal addresses of a country or region. For example,
-    /// this can be a state, a province, an oblast, or a prefecture. Specifically, for Spain this is the province
-    /// and not the autonomous community (e.g. "Barcelona" and not "Catalonia"). Many countries don't use an
-    /// administrative area in postal addresses. E.g. in Switzerland this should be left unpopulated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn administrative_area(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "administrative_area", value) }
+	/// Highest administrative subdivision which is used for postal addresses of a country or region. For example,
+	/// this can be a state, a province, an oblast, or a prefecture. Specifically, for Spain this is the province
+	/// and not the autonomous community (e.g. "Barcelona" and not "Catalonia"). Many countries don't use an
+	/// administrative area in postal addresses. E.g. in Switzerland this should be left unpopulated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn administrative_area(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "administrative_area", value) }
 
-    /// Generally refers to the city/town portion of the address. Examples: US city, IT comune, UK post town. In
-    /// regions of the world where localities are not well defined or do not fit into this structure well, leave
-    /// locality empty and use addressLines.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn locality(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "locality", value) }
+	/// Generally refers to the city/town portion of the address. Examples: US city, IT comune, UK post town. In
+	/// regions of the world where localities are not well defined or do not fit into this structure well, leave
+	/// locality empty and use addressLines.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn locality(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "locality", value) }
 
-    /// The name of the organization at the address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organization", value) }
+	/// The name of the organization at the address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "organization", value) }
 
-    /// Postal code of the address. Not all countries use or require postal codes to be present, but where they are
-    /// used, they may trigger additional validation with other parts of the address (e.g. state/zip validation in
-    /// the U.S.A.).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postal_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "postal_code", value) }
+	/// Postal code of the address. Not all countries use or require postal codes to be present, but where they are
+	/// used, they may trigger additional validation with other parts of the address (e.g. state/zip validation in
+	/// the U.S.A.).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postal_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "postal_code", value) }
 
-    /// The recipient at the address. This field may, under certain circumstances, contain multiline information.
-    /// For example, it might contain "care of" information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recipients(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "recipients", value) }
+	/// The recipient at the address. This field may, under certain circumstances, contain multiline information.
+	/// For example, it might contain "care of" information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recipients(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "recipients", value) }
 }
 
 impl ClouddomainsRegistrationContactSettingsAdminContactPostalAddressOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address_lines").list(),
-        rt::optional("administrative_area"),
-        rt::optional("locality"),
-        rt::optional("organization"),
-        rt::optional("postal_code"),
-        rt::optional("recipients").list(),
-        rt::required("region_code"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address_lines").list(),
+		optional("administrative_area"),
+		optional("locality"),
+		optional("organization"),
+		optional("postal_code"),
+		optional("recipients").list(),
+		required("region_code"),
+	];
 
-    /// Unstructured address lines describing the lower levels of an address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn address_lines(&self) -> rt::List<rt::Token<String>> { rt::get(self, "address_lines") }
+	/// Unstructured address lines describing the lower levels of an address.
+	#[inline]
+	pub fn address_lines(&self) -> List<Token<String>> { get(self, "address_lines") }
 
-    /// Highest administrative subdivision which is used for postal addresses of a country or region.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn administrative_area(&self) -> rt::Token<String> { rt::get(self, "administrative_area") }
+	/// Highest administrative subdivision which is used for postal addresses of a country or region.
+	#[inline]
+	pub fn administrative_area(&self) -> Token<String> { get(self, "administrative_area") }
 
-    /// Generally refers to the city/town portion of the address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn locality(&self) -> rt::Token<String> { rt::get(self, "locality") }
+	/// Generally refers to the city/town portion of the address.
+	#[inline]
+	pub fn locality(&self) -> Token<String> { get(self, "locality") }
 
-    /// The name of the organization at the address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The name of the organization at the address.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Postal code of the address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postal_code(&self) -> rt::Token<String> { rt::get(self, "postal_code") }
+	/// Postal code of the address.
+	#[inline]
+	pub fn postal_code(&self) -> Token<String> { get(self, "postal_code") }
 
-    /// The recipient at the address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recipients(&self) -> rt::List<rt::Token<String>> { rt::get(self, "recipients") }
+	/// The recipient at the address.
+	#[inline]
+	pub fn recipients(&self) -> List<Token<String>> { get(self, "recipients") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region_code(&self) -> rt::Token<String> { rt::get(self, "region_code") }
+	/// Required.
+	#[inline]
+	pub fn region_code(&self) -> Token<String> { get(self, "region_code") }
 }
 
 rt::shape!(ClouddomainsRegistrationDnsSettingsCustomDnsDsRecordsOutputReference, ClouddomainsRegistrationDnsSettingsCustomDnsDsRecords);
 
 impl<S> ClouddomainsRegistrationDnsSettingsCustomDnsDsRecords<S> {
-    /// The algorithm used to generate the referenced DNSKEY.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "algorithm", value) }
+	/// The algorithm used to generate the referenced DNSKEY.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn algorithm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "algorithm", value) }
 
-    /// The digest generated from the referenced DNSKEY.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn digest(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "digest", value) }
+	/// The digest generated from the referenced DNSKEY.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn digest(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "digest", value) }
 
-    /// The hash function used to generate the digest of the referenced DNSKEY.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn digest_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "digest_type", value) }
+	/// The hash function used to generate the digest of the referenced DNSKEY.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn digest_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "digest_type", value) }
 
-    /// The key tag of the record. Must be set in range 0 -- 65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_tag(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "key_tag", value) }
+	/// The key tag of the record. Must be set in range 0 -- 65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_tag(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "key_tag", value) }
 }
 
 impl ClouddomainsRegistrationDnsSettingsCustomDnsDsRecordsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm"),
-        rt::optional("digest"),
-        rt::optional("digest_type"),
-        rt::optional("key_tag"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("algorithm"),
+		optional("digest"),
+		optional("digest_type"),
+		optional("key_tag"),
+	];
 
-    /// The algorithm used to generate the referenced DNSKEY.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	/// The algorithm used to generate the referenced DNSKEY.
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// The digest generated from the referenced DNSKEY.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn digest(&self) -> rt::Token<String> { rt::get(self, "digest") }
+	/// The digest generated from the referenced DNSKEY.
+	#[inline]
+	pub fn digest(&self) -> Token<String> { get(self, "digest") }
 
-    /// The hash function used to generate the digest of the referenced DNSKEY.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn digest_type(&self) -> rt::Token<String> { rt::get(self, "digest_type") }
+	/// The hash function used to generate the digest of the referenced DNSKEY.
+	#[inline]
+	pub fn digest_type(&self) -> Token<String> { get(self, "digest_type") }
 
-    /// The key tag of the record.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_tag(&self) -> rt::Token<rt::Number> { rt::get(self, "key_tag") }
+	/// The key tag of the record.
+	#[inline]
+	pub fn key_tag(&self) -> Token<Number> { get(self, "key_tag") }
 }
 
 rt::shape!(ClouddomainsRegistrationIdentityOutputReference, ClouddomainsRegistrationIdentity, R0 = required::domain_name, R1 = required::location);
 
 impl<R0, R1> ClouddomainsRegistrationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn domain_name(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddomainsRegistrationIdentity<(rt::Given, R1)> { rt::set(self, "domain_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn domain_name(self, value: impl Arg<Token<String>>) -> ClouddomainsRegistrationIdentity<(rt::Given, R1)> { set(self, "domain_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ClouddomainsRegistrationIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ClouddomainsRegistrationIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ClouddomainsRegistrationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ClouddomainsRegistrationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("domain_name"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("domain_name"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn domain_name(&self) -> rt::Token<String> { rt::get(self, "domain_name") }
+	#[inline]
+	pub fn domain_name(&self) -> Token<String> { get(self, "domain_name") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ClouddomainsRegistrationDnsSettingsGlueRecordsList = rt::List<ClouddomainsRegistrationDnsSettingsGlueRecordsOutputReference>;
-pub type ClouddomainsRegistrationDnsSettingsCustomDnsDsRecordsList = rt::List<ClouddomainsRegistrationDnsSettingsCustomDnsDsRecordsOutputReference>;
+pub type ClouddomainsRegistrationDnsSettingsGlueRecordsList = List<ClouddomainsRegistrationDnsSettingsGlueRecordsOutputReference>;
+pub type ClouddomainsRegistrationDnsSettingsCustomDnsDsRecordsList = List<ClouddomainsRegistrationDnsSettingsCustomDnsDsRecordsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ClouddomainsRegistrationContactSettingsAdminContact as ClouddomainsRegistrationContactSettingsRegistrantContact,
-    ClouddomainsRegistrationContactSettingsAdminContactOutputReference as ClouddomainsRegistrationContactSettingsRegistrantContactOutputReference,
-    ClouddomainsRegistrationContactSettingsAdminContact as ClouddomainsRegistrationContactSettingsTechnicalContact,
-    ClouddomainsRegistrationContactSettingsAdminContactOutputReference as ClouddomainsRegistrationContactSettingsTechnicalContactOutputReference,
-    ClouddomainsRegistrationContactSettingsAdminContactPostalAddress as ClouddomainsRegistrationContactSettingsRegistrantContactPostalAddress,
-    ClouddomainsRegistrationContactSettingsAdminContactPostalAddressOutputReference as ClouddomainsRegistrationContactSettingsRegistrantContactPostalAddressOutputReference,
-    ClouddomainsRegistrationContactSettingsAdminContactPostalAddress as ClouddomainsRegistrationContactSettingsTechnicalContactPostalAddress,
-    ClouddomainsRegistrationContactSettingsAdminContactPostalAddressOutputReference as ClouddomainsRegistrationContactSettingsTechnicalContactPostalAddressOutputReference,
+	ClouddomainsRegistrationContactSettingsAdminContact as ClouddomainsRegistrationContactSettingsRegistrantContact,
+	ClouddomainsRegistrationContactSettingsAdminContactOutputReference as ClouddomainsRegistrationContactSettingsRegistrantContactOutputReference,
+	ClouddomainsRegistrationContactSettingsAdminContact as ClouddomainsRegistrationContactSettingsTechnicalContact,
+	ClouddomainsRegistrationContactSettingsAdminContactOutputReference as ClouddomainsRegistrationContactSettingsTechnicalContactOutputReference,
+	ClouddomainsRegistrationContactSettingsAdminContactPostalAddress as ClouddomainsRegistrationContactSettingsRegistrantContactPostalAddress,
+	ClouddomainsRegistrationContactSettingsAdminContactPostalAddressOutputReference as ClouddomainsRegistrationContactSettingsRegistrantContactPostalAddressOutputReference,
+	ClouddomainsRegistrationContactSettingsAdminContactPostalAddress as ClouddomainsRegistrationContactSettingsTechnicalContactPostalAddress,
+	ClouddomainsRegistrationContactSettingsAdminContactPostalAddressOutputReference as ClouddomainsRegistrationContactSettingsTechnicalContactPostalAddressOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudfunctions2_function` resource.
 ///
@@ -16,1358 +16,1175 @@ use super::super::required;
 pub struct Cloudfunctions2Function(rt::Node);
 rt::root!(Cloudfunctions2Function, Cloudfunctions2FunctionConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for Cloudfunctions2Function {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudfunctions2_function";
+impl Element for Cloudfunctions2Function {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudfunctions2_function";
 }
 
 impl rt::Identified for Cloudfunctions2Function {
-    type Identity = Cloudfunctions2FunctionIdentity;
+	type Identity = Cloudfunctions2FunctionIdentity;
 }
 
 impl Cloudfunctions2Function {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("build_config").list().block::<Cloudfunctions2FunctionBuildConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("environment"),
-        rt::optional("event_trigger").list().block::<Cloudfunctions2FunctionEventTriggerOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("kms_key_name"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("service_config").list().block::<Cloudfunctions2FunctionServiceConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<Cloudfunctions2FunctionTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::computed("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("build_config").list().block::<Cloudfunctions2FunctionBuildConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("environment"),
+		optional("event_trigger").list().block::<Cloudfunctions2FunctionEventTriggerOutputReference>().items(0, 1),
+		computed("id"),
+		optional("kms_key_name"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		optional("service_config").list().block::<Cloudfunctions2FunctionServiceConfigOutputReference>().items(0, 1),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<Cloudfunctions2FunctionTimeoutsOutputReference>(),
+		computed("update_time"),
+		computed("url"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<Cloudfunctions2FunctionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<Cloudfunctions2FunctionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Describes the Build step of the function that builds a container from the given source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn build_config(&self) -> Cloudfunctions2FunctionBuildConfigOutputReference { rt::get(self, "build_config") }
+	/// Describes the Build step of the function that builds a container from the given source.
+	#[inline]
+	pub fn build_config(&self) -> Cloudfunctions2FunctionBuildConfigOutputReference { get(self, "build_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-provided description of a function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description of a function.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The environment the function is hosted on.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// The environment the function is hosted on.
+	///
+	/// Computed.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// An Eventarc trigger managed by Google Cloud Functions that fires events in response to a condition in
-    /// another service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event_trigger(&self) -> Cloudfunctions2FunctionEventTriggerOutputReference { rt::get(self, "event_trigger") }
+	/// An Eventarc trigger managed by Google Cloud Functions that fires events in response to a condition in
+	/// another service.
+	#[inline]
+	pub fn event_trigger(&self) -> Cloudfunctions2FunctionEventTriggerOutputReference { get(self, "event_trigger") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// A set of key/value label pairs associated with this Cloud Function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs associated with this Cloud Function.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of this cloud function.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of this cloud function.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// A user-defined name of the function.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A user-defined name of the function.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Describes the Service being deployed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_config(&self) -> Cloudfunctions2FunctionServiceConfigOutputReference { rt::get(self, "service_config") }
+	/// Describes the Service being deployed.
+	#[inline]
+	pub fn service_config(&self) -> Cloudfunctions2FunctionServiceConfigOutputReference { get(self, "service_config") }
 
-    /// Describes the current state of the function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Describes the current state of the function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> Cloudfunctions2FunctionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> Cloudfunctions2FunctionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The last update timestamp of a Cloud Function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last update timestamp of a Cloud Function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Output only. The deployed url for the function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// Output only. The deployed url for the function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> Cloudfunctions2FunctionConfig<(R0, R1)> {
-    /// The location of this cloud function.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location of this cloud function.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// A user-defined name of the function. Function names must be unique globally and match pattern 'projects/\*/locations/\*/functions/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// A user-defined name of the function. Function names must be unique globally and match pattern 'projects/\*/locations/\*/functions/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> Cloudfunctions2FunctionConfig<S> {
-    /// Describes the Build step of the function that builds a container from the given source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn build_config(self, build: impl rt::Build<Cloudfunctions2FunctionBuildConfig>) -> Self { rt::nest(self, "build_config", build) }
+	/// Describes the Build step of the function that builds a container from the given source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn build_config(self, build: impl Build<Cloudfunctions2FunctionBuildConfig>) -> Self { nest(self, "build_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description of a function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of a function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// An Eventarc trigger managed by Google Cloud Functions that fires events in response to a condition in
-    /// another service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event_trigger(self, build: impl rt::Build<Cloudfunctions2FunctionEventTrigger>) -> Self { rt::nest(self, "event_trigger", build) }
+	/// An Eventarc trigger managed by Google Cloud Functions that fires events in response to a condition in
+	/// another service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event_trigger(self, build: impl Build<Cloudfunctions2FunctionEventTrigger>) -> Self { nest(self, "event_trigger", build) }
 
-    /// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources. It must
-    /// match the pattern projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources. It must
+	/// match the pattern projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// A set of key/value label pairs associated with this Cloud Function.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs associated with this Cloud Function.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Describes the Service being deployed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_config(self, build: impl rt::Build<Cloudfunctions2FunctionServiceConfig>) -> Self { rt::nest(self, "service_config", build) }
+	/// Describes the Service being deployed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_config(self, build: impl Build<Cloudfunctions2FunctionServiceConfig>) -> Self { nest(self, "service_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<Cloudfunctions2FunctionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<Cloudfunctions2FunctionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(Cloudfunctions2FunctionBuildConfigOutputReference, Cloudfunctions2FunctionBuildConfig);
 
 impl<S> Cloudfunctions2FunctionBuildConfig<S> {
-    /// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automatic_update_policy(self, build: impl rt::Build<Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicy>) -> Self { rt::nest(self, "automatic_update_policy", build) }
+	/// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automatic_update_policy(self, build: impl Build<Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicy>) -> Self { nest(self, "automatic_update_policy", build) }
 
-    /// User managed repository created in Artifact Registry optionally with a customer managed encryption key.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn docker_repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "docker_repository", value) }
+	/// User managed repository created in Artifact Registry optionally with a customer managed encryption key.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn docker_repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "docker_repository", value) }
 
-    /// The name of the function (as defined in source code) that will be executed. Defaults to the resource name
-    /// suffix, if not specified. For backward compatibility, if function with given name is not found, then the
-    /// system will try to use function named "function". For Node.js this is name of a function exported by the
-    /// module specified in source_location.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entry_point(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_point", value) }
+	/// The name of the function (as defined in source code) that will be executed. Defaults to the resource name
+	/// suffix, if not specified. For backward compatibility, if function with given name is not found, then the
+	/// system will try to use function named "function". For Node.js this is name of a function exported by the
+	/// module specified in source_location.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entry_point(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_point", value) }
 
-    /// User-provided build-time environment variables for the function.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn environment_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "environment_variables", value) }
+	/// User-provided build-time environment variables for the function.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn environment_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "environment_variables", value) }
 
-    /// Security patches are only applied when a function is redeployed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn on_deploy_update_policy(self, build: impl rt::Build<Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicy>) -> Self { rt::nest(self, "on_deploy_update_policy", build) }
+	/// Security patches are only applied when a function is redeployed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn on_deploy_update_policy(self, build: impl Build<Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicy>) -> Self { nest(self, "on_deploy_update_policy", build) }
 
-    /// The runtime in which to run the function. Required when deploying a new function, optional when updating an
-    /// existing function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime", value) }
+	/// The runtime in which to run the function. Required when deploying a new function, optional when updating an
+	/// existing function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime", value) }
 
-    /// The fully-qualified name of the service account to be used for building the container.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The fully-qualified name of the service account to be used for building the container.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// The location of the function source code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source(self, build: impl rt::Build<Cloudfunctions2FunctionBuildConfigSource>) -> Self { rt::nest(self, "source", build) }
+	/// The location of the function source code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source(self, build: impl Build<Cloudfunctions2FunctionBuildConfigSource>) -> Self { nest(self, "source", build) }
 
-    /// Name of the Cloud Build Custom Worker Pool that should be used to build the function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "worker_pool", value) }
+	/// Name of the Cloud Build Custom Worker Pool that should be used to build the function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "worker_pool", value) }
 }
 
 impl Cloudfunctions2FunctionBuildConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_update_policy").list().block::<Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference>().items(0, 1),
-        rt::computed("build"),
-        rt::optional("docker_repository"),
-        rt::optional("entry_point"),
-        rt::optional("environment_variables").map(),
-        rt::optional("on_deploy_update_policy").list().block::<Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference>().items(0, 1),
-        rt::optional("runtime"),
-        rt::optional("service_account"),
-        rt::optional("source").list().block::<Cloudfunctions2FunctionBuildConfigSourceOutputReference>().items(0, 1),
-        rt::optional("worker_pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_update_policy").list().block::<Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference>().items(0, 1),
+		computed("build"),
+		optional("docker_repository"),
+		optional("entry_point"),
+		optional("environment_variables").map(),
+		optional("on_deploy_update_policy").list().block::<Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference>().items(0, 1),
+		optional("runtime"),
+		optional("service_account"),
+		optional("source").list().block::<Cloudfunctions2FunctionBuildConfigSourceOutputReference>().items(0, 1),
+		optional("worker_pool"),
+	];
 
-    /// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automatic_update_policy(&self) -> Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference { rt::get(self, "automatic_update_policy") }
+	/// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
+	#[inline]
+	pub fn automatic_update_policy(&self) -> Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference { get(self, "automatic_update_policy") }
 
-    /// The Cloud Build name of the latest successful deployment of the function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build(&self) -> rt::Token<String> { rt::get(self, "build") }
+	/// The Cloud Build name of the latest successful deployment of the function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn build(&self) -> Token<String> { get(self, "build") }
 
-    /// User managed repository created in Artifact Registry optionally with a customer managed encryption key.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn docker_repository(&self) -> rt::Token<String> { rt::get(self, "docker_repository") }
+	/// User managed repository created in Artifact Registry optionally with a customer managed encryption key.
+	#[inline]
+	pub fn docker_repository(&self) -> Token<String> { get(self, "docker_repository") }
 
-    /// The name of the function (as defined in source code) that will be executed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entry_point(&self) -> rt::Token<String> { rt::get(self, "entry_point") }
+	/// The name of the function (as defined in source code) that will be executed.
+	#[inline]
+	pub fn entry_point(&self) -> Token<String> { get(self, "entry_point") }
 
-    /// User-provided build-time environment variables for the function.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn environment_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "environment_variables") }
+	/// User-provided build-time environment variables for the function.
+	#[inline]
+	pub fn environment_variables(&self) -> Map<Token<String>> { get(self, "environment_variables") }
 
-    /// Security patches are only applied when a function is redeployed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn on_deploy_update_policy(&self) -> Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference { rt::get(self, "on_deploy_update_policy") }
+	/// Security patches are only applied when a function is redeployed.
+	#[inline]
+	pub fn on_deploy_update_policy(&self) -> Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference { get(self, "on_deploy_update_policy") }
 
-    /// The runtime in which to run the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime(&self) -> rt::Token<String> { rt::get(self, "runtime") }
+	/// The runtime in which to run the function.
+	#[inline]
+	pub fn runtime(&self) -> Token<String> { get(self, "runtime") }
 
-    /// The fully-qualified name of the service account to be used for building the container.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The fully-qualified name of the service account to be used for building the container.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The location of the function source code.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> Cloudfunctions2FunctionBuildConfigSourceOutputReference { rt::get(self, "source") }
+	/// The location of the function source code.
+	#[inline]
+	pub fn source(&self) -> Cloudfunctions2FunctionBuildConfigSourceOutputReference { get(self, "source") }
 
-    /// Name of the Cloud Build Custom Worker Pool that should be used to build the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_pool(&self) -> rt::Token<String> { rt::get(self, "worker_pool") }
+	/// Name of the Cloud Build Custom Worker Pool that should be used to build the function.
+	#[inline]
+	pub fn worker_pool(&self) -> Token<String> { get(self, "worker_pool") }
 }
 
 rt::shape!(Cloudfunctions2FunctionEventTriggerOutputReference, Cloudfunctions2FunctionEventTrigger, R0 = required::event_type);
 
 impl<R0> Cloudfunctions2FunctionEventTrigger<(R0,)> {
-    /// Required. The type of event to observe.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn event_type(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionEventTrigger<(rt::Given,)> { rt::set(self, "event_type", value) }
+	/// Required. The type of event to observe.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn event_type(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionEventTrigger<(rt::Given,)> { set(self, "event_type", value) }
 }
 
 impl<S> Cloudfunctions2FunctionEventTrigger<S> {
-    /// Criteria used to filter events.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn event_filters(self, build: impl rt::Build<Cloudfunctions2FunctionEventTriggerEventFilters>) -> Self { rt::nest(self, "event_filters", build) }
+	/// Criteria used to filter events.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn event_filters(self, build: impl Build<Cloudfunctions2FunctionEventTriggerEventFilters>) -> Self { nest(self, "event_filters", build) }
 
-    /// Adds one `event_filters` for each of `items`.
-    #[track_caller]
-    pub fn event_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<Cloudfunctions2FunctionEventTriggerEventFilters, I>) -> Self { rt::nest_each(self, "event_filters", items, build) }
+	/// Adds one `event_filters` for each of `items`.
+	#[track_caller]
+	pub fn event_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<Cloudfunctions2FunctionEventTriggerEventFilters, I>) -> Self { nest_each(self, "event_filters", items, build) }
 
-    /// The name of a Pub/Sub topic in the same project that will be used as the transport topic for the event
-    /// delivery.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pubsub_topic", value) }
+	/// The name of a Pub/Sub topic in the same project that will be used as the transport topic for the event
+	/// delivery.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pubsub_topic", value) }
 
-    /// Describes the retry policy in case of function's execution failure. Retried execution is charged as any
-    /// other execution. Possible values: \["RETRY_POLICY_UNSPECIFIED", "RETRY_POLICY_DO_NOT_RETRY", "RETRY_POLICY_RETRY"\]
-    ///
-    /// Takes a [`Cloudfunctions2FunctionEventTriggerRetryPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retry_policy", value) }
+	/// Describes the retry policy in case of function's execution failure. Retried execution is charged as any
+	/// other execution. Possible values: \["RETRY_POLICY_UNSPECIFIED", "RETRY_POLICY_DO_NOT_RETRY", "RETRY_POLICY_RETRY"\]
+	///
+	/// Takes a [`Cloudfunctions2FunctionEventTriggerRetryPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retry_policy", value) }
 
-    /// Optional. The email of the trigger's service account. The service account must have permission to invoke
-    /// Cloud Run services. If empty, defaults to the Compute Engine default service account: {project_number}-compute@developer.gserviceaccount.com.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// Optional. The email of the trigger's service account. The service account must have permission to invoke
+	/// Cloud Run services. If empty, defaults to the Compute Engine default service account: {project_number}-compute@developer.gserviceaccount.com.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 
-    /// The region that the trigger will be in. The trigger will only receive events originating in this region. It
-    /// can be the same region as the function, a different region or multi-region, or the global region. If not
-    /// provided, defaults to the same region as the function.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn trigger_region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "trigger_region", value) }
+	/// The region that the trigger will be in. The trigger will only receive events originating in this region. It
+	/// can be the same region as the function, a different region or multi-region, or the global region. If not
+	/// provided, defaults to the same region as the function.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn trigger_region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "trigger_region", value) }
 }
 
 impl Cloudfunctions2FunctionEventTriggerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("event_filters").set().block::<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference>(),
-        rt::required("event_type"),
-        rt::optional("pubsub_topic"),
-        rt::optional("retry_policy").rules(&[ rt::Rule::Values(Cloudfunctions2FunctionEventTriggerRetryPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("service_account_email"),
-        rt::computed("trigger"),
-        rt::optional("trigger_region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("event_filters").set().block::<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference>(),
+		required("event_type"),
+		optional("pubsub_topic"),
+		optional("retry_policy").rules(&[rt::Rule::Values(Cloudfunctions2FunctionEventTriggerRetryPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("service_account_email"),
+		computed("trigger"),
+		optional("trigger_region"),
+	];
 
-    /// Criteria used to filter events.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn event_filters(&self) -> rt::List<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference> { rt::get(self, "event_filters") }
+	/// Criteria used to filter events.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn event_filters(&self) -> List<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference> { get(self, "event_filters") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn event_type(&self) -> rt::Token<String> { rt::get(self, "event_type") }
+	/// Required.
+	#[inline]
+	pub fn event_type(&self) -> Token<String> { get(self, "event_type") }
 
-    /// The name of a Pub/Sub topic in the same project that will be used as the transport topic for the event
-    /// delivery.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The name of a Pub/Sub topic in the same project that will be used as the transport topic for the event
+	/// delivery.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 
-    /// Describes the retry policy in case of function's execution failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> rt::Token<String> { rt::get(self, "retry_policy") }
+	/// Describes the retry policy in case of function's execution failure.
+	#[inline]
+	pub fn retry_policy(&self) -> Token<String> { get(self, "retry_policy") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// Optional.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Output only. The resource name of the Eventarc trigger.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trigger(&self) -> rt::Token<String> { rt::get(self, "trigger") }
+	/// Output only. The resource name of the Eventarc trigger.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trigger(&self) -> Token<String> { get(self, "trigger") }
 
-    /// The region that the trigger will be in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn trigger_region(&self) -> rt::Token<String> { rt::get(self, "trigger_region") }
+	/// The region that the trigger will be in.
+	#[inline]
+	pub fn trigger_region(&self) -> Token<String> { get(self, "trigger_region") }
 }
 
 /// The values of `retry_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum Cloudfunctions2FunctionEventTriggerRetryPolicy {
-    /// `RETRY_POLICY_DO_NOT_RETRY`
-    RetryPolicyDoNotRetry,
-    /// `RETRY_POLICY_RETRY`
-    RetryPolicyRetry,
-    /// `RETRY_POLICY_UNSPECIFIED`
-    RetryPolicyUnspecified,
+	/// `RETRY_POLICY_DO_NOT_RETRY`
+	RetryPolicyDoNotRetry,
+	/// `RETRY_POLICY_RETRY`
+	RetryPolicyRetry,
+	/// `RETRY_POLICY_UNSPECIFIED`
+	RetryPolicyUnspecified,
 }
 rt::values!(Cloudfunctions2FunctionEventTriggerRetryPolicy, ["RETRY_POLICY_DO_NOT_RETRY", "RETRY_POLICY_RETRY", "RETRY_POLICY_UNSPECIFIED"]);
 
 rt::shape!(Cloudfunctions2FunctionServiceConfigOutputReference, Cloudfunctions2FunctionServiceConfig);
 
 impl<S> Cloudfunctions2FunctionServiceConfig<S> {
-    /// Whether 100% of traffic is routed to the latest revision. Defaults to true. When false, GCF honors the
-    /// existing traffic configuration of the underlying Cloud Run service. If that configuration is set to route to
-    /// LATEST (the default), the new deployment will become LATEST and intercept the traffic. To prevent traffic
-    /// from shifting, you must manually pin the existing service to a specific revision name in Cloud Run before
-    /// deploying.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_traffic_on_latest_revision(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all_traffic_on_latest_revision", value) }
+	/// Whether 100% of traffic is routed to the latest revision. Defaults to true. When false, GCF honors the
+	/// existing traffic configuration of the underlying Cloud Run service. If that configuration is set to route to
+	/// LATEST (the default), the new deployment will become LATEST and intercept the traffic. To prevent traffic
+	/// from shifting, you must manually pin the existing service to a specific revision name in Cloud Run before
+	/// deploying.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_traffic_on_latest_revision(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all_traffic_on_latest_revision", value) }
 
-    /// The number of CPUs used in a single container instance. Default value is calculated from available memory.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn available_cpu(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "available_cpu", value) }
+	/// The number of CPUs used in a single container instance. Default value is calculated from available memory.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn available_cpu(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "available_cpu", value) }
 
-    /// The amount of memory available for a function. Defaults to 256M. Supported units are k, M, G, Mi, Gi. If no
-    /// unit is supplied the value is interpreted as bytes.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn available_memory(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "available_memory", value) }
+	/// The amount of memory available for a function. Defaults to 256M. Supported units are k, M, G, Mi, Gi. If no
+	/// unit is supplied the value is interpreted as bytes.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn available_memory(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "available_memory", value) }
 
-    /// The binary authorization policy to be checked when deploying the Cloud Run service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_authorization_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "binary_authorization_policy", value) }
+	/// The binary authorization policy to be checked when deploying the Cloud Run service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_authorization_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "binary_authorization_policy", value) }
 
-    /// Egress settings for direct VPC. If not provided, it defaults to VPC_EGRESS_PRIVATE_RANGES_ONLY. Possible
-    /// values: \["VPC_EGRESS_ALL_TRAFFIC", "VPC_EGRESS_PRIVATE_RANGES_ONLY"\]
-    ///
-    /// Takes a [`Cloudfunctions2FunctionServiceConfigDirectVpcEgress`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn direct_vpc_egress(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "direct_vpc_egress", value) }
+	/// Egress settings for direct VPC. If not provided, it defaults to VPC_EGRESS_PRIVATE_RANGES_ONLY. Possible
+	/// values: \["VPC_EGRESS_ALL_TRAFFIC", "VPC_EGRESS_PRIVATE_RANGES_ONLY"\]
+	///
+	/// Takes a [`Cloudfunctions2FunctionServiceConfigDirectVpcEgress`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn direct_vpc_egress(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "direct_vpc_egress", value) }
 
-    /// The Direct VPC network interface for the Cloud Function. Currently only a single Direct VPC is supported.
-    ///
-    /// Rule: at most one of `direct_vpc_network_interface`, `vpc_connector`.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn direct_vpc_network_interface(self, build: impl rt::Build<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterface>) -> Self { rt::nest(self, "direct_vpc_network_interface", build) }
+	/// The Direct VPC network interface for the Cloud Function. Currently only a single Direct VPC is supported.
+	///
+	/// Rule: at most one of `direct_vpc_network_interface`, `vpc_connector`.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn direct_vpc_network_interface(self, build: impl Build<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterface>) -> Self { nest(self, "direct_vpc_network_interface", build) }
 
-    /// Adds one `direct_vpc_network_interface` for each of `items`.
-    #[track_caller]
-    pub fn direct_vpc_network_interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterface, I>) -> Self { rt::nest_each(self, "direct_vpc_network_interface", items, build) }
+	/// Adds one `direct_vpc_network_interface` for each of `items`.
+	#[track_caller]
+	pub fn direct_vpc_network_interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterface, I>) -> Self { nest_each(self, "direct_vpc_network_interface", items, build) }
 
-    /// Environment variables that shall be available during function execution.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn environment_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "environment_variables", value) }
+	/// Environment variables that shall be available during function execution.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn environment_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "environment_variables", value) }
 
-    /// Available ingress settings. Defaults to "ALLOW_ALL" if unspecified. Default value: "ALLOW_ALL" Possible
-    /// values: \["ALLOW_ALL", "ALLOW_INTERNAL_ONLY", "ALLOW_INTERNAL_AND_GCLB"\]
-    ///
-    /// Takes a [`Cloudfunctions2FunctionServiceConfigIngressSettings`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_settings(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingress_settings", value) }
+	/// Available ingress settings. Defaults to "ALLOW_ALL" if unspecified. Default value: "ALLOW_ALL" Possible
+	/// values: \["ALLOW_ALL", "ALLOW_INTERNAL_ONLY", "ALLOW_INTERNAL_AND_GCLB"\]
+	///
+	/// Takes a [`Cloudfunctions2FunctionServiceConfigIngressSettings`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_settings(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ingress_settings", value) }
 
-    /// The limit on the maximum number of function instances that may coexist at a given time.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_instance_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instance_count", value) }
+	/// The limit on the maximum number of function instances that may coexist at a given time.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_instance_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_instance_count", value) }
 
-    /// Sets the maximum number of concurrent requests that each instance can receive. Defaults to 1.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_instance_request_concurrency(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instance_request_concurrency", value) }
+	/// Sets the maximum number of concurrent requests that each instance can receive. Defaults to 1.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_instance_request_concurrency(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_instance_request_concurrency", value) }
 
-    /// The limit on the minimum number of function instances that may coexist at a given time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_instance_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_instance_count", value) }
+	/// The limit on the minimum number of function instances that may coexist at a given time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_instance_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_instance_count", value) }
 
-    /// Secret environment variables configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn secret_environment_variables(self, build: impl rt::Build<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables>) -> Self { rt::nest(self, "secret_environment_variables", build) }
+	/// Secret environment variables configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn secret_environment_variables(self, build: impl Build<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables>) -> Self { nest(self, "secret_environment_variables", build) }
 
-    /// Adds one `secret_environment_variables` for each of `items`.
-    #[track_caller]
-    pub fn secret_environment_variables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables, I>) -> Self { rt::nest_each(self, "secret_environment_variables", items, build) }
+	/// Adds one `secret_environment_variables` for each of `items`.
+	#[track_caller]
+	pub fn secret_environment_variables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables, I>) -> Self { nest_each(self, "secret_environment_variables", items, build) }
 
-    /// Secret volumes configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn secret_volumes(self, build: impl rt::Build<Cloudfunctions2FunctionServiceConfigSecretVolumes>) -> Self { rt::nest(self, "secret_volumes", build) }
+	/// Secret volumes configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn secret_volumes(self, build: impl Build<Cloudfunctions2FunctionServiceConfigSecretVolumes>) -> Self { nest(self, "secret_volumes", build) }
 
-    /// Adds one `secret_volumes` for each of `items`.
-    #[track_caller]
-    pub fn secret_volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<Cloudfunctions2FunctionServiceConfigSecretVolumes, I>) -> Self { rt::nest_each(self, "secret_volumes", items, build) }
+	/// Adds one `secret_volumes` for each of `items`.
+	#[track_caller]
+	pub fn secret_volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<Cloudfunctions2FunctionServiceConfigSecretVolumes, I>) -> Self { nest_each(self, "secret_volumes", items, build) }
 
-    /// The email of the service account for this function.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// The email of the service account for this function.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 
-    /// The function execution timeout. Execution is considered failed and can be terminated if the function is not
-    /// completed at the end of the timeout period. Defaults to 60 seconds.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn timeout_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_seconds", value) }
+	/// The function execution timeout. Execution is considered failed and can be terminated if the function is not
+	/// completed at the end of the timeout period. Defaults to 60 seconds.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn timeout_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_seconds", value) }
 
-    /// The Serverless VPC Access connector that this cloud function can connect to.
-    ///
-    /// Rule: at most one of `direct_vpc_network_interface`, `vpc_connector`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_connector(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpc_connector", value) }
+	/// The Serverless VPC Access connector that this cloud function can connect to.
+	///
+	/// Rule: at most one of `direct_vpc_network_interface`, `vpc_connector`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_connector(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vpc_connector", value) }
 
-    /// Available egress settings. Possible values: \["VPC_CONNECTOR_EGRESS_SETTINGS_UNSPECIFIED", "PRIVATE_RANGES_ONLY", "ALL_TRAFFIC"\]
-    ///
-    /// Takes a [`Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_connector_egress_settings(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpc_connector_egress_settings", value) }
+	/// Available egress settings. Possible values: \["VPC_CONNECTOR_EGRESS_SETTINGS_UNSPECIFIED", "PRIVATE_RANGES_ONLY", "ALL_TRAFFIC"\]
+	///
+	/// Takes a [`Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_connector_egress_settings(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vpc_connector_egress_settings", value) }
 }
 
 impl Cloudfunctions2FunctionServiceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_traffic_on_latest_revision"),
-        rt::optional("available_cpu"),
-        rt::optional("available_memory"),
-        rt::optional("binary_authorization_policy"),
-        rt::optional("direct_vpc_egress").rules(&[ rt::Rule::Values(Cloudfunctions2FunctionServiceConfigDirectVpcEgress::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("direct_vpc_network_interface").list().block::<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference>().rules(&[ rt::Rule::AtMostOne(&["direct_vpc_network_interface", "vpc_connector"]), ]),
-        rt::optional("environment_variables").map(),
-        rt::computed("gcf_uri"),
-        rt::optional("ingress_settings").rules(&[ rt::Rule::Values(Cloudfunctions2FunctionServiceConfigIngressSettings::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("max_instance_count"),
-        rt::optional("max_instance_request_concurrency"),
-        rt::optional("min_instance_count"),
-        rt::optional("secret_environment_variables").list().block::<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference>(),
-        rt::optional("secret_volumes").list().block::<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference>(),
-        rt::computed("service"),
-        rt::optional("service_account_email"),
-        rt::optional("timeout_seconds"),
-        rt::computed("uri"),
-        rt::optional("vpc_connector"),
-        rt::optional("vpc_connector_egress_settings").rules(&[ rt::Rule::Values(Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_traffic_on_latest_revision"),
+		optional("available_cpu"),
+		optional("available_memory"),
+		optional("binary_authorization_policy"),
+		optional("direct_vpc_egress").rules(&[rt::Rule::Values(Cloudfunctions2FunctionServiceConfigDirectVpcEgress::VALUES), rt::Rule::MayBeEmpty]),
+		optional("direct_vpc_network_interface").list().block::<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference>().rules(&[rt::Rule::AtMostOne(&["direct_vpc_network_interface", "vpc_connector"])]),
+		optional("environment_variables").map(),
+		computed("gcf_uri"),
+		optional("ingress_settings").rules(&[rt::Rule::Values(Cloudfunctions2FunctionServiceConfigIngressSettings::VALUES), rt::Rule::MayBeEmpty]),
+		optional("max_instance_count"),
+		optional("max_instance_request_concurrency"),
+		optional("min_instance_count"),
+		optional("secret_environment_variables").list().block::<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference>(),
+		optional("secret_volumes").list().block::<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference>(),
+		computed("service"),
+		optional("service_account_email"),
+		optional("timeout_seconds"),
+		computed("uri"),
+		optional("vpc_connector"),
+		optional("vpc_connector_egress_settings").rules(&[rt::Rule::Values(Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Whether 100% of traffic is routed to the latest revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_traffic_on_latest_revision(&self) -> rt::Token<bool> { rt::get(self, "all_traffic_on_latest_revision") }
+	/// Whether 100% of traffic is routed to the latest revision.
+	#[inline]
+	pub fn all_traffic_on_latest_revision(&self) -> Token<bool> { get(self, "all_traffic_on_latest_revision") }
 
-    /// The number of CPUs used in a single container instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn available_cpu(&self) -> rt::Token<String> { rt::get(self, "available_cpu") }
+	/// The number of CPUs used in a single container instance.
+	#[inline]
+	pub fn available_cpu(&self) -> Token<String> { get(self, "available_cpu") }
 
-    /// The amount of memory available for a function.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn available_memory(&self) -> rt::Token<String> { rt::get(self, "available_memory") }
+	/// The amount of memory available for a function.
+	#[inline]
+	pub fn available_memory(&self) -> Token<String> { get(self, "available_memory") }
 
-    /// The binary authorization policy to be checked when deploying the Cloud Run service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_authorization_policy(&self) -> rt::Token<String> { rt::get(self, "binary_authorization_policy") }
+	/// The binary authorization policy to be checked when deploying the Cloud Run service.
+	#[inline]
+	pub fn binary_authorization_policy(&self) -> Token<String> { get(self, "binary_authorization_policy") }
 
-    /// Egress settings for direct VPC.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn direct_vpc_egress(&self) -> rt::Token<String> { rt::get(self, "direct_vpc_egress") }
+	/// Egress settings for direct VPC.
+	#[inline]
+	pub fn direct_vpc_egress(&self) -> Token<String> { get(self, "direct_vpc_egress") }
 
-    /// The Direct VPC network interface for the Cloud Function.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn direct_vpc_network_interface(&self) -> rt::List<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference> { rt::get(self, "direct_vpc_network_interface") }
+	/// The Direct VPC network interface for the Cloud Function.
+	#[inline]
+	pub fn direct_vpc_network_interface(&self) -> List<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference> { get(self, "direct_vpc_network_interface") }
 
-    /// Environment variables that shall be available during function execution.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn environment_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "environment_variables") }
+	/// Environment variables that shall be available during function execution.
+	#[inline]
+	pub fn environment_variables(&self) -> Map<Token<String>> { get(self, "environment_variables") }
 
-    /// URIs of the Service deployed
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcf_uri(&self) -> rt::Token<String> { rt::get(self, "gcf_uri") }
+	/// URIs of the Service deployed
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcf_uri(&self) -> Token<String> { get(self, "gcf_uri") }
 
-    /// Available ingress settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_settings(&self) -> rt::Token<String> { rt::get(self, "ingress_settings") }
+	/// Available ingress settings.
+	#[inline]
+	pub fn ingress_settings(&self) -> Token<String> { get(self, "ingress_settings") }
 
-    /// The limit on the maximum number of function instances that may coexist at a given time.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_instance_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instance_count") }
+	/// The limit on the maximum number of function instances that may coexist at a given time.
+	#[inline]
+	pub fn max_instance_count(&self) -> Token<Number> { get(self, "max_instance_count") }
 
-    /// Sets the maximum number of concurrent requests that each instance can receive.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_instance_request_concurrency(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instance_request_concurrency") }
+	/// Sets the maximum number of concurrent requests that each instance can receive.
+	#[inline]
+	pub fn max_instance_request_concurrency(&self) -> Token<Number> { get(self, "max_instance_request_concurrency") }
 
-    /// The limit on the minimum number of function instances that may coexist at a given time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_instance_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instance_count") }
+	/// The limit on the minimum number of function instances that may coexist at a given time.
+	#[inline]
+	pub fn min_instance_count(&self) -> Token<Number> { get(self, "min_instance_count") }
 
-    /// Secret environment variables configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_environment_variables(&self) -> rt::List<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference> { rt::get(self, "secret_environment_variables") }
+	/// Secret environment variables configuration.
+	#[inline]
+	pub fn secret_environment_variables(&self) -> List<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference> { get(self, "secret_environment_variables") }
 
-    /// Secret volumes configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_volumes(&self) -> rt::List<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference> { rt::get(self, "secret_volumes") }
+	/// Secret volumes configuration.
+	#[inline]
+	pub fn secret_volumes(&self) -> List<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference> { get(self, "secret_volumes") }
 
-    /// Name of the service associated with a Function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Name of the service associated with a Function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// The email of the service account for this function.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// The email of the service account for this function.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// The function execution timeout.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn timeout_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_seconds") }
+	/// The function execution timeout.
+	#[inline]
+	pub fn timeout_seconds(&self) -> Token<Number> { get(self, "timeout_seconds") }
 
-    /// URI of the Service deployed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// URI of the Service deployed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 
-    /// The Serverless VPC Access connector that this cloud function can connect to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_connector(&self) -> rt::Token<String> { rt::get(self, "vpc_connector") }
+	/// The Serverless VPC Access connector that this cloud function can connect to.
+	#[inline]
+	pub fn vpc_connector(&self) -> Token<String> { get(self, "vpc_connector") }
 
-    /// Available egress settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_connector_egress_settings(&self) -> rt::Token<String> { rt::get(self, "vpc_connector_egress_settings") }
+	/// Available egress settings.
+	#[inline]
+	pub fn vpc_connector_egress_settings(&self) -> Token<String> { get(self, "vpc_connector_egress_settings") }
 }
 
 /// The values of `direct_vpc_egress`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum Cloudfunctions2FunctionServiceConfigDirectVpcEgress {
-    /// `VPC_EGRESS_ALL_TRAFFIC`
-    VpcEgressAllTraffic,
-    /// `VPC_EGRESS_PRIVATE_RANGES_ONLY`
-    VpcEgressPrivateRangesOnly,
+	/// `VPC_EGRESS_ALL_TRAFFIC`
+	VpcEgressAllTraffic,
+	/// `VPC_EGRESS_PRIVATE_RANGES_ONLY`
+	VpcEgressPrivateRangesOnly,
 }
 rt::values!(Cloudfunctions2FunctionServiceConfigDirectVpcEgress, ["VPC_EGRESS_ALL_TRAFFIC", "VPC_EGRESS_PRIVATE_RANGES_ONLY"]);
 
 /// The values of `ingress_settings`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum Cloudfunctions2FunctionServiceConfigIngressSettings {
-    /// `ALLOW_ALL`
-    AllowAll,
-    /// `ALLOW_INTERNAL_AND_GCLB`
-    AllowInternalAndGclb,
-    /// `ALLOW_INTERNAL_ONLY`
-    AllowInternalOnly,
+	/// `ALLOW_ALL`
+	AllowAll,
+	/// `ALLOW_INTERNAL_AND_GCLB`
+	AllowInternalAndGclb,
+	/// `ALLOW_INTERNAL_ONLY`
+	AllowInternalOnly,
 }
 rt::values!(Cloudfunctions2FunctionServiceConfigIngressSettings, ["ALLOW_ALL", "ALLOW_INTERNAL_AND_GCLB", "ALLOW_INTERNAL_ONLY"]);
 
 /// The values of `vpc_connector_egress_settings`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings {
-    /// `ALL_TRAFFIC`
-    AllTraffic,
-    /// `PRIVATE_RANGES_ONLY`
-    PrivateRangesOnly,
-    /// `VPC_CONNECTOR_EGRESS_SETTINGS_UNSPECIFIED`
-    VpcConnectorEgressSettingsUnspecified,
+	/// `ALL_TRAFFIC`
+	AllTraffic,
+	/// `PRIVATE_RANGES_ONLY`
+	PrivateRangesOnly,
+	/// `VPC_CONNECTOR_EGRESS_SETTINGS_UNSPECIFIED`
+	VpcConnectorEgressSettingsUnspecified,
 }
 rt::values!(Cloudfunctions2FunctionServiceConfigVpcConnectorEgressSettings, ["ALL_TRAFFIC", "PRIVATE_RANGES_ONLY", "VPC_CONNECTOR_EGRESS_SETTINGS_UNSPECIFIED"]);
 
 rt::shape!(Cloudfunctions2FunctionTimeoutsOutputReference, Cloudfunctions2FunctionTimeouts);
 
 impl<S> Cloudfunctions2FunctionTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl Cloudfunctions2FunctionTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference, Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicy);
 
 impl Cloudfunctions2FunctionBuildConfigAutomaticUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference, Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicy);
 
 impl Cloudfunctions2FunctionBuildConfigOnDeployUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("runtime_version")];
+	const TABLE: &[rt::Member] = &[computed("runtime_version")];
 
-    /// The runtime version which was used during latest function deployment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn runtime_version(&self) -> rt::Token<String> { rt::get(self, "runtime_version") }
+	/// The runtime version which was used during latest function deployment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn runtime_version(&self) -> Token<String> { get(self, "runtime_version") }
 }
 
 rt::shape!(Cloudfunctions2FunctionBuildConfigSourceOutputReference, Cloudfunctions2FunctionBuildConfigSource);
 
 impl<S> Cloudfunctions2FunctionBuildConfigSource<S> {
-    /// If provided, get the source from this location in a Cloud Source Repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repo_source(self, build: impl rt::Build<Cloudfunctions2FunctionBuildConfigSourceRepoSource>) -> Self { rt::nest(self, "repo_source", build) }
+	/// If provided, get the source from this location in a Cloud Source Repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repo_source(self, build: impl Build<Cloudfunctions2FunctionBuildConfigSourceRepoSource>) -> Self { nest(self, "repo_source", build) }
 
-    /// If provided, get the source from this location in Google Cloud Storage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_source(self, build: impl rt::Build<Cloudfunctions2FunctionBuildConfigSourceStorageSource>) -> Self { rt::nest(self, "storage_source", build) }
+	/// If provided, get the source from this location in Google Cloud Storage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_source(self, build: impl Build<Cloudfunctions2FunctionBuildConfigSourceStorageSource>) -> Self { nest(self, "storage_source", build) }
 }
 
 impl Cloudfunctions2FunctionBuildConfigSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("repo_source").list().block::<Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference>().items(0, 1),
-        rt::optional("storage_source").list().block::<Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("repo_source").list().block::<Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference>().items(0, 1),
+		optional("storage_source").list().block::<Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference>().items(0, 1),
+	];
 
-    /// If provided, get the source from this location in a Cloud Source Repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repo_source(&self) -> Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference { rt::get(self, "repo_source") }
+	/// If provided, get the source from this location in a Cloud Source Repository.
+	#[inline]
+	pub fn repo_source(&self) -> Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference { get(self, "repo_source") }
 
-    /// If provided, get the source from this location in Google Cloud Storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_source(&self) -> Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference { rt::get(self, "storage_source") }
+	/// If provided, get the source from this location in Google Cloud Storage.
+	#[inline]
+	pub fn storage_source(&self) -> Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference { get(self, "storage_source") }
 }
 
 rt::shape!(Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference, Cloudfunctions2FunctionEventTriggerEventFilters, R0 = required::attribute, R1 = required::value);
 
 impl<R0, R1> Cloudfunctions2FunctionEventTriggerEventFilters<(R0, R1)> {
-    /// 'Required. The name of a CloudEvents attribute. Currently, only a subset of attributes are supported for
-    /// filtering. Use the 'gcloud eventarc providers describe' command to learn more about events and their
-    /// attributes. Do not filter for the 'type' attribute here, as this is already achieved by the resource's 'event_type'
-    /// attribute.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attribute(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionEventTriggerEventFilters<(rt::Given, R1)> { rt::set(self, "attribute", value) }
+	/// 'Required. The name of a CloudEvents attribute. Currently, only a subset of attributes are supported for
+	/// filtering. Use the 'gcloud eventarc providers describe' command to learn more about events and their
+	/// attributes. Do not filter for the 'type' attribute here, as this is already achieved by the resource's 'event_type'
+	/// attribute.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attribute(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionEventTriggerEventFilters<(rt::Given, R1)> { set(self, "attribute", value) }
 
-    /// Required. The value for the attribute. If the operator field is set as 'match-path-pattern', this value can
-    /// be a path pattern instead of an exact value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionEventTriggerEventFilters<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Required. The value for the attribute. If the operator field is set as 'match-path-pattern', this value can
+	/// be a path pattern instead of an exact value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionEventTriggerEventFilters<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl<S> Cloudfunctions2FunctionEventTriggerEventFilters<S> {
-    /// Optional. The operator used for matching the events with the value of the filter. If not specified, only
-    /// events that have an exact key-value pair specified in the filter are matched. The only allowed value is 'match-path-pattern'. [See
-    /// documentation on path patterns here](https://cloud.google.com/eventarc/docs/path-patterns)'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operator", value) }
+	/// Optional. The operator used for matching the events with the value of the filter. If not specified, only
+	/// events that have an exact key-value pair specified in the filter are matched. The only allowed value is 'match-path-pattern'. [See
+	/// documentation on path patterns here](https://cloud.google.com/eventarc/docs/path-patterns)'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operator", value) }
 }
 
 impl Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attribute"),
-        rt::optional("operator"),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[required("attribute"), optional("operator"), required("value")];
 
-    /// 'Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn attribute(&self) -> rt::Token<String> { rt::get(self, "attribute") }
+	/// 'Required.
+	#[inline]
+	pub fn attribute(&self) -> Token<String> { get(self, "attribute") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// Optional.
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Required.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference, Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterface);
 
 impl<S> Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterface<S> {
-    /// The name of the VPC network to which the function will be connected. Specify either a VPC network or a
-    /// subnet, or both. If you specify only a network, the subnet uses the same name as the network.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The name of the VPC network to which the function will be connected. Specify either a VPC network or a
+	/// subnet, or both. If you specify only a network, the subnet uses the same name as the network.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The name of the VPC subnetwork that the Cloud Function resource will get IPs from. Specify either a VPC
-    /// network or a subnet, or both. If both network and subnetwork are specified, the given VPC subnetwork must
-    /// belong to the given VPC network. If subnetwork is not specified, the subnetwork with the same name with the
-    /// network will be used.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The name of the VPC subnetwork that the Cloud Function resource will get IPs from. Specify either a VPC
+	/// network or a subnet, or both. If both network and subnetwork are specified, the given VPC subnetwork must
+	/// belong to the given VPC network. If subnetwork is not specified, the subnetwork with the same name with the
+	/// network will be used.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// Network tags applied to this Cloud Function resource.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Network tags applied to this Cloud Function resource.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 }
 
 impl Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("network"),
-        rt::optional("subnetwork"),
-        rt::optional("tags").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("network"), optional("subnetwork"), optional("tags").list()];
 
-    /// The name of the VPC network to which the function will be connected.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name of the VPC network to which the function will be connected.
+	///
+	/// The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the VPC subnetwork that the Cloud Function resource will get IPs from.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// The name of the VPC subnetwork that the Cloud Function resource will get IPs from.
+	///
+	/// The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// Network tags applied to this Cloud Function resource.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Network tags applied to this Cloud Function resource.
+	///
+	/// The description is that of `google_cloudfunctions2_function.service_config.direct_vpc_network_interface`.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 }
 
 rt::shape!(Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference, Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables, R0 = required::key, R1 = required::project_id, R2 = required::secret, R3 = required::version);
 
 impl<R0, R1, R2, R3> Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables<(R0, R1, R2, R3)> {
-    /// Name of the environment variable.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables<(rt::Given, R1, R2, R3)> { rt::set(self, "key", value) }
+	/// Name of the environment variable.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables<(rt::Given, R1, R2, R3)> { set(self, "key", value) }
 
-    /// Project identifier (preferably project number but can also be the project ID) of the project that contains
-    /// the secret. If not set, it will be populated with the function's project assuming that the secret exists in
-    /// the same project as of the function.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables<(R0, rt::Given, R2, R3)> { rt::set(self, "project_id", value) }
+	/// Project identifier (preferably project number but can also be the project ID) of the project that contains
+	/// the secret. If not set, it will be populated with the function's project assuming that the secret exists in
+	/// the same project as of the function.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables<(R0, rt::Given, R2, R3)> { set(self, "project_id", value) }
 
-    /// Name of the secret in secret manager (not the full resource name).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables<(R0, R1, rt::Given, R3)> { rt::set(self, "secret", value) }
+	/// Name of the secret in secret manager (not the full resource name).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables<(R0, R1, rt::Given, R3)> { set(self, "secret", value) }
 
-    /// Version of the secret (version number or the string 'latest'). It is recommended to use a numeric version
-    /// for secret environment variables as any updates to the secret value is not reflected until new instances
-    /// start.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables<(R0, R1, R2, rt::Given)> { rt::set(self, "version", value) }
+	/// Version of the secret (version number or the string 'latest'). It is recommended to use a numeric version
+	/// for secret environment variables as any updates to the secret value is not reflected until new instances
+	/// start.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariables<(R0, R1, R2, rt::Given)> { set(self, "version", value) }
 }
 
 impl Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("key"),
-        rt::required("project_id"),
-        rt::required("secret"),
-        rt::required("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("key"),
+		required("project_id"),
+		required("secret"),
+		required("version"),
+	];
 
-    /// Name of the environment variable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Name of the environment variable.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Project identifier (preferably project number but can also be the project ID) of the project that contains
-    /// the secret.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Project identifier (preferably project number but can also be the project ID) of the project that contains
+	/// the secret.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Name of the secret in secret manager (not the full resource name).
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// Name of the secret in secret manager (not the full resource name).
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Version of the secret (version number or the string 'latest').
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of the secret (version number or the string 'latest').
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference, Cloudfunctions2FunctionServiceConfigSecretVolumes, R0 = required::mount_path, R1 = required::project_id, R2 = required::secret);
 
 impl<R0, R1, R2> Cloudfunctions2FunctionServiceConfigSecretVolumes<(R0, R1, R2)> {
-    /// The path within the container to mount the secret volume. For example, setting the mountPath as /etc/secrets
-    /// would mount the secret value files under the /etc/secrets directory. This directory will also be completely
-    /// shadowed and unavailable to mount any other secrets. Recommended mount path: /etc/secrets
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mount_path(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretVolumes<(rt::Given, R1, R2)> { rt::set(self, "mount_path", value) }
+	/// The path within the container to mount the secret volume. For example, setting the mountPath as /etc/secrets
+	/// would mount the secret value files under the /etc/secrets directory. This directory will also be completely
+	/// shadowed and unavailable to mount any other secrets. Recommended mount path: /etc/secrets
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mount_path(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretVolumes<(rt::Given, R1, R2)> { set(self, "mount_path", value) }
 
-    /// Project identifier (preferably project number but can also be the project ID) of the project that contains
-    /// the secret. If not set, it will be populated with the function's project assuming that the secret exists in
-    /// the same project as of the function.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretVolumes<(R0, rt::Given, R2)> { rt::set(self, "project_id", value) }
+	/// Project identifier (preferably project number but can also be the project ID) of the project that contains
+	/// the secret. If not set, it will be populated with the function's project assuming that the secret exists in
+	/// the same project as of the function.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretVolumes<(R0, rt::Given, R2)> { set(self, "project_id", value) }
 
-    /// Name of the secret in secret manager (not the full resource name).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretVolumes<(R0, R1, rt::Given)> { rt::set(self, "secret", value) }
+	/// Name of the secret in secret manager (not the full resource name).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretVolumes<(R0, R1, rt::Given)> { set(self, "secret", value) }
 }
 
 impl<S> Cloudfunctions2FunctionServiceConfigSecretVolumes<S> {
-    /// List of secret versions to mount for this secret. If empty, the latest version of the secret will be made
-    /// available in a file named after the secret under the mount point.'
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn versions(self, build: impl rt::Build<Cloudfunctions2FunctionServiceConfigSecretVolumesVersions>) -> Self { rt::nest(self, "versions", build) }
+	/// List of secret versions to mount for this secret. If empty, the latest version of the secret will be made
+	/// available in a file named after the secret under the mount point.'
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn versions(self, build: impl Build<Cloudfunctions2FunctionServiceConfigSecretVolumesVersions>) -> Self { nest(self, "versions", build) }
 
-    /// Adds one `versions` for each of `items`.
-    #[track_caller]
-    pub fn versions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<Cloudfunctions2FunctionServiceConfigSecretVolumesVersions, I>) -> Self { rt::nest_each(self, "versions", items, build) }
+	/// Adds one `versions` for each of `items`.
+	#[track_caller]
+	pub fn versions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<Cloudfunctions2FunctionServiceConfigSecretVolumesVersions, I>) -> Self { nest_each(self, "versions", items, build) }
 }
 
 impl Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("mount_path"),
-        rt::required("project_id"),
-        rt::required("secret"),
-        rt::optional("versions").list().block::<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("mount_path"),
+		required("project_id"),
+		required("secret"),
+		optional("versions").list().block::<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference>(),
+	];
 
-    /// The path within the container to mount the secret volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mount_path(&self) -> rt::Token<String> { rt::get(self, "mount_path") }
+	/// The path within the container to mount the secret volume.
+	#[inline]
+	pub fn mount_path(&self) -> Token<String> { get(self, "mount_path") }
 
-    /// Project identifier (preferably project number but can also be the project ID) of the project that contains
-    /// the secret.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Project identifier (preferably project number but can also be the project ID) of the project that contains
+	/// the secret.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Name of the secret in secret manager (not the full resource name).
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// Name of the secret in secret manager (not the full resource name).
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// List of secret versions to mount for this secret.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn versions(&self) -> rt::List<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference> { rt::get(self, "versions") }
+	/// List of secret versions to mount for this secret.
+	#[inline]
+	pub fn versions(&self) -> List<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference> { get(self, "versions") }
 }
 
 rt::shape!(Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference, Cloudfunctions2FunctionBuildConfigSourceRepoSource);
 
 impl<S> Cloudfunctions2FunctionBuildConfigSourceRepoSource<S> {
-    /// Regex matching branches to build.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[track_caller]
-    pub fn branch_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "branch_name", value) }
+	/// Regex matching branches to build.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[track_caller]
+	pub fn branch_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "branch_name", value) }
 
-    /// Regex matching tags to build.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[track_caller]
-    pub fn commit_sha(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "commit_sha", value) }
+	/// Regex matching tags to build.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[track_caller]
+	pub fn commit_sha(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "commit_sha", value) }
 
-    /// Directory, relative to the source root, in which to run the build.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[track_caller]
-    pub fn dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dir", value) }
+	/// Directory, relative to the source root, in which to run the build.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[track_caller]
+	pub fn dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dir", value) }
 
-    /// Only trigger a build if the revision regex does NOT match the revision regex.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[track_caller]
-    pub fn invert_regex(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "invert_regex", value) }
+	/// Only trigger a build if the revision regex does NOT match the revision regex.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[track_caller]
+	pub fn invert_regex(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "invert_regex", value) }
 
-    /// ID of the project that owns the Cloud Source Repository. If omitted, the project ID requesting the build is
-    /// assumed.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// ID of the project that owns the Cloud Source Repository. If omitted, the project ID requesting the build is
+	/// assumed.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 
-    /// Name of the Cloud Source Repository.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[track_caller]
-    pub fn repo_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repo_name", value) }
+	/// Name of the Cloud Source Repository.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[track_caller]
+	pub fn repo_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repo_name", value) }
 
-    /// Regex matching tags to build.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[track_caller]
-    pub fn tag_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag_name", value) }
+	/// Regex matching tags to build.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[track_caller]
+	pub fn tag_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag_name", value) }
 }
 
 impl Cloudfunctions2FunctionBuildConfigSourceRepoSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("branch_name"),
-        rt::optional("commit_sha"),
-        rt::optional("dir"),
-        rt::optional("invert_regex"),
-        rt::optional("project_id"),
-        rt::optional("repo_name"),
-        rt::optional("tag_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("branch_name"),
+		optional("commit_sha"),
+		optional("dir"),
+		optional("invert_regex"),
+		optional("project_id"),
+		optional("repo_name"),
+		optional("tag_name"),
+	];
 
-    /// Regex matching branches to build.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[inline]
-    pub fn branch_name(&self) -> rt::Token<String> { rt::get(self, "branch_name") }
+	/// Regex matching branches to build.
+	///
+	/// The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[inline]
+	pub fn branch_name(&self) -> Token<String> { get(self, "branch_name") }
 
-    /// Regex matching tags to build.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[inline]
-    pub fn commit_sha(&self) -> rt::Token<String> { rt::get(self, "commit_sha") }
+	/// Regex matching tags to build.
+	///
+	/// The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[inline]
+	pub fn commit_sha(&self) -> Token<String> { get(self, "commit_sha") }
 
-    /// Directory, relative to the source root, in which to run the build.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[inline]
-    pub fn dir(&self) -> rt::Token<String> { rt::get(self, "dir") }
+	/// Directory, relative to the source root, in which to run the build.
+	///
+	/// The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[inline]
+	pub fn dir(&self) -> Token<String> { get(self, "dir") }
 
-    /// Only trigger a build if the revision regex does NOT match the revision regex.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[inline]
-    pub fn invert_regex(&self) -> rt::Token<bool> { rt::get(self, "invert_regex") }
+	/// Only trigger a build if the revision regex does NOT match the revision regex.
+	///
+	/// The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[inline]
+	pub fn invert_regex(&self) -> Token<bool> { get(self, "invert_regex") }
 
-    /// ID of the project that owns the Cloud Source Repository.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// ID of the project that owns the Cloud Source Repository.
+	///
+	/// The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Name of the Cloud Source Repository.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[inline]
-    pub fn repo_name(&self) -> rt::Token<String> { rt::get(self, "repo_name") }
+	/// Name of the Cloud Source Repository.
+	///
+	/// The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[inline]
+	pub fn repo_name(&self) -> Token<String> { get(self, "repo_name") }
 
-    /// Regex matching tags to build.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
-    #[inline]
-    pub fn tag_name(&self) -> rt::Token<String> { rt::get(self, "tag_name") }
+	/// Regex matching tags to build.
+	///
+	/// The description is that of `google_cloudfunctions2_function.build_config.source.repo_source`.
+	#[inline]
+	pub fn tag_name(&self) -> Token<String> { get(self, "tag_name") }
 }
 
 rt::shape!(Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference, Cloudfunctions2FunctionBuildConfigSourceStorageSource);
 
 impl<S> Cloudfunctions2FunctionBuildConfigSourceStorageSource<S> {
-    /// Google Cloud Storage bucket containing the source
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket", value) }
+	/// Google Cloud Storage bucket containing the source
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket", value) }
 
-    /// Google Cloud Storage generation for the object. If the generation is omitted, the latest generation will be
-    /// used.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
-    #[track_caller]
-    pub fn generation(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "generation", value) }
+	/// Google Cloud Storage generation for the object. If the generation is omitted, the latest generation will be
+	/// used.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
+	#[track_caller]
+	pub fn generation(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "generation", value) }
 
-    /// Google Cloud Storage object containing the source.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "object", value) }
+	/// Google Cloud Storage object containing the source.
+	///
+	/// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "object", value) }
 }
 
 impl Cloudfunctions2FunctionBuildConfigSourceStorageSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket"),
-        rt::optional("generation"),
-        rt::optional("object"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("bucket"), optional("generation"), optional("object")];
 
-    /// Google Cloud Storage bucket containing the source
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// Google Cloud Storage bucket containing the source
+	///
+	/// The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Google Cloud Storage generation for the object.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// Google Cloud Storage generation for the object.
+	///
+	/// The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Google Cloud Storage object containing the source.
-    ///
-    /// Optional. The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
-    #[inline]
-    pub fn object(&self) -> rt::Token<String> { rt::get(self, "object") }
+	/// Google Cloud Storage object containing the source.
+	///
+	/// The description is that of `google_cloudfunctions2_function.build_config.source.storage_source`.
+	#[inline]
+	pub fn object(&self) -> Token<String> { get(self, "object") }
 }
 
 rt::shape!(Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference, Cloudfunctions2FunctionServiceConfigSecretVolumesVersions, R0 = required::path, R1 = required::version);
 
 impl<R0, R1> Cloudfunctions2FunctionServiceConfigSecretVolumesVersions<(R0, R1)> {
-    /// Relative path of the file under the mount path where the secret value for this version will be fetched and
-    /// made available. For example, setting the mountPath as '/etc/secrets' and path as secret_foo would mount the
-    /// secret value file at /etc/secrets/secret_foo.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretVolumesVersions<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// Relative path of the file under the mount path where the secret value for this version will be fetched and
+	/// made available. For example, setting the mountPath as '/etc/secrets' and path as secret_foo would mount the
+	/// secret value file at /etc/secrets/secret_foo.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretVolumesVersions<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// Version of the secret (version number or the string 'latest'). It is preferable to use latest version with
-    /// secret volumes as secret value changes are reflected immediately.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretVolumesVersions<(R0, rt::Given)> { rt::set(self, "version", value) }
+	/// Version of the secret (version number or the string 'latest'). It is preferable to use latest version with
+	/// secret volumes as secret value changes are reflected immediately.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionServiceConfigSecretVolumesVersions<(R0, rt::Given)> { set(self, "version", value) }
 }
 
 impl Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("path"), rt::required("version")];
+	const TABLE: &[rt::Member] = &[required("path"), required("version")];
 
-    /// Relative path of the file under the mount path where the secret value for this version will be fetched and
-    /// made available.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Relative path of the file under the mount path where the secret value for this version will be fetched and
+	/// made available.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Version of the secret (version number or the string 'latest').
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of the secret (version number or the string 'latest').
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(Cloudfunctions2FunctionIdentityOutputReference, Cloudfunctions2FunctionIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> Cloudfunctions2FunctionIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> Cloudfunctions2FunctionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl Cloudfunctions2FunctionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type Cloudfunctions2FunctionEventTriggerEventFiltersList = rt::List<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference>;
-pub type Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceList = rt::List<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference>;
-pub type Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesList = rt::List<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference>;
-pub type Cloudfunctions2FunctionServiceConfigSecretVolumesList = rt::List<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference>;
-pub type Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsList = rt::List<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference>;
+pub type Cloudfunctions2FunctionEventTriggerEventFiltersList = List<Cloudfunctions2FunctionEventTriggerEventFiltersOutputReference>;
+pub type Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceList = List<Cloudfunctions2FunctionServiceConfigDirectVpcNetworkInterfaceOutputReference>;
+pub type Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesList = List<Cloudfunctions2FunctionServiceConfigSecretEnvironmentVariablesOutputReference>;
+pub type Cloudfunctions2FunctionServiceConfigSecretVolumesList = List<Cloudfunctions2FunctionServiceConfigSecretVolumesOutputReference>;
+pub type Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsList = List<Cloudfunctions2FunctionServiceConfigSecretVolumesVersionsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudfunctions2_function_iam_binding` resource.
 ///
@@ -16,92 +16,67 @@ use super::super::required;
 pub struct Cloudfunctions2FunctionIamBinding(rt::Node);
 rt::root!(Cloudfunctions2FunctionIamBinding, Cloudfunctions2FunctionIamBindingConfig, R0 = required::cloud_function, R1 = required::members, R2 = required::role);
 
-impl rt::Element for Cloudfunctions2FunctionIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudfunctions2_function_iam_binding";
+impl Element for Cloudfunctions2FunctionIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudfunctions2_function_iam_binding";
 }
 
 impl Cloudfunctions2FunctionIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_function"),
-        rt::optional("condition").list().block::<Cloudfunctions2FunctionIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_function"),
+		optional("condition").list().block::<Cloudfunctions2FunctionIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<Cloudfunctions2FunctionIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<Cloudfunctions2FunctionIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn cloud_function(&self) -> rt::Token<String> { rt::get(self, "cloud_function") }
+	common::get_cloud_function!();
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> Cloudfunctions2FunctionIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> Cloudfunctions2FunctionIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> Cloudfunctions2FunctionIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn cloud_function(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "cloud_function", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cloud_function(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionIamBindingConfig<(rt::Given, R1, R2)> { set(self, "cloud_function", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> Cloudfunctions2FunctionIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> Cloudfunctions2FunctionIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> Cloudfunctions2FunctionIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> Cloudfunctions2FunctionIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> Cloudfunctions2FunctionIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<Cloudfunctions2FunctionIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<Cloudfunctions2FunctionIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::cloudfunctions2_function_iam_member::{
-    Cloudfunctions2FunctionIamMemberCondition as Cloudfunctions2FunctionIamBindingCondition,
-    Cloudfunctions2FunctionIamMemberConditionOutputReference as Cloudfunctions2FunctionIamBindingConditionOutputReference,
+	Cloudfunctions2FunctionIamMemberCondition as Cloudfunctions2FunctionIamBindingCondition,
+	Cloudfunctions2FunctionIamMemberConditionOutputReference as Cloudfunctions2FunctionIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudfunctions_function` resource.
 ///
@@ -16,922 +16,780 @@ use super::super::required;
 pub struct CloudfunctionsFunction(rt::Node);
 rt::root!(CloudfunctionsFunction, CloudfunctionsFunctionConfig, R0 = required::name, R1 = required::runtime);
 
-impl rt::Element for CloudfunctionsFunction {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudfunctions_function";
+impl Element for CloudfunctionsFunction {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudfunctions_function";
 }
 
 impl CloudfunctionsFunction {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_update_policy").list().block::<CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["automatic_update_policy", "on_deploy_update_policy"]), ]),
-        rt::optional("available_memory_mb"),
-        rt::optional("build_environment_variables").map(),
-        rt::optional("build_service_account"),
-        rt::optional("build_worker_pool"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("docker_registry"),
-        rt::optional("docker_repository"),
-        rt::computed("effective_labels").map(),
-        rt::optional("entry_point"),
-        rt::optional("environment_variables").map(),
-        rt::optional("event_trigger").list().block::<CloudfunctionsFunctionEventTriggerOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["event_trigger", "trigger_http"])]),
-        rt::optional("https_trigger_security_level"),
-        rt::optional("https_trigger_url"),
-        rt::computed("id"),
-        rt::optional("ingress_settings").rules(&[ rt::Rule::ValuesInAnyCase(CloudfunctionsFunctionIngressSettings::VALUES), ]),
-        rt::optional("kms_key_name"),
-        rt::optional("labels").map(),
-        rt::optional("max_instances").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("min_instances").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("on_deploy_update_policy").list().block::<CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("runtime"),
-        rt::optional("secret_environment_variables").list().block::<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference>(),
-        rt::optional("secret_volumes").list().block::<CloudfunctionsFunctionSecretVolumesOutputReference>(),
-        rt::optional("service_account_email"),
-        rt::optional("source_archive_bucket").rules(&[rt::Rule::AtMostOne(&["source_archive_bucket", "source_repository"])]),
-        rt::optional("source_archive_object"),
-        rt::optional("source_repository").list().block::<CloudfunctionsFunctionSourceRepositoryOutputReference>().items(0, 1),
-        rt::computed("status"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeout").rules(&[rt::Rule::Range(1.0, 540.0)]),
-        rt::optional("timeouts").block::<CloudfunctionsFunctionTimeoutsOutputReference>(),
-        rt::optional("trigger_http"),
-        rt::computed("version_id"),
-        rt::optional("vpc_connector"),
-        rt::optional("vpc_connector_egress_settings").rules(&[ rt::Rule::ValuesInAnyCase(CloudfunctionsFunctionVpcConnectorEgressSettings::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_update_policy").list().block::<CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["automatic_update_policy", "on_deploy_update_policy"])]),
+		optional("available_memory_mb"),
+		optional("build_environment_variables").map(),
+		optional("build_service_account"),
+		optional("build_worker_pool"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("docker_registry"),
+		optional("docker_repository"),
+		computed("effective_labels").map(),
+		optional("entry_point"),
+		optional("environment_variables").map(),
+		optional("event_trigger").list().block::<CloudfunctionsFunctionEventTriggerOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["event_trigger", "trigger_http"])]),
+		optional("https_trigger_security_level"),
+		optional("https_trigger_url"),
+		computed("id"),
+		optional("ingress_settings").rules(&[rt::Rule::ValuesInAnyCase(CloudfunctionsFunctionIngressSettings::VALUES)]),
+		optional("kms_key_name"),
+		optional("labels").map(),
+		optional("max_instances").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("min_instances").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("on_deploy_update_policy").list().block::<CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference>().items(0, 1),
+		optional("project"),
+		optional("region"),
+		required("runtime"),
+		optional("secret_environment_variables").list().block::<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference>(),
+		optional("secret_volumes").list().block::<CloudfunctionsFunctionSecretVolumesOutputReference>(),
+		optional("service_account_email"),
+		optional("source_archive_bucket").rules(&[rt::Rule::AtMostOne(&["source_archive_bucket", "source_repository"])]),
+		optional("source_archive_object"),
+		optional("source_repository").list().block::<CloudfunctionsFunctionSourceRepositoryOutputReference>().items(0, 1),
+		computed("status"),
+		computed("terraform_labels").map(),
+		optional("timeout").rules(&[rt::Rule::Range(1.0, 540.0)]),
+		optional("timeouts").block::<CloudfunctionsFunctionTimeoutsOutputReference>(),
+		optional("trigger_http"),
+		computed("version_id"),
+		optional("vpc_connector"),
+		optional("vpc_connector_egress_settings").rules(&[rt::Rule::ValuesInAnyCase(CloudfunctionsFunctionVpcConnectorEgressSettings::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudfunctionsFunctionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudfunctionsFunctionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automatic_update_policy(&self) -> CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference { rt::get(self, "automatic_update_policy") }
+	/// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
+	#[inline]
+	pub fn automatic_update_policy(&self) -> CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference { get(self, "automatic_update_policy") }
 
-    /// Memory (in MB), available to the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn available_memory_mb(&self) -> rt::Token<rt::Number> { rt::get(self, "available_memory_mb") }
+	/// Memory (in MB), available to the function.
+	#[inline]
+	pub fn available_memory_mb(&self) -> Token<Number> { get(self, "available_memory_mb") }
 
-    /// A set of key/value environment variable pairs available during build time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn build_environment_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "build_environment_variables") }
+	/// A set of key/value environment variable pairs available during build time.
+	#[inline]
+	pub fn build_environment_variables(&self) -> Map<Token<String>> { get(self, "build_environment_variables") }
 
-    /// The fully-qualified name of the service account to be used for the build step of deploying this function
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn build_service_account(&self) -> rt::Token<String> { rt::get(self, "build_service_account") }
+	/// The fully-qualified name of the service account to be used for the build step of deploying this function
+	#[inline]
+	pub fn build_service_account(&self) -> Token<String> { get(self, "build_service_account") }
 
-    /// Name of the Cloud Build Custom Worker Pool that should be used to build the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn build_worker_pool(&self) -> rt::Token<String> { rt::get(self, "build_worker_pool") }
+	/// Name of the Cloud Build Custom Worker Pool that should be used to build the function.
+	#[inline]
+	pub fn build_worker_pool(&self) -> Token<String> { get(self, "build_worker_pool") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the function.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Docker Registry to use for storing the function's Docker images.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn docker_registry(&self) -> rt::Token<String> { rt::get(self, "docker_registry") }
+	/// Docker Registry to use for storing the function's Docker images.
+	#[inline]
+	pub fn docker_registry(&self) -> Token<String> { get(self, "docker_registry") }
 
-    /// User managed repository created in Artifact Registry optionally with a customer managed encryption key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn docker_repository(&self) -> rt::Token<String> { rt::get(self, "docker_repository") }
+	/// User managed repository created in Artifact Registry optionally with a customer managed encryption key.
+	#[inline]
+	pub fn docker_repository(&self) -> Token<String> { get(self, "docker_repository") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Name of the function that will be executed when the Google Cloud Function is triggered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entry_point(&self) -> rt::Token<String> { rt::get(self, "entry_point") }
+	/// Name of the function that will be executed when the Google Cloud Function is triggered.
+	#[inline]
+	pub fn entry_point(&self) -> Token<String> { get(self, "entry_point") }
 
-    /// A set of key/value environment variable pairs to assign to the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn environment_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "environment_variables") }
+	/// A set of key/value environment variable pairs to assign to the function.
+	#[inline]
+	pub fn environment_variables(&self) -> Map<Token<String>> { get(self, "environment_variables") }
 
-    /// A source that fires events in response to a condition in another service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event_trigger(&self) -> CloudfunctionsFunctionEventTriggerOutputReference { rt::get(self, "event_trigger") }
+	/// A source that fires events in response to a condition in another service.
+	#[inline]
+	pub fn event_trigger(&self) -> CloudfunctionsFunctionEventTriggerOutputReference { get(self, "event_trigger") }
 
-    /// The security level for the function.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn https_trigger_security_level(&self) -> rt::Token<String> { rt::get(self, "https_trigger_security_level") }
+	/// The security level for the function.
+	#[inline]
+	pub fn https_trigger_security_level(&self) -> Token<String> { get(self, "https_trigger_security_level") }
 
-    /// URL which triggers function execution.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn https_trigger_url(&self) -> rt::Token<String> { rt::get(self, "https_trigger_url") }
+	/// URL which triggers function execution.
+	#[inline]
+	pub fn https_trigger_url(&self) -> Token<String> { get(self, "https_trigger_url") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// String value that controls what traffic can reach the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_settings(&self) -> rt::Token<String> { rt::get(self, "ingress_settings") }
+	/// String value that controls what traffic can reach the function.
+	#[inline]
+	pub fn ingress_settings(&self) -> Token<String> { get(self, "ingress_settings") }
 
-    /// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// A set of key/value label pairs to assign to the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs to assign to the function.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The limit on the maximum number of function instances that may coexist at a given time.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instances") }
+	/// The limit on the maximum number of function instances that may coexist at a given time.
+	#[inline]
+	pub fn max_instances(&self) -> Token<Number> { get(self, "max_instances") }
 
-    /// The limit on the minimum number of function instances that may coexist at a given time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instances") }
+	/// The limit on the minimum number of function instances that may coexist at a given time.
+	#[inline]
+	pub fn min_instances(&self) -> Token<Number> { get(self, "min_instances") }
 
-    /// A user-defined name of the function.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A user-defined name of the function.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Security patches are only applied when a function is redeployed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn on_deploy_update_policy(&self) -> CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference { rt::get(self, "on_deploy_update_policy") }
+	/// Security patches are only applied when a function is redeployed.
+	#[inline]
+	pub fn on_deploy_update_policy(&self) -> CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference { get(self, "on_deploy_update_policy") }
 
-    /// Project of the function.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project of the function.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Region of function.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region of function.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The runtime in which the function is going to run.
-    ///
-    /// Required.
-    #[inline]
-    pub fn runtime(&self) -> rt::Token<String> { rt::get(self, "runtime") }
+	/// The runtime in which the function is going to run.
+	#[inline]
+	pub fn runtime(&self) -> Token<String> { get(self, "runtime") }
 
-    /// Secret environment variables configuration
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_environment_variables(&self) -> rt::List<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference> { rt::get(self, "secret_environment_variables") }
+	/// Secret environment variables configuration
+	#[inline]
+	pub fn secret_environment_variables(&self) -> List<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference> { get(self, "secret_environment_variables") }
 
-    /// Secret volumes configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secret_volumes(&self) -> rt::List<CloudfunctionsFunctionSecretVolumesOutputReference> { rt::get(self, "secret_volumes") }
+	/// Secret volumes configuration.
+	#[inline]
+	pub fn secret_volumes(&self) -> List<CloudfunctionsFunctionSecretVolumesOutputReference> { get(self, "secret_volumes") }
 
-    /// If provided, the self-provided service account to run the function with.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// If provided, the self-provided service account to run the function with.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// The GCS bucket containing the zip archive which contains the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_archive_bucket(&self) -> rt::Token<String> { rt::get(self, "source_archive_bucket") }
+	/// The GCS bucket containing the zip archive which contains the function.
+	#[inline]
+	pub fn source_archive_bucket(&self) -> Token<String> { get(self, "source_archive_bucket") }
 
-    /// The source archive object (file) in archive bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_archive_object(&self) -> rt::Token<String> { rt::get(self, "source_archive_object") }
+	/// The source archive object (file) in archive bucket.
+	#[inline]
+	pub fn source_archive_object(&self) -> Token<String> { get(self, "source_archive_object") }
 
-    /// Represents parameters related to source repository where a function is hosted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_repository(&self) -> CloudfunctionsFunctionSourceRepositoryOutputReference { rt::get(self, "source_repository") }
+	/// Represents parameters related to source repository where a function is hosted.
+	#[inline]
+	pub fn source_repository(&self) -> CloudfunctionsFunctionSourceRepositoryOutputReference { get(self, "source_repository") }
 
-    /// Describes the current stage of a deployment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Describes the current stage of a deployment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Timeout (in seconds) for the function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout") }
+	/// Timeout (in seconds) for the function.
+	#[inline]
+	pub fn timeout(&self) -> Token<Number> { get(self, "timeout") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> CloudfunctionsFunctionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> CloudfunctionsFunctionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Boolean variable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trigger_http(&self) -> rt::Token<bool> { rt::get(self, "trigger_http") }
+	/// Boolean variable.
+	#[inline]
+	pub fn trigger_http(&self) -> Token<bool> { get(self, "trigger_http") }
 
-    /// The version identifier of the Cloud Function. Each deployment attempt results in a new version of a function
-    /// being created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
+	/// The version identifier of the Cloud Function. Each deployment attempt results in a new version of a function
+	/// being created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version_id(&self) -> Token<String> { get(self, "version_id") }
 
-    /// The VPC Network Connector that this cloud function can connect to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_connector(&self) -> rt::Token<String> { rt::get(self, "vpc_connector") }
+	/// The VPC Network Connector that this cloud function can connect to.
+	#[inline]
+	pub fn vpc_connector(&self) -> Token<String> { get(self, "vpc_connector") }
 
-    /// The egress settings for the connector, controlling what traffic is diverted through it.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn vpc_connector_egress_settings(&self) -> rt::Token<String> { rt::get(self, "vpc_connector_egress_settings") }
+	/// The egress settings for the connector, controlling what traffic is diverted through it.
+	#[inline]
+	pub fn vpc_connector_egress_settings(&self) -> Token<String> { get(self, "vpc_connector_egress_settings") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CloudfunctionsFunctionConfig<(R0, R1)> {
-    /// A user-defined name of the function. Function names must be unique globally.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-zA-Z](?:[-_a-zA-Z0-9]{0,61}[a-zA-Z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// A user-defined name of the function. Function names must be unique globally.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-zA-Z](?:[-_a-zA-Z0-9]{0,61}[a-zA-Z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The runtime in which the function is going to run. Eg. "nodejs20", "python37", "go111".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn runtime(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionConfig<(R0, rt::Given)> { rt::set(self, "runtime", value) }
+	/// The runtime in which the function is going to run. Eg. "nodejs20", "python37", "go111".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn runtime(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionConfig<(R0, rt::Given)> { set(self, "runtime", value) }
 }
 
 impl<S> CloudfunctionsFunctionConfig<S> {
-    /// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
-    ///
-    /// Rule: at most one of `automatic_update_policy`, `on_deploy_update_policy`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automatic_update_policy(self, build: impl rt::Build<CloudfunctionsFunctionAutomaticUpdatePolicy>) -> Self { rt::nest(self, "automatic_update_policy", build) }
+	/// Security patches are applied automatically to the runtime without requiring the function to be redeployed.
+	///
+	/// Rule: at most one of `automatic_update_policy`, `on_deploy_update_policy`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automatic_update_policy(self, build: impl Build<CloudfunctionsFunctionAutomaticUpdatePolicy>) -> Self { nest(self, "automatic_update_policy", build) }
 
-    /// Memory (in MB), available to the function. Default value is 256. Possible values include 128, 256, 512, 1024,
-    /// etc.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn available_memory_mb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "available_memory_mb", value) }
+	/// Memory (in MB), available to the function. Default value is 256. Possible values include 128, 256, 512, 1024,
+	/// etc.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn available_memory_mb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "available_memory_mb", value) }
 
-    /// A set of key/value environment variable pairs available during build time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn build_environment_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "build_environment_variables", value) }
+	/// A set of key/value environment variable pairs available during build time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn build_environment_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "build_environment_variables", value) }
 
-    /// The fully-qualified name of the service account to be used for the build step of deploying this function
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn build_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "build_service_account", value) }
+	/// The fully-qualified name of the service account to be used for the build step of deploying this function
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn build_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "build_service_account", value) }
 
-    /// Name of the Cloud Build Custom Worker Pool that should be used to build the function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn build_worker_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "build_worker_pool", value) }
+	/// Name of the Cloud Build Custom Worker Pool that should be used to build the function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn build_worker_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "build_worker_pool", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Docker Registry to use for storing the function's Docker images. Allowed values are ARTIFACT_REGISTRY (default)
-    /// and CONTAINER_REGISTRY.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn docker_registry(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "docker_registry", value) }
+	/// Docker Registry to use for storing the function's Docker images. Allowed values are ARTIFACT_REGISTRY (default)
+	/// and CONTAINER_REGISTRY.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn docker_registry(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "docker_registry", value) }
 
-    /// User managed repository created in Artifact Registry optionally with a customer managed encryption key. If
-    /// specified, deployments will use Artifact Registry for storing images built with Cloud Build.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn docker_repository(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "docker_repository", value) }
+	/// User managed repository created in Artifact Registry optionally with a customer managed encryption key. If
+	/// specified, deployments will use Artifact Registry for storing images built with Cloud Build.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn docker_repository(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "docker_repository", value) }
 
-    /// Name of the function that will be executed when the Google Cloud Function is triggered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entry_point(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_point", value) }
+	/// Name of the function that will be executed when the Google Cloud Function is triggered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entry_point(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_point", value) }
 
-    /// A set of key/value environment variable pairs to assign to the function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn environment_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "environment_variables", value) }
+	/// A set of key/value environment variable pairs to assign to the function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn environment_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "environment_variables", value) }
 
-    /// A source that fires events in response to a condition in another service. Cannot be used with trigger_http.
-    ///
-    /// Rule: at most one of `event_trigger`, `trigger_http`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event_trigger(self, build: impl rt::Build<CloudfunctionsFunctionEventTrigger>) -> Self { rt::nest(self, "event_trigger", build) }
+	/// A source that fires events in response to a condition in another service. Cannot be used with trigger_http.
+	///
+	/// Rule: at most one of `event_trigger`, `trigger_http`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event_trigger(self, build: impl Build<CloudfunctionsFunctionEventTrigger>) -> Self { nest(self, "event_trigger", build) }
 
-    /// The security level for the function. Defaults to SECURE_OPTIONAL. Valid only if trigger_http is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn https_trigger_security_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "https_trigger_security_level", value) }
+	/// The security level for the function. Defaults to SECURE_OPTIONAL. Valid only if trigger_http is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn https_trigger_security_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "https_trigger_security_level", value) }
 
-    /// URL which triggers function execution. Returned only if trigger_http is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn https_trigger_url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "https_trigger_url", value) }
+	/// URL which triggers function execution. Returned only if trigger_http is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn https_trigger_url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "https_trigger_url", value) }
 
-    /// String value that controls what traffic can reach the function. Allowed values are ALLOW_ALL and
-    /// ALLOW_INTERNAL_ONLY. Changes to this field will recreate the cloud function.
-    ///
-    /// Takes a [`CloudfunctionsFunctionIngressSettings`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_settings(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingress_settings", value) }
+	/// String value that controls what traffic can reach the function. Allowed values are ALLOW_ALL and
+	/// ALLOW_INTERNAL_ONLY. Changes to this field will recreate the cloud function.
+	///
+	/// Takes a [`CloudfunctionsFunctionIngressSettings`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_settings(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ingress_settings", value) }
 
-    /// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt function resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// A set of key/value label pairs to assign to the function. Label keys must follow the requirements at <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels#requirements>.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to the function. Label keys must follow the requirements at <https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels#requirements>.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The limit on the maximum number of function instances that may coexist at a given time.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instances", value) }
+	/// The limit on the maximum number of function instances that may coexist at a given time.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_instances", value) }
 
-    /// The limit on the minimum number of function instances that may coexist at a given time.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_instances", value) }
+	/// The limit on the minimum number of function instances that may coexist at a given time.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_instances", value) }
 
-    /// Security patches are only applied when a function is redeployed.
-    ///
-    /// Rule: at most one of `automatic_update_policy`, `on_deploy_update_policy`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn on_deploy_update_policy(self, build: impl rt::Build<CloudfunctionsFunctionOnDeployUpdatePolicy>) -> Self { rt::nest(self, "on_deploy_update_policy", build) }
+	/// Security patches are only applied when a function is redeployed.
+	///
+	/// Rule: at most one of `automatic_update_policy`, `on_deploy_update_policy`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn on_deploy_update_policy(self, build: impl Build<CloudfunctionsFunctionOnDeployUpdatePolicy>) -> Self { nest(self, "on_deploy_update_policy", build) }
 
-    /// Project of the function. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project of the function. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Region of function. If it is not provided, the provider region is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region of function. If it is not provided, the provider region is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Secret environment variables configuration
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn secret_environment_variables(self, build: impl rt::Build<CloudfunctionsFunctionSecretEnvironmentVariables>) -> Self { rt::nest(self, "secret_environment_variables", build) }
+	/// Secret environment variables configuration
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn secret_environment_variables(self, build: impl Build<CloudfunctionsFunctionSecretEnvironmentVariables>) -> Self { nest(self, "secret_environment_variables", build) }
 
-    /// Adds one `secret_environment_variables` for each of `items`.
-    #[track_caller]
-    pub fn secret_environment_variables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudfunctionsFunctionSecretEnvironmentVariables, I>) -> Self { rt::nest_each(self, "secret_environment_variables", items, build) }
+	/// Adds one `secret_environment_variables` for each of `items`.
+	#[track_caller]
+	pub fn secret_environment_variables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudfunctionsFunctionSecretEnvironmentVariables, I>) -> Self { nest_each(self, "secret_environment_variables", items, build) }
 
-    /// Secret volumes configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn secret_volumes(self, build: impl rt::Build<CloudfunctionsFunctionSecretVolumes>) -> Self { rt::nest(self, "secret_volumes", build) }
+	/// Secret volumes configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn secret_volumes(self, build: impl Build<CloudfunctionsFunctionSecretVolumes>) -> Self { nest(self, "secret_volumes", build) }
 
-    /// Adds one `secret_volumes` for each of `items`.
-    #[track_caller]
-    pub fn secret_volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudfunctionsFunctionSecretVolumes, I>) -> Self { rt::nest_each(self, "secret_volumes", items, build) }
+	/// Adds one `secret_volumes` for each of `items`.
+	#[track_caller]
+	pub fn secret_volumes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudfunctionsFunctionSecretVolumes, I>) -> Self { nest_each(self, "secret_volumes", items, build) }
 
-    /// If provided, the self-provided service account to run the function with.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// If provided, the self-provided service account to run the function with.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 
-    /// The GCS bucket containing the zip archive which contains the function.
-    ///
-    /// Rule: at most one of `source_archive_bucket`, `source_repository`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_archive_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_archive_bucket", value) }
+	/// The GCS bucket containing the zip archive which contains the function.
+	///
+	/// Rule: at most one of `source_archive_bucket`, `source_repository`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_archive_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_archive_bucket", value) }
 
-    /// The source archive object (file) in archive bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_archive_object(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_archive_object", value) }
+	/// The source archive object (file) in archive bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_archive_object(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_archive_object", value) }
 
-    /// Represents parameters related to source repository where a function is hosted. Cannot be set alongside
-    /// source_archive_bucket or source_archive_object.
-    ///
-    /// Rule: at most one of `source_archive_bucket`, `source_repository`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_repository(self, build: impl rt::Build<CloudfunctionsFunctionSourceRepository>) -> Self { rt::nest(self, "source_repository", build) }
+	/// Represents parameters related to source repository where a function is hosted. Cannot be set alongside
+	/// source_archive_bucket or source_archive_object.
+	///
+	/// Rule: at most one of `source_archive_bucket`, `source_repository`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_repository(self, build: impl Build<CloudfunctionsFunctionSourceRepository>) -> Self { nest(self, "source_repository", build) }
 
-    /// Timeout (in seconds) for the function. Default value is 60 seconds. Cannot be more than 540 seconds.
-    ///
-    /// Takes 1 to 540.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Timeout (in seconds) for the function. Default value is 60 seconds. Cannot be more than 540 seconds.
+	///
+	/// Takes 1 to 540.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<CloudfunctionsFunctionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<CloudfunctionsFunctionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Boolean variable. Any HTTP request (of a supported type) to the endpoint will trigger function execution.
-    /// Supported HTTP request types are: POST, PUT, GET, DELETE, and OPTIONS. Endpoint is returned as
-    /// https_trigger_url. Cannot be used with trigger_bucket and trigger_topic.
-    ///
-    /// Rule: at most one of `event_trigger`, `trigger_http`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trigger_http(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "trigger_http", value) }
+	/// Boolean variable. Any HTTP request (of a supported type) to the endpoint will trigger function execution.
+	/// Supported HTTP request types are: POST, PUT, GET, DELETE, and OPTIONS. Endpoint is returned as
+	/// https_trigger_url. Cannot be used with trigger_bucket and trigger_topic.
+	///
+	/// Rule: at most one of `event_trigger`, `trigger_http`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trigger_http(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "trigger_http", value) }
 
-    /// The VPC Network Connector that this cloud function can connect to. It can be either the fully-qualified URI,
-    /// or the short name of the network connector resource. The format of this field is
-    /// projects/\*/locations/\*/connectors/\*.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_connector(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpc_connector", value) }
+	/// The VPC Network Connector that this cloud function can connect to. It can be either the fully-qualified URI,
+	/// or the short name of the network connector resource. The format of this field is
+	/// projects/\*/locations/\*/connectors/\*.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_connector(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vpc_connector", value) }
 
-    /// The egress settings for the connector, controlling what traffic is diverted through it. Allowed values are
-    /// ALL_TRAFFIC and PRIVATE_RANGES_ONLY. Defaults to PRIVATE_RANGES_ONLY. If unset, this field preserves the
-    /// previously set value.
-    ///
-    /// Takes a [`CloudfunctionsFunctionVpcConnectorEgressSettings`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn vpc_connector_egress_settings(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpc_connector_egress_settings", value) }
+	/// The egress settings for the connector, controlling what traffic is diverted through it. Allowed values are
+	/// ALL_TRAFFIC and PRIVATE_RANGES_ONLY. Defaults to PRIVATE_RANGES_ONLY. If unset, this field preserves the
+	/// previously set value.
+	///
+	/// Takes a [`CloudfunctionsFunctionVpcConnectorEgressSettings`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn vpc_connector_egress_settings(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vpc_connector_egress_settings", value) }
 }
 
 /// The values of `ingress_settings`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudfunctionsFunctionIngressSettings {
-    /// `ALLOW_ALL`
-    AllowAll,
-    /// `ALLOW_INTERNAL_AND_GCLB`
-    AllowInternalAndGclb,
-    /// `ALLOW_INTERNAL_ONLY`
-    AllowInternalOnly,
+	/// `ALLOW_ALL`
+	AllowAll,
+	/// `ALLOW_INTERNAL_AND_GCLB`
+	AllowInternalAndGclb,
+	/// `ALLOW_INTERNAL_ONLY`
+	AllowInternalOnly,
 }
 rt::values!(CloudfunctionsFunctionIngressSettings, ["ALLOW_ALL", "ALLOW_INTERNAL_AND_GCLB", "ALLOW_INTERNAL_ONLY"]);
 
 /// The values of `vpc_connector_egress_settings`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum CloudfunctionsFunctionVpcConnectorEgressSettings {
-    /// `ALL_TRAFFIC`
-    AllTraffic,
-    /// `PRIVATE_RANGES_ONLY`
-    PrivateRangesOnly,
+	/// `ALL_TRAFFIC`
+	AllTraffic,
+	/// `PRIVATE_RANGES_ONLY`
+	PrivateRangesOnly,
 }
 rt::values!(CloudfunctionsFunctionVpcConnectorEgressSettings, ["ALL_TRAFFIC", "PRIVATE_RANGES_ONLY"]);
 
 rt::shape!(CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference, CloudfunctionsFunctionAutomaticUpdatePolicy);
 
 impl CloudfunctionsFunctionAutomaticUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(CloudfunctionsFunctionEventTriggerOutputReference, CloudfunctionsFunctionEventTrigger, R0 = required::event_type, R1 = required::resource);
 
 impl<R0, R1> CloudfunctionsFunctionEventTrigger<(R0, R1)> {
-    /// The type of event to observe. For example: "google.storage.object.finalize". See the documentation on
-    /// calling Cloud Functions for a full reference of accepted triggers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn event_type(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionEventTrigger<(rt::Given, R1)> { rt::set(self, "event_type", value) }
+	/// The type of event to observe. For example: "google.storage.object.finalize". See the documentation on
+	/// calling Cloud Functions for a full reference of accepted triggers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn event_type(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionEventTrigger<(rt::Given, R1)> { set(self, "event_type", value) }
 
-    /// The name or partial URI of the resource from which to observe events. For example, "myBucket" or "projects/my-project/topics/my-topic"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionEventTrigger<(R0, rt::Given)> { rt::set(self, "resource", value) }
+	/// The name or partial URI of the resource from which to observe events. For example, "myBucket" or "projects/my-project/topics/my-topic"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionEventTrigger<(R0, rt::Given)> { set(self, "resource", value) }
 }
 
 impl<S> CloudfunctionsFunctionEventTrigger<S> {
-    /// Specifies policy for failed executions
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failure_policy(self, build: impl rt::Build<CloudfunctionsFunctionEventTriggerFailurePolicy>) -> Self { rt::nest(self, "failure_policy", build) }
+	/// Specifies policy for failed executions
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failure_policy(self, build: impl Build<CloudfunctionsFunctionEventTriggerFailurePolicy>) -> Self { nest(self, "failure_policy", build) }
 }
 
 impl CloudfunctionsFunctionEventTriggerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("event_type"),
-        rt::optional("failure_policy").list().block::<CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference>().items(0, 1),
-        rt::required("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("event_type"),
+		optional("failure_policy").list().block::<CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference>().items(0, 1),
+		required("resource"),
+	];
 
-    /// The type of event to observe.
-    ///
-    /// Required.
-    #[inline]
-    pub fn event_type(&self) -> rt::Token<String> { rt::get(self, "event_type") }
+	/// The type of event to observe.
+	#[inline]
+	pub fn event_type(&self) -> Token<String> { get(self, "event_type") }
 
-    /// Specifies policy for failed executions
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failure_policy(&self) -> CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference { rt::get(self, "failure_policy") }
+	/// Specifies policy for failed executions
+	#[inline]
+	pub fn failure_policy(&self) -> CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference { get(self, "failure_policy") }
 
-    /// The name or partial URI of the resource from which to observe events.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// The name or partial URI of the resource from which to observe events.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
 rt::shape!(CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference, CloudfunctionsFunctionOnDeployUpdatePolicy);
 
 impl CloudfunctionsFunctionOnDeployUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("runtime_version")];
+	const TABLE: &[rt::Member] = &[computed("runtime_version")];
 
-    /// The runtime version which was used during latest function deployment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn runtime_version(&self) -> rt::Token<String> { rt::get(self, "runtime_version") }
+	/// The runtime version which was used during latest function deployment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn runtime_version(&self) -> Token<String> { get(self, "runtime_version") }
 }
 
 rt::shape!(CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference, CloudfunctionsFunctionSecretEnvironmentVariables, R0 = required::key, R1 = required::secret, R2 = required::version);
 
 impl<R0, R1, R2> CloudfunctionsFunctionSecretEnvironmentVariables<(R0, R1, R2)> {
-    /// Name of the environment variable.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionSecretEnvironmentVariables<(rt::Given, R1, R2)> { rt::set(self, "key", value) }
+	/// Name of the environment variable.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionSecretEnvironmentVariables<(rt::Given, R1, R2)> { set(self, "key", value) }
 
-    /// ID of the secret in secret manager (not the full resource name).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionSecretEnvironmentVariables<(R0, rt::Given, R2)> { rt::set(self, "secret", value) }
+	/// ID of the secret in secret manager (not the full resource name).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionSecretEnvironmentVariables<(R0, rt::Given, R2)> { set(self, "secret", value) }
 
-    /// Version of the secret (version number or the string "latest"). It is recommended to use a numeric version
-    /// for secret environment variables as any updates to the secret value is not reflected until new clones start.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionSecretEnvironmentVariables<(R0, R1, rt::Given)> { rt::set(self, "version", value) }
+	/// Version of the secret (version number or the string "latest"). It is recommended to use a numeric version
+	/// for secret environment variables as any updates to the secret value is not reflected until new clones start.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionSecretEnvironmentVariables<(R0, R1, rt::Given)> { set(self, "version", value) }
 }
 
 impl<S> CloudfunctionsFunctionSecretEnvironmentVariables<S> {
-    /// Project identifier (due to a known limitation, only project number is supported by this field) of the
-    /// project that contains the secret. If not set, it will be populated with the function's project, assuming
-    /// that the secret exists in the same project as of the function.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// Project identifier (due to a known limitation, only project number is supported by this field) of the
+	/// project that contains the secret. If not set, it will be populated with the function's project, assuming
+	/// that the secret exists in the same project as of the function.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("key"),
-        rt::optional("project_id"),
-        rt::required("secret"),
-        rt::required("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("key"),
+		optional("project_id"),
+		required("secret"),
+		required("version"),
+	];
 
-    /// Name of the environment variable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Name of the environment variable.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Project identifier (due to a known limitation, only project number is supported by this field) of the
-    /// project that contains the secret.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Project identifier (due to a known limitation, only project number is supported by this field) of the
+	/// project that contains the secret.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// ID of the secret in secret manager (not the full resource name).
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// ID of the secret in secret manager (not the full resource name).
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Version of the secret (version number or the string "latest").
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of the secret (version number or the string "latest").
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(CloudfunctionsFunctionSecretVolumesOutputReference, CloudfunctionsFunctionSecretVolumes, R0 = required::mount_path, R1 = required::secret);
 
 impl<R0, R1> CloudfunctionsFunctionSecretVolumes<(R0, R1)> {
-    /// The path within the container to mount the secret volume. For example, setting the mount_path as "/etc/secrets"
-    /// would mount the secret value files under the "/etc/secrets" directory. This directory will also be
-    /// completely shadowed and unavailable to mount any other secrets. Recommended mount paths: "/etc/secrets"
-    /// Restricted mount paths: "/cloudsql", "/dev/log", "/pod", "/proc", "/var/log".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mount_path(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionSecretVolumes<(rt::Given, R1)> { rt::set(self, "mount_path", value) }
+	/// The path within the container to mount the secret volume. For example, setting the mount_path as "/etc/secrets"
+	/// would mount the secret value files under the "/etc/secrets" directory. This directory will also be
+	/// completely shadowed and unavailable to mount any other secrets. Recommended mount paths: "/etc/secrets"
+	/// Restricted mount paths: "/cloudsql", "/dev/log", "/pod", "/proc", "/var/log".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mount_path(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionSecretVolumes<(rt::Given, R1)> { set(self, "mount_path", value) }
 
-    /// ID of the secret in secret manager (not the full resource name).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionSecretVolumes<(R0, rt::Given)> { rt::set(self, "secret", value) }
+	/// ID of the secret in secret manager (not the full resource name).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionSecretVolumes<(R0, rt::Given)> { set(self, "secret", value) }
 }
 
 impl<S> CloudfunctionsFunctionSecretVolumes<S> {
-    /// Project identifier (due to a known limitation, only project number is supported by this field) of the
-    /// project that contains the secret. If not set, it will be populated with the function's project, assuming
-    /// that the secret exists in the same project as of the function.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// Project identifier (due to a known limitation, only project number is supported by this field) of the
+	/// project that contains the secret. If not set, it will be populated with the function's project, assuming
+	/// that the secret exists in the same project as of the function.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 
-    /// List of secret versions to mount for this secret. If empty, the "latest" version of the secret will be made
-    /// available in a file named after the secret under the mount point.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn versions(self, build: impl rt::Build<CloudfunctionsFunctionSecretVolumesVersions>) -> Self { rt::nest(self, "versions", build) }
+	/// List of secret versions to mount for this secret. If empty, the "latest" version of the secret will be made
+	/// available in a file named after the secret under the mount point.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn versions(self, build: impl Build<CloudfunctionsFunctionSecretVolumesVersions>) -> Self { nest(self, "versions", build) }
 
-    /// Adds one `versions` for each of `items`.
-    #[track_caller]
-    pub fn versions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudfunctionsFunctionSecretVolumesVersions, I>) -> Self { rt::nest_each(self, "versions", items, build) }
+	/// Adds one `versions` for each of `items`.
+	#[track_caller]
+	pub fn versions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<CloudfunctionsFunctionSecretVolumesVersions, I>) -> Self { nest_each(self, "versions", items, build) }
 }
 
 impl CloudfunctionsFunctionSecretVolumesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("mount_path"),
-        rt::optional("project_id"),
-        rt::required("secret"),
-        rt::optional("versions").list().block::<CloudfunctionsFunctionSecretVolumesVersionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("mount_path"),
+		optional("project_id"),
+		required("secret"),
+		optional("versions").list().block::<CloudfunctionsFunctionSecretVolumesVersionsOutputReference>(),
+	];
 
-    /// The path within the container to mount the secret volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mount_path(&self) -> rt::Token<String> { rt::get(self, "mount_path") }
+	/// The path within the container to mount the secret volume.
+	#[inline]
+	pub fn mount_path(&self) -> Token<String> { get(self, "mount_path") }
 
-    /// Project identifier (due to a known limitation, only project number is supported by this field) of the
-    /// project that contains the secret.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Project identifier (due to a known limitation, only project number is supported by this field) of the
+	/// project that contains the secret.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// ID of the secret in secret manager (not the full resource name).
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// ID of the secret in secret manager (not the full resource name).
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// List of secret versions to mount for this secret.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn versions(&self) -> rt::List<CloudfunctionsFunctionSecretVolumesVersionsOutputReference> { rt::get(self, "versions") }
+	/// List of secret versions to mount for this secret.
+	#[inline]
+	pub fn versions(&self) -> List<CloudfunctionsFunctionSecretVolumesVersionsOutputReference> { get(self, "versions") }
 }
 
 rt::shape!(CloudfunctionsFunctionSourceRepositoryOutputReference, CloudfunctionsFunctionSourceRepository, R0 = required::url);
 
 impl<R0> CloudfunctionsFunctionSourceRepository<(R0,)> {
-    /// The URL pointing to the hosted repository where the function is defined.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionSourceRepository<(rt::Given,)> { rt::set(self, "url", value) }
+	/// The URL pointing to the hosted repository where the function is defined.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionSourceRepository<(rt::Given,)> { set(self, "url", value) }
 }
 
 impl CloudfunctionsFunctionSourceRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("deployed_url"), rt::required("url")];
+	const TABLE: &[rt::Member] = &[computed("deployed_url"), required("url")];
 
-    /// The URL pointing to the hosted repository where the function was defined at the time of deployment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deployed_url(&self) -> rt::Token<String> { rt::get(self, "deployed_url") }
+	/// The URL pointing to the hosted repository where the function was defined at the time of deployment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deployed_url(&self) -> Token<String> { get(self, "deployed_url") }
 
-    /// The URL pointing to the hosted repository where the function is defined.
-    ///
-    /// Required.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// The URL pointing to the hosted repository where the function is defined.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(CloudfunctionsFunctionTimeoutsOutputReference, CloudfunctionsFunctionTimeouts);
 
 impl<S> CloudfunctionsFunctionTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_update!();
 }
 
 impl CloudfunctionsFunctionTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("read"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("read"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_update!();
 }
 
 rt::shape!(CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference, CloudfunctionsFunctionEventTriggerFailurePolicy, R0 = required::retry);
 
 impl<R0> CloudfunctionsFunctionEventTriggerFailurePolicy<(R0,)> {
-    /// Whether the function should be retried on failure. Defaults to false.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn retry(self, value: impl rt::Arg<rt::Token<bool>>) -> CloudfunctionsFunctionEventTriggerFailurePolicy<(rt::Given,)> { rt::set(self, "retry", value) }
+	/// Whether the function should be retried on failure. Defaults to false.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn retry(self, value: impl Arg<Token<bool>>) -> CloudfunctionsFunctionEventTriggerFailurePolicy<(rt::Given,)> { set(self, "retry", value) }
 }
 
 impl CloudfunctionsFunctionEventTriggerFailurePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("retry")];
+	const TABLE: &[rt::Member] = &[required("retry")];
 
-    /// Whether the function should be retried on failure.
-    ///
-    /// Required.
-    #[inline]
-    pub fn retry(&self) -> rt::Token<bool> { rt::get(self, "retry") }
+	/// Whether the function should be retried on failure.
+	#[inline]
+	pub fn retry(&self) -> Token<bool> { get(self, "retry") }
 }
 
 rt::shape!(CloudfunctionsFunctionSecretVolumesVersionsOutputReference, CloudfunctionsFunctionSecretVolumesVersions, R0 = required::path, R1 = required::version);
 
 impl<R0, R1> CloudfunctionsFunctionSecretVolumesVersions<(R0, R1)> {
-    /// Relative path of the file under the mount path where the secret value for this version will be fetched and
-    /// made available. For example, setting the mount_path as "/etc/secrets" and path as "/secret_foo" would mount
-    /// the secret value file at "/etc/secrets/secret_foo".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionSecretVolumesVersions<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// Relative path of the file under the mount path where the secret value for this version will be fetched and
+	/// made available. For example, setting the mount_path as "/etc/secrets" and path as "/secret_foo" would mount
+	/// the secret value file at "/etc/secrets/secret_foo".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionSecretVolumesVersions<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// Version of the secret (version number or the string "latest"). It is preferable to use "latest" version with
-    /// secret volumes as secret value changes are reflected immediately.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionSecretVolumesVersions<(R0, rt::Given)> { rt::set(self, "version", value) }
+	/// Version of the secret (version number or the string "latest"). It is preferable to use "latest" version with
+	/// secret volumes as secret value changes are reflected immediately.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionSecretVolumesVersions<(R0, rt::Given)> { set(self, "version", value) }
 }
 
 impl CloudfunctionsFunctionSecretVolumesVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("path"), rt::required("version")];
+	const TABLE: &[rt::Member] = &[required("path"), required("version")];
 
-    /// Relative path of the file under the mount path where the secret value for this version will be fetched and
-    /// made available.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Relative path of the file under the mount path where the secret value for this version will be fetched and
+	/// made available.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Version of the secret (version number or the string "latest").
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of the secret (version number or the string "latest").
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type CloudfunctionsFunctionSecretEnvironmentVariablesList = rt::List<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference>;
-pub type CloudfunctionsFunctionSecretVolumesList = rt::List<CloudfunctionsFunctionSecretVolumesOutputReference>;
-pub type CloudfunctionsFunctionSecretVolumesVersionsList = rt::List<CloudfunctionsFunctionSecretVolumesVersionsOutputReference>;
+pub type CloudfunctionsFunctionSecretEnvironmentVariablesList = List<CloudfunctionsFunctionSecretEnvironmentVariablesOutputReference>;
+pub type CloudfunctionsFunctionSecretVolumesList = List<CloudfunctionsFunctionSecretVolumesOutputReference>;
+pub type CloudfunctionsFunctionSecretVolumesVersionsList = List<CloudfunctionsFunctionSecretVolumesVersionsOutputReference>;

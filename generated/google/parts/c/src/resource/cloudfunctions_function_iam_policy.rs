@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_cloudfunctions_function_iam_policy` resource.
 ///
@@ -16,68 +16,46 @@ use super::super::required;
 pub struct CloudfunctionsFunctionIamPolicy(rt::Node);
 rt::root!(CloudfunctionsFunctionIamPolicy, CloudfunctionsFunctionIamPolicyConfig, R0 = required::cloud_function, R1 = required::policy_data);
 
-impl rt::Element for CloudfunctionsFunctionIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_cloudfunctions_function_iam_policy";
+impl Element for CloudfunctionsFunctionIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_cloudfunctions_function_iam_policy";
 }
 
 impl CloudfunctionsFunctionIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_function"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_function"),
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		optional("project"),
+		optional("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<CloudfunctionsFunctionIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<CloudfunctionsFunctionIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn cloud_function(&self) -> rt::Token<String> { rt::get(self, "cloud_function") }
-
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_cloud_function!();
+	common::get_etag!();
+	common::get_id!();
+	common::get_policy_data!();
+	common::get_project!();
+	common::get_region!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> CloudfunctionsFunctionIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn cloud_function(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "cloud_function", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cloud_function(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionIamPolicyConfig<(rt::Given, R1)> { set(self, "cloud_function", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> CloudfunctionsFunctionIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> CloudfunctionsFunctionIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }
 
 impl<S> CloudfunctionsFunctionIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_project!();
+	common::set_region!();
 }

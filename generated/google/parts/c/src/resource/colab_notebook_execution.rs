@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_colab_notebook_execution` resource.
 ///
@@ -16,447 +16,369 @@ use super::super::required;
 pub struct ColabNotebookExecution(rt::Node);
 rt::root!(ColabNotebookExecution, ColabNotebookExecutionConfig, R0 = required::display_name, R1 = required::gcs_output_uri, R2 = required::location);
 
-impl rt::Element for ColabNotebookExecution {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_colab_notebook_execution";
+impl Element for ColabNotebookExecution {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_colab_notebook_execution";
 }
 
 impl rt::Identified for ColabNotebookExecution {
-    type Identity = ColabNotebookExecutionIdentity;
+	type Identity = ColabNotebookExecutionIdentity;
 }
 
 impl ColabNotebookExecution {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_environment_spec").list().block::<ColabNotebookExecutionCustomEnvironmentSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "custom_environment_spec", "notebook_runtime_template_resource_name", ]), rt::Rule::Needs("", &[ "custom_environment_spec", "notebook_runtime_template_resource_name", ]), ]),
-        rt::optional("dataform_repository_source").list().block::<ColabNotebookExecutionDataformRepositorySourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "dataform_repository_source", "direct_notebook_source", "gcs_notebook_source", ]), rt::Rule::Needs("", &[ "dataform_repository_source", "direct_notebook_source", "gcs_notebook_source", ]), ]),
-        rt::optional("deletion_policy"),
-        rt::optional("direct_notebook_source").list().block::<ColabNotebookExecutionDirectNotebookSourceOutputReference>().items(0, 1),
-        rt::required("display_name"),
-        rt::optional("execution_timeout"),
-        rt::optional("execution_user").rules(&[ rt::Rule::AtMostOne(&["execution_user", "service_account"]), rt::Rule::Needs("", &["execution_user", "service_account"]), ]),
-        rt::optional("gcs_notebook_source").list().block::<ColabNotebookExecutionGcsNotebookSourceOutputReference>().items(0, 1),
-        rt::required("gcs_output_uri"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("notebook_execution_job_id"),
-        rt::optional("notebook_runtime_template_resource_name"),
-        rt::optional("project"),
-        rt::optional("service_account"),
-        rt::optional("timeouts").block::<ColabNotebookExecutionTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_environment_spec").list().block::<ColabNotebookExecutionCustomEnvironmentSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["custom_environment_spec", "notebook_runtime_template_resource_name"]), rt::Rule::Needs("", &["custom_environment_spec", "notebook_runtime_template_resource_name"])]),
+		optional("dataform_repository_source").list().block::<ColabNotebookExecutionDataformRepositorySourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["dataform_repository_source", "direct_notebook_source", "gcs_notebook_source"]), rt::Rule::Needs("", &["dataform_repository_source", "direct_notebook_source", "gcs_notebook_source"])]),
+		optional("deletion_policy"),
+		optional("direct_notebook_source").list().block::<ColabNotebookExecutionDirectNotebookSourceOutputReference>().items(0, 1),
+		required("display_name"),
+		optional("execution_timeout"),
+		optional("execution_user").rules(&[rt::Rule::AtMostOne(&["execution_user", "service_account"]), rt::Rule::Needs("", &["execution_user", "service_account"])]),
+		optional("gcs_notebook_source").list().block::<ColabNotebookExecutionGcsNotebookSourceOutputReference>().items(0, 1),
+		required("gcs_output_uri"),
+		computed("id"),
+		required("location"),
+		optional("notebook_execution_job_id"),
+		optional("notebook_runtime_template_resource_name"),
+		optional("project"),
+		optional("service_account"),
+		optional("timeouts").block::<ColabNotebookExecutionTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ColabNotebookExecutionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ColabNotebookExecutionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Compute configuration to use for an execution job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_environment_spec(&self) -> ColabNotebookExecutionCustomEnvironmentSpecOutputReference { rt::get(self, "custom_environment_spec") }
+	/// Compute configuration to use for an execution job
+	#[inline]
+	pub fn custom_environment_spec(&self) -> ColabNotebookExecutionCustomEnvironmentSpecOutputReference { get(self, "custom_environment_spec") }
 
-    /// The Dataform Repository containing the input notebook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataform_repository_source(&self) -> ColabNotebookExecutionDataformRepositorySourceOutputReference { rt::get(self, "dataform_repository_source") }
+	/// The Dataform Repository containing the input notebook.
+	#[inline]
+	pub fn dataform_repository_source(&self) -> ColabNotebookExecutionDataformRepositorySourceOutputReference { get(self, "dataform_repository_source") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The content of the input notebook in ipynb format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn direct_notebook_source(&self) -> ColabNotebookExecutionDirectNotebookSourceOutputReference { rt::get(self, "direct_notebook_source") }
+	/// The content of the input notebook in ipynb format.
+	#[inline]
+	pub fn direct_notebook_source(&self) -> ColabNotebookExecutionDirectNotebookSourceOutputReference { get(self, "direct_notebook_source") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Max running time of the execution job in seconds (default 86400s / 24 hrs).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_timeout(&self) -> rt::Token<String> { rt::get(self, "execution_timeout") }
+	/// Max running time of the execution job in seconds (default 86400s / 24 hrs).
+	#[inline]
+	pub fn execution_timeout(&self) -> Token<String> { get(self, "execution_timeout") }
 
-    /// The user email to run the execution as.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_user(&self) -> rt::Token<String> { rt::get(self, "execution_user") }
+	/// The user email to run the execution as.
+	#[inline]
+	pub fn execution_user(&self) -> Token<String> { get(self, "execution_user") }
 
-    /// The Cloud Storage uri for the input notebook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_notebook_source(&self) -> ColabNotebookExecutionGcsNotebookSourceOutputReference { rt::get(self, "gcs_notebook_source") }
+	/// The Cloud Storage uri for the input notebook.
+	#[inline]
+	pub fn gcs_notebook_source(&self) -> ColabNotebookExecutionGcsNotebookSourceOutputReference { get(self, "gcs_notebook_source") }
 
-    /// The Cloud Storage location to upload the result to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcs_output_uri(&self) -> rt::Token<String> { rt::get(self, "gcs_output_uri") }
+	/// The Cloud Storage location to upload the result to.
+	#[inline]
+	pub fn gcs_output_uri(&self) -> Token<String> { get(self, "gcs_output_uri") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the resource: <https://cloud.google.com/colab/docs/locations>
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource: <https://cloud.google.com/colab/docs/locations>
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// User specified ID for the Notebook Execution Job
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn notebook_execution_job_id(&self) -> rt::Token<String> { rt::get(self, "notebook_execution_job_id") }
+	/// User specified ID for the Notebook Execution Job
+	#[inline]
+	pub fn notebook_execution_job_id(&self) -> Token<String> { get(self, "notebook_execution_job_id") }
 
-    /// The NotebookRuntimeTemplate to source compute configuration from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notebook_runtime_template_resource_name(&self) -> rt::Token<String> { rt::get(self, "notebook_runtime_template_resource_name") }
+	/// The NotebookRuntimeTemplate to source compute configuration from.
+	#[inline]
+	pub fn notebook_runtime_template_resource_name(&self) -> Token<String> { get(self, "notebook_runtime_template_resource_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The service account to run the execution as.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The service account to run the execution as.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ColabNotebookExecutionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ColabNotebookExecutionTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ColabNotebookExecutionConfig<(R0, R1, R2)> {
-    /// Required. The display name of the Notebook Execution.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ColabNotebookExecutionConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// Required. The display name of the Notebook Execution.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ColabNotebookExecutionConfig<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// The Cloud Storage location to upload the result to. Format:'gs://bucket-name'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcs_output_uri(self, value: impl rt::Arg<rt::Token<String>>) -> ColabNotebookExecutionConfig<(R0, rt::Given, R2)> { rt::set(self, "gcs_output_uri", value) }
+	/// The Cloud Storage location to upload the result to. Format:'gs://bucket-name'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcs_output_uri(self, value: impl Arg<Token<String>>) -> ColabNotebookExecutionConfig<(R0, rt::Given, R2)> { set(self, "gcs_output_uri", value) }
 
-    /// The location for the resource: <https://cloud.google.com/colab/docs/locations>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ColabNotebookExecutionConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The location for the resource: <https://cloud.google.com/colab/docs/locations>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ColabNotebookExecutionConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ColabNotebookExecutionConfig<S> {
-    /// Compute configuration to use for an execution job
-    ///
-    /// Rule: at most one of `custom_environment_spec`, `notebook_runtime_template_resource_name`. Rule: `custom_environment_spec` or `notebook_runtime_template_resource_name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_environment_spec(self, build: impl rt::Build<ColabNotebookExecutionCustomEnvironmentSpec>) -> Self { rt::nest(self, "custom_environment_spec", build) }
+	/// Compute configuration to use for an execution job
+	///
+	/// Rule: at most one of `custom_environment_spec`, `notebook_runtime_template_resource_name`. Rule: `custom_environment_spec` or `notebook_runtime_template_resource_name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_environment_spec(self, build: impl Build<ColabNotebookExecutionCustomEnvironmentSpec>) -> Self { nest(self, "custom_environment_spec", build) }
 
-    /// The Dataform Repository containing the input notebook.
-    ///
-    /// Rule: at most one of `dataform_repository_source`, `direct_notebook_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `direct_notebook_source` or `gcs_notebook_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataform_repository_source(self, build: impl rt::Build<ColabNotebookExecutionDataformRepositorySource>) -> Self { rt::nest(self, "dataform_repository_source", build) }
+	/// The Dataform Repository containing the input notebook.
+	///
+	/// Rule: at most one of `dataform_repository_source`, `direct_notebook_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `direct_notebook_source` or `gcs_notebook_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataform_repository_source(self, build: impl Build<ColabNotebookExecutionDataformRepositorySource>) -> Self { nest(self, "dataform_repository_source", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The content of the input notebook in ipynb format.
-    ///
-    /// Rule: at most one of `dataform_repository_source`, `direct_notebook_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `direct_notebook_source` or `gcs_notebook_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn direct_notebook_source(self, build: impl rt::Build<ColabNotebookExecutionDirectNotebookSource>) -> Self { rt::nest(self, "direct_notebook_source", build) }
+	/// The content of the input notebook in ipynb format.
+	///
+	/// Rule: at most one of `dataform_repository_source`, `direct_notebook_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `direct_notebook_source` or `gcs_notebook_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn direct_notebook_source(self, build: impl Build<ColabNotebookExecutionDirectNotebookSource>) -> Self { nest(self, "direct_notebook_source", build) }
 
-    /// Max running time of the execution job in seconds (default 86400s / 24 hrs).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_timeout", value) }
+	/// Max running time of the execution job in seconds (default 86400s / 24 hrs).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_timeout", value) }
 
-    /// The user email to run the execution as.
-    ///
-    /// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_user", value) }
+	/// The user email to run the execution as.
+	///
+	/// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_user", value) }
 
-    /// The Cloud Storage uri for the input notebook.
-    ///
-    /// Rule: at most one of `dataform_repository_source`, `direct_notebook_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `direct_notebook_source` or `gcs_notebook_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_notebook_source(self, build: impl rt::Build<ColabNotebookExecutionGcsNotebookSource>) -> Self { rt::nest(self, "gcs_notebook_source", build) }
+	/// The Cloud Storage uri for the input notebook.
+	///
+	/// Rule: at most one of `dataform_repository_source`, `direct_notebook_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `direct_notebook_source` or `gcs_notebook_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_notebook_source(self, build: impl Build<ColabNotebookExecutionGcsNotebookSource>) -> Self { nest(self, "gcs_notebook_source", build) }
 
-    /// User specified ID for the Notebook Execution Job
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn notebook_execution_job_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "notebook_execution_job_id", value) }
+	/// User specified ID for the Notebook Execution Job
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn notebook_execution_job_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "notebook_execution_job_id", value) }
 
-    /// The NotebookRuntimeTemplate to source compute configuration from.
-    ///
-    /// Rule: at most one of `custom_environment_spec`, `notebook_runtime_template_resource_name`. Rule: `custom_environment_spec` or `notebook_runtime_template_resource_name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notebook_runtime_template_resource_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "notebook_runtime_template_resource_name", value) }
+	/// The NotebookRuntimeTemplate to source compute configuration from.
+	///
+	/// Rule: at most one of `custom_environment_spec`, `notebook_runtime_template_resource_name`. Rule: `custom_environment_spec` or `notebook_runtime_template_resource_name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notebook_runtime_template_resource_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "notebook_runtime_template_resource_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The service account to run the execution as.
-    ///
-    /// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The service account to run the execution as.
+	///
+	/// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ColabNotebookExecutionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ColabNotebookExecutionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ColabNotebookExecutionCustomEnvironmentSpecOutputReference, ColabNotebookExecutionCustomEnvironmentSpec);
 
 impl<S> ColabNotebookExecutionCustomEnvironmentSpec<S> {
-    /// 'The machine configuration of the runtime.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_spec(self, build: impl rt::Build<ColabNotebookExecutionCustomEnvironmentSpecMachineSpec>) -> Self { rt::nest(self, "machine_spec", build) }
+	/// 'The machine configuration of the runtime.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_spec(self, build: impl Build<ColabNotebookExecutionCustomEnvironmentSpecMachineSpec>) -> Self { nest(self, "machine_spec", build) }
 
-    /// The network configuration for the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_spec(self, build: impl rt::Build<ColabNotebookExecutionCustomEnvironmentSpecNetworkSpec>) -> Self { rt::nest(self, "network_spec", build) }
+	/// The network configuration for the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_spec(self, build: impl Build<ColabNotebookExecutionCustomEnvironmentSpecNetworkSpec>) -> Self { nest(self, "network_spec", build) }
 
-    /// The configuration for the data disk of the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn persistent_disk_spec(self, build: impl rt::Build<ColabNotebookExecutionCustomEnvironmentSpecPersistentDiskSpec>) -> Self { rt::nest(self, "persistent_disk_spec", build) }
+	/// The configuration for the data disk of the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn persistent_disk_spec(self, build: impl Build<ColabNotebookExecutionCustomEnvironmentSpecPersistentDiskSpec>) -> Self { nest(self, "persistent_disk_spec", build) }
 }
 
 impl ColabNotebookExecutionCustomEnvironmentSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("machine_spec").list().block::<ColabNotebookExecutionCustomEnvironmentSpecMachineSpecOutputReference>().items(0, 1),
-        rt::optional("network_spec").list().block::<ColabNotebookExecutionCustomEnvironmentSpecNetworkSpecOutputReference>().items(0, 1),
-        rt::optional("persistent_disk_spec").list().block::<ColabNotebookExecutionCustomEnvironmentSpecPersistentDiskSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("machine_spec").list().block::<ColabNotebookExecutionCustomEnvironmentSpecMachineSpecOutputReference>().items(0, 1),
+		optional("network_spec").list().block::<ColabNotebookExecutionCustomEnvironmentSpecNetworkSpecOutputReference>().items(0, 1),
+		optional("persistent_disk_spec").list().block::<ColabNotebookExecutionCustomEnvironmentSpecPersistentDiskSpecOutputReference>().items(0, 1),
+	];
 
-    /// 'The machine configuration of the runtime.'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_spec(&self) -> ColabNotebookExecutionCustomEnvironmentSpecMachineSpecOutputReference { rt::get(self, "machine_spec") }
+	/// 'The machine configuration of the runtime.'
+	#[inline]
+	pub fn machine_spec(&self) -> ColabNotebookExecutionCustomEnvironmentSpecMachineSpecOutputReference { get(self, "machine_spec") }
 
-    /// The network configuration for the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_spec(&self) -> ColabNotebookExecutionCustomEnvironmentSpecNetworkSpecOutputReference { rt::get(self, "network_spec") }
+	/// The network configuration for the runtime.
+	#[inline]
+	pub fn network_spec(&self) -> ColabNotebookExecutionCustomEnvironmentSpecNetworkSpecOutputReference { get(self, "network_spec") }
 
-    /// The configuration for the data disk of the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn persistent_disk_spec(&self) -> ColabNotebookExecutionCustomEnvironmentSpecPersistentDiskSpecOutputReference { rt::get(self, "persistent_disk_spec") }
+	/// The configuration for the data disk of the runtime.
+	#[inline]
+	pub fn persistent_disk_spec(&self) -> ColabNotebookExecutionCustomEnvironmentSpecPersistentDiskSpecOutputReference { get(self, "persistent_disk_spec") }
 }
 
 rt::shape!(ColabNotebookExecutionDataformRepositorySourceOutputReference, ColabNotebookExecutionDataformRepositorySource, R0 = required::dataform_repository_resource_name);
 
 impl<R0> ColabNotebookExecutionDataformRepositorySource<(R0,)> {
-    /// The resource name of the Dataform Repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataform_repository_resource_name(self, value: impl rt::Arg<rt::Token<String>>) -> ColabNotebookExecutionDataformRepositorySource<(rt::Given,)> { rt::set(self, "dataform_repository_resource_name", value) }
+	/// The resource name of the Dataform Repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataform_repository_resource_name(self, value: impl Arg<Token<String>>) -> ColabNotebookExecutionDataformRepositorySource<(rt::Given,)> { set(self, "dataform_repository_resource_name", value) }
 }
 
 impl<S> ColabNotebookExecutionDataformRepositorySource<S> {
-    /// The commit SHA to read repository with. If unset, the file will be read at HEAD.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn commit_sha(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "commit_sha", value) }
+	/// The commit SHA to read repository with. If unset, the file will be read at HEAD.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn commit_sha(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "commit_sha", value) }
 }
 
 impl ColabNotebookExecutionDataformRepositorySourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("commit_sha"),
-        rt::required("dataform_repository_resource_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("commit_sha"), required("dataform_repository_resource_name")];
 
-    /// The commit SHA to read repository with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn commit_sha(&self) -> rt::Token<String> { rt::get(self, "commit_sha") }
+	/// The commit SHA to read repository with.
+	#[inline]
+	pub fn commit_sha(&self) -> Token<String> { get(self, "commit_sha") }
 
-    /// The resource name of the Dataform Repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataform_repository_resource_name(&self) -> rt::Token<String> { rt::get(self, "dataform_repository_resource_name") }
+	/// The resource name of the Dataform Repository.
+	#[inline]
+	pub fn dataform_repository_resource_name(&self) -> Token<String> { get(self, "dataform_repository_resource_name") }
 }
 
 rt::shape!(ColabNotebookExecutionDirectNotebookSourceOutputReference, ColabNotebookExecutionDirectNotebookSource, R0 = required::content);
 
 impl<R0> ColabNotebookExecutionDirectNotebookSource<(R0,)> {
-    /// The base64-encoded contents of the input notebook file.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>>) -> ColabNotebookExecutionDirectNotebookSource<(rt::Given,)> { rt::set(self, "content", value) }
+	/// The base64-encoded contents of the input notebook file.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>>) -> ColabNotebookExecutionDirectNotebookSource<(rt::Given,)> { set(self, "content", value) }
 }
 
 impl ColabNotebookExecutionDirectNotebookSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("content")];
+	const TABLE: &[rt::Member] = &[required("content")];
 
-    /// The base64-encoded contents of the input notebook file.
-    ///
-    /// Required.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// The base64-encoded contents of the input notebook file.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 }
 
 rt::shape!(ColabNotebookExecutionGcsNotebookSourceOutputReference, ColabNotebookExecutionGcsNotebookSource, R0 = required::uri);
 
 impl<R0> ColabNotebookExecutionGcsNotebookSource<(R0,)> {
-    /// The Cloud Storage uri pointing to the ipynb file.
-    ///
-    /// Required. The description is that of `google_colab_notebook_execution.gcs_notebook_source`.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> ColabNotebookExecutionGcsNotebookSource<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// The Cloud Storage uri pointing to the ipynb file.
+	///
+	/// Required. The description is that of `google_colab_notebook_execution.gcs_notebook_source`.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> ColabNotebookExecutionGcsNotebookSource<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl<S> ColabNotebookExecutionGcsNotebookSource<S> {
-    /// The version of the Cloud Storage object to read. If unset, the current version of the object is read. See <https://cloud.google.com/storage/docs/metadata#generation-number>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "generation", value) }
+	/// The version of the Cloud Storage object to read. If unset, the current version of the object is read. See <https://cloud.google.com/storage/docs/metadata#generation-number>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "generation", value) }
 }
 
 impl ColabNotebookExecutionGcsNotebookSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("generation"), rt::required("uri")];
+	const TABLE: &[rt::Member] = &[optional("generation"), required("uri")];
 
-    /// The version of the Cloud Storage object to read.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<String> { rt::get(self, "generation") }
+	/// The version of the Cloud Storage object to read.
+	#[inline]
+	pub fn generation(&self) -> Token<String> { get(self, "generation") }
 
-    /// The Cloud Storage uri pointing to the ipynb file.
-    ///
-    /// Required. The description is that of `google_colab_notebook_execution.gcs_notebook_source`.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The Cloud Storage uri pointing to the ipynb file.
+	///
+	/// The description is that of `google_colab_notebook_execution.gcs_notebook_source`.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(ColabNotebookExecutionTimeoutsOutputReference, ColabNotebookExecutionTimeouts);
 
 impl<S> ColabNotebookExecutionTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl ColabNotebookExecutionTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(ColabNotebookExecutionIdentityOutputReference, ColabNotebookExecutionIdentity, R0 = required::location);
 
 impl<R0> ColabNotebookExecutionIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ColabNotebookExecutionIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ColabNotebookExecutionIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ColabNotebookExecutionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn notebook_execution_job_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "notebook_execution_job_id", value) }
+	#[track_caller]
+	pub fn notebook_execution_job_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "notebook_execution_job_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ColabNotebookExecutionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("notebook_execution_job_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		optional("notebook_execution_job_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn notebook_execution_job_id(&self) -> rt::Token<String> { rt::get(self, "notebook_execution_job_id") }
+	#[inline]
+	pub fn notebook_execution_job_id(&self) -> Token<String> { get(self, "notebook_execution_job_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::colab_runtime_template::{
-    ColabRuntimeTemplateMachineSpec as ColabNotebookExecutionCustomEnvironmentSpecMachineSpec,
-    ColabRuntimeTemplateMachineSpecOutputReference as ColabNotebookExecutionCustomEnvironmentSpecMachineSpecOutputReference,
-    ColabRuntimeTemplateNetworkSpec as ColabNotebookExecutionCustomEnvironmentSpecNetworkSpec,
-    ColabRuntimeTemplateNetworkSpecOutputReference as ColabNotebookExecutionCustomEnvironmentSpecNetworkSpecOutputReference,
-    ColabRuntimeTemplateDataPersistentDiskSpec as ColabNotebookExecutionCustomEnvironmentSpecPersistentDiskSpec,
-    ColabRuntimeTemplateDataPersistentDiskSpecOutputReference as ColabNotebookExecutionCustomEnvironmentSpecPersistentDiskSpecOutputReference,
+	ColabRuntimeTemplateMachineSpec as ColabNotebookExecutionCustomEnvironmentSpecMachineSpec,
+	ColabRuntimeTemplateMachineSpecOutputReference as ColabNotebookExecutionCustomEnvironmentSpecMachineSpecOutputReference,
+	ColabRuntimeTemplateNetworkSpec as ColabNotebookExecutionCustomEnvironmentSpecNetworkSpec,
+	ColabRuntimeTemplateNetworkSpecOutputReference as ColabNotebookExecutionCustomEnvironmentSpecNetworkSpecOutputReference,
+	ColabRuntimeTemplateDataPersistentDiskSpec as ColabNotebookExecutionCustomEnvironmentSpecPersistentDiskSpec,
+	ColabRuntimeTemplateDataPersistentDiskSpecOutputReference as ColabNotebookExecutionCustomEnvironmentSpecPersistentDiskSpecOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_colab_runtime` resource.
 ///
@@ -16,293 +16,219 @@ use super::super::required;
 pub struct ColabRuntime(rt::Node);
 rt::root!(ColabRuntime, ColabRuntimeConfig, R0 = required::display_name, R1 = required::location, R2 = required::runtime_user);
 
-impl rt::Element for ColabRuntime {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_colab_runtime";
+impl Element for ColabRuntime {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_colab_runtime";
 }
 
 impl rt::Identified for ColabRuntime {
-    type Identity = ColabRuntimeIdentity;
+	type Identity = ColabRuntimeIdentity;
 }
 
 impl ColabRuntime {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_upgrade"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("desired_state"),
-        rt::required("display_name"),
-        rt::computed("expiration_time"),
-        rt::computed("id"),
-        rt::computed("is_upgradable"),
-        rt::required("location"),
-        rt::optional("name"),
-        rt::optional("notebook_runtime_template_ref").list().block::<ColabRuntimeNotebookRuntimeTemplateRefOutputReference>().items(0, 1),
-        rt::computed("notebook_runtime_type"),
-        rt::optional("project"),
-        rt::required("runtime_user"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ColabRuntimeTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_upgrade"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("desired_state"),
+		required("display_name"),
+		computed("expiration_time"),
+		computed("id"),
+		computed("is_upgradable"),
+		required("location"),
+		optional("name"),
+		optional("notebook_runtime_template_ref").list().block::<ColabRuntimeNotebookRuntimeTemplateRefOutputReference>().items(0, 1),
+		computed("notebook_runtime_type"),
+		optional("project"),
+		required("runtime_user"),
+		computed("state"),
+		optional("timeouts").block::<ColabRuntimeTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ColabRuntimeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ColabRuntimeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Triggers an upgrade anytime the runtime is started if it is upgradable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_upgrade(&self) -> rt::Token<bool> { rt::get(self, "auto_upgrade") }
+	/// Triggers an upgrade anytime the runtime is started if it is upgradable.
+	#[inline]
+	pub fn auto_upgrade(&self) -> Token<bool> { get(self, "auto_upgrade") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the Runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the Runtime.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Desired state of the Colab Runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn desired_state(&self) -> rt::Token<String> { rt::get(self, "desired_state") }
+	/// Desired state of the Colab Runtime.
+	#[inline]
+	pub fn desired_state(&self) -> Token<String> { get(self, "desired_state") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Output only. Timestamp when this NotebookRuntime will be expired.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expiration_time(&self) -> rt::Token<String> { rt::get(self, "expiration_time") }
+	/// Output only. Timestamp when this NotebookRuntime will be expired.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expiration_time(&self) -> Token<String> { get(self, "expiration_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only. Checks if the NotebookRuntime is upgradable.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn is_upgradable(&self) -> rt::Token<bool> { rt::get(self, "is_upgradable") }
+	/// Output only. Checks if the NotebookRuntime is upgradable.
+	///
+	/// Computed.
+	#[inline]
+	pub fn is_upgradable(&self) -> Token<bool> { get(self, "is_upgradable") }
 
-    /// The location for the resource: <https://cloud.google.com/colab/docs/locations>
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource: <https://cloud.google.com/colab/docs/locations>
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the Runtime
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Runtime
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// 'Runtime specific information used for NotebookRuntime creation.'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notebook_runtime_template_ref(&self) -> ColabRuntimeNotebookRuntimeTemplateRefOutputReference { rt::get(self, "notebook_runtime_template_ref") }
+	/// 'Runtime specific information used for NotebookRuntime creation.'
+	#[inline]
+	pub fn notebook_runtime_template_ref(&self) -> ColabRuntimeNotebookRuntimeTemplateRefOutputReference { get(self, "notebook_runtime_template_ref") }
 
-    /// Output only. The type of the notebook runtime.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn notebook_runtime_type(&self) -> rt::Token<String> { rt::get(self, "notebook_runtime_type") }
+	/// Output only. The type of the notebook runtime.
+	///
+	/// Computed.
+	#[inline]
+	pub fn notebook_runtime_type(&self) -> Token<String> { get(self, "notebook_runtime_type") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The user email of the NotebookRuntime.
-    ///
-    /// Required.
-    #[inline]
-    pub fn runtime_user(&self) -> rt::Token<String> { rt::get(self, "runtime_user") }
+	/// The user email of the NotebookRuntime.
+	#[inline]
+	pub fn runtime_user(&self) -> Token<String> { get(self, "runtime_user") }
 
-    /// Output only. The state of the runtime.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The state of the runtime.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ColabRuntimeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ColabRuntimeTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ColabRuntimeConfig<(R0, R1, R2)> {
-    /// Required. The display name of the Runtime.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// Required. The display name of the Runtime.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ColabRuntimeConfig<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// The location for the resource: <https://cloud.google.com/colab/docs/locations>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The location for the resource: <https://cloud.google.com/colab/docs/locations>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ColabRuntimeConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The user email of the NotebookRuntime.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn runtime_user(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeConfig<(R0, R1, rt::Given)> { rt::set(self, "runtime_user", value) }
+	/// The user email of the NotebookRuntime.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn runtime_user(self, value: impl Arg<Token<String>>) -> ColabRuntimeConfig<(R0, R1, rt::Given)> { set(self, "runtime_user", value) }
 }
 
 impl<S> ColabRuntimeConfig<S> {
-    /// Triggers an upgrade anytime the runtime is started if it is upgradable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_upgrade(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_upgrade", value) }
+	/// Triggers an upgrade anytime the runtime is started if it is upgradable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_upgrade(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_upgrade", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the Runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the Runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Desired state of the Colab Runtime. Set this field to 'RUNNING' to start the runtime, and 'STOPPED' to stop
-    /// it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn desired_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_state", value) }
+	/// Desired state of the Colab Runtime. Set this field to 'RUNNING' to start the runtime, and 'STOPPED' to stop
+	/// it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn desired_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_state", value) }
 
-    /// The resource name of the Runtime
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The resource name of the Runtime
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// 'Runtime specific information used for NotebookRuntime creation.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notebook_runtime_template_ref(self, build: impl rt::Build<ColabRuntimeNotebookRuntimeTemplateRef>) -> Self { rt::nest(self, "notebook_runtime_template_ref", build) }
+	/// 'Runtime specific information used for NotebookRuntime creation.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notebook_runtime_template_ref(self, build: impl Build<ColabRuntimeNotebookRuntimeTemplateRef>) -> Self { nest(self, "notebook_runtime_template_ref", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ColabRuntimeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ColabRuntimeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ColabRuntimeNotebookRuntimeTemplateRefOutputReference, ColabRuntimeNotebookRuntimeTemplateRef, R0 = required::notebook_runtime_template);
 
 impl<R0> ColabRuntimeNotebookRuntimeTemplateRef<(R0,)> {
-    /// The resource name of the NotebookRuntimeTemplate based on which a NotebookRuntime will be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn notebook_runtime_template(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeNotebookRuntimeTemplateRef<(rt::Given,)> { rt::set(self, "notebook_runtime_template", value) }
+	/// The resource name of the NotebookRuntimeTemplate based on which a NotebookRuntime will be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn notebook_runtime_template(self, value: impl Arg<Token<String>>) -> ColabRuntimeNotebookRuntimeTemplateRef<(rt::Given,)> { set(self, "notebook_runtime_template", value) }
 }
 
 impl ColabRuntimeNotebookRuntimeTemplateRefOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("notebook_runtime_template")];
+	const TABLE: &[rt::Member] = &[required("notebook_runtime_template")];
 
-    /// The resource name of the NotebookRuntimeTemplate based on which a NotebookRuntime will be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn notebook_runtime_template(&self) -> rt::Token<String> { rt::get(self, "notebook_runtime_template") }
+	/// The resource name of the NotebookRuntimeTemplate based on which a NotebookRuntime will be created.
+	#[inline]
+	pub fn notebook_runtime_template(&self) -> Token<String> { get(self, "notebook_runtime_template") }
 }
 
 rt::shape!(ColabRuntimeTimeoutsOutputReference, ColabRuntimeTimeouts);
 
 impl<S> ColabRuntimeTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ColabRuntimeTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ColabRuntimeIdentityOutputReference, ColabRuntimeIdentity, R0 = required::location);
 
 impl<R0> ColabRuntimeIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ColabRuntimeIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ColabRuntimeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_name!();
+	common::set2_project!();
 }
 
 impl ColabRuntimeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }

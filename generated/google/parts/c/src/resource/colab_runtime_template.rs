@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_colab_runtime_template` resource.
 ///
@@ -16,661 +16,559 @@ use super::super::required;
 pub struct ColabRuntimeTemplate(rt::Node);
 rt::root!(ColabRuntimeTemplate, ColabRuntimeTemplateConfig, R0 = required::display_name, R1 = required::location);
 
-impl rt::Element for ColabRuntimeTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_colab_runtime_template";
+impl Element for ColabRuntimeTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_colab_runtime_template";
 }
 
 impl rt::Identified for ColabRuntimeTemplate {
-    type Identity = ColabRuntimeTemplateIdentity;
+	type Identity = ColabRuntimeTemplateIdentity;
 }
 
 impl ColabRuntimeTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_persistent_disk_spec").list().block::<ColabRuntimeTemplateDataPersistentDiskSpecOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<ColabRuntimeTemplateEncryptionSpecOutputReference>().items(0, 1),
-        rt::optional("euc_config").list().block::<ColabRuntimeTemplateEucConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("idle_shutdown_config").list().block::<ColabRuntimeTemplateIdleShutdownConfigOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("machine_spec").list().block::<ColabRuntimeTemplateMachineSpecOutputReference>().items(0, 1),
-        rt::optional("name"),
-        rt::optional("network_spec").list().block::<ColabRuntimeTemplateNetworkSpecOutputReference>().items(0, 1),
-        rt::optional("network_tags").list(),
-        rt::optional("project"),
-        rt::optional("shielded_vm_config").list().block::<ColabRuntimeTemplateShieldedVmConfigOutputReference>().items(0, 1),
-        rt::optional("software_config").list().block::<ColabRuntimeTemplateSoftwareConfigOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ColabRuntimeTemplateTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_persistent_disk_spec").list().block::<ColabRuntimeTemplateDataPersistentDiskSpecOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<ColabRuntimeTemplateEncryptionSpecOutputReference>().items(0, 1),
+		optional("euc_config").list().block::<ColabRuntimeTemplateEucConfigOutputReference>().items(0, 1),
+		computed("id"),
+		optional("idle_shutdown_config").list().block::<ColabRuntimeTemplateIdleShutdownConfigOutputReference>().items(0, 1),
+		optional("labels").map(),
+		required("location"),
+		optional("machine_spec").list().block::<ColabRuntimeTemplateMachineSpecOutputReference>().items(0, 1),
+		optional("name"),
+		optional("network_spec").list().block::<ColabRuntimeTemplateNetworkSpecOutputReference>().items(0, 1),
+		optional("network_tags").list(),
+		optional("project"),
+		optional("shielded_vm_config").list().block::<ColabRuntimeTemplateShieldedVmConfigOutputReference>().items(0, 1),
+		optional("software_config").list().block::<ColabRuntimeTemplateSoftwareConfigOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ColabRuntimeTemplateTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ColabRuntimeTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ColabRuntimeTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// The configuration for the data disk of the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_persistent_disk_spec(&self) -> ColabRuntimeTemplateDataPersistentDiskSpecOutputReference { rt::get(self, "data_persistent_disk_spec") }
+	/// The configuration for the data disk of the runtime.
+	#[inline]
+	pub fn data_persistent_disk_spec(&self) -> ColabRuntimeTemplateDataPersistentDiskSpecOutputReference { get(self, "data_persistent_disk_spec") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the Runtime Template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the Runtime Template.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Customer-managed encryption key spec for the notebook runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> ColabRuntimeTemplateEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	/// Customer-managed encryption key spec for the notebook runtime.
+	#[inline]
+	pub fn encryption_spec(&self) -> ColabRuntimeTemplateEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// EUC configuration of the NotebookRuntimeTemplate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn euc_config(&self) -> ColabRuntimeTemplateEucConfigOutputReference { rt::get(self, "euc_config") }
+	/// EUC configuration of the NotebookRuntimeTemplate.
+	#[inline]
+	pub fn euc_config(&self) -> ColabRuntimeTemplateEucConfigOutputReference { get(self, "euc_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Notebook Idle Shutdown configuration for the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idle_shutdown_config(&self) -> ColabRuntimeTemplateIdleShutdownConfigOutputReference { rt::get(self, "idle_shutdown_config") }
+	/// Notebook Idle Shutdown configuration for the runtime.
+	#[inline]
+	pub fn idle_shutdown_config(&self) -> ColabRuntimeTemplateIdleShutdownConfigOutputReference { get(self, "idle_shutdown_config") }
 
-    /// Labels to identify and group the runtime template.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels to identify and group the runtime template.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location for the resource: <https://cloud.google.com/colab/docs/locations>
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource: <https://cloud.google.com/colab/docs/locations>
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// 'The machine configuration of the runtime.'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_spec(&self) -> ColabRuntimeTemplateMachineSpecOutputReference { rt::get(self, "machine_spec") }
+	/// 'The machine configuration of the runtime.'
+	#[inline]
+	pub fn machine_spec(&self) -> ColabRuntimeTemplateMachineSpecOutputReference { get(self, "machine_spec") }
 
-    /// The resource name of the Runtime Template
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Runtime Template
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The network configuration for the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_spec(&self) -> ColabRuntimeTemplateNetworkSpecOutputReference { rt::get(self, "network_spec") }
+	/// The network configuration for the runtime.
+	#[inline]
+	pub fn network_spec(&self) -> ColabRuntimeTemplateNetworkSpecOutputReference { get(self, "network_spec") }
 
-    /// Applies the given Compute Engine tags to the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "network_tags") }
+	/// Applies the given Compute Engine tags to the runtime.
+	#[inline]
+	pub fn network_tags(&self) -> List<Token<String>> { get(self, "network_tags") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Runtime Shielded VM spec.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_vm_config(&self) -> ColabRuntimeTemplateShieldedVmConfigOutputReference { rt::get(self, "shielded_vm_config") }
+	/// Runtime Shielded VM spec.
+	#[inline]
+	pub fn shielded_vm_config(&self) -> ColabRuntimeTemplateShieldedVmConfigOutputReference { get(self, "shielded_vm_config") }
 
-    /// The notebook software configuration of the notebook runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn software_config(&self) -> ColabRuntimeTemplateSoftwareConfigOutputReference { rt::get(self, "software_config") }
+	/// The notebook software configuration of the notebook runtime.
+	#[inline]
+	pub fn software_config(&self) -> ColabRuntimeTemplateSoftwareConfigOutputReference { get(self, "software_config") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ColabRuntimeTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ColabRuntimeTemplateTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ColabRuntimeTemplateConfig<(R0, R1)> {
-    /// Required. The display name of the Runtime Template.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeTemplateConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// Required. The display name of the Runtime Template.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ColabRuntimeTemplateConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// The location for the resource: <https://cloud.google.com/colab/docs/locations>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeTemplateConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location for the resource: <https://cloud.google.com/colab/docs/locations>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ColabRuntimeTemplateConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ColabRuntimeTemplateConfig<S> {
-    /// The configuration for the data disk of the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_persistent_disk_spec(self, build: impl rt::Build<ColabRuntimeTemplateDataPersistentDiskSpec>) -> Self { rt::nest(self, "data_persistent_disk_spec", build) }
+	/// The configuration for the data disk of the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_persistent_disk_spec(self, build: impl Build<ColabRuntimeTemplateDataPersistentDiskSpec>) -> Self { nest(self, "data_persistent_disk_spec", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the Runtime Template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the Runtime Template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Customer-managed encryption key spec for the notebook runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<ColabRuntimeTemplateEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// Customer-managed encryption key spec for the notebook runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<ColabRuntimeTemplateEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// EUC configuration of the NotebookRuntimeTemplate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn euc_config(self, build: impl rt::Build<ColabRuntimeTemplateEucConfig>) -> Self { rt::nest(self, "euc_config", build) }
+	/// EUC configuration of the NotebookRuntimeTemplate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn euc_config(self, build: impl Build<ColabRuntimeTemplateEucConfig>) -> Self { nest(self, "euc_config", build) }
 
-    /// Notebook Idle Shutdown configuration for the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idle_shutdown_config(self, build: impl rt::Build<ColabRuntimeTemplateIdleShutdownConfig>) -> Self { rt::nest(self, "idle_shutdown_config", build) }
+	/// Notebook Idle Shutdown configuration for the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idle_shutdown_config(self, build: impl Build<ColabRuntimeTemplateIdleShutdownConfig>) -> Self { nest(self, "idle_shutdown_config", build) }
 
-    /// Labels to identify and group the runtime template.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels to identify and group the runtime template.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// 'The machine configuration of the runtime.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_spec(self, build: impl rt::Build<ColabRuntimeTemplateMachineSpec>) -> Self { rt::nest(self, "machine_spec", build) }
+	/// 'The machine configuration of the runtime.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_spec(self, build: impl Build<ColabRuntimeTemplateMachineSpec>) -> Self { nest(self, "machine_spec", build) }
 
-    /// The resource name of the Runtime Template
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The resource name of the Runtime Template
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The network configuration for the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_spec(self, build: impl rt::Build<ColabRuntimeTemplateNetworkSpec>) -> Self { rt::nest(self, "network_spec", build) }
+	/// The network configuration for the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_spec(self, build: impl Build<ColabRuntimeTemplateNetworkSpec>) -> Self { nest(self, "network_spec", build) }
 
-    /// Applies the given Compute Engine tags to the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "network_tags", value) }
+	/// Applies the given Compute Engine tags to the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "network_tags", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Runtime Shielded VM spec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_vm_config(self, build: impl rt::Build<ColabRuntimeTemplateShieldedVmConfig>) -> Self { rt::nest(self, "shielded_vm_config", build) }
+	/// Runtime Shielded VM spec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_vm_config(self, build: impl Build<ColabRuntimeTemplateShieldedVmConfig>) -> Self { nest(self, "shielded_vm_config", build) }
 
-    /// The notebook software configuration of the notebook runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn software_config(self, build: impl rt::Build<ColabRuntimeTemplateSoftwareConfig>) -> Self { rt::nest(self, "software_config", build) }
+	/// The notebook software configuration of the notebook runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn software_config(self, build: impl Build<ColabRuntimeTemplateSoftwareConfig>) -> Self { nest(self, "software_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ColabRuntimeTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ColabRuntimeTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ColabRuntimeTemplateDataPersistentDiskSpecOutputReference, ColabRuntimeTemplateDataPersistentDiskSpec);
 
 impl<S> ColabRuntimeTemplateDataPersistentDiskSpec<S> {
-    /// The disk size of the runtime in GB. If specified, the diskType must also be specified. The minimum size is 10GB
-    /// and the maximum is 65536GB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// The disk size of the runtime in GB. If specified, the diskType must also be specified. The minimum size is 10GB
+	/// and the maximum is 65536GB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// The type of the persistent disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// The type of the persistent disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 }
 
 impl ColabRuntimeTemplateDataPersistentDiskSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_size_gb"),
-        rt::optional("disk_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("disk_size_gb"), optional("disk_type")];
 
-    /// The disk size of the runtime in GB.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<String> { rt::get(self, "disk_size_gb") }
+	/// The disk size of the runtime in GB.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<String> { get(self, "disk_size_gb") }
 
-    /// The type of the persistent disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// The type of the persistent disk.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 }
 
 rt::shape!(ColabRuntimeTemplateEncryptionSpecOutputReference, ColabRuntimeTemplateEncryptionSpec);
 
 impl<S> ColabRuntimeTemplateEncryptionSpec<S> {
-    /// The Cloud KMS encryption key (customer-managed encryption key) used to protect the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The Cloud KMS encryption key (customer-managed encryption key) used to protect the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 }
 
 impl ColabRuntimeTemplateEncryptionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key_name")];
+	const TABLE: &[rt::Member] = &[optional("kms_key_name")];
 
-    /// The Cloud KMS encryption key (customer-managed encryption key) used to protect the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The Cloud KMS encryption key (customer-managed encryption key) used to protect the runtime.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(ColabRuntimeTemplateEucConfigOutputReference, ColabRuntimeTemplateEucConfig);
 
 impl<S> ColabRuntimeTemplateEucConfig<S> {
-    /// Disable end user credential access for the runtime.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn euc_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "euc_disabled", value) }
+	/// Disable end user credential access for the runtime.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn euc_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "euc_disabled", value) }
 }
 
 impl ColabRuntimeTemplateEucConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("euc_disabled")];
+	const TABLE: &[rt::Member] = &[optional("euc_disabled")];
 
-    /// Disable end user credential access for the runtime.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn euc_disabled(&self) -> rt::Token<bool> { rt::get(self, "euc_disabled") }
+	/// Disable end user credential access for the runtime.
+	#[inline]
+	pub fn euc_disabled(&self) -> Token<bool> { get(self, "euc_disabled") }
 }
 
 rt::shape!(ColabRuntimeTemplateIdleShutdownConfigOutputReference, ColabRuntimeTemplateIdleShutdownConfig);
 
 impl<S> ColabRuntimeTemplateIdleShutdownConfig<S> {
-    /// The duration after which the runtime is automatically shut down. An input of 0s disables the idle shutdown
-    /// feature, and a valid range is \[10m, 24h\].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn idle_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idle_timeout", value) }
+	/// The duration after which the runtime is automatically shut down. An input of 0s disables the idle shutdown
+	/// feature, and a valid range is \[10m, 24h\].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn idle_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "idle_timeout", value) }
 }
 
 impl ColabRuntimeTemplateIdleShutdownConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("idle_timeout")];
+	const TABLE: &[rt::Member] = &[optional("idle_timeout")];
 
-    /// The duration after which the runtime is automatically shut down.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn idle_timeout(&self) -> rt::Token<String> { rt::get(self, "idle_timeout") }
+	/// The duration after which the runtime is automatically shut down.
+	#[inline]
+	pub fn idle_timeout(&self) -> Token<String> { get(self, "idle_timeout") }
 }
 
 rt::shape!(ColabRuntimeTemplateMachineSpecOutputReference, ColabRuntimeTemplateMachineSpec);
 
 impl<S> ColabRuntimeTemplateMachineSpec<S> {
-    /// The number of accelerators used by the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "accelerator_count", value) }
+	/// The number of accelerators used by the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "accelerator_count", value) }
 
-    /// The type of hardware accelerator used by the runtime. If specified, acceleratorCount must also be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "accelerator_type", value) }
+	/// The type of hardware accelerator used by the runtime. If specified, acceleratorCount must also be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "accelerator_type", value) }
 
-    /// The Compute Engine machine type selected for the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The Compute Engine machine type selected for the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 }
 
 impl ColabRuntimeTemplateMachineSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_count"),
-        rt::optional("accelerator_type"),
-        rt::optional("machine_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_count"),
+		optional("accelerator_type"),
+		optional("machine_type"),
+	];
 
-    /// The number of accelerators used by the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_count(&self) -> rt::Token<rt::Number> { rt::get(self, "accelerator_count") }
+	/// The number of accelerators used by the runtime.
+	#[inline]
+	pub fn accelerator_count(&self) -> Token<Number> { get(self, "accelerator_count") }
 
-    /// The type of hardware accelerator used by the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	/// The type of hardware accelerator used by the runtime.
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 
-    /// The Compute Engine machine type selected for the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The Compute Engine machine type selected for the runtime.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 }
 
 rt::shape!(ColabRuntimeTemplateNetworkSpecOutputReference, ColabRuntimeTemplateNetworkSpec);
 
 impl<S> ColabRuntimeTemplateNetworkSpec<S> {
-    /// Enable public internet access for the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_internet_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_internet_access", value) }
+	/// Enable public internet access for the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_internet_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_internet_access", value) }
 
-    /// The name of the VPC that this runtime is in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The name of the VPC that this runtime is in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The name of the subnetwork that this runtime is in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The name of the subnetwork that this runtime is in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 }
 
 impl ColabRuntimeTemplateNetworkSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_internet_access"),
-        rt::optional("network"),
-        rt::optional("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_internet_access"),
+		optional("network"),
+		optional("subnetwork"),
+	];
 
-    /// Enable public internet access for the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_internet_access(&self) -> rt::Token<bool> { rt::get(self, "enable_internet_access") }
+	/// Enable public internet access for the runtime.
+	#[inline]
+	pub fn enable_internet_access(&self) -> Token<bool> { get(self, "enable_internet_access") }
 
-    /// The name of the VPC that this runtime is in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name of the VPC that this runtime is in.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the subnetwork that this runtime is in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// The name of the subnetwork that this runtime is in.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 rt::shape!(ColabRuntimeTemplateShieldedVmConfigOutputReference, ColabRuntimeTemplateShieldedVmConfig);
 
 impl<S> ColabRuntimeTemplateShieldedVmConfig<S> {
-    /// Enables secure boot for the runtime.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_secure_boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_secure_boot", value) }
+	/// Enables secure boot for the runtime.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_secure_boot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_secure_boot", value) }
 }
 
 impl ColabRuntimeTemplateShieldedVmConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_secure_boot")];
+	const TABLE: &[rt::Member] = &[optional("enable_secure_boot")];
 
-    /// Enables secure boot for the runtime.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_secure_boot(&self) -> rt::Token<bool> { rt::get(self, "enable_secure_boot") }
+	/// Enables secure boot for the runtime.
+	#[inline]
+	pub fn enable_secure_boot(&self) -> Token<bool> { get(self, "enable_secure_boot") }
 }
 
 rt::shape!(ColabRuntimeTemplateSoftwareConfigOutputReference, ColabRuntimeTemplateSoftwareConfig);
 
 impl<S> ColabRuntimeTemplateSoftwareConfig<S> {
-    /// Colab Image Configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn colab_image(self, build: impl rt::Build<ColabRuntimeTemplateSoftwareConfigColabImage>) -> Self { rt::nest(self, "colab_image", build) }
+	/// Colab Image Configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn colab_image(self, build: impl Build<ColabRuntimeTemplateSoftwareConfigColabImage>) -> Self { nest(self, "colab_image", build) }
 
-    /// Environment variables to be passed to the container.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn env(self, build: impl rt::Build<ColabRuntimeTemplateSoftwareConfigEnv>) -> Self { rt::nest(self, "env", build) }
+	/// Environment variables to be passed to the container.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn env(self, build: impl Build<ColabRuntimeTemplateSoftwareConfigEnv>) -> Self { nest(self, "env", build) }
 
-    /// Adds one `env` for each of `items`.
-    #[track_caller]
-    pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ColabRuntimeTemplateSoftwareConfigEnv, I>) -> Self { rt::nest_each(self, "env", items, build) }
+	/// Adds one `env` for each of `items`.
+	#[track_caller]
+	pub fn env_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ColabRuntimeTemplateSoftwareConfigEnv, I>) -> Self { nest_each(self, "env", items, build) }
 
-    /// Post startup script config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_startup_script_config(self, build: impl rt::Build<ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfig>) -> Self { rt::nest(self, "post_startup_script_config", build) }
+	/// Post startup script config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_startup_script_config(self, build: impl Build<ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfig>) -> Self { nest(self, "post_startup_script_config", build) }
 }
 
 impl ColabRuntimeTemplateSoftwareConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("colab_image").list().block::<ColabRuntimeTemplateSoftwareConfigColabImageOutputReference>().items(0, 1),
-        rt::optional("env").list().block::<ColabRuntimeTemplateSoftwareConfigEnvOutputReference>(),
-        rt::optional("post_startup_script_config").list().block::<ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("colab_image").list().block::<ColabRuntimeTemplateSoftwareConfigColabImageOutputReference>().items(0, 1),
+		optional("env").list().block::<ColabRuntimeTemplateSoftwareConfigEnvOutputReference>(),
+		optional("post_startup_script_config").list().block::<ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigOutputReference>().items(0, 1),
+	];
 
-    /// Colab Image Configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn colab_image(&self) -> ColabRuntimeTemplateSoftwareConfigColabImageOutputReference { rt::get(self, "colab_image") }
+	/// Colab Image Configuration.
+	#[inline]
+	pub fn colab_image(&self) -> ColabRuntimeTemplateSoftwareConfigColabImageOutputReference { get(self, "colab_image") }
 
-    /// Environment variables to be passed to the container.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn env(&self) -> rt::List<ColabRuntimeTemplateSoftwareConfigEnvOutputReference> { rt::get(self, "env") }
+	/// Environment variables to be passed to the container.
+	#[inline]
+	pub fn env(&self) -> List<ColabRuntimeTemplateSoftwareConfigEnvOutputReference> { get(self, "env") }
 
-    /// Post startup script config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_startup_script_config(&self) -> ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigOutputReference { rt::get(self, "post_startup_script_config") }
+	/// Post startup script config.
+	#[inline]
+	pub fn post_startup_script_config(&self) -> ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigOutputReference { get(self, "post_startup_script_config") }
 }
 
 rt::shape!(ColabRuntimeTemplateSoftwareConfigColabImageOutputReference, ColabRuntimeTemplateSoftwareConfigColabImage);
 
 impl<S> ColabRuntimeTemplateSoftwareConfigColabImage<S> {
-    /// The release name of the NotebookRuntime Colab image, e.g. "py310". If not specified, detault to the latest
-    /// release.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn release_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "release_name", value) }
+	/// The release name of the NotebookRuntime Colab image, e.g. "py310". If not specified, detault to the latest
+	/// release.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn release_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "release_name", value) }
 }
 
 impl ColabRuntimeTemplateSoftwareConfigColabImageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("release_name")];
+	const TABLE: &[rt::Member] = &[optional("release_name")];
 
-    /// The release name of the NotebookRuntime Colab image, e.g. "py310".
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn release_name(&self) -> rt::Token<String> { rt::get(self, "release_name") }
+	/// The release name of the NotebookRuntime Colab image, e.g. "py310".
+	#[inline]
+	pub fn release_name(&self) -> Token<String> { get(self, "release_name") }
 }
 
 rt::shape!(ColabRuntimeTemplateSoftwareConfigEnvOutputReference, ColabRuntimeTemplateSoftwareConfigEnv);
 
 impl<S> ColabRuntimeTemplateSoftwareConfigEnv<S> {
-    /// Name of the environment variable. Must be a valid C identifier.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the environment variable. Must be a valid C identifier.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Variables that reference a $(VAR_NAME) are expanded using the previous defined environment variables in the
-    /// container and any service environment variables. If a variable cannot be resolved, the reference in the
-    /// input string will be unchanged. The $(VAR_NAME) syntax can be escaped with a double $$, ie: $$(VAR_NAME).
-    /// Escaped references will never be expanded, regardless of whether the variable exists or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Variables that reference a $(VAR_NAME) are expanded using the previous defined environment variables in the
+	/// container and any service environment variables. If a variable cannot be resolved, the reference in the
+	/// input string will be unchanged. The $(VAR_NAME) syntax can be escaped with a double $$, ie: $$(VAR_NAME).
+	/// Escaped references will never be expanded, regardless of whether the variable exists or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl ColabRuntimeTemplateSoftwareConfigEnvOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("value")];
 
-    /// Name of the environment variable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the environment variable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Variables that reference a $(VAR_NAME) are expanded using the previous defined environment variables in the
-    /// container and any service environment variables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Variables that reference a $(VAR_NAME) are expanded using the previous defined environment variables in the
+	/// container and any service environment variables.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigOutputReference, ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfig);
 
 impl<S> ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfig<S> {
-    /// Post startup script to run after runtime is started.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_startup_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "post_startup_script", value) }
+	/// Post startup script to run after runtime is started.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_startup_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "post_startup_script", value) }
 
-    /// Post startup script behavior that defines download and execution behavior. Possible values: \["RUN_ONCE", "RUN_EVERY_START", "DOWNLOAD_AND_RUN_EVERY_START"\]
-    ///
-    /// Takes a [`ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_startup_script_behavior(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "post_startup_script_behavior", value) }
+	/// Post startup script behavior that defines download and execution behavior. Possible values: \["RUN_ONCE", "RUN_EVERY_START", "DOWNLOAD_AND_RUN_EVERY_START"\]
+	///
+	/// Takes a [`ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_startup_script_behavior(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "post_startup_script_behavior", value) }
 
-    /// Post startup script url to download. Example: <https://bucket/script.sh>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_startup_script_url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "post_startup_script_url", value) }
+	/// Post startup script url to download. Example: <https://bucket/script.sh>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_startup_script_url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "post_startup_script_url", value) }
 }
 
 impl ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("post_startup_script"),
-        rt::optional("post_startup_script_behavior").rules(&[ rt::Rule::Values(ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("post_startup_script_url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("post_startup_script"),
+		optional("post_startup_script_behavior").rules(&[rt::Rule::Values(ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior::VALUES), rt::Rule::MayBeEmpty]),
+		optional("post_startup_script_url"),
+	];
 
-    /// Post startup script to run after runtime is started.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_startup_script(&self) -> rt::Token<String> { rt::get(self, "post_startup_script") }
+	/// Post startup script to run after runtime is started.
+	#[inline]
+	pub fn post_startup_script(&self) -> Token<String> { get(self, "post_startup_script") }
 
-    /// Post startup script behavior that defines download and execution behavior.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_startup_script_behavior(&self) -> rt::Token<String> { rt::get(self, "post_startup_script_behavior") }
+	/// Post startup script behavior that defines download and execution behavior.
+	#[inline]
+	pub fn post_startup_script_behavior(&self) -> Token<String> { get(self, "post_startup_script_behavior") }
 
-    /// Post startup script url to download.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_startup_script_url(&self) -> rt::Token<String> { rt::get(self, "post_startup_script_url") }
+	/// Post startup script url to download.
+	#[inline]
+	pub fn post_startup_script_url(&self) -> Token<String> { get(self, "post_startup_script_url") }
 }
 
 /// The values of `post_startup_script_behavior`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior {
-    /// `DOWNLOAD_AND_RUN_EVERY_START`
-    DownloadAndRunEveryStart,
-    /// `RUN_EVERY_START`
-    RunEveryStart,
-    /// `RUN_ONCE`
-    RunOnce,
+	/// `DOWNLOAD_AND_RUN_EVERY_START`
+	DownloadAndRunEveryStart,
+	/// `RUN_EVERY_START`
+	RunEveryStart,
+	/// `RUN_ONCE`
+	RunOnce,
 }
 rt::values!(ColabRuntimeTemplateSoftwareConfigPostStartupScriptConfigPostStartupScriptBehavior, ["DOWNLOAD_AND_RUN_EVERY_START", "RUN_EVERY_START", "RUN_ONCE"]);
 
-// What the getters of repeated blocks and objects return.
-pub type ColabRuntimeTemplateSoftwareConfigEnvList = rt::List<ColabRuntimeTemplateSoftwareConfigEnvOutputReference>;
+pub type ColabRuntimeTemplateSoftwareConfigEnvList = List<ColabRuntimeTemplateSoftwareConfigEnvOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::colab_runtime::{
-    ColabRuntimeTimeouts as ColabRuntimeTemplateTimeouts,
-    ColabRuntimeTimeoutsOutputReference as ColabRuntimeTemplateTimeoutsOutputReference,
-    ColabRuntimeIdentity as ColabRuntimeTemplateIdentity,
-    ColabRuntimeIdentityOutputReference as ColabRuntimeTemplateIdentityOutputReference,
+	ColabRuntimeTimeouts as ColabRuntimeTemplateTimeouts,
+	ColabRuntimeTimeoutsOutputReference as ColabRuntimeTemplateTimeoutsOutputReference,
+	ColabRuntimeIdentity as ColabRuntimeTemplateIdentity,
+	ColabRuntimeIdentityOutputReference as ColabRuntimeTemplateIdentityOutputReference,
 };

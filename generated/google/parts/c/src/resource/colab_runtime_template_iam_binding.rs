@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_colab_runtime_template_iam_binding` resource.
 ///
@@ -16,92 +16,68 @@ use super::super::required;
 pub struct ColabRuntimeTemplateIamBinding(rt::Node);
 rt::root!(ColabRuntimeTemplateIamBinding, ColabRuntimeTemplateIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::runtime_template);
 
-impl rt::Element for ColabRuntimeTemplateIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_colab_runtime_template_iam_binding";
+impl Element for ColabRuntimeTemplateIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_colab_runtime_template_iam_binding";
 }
 
 impl ColabRuntimeTemplateIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<ColabRuntimeTemplateIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("runtime_template"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<ColabRuntimeTemplateIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		required("runtime_template"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ColabRuntimeTemplateIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ColabRuntimeTemplateIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> ColabRuntimeTemplateIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> ColabRuntimeTemplateIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn runtime_template(&self) -> rt::Token<String> { rt::get(self, "runtime_template") }
+	#[inline]
+	pub fn runtime_template(&self) -> Token<String> { get(self, "runtime_template") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ColabRuntimeTemplateIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ColabRuntimeTemplateIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> ColabRuntimeTemplateIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeTemplateIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> ColabRuntimeTemplateIamBindingConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn runtime_template(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeTemplateIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "runtime_template", value) }
+	/// Required.
+	#[track_caller]
+	pub fn runtime_template(self, value: impl Arg<Token<String>>) -> ColabRuntimeTemplateIamBindingConfig<(R0, R1, rt::Given)> { set(self, "runtime_template", value) }
 }
 
 impl<S> ColabRuntimeTemplateIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<ColabRuntimeTemplateIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<ColabRuntimeTemplateIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::colab_runtime_template_iam_member::{
-    ColabRuntimeTemplateIamMemberCondition as ColabRuntimeTemplateIamBindingCondition,
-    ColabRuntimeTemplateIamMemberConditionOutputReference as ColabRuntimeTemplateIamBindingConditionOutputReference,
+	ColabRuntimeTemplateIamMemberCondition as ColabRuntimeTemplateIamBindingCondition,
+	ColabRuntimeTemplateIamMemberConditionOutputReference as ColabRuntimeTemplateIamBindingConditionOutputReference,
 };

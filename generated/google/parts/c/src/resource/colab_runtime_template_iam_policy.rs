@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_colab_runtime_template_iam_policy` resource.
 ///
@@ -16,68 +16,48 @@ use super::super::required;
 pub struct ColabRuntimeTemplateIamPolicy(rt::Node);
 rt::root!(ColabRuntimeTemplateIamPolicy, ColabRuntimeTemplateIamPolicyConfig, R0 = required::policy_data, R1 = required::runtime_template);
 
-impl rt::Element for ColabRuntimeTemplateIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_colab_runtime_template_iam_policy";
+impl Element for ColabRuntimeTemplateIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_colab_runtime_template_iam_policy";
 }
 
 impl ColabRuntimeTemplateIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::required("runtime_template"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("policy_data"),
+		optional("project"),
+		required("runtime_template"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ColabRuntimeTemplateIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ColabRuntimeTemplateIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_policy_data!();
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn runtime_template(&self) -> rt::Token<String> { rt::get(self, "runtime_template") }
+	#[inline]
+	pub fn runtime_template(&self) -> Token<String> { get(self, "runtime_template") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ColabRuntimeTemplateIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeTemplateIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> ColabRuntimeTemplateIamPolicyConfig<(rt::Given, R1)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn runtime_template(self, value: impl rt::Arg<rt::Token<String>>) -> ColabRuntimeTemplateIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "runtime_template", value) }
+	/// Required.
+	#[track_caller]
+	pub fn runtime_template(self, value: impl Arg<Token<String>>) -> ColabRuntimeTemplateIamPolicyConfig<(R0, rt::Given)> { set(self, "runtime_template", value) }
 }
 
 impl<S> ColabRuntimeTemplateIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_colab_schedule` resource.
 ///
@@ -16,414 +16,341 @@ use super::super::required;
 pub struct ColabSchedule(rt::Node);
 rt::root!(ColabSchedule, ColabScheduleConfig, R0 = required::create_notebook_execution_job_request, R1 = required::cron, R2 = required::display_name, R3 = required::location, R4 = required::max_concurrent_run_count);
 
-impl rt::Element for ColabSchedule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_colab_schedule";
+impl Element for ColabSchedule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_colab_schedule";
 }
 
 impl rt::Identified for ColabSchedule {
-    type Identity = ColabScheduleIdentity;
+	type Identity = ColabScheduleIdentity;
 }
 
 impl ColabSchedule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_queueing"),
-        rt::required("create_notebook_execution_job_request").list().block::<ColabScheduleCreateNotebookExecutionJobRequestOutputReference>().items(1, 1),
-        rt::required("cron"),
-        rt::optional("deletion_policy"),
-        rt::optional("desired_state"),
-        rt::required("display_name"),
-        rt::optional("end_time"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("max_concurrent_run_count"),
-        rt::optional("max_run_count"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("start_time"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ColabScheduleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_queueing"),
+		required("create_notebook_execution_job_request").list().block::<ColabScheduleCreateNotebookExecutionJobRequestOutputReference>().items(1, 1),
+		required("cron"),
+		optional("deletion_policy"),
+		optional("desired_state"),
+		required("display_name"),
+		optional("end_time"),
+		computed("id"),
+		required("location"),
+		required("max_concurrent_run_count"),
+		optional("max_run_count"),
+		computed("name"),
+		optional("project"),
+		optional("start_time"),
+		computed("state"),
+		optional("timeouts").block::<ColabScheduleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ColabScheduleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ColabScheduleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether new scheduled runs can be queued when max_concurrent_runs limit is reached.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_queueing(&self) -> rt::Token<bool> { rt::get(self, "allow_queueing") }
+	/// Whether new scheduled runs can be queued when max_concurrent_runs limit is reached.
+	#[inline]
+	pub fn allow_queueing(&self) -> Token<bool> { get(self, "allow_queueing") }
 
-    /// Request for google_colab_notebook_execution.
-    ///
-    /// Required.
-    #[inline]
-    pub fn create_notebook_execution_job_request(&self) -> ColabScheduleCreateNotebookExecutionJobRequestOutputReference { rt::get(self, "create_notebook_execution_job_request") }
+	/// Request for google_colab_notebook_execution.
+	#[inline]
+	pub fn create_notebook_execution_job_request(&self) -> ColabScheduleCreateNotebookExecutionJobRequestOutputReference { get(self, "create_notebook_execution_job_request") }
 
-    /// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) to launch scheduled runs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cron(&self) -> rt::Token<String> { rt::get(self, "cron") }
+	/// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) to launch scheduled runs.
+	#[inline]
+	pub fn cron(&self) -> Token<String> { get(self, "cron") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Desired state of the Colab Schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn desired_state(&self) -> rt::Token<String> { rt::get(self, "desired_state") }
+	/// Desired state of the Colab Schedule.
+	#[inline]
+	pub fn desired_state(&self) -> Token<String> { get(self, "desired_state") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Timestamp after which no new runs can be scheduled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	/// Timestamp after which no new runs can be scheduled.
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the resource: <https://cloud.google.com/colab/docs/locations>
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource: <https://cloud.google.com/colab/docs/locations>
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Maximum number of runs that can be started concurrently for this Schedule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_concurrent_run_count(&self) -> rt::Token<String> { rt::get(self, "max_concurrent_run_count") }
+	/// Maximum number of runs that can be started concurrently for this Schedule.
+	#[inline]
+	pub fn max_concurrent_run_count(&self) -> Token<String> { get(self, "max_concurrent_run_count") }
 
-    /// Maximum run count of the schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_run_count(&self) -> rt::Token<String> { rt::get(self, "max_run_count") }
+	/// Maximum run count of the schedule.
+	#[inline]
+	pub fn max_run_count(&self) -> Token<String> { get(self, "max_run_count") }
 
-    /// The resource name of the Schedule
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Schedule
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The timestamp after which the first run can be scheduled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// The timestamp after which the first run can be scheduled.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Output only. The state of the schedule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The state of the schedule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ColabScheduleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ColabScheduleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ColabScheduleConfig<(R0, R1, R2, R3, R4)> {
-    /// Request for google_colab_notebook_execution.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn create_notebook_execution_job_request(self, build: impl rt::Build<ColabScheduleCreateNotebookExecutionJobRequest>) -> ColabScheduleConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "create_notebook_execution_job_request", build) }
+	/// Request for google_colab_notebook_execution.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn create_notebook_execution_job_request(self, build: impl Build<ColabScheduleCreateNotebookExecutionJobRequest>) -> ColabScheduleConfig<(rt::Given, R1, R2, R3, R4)> { nest(self, "create_notebook_execution_job_request", build) }
 
-    /// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) to launch scheduled runs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cron(self, value: impl rt::Arg<rt::Token<String>>) -> ColabScheduleConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "cron", value) }
+	/// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) to launch scheduled runs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cron(self, value: impl Arg<Token<String>>) -> ColabScheduleConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "cron", value) }
 
-    /// Required. The display name of the Schedule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ColabScheduleConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "display_name", value) }
+	/// Required. The display name of the Schedule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ColabScheduleConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "display_name", value) }
 
-    /// The location for the resource: <https://cloud.google.com/colab/docs/locations>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ColabScheduleConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "location", value) }
+	/// The location for the resource: <https://cloud.google.com/colab/docs/locations>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ColabScheduleConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "location", value) }
 
-    /// Maximum number of runs that can be started concurrently for this Schedule. This is the limit for starting
-    /// the scheduled requests and not the execution of the notebook execution jobs created by the requests.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_concurrent_run_count(self, value: impl rt::Arg<rt::Token<String>>) -> ColabScheduleConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "max_concurrent_run_count", value) }
+	/// Maximum number of runs that can be started concurrently for this Schedule. This is the limit for starting
+	/// the scheduled requests and not the execution of the notebook execution jobs created by the requests.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_concurrent_run_count(self, value: impl Arg<Token<String>>) -> ColabScheduleConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "max_concurrent_run_count", value) }
 }
 
 impl<S> ColabScheduleConfig<S> {
-    /// Whether new scheduled runs can be queued when max_concurrent_runs limit is reached. If set to true, new runs
-    /// will be queued instead of skipped. Default to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_queueing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_queueing", value) }
+	/// Whether new scheduled runs can be queued when max_concurrent_runs limit is reached. If set to true, new runs
+	/// will be queued instead of skipped. Default to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_queueing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_queueing", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Desired state of the Colab Schedule. Set this field to 'ACTIVE' to start/resume the schedule, and 'PAUSED'
-    /// to pause the schedule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn desired_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_state", value) }
+	/// Desired state of the Colab Schedule. Set this field to 'ACTIVE' to start/resume the schedule, and 'PAUSED'
+	/// to pause the schedule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn desired_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_state", value) }
 
-    /// Timestamp after which no new runs can be scheduled. If specified, the schedule will be completed when either
-    /// end_time is reached or when scheduled_run_count >= max_run_count. Must be in the RFC 3339 (<https://www.ietf.org/rfc/rfc3339.txt>)
-    /// format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
+	/// Timestamp after which no new runs can be scheduled. If specified, the schedule will be completed when either
+	/// end_time is reached or when scheduled_run_count >= max_run_count. Must be in the RFC 3339 (<https://www.ietf.org/rfc/rfc3339.txt>)
+	/// format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time", value) }
 
-    /// Maximum run count of the schedule. If specified, The schedule will be completed when either startedRunCount >=
-    /// maxRunCount or when endTime is reached. If not specified, new runs will keep getting scheduled until this
-    /// Schedule is paused or deleted. Already scheduled runs will be allowed to complete. Unset if not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_run_count(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_run_count", value) }
+	/// Maximum run count of the schedule. If specified, The schedule will be completed when either startedRunCount >=
+	/// maxRunCount or when endTime is reached. If not specified, new runs will keep getting scheduled until this
+	/// Schedule is paused or deleted. Already scheduled runs will be allowed to complete. Unset if not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_run_count(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_run_count", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The timestamp after which the first run can be scheduled. Defaults to the schedule creation time. Must be in
-    /// the RFC 3339 (<https://www.ietf.org/rfc/rfc3339.txt>) format.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// The timestamp after which the first run can be scheduled. Defaults to the schedule creation time. Must be in
+	/// the RFC 3339 (<https://www.ietf.org/rfc/rfc3339.txt>) format.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ColabScheduleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ColabScheduleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ColabScheduleCreateNotebookExecutionJobRequestOutputReference, ColabScheduleCreateNotebookExecutionJobRequest, R0 = required::notebook_execution_job);
 
 impl<R0> ColabScheduleCreateNotebookExecutionJobRequest<(R0,)> {
-    /// The NotebookExecutionJob to create.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn notebook_execution_job(self, build: impl rt::Build<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob>) -> ColabScheduleCreateNotebookExecutionJobRequest<(rt::Given,)> { rt::nest(self, "notebook_execution_job", build) }
+	/// The NotebookExecutionJob to create.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn notebook_execution_job(self, build: impl Build<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob>) -> ColabScheduleCreateNotebookExecutionJobRequest<(rt::Given,)> { nest(self, "notebook_execution_job", build) }
 }
 
 impl ColabScheduleCreateNotebookExecutionJobRequestOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("notebook_execution_job").list().block::<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("notebook_execution_job").list().block::<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobOutputReference>().items(1, 1)];
 
-    /// The NotebookExecutionJob to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn notebook_execution_job(&self) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobOutputReference { rt::get(self, "notebook_execution_job") }
+	/// The NotebookExecutionJob to create.
+	#[inline]
+	pub fn notebook_execution_job(&self) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobOutputReference { get(self, "notebook_execution_job") }
 }
 
 rt::shape!(ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobOutputReference, ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob, R0 = required::display_name, R1 = required::gcs_output_uri, R2 = required::notebook_runtime_template_resource_name);
 
 impl<R0, R1, R2> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<(R0, R1, R2)> {
-    /// Required. The display name of the Notebook Execution.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// Required. The display name of the Notebook Execution.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// The Cloud Storage location to upload the result to. Format:'gs://bucket-name'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcs_output_uri(self, value: impl rt::Arg<rt::Token<String>>) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<(R0, rt::Given, R2)> { rt::set(self, "gcs_output_uri", value) }
+	/// The Cloud Storage location to upload the result to. Format:'gs://bucket-name'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcs_output_uri(self, value: impl Arg<Token<String>>) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<(R0, rt::Given, R2)> { set(self, "gcs_output_uri", value) }
 
-    /// The NotebookRuntimeTemplate to source compute configuration from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn notebook_runtime_template_resource_name(self, value: impl rt::Arg<rt::Token<String>>) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<(R0, R1, rt::Given)> { rt::set(self, "notebook_runtime_template_resource_name", value) }
+	/// The NotebookRuntimeTemplate to source compute configuration from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn notebook_runtime_template_resource_name(self, value: impl Arg<Token<String>>) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<(R0, R1, rt::Given)> { set(self, "notebook_runtime_template_resource_name", value) }
 }
 
 impl<S> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJob<S> {
-    /// The Dataform Repository containing the input notebook.
-    ///
-    /// Rule: at most one of `dataform_repository_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `gcs_notebook_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataform_repository_source(self, build: impl rt::Build<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySource>) -> Self { rt::nest(self, "dataform_repository_source", build) }
+	/// The Dataform Repository containing the input notebook.
+	///
+	/// Rule: at most one of `dataform_repository_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `gcs_notebook_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataform_repository_source(self, build: impl Build<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySource>) -> Self { nest(self, "dataform_repository_source", build) }
 
-    /// Max running time of the execution job in seconds (default 86400s / 24 hrs). A duration in seconds with up to
-    /// nine fractional digits, ending with "s". Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_timeout", value) }
+	/// Max running time of the execution job in seconds (default 86400s / 24 hrs). A duration in seconds with up to
+	/// nine fractional digits, ending with "s". Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_timeout", value) }
 
-    /// The user email to run the execution as.
-    ///
-    /// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_user", value) }
+	/// The user email to run the execution as.
+	///
+	/// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_user", value) }
 
-    /// The Cloud Storage uri for the input notebook.
-    ///
-    /// Rule: at most one of `dataform_repository_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `gcs_notebook_source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_notebook_source(self, build: impl rt::Build<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSource>) -> Self { rt::nest(self, "gcs_notebook_source", build) }
+	/// The Cloud Storage uri for the input notebook.
+	///
+	/// Rule: at most one of `dataform_repository_source`, `gcs_notebook_source`. Rule: `dataform_repository_source` or `gcs_notebook_source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_notebook_source(self, build: impl Build<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSource>) -> Self { nest(self, "gcs_notebook_source", build) }
 
-    /// The service account to run the execution as.
-    ///
-    /// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The service account to run the execution as.
+	///
+	/// Rule: at most one of `execution_user`, `service_account`. Rule: `execution_user` or `service_account` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 }
 
 impl ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataform_repository_source").list().block::<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dataform_repository_source", "gcs_notebook_source"]), rt::Rule::Needs("", &["dataform_repository_source", "gcs_notebook_source"]), ]),
-        rt::required("display_name"),
-        rt::optional("execution_timeout"),
-        rt::optional("execution_user").rules(&[ rt::Rule::AtMostOne(&["execution_user", "service_account"]), rt::Rule::Needs("", &["execution_user", "service_account"]), ]),
-        rt::optional("gcs_notebook_source").list().block::<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSourceOutputReference>().items(0, 1),
-        rt::required("gcs_output_uri"),
-        rt::required("notebook_runtime_template_resource_name"),
-        rt::optional("service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dataform_repository_source").list().block::<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["dataform_repository_source", "gcs_notebook_source"]), rt::Rule::Needs("", &["dataform_repository_source", "gcs_notebook_source"])]),
+		required("display_name"),
+		optional("execution_timeout"),
+		optional("execution_user").rules(&[rt::Rule::AtMostOne(&["execution_user", "service_account"]), rt::Rule::Needs("", &["execution_user", "service_account"])]),
+		optional("gcs_notebook_source").list().block::<ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSourceOutputReference>().items(0, 1),
+		required("gcs_output_uri"),
+		required("notebook_runtime_template_resource_name"),
+		optional("service_account"),
+	];
 
-    /// The Dataform Repository containing the input notebook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataform_repository_source(&self) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySourceOutputReference { rt::get(self, "dataform_repository_source") }
+	/// The Dataform Repository containing the input notebook.
+	#[inline]
+	pub fn dataform_repository_source(&self) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySourceOutputReference { get(self, "dataform_repository_source") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Max running time of the execution job in seconds (default 86400s / 24 hrs).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_timeout(&self) -> rt::Token<String> { rt::get(self, "execution_timeout") }
+	/// Max running time of the execution job in seconds (default 86400s / 24 hrs).
+	#[inline]
+	pub fn execution_timeout(&self) -> Token<String> { get(self, "execution_timeout") }
 
-    /// The user email to run the execution as.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_user(&self) -> rt::Token<String> { rt::get(self, "execution_user") }
+	/// The user email to run the execution as.
+	#[inline]
+	pub fn execution_user(&self) -> Token<String> { get(self, "execution_user") }
 
-    /// The Cloud Storage uri for the input notebook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_notebook_source(&self) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSourceOutputReference { rt::get(self, "gcs_notebook_source") }
+	/// The Cloud Storage uri for the input notebook.
+	#[inline]
+	pub fn gcs_notebook_source(&self) -> ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSourceOutputReference { get(self, "gcs_notebook_source") }
 
-    /// The Cloud Storage location to upload the result to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcs_output_uri(&self) -> rt::Token<String> { rt::get(self, "gcs_output_uri") }
+	/// The Cloud Storage location to upload the result to.
+	#[inline]
+	pub fn gcs_output_uri(&self) -> Token<String> { get(self, "gcs_output_uri") }
 
-    /// The NotebookRuntimeTemplate to source compute configuration from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn notebook_runtime_template_resource_name(&self) -> rt::Token<String> { rt::get(self, "notebook_runtime_template_resource_name") }
+	/// The NotebookRuntimeTemplate to source compute configuration from.
+	#[inline]
+	pub fn notebook_runtime_template_resource_name(&self) -> Token<String> { get(self, "notebook_runtime_template_resource_name") }
 
-    /// The service account to run the execution as.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The service account to run the execution as.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 }
 
 rt::shape!(ColabScheduleIdentityOutputReference, ColabScheduleIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> ColabScheduleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ColabScheduleIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ColabScheduleIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ColabScheduleIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ColabScheduleIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ColabScheduleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ColabScheduleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::colab_notebook_execution::{
-    ColabNotebookExecutionDataformRepositorySource as ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySource,
-    ColabNotebookExecutionDataformRepositorySourceOutputReference as ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySourceOutputReference,
-    ColabNotebookExecutionGcsNotebookSource as ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSource,
-    ColabNotebookExecutionGcsNotebookSourceOutputReference as ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSourceOutputReference,
+	ColabNotebookExecutionDataformRepositorySource as ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySource,
+	ColabNotebookExecutionDataformRepositorySourceOutputReference as ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobDataformRepositorySourceOutputReference,
+	ColabNotebookExecutionGcsNotebookSource as ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSource,
+	ColabNotebookExecutionGcsNotebookSourceOutputReference as ColabScheduleCreateNotebookExecutionJobRequestNotebookExecutionJobGcsNotebookSourceOutputReference,
 };
 pub use super::colab_runtime::{
-    ColabRuntimeTimeouts as ColabScheduleTimeouts,
-    ColabRuntimeTimeoutsOutputReference as ColabScheduleTimeoutsOutputReference,
+	ColabRuntimeTimeouts as ColabScheduleTimeouts,
+	ColabRuntimeTimeoutsOutputReference as ColabScheduleTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_composer_environment` resource.
 ///
@@ -16,2014 +16,1812 @@ use super::super::required;
 pub struct ComposerEnvironment(rt::Node);
 rt::root!(ComposerEnvironment, ComposerEnvironmentConfig, R0 = required::name);
 
-impl rt::Element for ComposerEnvironment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_composer_environment";
+impl Element for ComposerEnvironment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_composer_environment";
 }
 
 impl ComposerEnvironment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().block::<ComposerEnvironmentConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("workloads_config", &[ rt::Rule::Within("dag_processor", &[rt::Rule::Within("count", &[rt::Rule::Range(0.0, 3.0)])]), rt::Rule::Within("scheduler", &[ rt::Rule::Within("count", &[rt::Rule::Range(0.0, f64::INFINITY)]), ]), ]), ]),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("storage_config").list().block::<ComposerEnvironmentStorageConfigOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComposerEnvironmentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().block::<ComposerEnvironmentConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("workloads_config", &[rt::Rule::Within("dag_processor", &[rt::Rule::Within("count", &[rt::Rule::Range(0.0, 3.0)])]), rt::Rule::Within("scheduler", &[rt::Rule::Within("count", &[rt::Rule::Range(0.0, f64::INFINITY)])])])]),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("region"),
+		optional("storage_config").list().block::<ComposerEnvironmentStorageConfigOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComposerEnvironmentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComposerEnvironmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComposerEnvironmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configuration parameters for this environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> ComposerEnvironmentConfigOutputReference { rt::get(self, "config") }
+	/// Configuration parameters for this environment.
+	#[inline]
+	pub fn config(&self) -> ComposerEnvironmentConfigOutputReference { get(self, "config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// User-defined labels for this environment.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the environment.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// User-defined labels for this environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get2_project!();
 
-    /// Name of the environment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The location or Compute Engine region for the environment.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Configuration options for storage used by Composer environment.
+	#[inline]
+	pub fn storage_config(&self) -> ComposerEnvironmentStorageConfigOutputReference { get(self, "storage_config") }
 
-    /// The location or Compute Engine region for the environment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_terraform_labels!();
 
-    /// Configuration options for storage used by Composer environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_config(&self) -> ComposerEnvironmentStorageConfigOutputReference { rt::get(self, "storage_config") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComposerEnvironmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComposerEnvironmentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComposerEnvironmentConfig<(R0,)> {
-    /// Name of the environment.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerEnvironmentConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the environment.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComposerEnvironmentConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComposerEnvironmentConfig<S> {
-    /// Configuration parameters for this environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<ComposerEnvironmentConfig2>) -> Self { rt::nest(self, "config", build) }
+	/// Configuration parameters for this environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, build: impl Build<ComposerEnvironmentConfig2>) -> Self { nest(self, "config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-defined labels for this environment. The labels map can contain no more than 64 entries. Entries of the
-    /// labels map are UTF8 strings that comply with the following restrictions: Label keys must be between 1 and 63
-    /// characters long and must conform to the following regular expression: \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
-    /// Label values must be between 0 and 63 characters long and must conform to the regular expression (\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?)?.
-    /// No more than 64 labels can be associated with a given environment. Both keys and values must be \<= 128
-    /// bytes in size.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for this environment. The labels map can contain no more than 64 entries. Entries of the
+	/// labels map are UTF8 strings that comply with the following restrictions: Label keys must be between 1 and 63
+	/// characters long and must conform to the following regular expression: \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
+	/// Label values must be between 0 and 63 characters long and must conform to the regular expression (\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?)?.
+	/// No more than 64 labels can be associated with a given environment. Both keys and values must be \<= 128
+	/// bytes in size.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set3_project!();
 
-    /// The location or Compute Engine region for the environment.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The location or Compute Engine region for the environment.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Configuration options for storage used by Composer environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_config(self, build: impl rt::Build<ComposerEnvironmentStorageConfig>) -> Self { rt::nest(self, "storage_config", build) }
+	/// Configuration options for storage used by Composer environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_config(self, build: impl Build<ComposerEnvironmentStorageConfig>) -> Self { nest(self, "storage_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComposerEnvironmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComposerEnvironmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComposerEnvironmentConfigOutputReference, ComposerEnvironmentConfig2);
 
 impl<S> ComposerEnvironmentConfig2<S> {
-    /// The configuration setting for Airflow data retention mechanism. This field is supported for Cloud Composer
-    /// environments in versions composer-2.0.32-airflow-2.1.4. or newer
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_retention_config(self, build: impl rt::Build<ComposerEnvironmentConfigDataRetentionConfig>) -> Self { rt::nest(self, "data_retention_config", build) }
+	/// The configuration setting for Airflow data retention mechanism. This field is supported for Cloud Composer
+	/// environments in versions composer-2.0.32-airflow-2.1.4. or newer
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_retention_config(self, build: impl Build<ComposerEnvironmentConfigDataRetentionConfig>) -> Self { nest(self, "data_retention_config", build) }
 
-    /// The configuration of Cloud SQL instance that is used by the Apache Airflow software. This field is supported
-    /// for Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_config(self, build: impl rt::Build<ComposerEnvironmentConfigDatabaseConfig>) -> Self { rt::nest(self, "database_config", build) }
+	/// The configuration of Cloud SQL instance that is used by the Apache Airflow software. This field is supported
+	/// for Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_config(self, build: impl Build<ComposerEnvironmentConfigDatabaseConfig>) -> Self { nest(self, "database_config", build) }
 
-    /// Optional. If true, builds performed during operations that install Python packages have only private
-    /// connectivity to Google services. If false, the builds also have access to the internet.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_private_builds_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_builds_only", value) }
+	/// Optional. If true, builds performed during operations that install Python packages have only private
+	/// connectivity to Google services. If false, the builds also have access to the internet.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_private_builds_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_private_builds_only", value) }
 
-    /// Optional. If true, a private Composer environment will be created.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_private_environment(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_environment", value) }
+	/// Optional. If true, a private Composer environment will be created.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_private_environment(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_private_environment", value) }
 
-    /// The encryption options for the Composer environment and its dependencies.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<ComposerEnvironmentConfigEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// The encryption options for the Composer environment and its dependencies.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<ComposerEnvironmentConfigEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// The size of the Cloud Composer environment. This field is supported for Cloud Composer environments in
-    /// versions composer-2.\*.\*-airflow-\*.\*.\* and newer.
-    ///
-    /// Takes a [`ComposerEnvironmentConfig2EnvironmentSize`]. Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn environment_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "environment_size", value) }
+	/// The size of the Cloud Composer environment. This field is supported for Cloud Composer environments in
+	/// versions composer-2.\*.\*-airflow-\*.\*.\* and newer.
+	///
+	/// Takes a [`ComposerEnvironmentConfig2EnvironmentSize`]. Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn environment_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "environment_size", value) }
 
-    /// The configuration for Cloud Composer maintenance window.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_window(self, build: impl rt::Build<ComposerEnvironmentConfigMaintenanceWindow>) -> Self { rt::nest(self, "maintenance_window", build) }
+	/// The configuration for Cloud Composer maintenance window.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_window(self, build: impl Build<ComposerEnvironmentConfigMaintenanceWindow>) -> Self { nest(self, "maintenance_window", build) }
 
-    /// Configuration options for the master authorized networks feature. Enabled master authorized networks will
-    /// disallow all external traffic to access Kubernetes master through HTTPS except traffic from the given CIDR
-    /// blocks, Google Compute Engine Public IPs and Google Prod IPs.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn master_authorized_networks_config(self, build: impl rt::Build<ComposerEnvironmentConfigMasterAuthorizedNetworksConfig>) -> Self { rt::nest(self, "master_authorized_networks_config", build) }
+	/// Configuration options for the master authorized networks feature. Enabled master authorized networks will
+	/// disallow all external traffic to access Kubernetes master through HTTPS except traffic from the given CIDR
+	/// blocks, Google Compute Engine Public IPs and Google Prod IPs.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn master_authorized_networks_config(self, build: impl Build<ComposerEnvironmentConfigMasterAuthorizedNetworksConfig>) -> Self { nest(self, "master_authorized_networks_config", build) }
 
-    /// The configuration used for the Kubernetes Engine cluster.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_config(self, build: impl rt::Build<ComposerEnvironmentConfigNodeConfig>) -> Self { rt::nest(self, "node_config", build) }
+	/// The configuration used for the Kubernetes Engine cluster.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_config(self, build: impl Build<ComposerEnvironmentConfigNodeConfig>) -> Self { nest(self, "node_config", build) }
 
-    /// The number of nodes in the Kubernetes Engine cluster that will be used to run this environment. This field
-    /// is supported for Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
-    ///
-    /// Takes at least 3. Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
+	/// The number of nodes in the Kubernetes Engine cluster that will be used to run this environment. This field
+	/// is supported for Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
+	///
+	/// Takes at least 3. Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "node_count", value) }
 
-    /// The configuration used for the Private IP Cloud Composer environment.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_environment_config(self, build: impl rt::Build<ComposerEnvironmentConfigPrivateEnvironmentConfig>) -> Self { rt::nest(self, "private_environment_config", build) }
+	/// The configuration used for the Private IP Cloud Composer environment.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_environment_config(self, build: impl Build<ComposerEnvironmentConfigPrivateEnvironmentConfig>) -> Self { nest(self, "private_environment_config", build) }
 
-    /// The recovery configuration settings for the Cloud Composer environment
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recovery_config(self, build: impl rt::Build<ComposerEnvironmentConfigRecoveryConfig>) -> Self { rt::nest(self, "recovery_config", build) }
+	/// The recovery configuration settings for the Cloud Composer environment
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recovery_config(self, build: impl Build<ComposerEnvironmentConfigRecoveryConfig>) -> Self { nest(self, "recovery_config", build) }
 
-    /// Whether high resilience is enabled or not. This field is supported for Cloud Composer environments in
-    /// versions composer-2.1.15-airflow-\*.\*.\* and newer.
-    ///
-    /// Takes a [`ComposerEnvironmentConfig2ResilienceMode`]. Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn resilience_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resilience_mode", value) }
+	/// Whether high resilience is enabled or not. This field is supported for Cloud Composer environments in
+	/// versions composer-2.1.15-airflow-\*.\*.\* and newer.
+	///
+	/// Takes a [`ComposerEnvironmentConfig2ResilienceMode`]. Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn resilience_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resilience_mode", value) }
 
-    /// The configuration settings for software inside the environment.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn software_config(self, build: impl rt::Build<ComposerEnvironmentConfigSoftwareConfig>) -> Self { rt::nest(self, "software_config", build) }
+	/// The configuration settings for software inside the environment.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn software_config(self, build: impl Build<ComposerEnvironmentConfigSoftwareConfig>) -> Self { nest(self, "software_config", build) }
 
-    /// The configuration settings for the Airflow web server App Engine instance. This field is supported for Cloud
-    /// Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn web_server_config(self, build: impl rt::Build<ComposerEnvironmentConfigWebServerConfig>) -> Self { rt::nest(self, "web_server_config", build) }
+	/// The configuration settings for the Airflow web server App Engine instance. This field is supported for Cloud
+	/// Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn web_server_config(self, build: impl Build<ComposerEnvironmentConfigWebServerConfig>) -> Self { nest(self, "web_server_config", build) }
 
-    /// Network-level access control policy for the Airflow web server.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn web_server_network_access_control(self, build: impl rt::Build<ComposerEnvironmentConfigWebServerNetworkAccessControl>) -> Self { rt::nest(self, "web_server_network_access_control", build) }
+	/// Network-level access control policy for the Airflow web server.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn web_server_network_access_control(self, build: impl Build<ComposerEnvironmentConfigWebServerNetworkAccessControl>) -> Self { nest(self, "web_server_network_access_control", build) }
 
-    /// The workloads configuration settings for the GKE cluster associated with the Cloud Composer environment.
-    /// Supported for Cloud Composer environments in versions composer-2.\*.\*-airflow-\*.\*.\* and newer.
-    ///
-    /// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workloads_config(self, build: impl rt::Build<ComposerEnvironmentConfigWorkloadsConfig>) -> Self { rt::nest(self, "workloads_config", build) }
+	/// The workloads configuration settings for the GKE cluster associated with the Cloud Composer environment.
+	/// Supported for Cloud Composer environments in versions composer-2.\*.\*-airflow-\*.\*.\* and newer.
+	///
+	/// Rule: `data_retention_config` or `database_config` or `enable_private_builds_only` or `enable_private_environment` or `encryption_config` or `environment_size` or `maintenance_window` or `master_authorized_networks_config` or `node_config` or `node_count` or `private_environment_config` or `recovery_config` or `resilience_mode` or `software_config` or `web_server_config` or `web_server_network_access_control` or `workloads_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workloads_config(self, build: impl Build<ComposerEnvironmentConfigWorkloadsConfig>) -> Self { nest(self, "workloads_config", build) }
 }
 
 impl ComposerEnvironmentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("airflow_uri"),
-        rt::computed("dag_gcs_prefix"),
-        rt::optional("data_retention_config").list().block::<ComposerEnvironmentConfigDataRetentionConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "data_retention_config", "database_config", "enable_private_builds_only", "enable_private_environment", "encryption_config", "environment_size", "maintenance_window", "master_authorized_networks_config", "node_config", "node_count", "private_environment_config", "recovery_config", "resilience_mode", "software_config", "web_server_config", "web_server_network_access_control", "workloads_config", ]), ]),
-        rt::optional("database_config").list().block::<ComposerEnvironmentConfigDatabaseConfigOutputReference>().items(0, 1),
-        rt::optional("enable_private_builds_only"),
-        rt::optional("enable_private_environment"),
-        rt::optional("encryption_config").list().block::<ComposerEnvironmentConfigEncryptionConfigOutputReference>().items(0, 1),
-        rt::optional("environment_size").rules(&[rt::Rule::Values(ComposerEnvironmentConfig2EnvironmentSize::VALUES)]),
-        rt::computed("gke_cluster"),
-        rt::optional("maintenance_window").list().block::<ComposerEnvironmentConfigMaintenanceWindowOutputReference>().items(0, 1),
-        rt::optional("master_authorized_networks_config").list().block::<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference>().items(0, 1),
-        rt::optional("node_config").list().block::<ComposerEnvironmentConfigNodeConfigOutputReference>().items(0, 1),
-        rt::optional("node_count").rules(&[rt::Rule::Range(3.0, f64::INFINITY)]),
-        rt::optional("private_environment_config").list().block::<ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference>().items(0, 1),
-        rt::optional("recovery_config").list().block::<ComposerEnvironmentConfigRecoveryConfigOutputReference>().items(0, 1),
-        rt::optional("resilience_mode").rules(&[rt::Rule::Values(ComposerEnvironmentConfig2ResilienceMode::VALUES)]),
-        rt::optional("software_config").list().block::<ComposerEnvironmentConfigSoftwareConfigOutputReference>().items(0, 1),
-        rt::optional("web_server_config").list().block::<ComposerEnvironmentConfigWebServerConfigOutputReference>().items(0, 1),
-        rt::optional("web_server_network_access_control").list().block::<ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference>().items(0, 1),
-        rt::optional("workloads_config").list().block::<ComposerEnvironmentConfigWorkloadsConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("airflow_uri"),
+		computed("dag_gcs_prefix"),
+		optional("data_retention_config").list().block::<ComposerEnvironmentConfigDataRetentionConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["data_retention_config", "database_config", "enable_private_builds_only", "enable_private_environment", "encryption_config", "environment_size", "maintenance_window", "master_authorized_networks_config", "node_config", "node_count", "private_environment_config", "recovery_config", "resilience_mode", "software_config", "web_server_config", "web_server_network_access_control", "workloads_config"])]),
+		optional("database_config").list().block::<ComposerEnvironmentConfigDatabaseConfigOutputReference>().items(0, 1),
+		optional("enable_private_builds_only"),
+		optional("enable_private_environment"),
+		optional("encryption_config").list().block::<ComposerEnvironmentConfigEncryptionConfigOutputReference>().items(0, 1),
+		optional("environment_size").rules(&[rt::Rule::Values(ComposerEnvironmentConfig2EnvironmentSize::VALUES)]),
+		computed("gke_cluster"),
+		optional("maintenance_window").list().block::<ComposerEnvironmentConfigMaintenanceWindowOutputReference>().items(0, 1),
+		optional("master_authorized_networks_config").list().block::<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference>().items(0, 1),
+		optional("node_config").list().block::<ComposerEnvironmentConfigNodeConfigOutputReference>().items(0, 1),
+		optional("node_count").rules(&[rt::Rule::Range(3.0, f64::INFINITY)]),
+		optional("private_environment_config").list().block::<ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference>().items(0, 1),
+		optional("recovery_config").list().block::<ComposerEnvironmentConfigRecoveryConfigOutputReference>().items(0, 1),
+		optional("resilience_mode").rules(&[rt::Rule::Values(ComposerEnvironmentConfig2ResilienceMode::VALUES)]),
+		optional("software_config").list().block::<ComposerEnvironmentConfigSoftwareConfigOutputReference>().items(0, 1),
+		optional("web_server_config").list().block::<ComposerEnvironmentConfigWebServerConfigOutputReference>().items(0, 1),
+		optional("web_server_network_access_control").list().block::<ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference>().items(0, 1),
+		optional("workloads_config").list().block::<ComposerEnvironmentConfigWorkloadsConfigOutputReference>().items(0, 1),
+	];
 
-    /// The URI of the Apache Airflow Web UI hosted within this environment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn airflow_uri(&self) -> rt::Token<String> { rt::get(self, "airflow_uri") }
+	/// The URI of the Apache Airflow Web UI hosted within this environment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn airflow_uri(&self) -> Token<String> { get(self, "airflow_uri") }
 
-    /// The Cloud Storage prefix of the DAGs for this environment. Although Cloud Storage objects reside in a flat
-    /// namespace, a hierarchical file tree can be simulated using '/'-delimited object name prefixes. DAG objects
-    /// for this environment reside in a simulated directory with this prefix.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dag_gcs_prefix(&self) -> rt::Token<String> { rt::get(self, "dag_gcs_prefix") }
+	/// The Cloud Storage prefix of the DAGs for this environment. Although Cloud Storage objects reside in a flat
+	/// namespace, a hierarchical file tree can be simulated using '/'-delimited object name prefixes. DAG objects
+	/// for this environment reside in a simulated directory with this prefix.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dag_gcs_prefix(&self) -> Token<String> { get(self, "dag_gcs_prefix") }
 
-    /// The configuration setting for Airflow data retention mechanism.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_retention_config(&self) -> ComposerEnvironmentConfigDataRetentionConfigOutputReference { rt::get(self, "data_retention_config") }
+	/// The configuration setting for Airflow data retention mechanism.
+	#[inline]
+	pub fn data_retention_config(&self) -> ComposerEnvironmentConfigDataRetentionConfigOutputReference { get(self, "data_retention_config") }
 
-    /// The configuration of Cloud SQL instance that is used by the Apache Airflow software.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_config(&self) -> ComposerEnvironmentConfigDatabaseConfigOutputReference { rt::get(self, "database_config") }
+	/// The configuration of Cloud SQL instance that is used by the Apache Airflow software.
+	#[inline]
+	pub fn database_config(&self) -> ComposerEnvironmentConfigDatabaseConfigOutputReference { get(self, "database_config") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_private_builds_only(&self) -> rt::Token<bool> { rt::get(self, "enable_private_builds_only") }
+	/// Optional.
+	#[inline]
+	pub fn enable_private_builds_only(&self) -> Token<bool> { get(self, "enable_private_builds_only") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_private_environment(&self) -> rt::Token<bool> { rt::get(self, "enable_private_environment") }
+	/// Optional.
+	#[inline]
+	pub fn enable_private_environment(&self) -> Token<bool> { get(self, "enable_private_environment") }
 
-    /// The encryption options for the Composer environment and its dependencies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> ComposerEnvironmentConfigEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// The encryption options for the Composer environment and its dependencies.
+	#[inline]
+	pub fn encryption_config(&self) -> ComposerEnvironmentConfigEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// The size of the Cloud Composer environment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn environment_size(&self) -> rt::Token<String> { rt::get(self, "environment_size") }
+	/// The size of the Cloud Composer environment.
+	#[inline]
+	pub fn environment_size(&self) -> Token<String> { get(self, "environment_size") }
 
-    /// The Kubernetes Engine cluster used to run this environment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gke_cluster(&self) -> rt::Token<String> { rt::get(self, "gke_cluster") }
+	/// The Kubernetes Engine cluster used to run this environment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gke_cluster(&self) -> Token<String> { get(self, "gke_cluster") }
 
-    /// The configuration for Cloud Composer maintenance window.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_window(&self) -> ComposerEnvironmentConfigMaintenanceWindowOutputReference { rt::get(self, "maintenance_window") }
+	/// The configuration for Cloud Composer maintenance window.
+	#[inline]
+	pub fn maintenance_window(&self) -> ComposerEnvironmentConfigMaintenanceWindowOutputReference { get(self, "maintenance_window") }
 
-    /// Configuration options for the master authorized networks feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn master_authorized_networks_config(&self) -> ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference { rt::get(self, "master_authorized_networks_config") }
+	/// Configuration options for the master authorized networks feature.
+	#[inline]
+	pub fn master_authorized_networks_config(&self) -> ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference { get(self, "master_authorized_networks_config") }
 
-    /// The configuration used for the Kubernetes Engine cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_config(&self) -> ComposerEnvironmentConfigNodeConfigOutputReference { rt::get(self, "node_config") }
+	/// The configuration used for the Kubernetes Engine cluster.
+	#[inline]
+	pub fn node_config(&self) -> ComposerEnvironmentConfigNodeConfigOutputReference { get(self, "node_config") }
 
-    /// The number of nodes in the Kubernetes Engine cluster that will be used to run this environment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// The number of nodes in the Kubernetes Engine cluster that will be used to run this environment.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// The configuration used for the Private IP Cloud Composer environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_environment_config(&self) -> ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference { rt::get(self, "private_environment_config") }
+	/// The configuration used for the Private IP Cloud Composer environment.
+	#[inline]
+	pub fn private_environment_config(&self) -> ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference { get(self, "private_environment_config") }
 
-    /// The recovery configuration settings for the Cloud Composer environment
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recovery_config(&self) -> ComposerEnvironmentConfigRecoveryConfigOutputReference { rt::get(self, "recovery_config") }
+	/// The recovery configuration settings for the Cloud Composer environment
+	#[inline]
+	pub fn recovery_config(&self) -> ComposerEnvironmentConfigRecoveryConfigOutputReference { get(self, "recovery_config") }
 
-    /// Whether high resilience is enabled or not.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn resilience_mode(&self) -> rt::Token<String> { rt::get(self, "resilience_mode") }
+	/// Whether high resilience is enabled or not.
+	#[inline]
+	pub fn resilience_mode(&self) -> Token<String> { get(self, "resilience_mode") }
 
-    /// The configuration settings for software inside the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn software_config(&self) -> ComposerEnvironmentConfigSoftwareConfigOutputReference { rt::get(self, "software_config") }
+	/// The configuration settings for software inside the environment.
+	#[inline]
+	pub fn software_config(&self) -> ComposerEnvironmentConfigSoftwareConfigOutputReference { get(self, "software_config") }
 
-    /// The configuration settings for the Airflow web server App Engine instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn web_server_config(&self) -> ComposerEnvironmentConfigWebServerConfigOutputReference { rt::get(self, "web_server_config") }
+	/// The configuration settings for the Airflow web server App Engine instance.
+	#[inline]
+	pub fn web_server_config(&self) -> ComposerEnvironmentConfigWebServerConfigOutputReference { get(self, "web_server_config") }
 
-    /// Network-level access control policy for the Airflow web server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn web_server_network_access_control(&self) -> ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference { rt::get(self, "web_server_network_access_control") }
+	/// Network-level access control policy for the Airflow web server.
+	#[inline]
+	pub fn web_server_network_access_control(&self) -> ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference { get(self, "web_server_network_access_control") }
 
-    /// The workloads configuration settings for the GKE cluster associated with the Cloud Composer environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workloads_config(&self) -> ComposerEnvironmentConfigWorkloadsConfigOutputReference { rt::get(self, "workloads_config") }
+	/// The workloads configuration settings for the GKE cluster associated with the Cloud Composer environment.
+	#[inline]
+	pub fn workloads_config(&self) -> ComposerEnvironmentConfigWorkloadsConfigOutputReference { get(self, "workloads_config") }
 }
 
 /// The values of `environment_size`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfig2EnvironmentSize {
-    /// `ENVIRONMENT_SIZE_EXTRA_LARGE`
-    EnvironmentSizeExtraLarge,
-    /// `ENVIRONMENT_SIZE_LARGE`
-    EnvironmentSizeLarge,
-    /// `ENVIRONMENT_SIZE_MEDIUM`
-    EnvironmentSizeMedium,
-    /// `ENVIRONMENT_SIZE_SMALL`
-    EnvironmentSizeSmall,
+	/// `ENVIRONMENT_SIZE_EXTRA_LARGE`
+	EnvironmentSizeExtraLarge,
+	/// `ENVIRONMENT_SIZE_LARGE`
+	EnvironmentSizeLarge,
+	/// `ENVIRONMENT_SIZE_MEDIUM`
+	EnvironmentSizeMedium,
+	/// `ENVIRONMENT_SIZE_SMALL`
+	EnvironmentSizeSmall,
 }
 rt::values!(ComposerEnvironmentConfig2EnvironmentSize, ["ENVIRONMENT_SIZE_EXTRA_LARGE", "ENVIRONMENT_SIZE_LARGE", "ENVIRONMENT_SIZE_MEDIUM", "ENVIRONMENT_SIZE_SMALL"]);
 
 /// The values of `resilience_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfig2ResilienceMode {
-    /// `HIGH_RESILIENCE`
-    HighResilience,
-    /// `STANDARD_RESILIENCE`
-    StandardResilience,
+	/// `HIGH_RESILIENCE`
+	HighResilience,
+	/// `STANDARD_RESILIENCE`
+	StandardResilience,
 }
 rt::values!(ComposerEnvironmentConfig2ResilienceMode, ["HIGH_RESILIENCE", "STANDARD_RESILIENCE"]);
 
 rt::shape!(ComposerEnvironmentStorageConfigOutputReference, ComposerEnvironmentStorageConfig, R0 = required::bucket);
 
 impl<R0> ComposerEnvironmentStorageConfig<(R0,)> {
-    /// Optional. Name of an existing Cloud Storage bucket to be used by the environment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerEnvironmentStorageConfig<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// Optional. Name of an existing Cloud Storage bucket to be used by the environment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> ComposerEnvironmentStorageConfig<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl ComposerEnvironmentStorageConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("bucket")];
+	const TABLE: &[rt::Member] = &[required("bucket")];
 
-    /// Optional.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// Optional.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 }
 
 rt::shape!(ComposerEnvironmentTimeoutsOutputReference, ComposerEnvironmentTimeouts);
 
 impl<S> ComposerEnvironmentTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ComposerEnvironmentTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ComposerEnvironmentConfigDataRetentionConfigOutputReference, ComposerEnvironmentConfigDataRetentionConfig);
 
 impl<S> ComposerEnvironmentConfigDataRetentionConfig<S> {
-    /// Optional. The policy for airflow metadata database retention.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn airflow_metadata_retention_config(self, build: impl rt::Build<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfig>) -> Self { rt::nest(self, "airflow_metadata_retention_config", build) }
+	/// Optional. The policy for airflow metadata database retention.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn airflow_metadata_retention_config(self, build: impl Build<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfig>) -> Self { nest(self, "airflow_metadata_retention_config", build) }
 
-    /// Adds one `airflow_metadata_retention_config` for each of `items`.
-    #[track_caller]
-    pub fn airflow_metadata_retention_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfig, I>) -> Self { rt::nest_each(self, "airflow_metadata_retention_config", items, build) }
+	/// Adds one `airflow_metadata_retention_config` for each of `items`.
+	#[track_caller]
+	pub fn airflow_metadata_retention_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfig, I>) -> Self { nest_each(self, "airflow_metadata_retention_config", items, build) }
 
-    /// Optional. The configuration setting for Task Logs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn task_logs_retention_config(self, build: impl rt::Build<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfig>) -> Self { rt::nest(self, "task_logs_retention_config", build) }
+	/// Optional. The configuration setting for Task Logs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn task_logs_retention_config(self, build: impl Build<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfig>) -> Self { nest(self, "task_logs_retention_config", build) }
 
-    /// Adds one `task_logs_retention_config` for each of `items`.
-    #[track_caller]
-    pub fn task_logs_retention_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfig, I>) -> Self { rt::nest_each(self, "task_logs_retention_config", items, build) }
+	/// Adds one `task_logs_retention_config` for each of `items`.
+	#[track_caller]
+	pub fn task_logs_retention_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfig, I>) -> Self { nest_each(self, "task_logs_retention_config", items, build) }
 }
 
 impl ComposerEnvironmentConfigDataRetentionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("airflow_metadata_retention_config").list().block::<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference>(),
-        rt::optional("task_logs_retention_config").list().block::<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("airflow_metadata_retention_config").list().block::<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference>(),
+		optional("task_logs_retention_config").list().block::<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference>(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn airflow_metadata_retention_config(&self) -> rt::List<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference> { rt::get(self, "airflow_metadata_retention_config") }
+	/// Optional.
+	#[inline]
+	pub fn airflow_metadata_retention_config(&self) -> List<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference> { get(self, "airflow_metadata_retention_config") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn task_logs_retention_config(&self) -> rt::List<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference> { rt::get(self, "task_logs_retention_config") }
+	/// Optional.
+	#[inline]
+	pub fn task_logs_retention_config(&self) -> List<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference> { get(self, "task_logs_retention_config") }
 }
 
 rt::shape!(ComposerEnvironmentConfigDatabaseConfigOutputReference, ComposerEnvironmentConfigDatabaseConfig);
 
 impl<S> ComposerEnvironmentConfigDatabaseConfig<S> {
-    /// Optional. Cloud SQL machine type used by Airflow database. It has to be one of: db-n1-standard-2,
-    /// db-n1-standard-4, db-n1-standard-8 or db-n1-standard-16. If not specified, db-n1-standard-2 will be used.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.database_config`.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// Optional. Cloud SQL machine type used by Airflow database. It has to be one of: db-n1-standard-2,
+	/// db-n1-standard-4, db-n1-standard-8 or db-n1-standard-16. If not specified, db-n1-standard-2 will be used.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.database_config`.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// Optional. Cloud SQL database preferred zone.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.database_config`.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Optional. Cloud SQL database preferred zone.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.database_config`.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl ComposerEnvironmentConfigDatabaseConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("machine_type"), rt::optional("zone")];
+	const TABLE: &[rt::Member] = &[optional("machine_type"), optional("zone")];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.database_config`.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Optional.
+	///
+	/// The description is that of `google_composer_environment.config.database_config`.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.database_config`.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Optional.
+	///
+	/// The description is that of `google_composer_environment.config.database_config`.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(ComposerEnvironmentConfigEncryptionConfigOutputReference, ComposerEnvironmentConfigEncryptionConfig, R0 = required::kms_key_name);
 
 impl<R0> ComposerEnvironmentConfigEncryptionConfig<(R0,)> {
-    /// Optional. Customer-managed Encryption Key available through Google's Key Management Service. Cannot be
-    /// updated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerEnvironmentConfigEncryptionConfig<(rt::Given,)> { rt::set(self, "kms_key_name", value) }
+	/// Optional. Customer-managed Encryption Key available through Google's Key Management Service. Cannot be
+	/// updated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>>) -> ComposerEnvironmentConfigEncryptionConfig<(rt::Given,)> { set(self, "kms_key_name", value) }
 }
 
 impl ComposerEnvironmentConfigEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("kms_key_name")];
+	const TABLE: &[rt::Member] = &[required("kms_key_name")];
 
-    /// Optional.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Optional.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(ComposerEnvironmentConfigMaintenanceWindowOutputReference, ComposerEnvironmentConfigMaintenanceWindow, R0 = required::end_time, R1 = required::recurrence, R2 = required::start_time);
 
 impl<R0, R1, R2> ComposerEnvironmentConfigMaintenanceWindow<(R0, R1, R2)> {
-    /// Maintenance window end time. It is used only to calculate the duration of the maintenance window. The value
-    /// for end-time must be in the future, relative to 'start_time'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerEnvironmentConfigMaintenanceWindow<(rt::Given, R1, R2)> { rt::set(self, "end_time", value) }
+	/// Maintenance window end time. It is used only to calculate the duration of the maintenance window. The value
+	/// for end-time must be in the future, relative to 'start_time'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>>) -> ComposerEnvironmentConfigMaintenanceWindow<(rt::Given, R1, R2)> { set(self, "end_time", value) }
 
-    /// Maintenance window recurrence. Format is a subset of RFC-5545 (<https://tools.ietf.org/html/rfc5545>) 'RRULE'.
-    /// The only allowed values for 'FREQ' field are 'FREQ=DAILY' and 'FREQ=WEEKLY;BYDAY=...'. Example values: 'FREQ=WEEKLY;BYDAY=TU,WE', 'FREQ=DAILY'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn recurrence(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerEnvironmentConfigMaintenanceWindow<(R0, rt::Given, R2)> { rt::set(self, "recurrence", value) }
+	/// Maintenance window recurrence. Format is a subset of RFC-5545 (<https://tools.ietf.org/html/rfc5545>) 'RRULE'.
+	/// The only allowed values for 'FREQ' field are 'FREQ=DAILY' and 'FREQ=WEEKLY;BYDAY=...'. Example values: 'FREQ=WEEKLY;BYDAY=TU,WE', 'FREQ=DAILY'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn recurrence(self, value: impl Arg<Token<String>>) -> ComposerEnvironmentConfigMaintenanceWindow<(R0, rt::Given, R2)> { set(self, "recurrence", value) }
 
-    /// Start time of the first recurrence of the maintenance window.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerEnvironmentConfigMaintenanceWindow<(R0, R1, rt::Given)> { rt::set(self, "start_time", value) }
+	/// Start time of the first recurrence of the maintenance window.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>>) -> ComposerEnvironmentConfigMaintenanceWindow<(R0, R1, rt::Given)> { set(self, "start_time", value) }
 }
 
 impl ComposerEnvironmentConfigMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("end_time"),
-        rt::required("recurrence"),
-        rt::required("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[required("end_time"), required("recurrence"), required("start_time")];
 
-    /// Maintenance window end time.
-    ///
-    /// Required.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	/// Maintenance window end time.
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Maintenance window recurrence.
-    ///
-    /// Required.
-    #[inline]
-    pub fn recurrence(&self) -> rt::Token<String> { rt::get(self, "recurrence") }
+	/// Maintenance window recurrence.
+	#[inline]
+	pub fn recurrence(&self) -> Token<String> { get(self, "recurrence") }
 
-    /// Start time of the first recurrence of the maintenance window.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// Start time of the first recurrence of the maintenance window.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference, ComposerEnvironmentConfigMasterAuthorizedNetworksConfig, R0 = required::enabled);
 
 impl<R0> ComposerEnvironmentConfigMasterAuthorizedNetworksConfig<(R0,)> {
-    /// Whether or not master authorized networks is enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ComposerEnvironmentConfigMasterAuthorizedNetworksConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether or not master authorized networks is enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ComposerEnvironmentConfigMasterAuthorizedNetworksConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ComposerEnvironmentConfigMasterAuthorizedNetworksConfig<S> {
-    /// cidr_blocks define up to 50 external networks that could access Kubernetes master through HTTPS.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn cidr_blocks(self, build: impl rt::Build<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocks>) -> Self { rt::nest(self, "cidr_blocks", build) }
+	/// cidr_blocks define up to 50 external networks that could access Kubernetes master through HTTPS.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn cidr_blocks(self, build: impl Build<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocks>) -> Self { nest(self, "cidr_blocks", build) }
 
-    /// Adds one `cidr_blocks` for each of `items`.
-    #[track_caller]
-    pub fn cidr_blocks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocks, I>) -> Self { rt::nest_each(self, "cidr_blocks", items, build) }
+	/// Adds one `cidr_blocks` for each of `items`.
+	#[track_caller]
+	pub fn cidr_blocks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocks, I>) -> Self { nest_each(self, "cidr_blocks", items, build) }
 }
 
 impl ComposerEnvironmentConfigMasterAuthorizedNetworksConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cidr_blocks").set().block::<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference>(),
-        rt::required("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cidr_blocks").set().block::<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference>(),
+		required("enabled"),
+	];
 
-    /// cidr_blocks define up to 50 external networks that could access Kubernetes master through HTTPS.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn cidr_blocks(&self) -> rt::List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference> { rt::get(self, "cidr_blocks") }
+	/// cidr_blocks define up to 50 external networks that could access Kubernetes master through HTTPS.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn cidr_blocks(&self) -> List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference> { get(self, "cidr_blocks") }
 
-    /// Whether or not master authorized networks is enabled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether or not master authorized networks is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(ComposerEnvironmentConfigNodeConfigOutputReference, ComposerEnvironmentConfigNodeConfig);
 
 impl<S> ComposerEnvironmentConfigNodeConfig<S> {
-    /// IPv4 cidr range that will be used by Composer internal components.
-    ///
-    /// Takes a CIDR block.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn composer_internal_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "composer_internal_ipv4_cidr_block", value) }
+	/// IPv4 cidr range that will be used by Composer internal components.
+	///
+	/// Takes a CIDR block.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn composer_internal_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "composer_internal_ipv4_cidr_block", value) }
 
-    /// PSC (Private Service Connect) Network entry point. Customers can pre-create the Network Attachment and point
-    /// Cloud Composer environment to use. It is possible to share network attachment among many environments,
-    /// provided enough IP addresses are available.
-    ///
-    /// Rule: at most one of `composer_network_attachment`, `network`. Rule: at most one of `composer_network_attachment`, `subnetwork`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn composer_network_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "composer_network_attachment", value) }
+	/// PSC (Private Service Connect) Network entry point. Customers can pre-create the Network Attachment and point
+	/// Cloud Composer environment to use. It is possible to share network attachment among many environments,
+	/// provided enough IP addresses are available.
+	///
+	/// Rule: at most one of `composer_network_attachment`, `network`. Rule: at most one of `composer_network_attachment`, `subnetwork`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn composer_network_attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "composer_network_attachment", value) }
 
-    /// The disk size in GB used for node VMs. Minimum size is 20GB. If unspecified, defaults to 100GB. Cannot be
-    /// updated. This field is supported for Cloud Composer environments in versions
-    /// composer-1.\*.\*-airflow-\*.\*.\*.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// The disk size in GB used for node VMs. Minimum size is 20GB. If unspecified, defaults to 100GB. Cannot be
+	/// updated. This field is supported for Cloud Composer environments in versions
+	/// composer-1.\*.\*-airflow-\*.\*.\*.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// Deploys 'ip-masq-agent' daemon set in the GKE cluster and defines nonMasqueradeCIDRs equals to pod IP range
-    /// so IP masquerading is used for all destination addresses, except between pods traffic. See: <https://cloud.google.com/kubernetes-engine/docs/how-to/ip-masquerade-agent>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_ip_masq_agent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_ip_masq_agent", value) }
+	/// Deploys 'ip-masq-agent' daemon set in the GKE cluster and defines nonMasqueradeCIDRs equals to pod IP range
+	/// so IP masquerading is used for all destination addresses, except between pods traffic. See: <https://cloud.google.com/kubernetes-engine/docs/how-to/ip-masquerade-agent>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_ip_masq_agent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_ip_masq_agent", value) }
 
-    /// Configuration for controlling how IPs are allocated in the GKE cluster. Cannot be updated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_allocation_policy(self, build: impl rt::Build<ComposerEnvironmentConfigNodeConfigIpAllocationPolicy>) -> Self { rt::nest(self, "ip_allocation_policy", build) }
+	/// Configuration for controlling how IPs are allocated in the GKE cluster. Cannot be updated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_allocation_policy(self, build: impl Build<ComposerEnvironmentConfigNodeConfigIpAllocationPolicy>) -> Self { nest(self, "ip_allocation_policy", build) }
 
-    /// The Compute Engine machine type used for cluster instances, specified as a name or relative resource name.
-    /// For example: "projects/{project}/zones/{zone}/machineTypes/{machineType}". Must belong to the enclosing
-    /// environment's project and region/zone. This field is supported for Cloud Composer environments in versions
-    /// composer-1.\*.\*-airflow-\*.\*.\*.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The Compute Engine machine type used for cluster instances, specified as a name or relative resource name.
+	/// For example: "projects/{project}/zones/{zone}/machineTypes/{machineType}". Must belong to the enclosing
+	/// environment's project and region/zone. This field is supported for Cloud Composer environments in versions
+	/// composer-1.\*.\*-airflow-\*.\*.\*.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// The Compute Engine machine type used for cluster instances, specified as a name or relative resource name.
-    /// For example: "projects/{project}/zones/{zone}/machineTypes/{machineType}". Must belong to the enclosing
-    /// environment's project and region/zone. The network must belong to the environment's project. If unspecified,
-    /// the "default" network ID in the environment's project is used. If a Custom Subnet Network is provided,
-    /// subnetwork must also be provided.
-    ///
-    /// Rule: at most one of `composer_network_attachment`, `network`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The Compute Engine machine type used for cluster instances, specified as a name or relative resource name.
+	/// For example: "projects/{project}/zones/{zone}/machineTypes/{machineType}". Must belong to the enclosing
+	/// environment's project and region/zone. The network must belong to the environment's project. If unspecified,
+	/// the "default" network ID in the environment's project is used. If a Custom Subnet Network is provided,
+	/// subnetwork must also be provided.
+	///
+	/// Rule: at most one of `composer_network_attachment`, `network`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The set of Google API scopes to be made available on all node VMs. Cannot be updated. If empty, defaults to \["<https://www.googleapis.com/auth/cloud-platform>"\].
-    /// This field is supported for Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn oauth_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "oauth_scopes", value) }
+	/// The set of Google API scopes to be made available on all node VMs. Cannot be updated. If empty, defaults to \["<https://www.googleapis.com/auth/cloud-platform>"\].
+	/// This field is supported for Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn oauth_scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "oauth_scopes", value) }
 
-    /// The Google Cloud Platform Service Account to be used by the node VMs. If a service account is not specified,
-    /// the "default" Compute Engine service account is used. Cannot be updated. If given, note that the service
-    /// account must have roles/composer.worker for any GCP resources created under the Cloud Composer Environment.
-    ///
-    /// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The Google Cloud Platform Service Account to be used by the node VMs. If a service account is not specified,
+	/// the "default" Compute Engine service account is used. Cannot be updated. If given, note that the service
+	/// account must have roles/composer.worker for any GCP resources created under the Cloud Composer Environment.
+	///
+	/// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// The Compute Engine subnetwork to be used for machine communications, specified as a self-link, relative
-    /// resource name (e.g. "projects/{project}/regions/{region}/subnetworks/{subnetwork}"), or by name. If
-    /// subnetwork is provided, network must also be provided and the subnetwork must belong to the enclosing
-    /// environment's project and region.
-    ///
-    /// Rule: at most one of `composer_network_attachment`, `subnetwork`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The Compute Engine subnetwork to be used for machine communications, specified as a self-link, relative
+	/// resource name (e.g. "projects/{project}/regions/{region}/subnetworks/{subnetwork}"), or by name. If
+	/// subnetwork is provided, network must also be provided and the subnetwork must belong to the enclosing
+	/// environment's project and region.
+	///
+	/// Rule: at most one of `composer_network_attachment`, `subnetwork`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// The list of instance tags applied to all node VMs. Tags are used to identify valid sources or targets for
-    /// network firewalls. Each tag within the list must comply with RFC1035. Cannot be updated.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// The list of instance tags applied to all node VMs. Tags are used to identify valid sources or targets for
+	/// network firewalls. Each tag within the list must comply with RFC1035. Cannot be updated.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// The Compute Engine zone in which to deploy the VMs running the Apache Airflow software, specified as the
-    /// zone name or relative resource name (e.g. "projects/{project}/zones/{zone}"). Must belong to the enclosing
-    /// environment's project and region. This field is supported for Cloud Composer environments in versions
-    /// composer-1.\*.\*-airflow-\*.\*.\*.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The Compute Engine zone in which to deploy the VMs running the Apache Airflow software, specified as the
+	/// zone name or relative resource name (e.g. "projects/{project}/zones/{zone}"). Must belong to the enclosing
+	/// environment's project and region. This field is supported for Cloud Composer environments in versions
+	/// composer-1.\*.\*-airflow-\*.\*.\*.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl ComposerEnvironmentConfigNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("composer_internal_ipv4_cidr_block").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
-        rt::optional("composer_network_attachment").rules(&[ rt::Rule::AtMostOne(&["composer_network_attachment", "network"]), rt::Rule::AtMostOne(&["composer_network_attachment", "subnetwork"]), ]),
-        rt::optional("disk_size_gb"),
-        rt::optional("enable_ip_masq_agent"),
-        rt::optional("ip_allocation_policy").list().block::<ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference>().items(0, 1),
-        rt::optional("machine_type"),
-        rt::optional("network"),
-        rt::optional("oauth_scopes").set(),
-        rt::optional("service_account").rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("subnetwork"),
-        rt::optional("tags").set(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("composer_internal_ipv4_cidr_block").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
+		optional("composer_network_attachment").rules(&[rt::Rule::AtMostOne(&["composer_network_attachment", "network"]), rt::Rule::AtMostOne(&["composer_network_attachment", "subnetwork"])]),
+		optional("disk_size_gb"),
+		optional("enable_ip_masq_agent"),
+		optional("ip_allocation_policy").list().block::<ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference>().items(0, 1),
+		optional("machine_type"),
+		optional("network"),
+		optional("oauth_scopes").set(),
+		optional("service_account").rules(&[rt::Rule::Length(1, 0)]),
+		optional("subnetwork"),
+		optional("tags").set(),
+		optional("zone"),
+	];
 
-    /// IPv4 cidr range that will be used by Composer internal components.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn composer_internal_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "composer_internal_ipv4_cidr_block") }
+	/// IPv4 cidr range that will be used by Composer internal components.
+	#[inline]
+	pub fn composer_internal_ipv4_cidr_block(&self) -> Token<String> { get(self, "composer_internal_ipv4_cidr_block") }
 
-    /// PSC (Private Service Connect) Network entry point.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn composer_network_attachment(&self) -> rt::Token<String> { rt::get(self, "composer_network_attachment") }
+	/// PSC (Private Service Connect) Network entry point.
+	#[inline]
+	pub fn composer_network_attachment(&self) -> Token<String> { get(self, "composer_network_attachment") }
 
-    /// The disk size in GB used for node VMs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// The disk size in GB used for node VMs.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Deploys 'ip-masq-agent' daemon set in the GKE cluster and defines nonMasqueradeCIDRs equals to pod IP range
-    /// so IP masquerading is used for all destination addresses, except between pods traffic.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_ip_masq_agent(&self) -> rt::Token<bool> { rt::get(self, "enable_ip_masq_agent") }
+	/// Deploys 'ip-masq-agent' daemon set in the GKE cluster and defines nonMasqueradeCIDRs equals to pod IP range
+	/// so IP masquerading is used for all destination addresses, except between pods traffic.
+	#[inline]
+	pub fn enable_ip_masq_agent(&self) -> Token<bool> { get(self, "enable_ip_masq_agent") }
 
-    /// Configuration for controlling how IPs are allocated in the GKE cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_allocation_policy(&self) -> ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference { rt::get(self, "ip_allocation_policy") }
+	/// Configuration for controlling how IPs are allocated in the GKE cluster.
+	#[inline]
+	pub fn ip_allocation_policy(&self) -> ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference { get(self, "ip_allocation_policy") }
 
-    /// The Compute Engine machine type used for cluster instances, specified as a name or relative resource name.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The Compute Engine machine type used for cluster instances, specified as a name or relative resource name.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The Compute Engine machine type used for cluster instances, specified as a name or relative resource name.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The Compute Engine machine type used for cluster instances, specified as a name or relative resource name.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The set of Google API scopes to be made available on all node VMs.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn oauth_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "oauth_scopes") }
+	/// The set of Google API scopes to be made available on all node VMs.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn oauth_scopes(&self) -> List<Token<String>> { get(self, "oauth_scopes") }
 
-    /// The Google Cloud Platform Service Account to be used by the node VMs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The Google Cloud Platform Service Account to be used by the node VMs.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The Compute Engine subnetwork to be used for machine communications, specified as a self-link, relative
-    /// resource name (e.g. "projects/{project}/regions/{region}/subnetworks/{subnetwork}"), or by name.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// The Compute Engine subnetwork to be used for machine communications, specified as a self-link, relative
+	/// resource name (e.g. "projects/{project}/regions/{region}/subnetworks/{subnetwork}"), or by name.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The list of instance tags applied to all node VMs.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The list of instance tags applied to all node VMs.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The Compute Engine zone in which to deploy the VMs running the Apache Airflow software, specified as the
-    /// zone name or relative resource name (e.g. "projects/{project}/zones/{zone}").
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The Compute Engine zone in which to deploy the VMs running the Apache Airflow software, specified as the
+	/// zone name or relative resource name (e.g. "projects/{project}/zones/{zone}").
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference, ComposerEnvironmentConfigPrivateEnvironmentConfig);
 
 impl<S> ComposerEnvironmentConfigPrivateEnvironmentConfig<S> {
-    /// When specified, the environment will use Private Service Connect instead of VPC peerings to connect to Cloud
-    /// SQL in the Tenant Project, and the PSC endpoint in the Customer Project will use an IP address from this
-    /// subnetwork. This field is supported for Cloud Composer environments in versions
-    /// composer-2.\*.\*-airflow-\*.\*.\* and newer.
-    ///
-    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[track_caller]
-    pub fn cloud_composer_connection_subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_composer_connection_subnetwork", value) }
+	/// When specified, the environment will use Private Service Connect instead of VPC peerings to connect to Cloud
+	/// SQL in the Tenant Project, and the PSC endpoint in the Customer Project will use an IP address from this
+	/// subnetwork. This field is supported for Cloud Composer environments in versions
+	/// composer-2.\*.\*-airflow-\*.\*.\* and newer.
+	///
+	/// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
+	#[track_caller]
+	pub fn cloud_composer_connection_subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_composer_connection_subnetwork", value) }
 
-    /// The CIDR block from which IP range for Cloud Composer Network in tenant project will be reserved. Needs to
-    /// be disjoint from private_cluster_config.master_ipv4_cidr_block and cloud_sql_ipv4_cidr_block. This field is
-    /// supported for Cloud Composer environments in versions composer-2.\*.\*-airflow-\*.\*.\* and newer.
-    ///
-    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[track_caller]
-    pub fn cloud_composer_network_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_composer_network_ipv4_cidr_block", value) }
+	/// The CIDR block from which IP range for Cloud Composer Network in tenant project will be reserved. Needs to
+	/// be disjoint from private_cluster_config.master_ipv4_cidr_block and cloud_sql_ipv4_cidr_block. This field is
+	/// supported for Cloud Composer environments in versions composer-2.\*.\*-airflow-\*.\*.\* and newer.
+	///
+	/// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
+	#[track_caller]
+	pub fn cloud_composer_network_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_composer_network_ipv4_cidr_block", value) }
 
-    /// The CIDR block from which IP range in tenant project will be reserved for Cloud SQL. Needs to be disjoint
-    /// from web_server_ipv4_cidr_block.
-    ///
-    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[track_caller]
-    pub fn cloud_sql_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_sql_ipv4_cidr_block", value) }
+	/// The CIDR block from which IP range in tenant project will be reserved for Cloud SQL. Needs to be disjoint
+	/// from web_server_ipv4_cidr_block.
+	///
+	/// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
+	#[track_caller]
+	pub fn cloud_sql_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_sql_ipv4_cidr_block", value) }
 
-    /// Mode of internal communication within the Composer environment. Must be one of "VPC_PEERING" or "PRIVATE_SERVICE_CONNECT".
-    ///
-    /// Takes a [`ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType`]. Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[track_caller]
-    pub fn connection_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection_type", value) }
+	/// Mode of internal communication within the Composer environment. Must be one of "VPC_PEERING" or "PRIVATE_SERVICE_CONNECT".
+	///
+	/// Takes a [`ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType`]. Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
+	#[track_caller]
+	pub fn connection_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connection_type", value) }
 
-    /// If true, access to the public endpoint of the GKE cluster is denied. If this field is set to true,
-    /// ip_allocation_policy.use_ip_aliases must be set to true for Cloud Composer environments in versions
-    /// composer-1.\*.\*-airflow-\*.\*.\*.
-    ///
-    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[track_caller]
-    pub fn enable_private_endpoint(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_endpoint", value) }
+	/// If true, access to the public endpoint of the GKE cluster is denied. If this field is set to true,
+	/// ip_allocation_policy.use_ip_aliases must be set to true for Cloud Composer environments in versions
+	/// composer-1.\*.\*-airflow-\*.\*.\*.
+	///
+	/// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
+	#[track_caller]
+	pub fn enable_private_endpoint(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_private_endpoint", value) }
 
-    /// When enabled, IPs from public (non-RFC1918) ranges can be used for
-    /// ip_allocation_policy.cluster_ipv4_cidr_block and ip_allocation_policy.service_ipv4_cidr_block.
-    ///
-    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[track_caller]
-    pub fn enable_privately_used_public_ips(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_privately_used_public_ips", value) }
+	/// When enabled, IPs from public (non-RFC1918) ranges can be used for
+	/// ip_allocation_policy.cluster_ipv4_cidr_block and ip_allocation_policy.service_ipv4_cidr_block.
+	///
+	/// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
+	#[track_caller]
+	pub fn enable_privately_used_public_ips(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_privately_used_public_ips", value) }
 
-    /// The IP range in CIDR notation to use for the hosted master network. This range is used for assigning
-    /// internal IP addresses to the cluster master or set of masters and to the internal load balancer virtual IP.
-    /// This range must not overlap with any other ranges in use within the cluster's network. If left blank, the
-    /// default value of '172.16.0.0/28' is used.
-    ///
-    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[track_caller]
-    pub fn master_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "master_ipv4_cidr_block", value) }
+	/// The IP range in CIDR notation to use for the hosted master network. This range is used for assigning
+	/// internal IP addresses to the cluster master or set of masters and to the internal load balancer virtual IP.
+	/// This range must not overlap with any other ranges in use within the cluster's network. If left blank, the
+	/// default value of '172.16.0.0/28' is used.
+	///
+	/// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
+	#[track_caller]
+	pub fn master_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "master_ipv4_cidr_block", value) }
 
-    /// The CIDR block from which IP range for web server will be reserved. Needs to be disjoint from
-    /// master_ipv4_cidr_block and cloud_sql_ipv4_cidr_block. This field is supported for Cloud Composer
-    /// environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
-    ///
-    /// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[track_caller]
-    pub fn web_server_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "web_server_ipv4_cidr_block", value) }
+	/// The CIDR block from which IP range for web server will be reserved. Needs to be disjoint from
+	/// master_ipv4_cidr_block and cloud_sql_ipv4_cidr_block. This field is supported for Cloud Composer
+	/// environments in versions composer-1.\*.\*-airflow-\*.\*.\*.
+	///
+	/// Rule: `cloud_composer_connection_subnetwork` or `cloud_composer_network_ipv4_cidr_block` or `cloud_sql_ipv4_cidr_block` or `connection_type` or `enable_private_endpoint` or `enable_privately_used_public_ips` or `master_ipv4_cidr_block` or `web_server_ipv4_cidr_block` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
+	#[track_caller]
+	pub fn web_server_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "web_server_ipv4_cidr_block", value) }
 }
 
 impl ComposerEnvironmentConfigPrivateEnvironmentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_composer_connection_subnetwork").rules(&[ rt::Rule::Needs("", &[ "cloud_composer_connection_subnetwork", "cloud_composer_network_ipv4_cidr_block", "cloud_sql_ipv4_cidr_block", "connection_type", "enable_private_endpoint", "enable_privately_used_public_ips", "master_ipv4_cidr_block", "web_server_ipv4_cidr_block", ]), ]),
-        rt::optional("cloud_composer_network_ipv4_cidr_block"),
-        rt::optional("cloud_sql_ipv4_cidr_block"),
-        rt::optional("connection_type").rules(&[ rt::Rule::Values(ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType::VALUES), ]),
-        rt::optional("enable_private_endpoint"),
-        rt::optional("enable_privately_used_public_ips"),
-        rt::optional("master_ipv4_cidr_block"),
-        rt::optional("web_server_ipv4_cidr_block"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_composer_connection_subnetwork").rules(&[rt::Rule::Needs("", &["cloud_composer_connection_subnetwork", "cloud_composer_network_ipv4_cidr_block", "cloud_sql_ipv4_cidr_block", "connection_type", "enable_private_endpoint", "enable_privately_used_public_ips", "master_ipv4_cidr_block", "web_server_ipv4_cidr_block"])]),
+		optional("cloud_composer_network_ipv4_cidr_block"),
+		optional("cloud_sql_ipv4_cidr_block"),
+		optional("connection_type").rules(&[rt::Rule::Values(ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType::VALUES)]),
+		optional("enable_private_endpoint"),
+		optional("enable_privately_used_public_ips"),
+		optional("master_ipv4_cidr_block"),
+		optional("web_server_ipv4_cidr_block"),
+	];
 
-    /// When specified, the environment will use Private Service Connect instead of VPC peerings to connect to Cloud
-    /// SQL in the Tenant Project, and the PSC endpoint in the Customer Project will use an IP address from this
-    /// subnetwork.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[inline]
-    pub fn cloud_composer_connection_subnetwork(&self) -> rt::Token<String> { rt::get(self, "cloud_composer_connection_subnetwork") }
+	/// When specified, the environment will use Private Service Connect instead of VPC peerings to connect to Cloud
+	/// SQL in the Tenant Project, and the PSC endpoint in the Customer Project will use an IP address from this
+	/// subnetwork.
+	///
+	/// The description is that of `google_composer_environment.config.private_environment_config`.
+	#[inline]
+	pub fn cloud_composer_connection_subnetwork(&self) -> Token<String> { get(self, "cloud_composer_connection_subnetwork") }
 
-    /// The CIDR block from which IP range for Cloud Composer Network in tenant project will be reserved.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[inline]
-    pub fn cloud_composer_network_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "cloud_composer_network_ipv4_cidr_block") }
+	/// The CIDR block from which IP range for Cloud Composer Network in tenant project will be reserved.
+	///
+	/// The description is that of `google_composer_environment.config.private_environment_config`.
+	#[inline]
+	pub fn cloud_composer_network_ipv4_cidr_block(&self) -> Token<String> { get(self, "cloud_composer_network_ipv4_cidr_block") }
 
-    /// The CIDR block from which IP range in tenant project will be reserved for Cloud SQL.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[inline]
-    pub fn cloud_sql_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "cloud_sql_ipv4_cidr_block") }
+	/// The CIDR block from which IP range in tenant project will be reserved for Cloud SQL.
+	///
+	/// The description is that of `google_composer_environment.config.private_environment_config`.
+	#[inline]
+	pub fn cloud_sql_ipv4_cidr_block(&self) -> Token<String> { get(self, "cloud_sql_ipv4_cidr_block") }
 
-    /// Mode of internal communication within the Composer environment.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[inline]
-    pub fn connection_type(&self) -> rt::Token<String> { rt::get(self, "connection_type") }
+	/// Mode of internal communication within the Composer environment.
+	///
+	/// The description is that of `google_composer_environment.config.private_environment_config`.
+	#[inline]
+	pub fn connection_type(&self) -> Token<String> { get(self, "connection_type") }
 
-    /// If true, access to the public endpoint of the GKE cluster is denied.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[inline]
-    pub fn enable_private_endpoint(&self) -> rt::Token<bool> { rt::get(self, "enable_private_endpoint") }
+	/// If true, access to the public endpoint of the GKE cluster is denied.
+	///
+	/// The description is that of `google_composer_environment.config.private_environment_config`.
+	#[inline]
+	pub fn enable_private_endpoint(&self) -> Token<bool> { get(self, "enable_private_endpoint") }
 
-    /// When enabled, IPs from public (non-RFC1918) ranges can be used for
-    /// ip_allocation_policy.cluster_ipv4_cidr_block and ip_allocation_policy.service_ipv4_cidr_block.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[inline]
-    pub fn enable_privately_used_public_ips(&self) -> rt::Token<bool> { rt::get(self, "enable_privately_used_public_ips") }
+	/// When enabled, IPs from public (non-RFC1918) ranges can be used for
+	/// ip_allocation_policy.cluster_ipv4_cidr_block and ip_allocation_policy.service_ipv4_cidr_block.
+	///
+	/// The description is that of `google_composer_environment.config.private_environment_config`.
+	#[inline]
+	pub fn enable_privately_used_public_ips(&self) -> Token<bool> { get(self, "enable_privately_used_public_ips") }
 
-    /// The IP range in CIDR notation to use for the hosted master network.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[inline]
-    pub fn master_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "master_ipv4_cidr_block") }
+	/// The IP range in CIDR notation to use for the hosted master network.
+	///
+	/// The description is that of `google_composer_environment.config.private_environment_config`.
+	#[inline]
+	pub fn master_ipv4_cidr_block(&self) -> Token<String> { get(self, "master_ipv4_cidr_block") }
 
-    /// The CIDR block from which IP range for web server will be reserved.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.private_environment_config`.
-    #[inline]
-    pub fn web_server_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "web_server_ipv4_cidr_block") }
+	/// The CIDR block from which IP range for web server will be reserved.
+	///
+	/// The description is that of `google_composer_environment.config.private_environment_config`.
+	#[inline]
+	pub fn web_server_ipv4_cidr_block(&self) -> Token<String> { get(self, "web_server_ipv4_cidr_block") }
 }
 
 /// The values of `connection_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType {
-    /// `PRIVATE_SERVICE_CONNECT`
-    PrivateServiceConnect,
-    /// `VPC_PEERING`
-    VpcPeering,
+	/// `PRIVATE_SERVICE_CONNECT`
+	PrivateServiceConnect,
+	/// `VPC_PEERING`
+	VpcPeering,
 }
 rt::values!(ComposerEnvironmentConfigPrivateEnvironmentConfigConnectionType, ["PRIVATE_SERVICE_CONNECT", "VPC_PEERING"]);
 
 rt::shape!(ComposerEnvironmentConfigRecoveryConfigOutputReference, ComposerEnvironmentConfigRecoveryConfig);
 
 impl<S> ComposerEnvironmentConfigRecoveryConfig<S> {
-    /// The configuration settings for scheduled snapshots.
-    ///
-    /// Rule: `scheduled_snapshots_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduled_snapshots_config(self, build: impl rt::Build<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfig>) -> Self { rt::nest(self, "scheduled_snapshots_config", build) }
+	/// The configuration settings for scheduled snapshots.
+	///
+	/// Rule: `scheduled_snapshots_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduled_snapshots_config(self, build: impl Build<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfig>) -> Self { nest(self, "scheduled_snapshots_config", build) }
 }
 
 impl ComposerEnvironmentConfigRecoveryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("scheduled_snapshots_config").list().block::<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["scheduled_snapshots_config"])]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("scheduled_snapshots_config").list().block::<ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["scheduled_snapshots_config"])])];
 
-    /// The configuration settings for scheduled snapshots.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduled_snapshots_config(&self) -> ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference { rt::get(self, "scheduled_snapshots_config") }
+	/// The configuration settings for scheduled snapshots.
+	#[inline]
+	pub fn scheduled_snapshots_config(&self) -> ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference { get(self, "scheduled_snapshots_config") }
 }
 
 rt::shape!(ComposerEnvironmentConfigSoftwareConfigOutputReference, ComposerEnvironmentConfigSoftwareConfig);
 
 impl<S> ComposerEnvironmentConfigSoftwareConfig<S> {
-    /// Apache Airflow configuration properties to override. Property keys contain the section and property names,
-    /// separated by a hyphen, for example "core-dags_are_paused_at_creation". Section names must not contain
-    /// hyphens ("-"), opening square brackets ("\["), or closing square brackets ("\]"). The property name must not
-    /// be empty and cannot contain "=" or ";". Section and property names cannot contain characters: "." Apache
-    /// Airflow configuration property names must be written in snake_case. Property values can contain any
-    /// character, and can be written in any lower/upper case format. Certain Apache Airflow configuration property
-    /// values are blacklisted, and cannot be overridden.
-    ///
-    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn airflow_config_overrides(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "airflow_config_overrides", value) }
+	/// Apache Airflow configuration properties to override. Property keys contain the section and property names,
+	/// separated by a hyphen, for example "core-dags_are_paused_at_creation". Section names must not contain
+	/// hyphens ("-"), opening square brackets ("\["), or closing square brackets ("\]"). The property name must not
+	/// be empty and cannot contain "=" or ";". Section and property names cannot contain characters: "." Apache
+	/// Airflow configuration property names must be written in snake_case. Property values can contain any
+	/// character, and can be written in any lower/upper case format. Certain Apache Airflow configuration property
+	/// values are blacklisted, and cannot be overridden.
+	///
+	/// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn airflow_config_overrides(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "airflow_config_overrides", value) }
 
-    /// The configuration for Cloud Data Lineage integration. Supported for Cloud Composer environments in versions
-    /// composer-2.1.2-airflow-\*.\*.\* and newer
-    ///
-    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_data_lineage_integration(self, build: impl rt::Build<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegration>) -> Self { rt::nest(self, "cloud_data_lineage_integration", build) }
+	/// The configuration for Cloud Data Lineage integration. Supported for Cloud Composer environments in versions
+	/// composer-2.1.2-airflow-\*.\*.\* and newer
+	///
+	/// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_data_lineage_integration(self, build: impl Build<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegration>) -> Self { nest(self, "cloud_data_lineage_integration", build) }
 
-    /// Additional environment variables to provide to the Apache Airflow scheduler, worker, and webserver
-    /// processes. Environment variable names must match the regular expression \[a-zA-Z\_\]\[a-zA-Z0-9\_\]\*. They
-    /// cannot specify Apache Airflow software configuration overrides (they cannot match the regular expression
-    /// AIRFLOW\_\_\[A-Z0-9\_\]+\_\_\[A-Z0-9\_\]+), and they cannot match any of the following reserved names:
-    /// AIRFLOW_HOME C_FORCE_ROOT CONTAINER_NAME DAGS_FOLDER GCP_PROJECT GCS_BUCKET GKE_CLUSTER_NAME SQL_DATABASE
-    /// SQL_INSTANCE SQL_PASSWORD SQL_PROJECT SQL_REGION SQL_USER.
-    ///
-    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn env_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "env_variables", value) }
+	/// Additional environment variables to provide to the Apache Airflow scheduler, worker, and webserver
+	/// processes. Environment variable names must match the regular expression \[a-zA-Z\_\]\[a-zA-Z0-9\_\]\*. They
+	/// cannot specify Apache Airflow software configuration overrides (they cannot match the regular expression
+	/// AIRFLOW\_\_\[A-Z0-9\_\]+\_\_\[A-Z0-9\_\]+), and they cannot match any of the following reserved names:
+	/// AIRFLOW_HOME C_FORCE_ROOT CONTAINER_NAME DAGS_FOLDER GCP_PROJECT GCS_BUCKET GKE_CLUSTER_NAME SQL_DATABASE
+	/// SQL_INSTANCE SQL_PASSWORD SQL_PROJECT SQL_REGION SQL_USER.
+	///
+	/// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn env_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "env_variables", value) }
 
-    /// The version of the software running in the environment. This encapsulates both the version of Cloud Composer
-    /// functionality and the version of Apache Airflow. It must match the regular expression
-    /// composer-(\[0-9\]+(\\.\[0-9\]+\\.\[0-9\]+(-preview\\.\[0-9\]+)?)?|latest)-airflow-(\[0-9\]+(\\.\[0-9\]+(\\.\[0-9\]+)?)?).
-    /// The Cloud Composer portion of the image version is a full semantic version, or an alias in the form of major
-    /// version number or 'latest'. The Apache Airflow portion of the image version is a full semantic version that
-    /// points to one of the supported Apache Airflow versions, or an alias in the form of only major or major.minor
-    /// versions specified. See documentation for more details and version list.
-    ///
-    /// Takes a match of `composer-(([0-9]+)(\.[0-9]+\.[0-9]+(-preview\.[0-9]+)?)?|latest)-airflow-(([0-9]+)((\.[0-9]+)(\.[0-9]+)?)?(-build\.[0-9]+)?)`. Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn image_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_version", value) }
+	/// The version of the software running in the environment. This encapsulates both the version of Cloud Composer
+	/// functionality and the version of Apache Airflow. It must match the regular expression
+	/// composer-(\[0-9\]+(\\.\[0-9\]+\\.\[0-9\]+(-preview\\.\[0-9\]+)?)?|latest)-airflow-(\[0-9\]+(\\.\[0-9\]+(\\.\[0-9\]+)?)?).
+	/// The Cloud Composer portion of the image version is a full semantic version, or an alias in the form of major
+	/// version number or 'latest'. The Apache Airflow portion of the image version is a full semantic version that
+	/// points to one of the supported Apache Airflow versions, or an alias in the form of only major or major.minor
+	/// versions specified. See documentation for more details and version list.
+	///
+	/// Takes a match of `composer-(([0-9]+)(\.[0-9]+\.[0-9]+(-preview\.[0-9]+)?)?|latest)-airflow-(([0-9]+)((\.[0-9]+)(\.[0-9]+)?)?(-build\.[0-9]+)?)`. Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn image_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_version", value) }
 
-    /// Custom Python Package Index (PyPI) packages to be installed in the environment. Keys refer to the lowercase
-    /// package name (e.g. "numpy"). Values are the lowercase extras and version specifier (e.g. "==1.12.0", "\[devel,gcp_api\]", "\[devel\]>=1.8.2, \<1.9.2").
-    /// To specify a package without pinning it to a version specifier, use the empty string as the value.
-    ///
-    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pypi_packages(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "pypi_packages", value) }
+	/// Custom Python Package Index (PyPI) packages to be installed in the environment. Keys refer to the lowercase
+	/// package name (e.g. "numpy"). Values are the lowercase extras and version specifier (e.g. "==1.12.0", "\[devel,gcp_api\]", "\[devel\]>=1.8.2, \<1.9.2").
+	/// To specify a package without pinning it to a version specifier, use the empty string as the value.
+	///
+	/// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pypi_packages(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "pypi_packages", value) }
 
-    /// The major version of Python used to run the Apache Airflow scheduler, worker, and webserver processes. Can
-    /// be set to '2' or '3'. If not specified, the default is '2'. Cannot be updated. This field is supported for
-    /// Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*. Environments in newer versions
-    /// always use Python major version 3.
-    ///
-    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn python_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "python_version", value) }
+	/// The major version of Python used to run the Apache Airflow scheduler, worker, and webserver processes. Can
+	/// be set to '2' or '3'. If not specified, the default is '2'. Cannot be updated. This field is supported for
+	/// Cloud Composer environments in versions composer-1.\*.\*-airflow-\*.\*.\*. Environments in newer versions
+	/// always use Python major version 3.
+	///
+	/// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn python_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "python_version", value) }
 
-    /// The number of schedulers for Airflow. This field is supported for Cloud Composer environments in versions
-    /// composer-1.\*.\*-airflow-2.\*.\*.
-    ///
-    /// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn scheduler_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "scheduler_count", value) }
+	/// The number of schedulers for Airflow. This field is supported for Cloud Composer environments in versions
+	/// composer-1.\*.\*-airflow-2.\*.\*.
+	///
+	/// Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn scheduler_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "scheduler_count", value) }
 
-    /// Should be either 'ENABLED' or 'DISABLED'. Defaults to 'ENABLED'. Used in Composer 3.
-    ///
-    /// Takes a [`ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode`]. Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn web_server_plugins_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "web_server_plugins_mode", value) }
+	/// Should be either 'ENABLED' or 'DISABLED'. Defaults to 'ENABLED'. Used in Composer 3.
+	///
+	/// Takes a [`ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode`]. Rule: `airflow_config_overrides` or `cloud_data_lineage_integration` or `env_variables` or `image_version` or `pypi_packages` or `python_version` or `scheduler_count` or `web_server_plugins_mode` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn web_server_plugins_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "web_server_plugins_mode", value) }
 }
 
 impl ComposerEnvironmentConfigSoftwareConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("airflow_config_overrides").map().rules(&[ rt::Rule::Needs("", &[ "airflow_config_overrides", "cloud_data_lineage_integration", "env_variables", "image_version", "pypi_packages", "python_version", "scheduler_count", "web_server_plugins_mode", ]), ]),
-        rt::optional("cloud_data_lineage_integration").list().block::<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference>().items(0, 1),
-        rt::optional("env_variables").map(),
-        rt::optional("image_version").rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("pypi_packages").map(),
-        rt::optional("python_version"),
-        rt::optional("scheduler_count"),
-        rt::optional("web_server_plugins_mode").rules(&[ rt::Rule::Values(ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("airflow_config_overrides").map().rules(&[rt::Rule::Needs("", &["airflow_config_overrides", "cloud_data_lineage_integration", "env_variables", "image_version", "pypi_packages", "python_version", "scheduler_count", "web_server_plugins_mode"])]),
+		optional("cloud_data_lineage_integration").list().block::<ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference>().items(0, 1),
+		optional("env_variables").map(),
+		optional("image_version").rules(&[rt::Rule::Length(1, 0)]),
+		optional("pypi_packages").map(),
+		optional("python_version"),
+		optional("scheduler_count"),
+		optional("web_server_plugins_mode").rules(&[rt::Rule::Values(ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode::VALUES)]),
+	];
 
-    /// Apache Airflow configuration properties to override.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn airflow_config_overrides(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "airflow_config_overrides") }
+	/// Apache Airflow configuration properties to override.
+	#[inline]
+	pub fn airflow_config_overrides(&self) -> Map<Token<String>> { get(self, "airflow_config_overrides") }
 
-    /// The configuration for Cloud Data Lineage integration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_data_lineage_integration(&self) -> ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference { rt::get(self, "cloud_data_lineage_integration") }
+	/// The configuration for Cloud Data Lineage integration.
+	#[inline]
+	pub fn cloud_data_lineage_integration(&self) -> ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference { get(self, "cloud_data_lineage_integration") }
 
-    /// Additional environment variables to provide to the Apache Airflow scheduler, worker, and webserver
-    /// processes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn env_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "env_variables") }
+	/// Additional environment variables to provide to the Apache Airflow scheduler, worker, and webserver
+	/// processes.
+	#[inline]
+	pub fn env_variables(&self) -> Map<Token<String>> { get(self, "env_variables") }
 
-    /// The version of the software running in the environment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn image_version(&self) -> rt::Token<String> { rt::get(self, "image_version") }
+	/// The version of the software running in the environment.
+	#[inline]
+	pub fn image_version(&self) -> Token<String> { get(self, "image_version") }
 
-    /// Custom Python Package Index (PyPI) packages to be installed in the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pypi_packages(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "pypi_packages") }
+	/// Custom Python Package Index (PyPI) packages to be installed in the environment.
+	#[inline]
+	pub fn pypi_packages(&self) -> Map<Token<String>> { get(self, "pypi_packages") }
 
-    /// The major version of Python used to run the Apache Airflow scheduler, worker, and webserver processes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn python_version(&self) -> rt::Token<String> { rt::get(self, "python_version") }
+	/// The major version of Python used to run the Apache Airflow scheduler, worker, and webserver processes.
+	#[inline]
+	pub fn python_version(&self) -> Token<String> { get(self, "python_version") }
 
-    /// The number of schedulers for Airflow.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn scheduler_count(&self) -> rt::Token<rt::Number> { rt::get(self, "scheduler_count") }
+	/// The number of schedulers for Airflow.
+	#[inline]
+	pub fn scheduler_count(&self) -> Token<Number> { get(self, "scheduler_count") }
 
-    /// Should be either 'ENABLED' or 'DISABLED'.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn web_server_plugins_mode(&self) -> rt::Token<String> { rt::get(self, "web_server_plugins_mode") }
+	/// Should be either 'ENABLED' or 'DISABLED'.
+	#[inline]
+	pub fn web_server_plugins_mode(&self) -> Token<String> { get(self, "web_server_plugins_mode") }
 }
 
 /// The values of `web_server_plugins_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
+	/// `DISABLED`
+	Disabled,
+	/// `ENABLED`
+	Enabled,
 }
 rt::values!(ComposerEnvironmentConfigSoftwareConfigWebServerPluginsMode, ["DISABLED", "ENABLED"]);
 
 rt::shape!(ComposerEnvironmentConfigWebServerConfigOutputReference, ComposerEnvironmentConfigWebServerConfig, R0 = required::machine_type);
 
 impl<R0> ComposerEnvironmentConfigWebServerConfig<(R0,)> {
-    /// Optional. Machine type on which Airflow web server is running. It has to be one of: composer-n1-webserver-2,
-    /// composer-n1-webserver-4 or composer-n1-webserver-8. If not specified, composer-n1-webserver-2 will be used.
-    /// Value custom is returned only in response, if Airflow web server parameters were manually changed to a
-    /// non-standard values.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerEnvironmentConfigWebServerConfig<(rt::Given,)> { rt::set(self, "machine_type", value) }
+	/// Optional. Machine type on which Airflow web server is running. It has to be one of: composer-n1-webserver-2,
+	/// composer-n1-webserver-4 or composer-n1-webserver-8. If not specified, composer-n1-webserver-2 will be used.
+	/// Value custom is returned only in response, if Airflow web server parameters were manually changed to a
+	/// non-standard values.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> ComposerEnvironmentConfigWebServerConfig<(rt::Given,)> { set(self, "machine_type", value) }
 }
 
 impl ComposerEnvironmentConfigWebServerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("machine_type")];
+	const TABLE: &[rt::Member] = &[required("machine_type")];
 
-    /// Optional.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Optional.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 }
 
 rt::shape!(ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference, ComposerEnvironmentConfigWebServerNetworkAccessControl);
 
 impl<S> ComposerEnvironmentConfigWebServerNetworkAccessControl<S> {
-    /// A collection of allowed IP ranges with descriptions.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn allowed_ip_range(self, build: impl rt::Build<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRange>) -> Self { rt::nest(self, "allowed_ip_range", build) }
+	/// A collection of allowed IP ranges with descriptions.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn allowed_ip_range(self, build: impl Build<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRange>) -> Self { nest(self, "allowed_ip_range", build) }
 
-    /// Adds one `allowed_ip_range` for each of `items`.
-    #[track_caller]
-    pub fn allowed_ip_range_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRange, I>) -> Self { rt::nest_each(self, "allowed_ip_range", items, build) }
+	/// Adds one `allowed_ip_range` for each of `items`.
+	#[track_caller]
+	pub fn allowed_ip_range_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRange, I>) -> Self { nest_each(self, "allowed_ip_range", items, build) }
 }
 
 impl ComposerEnvironmentConfigWebServerNetworkAccessControlOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_ip_range").set().block::<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allowed_ip_range").set().block::<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference>()];
 
-    /// A collection of allowed IP ranges with descriptions.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn allowed_ip_range(&self) -> rt::List<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference> { rt::get(self, "allowed_ip_range") }
+	/// A collection of allowed IP ranges with descriptions.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn allowed_ip_range(&self) -> List<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference> { get(self, "allowed_ip_range") }
 }
 
 rt::shape!(ComposerEnvironmentConfigWorkloadsConfigOutputReference, ComposerEnvironmentConfigWorkloadsConfig);
 
 impl<S> ComposerEnvironmentConfigWorkloadsConfig<S> {
-    /// Configuration for resources used by DAG processor.
-    ///
-    /// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dag_processor(self, build: impl rt::Build<ComposerEnvironmentConfigWorkloadsConfigDagProcessor>) -> Self { rt::nest(self, "dag_processor", build) }
+	/// Configuration for resources used by DAG processor.
+	///
+	/// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dag_processor(self, build: impl Build<ComposerEnvironmentConfigWorkloadsConfigDagProcessor>) -> Self { nest(self, "dag_processor", build) }
 
-    /// Configuration for resources used by Airflow schedulers.
-    ///
-    /// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduler(self, build: impl rt::Build<ComposerEnvironmentConfigWorkloadsConfigDagProcessor>) -> Self { rt::nest(self, "scheduler", build) }
+	/// Configuration for resources used by Airflow schedulers.
+	///
+	/// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduler(self, build: impl Build<ComposerEnvironmentConfigWorkloadsConfigDagProcessor>) -> Self { nest(self, "scheduler", build) }
 
-    /// Configuration for resources used by Airflow triggerers.
-    ///
-    /// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn triggerer(self, build: impl rt::Build<ComposerEnvironmentConfigWorkloadsConfigTriggerer>) -> Self { rt::nest(self, "triggerer", build) }
+	/// Configuration for resources used by Airflow triggerers.
+	///
+	/// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn triggerer(self, build: impl Build<ComposerEnvironmentConfigWorkloadsConfigTriggerer>) -> Self { nest(self, "triggerer", build) }
 
-    /// Configuration for resources used by Airflow web server.
-    ///
-    /// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn web_server(self, build: impl rt::Build<ComposerEnvironmentConfigWorkloadsConfigWebServer>) -> Self { rt::nest(self, "web_server", build) }
+	/// Configuration for resources used by Airflow web server.
+	///
+	/// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn web_server(self, build: impl Build<ComposerEnvironmentConfigWorkloadsConfigWebServer>) -> Self { nest(self, "web_server", build) }
 
-    /// Configuration for resources used by Airflow workers.
-    ///
-    /// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker(self, build: impl rt::Build<ComposerEnvironmentConfigWorkloadsConfigWorker>) -> Self { rt::nest(self, "worker", build) }
+	/// Configuration for resources used by Airflow workers.
+	///
+	/// Rule: `dag_processor` or `scheduler` or `triggerer` or `web_server` or `worker` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker(self, build: impl Build<ComposerEnvironmentConfigWorkloadsConfigWorker>) -> Self { nest(self, "worker", build) }
 }
 
 impl ComposerEnvironmentConfigWorkloadsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dag_processor").list().block::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "dag_processor", "scheduler", "triggerer", "web_server", "worker", ]), ]),
-        rt::optional("scheduler").list().block::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>().items(0, 1),
-        rt::optional("triggerer").list().block::<ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference>().items(0, 1),
-        rt::optional("web_server").list().block::<ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference>().items(0, 1),
-        rt::optional("worker").list().block::<ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dag_processor").list().block::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["dag_processor", "scheduler", "triggerer", "web_server", "worker"])]),
+		optional("scheduler").list().block::<ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference>().items(0, 1),
+		optional("triggerer").list().block::<ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference>().items(0, 1),
+		optional("web_server").list().block::<ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference>().items(0, 1),
+		optional("worker").list().block::<ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference>().items(0, 1),
+	];
 
-    /// Configuration for resources used by DAG processor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dag_processor(&self) -> ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference { rt::get(self, "dag_processor") }
+	/// Configuration for resources used by DAG processor.
+	#[inline]
+	pub fn dag_processor(&self) -> ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference { get(self, "dag_processor") }
 
-    /// Configuration for resources used by Airflow schedulers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduler(&self) -> ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference { rt::get(self, "scheduler") }
+	/// Configuration for resources used by Airflow schedulers.
+	#[inline]
+	pub fn scheduler(&self) -> ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference { get(self, "scheduler") }
 
-    /// Configuration for resources used by Airflow triggerers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn triggerer(&self) -> ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference { rt::get(self, "triggerer") }
+	/// Configuration for resources used by Airflow triggerers.
+	#[inline]
+	pub fn triggerer(&self) -> ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference { get(self, "triggerer") }
 
-    /// Configuration for resources used by Airflow web server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn web_server(&self) -> ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference { rt::get(self, "web_server") }
+	/// Configuration for resources used by Airflow web server.
+	#[inline]
+	pub fn web_server(&self) -> ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference { get(self, "web_server") }
 
-    /// Configuration for resources used by Airflow workers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker(&self) -> ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference { rt::get(self, "worker") }
+	/// Configuration for resources used by Airflow workers.
+	#[inline]
+	pub fn worker(&self) -> ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference { get(self, "worker") }
 }
 
 rt::shape!(ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference, ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfig);
 
 impl<S> ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfig<S> {
-    /// How many days data should be retained for. This field is supported for Cloud Composer environments in
-    /// composer 3 and newer.
-    ///
-    /// Takes 30 to 730.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.data_retention_config.airflow_metadata_retention_config`.
-    #[track_caller]
-    pub fn retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_days", value) }
+	/// How many days data should be retained for. This field is supported for Cloud Composer environments in
+	/// composer 3 and newer.
+	///
+	/// Takes 30 to 730.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.data_retention_config.airflow_metadata_retention_config`.
+	#[track_caller]
+	pub fn retention_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "retention_days", value) }
 
-    /// Whether database retention is enabled or not. This field is supported for Cloud Composer environments in
-    /// composer 3 and newer.
-    ///
-    /// Takes a [`ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode`].
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.data_retention_config.airflow_metadata_retention_config`.
-    #[track_caller]
-    pub fn retention_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retention_mode", value) }
+	/// Whether database retention is enabled or not. This field is supported for Cloud Composer environments in
+	/// composer 3 and newer.
+	///
+	/// Takes a [`ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode`].
+	///
+	/// Optional. The description is that of `google_composer_environment.config.data_retention_config.airflow_metadata_retention_config`.
+	#[track_caller]
+	pub fn retention_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retention_mode", value) }
 }
 
 impl ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("retention_days").rules(&[rt::Rule::Range(30.0, 730.0)]),
-        rt::optional("retention_mode").rules(&[ rt::Rule::Values(ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("retention_days").rules(&[rt::Rule::Range(30.0, 730.0)]),
+		optional("retention_mode").rules(&[rt::Rule::Values(ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode::VALUES)]),
+	];
 
-    /// How many days data should be retained for.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.data_retention_config.airflow_metadata_retention_config`.
-    #[inline]
-    pub fn retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_days") }
+	/// How many days data should be retained for.
+	///
+	/// The description is that of `google_composer_environment.config.data_retention_config.airflow_metadata_retention_config`.
+	#[inline]
+	pub fn retention_days(&self) -> Token<Number> { get(self, "retention_days") }
 
-    /// Whether database retention is enabled or not.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.data_retention_config.airflow_metadata_retention_config`.
-    #[inline]
-    pub fn retention_mode(&self) -> rt::Token<String> { rt::get(self, "retention_mode") }
+	/// Whether database retention is enabled or not.
+	///
+	/// The description is that of `google_composer_environment.config.data_retention_config.airflow_metadata_retention_config`.
+	#[inline]
+	pub fn retention_mode(&self) -> Token<String> { get(self, "retention_mode") }
 }
 
 /// The values of `retention_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode {
-    /// `RETENTION_MODE_DISABLED`
-    RetentionModeDisabled,
-    /// `RETENTION_MODE_ENABLED`
-    RetentionModeEnabled,
+	/// `RETENTION_MODE_DISABLED`
+	RetentionModeDisabled,
+	/// `RETENTION_MODE_ENABLED`
+	RetentionModeEnabled,
 }
 rt::values!(ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigRetentionMode, ["RETENTION_MODE_DISABLED", "RETENTION_MODE_ENABLED"]);
 
 rt::shape!(ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference, ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfig);
 
 impl<S> ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfig<S> {
-    /// Whether logs in cloud logging only is enabled or not. This field is supported for Cloud Composer
-    /// environments in versions composer-2.0.32-airflow-2.1.4 and newer but not in composer-3\*
-    ///
-    /// Takes a [`ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode`].
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.data_retention_config.task_logs_retention_config`.
-    #[track_caller]
-    pub fn storage_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_mode", value) }
+	/// Whether logs in cloud logging only is enabled or not. This field is supported for Cloud Composer
+	/// environments in versions composer-2.0.32-airflow-2.1.4 and newer but not in composer-3\*
+	///
+	/// Takes a [`ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode`].
+	///
+	/// Optional. The description is that of `google_composer_environment.config.data_retention_config.task_logs_retention_config`.
+	#[track_caller]
+	pub fn storage_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_mode", value) }
 }
 
 impl ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("storage_mode").rules(&[ rt::Rule::Values(ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("storage_mode").rules(&[rt::Rule::Values(ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode::VALUES)])];
 
-    /// Whether logs in cloud logging only is enabled or not.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.data_retention_config.task_logs_retention_config`.
-    #[inline]
-    pub fn storage_mode(&self) -> rt::Token<String> { rt::get(self, "storage_mode") }
+	/// Whether logs in cloud logging only is enabled or not.
+	///
+	/// The description is that of `google_composer_environment.config.data_retention_config.task_logs_retention_config`.
+	#[inline]
+	pub fn storage_mode(&self) -> Token<String> { get(self, "storage_mode") }
 }
 
 /// The values of `storage_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode {
-    /// `CLOUD_LOGGING_AND_CLOUD_STORAGE`
-    CloudLoggingAndCloudStorage,
-    /// `CLOUD_LOGGING_ONLY`
-    CloudLoggingOnly,
+	/// `CLOUD_LOGGING_AND_CLOUD_STORAGE`
+	CloudLoggingAndCloudStorage,
+	/// `CLOUD_LOGGING_ONLY`
+	CloudLoggingOnly,
 }
 rt::values!(ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigStorageMode, ["CLOUD_LOGGING_AND_CLOUD_STORAGE", "CLOUD_LOGGING_ONLY"]);
 
 rt::shape!(ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference, ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocks, R0 = required::cidr_block);
 
 impl<R0> ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocks<(R0,)> {
-    /// cidr_block must be specified in CIDR notation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cidr_block(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocks<(rt::Given,)> { rt::set(self, "cidr_block", value) }
+	/// cidr_block must be specified in CIDR notation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cidr_block(self, value: impl Arg<Token<String>>) -> ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocks<(rt::Given,)> { set(self, "cidr_block", value) }
 }
 
 impl<S> ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocks<S> {
-    /// display_name is a field for users to identify CIDR blocks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// display_name is a field for users to identify CIDR blocks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 }
 
 impl ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cidr_block"),
-        rt::optional("display_name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cidr_block"), optional("display_name")];
 
-    /// cidr_block must be specified in CIDR notation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cidr_block(&self) -> rt::Token<String> { rt::get(self, "cidr_block") }
+	/// cidr_block must be specified in CIDR notation.
+	#[inline]
+	pub fn cidr_block(&self) -> Token<String> { get(self, "cidr_block") }
 
-    /// display_name is a field for users to identify CIDR blocks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// display_name is a field for users to identify CIDR blocks.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 }
 
 rt::shape!(ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference, ComposerEnvironmentConfigNodeConfigIpAllocationPolicy);
 
 impl<S> ComposerEnvironmentConfigNodeConfigIpAllocationPolicy<S> {
-    /// The IP address range used to allocate IP addresses to pods in the cluster. For Cloud Composer environments
-    /// in versions composer-1.\*.\*-airflow-\*.\*.\*, this field is applicable only when use_ip_aliases is true.
-    /// Set to blank to have GKE choose a range with the default size. Set to /netmask (e.g. /14) to have GKE choose
-    /// a range with a specific netmask. Set to a CIDR notation (e.g. 10.96.0.0/14) from the RFC-1918 private
-    /// networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16) to pick a specific range to use. Specify either
-    /// cluster_secondary_range_name or cluster_ipv4_cidr_block but not both.
-    ///
-    /// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
-    #[track_caller]
-    pub fn cluster_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_ipv4_cidr_block", value) }
+	/// The IP address range used to allocate IP addresses to pods in the cluster. For Cloud Composer environments
+	/// in versions composer-1.\*.\*-airflow-\*.\*.\*, this field is applicable only when use_ip_aliases is true.
+	/// Set to blank to have GKE choose a range with the default size. Set to /netmask (e.g. /14) to have GKE choose
+	/// a range with a specific netmask. Set to a CIDR notation (e.g. 10.96.0.0/14) from the RFC-1918 private
+	/// networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16) to pick a specific range to use. Specify either
+	/// cluster_secondary_range_name or cluster_ipv4_cidr_block but not both.
+	///
+	/// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
+	#[track_caller]
+	pub fn cluster_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_ipv4_cidr_block", value) }
 
-    /// The name of the cluster's secondary range used to allocate IP addresses to pods. Specify either
-    /// cluster_secondary_range_name or cluster_ipv4_cidr_block but not both. For Cloud Composer environments in
-    /// versions composer-1.\*.\*-airflow-\*.\*.\*, this field is applicable only when use_ip_aliases is true.
-    ///
-    /// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
-    #[track_caller]
-    pub fn cluster_secondary_range_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_secondary_range_name", value) }
+	/// The name of the cluster's secondary range used to allocate IP addresses to pods. Specify either
+	/// cluster_secondary_range_name or cluster_ipv4_cidr_block but not both. For Cloud Composer environments in
+	/// versions composer-1.\*.\*-airflow-\*.\*.\*, this field is applicable only when use_ip_aliases is true.
+	///
+	/// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
+	#[track_caller]
+	pub fn cluster_secondary_range_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_secondary_range_name", value) }
 
-    /// The IP address range used to allocate IP addresses in this cluster. For Cloud Composer environments in
-    /// versions composer-1.\*.\*-airflow-\*.\*.\*, this field is applicable only when use_ip_aliases is true. Set
-    /// to blank to have GKE choose a range with the default size. Set to /netmask (e.g. /14) to have GKE choose a
-    /// range with a specific netmask. Set to a CIDR notation (e.g. 10.96.0.0/14) from the RFC-1918 private networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16)
-    /// to pick a specific range to use. Specify either services_secondary_range_name or services_ipv4_cidr_block
-    /// but not both.
-    ///
-    /// Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set. Rule: at most one of `services_ipv4_cidr_block`, `services_secondary_range_name`.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
-    #[track_caller]
-    pub fn services_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "services_ipv4_cidr_block", value) }
+	/// The IP address range used to allocate IP addresses in this cluster. For Cloud Composer environments in
+	/// versions composer-1.\*.\*-airflow-\*.\*.\*, this field is applicable only when use_ip_aliases is true. Set
+	/// to blank to have GKE choose a range with the default size. Set to /netmask (e.g. /14) to have GKE choose a
+	/// range with a specific netmask. Set to a CIDR notation (e.g. 10.96.0.0/14) from the RFC-1918 private networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16)
+	/// to pick a specific range to use. Specify either services_secondary_range_name or services_ipv4_cidr_block
+	/// but not both.
+	///
+	/// Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set. Rule: at most one of `services_ipv4_cidr_block`, `services_secondary_range_name`.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
+	#[track_caller]
+	pub fn services_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "services_ipv4_cidr_block", value) }
 
-    /// The name of the services' secondary range used to allocate IP addresses to the cluster. Specify either
-    /// services_secondary_range_name or services_ipv4_cidr_block but not both. For Cloud Composer environments in
-    /// versions composer-1.\*.\*-airflow-\*.\*.\*, this field is applicable only when use_ip_aliases is true.
-    ///
-    /// Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set. Rule: at most one of `services_ipv4_cidr_block`, `services_secondary_range_name`.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
-    #[track_caller]
-    pub fn services_secondary_range_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "services_secondary_range_name", value) }
+	/// The name of the services' secondary range used to allocate IP addresses to the cluster. Specify either
+	/// services_secondary_range_name or services_ipv4_cidr_block but not both. For Cloud Composer environments in
+	/// versions composer-1.\*.\*-airflow-\*.\*.\*, this field is applicable only when use_ip_aliases is true.
+	///
+	/// Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set. Rule: at most one of `services_ipv4_cidr_block`, `services_secondary_range_name`.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
+	#[track_caller]
+	pub fn services_secondary_range_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "services_secondary_range_name", value) }
 
-    /// Whether or not to enable Alias IPs in the GKE cluster. If true, a VPC-native cluster is created. Defaults to
-    /// true if the ip_allocation_policy block is present in config. This field is only supported for Cloud Composer
-    /// environments in versions composer-1.\*.\*-airflow-\*.\*.\*. Environments in newer versions always use
-    /// VPC-native GKE clusters.
-    ///
-    /// Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
-    #[track_caller]
-    pub fn use_ip_aliases(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_ip_aliases", value) }
+	/// Whether or not to enable Alias IPs in the GKE cluster. If true, a VPC-native cluster is created. Defaults to
+	/// true if the ip_allocation_policy block is present in config. This field is only supported for Cloud Composer
+	/// environments in versions composer-1.\*.\*-airflow-\*.\*.\*. Environments in newer versions always use
+	/// VPC-native GKE clusters.
+	///
+	/// Rule: `cluster_ipv4_cidr_block` or `cluster_secondary_range_name` or `services_ipv4_cidr_block` or `services_secondary_range_name` or `use_ip_aliases` must be set.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
+	#[track_caller]
+	pub fn use_ip_aliases(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_ip_aliases", value) }
 }
 
 impl ComposerEnvironmentConfigNodeConfigIpAllocationPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_ipv4_cidr_block").rules(&[ rt::Rule::AtMostOne(&["cluster_ipv4_cidr_block", "cluster_secondary_range_name"]), rt::Rule::Needs("", &[ "cluster_ipv4_cidr_block", "cluster_secondary_range_name", "services_ipv4_cidr_block", "services_secondary_range_name", "use_ip_aliases", ]), ]),
-        rt::optional("cluster_secondary_range_name"),
-        rt::optional("services_ipv4_cidr_block").rules(&[ rt::Rule::AtMostOne(&["services_ipv4_cidr_block", "services_secondary_range_name"]), ]),
-        rt::optional("services_secondary_range_name"),
-        rt::optional("use_ip_aliases"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster_ipv4_cidr_block").rules(&[rt::Rule::AtMostOne(&["cluster_ipv4_cidr_block", "cluster_secondary_range_name"]), rt::Rule::Needs("", &["cluster_ipv4_cidr_block", "cluster_secondary_range_name", "services_ipv4_cidr_block", "services_secondary_range_name", "use_ip_aliases"])]),
+		optional("cluster_secondary_range_name"),
+		optional("services_ipv4_cidr_block").rules(&[rt::Rule::AtMostOne(&["services_ipv4_cidr_block", "services_secondary_range_name"])]),
+		optional("services_secondary_range_name"),
+		optional("use_ip_aliases"),
+	];
 
-    /// The IP address range used to allocate IP addresses to pods in the cluster.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
-    #[inline]
-    pub fn cluster_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "cluster_ipv4_cidr_block") }
+	/// The IP address range used to allocate IP addresses to pods in the cluster.
+	///
+	/// The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
+	#[inline]
+	pub fn cluster_ipv4_cidr_block(&self) -> Token<String> { get(self, "cluster_ipv4_cidr_block") }
 
-    /// The name of the cluster's secondary range used to allocate IP addresses to pods.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
-    #[inline]
-    pub fn cluster_secondary_range_name(&self) -> rt::Token<String> { rt::get(self, "cluster_secondary_range_name") }
+	/// The name of the cluster's secondary range used to allocate IP addresses to pods.
+	///
+	/// The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
+	#[inline]
+	pub fn cluster_secondary_range_name(&self) -> Token<String> { get(self, "cluster_secondary_range_name") }
 
-    /// The IP address range used to allocate IP addresses in this cluster.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
-    #[inline]
-    pub fn services_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "services_ipv4_cidr_block") }
+	/// The IP address range used to allocate IP addresses in this cluster.
+	///
+	/// The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
+	#[inline]
+	pub fn services_ipv4_cidr_block(&self) -> Token<String> { get(self, "services_ipv4_cidr_block") }
 
-    /// The name of the services' secondary range used to allocate IP addresses to the cluster.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
-    #[inline]
-    pub fn services_secondary_range_name(&self) -> rt::Token<String> { rt::get(self, "services_secondary_range_name") }
+	/// The name of the services' secondary range used to allocate IP addresses to the cluster.
+	///
+	/// The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
+	#[inline]
+	pub fn services_secondary_range_name(&self) -> Token<String> { get(self, "services_secondary_range_name") }
 
-    /// Whether or not to enable Alias IPs in the GKE cluster.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
-    #[inline]
-    pub fn use_ip_aliases(&self) -> rt::Token<bool> { rt::get(self, "use_ip_aliases") }
+	/// Whether or not to enable Alias IPs in the GKE cluster.
+	///
+	/// The description is that of `google_composer_environment.config.node_config.ip_allocation_policy`.
+	#[inline]
+	pub fn use_ip_aliases(&self) -> Token<bool> { get(self, "use_ip_aliases") }
 }
 
 rt::shape!(ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference, ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfig, R0 = required::enabled);
 
 impl<R0> ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfig<(R0,)> {
-    /// When enabled, Cloud Composer periodically saves snapshots of your environment to a Cloud Storage bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// When enabled, Cloud Composer periodically saves snapshots of your environment to a Cloud Storage bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfig<S> {
-    /// Snapshot schedule, in the unix-cron format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot_creation_schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "snapshot_creation_schedule", value) }
+	/// Snapshot schedule, in the unix-cron format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot_creation_schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "snapshot_creation_schedule", value) }
 
-    /// the URI of a bucket folder where to save the snapshot.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "snapshot_location", value) }
+	/// the URI of a bucket folder where to save the snapshot.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "snapshot_location", value) }
 
-    /// A time zone for the schedule. This value is a time offset and does not take into account daylight saving
-    /// time changes. Valid values are from UTC-12 to UTC+12. Examples: UTC, UTC-01, UTC+03.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_zone", value) }
+	/// A time zone for the schedule. This value is a time offset and does not take into account daylight saving
+	/// time changes. Valid values are from UTC-12 to UTC+12. Examples: UTC, UTC-01, UTC+03.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_zone", value) }
 }
 
 impl ComposerEnvironmentConfigRecoveryConfigScheduledSnapshotsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("snapshot_creation_schedule"),
-        rt::optional("snapshot_location"),
-        rt::optional("time_zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enabled"),
+		optional("snapshot_creation_schedule"),
+		optional("snapshot_location"),
+		optional("time_zone"),
+	];
 
-    /// When enabled, Cloud Composer periodically saves snapshots of your environment to a Cloud Storage bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// When enabled, Cloud Composer periodically saves snapshots of your environment to a Cloud Storage bucket.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Snapshot schedule, in the unix-cron format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot_creation_schedule(&self) -> rt::Token<String> { rt::get(self, "snapshot_creation_schedule") }
+	/// Snapshot schedule, in the unix-cron format.
+	#[inline]
+	pub fn snapshot_creation_schedule(&self) -> Token<String> { get(self, "snapshot_creation_schedule") }
 
-    /// the URI of a bucket folder where to save the snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot_location(&self) -> rt::Token<String> { rt::get(self, "snapshot_location") }
+	/// the URI of a bucket folder where to save the snapshot.
+	#[inline]
+	pub fn snapshot_location(&self) -> Token<String> { get(self, "snapshot_location") }
 
-    /// A time zone for the schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// A time zone for the schedule.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 }
 
 rt::shape!(ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference, ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegration, R0 = required::enabled);
 
 impl<R0> ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegration<(R0,)> {
-    /// Whether or not Cloud Data Lineage integration is enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegration<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether or not Cloud Data Lineage integration is enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegration<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl ComposerEnvironmentConfigSoftwareConfigCloudDataLineageIntegrationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Whether or not Cloud Data Lineage integration is enabled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether or not Cloud Data Lineage integration is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference, ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRange, R0 = required::value);
 
 impl<R0> ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRange<(R0,)> {
-    /// IP address or range, defined using CIDR notation, of requests that this rule applies to. Examples: 192.168.1.1
-    /// or 192.168.0.0/16 or 2001:db8::/32 or 2001:0db8:0000:0042:0000:8a2e:0370:7334. IP range prefixes should be
-    /// properly truncated. For example, 1.2.3.4/24 should be truncated to 1.2.3.0/24. Similarly, for IPv6, 2001:db8::1/32
-    /// should be truncated to 2001:db8::/32.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRange<(rt::Given,)> { rt::set(self, "value", value) }
+	/// IP address or range, defined using CIDR notation, of requests that this rule applies to. Examples: 192.168.1.1
+	/// or 192.168.0.0/16 or 2001:db8::/32 or 2001:0db8:0000:0042:0000:8a2e:0370:7334. IP range prefixes should be
+	/// properly truncated. For example, 1.2.3.4/24 should be truncated to 1.2.3.0/24. Similarly, for IPv6, 2001:db8::1/32
+	/// should be truncated to 2001:db8::/32.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRange<(rt::Given,)> { set(self, "value", value) }
 }
 
 impl<S> ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRange<S> {
-    /// A description of this ip range.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of this ip range.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("description"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[optional("description"), required("value")];
 
-    /// A description of this ip range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of this ip range.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// IP address or range, defined using CIDR notation, of requests that this rule applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// IP address or range, defined using CIDR notation, of requests that this rule applies to.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference, ComposerEnvironmentConfigWorkloadsConfigDagProcessor);
 
 impl<S> ComposerEnvironmentConfigWorkloadsConfigDagProcessor<S> {
-    /// Number of DAG processors.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "count", value) }
+	/// Number of DAG processors.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "count", value) }
 
-    /// CPU request and limit for DAG processor.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
-    #[track_caller]
-    pub fn cpu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu", value) }
+	/// CPU request and limit for DAG processor.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
+	#[track_caller]
+	pub fn cpu(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpu", value) }
 
-    /// Memory (GB) request and limit for DAG processor.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
-    #[track_caller]
-    pub fn memory_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_gb", value) }
+	/// Memory (GB) request and limit for DAG processor.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
+	#[track_caller]
+	pub fn memory_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory_gb", value) }
 
-    /// Storage (GB) request and limit for DAG processor.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
-    #[track_caller]
-    pub fn storage_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "storage_gb", value) }
+	/// Storage (GB) request and limit for DAG processor.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
+	#[track_caller]
+	pub fn storage_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "storage_gb", value) }
 }
 
 impl ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("count"),
-        rt::optional("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("storage_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("count"),
+		optional("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("storage_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+	];
 
-    /// Number of DAG processors.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// Number of DAG processors.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// CPU request and limit for DAG processor.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
-    #[inline]
-    pub fn cpu(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu") }
+	/// CPU request and limit for DAG processor.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
+	#[inline]
+	pub fn cpu(&self) -> Token<Number> { get(self, "cpu") }
 
-    /// Memory (GB) request and limit for DAG processor.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
-    #[inline]
-    pub fn memory_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_gb") }
+	/// Memory (GB) request and limit for DAG processor.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
+	#[inline]
+	pub fn memory_gb(&self) -> Token<Number> { get(self, "memory_gb") }
 
-    /// Storage (GB) request and limit for DAG processor.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
-    #[inline]
-    pub fn storage_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_gb") }
+	/// Storage (GB) request and limit for DAG processor.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.dag_processor`.
+	#[inline]
+	pub fn storage_gb(&self) -> Token<Number> { get(self, "storage_gb") }
 }
 
 rt::shape!(ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference, ComposerEnvironmentConfigWorkloadsConfigTriggerer, R0 = required::count, R1 = required::cpu, R2 = required::memory_gb);
 
 impl<R0, R1, R2> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(R0, R1, R2)> {
-    /// The number of triggerers.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(rt::Given, R1, R2)> { rt::set(self, "count", value) }
+	/// The number of triggerers.
+	///
+	/// Takes at least 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>>) -> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(rt::Given, R1, R2)> { set(self, "count", value) }
 
-    /// CPU request and limit for a single Airflow triggerer replica.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cpu(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(R0, rt::Given, R2)> { rt::set(self, "cpu", value) }
+	/// CPU request and limit for a single Airflow triggerer replica.
+	///
+	/// Takes at least 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cpu(self, value: impl Arg<Token<Number>>) -> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(R0, rt::Given, R2)> { set(self, "cpu", value) }
 
-    /// Memory (GB) request and limit for a single Airflow triggerer replica.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn memory_gb(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(R0, R1, rt::Given)> { rt::set(self, "memory_gb", value) }
+	/// Memory (GB) request and limit for a single Airflow triggerer replica.
+	///
+	/// Takes at least 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn memory_gb(self, value: impl Arg<Token<Number>>) -> ComposerEnvironmentConfigWorkloadsConfigTriggerer<(R0, R1, rt::Given)> { set(self, "memory_gb", value) }
 }
 
 impl ComposerEnvironmentConfigWorkloadsConfigTriggererOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::required("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::required("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		required("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		required("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+	];
 
-    /// The number of triggerers.
-    ///
-    /// Required.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// The number of triggerers.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// CPU request and limit for a single Airflow triggerer replica.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cpu(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu") }
+	/// CPU request and limit for a single Airflow triggerer replica.
+	#[inline]
+	pub fn cpu(&self) -> Token<Number> { get(self, "cpu") }
 
-    /// Memory (GB) request and limit for a single Airflow triggerer replica.
-    ///
-    /// Required.
-    #[inline]
-    pub fn memory_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_gb") }
+	/// Memory (GB) request and limit for a single Airflow triggerer replica.
+	#[inline]
+	pub fn memory_gb(&self) -> Token<Number> { get(self, "memory_gb") }
 }
 
 rt::shape!(ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference, ComposerEnvironmentConfigWorkloadsConfigWebServer);
 
 impl<S> ComposerEnvironmentConfigWorkloadsConfigWebServer<S> {
-    /// CPU request and limit for Airflow web server.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
-    #[track_caller]
-    pub fn cpu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu", value) }
+	/// CPU request and limit for Airflow web server.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
+	#[track_caller]
+	pub fn cpu(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpu", value) }
 
-    /// Memory (GB) request and limit for Airflow web server.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
-    #[track_caller]
-    pub fn memory_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_gb", value) }
+	/// Memory (GB) request and limit for Airflow web server.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
+	#[track_caller]
+	pub fn memory_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory_gb", value) }
 
-    /// Storage (GB) request and limit for Airflow web server.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
-    #[track_caller]
-    pub fn storage_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "storage_gb", value) }
+	/// Storage (GB) request and limit for Airflow web server.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
+	#[track_caller]
+	pub fn storage_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "storage_gb", value) }
 }
 
 impl ComposerEnvironmentConfigWorkloadsConfigWebServerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("storage_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("storage_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+	];
 
-    /// CPU request and limit for Airflow web server.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
-    #[inline]
-    pub fn cpu(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu") }
+	/// CPU request and limit for Airflow web server.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.web_server`.
+	#[inline]
+	pub fn cpu(&self) -> Token<Number> { get(self, "cpu") }
 
-    /// Memory (GB) request and limit for Airflow web server.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
-    #[inline]
-    pub fn memory_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_gb") }
+	/// Memory (GB) request and limit for Airflow web server.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.web_server`.
+	#[inline]
+	pub fn memory_gb(&self) -> Token<Number> { get(self, "memory_gb") }
 
-    /// Storage (GB) request and limit for Airflow web server.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.web_server`.
-    #[inline]
-    pub fn storage_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_gb") }
+	/// Storage (GB) request and limit for Airflow web server.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.web_server`.
+	#[inline]
+	pub fn storage_gb(&self) -> Token<Number> { get(self, "storage_gb") }
 }
 
 rt::shape!(ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference, ComposerEnvironmentConfigWorkloadsConfigWorker);
 
 impl<S> ComposerEnvironmentConfigWorkloadsConfigWorker<S> {
-    /// CPU request and limit for a single Airflow worker replica.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
-    #[track_caller]
-    pub fn cpu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu", value) }
+	/// CPU request and limit for a single Airflow worker replica.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
+	#[track_caller]
+	pub fn cpu(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpu", value) }
 
-    /// Maximum number of workers for autoscaling.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
-    #[track_caller]
-    pub fn max_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_count", value) }
+	/// Maximum number of workers for autoscaling.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
+	#[track_caller]
+	pub fn max_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_count", value) }
 
-    /// Memory (GB) request and limit for a single Airflow worker replica.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
-    #[track_caller]
-    pub fn memory_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_gb", value) }
+	/// Memory (GB) request and limit for a single Airflow worker replica.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
+	#[track_caller]
+	pub fn memory_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory_gb", value) }
 
-    /// Minimum number of workers for autoscaling.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
-    #[track_caller]
-    pub fn min_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_count", value) }
+	/// Minimum number of workers for autoscaling.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
+	#[track_caller]
+	pub fn min_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_count", value) }
 
-    /// Storage (GB) request and limit for a single Airflow worker replica.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
-    #[track_caller]
-    pub fn storage_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "storage_gb", value) }
+	/// Storage (GB) request and limit for a single Airflow worker replica.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
+	#[track_caller]
+	pub fn storage_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "storage_gb", value) }
 }
 
 impl ComposerEnvironmentConfigWorkloadsConfigWorkerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("max_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("min_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("storage_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cpu").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("max_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("memory_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("min_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("storage_gb").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+	];
 
-    /// CPU request and limit for a single Airflow worker replica.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
-    #[inline]
-    pub fn cpu(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu") }
+	/// CPU request and limit for a single Airflow worker replica.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.worker`.
+	#[inline]
+	pub fn cpu(&self) -> Token<Number> { get(self, "cpu") }
 
-    /// Maximum number of workers for autoscaling.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
-    #[inline]
-    pub fn max_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_count") }
+	/// Maximum number of workers for autoscaling.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.worker`.
+	#[inline]
+	pub fn max_count(&self) -> Token<Number> { get(self, "max_count") }
 
-    /// Memory (GB) request and limit for a single Airflow worker replica.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
-    #[inline]
-    pub fn memory_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_gb") }
+	/// Memory (GB) request and limit for a single Airflow worker replica.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.worker`.
+	#[inline]
+	pub fn memory_gb(&self) -> Token<Number> { get(self, "memory_gb") }
 
-    /// Minimum number of workers for autoscaling.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
-    #[inline]
-    pub fn min_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_count") }
+	/// Minimum number of workers for autoscaling.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.worker`.
+	#[inline]
+	pub fn min_count(&self) -> Token<Number> { get(self, "min_count") }
 
-    /// Storage (GB) request and limit for a single Airflow worker replica.
-    ///
-    /// Optional. The description is that of `google_composer_environment.config.workloads_config.worker`.
-    #[inline]
-    pub fn storage_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_gb") }
+	/// Storage (GB) request and limit for a single Airflow worker replica.
+	///
+	/// The description is that of `google_composer_environment.config.workloads_config.worker`.
+	#[inline]
+	pub fn storage_gb(&self) -> Token<Number> { get(self, "storage_gb") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigList = rt::List<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference>;
-pub type ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigList = rt::List<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference>;
-pub type ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksList = rt::List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference>;
-pub type ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeList = rt::List<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference>;
+pub type ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigList = List<ComposerEnvironmentConfigDataRetentionConfigAirflowMetadataRetentionConfigOutputReference>;
+pub type ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigList = List<ComposerEnvironmentConfigDataRetentionConfigTaskLogsRetentionConfigOutputReference>;
+pub type ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksList = List<ComposerEnvironmentConfigMasterAuthorizedNetworksConfigCidrBlocksOutputReference>;
+pub type ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeList = List<ComposerEnvironmentConfigWebServerNetworkAccessControlAllowedIpRangeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ComposerEnvironmentConfigWorkloadsConfigDagProcessor as ComposerEnvironmentConfigWorkloadsConfigScheduler,
-    ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference as ComposerEnvironmentConfigWorkloadsConfigSchedulerOutputReference,
+	ComposerEnvironmentConfigWorkloadsConfigDagProcessor as ComposerEnvironmentConfigWorkloadsConfigScheduler,
+	ComposerEnvironmentConfigWorkloadsConfigDagProcessorOutputReference as ComposerEnvironmentConfigWorkloadsConfigSchedulerOutputReference,
 };

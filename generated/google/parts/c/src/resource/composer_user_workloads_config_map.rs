@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_composer_user_workloads_config_map` resource.
 ///
@@ -16,175 +16,133 @@ use super::super::required;
 pub struct ComposerUserWorkloadsConfigMap(rt::Node);
 rt::root!(ComposerUserWorkloadsConfigMap, ComposerUserWorkloadsConfigMapConfig, R0 = required::environment, R1 = required::name);
 
-impl rt::Element for ComposerUserWorkloadsConfigMap {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_composer_user_workloads_config_map";
+impl Element for ComposerUserWorkloadsConfigMap {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_composer_user_workloads_config_map";
 }
 
 impl rt::Identified for ComposerUserWorkloadsConfigMap {
-    type Identity = ComposerUserWorkloadsConfigMapIdentity;
+	type Identity = ComposerUserWorkloadsConfigMapIdentity;
 }
 
 impl ComposerUserWorkloadsConfigMap {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data").map(),
-        rt::optional("deletion_policy"),
-        rt::required("environment").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::computed("id"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("timeouts").block::<ComposerUserWorkloadsConfigMapTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data").map(),
+		optional("deletion_policy"),
+		required("environment").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		computed("id"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("region"),
+		optional("timeouts").block::<ComposerUserWorkloadsConfigMapTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComposerUserWorkloadsConfigMapConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComposerUserWorkloadsConfigMapConfig>) -> Self { declare(stack, id, build) }
 
-    /// The "data" field of Kubernetes ConfigMap, organized in key-value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "data") }
+	/// The "data" field of Kubernetes ConfigMap, organized in key-value pairs.
+	#[inline]
+	pub fn data(&self) -> Map<Token<String>> { get(self, "data") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Environment where the Kubernetes ConfigMap will be stored and used.
-    ///
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// Environment where the Kubernetes ConfigMap will be stored and used.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Name of the Kubernetes ConfigMap.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the Kubernetes ConfigMap.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The location or Compute Engine region for the environment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The location or Compute Engine region for the environment.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComposerUserWorkloadsConfigMapTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComposerUserWorkloadsConfigMapTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComposerUserWorkloadsConfigMapConfig<(R0, R1)> {
-    /// Environment where the Kubernetes ConfigMap will be stored and used.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerUserWorkloadsConfigMapConfig<(rt::Given, R1)> { rt::set(self, "environment", value) }
+	/// Environment where the Kubernetes ConfigMap will be stored and used.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ComposerUserWorkloadsConfigMapConfig<(rt::Given, R1)> { set(self, "environment", value) }
 
-    /// Name of the Kubernetes ConfigMap.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerUserWorkloadsConfigMapConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the Kubernetes ConfigMap.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComposerUserWorkloadsConfigMapConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComposerUserWorkloadsConfigMapConfig<S> {
-    /// The "data" field of Kubernetes ConfigMap, organized in key-value pairs. For details see: <https://kubernetes.io/docs/concepts/configuration/configmap/>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "data", value) }
+	/// The "data" field of Kubernetes ConfigMap, organized in key-value pairs. For details see: <https://kubernetes.io/docs/concepts/configuration/configmap/>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "data", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The location or Compute Engine region for the environment.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The location or Compute Engine region for the environment.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComposerUserWorkloadsConfigMapTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComposerUserWorkloadsConfigMapTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComposerUserWorkloadsConfigMapIdentityOutputReference, ComposerUserWorkloadsConfigMapIdentity, R0 = required::environment, R1 = required::name);
 
 impl<R0, R1> ComposerUserWorkloadsConfigMapIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerUserWorkloadsConfigMapIdentity<(rt::Given, R1)> { rt::set(self, "environment", value) }
+	/// Required.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>>) -> ComposerUserWorkloadsConfigMapIdentity<(rt::Given, R1)> { set(self, "environment", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComposerUserWorkloadsConfigMapIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComposerUserWorkloadsConfigMapIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComposerUserWorkloadsConfigMapIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set2_project!();
+	common::set2_region!();
 }
 
 impl ComposerUserWorkloadsConfigMapIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("environment"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("environment"),
+		required("name"),
+		optional("project"),
+		optional("region"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::composer_environment::{
-    ComposerEnvironmentTimeouts as ComposerUserWorkloadsConfigMapTimeouts,
-    ComposerEnvironmentTimeoutsOutputReference as ComposerUserWorkloadsConfigMapTimeoutsOutputReference,
+	ComposerEnvironmentTimeouts as ComposerUserWorkloadsConfigMapTimeouts,
+	ComposerEnvironmentTimeoutsOutputReference as ComposerUserWorkloadsConfigMapTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_address` resource.
 ///
@@ -16,389 +16,310 @@ use super::super::required;
 pub struct ComputeAddress(rt::Node);
 rt::root!(ComputeAddress, ComputeAddressConfig, R0 = required::name);
 
-impl rt::Element for ComputeAddress {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_address";
+impl Element for ComputeAddress {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_address";
 }
 
 impl rt::Identified for ComputeAddress {
-    type Identity = ComputeAddressIdentity;
+	type Identity = ComputeAddressIdentity;
 }
 
 impl ComputeAddress {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address"),
-        rt::computed("address_id"),
-        rt::optional("address_type").rules(&[ rt::Rule::Values(ComputeAddressAddressType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("ip_collection"),
-        rt::optional("ip_version").rules(&[ rt::Rule::Values(ComputeAddressIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("ipv6_endpoint_type").rules(&[ rt::Rule::Values(ComputeAddressIpv6EndpointType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("network"),
-        rt::optional("network_tier").rules(&[ rt::Rule::Values(ComputeAddressNetworkTier::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("prefix_length"),
-        rt::optional("project"),
-        rt::optional("purpose"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("subnetwork"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeAddressTimeoutsOutputReference>(),
-        rt::computed("users").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address"),
+		computed("address_id"),
+		optional("address_type").rules(&[rt::Rule::Values(ComputeAddressAddressType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("ip_collection"),
+		optional("ip_version").rules(&[rt::Rule::Values(ComputeAddressIpVersion::VALUES), rt::Rule::MayBeEmpty]),
+		optional("ipv6_endpoint_type").rules(&[rt::Rule::Values(ComputeAddressIpv6EndpointType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("network"),
+		optional("network_tier").rules(&[rt::Rule::Values(ComputeAddressNetworkTier::VALUES), rt::Rule::MayBeEmpty]),
+		optional("prefix_length"),
+		optional("project"),
+		optional("purpose"),
+		optional("region"),
+		computed("self_link"),
+		optional("subnetwork"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeAddressTimeoutsOutputReference>(),
+		computed("users").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeAddressConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeAddressConfig>) -> Self { declare(stack, id, build) }
 
-    /// The static external IP address represented by this resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// The static external IP address represented by this resource.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// The unique numeric identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn address_id(&self) -> rt::Token<String> { rt::get(self, "address_id") }
+	/// The unique numeric identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn address_id(&self) -> Token<String> { get(self, "address_id") }
 
-    /// The type of address to reserve.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn address_type(&self) -> rt::Token<String> { rt::get(self, "address_type") }
+	/// The type of address to reserve.
+	#[inline]
+	pub fn address_type(&self) -> Token<String> { get(self, "address_type") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Reference to the source of external IPv4 addresses, like a PublicDelegatedPrefix(PDP) for BYOIP.
+	#[inline]
+	pub fn ip_collection(&self) -> Token<String> { get(self, "ip_collection") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The IP Version that will be used by this address.
+	#[inline]
+	pub fn ip_version(&self) -> Token<String> { get(self, "ip_version") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The endpoint type of this address, which should be VM or NETLB.
+	#[inline]
+	pub fn ipv6_endpoint_type(&self) -> Token<String> { get(self, "ipv6_endpoint_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_label_fingerprint!();
 
-    /// Reference to the source of external IPv4 addresses, like a PublicDelegatedPrefix(PDP) for BYOIP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_collection(&self) -> rt::Token<String> { rt::get(self, "ip_collection") }
+	/// Labels to apply to this address.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The IP Version that will be used by this address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_version(&self) -> rt::Token<String> { rt::get(self, "ip_version") }
+	common::get2_name!();
 
-    /// The endpoint type of this address, which should be VM or NETLB.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv6_endpoint_type(&self) -> rt::Token<String> { rt::get(self, "ipv6_endpoint_type") }
+	/// The URL of the network in which to reserve the address.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// The networking tier used for configuring this address.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// Labels to apply to this address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The prefix length if the resource represents an IP range.
+	#[inline]
+	pub fn prefix_length(&self) -> Token<Number> { get(self, "prefix_length") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// The URL of the network in which to reserve the address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The purpose of this resource, which can be one of the following values.
+	#[inline]
+	pub fn purpose(&self) -> Token<String> { get(self, "purpose") }
 
-    /// The networking tier used for configuring this address.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// The Region in which the created address should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The prefix length if the resource represents an IP range.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "prefix_length") }
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The URL of the subnetwork in which to reserve the address.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The purpose of this resource, which can be one of the following values.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn purpose(&self) -> rt::Token<String> { rt::get(self, "purpose") }
+	common::get_terraform_labels!();
 
-    /// The Region in which the created address should reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeAddressTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// The URL of the subnetwork in which to reserve the address.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeAddressTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The URLs of the resources that are using this address.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn users(&self) -> rt::List<rt::Token<String>> { rt::get(self, "users") }
+	/// The URLs of the resources that are using this address.
+	///
+	/// Computed.
+	#[inline]
+	pub fn users(&self) -> List<Token<String>> { get(self, "users") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeAddressConfig<(R0,)> {
-    /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
-    /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
-    /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
-    /// letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeAddressConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
+	/// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
+	/// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
+	/// letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeAddressConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeAddressConfig<S> {
-    /// The static external IP address represented by this resource. The IP address must be inside the specified
-    /// subnetwork, if any. Set by the API if undefined.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address", value) }
+	/// The static external IP address represented by this resource. The IP address must be inside the specified
+	/// subnetwork, if any. Set by the API if undefined.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "address", value) }
 
-    /// The type of address to reserve. Note: if you set this argument's value as 'INTERNAL' you need to leave the 'network_tier'
-    /// argument unset in that resource block. Default value: "EXTERNAL" Possible values: \["INTERNAL", "EXTERNAL"\]
-    ///
-    /// Takes a [`ComputeAddressAddressType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn address_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address_type", value) }
+	/// The type of address to reserve. Note: if you set this argument's value as 'INTERNAL' you need to leave the 'network_tier'
+	/// argument unset in that resource block. Default value: "EXTERNAL" Possible values: \["INTERNAL", "EXTERNAL"\]
+	///
+	/// Takes a [`ComputeAddressAddressType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn address_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "address_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Reference to the source of external IPv4 addresses, like a PublicDelegatedPrefix(PDP) for BYOIP. The PDP
+	/// must support enhanced IPv4 allocations. Use one of the following formats to specify a PDP when reserving an
+	/// external IPv4 address using BYOIP. Full resource URL, as in:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/{{projectId}}/regions/{{region}}/publicDelegatedPrefixes/{{pdp-name}}>'
+	///   Partial URL, as in:
+	/// - 'projects/{{projectId}}/regions/region/publicDelegatedPrefixes/{{pdp-name}}'
+	/// - 'regions/{{region}}/publicDelegatedPrefixes/{{pdp-name}}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_collection(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_collection", value) }
 
-    /// Reference to the source of external IPv4 addresses, like a PublicDelegatedPrefix(PDP) for BYOIP. The PDP
-    /// must support enhanced IPv4 allocations. Use one of the following formats to specify a PDP when reserving an
-    /// external IPv4 address using BYOIP. Full resource URL, as in:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/{{projectId}}/regions/{{region}}/publicDelegatedPrefixes/{{pdp-name}}>'
-    ///   Partial URL, as in:
-    /// - 'projects/{{projectId}}/regions/region/publicDelegatedPrefixes/{{pdp-name}}'
-    /// - 'regions/{{region}}/publicDelegatedPrefixes/{{pdp-name}}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_collection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_collection", value) }
+	/// The IP Version that will be used by this address. The default value is 'IPV4'. Possible values: \["IPV4", "IPV6"\]
+	///
+	/// Takes a [`ComputeAddressIpVersion`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_version", value) }
 
-    /// The IP Version that will be used by this address. The default value is 'IPV4'. Possible values: \["IPV4", "IPV6"\]
-    ///
-    /// Takes a [`ComputeAddressIpVersion`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_version", value) }
+	/// The endpoint type of this address, which should be VM or NETLB. This is used for deciding which type of
+	/// endpoint this address can be used after the external IPv6 address reservation. Possible values: \["VM", "NETLB"\]
+	///
+	/// Takes a [`ComputeAddressIpv6EndpointType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv6_endpoint_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv6_endpoint_type", value) }
 
-    /// The endpoint type of this address, which should be VM or NETLB. This is used for deciding which type of
-    /// endpoint this address can be used after the external IPv6 address reservation. Possible values: \["VM", "NETLB"\]
-    ///
-    /// Takes a [`ComputeAddressIpv6EndpointType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv6_endpoint_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_endpoint_type", value) }
+	/// Labels to apply to this address. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels to apply to this address. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The URL of the network in which to reserve the address. This field can only be used with INTERNAL type with
+	/// the VPC_PEERING and IPSEC_INTERCONNECT purposes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The URL of the network in which to reserve the address. This field can only be used with INTERNAL type with
-    /// the VPC_PEERING and IPSEC_INTERCONNECT purposes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The networking tier used for configuring this address. If this field is not specified, it is assumed to be
+	/// PREMIUM. This argument should not be used when configuring Internal addresses, because [network tier cannot
+	/// be set for internal traffic; it's always Premium](https://cloud.google.com/network-tiers/docs/overview).
+	/// Possible values: \["PREMIUM", "STANDARD"\]
+	///
+	/// Takes a [`ComputeAddressNetworkTier`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_tier", value) }
 
-    /// The networking tier used for configuring this address. If this field is not specified, it is assumed to be
-    /// PREMIUM. This argument should not be used when configuring Internal addresses, because [network tier cannot
-    /// be set for internal traffic; it's always Premium](https://cloud.google.com/network-tiers/docs/overview).
-    /// Possible values: \["PREMIUM", "STANDARD"\]
-    ///
-    /// Takes a [`ComputeAddressNetworkTier`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_tier", value) }
+	/// The prefix length if the resource represents an IP range.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn prefix_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "prefix_length", value) }
 
-    /// The prefix length if the resource represents an IP range.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn prefix_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "prefix_length", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The purpose of this resource, which can be one of the following values.
+	///
+	/// - GCE_ENDPOINT for addresses that are used by VM instances, alias IP ranges, load balancers, and similar
+	///   resources.
+	/// - SHARED_LOADBALANCER_VIP for an address that can be used by multiple internal load balancers.
+	/// - VPC_PEERING for addresses that are reserved for VPC peer networks.
+	/// - IPSEC_INTERCONNECT for addresses created from a private IP range that are reserved for a VLAN attachment in
+	///   an HA VPN over Cloud Interconnect configuration. These addresses are regional resources.
+	/// - PRIVATE_SERVICE_CONNECT for a private network address that is used to configure Private Service Connect.
+	///   Only global internal addresses can use this purpose.
+	///
+	/// This should only be set when using an Internal address.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn purpose(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "purpose", value) }
 
-    /// The purpose of this resource, which can be one of the following values.
-    ///
-    /// - GCE_ENDPOINT for addresses that are used by VM instances, alias IP ranges, load balancers, and similar
-    ///   resources.
-    /// - SHARED_LOADBALANCER_VIP for an address that can be used by multiple internal load balancers.
-    /// - VPC_PEERING for addresses that are reserved for VPC peer networks.
-    /// - IPSEC_INTERCONNECT for addresses created from a private IP range that are reserved for a VLAN attachment in
-    ///   an HA VPN over Cloud Interconnect configuration. These addresses are regional resources.
-    /// - PRIVATE_SERVICE_CONNECT for a private network address that is used to configure Private Service Connect.
-    ///   Only global internal addresses can use this purpose.
-    ///
-    /// This should only be set when using an Internal address.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn purpose(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "purpose", value) }
+	/// The Region in which the created address should reside. If it is not provided, the provider region is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The Region in which the created address should reside. If it is not provided, the provider region is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The URL of the subnetwork in which to reserve the address. If an IP address is specified, it must be within
+	/// the subnetwork's IP range. This field can only be used with INTERNAL type with GCE_ENDPOINT/DNS_RESOLVER
+	/// purposes.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// The URL of the subnetwork in which to reserve the address. If an IP address is specified, it must be within
-    /// the subnetwork's IP range. This field can only be used with INTERNAL type with GCE_ENDPOINT/DNS_RESOLVER
-    /// purposes.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeAddressTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeAddressTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `address_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeAddressAddressType {
-    /// `EXTERNAL`
-    External,
-    /// `INTERNAL`
-    Internal,
+	/// `EXTERNAL`
+	External,
+	/// `INTERNAL`
+	Internal,
 }
 rt::values!(ComputeAddressAddressType, ["EXTERNAL", "INTERNAL"]);
 
 /// The values of `ip_version`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeAddressIpVersion {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV6`
-    Ipv6,
+	/// `IPV4`
+	Ipv4,
+	/// `IPV6`
+	Ipv6,
 }
 rt::values!(ComputeAddressIpVersion, ["IPV4", "IPV6"]);
 
 /// The values of `ipv6_endpoint_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeAddressIpv6EndpointType {
-    /// `NETLB`
-    Netlb,
-    /// `VM`
-    Vm,
+	/// `NETLB`
+	Netlb,
+	/// `VM`
+	Vm,
 }
 rt::values!(ComputeAddressIpv6EndpointType, ["NETLB", "VM"]);
 
 /// The values of `network_tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeAddressNetworkTier {
-    /// `PREMIUM`
-    Premium,
-    /// `STANDARD`
-    Standard,
+	/// `PREMIUM`
+	Premium,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(ComputeAddressNetworkTier, ["PREMIUM", "STANDARD"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeAddressTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeAddressTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeAddressTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeAddressTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeAddressIdentity,
-    ComputeRouterIdentityOutputReference as ComputeAddressIdentityOutputReference,
+	ComputeRouterIdentity as ComputeAddressIdentity,
+	ComputeRouterIdentityOutputReference as ComputeAddressIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_attached_disk` resource.
 ///
@@ -16,185 +16,156 @@ use super::super::required;
 pub struct ComputeAttachedDisk(rt::Node);
 rt::root!(ComputeAttachedDisk, ComputeAttachedDiskConfig, R0 = required::disk, R1 = required::instance);
 
-impl rt::Element for ComputeAttachedDisk {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_attached_disk";
+impl Element for ComputeAttachedDisk {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_attached_disk";
 }
 
 impl ComputeAttachedDisk {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("device_name"),
-        rt::required("disk"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::optional("interface").rules(&[rt::Rule::Values(ComputeAttachedDiskInterface::VALUES)]),
-        rt::optional("mode").rules(&[rt::Rule::Values(ComputeAttachedDiskMode::VALUES)]),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeAttachedDiskTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("device_name"),
+		required("disk"),
+		computed("id"),
+		required("instance"),
+		optional("interface").rules(&[rt::Rule::Values(ComputeAttachedDiskInterface::VALUES)]),
+		optional("mode").rules(&[rt::Rule::Values(ComputeAttachedDiskMode::VALUES)]),
+		optional("project"),
+		optional("timeouts").block::<ComputeAttachedDiskTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeAttachedDiskConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeAttachedDiskConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Specifies a unique device name of your choice that is reflected into the /dev/disk/by-id/google-\* tree of a
-    /// Linux operating system running within the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	/// Specifies a unique device name of your choice that is reflected into the /dev/disk/by-id/google-\* tree of a
+	/// Linux operating system running within the instance.
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// name or self_link of the disk that will be attached.
-    ///
-    /// Required.
-    #[inline]
-    pub fn disk(&self) -> rt::Token<String> { rt::get(self, "disk") }
+	/// name or self_link of the disk that will be attached.
+	#[inline]
+	pub fn disk(&self) -> Token<String> { get(self, "disk") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// name or self_link of the compute instance that the disk will be attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// name or self_link of the compute instance that the disk will be attached to.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The disk interface used for attaching this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	/// The disk interface used for attaching this disk.
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 
-    /// The mode in which to attach this disk, either READ_WRITE or READ_ONLY.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The mode in which to attach this disk, either READ_WRITE or READ_ONLY.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The project that the referenced compute instance is a part of.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project that the referenced compute instance is a part of.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeAttachedDiskTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeAttachedDiskTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The zone that the referenced compute instance is located within.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone that the referenced compute instance is located within.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeAttachedDiskConfig<(R0, R1)> {
-    /// name or self_link of the disk that will be attached.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disk(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeAttachedDiskConfig<(rt::Given, R1)> { rt::set(self, "disk", value) }
+	/// name or self_link of the disk that will be attached.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disk(self, value: impl Arg<Token<String>>) -> ComputeAttachedDiskConfig<(rt::Given, R1)> { set(self, "disk", value) }
 
-    /// name or self_link of the compute instance that the disk will be attached to. If the self_link is provided
-    /// then zone and project are extracted from the self link. If only the name is used then zone and project must
-    /// be defined as properties on the resource or provider.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeAttachedDiskConfig<(R0, rt::Given)> { rt::set(self, "instance", value) }
+	/// name or self_link of the compute instance that the disk will be attached to. If the self_link is provided
+	/// then zone and project are extracted from the self link. If only the name is used then zone and project must
+	/// be defined as properties on the resource or provider.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ComputeAttachedDiskConfig<(R0, rt::Given)> { set(self, "instance", value) }
 }
 
 impl<S> ComputeAttachedDiskConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Specifies a unique device name of your choice that is reflected into the /dev/disk/by-id/google-\* tree of a
-    /// Linux operating system running within the instance. This name can be used to reference the device for
-    /// mounting, resizing, and so on, from within the instance. If not specified, the server chooses a default
-    /// device name to apply to this disk, in the form persistent-disks-x, where x is a number assigned by Google
-    /// Compute Engine.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn device_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "device_name", value) }
+	/// Specifies a unique device name of your choice that is reflected into the /dev/disk/by-id/google-\* tree of a
+	/// Linux operating system running within the instance. This name can be used to reference the device for
+	/// mounting, resizing, and so on, from within the instance. If not specified, the server chooses a default
+	/// device name to apply to this disk, in the form persistent-disks-x, where x is a number assigned by Google
+	/// Compute Engine.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn device_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "device_name", value) }
 
-    /// The disk interface used for attaching this disk. One of SCSI or NVME. (This field is only used for specific
-    /// cases, please don't specify this field without advice from Google.)
-    ///
-    /// Takes a [`ComputeAttachedDiskInterface`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interface", value) }
+	/// The disk interface used for attaching this disk. One of SCSI or NVME. (This field is only used for specific
+	/// cases, please don't specify this field without advice from Google.)
+	///
+	/// Takes a [`ComputeAttachedDiskInterface`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interface(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interface", value) }
 
-    /// The mode in which to attach this disk, either READ_WRITE or READ_ONLY. If not specified, the default is to
-    /// attach the disk in READ_WRITE mode.
-    ///
-    /// Takes a [`ComputeAttachedDiskMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// The mode in which to attach this disk, either READ_WRITE or READ_ONLY. If not specified, the default is to
+	/// attach the disk in READ_WRITE mode.
+	///
+	/// Takes a [`ComputeAttachedDiskMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// The project that the referenced compute instance is a part of. If instance is referenced by its self_link
-    /// the project defined in the link will take precedence.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project that the referenced compute instance is a part of. If instance is referenced by its self_link
+	/// the project defined in the link will take precedence.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeAttachedDiskTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeAttachedDiskTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The zone that the referenced compute instance is located within. If instance is referenced by its self_link
-    /// the zone defined in the link will take precedence.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone that the referenced compute instance is located within. If instance is referenced by its self_link
+	/// the zone defined in the link will take precedence.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `interface`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeAttachedDiskInterface {
-    /// `NVME`
-    Nvme,
-    /// `SCSI`
-    Scsi,
+	/// `NVME`
+	Nvme,
+	/// `SCSI`
+	Scsi,
 }
 rt::values!(ComputeAttachedDiskInterface, ["NVME", "SCSI"]);
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeAttachedDiskMode {
-    /// `READ_ONLY`
-    ReadOnly,
-    /// `READ_WRITE`
-    ReadWrite,
+	/// `READ_ONLY`
+	ReadOnly,
+	/// `READ_WRITE`
+	ReadWrite,
 }
 rt::values!(ComputeAttachedDiskMode, ["READ_ONLY", "READ_WRITE"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeAttachedDiskTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeAttachedDiskTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeAttachedDiskTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeAttachedDiskTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_autoscaler` resource.
 ///
@@ -16,674 +16,567 @@ use super::super::required;
 pub struct ComputeAutoscaler(rt::Node);
 rt::root!(ComputeAutoscaler, ComputeAutoscalerConfig, R0 = required::autoscaling_policy, R1 = required::name, R2 = required::target);
 
-impl rt::Element for ComputeAutoscaler {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_autoscaler";
+impl Element for ComputeAutoscaler {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_autoscaler";
 }
 
 impl rt::Identified for ComputeAutoscaler {
-    type Identity = ComputeAutoscalerIdentity;
+	type Identity = ComputeAutoscalerIdentity;
 }
 
 impl ComputeAutoscaler {
-    const TABLE: &[rt::Member] = &[
-        rt::required("autoscaling_policy").list().block::<ComputeAutoscalerAutoscalingPolicyOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("scale_in_control", &[ rt::Rule::Within("max_scaled_in_replicas", &[ rt::Rule::Within("fixed", &[rt::Rule::Needs("", &["fixed", "percent"])]), ]), ]), ]),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::required("target"),
-        rt::optional("timeouts").block::<ComputeAutoscalerTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("autoscaling_policy").list().block::<ComputeAutoscalerAutoscalingPolicyOutputReference>().items(1, 1).rules(&[rt::Rule::Within("scale_in_control", &[rt::Rule::Within("max_scaled_in_replicas", &[rt::Rule::Within("fixed", &[rt::Rule::Needs("", &["fixed", "percent"])])])])]),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("project"),
+		computed("self_link"),
+		required("target"),
+		optional("timeouts").block::<ComputeAutoscalerTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeAutoscalerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeAutoscalerConfig>) -> Self { declare(stack, id, build) }
 
-    /// The configuration parameters for the autoscaling algorithm.
-    ///
-    /// Required.
-    #[inline]
-    pub fn autoscaling_policy(&self) -> ComputeAutoscalerAutoscalingPolicyOutputReference { rt::get(self, "autoscaling_policy") }
+	/// The configuration parameters for the autoscaling algorithm.
+	#[inline]
+	pub fn autoscaling_policy(&self) -> ComputeAutoscalerAutoscalingPolicyOutputReference { get(self, "autoscaling_policy") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// URL of the managed instance group that this autoscaler will scale.
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeAutoscalerTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// URL of the managed instance group that this autoscaler will scale.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeAutoscalerTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// URL of the zone where the instance group resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// URL of the zone where the instance group resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeAutoscalerConfig<(R0, R1, R2)> {
-    /// The configuration parameters for the autoscaling algorithm. You can define one or more of the policies for
-    /// an autoscaler: cpuUtilization, customMetricUtilizations, and loadBalancingUtilization.
-    ///
-    /// If none of these are specified, the default will be to autoscale based on cpuUtilization to 0.6 or 60%.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn autoscaling_policy(self, build: impl rt::Build<ComputeAutoscalerAutoscalingPolicy>) -> ComputeAutoscalerConfig<(rt::Given, R1, R2)> { rt::nest(self, "autoscaling_policy", build) }
+	/// The configuration parameters for the autoscaling algorithm. You can define one or more of the policies for
+	/// an autoscaler: cpuUtilization, customMetricUtilizations, and loadBalancingUtilization.
+	///
+	/// If none of these are specified, the default will be to autoscale based on cpuUtilization to 0.6 or 60%.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn autoscaling_policy(self, build: impl Build<ComputeAutoscalerAutoscalingPolicy>) -> ComputeAutoscalerConfig<(rt::Given, R1, R2)> { nest(self, "autoscaling_policy", build) }
 
-    /// Name of the resource. The name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeAutoscalerConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the resource. The name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeAutoscalerConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// URL of the managed instance group that this autoscaler will scale.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeAutoscalerConfig<(R0, R1, rt::Given)> { rt::set(self, "target", value) }
+	/// URL of the managed instance group that this autoscaler will scale.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<String>>) -> ComputeAutoscalerConfig<(R0, R1, rt::Given)> { set(self, "target", value) }
 }
 
 impl<S> ComputeAutoscalerConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
+	common::set_project!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeAutoscalerTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeAutoscalerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// URL of the zone where the instance group resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// URL of the zone where the instance group resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeAutoscalerAutoscalingPolicyOutputReference, ComputeAutoscalerAutoscalingPolicy, R0 = required::max_replicas, R1 = required::min_replicas);
 
 impl<R0, R1> ComputeAutoscalerAutoscalingPolicy<(R0, R1)> {
-    /// The maximum number of instances that the autoscaler can scale up to. This is required when creating or
-    /// updating an autoscaler. The maximum number of replicas should not be lower than minimal number of replicas.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_replicas(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeAutoscalerAutoscalingPolicy<(rt::Given, R1)> { rt::set(self, "max_replicas", value) }
+	/// The maximum number of instances that the autoscaler can scale up to. This is required when creating or
+	/// updating an autoscaler. The maximum number of replicas should not be lower than minimal number of replicas.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_replicas(self, value: impl Arg<Token<Number>>) -> ComputeAutoscalerAutoscalingPolicy<(rt::Given, R1)> { set(self, "max_replicas", value) }
 
-    /// The minimum number of replicas that the autoscaler can scale down to. This cannot be less than 0. If not
-    /// provided, autoscaler will choose a default value depending on maximum number of instances allowed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min_replicas(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeAutoscalerAutoscalingPolicy<(R0, rt::Given)> { rt::set(self, "min_replicas", value) }
+	/// The minimum number of replicas that the autoscaler can scale down to. This cannot be less than 0. If not
+	/// provided, autoscaler will choose a default value depending on maximum number of instances allowed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min_replicas(self, value: impl Arg<Token<Number>>) -> ComputeAutoscalerAutoscalingPolicy<(R0, rt::Given)> { set(self, "min_replicas", value) }
 }
 
 impl<S> ComputeAutoscalerAutoscalingPolicy<S> {
-    /// The number of seconds that the autoscaler should wait before it starts collecting information from a new
-    /// instance. This prevents the autoscaler from collecting information when the instance is initializing, during
-    /// which the collected usage would not be reliable. The default time autoscaler waits is 60 seconds.
-    ///
-    /// Virtual machine initialization times might vary because of numerous factors. We recommend that you test how
-    /// long an instance may take to initialize. To do this, create an instance and time the startup process.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cooldown_period(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cooldown_period", value) }
+	/// The number of seconds that the autoscaler should wait before it starts collecting information from a new
+	/// instance. This prevents the autoscaler from collecting information when the instance is initializing, during
+	/// which the collected usage would not be reliable. The default time autoscaler waits is 60 seconds.
+	///
+	/// Virtual machine initialization times might vary because of numerous factors. We recommend that you test how
+	/// long an instance may take to initialize. To do this, create an instance and time the startup process.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cooldown_period(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cooldown_period", value) }
 
-    /// Defines the CPU utilization policy that allows the autoscaler to scale based on the average CPU utilization
-    /// of a managed instance group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu_utilization(self, build: impl rt::Build<ComputeAutoscalerAutoscalingPolicyCpuUtilization>) -> Self { rt::nest(self, "cpu_utilization", build) }
+	/// Defines the CPU utilization policy that allows the autoscaler to scale based on the average CPU utilization
+	/// of a managed instance group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu_utilization(self, build: impl Build<ComputeAutoscalerAutoscalingPolicyCpuUtilization>) -> Self { nest(self, "cpu_utilization", build) }
 
-    /// Configuration parameters of autoscaling based on a load balancer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancing_utilization(self, build: impl rt::Build<ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilization>) -> Self { rt::nest(self, "load_balancing_utilization", build) }
+	/// Configuration parameters of autoscaling based on a load balancer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancing_utilization(self, build: impl Build<ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilization>) -> Self { nest(self, "load_balancing_utilization", build) }
 
-    /// Configuration parameters of autoscaling based on a custom metric.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn metric(self, build: impl rt::Build<ComputeAutoscalerAutoscalingPolicyMetric>) -> Self { rt::nest(self, "metric", build) }
+	/// Configuration parameters of autoscaling based on a custom metric.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn metric(self, build: impl Build<ComputeAutoscalerAutoscalingPolicyMetric>) -> Self { nest(self, "metric", build) }
 
-    /// Adds one `metric` for each of `items`.
-    #[track_caller]
-    pub fn metric_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeAutoscalerAutoscalingPolicyMetric, I>) -> Self { rt::nest_each(self, "metric", items, build) }
+	/// Adds one `metric` for each of `items`.
+	#[track_caller]
+	pub fn metric_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeAutoscalerAutoscalingPolicyMetric, I>) -> Self { nest_each(self, "metric", items, build) }
 
-    /// Defines operating mode for this policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Defines operating mode for this policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scale_in_control(self, build: impl rt::Build<ComputeAutoscalerAutoscalingPolicyScaleInControl>) -> Self { rt::nest(self, "scale_in_control", build) }
+	/// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scale_in_control(self, build: impl Build<ComputeAutoscalerAutoscalingPolicyScaleInControl>) -> Self { nest(self, "scale_in_control", build) }
 
-    /// Scaling schedules defined for an autoscaler. Multiple schedules can be set on an autoscaler and they can
-    /// overlap.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn scaling_schedules(self, build: impl rt::Build<ComputeAutoscalerAutoscalingPolicyScalingSchedules>) -> Self { rt::nest(self, "scaling_schedules", build) }
+	/// Scaling schedules defined for an autoscaler. Multiple schedules can be set on an autoscaler and they can
+	/// overlap.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn scaling_schedules(self, build: impl Build<ComputeAutoscalerAutoscalingPolicyScalingSchedules>) -> Self { nest(self, "scaling_schedules", build) }
 
-    /// Adds one `scaling_schedules` for each of `items`.
-    #[track_caller]
-    pub fn scaling_schedules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeAutoscalerAutoscalingPolicyScalingSchedules, I>) -> Self { rt::nest_each(self, "scaling_schedules", items, build) }
+	/// Adds one `scaling_schedules` for each of `items`.
+	#[track_caller]
+	pub fn scaling_schedules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeAutoscalerAutoscalingPolicyScalingSchedules, I>) -> Self { nest_each(self, "scaling_schedules", items, build) }
 
-    /// The number of seconds that the autoscaler waits for load stabilization before making scale-in decisions.
-    ///
-    /// This might appear as a delay in scaling in but it is an important mechanism for your application to not have
-    /// fluctuating size due to short term load fluctuations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stabilization_period(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "stabilization_period", value) }
+	/// The number of seconds that the autoscaler waits for load stabilization before making scale-in decisions.
+	///
+	/// This might appear as a delay in scaling in but it is an important mechanism for your application to not have
+	/// fluctuating size due to short term load fluctuations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stabilization_period(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "stabilization_period", value) }
 }
 
 impl ComputeAutoscalerAutoscalingPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cooldown_period"),
-        rt::optional("cpu_utilization").list().block::<ComputeAutoscalerAutoscalingPolicyCpuUtilizationOutputReference>().items(0, 1),
-        rt::optional("load_balancing_utilization").list().block::<ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference>().items(0, 1),
-        rt::required("max_replicas"),
-        rt::optional("metric").list().block::<ComputeAutoscalerAutoscalingPolicyMetricOutputReference>(),
-        rt::required("min_replicas"),
-        rt::optional("mode"),
-        rt::optional("scale_in_control").list().block::<ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference>().items(0, 1),
-        rt::optional("scaling_schedules").set().block::<ComputeAutoscalerAutoscalingPolicyScalingSchedulesOutputReference>(),
-        rt::optional("stabilization_period"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cooldown_period"),
+		optional("cpu_utilization").list().block::<ComputeAutoscalerAutoscalingPolicyCpuUtilizationOutputReference>().items(0, 1),
+		optional("load_balancing_utilization").list().block::<ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference>().items(0, 1),
+		required("max_replicas"),
+		optional("metric").list().block::<ComputeAutoscalerAutoscalingPolicyMetricOutputReference>(),
+		required("min_replicas"),
+		optional("mode"),
+		optional("scale_in_control").list().block::<ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference>().items(0, 1),
+		optional("scaling_schedules").set().block::<ComputeAutoscalerAutoscalingPolicyScalingSchedulesOutputReference>(),
+		optional("stabilization_period"),
+	];
 
-    /// The number of seconds that the autoscaler should wait before it starts collecting information from a new
-    /// instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cooldown_period(&self) -> rt::Token<rt::Number> { rt::get(self, "cooldown_period") }
+	/// The number of seconds that the autoscaler should wait before it starts collecting information from a new
+	/// instance.
+	#[inline]
+	pub fn cooldown_period(&self) -> Token<Number> { get(self, "cooldown_period") }
 
-    /// Defines the CPU utilization policy that allows the autoscaler to scale based on the average CPU utilization
-    /// of a managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu_utilization(&self) -> ComputeAutoscalerAutoscalingPolicyCpuUtilizationOutputReference { rt::get(self, "cpu_utilization") }
+	/// Defines the CPU utilization policy that allows the autoscaler to scale based on the average CPU utilization
+	/// of a managed instance group.
+	#[inline]
+	pub fn cpu_utilization(&self) -> ComputeAutoscalerAutoscalingPolicyCpuUtilizationOutputReference { get(self, "cpu_utilization") }
 
-    /// Configuration parameters of autoscaling based on a load balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancing_utilization(&self) -> ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference { rt::get(self, "load_balancing_utilization") }
+	/// Configuration parameters of autoscaling based on a load balancer.
+	#[inline]
+	pub fn load_balancing_utilization(&self) -> ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference { get(self, "load_balancing_utilization") }
 
-    /// The maximum number of instances that the autoscaler can scale up to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "max_replicas") }
+	/// The maximum number of instances that the autoscaler can scale up to.
+	#[inline]
+	pub fn max_replicas(&self) -> Token<Number> { get(self, "max_replicas") }
 
-    /// Configuration parameters of autoscaling based on a custom metric.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn metric(&self) -> rt::List<ComputeAutoscalerAutoscalingPolicyMetricOutputReference> { rt::get(self, "metric") }
+	/// Configuration parameters of autoscaling based on a custom metric.
+	#[inline]
+	pub fn metric(&self) -> List<ComputeAutoscalerAutoscalingPolicyMetricOutputReference> { get(self, "metric") }
 
-    /// The minimum number of replicas that the autoscaler can scale down to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn min_replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "min_replicas") }
+	/// The minimum number of replicas that the autoscaler can scale down to.
+	#[inline]
+	pub fn min_replicas(&self) -> Token<Number> { get(self, "min_replicas") }
 
-    /// Defines operating mode for this policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Defines operating mode for this policy.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scale_in_control(&self) -> ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference { rt::get(self, "scale_in_control") }
+	/// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
+	#[inline]
+	pub fn scale_in_control(&self) -> ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference { get(self, "scale_in_control") }
 
-    /// Scaling schedules defined for an autoscaler.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn scaling_schedules(&self) -> rt::List<ComputeAutoscalerAutoscalingPolicyScalingSchedulesOutputReference> { rt::get(self, "scaling_schedules") }
+	/// Scaling schedules defined for an autoscaler.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn scaling_schedules(&self) -> List<ComputeAutoscalerAutoscalingPolicyScalingSchedulesOutputReference> { get(self, "scaling_schedules") }
 
-    /// The number of seconds that the autoscaler waits for load stabilization before making scale-in decisions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stabilization_period(&self) -> rt::Token<rt::Number> { rt::get(self, "stabilization_period") }
+	/// The number of seconds that the autoscaler waits for load stabilization before making scale-in decisions.
+	#[inline]
+	pub fn stabilization_period(&self) -> Token<Number> { get(self, "stabilization_period") }
 }
 
 rt::shape!(ComputeAutoscalerAutoscalingPolicyCpuUtilizationOutputReference, ComputeAutoscalerAutoscalingPolicyCpuUtilization, R0 = required::target);
 
 impl<R0> ComputeAutoscalerAutoscalingPolicyCpuUtilization<(R0,)> {
-    /// The target CPU utilization that the autoscaler should maintain. Must be a float value in the range (0, 1\].
-    /// If not specified, the default is 0.6.
-    ///
-    /// If the CPU level is below the target utilization, the autoscaler scales down the number of instances until
-    /// it reaches the minimum number of instances you specified or until the average CPU of your instances reaches
-    /// the target utilization.
-    ///
-    /// If the average CPU is above the target utilization, the autoscaler scales up until it reaches the maximum
-    /// number of instances you specified or until the average utilization reaches the target utilization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeAutoscalerAutoscalingPolicyCpuUtilization<(rt::Given,)> { rt::set(self, "target", value) }
+	/// The target CPU utilization that the autoscaler should maintain. Must be a float value in the range (0, 1\].
+	/// If not specified, the default is 0.6.
+	///
+	/// If the CPU level is below the target utilization, the autoscaler scales down the number of instances until
+	/// it reaches the minimum number of instances you specified or until the average CPU of your instances reaches
+	/// the target utilization.
+	///
+	/// If the average CPU is above the target utilization, the autoscaler scales up until it reaches the maximum
+	/// number of instances you specified or until the average utilization reaches the target utilization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<Number>>) -> ComputeAutoscalerAutoscalingPolicyCpuUtilization<(rt::Given,)> { set(self, "target", value) }
 }
 
 impl<S> ComputeAutoscalerAutoscalingPolicyCpuUtilization<S> {
-    /// Indicates whether predictive autoscaling based on CPU metric is enabled. Valid values are:
-    ///
-    /// - NONE (default). No predictive method is used. The autoscaler scales the group to meet current demand based
-    ///   on real-time metrics.
-    /// - OPTIMIZE_AVAILABILITY. Predictive autoscaling improves availability by monitoring daily and weekly load
-    ///   patterns and scaling out ahead of anticipated demand.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predictive_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "predictive_method", value) }
+	/// Indicates whether predictive autoscaling based on CPU metric is enabled. Valid values are:
+	///
+	/// - NONE (default). No predictive method is used. The autoscaler scales the group to meet current demand based
+	///   on real-time metrics.
+	/// - OPTIMIZE_AVAILABILITY. Predictive autoscaling improves availability by monitoring daily and weekly load
+	///   patterns and scaling out ahead of anticipated demand.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predictive_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "predictive_method", value) }
 }
 
 impl ComputeAutoscalerAutoscalingPolicyCpuUtilizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("predictive_method"),
-        rt::required("target"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("predictive_method"), required("target")];
 
-    /// Indicates whether predictive autoscaling based on CPU metric is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predictive_method(&self) -> rt::Token<String> { rt::get(self, "predictive_method") }
+	/// Indicates whether predictive autoscaling based on CPU metric is enabled.
+	#[inline]
+	pub fn predictive_method(&self) -> Token<String> { get(self, "predictive_method") }
 
-    /// The target CPU utilization that the autoscaler should maintain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> rt::Token<rt::Number> { rt::get(self, "target") }
+	/// The target CPU utilization that the autoscaler should maintain.
+	#[inline]
+	pub fn target(&self) -> Token<Number> { get(self, "target") }
 }
 
 rt::shape!(ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference, ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilization, R0 = required::target);
 
 impl<R0> ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilization<(R0,)> {
-    /// Fraction of backend capacity utilization (set in HTTP(s) load balancing configuration) that autoscaler
-    /// should maintain. Must be a positive float value. If not defined, the default is 0.8.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilization<(rt::Given,)> { rt::set(self, "target", value) }
+	/// Fraction of backend capacity utilization (set in HTTP(s) load balancing configuration) that autoscaler
+	/// should maintain. Must be a positive float value. If not defined, the default is 0.8.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<Number>>) -> ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilization<(rt::Given,)> { set(self, "target", value) }
 }
 
 impl ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("target")];
+	const TABLE: &[rt::Member] = &[required("target")];
 
-    /// Fraction of backend capacity utilization (set in HTTP(s) load balancing configuration) that autoscaler
-    /// should maintain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> rt::Token<rt::Number> { rt::get(self, "target") }
+	/// Fraction of backend capacity utilization (set in HTTP(s) load balancing configuration) that autoscaler
+	/// should maintain.
+	#[inline]
+	pub fn target(&self) -> Token<Number> { get(self, "target") }
 }
 
 rt::shape!(ComputeAutoscalerAutoscalingPolicyMetricOutputReference, ComputeAutoscalerAutoscalingPolicyMetric, R0 = required::name);
 
 impl<R0> ComputeAutoscalerAutoscalingPolicyMetric<(R0,)> {
-    /// The identifier (type) of the Stackdriver Monitoring metric. The metric cannot have negative values.
-    ///
-    /// The metric must have a value type of INT64 or DOUBLE.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeAutoscalerAutoscalingPolicyMetric<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The identifier (type) of the Stackdriver Monitoring metric. The metric cannot have negative values.
+	///
+	/// The metric must have a value type of INT64 or DOUBLE.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeAutoscalerAutoscalingPolicyMetric<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeAutoscalerAutoscalingPolicyMetric<S> {
-    /// A filter string to be used as the filter string for a Stackdriver Monitoring TimeSeries.list API call. This
-    /// filter is used to select a specific TimeSeries for the purpose of autoscaling and to determine whether the
-    /// metric is exporting per-instance or per-group data.
-    ///
-    /// You can only use the AND operator for joining selectors. You can only use direct equality comparison
-    /// operator (=) without any functions for each selector. You can specify the metric in both the filter string
-    /// and in the metric field. However, if specified in both places, the metric must be identical.
-    ///
-    /// The monitored resource type determines what kind of values are expected for the metric. If it is a
-    /// gce_instance, the autoscaler expects the metric to include a separate TimeSeries for each instance in a
-    /// group. In such a case, you cannot filter on resource labels.
-    ///
-    /// If the resource type is any other value, the autoscaler expects this metric to contain values that apply to
-    /// the entire autoscaled instance group and resource label filtering can be performed to point autoscaler at
-    /// the correct TimeSeries to scale upon. This is called a per-group metric for the purpose of autoscaling.
-    ///
-    /// If not specified, the type defaults to gce_instance.
-    ///
-    /// You should provide a filter that is selective enough to pick just one TimeSeries for the autoscaled group or
-    /// for each of the instances (if you are using gce_instance resource type). If multiple TimeSeries are returned
-    /// upon the query execution, the autoscaler will sum their respective values to obtain its scaling value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// A filter string to be used as the filter string for a Stackdriver Monitoring TimeSeries.list API call. This
+	/// filter is used to select a specific TimeSeries for the purpose of autoscaling and to determine whether the
+	/// metric is exporting per-instance or per-group data.
+	///
+	/// You can only use the AND operator for joining selectors. You can only use direct equality comparison
+	/// operator (=) without any functions for each selector. You can specify the metric in both the filter string
+	/// and in the metric field. However, if specified in both places, the metric must be identical.
+	///
+	/// The monitored resource type determines what kind of values are expected for the metric. If it is a
+	/// gce_instance, the autoscaler expects the metric to include a separate TimeSeries for each instance in a
+	/// group. In such a case, you cannot filter on resource labels.
+	///
+	/// If the resource type is any other value, the autoscaler expects this metric to contain values that apply to
+	/// the entire autoscaled instance group and resource label filtering can be performed to point autoscaler at
+	/// the correct TimeSeries to scale upon. This is called a per-group metric for the purpose of autoscaling.
+	///
+	/// If not specified, the type defaults to gce_instance.
+	///
+	/// You should provide a filter that is selective enough to pick just one TimeSeries for the autoscaled group or
+	/// for each of the instances (if you are using gce_instance resource type). If multiple TimeSeries are returned
+	/// upon the query execution, the autoscaler will sum their respective values to obtain its scaling value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// If scaling is based on a per-group metric value that represents the total amount of work to be done or
-    /// resource usage, set this value to an amount assigned for a single instance of the scaled group. The
-    /// autoscaler will keep the number of instances proportional to the value of this metric, the metric itself
-    /// should not change value due to group resizing.
-    ///
-    /// For example, a good metric to use with the target is 'pubsub.googleapis.com/subscription/num_undelivered_messages'
-    /// or a custom metric exporting the total number of requests coming to your instances.
-    ///
-    /// A bad example would be a metric exporting an average or median latency, since this value can't include a
-    /// chunk assignable to a single instance, it could be better used with utilization_target instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn single_instance_assignment(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "single_instance_assignment", value) }
+	/// If scaling is based on a per-group metric value that represents the total amount of work to be done or
+	/// resource usage, set this value to an amount assigned for a single instance of the scaled group. The
+	/// autoscaler will keep the number of instances proportional to the value of this metric, the metric itself
+	/// should not change value due to group resizing.
+	///
+	/// For example, a good metric to use with the target is 'pubsub.googleapis.com/subscription/num_undelivered_messages'
+	/// or a custom metric exporting the total number of requests coming to your instances.
+	///
+	/// A bad example would be a metric exporting an average or median latency, since this value can't include a
+	/// chunk assignable to a single instance, it could be better used with utilization_target instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn single_instance_assignment(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "single_instance_assignment", value) }
 
-    /// The target value of the metric that autoscaler should maintain. This must be a positive value. A utilization
-    /// metric scales number of virtual machines handling requests to increase or decrease proportionally to the
-    /// metric.
-    ///
-    /// For example, a good metric to use as a utilizationTarget is
-    /// www.googleapis.com/compute/instance/network/received_bytes_count. The autoscaler will work to keep this
-    /// value constant for each of the instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target", value) }
+	/// The target value of the metric that autoscaler should maintain. This must be a positive value. A utilization
+	/// metric scales number of virtual machines handling requests to increase or decrease proportionally to the
+	/// metric.
+	///
+	/// For example, a good metric to use as a utilizationTarget is
+	/// www.googleapis.com/compute/instance/network/received_bytes_count. The autoscaler will work to keep this
+	/// value constant for each of the instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target", value) }
 
-    /// Defines how target utilization value is expressed for a Stackdriver Monitoring metric. Possible values: \["GAUGE", "DELTA_PER_SECOND", "DELTA_PER_MINUTE"\]
-    ///
-    /// Takes a [`ComputeAutoscalerAutoscalingPolicyMetricType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Defines how target utilization value is expressed for a Stackdriver Monitoring metric. Possible values: \["GAUGE", "DELTA_PER_SECOND", "DELTA_PER_MINUTE"\]
+	///
+	/// Takes a [`ComputeAutoscalerAutoscalingPolicyMetricType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl ComputeAutoscalerAutoscalingPolicyMetricOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::required("name"),
-        rt::optional("single_instance_assignment"),
-        rt::optional("target"),
-        rt::optional("type").rules(&[ rt::Rule::Values(ComputeAutoscalerAutoscalingPolicyMetricType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		required("name"),
+		optional("single_instance_assignment"),
+		optional("target"),
+		optional("type").rules(&[rt::Rule::Values(ComputeAutoscalerAutoscalingPolicyMetricType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// A filter string to be used as the filter string for a Stackdriver Monitoring TimeSeries.list API call.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// A filter string to be used as the filter string for a Stackdriver Monitoring TimeSeries.list API call.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// The identifier (type) of the Stackdriver Monitoring metric.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The identifier (type) of the Stackdriver Monitoring metric.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// If scaling is based on a per-group metric value that represents the total amount of work to be done or
-    /// resource usage, set this value to an amount assigned for a single instance of the scaled group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn single_instance_assignment(&self) -> rt::Token<rt::Number> { rt::get(self, "single_instance_assignment") }
+	/// If scaling is based on a per-group metric value that represents the total amount of work to be done or
+	/// resource usage, set this value to an amount assigned for a single instance of the scaled group.
+	#[inline]
+	pub fn single_instance_assignment(&self) -> Token<Number> { get(self, "single_instance_assignment") }
 
-    /// The target value of the metric that autoscaler should maintain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> rt::Token<rt::Number> { rt::get(self, "target") }
+	/// The target value of the metric that autoscaler should maintain.
+	#[inline]
+	pub fn target(&self) -> Token<Number> { get(self, "target") }
 
-    /// Defines how target utilization value is expressed for a Stackdriver Monitoring metric.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Defines how target utilization value is expressed for a Stackdriver Monitoring metric.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeAutoscalerAutoscalingPolicyMetricType {
-    /// `DELTA_PER_MINUTE`
-    DeltaPerMinute,
-    /// `DELTA_PER_SECOND`
-    DeltaPerSecond,
-    /// `GAUGE`
-    Gauge,
+	/// `DELTA_PER_MINUTE`
+	DeltaPerMinute,
+	/// `DELTA_PER_SECOND`
+	DeltaPerSecond,
+	/// `GAUGE`
+	Gauge,
 }
 rt::values!(ComputeAutoscalerAutoscalingPolicyMetricType, ["DELTA_PER_MINUTE", "DELTA_PER_SECOND", "GAUGE"]);
 
 rt::shape!(ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference, ComputeAutoscalerAutoscalingPolicyScaleInControl);
 
 impl<S> ComputeAutoscalerAutoscalingPolicyScaleInControl<S> {
-    /// A nested object resource.
-    ///
-    /// Rule: `max_scaled_in_replicas` or `time_window_sec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_scaled_in_replicas(self, build: impl rt::Build<ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicas>) -> Self { rt::nest(self, "max_scaled_in_replicas", build) }
+	/// A nested object resource.
+	///
+	/// Rule: `max_scaled_in_replicas` or `time_window_sec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_scaled_in_replicas(self, build: impl Build<ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicas>) -> Self { nest(self, "max_scaled_in_replicas", build) }
 
-    /// How long back autoscaling should look when computing recommendations to include directives regarding slower
-    /// scale down, as described above.
-    ///
-    /// Rule: `max_scaled_in_replicas` or `time_window_sec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_window_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "time_window_sec", value) }
+	/// How long back autoscaling should look when computing recommendations to include directives regarding slower
+	/// scale down, as described above.
+	///
+	/// Rule: `max_scaled_in_replicas` or `time_window_sec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_window_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "time_window_sec", value) }
 }
 
 impl ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_scaled_in_replicas").list().block::<ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicasOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["max_scaled_in_replicas", "time_window_sec"])]),
-        rt::optional("time_window_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_scaled_in_replicas").list().block::<ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicasOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["max_scaled_in_replicas", "time_window_sec"])]),
+		optional("time_window_sec"),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_scaled_in_replicas(&self) -> ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicasOutputReference { rt::get(self, "max_scaled_in_replicas") }
+	/// A nested object resource.
+	#[inline]
+	pub fn max_scaled_in_replicas(&self) -> ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicasOutputReference { get(self, "max_scaled_in_replicas") }
 
-    /// How long back autoscaling should look when computing recommendations to include directives regarding slower
-    /// scale down, as described above.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_window_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "time_window_sec") }
+	/// How long back autoscaling should look when computing recommendations to include directives regarding slower
+	/// scale down, as described above.
+	#[inline]
+	pub fn time_window_sec(&self) -> Token<Number> { get(self, "time_window_sec") }
 }
 
 rt::shape!(ComputeAutoscalerAutoscalingPolicyScalingSchedulesOutputReference, ComputeAutoscalerAutoscalingPolicyScalingSchedules, R0 = required::duration_sec, R1 = required::min_required_replicas, R2 = required::name, R3 = required::schedule);
 
 impl<R0, R1, R2, R3> ComputeAutoscalerAutoscalingPolicyScalingSchedules<(R0, R1, R2, R3)> {
-    /// The duration of time intervals (in seconds) for which this scaling schedule will be running. The minimum
-    /// allowed value is 300.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn duration_sec(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeAutoscalerAutoscalingPolicyScalingSchedules<(rt::Given, R1, R2, R3)> { rt::set(self, "duration_sec", value) }
+	/// The duration of time intervals (in seconds) for which this scaling schedule will be running. The minimum
+	/// allowed value is 300.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn duration_sec(self, value: impl Arg<Token<Number>>) -> ComputeAutoscalerAutoscalingPolicyScalingSchedules<(rt::Given, R1, R2, R3)> { set(self, "duration_sec", value) }
 
-    /// Minimum number of VM instances that autoscaler will recommend in time intervals starting according to
-    /// schedule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min_required_replicas(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeAutoscalerAutoscalingPolicyScalingSchedules<(R0, rt::Given, R2, R3)> { rt::set(self, "min_required_replicas", value) }
+	/// Minimum number of VM instances that autoscaler will recommend in time intervals starting according to
+	/// schedule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min_required_replicas(self, value: impl Arg<Token<Number>>) -> ComputeAutoscalerAutoscalingPolicyScalingSchedules<(R0, rt::Given, R2, R3)> { set(self, "min_required_replicas", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeAutoscalerAutoscalingPolicyScalingSchedules<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeAutoscalerAutoscalingPolicyScalingSchedules<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The start timestamps of time intervals when this scaling schedule should provide a scaling signal. This
-    /// field uses the extended cron format (with an optional year field).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeAutoscalerAutoscalingPolicyScalingSchedules<(R0, R1, R2, rt::Given)> { rt::set(self, "schedule", value) }
+	/// The start timestamps of time intervals when this scaling schedule should provide a scaling signal. This
+	/// field uses the extended cron format (with an optional year field).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>>) -> ComputeAutoscalerAutoscalingPolicyScalingSchedules<(R0, R1, R2, rt::Given)> { set(self, "schedule", value) }
 }
 
 impl<S> ComputeAutoscalerAutoscalingPolicyScalingSchedules<S> {
-    /// A description of a scaling schedule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of a scaling schedule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A boolean value that specifies if a scaling schedule can influence autoscaler recommendations. If set to
-    /// true, then a scaling schedule has no effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// A boolean value that specifies if a scaling schedule can influence autoscaler recommendations. If set to
+	/// true, then a scaling schedule has no effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// The time zone to be used when interpreting the schedule. The value of this field must be a time zone name
-    /// from the tz database: <http://en.wikipedia.org/wiki/Tz_database>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_zone", value) }
+	/// The time zone to be used when interpreting the schedule. The value of this field must be a time zone name
+	/// from the tz database: <http://en.wikipedia.org/wiki/Tz_database>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_zone", value) }
 }
 
 impl ComputeAutoscalerAutoscalingPolicyScalingSchedulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::required("duration_sec"),
-        rt::required("min_required_replicas"),
-        rt::required("name"),
-        rt::required("schedule"),
-        rt::optional("time_zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("disabled"),
+		required("duration_sec"),
+		required("min_required_replicas"),
+		required("name"),
+		required("schedule"),
+		optional("time_zone"),
+	];
 
-    /// A description of a scaling schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of a scaling schedule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A boolean value that specifies if a scaling schedule can influence autoscaler recommendations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// A boolean value that specifies if a scaling schedule can influence autoscaler recommendations.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// The duration of time intervals (in seconds) for which this scaling schedule will be running.
-    ///
-    /// Required.
-    #[inline]
-    pub fn duration_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "duration_sec") }
+	/// The duration of time intervals (in seconds) for which this scaling schedule will be running.
+	#[inline]
+	pub fn duration_sec(&self) -> Token<Number> { get(self, "duration_sec") }
 
-    /// Minimum number of VM instances that autoscaler will recommend in time intervals starting according to
-    /// schedule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn min_required_replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "min_required_replicas") }
+	/// Minimum number of VM instances that autoscaler will recommend in time intervals starting according to
+	/// schedule.
+	#[inline]
+	pub fn min_required_replicas(&self) -> Token<Number> { get(self, "min_required_replicas") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// The start timestamps of time intervals when this scaling schedule should provide a scaling signal.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// The start timestamps of time intervals when this scaling schedule should provide a scaling signal.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// The time zone to be used when interpreting the schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The time zone to be used when interpreting the schedule.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeAutoscalerAutoscalingPolicyMetricList = rt::List<ComputeAutoscalerAutoscalingPolicyMetricOutputReference>;
-pub type ComputeAutoscalerAutoscalingPolicyScalingSchedulesList = rt::List<ComputeAutoscalerAutoscalingPolicyScalingSchedulesOutputReference>;
+pub type ComputeAutoscalerAutoscalingPolicyMetricList = List<ComputeAutoscalerAutoscalingPolicyMetricOutputReference>;
+pub type ComputeAutoscalerAutoscalingPolicyScalingSchedulesList = List<ComputeAutoscalerAutoscalingPolicyScalingSchedulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeAutoscalerTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeAutoscalerTimeoutsOutputReference,
-    ComputeDiskIdentity as ComputeAutoscalerIdentity,
-    ComputeDiskIdentityOutputReference as ComputeAutoscalerIdentityOutputReference,
+	ComputeDiskTimeouts as ComputeAutoscalerTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeAutoscalerTimeoutsOutputReference,
+	ComputeDiskIdentity as ComputeAutoscalerIdentity,
+	ComputeDiskIdentityOutputReference as ComputeAutoscalerIdentityOutputReference,
 };
 pub use super::compute_instance_group_manager::{
-    ComputeInstanceGroupManagerVersionTargetSize as ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicas,
-    ComputeInstanceGroupManagerVersionTargetSizeOutputReference as ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicasOutputReference,
+	ComputeInstanceGroupManagerVersionTargetSize as ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicas,
+	ComputeInstanceGroupManagerVersionTargetSizeOutputReference as ComputeAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicasOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_backend_bucket` resource.
 ///
@@ -16,546 +16,477 @@ use super::super::required;
 pub struct ComputeBackendBucket(rt::Node);
 rt::root!(ComputeBackendBucket, ComputeBackendBucketConfig, R0 = required::bucket_name, R1 = required::name);
 
-impl rt::Element for ComputeBackendBucket {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_backend_bucket";
+impl Element for ComputeBackendBucket {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_backend_bucket";
 }
 
 impl rt::Identified for ComputeBackendBucket {
-    type Identity = ComputeBackendBucketIdentity;
+	type Identity = ComputeBackendBucketIdentity;
 }
 
 impl ComputeBackendBucket {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket_name"),
-        rt::optional("cdn_policy").list().block::<ComputeBackendBucketCdnPolicyOutputReference>().items(0, 1),
-        rt::optional("compression_mode").rules(&[ rt::Rule::Values(ComputeBackendBucketCompressionMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("creation_timestamp"),
-        rt::optional("custom_response_headers").list(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("edge_security_policy"),
-        rt::optional("enable_cdn"),
-        rt::computed("id"),
-        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(ComputeBackendBucketLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("params").list().block::<ComputeBackendBucketParamsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeBackendBucketTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket_name"),
+		optional("cdn_policy").list().block::<ComputeBackendBucketCdnPolicyOutputReference>().items(0, 1),
+		optional("compression_mode").rules(&[rt::Rule::Values(ComputeBackendBucketCompressionMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("creation_timestamp"),
+		optional("custom_response_headers").list(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("edge_security_policy"),
+		optional("enable_cdn"),
+		computed("id"),
+		optional("load_balancing_scheme").rules(&[rt::Rule::Values(ComputeBackendBucketLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty]),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("params").list().block::<ComputeBackendBucketParamsOutputReference>().items(0, 1),
+		optional("project"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeBackendBucketTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeBackendBucketConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeBackendBucketConfig>) -> Self { declare(stack, id, build) }
 
-    /// Cloud Storage bucket name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// Cloud Storage bucket name.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 
-    /// Cloud CDN configuration for this Backend Bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cdn_policy(&self) -> ComputeBackendBucketCdnPolicyOutputReference { rt::get(self, "cdn_policy") }
+	/// Cloud CDN configuration for this Backend Bucket.
+	#[inline]
+	pub fn cdn_policy(&self) -> ComputeBackendBucketCdnPolicyOutputReference { get(self, "cdn_policy") }
 
-    /// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compression_mode(&self) -> rt::Token<String> { rt::get(self, "compression_mode") }
+	/// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
+	#[inline]
+	pub fn compression_mode(&self) -> Token<String> { get(self, "compression_mode") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Headers that the HTTP/S load balancer should add to proxied responses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_response_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_response_headers") }
+	/// Headers that the HTTP/S load balancer should add to proxied responses.
+	#[inline]
+	pub fn custom_response_headers(&self) -> List<Token<String>> { get(self, "custom_response_headers") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional textual description of the resource; provided by the client when the resource is created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional textual description of the resource; provided by the client when the resource is created.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The security policy associated with this backend bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn edge_security_policy(&self) -> rt::Token<String> { rt::get(self, "edge_security_policy") }
+	/// The security policy associated with this backend bucket.
+	#[inline]
+	pub fn edge_security_policy(&self) -> Token<String> { get(self, "edge_security_policy") }
 
-    /// If true, enable Cloud CDN for this BackendBucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_cdn(&self) -> rt::Token<bool> { rt::get(self, "enable_cdn") }
+	/// If true, enable Cloud CDN for this BackendBucket.
+	#[inline]
+	pub fn enable_cdn(&self) -> Token<bool> { get(self, "enable_cdn") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The value can only be INTERNAL_MANAGED for cross-region internal layer 7 load balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// The value can only be INTERNAL_MANAGED for cross-region internal layer 7 load balancer.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get2_name!();
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeBackendBucketParamsOutputReference { rt::get(self, "params") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeBackendBucketParamsOutputReference { get(self, "params") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeBackendBucketTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeBackendBucketTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeBackendBucketConfig<(R0, R1)> {
-    /// Cloud Storage bucket name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendBucketConfig<(rt::Given, R1)> { rt::set(self, "bucket_name", value) }
+	/// Cloud Storage bucket name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_name(self, value: impl Arg<Token<String>>) -> ComputeBackendBucketConfig<(rt::Given, R1)> { set(self, "bucket_name", value) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendBucketConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeBackendBucketConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeBackendBucketConfig<S> {
-    /// Cloud CDN configuration for this Backend Bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cdn_policy(self, build: impl rt::Build<ComputeBackendBucketCdnPolicy>) -> Self { rt::nest(self, "cdn_policy", build) }
+	/// Cloud CDN configuration for this Backend Bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cdn_policy(self, build: impl Build<ComputeBackendBucketCdnPolicy>) -> Self { nest(self, "cdn_policy", build) }
 
-    /// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
-    /// Possible values: \["AUTOMATIC", "DISABLED"\]
-    ///
-    /// Takes a [`ComputeBackendBucketCompressionMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compression_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compression_mode", value) }
+	/// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
+	/// Possible values: \["AUTOMATIC", "DISABLED"\]
+	///
+	/// Takes a [`ComputeBackendBucketCompressionMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compression_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "compression_mode", value) }
 
-    /// Headers that the HTTP/S load balancer should add to proxied responses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_response_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_response_headers", value) }
+	/// Headers that the HTTP/S load balancer should add to proxied responses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_response_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "custom_response_headers", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional textual description of the resource; provided by the client when the resource is created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional textual description of the resource; provided by the client when the resource is created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The security policy associated with this backend bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn edge_security_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edge_security_policy", value) }
+	/// The security policy associated with this backend bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn edge_security_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edge_security_policy", value) }
 
-    /// If true, enable Cloud CDN for this BackendBucket. Note: This cannot be set to true when loadBalancingScheme
-    /// is set to INTERNAL_MANAGED.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_cdn(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_cdn", value) }
+	/// If true, enable Cloud CDN for this BackendBucket. Note: This cannot be set to true when loadBalancingScheme
+	/// is set to INTERNAL_MANAGED.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_cdn(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_cdn", value) }
 
-    /// The value can only be INTERNAL_MANAGED for cross-region internal layer 7 load balancer. If
-    /// loadBalancingScheme is not specified, the backend bucket can be used by classic global external load
-    /// balancers, or global application external load balancers, or both. Important: CDN cannot be enabled (enableCdn
-    /// cannot be set to true) when loadBalancingScheme is set to INTERNAL_MANAGED. Possible values: \["INTERNAL_MANAGED"\]
-    ///
-    /// Takes a [`ComputeBackendBucketLoadBalancingScheme`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
+	/// The value can only be INTERNAL_MANAGED for cross-region internal layer 7 load balancer. If
+	/// loadBalancingScheme is not specified, the backend bucket can be used by classic global external load
+	/// balancers, or global application external load balancers, or both. Important: CDN cannot be enabled (enableCdn
+	/// cannot be set to true) when loadBalancingScheme is set to INTERNAL_MANAGED. Possible values: \["INTERNAL_MANAGED"\]
+	///
+	/// Takes a [`ComputeBackendBucketLoadBalancingScheme`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancing_scheme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancing_scheme", value) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeBackendBucketParams>) -> Self { rt::nest(self, "params", build) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeBackendBucketParams>) -> Self { nest(self, "params", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeBackendBucketTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeBackendBucketTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `compression_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendBucketCompressionMode {
-    /// `AUTOMATIC`
-    Automatic,
-    /// `DISABLED`
-    Disabled,
+	/// `AUTOMATIC`
+	Automatic,
+	/// `DISABLED`
+	Disabled,
 }
 rt::values!(ComputeBackendBucketCompressionMode, ["AUTOMATIC", "DISABLED"]);
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendBucketLoadBalancingScheme {
-    /// `INTERNAL_MANAGED`
-    InternalManaged,
+	/// `INTERNAL_MANAGED`
+	InternalManaged,
 }
 rt::values!(ComputeBackendBucketLoadBalancingScheme, ["INTERNAL_MANAGED"]);
 
 rt::shape!(ComputeBackendBucketCdnPolicyOutputReference, ComputeBackendBucketCdnPolicy);
 
 impl<S> ComputeBackendBucketCdnPolicy<S> {
-    /// Bypass the cache when the specified request headers are matched - e.g. Pragma or Authorization headers. Up
-    /// to 5 headers can be specified. The cache is bypassed for all cdnPolicy.cacheMode settings.
-    ///
-    /// Optional, repeatable, at most 5.
-    #[track_caller]
-    pub fn bypass_cache_on_request_headers(self, build: impl rt::Build<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeaders>) -> Self { rt::nest(self, "bypass_cache_on_request_headers", build) }
+	/// Bypass the cache when the specified request headers are matched - e.g. Pragma or Authorization headers. Up
+	/// to 5 headers can be specified. The cache is bypassed for all cdnPolicy.cacheMode settings.
+	///
+	/// Optional, repeatable, at most 5.
+	#[track_caller]
+	pub fn bypass_cache_on_request_headers(self, build: impl Build<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeaders>) -> Self { nest(self, "bypass_cache_on_request_headers", build) }
 
-    /// Adds one `bypass_cache_on_request_headers` for each of `items`.
-    #[track_caller]
-    pub fn bypass_cache_on_request_headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeaders, I>) -> Self { rt::nest_each(self, "bypass_cache_on_request_headers", items, build) }
+	/// Adds one `bypass_cache_on_request_headers` for each of `items`.
+	#[track_caller]
+	pub fn bypass_cache_on_request_headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeaders, I>) -> Self { nest_each(self, "bypass_cache_on_request_headers", items, build) }
 
-    /// The CacheKeyPolicy for this CdnPolicy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_key_policy(self, build: impl rt::Build<ComputeBackendBucketCdnPolicyCacheKeyPolicy>) -> Self { rt::nest(self, "cache_key_policy", build) }
+	/// The CacheKeyPolicy for this CdnPolicy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_key_policy(self, build: impl Build<ComputeBackendBucketCdnPolicyCacheKeyPolicy>) -> Self { nest(self, "cache_key_policy", build) }
 
-    /// Specifies the cache setting for all responses from this backend. The possible values are:
-    /// USE_ORIGIN_HEADERS, FORCE_CACHE_ALL and CACHE_ALL_STATIC Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
-    ///
-    /// Takes a [`ComputeBackendBucketCdnPolicyCacheMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cache_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cache_mode", value) }
+	/// Specifies the cache setting for all responses from this backend. The possible values are:
+	/// USE_ORIGIN_HEADERS, FORCE_CACHE_ALL and CACHE_ALL_STATIC Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
+	///
+	/// Takes a [`ComputeBackendBucketCdnPolicyCacheMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cache_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cache_mode", value) }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin. When the 'cache_mode' is set to "USE_ORIGIN_HEADERS",
-    /// you must omit this field.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn client_ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "client_ttl", value) }
+	/// Specifies the maximum allowed TTL for cached content served by this origin. When the 'cache_mode' is set to "USE_ORIGIN_HEADERS",
+	/// you must omit this field.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn client_ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "client_ttl", value) }
 
-    /// Specifies the default TTL for cached content served by this origin for responses that do not have an
-    /// existing valid TTL (max-age or s-max-age). When the 'cache_mode' is set to "USE_ORIGIN_HEADERS", you must
-    /// omit this field.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn default_ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_ttl", value) }
+	/// Specifies the default TTL for cached content served by this origin for responses that do not have an
+	/// existing valid TTL (max-age or s-max-age). When the 'cache_mode' is set to "USE_ORIGIN_HEADERS", you must
+	/// omit this field.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn default_ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_ttl", value) }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin. When the 'cache_mode' is set to "USE_ORIGIN_HEADERS",
-    /// you must omit this field.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_ttl", value) }
+	/// Specifies the maximum allowed TTL for cached content served by this origin. When the 'cache_mode' is set to "USE_ORIGIN_HEADERS",
+	/// you must omit this field.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_ttl", value) }
 
-    /// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
-    /// errors or redirects.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn negative_caching(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "negative_caching", value) }
+	/// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
+	/// errors or redirects.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn negative_caching(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "negative_caching", value) }
 
-    /// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
-    /// negativeCachingPolicy. Omitting the policy and leaving negativeCaching enabled will use Cloud CDN's default
-    /// cache TTLs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn negative_caching_policy(self, build: impl rt::Build<ComputeBackendBucketCdnPolicyNegativeCachingPolicy>) -> Self { rt::nest(self, "negative_caching_policy", build) }
+	/// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
+	/// negativeCachingPolicy. Omitting the policy and leaving negativeCaching enabled will use Cloud CDN's default
+	/// cache TTLs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn negative_caching_policy(self, build: impl Build<ComputeBackendBucketCdnPolicyNegativeCachingPolicy>) -> Self { nest(self, "negative_caching_policy", build) }
 
-    /// Adds one `negative_caching_policy` for each of `items`.
-    #[track_caller]
-    pub fn negative_caching_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendBucketCdnPolicyNegativeCachingPolicy, I>) -> Self { rt::nest_each(self, "negative_caching_policy", items, build) }
+	/// Adds one `negative_caching_policy` for each of `items`.
+	#[track_caller]
+	pub fn negative_caching_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendBucketCdnPolicyNegativeCachingPolicy, I>) -> Self { nest_each(self, "negative_caching_policy", items, build) }
 
-    /// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
-    /// to the origin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_coalescing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "request_coalescing", value) }
+	/// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
+	/// to the origin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_coalescing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "request_coalescing", value) }
 
-    /// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
-    /// error is encountered when refreshing the cache.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn serve_while_stale(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "serve_while_stale", value) }
+	/// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
+	/// error is encountered when refreshing the cache.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn serve_while_stale(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "serve_while_stale", value) }
 
-    /// Maximum number of seconds the response to a signed URL request will be considered fresh. After this time
-    /// period, the response will be revalidated before being served. When serving responses to signed URL requests,
-    /// Cloud CDN will internally behave as though all responses from this backend had a "Cache-Control: public,
-    /// max-age=\[TTL\]" header, regardless of any existing Cache-Control header. The actual headers served in
-    /// responses will not be altered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn signed_url_cache_max_age_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "signed_url_cache_max_age_sec", value) }
+	/// Maximum number of seconds the response to a signed URL request will be considered fresh. After this time
+	/// period, the response will be revalidated before being served. When serving responses to signed URL requests,
+	/// Cloud CDN will internally behave as though all responses from this backend had a "Cache-Control: public,
+	/// max-age=\[TTL\]" header, regardless of any existing Cache-Control header. The actual headers served in
+	/// responses will not be altered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn signed_url_cache_max_age_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "signed_url_cache_max_age_sec", value) }
 }
 
 impl ComputeBackendBucketCdnPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bypass_cache_on_request_headers").list().block::<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference>().items(0, 5),
-        rt::optional("cache_key_policy").list().block::<ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1),
-        rt::optional("cache_mode").rules(&[ rt::Rule::Values(ComputeBackendBucketCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("client_ttl"),
-        rt::optional("default_ttl"),
-        rt::optional("max_ttl"),
-        rt::optional("negative_caching"),
-        rt::optional("negative_caching_policy").list().block::<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference>(),
-        rt::optional("request_coalescing"),
-        rt::optional("serve_while_stale"),
-        rt::optional("signed_url_cache_max_age_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bypass_cache_on_request_headers").list().block::<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference>().items(0, 5),
+		optional("cache_key_policy").list().block::<ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1),
+		optional("cache_mode").rules(&[rt::Rule::Values(ComputeBackendBucketCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("client_ttl"),
+		optional("default_ttl"),
+		optional("max_ttl"),
+		optional("negative_caching"),
+		optional("negative_caching_policy").list().block::<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference>(),
+		optional("request_coalescing"),
+		optional("serve_while_stale"),
+		optional("signed_url_cache_max_age_sec"),
+	];
 
-    /// Bypass the cache when the specified request headers are matched - e.g. Pragma or Authorization headers.
-    ///
-    /// Optional, repeatable, at most 5.
-    #[inline]
-    pub fn bypass_cache_on_request_headers(&self) -> rt::List<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference> { rt::get(self, "bypass_cache_on_request_headers") }
+	/// Bypass the cache when the specified request headers are matched - e.g. Pragma or Authorization headers.
+	///
+	/// Optional, repeatable, at most 5.
+	#[inline]
+	pub fn bypass_cache_on_request_headers(&self) -> List<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference> { get(self, "bypass_cache_on_request_headers") }
 
-    /// The CacheKeyPolicy for this CdnPolicy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_key_policy(&self) -> ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference { rt::get(self, "cache_key_policy") }
+	/// The CacheKeyPolicy for this CdnPolicy.
+	#[inline]
+	pub fn cache_key_policy(&self) -> ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference { get(self, "cache_key_policy") }
 
-    /// Specifies the cache setting for all responses from this backend.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cache_mode(&self) -> rt::Token<String> { rt::get(self, "cache_mode") }
+	/// Specifies the cache setting for all responses from this backend.
+	#[inline]
+	pub fn cache_mode(&self) -> Token<String> { get(self, "cache_mode") }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn client_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "client_ttl") }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	#[inline]
+	pub fn client_ttl(&self) -> Token<Number> { get(self, "client_ttl") }
 
-    /// Specifies the default TTL for cached content served by this origin for responses that do not have an
-    /// existing valid TTL (max-age or s-max-age).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn default_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "default_ttl") }
+	/// Specifies the default TTL for cached content served by this origin for responses that do not have an
+	/// existing valid TTL (max-age or s-max-age).
+	#[inline]
+	pub fn default_ttl(&self) -> Token<Number> { get(self, "default_ttl") }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ttl") }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	#[inline]
+	pub fn max_ttl(&self) -> Token<Number> { get(self, "max_ttl") }
 
-    /// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
-    /// errors or redirects.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn negative_caching(&self) -> rt::Token<bool> { rt::get(self, "negative_caching") }
+	/// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
+	/// errors or redirects.
+	#[inline]
+	pub fn negative_caching(&self) -> Token<bool> { get(self, "negative_caching") }
 
-    /// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
-    /// negativeCachingPolicy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn negative_caching_policy(&self) -> rt::List<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference> { rt::get(self, "negative_caching_policy") }
+	/// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
+	/// negativeCachingPolicy.
+	#[inline]
+	pub fn negative_caching_policy(&self) -> List<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference> { get(self, "negative_caching_policy") }
 
-    /// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
-    /// to the origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_coalescing(&self) -> rt::Token<bool> { rt::get(self, "request_coalescing") }
+	/// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
+	/// to the origin.
+	#[inline]
+	pub fn request_coalescing(&self) -> Token<bool> { get(self, "request_coalescing") }
 
-    /// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
-    /// error is encountered when refreshing the cache.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn serve_while_stale(&self) -> rt::Token<rt::Number> { rt::get(self, "serve_while_stale") }
+	/// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
+	/// error is encountered when refreshing the cache.
+	#[inline]
+	pub fn serve_while_stale(&self) -> Token<Number> { get(self, "serve_while_stale") }
 
-    /// Maximum number of seconds the response to a signed URL request will be considered fresh.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn signed_url_cache_max_age_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "signed_url_cache_max_age_sec") }
+	/// Maximum number of seconds the response to a signed URL request will be considered fresh.
+	#[inline]
+	pub fn signed_url_cache_max_age_sec(&self) -> Token<Number> { get(self, "signed_url_cache_max_age_sec") }
 }
 
 /// The values of `cache_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendBucketCdnPolicyCacheMode {
-    /// `CACHE_ALL_STATIC`
-    CacheAllStatic,
-    /// `FORCE_CACHE_ALL`
-    ForceCacheAll,
-    /// `USE_ORIGIN_HEADERS`
-    UseOriginHeaders,
+	/// `CACHE_ALL_STATIC`
+	CacheAllStatic,
+	/// `FORCE_CACHE_ALL`
+	ForceCacheAll,
+	/// `USE_ORIGIN_HEADERS`
+	UseOriginHeaders,
 }
 rt::values!(ComputeBackendBucketCdnPolicyCacheMode, ["CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
 
 rt::shape!(ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference, ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeaders);
 
 impl<S> ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeaders<S> {
-    /// The header field name to match on when bypassing cache. Values are case-insensitive.
-    ///
-    /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.bypass_cache_on_request_headers`.
-    #[track_caller]
-    pub fn header_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "header_name", value) }
+	/// The header field name to match on when bypassing cache. Values are case-insensitive.
+	///
+	/// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.bypass_cache_on_request_headers`.
+	#[track_caller]
+	pub fn header_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "header_name", value) }
 }
 
 impl ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("header_name")];
+	const TABLE: &[rt::Member] = &[optional("header_name")];
 
-    /// The header field name to match on when bypassing cache.
-    ///
-    /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.bypass_cache_on_request_headers`.
-    #[inline]
-    pub fn header_name(&self) -> rt::Token<String> { rt::get(self, "header_name") }
+	/// The header field name to match on when bypassing cache.
+	///
+	/// The description is that of `google_compute_backend_bucket.cdn_policy.bypass_cache_on_request_headers`.
+	#[inline]
+	pub fn header_name(&self) -> Token<String> { get(self, "header_name") }
 }
 
 rt::shape!(ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference, ComputeBackendBucketCdnPolicyCacheKeyPolicy);
 
 impl<S> ComputeBackendBucketCdnPolicyCacheKeyPolicy<S> {
-    /// Allows HTTP request headers (by name) to be used in the cache key.
-    ///
-    /// Rule: `include_http_headers` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn include_http_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_http_headers", value) }
+	/// Allows HTTP request headers (by name) to be used in the cache key.
+	///
+	/// Rule: `include_http_headers` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn include_http_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_http_headers", value) }
 
-    /// Names of query string parameters to include in cache keys. Default parameters are always included. '&' and '='
-    /// will be percent encoded and not treated as delimiters.
-    ///
-    /// Rule: `include_http_headers` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn query_string_whitelist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_string_whitelist", value) }
+	/// Names of query string parameters to include in cache keys. Default parameters are always included. '&' and '='
+	/// will be percent encoded and not treated as delimiters.
+	///
+	/// Rule: `include_http_headers` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn query_string_whitelist(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "query_string_whitelist", value) }
 }
 
 impl ComputeBackendBucketCdnPolicyCacheKeyPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("include_http_headers").list().rules(&[ rt::Rule::Needs("", &["include_http_headers", "query_string_whitelist"]), ]),
-        rt::optional("query_string_whitelist").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("include_http_headers").list().rules(&[rt::Rule::Needs("", &["include_http_headers", "query_string_whitelist"])]),
+		optional("query_string_whitelist").list(),
+	];
 
-    /// Allows HTTP request headers (by name) to be used in the cache key.
-    ///
-    /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn include_http_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_http_headers") }
+	/// Allows HTTP request headers (by name) to be used in the cache key.
+	///
+	/// The description is that of `google_compute_backend_bucket.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn include_http_headers(&self) -> List<Token<String>> { get(self, "include_http_headers") }
 
-    /// Names of query string parameters to include in cache keys.
-    ///
-    /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn query_string_whitelist(&self) -> rt::List<rt::Token<String>> { rt::get(self, "query_string_whitelist") }
+	/// Names of query string parameters to include in cache keys.
+	///
+	/// The description is that of `google_compute_backend_bucket.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn query_string_whitelist(&self) -> List<Token<String>> { get(self, "query_string_whitelist") }
 }
 
 rt::shape!(ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference, ComputeBackendBucketCdnPolicyNegativeCachingPolicy);
 
 impl<S> ComputeBackendBucketCdnPolicyNegativeCachingPolicy<S> {
-    /// The HTTP status code to define a TTL against. Only HTTP status codes 300, 301, 308, 404, 405, 410, 421, 451
-    /// and 501 can be specified as values, and you cannot specify a status code more than once.
-    ///
-    /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.negative_caching_policy`.
-    #[track_caller]
-    pub fn code(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "code", value) }
+	/// The HTTP status code to define a TTL against. Only HTTP status codes 300, 301, 308, 404, 405, 410, 421, 451
+	/// and 501 can be specified as values, and you cannot specify a status code more than once.
+	///
+	/// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.negative_caching_policy`.
+	#[track_caller]
+	pub fn code(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "code", value) }
 
-    /// The TTL (in seconds) for which to cache responses with the corresponding status code. The maximum allowed
-    /// value is 1800s (30 minutes), noting that infrequently accessed objects may be evicted from the cache before
-    /// the defined TTL.
-    ///
-    /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.negative_caching_policy`.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
+	/// The TTL (in seconds) for which to cache responses with the corresponding status code. The maximum allowed
+	/// value is 1800s (30 minutes), noting that infrequently accessed objects may be evicted from the cache before
+	/// the defined TTL.
+	///
+	/// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.negative_caching_policy`.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ttl", value) }
 }
 
 impl ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("code"), rt::optional("ttl")];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("ttl")];
 
-    /// The HTTP status code to define a TTL against.
-    ///
-    /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.negative_caching_policy`.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	/// The HTTP status code to define a TTL against.
+	///
+	/// The description is that of `google_compute_backend_bucket.cdn_policy.negative_caching_policy`.
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// The TTL (in seconds) for which to cache responses with the corresponding status code.
-    ///
-    /// Optional. The description is that of `google_compute_backend_bucket.cdn_policy.negative_caching_policy`.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "ttl") }
+	/// The TTL (in seconds) for which to cache responses with the corresponding status code.
+	///
+	/// The description is that of `google_compute_backend_bucket.cdn_policy.negative_caching_policy`.
+	#[inline]
+	pub fn ttl(&self) -> Token<Number> { get(self, "ttl") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersList = rt::List<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference>;
-pub type ComputeBackendBucketCdnPolicyNegativeCachingPolicyList = rt::List<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference>;
+pub type ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersList = List<ComputeBackendBucketCdnPolicyBypassCacheOnRequestHeadersOutputReference>;
+pub type ComputeBackendBucketCdnPolicyNegativeCachingPolicyList = List<ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeBackendBucketParams,
-    ComputeDiskParamsOutputReference as ComputeBackendBucketParamsOutputReference,
-    ComputeDiskTimeouts as ComputeBackendBucketTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeBackendBucketTimeoutsOutputReference,
+	ComputeDiskParams as ComputeBackendBucketParams,
+	ComputeDiskParamsOutputReference as ComputeBackendBucketParamsOutputReference,
+	ComputeDiskTimeouts as ComputeBackendBucketTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeBackendBucketTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeBackendBucketIdentity,
-    ComputeImageIdentityOutputReference as ComputeBackendBucketIdentityOutputReference,
+	ComputeImageIdentity as ComputeBackendBucketIdentity,
+	ComputeImageIdentityOutputReference as ComputeBackendBucketIdentityOutputReference,
 };

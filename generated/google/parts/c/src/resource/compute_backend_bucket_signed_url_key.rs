@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_backend_bucket_signed_url_key` resource.
 ///
@@ -16,152 +16,115 @@ use super::super::required;
 pub struct ComputeBackendBucketSignedUrlKey(rt::Node);
 rt::root!(ComputeBackendBucketSignedUrlKey, ComputeBackendBucketSignedUrlKeyConfig, R0 = required::backend_bucket, R1 = required::key_value, R2 = required::name);
 
-impl rt::Element for ComputeBackendBucketSignedUrlKey {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_backend_bucket_signed_url_key";
+impl Element for ComputeBackendBucketSignedUrlKey {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_backend_bucket_signed_url_key";
 }
 
 impl rt::Identified for ComputeBackendBucketSignedUrlKey {
-    type Identity = ComputeBackendBucketSignedUrlKeyIdentity;
+	type Identity = ComputeBackendBucketSignedUrlKeyIdentity;
 }
 
 impl ComputeBackendBucketSignedUrlKey {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend_bucket"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("key_value").sensitive(),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeBackendBucketSignedUrlKeyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backend_bucket"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("key_value").sensitive(),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("timeouts").block::<ComputeBackendBucketSignedUrlKeyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeBackendBucketSignedUrlKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeBackendBucketSignedUrlKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The backend bucket this signed URL key belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backend_bucket(&self) -> rt::Token<String> { rt::get(self, "backend_bucket") }
+	/// The backend bucket this signed URL key belongs.
+	#[inline]
+	pub fn backend_bucket(&self) -> Token<String> { get(self, "backend_bucket") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// 128-bit key value used for signing the URL.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn key_value(&self) -> Token<String> { get(self, "key_value") }
 
-    /// 128-bit key value used for signing the URL.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn key_value(&self) -> rt::Token<String> { rt::get(self, "key_value") }
+	/// Name of the signed URL key.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the signed URL key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeBackendBucketSignedUrlKeyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeBackendBucketSignedUrlKeyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeBackendBucketSignedUrlKeyConfig<(R0, R1, R2)> {
-    /// The backend bucket this signed URL key belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backend_bucket(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendBucketSignedUrlKeyConfig<(rt::Given, R1, R2)> { rt::set(self, "backend_bucket", value) }
+	/// The backend bucket this signed URL key belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backend_bucket(self, value: impl Arg<Token<String>>) -> ComputeBackendBucketSignedUrlKeyConfig<(rt::Given, R1, R2)> { set(self, "backend_bucket", value) }
 
-    /// 128-bit key value used for signing the URL. The key value must be a valid RFC 4648 Section 5 base64url
-    /// encoded string.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn key_value(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendBucketSignedUrlKeyConfig<(R0, rt::Given, R2)> { rt::set(self, "key_value", value) }
+	/// 128-bit key value used for signing the URL. The key value must be a valid RFC 4648 Section 5 base64url
+	/// encoded string.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn key_value(self, value: impl Arg<Token<String>>) -> ComputeBackendBucketSignedUrlKeyConfig<(R0, rt::Given, R2)> { set(self, "key_value", value) }
 
-    /// Name of the signed URL key.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendBucketSignedUrlKeyConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the signed URL key.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeBackendBucketSignedUrlKeyConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeBackendBucketSignedUrlKeyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeBackendBucketSignedUrlKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeBackendBucketSignedUrlKeyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeBackendBucketSignedUrlKeyIdentityOutputReference, ComputeBackendBucketSignedUrlKeyIdentity, R0 = required::backend_bucket, R1 = required::name);
 
 impl<R0, R1> ComputeBackendBucketSignedUrlKeyIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn backend_bucket(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendBucketSignedUrlKeyIdentity<(rt::Given, R1)> { rt::set(self, "backend_bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backend_bucket(self, value: impl Arg<Token<String>>) -> ComputeBackendBucketSignedUrlKeyIdentity<(rt::Given, R1)> { set(self, "backend_bucket", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendBucketSignedUrlKeyIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeBackendBucketSignedUrlKeyIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeBackendBucketSignedUrlKeyIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ComputeBackendBucketSignedUrlKeyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend_bucket"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("backend_bucket"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn backend_bucket(&self) -> rt::Token<String> { rt::get(self, "backend_bucket") }
+	#[inline]
+	pub fn backend_bucket(&self) -> Token<String> { get(self, "backend_bucket") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeBackendBucketSignedUrlKeyTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeBackendBucketSignedUrlKeyTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeBackendBucketSignedUrlKeyTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeBackendBucketSignedUrlKeyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_backend_service` resource.
 ///
@@ -16,684 +16,582 @@ use super::super::required;
 pub struct ComputeBackendService(rt::Node);
 rt::root!(ComputeBackendService, ComputeBackendServiceConfig, R0 = required::name);
 
-impl rt::Element for ComputeBackendService {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_backend_service";
+impl Element for ComputeBackendService {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_backend_service";
 }
 
 impl rt::Identified for ComputeBackendService {
-    type Identity = ComputeBackendServiceIdentity;
+	type Identity = ComputeBackendServiceIdentity;
 }
 
 impl ComputeBackendService {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("affinity_cookie_ttl_sec"),
-        rt::optional("backend").set().block::<ComputeBackendServiceBackendOutputReference>(),
-        rt::optional("cdn_policy").list().block::<ComputeBackendServiceCdnPolicyOutputReference>().items(0, 1),
-        rt::optional("circuit_breakers").list().block::<ComputeBackendServiceCircuitBreakersOutputReference>().items(0, 1),
-        rt::optional("compression_mode").rules(&[ rt::Rule::Values(ComputeBackendServiceCompressionMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("connection_draining_timeout_sec"),
-        rt::optional("consistent_hash").list().block::<ComputeBackendServiceConsistentHashOutputReference>().items(0, 1),
-        rt::computed("creation_timestamp"),
-        rt::optional("custom_metrics").list().block::<ComputeBackendServiceCustomMetricsOutputReference>(),
-        rt::optional("custom_request_headers").set(),
-        rt::optional("custom_response_headers").set(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("edge_security_policy"),
-        rt::optional("enable_cdn"),
-        rt::optional("external_managed_migration_state").rules(&[ rt::Rule::Values(ComputeBackendServiceExternalManagedMigrationState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("external_managed_migration_testing_percentage"),
-        rt::computed("fingerprint"),
-        rt::computed("generated_id"),
-        rt::optional("health_checks").set(),
-        rt::optional("iap").list().block::<ComputeBackendServiceIapOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("ip_address_selection_policy").rules(&[ rt::Rule::Values(ComputeBackendServiceIpAddressSelectionPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(ComputeBackendServiceLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("locality_lb_policies").list().block::<ComputeBackendServiceLocalityLbPoliciesOutputReference>().rules(&[ rt::Rule::Within("policy", &[ rt::Rule::Within("name", &[ rt::Rule::Values(&[ "LEAST_REQUEST", "MAGLEV", "ORIGINAL_DESTINATION", "RANDOM", "RING_HASH", "ROUND_ROBIN", ]), ]), ]), ]),
-        rt::optional("locality_lb_policy").rules(&[ rt::Rule::Values(ComputeBackendServiceLocalityLbPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("log_config").list().block::<ComputeBackendServiceLogConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("enable", &[rt::Rule::Needs("", &["enable", "sample_rate"])]), ]),
-        rt::optional("max_stream_duration").list().block::<ComputeBackendServiceMaxStreamDurationOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("outlier_detection").list().block::<ComputeBackendServiceOutlierDetectionOutputReference>().items(0, 1),
-        rt::optional("params").list().block::<ComputeBackendServiceParamsOutputReference>().items(0, 1),
-        rt::optional("port_name"),
-        rt::optional("project"),
-        rt::optional("protocol").rules(&[ rt::Rule::Values(ComputeBackendServiceProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("security_policy"),
-        rt::optional("security_settings").list().block::<ComputeBackendServiceSecuritySettingsOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::optional("service_lb_policy"),
-        rt::optional("session_affinity").rules(&[ rt::Rule::Values(ComputeBackendServiceSessionAffinity::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("strong_session_affinity_cookie").list().block::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>().items(0, 1),
-        rt::optional("timeout_sec"),
-        rt::optional("timeouts").block::<ComputeBackendServiceTimeoutsOutputReference>(),
-        rt::optional("tls_settings").list().block::<ComputeBackendServiceTlsSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("affinity_cookie_ttl_sec"),
+		optional("backend").set().block::<ComputeBackendServiceBackendOutputReference>(),
+		optional("cdn_policy").list().block::<ComputeBackendServiceCdnPolicyOutputReference>().items(0, 1),
+		optional("circuit_breakers").list().block::<ComputeBackendServiceCircuitBreakersOutputReference>().items(0, 1),
+		optional("compression_mode").rules(&[rt::Rule::Values(ComputeBackendServiceCompressionMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("connection_draining_timeout_sec"),
+		optional("consistent_hash").list().block::<ComputeBackendServiceConsistentHashOutputReference>().items(0, 1),
+		computed("creation_timestamp"),
+		optional("custom_metrics").list().block::<ComputeBackendServiceCustomMetricsOutputReference>(),
+		optional("custom_request_headers").set(),
+		optional("custom_response_headers").set(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("edge_security_policy"),
+		optional("enable_cdn"),
+		optional("external_managed_migration_state").rules(&[rt::Rule::Values(ComputeBackendServiceExternalManagedMigrationState::VALUES), rt::Rule::MayBeEmpty]),
+		optional("external_managed_migration_testing_percentage"),
+		computed("fingerprint"),
+		computed("generated_id"),
+		optional("health_checks").set(),
+		optional("iap").list().block::<ComputeBackendServiceIapOutputReference>().items(0, 1),
+		computed("id"),
+		optional("ip_address_selection_policy").rules(&[rt::Rule::Values(ComputeBackendServiceIpAddressSelectionPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("load_balancing_scheme").rules(&[rt::Rule::Values(ComputeBackendServiceLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty]),
+		optional("locality_lb_policies").list().block::<ComputeBackendServiceLocalityLbPoliciesOutputReference>().rules(&[rt::Rule::Within("policy", &[rt::Rule::Within("name", &[rt::Rule::Values(&["LEAST_REQUEST", "MAGLEV", "ORIGINAL_DESTINATION", "RANDOM", "RING_HASH", "ROUND_ROBIN"])])])]),
+		optional("locality_lb_policy").rules(&[rt::Rule::Values(ComputeBackendServiceLocalityLbPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("log_config").list().block::<ComputeBackendServiceLogConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("enable", &[rt::Rule::Needs("", &["enable", "sample_rate"])])]),
+		optional("max_stream_duration").list().block::<ComputeBackendServiceMaxStreamDurationOutputReference>().items(0, 1),
+		required("name"),
+		optional("outlier_detection").list().block::<ComputeBackendServiceOutlierDetectionOutputReference>().items(0, 1),
+		optional("params").list().block::<ComputeBackendServiceParamsOutputReference>().items(0, 1),
+		optional("port_name"),
+		optional("project"),
+		optional("protocol").rules(&[rt::Rule::Values(ComputeBackendServiceProtocol::VALUES), rt::Rule::MayBeEmpty]),
+		optional("security_policy"),
+		optional("security_settings").list().block::<ComputeBackendServiceSecuritySettingsOutputReference>().items(0, 1),
+		computed("self_link"),
+		optional("service_lb_policy"),
+		optional("session_affinity").rules(&[rt::Rule::Values(ComputeBackendServiceSessionAffinity::VALUES), rt::Rule::MayBeEmpty]),
+		optional("strong_session_affinity_cookie").list().block::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>().items(0, 1),
+		optional("timeout_sec"),
+		optional("timeouts").block::<ComputeBackendServiceTimeoutsOutputReference>(),
+		optional("tls_settings").list().block::<ComputeBackendServiceTlsSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeBackendServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeBackendServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn affinity_cookie_ttl_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "affinity_cookie_ttl_sec") }
+	/// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE.
+	#[inline]
+	pub fn affinity_cookie_ttl_sec(&self) -> Token<Number> { get(self, "affinity_cookie_ttl_sec") }
 
-    /// The set of backends that serve this BackendService.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn backend(&self) -> rt::List<ComputeBackendServiceBackendOutputReference> { rt::get(self, "backend") }
+	/// The set of backends that serve this BackendService.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn backend(&self) -> List<ComputeBackendServiceBackendOutputReference> { get(self, "backend") }
 
-    /// Cloud CDN configuration for this BackendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cdn_policy(&self) -> ComputeBackendServiceCdnPolicyOutputReference { rt::get(self, "cdn_policy") }
+	/// Cloud CDN configuration for this BackendService.
+	#[inline]
+	pub fn cdn_policy(&self) -> ComputeBackendServiceCdnPolicyOutputReference { get(self, "cdn_policy") }
 
-    /// Settings controlling the volume of connections to a backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn circuit_breakers(&self) -> ComputeBackendServiceCircuitBreakersOutputReference { rt::get(self, "circuit_breakers") }
+	/// Settings controlling the volume of connections to a backend service.
+	#[inline]
+	pub fn circuit_breakers(&self) -> ComputeBackendServiceCircuitBreakersOutputReference { get(self, "circuit_breakers") }
 
-    /// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compression_mode(&self) -> rt::Token<String> { rt::get(self, "compression_mode") }
+	/// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
+	#[inline]
+	pub fn compression_mode(&self) -> Token<String> { get(self, "compression_mode") }
 
-    /// Time for which instance will be drained (not accept new connections, but still work to finish started).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection_draining_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "connection_draining_timeout_sec") }
+	/// Time for which instance will be drained (not accept new connections, but still work to finish started).
+	#[inline]
+	pub fn connection_draining_timeout_sec(&self) -> Token<Number> { get(self, "connection_draining_timeout_sec") }
 
-    /// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
-    /// cookies or other properties.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consistent_hash(&self) -> ComputeBackendServiceConsistentHashOutputReference { rt::get(self, "consistent_hash") }
+	/// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
+	/// cookies or other properties.
+	#[inline]
+	pub fn consistent_hash(&self) -> ComputeBackendServiceConsistentHashOutputReference { get(self, "consistent_hash") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_metrics(&self) -> rt::List<ComputeBackendServiceCustomMetricsOutputReference> { rt::get(self, "custom_metrics") }
+	/// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
+	#[inline]
+	pub fn custom_metrics(&self) -> List<ComputeBackendServiceCustomMetricsOutputReference> { get(self, "custom_metrics") }
 
-    /// Headers that the HTTP/S load balancer should add to proxied requests.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn custom_request_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_request_headers") }
+	/// Headers that the HTTP/S load balancer should add to proxied requests.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn custom_request_headers(&self) -> List<Token<String>> { get(self, "custom_request_headers") }
 
-    /// Headers that the HTTP/S load balancer should add to proxied responses.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn custom_response_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_response_headers") }
+	/// Headers that the HTTP/S load balancer should add to proxied responses.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn custom_response_headers(&self) -> List<Token<String>> { get(self, "custom_response_headers") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The resource URL for the edge security policy associated with this backend service.
+	#[inline]
+	pub fn edge_security_policy(&self) -> Token<String> { get(self, "edge_security_policy") }
 
-    /// The resource URL for the edge security policy associated with this backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn edge_security_policy(&self) -> rt::Token<String> { rt::get(self, "edge_security_policy") }
+	/// If true, enable Cloud CDN for this BackendService.
+	#[inline]
+	pub fn enable_cdn(&self) -> Token<bool> { get(self, "enable_cdn") }
 
-    /// If true, enable Cloud CDN for this BackendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_cdn(&self) -> rt::Token<bool> { rt::get(self, "enable_cdn") }
+	/// Specifies the canary migration state.
+	#[inline]
+	pub fn external_managed_migration_state(&self) -> Token<String> { get(self, "external_managed_migration_state") }
 
-    /// Specifies the canary migration state.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_managed_migration_state(&self) -> rt::Token<String> { rt::get(self, "external_managed_migration_state") }
+	/// Determines the fraction of requests that should be processed by the Global external Application Load
+	/// Balancer.
+	#[inline]
+	pub fn external_managed_migration_testing_percentage(&self) -> Token<Number> { get(self, "external_managed_migration_testing_percentage") }
 
-    /// Determines the fraction of requests that should be processed by the Global external Application Load
-    /// Balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_managed_migration_testing_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "external_managed_migration_testing_percentage") }
+	common::get_fingerprint!();
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_id(&self) -> Token<Number> { get(self, "generated_id") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_id(&self) -> rt::Token<rt::Number> { rt::get(self, "generated_id") }
+	/// The set of URLs to the HttpHealthCheck or HttpsHealthCheck resource for health checking this BackendService.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn health_checks(&self) -> List<Token<String>> { get(self, "health_checks") }
 
-    /// The set of URLs to the HttpHealthCheck or HttpsHealthCheck resource for health checking this BackendService.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn health_checks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "health_checks") }
+	/// Settings for enabling Cloud Identity Aware Proxy.
+	#[inline]
+	pub fn iap(&self) -> ComputeBackendServiceIapOutputReference { get(self, "iap") }
 
-    /// Settings for enabling Cloud Identity Aware Proxy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iap(&self) -> ComputeBackendServiceIapOutputReference { rt::get(self, "iap") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
+	#[inline]
+	pub fn ip_address_selection_policy(&self) -> Token<String> { get(self, "ip_address_selection_policy") }
 
-    /// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_address_selection_policy(&self) -> rt::Token<String> { rt::get(self, "ip_address_selection_policy") }
+	/// Indicates whether the backend service will be used with internal or external load balancing.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Indicates whether the backend service will be used with internal or external load balancing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// A list of locality load balancing policies to be used in order of preference.
+	#[inline]
+	pub fn locality_lb_policies(&self) -> List<ComputeBackendServiceLocalityLbPoliciesOutputReference> { get(self, "locality_lb_policies") }
 
-    /// A list of locality load balancing policies to be used in order of preference.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn locality_lb_policies(&self) -> rt::List<ComputeBackendServiceLocalityLbPoliciesOutputReference> { rt::get(self, "locality_lb_policies") }
+	/// The load balancing algorithm used within the scope of the locality.
+	#[inline]
+	pub fn locality_lb_policy(&self) -> Token<String> { get(self, "locality_lb_policy") }
 
-    /// The load balancing algorithm used within the scope of the locality.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn locality_lb_policy(&self) -> rt::Token<String> { rt::get(self, "locality_lb_policy") }
+	/// This field denotes the logging options for the load balancer traffic served by this backend service.
+	#[inline]
+	pub fn log_config(&self) -> ComputeBackendServiceLogConfigOutputReference { get(self, "log_config") }
 
-    /// This field denotes the logging options for the load balancer traffic served by this backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> ComputeBackendServiceLogConfigOutputReference { rt::get(self, "log_config") }
+	/// Specifies the default maximum duration (timeout) for streams to this service.
+	#[inline]
+	pub fn max_stream_duration(&self) -> ComputeBackendServiceMaxStreamDurationOutputReference { get(self, "max_stream_duration") }
 
-    /// Specifies the default maximum duration (timeout) for streams to this service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_stream_duration(&self) -> ComputeBackendServiceMaxStreamDurationOutputReference { rt::get(self, "max_stream_duration") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Settings controlling eviction of unhealthy hosts from the load balancing pool.
+	#[inline]
+	pub fn outlier_detection(&self) -> ComputeBackendServiceOutlierDetectionOutputReference { get(self, "outlier_detection") }
 
-    /// Settings controlling eviction of unhealthy hosts from the load balancing pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn outlier_detection(&self) -> ComputeBackendServiceOutlierDetectionOutputReference { rt::get(self, "outlier_detection") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeBackendServiceParamsOutputReference { get(self, "params") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeBackendServiceParamsOutputReference { rt::get(self, "params") }
+	/// Name of backend port.
+	#[inline]
+	pub fn port_name(&self) -> Token<String> { get(self, "port_name") }
 
-    /// Name of backend port.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn port_name(&self) -> rt::Token<String> { rt::get(self, "port_name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The protocol this BackendService uses to communicate with backends.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// The protocol this BackendService uses to communicate with backends.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// The security policy associated with this backend service.
+	#[inline]
+	pub fn security_policy(&self) -> Token<String> { get(self, "security_policy") }
 
-    /// The security policy associated with this backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_policy(&self) -> rt::Token<String> { rt::get(self, "security_policy") }
+	/// The security settings that apply to this backend service.
+	#[inline]
+	pub fn security_settings(&self) -> ComputeBackendServiceSecuritySettingsOutputReference { get(self, "security_settings") }
 
-    /// The security settings that apply to this backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_settings(&self) -> ComputeBackendServiceSecuritySettingsOutputReference { rt::get(self, "security_settings") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// URL to networkservices.ServiceLbPolicy resource.
+	#[inline]
+	pub fn service_lb_policy(&self) -> Token<String> { get(self, "service_lb_policy") }
 
-    /// URL to networkservices.ServiceLbPolicy resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_lb_policy(&self) -> rt::Token<String> { rt::get(self, "service_lb_policy") }
+	/// Type of session affinity to use.
+	#[inline]
+	pub fn session_affinity(&self) -> Token<String> { get(self, "session_affinity") }
 
-    /// Type of session affinity to use.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn session_affinity(&self) -> rt::Token<String> { rt::get(self, "session_affinity") }
+	/// Describes the HTTP cookie used for stateful session affinity.
+	#[inline]
+	pub fn strong_session_affinity_cookie(&self) -> ComputeBackendServiceStrongSessionAffinityCookieOutputReference { get(self, "strong_session_affinity_cookie") }
 
-    /// Describes the HTTP cookie used for stateful session affinity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn strong_session_affinity_cookie(&self) -> ComputeBackendServiceStrongSessionAffinityCookieOutputReference { rt::get(self, "strong_session_affinity_cookie") }
+	/// The backend service timeout has a different meaning depending on the type of load balancer.
+	#[inline]
+	pub fn timeout_sec(&self) -> Token<Number> { get(self, "timeout_sec") }
 
-    /// The backend service timeout has a different meaning depending on the type of load balancer.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_sec") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeBackendServiceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeBackendServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Configuration for Backend Authenticated TLS and mTLS.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_settings(&self) -> ComputeBackendServiceTlsSettingsOutputReference { rt::get(self, "tls_settings") }
+	/// Configuration for Backend Authenticated TLS and mTLS.
+	#[inline]
+	pub fn tls_settings(&self) -> ComputeBackendServiceTlsSettingsOutputReference { get(self, "tls_settings") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeBackendServiceConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendServiceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeBackendServiceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeBackendServiceConfig<S> {
-    /// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE. If set to 0, the cookie is
-    /// non-persistent and lasts only until the end of the browser session (or equivalent). The maximum allowed
-    /// value for TTL is one day.
-    ///
-    /// When the load balancing scheme is INTERNAL, this field is not used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn affinity_cookie_ttl_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "affinity_cookie_ttl_sec", value) }
+	/// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE. If set to 0, the cookie is
+	/// non-persistent and lasts only until the end of the browser session (or equivalent). The maximum allowed
+	/// value for TTL is one day.
+	///
+	/// When the load balancing scheme is INTERNAL, this field is not used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn affinity_cookie_ttl_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "affinity_cookie_ttl_sec", value) }
 
-    /// The set of backends that serve this BackendService.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn backend(self, build: impl rt::Build<ComputeBackendServiceBackend>) -> Self { rt::nest(self, "backend", build) }
+	/// The set of backends that serve this BackendService.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn backend(self, build: impl Build<ComputeBackendServiceBackend>) -> Self { nest(self, "backend", build) }
 
-    /// Adds one `backend` for each of `items`.
-    #[track_caller]
-    pub fn backend_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceBackend, I>) -> Self { rt::nest_each(self, "backend", items, build) }
+	/// Adds one `backend` for each of `items`.
+	#[track_caller]
+	pub fn backend_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceBackend, I>) -> Self { nest_each(self, "backend", items, build) }
 
-    /// Cloud CDN configuration for this BackendService.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cdn_policy(self, build: impl rt::Build<ComputeBackendServiceCdnPolicy>) -> Self { rt::nest(self, "cdn_policy", build) }
+	/// Cloud CDN configuration for this BackendService.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cdn_policy(self, build: impl Build<ComputeBackendServiceCdnPolicy>) -> Self { nest(self, "cdn_policy", build) }
 
-    /// Settings controlling the volume of connections to a backend service. This field is applicable only when the
-    /// load_balancing_scheme is set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn circuit_breakers(self, build: impl rt::Build<ComputeBackendServiceCircuitBreakers>) -> Self { rt::nest(self, "circuit_breakers", build) }
+	/// Settings controlling the volume of connections to a backend service. This field is applicable only when the
+	/// load_balancing_scheme is set to INTERNAL_SELF_MANAGED.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn circuit_breakers(self, build: impl Build<ComputeBackendServiceCircuitBreakers>) -> Self { nest(self, "circuit_breakers", build) }
 
-    /// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
-    /// Possible values: \["AUTOMATIC", "DISABLED"\]
-    ///
-    /// Takes a [`ComputeBackendServiceCompressionMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compression_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compression_mode", value) }
+	/// Compress text responses using Brotli or gzip compression, based on the client's Accept-Encoding header.
+	/// Possible values: \["AUTOMATIC", "DISABLED"\]
+	///
+	/// Takes a [`ComputeBackendServiceCompressionMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compression_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "compression_mode", value) }
 
-    /// Time for which instance will be drained (not accept new connections, but still work to finish started).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection_draining_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "connection_draining_timeout_sec", value) }
+	/// Time for which instance will be drained (not accept new connections, but still work to finish started).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection_draining_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "connection_draining_timeout_sec", value) }
 
-    /// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
-    /// cookies or other properties. This load balancing policy is applicable only for HTTP connections. The
-    /// affinity to a particular destination host will be lost when one or more hosts are added/removed from the
-    /// destination service. This field specifies parameters that control consistent hashing. This field only
-    /// applies if the load_balancing_scheme is set to INTERNAL_SELF_MANAGED. This field is only applicable when
-    /// locality_lb_policy is set to MAGLEV or RING_HASH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consistent_hash(self, build: impl rt::Build<ComputeBackendServiceConsistentHash>) -> Self { rt::nest(self, "consistent_hash", build) }
+	/// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
+	/// cookies or other properties. This load balancing policy is applicable only for HTTP connections. The
+	/// affinity to a particular destination host will be lost when one or more hosts are added/removed from the
+	/// destination service. This field specifies parameters that control consistent hashing. This field only
+	/// applies if the load_balancing_scheme is set to INTERNAL_SELF_MANAGED. This field is only applicable when
+	/// locality_lb_policy is set to MAGLEV or RING_HASH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consistent_hash(self, build: impl Build<ComputeBackendServiceConsistentHash>) -> Self { nest(self, "consistent_hash", build) }
 
-    /// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn custom_metrics(self, build: impl rt::Build<ComputeBackendServiceCustomMetrics>) -> Self { rt::nest(self, "custom_metrics", build) }
+	/// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn custom_metrics(self, build: impl Build<ComputeBackendServiceCustomMetrics>) -> Self { nest(self, "custom_metrics", build) }
 
-    /// Adds one `custom_metrics` for each of `items`.
-    #[track_caller]
-    pub fn custom_metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceCustomMetrics, I>) -> Self { rt::nest_each(self, "custom_metrics", items, build) }
+	/// Adds one `custom_metrics` for each of `items`.
+	#[track_caller]
+	pub fn custom_metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceCustomMetrics, I>) -> Self { nest_each(self, "custom_metrics", items, build) }
 
-    /// Headers that the HTTP/S load balancer should add to proxied requests.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn custom_request_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_request_headers", value) }
+	/// Headers that the HTTP/S load balancer should add to proxied requests.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn custom_request_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "custom_request_headers", value) }
 
-    /// Headers that the HTTP/S load balancer should add to proxied responses.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn custom_response_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_response_headers", value) }
+	/// Headers that the HTTP/S load balancer should add to proxied responses.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn custom_response_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "custom_response_headers", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The resource URL for the edge security policy associated with this backend service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn edge_security_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edge_security_policy", value) }
 
-    /// The resource URL for the edge security policy associated with this backend service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn edge_security_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edge_security_policy", value) }
+	/// If true, enable Cloud CDN for this BackendService.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_cdn(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_cdn", value) }
 
-    /// If true, enable Cloud CDN for this BackendService.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_cdn(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_cdn", value) }
+	/// Specifies the canary migration state. Possible values are PREPARE, TEST_BY_PERCENTAGE, and TEST_ALL_TRAFFIC.
+	///
+	/// To begin the migration from EXTERNAL to EXTERNAL_MANAGED, the state must be changed to PREPARE. The state
+	/// must be changed to TEST_ALL_TRAFFIC before the loadBalancingScheme can be changed to EXTERNAL_MANAGED.
+	/// Optionally, the TEST_BY_PERCENTAGE state can be used to migrate traffic by percentage using
+	/// externalManagedMigrationTestingPercentage.
+	///
+	/// Rolling back a migration requires the states to be set in reverse order. So changing the scheme from
+	/// EXTERNAL_MANAGED to EXTERNAL requires the state to be set to TEST_ALL_TRAFFIC at the same time. Optionally,
+	/// the TEST_BY_PERCENTAGE state can be used to migrate some traffic back to EXTERNAL or PREPARE can be used to
+	/// migrate all traffic back to EXTERNAL. Possible values: \["PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC"\]
+	///
+	/// Takes a [`ComputeBackendServiceExternalManagedMigrationState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_managed_migration_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_managed_migration_state", value) }
 
-    /// Specifies the canary migration state. Possible values are PREPARE, TEST_BY_PERCENTAGE, and TEST_ALL_TRAFFIC.
-    ///
-    /// To begin the migration from EXTERNAL to EXTERNAL_MANAGED, the state must be changed to PREPARE. The state
-    /// must be changed to TEST_ALL_TRAFFIC before the loadBalancingScheme can be changed to EXTERNAL_MANAGED.
-    /// Optionally, the TEST_BY_PERCENTAGE state can be used to migrate traffic by percentage using
-    /// externalManagedMigrationTestingPercentage.
-    ///
-    /// Rolling back a migration requires the states to be set in reverse order. So changing the scheme from
-    /// EXTERNAL_MANAGED to EXTERNAL requires the state to be set to TEST_ALL_TRAFFIC at the same time. Optionally,
-    /// the TEST_BY_PERCENTAGE state can be used to migrate some traffic back to EXTERNAL or PREPARE can be used to
-    /// migrate all traffic back to EXTERNAL. Possible values: \["PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC"\]
-    ///
-    /// Takes a [`ComputeBackendServiceExternalManagedMigrationState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_managed_migration_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_managed_migration_state", value) }
+	/// Determines the fraction of requests that should be processed by the Global external Application Load
+	/// Balancer.
+	///
+	/// The value of this field must be in the range \[0, 100\].
+	///
+	/// Session affinity options will slightly affect this routing behavior, for more details, see: Session
+	/// Affinity.
+	///
+	/// This value can only be set if the loadBalancingScheme in the backend service is set to EXTERNAL (when using
+	/// the Classic ALB) and the migration state is TEST_BY_PERCENTAGE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_managed_migration_testing_percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "external_managed_migration_testing_percentage", value) }
 
-    /// Determines the fraction of requests that should be processed by the Global external Application Load
-    /// Balancer.
-    ///
-    /// The value of this field must be in the range \[0, 100\].
-    ///
-    /// Session affinity options will slightly affect this routing behavior, for more details, see: Session
-    /// Affinity.
-    ///
-    /// This value can only be set if the loadBalancingScheme in the backend service is set to EXTERNAL (when using
-    /// the Classic ALB) and the migration state is TEST_BY_PERCENTAGE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_managed_migration_testing_percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "external_managed_migration_testing_percentage", value) }
+	/// The set of URLs to the HttpHealthCheck or HttpsHealthCheck resource for health checking this BackendService.
+	/// Currently at most one health check can be specified.
+	///
+	/// A health check must be specified unless the backend service uses an internet or serverless NEG as a backend.
+	///
+	/// For internal load balancing, a URL to a HealthCheck resource must be specified instead.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn health_checks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "health_checks", value) }
 
-    /// The set of URLs to the HttpHealthCheck or HttpsHealthCheck resource for health checking this BackendService.
-    /// Currently at most one health check can be specified.
-    ///
-    /// A health check must be specified unless the backend service uses an internet or serverless NEG as a backend.
-    ///
-    /// For internal load balancing, a URL to a HealthCheck resource must be specified instead.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn health_checks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "health_checks", value) }
+	/// Settings for enabling Cloud Identity Aware Proxy. If OAuth client is not set, the Google-managed OAuth
+	/// client is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iap(self, build: impl Build<ComputeBackendServiceIap>) -> Self { nest(self, "iap", build) }
 
-    /// Settings for enabling Cloud Identity Aware Proxy. If OAuth client is not set, the Google-managed OAuth
-    /// client is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iap(self, build: impl rt::Build<ComputeBackendServiceIap>) -> Self { rt::nest(self, "iap", build) }
+	/// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
+	/// Possible values: \["IPV4_ONLY", "PREFER_IPV6", "IPV6_ONLY"\]
+	///
+	/// Takes a [`ComputeBackendServiceIpAddressSelectionPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_address_selection_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address_selection_policy", value) }
 
-    /// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
-    /// Possible values: \["IPV4_ONLY", "PREFER_IPV6", "IPV6_ONLY"\]
-    ///
-    /// Takes a [`ComputeBackendServiceIpAddressSelectionPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address_selection_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address_selection_policy", value) }
+	/// Indicates whether the backend service will be used with internal or external load balancing. A backend
+	/// service created for one type of load balancing cannot be used with the other. For more information, refer to [Choosing
+	/// a load balancer](https://cloud.google.com/load-balancing/docs/backend-service). Default value: "EXTERNAL"
+	/// Possible values: \["EXTERNAL", "INTERNAL_SELF_MANAGED", "INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
+	///
+	/// Takes a [`ComputeBackendServiceLoadBalancingScheme`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancing_scheme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancing_scheme", value) }
 
-    /// Indicates whether the backend service will be used with internal or external load balancing. A backend
-    /// service created for one type of load balancing cannot be used with the other. For more information, refer to [Choosing
-    /// a load balancer](https://cloud.google.com/load-balancing/docs/backend-service). Default value: "EXTERNAL"
-    /// Possible values: \["EXTERNAL", "INTERNAL_SELF_MANAGED", "INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
-    ///
-    /// Takes a [`ComputeBackendServiceLoadBalancingScheme`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
+	/// A list of locality load balancing policies to be used in order of preference. Either the policy or the
+	/// customPolicy field should be set. Overrides any value set in the localityLbPolicy field.
+	///
+	/// localityLbPolicies is only supported when the BackendService is referenced by a URL Map that is referenced
+	/// by a target gRPC proxy that has the validateForProxyless field set to true.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn locality_lb_policies(self, build: impl Build<ComputeBackendServiceLocalityLbPolicies>) -> Self { nest(self, "locality_lb_policies", build) }
 
-    /// A list of locality load balancing policies to be used in order of preference. Either the policy or the
-    /// customPolicy field should be set. Overrides any value set in the localityLbPolicy field.
-    ///
-    /// localityLbPolicies is only supported when the BackendService is referenced by a URL Map that is referenced
-    /// by a target gRPC proxy that has the validateForProxyless field set to true.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn locality_lb_policies(self, build: impl rt::Build<ComputeBackendServiceLocalityLbPolicies>) -> Self { rt::nest(self, "locality_lb_policies", build) }
+	/// Adds one `locality_lb_policies` for each of `items`.
+	#[track_caller]
+	pub fn locality_lb_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceLocalityLbPolicies, I>) -> Self { nest_each(self, "locality_lb_policies", items, build) }
 
-    /// Adds one `locality_lb_policies` for each of `items`.
-    #[track_caller]
-    pub fn locality_lb_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceLocalityLbPolicies, I>) -> Self { rt::nest_each(self, "locality_lb_policies", items, build) }
+	/// The load balancing algorithm used within the scope of the locality. The possible values are:
+	///
+	/// - 'ROUND_ROBIN': This is a simple policy in which each healthy backend is selected in round robin order.
+	/// - 'LEAST_REQUEST': An O(1) algorithm which selects two random healthy hosts and picks the host which has fewer
+	///   active requests.
+	/// - 'RING_HASH': The ring/modulo hash load balancer implements consistent hashing to backends. The algorithm has
+	///   the property that the addition/removal of a host from a set of N hosts only affects 1/N of the requests.
+	/// - 'RANDOM': The load balancer selects a random healthy host.
+	/// - 'ORIGINAL_DESTINATION': Backend host is selected based on the client connection metadata, i.e., connections
+	///   are opened to the same address as the destination address of the incoming connection before the connection
+	///   was redirected to the load balancer.
+	/// - 'MAGLEV': used as a drop in replacement for the ring hash load balancer. Maglev is not as stable as ring
+	///   hash but has faster table lookup build times and host selection times. For more information about Maglev,
+	///   refer to <https://ai.google/research/pubs/pub44824>
+	/// - 'WEIGHTED_MAGLEV': Per-instance weighted Load Balancing via health check reported weights. Only applicable
+	///   to loadBalancingScheme EXTERNAL. If set, the Backend Service must configure a non legacy HTTP-based Health
+	///   Check, and health check replies are expected to contain non-standard HTTP response header field
+	///   X-Load-Balancing-Endpoint-Weight to specify the per-instance weights. If set, Load Balancing is weight based
+	///   on the per-instance weights reported in the last processed health check replies, as long as every instance
+	///   either reported a valid weight or had UNAVAILABLE_WEIGHT. Otherwise, Load Balancing remains equal-weight.
+	/// - 'WEIGHTED_ROUND_ROBIN': Per-endpoint weighted round-robin Load Balancing using weights computed from Backend
+	///   reported Custom Metrics. If set, the Backend Service responses are expected to contain non-standard HTTP
+	///   response header field X-Endpoint-Load-Metrics. The reported metrics to use for computing the weights are
+	///   specified via the backends\[\].customMetrics fields.
+	///
+	/// locality_lb_policy is applicable to either:
+	///
+	/// - A regional backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and
+	///   loadBalancingScheme set to INTERNAL_MANAGED.
+	/// - A global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
+	/// - A regional backend service with loadBalancingScheme set to EXTERNAL (External Network Load Balancing). Only
+	///   MAGLEV and WEIGHTED_MAGLEV values are possible for External Network Load Balancing. The default is MAGLEV.
+	///
+	/// If session_affinity is not NONE, and locality_lb_policy is not set to MAGLEV, WEIGHTED_MAGLEV, or RING_HASH,
+	/// session affinity settings will not take effect.
+	///
+	/// Only ROUND_ROBIN and RING_HASH are supported when the backend service is referenced by a URL map that is
+	/// bound to target gRPC proxy that has validate_for_proxyless field set to true. Possible values: \["ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"\]
+	///
+	/// Takes a [`ComputeBackendServiceLocalityLbPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn locality_lb_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "locality_lb_policy", value) }
 
-    /// The load balancing algorithm used within the scope of the locality. The possible values are:
-    ///
-    /// - 'ROUND_ROBIN': This is a simple policy in which each healthy backend is selected in round robin order.
-    /// - 'LEAST_REQUEST': An O(1) algorithm which selects two random healthy hosts and picks the host which has fewer
-    ///   active requests.
-    /// - 'RING_HASH': The ring/modulo hash load balancer implements consistent hashing to backends. The algorithm has
-    ///   the property that the addition/removal of a host from a set of N hosts only affects 1/N of the requests.
-    /// - 'RANDOM': The load balancer selects a random healthy host.
-    /// - 'ORIGINAL_DESTINATION': Backend host is selected based on the client connection metadata, i.e., connections
-    ///   are opened to the same address as the destination address of the incoming connection before the connection
-    ///   was redirected to the load balancer.
-    /// - 'MAGLEV': used as a drop in replacement for the ring hash load balancer. Maglev is not as stable as ring
-    ///   hash but has faster table lookup build times and host selection times. For more information about Maglev,
-    ///   refer to <https://ai.google/research/pubs/pub44824>
-    /// - 'WEIGHTED_MAGLEV': Per-instance weighted Load Balancing via health check reported weights. Only applicable
-    ///   to loadBalancingScheme EXTERNAL. If set, the Backend Service must configure a non legacy HTTP-based Health
-    ///   Check, and health check replies are expected to contain non-standard HTTP response header field
-    ///   X-Load-Balancing-Endpoint-Weight to specify the per-instance weights. If set, Load Balancing is weight based
-    ///   on the per-instance weights reported in the last processed health check replies, as long as every instance
-    ///   either reported a valid weight or had UNAVAILABLE_WEIGHT. Otherwise, Load Balancing remains equal-weight.
-    /// - 'WEIGHTED_ROUND_ROBIN': Per-endpoint weighted round-robin Load Balancing using weights computed from Backend
-    ///   reported Custom Metrics. If set, the Backend Service responses are expected to contain non-standard HTTP
-    ///   response header field X-Endpoint-Load-Metrics. The reported metrics to use for computing the weights are
-    ///   specified via the backends\[\].customMetrics fields.
-    ///
-    /// locality_lb_policy is applicable to either:
-    ///
-    /// - A regional backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and
-    ///   loadBalancingScheme set to INTERNAL_MANAGED.
-    /// - A global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
-    /// - A regional backend service with loadBalancingScheme set to EXTERNAL (External Network Load Balancing). Only
-    ///   MAGLEV and WEIGHTED_MAGLEV values are possible for External Network Load Balancing. The default is MAGLEV.
-    ///
-    /// If session_affinity is not NONE, and locality_lb_policy is not set to MAGLEV, WEIGHTED_MAGLEV, or RING_HASH,
-    /// session affinity settings will not take effect.
-    ///
-    /// Only ROUND_ROBIN and RING_HASH are supported when the backend service is referenced by a URL map that is
-    /// bound to target gRPC proxy that has validate_for_proxyless field set to true. Possible values: \["ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"\]
-    ///
-    /// Takes a [`ComputeBackendServiceLocalityLbPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn locality_lb_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "locality_lb_policy", value) }
+	/// This field denotes the logging options for the load balancer traffic served by this backend service. If
+	/// logging is enabled, logs will be exported to Stackdriver.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<ComputeBackendServiceLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// This field denotes the logging options for the load balancer traffic served by this backend service. If
-    /// logging is enabled, logs will be exported to Stackdriver.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<ComputeBackendServiceLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	/// Specifies the default maximum duration (timeout) for streams to this service. Duration is computed from the
+	/// beginning of the stream until the response has been completely processed, including all retries. A stream
+	/// that does not complete in this duration is closed. If not specified, there will be no timeout limit, i.e.
+	/// the maximum duration is infinite. This value can be overridden in the PathMatcher configuration of the
+	/// UrlMap that references this backend service. This field is only allowed when the loadBalancingScheme of the
+	/// backend service is INTERNAL_SELF_MANAGED.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_stream_duration(self, build: impl Build<ComputeBackendServiceMaxStreamDuration>) -> Self { nest(self, "max_stream_duration", build) }
 
-    /// Specifies the default maximum duration (timeout) for streams to this service. Duration is computed from the
-    /// beginning of the stream until the response has been completely processed, including all retries. A stream
-    /// that does not complete in this duration is closed. If not specified, there will be no timeout limit, i.e.
-    /// the maximum duration is infinite. This value can be overridden in the PathMatcher configuration of the
-    /// UrlMap that references this backend service. This field is only allowed when the loadBalancingScheme of the
-    /// backend service is INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_stream_duration(self, build: impl rt::Build<ComputeBackendServiceMaxStreamDuration>) -> Self { rt::nest(self, "max_stream_duration", build) }
+	/// Settings controlling eviction of unhealthy hosts from the load balancing pool. Applicable backend service
+	/// types can be a global backend service with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or
+	/// EXTERNAL_MANAGED.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn outlier_detection(self, build: impl Build<ComputeBackendServiceOutlierDetection>) -> Self { nest(self, "outlier_detection", build) }
 
-    /// Settings controlling eviction of unhealthy hosts from the load balancing pool. Applicable backend service
-    /// types can be a global backend service with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or
-    /// EXTERNAL_MANAGED.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn outlier_detection(self, build: impl rt::Build<ComputeBackendServiceOutlierDetection>) -> Self { rt::nest(self, "outlier_detection", build) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeBackendServiceParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeBackendServiceParams>) -> Self { rt::nest(self, "params", build) }
+	/// Name of backend port. The same name should appear in the instance groups referenced by this service.
+	/// Required when the load balancing scheme is EXTERNAL.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn port_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_name", value) }
 
-    /// Name of backend port. The same name should appear in the instance groups referenced by this service.
-    /// Required when the load balancing scheme is EXTERNAL.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn port_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_name", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The protocol this BackendService uses to communicate with backends. The default is HTTP. Possible values are
+	/// HTTP, HTTPS, HTTP2, H2C, TCP, SSL, UDP or GRPC. Refer to the documentation for the load balancers or for
+	/// Traffic Director for more information. Must be set to GRPC when the backend service is referenced by a URL
+	/// map that is bound to target gRPC proxy. Possible values: \["HTTP", "HTTPS", "HTTP2", "TCP", "SSL", "UDP", "GRPC", "UNSPECIFIED", "H2C"\]
+	///
+	/// Takes a [`ComputeBackendServiceProtocol`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 
-    /// The protocol this BackendService uses to communicate with backends. The default is HTTP. Possible values are
-    /// HTTP, HTTPS, HTTP2, H2C, TCP, SSL, UDP or GRPC. Refer to the documentation for the load balancers or for
-    /// Traffic Director for more information. Must be set to GRPC when the backend service is referenced by a URL
-    /// map that is bound to target gRPC proxy. Possible values: \["HTTP", "HTTPS", "HTTP2", "TCP", "SSL", "UDP", "GRPC", "UNSPECIFIED", "H2C"\]
-    ///
-    /// Takes a [`ComputeBackendServiceProtocol`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// The security policy associated with this backend service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_policy", value) }
 
-    /// The security policy associated with this backend service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_policy", value) }
+	/// The security settings that apply to this backend service. This field is applicable to either a regional
+	/// backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and load_balancing_scheme set to
+	/// INTERNAL_MANAGED; or a global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_settings(self, build: impl Build<ComputeBackendServiceSecuritySettings>) -> Self { nest(self, "security_settings", build) }
 
-    /// The security settings that apply to this backend service. This field is applicable to either a regional
-    /// backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and load_balancing_scheme set to
-    /// INTERNAL_MANAGED; or a global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_settings(self, build: impl rt::Build<ComputeBackendServiceSecuritySettings>) -> Self { rt::nest(self, "security_settings", build) }
+	/// URL to networkservices.ServiceLbPolicy resource. Can only be set if load balancing scheme is EXTERNAL,
+	/// EXTERNAL_MANAGED, INTERNAL_MANAGED or INTERNAL_SELF_MANAGED and the scope is global.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_lb_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_lb_policy", value) }
 
-    /// URL to networkservices.ServiceLbPolicy resource. Can only be set if load balancing scheme is EXTERNAL,
-    /// EXTERNAL_MANAGED, INTERNAL_MANAGED or INTERNAL_SELF_MANAGED and the scope is global.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_lb_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_lb_policy", value) }
+	/// Type of session affinity to use. The default is NONE. Session affinity is not applicable if the protocol is
+	/// UDP. Possible values: \["NONE", "CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "STRONG_COOKIE_AFFINITY"\]
+	///
+	/// Takes a [`ComputeBackendServiceSessionAffinity`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn session_affinity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "session_affinity", value) }
 
-    /// Type of session affinity to use. The default is NONE. Session affinity is not applicable if the protocol is
-    /// UDP. Possible values: \["NONE", "CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "STRONG_COOKIE_AFFINITY"\]
-    ///
-    /// Takes a [`ComputeBackendServiceSessionAffinity`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn session_affinity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_affinity", value) }
+	/// Describes the HTTP cookie used for stateful session affinity. This field is applicable and required if the
+	/// sessionAffinity is set to STRONG_COOKIE_AFFINITY.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn strong_session_affinity_cookie(self, build: impl Build<ComputeBackendServiceStrongSessionAffinityCookie>) -> Self { nest(self, "strong_session_affinity_cookie", build) }
 
-    /// Describes the HTTP cookie used for stateful session affinity. This field is applicable and required if the
-    /// sessionAffinity is set to STRONG_COOKIE_AFFINITY.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn strong_session_affinity_cookie(self, build: impl rt::Build<ComputeBackendServiceStrongSessionAffinityCookie>) -> Self { rt::nest(self, "strong_session_affinity_cookie", build) }
+	/// The backend service timeout has a different meaning depending on the type of load balancer. For more
+	/// information see, [Backend service
+	/// settings](https://cloud.google.com/compute/docs/reference/rest/v1/backendServices). The default is 30
+	/// seconds. The full range of timeout values allowed goes from 1 through 2,147,483,647 seconds.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_sec", value) }
 
-    /// The backend service timeout has a different meaning depending on the type of load balancer. For more
-    /// information see, [Backend service
-    /// settings](https://cloud.google.com/compute/docs/reference/rest/v1/backendServices). The default is 30
-    /// seconds. The full range of timeout values allowed goes from 1 through 2,147,483,647 seconds.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_sec", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeBackendServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeBackendServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Configuration for Backend Authenticated TLS and mTLS. May only be specified when the backend protocol is
-    /// SSL, HTTPS or HTTP2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_settings(self, build: impl rt::Build<ComputeBackendServiceTlsSettings>) -> Self { rt::nest(self, "tls_settings", build) }
+	/// Configuration for Backend Authenticated TLS and mTLS. May only be specified when the backend protocol is
+	/// SSL, HTTPS or HTTP2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_settings(self, build: impl Build<ComputeBackendServiceTlsSettings>) -> Self { nest(self, "tls_settings", build) }
 }
 
 /// The values of `compression_mode`. Text and tokens fit there too.
@@ -702,554 +600,500 @@ pub use super::compute_backend_bucket::ComputeBackendBucketCompressionMode as Co
 /// The values of `external_managed_migration_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendServiceExternalManagedMigrationState {
-    /// `PREPARE`
-    Prepare,
-    /// `TEST_ALL_TRAFFIC`
-    TestAllTraffic,
-    /// `TEST_BY_PERCENTAGE`
-    TestByPercentage,
+	/// `PREPARE`
+	Prepare,
+	/// `TEST_ALL_TRAFFIC`
+	TestAllTraffic,
+	/// `TEST_BY_PERCENTAGE`
+	TestByPercentage,
 }
 rt::values!(ComputeBackendServiceExternalManagedMigrationState, ["PREPARE", "TEST_ALL_TRAFFIC", "TEST_BY_PERCENTAGE"]);
 
 /// The values of `ip_address_selection_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendServiceIpAddressSelectionPolicy {
-    /// `IPV4_ONLY`
-    Ipv4Only,
-    /// `IPV6_ONLY`
-    Ipv6Only,
-    /// `PREFER_IPV6`
-    PreferIpv6,
+	/// `IPV4_ONLY`
+	Ipv4Only,
+	/// `IPV6_ONLY`
+	Ipv6Only,
+	/// `PREFER_IPV6`
+	PreferIpv6,
 }
 rt::values!(ComputeBackendServiceIpAddressSelectionPolicy, ["IPV4_ONLY", "IPV6_ONLY", "PREFER_IPV6"]);
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendServiceLoadBalancingScheme {
-    /// `EXTERNAL`
-    External,
-    /// `EXTERNAL_MANAGED`
-    ExternalManaged,
-    /// `INTERNAL_MANAGED`
-    InternalManaged,
-    /// `INTERNAL_SELF_MANAGED`
-    InternalSelfManaged,
+	/// `EXTERNAL`
+	External,
+	/// `EXTERNAL_MANAGED`
+	ExternalManaged,
+	/// `INTERNAL_MANAGED`
+	InternalManaged,
+	/// `INTERNAL_SELF_MANAGED`
+	InternalSelfManaged,
 }
 rt::values!(ComputeBackendServiceLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"]);
 
 /// The values of `locality_lb_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendServiceLocalityLbPolicy {
-    /// `LEAST_REQUEST`
-    LeastRequest,
-    /// `MAGLEV`
-    Maglev,
-    /// `ORIGINAL_DESTINATION`
-    OriginalDestination,
-    /// `RANDOM`
-    Random,
-    /// `RING_HASH`
-    RingHash,
-    /// `ROUND_ROBIN`
-    RoundRobin,
-    /// `WEIGHTED_MAGLEV`
-    WeightedMaglev,
-    /// `WEIGHTED_ROUND_ROBIN`
-    WeightedRoundRobin,
+	/// `LEAST_REQUEST`
+	LeastRequest,
+	/// `MAGLEV`
+	Maglev,
+	/// `ORIGINAL_DESTINATION`
+	OriginalDestination,
+	/// `RANDOM`
+	Random,
+	/// `RING_HASH`
+	RingHash,
+	/// `ROUND_ROBIN`
+	RoundRobin,
+	/// `WEIGHTED_MAGLEV`
+	WeightedMaglev,
+	/// `WEIGHTED_ROUND_ROBIN`
+	WeightedRoundRobin,
 }
 rt::values!(ComputeBackendServiceLocalityLbPolicy, ["LEAST_REQUEST", "MAGLEV", "ORIGINAL_DESTINATION", "RANDOM", "RING_HASH", "ROUND_ROBIN", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"]);
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendServiceProtocol {
-    /// `GRPC`
-    Grpc,
-    /// `H2C`
-    H2c,
-    /// `HTTP`
-    Http,
-    /// `HTTP2`
-    Http2,
-    /// `HTTPS`
-    Https,
-    /// `SSL`
-    Ssl,
-    /// `TCP`
-    Tcp,
-    /// `UDP`
-    Udp,
-    /// `UNSPECIFIED`
-    Unspecified,
+	/// `GRPC`
+	Grpc,
+	/// `H2C`
+	H2c,
+	/// `HTTP`
+	Http,
+	/// `HTTP2`
+	Http2,
+	/// `HTTPS`
+	Https,
+	/// `SSL`
+	Ssl,
+	/// `TCP`
+	Tcp,
+	/// `UDP`
+	Udp,
+	/// `UNSPECIFIED`
+	Unspecified,
 }
 rt::values!(ComputeBackendServiceProtocol, ["GRPC", "H2C", "HTTP", "HTTP2", "HTTPS", "SSL", "TCP", "UDP", "UNSPECIFIED"]);
 
 /// The values of `session_affinity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendServiceSessionAffinity {
-    /// `CLIENT_IP`
-    ClientIp,
-    /// `CLIENT_IP_PORT_PROTO`
-    ClientIpPortProto,
-    /// `CLIENT_IP_PROTO`
-    ClientIpProto,
-    /// `GENERATED_COOKIE`
-    GeneratedCookie,
-    /// `HEADER_FIELD`
-    HeaderField,
-    /// `HTTP_COOKIE`
-    HttpCookie,
-    /// `NONE`
-    None,
-    /// `STRONG_COOKIE_AFFINITY`
-    StrongCookieAffinity,
+	/// `CLIENT_IP`
+	ClientIp,
+	/// `CLIENT_IP_PORT_PROTO`
+	ClientIpPortProto,
+	/// `CLIENT_IP_PROTO`
+	ClientIpProto,
+	/// `GENERATED_COOKIE`
+	GeneratedCookie,
+	/// `HEADER_FIELD`
+	HeaderField,
+	/// `HTTP_COOKIE`
+	HttpCookie,
+	/// `NONE`
+	None,
+	/// `STRONG_COOKIE_AFFINITY`
+	StrongCookieAffinity,
 }
 rt::values!(ComputeBackendServiceSessionAffinity, ["CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "NONE", "STRONG_COOKIE_AFFINITY"]);
 
 rt::shape!(ComputeBackendServiceBackendOutputReference, ComputeBackendServiceBackend, R0 = required::group);
 
 impl<R0> ComputeBackendServiceBackend<(R0,)> {
-    /// The fully-qualified URL of an Instance Group or Network Endpoint Group resource. In case of instance group
-    /// this defines the list of instances that serve traffic. Member virtual machine instances from each instance
-    /// group must live in the same zone as the instance group itself. No two backends in a backend service are
-    /// allowed to use same Instance Group resource.
-    ///
-    /// For Network Endpoint Groups this defines list of endpoints. All endpoints of Network Endpoint Group must be
-    /// hosted on instances located in the same zone as the Network Endpoint Group.
-    ///
-    /// Backend services cannot mix Instance Group and Network Endpoint Group backends.
-    ///
-    /// Note that you must specify an Instance Group or Network Endpoint Group resource using the fully-qualified
-    /// URL, rather than a partial URL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendServiceBackend<(rt::Given,)> { rt::set(self, "group", value) }
+	/// The fully-qualified URL of an Instance Group or Network Endpoint Group resource. In case of instance group
+	/// this defines the list of instances that serve traffic. Member virtual machine instances from each instance
+	/// group must live in the same zone as the instance group itself. No two backends in a backend service are
+	/// allowed to use same Instance Group resource.
+	///
+	/// For Network Endpoint Groups this defines list of endpoints. All endpoints of Network Endpoint Group must be
+	/// hosted on instances located in the same zone as the Network Endpoint Group.
+	///
+	/// Backend services cannot mix Instance Group and Network Endpoint Group backends.
+	///
+	/// Note that you must specify an Instance Group or Network Endpoint Group resource using the fully-qualified
+	/// URL, rather than a partial URL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>>) -> ComputeBackendServiceBackend<(rt::Given,)> { set(self, "group", value) }
 }
 
 impl<S> ComputeBackendServiceBackend<S> {
-    /// Specifies the balancing mode for this backend.
-    ///
-    /// For global HTTP(S) or TCP/SSL load balancing, the default is UTILIZATION. Valid values are UTILIZATION, RATE (for
-    /// HTTP(S)), CUSTOM_METRICS (for HTTP(s)) and CONNECTION (for TCP/SSL).
-    ///
-    /// See the [Backend Services
-    /// Overview](https://cloud.google.com/load-balancing/docs/backend-service#balancing-mode) for an explanation of
-    /// load balancing modes. Default value: "UTILIZATION" Possible values: \["UTILIZATION", "RATE", "CONNECTION", "CUSTOM_METRICS", "IN_FLIGHT"\]
-    ///
-    /// Takes a [`ComputeBackendServiceBackendBalancingMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn balancing_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "balancing_mode", value) }
+	/// Specifies the balancing mode for this backend.
+	///
+	/// For global HTTP(S) or TCP/SSL load balancing, the default is UTILIZATION. Valid values are UTILIZATION, RATE (for
+	/// HTTP(S)), CUSTOM_METRICS (for HTTP(s)) and CONNECTION (for TCP/SSL).
+	///
+	/// See the [Backend Services
+	/// Overview](https://cloud.google.com/load-balancing/docs/backend-service#balancing-mode) for an explanation of
+	/// load balancing modes. Default value: "UTILIZATION" Possible values: \["UTILIZATION", "RATE", "CONNECTION", "CUSTOM_METRICS", "IN_FLIGHT"\]
+	///
+	/// Takes a [`ComputeBackendServiceBackendBalancingMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn balancing_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "balancing_mode", value) }
 
-    /// A multiplier applied to the group's maximum servicing capacity (based on UTILIZATION, RATE or CONNECTION).
-    ///
-    /// Default value is 1, which means the group will serve up to 100% of its configured capacity (depending on
-    /// balancingMode). A setting of 0 means the group is completely drained, offering 0% of its available Capacity.
-    /// Valid range is \[0.0,1.0\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn capacity_scaler(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "capacity_scaler", value) }
+	/// A multiplier applied to the group's maximum servicing capacity (based on UTILIZATION, RATE or CONNECTION).
+	///
+	/// Default value is 1, which means the group will serve up to 100% of its configured capacity (depending on
+	/// balancingMode). A setting of 0 means the group is completely drained, offering 0% of its available Capacity.
+	/// Valid range is \[0.0,1.0\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn capacity_scaler(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "capacity_scaler", value) }
 
-    /// The set of custom metrics that are used for \<code>CUSTOM_METRICS\</code> BalancingMode.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn custom_metrics(self, build: impl rt::Build<ComputeBackendServiceBackendCustomMetrics>) -> Self { rt::nest(self, "custom_metrics", build) }
+	/// The set of custom metrics that are used for \<code>CUSTOM_METRICS\</code> BalancingMode.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn custom_metrics(self, build: impl Build<ComputeBackendServiceBackendCustomMetrics>) -> Self { nest(self, "custom_metrics", build) }
 
-    /// Adds one `custom_metrics` for each of `items`.
-    #[track_caller]
-    pub fn custom_metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceBackendCustomMetrics, I>) -> Self { rt::nest_each(self, "custom_metrics", items, build) }
+	/// Adds one `custom_metrics` for each of `items`.
+	#[track_caller]
+	pub fn custom_metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceBackendCustomMetrics, I>) -> Self { nest_each(self, "custom_metrics", items, build) }
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set3_description!();
 
-    /// The max number of simultaneous connections for the group. Can be used with either CONNECTION or UTILIZATION
-    /// balancing modes.
-    ///
-    /// For CONNECTION mode, either maxConnections or one of maxConnectionsPerInstance or maxConnectionsPerEndpoint,
-    /// as appropriate for group type, must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_connections(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_connections", value) }
+	/// The max number of simultaneous connections for the group. Can be used with either CONNECTION or UTILIZATION
+	/// balancing modes.
+	///
+	/// For CONNECTION mode, either maxConnections or one of maxConnectionsPerInstance or maxConnectionsPerEndpoint,
+	/// as appropriate for group type, must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_connections(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_connections", value) }
 
-    /// The max number of simultaneous connections that a single backend network endpoint can handle. This is used
-    /// to calculate the capacity of the group. Can be used in either CONNECTION or UTILIZATION balancing modes.
-    ///
-    /// For CONNECTION mode, either maxConnections or maxConnectionsPerEndpoint must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_connections_per_endpoint(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_connections_per_endpoint", value) }
+	/// The max number of simultaneous connections that a single backend network endpoint can handle. This is used
+	/// to calculate the capacity of the group. Can be used in either CONNECTION or UTILIZATION balancing modes.
+	///
+	/// For CONNECTION mode, either maxConnections or maxConnectionsPerEndpoint must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_connections_per_endpoint(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_connections_per_endpoint", value) }
 
-    /// The max number of simultaneous connections that a single backend instance can handle. This is used to
-    /// calculate the capacity of the group. Can be used in either CONNECTION or UTILIZATION balancing modes.
-    ///
-    /// For CONNECTION mode, either maxConnections or maxConnectionsPerInstance must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_connections_per_instance(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_connections_per_instance", value) }
+	/// The max number of simultaneous connections that a single backend instance can handle. This is used to
+	/// calculate the capacity of the group. Can be used in either CONNECTION or UTILIZATION balancing modes.
+	///
+	/// For CONNECTION mode, either maxConnections or maxConnectionsPerInstance must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_connections_per_instance(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_connections_per_instance", value) }
 
-    /// The max requests per second (RPS) of the group.
-    ///
-    /// Can be used with either RATE or UTILIZATION balancing modes, but required if RATE mode. For RATE mode,
-    /// either maxRate or one of maxRatePerInstance or maxRatePerEndpoint, as appropriate for group type, must be
-    /// set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_rate", value) }
+	/// The max requests per second (RPS) of the group.
+	///
+	/// Can be used with either RATE or UTILIZATION balancing modes, but required if RATE mode. For RATE mode,
+	/// either maxRate or one of maxRatePerInstance or maxRatePerEndpoint, as appropriate for group type, must be
+	/// set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_rate(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_rate", value) }
 
-    /// The max requests per second (RPS) that a single backend network endpoint can handle. This is used to
-    /// calculate the capacity of the group. Can be used in either balancing mode. For RATE mode, either maxRate or
-    /// maxRatePerEndpoint must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_rate_per_endpoint(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_rate_per_endpoint", value) }
+	/// The max requests per second (RPS) that a single backend network endpoint can handle. This is used to
+	/// calculate the capacity of the group. Can be used in either balancing mode. For RATE mode, either maxRate or
+	/// maxRatePerEndpoint must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_rate_per_endpoint(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_rate_per_endpoint", value) }
 
-    /// The max requests per second (RPS) that a single backend instance can handle. This is used to calculate the
-    /// capacity of the group. Can be used in either balancing mode. For RATE mode, either maxRate or
-    /// maxRatePerInstance must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_rate_per_instance(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_rate_per_instance", value) }
+	/// The max requests per second (RPS) that a single backend instance can handle. This is used to calculate the
+	/// capacity of the group. Can be used in either balancing mode. For RATE mode, either maxRate or
+	/// maxRatePerInstance must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_rate_per_instance(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_rate_per_instance", value) }
 
-    /// Used when balancingMode is UTILIZATION. This ratio defines the CPU utilization target for the group. Valid
-    /// range is \[0.0, 1.0\].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_utilization(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_utilization", value) }
+	/// Used when balancingMode is UTILIZATION. This ratio defines the CPU utilization target for the group. Valid
+	/// range is \[0.0, 1.0\].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_utilization(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_utilization", value) }
 
-    /// This field indicates whether this backend should be fully utilized before sending traffic to backends with
-    /// default preference. This field cannot be set when loadBalancingScheme is set to 'EXTERNAL'. The possible
-    /// values are:
-    ///
-    /// - PREFERRED: Backends with this preference level will be filled up to their capacity limits first, based on
-    ///   RTT.
-    /// - DEFAULT: If preferred backends don't have enough capacity, backends in this layer would be used and traffic
-    ///   would be assigned based on the load balancing algorithm you use. This is the default Possible values: \["PREFERRED", "DEFAULT"\]
-    ///
-    /// Takes a [`ComputeBackendServiceBackendPreference`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preference(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preference", value) }
+	/// This field indicates whether this backend should be fully utilized before sending traffic to backends with
+	/// default preference. This field cannot be set when loadBalancingScheme is set to 'EXTERNAL'. The possible
+	/// values are:
+	///
+	/// - PREFERRED: Backends with this preference level will be filled up to their capacity limits first, based on
+	///   RTT.
+	/// - DEFAULT: If preferred backends don't have enough capacity, backends in this layer would be used and traffic
+	///   would be assigned based on the load balancing algorithm you use. This is the default Possible values: \["PREFERRED", "DEFAULT"\]
+	///
+	/// Takes a [`ComputeBackendServiceBackendPreference`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preference(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preference", value) }
 }
 
 impl ComputeBackendServiceBackendOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("balancing_mode").rules(&[ rt::Rule::Values(ComputeBackendServiceBackendBalancingMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("capacity_scaler"),
-        rt::optional("custom_metrics").list().block::<ComputeBackendServiceBackendCustomMetricsOutputReference>(),
-        rt::optional("description"),
-        rt::required("group"),
-        rt::optional("max_connections"),
-        rt::optional("max_connections_per_endpoint"),
-        rt::optional("max_connections_per_instance"),
-        rt::optional("max_rate"),
-        rt::optional("max_rate_per_endpoint"),
-        rt::optional("max_rate_per_instance"),
-        rt::optional("max_utilization"),
-        rt::optional("preference").rules(&[ rt::Rule::Values(ComputeBackendServiceBackendPreference::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("balancing_mode").rules(&[rt::Rule::Values(ComputeBackendServiceBackendBalancingMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("capacity_scaler"),
+		optional("custom_metrics").list().block::<ComputeBackendServiceBackendCustomMetricsOutputReference>(),
+		optional("description"),
+		required("group"),
+		optional("max_connections"),
+		optional("max_connections_per_endpoint"),
+		optional("max_connections_per_instance"),
+		optional("max_rate"),
+		optional("max_rate_per_endpoint"),
+		optional("max_rate_per_instance"),
+		optional("max_utilization"),
+		optional("preference").rules(&[rt::Rule::Values(ComputeBackendServiceBackendPreference::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Specifies the balancing mode for this backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn balancing_mode(&self) -> rt::Token<String> { rt::get(self, "balancing_mode") }
+	/// Specifies the balancing mode for this backend.
+	#[inline]
+	pub fn balancing_mode(&self) -> Token<String> { get(self, "balancing_mode") }
 
-    /// A multiplier applied to the group's maximum servicing capacity (based on UTILIZATION, RATE or CONNECTION).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn capacity_scaler(&self) -> rt::Token<rt::Number> { rt::get(self, "capacity_scaler") }
+	/// A multiplier applied to the group's maximum servicing capacity (based on UTILIZATION, RATE or CONNECTION).
+	#[inline]
+	pub fn capacity_scaler(&self) -> Token<Number> { get(self, "capacity_scaler") }
 
-    /// The set of custom metrics that are used for \<code>CUSTOM_METRICS\</code> BalancingMode.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_metrics(&self) -> rt::List<ComputeBackendServiceBackendCustomMetricsOutputReference> { rt::get(self, "custom_metrics") }
+	/// The set of custom metrics that are used for \<code>CUSTOM_METRICS\</code> BalancingMode.
+	#[inline]
+	pub fn custom_metrics(&self) -> List<ComputeBackendServiceBackendCustomMetricsOutputReference> { get(self, "custom_metrics") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// The fully-qualified URL of an Instance Group or Network Endpoint Group resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	/// The fully-qualified URL of an Instance Group or Network Endpoint Group resource.
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// The max number of simultaneous connections for the group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_connections(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections") }
+	/// The max number of simultaneous connections for the group.
+	#[inline]
+	pub fn max_connections(&self) -> Token<Number> { get(self, "max_connections") }
 
-    /// The max number of simultaneous connections that a single backend network endpoint can handle.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_connections_per_endpoint(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections_per_endpoint") }
+	/// The max number of simultaneous connections that a single backend network endpoint can handle.
+	#[inline]
+	pub fn max_connections_per_endpoint(&self) -> Token<Number> { get(self, "max_connections_per_endpoint") }
 
-    /// The max number of simultaneous connections that a single backend instance can handle.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_connections_per_instance(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections_per_instance") }
+	/// The max number of simultaneous connections that a single backend instance can handle.
+	#[inline]
+	pub fn max_connections_per_instance(&self) -> Token<Number> { get(self, "max_connections_per_instance") }
 
-    /// The max requests per second (RPS) of the group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate") }
+	/// The max requests per second (RPS) of the group.
+	#[inline]
+	pub fn max_rate(&self) -> Token<Number> { get(self, "max_rate") }
 
-    /// The max requests per second (RPS) that a single backend network endpoint can handle.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_rate_per_endpoint(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate_per_endpoint") }
+	/// The max requests per second (RPS) that a single backend network endpoint can handle.
+	#[inline]
+	pub fn max_rate_per_endpoint(&self) -> Token<Number> { get(self, "max_rate_per_endpoint") }
 
-    /// The max requests per second (RPS) that a single backend instance can handle.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_rate_per_instance(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate_per_instance") }
+	/// The max requests per second (RPS) that a single backend instance can handle.
+	#[inline]
+	pub fn max_rate_per_instance(&self) -> Token<Number> { get(self, "max_rate_per_instance") }
 
-    /// Used when balancingMode is UTILIZATION.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "max_utilization") }
+	/// Used when balancingMode is UTILIZATION.
+	#[inline]
+	pub fn max_utilization(&self) -> Token<Number> { get(self, "max_utilization") }
 
-    /// This field indicates whether this backend should be fully utilized before sending traffic to backends with
-    /// default preference.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preference(&self) -> rt::Token<String> { rt::get(self, "preference") }
+	/// This field indicates whether this backend should be fully utilized before sending traffic to backends with
+	/// default preference.
+	#[inline]
+	pub fn preference(&self) -> Token<String> { get(self, "preference") }
 }
 
 /// The values of `balancing_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendServiceBackendBalancingMode {
-    /// `CONNECTION`
-    Connection,
-    /// `CUSTOM_METRICS`
-    CustomMetrics,
-    /// `IN_FLIGHT`
-    InFlight,
-    /// `RATE`
-    Rate,
-    /// `UTILIZATION`
-    Utilization,
+	/// `CONNECTION`
+	Connection,
+	/// `CUSTOM_METRICS`
+	CustomMetrics,
+	/// `IN_FLIGHT`
+	InFlight,
+	/// `RATE`
+	Rate,
+	/// `UTILIZATION`
+	Utilization,
 }
 rt::values!(ComputeBackendServiceBackendBalancingMode, ["CONNECTION", "CUSTOM_METRICS", "IN_FLIGHT", "RATE", "UTILIZATION"]);
 
 /// The values of `preference`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendServiceBackendPreference {
-    /// `DEFAULT`
-    Default,
-    /// `PREFERRED`
-    Preferred,
+	/// `DEFAULT`
+	Default,
+	/// `PREFERRED`
+	Preferred,
 }
 rt::values!(ComputeBackendServiceBackendPreference, ["DEFAULT", "PREFERRED"]);
 
 rt::shape!(ComputeBackendServiceCdnPolicyOutputReference, ComputeBackendServiceCdnPolicy);
 
 impl<S> ComputeBackendServiceCdnPolicy<S> {
-    /// Bypass the cache when the specified request headers are matched - e.g. Pragma or Authorization headers. Up
-    /// to 5 headers can be specified. The cache is bypassed for all cdnPolicy.cacheMode settings.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn bypass_cache_on_request_headers(self, build: impl rt::Build<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeaders>) -> Self { rt::nest(self, "bypass_cache_on_request_headers", build) }
+	/// Bypass the cache when the specified request headers are matched - e.g. Pragma or Authorization headers. Up
+	/// to 5 headers can be specified. The cache is bypassed for all cdnPolicy.cacheMode settings.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn bypass_cache_on_request_headers(self, build: impl Build<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeaders>) -> Self { nest(self, "bypass_cache_on_request_headers", build) }
 
-    /// Adds one `bypass_cache_on_request_headers` for each of `items`.
-    #[track_caller]
-    pub fn bypass_cache_on_request_headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeaders, I>) -> Self { rt::nest_each(self, "bypass_cache_on_request_headers", items, build) }
+	/// Adds one `bypass_cache_on_request_headers` for each of `items`.
+	#[track_caller]
+	pub fn bypass_cache_on_request_headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeaders, I>) -> Self { nest_each(self, "bypass_cache_on_request_headers", items, build) }
 
-    /// The CacheKeyPolicy for this CdnPolicy.
-    ///
-    /// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_key_policy(self, build: impl rt::Build<ComputeBackendServiceCdnPolicyCacheKeyPolicy>) -> Self { rt::nest(self, "cache_key_policy", build) }
+	/// The CacheKeyPolicy for this CdnPolicy.
+	///
+	/// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_key_policy(self, build: impl Build<ComputeBackendServiceCdnPolicyCacheKeyPolicy>) -> Self { nest(self, "cache_key_policy", build) }
 
-    /// Specifies the cache setting for all responses from this backend. The possible values are:
-    /// USE_ORIGIN_HEADERS, FORCE_CACHE_ALL and CACHE_ALL_STATIC Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
-    ///
-    /// Takes a [`ComputeBackendServiceCdnPolicyCacheMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cache_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cache_mode", value) }
+	/// Specifies the cache setting for all responses from this backend. The possible values are:
+	/// USE_ORIGIN_HEADERS, FORCE_CACHE_ALL and CACHE_ALL_STATIC Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
+	///
+	/// Takes a [`ComputeBackendServiceCdnPolicyCacheMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cache_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cache_mode", value) }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn client_ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "client_ttl", value) }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn client_ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "client_ttl", value) }
 
-    /// Specifies the default TTL for cached content served by this origin for responses that do not have an
-    /// existing valid TTL (max-age or s-max-age).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn default_ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_ttl", value) }
+	/// Specifies the default TTL for cached content served by this origin for responses that do not have an
+	/// existing valid TTL (max-age or s-max-age).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn default_ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_ttl", value) }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_ttl", value) }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_ttl", value) }
 
-    /// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
-    /// errors or redirects.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn negative_caching(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "negative_caching", value) }
+	/// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
+	/// errors or redirects.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn negative_caching(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "negative_caching", value) }
 
-    /// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
-    /// negativeCachingPolicy. Omitting the policy and leaving negativeCaching enabled will use Cloud CDN's default
-    /// cache TTLs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn negative_caching_policy(self, build: impl rt::Build<ComputeBackendServiceCdnPolicyNegativeCachingPolicy>) -> Self { rt::nest(self, "negative_caching_policy", build) }
+	/// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
+	/// negativeCachingPolicy. Omitting the policy and leaving negativeCaching enabled will use Cloud CDN's default
+	/// cache TTLs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn negative_caching_policy(self, build: impl Build<ComputeBackendServiceCdnPolicyNegativeCachingPolicy>) -> Self { nest(self, "negative_caching_policy", build) }
 
-    /// Adds one `negative_caching_policy` for each of `items`.
-    #[track_caller]
-    pub fn negative_caching_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceCdnPolicyNegativeCachingPolicy, I>) -> Self { rt::nest_each(self, "negative_caching_policy", items, build) }
+	/// Adds one `negative_caching_policy` for each of `items`.
+	#[track_caller]
+	pub fn negative_caching_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceCdnPolicyNegativeCachingPolicy, I>) -> Self { nest_each(self, "negative_caching_policy", items, build) }
 
-    /// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
-    /// to the origin.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn request_coalescing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "request_coalescing", value) }
+	/// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
+	/// to the origin.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn request_coalescing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "request_coalescing", value) }
 
-    /// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
-    /// error is encountered when refreshing the cache.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn serve_while_stale(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "serve_while_stale", value) }
+	/// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
+	/// error is encountered when refreshing the cache.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn serve_while_stale(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "serve_while_stale", value) }
 
-    /// Maximum number of seconds the response to a signed URL request will be considered fresh, defaults to 1hr (3600s).
-    /// After this time period, the response will be revalidated before being served.
-    ///
-    /// When serving responses to signed URL requests, Cloud CDN will internally behave as though all responses from
-    /// this backend had a "Cache-Control: public, max-age=\[TTL\]" header, regardless of any existing Cache-Control
-    /// header. The actual headers served in responses will not be altered.
-    ///
-    /// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn signed_url_cache_max_age_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "signed_url_cache_max_age_sec", value) }
+	/// Maximum number of seconds the response to a signed URL request will be considered fresh, defaults to 1hr (3600s).
+	/// After this time period, the response will be revalidated before being served.
+	///
+	/// When serving responses to signed URL requests, Cloud CDN will internally behave as though all responses from
+	/// this backend had a "Cache-Control: public, max-age=\[TTL\]" header, regardless of any existing Cache-Control
+	/// header. The actual headers served in responses will not be altered.
+	///
+	/// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn signed_url_cache_max_age_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "signed_url_cache_max_age_sec", value) }
 }
 
 impl ComputeBackendServiceCdnPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bypass_cache_on_request_headers").list().block::<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference>(),
-        rt::optional("cache_key_policy").list().block::<ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["cache_key_policy", "signed_url_cache_max_age_sec"]), ]),
-        rt::optional("cache_mode").rules(&[ rt::Rule::Values(ComputeBackendServiceCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("client_ttl"),
-        rt::optional("default_ttl"),
-        rt::optional("max_ttl"),
-        rt::optional("negative_caching"),
-        rt::optional("negative_caching_policy").list().block::<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>(),
-        rt::optional("request_coalescing"),
-        rt::optional("serve_while_stale"),
-        rt::optional("signed_url_cache_max_age_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bypass_cache_on_request_headers").list().block::<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference>(),
+		optional("cache_key_policy").list().block::<ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["cache_key_policy", "signed_url_cache_max_age_sec"])]),
+		optional("cache_mode").rules(&[rt::Rule::Values(ComputeBackendServiceCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("client_ttl"),
+		optional("default_ttl"),
+		optional("max_ttl"),
+		optional("negative_caching"),
+		optional("negative_caching_policy").list().block::<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>(),
+		optional("request_coalescing"),
+		optional("serve_while_stale"),
+		optional("signed_url_cache_max_age_sec"),
+	];
 
-    /// Bypass the cache when the specified request headers are matched - e.g. Pragma or Authorization headers.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bypass_cache_on_request_headers(&self) -> rt::List<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference> { rt::get(self, "bypass_cache_on_request_headers") }
+	/// Bypass the cache when the specified request headers are matched - e.g. Pragma or Authorization headers.
+	#[inline]
+	pub fn bypass_cache_on_request_headers(&self) -> List<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference> { get(self, "bypass_cache_on_request_headers") }
 
-    /// The CacheKeyPolicy for this CdnPolicy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_key_policy(&self) -> ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference { rt::get(self, "cache_key_policy") }
+	/// The CacheKeyPolicy for this CdnPolicy.
+	#[inline]
+	pub fn cache_key_policy(&self) -> ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference { get(self, "cache_key_policy") }
 
-    /// Specifies the cache setting for all responses from this backend.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cache_mode(&self) -> rt::Token<String> { rt::get(self, "cache_mode") }
+	/// Specifies the cache setting for all responses from this backend.
+	#[inline]
+	pub fn cache_mode(&self) -> Token<String> { get(self, "cache_mode") }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn client_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "client_ttl") }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	#[inline]
+	pub fn client_ttl(&self) -> Token<Number> { get(self, "client_ttl") }
 
-    /// Specifies the default TTL for cached content served by this origin for responses that do not have an
-    /// existing valid TTL (max-age or s-max-age).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn default_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "default_ttl") }
+	/// Specifies the default TTL for cached content served by this origin for responses that do not have an
+	/// existing valid TTL (max-age or s-max-age).
+	#[inline]
+	pub fn default_ttl(&self) -> Token<Number> { get(self, "default_ttl") }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ttl") }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	#[inline]
+	pub fn max_ttl(&self) -> Token<Number> { get(self, "max_ttl") }
 
-    /// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
-    /// errors or redirects.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn negative_caching(&self) -> rt::Token<bool> { rt::get(self, "negative_caching") }
+	/// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
+	/// errors or redirects.
+	#[inline]
+	pub fn negative_caching(&self) -> Token<bool> { get(self, "negative_caching") }
 
-    /// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
-    /// negativeCachingPolicy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn negative_caching_policy(&self) -> rt::List<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference> { rt::get(self, "negative_caching_policy") }
+	/// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
+	/// negativeCachingPolicy.
+	#[inline]
+	pub fn negative_caching_policy(&self) -> List<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference> { get(self, "negative_caching_policy") }
 
-    /// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
-    /// to the origin.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn request_coalescing(&self) -> rt::Token<bool> { rt::get(self, "request_coalescing") }
+	/// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
+	/// to the origin.
+	#[inline]
+	pub fn request_coalescing(&self) -> Token<bool> { get(self, "request_coalescing") }
 
-    /// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
-    /// error is encountered when refreshing the cache.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn serve_while_stale(&self) -> rt::Token<rt::Number> { rt::get(self, "serve_while_stale") }
+	/// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
+	/// error is encountered when refreshing the cache.
+	#[inline]
+	pub fn serve_while_stale(&self) -> Token<Number> { get(self, "serve_while_stale") }
 
-    /// Maximum number of seconds the response to a signed URL request will be considered fresh, defaults to 1hr (3600s).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn signed_url_cache_max_age_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "signed_url_cache_max_age_sec") }
+	/// Maximum number of seconds the response to a signed URL request will be considered fresh, defaults to 1hr (3600s).
+	#[inline]
+	pub fn signed_url_cache_max_age_sec(&self) -> Token<Number> { get(self, "signed_url_cache_max_age_sec") }
 }
 
 /// The values of `cache_mode`. Text and tokens fit there too.
@@ -1258,1110 +1102,1026 @@ pub use super::compute_backend_bucket::ComputeBackendBucketCdnPolicyCacheMode as
 rt::shape!(ComputeBackendServiceCircuitBreakersOutputReference, ComputeBackendServiceCircuitBreakers);
 
 impl<S> ComputeBackendServiceCircuitBreakers<S> {
-    /// The maximum number of connections to the backend cluster. Defaults to 1024.
-    ///
-    /// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
-    #[track_caller]
-    pub fn max_connections(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_connections", value) }
+	/// The maximum number of connections to the backend cluster. Defaults to 1024.
+	///
+	/// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
+	#[track_caller]
+	pub fn max_connections(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_connections", value) }
 
-    /// The maximum number of pending requests to the backend cluster. Defaults to 1024.
-    ///
-    /// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
-    #[track_caller]
-    pub fn max_pending_requests(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_pending_requests", value) }
+	/// The maximum number of pending requests to the backend cluster. Defaults to 1024.
+	///
+	/// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
+	#[track_caller]
+	pub fn max_pending_requests(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_pending_requests", value) }
 
-    /// The maximum number of parallel requests to the backend cluster. Defaults to 1024.
-    ///
-    /// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
-    #[track_caller]
-    pub fn max_requests(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_requests", value) }
+	/// The maximum number of parallel requests to the backend cluster. Defaults to 1024.
+	///
+	/// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
+	#[track_caller]
+	pub fn max_requests(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_requests", value) }
 
-    /// Maximum requests for a single backend connection. This parameter is respected by both the HTTP/1.1 and
-    /// HTTP/2 implementations. If not specified, there is no limit. Setting this parameter to 1 will effectively
-    /// disable keep alive.
-    ///
-    /// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
-    #[track_caller]
-    pub fn max_requests_per_connection(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_requests_per_connection", value) }
+	/// Maximum requests for a single backend connection. This parameter is respected by both the HTTP/1.1 and
+	/// HTTP/2 implementations. If not specified, there is no limit. Setting this parameter to 1 will effectively
+	/// disable keep alive.
+	///
+	/// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
+	#[track_caller]
+	pub fn max_requests_per_connection(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_requests_per_connection", value) }
 
-    /// The maximum number of parallel retries to the backend cluster. Defaults to 3.
-    ///
-    /// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
-    #[track_caller]
-    pub fn max_retries(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_retries", value) }
+	/// The maximum number of parallel retries to the backend cluster. Defaults to 3.
+	///
+	/// Rule: `max_connections` or `max_pending_requests` or `max_requests` or `max_requests_per_connection` or `max_retries` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
+	#[track_caller]
+	pub fn max_retries(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_retries", value) }
 }
 
 impl ComputeBackendServiceCircuitBreakersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_connections").rules(&[ rt::Rule::Needs("", &[ "max_connections", "max_pending_requests", "max_requests", "max_requests_per_connection", "max_retries", ]), ]),
-        rt::optional("max_pending_requests"),
-        rt::optional("max_requests"),
-        rt::optional("max_requests_per_connection"),
-        rt::optional("max_retries"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_connections").rules(&[rt::Rule::Needs("", &["max_connections", "max_pending_requests", "max_requests", "max_requests_per_connection", "max_retries"])]),
+		optional("max_pending_requests"),
+		optional("max_requests"),
+		optional("max_requests_per_connection"),
+		optional("max_retries"),
+	];
 
-    /// The maximum number of connections to the backend cluster.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
-    #[inline]
-    pub fn max_connections(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections") }
+	/// The maximum number of connections to the backend cluster.
+	///
+	/// The description is that of `google_compute_backend_service.circuit_breakers`.
+	#[inline]
+	pub fn max_connections(&self) -> Token<Number> { get(self, "max_connections") }
 
-    /// The maximum number of pending requests to the backend cluster.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
-    #[inline]
-    pub fn max_pending_requests(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pending_requests") }
+	/// The maximum number of pending requests to the backend cluster.
+	///
+	/// The description is that of `google_compute_backend_service.circuit_breakers`.
+	#[inline]
+	pub fn max_pending_requests(&self) -> Token<Number> { get(self, "max_pending_requests") }
 
-    /// The maximum number of parallel requests to the backend cluster.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
-    #[inline]
-    pub fn max_requests(&self) -> rt::Token<rt::Number> { rt::get(self, "max_requests") }
+	/// The maximum number of parallel requests to the backend cluster.
+	///
+	/// The description is that of `google_compute_backend_service.circuit_breakers`.
+	#[inline]
+	pub fn max_requests(&self) -> Token<Number> { get(self, "max_requests") }
 
-    /// Maximum requests for a single backend connection.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
-    #[inline]
-    pub fn max_requests_per_connection(&self) -> rt::Token<rt::Number> { rt::get(self, "max_requests_per_connection") }
+	/// Maximum requests for a single backend connection.
+	///
+	/// The description is that of `google_compute_backend_service.circuit_breakers`.
+	#[inline]
+	pub fn max_requests_per_connection(&self) -> Token<Number> { get(self, "max_requests_per_connection") }
 
-    /// The maximum number of parallel retries to the backend cluster.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.circuit_breakers`.
-    #[inline]
-    pub fn max_retries(&self) -> rt::Token<rt::Number> { rt::get(self, "max_retries") }
+	/// The maximum number of parallel retries to the backend cluster.
+	///
+	/// The description is that of `google_compute_backend_service.circuit_breakers`.
+	#[inline]
+	pub fn max_retries(&self) -> Token<Number> { get(self, "max_retries") }
 }
 
 rt::shape!(ComputeBackendServiceConsistentHashOutputReference, ComputeBackendServiceConsistentHash);
 
 impl<S> ComputeBackendServiceConsistentHash<S> {
-    /// Hash is based on HTTP Cookie. This field describes a HTTP cookie that will be used as the hash key for the
-    /// consistent hash load balancer. If the cookie is not present, it will be generated. This field is applicable
-    /// if the sessionAffinity is set to HTTP_COOKIE.
-    ///
-    /// Rule: `http_cookie` or `http_header_name` or `minimum_ring_size` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_cookie(self, build: impl rt::Build<ComputeBackendServiceStrongSessionAffinityCookie>) -> Self { rt::nest(self, "http_cookie", build) }
+	/// Hash is based on HTTP Cookie. This field describes a HTTP cookie that will be used as the hash key for the
+	/// consistent hash load balancer. If the cookie is not present, it will be generated. This field is applicable
+	/// if the sessionAffinity is set to HTTP_COOKIE.
+	///
+	/// Rule: `http_cookie` or `http_header_name` or `minimum_ring_size` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_cookie(self, build: impl Build<ComputeBackendServiceStrongSessionAffinityCookie>) -> Self { nest(self, "http_cookie", build) }
 
-    /// The hash based on the value of the specified header field. This field is applicable if the sessionAffinity
-    /// is set to HEADER_FIELD.
-    ///
-    /// Rule: `http_cookie` or `http_header_name` or `minimum_ring_size` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_header_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "http_header_name", value) }
+	/// The hash based on the value of the specified header field. This field is applicable if the sessionAffinity
+	/// is set to HEADER_FIELD.
+	///
+	/// Rule: `http_cookie` or `http_header_name` or `minimum_ring_size` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_header_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "http_header_name", value) }
 
-    /// The minimum number of virtual nodes to use for the hash ring. Larger ring sizes result in more granular load
-    /// distributions. If the number of hosts in the load balancing pool is larger than the ring size, each host
-    /// will be assigned a single virtual node. Defaults to 1024.
-    ///
-    /// Rule: `http_cookie` or `http_header_name` or `minimum_ring_size` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum_ring_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minimum_ring_size", value) }
+	/// The minimum number of virtual nodes to use for the hash ring. Larger ring sizes result in more granular load
+	/// distributions. If the number of hosts in the load balancing pool is larger than the ring size, each host
+	/// will be assigned a single virtual node. Defaults to 1024.
+	///
+	/// Rule: `http_cookie` or `http_header_name` or `minimum_ring_size` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum_ring_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minimum_ring_size", value) }
 }
 
 impl ComputeBackendServiceConsistentHashOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("http_cookie").list().block::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["http_cookie", "http_header_name", "minimum_ring_size"]), ]),
-        rt::optional("http_header_name"),
-        rt::optional("minimum_ring_size"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("http_cookie").list().block::<ComputeBackendServiceStrongSessionAffinityCookieOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["http_cookie", "http_header_name", "minimum_ring_size"])]),
+		optional("http_header_name"),
+		optional("minimum_ring_size"),
+	];
 
-    /// Hash is based on HTTP Cookie.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_cookie(&self) -> ComputeBackendServiceStrongSessionAffinityCookieOutputReference { rt::get(self, "http_cookie") }
+	/// Hash is based on HTTP Cookie.
+	#[inline]
+	pub fn http_cookie(&self) -> ComputeBackendServiceStrongSessionAffinityCookieOutputReference { get(self, "http_cookie") }
 
-    /// The hash based on the value of the specified header field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_header_name(&self) -> rt::Token<String> { rt::get(self, "http_header_name") }
+	/// The hash based on the value of the specified header field.
+	#[inline]
+	pub fn http_header_name(&self) -> Token<String> { get(self, "http_header_name") }
 
-    /// The minimum number of virtual nodes to use for the hash ring.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum_ring_size(&self) -> rt::Token<rt::Number> { rt::get(self, "minimum_ring_size") }
+	/// The minimum number of virtual nodes to use for the hash ring.
+	#[inline]
+	pub fn minimum_ring_size(&self) -> Token<Number> { get(self, "minimum_ring_size") }
 }
 
 rt::shape!(ComputeBackendServiceCustomMetricsOutputReference, ComputeBackendServiceCustomMetrics, R0 = required::dry_run, R1 = required::name);
 
 impl<R0, R1> ComputeBackendServiceCustomMetrics<(R0, R1)> {
-    /// If true, the metric data is not used for load balancing.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dry_run(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeBackendServiceCustomMetrics<(rt::Given, R1)> { rt::set(self, "dry_run", value) }
+	/// If true, the metric data is not used for load balancing.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dry_run(self, value: impl Arg<Token<bool>>) -> ComputeBackendServiceCustomMetrics<(rt::Given, R1)> { set(self, "dry_run", value) }
 
-    /// Name of a custom utilization signal. The name must be 1-64 characters long and match the regular expression \[a-z\](\[-\_.a-z0-9\]\*\[a-z0-9\])?
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// period, underscore, lowercase letter, or digit, except the last character, which cannot be a dash, period,
-    /// or underscore. For usage guidelines, see Custom Metrics balancing mode. This field can only be used for a
-    /// global or regional backend service with the loadBalancingScheme set to \<code>EXTERNAL_MANAGED\</code>, \<code>INTERNAL_MANAGED\</code> \<code>INTERNAL_SELF_MANAGED\</code>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendServiceCustomMetrics<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of a custom utilization signal. The name must be 1-64 characters long and match the regular expression \[a-z\](\[-\_.a-z0-9\]\*\[a-z0-9\])?
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// period, underscore, lowercase letter, or digit, except the last character, which cannot be a dash, period,
+	/// or underscore. For usage guidelines, see Custom Metrics balancing mode. This field can only be used for a
+	/// global or regional backend service with the loadBalancingScheme set to \<code>EXTERNAL_MANAGED\</code>, \<code>INTERNAL_MANAGED\</code> \<code>INTERNAL_SELF_MANAGED\</code>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeBackendServiceCustomMetrics<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl ComputeBackendServiceCustomMetricsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("dry_run"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("dry_run"), required("name")];
 
-    /// If true, the metric data is not used for load balancing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dry_run(&self) -> rt::Token<bool> { rt::get(self, "dry_run") }
+	/// If true, the metric data is not used for load balancing.
+	#[inline]
+	pub fn dry_run(&self) -> Token<bool> { get(self, "dry_run") }
 
-    /// Name of a custom utilization signal.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of a custom utilization signal.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(ComputeBackendServiceIapOutputReference, ComputeBackendServiceIap, R0 = required::enabled);
 
 impl<R0> ComputeBackendServiceIap<(R0,)> {
-    /// Whether the serving infrastructure will authenticate and authorize all incoming requests.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeBackendServiceIap<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether the serving infrastructure will authenticate and authorize all incoming requests.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ComputeBackendServiceIap<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ComputeBackendServiceIap<S> {
-    /// OAuth2 Client ID for IAP
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth2_client_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "oauth2_client_id", value) }
+	/// OAuth2 Client ID for IAP
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth2_client_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "oauth2_client_id", value) }
 
-    /// OAuth2 Client Secret for IAP
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn oauth2_client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "oauth2_client_secret", value) }
+	/// OAuth2 Client Secret for IAP
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn oauth2_client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "oauth2_client_secret", value) }
 }
 
 impl ComputeBackendServiceIapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("oauth2_client_id"),
-        rt::optional("oauth2_client_secret").sensitive(),
-        rt::computed("oauth2_client_secret_sha256").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enabled"),
+		optional("oauth2_client_id"),
+		optional("oauth2_client_secret").sensitive(),
+		computed("oauth2_client_secret_sha256").sensitive(),
+	];
 
-    /// Whether the serving infrastructure will authenticate and authorize all incoming requests.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether the serving infrastructure will authenticate and authorize all incoming requests.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// OAuth2 Client ID for IAP
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth2_client_id(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_id") }
+	/// OAuth2 Client ID for IAP
+	#[inline]
+	pub fn oauth2_client_id(&self) -> Token<String> { get(self, "oauth2_client_id") }
 
-    /// OAuth2 Client Secret for IAP
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn oauth2_client_secret(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_secret") }
+	/// OAuth2 Client Secret for IAP
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn oauth2_client_secret(&self) -> Token<String> { get(self, "oauth2_client_secret") }
 
-    /// OAuth2 Client Secret SHA-256 for IAP
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn oauth2_client_secret_sha256(&self) -> rt::Token<String> { rt::get(self, "oauth2_client_secret_sha256") }
+	/// OAuth2 Client Secret SHA-256 for IAP
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn oauth2_client_secret_sha256(&self) -> Token<String> { get(self, "oauth2_client_secret_sha256") }
 }
 
 rt::shape!(ComputeBackendServiceLocalityLbPoliciesOutputReference, ComputeBackendServiceLocalityLbPolicies);
 
 impl<S> ComputeBackendServiceLocalityLbPolicies<S> {
-    /// The configuration for a custom policy implemented by the user and deployed with the client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_policy(self, build: impl rt::Build<ComputeBackendServiceLocalityLbPoliciesCustomPolicy>) -> Self { rt::nest(self, "custom_policy", build) }
+	/// The configuration for a custom policy implemented by the user and deployed with the client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_policy(self, build: impl Build<ComputeBackendServiceLocalityLbPoliciesCustomPolicy>) -> Self { nest(self, "custom_policy", build) }
 
-    /// The configuration for a built-in load balancing policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy(self, build: impl rt::Build<ComputeBackendServiceLocalityLbPoliciesPolicy>) -> Self { rt::nest(self, "policy", build) }
+	/// The configuration for a built-in load balancing policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy(self, build: impl Build<ComputeBackendServiceLocalityLbPoliciesPolicy>) -> Self { nest(self, "policy", build) }
 }
 
 impl ComputeBackendServiceLocalityLbPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_policy").list().block::<ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference>().items(0, 1),
-        rt::optional("policy").list().block::<ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_policy").list().block::<ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference>().items(0, 1),
+		optional("policy").list().block::<ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference>().items(0, 1),
+	];
 
-    /// The configuration for a custom policy implemented by the user and deployed with the client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_policy(&self) -> ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference { rt::get(self, "custom_policy") }
+	/// The configuration for a custom policy implemented by the user and deployed with the client.
+	#[inline]
+	pub fn custom_policy(&self) -> ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference { get(self, "custom_policy") }
 
-    /// The configuration for a built-in load balancing policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy(&self) -> ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference { rt::get(self, "policy") }
+	/// The configuration for a built-in load balancing policy.
+	#[inline]
+	pub fn policy(&self) -> ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference { get(self, "policy") }
 }
 
 rt::shape!(ComputeBackendServiceLogConfigOutputReference, ComputeBackendServiceLogConfig);
 
 impl<S> ComputeBackendServiceLogConfig<S> {
-    /// Whether to enable logging for the load balancer traffic served by this backend service.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.log_config`.
-    #[track_caller]
-    pub fn enable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable", value) }
+	/// Whether to enable logging for the load balancer traffic served by this backend service.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.log_config`.
+	#[track_caller]
+	pub fn enable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable", value) }
 
-    /// This field can only be specified if logging is enabled for this backend service and "logConfig.optionalMode"
-    /// was set to CUSTOM. Contains a list of optional fields you want to include in the logs. For example:
-    /// serverInstance, serverGkeDetails.cluster, serverGkeDetails.pod.podNamespace For example: orca_load_report,
-    /// tls.protocol
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.log_config`.
-    #[track_caller]
-    pub fn optional_fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "optional_fields", value) }
+	/// This field can only be specified if logging is enabled for this backend service and "logConfig.optionalMode"
+	/// was set to CUSTOM. Contains a list of optional fields you want to include in the logs. For example:
+	/// serverInstance, serverGkeDetails.cluster, serverGkeDetails.pod.podNamespace For example: orca_load_report,
+	/// tls.protocol
+	///
+	/// Optional. The description is that of `google_compute_backend_service.log_config`.
+	#[track_caller]
+	pub fn optional_fields(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "optional_fields", value) }
 
-    /// Specifies the optional logging mode for the load balancer traffic. Supported values: INCLUDE_ALL_OPTIONAL,
-    /// EXCLUDE_ALL_OPTIONAL, CUSTOM. Possible values: \["INCLUDE_ALL_OPTIONAL", "EXCLUDE_ALL_OPTIONAL", "CUSTOM"\]
-    ///
-    /// Takes a [`ComputeBackendServiceLogConfigOptionalMode`].
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.log_config`.
-    #[track_caller]
-    pub fn optional_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "optional_mode", value) }
+	/// Specifies the optional logging mode for the load balancer traffic. Supported values: INCLUDE_ALL_OPTIONAL,
+	/// EXCLUDE_ALL_OPTIONAL, CUSTOM. Possible values: \["INCLUDE_ALL_OPTIONAL", "EXCLUDE_ALL_OPTIONAL", "CUSTOM"\]
+	///
+	/// Takes a [`ComputeBackendServiceLogConfigOptionalMode`].
+	///
+	/// Optional. The description is that of `google_compute_backend_service.log_config`.
+	#[track_caller]
+	pub fn optional_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "optional_mode", value) }
 
-    /// This field can only be specified if logging is enabled for this backend service. The value of the field must
-    /// be in \[0, 1\]. This configures the sampling rate of requests to the load balancer where 1.0 means all
-    /// logged requests are reported and 0.0 means no logged requests are reported. The default value is 1.0.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.log_config`.
-    #[track_caller]
-    pub fn sample_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sample_rate", value) }
+	/// This field can only be specified if logging is enabled for this backend service. The value of the field must
+	/// be in \[0, 1\]. This configures the sampling rate of requests to the load balancer where 1.0 means all
+	/// logged requests are reported and 0.0 means no logged requests are reported. The default value is 1.0.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.log_config`.
+	#[track_caller]
+	pub fn sample_rate(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sample_rate", value) }
 }
 
 impl ComputeBackendServiceLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable"),
-        rt::optional("optional_fields").list(),
-        rt::optional("optional_mode").rules(&[ rt::Rule::Values(ComputeBackendServiceLogConfigOptionalMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("sample_rate"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable"),
+		optional("optional_fields").list(),
+		optional("optional_mode").rules(&[rt::Rule::Values(ComputeBackendServiceLogConfigOptionalMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("sample_rate"),
+	];
 
-    /// Whether to enable logging for the load balancer traffic served by this backend service.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.log_config`.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	/// Whether to enable logging for the load balancer traffic served by this backend service.
+	///
+	/// The description is that of `google_compute_backend_service.log_config`.
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 
-    /// This field can only be specified if logging is enabled for this backend service and "logConfig.optionalMode"
-    /// was set to CUSTOM.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.log_config`.
-    #[inline]
-    pub fn optional_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "optional_fields") }
+	/// This field can only be specified if logging is enabled for this backend service and "logConfig.optionalMode"
+	/// was set to CUSTOM.
+	///
+	/// The description is that of `google_compute_backend_service.log_config`.
+	#[inline]
+	pub fn optional_fields(&self) -> List<Token<String>> { get(self, "optional_fields") }
 
-    /// Specifies the optional logging mode for the load balancer traffic.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.log_config`.
-    #[inline]
-    pub fn optional_mode(&self) -> rt::Token<String> { rt::get(self, "optional_mode") }
+	/// Specifies the optional logging mode for the load balancer traffic.
+	///
+	/// The description is that of `google_compute_backend_service.log_config`.
+	#[inline]
+	pub fn optional_mode(&self) -> Token<String> { get(self, "optional_mode") }
 
-    /// This field can only be specified if logging is enabled for this backend service.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.log_config`.
-    #[inline]
-    pub fn sample_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "sample_rate") }
+	/// This field can only be specified if logging is enabled for this backend service.
+	///
+	/// The description is that of `google_compute_backend_service.log_config`.
+	#[inline]
+	pub fn sample_rate(&self) -> Token<Number> { get(self, "sample_rate") }
 }
 
 /// The values of `optional_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeBackendServiceLogConfigOptionalMode {
-    /// `CUSTOM`
-    Custom,
-    /// `EXCLUDE_ALL_OPTIONAL`
-    ExcludeAllOptional,
-    /// `INCLUDE_ALL_OPTIONAL`
-    IncludeAllOptional,
+	/// `CUSTOM`
+	Custom,
+	/// `EXCLUDE_ALL_OPTIONAL`
+	ExcludeAllOptional,
+	/// `INCLUDE_ALL_OPTIONAL`
+	IncludeAllOptional,
 }
 rt::values!(ComputeBackendServiceLogConfigOptionalMode, ["CUSTOM", "EXCLUDE_ALL_OPTIONAL", "INCLUDE_ALL_OPTIONAL"]);
 
 rt::shape!(ComputeBackendServiceOutlierDetectionOutputReference, ComputeBackendServiceOutlierDetection);
 
 impl<S> ComputeBackendServiceOutlierDetection<S> {
-    /// The base time that a host is ejected for. The real time is equal to the base time multiplied by the number
-    /// of times the host has been ejected. Defaults to 30000ms or 30s.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn base_ejection_time(self, build: impl rt::Build<ComputeBackendServiceOutlierDetectionBaseEjectionTime>) -> Self { rt::nest(self, "base_ejection_time", build) }
+	/// The base time that a host is ejected for. The real time is equal to the base time multiplied by the number
+	/// of times the host has been ejected. Defaults to 30000ms or 30s.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn base_ejection_time(self, build: impl Build<ComputeBackendServiceOutlierDetectionBaseEjectionTime>) -> Self { nest(self, "base_ejection_time", build) }
 
-    /// Number of errors before a host is ejected from the connection pool. When the backend host is accessed over
-    /// HTTP, a 5xx return code qualifies as an error. Defaults to 5.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consecutive_errors(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "consecutive_errors", value) }
+	/// Number of errors before a host is ejected from the connection pool. When the backend host is accessed over
+	/// HTTP, a 5xx return code qualifies as an error. Defaults to 5.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consecutive_errors(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "consecutive_errors", value) }
 
-    /// The number of consecutive gateway failures (502, 503, 504 status or connection errors that are mapped to one
-    /// of those status codes) before a consecutive gateway failure ejection occurs. Defaults to 5.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consecutive_gateway_failure(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "consecutive_gateway_failure", value) }
+	/// The number of consecutive gateway failures (502, 503, 504 status or connection errors that are mapped to one
+	/// of those status codes) before a consecutive gateway failure ejection occurs. Defaults to 5.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consecutive_gateway_failure(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "consecutive_gateway_failure", value) }
 
-    /// The percentage chance that a host will be actually ejected when an outlier status is detected through
-    /// consecutive 5xx. This setting can be used to disable ejection or to ramp it up slowly. Defaults to 100.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforcing_consecutive_errors(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "enforcing_consecutive_errors", value) }
+	/// The percentage chance that a host will be actually ejected when an outlier status is detected through
+	/// consecutive 5xx. This setting can be used to disable ejection or to ramp it up slowly. Defaults to 100.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforcing_consecutive_errors(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "enforcing_consecutive_errors", value) }
 
-    /// The percentage chance that a host will be actually ejected when an outlier status is detected through
-    /// consecutive gateway failures. This setting can be used to disable ejection or to ramp it up slowly. Defaults
-    /// to 0.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforcing_consecutive_gateway_failure(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "enforcing_consecutive_gateway_failure", value) }
+	/// The percentage chance that a host will be actually ejected when an outlier status is detected through
+	/// consecutive gateway failures. This setting can be used to disable ejection or to ramp it up slowly. Defaults
+	/// to 0.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforcing_consecutive_gateway_failure(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "enforcing_consecutive_gateway_failure", value) }
 
-    /// The percentage chance that a host will be actually ejected when an outlier status is detected through
-    /// success rate statistics. This setting can be used to disable ejection or to ramp it up slowly. Defaults to 100.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforcing_success_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "enforcing_success_rate", value) }
+	/// The percentage chance that a host will be actually ejected when an outlier status is detected through
+	/// success rate statistics. This setting can be used to disable ejection or to ramp it up slowly. Defaults to 100.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforcing_success_rate(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "enforcing_success_rate", value) }
 
-    /// Time interval between ejection sweep analysis. This can result in both new ejections as well as hosts being
-    /// returned to service. Defaults to 10 seconds.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interval(self, build: impl rt::Build<ComputeBackendServiceOutlierDetectionBaseEjectionTime>) -> Self { rt::nest(self, "interval", build) }
+	/// Time interval between ejection sweep analysis. This can result in both new ejections as well as hosts being
+	/// returned to service. Defaults to 10 seconds.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interval(self, build: impl Build<ComputeBackendServiceOutlierDetectionBaseEjectionTime>) -> Self { nest(self, "interval", build) }
 
-    /// Maximum percentage of hosts in the load balancing pool for the backend service that can be ejected. Defaults
-    /// to 10%.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_ejection_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_ejection_percent", value) }
+	/// Maximum percentage of hosts in the load balancing pool for the backend service that can be ejected. Defaults
+	/// to 10%.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_ejection_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_ejection_percent", value) }
 
-    /// The number of hosts in a cluster that must have enough request volume to detect success rate outliers. If
-    /// the number of hosts is less than this setting, outlier detection via success rate statistics is not
-    /// performed for any host in the cluster. Defaults to 5.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn success_rate_minimum_hosts(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "success_rate_minimum_hosts", value) }
+	/// The number of hosts in a cluster that must have enough request volume to detect success rate outliers. If
+	/// the number of hosts is less than this setting, outlier detection via success rate statistics is not
+	/// performed for any host in the cluster. Defaults to 5.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn success_rate_minimum_hosts(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "success_rate_minimum_hosts", value) }
 
-    /// The minimum number of total requests that must be collected in one interval (as defined by the interval
-    /// duration above) to include this host in success rate based outlier detection. If the volume is lower than
-    /// this setting, outlier detection via success rate statistics is not performed for that host. Defaults to 100.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn success_rate_request_volume(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "success_rate_request_volume", value) }
+	/// The minimum number of total requests that must be collected in one interval (as defined by the interval
+	/// duration above) to include this host in success rate based outlier detection. If the volume is lower than
+	/// this setting, outlier detection via success rate statistics is not performed for that host. Defaults to 100.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn success_rate_request_volume(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "success_rate_request_volume", value) }
 
-    /// This factor is used to determine the ejection threshold for success rate outlier ejection. The ejection
-    /// threshold is the difference between the mean success rate, and the product of this factor and the standard
-    /// deviation of the mean success rate: mean - (stdev \* success_rate_stdev_factor). This factor is divided by a
-    /// thousand to get a double. That is, if the desired factor is 1.9, the runtime value should be 1900. Defaults
-    /// to 1900.
-    ///
-    /// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn success_rate_stdev_factor(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "success_rate_stdev_factor", value) }
+	/// This factor is used to determine the ejection threshold for success rate outlier ejection. The ejection
+	/// threshold is the difference between the mean success rate, and the product of this factor and the standard
+	/// deviation of the mean success rate: mean - (stdev \* success_rate_stdev_factor). This factor is divided by a
+	/// thousand to get a double. That is, if the desired factor is 1.9, the runtime value should be 1900. Defaults
+	/// to 1900.
+	///
+	/// Rule: `base_ejection_time` or `consecutive_errors` or `consecutive_gateway_failure` or `enforcing_consecutive_errors` or `enforcing_consecutive_gateway_failure` or `enforcing_success_rate` or `interval` or `max_ejection_percent` or `success_rate_minimum_hosts` or `success_rate_request_volume` or `success_rate_stdev_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn success_rate_stdev_factor(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "success_rate_stdev_factor", value) }
 }
 
 impl ComputeBackendServiceOutlierDetectionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base_ejection_time").list().block::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "base_ejection_time", "consecutive_errors", "consecutive_gateway_failure", "enforcing_consecutive_errors", "enforcing_consecutive_gateway_failure", "enforcing_success_rate", "interval", "max_ejection_percent", "success_rate_minimum_hosts", "success_rate_request_volume", "success_rate_stdev_factor", ]), ]),
-        rt::optional("consecutive_errors"),
-        rt::optional("consecutive_gateway_failure"),
-        rt::optional("enforcing_consecutive_errors"),
-        rt::optional("enforcing_consecutive_gateway_failure"),
-        rt::optional("enforcing_success_rate"),
-        rt::optional("interval").list().block::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>().items(0, 1),
-        rt::optional("max_ejection_percent"),
-        rt::optional("success_rate_minimum_hosts"),
-        rt::optional("success_rate_request_volume"),
-        rt::optional("success_rate_stdev_factor"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base_ejection_time").list().block::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["base_ejection_time", "consecutive_errors", "consecutive_gateway_failure", "enforcing_consecutive_errors", "enforcing_consecutive_gateway_failure", "enforcing_success_rate", "interval", "max_ejection_percent", "success_rate_minimum_hosts", "success_rate_request_volume", "success_rate_stdev_factor"])]),
+		optional("consecutive_errors"),
+		optional("consecutive_gateway_failure"),
+		optional("enforcing_consecutive_errors"),
+		optional("enforcing_consecutive_gateway_failure"),
+		optional("enforcing_success_rate"),
+		optional("interval").list().block::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>().items(0, 1),
+		optional("max_ejection_percent"),
+		optional("success_rate_minimum_hosts"),
+		optional("success_rate_request_volume"),
+		optional("success_rate_stdev_factor"),
+	];
 
-    /// The base time that a host is ejected for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn base_ejection_time(&self) -> ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference { rt::get(self, "base_ejection_time") }
+	/// The base time that a host is ejected for.
+	#[inline]
+	pub fn base_ejection_time(&self) -> ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference { get(self, "base_ejection_time") }
 
-    /// Number of errors before a host is ejected from the connection pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consecutive_errors(&self) -> rt::Token<rt::Number> { rt::get(self, "consecutive_errors") }
+	/// Number of errors before a host is ejected from the connection pool.
+	#[inline]
+	pub fn consecutive_errors(&self) -> Token<Number> { get(self, "consecutive_errors") }
 
-    /// The number of consecutive gateway failures (502, 503, 504 status or connection errors that are mapped to one
-    /// of those status codes) before a consecutive gateway failure ejection occurs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consecutive_gateway_failure(&self) -> rt::Token<rt::Number> { rt::get(self, "consecutive_gateway_failure") }
+	/// The number of consecutive gateway failures (502, 503, 504 status or connection errors that are mapped to one
+	/// of those status codes) before a consecutive gateway failure ejection occurs.
+	#[inline]
+	pub fn consecutive_gateway_failure(&self) -> Token<Number> { get(self, "consecutive_gateway_failure") }
 
-    /// The percentage chance that a host will be actually ejected when an outlier status is detected through
-    /// consecutive 5xx.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforcing_consecutive_errors(&self) -> rt::Token<rt::Number> { rt::get(self, "enforcing_consecutive_errors") }
+	/// The percentage chance that a host will be actually ejected when an outlier status is detected through
+	/// consecutive 5xx.
+	#[inline]
+	pub fn enforcing_consecutive_errors(&self) -> Token<Number> { get(self, "enforcing_consecutive_errors") }
 
-    /// The percentage chance that a host will be actually ejected when an outlier status is detected through
-    /// consecutive gateway failures.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforcing_consecutive_gateway_failure(&self) -> rt::Token<rt::Number> { rt::get(self, "enforcing_consecutive_gateway_failure") }
+	/// The percentage chance that a host will be actually ejected when an outlier status is detected through
+	/// consecutive gateway failures.
+	#[inline]
+	pub fn enforcing_consecutive_gateway_failure(&self) -> Token<Number> { get(self, "enforcing_consecutive_gateway_failure") }
 
-    /// The percentage chance that a host will be actually ejected when an outlier status is detected through
-    /// success rate statistics.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforcing_success_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "enforcing_success_rate") }
+	/// The percentage chance that a host will be actually ejected when an outlier status is detected through
+	/// success rate statistics.
+	#[inline]
+	pub fn enforcing_success_rate(&self) -> Token<Number> { get(self, "enforcing_success_rate") }
 
-    /// Time interval between ejection sweep analysis.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interval(&self) -> ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference { rt::get(self, "interval") }
+	/// Time interval between ejection sweep analysis.
+	#[inline]
+	pub fn interval(&self) -> ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference { get(self, "interval") }
 
-    /// Maximum percentage of hosts in the load balancing pool for the backend service that can be ejected.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_ejection_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ejection_percent") }
+	/// Maximum percentage of hosts in the load balancing pool for the backend service that can be ejected.
+	#[inline]
+	pub fn max_ejection_percent(&self) -> Token<Number> { get(self, "max_ejection_percent") }
 
-    /// The number of hosts in a cluster that must have enough request volume to detect success rate outliers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn success_rate_minimum_hosts(&self) -> rt::Token<rt::Number> { rt::get(self, "success_rate_minimum_hosts") }
+	/// The number of hosts in a cluster that must have enough request volume to detect success rate outliers.
+	#[inline]
+	pub fn success_rate_minimum_hosts(&self) -> Token<Number> { get(self, "success_rate_minimum_hosts") }
 
-    /// The minimum number of total requests that must be collected in one interval (as defined by the interval
-    /// duration above) to include this host in success rate based outlier detection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn success_rate_request_volume(&self) -> rt::Token<rt::Number> { rt::get(self, "success_rate_request_volume") }
+	/// The minimum number of total requests that must be collected in one interval (as defined by the interval
+	/// duration above) to include this host in success rate based outlier detection.
+	#[inline]
+	pub fn success_rate_request_volume(&self) -> Token<Number> { get(self, "success_rate_request_volume") }
 
-    /// This factor is used to determine the ejection threshold for success rate outlier ejection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn success_rate_stdev_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "success_rate_stdev_factor") }
+	/// This factor is used to determine the ejection threshold for success rate outlier ejection.
+	#[inline]
+	pub fn success_rate_stdev_factor(&self) -> Token<Number> { get(self, "success_rate_stdev_factor") }
 }
 
 rt::shape!(ComputeBackendServiceSecuritySettingsOutputReference, ComputeBackendServiceSecuritySettings);
 
 impl<S> ComputeBackendServiceSecuritySettings<S> {
-    /// The configuration needed to generate a signature for access to private storage buckets that support AWS's
-    /// Signature Version 4 for authentication. Allowed only for INTERNET_IP_PORT and INTERNET_FQDN_PORT NEG
-    /// backends.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_v4_authentication(self, build: impl rt::Build<ComputeBackendServiceSecuritySettingsAwsV4Authentication>) -> Self { rt::nest(self, "aws_v4_authentication", build) }
+	/// The configuration needed to generate a signature for access to private storage buckets that support AWS's
+	/// Signature Version 4 for authentication. Allowed only for INTERNET_IP_PORT and INTERNET_FQDN_PORT NEG
+	/// backends.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_v4_authentication(self, build: impl Build<ComputeBackendServiceSecuritySettingsAwsV4Authentication>) -> Self { nest(self, "aws_v4_authentication", build) }
 
-    /// ClientTlsPolicy is a resource that specifies how a client should authenticate connections to backends of a
-    /// service. This resource itself does not affect configuration unless it is attached to a backend service
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_tls_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_tls_policy", value) }
+	/// ClientTlsPolicy is a resource that specifies how a client should authenticate connections to backends of a
+	/// service. This resource itself does not affect configuration unless it is attached to a backend service
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_tls_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_tls_policy", value) }
 
-    /// A list of alternate names to verify the subject identity in the certificate. If specified, the client will
-    /// verify that the server certificate's subject alt name matches one of the specified values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subject_alt_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "subject_alt_names", value) }
+	/// A list of alternate names to verify the subject identity in the certificate. If specified, the client will
+	/// verify that the server certificate's subject alt name matches one of the specified values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subject_alt_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "subject_alt_names", value) }
 }
 
 impl ComputeBackendServiceSecuritySettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_v4_authentication").list().block::<ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference>().items(0, 1),
-        rt::optional("client_tls_policy"),
-        rt::optional("subject_alt_names").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_v4_authentication").list().block::<ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference>().items(0, 1),
+		optional("client_tls_policy"),
+		optional("subject_alt_names").list(),
+	];
 
-    /// The configuration needed to generate a signature for access to private storage buckets that support AWS's
-    /// Signature Version 4 for authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_v4_authentication(&self) -> ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference { rt::get(self, "aws_v4_authentication") }
+	/// The configuration needed to generate a signature for access to private storage buckets that support AWS's
+	/// Signature Version 4 for authentication.
+	#[inline]
+	pub fn aws_v4_authentication(&self) -> ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference { get(self, "aws_v4_authentication") }
 
-    /// ClientTlsPolicy is a resource that specifies how a client should authenticate connections to backends of a
-    /// service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_tls_policy(&self) -> rt::Token<String> { rt::get(self, "client_tls_policy") }
+	/// ClientTlsPolicy is a resource that specifies how a client should authenticate connections to backends of a
+	/// service.
+	#[inline]
+	pub fn client_tls_policy(&self) -> Token<String> { get(self, "client_tls_policy") }
 
-    /// A list of alternate names to verify the subject identity in the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subject_alt_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subject_alt_names") }
+	/// A list of alternate names to verify the subject identity in the certificate.
+	#[inline]
+	pub fn subject_alt_names(&self) -> List<Token<String>> { get(self, "subject_alt_names") }
 }
 
 rt::shape!(ComputeBackendServiceStrongSessionAffinityCookieOutputReference, ComputeBackendServiceStrongSessionAffinityCookie);
 
 impl<S> ComputeBackendServiceStrongSessionAffinityCookie<S> {
-    /// Name of the cookie.
-    ///
-    /// Rule: `name` or `path` or `ttl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the cookie.
+	///
+	/// Rule: `name` or `path` or `ttl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Path to set for the cookie.
-    ///
-    /// Rule: `name` or `path` or `ttl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path to set for the cookie.
+	///
+	/// Rule: `name` or `path` or `ttl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Lifetime of the cookie.
-    ///
-    /// Rule: `name` or `path` or `ttl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl(self, build: impl rt::Build<ComputeBackendServiceOutlierDetectionBaseEjectionTime>) -> Self { rt::nest(self, "ttl", build) }
+	/// Lifetime of the cookie.
+	///
+	/// Rule: `name` or `path` or `ttl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl(self, build: impl Build<ComputeBackendServiceOutlierDetectionBaseEjectionTime>) -> Self { nest(self, "ttl", build) }
 }
 
 impl ComputeBackendServiceStrongSessionAffinityCookieOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name").rules(&[rt::Rule::Needs("", &["name", "path", "ttl"])]),
-        rt::optional("path"),
-        rt::optional("ttl").list().block::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name").rules(&[rt::Rule::Needs("", &["name", "path", "ttl"])]),
+		optional("path"),
+		optional("ttl").list().block::<ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference>().items(0, 1),
+	];
 
-    /// Name of the cookie.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the cookie.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Path to set for the cookie.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path to set for the cookie.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Lifetime of the cookie.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference { rt::get(self, "ttl") }
+	/// Lifetime of the cookie.
+	#[inline]
+	pub fn ttl(&self) -> ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference { get(self, "ttl") }
 }
 
 rt::shape!(ComputeBackendServiceTlsSettingsOutputReference, ComputeBackendServiceTlsSettings);
 
 impl<S> ComputeBackendServiceTlsSettings<S> {
-    /// Reference to the BackendAuthenticationConfig resource from the networksecurity.googleapis.com namespace. Can
-    /// be used in authenticating TLS connections to the backend, as specified by the authenticationMode field. Can
-    /// only be specified if authenticationMode is not NONE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authentication_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authentication_config", value) }
+	/// Reference to the BackendAuthenticationConfig resource from the networksecurity.googleapis.com namespace. Can
+	/// be used in authenticating TLS connections to the backend, as specified by the authenticationMode field. Can
+	/// only be specified if authenticationMode is not NONE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authentication_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authentication_config", value) }
 
-    /// Server Name Indication - see RFC3546 section 3.1. If set, the load balancer sends this string as the SNI
-    /// hostname in the TLS connection to the backend, and requires that this string match a Subject Alternative
-    /// Name (SAN) in the backend's server certificate. With a Regional Internet NEG backend, if the SNI is
-    /// specified here, the load balancer uses it regardless of whether the Regional Internet NEG is specified with
-    /// FQDN or IP address and port.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sni(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sni", value) }
+	/// Server Name Indication - see RFC3546 section 3.1. If set, the load balancer sends this string as the SNI
+	/// hostname in the TLS connection to the backend, and requires that this string match a Subject Alternative
+	/// Name (SAN) in the backend's server certificate. With a Regional Internet NEG backend, if the SNI is
+	/// specified here, the load balancer uses it regardless of whether the Regional Internet NEG is specified with
+	/// FQDN or IP address and port.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sni(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sni", value) }
 
-    /// A list of Subject Alternative Names (SANs) that the Load Balancer verifies during a TLS handshake with the
-    /// backend. When the server presents its X.509 certificate to the Load Balancer, the Load Balancer inspects the
-    /// certificate's SAN field, and requires that at least one SAN match one of the subjectAltNames in the list.
-    /// This field is limited to 5 entries. When both sni and subjectAltNames are specified, the load balancer
-    /// matches the backend certificate's SAN only to subjectAltNames.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn subject_alt_names(self, build: impl rt::Build<ComputeBackendServiceTlsSettingsSubjectAltNames>) -> Self { rt::nest(self, "subject_alt_names", build) }
+	/// A list of Subject Alternative Names (SANs) that the Load Balancer verifies during a TLS handshake with the
+	/// backend. When the server presents its X.509 certificate to the Load Balancer, the Load Balancer inspects the
+	/// certificate's SAN field, and requires that at least one SAN match one of the subjectAltNames in the list.
+	/// This field is limited to 5 entries. When both sni and subjectAltNames are specified, the load balancer
+	/// matches the backend certificate's SAN only to subjectAltNames.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn subject_alt_names(self, build: impl Build<ComputeBackendServiceTlsSettingsSubjectAltNames>) -> Self { nest(self, "subject_alt_names", build) }
 
-    /// Adds one `subject_alt_names` for each of `items`.
-    #[track_caller]
-    pub fn subject_alt_names_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceTlsSettingsSubjectAltNames, I>) -> Self { rt::nest_each(self, "subject_alt_names", items, build) }
+	/// Adds one `subject_alt_names` for each of `items`.
+	#[track_caller]
+	pub fn subject_alt_names_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeBackendServiceTlsSettingsSubjectAltNames, I>) -> Self { nest_each(self, "subject_alt_names", items, build) }
 }
 
 impl ComputeBackendServiceTlsSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authentication_config"),
-        rt::optional("sni"),
-        rt::optional("subject_alt_names").list().block::<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authentication_config"),
+		optional("sni"),
+		optional("subject_alt_names").list().block::<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference>(),
+	];
 
-    /// Reference to the BackendAuthenticationConfig resource from the networksecurity.googleapis.com namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authentication_config(&self) -> rt::Token<String> { rt::get(self, "authentication_config") }
+	/// Reference to the BackendAuthenticationConfig resource from the networksecurity.googleapis.com namespace.
+	#[inline]
+	pub fn authentication_config(&self) -> Token<String> { get(self, "authentication_config") }
 
-    /// Server Name Indication - see RFC3546 section 3.1.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sni(&self) -> rt::Token<String> { rt::get(self, "sni") }
+	/// Server Name Indication - see RFC3546 section 3.1.
+	#[inline]
+	pub fn sni(&self) -> Token<String> { get(self, "sni") }
 
-    /// A list of Subject Alternative Names (SANs) that the Load Balancer verifies during a TLS handshake with the
-    /// backend.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject_alt_names(&self) -> rt::List<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference> { rt::get(self, "subject_alt_names") }
+	/// A list of Subject Alternative Names (SANs) that the Load Balancer verifies during a TLS handshake with the
+	/// backend.
+	#[inline]
+	pub fn subject_alt_names(&self) -> List<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference> { get(self, "subject_alt_names") }
 }
 
 rt::shape!(ComputeBackendServiceBackendCustomMetricsOutputReference, ComputeBackendServiceBackendCustomMetrics, R0 = required::dry_run, R1 = required::name);
 
 impl<R0, R1> ComputeBackendServiceBackendCustomMetrics<(R0, R1)> {
-    /// If true, the metric data is collected and reported to Cloud Monitoring, but is not used for load balancing.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dry_run(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeBackendServiceBackendCustomMetrics<(rt::Given, R1)> { rt::set(self, "dry_run", value) }
+	/// If true, the metric data is collected and reported to Cloud Monitoring, but is not used for load balancing.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dry_run(self, value: impl Arg<Token<bool>>) -> ComputeBackendServiceBackendCustomMetrics<(rt::Given, R1)> { set(self, "dry_run", value) }
 
-    /// Name of a custom utilization signal. The name must be 1-64 characters long and match the regular expression \[a-z\](\[-\_.a-z0-9\]\*\[a-z0-9\])?
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// period, underscore, lowercase letter, or digit, except the last character, which cannot be a dash, period,
-    /// or underscore. For usage guidelines, see Custom Metrics balancing mode. This field can only be used for a
-    /// global or regional backend service with the loadBalancingScheme set to \<code>EXTERNAL_MANAGED\</code>, \<code>INTERNAL_MANAGED\</code> \<code>INTERNAL_SELF_MANAGED\</code>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendServiceBackendCustomMetrics<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of a custom utilization signal. The name must be 1-64 characters long and match the regular expression \[a-z\](\[-\_.a-z0-9\]\*\[a-z0-9\])?
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// period, underscore, lowercase letter, or digit, except the last character, which cannot be a dash, period,
+	/// or underscore. For usage guidelines, see Custom Metrics balancing mode. This field can only be used for a
+	/// global or regional backend service with the loadBalancingScheme set to \<code>EXTERNAL_MANAGED\</code>, \<code>INTERNAL_MANAGED\</code> \<code>INTERNAL_SELF_MANAGED\</code>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeBackendServiceBackendCustomMetrics<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeBackendServiceBackendCustomMetrics<S> {
-    /// Optional parameter to define a target utilization for the Custom Metrics balancing mode. The valid range is \<code>\[0.0, 1.0\]\</code>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_utilization(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_utilization", value) }
+	/// Optional parameter to define a target utilization for the Custom Metrics balancing mode. The valid range is \<code>\[0.0, 1.0\]\</code>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_utilization(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_utilization", value) }
 }
 
 impl ComputeBackendServiceBackendCustomMetricsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dry_run"),
-        rt::optional("max_utilization"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dry_run"), optional("max_utilization"), required("name")];
 
-    /// If true, the metric data is collected and reported to Cloud Monitoring, but is not used for load balancing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dry_run(&self) -> rt::Token<bool> { rt::get(self, "dry_run") }
+	/// If true, the metric data is collected and reported to Cloud Monitoring, but is not used for load balancing.
+	#[inline]
+	pub fn dry_run(&self) -> Token<bool> { get(self, "dry_run") }
 
-    /// Optional parameter to define a target utilization for the Custom Metrics balancing mode.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "max_utilization") }
+	/// Optional parameter to define a target utilization for the Custom Metrics balancing mode.
+	#[inline]
+	pub fn max_utilization(&self) -> Token<Number> { get(self, "max_utilization") }
 
-    /// Name of a custom utilization signal.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of a custom utilization signal.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference, ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeaders, R0 = required::header_name);
 
 impl<R0> ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeaders<(R0,)> {
-    /// The header field name to match on when bypassing cache. Values are case-insensitive.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn header_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeaders<(rt::Given,)> { rt::set(self, "header_name", value) }
+	/// The header field name to match on when bypassing cache. Values are case-insensitive.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn header_name(self, value: impl Arg<Token<String>>) -> ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeaders<(rt::Given,)> { set(self, "header_name", value) }
 }
 
 impl ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("header_name")];
+	const TABLE: &[rt::Member] = &[required("header_name")];
 
-    /// The header field name to match on when bypassing cache.
-    ///
-    /// Required.
-    #[inline]
-    pub fn header_name(&self) -> rt::Token<String> { rt::get(self, "header_name") }
+	/// The header field name to match on when bypassing cache.
+	#[inline]
+	pub fn header_name(&self) -> Token<String> { get(self, "header_name") }
 }
 
 rt::shape!(ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference, ComputeBackendServiceCdnPolicyCacheKeyPolicy);
 
 impl<S> ComputeBackendServiceCdnPolicyCacheKeyPolicy<S> {
-    /// If true requests to different hosts will be cached separately.
-    ///
-    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn include_host(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_host", value) }
+	/// If true requests to different hosts will be cached separately.
+	///
+	/// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn include_host(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_host", value) }
 
-    /// Allows HTTP request headers (by name) to be used in the cache key.
-    ///
-    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn include_http_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_http_headers", value) }
+	/// Allows HTTP request headers (by name) to be used in the cache key.
+	///
+	/// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn include_http_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_http_headers", value) }
 
-    /// Names of cookies to include in cache keys.
-    ///
-    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn include_named_cookies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_named_cookies", value) }
+	/// Names of cookies to include in cache keys.
+	///
+	/// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn include_named_cookies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_named_cookies", value) }
 
-    /// If true, http and https requests will be cached separately.
-    ///
-    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn include_protocol(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_protocol", value) }
+	/// If true, http and https requests will be cached separately.
+	///
+	/// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn include_protocol(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_protocol", value) }
 
-    /// If true, include query string parameters in the cache key according to query_string_whitelist and
-    /// query_string_blacklist. If neither is set, the entire query string will be included.
-    ///
-    /// If false, the query string will be excluded from the cache key entirely.
-    ///
-    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn include_query_string(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_query_string", value) }
+	/// If true, include query string parameters in the cache key according to query_string_whitelist and
+	/// query_string_blacklist. If neither is set, the entire query string will be included.
+	///
+	/// If false, the query string will be excluded from the cache key entirely.
+	///
+	/// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn include_query_string(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_query_string", value) }
 
-    /// Names of query string parameters to exclude in cache keys.
-    ///
-    /// All other parameters will be included. Either specify query_string_whitelist or query_string_blacklist, not
-    /// both. '&' and '=' will be percent encoded and not treated as delimiters.
-    ///
-    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn query_string_blacklist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_string_blacklist", value) }
+	/// Names of query string parameters to exclude in cache keys.
+	///
+	/// All other parameters will be included. Either specify query_string_whitelist or query_string_blacklist, not
+	/// both. '&' and '=' will be percent encoded and not treated as delimiters.
+	///
+	/// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional, unordered. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn query_string_blacklist(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "query_string_blacklist", value) }
 
-    /// Names of query string parameters to include in cache keys.
-    ///
-    /// All other parameters will be excluded. Either specify query_string_whitelist or query_string_blacklist, not
-    /// both. '&' and '=' will be percent encoded and not treated as delimiters.
-    ///
-    /// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn query_string_whitelist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_string_whitelist", value) }
+	/// Names of query string parameters to include in cache keys.
+	///
+	/// All other parameters will be excluded. Either specify query_string_whitelist or query_string_blacklist, not
+	/// both. '&' and '=' will be percent encoded and not treated as delimiters.
+	///
+	/// Rule: `include_host` or `include_http_headers` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional, unordered. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn query_string_whitelist(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "query_string_whitelist", value) }
 }
 
 impl ComputeBackendServiceCdnPolicyCacheKeyPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("include_host").rules(&[ rt::Rule::Needs("", &[ "include_host", "include_http_headers", "include_named_cookies", "include_protocol", "include_query_string", "query_string_blacklist", "query_string_whitelist", ]), ]),
-        rt::optional("include_http_headers").list(),
-        rt::optional("include_named_cookies").list(),
-        rt::optional("include_protocol"),
-        rt::optional("include_query_string"),
-        rt::optional("query_string_blacklist").set(),
-        rt::optional("query_string_whitelist").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("include_host").rules(&[rt::Rule::Needs("", &["include_host", "include_http_headers", "include_named_cookies", "include_protocol", "include_query_string", "query_string_blacklist", "query_string_whitelist"])]),
+		optional("include_http_headers").list(),
+		optional("include_named_cookies").list(),
+		optional("include_protocol"),
+		optional("include_query_string"),
+		optional("query_string_blacklist").set(),
+		optional("query_string_whitelist").set(),
+	];
 
-    /// If true requests to different hosts will be cached separately.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn include_host(&self) -> rt::Token<bool> { rt::get(self, "include_host") }
+	/// If true requests to different hosts will be cached separately.
+	///
+	/// The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn include_host(&self) -> Token<bool> { get(self, "include_host") }
 
-    /// Allows HTTP request headers (by name) to be used in the cache key.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn include_http_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_http_headers") }
+	/// Allows HTTP request headers (by name) to be used in the cache key.
+	///
+	/// The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn include_http_headers(&self) -> List<Token<String>> { get(self, "include_http_headers") }
 
-    /// Names of cookies to include in cache keys.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn include_named_cookies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_named_cookies") }
+	/// Names of cookies to include in cache keys.
+	///
+	/// The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn include_named_cookies(&self) -> List<Token<String>> { get(self, "include_named_cookies") }
 
-    /// If true, http and https requests will be cached separately.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn include_protocol(&self) -> rt::Token<bool> { rt::get(self, "include_protocol") }
+	/// If true, http and https requests will be cached separately.
+	///
+	/// The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn include_protocol(&self) -> Token<bool> { get(self, "include_protocol") }
 
-    /// If true, include query string parameters in the cache key according to query_string_whitelist and
-    /// query_string_blacklist.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn include_query_string(&self) -> rt::Token<bool> { rt::get(self, "include_query_string") }
+	/// If true, include query string parameters in the cache key according to query_string_whitelist and
+	/// query_string_blacklist.
+	///
+	/// The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn include_query_string(&self) -> Token<bool> { get(self, "include_query_string") }
 
-    /// Names of query string parameters to exclude in cache keys.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn query_string_blacklist(&self) -> rt::List<rt::Token<String>> { rt::get(self, "query_string_blacklist") }
+	/// Names of query string parameters to exclude in cache keys.
+	///
+	/// Optional, unordered. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn query_string_blacklist(&self) -> List<Token<String>> { get(self, "query_string_blacklist") }
 
-    /// Names of query string parameters to include in cache keys.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn query_string_whitelist(&self) -> rt::List<rt::Token<String>> { rt::get(self, "query_string_whitelist") }
+	/// Names of query string parameters to include in cache keys.
+	///
+	/// Optional, unordered. The description is that of `google_compute_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn query_string_whitelist(&self) -> List<Token<String>> { get(self, "query_string_whitelist") }
 }
 
 rt::shape!(ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference, ComputeBackendServiceLocalityLbPoliciesCustomPolicy, R0 = required::name);
 
 impl<R0> ComputeBackendServiceLocalityLbPoliciesCustomPolicy<(R0,)> {
-    /// Identifies the custom policy.
-    ///
-    /// The value should match the type the custom implementation is registered with on the gRPC clients. It should
-    /// follow protocol buffer message naming conventions and include the full path (e.g. myorg.CustomLbPolicy). The
-    /// maximum length is 256 characters.
-    ///
-    /// Note that specifying the same custom policy more than once for a backend is not a valid configuration and
-    /// will be rejected.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeBackendServiceLocalityLbPoliciesCustomPolicy<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Identifies the custom policy.
+	///
+	/// The value should match the type the custom implementation is registered with on the gRPC clients. It should
+	/// follow protocol buffer message naming conventions and include the full path (e.g. myorg.CustomLbPolicy). The
+	/// maximum length is 256 characters.
+	///
+	/// Note that specifying the same custom policy more than once for a backend is not a valid configuration and
+	/// will be rejected.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeBackendServiceLocalityLbPoliciesCustomPolicy<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeBackendServiceLocalityLbPoliciesCustomPolicy<S> {
-    /// An optional, arbitrary JSON object with configuration data, understood by a locally installed custom policy
-    /// implementation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data", value) }
+	/// An optional, arbitrary JSON object with configuration data, understood by a locally installed custom policy
+	/// implementation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data", value) }
 }
 
 impl ComputeBackendServiceLocalityLbPoliciesCustomPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("data"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[optional("data"), required("name")];
 
-    /// An optional, arbitrary JSON object with configuration data, understood by a locally installed custom policy
-    /// implementation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data(&self) -> rt::Token<String> { rt::get(self, "data") }
+	/// An optional, arbitrary JSON object with configuration data, understood by a locally installed custom policy
+	/// implementation.
+	#[inline]
+	pub fn data(&self) -> Token<String> { get(self, "data") }
 
-    /// Identifies the custom policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifies the custom policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference, ComputeBackendServiceSecuritySettingsAwsV4Authentication);
 
 impl<S> ComputeBackendServiceSecuritySettingsAwsV4Authentication<S> {
-    /// The access key used for s3 bucket authentication. Required for updating or creating a backend that uses AWS
-    /// v4 signature authentication, but will not be returned as part of the configuration when queried with a REST
-    /// API GET request.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn access_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_key", value) }
+	/// The access key used for s3 bucket authentication. Required for updating or creating a backend that uses AWS
+	/// v4 signature authentication, but will not be returned as part of the configuration when queried with a REST
+	/// API GET request.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn access_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_key", value) }
 
-    /// The identifier of an access key used for s3 bucket authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_key_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_key_id", value) }
+	/// The identifier of an access key used for s3 bucket authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_key_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_key_id", value) }
 
-    /// The optional version identifier for the access key. You can use this to keep track of different iterations
-    /// of your access key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_key_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_key_version", value) }
+	/// The optional version identifier for the access key. You can use this to keep track of different iterations
+	/// of your access key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_key_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_key_version", value) }
 
-    /// The name of the cloud region of your origin. This is a free-form field with the name of the region your
-    /// cloud uses to host your origin. For example, "us-east-1" for AWS or "us-ashburn-1" for OCI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn origin_region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "origin_region", value) }
+	/// The name of the cloud region of your origin. This is a free-form field with the name of the region your
+	/// cloud uses to host your origin. For example, "us-east-1" for AWS or "us-ashburn-1" for OCI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn origin_region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "origin_region", value) }
 }
 
 impl ComputeBackendServiceSecuritySettingsAwsV4AuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_key").sensitive(),
-        rt::optional("access_key_id"),
-        rt::optional("access_key_version"),
-        rt::optional("origin_region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_key").sensitive(),
+		optional("access_key_id"),
+		optional("access_key_version"),
+		optional("origin_region"),
+	];
 
-    /// The access key used for s3 bucket authentication.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn access_key(&self) -> rt::Token<String> { rt::get(self, "access_key") }
+	/// The access key used for s3 bucket authentication.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn access_key(&self) -> Token<String> { get(self, "access_key") }
 
-    /// The identifier of an access key used for s3 bucket authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_key_id(&self) -> rt::Token<String> { rt::get(self, "access_key_id") }
+	/// The identifier of an access key used for s3 bucket authentication.
+	#[inline]
+	pub fn access_key_id(&self) -> Token<String> { get(self, "access_key_id") }
 
-    /// The optional version identifier for the access key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_key_version(&self) -> rt::Token<String> { rt::get(self, "access_key_version") }
+	/// The optional version identifier for the access key.
+	#[inline]
+	pub fn access_key_version(&self) -> Token<String> { get(self, "access_key_version") }
 
-    /// The name of the cloud region of your origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn origin_region(&self) -> rt::Token<String> { rt::get(self, "origin_region") }
+	/// The name of the cloud region of your origin.
+	#[inline]
+	pub fn origin_region(&self) -> Token<String> { get(self, "origin_region") }
 }
 
 rt::shape!(ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference, ComputeBackendServiceTlsSettingsSubjectAltNames);
 
 impl<S> ComputeBackendServiceTlsSettingsSubjectAltNames<S> {
-    /// The SAN specified as a DNS Name.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.tls_settings.subject_alt_names`.
-    #[track_caller]
-    pub fn dns_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dns_name", value) }
+	/// The SAN specified as a DNS Name.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.tls_settings.subject_alt_names`.
+	#[track_caller]
+	pub fn dns_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dns_name", value) }
 
-    /// The SAN specified as a URI.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.tls_settings.subject_alt_names`.
-    #[track_caller]
-    pub fn uniform_resource_identifier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uniform_resource_identifier", value) }
+	/// The SAN specified as a URI.
+	///
+	/// Optional. The description is that of `google_compute_backend_service.tls_settings.subject_alt_names`.
+	#[track_caller]
+	pub fn uniform_resource_identifier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uniform_resource_identifier", value) }
 }
 
 impl ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dns_name"),
-        rt::optional("uniform_resource_identifier"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dns_name"), optional("uniform_resource_identifier")];
 
-    /// The SAN specified as a DNS Name.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.tls_settings.subject_alt_names`.
-    #[inline]
-    pub fn dns_name(&self) -> rt::Token<String> { rt::get(self, "dns_name") }
+	/// The SAN specified as a DNS Name.
+	///
+	/// The description is that of `google_compute_backend_service.tls_settings.subject_alt_names`.
+	#[inline]
+	pub fn dns_name(&self) -> Token<String> { get(self, "dns_name") }
 
-    /// The SAN specified as a URI.
-    ///
-    /// Optional. The description is that of `google_compute_backend_service.tls_settings.subject_alt_names`.
-    #[inline]
-    pub fn uniform_resource_identifier(&self) -> rt::Token<String> { rt::get(self, "uniform_resource_identifier") }
+	/// The SAN specified as a URI.
+	///
+	/// The description is that of `google_compute_backend_service.tls_settings.subject_alt_names`.
+	#[inline]
+	pub fn uniform_resource_identifier(&self) -> Token<String> { get(self, "uniform_resource_identifier") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeBackendServiceBackendList = rt::List<ComputeBackendServiceBackendOutputReference>;
-pub type ComputeBackendServiceCustomMetricsList = rt::List<ComputeBackendServiceCustomMetricsOutputReference>;
-pub type ComputeBackendServiceLocalityLbPoliciesList = rt::List<ComputeBackendServiceLocalityLbPoliciesOutputReference>;
-pub type ComputeBackendServiceBackendCustomMetricsList = rt::List<ComputeBackendServiceBackendCustomMetricsOutputReference>;
-pub type ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersList = rt::List<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference>;
-pub type ComputeBackendServiceCdnPolicyNegativeCachingPolicyList = rt::List<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>;
-pub type ComputeBackendServiceTlsSettingsSubjectAltNamesList = rt::List<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference>;
+pub type ComputeBackendServiceBackendList = List<ComputeBackendServiceBackendOutputReference>;
+pub type ComputeBackendServiceCustomMetricsList = List<ComputeBackendServiceCustomMetricsOutputReference>;
+pub type ComputeBackendServiceLocalityLbPoliciesList = List<ComputeBackendServiceLocalityLbPoliciesOutputReference>;
+pub type ComputeBackendServiceBackendCustomMetricsList = List<ComputeBackendServiceBackendCustomMetricsOutputReference>;
+pub type ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersList = List<ComputeBackendServiceCdnPolicyBypassCacheOnRequestHeadersOutputReference>;
+pub type ComputeBackendServiceCdnPolicyNegativeCachingPolicyList = List<ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>;
+pub type ComputeBackendServiceTlsSettingsSubjectAltNamesList = List<ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_backend_bucket::{
-    ComputeBackendBucketCdnPolicyNegativeCachingPolicy as ComputeBackendServiceCdnPolicyNegativeCachingPolicy,
-    ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference as ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference,
+	ComputeBackendBucketCdnPolicyNegativeCachingPolicy as ComputeBackendServiceCdnPolicyNegativeCachingPolicy,
+	ComputeBackendBucketCdnPolicyNegativeCachingPolicyOutputReference as ComputeBackendServiceCdnPolicyNegativeCachingPolicyOutputReference,
 };
 pub use self::{
-    ComputeBackendServiceStrongSessionAffinityCookie as ComputeBackendServiceConsistentHashHttpCookie,
-    ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeBackendServiceConsistentHashHttpCookieOutputReference,
+	ComputeBackendServiceStrongSessionAffinityCookie as ComputeBackendServiceConsistentHashHttpCookie,
+	ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeBackendServiceConsistentHashHttpCookieOutputReference,
 };
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeBackendServiceParams,
-    ComputeDiskParamsOutputReference as ComputeBackendServiceParamsOutputReference,
-    ComputeDiskTimeouts as ComputeBackendServiceTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeBackendServiceTimeoutsOutputReference,
+	ComputeDiskParams as ComputeBackendServiceParams,
+	ComputeDiskParamsOutputReference as ComputeBackendServiceParamsOutputReference,
+	ComputeDiskTimeouts as ComputeBackendServiceTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeBackendServiceTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeBackendServiceIdentity,
-    ComputeImageIdentityOutputReference as ComputeBackendServiceIdentityOutputReference,
+	ComputeImageIdentity as ComputeBackendServiceIdentity,
+	ComputeImageIdentityOutputReference as ComputeBackendServiceIdentityOutputReference,
 };
 pub use super::compute_instance::{
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeBackendServiceOutlierDetectionBaseEjectionTime,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeBackendServiceOutlierDetectionInterval,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceOutlierDetectionIntervalOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeBackendServiceStrongSessionAffinityCookieTtl,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceStrongSessionAffinityCookieTtlOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeBackendServiceConsistentHashHttpCookieTtl,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceConsistentHashHttpCookieTtlOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeBackendServiceOutlierDetectionBaseEjectionTime,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceOutlierDetectionBaseEjectionTimeOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeBackendServiceOutlierDetectionInterval,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceOutlierDetectionIntervalOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeBackendServiceStrongSessionAffinityCookieTtl,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceStrongSessionAffinityCookieTtlOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeBackendServiceConsistentHashHttpCookieTtl,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeBackendServiceConsistentHashHttpCookieTtlOutputReference,
 };
 pub use super::compute_resize_request::{
-    ComputeResizeRequestRequestedRunDuration as ComputeBackendServiceMaxStreamDuration,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeBackendServiceMaxStreamDurationOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeBackendServiceMaxStreamDuration,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeBackendServiceMaxStreamDurationOutputReference,
 };
 pub use super::compute_router_nat::{
-    ComputeRouterNatNat64Subnetwork as ComputeBackendServiceLocalityLbPoliciesPolicy,
-    ComputeRouterNatNat64SubnetworkOutputReference as ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference,
+	ComputeRouterNatNat64Subnetwork as ComputeBackendServiceLocalityLbPoliciesPolicy,
+	ComputeRouterNatNat64SubnetworkOutputReference as ComputeBackendServiceLocalityLbPoliciesPolicyOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_cross_site_network` resource.
 ///
@@ -16,108 +16,71 @@ use super::super::required;
 pub struct ComputeCrossSiteNetwork(rt::Node);
 rt::root!(ComputeCrossSiteNetwork, ComputeCrossSiteNetworkConfig, R0 = required::name);
 
-impl rt::Element for ComputeCrossSiteNetwork {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_cross_site_network";
+impl Element for ComputeCrossSiteNetwork {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_cross_site_network";
 }
 
 impl rt::Identified for ComputeCrossSiteNetwork {
-    type Identity = ComputeCrossSiteNetworkIdentity;
+	type Identity = ComputeCrossSiteNetworkIdentity;
 }
 
 impl ComputeCrossSiteNetwork {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeCrossSiteNetworkTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("timeouts").block::<ComputeCrossSiteNetworkTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeCrossSiteNetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeCrossSiteNetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeCrossSiteNetworkTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeCrossSiteNetworkTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeCrossSiteNetworkConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeCrossSiteNetworkConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeCrossSiteNetworkConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeCrossSiteNetworkConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
+	common::set_project!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeCrossSiteNetworkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeCrossSiteNetworkTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeCrossSiteNetworkTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeCrossSiteNetworkTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeCrossSiteNetworkTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeCrossSiteNetworkTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeCrossSiteNetworkIdentity,
-    ComputeImageIdentityOutputReference as ComputeCrossSiteNetworkIdentityOutputReference,
+	ComputeImageIdentity as ComputeCrossSiteNetworkIdentity,
+	ComputeImageIdentityOutputReference as ComputeCrossSiteNetworkIdentityOutputReference,
 };

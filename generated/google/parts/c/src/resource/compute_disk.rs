@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_disk` resource.
 ///
@@ -16,879 +16,734 @@ use super::super::required;
 pub struct ComputeDisk(rt::Node);
 rt::root!(ComputeDisk, ComputeDiskConfig, R0 = required::name);
 
-impl rt::Element for ComputeDisk {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_disk";
+impl Element for ComputeDisk {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_disk";
 }
 
 impl rt::Identified for ComputeDisk {
-    type Identity = ComputeDiskIdentity;
+	type Identity = ComputeDiskIdentity;
 }
 
 impl ComputeDisk {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_mode"),
-        rt::optional("architecture"),
-        rt::optional("async_primary_disk").list().block::<ComputeDiskAsyncPrimaryDiskOutputReference>().items(0, 1),
-        rt::optional("create_snapshot_before_destroy"),
-        rt::optional("create_snapshot_before_destroy_prefix"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disk_encryption_key").list().block::<ComputeDiskDiskEncryptionKeyOutputReference>().items(0, 1),
-        rt::computed("disk_id"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_confidential_compute"),
-        rt::optional("guest_os_features").set().block::<ComputeDiskGuestOsFeaturesOutputReference>(),
-        rt::computed("id"),
-        rt::optional("image"),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::computed("last_attach_timestamp"),
-        rt::computed("last_detach_timestamp"),
-        rt::optional("licenses").list(),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("params").list().block::<ComputeDiskParamsOutputReference>().items(0, 1),
-        rt::optional("physical_block_size_bytes"),
-        rt::optional("project"),
-        rt::optional("provisioned_iops"),
-        rt::optional("provisioned_throughput"),
-        rt::computed("self_link"),
-        rt::optional("size"),
-        rt::optional("snapshot"),
-        rt::optional("source_disk"),
-        rt::computed("source_disk_id"),
-        rt::optional("source_image_encryption_key").list().block::<ComputeDiskSourceImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::computed("source_image_id"),
-        rt::optional("source_instant_snapshot"),
-        rt::computed("source_instant_snapshot_id"),
-        rt::optional("source_snapshot_encryption_key").list().block::<ComputeDiskSourceImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::computed("source_snapshot_id"),
-        rt::optional("source_storage_object"),
-        rt::optional("storage_pool"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeDiskTimeoutsOutputReference>(),
-        rt::optional("type"),
-        rt::computed("users").list(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_mode"),
+		optional("architecture"),
+		optional("async_primary_disk").list().block::<ComputeDiskAsyncPrimaryDiskOutputReference>().items(0, 1),
+		optional("create_snapshot_before_destroy"),
+		optional("create_snapshot_before_destroy_prefix"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disk_encryption_key").list().block::<ComputeDiskDiskEncryptionKeyOutputReference>().items(0, 1),
+		computed("disk_id"),
+		computed("effective_labels").map(),
+		optional("enable_confidential_compute"),
+		optional("guest_os_features").set().block::<ComputeDiskGuestOsFeaturesOutputReference>(),
+		computed("id"),
+		optional("image"),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		computed("last_attach_timestamp"),
+		computed("last_detach_timestamp"),
+		optional("licenses").list(),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("params").list().block::<ComputeDiskParamsOutputReference>().items(0, 1),
+		optional("physical_block_size_bytes"),
+		optional("project"),
+		optional("provisioned_iops"),
+		optional("provisioned_throughput"),
+		computed("self_link"),
+		optional("size"),
+		optional("snapshot"),
+		optional("source_disk"),
+		computed("source_disk_id"),
+		optional("source_image_encryption_key").list().block::<ComputeDiskSourceImageEncryptionKeyOutputReference>().items(0, 1),
+		computed("source_image_id"),
+		optional("source_instant_snapshot"),
+		computed("source_instant_snapshot_id"),
+		optional("source_snapshot_encryption_key").list().block::<ComputeDiskSourceImageEncryptionKeyOutputReference>().items(0, 1),
+		computed("source_snapshot_id"),
+		optional("source_storage_object"),
+		optional("storage_pool"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeDiskTimeoutsOutputReference>(),
+		optional("type"),
+		computed("users").list(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeDiskConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeDiskConfig>) -> Self { declare(stack, id, build) }
 
-    /// The access mode of the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn access_mode(&self) -> rt::Token<String> { rt::get(self, "access_mode") }
+	/// The access mode of the disk.
+	#[inline]
+	pub fn access_mode(&self) -> Token<String> { get(self, "access_mode") }
 
-    /// The architecture of the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn architecture(&self) -> rt::Token<String> { rt::get(self, "architecture") }
+	/// The architecture of the disk.
+	#[inline]
+	pub fn architecture(&self) -> Token<String> { get(self, "architecture") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn async_primary_disk(&self) -> ComputeDiskAsyncPrimaryDiskOutputReference { rt::get(self, "async_primary_disk") }
+	/// A nested object resource.
+	#[inline]
+	pub fn async_primary_disk(&self) -> ComputeDiskAsyncPrimaryDiskOutputReference { get(self, "async_primary_disk") }
 
-    /// If set to true, a snapshot of the disk will be created before it is destroyed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_snapshot_before_destroy(&self) -> rt::Token<bool> { rt::get(self, "create_snapshot_before_destroy") }
+	/// If set to true, a snapshot of the disk will be created before it is destroyed.
+	#[inline]
+	pub fn create_snapshot_before_destroy(&self) -> Token<bool> { get(self, "create_snapshot_before_destroy") }
 
-    /// This will set a custom name prefix for the snapshot that's created when the disk is deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_snapshot_before_destroy_prefix(&self) -> rt::Token<String> { rt::get(self, "create_snapshot_before_destroy_prefix") }
+	/// This will set a custom name prefix for the snapshot that's created when the disk is deleted.
+	#[inline]
+	pub fn create_snapshot_before_destroy_prefix(&self) -> Token<String> { get(self, "create_snapshot_before_destroy_prefix") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Encrypts the disk using a customer-supplied encryption key.
+	#[inline]
+	pub fn disk_encryption_key(&self) -> ComputeDiskDiskEncryptionKeyOutputReference { get(self, "disk_encryption_key") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk_id(&self) -> Token<String> { get(self, "disk_id") }
 
-    /// Encrypts the disk using a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key(&self) -> ComputeDiskDiskEncryptionKeyOutputReference { rt::get(self, "disk_encryption_key") }
+	common::get_effective_labels!();
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk_id(&self) -> rt::Token<String> { rt::get(self, "disk_id") }
+	/// Whether this disk is using confidential compute mode.
+	#[inline]
+	pub fn enable_confidential_compute(&self) -> Token<bool> { get(self, "enable_confidential_compute") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A list of features to enable on the guest operating system.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn guest_os_features(&self) -> List<ComputeDiskGuestOsFeaturesOutputReference> { get(self, "guest_os_features") }
 
-    /// Whether this disk is using confidential compute mode.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_confidential_compute(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_compute") }
+	common::get_id!();
 
-    /// A list of features to enable on the guest operating system.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn guest_os_features(&self) -> rt::List<ComputeDiskGuestOsFeaturesOutputReference> { rt::get(self, "guest_os_features") }
+	/// The image from which to initialize this disk.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_label_fingerprint!();
 
-    /// The image from which to initialize this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// Labels to apply to this disk.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Last attach timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_attach_timestamp(&self) -> Token<String> { get(self, "last_attach_timestamp") }
 
-    /// Labels to apply to this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Last detach timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_detach_timestamp(&self) -> Token<String> { get(self, "last_detach_timestamp") }
 
-    /// Last attach timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_attach_timestamp(&self) -> rt::Token<String> { rt::get(self, "last_attach_timestamp") }
+	/// Any applicable license URI.
+	#[inline]
+	pub fn licenses(&self) -> List<Token<String>> { get(self, "licenses") }
 
-    /// Last detach timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_detach_timestamp(&self) -> rt::Token<String> { rt::get(self, "last_detach_timestamp") }
+	common::get2_name!();
 
-    /// Any applicable license URI.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn licenses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "licenses") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeDiskParamsOutputReference { get(self, "params") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Physical block size of the persistent disk, in bytes.
+	#[inline]
+	pub fn physical_block_size_bytes(&self) -> Token<Number> { get(self, "physical_block_size_bytes") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeDiskParamsOutputReference { rt::get(self, "params") }
+	common::get_project!();
 
-    /// Physical block size of the persistent disk, in bytes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn physical_block_size_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "physical_block_size_bytes") }
+	/// Indicates how many IOPS must be provisioned for the disk.
+	#[inline]
+	pub fn provisioned_iops(&self) -> Token<Number> { get(self, "provisioned_iops") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Indicates how much Throughput must be provisioned for the disk.
+	#[inline]
+	pub fn provisioned_throughput(&self) -> Token<Number> { get(self, "provisioned_throughput") }
 
-    /// Indicates how many IOPS must be provisioned for the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_iops") }
+	common::get_self_link!();
 
-    /// Indicates how much Throughput must be provisioned for the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_throughput") }
+	/// Size of the persistent disk, specified in GB.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The source snapshot used to create this disk.
+	#[inline]
+	pub fn snapshot(&self) -> Token<String> { get(self, "snapshot") }
 
-    /// Size of the persistent disk, specified in GB.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	/// The source disk used to create this disk.
+	#[inline]
+	pub fn source_disk(&self) -> Token<String> { get(self, "source_disk") }
 
-    /// The source snapshot used to create this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot(&self) -> rt::Token<String> { rt::get(self, "snapshot") }
+	/// The ID value of the disk used to create this image. This value may be used to determine whether the image
+	/// was taken from the current or a previous instance of a given disk name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_disk_id(&self) -> Token<String> { get(self, "source_disk_id") }
 
-    /// The source disk used to create this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_disk(&self) -> rt::Token<String> { rt::get(self, "source_disk") }
+	/// The customer-supplied encryption key of the source image.
+	#[inline]
+	pub fn source_image_encryption_key(&self) -> ComputeDiskSourceImageEncryptionKeyOutputReference { get(self, "source_image_encryption_key") }
 
-    /// The ID value of the disk used to create this image. This value may be used to determine whether the image
-    /// was taken from the current or a previous instance of a given disk name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_disk_id(&self) -> rt::Token<String> { rt::get(self, "source_disk_id") }
+	/// The ID value of the image used to create this disk. This value identifies the exact image that was used to
+	/// create this persistent disk. For example, if you created the persistent disk from an image that was later
+	/// deleted and recreated under the same name, the source image ID would identify the exact version of the image
+	/// that was used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_image_id(&self) -> Token<String> { get(self, "source_image_id") }
 
-    /// The customer-supplied encryption key of the source image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_image_encryption_key(&self) -> ComputeDiskSourceImageEncryptionKeyOutputReference { rt::get(self, "source_image_encryption_key") }
+	/// The source instant snapshot used to create this disk.
+	#[inline]
+	pub fn source_instant_snapshot(&self) -> Token<String> { get(self, "source_instant_snapshot") }
 
-    /// The ID value of the image used to create this disk. This value identifies the exact image that was used to
-    /// create this persistent disk. For example, if you created the persistent disk from an image that was later
-    /// deleted and recreated under the same name, the source image ID would identify the exact version of the image
-    /// that was used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_image_id(&self) -> rt::Token<String> { rt::get(self, "source_image_id") }
+	/// The unique ID of the instant snapshot used to create this disk. This value identifies the exact instant
+	/// snapshot that was used to create this persistent disk. For example, if you created the persistent disk from
+	/// an instant snapshot that was later deleted and recreated under the same name, the source instant snapshot ID
+	/// would identify the exact version of the instant snapshot that was used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_instant_snapshot_id(&self) -> Token<String> { get(self, "source_instant_snapshot_id") }
 
-    /// The source instant snapshot used to create this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_instant_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_instant_snapshot") }
+	/// The customer-supplied encryption key of the source snapshot.
+	#[inline]
+	pub fn source_snapshot_encryption_key(&self) -> ComputeDiskSourceImageEncryptionKeyOutputReference { get(self, "source_snapshot_encryption_key") }
 
-    /// The unique ID of the instant snapshot used to create this disk. This value identifies the exact instant
-    /// snapshot that was used to create this persistent disk. For example, if you created the persistent disk from
-    /// an instant snapshot that was later deleted and recreated under the same name, the source instant snapshot ID
-    /// would identify the exact version of the instant snapshot that was used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_instant_snapshot_id(&self) -> rt::Token<String> { rt::get(self, "source_instant_snapshot_id") }
+	/// The unique ID of the snapshot used to create this disk. This value identifies the exact snapshot that was
+	/// used to create this persistent disk. For example, if you created the persistent disk from a snapshot that
+	/// was later deleted and recreated under the same name, the source snapshot ID would identify the exact version
+	/// of the snapshot that was used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_snapshot_id(&self) -> Token<String> { get(self, "source_snapshot_id") }
 
-    /// The customer-supplied encryption key of the source snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot_encryption_key(&self) -> ComputeDiskSourceImageEncryptionKeyOutputReference { rt::get(self, "source_snapshot_encryption_key") }
+	/// The full Google Cloud Storage URI where the disk image is stored.
+	#[inline]
+	pub fn source_storage_object(&self) -> Token<String> { get(self, "source_storage_object") }
 
-    /// The unique ID of the snapshot used to create this disk. This value identifies the exact snapshot that was
-    /// used to create this persistent disk. For example, if you created the persistent disk from a snapshot that
-    /// was later deleted and recreated under the same name, the source snapshot ID would identify the exact version
-    /// of the snapshot that was used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_snapshot_id(&self) -> rt::Token<String> { rt::get(self, "source_snapshot_id") }
+	/// The URL or the name of the storage pool in which the new disk is created.
+	#[inline]
+	pub fn storage_pool(&self) -> Token<String> { get(self, "storage_pool") }
 
-    /// The full Google Cloud Storage URI where the disk image is stored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_storage_object(&self) -> rt::Token<String> { rt::get(self, "source_storage_object") }
+	common::get_terraform_labels!();
 
-    /// The URL or the name of the storage pool in which the new disk is created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_pool(&self) -> rt::Token<String> { rt::get(self, "storage_pool") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeDiskTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// URL of the disk type resource describing which disk type to use to create the disk.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeDiskTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Links to the users of the disk (attached instances) in form: project/zones/zone/instances/instance
+	///
+	/// Computed.
+	#[inline]
+	pub fn users(&self) -> List<Token<String>> { get(self, "users") }
 
-    /// URL of the disk type resource describing which disk type to use to create the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// Links to the users of the disk (attached instances) in form: project/zones/zone/instances/instance
-    ///
-    /// Computed.
-    #[inline]
-    pub fn users(&self) -> rt::List<rt::Token<String>> { rt::get(self, "users") }
-
-    /// A reference to the zone where the disk resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// A reference to the zone where the disk resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeDiskConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeDiskConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeDiskConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeDiskConfig<S> {
-    /// The access mode of the disk. For example:
-    ///
-    /// - READ_WRITE_SINGLE: The default AccessMode, means the disk can be attached to single instance in RW mode.
-    /// - READ_WRITE_MANY: The AccessMode means the disk can be attached to multiple instances in RW mode.
-    /// - READ_ONLY_SINGLE: The AccessMode means the disk can be attached to multiple instances in RO mode. The
-    ///   AccessMode is only valid for Hyperdisk disk types.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_mode", value) }
+	/// The access mode of the disk. For example:
+	///
+	/// - READ_WRITE_SINGLE: The default AccessMode, means the disk can be attached to single instance in RW mode.
+	/// - READ_WRITE_MANY: The AccessMode means the disk can be attached to multiple instances in RW mode.
+	/// - READ_ONLY_SINGLE: The AccessMode means the disk can be attached to multiple instances in RO mode. The
+	///   AccessMode is only valid for Hyperdisk disk types.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn access_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_mode", value) }
 
-    /// The architecture of the disk. Values include 'X86_64', 'ARM64'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn architecture(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "architecture", value) }
+	/// The architecture of the disk. Values include 'X86_64', 'ARM64'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn architecture(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "architecture", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn async_primary_disk(self, build: impl rt::Build<ComputeDiskAsyncPrimaryDisk>) -> Self { rt::nest(self, "async_primary_disk", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn async_primary_disk(self, build: impl Build<ComputeDiskAsyncPrimaryDisk>) -> Self { nest(self, "async_primary_disk", build) }
 
-    /// If set to true, a snapshot of the disk will be created before it is destroyed. If your disk is encrypted
-    /// with customer managed encryption keys these will be reused for the snapshot creation. The name of the
-    /// snapshot by default will be '{{disk-name}}-YYYYMMDD-HHmm'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_snapshot_before_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_snapshot_before_destroy", value) }
+	/// If set to true, a snapshot of the disk will be created before it is destroyed. If your disk is encrypted
+	/// with customer managed encryption keys these will be reused for the snapshot creation. The name of the
+	/// snapshot by default will be '{{disk-name}}-YYYYMMDD-HHmm'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_snapshot_before_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_snapshot_before_destroy", value) }
 
-    /// This will set a custom name prefix for the snapshot that's created when the disk is deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_snapshot_before_destroy_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_snapshot_before_destroy_prefix", value) }
+	/// This will set a custom name prefix for the snapshot that's created when the disk is deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_snapshot_before_destroy_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create_snapshot_before_destroy_prefix", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Encrypts the disk using a customer-supplied encryption key.
+	///
+	/// After you encrypt a disk with a customer-supplied key, you must provide the same key if you use the disk
+	/// later (e.g. to create a disk snapshot or an image, or to attach the disk to a virtual machine).
+	///
+	/// Customer-supplied encryption keys do not protect access to metadata of the disk.
+	///
+	/// If you do not provide an encryption key when creating the disk, then the disk will be encrypted using an
+	/// automatically generated key and you do not need to provide a key to use the disk later.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_encryption_key(self, build: impl Build<ComputeDiskDiskEncryptionKey>) -> Self { nest(self, "disk_encryption_key", build) }
 
-    /// Encrypts the disk using a customer-supplied encryption key.
-    ///
-    /// After you encrypt a disk with a customer-supplied key, you must provide the same key if you use the disk
-    /// later (e.g. to create a disk snapshot or an image, or to attach the disk to a virtual machine).
-    ///
-    /// Customer-supplied encryption keys do not protect access to metadata of the disk.
-    ///
-    /// If you do not provide an encryption key when creating the disk, then the disk will be encrypted using an
-    /// automatically generated key and you do not need to provide a key to use the disk later.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_encryption_key(self, build: impl rt::Build<ComputeDiskDiskEncryptionKey>) -> Self { rt::nest(self, "disk_encryption_key", build) }
+	/// Whether this disk is using confidential compute mode. Note: Only supported on hyperdisk skus,
+	/// disk_encryption_key is required when setting to true
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_confidential_compute(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_confidential_compute", value) }
 
-    /// Whether this disk is using confidential compute mode. Note: Only supported on hyperdisk skus,
-    /// disk_encryption_key is required when setting to true
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_confidential_compute(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_confidential_compute", value) }
+	/// A list of features to enable on the guest operating system. Applicable only for bootable disks.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn guest_os_features(self, build: impl Build<ComputeDiskGuestOsFeatures>) -> Self { nest(self, "guest_os_features", build) }
 
-    /// A list of features to enable on the guest operating system. Applicable only for bootable disks.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn guest_os_features(self, build: impl rt::Build<ComputeDiskGuestOsFeatures>) -> Self { rt::nest(self, "guest_os_features", build) }
+	/// Adds one `guest_os_features` for each of `items`.
+	#[track_caller]
+	pub fn guest_os_features_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeDiskGuestOsFeatures, I>) -> Self { nest_each(self, "guest_os_features", items, build) }
 
-    /// Adds one `guest_os_features` for each of `items`.
-    #[track_caller]
-    pub fn guest_os_features_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeDiskGuestOsFeatures, I>) -> Self { rt::nest_each(self, "guest_os_features", items, build) }
+	/// The image from which to initialize this disk. This can be one of: the image's 'self_link', 'projects/{project}/global/images/{image}', 'projects/{project}/global/images/family/{family}', 'global/images/{image}', 'global/images/family/{family}', 'family/{family}', '{project}/{family}', '{project}/{image}', '{family}',
+	/// or '{image}'. If referred by family, the images names must include the family name. If they don't, use the \[google_compute_image
+	/// data source\](/docs/providers/google/d/compute_image.html). For instance, the image 'centos-6-v20180104'
+	/// includes its family name 'centos-6'. These images can be referred by family name here.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image", value) }
 
-    /// The image from which to initialize this disk. This can be one of: the image's 'self_link', 'projects/{project}/global/images/{image}', 'projects/{project}/global/images/family/{family}', 'global/images/{image}', 'global/images/family/{family}', 'family/{family}', '{project}/{family}', '{project}/{image}', '{family}',
-    /// or '{image}'. If referred by family, the images names must include the family name. If they don't, use the \[google_compute_image
-    /// data source\](/docs/providers/google/d/compute_image.html). For instance, the image 'centos-6-v20180104'
-    /// includes its family name 'centos-6'. These images can be referred by family name here.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image", value) }
+	/// Labels to apply to this disk. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels to apply to this disk. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Any applicable license URI.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn licenses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "licenses", value) }
 
-    /// Any applicable license URI.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn licenses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "licenses", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeDiskParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeDiskParams>) -> Self { rt::nest(self, "params", build) }
+	/// Physical block size of the persistent disk, in bytes. If not present in a request, a default value is used.
+	/// Currently supported sizes are 4096 and 16384, other sizes may be added in the future. If an unsupported
+	/// value is requested, the error message will list the supported values for the caller's project.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn physical_block_size_bytes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "physical_block_size_bytes", value) }
 
-    /// Physical block size of the persistent disk, in bytes. If not present in a request, a default value is used.
-    /// Currently supported sizes are 4096 and 16384, other sizes may be added in the future. If an unsupported
-    /// value is requested, the error message will list the supported values for the caller's project.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn physical_block_size_bytes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "physical_block_size_bytes", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Indicates how many IOPS must be provisioned for the disk. Note: Updating currently is only supported by
+	/// hyperdisk skus without the need to delete and recreate the disk, hyperdisk allows for an update of IOPS
+	/// every 4 hours. To update your hyperdisk more frequently, you'll need to manually delete and recreate it
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn provisioned_iops(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_iops", value) }
 
-    /// Indicates how many IOPS must be provisioned for the disk. Note: Updating currently is only supported by
-    /// hyperdisk skus without the need to delete and recreate the disk, hyperdisk allows for an update of IOPS
-    /// every 4 hours. To update your hyperdisk more frequently, you'll need to manually delete and recreate it
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn provisioned_iops(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_iops", value) }
+	/// Indicates how much Throughput must be provisioned for the disk. Note: Updating currently is only supported
+	/// by hyperdisk skus without the need to delete and recreate the disk, hyperdisk allows for an update of
+	/// Throughput every 4 hours. To update your hyperdisk more frequently, you'll need to manually delete and
+	/// recreate it
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn provisioned_throughput(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_throughput", value) }
 
-    /// Indicates how much Throughput must be provisioned for the disk. Note: Updating currently is only supported
-    /// by hyperdisk skus without the need to delete and recreate the disk, hyperdisk allows for an update of
-    /// Throughput every 4 hours. To update your hyperdisk more frequently, you'll need to manually delete and
-    /// recreate it
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn provisioned_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_throughput", value) }
+	/// Size of the persistent disk, specified in GB. You can specify this field when creating a persistent disk
+	/// using the 'image' or 'snapshot' parameter, or specify it alone to create an empty persistent disk.
+	///
+	/// If you specify this field along with 'image' or 'snapshot', the value must not be less than the size of the
+	/// image or the size of the snapshot.
+	///
+	/// \~>**NOTE** If you change the size, Terraform updates the disk size if upsizing is detected but recreates
+	/// the disk if downsizing is requested. You can add 'lifecycle.prevent_destroy' in the config to prevent
+	/// destroying and recreating.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size", value) }
 
-    /// Size of the persistent disk, specified in GB. You can specify this field when creating a persistent disk
-    /// using the 'image' or 'snapshot' parameter, or specify it alone to create an empty persistent disk.
-    ///
-    /// If you specify this field along with 'image' or 'snapshot', the value must not be less than the size of the
-    /// image or the size of the snapshot.
-    ///
-    /// \~>**NOTE** If you change the size, Terraform updates the disk size if upsizing is detected but recreates
-    /// the disk if downsizing is requested. You can add 'lifecycle.prevent_destroy' in the config to prevent
-    /// destroying and recreating.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size", value) }
+	/// The source snapshot used to create this disk. You can provide this as a partial or full URL to the resource.
+	/// If the snapshot is in another project than this disk, you must supply a full URL. For example, the following
+	/// are valid values:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/project/global/snapshots/snapshot>'
+	/// - 'projects/project/global/snapshots/snapshot'
+	/// - 'global/snapshots/snapshot'
+	/// - 'snapshot'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "snapshot", value) }
 
-    /// The source snapshot used to create this disk. You can provide this as a partial or full URL to the resource.
-    /// If the snapshot is in another project than this disk, you must supply a full URL. For example, the following
-    /// are valid values:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/project/global/snapshots/snapshot>'
-    /// - 'projects/project/global/snapshots/snapshot'
-    /// - 'global/snapshots/snapshot'
-    /// - 'snapshot'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "snapshot", value) }
+	/// The source disk used to create this disk. You can provide this as a partial or full URL to the resource. For
+	/// example, the following are valid values:
+	///
+	/// - <https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/disks/{disk}>
+	/// - <https://www.googleapis.com/compute/v1/projects/{project}/regions/{region}/disks/{disk}>
+	/// - projects/{project}/zones/{zone}/disks/{disk}
+	/// - projects/{project}/regions/{region}/disks/{disk}
+	/// - zones/{zone}/disks/{disk}
+	/// - regions/{region}/disks/{disk}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_disk(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_disk", value) }
 
-    /// The source disk used to create this disk. You can provide this as a partial or full URL to the resource. For
-    /// example, the following are valid values:
-    ///
-    /// - <https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/disks/{disk}>
-    /// - <https://www.googleapis.com/compute/v1/projects/{project}/regions/{region}/disks/{disk}>
-    /// - projects/{project}/zones/{zone}/disks/{disk}
-    /// - projects/{project}/regions/{region}/disks/{disk}
-    /// - zones/{zone}/disks/{disk}
-    /// - regions/{region}/disks/{disk}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_disk(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_disk", value) }
+	/// The customer-supplied encryption key of the source image. Required if the source image is protected by a
+	/// customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_image_encryption_key(self, build: impl Build<ComputeDiskSourceImageEncryptionKey>) -> Self { nest(self, "source_image_encryption_key", build) }
 
-    /// The customer-supplied encryption key of the source image. Required if the source image is protected by a
-    /// customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_image_encryption_key(self, build: impl rt::Build<ComputeDiskSourceImageEncryptionKey>) -> Self { rt::nest(self, "source_image_encryption_key", build) }
+	/// The source instant snapshot used to create this disk. You can provide this as a partial or full URL to the
+	/// resource. For example, the following are valid values:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/project/zones/zone/instantSnapshots/instantSnapshot>'
+	/// - 'projects/project/zones/zone/instantSnapshots/instantSnapshot'
+	/// - 'zones/zone/instantSnapshots/instantSnapshot'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_instant_snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_instant_snapshot", value) }
 
-    /// The source instant snapshot used to create this disk. You can provide this as a partial or full URL to the
-    /// resource. For example, the following are valid values:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/project/zones/zone/instantSnapshots/instantSnapshot>'
-    /// - 'projects/project/zones/zone/instantSnapshots/instantSnapshot'
-    /// - 'zones/zone/instantSnapshots/instantSnapshot'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_instant_snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_instant_snapshot", value) }
+	/// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
+	/// a customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot_encryption_key(self, build: impl Build<ComputeDiskSourceImageEncryptionKey>) -> Self { nest(self, "source_snapshot_encryption_key", build) }
 
-    /// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
-    /// a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot_encryption_key(self, build: impl rt::Build<ComputeDiskSourceImageEncryptionKey>) -> Self { rt::nest(self, "source_snapshot_encryption_key", build) }
+	/// The full Google Cloud Storage URI where the disk image is stored. This file must be a gzip-compressed
+	/// tarball whose name ends in .tar.gz or virtual machine disk whose name ends in vmdk. Valid URIs may start
+	/// with gs:// or <https://storage.googleapis.com/>. This flag is not optimized for creating multiple disks from
+	/// a source storage object. To create many disks from a source storage object, use gcloud compute images import
+	/// instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_storage_object(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_storage_object", value) }
 
-    /// The full Google Cloud Storage URI where the disk image is stored. This file must be a gzip-compressed
-    /// tarball whose name ends in .tar.gz or virtual machine disk whose name ends in vmdk. Valid URIs may start
-    /// with gs:// or <https://storage.googleapis.com/>. This flag is not optimized for creating multiple disks from
-    /// a source storage object. To create many disks from a source storage object, use gcloud compute images import
-    /// instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_storage_object(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_storage_object", value) }
+	/// The URL or the name of the storage pool in which the new disk is created. For example:
+	///
+	/// - <https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/storagePools/{storagePool}>
+	/// - /projects/{project}/zones/{zone}/storagePools/{storagePool}
+	/// - /zones/{zone}/storagePools/{storagePool}
+	/// - /{storagePool}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_pool", value) }
 
-    /// The URL or the name of the storage pool in which the new disk is created. For example:
-    ///
-    /// - <https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/storagePools/{storagePool}>
-    /// - /projects/{project}/zones/{zone}/storagePools/{storagePool}
-    /// - /zones/{zone}/storagePools/{storagePool}
-    /// - /{storagePool}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_pool", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeDiskTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeDiskTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// URL of the disk type resource describing which disk type to use to create the disk. Provide this when
+	/// creating the disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// URL of the disk type resource describing which disk type to use to create the disk. Provide this when
-    /// creating the disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
-
-    /// A reference to the zone where the disk resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// A reference to the zone where the disk resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeDiskAsyncPrimaryDiskOutputReference, ComputeDiskAsyncPrimaryDisk, R0 = required::disk);
 
 impl<R0> ComputeDiskAsyncPrimaryDisk<(R0,)> {
-    /// Primary disk for asynchronous disk replication.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disk(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeDiskAsyncPrimaryDisk<(rt::Given,)> { rt::set(self, "disk", value) }
+	/// Primary disk for asynchronous disk replication.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disk(self, value: impl Arg<Token<String>>) -> ComputeDiskAsyncPrimaryDisk<(rt::Given,)> { set(self, "disk", value) }
 }
 
 impl ComputeDiskAsyncPrimaryDiskOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("disk")];
+	const TABLE: &[rt::Member] = &[required("disk")];
 
-    /// Primary disk for asynchronous disk replication.
-    ///
-    /// Required.
-    #[inline]
-    pub fn disk(&self) -> rt::Token<String> { rt::get(self, "disk") }
+	/// Primary disk for asynchronous disk replication.
+	#[inline]
+	pub fn disk(&self) -> Token<String> { get(self, "disk") }
 }
 
 rt::shape!(ComputeDiskDiskEncryptionKeyOutputReference, ComputeDiskDiskEncryptionKey);
 
 impl<S> ComputeDiskDiskEncryptionKey<S> {
-    /// The self link of the encryption key used to encrypt the disk. Also called KmsKeyName in the cloud console.
-    /// Your project's Compute Engine System service account ('service-{{PROJECT_NUMBER}}@compute-system.iam.gserviceaccount.com')
-    /// must have 'roles/cloudkms.cryptoKeyEncrypterDecrypter' to use this feature. See <https://cloud.google.com/compute/docs/disks/customer-managed-encryption#encrypt_a_new_persistent_disk_with_your_own_keys>
-    ///
-    /// Optional. The description is that of `google_compute_disk.disk_encryption_key`.
-    #[track_caller]
-    pub fn kms_key_self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_self_link", value) }
+	/// The self link of the encryption key used to encrypt the disk. Also called KmsKeyName in the cloud console.
+	/// Your project's Compute Engine System service account ('service-{{PROJECT_NUMBER}}@compute-system.iam.gserviceaccount.com')
+	/// must have 'roles/cloudkms.cryptoKeyEncrypterDecrypter' to use this feature. See <https://cloud.google.com/compute/docs/disks/customer-managed-encryption#encrypt_a_new_persistent_disk_with_your_own_keys>
+	///
+	/// Optional. The description is that of `google_compute_disk.disk_encryption_key`.
+	#[track_caller]
+	pub fn kms_key_self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_self_link", value) }
 
-    /// The service account used for the encryption request for the given KMS key. If absent, the Compute Engine
-    /// Service Agent service account is used.
-    ///
-    /// Optional. The description is that of `google_compute_disk.disk_encryption_key`.
-    #[track_caller]
-    pub fn kms_key_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_service_account", value) }
+	/// The service account used for the encryption request for the given KMS key. If absent, the Compute Engine
+	/// Service Agent service account is used.
+	///
+	/// Optional. The description is that of `google_compute_disk.disk_encryption_key`.
+	#[track_caller]
+	pub fn kms_key_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_service_account", value) }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive. The description is that of `google_compute_disk.disk_encryption_key`.
-    #[track_caller]
-    pub fn raw_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "raw_key", value) }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive. The description is that of `google_compute_disk.disk_encryption_key`.
+	#[track_caller]
+	pub fn raw_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "raw_key", value) }
 
-    /// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
-    /// encrypt or decrypt this resource. You can provide either the rawKey or the rsaEncryptedKey.
-    ///
-    /// Optional, sensitive. The description is that of `google_compute_disk.disk_encryption_key`.
-    #[track_caller]
-    pub fn rsa_encrypted_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rsa_encrypted_key", value) }
+	/// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
+	/// encrypt or decrypt this resource. You can provide either the rawKey or the rsaEncryptedKey.
+	///
+	/// Optional, sensitive. The description is that of `google_compute_disk.disk_encryption_key`.
+	#[track_caller]
+	pub fn rsa_encrypted_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rsa_encrypted_key", value) }
 }
 
 impl ComputeDiskDiskEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_self_link"),
-        rt::optional("kms_key_service_account"),
-        rt::optional("raw_key").sensitive(),
-        rt::optional("rsa_encrypted_key").sensitive(),
-        rt::computed("sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_self_link"),
+		optional("kms_key_service_account"),
+		optional("raw_key").sensitive(),
+		optional("rsa_encrypted_key").sensitive(),
+		computed("sha256"),
+	];
 
-    /// The self link of the encryption key used to encrypt the disk.
-    ///
-    /// Optional. The description is that of `google_compute_disk.disk_encryption_key`.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	/// The self link of the encryption key used to encrypt the disk.
+	///
+	/// The description is that of `google_compute_disk.disk_encryption_key`.
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// The service account used for the encryption request for the given KMS key.
-    ///
-    /// Optional. The description is that of `google_compute_disk.disk_encryption_key`.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	/// The service account used for the encryption request for the given KMS key.
+	///
+	/// The description is that of `google_compute_disk.disk_encryption_key`.
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive. The description is that of `google_compute_disk.disk_encryption_key`.
-    #[inline]
-    pub fn raw_key(&self) -> rt::Token<String> { rt::get(self, "raw_key") }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive. The description is that of `google_compute_disk.disk_encryption_key`.
+	#[inline]
+	pub fn raw_key(&self) -> Token<String> { get(self, "raw_key") }
 
-    /// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
-    /// encrypt or decrypt this resource.
-    ///
-    /// Optional, sensitive. The description is that of `google_compute_disk.disk_encryption_key`.
-    #[inline]
-    pub fn rsa_encrypted_key(&self) -> rt::Token<String> { rt::get(self, "rsa_encrypted_key") }
+	/// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
+	/// encrypt or decrypt this resource.
+	///
+	/// Optional, sensitive. The description is that of `google_compute_disk.disk_encryption_key`.
+	#[inline]
+	pub fn rsa_encrypted_key(&self) -> Token<String> { get(self, "rsa_encrypted_key") }
 
-    /// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
-    /// resource.
-    ///
-    /// Computed. The description is that of `google_compute_disk.disk_encryption_key`.
-    #[inline]
-    pub fn sha256(&self) -> rt::Token<String> { rt::get(self, "sha256") }
+	/// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
+	/// resource.
+	///
+	/// Computed. The description is that of `google_compute_disk.disk_encryption_key`.
+	#[inline]
+	pub fn sha256(&self) -> Token<String> { get(self, "sha256") }
 }
 
 rt::shape!(ComputeDiskGuestOsFeaturesOutputReference, ComputeDiskGuestOsFeatures, R0 = required::type_);
 
 impl<R0> ComputeDiskGuestOsFeatures<(R0,)> {
-    /// The type of supported feature. Read [Enabling guest operating system
-    /// features](https://cloud.google.com/compute/docs/images/create-delete-deprecate-private-images#guest-os-features)
-    /// to see a list of available options.
-    ///
-    /// Required. The description is that of `google_compute_disk.guest_os_features`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeDiskGuestOsFeatures<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The type of supported feature. Read [Enabling guest operating system
+	/// features](https://cloud.google.com/compute/docs/images/create-delete-deprecate-private-images#guest-os-features)
+	/// to see a list of available options.
+	///
+	/// Required. The description is that of `google_compute_disk.guest_os_features`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ComputeDiskGuestOsFeatures<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl ComputeDiskGuestOsFeaturesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("type")];
+	const TABLE: &[rt::Member] = &[required("type")];
 
-    /// The type of supported feature.
-    ///
-    /// Required. The description is that of `google_compute_disk.guest_os_features`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of supported feature.
+	///
+	/// The description is that of `google_compute_disk.guest_os_features`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(ComputeDiskParamsOutputReference, ComputeDiskParams);
 
 impl<S> ComputeDiskParams<S> {
-    /// Resource manager tags to be bound to the disk. Tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    ///
-    /// Optional. The description is that of `google_compute_disk.params`.
-    #[track_caller]
-    pub fn resource_manager_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_manager_tags", value) }
+	/// Resource manager tags to be bound to the disk. Tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	///
+	/// Optional. The description is that of `google_compute_disk.params`.
+	#[track_caller]
+	pub fn resource_manager_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_manager_tags", value) }
 }
 
 impl ComputeDiskParamsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("resource_manager_tags").map()];
+	const TABLE: &[rt::Member] = &[optional("resource_manager_tags").map()];
 
-    /// Resource manager tags to be bound to the disk.
-    ///
-    /// Optional. The description is that of `google_compute_disk.params`.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	/// Resource manager tags to be bound to the disk.
+	///
+	/// The description is that of `google_compute_disk.params`.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 }
 
 rt::shape!(ComputeDiskSourceImageEncryptionKeyOutputReference, ComputeDiskSourceImageEncryptionKey);
 
 impl<S> ComputeDiskSourceImageEncryptionKey<S> {
-    /// The self link of the encryption key used to encrypt the disk. Also called KmsKeyName in the cloud console.
-    /// Your project's Compute Engine System service account ('service-{{PROJECT_NUMBER}}@compute-system.iam.gserviceaccount.com')
-    /// must have 'roles/cloudkms.cryptoKeyEncrypterDecrypter' to use this feature. See <https://cloud.google.com/compute/docs/disks/customer-managed-encryption#encrypt_a_new_persistent_disk_with_your_own_keys>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_self_link", value) }
+	/// The self link of the encryption key used to encrypt the disk. Also called KmsKeyName in the cloud console.
+	/// Your project's Compute Engine System service account ('service-{{PROJECT_NUMBER}}@compute-system.iam.gserviceaccount.com')
+	/// must have 'roles/cloudkms.cryptoKeyEncrypterDecrypter' to use this feature. See <https://cloud.google.com/compute/docs/disks/customer-managed-encryption#encrypt_a_new_persistent_disk_with_your_own_keys>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_self_link", value) }
 
-    /// The service account used for the encryption request for the given KMS key. If absent, the Compute Engine
-    /// Service Agent service account is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_service_account", value) }
+	/// The service account used for the encryption request for the given KMS key. If absent, the Compute Engine
+	/// Service Agent service account is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_service_account", value) }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn raw_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "raw_key", value) }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn raw_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "raw_key", value) }
 }
 
 impl ComputeDiskSourceImageEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_self_link"),
-        rt::optional("kms_key_service_account"),
-        rt::optional("raw_key").sensitive(),
-        rt::computed("sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_self_link"),
+		optional("kms_key_service_account"),
+		optional("raw_key").sensitive(),
+		computed("sha256"),
+	];
 
-    /// The self link of the encryption key used to encrypt the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	/// The self link of the encryption key used to encrypt the disk.
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// The service account used for the encryption request for the given KMS key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	/// The service account used for the encryption request for the given KMS key.
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn raw_key(&self) -> rt::Token<String> { rt::get(self, "raw_key") }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn raw_key(&self) -> Token<String> { get(self, "raw_key") }
 
-    /// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sha256(&self) -> rt::Token<String> { rt::get(self, "sha256") }
+	/// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sha256(&self) -> Token<String> { get(self, "sha256") }
 }
 
 rt::shape!(ComputeDiskTimeoutsOutputReference, ComputeDiskTimeouts);
 
 impl<S> ComputeDiskTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ComputeDiskTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ComputeDiskIdentityOutputReference, ComputeDiskIdentity, R0 = required::name);
 
 impl<R0> ComputeDiskIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeDiskIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeDiskIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeDiskIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	common::set2_project!();
+	common::set2_zone!();
 }
 
 impl ComputeDiskIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("zone")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_name!();
+	common::get_project!();
+	common::get_zone!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeDiskGuestOsFeaturesList = rt::List<ComputeDiskGuestOsFeaturesOutputReference>;
+pub type ComputeDiskGuestOsFeaturesList = List<ComputeDiskGuestOsFeaturesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ComputeDiskSourceImageEncryptionKey as ComputeDiskSourceSnapshotEncryptionKey,
-    ComputeDiskSourceImageEncryptionKeyOutputReference as ComputeDiskSourceSnapshotEncryptionKeyOutputReference,
+	ComputeDiskSourceImageEncryptionKey as ComputeDiskSourceSnapshotEncryptionKey,
+	ComputeDiskSourceImageEncryptionKeyOutputReference as ComputeDiskSourceSnapshotEncryptionKeyOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_disk_async_replication` resource.
 ///
@@ -16,111 +16,89 @@ use super::super::required;
 pub struct ComputeDiskAsyncReplication(rt::Node);
 rt::root!(ComputeDiskAsyncReplication, ComputeDiskAsyncReplicationConfig, R0 = required::primary_disk, R1 = required::secondary_disk);
 
-impl rt::Element for ComputeDiskAsyncReplication {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_disk_async_replication";
+impl Element for ComputeDiskAsyncReplication {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_disk_async_replication";
 }
 
 impl ComputeDiskAsyncReplication {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("primary_disk"),
-        rt::required("secondary_disk").list().block::<ComputeDiskAsyncReplicationSecondaryDiskOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<ComputeDiskAsyncReplicationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("primary_disk"),
+		required("secondary_disk").list().block::<ComputeDiskAsyncReplicationSecondaryDiskOutputReference>().items(1, 1),
+		optional("timeouts").block::<ComputeDiskAsyncReplicationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeDiskAsyncReplicationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeDiskAsyncReplicationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Primary disk for asynchronous replication.
+	#[inline]
+	pub fn primary_disk(&self) -> Token<String> { get(self, "primary_disk") }
 
-    /// Primary disk for asynchronous replication.
-    ///
-    /// Required.
-    #[inline]
-    pub fn primary_disk(&self) -> rt::Token<String> { rt::get(self, "primary_disk") }
+	/// Secondary disk for asynchronous replication.
+	#[inline]
+	pub fn secondary_disk(&self) -> ComputeDiskAsyncReplicationSecondaryDiskOutputReference { get(self, "secondary_disk") }
 
-    /// Secondary disk for asynchronous replication.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secondary_disk(&self) -> ComputeDiskAsyncReplicationSecondaryDiskOutputReference { rt::get(self, "secondary_disk") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeDiskAsyncReplicationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeDiskAsyncReplicationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeDiskAsyncReplicationConfig<(R0, R1)> {
-    /// Primary disk for asynchronous replication.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn primary_disk(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeDiskAsyncReplicationConfig<(rt::Given, R1)> { rt::set(self, "primary_disk", value) }
+	/// Primary disk for asynchronous replication.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn primary_disk(self, value: impl Arg<Token<String>>) -> ComputeDiskAsyncReplicationConfig<(rt::Given, R1)> { set(self, "primary_disk", value) }
 
-    /// Secondary disk for asynchronous replication.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secondary_disk(self, build: impl rt::Build<ComputeDiskAsyncReplicationSecondaryDisk>) -> ComputeDiskAsyncReplicationConfig<(R0, rt::Given)> { rt::nest(self, "secondary_disk", build) }
+	/// Secondary disk for asynchronous replication.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secondary_disk(self, build: impl Build<ComputeDiskAsyncReplicationSecondaryDisk>) -> ComputeDiskAsyncReplicationConfig<(R0, rt::Given)> { nest(self, "secondary_disk", build) }
 }
 
 impl<S> ComputeDiskAsyncReplicationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeDiskAsyncReplicationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeDiskAsyncReplicationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeDiskAsyncReplicationSecondaryDiskOutputReference, ComputeDiskAsyncReplicationSecondaryDisk, R0 = required::disk);
 
 impl<R0> ComputeDiskAsyncReplicationSecondaryDisk<(R0,)> {
-    /// Secondary disk for asynchronous replication.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disk(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeDiskAsyncReplicationSecondaryDisk<(rt::Given,)> { rt::set(self, "disk", value) }
+	/// Secondary disk for asynchronous replication.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disk(self, value: impl Arg<Token<String>>) -> ComputeDiskAsyncReplicationSecondaryDisk<(rt::Given,)> { set(self, "disk", value) }
 }
 
 impl ComputeDiskAsyncReplicationSecondaryDiskOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("disk"), rt::computed("state")];
+	const TABLE: &[rt::Member] = &[required("disk"), computed("state")];
 
-    /// Secondary disk for asynchronous replication.
-    ///
-    /// Required.
-    #[inline]
-    pub fn disk(&self) -> rt::Token<String> { rt::get(self, "disk") }
+	/// Secondary disk for asynchronous replication.
+	#[inline]
+	pub fn disk(&self) -> Token<String> { get(self, "disk") }
 
-    /// Output-only. Status of replication on the secondary disk.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output-only. Status of replication on the secondary disk.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeDiskAsyncReplicationTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeDiskAsyncReplicationTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeDiskAsyncReplicationTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeDiskAsyncReplicationTimeoutsOutputReference,
 };

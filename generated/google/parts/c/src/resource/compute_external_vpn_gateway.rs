@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_external_vpn_gateway` resource.
 ///
@@ -16,269 +16,199 @@ use super::super::required;
 pub struct ComputeExternalVpnGateway(rt::Node);
 rt::root!(ComputeExternalVpnGateway, ComputeExternalVpnGatewayConfig, R0 = required::name);
 
-impl rt::Element for ComputeExternalVpnGateway {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_external_vpn_gateway";
+impl Element for ComputeExternalVpnGateway {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_external_vpn_gateway";
 }
 
 impl rt::Identified for ComputeExternalVpnGateway {
-    type Identity = ComputeExternalVpnGatewayIdentity;
+	type Identity = ComputeExternalVpnGatewayIdentity;
 }
 
 impl ComputeExternalVpnGateway {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("interface").list().block::<ComputeExternalVpnGatewayInterfaceOutputReference>(),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("params").list().block::<ComputeExternalVpnGatewayParamsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("redundancy_type").rules(&[ rt::Rule::Values(ComputeExternalVpnGatewayRedundancyType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeExternalVpnGatewayTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("interface").list().block::<ComputeExternalVpnGatewayInterfaceOutputReference>(),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		required("name"),
+		optional("params").list().block::<ComputeExternalVpnGatewayParamsOutputReference>().items(0, 1),
+		optional("project"),
+		optional("redundancy_type").rules(&[rt::Rule::Values(ComputeExternalVpnGatewayRedundancyType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeExternalVpnGatewayTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeExternalVpnGatewayConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeExternalVpnGatewayConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A list of interfaces on this external VPN gateway.
+	#[inline]
+	pub fn interface(&self) -> List<ComputeExternalVpnGatewayInterfaceOutputReference> { get(self, "interface") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_label_fingerprint!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels for the external VPN gateway resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A list of interfaces on this external VPN gateway.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn interface(&self) -> rt::List<ComputeExternalVpnGatewayInterfaceOutputReference> { rt::get(self, "interface") }
+	common::get2_name!();
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeExternalVpnGatewayParamsOutputReference { get(self, "params") }
 
-    /// Labels for the external VPN gateway resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_project!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Indicates the redundancy type of this external VPN gateway Possible values: \["FOUR_IPS_REDUNDANCY", "SINGLE_IP_INTERNALLY_REDUNDANT", "TWO_IPS_REDUNDANCY"\]
+	#[inline]
+	pub fn redundancy_type(&self) -> Token<String> { get(self, "redundancy_type") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeExternalVpnGatewayParamsOutputReference { rt::get(self, "params") }
+	common::get_self_link!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Indicates the redundancy type of this external VPN gateway Possible values: \["FOUR_IPS_REDUNDANCY", "SINGLE_IP_INTERNALLY_REDUNDANT", "TWO_IPS_REDUNDANCY"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redundancy_type(&self) -> rt::Token<String> { rt::get(self, "redundancy_type") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeExternalVpnGatewayTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeExternalVpnGatewayTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeExternalVpnGatewayConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeExternalVpnGatewayConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeExternalVpnGatewayConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeExternalVpnGatewayConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A list of interfaces on this external VPN gateway.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn interface(self, build: impl Build<ComputeExternalVpnGatewayInterface>) -> Self { nest(self, "interface", build) }
 
-    /// A list of interfaces on this external VPN gateway.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn interface(self, build: impl rt::Build<ComputeExternalVpnGatewayInterface>) -> Self { rt::nest(self, "interface", build) }
+	/// Adds one `interface` for each of `items`.
+	#[track_caller]
+	pub fn interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeExternalVpnGatewayInterface, I>) -> Self { nest_each(self, "interface", items, build) }
 
-    /// Adds one `interface` for each of `items`.
-    #[track_caller]
-    pub fn interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeExternalVpnGatewayInterface, I>) -> Self { rt::nest_each(self, "interface", items, build) }
+	/// Labels for the external VPN gateway resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels for the external VPN gateway resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeExternalVpnGatewayParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeExternalVpnGatewayParams>) -> Self { rt::nest(self, "params", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Indicates the redundancy type of this external VPN gateway Possible values: \["FOUR_IPS_REDUNDANCY", "SINGLE_IP_INTERNALLY_REDUNDANT", "TWO_IPS_REDUNDANCY"\]
+	///
+	/// Takes a [`ComputeExternalVpnGatewayRedundancyType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redundancy_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redundancy_type", value) }
 
-    /// Indicates the redundancy type of this external VPN gateway Possible values: \["FOUR_IPS_REDUNDANCY", "SINGLE_IP_INTERNALLY_REDUNDANT", "TWO_IPS_REDUNDANCY"\]
-    ///
-    /// Takes a [`ComputeExternalVpnGatewayRedundancyType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redundancy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redundancy_type", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeExternalVpnGatewayTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeExternalVpnGatewayTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `redundancy_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeExternalVpnGatewayRedundancyType {
-    /// `FOUR_IPS_REDUNDANCY`
-    FourIpsRedundancy,
-    /// `SINGLE_IP_INTERNALLY_REDUNDANT`
-    SingleIpInternallyRedundant,
-    /// `TWO_IPS_REDUNDANCY`
-    TwoIpsRedundancy,
+	/// `FOUR_IPS_REDUNDANCY`
+	FourIpsRedundancy,
+	/// `SINGLE_IP_INTERNALLY_REDUNDANT`
+	SingleIpInternallyRedundant,
+	/// `TWO_IPS_REDUNDANCY`
+	TwoIpsRedundancy,
 }
 rt::values!(ComputeExternalVpnGatewayRedundancyType, ["FOUR_IPS_REDUNDANCY", "SINGLE_IP_INTERNALLY_REDUNDANT", "TWO_IPS_REDUNDANCY"]);
 
 rt::shape!(ComputeExternalVpnGatewayInterfaceOutputReference, ComputeExternalVpnGatewayInterface);
 
 impl<S> ComputeExternalVpnGatewayInterface<S> {
-    /// The numeric ID for this interface. Allowed values are based on the redundancy type of this external VPN
-    /// gateway
-    ///
-    /// - '0 - SINGLE_IP_INTERNALLY_REDUNDANT'
-    /// - '0, 1 - TWO_IPS_REDUNDANCY'
-    /// - '0, 1, 2, 3 - FOUR_IPS_REDUNDANCY'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// The numeric ID for this interface. Allowed values are based on the redundancy type of this external VPN
+	/// gateway
+	///
+	/// - '0 - SINGLE_IP_INTERNALLY_REDUNDANT'
+	/// - '0, 1 - TWO_IPS_REDUNDANCY'
+	/// - '0, 1, 2, 3 - FOUR_IPS_REDUNDANCY'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "id", value) }
 
-    /// IP address of the interface in the external VPN gateway. Only IPv4 is supported. This IP address can be
-    /// either from your on-premise gateway or another Cloud provider's VPN gateway, it cannot be an IP address from
-    /// Google Compute Engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	/// IP address of the interface in the external VPN gateway. Only IPv4 is supported. This IP address can be
+	/// either from your on-premise gateway or another Cloud provider's VPN gateway, it cannot be an IP address from
+	/// Google Compute Engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// IPv6 address of the interface in the external VPN gateway. This IPv6 address can be either from your
-    /// on-premise gateway or another Cloud provider's VPN gateway, it cannot be an IP address from Google Compute
-    /// Engine. Must specify an IPv6 address (not IPV4-mapped) using any format described in RFC 4291 (e.g. 2001:db8:0:0:2d9:51:0:0).
-    /// The output format is RFC 5952 format (e.g. 2001:db8::2d9:51:0:0).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv6_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_address", value) }
+	/// IPv6 address of the interface in the external VPN gateway. This IPv6 address can be either from your
+	/// on-premise gateway or another Cloud provider's VPN gateway, it cannot be an IP address from Google Compute
+	/// Engine. Must specify an IPv6 address (not IPV4-mapped) using any format described in RFC 4291 (e.g. 2001:db8:0:0:2d9:51:0:0).
+	/// The output format is RFC 5952 format (e.g. 2001:db8::2d9:51:0:0).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv6_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv6_address", value) }
 }
 
 impl ComputeExternalVpnGatewayInterfaceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("ip_address"),
-        rt::optional("ipv6_address"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("ip_address"), optional("ipv6_address")];
 
-    /// The numeric ID for this interface.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<rt::Number> { rt::get(self, "id") }
+	/// The numeric ID for this interface.
+	#[inline]
+	pub fn id(&self) -> Token<Number> { get(self, "id") }
 
-    /// IP address of the interface in the external VPN gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// IP address of the interface in the external VPN gateway.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// IPv6 address of the interface in the external VPN gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv6_address(&self) -> rt::Token<String> { rt::get(self, "ipv6_address") }
+	/// IPv6 address of the interface in the external VPN gateway.
+	#[inline]
+	pub fn ipv6_address(&self) -> Token<String> { get(self, "ipv6_address") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeExternalVpnGatewayInterfaceList = rt::List<ComputeExternalVpnGatewayInterfaceOutputReference>;
+pub type ComputeExternalVpnGatewayInterfaceList = List<ComputeExternalVpnGatewayInterfaceOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeExternalVpnGatewayParams,
-    ComputeDiskParamsOutputReference as ComputeExternalVpnGatewayParamsOutputReference,
-    ComputeDiskTimeouts as ComputeExternalVpnGatewayTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeExternalVpnGatewayTimeoutsOutputReference,
+	ComputeDiskParams as ComputeExternalVpnGatewayParams,
+	ComputeDiskParamsOutputReference as ComputeExternalVpnGatewayParamsOutputReference,
+	ComputeDiskTimeouts as ComputeExternalVpnGatewayTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeExternalVpnGatewayTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeExternalVpnGatewayIdentity,
-    ComputeImageIdentityOutputReference as ComputeExternalVpnGatewayIdentityOutputReference,
+	ComputeImageIdentity as ComputeExternalVpnGatewayIdentity,
+	ComputeImageIdentityOutputReference as ComputeExternalVpnGatewayIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_firewall` resource.
 ///
@@ -16,480 +16,415 @@ use super::super::required;
 pub struct ComputeFirewall(rt::Node);
 rt::root!(ComputeFirewall, ComputeFirewallConfig, R0 = required::name, R1 = required::network);
 
-impl rt::Element for ComputeFirewall {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_firewall";
+impl Element for ComputeFirewall {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_firewall";
 }
 
 impl rt::Identified for ComputeFirewall {
-    type Identity = ComputeFirewallIdentity;
+	type Identity = ComputeFirewallIdentity;
 }
 
 impl ComputeFirewall {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow").set().block::<ComputeFirewallAllowOutputReference>().rules(&[ rt::Rule::AtMostOne(&["allow", "deny"]), rt::Rule::Needs("", &["allow", "deny"]), ]),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("deny").set().block::<ComputeFirewallAllowOutputReference>(),
-        rt::optional("description"),
-        rt::optional("destination_ranges").set(),
-        rt::optional("direction").rules(&[ rt::Rule::Values(ComputeFirewallDirection::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("disabled"),
-        rt::optional("enable_logging"),
-        rt::computed("id"),
-        rt::optional("log_config").list().block::<ComputeFirewallLogConfigOutputReference>().items(0, 1),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::required("network"),
-        rt::optional("params").list().block::<ComputeFirewallParamsOutputReference>().items(0, 1),
-        rt::optional("priority").rules(&[rt::Rule::Range(0.0, 65535.0)]),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("source_ranges").set(),
-        rt::optional("source_service_accounts").set().rules(&[ rt::Rule::AtMostOne(&["source_service_accounts", "source_tags"]), rt::Rule::AtMostOne(&["source_service_accounts", "target_tags"]), ]),
-        rt::optional("source_tags").set().rules(&[rt::Rule::AtMostOne(&["source_tags", "target_service_accounts"])]),
-        rt::optional("target_service_accounts").set(),
-        rt::optional("target_tags").set(),
-        rt::optional("timeouts").block::<ComputeFirewallTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow").set().block::<ComputeFirewallAllowOutputReference>().rules(&[rt::Rule::AtMostOne(&["allow", "deny"]), rt::Rule::Needs("", &["allow", "deny"])]),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("deny").set().block::<ComputeFirewallAllowOutputReference>(),
+		optional("description"),
+		optional("destination_ranges").set(),
+		optional("direction").rules(&[rt::Rule::Values(ComputeFirewallDirection::VALUES), rt::Rule::MayBeEmpty]),
+		optional("disabled"),
+		optional("enable_logging"),
+		computed("id"),
+		optional("log_config").list().block::<ComputeFirewallLogConfigOutputReference>().items(0, 1),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		required("network"),
+		optional("params").list().block::<ComputeFirewallParamsOutputReference>().items(0, 1),
+		optional("priority").rules(&[rt::Rule::Range(0.0, 65535.0)]),
+		optional("project"),
+		computed("self_link"),
+		optional("source_ranges").set(),
+		optional("source_service_accounts").set().rules(&[rt::Rule::AtMostOne(&["source_service_accounts", "source_tags"]), rt::Rule::AtMostOne(&["source_service_accounts", "target_tags"])]),
+		optional("source_tags").set().rules(&[rt::Rule::AtMostOne(&["source_tags", "target_service_accounts"])]),
+		optional("target_service_accounts").set(),
+		optional("target_tags").set(),
+		optional("timeouts").block::<ComputeFirewallTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeFirewallConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeFirewallConfig>) -> Self { declare(stack, id, build) }
 
-    /// The list of ALLOW rules specified by this firewall.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn allow(&self) -> rt::List<ComputeFirewallAllowOutputReference> { rt::get(self, "allow") }
+	/// The list of ALLOW rules specified by this firewall.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn allow(&self) -> List<ComputeFirewallAllowOutputReference> { get(self, "allow") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The list of DENY rules specified by this firewall.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn deny(&self) -> List<ComputeFirewallAllowOutputReference> { get(self, "deny") }
 
-    /// The list of DENY rules specified by this firewall.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn deny(&self) -> rt::List<ComputeFirewallAllowOutputReference> { rt::get(self, "deny") }
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// If destination ranges are specified, the firewall will apply only to traffic that has destination IP address
+	/// in these ranges.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn destination_ranges(&self) -> List<Token<String>> { get(self, "destination_ranges") }
 
-    /// If destination ranges are specified, the firewall will apply only to traffic that has destination IP address
-    /// in these ranges.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn destination_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "destination_ranges") }
+	/// Direction of traffic to which this firewall applies; default is INGRESS.
+	#[inline]
+	pub fn direction(&self) -> Token<String> { get(self, "direction") }
 
-    /// Direction of traffic to which this firewall applies; default is INGRESS.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn direction(&self) -> rt::Token<String> { rt::get(self, "direction") }
+	/// Denotes whether the firewall rule is disabled, i.e not applied to the network it is associated with.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Denotes whether the firewall rule is disabled, i.e not applied to the network it is associated with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// This field denotes whether to enable logging for a particular firewall rule.
+	#[deprecated = "Deprecated in favor of log_config"]
+	#[inline]
+	pub fn enable_logging(&self) -> Token<bool> { get(self, "enable_logging") }
 
-    /// This field denotes whether to enable logging for a particular firewall rule.
-    ///
-    /// Optional, computed.
-    #[deprecated = "Deprecated in favor of log_config"]
-    #[inline]
-    pub fn enable_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_logging") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// This field denotes the logging options for a particular firewall rule.
+	#[inline]
+	pub fn log_config(&self) -> ComputeFirewallLogConfigOutputReference { get(self, "log_config") }
 
-    /// This field denotes the logging options for a particular firewall rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> ComputeFirewallLogConfigOutputReference { rt::get(self, "log_config") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name or self_link of the network to attach this firewall to.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name or self_link of the network to attach this firewall to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeFirewallParamsOutputReference { get(self, "params") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeFirewallParamsOutputReference { rt::get(self, "params") }
+	/// Priority for this rule.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// Priority for this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// If source ranges are specified, the firewall will apply only to traffic that has source IP address in these
+	/// ranges.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn source_ranges(&self) -> List<Token<String>> { get(self, "source_ranges") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// If source service accounts are specified, the firewall will apply only to traffic originating from an
+	/// instance with a service account in this list.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn source_service_accounts(&self) -> List<Token<String>> { get(self, "source_service_accounts") }
 
-    /// If source ranges are specified, the firewall will apply only to traffic that has source IP address in these
-    /// ranges.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn source_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_ranges") }
+	/// If source tags are specified, the firewall will apply only to traffic with source IP that belongs to a tag
+	/// listed in source tags.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn source_tags(&self) -> List<Token<String>> { get(self, "source_tags") }
 
-    /// If source service accounts are specified, the firewall will apply only to traffic originating from an
-    /// instance with a service account in this list.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn source_service_accounts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_service_accounts") }
+	/// A list of service accounts indicating sets of instances located in the network that may make network
+	/// connections as specified in allowed\[\]. targetServiceAccounts cannot be used at the same time as targetTags
+	/// or sourceTags.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn target_service_accounts(&self) -> List<Token<String>> { get(self, "target_service_accounts") }
 
-    /// If source tags are specified, the firewall will apply only to traffic with source IP that belongs to a tag
-    /// listed in source tags.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn source_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_tags") }
+	/// A list of instance tags indicating sets of instances located in the network that may make network
+	/// connections as specified in allowed\[\].
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn target_tags(&self) -> List<Token<String>> { get(self, "target_tags") }
 
-    /// A list of service accounts indicating sets of instances located in the network that may make network
-    /// connections as specified in allowed\[\]. targetServiceAccounts cannot be used at the same time as targetTags
-    /// or sourceTags.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn target_service_accounts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_service_accounts") }
-
-    /// A list of instance tags indicating sets of instances located in the network that may make network
-    /// connections as specified in allowed\[\].
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn target_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_tags") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeFirewallTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeFirewallTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeFirewallConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeFirewallConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The name or self_link of the network to attach this firewall to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallConfig<(R0, rt::Given)> { rt::set(self, "network", value) }
+	/// The name or self_link of the network to attach this firewall to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ComputeFirewallConfig<(R0, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> ComputeFirewallConfig<S> {
-    /// The list of ALLOW rules specified by this firewall. Each rule specifies a protocol and port-range tuple that
-    /// describes a permitted connection.
-    ///
-    /// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn allow(self, build: impl rt::Build<ComputeFirewallAllow>) -> Self { rt::nest(self, "allow", build) }
+	/// The list of ALLOW rules specified by this firewall. Each rule specifies a protocol and port-range tuple that
+	/// describes a permitted connection.
+	///
+	/// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn allow(self, build: impl Build<ComputeFirewallAllow>) -> Self { nest(self, "allow", build) }
 
-    /// Adds one `allow` for each of `items`.
-    #[track_caller]
-    pub fn allow_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallAllow, I>) -> Self { rt::nest_each(self, "allow", items, build) }
+	/// Adds one `allow` for each of `items`.
+	#[track_caller]
+	pub fn allow_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallAllow, I>) -> Self { nest_each(self, "allow", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The list of DENY rules specified by this firewall. Each rule specifies a protocol and port-range tuple that
-    /// describes a denied connection.
-    ///
-    /// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn deny(self, build: impl rt::Build<ComputeFirewallAllow>) -> Self { rt::nest(self, "deny", build) }
+	/// The list of DENY rules specified by this firewall. Each rule specifies a protocol and port-range tuple that
+	/// describes a denied connection.
+	///
+	/// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn deny(self, build: impl Build<ComputeFirewallAllow>) -> Self { nest(self, "deny", build) }
 
-    /// Adds one `deny` for each of `items`.
-    #[track_caller]
-    pub fn deny_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallAllow, I>) -> Self { rt::nest_each(self, "deny", items, build) }
+	/// Adds one `deny` for each of `items`.
+	#[track_caller]
+	pub fn deny_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallAllow, I>) -> Self { nest_each(self, "deny", items, build) }
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set3_description!();
 
-    /// If destination ranges are specified, the firewall will apply only to traffic that has destination IP address
-    /// in these ranges. These ranges must be expressed in CIDR format. IPv4 or IPv6 ranges are supported.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn destination_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "destination_ranges", value) }
+	/// If destination ranges are specified, the firewall will apply only to traffic that has destination IP address
+	/// in these ranges. These ranges must be expressed in CIDR format. IPv4 or IPv6 ranges are supported.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn destination_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "destination_ranges", value) }
 
-    /// Direction of traffic to which this firewall applies; default is INGRESS. Note: For INGRESS traffic, one of 'source_ranges', 'source_tags'
-    /// or 'source_service_accounts' is required. Possible values: \["INGRESS", "EGRESS"\]
-    ///
-    /// Takes a [`ComputeFirewallDirection`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn direction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "direction", value) }
+	/// Direction of traffic to which this firewall applies; default is INGRESS. Note: For INGRESS traffic, one of 'source_ranges', 'source_tags'
+	/// or 'source_service_accounts' is required. Possible values: \["INGRESS", "EGRESS"\]
+	///
+	/// Takes a [`ComputeFirewallDirection`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn direction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "direction", value) }
 
-    /// Denotes whether the firewall rule is disabled, i.e not applied to the network it is associated with. When
-    /// set to true, the firewall rule is not enforced and the network behaves as if it did not exist. If this is
-    /// unspecified, the firewall rule will be enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Denotes whether the firewall rule is disabled, i.e not applied to the network it is associated with. When
+	/// set to true, the firewall rule is not enforced and the network behaves as if it did not exist. If this is
+	/// unspecified, the firewall rule will be enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// This field denotes whether to enable logging for a particular firewall rule. If logging is enabled, logs
-    /// will be exported to Stackdriver.
-    ///
-    /// Optional, computed.
-    #[deprecated = "Deprecated in favor of log_config"]
-    #[track_caller]
-    pub fn enable_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_logging", value) }
+	/// This field denotes whether to enable logging for a particular firewall rule. If logging is enabled, logs
+	/// will be exported to Stackdriver.
+	///
+	/// Optional, computed.
+	#[deprecated = "Deprecated in favor of log_config"]
+	#[track_caller]
+	pub fn enable_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_logging", value) }
 
-    /// This field denotes the logging options for a particular firewall rule. If defined, logging is enabled, and
-    /// logs will be exported to Cloud Logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<ComputeFirewallLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	/// This field denotes the logging options for a particular firewall rule. If defined, logging is enabled, and
+	/// logs will be exported to Cloud Logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<ComputeFirewallLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeFirewallParams>) -> Self { rt::nest(self, "params", build) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeFirewallParams>) -> Self { nest(self, "params", build) }
 
-    /// Priority for this rule. This is an integer between 0 and 65535, both inclusive. When not specified, the
-    /// value assumed is 1000. Relative priorities determine precedence of conflicting rules. Lower value of
-    /// priority implies higher precedence (eg, a rule with priority 0 has higher precedence than a rule with
-    /// priority 1). DENY rules take precedence over ALLOW rules having equal priority.
-    ///
-    /// Takes 0 to 65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
+	/// Priority for this rule. This is an integer between 0 and 65535, both inclusive. When not specified, the
+	/// value assumed is 1000. Relative priorities determine precedence of conflicting rules. Lower value of
+	/// priority implies higher precedence (eg, a rule with priority 0 has higher precedence than a rule with
+	/// priority 1). DENY rules take precedence over ALLOW rules having equal priority.
+	///
+	/// Takes 0 to 65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "priority", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// If source ranges are specified, the firewall will apply only to traffic that has source IP address in these
-    /// ranges. These ranges must be expressed in CIDR format. One or both of sourceRanges and sourceTags may be
-    /// set. If both properties are set, the firewall will apply to traffic that has source IP address within
-    /// sourceRanges OR the source IP that belongs to a tag listed in the sourceTags property. The connection does
-    /// not need to match both properties for the firewall to apply. IPv4 or IPv6 ranges are supported. For INGRESS
-    /// traffic, one of 'source_ranges', 'source_tags' or 'source_service_accounts' is required.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn source_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_ranges", value) }
+	/// If source ranges are specified, the firewall will apply only to traffic that has source IP address in these
+	/// ranges. These ranges must be expressed in CIDR format. One or both of sourceRanges and sourceTags may be
+	/// set. If both properties are set, the firewall will apply to traffic that has source IP address within
+	/// sourceRanges OR the source IP that belongs to a tag listed in the sourceTags property. The connection does
+	/// not need to match both properties for the firewall to apply. IPv4 or IPv6 ranges are supported. For INGRESS
+	/// traffic, one of 'source_ranges', 'source_tags' or 'source_service_accounts' is required.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn source_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_ranges", value) }
 
-    /// If source service accounts are specified, the firewall will apply only to traffic originating from an
-    /// instance with a service account in this list. Source service accounts cannot be used to control traffic to
-    /// an instance's external IP address because service accounts are associated with an instance, not an IP
-    /// address. sourceRanges can be set at the same time as sourceServiceAccounts. If both are set, the firewall
-    /// will apply to traffic that has source IP address within sourceRanges OR the source IP belongs to an instance
-    /// with service account listed in sourceServiceAccount. The connection does not need to match both properties
-    /// for the firewall to apply. sourceServiceAccounts cannot be used at the same time as sourceTags or
-    /// targetTags. For INGRESS traffic, one of 'source_ranges', 'source_tags' or 'source_service_accounts' is
-    /// required.
-    ///
-    /// Rule: at most one of `source_service_accounts`, `source_tags`. Rule: at most one of `source_service_accounts`, `target_tags`.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn source_service_accounts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_service_accounts", value) }
+	/// If source service accounts are specified, the firewall will apply only to traffic originating from an
+	/// instance with a service account in this list. Source service accounts cannot be used to control traffic to
+	/// an instance's external IP address because service accounts are associated with an instance, not an IP
+	/// address. sourceRanges can be set at the same time as sourceServiceAccounts. If both are set, the firewall
+	/// will apply to traffic that has source IP address within sourceRanges OR the source IP belongs to an instance
+	/// with service account listed in sourceServiceAccount. The connection does not need to match both properties
+	/// for the firewall to apply. sourceServiceAccounts cannot be used at the same time as sourceTags or
+	/// targetTags. For INGRESS traffic, one of 'source_ranges', 'source_tags' or 'source_service_accounts' is
+	/// required.
+	///
+	/// Rule: at most one of `source_service_accounts`, `source_tags`. Rule: at most one of `source_service_accounts`, `target_tags`.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn source_service_accounts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_service_accounts", value) }
 
-    /// If source tags are specified, the firewall will apply only to traffic with source IP that belongs to a tag
-    /// listed in source tags. Source tags cannot be used to control traffic to an instance's external IP address.
-    /// Because tags are associated with an instance, not an IP address. One or both of sourceRanges and sourceTags
-    /// may be set. If both properties are set, the firewall will apply to traffic that has source IP address within
-    /// sourceRanges OR the source IP that belongs to a tag listed in the sourceTags property. The connection does
-    /// not need to match both properties for the firewall to apply. For INGRESS traffic, one of 'source_ranges', 'source_tags'
-    /// or 'source_service_accounts' is required.
-    ///
-    /// Rule: at most one of `source_service_accounts`, `source_tags`. Rule: at most one of `source_tags`, `target_service_accounts`.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn source_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_tags", value) }
+	/// If source tags are specified, the firewall will apply only to traffic with source IP that belongs to a tag
+	/// listed in source tags. Source tags cannot be used to control traffic to an instance's external IP address.
+	/// Because tags are associated with an instance, not an IP address. One or both of sourceRanges and sourceTags
+	/// may be set. If both properties are set, the firewall will apply to traffic that has source IP address within
+	/// sourceRanges OR the source IP that belongs to a tag listed in the sourceTags property. The connection does
+	/// not need to match both properties for the firewall to apply. For INGRESS traffic, one of 'source_ranges', 'source_tags'
+	/// or 'source_service_accounts' is required.
+	///
+	/// Rule: at most one of `source_service_accounts`, `source_tags`. Rule: at most one of `source_tags`, `target_service_accounts`.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn source_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_tags", value) }
 
-    /// A list of service accounts indicating sets of instances located in the network that may make network
-    /// connections as specified in allowed\[\]. targetServiceAccounts cannot be used at the same time as targetTags
-    /// or sourceTags. If neither targetServiceAccounts nor targetTags are specified, the firewall rule applies to
-    /// all instances on the specified network.
-    ///
-    /// Rule: at most one of `source_tags`, `target_service_accounts`.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn target_service_accounts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_service_accounts", value) }
+	/// A list of service accounts indicating sets of instances located in the network that may make network
+	/// connections as specified in allowed\[\]. targetServiceAccounts cannot be used at the same time as targetTags
+	/// or sourceTags. If neither targetServiceAccounts nor targetTags are specified, the firewall rule applies to
+	/// all instances on the specified network.
+	///
+	/// Rule: at most one of `source_tags`, `target_service_accounts`.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn target_service_accounts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_service_accounts", value) }
 
-    /// A list of instance tags indicating sets of instances located in the network that may make network
-    /// connections as specified in allowed\[\]. If no targetTags are specified, the firewall rule applies to all
-    /// instances on the specified network.
-    ///
-    /// Rule: at most one of `source_service_accounts`, `target_tags`.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn target_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_tags", value) }
+	/// A list of instance tags indicating sets of instances located in the network that may make network
+	/// connections as specified in allowed\[\]. If no targetTags are specified, the firewall rule applies to all
+	/// instances on the specified network.
+	///
+	/// Rule: at most one of `source_service_accounts`, `target_tags`.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn target_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeFirewallTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeFirewallTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `direction`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeFirewallDirection {
-    /// `EGRESS`
-    Egress,
-    /// `INGRESS`
-    Ingress,
+	/// `EGRESS`
+	Egress,
+	/// `INGRESS`
+	Ingress,
 }
 rt::values!(ComputeFirewallDirection, ["EGRESS", "INGRESS"]);
 
 rt::shape!(ComputeFirewallAllowOutputReference, ComputeFirewallAllow, R0 = required::protocol);
 
 impl<R0> ComputeFirewallAllow<(R0,)> {
-    /// The IP protocol to which this rule applies. The protocol type is required when creating a firewall rule.
-    /// This value can either be one of the following well known protocol strings (tcp, udp, icmp, esp, ah, sctp,
-    /// ipip, all), or the IP protocol number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallAllow<(rt::Given,)> { rt::set(self, "protocol", value) }
+	/// The IP protocol to which this rule applies. The protocol type is required when creating a firewall rule.
+	/// This value can either be one of the following well known protocol strings (tcp, udp, icmp, esp, ah, sctp,
+	/// ipip, all), or the IP protocol number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>>) -> ComputeFirewallAllow<(rt::Given,)> { set(self, "protocol", value) }
 }
 
 impl<S> ComputeFirewallAllow<S> {
-    /// An optional list of ports to which this rule applies. This field is only applicable for UDP or TCP protocol.
-    /// Each entry must be either an integer or a range. If not specified, this rule applies to connections through
-    /// any port.
-    ///
-    /// Example inputs include: \[22\], \[80, 443\], and \["12345-12349"\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ports(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ports", value) }
+	/// An optional list of ports to which this rule applies. This field is only applicable for UDP or TCP protocol.
+	/// Each entry must be either an integer or a range. If not specified, this rule applies to connections through
+	/// any port.
+	///
+	/// Example inputs include: \[22\], \[80, 443\], and \["12345-12349"\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ports(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ports", value) }
 }
 
 impl ComputeFirewallAllowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ports").list(),
-        rt::required("protocol"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ports").list(), required("protocol")];
 
-    /// An optional list of ports to which this rule applies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ports") }
+	/// An optional list of ports to which this rule applies.
+	#[inline]
+	pub fn ports(&self) -> List<Token<String>> { get(self, "ports") }
 
-    /// The IP protocol to which this rule applies.
-    ///
-    /// Required.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// The IP protocol to which this rule applies.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
 rt::shape!(ComputeFirewallLogConfigOutputReference, ComputeFirewallLogConfig, R0 = required::metadata);
 
 impl<R0> ComputeFirewallLogConfig<(R0,)> {
-    /// This field denotes whether to include or exclude metadata for firewall logs. Possible values: \["EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA"\]
-    ///
-    /// Takes a [`ComputeFirewallLogConfigMetadata`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallLogConfig<(rt::Given,)> { rt::set(self, "metadata", value) }
+	/// This field denotes whether to include or exclude metadata for firewall logs. Possible values: \["EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA"\]
+	///
+	/// Takes a [`ComputeFirewallLogConfigMetadata`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Token<String>>) -> ComputeFirewallLogConfig<(rt::Given,)> { set(self, "metadata", value) }
 }
 
 impl ComputeFirewallLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metadata").rules(&[rt::Rule::Values(ComputeFirewallLogConfigMetadata::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[required("metadata").rules(&[rt::Rule::Values(ComputeFirewallLogConfigMetadata::VALUES)])];
 
-    /// This field denotes whether to include or exclude metadata for firewall logs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata(&self) -> rt::Token<String> { rt::get(self, "metadata") }
+	/// This field denotes whether to include or exclude metadata for firewall logs.
+	#[inline]
+	pub fn metadata(&self) -> Token<String> { get(self, "metadata") }
 }
 
 /// The values of `metadata`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeFirewallLogConfigMetadata {
-    /// `EXCLUDE_ALL_METADATA`
-    ExcludeAllMetadata,
-    /// `INCLUDE_ALL_METADATA`
-    IncludeAllMetadata,
+	/// `EXCLUDE_ALL_METADATA`
+	ExcludeAllMetadata,
+	/// `INCLUDE_ALL_METADATA`
+	IncludeAllMetadata,
 }
 rt::values!(ComputeFirewallLogConfigMetadata, ["EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA"]);
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeFirewallAllowList = rt::List<ComputeFirewallAllowOutputReference>;
-pub type ComputeFirewallDenyList = rt::List<ComputeFirewallDenyOutputReference>;
+pub type ComputeFirewallAllowList = List<ComputeFirewallAllowOutputReference>;
+pub type ComputeFirewallDenyList = List<ComputeFirewallAllowOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeFirewallParams,
-    ComputeDiskParamsOutputReference as ComputeFirewallParamsOutputReference,
-    ComputeDiskTimeouts as ComputeFirewallTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeFirewallTimeoutsOutputReference,
+	ComputeDiskParams as ComputeFirewallParams,
+	ComputeDiskParamsOutputReference as ComputeFirewallParamsOutputReference,
+	ComputeDiskTimeouts as ComputeFirewallTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeFirewallTimeoutsOutputReference,
 };
 pub use self::{
-    ComputeFirewallAllow as ComputeFirewallDeny,
-    ComputeFirewallAllowOutputReference as ComputeFirewallDenyOutputReference,
+	ComputeFirewallAllow as ComputeFirewallDeny,
+	ComputeFirewallAllowOutputReference as ComputeFirewallDenyOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeFirewallIdentity,
-    ComputeImageIdentityOutputReference as ComputeFirewallIdentityOutputReference,
+	ComputeImageIdentity as ComputeFirewallIdentity,
+	ComputeImageIdentityOutputReference as ComputeFirewallIdentityOutputReference,
 };

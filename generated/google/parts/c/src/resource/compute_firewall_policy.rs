@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_firewall_policy` resource.
 ///
@@ -16,152 +16,109 @@ use super::super::required;
 pub struct ComputeFirewallPolicy(rt::Node);
 rt::root!(ComputeFirewallPolicy, ComputeFirewallPolicyConfig, R0 = required::parent, R1 = required::short_name);
 
-impl rt::Element for ComputeFirewallPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_firewall_policy";
+impl Element for ComputeFirewallPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_firewall_policy";
 }
 
 impl ComputeFirewallPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::computed("firewall_policy_id"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::computed("rule_tuple_count"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::required("short_name"),
-        rt::optional("timeouts").block::<ComputeFirewallPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		computed("firewall_policy_id"),
+		computed("id"),
+		computed("name"),
+		required("parent"),
+		computed("rule_tuple_count"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		required("short_name"),
+		optional("timeouts").block::<ComputeFirewallPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeFirewallPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeFirewallPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of the resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn firewall_policy_id(&self) -> Token<String> { get(self, "firewall_policy_id") }
 
-    /// Fingerprint of the resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get_id!();
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn firewall_policy_id(&self) -> rt::Token<String> { rt::get(self, "firewall_policy_id") }
+	/// Name of the resource. It is a numeric ID allocated by GCP which uniquely identifies the Firewall Policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The parent of the firewall policy.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Name of the resource. It is a numeric ID allocated by GCP which uniquely identifies the Firewall Policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rule_tuple_count(&self) -> Token<Number> { get(self, "rule_tuple_count") }
 
-    /// The parent of the firewall policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	common::get3_self_link!();
+	common::get_self_link_with_id!();
 
-    /// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rule_tuple_count(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_tuple_count") }
+	/// User-provided name of the Organization firewall policy.
+	#[inline]
+	pub fn short_name(&self) -> Token<String> { get(self, "short_name") }
 
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// User-provided name of the Organization firewall policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn short_name(&self) -> rt::Token<String> { rt::get(self, "short_name") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeFirewallPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeFirewallPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeFirewallPolicyConfig<(R0, R1)> {
-    /// The parent of the firewall policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyConfig<(rt::Given, R1)> { rt::set(self, "parent", value) }
+	/// The parent of the firewall policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyConfig<(rt::Given, R1)> { set(self, "parent", value) }
 
-    /// User-provided name of the Organization firewall policy. The name should be unique in the organization in
-    /// which the firewall policy is created. This field is not applicable to network firewall policies. This name
-    /// must be set on creation and cannot be changed. The name must be 1-63 characters long, and comply with
-    /// RFC1035. Specifically, the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn short_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyConfig<(R0, rt::Given)> { rt::set(self, "short_name", value) }
+	/// User-provided name of the Organization firewall policy. The name should be unique in the organization in
+	/// which the firewall policy is created. This field is not applicable to network firewall policies. This name
+	/// must be set on creation and cannot be changed. The name must be 1-63 characters long, and comply with
+	/// RFC1035. Specifically, the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn short_name(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyConfig<(R0, rt::Given)> { set(self, "short_name", value) }
 }
 
 impl<S> ComputeFirewallPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeFirewallPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeFirewallPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeFirewallPolicyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeFirewallPolicyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeFirewallPolicyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeFirewallPolicyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_firewall_policy_association` resource.
 ///
@@ -16,143 +16,116 @@ use super::super::required;
 pub struct ComputeFirewallPolicyAssociation(rt::Node);
 rt::root!(ComputeFirewallPolicyAssociation, ComputeFirewallPolicyAssociationConfig, R0 = required::attachment_target, R1 = required::firewall_policy, R2 = required::name);
 
-impl rt::Element for ComputeFirewallPolicyAssociation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_firewall_policy_association";
+impl Element for ComputeFirewallPolicyAssociation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_firewall_policy_association";
 }
 
 impl rt::Identified for ComputeFirewallPolicyAssociation {
-    type Identity = ComputeFirewallPolicyAssociationIdentity;
+	type Identity = ComputeFirewallPolicyAssociationIdentity;
 }
 
 impl ComputeFirewallPolicyAssociation {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attachment_target"),
-        rt::optional("deletion_policy"),
-        rt::required("firewall_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::computed("short_name"),
-        rt::optional("timeouts").block::<ComputeFirewallPolicyAssociationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attachment_target"),
+		optional("deletion_policy"),
+		required("firewall_policy"),
+		computed("id"),
+		required("name"),
+		computed("short_name"),
+		optional("timeouts").block::<ComputeFirewallPolicyAssociationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeFirewallPolicyAssociationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeFirewallPolicyAssociationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The target that the firewall policy is attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn attachment_target(&self) -> rt::Token<String> { rt::get(self, "attachment_target") }
+	/// The target that the firewall policy is attached to.
+	#[inline]
+	pub fn attachment_target(&self) -> Token<String> { get(self, "attachment_target") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The firewall policy of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn firewall_policy(&self) -> rt::Token<String> { rt::get(self, "firewall_policy") }
+	/// The firewall policy of the resource.
+	#[inline]
+	pub fn firewall_policy(&self) -> Token<String> { get(self, "firewall_policy") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name for an association.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name for an association.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The short name of the firewall policy of the association.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn short_name(&self) -> rt::Token<String> { rt::get(self, "short_name") }
+	/// The short name of the firewall policy of the association.
+	///
+	/// Computed.
+	#[inline]
+	pub fn short_name(&self) -> Token<String> { get(self, "short_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeFirewallPolicyAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeFirewallPolicyAssociationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeFirewallPolicyAssociationConfig<(R0, R1, R2)> {
-    /// The target that the firewall policy is attached to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attachment_target(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyAssociationConfig<(rt::Given, R1, R2)> { rt::set(self, "attachment_target", value) }
+	/// The target that the firewall policy is attached to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attachment_target(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyAssociationConfig<(rt::Given, R1, R2)> { set(self, "attachment_target", value) }
 
-    /// The firewall policy of the resource.
-    ///
-    /// This field can be updated to refer to a different Firewall Policy, which will create a new association from
-    /// that new firewall policy with the flag to override the existing attachmentTarget's policy association.
-    ///
-    /// **Note** Due to potential risks with this operation it is \*highly\* recommended to use the 'create_before_destroy'
-    /// life cycle option on your exisiting firewall policy so as to prevent a situation where your attachment
-    /// target has no associated policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn firewall_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyAssociationConfig<(R0, rt::Given, R2)> { rt::set(self, "firewall_policy", value) }
+	/// The firewall policy of the resource.
+	///
+	/// This field can be updated to refer to a different Firewall Policy, which will create a new association from
+	/// that new firewall policy with the flag to override the existing attachmentTarget's policy association.
+	///
+	/// **Note** Due to potential risks with this operation it is \*highly\* recommended to use the 'create_before_destroy'
+	/// life cycle option on your exisiting firewall policy so as to prevent a situation where your attachment
+	/// target has no associated policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn firewall_policy(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyAssociationConfig<(R0, rt::Given, R2)> { set(self, "firewall_policy", value) }
 
-    /// The name for an association.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyAssociationConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name for an association.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyAssociationConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeFirewallPolicyAssociationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeFirewallPolicyAssociationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeFirewallPolicyAssociationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeFirewallPolicyAssociationIdentityOutputReference, ComputeFirewallPolicyAssociationIdentity, R0 = required::firewall_policy, R1 = required::name);
 
 impl<R0, R1> ComputeFirewallPolicyAssociationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn firewall_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyAssociationIdentity<(rt::Given, R1)> { rt::set(self, "firewall_policy", value) }
+	/// Required.
+	#[track_caller]
+	pub fn firewall_policy(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyAssociationIdentity<(rt::Given, R1)> { set(self, "firewall_policy", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyAssociationIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyAssociationIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl ComputeFirewallPolicyAssociationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("firewall_policy"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("firewall_policy"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn firewall_policy(&self) -> rt::Token<String> { rt::get(self, "firewall_policy") }
+	#[inline]
+	pub fn firewall_policy(&self) -> Token<String> { get(self, "firewall_policy") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeFirewallPolicyAssociationTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeFirewallPolicyAssociationTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeFirewallPolicyAssociationTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeFirewallPolicyAssociationTimeoutsOutputReference,
 };

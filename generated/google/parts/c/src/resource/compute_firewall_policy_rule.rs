@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_firewall_policy_rule` resource.
 ///
@@ -16,271 +16,223 @@ use super::super::required;
 pub struct ComputeFirewallPolicyRule(rt::Node);
 rt::root!(ComputeFirewallPolicyRule, ComputeFirewallPolicyRuleConfig, R0 = required::action, R1 = required::direction, R2 = required::firewall_policy, R3 = required::match_, R4 = required::priority);
 
-impl rt::Element for ComputeFirewallPolicyRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_firewall_policy_rule";
+impl Element for ComputeFirewallPolicyRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_firewall_policy_rule";
 }
 
 impl rt::Identified for ComputeFirewallPolicyRule {
-    type Identity = ComputeFirewallPolicyRuleIdentity;
+	type Identity = ComputeFirewallPolicyRuleIdentity;
 }
 
 impl ComputeFirewallPolicyRule {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("direction").rules(&[rt::Rule::Values(ComputeFirewallPolicyRuleDirection::VALUES)]),
-        rt::optional("disabled"),
-        rt::optional("enable_logging"),
-        rt::required("firewall_policy"),
-        rt::computed("id"),
-        rt::computed("kind"),
-        rt::required("match").list().block::<ComputeFirewallPolicyRuleMatchOutputReference>().items(1, 1),
-        rt::required("priority"),
-        rt::computed("rule_tuple_count"),
-        rt::optional("security_profile_group"),
-        rt::optional("target_resources").list(),
-        rt::optional("target_secure_tags").list().block::<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference>(),
-        rt::optional("target_service_accounts").list(),
-        rt::optional("timeouts").block::<ComputeFirewallPolicyRuleTimeoutsOutputReference>(),
-        rt::optional("tls_inspect"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("direction").rules(&[rt::Rule::Values(ComputeFirewallPolicyRuleDirection::VALUES)]),
+		optional("disabled"),
+		optional("enable_logging"),
+		required("firewall_policy"),
+		computed("id"),
+		computed("kind"),
+		required("match").list().block::<ComputeFirewallPolicyRuleMatchOutputReference>().items(1, 1),
+		required("priority"),
+		computed("rule_tuple_count"),
+		optional("security_profile_group"),
+		optional("target_resources").list(),
+		optional("target_secure_tags").list().block::<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference>(),
+		optional("target_service_accounts").list(),
+		optional("timeouts").block::<ComputeFirewallPolicyRuleTimeoutsOutputReference>(),
+		optional("tls_inspect"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeFirewallPolicyRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeFirewallPolicyRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The Action to perform when the client connection triggers the rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The Action to perform when the client connection triggers the rule.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// An optional description for this resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An optional description for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The direction in which this rule applies.
+	#[inline]
+	pub fn direction(&self) -> Token<String> { get(self, "direction") }
 
-    /// The direction in which this rule applies.
-    ///
-    /// Required.
-    #[inline]
-    pub fn direction(&self) -> rt::Token<String> { rt::get(self, "direction") }
+	/// Denotes whether the firewall policy rule is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Denotes whether the firewall policy rule is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Denotes whether to enable logging for a particular rule.
+	#[inline]
+	pub fn enable_logging(&self) -> Token<bool> { get(self, "enable_logging") }
 
-    /// Denotes whether to enable logging for a particular rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_logging") }
+	/// The firewall policy of the resource.
+	#[inline]
+	pub fn firewall_policy(&self) -> Token<String> { get(self, "firewall_policy") }
 
-    /// The firewall policy of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn firewall_policy(&self) -> rt::Token<String> { rt::get(self, "firewall_policy") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Type of the resource. Always 'compute#firewallPolicyRule' for firewall policy rules
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Type of the resource. Always 'compute#firewallPolicyRule' for firewall policy rules
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// A match condition that incoming traffic is evaluated against.
+	#[inline]
+	pub fn match_(&self) -> ComputeFirewallPolicyRuleMatchOutputReference { get(self, "match") }
 
-    /// A match condition that incoming traffic is evaluated against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_(&self) -> ComputeFirewallPolicyRuleMatchOutputReference { rt::get(self, "match") }
+	common::get2_priority!();
 
-    /// An integer indicating the priority of a rule in the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// Calculation of the complexity of a single firewall policy rule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rule_tuple_count(&self) -> Token<Number> { get(self, "rule_tuple_count") }
 
-    /// Calculation of the complexity of a single firewall policy rule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rule_tuple_count(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_tuple_count") }
+	/// A fully-qualified URL of a SecurityProfile resource instance.
+	#[inline]
+	pub fn security_profile_group(&self) -> Token<String> { get(self, "security_profile_group") }
 
-    /// A fully-qualified URL of a SecurityProfile resource instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_profile_group(&self) -> rt::Token<String> { rt::get(self, "security_profile_group") }
+	/// A list of network resource URLs to which this rule applies.
+	#[inline]
+	pub fn target_resources(&self) -> List<Token<String>> { get(self, "target_resources") }
 
-    /// A list of network resource URLs to which this rule applies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_resources") }
+	/// A list of secure tags that controls which instances the firewall rule applies to.
+	#[inline]
+	pub fn target_secure_tags(&self) -> List<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference> { get(self, "target_secure_tags") }
 
-    /// A list of secure tags that controls which instances the firewall rule applies to.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn target_secure_tags(&self) -> rt::List<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference> { rt::get(self, "target_secure_tags") }
+	/// A list of service accounts indicating the sets of instances that are applied with this rule.
+	#[inline]
+	pub fn target_service_accounts(&self) -> List<Token<String>> { get(self, "target_service_accounts") }
 
-    /// A list of service accounts indicating the sets of instances that are applied with this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_service_accounts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_service_accounts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeFirewallPolicyRuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeFirewallPolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Boolean flag indicating if the traffic should be TLS decrypted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
+	/// Boolean flag indicating if the traffic should be TLS decrypted.
+	#[inline]
+	pub fn tls_inspect(&self) -> Token<bool> { get(self, "tls_inspect") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ComputeFirewallPolicyRuleConfig<(R0, R1, R2, R3, R4)> {
-    /// The Action to perform when the client connection triggers the rule. Valid actions are "allow", "deny", "goto_next"
-    /// and "apply_security_profile_group".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyRuleConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "action", value) }
+	/// The Action to perform when the client connection triggers the rule. Valid actions are "allow", "deny", "goto_next"
+	/// and "apply_security_profile_group".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyRuleConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "action", value) }
 
-    /// The direction in which this rule applies. Possible values: \["INGRESS", "EGRESS"\]
-    ///
-    /// Takes a [`ComputeFirewallPolicyRuleDirection`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn direction(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyRuleConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "direction", value) }
+	/// The direction in which this rule applies. Possible values: \["INGRESS", "EGRESS"\]
+	///
+	/// Takes a [`ComputeFirewallPolicyRuleDirection`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn direction(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyRuleConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "direction", value) }
 
-    /// The firewall policy of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn firewall_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyRuleConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "firewall_policy", value) }
+	/// The firewall policy of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn firewall_policy(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyRuleConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "firewall_policy", value) }
 
-    /// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
-    /// is enforced.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_(self, build: impl rt::Build<ComputeFirewallPolicyRuleMatch>) -> ComputeFirewallPolicyRuleConfig<(R0, R1, R2, rt::Given, R4)> { rt::nest(self, "match", build) }
+	/// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
+	/// is enforced.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_(self, build: impl Build<ComputeFirewallPolicyRuleMatch>) -> ComputeFirewallPolicyRuleConfig<(R0, R1, R2, rt::Given, R4)> { nest(self, "match", build) }
 
-    /// An integer indicating the priority of a rule in the list. The priority must be a positive value between 0
-    /// and 2147483647. Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647
-    /// is the lowest prority.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeFirewallPolicyRuleConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "priority", value) }
+	/// An integer indicating the priority of a rule in the list. The priority must be a positive value between 0
+	/// and 2147483647. Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647
+	/// is the lowest prority.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeFirewallPolicyRuleConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeFirewallPolicyRuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description for this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description for this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Denotes whether the firewall policy rule is disabled. When set to true, the firewall policy rule is not
-    /// enforced and traffic behaves as if it did not exist. If this is unspecified, the firewall policy rule will
-    /// be enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Denotes whether the firewall policy rule is disabled. When set to true, the firewall policy rule is not
+	/// enforced and traffic behaves as if it did not exist. If this is unspecified, the firewall policy rule will
+	/// be enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Denotes whether to enable logging for a particular rule. If logging is enabled, logs will be exported to the
-    /// configured export destination in Stackdriver. Logs may be exported to BigQuery or Pub/Sub. Note: you cannot
-    /// enable logging on "goto_next" rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_logging", value) }
+	/// Denotes whether to enable logging for a particular rule. If logging is enabled, logs will be exported to the
+	/// configured export destination in Stackdriver. Logs may be exported to BigQuery or Pub/Sub. Note: you cannot
+	/// enable logging on "goto_next" rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_logging", value) }
 
-    /// A fully-qualified URL of a SecurityProfile resource instance. Example: <https://networksecurity.googleapis.com/v1/projects/{project}/locations/{location}/securityProfileGroups/my-security-profile-group>
-    /// Must be specified if action = 'apply_security_profile_group' and cannot be specified for other actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_profile_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_profile_group", value) }
+	/// A fully-qualified URL of a SecurityProfile resource instance. Example: <https://networksecurity.googleapis.com/v1/projects/{project}/locations/{location}/securityProfileGroups/my-security-profile-group>
+	/// Must be specified if action = 'apply_security_profile_group' and cannot be specified for other actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_profile_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_profile_group", value) }
 
-    /// A list of network resource URLs to which this rule applies. This field allows you to control which network's
-    /// VMs get this rule. If this field is left blank, all VMs within the organization will receive the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_resources", value) }
+	/// A list of network resource URLs to which this rule applies. This field allows you to control which network's
+	/// VMs get this rule. If this field is left blank, all VMs within the organization will receive the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_resources", value) }
 
-    /// A list of secure tags that controls which instances the firewall rule applies to. If targetSecureTag are
-    /// specified, then the firewall rule applies only to instances in the VPC network that have one of those
-    /// EFFECTIVE secure tags, if all the targetSecureTag are in INEFFECTIVE state, then this rule will be ignored.
-    /// targetSecureTag may not be set at the same time as targetServiceAccounts. If neither targetServiceAccounts
-    /// nor targetSecureTag are specified, the firewall rule applies to all instances on the specified network.
-    /// Maximum number of target secure tags allowed is 256.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn target_secure_tags(self, build: impl rt::Build<ComputeFirewallPolicyRuleTargetSecureTags>) -> Self { rt::nest(self, "target_secure_tags", build) }
+	/// A list of secure tags that controls which instances the firewall rule applies to. If targetSecureTag are
+	/// specified, then the firewall rule applies only to instances in the VPC network that have one of those
+	/// EFFECTIVE secure tags, if all the targetSecureTag are in INEFFECTIVE state, then this rule will be ignored.
+	/// targetSecureTag may not be set at the same time as targetServiceAccounts. If neither targetServiceAccounts
+	/// nor targetSecureTag are specified, the firewall rule applies to all instances on the specified network.
+	/// Maximum number of target secure tags allowed is 256.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn target_secure_tags(self, build: impl Build<ComputeFirewallPolicyRuleTargetSecureTags>) -> Self { nest(self, "target_secure_tags", build) }
 
-    /// Adds one `target_secure_tags` for each of `items`.
-    #[track_caller]
-    pub fn target_secure_tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyRuleTargetSecureTags, I>) -> Self { rt::nest_each(self, "target_secure_tags", items, build) }
+	/// Adds one `target_secure_tags` for each of `items`.
+	#[track_caller]
+	pub fn target_secure_tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyRuleTargetSecureTags, I>) -> Self { nest_each(self, "target_secure_tags", items, build) }
 
-    /// A list of service accounts indicating the sets of instances that are applied with this rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_service_accounts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_service_accounts", value) }
+	/// A list of service accounts indicating the sets of instances that are applied with this rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_service_accounts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_service_accounts", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeFirewallPolicyRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeFirewallPolicyRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Boolean flag indicating if the traffic should be TLS decrypted. Can be set only if action = 'apply_security_profile_group'
-    /// and cannot be set for other actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_inspect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "tls_inspect", value) }
+	/// Boolean flag indicating if the traffic should be TLS decrypted. Can be set only if action = 'apply_security_profile_group'
+	/// and cannot be set for other actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_inspect(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "tls_inspect", value) }
 }
 
 /// The values of `direction`. Text and tokens fit there too.
@@ -289,245 +241,215 @@ pub use super::compute_firewall::ComputeFirewallDirection as ComputeFirewallPoli
 rt::shape!(ComputeFirewallPolicyRuleMatchOutputReference, ComputeFirewallPolicyRuleMatch, R0 = required::layer4_configs);
 
 impl<R0> ComputeFirewallPolicyRuleMatch<(R0,)> {
-    /// Pairs of IP protocols and ports that the rule should match.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn layer4_configs(self, build: impl rt::Build<ComputeFirewallPolicyRuleMatchLayer4Configs>) -> ComputeFirewallPolicyRuleMatch<(rt::Given,)> { rt::nest(self, "layer4_configs", build) }
+	/// Pairs of IP protocols and ports that the rule should match.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn layer4_configs(self, build: impl Build<ComputeFirewallPolicyRuleMatchLayer4Configs>) -> ComputeFirewallPolicyRuleMatch<(rt::Given,)> { nest(self, "layer4_configs", build) }
 
-    /// Adds one `layer4_configs` for each of `items`.
-    #[track_caller]
-    pub fn layer4_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyRuleMatchLayer4Configs, I>) -> ComputeFirewallPolicyRuleMatch<(rt::Given,)> { rt::nest_each(self, "layer4_configs", items, build) }
+	/// Adds one `layer4_configs` for each of `items`.
+	#[track_caller]
+	pub fn layer4_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyRuleMatchLayer4Configs, I>) -> ComputeFirewallPolicyRuleMatch<(rt::Given,)> { nest_each(self, "layer4_configs", items, build) }
 }
 
 impl<S> ComputeFirewallPolicyRuleMatch<S> {
-    /// Address groups which should be matched against the traffic destination. Maximum number of destination
-    /// address groups is 10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_address_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_address_groups", value) }
+	/// Address groups which should be matched against the traffic destination. Maximum number of destination
+	/// address groups is 10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_address_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_address_groups", value) }
 
-    /// Fully Qualified Domain Name (FQDN) which should be matched against traffic destination. Maximum number of
-    /// destination fqdn allowed is 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_fqdns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_fqdns", value) }
+	/// Fully Qualified Domain Name (FQDN) which should be matched against traffic destination. Maximum number of
+	/// destination fqdn allowed is 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_fqdns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_fqdns", value) }
 
-    /// CIDR IP address range. Maximum number of destination CIDR IP ranges allowed is 5000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_ip_ranges", value) }
+	/// CIDR IP address range. Maximum number of destination CIDR IP ranges allowed is 5000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_ip_ranges", value) }
 
-    /// Network context of the traffic destination. Possible values: \["UNSPECIFIED", "INTERNET", "INTRA_VPC", "NON_INTERNET", "VPC_NETWORKS"\]
-    ///
-    /// Takes a [`ComputeFirewallPolicyRuleMatchDestNetworkContext`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn dest_network_context(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dest_network_context", value) }
+	/// Network context of the traffic destination. Possible values: \["UNSPECIFIED", "INTERNET", "INTRA_VPC", "NON_INTERNET", "VPC_NETWORKS"\]
+	///
+	/// Takes a [`ComputeFirewallPolicyRuleMatchDestNetworkContext`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn dest_network_context(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dest_network_context", value) }
 
-    /// Region codes whose IP addresses will be used to match for destination of traffic. Should be specified as 2
-    /// letter country code defined as per ISO 3166 alpha-2 country codes. ex."US" Maximum number of dest region
-    /// codes allowed is 5000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_region_codes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_region_codes", value) }
+	/// Region codes whose IP addresses will be used to match for destination of traffic. Should be specified as 2
+	/// letter country code defined as per ISO 3166 alpha-2 country codes. ex."US" Maximum number of dest region
+	/// codes allowed is 5000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_region_codes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_region_codes", value) }
 
-    /// Names of Network Threat Intelligence lists. The IPs in these lists will be matched against traffic
-    /// destination.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_threat_intelligences(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_threat_intelligences", value) }
+	/// Names of Network Threat Intelligence lists. The IPs in these lists will be matched against traffic
+	/// destination.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_threat_intelligences(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_threat_intelligences", value) }
 
-    /// Address groups which should be matched against the traffic source. Maximum number of source address groups
-    /// is 10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_address_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_address_groups", value) }
+	/// Address groups which should be matched against the traffic source. Maximum number of source address groups
+	/// is 10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_address_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_address_groups", value) }
 
-    /// Fully Qualified Domain Name (FQDN) which should be matched against traffic source. Maximum number of source
-    /// fqdn allowed is 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_fqdns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_fqdns", value) }
+	/// Fully Qualified Domain Name (FQDN) which should be matched against traffic source. Maximum number of source
+	/// fqdn allowed is 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_fqdns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_fqdns", value) }
 
-    /// CIDR IP address range. Maximum number of source CIDR IP ranges allowed is 5000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_ip_ranges", value) }
+	/// CIDR IP address range. Maximum number of source CIDR IP ranges allowed is 5000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_ip_ranges", value) }
 
-    /// Network context of the traffic source. Possible values: \["UNSPECIFIED", "INTERNET", "INTRA_VPC", "NON_INTERNET", "VPC_NETWORKS"\]
-    ///
-    /// Takes a [`ComputeFirewallPolicyRuleMatchSrcNetworkContext`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn src_network_context(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "src_network_context", value) }
+	/// Network context of the traffic source. Possible values: \["UNSPECIFIED", "INTERNET", "INTRA_VPC", "NON_INTERNET", "VPC_NETWORKS"\]
+	///
+	/// Takes a [`ComputeFirewallPolicyRuleMatchSrcNetworkContext`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn src_network_context(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "src_network_context", value) }
 
-    /// Networks of the traffic source. It can be either a full or partial url.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_networks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_networks", value) }
+	/// Networks of the traffic source. It can be either a full or partial url.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_networks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_networks", value) }
 
-    /// Region codes whose IP addresses will be used to match for source of traffic. Should be specified as 2 letter
-    /// country code defined as per ISO 3166 alpha-2 country codes. ex."US" Maximum number of source region codes
-    /// allowed is 5000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_region_codes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_region_codes", value) }
+	/// Region codes whose IP addresses will be used to match for source of traffic. Should be specified as 2 letter
+	/// country code defined as per ISO 3166 alpha-2 country codes. ex."US" Maximum number of source region codes
+	/// allowed is 5000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_region_codes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_region_codes", value) }
 
-    /// List of secure tag values, which should be matched at the source of the traffic. For INGRESS rule, if all
-    /// the srcSecureTag are INEFFECTIVE, and there is no srcIpRange, this rule will be ignored. Maximum number of
-    /// source tag values allowed is 256.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn src_secure_tags(self, build: impl rt::Build<ComputeFirewallPolicyRuleTargetSecureTags>) -> Self { rt::nest(self, "src_secure_tags", build) }
+	/// List of secure tag values, which should be matched at the source of the traffic. For INGRESS rule, if all
+	/// the srcSecureTag are INEFFECTIVE, and there is no srcIpRange, this rule will be ignored. Maximum number of
+	/// source tag values allowed is 256.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn src_secure_tags(self, build: impl Build<ComputeFirewallPolicyRuleTargetSecureTags>) -> Self { nest(self, "src_secure_tags", build) }
 
-    /// Adds one `src_secure_tags` for each of `items`.
-    #[track_caller]
-    pub fn src_secure_tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyRuleTargetSecureTags, I>) -> Self { rt::nest_each(self, "src_secure_tags", items, build) }
+	/// Adds one `src_secure_tags` for each of `items`.
+	#[track_caller]
+	pub fn src_secure_tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyRuleTargetSecureTags, I>) -> Self { nest_each(self, "src_secure_tags", items, build) }
 
-    /// Names of Network Threat Intelligence lists. The IPs in these lists will be matched against traffic source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_threat_intelligences(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_threat_intelligences", value) }
+	/// Names of Network Threat Intelligence lists. The IPs in these lists will be matched against traffic source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_threat_intelligences(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_threat_intelligences", value) }
 }
 
 impl ComputeFirewallPolicyRuleMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dest_address_groups").list(),
-        rt::optional("dest_fqdns").list(),
-        rt::optional("dest_ip_ranges").list(),
-        rt::optional("dest_network_context").rules(&[ rt::Rule::Values(ComputeFirewallPolicyRuleMatchDestNetworkContext::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("dest_region_codes").list(),
-        rt::optional("dest_threat_intelligences").list(),
-        rt::required("layer4_configs").list().block::<ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference>().items(1, 0),
-        rt::optional("src_address_groups").list(),
-        rt::optional("src_fqdns").list(),
-        rt::optional("src_ip_ranges").list(),
-        rt::optional("src_network_context").rules(&[ rt::Rule::Values(ComputeFirewallPolicyRuleMatchSrcNetworkContext::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("src_networks").list(),
-        rt::optional("src_region_codes").list(),
-        rt::optional("src_secure_tags").list().block::<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference>(),
-        rt::optional("src_threat_intelligences").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dest_address_groups").list(),
+		optional("dest_fqdns").list(),
+		optional("dest_ip_ranges").list(),
+		optional("dest_network_context").rules(&[rt::Rule::Values(ComputeFirewallPolicyRuleMatchDestNetworkContext::VALUES), rt::Rule::MayBeEmpty]),
+		optional("dest_region_codes").list(),
+		optional("dest_threat_intelligences").list(),
+		required("layer4_configs").list().block::<ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference>().items(1, 0),
+		optional("src_address_groups").list(),
+		optional("src_fqdns").list(),
+		optional("src_ip_ranges").list(),
+		optional("src_network_context").rules(&[rt::Rule::Values(ComputeFirewallPolicyRuleMatchSrcNetworkContext::VALUES), rt::Rule::MayBeEmpty]),
+		optional("src_networks").list(),
+		optional("src_region_codes").list(),
+		optional("src_secure_tags").list().block::<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference>(),
+		optional("src_threat_intelligences").list(),
+	];
 
-    /// Address groups which should be matched against the traffic destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_address_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_address_groups") }
+	/// Address groups which should be matched against the traffic destination.
+	#[inline]
+	pub fn dest_address_groups(&self) -> List<Token<String>> { get(self, "dest_address_groups") }
 
-    /// Fully Qualified Domain Name (FQDN) which should be matched against traffic destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_fqdns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_fqdns") }
+	/// Fully Qualified Domain Name (FQDN) which should be matched against traffic destination.
+	#[inline]
+	pub fn dest_fqdns(&self) -> List<Token<String>> { get(self, "dest_fqdns") }
 
-    /// CIDR IP address range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_ip_ranges") }
+	/// CIDR IP address range.
+	#[inline]
+	pub fn dest_ip_ranges(&self) -> List<Token<String>> { get(self, "dest_ip_ranges") }
 
-    /// Network context of the traffic destination.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn dest_network_context(&self) -> rt::Token<String> { rt::get(self, "dest_network_context") }
+	/// Network context of the traffic destination.
+	#[inline]
+	pub fn dest_network_context(&self) -> Token<String> { get(self, "dest_network_context") }
 
-    /// Region codes whose IP addresses will be used to match for destination of traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_region_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_region_codes") }
+	/// Region codes whose IP addresses will be used to match for destination of traffic.
+	#[inline]
+	pub fn dest_region_codes(&self) -> List<Token<String>> { get(self, "dest_region_codes") }
 
-    /// Names of Network Threat Intelligence lists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_threat_intelligences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_threat_intelligences") }
+	/// Names of Network Threat Intelligence lists.
+	#[inline]
+	pub fn dest_threat_intelligences(&self) -> List<Token<String>> { get(self, "dest_threat_intelligences") }
 
-    /// Pairs of IP protocols and ports that the rule should match.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn layer4_configs(&self) -> rt::List<ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference> { rt::get(self, "layer4_configs") }
+	/// Pairs of IP protocols and ports that the rule should match.
+	#[inline]
+	pub fn layer4_configs(&self) -> List<ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference> { get(self, "layer4_configs") }
 
-    /// Address groups which should be matched against the traffic source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_address_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_address_groups") }
+	/// Address groups which should be matched against the traffic source.
+	#[inline]
+	pub fn src_address_groups(&self) -> List<Token<String>> { get(self, "src_address_groups") }
 
-    /// Fully Qualified Domain Name (FQDN) which should be matched against traffic source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_fqdns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_fqdns") }
+	/// Fully Qualified Domain Name (FQDN) which should be matched against traffic source.
+	#[inline]
+	pub fn src_fqdns(&self) -> List<Token<String>> { get(self, "src_fqdns") }
 
-    /// CIDR IP address range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_ip_ranges") }
+	/// CIDR IP address range.
+	#[inline]
+	pub fn src_ip_ranges(&self) -> List<Token<String>> { get(self, "src_ip_ranges") }
 
-    /// Network context of the traffic source.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn src_network_context(&self) -> rt::Token<String> { rt::get(self, "src_network_context") }
+	/// Network context of the traffic source.
+	#[inline]
+	pub fn src_network_context(&self) -> Token<String> { get(self, "src_network_context") }
 
-    /// Networks of the traffic source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_networks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_networks") }
+	/// Networks of the traffic source.
+	#[inline]
+	pub fn src_networks(&self) -> List<Token<String>> { get(self, "src_networks") }
 
-    /// Region codes whose IP addresses will be used to match for source of traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_region_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_region_codes") }
+	/// Region codes whose IP addresses will be used to match for source of traffic.
+	#[inline]
+	pub fn src_region_codes(&self) -> List<Token<String>> { get(self, "src_region_codes") }
 
-    /// List of secure tag values, which should be matched at the source of the traffic.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn src_secure_tags(&self) -> rt::List<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference> { rt::get(self, "src_secure_tags") }
+	/// List of secure tag values, which should be matched at the source of the traffic.
+	#[inline]
+	pub fn src_secure_tags(&self) -> List<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference> { get(self, "src_secure_tags") }
 
-    /// Names of Network Threat Intelligence lists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_threat_intelligences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_threat_intelligences") }
+	/// Names of Network Threat Intelligence lists.
+	#[inline]
+	pub fn src_threat_intelligences(&self) -> List<Token<String>> { get(self, "src_threat_intelligences") }
 }
 
 /// The values of `dest_network_context`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeFirewallPolicyRuleMatchDestNetworkContext {
-    /// `INTERNET`
-    Internet,
-    /// `INTRA_VPC`
-    IntraVpc,
-    /// `NON_INTERNET`
-    NonInternet,
-    /// `UNSPECIFIED`
-    Unspecified,
-    /// `VPC_NETWORKS`
-    VpcNetworks,
+	/// `INTERNET`
+	Internet,
+	/// `INTRA_VPC`
+	IntraVpc,
+	/// `NON_INTERNET`
+	NonInternet,
+	/// `UNSPECIFIED`
+	Unspecified,
+	/// `VPC_NETWORKS`
+	VpcNetworks,
 }
 rt::values!(ComputeFirewallPolicyRuleMatchDestNetworkContext, ["INTERNET", "INTRA_VPC", "NON_INTERNET", "UNSPECIFIED", "VPC_NETWORKS"]);
 
@@ -537,109 +459,99 @@ pub use self::ComputeFirewallPolicyRuleMatchDestNetworkContext as ComputeFirewal
 rt::shape!(ComputeFirewallPolicyRuleTargetSecureTagsOutputReference, ComputeFirewallPolicyRuleTargetSecureTags);
 
 impl<S> ComputeFirewallPolicyRuleTargetSecureTags<S> {
-    /// Name of the secure tag, created with TagManager's TagValue API.
-    ///
-    /// Optional. The description is that of `google_compute_firewall_policy_rule.target_secure_tags`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the secure tag, created with TagManager's TagValue API.
+	///
+	/// Optional. The description is that of `google_compute_firewall_policy_rule.target_secure_tags`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl ComputeFirewallPolicyRuleTargetSecureTagsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::computed("state")];
+	const TABLE: &[rt::Member] = &[optional("name"), computed("state")];
 
-    /// Name of the secure tag, created with TagManager's TagValue API.
-    ///
-    /// Optional. The description is that of `google_compute_firewall_policy_rule.target_secure_tags`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the secure tag, created with TagManager's TagValue API.
+	///
+	/// The description is that of `google_compute_firewall_policy_rule.target_secure_tags`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// State of the secure tag, either EFFECTIVE or INEFFECTIVE. A secure tag is INEFFECTIVE when it is deleted or
-    /// its network is deleted.
-    ///
-    /// Computed. The description is that of `google_compute_firewall_policy_rule.target_secure_tags`.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the secure tag, either EFFECTIVE or INEFFECTIVE. A secure tag is INEFFECTIVE when it is deleted or
+	/// its network is deleted.
+	///
+	/// Computed. The description is that of `google_compute_firewall_policy_rule.target_secure_tags`.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference, ComputeFirewallPolicyRuleMatchLayer4Configs, R0 = required::ip_protocol);
 
 impl<R0> ComputeFirewallPolicyRuleMatchLayer4Configs<(R0,)> {
-    /// The IP protocol to which this rule applies. The protocol type is required when creating a firewall rule.
-    /// This value can either be one of the following well known protocol strings (tcp, udp, icmp, esp, ah, ipip,
-    /// sctp), or the IP protocol number.
-    ///
-    /// Required. The description is that of `google_compute_firewall_policy_rule.match.layer4_configs`.
-    #[track_caller]
-    pub fn ip_protocol(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyRuleMatchLayer4Configs<(rt::Given,)> { rt::set(self, "ip_protocol", value) }
+	/// The IP protocol to which this rule applies. The protocol type is required when creating a firewall rule.
+	/// This value can either be one of the following well known protocol strings (tcp, udp, icmp, esp, ah, ipip,
+	/// sctp), or the IP protocol number.
+	///
+	/// Required. The description is that of `google_compute_firewall_policy_rule.match.layer4_configs`.
+	#[track_caller]
+	pub fn ip_protocol(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyRuleMatchLayer4Configs<(rt::Given,)> { set(self, "ip_protocol", value) }
 }
 
 impl<S> ComputeFirewallPolicyRuleMatchLayer4Configs<S> {
-    /// An optional list of ports to which this rule applies. This field is only applicable for UDP or TCP protocol.
-    /// Each entry must be either an integer or a range. If not specified, this rule applies to connections through
-    /// any port. Example inputs include: \["22"\], \["80","443"\], and \["12345-12349"\].
-    ///
-    /// Optional. The description is that of `google_compute_firewall_policy_rule.match.layer4_configs`.
-    #[track_caller]
-    pub fn ports(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ports", value) }
+	/// An optional list of ports to which this rule applies. This field is only applicable for UDP or TCP protocol.
+	/// Each entry must be either an integer or a range. If not specified, this rule applies to connections through
+	/// any port. Example inputs include: \["22"\], \["80","443"\], and \["12345-12349"\].
+	///
+	/// Optional. The description is that of `google_compute_firewall_policy_rule.match.layer4_configs`.
+	#[track_caller]
+	pub fn ports(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ports", value) }
 }
 
 impl ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ip_protocol"),
-        rt::optional("ports").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("ip_protocol"), optional("ports").list()];
 
-    /// The IP protocol to which this rule applies.
-    ///
-    /// Required. The description is that of `google_compute_firewall_policy_rule.match.layer4_configs`.
-    #[inline]
-    pub fn ip_protocol(&self) -> rt::Token<String> { rt::get(self, "ip_protocol") }
+	/// The IP protocol to which this rule applies.
+	///
+	/// The description is that of `google_compute_firewall_policy_rule.match.layer4_configs`.
+	#[inline]
+	pub fn ip_protocol(&self) -> Token<String> { get(self, "ip_protocol") }
 
-    /// An optional list of ports to which this rule applies.
-    ///
-    /// Optional. The description is that of `google_compute_firewall_policy_rule.match.layer4_configs`.
-    #[inline]
-    pub fn ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ports") }
+	/// An optional list of ports to which this rule applies.
+	///
+	/// The description is that of `google_compute_firewall_policy_rule.match.layer4_configs`.
+	#[inline]
+	pub fn ports(&self) -> List<Token<String>> { get(self, "ports") }
 }
 
 rt::shape!(ComputeFirewallPolicyRuleIdentityOutputReference, ComputeFirewallPolicyRuleIdentity, R0 = required::firewall_policy, R1 = required::priority);
 
 impl<R0, R1> ComputeFirewallPolicyRuleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn firewall_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyRuleIdentity<(rt::Given, R1)> { rt::set(self, "firewall_policy", value) }
+	/// Required.
+	#[track_caller]
+	pub fn firewall_policy(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyRuleIdentity<(rt::Given, R1)> { set(self, "firewall_policy", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeFirewallPolicyRuleIdentity<(R0, rt::Given)> { rt::set(self, "priority", value) }
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeFirewallPolicyRuleIdentity<(R0, rt::Given)> { set(self, "priority", value) }
 }
 
 impl ComputeFirewallPolicyRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("firewall_policy"),
-        rt::required("priority"),
-    ];
+	const TABLE: &[rt::Member] = &[required("firewall_policy"), required("priority")];
 
-    /// Required.
-    #[inline]
-    pub fn firewall_policy(&self) -> rt::Token<String> { rt::get(self, "firewall_policy") }
+	#[inline]
+	pub fn firewall_policy(&self) -> Token<String> { get(self, "firewall_policy") }
 
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get_priority!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeFirewallPolicyRuleTargetSecureTagsList = rt::List<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference>;
-pub type ComputeFirewallPolicyRuleMatchLayer4ConfigsList = rt::List<ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference>;
-pub type ComputeFirewallPolicyRuleMatchSrcSecureTagsList = rt::List<ComputeFirewallPolicyRuleMatchSrcSecureTagsOutputReference>;
+pub type ComputeFirewallPolicyRuleTargetSecureTagsList = List<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference>;
+pub type ComputeFirewallPolicyRuleMatchLayer4ConfigsList = List<ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference>;
+pub type ComputeFirewallPolicyRuleMatchSrcSecureTagsList = List<ComputeFirewallPolicyRuleTargetSecureTagsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeFirewallPolicyRuleTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeFirewallPolicyRuleTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeFirewallPolicyRuleTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeFirewallPolicyRuleTimeoutsOutputReference,
 };
 pub use self::{
-    ComputeFirewallPolicyRuleTargetSecureTags as ComputeFirewallPolicyRuleMatchSrcSecureTags,
-    ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeFirewallPolicyRuleMatchSrcSecureTagsOutputReference,
+	ComputeFirewallPolicyRuleTargetSecureTags as ComputeFirewallPolicyRuleMatchSrcSecureTags,
+	ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeFirewallPolicyRuleMatchSrcSecureTagsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_firewall_policy_with_rules` resource.
 ///
@@ -16,439 +16,351 @@ use super::super::required;
 pub struct ComputeFirewallPolicyWithRules(rt::Node);
 rt::root!(ComputeFirewallPolicyWithRules, ComputeFirewallPolicyWithRulesConfig, R0 = required::parent, R1 = required::rule, R2 = required::short_name);
 
-impl rt::Element for ComputeFirewallPolicyWithRules {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_firewall_policy_with_rules";
+impl Element for ComputeFirewallPolicyWithRules {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_firewall_policy_with_rules";
 }
 
 impl rt::Identified for ComputeFirewallPolicyWithRules {
-    type Identity = ComputeFirewallPolicyWithRulesIdentity;
+	type Identity = ComputeFirewallPolicyWithRulesIdentity;
 }
 
 impl ComputeFirewallPolicyWithRules {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("parent"),
-        rt::computed("policy_id"),
-        rt::computed("predefined_rules").list().object::<ComputeFirewallPolicyWithRulesPredefinedRulesOutputReference>(),
-        rt::required("rule").list().block::<ComputeFirewallPolicyWithRulesRuleOutputReference>().items(1, 0),
-        rt::computed("rule_tuple_count"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::required("short_name"),
-        rt::optional("timeouts").block::<ComputeFirewallPolicyWithRulesTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		computed("id"),
+		required("parent"),
+		computed("policy_id"),
+		computed("predefined_rules").list().object::<ComputeFirewallPolicyWithRulesPredefinedRulesOutputReference>(),
+		required("rule").list().block::<ComputeFirewallPolicyWithRulesRuleOutputReference>().items(1, 0),
+		computed("rule_tuple_count"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		required("short_name"),
+		optional("timeouts").block::<ComputeFirewallPolicyWithRulesTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeFirewallPolicyWithRulesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeFirewallPolicyWithRulesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of the resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
 
-    /// Fingerprint of the resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The parent of this FirewallPolicy in the Cloud Resource Hierarchy.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// The parent of this FirewallPolicy in the Cloud Resource Hierarchy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// A list of pre-define firewall policy rules.
+	///
+	/// Computed.
+	#[inline]
+	pub fn predefined_rules(&self) -> List<ComputeFirewallPolicyWithRulesPredefinedRulesOutputReference> { get(self, "predefined_rules") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	/// A list of firewall policy rules.
+	#[inline]
+	pub fn rule(&self) -> List<ComputeFirewallPolicyWithRulesRuleOutputReference> { get(self, "rule") }
 
-    /// A list of pre-define firewall policy rules.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn predefined_rules(&self) -> rt::List<ComputeFirewallPolicyWithRulesPredefinedRulesOutputReference> { rt::get(self, "predefined_rules") }
+	/// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rule_tuple_count(&self) -> Token<Number> { get(self, "rule_tuple_count") }
 
-    /// A list of firewall policy rules.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<ComputeFirewallPolicyWithRulesRuleOutputReference> { rt::get(self, "rule") }
+	common::get3_self_link!();
+	common::get_self_link_with_id!();
 
-    /// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rule_tuple_count(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_tuple_count") }
+	/// A textual name of the security policy.
+	#[inline]
+	pub fn short_name(&self) -> Token<String> { get(self, "short_name") }
 
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// A textual name of the security policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn short_name(&self) -> rt::Token<String> { rt::get(self, "short_name") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeFirewallPolicyWithRulesTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeFirewallPolicyWithRulesTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeFirewallPolicyWithRulesConfig<(R0, R1, R2)> {
-    /// The parent of this FirewallPolicy in the Cloud Resource Hierarchy. Format: organizations/{organization_id}
-    /// or folders/{folder_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyWithRulesConfig<(rt::Given, R1, R2)> { rt::set(self, "parent", value) }
+	/// The parent of this FirewallPolicy in the Cloud Resource Hierarchy. Format: organizations/{organization_id}
+	/// or folders/{folder_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyWithRulesConfig<(rt::Given, R1, R2)> { set(self, "parent", value) }
 
-    /// A list of firewall policy rules.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<ComputeFirewallPolicyWithRulesRule>) -> ComputeFirewallPolicyWithRulesConfig<(R0, rt::Given, R2)> { rt::nest(self, "rule", build) }
+	/// A list of firewall policy rules.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<ComputeFirewallPolicyWithRulesRule>) -> ComputeFirewallPolicyWithRulesConfig<(R0, rt::Given, R2)> { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyWithRulesRule, I>) -> ComputeFirewallPolicyWithRulesConfig<(R0, rt::Given, R2)> { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyWithRulesRule, I>) -> ComputeFirewallPolicyWithRulesConfig<(R0, rt::Given, R2)> { nest_each(self, "rule", items, build) }
 
-    /// A textual name of the security policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn short_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyWithRulesConfig<(R0, R1, rt::Given)> { rt::set(self, "short_name", value) }
+	/// A textual name of the security policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn short_name(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyWithRulesConfig<(R0, R1, rt::Given)> { set(self, "short_name", value) }
 }
 
 impl<S> ComputeFirewallPolicyWithRulesConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeFirewallPolicyWithRulesTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeFirewallPolicyWithRulesTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeFirewallPolicyWithRulesPredefinedRulesOutputReference);
 
 impl ComputeFirewallPolicyWithRulesPredefinedRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action"),
-        rt::optional("description"),
-        rt::optional("direction"),
-        rt::optional("disabled"),
-        rt::optional("enable_logging"),
-        rt::optional("match").list().object::<ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference>(),
-        rt::optional("priority"),
-        rt::optional("rule_name"),
-        rt::optional("security_profile_group"),
-        rt::optional("target_resources").list(),
-        rt::optional("target_secure_tag").list().object::<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>(),
-        rt::optional("target_service_accounts").list(),
-        rt::optional("tls_inspect"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action"),
+		optional("description"),
+		optional("direction"),
+		optional("disabled"),
+		optional("enable_logging"),
+		optional("match").list().object::<ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference>(),
+		optional("priority"),
+		optional("rule_name"),
+		optional("security_profile_group"),
+		optional("target_resources").list(),
+		optional("target_secure_tag").list().object::<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>(),
+		optional("target_service_accounts").list(),
+		optional("tls_inspect"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn direction(&self) -> rt::Token<String> { rt::get(self, "direction") }
+	#[inline]
+	pub fn direction(&self) -> Token<String> { get(self, "direction") }
 
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_logging") }
+	#[inline]
+	pub fn enable_logging(&self) -> Token<bool> { get(self, "enable_logging") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_(&self) -> rt::List<ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference> { rt::get(self, "match") }
+	#[inline]
+	pub fn match_(&self) -> List<ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference> { get(self, "match") }
 
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get_priority!();
 
-    /// Optional.
-    #[inline]
-    pub fn rule_name(&self) -> rt::Token<String> { rt::get(self, "rule_name") }
+	#[inline]
+	pub fn rule_name(&self) -> Token<String> { get(self, "rule_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn security_profile_group(&self) -> rt::Token<String> { rt::get(self, "security_profile_group") }
+	#[inline]
+	pub fn security_profile_group(&self) -> Token<String> { get(self, "security_profile_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_resources") }
+	#[inline]
+	pub fn target_resources(&self) -> List<Token<String>> { get(self, "target_resources") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn target_secure_tag(&self) -> rt::List<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference> { rt::get(self, "target_secure_tag") }
+	#[inline]
+	pub fn target_secure_tag(&self) -> List<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference> { get(self, "target_secure_tag") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_service_accounts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_service_accounts") }
+	#[inline]
+	pub fn target_service_accounts(&self) -> List<Token<String>> { get(self, "target_service_accounts") }
 
-    /// Optional.
-    #[inline]
-    pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
+	#[inline]
+	pub fn tls_inspect(&self) -> Token<bool> { get(self, "tls_inspect") }
 }
 
 rt::shape!(ComputeFirewallPolicyWithRulesRuleOutputReference, ComputeFirewallPolicyWithRulesRule, R0 = required::action, R1 = required::match_, R2 = required::priority);
 
 impl<R0, R1, R2> ComputeFirewallPolicyWithRulesRule<(R0, R1, R2)> {
-    /// The Action to perform when the client connection triggers the rule. Can currently be either "allow", "deny", "apply_security_profile_group"
-    /// or "goto_next".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyWithRulesRule<(rt::Given, R1, R2)> { rt::set(self, "action", value) }
+	/// The Action to perform when the client connection triggers the rule. Can currently be either "allow", "deny", "apply_security_profile_group"
+	/// or "goto_next".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyWithRulesRule<(rt::Given, R1, R2)> { set(self, "action", value) }
 
-    /// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
-    /// is enforced.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_(self, build: impl rt::Build<ComputeFirewallPolicyWithRulesRuleMatch>) -> ComputeFirewallPolicyWithRulesRule<(R0, rt::Given, R2)> { rt::nest(self, "match", build) }
+	/// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
+	/// is enforced.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_(self, build: impl Build<ComputeFirewallPolicyWithRulesRuleMatch>) -> ComputeFirewallPolicyWithRulesRule<(R0, rt::Given, R2)> { nest(self, "match", build) }
 
-    /// An integer indicating the priority of a rule in the list. The priority must be a value between 0 and 2147483647.
-    /// Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647 is the
-    /// lowest priority.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeFirewallPolicyWithRulesRule<(R0, R1, rt::Given)> { rt::set(self, "priority", value) }
+	/// An integer indicating the priority of a rule in the list. The priority must be a value between 0 and 2147483647.
+	/// Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647 is the
+	/// lowest priority.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeFirewallPolicyWithRulesRule<(R0, R1, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeFirewallPolicyWithRulesRule<S> {
-    /// A description of the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The direction in which this rule applies. If unspecified an INGRESS rule is created. Possible values: \["INGRESS", "EGRESS"\]
-    ///
-    /// Takes a [`ComputeFirewallPolicyWithRulesRuleDirection`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn direction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "direction", value) }
+	/// The direction in which this rule applies. If unspecified an INGRESS rule is created. Possible values: \["INGRESS", "EGRESS"\]
+	///
+	/// Takes a [`ComputeFirewallPolicyWithRulesRuleDirection`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn direction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "direction", value) }
 
-    /// Denotes whether the firewall policy rule is disabled. When set to true, the firewall policy rule is not
-    /// enforced and traffic behaves as if it did not exist. If this is unspecified, the firewall policy rule will
-    /// be enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Denotes whether the firewall policy rule is disabled. When set to true, the firewall policy rule is not
+	/// enforced and traffic behaves as if it did not exist. If this is unspecified, the firewall policy rule will
+	/// be enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Denotes whether to enable logging for a particular rule. If logging is enabled, logs will be exported to the
-    /// configured export destination in Stackdriver.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_logging", value) }
+	/// Denotes whether to enable logging for a particular rule. If logging is enabled, logs will be exported to the
+	/// configured export destination in Stackdriver.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_logging", value) }
 
-    /// An optional name for the rule. This field is not a unique identifier and can be updated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rule_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rule_name", value) }
+	/// An optional name for the rule. This field is not a unique identifier and can be updated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rule_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rule_name", value) }
 
-    /// A fully-qualified URL of a SecurityProfile resource instance. Example: <https://networksecurity.googleapis.com/v1/projects/{project}/locations/{location}/securityProfileGroups/my-security-profile-group>
-    /// Must be specified if action is 'apply_security_profile_group'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_profile_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_profile_group", value) }
+	/// A fully-qualified URL of a SecurityProfile resource instance. Example: <https://networksecurity.googleapis.com/v1/projects/{project}/locations/{location}/securityProfileGroups/my-security-profile-group>
+	/// Must be specified if action is 'apply_security_profile_group'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_profile_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_profile_group", value) }
 
-    /// A list of network resource URLs to which this rule applies. This field allows you to control which network's
-    /// VMs get this rule. If this field is left blank, all VMs within the organization will receive the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_resources", value) }
+	/// A list of network resource URLs to which this rule applies. This field allows you to control which network's
+	/// VMs get this rule. If this field is left blank, all VMs within the organization will receive the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_resources", value) }
 
-    /// A list of secure tags that controls which instances the firewall rule applies to. If \<code>targetSecureTag\</code>
-    /// are specified, then the firewall rule applies only to instances in the VPC network that have one of those
-    /// EFFECTIVE secure tags, if all the target_secure_tag are in INEFFECTIVE state, then this rule will be
-    /// ignored. \<code>targetSecureTag\</code> may not be set at the same time as \<code>targetServiceAccounts\</code>.
-    /// If neither \<code>targetServiceAccounts\</code> nor \<code>targetSecureTag\</code> are specified, the
-    /// firewall rule applies to all instances on the specified network. Maximum number of target secure tags
-    /// allowed is 256.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn target_secure_tag(self, build: impl rt::Build<ComputeFirewallPolicyWithRulesRuleTargetSecureTag>) -> Self { rt::nest(self, "target_secure_tag", build) }
+	/// A list of secure tags that controls which instances the firewall rule applies to. If \<code>targetSecureTag\</code>
+	/// are specified, then the firewall rule applies only to instances in the VPC network that have one of those
+	/// EFFECTIVE secure tags, if all the target_secure_tag are in INEFFECTIVE state, then this rule will be
+	/// ignored. \<code>targetSecureTag\</code> may not be set at the same time as \<code>targetServiceAccounts\</code>.
+	/// If neither \<code>targetServiceAccounts\</code> nor \<code>targetSecureTag\</code> are specified, the
+	/// firewall rule applies to all instances on the specified network. Maximum number of target secure tags
+	/// allowed is 256.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn target_secure_tag(self, build: impl Build<ComputeFirewallPolicyWithRulesRuleTargetSecureTag>) -> Self { nest(self, "target_secure_tag", build) }
 
-    /// Adds one `target_secure_tag` for each of `items`.
-    #[track_caller]
-    pub fn target_secure_tag_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyWithRulesRuleTargetSecureTag, I>) -> Self { rt::nest_each(self, "target_secure_tag", items, build) }
+	/// Adds one `target_secure_tag` for each of `items`.
+	#[track_caller]
+	pub fn target_secure_tag_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyWithRulesRuleTargetSecureTag, I>) -> Self { nest_each(self, "target_secure_tag", items, build) }
 
-    /// A list of service accounts indicating the sets of instances that are applied with this rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_service_accounts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_service_accounts", value) }
+	/// A list of service accounts indicating the sets of instances that are applied with this rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_service_accounts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_service_accounts", value) }
 
-    /// Boolean flag indicating if the traffic should be TLS decrypted. It can be set only if action = 'apply_security_profile_group'
-    /// and cannot be set for other actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_inspect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "tls_inspect", value) }
+	/// Boolean flag indicating if the traffic should be TLS decrypted. It can be set only if action = 'apply_security_profile_group'
+	/// and cannot be set for other actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_inspect(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "tls_inspect", value) }
 }
 
 impl ComputeFirewallPolicyWithRulesRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::optional("description"),
-        rt::optional("direction").rules(&[ rt::Rule::Values(ComputeFirewallPolicyWithRulesRuleDirection::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("disabled"),
-        rt::optional("enable_logging"),
-        rt::required("match").list().block::<ComputeFirewallPolicyWithRulesRuleMatchOutputReference>().items(1, 1),
-        rt::required("priority"),
-        rt::optional("rule_name"),
-        rt::optional("security_profile_group"),
-        rt::optional("target_resources").list(),
-        rt::optional("target_secure_tag").list().block::<ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>(),
-        rt::optional("target_service_accounts").list(),
-        rt::optional("tls_inspect"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		optional("description"),
+		optional("direction").rules(&[rt::Rule::Values(ComputeFirewallPolicyWithRulesRuleDirection::VALUES), rt::Rule::MayBeEmpty]),
+		optional("disabled"),
+		optional("enable_logging"),
+		required("match").list().block::<ComputeFirewallPolicyWithRulesRuleMatchOutputReference>().items(1, 1),
+		required("priority"),
+		optional("rule_name"),
+		optional("security_profile_group"),
+		optional("target_resources").list(),
+		optional("target_secure_tag").list().block::<ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>(),
+		optional("target_service_accounts").list(),
+		optional("tls_inspect"),
+	];
 
-    /// The Action to perform when the client connection triggers the rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The Action to perform when the client connection triggers the rule.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// A description of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The direction in which this rule applies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn direction(&self) -> rt::Token<String> { rt::get(self, "direction") }
+	/// The direction in which this rule applies.
+	#[inline]
+	pub fn direction(&self) -> Token<String> { get(self, "direction") }
 
-    /// Denotes whether the firewall policy rule is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Denotes whether the firewall policy rule is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Denotes whether to enable logging for a particular rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_logging") }
+	/// Denotes whether to enable logging for a particular rule.
+	#[inline]
+	pub fn enable_logging(&self) -> Token<bool> { get(self, "enable_logging") }
 
-    /// A match condition that incoming traffic is evaluated against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_(&self) -> ComputeFirewallPolicyWithRulesRuleMatchOutputReference { rt::get(self, "match") }
+	/// A match condition that incoming traffic is evaluated against.
+	#[inline]
+	pub fn match_(&self) -> ComputeFirewallPolicyWithRulesRuleMatchOutputReference { get(self, "match") }
 
-    /// An integer indicating the priority of a rule in the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get2_priority!();
 
-    /// An optional name for the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rule_name(&self) -> rt::Token<String> { rt::get(self, "rule_name") }
+	/// An optional name for the rule.
+	#[inline]
+	pub fn rule_name(&self) -> Token<String> { get(self, "rule_name") }
 
-    /// A fully-qualified URL of a SecurityProfile resource instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_profile_group(&self) -> rt::Token<String> { rt::get(self, "security_profile_group") }
+	/// A fully-qualified URL of a SecurityProfile resource instance.
+	#[inline]
+	pub fn security_profile_group(&self) -> Token<String> { get(self, "security_profile_group") }
 
-    /// A list of network resource URLs to which this rule applies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_resources") }
+	/// A list of network resource URLs to which this rule applies.
+	#[inline]
+	pub fn target_resources(&self) -> List<Token<String>> { get(self, "target_resources") }
 
-    /// A list of secure tags that controls which instances the firewall rule applies to.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn target_secure_tag(&self) -> rt::List<ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference> { rt::get(self, "target_secure_tag") }
+	/// A list of secure tags that controls which instances the firewall rule applies to.
+	#[inline]
+	pub fn target_secure_tag(&self) -> List<ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference> { get(self, "target_secure_tag") }
 
-    /// A list of service accounts indicating the sets of instances that are applied with this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_service_accounts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_service_accounts") }
+	/// A list of service accounts indicating the sets of instances that are applied with this rule.
+	#[inline]
+	pub fn target_service_accounts(&self) -> List<Token<String>> { get(self, "target_service_accounts") }
 
-    /// Boolean flag indicating if the traffic should be TLS decrypted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
+	/// Boolean flag indicating if the traffic should be TLS decrypted.
+	#[inline]
+	pub fn tls_inspect(&self) -> Token<bool> { get(self, "tls_inspect") }
 }
 
 /// The values of `direction`. Text and tokens fit there too.
@@ -457,325 +369,279 @@ pub use super::compute_firewall::ComputeFirewallDirection as ComputeFirewallPoli
 rt::shape!(ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference);
 
 impl ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dest_address_groups").list(),
-        rt::optional("dest_fqdns").list(),
-        rt::optional("dest_ip_ranges").list(),
-        rt::optional("dest_region_codes").list(),
-        rt::optional("dest_threat_intelligences").list(),
-        rt::optional("layer4_config").list().object::<ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference>(),
-        rt::optional("src_address_groups").list(),
-        rt::optional("src_fqdns").list(),
-        rt::optional("src_ip_ranges").list(),
-        rt::optional("src_region_codes").list(),
-        rt::optional("src_secure_tag").list().object::<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>(),
-        rt::optional("src_threat_intelligences").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dest_address_groups").list(),
+		optional("dest_fqdns").list(),
+		optional("dest_ip_ranges").list(),
+		optional("dest_region_codes").list(),
+		optional("dest_threat_intelligences").list(),
+		optional("layer4_config").list().object::<ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference>(),
+		optional("src_address_groups").list(),
+		optional("src_fqdns").list(),
+		optional("src_ip_ranges").list(),
+		optional("src_region_codes").list(),
+		optional("src_secure_tag").list().object::<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>(),
+		optional("src_threat_intelligences").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn dest_address_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_address_groups") }
+	#[inline]
+	pub fn dest_address_groups(&self) -> List<Token<String>> { get(self, "dest_address_groups") }
 
-    /// Optional.
-    #[inline]
-    pub fn dest_fqdns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_fqdns") }
+	#[inline]
+	pub fn dest_fqdns(&self) -> List<Token<String>> { get(self, "dest_fqdns") }
 
-    /// Optional.
-    #[inline]
-    pub fn dest_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_ip_ranges") }
+	#[inline]
+	pub fn dest_ip_ranges(&self) -> List<Token<String>> { get(self, "dest_ip_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn dest_region_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_region_codes") }
+	#[inline]
+	pub fn dest_region_codes(&self) -> List<Token<String>> { get(self, "dest_region_codes") }
 
-    /// Optional.
-    #[inline]
-    pub fn dest_threat_intelligences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_threat_intelligences") }
+	#[inline]
+	pub fn dest_threat_intelligences(&self) -> List<Token<String>> { get(self, "dest_threat_intelligences") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn layer4_config(&self) -> rt::List<ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference> { rt::get(self, "layer4_config") }
+	#[inline]
+	pub fn layer4_config(&self) -> List<ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference> { get(self, "layer4_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn src_address_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_address_groups") }
+	#[inline]
+	pub fn src_address_groups(&self) -> List<Token<String>> { get(self, "src_address_groups") }
 
-    /// Optional.
-    #[inline]
-    pub fn src_fqdns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_fqdns") }
+	#[inline]
+	pub fn src_fqdns(&self) -> List<Token<String>> { get(self, "src_fqdns") }
 
-    /// Optional.
-    #[inline]
-    pub fn src_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_ip_ranges") }
+	#[inline]
+	pub fn src_ip_ranges(&self) -> List<Token<String>> { get(self, "src_ip_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn src_region_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_region_codes") }
+	#[inline]
+	pub fn src_region_codes(&self) -> List<Token<String>> { get(self, "src_region_codes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn src_secure_tag(&self) -> rt::List<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference> { rt::get(self, "src_secure_tag") }
+	#[inline]
+	pub fn src_secure_tag(&self) -> List<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference> { get(self, "src_secure_tag") }
 
-    /// Optional.
-    #[inline]
-    pub fn src_threat_intelligences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_threat_intelligences") }
+	#[inline]
+	pub fn src_threat_intelligences(&self) -> List<Token<String>> { get(self, "src_threat_intelligences") }
 }
 
 rt::shape!(ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference);
 
 impl ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_name!();
+	common::get_state!();
 }
 
 rt::shape!(ComputeFirewallPolicyWithRulesRuleMatchOutputReference, ComputeFirewallPolicyWithRulesRuleMatch, R0 = required::layer4_config);
 
 impl<R0> ComputeFirewallPolicyWithRulesRuleMatch<(R0,)> {
-    /// Pairs of IP protocols and ports that the rule should match.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn layer4_config(self, build: impl rt::Build<ComputeFirewallPolicyWithRulesRuleMatchLayer4Config>) -> ComputeFirewallPolicyWithRulesRuleMatch<(rt::Given,)> { rt::nest(self, "layer4_config", build) }
+	/// Pairs of IP protocols and ports that the rule should match.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn layer4_config(self, build: impl Build<ComputeFirewallPolicyWithRulesRuleMatchLayer4Config>) -> ComputeFirewallPolicyWithRulesRuleMatch<(rt::Given,)> { nest(self, "layer4_config", build) }
 
-    /// Adds one `layer4_config` for each of `items`.
-    #[track_caller]
-    pub fn layer4_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyWithRulesRuleMatchLayer4Config, I>) -> ComputeFirewallPolicyWithRulesRuleMatch<(rt::Given,)> { rt::nest_each(self, "layer4_config", items, build) }
+	/// Adds one `layer4_config` for each of `items`.
+	#[track_caller]
+	pub fn layer4_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyWithRulesRuleMatchLayer4Config, I>) -> ComputeFirewallPolicyWithRulesRuleMatch<(rt::Given,)> { nest_each(self, "layer4_config", items, build) }
 }
 
 impl<S> ComputeFirewallPolicyWithRulesRuleMatch<S> {
-    /// Address groups which should be matched against the traffic destination. Maximum number of destination
-    /// address groups is 10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_address_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_address_groups", value) }
+	/// Address groups which should be matched against the traffic destination. Maximum number of destination
+	/// address groups is 10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_address_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_address_groups", value) }
 
-    /// Fully Qualified Domain Name (FQDN) which should be matched against traffic destination. Maximum number of
-    /// destination fqdn allowed is 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_fqdns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_fqdns", value) }
+	/// Fully Qualified Domain Name (FQDN) which should be matched against traffic destination. Maximum number of
+	/// destination fqdn allowed is 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_fqdns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_fqdns", value) }
 
-    /// Destination IP address range in CIDR format. Required for EGRESS rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_ip_ranges", value) }
+	/// Destination IP address range in CIDR format. Required for EGRESS rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_ip_ranges", value) }
 
-    /// Region codes whose IP addresses will be used to match for destination of traffic. Should be specified as 2
-    /// letter country code defined as per ISO 3166 alpha-2 country codes. ex."US" Maximum number of destination
-    /// region codes allowed is 5000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_region_codes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_region_codes", value) }
+	/// Region codes whose IP addresses will be used to match for destination of traffic. Should be specified as 2
+	/// letter country code defined as per ISO 3166 alpha-2 country codes. ex."US" Maximum number of destination
+	/// region codes allowed is 5000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_region_codes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_region_codes", value) }
 
-    /// Names of Network Threat Intelligence lists. The IPs in these lists will be matched against traffic
-    /// destination.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_threat_intelligences(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_threat_intelligences", value) }
+	/// Names of Network Threat Intelligence lists. The IPs in these lists will be matched against traffic
+	/// destination.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_threat_intelligences(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_threat_intelligences", value) }
 
-    /// Address groups which should be matched against the traffic source. Maximum number of source address groups
-    /// is 10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_address_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_address_groups", value) }
+	/// Address groups which should be matched against the traffic source. Maximum number of source address groups
+	/// is 10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_address_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_address_groups", value) }
 
-    /// Fully Qualified Domain Name (FQDN) which should be matched against traffic source. Maximum number of source
-    /// fqdn allowed is 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_fqdns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_fqdns", value) }
+	/// Fully Qualified Domain Name (FQDN) which should be matched against traffic source. Maximum number of source
+	/// fqdn allowed is 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_fqdns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_fqdns", value) }
 
-    /// Source IP address range in CIDR format. Required for INGRESS rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_ip_ranges", value) }
+	/// Source IP address range in CIDR format. Required for INGRESS rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_ip_ranges", value) }
 
-    /// Region codes whose IP addresses will be used to match for source of traffic. Should be specified as 2 letter
-    /// country code defined as per ISO 3166 alpha-2 country codes. ex."US" Maximum number of source region codes
-    /// allowed is 5000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_region_codes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_region_codes", value) }
+	/// Region codes whose IP addresses will be used to match for source of traffic. Should be specified as 2 letter
+	/// country code defined as per ISO 3166 alpha-2 country codes. ex."US" Maximum number of source region codes
+	/// allowed is 5000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_region_codes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_region_codes", value) }
 
-    /// List of secure tag values, which should be matched at the source of the traffic. For INGRESS rule, if all
-    /// the \<code>srcSecureTag\</code> are INEFFECTIVE, and there is no \<code>srcIpRange\</code>, this rule will
-    /// be ignored. Maximum number of source tag values allowed is 256.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn src_secure_tag(self, build: impl rt::Build<ComputeFirewallPolicyWithRulesRuleTargetSecureTag>) -> Self { rt::nest(self, "src_secure_tag", build) }
+	/// List of secure tag values, which should be matched at the source of the traffic. For INGRESS rule, if all
+	/// the \<code>srcSecureTag\</code> are INEFFECTIVE, and there is no \<code>srcIpRange\</code>, this rule will
+	/// be ignored. Maximum number of source tag values allowed is 256.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn src_secure_tag(self, build: impl Build<ComputeFirewallPolicyWithRulesRuleTargetSecureTag>) -> Self { nest(self, "src_secure_tag", build) }
 
-    /// Adds one `src_secure_tag` for each of `items`.
-    #[track_caller]
-    pub fn src_secure_tag_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyWithRulesRuleTargetSecureTag, I>) -> Self { rt::nest_each(self, "src_secure_tag", items, build) }
+	/// Adds one `src_secure_tag` for each of `items`.
+	#[track_caller]
+	pub fn src_secure_tag_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeFirewallPolicyWithRulesRuleTargetSecureTag, I>) -> Self { nest_each(self, "src_secure_tag", items, build) }
 
-    /// Names of Network Threat Intelligence lists. The IPs in these lists will be matched against traffic source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_threat_intelligences(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_threat_intelligences", value) }
+	/// Names of Network Threat Intelligence lists. The IPs in these lists will be matched against traffic source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_threat_intelligences(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_threat_intelligences", value) }
 }
 
 impl ComputeFirewallPolicyWithRulesRuleMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dest_address_groups").list(),
-        rt::optional("dest_fqdns").list(),
-        rt::optional("dest_ip_ranges").list(),
-        rt::optional("dest_region_codes").list(),
-        rt::optional("dest_threat_intelligences").list(),
-        rt::required("layer4_config").list().block::<ComputeFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference>().items(1, 0),
-        rt::optional("src_address_groups").list(),
-        rt::optional("src_fqdns").list(),
-        rt::optional("src_ip_ranges").list(),
-        rt::optional("src_region_codes").list(),
-        rt::optional("src_secure_tag").list().block::<ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>(),
-        rt::optional("src_threat_intelligences").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dest_address_groups").list(),
+		optional("dest_fqdns").list(),
+		optional("dest_ip_ranges").list(),
+		optional("dest_region_codes").list(),
+		optional("dest_threat_intelligences").list(),
+		required("layer4_config").list().block::<ComputeFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference>().items(1, 0),
+		optional("src_address_groups").list(),
+		optional("src_fqdns").list(),
+		optional("src_ip_ranges").list(),
+		optional("src_region_codes").list(),
+		optional("src_secure_tag").list().block::<ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>(),
+		optional("src_threat_intelligences").list(),
+	];
 
-    /// Address groups which should be matched against the traffic destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_address_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_address_groups") }
+	/// Address groups which should be matched against the traffic destination.
+	#[inline]
+	pub fn dest_address_groups(&self) -> List<Token<String>> { get(self, "dest_address_groups") }
 
-    /// Fully Qualified Domain Name (FQDN) which should be matched against traffic destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_fqdns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_fqdns") }
+	/// Fully Qualified Domain Name (FQDN) which should be matched against traffic destination.
+	#[inline]
+	pub fn dest_fqdns(&self) -> List<Token<String>> { get(self, "dest_fqdns") }
 
-    /// Destination IP address range in CIDR format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_ip_ranges") }
+	/// Destination IP address range in CIDR format.
+	#[inline]
+	pub fn dest_ip_ranges(&self) -> List<Token<String>> { get(self, "dest_ip_ranges") }
 
-    /// Region codes whose IP addresses will be used to match for destination of traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_region_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_region_codes") }
+	/// Region codes whose IP addresses will be used to match for destination of traffic.
+	#[inline]
+	pub fn dest_region_codes(&self) -> List<Token<String>> { get(self, "dest_region_codes") }
 
-    /// Names of Network Threat Intelligence lists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_threat_intelligences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_threat_intelligences") }
+	/// Names of Network Threat Intelligence lists.
+	#[inline]
+	pub fn dest_threat_intelligences(&self) -> List<Token<String>> { get(self, "dest_threat_intelligences") }
 
-    /// Pairs of IP protocols and ports that the rule should match.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn layer4_config(&self) -> rt::List<ComputeFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference> { rt::get(self, "layer4_config") }
+	/// Pairs of IP protocols and ports that the rule should match.
+	#[inline]
+	pub fn layer4_config(&self) -> List<ComputeFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference> { get(self, "layer4_config") }
 
-    /// Address groups which should be matched against the traffic source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_address_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_address_groups") }
+	/// Address groups which should be matched against the traffic source.
+	#[inline]
+	pub fn src_address_groups(&self) -> List<Token<String>> { get(self, "src_address_groups") }
 
-    /// Fully Qualified Domain Name (FQDN) which should be matched against traffic source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_fqdns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_fqdns") }
+	/// Fully Qualified Domain Name (FQDN) which should be matched against traffic source.
+	#[inline]
+	pub fn src_fqdns(&self) -> List<Token<String>> { get(self, "src_fqdns") }
 
-    /// Source IP address range in CIDR format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_ip_ranges") }
+	/// Source IP address range in CIDR format.
+	#[inline]
+	pub fn src_ip_ranges(&self) -> List<Token<String>> { get(self, "src_ip_ranges") }
 
-    /// Region codes whose IP addresses will be used to match for source of traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_region_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_region_codes") }
+	/// Region codes whose IP addresses will be used to match for source of traffic.
+	#[inline]
+	pub fn src_region_codes(&self) -> List<Token<String>> { get(self, "src_region_codes") }
 
-    /// List of secure tag values, which should be matched at the source of the traffic.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn src_secure_tag(&self) -> rt::List<ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference> { rt::get(self, "src_secure_tag") }
+	/// List of secure tag values, which should be matched at the source of the traffic.
+	#[inline]
+	pub fn src_secure_tag(&self) -> List<ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference> { get(self, "src_secure_tag") }
 
-    /// Names of Network Threat Intelligence lists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_threat_intelligences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_threat_intelligences") }
+	/// Names of Network Threat Intelligence lists.
+	#[inline]
+	pub fn src_threat_intelligences(&self) -> List<Token<String>> { get(self, "src_threat_intelligences") }
 }
 
 rt::shape!(ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference);
 
 impl ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_protocol"),
-        rt::optional("ports").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ip_protocol"), optional("ports").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn ip_protocol(&self) -> rt::Token<String> { rt::get(self, "ip_protocol") }
+	#[inline]
+	pub fn ip_protocol(&self) -> Token<String> { get(self, "ip_protocol") }
 
-    /// Optional.
-    #[inline]
-    pub fn ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ports") }
+	#[inline]
+	pub fn ports(&self) -> List<Token<String>> { get(self, "ports") }
 }
 
 rt::shape!(ComputeFirewallPolicyWithRulesIdentityOutputReference, ComputeFirewallPolicyWithRulesIdentity, R0 = required::policy_id);
 
 impl<R0> ComputeFirewallPolicyWithRulesIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeFirewallPolicyWithRulesIdentity<(rt::Given,)> { rt::set(self, "policy_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_id(self, value: impl Arg<Token<String>>) -> ComputeFirewallPolicyWithRulesIdentity<(rt::Given,)> { set(self, "policy_id", value) }
 }
 
 impl ComputeFirewallPolicyWithRulesIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("policy_id")];
+	const TABLE: &[rt::Member] = &[required("policy_id")];
 
-    /// Required.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeFirewallPolicyWithRulesPredefinedRulesList = rt::List<ComputeFirewallPolicyWithRulesPredefinedRulesOutputReference>;
-pub type ComputeFirewallPolicyWithRulesRuleList = rt::List<ComputeFirewallPolicyWithRulesRuleOutputReference>;
-pub type ComputeFirewallPolicyWithRulesPredefinedRulesMatchList = rt::List<ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference>;
-pub type ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagList = rt::List<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>;
-pub type ComputeFirewallPolicyWithRulesRuleTargetSecureTagList = rt::List<ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>;
-pub type ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigList = rt::List<ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference>;
-pub type ComputeFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagList = rt::List<ComputeFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference>;
-pub type ComputeFirewallPolicyWithRulesRuleMatchLayer4ConfigList = rt::List<ComputeFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference>;
-pub type ComputeFirewallPolicyWithRulesRuleMatchSrcSecureTagList = rt::List<ComputeFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference>;
+pub type ComputeFirewallPolicyWithRulesPredefinedRulesList = List<ComputeFirewallPolicyWithRulesPredefinedRulesOutputReference>;
+pub type ComputeFirewallPolicyWithRulesRuleList = List<ComputeFirewallPolicyWithRulesRuleOutputReference>;
+pub type ComputeFirewallPolicyWithRulesPredefinedRulesMatchList = List<ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference>;
+pub type ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagList = List<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>;
+pub type ComputeFirewallPolicyWithRulesRuleTargetSecureTagList = List<ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>;
+pub type ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigList = List<ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference>;
+pub type ComputeFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagList = List<ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>;
+pub type ComputeFirewallPolicyWithRulesRuleMatchLayer4ConfigList = List<ComputeFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference>;
+pub type ComputeFirewallPolicyWithRulesRuleMatchSrcSecureTagList = List<ComputeFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeFirewallPolicyWithRulesTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeFirewallPolicyWithRulesTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeFirewallPolicyWithRulesTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeFirewallPolicyWithRulesTimeoutsOutputReference,
 };
 pub use super::compute_firewall_policy_rule::{
-    ComputeFirewallPolicyRuleTargetSecureTags as ComputeFirewallPolicyWithRulesRuleTargetSecureTag,
-    ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference,
-    ComputeFirewallPolicyRuleMatchLayer4Configs as ComputeFirewallPolicyWithRulesRuleMatchLayer4Config,
-    ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference as ComputeFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference,
-    ComputeFirewallPolicyRuleTargetSecureTags as ComputeFirewallPolicyWithRulesRuleMatchSrcSecureTag,
-    ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference,
+	ComputeFirewallPolicyRuleTargetSecureTags as ComputeFirewallPolicyWithRulesRuleTargetSecureTag,
+	ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeFirewallPolicyWithRulesRuleTargetSecureTagOutputReference,
+	ComputeFirewallPolicyRuleMatchLayer4Configs as ComputeFirewallPolicyWithRulesRuleMatchLayer4Config,
+	ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference as ComputeFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference,
+	ComputeFirewallPolicyRuleTargetSecureTags as ComputeFirewallPolicyWithRulesRuleMatchSrcSecureTag,
+	ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference,
 };
-pub use self::ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference as ComputeFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference;
+pub use self::{
+	ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference as ComputeFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_forwarding_rule` resource.
 ///
@@ -16,670 +16,572 @@ use super::super::required;
 pub struct ComputeForwardingRule(rt::Node);
 rt::root!(ComputeForwardingRule, ComputeForwardingRuleConfig, R0 = required::name);
 
-impl rt::Element for ComputeForwardingRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_forwarding_rule";
+impl Element for ComputeForwardingRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_forwarding_rule";
 }
 
 impl rt::Identified for ComputeForwardingRule {
-    type Identity = ComputeForwardingRuleIdentity;
+	type Identity = ComputeForwardingRuleIdentity;
 }
 
 impl ComputeForwardingRule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_ports"),
-        rt::optional("allow_global_access"),
-        rt::optional("allow_psc_global_access"),
-        rt::optional("backend_service"),
-        rt::computed("base_forwarding_rule"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("forwarding_rule_id"),
-        rt::computed("id"),
-        rt::optional("ip_address"),
-        rt::optional("ip_collection"),
-        rt::optional("ip_protocol").rules(&[ rt::Rule::Values(ComputeForwardingRuleIpProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("ip_version").rules(&[ rt::Rule::Values(ComputeForwardingRuleIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("is_mirroring_collector"),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(ComputeForwardingRuleLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("name"),
-        rt::optional("network"),
-        rt::optional("network_tier").rules(&[ rt::Rule::Values(ComputeForwardingRuleNetworkTier::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("no_automate_dns_zone"),
-        rt::optional("port_range"),
-        rt::optional("ports").set(),
-        rt::optional("project"),
-        rt::computed("psc_connection_id"),
-        rt::computed("psc_connection_status"),
-        rt::optional("recreate_closed_psc"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("service_directory_registrations").list().block::<ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference>().items(0, 1),
-        rt::optional("service_label").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::computed("service_name"),
-        rt::optional("source_ip_ranges").list(),
-        rt::optional("subnetwork"),
-        rt::optional("target"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeForwardingRuleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_ports"),
+		optional("allow_global_access"),
+		optional("allow_psc_global_access"),
+		optional("backend_service"),
+		computed("base_forwarding_rule"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("forwarding_rule_id"),
+		computed("id"),
+		optional("ip_address"),
+		optional("ip_collection"),
+		optional("ip_protocol").rules(&[rt::Rule::Values(ComputeForwardingRuleIpProtocol::VALUES), rt::Rule::MayBeEmpty]),
+		optional("ip_version").rules(&[rt::Rule::Values(ComputeForwardingRuleIpVersion::VALUES), rt::Rule::MayBeEmpty]),
+		optional("is_mirroring_collector"),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		optional("load_balancing_scheme").rules(&[rt::Rule::Values(ComputeForwardingRuleLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty]),
+		required("name"),
+		optional("network"),
+		optional("network_tier").rules(&[rt::Rule::Values(ComputeForwardingRuleNetworkTier::VALUES), rt::Rule::MayBeEmpty]),
+		optional("no_automate_dns_zone"),
+		optional("port_range"),
+		optional("ports").set(),
+		optional("project"),
+		computed("psc_connection_id"),
+		computed("psc_connection_status"),
+		optional("recreate_closed_psc"),
+		optional("region"),
+		computed("self_link"),
+		optional("service_directory_registrations").list().block::<ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference>().items(0, 1),
+		optional("service_label").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		computed("service_name"),
+		optional("source_ip_ranges").list(),
+		optional("subnetwork"),
+		optional("target"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeForwardingRuleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeForwardingRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeForwardingRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_ports(&self) -> rt::Token<bool> { rt::get(self, "all_ports") }
+	/// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive.
+	#[inline]
+	pub fn all_ports(&self) -> Token<bool> { get(self, "all_ports") }
 
-    /// This field is used along with the 'backend_service' field for internal load balancing or with the 'target'
-    /// field for internal TargetInstance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_global_access(&self) -> rt::Token<bool> { rt::get(self, "allow_global_access") }
+	/// This field is used along with the 'backend_service' field for internal load balancing or with the 'target'
+	/// field for internal TargetInstance.
+	#[inline]
+	pub fn allow_global_access(&self) -> Token<bool> { get(self, "allow_global_access") }
 
-    /// This is used in PSC consumer ForwardingRule to control whether the PSC endpoint can be accessed from another
-    /// region.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_psc_global_access(&self) -> rt::Token<bool> { rt::get(self, "allow_psc_global_access") }
+	/// This is used in PSC consumer ForwardingRule to control whether the PSC endpoint can be accessed from another
+	/// region.
+	#[inline]
+	pub fn allow_psc_global_access(&self) -> Token<bool> { get(self, "allow_psc_global_access") }
 
-    /// Identifies the backend service to which the forwarding rule sends traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backend_service(&self) -> rt::Token<String> { rt::get(self, "backend_service") }
+	/// Identifies the backend service to which the forwarding rule sends traffic.
+	#[inline]
+	pub fn backend_service(&self) -> Token<String> { get(self, "backend_service") }
 
-    /// \[Output Only\] The URL for the corresponding base Forwarding Rule. By base Forwarding Rule, we mean the
-    /// Forwarding Rule that has the same IP address, protocol, and port settings with the current Forwarding Rule,
-    /// but without sourceIPRanges specified. Always empty if the current Forwarding Rule does not have
-    /// sourceIPRanges specified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn base_forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "base_forwarding_rule") }
+	/// \[Output Only\] The URL for the corresponding base Forwarding Rule. By base Forwarding Rule, we mean the
+	/// Forwarding Rule that has the same IP address, protocol, and port settings with the current Forwarding Rule,
+	/// but without sourceIPRanges specified. Always empty if the current Forwarding Rule does not have
+	/// sourceIPRanges specified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn base_forwarding_rule(&self) -> Token<String> { get(self, "base_forwarding_rule") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The unique identifier number for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn forwarding_rule_id(&self) -> Token<Number> { get(self, "forwarding_rule_id") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// IP address for which this forwarding rule accepts traffic.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// The unique identifier number for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn forwarding_rule_id(&self) -> rt::Token<rt::Number> { rt::get(self, "forwarding_rule_id") }
+	/// Resource reference of a PublicDelegatedPrefix.
+	#[inline]
+	pub fn ip_collection(&self) -> Token<String> { get(self, "ip_collection") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The IP protocol to which this rule applies.
+	#[inline]
+	pub fn ip_protocol(&self) -> Token<String> { get(self, "ip_protocol") }
 
-    /// IP address for which this forwarding rule accepts traffic.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP address version that will be used by this forwarding rule.
+	#[inline]
+	pub fn ip_version(&self) -> Token<String> { get(self, "ip_version") }
 
-    /// Resource reference of a PublicDelegatedPrefix.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_collection(&self) -> rt::Token<String> { rt::get(self, "ip_collection") }
+	/// Indicates whether or not this load balancer can be used as a collector for packet mirroring.
+	#[inline]
+	pub fn is_mirroring_collector(&self) -> Token<bool> { get(self, "is_mirroring_collector") }
 
-    /// The IP protocol to which this rule applies.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_protocol(&self) -> rt::Token<String> { rt::get(self, "ip_protocol") }
+	common::get_label_fingerprint!();
 
-    /// The IP address version that will be used by this forwarding rule.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_version(&self) -> rt::Token<String> { rt::get(self, "ip_version") }
+	/// Labels to apply to this forwarding rule.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Indicates whether or not this load balancer can be used as a collector for packet mirroring.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_mirroring_collector(&self) -> rt::Token<bool> { rt::get(self, "is_mirroring_collector") }
+	/// Specifies the forwarding rule type.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	common::get3_name!();
 
-    /// Labels to apply to this forwarding rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// This field is not used for external load balancing.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Specifies the forwarding rule type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// This signifies the networking tier used for configuring this load balancer and can only take the following
+	/// values: 'PREMIUM', 'STANDARD'.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// This is used in PSC consumer ForwardingRule to control whether it should try to auto-generate a DNS zone or
+	/// not.
+	#[inline]
+	pub fn no_automate_dns_zone(&self) -> Token<bool> { get(self, "no_automate_dns_zone") }
 
-    /// This field is not used for external load balancing.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive.
+	#[inline]
+	pub fn port_range(&self) -> Token<String> { get(self, "port_range") }
 
-    /// This signifies the networking tier used for configuring this load balancer and can only take the following
-    /// values: 'PREMIUM', 'STANDARD'.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn ports(&self) -> List<Token<String>> { get(self, "ports") }
 
-    /// This is used in PSC consumer ForwardingRule to control whether it should try to auto-generate a DNS zone or
-    /// not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn no_automate_dns_zone(&self) -> rt::Token<bool> { rt::get(self, "no_automate_dns_zone") }
+	common::get_project!();
 
-    /// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn port_range(&self) -> rt::Token<String> { rt::get(self, "port_range") }
+	/// The PSC connection id of the PSC Forwarding Rule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 
-    /// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ports") }
+	/// The PSC connection status of the PSC Forwarding Rule. Possible values: 'STATUS_UNSPECIFIED', 'PENDING', 'ACCEPTED', 'REJECTED', 'CLOSED'
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connection_status(&self) -> Token<String> { get(self, "psc_connection_status") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// This is used in PSC consumer ForwardingRule to make terraform recreate the ForwardingRule when the status is
+	/// closed
+	#[inline]
+	pub fn recreate_closed_psc(&self) -> Token<bool> { get(self, "recreate_closed_psc") }
 
-    /// The PSC connection id of the PSC Forwarding Rule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	/// A reference to the region where the regional forwarding rule resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The PSC connection status of the PSC Forwarding Rule. Possible values: 'STATUS_UNSPECIFIED', 'PENDING', 'ACCEPTED', 'REJECTED', 'CLOSED'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connection_status(&self) -> rt::Token<String> { rt::get(self, "psc_connection_status") }
+	common::get_self_link!();
 
-    /// This is used in PSC consumer ForwardingRule to make terraform recreate the ForwardingRule when the status is
-    /// closed
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recreate_closed_psc(&self) -> rt::Token<bool> { rt::get(self, "recreate_closed_psc") }
+	/// Service Directory resources to register this forwarding rule with.
+	#[inline]
+	pub fn service_directory_registrations(&self) -> ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference { get(self, "service_directory_registrations") }
 
-    /// A reference to the region where the regional forwarding rule resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// An optional prefix to the service name for this Forwarding Rule.
+	#[inline]
+	pub fn service_label(&self) -> Token<String> { get(self, "service_label") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The internal fully qualified service name for this Forwarding Rule.
+	///
+	/// This field is only used for INTERNAL load balancing.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_name(&self) -> Token<String> { get(self, "service_name") }
 
-    /// Service Directory resources to register this forwarding rule with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_registrations(&self) -> ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference { rt::get(self, "service_directory_registrations") }
+	/// If not empty, this Forwarding Rule will only forward the traffic when the source IP address matches one of
+	/// the IP addresses or CIDR ranges set here.
+	#[inline]
+	pub fn source_ip_ranges(&self) -> List<Token<String>> { get(self, "source_ip_ranges") }
 
-    /// An optional prefix to the service name for this Forwarding Rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_label(&self) -> rt::Token<String> { rt::get(self, "service_label") }
+	/// This field identifies the subnetwork that the load balanced IP should belong to for this Forwarding Rule,
+	/// used in internal load balancing and network load balancing with IPv6.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The internal fully qualified service name for this Forwarding Rule.
-    ///
-    /// This field is only used for INTERNAL load balancing.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	/// The URL of the target resource to receive the matched traffic.
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 
-    /// If not empty, this Forwarding Rule will only forward the traffic when the source IP address matches one of
-    /// the IP addresses or CIDR ranges set here.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_ip_ranges") }
+	common::get_terraform_labels!();
 
-    /// This field identifies the subnetwork that the load balanced IP should belong to for this Forwarding Rule,
-    /// used in internal load balancing and network load balancing with IPv6.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// The URL of the target resource to receive the matched traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeForwardingRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeForwardingRuleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeForwardingRuleConfig<(R0,)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
-    ///
-    /// Specifically, the name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// For Private Service Connect forwarding rules that forward traffic to Google APIs, the forwarding rule name
-    /// must be a 1-20 characters string with lowercase letters and numbers and must start with a letter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeForwardingRuleConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
+	///
+	/// Specifically, the name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// For Private Service Connect forwarding rules that forward traffic to Google APIs, the forwarding rule name
+	/// must be a 1-20 characters string with lowercase letters and numbers and must start with a letter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeForwardingRuleConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeForwardingRuleConfig<S> {
-    /// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive. Only packets addressed to ports in
-    /// the specified range will be forwarded to the backends configured with this forwarding rule.
-    ///
-    /// The 'allPorts' field has the following limitations:
-    ///
-    /// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, SCTP, or L3_DEFAULT.
-    /// - It's applicable only to the following products: internal passthrough Network Load Balancers, backend
-    ///   service-based external passthrough Network Load Balancers, and internal and external protocol forwarding.
-    /// - Set this field to true to allow packets addressed to any port or packets lacking destination port
-    ///   information (for example, UDP fragments after the first fragment) to be forwarded to the backends configured
-    ///   with this forwarding rule. The L3_DEFAULT protocol requires 'allPorts' be set to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_ports(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all_ports", value) }
+	/// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive. Only packets addressed to ports in
+	/// the specified range will be forwarded to the backends configured with this forwarding rule.
+	///
+	/// The 'allPorts' field has the following limitations:
+	///
+	/// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, SCTP, or L3_DEFAULT.
+	/// - It's applicable only to the following products: internal passthrough Network Load Balancers, backend
+	///   service-based external passthrough Network Load Balancers, and internal and external protocol forwarding.
+	/// - Set this field to true to allow packets addressed to any port or packets lacking destination port
+	///   information (for example, UDP fragments after the first fragment) to be forwarded to the backends configured
+	///   with this forwarding rule. The L3_DEFAULT protocol requires 'allPorts' be set to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_ports(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all_ports", value) }
 
-    /// This field is used along with the 'backend_service' field for internal load balancing or with the 'target'
-    /// field for internal TargetInstance.
-    ///
-    /// If the field is set to 'TRUE', clients can access ILB from all regions.
-    ///
-    /// Otherwise only allows access from clients in the same region as the internal load balancer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_global_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_global_access", value) }
+	/// This field is used along with the 'backend_service' field for internal load balancing or with the 'target'
+	/// field for internal TargetInstance.
+	///
+	/// If the field is set to 'TRUE', clients can access ILB from all regions.
+	///
+	/// Otherwise only allows access from clients in the same region as the internal load balancer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_global_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_global_access", value) }
 
-    /// This is used in PSC consumer ForwardingRule to control whether the PSC endpoint can be accessed from another
-    /// region.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_psc_global_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_psc_global_access", value) }
+	/// This is used in PSC consumer ForwardingRule to control whether the PSC endpoint can be accessed from another
+	/// region.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_psc_global_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_psc_global_access", value) }
 
-    /// Identifies the backend service to which the forwarding rule sends traffic.
-    ///
-    /// Required for Internal TCP/UDP Load Balancing and Network Load Balancing; must be omitted for all other load
-    /// balancer types.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backend_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backend_service", value) }
+	/// Identifies the backend service to which the forwarding rule sends traffic.
+	///
+	/// Required for Internal TCP/UDP Load Balancing and Network Load Balancing; must be omitted for all other load
+	/// balancer types.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backend_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backend_service", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// IP address for which this forwarding rule accepts traffic. When a client sends traffic to this IP address,
+	/// the forwarding rule directs the traffic to the referenced 'target' or 'backendService'.
+	///
+	/// While creating a forwarding rule, specifying an 'IPAddress' is required under the following circumstances:
+	///
+	/// - When the 'target' is set to 'targetGrpcProxy' and 'validateForProxyless' is set to 'true', the 'IPAddress'
+	///   should be set to '0.0.0.0'.
+	/// - When the 'target' is a Private Service Connect Google APIs bundle, you must specify an 'IPAddress'.
+	///
+	/// Otherwise, you can optionally specify an IP address that references an existing static (reserved) IP address
+	/// resource. When omitted, Google Cloud assigns an ephemeral IP address.
+	///
+	/// Use one of the following formats to specify an IP address while creating a forwarding rule:
+	///
+	/// - IP address number, as in '100.1.2.3'
+	/// - IPv6 address range, as in '2600:1234::/96'
+	/// - Full resource URL, as in '<https://www.googleapis.com/compute/v1/projects/project_id/regions/region/addresses/address-name>'
+	/// - Partial URL or by name, as in:
+	/// - 'projects/project_id/regions/region/addresses/address-name'
+	/// - 'regions/region/addresses/address-name'
+	/// - 'global/addresses/address-name'
+	/// - 'address-name'
+	///
+	/// The forwarding rule's 'target' or 'backendService', and in most cases, also the 'loadBalancingScheme',
+	/// determine the type of IP address that you can use. For detailed information, see [IP address
+	/// specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
+	///
+	/// When reading an 'IPAddress', the API always returns the IP address number.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// IP address for which this forwarding rule accepts traffic. When a client sends traffic to this IP address,
-    /// the forwarding rule directs the traffic to the referenced 'target' or 'backendService'.
-    ///
-    /// While creating a forwarding rule, specifying an 'IPAddress' is required under the following circumstances:
-    ///
-    /// - When the 'target' is set to 'targetGrpcProxy' and 'validateForProxyless' is set to 'true', the 'IPAddress'
-    ///   should be set to '0.0.0.0'.
-    /// - When the 'target' is a Private Service Connect Google APIs bundle, you must specify an 'IPAddress'.
-    ///
-    /// Otherwise, you can optionally specify an IP address that references an existing static (reserved) IP address
-    /// resource. When omitted, Google Cloud assigns an ephemeral IP address.
-    ///
-    /// Use one of the following formats to specify an IP address while creating a forwarding rule:
-    ///
-    /// - IP address number, as in '100.1.2.3'
-    /// - IPv6 address range, as in '2600:1234::/96'
-    /// - Full resource URL, as in '<https://www.googleapis.com/compute/v1/projects/project_id/regions/region/addresses/address-name>'
-    /// - Partial URL or by name, as in:
-    /// - 'projects/project_id/regions/region/addresses/address-name'
-    /// - 'regions/region/addresses/address-name'
-    /// - 'global/addresses/address-name'
-    /// - 'address-name'
-    ///
-    /// The forwarding rule's 'target' or 'backendService', and in most cases, also the 'loadBalancingScheme',
-    /// determine the type of IP address that you can use. For detailed information, see [IP address
-    /// specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
-    ///
-    /// When reading an 'IPAddress', the API always returns the IP address number.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	/// Resource reference of a PublicDelegatedPrefix. The PDP must be a sub-PDP in
+	/// EXTERNAL_IPV6_FORWARDING_RULE_CREATION mode. Use one of the following formats to specify a sub-PDP when
+	/// creating an IPv6 NetLB forwarding rule using BYOIP: Full resource URL, as in:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/{{projectId}}/regions/{{region}}/publicDelegatedPrefixes/{{sub-pdp-name}}>'
+	///   Partial URL, as in:
+	/// - 'projects/{{projectId}}/regions/region/publicDelegatedPrefixes/{{sub-pdp-name}}'
+	/// - 'regions/{{region}}/publicDelegatedPrefixes/{{sub-pdp-name}}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_collection(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_collection", value) }
 
-    /// Resource reference of a PublicDelegatedPrefix. The PDP must be a sub-PDP in
-    /// EXTERNAL_IPV6_FORWARDING_RULE_CREATION mode. Use one of the following formats to specify a sub-PDP when
-    /// creating an IPv6 NetLB forwarding rule using BYOIP: Full resource URL, as in:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/{{projectId}}/regions/{{region}}/publicDelegatedPrefixes/{{sub-pdp-name}}>'
-    ///   Partial URL, as in:
-    /// - 'projects/{{projectId}}/regions/region/publicDelegatedPrefixes/{{sub-pdp-name}}'
-    /// - 'regions/{{region}}/publicDelegatedPrefixes/{{sub-pdp-name}}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_collection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_collection", value) }
+	/// The IP protocol to which this rule applies.
+	///
+	/// For protocol forwarding, valid options are 'TCP', 'UDP', 'ESP', 'AH', 'SCTP', 'ICMP' and 'L3_DEFAULT'.
+	///
+	/// The valid IP protocols are different for different load balancing products as described in [Load balancing
+	/// features](https://cloud.google.com/load-balancing/docs/features#protocols_from_the_load_balancer_to_the_backends).
+	///
+	/// A Forwarding Rule with protocol L3_DEFAULT can attach with target instance or backend service with
+	/// UNSPECIFIED protocol. A forwarding rule with "L3_DEFAULT" IPProtocal cannot be attached to a backend service
+	/// with TCP or UDP. Possible values: \["TCP", "UDP", "ESP", "AH", "SCTP", "ICMP", "L3_DEFAULT"\]
+	///
+	/// Takes a [`ComputeForwardingRuleIpProtocol`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_protocol", value) }
 
-    /// The IP protocol to which this rule applies.
-    ///
-    /// For protocol forwarding, valid options are 'TCP', 'UDP', 'ESP', 'AH', 'SCTP', 'ICMP' and 'L3_DEFAULT'.
-    ///
-    /// The valid IP protocols are different for different load balancing products as described in [Load balancing
-    /// features](https://cloud.google.com/load-balancing/docs/features#protocols_from_the_load_balancer_to_the_backends).
-    ///
-    /// A Forwarding Rule with protocol L3_DEFAULT can attach with target instance or backend service with
-    /// UNSPECIFIED protocol. A forwarding rule with "L3_DEFAULT" IPProtocal cannot be attached to a backend service
-    /// with TCP or UDP. Possible values: \["TCP", "UDP", "ESP", "AH", "SCTP", "ICMP", "L3_DEFAULT"\]
-    ///
-    /// Takes a [`ComputeForwardingRuleIpProtocol`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_protocol", value) }
+	/// The IP address version that will be used by this forwarding rule. Valid options are IPV4 and IPV6.
+	///
+	/// If not set, the IPv4 address will be used by default. Possible values: \["IPV4", "IPV6"\]
+	///
+	/// Takes a [`ComputeForwardingRuleIpVersion`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_version", value) }
 
-    /// The IP address version that will be used by this forwarding rule. Valid options are IPV4 and IPV6.
-    ///
-    /// If not set, the IPv4 address will be used by default. Possible values: \["IPV4", "IPV6"\]
-    ///
-    /// Takes a [`ComputeForwardingRuleIpVersion`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_version", value) }
+	/// Indicates whether or not this load balancer can be used as a collector for packet mirroring. To prevent
+	/// mirroring loops, instances behind this load balancer will not have their traffic mirrored even if a 'PacketMirroring'
+	/// rule applies to them.
+	///
+	/// This can only be set to true for load balancers that have their 'loadBalancingScheme' set to 'INTERNAL'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_mirroring_collector(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_mirroring_collector", value) }
 
-    /// Indicates whether or not this load balancer can be used as a collector for packet mirroring. To prevent
-    /// mirroring loops, instances behind this load balancer will not have their traffic mirrored even if a 'PacketMirroring'
-    /// rule applies to them.
-    ///
-    /// This can only be set to true for load balancers that have their 'loadBalancingScheme' set to 'INTERNAL'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_mirroring_collector(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_mirroring_collector", value) }
+	/// Labels to apply to this forwarding rule. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels to apply to this forwarding rule. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Specifies the forwarding rule type.
+	///
+	/// Note that an empty string value ('""') is also supported for some use cases, for example PSC (private
+	/// service connection) regional forwarding rules.
+	///
+	/// For more information about forwarding rules, refer to [Forwarding rule
+	/// concepts](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts). Default value: "EXTERNAL"
+	/// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED"\]
+	///
+	/// Takes a [`ComputeForwardingRuleLoadBalancingScheme`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancing_scheme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancing_scheme", value) }
 
-    /// Specifies the forwarding rule type.
-    ///
-    /// Note that an empty string value ('""') is also supported for some use cases, for example PSC (private
-    /// service connection) regional forwarding rules.
-    ///
-    /// For more information about forwarding rules, refer to [Forwarding rule
-    /// concepts](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts). Default value: "EXTERNAL"
-    /// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED"\]
-    ///
-    /// Takes a [`ComputeForwardingRuleLoadBalancingScheme`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
+	/// This field is not used for external load balancing.
+	///
+	/// For Internal TCP/UDP Load Balancing, this field identifies the network that the load balanced IP should
+	/// belong to for this Forwarding Rule. If the subnetwork is specified, the network of the subnetwork will be
+	/// used. If neither subnetwork nor this field is specified, the default network will be used.
+	///
+	/// For Private Service Connect forwarding rules that forward traffic to Google APIs, a network must be
+	/// provided.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// This field is not used for external load balancing.
-    ///
-    /// For Internal TCP/UDP Load Balancing, this field identifies the network that the load balanced IP should
-    /// belong to for this Forwarding Rule. If the subnetwork is specified, the network of the subnetwork will be
-    /// used. If neither subnetwork nor this field is specified, the default network will be used.
-    ///
-    /// For Private Service Connect forwarding rules that forward traffic to Google APIs, a network must be
-    /// provided.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// This signifies the networking tier used for configuring this load balancer and can only take the following
+	/// values: 'PREMIUM', 'STANDARD'.
+	///
+	/// For regional ForwardingRule, the valid values are 'PREMIUM' and 'STANDARD'. For GlobalForwardingRule, the
+	/// valid value is 'PREMIUM'.
+	///
+	/// If this field is not specified, it is assumed to be 'PREMIUM'. If 'IPAddress' is specified, this value must
+	/// be equal to the networkTier of the Address. Possible values: \["PREMIUM", "STANDARD"\]
+	///
+	/// Takes a [`ComputeForwardingRuleNetworkTier`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_tier", value) }
 
-    /// This signifies the networking tier used for configuring this load balancer and can only take the following
-    /// values: 'PREMIUM', 'STANDARD'.
-    ///
-    /// For regional ForwardingRule, the valid values are 'PREMIUM' and 'STANDARD'. For GlobalForwardingRule, the
-    /// valid value is 'PREMIUM'.
-    ///
-    /// If this field is not specified, it is assumed to be 'PREMIUM'. If 'IPAddress' is specified, this value must
-    /// be equal to the networkTier of the Address. Possible values: \["PREMIUM", "STANDARD"\]
-    ///
-    /// Takes a [`ComputeForwardingRuleNetworkTier`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_tier", value) }
+	/// This is used in PSC consumer ForwardingRule to control whether it should try to auto-generate a DNS zone or
+	/// not. Non-PSC forwarding rules do not use this field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn no_automate_dns_zone(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_automate_dns_zone", value) }
 
-    /// This is used in PSC consumer ForwardingRule to control whether it should try to auto-generate a DNS zone or
-    /// not. Non-PSC forwarding rules do not use this field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn no_automate_dns_zone(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_automate_dns_zone", value) }
+	/// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive. Only packets addressed to ports in
+	/// the specified range will be forwarded to the backends configured with this forwarding rule.
+	///
+	/// The 'portRange' field has the following limitations:
+	///
+	/// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, or SCTP, and
+	/// - It's applicable only to the following products: external passthrough Network Load Balancers, internal and
+	///   external proxy Network Load Balancers, internal and external Application Load Balancers, external protocol
+	///   forwarding, and Classic VPN.
+	/// - Some products have restrictions on what ports can be used. See [port
+	///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#port_specifications)
+	///   for details.
+	///
+	/// For external forwarding rules, two or more forwarding rules cannot use the same '\[IPAddress, IPProtocol\]'
+	/// pair, and cannot have overlapping 'portRange's.
+	///
+	/// For internal forwarding rules within the same VPC network, two or more forwarding rules cannot use the same '\[IPAddress,
+	/// IPProtocol\]' pair, and cannot have overlapping 'portRange's.
+	///
+	/// @pattern: \d+(?:-\d+)?
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn port_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_range", value) }
 
-    /// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive. Only packets addressed to ports in
-    /// the specified range will be forwarded to the backends configured with this forwarding rule.
-    ///
-    /// The 'portRange' field has the following limitations:
-    ///
-    /// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, or SCTP, and
-    /// - It's applicable only to the following products: external passthrough Network Load Balancers, internal and
-    ///   external proxy Network Load Balancers, internal and external Application Load Balancers, external protocol
-    ///   forwarding, and Classic VPN.
-    /// - Some products have restrictions on what ports can be used. See [port
-    ///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#port_specifications)
-    ///   for details.
-    ///
-    /// For external forwarding rules, two or more forwarding rules cannot use the same '\[IPAddress, IPProtocol\]'
-    /// pair, and cannot have overlapping 'portRange's.
-    ///
-    /// For internal forwarding rules within the same VPC network, two or more forwarding rules cannot use the same '\[IPAddress,
-    /// IPProtocol\]' pair, and cannot have overlapping 'portRange's.
-    ///
-    /// @pattern: \d+(?:-\d+)?
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn port_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_range", value) }
+	/// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive. Only packets addressed to ports in
+	/// the specified range will be forwarded to the backends configured with this forwarding rule.
+	///
+	/// The 'ports' field has the following limitations:
+	///
+	/// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, or SCTP, and
+	/// - It's applicable only to the following products: internal passthrough Network Load Balancers, backend
+	///   service-based external passthrough Network Load Balancers, and internal protocol forwarding.
+	/// - You can specify a list of up to five ports by number, separated by commas. The ports can be contiguous or
+	///   discontiguous.
+	///
+	/// For external forwarding rules, two or more forwarding rules cannot use the same '\[IPAddress, IPProtocol\]'
+	/// pair if they share at least one port number.
+	///
+	/// For internal forwarding rules within the same VPC network, two or more forwarding rules cannot use the same '\[IPAddress,
+	/// IPProtocol\]' pair if they share at least one port number.
+	///
+	/// @pattern: \d+(?:-\d+)?
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn ports(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ports", value) }
 
-    /// The 'ports', 'portRange', and 'allPorts' fields are mutually exclusive. Only packets addressed to ports in
-    /// the specified range will be forwarded to the backends configured with this forwarding rule.
-    ///
-    /// The 'ports' field has the following limitations:
-    ///
-    /// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, or SCTP, and
-    /// - It's applicable only to the following products: internal passthrough Network Load Balancers, backend
-    ///   service-based external passthrough Network Load Balancers, and internal protocol forwarding.
-    /// - You can specify a list of up to five ports by number, separated by commas. The ports can be contiguous or
-    ///   discontiguous.
-    ///
-    /// For external forwarding rules, two or more forwarding rules cannot use the same '\[IPAddress, IPProtocol\]'
-    /// pair if they share at least one port number.
-    ///
-    /// For internal forwarding rules within the same VPC network, two or more forwarding rules cannot use the same '\[IPAddress,
-    /// IPProtocol\]' pair if they share at least one port number.
-    ///
-    /// @pattern: \d+(?:-\d+)?
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn ports(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ports", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// This is used in PSC consumer ForwardingRule to make terraform recreate the ForwardingRule when the status is
+	/// closed
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recreate_closed_psc(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "recreate_closed_psc", value) }
 
-    /// This is used in PSC consumer ForwardingRule to make terraform recreate the ForwardingRule when the status is
-    /// closed
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recreate_closed_psc(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "recreate_closed_psc", value) }
+	/// A reference to the region where the regional forwarding rule resides.
+	///
+	/// This field is not applicable to global forwarding rules.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// A reference to the region where the regional forwarding rule resides.
-    ///
-    /// This field is not applicable to global forwarding rules.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Service Directory resources to register this forwarding rule with.
+	///
+	/// Currently, only supports a single Service Directory resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_registrations(self, build: impl Build<ComputeForwardingRuleServiceDirectoryRegistrations>) -> Self { nest(self, "service_directory_registrations", build) }
 
-    /// Service Directory resources to register this forwarding rule with.
-    ///
-    /// Currently, only supports a single Service Directory resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_registrations(self, build: impl rt::Build<ComputeForwardingRuleServiceDirectoryRegistrations>) -> Self { rt::nest(self, "service_directory_registrations", build) }
+	/// An optional prefix to the service name for this Forwarding Rule. If specified, will be the first label of
+	/// the fully qualified service name.
+	///
+	/// The label must be 1-63 characters long, and comply with RFC1035. Specifically, the label must be 1-63
+	/// characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first
+	/// character must be a lowercase letter, and all following characters must be a dash, lowercase letter, or
+	/// digit, except the last character, which cannot be a dash.
+	///
+	/// This field is only used for INTERNAL load balancing.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_label(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_label", value) }
 
-    /// An optional prefix to the service name for this Forwarding Rule. If specified, will be the first label of
-    /// the fully qualified service name.
-    ///
-    /// The label must be 1-63 characters long, and comply with RFC1035. Specifically, the label must be 1-63
-    /// characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first
-    /// character must be a lowercase letter, and all following characters must be a dash, lowercase letter, or
-    /// digit, except the last character, which cannot be a dash.
-    ///
-    /// This field is only used for INTERNAL load balancing.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_label", value) }
+	/// If not empty, this Forwarding Rule will only forward the traffic when the source IP address matches one of
+	/// the IP addresses or CIDR ranges set here. Note that a Forwarding Rule can only have up to 64 source IP
+	/// ranges, and this field can only be used with a regional Forwarding Rule whose scheme is EXTERNAL. Each
+	/// sourceIpRange entry should be either an IP address (for example, 1.2.3.4) or a CIDR range (for example, 1.2.3.0/24).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_ip_ranges", value) }
 
-    /// If not empty, this Forwarding Rule will only forward the traffic when the source IP address matches one of
-    /// the IP addresses or CIDR ranges set here. Note that a Forwarding Rule can only have up to 64 source IP
-    /// ranges, and this field can only be used with a regional Forwarding Rule whose scheme is EXTERNAL. Each
-    /// sourceIpRange entry should be either an IP address (for example, 1.2.3.4) or a CIDR range (for example, 1.2.3.0/24).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_ip_ranges", value) }
+	/// This field identifies the subnetwork that the load balanced IP should belong to for this Forwarding Rule,
+	/// used in internal load balancing and network load balancing with IPv6.
+	///
+	/// If the network specified is in auto subnet mode, this field is optional. However, a subnetwork must be
+	/// specified if the network is in custom subnet mode or when creating external forwarding rule with IPv6.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// This field identifies the subnetwork that the load balanced IP should belong to for this Forwarding Rule,
-    /// used in internal load balancing and network load balancing with IPv6.
-    ///
-    /// If the network specified is in auto subnet mode, this field is optional. However, a subnetwork must be
-    /// specified if the network is in custom subnet mode or when creating external forwarding rule with IPv6.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The URL of the target resource to receive the matched traffic. For regional forwarding rules, this target
+	/// must be in the same region as the forwarding rule. For global forwarding rules, this target must be a global
+	/// load balancing resource.
+	///
+	/// The forwarded traffic must be of a type appropriate to the target object.
+	///
+	/// - For load balancers, see the "Target" column in [Port
+	///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
+	///
+	/// For Private Service Connect forwarding rules that forward traffic to managed services, the target must be a
+	/// service attachment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target", value) }
 
-    /// The URL of the target resource to receive the matched traffic. For regional forwarding rules, this target
-    /// must be in the same region as the forwarding rule. For global forwarding rules, this target must be a global
-    /// load balancing resource.
-    ///
-    /// The forwarded traffic must be of a type appropriate to the target object.
-    ///
-    /// - For load balancers, see the "Target" column in [Port
-    ///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
-    ///
-    /// For Private Service Connect forwarding rules that forward traffic to managed services, the target must be a
-    /// service attachment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeForwardingRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeForwardingRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `ip_protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeForwardingRuleIpProtocol {
-    /// `AH`
-    Ah,
-    /// `ESP`
-    Esp,
-    /// `ICMP`
-    Icmp,
-    /// `L3_DEFAULT`
-    L3Default,
-    /// `SCTP`
-    Sctp,
-    /// `TCP`
-    Tcp,
-    /// `UDP`
-    Udp,
+	/// `AH`
+	Ah,
+	/// `ESP`
+	Esp,
+	/// `ICMP`
+	Icmp,
+	/// `L3_DEFAULT`
+	L3Default,
+	/// `SCTP`
+	Sctp,
+	/// `TCP`
+	Tcp,
+	/// `UDP`
+	Udp,
 }
 rt::values!(ComputeForwardingRuleIpProtocol, ["AH", "ESP", "ICMP", "L3_DEFAULT", "SCTP", "TCP", "UDP"]);
 
@@ -689,14 +591,14 @@ pub use super::compute_address::ComputeAddressIpVersion as ComputeForwardingRule
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeForwardingRuleLoadBalancingScheme {
-    /// `EXTERNAL`
-    External,
-    /// `EXTERNAL_MANAGED`
-    ExternalManaged,
-    /// `INTERNAL`
-    Internal,
-    /// `INTERNAL_MANAGED`
-    InternalManaged,
+	/// `EXTERNAL`
+	External,
+	/// `EXTERNAL_MANAGED`
+	ExternalManaged,
+	/// `INTERNAL`
+	Internal,
+	/// `INTERNAL_MANAGED`
+	InternalManaged,
 }
 rt::values!(ComputeForwardingRuleLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED"]);
 
@@ -706,41 +608,41 @@ pub use super::compute_address::ComputeAddressNetworkTier as ComputeForwardingRu
 rt::shape!(ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference, ComputeForwardingRuleServiceDirectoryRegistrations);
 
 impl<S> ComputeForwardingRuleServiceDirectoryRegistrations<S> {
-    /// Service Directory namespace to register the forwarding rule under.
-    ///
-    /// Optional. The description is that of `google_compute_forwarding_rule.service_directory_registrations`.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// Service Directory namespace to register the forwarding rule under.
+	///
+	/// Optional. The description is that of `google_compute_forwarding_rule.service_directory_registrations`.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 
-    /// Service Directory service to register the forwarding rule under.
-    ///
-    /// Optional. The description is that of `google_compute_forwarding_rule.service_directory_registrations`.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// Service Directory service to register the forwarding rule under.
+	///
+	/// Optional. The description is that of `google_compute_forwarding_rule.service_directory_registrations`.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 }
 
 impl ComputeForwardingRuleServiceDirectoryRegistrationsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("namespace"), rt::optional("service")];
+	const TABLE: &[rt::Member] = &[optional("namespace"), optional("service")];
 
-    /// Service Directory namespace to register the forwarding rule under.
-    ///
-    /// Optional. The description is that of `google_compute_forwarding_rule.service_directory_registrations`.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Service Directory namespace to register the forwarding rule under.
+	///
+	/// The description is that of `google_compute_forwarding_rule.service_directory_registrations`.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Service Directory service to register the forwarding rule under.
-    ///
-    /// Optional. The description is that of `google_compute_forwarding_rule.service_directory_registrations`.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Service Directory service to register the forwarding rule under.
+	///
+	/// The description is that of `google_compute_forwarding_rule.service_directory_registrations`.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeForwardingRuleTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeForwardingRuleTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeForwardingRuleTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeForwardingRuleTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeForwardingRuleIdentity,
-    ComputeRouterIdentityOutputReference as ComputeForwardingRuleIdentityOutputReference,
+	ComputeRouterIdentity as ComputeForwardingRuleIdentity,
+	ComputeRouterIdentityOutputReference as ComputeForwardingRuleIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_global_address` resource.
 ///
@@ -16,243 +16,173 @@ use super::super::required;
 pub struct ComputeGlobalAddress(rt::Node);
 rt::root!(ComputeGlobalAddress, ComputeGlobalAddressConfig, R0 = required::name);
 
-impl rt::Element for ComputeGlobalAddress {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_global_address";
+impl Element for ComputeGlobalAddress {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_global_address";
 }
 
 impl rt::Identified for ComputeGlobalAddress {
-    type Identity = ComputeGlobalAddressIdentity;
+	type Identity = ComputeGlobalAddressIdentity;
 }
 
 impl ComputeGlobalAddress {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address"),
-        rt::optional("address_type").rules(&[ rt::Rule::Values(ComputeGlobalAddressAddressType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("ip_version").rules(&[ rt::Rule::Values(ComputeGlobalAddressIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("network"),
-        rt::optional("prefix_length"),
-        rt::optional("project"),
-        rt::optional("purpose"),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeGlobalAddressTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address"),
+		optional("address_type").rules(&[rt::Rule::Values(ComputeGlobalAddressAddressType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("ip_version").rules(&[rt::Rule::Values(ComputeGlobalAddressIpVersion::VALUES), rt::Rule::MayBeEmpty]),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		required("name"),
+		optional("network"),
+		optional("prefix_length"),
+		optional("project"),
+		optional("purpose"),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeGlobalAddressTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeGlobalAddressConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeGlobalAddressConfig>) -> Self { declare(stack, id, build) }
 
-    /// The IP address or beginning of the address range represented by this resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// The IP address or beginning of the address range represented by this resource.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// The type of the address to reserve.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn address_type(&self) -> rt::Token<String> { rt::get(self, "address_type") }
+	/// The type of the address to reserve.
+	#[inline]
+	pub fn address_type(&self) -> Token<String> { get(self, "address_type") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The IP Version that will be used by this address.
+	#[inline]
+	pub fn ip_version(&self) -> Token<String> { get(self, "ip_version") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_label_fingerprint!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Labels to apply to this address.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
 
-    /// The IP Version that will be used by this address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_version(&self) -> rt::Token<String> { rt::get(self, "ip_version") }
+	/// The URL of the network in which to reserve the IP range.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// The prefix length of the IP range.
+	#[inline]
+	pub fn prefix_length(&self) -> Token<Number> { get(self, "prefix_length") }
 
-    /// Labels to apply to this address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_project!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The purpose of the resource.
+	#[inline]
+	pub fn purpose(&self) -> Token<String> { get(self, "purpose") }
 
-    /// The URL of the network in which to reserve the IP range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_self_link!();
+	common::get_terraform_labels!();
 
-    /// The prefix length of the IP range.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "prefix_length") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The purpose of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn purpose(&self) -> rt::Token<String> { rt::get(self, "purpose") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeGlobalAddressTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeGlobalAddressTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeGlobalAddressConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalAddressConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeGlobalAddressConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeGlobalAddressConfig<S> {
-    /// The IP address or beginning of the address range represented by this resource. This can be supplied as an
-    /// input to reserve a specific address or omitted to allow GCP to choose a valid one for you.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address", value) }
+	/// The IP address or beginning of the address range represented by this resource. This can be supplied as an
+	/// input to reserve a specific address or omitted to allow GCP to choose a valid one for you.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "address", value) }
 
-    /// The type of the address to reserve.
-    ///
-    /// - EXTERNAL indicates public/external single IP address.
-    /// - INTERNAL indicates internal IP ranges belonging to some network. Default value: "EXTERNAL" Possible values: \["EXTERNAL", "INTERNAL"\]
-    ///
-    /// Takes a [`ComputeGlobalAddressAddressType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn address_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address_type", value) }
+	/// The type of the address to reserve.
+	///
+	/// - EXTERNAL indicates public/external single IP address.
+	/// - INTERNAL indicates internal IP ranges belonging to some network. Default value: "EXTERNAL" Possible values: \["EXTERNAL", "INTERNAL"\]
+	///
+	/// Takes a [`ComputeGlobalAddressAddressType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn address_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "address_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The IP Version that will be used by this address. The default value is 'IPV4'. Possible values: \["IPV4", "IPV6"\]
+	///
+	/// Takes a [`ComputeGlobalAddressIpVersion`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_version", value) }
 
-    /// The IP Version that will be used by this address. The default value is 'IPV4'. Possible values: \["IPV4", "IPV6"\]
-    ///
-    /// Takes a [`ComputeGlobalAddressIpVersion`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_version", value) }
+	/// Labels to apply to this address. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels to apply to this address. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The URL of the network in which to reserve the IP range. The IP range must be in RFC1918 space. The network
+	/// cannot be deleted if there are any reserved IP ranges referring to it.
+	///
+	/// This should only be set when using an Internal address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The URL of the network in which to reserve the IP range. The IP range must be in RFC1918 space. The network
-    /// cannot be deleted if there are any reserved IP ranges referring to it.
-    ///
-    /// This should only be set when using an Internal address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The prefix length of the IP range. If not present, it means the address field is a single IP address.
+	///
+	/// This field is not applicable to addresses with addressType=INTERNAL when purpose=PRIVATE_SERVICE_CONNECT
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn prefix_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "prefix_length", value) }
 
-    /// The prefix length of the IP range. If not present, it means the address field is a single IP address.
-    ///
-    /// This field is not applicable to addresses with addressType=INTERNAL when purpose=PRIVATE_SERVICE_CONNECT
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn prefix_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "prefix_length", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The purpose of the resource. Possible values include:
+	///
+	/// - VPC_PEERING - for peer networks
+	/// - PRIVATE_SERVICE_CONNECT - for (\[Beta\](../guides/provider_versions.html.markdown)) only) Private Service
+	///   Connect networks
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn purpose(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "purpose", value) }
 
-    /// The purpose of the resource. Possible values include:
-    ///
-    /// - VPC_PEERING - for peer networks
-    /// - PRIVATE_SERVICE_CONNECT - for (\[Beta\](../guides/provider_versions.html.markdown)) only) Private Service
-    ///   Connect networks
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn purpose(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "purpose", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeGlobalAddressTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeGlobalAddressTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `address_type`. Text and tokens fit there too.
@@ -261,12 +191,12 @@ pub use super::compute_address::ComputeAddressAddressType as ComputeGlobalAddres
 /// The values of `ip_version`. Text and tokens fit there too.
 pub use super::compute_address::ComputeAddressIpVersion as ComputeGlobalAddressIpVersion;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeGlobalAddressTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeGlobalAddressTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeGlobalAddressTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeGlobalAddressTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeGlobalAddressIdentity,
-    ComputeImageIdentityOutputReference as ComputeGlobalAddressIdentityOutputReference,
+	ComputeImageIdentity as ComputeGlobalAddressIdentity,
+	ComputeImageIdentityOutputReference as ComputeGlobalAddressIdentityOutputReference,
 };

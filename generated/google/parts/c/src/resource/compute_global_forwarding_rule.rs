@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_global_forwarding_rule` resource.
 ///
@@ -16,519 +16,438 @@ use super::super::required;
 pub struct ComputeGlobalForwardingRule(rt::Node);
 rt::root!(ComputeGlobalForwardingRule, ComputeGlobalForwardingRuleConfig, R0 = required::name, R1 = required::target);
 
-impl rt::Element for ComputeGlobalForwardingRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_global_forwarding_rule";
+impl Element for ComputeGlobalForwardingRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_global_forwarding_rule";
 }
 
 impl rt::Identified for ComputeGlobalForwardingRule {
-    type Identity = ComputeGlobalForwardingRuleIdentity;
+	type Identity = ComputeGlobalForwardingRuleIdentity;
 }
 
 impl ComputeGlobalForwardingRule {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("base_forwarding_rule"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("external_managed_backend_bucket_migration_state").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("external_managed_backend_bucket_migration_testing_percentage"),
-        rt::computed("forwarding_rule_id"),
-        rt::computed("id"),
-        rt::optional("ip_address"),
-        rt::optional("ip_protocol").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleIpProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("ip_version").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("metadata_filters").list().block::<ComputeGlobalForwardingRuleMetadataFiltersOutputReference>(),
-        rt::required("name"),
-        rt::optional("network"),
-        rt::optional("network_tier").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleNetworkTier::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("no_automate_dns_zone"),
-        rt::optional("port_range"),
-        rt::optional("project"),
-        rt::computed("psc_connection_id"),
-        rt::computed("psc_connection_status"),
-        rt::computed("self_link"),
-        rt::optional("service_directory_registrations").list().block::<ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference>().items(0, 1),
-        rt::optional("source_ip_ranges").list(),
-        rt::optional("subnetwork"),
-        rt::required("target"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeGlobalForwardingRuleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("base_forwarding_rule"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("external_managed_backend_bucket_migration_state").rules(&[rt::Rule::Values(ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState::VALUES), rt::Rule::MayBeEmpty]),
+		optional("external_managed_backend_bucket_migration_testing_percentage"),
+		computed("forwarding_rule_id"),
+		computed("id"),
+		optional("ip_address"),
+		optional("ip_protocol").rules(&[rt::Rule::Values(ComputeGlobalForwardingRuleIpProtocol::VALUES), rt::Rule::MayBeEmpty]),
+		optional("ip_version").rules(&[rt::Rule::Values(ComputeGlobalForwardingRuleIpVersion::VALUES), rt::Rule::MayBeEmpty]),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		optional("load_balancing_scheme").rules(&[rt::Rule::Values(ComputeGlobalForwardingRuleLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty]),
+		optional("metadata_filters").list().block::<ComputeGlobalForwardingRuleMetadataFiltersOutputReference>(),
+		required("name"),
+		optional("network"),
+		optional("network_tier").rules(&[rt::Rule::Values(ComputeGlobalForwardingRuleNetworkTier::VALUES), rt::Rule::MayBeEmpty]),
+		optional("no_automate_dns_zone"),
+		optional("port_range"),
+		optional("project"),
+		computed("psc_connection_id"),
+		computed("psc_connection_status"),
+		computed("self_link"),
+		optional("service_directory_registrations").list().block::<ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference>().items(0, 1),
+		optional("source_ip_ranges").list(),
+		optional("subnetwork"),
+		required("target"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeGlobalForwardingRuleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeGlobalForwardingRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeGlobalForwardingRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// \[Output Only\] The URL for the corresponding base Forwarding Rule. By base Forwarding Rule, we mean the
-    /// Forwarding Rule that has the same IP address, protocol, and port settings with the current Forwarding Rule,
-    /// but without sourceIPRanges specified. Always empty if the current Forwarding Rule does not have
-    /// sourceIPRanges specified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn base_forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "base_forwarding_rule") }
+	/// \[Output Only\] The URL for the corresponding base Forwarding Rule. By base Forwarding Rule, we mean the
+	/// Forwarding Rule that has the same IP address, protocol, and port settings with the current Forwarding Rule,
+	/// but without sourceIPRanges specified. Always empty if the current Forwarding Rule does not have
+	/// sourceIPRanges specified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn base_forwarding_rule(&self) -> Token<String> { get(self, "base_forwarding_rule") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Specifies the canary migration state for the backend buckets attached to this forwarding rule.
+	#[inline]
+	pub fn external_managed_backend_bucket_migration_state(&self) -> Token<String> { get(self, "external_managed_backend_bucket_migration_state") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Determines the fraction of requests to backend buckets that should be processed by the Global external
+	/// Application Load Balancer.
+	#[inline]
+	pub fn external_managed_backend_bucket_migration_testing_percentage(&self) -> Token<Number> { get(self, "external_managed_backend_bucket_migration_testing_percentage") }
 
-    /// Specifies the canary migration state for the backend buckets attached to this forwarding rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_managed_backend_bucket_migration_state(&self) -> rt::Token<String> { rt::get(self, "external_managed_backend_bucket_migration_state") }
+	/// The unique identifier number for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn forwarding_rule_id(&self) -> Token<Number> { get(self, "forwarding_rule_id") }
 
-    /// Determines the fraction of requests to backend buckets that should be processed by the Global external
-    /// Application Load Balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_managed_backend_bucket_migration_testing_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "external_managed_backend_bucket_migration_testing_percentage") }
+	common::get_id!();
 
-    /// The unique identifier number for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn forwarding_rule_id(&self) -> rt::Token<rt::Number> { rt::get(self, "forwarding_rule_id") }
+	/// IP address for which this forwarding rule accepts traffic.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The IP protocol to which this rule applies.
+	#[inline]
+	pub fn ip_protocol(&self) -> Token<String> { get(self, "ip_protocol") }
 
-    /// IP address for which this forwarding rule accepts traffic.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP Version that will be used by this global forwarding rule.
+	#[inline]
+	pub fn ip_version(&self) -> Token<String> { get(self, "ip_version") }
 
-    /// The IP protocol to which this rule applies.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_protocol(&self) -> rt::Token<String> { rt::get(self, "ip_protocol") }
+	common::get_label_fingerprint!();
 
-    /// The IP Version that will be used by this global forwarding rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_version(&self) -> rt::Token<String> { rt::get(self, "ip_version") }
+	/// Labels to apply to this forwarding rule.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Specifies the forwarding rule type.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Labels to apply to this forwarding rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Opaque filter criteria used by Loadbalancer to restrict routing configuration to a limited set xDS compliant
+	/// clients.
+	#[inline]
+	pub fn metadata_filters(&self) -> List<ComputeGlobalForwardingRuleMetadataFiltersOutputReference> { get(self, "metadata_filters") }
 
-    /// Specifies the forwarding rule type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	common::get3_name!();
 
-    /// Opaque filter criteria used by Loadbalancer to restrict routing configuration to a limited set xDS compliant
-    /// clients.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn metadata_filters(&self) -> rt::List<ComputeGlobalForwardingRuleMetadataFiltersOutputReference> { rt::get(self, "metadata_filters") }
+	/// This field is not used for external load balancing.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// This signifies the networking tier used for configuring this load balancer and can only take the following
+	/// values: 'PREMIUM', 'STANDARD'.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// This field is not used for external load balancing.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// This is used in PSC consumer ForwardingRule to control whether it should try to auto-generate a DNS zone or
+	/// not.
+	#[inline]
+	pub fn no_automate_dns_zone(&self) -> Token<bool> { get(self, "no_automate_dns_zone") }
 
-    /// This signifies the networking tier used for configuring this load balancer and can only take the following
-    /// values: 'PREMIUM', 'STANDARD'.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// The 'portRange' field has the following limitations:
+	///
+	/// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, or SCTP, and
+	/// - It's applicable only to the following products: external passthrough Network Load Balancers, internal and
+	///   external proxy Network Load Balancers, internal and external Application Load Balancers, external protocol
+	///   forwarding, and Classic VPN.
+	/// - Some products have restrictions on what ports can be used.
+	#[inline]
+	pub fn port_range(&self) -> Token<String> { get(self, "port_range") }
 
-    /// This is used in PSC consumer ForwardingRule to control whether it should try to auto-generate a DNS zone or
-    /// not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn no_automate_dns_zone(&self) -> rt::Token<bool> { rt::get(self, "no_automate_dns_zone") }
+	common::get_project!();
 
-    /// The 'portRange' field has the following limitations:
-    ///
-    /// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, or SCTP, and
-    /// - It's applicable only to the following products: external passthrough Network Load Balancers, internal and
-    ///   external proxy Network Load Balancers, internal and external Application Load Balancers, external protocol
-    ///   forwarding, and Classic VPN.
-    /// - Some products have restrictions on what ports can be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port_range(&self) -> rt::Token<String> { rt::get(self, "port_range") }
+	/// The PSC connection id of the PSC Forwarding Rule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The PSC connection status of the PSC Forwarding Rule. Possible values: 'STATUS_UNSPECIFIED', 'PENDING', 'ACCEPTED', 'REJECTED', 'CLOSED'
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connection_status(&self) -> Token<String> { get(self, "psc_connection_status") }
 
-    /// The PSC connection id of the PSC Forwarding Rule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	common::get_self_link!();
 
-    /// The PSC connection status of the PSC Forwarding Rule. Possible values: 'STATUS_UNSPECIFIED', 'PENDING', 'ACCEPTED', 'REJECTED', 'CLOSED'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connection_status(&self) -> rt::Token<String> { rt::get(self, "psc_connection_status") }
+	/// Service Directory resources to register this forwarding rule with.
+	#[inline]
+	pub fn service_directory_registrations(&self) -> ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference { get(self, "service_directory_registrations") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// If not empty, this Forwarding Rule will only forward the traffic when the source IP address matches one of
+	/// the IP addresses or CIDR ranges set here.
+	#[inline]
+	pub fn source_ip_ranges(&self) -> List<Token<String>> { get(self, "source_ip_ranges") }
 
-    /// Service Directory resources to register this forwarding rule with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_registrations(&self) -> ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference { rt::get(self, "service_directory_registrations") }
+	/// This field identifies the subnetwork that the load balanced IP should belong to for this Forwarding Rule,
+	/// used in internal load balancing and network load balancing with IPv6.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// If not empty, this Forwarding Rule will only forward the traffic when the source IP address matches one of
-    /// the IP addresses or CIDR ranges set here.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_ip_ranges") }
+	/// The URL of the target resource to receive the matched traffic.
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 
-    /// This field identifies the subnetwork that the load balanced IP should belong to for this Forwarding Rule,
-    /// used in internal load balancing and network load balancing with IPv6.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	common::get_terraform_labels!();
 
-    /// The URL of the target resource to receive the matched traffic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeGlobalForwardingRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeGlobalForwardingRuleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeGlobalForwardingRuleConfig<(R0, R1)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
-    ///
-    /// Specifically, the name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// For Private Service Connect forwarding rules that forward traffic to Google APIs, the forwarding rule name
-    /// must be a 1-20 characters string with lowercase letters and numbers and must start with a letter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalForwardingRuleConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with [RFC1035](https://www.ietf.org/rfc/rfc1035.txt).
+	///
+	/// Specifically, the name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// For Private Service Connect forwarding rules that forward traffic to Google APIs, the forwarding rule name
+	/// must be a 1-20 characters string with lowercase letters and numbers and must start with a letter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeGlobalForwardingRuleConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The URL of the target resource to receive the matched traffic. For regional forwarding rules, this target
-    /// must be in the same region as the forwarding rule. For global forwarding rules, this target must be a global
-    /// load balancing resource.
-    ///
-    /// The forwarded traffic must be of a type appropriate to the target object.
-    ///
-    /// - For load balancers, see the "Target" column in [Port
-    ///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
-    /// - For Private Service Connect forwarding rules that forward traffic to Google APIs, provide the name of a
-    ///   supported Google API bundle:
-    /// - 'vpc-sc' - [ APIs that support VPC Service
-    ///   Controls](https://cloud.google.com/vpc-service-controls/docs/supported-products).
-    /// - 'all-apis' - [All supported Google
-    ///   APIs](https://cloud.google.com/vpc/docs/private-service-connect#supported-apis).
-    ///
-    /// For Private Service Connect forwarding rules that forward traffic to managed services, the target must be a
-    /// service attachment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalForwardingRuleConfig<(R0, rt::Given)> { rt::set(self, "target", value) }
+	/// The URL of the target resource to receive the matched traffic. For regional forwarding rules, this target
+	/// must be in the same region as the forwarding rule. For global forwarding rules, this target must be a global
+	/// load balancing resource.
+	///
+	/// The forwarded traffic must be of a type appropriate to the target object.
+	///
+	/// - For load balancers, see the "Target" column in [Port
+	///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
+	/// - For Private Service Connect forwarding rules that forward traffic to Google APIs, provide the name of a
+	///   supported Google API bundle:
+	/// - 'vpc-sc' - [ APIs that support VPC Service
+	///   Controls](https://cloud.google.com/vpc-service-controls/docs/supported-products).
+	/// - 'all-apis' - [All supported Google
+	///   APIs](https://cloud.google.com/vpc/docs/private-service-connect#supported-apis).
+	///
+	/// For Private Service Connect forwarding rules that forward traffic to managed services, the target must be a
+	/// service attachment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<String>>) -> ComputeGlobalForwardingRuleConfig<(R0, rt::Given)> { set(self, "target", value) }
 }
 
 impl<S> ComputeGlobalForwardingRuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Specifies the canary migration state for the backend buckets attached to this forwarding rule. Possible
+	/// values are PREPARE, TEST_BY_PERCENTAGE, and TEST_ALL_TRAFFIC.
+	///
+	/// To begin the migration from EXTERNAL to EXTERNAL_MANAGED, the state must be changed to PREPARE. The state
+	/// must be changed to TEST_ALL_TRAFFIC before the loadBalancingScheme can be changed to EXTERNAL_MANAGED.
+	/// Optionally, the TEST_BY_PERCENTAGE state can be used to migrate traffic to backend buckets attached to this
+	/// forwarding rule by percentage using externalManagedBackendBucketMigrationTestingPercentage.
+	///
+	/// Rolling back a migration requires the states to be set in reverse order. So changing the scheme from
+	/// EXTERNAL_MANAGED to EXTERNAL requires the state to be set to TEST_ALL_TRAFFIC at the same time. Optionally,
+	/// the TEST_BY_PERCENTAGE state can be used to migrate some traffic back to EXTERNAL or PREPARE can be used to
+	/// migrate all traffic back to EXTERNAL. Possible values: \["PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC"\]
+	///
+	/// Takes a [`ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_managed_backend_bucket_migration_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_managed_backend_bucket_migration_state", value) }
 
-    /// Specifies the canary migration state for the backend buckets attached to this forwarding rule. Possible
-    /// values are PREPARE, TEST_BY_PERCENTAGE, and TEST_ALL_TRAFFIC.
-    ///
-    /// To begin the migration from EXTERNAL to EXTERNAL_MANAGED, the state must be changed to PREPARE. The state
-    /// must be changed to TEST_ALL_TRAFFIC before the loadBalancingScheme can be changed to EXTERNAL_MANAGED.
-    /// Optionally, the TEST_BY_PERCENTAGE state can be used to migrate traffic to backend buckets attached to this
-    /// forwarding rule by percentage using externalManagedBackendBucketMigrationTestingPercentage.
-    ///
-    /// Rolling back a migration requires the states to be set in reverse order. So changing the scheme from
-    /// EXTERNAL_MANAGED to EXTERNAL requires the state to be set to TEST_ALL_TRAFFIC at the same time. Optionally,
-    /// the TEST_BY_PERCENTAGE state can be used to migrate some traffic back to EXTERNAL or PREPARE can be used to
-    /// migrate all traffic back to EXTERNAL. Possible values: \["PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC"\]
-    ///
-    /// Takes a [`ComputeGlobalForwardingRuleExternalManagedBackendBucketMigrationState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_managed_backend_bucket_migration_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_managed_backend_bucket_migration_state", value) }
+	/// Determines the fraction of requests to backend buckets that should be processed by the Global external
+	/// Application Load Balancer.
+	///
+	/// The value of this field must be in the range \[0, 100\].
+	///
+	/// This value can only be set if the loadBalancingScheme in the forwarding rule is set to EXTERNAL (when using
+	/// the Classic ALB) and the migration state is TEST_BY_PERCENTAGE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_managed_backend_bucket_migration_testing_percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "external_managed_backend_bucket_migration_testing_percentage", value) }
 
-    /// Determines the fraction of requests to backend buckets that should be processed by the Global external
-    /// Application Load Balancer.
-    ///
-    /// The value of this field must be in the range \[0, 100\].
-    ///
-    /// This value can only be set if the loadBalancingScheme in the forwarding rule is set to EXTERNAL (when using
-    /// the Classic ALB) and the migration state is TEST_BY_PERCENTAGE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_managed_backend_bucket_migration_testing_percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "external_managed_backend_bucket_migration_testing_percentage", value) }
+	/// IP address for which this forwarding rule accepts traffic. When a client sends traffic to this IP address,
+	/// the forwarding rule directs the traffic to the referenced 'target'.
+	///
+	/// While creating a forwarding rule, specifying an 'IPAddress' is required under the following circumstances:
+	///
+	/// - When the 'target' is set to 'targetGrpcProxy' and 'validateForProxyless' is set to 'true', the 'IPAddress'
+	///   should be set to '0.0.0.0'.
+	/// - When the 'target' is a Private Service Connect Google APIs bundle, you must specify an 'IPAddress'.
+	///
+	/// Otherwise, you can optionally specify an IP address that references an existing static (reserved) IP address
+	/// resource. When omitted, Google Cloud assigns an ephemeral IP address.
+	///
+	/// Use one of the following formats to specify an IP address while creating a forwarding rule:
+	///
+	/// - IP address number, as in '100.1.2.3'
+	/// - IPv6 address range, as in '2600:1234::/96'
+	/// - Full resource URL, as in '<https://www.googleapis.com/compute/v1/projects/project_id/regions/region/addresses/address-name>'
+	/// - Partial URL or by name, as in:
+	/// - 'projects/project_id/regions/region/addresses/address-name'
+	/// - 'regions/region/addresses/address-name'
+	/// - 'global/addresses/address-name'
+	/// - 'address-name'
+	///
+	/// The forwarding rule's 'target', and in most cases, also the 'loadBalancingScheme', determine the type of IP
+	/// address that you can use. For detailed information, see [IP address
+	/// specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
+	///
+	/// When reading an 'IPAddress', the API always returns the IP address number.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// IP address for which this forwarding rule accepts traffic. When a client sends traffic to this IP address,
-    /// the forwarding rule directs the traffic to the referenced 'target'.
-    ///
-    /// While creating a forwarding rule, specifying an 'IPAddress' is required under the following circumstances:
-    ///
-    /// - When the 'target' is set to 'targetGrpcProxy' and 'validateForProxyless' is set to 'true', the 'IPAddress'
-    ///   should be set to '0.0.0.0'.
-    /// - When the 'target' is a Private Service Connect Google APIs bundle, you must specify an 'IPAddress'.
-    ///
-    /// Otherwise, you can optionally specify an IP address that references an existing static (reserved) IP address
-    /// resource. When omitted, Google Cloud assigns an ephemeral IP address.
-    ///
-    /// Use one of the following formats to specify an IP address while creating a forwarding rule:
-    ///
-    /// - IP address number, as in '100.1.2.3'
-    /// - IPv6 address range, as in '2600:1234::/96'
-    /// - Full resource URL, as in '<https://www.googleapis.com/compute/v1/projects/project_id/regions/region/addresses/address-name>'
-    /// - Partial URL or by name, as in:
-    /// - 'projects/project_id/regions/region/addresses/address-name'
-    /// - 'regions/region/addresses/address-name'
-    /// - 'global/addresses/address-name'
-    /// - 'address-name'
-    ///
-    /// The forwarding rule's 'target', and in most cases, also the 'loadBalancingScheme', determine the type of IP
-    /// address that you can use. For detailed information, see [IP address
-    /// specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#ip_address_specifications).
-    ///
-    /// When reading an 'IPAddress', the API always returns the IP address number.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	/// The IP protocol to which this rule applies.
+	///
+	/// For protocol forwarding, valid options are 'TCP', 'UDP', 'ESP', 'AH', 'SCTP', 'ICMP' and 'L3_DEFAULT'.
+	///
+	/// The valid IP protocols are different for different load balancing products as described in [Load balancing
+	/// features](https://cloud.google.com/load-balancing/docs/features#protocols_from_the_load_balancer_to_the_backends).
+	/// Possible values: \["TCP", "UDP", "ESP", "AH", "SCTP", "ICMP"\]
+	///
+	/// Takes a [`ComputeGlobalForwardingRuleIpProtocol`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_protocol", value) }
 
-    /// The IP protocol to which this rule applies.
-    ///
-    /// For protocol forwarding, valid options are 'TCP', 'UDP', 'ESP', 'AH', 'SCTP', 'ICMP' and 'L3_DEFAULT'.
-    ///
-    /// The valid IP protocols are different for different load balancing products as described in [Load balancing
-    /// features](https://cloud.google.com/load-balancing/docs/features#protocols_from_the_load_balancer_to_the_backends).
-    /// Possible values: \["TCP", "UDP", "ESP", "AH", "SCTP", "ICMP"\]
-    ///
-    /// Takes a [`ComputeGlobalForwardingRuleIpProtocol`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_protocol", value) }
+	/// The IP Version that will be used by this global forwarding rule. Possible values: \["IPV4", "IPV6"\]
+	///
+	/// Takes a [`ComputeGlobalForwardingRuleIpVersion`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_version", value) }
 
-    /// The IP Version that will be used by this global forwarding rule. Possible values: \["IPV4", "IPV6"\]
-    ///
-    /// Takes a [`ComputeGlobalForwardingRuleIpVersion`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_version", value) }
+	/// Labels to apply to this forwarding rule. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels to apply to this forwarding rule. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Specifies the forwarding rule type.
+	///
+	/// For more information about forwarding rules, refer to [Forwarding rule
+	/// concepts](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts). Default value: "EXTERNAL"
+	/// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
+	///
+	/// Takes a [`ComputeGlobalForwardingRuleLoadBalancingScheme`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancing_scheme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancing_scheme", value) }
 
-    /// Specifies the forwarding rule type.
-    ///
-    /// For more information about forwarding rules, refer to [Forwarding rule
-    /// concepts](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts). Default value: "EXTERNAL"
-    /// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
-    ///
-    /// Takes a [`ComputeGlobalForwardingRuleLoadBalancingScheme`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
+	/// Opaque filter criteria used by Loadbalancer to restrict routing configuration to a limited set xDS compliant
+	/// clients. In their xDS requests to Loadbalancer, xDS clients present node metadata. If a match takes place,
+	/// the relevant routing configuration is made available to those proxies.
+	///
+	/// For each metadataFilter in this list, if its filterMatchCriteria is set to MATCH_ANY, at least one of the
+	/// filterLabels must match the corresponding label provided in the metadata. If its filterMatchCriteria is set
+	/// to MATCH_ALL, then all of its filterLabels must match with corresponding labels in the provided metadata.
+	///
+	/// metadataFilters specified here can be overridden by those specified in the UrlMap that this ForwardingRule
+	/// references.
+	///
+	/// metadataFilters only applies to Loadbalancers that have their loadBalancingScheme set to
+	/// INTERNAL_SELF_MANAGED.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn metadata_filters(self, build: impl Build<ComputeGlobalForwardingRuleMetadataFilters>) -> Self { nest(self, "metadata_filters", build) }
 
-    /// Opaque filter criteria used by Loadbalancer to restrict routing configuration to a limited set xDS compliant
-    /// clients. In their xDS requests to Loadbalancer, xDS clients present node metadata. If a match takes place,
-    /// the relevant routing configuration is made available to those proxies.
-    ///
-    /// For each metadataFilter in this list, if its filterMatchCriteria is set to MATCH_ANY, at least one of the
-    /// filterLabels must match the corresponding label provided in the metadata. If its filterMatchCriteria is set
-    /// to MATCH_ALL, then all of its filterLabels must match with corresponding labels in the provided metadata.
-    ///
-    /// metadataFilters specified here can be overridden by those specified in the UrlMap that this ForwardingRule
-    /// references.
-    ///
-    /// metadataFilters only applies to Loadbalancers that have their loadBalancingScheme set to
-    /// INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn metadata_filters(self, build: impl rt::Build<ComputeGlobalForwardingRuleMetadataFilters>) -> Self { rt::nest(self, "metadata_filters", build) }
+	/// Adds one `metadata_filters` for each of `items`.
+	#[track_caller]
+	pub fn metadata_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeGlobalForwardingRuleMetadataFilters, I>) -> Self { nest_each(self, "metadata_filters", items, build) }
 
-    /// Adds one `metadata_filters` for each of `items`.
-    #[track_caller]
-    pub fn metadata_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeGlobalForwardingRuleMetadataFilters, I>) -> Self { rt::nest_each(self, "metadata_filters", items, build) }
+	/// This field is not used for external load balancing.
+	///
+	/// For Internal TCP/UDP Load Balancing, this field identifies the network that the load balanced IP should
+	/// belong to for this Forwarding Rule. If the subnetwork is specified, the network of the subnetwork will be
+	/// used. If neither subnetwork nor this field is specified, the default network will be used.
+	///
+	/// For Private Service Connect forwarding rules that forward traffic to Google APIs, a network must be
+	/// provided.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// This field is not used for external load balancing.
-    ///
-    /// For Internal TCP/UDP Load Balancing, this field identifies the network that the load balanced IP should
-    /// belong to for this Forwarding Rule. If the subnetwork is specified, the network of the subnetwork will be
-    /// used. If neither subnetwork nor this field is specified, the default network will be used.
-    ///
-    /// For Private Service Connect forwarding rules that forward traffic to Google APIs, a network must be
-    /// provided.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// This signifies the networking tier used for configuring this load balancer and can only take the following
+	/// values: 'PREMIUM', 'STANDARD'.
+	///
+	/// For regional ForwardingRule, the valid values are 'PREMIUM' and 'STANDARD'. For GlobalForwardingRule, the
+	/// valid value is 'PREMIUM'.
+	///
+	/// If this field is not specified, it is assumed to be 'PREMIUM'. If 'IPAddress' is specified, this value must
+	/// be equal to the networkTier of the Address. Possible values: \["PREMIUM", "STANDARD"\]
+	///
+	/// Takes a [`ComputeGlobalForwardingRuleNetworkTier`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_tier", value) }
 
-    /// This signifies the networking tier used for configuring this load balancer and can only take the following
-    /// values: 'PREMIUM', 'STANDARD'.
-    ///
-    /// For regional ForwardingRule, the valid values are 'PREMIUM' and 'STANDARD'. For GlobalForwardingRule, the
-    /// valid value is 'PREMIUM'.
-    ///
-    /// If this field is not specified, it is assumed to be 'PREMIUM'. If 'IPAddress' is specified, this value must
-    /// be equal to the networkTier of the Address. Possible values: \["PREMIUM", "STANDARD"\]
-    ///
-    /// Takes a [`ComputeGlobalForwardingRuleNetworkTier`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_tier", value) }
+	/// This is used in PSC consumer ForwardingRule to control whether it should try to auto-generate a DNS zone or
+	/// not. Non-PSC forwarding rules do not use this field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn no_automate_dns_zone(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_automate_dns_zone", value) }
 
-    /// This is used in PSC consumer ForwardingRule to control whether it should try to auto-generate a DNS zone or
-    /// not. Non-PSC forwarding rules do not use this field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn no_automate_dns_zone(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_automate_dns_zone", value) }
+	/// The 'portRange' field has the following limitations:
+	///
+	/// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, or SCTP, and
+	/// - It's applicable only to the following products: external passthrough Network Load Balancers, internal and
+	///   external proxy Network Load Balancers, internal and external Application Load Balancers, external protocol
+	///   forwarding, and Classic VPN.
+	/// - Some products have restrictions on what ports can be used. See [port
+	///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#port_specifications)
+	///   for details.
+	///
+	/// For external forwarding rules, two or more forwarding rules cannot use the same '\[IPAddress, IPProtocol\]'
+	/// pair, and cannot have overlapping 'portRange's.
+	///
+	/// For internal forwarding rules within the same VPC network, two or more forwarding rules cannot use the same '\[IPAddress,
+	/// IPProtocol\]' pair, and cannot have overlapping 'portRange's.
+	///
+	/// @pattern: \d+(?:-\d+)?
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_range", value) }
 
-    /// The 'portRange' field has the following limitations:
-    ///
-    /// - It requires that the forwarding rule 'IPProtocol' be TCP, UDP, or SCTP, and
-    /// - It's applicable only to the following products: external passthrough Network Load Balancers, internal and
-    ///   external proxy Network Load Balancers, internal and external Application Load Balancers, external protocol
-    ///   forwarding, and Classic VPN.
-    /// - Some products have restrictions on what ports can be used. See [port
-    ///   specifications](https://cloud.google.com/load-balancing/docs/forwarding-rule-concepts#port_specifications)
-    ///   for details.
-    ///
-    /// For external forwarding rules, two or more forwarding rules cannot use the same '\[IPAddress, IPProtocol\]'
-    /// pair, and cannot have overlapping 'portRange's.
-    ///
-    /// For internal forwarding rules within the same VPC network, two or more forwarding rules cannot use the same '\[IPAddress,
-    /// IPProtocol\]' pair, and cannot have overlapping 'portRange's.
-    ///
-    /// @pattern: \d+(?:-\d+)?
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_range", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Service Directory resources to register this forwarding rule with.
+	///
+	/// Currently, only supports a single Service Directory resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_registrations(self, build: impl Build<ComputeGlobalForwardingRuleServiceDirectoryRegistrations>) -> Self { nest(self, "service_directory_registrations", build) }
 
-    /// Service Directory resources to register this forwarding rule with.
-    ///
-    /// Currently, only supports a single Service Directory resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_registrations(self, build: impl rt::Build<ComputeGlobalForwardingRuleServiceDirectoryRegistrations>) -> Self { rt::nest(self, "service_directory_registrations", build) }
+	/// If not empty, this Forwarding Rule will only forward the traffic when the source IP address matches one of
+	/// the IP addresses or CIDR ranges set here. Note that a Forwarding Rule can only have up to 64 source IP
+	/// ranges, and this field can only be used with a regional Forwarding Rule whose scheme is EXTERNAL. Each
+	/// sourceIpRange entry should be either an IP address (for example, 1.2.3.4) or a CIDR range (for example, 1.2.3.0/24).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_ip_ranges", value) }
 
-    /// If not empty, this Forwarding Rule will only forward the traffic when the source IP address matches one of
-    /// the IP addresses or CIDR ranges set here. Note that a Forwarding Rule can only have up to 64 source IP
-    /// ranges, and this field can only be used with a regional Forwarding Rule whose scheme is EXTERNAL. Each
-    /// sourceIpRange entry should be either an IP address (for example, 1.2.3.4) or a CIDR range (for example, 1.2.3.0/24).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_ip_ranges", value) }
+	/// This field identifies the subnetwork that the load balanced IP should belong to for this Forwarding Rule,
+	/// used in internal load balancing and network load balancing with IPv6.
+	///
+	/// If the network specified is in auto subnet mode, this field is optional. However, a subnetwork must be
+	/// specified if the network is in custom subnet mode or when creating external forwarding rule with IPv6.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// This field identifies the subnetwork that the load balanced IP should belong to for this Forwarding Rule,
-    /// used in internal load balancing and network load balancing with IPv6.
-    ///
-    /// If the network specified is in auto subnet mode, this field is optional. However, a subnetwork must be
-    /// specified if the network is in custom subnet mode or when creating external forwarding rule with IPv6.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeGlobalForwardingRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeGlobalForwardingRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `external_managed_backend_bucket_migration_state`. Text and tokens fit there too.
@@ -537,18 +456,18 @@ pub use super::compute_backend_service::ComputeBackendServiceExternalManagedMigr
 /// The values of `ip_protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeGlobalForwardingRuleIpProtocol {
-    /// `AH`
-    Ah,
-    /// `ESP`
-    Esp,
-    /// `ICMP`
-    Icmp,
-    /// `SCTP`
-    Sctp,
-    /// `TCP`
-    Tcp,
-    /// `UDP`
-    Udp,
+	/// `AH`
+	Ah,
+	/// `ESP`
+	Esp,
+	/// `ICMP`
+	Icmp,
+	/// `SCTP`
+	Sctp,
+	/// `TCP`
+	Tcp,
+	/// `UDP`
+	Udp,
 }
 rt::values!(ComputeGlobalForwardingRuleIpProtocol, ["AH", "ESP", "ICMP", "SCTP", "TCP", "UDP"]);
 
@@ -564,112 +483,108 @@ pub use super::compute_address::ComputeAddressNetworkTier as ComputeGlobalForwar
 rt::shape!(ComputeGlobalForwardingRuleMetadataFiltersOutputReference, ComputeGlobalForwardingRuleMetadataFilters, R0 = required::filter_labels, R1 = required::filter_match_criteria);
 
 impl<R0, R1> ComputeGlobalForwardingRuleMetadataFilters<(R0, R1)> {
-    /// The list of label value pairs that must match labels in the provided metadata based on filterMatchCriteria
-    ///
-    /// This list must not be empty and can have at the most 64 entries.
-    ///
-    /// Required, repeatable, at most 64. The description is that of `google_compute_global_forwarding_rule.metadata_filters`.
-    #[track_caller]
-    pub fn filter_labels(self, build: impl rt::Build<ComputeGlobalForwardingRuleMetadataFiltersFilterLabels>) -> ComputeGlobalForwardingRuleMetadataFilters<(rt::Given, R1)> { rt::nest(self, "filter_labels", build) }
+	/// The list of label value pairs that must match labels in the provided metadata based on filterMatchCriteria
+	///
+	/// This list must not be empty and can have at the most 64 entries.
+	///
+	/// Required, repeatable, at most 64. The description is that of `google_compute_global_forwarding_rule.metadata_filters`.
+	#[track_caller]
+	pub fn filter_labels(self, build: impl Build<ComputeGlobalForwardingRuleMetadataFiltersFilterLabels>) -> ComputeGlobalForwardingRuleMetadataFilters<(rt::Given, R1)> { nest(self, "filter_labels", build) }
 
-    /// Adds one `filter_labels` for each of `items`.
-    #[track_caller]
-    pub fn filter_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeGlobalForwardingRuleMetadataFiltersFilterLabels, I>) -> ComputeGlobalForwardingRuleMetadataFilters<(rt::Given, R1)> { rt::nest_each(self, "filter_labels", items, build) }
+	/// Adds one `filter_labels` for each of `items`.
+	#[track_caller]
+	pub fn filter_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeGlobalForwardingRuleMetadataFiltersFilterLabels, I>) -> ComputeGlobalForwardingRuleMetadataFilters<(rt::Given, R1)> { nest_each(self, "filter_labels", items, build) }
 
-    /// Specifies how individual filterLabel matches within the list of filterLabels contribute towards the overall
-    /// metadataFilter match.
-    ///
-    /// MATCH_ANY - At least one of the filterLabels must have a matching label in the provided metadata. MATCH_ALL -
-    /// All filterLabels must have matching labels in the provided metadata. Possible values: \["MATCH_ANY", "MATCH_ALL"\]
-    ///
-    /// Takes a [`ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria`].
-    ///
-    /// Required. The description is that of `google_compute_global_forwarding_rule.metadata_filters`.
-    #[track_caller]
-    pub fn filter_match_criteria(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalForwardingRuleMetadataFilters<(R0, rt::Given)> { rt::set(self, "filter_match_criteria", value) }
+	/// Specifies how individual filterLabel matches within the list of filterLabels contribute towards the overall
+	/// metadataFilter match.
+	///
+	/// MATCH_ANY - At least one of the filterLabels must have a matching label in the provided metadata. MATCH_ALL -
+	/// All filterLabels must have matching labels in the provided metadata. Possible values: \["MATCH_ANY", "MATCH_ALL"\]
+	///
+	/// Takes a [`ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria`].
+	///
+	/// Required. The description is that of `google_compute_global_forwarding_rule.metadata_filters`.
+	#[track_caller]
+	pub fn filter_match_criteria(self, value: impl Arg<Token<String>>) -> ComputeGlobalForwardingRuleMetadataFilters<(R0, rt::Given)> { set(self, "filter_match_criteria", value) }
 }
 
 impl ComputeGlobalForwardingRuleMetadataFiltersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("filter_labels").list().block::<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference>().items(1, 64),
-        rt::required("filter_match_criteria").rules(&[ rt::Rule::Values(ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("filter_labels").list().block::<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference>().items(1, 64),
+		required("filter_match_criteria").rules(&[rt::Rule::Values(ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria::VALUES)]),
+	];
 
-    /// The list of label value pairs that must match labels in the provided metadata based on filterMatchCriteria
-    ///
-    /// Required, repeatable, at most 64. The description is that of `google_compute_global_forwarding_rule.metadata_filters`.
-    #[inline]
-    pub fn filter_labels(&self) -> rt::List<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference> { rt::get(self, "filter_labels") }
+	/// The list of label value pairs that must match labels in the provided metadata based on filterMatchCriteria
+	///
+	/// Required, repeatable, at most 64. The description is that of `google_compute_global_forwarding_rule.metadata_filters`.
+	#[inline]
+	pub fn filter_labels(&self) -> List<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference> { get(self, "filter_labels") }
 
-    /// Specifies how individual filterLabel matches within the list of filterLabels contribute towards the overall
-    /// metadataFilter match.
-    ///
-    /// Required. The description is that of `google_compute_global_forwarding_rule.metadata_filters`.
-    #[inline]
-    pub fn filter_match_criteria(&self) -> rt::Token<String> { rt::get(self, "filter_match_criteria") }
+	/// Specifies how individual filterLabel matches within the list of filterLabels contribute towards the overall
+	/// metadataFilter match.
+	///
+	/// The description is that of `google_compute_global_forwarding_rule.metadata_filters`.
+	#[inline]
+	pub fn filter_match_criteria(&self) -> Token<String> { get(self, "filter_match_criteria") }
 }
 
 /// The values of `filter_match_criteria`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria {
-    /// `MATCH_ALL`
-    MatchAll,
-    /// `MATCH_ANY`
-    MatchAny,
+	/// `MATCH_ALL`
+	MatchAll,
+	/// `MATCH_ANY`
+	MatchAny,
 }
 rt::values!(ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria, ["MATCH_ALL", "MATCH_ANY"]);
 
 rt::shape!(ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference, ComputeGlobalForwardingRuleServiceDirectoryRegistrations);
 
 impl<S> ComputeGlobalForwardingRuleServiceDirectoryRegistrations<S> {
-    /// Service Directory namespace to register the forwarding rule under.
-    ///
-    /// Optional. The description is that of `google_compute_global_forwarding_rule.service_directory_registrations`.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// Service Directory namespace to register the forwarding rule under.
+	///
+	/// Optional. The description is that of `google_compute_global_forwarding_rule.service_directory_registrations`.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 
-    /// \[Optional\] Service Directory region to register this global forwarding rule under. Default to "us-central1".
-    /// Only used for PSC for Google APIs. All PSC for Google APIs Forwarding Rules on the same network should use
-    /// the same Service Directory region.
-    ///
-    /// Optional. The description is that of `google_compute_global_forwarding_rule.service_directory_registrations`.
-    #[track_caller]
-    pub fn service_directory_region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_directory_region", value) }
+	/// \[Optional\] Service Directory region to register this global forwarding rule under. Default to "us-central1".
+	/// Only used for PSC for Google APIs. All PSC for Google APIs Forwarding Rules on the same network should use
+	/// the same Service Directory region.
+	///
+	/// Optional. The description is that of `google_compute_global_forwarding_rule.service_directory_registrations`.
+	#[track_caller]
+	pub fn service_directory_region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_directory_region", value) }
 }
 
 impl ComputeGlobalForwardingRuleServiceDirectoryRegistrationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("namespace"),
-        rt::optional("service_directory_region"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("namespace"), optional("service_directory_region")];
 
-    /// Service Directory namespace to register the forwarding rule under.
-    ///
-    /// Optional. The description is that of `google_compute_global_forwarding_rule.service_directory_registrations`.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Service Directory namespace to register the forwarding rule under.
+	///
+	/// The description is that of `google_compute_global_forwarding_rule.service_directory_registrations`.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// \[Optional\] Service Directory region to register this global forwarding rule under.
-    ///
-    /// Optional. The description is that of `google_compute_global_forwarding_rule.service_directory_registrations`.
-    #[inline]
-    pub fn service_directory_region(&self) -> rt::Token<String> { rt::get(self, "service_directory_region") }
+	/// \[Optional\] Service Directory region to register this global forwarding rule under.
+	///
+	/// The description is that of `google_compute_global_forwarding_rule.service_directory_registrations`.
+	#[inline]
+	pub fn service_directory_region(&self) -> Token<String> { get(self, "service_directory_region") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeGlobalForwardingRuleMetadataFiltersList = rt::List<ComputeGlobalForwardingRuleMetadataFiltersOutputReference>;
-pub type ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsList = rt::List<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference>;
+pub type ComputeGlobalForwardingRuleMetadataFiltersList = List<ComputeGlobalForwardingRuleMetadataFiltersOutputReference>;
+pub type ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsList = List<ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeGlobalForwardingRuleTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeGlobalForwardingRuleTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeGlobalForwardingRuleTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeGlobalForwardingRuleTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeGlobalForwardingRuleIdentity,
-    ComputeImageIdentityOutputReference as ComputeGlobalForwardingRuleIdentityOutputReference,
+	ComputeImageIdentity as ComputeGlobalForwardingRuleIdentity,
+	ComputeImageIdentityOutputReference as ComputeGlobalForwardingRuleIdentityOutputReference,
 };
 pub use super::compute_url_map::{
-    ComputeUrlMapTestHeaders as ComputeGlobalForwardingRuleMetadataFiltersFilterLabels,
-    ComputeUrlMapTestHeadersOutputReference as ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference,
+	ComputeUrlMapTestHeaders as ComputeGlobalForwardingRuleMetadataFiltersFilterLabels,
+	ComputeUrlMapTestHeadersOutputReference as ComputeGlobalForwardingRuleMetadataFiltersFilterLabelsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_global_network_endpoint` resource.
 ///
@@ -16,187 +16,146 @@ use super::super::required;
 pub struct ComputeGlobalNetworkEndpoint(rt::Node);
 rt::root!(ComputeGlobalNetworkEndpoint, ComputeGlobalNetworkEndpointConfig, R0 = required::global_network_endpoint_group, R1 = required::port);
 
-impl rt::Element for ComputeGlobalNetworkEndpoint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_global_network_endpoint";
+impl Element for ComputeGlobalNetworkEndpoint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_global_network_endpoint";
 }
 
 impl rt::Identified for ComputeGlobalNetworkEndpoint {
-    type Identity = ComputeGlobalNetworkEndpointIdentity;
+	type Identity = ComputeGlobalNetworkEndpointIdentity;
 }
 
 impl ComputeGlobalNetworkEndpoint {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("fqdn").rules(&[rt::Rule::Needs("", &["fqdn", "ip_address"])]),
-        rt::required("global_network_endpoint_group"),
-        rt::computed("id"),
-        rt::optional("ip_address"),
-        rt::required("port").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeGlobalNetworkEndpointTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("fqdn").rules(&[rt::Rule::Needs("", &["fqdn", "ip_address"])]),
+		required("global_network_endpoint_group"),
+		computed("id"),
+		optional("ip_address"),
+		required("port").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("project"),
+		optional("timeouts").block::<ComputeGlobalNetworkEndpointTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeGlobalNetworkEndpointConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeGlobalNetworkEndpointConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Fully qualified domain name of network endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fqdn(&self) -> rt::Token<String> { rt::get(self, "fqdn") }
+	/// Fully qualified domain name of network endpoint.
+	#[inline]
+	pub fn fqdn(&self) -> Token<String> { get(self, "fqdn") }
 
-    /// The global network endpoint group this endpoint is part of.
-    ///
-    /// Required.
-    #[inline]
-    pub fn global_network_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "global_network_endpoint_group") }
+	/// The global network endpoint group this endpoint is part of.
+	#[inline]
+	pub fn global_network_endpoint_group(&self) -> Token<String> { get(self, "global_network_endpoint_group") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// IPv4 address external endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// IPv4 address external endpoint.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Port number of the external endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port number of the external endpoint.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeGlobalNetworkEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeGlobalNetworkEndpointTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeGlobalNetworkEndpointConfig<(R0, R1)> {
-    /// The global network endpoint group this endpoint is part of.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn global_network_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalNetworkEndpointConfig<(rt::Given, R1)> { rt::set(self, "global_network_endpoint_group", value) }
+	/// The global network endpoint group this endpoint is part of.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn global_network_endpoint_group(self, value: impl Arg<Token<String>>) -> ComputeGlobalNetworkEndpointConfig<(rt::Given, R1)> { set(self, "global_network_endpoint_group", value) }
 
-    /// Port number of the external endpoint.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeGlobalNetworkEndpointConfig<(R0, rt::Given)> { rt::set(self, "port", value) }
+	/// Port number of the external endpoint.
+	///
+	/// Takes at least 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> ComputeGlobalNetworkEndpointConfig<(R0, rt::Given)> { set(self, "port", value) }
 }
 
 impl<S> ComputeGlobalNetworkEndpointConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Fully qualified domain name of network endpoint. This can only be specified when network_endpoint_type of
-    /// the NEG is INTERNET_FQDN_PORT.
-    ///
-    /// Rule: `fqdn` or `ip_address` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fqdn(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fqdn", value) }
+	/// Fully qualified domain name of network endpoint. This can only be specified when network_endpoint_type of
+	/// the NEG is INTERNET_FQDN_PORT.
+	///
+	/// Rule: `fqdn` or `ip_address` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fqdn(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fqdn", value) }
 
-    /// IPv4 address external endpoint.
-    ///
-    /// Rule: `fqdn` or `ip_address` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	/// IPv4 address external endpoint.
+	///
+	/// Rule: `fqdn` or `ip_address` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeGlobalNetworkEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeGlobalNetworkEndpointTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeGlobalNetworkEndpointIdentityOutputReference, ComputeGlobalNetworkEndpointIdentity, R0 = required::global_network_endpoint_group, R1 = required::port);
 
 impl<R0, R1> ComputeGlobalNetworkEndpointIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn global_network_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalNetworkEndpointIdentity<(rt::Given, R1)> { rt::set(self, "global_network_endpoint_group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn global_network_endpoint_group(self, value: impl Arg<Token<String>>) -> ComputeGlobalNetworkEndpointIdentity<(rt::Given, R1)> { set(self, "global_network_endpoint_group", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeGlobalNetworkEndpointIdentity<(R0, rt::Given)> { rt::set(self, "port", value) }
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> ComputeGlobalNetworkEndpointIdentity<(R0, rt::Given)> { set(self, "port", value) }
 }
 
 impl<S> ComputeGlobalNetworkEndpointIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn fqdn(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fqdn", value) }
+	#[track_caller]
+	pub fn fqdn(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fqdn", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ComputeGlobalNetworkEndpointIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fqdn"),
-        rt::required("global_network_endpoint_group"),
-        rt::optional("ip_address"),
-        rt::required("port"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fqdn"),
+		required("global_network_endpoint_group"),
+		optional("ip_address"),
+		required("port"),
+		optional("project"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fqdn(&self) -> rt::Token<String> { rt::get(self, "fqdn") }
+	#[inline]
+	pub fn fqdn(&self) -> Token<String> { get(self, "fqdn") }
 
-    /// Required.
-    #[inline]
-    pub fn global_network_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "global_network_endpoint_group") }
+	#[inline]
+	pub fn global_network_endpoint_group(&self) -> Token<String> { get(self, "global_network_endpoint_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
-
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_ip_address!();
+	common::get_port!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeGlobalNetworkEndpointTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeGlobalNetworkEndpointTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeGlobalNetworkEndpointTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeGlobalNetworkEndpointTimeoutsOutputReference,
 };

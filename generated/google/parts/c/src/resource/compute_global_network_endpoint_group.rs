@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_global_network_endpoint_group` resource.
 ///
@@ -16,151 +16,108 @@ use super::super::required;
 pub struct ComputeGlobalNetworkEndpointGroup(rt::Node);
 rt::root!(ComputeGlobalNetworkEndpointGroup, ComputeGlobalNetworkEndpointGroupConfig, R0 = required::name, R1 = required::network_endpoint_type);
 
-impl rt::Element for ComputeGlobalNetworkEndpointGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_global_network_endpoint_group";
+impl Element for ComputeGlobalNetworkEndpointGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_global_network_endpoint_group";
 }
 
 impl rt::Identified for ComputeGlobalNetworkEndpointGroup {
-    type Identity = ComputeGlobalNetworkEndpointGroupIdentity;
+	type Identity = ComputeGlobalNetworkEndpointGroupIdentity;
 }
 
 impl ComputeGlobalNetworkEndpointGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_port"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::required("network_endpoint_type").rules(&[ rt::Rule::Values(ComputeGlobalNetworkEndpointGroupNetworkEndpointType::VALUES), ]),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeGlobalNetworkEndpointGroupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_port"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		required("network_endpoint_type").rules(&[rt::Rule::Values(ComputeGlobalNetworkEndpointGroupNetworkEndpointType::VALUES)]),
+		optional("project"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeGlobalNetworkEndpointGroupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeGlobalNetworkEndpointGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeGlobalNetworkEndpointGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// The default port used if the port number is not specified in the network endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_port(&self) -> rt::Token<rt::Number> { rt::get(self, "default_port") }
+	/// The default port used if the port number is not specified in the network endpoint.
+	#[inline]
+	pub fn default_port(&self) -> Token<Number> { get(self, "default_port") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
+	common::get3_name!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Type of network endpoints in this network endpoint group.
+	#[inline]
+	pub fn network_endpoint_type(&self) -> Token<String> { get(self, "network_endpoint_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Type of network endpoints in this network endpoint group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_endpoint_type(&self) -> rt::Token<String> { rt::get(self, "network_endpoint_type") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeGlobalNetworkEndpointGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeGlobalNetworkEndpointGroupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeGlobalNetworkEndpointGroupConfig<(R0, R1)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalNetworkEndpointGroupConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeGlobalNetworkEndpointGroupConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Type of network endpoints in this network endpoint group. Possible values: \["INTERNET_IP_PORT", "INTERNET_FQDN_PORT"\]
-    ///
-    /// Takes a [`ComputeGlobalNetworkEndpointGroupNetworkEndpointType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_endpoint_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeGlobalNetworkEndpointGroupConfig<(R0, rt::Given)> { rt::set(self, "network_endpoint_type", value) }
+	/// Type of network endpoints in this network endpoint group. Possible values: \["INTERNET_IP_PORT", "INTERNET_FQDN_PORT"\]
+	///
+	/// Takes a [`ComputeGlobalNetworkEndpointGroupNetworkEndpointType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_endpoint_type(self, value: impl Arg<Token<String>>) -> ComputeGlobalNetworkEndpointGroupConfig<(R0, rt::Given)> { set(self, "network_endpoint_type", value) }
 }
 
 impl<S> ComputeGlobalNetworkEndpointGroupConfig<S> {
-    /// The default port used if the port number is not specified in the network endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_port", value) }
+	/// The default port used if the port number is not specified in the network endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_port", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
+	common::set_project!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeGlobalNetworkEndpointGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeGlobalNetworkEndpointGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `network_endpoint_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeGlobalNetworkEndpointGroupNetworkEndpointType {
-    /// `INTERNET_FQDN_PORT`
-    InternetFqdnPort,
-    /// `INTERNET_IP_PORT`
-    InternetIpPort,
+	/// `INTERNET_FQDN_PORT`
+	InternetFqdnPort,
+	/// `INTERNET_IP_PORT`
+	InternetIpPort,
 }
 rt::values!(ComputeGlobalNetworkEndpointGroupNetworkEndpointType, ["INTERNET_FQDN_PORT", "INTERNET_IP_PORT"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeGlobalNetworkEndpointGroupIdentity,
-    ComputeImageIdentityOutputReference as ComputeGlobalNetworkEndpointGroupIdentityOutputReference,
+	ComputeImageIdentity as ComputeGlobalNetworkEndpointGroupIdentity,
+	ComputeImageIdentityOutputReference as ComputeGlobalNetworkEndpointGroupIdentityOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeGlobalNetworkEndpointGroupTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeGlobalNetworkEndpointGroupTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeGlobalNetworkEndpointGroupTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeGlobalNetworkEndpointGroupTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_ha_vpn_gateway` resource.
 ///
@@ -16,235 +16,176 @@ use super::super::required;
 pub struct ComputeHaVpnGateway(rt::Node);
 rt::root!(ComputeHaVpnGateway, ComputeHaVpnGatewayConfig, R0 = required::name, R1 = required::network);
 
-impl rt::Element for ComputeHaVpnGateway {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_ha_vpn_gateway";
+impl Element for ComputeHaVpnGateway {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_ha_vpn_gateway";
 }
 
 impl rt::Identified for ComputeHaVpnGateway {
-    type Identity = ComputeHaVpnGatewayIdentity;
+	type Identity = ComputeHaVpnGatewayIdentity;
 }
 
 impl ComputeHaVpnGateway {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("gateway_ip_version").rules(&[ rt::Rule::Values(ComputeHaVpnGatewayGatewayIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::required("network"),
-        rt::optional("params").list().block::<ComputeHaVpnGatewayParamsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("stack_type").rules(&[ rt::Rule::Values(ComputeHaVpnGatewayStackType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeHaVpnGatewayTimeoutsOutputReference>(),
-        rt::optional("vpn_interfaces").list().block::<ComputeHaVpnGatewayVpnInterfacesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("gateway_ip_version").rules(&[rt::Rule::Values(ComputeHaVpnGatewayGatewayIpVersion::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		required("network"),
+		optional("params").list().block::<ComputeHaVpnGatewayParamsOutputReference>().items(0, 1),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		optional("stack_type").rules(&[rt::Rule::Values(ComputeHaVpnGatewayStackType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeHaVpnGatewayTimeoutsOutputReference>(),
+		optional("vpn_interfaces").list().block::<ComputeHaVpnGatewayVpnInterfacesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeHaVpnGatewayConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeHaVpnGatewayConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The IP family of the gateway IPs for the HA-VPN gateway interfaces.
+	#[inline]
+	pub fn gateway_ip_version(&self) -> Token<String> { get(self, "gateway_ip_version") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_id!();
 
-    /// The IP family of the gateway IPs for the HA-VPN gateway interfaces.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateway_ip_version(&self) -> rt::Token<String> { rt::get(self, "gateway_ip_version") }
+	/// A fingerprint for the labels being applied to this VpnGateway, which is essentially a hash of the labels set
+	/// used for optimistic locking. The fingerprint is initially generated by Compute Engine and changes after
+	/// every request to modify or update labels. You must always provide an up-to-date fingerprint hash in order to
+	/// update or change labels, otherwise the request will fail with error 412 conditionNotMet.
+	///
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels for this resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A fingerprint for the labels being applied to this VpnGateway, which is essentially a hash of the labels set
-    /// used for optimistic locking. The fingerprint is initially generated by Compute Engine and changes after
-    /// every request to modify or update labels. You must always provide an up-to-date fingerprint hash in order to
-    /// update or change labels, otherwise the request will fail with error 412 conditionNotMet.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	common::get2_name!();
 
-    /// Labels for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The network this VPN gateway is accepting traffic for.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeHaVpnGatewayParamsOutputReference { get(self, "params") }
 
-    /// The network this VPN gateway is accepting traffic for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeHaVpnGatewayParamsOutputReference { rt::get(self, "params") }
+	/// The region this gateway should sit in.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_self_link!();
 
-    /// The region this gateway should sit in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The stack type for this VPN gateway to identify the IP protocols that are enabled.
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_terraform_labels!();
 
-    /// The stack type for this VPN gateway to identify the IP protocols that are enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeHaVpnGatewayTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeHaVpnGatewayTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A list of interfaces on this VPN gateway.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vpn_interfaces(&self) -> rt::List<ComputeHaVpnGatewayVpnInterfacesOutputReference> { rt::get(self, "vpn_interfaces") }
+	/// A list of interfaces on this VPN gateway.
+	#[inline]
+	pub fn vpn_interfaces(&self) -> List<ComputeHaVpnGatewayVpnInterfacesOutputReference> { get(self, "vpn_interfaces") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeHaVpnGatewayConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeHaVpnGatewayConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeHaVpnGatewayConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The network this VPN gateway is accepting traffic for.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeHaVpnGatewayConfig<(R0, rt::Given)> { rt::set(self, "network", value) }
+	/// The network this VPN gateway is accepting traffic for.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ComputeHaVpnGatewayConfig<(R0, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> ComputeHaVpnGatewayConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The IP family of the gateway IPs for the HA-VPN gateway interfaces. If not specified, IPV4 will be used.
+	/// Default value: "IPV4" Possible values: \["IPV4", "IPV6"\]
+	///
+	/// Takes a [`ComputeHaVpnGatewayGatewayIpVersion`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateway_ip_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gateway_ip_version", value) }
 
-    /// The IP family of the gateway IPs for the HA-VPN gateway interfaces. If not specified, IPV4 will be used.
-    /// Default value: "IPV4" Possible values: \["IPV4", "IPV6"\]
-    ///
-    /// Takes a [`ComputeHaVpnGatewayGatewayIpVersion`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateway_ip_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gateway_ip_version", value) }
+	/// Labels for this resource. These can only be added or modified by the setLabels method. Each label key/value
+	/// pair must comply with RFC1035. Label values may be empty.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels for this resource. These can only be added or modified by the setLabels method. Each label key/value
-    /// pair must comply with RFC1035. Label values may be empty.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeHaVpnGatewayParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeHaVpnGatewayParams>) -> Self { rt::nest(self, "params", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The region this gateway should sit in.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The region this gateway should sit in.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The stack type for this VPN gateway to identify the IP protocols that are enabled. If not specified,
+	/// IPV4_ONLY will be used. Default value: "IPV4_ONLY" Possible values: \["IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"\]
+	///
+	/// Takes a [`ComputeHaVpnGatewayStackType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stack_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stack_type", value) }
 
-    /// The stack type for this VPN gateway to identify the IP protocols that are enabled. If not specified,
-    /// IPV4_ONLY will be used. Default value: "IPV4_ONLY" Possible values: \["IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"\]
-    ///
-    /// Takes a [`ComputeHaVpnGatewayStackType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeHaVpnGatewayTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeHaVpnGatewayTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// A list of interfaces on this VPN gateway.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn vpn_interfaces(self, build: impl Build<ComputeHaVpnGatewayVpnInterfaces>) -> Self { nest(self, "vpn_interfaces", build) }
 
-    /// A list of interfaces on this VPN gateway.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn vpn_interfaces(self, build: impl rt::Build<ComputeHaVpnGatewayVpnInterfaces>) -> Self { rt::nest(self, "vpn_interfaces", build) }
-
-    /// Adds one `vpn_interfaces` for each of `items`.
-    #[track_caller]
-    pub fn vpn_interfaces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeHaVpnGatewayVpnInterfaces, I>) -> Self { rt::nest_each(self, "vpn_interfaces", items, build) }
+	/// Adds one `vpn_interfaces` for each of `items`.
+	#[track_caller]
+	pub fn vpn_interfaces_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeHaVpnGatewayVpnInterfaces, I>) -> Self { nest_each(self, "vpn_interfaces", items, build) }
 }
 
 /// The values of `gateway_ip_version`. Text and tokens fit there too.
@@ -253,72 +194,63 @@ pub use super::compute_address::ComputeAddressIpVersion as ComputeHaVpnGatewayGa
 /// The values of `stack_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeHaVpnGatewayStackType {
-    /// `IPV4_IPV6`
-    Ipv4Ipv6,
-    /// `IPV4_ONLY`
-    Ipv4Only,
-    /// `IPV6_ONLY`
-    Ipv6Only,
+	/// `IPV4_IPV6`
+	Ipv4Ipv6,
+	/// `IPV4_ONLY`
+	Ipv4Only,
+	/// `IPV6_ONLY`
+	Ipv6Only,
 }
 rt::values!(ComputeHaVpnGatewayStackType, ["IPV4_IPV6", "IPV4_ONLY", "IPV6_ONLY"]);
 
 rt::shape!(ComputeHaVpnGatewayVpnInterfacesOutputReference, ComputeHaVpnGatewayVpnInterfaces);
 
 impl<S> ComputeHaVpnGatewayVpnInterfaces<S> {
-    /// The numeric ID of this VPN gateway interface.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// The numeric ID of this VPN gateway interface.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "id", value) }
 
-    /// URL of the interconnect attachment resource. When the value of this field is present, the VPN Gateway will
-    /// be used for IPsec-encrypted Cloud Interconnect; all Egress or Ingress traffic for this VPN Gateway interface
-    /// will go through the specified interconnect attachment resource.
-    ///
-    /// Not currently available publicly.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interconnect_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interconnect_attachment", value) }
+	/// URL of the interconnect attachment resource. When the value of this field is present, the VPN Gateway will
+	/// be used for IPsec-encrypted Cloud Interconnect; all Egress or Ingress traffic for this VPN Gateway interface
+	/// will go through the specified interconnect attachment resource.
+	///
+	/// Not currently available publicly.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interconnect_attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interconnect_attachment", value) }
 }
 
 impl ComputeHaVpnGatewayVpnInterfacesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("interconnect_attachment"),
-        rt::computed("ip_address"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("interconnect_attachment"), computed("ip_address")];
 
-    /// The numeric ID of this VPN gateway interface.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<rt::Number> { rt::get(self, "id") }
+	/// The numeric ID of this VPN gateway interface.
+	#[inline]
+	pub fn id(&self) -> Token<Number> { get(self, "id") }
 
-    /// URL of the interconnect attachment resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interconnect_attachment(&self) -> rt::Token<String> { rt::get(self, "interconnect_attachment") }
+	/// URL of the interconnect attachment resource.
+	#[inline]
+	pub fn interconnect_attachment(&self) -> Token<String> { get(self, "interconnect_attachment") }
 
-    /// The external IP address for this VPN gateway interface.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The external IP address for this VPN gateway interface.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeHaVpnGatewayVpnInterfacesList = rt::List<ComputeHaVpnGatewayVpnInterfacesOutputReference>;
+pub type ComputeHaVpnGatewayVpnInterfacesList = List<ComputeHaVpnGatewayVpnInterfacesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeHaVpnGatewayParams,
-    ComputeDiskParamsOutputReference as ComputeHaVpnGatewayParamsOutputReference,
-    ComputeDiskTimeouts as ComputeHaVpnGatewayTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeHaVpnGatewayTimeoutsOutputReference,
+	ComputeDiskParams as ComputeHaVpnGatewayParams,
+	ComputeDiskParamsOutputReference as ComputeHaVpnGatewayParamsOutputReference,
+	ComputeDiskTimeouts as ComputeHaVpnGatewayTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeHaVpnGatewayTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeHaVpnGatewayIdentity,
-    ComputeRouterIdentityOutputReference as ComputeHaVpnGatewayIdentityOutputReference,
+	ComputeRouterIdentity as ComputeHaVpnGatewayIdentity,
+	ComputeRouterIdentityOutputReference as ComputeHaVpnGatewayIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_health_check` resource.
 ///
@@ -16,478 +16,410 @@ use super::super::required;
 pub struct ComputeHealthCheck(rt::Node);
 rt::root!(ComputeHealthCheck, ComputeHealthCheckConfig, R0 = required::name);
 
-impl rt::Element for ComputeHealthCheck {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_health_check";
+impl Element for ComputeHealthCheck {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_health_check";
 }
 
 impl rt::Identified for ComputeHealthCheck {
-    type Identity = ComputeHealthCheckIdentity;
+	type Identity = ComputeHealthCheckIdentity;
 }
 
 impl ComputeHealthCheck {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("check_interval_sec"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("grpc_health_check").list().block::<ComputeHealthCheckGrpcHealthCheckOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check", ]), rt::Rule::Needs("", &[ "grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check", ]), ]),
-        rt::optional("grpc_tls_health_check").list().block::<ComputeHealthCheckGrpcTlsHealthCheckOutputReference>().items(0, 1),
-        rt::optional("healthy_threshold"),
-        rt::optional("http2_health_check").list().block::<ComputeHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
-        rt::optional("http_health_check").list().block::<ComputeHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
-        rt::optional("https_health_check").list().block::<ComputeHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("log_config").list().block::<ComputeHealthCheckLogConfigOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("source_regions").list(),
-        rt::optional("ssl_health_check").list().block::<ComputeHealthCheckSslHealthCheckOutputReference>().items(0, 1),
-        rt::optional("tcp_health_check").list().block::<ComputeHealthCheckSslHealthCheckOutputReference>().items(0, 1),
-        rt::optional("timeout_sec"),
-        rt::optional("timeouts").block::<ComputeHealthCheckTimeoutsOutputReference>(),
-        rt::computed("type"),
-        rt::optional("unhealthy_threshold"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("check_interval_sec"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("grpc_health_check").list().block::<ComputeHealthCheckGrpcHealthCheckOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check"]), rt::Rule::Needs("", &["grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check"])]),
+		optional("grpc_tls_health_check").list().block::<ComputeHealthCheckGrpcTlsHealthCheckOutputReference>().items(0, 1),
+		optional("healthy_threshold"),
+		optional("http2_health_check").list().block::<ComputeHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
+		optional("http_health_check").list().block::<ComputeHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
+		optional("https_health_check").list().block::<ComputeHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
+		computed("id"),
+		optional("log_config").list().block::<ComputeHealthCheckLogConfigOutputReference>().items(0, 1),
+		required("name"),
+		optional("project"),
+		computed("self_link"),
+		optional("source_regions").list(),
+		optional("ssl_health_check").list().block::<ComputeHealthCheckSslHealthCheckOutputReference>().items(0, 1),
+		optional("tcp_health_check").list().block::<ComputeHealthCheckSslHealthCheckOutputReference>().items(0, 1),
+		optional("timeout_sec"),
+		optional("timeouts").block::<ComputeHealthCheckTimeoutsOutputReference>(),
+		computed("type"),
+		optional("unhealthy_threshold"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeHealthCheckConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeHealthCheckConfig>) -> Self { declare(stack, id, build) }
 
-    /// How often (in seconds) to send a health check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn check_interval_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "check_interval_sec") }
+	/// How often (in seconds) to send a health check.
+	#[inline]
+	pub fn check_interval_sec(&self) -> Token<Number> { get(self, "check_interval_sec") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// A nested object resource.
+	#[inline]
+	pub fn grpc_health_check(&self) -> ComputeHealthCheckGrpcHealthCheckOutputReference { get(self, "grpc_health_check") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A nested object resource.
+	#[inline]
+	pub fn grpc_tls_health_check(&self) -> ComputeHealthCheckGrpcTlsHealthCheckOutputReference { get(self, "grpc_tls_health_check") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc_health_check(&self) -> ComputeHealthCheckGrpcHealthCheckOutputReference { rt::get(self, "grpc_health_check") }
+	/// A so-far unhealthy instance will be marked healthy after this many consecutive successes.
+	#[inline]
+	pub fn healthy_threshold(&self) -> Token<Number> { get(self, "healthy_threshold") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc_tls_health_check(&self) -> ComputeHealthCheckGrpcTlsHealthCheckOutputReference { rt::get(self, "grpc_tls_health_check") }
+	/// A nested object resource.
+	#[inline]
+	pub fn http2_health_check(&self) -> ComputeHealthCheckHttp2HealthCheckOutputReference { get(self, "http2_health_check") }
 
-    /// A so-far unhealthy instance will be marked healthy after this many consecutive successes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn healthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "healthy_threshold") }
+	/// A nested object resource.
+	#[inline]
+	pub fn http_health_check(&self) -> ComputeHealthCheckHttp2HealthCheckOutputReference { get(self, "http_health_check") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http2_health_check(&self) -> ComputeHealthCheckHttp2HealthCheckOutputReference { rt::get(self, "http2_health_check") }
+	/// A nested object resource.
+	#[inline]
+	pub fn https_health_check(&self) -> ComputeHealthCheckHttp2HealthCheckOutputReference { get(self, "https_health_check") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_health_check(&self) -> ComputeHealthCheckHttp2HealthCheckOutputReference { rt::get(self, "http_health_check") }
+	common::get_id!();
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn https_health_check(&self) -> ComputeHealthCheckHttp2HealthCheckOutputReference { rt::get(self, "https_health_check") }
+	/// Configure logging on this health check.
+	#[inline]
+	pub fn log_config(&self) -> ComputeHealthCheckLogConfigOutputReference { get(self, "log_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Configure logging on this health check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> ComputeHealthCheckLogConfigOutputReference { rt::get(self, "log_config") }
+	/// The list of cloud regions from which health checks are performed.
+	#[inline]
+	pub fn source_regions(&self) -> List<Token<String>> { get(self, "source_regions") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A nested object resource.
+	#[inline]
+	pub fn ssl_health_check(&self) -> ComputeHealthCheckSslHealthCheckOutputReference { get(self, "ssl_health_check") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A nested object resource.
+	#[inline]
+	pub fn tcp_health_check(&self) -> ComputeHealthCheckSslHealthCheckOutputReference { get(self, "tcp_health_check") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// How long (in seconds) to wait before claiming failure.
+	#[inline]
+	pub fn timeout_sec(&self) -> Token<Number> { get(self, "timeout_sec") }
 
-    /// The list of cloud regions from which health checks are performed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_regions") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeHealthCheckTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_health_check(&self) -> ComputeHealthCheckSslHealthCheckOutputReference { rt::get(self, "ssl_health_check") }
+	/// The type of the health check. One of HTTP, HTTPS, TCP, or SSL.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tcp_health_check(&self) -> ComputeHealthCheckSslHealthCheckOutputReference { rt::get(self, "tcp_health_check") }
-
-    /// How long (in seconds) to wait before claiming failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_sec") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeHealthCheckTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type of the health check. One of HTTP, HTTPS, TCP, or SSL.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// A so-far healthy instance will be marked unhealthy after this many consecutive failures.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unhealthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "unhealthy_threshold") }
+	/// A so-far healthy instance will be marked unhealthy after this many consecutive failures.
+	#[inline]
+	pub fn unhealthy_threshold(&self) -> Token<Number> { get(self, "unhealthy_threshold") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeHealthCheckConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeHealthCheckConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeHealthCheckConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeHealthCheckConfig<S> {
-    /// How often (in seconds) to send a health check. The default value is 5 seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn check_interval_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "check_interval_sec", value) }
+	/// How often (in seconds) to send a health check. The default value is 5 seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn check_interval_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "check_interval_sec", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc_health_check(self, build: impl Build<ComputeHealthCheckGrpcHealthCheck>) -> Self { nest(self, "grpc_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc_health_check(self, build: impl rt::Build<ComputeHealthCheckGrpcHealthCheck>) -> Self { rt::nest(self, "grpc_health_check", build) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc_tls_health_check(self, build: impl Build<ComputeHealthCheckGrpcTlsHealthCheck>) -> Self { nest(self, "grpc_tls_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc_tls_health_check(self, build: impl rt::Build<ComputeHealthCheckGrpcTlsHealthCheck>) -> Self { rt::nest(self, "grpc_tls_health_check", build) }
+	/// A so-far unhealthy instance will be marked healthy after this many consecutive successes. The default value
+	/// is 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn healthy_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "healthy_threshold", value) }
 
-    /// A so-far unhealthy instance will be marked healthy after this many consecutive successes. The default value
-    /// is 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn healthy_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "healthy_threshold", value) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http2_health_check(self, build: impl Build<ComputeHealthCheckHttp2HealthCheck>) -> Self { nest(self, "http2_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http2_health_check(self, build: impl rt::Build<ComputeHealthCheckHttp2HealthCheck>) -> Self { rt::nest(self, "http2_health_check", build) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_health_check(self, build: impl Build<ComputeHealthCheckHttp2HealthCheck>) -> Self { nest(self, "http_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_health_check(self, build: impl rt::Build<ComputeHealthCheckHttp2HealthCheck>) -> Self { rt::nest(self, "http_health_check", build) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn https_health_check(self, build: impl Build<ComputeHealthCheckHttp2HealthCheck>) -> Self { nest(self, "https_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn https_health_check(self, build: impl rt::Build<ComputeHealthCheckHttp2HealthCheck>) -> Self { rt::nest(self, "https_health_check", build) }
+	/// Configure logging on this health check.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<ComputeHealthCheckLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// Configure logging on this health check.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<ComputeHealthCheckLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The list of cloud regions from which health checks are performed. If any regions are specified, then exactly 3
+	/// regions should be specified. The region names must be valid names of Google Cloud regions. This can only be
+	/// set for global health check. If this list is non-empty, then there are restrictions on what other health
+	/// check fields are supported and what other resources can use this health check:
+	///
+	/// - SSL, HTTP2, and GRPC protocols are not supported.
+	/// - The TCP request field is not supported.
+	/// - The proxyHeader field for HTTP, HTTPS, and TCP is not supported.
+	/// - The checkIntervalSec field must be at least 30.
+	/// - The health check cannot be used with BackendService nor with managed instance group auto-healing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_regions", value) }
 
-    /// The list of cloud regions from which health checks are performed. If any regions are specified, then exactly 3
-    /// regions should be specified. The region names must be valid names of Google Cloud regions. This can only be
-    /// set for global health check. If this list is non-empty, then there are restrictions on what other health
-    /// check fields are supported and what other resources can use this health check:
-    ///
-    /// - SSL, HTTP2, and GRPC protocols are not supported.
-    /// - The TCP request field is not supported.
-    /// - The proxyHeader field for HTTP, HTTPS, and TCP is not supported.
-    /// - The checkIntervalSec field must be at least 30.
-    /// - The health check cannot be used with BackendService nor with managed instance group auto-healing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_regions", value) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_health_check(self, build: impl Build<ComputeHealthCheckSslHealthCheck>) -> Self { nest(self, "ssl_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_health_check(self, build: impl rt::Build<ComputeHealthCheckSslHealthCheck>) -> Self { rt::nest(self, "ssl_health_check", build) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tcp_health_check(self, build: impl Build<ComputeHealthCheckSslHealthCheck>) -> Self { nest(self, "tcp_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tcp_health_check(self, build: impl rt::Build<ComputeHealthCheckSslHealthCheck>) -> Self { rt::nest(self, "tcp_health_check", build) }
+	/// How long (in seconds) to wait before claiming failure. The default value is 5 seconds. It is invalid for
+	/// timeoutSec to have greater value than checkIntervalSec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_sec", value) }
 
-    /// How long (in seconds) to wait before claiming failure. The default value is 5 seconds. It is invalid for
-    /// timeoutSec to have greater value than checkIntervalSec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_sec", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeHealthCheckTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeHealthCheckTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// A so-far healthy instance will be marked unhealthy after this many consecutive failures. The default value
-    /// is 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unhealthy_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "unhealthy_threshold", value) }
+	/// A so-far healthy instance will be marked unhealthy after this many consecutive failures. The default value
+	/// is 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unhealthy_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "unhealthy_threshold", value) }
 }
 
 rt::shape!(ComputeHealthCheckGrpcHealthCheckOutputReference, ComputeHealthCheckGrpcHealthCheck);
 
 impl<S> ComputeHealthCheckGrpcHealthCheck<S> {
-    /// The gRPC service name for the health check. The value of grpcServiceName has the following meanings by
-    /// convention:
-    ///
-    /// - Empty serviceName means the overall status of all services at the backend.
-    /// - Non-empty serviceName means the health of that gRPC service, as defined by the owner of the service. The
-    ///   grpcServiceName can only be ASCII.
-    ///
-    /// Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
-    #[track_caller]
-    pub fn grpc_service_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "grpc_service_name", value) }
+	/// The gRPC service name for the health check. The value of grpcServiceName has the following meanings by
+	/// convention:
+	///
+	/// - Empty serviceName means the overall status of all services at the backend.
+	/// - Non-empty serviceName means the health of that gRPC service, as defined by the owner of the service. The
+	///   grpcServiceName can only be ASCII.
+	///
+	/// Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
+	#[track_caller]
+	pub fn grpc_service_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "grpc_service_name", value) }
 
-    /// The port number for the health check request. Must be specified if portName and portSpecification are not
-    /// set or if port_specification is USE_FIXED_PORT. Valid values are 1 through 65535.
-    ///
-    /// Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The port number for the health check request. Must be specified if portName and portSpecification are not
+	/// set or if port_specification is USE_FIXED_PORT. Valid values are 1 through 65535.
+	///
+	/// Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Port name as defined in InstanceGroup#NamedPort#name. If both port and port_name are defined, port takes
-    /// precedence.
-    ///
-    /// Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
-    #[track_caller]
-    pub fn port_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_name", value) }
+	/// Port name as defined in InstanceGroup#NamedPort#name. If both port and port_name are defined, port takes
+	/// precedence.
+	///
+	/// Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
+	#[track_caller]
+	pub fn port_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_name", value) }
 
-    /// Specifies how port is selected for health checking, can be one of the following values:
-    ///
-    /// - 'USE_FIXED_PORT': The port number in 'port' is used for health checking.
-    /// - 'USE_NAMED_PORT': The 'portName' is used for health checking.
-    /// - 'USE_SERVING_PORT': For NetworkEndpointGroup, the port specified for each network endpoint is used for
-    ///   health checking. For other backends, the port or named port specified in the Backend Service is used for
-    ///   health checking.
-    ///
-    /// If not specified, gRPC health check follows behavior specified in 'port' and 'portName' fields. Possible
-    /// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
-    ///
-    /// Takes a [`ComputeHealthCheckGrpcHealthCheckPortSpecification`]. Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
-    #[track_caller]
-    pub fn port_specification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_specification", value) }
+	/// Specifies how port is selected for health checking, can be one of the following values:
+	///
+	/// - 'USE_FIXED_PORT': The port number in 'port' is used for health checking.
+	/// - 'USE_NAMED_PORT': The 'portName' is used for health checking.
+	/// - 'USE_SERVING_PORT': For NetworkEndpointGroup, the port specified for each network endpoint is used for
+	///   health checking. For other backends, the port or named port specified in the Backend Service is used for
+	///   health checking.
+	///
+	/// If not specified, gRPC health check follows behavior specified in 'port' and 'portName' fields. Possible
+	/// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
+	///
+	/// Takes a [`ComputeHealthCheckGrpcHealthCheckPortSpecification`]. Rule: `grpc_service_name` or `port` or `port_name` or `port_specification` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
+	#[track_caller]
+	pub fn port_specification(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_specification", value) }
 }
 
 impl ComputeHealthCheckGrpcHealthCheckOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("grpc_service_name").rules(&[ rt::Rule::Needs("", &["grpc_service_name", "port", "port_name", "port_specification"]), ]),
-        rt::optional("port"),
-        rt::optional("port_name"),
-        rt::optional("port_specification").rules(&[ rt::Rule::Values(ComputeHealthCheckGrpcHealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("grpc_service_name").rules(&[rt::Rule::Needs("", &["grpc_service_name", "port", "port_name", "port_specification"])]),
+		optional("port"),
+		optional("port_name"),
+		optional("port_specification").rules(&[rt::Rule::Values(ComputeHealthCheckGrpcHealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The gRPC service name for the health check.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
-    #[inline]
-    pub fn grpc_service_name(&self) -> rt::Token<String> { rt::get(self, "grpc_service_name") }
+	/// The gRPC service name for the health check.
+	///
+	/// The description is that of `google_compute_health_check.grpc_health_check`.
+	#[inline]
+	pub fn grpc_service_name(&self) -> Token<String> { get(self, "grpc_service_name") }
 
-    /// The port number for the health check request.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port number for the health check request.
+	///
+	/// The description is that of `google_compute_health_check.grpc_health_check`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Port name as defined in InstanceGroup#NamedPort#name.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
-    #[inline]
-    pub fn port_name(&self) -> rt::Token<String> { rt::get(self, "port_name") }
+	/// Port name as defined in InstanceGroup#NamedPort#name.
+	///
+	/// The description is that of `google_compute_health_check.grpc_health_check`.
+	#[inline]
+	pub fn port_name(&self) -> Token<String> { get(self, "port_name") }
 
-    /// Specifies how port is selected for health checking, can be one of the following values:
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_health_check`.
-    #[inline]
-    pub fn port_specification(&self) -> rt::Token<String> { rt::get(self, "port_specification") }
+	/// Specifies how port is selected for health checking, can be one of the following values:
+	///
+	/// The description is that of `google_compute_health_check.grpc_health_check`.
+	#[inline]
+	pub fn port_specification(&self) -> Token<String> { get(self, "port_specification") }
 }
 
 /// The values of `port_specification`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeHealthCheckGrpcHealthCheckPortSpecification {
-    /// `USE_FIXED_PORT`
-    UseFixedPort,
-    /// `USE_NAMED_PORT`
-    UseNamedPort,
-    /// `USE_SERVING_PORT`
-    UseServingPort,
+	/// `USE_FIXED_PORT`
+	UseFixedPort,
+	/// `USE_NAMED_PORT`
+	UseNamedPort,
+	/// `USE_SERVING_PORT`
+	UseServingPort,
 }
 rt::values!(ComputeHealthCheckGrpcHealthCheckPortSpecification, ["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"]);
 
 rt::shape!(ComputeHealthCheckGrpcTlsHealthCheckOutputReference, ComputeHealthCheckGrpcTlsHealthCheck);
 
 impl<S> ComputeHealthCheckGrpcTlsHealthCheck<S> {
-    /// The gRPC service name for the health check. The value of grpcServiceName has the following meanings by
-    /// convention:
-    ///
-    /// - Empty serviceName means the overall status of all services at the backend.
-    /// - Non-empty serviceName means the health of that gRPC service, as defined by the owner of the service. The
-    ///   grpcServiceName can only be ASCII.
-    ///
-    /// Rule: `grpc_service_name` or `port` or `port_specification` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
-    #[track_caller]
-    pub fn grpc_service_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "grpc_service_name", value) }
+	/// The gRPC service name for the health check. The value of grpcServiceName has the following meanings by
+	/// convention:
+	///
+	/// - Empty serviceName means the overall status of all services at the backend.
+	/// - Non-empty serviceName means the health of that gRPC service, as defined by the owner of the service. The
+	///   grpcServiceName can only be ASCII.
+	///
+	/// Rule: `grpc_service_name` or `port` or `port_specification` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
+	#[track_caller]
+	pub fn grpc_service_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "grpc_service_name", value) }
 
-    /// The port number for the health check request. Must be specified if port_specification is USE_FIXED_PORT.
-    /// Valid values are 1 through 65535.
-    ///
-    /// Rule: `grpc_service_name` or `port` or `port_specification` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The port number for the health check request. Must be specified if port_specification is USE_FIXED_PORT.
+	/// Valid values are 1 through 65535.
+	///
+	/// Rule: `grpc_service_name` or `port` or `port_specification` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Specifies how port is selected for health checking, can be one of the following values:
-    ///
-    /// - 'USE_FIXED_PORT': The port number in 'port' is used for health checking.
-    /// - 'USE_NAMED_PORT': Not supported for GRPC with TLS health checking.
-    /// - 'USE_SERVING_PORT': For NetworkEndpointGroup, the port specified for each network endpoint is used for
-    ///   health checking. For other backends, the port or named port specified in the Backend Service is used for
-    ///   health checking.
-    ///
-    /// If not specified, gRPC with TLS health check follows behavior specified in the 'port' field. Possible
-    /// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
-    ///
-    /// Takes a [`ComputeHealthCheckGrpcTlsHealthCheckPortSpecification`]. Rule: `grpc_service_name` or `port` or `port_specification` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
-    #[track_caller]
-    pub fn port_specification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_specification", value) }
+	/// Specifies how port is selected for health checking, can be one of the following values:
+	///
+	/// - 'USE_FIXED_PORT': The port number in 'port' is used for health checking.
+	/// - 'USE_NAMED_PORT': Not supported for GRPC with TLS health checking.
+	/// - 'USE_SERVING_PORT': For NetworkEndpointGroup, the port specified for each network endpoint is used for
+	///   health checking. For other backends, the port or named port specified in the Backend Service is used for
+	///   health checking.
+	///
+	/// If not specified, gRPC with TLS health check follows behavior specified in the 'port' field. Possible
+	/// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
+	///
+	/// Takes a [`ComputeHealthCheckGrpcTlsHealthCheckPortSpecification`]. Rule: `grpc_service_name` or `port` or `port_specification` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
+	#[track_caller]
+	pub fn port_specification(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_specification", value) }
 }
 
 impl ComputeHealthCheckGrpcTlsHealthCheckOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("grpc_service_name").rules(&[ rt::Rule::Needs("", &["grpc_service_name", "port", "port_specification"]), ]),
-        rt::optional("port"),
-        rt::optional("port_specification").rules(&[ rt::Rule::Values(ComputeHealthCheckGrpcTlsHealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("grpc_service_name").rules(&[rt::Rule::Needs("", &["grpc_service_name", "port", "port_specification"])]),
+		optional("port"),
+		optional("port_specification").rules(&[rt::Rule::Values(ComputeHealthCheckGrpcTlsHealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The gRPC service name for the health check.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
-    #[inline]
-    pub fn grpc_service_name(&self) -> rt::Token<String> { rt::get(self, "grpc_service_name") }
+	/// The gRPC service name for the health check.
+	///
+	/// The description is that of `google_compute_health_check.grpc_tls_health_check`.
+	#[inline]
+	pub fn grpc_service_name(&self) -> Token<String> { get(self, "grpc_service_name") }
 
-    /// The port number for the health check request.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port number for the health check request.
+	///
+	/// The description is that of `google_compute_health_check.grpc_tls_health_check`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Specifies how port is selected for health checking, can be one of the following values:
-    ///
-    /// Optional. The description is that of `google_compute_health_check.grpc_tls_health_check`.
-    #[inline]
-    pub fn port_specification(&self) -> rt::Token<String> { rt::get(self, "port_specification") }
+	/// Specifies how port is selected for health checking, can be one of the following values:
+	///
+	/// The description is that of `google_compute_health_check.grpc_tls_health_check`.
+	#[inline]
+	pub fn port_specification(&self) -> Token<String> { get(self, "port_specification") }
 }
 
 /// The values of `port_specification`. Text and tokens fit there too.
@@ -496,128 +428,128 @@ pub use self::ComputeHealthCheckGrpcHealthCheckPortSpecification as ComputeHealt
 rt::shape!(ComputeHealthCheckHttp2HealthCheckOutputReference, ComputeHealthCheckHttp2HealthCheck);
 
 impl<S> ComputeHealthCheckHttp2HealthCheck<S> {
-    /// The value of the host header in the HTTP2 health check request. If left empty (default value), the public IP
-    /// on behalf of which this health check is performed will be used.
-    ///
-    /// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// The value of the host header in the HTTP2 health check request. If left empty (default value), the public IP
+	/// on behalf of which this health check is performed will be used.
+	///
+	/// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.http2_health_check`.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// The TCP port number for the HTTP2 health check request. The default value is 443.
-    ///
-    /// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The TCP port number for the HTTP2 health check request. The default value is 443.
+	///
+	/// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.http2_health_check`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Port name as defined in InstanceGroup#NamedPort#name. If both port and port_name are defined, port takes
-    /// precedence.
-    ///
-    /// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[track_caller]
-    pub fn port_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_name", value) }
+	/// Port name as defined in InstanceGroup#NamedPort#name. If both port and port_name are defined, port takes
+	/// precedence.
+	///
+	/// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.http2_health_check`.
+	#[track_caller]
+	pub fn port_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_name", value) }
 
-    /// Specifies how port is selected for health checking, can be one of the following values:
-    ///
-    /// - 'USE_FIXED_PORT': The port number in 'port' is used for health checking.
-    /// - 'USE_NAMED_PORT': The 'portName' is used for health checking.
-    /// - 'USE_SERVING_PORT': For NetworkEndpointGroup, the port specified for each network endpoint is used for
-    ///   health checking. For other backends, the port or named port specified in the Backend Service is used for
-    ///   health checking.
-    ///
-    /// If not specified, HTTP2 health check follows behavior specified in 'port' and 'portName' fields. Possible
-    /// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
-    ///
-    /// Takes a [`ComputeHealthCheckHttp2HealthCheckPortSpecification`]. Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[track_caller]
-    pub fn port_specification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_specification", value) }
+	/// Specifies how port is selected for health checking, can be one of the following values:
+	///
+	/// - 'USE_FIXED_PORT': The port number in 'port' is used for health checking.
+	/// - 'USE_NAMED_PORT': The 'portName' is used for health checking.
+	/// - 'USE_SERVING_PORT': For NetworkEndpointGroup, the port specified for each network endpoint is used for
+	///   health checking. For other backends, the port or named port specified in the Backend Service is used for
+	///   health checking.
+	///
+	/// If not specified, HTTP2 health check follows behavior specified in 'port' and 'portName' fields. Possible
+	/// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
+	///
+	/// Takes a [`ComputeHealthCheckHttp2HealthCheckPortSpecification`]. Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.http2_health_check`.
+	#[track_caller]
+	pub fn port_specification(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_specification", value) }
 
-    /// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
-    /// Possible values: \["NONE", "PROXY_V1"\]
-    ///
-    /// Takes a [`ComputeHealthCheckHttp2HealthCheckProxyHeader`]. Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[track_caller]
-    pub fn proxy_header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_header", value) }
+	/// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
+	/// Possible values: \["NONE", "PROXY_V1"\]
+	///
+	/// Takes a [`ComputeHealthCheckHttp2HealthCheckProxyHeader`]. Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.http2_health_check`.
+	#[track_caller]
+	pub fn proxy_header(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "proxy_header", value) }
 
-    /// The request path of the HTTP2 health check request. The default value is /.
-    ///
-    /// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[track_caller]
-    pub fn request_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_path", value) }
+	/// The request path of the HTTP2 health check request. The default value is /.
+	///
+	/// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.http2_health_check`.
+	#[track_caller]
+	pub fn request_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_path", value) }
 
-    /// The bytes to match against the beginning of the response data. If left empty (the default value), any
-    /// response will indicate health. The response data can only be ASCII.
-    ///
-    /// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[track_caller]
-    pub fn response(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "response", value) }
+	/// The bytes to match against the beginning of the response data. If left empty (the default value), any
+	/// response will indicate health. The response data can only be ASCII.
+	///
+	/// Rule: `host` or `port` or `port_name` or `port_specification` or `proxy_header` or `request_path` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.http2_health_check`.
+	#[track_caller]
+	pub fn response(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "response", value) }
 }
 
 impl ComputeHealthCheckHttp2HealthCheckOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host").rules(&[ rt::Rule::Needs("", &[ "host", "port", "port_name", "port_specification", "proxy_header", "request_path", "response", ]), ]),
-        rt::optional("port"),
-        rt::optional("port_name"),
-        rt::optional("port_specification").rules(&[ rt::Rule::Values(ComputeHealthCheckHttp2HealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("proxy_header").rules(&[ rt::Rule::Values(ComputeHealthCheckHttp2HealthCheckProxyHeader::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("request_path"),
-        rt::optional("response"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host").rules(&[rt::Rule::Needs("", &["host", "port", "port_name", "port_specification", "proxy_header", "request_path", "response"])]),
+		optional("port"),
+		optional("port_name"),
+		optional("port_specification").rules(&[rt::Rule::Values(ComputeHealthCheckHttp2HealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty]),
+		optional("proxy_header").rules(&[rt::Rule::Values(ComputeHealthCheckHttp2HealthCheckProxyHeader::VALUES), rt::Rule::MayBeEmpty]),
+		optional("request_path"),
+		optional("response"),
+	];
 
-    /// The value of the host header in the HTTP2 health check request.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// The value of the host header in the HTTP2 health check request.
+	///
+	/// The description is that of `google_compute_health_check.http2_health_check`.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// The TCP port number for the HTTP2 health check request.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The TCP port number for the HTTP2 health check request.
+	///
+	/// The description is that of `google_compute_health_check.http2_health_check`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Port name as defined in InstanceGroup#NamedPort#name.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[inline]
-    pub fn port_name(&self) -> rt::Token<String> { rt::get(self, "port_name") }
+	/// Port name as defined in InstanceGroup#NamedPort#name.
+	///
+	/// The description is that of `google_compute_health_check.http2_health_check`.
+	#[inline]
+	pub fn port_name(&self) -> Token<String> { get(self, "port_name") }
 
-    /// Specifies how port is selected for health checking, can be one of the following values:
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[inline]
-    pub fn port_specification(&self) -> rt::Token<String> { rt::get(self, "port_specification") }
+	/// Specifies how port is selected for health checking, can be one of the following values:
+	///
+	/// The description is that of `google_compute_health_check.http2_health_check`.
+	#[inline]
+	pub fn port_specification(&self) -> Token<String> { get(self, "port_specification") }
 
-    /// Specifies the type of proxy header to append before sending data to the backend.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[inline]
-    pub fn proxy_header(&self) -> rt::Token<String> { rt::get(self, "proxy_header") }
+	/// Specifies the type of proxy header to append before sending data to the backend.
+	///
+	/// The description is that of `google_compute_health_check.http2_health_check`.
+	#[inline]
+	pub fn proxy_header(&self) -> Token<String> { get(self, "proxy_header") }
 
-    /// The request path of the HTTP2 health check request.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[inline]
-    pub fn request_path(&self) -> rt::Token<String> { rt::get(self, "request_path") }
+	/// The request path of the HTTP2 health check request.
+	///
+	/// The description is that of `google_compute_health_check.http2_health_check`.
+	#[inline]
+	pub fn request_path(&self) -> Token<String> { get(self, "request_path") }
 
-    /// The bytes to match against the beginning of the response data.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.http2_health_check`.
-    #[inline]
-    pub fn response(&self) -> rt::Token<String> { rt::get(self, "response") }
+	/// The bytes to match against the beginning of the response data.
+	///
+	/// The description is that of `google_compute_health_check.http2_health_check`.
+	#[inline]
+	pub fn response(&self) -> Token<String> { get(self, "response") }
 }
 
 /// The values of `port_specification`. Text and tokens fit there too.
@@ -626,145 +558,145 @@ pub use self::ComputeHealthCheckGrpcHealthCheckPortSpecification as ComputeHealt
 /// The values of `proxy_header`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeHealthCheckHttp2HealthCheckProxyHeader {
-    /// `NONE`
-    None,
-    /// `PROXY_V1`
-    ProxyV1,
+	/// `NONE`
+	None,
+	/// `PROXY_V1`
+	ProxyV1,
 }
 rt::values!(ComputeHealthCheckHttp2HealthCheckProxyHeader, ["NONE", "PROXY_V1"]);
 
 rt::shape!(ComputeHealthCheckLogConfigOutputReference, ComputeHealthCheckLogConfig);
 
 impl<S> ComputeHealthCheckLogConfig<S> {
-    /// Indicates whether or not to export logs. This is false by default, which means no health check logging will
-    /// be done.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.log_config`.
-    #[track_caller]
-    pub fn enable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable", value) }
+	/// Indicates whether or not to export logs. This is false by default, which means no health check logging will
+	/// be done.
+	///
+	/// Optional. The description is that of `google_compute_health_check.log_config`.
+	#[track_caller]
+	pub fn enable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable", value) }
 }
 
 impl ComputeHealthCheckLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable")];
+	const TABLE: &[rt::Member] = &[optional("enable")];
 
-    /// Indicates whether or not to export logs.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.log_config`.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	/// Indicates whether or not to export logs.
+	///
+	/// The description is that of `google_compute_health_check.log_config`.
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 }
 
 rt::shape!(ComputeHealthCheckSslHealthCheckOutputReference, ComputeHealthCheckSslHealthCheck);
 
 impl<S> ComputeHealthCheckSslHealthCheck<S> {
-    /// The TCP port number for the SSL health check request. The default value is 443.
-    ///
-    /// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The TCP port number for the SSL health check request. The default value is 443.
+	///
+	/// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Port name as defined in InstanceGroup#NamedPort#name. If both port and port_name are defined, port takes
-    /// precedence.
-    ///
-    /// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[track_caller]
-    pub fn port_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_name", value) }
+	/// Port name as defined in InstanceGroup#NamedPort#name. If both port and port_name are defined, port takes
+	/// precedence.
+	///
+	/// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
+	#[track_caller]
+	pub fn port_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_name", value) }
 
-    /// Specifies how port is selected for health checking, can be one of the following values:
-    ///
-    /// - 'USE_FIXED_PORT': The port number in 'port' is used for health checking.
-    /// - 'USE_NAMED_PORT': The 'portName' is used for health checking.
-    /// - 'USE_SERVING_PORT': For NetworkEndpointGroup, the port specified for each network endpoint is used for
-    ///   health checking. For other backends, the port or named port specified in the Backend Service is used for
-    ///   health checking.
-    ///
-    /// If not specified, SSL health check follows behavior specified in 'port' and 'portName' fields. Possible
-    /// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
-    ///
-    /// Takes a [`ComputeHealthCheckSslHealthCheckPortSpecification`]. Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[track_caller]
-    pub fn port_specification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_specification", value) }
+	/// Specifies how port is selected for health checking, can be one of the following values:
+	///
+	/// - 'USE_FIXED_PORT': The port number in 'port' is used for health checking.
+	/// - 'USE_NAMED_PORT': The 'portName' is used for health checking.
+	/// - 'USE_SERVING_PORT': For NetworkEndpointGroup, the port specified for each network endpoint is used for
+	///   health checking. For other backends, the port or named port specified in the Backend Service is used for
+	///   health checking.
+	///
+	/// If not specified, SSL health check follows behavior specified in 'port' and 'portName' fields. Possible
+	/// values: \["USE_FIXED_PORT", "USE_NAMED_PORT", "USE_SERVING_PORT"\]
+	///
+	/// Takes a [`ComputeHealthCheckSslHealthCheckPortSpecification`]. Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
+	#[track_caller]
+	pub fn port_specification(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_specification", value) }
 
-    /// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
-    /// Possible values: \["NONE", "PROXY_V1"\]
-    ///
-    /// Takes a [`ComputeHealthCheckSslHealthCheckProxyHeader`]. Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[track_caller]
-    pub fn proxy_header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_header", value) }
+	/// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
+	/// Possible values: \["NONE", "PROXY_V1"\]
+	///
+	/// Takes a [`ComputeHealthCheckSslHealthCheckProxyHeader`]. Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
+	#[track_caller]
+	pub fn proxy_header(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "proxy_header", value) }
 
-    /// The application data to send once the SSL connection has been established (default value is empty). If both
-    /// request and response are empty, the connection establishment alone will indicate health. The request data
-    /// can only be ASCII.
-    ///
-    /// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[track_caller]
-    pub fn request(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request", value) }
+	/// The application data to send once the SSL connection has been established (default value is empty). If both
+	/// request and response are empty, the connection establishment alone will indicate health. The request data
+	/// can only be ASCII.
+	///
+	/// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
+	#[track_caller]
+	pub fn request(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request", value) }
 
-    /// The bytes to match against the beginning of the response data. If left empty (the default value), any
-    /// response will indicate health. The response data can only be ASCII.
-    ///
-    /// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[track_caller]
-    pub fn response(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "response", value) }
+	/// The bytes to match against the beginning of the response data. If left empty (the default value), any
+	/// response will indicate health. The response data can only be ASCII.
+	///
+	/// Rule: `port` or `port_name` or `port_specification` or `proxy_header` or `request` or `response` must be set.
+	///
+	/// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
+	#[track_caller]
+	pub fn response(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "response", value) }
 }
 
 impl ComputeHealthCheckSslHealthCheckOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("port").rules(&[ rt::Rule::Needs("", &[ "port", "port_name", "port_specification", "proxy_header", "request", "response", ]), ]),
-        rt::optional("port_name"),
-        rt::optional("port_specification").rules(&[ rt::Rule::Values(ComputeHealthCheckSslHealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("proxy_header").rules(&[ rt::Rule::Values(ComputeHealthCheckSslHealthCheckProxyHeader::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("request"),
-        rt::optional("response"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("port").rules(&[rt::Rule::Needs("", &["port", "port_name", "port_specification", "proxy_header", "request", "response"])]),
+		optional("port_name"),
+		optional("port_specification").rules(&[rt::Rule::Values(ComputeHealthCheckSslHealthCheckPortSpecification::VALUES), rt::Rule::MayBeEmpty]),
+		optional("proxy_header").rules(&[rt::Rule::Values(ComputeHealthCheckSslHealthCheckProxyHeader::VALUES), rt::Rule::MayBeEmpty]),
+		optional("request"),
+		optional("response"),
+	];
 
-    /// The TCP port number for the SSL health check request.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The TCP port number for the SSL health check request.
+	///
+	/// The description is that of `google_compute_health_check.ssl_health_check`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Port name as defined in InstanceGroup#NamedPort#name.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[inline]
-    pub fn port_name(&self) -> rt::Token<String> { rt::get(self, "port_name") }
+	/// Port name as defined in InstanceGroup#NamedPort#name.
+	///
+	/// The description is that of `google_compute_health_check.ssl_health_check`.
+	#[inline]
+	pub fn port_name(&self) -> Token<String> { get(self, "port_name") }
 
-    /// Specifies how port is selected for health checking, can be one of the following values:
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[inline]
-    pub fn port_specification(&self) -> rt::Token<String> { rt::get(self, "port_specification") }
+	/// Specifies how port is selected for health checking, can be one of the following values:
+	///
+	/// The description is that of `google_compute_health_check.ssl_health_check`.
+	#[inline]
+	pub fn port_specification(&self) -> Token<String> { get(self, "port_specification") }
 
-    /// Specifies the type of proxy header to append before sending data to the backend.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[inline]
-    pub fn proxy_header(&self) -> rt::Token<String> { rt::get(self, "proxy_header") }
+	/// Specifies the type of proxy header to append before sending data to the backend.
+	///
+	/// The description is that of `google_compute_health_check.ssl_health_check`.
+	#[inline]
+	pub fn proxy_header(&self) -> Token<String> { get(self, "proxy_header") }
 
-    /// The application data to send once the SSL connection has been established (default value is empty).
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[inline]
-    pub fn request(&self) -> rt::Token<String> { rt::get(self, "request") }
+	/// The application data to send once the SSL connection has been established (default value is empty).
+	///
+	/// The description is that of `google_compute_health_check.ssl_health_check`.
+	#[inline]
+	pub fn request(&self) -> Token<String> { get(self, "request") }
 
-    /// The bytes to match against the beginning of the response data.
-    ///
-    /// Optional. The description is that of `google_compute_health_check.ssl_health_check`.
-    #[inline]
-    pub fn response(&self) -> rt::Token<String> { rt::get(self, "response") }
+	/// The bytes to match against the beginning of the response data.
+	///
+	/// The description is that of `google_compute_health_check.ssl_health_check`.
+	#[inline]
+	pub fn response(&self) -> Token<String> { get(self, "response") }
 }
 
 /// The values of `port_specification`. Text and tokens fit there too.
@@ -773,26 +705,26 @@ pub use self::ComputeHealthCheckGrpcHealthCheckPortSpecification as ComputeHealt
 /// The values of `proxy_header`. Text and tokens fit there too.
 pub use self::ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeHealthCheckSslHealthCheckProxyHeader;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeHealthCheckTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeHealthCheckTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeHealthCheckTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeHealthCheckTimeoutsOutputReference,
 };
 pub use self::{
-    ComputeHealthCheckHttp2HealthCheck as ComputeHealthCheckHttpHealthCheck,
-    ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeHealthCheckHttpHealthCheckOutputReference,
-    ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeHealthCheckHttpHealthCheckPortSpecification,
-    ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeHealthCheckHttpHealthCheckProxyHeader,
-    ComputeHealthCheckHttp2HealthCheck as ComputeHealthCheckHttpsHealthCheck,
-    ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeHealthCheckHttpsHealthCheckOutputReference,
-    ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeHealthCheckHttpsHealthCheckPortSpecification,
-    ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeHealthCheckHttpsHealthCheckProxyHeader,
-    ComputeHealthCheckSslHealthCheck as ComputeHealthCheckTcpHealthCheck,
-    ComputeHealthCheckSslHealthCheckOutputReference as ComputeHealthCheckTcpHealthCheckOutputReference,
-    ComputeHealthCheckSslHealthCheckPortSpecification as ComputeHealthCheckTcpHealthCheckPortSpecification,
-    ComputeHealthCheckSslHealthCheckProxyHeader as ComputeHealthCheckTcpHealthCheckProxyHeader,
+	ComputeHealthCheckHttp2HealthCheck as ComputeHealthCheckHttpHealthCheck,
+	ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeHealthCheckHttpHealthCheckOutputReference,
+	ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeHealthCheckHttpHealthCheckPortSpecification,
+	ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeHealthCheckHttpHealthCheckProxyHeader,
+	ComputeHealthCheckHttp2HealthCheck as ComputeHealthCheckHttpsHealthCheck,
+	ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeHealthCheckHttpsHealthCheckOutputReference,
+	ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeHealthCheckHttpsHealthCheckPortSpecification,
+	ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeHealthCheckHttpsHealthCheckProxyHeader,
+	ComputeHealthCheckSslHealthCheck as ComputeHealthCheckTcpHealthCheck,
+	ComputeHealthCheckSslHealthCheckOutputReference as ComputeHealthCheckTcpHealthCheckOutputReference,
+	ComputeHealthCheckSslHealthCheckPortSpecification as ComputeHealthCheckTcpHealthCheckPortSpecification,
+	ComputeHealthCheckSslHealthCheckProxyHeader as ComputeHealthCheckTcpHealthCheckProxyHeader,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeHealthCheckIdentity,
-    ComputeImageIdentityOutputReference as ComputeHealthCheckIdentityOutputReference,
+	ComputeImageIdentity as ComputeHealthCheckIdentity,
+	ComputeImageIdentityOutputReference as ComputeHealthCheckIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_https_health_check` resource.
 ///
@@ -16,213 +16,158 @@ use super::super::required;
 pub struct ComputeHttpsHealthCheck(rt::Node);
 rt::root!(ComputeHttpsHealthCheck, ComputeHttpsHealthCheckConfig, R0 = required::name);
 
-impl rt::Element for ComputeHttpsHealthCheck {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_https_health_check";
+impl Element for ComputeHttpsHealthCheck {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_https_health_check";
 }
 
 impl rt::Identified for ComputeHttpsHealthCheck {
-    type Identity = ComputeHttpsHealthCheckIdentity;
+	type Identity = ComputeHttpsHealthCheckIdentity;
 }
 
 impl ComputeHttpsHealthCheck {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("check_interval_sec"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("healthy_threshold"),
-        rt::optional("host"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("port"),
-        rt::optional("project"),
-        rt::optional("request_path"),
-        rt::computed("self_link"),
-        rt::optional("timeout_sec"),
-        rt::optional("timeouts").block::<ComputeHttpsHealthCheckTimeoutsOutputReference>(),
-        rt::optional("unhealthy_threshold"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("check_interval_sec"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("healthy_threshold"),
+		optional("host"),
+		computed("id"),
+		required("name"),
+		optional("port"),
+		optional("project"),
+		optional("request_path"),
+		computed("self_link"),
+		optional("timeout_sec"),
+		optional("timeouts").block::<ComputeHttpsHealthCheckTimeoutsOutputReference>(),
+		optional("unhealthy_threshold"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeHttpsHealthCheckConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeHttpsHealthCheckConfig>) -> Self { declare(stack, id, build) }
 
-    /// How often (in seconds) to send a health check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn check_interval_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "check_interval_sec") }
+	/// How often (in seconds) to send a health check.
+	#[inline]
+	pub fn check_interval_sec(&self) -> Token<Number> { get(self, "check_interval_sec") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// A so-far unhealthy instance will be marked healthy after this many consecutive successes.
+	#[inline]
+	pub fn healthy_threshold(&self) -> Token<Number> { get(self, "healthy_threshold") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The value of the host header in the HTTPS health check request.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// A so-far unhealthy instance will be marked healthy after this many consecutive successes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn healthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "healthy_threshold") }
+	common::get_id!();
+	common::get2_name!();
 
-    /// The value of the host header in the HTTPS health check request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// The TCP port number for the HTTPS health check request.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_project!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The request path of the HTTPS health check request.
+	#[inline]
+	pub fn request_path(&self) -> Token<String> { get(self, "request_path") }
 
-    /// The TCP port number for the HTTPS health check request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// How long (in seconds) to wait before claiming failure.
+	#[inline]
+	pub fn timeout_sec(&self) -> Token<Number> { get(self, "timeout_sec") }
 
-    /// The request path of the HTTPS health check request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_path(&self) -> rt::Token<String> { rt::get(self, "request_path") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeHttpsHealthCheckTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// How long (in seconds) to wait before claiming failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_sec") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeHttpsHealthCheckTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A so-far healthy instance will be marked unhealthy after this many consecutive failures.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unhealthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "unhealthy_threshold") }
+	/// A so-far healthy instance will be marked unhealthy after this many consecutive failures.
+	#[inline]
+	pub fn unhealthy_threshold(&self) -> Token<Number> { get(self, "unhealthy_threshold") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeHttpsHealthCheckConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeHttpsHealthCheckConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeHttpsHealthCheckConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeHttpsHealthCheckConfig<S> {
-    /// How often (in seconds) to send a health check. The default value is 5 seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn check_interval_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "check_interval_sec", value) }
+	/// How often (in seconds) to send a health check. The default value is 5 seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn check_interval_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "check_interval_sec", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A so-far unhealthy instance will be marked healthy after this many consecutive successes. The default value
+	/// is 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn healthy_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "healthy_threshold", value) }
 
-    /// A so-far unhealthy instance will be marked healthy after this many consecutive successes. The default value
-    /// is 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn healthy_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "healthy_threshold", value) }
+	/// The value of the host header in the HTTPS health check request. If left empty (default value), the public IP
+	/// on behalf of which this health check is performed will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// The value of the host header in the HTTPS health check request. If left empty (default value), the public IP
-    /// on behalf of which this health check is performed will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// The TCP port number for the HTTPS health check request. The default value is 443.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// The TCP port number for the HTTPS health check request. The default value is 443.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The request path of the HTTPS health check request. The default value is /.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_path", value) }
 
-    /// The request path of the HTTPS health check request. The default value is /.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_path", value) }
+	/// How long (in seconds) to wait before claiming failure. The default value is 5 seconds. It is invalid for
+	/// timeoutSec to have greater value than checkIntervalSec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_sec", value) }
 
-    /// How long (in seconds) to wait before claiming failure. The default value is 5 seconds. It is invalid for
-    /// timeoutSec to have greater value than checkIntervalSec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_sec", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeHttpsHealthCheckTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeHttpsHealthCheckTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// A so-far healthy instance will be marked unhealthy after this many consecutive failures. The default value
-    /// is 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unhealthy_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "unhealthy_threshold", value) }
+	/// A so-far healthy instance will be marked unhealthy after this many consecutive failures. The default value
+	/// is 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unhealthy_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "unhealthy_threshold", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeHttpsHealthCheckTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeHttpsHealthCheckTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeHttpsHealthCheckTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeHttpsHealthCheckTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeHttpsHealthCheckIdentity,
-    ComputeImageIdentityOutputReference as ComputeHttpsHealthCheckIdentityOutputReference,
+	ComputeImageIdentity as ComputeHttpsHealthCheckIdentity,
+	ComputeImageIdentityOutputReference as ComputeHttpsHealthCheckIdentityOutputReference,
 };

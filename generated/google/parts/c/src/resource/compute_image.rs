@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_image` resource.
 ///
@@ -16,671 +16,562 @@ use super::super::required;
 pub struct ComputeImage(rt::Node);
 rt::root!(ComputeImage, ComputeImageConfig, R0 = required::name);
 
-impl rt::Element for ComputeImage {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_image";
+impl Element for ComputeImage {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_image";
 }
 
 impl rt::Identified for ComputeImage {
-    type Identity = ComputeImageIdentity;
+	type Identity = ComputeImageIdentity;
 }
 
 impl ComputeImage {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("archive_size_bytes"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disk_size_gb"),
-        rt::computed("effective_labels").map(),
-        rt::optional("family"),
-        rt::optional("guest_os_features").set().block::<ComputeImageGuestOsFeaturesOutputReference>().rules(&[ rt::Rule::Within("type", &[ rt::Rule::Values(&[ "GVNIC", "IDPF", "MULTI_IP_SUBNET", "SECURE_BOOT", "SEV_CAPABLE", "SEV_LIVE_MIGRATABLE", "SEV_LIVE_MIGRATABLE_V2", "SEV_SNP_CAPABLE", "SNP_SVSM_CAPABLE", "SUSPEND_RESUME_COMPATIBLE", "TDX_CAPABLE", "UEFI_COMPATIBLE", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS", ]), ]), ]),
-        rt::computed("id"),
-        rt::optional("image_encryption_key").list().block::<ComputeImageImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::optional("licenses").list(),
-        rt::required("name"),
-        rt::optional("params").list().block::<ComputeImageParamsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("raw_disk").list().block::<ComputeImageRawDiskOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::optional("shielded_instance_initial_state").list().block::<ComputeImageShieldedInstanceInitialStateOutputReference>().items(0, 1),
-        rt::optional("source_disk"),
-        rt::optional("source_disk_encryption_key").list().block::<ComputeImageImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("source_image"),
-        rt::optional("source_image_encryption_key").list().block::<ComputeImageImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("source_snapshot"),
-        rt::optional("source_snapshot_encryption_key").list().block::<ComputeImageImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("storage_locations").list(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeImageTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("archive_size_bytes"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disk_size_gb"),
+		computed("effective_labels").map(),
+		optional("family"),
+		optional("guest_os_features").set().block::<ComputeImageGuestOsFeaturesOutputReference>().rules(&[rt::Rule::Within("type", &[rt::Rule::Values(&["GVNIC", "IDPF", "MULTI_IP_SUBNET", "SECURE_BOOT", "SEV_CAPABLE", "SEV_LIVE_MIGRATABLE", "SEV_LIVE_MIGRATABLE_V2", "SEV_SNP_CAPABLE", "SNP_SVSM_CAPABLE", "SUSPEND_RESUME_COMPATIBLE", "TDX_CAPABLE", "UEFI_COMPATIBLE", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS"])])]),
+		computed("id"),
+		optional("image_encryption_key").list().block::<ComputeImageImageEncryptionKeyOutputReference>().items(0, 1),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		optional("licenses").list(),
+		required("name"),
+		optional("params").list().block::<ComputeImageParamsOutputReference>().items(0, 1),
+		optional("project"),
+		optional("raw_disk").list().block::<ComputeImageRawDiskOutputReference>().items(0, 1),
+		computed("self_link"),
+		optional("shielded_instance_initial_state").list().block::<ComputeImageShieldedInstanceInitialStateOutputReference>().items(0, 1),
+		optional("source_disk"),
+		optional("source_disk_encryption_key").list().block::<ComputeImageImageEncryptionKeyOutputReference>().items(0, 1),
+		optional("source_image"),
+		optional("source_image_encryption_key").list().block::<ComputeImageImageEncryptionKeyOutputReference>().items(0, 1),
+		optional("source_snapshot"),
+		optional("source_snapshot_encryption_key").list().block::<ComputeImageImageEncryptionKeyOutputReference>().items(0, 1),
+		optional("storage_locations").list(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeImageTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeImageConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeImageConfig>) -> Self { declare(stack, id, build) }
 
-    /// Size of the image tar.gz archive stored in Google Cloud Storage (in bytes).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn archive_size_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "archive_size_bytes") }
+	/// Size of the image tar.gz archive stored in Google Cloud Storage (in bytes).
+	///
+	/// Computed.
+	#[inline]
+	pub fn archive_size_bytes(&self) -> Token<Number> { get(self, "archive_size_bytes") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Size of the image when restored onto a persistent disk (in GB).
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
 
-    /// Size of the image when restored onto a persistent disk (in GB).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// The name of the image family to which this image belongs.
+	#[inline]
+	pub fn family(&self) -> Token<String> { get(self, "family") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A list of features to enable on the guest operating system.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn guest_os_features(&self) -> List<ComputeImageGuestOsFeaturesOutputReference> { get(self, "guest_os_features") }
 
-    /// The name of the image family to which this image belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn family(&self) -> rt::Token<String> { rt::get(self, "family") }
+	common::get_id!();
 
-    /// A list of features to enable on the guest operating system.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn guest_os_features(&self) -> rt::List<ComputeImageGuestOsFeaturesOutputReference> { rt::get(self, "guest_os_features") }
+	/// Encrypts the image using a customer-supplied encryption key.
+	#[inline]
+	pub fn image_encryption_key(&self) -> ComputeImageImageEncryptionKeyOutputReference { get(self, "image_encryption_key") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_label_fingerprint!();
 
-    /// Encrypts the image using a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_encryption_key(&self) -> ComputeImageImageEncryptionKeyOutputReference { rt::get(self, "image_encryption_key") }
+	/// Labels to apply to this Image.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Any applicable license URI.
+	#[inline]
+	pub fn licenses(&self) -> List<Token<String>> { get(self, "licenses") }
 
-    /// Labels to apply to this Image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get3_name!();
 
-    /// Any applicable license URI.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn licenses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "licenses") }
+	/// Additional params passed with the request, but not persisted as part of resource payload.
+	#[inline]
+	pub fn params(&self) -> ComputeImageParamsOutputReference { get(self, "params") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Additional params passed with the request, but not persisted as part of resource payload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeImageParamsOutputReference { rt::get(self, "params") }
+	/// The parameters of the raw disk image.
+	#[inline]
+	pub fn raw_disk(&self) -> ComputeImageRawDiskOutputReference { get(self, "raw_disk") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_self_link!();
 
-    /// The parameters of the raw disk image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn raw_disk(&self) -> ComputeImageRawDiskOutputReference { rt::get(self, "raw_disk") }
+	/// Set the secure boot keys of shielded instance.
+	#[inline]
+	pub fn shielded_instance_initial_state(&self) -> ComputeImageShieldedInstanceInitialStateOutputReference { get(self, "shielded_instance_initial_state") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The source disk to create this image based on.
+	#[inline]
+	pub fn source_disk(&self) -> Token<String> { get(self, "source_disk") }
 
-    /// Set the secure boot keys of shielded instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_initial_state(&self) -> ComputeImageShieldedInstanceInitialStateOutputReference { rt::get(self, "shielded_instance_initial_state") }
+	/// The customer-supplied encryption key of the source disk.
+	#[inline]
+	pub fn source_disk_encryption_key(&self) -> ComputeImageImageEncryptionKeyOutputReference { get(self, "source_disk_encryption_key") }
 
-    /// The source disk to create this image based on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_disk(&self) -> rt::Token<String> { rt::get(self, "source_disk") }
+	/// URL of the source image used to create this image.
+	#[inline]
+	pub fn source_image(&self) -> Token<String> { get(self, "source_image") }
 
-    /// The customer-supplied encryption key of the source disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_disk_encryption_key(&self) -> ComputeImageImageEncryptionKeyOutputReference { rt::get(self, "source_disk_encryption_key") }
+	/// The customer-supplied encryption key of the source image.
+	#[inline]
+	pub fn source_image_encryption_key(&self) -> ComputeImageImageEncryptionKeyOutputReference { get(self, "source_image_encryption_key") }
 
-    /// URL of the source image used to create this image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_image(&self) -> rt::Token<String> { rt::get(self, "source_image") }
+	/// URL of the source snapshot used to create this image.
+	#[inline]
+	pub fn source_snapshot(&self) -> Token<String> { get(self, "source_snapshot") }
 
-    /// The customer-supplied encryption key of the source image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_image_encryption_key(&self) -> ComputeImageImageEncryptionKeyOutputReference { rt::get(self, "source_image_encryption_key") }
+	/// The customer-supplied encryption key of the source snapshot.
+	#[inline]
+	pub fn source_snapshot_encryption_key(&self) -> ComputeImageImageEncryptionKeyOutputReference { get(self, "source_snapshot_encryption_key") }
 
-    /// URL of the source snapshot used to create this image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_snapshot") }
+	/// Cloud Storage bucket storage location of the image (regional or multi-regional).
+	#[inline]
+	pub fn storage_locations(&self) -> List<Token<String>> { get(self, "storage_locations") }
 
-    /// The customer-supplied encryption key of the source snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot_encryption_key(&self) -> ComputeImageImageEncryptionKeyOutputReference { rt::get(self, "source_snapshot_encryption_key") }
+	common::get_terraform_labels!();
 
-    /// Cloud Storage bucket storage location of the image (regional or multi-regional).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "storage_locations") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeImageTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeImageTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeImageConfig<(R0,)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeImageConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeImageConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeImageConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Size of the image when restored onto a persistent disk (in GB).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// Size of the image when restored onto a persistent disk (in GB).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// The name of the image family to which this image belongs. You can create disks by specifying an image family
+	/// instead of a specific image name. The image family always returns its latest image that is not deprecated.
+	/// The name of the image family must comply with RFC1035.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn family(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "family", value) }
 
-    /// The name of the image family to which this image belongs. You can create disks by specifying an image family
-    /// instead of a specific image name. The image family always returns its latest image that is not deprecated.
-    /// The name of the image family must comply with RFC1035.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn family(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "family", value) }
+	/// A list of features to enable on the guest operating system. Applicable only for bootable images.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn guest_os_features(self, build: impl Build<ComputeImageGuestOsFeatures>) -> Self { nest(self, "guest_os_features", build) }
 
-    /// A list of features to enable on the guest operating system. Applicable only for bootable images.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn guest_os_features(self, build: impl rt::Build<ComputeImageGuestOsFeatures>) -> Self { rt::nest(self, "guest_os_features", build) }
+	/// Adds one `guest_os_features` for each of `items`.
+	#[track_caller]
+	pub fn guest_os_features_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeImageGuestOsFeatures, I>) -> Self { nest_each(self, "guest_os_features", items, build) }
 
-    /// Adds one `guest_os_features` for each of `items`.
-    #[track_caller]
-    pub fn guest_os_features_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeImageGuestOsFeatures, I>) -> Self { rt::nest_each(self, "guest_os_features", items, build) }
+	/// Encrypts the image using a customer-supplied encryption key.
+	///
+	/// After you encrypt an image with a customer-supplied key, you must provide the same key if you use the image
+	/// later (e.g. to create a disk from the image)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_encryption_key(self, build: impl Build<ComputeImageImageEncryptionKey>) -> Self { nest(self, "image_encryption_key", build) }
 
-    /// Encrypts the image using a customer-supplied encryption key.
-    ///
-    /// After you encrypt an image with a customer-supplied key, you must provide the same key if you use the image
-    /// later (e.g. to create a disk from the image)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_encryption_key(self, build: impl rt::Build<ComputeImageImageEncryptionKey>) -> Self { rt::nest(self, "image_encryption_key", build) }
+	/// Labels to apply to this Image.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels to apply to this Image.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Any applicable license URI.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn licenses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "licenses", value) }
 
-    /// Any applicable license URI.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn licenses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "licenses", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeImageParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeImageParams>) -> Self { rt::nest(self, "params", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The parameters of the raw disk image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn raw_disk(self, build: impl Build<ComputeImageRawDisk>) -> Self { nest(self, "raw_disk", build) }
 
-    /// The parameters of the raw disk image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn raw_disk(self, build: impl rt::Build<ComputeImageRawDisk>) -> Self { rt::nest(self, "raw_disk", build) }
+	/// Set the secure boot keys of shielded instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_initial_state(self, build: impl Build<ComputeImageShieldedInstanceInitialState>) -> Self { nest(self, "shielded_instance_initial_state", build) }
 
-    /// Set the secure boot keys of shielded instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_initial_state(self, build: impl rt::Build<ComputeImageShieldedInstanceInitialState>) -> Self { rt::nest(self, "shielded_instance_initial_state", build) }
+	/// The source disk to create this image based on. You must provide either this property or the rawDisk.source
+	/// property but not both to create an image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_disk(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_disk", value) }
 
-    /// The source disk to create this image based on. You must provide either this property or the rawDisk.source
-    /// property but not both to create an image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_disk(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_disk", value) }
+	/// The customer-supplied encryption key of the source disk. Required if the source disk is protected by a
+	/// customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_disk_encryption_key(self, build: impl Build<ComputeImageImageEncryptionKey>) -> Self { nest(self, "source_disk_encryption_key", build) }
 
-    /// The customer-supplied encryption key of the source disk. Required if the source disk is protected by a
-    /// customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_disk_encryption_key(self, build: impl rt::Build<ComputeImageImageEncryptionKey>) -> Self { rt::nest(self, "source_disk_encryption_key", build) }
+	/// URL of the source image used to create this image. In order to create an image, you must provide the full or
+	/// partial URL of one of the following:
+	///
+	/// - The selfLink URL
+	/// - This property
+	/// - The rawDisk.source URL
+	/// - The sourceDisk URL
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_image", value) }
 
-    /// URL of the source image used to create this image. In order to create an image, you must provide the full or
-    /// partial URL of one of the following:
-    ///
-    /// - The selfLink URL
-    /// - This property
-    /// - The rawDisk.source URL
-    /// - The sourceDisk URL
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_image", value) }
+	/// The customer-supplied encryption key of the source image. Required if the source image is protected by a
+	/// customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_image_encryption_key(self, build: impl Build<ComputeImageImageEncryptionKey>) -> Self { nest(self, "source_image_encryption_key", build) }
 
-    /// The customer-supplied encryption key of the source image. Required if the source image is protected by a
-    /// customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_image_encryption_key(self, build: impl rt::Build<ComputeImageImageEncryptionKey>) -> Self { rt::nest(self, "source_image_encryption_key", build) }
+	/// URL of the source snapshot used to create this image.
+	///
+	/// In order to create an image, you must provide the full or partial URL of one of the following:
+	///
+	/// - The selfLink URL
+	/// - This property
+	/// - The sourceImage URL
+	/// - The rawDisk.source URL
+	/// - The sourceDisk URL
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_snapshot", value) }
 
-    /// URL of the source snapshot used to create this image.
-    ///
-    /// In order to create an image, you must provide the full or partial URL of one of the following:
-    ///
-    /// - The selfLink URL
-    /// - This property
-    /// - The sourceImage URL
-    /// - The rawDisk.source URL
-    /// - The sourceDisk URL
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_snapshot", value) }
+	/// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
+	/// a customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot_encryption_key(self, build: impl Build<ComputeImageImageEncryptionKey>) -> Self { nest(self, "source_snapshot_encryption_key", build) }
 
-    /// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
-    /// a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot_encryption_key(self, build: impl rt::Build<ComputeImageImageEncryptionKey>) -> Self { rt::nest(self, "source_snapshot_encryption_key", build) }
+	/// Cloud Storage bucket storage location of the image (regional or multi-regional). Reference link: <https://cloud.google.com/compute/docs/reference/rest/v1/images>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_locations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "storage_locations", value) }
 
-    /// Cloud Storage bucket storage location of the image (regional or multi-regional). Reference link: <https://cloud.google.com/compute/docs/reference/rest/v1/images>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "storage_locations", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeImageTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeImageTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeImageImageEncryptionKeyOutputReference, ComputeImageImageEncryptionKey);
 
 impl<S> ComputeImageImageEncryptionKey<S> {
-    /// The self link of the encryption key that is stored in Google Cloud KMS.
-    ///
-    /// Optional. The description is that of `google_compute_image.image_encryption_key`.
-    #[track_caller]
-    pub fn kms_key_self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_self_link", value) }
+	/// The self link of the encryption key that is stored in Google Cloud KMS.
+	///
+	/// Optional. The description is that of `google_compute_image.image_encryption_key`.
+	#[track_caller]
+	pub fn kms_key_self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_self_link", value) }
 
-    /// The service account being used for the encryption request for the given KMS key. If absent, the Compute
-    /// Engine default service account is used.
-    ///
-    /// Optional. The description is that of `google_compute_image.image_encryption_key`.
-    #[track_caller]
-    pub fn kms_key_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_service_account", value) }
+	/// The service account being used for the encryption request for the given KMS key. If absent, the Compute
+	/// Engine default service account is used.
+	///
+	/// Optional. The description is that of `google_compute_image.image_encryption_key`.
+	#[track_caller]
+	pub fn kms_key_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_service_account", value) }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive. The description is that of `google_compute_image.image_encryption_key`.
-    #[track_caller]
-    pub fn raw_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "raw_key", value) }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive. The description is that of `google_compute_image.image_encryption_key`.
+	#[track_caller]
+	pub fn raw_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "raw_key", value) }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive. The description is that of `google_compute_image.image_encryption_key`.
-    #[track_caller]
-    pub fn rsa_encrypted_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rsa_encrypted_key", value) }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive. The description is that of `google_compute_image.image_encryption_key`.
+	#[track_caller]
+	pub fn rsa_encrypted_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rsa_encrypted_key", value) }
 }
 
 impl ComputeImageImageEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_self_link"),
-        rt::optional("kms_key_service_account"),
-        rt::optional("raw_key").sensitive(),
-        rt::optional("rsa_encrypted_key").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_self_link"),
+		optional("kms_key_service_account"),
+		optional("raw_key").sensitive(),
+		optional("rsa_encrypted_key").sensitive(),
+	];
 
-    /// The self link of the encryption key that is stored in Google Cloud KMS.
-    ///
-    /// Optional. The description is that of `google_compute_image.image_encryption_key`.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	/// The self link of the encryption key that is stored in Google Cloud KMS.
+	///
+	/// The description is that of `google_compute_image.image_encryption_key`.
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// The service account being used for the encryption request for the given KMS key.
-    ///
-    /// Optional. The description is that of `google_compute_image.image_encryption_key`.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	/// The service account being used for the encryption request for the given KMS key.
+	///
+	/// The description is that of `google_compute_image.image_encryption_key`.
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive. The description is that of `google_compute_image.image_encryption_key`.
-    #[inline]
-    pub fn raw_key(&self) -> rt::Token<String> { rt::get(self, "raw_key") }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive. The description is that of `google_compute_image.image_encryption_key`.
+	#[inline]
+	pub fn raw_key(&self) -> Token<String> { get(self, "raw_key") }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive. The description is that of `google_compute_image.image_encryption_key`.
-    #[inline]
-    pub fn rsa_encrypted_key(&self) -> rt::Token<String> { rt::get(self, "rsa_encrypted_key") }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive. The description is that of `google_compute_image.image_encryption_key`.
+	#[inline]
+	pub fn rsa_encrypted_key(&self) -> Token<String> { get(self, "rsa_encrypted_key") }
 }
 
 rt::shape!(ComputeImageRawDiskOutputReference, ComputeImageRawDisk, R0 = required::source);
 
 impl<R0> ComputeImageRawDisk<(R0,)> {
-    /// The full Google Cloud Storage URL where disk storage is stored You must provide either this property or the
-    /// sourceDisk property but not both.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeImageRawDisk<(rt::Given,)> { rt::set(self, "source", value) }
+	/// The full Google Cloud Storage URL where disk storage is stored You must provide either this property or the
+	/// sourceDisk property but not both.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>>) -> ComputeImageRawDisk<(rt::Given,)> { set(self, "source", value) }
 }
 
 impl<S> ComputeImageRawDisk<S> {
-    /// The format used to encode and transmit the block device, which should be TAR. This is just a container and
-    /// transmission format and not a runtime format. Provided by the client when the disk image is created. Default
-    /// value: "TAR" Possible values: \["TAR"\]
-    ///
-    /// Takes a [`ComputeImageRawDiskContainerType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_type", value) }
+	/// The format used to encode and transmit the block device, which should be TAR. This is just a container and
+	/// transmission format and not a runtime format. Provided by the client when the disk image is created. Default
+	/// value: "TAR" Possible values: \["TAR"\]
+	///
+	/// Takes a [`ComputeImageRawDiskContainerType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_type", value) }
 
-    /// An optional SHA1 checksum of the disk image before unpackaging. This is provided by the client when the disk
-    /// image is created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sha1(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sha1", value) }
+	/// An optional SHA1 checksum of the disk image before unpackaging. This is provided by the client when the disk
+	/// image is created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sha1(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sha1", value) }
 }
 
 impl ComputeImageRawDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_type").rules(&[ rt::Rule::Values(ComputeImageRawDiskContainerType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("sha1"),
-        rt::required("source"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_type").rules(&[rt::Rule::Values(ComputeImageRawDiskContainerType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("sha1"),
+		required("source"),
+	];
 
-    /// The format used to encode and transmit the block device, which should be TAR.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_type(&self) -> rt::Token<String> { rt::get(self, "container_type") }
+	/// The format used to encode and transmit the block device, which should be TAR.
+	#[inline]
+	pub fn container_type(&self) -> Token<String> { get(self, "container_type") }
 
-    /// An optional SHA1 checksum of the disk image before unpackaging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sha1(&self) -> rt::Token<String> { rt::get(self, "sha1") }
+	/// An optional SHA1 checksum of the disk image before unpackaging.
+	#[inline]
+	pub fn sha1(&self) -> Token<String> { get(self, "sha1") }
 
-    /// The full Google Cloud Storage URL where disk storage is stored You must provide either this property or the
-    /// sourceDisk property but not both.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// The full Google Cloud Storage URL where disk storage is stored You must provide either this property or the
+	/// sourceDisk property but not both.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 }
 
 /// The values of `container_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeImageRawDiskContainerType {
-    /// `TAR`
-    Tar,
+	/// `TAR`
+	Tar,
 }
 rt::values!(ComputeImageRawDiskContainerType, ["TAR"]);
 
 rt::shape!(ComputeImageShieldedInstanceInitialStateOutputReference, ComputeImageShieldedInstanceInitialState);
 
 impl<S> ComputeImageShieldedInstanceInitialState<S> {
-    /// The Key Database (db).
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn dbs(self, build: impl rt::Build<ComputeImageShieldedInstanceInitialStateDbs>) -> Self { rt::nest(self, "dbs", build) }
+	/// The Key Database (db).
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn dbs(self, build: impl Build<ComputeImageShieldedInstanceInitialStateDbs>) -> Self { nest(self, "dbs", build) }
 
-    /// Adds one `dbs` for each of `items`.
-    #[track_caller]
-    pub fn dbs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeImageShieldedInstanceInitialStateDbs, I>) -> Self { rt::nest_each(self, "dbs", items, build) }
+	/// Adds one `dbs` for each of `items`.
+	#[track_caller]
+	pub fn dbs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeImageShieldedInstanceInitialStateDbs, I>) -> Self { nest_each(self, "dbs", items, build) }
 
-    /// The forbidden key database (dbx).
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn dbxs(self, build: impl rt::Build<ComputeImageShieldedInstanceInitialStateDbs>) -> Self { rt::nest(self, "dbxs", build) }
+	/// The forbidden key database (dbx).
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn dbxs(self, build: impl Build<ComputeImageShieldedInstanceInitialStateDbs>) -> Self { nest(self, "dbxs", build) }
 
-    /// Adds one `dbxs` for each of `items`.
-    #[track_caller]
-    pub fn dbxs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeImageShieldedInstanceInitialStateDbs, I>) -> Self { rt::nest_each(self, "dbxs", items, build) }
+	/// Adds one `dbxs` for each of `items`.
+	#[track_caller]
+	pub fn dbxs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeImageShieldedInstanceInitialStateDbs, I>) -> Self { nest_each(self, "dbxs", items, build) }
 
-    /// The Key Exchange Key (KEK).
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn keks(self, build: impl rt::Build<ComputeImageShieldedInstanceInitialStateDbs>) -> Self { rt::nest(self, "keks", build) }
+	/// The Key Exchange Key (KEK).
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn keks(self, build: impl Build<ComputeImageShieldedInstanceInitialStateDbs>) -> Self { nest(self, "keks", build) }
 
-    /// Adds one `keks` for each of `items`.
-    #[track_caller]
-    pub fn keks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeImageShieldedInstanceInitialStateDbs, I>) -> Self { rt::nest_each(self, "keks", items, build) }
+	/// Adds one `keks` for each of `items`.
+	#[track_caller]
+	pub fn keks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeImageShieldedInstanceInitialStateDbs, I>) -> Self { nest_each(self, "keks", items, build) }
 
-    /// The Platform Key (PK).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pk(self, build: impl rt::Build<ComputeImageShieldedInstanceInitialStateDbs>) -> Self { rt::nest(self, "pk", build) }
+	/// The Platform Key (PK).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pk(self, build: impl Build<ComputeImageShieldedInstanceInitialStateDbs>) -> Self { nest(self, "pk", build) }
 }
 
 impl ComputeImageShieldedInstanceInitialStateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dbs").list().block::<ComputeImageShieldedInstanceInitialStateDbsOutputReference>(),
-        rt::optional("dbxs").list().block::<ComputeImageShieldedInstanceInitialStateDbsOutputReference>(),
-        rt::optional("keks").list().block::<ComputeImageShieldedInstanceInitialStateDbsOutputReference>(),
-        rt::optional("pk").list().block::<ComputeImageShieldedInstanceInitialStateDbsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dbs").list().block::<ComputeImageShieldedInstanceInitialStateDbsOutputReference>(),
+		optional("dbxs").list().block::<ComputeImageShieldedInstanceInitialStateDbsOutputReference>(),
+		optional("keks").list().block::<ComputeImageShieldedInstanceInitialStateDbsOutputReference>(),
+		optional("pk").list().block::<ComputeImageShieldedInstanceInitialStateDbsOutputReference>().items(0, 1),
+	];
 
-    /// The Key Database (db).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dbs(&self) -> rt::List<ComputeImageShieldedInstanceInitialStateDbsOutputReference> { rt::get(self, "dbs") }
+	/// The Key Database (db).
+	#[inline]
+	pub fn dbs(&self) -> List<ComputeImageShieldedInstanceInitialStateDbsOutputReference> { get(self, "dbs") }
 
-    /// The forbidden key database (dbx).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dbxs(&self) -> rt::List<ComputeImageShieldedInstanceInitialStateDbsOutputReference> { rt::get(self, "dbxs") }
+	/// The forbidden key database (dbx).
+	#[inline]
+	pub fn dbxs(&self) -> List<ComputeImageShieldedInstanceInitialStateDbsOutputReference> { get(self, "dbxs") }
 
-    /// The Key Exchange Key (KEK).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn keks(&self) -> rt::List<ComputeImageShieldedInstanceInitialStateDbsOutputReference> { rt::get(self, "keks") }
+	/// The Key Exchange Key (KEK).
+	#[inline]
+	pub fn keks(&self) -> List<ComputeImageShieldedInstanceInitialStateDbsOutputReference> { get(self, "keks") }
 
-    /// The Platform Key (PK).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pk(&self) -> ComputeImageShieldedInstanceInitialStateDbsOutputReference { rt::get(self, "pk") }
+	/// The Platform Key (PK).
+	#[inline]
+	pub fn pk(&self) -> ComputeImageShieldedInstanceInitialStateDbsOutputReference { get(self, "pk") }
 }
 
 rt::shape!(ComputeImageShieldedInstanceInitialStateDbsOutputReference, ComputeImageShieldedInstanceInitialStateDbs, R0 = required::content);
 
 impl<R0> ComputeImageShieldedInstanceInitialStateDbs<(R0,)> {
-    /// The raw content in the secure keys file.
-    ///
-    /// A base64-encoded string.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeImageShieldedInstanceInitialStateDbs<(rt::Given,)> { rt::set(self, "content", value) }
+	/// The raw content in the secure keys file.
+	///
+	/// A base64-encoded string.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>>) -> ComputeImageShieldedInstanceInitialStateDbs<(rt::Given,)> { set(self, "content", value) }
 }
 
 impl<S> ComputeImageShieldedInstanceInitialStateDbs<S> {
-    /// The file type of source file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "file_type", value) }
+	/// The file type of source file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "file_type", value) }
 }
 
 impl ComputeImageShieldedInstanceInitialStateDbsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("content"), rt::optional("file_type")];
+	const TABLE: &[rt::Member] = &[required("content"), optional("file_type")];
 
-    /// The raw content in the secure keys file.
-    ///
-    /// Required.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// The raw content in the secure keys file.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// The file type of source file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_type(&self) -> rt::Token<String> { rt::get(self, "file_type") }
+	/// The file type of source file.
+	#[inline]
+	pub fn file_type(&self) -> Token<String> { get(self, "file_type") }
 }
 
 rt::shape!(ComputeImageIdentityOutputReference, ComputeImageIdentity, R0 = required::name);
 
 impl<R0> ComputeImageIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeImageIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeImageIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeImageIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ComputeImageIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeImageGuestOsFeaturesList = rt::List<ComputeImageGuestOsFeaturesOutputReference>;
-pub type ComputeImageShieldedInstanceInitialStateDbsList = rt::List<ComputeImageShieldedInstanceInitialStateDbsOutputReference>;
-pub type ComputeImageShieldedInstanceInitialStateDbxsList = rt::List<ComputeImageShieldedInstanceInitialStateDbxsOutputReference>;
-pub type ComputeImageShieldedInstanceInitialStateKeksList = rt::List<ComputeImageShieldedInstanceInitialStateKeksOutputReference>;
+pub type ComputeImageGuestOsFeaturesList = List<ComputeImageGuestOsFeaturesOutputReference>;
+pub type ComputeImageShieldedInstanceInitialStateDbsList = List<ComputeImageShieldedInstanceInitialStateDbsOutputReference>;
+pub type ComputeImageShieldedInstanceInitialStateDbxsList = List<ComputeImageShieldedInstanceInitialStateDbsOutputReference>;
+pub type ComputeImageShieldedInstanceInitialStateKeksList = List<ComputeImageShieldedInstanceInitialStateDbsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskGuestOsFeatures as ComputeImageGuestOsFeatures,
-    ComputeDiskGuestOsFeaturesOutputReference as ComputeImageGuestOsFeaturesOutputReference,
-    ComputeDiskParams as ComputeImageParams,
-    ComputeDiskParamsOutputReference as ComputeImageParamsOutputReference,
-    ComputeDiskTimeouts as ComputeImageTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeImageTimeoutsOutputReference,
+	ComputeDiskGuestOsFeatures as ComputeImageGuestOsFeatures,
+	ComputeDiskGuestOsFeaturesOutputReference as ComputeImageGuestOsFeaturesOutputReference,
+	ComputeDiskParams as ComputeImageParams,
+	ComputeDiskParamsOutputReference as ComputeImageParamsOutputReference,
+	ComputeDiskTimeouts as ComputeImageTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeImageTimeoutsOutputReference,
 };
 pub use self::{
-    ComputeImageImageEncryptionKey as ComputeImageSourceDiskEncryptionKey,
-    ComputeImageImageEncryptionKeyOutputReference as ComputeImageSourceDiskEncryptionKeyOutputReference,
-    ComputeImageImageEncryptionKey as ComputeImageSourceImageEncryptionKey,
-    ComputeImageImageEncryptionKeyOutputReference as ComputeImageSourceImageEncryptionKeyOutputReference,
-    ComputeImageImageEncryptionKey as ComputeImageSourceSnapshotEncryptionKey,
-    ComputeImageImageEncryptionKeyOutputReference as ComputeImageSourceSnapshotEncryptionKeyOutputReference,
-    ComputeImageShieldedInstanceInitialStateDbs as ComputeImageShieldedInstanceInitialStateDbxs,
-    ComputeImageShieldedInstanceInitialStateDbsOutputReference as ComputeImageShieldedInstanceInitialStateDbxsOutputReference,
-    ComputeImageShieldedInstanceInitialStateDbs as ComputeImageShieldedInstanceInitialStateKeks,
-    ComputeImageShieldedInstanceInitialStateDbsOutputReference as ComputeImageShieldedInstanceInitialStateKeksOutputReference,
-    ComputeImageShieldedInstanceInitialStateDbs as ComputeImageShieldedInstanceInitialStatePk,
-    ComputeImageShieldedInstanceInitialStateDbsOutputReference as ComputeImageShieldedInstanceInitialStatePkOutputReference,
+	ComputeImageImageEncryptionKey as ComputeImageSourceDiskEncryptionKey,
+	ComputeImageImageEncryptionKeyOutputReference as ComputeImageSourceDiskEncryptionKeyOutputReference,
+	ComputeImageImageEncryptionKey as ComputeImageSourceImageEncryptionKey,
+	ComputeImageImageEncryptionKeyOutputReference as ComputeImageSourceImageEncryptionKeyOutputReference,
+	ComputeImageImageEncryptionKey as ComputeImageSourceSnapshotEncryptionKey,
+	ComputeImageImageEncryptionKeyOutputReference as ComputeImageSourceSnapshotEncryptionKeyOutputReference,
+	ComputeImageShieldedInstanceInitialStateDbs as ComputeImageShieldedInstanceInitialStateDbxs,
+	ComputeImageShieldedInstanceInitialStateDbsOutputReference as ComputeImageShieldedInstanceInitialStateDbxsOutputReference,
+	ComputeImageShieldedInstanceInitialStateDbs as ComputeImageShieldedInstanceInitialStateKeks,
+	ComputeImageShieldedInstanceInitialStateDbsOutputReference as ComputeImageShieldedInstanceInitialStateKeksOutputReference,
+	ComputeImageShieldedInstanceInitialStateDbs as ComputeImageShieldedInstanceInitialStatePk,
+	ComputeImageShieldedInstanceInitialStateDbsOutputReference as ComputeImageShieldedInstanceInitialStatePkOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instance` resource.
 ///
@@ -16,850 +16,742 @@ use super::super::required;
 pub struct ComputeInstance(rt::Node);
 rt::root!(ComputeInstance, ComputeInstanceConfig, R0 = required::boot_disk, R1 = required::machine_type, R2 = required::name, R3 = required::network_interface);
 
-impl rt::Element for ComputeInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance";
+impl Element for ComputeInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance";
 }
 
 impl ComputeInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_machine_features").list().block::<ComputeInstanceAdvancedMachineFeaturesOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("enable_nested_virtualization", &[ rt::Rule::Needs("", &[ "enable_nested_virtualization", "enable_uefi_networking", "performance_monitoring_unit", "threads_per_core", "turbo_mode", "visible_core_count", ]), ]), ]),
-        rt::optional("allow_stopping_for_update"),
-        rt::optional("attached_disk").list().block::<ComputeInstanceAttachedDiskOutputReference>(),
-        rt::required("boot_disk").list().block::<ComputeInstanceBootDiskOutputReference>().items(1, 1),
-        rt::optional("can_ip_forward"),
-        rt::optional("confidential_instance_config").list().block::<ComputeInstanceConfidentialInstanceConfigOutputReference>().items(0, 1),
-        rt::computed("cpu_platform"),
-        rt::computed("creation_timestamp"),
-        rt::computed("current_status"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("description"),
-        rt::optional("desired_status").rules(&[rt::Rule::Values(ComputeInstanceDesiredStatus::VALUES)]),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_display"),
-        rt::optional("guest_accelerator").list().block::<ComputeInstanceGuestAcceleratorOutputReference>(),
-        rt::optional("hostname"),
-        rt::computed("id"),
-        rt::optional("instance_encryption_key").list().block::<ComputeInstanceInstanceEncryptionKeyOutputReference>().items(0, 1),
-        rt::computed("instance_id"),
-        rt::optional("key_revocation_action_type").rules(&[ rt::Rule::Values(ComputeInstanceKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::required("machine_type"),
-        rt::optional("metadata").map(),
-        rt::computed("metadata_fingerprint"),
-        rt::optional("metadata_startup_script"),
-        rt::optional("min_cpu_platform"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::required("network_interface").list().block::<ComputeInstanceNetworkInterfaceOutputReference>().items(1, 0),
-        rt::optional("network_performance_config").list().block::<ComputeInstanceNetworkPerformanceConfigOutputReference>().items(0, 1),
-        rt::optional("params").list().block::<ComputeInstanceParamsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("reservation_affinity").list().block::<ComputeInstanceReservationAffinityOutputReference>().items(0, 1),
-        rt::optional("resource_policies").list(),
-        rt::optional("scheduling").list().block::<ComputeInstanceSchedulingOutputReference>().items(0, 1),
-        rt::optional("scratch_disk").list().block::<ComputeInstanceScratchDiskOutputReference>(),
-        rt::computed("self_link"),
-        rt::optional("service_account").list().block::<ComputeInstanceServiceAccountOutputReference>().items(0, 1),
-        rt::optional("shielded_instance_config").list().block::<ComputeInstanceShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("tags").set(),
-        rt::computed("tags_fingerprint"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeInstanceTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_machine_features").list().block::<ComputeInstanceAdvancedMachineFeaturesOutputReference>().items(0, 1).rules(&[rt::Rule::Within("enable_nested_virtualization", &[rt::Rule::Needs("", &["enable_nested_virtualization", "enable_uefi_networking", "performance_monitoring_unit", "threads_per_core", "turbo_mode", "visible_core_count"])])]),
+		optional("allow_stopping_for_update"),
+		optional("attached_disk").list().block::<ComputeInstanceAttachedDiskOutputReference>(),
+		required("boot_disk").list().block::<ComputeInstanceBootDiskOutputReference>().items(1, 1),
+		optional("can_ip_forward"),
+		optional("confidential_instance_config").list().block::<ComputeInstanceConfidentialInstanceConfigOutputReference>().items(0, 1),
+		computed("cpu_platform"),
+		computed("creation_timestamp"),
+		computed("current_status"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("description"),
+		optional("desired_status").rules(&[rt::Rule::Values(ComputeInstanceDesiredStatus::VALUES)]),
+		computed("effective_labels").map(),
+		optional("enable_display"),
+		optional("guest_accelerator").list().block::<ComputeInstanceGuestAcceleratorOutputReference>(),
+		optional("hostname"),
+		computed("id"),
+		optional("instance_encryption_key").list().block::<ComputeInstanceInstanceEncryptionKeyOutputReference>().items(0, 1),
+		computed("instance_id"),
+		optional("key_revocation_action_type").rules(&[rt::Rule::Values(ComputeInstanceKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		required("machine_type"),
+		optional("metadata").map(),
+		computed("metadata_fingerprint"),
+		optional("metadata_startup_script"),
+		optional("min_cpu_platform"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		required("network_interface").list().block::<ComputeInstanceNetworkInterfaceOutputReference>().items(1, 0),
+		optional("network_performance_config").list().block::<ComputeInstanceNetworkPerformanceConfigOutputReference>().items(0, 1),
+		optional("params").list().block::<ComputeInstanceParamsOutputReference>().items(0, 1),
+		optional("project"),
+		optional("reservation_affinity").list().block::<ComputeInstanceReservationAffinityOutputReference>().items(0, 1),
+		optional("resource_policies").list(),
+		optional("scheduling").list().block::<ComputeInstanceSchedulingOutputReference>().items(0, 1),
+		optional("scratch_disk").list().block::<ComputeInstanceScratchDiskOutputReference>(),
+		computed("self_link"),
+		optional("service_account").list().block::<ComputeInstanceServiceAccountOutputReference>().items(0, 1),
+		optional("shielded_instance_config").list().block::<ComputeInstanceShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("tags").set(),
+		computed("tags_fingerprint"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeInstanceTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> ComputeInstanceAdvancedMachineFeaturesOutputReference { rt::get(self, "advanced_machine_features") }
+	/// Controls for advanced machine-related behavior features.
+	#[inline]
+	pub fn advanced_machine_features(&self) -> ComputeInstanceAdvancedMachineFeaturesOutputReference { get(self, "advanced_machine_features") }
 
-    /// If true, allows Terraform to stop the instance to update its properties.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_stopping_for_update(&self) -> rt::Token<bool> { rt::get(self, "allow_stopping_for_update") }
+	/// If true, allows Terraform to stop the instance to update its properties.
+	#[inline]
+	pub fn allow_stopping_for_update(&self) -> Token<bool> { get(self, "allow_stopping_for_update") }
 
-    /// List of disks attached to the instance
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn attached_disk(&self) -> rt::List<ComputeInstanceAttachedDiskOutputReference> { rt::get(self, "attached_disk") }
+	/// List of disks attached to the instance
+	#[inline]
+	pub fn attached_disk(&self) -> List<ComputeInstanceAttachedDiskOutputReference> { get(self, "attached_disk") }
 
-    /// The boot disk for the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn boot_disk(&self) -> ComputeInstanceBootDiskOutputReference { rt::get(self, "boot_disk") }
+	/// The boot disk for the instance.
+	#[inline]
+	pub fn boot_disk(&self) -> ComputeInstanceBootDiskOutputReference { get(self, "boot_disk") }
 
-    /// Whether sending and receiving of packets with non-matching source or destination IPs is allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn can_ip_forward(&self) -> rt::Token<bool> { rt::get(self, "can_ip_forward") }
+	/// Whether sending and receiving of packets with non-matching source or destination IPs is allowed.
+	#[inline]
+	pub fn can_ip_forward(&self) -> Token<bool> { get(self, "can_ip_forward") }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> ComputeInstanceConfidentialInstanceConfigOutputReference { rt::get(self, "confidential_instance_config") }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> ComputeInstanceConfidentialInstanceConfigOutputReference { get(self, "confidential_instance_config") }
 
-    /// The CPU platform used by this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cpu_platform(&self) -> rt::Token<String> { rt::get(self, "cpu_platform") }
+	/// The CPU platform used by this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cpu_platform(&self) -> Token<String> { get(self, "cpu_platform") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Current status of the instance. This could be one of the following values: PROVISIONING, STAGING, RUNNING,
-    /// STOPPING, SUSPENDING, SUSPENDED, REPAIRING, and TERMINATED. For more information about the status of the
-    /// instance, see [Instance life cycle](https://cloud.google.com/compute/docs/instances/instance-life-cycle).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn current_status(&self) -> rt::Token<String> { rt::get(self, "current_status") }
+	/// Current status of the instance. This could be one of the following values: PROVISIONING, STAGING, RUNNING,
+	/// STOPPING, SUSPENDING, SUSPENDED, REPAIRING, and TERMINATED. For more information about the status of the
+	/// instance, see [Instance life cycle](https://cloud.google.com/compute/docs/instances/instance-life-cycle).
+	///
+	/// Computed.
+	#[inline]
+	pub fn current_status(&self) -> Token<String> { get(self, "current_status") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether deletion protection is enabled on this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether deletion protection is enabled on this instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// A brief description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A brief description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Desired status of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn desired_status(&self) -> rt::Token<String> { rt::get(self, "desired_status") }
+	/// Desired status of the instance.
+	#[inline]
+	pub fn desired_status(&self) -> Token<String> { get(self, "desired_status") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Whether the instance has virtual displays enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_display(&self) -> rt::Token<bool> { rt::get(self, "enable_display") }
+	/// Whether the instance has virtual displays enabled.
+	#[inline]
+	pub fn enable_display(&self) -> Token<bool> { get(self, "enable_display") }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_accelerator(&self) -> rt::List<ComputeInstanceGuestAcceleratorOutputReference> { rt::get(self, "guest_accelerator") }
+	/// List of the type and count of accelerator cards attached to the instance.
+	#[inline]
+	pub fn guest_accelerator(&self) -> List<ComputeInstanceGuestAcceleratorOutputReference> { get(self, "guest_accelerator") }
 
-    /// A custom hostname for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// A custom hostname for the instance.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Encryption key used to provide data encryption on the given instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_encryption_key(&self) -> ComputeInstanceInstanceEncryptionKeyOutputReference { rt::get(self, "instance_encryption_key") }
+	/// Encryption key used to provide data encryption on the given instance.
+	#[inline]
+	pub fn instance_encryption_key(&self) -> ComputeInstanceInstanceEncryptionKeyOutputReference { get(self, "instance_encryption_key") }
 
-    /// The server-assigned unique identifier of this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The server-assigned unique identifier of this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Action to be taken when a customer's encryption key is revoked.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_revocation_action_type(&self) -> rt::Token<String> { rt::get(self, "key_revocation_action_type") }
+	/// Action to be taken when a customer's encryption key is revoked.
+	#[inline]
+	pub fn key_revocation_action_type(&self) -> Token<String> { get(self, "key_revocation_action_type") }
 
-    /// The unique fingerprint of the labels.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// The unique fingerprint of the labels.
+	///
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
 
-    /// A set of key/value label pairs assigned to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs assigned to the instance.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The machine type to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The machine type to create.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Metadata key/value pairs made available within the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// Metadata key/value pairs made available within the instance.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The unique fingerprint of the metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_fingerprint(&self) -> rt::Token<String> { rt::get(self, "metadata_fingerprint") }
+	/// The unique fingerprint of the metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_fingerprint(&self) -> Token<String> { get(self, "metadata_fingerprint") }
 
-    /// Metadata startup scripts made available within the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata_startup_script(&self) -> rt::Token<String> { rt::get(self, "metadata_startup_script") }
+	/// Metadata startup scripts made available within the instance.
+	#[inline]
+	pub fn metadata_startup_script(&self) -> Token<String> { get(self, "metadata_startup_script") }
 
-    /// The minimum CPU platform specified for the VM instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// The minimum CPU platform specified for the VM instance.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// The name of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The networks attached to the instance.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn network_interface(&self) -> rt::List<ComputeInstanceNetworkInterfaceOutputReference> { rt::get(self, "network_interface") }
+	/// The networks attached to the instance.
+	#[inline]
+	pub fn network_interface(&self) -> List<ComputeInstanceNetworkInterfaceOutputReference> { get(self, "network_interface") }
 
-    /// Configures network performance settings for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_performance_config(&self) -> ComputeInstanceNetworkPerformanceConfigOutputReference { rt::get(self, "network_performance_config") }
+	/// Configures network performance settings for the instance.
+	#[inline]
+	pub fn network_performance_config(&self) -> ComputeInstanceNetworkPerformanceConfigOutputReference { get(self, "network_performance_config") }
 
-    /// Stores additional params passed with the request, but not persisted as part of resource payload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeInstanceParamsOutputReference { rt::get(self, "params") }
+	/// Stores additional params passed with the request, but not persisted as part of resource payload.
+	#[inline]
+	pub fn params(&self) -> ComputeInstanceParamsOutputReference { get(self, "params") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_affinity(&self) -> ComputeInstanceReservationAffinityOutputReference { rt::get(self, "reservation_affinity") }
+	/// Specifies the reservations that this instance can consume from.
+	#[inline]
+	pub fn reservation_affinity(&self) -> ComputeInstanceReservationAffinityOutputReference { get(self, "reservation_affinity") }
 
-    /// A list of self_links of resource policies to attach to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	/// A list of self_links of resource policies to attach to the instance.
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// The scheduling strategy being used by the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduling(&self) -> ComputeInstanceSchedulingOutputReference { rt::get(self, "scheduling") }
+	/// The scheduling strategy being used by the instance.
+	#[inline]
+	pub fn scheduling(&self) -> ComputeInstanceSchedulingOutputReference { get(self, "scheduling") }
 
-    /// The scratch disks attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn scratch_disk(&self) -> rt::List<ComputeInstanceScratchDiskOutputReference> { rt::get(self, "scratch_disk") }
+	/// The scratch disks attached to the instance.
+	#[inline]
+	pub fn scratch_disk(&self) -> List<ComputeInstanceScratchDiskOutputReference> { get(self, "scratch_disk") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get4_self_link!();
 
-    /// The service account to attach to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> ComputeInstanceServiceAccountOutputReference { rt::get(self, "service_account") }
+	/// The service account to attach to the instance.
+	#[inline]
+	pub fn service_account(&self) -> ComputeInstanceServiceAccountOutputReference { get(self, "service_account") }
 
-    /// The shielded vm config being used by the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> ComputeInstanceShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// The shielded vm config being used by the instance.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> ComputeInstanceShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// The list of tags attached to the instance.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The list of tags attached to the instance.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The unique fingerprint of the tags.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags_fingerprint(&self) -> rt::Token<String> { rt::get(self, "tags_fingerprint") }
+	/// The unique fingerprint of the tags.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags_fingerprint(&self) -> Token<String> { get(self, "tags_fingerprint") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The zone of the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone of the instance.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeInstanceConfig<(R0, R1, R2, R3)> {
-    /// The boot disk for the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn boot_disk(self, build: impl rt::Build<ComputeInstanceBootDisk>) -> ComputeInstanceConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "boot_disk", build) }
+	/// The boot disk for the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn boot_disk(self, build: impl Build<ComputeInstanceBootDisk>) -> ComputeInstanceConfig<(rt::Given, R1, R2, R3)> { nest(self, "boot_disk", build) }
 
-    /// The machine type to create.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "machine_type", value) }
+	/// The machine type to create.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> ComputeInstanceConfig<(R0, rt::Given, R2, R3)> { set(self, "machine_type", value) }
 
-    /// The name of the instance. One of name or self_link must be provided.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; at most 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The name of the instance. One of name or self_link must be provided.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; at most 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInstanceConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The networks attached to the instance.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn network_interface(self, build: impl rt::Build<ComputeInstanceNetworkInterface>) -> ComputeInstanceConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "network_interface", build) }
+	/// The networks attached to the instance.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn network_interface(self, build: impl Build<ComputeInstanceNetworkInterface>) -> ComputeInstanceConfig<(R0, R1, R2, rt::Given)> { nest(self, "network_interface", build) }
 
-    /// Adds one `network_interface` for each of `items`.
-    #[track_caller]
-    pub fn network_interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceNetworkInterface, I>) -> ComputeInstanceConfig<(R0, R1, R2, rt::Given)> { rt::nest_each(self, "network_interface", items, build) }
+	/// Adds one `network_interface` for each of `items`.
+	#[track_caller]
+	pub fn network_interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceNetworkInterface, I>) -> ComputeInstanceConfig<(R0, R1, R2, rt::Given)> { nest_each(self, "network_interface", items, build) }
 }
 
 impl<S> ComputeInstanceConfig<S> {
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_machine_features(self, build: impl rt::Build<ComputeInstanceAdvancedMachineFeatures>) -> Self { rt::nest(self, "advanced_machine_features", build) }
+	/// Controls for advanced machine-related behavior features.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_machine_features(self, build: impl Build<ComputeInstanceAdvancedMachineFeatures>) -> Self { nest(self, "advanced_machine_features", build) }
 
-    /// If true, allows Terraform to stop the instance to update its properties. If you try to update a property
-    /// that requires stopping the instance without setting this field, the update will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_stopping_for_update(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_stopping_for_update", value) }
+	/// If true, allows Terraform to stop the instance to update its properties. If you try to update a property
+	/// that requires stopping the instance without setting this field, the update will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_stopping_for_update(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_stopping_for_update", value) }
 
-    /// List of disks attached to the instance
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn attached_disk(self, build: impl rt::Build<ComputeInstanceAttachedDisk>) -> Self { rt::nest(self, "attached_disk", build) }
+	/// List of disks attached to the instance
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn attached_disk(self, build: impl Build<ComputeInstanceAttachedDisk>) -> Self { nest(self, "attached_disk", build) }
 
-    /// Adds one `attached_disk` for each of `items`.
-    #[track_caller]
-    pub fn attached_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceAttachedDisk, I>) -> Self { rt::nest_each(self, "attached_disk", items, build) }
+	/// Adds one `attached_disk` for each of `items`.
+	#[track_caller]
+	pub fn attached_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceAttachedDisk, I>) -> Self { nest_each(self, "attached_disk", items, build) }
 
-    /// Whether sending and receiving of packets with non-matching source or destination IPs is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn can_ip_forward(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "can_ip_forward", value) }
+	/// Whether sending and receiving of packets with non-matching source or destination IPs is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn can_ip_forward(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "can_ip_forward", value) }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_instance_config(self, build: impl rt::Build<ComputeInstanceConfidentialInstanceConfig>) -> Self { rt::nest(self, "confidential_instance_config", build) }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_instance_config(self, build: impl Build<ComputeInstanceConfidentialInstanceConfig>) -> Self { nest(self, "confidential_instance_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether deletion protection is enabled on this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether deletion protection is enabled on this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// A brief description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A brief description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Desired status of the instance. Either "RUNNING", "SUSPENDED" or "TERMINATED".
-    ///
-    /// Takes a [`ComputeInstanceDesiredStatus`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn desired_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_status", value) }
+	/// Desired status of the instance. Either "RUNNING", "SUSPENDED" or "TERMINATED".
+	///
+	/// Takes a [`ComputeInstanceDesiredStatus`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn desired_status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_status", value) }
 
-    /// Whether the instance has virtual displays enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_display(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_display", value) }
+	/// Whether the instance has virtual displays enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_display(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_display", value) }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn guest_accelerator(self, build: impl rt::Build<ComputeInstanceGuestAccelerator>) -> Self { rt::nest(self, "guest_accelerator", build) }
+	/// List of the type and count of accelerator cards attached to the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn guest_accelerator(self, build: impl Build<ComputeInstanceGuestAccelerator>) -> Self { nest(self, "guest_accelerator", build) }
 
-    /// Adds one `guest_accelerator` for each of `items`.
-    #[track_caller]
-    pub fn guest_accelerator_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGuestAccelerator, I>) -> Self { rt::nest_each(self, "guest_accelerator", items, build) }
+	/// Adds one `guest_accelerator` for each of `items`.
+	#[track_caller]
+	pub fn guest_accelerator_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGuestAccelerator, I>) -> Self { nest_each(self, "guest_accelerator", items, build) }
 
-    /// A custom hostname for the instance. Must be a fully qualified DNS name and RFC-1035-valid. Valid format is a
-    /// series of labels 1-63 characters long matching the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\]),
-    /// concatenated with periods. The entire hostname must not exceed 253 characters. Changing this forces a new
-    /// resource to be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname", value) }
+	/// A custom hostname for the instance. Must be a fully qualified DNS name and RFC-1035-valid. Valid format is a
+	/// series of labels 1-63 characters long matching the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\]),
+	/// concatenated with periods. The entire hostname must not exceed 253 characters. Changing this forces a new
+	/// resource to be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname", value) }
 
-    /// Encryption key used to provide data encryption on the given instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_encryption_key(self, build: impl rt::Build<ComputeInstanceInstanceEncryptionKey>) -> Self { rt::nest(self, "instance_encryption_key", build) }
+	/// Encryption key used to provide data encryption on the given instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_encryption_key(self, build: impl Build<ComputeInstanceInstanceEncryptionKey>) -> Self { nest(self, "instance_encryption_key", build) }
 
-    /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
-    /// being the default.
-    ///
-    /// Takes a [`ComputeInstanceKeyRevocationActionType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_revocation_action_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_revocation_action_type", value) }
+	/// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
+	/// being the default.
+	///
+	/// Takes a [`ComputeInstanceKeyRevocationActionType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_revocation_action_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_revocation_action_type", value) }
 
-    /// A set of key/value label pairs assigned to the instance.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs assigned to the instance.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Metadata key/value pairs made available within the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Metadata key/value pairs made available within the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// Metadata startup scripts made available within the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata_startup_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata_startup_script", value) }
+	/// Metadata startup scripts made available within the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata_startup_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metadata_startup_script", value) }
 
-    /// The minimum CPU platform specified for the VM instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// The minimum CPU platform specified for the VM instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// Configures network performance settings for the instance. If not specified, the instance will be created
-    /// with its default network performance configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_performance_config(self, build: impl rt::Build<ComputeInstanceNetworkPerformanceConfig>) -> Self { rt::nest(self, "network_performance_config", build) }
+	/// Configures network performance settings for the instance. If not specified, the instance will be created
+	/// with its default network performance configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_performance_config(self, build: impl Build<ComputeInstanceNetworkPerformanceConfig>) -> Self { nest(self, "network_performance_config", build) }
 
-    /// Stores additional params passed with the request, but not persisted as part of resource payload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeInstanceParams>) -> Self { rt::nest(self, "params", build) }
+	/// Stores additional params passed with the request, but not persisted as part of resource payload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeInstanceParams>) -> Self { nest(self, "params", build) }
 
-    /// The ID of the project in which the resource belongs. If self_link is provided, this value is ignored. If
-    /// neither self_link nor project are provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If self_link is provided, this value is ignored. If
+	/// neither self_link nor project are provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_affinity(self, build: impl rt::Build<ComputeInstanceReservationAffinity>) -> Self { rt::nest(self, "reservation_affinity", build) }
+	/// Specifies the reservations that this instance can consume from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_affinity(self, build: impl Build<ComputeInstanceReservationAffinity>) -> Self { nest(self, "reservation_affinity", build) }
 
-    /// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
-    /// supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_policies", value) }
+	/// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
+	/// supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_policies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_policies", value) }
 
-    /// The scheduling strategy being used by the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduling(self, build: impl rt::Build<ComputeInstanceScheduling>) -> Self { rt::nest(self, "scheduling", build) }
+	/// The scheduling strategy being used by the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduling(self, build: impl Build<ComputeInstanceScheduling>) -> Self { nest(self, "scheduling", build) }
 
-    /// The scratch disks attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn scratch_disk(self, build: impl rt::Build<ComputeInstanceScratchDisk>) -> Self { rt::nest(self, "scratch_disk", build) }
+	/// The scratch disks attached to the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn scratch_disk(self, build: impl Build<ComputeInstanceScratchDisk>) -> Self { nest(self, "scratch_disk", build) }
 
-    /// Adds one `scratch_disk` for each of `items`.
-    #[track_caller]
-    pub fn scratch_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceScratchDisk, I>) -> Self { rt::nest_each(self, "scratch_disk", items, build) }
+	/// Adds one `scratch_disk` for each of `items`.
+	#[track_caller]
+	pub fn scratch_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceScratchDisk, I>) -> Self { nest_each(self, "scratch_disk", items, build) }
 
-    /// The service account to attach to the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, build: impl rt::Build<ComputeInstanceServiceAccount>) -> Self { rt::nest(self, "service_account", build) }
+	/// The service account to attach to the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, build: impl Build<ComputeInstanceServiceAccount>) -> Self { nest(self, "service_account", build) }
 
-    /// The shielded vm config being used by the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<ComputeInstanceShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// The shielded vm config being used by the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<ComputeInstanceShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// The list of tags attached to the instance.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// The list of tags attached to the instance.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The zone of the instance. If self_link is provided, this value is ignored. If neither self_link nor zone are
-    /// provided, the provider zone is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone of the instance. If self_link is provided, this value is ignored. If neither self_link nor zone are
+	/// provided, the provider zone is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `desired_status`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceDesiredStatus {
-    /// `RUNNING`
-    Running,
-    /// `SUSPENDED`
-    Suspended,
-    /// `TERMINATED`
-    Terminated,
+	/// `RUNNING`
+	Running,
+	/// `SUSPENDED`
+	Suspended,
+	/// `TERMINATED`
+	Terminated,
 }
 rt::values!(ComputeInstanceDesiredStatus, ["RUNNING", "SUSPENDED", "TERMINATED"]);
 
 /// The values of `key_revocation_action_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceKeyRevocationActionType {
-    /// `NONE`
-    None,
-    /// `STOP`
-    Stop,
+	/// `NONE`
+	None,
+	/// `STOP`
+	Stop,
 }
 rt::values!(ComputeInstanceKeyRevocationActionType, ["NONE", "STOP"]);
 
 rt::shape!(ComputeInstanceAdvancedMachineFeaturesOutputReference, ComputeInstanceAdvancedMachineFeatures);
 
 impl<S> ComputeInstanceAdvancedMachineFeatures<S> {
-    /// Whether to enable nested virtualization or not.
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[track_caller]
-    pub fn enable_nested_virtualization(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_nested_virtualization", value) }
+	/// Whether to enable nested virtualization or not.
+	///
+	/// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
+	#[track_caller]
+	pub fn enable_nested_virtualization(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_nested_virtualization", value) }
 
-    /// Whether to enable UEFI networking for the instance.
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[track_caller]
-    pub fn enable_uefi_networking(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_uefi_networking", value) }
+	/// Whether to enable UEFI networking for the instance.
+	///
+	/// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
+	#[track_caller]
+	pub fn enable_uefi_networking(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_uefi_networking", value) }
 
-    /// The PMU is a hardware component within the CPU core that monitors how the processor runs code. Valid values
-    /// for the level of PMU are "STANDARD", "ENHANCED", and "ARCHITECTURAL".
-    ///
-    /// Takes a [`ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit`].
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[track_caller]
-    pub fn performance_monitoring_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "performance_monitoring_unit", value) }
+	/// The PMU is a hardware component within the CPU core that monitors how the processor runs code. Valid values
+	/// for the level of PMU are "STANDARD", "ENHANCED", and "ARCHITECTURAL".
+	///
+	/// Takes a [`ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit`].
+	///
+	/// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
+	#[track_caller]
+	pub fn performance_monitoring_unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "performance_monitoring_unit", value) }
 
-    /// The number of threads per physical core. To disable simultaneous multithreading (SMT) set this to 1. If
-    /// unset, the maximum number of threads supported per core by the underlying processor is assumed.
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[track_caller]
-    pub fn threads_per_core(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "threads_per_core", value) }
+	/// The number of threads per physical core. To disable simultaneous multithreading (SMT) set this to 1. If
+	/// unset, the maximum number of threads supported per core by the underlying processor is assumed.
+	///
+	/// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
+	#[track_caller]
+	pub fn threads_per_core(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "threads_per_core", value) }
 
-    /// Turbo frequency mode to use for the instance. Currently supported modes is "ALL_CORE_MAX".
-    ///
-    /// Takes a [`ComputeInstanceAdvancedMachineFeaturesTurboMode`].
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[track_caller]
-    pub fn turbo_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "turbo_mode", value) }
+	/// Turbo frequency mode to use for the instance. Currently supported modes is "ALL_CORE_MAX".
+	///
+	/// Takes a [`ComputeInstanceAdvancedMachineFeaturesTurboMode`].
+	///
+	/// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
+	#[track_caller]
+	pub fn turbo_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "turbo_mode", value) }
 
-    /// The number of physical cores to expose to an instance. Multiply by the number of threads per core to compute
-    /// the total number of virtual CPUs to expose to the instance. If unset, the number of cores is inferred from
-    /// the instance\\'s nominal CPU count and the underlying platform\\'s SMT width.
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[track_caller]
-    pub fn visible_core_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "visible_core_count", value) }
+	/// The number of physical cores to expose to an instance. Multiply by the number of threads per core to compute
+	/// the total number of virtual CPUs to expose to the instance. If unset, the number of cores is inferred from
+	/// the instance\\'s nominal CPU count and the underlying platform\\'s SMT width.
+	///
+	/// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
+	#[track_caller]
+	pub fn visible_core_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "visible_core_count", value) }
 }
 
 impl ComputeInstanceAdvancedMachineFeaturesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_nested_virtualization"),
-        rt::optional("enable_uefi_networking"),
-        rt::optional("performance_monitoring_unit").rules(&[ rt::Rule::Values(ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit::VALUES), ]),
-        rt::optional("threads_per_core"),
-        rt::optional("turbo_mode").rules(&[ rt::Rule::Values(ComputeInstanceAdvancedMachineFeaturesTurboMode::VALUES), ]),
-        rt::optional("visible_core_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_nested_virtualization"),
+		optional("enable_uefi_networking"),
+		optional("performance_monitoring_unit").rules(&[rt::Rule::Values(ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit::VALUES)]),
+		optional("threads_per_core"),
+		optional("turbo_mode").rules(&[rt::Rule::Values(ComputeInstanceAdvancedMachineFeaturesTurboMode::VALUES)]),
+		optional("visible_core_count"),
+	];
 
-    /// Whether to enable nested virtualization or not.
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[inline]
-    pub fn enable_nested_virtualization(&self) -> rt::Token<bool> { rt::get(self, "enable_nested_virtualization") }
+	/// Whether to enable nested virtualization or not.
+	///
+	/// The description is that of `google_compute_instance.advanced_machine_features`.
+	#[inline]
+	pub fn enable_nested_virtualization(&self) -> Token<bool> { get(self, "enable_nested_virtualization") }
 
-    /// Whether to enable UEFI networking for the instance.
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[inline]
-    pub fn enable_uefi_networking(&self) -> rt::Token<bool> { rt::get(self, "enable_uefi_networking") }
+	/// Whether to enable UEFI networking for the instance.
+	///
+	/// The description is that of `google_compute_instance.advanced_machine_features`.
+	#[inline]
+	pub fn enable_uefi_networking(&self) -> Token<bool> { get(self, "enable_uefi_networking") }
 
-    /// The PMU is a hardware component within the CPU core that monitors how the processor runs code.
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[inline]
-    pub fn performance_monitoring_unit(&self) -> rt::Token<String> { rt::get(self, "performance_monitoring_unit") }
+	/// The PMU is a hardware component within the CPU core that monitors how the processor runs code.
+	///
+	/// The description is that of `google_compute_instance.advanced_machine_features`.
+	#[inline]
+	pub fn performance_monitoring_unit(&self) -> Token<String> { get(self, "performance_monitoring_unit") }
 
-    /// The number of threads per physical core.
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[inline]
-    pub fn threads_per_core(&self) -> rt::Token<rt::Number> { rt::get(self, "threads_per_core") }
+	/// The number of threads per physical core.
+	///
+	/// The description is that of `google_compute_instance.advanced_machine_features`.
+	#[inline]
+	pub fn threads_per_core(&self) -> Token<Number> { get(self, "threads_per_core") }
 
-    /// Turbo frequency mode to use for the instance.
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[inline]
-    pub fn turbo_mode(&self) -> rt::Token<String> { rt::get(self, "turbo_mode") }
+	/// Turbo frequency mode to use for the instance.
+	///
+	/// The description is that of `google_compute_instance.advanced_machine_features`.
+	#[inline]
+	pub fn turbo_mode(&self) -> Token<String> { get(self, "turbo_mode") }
 
-    /// The number of physical cores to expose to an instance.
-    ///
-    /// Optional. The description is that of `google_compute_instance.advanced_machine_features`.
-    #[inline]
-    pub fn visible_core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "visible_core_count") }
+	/// The number of physical cores to expose to an instance.
+	///
+	/// The description is that of `google_compute_instance.advanced_machine_features`.
+	#[inline]
+	pub fn visible_core_count(&self) -> Token<Number> { get(self, "visible_core_count") }
 }
 
 /// The values of `performance_monitoring_unit`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit {
-    /// `ARCHITECTURAL`
-    Architectural,
-    /// `ENHANCED`
-    Enhanced,
-    /// `STANDARD`
-    Standard,
+	/// `ARCHITECTURAL`
+	Architectural,
+	/// `ENHANCED`
+	Enhanced,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit, ["ARCHITECTURAL", "ENHANCED", "STANDARD"]);
 
 /// The values of `turbo_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceAdvancedMachineFeaturesTurboMode {
-    /// `ALL_CORE_MAX`
-    AllCoreMax,
+	/// `ALL_CORE_MAX`
+	AllCoreMax,
 }
 rt::values!(ComputeInstanceAdvancedMachineFeaturesTurboMode, ["ALL_CORE_MAX"]);
 
 rt::shape!(ComputeInstanceAttachedDiskOutputReference, ComputeInstanceAttachedDisk, R0 = required::source);
 
 impl<R0> ComputeInstanceAttachedDisk<(R0,)> {
-    /// The name or self_link of the disk attached to this instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceAttachedDisk<(rt::Given,)> { rt::set(self, "source", value) }
+	/// The name or self_link of the disk attached to this instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>>) -> ComputeInstanceAttachedDisk<(rt::Given,)> { set(self, "source", value) }
 }
 
 impl<S> ComputeInstanceAttachedDisk<S> {
-    /// Name with which the attached disk is accessible under /dev/disk/by-id/
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn device_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "device_name", value) }
+	/// Name with which the attached disk is accessible under /dev/disk/by-id/
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn device_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "device_name", value) }
 
-    /// A 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to encrypt this disk. Only one of
-    /// kms_key_self_link, disk_encryption_key_rsa and disk_encryption_key_raw may be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn disk_encryption_key_raw(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_encryption_key_raw", value) }
+	/// A 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to encrypt this disk. Only one of
+	/// kms_key_self_link, disk_encryption_key_rsa and disk_encryption_key_raw may be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn disk_encryption_key_raw(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_encryption_key_raw", value) }
 
-    /// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
-    /// encrypt or decrypt this resource. Only one of kms_key_self_link, disk_encryption_key_rsa and
-    /// disk_encryption_key_raw may be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn disk_encryption_key_rsa(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_encryption_key_rsa", value) }
+	/// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
+	/// encrypt or decrypt this resource. Only one of kms_key_self_link, disk_encryption_key_rsa and
+	/// disk_encryption_key_raw may be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn disk_encryption_key_rsa(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_encryption_key_rsa", value) }
 
-    /// The service account being used for the encryption request for the given KMS key. If absent, the Compute
-    /// Engine default service account is used
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_encryption_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_encryption_service_account", value) }
+	/// The service account being used for the encryption request for the given KMS key. If absent, the Compute
+	/// Engine default service account is used
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_encryption_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_encryption_service_account", value) }
 
-    /// Whether to force attach the regional disk even if it's currently attached to another instance. If you try to
-    /// force attach a zonal disk to an instance, you will receive an error. Setting this parameter cause VM
-    /// recreation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_attach(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_attach", value) }
+	/// Whether to force attach the regional disk even if it's currently attached to another instance. If you try to
+	/// force attach a zonal disk to an instance, you will receive an error. Setting this parameter cause VM
+	/// recreation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_attach(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_attach", value) }
 
-    /// The self_link of the encryption key that is stored in Google Cloud KMS to encrypt this disk. Only one of
-    /// kms_key_self_link, disk_encryption_key_rsa and disk_encryption_key_raw may be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn kms_key_self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_self_link", value) }
+	/// The self_link of the encryption key that is stored in Google Cloud KMS to encrypt this disk. Only one of
+	/// kms_key_self_link, disk_encryption_key_rsa and disk_encryption_key_raw may be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn kms_key_self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_self_link", value) }
 
-    /// Read/write mode for the disk. One of "READ_ONLY" or "READ_WRITE".
-    ///
-    /// Takes a [`ComputeInstanceAttachedDiskMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Read/write mode for the disk. One of "READ_ONLY" or "READ_WRITE".
+	///
+	/// Takes a [`ComputeInstanceAttachedDiskMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 }
 
 impl ComputeInstanceAttachedDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("device_name"),
-        rt::optional("disk_encryption_key_raw").sensitive(),
-        rt::optional("disk_encryption_key_rsa").sensitive(),
-        rt::computed("disk_encryption_key_sha256"),
-        rt::optional("disk_encryption_service_account"),
-        rt::optional("force_attach"),
-        rt::optional("kms_key_self_link"),
-        rt::optional("mode").rules(&[rt::Rule::Values(ComputeInstanceAttachedDiskMode::VALUES)]),
-        rt::required("source"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("device_name"),
+		optional("disk_encryption_key_raw").sensitive(),
+		optional("disk_encryption_key_rsa").sensitive(),
+		computed("disk_encryption_key_sha256"),
+		optional("disk_encryption_service_account"),
+		optional("force_attach"),
+		optional("kms_key_self_link"),
+		optional("mode").rules(&[rt::Rule::Values(ComputeInstanceAttachedDiskMode::VALUES)]),
+		required("source"),
+	];
 
-    /// Name with which the attached disk is accessible under /dev/disk/by-id/
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	/// Name with which the attached disk is accessible under /dev/disk/by-id/
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// A 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to encrypt this disk.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn disk_encryption_key_raw(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_raw") }
+	/// A 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to encrypt this disk.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn disk_encryption_key_raw(&self) -> Token<String> { get(self, "disk_encryption_key_raw") }
 
-    /// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
-    /// encrypt or decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn disk_encryption_key_rsa(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_rsa") }
+	/// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
+	/// encrypt or decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn disk_encryption_key_rsa(&self) -> Token<String> { get(self, "disk_encryption_key_rsa") }
 
-    /// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk_encryption_key_sha256(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_sha256") }
+	/// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk_encryption_key_sha256(&self) -> Token<String> { get(self, "disk_encryption_key_sha256") }
 
-    /// The service account being used for the encryption request for the given KMS key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_service_account(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_service_account") }
+	/// The service account being used for the encryption request for the given KMS key.
+	#[inline]
+	pub fn disk_encryption_service_account(&self) -> Token<String> { get(self, "disk_encryption_service_account") }
 
-    /// Whether to force attach the regional disk even if it's currently attached to another instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_attach(&self) -> rt::Token<bool> { rt::get(self, "force_attach") }
+	/// Whether to force attach the regional disk even if it's currently attached to another instance.
+	#[inline]
+	pub fn force_attach(&self) -> Token<bool> { get(self, "force_attach") }
 
-    /// The self_link of the encryption key that is stored in Google Cloud KMS to encrypt this disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	/// The self_link of the encryption key that is stored in Google Cloud KMS to encrypt this disk.
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// Read/write mode for the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Read/write mode for the disk.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The name or self_link of the disk attached to this instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// The name or self_link of the disk attached to this instance.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
@@ -868,207 +760,187 @@ pub use super::compute_attached_disk::ComputeAttachedDiskMode as ComputeInstance
 rt::shape!(ComputeInstanceBootDiskOutputReference, ComputeInstanceBootDisk);
 
 impl<S> ComputeInstanceBootDisk<S> {
-    /// Whether the disk will be auto-deleted when the instance is deleted.
-    ///
-    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_delete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_delete", value) }
+	/// Whether the disk will be auto-deleted when the instance is deleted.
+	///
+	/// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_delete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_delete", value) }
 
-    /// Name with which attached disk will be accessible under /dev/disk/by-id/
-    ///
-    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn device_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "device_name", value) }
+	/// Name with which attached disk will be accessible under /dev/disk/by-id/
+	///
+	/// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn device_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "device_name", value) }
 
-    /// A 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to encrypt this disk. Only one of
-    /// kms_key_self_link, disk_encryption_key_raw and disk_encryption_key_rsa may be set.
-    ///
-    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set. Rule: at most one of `disk_encryption_key_raw`, `disk_encryption_key_rsa`. Rule: at most one of `disk_encryption_key_raw`, `kms_key_self_link`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn disk_encryption_key_raw(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_encryption_key_raw", value) }
+	/// A 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to encrypt this disk. Only one of
+	/// kms_key_self_link, disk_encryption_key_raw and disk_encryption_key_rsa may be set.
+	///
+	/// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set. Rule: at most one of `disk_encryption_key_raw`, `disk_encryption_key_rsa`. Rule: at most one of `disk_encryption_key_raw`, `kms_key_self_link`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn disk_encryption_key_raw(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_encryption_key_raw", value) }
 
-    /// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
-    /// encrypt or decrypt this resource. Only one of kms_key_self_link, disk_encryption_key_raw and
-    /// disk_encryption_key_rsa may be set.
-    ///
-    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set. Rule: at most one of `disk_encryption_key_raw`, `disk_encryption_key_rsa`. Rule: at most one of `disk_encryption_key_rsa`, `kms_key_self_link`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn disk_encryption_key_rsa(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_encryption_key_rsa", value) }
+	/// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
+	/// encrypt or decrypt this resource. Only one of kms_key_self_link, disk_encryption_key_raw and
+	/// disk_encryption_key_rsa may be set.
+	///
+	/// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set. Rule: at most one of `disk_encryption_key_raw`, `disk_encryption_key_rsa`. Rule: at most one of `disk_encryption_key_rsa`, `kms_key_self_link`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn disk_encryption_key_rsa(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_encryption_key_rsa", value) }
 
-    /// The service account being used for the encryption request for the given KMS key. If absent, the Compute
-    /// Engine default service account is used
-    ///
-    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_encryption_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_encryption_service_account", value) }
+	/// The service account being used for the encryption request for the given KMS key. If absent, the Compute
+	/// Engine default service account is used
+	///
+	/// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_encryption_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_encryption_service_account", value) }
 
-    /// Whether to force attach the regional disk even if it's currently attached to another instance. If you try to
-    /// force attach a zonal disk to an instance, you will receive an error. Setting this parameter cause VM
-    /// recreation.
-    ///
-    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_attach(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_attach", value) }
+	/// Whether to force attach the regional disk even if it's currently attached to another instance. If you try to
+	/// force attach a zonal disk to an instance, you will receive an error. Setting this parameter cause VM
+	/// recreation.
+	///
+	/// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_attach(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_attach", value) }
 
-    /// A list of features to enable on the guest operating system. Applicable only for bootable images.
-    ///
-    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn guest_os_features(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "guest_os_features", value) }
+	/// A list of features to enable on the guest operating system. Applicable only for bootable images.
+	///
+	/// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn guest_os_features(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "guest_os_features", value) }
 
-    /// Parameters with which a disk was created alongside the instance.
-    ///
-    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initialize_params(self, build: impl rt::Build<ComputeInstanceBootDiskInitializeParams>) -> Self { rt::nest(self, "initialize_params", build) }
+	/// Parameters with which a disk was created alongside the instance.
+	///
+	/// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initialize_params(self, build: impl Build<ComputeInstanceBootDiskInitializeParams>) -> Self { nest(self, "initialize_params", build) }
 
-    /// The disk interface used for attaching this disk. One of SCSI or NVME. (This field is shared with
-    /// attached_disk and only used for specific cases, please don't specify this field without advice from Google.)
-    ///
-    /// Takes a [`ComputeInstanceBootDiskInterface`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interface", value) }
+	/// The disk interface used for attaching this disk. One of SCSI or NVME. (This field is shared with
+	/// attached_disk and only used for specific cases, please don't specify this field without advice from Google.)
+	///
+	/// Takes a [`ComputeInstanceBootDiskInterface`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interface(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interface", value) }
 
-    /// The self_link of the encryption key that is stored in Google Cloud KMS to encrypt this disk. Only one of
-    /// kms_key_self_link, disk_encryption_key_raw and disk_encryption_key_rsa may be set.
-    ///
-    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set. Rule: at most one of `disk_encryption_key_raw`, `kms_key_self_link`. Rule: at most one of `disk_encryption_key_rsa`, `kms_key_self_link`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn kms_key_self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_self_link", value) }
+	/// The self_link of the encryption key that is stored in Google Cloud KMS to encrypt this disk. Only one of
+	/// kms_key_self_link, disk_encryption_key_raw and disk_encryption_key_rsa may be set.
+	///
+	/// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set. Rule: at most one of `disk_encryption_key_raw`, `kms_key_self_link`. Rule: at most one of `disk_encryption_key_rsa`, `kms_key_self_link`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn kms_key_self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_self_link", value) }
 
-    /// Read/write mode for the disk. One of "READ_ONLY" or "READ_WRITE".
-    ///
-    /// Takes a [`ComputeInstanceBootDiskMode`]. Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Read/write mode for the disk. One of "READ_ONLY" or "READ_WRITE".
+	///
+	/// Takes a [`ComputeInstanceBootDiskMode`]. Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// The name or self_link of the disk attached to this instance.
-    ///
-    /// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source", value) }
+	/// The name or self_link of the disk attached to this instance.
+	///
+	/// Rule: `auto_delete` or `device_name` or `disk_encryption_key_raw` or `disk_encryption_key_rsa` or `disk_encryption_service_account` or `force_attach` or `guest_os_features` or `initialize_params` or `kms_key_self_link` or `mode` or `source` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source", value) }
 }
 
 impl ComputeInstanceBootDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_delete").rules(&[ rt::Rule::Needs("", &[ "auto_delete", "device_name", "disk_encryption_key_raw", "disk_encryption_key_rsa", "disk_encryption_service_account", "force_attach", "guest_os_features", "initialize_params", "kms_key_self_link", "mode", "source", ]), ]),
-        rt::optional("device_name"),
-        rt::optional("disk_encryption_key_raw").sensitive().rules(&[ rt::Rule::AtMostOne(&["disk_encryption_key_raw", "disk_encryption_key_rsa"]), rt::Rule::AtMostOne(&["disk_encryption_key_raw", "kms_key_self_link"]), ]),
-        rt::optional("disk_encryption_key_rsa").sensitive().rules(&[rt::Rule::AtMostOne(&["disk_encryption_key_rsa", "kms_key_self_link"])]),
-        rt::computed("disk_encryption_key_sha256"),
-        rt::optional("disk_encryption_service_account"),
-        rt::optional("force_attach"),
-        rt::optional("guest_os_features").list(),
-        rt::optional("initialize_params").list().block::<ComputeInstanceBootDiskInitializeParamsOutputReference>().items(0, 1),
-        rt::optional("interface").rules(&[rt::Rule::Values(ComputeInstanceBootDiskInterface::VALUES)]),
-        rt::optional("kms_key_self_link"),
-        rt::optional("mode").rules(&[rt::Rule::Values(ComputeInstanceBootDiskMode::VALUES)]),
-        rt::optional("source"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_delete").rules(&[rt::Rule::Needs("", &["auto_delete", "device_name", "disk_encryption_key_raw", "disk_encryption_key_rsa", "disk_encryption_service_account", "force_attach", "guest_os_features", "initialize_params", "kms_key_self_link", "mode", "source"])]),
+		optional("device_name"),
+		optional("disk_encryption_key_raw").sensitive().rules(&[rt::Rule::AtMostOne(&["disk_encryption_key_raw", "disk_encryption_key_rsa"]), rt::Rule::AtMostOne(&["disk_encryption_key_raw", "kms_key_self_link"])]),
+		optional("disk_encryption_key_rsa").sensitive().rules(&[rt::Rule::AtMostOne(&["disk_encryption_key_rsa", "kms_key_self_link"])]),
+		computed("disk_encryption_key_sha256"),
+		optional("disk_encryption_service_account"),
+		optional("force_attach"),
+		optional("guest_os_features").list(),
+		optional("initialize_params").list().block::<ComputeInstanceBootDiskInitializeParamsOutputReference>().items(0, 1),
+		optional("interface").rules(&[rt::Rule::Values(ComputeInstanceBootDiskInterface::VALUES)]),
+		optional("kms_key_self_link"),
+		optional("mode").rules(&[rt::Rule::Values(ComputeInstanceBootDiskMode::VALUES)]),
+		optional("source"),
+	];
 
-    /// Whether the disk will be auto-deleted when the instance is deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_delete(&self) -> rt::Token<bool> { rt::get(self, "auto_delete") }
+	/// Whether the disk will be auto-deleted when the instance is deleted.
+	#[inline]
+	pub fn auto_delete(&self) -> Token<bool> { get(self, "auto_delete") }
 
-    /// Name with which attached disk will be accessible under /dev/disk/by-id/
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	/// Name with which attached disk will be accessible under /dev/disk/by-id/
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// A 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to encrypt this disk.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn disk_encryption_key_raw(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_raw") }
+	/// A 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to encrypt this disk.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn disk_encryption_key_raw(&self) -> Token<String> { get(self, "disk_encryption_key_raw") }
 
-    /// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
-    /// encrypt or decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn disk_encryption_key_rsa(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_rsa") }
+	/// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
+	/// encrypt or decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn disk_encryption_key_rsa(&self) -> Token<String> { get(self, "disk_encryption_key_rsa") }
 
-    /// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk_encryption_key_sha256(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_key_sha256") }
+	/// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk_encryption_key_sha256(&self) -> Token<String> { get(self, "disk_encryption_key_sha256") }
 
-    /// The service account being used for the encryption request for the given KMS key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_service_account(&self) -> rt::Token<String> { rt::get(self, "disk_encryption_service_account") }
+	/// The service account being used for the encryption request for the given KMS key.
+	#[inline]
+	pub fn disk_encryption_service_account(&self) -> Token<String> { get(self, "disk_encryption_service_account") }
 
-    /// Whether to force attach the regional disk even if it's currently attached to another instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_attach(&self) -> rt::Token<bool> { rt::get(self, "force_attach") }
+	/// Whether to force attach the regional disk even if it's currently attached to another instance.
+	#[inline]
+	pub fn force_attach(&self) -> Token<bool> { get(self, "force_attach") }
 
-    /// A list of features to enable on the guest operating system.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn guest_os_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "guest_os_features") }
+	/// A list of features to enable on the guest operating system.
+	#[inline]
+	pub fn guest_os_features(&self) -> List<Token<String>> { get(self, "guest_os_features") }
 
-    /// Parameters with which a disk was created alongside the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initialize_params(&self) -> ComputeInstanceBootDiskInitializeParamsOutputReference { rt::get(self, "initialize_params") }
+	/// Parameters with which a disk was created alongside the instance.
+	#[inline]
+	pub fn initialize_params(&self) -> ComputeInstanceBootDiskInitializeParamsOutputReference { get(self, "initialize_params") }
 
-    /// The disk interface used for attaching this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	/// The disk interface used for attaching this disk.
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 
-    /// The self_link of the encryption key that is stored in Google Cloud KMS to encrypt this disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	/// The self_link of the encryption key that is stored in Google Cloud KMS to encrypt this disk.
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// Read/write mode for the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Read/write mode for the disk.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The name or self_link of the disk attached to this instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// The name or self_link of the disk attached to this instance.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 }
 
 /// The values of `interface`. Text and tokens fit there too.
@@ -1080,398 +952,362 @@ pub use super::compute_attached_disk::ComputeAttachedDiskMode as ComputeInstance
 rt::shape!(ComputeInstanceConfidentialInstanceConfigOutputReference, ComputeInstanceConfidentialInstanceConfig);
 
 impl<S> ComputeInstanceConfidentialInstanceConfig<S> {
-    /// The confidential computing technology the instance uses. SEV is an AMD feature. TDX is an Intel feature. One
-    /// of the following values is required: SEV, SEV_SNP, TDX. If SEV_SNP, min_cpu_platform = "AMD Milan" is
-    /// currently required.
-    ///
-    /// Rule: `confidential_instance_type` or `enable_confidential_compute` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_instance.confidential_instance_config`.
-    #[track_caller]
-    pub fn confidential_instance_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "confidential_instance_type", value) }
+	/// The confidential computing technology the instance uses. SEV is an AMD feature. TDX is an Intel feature. One
+	/// of the following values is required: SEV, SEV_SNP, TDX. If SEV_SNP, min_cpu_platform = "AMD Milan" is
+	/// currently required.
+	///
+	/// Rule: `confidential_instance_type` or `enable_confidential_compute` must be set.
+	///
+	/// Optional. The description is that of `google_compute_instance.confidential_instance_config`.
+	#[track_caller]
+	pub fn confidential_instance_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "confidential_instance_type", value) }
 
-    /// Defines whether the instance should have confidential compute enabled. Field will be deprecated in a future
-    /// release
-    ///
-    /// Rule: `confidential_instance_type` or `enable_confidential_compute` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_instance.confidential_instance_config`.
-    #[track_caller]
-    pub fn enable_confidential_compute(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_confidential_compute", value) }
+	/// Defines whether the instance should have confidential compute enabled. Field will be deprecated in a future
+	/// release
+	///
+	/// Rule: `confidential_instance_type` or `enable_confidential_compute` must be set.
+	///
+	/// Optional. The description is that of `google_compute_instance.confidential_instance_config`.
+	#[track_caller]
+	pub fn enable_confidential_compute(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_confidential_compute", value) }
 }
 
 impl ComputeInstanceConfidentialInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("confidential_instance_type").rules(&[ rt::Rule::Needs("", &["confidential_instance_type", "enable_confidential_compute"]), ]),
-        rt::optional("enable_confidential_compute"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("confidential_instance_type").rules(&[rt::Rule::Needs("", &["confidential_instance_type", "enable_confidential_compute"])]),
+		optional("enable_confidential_compute"),
+	];
 
-    /// The confidential computing technology the instance uses.
-    ///
-    /// Optional. The description is that of `google_compute_instance.confidential_instance_config`.
-    #[inline]
-    pub fn confidential_instance_type(&self) -> rt::Token<String> { rt::get(self, "confidential_instance_type") }
+	/// The confidential computing technology the instance uses.
+	///
+	/// The description is that of `google_compute_instance.confidential_instance_config`.
+	#[inline]
+	pub fn confidential_instance_type(&self) -> Token<String> { get(self, "confidential_instance_type") }
 
-    /// Defines whether the instance should have confidential compute enabled.
-    ///
-    /// Optional. The description is that of `google_compute_instance.confidential_instance_config`.
-    #[inline]
-    pub fn enable_confidential_compute(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_compute") }
+	/// Defines whether the instance should have confidential compute enabled.
+	///
+	/// The description is that of `google_compute_instance.confidential_instance_config`.
+	#[inline]
+	pub fn enable_confidential_compute(&self) -> Token<bool> { get(self, "enable_confidential_compute") }
 }
 
 rt::shape!(ComputeInstanceGuestAcceleratorOutputReference, ComputeInstanceGuestAccelerator, R0 = required::count, R1 = required::type_);
 
 impl<R0, R1> ComputeInstanceGuestAccelerator<(R0, R1)> {
-    /// The number of the guest accelerator cards exposed to this instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeInstanceGuestAccelerator<(rt::Given, R1)> { rt::set(self, "count", value) }
+	/// The number of the guest accelerator cards exposed to this instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>>) -> ComputeInstanceGuestAccelerator<(rt::Given, R1)> { set(self, "count", value) }
 
-    /// The accelerator type resource exposed to this instance. E.g. nvidia-tesla-k80.
-    ///
-    /// Required. The description is that of `google_compute_instance.guest_accelerator`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGuestAccelerator<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// The accelerator type resource exposed to this instance. E.g. nvidia-tesla-k80.
+	///
+	/// Required. The description is that of `google_compute_instance.guest_accelerator`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ComputeInstanceGuestAccelerator<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl ComputeInstanceGuestAcceleratorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("count"), rt::required("type")];
+	const TABLE: &[rt::Member] = &[required("count"), required("type")];
 
-    /// The number of the guest accelerator cards exposed to this instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// The number of the guest accelerator cards exposed to this instance.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// The accelerator type resource exposed to this instance.
-    ///
-    /// Required. The description is that of `google_compute_instance.guest_accelerator`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The accelerator type resource exposed to this instance.
+	///
+	/// The description is that of `google_compute_instance.guest_accelerator`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(ComputeInstanceInstanceEncryptionKeyOutputReference, ComputeInstanceInstanceEncryptionKey);
 
 impl<S> ComputeInstanceInstanceEncryptionKey<S> {
-    /// The self link of the encryption key that is stored in Google Cloud KMS.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn kms_key_self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_self_link", value) }
+	/// The self link of the encryption key that is stored in Google Cloud KMS.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn kms_key_self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_self_link", value) }
 
-    /// The service account being used for the encryption request for the given KMS key. If absent, the Compute
-    /// Engine default service account is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_service_account", value) }
+	/// The service account being used for the encryption request for the given KMS key. If absent, the Compute
+	/// Engine default service account is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_service_account", value) }
 }
 
 impl ComputeInstanceInstanceEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_self_link"),
-        rt::optional("kms_key_service_account"),
-        rt::computed("sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_self_link"),
+		optional("kms_key_service_account"),
+		computed("sha256"),
+	];
 
-    /// The self link of the encryption key that is stored in Google Cloud KMS.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	/// The self link of the encryption key that is stored in Google Cloud KMS.
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// The service account being used for the encryption request for the given KMS key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	/// The service account being used for the encryption request for the given KMS key.
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 
-    /// The SHA256 hash of the customer's encryption key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sha256(&self) -> rt::Token<String> { rt::get(self, "sha256") }
+	/// The SHA256 hash of the customer's encryption key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sha256(&self) -> Token<String> { get(self, "sha256") }
 }
 
 rt::shape!(ComputeInstanceNetworkInterfaceOutputReference, ComputeInstanceNetworkInterface);
 
 impl<S> ComputeInstanceNetworkInterface<S> {
-    /// Access configurations, i.e. IPs via which this instance can be accessed via the Internet.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn access_config(self, build: impl rt::Build<ComputeInstanceNetworkInterfaceAccessConfig>) -> Self { rt::nest(self, "access_config", build) }
+	/// Access configurations, i.e. IPs via which this instance can be accessed via the Internet.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn access_config(self, build: impl Build<ComputeInstanceNetworkInterfaceAccessConfig>) -> Self { nest(self, "access_config", build) }
 
-    /// Adds one `access_config` for each of `items`.
-    #[track_caller]
-    pub fn access_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceNetworkInterfaceAccessConfig, I>) -> Self { rt::nest_each(self, "access_config", items, build) }
+	/// Adds one `access_config` for each of `items`.
+	#[track_caller]
+	pub fn access_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceNetworkInterfaceAccessConfig, I>) -> Self { nest_each(self, "access_config", items, build) }
 
-    /// An array of alias IP ranges for this network interface.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn alias_ip_range(self, build: impl rt::Build<ComputeInstanceNetworkInterfaceAliasIpRange>) -> Self { rt::nest(self, "alias_ip_range", build) }
+	/// An array of alias IP ranges for this network interface.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn alias_ip_range(self, build: impl Build<ComputeInstanceNetworkInterfaceAliasIpRange>) -> Self { nest(self, "alias_ip_range", build) }
 
-    /// Adds one `alias_ip_range` for each of `items`.
-    #[track_caller]
-    pub fn alias_ip_range_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceNetworkInterfaceAliasIpRange, I>) -> Self { rt::nest_each(self, "alias_ip_range", items, build) }
+	/// Adds one `alias_ip_range` for each of `items`.
+	#[track_caller]
+	pub fn alias_ip_range_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceNetworkInterfaceAliasIpRange, I>) -> Self { nest_each(self, "alias_ip_range", items, build) }
 
-    /// Indicates whether igmp query is enabled on the network interface or not. If enabled, also indicates the
-    /// version of IGMP supported.
-    ///
-    /// Takes a [`ComputeInstanceNetworkInterfaceIgmpQuery`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn igmp_query(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "igmp_query", value) }
+	/// Indicates whether igmp query is enabled on the network interface or not. If enabled, also indicates the
+	/// version of IGMP supported.
+	///
+	/// Takes a [`ComputeInstanceNetworkInterfaceIgmpQuery`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn igmp_query(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "igmp_query", value) }
 
-    /// The prefix length of the primary internal IPv6 range.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn internal_ipv6_prefix_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "internal_ipv6_prefix_length", value) }
+	/// The prefix length of the primary internal IPv6 range.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn internal_ipv6_prefix_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "internal_ipv6_prefix_length", value) }
 
-    /// An array of IPv6 access configurations for this interface. Currently, only one IPv6 access config,
-    /// DIRECT_IPV6, is supported. If there is no ipv6AccessConfig specified, then this instance will have no
-    /// external IPv6 Internet access.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ipv6_access_config(self, build: impl rt::Build<ComputeInstanceNetworkInterfaceIpv6AccessConfig>) -> Self { rt::nest(self, "ipv6_access_config", build) }
+	/// An array of IPv6 access configurations for this interface. Currently, only one IPv6 access config,
+	/// DIRECT_IPV6, is supported. If there is no ipv6AccessConfig specified, then this instance will have no
+	/// external IPv6 Internet access.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ipv6_access_config(self, build: impl Build<ComputeInstanceNetworkInterfaceIpv6AccessConfig>) -> Self { nest(self, "ipv6_access_config", build) }
 
-    /// Adds one `ipv6_access_config` for each of `items`.
-    #[track_caller]
-    pub fn ipv6_access_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceNetworkInterfaceIpv6AccessConfig, I>) -> Self { rt::nest_each(self, "ipv6_access_config", items, build) }
+	/// Adds one `ipv6_access_config` for each of `items`.
+	#[track_caller]
+	pub fn ipv6_access_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceNetworkInterfaceIpv6AccessConfig, I>) -> Self { nest_each(self, "ipv6_access_config", items, build) }
 
-    /// An IPv6 internal network address for this network interface. If not specified, Google Cloud will
-    /// automatically assign an internal IPv6 address from the instance's subnetwork.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ipv6_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_address", value) }
+	/// An IPv6 internal network address for this network interface. If not specified, Google Cloud will
+	/// automatically assign an internal IPv6 address from the instance's subnetwork.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ipv6_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv6_address", value) }
 
-    /// The name or self_link of the network attached to this interface.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The name or self_link of the network attached to this interface.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The URL of the network attachment that this interface should connect to in the following format:
-    /// projects/{projectNumber}/regions/{region_name}/networkAttachments/{network_attachment_name}.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_attachment", value) }
+	/// The URL of the network attachment that this interface should connect to in the following format:
+	/// projects/{projectNumber}/regions/{region_name}/networkAttachments/{network_attachment_name}.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_attachment", value) }
 
-    /// The private IP address assigned to the instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_ip", value) }
+	/// The private IP address assigned to the instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_ip", value) }
 
-    /// The type of vNIC to be used on this interface. Possible values:GVNIC, VIRTIO_NET, IDPF, MRDMA, IRDMA and
-    /// IDPF
-    ///
-    /// Takes a [`ComputeInstanceNetworkInterfaceNicType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
+	/// The type of vNIC to be used on this interface. Possible values:GVNIC, VIRTIO_NET, IDPF, MRDMA, IRDMA and
+	/// IDPF
+	///
+	/// Takes a [`ComputeInstanceNetworkInterfaceNicType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nic_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nic_type", value) }
 
-    /// The networking queue count that's specified by users for the network interface. Both Rx and Tx queues will
-    /// be set to this number. It will be empty if not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn queue_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "queue_count", value) }
+	/// The networking queue count that's specified by users for the network interface. Both Rx and Tx queues will
+	/// be set to this number. It will be empty if not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn queue_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "queue_count", value) }
 
-    /// The stack type for this network interface to identify whether the IPv6 feature is enabled or not. If not
-    /// specified, IPV4_ONLY will be used.
-    ///
-    /// Takes a [`ComputeInstanceNetworkInterfaceStackType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
+	/// The stack type for this network interface to identify whether the IPv6 feature is enabled or not. If not
+	/// specified, IPV4_ONLY will be used.
+	///
+	/// Takes a [`ComputeInstanceNetworkInterfaceStackType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn stack_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stack_type", value) }
 
-    /// The name or self_link of the subnetwork attached to this interface.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The name or self_link of the subnetwork attached to this interface.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// The project in which the subnetwork belongs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork_project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork_project", value) }
+	/// The project in which the subnetwork belongs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork_project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork_project", value) }
 
-    /// VLAN tag of a dynamic network interface, must be an integer in the range from 2 to 255 inclusively.
-    ///
-    /// Takes 2 to 255.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vlan(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vlan", value) }
+	/// VLAN tag of a dynamic network interface, must be an integer in the range from 2 to 255 inclusively.
+	///
+	/// Takes 2 to 255.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vlan(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "vlan", value) }
 }
 
 impl ComputeInstanceNetworkInterfaceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_config").list().block::<ComputeInstanceNetworkInterfaceAccessConfigOutputReference>(),
-        rt::optional("alias_ip_range").list().block::<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference>(),
-        rt::optional("igmp_query").rules(&[rt::Rule::Values(ComputeInstanceNetworkInterfaceIgmpQuery::VALUES)]),
-        rt::optional("internal_ipv6_prefix_length"),
-        rt::optional("ipv6_access_config").list().block::<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference>(),
-        rt::computed("ipv6_access_type"),
-        rt::optional("ipv6_address"),
-        rt::computed("name"),
-        rt::optional("network"),
-        rt::optional("network_attachment"),
-        rt::optional("network_ip"),
-        rt::optional("nic_type").rules(&[rt::Rule::Values(ComputeInstanceNetworkInterfaceNicType::VALUES)]),
-        rt::computed("parent_nic_name"),
-        rt::optional("queue_count"),
-        rt::optional("stack_type").rules(&[ rt::Rule::Values(ComputeInstanceNetworkInterfaceStackType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("subnetwork"),
-        rt::optional("subnetwork_project"),
-        rt::optional("vlan").rules(&[rt::Rule::Range(2.0, 255.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_config").list().block::<ComputeInstanceNetworkInterfaceAccessConfigOutputReference>(),
+		optional("alias_ip_range").list().block::<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference>(),
+		optional("igmp_query").rules(&[rt::Rule::Values(ComputeInstanceNetworkInterfaceIgmpQuery::VALUES)]),
+		optional("internal_ipv6_prefix_length"),
+		optional("ipv6_access_config").list().block::<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference>(),
+		computed("ipv6_access_type"),
+		optional("ipv6_address"),
+		computed("name"),
+		optional("network"),
+		optional("network_attachment"),
+		optional("network_ip"),
+		optional("nic_type").rules(&[rt::Rule::Values(ComputeInstanceNetworkInterfaceNicType::VALUES)]),
+		computed("parent_nic_name"),
+		optional("queue_count"),
+		optional("stack_type").rules(&[rt::Rule::Values(ComputeInstanceNetworkInterfaceStackType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("subnetwork"),
+		optional("subnetwork_project"),
+		optional("vlan").rules(&[rt::Rule::Range(2.0, 255.0)]),
+	];
 
-    /// Access configurations, i.e. IPs via which this instance can be accessed via the Internet.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn access_config(&self) -> rt::List<ComputeInstanceNetworkInterfaceAccessConfigOutputReference> { rt::get(self, "access_config") }
+	/// Access configurations, i.e. IPs via which this instance can be accessed via the Internet.
+	#[inline]
+	pub fn access_config(&self) -> List<ComputeInstanceNetworkInterfaceAccessConfigOutputReference> { get(self, "access_config") }
 
-    /// An array of alias IP ranges for this network interface.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn alias_ip_range(&self) -> rt::List<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference> { rt::get(self, "alias_ip_range") }
+	/// An array of alias IP ranges for this network interface.
+	#[inline]
+	pub fn alias_ip_range(&self) -> List<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference> { get(self, "alias_ip_range") }
 
-    /// Indicates whether igmp query is enabled on the network interface or not.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn igmp_query(&self) -> rt::Token<String> { rt::get(self, "igmp_query") }
+	/// Indicates whether igmp query is enabled on the network interface or not.
+	#[inline]
+	pub fn igmp_query(&self) -> Token<String> { get(self, "igmp_query") }
 
-    /// The prefix length of the primary internal IPv6 range.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn internal_ipv6_prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "internal_ipv6_prefix_length") }
+	/// The prefix length of the primary internal IPv6 range.
+	#[inline]
+	pub fn internal_ipv6_prefix_length(&self) -> Token<Number> { get(self, "internal_ipv6_prefix_length") }
 
-    /// An array of IPv6 access configurations for this interface.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ipv6_access_config(&self) -> rt::List<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference> { rt::get(self, "ipv6_access_config") }
+	/// An array of IPv6 access configurations for this interface.
+	#[inline]
+	pub fn ipv6_access_config(&self) -> List<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference> { get(self, "ipv6_access_config") }
 
-    /// One of EXTERNAL, INTERNAL to indicate whether the IP can be accessed from the Internet. This field is always
-    /// inherited from its subnetwork.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ipv6_access_type(&self) -> rt::Token<String> { rt::get(self, "ipv6_access_type") }
+	/// One of EXTERNAL, INTERNAL to indicate whether the IP can be accessed from the Internet. This field is always
+	/// inherited from its subnetwork.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ipv6_access_type(&self) -> Token<String> { get(self, "ipv6_access_type") }
 
-    /// An IPv6 internal network address for this network interface.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ipv6_address(&self) -> rt::Token<String> { rt::get(self, "ipv6_address") }
+	/// An IPv6 internal network address for this network interface.
+	#[inline]
+	pub fn ipv6_address(&self) -> Token<String> { get(self, "ipv6_address") }
 
-    /// The name of the interface
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the interface
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name or self_link of the network attached to this interface.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name or self_link of the network attached to this interface.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The URL of the network attachment that this interface should connect to in the following format:
-    /// projects/{projectNumber}/regions/{region_name}/networkAttachments/{network_attachment_name}.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	/// The URL of the network attachment that this interface should connect to in the following format:
+	/// projects/{projectNumber}/regions/{region_name}/networkAttachments/{network_attachment_name}.
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 
-    /// The private IP address assigned to the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network_ip(&self) -> rt::Token<String> { rt::get(self, "network_ip") }
+	/// The private IP address assigned to the instance.
+	#[inline]
+	pub fn network_ip(&self) -> Token<String> { get(self, "network_ip") }
 
-    /// The type of vNIC to be used on this interface.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nic_type(&self) -> rt::Token<String> { rt::get(self, "nic_type") }
+	/// The type of vNIC to be used on this interface.
+	#[inline]
+	pub fn nic_type(&self) -> Token<String> { get(self, "nic_type") }
 
-    /// Name of the parent network interface of a dynamic network interface.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn parent_nic_name(&self) -> rt::Token<String> { rt::get(self, "parent_nic_name") }
+	/// Name of the parent network interface of a dynamic network interface.
+	///
+	/// Computed.
+	#[inline]
+	pub fn parent_nic_name(&self) -> Token<String> { get(self, "parent_nic_name") }
 
-    /// The networking queue count that's specified by users for the network interface.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn queue_count(&self) -> rt::Token<rt::Number> { rt::get(self, "queue_count") }
+	/// The networking queue count that's specified by users for the network interface.
+	#[inline]
+	pub fn queue_count(&self) -> Token<Number> { get(self, "queue_count") }
 
-    /// The stack type for this network interface to identify whether the IPv6 feature is enabled or not.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
+	/// The stack type for this network interface to identify whether the IPv6 feature is enabled or not.
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 
-    /// The name or self_link of the subnetwork attached to this interface.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// The name or self_link of the subnetwork attached to this interface.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The project in which the subnetwork belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork_project(&self) -> rt::Token<String> { rt::get(self, "subnetwork_project") }
+	/// The project in which the subnetwork belongs.
+	#[inline]
+	pub fn subnetwork_project(&self) -> Token<String> { get(self, "subnetwork_project") }
 
-    /// VLAN tag of a dynamic network interface, must be an integer in the range from 2 to 255 inclusively.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vlan(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan") }
+	/// VLAN tag of a dynamic network interface, must be an integer in the range from 2 to 255 inclusively.
+	#[inline]
+	pub fn vlan(&self) -> Token<Number> { get(self, "vlan") }
 }
 
 /// The values of `igmp_query`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceNetworkInterfaceIgmpQuery {
-    /// `IGMP_QUERY_DISABLED`
-    IgmpQueryDisabled,
-    /// `IGMP_QUERY_V2`
-    IgmpQueryV2,
+	/// `IGMP_QUERY_DISABLED`
+	IgmpQueryDisabled,
+	/// `IGMP_QUERY_V2`
+	IgmpQueryV2,
 }
 rt::values!(ComputeInstanceNetworkInterfaceIgmpQuery, ["IGMP_QUERY_DISABLED", "IGMP_QUERY_V2"]);
 
 /// The values of `nic_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceNetworkInterfaceNicType {
-    /// `GVNIC`
-    Gvnic,
-    /// `IDPF`
-    Idpf,
-    /// `IRDMA`
-    Irdma,
-    /// `MRDMA`
-    Mrdma,
-    /// `VIRTIO_NET`
-    VirtioNet,
+	/// `GVNIC`
+	Gvnic,
+	/// `IDPF`
+	Idpf,
+	/// `IRDMA`
+	Irdma,
+	/// `MRDMA`
+	Mrdma,
+	/// `VIRTIO_NET`
+	VirtioNet,
 }
 rt::values!(ComputeInstanceNetworkInterfaceNicType, ["GVNIC", "IDPF", "IRDMA", "MRDMA", "VIRTIO_NET"]);
 
@@ -1481,335 +1317,298 @@ pub use super::compute_ha_vpn_gateway::ComputeHaVpnGatewayStackType as ComputeIn
 rt::shape!(ComputeInstanceNetworkPerformanceConfigOutputReference, ComputeInstanceNetworkPerformanceConfig, R0 = required::total_egress_bandwidth_tier);
 
 impl<R0> ComputeInstanceNetworkPerformanceConfig<(R0,)> {
-    /// The egress bandwidth tier to enable. Possible values:TIER_1, DEFAULT
-    ///
-    /// Takes a [`ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn total_egress_bandwidth_tier(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceNetworkPerformanceConfig<(rt::Given,)> { rt::set(self, "total_egress_bandwidth_tier", value) }
+	/// The egress bandwidth tier to enable. Possible values:TIER_1, DEFAULT
+	///
+	/// Takes a [`ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn total_egress_bandwidth_tier(self, value: impl Arg<Token<String>>) -> ComputeInstanceNetworkPerformanceConfig<(rt::Given,)> { set(self, "total_egress_bandwidth_tier", value) }
 }
 
 impl ComputeInstanceNetworkPerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("total_egress_bandwidth_tier").rules(&[ rt::Rule::Values(ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("total_egress_bandwidth_tier").rules(&[rt::Rule::Values(ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier::VALUES)])];
 
-    /// The egress bandwidth tier to enable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn total_egress_bandwidth_tier(&self) -> rt::Token<String> { rt::get(self, "total_egress_bandwidth_tier") }
+	/// The egress bandwidth tier to enable.
+	#[inline]
+	pub fn total_egress_bandwidth_tier(&self) -> Token<String> { get(self, "total_egress_bandwidth_tier") }
 }
 
 /// The values of `total_egress_bandwidth_tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier {
-    /// `DEFAULT`
-    Default,
-    /// `TIER_1`
-    Tier1,
+	/// `DEFAULT`
+	Default,
+	/// `TIER_1`
+	Tier1,
 }
 rt::values!(ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier, ["DEFAULT", "TIER_1"]);
 
 rt::shape!(ComputeInstanceReservationAffinityOutputReference, ComputeInstanceReservationAffinity, R0 = required::type_);
 
 impl<R0> ComputeInstanceReservationAffinity<(R0,)> {
-    /// The type of reservation from which this instance can consume resources.
-    ///
-    /// Takes a [`ComputeInstanceReservationAffinityType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceReservationAffinity<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The type of reservation from which this instance can consume resources.
+	///
+	/// Takes a [`ComputeInstanceReservationAffinityType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ComputeInstanceReservationAffinity<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> ComputeInstanceReservationAffinity<S> {
-    /// Specifies the label selector for the reservation to use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn specific_reservation(self, build: impl rt::Build<ComputeInstanceReservationAffinitySpecificReservation>) -> Self { rt::nest(self, "specific_reservation", build) }
+	/// Specifies the label selector for the reservation to use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn specific_reservation(self, build: impl Build<ComputeInstanceReservationAffinitySpecificReservation>) -> Self { nest(self, "specific_reservation", build) }
 }
 
 impl ComputeInstanceReservationAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("specific_reservation").list().block::<ComputeInstanceReservationAffinitySpecificReservationOutputReference>().items(0, 1),
-        rt::required("type").rules(&[rt::Rule::Values(ComputeInstanceReservationAffinityType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("specific_reservation").list().block::<ComputeInstanceReservationAffinitySpecificReservationOutputReference>().items(0, 1),
+		required("type").rules(&[rt::Rule::Values(ComputeInstanceReservationAffinityType::VALUES)]),
+	];
 
-    /// Specifies the label selector for the reservation to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn specific_reservation(&self) -> ComputeInstanceReservationAffinitySpecificReservationOutputReference { rt::get(self, "specific_reservation") }
+	/// Specifies the label selector for the reservation to use.
+	#[inline]
+	pub fn specific_reservation(&self) -> ComputeInstanceReservationAffinitySpecificReservationOutputReference { get(self, "specific_reservation") }
 
-    /// The type of reservation from which this instance can consume resources.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of reservation from which this instance can consume resources.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceReservationAffinityType {
-    /// `ANY_RESERVATION`
-    AnyReservation,
-    /// `NO_RESERVATION`
-    NoReservation,
-    /// `SPECIFIC_RESERVATION`
-    SpecificReservation,
+	/// `ANY_RESERVATION`
+	AnyReservation,
+	/// `NO_RESERVATION`
+	NoReservation,
+	/// `SPECIFIC_RESERVATION`
+	SpecificReservation,
 }
 rt::values!(ComputeInstanceReservationAffinityType, ["ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION"]);
 
 rt::shape!(ComputeInstanceSchedulingOutputReference, ComputeInstanceScheduling);
 
 impl<S> ComputeInstanceScheduling<S> {
-    /// Specifies if the instance should be restarted if it was terminated by Compute Engine (not a user).
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automatic_restart(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "automatic_restart", value) }
+	/// Specifies if the instance should be restarted if it was terminated by Compute Engine (not a user).
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automatic_restart(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "automatic_restart", value) }
 
-    /// Specifies the availability domain, which this instance should be scheduled on.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn availability_domain(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "availability_domain", value) }
+	/// Specifies the availability domain, which this instance should be scheduled on.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn availability_domain(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "availability_domain", value) }
 
-    /// Specifies the action GCE should take when SPOT VM is preempted.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_termination_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_termination_action", value) }
+	/// Specifies the action GCE should take when SPOT VM is preempted.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_termination_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_termination_action", value) }
 
-    /// Specifies the maximum amount of time a Local Ssd Vm should wait while recovery of the Local Ssd state is
-    /// attempted. Its value should be in between 0 and 168 hours with hour granularity and the default value being 1
-    /// hour.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_ssd_recovery_timeout(self, build: impl rt::Build<ComputeInstanceSchedulingLocalSsdRecoveryTimeout>) -> Self { rt::nest(self, "local_ssd_recovery_timeout", build) }
+	/// Specifies the maximum amount of time a Local Ssd Vm should wait while recovery of the Local Ssd state is
+	/// attempted. Its value should be in between 0 and 168 hours with hour granularity and the default value being 1
+	/// hour.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_ssd_recovery_timeout(self, build: impl Build<ComputeInstanceSchedulingLocalSsdRecoveryTimeout>) -> Self { nest(self, "local_ssd_recovery_timeout", build) }
 
-    /// The timeout for new network connections to hosts.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_run_duration(self, build: impl rt::Build<ComputeInstanceSchedulingLocalSsdRecoveryTimeout>) -> Self { rt::nest(self, "max_run_duration", build) }
+	/// The timeout for new network connections to hosts.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_run_duration(self, build: impl Build<ComputeInstanceSchedulingLocalSsdRecoveryTimeout>) -> Self { nest(self, "max_run_duration", build) }
 
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_node_cpus(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_cpus", value) }
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	#[track_caller]
+	pub fn min_node_cpus(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_node_cpus", value) }
 
-    /// Specifies node affinities or anti-affinities to determine which sole-tenant nodes your instances and managed
-    /// instance groups will use as host systems.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn node_affinities(self, build: impl rt::Build<ComputeInstanceSchedulingNodeAffinities>) -> Self { rt::nest(self, "node_affinities", build) }
+	/// Specifies node affinities or anti-affinities to determine which sole-tenant nodes your instances and managed
+	/// instance groups will use as host systems.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn node_affinities(self, build: impl Build<ComputeInstanceSchedulingNodeAffinities>) -> Self { nest(self, "node_affinities", build) }
 
-    /// Adds one `node_affinities` for each of `items`.
-    #[track_caller]
-    pub fn node_affinities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceSchedulingNodeAffinities, I>) -> Self { rt::nest_each(self, "node_affinities", items, build) }
+	/// Adds one `node_affinities` for each of `items`.
+	#[track_caller]
+	pub fn node_affinities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceSchedulingNodeAffinities, I>) -> Self { nest_each(self, "node_affinities", items, build) }
 
-    /// Describes maintenance behavior for the instance. One of MIGRATE or TERMINATE,
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn on_host_maintenance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_host_maintenance", value) }
+	/// Describes maintenance behavior for the instance. One of MIGRATE or TERMINATE,
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn on_host_maintenance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "on_host_maintenance", value) }
 
-    /// Defines the behaviour for instances with the instance_termination_action.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn on_instance_stop_action(self, build: impl rt::Build<ComputeInstanceSchedulingOnInstanceStopAction>) -> Self { rt::nest(self, "on_instance_stop_action", build) }
+	/// Defines the behaviour for instances with the instance_termination_action.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn on_instance_stop_action(self, build: impl Build<ComputeInstanceSchedulingOnInstanceStopAction>) -> Self { nest(self, "on_instance_stop_action", build) }
 
-    /// Whether the instance is preemptible.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preemptible(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preemptible", value) }
+	/// Whether the instance is preemptible.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preemptible(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preemptible", value) }
 
-    /// Whether the instance is spot. If this is set as SPOT.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn provisioning_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "provisioning_model", value) }
+	/// Whether the instance is spot. If this is set as SPOT.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn provisioning_model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "provisioning_model", value) }
 
-    /// Specifies the timestamp, when the instance will be terminated, in RFC3339 text format. If specified, the
-    /// instance termination action will be performed at the termination time.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn termination_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "termination_time", value) }
+	/// Specifies the timestamp, when the instance will be terminated, in RFC3339 text format. If specified, the
+	/// instance termination action will be performed at the termination time.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn termination_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "termination_time", value) }
 }
 
 impl ComputeInstanceSchedulingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_restart").rules(&[ rt::Rule::Needs("", &[ "automatic_restart", "availability_domain", "instance_termination_action", "local_ssd_recovery_timeout", "max_run_duration", "min_node_cpus", "node_affinities", "on_host_maintenance", "on_instance_stop_action", "preemptible", "provisioning_model", "termination_time", ]), ]),
-        rt::optional("availability_domain"),
-        rt::optional("instance_termination_action"),
-        rt::optional("local_ssd_recovery_timeout").list().block::<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
-        rt::optional("max_run_duration").list().block::<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
-        rt::optional("min_node_cpus"),
-        rt::optional("node_affinities").set().block::<ComputeInstanceSchedulingNodeAffinitiesOutputReference>(),
-        rt::optional("on_host_maintenance"),
-        rt::optional("on_instance_stop_action").list().block::<ComputeInstanceSchedulingOnInstanceStopActionOutputReference>().items(0, 1),
-        rt::optional("preemptible"),
-        rt::optional("provisioning_model"),
-        rt::optional("termination_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_restart").rules(&[rt::Rule::Needs("", &["automatic_restart", "availability_domain", "instance_termination_action", "local_ssd_recovery_timeout", "max_run_duration", "min_node_cpus", "node_affinities", "on_host_maintenance", "on_instance_stop_action", "preemptible", "provisioning_model", "termination_time"])]),
+		optional("availability_domain"),
+		optional("instance_termination_action"),
+		optional("local_ssd_recovery_timeout").list().block::<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
+		optional("max_run_duration").list().block::<ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
+		optional("min_node_cpus"),
+		optional("node_affinities").set().block::<ComputeInstanceSchedulingNodeAffinitiesOutputReference>(),
+		optional("on_host_maintenance"),
+		optional("on_instance_stop_action").list().block::<ComputeInstanceSchedulingOnInstanceStopActionOutputReference>().items(0, 1),
+		optional("preemptible"),
+		optional("provisioning_model"),
+		optional("termination_time"),
+	];
 
-    /// Specifies if the instance should be restarted if it was terminated by Compute Engine (not a user).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automatic_restart(&self) -> rt::Token<bool> { rt::get(self, "automatic_restart") }
+	/// Specifies if the instance should be restarted if it was terminated by Compute Engine (not a user).
+	#[inline]
+	pub fn automatic_restart(&self) -> Token<bool> { get(self, "automatic_restart") }
 
-    /// Specifies the availability domain, which this instance should be scheduled on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn availability_domain(&self) -> rt::Token<rt::Number> { rt::get(self, "availability_domain") }
+	/// Specifies the availability domain, which this instance should be scheduled on.
+	#[inline]
+	pub fn availability_domain(&self) -> Token<Number> { get(self, "availability_domain") }
 
-    /// Specifies the action GCE should take when SPOT VM is preempted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_termination_action(&self) -> rt::Token<String> { rt::get(self, "instance_termination_action") }
+	/// Specifies the action GCE should take when SPOT VM is preempted.
+	#[inline]
+	pub fn instance_termination_action(&self) -> Token<String> { get(self, "instance_termination_action") }
 
-    /// Specifies the maximum amount of time a Local Ssd Vm should wait while recovery of the Local Ssd state is
-    /// attempted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_ssd_recovery_timeout(&self) -> ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference { rt::get(self, "local_ssd_recovery_timeout") }
+	/// Specifies the maximum amount of time a Local Ssd Vm should wait while recovery of the Local Ssd state is
+	/// attempted.
+	#[inline]
+	pub fn local_ssd_recovery_timeout(&self) -> ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference { get(self, "local_ssd_recovery_timeout") }
 
-    /// The timeout for new network connections to hosts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_run_duration(&self) -> ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference { rt::get(self, "max_run_duration") }
+	/// The timeout for new network connections to hosts.
+	#[inline]
+	pub fn max_run_duration(&self) -> ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference { get(self, "max_run_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_node_cpus(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_cpus") }
+	#[inline]
+	pub fn min_node_cpus(&self) -> Token<Number> { get(self, "min_node_cpus") }
 
-    /// Specifies node affinities or anti-affinities to determine which sole-tenant nodes your instances and managed
-    /// instance groups will use as host systems.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn node_affinities(&self) -> rt::List<ComputeInstanceSchedulingNodeAffinitiesOutputReference> { rt::get(self, "node_affinities") }
+	/// Specifies node affinities or anti-affinities to determine which sole-tenant nodes your instances and managed
+	/// instance groups will use as host systems.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn node_affinities(&self) -> List<ComputeInstanceSchedulingNodeAffinitiesOutputReference> { get(self, "node_affinities") }
 
-    /// Describes maintenance behavior for the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn on_host_maintenance(&self) -> rt::Token<String> { rt::get(self, "on_host_maintenance") }
+	/// Describes maintenance behavior for the instance.
+	#[inline]
+	pub fn on_host_maintenance(&self) -> Token<String> { get(self, "on_host_maintenance") }
 
-    /// Defines the behaviour for instances with the instance_termination_action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn on_instance_stop_action(&self) -> ComputeInstanceSchedulingOnInstanceStopActionOutputReference { rt::get(self, "on_instance_stop_action") }
+	/// Defines the behaviour for instances with the instance_termination_action.
+	#[inline]
+	pub fn on_instance_stop_action(&self) -> ComputeInstanceSchedulingOnInstanceStopActionOutputReference { get(self, "on_instance_stop_action") }
 
-    /// Whether the instance is preemptible.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preemptible(&self) -> rt::Token<bool> { rt::get(self, "preemptible") }
+	/// Whether the instance is preemptible.
+	#[inline]
+	pub fn preemptible(&self) -> Token<bool> { get(self, "preemptible") }
 
-    /// Whether the instance is spot.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn provisioning_model(&self) -> rt::Token<String> { rt::get(self, "provisioning_model") }
+	/// Whether the instance is spot.
+	#[inline]
+	pub fn provisioning_model(&self) -> Token<String> { get(self, "provisioning_model") }
 
-    /// Specifies the timestamp, when the instance will be terminated, in RFC3339 text format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn termination_time(&self) -> rt::Token<String> { rt::get(self, "termination_time") }
+	/// Specifies the timestamp, when the instance will be terminated, in RFC3339 text format.
+	#[inline]
+	pub fn termination_time(&self) -> Token<String> { get(self, "termination_time") }
 }
 
 rt::shape!(ComputeInstanceScratchDiskOutputReference, ComputeInstanceScratchDisk, R0 = required::interface);
 
 impl<R0> ComputeInstanceScratchDisk<(R0,)> {
-    /// The disk interface used for attaching this disk. One of SCSI or NVME.
-    ///
-    /// Takes a [`ComputeInstanceScratchDiskInterface`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn interface(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceScratchDisk<(rt::Given,)> { rt::set(self, "interface", value) }
+	/// The disk interface used for attaching this disk. One of SCSI or NVME.
+	///
+	/// Takes a [`ComputeInstanceScratchDiskInterface`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn interface(self, value: impl Arg<Token<String>>) -> ComputeInstanceScratchDisk<(rt::Given,)> { set(self, "interface", value) }
 }
 
 impl<S> ComputeInstanceScratchDisk<S> {
-    /// Name with which the attached disk is accessible under /dev/disk/by-id/
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn device_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "device_name", value) }
+	/// Name with which the attached disk is accessible under /dev/disk/by-id/
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn device_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "device_name", value) }
 
-    /// The size of the disk in gigabytes. One of 375 or 3000.
-    ///
-    /// Takes at least 375.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size", value) }
+	/// The size of the disk in gigabytes. One of 375 or 3000.
+	///
+	/// Takes at least 375.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size", value) }
 }
 
 impl ComputeInstanceScratchDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("device_name"),
-        rt::required("interface").rules(&[rt::Rule::Values(ComputeInstanceScratchDiskInterface::VALUES)]),
-        rt::optional("size").rules(&[rt::Rule::Range(375.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("device_name"),
+		required("interface").rules(&[rt::Rule::Values(ComputeInstanceScratchDiskInterface::VALUES)]),
+		optional("size").rules(&[rt::Rule::Range(375.0, f64::INFINITY)]),
+	];
 
-    /// Name with which the attached disk is accessible under /dev/disk/by-id/
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	/// Name with which the attached disk is accessible under /dev/disk/by-id/
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// The disk interface used for attaching this disk.
-    ///
-    /// Required.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	/// The disk interface used for attaching this disk.
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 
-    /// The size of the disk in gigabytes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	/// The size of the disk in gigabytes.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 }
 
 /// The values of `interface`. Text and tokens fit there too.
@@ -1818,667 +1617,616 @@ pub use super::compute_attached_disk::ComputeAttachedDiskInterface as ComputeIns
 rt::shape!(ComputeInstanceServiceAccountOutputReference, ComputeInstanceServiceAccount, R0 = required::scopes);
 
 impl<R0> ComputeInstanceServiceAccount<(R0,)> {
-    /// A list of service scopes.
-    ///
-    /// Required, unordered. The description is that of `google_compute_instance.service_account`.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeInstanceServiceAccount<(rt::Given,)> { rt::set(self, "scopes", value) }
+	/// A list of service scopes.
+	///
+	/// Required, unordered. The description is that of `google_compute_instance.service_account`.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>>) -> ComputeInstanceServiceAccount<(rt::Given,)> { set(self, "scopes", value) }
 }
 
 impl<S> ComputeInstanceServiceAccount<S> {
-    /// The service account e-mail address.
-    ///
-    /// Optional, computed. The description is that of `google_compute_instance.service_account`.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "email", value) }
+	/// The service account e-mail address.
+	///
+	/// Optional, computed. The description is that of `google_compute_instance.service_account`.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "email", value) }
 }
 
 impl ComputeInstanceServiceAccountOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("email"), rt::required("scopes").set()];
+	const TABLE: &[rt::Member] = &[optional("email"), required("scopes").set()];
 
-    /// The service account e-mail address.
-    ///
-    /// Optional, computed. The description is that of `google_compute_instance.service_account`.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// The service account e-mail address.
+	///
+	/// The description is that of `google_compute_instance.service_account`.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// A list of service scopes.
-    ///
-    /// Required, unordered. The description is that of `google_compute_instance.service_account`.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// A list of service scopes.
+	///
+	/// Required, unordered. The description is that of `google_compute_instance.service_account`.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 }
 
 rt::shape!(ComputeInstanceShieldedInstanceConfigOutputReference, ComputeInstanceShieldedInstanceConfig);
 
 impl<S> ComputeInstanceShieldedInstanceConfig<S> {
-    /// Whether integrity monitoring is enabled for the instance.
-    ///
-    /// Rule: `enable_integrity_monitoring` or `enable_secure_boot` or `enable_vtpm` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_integrity_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_integrity_monitoring", value) }
+	/// Whether integrity monitoring is enabled for the instance.
+	///
+	/// Rule: `enable_integrity_monitoring` or `enable_secure_boot` or `enable_vtpm` must be set.
+	///
+	/// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_integrity_monitoring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_integrity_monitoring", value) }
 
-    /// Whether secure boot is enabled for the instance.
-    ///
-    /// Rule: `enable_integrity_monitoring` or `enable_secure_boot` or `enable_vtpm` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_secure_boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_secure_boot", value) }
+	/// Whether secure boot is enabled for the instance.
+	///
+	/// Rule: `enable_integrity_monitoring` or `enable_secure_boot` or `enable_vtpm` must be set.
+	///
+	/// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_secure_boot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_secure_boot", value) }
 
-    /// Whether the instance uses vTPM.
-    ///
-    /// Rule: `enable_integrity_monitoring` or `enable_secure_boot` or `enable_vtpm` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_vtpm(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_vtpm", value) }
+	/// Whether the instance uses vTPM.
+	///
+	/// Rule: `enable_integrity_monitoring` or `enable_secure_boot` or `enable_vtpm` must be set.
+	///
+	/// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_vtpm(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_vtpm", value) }
 }
 
 impl ComputeInstanceShieldedInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_integrity_monitoring").rules(&[ rt::Rule::Needs("", &[ "enable_integrity_monitoring", "enable_secure_boot", "enable_vtpm", ]), ]),
-        rt::optional("enable_secure_boot"),
-        rt::optional("enable_vtpm"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_integrity_monitoring").rules(&[rt::Rule::Needs("", &["enable_integrity_monitoring", "enable_secure_boot", "enable_vtpm"])]),
+		optional("enable_secure_boot"),
+		optional("enable_vtpm"),
+	];
 
-    /// Whether integrity monitoring is enabled for the instance.
-    ///
-    /// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
-    #[inline]
-    pub fn enable_integrity_monitoring(&self) -> rt::Token<bool> { rt::get(self, "enable_integrity_monitoring") }
+	/// Whether integrity monitoring is enabled for the instance.
+	///
+	/// The description is that of `google_compute_instance.shielded_instance_config`.
+	#[inline]
+	pub fn enable_integrity_monitoring(&self) -> Token<bool> { get(self, "enable_integrity_monitoring") }
 
-    /// Whether secure boot is enabled for the instance.
-    ///
-    /// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
-    #[inline]
-    pub fn enable_secure_boot(&self) -> rt::Token<bool> { rt::get(self, "enable_secure_boot") }
+	/// Whether secure boot is enabled for the instance.
+	///
+	/// The description is that of `google_compute_instance.shielded_instance_config`.
+	#[inline]
+	pub fn enable_secure_boot(&self) -> Token<bool> { get(self, "enable_secure_boot") }
 
-    /// Whether the instance uses vTPM.
-    ///
-    /// Optional. The description is that of `google_compute_instance.shielded_instance_config`.
-    #[inline]
-    pub fn enable_vtpm(&self) -> rt::Token<bool> { rt::get(self, "enable_vtpm") }
+	/// Whether the instance uses vTPM.
+	///
+	/// The description is that of `google_compute_instance.shielded_instance_config`.
+	#[inline]
+	pub fn enable_vtpm(&self) -> Token<bool> { get(self, "enable_vtpm") }
 }
 
 rt::shape!(ComputeInstanceBootDiskInitializeParamsOutputReference, ComputeInstanceBootDiskInitializeParams);
 
 impl<S> ComputeInstanceBootDiskInitializeParams<S> {
-    /// The architecture of the disk. One of "X86_64" or "ARM64".
-    ///
-    /// Takes a [`ComputeInstanceBootDiskInitializeParamsArchitecture`]. Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn architecture(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "architecture", value) }
+	/// The architecture of the disk. One of "X86_64" or "ARM64".
+	///
+	/// Takes a [`ComputeInstanceBootDiskInitializeParamsArchitecture`]. Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn architecture(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "architecture", value) }
 
-    /// A flag to enable confidential compute mode on boot disk
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_confidential_compute(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_confidential_compute", value) }
+	/// A flag to enable confidential compute mode on boot disk
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_confidential_compute(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_confidential_compute", value) }
 
-    /// The image from which this disk was initialised.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image", value) }
+	/// The image from which this disk was initialised.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image", value) }
 
-    /// A set of key/value label pairs assigned to the disk.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs assigned to the disk.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Indicates how many IOPS to provision for the disk. This sets the number of I/O operations per second that
-    /// the disk can handle.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn provisioned_iops(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_iops", value) }
+	/// Indicates how many IOPS to provision for the disk. This sets the number of I/O operations per second that
+	/// the disk can handle.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn provisioned_iops(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_iops", value) }
 
-    /// Indicates how much throughput to provision for the disk. This sets the number of throughput mb per second
-    /// that the disk can handle.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn provisioned_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_throughput", value) }
+	/// Indicates how much throughput to provision for the disk. This sets the number of throughput mb per second
+	/// that the disk can handle.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn provisioned_throughput(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_throughput", value) }
 
-    /// A list of short names or self_links of zones in which to create a regional disk.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replica_zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "replica_zones", value) }
+	/// A list of short names or self_links of zones in which to create a regional disk.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replica_zones(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "replica_zones", value) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_manager_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_manager_tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_manager_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_manager_tags", value) }
 
-    /// A list of self_links of resource policies to attach to the instance's boot disk. Modifying this list will
-    /// cause the instance to recreate. Currently a max of 1 resource policy is supported.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn resource_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_policies", value) }
+	/// A list of self_links of resource policies to attach to the instance's boot disk. Modifying this list will
+	/// cause the instance to recreate. Currently a max of 1 resource policy is supported.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn resource_policies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_policies", value) }
 
-    /// The size of the image in gigabytes.
-    ///
-    /// Takes at least 1. Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size", value) }
+	/// The size of the image in gigabytes.
+	///
+	/// Takes at least 1. Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size", value) }
 
-    /// The snapshot from which this disk was initialised.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "snapshot", value) }
+	/// The snapshot from which this disk was initialised.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "snapshot", value) }
 
-    /// The encryption key used to decrypt the source image.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_image_encryption_key(self, build: impl rt::Build<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKey>) -> Self { rt::nest(self, "source_image_encryption_key", build) }
+	/// The encryption key used to decrypt the source image.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_image_encryption_key(self, build: impl Build<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKey>) -> Self { nest(self, "source_image_encryption_key", build) }
 
-    /// The encryption key used to decrypt the source snapshot.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot_encryption_key(self, build: impl rt::Build<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKey>) -> Self { rt::nest(self, "source_snapshot_encryption_key", build) }
+	/// The encryption key used to decrypt the source snapshot.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot_encryption_key(self, build: impl Build<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKey>) -> Self { nest(self, "source_snapshot_encryption_key", build) }
 
-    /// The URL of the storage pool in which the new disk is created
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_pool", value) }
+	/// The URL of the storage pool in which the new disk is created
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_pool", value) }
 
-    /// The Google Compute Engine disk type. Such as pd-standard, pd-ssd or pd-balanced.
-    ///
-    /// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The Google Compute Engine disk type. Such as pd-standard, pd-ssd or pd-balanced.
+	///
+	/// Rule: `architecture` or `enable_confidential_compute` or `image` or `labels` or `provisioned_iops` or `provisioned_throughput` or `replica_zones` or `resource_manager_tags` or `resource_policies` or `size` or `snapshot` or `source_image_encryption_key` or `source_snapshot_encryption_key` or `storage_pool` or `type` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl ComputeInstanceBootDiskInitializeParamsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("architecture").rules(&[ rt::Rule::Values(ComputeInstanceBootDiskInitializeParamsArchitecture::VALUES), rt::Rule::Needs("", &[ "architecture", "enable_confidential_compute", "image", "labels", "provisioned_iops", "provisioned_throughput", "replica_zones", "resource_manager_tags", "resource_policies", "size", "snapshot", "source_image_encryption_key", "source_snapshot_encryption_key", "storage_pool", "type", ]), ]),
-        rt::optional("enable_confidential_compute"),
-        rt::optional("image"),
-        rt::optional("labels").map(),
-        rt::optional("provisioned_iops"),
-        rt::optional("provisioned_throughput"),
-        rt::optional("replica_zones").list(),
-        rt::optional("resource_manager_tags").map(),
-        rt::optional("resource_policies").list(),
-        rt::optional("size").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("snapshot"),
-        rt::optional("source_image_encryption_key").list().block::<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("source_snapshot_encryption_key").list().block::<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("storage_pool"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("architecture").rules(&[rt::Rule::Values(ComputeInstanceBootDiskInitializeParamsArchitecture::VALUES), rt::Rule::Needs("", &["architecture", "enable_confidential_compute", "image", "labels", "provisioned_iops", "provisioned_throughput", "replica_zones", "resource_manager_tags", "resource_policies", "size", "snapshot", "source_image_encryption_key", "source_snapshot_encryption_key", "storage_pool", "type"])]),
+		optional("enable_confidential_compute"),
+		optional("image"),
+		optional("labels").map(),
+		optional("provisioned_iops"),
+		optional("provisioned_throughput"),
+		optional("replica_zones").list(),
+		optional("resource_manager_tags").map(),
+		optional("resource_policies").list(),
+		optional("size").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("snapshot"),
+		optional("source_image_encryption_key").list().block::<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>().items(0, 1),
+		optional("source_snapshot_encryption_key").list().block::<ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference>().items(0, 1),
+		optional("storage_pool"),
+		optional("type"),
+	];
 
-    /// The architecture of the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn architecture(&self) -> rt::Token<String> { rt::get(self, "architecture") }
+	/// The architecture of the disk.
+	#[inline]
+	pub fn architecture(&self) -> Token<String> { get(self, "architecture") }
 
-    /// A flag to enable confidential compute mode on boot disk
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_confidential_compute(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_compute") }
+	/// A flag to enable confidential compute mode on boot disk
+	#[inline]
+	pub fn enable_confidential_compute(&self) -> Token<bool> { get(self, "enable_confidential_compute") }
 
-    /// The image from which this disk was initialised.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// The image from which this disk was initialised.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// A set of key/value label pairs assigned to the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs assigned to the disk.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Indicates how many IOPS to provision for the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_iops") }
+	/// Indicates how many IOPS to provision for the disk.
+	#[inline]
+	pub fn provisioned_iops(&self) -> Token<Number> { get(self, "provisioned_iops") }
 
-    /// Indicates how much throughput to provision for the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_throughput") }
+	/// Indicates how much throughput to provision for the disk.
+	#[inline]
+	pub fn provisioned_throughput(&self) -> Token<Number> { get(self, "provisioned_throughput") }
 
-    /// A list of short names or self_links of zones in which to create a regional disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replica_zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_zones") }
+	/// A list of short names or self_links of zones in which to create a regional disk.
+	#[inline]
+	pub fn replica_zones(&self) -> List<Token<String>> { get(self, "replica_zones") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// A list of self_links of resource policies to attach to the instance's boot disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	/// A list of self_links of resource policies to attach to the instance's boot disk.
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// The size of the image in gigabytes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	/// The size of the image in gigabytes.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// The snapshot from which this disk was initialised.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn snapshot(&self) -> rt::Token<String> { rt::get(self, "snapshot") }
+	/// The snapshot from which this disk was initialised.
+	#[inline]
+	pub fn snapshot(&self) -> Token<String> { get(self, "snapshot") }
 
-    /// The encryption key used to decrypt the source image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_image_encryption_key(&self) -> ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference { rt::get(self, "source_image_encryption_key") }
+	/// The encryption key used to decrypt the source image.
+	#[inline]
+	pub fn source_image_encryption_key(&self) -> ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference { get(self, "source_image_encryption_key") }
 
-    /// The encryption key used to decrypt the source snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot_encryption_key(&self) -> ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference { rt::get(self, "source_snapshot_encryption_key") }
+	/// The encryption key used to decrypt the source snapshot.
+	#[inline]
+	pub fn source_snapshot_encryption_key(&self) -> ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference { get(self, "source_snapshot_encryption_key") }
 
-    /// The URL of the storage pool in which the new disk is created
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_pool(&self) -> rt::Token<String> { rt::get(self, "storage_pool") }
+	/// The URL of the storage pool in which the new disk is created
+	#[inline]
+	pub fn storage_pool(&self) -> Token<String> { get(self, "storage_pool") }
 
-    /// The Google Compute Engine disk type.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The Google Compute Engine disk type.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `architecture`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceBootDiskInitializeParamsArchitecture {
-    /// `ARM64`
-    Arm64,
-    /// `X86_64`
-    X86_64,
+	/// `ARM64`
+	Arm64,
+	/// `X86_64`
+	X86_64,
 }
 rt::values!(ComputeInstanceBootDiskInitializeParamsArchitecture, ["ARM64", "X86_64"]);
 
 rt::shape!(ComputeInstanceNetworkInterfaceAccessConfigOutputReference, ComputeInstanceNetworkInterfaceAccessConfig);
 
 impl<S> ComputeInstanceNetworkInterfaceAccessConfig<S> {
-    /// The IP address that is be 1:1 mapped to the instance's network ip.
-    ///
-    /// Optional. The description is that of `google_compute_instance.network_interface.access_config`.
-    #[track_caller]
-    pub fn nat_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nat_ip", value) }
+	/// The IP address that is be 1:1 mapped to the instance's network ip.
+	///
+	/// Optional. The description is that of `google_compute_instance.network_interface.access_config`.
+	#[track_caller]
+	pub fn nat_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nat_ip", value) }
 
-    /// The networking tier used for configuring this instance. One of PREMIUM or STANDARD.
-    ///
-    /// Optional. The description is that of `google_compute_instance.network_interface.access_config`.
-    #[track_caller]
-    pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_tier", value) }
+	/// The networking tier used for configuring this instance. One of PREMIUM or STANDARD.
+	///
+	/// Optional. The description is that of `google_compute_instance.network_interface.access_config`.
+	#[track_caller]
+	pub fn network_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_tier", value) }
 
-    /// The DNS domain name for the public PTR record.
-    ///
-    /// Optional. The description is that of `google_compute_instance.network_interface.access_config`.
-    #[track_caller]
-    pub fn public_ptr_domain_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_ptr_domain_name", value) }
+	/// The DNS domain name for the public PTR record.
+	///
+	/// Optional. The description is that of `google_compute_instance.network_interface.access_config`.
+	#[track_caller]
+	pub fn public_ptr_domain_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_ptr_domain_name", value) }
 }
 
 impl ComputeInstanceNetworkInterfaceAccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("nat_ip"),
-        rt::optional("network_tier"),
-        rt::optional("public_ptr_domain_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("nat_ip"),
+		optional("network_tier"),
+		optional("public_ptr_domain_name"),
+	];
 
-    /// The IP address that is be 1:1 mapped to the instance's network ip.
-    ///
-    /// Optional. The description is that of `google_compute_instance.network_interface.access_config`.
-    #[inline]
-    pub fn nat_ip(&self) -> rt::Token<String> { rt::get(self, "nat_ip") }
+	/// The IP address that is be 1:1 mapped to the instance's network ip.
+	///
+	/// The description is that of `google_compute_instance.network_interface.access_config`.
+	#[inline]
+	pub fn nat_ip(&self) -> Token<String> { get(self, "nat_ip") }
 
-    /// The networking tier used for configuring this instance.
-    ///
-    /// Optional. The description is that of `google_compute_instance.network_interface.access_config`.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// The networking tier used for configuring this instance.
+	///
+	/// The description is that of `google_compute_instance.network_interface.access_config`.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// The DNS domain name for the public PTR record.
-    ///
-    /// Optional. The description is that of `google_compute_instance.network_interface.access_config`.
-    #[inline]
-    pub fn public_ptr_domain_name(&self) -> rt::Token<String> { rt::get(self, "public_ptr_domain_name") }
+	/// The DNS domain name for the public PTR record.
+	///
+	/// The description is that of `google_compute_instance.network_interface.access_config`.
+	#[inline]
+	pub fn public_ptr_domain_name(&self) -> Token<String> { get(self, "public_ptr_domain_name") }
 }
 
 rt::shape!(ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference, ComputeInstanceNetworkInterfaceAliasIpRange, R0 = required::ip_cidr_range);
 
 impl<R0> ComputeInstanceNetworkInterfaceAliasIpRange<(R0,)> {
-    /// The IP CIDR range represented by this alias IP range.
-    ///
-    /// Required. The description is that of `google_compute_instance.network_interface.alias_ip_range`.
-    #[track_caller]
-    pub fn ip_cidr_range(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceNetworkInterfaceAliasIpRange<(rt::Given,)> { rt::set(self, "ip_cidr_range", value) }
+	/// The IP CIDR range represented by this alias IP range.
+	///
+	/// Required. The description is that of `google_compute_instance.network_interface.alias_ip_range`.
+	#[track_caller]
+	pub fn ip_cidr_range(self, value: impl Arg<Token<String>>) -> ComputeInstanceNetworkInterfaceAliasIpRange<(rt::Given,)> { set(self, "ip_cidr_range", value) }
 }
 
 impl<S> ComputeInstanceNetworkInterfaceAliasIpRange<S> {
-    /// The subnetwork secondary range name specifying the secondary range from which to allocate the IP CIDR range
-    /// for this alias IP range.
-    ///
-    /// Optional. The description is that of `google_compute_instance.network_interface.alias_ip_range`.
-    #[track_caller]
-    pub fn subnetwork_range_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork_range_name", value) }
+	/// The subnetwork secondary range name specifying the secondary range from which to allocate the IP CIDR range
+	/// for this alias IP range.
+	///
+	/// Optional. The description is that of `google_compute_instance.network_interface.alias_ip_range`.
+	#[track_caller]
+	pub fn subnetwork_range_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork_range_name", value) }
 }
 
 impl ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ip_cidr_range"),
-        rt::optional("subnetwork_range_name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("ip_cidr_range"), optional("subnetwork_range_name")];
 
-    /// The IP CIDR range represented by this alias IP range.
-    ///
-    /// Required. The description is that of `google_compute_instance.network_interface.alias_ip_range`.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// The IP CIDR range represented by this alias IP range.
+	///
+	/// The description is that of `google_compute_instance.network_interface.alias_ip_range`.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// The subnetwork secondary range name specifying the secondary range from which to allocate the IP CIDR range
-    /// for this alias IP range.
-    ///
-    /// Optional. The description is that of `google_compute_instance.network_interface.alias_ip_range`.
-    #[inline]
-    pub fn subnetwork_range_name(&self) -> rt::Token<String> { rt::get(self, "subnetwork_range_name") }
+	/// The subnetwork secondary range name specifying the secondary range from which to allocate the IP CIDR range
+	/// for this alias IP range.
+	///
+	/// The description is that of `google_compute_instance.network_interface.alias_ip_range`.
+	#[inline]
+	pub fn subnetwork_range_name(&self) -> Token<String> { get(self, "subnetwork_range_name") }
 }
 
 rt::shape!(ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference, ComputeInstanceNetworkInterfaceIpv6AccessConfig, R0 = required::network_tier);
 
 impl<R0> ComputeInstanceNetworkInterfaceIpv6AccessConfig<(R0,)> {
-    /// The service-level to be provided for IPv6 traffic when the subnet has an external subnet. Only PREMIUM tier
-    /// is valid for IPv6
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceNetworkInterfaceIpv6AccessConfig<(rt::Given,)> { rt::set(self, "network_tier", value) }
+	/// The service-level to be provided for IPv6 traffic when the subnet has an external subnet. Only PREMIUM tier
+	/// is valid for IPv6
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_tier(self, value: impl Arg<Token<String>>) -> ComputeInstanceNetworkInterfaceIpv6AccessConfig<(rt::Given,)> { set(self, "network_tier", value) }
 }
 
 impl<S> ComputeInstanceNetworkInterfaceIpv6AccessConfig<S> {
-    /// The first IPv6 address of the external IPv6 range associated with this instance, prefix length is stored in
-    /// externalIpv6PrefixLength in ipv6AccessConfig. To use a static external IP address, it must be unused and in
-    /// the same region as the instance's zone. If not specified, Google Cloud will automatically assign an external
-    /// IPv6 address from the instance's subnetwork.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn external_ipv6(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_ipv6", value) }
+	/// The first IPv6 address of the external IPv6 range associated with this instance, prefix length is stored in
+	/// externalIpv6PrefixLength in ipv6AccessConfig. To use a static external IP address, it must be unused and in
+	/// the same region as the instance's zone. If not specified, Google Cloud will automatically assign an external
+	/// IPv6 address from the instance's subnetwork.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn external_ipv6(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_ipv6", value) }
 
-    /// The prefix length of the external IPv6 range.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn external_ipv6_prefix_length(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_ipv6_prefix_length", value) }
+	/// The prefix length of the external IPv6 range.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn external_ipv6_prefix_length(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_ipv6_prefix_length", value) }
 
-    /// The name of this access configuration. In ipv6AccessConfigs, the recommended name is External IPv6.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of this access configuration. In ipv6AccessConfigs, the recommended name is External IPv6.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The domain name to be used when creating DNSv6 records for the external IPv6 ranges.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn public_ptr_domain_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_ptr_domain_name", value) }
+	/// The domain name to be used when creating DNSv6 records for the external IPv6 ranges.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn public_ptr_domain_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_ptr_domain_name", value) }
 }
 
 impl ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_ipv6"),
-        rt::optional("external_ipv6_prefix_length"),
-        rt::optional("name"),
-        rt::required("network_tier"),
-        rt::optional("public_ptr_domain_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("external_ipv6"),
+		optional("external_ipv6_prefix_length"),
+		optional("name"),
+		required("network_tier"),
+		optional("public_ptr_domain_name"),
+	];
 
-    /// The first IPv6 address of the external IPv6 range associated with this instance, prefix length is stored in
-    /// externalIpv6PrefixLength in ipv6AccessConfig.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn external_ipv6(&self) -> rt::Token<String> { rt::get(self, "external_ipv6") }
+	/// The first IPv6 address of the external IPv6 range associated with this instance, prefix length is stored in
+	/// externalIpv6PrefixLength in ipv6AccessConfig.
+	#[inline]
+	pub fn external_ipv6(&self) -> Token<String> { get(self, "external_ipv6") }
 
-    /// The prefix length of the external IPv6 range.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn external_ipv6_prefix_length(&self) -> rt::Token<String> { rt::get(self, "external_ipv6_prefix_length") }
+	/// The prefix length of the external IPv6 range.
+	#[inline]
+	pub fn external_ipv6_prefix_length(&self) -> Token<String> { get(self, "external_ipv6_prefix_length") }
 
-    /// The name of this access configuration.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this access configuration.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The service-level to be provided for IPv6 traffic when the subnet has an external subnet.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// The service-level to be provided for IPv6 traffic when the subnet has an external subnet.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// The domain name to be used when creating DNSv6 records for the external IPv6 ranges.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn public_ptr_domain_name(&self) -> rt::Token<String> { rt::get(self, "public_ptr_domain_name") }
+	/// The domain name to be used when creating DNSv6 records for the external IPv6 ranges.
+	#[inline]
+	pub fn public_ptr_domain_name(&self) -> Token<String> { get(self, "public_ptr_domain_name") }
 }
 
 rt::shape!(ComputeInstanceReservationAffinitySpecificReservationOutputReference, ComputeInstanceReservationAffinitySpecificReservation, R0 = required::key, R1 = required::values);
 
 impl<R0, R1> ComputeInstanceReservationAffinitySpecificReservation<(R0, R1)> {
-    /// Corresponds to the label key of a reservation resource. To target a SPECIFIC_RESERVATION by name, specify
-    /// compute.googleapis.com/reservation-name as the key and specify the name of your reservation as the only
-    /// value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceReservationAffinitySpecificReservation<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// Corresponds to the label key of a reservation resource. To target a SPECIFIC_RESERVATION by name, specify
+	/// compute.googleapis.com/reservation-name as the key and specify the name of your reservation as the only
+	/// value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> ComputeInstanceReservationAffinitySpecificReservation<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// Corresponds to the label values of a reservation resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeInstanceReservationAffinitySpecificReservation<(R0, rt::Given)> { rt::set(self, "values", value) }
+	/// Corresponds to the label values of a reservation resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>>) -> ComputeInstanceReservationAffinitySpecificReservation<(R0, rt::Given)> { set(self, "values", value) }
 }
 
 impl ComputeInstanceReservationAffinitySpecificReservationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key"), rt::required("values").list()];
+	const TABLE: &[rt::Member] = &[required("key"), required("values").list()];
 
-    /// Corresponds to the label key of a reservation resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Corresponds to the label key of a reservation resource.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Corresponds to the label values of a reservation resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Corresponds to the label values of a reservation resource.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference, ComputeInstanceSchedulingLocalSsdRecoveryTimeout, R0 = required::seconds);
 
 impl<R0> ComputeInstanceSchedulingLocalSsdRecoveryTimeout<(R0,)> {
-    /// Span of time at a resolution of a second. Must be from 0 to 315,576,000,000 inclusive.
-    ///
-    /// Required. The description is that of `google_compute_instance.scheduling.local_ssd_recovery_timeout`.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeInstanceSchedulingLocalSsdRecoveryTimeout<(rt::Given,)> { rt::set(self, "seconds", value) }
+	/// Span of time at a resolution of a second. Must be from 0 to 315,576,000,000 inclusive.
+	///
+	/// Required. The description is that of `google_compute_instance.scheduling.local_ssd_recovery_timeout`.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>>) -> ComputeInstanceSchedulingLocalSsdRecoveryTimeout<(rt::Given,)> { set(self, "seconds", value) }
 }
 
 impl<S> ComputeInstanceSchedulingLocalSsdRecoveryTimeout<S> {
-    /// Span of time that's a fraction of a second at nanosecond resolution. Durations less than one second are
-    /// represented with a 0 seconds field and a positive nanos field. Must be from 0 to 999,999,999 inclusive.
-    ///
-    /// Optional. The description is that of `google_compute_instance.scheduling.local_ssd_recovery_timeout`.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Span of time that's a fraction of a second at nanosecond resolution. Durations less than one second are
+	/// represented with a 0 seconds field and a positive nanos field. Must be from 0 to 999,999,999 inclusive.
+	///
+	/// Optional. The description is that of `google_compute_instance.scheduling.local_ssd_recovery_timeout`.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 }
 
 impl ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("nanos"), rt::required("seconds")];
+	const TABLE: &[rt::Member] = &[optional("nanos"), required("seconds")];
 
-    /// Span of time that's a fraction of a second at nanosecond resolution.
-    ///
-    /// Optional. The description is that of `google_compute_instance.scheduling.local_ssd_recovery_timeout`.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Span of time that's a fraction of a second at nanosecond resolution.
+	///
+	/// The description is that of `google_compute_instance.scheduling.local_ssd_recovery_timeout`.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Span of time at a resolution of a second.
-    ///
-    /// Required. The description is that of `google_compute_instance.scheduling.local_ssd_recovery_timeout`.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Span of time at a resolution of a second.
+	///
+	/// The description is that of `google_compute_instance.scheduling.local_ssd_recovery_timeout`.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(ComputeInstanceSchedulingNodeAffinitiesOutputReference, ComputeInstanceSchedulingNodeAffinities, R0 = required::key, R1 = required::operator, R2 = required::values);
 
 impl<R0, R1, R2> ComputeInstanceSchedulingNodeAffinities<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceSchedulingNodeAffinities<(rt::Given, R1, R2)> { rt::set(self, "key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> ComputeInstanceSchedulingNodeAffinities<(rt::Given, R1, R2)> { set(self, "key", value) }
 
-    /// Takes a [`ComputeInstanceSchedulingNodeAffinitiesOperator`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceSchedulingNodeAffinities<(R0, rt::Given, R2)> { rt::set(self, "operator", value) }
+	/// Takes a [`ComputeInstanceSchedulingNodeAffinitiesOperator`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>>) -> ComputeInstanceSchedulingNodeAffinities<(R0, rt::Given, R2)> { set(self, "operator", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeInstanceSchedulingNodeAffinities<(R0, R1, rt::Given)> { rt::set(self, "values", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>>) -> ComputeInstanceSchedulingNodeAffinities<(R0, R1, rt::Given)> { set(self, "values", value) }
 }
 
 impl ComputeInstanceSchedulingNodeAffinitiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("key"),
-        rt::required("operator").rules(&[ rt::Rule::Values(ComputeInstanceSchedulingNodeAffinitiesOperator::VALUES), ]),
-        rt::required("values").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("key"),
+		required("operator").rules(&[rt::Rule::Values(ComputeInstanceSchedulingNodeAffinitiesOperator::VALUES)]),
+		required("values").set(),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get_key!();
 
-    /// Required.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Required, unordered.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 /// The values of `operator`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceSchedulingNodeAffinitiesOperator {
-    /// `IN`
-    In,
-    /// `NOT_IN`
-    NotIn,
+	/// `IN`
+	In,
+	/// `NOT_IN`
+	NotIn,
 }
 rt::values!(ComputeInstanceSchedulingNodeAffinitiesOperator, ["IN", "NOT_IN"]);
 
 rt::shape!(ComputeInstanceSchedulingOnInstanceStopActionOutputReference, ComputeInstanceSchedulingOnInstanceStopAction);
 
 impl<S> ComputeInstanceSchedulingOnInstanceStopAction<S> {
-    /// If true, the contents of any attached Local SSD disks will be discarded.
-    ///
-    /// Optional. The description is that of `google_compute_instance.scheduling.on_instance_stop_action`.
-    #[track_caller]
-    pub fn discard_local_ssd(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "discard_local_ssd", value) }
+	/// If true, the contents of any attached Local SSD disks will be discarded.
+	///
+	/// Optional. The description is that of `google_compute_instance.scheduling.on_instance_stop_action`.
+	#[track_caller]
+	pub fn discard_local_ssd(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "discard_local_ssd", value) }
 }
 
 impl ComputeInstanceSchedulingOnInstanceStopActionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("discard_local_ssd")];
+	const TABLE: &[rt::Member] = &[optional("discard_local_ssd")];
 
-    /// If true, the contents of any attached Local SSD disks will be discarded.
-    ///
-    /// Optional. The description is that of `google_compute_instance.scheduling.on_instance_stop_action`.
-    #[inline]
-    pub fn discard_local_ssd(&self) -> rt::Token<bool> { rt::get(self, "discard_local_ssd") }
+	/// If true, the contents of any attached Local SSD disks will be discarded.
+	///
+	/// The description is that of `google_compute_instance.scheduling.on_instance_stop_action`.
+	#[inline]
+	pub fn discard_local_ssd(&self) -> Token<bool> { get(self, "discard_local_ssd") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInstanceAttachedDiskList = rt::List<ComputeInstanceAttachedDiskOutputReference>;
-pub type ComputeInstanceGuestAcceleratorList = rt::List<ComputeInstanceGuestAcceleratorOutputReference>;
-pub type ComputeInstanceNetworkInterfaceList = rt::List<ComputeInstanceNetworkInterfaceOutputReference>;
-pub type ComputeInstanceScratchDiskList = rt::List<ComputeInstanceScratchDiskOutputReference>;
-pub type ComputeInstanceNetworkInterfaceAccessConfigList = rt::List<ComputeInstanceNetworkInterfaceAccessConfigOutputReference>;
-pub type ComputeInstanceNetworkInterfaceAliasIpRangeList = rt::List<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference>;
-pub type ComputeInstanceNetworkInterfaceIpv6AccessConfigList = rt::List<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference>;
-pub type ComputeInstanceSchedulingNodeAffinitiesList = rt::List<ComputeInstanceSchedulingNodeAffinitiesOutputReference>;
+pub type ComputeInstanceAttachedDiskList = List<ComputeInstanceAttachedDiskOutputReference>;
+pub type ComputeInstanceGuestAcceleratorList = List<ComputeInstanceGuestAcceleratorOutputReference>;
+pub type ComputeInstanceNetworkInterfaceList = List<ComputeInstanceNetworkInterfaceOutputReference>;
+pub type ComputeInstanceScratchDiskList = List<ComputeInstanceScratchDiskOutputReference>;
+pub type ComputeInstanceNetworkInterfaceAccessConfigList = List<ComputeInstanceNetworkInterfaceAccessConfigOutputReference>;
+pub type ComputeInstanceNetworkInterfaceAliasIpRangeList = List<ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference>;
+pub type ComputeInstanceNetworkInterfaceIpv6AccessConfigList = List<ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference>;
+pub type ComputeInstanceSchedulingNodeAffinitiesList = List<ComputeInstanceSchedulingNodeAffinitiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeInstanceParams,
-    ComputeDiskParamsOutputReference as ComputeInstanceParamsOutputReference,
-    ComputeDiskTimeouts as ComputeInstanceTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeInstanceTimeoutsOutputReference,
-    ComputeDiskDiskEncryptionKey as ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKey,
-    ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference,
-    ComputeDiskDiskEncryptionKey as ComputeInstanceBootDiskInitializeParamsSourceSnapshotEncryptionKey,
-    ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceBootDiskInitializeParamsSourceSnapshotEncryptionKeyOutputReference,
+	ComputeDiskParams as ComputeInstanceParams,
+	ComputeDiskParamsOutputReference as ComputeInstanceParamsOutputReference,
+	ComputeDiskTimeouts as ComputeInstanceTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeInstanceTimeoutsOutputReference,
+	ComputeDiskDiskEncryptionKey as ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKey,
+	ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference,
+	ComputeDiskDiskEncryptionKey as ComputeInstanceBootDiskInitializeParamsSourceSnapshotEncryptionKey,
+	ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceBootDiskInitializeParamsSourceSnapshotEncryptionKeyOutputReference,
 };
 pub use self::{
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeInstanceSchedulingMaxRunDuration,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceSchedulingMaxRunDurationOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeInstanceSchedulingMaxRunDuration,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceSchedulingMaxRunDurationOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instance_from_template` resource.
 ///
@@ -16,593 +16,495 @@ use super::super::required;
 pub struct ComputeInstanceFromTemplate(rt::Node);
 rt::root!(ComputeInstanceFromTemplate, ComputeInstanceFromTemplateConfig, R0 = required::name, R1 = required::source_instance_template);
 
-impl rt::Element for ComputeInstanceFromTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_from_template";
+impl Element for ComputeInstanceFromTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_from_template";
 }
 
 impl ComputeInstanceFromTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_machine_features").list().block::<ComputeInstanceFromTemplateAdvancedMachineFeaturesOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("enable_nested_virtualization", &[ rt::Rule::Needs("", &[ "enable_nested_virtualization", "enable_uefi_networking", "performance_monitoring_unit", "threads_per_core", "turbo_mode", "visible_core_count", ]), ]), ]),
-        rt::optional("allow_stopping_for_update"),
-        rt::optional("attached_disk").list().block::<ComputeInstanceFromTemplateAttachedDiskOutputReference>(),
-        rt::optional("boot_disk").list().block::<ComputeInstanceFromTemplateBootDiskOutputReference>().items(0, 1),
-        rt::optional("can_ip_forward"),
-        rt::optional("confidential_instance_config").list().block::<ComputeInstanceFromTemplateConfidentialInstanceConfigOutputReference>().items(0, 1),
-        rt::computed("cpu_platform"),
-        rt::computed("creation_timestamp"),
-        rt::computed("current_status"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("description"),
-        rt::optional("desired_status").rules(&[rt::Rule::Values(ComputeInstanceFromTemplateDesiredStatus::VALUES)]),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_display"),
-        rt::optional("guest_accelerator").list().block::<ComputeInstanceFromTemplateGuestAcceleratorOutputReference>(),
-        rt::optional("hostname"),
-        rt::computed("id"),
-        rt::optional("instance_encryption_key").list().block::<ComputeInstanceFromTemplateInstanceEncryptionKeyOutputReference>().items(0, 1),
-        rt::computed("instance_id"),
-        rt::optional("key_revocation_action_type").rules(&[ rt::Rule::Values(ComputeInstanceFromTemplateKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::optional("machine_type"),
-        rt::optional("metadata").map(),
-        rt::computed("metadata_fingerprint"),
-        rt::optional("metadata_startup_script"),
-        rt::optional("min_cpu_platform"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("network_interface").list().block::<ComputeInstanceFromTemplateNetworkInterfaceOutputReference>(),
-        rt::optional("network_performance_config").list().block::<ComputeInstanceFromTemplateNetworkPerformanceConfigOutputReference>().items(0, 1),
-        rt::optional("params").list().block::<ComputeInstanceFromTemplateParamsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("reservation_affinity").list().block::<ComputeInstanceFromTemplateReservationAffinityOutputReference>().items(0, 1),
-        rt::optional("resource_policies").list(),
-        rt::optional("scheduling").list().block::<ComputeInstanceFromTemplateSchedulingOutputReference>().items(0, 1),
-        rt::optional("scratch_disk").list().block::<ComputeInstanceFromTemplateScratchDiskOutputReference>(),
-        rt::computed("self_link"),
-        rt::optional("service_account").list().block::<ComputeInstanceFromTemplateServiceAccountOutputReference>().items(0, 1),
-        rt::optional("shielded_instance_config").list().block::<ComputeInstanceFromTemplateShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::required("source_instance_template"),
-        rt::optional("tags").set(),
-        rt::computed("tags_fingerprint"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeInstanceFromTemplateTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_machine_features").list().block::<ComputeInstanceFromTemplateAdvancedMachineFeaturesOutputReference>().items(0, 1).rules(&[rt::Rule::Within("enable_nested_virtualization", &[rt::Rule::Needs("", &["enable_nested_virtualization", "enable_uefi_networking", "performance_monitoring_unit", "threads_per_core", "turbo_mode", "visible_core_count"])])]),
+		optional("allow_stopping_for_update"),
+		optional("attached_disk").list().block::<ComputeInstanceFromTemplateAttachedDiskOutputReference>(),
+		optional("boot_disk").list().block::<ComputeInstanceFromTemplateBootDiskOutputReference>().items(0, 1),
+		optional("can_ip_forward"),
+		optional("confidential_instance_config").list().block::<ComputeInstanceFromTemplateConfidentialInstanceConfigOutputReference>().items(0, 1),
+		computed("cpu_platform"),
+		computed("creation_timestamp"),
+		computed("current_status"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("description"),
+		optional("desired_status").rules(&[rt::Rule::Values(ComputeInstanceFromTemplateDesiredStatus::VALUES)]),
+		computed("effective_labels").map(),
+		optional("enable_display"),
+		optional("guest_accelerator").list().block::<ComputeInstanceFromTemplateGuestAcceleratorOutputReference>(),
+		optional("hostname"),
+		computed("id"),
+		optional("instance_encryption_key").list().block::<ComputeInstanceFromTemplateInstanceEncryptionKeyOutputReference>().items(0, 1),
+		computed("instance_id"),
+		optional("key_revocation_action_type").rules(&[rt::Rule::Values(ComputeInstanceFromTemplateKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		optional("machine_type"),
+		optional("metadata").map(),
+		computed("metadata_fingerprint"),
+		optional("metadata_startup_script"),
+		optional("min_cpu_platform"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("network_interface").list().block::<ComputeInstanceFromTemplateNetworkInterfaceOutputReference>(),
+		optional("network_performance_config").list().block::<ComputeInstanceFromTemplateNetworkPerformanceConfigOutputReference>().items(0, 1),
+		optional("params").list().block::<ComputeInstanceFromTemplateParamsOutputReference>().items(0, 1),
+		optional("project"),
+		optional("reservation_affinity").list().block::<ComputeInstanceFromTemplateReservationAffinityOutputReference>().items(0, 1),
+		optional("resource_policies").list(),
+		optional("scheduling").list().block::<ComputeInstanceFromTemplateSchedulingOutputReference>().items(0, 1),
+		optional("scratch_disk").list().block::<ComputeInstanceFromTemplateScratchDiskOutputReference>(),
+		computed("self_link"),
+		optional("service_account").list().block::<ComputeInstanceFromTemplateServiceAccountOutputReference>().items(0, 1),
+		optional("shielded_instance_config").list().block::<ComputeInstanceFromTemplateShieldedInstanceConfigOutputReference>().items(0, 1),
+		required("source_instance_template"),
+		optional("tags").set(),
+		computed("tags_fingerprint"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeInstanceFromTemplateTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceFromTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceFromTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> ComputeInstanceFromTemplateAdvancedMachineFeaturesOutputReference { rt::get(self, "advanced_machine_features") }
+	/// Controls for advanced machine-related behavior features.
+	#[inline]
+	pub fn advanced_machine_features(&self) -> ComputeInstanceFromTemplateAdvancedMachineFeaturesOutputReference { get(self, "advanced_machine_features") }
 
-    /// If true, allows Terraform to stop the instance to update its properties.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn allow_stopping_for_update(&self) -> rt::Token<bool> { rt::get(self, "allow_stopping_for_update") }
+	/// If true, allows Terraform to stop the instance to update its properties.
+	#[inline]
+	pub fn allow_stopping_for_update(&self) -> Token<bool> { get(self, "allow_stopping_for_update") }
 
-    /// List of disks attached to the instance
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn attached_disk(&self) -> rt::List<ComputeInstanceFromTemplateAttachedDiskOutputReference> { rt::get(self, "attached_disk") }
+	/// List of disks attached to the instance
+	#[inline]
+	pub fn attached_disk(&self) -> List<ComputeInstanceFromTemplateAttachedDiskOutputReference> { get(self, "attached_disk") }
 
-    /// The boot disk for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk(&self) -> ComputeInstanceFromTemplateBootDiskOutputReference { rt::get(self, "boot_disk") }
+	/// The boot disk for the instance.
+	#[inline]
+	pub fn boot_disk(&self) -> ComputeInstanceFromTemplateBootDiskOutputReference { get(self, "boot_disk") }
 
-    /// Whether sending and receiving of packets with non-matching source or destination IPs is allowed.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn can_ip_forward(&self) -> rt::Token<bool> { rt::get(self, "can_ip_forward") }
+	/// Whether sending and receiving of packets with non-matching source or destination IPs is allowed.
+	#[inline]
+	pub fn can_ip_forward(&self) -> Token<bool> { get(self, "can_ip_forward") }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> ComputeInstanceFromTemplateConfidentialInstanceConfigOutputReference { rt::get(self, "confidential_instance_config") }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> ComputeInstanceFromTemplateConfidentialInstanceConfigOutputReference { get(self, "confidential_instance_config") }
 
-    /// The CPU platform used by this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cpu_platform(&self) -> rt::Token<String> { rt::get(self, "cpu_platform") }
+	/// The CPU platform used by this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cpu_platform(&self) -> Token<String> { get(self, "cpu_platform") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Current status of the instance. This could be one of the following values: PROVISIONING, STAGING, RUNNING,
-    /// STOPPING, SUSPENDING, SUSPENDED, REPAIRING, and TERMINATED. For more information about the status of the
-    /// instance, see [Instance life cycle](https://cloud.google.com/compute/docs/instances/instance-life-cycle).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn current_status(&self) -> rt::Token<String> { rt::get(self, "current_status") }
+	/// Current status of the instance. This could be one of the following values: PROVISIONING, STAGING, RUNNING,
+	/// STOPPING, SUSPENDING, SUSPENDED, REPAIRING, and TERMINATED. For more information about the status of the
+	/// instance, see [Instance life cycle](https://cloud.google.com/compute/docs/instances/instance-life-cycle).
+	///
+	/// Computed.
+	#[inline]
+	pub fn current_status(&self) -> Token<String> { get(self, "current_status") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether deletion protection is enabled on this instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether deletion protection is enabled on this instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// A brief description of the resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A brief description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Desired status of the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn desired_status(&self) -> rt::Token<String> { rt::get(self, "desired_status") }
+	/// Desired status of the instance.
+	#[inline]
+	pub fn desired_status(&self) -> Token<String> { get(self, "desired_status") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Whether the instance has virtual displays enabled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_display(&self) -> rt::Token<bool> { rt::get(self, "enable_display") }
+	/// Whether the instance has virtual displays enabled.
+	#[inline]
+	pub fn enable_display(&self) -> Token<bool> { get(self, "enable_display") }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_accelerator(&self) -> rt::List<ComputeInstanceFromTemplateGuestAcceleratorOutputReference> { rt::get(self, "guest_accelerator") }
+	/// List of the type and count of accelerator cards attached to the instance.
+	#[inline]
+	pub fn guest_accelerator(&self) -> List<ComputeInstanceFromTemplateGuestAcceleratorOutputReference> { get(self, "guest_accelerator") }
 
-    /// A custom hostname for the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// A custom hostname for the instance.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Encryption key used to provide data encryption on the given instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_encryption_key(&self) -> ComputeInstanceFromTemplateInstanceEncryptionKeyOutputReference { rt::get(self, "instance_encryption_key") }
+	/// Encryption key used to provide data encryption on the given instance.
+	#[inline]
+	pub fn instance_encryption_key(&self) -> ComputeInstanceFromTemplateInstanceEncryptionKeyOutputReference { get(self, "instance_encryption_key") }
 
-    /// The server-assigned unique identifier of this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The server-assigned unique identifier of this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Action to be taken when a customer's encryption key is revoked.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn key_revocation_action_type(&self) -> rt::Token<String> { rt::get(self, "key_revocation_action_type") }
+	/// Action to be taken when a customer's encryption key is revoked.
+	#[inline]
+	pub fn key_revocation_action_type(&self) -> Token<String> { get(self, "key_revocation_action_type") }
 
-    /// The unique fingerprint of the labels.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// The unique fingerprint of the labels.
+	///
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
 
-    /// A set of key/value label pairs assigned to the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs assigned to the instance.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The machine type to create.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The machine type to create.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Metadata key/value pairs made available within the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// Metadata key/value pairs made available within the instance.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The unique fingerprint of the metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_fingerprint(&self) -> rt::Token<String> { rt::get(self, "metadata_fingerprint") }
+	/// The unique fingerprint of the metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_fingerprint(&self) -> Token<String> { get(self, "metadata_fingerprint") }
 
-    /// Metadata startup scripts made available within the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn metadata_startup_script(&self) -> rt::Token<String> { rt::get(self, "metadata_startup_script") }
+	/// Metadata startup scripts made available within the instance.
+	#[inline]
+	pub fn metadata_startup_script(&self) -> Token<String> { get(self, "metadata_startup_script") }
 
-    /// The minimum CPU platform specified for the VM instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// The minimum CPU platform specified for the VM instance.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// The name of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The networks attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_interface(&self) -> rt::List<ComputeInstanceFromTemplateNetworkInterfaceOutputReference> { rt::get(self, "network_interface") }
+	/// The networks attached to the instance.
+	#[inline]
+	pub fn network_interface(&self) -> List<ComputeInstanceFromTemplateNetworkInterfaceOutputReference> { get(self, "network_interface") }
 
-    /// Configures network performance settings for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_performance_config(&self) -> ComputeInstanceFromTemplateNetworkPerformanceConfigOutputReference { rt::get(self, "network_performance_config") }
+	/// Configures network performance settings for the instance.
+	#[inline]
+	pub fn network_performance_config(&self) -> ComputeInstanceFromTemplateNetworkPerformanceConfigOutputReference { get(self, "network_performance_config") }
 
-    /// Stores additional params passed with the request, but not persisted as part of resource payload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeInstanceFromTemplateParamsOutputReference { rt::get(self, "params") }
+	/// Stores additional params passed with the request, but not persisted as part of resource payload.
+	#[inline]
+	pub fn params(&self) -> ComputeInstanceFromTemplateParamsOutputReference { get(self, "params") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_affinity(&self) -> ComputeInstanceFromTemplateReservationAffinityOutputReference { rt::get(self, "reservation_affinity") }
+	/// Specifies the reservations that this instance can consume from.
+	#[inline]
+	pub fn reservation_affinity(&self) -> ComputeInstanceFromTemplateReservationAffinityOutputReference { get(self, "reservation_affinity") }
 
-    /// A list of self_links of resource policies to attach to the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	/// A list of self_links of resource policies to attach to the instance.
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// The scheduling strategy being used by the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduling(&self) -> ComputeInstanceFromTemplateSchedulingOutputReference { rt::get(self, "scheduling") }
+	/// The scheduling strategy being used by the instance.
+	#[inline]
+	pub fn scheduling(&self) -> ComputeInstanceFromTemplateSchedulingOutputReference { get(self, "scheduling") }
 
-    /// The scratch disks attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn scratch_disk(&self) -> rt::List<ComputeInstanceFromTemplateScratchDiskOutputReference> { rt::get(self, "scratch_disk") }
+	/// The scratch disks attached to the instance.
+	#[inline]
+	pub fn scratch_disk(&self) -> List<ComputeInstanceFromTemplateScratchDiskOutputReference> { get(self, "scratch_disk") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get4_self_link!();
 
-    /// The service account to attach to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> ComputeInstanceFromTemplateServiceAccountOutputReference { rt::get(self, "service_account") }
+	/// The service account to attach to the instance.
+	#[inline]
+	pub fn service_account(&self) -> ComputeInstanceFromTemplateServiceAccountOutputReference { get(self, "service_account") }
 
-    /// The shielded vm config being used by the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> ComputeInstanceFromTemplateShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// The shielded vm config being used by the instance.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> ComputeInstanceFromTemplateShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// Name or self link of an instance template to create the instance based on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_instance_template(&self) -> rt::Token<String> { rt::get(self, "source_instance_template") }
+	/// Name or self link of an instance template to create the instance based on.
+	#[inline]
+	pub fn source_instance_template(&self) -> Token<String> { get(self, "source_instance_template") }
 
-    /// The list of tags attached to the instance.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The list of tags attached to the instance.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The unique fingerprint of the tags.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags_fingerprint(&self) -> rt::Token<String> { rt::get(self, "tags_fingerprint") }
+	/// The unique fingerprint of the tags.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags_fingerprint(&self) -> Token<String> { get(self, "tags_fingerprint") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInstanceFromTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInstanceFromTemplateTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The zone of the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone of the instance.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInstanceFromTemplateConfig<(R0, R1)> {
-    /// The name of the instance. One of name or self_link must be provided.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; at most 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceFromTemplateConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the instance. One of name or self_link must be provided.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; at most 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInstanceFromTemplateConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Name or self link of an instance template to create the instance based on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_instance_template(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceFromTemplateConfig<(R0, rt::Given)> { rt::set(self, "source_instance_template", value) }
+	/// Name or self link of an instance template to create the instance based on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_instance_template(self, value: impl Arg<Token<String>>) -> ComputeInstanceFromTemplateConfig<(R0, rt::Given)> { set(self, "source_instance_template", value) }
 }
 
 impl<S> ComputeInstanceFromTemplateConfig<S> {
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_machine_features(self, build: impl rt::Build<ComputeInstanceFromTemplateAdvancedMachineFeatures>) -> Self { rt::nest(self, "advanced_machine_features", build) }
+	/// Controls for advanced machine-related behavior features.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_machine_features(self, build: impl Build<ComputeInstanceFromTemplateAdvancedMachineFeatures>) -> Self { nest(self, "advanced_machine_features", build) }
 
-    /// If true, allows Terraform to stop the instance to update its properties. If you try to update a property
-    /// that requires stopping the instance without setting this field, the update will fail.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn allow_stopping_for_update(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_stopping_for_update", value) }
+	/// If true, allows Terraform to stop the instance to update its properties. If you try to update a property
+	/// that requires stopping the instance without setting this field, the update will fail.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn allow_stopping_for_update(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_stopping_for_update", value) }
 
-    /// List of disks attached to the instance
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn attached_disk(self, build: impl rt::Build<ComputeInstanceFromTemplateAttachedDisk>) -> Self { rt::nest(self, "attached_disk", build) }
+	/// List of disks attached to the instance
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn attached_disk(self, build: impl Build<ComputeInstanceFromTemplateAttachedDisk>) -> Self { nest(self, "attached_disk", build) }
 
-    /// Adds one `attached_disk` for each of `items`.
-    #[track_caller]
-    pub fn attached_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceFromTemplateAttachedDisk, I>) -> Self { rt::nest_each(self, "attached_disk", items, build) }
+	/// Adds one `attached_disk` for each of `items`.
+	#[track_caller]
+	pub fn attached_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceFromTemplateAttachedDisk, I>) -> Self { nest_each(self, "attached_disk", items, build) }
 
-    /// The boot disk for the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk(self, build: impl rt::Build<ComputeInstanceFromTemplateBootDisk>) -> Self { rt::nest(self, "boot_disk", build) }
+	/// The boot disk for the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk(self, build: impl Build<ComputeInstanceFromTemplateBootDisk>) -> Self { nest(self, "boot_disk", build) }
 
-    /// Whether sending and receiving of packets with non-matching source or destination IPs is allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn can_ip_forward(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "can_ip_forward", value) }
+	/// Whether sending and receiving of packets with non-matching source or destination IPs is allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn can_ip_forward(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "can_ip_forward", value) }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_instance_config(self, build: impl rt::Build<ComputeInstanceFromTemplateConfidentialInstanceConfig>) -> Self { rt::nest(self, "confidential_instance_config", build) }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_instance_config(self, build: impl Build<ComputeInstanceFromTemplateConfidentialInstanceConfig>) -> Self { nest(self, "confidential_instance_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether deletion protection is enabled on this instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether deletion protection is enabled on this instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// A brief description of the resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A brief description of the resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Desired status of the instance. Either "RUNNING", "SUSPENDED" or "TERMINATED".
-    ///
-    /// Takes a [`ComputeInstanceFromTemplateDesiredStatus`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn desired_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_status", value) }
+	/// Desired status of the instance. Either "RUNNING", "SUSPENDED" or "TERMINATED".
+	///
+	/// Takes a [`ComputeInstanceFromTemplateDesiredStatus`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn desired_status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_status", value) }
 
-    /// Whether the instance has virtual displays enabled.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_display(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_display", value) }
+	/// Whether the instance has virtual displays enabled.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_display(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_display", value) }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn guest_accelerator(self, build: impl rt::Build<ComputeInstanceFromTemplateGuestAccelerator>) -> Self { rt::nest(self, "guest_accelerator", build) }
+	/// List of the type and count of accelerator cards attached to the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn guest_accelerator(self, build: impl Build<ComputeInstanceFromTemplateGuestAccelerator>) -> Self { nest(self, "guest_accelerator", build) }
 
-    /// Adds one `guest_accelerator` for each of `items`.
-    #[track_caller]
-    pub fn guest_accelerator_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceFromTemplateGuestAccelerator, I>) -> Self { rt::nest_each(self, "guest_accelerator", items, build) }
+	/// Adds one `guest_accelerator` for each of `items`.
+	#[track_caller]
+	pub fn guest_accelerator_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceFromTemplateGuestAccelerator, I>) -> Self { nest_each(self, "guest_accelerator", items, build) }
 
-    /// A custom hostname for the instance. Must be a fully qualified DNS name and RFC-1035-valid. Valid format is a
-    /// series of labels 1-63 characters long matching the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\]),
-    /// concatenated with periods. The entire hostname must not exceed 253 characters. Changing this forces a new
-    /// resource to be created.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname", value) }
+	/// A custom hostname for the instance. Must be a fully qualified DNS name and RFC-1035-valid. Valid format is a
+	/// series of labels 1-63 characters long matching the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\]),
+	/// concatenated with periods. The entire hostname must not exceed 253 characters. Changing this forces a new
+	/// resource to be created.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname", value) }
 
-    /// Encryption key used to provide data encryption on the given instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_encryption_key(self, build: impl rt::Build<ComputeInstanceFromTemplateInstanceEncryptionKey>) -> Self { rt::nest(self, "instance_encryption_key", build) }
+	/// Encryption key used to provide data encryption on the given instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_encryption_key(self, build: impl Build<ComputeInstanceFromTemplateInstanceEncryptionKey>) -> Self { nest(self, "instance_encryption_key", build) }
 
-    /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
-    /// being the default.
-    ///
-    /// Takes a [`ComputeInstanceFromTemplateKeyRevocationActionType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn key_revocation_action_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_revocation_action_type", value) }
+	/// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
+	/// being the default.
+	///
+	/// Takes a [`ComputeInstanceFromTemplateKeyRevocationActionType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn key_revocation_action_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_revocation_action_type", value) }
 
-    /// A set of key/value label pairs assigned to the instance.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs assigned to the instance.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The machine type to create.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The machine type to create.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// Metadata key/value pairs made available within the instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Metadata key/value pairs made available within the instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// Metadata startup scripts made available within the instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn metadata_startup_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata_startup_script", value) }
+	/// Metadata startup scripts made available within the instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn metadata_startup_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metadata_startup_script", value) }
 
-    /// The minimum CPU platform specified for the VM instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// The minimum CPU platform specified for the VM instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// The networks attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn network_interface(self, build: impl rt::Build<ComputeInstanceFromTemplateNetworkInterface>) -> Self { rt::nest(self, "network_interface", build) }
+	/// The networks attached to the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn network_interface(self, build: impl Build<ComputeInstanceFromTemplateNetworkInterface>) -> Self { nest(self, "network_interface", build) }
 
-    /// Adds one `network_interface` for each of `items`.
-    #[track_caller]
-    pub fn network_interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceFromTemplateNetworkInterface, I>) -> Self { rt::nest_each(self, "network_interface", items, build) }
+	/// Adds one `network_interface` for each of `items`.
+	#[track_caller]
+	pub fn network_interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceFromTemplateNetworkInterface, I>) -> Self { nest_each(self, "network_interface", items, build) }
 
-    /// Configures network performance settings for the instance. If not specified, the instance will be created
-    /// with its default network performance configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_performance_config(self, build: impl rt::Build<ComputeInstanceFromTemplateNetworkPerformanceConfig>) -> Self { rt::nest(self, "network_performance_config", build) }
+	/// Configures network performance settings for the instance. If not specified, the instance will be created
+	/// with its default network performance configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_performance_config(self, build: impl Build<ComputeInstanceFromTemplateNetworkPerformanceConfig>) -> Self { nest(self, "network_performance_config", build) }
 
-    /// Stores additional params passed with the request, but not persisted as part of resource payload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeInstanceFromTemplateParams>) -> Self { rt::nest(self, "params", build) }
+	/// Stores additional params passed with the request, but not persisted as part of resource payload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeInstanceFromTemplateParams>) -> Self { nest(self, "params", build) }
 
-    /// The ID of the project in which the resource belongs. If self_link is provided, this value is ignored. If
-    /// neither self_link nor project are provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If self_link is provided, this value is ignored. If
+	/// neither self_link nor project are provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_affinity(self, build: impl rt::Build<ComputeInstanceFromTemplateReservationAffinity>) -> Self { rt::nest(self, "reservation_affinity", build) }
+	/// Specifies the reservations that this instance can consume from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_affinity(self, build: impl Build<ComputeInstanceFromTemplateReservationAffinity>) -> Self { nest(self, "reservation_affinity", build) }
 
-    /// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
-    /// supported.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn resource_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_policies", value) }
+	/// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
+	/// supported.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn resource_policies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_policies", value) }
 
-    /// The scheduling strategy being used by the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduling(self, build: impl rt::Build<ComputeInstanceFromTemplateScheduling>) -> Self { rt::nest(self, "scheduling", build) }
+	/// The scheduling strategy being used by the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduling(self, build: impl Build<ComputeInstanceFromTemplateScheduling>) -> Self { nest(self, "scheduling", build) }
 
-    /// The scratch disks attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn scratch_disk(self, build: impl rt::Build<ComputeInstanceFromTemplateScratchDisk>) -> Self { rt::nest(self, "scratch_disk", build) }
+	/// The scratch disks attached to the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn scratch_disk(self, build: impl Build<ComputeInstanceFromTemplateScratchDisk>) -> Self { nest(self, "scratch_disk", build) }
 
-    /// Adds one `scratch_disk` for each of `items`.
-    #[track_caller]
-    pub fn scratch_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceFromTemplateScratchDisk, I>) -> Self { rt::nest_each(self, "scratch_disk", items, build) }
+	/// Adds one `scratch_disk` for each of `items`.
+	#[track_caller]
+	pub fn scratch_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceFromTemplateScratchDisk, I>) -> Self { nest_each(self, "scratch_disk", items, build) }
 
-    /// The service account to attach to the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, build: impl rt::Build<ComputeInstanceFromTemplateServiceAccount>) -> Self { rt::nest(self, "service_account", build) }
+	/// The service account to attach to the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, build: impl Build<ComputeInstanceFromTemplateServiceAccount>) -> Self { nest(self, "service_account", build) }
 
-    /// The shielded vm config being used by the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<ComputeInstanceFromTemplateShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// The shielded vm config being used by the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<ComputeInstanceFromTemplateShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// The list of tags attached to the instance.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// The list of tags attached to the instance.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInstanceFromTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInstanceFromTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The zone of the instance. If self_link is provided, this value is ignored. If neither self_link nor zone are
-    /// provided, the provider zone is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone of the instance. If self_link is provided, this value is ignored. If neither self_link nor zone are
+	/// provided, the provider zone is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `desired_status`. Text and tokens fit there too.
@@ -611,83 +513,82 @@ pub use super::compute_instance::ComputeInstanceDesiredStatus as ComputeInstance
 /// The values of `key_revocation_action_type`. Text and tokens fit there too.
 pub use super::compute_instance::ComputeInstanceKeyRevocationActionType as ComputeInstanceFromTemplateKeyRevocationActionType;
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInstanceFromTemplateAttachedDiskList = rt::List<ComputeInstanceFromTemplateAttachedDiskOutputReference>;
-pub type ComputeInstanceFromTemplateGuestAcceleratorList = rt::List<ComputeInstanceFromTemplateGuestAcceleratorOutputReference>;
-pub type ComputeInstanceFromTemplateNetworkInterfaceList = rt::List<ComputeInstanceFromTemplateNetworkInterfaceOutputReference>;
-pub type ComputeInstanceFromTemplateScratchDiskList = rt::List<ComputeInstanceFromTemplateScratchDiskOutputReference>;
-pub type ComputeInstanceFromTemplateNetworkInterfaceAccessConfigList = rt::List<ComputeInstanceFromTemplateNetworkInterfaceAccessConfigOutputReference>;
-pub type ComputeInstanceFromTemplateNetworkInterfaceAliasIpRangeList = rt::List<ComputeInstanceFromTemplateNetworkInterfaceAliasIpRangeOutputReference>;
-pub type ComputeInstanceFromTemplateNetworkInterfaceIpv6AccessConfigList = rt::List<ComputeInstanceFromTemplateNetworkInterfaceIpv6AccessConfigOutputReference>;
-pub type ComputeInstanceFromTemplateSchedulingNodeAffinitiesList = rt::List<ComputeInstanceFromTemplateSchedulingNodeAffinitiesOutputReference>;
+pub type ComputeInstanceFromTemplateAttachedDiskList = List<ComputeInstanceFromTemplateAttachedDiskOutputReference>;
+pub type ComputeInstanceFromTemplateGuestAcceleratorList = List<ComputeInstanceFromTemplateGuestAcceleratorOutputReference>;
+pub type ComputeInstanceFromTemplateNetworkInterfaceList = List<ComputeInstanceFromTemplateNetworkInterfaceOutputReference>;
+pub type ComputeInstanceFromTemplateScratchDiskList = List<ComputeInstanceFromTemplateScratchDiskOutputReference>;
+pub type ComputeInstanceFromTemplateNetworkInterfaceAccessConfigList = List<ComputeInstanceFromTemplateNetworkInterfaceAccessConfigOutputReference>;
+pub type ComputeInstanceFromTemplateNetworkInterfaceAliasIpRangeList = List<ComputeInstanceFromTemplateNetworkInterfaceAliasIpRangeOutputReference>;
+pub type ComputeInstanceFromTemplateNetworkInterfaceIpv6AccessConfigList = List<ComputeInstanceFromTemplateNetworkInterfaceIpv6AccessConfigOutputReference>;
+pub type ComputeInstanceFromTemplateSchedulingNodeAffinitiesList = List<ComputeInstanceFromTemplateSchedulingNodeAffinitiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeInstanceFromTemplateParams,
-    ComputeDiskParamsOutputReference as ComputeInstanceFromTemplateParamsOutputReference,
-    ComputeDiskTimeouts as ComputeInstanceFromTemplateTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeInstanceFromTemplateTimeoutsOutputReference,
-    ComputeDiskDiskEncryptionKey as ComputeInstanceFromTemplateBootDiskInitializeParamsSourceImageEncryptionKey,
-    ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceFromTemplateBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference,
-    ComputeDiskDiskEncryptionKey as ComputeInstanceFromTemplateBootDiskInitializeParamsSourceSnapshotEncryptionKey,
-    ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceFromTemplateBootDiskInitializeParamsSourceSnapshotEncryptionKeyOutputReference,
+	ComputeDiskParams as ComputeInstanceFromTemplateParams,
+	ComputeDiskParamsOutputReference as ComputeInstanceFromTemplateParamsOutputReference,
+	ComputeDiskTimeouts as ComputeInstanceFromTemplateTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeInstanceFromTemplateTimeoutsOutputReference,
+	ComputeDiskDiskEncryptionKey as ComputeInstanceFromTemplateBootDiskInitializeParamsSourceImageEncryptionKey,
+	ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceFromTemplateBootDiskInitializeParamsSourceImageEncryptionKeyOutputReference,
+	ComputeDiskDiskEncryptionKey as ComputeInstanceFromTemplateBootDiskInitializeParamsSourceSnapshotEncryptionKey,
+	ComputeDiskDiskEncryptionKeyOutputReference as ComputeInstanceFromTemplateBootDiskInitializeParamsSourceSnapshotEncryptionKeyOutputReference,
 };
 pub use super::compute_instance::{
-    ComputeInstanceAdvancedMachineFeatures as ComputeInstanceFromTemplateAdvancedMachineFeatures,
-    ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeInstanceFromTemplateAdvancedMachineFeaturesOutputReference,
-    ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit as ComputeInstanceFromTemplateAdvancedMachineFeaturesPerformanceMonitoringUnit,
-    ComputeInstanceAdvancedMachineFeaturesTurboMode as ComputeInstanceFromTemplateAdvancedMachineFeaturesTurboMode,
-    ComputeInstanceAttachedDisk as ComputeInstanceFromTemplateAttachedDisk,
-    ComputeInstanceAttachedDiskOutputReference as ComputeInstanceFromTemplateAttachedDiskOutputReference,
-    ComputeInstanceAttachedDiskMode as ComputeInstanceFromTemplateAttachedDiskMode,
-    ComputeInstanceBootDisk as ComputeInstanceFromTemplateBootDisk,
-    ComputeInstanceBootDiskOutputReference as ComputeInstanceFromTemplateBootDiskOutputReference,
-    ComputeInstanceBootDiskInterface as ComputeInstanceFromTemplateBootDiskInterface,
-    ComputeInstanceBootDiskMode as ComputeInstanceFromTemplateBootDiskMode,
-    ComputeInstanceConfidentialInstanceConfig as ComputeInstanceFromTemplateConfidentialInstanceConfig,
-    ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeInstanceFromTemplateConfidentialInstanceConfigOutputReference,
-    ComputeInstanceGuestAccelerator as ComputeInstanceFromTemplateGuestAccelerator,
-    ComputeInstanceGuestAcceleratorOutputReference as ComputeInstanceFromTemplateGuestAcceleratorOutputReference,
-    ComputeInstanceInstanceEncryptionKey as ComputeInstanceFromTemplateInstanceEncryptionKey,
-    ComputeInstanceInstanceEncryptionKeyOutputReference as ComputeInstanceFromTemplateInstanceEncryptionKeyOutputReference,
-    ComputeInstanceNetworkInterface as ComputeInstanceFromTemplateNetworkInterface,
-    ComputeInstanceNetworkInterfaceOutputReference as ComputeInstanceFromTemplateNetworkInterfaceOutputReference,
-    ComputeInstanceNetworkInterfaceIgmpQuery as ComputeInstanceFromTemplateNetworkInterfaceIgmpQuery,
-    ComputeInstanceNetworkInterfaceNicType as ComputeInstanceFromTemplateNetworkInterfaceNicType,
-    ComputeInstanceNetworkInterfaceStackType as ComputeInstanceFromTemplateNetworkInterfaceStackType,
-    ComputeInstanceNetworkPerformanceConfig as ComputeInstanceFromTemplateNetworkPerformanceConfig,
-    ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeInstanceFromTemplateNetworkPerformanceConfigOutputReference,
-    ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier as ComputeInstanceFromTemplateNetworkPerformanceConfigTotalEgressBandwidthTier,
-    ComputeInstanceReservationAffinity as ComputeInstanceFromTemplateReservationAffinity,
-    ComputeInstanceReservationAffinityOutputReference as ComputeInstanceFromTemplateReservationAffinityOutputReference,
-    ComputeInstanceReservationAffinityType as ComputeInstanceFromTemplateReservationAffinityType,
-    ComputeInstanceScheduling as ComputeInstanceFromTemplateScheduling,
-    ComputeInstanceSchedulingOutputReference as ComputeInstanceFromTemplateSchedulingOutputReference,
-    ComputeInstanceScratchDisk as ComputeInstanceFromTemplateScratchDisk,
-    ComputeInstanceScratchDiskOutputReference as ComputeInstanceFromTemplateScratchDiskOutputReference,
-    ComputeInstanceScratchDiskInterface as ComputeInstanceFromTemplateScratchDiskInterface,
-    ComputeInstanceServiceAccount as ComputeInstanceFromTemplateServiceAccount,
-    ComputeInstanceServiceAccountOutputReference as ComputeInstanceFromTemplateServiceAccountOutputReference,
-    ComputeInstanceShieldedInstanceConfig as ComputeInstanceFromTemplateShieldedInstanceConfig,
-    ComputeInstanceShieldedInstanceConfigOutputReference as ComputeInstanceFromTemplateShieldedInstanceConfigOutputReference,
-    ComputeInstanceBootDiskInitializeParams as ComputeInstanceFromTemplateBootDiskInitializeParams,
-    ComputeInstanceBootDiskInitializeParamsOutputReference as ComputeInstanceFromTemplateBootDiskInitializeParamsOutputReference,
-    ComputeInstanceBootDiskInitializeParamsArchitecture as ComputeInstanceFromTemplateBootDiskInitializeParamsArchitecture,
-    ComputeInstanceNetworkInterfaceAccessConfig as ComputeInstanceFromTemplateNetworkInterfaceAccessConfig,
-    ComputeInstanceNetworkInterfaceAccessConfigOutputReference as ComputeInstanceFromTemplateNetworkInterfaceAccessConfigOutputReference,
-    ComputeInstanceNetworkInterfaceAliasIpRange as ComputeInstanceFromTemplateNetworkInterfaceAliasIpRange,
-    ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference as ComputeInstanceFromTemplateNetworkInterfaceAliasIpRangeOutputReference,
-    ComputeInstanceNetworkInterfaceIpv6AccessConfig as ComputeInstanceFromTemplateNetworkInterfaceIpv6AccessConfig,
-    ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference as ComputeInstanceFromTemplateNetworkInterfaceIpv6AccessConfigOutputReference,
-    ComputeInstanceReservationAffinitySpecificReservation as ComputeInstanceFromTemplateReservationAffinitySpecificReservation,
-    ComputeInstanceReservationAffinitySpecificReservationOutputReference as ComputeInstanceFromTemplateReservationAffinitySpecificReservationOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeInstanceFromTemplateSchedulingLocalSsdRecoveryTimeout,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceFromTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeInstanceFromTemplateSchedulingMaxRunDuration,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceFromTemplateSchedulingMaxRunDurationOutputReference,
-    ComputeInstanceSchedulingNodeAffinities as ComputeInstanceFromTemplateSchedulingNodeAffinities,
-    ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeInstanceFromTemplateSchedulingNodeAffinitiesOutputReference,
-    ComputeInstanceSchedulingNodeAffinitiesOperator as ComputeInstanceFromTemplateSchedulingNodeAffinitiesOperator,
-    ComputeInstanceSchedulingOnInstanceStopAction as ComputeInstanceFromTemplateSchedulingOnInstanceStopAction,
-    ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeInstanceFromTemplateSchedulingOnInstanceStopActionOutputReference,
+	ComputeInstanceAdvancedMachineFeatures as ComputeInstanceFromTemplateAdvancedMachineFeatures,
+	ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeInstanceFromTemplateAdvancedMachineFeaturesOutputReference,
+	ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit as ComputeInstanceFromTemplateAdvancedMachineFeaturesPerformanceMonitoringUnit,
+	ComputeInstanceAdvancedMachineFeaturesTurboMode as ComputeInstanceFromTemplateAdvancedMachineFeaturesTurboMode,
+	ComputeInstanceAttachedDisk as ComputeInstanceFromTemplateAttachedDisk,
+	ComputeInstanceAttachedDiskOutputReference as ComputeInstanceFromTemplateAttachedDiskOutputReference,
+	ComputeInstanceAttachedDiskMode as ComputeInstanceFromTemplateAttachedDiskMode,
+	ComputeInstanceBootDisk as ComputeInstanceFromTemplateBootDisk,
+	ComputeInstanceBootDiskOutputReference as ComputeInstanceFromTemplateBootDiskOutputReference,
+	ComputeInstanceBootDiskInterface as ComputeInstanceFromTemplateBootDiskInterface,
+	ComputeInstanceBootDiskMode as ComputeInstanceFromTemplateBootDiskMode,
+	ComputeInstanceConfidentialInstanceConfig as ComputeInstanceFromTemplateConfidentialInstanceConfig,
+	ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeInstanceFromTemplateConfidentialInstanceConfigOutputReference,
+	ComputeInstanceGuestAccelerator as ComputeInstanceFromTemplateGuestAccelerator,
+	ComputeInstanceGuestAcceleratorOutputReference as ComputeInstanceFromTemplateGuestAcceleratorOutputReference,
+	ComputeInstanceInstanceEncryptionKey as ComputeInstanceFromTemplateInstanceEncryptionKey,
+	ComputeInstanceInstanceEncryptionKeyOutputReference as ComputeInstanceFromTemplateInstanceEncryptionKeyOutputReference,
+	ComputeInstanceNetworkInterface as ComputeInstanceFromTemplateNetworkInterface,
+	ComputeInstanceNetworkInterfaceOutputReference as ComputeInstanceFromTemplateNetworkInterfaceOutputReference,
+	ComputeInstanceNetworkInterfaceIgmpQuery as ComputeInstanceFromTemplateNetworkInterfaceIgmpQuery,
+	ComputeInstanceNetworkInterfaceNicType as ComputeInstanceFromTemplateNetworkInterfaceNicType,
+	ComputeInstanceNetworkInterfaceStackType as ComputeInstanceFromTemplateNetworkInterfaceStackType,
+	ComputeInstanceNetworkPerformanceConfig as ComputeInstanceFromTemplateNetworkPerformanceConfig,
+	ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeInstanceFromTemplateNetworkPerformanceConfigOutputReference,
+	ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier as ComputeInstanceFromTemplateNetworkPerformanceConfigTotalEgressBandwidthTier,
+	ComputeInstanceReservationAffinity as ComputeInstanceFromTemplateReservationAffinity,
+	ComputeInstanceReservationAffinityOutputReference as ComputeInstanceFromTemplateReservationAffinityOutputReference,
+	ComputeInstanceReservationAffinityType as ComputeInstanceFromTemplateReservationAffinityType,
+	ComputeInstanceScheduling as ComputeInstanceFromTemplateScheduling,
+	ComputeInstanceSchedulingOutputReference as ComputeInstanceFromTemplateSchedulingOutputReference,
+	ComputeInstanceScratchDisk as ComputeInstanceFromTemplateScratchDisk,
+	ComputeInstanceScratchDiskOutputReference as ComputeInstanceFromTemplateScratchDiskOutputReference,
+	ComputeInstanceScratchDiskInterface as ComputeInstanceFromTemplateScratchDiskInterface,
+	ComputeInstanceServiceAccount as ComputeInstanceFromTemplateServiceAccount,
+	ComputeInstanceServiceAccountOutputReference as ComputeInstanceFromTemplateServiceAccountOutputReference,
+	ComputeInstanceShieldedInstanceConfig as ComputeInstanceFromTemplateShieldedInstanceConfig,
+	ComputeInstanceShieldedInstanceConfigOutputReference as ComputeInstanceFromTemplateShieldedInstanceConfigOutputReference,
+	ComputeInstanceBootDiskInitializeParams as ComputeInstanceFromTemplateBootDiskInitializeParams,
+	ComputeInstanceBootDiskInitializeParamsOutputReference as ComputeInstanceFromTemplateBootDiskInitializeParamsOutputReference,
+	ComputeInstanceBootDiskInitializeParamsArchitecture as ComputeInstanceFromTemplateBootDiskInitializeParamsArchitecture,
+	ComputeInstanceNetworkInterfaceAccessConfig as ComputeInstanceFromTemplateNetworkInterfaceAccessConfig,
+	ComputeInstanceNetworkInterfaceAccessConfigOutputReference as ComputeInstanceFromTemplateNetworkInterfaceAccessConfigOutputReference,
+	ComputeInstanceNetworkInterfaceAliasIpRange as ComputeInstanceFromTemplateNetworkInterfaceAliasIpRange,
+	ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference as ComputeInstanceFromTemplateNetworkInterfaceAliasIpRangeOutputReference,
+	ComputeInstanceNetworkInterfaceIpv6AccessConfig as ComputeInstanceFromTemplateNetworkInterfaceIpv6AccessConfig,
+	ComputeInstanceNetworkInterfaceIpv6AccessConfigOutputReference as ComputeInstanceFromTemplateNetworkInterfaceIpv6AccessConfigOutputReference,
+	ComputeInstanceReservationAffinitySpecificReservation as ComputeInstanceFromTemplateReservationAffinitySpecificReservation,
+	ComputeInstanceReservationAffinitySpecificReservationOutputReference as ComputeInstanceFromTemplateReservationAffinitySpecificReservationOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeInstanceFromTemplateSchedulingLocalSsdRecoveryTimeout,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceFromTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeInstanceFromTemplateSchedulingMaxRunDuration,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceFromTemplateSchedulingMaxRunDurationOutputReference,
+	ComputeInstanceSchedulingNodeAffinities as ComputeInstanceFromTemplateSchedulingNodeAffinities,
+	ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeInstanceFromTemplateSchedulingNodeAffinitiesOutputReference,
+	ComputeInstanceSchedulingNodeAffinitiesOperator as ComputeInstanceFromTemplateSchedulingNodeAffinitiesOperator,
+	ComputeInstanceSchedulingOnInstanceStopAction as ComputeInstanceFromTemplateSchedulingOnInstanceStopAction,
+	ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeInstanceFromTemplateSchedulingOnInstanceStopActionOutputReference,
 };

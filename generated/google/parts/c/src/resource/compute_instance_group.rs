@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instance_group` resource.
 ///
@@ -16,207 +16,168 @@ use super::super::required;
 pub struct ComputeInstanceGroup(rt::Node);
 rt::root!(ComputeInstanceGroup, ComputeInstanceGroupConfig, R0 = required::name);
 
-impl rt::Element for ComputeInstanceGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_group";
+impl Element for ComputeInstanceGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_group";
 }
 
 impl ComputeInstanceGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("instances").set(),
-        rt::required("name"),
-        rt::optional("named_port").list().block::<ComputeInstanceGroupNamedPortOutputReference>(),
-        rt::optional("network"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("size"),
-        rt::optional("timeouts").block::<ComputeInstanceGroupTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		optional("instances").set(),
+		required("name"),
+		optional("named_port").list().block::<ComputeInstanceGroupNamedPortOutputReference>(),
+		optional("network"),
+		optional("project"),
+		computed("self_link"),
+		computed("size"),
+		optional("timeouts").block::<ComputeInstanceGroupTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional textual description of the instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional textual description of the instance group.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The list of instances in the group, in self_link format.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn instances(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instances") }
+	/// The list of instances in the group, in self_link format.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn instances(&self) -> List<Token<String>> { get(self, "instances") }
 
-    /// The name of the instance group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the instance group.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The named port configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn named_port(&self) -> rt::List<ComputeInstanceGroupNamedPortOutputReference> { rt::get(self, "named_port") }
+	/// The named port configuration.
+	#[inline]
+	pub fn named_port(&self) -> List<ComputeInstanceGroupNamedPortOutputReference> { get(self, "named_port") }
 
-    /// The URL of the network the instance group is in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The URL of the network the instance group is in.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
+	common::get4_self_link!();
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The number of instances in the group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// The number of instances in the group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInstanceGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInstanceGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The zone that this instance group should be created in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone that this instance group should be created in.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeInstanceGroupConfig<(R0,)> {
-    /// The name of the instance group. Must be 1-63 characters long and comply with RFC1035. Supported characters
-    /// include lowercase letters, numbers, and hyphens.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the instance group. Must be 1-63 characters long and comply with RFC1035. Supported characters
+	/// include lowercase letters, numbers, and hyphens.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeInstanceGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional textual description of the instance group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional textual description of the instance group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The list of instances in the group, in self_link format. When adding instances they must all be in the same
-    /// network and zone as the instance group.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn instances(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "instances", value) }
+	/// The list of instances in the group, in self_link format. When adding instances they must all be in the same
+	/// network and zone as the instance group.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn instances(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "instances", value) }
 
-    /// The named port configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn named_port(self, build: impl rt::Build<ComputeInstanceGroupNamedPort>) -> Self { rt::nest(self, "named_port", build) }
+	/// The named port configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn named_port(self, build: impl Build<ComputeInstanceGroupNamedPort>) -> Self { nest(self, "named_port", build) }
 
-    /// Adds one `named_port` for each of `items`.
-    #[track_caller]
-    pub fn named_port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupNamedPort, I>) -> Self { rt::nest_each(self, "named_port", items, build) }
+	/// Adds one `named_port` for each of `items`.
+	#[track_caller]
+	pub fn named_port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupNamedPort, I>) -> Self { nest_each(self, "named_port", items, build) }
 
-    /// The URL of the network the instance group is in. If this is different from the network where the instances
-    /// are in, the creation fails. Defaults to the network where the instances are in (if neither network nor
-    /// instances is specified, this field will be blank).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The URL of the network the instance group is in. If this is different from the network where the instances
+	/// are in, the creation fails. Defaults to the network where the instances are in (if neither network nor
+	/// instances is specified, this field will be blank).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set3_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInstanceGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInstanceGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The zone that this instance group should be created in.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone that this instance group should be created in.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeInstanceGroupNamedPortOutputReference, ComputeInstanceGroupNamedPort, R0 = required::name, R1 = required::port);
 
 impl<R0, R1> ComputeInstanceGroupNamedPort<(R0, R1)> {
-    /// The name which the port will be mapped to.
-    ///
-    /// Required. The description is that of `google_compute_instance_group.named_port`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupNamedPort<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name which the port will be mapped to.
+	///
+	/// Required. The description is that of `google_compute_instance_group.named_port`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupNamedPort<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The port number to map the name to.
-    ///
-    /// Required. The description is that of `google_compute_instance_group.named_port`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeInstanceGroupNamedPort<(R0, rt::Given)> { rt::set(self, "port", value) }
+	/// The port number to map the name to.
+	///
+	/// Required. The description is that of `google_compute_instance_group.named_port`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> ComputeInstanceGroupNamedPort<(R0, rt::Given)> { set(self, "port", value) }
 }
 
 impl ComputeInstanceGroupNamedPortOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("port")];
+	const TABLE: &[rt::Member] = &[required("name"), required("port")];
 
-    /// The name which the port will be mapped to.
-    ///
-    /// Required. The description is that of `google_compute_instance_group.named_port`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name which the port will be mapped to.
+	///
+	/// The description is that of `google_compute_instance_group.named_port`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The port number to map the name to.
-    ///
-    /// Required. The description is that of `google_compute_instance_group.named_port`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port number to map the name to.
+	///
+	/// The description is that of `google_compute_instance_group.named_port`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInstanceGroupNamedPortList = rt::List<ComputeInstanceGroupNamedPortOutputReference>;
+pub type ComputeInstanceGroupNamedPortList = List<ComputeInstanceGroupNamedPortOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeInstanceGroupTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeInstanceGroupTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeInstanceGroupTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeInstanceGroupTimeoutsOutputReference,
 };

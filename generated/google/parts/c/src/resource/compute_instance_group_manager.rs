@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instance_group_manager` resource.
 ///
@@ -16,780 +16,701 @@ use super::super::required;
 pub struct ComputeInstanceGroupManager(rt::Node);
 rt::root!(ComputeInstanceGroupManager, ComputeInstanceGroupManagerConfig, R0 = required::base_instance_name, R1 = required::name, R2 = required::version);
 
-impl rt::Element for ComputeInstanceGroupManager {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_group_manager";
+impl Element for ComputeInstanceGroupManager {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_group_manager";
 }
 
 impl ComputeInstanceGroupManager {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_instances_config").list().block::<ComputeInstanceGroupManagerAllInstancesConfigOutputReference>().items(0, 1),
-        rt::optional("auto_healing_policies").list().block::<ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference>().items(0, 1),
-        rt::required("base_instance_name"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::computed("instance_group"),
-        rt::computed("instance_group_manager_id"),
-        rt::optional("instance_lifecycle_policy").list().block::<ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference>().items(0, 1),
-        rt::optional("list_managed_instances_results").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerListManagedInstancesResults::VALUES), ]),
-        rt::required("name"),
-        rt::optional("named_port").set().block::<ComputeInstanceGroupManagerNamedPortOutputReference>(),
-        rt::computed("operation"),
-        rt::optional("project"),
-        rt::optional("resource_policies").list().block::<ComputeInstanceGroupManagerResourcePoliciesOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::optional("standby_policy").list().block::<ComputeInstanceGroupManagerStandbyPolicyOutputReference>().items(0, 1),
-        rt::optional("stateful_disk").set().block::<ComputeInstanceGroupManagerStatefulDiskOutputReference>(),
-        rt::optional("stateful_external_ip").list().block::<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>(),
-        rt::optional("stateful_internal_ip").list().block::<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>(),
-        rt::computed("status").list().object::<ComputeInstanceGroupManagerStatusOutputReference>(),
-        rt::optional("target_pools").set(),
-        rt::optional("target_size"),
-        rt::optional("target_size_policy").list().block::<ComputeInstanceGroupManagerTargetSizePolicyOutputReference>(),
-        rt::optional("target_stopped_size"),
-        rt::optional("target_suspended_size"),
-        rt::optional("timeouts").block::<ComputeInstanceGroupManagerTimeoutsOutputReference>(),
-        rt::optional("update_policy").list().block::<ComputeInstanceGroupManagerUpdatePolicyOutputReference>().items(0, 1),
-        rt::required("version").list().block::<ComputeInstanceGroupManagerVersionOutputReference>().items(1, 0).rules(&[ rt::Rule::Within("target_size", &[rt::Rule::Within("percent", &[rt::Rule::Range(0.0, 100.0)])]), ]),
-        rt::optional("wait_for_instances"),
-        rt::optional("wait_for_instances_status").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerWaitForInstancesStatus::VALUES), ]),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_instances_config").list().block::<ComputeInstanceGroupManagerAllInstancesConfigOutputReference>().items(0, 1),
+		optional("auto_healing_policies").list().block::<ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference>().items(0, 1),
+		required("base_instance_name"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		computed("id"),
+		computed("instance_group"),
+		computed("instance_group_manager_id"),
+		optional("instance_lifecycle_policy").list().block::<ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference>().items(0, 1),
+		optional("list_managed_instances_results").rules(&[rt::Rule::Values(ComputeInstanceGroupManagerListManagedInstancesResults::VALUES)]),
+		required("name"),
+		optional("named_port").set().block::<ComputeInstanceGroupManagerNamedPortOutputReference>(),
+		computed("operation"),
+		optional("project"),
+		optional("resource_policies").list().block::<ComputeInstanceGroupManagerResourcePoliciesOutputReference>().items(0, 1),
+		computed("self_link"),
+		optional("standby_policy").list().block::<ComputeInstanceGroupManagerStandbyPolicyOutputReference>().items(0, 1),
+		optional("stateful_disk").set().block::<ComputeInstanceGroupManagerStatefulDiskOutputReference>(),
+		optional("stateful_external_ip").list().block::<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>(),
+		optional("stateful_internal_ip").list().block::<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>(),
+		computed("status").list().object::<ComputeInstanceGroupManagerStatusOutputReference>(),
+		optional("target_pools").set(),
+		optional("target_size"),
+		optional("target_size_policy").list().block::<ComputeInstanceGroupManagerTargetSizePolicyOutputReference>(),
+		optional("target_stopped_size"),
+		optional("target_suspended_size"),
+		optional("timeouts").block::<ComputeInstanceGroupManagerTimeoutsOutputReference>(),
+		optional("update_policy").list().block::<ComputeInstanceGroupManagerUpdatePolicyOutputReference>().items(0, 1),
+		required("version").list().block::<ComputeInstanceGroupManagerVersionOutputReference>().items(1, 0).rules(&[rt::Rule::Within("target_size", &[rt::Rule::Within("percent", &[rt::Rule::Range(0.0, 100.0)])])]),
+		optional("wait_for_instances"),
+		optional("wait_for_instances_status").rules(&[rt::Rule::Values(ComputeInstanceGroupManagerWaitForInstancesStatus::VALUES)]),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceGroupManagerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceGroupManagerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies configuration that overrides the instance template configuration for the group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_instances_config(&self) -> ComputeInstanceGroupManagerAllInstancesConfigOutputReference { rt::get(self, "all_instances_config") }
+	/// Specifies configuration that overrides the instance template configuration for the group.
+	#[inline]
+	pub fn all_instances_config(&self) -> ComputeInstanceGroupManagerAllInstancesConfigOutputReference { get(self, "all_instances_config") }
 
-    /// The autohealing policies for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_healing_policies(&self) -> ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference { rt::get(self, "auto_healing_policies") }
+	/// The autohealing policies for this managed instance group.
+	#[inline]
+	pub fn auto_healing_policies(&self) -> ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference { get(self, "auto_healing_policies") }
 
-    /// The base instance name to use for instances in this group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn base_instance_name(&self) -> rt::Token<String> { rt::get(self, "base_instance_name") }
+	/// The base instance name to use for instances in this group.
+	#[inline]
+	pub fn base_instance_name(&self) -> Token<String> { get(self, "base_instance_name") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// An optional textual description of the instance group manager.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An optional textual description of the instance group manager.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The fingerprint of the instance group manager.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// The fingerprint of the instance group manager.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The full URL of the instance group created by the manager.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_group(&self) -> Token<String> { get(self, "instance_group") }
 
-    /// The full URL of the instance group created by the manager.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_group(&self) -> rt::Token<String> { rt::get(self, "instance_group") }
+	/// The unique identifier number for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_group_manager_id(&self) -> Token<Number> { get(self, "instance_group_manager_id") }
 
-    /// The unique identifier number for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_group_manager_id(&self) -> rt::Token<rt::Number> { rt::get(self, "instance_group_manager_id") }
+	/// The instance lifecycle policy for this managed instance group.
+	#[inline]
+	pub fn instance_lifecycle_policy(&self) -> ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference { get(self, "instance_lifecycle_policy") }
 
-    /// The instance lifecycle policy for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_lifecycle_policy(&self) -> ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference { rt::get(self, "instance_lifecycle_policy") }
+	/// Pagination behavior of the listManagedInstances API method for this managed instance group.
+	#[inline]
+	pub fn list_managed_instances_results(&self) -> Token<String> { get(self, "list_managed_instances_results") }
 
-    /// Pagination behavior of the listManagedInstances API method for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn list_managed_instances_results(&self) -> rt::Token<String> { rt::get(self, "list_managed_instances_results") }
+	/// The name of the instance group manager.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the instance group manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The named port configuration.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn named_port(&self) -> List<ComputeInstanceGroupManagerNamedPortOutputReference> { get(self, "named_port") }
 
-    /// The named port configuration.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn named_port(&self) -> rt::List<ComputeInstanceGroupManagerNamedPortOutputReference> { rt::get(self, "named_port") }
+	/// Computed.
+	#[inline]
+	pub fn operation(&self) -> Token<String> { get(self, "operation") }
 
-    /// Computed.
-    #[inline]
-    pub fn operation(&self) -> rt::Token<String> { rt::get(self, "operation") }
+	common::get2_project!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Resource policies for this managed instance group.
+	#[inline]
+	pub fn resource_policies(&self) -> ComputeInstanceGroupManagerResourcePoliciesOutputReference { get(self, "resource_policies") }
 
-    /// Resource policies for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_policies(&self) -> ComputeInstanceGroupManagerResourcePoliciesOutputReference { rt::get(self, "resource_policies") }
+	/// The URL of the created resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The URL of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Standby policy for stopped and suspended instances.
+	#[inline]
+	pub fn standby_policy(&self) -> ComputeInstanceGroupManagerStandbyPolicyOutputReference { get(self, "standby_policy") }
 
-    /// Standby policy for stopped and suspended instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn standby_policy(&self) -> ComputeInstanceGroupManagerStandbyPolicyOutputReference { rt::get(self, "standby_policy") }
+	/// Disks created on the instances that will be preserved on instance delete, update, etc.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn stateful_disk(&self) -> List<ComputeInstanceGroupManagerStatefulDiskOutputReference> { get(self, "stateful_disk") }
 
-    /// Disks created on the instances that will be preserved on instance delete, update, etc.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn stateful_disk(&self) -> rt::List<ComputeInstanceGroupManagerStatefulDiskOutputReference> { rt::get(self, "stateful_disk") }
+	/// External IPs considered stateful by the instance group.
+	#[inline]
+	pub fn stateful_external_ip(&self) -> List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference> { get(self, "stateful_external_ip") }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stateful_external_ip(&self) -> rt::List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference> { rt::get(self, "stateful_external_ip") }
+	/// External IPs considered stateful by the instance group.
+	#[inline]
+	pub fn stateful_internal_ip(&self) -> List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference> { get(self, "stateful_internal_ip") }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stateful_internal_ip(&self) -> rt::List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference> { rt::get(self, "stateful_internal_ip") }
+	/// The status of this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ComputeInstanceGroupManagerStatusOutputReference> { get(self, "status") }
 
-    /// The status of this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ComputeInstanceGroupManagerStatusOutputReference> { rt::get(self, "status") }
+	/// The full URL of all target pools to which new instances in the group are added.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn target_pools(&self) -> List<Token<String>> { get(self, "target_pools") }
 
-    /// The full URL of all target pools to which new instances in the group are added.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn target_pools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_pools") }
+	/// The target number of running instances for this managed instance group.
+	#[inline]
+	pub fn target_size(&self) -> Token<Number> { get(self, "target_size") }
 
-    /// The target number of running instances for this managed instance group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_size") }
+	/// The policy that specifies how the MIG creates its VMs to achieve the target size.
+	#[inline]
+	pub fn target_size_policy(&self) -> List<ComputeInstanceGroupManagerTargetSizePolicyOutputReference> { get(self, "target_size_policy") }
 
-    /// The policy that specifies how the MIG creates its VMs to achieve the target size.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn target_size_policy(&self) -> rt::List<ComputeInstanceGroupManagerTargetSizePolicyOutputReference> { rt::get(self, "target_size_policy") }
+	/// The target number of stopped instances for this managed instance group.
+	#[inline]
+	pub fn target_stopped_size(&self) -> Token<Number> { get(self, "target_stopped_size") }
 
-    /// The target number of stopped instances for this managed instance group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_stopped_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_stopped_size") }
+	/// The target number of suspended instances for this managed instance group.
+	#[inline]
+	pub fn target_suspended_size(&self) -> Token<Number> { get(self, "target_suspended_size") }
 
-    /// The target number of suspended instances for this managed instance group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_suspended_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_suspended_size") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInstanceGroupManagerTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInstanceGroupManagerTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The update policy for this managed instance group.
+	#[inline]
+	pub fn update_policy(&self) -> ComputeInstanceGroupManagerUpdatePolicyOutputReference { get(self, "update_policy") }
 
-    /// The update policy for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn update_policy(&self) -> ComputeInstanceGroupManagerUpdatePolicyOutputReference { rt::get(self, "update_policy") }
+	/// Application versions managed by this instance group.
+	#[inline]
+	pub fn version(&self) -> List<ComputeInstanceGroupManagerVersionOutputReference> { get(self, "version") }
 
-    /// Application versions managed by this instance group.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn version(&self) -> rt::List<ComputeInstanceGroupManagerVersionOutputReference> { rt::get(self, "version") }
+	/// Whether to wait for all instances to be created/updated before returning.
+	#[inline]
+	pub fn wait_for_instances(&self) -> Token<bool> { get(self, "wait_for_instances") }
 
-    /// Whether to wait for all instances to be created/updated before returning.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_instances(&self) -> rt::Token<bool> { rt::get(self, "wait_for_instances") }
+	/// When used with wait_for_instances specifies the status to wait for.
+	#[inline]
+	pub fn wait_for_instances_status(&self) -> Token<String> { get(self, "wait_for_instances_status") }
 
-    /// When used with wait_for_instances specifies the status to wait for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_instances_status(&self) -> rt::Token<String> { rt::get(self, "wait_for_instances_status") }
-
-    /// The zone that instances in this group should be created in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone that instances in this group should be created in.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeInstanceGroupManagerConfig<(R0, R1, R2)> {
-    /// The base instance name to use for instances in this group. The value must be a valid RFC1035 name. Supported
-    /// characters are lowercase letters, numbers, and hyphens (-). Instances are named by appending a hyphen and a
-    /// random four-character string to the base instance name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn base_instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupManagerConfig<(rt::Given, R1, R2)> { rt::set(self, "base_instance_name", value) }
+	/// The base instance name to use for instances in this group. The value must be a valid RFC1035 name. Supported
+	/// characters are lowercase letters, numbers, and hyphens (-). Instances are named by appending a hyphen and a
+	/// random four-character string to the base instance name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn base_instance_name(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupManagerConfig<(rt::Given, R1, R2)> { set(self, "base_instance_name", value) }
 
-    /// The name of the instance group manager. Must be 1-63 characters long and comply with RFC1035. Supported
-    /// characters include lowercase letters, numbers, and hyphens.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupManagerConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the instance group manager. Must be 1-63 characters long and comply with RFC1035. Supported
+	/// characters include lowercase letters, numbers, and hyphens.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupManagerConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Application versions managed by this instance group. Each version deals with a specific instance template,
-    /// allowing canary release scenarios.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn version(self, build: impl rt::Build<ComputeInstanceGroupManagerVersion>) -> ComputeInstanceGroupManagerConfig<(R0, R1, rt::Given)> { rt::nest(self, "version", build) }
+	/// Application versions managed by this instance group. Each version deals with a specific instance template,
+	/// allowing canary release scenarios.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn version(self, build: impl Build<ComputeInstanceGroupManagerVersion>) -> ComputeInstanceGroupManagerConfig<(R0, R1, rt::Given)> { nest(self, "version", build) }
 
-    /// Adds one `version` for each of `items`.
-    #[track_caller]
-    pub fn version_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerVersion, I>) -> ComputeInstanceGroupManagerConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "version", items, build) }
+	/// Adds one `version` for each of `items`.
+	#[track_caller]
+	pub fn version_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerVersion, I>) -> ComputeInstanceGroupManagerConfig<(R0, R1, rt::Given)> { nest_each(self, "version", items, build) }
 }
 
 impl<S> ComputeInstanceGroupManagerConfig<S> {
-    /// Specifies configuration that overrides the instance template configuration for the group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_instances_config(self, build: impl rt::Build<ComputeInstanceGroupManagerAllInstancesConfig>) -> Self { rt::nest(self, "all_instances_config", build) }
+	/// Specifies configuration that overrides the instance template configuration for the group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_instances_config(self, build: impl Build<ComputeInstanceGroupManagerAllInstancesConfig>) -> Self { nest(self, "all_instances_config", build) }
 
-    /// The autohealing policies for this managed instance group. You can specify only one value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_healing_policies(self, build: impl rt::Build<ComputeInstanceGroupManagerAutoHealingPolicies>) -> Self { rt::nest(self, "auto_healing_policies", build) }
+	/// The autohealing policies for this managed instance group. You can specify only one value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_healing_policies(self, build: impl Build<ComputeInstanceGroupManagerAutoHealingPolicies>) -> Self { nest(self, "auto_healing_policies", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional textual description of the instance group manager.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional textual description of the instance group manager.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The instance lifecycle policy for this managed instance group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_lifecycle_policy(self, build: impl rt::Build<ComputeInstanceGroupManagerInstanceLifecyclePolicy>) -> Self { rt::nest(self, "instance_lifecycle_policy", build) }
+	/// The instance lifecycle policy for this managed instance group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_lifecycle_policy(self, build: impl Build<ComputeInstanceGroupManagerInstanceLifecyclePolicy>) -> Self { nest(self, "instance_lifecycle_policy", build) }
 
-    /// Pagination behavior of the listManagedInstances API method for this managed instance group. Valid values
-    /// are: "PAGELESS", "PAGINATED". If PAGELESS (default), Pagination is disabled for the group's
-    /// listManagedInstances API method. maxResults and pageToken query parameters are ignored and all instances are
-    /// returned in a single response. If PAGINATED, pagination is enabled, maxResults and pageToken query
-    /// parameters are respected.
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerListManagedInstancesResults`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn list_managed_instances_results(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "list_managed_instances_results", value) }
+	/// Pagination behavior of the listManagedInstances API method for this managed instance group. Valid values
+	/// are: "PAGELESS", "PAGINATED". If PAGELESS (default), Pagination is disabled for the group's
+	/// listManagedInstances API method. maxResults and pageToken query parameters are ignored and all instances are
+	/// returned in a single response. If PAGINATED, pagination is enabled, maxResults and pageToken query
+	/// parameters are respected.
+	///
+	/// Takes a [`ComputeInstanceGroupManagerListManagedInstancesResults`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn list_managed_instances_results(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "list_managed_instances_results", value) }
 
-    /// The named port configuration.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn named_port(self, build: impl rt::Build<ComputeInstanceGroupManagerNamedPort>) -> Self { rt::nest(self, "named_port", build) }
+	/// The named port configuration.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn named_port(self, build: impl Build<ComputeInstanceGroupManagerNamedPort>) -> Self { nest(self, "named_port", build) }
 
-    /// Adds one `named_port` for each of `items`.
-    #[track_caller]
-    pub fn named_port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerNamedPort, I>) -> Self { rt::nest_each(self, "named_port", items, build) }
+	/// Adds one `named_port` for each of `items`.
+	#[track_caller]
+	pub fn named_port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerNamedPort, I>) -> Self { nest_each(self, "named_port", items, build) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set3_project!();
 
-    /// Resource policies for this managed instance group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_policies(self, build: impl rt::Build<ComputeInstanceGroupManagerResourcePolicies>) -> Self { rt::nest(self, "resource_policies", build) }
+	/// Resource policies for this managed instance group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_policies(self, build: impl Build<ComputeInstanceGroupManagerResourcePolicies>) -> Self { nest(self, "resource_policies", build) }
 
-    /// Standby policy for stopped and suspended instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn standby_policy(self, build: impl rt::Build<ComputeInstanceGroupManagerStandbyPolicy>) -> Self { rt::nest(self, "standby_policy", build) }
+	/// Standby policy for stopped and suspended instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn standby_policy(self, build: impl Build<ComputeInstanceGroupManagerStandbyPolicy>) -> Self { nest(self, "standby_policy", build) }
 
-    /// Disks created on the instances that will be preserved on instance delete, update, etc.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn stateful_disk(self, build: impl rt::Build<ComputeInstanceGroupManagerStatefulDisk>) -> Self { rt::nest(self, "stateful_disk", build) }
+	/// Disks created on the instances that will be preserved on instance delete, update, etc.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn stateful_disk(self, build: impl Build<ComputeInstanceGroupManagerStatefulDisk>) -> Self { nest(self, "stateful_disk", build) }
 
-    /// Adds one `stateful_disk` for each of `items`.
-    #[track_caller]
-    pub fn stateful_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerStatefulDisk, I>) -> Self { rt::nest_each(self, "stateful_disk", items, build) }
+	/// Adds one `stateful_disk` for each of `items`.
+	#[track_caller]
+	pub fn stateful_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerStatefulDisk, I>) -> Self { nest_each(self, "stateful_disk", items, build) }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn stateful_external_ip(self, build: impl rt::Build<ComputeInstanceGroupManagerStatefulExternalIp>) -> Self { rt::nest(self, "stateful_external_ip", build) }
+	/// External IPs considered stateful by the instance group.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn stateful_external_ip(self, build: impl Build<ComputeInstanceGroupManagerStatefulExternalIp>) -> Self { nest(self, "stateful_external_ip", build) }
 
-    /// Adds one `stateful_external_ip` for each of `items`.
-    #[track_caller]
-    pub fn stateful_external_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerStatefulExternalIp, I>) -> Self { rt::nest_each(self, "stateful_external_ip", items, build) }
+	/// Adds one `stateful_external_ip` for each of `items`.
+	#[track_caller]
+	pub fn stateful_external_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerStatefulExternalIp, I>) -> Self { nest_each(self, "stateful_external_ip", items, build) }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn stateful_internal_ip(self, build: impl rt::Build<ComputeInstanceGroupManagerStatefulExternalIp>) -> Self { rt::nest(self, "stateful_internal_ip", build) }
+	/// External IPs considered stateful by the instance group.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn stateful_internal_ip(self, build: impl Build<ComputeInstanceGroupManagerStatefulExternalIp>) -> Self { nest(self, "stateful_internal_ip", build) }
 
-    /// Adds one `stateful_internal_ip` for each of `items`.
-    #[track_caller]
-    pub fn stateful_internal_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerStatefulExternalIp, I>) -> Self { rt::nest_each(self, "stateful_internal_ip", items, build) }
+	/// Adds one `stateful_internal_ip` for each of `items`.
+	#[track_caller]
+	pub fn stateful_internal_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerStatefulExternalIp, I>) -> Self { nest_each(self, "stateful_internal_ip", items, build) }
 
-    /// The full URL of all target pools to which new instances in the group are added. Updating the target pools
-    /// attribute does not affect existing instances.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn target_pools(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_pools", value) }
+	/// The full URL of all target pools to which new instances in the group are added. Updating the target pools
+	/// attribute does not affect existing instances.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn target_pools(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_pools", value) }
 
-    /// The target number of running instances for this managed instance group. This value should always be
-    /// explicitly set unless this resource is attached to an autoscaler, in which case it should never be set.
-    /// Defaults to 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_size", value) }
+	/// The target number of running instances for this managed instance group. This value should always be
+	/// explicitly set unless this resource is attached to an autoscaler, in which case it should never be set.
+	/// Defaults to 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_size", value) }
 
-    /// The policy that specifies how the MIG creates its VMs to achieve the target size.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn target_size_policy(self, build: impl rt::Build<ComputeInstanceGroupManagerTargetSizePolicy>) -> Self { rt::nest(self, "target_size_policy", build) }
+	/// The policy that specifies how the MIG creates its VMs to achieve the target size.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn target_size_policy(self, build: impl Build<ComputeInstanceGroupManagerTargetSizePolicy>) -> Self { nest(self, "target_size_policy", build) }
 
-    /// Adds one `target_size_policy` for each of `items`.
-    #[track_caller]
-    pub fn target_size_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerTargetSizePolicy, I>) -> Self { rt::nest_each(self, "target_size_policy", items, build) }
+	/// Adds one `target_size_policy` for each of `items`.
+	#[track_caller]
+	pub fn target_size_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceGroupManagerTargetSizePolicy, I>) -> Self { nest_each(self, "target_size_policy", items, build) }
 
-    /// The target number of stopped instances for this managed instance group.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_stopped_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_stopped_size", value) }
+	/// The target number of stopped instances for this managed instance group.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_stopped_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_stopped_size", value) }
 
-    /// The target number of suspended instances for this managed instance group.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_suspended_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_suspended_size", value) }
+	/// The target number of suspended instances for this managed instance group.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_suspended_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_suspended_size", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInstanceGroupManagerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInstanceGroupManagerTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The update policy for this managed instance group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn update_policy(self, build: impl rt::Build<ComputeInstanceGroupManagerUpdatePolicy>) -> Self { rt::nest(self, "update_policy", build) }
+	/// The update policy for this managed instance group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn update_policy(self, build: impl Build<ComputeInstanceGroupManagerUpdatePolicy>) -> Self { nest(self, "update_policy", build) }
 
-    /// Whether to wait for all instances to be created/updated before returning. Note that if this is set to true
-    /// and the operation does not succeed, Terraform will continue trying until it times out.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_instances(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_instances", value) }
+	/// Whether to wait for all instances to be created/updated before returning. Note that if this is set to true
+	/// and the operation does not succeed, Terraform will continue trying until it times out.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_instances(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_instances", value) }
 
-    /// When used with wait_for_instances specifies the status to wait for. When STABLE is specified this resource
-    /// will wait until the instances are stable before returning. When UPDATED is set, it will wait for the version
-    /// target to be reached and any per instance configs to be effective and all instances configs to be effective
-    /// as well as all instances to be stable before returning.
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerWaitForInstancesStatus`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_instances_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "wait_for_instances_status", value) }
+	/// When used with wait_for_instances specifies the status to wait for. When STABLE is specified this resource
+	/// will wait until the instances are stable before returning. When UPDATED is set, it will wait for the version
+	/// target to be reached and any per instance configs to be effective and all instances configs to be effective
+	/// as well as all instances to be stable before returning.
+	///
+	/// Takes a [`ComputeInstanceGroupManagerWaitForInstancesStatus`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_instances_status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "wait_for_instances_status", value) }
 
-    /// The zone that instances in this group should be created in.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone that instances in this group should be created in.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `list_managed_instances_results`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerListManagedInstancesResults {
-    /// `PAGELESS`
-    Pageless,
-    /// `PAGINATED`
-    Paginated,
+	/// `PAGELESS`
+	Pageless,
+	/// `PAGINATED`
+	Paginated,
 }
 rt::values!(ComputeInstanceGroupManagerListManagedInstancesResults, ["PAGELESS", "PAGINATED"]);
 
 /// The values of `wait_for_instances_status`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerWaitForInstancesStatus {
-    /// `STABLE`
-    Stable,
-    /// `UPDATED`
-    Updated,
+	/// `STABLE`
+	Stable,
+	/// `UPDATED`
+	Updated,
 }
 rt::values!(ComputeInstanceGroupManagerWaitForInstancesStatus, ["STABLE", "UPDATED"]);
 
 rt::shape!(ComputeInstanceGroupManagerAllInstancesConfigOutputReference, ComputeInstanceGroupManagerAllInstancesConfig);
 
 impl<S> ComputeInstanceGroupManagerAllInstancesConfig<S> {
-    /// The label key-value pairs that you want to patch onto the instance,
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.all_instances_config`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The label key-value pairs that you want to patch onto the instance,
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.all_instances_config`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The metadata key-value pairs that you want to patch onto the instance. For more information, see Project and
-    /// instance metadata,
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.all_instances_config`.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// The metadata key-value pairs that you want to patch onto the instance. For more information, see Project and
+	/// instance metadata,
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.all_instances_config`.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 }
 
 impl ComputeInstanceGroupManagerAllInstancesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("labels").map(),
-        rt::optional("metadata").map(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("labels").map(), optional("metadata").map()];
 
-    /// The label key-value pairs that you want to patch onto the instance,
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.all_instances_config`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The label key-value pairs that you want to patch onto the instance,
+	///
+	/// The description is that of `google_compute_instance_group_manager.all_instances_config`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The metadata key-value pairs that you want to patch onto the instance.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.all_instances_config`.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// The metadata key-value pairs that you want to patch onto the instance.
+	///
+	/// The description is that of `google_compute_instance_group_manager.all_instances_config`.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference, ComputeInstanceGroupManagerAutoHealingPolicies, R0 = required::health_check, R1 = required::initial_delay_sec);
 
 impl<R0, R1> ComputeInstanceGroupManagerAutoHealingPolicies<(R0, R1)> {
-    /// The health check resource that signals autohealing.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn health_check(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupManagerAutoHealingPolicies<(rt::Given, R1)> { rt::set(self, "health_check", value) }
+	/// The health check resource that signals autohealing.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn health_check(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupManagerAutoHealingPolicies<(rt::Given, R1)> { set(self, "health_check", value) }
 
-    /// The number of seconds that the managed instance group waits before it applies autohealing policies to new
-    /// instances or recently recreated instances. Between 0 and 3600.
-    ///
-    /// Takes 0 to 3600.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn initial_delay_sec(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeInstanceGroupManagerAutoHealingPolicies<(R0, rt::Given)> { rt::set(self, "initial_delay_sec", value) }
+	/// The number of seconds that the managed instance group waits before it applies autohealing policies to new
+	/// instances or recently recreated instances. Between 0 and 3600.
+	///
+	/// Takes 0 to 3600.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn initial_delay_sec(self, value: impl Arg<Token<Number>>) -> ComputeInstanceGroupManagerAutoHealingPolicies<(R0, rt::Given)> { set(self, "initial_delay_sec", value) }
 }
 
 impl ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("health_check"),
-        rt::required("initial_delay_sec").rules(&[rt::Rule::Range(0.0, 3600.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("health_check"),
+		required("initial_delay_sec").rules(&[rt::Rule::Range(0.0, 3600.0)]),
+	];
 
-    /// The health check resource that signals autohealing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn health_check(&self) -> rt::Token<String> { rt::get(self, "health_check") }
+	/// The health check resource that signals autohealing.
+	#[inline]
+	pub fn health_check(&self) -> Token<String> { get(self, "health_check") }
 
-    /// The number of seconds that the managed instance group waits before it applies autohealing policies to new
-    /// instances or recently recreated instances.
-    ///
-    /// Required.
-    #[inline]
-    pub fn initial_delay_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_sec") }
+	/// The number of seconds that the managed instance group waits before it applies autohealing policies to new
+	/// instances or recently recreated instances.
+	#[inline]
+	pub fn initial_delay_sec(&self) -> Token<Number> { get(self, "initial_delay_sec") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference, ComputeInstanceGroupManagerInstanceLifecyclePolicy);
 
 impl<S> ComputeInstanceGroupManagerInstanceLifecyclePolicy<S> {
-    /// Default behavior for all instance or health check failures.
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure`].
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.instance_lifecycle_policy`.
-    #[track_caller]
-    pub fn default_action_on_failure(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_action_on_failure", value) }
+	/// Default behavior for all instance or health check failures.
+	///
+	/// Takes a [`ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure`].
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.instance_lifecycle_policy`.
+	#[track_caller]
+	pub fn default_action_on_failure(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_action_on_failure", value) }
 
-    /// Specifies whether to apply the group's latest configuration when repairing a VM. Valid options are: YES, NO.
-    /// If YES and you updated the group's instance template or per-instance configurations after the VM was
-    /// created, then these changes are applied when VM is repaired. If NO (default), then updates are applied in
-    /// accordance with the group's update policy type.
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair`].
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.instance_lifecycle_policy`.
-    #[track_caller]
-    pub fn force_update_on_repair(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "force_update_on_repair", value) }
+	/// Specifies whether to apply the group's latest configuration when repairing a VM. Valid options are: YES, NO.
+	/// If YES and you updated the group's instance template or per-instance configurations after the VM was
+	/// created, then these changes are applied when VM is repaired. If NO (default), then updates are applied in
+	/// accordance with the group's update policy type.
+	///
+	/// Takes a [`ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair`].
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.instance_lifecycle_policy`.
+	#[track_caller]
+	pub fn force_update_on_repair(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "force_update_on_repair", value) }
 }
 
 impl ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_action_on_failure").rules(&[ rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure::VALUES), ]),
-        rt::optional("force_update_on_repair").rules(&[ rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_action_on_failure").rules(&[rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure::VALUES)]),
+		optional("force_update_on_repair").rules(&[rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair::VALUES)]),
+	];
 
-    /// Default behavior for all instance or health check failures.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.instance_lifecycle_policy`.
-    #[inline]
-    pub fn default_action_on_failure(&self) -> rt::Token<String> { rt::get(self, "default_action_on_failure") }
+	/// Default behavior for all instance or health check failures.
+	///
+	/// The description is that of `google_compute_instance_group_manager.instance_lifecycle_policy`.
+	#[inline]
+	pub fn default_action_on_failure(&self) -> Token<String> { get(self, "default_action_on_failure") }
 
-    /// Specifies whether to apply the group's latest configuration when repairing a VM.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.instance_lifecycle_policy`.
-    #[inline]
-    pub fn force_update_on_repair(&self) -> rt::Token<String> { rt::get(self, "force_update_on_repair") }
+	/// Specifies whether to apply the group's latest configuration when repairing a VM.
+	///
+	/// The description is that of `google_compute_instance_group_manager.instance_lifecycle_policy`.
+	#[inline]
+	pub fn force_update_on_repair(&self) -> Token<String> { get(self, "force_update_on_repair") }
 }
 
 /// The values of `default_action_on_failure`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure {
-    /// `DO_NOTHING`
-    DoNothing,
-    /// `REPAIR`
-    Repair,
+	/// `DO_NOTHING`
+	DoNothing,
+	/// `REPAIR`
+	Repair,
 }
 rt::values!(ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure, ["DO_NOTHING", "REPAIR"]);
 
 /// The values of `force_update_on_repair`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair {
-    /// `NO`
-    No,
-    /// `YES`
-    Yes,
+	/// `NO`
+	No,
+	/// `YES`
+	Yes,
 }
 rt::values!(ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair, ["NO", "YES"]);
 
 rt::shape!(ComputeInstanceGroupManagerResourcePoliciesOutputReference, ComputeInstanceGroupManagerResourcePolicies);
 
 impl<S> ComputeInstanceGroupManagerResourcePolicies<S> {
-    /// The URL of the workload policy that is specified for this managed instance group. It can be a full or
-    /// partial URL.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.resource_policies`.
-    #[track_caller]
-    pub fn workload_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workload_policy", value) }
+	/// The URL of the workload policy that is specified for this managed instance group. It can be a full or
+	/// partial URL.
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.resource_policies`.
+	#[track_caller]
+	pub fn workload_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workload_policy", value) }
 }
 
 impl ComputeInstanceGroupManagerResourcePoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("workload_policy")];
+	const TABLE: &[rt::Member] = &[optional("workload_policy")];
 
-    /// The URL of the workload policy that is specified for this managed instance group.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.resource_policies`.
-    #[inline]
-    pub fn workload_policy(&self) -> rt::Token<String> { rt::get(self, "workload_policy") }
+	/// The URL of the workload policy that is specified for this managed instance group.
+	///
+	/// The description is that of `google_compute_instance_group_manager.resource_policies`.
+	#[inline]
+	pub fn workload_policy(&self) -> Token<String> { get(self, "workload_policy") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerStandbyPolicyOutputReference, ComputeInstanceGroupManagerStandbyPolicy);
 
 impl<S> ComputeInstanceGroupManagerStandbyPolicy<S> {
-    /// Specifies the number of seconds that the MIG should wait to suspend or stop a VM after that VM was created.
-    /// The initial delay gives the initialization script the time to prepare your VM for a quick scale out. The
-    /// value of initial delay must be between 0 and 3600 seconds. The default value is 0.
-    ///
-    /// Takes 0 to 3600.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.standby_policy`.
-    #[track_caller]
-    pub fn initial_delay_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_delay_sec", value) }
+	/// Specifies the number of seconds that the MIG should wait to suspend or stop a VM after that VM was created.
+	/// The initial delay gives the initialization script the time to prepare your VM for a quick scale out. The
+	/// value of initial delay must be between 0 and 3600 seconds. The default value is 0.
+	///
+	/// Takes 0 to 3600.
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.standby_policy`.
+	#[track_caller]
+	pub fn initial_delay_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "initial_delay_sec", value) }
 
-    /// Defines how a MIG resumes or starts VMs from a standby pool when the group scales out. The default mode is "MANUAL".
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerStandbyPolicyMode`].
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.standby_policy`.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Defines how a MIG resumes or starts VMs from a standby pool when the group scales out. The default mode is "MANUAL".
+	///
+	/// Takes a [`ComputeInstanceGroupManagerStandbyPolicyMode`].
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.standby_policy`.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 }
 
 impl ComputeInstanceGroupManagerStandbyPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("initial_delay_sec").rules(&[rt::Rule::Range(0.0, 3600.0)]),
-        rt::optional("mode").rules(&[ rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerStandbyPolicyMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("initial_delay_sec").rules(&[rt::Rule::Range(0.0, 3600.0)]),
+		optional("mode").rules(&[rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerStandbyPolicyMode::VALUES)]),
+	];
 
-    /// Specifies the number of seconds that the MIG should wait to suspend or stop a VM after that VM was created.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.standby_policy`.
-    #[inline]
-    pub fn initial_delay_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_delay_sec") }
+	/// Specifies the number of seconds that the MIG should wait to suspend or stop a VM after that VM was created.
+	///
+	/// The description is that of `google_compute_instance_group_manager.standby_policy`.
+	#[inline]
+	pub fn initial_delay_sec(&self) -> Token<Number> { get(self, "initial_delay_sec") }
 
-    /// Defines how a MIG resumes or starts VMs from a standby pool when the group scales out.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.standby_policy`.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Defines how a MIG resumes or starts VMs from a standby pool when the group scales out.
+	///
+	/// The description is that of `google_compute_instance_group_manager.standby_policy`.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerStandbyPolicyMode {
-    /// `MANUAL`
-    Manual,
-    /// `SCALE_OUT_POOL`
-    ScaleOutPool,
+	/// `MANUAL`
+	Manual,
+	/// `SCALE_OUT_POOL`
+	ScaleOutPool,
 }
 rt::values!(ComputeInstanceGroupManagerStandbyPolicyMode, ["MANUAL", "SCALE_OUT_POOL"]);
 
 rt::shape!(ComputeInstanceGroupManagerStatefulDiskOutputReference, ComputeInstanceGroupManagerStatefulDisk, R0 = required::device_name);
 
 impl<R0> ComputeInstanceGroupManagerStatefulDisk<(R0,)> {
-    /// The device name of the disk to be attached.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn device_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupManagerStatefulDisk<(rt::Given,)> { rt::set(self, "device_name", value) }
+	/// The device name of the disk to be attached.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn device_name(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupManagerStatefulDisk<(rt::Given,)> { set(self, "device_name", value) }
 }
 
 impl<S> ComputeInstanceGroupManagerStatefulDisk<S> {
-    /// A value that prescribes what should happen to the stateful disk when the VM instance is deleted. The
-    /// available options are NEVER and ON_PERMANENT_INSTANCE_DELETION. NEVER - detach the disk when the VM is
-    /// deleted, but do not delete the disk. ON_PERMANENT_INSTANCE_DELETION will delete the stateful disk when the
-    /// VM is permanently deleted from the instance group. The default is NEVER.
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerStatefulDiskDeleteRule`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_rule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete_rule", value) }
+	/// A value that prescribes what should happen to the stateful disk when the VM instance is deleted. The
+	/// available options are NEVER and ON_PERMANENT_INSTANCE_DELETION. NEVER - detach the disk when the VM is
+	/// deleted, but do not delete the disk. ON_PERMANENT_INSTANCE_DELETION will delete the stateful disk when the
+	/// VM is permanently deleted from the instance group. The default is NEVER.
+	///
+	/// Takes a [`ComputeInstanceGroupManagerStatefulDiskDeleteRule`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_rule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete_rule", value) }
 }
 
 impl ComputeInstanceGroupManagerStatefulDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delete_rule").rules(&[ rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerStatefulDiskDeleteRule::VALUES), ]),
-        rt::required("device_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delete_rule").rules(&[rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerStatefulDiskDeleteRule::VALUES)]),
+		required("device_name"),
+	];
 
-    /// A value that prescribes what should happen to the stateful disk when the VM instance is deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_rule(&self) -> rt::Token<String> { rt::get(self, "delete_rule") }
+	/// A value that prescribes what should happen to the stateful disk when the VM instance is deleted.
+	#[inline]
+	pub fn delete_rule(&self) -> Token<String> { get(self, "delete_rule") }
 
-    /// The device name of the disk to be attached.
-    ///
-    /// Required.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	/// The device name of the disk to be attached.
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 }
 
 /// The values of `delete_rule`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerStatefulDiskDeleteRule {
-    /// `NEVER`
-    Never,
-    /// `ON_PERMANENT_INSTANCE_DELETION`
-    OnPermanentInstanceDeletion,
+	/// `NEVER`
+	Never,
+	/// `ON_PERMANENT_INSTANCE_DELETION`
+	OnPermanentInstanceDeletion,
 }
 rt::values!(ComputeInstanceGroupManagerStatefulDiskDeleteRule, ["NEVER", "ON_PERMANENT_INSTANCE_DELETION"]);
 
 rt::shape!(ComputeInstanceGroupManagerStatefulExternalIpOutputReference, ComputeInstanceGroupManagerStatefulExternalIp);
 
 impl<S> ComputeInstanceGroupManagerStatefulExternalIp<S> {
-    /// A value that prescribes what should happen to an associated static Address resource when a VM instance is
-    /// permanently deleted. The available options are NEVER and ON_PERMANENT_INSTANCE_DELETION. NEVER - detach the
-    /// IP when the VM is deleted, but do not delete the address resource. ON_PERMANENT_INSTANCE_DELETION will
-    /// delete the stateful address when the VM is permanently deleted from the instance group. The default is
-    /// NEVER.
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerStatefulExternalIpDeleteRule`].
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.stateful_external_ip`.
-    #[track_caller]
-    pub fn delete_rule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete_rule", value) }
+	/// A value that prescribes what should happen to an associated static Address resource when a VM instance is
+	/// permanently deleted. The available options are NEVER and ON_PERMANENT_INSTANCE_DELETION. NEVER - detach the
+	/// IP when the VM is deleted, but do not delete the address resource. ON_PERMANENT_INSTANCE_DELETION will
+	/// delete the stateful address when the VM is permanently deleted from the instance group. The default is
+	/// NEVER.
+	///
+	/// Takes a [`ComputeInstanceGroupManagerStatefulExternalIpDeleteRule`].
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.stateful_external_ip`.
+	#[track_caller]
+	pub fn delete_rule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete_rule", value) }
 
-    /// The network interface name
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.stateful_external_ip`.
-    #[track_caller]
-    pub fn interface_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interface_name", value) }
+	/// The network interface name
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.stateful_external_ip`.
+	#[track_caller]
+	pub fn interface_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interface_name", value) }
 }
 
 impl ComputeInstanceGroupManagerStatefulExternalIpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delete_rule").rules(&[ rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerStatefulExternalIpDeleteRule::VALUES), ]),
-        rt::optional("interface_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delete_rule").rules(&[rt::Rule::ValuesInAnyCase(ComputeInstanceGroupManagerStatefulExternalIpDeleteRule::VALUES)]),
+		optional("interface_name"),
+	];
 
-    /// A value that prescribes what should happen to an associated static Address resource when a VM instance is
-    /// permanently deleted.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.stateful_external_ip`.
-    #[inline]
-    pub fn delete_rule(&self) -> rt::Token<String> { rt::get(self, "delete_rule") }
+	/// A value that prescribes what should happen to an associated static Address resource when a VM instance is
+	/// permanently deleted.
+	///
+	/// The description is that of `google_compute_instance_group_manager.stateful_external_ip`.
+	#[inline]
+	pub fn delete_rule(&self) -> Token<String> { get(self, "delete_rule") }
 
-    /// The network interface name
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.stateful_external_ip`.
-    #[inline]
-    pub fn interface_name(&self) -> rt::Token<String> { rt::get(self, "interface_name") }
+	/// The network interface name
+	///
+	/// The description is that of `google_compute_instance_group_manager.stateful_external_ip`.
+	#[inline]
+	pub fn interface_name(&self) -> Token<String> { get(self, "interface_name") }
 }
 
 /// The values of `delete_rule`. Text and tokens fit there too.
@@ -798,222 +719,198 @@ pub use self::ComputeInstanceGroupManagerStatefulDiskDeleteRule as ComputeInstan
 rt::shape!(ComputeInstanceGroupManagerStatusOutputReference);
 
 impl ComputeInstanceGroupManagerStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_instances_config").list().object::<ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference>(),
-        rt::optional("is_stable"),
-        rt::optional("stateful").list().object::<ComputeInstanceGroupManagerStatusStatefulOutputReference>(),
-        rt::optional("version_target").list().object::<ComputeInstanceGroupManagerStatusVersionTargetOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_instances_config").list().object::<ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference>(),
+		optional("is_stable"),
+		optional("stateful").list().object::<ComputeInstanceGroupManagerStatusStatefulOutputReference>(),
+		optional("version_target").list().object::<ComputeInstanceGroupManagerStatusVersionTargetOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn all_instances_config(&self) -> rt::List<ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference> { rt::get(self, "all_instances_config") }
+	#[inline]
+	pub fn all_instances_config(&self) -> List<ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference> { get(self, "all_instances_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_stable(&self) -> rt::Token<bool> { rt::get(self, "is_stable") }
+	#[inline]
+	pub fn is_stable(&self) -> Token<bool> { get(self, "is_stable") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stateful(&self) -> rt::List<ComputeInstanceGroupManagerStatusStatefulOutputReference> { rt::get(self, "stateful") }
+	#[inline]
+	pub fn stateful(&self) -> List<ComputeInstanceGroupManagerStatusStatefulOutputReference> { get(self, "stateful") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn version_target(&self) -> rt::List<ComputeInstanceGroupManagerStatusVersionTargetOutputReference> { rt::get(self, "version_target") }
+	#[inline]
+	pub fn version_target(&self) -> List<ComputeInstanceGroupManagerStatusVersionTargetOutputReference> { get(self, "version_target") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerTargetSizePolicyOutputReference, ComputeInstanceGroupManagerTargetSizePolicy, R0 = required::mode);
 
 impl<R0> ComputeInstanceGroupManagerTargetSizePolicy<(R0,)> {
-    /// The mode of target size policy based on which the MIG creates its VMs individually or all at once.
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerTargetSizePolicyMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupManagerTargetSizePolicy<(rt::Given,)> { rt::set(self, "mode", value) }
+	/// The mode of target size policy based on which the MIG creates its VMs individually or all at once.
+	///
+	/// Takes a [`ComputeInstanceGroupManagerTargetSizePolicyMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupManagerTargetSizePolicy<(rt::Given,)> { set(self, "mode", value) }
 }
 
 impl ComputeInstanceGroupManagerTargetSizePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("mode").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerTargetSizePolicyMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("mode").rules(&[rt::Rule::Values(ComputeInstanceGroupManagerTargetSizePolicyMode::VALUES)])];
 
-    /// The mode of target size policy based on which the MIG creates its VMs individually or all at once.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The mode of target size policy based on which the MIG creates its VMs individually or all at once.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerTargetSizePolicyMode {
-    /// `BULK`
-    Bulk,
-    /// `INDIVIDUAL`
-    Individual,
+	/// `BULK`
+	Bulk,
+	/// `INDIVIDUAL`
+	Individual,
 }
 rt::values!(ComputeInstanceGroupManagerTargetSizePolicyMode, ["BULK", "INDIVIDUAL"]);
 
 rt::shape!(ComputeInstanceGroupManagerUpdatePolicyOutputReference, ComputeInstanceGroupManagerUpdatePolicy, R0 = required::minimal_action, R1 = required::type_);
 
 impl<R0, R1> ComputeInstanceGroupManagerUpdatePolicy<(R0, R1)> {
-    /// Minimal action to be taken on an instance. You can specify either NONE to forbid any actions, REFRESH to
-    /// update without stopping instances, RESTART to restart existing instances or REPLACE to delete and create new
-    /// instances from the target template. If you specify a REFRESH, the Updater will attempt to perform that
-    /// action only. However, if the Updater determines that the minimal action you specify is not enough to perform
-    /// the update, it might perform a more disruptive action.
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerUpdatePolicyMinimalAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn minimal_action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupManagerUpdatePolicy<(rt::Given, R1)> { rt::set(self, "minimal_action", value) }
+	/// Minimal action to be taken on an instance. You can specify either NONE to forbid any actions, REFRESH to
+	/// update without stopping instances, RESTART to restart existing instances or REPLACE to delete and create new
+	/// instances from the target template. If you specify a REFRESH, the Updater will attempt to perform that
+	/// action only. However, if the Updater determines that the minimal action you specify is not enough to perform
+	/// the update, it might perform a more disruptive action.
+	///
+	/// Takes a [`ComputeInstanceGroupManagerUpdatePolicyMinimalAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn minimal_action(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupManagerUpdatePolicy<(rt::Given, R1)> { set(self, "minimal_action", value) }
 
-    /// The type of update process. You can specify either PROACTIVE so that the instance group manager proactively
-    /// executes actions in order to bring instances to their target versions or OPPORTUNISTIC so that no action is
-    /// proactively executed but the update will be performed as part of other actions (for example, resizes or
-    /// recreateInstances calls).
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerUpdatePolicyType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupManagerUpdatePolicy<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of update process. You can specify either PROACTIVE so that the instance group manager proactively
+	/// executes actions in order to bring instances to their target versions or OPPORTUNISTIC so that no action is
+	/// proactively executed but the update will be performed as part of other actions (for example, resizes or
+	/// recreateInstances calls).
+	///
+	/// Takes a [`ComputeInstanceGroupManagerUpdatePolicyType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupManagerUpdatePolicy<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> ComputeInstanceGroupManagerUpdatePolicy<S> {
-    /// Specifies a fixed number of VM instances. This must be a positive integer. Conflicts with max_surge_percent.
-    /// Both cannot be 0
-    ///
-    /// Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_surge_fixed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge_fixed", value) }
+	/// Specifies a fixed number of VM instances. This must be a positive integer. Conflicts with max_surge_percent.
+	/// Both cannot be 0
+	///
+	/// Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_surge_fixed(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_surge_fixed", value) }
 
-    /// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%. Conflicts
-    /// with max_surge_fixed.
-    ///
-    /// Takes 0 to 100. Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_surge_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge_percent", value) }
+	/// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%. Conflicts
+	/// with max_surge_fixed.
+	///
+	/// Takes 0 to 100. Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_surge_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_surge_percent", value) }
 
-    /// Specifies a fixed number of VM instances. This must be a positive integer.
-    ///
-    /// Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_unavailable_fixed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_unavailable_fixed", value) }
+	/// Specifies a fixed number of VM instances. This must be a positive integer.
+	///
+	/// Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_unavailable_fixed(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_unavailable_fixed", value) }
 
-    /// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%.
-    ///
-    /// Takes 0 to 100. Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_unavailable_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_unavailable_percent", value) }
+	/// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%.
+	///
+	/// Takes 0 to 100. Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_unavailable_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_unavailable_percent", value) }
 
-    /// Most disruptive action that is allowed to be taken on an instance. You can specify either NONE to forbid any
-    /// actions, REFRESH to allow actions that do not need instance restart, RESTART to allow actions that can be
-    /// applied without instance replacing or REPLACE to allow all possible actions. If the Updater determines that
-    /// the minimal update action needed is more disruptive than most disruptive allowed action you specify it will
-    /// not perform the update at all.
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn most_disruptive_allowed_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "most_disruptive_allowed_action", value) }
+	/// Most disruptive action that is allowed to be taken on an instance. You can specify either NONE to forbid any
+	/// actions, REFRESH to allow actions that do not need instance restart, RESTART to allow actions that can be
+	/// applied without instance replacing or REPLACE to allow all possible actions. If the Updater determines that
+	/// the minimal update action needed is more disruptive than most disruptive allowed action you specify it will
+	/// not perform the update at all.
+	///
+	/// Takes a [`ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn most_disruptive_allowed_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "most_disruptive_allowed_action", value) }
 
-    /// The instance replacement method for managed instance groups. Valid values are: "RECREATE", "SUBSTITUTE". If
-    /// SUBSTITUTE (default), the group replaces VM instances with new instances that have randomly generated names.
-    /// If RECREATE, instance names are preserved. You must also set max_unavailable_fixed or
-    /// max_unavailable_percent to be greater than 0.
-    ///
-    /// Takes a [`ComputeInstanceGroupManagerUpdatePolicyReplacementMethod`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replacement_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replacement_method", value) }
+	/// The instance replacement method for managed instance groups. Valid values are: "RECREATE", "SUBSTITUTE". If
+	/// SUBSTITUTE (default), the group replaces VM instances with new instances that have randomly generated names.
+	/// If RECREATE, instance names are preserved. You must also set max_unavailable_fixed or
+	/// max_unavailable_percent to be greater than 0.
+	///
+	/// Takes a [`ComputeInstanceGroupManagerUpdatePolicyReplacementMethod`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replacement_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "replacement_method", value) }
 }
 
 impl ComputeInstanceGroupManagerUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_surge_fixed").rules(&[rt::Rule::AtMostOne(&["max_surge_fixed", "max_surge_percent"])]),
-        rt::optional("max_surge_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
-        rt::optional("max_unavailable_fixed").rules(&[ rt::Rule::AtMostOne(&["max_unavailable_fixed", "max_unavailable_percent"]), ]),
-        rt::optional("max_unavailable_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
-        rt::required("minimal_action").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyMinimalAction::VALUES), ]),
-        rt::optional("most_disruptive_allowed_action").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction::VALUES), ]),
-        rt::optional("replacement_method").rules(&[ rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyReplacementMethod::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("type").rules(&[rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_surge_fixed").rules(&[rt::Rule::AtMostOne(&["max_surge_fixed", "max_surge_percent"])]),
+		optional("max_surge_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
+		optional("max_unavailable_fixed").rules(&[rt::Rule::AtMostOne(&["max_unavailable_fixed", "max_unavailable_percent"])]),
+		optional("max_unavailable_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
+		required("minimal_action").rules(&[rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyMinimalAction::VALUES)]),
+		optional("most_disruptive_allowed_action").rules(&[rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction::VALUES)]),
+		optional("replacement_method").rules(&[rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyReplacementMethod::VALUES), rt::Rule::MayBeEmpty]),
+		required("type").rules(&[rt::Rule::Values(ComputeInstanceGroupManagerUpdatePolicyType::VALUES)]),
+	];
 
-    /// Specifies a fixed number of VM instances.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_surge_fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge_fixed") }
+	/// Specifies a fixed number of VM instances.
+	#[inline]
+	pub fn max_surge_fixed(&self) -> Token<Number> { get(self, "max_surge_fixed") }
 
-    /// Specifies a percentage of instances between 0 to 100%, inclusive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_surge_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge_percent") }
+	/// Specifies a percentage of instances between 0 to 100%, inclusive.
+	#[inline]
+	pub fn max_surge_percent(&self) -> Token<Number> { get(self, "max_surge_percent") }
 
-    /// Specifies a fixed number of VM instances.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_unavailable_fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable_fixed") }
+	/// Specifies a fixed number of VM instances.
+	#[inline]
+	pub fn max_unavailable_fixed(&self) -> Token<Number> { get(self, "max_unavailable_fixed") }
 
-    /// Specifies a percentage of instances between 0 to 100%, inclusive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_unavailable_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable_percent") }
+	/// Specifies a percentage of instances between 0 to 100%, inclusive.
+	#[inline]
+	pub fn max_unavailable_percent(&self) -> Token<Number> { get(self, "max_unavailable_percent") }
 
-    /// Minimal action to be taken on an instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn minimal_action(&self) -> rt::Token<String> { rt::get(self, "minimal_action") }
+	/// Minimal action to be taken on an instance.
+	#[inline]
+	pub fn minimal_action(&self) -> Token<String> { get(self, "minimal_action") }
 
-    /// Most disruptive action that is allowed to be taken on an instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn most_disruptive_allowed_action(&self) -> rt::Token<String> { rt::get(self, "most_disruptive_allowed_action") }
+	/// Most disruptive action that is allowed to be taken on an instance.
+	#[inline]
+	pub fn most_disruptive_allowed_action(&self) -> Token<String> { get(self, "most_disruptive_allowed_action") }
 
-    /// The instance replacement method for managed instance groups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replacement_method(&self) -> rt::Token<String> { rt::get(self, "replacement_method") }
+	/// The instance replacement method for managed instance groups.
+	#[inline]
+	pub fn replacement_method(&self) -> Token<String> { get(self, "replacement_method") }
 
-    /// The type of update process.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of update process.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `minimal_action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerUpdatePolicyMinimalAction {
-    /// `NONE`
-    None,
-    /// `REFRESH`
-    Refresh,
-    /// `REPLACE`
-    Replace,
-    /// `RESTART`
-    Restart,
+	/// `NONE`
+	None,
+	/// `REFRESH`
+	Refresh,
+	/// `REPLACE`
+	Replace,
+	/// `RESTART`
+	Restart,
 }
 rt::values!(ComputeInstanceGroupManagerUpdatePolicyMinimalAction, ["NONE", "REFRESH", "REPLACE", "RESTART"]);
 
@@ -1023,186 +920,170 @@ pub use self::ComputeInstanceGroupManagerUpdatePolicyMinimalAction as ComputeIns
 /// The values of `replacement_method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerUpdatePolicyReplacementMethod {
-    /// `RECREATE`
-    Recreate,
-    /// `SUBSTITUTE`
-    Substitute,
+	/// `RECREATE`
+	Recreate,
+	/// `SUBSTITUTE`
+	Substitute,
 }
 rt::values!(ComputeInstanceGroupManagerUpdatePolicyReplacementMethod, ["RECREATE", "SUBSTITUTE"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInstanceGroupManagerUpdatePolicyType {
-    /// `OPPORTUNISTIC`
-    Opportunistic,
-    /// `PROACTIVE`
-    Proactive,
+	/// `OPPORTUNISTIC`
+	Opportunistic,
+	/// `PROACTIVE`
+	Proactive,
 }
 rt::values!(ComputeInstanceGroupManagerUpdatePolicyType, ["OPPORTUNISTIC", "PROACTIVE"]);
 
 rt::shape!(ComputeInstanceGroupManagerVersionOutputReference, ComputeInstanceGroupManagerVersion, R0 = required::instance_template);
 
 impl<R0> ComputeInstanceGroupManagerVersion<(R0,)> {
-    /// The full URL to an instance template from which all new instances of this version will be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_template(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupManagerVersion<(rt::Given,)> { rt::set(self, "instance_template", value) }
+	/// The full URL to an instance template from which all new instances of this version will be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_template(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupManagerVersion<(rt::Given,)> { set(self, "instance_template", value) }
 }
 
 impl<S> ComputeInstanceGroupManagerVersion<S> {
-    /// Version name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Version name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The number of instances calculated as a fixed number or a percentage depending on the settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_size(self, build: impl rt::Build<ComputeInstanceGroupManagerVersionTargetSize>) -> Self { rt::nest(self, "target_size", build) }
+	/// The number of instances calculated as a fixed number or a percentage depending on the settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_size(self, build: impl Build<ComputeInstanceGroupManagerVersionTargetSize>) -> Self { nest(self, "target_size", build) }
 }
 
 impl ComputeInstanceGroupManagerVersionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance_template"),
-        rt::optional("name"),
-        rt::optional("target_size").list().block::<ComputeInstanceGroupManagerVersionTargetSizeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("instance_template"),
+		optional("name"),
+		optional("target_size").list().block::<ComputeInstanceGroupManagerVersionTargetSizeOutputReference>().items(0, 1),
+	];
 
-    /// The full URL to an instance template from which all new instances of this version will be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_template(&self) -> rt::Token<String> { rt::get(self, "instance_template") }
+	/// The full URL to an instance template from which all new instances of this version will be created.
+	#[inline]
+	pub fn instance_template(&self) -> Token<String> { get(self, "instance_template") }
 
-    /// Version name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Version name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The number of instances calculated as a fixed number or a percentage depending on the settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_size(&self) -> ComputeInstanceGroupManagerVersionTargetSizeOutputReference { rt::get(self, "target_size") }
+	/// The number of instances calculated as a fixed number or a percentage depending on the settings.
+	#[inline]
+	pub fn target_size(&self) -> ComputeInstanceGroupManagerVersionTargetSizeOutputReference { get(self, "target_size") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference);
 
 impl ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("current_revision"),
-        rt::optional("effective"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("current_revision"), optional("effective")];
 
-    /// Optional.
-    #[inline]
-    pub fn current_revision(&self) -> rt::Token<String> { rt::get(self, "current_revision") }
+	#[inline]
+	pub fn current_revision(&self) -> Token<String> { get(self, "current_revision") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective(&self) -> rt::Token<bool> { rt::get(self, "effective") }
+	#[inline]
+	pub fn effective(&self) -> Token<bool> { get(self, "effective") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerStatusStatefulOutputReference);
 
 impl ComputeInstanceGroupManagerStatusStatefulOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("has_stateful_config"),
-        rt::optional("per_instance_configs").list().object::<ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("has_stateful_config"),
+		optional("per_instance_configs").list().object::<ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn has_stateful_config(&self) -> rt::Token<bool> { rt::get(self, "has_stateful_config") }
+	#[inline]
+	pub fn has_stateful_config(&self) -> Token<bool> { get(self, "has_stateful_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn per_instance_configs(&self) -> rt::List<ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference> { rt::get(self, "per_instance_configs") }
+	#[inline]
+	pub fn per_instance_configs(&self) -> List<ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference> { get(self, "per_instance_configs") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerStatusVersionTargetOutputReference);
 
 impl ComputeInstanceGroupManagerStatusVersionTargetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("is_reached")];
+	const TABLE: &[rt::Member] = &[optional("is_reached")];
 
-    /// Optional.
-    #[inline]
-    pub fn is_reached(&self) -> rt::Token<bool> { rt::get(self, "is_reached") }
+	#[inline]
+	pub fn is_reached(&self) -> Token<bool> { get(self, "is_reached") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerVersionTargetSizeOutputReference, ComputeInstanceGroupManagerVersionTargetSize);
 
 impl<S> ComputeInstanceGroupManagerVersionTargetSize<S> {
-    /// The number of instances which are managed for this version. Conflicts with percent.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.version.target_size`.
-    #[track_caller]
-    pub fn fixed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "fixed", value) }
+	/// The number of instances which are managed for this version. Conflicts with percent.
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.version.target_size`.
+	#[track_caller]
+	pub fn fixed(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "fixed", value) }
 
-    /// The number of instances (calculated as percentage) which are managed for this version. Conflicts with fixed.
-    /// Note that when using percent, rounding will be in favor of explicitly set target_size values; a managed
-    /// instance group with 2 instances and 2 versions, one of which has a target_size.percent of 60 will create 2
-    /// instances of that version.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.version.target_size`.
-    #[track_caller]
-    pub fn percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percent", value) }
+	/// The number of instances (calculated as percentage) which are managed for this version. Conflicts with fixed.
+	/// Note that when using percent, rounding will be in favor of explicitly set target_size values; a managed
+	/// instance group with 2 instances and 2 versions, one of which has a target_size.percent of 60 will create 2
+	/// instances of that version.
+	///
+	/// Optional. The description is that of `google_compute_instance_group_manager.version.target_size`.
+	#[track_caller]
+	pub fn percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percent", value) }
 }
 
 impl ComputeInstanceGroupManagerVersionTargetSizeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("fixed"), rt::optional("percent")];
+	const TABLE: &[rt::Member] = &[optional("fixed"), optional("percent")];
 
-    /// The number of instances which are managed for this version.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.version.target_size`.
-    #[inline]
-    pub fn fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "fixed") }
+	/// The number of instances which are managed for this version.
+	///
+	/// The description is that of `google_compute_instance_group_manager.version.target_size`.
+	#[inline]
+	pub fn fixed(&self) -> Token<Number> { get(self, "fixed") }
 
-    /// The number of instances (calculated as percentage) which are managed for this version.
-    ///
-    /// Optional. The description is that of `google_compute_instance_group_manager.version.target_size`.
-    #[inline]
-    pub fn percent(&self) -> rt::Token<rt::Number> { rt::get(self, "percent") }
+	/// The number of instances (calculated as percentage) which are managed for this version.
+	///
+	/// The description is that of `google_compute_instance_group_manager.version.target_size`.
+	#[inline]
+	pub fn percent(&self) -> Token<Number> { get(self, "percent") }
 }
 
 rt::shape!(ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference);
 
 impl ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("all_effective")];
+	const TABLE: &[rt::Member] = &[optional("all_effective")];
 
-    /// Optional.
-    #[inline]
-    pub fn all_effective(&self) -> rt::Token<bool> { rt::get(self, "all_effective") }
+	#[inline]
+	pub fn all_effective(&self) -> Token<bool> { get(self, "all_effective") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInstanceGroupManagerNamedPortList = rt::List<ComputeInstanceGroupManagerNamedPortOutputReference>;
-pub type ComputeInstanceGroupManagerStatefulDiskList = rt::List<ComputeInstanceGroupManagerStatefulDiskOutputReference>;
-pub type ComputeInstanceGroupManagerStatefulExternalIpList = rt::List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>;
-pub type ComputeInstanceGroupManagerStatefulInternalIpList = rt::List<ComputeInstanceGroupManagerStatefulInternalIpOutputReference>;
-pub type ComputeInstanceGroupManagerStatusList = rt::List<ComputeInstanceGroupManagerStatusOutputReference>;
-pub type ComputeInstanceGroupManagerTargetSizePolicyList = rt::List<ComputeInstanceGroupManagerTargetSizePolicyOutputReference>;
-pub type ComputeInstanceGroupManagerVersionList = rt::List<ComputeInstanceGroupManagerVersionOutputReference>;
-pub type ComputeInstanceGroupManagerStatusAllInstancesConfigList = rt::List<ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference>;
-pub type ComputeInstanceGroupManagerStatusStatefulList = rt::List<ComputeInstanceGroupManagerStatusStatefulOutputReference>;
-pub type ComputeInstanceGroupManagerStatusVersionTargetList = rt::List<ComputeInstanceGroupManagerStatusVersionTargetOutputReference>;
-pub type ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsList = rt::List<ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference>;
+pub type ComputeInstanceGroupManagerNamedPortList = List<ComputeInstanceGroupManagerNamedPortOutputReference>;
+pub type ComputeInstanceGroupManagerStatefulDiskList = List<ComputeInstanceGroupManagerStatefulDiskOutputReference>;
+pub type ComputeInstanceGroupManagerStatefulExternalIpList = List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>;
+pub type ComputeInstanceGroupManagerStatefulInternalIpList = List<ComputeInstanceGroupManagerStatefulExternalIpOutputReference>;
+pub type ComputeInstanceGroupManagerStatusList = List<ComputeInstanceGroupManagerStatusOutputReference>;
+pub type ComputeInstanceGroupManagerTargetSizePolicyList = List<ComputeInstanceGroupManagerTargetSizePolicyOutputReference>;
+pub type ComputeInstanceGroupManagerVersionList = List<ComputeInstanceGroupManagerVersionOutputReference>;
+pub type ComputeInstanceGroupManagerStatusAllInstancesConfigList = List<ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference>;
+pub type ComputeInstanceGroupManagerStatusStatefulList = List<ComputeInstanceGroupManagerStatusStatefulOutputReference>;
+pub type ComputeInstanceGroupManagerStatusVersionTargetList = List<ComputeInstanceGroupManagerStatusVersionTargetOutputReference>;
+pub type ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsList = List<ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeInstanceGroupManagerTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeInstanceGroupManagerTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeInstanceGroupManagerTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeInstanceGroupManagerTimeoutsOutputReference,
 };
 pub use super::compute_instance_group::{
-    ComputeInstanceGroupNamedPort as ComputeInstanceGroupManagerNamedPort,
-    ComputeInstanceGroupNamedPortOutputReference as ComputeInstanceGroupManagerNamedPortOutputReference,
+	ComputeInstanceGroupNamedPort as ComputeInstanceGroupManagerNamedPort,
+	ComputeInstanceGroupNamedPortOutputReference as ComputeInstanceGroupManagerNamedPortOutputReference,
 };
 pub use self::{
-    ComputeInstanceGroupManagerStatefulExternalIp as ComputeInstanceGroupManagerStatefulInternalIp,
-    ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeInstanceGroupManagerStatefulInternalIpOutputReference,
-    ComputeInstanceGroupManagerStatefulExternalIpDeleteRule as ComputeInstanceGroupManagerStatefulInternalIpDeleteRule,
+	ComputeInstanceGroupManagerStatefulExternalIp as ComputeInstanceGroupManagerStatefulInternalIp,
+	ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeInstanceGroupManagerStatefulInternalIpOutputReference,
+	ComputeInstanceGroupManagerStatefulExternalIpDeleteRule as ComputeInstanceGroupManagerStatefulInternalIpDeleteRule,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instance_group_membership` resource.
 ///
@@ -16,158 +16,118 @@ use super::super::required;
 pub struct ComputeInstanceGroupMembership(rt::Node);
 rt::root!(ComputeInstanceGroupMembership, ComputeInstanceGroupMembershipConfig, R0 = required::instance, R1 = required::instance_group);
 
-impl rt::Element for ComputeInstanceGroupMembership {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_group_membership";
+impl Element for ComputeInstanceGroupMembership {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_group_membership";
 }
 
 impl rt::Identified for ComputeInstanceGroupMembership {
-    type Identity = ComputeInstanceGroupMembershipIdentity;
+	type Identity = ComputeInstanceGroupMembershipIdentity;
 }
 
 impl ComputeInstanceGroupMembership {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("instance_group"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeInstanceGroupMembershipTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("instance"),
+		required("instance_group"),
+		optional("project"),
+		optional("timeouts").block::<ComputeInstanceGroupMembershipTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceGroupMembershipConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceGroupMembershipConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// An instance being added to the InstanceGroup
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// An instance being added to the InstanceGroup
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// Represents an Instance Group resource name that the instance belongs to.
+	#[inline]
+	pub fn instance_group(&self) -> Token<String> { get(self, "instance_group") }
 
-    /// Represents an Instance Group resource name that the instance belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_group(&self) -> rt::Token<String> { rt::get(self, "instance_group") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInstanceGroupMembershipTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInstanceGroupMembershipTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A reference to the zone where the instance group resides.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// A reference to the zone where the instance group resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInstanceGroupMembershipConfig<(R0, R1)> {
-    /// An instance being added to the InstanceGroup
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupMembershipConfig<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// An instance being added to the InstanceGroup
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupMembershipConfig<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// Represents an Instance Group resource name that the instance belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupMembershipConfig<(R0, rt::Given)> { rt::set(self, "instance_group", value) }
+	/// Represents an Instance Group resource name that the instance belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_group(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupMembershipConfig<(R0, rt::Given)> { set(self, "instance_group", value) }
 }
 
 impl<S> ComputeInstanceGroupMembershipConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInstanceGroupMembershipTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInstanceGroupMembershipTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// A reference to the zone where the instance group resides.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// A reference to the zone where the instance group resides.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeInstanceGroupMembershipIdentityOutputReference, ComputeInstanceGroupMembershipIdentity, R0 = required::instance, R1 = required::instance_group);
 
 impl<R0, R1> ComputeInstanceGroupMembershipIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupMembershipIdentity<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupMembershipIdentity<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn instance_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupMembershipIdentity<(R0, rt::Given)> { rt::set(self, "instance_group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_group(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupMembershipIdentity<(R0, rt::Given)> { set(self, "instance_group", value) }
 }
 
 impl<S> ComputeInstanceGroupMembershipIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	common::set2_project!();
+	common::set2_zone!();
 }
 
 impl ComputeInstanceGroupMembershipIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance"),
-        rt::required("instance_group"),
-        rt::optional("project"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("instance"),
+		required("instance_group"),
+		optional("project"),
+		optional("zone"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
 
-    /// Required.
-    #[inline]
-    pub fn instance_group(&self) -> rt::Token<String> { rt::get(self, "instance_group") }
+	#[inline]
+	pub fn instance_group(&self) -> Token<String> { get(self, "instance_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_project!();
+	common::get_zone!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeInstanceGroupMembershipTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeInstanceGroupMembershipTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeInstanceGroupMembershipTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeInstanceGroupMembershipTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instance_group_named_port` resource.
 ///
@@ -16,180 +16,135 @@ use super::super::required;
 pub struct ComputeInstanceGroupNamedPort(rt::Node);
 rt::root!(ComputeInstanceGroupNamedPort, ComputeInstanceGroupNamedPortConfig, R0 = required::group, R1 = required::name, R2 = required::port);
 
-impl rt::Element for ComputeInstanceGroupNamedPort {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_group_named_port";
+impl Element for ComputeInstanceGroupNamedPort {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_group_named_port";
 }
 
 impl rt::Identified for ComputeInstanceGroupNamedPort {
-    type Identity = ComputeInstanceGroupNamedPortIdentity;
+	type Identity = ComputeInstanceGroupNamedPortIdentity;
 }
 
 impl ComputeInstanceGroupNamedPort {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("group"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("port"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeInstanceGroupNamedPortTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("group"),
+		computed("id"),
+		required("name"),
+		required("port"),
+		optional("project"),
+		optional("timeouts").block::<ComputeInstanceGroupNamedPortTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceGroupNamedPortConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceGroupNamedPortConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The name of the instance group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	/// The name of the instance group.
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name for this named port.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name for this named port.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The port number, which can be a value between 1 and 65535.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port number, which can be a value between 1 and 65535.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInstanceGroupNamedPortTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInstanceGroupNamedPortTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The zone of the instance group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone of the instance group.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeInstanceGroupNamedPortConfig<(R0, R1, R2)> {
-    /// The name of the instance group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupNamedPortConfig<(rt::Given, R1, R2)> { rt::set(self, "group", value) }
+	/// The name of the instance group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupNamedPortConfig<(rt::Given, R1, R2)> { set(self, "group", value) }
 
-    /// The name for this named port. The name must be 1-63 characters long, and comply with RFC1035.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupNamedPortConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name for this named port. The name must be 1-63 characters long, and comply with RFC1035.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupNamedPortConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The port number, which can be a value between 1 and 65535.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeInstanceGroupNamedPortConfig<(R0, R1, rt::Given)> { rt::set(self, "port", value) }
+	/// The port number, which can be a value between 1 and 65535.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> ComputeInstanceGroupNamedPortConfig<(R0, R1, rt::Given)> { set(self, "port", value) }
 }
 
 impl<S> ComputeInstanceGroupNamedPortConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInstanceGroupNamedPortTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInstanceGroupNamedPortTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// The zone of the instance group.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone of the instance group.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeInstanceGroupNamedPortIdentityOutputReference, ComputeInstanceGroupNamedPortIdentity, R0 = required::group, R1 = required::name, R2 = required::port);
 
 impl<R0, R1, R2> ComputeInstanceGroupNamedPortIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupNamedPortIdentity<(rt::Given, R1, R2)> { rt::set(self, "group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupNamedPortIdentity<(rt::Given, R1, R2)> { set(self, "group", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceGroupNamedPortIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInstanceGroupNamedPortIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeInstanceGroupNamedPortIdentity<(R0, R1, rt::Given)> { rt::set(self, "port", value) }
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> ComputeInstanceGroupNamedPortIdentity<(R0, R1, rt::Given)> { set(self, "port", value) }
 }
 
 impl<S> ComputeInstanceGroupNamedPortIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	common::set2_project!();
+	common::set2_zone!();
 }
 
 impl ComputeInstanceGroupNamedPortIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("group"),
-        rt::required("name"),
-        rt::required("port"),
-        rt::optional("project"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("group"),
+		required("name"),
+		required("port"),
+		optional("project"),
+		optional("zone"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_name!();
+	common::get_port!();
+	common::get_project!();
+	common::get_zone!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeInstanceGroupNamedPortTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeInstanceGroupNamedPortTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeInstanceGroupNamedPortTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeInstanceGroupNamedPortTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instance_iam_binding` resource.
 ///
@@ -16,92 +16,69 @@ use super::super::required;
 pub struct ComputeInstanceIamBinding(rt::Node);
 rt::root!(ComputeInstanceIamBinding, ComputeInstanceIamBindingConfig, R0 = required::instance_name, R1 = required::members, R2 = required::role);
 
-impl rt::Element for ComputeInstanceIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_iam_binding";
+impl Element for ComputeInstanceIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_iam_binding";
 }
 
 impl ComputeInstanceIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<ComputeInstanceIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("instance_name"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<ComputeInstanceIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("instance_name"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> ComputeInstanceIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> ComputeInstanceIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn instance_name(&self) -> Token<String> { get(self, "instance_name") }
 
-    /// Required.
-    #[inline]
-    pub fn instance_name(&self) -> rt::Token<String> { rt::get(self, "instance_name") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
+	common::get_zone!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeInstanceIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "instance_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_name(self, value: impl Arg<Token<String>>) -> ComputeInstanceIamBindingConfig<(rt::Given, R1, R2)> { set(self, "instance_name", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeInstanceIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> ComputeInstanceIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> ComputeInstanceIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> ComputeInstanceIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<ComputeInstanceIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<ComputeInstanceIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	common::set_project!();
+	common::set_zone!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk_iam_member::{
-    ComputeDiskIamMemberCondition as ComputeInstanceIamBindingCondition,
-    ComputeDiskIamMemberConditionOutputReference as ComputeInstanceIamBindingConditionOutputReference,
+	ComputeDiskIamMemberCondition as ComputeInstanceIamBindingCondition,
+	ComputeDiskIamMemberConditionOutputReference as ComputeInstanceIamBindingConditionOutputReference,
 };

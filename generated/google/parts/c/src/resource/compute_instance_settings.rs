@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instance_settings` resource.
 ///
@@ -16,121 +16,96 @@ use super::super::required;
 pub struct ComputeInstanceSettings(rt::Node);
 rt::root!(ComputeInstanceSettings, ComputeInstanceSettingsConfig, R0 = required::zone);
 
-impl rt::Element for ComputeInstanceSettings {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_settings";
+impl Element for ComputeInstanceSettings {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_settings";
 }
 
 impl ComputeInstanceSettings {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::optional("metadata").list().block::<ComputeInstanceSettingsMetadataOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeInstanceSettingsTimeoutsOutputReference>(),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("fingerprint"),
+		computed("id"),
+		optional("metadata").list().block::<ComputeInstanceSettingsMetadataOutputReference>().items(0, 1),
+		optional("project"),
+		optional("timeouts").block::<ComputeInstanceSettingsTimeoutsOutputReference>(),
+		required("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceSettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceSettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The fingerprint used for optimistic locking of this resource. Used internally during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The metadata key/value pairs assigned to all the instances in the corresponding scope.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> ComputeInstanceSettingsMetadataOutputReference { rt::get(self, "metadata") }
+	/// The metadata key/value pairs assigned to all the instances in the corresponding scope.
+	#[inline]
+	pub fn metadata(&self) -> ComputeInstanceSettingsMetadataOutputReference { get(self, "metadata") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInstanceSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInstanceSettingsTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A reference to the zone where the machine resides.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// A reference to the zone where the machine resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeInstanceSettingsConfig<(R0,)> {
-    /// A reference to the zone where the machine resides.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceSettingsConfig<(rt::Given,)> { rt::set(self, "zone", value) }
+	/// A reference to the zone where the machine resides.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> ComputeInstanceSettingsConfig<(rt::Given,)> { set(self, "zone", value) }
 }
 
 impl<S> ComputeInstanceSettingsConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The metadata key/value pairs assigned to all the instances in the corresponding scope.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<ComputeInstanceSettingsMetadata>) -> Self { rt::nest(self, "metadata", build) }
+	/// The metadata key/value pairs assigned to all the instances in the corresponding scope.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<ComputeInstanceSettingsMetadata>) -> Self { nest(self, "metadata", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInstanceSettingsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInstanceSettingsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeInstanceSettingsMetadataOutputReference, ComputeInstanceSettingsMetadata);
 
 impl<S> ComputeInstanceSettingsMetadata<S> {
-    /// A metadata key/value items map. The total size of all keys and values must be less than 512KB
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn items(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "items", value) }
+	/// A metadata key/value items map. The total size of all keys and values must be less than 512KB
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn items(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "items", value) }
 }
 
 impl ComputeInstanceSettingsMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("items").map()];
+	const TABLE: &[rt::Member] = &[optional("items").map()];
 
-    /// A metadata key/value items map.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn items(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "items") }
+	/// A metadata key/value items map.
+	#[inline]
+	pub fn items(&self) -> Map<Token<String>> { get(self, "items") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeInstanceSettingsTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeInstanceSettingsTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeInstanceSettingsTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeInstanceSettingsTimeoutsOutputReference,
 };

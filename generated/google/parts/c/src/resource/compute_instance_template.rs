@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instance_template` resource.
 ///
@@ -16,475 +16,399 @@ use super::super::required;
 pub struct ComputeInstanceTemplate(rt::Node);
 rt::root!(ComputeInstanceTemplate, ComputeInstanceTemplateConfig, R0 = required::disk, R1 = required::machine_type);
 
-impl rt::Element for ComputeInstanceTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instance_template";
+impl Element for ComputeInstanceTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instance_template";
 }
 
 impl ComputeInstanceTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_machine_features").list().block::<ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference>().items(0, 1),
-        rt::optional("can_ip_forward"),
-        rt::optional("confidential_instance_config").list().block::<ComputeInstanceTemplateConfidentialInstanceConfigOutputReference>().items(0, 1),
-        rt::computed("creation_timestamp"),
-        rt::optional("description"),
-        rt::required("disk").list().block::<ComputeInstanceTemplateDiskOutputReference>().items(1, 0),
-        rt::computed("effective_labels").map(),
-        rt::optional("guest_accelerator").list().block::<ComputeInstanceTemplateGuestAcceleratorOutputReference>(),
-        rt::computed("id"),
-        rt::optional("instance_description"),
-        rt::optional("key_revocation_action_type").rules(&[ rt::Rule::Values(ComputeInstanceTemplateKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("labels").map(),
-        rt::required("machine_type"),
-        rt::optional("metadata").map(),
-        rt::computed("metadata_fingerprint"),
-        rt::optional("metadata_startup_script"),
-        rt::optional("min_cpu_platform"),
-        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::AtMostOne(&["name", "name_prefix"]), rt::Rule::Length(1, 0), ]),
-        rt::optional("name_prefix").rules(&[rt::Rule::Length(0, 54)]),
-        rt::optional("network_interface").list().block::<ComputeInstanceTemplateNetworkInterfaceOutputReference>(),
-        rt::optional("network_performance_config").list().block::<ComputeInstanceTemplateNetworkPerformanceConfigOutputReference>().items(0, 1),
-        rt::computed("numeric_id"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("reservation_affinity").list().block::<ComputeInstanceTemplateReservationAffinityOutputReference>().items(0, 1),
-        rt::optional("resource_manager_tags").map(),
-        rt::optional("resource_policies").list(),
-        rt::optional("scheduling").list().block::<ComputeInstanceTemplateSchedulingOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::computed("self_link_unique"),
-        rt::optional("service_account").list().block::<ComputeInstanceTemplateServiceAccountOutputReference>().items(0, 1),
-        rt::optional("shielded_instance_config").list().block::<ComputeInstanceTemplateShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("tags").set(),
-        rt::computed("tags_fingerprint"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeInstanceTemplateTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_machine_features").list().block::<ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference>().items(0, 1),
+		optional("can_ip_forward"),
+		optional("confidential_instance_config").list().block::<ComputeInstanceTemplateConfidentialInstanceConfigOutputReference>().items(0, 1),
+		computed("creation_timestamp"),
+		optional("description"),
+		required("disk").list().block::<ComputeInstanceTemplateDiskOutputReference>().items(1, 0),
+		computed("effective_labels").map(),
+		optional("guest_accelerator").list().block::<ComputeInstanceTemplateGuestAcceleratorOutputReference>(),
+		computed("id"),
+		optional("instance_description"),
+		optional("key_revocation_action_type").rules(&[rt::Rule::Values(ComputeInstanceTemplateKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("labels").map(),
+		required("machine_type"),
+		optional("metadata").map(),
+		computed("metadata_fingerprint"),
+		optional("metadata_startup_script"),
+		optional("min_cpu_platform"),
+		optional("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::AtMostOne(&["name", "name_prefix"]), rt::Rule::Length(1, 0)]),
+		optional("name_prefix").rules(&[rt::Rule::Length(0, 54)]),
+		optional("network_interface").list().block::<ComputeInstanceTemplateNetworkInterfaceOutputReference>(),
+		optional("network_performance_config").list().block::<ComputeInstanceTemplateNetworkPerformanceConfigOutputReference>().items(0, 1),
+		computed("numeric_id"),
+		optional("project"),
+		optional("region"),
+		optional("reservation_affinity").list().block::<ComputeInstanceTemplateReservationAffinityOutputReference>().items(0, 1),
+		optional("resource_manager_tags").map(),
+		optional("resource_policies").list(),
+		optional("scheduling").list().block::<ComputeInstanceTemplateSchedulingOutputReference>().items(0, 1),
+		computed("self_link"),
+		computed("self_link_unique"),
+		optional("service_account").list().block::<ComputeInstanceTemplateServiceAccountOutputReference>().items(0, 1),
+		optional("shielded_instance_config").list().block::<ComputeInstanceTemplateShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("tags").set(),
+		computed("tags_fingerprint"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeInstanceTemplateTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstanceTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstanceTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference { rt::get(self, "advanced_machine_features") }
+	/// Controls for advanced machine-related behavior features.
+	#[inline]
+	pub fn advanced_machine_features(&self) -> ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference { get(self, "advanced_machine_features") }
 
-    /// Whether to allow sending and receiving of packets with non-matching source or destination IPs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn can_ip_forward(&self) -> rt::Token<bool> { rt::get(self, "can_ip_forward") }
+	/// Whether to allow sending and receiving of packets with non-matching source or destination IPs.
+	#[inline]
+	pub fn can_ip_forward(&self) -> Token<bool> { get(self, "can_ip_forward") }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> ComputeInstanceTemplateConfidentialInstanceConfigOutputReference { rt::get(self, "confidential_instance_config") }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> ComputeInstanceTemplateConfidentialInstanceConfigOutputReference { get(self, "confidential_instance_config") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// A brief description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A brief description of this resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Disks to attach to instances created from this template.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn disk(&self) -> rt::List<ComputeInstanceTemplateDiskOutputReference> { rt::get(self, "disk") }
+	/// Disks to attach to instances created from this template.
+	#[inline]
+	pub fn disk(&self) -> List<ComputeInstanceTemplateDiskOutputReference> { get(self, "disk") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_accelerator(&self) -> rt::List<ComputeInstanceTemplateGuestAcceleratorOutputReference> { rt::get(self, "guest_accelerator") }
+	/// List of the type and count of accelerator cards attached to the instance.
+	#[inline]
+	pub fn guest_accelerator(&self) -> List<ComputeInstanceTemplateGuestAcceleratorOutputReference> { get(self, "guest_accelerator") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A description of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_description(&self) -> rt::Token<String> { rt::get(self, "instance_description") }
+	/// A description of the instance.
+	#[inline]
+	pub fn instance_description(&self) -> Token<String> { get(self, "instance_description") }
 
-    /// Action to be taken when a customer's encryption key is revoked.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_revocation_action_type(&self) -> rt::Token<String> { rt::get(self, "key_revocation_action_type") }
+	/// Action to be taken when a customer's encryption key is revoked.
+	#[inline]
+	pub fn key_revocation_action_type(&self) -> Token<String> { get(self, "key_revocation_action_type") }
 
-    /// A set of key/value label pairs to assign to instances created from this template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs to assign to instances created from this template.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The machine type to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The machine type to create.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Metadata key/value pairs to make available from within instances created from this template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// Metadata key/value pairs to make available from within instances created from this template.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The unique fingerprint of the metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_fingerprint(&self) -> rt::Token<String> { rt::get(self, "metadata_fingerprint") }
+	/// The unique fingerprint of the metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_fingerprint(&self) -> Token<String> { get(self, "metadata_fingerprint") }
 
-    /// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata_startup_script(&self) -> rt::Token<String> { rt::get(self, "metadata_startup_script") }
+	/// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource.
+	#[inline]
+	pub fn metadata_startup_script(&self) -> Token<String> { get(self, "metadata_startup_script") }
 
-    /// Specifies a minimum CPU platform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// Specifies a minimum CPU platform.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// The name of the instance template.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the instance template.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Creates a unique name beginning with the specified prefix.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name_prefix(&self) -> rt::Token<String> { rt::get(self, "name_prefix") }
+	/// Creates a unique name beginning with the specified prefix.
+	#[inline]
+	pub fn name_prefix(&self) -> Token<String> { get(self, "name_prefix") }
 
-    /// Networks to attach to instances created from this template.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_interface(&self) -> rt::List<ComputeInstanceTemplateNetworkInterfaceOutputReference> { rt::get(self, "network_interface") }
+	/// Networks to attach to instances created from this template.
+	#[inline]
+	pub fn network_interface(&self) -> List<ComputeInstanceTemplateNetworkInterfaceOutputReference> { get(self, "network_interface") }
 
-    /// Configures network performance settings for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_performance_config(&self) -> ComputeInstanceTemplateNetworkPerformanceConfigOutputReference { rt::get(self, "network_performance_config") }
+	/// Configures network performance settings for the instance.
+	#[inline]
+	pub fn network_performance_config(&self) -> ComputeInstanceTemplateNetworkPerformanceConfigOutputReference { get(self, "network_performance_config") }
 
-    /// The ID of the template in numeric format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn numeric_id(&self) -> rt::Token<String> { rt::get(self, "numeric_id") }
+	/// The ID of the template in numeric format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn numeric_id(&self) -> Token<String> { get(self, "numeric_id") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// An instance template is a global resource that is not bound to a zone or a region.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// An instance template is a global resource that is not bound to a zone or a region.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_affinity(&self) -> ComputeInstanceTemplateReservationAffinityOutputReference { rt::get(self, "reservation_affinity") }
+	/// Specifies the reservations that this instance can consume from.
+	#[inline]
+	pub fn reservation_affinity(&self) -> ComputeInstanceTemplateReservationAffinityOutputReference { get(self, "reservation_affinity") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// A list of self_links of resource policies to attach to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	/// A list of self_links of resource policies to attach to the instance.
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// The scheduling strategy to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduling(&self) -> ComputeInstanceTemplateSchedulingOutputReference { rt::get(self, "scheduling") }
+	/// The scheduling strategy to use.
+	#[inline]
+	pub fn scheduling(&self) -> ComputeInstanceTemplateSchedulingOutputReference { get(self, "scheduling") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get4_self_link!();
 
-    /// A special URI of the created resource that uniquely identifies this instance template.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_unique(&self) -> rt::Token<String> { rt::get(self, "self_link_unique") }
+	/// A special URI of the created resource that uniquely identifies this instance template.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link_unique(&self) -> Token<String> { get(self, "self_link_unique") }
 
-    /// Service account to attach to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> ComputeInstanceTemplateServiceAccountOutputReference { rt::get(self, "service_account") }
+	/// Service account to attach to the instance.
+	#[inline]
+	pub fn service_account(&self) -> ComputeInstanceTemplateServiceAccountOutputReference { get(self, "service_account") }
 
-    /// Enable Shielded VM on this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> ComputeInstanceTemplateShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// Enable Shielded VM on this instance.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> ComputeInstanceTemplateShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// Tags to attach to the instance.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Tags to attach to the instance.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The unique fingerprint of the tags.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags_fingerprint(&self) -> rt::Token<String> { rt::get(self, "tags_fingerprint") }
+	/// The unique fingerprint of the tags.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags_fingerprint(&self) -> Token<String> { get(self, "tags_fingerprint") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInstanceTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInstanceTemplateTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInstanceTemplateConfig<(R0, R1)> {
-    /// Disks to attach to instances created from this template. This can be specified multiple times for multiple
-    /// disks.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn disk(self, build: impl rt::Build<ComputeInstanceTemplateDisk>) -> ComputeInstanceTemplateConfig<(rt::Given, R1)> { rt::nest(self, "disk", build) }
+	/// Disks to attach to instances created from this template. This can be specified multiple times for multiple
+	/// disks.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn disk(self, build: impl Build<ComputeInstanceTemplateDisk>) -> ComputeInstanceTemplateConfig<(rt::Given, R1)> { nest(self, "disk", build) }
 
-    /// Adds one `disk` for each of `items`.
-    #[track_caller]
-    pub fn disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateDisk, I>) -> ComputeInstanceTemplateConfig<(rt::Given, R1)> { rt::nest_each(self, "disk", items, build) }
+	/// Adds one `disk` for each of `items`.
+	#[track_caller]
+	pub fn disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateDisk, I>) -> ComputeInstanceTemplateConfig<(rt::Given, R1)> { nest_each(self, "disk", items, build) }
 
-    /// The machine type to create. To create a machine with a custom type (such as extended memory), format the
-    /// value like custom-VCPUS-MEM_IN_MB like custom-6-20480 for 6 vCPU and 20GB of RAM.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceTemplateConfig<(R0, rt::Given)> { rt::set(self, "machine_type", value) }
+	/// The machine type to create. To create a machine with a custom type (such as extended memory), format the
+	/// value like custom-VCPUS-MEM_IN_MB like custom-6-20480 for 6 vCPU and 20GB of RAM.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> ComputeInstanceTemplateConfig<(R0, rt::Given)> { set(self, "machine_type", value) }
 }
 
 impl<S> ComputeInstanceTemplateConfig<S> {
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_machine_features(self, build: impl rt::Build<ComputeInstanceTemplateAdvancedMachineFeatures>) -> Self { rt::nest(self, "advanced_machine_features", build) }
+	/// Controls for advanced machine-related behavior features.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_machine_features(self, build: impl Build<ComputeInstanceTemplateAdvancedMachineFeatures>) -> Self { nest(self, "advanced_machine_features", build) }
 
-    /// Whether to allow sending and receiving of packets with non-matching source or destination IPs. This defaults
-    /// to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn can_ip_forward(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "can_ip_forward", value) }
+	/// Whether to allow sending and receiving of packets with non-matching source or destination IPs. This defaults
+	/// to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn can_ip_forward(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "can_ip_forward", value) }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_instance_config(self, build: impl rt::Build<ComputeInstanceTemplateConfidentialInstanceConfig>) -> Self { rt::nest(self, "confidential_instance_config", build) }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_instance_config(self, build: impl Build<ComputeInstanceTemplateConfidentialInstanceConfig>) -> Self { nest(self, "confidential_instance_config", build) }
 
-    /// A brief description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A brief description of this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn guest_accelerator(self, build: impl rt::Build<ComputeInstanceTemplateGuestAccelerator>) -> Self { rt::nest(self, "guest_accelerator", build) }
+	/// List of the type and count of accelerator cards attached to the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn guest_accelerator(self, build: impl Build<ComputeInstanceTemplateGuestAccelerator>) -> Self { nest(self, "guest_accelerator", build) }
 
-    /// Adds one `guest_accelerator` for each of `items`.
-    #[track_caller]
-    pub fn guest_accelerator_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateGuestAccelerator, I>) -> Self { rt::nest_each(self, "guest_accelerator", items, build) }
+	/// Adds one `guest_accelerator` for each of `items`.
+	#[track_caller]
+	pub fn guest_accelerator_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateGuestAccelerator, I>) -> Self { nest_each(self, "guest_accelerator", items, build) }
 
-    /// A description of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_description", value) }
+	/// A description of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_description", value) }
 
-    /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
-    /// being the default.
-    ///
-    /// Takes a [`ComputeInstanceTemplateKeyRevocationActionType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_revocation_action_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_revocation_action_type", value) }
+	/// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
+	/// being the default.
+	///
+	/// Takes a [`ComputeInstanceTemplateKeyRevocationActionType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_revocation_action_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_revocation_action_type", value) }
 
-    /// A set of key/value label pairs to assign to instances created from this template.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to instances created from this template.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Metadata key/value pairs to make available from within instances created from this template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Metadata key/value pairs to make available from within instances created from this template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource. This
-    /// replaces the startup-script metadata key on the created instance and thus the two mechanisms are not allowed
-    /// to be used simultaneously.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata_startup_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata_startup_script", value) }
+	/// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource. This
+	/// replaces the startup-script metadata key on the created instance and thus the two mechanisms are not allowed
+	/// to be used simultaneously.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata_startup_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metadata_startup_script", value) }
 
-    /// Specifies a minimum CPU platform. Applicable values are the friendly names of CPU platforms, such as Intel
-    /// Haswell or Intel Skylake.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// Specifies a minimum CPU platform. Applicable values are the friendly names of CPU platforms, such as Intel
+	/// Haswell or Intel Skylake.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`. Rule: at most one of `name`, `name_prefix`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`. Rule: at most one of `name`, `name_prefix`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Creates a unique name beginning with the specified prefix. Conflicts with name. Max length is 54 characters.
-    /// Prefixes with lengths longer than 37 characters will use a shortened UUID that will be more prone to
-    /// collisions.
-    ///
-    /// Takes at most 54 characters. Rule: at most one of `name`, `name_prefix`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name_prefix", value) }
+	/// Creates a unique name beginning with the specified prefix. Conflicts with name. Max length is 54 characters.
+	/// Prefixes with lengths longer than 37 characters will use a shortened UUID that will be more prone to
+	/// collisions.
+	///
+	/// Takes at most 54 characters. Rule: at most one of `name`, `name_prefix`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name_prefix", value) }
 
-    /// Networks to attach to instances created from this template. This can be specified multiple times for
-    /// multiple networks.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn network_interface(self, build: impl rt::Build<ComputeInstanceTemplateNetworkInterface>) -> Self { rt::nest(self, "network_interface", build) }
+	/// Networks to attach to instances created from this template. This can be specified multiple times for
+	/// multiple networks.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn network_interface(self, build: impl Build<ComputeInstanceTemplateNetworkInterface>) -> Self { nest(self, "network_interface", build) }
 
-    /// Adds one `network_interface` for each of `items`.
-    #[track_caller]
-    pub fn network_interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateNetworkInterface, I>) -> Self { rt::nest_each(self, "network_interface", items, build) }
+	/// Adds one `network_interface` for each of `items`.
+	#[track_caller]
+	pub fn network_interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateNetworkInterface, I>) -> Self { nest_each(self, "network_interface", items, build) }
 
-    /// Configures network performance settings for the instance. If not specified, the instance will be created
-    /// with its default network performance configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_performance_config(self, build: impl rt::Build<ComputeInstanceTemplateNetworkPerformanceConfig>) -> Self { rt::nest(self, "network_performance_config", build) }
+	/// Configures network performance settings for the instance. If not specified, the instance will be created
+	/// with its default network performance configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_performance_config(self, build: impl Build<ComputeInstanceTemplateNetworkPerformanceConfig>) -> Self { nest(self, "network_performance_config", build) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set3_project!();
 
-    /// An instance template is a global resource that is not bound to a zone or a region. However, you can still
-    /// specify some regional resources in an instance template, which restricts the template to the region where
-    /// that resource resides. For example, a custom subnetwork resource is tied to a specific region. Defaults to
-    /// the region of the Provider if no value is given.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// An instance template is a global resource that is not bound to a zone or a region. However, you can still
+	/// specify some regional resources in an instance template, which restricts the template to the region where
+	/// that resource resides. For example, a custom subnetwork resource is tied to a specific region. Defaults to
+	/// the region of the Provider if no value is given.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_affinity(self, build: impl rt::Build<ComputeInstanceTemplateReservationAffinity>) -> Self { rt::nest(self, "reservation_affinity", build) }
+	/// Specifies the reservations that this instance can consume from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_affinity(self, build: impl Build<ComputeInstanceTemplateReservationAffinity>) -> Self { nest(self, "reservation_affinity", build) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_manager_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_manager_tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_manager_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_manager_tags", value) }
 
-    /// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
-    /// supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_policies", value) }
+	/// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
+	/// supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_policies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_policies", value) }
 
-    /// The scheduling strategy to use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduling(self, build: impl rt::Build<ComputeInstanceTemplateScheduling>) -> Self { rt::nest(self, "scheduling", build) }
+	/// The scheduling strategy to use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduling(self, build: impl Build<ComputeInstanceTemplateScheduling>) -> Self { nest(self, "scheduling", build) }
 
-    /// Service account to attach to the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, build: impl rt::Build<ComputeInstanceTemplateServiceAccount>) -> Self { rt::nest(self, "service_account", build) }
+	/// Service account to attach to the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, build: impl Build<ComputeInstanceTemplateServiceAccount>) -> Self { nest(self, "service_account", build) }
 
-    /// Enable Shielded VM on this instance. Shielded VM provides verifiable integrity to prevent against malware
-    /// and rootkits. Defaults to disabled. Note: shielded_instance_config can only be used with boot images with
-    /// shielded vm support.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<ComputeInstanceTemplateShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// Enable Shielded VM on this instance. Shielded VM provides verifiable integrity to prevent against malware
+	/// and rootkits. Defaults to disabled. Note: shielded_instance_config can only be used with boot images with
+	/// shielded vm support.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<ComputeInstanceTemplateShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// Tags to attach to the instance.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Tags to attach to the instance.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInstanceTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInstanceTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `key_revocation_action_type`. Text and tokens fit there too.
@@ -493,593 +417,517 @@ pub use super::compute_instance::ComputeInstanceKeyRevocationActionType as Compu
 rt::shape!(ComputeInstanceTemplateDiskOutputReference, ComputeInstanceTemplateDisk);
 
 impl<S> ComputeInstanceTemplateDisk<S> {
-    /// The architecture of the image. Allowed values are ARM64 or X86_64.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn architecture(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "architecture", value) }
+	/// The architecture of the image. Allowed values are ARM64 or X86_64.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn architecture(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "architecture", value) }
 
-    /// Whether or not the disk should be auto-deleted. This defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_delete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_delete", value) }
+	/// Whether or not the disk should be auto-deleted. This defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_delete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_delete", value) }
 
-    /// Indicates that this is a boot disk.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "boot", value) }
+	/// Indicates that this is a boot disk.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn boot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "boot", value) }
 
-    /// A unique device name that is reflected into the /dev/ tree of a Linux operating system running within the
-    /// instance. If not specified, the server chooses a default device name to apply to this disk.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn device_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "device_name", value) }
+	/// A unique device name that is reflected into the /dev/ tree of a Linux operating system running within the
+	/// instance. If not specified, the server chooses a default device name to apply to this disk.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn device_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "device_name", value) }
 
-    /// Encrypts or decrypts a disk using a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_encryption_key(self, build: impl rt::Build<ComputeInstanceTemplateDiskDiskEncryptionKey>) -> Self { rt::nest(self, "disk_encryption_key", build) }
+	/// Encrypts or decrypts a disk using a customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_encryption_key(self, build: impl Build<ComputeInstanceTemplateDiskDiskEncryptionKey>) -> Self { nest(self, "disk_encryption_key", build) }
 
-    /// Name of the disk. When not provided, this defaults to the name of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_name", value) }
+	/// Name of the disk. When not provided, this defaults to the name of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_name", value) }
 
-    /// The size of the image in gigabytes. If not specified, it will inherit the size of its base image. For
-    /// SCRATCH disks, the size must be one of 375 or 3000 GB, with a default of 375 GB.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// The size of the image in gigabytes. If not specified, it will inherit the size of its base image. For
+	/// SCRATCH disks, the size must be one of 375 or 3000 GB, with a default of 375 GB.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// The Google Compute Engine disk type. Such as "pd-ssd", "local-ssd", "pd-balanced" or "pd-standard".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// The Google Compute Engine disk type. Such as "pd-ssd", "local-ssd", "pd-balanced" or "pd-standard".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 
-    /// A list of features to enable on the guest operating system. Applicable only for bootable images.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn guest_os_features(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "guest_os_features", value) }
+	/// A list of features to enable on the guest operating system. Applicable only for bootable images.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn guest_os_features(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "guest_os_features", value) }
 
-    /// Specifies the disk interface to use for attaching this disk.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interface", value) }
+	/// Specifies the disk interface to use for attaching this disk.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn interface(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interface", value) }
 
-    /// A set of key/value label pairs to assign to disks,
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to disks,
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The mode in which to attach this disk, either READ_WRITE or READ_ONLY. If you are attaching or creating a
-    /// boot disk, this must read-write mode.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// The mode in which to attach this disk, either READ_WRITE or READ_ONLY. If you are attaching or creating a
+	/// boot disk, this must read-write mode.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Indicates how many IOPS to provision for the disk. This sets the number of I/O operations per second that
-    /// the disk can handle. For more details, see the [Extreme persistent disk
-    /// documentation](https://cloud.google.com/compute/docs/disks/extreme-persistent-disk) or the [Hyperdisk
-    /// documentation](https://cloud.google.com/compute/docs/disks/hyperdisks) depending on the selected disk_type.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn provisioned_iops(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_iops", value) }
+	/// Indicates how many IOPS to provision for the disk. This sets the number of I/O operations per second that
+	/// the disk can handle. For more details, see the [Extreme persistent disk
+	/// documentation](https://cloud.google.com/compute/docs/disks/extreme-persistent-disk) or the [Hyperdisk
+	/// documentation](https://cloud.google.com/compute/docs/disks/hyperdisks) depending on the selected disk_type.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn provisioned_iops(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_iops", value) }
 
-    /// Indicates how much throughput to provision for the disk, in MB/s. This sets the amount of data that can be
-    /// read or written from the disk per second. Values must greater than or equal to 1. For more details, see the [Hyperdisk
-    /// documentation](https://cloud.google.com/compute/docs/disks/hyperdisks).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn provisioned_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_throughput", value) }
+	/// Indicates how much throughput to provision for the disk, in MB/s. This sets the amount of data that can be
+	/// read or written from the disk per second. Values must greater than or equal to 1. For more details, see the [Hyperdisk
+	/// documentation](https://cloud.google.com/compute/docs/disks/hyperdisks).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn provisioned_throughput(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_throughput", value) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_manager_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_manager_tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_manager_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_manager_tags", value) }
 
-    /// A list (short name or id) of resource policies to attach to this disk. Currently a max of 1 resource policy
-    /// is supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_policies", value) }
+	/// A list (short name or id) of resource policies to attach to this disk. Currently a max of 1 resource policy
+	/// is supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_policies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_policies", value) }
 
-    /// The name (not self_link) of the disk (such as those managed by google_compute_disk) to attach. \~> Note:
-    /// Either source or source_image is required when creating a new instance except for when creating a local SSD.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source", value) }
+	/// The name (not self_link) of the disk (such as those managed by google_compute_disk) to attach. \~> Note:
+	/// Either source or source_image is required when creating a new instance except for when creating a local SSD.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source", value) }
 
-    /// The image from which to initialize this disk. This can be one of: the image's self_link,
-    /// projects/{project}/global/images/{image}, projects/{project}/global/images/family/{family},
-    /// global/images/{image}, global/images/family/{family}, family/{family}, {project}/{family}, {project}/{image}, {family},
-    /// or {image}. \~> Note: Either source or source_image is required when creating a new instance except for when
-    /// creating a local SSD.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn source_image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_image", value) }
+	/// The image from which to initialize this disk. This can be one of: the image's self_link,
+	/// projects/{project}/global/images/{image}, projects/{project}/global/images/family/{family},
+	/// global/images/{image}, global/images/family/{family}, family/{family}, {project}/{family}, {project}/{image}, {family},
+	/// or {image}. \~> Note: Either source or source_image is required when creating a new instance except for when
+	/// creating a local SSD.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn source_image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_image", value) }
 
-    /// The customer-supplied encryption key of the source image. Required if the source image is protected by a
-    /// customer-supplied encryption key.
-    ///
-    /// Instance templates do not store customer-supplied encryption keys, so you cannot create disks for instances
-    /// in a managed instance group if the source images are encrypted with your own keys.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_image_encryption_key(self, build: impl rt::Build<ComputeInstanceTemplateDiskSourceImageEncryptionKey>) -> Self { rt::nest(self, "source_image_encryption_key", build) }
+	/// The customer-supplied encryption key of the source image. Required if the source image is protected by a
+	/// customer-supplied encryption key.
+	///
+	/// Instance templates do not store customer-supplied encryption keys, so you cannot create disks for instances
+	/// in a managed instance group if the source images are encrypted with your own keys.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_image_encryption_key(self, build: impl Build<ComputeInstanceTemplateDiskSourceImageEncryptionKey>) -> Self { nest(self, "source_image_encryption_key", build) }
 
-    /// The source snapshot to create this disk. When creating a new instance, one of
-    /// initializeParams.sourceSnapshot, initializeParams.sourceImage, or disks.source is required except for local
-    /// SSD.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_snapshot", value) }
+	/// The source snapshot to create this disk. When creating a new instance, one of
+	/// initializeParams.sourceSnapshot, initializeParams.sourceImage, or disks.source is required except for local
+	/// SSD.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_snapshot", value) }
 
-    /// The customer-supplied encryption key of the source snapshot.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot_encryption_key(self, build: impl rt::Build<ComputeInstanceTemplateDiskSourceImageEncryptionKey>) -> Self { rt::nest(self, "source_snapshot_encryption_key", build) }
+	/// The customer-supplied encryption key of the source snapshot.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot_encryption_key(self, build: impl Build<ComputeInstanceTemplateDiskSourceImageEncryptionKey>) -> Self { nest(self, "source_snapshot_encryption_key", build) }
 
-    /// The self_link or ID of the Storage Pool to create this disk in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_pool", value) }
+	/// The self_link or ID of the Storage Pool to create this disk in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_pool", value) }
 
-    /// The type of Google Compute Engine disk, can be either "SCRATCH" or "PERSISTENT".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of Google Compute Engine disk, can be either "SCRATCH" or "PERSISTENT".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl ComputeInstanceTemplateDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("architecture"),
-        rt::optional("auto_delete"),
-        rt::optional("boot"),
-        rt::optional("device_name"),
-        rt::optional("disk_encryption_key").list().block::<ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("disk_name"),
-        rt::optional("disk_size_gb"),
-        rt::optional("disk_type"),
-        rt::optional("guest_os_features").list(),
-        rt::optional("interface"),
-        rt::optional("labels").map(),
-        rt::optional("mode"),
-        rt::optional("provisioned_iops"),
-        rt::optional("provisioned_throughput"),
-        rt::optional("resource_manager_tags").map(),
-        rt::optional("resource_policies").list(),
-        rt::optional("source"),
-        rt::optional("source_image"),
-        rt::optional("source_image_encryption_key").list().block::<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("source_snapshot"),
-        rt::optional("source_snapshot_encryption_key").list().block::<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("storage_pool"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("architecture"),
+		optional("auto_delete"),
+		optional("boot"),
+		optional("device_name"),
+		optional("disk_encryption_key").list().block::<ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference>().items(0, 1),
+		optional("disk_name"),
+		optional("disk_size_gb"),
+		optional("disk_type"),
+		optional("guest_os_features").list(),
+		optional("interface"),
+		optional("labels").map(),
+		optional("mode"),
+		optional("provisioned_iops"),
+		optional("provisioned_throughput"),
+		optional("resource_manager_tags").map(),
+		optional("resource_policies").list(),
+		optional("source"),
+		optional("source_image"),
+		optional("source_image_encryption_key").list().block::<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>().items(0, 1),
+		optional("source_snapshot"),
+		optional("source_snapshot_encryption_key").list().block::<ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference>().items(0, 1),
+		optional("storage_pool"),
+		optional("type"),
+	];
 
-    /// The architecture of the image.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn architecture(&self) -> rt::Token<String> { rt::get(self, "architecture") }
+	/// The architecture of the image.
+	#[inline]
+	pub fn architecture(&self) -> Token<String> { get(self, "architecture") }
 
-    /// Whether or not the disk should be auto-deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_delete(&self) -> rt::Token<bool> { rt::get(self, "auto_delete") }
+	/// Whether or not the disk should be auto-deleted.
+	#[inline]
+	pub fn auto_delete(&self) -> Token<bool> { get(self, "auto_delete") }
 
-    /// Indicates that this is a boot disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn boot(&self) -> rt::Token<bool> { rt::get(self, "boot") }
+	/// Indicates that this is a boot disk.
+	#[inline]
+	pub fn boot(&self) -> Token<bool> { get(self, "boot") }
 
-    /// A unique device name that is reflected into the /dev/ tree of a Linux operating system running within the
-    /// instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	/// A unique device name that is reflected into the /dev/ tree of a Linux operating system running within the
+	/// instance.
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// Encrypts or decrypts a disk using a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key(&self) -> ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference { rt::get(self, "disk_encryption_key") }
+	/// Encrypts or decrypts a disk using a customer-supplied encryption key.
+	#[inline]
+	pub fn disk_encryption_key(&self) -> ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference { get(self, "disk_encryption_key") }
 
-    /// Name of the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_name(&self) -> rt::Token<String> { rt::get(self, "disk_name") }
+	/// Name of the disk.
+	#[inline]
+	pub fn disk_name(&self) -> Token<String> { get(self, "disk_name") }
 
-    /// The size of the image in gigabytes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// The size of the image in gigabytes.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// The Google Compute Engine disk type.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// The Google Compute Engine disk type.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// A list of features to enable on the guest operating system.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn guest_os_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "guest_os_features") }
+	/// A list of features to enable on the guest operating system.
+	#[inline]
+	pub fn guest_os_features(&self) -> List<Token<String>> { get(self, "guest_os_features") }
 
-    /// Specifies the disk interface to use for attaching this disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	/// Specifies the disk interface to use for attaching this disk.
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 
-    /// A set of key/value label pairs to assign to disks,
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs to assign to disks,
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The mode in which to attach this disk, either READ_WRITE or READ_ONLY.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The mode in which to attach this disk, either READ_WRITE or READ_ONLY.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Indicates how many IOPS to provision for the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_iops") }
+	/// Indicates how many IOPS to provision for the disk.
+	#[inline]
+	pub fn provisioned_iops(&self) -> Token<Number> { get(self, "provisioned_iops") }
 
-    /// Indicates how much throughput to provision for the disk, in MB/s.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_throughput") }
+	/// Indicates how much throughput to provision for the disk, in MB/s.
+	#[inline]
+	pub fn provisioned_throughput(&self) -> Token<Number> { get(self, "provisioned_throughput") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// A list (short name or id) of resource policies to attach to this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	/// A list (short name or id) of resource policies to attach to this disk.
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// The name (not self_link) of the disk (such as those managed by google_compute_disk) to attach. \~> Note:
-    /// Either source or source_image is required when creating a new instance except for when creating a local SSD.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// The name (not self_link) of the disk (such as those managed by google_compute_disk) to attach. \~> Note:
+	/// Either source or source_image is required when creating a new instance except for when creating a local SSD.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// The image from which to initialize this disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn source_image(&self) -> rt::Token<String> { rt::get(self, "source_image") }
+	/// The image from which to initialize this disk.
+	#[inline]
+	pub fn source_image(&self) -> Token<String> { get(self, "source_image") }
 
-    /// The customer-supplied encryption key of the source image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_image_encryption_key(&self) -> ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference { rt::get(self, "source_image_encryption_key") }
+	/// The customer-supplied encryption key of the source image.
+	#[inline]
+	pub fn source_image_encryption_key(&self) -> ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference { get(self, "source_image_encryption_key") }
 
-    /// The source snapshot to create this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_snapshot") }
+	/// The source snapshot to create this disk.
+	#[inline]
+	pub fn source_snapshot(&self) -> Token<String> { get(self, "source_snapshot") }
 
-    /// The customer-supplied encryption key of the source snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot_encryption_key(&self) -> ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference { rt::get(self, "source_snapshot_encryption_key") }
+	/// The customer-supplied encryption key of the source snapshot.
+	#[inline]
+	pub fn source_snapshot_encryption_key(&self) -> ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference { get(self, "source_snapshot_encryption_key") }
 
-    /// The self_link or ID of the Storage Pool to create this disk in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_pool(&self) -> rt::Token<String> { rt::get(self, "storage_pool") }
+	/// The self_link or ID of the Storage Pool to create this disk in.
+	#[inline]
+	pub fn storage_pool(&self) -> Token<String> { get(self, "storage_pool") }
 
-    /// The type of Google Compute Engine disk, can be either "SCRATCH" or "PERSISTENT".
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of Google Compute Engine disk, can be either "SCRATCH" or "PERSISTENT".
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(ComputeInstanceTemplateNetworkInterfaceOutputReference, ComputeInstanceTemplateNetworkInterface);
 
 impl<S> ComputeInstanceTemplateNetworkInterface<S> {
-    /// Access configurations, i.e. IPs via which this instance can be accessed via the Internet. Omit to ensure
-    /// that the instance is not accessible from the Internet (this means that ssh provisioners will not work unless
-    /// you are running Terraform can send traffic to the instance's network (e.g. via tunnel or because it is
-    /// running on another cloud instance on that network). This block can be repeated multiple times.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn access_config(self, build: impl rt::Build<ComputeInstanceTemplateNetworkInterfaceAccessConfig>) -> Self { rt::nest(self, "access_config", build) }
+	/// Access configurations, i.e. IPs via which this instance can be accessed via the Internet. Omit to ensure
+	/// that the instance is not accessible from the Internet (this means that ssh provisioners will not work unless
+	/// you are running Terraform can send traffic to the instance's network (e.g. via tunnel or because it is
+	/// running on another cloud instance on that network). This block can be repeated multiple times.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn access_config(self, build: impl Build<ComputeInstanceTemplateNetworkInterfaceAccessConfig>) -> Self { nest(self, "access_config", build) }
 
-    /// Adds one `access_config` for each of `items`.
-    #[track_caller]
-    pub fn access_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateNetworkInterfaceAccessConfig, I>) -> Self { rt::nest_each(self, "access_config", items, build) }
+	/// Adds one `access_config` for each of `items`.
+	#[track_caller]
+	pub fn access_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateNetworkInterfaceAccessConfig, I>) -> Self { nest_each(self, "access_config", items, build) }
 
-    /// An array of alias IP ranges for this network interface. Can only be specified for network interfaces on
-    /// subnet-mode networks.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn alias_ip_range(self, build: impl rt::Build<ComputeInstanceTemplateNetworkInterfaceAliasIpRange>) -> Self { rt::nest(self, "alias_ip_range", build) }
+	/// An array of alias IP ranges for this network interface. Can only be specified for network interfaces on
+	/// subnet-mode networks.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn alias_ip_range(self, build: impl Build<ComputeInstanceTemplateNetworkInterfaceAliasIpRange>) -> Self { nest(self, "alias_ip_range", build) }
 
-    /// Adds one `alias_ip_range` for each of `items`.
-    #[track_caller]
-    pub fn alias_ip_range_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateNetworkInterfaceAliasIpRange, I>) -> Self { rt::nest_each(self, "alias_ip_range", items, build) }
+	/// Adds one `alias_ip_range` for each of `items`.
+	#[track_caller]
+	pub fn alias_ip_range_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateNetworkInterfaceAliasIpRange, I>) -> Self { nest_each(self, "alias_ip_range", items, build) }
 
-    /// Indicates whether igmp query is enabled on the network interface or not. If enabled, also indicates the
-    /// version of IGMP supported.
-    ///
-    /// Takes a [`ComputeInstanceTemplateNetworkInterfaceIgmpQuery`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn igmp_query(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "igmp_query", value) }
+	/// Indicates whether igmp query is enabled on the network interface or not. If enabled, also indicates the
+	/// version of IGMP supported.
+	///
+	/// Takes a [`ComputeInstanceTemplateNetworkInterfaceIgmpQuery`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn igmp_query(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "igmp_query", value) }
 
-    /// The prefix length of the primary internal IPv6 range.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn internal_ipv6_prefix_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "internal_ipv6_prefix_length", value) }
+	/// The prefix length of the primary internal IPv6 range.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn internal_ipv6_prefix_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "internal_ipv6_prefix_length", value) }
 
-    /// An array of IPv6 access configurations for this interface. Currently, only one IPv6 access config,
-    /// DIRECT_IPV6, is supported. If there is no ipv6AccessConfig specified, then this instance will have no
-    /// external IPv6 Internet access.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ipv6_access_config(self, build: impl rt::Build<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfig>) -> Self { rt::nest(self, "ipv6_access_config", build) }
+	/// An array of IPv6 access configurations for this interface. Currently, only one IPv6 access config,
+	/// DIRECT_IPV6, is supported. If there is no ipv6AccessConfig specified, then this instance will have no
+	/// external IPv6 Internet access.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ipv6_access_config(self, build: impl Build<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfig>) -> Self { nest(self, "ipv6_access_config", build) }
 
-    /// Adds one `ipv6_access_config` for each of `items`.
-    #[track_caller]
-    pub fn ipv6_access_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfig, I>) -> Self { rt::nest_each(self, "ipv6_access_config", items, build) }
+	/// Adds one `ipv6_access_config` for each of `items`.
+	#[track_caller]
+	pub fn ipv6_access_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfig, I>) -> Self { nest_each(self, "ipv6_access_config", items, build) }
 
-    /// An IPv6 internal network address for this network interface. If not specified, Google Cloud will
-    /// automatically assign an internal IPv6 address from the instance's subnetwork.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ipv6_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_address", value) }
+	/// An IPv6 internal network address for this network interface. If not specified, Google Cloud will
+	/// automatically assign an internal IPv6 address from the instance's subnetwork.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ipv6_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv6_address", value) }
 
-    /// The name or self_link of the network to attach this interface to. Use network attribute for Legacy or Auto
-    /// subnetted networks and subnetwork for custom subnetted networks.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The name or self_link of the network to attach this interface to. Use network attribute for Legacy or Auto
+	/// subnetted networks and subnetwork for custom subnetted networks.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The URL of the network attachment that this interface should connect to in the following format:
-    /// projects/{projectNumber}/regions/{region_name}/networkAttachments/{network_attachment_name}.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_attachment", value) }
+	/// The URL of the network attachment that this interface should connect to in the following format:
+	/// projects/{projectNumber}/regions/{region_name}/networkAttachments/{network_attachment_name}.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_attachment", value) }
 
-    /// The private IP address to assign to the instance. If empty, the address will be automatically assigned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_ip", value) }
+	/// The private IP address to assign to the instance. If empty, the address will be automatically assigned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_ip", value) }
 
-    /// The type of vNIC to be used on this interface. Possible values:GVNIC, VIRTIO_NET, MRDMA, IRDMA and IDPF
-    ///
-    /// Takes a [`ComputeInstanceTemplateNetworkInterfaceNicType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
+	/// The type of vNIC to be used on this interface. Possible values:GVNIC, VIRTIO_NET, MRDMA, IRDMA and IDPF
+	///
+	/// Takes a [`ComputeInstanceTemplateNetworkInterfaceNicType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nic_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nic_type", value) }
 
-    /// The networking queue count that's specified by users for the network interface. Both Rx and Tx queues will
-    /// be set to this number. It will be empty if not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn queue_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "queue_count", value) }
+	/// The networking queue count that's specified by users for the network interface. Both Rx and Tx queues will
+	/// be set to this number. It will be empty if not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn queue_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "queue_count", value) }
 
-    /// The stack type for this network interface to identify whether the IPv6 feature is enabled or not. If not
-    /// specified, IPV4_ONLY will be used.
-    ///
-    /// Takes a [`ComputeInstanceTemplateNetworkInterfaceStackType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
+	/// The stack type for this network interface to identify whether the IPv6 feature is enabled or not. If not
+	/// specified, IPV4_ONLY will be used.
+	///
+	/// Takes a [`ComputeInstanceTemplateNetworkInterfaceStackType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn stack_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stack_type", value) }
 
-    /// The name of the subnetwork to attach this interface to. The subnetwork must exist in the same region this
-    /// instance will be created in. Either network or subnetwork must be provided.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The name of the subnetwork to attach this interface to. The subnetwork must exist in the same region this
+	/// instance will be created in. Either network or subnetwork must be provided.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// The ID of the project in which the subnetwork belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork_project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork_project", value) }
+	/// The ID of the project in which the subnetwork belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork_project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork_project", value) }
 
-    /// VLAN tag of a dynamic network interface, must be an integer in the range from 2 to 255 inclusively.
-    ///
-    /// Takes 2 to 255.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vlan(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vlan", value) }
+	/// VLAN tag of a dynamic network interface, must be an integer in the range from 2 to 255 inclusively.
+	///
+	/// Takes 2 to 255.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vlan(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "vlan", value) }
 }
 
 impl ComputeInstanceTemplateNetworkInterfaceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_config").list().block::<ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference>(),
-        rt::optional("alias_ip_range").list().block::<ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>(),
-        rt::optional("igmp_query").rules(&[ rt::Rule::Values(ComputeInstanceTemplateNetworkInterfaceIgmpQuery::VALUES), ]),
-        rt::optional("internal_ipv6_prefix_length"),
-        rt::optional("ipv6_access_config").list().block::<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>(),
-        rt::computed("ipv6_access_type"),
-        rt::optional("ipv6_address"),
-        rt::computed("name"),
-        rt::optional("network"),
-        rt::optional("network_attachment"),
-        rt::optional("network_ip"),
-        rt::optional("nic_type").rules(&[ rt::Rule::Values(ComputeInstanceTemplateNetworkInterfaceNicType::VALUES), ]),
-        rt::computed("parent_nic_name"),
-        rt::optional("queue_count"),
-        rt::optional("stack_type").rules(&[ rt::Rule::Values(ComputeInstanceTemplateNetworkInterfaceStackType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("subnetwork"),
-        rt::optional("subnetwork_project"),
-        rt::optional("vlan").rules(&[rt::Rule::Range(2.0, 255.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_config").list().block::<ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference>(),
+		optional("alias_ip_range").list().block::<ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>(),
+		optional("igmp_query").rules(&[rt::Rule::Values(ComputeInstanceTemplateNetworkInterfaceIgmpQuery::VALUES)]),
+		optional("internal_ipv6_prefix_length"),
+		optional("ipv6_access_config").list().block::<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>(),
+		computed("ipv6_access_type"),
+		optional("ipv6_address"),
+		computed("name"),
+		optional("network"),
+		optional("network_attachment"),
+		optional("network_ip"),
+		optional("nic_type").rules(&[rt::Rule::Values(ComputeInstanceTemplateNetworkInterfaceNicType::VALUES)]),
+		computed("parent_nic_name"),
+		optional("queue_count"),
+		optional("stack_type").rules(&[rt::Rule::Values(ComputeInstanceTemplateNetworkInterfaceStackType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("subnetwork"),
+		optional("subnetwork_project"),
+		optional("vlan").rules(&[rt::Rule::Range(2.0, 255.0)]),
+	];
 
-    /// Access configurations, i.e. IPs via which this instance can be accessed via the Internet.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn access_config(&self) -> rt::List<ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference> { rt::get(self, "access_config") }
+	/// Access configurations, i.e. IPs via which this instance can be accessed via the Internet.
+	#[inline]
+	pub fn access_config(&self) -> List<ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference> { get(self, "access_config") }
 
-    /// An array of alias IP ranges for this network interface.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn alias_ip_range(&self) -> rt::List<ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference> { rt::get(self, "alias_ip_range") }
+	/// An array of alias IP ranges for this network interface.
+	#[inline]
+	pub fn alias_ip_range(&self) -> List<ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference> { get(self, "alias_ip_range") }
 
-    /// Indicates whether igmp query is enabled on the network interface or not.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn igmp_query(&self) -> rt::Token<String> { rt::get(self, "igmp_query") }
+	/// Indicates whether igmp query is enabled on the network interface or not.
+	#[inline]
+	pub fn igmp_query(&self) -> Token<String> { get(self, "igmp_query") }
 
-    /// The prefix length of the primary internal IPv6 range.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn internal_ipv6_prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "internal_ipv6_prefix_length") }
+	/// The prefix length of the primary internal IPv6 range.
+	#[inline]
+	pub fn internal_ipv6_prefix_length(&self) -> Token<Number> { get(self, "internal_ipv6_prefix_length") }
 
-    /// An array of IPv6 access configurations for this interface.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ipv6_access_config(&self) -> rt::List<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference> { rt::get(self, "ipv6_access_config") }
+	/// An array of IPv6 access configurations for this interface.
+	#[inline]
+	pub fn ipv6_access_config(&self) -> List<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference> { get(self, "ipv6_access_config") }
 
-    /// One of EXTERNAL, INTERNAL to indicate whether the IP can be accessed from the Internet. This field is always
-    /// inherited from its subnetwork.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ipv6_access_type(&self) -> rt::Token<String> { rt::get(self, "ipv6_access_type") }
+	/// One of EXTERNAL, INTERNAL to indicate whether the IP can be accessed from the Internet. This field is always
+	/// inherited from its subnetwork.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ipv6_access_type(&self) -> Token<String> { get(self, "ipv6_access_type") }
 
-    /// An IPv6 internal network address for this network interface.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ipv6_address(&self) -> rt::Token<String> { rt::get(self, "ipv6_address") }
+	/// An IPv6 internal network address for this network interface.
+	#[inline]
+	pub fn ipv6_address(&self) -> Token<String> { get(self, "ipv6_address") }
 
-    /// The name of the network_interface.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the network_interface.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name or self_link of the network to attach this interface to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name or self_link of the network to attach this interface to.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The URL of the network attachment that this interface should connect to in the following format:
-    /// projects/{projectNumber}/regions/{region_name}/networkAttachments/{network_attachment_name}.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	/// The URL of the network attachment that this interface should connect to in the following format:
+	/// projects/{projectNumber}/regions/{region_name}/networkAttachments/{network_attachment_name}.
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 
-    /// The private IP address to assign to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_ip(&self) -> rt::Token<String> { rt::get(self, "network_ip") }
+	/// The private IP address to assign to the instance.
+	#[inline]
+	pub fn network_ip(&self) -> Token<String> { get(self, "network_ip") }
 
-    /// The type of vNIC to be used on this interface.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nic_type(&self) -> rt::Token<String> { rt::get(self, "nic_type") }
+	/// The type of vNIC to be used on this interface.
+	#[inline]
+	pub fn nic_type(&self) -> Token<String> { get(self, "nic_type") }
 
-    /// Name of the parent network interface of a dynamic network interface.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn parent_nic_name(&self) -> rt::Token<String> { rt::get(self, "parent_nic_name") }
+	/// Name of the parent network interface of a dynamic network interface.
+	///
+	/// Computed.
+	#[inline]
+	pub fn parent_nic_name(&self) -> Token<String> { get(self, "parent_nic_name") }
 
-    /// The networking queue count that's specified by users for the network interface.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn queue_count(&self) -> rt::Token<rt::Number> { rt::get(self, "queue_count") }
+	/// The networking queue count that's specified by users for the network interface.
+	#[inline]
+	pub fn queue_count(&self) -> Token<Number> { get(self, "queue_count") }
 
-    /// The stack type for this network interface to identify whether the IPv6 feature is enabled or not.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
+	/// The stack type for this network interface to identify whether the IPv6 feature is enabled or not.
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 
-    /// The name of the subnetwork to attach this interface to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// The name of the subnetwork to attach this interface to.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The ID of the project in which the subnetwork belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork_project(&self) -> rt::Token<String> { rt::get(self, "subnetwork_project") }
+	/// The ID of the project in which the subnetwork belongs.
+	#[inline]
+	pub fn subnetwork_project(&self) -> Token<String> { get(self, "subnetwork_project") }
 
-    /// VLAN tag of a dynamic network interface, must be an integer in the range from 2 to 255 inclusively.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vlan(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan") }
+	/// VLAN tag of a dynamic network interface, must be an integer in the range from 2 to 255 inclusively.
+	#[inline]
+	pub fn vlan(&self) -> Token<Number> { get(self, "vlan") }
 }
 
 /// The values of `igmp_query`. Text and tokens fit there too.
@@ -1094,391 +942,359 @@ pub use super::compute_ha_vpn_gateway::ComputeHaVpnGatewayStackType as ComputeIn
 rt::shape!(ComputeInstanceTemplateSchedulingOutputReference, ComputeInstanceTemplateScheduling);
 
 impl<S> ComputeInstanceTemplateScheduling<S> {
-    /// Specifies whether the instance should be automatically restarted if it is terminated by Compute Engine (not
-    /// terminated by a user). This defaults to true.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automatic_restart(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "automatic_restart", value) }
+	/// Specifies whether the instance should be automatically restarted if it is terminated by Compute Engine (not
+	/// terminated by a user). This defaults to true.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automatic_restart(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "automatic_restart", value) }
 
-    /// Specifies the availability domain, which this instance should be scheduled on.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn availability_domain(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "availability_domain", value) }
+	/// Specifies the availability domain, which this instance should be scheduled on.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn availability_domain(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "availability_domain", value) }
 
-    /// Specifies the action GCE should take when SPOT VM is preempted.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_termination_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_termination_action", value) }
+	/// Specifies the action GCE should take when SPOT VM is preempted.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_termination_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_termination_action", value) }
 
-    /// Specifies the maximum amount of time a Local Ssd Vm should wait while recovery of the Local Ssd state is
-    /// attempted. Its value should be in between 0 and 168 hours with hour granularity and the default value being 1
-    /// hour.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn local_ssd_recovery_timeout(self, build: impl rt::Build<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeout>) -> Self { rt::nest(self, "local_ssd_recovery_timeout", build) }
+	/// Specifies the maximum amount of time a Local Ssd Vm should wait while recovery of the Local Ssd state is
+	/// attempted. Its value should be in between 0 and 168 hours with hour granularity and the default value being 1
+	/// hour.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn local_ssd_recovery_timeout(self, build: impl Build<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeout>) -> Self { nest(self, "local_ssd_recovery_timeout", build) }
 
-    /// Adds one `local_ssd_recovery_timeout` for each of `items`.
-    #[track_caller]
-    pub fn local_ssd_recovery_timeout_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeout, I>) -> Self { rt::nest_each(self, "local_ssd_recovery_timeout", items, build) }
+	/// Adds one `local_ssd_recovery_timeout` for each of `items`.
+	#[track_caller]
+	pub fn local_ssd_recovery_timeout_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeout, I>) -> Self { nest_each(self, "local_ssd_recovery_timeout", items, build) }
 
-    /// The timeout for new network connections to hosts.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_run_duration(self, build: impl rt::Build<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeout>) -> Self { rt::nest(self, "max_run_duration", build) }
+	/// The timeout for new network connections to hosts.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_run_duration(self, build: impl Build<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeout>) -> Self { nest(self, "max_run_duration", build) }
 
-    /// Minimum number of cpus for the instance.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_node_cpus(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_cpus", value) }
+	/// Minimum number of cpus for the instance.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_node_cpus(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_node_cpus", value) }
 
-    /// Specifies node affinities or anti-affinities to determine which sole-tenant nodes your instances and managed
-    /// instance groups will use as host systems.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn node_affinities(self, build: impl rt::Build<ComputeInstanceTemplateSchedulingNodeAffinities>) -> Self { rt::nest(self, "node_affinities", build) }
+	/// Specifies node affinities or anti-affinities to determine which sole-tenant nodes your instances and managed
+	/// instance groups will use as host systems.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn node_affinities(self, build: impl Build<ComputeInstanceTemplateSchedulingNodeAffinities>) -> Self { nest(self, "node_affinities", build) }
 
-    /// Adds one `node_affinities` for each of `items`.
-    #[track_caller]
-    pub fn node_affinities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateSchedulingNodeAffinities, I>) -> Self { rt::nest_each(self, "node_affinities", items, build) }
+	/// Adds one `node_affinities` for each of `items`.
+	#[track_caller]
+	pub fn node_affinities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInstanceTemplateSchedulingNodeAffinities, I>) -> Self { nest_each(self, "node_affinities", items, build) }
 
-    /// Defines the maintenance behavior for this instance.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn on_host_maintenance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_host_maintenance", value) }
+	/// Defines the maintenance behavior for this instance.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn on_host_maintenance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "on_host_maintenance", value) }
 
-    /// Defines the behaviour for instances with the instance_termination_action.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn on_instance_stop_action(self, build: impl rt::Build<ComputeInstanceTemplateSchedulingOnInstanceStopAction>) -> Self { rt::nest(self, "on_instance_stop_action", build) }
+	/// Defines the behaviour for instances with the instance_termination_action.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn on_instance_stop_action(self, build: impl Build<ComputeInstanceTemplateSchedulingOnInstanceStopAction>) -> Self { nest(self, "on_instance_stop_action", build) }
 
-    /// Allows instance to be preempted. This defaults to false.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preemptible(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preemptible", value) }
+	/// Allows instance to be preempted. This defaults to false.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preemptible(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preemptible", value) }
 
-    /// Whether the instance is spot. If this is set as SPOT.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn provisioning_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "provisioning_model", value) }
+	/// Whether the instance is spot. If this is set as SPOT.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn provisioning_model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "provisioning_model", value) }
 
-    /// Specifies the timestamp, when the instance will be terminated, in RFC3339 text format. If specified, the
-    /// instance termination action will be performed at the termination time.
-    ///
-    /// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn termination_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "termination_time", value) }
+	/// Specifies the timestamp, when the instance will be terminated, in RFC3339 text format. If specified, the
+	/// instance termination action will be performed at the termination time.
+	///
+	/// Rule: `automatic_restart` or `availability_domain` or `instance_termination_action` or `local_ssd_recovery_timeout` or `max_run_duration` or `min_node_cpus` or `node_affinities` or `on_host_maintenance` or `on_instance_stop_action` or `preemptible` or `provisioning_model` or `termination_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn termination_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "termination_time", value) }
 }
 
 impl ComputeInstanceTemplateSchedulingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_restart").rules(&[ rt::Rule::Needs("", &[ "automatic_restart", "availability_domain", "instance_termination_action", "local_ssd_recovery_timeout", "max_run_duration", "min_node_cpus", "node_affinities", "on_host_maintenance", "on_instance_stop_action", "preemptible", "provisioning_model", "termination_time", ]), ]),
-        rt::optional("availability_domain"),
-        rt::optional("instance_termination_action"),
-        rt::optional("local_ssd_recovery_timeout").list().block::<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>(),
-        rt::optional("max_run_duration").list().block::<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
-        rt::optional("min_node_cpus"),
-        rt::optional("node_affinities").set().block::<ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference>(),
-        rt::optional("on_host_maintenance"),
-        rt::optional("on_instance_stop_action").list().block::<ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference>().items(0, 1),
-        rt::optional("preemptible"),
-        rt::optional("provisioning_model"),
-        rt::optional("termination_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_restart").rules(&[rt::Rule::Needs("", &["automatic_restart", "availability_domain", "instance_termination_action", "local_ssd_recovery_timeout", "max_run_duration", "min_node_cpus", "node_affinities", "on_host_maintenance", "on_instance_stop_action", "preemptible", "provisioning_model", "termination_time"])]),
+		optional("availability_domain"),
+		optional("instance_termination_action"),
+		optional("local_ssd_recovery_timeout").list().block::<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>(),
+		optional("max_run_duration").list().block::<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>().items(0, 1),
+		optional("min_node_cpus"),
+		optional("node_affinities").set().block::<ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference>(),
+		optional("on_host_maintenance"),
+		optional("on_instance_stop_action").list().block::<ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference>().items(0, 1),
+		optional("preemptible"),
+		optional("provisioning_model"),
+		optional("termination_time"),
+	];
 
-    /// Specifies whether the instance should be automatically restarted if it is terminated by Compute Engine (not
-    /// terminated by a user).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automatic_restart(&self) -> rt::Token<bool> { rt::get(self, "automatic_restart") }
+	/// Specifies whether the instance should be automatically restarted if it is terminated by Compute Engine (not
+	/// terminated by a user).
+	#[inline]
+	pub fn automatic_restart(&self) -> Token<bool> { get(self, "automatic_restart") }
 
-    /// Specifies the availability domain, which this instance should be scheduled on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn availability_domain(&self) -> rt::Token<rt::Number> { rt::get(self, "availability_domain") }
+	/// Specifies the availability domain, which this instance should be scheduled on.
+	#[inline]
+	pub fn availability_domain(&self) -> Token<Number> { get(self, "availability_domain") }
 
-    /// Specifies the action GCE should take when SPOT VM is preempted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_termination_action(&self) -> rt::Token<String> { rt::get(self, "instance_termination_action") }
+	/// Specifies the action GCE should take when SPOT VM is preempted.
+	#[inline]
+	pub fn instance_termination_action(&self) -> Token<String> { get(self, "instance_termination_action") }
 
-    /// Specifies the maximum amount of time a Local Ssd Vm should wait while recovery of the Local Ssd state is
-    /// attempted.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn local_ssd_recovery_timeout(&self) -> rt::List<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference> { rt::get(self, "local_ssd_recovery_timeout") }
+	/// Specifies the maximum amount of time a Local Ssd Vm should wait while recovery of the Local Ssd state is
+	/// attempted.
+	#[inline]
+	pub fn local_ssd_recovery_timeout(&self) -> List<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference> { get(self, "local_ssd_recovery_timeout") }
 
-    /// The timeout for new network connections to hosts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_run_duration(&self) -> ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference { rt::get(self, "max_run_duration") }
+	/// The timeout for new network connections to hosts.
+	#[inline]
+	pub fn max_run_duration(&self) -> ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference { get(self, "max_run_duration") }
 
-    /// Minimum number of cpus for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_node_cpus(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_cpus") }
+	/// Minimum number of cpus for the instance.
+	#[inline]
+	pub fn min_node_cpus(&self) -> Token<Number> { get(self, "min_node_cpus") }
 
-    /// Specifies node affinities or anti-affinities to determine which sole-tenant nodes your instances and managed
-    /// instance groups will use as host systems.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn node_affinities(&self) -> rt::List<ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference> { rt::get(self, "node_affinities") }
+	/// Specifies node affinities or anti-affinities to determine which sole-tenant nodes your instances and managed
+	/// instance groups will use as host systems.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn node_affinities(&self) -> List<ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference> { get(self, "node_affinities") }
 
-    /// Defines the maintenance behavior for this instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn on_host_maintenance(&self) -> rt::Token<String> { rt::get(self, "on_host_maintenance") }
+	/// Defines the maintenance behavior for this instance.
+	#[inline]
+	pub fn on_host_maintenance(&self) -> Token<String> { get(self, "on_host_maintenance") }
 
-    /// Defines the behaviour for instances with the instance_termination_action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn on_instance_stop_action(&self) -> ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference { rt::get(self, "on_instance_stop_action") }
+	/// Defines the behaviour for instances with the instance_termination_action.
+	#[inline]
+	pub fn on_instance_stop_action(&self) -> ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference { get(self, "on_instance_stop_action") }
 
-    /// Allows instance to be preempted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preemptible(&self) -> rt::Token<bool> { rt::get(self, "preemptible") }
+	/// Allows instance to be preempted.
+	#[inline]
+	pub fn preemptible(&self) -> Token<bool> { get(self, "preemptible") }
 
-    /// Whether the instance is spot.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn provisioning_model(&self) -> rt::Token<String> { rt::get(self, "provisioning_model") }
+	/// Whether the instance is spot.
+	#[inline]
+	pub fn provisioning_model(&self) -> Token<String> { get(self, "provisioning_model") }
 
-    /// Specifies the timestamp, when the instance will be terminated, in RFC3339 text format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn termination_time(&self) -> rt::Token<String> { rt::get(self, "termination_time") }
+	/// Specifies the timestamp, when the instance will be terminated, in RFC3339 text format.
+	#[inline]
+	pub fn termination_time(&self) -> Token<String> { get(self, "termination_time") }
 }
 
 rt::shape!(ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference, ComputeInstanceTemplateDiskDiskEncryptionKey);
 
 impl<S> ComputeInstanceTemplateDiskDiskEncryptionKey<S> {
-    /// The self link of the encryption key that is stored in Google Cloud KMS.
-    ///
-    /// Optional. The description is that of `google_compute_instance_template.disk.disk_encryption_key`.
-    #[track_caller]
-    pub fn kms_key_self_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_self_link", value) }
+	/// The self link of the encryption key that is stored in Google Cloud KMS.
+	///
+	/// Optional. The description is that of `google_compute_instance_template.disk.disk_encryption_key`.
+	#[track_caller]
+	pub fn kms_key_self_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_self_link", value) }
 
-    /// The service account being used for the encryption request for the given KMS key. If absent, the Compute
-    /// Engine default service account is used.
-    ///
-    /// Optional. The description is that of `google_compute_instance_template.disk.disk_encryption_key`.
-    #[track_caller]
-    pub fn kms_key_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_service_account", value) }
+	/// The service account being used for the encryption request for the given KMS key. If absent, the Compute
+	/// Engine default service account is used.
+	///
+	/// Optional. The description is that of `google_compute_instance_template.disk.disk_encryption_key`.
+	#[track_caller]
+	pub fn kms_key_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_service_account", value) }
 }
 
 impl ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_self_link"),
-        rt::optional("kms_key_service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("kms_key_self_link"), optional("kms_key_service_account")];
 
-    /// The self link of the encryption key that is stored in Google Cloud KMS.
-    ///
-    /// Optional. The description is that of `google_compute_instance_template.disk.disk_encryption_key`.
-    #[inline]
-    pub fn kms_key_self_link(&self) -> rt::Token<String> { rt::get(self, "kms_key_self_link") }
+	/// The self link of the encryption key that is stored in Google Cloud KMS.
+	///
+	/// The description is that of `google_compute_instance_template.disk.disk_encryption_key`.
+	#[inline]
+	pub fn kms_key_self_link(&self) -> Token<String> { get(self, "kms_key_self_link") }
 
-    /// The service account being used for the encryption request for the given KMS key.
-    ///
-    /// Optional. The description is that of `google_compute_instance_template.disk.disk_encryption_key`.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	/// The service account being used for the encryption request for the given KMS key.
+	///
+	/// The description is that of `google_compute_instance_template.disk.disk_encryption_key`.
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 }
 
 rt::shape!(ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference, ComputeInstanceTemplateNetworkInterfaceAccessConfig);
 
 impl<S> ComputeInstanceTemplateNetworkInterfaceAccessConfig<S> {
-    /// The IP address that will be 1:1 mapped to the instance's network ip. If not given, one will be generated.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn nat_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nat_ip", value) }
+	/// The IP address that will be 1:1 mapped to the instance's network ip. If not given, one will be generated.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn nat_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nat_ip", value) }
 
-    /// The networking tier used for configuring this instance template. This field can take the following values:
-    /// PREMIUM, STANDARD, FIXED_STANDARD. If this field is not specified, it is assumed to be PREMIUM.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_tier", value) }
+	/// The networking tier used for configuring this instance template. This field can take the following values:
+	/// PREMIUM, STANDARD, FIXED_STANDARD. If this field is not specified, it is assumed to be PREMIUM.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_tier", value) }
 }
 
 impl ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("nat_ip"),
-        rt::optional("network_tier"),
-        rt::computed("public_ptr_domain_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("nat_ip"),
+		optional("network_tier"),
+		computed("public_ptr_domain_name"),
+	];
 
-    /// The IP address that will be 1:1 mapped to the instance's network ip.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn nat_ip(&self) -> rt::Token<String> { rt::get(self, "nat_ip") }
+	/// The IP address that will be 1:1 mapped to the instance's network ip.
+	#[inline]
+	pub fn nat_ip(&self) -> Token<String> { get(self, "nat_ip") }
 
-    /// The networking tier used for configuring this instance template.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// The networking tier used for configuring this instance template.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// The DNS domain name for the public PTR record.The DNS domain name for the public PTR record.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_ptr_domain_name(&self) -> rt::Token<String> { rt::get(self, "public_ptr_domain_name") }
+	/// The DNS domain name for the public PTR record.The DNS domain name for the public PTR record.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_ptr_domain_name(&self) -> Token<String> { get(self, "public_ptr_domain_name") }
 }
 
 rt::shape!(ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference, ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfig, R0 = required::network_tier);
 
 impl<R0> ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfig<(R0,)> {
-    /// The service-level to be provided for IPv6 traffic when the subnet has an external subnet. Only PREMIUM tier
-    /// is valid for IPv6
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfig<(rt::Given,)> { rt::set(self, "network_tier", value) }
+	/// The service-level to be provided for IPv6 traffic when the subnet has an external subnet. Only PREMIUM tier
+	/// is valid for IPv6
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_tier(self, value: impl Arg<Token<String>>) -> ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfig<(rt::Given,)> { set(self, "network_tier", value) }
 }
 
 impl ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("external_ipv6"),
-        rt::computed("external_ipv6_prefix_length"),
-        rt::computed("name"),
-        rt::required("network_tier"),
-        rt::computed("public_ptr_domain_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("external_ipv6"),
+		computed("external_ipv6_prefix_length"),
+		computed("name"),
+		required("network_tier"),
+		computed("public_ptr_domain_name"),
+	];
 
-    /// The first IPv6 address of the external IPv6 range associated with this instance, prefix length is stored in
-    /// externalIpv6PrefixLength in ipv6AccessConfig. The field is output only, an IPv6 address from a subnetwork
-    /// associated with the instance will be allocated dynamically.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_ipv6(&self) -> rt::Token<String> { rt::get(self, "external_ipv6") }
+	/// The first IPv6 address of the external IPv6 range associated with this instance, prefix length is stored in
+	/// externalIpv6PrefixLength in ipv6AccessConfig. The field is output only, an IPv6 address from a subnetwork
+	/// associated with the instance will be allocated dynamically.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_ipv6(&self) -> Token<String> { get(self, "external_ipv6") }
 
-    /// The prefix length of the external IPv6 range.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn external_ipv6_prefix_length(&self) -> rt::Token<String> { rt::get(self, "external_ipv6_prefix_length") }
+	/// The prefix length of the external IPv6 range.
+	///
+	/// Computed.
+	#[inline]
+	pub fn external_ipv6_prefix_length(&self) -> Token<String> { get(self, "external_ipv6_prefix_length") }
 
-    /// The name of this access configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this access configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The service-level to be provided for IPv6 traffic when the subnet has an external subnet.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// The service-level to be provided for IPv6 traffic when the subnet has an external subnet.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// The domain name to be used when creating DNSv6 records for the external IPv6 ranges.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_ptr_domain_name(&self) -> rt::Token<String> { rt::get(self, "public_ptr_domain_name") }
+	/// The domain name to be used when creating DNSv6 records for the external IPv6 ranges.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_ptr_domain_name(&self) -> Token<String> { get(self, "public_ptr_domain_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInstanceTemplateDiskList = rt::List<ComputeInstanceTemplateDiskOutputReference>;
-pub type ComputeInstanceTemplateGuestAcceleratorList = rt::List<ComputeInstanceTemplateGuestAcceleratorOutputReference>;
-pub type ComputeInstanceTemplateNetworkInterfaceList = rt::List<ComputeInstanceTemplateNetworkInterfaceOutputReference>;
-pub type ComputeInstanceTemplateNetworkInterfaceAccessConfigList = rt::List<ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference>;
-pub type ComputeInstanceTemplateNetworkInterfaceAliasIpRangeList = rt::List<ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>;
-pub type ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigList = rt::List<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>;
-pub type ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutList = rt::List<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>;
-pub type ComputeInstanceTemplateSchedulingNodeAffinitiesList = rt::List<ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference>;
+pub type ComputeInstanceTemplateDiskList = List<ComputeInstanceTemplateDiskOutputReference>;
+pub type ComputeInstanceTemplateGuestAcceleratorList = List<ComputeInstanceTemplateGuestAcceleratorOutputReference>;
+pub type ComputeInstanceTemplateNetworkInterfaceList = List<ComputeInstanceTemplateNetworkInterfaceOutputReference>;
+pub type ComputeInstanceTemplateNetworkInterfaceAccessConfigList = List<ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference>;
+pub type ComputeInstanceTemplateNetworkInterfaceAliasIpRangeList = List<ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>;
+pub type ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigList = List<ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>;
+pub type ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutList = List<ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>;
+pub type ComputeInstanceTemplateSchedulingNodeAffinitiesList = List<ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_image::{
-    ComputeImageImageEncryptionKey as ComputeInstanceTemplateDiskSourceImageEncryptionKey,
-    ComputeImageImageEncryptionKeyOutputReference as ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference,
-    ComputeImageImageEncryptionKey as ComputeInstanceTemplateDiskSourceSnapshotEncryptionKey,
-    ComputeImageImageEncryptionKeyOutputReference as ComputeInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference,
+	ComputeImageImageEncryptionKey as ComputeInstanceTemplateDiskSourceImageEncryptionKey,
+	ComputeImageImageEncryptionKeyOutputReference as ComputeInstanceTemplateDiskSourceImageEncryptionKeyOutputReference,
+	ComputeImageImageEncryptionKey as ComputeInstanceTemplateDiskSourceSnapshotEncryptionKey,
+	ComputeImageImageEncryptionKeyOutputReference as ComputeInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference,
 };
 pub use super::compute_instance::{
-    ComputeInstanceAdvancedMachineFeatures as ComputeInstanceTemplateAdvancedMachineFeatures,
-    ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference,
-    ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit as ComputeInstanceTemplateAdvancedMachineFeaturesPerformanceMonitoringUnit,
-    ComputeInstanceAdvancedMachineFeaturesTurboMode as ComputeInstanceTemplateAdvancedMachineFeaturesTurboMode,
-    ComputeInstanceConfidentialInstanceConfig as ComputeInstanceTemplateConfidentialInstanceConfig,
-    ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeInstanceTemplateConfidentialInstanceConfigOutputReference,
-    ComputeInstanceGuestAccelerator as ComputeInstanceTemplateGuestAccelerator,
-    ComputeInstanceGuestAcceleratorOutputReference as ComputeInstanceTemplateGuestAcceleratorOutputReference,
-    ComputeInstanceNetworkPerformanceConfig as ComputeInstanceTemplateNetworkPerformanceConfig,
-    ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeInstanceTemplateNetworkPerformanceConfigOutputReference,
-    ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier as ComputeInstanceTemplateNetworkPerformanceConfigTotalEgressBandwidthTier,
-    ComputeInstanceReservationAffinity as ComputeInstanceTemplateReservationAffinity,
-    ComputeInstanceReservationAffinityOutputReference as ComputeInstanceTemplateReservationAffinityOutputReference,
-    ComputeInstanceReservationAffinityType as ComputeInstanceTemplateReservationAffinityType,
-    ComputeInstanceServiceAccount as ComputeInstanceTemplateServiceAccount,
-    ComputeInstanceServiceAccountOutputReference as ComputeInstanceTemplateServiceAccountOutputReference,
-    ComputeInstanceShieldedInstanceConfig as ComputeInstanceTemplateShieldedInstanceConfig,
-    ComputeInstanceShieldedInstanceConfigOutputReference as ComputeInstanceTemplateShieldedInstanceConfigOutputReference,
-    ComputeInstanceNetworkInterfaceAliasIpRange as ComputeInstanceTemplateNetworkInterfaceAliasIpRange,
-    ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference as ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference,
-    ComputeInstanceReservationAffinitySpecificReservation as ComputeInstanceTemplateReservationAffinitySpecificReservation,
-    ComputeInstanceReservationAffinitySpecificReservationOutputReference as ComputeInstanceTemplateReservationAffinitySpecificReservationOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeout,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeInstanceTemplateSchedulingMaxRunDuration,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceTemplateSchedulingMaxRunDurationOutputReference,
-    ComputeInstanceSchedulingNodeAffinities as ComputeInstanceTemplateSchedulingNodeAffinities,
-    ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference,
-    ComputeInstanceSchedulingNodeAffinitiesOperator as ComputeInstanceTemplateSchedulingNodeAffinitiesOperator,
-    ComputeInstanceSchedulingOnInstanceStopAction as ComputeInstanceTemplateSchedulingOnInstanceStopAction,
-    ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference,
+	ComputeInstanceAdvancedMachineFeatures as ComputeInstanceTemplateAdvancedMachineFeatures,
+	ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeInstanceTemplateAdvancedMachineFeaturesOutputReference,
+	ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit as ComputeInstanceTemplateAdvancedMachineFeaturesPerformanceMonitoringUnit,
+	ComputeInstanceAdvancedMachineFeaturesTurboMode as ComputeInstanceTemplateAdvancedMachineFeaturesTurboMode,
+	ComputeInstanceConfidentialInstanceConfig as ComputeInstanceTemplateConfidentialInstanceConfig,
+	ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeInstanceTemplateConfidentialInstanceConfigOutputReference,
+	ComputeInstanceGuestAccelerator as ComputeInstanceTemplateGuestAccelerator,
+	ComputeInstanceGuestAcceleratorOutputReference as ComputeInstanceTemplateGuestAcceleratorOutputReference,
+	ComputeInstanceNetworkPerformanceConfig as ComputeInstanceTemplateNetworkPerformanceConfig,
+	ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeInstanceTemplateNetworkPerformanceConfigOutputReference,
+	ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier as ComputeInstanceTemplateNetworkPerformanceConfigTotalEgressBandwidthTier,
+	ComputeInstanceReservationAffinity as ComputeInstanceTemplateReservationAffinity,
+	ComputeInstanceReservationAffinityOutputReference as ComputeInstanceTemplateReservationAffinityOutputReference,
+	ComputeInstanceReservationAffinityType as ComputeInstanceTemplateReservationAffinityType,
+	ComputeInstanceServiceAccount as ComputeInstanceTemplateServiceAccount,
+	ComputeInstanceServiceAccountOutputReference as ComputeInstanceTemplateServiceAccountOutputReference,
+	ComputeInstanceShieldedInstanceConfig as ComputeInstanceTemplateShieldedInstanceConfig,
+	ComputeInstanceShieldedInstanceConfigOutputReference as ComputeInstanceTemplateShieldedInstanceConfigOutputReference,
+	ComputeInstanceNetworkInterfaceAliasIpRange as ComputeInstanceTemplateNetworkInterfaceAliasIpRange,
+	ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference as ComputeInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference,
+	ComputeInstanceReservationAffinitySpecificReservation as ComputeInstanceTemplateReservationAffinitySpecificReservation,
+	ComputeInstanceReservationAffinitySpecificReservationOutputReference as ComputeInstanceTemplateReservationAffinitySpecificReservationOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeout,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeInstanceTemplateSchedulingMaxRunDuration,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeInstanceTemplateSchedulingMaxRunDurationOutputReference,
+	ComputeInstanceSchedulingNodeAffinities as ComputeInstanceTemplateSchedulingNodeAffinities,
+	ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeInstanceTemplateSchedulingNodeAffinitiesOutputReference,
+	ComputeInstanceSchedulingNodeAffinitiesOperator as ComputeInstanceTemplateSchedulingNodeAffinitiesOperator,
+	ComputeInstanceSchedulingOnInstanceStopAction as ComputeInstanceTemplateSchedulingOnInstanceStopAction,
+	ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeInstanceTemplateSchedulingOnInstanceStopActionOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeInstanceTemplateTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeInstanceTemplateTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeInstanceTemplateTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeInstanceTemplateTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_instant_snapshot` resource.
 ///
@@ -16,209 +16,145 @@ use super::super::required;
 pub struct ComputeInstantSnapshot(rt::Node);
 rt::root!(ComputeInstantSnapshot, ComputeInstantSnapshotConfig, R0 = required::name, R1 = required::source_disk);
 
-impl rt::Element for ComputeInstantSnapshot {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_instant_snapshot";
+impl Element for ComputeInstantSnapshot {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_instant_snapshot";
 }
 
 impl rt::Identified for ComputeInstantSnapshot {
-    type Identity = ComputeInstantSnapshotIdentity;
+	type Identity = ComputeInstantSnapshotIdentity;
 }
 
 impl ComputeInstantSnapshot {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("disk_size_gb"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("params").list().block::<ComputeInstantSnapshotParamsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::required("source_disk"),
-        rt::computed("source_disk_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeInstantSnapshotTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("disk_size_gb"),
+		computed("effective_labels").map(),
+		computed("id"),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		required("name"),
+		optional("params").list().block::<ComputeInstantSnapshotParamsOutputReference>().items(0, 1),
+		optional("project"),
+		computed("self_link"),
+		required("source_disk"),
+		computed("source_disk_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeInstantSnapshotTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInstantSnapshotConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInstantSnapshotConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Size of the snapshot, specified in GB.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get_label_fingerprint!();
 
-    /// Size of the snapshot, specified in GB.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// Labels to apply to this InstantSnapshot.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get3_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeInstantSnapshotParamsOutputReference { get(self, "params") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Labels to apply to this InstantSnapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A reference to the disk used to create this instant snapshot.
+	#[inline]
+	pub fn source_disk(&self) -> Token<String> { get(self, "source_disk") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID value of the disk used to create this InstantSnapshot.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_disk_id(&self) -> Token<String> { get(self, "source_disk_id") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeInstantSnapshotParamsOutputReference { rt::get(self, "params") }
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInstantSnapshotTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// A reference to the disk used to create this instant snapshot.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_disk(&self) -> rt::Token<String> { rt::get(self, "source_disk") }
-
-    /// The ID value of the disk used to create this InstantSnapshot.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_disk_id(&self) -> rt::Token<String> { rt::get(self, "source_disk_id") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInstantSnapshotTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A reference to the zone where the disk is located.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// A reference to the zone where the disk is located.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInstantSnapshotConfig<(R0, R1)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstantSnapshotConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInstantSnapshotConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A reference to the disk used to create this instant snapshot.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_disk(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInstantSnapshotConfig<(R0, rt::Given)> { rt::set(self, "source_disk", value) }
+	/// A reference to the disk used to create this instant snapshot.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_disk(self, value: impl Arg<Token<String>>) -> ComputeInstantSnapshotConfig<(R0, rt::Given)> { set(self, "source_disk", value) }
 }
 
 impl<S> ComputeInstantSnapshotConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Labels to apply to this InstantSnapshot.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels to apply to this InstantSnapshot.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeInstantSnapshotParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeInstantSnapshotParams>) -> Self { rt::nest(self, "params", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInstantSnapshotTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInstantSnapshotTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// A reference to the zone where the disk is located.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// A reference to the zone where the disk is located.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeInstantSnapshotParams,
-    ComputeDiskParamsOutputReference as ComputeInstantSnapshotParamsOutputReference,
-    ComputeDiskTimeouts as ComputeInstantSnapshotTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeInstantSnapshotTimeoutsOutputReference,
-    ComputeDiskIdentity as ComputeInstantSnapshotIdentity,
-    ComputeDiskIdentityOutputReference as ComputeInstantSnapshotIdentityOutputReference,
+	ComputeDiskParams as ComputeInstantSnapshotParams,
+	ComputeDiskParamsOutputReference as ComputeInstantSnapshotParamsOutputReference,
+	ComputeDiskTimeouts as ComputeInstantSnapshotTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeInstantSnapshotTimeoutsOutputReference,
+	ComputeDiskIdentity as ComputeInstantSnapshotIdentity,
+	ComputeDiskIdentityOutputReference as ComputeInstantSnapshotIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_interconnect` resource.
 ///
@@ -16,691 +16,589 @@ use super::super::required;
 pub struct ComputeInterconnect(rt::Node);
 rt::root!(ComputeInterconnect, ComputeInterconnectConfig, R0 = required::interconnect_type, R1 = required::link_type, R2 = required::location, R3 = required::name, R4 = required::requested_link_count);
 
-impl rt::Element for ComputeInterconnect {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_interconnect";
+impl Element for ComputeInterconnect {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_interconnect";
 }
 
 impl rt::Identified for ComputeInterconnect {
-    type Identity = ComputeInterconnectIdentity;
+	type Identity = ComputeInterconnectIdentity;
 }
 
 impl ComputeInterconnect {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_enabled"),
-        rt::computed("available_features").list(),
-        rt::computed("circuit_infos").list().object::<ComputeInterconnectCircuitInfosOutputReference>(),
-        rt::computed("creation_timestamp"),
-        rt::optional("customer_name"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("expected_outages").list().object::<ComputeInterconnectExpectedOutagesOutputReference>(),
-        rt::computed("google_ip_address"),
-        rt::computed("google_reference_id"),
-        rt::computed("id"),
-        rt::computed("interconnect_attachments").list(),
-        rt::computed("interconnect_groups").set(),
-        rt::required("interconnect_type").rules(&[rt::Rule::Values(ComputeInterconnectInterconnectType::VALUES)]),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::required("link_type").rules(&[rt::Rule::Values(ComputeInterconnectLinkType::VALUES)]),
-        rt::required("location"),
-        rt::optional("macsec").list().block::<ComputeInterconnectMacsecOutputReference>().items(0, 1),
-        rt::optional("macsec_enabled"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("noc_contact_email"),
-        rt::computed("operational_status"),
-        rt::optional("params").list().block::<ComputeInterconnectParamsOutputReference>().items(0, 1),
-        rt::computed("peer_ip_address"),
-        rt::optional("project"),
-        rt::computed("provisioned_link_count"),
-        rt::optional("remote_location"),
-        rt::optional("requested_features").list().rules(&[rt::Rule::Values(ComputeInterconnectRequestedFeatures::VALUES)]),
-        rt::required("requested_link_count"),
-        rt::computed("satisfies_pzs"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeInterconnectTimeoutsOutputReference>(),
-        rt::computed("wire_groups").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admin_enabled"),
+		computed("available_features").list(),
+		computed("circuit_infos").list().object::<ComputeInterconnectCircuitInfosOutputReference>(),
+		computed("creation_timestamp"),
+		optional("customer_name"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("expected_outages").list().object::<ComputeInterconnectExpectedOutagesOutputReference>(),
+		computed("google_ip_address"),
+		computed("google_reference_id"),
+		computed("id"),
+		computed("interconnect_attachments").list(),
+		computed("interconnect_groups").set(),
+		required("interconnect_type").rules(&[rt::Rule::Values(ComputeInterconnectInterconnectType::VALUES)]),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		required("link_type").rules(&[rt::Rule::Values(ComputeInterconnectLinkType::VALUES)]),
+		required("location"),
+		optional("macsec").list().block::<ComputeInterconnectMacsecOutputReference>().items(0, 1),
+		optional("macsec_enabled"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]),
+		optional("noc_contact_email"),
+		computed("operational_status"),
+		optional("params").list().block::<ComputeInterconnectParamsOutputReference>().items(0, 1),
+		computed("peer_ip_address"),
+		optional("project"),
+		computed("provisioned_link_count"),
+		optional("remote_location"),
+		optional("requested_features").list().rules(&[rt::Rule::Values(ComputeInterconnectRequestedFeatures::VALUES)]),
+		required("requested_link_count"),
+		computed("satisfies_pzs"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeInterconnectTimeoutsOutputReference>(),
+		computed("wire_groups").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInterconnectConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInterconnectConfig>) -> Self { declare(stack, id, build) }
 
-    /// Administrative status of the interconnect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admin_enabled(&self) -> rt::Token<bool> { rt::get(self, "admin_enabled") }
+	/// Administrative status of the interconnect.
+	#[inline]
+	pub fn admin_enabled(&self) -> Token<bool> { get(self, "admin_enabled") }
 
-    /// \[Output Only\] List of features that are available on this Interconnect connection based on the provisioned
-    /// hardware and configuration. Possible values include:
-    ///
-    /// - 'IF_MACSEC': Indicates the Interconnect connection is provisioned on MACsec capable hardware ports. If this
-    ///   feature is not present, the connection does not support MACsec, and any attempt to enable it will fail.
-    /// - 'IF_L2_FORWARDING': Indicates the Interconnect connection can be used for Layer 2 (L2) traffic forwarding.
-    ///   If not present, the connection cannot be used with L2 forwarding attachments.
-    /// - 'IF_CROSS_SITE_NETWORK': Indicates the Interconnect connection is provisioned for Cross-Site Networking.
-    ///   Note: 'MACSEC' is a legacy value and has the same meaning as 'IF_MACSEC'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_features") }
+	/// \[Output Only\] List of features that are available on this Interconnect connection based on the provisioned
+	/// hardware and configuration. Possible values include:
+	///
+	/// - 'IF_MACSEC': Indicates the Interconnect connection is provisioned on MACsec capable hardware ports. If this
+	///   feature is not present, the connection does not support MACsec, and any attempt to enable it will fail.
+	/// - 'IF_L2_FORWARDING': Indicates the Interconnect connection can be used for Layer 2 (L2) traffic forwarding.
+	///   If not present, the connection cannot be used with L2 forwarding attachments.
+	/// - 'IF_CROSS_SITE_NETWORK': Indicates the Interconnect connection is provisioned for Cross-Site Networking.
+	///   Note: 'MACSEC' is a legacy value and has the same meaning as 'IF_MACSEC'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_features(&self) -> List<Token<String>> { get(self, "available_features") }
 
-    /// A list of CircuitInfo objects, that describe the individual circuits in this LAG.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn circuit_infos(&self) -> rt::List<ComputeInterconnectCircuitInfosOutputReference> { rt::get(self, "circuit_infos") }
+	/// A list of CircuitInfo objects, that describe the individual circuits in this LAG.
+	///
+	/// Computed.
+	#[inline]
+	pub fn circuit_infos(&self) -> List<ComputeInterconnectCircuitInfosOutputReference> { get(self, "circuit_infos") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Customer name, to put in the Letter of Authorization as the party authorized to request a crossconnect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn customer_name(&self) -> rt::Token<String> { rt::get(self, "customer_name") }
+	/// Customer name, to put in the Letter of Authorization as the party authorized to request a crossconnect.
+	#[inline]
+	pub fn customer_name(&self) -> Token<String> { get(self, "customer_name") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A list of outages expected for this Interconnect.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expected_outages(&self) -> List<ComputeInterconnectExpectedOutagesOutputReference> { get(self, "expected_outages") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// IP address configured on the Google side of the Interconnect link. This can be used only for ping tests.
+	///
+	/// Computed.
+	#[inline]
+	pub fn google_ip_address(&self) -> Token<String> { get(self, "google_ip_address") }
 
-    /// A list of outages expected for this Interconnect.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expected_outages(&self) -> rt::List<ComputeInterconnectExpectedOutagesOutputReference> { rt::get(self, "expected_outages") }
+	/// Google reference ID to be used when raising support tickets with Google or otherwise to debug backend
+	/// connectivity issues.
+	///
+	/// Computed.
+	#[inline]
+	pub fn google_reference_id(&self) -> Token<String> { get(self, "google_reference_id") }
 
-    /// IP address configured on the Google side of the Interconnect link. This can be used only for ping tests.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn google_ip_address(&self) -> rt::Token<String> { rt::get(self, "google_ip_address") }
+	common::get_id!();
 
-    /// Google reference ID to be used when raising support tickets with Google or otherwise to debug backend
-    /// connectivity issues.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn google_reference_id(&self) -> rt::Token<String> { rt::get(self, "google_reference_id") }
+	/// A list of the URLs of all InterconnectAttachments configured to use this Interconnect.
+	///
+	/// Computed.
+	#[inline]
+	pub fn interconnect_attachments(&self) -> List<Token<String>> { get(self, "interconnect_attachments") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// URLs of InterconnectGroups that include this Interconnect. Order is arbitrary and items are unique.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn interconnect_groups(&self) -> List<Token<String>> { get(self, "interconnect_groups") }
 
-    /// A list of the URLs of all InterconnectAttachments configured to use this Interconnect.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn interconnect_attachments(&self) -> rt::List<rt::Token<String>> { rt::get(self, "interconnect_attachments") }
+	/// Type of interconnect.
+	#[inline]
+	pub fn interconnect_type(&self) -> Token<String> { get(self, "interconnect_type") }
 
-    /// URLs of InterconnectGroups that include this Interconnect. Order is arbitrary and items are unique.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn interconnect_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "interconnect_groups") }
+	/// A fingerprint for the labels being applied to this Interconnect, which is essentially a hash of the labels
+	/// set used for optimistic locking. The fingerprint is initially generated by Compute Engine and changes after
+	/// every request to modify or update labels. You must always provide an up-to-date fingerprint hash in order to
+	/// update or change labels, otherwise the request will fail with error 412 conditionNotMet.
+	///
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
 
-    /// Type of interconnect.
-    ///
-    /// Required.
-    #[inline]
-    pub fn interconnect_type(&self) -> rt::Token<String> { rt::get(self, "interconnect_type") }
+	/// Labels for this resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A fingerprint for the labels being applied to this Interconnect, which is essentially a hash of the labels
-    /// set used for optimistic locking. The fingerprint is initially generated by Compute Engine and changes after
-    /// every request to modify or update labels. You must always provide an up-to-date fingerprint hash in order to
-    /// update or change labels, otherwise the request will fail with error 412 conditionNotMet.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Type of link requested.
+	#[inline]
+	pub fn link_type(&self) -> Token<String> { get(self, "link_type") }
 
-    /// Labels for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// URL of the InterconnectLocation object that represents where this connection is to be provisioned.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Type of link requested.
-    ///
-    /// Required.
-    #[inline]
-    pub fn link_type(&self) -> rt::Token<String> { rt::get(self, "link_type") }
+	/// Configuration that enables Media Access Control security (MACsec) on the Cloud Interconnect connection
+	/// between Google and your on-premises router.
+	#[inline]
+	pub fn macsec(&self) -> ComputeInterconnectMacsecOutputReference { get(self, "macsec") }
 
-    /// URL of the InterconnectLocation object that represents where this connection is to be provisioned.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Enable or disable MACsec on this Interconnect connection.
+	#[inline]
+	pub fn macsec_enabled(&self) -> Token<bool> { get(self, "macsec_enabled") }
 
-    /// Configuration that enables Media Access Control security (MACsec) on the Cloud Interconnect connection
-    /// between Google and your on-premises router.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn macsec(&self) -> ComputeInterconnectMacsecOutputReference { rt::get(self, "macsec") }
+	common::get2_name!();
 
-    /// Enable or disable MACsec on this Interconnect connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn macsec_enabled(&self) -> rt::Token<bool> { rt::get(self, "macsec_enabled") }
+	/// Email address to contact the customer NOC for operations and maintenance notifications regarding this
+	/// Interconnect.
+	#[inline]
+	pub fn noc_contact_email(&self) -> Token<String> { get(self, "noc_contact_email") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The current status of this Interconnect's functionality, which can take one of the following:
+	///
+	/// - OS_ACTIVE: A valid Interconnect, which is turned up and is ready to use. Attachments may be provisioned on
+	///   this Interconnect.
+	/// - OS_UNPROVISIONED: An Interconnect that has not completed turnup. No attachments may be provisioned on this
+	///   Interconnect.
+	/// - OS_UNDER_MAINTENANCE: An Interconnect that is undergoing internal maintenance. No attachments may be
+	///   provisioned or updated on this Interconnect.
+	///
+	/// Computed.
+	#[inline]
+	pub fn operational_status(&self) -> Token<String> { get(self, "operational_status") }
 
-    /// Email address to contact the customer NOC for operations and maintenance notifications regarding this
-    /// Interconnect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn noc_contact_email(&self) -> rt::Token<String> { rt::get(self, "noc_contact_email") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeInterconnectParamsOutputReference { get(self, "params") }
 
-    /// The current status of this Interconnect's functionality, which can take one of the following:
-    ///
-    /// - OS_ACTIVE: A valid Interconnect, which is turned up and is ready to use. Attachments may be provisioned on
-    ///   this Interconnect.
-    /// - OS_UNPROVISIONED: An Interconnect that has not completed turnup. No attachments may be provisioned on this
-    ///   Interconnect.
-    /// - OS_UNDER_MAINTENANCE: An Interconnect that is undergoing internal maintenance. No attachments may be
-    ///   provisioned or updated on this Interconnect.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn operational_status(&self) -> rt::Token<String> { rt::get(self, "operational_status") }
+	/// IP address configured on the customer side of the Interconnect link. The customer should configure this IP
+	/// address during turnup when prompted by Google NOC. This can be used only for ping tests.
+	///
+	/// Computed.
+	#[inline]
+	pub fn peer_ip_address(&self) -> Token<String> { get(self, "peer_ip_address") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeInterconnectParamsOutputReference { rt::get(self, "params") }
+	common::get_project!();
 
-    /// IP address configured on the customer side of the Interconnect link. The customer should configure this IP
-    /// address during turnup when prompted by Google NOC. This can be used only for ping tests.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn peer_ip_address(&self) -> rt::Token<String> { rt::get(self, "peer_ip_address") }
+	/// Number of links actually provisioned in this interconnect.
+	///
+	/// Computed.
+	#[inline]
+	pub fn provisioned_link_count(&self) -> Token<Number> { get(self, "provisioned_link_count") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Indicates that this is a Cross-Cloud Interconnect.
+	#[inline]
+	pub fn remote_location(&self) -> Token<String> { get(self, "remote_location") }
 
-    /// Number of links actually provisioned in this interconnect.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn provisioned_link_count(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_link_count") }
+	/// List of features to request for this Interconnect connection.
+	#[inline]
+	pub fn requested_features(&self) -> List<Token<String>> { get(self, "requested_features") }
 
-    /// Indicates that this is a Cross-Cloud Interconnect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remote_location(&self) -> rt::Token<String> { rt::get(self, "remote_location") }
+	/// Target number of physical links in the link bundle, as requested by the customer.
+	#[inline]
+	pub fn requested_link_count(&self) -> Token<Number> { get(self, "requested_link_count") }
 
-    /// List of features to request for this Interconnect connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn requested_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "requested_features") }
+	/// Reserved for future use.
+	///
+	/// Computed.
+	#[inline]
+	pub fn satisfies_pzs(&self) -> Token<bool> { get(self, "satisfies_pzs") }
 
-    /// Target number of physical links in the link bundle, as requested by the customer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn requested_link_count(&self) -> rt::Token<rt::Number> { rt::get(self, "requested_link_count") }
+	/// The current state of Interconnect functionality, which can take one of the following values:
+	///
+	/// - ACTIVE: The Interconnect is valid, turned up and ready to use. Attachments may be provisioned on this
+	///   Interconnect.
+	/// - UNPROVISIONED: The Interconnect has not completed turnup. No attachments may b provisioned on this
+	///   Interconnect.
+	/// - UNDER_MAINTENANCE: The Interconnect is undergoing internal maintenance. No attachments may be provisioned or
+	///   updated on this Interconnect.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Reserved for future use.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn satisfies_pzs(&self) -> rt::Token<bool> { rt::get(self, "satisfies_pzs") }
+	common::get_terraform_labels!();
 
-    /// The current state of Interconnect functionality, which can take one of the following values:
-    ///
-    /// - ACTIVE: The Interconnect is valid, turned up and ready to use. Attachments may be provisioned on this
-    ///   Interconnect.
-    /// - UNPROVISIONED: The Interconnect has not completed turnup. No attachments may b provisioned on this
-    ///   Interconnect.
-    /// - UNDER_MAINTENANCE: The Interconnect is undergoing internal maintenance. No attachments may be provisioned or
-    ///   updated on this Interconnect.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInterconnectTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInterconnectTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A list of the URLs of all CrossSiteNetwork WireGroups configured to use this Interconnect. The Interconnect
-    /// cannot be deleted if this list is non-empty.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn wire_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "wire_groups") }
+	/// A list of the URLs of all CrossSiteNetwork WireGroups configured to use this Interconnect. The Interconnect
+	/// cannot be deleted if this list is non-empty.
+	///
+	/// Computed.
+	#[inline]
+	pub fn wire_groups(&self) -> List<Token<String>> { get(self, "wire_groups") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ComputeInterconnectConfig<(R0, R1, R2, R3, R4)> {
-    /// Type of interconnect. Note that a value IT_PRIVATE has been deprecated in favor of DEDICATED. Can take one
-    /// of the following values:
-    ///
-    /// - PARTNER: A partner-managed interconnection shared between customers though a partner.
-    /// - DEDICATED: A dedicated physical interconnection with the customer. Possible values: \["DEDICATED", "PARTNER", "IT_PRIVATE"\]
-    ///
-    /// Takes a [`ComputeInterconnectInterconnectType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn interconnect_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "interconnect_type", value) }
+	/// Type of interconnect. Note that a value IT_PRIVATE has been deprecated in favor of DEDICATED. Can take one
+	/// of the following values:
+	///
+	/// - PARTNER: A partner-managed interconnection shared between customers though a partner.
+	/// - DEDICATED: A dedicated physical interconnection with the customer. Possible values: \["DEDICATED", "PARTNER", "IT_PRIVATE"\]
+	///
+	/// Takes a [`ComputeInterconnectInterconnectType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn interconnect_type(self, value: impl Arg<Token<String>>) -> ComputeInterconnectConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "interconnect_type", value) }
 
-    /// Type of link requested. Note that this field indicates the speed of each of the links in the bundle, not the
-    /// speed of the entire bundle. Can take one of the following values:
-    ///
-    /// - LINK_TYPE_ETHERNET_10G_LR: A 10G Ethernet with LR optics.
-    /// - LINK_TYPE_ETHERNET_100G_LR: A 100G Ethernet with LR optics.
-    /// - LINK_TYPE_ETHERNET_400G_LR4: A 400G Ethernet with LR4 optics Possible values: \["LINK_TYPE_ETHERNET_10G_LR", "LINK_TYPE_ETHERNET_100G_LR", "LINK_TYPE_ETHERNET_400G_LR4"\]
-    ///
-    /// Takes a [`ComputeInterconnectLinkType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn link_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "link_type", value) }
+	/// Type of link requested. Note that this field indicates the speed of each of the links in the bundle, not the
+	/// speed of the entire bundle. Can take one of the following values:
+	///
+	/// - LINK_TYPE_ETHERNET_10G_LR: A 10G Ethernet with LR optics.
+	/// - LINK_TYPE_ETHERNET_100G_LR: A 100G Ethernet with LR optics.
+	/// - LINK_TYPE_ETHERNET_400G_LR4: A 400G Ethernet with LR4 optics Possible values: \["LINK_TYPE_ETHERNET_10G_LR", "LINK_TYPE_ETHERNET_100G_LR", "LINK_TYPE_ETHERNET_400G_LR4"\]
+	///
+	/// Takes a [`ComputeInterconnectLinkType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn link_type(self, value: impl Arg<Token<String>>) -> ComputeInterconnectConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "link_type", value) }
 
-    /// URL of the InterconnectLocation object that represents where this connection is to be provisioned. Specifies
-    /// the location inside Google's Networks.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "location", value) }
+	/// URL of the InterconnectLocation object that represents where this connection is to be provisioned. Specifies
+	/// the location inside Google's Networks.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ComputeInterconnectConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "location", value) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInterconnectConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "name", value) }
 
-    /// Target number of physical links in the link bundle, as requested by the customer.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn requested_link_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeInterconnectConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "requested_link_count", value) }
+	/// Target number of physical links in the link bundle, as requested by the customer.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn requested_link_count(self, value: impl Arg<Token<Number>>) -> ComputeInterconnectConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "requested_link_count", value) }
 }
 
 impl<S> ComputeInterconnectConfig<S> {
-    /// Administrative status of the interconnect. When this is set to true, the Interconnect is functional and can
-    /// carry traffic. When set to false, no packets can be carried over the interconnect and no BGP routes are
-    /// exchanged over it. By default, the status is set to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admin_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "admin_enabled", value) }
+	/// Administrative status of the interconnect. When this is set to true, the Interconnect is functional and can
+	/// carry traffic. When set to false, no packets can be carried over the interconnect and no BGP routes are
+	/// exchanged over it. By default, the status is set to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admin_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "admin_enabled", value) }
 
-    /// Customer name, to put in the Letter of Authorization as the party authorized to request a crossconnect. This
-    /// field is required for Dedicated and Partner Interconnect, should not be specified for cross-cloud
-    /// interconnect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn customer_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "customer_name", value) }
+	/// Customer name, to put in the Letter of Authorization as the party authorized to request a crossconnect. This
+	/// field is required for Dedicated and Partner Interconnect, should not be specified for cross-cloud
+	/// interconnect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn customer_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "customer_name", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Labels for this resource. These can only be added or modified by the setLabels method. Each label key/value
+	/// pair must comply with RFC1035. Label values may be empty.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels for this resource. These can only be added or modified by the setLabels method. Each label key/value
-    /// pair must comply with RFC1035. Label values may be empty.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Configuration that enables Media Access Control security (MACsec) on the Cloud Interconnect connection
+	/// between Google and your on-premises router.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn macsec(self, build: impl Build<ComputeInterconnectMacsec>) -> Self { nest(self, "macsec", build) }
 
-    /// Configuration that enables Media Access Control security (MACsec) on the Cloud Interconnect connection
-    /// between Google and your on-premises router.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn macsec(self, build: impl rt::Build<ComputeInterconnectMacsec>) -> Self { rt::nest(self, "macsec", build) }
+	/// Enable or disable MACsec on this Interconnect connection. MACsec enablement fails if the MACsec object is
+	/// not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn macsec_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "macsec_enabled", value) }
 
-    /// Enable or disable MACsec on this Interconnect connection. MACsec enablement fails if the MACsec object is
-    /// not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn macsec_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "macsec_enabled", value) }
+	/// Email address to contact the customer NOC for operations and maintenance notifications regarding this
+	/// Interconnect. If specified, this will be used for notifications in addition to all other forms described,
+	/// such as Cloud Monitoring logs alerting and Cloud Notifications. This field is required for users who sign up
+	/// for Cloud Interconnect using workforce identity federation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn noc_contact_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "noc_contact_email", value) }
 
-    /// Email address to contact the customer NOC for operations and maintenance notifications regarding this
-    /// Interconnect. If specified, this will be used for notifications in addition to all other forms described,
-    /// such as Cloud Monitoring logs alerting and Cloud Notifications. This field is required for users who sign up
-    /// for Cloud Interconnect using workforce identity federation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn noc_contact_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "noc_contact_email", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeInterconnectParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeInterconnectParams>) -> Self { rt::nest(self, "params", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Indicates that this is a Cross-Cloud Interconnect. This field specifies the location outside of Google's
+	/// network that the interconnect is connected to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remote_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "remote_location", value) }
 
-    /// Indicates that this is a Cross-Cloud Interconnect. This field specifies the location outside of Google's
-    /// network that the interconnect is connected to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remote_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "remote_location", value) }
+	/// List of features to request for this Interconnect connection. This field is only applicable during
+	/// Interconnect creation and cannot be modified later. Possible values include:
+	///
+	/// - 'IF_MACSEC': Provisions the connection on hardware ports that support MACsec (Media Access Control
+	///   Security). If not specified, the system may allocate non-MACsec capable ports if available.
+	/// - 'IF_L2_FORWARDING': Provisions the connection for Layer 2 (L2) traffic forwarding. If not specified, the
+	///   connection defaults to Layer 3 (L3) traffic forwarding.
+	/// - 'IF_CROSS_SITE_NETWORK': Provisions the connection exclusively for Cross-Site Networking. Note: 'MACSEC' is
+	///   a legacy value for compatibility reasons and has the same effect as 'IF_MACSEC'. 'IF_MACSEC' is preferred.
+	///   Possible values: \["MACSEC", "CROSS_SITE_NETWORK", "IF_MACSEC", "IF_L2_FORWARDING"\]
+	///
+	/// Takes a [`ComputeInterconnectRequestedFeatures`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn requested_features(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "requested_features", value) }
 
-    /// List of features to request for this Interconnect connection. This field is only applicable during
-    /// Interconnect creation and cannot be modified later. Possible values include:
-    ///
-    /// - 'IF_MACSEC': Provisions the connection on hardware ports that support MACsec (Media Access Control
-    ///   Security). If not specified, the system may allocate non-MACsec capable ports if available.
-    /// - 'IF_L2_FORWARDING': Provisions the connection for Layer 2 (L2) traffic forwarding. If not specified, the
-    ///   connection defaults to Layer 3 (L3) traffic forwarding.
-    /// - 'IF_CROSS_SITE_NETWORK': Provisions the connection exclusively for Cross-Site Networking. Note: 'MACSEC' is
-    ///   a legacy value for compatibility reasons and has the same effect as 'IF_MACSEC'. 'IF_MACSEC' is preferred.
-    ///   Possible values: \["MACSEC", "CROSS_SITE_NETWORK", "IF_MACSEC", "IF_L2_FORWARDING"\]
-    ///
-    /// Takes a [`ComputeInterconnectRequestedFeatures`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn requested_features(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "requested_features", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInterconnectTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInterconnectTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `interconnect_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInterconnectInterconnectType {
-    /// `DEDICATED`
-    Dedicated,
-    /// `IT_PRIVATE`
-    ItPrivate,
-    /// `PARTNER`
-    Partner,
+	/// `DEDICATED`
+	Dedicated,
+	/// `IT_PRIVATE`
+	ItPrivate,
+	/// `PARTNER`
+	Partner,
 }
 rt::values!(ComputeInterconnectInterconnectType, ["DEDICATED", "IT_PRIVATE", "PARTNER"]);
 
 /// The values of `link_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInterconnectLinkType {
-    /// `LINK_TYPE_ETHERNET_100G_LR`
-    LinkTypeEthernet100gLr,
-    /// `LINK_TYPE_ETHERNET_10G_LR`
-    LinkTypeEthernet10gLr,
-    /// `LINK_TYPE_ETHERNET_400G_LR4`
-    LinkTypeEthernet400gLr4,
+	/// `LINK_TYPE_ETHERNET_100G_LR`
+	LinkTypeEthernet100gLr,
+	/// `LINK_TYPE_ETHERNET_10G_LR`
+	LinkTypeEthernet10gLr,
+	/// `LINK_TYPE_ETHERNET_400G_LR4`
+	LinkTypeEthernet400gLr4,
 }
 rt::values!(ComputeInterconnectLinkType, ["LINK_TYPE_ETHERNET_100G_LR", "LINK_TYPE_ETHERNET_10G_LR", "LINK_TYPE_ETHERNET_400G_LR4"]);
 
 /// The values of `requested_features`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInterconnectRequestedFeatures {
-    /// `CROSS_SITE_NETWORK`
-    CrossSiteNetwork,
-    /// `IF_L2_FORWARDING`
-    IfL2Forwarding,
-    /// `IF_MACSEC`
-    IfMacsec,
-    /// `MACSEC`
-    Macsec,
+	/// `CROSS_SITE_NETWORK`
+	CrossSiteNetwork,
+	/// `IF_L2_FORWARDING`
+	IfL2Forwarding,
+	/// `IF_MACSEC`
+	IfMacsec,
+	/// `MACSEC`
+	Macsec,
 }
 rt::values!(ComputeInterconnectRequestedFeatures, ["CROSS_SITE_NETWORK", "IF_L2_FORWARDING", "IF_MACSEC", "MACSEC"]);
 
 rt::shape!(ComputeInterconnectCircuitInfosOutputReference);
 
 impl ComputeInterconnectCircuitInfosOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("customer_demarc_id"),
-        rt::optional("google_circuit_id"),
-        rt::optional("google_demarc_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("customer_demarc_id"),
+		optional("google_circuit_id"),
+		optional("google_demarc_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn customer_demarc_id(&self) -> rt::Token<String> { rt::get(self, "customer_demarc_id") }
+	#[inline]
+	pub fn customer_demarc_id(&self) -> Token<String> { get(self, "customer_demarc_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn google_circuit_id(&self) -> rt::Token<String> { rt::get(self, "google_circuit_id") }
+	#[inline]
+	pub fn google_circuit_id(&self) -> Token<String> { get(self, "google_circuit_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn google_demarc_id(&self) -> rt::Token<String> { rt::get(self, "google_demarc_id") }
+	#[inline]
+	pub fn google_demarc_id(&self) -> Token<String> { get(self, "google_demarc_id") }
 }
 
 rt::shape!(ComputeInterconnectExpectedOutagesOutputReference);
 
 impl ComputeInterconnectExpectedOutagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("affected_circuits").list(),
-        rt::optional("description"),
-        rt::optional("end_time"),
-        rt::optional("issue_type"),
-        rt::optional("name"),
-        rt::optional("source"),
-        rt::optional("start_time"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("affected_circuits").list(),
+		optional("description"),
+		optional("end_time"),
+		optional("issue_type"),
+		optional("name"),
+		optional("source"),
+		optional("start_time"),
+		optional("state"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn affected_circuits(&self) -> rt::List<rt::Token<String>> { rt::get(self, "affected_circuits") }
+	#[inline]
+	pub fn affected_circuits(&self) -> List<Token<String>> { get(self, "affected_circuits") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
+	common::get_end_time!();
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn issue_type(&self) -> Token<String> { get(self, "issue_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn issue_type(&self) -> rt::Token<String> { rt::get(self, "issue_type") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
-
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
-
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_start_time!();
+	common::get_state!();
 }
 
 rt::shape!(ComputeInterconnectMacsecOutputReference, ComputeInterconnectMacsec, R0 = required::pre_shared_keys);
 
 impl<R0> ComputeInterconnectMacsec<(R0,)> {
-    /// A keychain placeholder describing a set of named key objects along with their start times. A MACsec CKN/CAK
-    /// is generated for each key in the key chain. Google router automatically picks the key with the most recent
-    /// startTime when establishing or re-establishing a MACsec secure link.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn pre_shared_keys(self, build: impl rt::Build<ComputeInterconnectMacsecPreSharedKeys>) -> ComputeInterconnectMacsec<(rt::Given,)> { rt::nest(self, "pre_shared_keys", build) }
+	/// A keychain placeholder describing a set of named key objects along with their start times. A MACsec CKN/CAK
+	/// is generated for each key in the key chain. Google router automatically picks the key with the most recent
+	/// startTime when establishing or re-establishing a MACsec secure link.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn pre_shared_keys(self, build: impl Build<ComputeInterconnectMacsecPreSharedKeys>) -> ComputeInterconnectMacsec<(rt::Given,)> { nest(self, "pre_shared_keys", build) }
 
-    /// Adds one `pre_shared_keys` for each of `items`.
-    #[track_caller]
-    pub fn pre_shared_keys_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInterconnectMacsecPreSharedKeys, I>) -> ComputeInterconnectMacsec<(rt::Given,)> { rt::nest_each(self, "pre_shared_keys", items, build) }
+	/// Adds one `pre_shared_keys` for each of `items`.
+	#[track_caller]
+	pub fn pre_shared_keys_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInterconnectMacsecPreSharedKeys, I>) -> ComputeInterconnectMacsec<(rt::Given,)> { nest_each(self, "pre_shared_keys", items, build) }
 }
 
 impl<S> ComputeInterconnectMacsec<S> {
-    /// If set to true, the Interconnect connection is configured with a should-secure MACsec security policy, that
-    /// allows the Google router to fallback to cleartext traffic if the MKA session cannot be established. By
-    /// default, the Interconnect connection is configured with a must-secure security policy that drops all traffic
-    /// if the MKA session cannot be established with your router.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fail_open(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fail_open", value) }
+	/// If set to true, the Interconnect connection is configured with a should-secure MACsec security policy, that
+	/// allows the Google router to fallback to cleartext traffic if the MKA session cannot be established. By
+	/// default, the Interconnect connection is configured with a must-secure security policy that drops all traffic
+	/// if the MKA session cannot be established with your router.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fail_open(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fail_open", value) }
 }
 
 impl ComputeInterconnectMacsecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fail_open"),
-        rt::required("pre_shared_keys").list().block::<ComputeInterconnectMacsecPreSharedKeysOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fail_open"),
+		required("pre_shared_keys").list().block::<ComputeInterconnectMacsecPreSharedKeysOutputReference>().items(1, 0),
+	];
 
-    /// If set to true, the Interconnect connection is configured with a should-secure MACsec security policy, that
-    /// allows the Google router to fallback to cleartext traffic if the MKA session cannot be established.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fail_open(&self) -> rt::Token<bool> { rt::get(self, "fail_open") }
+	/// If set to true, the Interconnect connection is configured with a should-secure MACsec security policy, that
+	/// allows the Google router to fallback to cleartext traffic if the MKA session cannot be established.
+	#[inline]
+	pub fn fail_open(&self) -> Token<bool> { get(self, "fail_open") }
 
-    /// A keychain placeholder describing a set of named key objects along with their start times.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn pre_shared_keys(&self) -> rt::List<ComputeInterconnectMacsecPreSharedKeysOutputReference> { rt::get(self, "pre_shared_keys") }
+	/// A keychain placeholder describing a set of named key objects along with their start times.
+	#[inline]
+	pub fn pre_shared_keys(&self) -> List<ComputeInterconnectMacsecPreSharedKeysOutputReference> { get(self, "pre_shared_keys") }
 }
 
 rt::shape!(ComputeInterconnectMacsecPreSharedKeysOutputReference, ComputeInterconnectMacsecPreSharedKeys, R0 = required::name);
 
 impl<R0> ComputeInterconnectMacsecPreSharedKeys<(R0,)> {
-    /// A name for this pre-shared key. The name must be 1-63 characters long, and comply with RFC1035.
-    /// Specifically, the name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectMacsecPreSharedKeys<(rt::Given,)> { rt::set(self, "name", value) }
+	/// A name for this pre-shared key. The name must be 1-63 characters long, and comply with RFC1035.
+	/// Specifically, the name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInterconnectMacsecPreSharedKeys<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeInterconnectMacsecPreSharedKeys<S> {
-    /// If set to true, the Interconnect connection is configured with a should-secure MACsec security policy, that
-    /// allows the Google router to fallback to cleartext traffic if the MKA session cannot be established. By
-    /// default, the Interconnect connection is configured with a must-secure security policy that drops all traffic
-    /// if the MKA session cannot be established with your router.
-    ///
-    /// Optional.
-    #[deprecated = "`failOpen` is deprecated and will be removed in a future major release. Use other `failOpen` instead."]
-    #[track_caller]
-    pub fn fail_open(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fail_open", value) }
+	/// If set to true, the Interconnect connection is configured with a should-secure MACsec security policy, that
+	/// allows the Google router to fallback to cleartext traffic if the MKA session cannot be established. By
+	/// default, the Interconnect connection is configured with a must-secure security policy that drops all traffic
+	/// if the MKA session cannot be established with your router.
+	///
+	/// Optional.
+	#[deprecated = "`failOpen` is deprecated and will be removed in a future major release. Use other `failOpen` instead."]
+	#[track_caller]
+	pub fn fail_open(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fail_open", value) }
 
-    /// A RFC3339 timestamp on or after which the key is valid. startTime can be in the future. If the keychain has
-    /// a single key, startTime can be omitted. If the keychain has multiple keys, startTime is mandatory for each
-    /// key. The start times of keys must be in increasing order. The start times of two consecutive keys must be at
-    /// least 6 hours apart.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// A RFC3339 timestamp on or after which the key is valid. startTime can be in the future. If the keychain has
+	/// a single key, startTime can be omitted. If the keychain has multiple keys, startTime is mandatory for each
+	/// key. The start times of keys must be in increasing order. The start times of two consecutive keys must be at
+	/// least 6 hours apart.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 }
 
 impl ComputeInterconnectMacsecPreSharedKeysOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fail_open"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fail_open"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]),
+		optional("start_time"),
+	];
 
-    /// If set to true, the Interconnect connection is configured with a should-secure MACsec security policy, that
-    /// allows the Google router to fallback to cleartext traffic if the MKA session cannot be established.
-    ///
-    /// Optional.
-    #[deprecated = "`failOpen` is deprecated and will be removed in a future major release. Use other `failOpen` instead."]
-    #[inline]
-    pub fn fail_open(&self) -> rt::Token<bool> { rt::get(self, "fail_open") }
+	/// If set to true, the Interconnect connection is configured with a should-secure MACsec security policy, that
+	/// allows the Google router to fallback to cleartext traffic if the MKA session cannot be established.
+	#[deprecated = "`failOpen` is deprecated and will be removed in a future major release. Use other `failOpen` instead."]
+	#[inline]
+	pub fn fail_open(&self) -> Token<bool> { get(self, "fail_open") }
 
-    /// A name for this pre-shared key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A name for this pre-shared key.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A RFC3339 timestamp on or after which the key is valid. startTime can be in the future.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// A RFC3339 timestamp on or after which the key is valid. startTime can be in the future.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInterconnectCircuitInfosList = rt::List<ComputeInterconnectCircuitInfosOutputReference>;
-pub type ComputeInterconnectExpectedOutagesList = rt::List<ComputeInterconnectExpectedOutagesOutputReference>;
-pub type ComputeInterconnectMacsecPreSharedKeysList = rt::List<ComputeInterconnectMacsecPreSharedKeysOutputReference>;
+pub type ComputeInterconnectCircuitInfosList = List<ComputeInterconnectCircuitInfosOutputReference>;
+pub type ComputeInterconnectExpectedOutagesList = List<ComputeInterconnectExpectedOutagesOutputReference>;
+pub type ComputeInterconnectMacsecPreSharedKeysList = List<ComputeInterconnectMacsecPreSharedKeysOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeInterconnectParams,
-    ComputeDiskParamsOutputReference as ComputeInterconnectParamsOutputReference,
-    ComputeDiskTimeouts as ComputeInterconnectTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeInterconnectTimeoutsOutputReference,
+	ComputeDiskParams as ComputeInterconnectParams,
+	ComputeDiskParamsOutputReference as ComputeInterconnectParamsOutputReference,
+	ComputeDiskTimeouts as ComputeInterconnectTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeInterconnectTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeInterconnectIdentity,
-    ComputeImageIdentityOutputReference as ComputeInterconnectIdentityOutputReference,
+	ComputeImageIdentity as ComputeInterconnectIdentity,
+	ComputeImageIdentityOutputReference as ComputeInterconnectIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_interconnect_attachment` resource.
 ///
@@ -16,835 +16,717 @@ use super::super::required;
 pub struct ComputeInterconnectAttachment(rt::Node);
 rt::root!(ComputeInterconnectAttachment, ComputeInterconnectAttachmentConfig, R0 = required::name);
 
-impl rt::Element for ComputeInterconnectAttachment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_interconnect_attachment";
+impl Element for ComputeInterconnectAttachment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_interconnect_attachment";
 }
 
 impl rt::Identified for ComputeInterconnectAttachment {
-    type Identity = ComputeInterconnectAttachmentIdentity;
+	type Identity = ComputeInterconnectAttachmentIdentity;
 }
 
 impl ComputeInterconnectAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_enabled"),
-        rt::computed("attachment_group"),
-        rt::optional("bandwidth").rules(&[ rt::Rule::Values(ComputeInterconnectAttachmentBandwidth::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("candidate_cloud_router_ip_address"),
-        rt::optional("candidate_cloud_router_ipv6_address"),
-        rt::optional("candidate_customer_router_ip_address"),
-        rt::optional("candidate_customer_router_ipv6_address"),
-        rt::optional("candidate_subnets").list(),
-        rt::computed("cloud_router_ip_address"),
-        rt::computed("cloud_router_ipv6_address"),
-        rt::computed("creation_timestamp"),
-        rt::computed("customer_router_ip_address"),
-        rt::computed("customer_router_ipv6_address"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("edge_availability_domain"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption").rules(&[ rt::Rule::Values(ComputeInterconnectAttachmentEncryption::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("google_reference_id"),
-        rt::computed("id"),
-        rt::optional("interconnect"),
-        rt::optional("ipsec_internal_addresses").list(),
-        rt::optional("l2_forwarding").list().block::<ComputeInterconnectAttachmentL2ForwardingOutputReference>().items(0, 1),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::optional("mtu"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::computed("pairing_key"),
-        rt::optional("params").list().block::<ComputeInterconnectAttachmentParamsOutputReference>().items(0, 1),
-        rt::computed("partner_asn"),
-        rt::computed("private_interconnect_info").list().object::<ComputeInterconnectAttachmentPrivateInterconnectInfoOutputReference>(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("router"),
-        rt::computed("self_link"),
-        rt::optional("stack_type").rules(&[ rt::Rule::Values(ComputeInterconnectAttachmentStackType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("state"),
-        rt::optional("subnet_length"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeInterconnectAttachmentTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(ComputeInterconnectAttachmentType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("vlan_tag8021q"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admin_enabled"),
+		computed("attachment_group"),
+		optional("bandwidth").rules(&[rt::Rule::Values(ComputeInterconnectAttachmentBandwidth::VALUES), rt::Rule::MayBeEmpty]),
+		optional("candidate_cloud_router_ip_address"),
+		optional("candidate_cloud_router_ipv6_address"),
+		optional("candidate_customer_router_ip_address"),
+		optional("candidate_customer_router_ipv6_address"),
+		optional("candidate_subnets").list(),
+		computed("cloud_router_ip_address"),
+		computed("cloud_router_ipv6_address"),
+		computed("creation_timestamp"),
+		computed("customer_router_ip_address"),
+		computed("customer_router_ipv6_address"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("edge_availability_domain"),
+		computed("effective_labels").map(),
+		optional("encryption").rules(&[rt::Rule::Values(ComputeInterconnectAttachmentEncryption::VALUES), rt::Rule::MayBeEmpty]),
+		computed("google_reference_id"),
+		computed("id"),
+		optional("interconnect"),
+		optional("ipsec_internal_addresses").list(),
+		optional("l2_forwarding").list().block::<ComputeInterconnectAttachmentL2ForwardingOutputReference>().items(0, 1),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		optional("mtu"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]),
+		computed("pairing_key"),
+		optional("params").list().block::<ComputeInterconnectAttachmentParamsOutputReference>().items(0, 1),
+		computed("partner_asn"),
+		computed("private_interconnect_info").list().object::<ComputeInterconnectAttachmentPrivateInterconnectInfoOutputReference>(),
+		optional("project"),
+		optional("region"),
+		optional("router"),
+		computed("self_link"),
+		optional("stack_type").rules(&[rt::Rule::Values(ComputeInterconnectAttachmentStackType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("state"),
+		optional("subnet_length"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeInterconnectAttachmentTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(ComputeInterconnectAttachmentType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("vlan_tag8021q"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInterconnectAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInterconnectAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether the VLAN attachment is enabled or disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admin_enabled(&self) -> rt::Token<bool> { rt::get(self, "admin_enabled") }
+	/// Whether the VLAN attachment is enabled or disabled.
+	#[inline]
+	pub fn admin_enabled(&self) -> Token<bool> { get(self, "admin_enabled") }
 
-    /// URL of the AttachmentGroup that includes this Attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn attachment_group(&self) -> rt::Token<String> { rt::get(self, "attachment_group") }
+	/// URL of the AttachmentGroup that includes this Attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn attachment_group(&self) -> Token<String> { get(self, "attachment_group") }
 
-    /// Provisioned bandwidth capacity for the interconnect attachment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn bandwidth(&self) -> rt::Token<String> { rt::get(self, "bandwidth") }
+	/// Provisioned bandwidth capacity for the interconnect attachment.
+	#[inline]
+	pub fn bandwidth(&self) -> Token<String> { get(self, "bandwidth") }
 
-    /// Single IPv4 address + prefix length to be configured on the cloud router interface for this interconnect
-    /// attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn candidate_cloud_router_ip_address(&self) -> rt::Token<String> { rt::get(self, "candidate_cloud_router_ip_address") }
+	/// Single IPv4 address + prefix length to be configured on the cloud router interface for this interconnect
+	/// attachment.
+	#[inline]
+	pub fn candidate_cloud_router_ip_address(&self) -> Token<String> { get(self, "candidate_cloud_router_ip_address") }
 
-    /// Single IPv6 address + prefix length to be configured on the cloud router interface for this interconnect
-    /// attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn candidate_cloud_router_ipv6_address(&self) -> rt::Token<String> { rt::get(self, "candidate_cloud_router_ipv6_address") }
+	/// Single IPv6 address + prefix length to be configured on the cloud router interface for this interconnect
+	/// attachment.
+	#[inline]
+	pub fn candidate_cloud_router_ipv6_address(&self) -> Token<String> { get(self, "candidate_cloud_router_ipv6_address") }
 
-    /// Single IPv4 address + prefix length to be configured on the customer router interface for this interconnect
-    /// attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn candidate_customer_router_ip_address(&self) -> rt::Token<String> { rt::get(self, "candidate_customer_router_ip_address") }
+	/// Single IPv4 address + prefix length to be configured on the customer router interface for this interconnect
+	/// attachment.
+	#[inline]
+	pub fn candidate_customer_router_ip_address(&self) -> Token<String> { get(self, "candidate_customer_router_ip_address") }
 
-    /// Single IPv6 address + prefix length to be configured on the customer router interface for this interconnect
-    /// attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn candidate_customer_router_ipv6_address(&self) -> rt::Token<String> { rt::get(self, "candidate_customer_router_ipv6_address") }
+	/// Single IPv6 address + prefix length to be configured on the customer router interface for this interconnect
+	/// attachment.
+	#[inline]
+	pub fn candidate_customer_router_ipv6_address(&self) -> Token<String> { get(self, "candidate_customer_router_ipv6_address") }
 
-    /// Up to 16 candidate prefixes that can be used to restrict the allocation of cloudRouterIpAddress and
-    /// customerRouterIpAddress for this attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn candidate_subnets(&self) -> rt::List<rt::Token<String>> { rt::get(self, "candidate_subnets") }
+	/// Up to 16 candidate prefixes that can be used to restrict the allocation of cloudRouterIpAddress and
+	/// customerRouterIpAddress for this attachment.
+	#[inline]
+	pub fn candidate_subnets(&self) -> List<Token<String>> { get(self, "candidate_subnets") }
 
-    /// IPv4 address + prefix length to be configured on Cloud Router Interface for this interconnect attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cloud_router_ip_address(&self) -> rt::Token<String> { rt::get(self, "cloud_router_ip_address") }
+	/// IPv4 address + prefix length to be configured on Cloud Router Interface for this interconnect attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cloud_router_ip_address(&self) -> Token<String> { get(self, "cloud_router_ip_address") }
 
-    /// IPv6 address + prefix length to be configured on Cloud Router Interface for this interconnect attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cloud_router_ipv6_address(&self) -> rt::Token<String> { rt::get(self, "cloud_router_ipv6_address") }
+	/// IPv6 address + prefix length to be configured on Cloud Router Interface for this interconnect attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cloud_router_ipv6_address(&self) -> Token<String> { get(self, "cloud_router_ipv6_address") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// IPv4 address + prefix length to be configured on the customer router subinterface for this interconnect
-    /// attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn customer_router_ip_address(&self) -> rt::Token<String> { rt::get(self, "customer_router_ip_address") }
+	/// IPv4 address + prefix length to be configured on the customer router subinterface for this interconnect
+	/// attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn customer_router_ip_address(&self) -> Token<String> { get(self, "customer_router_ip_address") }
 
-    /// IPv6 address + prefix length to be configured on the customer router subinterface for this interconnect
-    /// attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn customer_router_ipv6_address(&self) -> rt::Token<String> { rt::get(self, "customer_router_ipv6_address") }
+	/// IPv6 address + prefix length to be configured on the customer router subinterface for this interconnect
+	/// attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn customer_router_ipv6_address(&self) -> Token<String> { get(self, "customer_router_ipv6_address") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Desired availability domain for the attachment.
+	#[inline]
+	pub fn edge_availability_domain(&self) -> Token<String> { get(self, "edge_availability_domain") }
 
-    /// Desired availability domain for the attachment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn edge_availability_domain(&self) -> rt::Token<String> { rt::get(self, "edge_availability_domain") }
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Indicates the user-supplied encryption option of this interconnect attachment.
+	#[inline]
+	pub fn encryption(&self) -> Token<String> { get(self, "encryption") }
 
-    /// Indicates the user-supplied encryption option of this interconnect attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption(&self) -> rt::Token<String> { rt::get(self, "encryption") }
+	/// Google reference ID, to be used when raising support tickets with Google or otherwise to debug backend
+	/// connectivity issues.
+	///
+	/// Computed.
+	#[inline]
+	pub fn google_reference_id(&self) -> Token<String> { get(self, "google_reference_id") }
 
-    /// Google reference ID, to be used when raising support tickets with Google or otherwise to debug backend
-    /// connectivity issues.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn google_reference_id(&self) -> rt::Token<String> { rt::get(self, "google_reference_id") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// URL of the underlying Interconnect object that this attachment's traffic will traverse through.
+	#[inline]
+	pub fn interconnect(&self) -> Token<String> { get(self, "interconnect") }
 
-    /// URL of the underlying Interconnect object that this attachment's traffic will traverse through.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interconnect(&self) -> rt::Token<String> { rt::get(self, "interconnect") }
+	/// URL of addresses that have been reserved for the interconnect attachment, Used only for interconnect
+	/// attachment that has the encryption option as IPSEC.
+	#[inline]
+	pub fn ipsec_internal_addresses(&self) -> List<Token<String>> { get(self, "ipsec_internal_addresses") }
 
-    /// URL of addresses that have been reserved for the interconnect attachment, Used only for interconnect
-    /// attachment that has the encryption option as IPSEC.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipsec_internal_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ipsec_internal_addresses") }
+	/// L2 Interconnect Attachment related configuration.
+	#[inline]
+	pub fn l2_forwarding(&self) -> ComputeInterconnectAttachmentL2ForwardingOutputReference { get(self, "l2_forwarding") }
 
-    /// L2 Interconnect Attachment related configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn l2_forwarding(&self) -> ComputeInterconnectAttachmentL2ForwardingOutputReference { rt::get(self, "l2_forwarding") }
+	/// A fingerprint for the labels being applied to this Interconnect, which is essentially a hash of the labels
+	/// set used for optimistic locking. The fingerprint is initially generated by Compute Engine and changes after
+	/// every request to modify or update labels. You must always provide an up-to-date fingerprint hash in order to
+	/// update or change labels, otherwise the request will fail with error 412 conditionNotMet.
+	///
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
 
-    /// A fingerprint for the labels being applied to this Interconnect, which is essentially a hash of the labels
-    /// set used for optimistic locking. The fingerprint is initially generated by Compute Engine and changes after
-    /// every request to modify or update labels. You must always provide an up-to-date fingerprint hash in order to
-    /// update or change labels, otherwise the request will fail with error 412 conditionNotMet.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Labels for this resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Maximum Transmission Unit (MTU), in bytes, of packets passing through this interconnect attachment.
+	#[inline]
+	pub fn mtu(&self) -> Token<String> { get(self, "mtu") }
 
-    /// Maximum Transmission Unit (MTU), in bytes, of packets passing through this interconnect attachment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mtu(&self) -> rt::Token<String> { rt::get(self, "mtu") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// \[Output only for type PARTNER. Not present for DEDICATED\]. The opaque identifier of an PARTNER attachment
+	/// used to initiate provisioning with a selected partner. Of the form "XXXXX/region/domain"
+	///
+	/// Computed.
+	#[inline]
+	pub fn pairing_key(&self) -> Token<String> { get(self, "pairing_key") }
 
-    /// \[Output only for type PARTNER. Not present for DEDICATED\]. The opaque identifier of an PARTNER attachment
-    /// used to initiate provisioning with a selected partner. Of the form "XXXXX/region/domain"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pairing_key(&self) -> rt::Token<String> { rt::get(self, "pairing_key") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeInterconnectAttachmentParamsOutputReference { get(self, "params") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeInterconnectAttachmentParamsOutputReference { rt::get(self, "params") }
+	/// \[Output only for type PARTNER. Not present for DEDICATED\]. Optional BGP ASN for the router that should be
+	/// supplied by a layer 3 Partner if they configured BGP on behalf of the customer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn partner_asn(&self) -> Token<String> { get(self, "partner_asn") }
 
-    /// \[Output only for type PARTNER. Not present for DEDICATED\]. Optional BGP ASN for the router that should be
-    /// supplied by a layer 3 Partner if they configured BGP on behalf of the customer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn partner_asn(&self) -> rt::Token<String> { rt::get(self, "partner_asn") }
+	/// Information specific to an InterconnectAttachment. This property is populated if the interconnect that this
+	/// is attached to is of type DEDICATED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_interconnect_info(&self) -> List<ComputeInterconnectAttachmentPrivateInterconnectInfoOutputReference> { get(self, "private_interconnect_info") }
 
-    /// Information specific to an InterconnectAttachment. This property is populated if the interconnect that this
-    /// is attached to is of type DEDICATED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_interconnect_info(&self) -> rt::List<ComputeInterconnectAttachmentPrivateInterconnectInfoOutputReference> { rt::get(self, "private_interconnect_info") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Region where the regional interconnect attachment resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Region where the regional interconnect attachment resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// URL of the cloud router to be used for dynamic routing.
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 
-    /// URL of the cloud router to be used for dynamic routing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The stack type for this interconnect attachment to identify whether the IPv6 feature is enabled or not.
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 
-    /// The stack type for this interconnect attachment to identify whether the IPv6 feature is enabled or not.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
+	/// \[Output Only\] The current state of this attachment's functionality.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// \[Output Only\] The current state of this attachment's functionality.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Length of the IPv4 subnet mask.
+	#[inline]
+	pub fn subnet_length(&self) -> Token<Number> { get(self, "subnet_length") }
 
-    /// Length of the IPv4 subnet mask.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnet_length(&self) -> rt::Token<rt::Number> { rt::get(self, "subnet_length") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInterconnectAttachmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInterconnectAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The type of InterconnectAttachment you wish to create.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The type of InterconnectAttachment you wish to create.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// The IEEE 802.1Q VLAN tag for this attachment, in the range 2-4094.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn vlan_tag8021q(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan_tag8021q") }
+	/// The IEEE 802.1Q VLAN tag for this attachment, in the range 2-4094.
+	#[inline]
+	pub fn vlan_tag8021q(&self) -> Token<Number> { get(self, "vlan_tag8021q") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeInterconnectAttachmentConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectAttachmentConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInterconnectAttachmentConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeInterconnectAttachmentConfig<S> {
-    /// Whether the VLAN attachment is enabled or disabled. When using PARTNER type this will Pre-Activate the
-    /// interconnect attachment
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admin_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "admin_enabled", value) }
+	/// Whether the VLAN attachment is enabled or disabled. When using PARTNER type this will Pre-Activate the
+	/// interconnect attachment
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admin_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "admin_enabled", value) }
 
-    /// Provisioned bandwidth capacity for the interconnect attachment. For attachments of type DEDICATED, the user
-    /// can set the bandwidth. For attachments of type PARTNER, the Google Partner that is operating the
-    /// interconnect must set the bandwidth. Output only for PARTNER type, mutable for PARTNER_PROVIDER and
-    /// DEDICATED, Defaults to BPS_10G Possible values: \["BPS_50M", "BPS_100M", "BPS_200M", "BPS_300M", "BPS_400M", "BPS_500M", "BPS_1G", "BPS_2G", "BPS_5G", "BPS_10G", "BPS_20G", "BPS_50G", "BPS_100G", "BPS_400G"\]
-    ///
-    /// Takes a [`ComputeInterconnectAttachmentBandwidth`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn bandwidth(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bandwidth", value) }
+	/// Provisioned bandwidth capacity for the interconnect attachment. For attachments of type DEDICATED, the user
+	/// can set the bandwidth. For attachments of type PARTNER, the Google Partner that is operating the
+	/// interconnect must set the bandwidth. Output only for PARTNER type, mutable for PARTNER_PROVIDER and
+	/// DEDICATED, Defaults to BPS_10G Possible values: \["BPS_50M", "BPS_100M", "BPS_200M", "BPS_300M", "BPS_400M", "BPS_500M", "BPS_1G", "BPS_2G", "BPS_5G", "BPS_10G", "BPS_20G", "BPS_50G", "BPS_100G", "BPS_400G"\]
+	///
+	/// Takes a [`ComputeInterconnectAttachmentBandwidth`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn bandwidth(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bandwidth", value) }
 
-    /// Single IPv4 address + prefix length to be configured on the cloud router interface for this interconnect
-    /// attachment. Example: 203.0.113.1/29
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn candidate_cloud_router_ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "candidate_cloud_router_ip_address", value) }
+	/// Single IPv4 address + prefix length to be configured on the cloud router interface for this interconnect
+	/// attachment. Example: 203.0.113.1/29
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn candidate_cloud_router_ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "candidate_cloud_router_ip_address", value) }
 
-    /// Single IPv6 address + prefix length to be configured on the cloud router interface for this interconnect
-    /// attachment. Example: 2001:db8::1/125
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn candidate_cloud_router_ipv6_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "candidate_cloud_router_ipv6_address", value) }
+	/// Single IPv6 address + prefix length to be configured on the cloud router interface for this interconnect
+	/// attachment. Example: 2001:db8::1/125
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn candidate_cloud_router_ipv6_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "candidate_cloud_router_ipv6_address", value) }
 
-    /// Single IPv4 address + prefix length to be configured on the customer router interface for this interconnect
-    /// attachment. Example: 203.0.113.2/29
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn candidate_customer_router_ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "candidate_customer_router_ip_address", value) }
+	/// Single IPv4 address + prefix length to be configured on the customer router interface for this interconnect
+	/// attachment. Example: 203.0.113.2/29
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn candidate_customer_router_ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "candidate_customer_router_ip_address", value) }
 
-    /// Single IPv6 address + prefix length to be configured on the customer router interface for this interconnect
-    /// attachment. Example: 2001:db8::2/125
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn candidate_customer_router_ipv6_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "candidate_customer_router_ipv6_address", value) }
+	/// Single IPv6 address + prefix length to be configured on the customer router interface for this interconnect
+	/// attachment. Example: 2001:db8::2/125
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn candidate_customer_router_ipv6_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "candidate_customer_router_ipv6_address", value) }
 
-    /// Up to 16 candidate prefixes that can be used to restrict the allocation of cloudRouterIpAddress and
-    /// customerRouterIpAddress for this attachment. All prefixes must be within link-local address space (169.254.0.0/16)
-    /// and must be /29 or shorter (/28, /27, etc). Google will attempt to select an unused /29 from the supplied
-    /// candidate prefix(es). The request will fail if all possible /29s are in use on Google's edge. If not
-    /// supplied, Google will randomly select an unused /29 from all of link-local space.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn candidate_subnets(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "candidate_subnets", value) }
+	/// Up to 16 candidate prefixes that can be used to restrict the allocation of cloudRouterIpAddress and
+	/// customerRouterIpAddress for this attachment. All prefixes must be within link-local address space (169.254.0.0/16)
+	/// and must be /29 or shorter (/28, /27, etc). Google will attempt to select an unused /29 from the supplied
+	/// candidate prefix(es). The request will fail if all possible /29s are in use on Google's edge. If not
+	/// supplied, Google will randomly select an unused /29 from all of link-local space.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn candidate_subnets(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "candidate_subnets", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Desired availability domain for the attachment. Only available for type PARTNER, at creation time. For
+	/// improved reliability, customers should configure a pair of attachments with one per availability domain. The
+	/// selected availability domain will be provided to the Partner via the pairing key so that the provisioned
+	/// circuit will lie in the specified domain. If not specified, the value will default to
+	/// AVAILABILITY_DOMAIN_ANY.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn edge_availability_domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edge_availability_domain", value) }
 
-    /// Desired availability domain for the attachment. Only available for type PARTNER, at creation time. For
-    /// improved reliability, customers should configure a pair of attachments with one per availability domain. The
-    /// selected availability domain will be provided to the Partner via the pairing key so that the provisioned
-    /// circuit will lie in the specified domain. If not specified, the value will default to
-    /// AVAILABILITY_DOMAIN_ANY.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn edge_availability_domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edge_availability_domain", value) }
+	/// Indicates the user-supplied encryption option of this interconnect attachment. Can only be specified at
+	/// attachment creation for PARTNER or DEDICATED attachments.
+	///
+	/// - NONE - This is the default value, which means that the VLAN attachment carries unencrypted traffic. VMs are
+	///   able to send traffic to, or receive traffic from, such a VLAN attachment.
+	/// - IPSEC - The VLAN attachment carries only encrypted traffic that is encrypted by an IPsec device, such as an
+	///   HA VPN gateway or third-party IPsec VPN. VMs cannot directly send traffic to, or receive traffic from, such
+	///   a VLAN attachment. To use HA VPN over Cloud Interconnect, the VLAN attachment must be created with this
+	///   option. Default value: "NONE" Possible values: \["NONE", "IPSEC"\]
+	///
+	/// Takes a [`ComputeInterconnectAttachmentEncryption`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encryption", value) }
 
-    /// Indicates the user-supplied encryption option of this interconnect attachment. Can only be specified at
-    /// attachment creation for PARTNER or DEDICATED attachments.
-    ///
-    /// - NONE - This is the default value, which means that the VLAN attachment carries unencrypted traffic. VMs are
-    ///   able to send traffic to, or receive traffic from, such a VLAN attachment.
-    /// - IPSEC - The VLAN attachment carries only encrypted traffic that is encrypted by an IPsec device, such as an
-    ///   HA VPN gateway or third-party IPsec VPN. VMs cannot directly send traffic to, or receive traffic from, such
-    ///   a VLAN attachment. To use HA VPN over Cloud Interconnect, the VLAN attachment must be created with this
-    ///   option. Default value: "NONE" Possible values: \["NONE", "IPSEC"\]
-    ///
-    /// Takes a [`ComputeInterconnectAttachmentEncryption`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption", value) }
+	/// URL of the underlying Interconnect object that this attachment's traffic will traverse through. Required if
+	/// type is DEDICATED, must not be set if type is PARTNER.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interconnect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interconnect", value) }
 
-    /// URL of the underlying Interconnect object that this attachment's traffic will traverse through. Required if
-    /// type is DEDICATED, must not be set if type is PARTNER.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interconnect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interconnect", value) }
+	/// URL of addresses that have been reserved for the interconnect attachment, Used only for interconnect
+	/// attachment that has the encryption option as IPSEC. The addresses must be RFC 1918 IP address ranges. When
+	/// creating HA VPN gateway over the interconnect attachment, if the attachment is configured to use an RFC 1918
+	/// IP address, then the VPN gateway's IP address will be allocated from the IP address range specified here.
+	/// For example, if the HA VPN gateway's interface 0 is paired to this interconnect attachment, then an RFC 1918
+	/// IP address for the VPN gateway interface 0 will be allocated from the IP address specified for this
+	/// interconnect attachment. If this field is not specified for interconnect attachment that has encryption
+	/// option as IPSEC, later on when creating HA VPN gateway on this interconnect attachment, the HA VPN gateway's
+	/// IP address will be allocated from regional external IP address pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipsec_internal_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ipsec_internal_addresses", value) }
 
-    /// URL of addresses that have been reserved for the interconnect attachment, Used only for interconnect
-    /// attachment that has the encryption option as IPSEC. The addresses must be RFC 1918 IP address ranges. When
-    /// creating HA VPN gateway over the interconnect attachment, if the attachment is configured to use an RFC 1918
-    /// IP address, then the VPN gateway's IP address will be allocated from the IP address range specified here.
-    /// For example, if the HA VPN gateway's interface 0 is paired to this interconnect attachment, then an RFC 1918
-    /// IP address for the VPN gateway interface 0 will be allocated from the IP address specified for this
-    /// interconnect attachment. If this field is not specified for interconnect attachment that has encryption
-    /// option as IPSEC, later on when creating HA VPN gateway on this interconnect attachment, the HA VPN gateway's
-    /// IP address will be allocated from regional external IP address pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipsec_internal_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ipsec_internal_addresses", value) }
+	/// L2 Interconnect Attachment related configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn l2_forwarding(self, build: impl Build<ComputeInterconnectAttachmentL2Forwarding>) -> Self { nest(self, "l2_forwarding", build) }
 
-    /// L2 Interconnect Attachment related configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn l2_forwarding(self, build: impl rt::Build<ComputeInterconnectAttachmentL2Forwarding>) -> Self { rt::nest(self, "l2_forwarding", build) }
+	/// Labels for this resource. These can only be added or modified by the setLabels method. Each label key/value
+	/// pair must comply with RFC1035. Label values may be empty.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels for this resource. These can only be added or modified by the setLabels method. Each label key/value
-    /// pair must comply with RFC1035. Label values may be empty.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Maximum Transmission Unit (MTU), in bytes, of packets passing through this interconnect attachment. Valid
+	/// values are 1440, 1460, 1500, and 8896. If not specified, the value will default to 1440.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mtu(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mtu", value) }
 
-    /// Maximum Transmission Unit (MTU), in bytes, of packets passing through this interconnect attachment. Valid
-    /// values are 1440, 1460, 1500, and 8896. If not specified, the value will default to 1440.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mtu(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mtu", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeInterconnectAttachmentParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeInterconnectAttachmentParams>) -> Self { rt::nest(self, "params", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Region where the regional interconnect attachment resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Region where the regional interconnect attachment resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// URL of the cloud router to be used for dynamic routing. This router must be in the same region as this
+	/// InterconnectAttachment. The InterconnectAttachment will automatically connect the Interconnect to the
+	/// network & region within which the Cloud Router is configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "router", value) }
 
-    /// URL of the cloud router to be used for dynamic routing. This router must be in the same region as this
-    /// InterconnectAttachment. The InterconnectAttachment will automatically connect the Interconnect to the
-    /// network & region within which the Cloud Router is configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "router", value) }
+	/// The stack type for this interconnect attachment to identify whether the IPv6 feature is enabled or not. If
+	/// not specified, IPV4_ONLY will be used. This field can be both set at interconnect attachments creation and
+	/// update interconnect attachment operations. Possible values: \["IPV4_IPV6", "IPV4_ONLY"\]
+	///
+	/// Takes a [`ComputeInterconnectAttachmentStackType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn stack_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stack_type", value) }
 
-    /// The stack type for this interconnect attachment to identify whether the IPv6 feature is enabled or not. If
-    /// not specified, IPV4_ONLY will be used. This field can be both set at interconnect attachments creation and
-    /// update interconnect attachment operations. Possible values: \["IPV4_IPV6", "IPV4_ONLY"\]
-    ///
-    /// Takes a [`ComputeInterconnectAttachmentStackType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
+	/// Length of the IPv4 subnet mask. Allowed values: 29 (default), 30. The default value is 29, except for
+	/// Cross-Cloud Interconnect connections that use an InterconnectRemoteLocation with a
+	/// constraints.subnetLengthRange.min equal to 30. For example, connections that use an Azure remote location
+	/// fall into this category. In these cases, the default value is 30, and requesting 29 returns an error. Where
+	/// both 29 and 30 are allowed, 29 is preferred, because it gives Google Cloud Support more debugging
+	/// visibility.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnet_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "subnet_length", value) }
 
-    /// Length of the IPv4 subnet mask. Allowed values: 29 (default), 30. The default value is 29, except for
-    /// Cross-Cloud Interconnect connections that use an InterconnectRemoteLocation with a
-    /// constraints.subnetLengthRange.min equal to 30. For example, connections that use an Azure remote location
-    /// fall into this category. In these cases, the default value is 30, and requesting 29 returns an error. Where
-    /// both 29 and 30 are allowed, 29 is preferred, because it gives Google Cloud Support more debugging
-    /// visibility.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnet_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "subnet_length", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInterconnectAttachmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInterconnectAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// The type of InterconnectAttachment you wish to create. Defaults to DEDICATED. Possible values: \["DEDICATED", "PARTNER", "PARTNER_PROVIDER", "L2_DEDICATED"\]
+	///
+	/// Takes a [`ComputeInterconnectAttachmentType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// The type of InterconnectAttachment you wish to create. Defaults to DEDICATED. Possible values: \["DEDICATED", "PARTNER", "PARTNER_PROVIDER", "L2_DEDICATED"\]
-    ///
-    /// Takes a [`ComputeInterconnectAttachmentType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
-
-    /// The IEEE 802.1Q VLAN tag for this attachment, in the range 2-4094. When using PARTNER type this will be
-    /// managed upstream.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn vlan_tag8021q(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vlan_tag8021q", value) }
+	/// The IEEE 802.1Q VLAN tag for this attachment, in the range 2-4094. When using PARTNER type this will be
+	/// managed upstream.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn vlan_tag8021q(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "vlan_tag8021q", value) }
 }
 
 /// The values of `bandwidth`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInterconnectAttachmentBandwidth {
-    /// `BPS_100G`
-    Bps100g,
-    /// `BPS_100M`
-    Bps100m,
-    /// `BPS_10G`
-    Bps10g,
-    /// `BPS_1G`
-    Bps1g,
-    /// `BPS_200M`
-    Bps200m,
-    /// `BPS_20G`
-    Bps20g,
-    /// `BPS_2G`
-    Bps2g,
-    /// `BPS_300M`
-    Bps300m,
-    /// `BPS_400G`
-    Bps400g,
-    /// `BPS_400M`
-    Bps400m,
-    /// `BPS_500M`
-    Bps500m,
-    /// `BPS_50G`
-    Bps50g,
-    /// `BPS_50M`
-    Bps50m,
-    /// `BPS_5G`
-    Bps5g,
+	/// `BPS_100G`
+	Bps100g,
+	/// `BPS_100M`
+	Bps100m,
+	/// `BPS_10G`
+	Bps10g,
+	/// `BPS_1G`
+	Bps1g,
+	/// `BPS_200M`
+	Bps200m,
+	/// `BPS_20G`
+	Bps20g,
+	/// `BPS_2G`
+	Bps2g,
+	/// `BPS_300M`
+	Bps300m,
+	/// `BPS_400G`
+	Bps400g,
+	/// `BPS_400M`
+	Bps400m,
+	/// `BPS_500M`
+	Bps500m,
+	/// `BPS_50G`
+	Bps50g,
+	/// `BPS_50M`
+	Bps50m,
+	/// `BPS_5G`
+	Bps5g,
 }
 rt::values!(ComputeInterconnectAttachmentBandwidth, ["BPS_100G", "BPS_100M", "BPS_10G", "BPS_1G", "BPS_200M", "BPS_20G", "BPS_2G", "BPS_300M", "BPS_400G", "BPS_400M", "BPS_500M", "BPS_50G", "BPS_50M", "BPS_5G"]);
 
 /// The values of `encryption`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInterconnectAttachmentEncryption {
-    /// `IPSEC`
-    Ipsec,
-    /// `NONE`
-    None,
+	/// `IPSEC`
+	Ipsec,
+	/// `NONE`
+	None,
 }
 rt::values!(ComputeInterconnectAttachmentEncryption, ["IPSEC", "NONE"]);
 
 /// The values of `stack_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInterconnectAttachmentStackType {
-    /// `IPV4_IPV6`
-    Ipv4Ipv6,
-    /// `IPV4_ONLY`
-    Ipv4Only,
+	/// `IPV4_IPV6`
+	Ipv4Ipv6,
+	/// `IPV4_ONLY`
+	Ipv4Only,
 }
 rt::values!(ComputeInterconnectAttachmentStackType, ["IPV4_IPV6", "IPV4_ONLY"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInterconnectAttachmentType {
-    /// `DEDICATED`
-    Dedicated,
-    /// `L2_DEDICATED`
-    L2Dedicated,
-    /// `PARTNER`
-    Partner,
-    /// `PARTNER_PROVIDER`
-    PartnerProvider,
+	/// `DEDICATED`
+	Dedicated,
+	/// `L2_DEDICATED`
+	L2Dedicated,
+	/// `PARTNER`
+	Partner,
+	/// `PARTNER_PROVIDER`
+	PartnerProvider,
 }
 rt::values!(ComputeInterconnectAttachmentType, ["DEDICATED", "L2_DEDICATED", "PARTNER", "PARTNER_PROVIDER"]);
 
 rt::shape!(ComputeInterconnectAttachmentL2ForwardingOutputReference, ComputeInterconnectAttachmentL2Forwarding);
 
 impl<S> ComputeInterconnectAttachmentL2Forwarding<S> {
-    /// A map of VLAN tags to appliances and optional inner mapping rules.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn appliance_mappings(self, build: impl rt::Build<ComputeInterconnectAttachmentL2ForwardingApplianceMappings>) -> Self { rt::nest(self, "appliance_mappings", build) }
+	/// A map of VLAN tags to appliances and optional inner mapping rules.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn appliance_mappings(self, build: impl Build<ComputeInterconnectAttachmentL2ForwardingApplianceMappings>) -> Self { nest(self, "appliance_mappings", build) }
 
-    /// Adds one `appliance_mappings` for each of `items`.
-    #[track_caller]
-    pub fn appliance_mappings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInterconnectAttachmentL2ForwardingApplianceMappings, I>) -> Self { rt::nest_each(self, "appliance_mappings", items, build) }
+	/// Adds one `appliance_mappings` for each of `items`.
+	#[track_caller]
+	pub fn appliance_mappings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInterconnectAttachmentL2ForwardingApplianceMappings, I>) -> Self { nest_each(self, "appliance_mappings", items, build) }
 
-    /// The default appliance IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_appliance_ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_appliance_ip_address", value) }
+	/// The default appliance IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_appliance_ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_appliance_ip_address", value) }
 
-    /// GeneveHeader related configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn geneve_header(self, build: impl rt::Build<ComputeInterconnectAttachmentL2ForwardingGeneveHeader>) -> Self { rt::nest(self, "geneve_header", build) }
+	/// GeneveHeader related configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn geneve_header(self, build: impl Build<ComputeInterconnectAttachmentL2ForwardingGeneveHeader>) -> Self { nest(self, "geneve_header", build) }
 
-    /// URL of the network to which this attachment belongs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// URL of the network to which this attachment belongs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The tunnel endpoint IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tunnel_endpoint_ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tunnel_endpoint_ip_address", value) }
+	/// The tunnel endpoint IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tunnel_endpoint_ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tunnel_endpoint_ip_address", value) }
 }
 
 impl ComputeInterconnectAttachmentL2ForwardingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("appliance_mappings").list().block::<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsOutputReference>(),
-        rt::optional("default_appliance_ip_address"),
-        rt::optional("geneve_header").list().block::<ComputeInterconnectAttachmentL2ForwardingGeneveHeaderOutputReference>().items(0, 1),
-        rt::optional("network"),
-        rt::optional("tunnel_endpoint_ip_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("appliance_mappings").list().block::<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsOutputReference>(),
+		optional("default_appliance_ip_address"),
+		optional("geneve_header").list().block::<ComputeInterconnectAttachmentL2ForwardingGeneveHeaderOutputReference>().items(0, 1),
+		optional("network"),
+		optional("tunnel_endpoint_ip_address"),
+	];
 
-    /// A map of VLAN tags to appliances and optional inner mapping rules.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn appliance_mappings(&self) -> rt::List<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsOutputReference> { rt::get(self, "appliance_mappings") }
+	/// A map of VLAN tags to appliances and optional inner mapping rules.
+	#[inline]
+	pub fn appliance_mappings(&self) -> List<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsOutputReference> { get(self, "appliance_mappings") }
 
-    /// The default appliance IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_appliance_ip_address(&self) -> rt::Token<String> { rt::get(self, "default_appliance_ip_address") }
+	/// The default appliance IP address.
+	#[inline]
+	pub fn default_appliance_ip_address(&self) -> Token<String> { get(self, "default_appliance_ip_address") }
 
-    /// GeneveHeader related configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn geneve_header(&self) -> ComputeInterconnectAttachmentL2ForwardingGeneveHeaderOutputReference { rt::get(self, "geneve_header") }
+	/// GeneveHeader related configurations.
+	#[inline]
+	pub fn geneve_header(&self) -> ComputeInterconnectAttachmentL2ForwardingGeneveHeaderOutputReference { get(self, "geneve_header") }
 
-    /// URL of the network to which this attachment belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// URL of the network to which this attachment belongs.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The tunnel endpoint IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tunnel_endpoint_ip_address(&self) -> rt::Token<String> { rt::get(self, "tunnel_endpoint_ip_address") }
+	/// The tunnel endpoint IP address.
+	#[inline]
+	pub fn tunnel_endpoint_ip_address(&self) -> Token<String> { get(self, "tunnel_endpoint_ip_address") }
 }
 
 rt::shape!(ComputeInterconnectAttachmentPrivateInterconnectInfoOutputReference);
 
 impl ComputeInterconnectAttachmentPrivateInterconnectInfoOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("tag8021q")];
+	const TABLE: &[rt::Member] = &[optional("tag8021q")];
 
-    /// Optional.
-    #[inline]
-    pub fn tag8021q(&self) -> rt::Token<rt::Number> { rt::get(self, "tag8021q") }
+	#[inline]
+	pub fn tag8021q(&self) -> Token<Number> { get(self, "tag8021q") }
 }
 
 rt::shape!(ComputeInterconnectAttachmentL2ForwardingApplianceMappingsOutputReference, ComputeInterconnectAttachmentL2ForwardingApplianceMappings);
 
 impl<S> ComputeInterconnectAttachmentL2ForwardingApplianceMappings<S> {
-    /// The appliance IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn appliance_ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "appliance_ip_address", value) }
+	/// The appliance IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn appliance_ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "appliance_ip_address", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn inner_vlan_to_appliance_mappings(self, build: impl rt::Build<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappings>) -> Self { rt::nest(self, "inner_vlan_to_appliance_mappings", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn inner_vlan_to_appliance_mappings(self, build: impl Build<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappings>) -> Self { nest(self, "inner_vlan_to_appliance_mappings", build) }
 
-    /// Adds one `inner_vlan_to_appliance_mappings` for each of `items`.
-    #[track_caller]
-    pub fn inner_vlan_to_appliance_mappings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappings, I>) -> Self { rt::nest_each(self, "inner_vlan_to_appliance_mappings", items, build) }
+	/// Adds one `inner_vlan_to_appliance_mappings` for each of `items`.
+	#[track_caller]
+	pub fn inner_vlan_to_appliance_mappings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappings, I>) -> Self { nest_each(self, "inner_vlan_to_appliance_mappings", items, build) }
 
-    /// The name of this appliance mapping rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of this appliance mapping rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The VLAN tag.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vlan_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vlan_id", value) }
+	/// The VLAN tag.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vlan_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vlan_id", value) }
 }
 
 impl ComputeInterconnectAttachmentL2ForwardingApplianceMappingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("appliance_ip_address"),
-        rt::optional("inner_vlan_to_appliance_mappings").list().block::<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappingsOutputReference>(),
-        rt::optional("name"),
-        rt::optional("vlan_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("appliance_ip_address"),
+		optional("inner_vlan_to_appliance_mappings").list().block::<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappingsOutputReference>(),
+		optional("name"),
+		optional("vlan_id"),
+	];
 
-    /// The appliance IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn appliance_ip_address(&self) -> rt::Token<String> { rt::get(self, "appliance_ip_address") }
+	/// The appliance IP address.
+	#[inline]
+	pub fn appliance_ip_address(&self) -> Token<String> { get(self, "appliance_ip_address") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn inner_vlan_to_appliance_mappings(&self) -> rt::List<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappingsOutputReference> { rt::get(self, "inner_vlan_to_appliance_mappings") }
+	#[inline]
+	pub fn inner_vlan_to_appliance_mappings(&self) -> List<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappingsOutputReference> { get(self, "inner_vlan_to_appliance_mappings") }
 
-    /// The name of this appliance mapping rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this appliance mapping rule.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The VLAN tag.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vlan_id(&self) -> rt::Token<String> { rt::get(self, "vlan_id") }
+	/// The VLAN tag.
+	#[inline]
+	pub fn vlan_id(&self) -> Token<String> { get(self, "vlan_id") }
 }
 
 rt::shape!(ComputeInterconnectAttachmentL2ForwardingGeneveHeaderOutputReference, ComputeInterconnectAttachmentL2ForwardingGeneveHeader);
 
 impl<S> ComputeInterconnectAttachmentL2ForwardingGeneveHeader<S> {
-    /// VNI is a 24-bit unique virtual network identifier.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vni(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vni", value) }
+	/// VNI is a 24-bit unique virtual network identifier.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vni(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "vni", value) }
 }
 
 impl ComputeInterconnectAttachmentL2ForwardingGeneveHeaderOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("vni")];
+	const TABLE: &[rt::Member] = &[optional("vni")];
 
-    /// VNI is a 24-bit unique virtual network identifier.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vni(&self) -> rt::Token<rt::Number> { rt::get(self, "vni") }
+	/// VNI is a 24-bit unique virtual network identifier.
+	#[inline]
+	pub fn vni(&self) -> Token<Number> { get(self, "vni") }
 }
 
 rt::shape!(ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappingsOutputReference, ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappings);
 
 impl<S> ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappings<S> {
-    /// The inner appliance IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inner_appliance_ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "inner_appliance_ip_address", value) }
+	/// The inner appliance IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inner_appliance_ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "inner_appliance_ip_address", value) }
 
-    /// List of inner VLAN tags.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inner_vlan_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "inner_vlan_tags", value) }
+	/// List of inner VLAN tags.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inner_vlan_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "inner_vlan_tags", value) }
 }
 
 impl ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("inner_appliance_ip_address"),
-        rt::optional("inner_vlan_tags").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("inner_appliance_ip_address"), optional("inner_vlan_tags").list()];
 
-    /// The inner appliance IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inner_appliance_ip_address(&self) -> rt::Token<String> { rt::get(self, "inner_appliance_ip_address") }
+	/// The inner appliance IP address.
+	#[inline]
+	pub fn inner_appliance_ip_address(&self) -> Token<String> { get(self, "inner_appliance_ip_address") }
 
-    /// List of inner VLAN tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inner_vlan_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "inner_vlan_tags") }
+	/// List of inner VLAN tags.
+	#[inline]
+	pub fn inner_vlan_tags(&self) -> List<Token<String>> { get(self, "inner_vlan_tags") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInterconnectAttachmentPrivateInterconnectInfoList = rt::List<ComputeInterconnectAttachmentPrivateInterconnectInfoOutputReference>;
-pub type ComputeInterconnectAttachmentL2ForwardingApplianceMappingsList = rt::List<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsOutputReference>;
-pub type ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappingsList = rt::List<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappingsOutputReference>;
+pub type ComputeInterconnectAttachmentPrivateInterconnectInfoList = List<ComputeInterconnectAttachmentPrivateInterconnectInfoOutputReference>;
+pub type ComputeInterconnectAttachmentL2ForwardingApplianceMappingsList = List<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsOutputReference>;
+pub type ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappingsList = List<ComputeInterconnectAttachmentL2ForwardingApplianceMappingsInnerVlanToApplianceMappingsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeInterconnectAttachmentParams,
-    ComputeDiskParamsOutputReference as ComputeInterconnectAttachmentParamsOutputReference,
-    ComputeDiskTimeouts as ComputeInterconnectAttachmentTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeInterconnectAttachmentTimeoutsOutputReference,
+	ComputeDiskParams as ComputeInterconnectAttachmentParams,
+	ComputeDiskParamsOutputReference as ComputeInterconnectAttachmentParamsOutputReference,
+	ComputeDiskTimeouts as ComputeInterconnectAttachmentTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeInterconnectAttachmentTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeInterconnectAttachmentIdentity,
-    ComputeRouterIdentityOutputReference as ComputeInterconnectAttachmentIdentityOutputReference,
+	ComputeRouterIdentity as ComputeInterconnectAttachmentIdentity,
+	ComputeRouterIdentityOutputReference as ComputeInterconnectAttachmentIdentityOutputReference,
 };

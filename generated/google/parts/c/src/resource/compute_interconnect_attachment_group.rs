@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_interconnect_attachment_group` resource.
 ///
@@ -16,409 +16,330 @@ use super::super::required;
 pub struct ComputeInterconnectAttachmentGroup(rt::Node);
 rt::root!(ComputeInterconnectAttachmentGroup, ComputeInterconnectAttachmentGroupConfig, R0 = required::intent, R1 = required::name);
 
-impl rt::Element for ComputeInterconnectAttachmentGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_interconnect_attachment_group";
+impl Element for ComputeInterconnectAttachmentGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_interconnect_attachment_group";
 }
 
 impl rt::Identified for ComputeInterconnectAttachmentGroup {
-    type Identity = ComputeInterconnectAttachmentGroupIdentity;
+	type Identity = ComputeInterconnectAttachmentGroupIdentity;
 }
 
 impl ComputeInterconnectAttachmentGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attachments").set().block::<ComputeInterconnectAttachmentGroupAttachmentsOutputReference>(),
-        rt::computed("configured").list().object::<ComputeInterconnectAttachmentGroupConfiguredOutputReference>(),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("intent").list().block::<ComputeInterconnectAttachmentGroupIntentOutputReference>().items(1, 1),
-        rt::optional("interconnect_group"),
-        rt::computed("logical_structure").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureOutputReference>(),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeInterconnectAttachmentGroupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attachments").set().block::<ComputeInterconnectAttachmentGroupAttachmentsOutputReference>(),
+		computed("configured").list().object::<ComputeInterconnectAttachmentGroupConfiguredOutputReference>(),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("intent").list().block::<ComputeInterconnectAttachmentGroupIntentOutputReference>().items(1, 1),
+		optional("interconnect_group"),
+		computed("logical_structure").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureOutputReference>(),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("timeouts").block::<ComputeInterconnectAttachmentGroupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInterconnectAttachmentGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInterconnectAttachmentGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Attachments in the AttachmentGroup.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn attachments(&self) -> rt::List<ComputeInterconnectAttachmentGroupAttachmentsOutputReference> { rt::get(self, "attachments") }
+	/// Attachments in the AttachmentGroup.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn attachments(&self) -> List<ComputeInterconnectAttachmentGroupAttachmentsOutputReference> { get(self, "attachments") }
 
-    /// The redundancy this group is configured to support. The way a user queries what SLA their Attachment gets is
-    /// by looking at this field of the Attachment's AttachmentGroup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn configured(&self) -> rt::List<ComputeInterconnectAttachmentGroupConfiguredOutputReference> { rt::get(self, "configured") }
+	/// The redundancy this group is configured to support. The way a user queries what SLA their Attachment gets is
+	/// by looking at this field of the Attachment's AttachmentGroup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn configured(&self) -> List<ComputeInterconnectAttachmentGroupConfiguredOutputReference> { get(self, "configured") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The user's intent for this group.
+	#[inline]
+	pub fn intent(&self) -> ComputeInterconnectAttachmentGroupIntentOutputReference { get(self, "intent") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The URL of an InterconnectGroup that groups these Attachments' Interconnects.
+	#[inline]
+	pub fn interconnect_group(&self) -> Token<String> { get(self, "interconnect_group") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// An analysis of the logical layout of Attachments in this group. Every Attachment in the group is shown once
+	/// in this structure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn logical_structure(&self) -> List<ComputeInterconnectAttachmentGroupLogicalStructureOutputReference> { get(self, "logical_structure") }
 
-    /// The user's intent for this group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn intent(&self) -> ComputeInterconnectAttachmentGroupIntentOutputReference { rt::get(self, "intent") }
+	common::get2_name!();
+	common::get_project!();
 
-    /// The URL of an InterconnectGroup that groups these Attachments' Interconnects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interconnect_group(&self) -> rt::Token<String> { rt::get(self, "interconnect_group") }
-
-    /// An analysis of the logical layout of Attachments in this group. Every Attachment in the group is shown once
-    /// in this structure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn logical_structure(&self) -> rt::List<ComputeInterconnectAttachmentGroupLogicalStructureOutputReference> { rt::get(self, "logical_structure") }
-
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInterconnectAttachmentGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInterconnectAttachmentGroupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInterconnectAttachmentGroupConfig<(R0, R1)> {
-    /// The user's intent for this group. This is the only required field besides the name that must be specified on
-    /// group creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn intent(self, build: impl rt::Build<ComputeInterconnectAttachmentGroupIntent>) -> ComputeInterconnectAttachmentGroupConfig<(rt::Given, R1)> { rt::nest(self, "intent", build) }
+	/// The user's intent for this group. This is the only required field besides the name that must be specified on
+	/// group creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn intent(self, build: impl Build<ComputeInterconnectAttachmentGroupIntent>) -> ComputeInterconnectAttachmentGroupConfig<(rt::Given, R1)> { nest(self, "intent", build) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectAttachmentGroupConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInterconnectAttachmentGroupConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeInterconnectAttachmentGroupConfig<S> {
-    /// Attachments in the AttachmentGroup. Keys are arbitrary user-specified strings. Users are encouraged, but not
-    /// required, to use their preferred format for resource links as keys. Note that there are add-members and
-    /// remove-members methods in gcloud. The size of this map is limited by an "Attachments per group" quota.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn attachments(self, build: impl rt::Build<ComputeInterconnectAttachmentGroupAttachments>) -> Self { rt::nest(self, "attachments", build) }
+	/// Attachments in the AttachmentGroup. Keys are arbitrary user-specified strings. Users are encouraged, but not
+	/// required, to use their preferred format for resource links as keys. Note that there are add-members and
+	/// remove-members methods in gcloud. The size of this map is limited by an "Attachments per group" quota.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn attachments(self, build: impl Build<ComputeInterconnectAttachmentGroupAttachments>) -> Self { nest(self, "attachments", build) }
 
-    /// Adds one `attachments` for each of `items`.
-    #[track_caller]
-    pub fn attachments_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInterconnectAttachmentGroupAttachments, I>) -> Self { rt::nest_each(self, "attachments", items, build) }
+	/// Adds one `attachments` for each of `items`.
+	#[track_caller]
+	pub fn attachments_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInterconnectAttachmentGroupAttachments, I>) -> Self { nest_each(self, "attachments", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The URL of an InterconnectGroup that groups these Attachments' Interconnects. Customers do not need to set
+	/// this unless directed by Google Support.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interconnect_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interconnect_group", value) }
 
-    /// The URL of an InterconnectGroup that groups these Attachments' Interconnects. Customers do not need to set
-    /// this unless directed by Google Support.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interconnect_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interconnect_group", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInterconnectAttachmentGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInterconnectAttachmentGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeInterconnectAttachmentGroupAttachmentsOutputReference, ComputeInterconnectAttachmentGroupAttachments, R0 = required::name);
 
 impl<R0> ComputeInterconnectAttachmentGroupAttachments<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectAttachmentGroupAttachments<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInterconnectAttachmentGroupAttachments<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeInterconnectAttachmentGroupAttachments<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "attachment", value) }
+	#[track_caller]
+	pub fn attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "attachment", value) }
 }
 
 impl ComputeInterconnectAttachmentGroupAttachmentsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("attachment"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[optional("attachment"), required("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn attachment(&self) -> rt::Token<String> { rt::get(self, "attachment") }
+	#[inline]
+	pub fn attachment(&self) -> Token<String> { get(self, "attachment") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(ComputeInterconnectAttachmentGroupConfiguredOutputReference);
 
 impl ComputeInterconnectAttachmentGroupConfiguredOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("availability_sla").list().object::<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("availability_sla").list().object::<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn availability_sla(&self) -> rt::List<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaOutputReference> { rt::get(self, "availability_sla") }
+	#[inline]
+	pub fn availability_sla(&self) -> List<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaOutputReference> { get(self, "availability_sla") }
 }
 
 rt::shape!(ComputeInterconnectAttachmentGroupIntentOutputReference, ComputeInterconnectAttachmentGroupIntent);
 
 impl<S> ComputeInterconnectAttachmentGroupIntent<S> {
-    /// Which SLA the user intends this group to support. Possible values: \["PRODUCTION_NON_CRITICAL", "PRODUCTION_CRITICAL", "NO_SLA", "AVAILABILITY_SLA_UNSPECIFIED"\]
-    ///
-    /// Takes a [`ComputeInterconnectAttachmentGroupIntentAvailabilitySla`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn availability_sla(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "availability_sla", value) }
+	/// Which SLA the user intends this group to support. Possible values: \["PRODUCTION_NON_CRITICAL", "PRODUCTION_CRITICAL", "NO_SLA", "AVAILABILITY_SLA_UNSPECIFIED"\]
+	///
+	/// Takes a [`ComputeInterconnectAttachmentGroupIntentAvailabilitySla`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn availability_sla(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "availability_sla", value) }
 }
 
 impl ComputeInterconnectAttachmentGroupIntentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("availability_sla").rules(&[ rt::Rule::Values(ComputeInterconnectAttachmentGroupIntentAvailabilitySla::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("availability_sla").rules(&[rt::Rule::Values(ComputeInterconnectAttachmentGroupIntentAvailabilitySla::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Which SLA the user intends this group to support.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn availability_sla(&self) -> rt::Token<String> { rt::get(self, "availability_sla") }
+	/// Which SLA the user intends this group to support.
+	#[inline]
+	pub fn availability_sla(&self) -> Token<String> { get(self, "availability_sla") }
 }
 
 /// The values of `availability_sla`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeInterconnectAttachmentGroupIntentAvailabilitySla {
-    /// `AVAILABILITY_SLA_UNSPECIFIED`
-    AvailabilitySlaUnspecified,
-    /// `NO_SLA`
-    NoSla,
-    /// `PRODUCTION_CRITICAL`
-    ProductionCritical,
-    /// `PRODUCTION_NON_CRITICAL`
-    ProductionNonCritical,
+	/// `AVAILABILITY_SLA_UNSPECIFIED`
+	AvailabilitySlaUnspecified,
+	/// `NO_SLA`
+	NoSla,
+	/// `PRODUCTION_CRITICAL`
+	ProductionCritical,
+	/// `PRODUCTION_NON_CRITICAL`
+	ProductionNonCritical,
 }
 rt::values!(ComputeInterconnectAttachmentGroupIntentAvailabilitySla, ["AVAILABILITY_SLA_UNSPECIFIED", "NO_SLA", "PRODUCTION_CRITICAL", "PRODUCTION_NON_CRITICAL"]);
 
 rt::shape!(ComputeInterconnectAttachmentGroupLogicalStructureOutputReference);
 
 impl ComputeInterconnectAttachmentGroupLogicalStructureOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("regions").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureRegionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("regions").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureRegionsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn regions(&self) -> rt::List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsOutputReference> { rt::get(self, "regions") }
+	#[inline]
+	pub fn regions(&self) -> List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsOutputReference> { get(self, "regions") }
 }
 
 rt::shape!(ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaOutputReference);
 
 impl ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effective_sla"),
-        rt::optional("intended_sla_blockers").list().object::<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaIntendedSlaBlockersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("effective_sla"),
+		optional("intended_sla_blockers").list().object::<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaIntendedSlaBlockersOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn effective_sla(&self) -> rt::Token<String> { rt::get(self, "effective_sla") }
+	#[inline]
+	pub fn effective_sla(&self) -> Token<String> { get(self, "effective_sla") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn intended_sla_blockers(&self) -> rt::List<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaIntendedSlaBlockersOutputReference> { rt::get(self, "intended_sla_blockers") }
+	#[inline]
+	pub fn intended_sla_blockers(&self) -> List<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaIntendedSlaBlockersOutputReference> { get(self, "intended_sla_blockers") }
 }
 
 rt::shape!(ComputeInterconnectAttachmentGroupLogicalStructureRegionsOutputReference);
 
 impl ComputeInterconnectAttachmentGroupLogicalStructureRegionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metros").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosOutputReference>(),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("metros").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosOutputReference>(),
+		optional("region"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn metros(&self) -> rt::List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosOutputReference> { rt::get(self, "metros") }
+	#[inline]
+	pub fn metros(&self) -> List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosOutputReference> { get(self, "metros") }
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_region!();
 }
 
 rt::shape!(ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaIntendedSlaBlockersOutputReference);
 
 impl ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaIntendedSlaBlockersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attachments").list(),
-        rt::optional("blocker_type"),
-        rt::optional("documentation_link"),
-        rt::optional("explanation"),
-        rt::optional("metros").list(),
-        rt::optional("regions").list(),
-        rt::optional("zones").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attachments").list(),
+		optional("blocker_type"),
+		optional("documentation_link"),
+		optional("explanation"),
+		optional("metros").list(),
+		optional("regions").list(),
+		optional("zones").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn attachments(&self) -> rt::List<rt::Token<String>> { rt::get(self, "attachments") }
+	#[inline]
+	pub fn attachments(&self) -> List<Token<String>> { get(self, "attachments") }
 
-    /// Optional.
-    #[inline]
-    pub fn blocker_type(&self) -> rt::Token<String> { rt::get(self, "blocker_type") }
+	#[inline]
+	pub fn blocker_type(&self) -> Token<String> { get(self, "blocker_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn documentation_link(&self) -> rt::Token<String> { rt::get(self, "documentation_link") }
+	#[inline]
+	pub fn documentation_link(&self) -> Token<String> { get(self, "documentation_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn explanation(&self) -> rt::Token<String> { rt::get(self, "explanation") }
+	#[inline]
+	pub fn explanation(&self) -> Token<String> { get(self, "explanation") }
 
-    /// Optional.
-    #[inline]
-    pub fn metros(&self) -> rt::List<rt::Token<String>> { rt::get(self, "metros") }
+	#[inline]
+	pub fn metros(&self) -> List<Token<String>> { get(self, "metros") }
 
-    /// Optional.
-    #[inline]
-    pub fn regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "regions") }
+	#[inline]
+	pub fn regions(&self) -> List<Token<String>> { get(self, "regions") }
 
-    /// Optional.
-    #[inline]
-    pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
+	#[inline]
+	pub fn zones(&self) -> List<Token<String>> { get(self, "zones") }
 }
 
 rt::shape!(ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosOutputReference);
 
 impl ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("facilities").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesOutputReference>(),
-        rt::optional("metro"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("facilities").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesOutputReference>(),
+		optional("metro"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn facilities(&self) -> rt::List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesOutputReference> { rt::get(self, "facilities") }
+	#[inline]
+	pub fn facilities(&self) -> List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesOutputReference> { get(self, "facilities") }
 
-    /// Optional.
-    #[inline]
-    pub fn metro(&self) -> rt::Token<String> { rt::get(self, "metro") }
+	#[inline]
+	pub fn metro(&self) -> Token<String> { get(self, "metro") }
 }
 
 rt::shape!(ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesOutputReference);
 
 impl ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("facility"),
-        rt::optional("zones").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesZonesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("facility"),
+		optional("zones").list().object::<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesZonesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn facility(&self) -> rt::Token<String> { rt::get(self, "facility") }
+	#[inline]
+	pub fn facility(&self) -> Token<String> { get(self, "facility") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn zones(&self) -> rt::List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesZonesOutputReference> { rt::get(self, "zones") }
+	#[inline]
+	pub fn zones(&self) -> List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesZonesOutputReference> { get(self, "zones") }
 }
 
 rt::shape!(ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesZonesOutputReference);
 
 impl ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesZonesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attachment").list(),
-        rt::optional("attachments").list(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attachment").list(),
+		optional("attachments").list(),
+		optional("zone"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn attachment(&self) -> rt::List<rt::Token<String>> { rt::get(self, "attachment") }
+	#[inline]
+	pub fn attachment(&self) -> List<Token<String>> { get(self, "attachment") }
 
-    /// Optional.
-    #[inline]
-    pub fn attachments(&self) -> rt::List<rt::Token<String>> { rt::get(self, "attachments") }
+	#[inline]
+	pub fn attachments(&self) -> List<Token<String>> { get(self, "attachments") }
 
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_zone!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInterconnectAttachmentGroupAttachmentsList = rt::List<ComputeInterconnectAttachmentGroupAttachmentsOutputReference>;
-pub type ComputeInterconnectAttachmentGroupConfiguredList = rt::List<ComputeInterconnectAttachmentGroupConfiguredOutputReference>;
-pub type ComputeInterconnectAttachmentGroupLogicalStructureList = rt::List<ComputeInterconnectAttachmentGroupLogicalStructureOutputReference>;
-pub type ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaList = rt::List<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaOutputReference>;
-pub type ComputeInterconnectAttachmentGroupLogicalStructureRegionsList = rt::List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsOutputReference>;
-pub type ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaIntendedSlaBlockersList = rt::List<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaIntendedSlaBlockersOutputReference>;
-pub type ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosList = rt::List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosOutputReference>;
-pub type ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesList = rt::List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesOutputReference>;
-pub type ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesZonesList = rt::List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesZonesOutputReference>;
+pub type ComputeInterconnectAttachmentGroupAttachmentsList = List<ComputeInterconnectAttachmentGroupAttachmentsOutputReference>;
+pub type ComputeInterconnectAttachmentGroupConfiguredList = List<ComputeInterconnectAttachmentGroupConfiguredOutputReference>;
+pub type ComputeInterconnectAttachmentGroupLogicalStructureList = List<ComputeInterconnectAttachmentGroupLogicalStructureOutputReference>;
+pub type ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaList = List<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaOutputReference>;
+pub type ComputeInterconnectAttachmentGroupLogicalStructureRegionsList = List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsOutputReference>;
+pub type ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaIntendedSlaBlockersList = List<ComputeInterconnectAttachmentGroupConfiguredAvailabilitySlaIntendedSlaBlockersOutputReference>;
+pub type ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosList = List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosOutputReference>;
+pub type ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesList = List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesOutputReference>;
+pub type ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesZonesList = List<ComputeInterconnectAttachmentGroupLogicalStructureRegionsMetrosFacilitiesZonesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeInterconnectAttachmentGroupTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeInterconnectAttachmentGroupTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeInterconnectAttachmentGroupTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeInterconnectAttachmentGroupTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeInterconnectAttachmentGroupIdentity,
-    ComputeImageIdentityOutputReference as ComputeInterconnectAttachmentGroupIdentityOutputReference,
+	ComputeImageIdentity as ComputeInterconnectAttachmentGroupIdentity,
+	ComputeImageIdentityOutputReference as ComputeInterconnectAttachmentGroupIdentityOutputReference,
 };

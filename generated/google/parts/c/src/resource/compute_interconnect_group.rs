@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_interconnect_group` resource.
 ///
@@ -16,193 +16,145 @@ use super::super::required;
 pub struct ComputeInterconnectGroup(rt::Node);
 rt::root!(ComputeInterconnectGroup, ComputeInterconnectGroupConfig, R0 = required::intent, R1 = required::name);
 
-impl rt::Element for ComputeInterconnectGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_interconnect_group";
+impl Element for ComputeInterconnectGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_interconnect_group";
 }
 
 impl rt::Identified for ComputeInterconnectGroup {
-    type Identity = ComputeInterconnectGroupIdentity;
+	type Identity = ComputeInterconnectGroupIdentity;
 }
 
 impl ComputeInterconnectGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("configured").list().object::<ComputeInterconnectGroupConfiguredOutputReference>(),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("intent").list().block::<ComputeInterconnectGroupIntentOutputReference>().items(1, 1),
-        rt::optional("interconnects").set().block::<ComputeInterconnectGroupInterconnectsOutputReference>(),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::computed("physical_structure").list().object::<ComputeInterconnectGroupPhysicalStructureOutputReference>(),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeInterconnectGroupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("configured").list().object::<ComputeInterconnectGroupConfiguredOutputReference>(),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("intent").list().block::<ComputeInterconnectGroupIntentOutputReference>().items(1, 1),
+		optional("interconnects").set().block::<ComputeInterconnectGroupInterconnectsOutputReference>(),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]),
+		computed("physical_structure").list().object::<ComputeInterconnectGroupPhysicalStructureOutputReference>(),
+		optional("project"),
+		optional("timeouts").block::<ComputeInterconnectGroupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeInterconnectGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeInterconnectGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// The status of the group as configured. This has the same structure as the operational field reported by the
-    /// OperationalStatus method, but does not take into account the operational status of each resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn configured(&self) -> rt::List<ComputeInterconnectGroupConfiguredOutputReference> { rt::get(self, "configured") }
+	/// The status of the group as configured. This has the same structure as the operational field reported by the
+	/// OperationalStatus method, but does not take into account the operational status of each resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn configured(&self) -> List<ComputeInterconnectGroupConfiguredOutputReference> { get(self, "configured") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The user's intent for this group.
+	#[inline]
+	pub fn intent(&self) -> ComputeInterconnectGroupIntentOutputReference { get(self, "intent") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Interconnects in the InterconnectGroup.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn interconnects(&self) -> List<ComputeInterconnectGroupInterconnectsOutputReference> { get(self, "interconnects") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
 
-    /// The user's intent for this group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn intent(&self) -> ComputeInterconnectGroupIntentOutputReference { rt::get(self, "intent") }
+	/// An analysis of the physical layout of Interconnects in this group. Every Interconnect in the group is shown
+	/// once in this structure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn physical_structure(&self) -> List<ComputeInterconnectGroupPhysicalStructureOutputReference> { get(self, "physical_structure") }
 
-    /// Interconnects in the InterconnectGroup.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn interconnects(&self) -> rt::List<ComputeInterconnectGroupInterconnectsOutputReference> { rt::get(self, "interconnects") }
+	common::get_project!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// An analysis of the physical layout of Interconnects in this group. Every Interconnect in the group is shown
-    /// once in this structure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn physical_structure(&self) -> rt::List<ComputeInterconnectGroupPhysicalStructureOutputReference> { rt::get(self, "physical_structure") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeInterconnectGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeInterconnectGroupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeInterconnectGroupConfig<(R0, R1)> {
-    /// The user's intent for this group. This is the only required field besides the name that must be specified on
-    /// group creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn intent(self, build: impl rt::Build<ComputeInterconnectGroupIntent>) -> ComputeInterconnectGroupConfig<(rt::Given, R1)> { rt::nest(self, "intent", build) }
+	/// The user's intent for this group. This is the only required field besides the name that must be specified on
+	/// group creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn intent(self, build: impl Build<ComputeInterconnectGroupIntent>) -> ComputeInterconnectGroupConfig<(rt::Given, R1)> { nest(self, "intent", build) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectGroupConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInterconnectGroupConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeInterconnectGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Interconnects in the InterconnectGroup. Keys are arbitrary user-specified strings. Users are encouraged, but
+	/// not required, to use their preferred format for resource links as keys. Note that there are add-members and
+	/// remove-members methods in gcloud. The size of this map is limited by an "Interconnects per group" quota.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn interconnects(self, build: impl Build<ComputeInterconnectGroupInterconnects>) -> Self { nest(self, "interconnects", build) }
 
-    /// Interconnects in the InterconnectGroup. Keys are arbitrary user-specified strings. Users are encouraged, but
-    /// not required, to use their preferred format for resource links as keys. Note that there are add-members and
-    /// remove-members methods in gcloud. The size of this map is limited by an "Interconnects per group" quota.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn interconnects(self, build: impl rt::Build<ComputeInterconnectGroupInterconnects>) -> Self { rt::nest(self, "interconnects", build) }
+	/// Adds one `interconnects` for each of `items`.
+	#[track_caller]
+	pub fn interconnects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInterconnectGroupInterconnects, I>) -> Self { nest_each(self, "interconnects", items, build) }
 
-    /// Adds one `interconnects` for each of `items`.
-    #[track_caller]
-    pub fn interconnects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeInterconnectGroupInterconnects, I>) -> Self { rt::nest_each(self, "interconnects", items, build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeInterconnectGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeInterconnectGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeInterconnectGroupConfiguredOutputReference);
 
 impl ComputeInterconnectGroupConfiguredOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("topology_capability").list().object::<ComputeInterconnectGroupConfiguredTopologyCapabilityOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("topology_capability").list().object::<ComputeInterconnectGroupConfiguredTopologyCapabilityOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn topology_capability(&self) -> rt::List<ComputeInterconnectGroupConfiguredTopologyCapabilityOutputReference> { rt::get(self, "topology_capability") }
+	#[inline]
+	pub fn topology_capability(&self) -> List<ComputeInterconnectGroupConfiguredTopologyCapabilityOutputReference> { get(self, "topology_capability") }
 }
 
 rt::shape!(ComputeInterconnectGroupIntentOutputReference, ComputeInterconnectGroupIntent);
 
 impl<S> ComputeInterconnectGroupIntent<S> {
-    /// The reliability the user intends this group to be capable of, in terms of the Interconnect product SLAs.
-    /// Possible values: \["PRODUCTION_NON_CRITICAL", "PRODUCTION_CRITICAL", "NO_SLA", "AVAILABILITY_SLA_UNSPECIFIED"\]
-    ///
-    /// Takes a [`ComputeInterconnectGroupIntentTopologyCapability`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn topology_capability(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "topology_capability", value) }
+	/// The reliability the user intends this group to be capable of, in terms of the Interconnect product SLAs.
+	/// Possible values: \["PRODUCTION_NON_CRITICAL", "PRODUCTION_CRITICAL", "NO_SLA", "AVAILABILITY_SLA_UNSPECIFIED"\]
+	///
+	/// Takes a [`ComputeInterconnectGroupIntentTopologyCapability`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn topology_capability(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "topology_capability", value) }
 }
 
 impl ComputeInterconnectGroupIntentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("topology_capability").rules(&[ rt::Rule::Values(ComputeInterconnectGroupIntentTopologyCapability::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("topology_capability").rules(&[rt::Rule::Values(ComputeInterconnectGroupIntentTopologyCapability::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// The reliability the user intends this group to be capable of, in terms of the Interconnect product SLAs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn topology_capability(&self) -> rt::Token<String> { rt::get(self, "topology_capability") }
+	/// The reliability the user intends this group to be capable of, in terms of the Interconnect product SLAs.
+	#[inline]
+	pub fn topology_capability(&self) -> Token<String> { get(self, "topology_capability") }
 }
 
 /// The values of `topology_capability`. Text and tokens fit there too.
@@ -211,171 +163,144 @@ pub use super::compute_interconnect_attachment_group::ComputeInterconnectAttachm
 rt::shape!(ComputeInterconnectGroupInterconnectsOutputReference, ComputeInterconnectGroupInterconnects, R0 = required::name);
 
 impl<R0> ComputeInterconnectGroupInterconnects<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeInterconnectGroupInterconnects<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeInterconnectGroupInterconnects<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeInterconnectGroupInterconnects<S> {
-    /// The URL of an Interconnect in this group. All Interconnects in the group are unique.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interconnect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interconnect", value) }
+	/// The URL of an Interconnect in this group. All Interconnects in the group are unique.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interconnect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interconnect", value) }
 }
 
 impl ComputeInterconnectGroupInterconnectsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("interconnect"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[optional("interconnect"), required("name")];
 
-    /// The URL of an Interconnect in this group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interconnect(&self) -> rt::Token<String> { rt::get(self, "interconnect") }
+	/// The URL of an Interconnect in this group.
+	#[inline]
+	pub fn interconnect(&self) -> Token<String> { get(self, "interconnect") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(ComputeInterconnectGroupPhysicalStructureOutputReference);
 
 impl ComputeInterconnectGroupPhysicalStructureOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metros").list().object::<ComputeInterconnectGroupPhysicalStructureMetrosOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("metros").list().object::<ComputeInterconnectGroupPhysicalStructureMetrosOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn metros(&self) -> rt::List<ComputeInterconnectGroupPhysicalStructureMetrosOutputReference> { rt::get(self, "metros") }
+	#[inline]
+	pub fn metros(&self) -> List<ComputeInterconnectGroupPhysicalStructureMetrosOutputReference> { get(self, "metros") }
 }
 
 rt::shape!(ComputeInterconnectGroupConfiguredTopologyCapabilityOutputReference);
 
 impl ComputeInterconnectGroupConfiguredTopologyCapabilityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("intended_capability_blockers").list().object::<ComputeInterconnectGroupConfiguredTopologyCapabilityIntendedCapabilityBlockersOutputReference>(),
-        rt::optional("supported_sla"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("intended_capability_blockers").list().object::<ComputeInterconnectGroupConfiguredTopologyCapabilityIntendedCapabilityBlockersOutputReference>(),
+		optional("supported_sla"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn intended_capability_blockers(&self) -> rt::List<ComputeInterconnectGroupConfiguredTopologyCapabilityIntendedCapabilityBlockersOutputReference> { rt::get(self, "intended_capability_blockers") }
+	#[inline]
+	pub fn intended_capability_blockers(&self) -> List<ComputeInterconnectGroupConfiguredTopologyCapabilityIntendedCapabilityBlockersOutputReference> { get(self, "intended_capability_blockers") }
 
-    /// Optional.
-    #[inline]
-    pub fn supported_sla(&self) -> rt::Token<String> { rt::get(self, "supported_sla") }
+	#[inline]
+	pub fn supported_sla(&self) -> Token<String> { get(self, "supported_sla") }
 }
 
 rt::shape!(ComputeInterconnectGroupPhysicalStructureMetrosOutputReference);
 
 impl ComputeInterconnectGroupPhysicalStructureMetrosOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("facilities").list().object::<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesOutputReference>(),
-        rt::optional("metro"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("facilities").list().object::<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesOutputReference>(),
+		optional("metro"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn facilities(&self) -> rt::List<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesOutputReference> { rt::get(self, "facilities") }
+	#[inline]
+	pub fn facilities(&self) -> List<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesOutputReference> { get(self, "facilities") }
 
-    /// Optional.
-    #[inline]
-    pub fn metro(&self) -> rt::Token<String> { rt::get(self, "metro") }
+	#[inline]
+	pub fn metro(&self) -> Token<String> { get(self, "metro") }
 }
 
 rt::shape!(ComputeInterconnectGroupConfiguredTopologyCapabilityIntendedCapabilityBlockersOutputReference);
 
 impl ComputeInterconnectGroupConfiguredTopologyCapabilityIntendedCapabilityBlockersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("blocker_type"),
-        rt::optional("documentation_link"),
-        rt::optional("explanation"),
-        rt::optional("facilities").list(),
-        rt::optional("interconnects").list(),
-        rt::optional("metros").list(),
-        rt::optional("zones").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("blocker_type"),
+		optional("documentation_link"),
+		optional("explanation"),
+		optional("facilities").list(),
+		optional("interconnects").list(),
+		optional("metros").list(),
+		optional("zones").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn blocker_type(&self) -> rt::Token<String> { rt::get(self, "blocker_type") }
+	#[inline]
+	pub fn blocker_type(&self) -> Token<String> { get(self, "blocker_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn documentation_link(&self) -> rt::Token<String> { rt::get(self, "documentation_link") }
+	#[inline]
+	pub fn documentation_link(&self) -> Token<String> { get(self, "documentation_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn explanation(&self) -> rt::Token<String> { rt::get(self, "explanation") }
+	#[inline]
+	pub fn explanation(&self) -> Token<String> { get(self, "explanation") }
 
-    /// Optional.
-    #[inline]
-    pub fn facilities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "facilities") }
+	#[inline]
+	pub fn facilities(&self) -> List<Token<String>> { get(self, "facilities") }
 
-    /// Optional.
-    #[inline]
-    pub fn interconnects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "interconnects") }
+	#[inline]
+	pub fn interconnects(&self) -> List<Token<String>> { get(self, "interconnects") }
 
-    /// Optional.
-    #[inline]
-    pub fn metros(&self) -> rt::List<rt::Token<String>> { rt::get(self, "metros") }
+	#[inline]
+	pub fn metros(&self) -> List<Token<String>> { get(self, "metros") }
 
-    /// Optional.
-    #[inline]
-    pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
+	#[inline]
+	pub fn zones(&self) -> List<Token<String>> { get(self, "zones") }
 }
 
 rt::shape!(ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesOutputReference);
 
 impl ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("facility"),
-        rt::optional("zones").list().object::<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesZonesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("facility"),
+		optional("zones").list().object::<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesZonesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn facility(&self) -> rt::Token<String> { rt::get(self, "facility") }
+	#[inline]
+	pub fn facility(&self) -> Token<String> { get(self, "facility") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn zones(&self) -> rt::List<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesZonesOutputReference> { rt::get(self, "zones") }
+	#[inline]
+	pub fn zones(&self) -> List<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesZonesOutputReference> { get(self, "zones") }
 }
 
 rt::shape!(ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesZonesOutputReference);
 
 impl ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesZonesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("interconnects").list(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("interconnects").list(), optional("zone")];
 
-    /// Optional.
-    #[inline]
-    pub fn interconnects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "interconnects") }
+	#[inline]
+	pub fn interconnects(&self) -> List<Token<String>> { get(self, "interconnects") }
 
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_zone!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeInterconnectGroupConfiguredList = rt::List<ComputeInterconnectGroupConfiguredOutputReference>;
-pub type ComputeInterconnectGroupInterconnectsList = rt::List<ComputeInterconnectGroupInterconnectsOutputReference>;
-pub type ComputeInterconnectGroupPhysicalStructureList = rt::List<ComputeInterconnectGroupPhysicalStructureOutputReference>;
-pub type ComputeInterconnectGroupConfiguredTopologyCapabilityList = rt::List<ComputeInterconnectGroupConfiguredTopologyCapabilityOutputReference>;
-pub type ComputeInterconnectGroupPhysicalStructureMetrosList = rt::List<ComputeInterconnectGroupPhysicalStructureMetrosOutputReference>;
-pub type ComputeInterconnectGroupConfiguredTopologyCapabilityIntendedCapabilityBlockersList = rt::List<ComputeInterconnectGroupConfiguredTopologyCapabilityIntendedCapabilityBlockersOutputReference>;
-pub type ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesList = rt::List<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesOutputReference>;
-pub type ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesZonesList = rt::List<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesZonesOutputReference>;
+pub type ComputeInterconnectGroupConfiguredList = List<ComputeInterconnectGroupConfiguredOutputReference>;
+pub type ComputeInterconnectGroupInterconnectsList = List<ComputeInterconnectGroupInterconnectsOutputReference>;
+pub type ComputeInterconnectGroupPhysicalStructureList = List<ComputeInterconnectGroupPhysicalStructureOutputReference>;
+pub type ComputeInterconnectGroupConfiguredTopologyCapabilityList = List<ComputeInterconnectGroupConfiguredTopologyCapabilityOutputReference>;
+pub type ComputeInterconnectGroupPhysicalStructureMetrosList = List<ComputeInterconnectGroupPhysicalStructureMetrosOutputReference>;
+pub type ComputeInterconnectGroupConfiguredTopologyCapabilityIntendedCapabilityBlockersList = List<ComputeInterconnectGroupConfiguredTopologyCapabilityIntendedCapabilityBlockersOutputReference>;
+pub type ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesList = List<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesOutputReference>;
+pub type ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesZonesList = List<ComputeInterconnectGroupPhysicalStructureMetrosFacilitiesZonesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeInterconnectGroupTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeInterconnectGroupTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeInterconnectGroupTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeInterconnectGroupTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeInterconnectGroupIdentity,
-    ComputeImageIdentityOutputReference as ComputeInterconnectGroupIdentityOutputReference,
+	ComputeImageIdentity as ComputeInterconnectGroupIdentity,
+	ComputeImageIdentityOutputReference as ComputeInterconnectGroupIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_managed_ssl_certificate` resource.
 ///
@@ -16,198 +16,150 @@ use super::super::required;
 pub struct ComputeManagedSslCertificate(rt::Node);
 rt::root!(ComputeManagedSslCertificate, ComputeManagedSslCertificateConfig);
 
-impl rt::Element for ComputeManagedSslCertificate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_managed_ssl_certificate";
+impl Element for ComputeManagedSslCertificate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_managed_ssl_certificate";
 }
 
 impl rt::Identified for ComputeManagedSslCertificate {
-    type Identity = ComputeManagedSslCertificateIdentity;
+	type Identity = ComputeManagedSslCertificateIdentity;
 }
 
 impl ComputeManagedSslCertificate {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("certificate_id"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("expire_time"),
-        rt::computed("id"),
-        rt::optional("managed").list().block::<ComputeManagedSslCertificateManagedOutputReference>().items(0, 1),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("subject_alternative_names").list(),
-        rt::optional("timeouts").block::<ComputeManagedSslCertificateTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(ComputeManagedSslCertificateType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("certificate_id"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("expire_time"),
+		computed("id"),
+		optional("managed").list().block::<ComputeManagedSslCertificateManagedOutputReference>().items(0, 1),
+		optional("name"),
+		optional("project"),
+		computed("self_link"),
+		computed("subject_alternative_names").list(),
+		optional("timeouts").block::<ComputeManagedSslCertificateTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(ComputeManagedSslCertificateType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeManagedSslCertificateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeManagedSslCertificateConfig>) -> Self { declare(stack, id, build) }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certificate_id(&self) -> rt::Token<rt::Number> { rt::get(self, "certificate_id") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certificate_id(&self) -> Token<Number> { get(self, "certificate_id") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Expire time of the certificate in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
 
-    /// Expire time of the certificate in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Properties relevant to a managed certificate.
+	#[inline]
+	pub fn managed(&self) -> ComputeManagedSslCertificateManagedOutputReference { get(self, "managed") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Properties relevant to a managed certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn managed(&self) -> ComputeManagedSslCertificateManagedOutputReference { rt::get(self, "managed") }
+	/// Domains associated with the certificate via Subject Alternative Name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subject_alternative_names(&self) -> List<Token<String>> { get(self, "subject_alternative_names") }
 
-    /// Name of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeManagedSslCertificateTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Domains associated with the certificate via Subject Alternative Name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subject_alternative_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subject_alternative_names") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeManagedSslCertificateTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Enum field whose value is always 'MANAGED' - used to signal to the API which type this is.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Enum field whose value is always 'MANAGED' - used to signal to the API which type this is.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ComputeManagedSslCertificateConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Properties relevant to a managed certificate. These will be used if the certificate is managed (as indicated
+	/// by a value of 'MANAGED' in 'type').
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn managed(self, build: impl Build<ComputeManagedSslCertificateManaged>) -> Self { nest(self, "managed", build) }
 
-    /// Properties relevant to a managed certificate. These will be used if the certificate is managed (as indicated
-    /// by a value of 'MANAGED' in 'type').
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn managed(self, build: impl rt::Build<ComputeManagedSslCertificateManaged>) -> Self { rt::nest(self, "managed", build) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// These are in the same namespace as the managed SSL certificates.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// These are in the same namespace as the managed SSL certificates.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeManagedSslCertificateTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeManagedSslCertificateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Enum field whose value is always 'MANAGED' - used to signal to the API which type this is. Default value: "MANAGED"
-    /// Possible values: \["MANAGED"\]
-    ///
-    /// Takes a [`ComputeManagedSslCertificateType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Enum field whose value is always 'MANAGED' - used to signal to the API which type this is. Default value: "MANAGED"
+	/// Possible values: \["MANAGED"\]
+	///
+	/// Takes a [`ComputeManagedSslCertificateType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeManagedSslCertificateType {
-    /// `MANAGED`
-    Managed,
+	/// `MANAGED`
+	Managed,
 }
 rt::values!(ComputeManagedSslCertificateType, ["MANAGED"]);
 
 rt::shape!(ComputeManagedSslCertificateManagedOutputReference, ComputeManagedSslCertificateManaged, R0 = required::domains);
 
 impl<R0> ComputeManagedSslCertificateManaged<(R0,)> {
-    /// Domains for which a managed SSL certificate will be valid. Currently, there can be up to 100 domains in this
-    /// list.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domains(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeManagedSslCertificateManaged<(rt::Given,)> { rt::set(self, "domains", value) }
+	/// Domains for which a managed SSL certificate will be valid. Currently, there can be up to 100 domains in this
+	/// list.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domains(self, value: impl Arg<List<Token<String>>>) -> ComputeManagedSslCertificateManaged<(rt::Given,)> { set(self, "domains", value) }
 }
 
 impl ComputeManagedSslCertificateManagedOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("domains").list()];
+	const TABLE: &[rt::Member] = &[required("domains").list()];
 
-    /// Domains for which a managed SSL certificate will be valid.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "domains") }
+	/// Domains for which a managed SSL certificate will be valid.
+	#[inline]
+	pub fn domains(&self) -> List<Token<String>> { get(self, "domains") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeManagedSslCertificateTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeManagedSslCertificateTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeManagedSslCertificateTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeManagedSslCertificateTimeoutsOutputReference,
 };
 pub use super::compute_ssl_certificate::{
-    ComputeSslCertificateIdentity as ComputeManagedSslCertificateIdentity,
-    ComputeSslCertificateIdentityOutputReference as ComputeManagedSslCertificateIdentityOutputReference,
+	ComputeSslCertificateIdentity as ComputeManagedSslCertificateIdentity,
+	ComputeSslCertificateIdentityOutputReference as ComputeManagedSslCertificateIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network` resource.
 ///
@@ -16,377 +16,321 @@ use super::super::required;
 pub struct ComputeNetwork(rt::Node);
 rt::root!(ComputeNetwork, ComputeNetworkConfig, R0 = required::name);
 
-impl rt::Element for ComputeNetwork {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network";
+impl Element for ComputeNetwork {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network";
 }
 
 impl rt::Identified for ComputeNetwork {
-    type Identity = ComputeNetworkIdentity;
+	type Identity = ComputeNetworkIdentity;
 }
 
 impl ComputeNetwork {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_create_subnetworks"),
-        rt::optional("bgp_always_compare_med"),
-        rt::optional("bgp_best_path_selection_mode").rules(&[ rt::Rule::Values(ComputeNetworkBgpBestPathSelectionMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("bgp_inter_region_cost").rules(&[ rt::Rule::Values(ComputeNetworkBgpInterRegionCost::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("delete_bgp_always_compare_med"),
-        rt::optional("delete_default_routes_on_create"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("enable_ula_internal_ipv6"),
-        rt::computed("gateway_ipv4"),
-        rt::computed("id"),
-        rt::optional("internal_ipv6_range"),
-        rt::optional("mtu"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("network_firewall_policy_enforcement_order").rules(&[ rt::Rule::Values(ComputeNetworkNetworkFirewallPolicyEnforcementOrder::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("network_id"),
-        rt::optional("network_profile"),
-        rt::computed("numeric_id"),
-        rt::optional("params").list().block::<ComputeNetworkParamsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("routing_mode").rules(&[ rt::Rule::Values(ComputeNetworkRoutingMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeNetworkTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_create_subnetworks"),
+		optional("bgp_always_compare_med"),
+		optional("bgp_best_path_selection_mode").rules(&[rt::Rule::Values(ComputeNetworkBgpBestPathSelectionMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("bgp_inter_region_cost").rules(&[rt::Rule::Values(ComputeNetworkBgpInterRegionCost::VALUES), rt::Rule::MayBeEmpty]),
+		optional("delete_bgp_always_compare_med"),
+		optional("delete_default_routes_on_create"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("enable_ula_internal_ipv6"),
+		computed("gateway_ipv4"),
+		computed("id"),
+		optional("internal_ipv6_range"),
+		optional("mtu"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("network_firewall_policy_enforcement_order").rules(&[rt::Rule::Values(ComputeNetworkNetworkFirewallPolicyEnforcementOrder::VALUES), rt::Rule::MayBeEmpty]),
+		computed("network_id"),
+		optional("network_profile"),
+		computed("numeric_id"),
+		optional("params").list().block::<ComputeNetworkParamsOutputReference>().items(0, 1),
+		optional("project"),
+		optional("routing_mode").rules(&[rt::Rule::Values(ComputeNetworkRoutingMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeNetworkTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// When set to 'true', the network is created in "auto subnet mode" and it will create a subnet for each region
-    /// automatically across the '10.128.0.0/9' address range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_create_subnetworks(&self) -> rt::Token<bool> { rt::get(self, "auto_create_subnetworks") }
+	/// When set to 'true', the network is created in "auto subnet mode" and it will create a subnet for each region
+	/// automatically across the '10.128.0.0/9' address range.
+	#[inline]
+	pub fn auto_create_subnetworks(&self) -> Token<bool> { get(self, "auto_create_subnetworks") }
 
-    /// Enables/disables the comparison of MED across routes with different Neighbor ASNs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn bgp_always_compare_med(&self) -> rt::Token<bool> { rt::get(self, "bgp_always_compare_med") }
+	/// Enables/disables the comparison of MED across routes with different Neighbor ASNs.
+	#[inline]
+	pub fn bgp_always_compare_med(&self) -> Token<bool> { get(self, "bgp_always_compare_med") }
 
-    /// The BGP best selection algorithm to be employed.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn bgp_best_path_selection_mode(&self) -> rt::Token<String> { rt::get(self, "bgp_best_path_selection_mode") }
+	/// The BGP best selection algorithm to be employed.
+	#[inline]
+	pub fn bgp_best_path_selection_mode(&self) -> Token<String> { get(self, "bgp_best_path_selection_mode") }
 
-    /// Choice of the behavior of inter-regional cost and MED in the BPS algorithm.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn bgp_inter_region_cost(&self) -> rt::Token<String> { rt::get(self, "bgp_inter_region_cost") }
+	/// Choice of the behavior of inter-regional cost and MED in the BPS algorithm.
+	#[inline]
+	pub fn bgp_inter_region_cost(&self) -> Token<String> { get(self, "bgp_inter_region_cost") }
 
-    /// If set to 'true', the 'bgp_always_compare_med' field will be cleared.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_bgp_always_compare_med(&self) -> rt::Token<bool> { rt::get(self, "delete_bgp_always_compare_med") }
+	/// If set to 'true', the 'bgp_always_compare_med' field will be cleared.
+	#[inline]
+	pub fn delete_bgp_always_compare_med(&self) -> Token<bool> { get(self, "delete_bgp_always_compare_med") }
 
-    /// If set to 'true', default routes ('0.0.0.0/0') will be deleted immediately after network creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_default_routes_on_create(&self) -> rt::Token<bool> { rt::get(self, "delete_default_routes_on_create") }
+	/// If set to 'true', default routes ('0.0.0.0/0') will be deleted immediately after network creation.
+	#[inline]
+	pub fn delete_default_routes_on_create(&self) -> Token<bool> { get(self, "delete_default_routes_on_create") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Enable ULA internal ipv6 on this network.
+	#[inline]
+	pub fn enable_ula_internal_ipv6(&self) -> Token<bool> { get(self, "enable_ula_internal_ipv6") }
 
-    /// Enable ULA internal ipv6 on this network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_ula_internal_ipv6(&self) -> rt::Token<bool> { rt::get(self, "enable_ula_internal_ipv6") }
+	/// The gateway address for default routing out of the network. This value is selected by GCP.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gateway_ipv4(&self) -> Token<String> { get(self, "gateway_ipv4") }
 
-    /// The gateway address for default routing out of the network. This value is selected by GCP.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gateway_ipv4(&self) -> rt::Token<String> { rt::get(self, "gateway_ipv4") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// When enabling ula internal ipv6, caller optionally can specify the /48 range they want from the google
+	/// defined ULA prefix fd20::/20.
+	#[inline]
+	pub fn internal_ipv6_range(&self) -> Token<String> { get(self, "internal_ipv6_range") }
 
-    /// When enabling ula internal ipv6, caller optionally can specify the /48 range they want from the google
-    /// defined ULA prefix fd20::/20.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn internal_ipv6_range(&self) -> rt::Token<String> { rt::get(self, "internal_ipv6_range") }
+	/// Maximum Transmission Unit in bytes.
+	#[inline]
+	pub fn mtu(&self) -> Token<Number> { get(self, "mtu") }
 
-    /// Maximum Transmission Unit in bytes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mtu(&self) -> rt::Token<rt::Number> { rt::get(self, "mtu") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Set the order that Firewall Rules and Firewall Policies are evaluated.
+	#[inline]
+	pub fn network_firewall_policy_enforcement_order(&self) -> Token<String> { get(self, "network_firewall_policy_enforcement_order") }
 
-    /// Set the order that Firewall Rules and Firewall Policies are evaluated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_firewall_policy_enforcement_order(&self) -> rt::Token<String> { rt::get(self, "network_firewall_policy_enforcement_order") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_id(&self) -> Token<String> { get(self, "network_id") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_id(&self) -> rt::Token<String> { rt::get(self, "network_id") }
+	/// A full or partial URL of the network profile to apply to this network.
+	#[inline]
+	pub fn network_profile(&self) -> Token<String> { get(self, "network_profile") }
 
-    /// A full or partial URL of the network profile to apply to this network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_profile(&self) -> rt::Token<String> { rt::get(self, "network_profile") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[deprecated = "`numeric_id` is deprecated and will be removed in a future major release. Use `network_id` instead."]
+	#[inline]
+	pub fn numeric_id(&self) -> Token<String> { get(self, "numeric_id") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[deprecated = "`numeric_id` is deprecated and will be removed in a future major release. Use `network_id` instead."]
-    #[inline]
-    pub fn numeric_id(&self) -> rt::Token<String> { rt::get(self, "numeric_id") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeNetworkParamsOutputReference { get(self, "params") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeNetworkParamsOutputReference { rt::get(self, "params") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The network-wide routing mode to use.
+	#[inline]
+	pub fn routing_mode(&self) -> Token<String> { get(self, "routing_mode") }
 
-    /// The network-wide routing mode to use.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn routing_mode(&self) -> rt::Token<String> { rt::get(self, "routing_mode") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNetworkTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNetworkTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeNetworkConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNetworkConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeNetworkConfig<S> {
-    /// When set to 'true', the network is created in "auto subnet mode" and it will create a subnet for each region
-    /// automatically across the '10.128.0.0/9' address range.
-    ///
-    /// When set to 'false', the network is created in "custom subnet mode" so the user can explicitly connect
-    /// subnetwork resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_create_subnetworks(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_create_subnetworks", value) }
+	/// When set to 'true', the network is created in "auto subnet mode" and it will create a subnet for each region
+	/// automatically across the '10.128.0.0/9' address range.
+	///
+	/// When set to 'false', the network is created in "custom subnet mode" so the user can explicitly connect
+	/// subnetwork resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_create_subnetworks(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_create_subnetworks", value) }
 
-    /// Enables/disables the comparison of MED across routes with different Neighbor ASNs. This value can only be
-    /// set if the --bgp-best-path-selection-mode is STANDARD
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn bgp_always_compare_med(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "bgp_always_compare_med", value) }
+	/// Enables/disables the comparison of MED across routes with different Neighbor ASNs. This value can only be
+	/// set if the --bgp-best-path-selection-mode is STANDARD
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn bgp_always_compare_med(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "bgp_always_compare_med", value) }
 
-    /// The BGP best selection algorithm to be employed. MODE can be LEGACY or STANDARD. Possible values: \["LEGACY", "STANDARD"\]
-    ///
-    /// Takes a [`ComputeNetworkBgpBestPathSelectionMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn bgp_best_path_selection_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bgp_best_path_selection_mode", value) }
+	/// The BGP best selection algorithm to be employed. MODE can be LEGACY or STANDARD. Possible values: \["LEGACY", "STANDARD"\]
+	///
+	/// Takes a [`ComputeNetworkBgpBestPathSelectionMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn bgp_best_path_selection_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bgp_best_path_selection_mode", value) }
 
-    /// Choice of the behavior of inter-regional cost and MED in the BPS algorithm. Possible values: \["DEFAULT", "ADD_COST_TO_MED"\]
-    ///
-    /// Takes a [`ComputeNetworkBgpInterRegionCost`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn bgp_inter_region_cost(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bgp_inter_region_cost", value) }
+	/// Choice of the behavior of inter-regional cost and MED in the BPS algorithm. Possible values: \["DEFAULT", "ADD_COST_TO_MED"\]
+	///
+	/// Takes a [`ComputeNetworkBgpInterRegionCost`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn bgp_inter_region_cost(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bgp_inter_region_cost", value) }
 
-    /// If set to 'true', the 'bgp_always_compare_med' field will be cleared. If set to 'false' (the default), 'bgp_always_compare_med'
-    /// will be set to the value specified in the configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_bgp_always_compare_med(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_bgp_always_compare_med", value) }
+	/// If set to 'true', the 'bgp_always_compare_med' field will be cleared. If set to 'false' (the default), 'bgp_always_compare_med'
+	/// will be set to the value specified in the configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_bgp_always_compare_med(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_bgp_always_compare_med", value) }
 
-    /// If set to 'true', default routes ('0.0.0.0/0') will be deleted immediately after network creation. Defaults
-    /// to 'false'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_default_routes_on_create(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_default_routes_on_create", value) }
+	/// If set to 'true', default routes ('0.0.0.0/0') will be deleted immediately after network creation. Defaults
+	/// to 'false'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_default_routes_on_create(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_default_routes_on_create", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of this resource. The resource must be recreated to modify this field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of this resource. The resource must be recreated to modify this field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Enable ULA internal ipv6 on this network. Enabling this feature will assign a /48 from google defined ULA
-    /// prefix fd20::/20.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_ula_internal_ipv6(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_ula_internal_ipv6", value) }
+	/// Enable ULA internal ipv6 on this network. Enabling this feature will assign a /48 from google defined ULA
+	/// prefix fd20::/20.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_ula_internal_ipv6(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_ula_internal_ipv6", value) }
 
-    /// When enabling ula internal ipv6, caller optionally can specify the /48 range they want from the google
-    /// defined ULA prefix fd20::/20. The input must be a valid /48 ULA IPv6 address and must be within the
-    /// fd20::/20. Operation will fail if the speficied /48 is already in used by another resource. If the field is
-    /// not speficied, then a /48 range will be randomly allocated from fd20::/20 and returned via this field.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn internal_ipv6_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "internal_ipv6_range", value) }
+	/// When enabling ula internal ipv6, caller optionally can specify the /48 range they want from the google
+	/// defined ULA prefix fd20::/20. The input must be a valid /48 ULA IPv6 address and must be within the
+	/// fd20::/20. Operation will fail if the speficied /48 is already in used by another resource. If the field is
+	/// not speficied, then a /48 range will be randomly allocated from fd20::/20 and returned via this field.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn internal_ipv6_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "internal_ipv6_range", value) }
 
-    /// Maximum Transmission Unit in bytes. The default value is 1460 bytes. The minimum value for this field is 1300
-    /// and the maximum value is 8896 bytes (jumbo frames). Note that packets larger than 1500 bytes (standard
-    /// Ethernet) can be subject to TCP-MSS clamping or dropped with an ICMP 'Fragmentation-Needed' message if the
-    /// packets are routed to the Internet or other VPCs with varying MTUs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mtu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "mtu", value) }
+	/// Maximum Transmission Unit in bytes. The default value is 1460 bytes. The minimum value for this field is 1300
+	/// and the maximum value is 8896 bytes (jumbo frames). Note that packets larger than 1500 bytes (standard
+	/// Ethernet) can be subject to TCP-MSS clamping or dropped with an ICMP 'Fragmentation-Needed' message if the
+	/// packets are routed to the Internet or other VPCs with varying MTUs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mtu(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "mtu", value) }
 
-    /// Set the order that Firewall Rules and Firewall Policies are evaluated. Default value: "AFTER_CLASSIC_FIREWALL"
-    /// Possible values: \["BEFORE_CLASSIC_FIREWALL", "AFTER_CLASSIC_FIREWALL"\]
-    ///
-    /// Takes a [`ComputeNetworkNetworkFirewallPolicyEnforcementOrder`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_firewall_policy_enforcement_order(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_firewall_policy_enforcement_order", value) }
+	/// Set the order that Firewall Rules and Firewall Policies are evaluated. Default value: "AFTER_CLASSIC_FIREWALL"
+	/// Possible values: \["BEFORE_CLASSIC_FIREWALL", "AFTER_CLASSIC_FIREWALL"\]
+	///
+	/// Takes a [`ComputeNetworkNetworkFirewallPolicyEnforcementOrder`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_firewall_policy_enforcement_order(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_firewall_policy_enforcement_order", value) }
 
-    /// A full or partial URL of the network profile to apply to this network. This field can be set only at
-    /// resource creation time. For example, the following are valid URLs:
-    ///
-    /// - <https://www.googleapis.com/compute/v1/projects/{projectId}/global/networkProfiles/{network_profile_name}>
-    /// - projects/{projectId}/global/networkProfiles/{network_profile_name}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_profile", value) }
+	/// A full or partial URL of the network profile to apply to this network. This field can be set only at
+	/// resource creation time. For example, the following are valid URLs:
+	///
+	/// - <https://www.googleapis.com/compute/v1/projects/{projectId}/global/networkProfiles/{network_profile_name}>
+	/// - projects/{projectId}/global/networkProfiles/{network_profile_name}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_profile", value) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeNetworkParams>) -> Self { rt::nest(self, "params", build) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeNetworkParams>) -> Self { nest(self, "params", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The network-wide routing mode to use. If set to 'REGIONAL', this network's cloud routers will only advertise
-    /// routes with subnetworks of this network in the same region as the router. If set to 'GLOBAL', this network's
-    /// cloud routers will advertise routes with all subnetworks of this network, across regions. Possible values: \["REGIONAL", "GLOBAL"\]
-    ///
-    /// Takes a [`ComputeNetworkRoutingMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn routing_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "routing_mode", value) }
+	/// The network-wide routing mode to use. If set to 'REGIONAL', this network's cloud routers will only advertise
+	/// routes with subnetworks of this network in the same region as the router. If set to 'GLOBAL', this network's
+	/// cloud routers will advertise routes with all subnetworks of this network, across regions. Possible values: \["REGIONAL", "GLOBAL"\]
+	///
+	/// Takes a [`ComputeNetworkRoutingMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn routing_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "routing_mode", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNetworkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNetworkTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `bgp_best_path_selection_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeNetworkBgpBestPathSelectionMode {
-    /// `LEGACY`
-    Legacy,
-    /// `STANDARD`
-    Standard,
+	/// `LEGACY`
+	Legacy,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(ComputeNetworkBgpBestPathSelectionMode, ["LEGACY", "STANDARD"]);
 
 /// The values of `bgp_inter_region_cost`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeNetworkBgpInterRegionCost {
-    /// `ADD_COST_TO_MED`
-    AddCostToMed,
-    /// `DEFAULT`
-    Default,
+	/// `ADD_COST_TO_MED`
+	AddCostToMed,
+	/// `DEFAULT`
+	Default,
 }
 rt::values!(ComputeNetworkBgpInterRegionCost, ["ADD_COST_TO_MED", "DEFAULT"]);
 
 /// The values of `network_firewall_policy_enforcement_order`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeNetworkNetworkFirewallPolicyEnforcementOrder {
-    /// `AFTER_CLASSIC_FIREWALL`
-    AfterClassicFirewall,
-    /// `BEFORE_CLASSIC_FIREWALL`
-    BeforeClassicFirewall,
+	/// `AFTER_CLASSIC_FIREWALL`
+	AfterClassicFirewall,
+	/// `BEFORE_CLASSIC_FIREWALL`
+	BeforeClassicFirewall,
 }
 rt::values!(ComputeNetworkNetworkFirewallPolicyEnforcementOrder, ["AFTER_CLASSIC_FIREWALL", "BEFORE_CLASSIC_FIREWALL"]);
 
 /// The values of `routing_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeNetworkRoutingMode {
-    /// `GLOBAL`
-    Global,
-    /// `REGIONAL`
-    Regional,
+	/// `GLOBAL`
+	Global,
+	/// `REGIONAL`
+	Regional,
 }
 rt::values!(ComputeNetworkRoutingMode, ["GLOBAL", "REGIONAL"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeNetworkParams,
-    ComputeDiskParamsOutputReference as ComputeNetworkParamsOutputReference,
-    ComputeDiskTimeouts as ComputeNetworkTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeNetworkTimeoutsOutputReference,
+	ComputeDiskParams as ComputeNetworkParams,
+	ComputeDiskParamsOutputReference as ComputeNetworkParamsOutputReference,
+	ComputeDiskTimeouts as ComputeNetworkTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeNetworkTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeNetworkIdentity,
-    ComputeImageIdentityOutputReference as ComputeNetworkIdentityOutputReference,
+	ComputeImageIdentity as ComputeNetworkIdentity,
+	ComputeImageIdentityOutputReference as ComputeNetworkIdentityOutputReference,
 };

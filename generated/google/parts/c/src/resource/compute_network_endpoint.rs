@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network_endpoint` resource.
 ///
@@ -16,206 +16,155 @@ use super::super::required;
 pub struct ComputeNetworkEndpoint(rt::Node);
 rt::root!(ComputeNetworkEndpoint, ComputeNetworkEndpointConfig, R0 = required::ip_address, R1 = required::network_endpoint_group);
 
-impl rt::Element for ComputeNetworkEndpoint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_endpoint";
+impl Element for ComputeNetworkEndpoint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_endpoint";
 }
 
 impl rt::Identified for ComputeNetworkEndpoint {
-    type Identity = ComputeNetworkEndpointIdentity;
+	type Identity = ComputeNetworkEndpointIdentity;
 }
 
 impl ComputeNetworkEndpoint {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("instance"),
-        rt::required("ip_address"),
-        rt::required("network_endpoint_group"),
-        rt::optional("port"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeNetworkEndpointTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		optional("instance"),
+		required("ip_address"),
+		required("network_endpoint_group"),
+		optional("port"),
+		optional("project"),
+		optional("timeouts").block::<ComputeNetworkEndpointTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkEndpointConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkEndpointConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name for a specific VM instance that the IP address belongs to.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The name for a specific VM instance that the IP address belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// IPv4 address of network endpoint.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// IPv4 address of network endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The network endpoint group this endpoint is part of.
+	#[inline]
+	pub fn network_endpoint_group(&self) -> Token<String> { get(self, "network_endpoint_group") }
 
-    /// The network endpoint group this endpoint is part of.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "network_endpoint_group") }
+	/// Port number of network endpoint. **Note** 'port' is required unless the Network Endpoint Group is created
+	/// with the type of 'GCE_VM_IP'
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Port number of network endpoint. **Note** 'port' is required unless the Network Endpoint Group is created
-    /// with the type of 'GCE_VM_IP'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNetworkEndpointTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNetworkEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Zone where the containing network endpoint group is located.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Zone where the containing network endpoint group is located.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNetworkEndpointConfig<(R0, R1)> {
-    /// IPv4 address of network endpoint. The IP address must belong to a VM in GCE (either the primary IP or as
-    /// part of an aliased IP range).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkEndpointConfig<(rt::Given, R1)> { rt::set(self, "ip_address", value) }
+	/// IPv4 address of network endpoint. The IP address must belong to a VM in GCE (either the primary IP or as
+	/// part of an aliased IP range).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>>) -> ComputeNetworkEndpointConfig<(rt::Given, R1)> { set(self, "ip_address", value) }
 
-    /// The network endpoint group this endpoint is part of.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkEndpointConfig<(R0, rt::Given)> { rt::set(self, "network_endpoint_group", value) }
+	/// The network endpoint group this endpoint is part of.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_endpoint_group(self, value: impl Arg<Token<String>>) -> ComputeNetworkEndpointConfig<(R0, rt::Given)> { set(self, "network_endpoint_group", value) }
 }
 
 impl<S> ComputeNetworkEndpointConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The name for a specific VM instance that the IP address belongs to. This is required for network endpoints
-    /// of type GCE_VM_IP_PORT. The instance must be in the same zone of network endpoint group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// The name for a specific VM instance that the IP address belongs to. This is required for network endpoints
+	/// of type GCE_VM_IP_PORT. The instance must be in the same zone of network endpoint group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// Port number of network endpoint. **Note** 'port' is required unless the Network Endpoint Group is created
-    /// with the type of 'GCE_VM_IP'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port number of network endpoint. **Note** 'port' is required unless the Network Endpoint Group is created
+	/// with the type of 'GCE_VM_IP'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNetworkEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNetworkEndpointTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Zone where the containing network endpoint group is located.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Zone where the containing network endpoint group is located.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeNetworkEndpointIdentityOutputReference, ComputeNetworkEndpointIdentity, R0 = required::ip_address, R1 = required::network_endpoint_group);
 
 impl<R0, R1> ComputeNetworkEndpointIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkEndpointIdentity<(rt::Given, R1)> { rt::set(self, "ip_address", value) }
+	/// Required.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>>) -> ComputeNetworkEndpointIdentity<(rt::Given, R1)> { set(self, "ip_address", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn network_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkEndpointIdentity<(R0, rt::Given)> { rt::set(self, "network_endpoint_group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn network_endpoint_group(self, value: impl Arg<Token<String>>) -> ComputeNetworkEndpointIdentity<(R0, rt::Given)> { set(self, "network_endpoint_group", value) }
 }
 
 impl<S> ComputeNetworkEndpointIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	common::set2_project!();
+	common::set2_zone!();
 }
 
 impl ComputeNetworkEndpointIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance"),
-        rt::required("ip_address"),
-        rt::required("network_endpoint_group"),
-        rt::optional("port"),
-        rt::optional("project"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance"),
+		required("ip_address"),
+		required("network_endpoint_group"),
+		optional("port"),
+		optional("project"),
+		optional("zone"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
+	common::get_ip_address!();
 
-    /// Required.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn network_endpoint_group(&self) -> Token<String> { get(self, "network_endpoint_group") }
 
-    /// Required.
-    #[inline]
-    pub fn network_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "network_endpoint_group") }
-
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_port!();
+	common::get_project!();
+	common::get_zone!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeNetworkEndpointTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeNetworkEndpointTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeNetworkEndpointTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeNetworkEndpointTimeoutsOutputReference,
 };

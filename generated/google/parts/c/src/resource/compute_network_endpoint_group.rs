@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network_endpoint_group` resource.
 ///
@@ -16,224 +16,177 @@ use super::super::required;
 pub struct ComputeNetworkEndpointGroup(rt::Node);
 rt::root!(ComputeNetworkEndpointGroup, ComputeNetworkEndpointGroupConfig, R0 = required::name, R1 = required::network);
 
-impl rt::Element for ComputeNetworkEndpointGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_endpoint_group";
+impl Element for ComputeNetworkEndpointGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_endpoint_group";
 }
 
 impl rt::Identified for ComputeNetworkEndpointGroup {
-    type Identity = ComputeNetworkEndpointGroupIdentity;
+	type Identity = ComputeNetworkEndpointGroupIdentity;
 }
 
 impl ComputeNetworkEndpointGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_port"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("generated_id"),
-        rt::computed("id"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::required("network"),
-        rt::optional("network_endpoint_type").rules(&[ rt::Rule::Values(ComputeNetworkEndpointGroupNetworkEndpointType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("size"),
-        rt::optional("subnetwork"),
-        rt::optional("timeouts").block::<ComputeNetworkEndpointGroupTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_port"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("generated_id"),
+		computed("id"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		required("network"),
+		optional("network_endpoint_type").rules(&[rt::Rule::Values(ComputeNetworkEndpointGroupNetworkEndpointType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		computed("self_link"),
+		computed("size"),
+		optional("subnetwork"),
+		optional("timeouts").block::<ComputeNetworkEndpointGroupTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkEndpointGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkEndpointGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// The default port used if the port number is not specified in the network endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_port(&self) -> rt::Token<rt::Number> { rt::get(self, "default_port") }
+	/// The default port used if the port number is not specified in the network endpoint.
+	#[inline]
+	pub fn default_port(&self) -> Token<Number> { get(self, "default_port") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The uniquely generated identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_id(&self) -> Token<Number> { get(self, "generated_id") }
 
-    /// The uniquely generated identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_id(&self) -> rt::Token<rt::Number> { rt::get(self, "generated_id") }
+	common::get_id!();
+	common::get3_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The network to which all network endpoints in the NEG belong.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Type of network endpoints in this network endpoint group.
+	#[inline]
+	pub fn network_endpoint_type(&self) -> Token<String> { get(self, "network_endpoint_type") }
 
-    /// The network to which all network endpoints in the NEG belong.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Type of network endpoints in this network endpoint group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_endpoint_type(&self) -> rt::Token<String> { rt::get(self, "network_endpoint_type") }
+	/// Number of network endpoints in the network endpoint group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Optional subnetwork to which all network endpoints in the NEG belong.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNetworkEndpointGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Number of network endpoints in the network endpoint group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
-
-    /// Optional subnetwork to which all network endpoints in the NEG belong.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNetworkEndpointGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Zone where the network endpoint group is located.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Zone where the network endpoint group is located.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNetworkEndpointGroupConfig<(R0, R1)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkEndpointGroupConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNetworkEndpointGroupConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The network to which all network endpoints in the NEG belong. Uses "default" project network if unspecified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkEndpointGroupConfig<(R0, rt::Given)> { rt::set(self, "network", value) }
+	/// The network to which all network endpoints in the NEG belong. Uses "default" project network if unspecified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ComputeNetworkEndpointGroupConfig<(R0, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> ComputeNetworkEndpointGroupConfig<S> {
-    /// The default port used if the port number is not specified in the network endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_port", value) }
+	/// The default port used if the port number is not specified in the network endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_port", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Type of network endpoints in this network endpoint group. NON_GCP_PRIVATE_IP_PORT is used for hybrid
+	/// connectivity network endpoint groups (see <https://cloud.google.com/load-balancing/docs/hybrid>). Note that
+	/// NON_GCP_PRIVATE_IP_PORT can only be used with Backend Services that 1) have the following load balancing
+	/// schemes: EXTERNAL, EXTERNAL_MANAGED, INTERNAL_MANAGED, and INTERNAL_SELF_MANAGED and 2) support the RATE or
+	/// CONNECTION balancing modes.
+	///
+	/// Possible values include: GCE_VM_IP, GCE_VM_IP_PORT, NON_GCP_PRIVATE_IP_PORT, INTERNET_IP_PORT,
+	/// INTERNET_FQDN_PORT, SERVERLESS, and PRIVATE_SERVICE_CONNECT. Default value: "GCE_VM_IP_PORT" Possible
+	/// values: \["GCE_VM_IP", "GCE_VM_IP_PORT", "NON_GCP_PRIVATE_IP_PORT", "INTERNET_IP_PORT", "INTERNET_FQDN_PORT", "SERVERLESS", "PRIVATE_SERVICE_CONNECT", "GCE_VM_IP_DEDICATED_BACKEND"\]
+	///
+	/// Takes a [`ComputeNetworkEndpointGroupNetworkEndpointType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_endpoint_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_endpoint_type", value) }
 
-    /// Type of network endpoints in this network endpoint group. NON_GCP_PRIVATE_IP_PORT is used for hybrid
-    /// connectivity network endpoint groups (see <https://cloud.google.com/load-balancing/docs/hybrid>). Note that
-    /// NON_GCP_PRIVATE_IP_PORT can only be used with Backend Services that 1) have the following load balancing
-    /// schemes: EXTERNAL, EXTERNAL_MANAGED, INTERNAL_MANAGED, and INTERNAL_SELF_MANAGED and 2) support the RATE or
-    /// CONNECTION balancing modes.
-    ///
-    /// Possible values include: GCE_VM_IP, GCE_VM_IP_PORT, NON_GCP_PRIVATE_IP_PORT, INTERNET_IP_PORT,
-    /// INTERNET_FQDN_PORT, SERVERLESS, and PRIVATE_SERVICE_CONNECT. Default value: "GCE_VM_IP_PORT" Possible
-    /// values: \["GCE_VM_IP", "GCE_VM_IP_PORT", "NON_GCP_PRIVATE_IP_PORT", "INTERNET_IP_PORT", "INTERNET_FQDN_PORT", "SERVERLESS", "PRIVATE_SERVICE_CONNECT", "GCE_VM_IP_DEDICATED_BACKEND"\]
-    ///
-    /// Takes a [`ComputeNetworkEndpointGroupNetworkEndpointType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_endpoint_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_endpoint_type", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional subnetwork to which all network endpoints in the NEG belong.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// Optional subnetwork to which all network endpoints in the NEG belong.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNetworkEndpointGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNetworkEndpointGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Zone where the network endpoint group is located.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Zone where the network endpoint group is located.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `network_endpoint_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeNetworkEndpointGroupNetworkEndpointType {
-    /// `GCE_VM_IP`
-    GceVmIp,
-    /// `GCE_VM_IP_DEDICATED_BACKEND`
-    GceVmIpDedicatedBackend,
-    /// `GCE_VM_IP_PORT`
-    GceVmIpPort,
-    /// `INTERNET_FQDN_PORT`
-    InternetFqdnPort,
-    /// `INTERNET_IP_PORT`
-    InternetIpPort,
-    /// `NON_GCP_PRIVATE_IP_PORT`
-    NonGcpPrivateIpPort,
-    /// `PRIVATE_SERVICE_CONNECT`
-    PrivateServiceConnect,
-    /// `SERVERLESS`
-    Serverless,
+	/// `GCE_VM_IP`
+	GceVmIp,
+	/// `GCE_VM_IP_DEDICATED_BACKEND`
+	GceVmIpDedicatedBackend,
+	/// `GCE_VM_IP_PORT`
+	GceVmIpPort,
+	/// `INTERNET_FQDN_PORT`
+	InternetFqdnPort,
+	/// `INTERNET_IP_PORT`
+	InternetIpPort,
+	/// `NON_GCP_PRIVATE_IP_PORT`
+	NonGcpPrivateIpPort,
+	/// `PRIVATE_SERVICE_CONNECT`
+	PrivateServiceConnect,
+	/// `SERVERLESS`
+	Serverless,
 }
 rt::values!(ComputeNetworkEndpointGroupNetworkEndpointType, ["GCE_VM_IP", "GCE_VM_IP_DEDICATED_BACKEND", "GCE_VM_IP_PORT", "INTERNET_FQDN_PORT", "INTERNET_IP_PORT", "NON_GCP_PRIVATE_IP_PORT", "PRIVATE_SERVICE_CONNECT", "SERVERLESS"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskIdentity as ComputeNetworkEndpointGroupIdentity,
-    ComputeDiskIdentityOutputReference as ComputeNetworkEndpointGroupIdentityOutputReference,
+	ComputeDiskIdentity as ComputeNetworkEndpointGroupIdentity,
+	ComputeDiskIdentityOutputReference as ComputeNetworkEndpointGroupIdentityOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeNetworkEndpointGroupTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeNetworkEndpointGroupTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeNetworkEndpointGroupTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeNetworkEndpointGroupTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network_endpoints` resource.
 ///
@@ -16,211 +16,161 @@ use super::super::required;
 pub struct ComputeNetworkEndpoints(rt::Node);
 rt::root!(ComputeNetworkEndpoints, ComputeNetworkEndpointsConfig, R0 = required::network_endpoint_group);
 
-impl rt::Element for ComputeNetworkEndpoints {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_endpoints";
+impl Element for ComputeNetworkEndpoints {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_endpoints";
 }
 
 impl rt::Identified for ComputeNetworkEndpoints {
-    type Identity = ComputeNetworkEndpointsIdentity;
+	type Identity = ComputeNetworkEndpointsIdentity;
 }
 
 impl ComputeNetworkEndpoints {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("network_endpoint_group"),
-        rt::optional("network_endpoints").set().block::<ComputeNetworkEndpointsNetworkEndpointsOutputReference>(),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeNetworkEndpointsTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("network_endpoint_group"),
+		optional("network_endpoints").set().block::<ComputeNetworkEndpointsNetworkEndpointsOutputReference>(),
+		optional("project"),
+		optional("timeouts").block::<ComputeNetworkEndpointsTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkEndpointsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkEndpointsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The network endpoint group these endpoints are part of.
+	#[inline]
+	pub fn network_endpoint_group(&self) -> Token<String> { get(self, "network_endpoint_group") }
 
-    /// The network endpoint group these endpoints are part of.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "network_endpoint_group") }
+	/// The network endpoints to be added to the enclosing network endpoint group (NEG).
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn network_endpoints(&self) -> List<ComputeNetworkEndpointsNetworkEndpointsOutputReference> { get(self, "network_endpoints") }
 
-    /// The network endpoints to be added to the enclosing network endpoint group (NEG).
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn network_endpoints(&self) -> rt::List<ComputeNetworkEndpointsNetworkEndpointsOutputReference> { rt::get(self, "network_endpoints") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNetworkEndpointsTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNetworkEndpointsTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Zone where the containing network endpoint group is located.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Zone where the containing network endpoint group is located.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeNetworkEndpointsConfig<(R0,)> {
-    /// The network endpoint group these endpoints are part of.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkEndpointsConfig<(rt::Given,)> { rt::set(self, "network_endpoint_group", value) }
+	/// The network endpoint group these endpoints are part of.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_endpoint_group(self, value: impl Arg<Token<String>>) -> ComputeNetworkEndpointsConfig<(rt::Given,)> { set(self, "network_endpoint_group", value) }
 }
 
 impl<S> ComputeNetworkEndpointsConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The network endpoints to be added to the enclosing network endpoint group (NEG). Each endpoint specifies an
-    /// IP address and port, along with additional information depending on the NEG type.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn network_endpoints(self, build: impl rt::Build<ComputeNetworkEndpointsNetworkEndpoints>) -> Self { rt::nest(self, "network_endpoints", build) }
+	/// The network endpoints to be added to the enclosing network endpoint group (NEG). Each endpoint specifies an
+	/// IP address and port, along with additional information depending on the NEG type.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn network_endpoints(self, build: impl Build<ComputeNetworkEndpointsNetworkEndpoints>) -> Self { nest(self, "network_endpoints", build) }
 
-    /// Adds one `network_endpoints` for each of `items`.
-    #[track_caller]
-    pub fn network_endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNetworkEndpointsNetworkEndpoints, I>) -> Self { rt::nest_each(self, "network_endpoints", items, build) }
+	/// Adds one `network_endpoints` for each of `items`.
+	#[track_caller]
+	pub fn network_endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNetworkEndpointsNetworkEndpoints, I>) -> Self { nest_each(self, "network_endpoints", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNetworkEndpointsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNetworkEndpointsTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Zone where the containing network endpoint group is located.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Zone where the containing network endpoint group is located.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeNetworkEndpointsNetworkEndpointsOutputReference, ComputeNetworkEndpointsNetworkEndpoints, R0 = required::ip_address);
 
 impl<R0> ComputeNetworkEndpointsNetworkEndpoints<(R0,)> {
-    /// IPv4 address of network endpoint. The IP address must belong to a VM in GCE (either the primary IP or as
-    /// part of an aliased IP range).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkEndpointsNetworkEndpoints<(rt::Given,)> { rt::set(self, "ip_address", value) }
+	/// IPv4 address of network endpoint. The IP address must belong to a VM in GCE (either the primary IP or as
+	/// part of an aliased IP range).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>>) -> ComputeNetworkEndpointsNetworkEndpoints<(rt::Given,)> { set(self, "ip_address", value) }
 }
 
 impl<S> ComputeNetworkEndpointsNetworkEndpoints<S> {
-    /// The name for a specific VM instance that the IP address belongs to. This is required for network endpoints
-    /// of type GCE_VM_IP_PORT. The instance must be in the same zone as the network endpoint group.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// The name for a specific VM instance that the IP address belongs to. This is required for network endpoints
+	/// of type GCE_VM_IP_PORT. The instance must be in the same zone as the network endpoint group.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// Port number of network endpoint. **Note** 'port' is required unless the Network Endpoint Group is created
-    /// with the type of 'GCE_VM_IP'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port number of network endpoint. **Note** 'port' is required unless the Network Endpoint Group is created
+	/// with the type of 'GCE_VM_IP'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 }
 
 impl ComputeNetworkEndpointsNetworkEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance"),
-        rt::required("ip_address"),
-        rt::optional("port"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("instance"), required("ip_address"), optional("port")];
 
-    /// The name for a specific VM instance that the IP address belongs to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name for a specific VM instance that the IP address belongs to.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// IPv4 address of network endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// IPv4 address of network endpoint.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Port number of network endpoint. **Note** 'port' is required unless the Network Endpoint Group is created
-    /// with the type of 'GCE_VM_IP'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port number of network endpoint. **Note** 'port' is required unless the Network Endpoint Group is created
+	/// with the type of 'GCE_VM_IP'
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(ComputeNetworkEndpointsIdentityOutputReference, ComputeNetworkEndpointsIdentity, R0 = required::network_endpoint_group);
 
 impl<R0> ComputeNetworkEndpointsIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn network_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkEndpointsIdentity<(rt::Given,)> { rt::set(self, "network_endpoint_group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn network_endpoint_group(self, value: impl Arg<Token<String>>) -> ComputeNetworkEndpointsIdentity<(rt::Given,)> { set(self, "network_endpoint_group", value) }
 }
 
 impl<S> ComputeNetworkEndpointsIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	common::set2_project!();
+	common::set2_zone!();
 }
 
 impl ComputeNetworkEndpointsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("network_endpoint_group"),
-        rt::optional("project"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[required("network_endpoint_group"), optional("project"), optional("zone")];
 
-    /// Required.
-    #[inline]
-    pub fn network_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "network_endpoint_group") }
+	#[inline]
+	pub fn network_endpoint_group(&self) -> Token<String> { get(self, "network_endpoint_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_project!();
+	common::get_zone!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeNetworkEndpointsNetworkEndpointsList = rt::List<ComputeNetworkEndpointsNetworkEndpointsOutputReference>;
+pub type ComputeNetworkEndpointsNetworkEndpointsList = List<ComputeNetworkEndpointsNetworkEndpointsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeNetworkEndpointsTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeNetworkEndpointsTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeNetworkEndpointsTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeNetworkEndpointsTimeoutsOutputReference,
 };

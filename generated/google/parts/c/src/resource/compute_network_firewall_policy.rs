@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network_firewall_policy` resource.
 ///
@@ -16,173 +16,126 @@ use super::super::required;
 pub struct ComputeNetworkFirewallPolicy(rt::Node);
 rt::root!(ComputeNetworkFirewallPolicy, ComputeNetworkFirewallPolicyConfig, R0 = required::name);
 
-impl rt::Element for ComputeNetworkFirewallPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_firewall_policy";
+impl Element for ComputeNetworkFirewallPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_firewall_policy";
 }
 
 impl rt::Identified for ComputeNetworkFirewallPolicy {
-    type Identity = ComputeNetworkFirewallPolicyIdentity;
+	type Identity = ComputeNetworkFirewallPolicyIdentity;
 }
 
 impl ComputeNetworkFirewallPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::computed("network_firewall_policy_id"),
-        rt::optional("policy_type").rules(&[ rt::Rule::Values(ComputeNetworkFirewallPolicyPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::computed("rule_tuple_count"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::optional("timeouts").block::<ComputeNetworkFirewallPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		computed("id"),
+		required("name"),
+		computed("network_firewall_policy_id"),
+		optional("policy_type").rules(&[rt::Rule::Values(ComputeNetworkFirewallPolicyPolicyType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		computed("rule_tuple_count"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		optional("timeouts").block::<ComputeNetworkFirewallPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkFirewallPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkFirewallPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of the resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
 
-    /// Fingerprint of the resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// User-provided name of the Network firewall policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_firewall_policy_id(&self) -> Token<String> { get(self, "network_firewall_policy_id") }
 
-    /// User-provided name of the Network firewall policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Policy type is used to determine which resources (networks) the policy can be associated with.
+	#[inline]
+	pub fn policy_type(&self) -> Token<String> { get(self, "policy_type") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_firewall_policy_id(&self) -> rt::Token<String> { rt::get(self, "network_firewall_policy_id") }
+	common::get_project!();
 
-    /// Policy type is used to determine which resources (networks) the policy can be associated with.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn policy_type(&self) -> rt::Token<String> { rt::get(self, "policy_type") }
+	/// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rule_tuple_count(&self) -> Token<Number> { get(self, "rule_tuple_count") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get3_self_link!();
+	common::get_self_link_with_id!();
 
-    /// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rule_tuple_count(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_tuple_count") }
-
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNetworkFirewallPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNetworkFirewallPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeNetworkFirewallPolicyConfig<(R0,)> {
-    /// User-provided name of the Network firewall policy. The name should be unique in the project in which the
-    /// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
-    /// the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkFirewallPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// User-provided name of the Network firewall policy. The name should be unique in the project in which the
+	/// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
+	/// the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNetworkFirewallPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeNetworkFirewallPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Policy type is used to determine which resources (networks) the policy can be associated with. A policy can
+	/// be associated with a network only if the network has the matching policyType in its network profile.
+	/// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY"\]
+	///
+	/// Takes a [`ComputeNetworkFirewallPolicyPolicyType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn policy_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_type", value) }
 
-    /// Policy type is used to determine which resources (networks) the policy can be associated with. A policy can
-    /// be associated with a network only if the network has the matching policyType in its network profile.
-    /// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY"\]
-    ///
-    /// Takes a [`ComputeNetworkFirewallPolicyPolicyType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_type", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNetworkFirewallPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNetworkFirewallPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `policy_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeNetworkFirewallPolicyPolicyType {
-    /// `VPC_POLICY`
-    VpcPolicy,
+	/// `VPC_POLICY`
+	VpcPolicy,
 }
 rt::values!(ComputeNetworkFirewallPolicyPolicyType, ["VPC_POLICY"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeNetworkFirewallPolicyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeNetworkFirewallPolicyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeNetworkFirewallPolicyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeNetworkFirewallPolicyTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeNetworkFirewallPolicyIdentity,
-    ComputeImageIdentityOutputReference as ComputeNetworkFirewallPolicyIdentityOutputReference,
+	ComputeImageIdentity as ComputeNetworkFirewallPolicyIdentity,
+	ComputeImageIdentityOutputReference as ComputeNetworkFirewallPolicyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network_firewall_policy_association` resource.
 ///
@@ -16,156 +16,118 @@ use super::super::required;
 pub struct ComputeNetworkFirewallPolicyAssociation(rt::Node);
 rt::root!(ComputeNetworkFirewallPolicyAssociation, ComputeNetworkFirewallPolicyAssociationConfig, R0 = required::attachment_target, R1 = required::firewall_policy, R2 = required::name);
 
-impl rt::Element for ComputeNetworkFirewallPolicyAssociation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_firewall_policy_association";
+impl Element for ComputeNetworkFirewallPolicyAssociation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_firewall_policy_association";
 }
 
 impl rt::Identified for ComputeNetworkFirewallPolicyAssociation {
-    type Identity = ComputeNetworkFirewallPolicyAssociationIdentity;
+	type Identity = ComputeNetworkFirewallPolicyAssociationIdentity;
 }
 
 impl ComputeNetworkFirewallPolicyAssociation {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attachment_target"),
-        rt::optional("deletion_policy"),
-        rt::required("firewall_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("short_name"),
-        rt::optional("timeouts").block::<ComputeNetworkFirewallPolicyAssociationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attachment_target"),
+		optional("deletion_policy"),
+		required("firewall_policy"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		computed("short_name"),
+		optional("timeouts").block::<ComputeNetworkFirewallPolicyAssociationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkFirewallPolicyAssociationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkFirewallPolicyAssociationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The target that the firewall policy is attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn attachment_target(&self) -> rt::Token<String> { rt::get(self, "attachment_target") }
+	/// The target that the firewall policy is attached to.
+	#[inline]
+	pub fn attachment_target(&self) -> Token<String> { get(self, "attachment_target") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The firewall policy of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn firewall_policy(&self) -> rt::Token<String> { rt::get(self, "firewall_policy") }
+	/// The firewall policy of the resource.
+	#[inline]
+	pub fn firewall_policy(&self) -> Token<String> { get(self, "firewall_policy") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name for an association.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name for an association.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The short name of the firewall policy of the association.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn short_name(&self) -> rt::Token<String> { rt::get(self, "short_name") }
+	/// The short name of the firewall policy of the association.
+	///
+	/// Computed.
+	#[inline]
+	pub fn short_name(&self) -> Token<String> { get(self, "short_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNetworkFirewallPolicyAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNetworkFirewallPolicyAssociationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeNetworkFirewallPolicyAssociationConfig<(R0, R1, R2)> {
-    /// The target that the firewall policy is attached to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attachment_target(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkFirewallPolicyAssociationConfig<(rt::Given, R1, R2)> { rt::set(self, "attachment_target", value) }
+	/// The target that the firewall policy is attached to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attachment_target(self, value: impl Arg<Token<String>>) -> ComputeNetworkFirewallPolicyAssociationConfig<(rt::Given, R1, R2)> { set(self, "attachment_target", value) }
 
-    /// The firewall policy of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn firewall_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkFirewallPolicyAssociationConfig<(R0, rt::Given, R2)> { rt::set(self, "firewall_policy", value) }
+	/// The firewall policy of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn firewall_policy(self, value: impl Arg<Token<String>>) -> ComputeNetworkFirewallPolicyAssociationConfig<(R0, rt::Given, R2)> { set(self, "firewall_policy", value) }
 
-    /// The name for an association.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkFirewallPolicyAssociationConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name for an association.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNetworkFirewallPolicyAssociationConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeNetworkFirewallPolicyAssociationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNetworkFirewallPolicyAssociationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNetworkFirewallPolicyAssociationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeNetworkFirewallPolicyAssociationIdentityOutputReference, ComputeNetworkFirewallPolicyAssociationIdentity, R0 = required::firewall_policy, R1 = required::name);
 
 impl<R0, R1> ComputeNetworkFirewallPolicyAssociationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn firewall_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkFirewallPolicyAssociationIdentity<(rt::Given, R1)> { rt::set(self, "firewall_policy", value) }
+	/// Required.
+	#[track_caller]
+	pub fn firewall_policy(self, value: impl Arg<Token<String>>) -> ComputeNetworkFirewallPolicyAssociationIdentity<(rt::Given, R1)> { set(self, "firewall_policy", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkFirewallPolicyAssociationIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNetworkFirewallPolicyAssociationIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeNetworkFirewallPolicyAssociationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ComputeNetworkFirewallPolicyAssociationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("firewall_policy"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("firewall_policy"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn firewall_policy(&self) -> rt::Token<String> { rt::get(self, "firewall_policy") }
+	#[inline]
+	pub fn firewall_policy(&self) -> Token<String> { get(self, "firewall_policy") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeNetworkFirewallPolicyAssociationTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeNetworkFirewallPolicyAssociationTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeNetworkFirewallPolicyAssociationTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeNetworkFirewallPolicyAssociationTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network_firewall_policy_with_rules` resource.
 ///
@@ -16,181 +16,132 @@ use super::super::required;
 pub struct ComputeNetworkFirewallPolicyWithRules(rt::Node);
 rt::root!(ComputeNetworkFirewallPolicyWithRules, ComputeNetworkFirewallPolicyWithRulesConfig, R0 = required::name, R1 = required::rule);
 
-impl rt::Element for ComputeNetworkFirewallPolicyWithRules {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_firewall_policy_with_rules";
+impl Element for ComputeNetworkFirewallPolicyWithRules {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_firewall_policy_with_rules";
 }
 
 impl rt::Identified for ComputeNetworkFirewallPolicyWithRules {
-    type Identity = ComputeNetworkFirewallPolicyWithRulesIdentity;
+	type Identity = ComputeNetworkFirewallPolicyWithRulesIdentity;
 }
 
 impl ComputeNetworkFirewallPolicyWithRules {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::computed("network_firewall_policy_id"),
-        rt::optional("policy_type").rules(&[ rt::Rule::Values(ComputeNetworkFirewallPolicyWithRulesPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("predefined_rules").list().object::<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>(),
-        rt::optional("project"),
-        rt::required("rule").list().block::<ComputeNetworkFirewallPolicyWithRulesRuleOutputReference>().items(1, 0),
-        rt::computed("rule_tuple_count"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::optional("timeouts").block::<ComputeNetworkFirewallPolicyWithRulesTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		computed("id"),
+		required("name"),
+		computed("network_firewall_policy_id"),
+		optional("policy_type").rules(&[rt::Rule::Values(ComputeNetworkFirewallPolicyWithRulesPolicyType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("predefined_rules").list().object::<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>(),
+		optional("project"),
+		required("rule").list().block::<ComputeNetworkFirewallPolicyWithRulesRuleOutputReference>().items(1, 0),
+		computed("rule_tuple_count"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		optional("timeouts").block::<ComputeNetworkFirewallPolicyWithRulesTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkFirewallPolicyWithRulesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkFirewallPolicyWithRulesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of the resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
 
-    /// Fingerprint of the resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// User-provided name of the Network firewall policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_firewall_policy_id(&self) -> Token<String> { get(self, "network_firewall_policy_id") }
 
-    /// User-provided name of the Network firewall policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Policy type is used to determine which resources (networks) the policy can be associated with.
+	#[inline]
+	pub fn policy_type(&self) -> Token<String> { get(self, "policy_type") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_firewall_policy_id(&self) -> rt::Token<String> { rt::get(self, "network_firewall_policy_id") }
+	/// A list of firewall policy pre-defined rules.
+	///
+	/// Computed.
+	#[inline]
+	pub fn predefined_rules(&self) -> List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference> { get(self, "predefined_rules") }
 
-    /// Policy type is used to determine which resources (networks) the policy can be associated with.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn policy_type(&self) -> rt::Token<String> { rt::get(self, "policy_type") }
+	common::get_project!();
 
-    /// A list of firewall policy pre-defined rules.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn predefined_rules(&self) -> rt::List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference> { rt::get(self, "predefined_rules") }
+	/// A list of firewall policy rules.
+	#[inline]
+	pub fn rule(&self) -> List<ComputeNetworkFirewallPolicyWithRulesRuleOutputReference> { get(self, "rule") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rule_tuple_count(&self) -> Token<Number> { get(self, "rule_tuple_count") }
 
-    /// A list of firewall policy rules.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<ComputeNetworkFirewallPolicyWithRulesRuleOutputReference> { rt::get(self, "rule") }
+	common::get3_self_link!();
+	common::get_self_link_with_id!();
 
-    /// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rule_tuple_count(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_tuple_count") }
-
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNetworkFirewallPolicyWithRulesTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNetworkFirewallPolicyWithRulesTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNetworkFirewallPolicyWithRulesConfig<(R0, R1)> {
-    /// User-provided name of the Network firewall policy. The name should be unique in the project in which the
-    /// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
-    /// the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkFirewallPolicyWithRulesConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// User-provided name of the Network firewall policy. The name should be unique in the project in which the
+	/// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
+	/// the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNetworkFirewallPolicyWithRulesConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A list of firewall policy rules.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<ComputeNetworkFirewallPolicyWithRulesRule>) -> ComputeNetworkFirewallPolicyWithRulesConfig<(R0, rt::Given)> { rt::nest(self, "rule", build) }
+	/// A list of firewall policy rules.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<ComputeNetworkFirewallPolicyWithRulesRule>) -> ComputeNetworkFirewallPolicyWithRulesConfig<(R0, rt::Given)> { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNetworkFirewallPolicyWithRulesRule, I>) -> ComputeNetworkFirewallPolicyWithRulesConfig<(R0, rt::Given)> { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNetworkFirewallPolicyWithRulesRule, I>) -> ComputeNetworkFirewallPolicyWithRulesConfig<(R0, rt::Given)> { nest_each(self, "rule", items, build) }
 }
 
 impl<S> ComputeNetworkFirewallPolicyWithRulesConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Policy type is used to determine which resources (networks) the policy can be associated with. A policy can
+	/// be associated with a network only if the network has the matching policyType in its network profile.
+	/// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY"\]
+	///
+	/// Takes a [`ComputeNetworkFirewallPolicyWithRulesPolicyType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn policy_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_type", value) }
 
-    /// Policy type is used to determine which resources (networks) the policy can be associated with. A policy can
-    /// be associated with a network only if the network has the matching policyType in its network profile.
-    /// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY"\]
-    ///
-    /// Takes a [`ComputeNetworkFirewallPolicyWithRulesPolicyType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_type", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNetworkFirewallPolicyWithRulesTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNetworkFirewallPolicyWithRulesTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `policy_type`. Text and tokens fit there too.
@@ -199,294 +150,253 @@ pub use super::compute_network_firewall_policy::ComputeNetworkFirewallPolicyPoli
 rt::shape!(ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference);
 
 impl ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action"),
-        rt::optional("description"),
-        rt::optional("direction"),
-        rt::optional("disabled"),
-        rt::optional("enable_logging"),
-        rt::optional("match").list().object::<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference>(),
-        rt::optional("priority"),
-        rt::optional("rule_name"),
-        rt::optional("security_profile_group"),
-        rt::optional("target_secure_tag").list().object::<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>(),
-        rt::optional("target_service_accounts").list(),
-        rt::optional("tls_inspect"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action"),
+		optional("description"),
+		optional("direction"),
+		optional("disabled"),
+		optional("enable_logging"),
+		optional("match").list().object::<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference>(),
+		optional("priority"),
+		optional("rule_name"),
+		optional("security_profile_group"),
+		optional("target_secure_tag").list().object::<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>(),
+		optional("target_service_accounts").list(),
+		optional("tls_inspect"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn direction(&self) -> rt::Token<String> { rt::get(self, "direction") }
+	#[inline]
+	pub fn direction(&self) -> Token<String> { get(self, "direction") }
 
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_logging") }
+	#[inline]
+	pub fn enable_logging(&self) -> Token<bool> { get(self, "enable_logging") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_(&self) -> rt::List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference> { rt::get(self, "match") }
+	#[inline]
+	pub fn match_(&self) -> List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference> { get(self, "match") }
 
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get_priority!();
 
-    /// Optional.
-    #[inline]
-    pub fn rule_name(&self) -> rt::Token<String> { rt::get(self, "rule_name") }
+	#[inline]
+	pub fn rule_name(&self) -> Token<String> { get(self, "rule_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn security_profile_group(&self) -> rt::Token<String> { rt::get(self, "security_profile_group") }
+	#[inline]
+	pub fn security_profile_group(&self) -> Token<String> { get(self, "security_profile_group") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn target_secure_tag(&self) -> rt::List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference> { rt::get(self, "target_secure_tag") }
+	#[inline]
+	pub fn target_secure_tag(&self) -> List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference> { get(self, "target_secure_tag") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_service_accounts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_service_accounts") }
+	#[inline]
+	pub fn target_service_accounts(&self) -> List<Token<String>> { get(self, "target_service_accounts") }
 
-    /// Optional.
-    #[inline]
-    pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
+	#[inline]
+	pub fn tls_inspect(&self) -> Token<bool> { get(self, "tls_inspect") }
 }
 
 rt::shape!(ComputeNetworkFirewallPolicyWithRulesRuleOutputReference, ComputeNetworkFirewallPolicyWithRulesRule, R0 = required::action, R1 = required::match_, R2 = required::priority);
 
 impl<R0, R1, R2> ComputeNetworkFirewallPolicyWithRulesRule<(R0, R1, R2)> {
-    /// The Action to perform when the client connection triggers the rule. Can currently be either "allow", "deny", "apply_security_profile_group"
-    /// or "goto_next".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkFirewallPolicyWithRulesRule<(rt::Given, R1, R2)> { rt::set(self, "action", value) }
+	/// The Action to perform when the client connection triggers the rule. Can currently be either "allow", "deny", "apply_security_profile_group"
+	/// or "goto_next".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> ComputeNetworkFirewallPolicyWithRulesRule<(rt::Given, R1, R2)> { set(self, "action", value) }
 
-    /// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
-    /// is enforced.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_(self, build: impl rt::Build<ComputeNetworkFirewallPolicyWithRulesRuleMatch>) -> ComputeNetworkFirewallPolicyWithRulesRule<(R0, rt::Given, R2)> { rt::nest(self, "match", build) }
+	/// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
+	/// is enforced.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_(self, build: impl Build<ComputeNetworkFirewallPolicyWithRulesRuleMatch>) -> ComputeNetworkFirewallPolicyWithRulesRule<(R0, rt::Given, R2)> { nest(self, "match", build) }
 
-    /// An integer indicating the priority of a rule in the list. The priority must be a value between 0 and 2147483647.
-    /// Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647 is the
-    /// lowest priority.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeNetworkFirewallPolicyWithRulesRule<(R0, R1, rt::Given)> { rt::set(self, "priority", value) }
+	/// An integer indicating the priority of a rule in the list. The priority must be a value between 0 and 2147483647.
+	/// Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647 is the
+	/// lowest priority.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeNetworkFirewallPolicyWithRulesRule<(R0, R1, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeNetworkFirewallPolicyWithRulesRule<S> {
-    /// A description of the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The direction in which this rule applies. If unspecified an INGRESS rule is created. Possible values: \["INGRESS", "EGRESS"\]
-    ///
-    /// Takes a [`ComputeNetworkFirewallPolicyWithRulesRuleDirection`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn direction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "direction", value) }
+	/// The direction in which this rule applies. If unspecified an INGRESS rule is created. Possible values: \["INGRESS", "EGRESS"\]
+	///
+	/// Takes a [`ComputeNetworkFirewallPolicyWithRulesRuleDirection`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn direction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "direction", value) }
 
-    /// Denotes whether the firewall policy rule is disabled. When set to true, the firewall policy rule is not
-    /// enforced and traffic behaves as if it did not exist. If this is unspecified, the firewall policy rule will
-    /// be enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Denotes whether the firewall policy rule is disabled. When set to true, the firewall policy rule is not
+	/// enforced and traffic behaves as if it did not exist. If this is unspecified, the firewall policy rule will
+	/// be enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Denotes whether to enable logging for a particular rule. If logging is enabled, logs will be exported to the
-    /// configured export destination in Stackdriver.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_logging", value) }
+	/// Denotes whether to enable logging for a particular rule. If logging is enabled, logs will be exported to the
+	/// configured export destination in Stackdriver.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_logging", value) }
 
-    /// An optional name for the rule. This field is not a unique identifier and can be updated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rule_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rule_name", value) }
+	/// An optional name for the rule. This field is not a unique identifier and can be updated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rule_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rule_name", value) }
 
-    /// A fully-qualified URL of a SecurityProfile resource instance. Example: <https://networksecurity.googleapis.com/v1/projects/{project}/locations/{location}/securityProfileGroups/my-security-profile-group>
-    /// Must be specified if action is 'apply_security_profile_group'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_profile_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_profile_group", value) }
+	/// A fully-qualified URL of a SecurityProfile resource instance. Example: <https://networksecurity.googleapis.com/v1/projects/{project}/locations/{location}/securityProfileGroups/my-security-profile-group>
+	/// Must be specified if action is 'apply_security_profile_group'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_profile_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_profile_group", value) }
 
-    /// A list of secure tags that controls which instances the firewall rule applies to. If \<code>targetSecureTag\</code>
-    /// are specified, then the firewall rule applies only to instances in the VPC network that have one of those
-    /// EFFECTIVE secure tags, if all the target_secure_tag are in INEFFECTIVE state, then this rule will be
-    /// ignored. \<code>targetSecureTag\</code> may not be set at the same time as \<code>targetServiceAccounts\</code>.
-    /// If neither \<code>targetServiceAccounts\</code> nor \<code>targetSecureTag\</code> are specified, the
-    /// firewall rule applies to all instances on the specified network. Maximum number of target label tags allowed
-    /// is 256.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn target_secure_tag(self, build: impl rt::Build<ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTag>) -> Self { rt::nest(self, "target_secure_tag", build) }
+	/// A list of secure tags that controls which instances the firewall rule applies to. If \<code>targetSecureTag\</code>
+	/// are specified, then the firewall rule applies only to instances in the VPC network that have one of those
+	/// EFFECTIVE secure tags, if all the target_secure_tag are in INEFFECTIVE state, then this rule will be
+	/// ignored. \<code>targetSecureTag\</code> may not be set at the same time as \<code>targetServiceAccounts\</code>.
+	/// If neither \<code>targetServiceAccounts\</code> nor \<code>targetSecureTag\</code> are specified, the
+	/// firewall rule applies to all instances on the specified network. Maximum number of target label tags allowed
+	/// is 256.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn target_secure_tag(self, build: impl Build<ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTag>) -> Self { nest(self, "target_secure_tag", build) }
 
-    /// Adds one `target_secure_tag` for each of `items`.
-    #[track_caller]
-    pub fn target_secure_tag_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTag, I>) -> Self { rt::nest_each(self, "target_secure_tag", items, build) }
+	/// Adds one `target_secure_tag` for each of `items`.
+	#[track_caller]
+	pub fn target_secure_tag_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTag, I>) -> Self { nest_each(self, "target_secure_tag", items, build) }
 
-    /// A list of service accounts indicating the sets of instances that are applied with this rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_service_accounts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_service_accounts", value) }
+	/// A list of service accounts indicating the sets of instances that are applied with this rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_service_accounts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_service_accounts", value) }
 
-    /// Boolean flag indicating if the traffic should be TLS decrypted. It can be set only if action = 'apply_security_profile_group'
-    /// and cannot be set for other actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_inspect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "tls_inspect", value) }
+	/// Boolean flag indicating if the traffic should be TLS decrypted. It can be set only if action = 'apply_security_profile_group'
+	/// and cannot be set for other actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_inspect(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "tls_inspect", value) }
 }
 
 impl ComputeNetworkFirewallPolicyWithRulesRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::optional("description"),
-        rt::optional("direction").rules(&[ rt::Rule::Values(ComputeNetworkFirewallPolicyWithRulesRuleDirection::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("disabled"),
-        rt::optional("enable_logging"),
-        rt::required("match").list().block::<ComputeNetworkFirewallPolicyWithRulesRuleMatchOutputReference>().items(1, 1),
-        rt::required("priority"),
-        rt::optional("rule_name"),
-        rt::optional("security_profile_group"),
-        rt::optional("target_secure_tag").list().block::<ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>(),
-        rt::optional("target_service_accounts").list(),
-        rt::optional("tls_inspect"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		optional("description"),
+		optional("direction").rules(&[rt::Rule::Values(ComputeNetworkFirewallPolicyWithRulesRuleDirection::VALUES), rt::Rule::MayBeEmpty]),
+		optional("disabled"),
+		optional("enable_logging"),
+		required("match").list().block::<ComputeNetworkFirewallPolicyWithRulesRuleMatchOutputReference>().items(1, 1),
+		required("priority"),
+		optional("rule_name"),
+		optional("security_profile_group"),
+		optional("target_secure_tag").list().block::<ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>(),
+		optional("target_service_accounts").list(),
+		optional("tls_inspect"),
+	];
 
-    /// The Action to perform when the client connection triggers the rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The Action to perform when the client connection triggers the rule.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// A description of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The direction in which this rule applies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn direction(&self) -> rt::Token<String> { rt::get(self, "direction") }
+	/// The direction in which this rule applies.
+	#[inline]
+	pub fn direction(&self) -> Token<String> { get(self, "direction") }
 
-    /// Denotes whether the firewall policy rule is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Denotes whether the firewall policy rule is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Denotes whether to enable logging for a particular rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_logging") }
+	/// Denotes whether to enable logging for a particular rule.
+	#[inline]
+	pub fn enable_logging(&self) -> Token<bool> { get(self, "enable_logging") }
 
-    /// A match condition that incoming traffic is evaluated against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_(&self) -> ComputeNetworkFirewallPolicyWithRulesRuleMatchOutputReference { rt::get(self, "match") }
+	/// A match condition that incoming traffic is evaluated against.
+	#[inline]
+	pub fn match_(&self) -> ComputeNetworkFirewallPolicyWithRulesRuleMatchOutputReference { get(self, "match") }
 
-    /// An integer indicating the priority of a rule in the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get2_priority!();
 
-    /// An optional name for the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rule_name(&self) -> rt::Token<String> { rt::get(self, "rule_name") }
+	/// An optional name for the rule.
+	#[inline]
+	pub fn rule_name(&self) -> Token<String> { get(self, "rule_name") }
 
-    /// A fully-qualified URL of a SecurityProfile resource instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_profile_group(&self) -> rt::Token<String> { rt::get(self, "security_profile_group") }
+	/// A fully-qualified URL of a SecurityProfile resource instance.
+	#[inline]
+	pub fn security_profile_group(&self) -> Token<String> { get(self, "security_profile_group") }
 
-    /// A list of secure tags that controls which instances the firewall rule applies to.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn target_secure_tag(&self) -> rt::List<ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference> { rt::get(self, "target_secure_tag") }
+	/// A list of secure tags that controls which instances the firewall rule applies to.
+	#[inline]
+	pub fn target_secure_tag(&self) -> List<ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference> { get(self, "target_secure_tag") }
 
-    /// A list of service accounts indicating the sets of instances that are applied with this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_service_accounts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_service_accounts") }
+	/// A list of service accounts indicating the sets of instances that are applied with this rule.
+	#[inline]
+	pub fn target_service_accounts(&self) -> List<Token<String>> { get(self, "target_service_accounts") }
 
-    /// Boolean flag indicating if the traffic should be TLS decrypted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
+	/// Boolean flag indicating if the traffic should be TLS decrypted.
+	#[inline]
+	pub fn tls_inspect(&self) -> Token<bool> { get(self, "tls_inspect") }
 }
 
 /// The values of `direction`. Text and tokens fit there too.
 pub use super::compute_firewall::ComputeFirewallDirection as ComputeNetworkFirewallPolicyWithRulesRuleDirection;
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesList = rt::List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>;
-pub type ComputeNetworkFirewallPolicyWithRulesRuleList = rt::List<ComputeNetworkFirewallPolicyWithRulesRuleOutputReference>;
-pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchList = rt::List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference>;
-pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagList = rt::List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>;
-pub type ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTagList = rt::List<ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>;
-pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigList = rt::List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference>;
-pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagList = rt::List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference>;
-pub type ComputeNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigList = rt::List<ComputeNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference>;
-pub type ComputeNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagList = rt::List<ComputeNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference>;
+pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesList = List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>;
+pub type ComputeNetworkFirewallPolicyWithRulesRuleList = List<ComputeNetworkFirewallPolicyWithRulesRuleOutputReference>;
+pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchList = List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference>;
+pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagList = List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>;
+pub type ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTagList = List<ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>;
+pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigList = List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference>;
+pub type ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagList = List<ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference>;
+pub type ComputeNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigList = List<ComputeNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference>;
+pub type ComputeNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagList = List<ComputeNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeNetworkFirewallPolicyWithRulesTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeNetworkFirewallPolicyWithRulesTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeNetworkFirewallPolicyWithRulesTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeNetworkFirewallPolicyWithRulesTimeoutsOutputReference,
 };
 pub use super::compute_firewall_policy_rule::{
-    ComputeFirewallPolicyRuleTargetSecureTags as ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTag,
-    ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference,
-    ComputeFirewallPolicyRuleMatchLayer4Configs as ComputeNetworkFirewallPolicyWithRulesRuleMatchLayer4Config,
-    ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference as ComputeNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference,
-    ComputeFirewallPolicyRuleTargetSecureTags as ComputeNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTag,
-    ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference,
+	ComputeFirewallPolicyRuleTargetSecureTags as ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTag,
+	ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference,
+	ComputeFirewallPolicyRuleMatchLayer4Configs as ComputeNetworkFirewallPolicyWithRulesRuleMatchLayer4Config,
+	ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference as ComputeNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference,
+	ComputeFirewallPolicyRuleTargetSecureTags as ComputeNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTag,
+	ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference,
 };
 pub use super::compute_firewall_policy_with_rules::{
-    ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference as ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference,
-    ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference as ComputeNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference,
-    ComputeFirewallPolicyWithRulesRuleMatch as ComputeNetworkFirewallPolicyWithRulesRuleMatch,
-    ComputeFirewallPolicyWithRulesRuleMatchOutputReference as ComputeNetworkFirewallPolicyWithRulesRuleMatchOutputReference,
-    ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference as ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference,
-    ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference as ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference,
+	ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference as ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference,
+	ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference as ComputeNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference,
+	ComputeFirewallPolicyWithRulesRuleMatch as ComputeNetworkFirewallPolicyWithRulesRuleMatch,
+	ComputeFirewallPolicyWithRulesRuleMatchOutputReference as ComputeNetworkFirewallPolicyWithRulesRuleMatchOutputReference,
+	ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference as ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference,
+	ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference as ComputeNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeNetworkFirewallPolicyWithRulesIdentity,
-    ComputeImageIdentityOutputReference as ComputeNetworkFirewallPolicyWithRulesIdentityOutputReference,
+	ComputeImageIdentity as ComputeNetworkFirewallPolicyWithRulesIdentity,
+	ComputeImageIdentityOutputReference as ComputeNetworkFirewallPolicyWithRulesIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_network_peering_routes_config` resource.
 ///
@@ -16,173 +16,143 @@ use super::super::required;
 pub struct ComputeNetworkPeeringRoutesConfig(rt::Node);
 rt::root!(ComputeNetworkPeeringRoutesConfig, ComputeNetworkPeeringRoutesConfigConfig, R0 = required::export_custom_routes, R1 = required::import_custom_routes, R2 = required::network, R3 = required::peering);
 
-impl rt::Element for ComputeNetworkPeeringRoutesConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_network_peering_routes_config";
+impl Element for ComputeNetworkPeeringRoutesConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_network_peering_routes_config";
 }
 
 impl rt::Identified for ComputeNetworkPeeringRoutesConfig {
-    type Identity = ComputeNetworkPeeringRoutesConfigIdentity;
+	type Identity = ComputeNetworkPeeringRoutesConfigIdentity;
 }
 
 impl ComputeNetworkPeeringRoutesConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("export_custom_routes"),
-        rt::optional("export_subnet_routes_with_public_ip"),
-        rt::computed("id"),
-        rt::required("import_custom_routes"),
-        rt::optional("import_subnet_routes_with_public_ip"),
-        rt::required("network"),
-        rt::required("peering"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeNetworkPeeringRoutesConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("export_custom_routes"),
+		optional("export_subnet_routes_with_public_ip"),
+		computed("id"),
+		required("import_custom_routes"),
+		optional("import_subnet_routes_with_public_ip"),
+		required("network"),
+		required("peering"),
+		optional("project"),
+		optional("timeouts").block::<ComputeNetworkPeeringRoutesConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNetworkPeeringRoutesConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNetworkPeeringRoutesConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether to export the custom routes to the peer network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn export_custom_routes(&self) -> rt::Token<bool> { rt::get(self, "export_custom_routes") }
+	/// Whether to export the custom routes to the peer network.
+	#[inline]
+	pub fn export_custom_routes(&self) -> Token<bool> { get(self, "export_custom_routes") }
 
-    /// Whether subnet routes with public IP range are exported.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn export_subnet_routes_with_public_ip(&self) -> rt::Token<bool> { rt::get(self, "export_subnet_routes_with_public_ip") }
+	/// Whether subnet routes with public IP range are exported.
+	#[inline]
+	pub fn export_subnet_routes_with_public_ip(&self) -> Token<bool> { get(self, "export_subnet_routes_with_public_ip") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Whether to import the custom routes to the peer network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn import_custom_routes(&self) -> rt::Token<bool> { rt::get(self, "import_custom_routes") }
+	/// Whether to import the custom routes to the peer network.
+	#[inline]
+	pub fn import_custom_routes(&self) -> Token<bool> { get(self, "import_custom_routes") }
 
-    /// Whether subnet routes with public IP range are imported.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn import_subnet_routes_with_public_ip(&self) -> rt::Token<bool> { rt::get(self, "import_subnet_routes_with_public_ip") }
+	/// Whether subnet routes with public IP range are imported.
+	#[inline]
+	pub fn import_subnet_routes_with_public_ip(&self) -> Token<bool> { get(self, "import_subnet_routes_with_public_ip") }
 
-    /// The name of the primary network for the peering.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name of the primary network for the peering.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the peering.
-    ///
-    /// Required.
-    #[inline]
-    pub fn peering(&self) -> rt::Token<String> { rt::get(self, "peering") }
+	/// Name of the peering.
+	#[inline]
+	pub fn peering(&self) -> Token<String> { get(self, "peering") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNetworkPeeringRoutesConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNetworkPeeringRoutesConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeNetworkPeeringRoutesConfigConfig<(R0, R1, R2, R3)> {
-    /// Whether to export the custom routes to the peer network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn export_custom_routes(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeNetworkPeeringRoutesConfigConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "export_custom_routes", value) }
+	/// Whether to export the custom routes to the peer network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn export_custom_routes(self, value: impl Arg<Token<bool>>) -> ComputeNetworkPeeringRoutesConfigConfig<(rt::Given, R1, R2, R3)> { set(self, "export_custom_routes", value) }
 
-    /// Whether to import the custom routes to the peer network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn import_custom_routes(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeNetworkPeeringRoutesConfigConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "import_custom_routes", value) }
+	/// Whether to import the custom routes to the peer network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn import_custom_routes(self, value: impl Arg<Token<bool>>) -> ComputeNetworkPeeringRoutesConfigConfig<(R0, rt::Given, R2, R3)> { set(self, "import_custom_routes", value) }
 
-    /// The name of the primary network for the peering.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkPeeringRoutesConfigConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "network", value) }
+	/// The name of the primary network for the peering.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ComputeNetworkPeeringRoutesConfigConfig<(R0, R1, rt::Given, R3)> { set(self, "network", value) }
 
-    /// Name of the peering.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn peering(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkPeeringRoutesConfigConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "peering", value) }
+	/// Name of the peering.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn peering(self, value: impl Arg<Token<String>>) -> ComputeNetworkPeeringRoutesConfigConfig<(R0, R1, R2, rt::Given)> { set(self, "peering", value) }
 }
 
 impl<S> ComputeNetworkPeeringRoutesConfigConfig<S> {
-    /// Whether subnet routes with public IP range are exported. IPv4 special-use ranges are always exported to
-    /// peers and are not controlled by this field.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn export_subnet_routes_with_public_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "export_subnet_routes_with_public_ip", value) }
+	/// Whether subnet routes with public IP range are exported. IPv4 special-use ranges are always exported to
+	/// peers and are not controlled by this field.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn export_subnet_routes_with_public_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "export_subnet_routes_with_public_ip", value) }
 
-    /// Whether subnet routes with public IP range are imported. IPv4 special-use ranges are always imported from
-    /// peers and are not controlled by this field.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn import_subnet_routes_with_public_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "import_subnet_routes_with_public_ip", value) }
+	/// Whether subnet routes with public IP range are imported. IPv4 special-use ranges are always imported from
+	/// peers and are not controlled by this field.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn import_subnet_routes_with_public_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "import_subnet_routes_with_public_ip", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNetworkPeeringRoutesConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNetworkPeeringRoutesConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeNetworkPeeringRoutesConfigIdentityOutputReference, ComputeNetworkPeeringRoutesConfigIdentity, R0 = required::network, R1 = required::peering);
 
 impl<R0, R1> ComputeNetworkPeeringRoutesConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkPeeringRoutesConfigIdentity<(rt::Given, R1)> { rt::set(self, "network", value) }
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ComputeNetworkPeeringRoutesConfigIdentity<(rt::Given, R1)> { set(self, "network", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn peering(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNetworkPeeringRoutesConfigIdentity<(R0, rt::Given)> { rt::set(self, "peering", value) }
+	/// Required.
+	#[track_caller]
+	pub fn peering(self, value: impl Arg<Token<String>>) -> ComputeNetworkPeeringRoutesConfigIdentity<(R0, rt::Given)> { set(self, "peering", value) }
 }
 
 impl<S> ComputeNetworkPeeringRoutesConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ComputeNetworkPeeringRoutesConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("network"),
-        rt::required("peering"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("network"), required("peering"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_network!();
 
-    /// Required.
-    #[inline]
-    pub fn peering(&self) -> rt::Token<String> { rt::get(self, "peering") }
+	#[inline]
+	pub fn peering(&self) -> Token<String> { get(self, "peering") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeNetworkPeeringRoutesConfigTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeNetworkPeeringRoutesConfigTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeNetworkPeeringRoutesConfigTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeNetworkPeeringRoutesConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_node_group` resource.
 ///
@@ -16,391 +16,329 @@ use super::super::required;
 pub struct ComputeNodeGroup(rt::Node);
 rt::root!(ComputeNodeGroup, ComputeNodeGroupConfig, R0 = required::name, R1 = required::node_template);
 
-impl rt::Element for ComputeNodeGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_node_group";
+impl Element for ComputeNodeGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_node_group";
 }
 
 impl rt::Identified for ComputeNodeGroup {
-    type Identity = ComputeNodeGroupIdentity;
+	type Identity = ComputeNodeGroupIdentity;
 }
 
 impl ComputeNodeGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_policy").list().block::<ComputeNodeGroupAutoscalingPolicyOutputReference>().items(0, 1),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("initial_size"),
-        rt::optional("maintenance_policy"),
-        rt::optional("maintenance_window").list().block::<ComputeNodeGroupMaintenanceWindowOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::required("node_template"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("share_settings").list().block::<ComputeNodeGroupShareSettingsOutputReference>().items(0, 1),
-        rt::computed("size"),
-        rt::optional("timeouts").block::<ComputeNodeGroupTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_policy").list().block::<ComputeNodeGroupAutoscalingPolicyOutputReference>().items(0, 1),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		optional("initial_size"),
+		optional("maintenance_policy"),
+		optional("maintenance_window").list().block::<ComputeNodeGroupMaintenanceWindowOutputReference>().items(0, 1),
+		required("name"),
+		required("node_template"),
+		optional("project"),
+		computed("self_link"),
+		optional("share_settings").list().block::<ComputeNodeGroupShareSettingsOutputReference>().items(0, 1),
+		computed("size"),
+		optional("timeouts").block::<ComputeNodeGroupTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNodeGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNodeGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// If you use sole-tenant nodes for your workloads, you can use the node group autoscaler to automatically
-    /// manage the sizes of your node groups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_policy(&self) -> ComputeNodeGroupAutoscalingPolicyOutputReference { rt::get(self, "autoscaling_policy") }
+	/// If you use sole-tenant nodes for your workloads, you can use the node group autoscaler to automatically
+	/// manage the sizes of your node groups.
+	#[inline]
+	pub fn autoscaling_policy(&self) -> ComputeNodeGroupAutoscalingPolicyOutputReference { get(self, "autoscaling_policy") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// An optional textual description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An optional textual description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The initial number of nodes in the node group.
+	#[inline]
+	pub fn initial_size(&self) -> Token<Number> { get(self, "initial_size") }
 
-    /// The initial number of nodes in the node group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_size(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_size") }
+	/// Specifies how to handle instances when a node in the group undergoes maintenance.
+	#[inline]
+	pub fn maintenance_policy(&self) -> Token<String> { get(self, "maintenance_policy") }
 
-    /// Specifies how to handle instances when a node in the group undergoes maintenance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_policy(&self) -> rt::Token<String> { rt::get(self, "maintenance_policy") }
+	/// contains properties for the timeframe of maintenance
+	#[inline]
+	pub fn maintenance_window(&self) -> ComputeNodeGroupMaintenanceWindowOutputReference { get(self, "maintenance_window") }
 
-    /// contains properties for the timeframe of maintenance
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_window(&self) -> ComputeNodeGroupMaintenanceWindowOutputReference { rt::get(self, "maintenance_window") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The URL of the node template to which this node group belongs.
+	#[inline]
+	pub fn node_template(&self) -> Token<String> { get(self, "node_template") }
 
-    /// The URL of the node template to which this node group belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_template(&self) -> rt::Token<String> { rt::get(self, "node_template") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Share settings for the node group.
+	#[inline]
+	pub fn share_settings(&self) -> ComputeNodeGroupShareSettingsOutputReference { get(self, "share_settings") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The total number of nodes in the node group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Share settings for the node group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn share_settings(&self) -> ComputeNodeGroupShareSettingsOutputReference { rt::get(self, "share_settings") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNodeGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The total number of nodes in the node group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNodeGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Zone where this node group is located
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Zone where this node group is located
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeNodeGroupConfig<(R0, R1)> {
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNodeGroupConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNodeGroupConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The URL of the node template to which this node group belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_template(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNodeGroupConfig<(R0, rt::Given)> { rt::set(self, "node_template", value) }
+	/// The URL of the node template to which this node group belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_template(self, value: impl Arg<Token<String>>) -> ComputeNodeGroupConfig<(R0, rt::Given)> { set(self, "node_template", value) }
 }
 
 impl<S> ComputeNodeGroupConfig<S> {
-    /// If you use sole-tenant nodes for your workloads, you can use the node group autoscaler to automatically
-    /// manage the sizes of your node groups.
-    ///
-    /// One of 'initial_size' or 'autoscaling_policy' must be configured on resource creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_policy(self, build: impl rt::Build<ComputeNodeGroupAutoscalingPolicy>) -> Self { rt::nest(self, "autoscaling_policy", build) }
+	/// If you use sole-tenant nodes for your workloads, you can use the node group autoscaler to automatically
+	/// manage the sizes of your node groups.
+	///
+	/// One of 'initial_size' or 'autoscaling_policy' must be configured on resource creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_policy(self, build: impl Build<ComputeNodeGroupAutoscalingPolicy>) -> Self { nest(self, "autoscaling_policy", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional textual description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional textual description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The initial number of nodes in the node group. One of 'initial_size' or 'autoscaling_policy' must be
-    /// configured on resource creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_size", value) }
+	/// The initial number of nodes in the node group. One of 'initial_size' or 'autoscaling_policy' must be
+	/// configured on resource creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "initial_size", value) }
 
-    /// Specifies how to handle instances when a node in the group undergoes maintenance. Set to one of: DEFAULT,
-    /// RESTART_IN_PLACE, or MIGRATE_WITHIN_NODE_GROUP. The default value is DEFAULT.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maintenance_policy", value) }
+	/// Specifies how to handle instances when a node in the group undergoes maintenance. Set to one of: DEFAULT,
+	/// RESTART_IN_PLACE, or MIGRATE_WITHIN_NODE_GROUP. The default value is DEFAULT.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maintenance_policy", value) }
 
-    /// contains properties for the timeframe of maintenance
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_window(self, build: impl rt::Build<ComputeNodeGroupMaintenanceWindow>) -> Self { rt::nest(self, "maintenance_window", build) }
+	/// contains properties for the timeframe of maintenance
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_window(self, build: impl Build<ComputeNodeGroupMaintenanceWindow>) -> Self { nest(self, "maintenance_window", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Share settings for the node group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn share_settings(self, build: impl rt::Build<ComputeNodeGroupShareSettings>) -> Self { rt::nest(self, "share_settings", build) }
+	/// Share settings for the node group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn share_settings(self, build: impl Build<ComputeNodeGroupShareSettings>) -> Self { nest(self, "share_settings", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNodeGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNodeGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Zone where this node group is located
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Zone where this node group is located
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeNodeGroupAutoscalingPolicyOutputReference, ComputeNodeGroupAutoscalingPolicy);
 
 impl<S> ComputeNodeGroupAutoscalingPolicy<S> {
-    /// Maximum size of the node group. Set to a value less than or equal to 100 and greater than or equal to
-    /// min-nodes.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_nodes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_nodes", value) }
+	/// Maximum size of the node group. Set to a value less than or equal to 100 and greater than or equal to
+	/// min-nodes.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_nodes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_nodes", value) }
 
-    /// Minimum size of the node group. Must be less than or equal to max-nodes. The default value is 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_nodes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_nodes", value) }
+	/// Minimum size of the node group. Must be less than or equal to max-nodes. The default value is 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_nodes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_nodes", value) }
 
-    /// The autoscaling mode. Set to one of the following:
-    ///
-    /// - OFF: Disables the autoscaler.
-    /// - ON: Enables scaling in and scaling out.
-    /// - ONLY_SCALE_OUT: Enables only scaling out. You must use this mode if your node groups are configured to
-    ///   restart their hosted VMs on minimal servers. Possible values: \["OFF", "ON", "ONLY_SCALE_OUT"\]
-    ///
-    /// Takes a [`ComputeNodeGroupAutoscalingPolicyMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// The autoscaling mode. Set to one of the following:
+	///
+	/// - OFF: Disables the autoscaler.
+	/// - ON: Enables scaling in and scaling out.
+	/// - ONLY_SCALE_OUT: Enables only scaling out. You must use this mode if your node groups are configured to
+	///   restart their hosted VMs on minimal servers. Possible values: \["OFF", "ON", "ONLY_SCALE_OUT"\]
+	///
+	/// Takes a [`ComputeNodeGroupAutoscalingPolicyMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 }
 
 impl ComputeNodeGroupAutoscalingPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_nodes"),
-        rt::optional("min_nodes"),
-        rt::optional("mode").rules(&[rt::Rule::Values(ComputeNodeGroupAutoscalingPolicyMode::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_nodes"),
+		optional("min_nodes"),
+		optional("mode").rules(&[rt::Rule::Values(ComputeNodeGroupAutoscalingPolicyMode::VALUES)]),
+	];
 
-    /// Maximum size of the node group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_nodes(&self) -> rt::Token<rt::Number> { rt::get(self, "max_nodes") }
+	/// Maximum size of the node group.
+	#[inline]
+	pub fn max_nodes(&self) -> Token<Number> { get(self, "max_nodes") }
 
-    /// Minimum size of the node group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_nodes(&self) -> rt::Token<rt::Number> { rt::get(self, "min_nodes") }
+	/// Minimum size of the node group.
+	#[inline]
+	pub fn min_nodes(&self) -> Token<Number> { get(self, "min_nodes") }
 
-    /// The autoscaling mode.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The autoscaling mode.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeNodeGroupAutoscalingPolicyMode {
-    /// `OFF`
-    Off,
-    /// `ON`
-    On,
-    /// `ONLY_SCALE_OUT`
-    OnlyScaleOut,
+	/// `OFF`
+	Off,
+	/// `ON`
+	On,
+	/// `ONLY_SCALE_OUT`
+	OnlyScaleOut,
 }
 rt::values!(ComputeNodeGroupAutoscalingPolicyMode, ["OFF", "ON", "ONLY_SCALE_OUT"]);
 
 rt::shape!(ComputeNodeGroupMaintenanceWindowOutputReference, ComputeNodeGroupMaintenanceWindow, R0 = required::start_time);
 
 impl<R0> ComputeNodeGroupMaintenanceWindow<(R0,)> {
-    /// instances.start time of the window. This must be in UTC format that resolves to one of 00:00, 04:00, 08:00, 12:00, 16:00,
-    /// or 20:00. For example, both 13:00-5 and 08:00 are valid.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNodeGroupMaintenanceWindow<(rt::Given,)> { rt::set(self, "start_time", value) }
+	/// instances.start time of the window. This must be in UTC format that resolves to one of 00:00, 04:00, 08:00, 12:00, 16:00,
+	/// or 20:00. For example, both 13:00-5 and 08:00 are valid.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>>) -> ComputeNodeGroupMaintenanceWindow<(rt::Given,)> { set(self, "start_time", value) }
 }
 
 impl ComputeNodeGroupMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("start_time")];
+	const TABLE: &[rt::Member] = &[required("start_time")];
 
-    /// instances.start time of the window.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// instances.start time of the window.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(ComputeNodeGroupShareSettingsOutputReference, ComputeNodeGroupShareSettings, R0 = required::share_type);
 
 impl<R0> ComputeNodeGroupShareSettings<(R0,)> {
-    /// Node group sharing type. Possible values: \["ORGANIZATION", "SPECIFIC_PROJECTS", "LOCAL"\]
-    ///
-    /// Takes a [`ComputeNodeGroupShareSettingsShareType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn share_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNodeGroupShareSettings<(rt::Given,)> { rt::set(self, "share_type", value) }
+	/// Node group sharing type. Possible values: \["ORGANIZATION", "SPECIFIC_PROJECTS", "LOCAL"\]
+	///
+	/// Takes a [`ComputeNodeGroupShareSettingsShareType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn share_type(self, value: impl Arg<Token<String>>) -> ComputeNodeGroupShareSettings<(rt::Given,)> { set(self, "share_type", value) }
 }
 
 impl<S> ComputeNodeGroupShareSettings<S> {
-    /// A map of project id and project config. This is only valid when shareType's value is SPECIFIC_PROJECTS.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn project_map(self, build: impl rt::Build<ComputeNodeGroupShareSettingsProjectMap>) -> Self { rt::nest(self, "project_map", build) }
+	/// A map of project id and project config. This is only valid when shareType's value is SPECIFIC_PROJECTS.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn project_map(self, build: impl Build<ComputeNodeGroupShareSettingsProjectMap>) -> Self { nest(self, "project_map", build) }
 
-    /// Adds one `project_map` for each of `items`.
-    #[track_caller]
-    pub fn project_map_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNodeGroupShareSettingsProjectMap, I>) -> Self { rt::nest_each(self, "project_map", items, build) }
+	/// Adds one `project_map` for each of `items`.
+	#[track_caller]
+	pub fn project_map_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNodeGroupShareSettingsProjectMap, I>) -> Self { nest_each(self, "project_map", items, build) }
 }
 
 impl ComputeNodeGroupShareSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project_map").set().block::<ComputeNodeGroupShareSettingsProjectMapOutputReference>(),
-        rt::required("share_type").rules(&[rt::Rule::Values(ComputeNodeGroupShareSettingsShareType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("project_map").set().block::<ComputeNodeGroupShareSettingsProjectMapOutputReference>(),
+		required("share_type").rules(&[rt::Rule::Values(ComputeNodeGroupShareSettingsShareType::VALUES)]),
+	];
 
-    /// A map of project id and project config.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn project_map(&self) -> rt::List<ComputeNodeGroupShareSettingsProjectMapOutputReference> { rt::get(self, "project_map") }
+	/// A map of project id and project config.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn project_map(&self) -> List<ComputeNodeGroupShareSettingsProjectMapOutputReference> { get(self, "project_map") }
 
-    /// Node group sharing type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn share_type(&self) -> rt::Token<String> { rt::get(self, "share_type") }
+	/// Node group sharing type.
+	#[inline]
+	pub fn share_type(&self) -> Token<String> { get(self, "share_type") }
 }
 
 /// The values of `share_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeNodeGroupShareSettingsShareType {
-    /// `LOCAL`
-    Local,
-    /// `ORGANIZATION`
-    Organization,
-    /// `SPECIFIC_PROJECTS`
-    SpecificProjects,
+	/// `LOCAL`
+	Local,
+	/// `ORGANIZATION`
+	Organization,
+	/// `SPECIFIC_PROJECTS`
+	SpecificProjects,
 }
 rt::values!(ComputeNodeGroupShareSettingsShareType, ["LOCAL", "ORGANIZATION", "SPECIFIC_PROJECTS"]);
 
 rt::shape!(ComputeNodeGroupShareSettingsProjectMapOutputReference, ComputeNodeGroupShareSettingsProjectMap, R0 = required::id, R1 = required::project_id);
 
 impl<R0, R1> ComputeNodeGroupShareSettingsProjectMap<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNodeGroupShareSettingsProjectMap<(rt::Given, R1)> { rt::set(self, "id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ComputeNodeGroupShareSettingsProjectMap<(rt::Given, R1)> { set(self, "id", value) }
 
-    /// The project id/number should be the same as the key of this project config in the project map.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNodeGroupShareSettingsProjectMap<(R0, rt::Given)> { rt::set(self, "project_id", value) }
+	/// The project id/number should be the same as the key of this project config in the project map.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> ComputeNodeGroupShareSettingsProjectMap<(R0, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl ComputeNodeGroupShareSettingsProjectMapOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("id"), rt::required("project_id")];
+	const TABLE: &[rt::Member] = &[required("id"), required("project_id")];
 
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The project id/number should be the same as the key of this project config in the project map.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The project id/number should be the same as the key of this project config in the project map.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeNodeGroupShareSettingsProjectMapList = rt::List<ComputeNodeGroupShareSettingsProjectMapOutputReference>;
+pub type ComputeNodeGroupShareSettingsProjectMapList = List<ComputeNodeGroupShareSettingsProjectMapOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeNodeGroupTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeNodeGroupTimeoutsOutputReference,
-    ComputeDiskIdentity as ComputeNodeGroupIdentity,
-    ComputeDiskIdentityOutputReference as ComputeNodeGroupIdentityOutputReference,
+	ComputeDiskTimeouts as ComputeNodeGroupTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeNodeGroupTimeoutsOutputReference,
+	ComputeDiskIdentity as ComputeNodeGroupIdentity,
+	ComputeDiskIdentityOutputReference as ComputeNodeGroupIdentityOutputReference,
 };

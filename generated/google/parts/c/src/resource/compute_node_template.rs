@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_node_template` resource.
 ///
@@ -16,384 +16,317 @@ use super::super::required;
 pub struct ComputeNodeTemplate(rt::Node);
 rt::root!(ComputeNodeTemplate, ComputeNodeTemplateConfig, R0 = required::name);
 
-impl rt::Element for ComputeNodeTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_node_template";
+impl Element for ComputeNodeTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_node_template";
 }
 
 impl rt::Identified for ComputeNodeTemplate {
-    type Identity = ComputeNodeTemplateIdentity;
+	type Identity = ComputeNodeTemplateIdentity;
 }
 
 impl ComputeNodeTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").list().block::<ComputeNodeTemplateAcceleratorsOutputReference>(),
-        rt::optional("cpu_overcommit_type").rules(&[ rt::Rule::Values(ComputeNodeTemplateCpuOvercommitType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disks").list().block::<ComputeNodeTemplateDisksOutputReference>(),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("node_affinity_labels").map(),
-        rt::optional("node_type").rules(&[rt::Rule::AtMostOne(&["node_type", "node_type_flexibility"])]),
-        rt::optional("node_type_flexibility").list().block::<ComputeNodeTemplateNodeTypeFlexibilityOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("server_binding").list().block::<ComputeNodeTemplateServerBindingOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("type", &[ rt::Rule::Values(&[ "RESTART_NODE_ON_ANY_SERVER", "RESTART_NODE_ON_MINIMAL_SERVERS", ]), ]), ]),
-        rt::optional("timeouts").block::<ComputeNodeTemplateTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerators").list().block::<ComputeNodeTemplateAcceleratorsOutputReference>(),
+		optional("cpu_overcommit_type").rules(&[rt::Rule::Values(ComputeNodeTemplateCpuOvercommitType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disks").list().block::<ComputeNodeTemplateDisksOutputReference>(),
+		computed("id"),
+		required("name"),
+		optional("node_affinity_labels").map(),
+		optional("node_type").rules(&[rt::Rule::AtMostOne(&["node_type", "node_type_flexibility"])]),
+		optional("node_type_flexibility").list().block::<ComputeNodeTemplateNodeTypeFlexibilityOutputReference>().items(0, 1),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		optional("server_binding").list().block::<ComputeNodeTemplateServerBindingOutputReference>().items(0, 1).rules(&[rt::Rule::Within("type", &[rt::Rule::Values(&["RESTART_NODE_ON_ANY_SERVER", "RESTART_NODE_ON_MINIMAL_SERVERS"])])]),
+		optional("timeouts").block::<ComputeNodeTemplateTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeNodeTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeNodeTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of the type and count of accelerator cards attached to the node template
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn accelerators(&self) -> rt::List<ComputeNodeTemplateAcceleratorsOutputReference> { rt::get(self, "accelerators") }
+	/// List of the type and count of accelerator cards attached to the node template
+	#[inline]
+	pub fn accelerators(&self) -> List<ComputeNodeTemplateAcceleratorsOutputReference> { get(self, "accelerators") }
 
-    /// CPU overcommit.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu_overcommit_type(&self) -> rt::Token<String> { rt::get(self, "cpu_overcommit_type") }
+	/// CPU overcommit.
+	#[inline]
+	pub fn cpu_overcommit_type(&self) -> Token<String> { get(self, "cpu_overcommit_type") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// An optional textual description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An optional textual description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// List of the type, size and count of disks attached to the node template
+	#[inline]
+	pub fn disks(&self) -> List<ComputeNodeTemplateDisksOutputReference> { get(self, "disks") }
 
-    /// List of the type, size and count of disks attached to the node template
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn disks(&self) -> rt::List<ComputeNodeTemplateDisksOutputReference> { rt::get(self, "disks") }
+	common::get_id!();
+	common::get2_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels to use for node affinity, which will be used in instance scheduling.
+	#[inline]
+	pub fn node_affinity_labels(&self) -> Map<Token<String>> { get(self, "node_affinity_labels") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Node type to use for nodes group that are created from this template.
+	#[inline]
+	pub fn node_type(&self) -> Token<String> { get(self, "node_type") }
 
-    /// Labels to use for node affinity, which will be used in instance scheduling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_affinity_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "node_affinity_labels") }
+	/// Flexible properties for the desired node type.
+	#[inline]
+	pub fn node_type_flexibility(&self) -> ComputeNodeTemplateNodeTypeFlexibilityOutputReference { get(self, "node_type_flexibility") }
 
-    /// Node type to use for nodes group that are created from this template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_type(&self) -> rt::Token<String> { rt::get(self, "node_type") }
+	common::get_project!();
 
-    /// Flexible properties for the desired node type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_type_flexibility(&self) -> ComputeNodeTemplateNodeTypeFlexibilityOutputReference { rt::get(self, "node_type_flexibility") }
+	/// Region where nodes using the node template will be created.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_self_link!();
 
-    /// Region where nodes using the node template will be created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The server binding policy for nodes using this template.
+	#[inline]
+	pub fn server_binding(&self) -> ComputeNodeTemplateServerBindingOutputReference { get(self, "server_binding") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// The server binding policy for nodes using this template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_binding(&self) -> ComputeNodeTemplateServerBindingOutputReference { rt::get(self, "server_binding") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeNodeTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeNodeTemplateTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeNodeTemplateConfig<(R0,)> {
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeNodeTemplateConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeNodeTemplateConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeNodeTemplateConfig<S> {
-    /// List of the type and count of accelerator cards attached to the node template
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn accelerators(self, build: impl rt::Build<ComputeNodeTemplateAccelerators>) -> Self { rt::nest(self, "accelerators", build) }
+	/// List of the type and count of accelerator cards attached to the node template
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn accelerators(self, build: impl Build<ComputeNodeTemplateAccelerators>) -> Self { nest(self, "accelerators", build) }
 
-    /// Adds one `accelerators` for each of `items`.
-    #[track_caller]
-    pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNodeTemplateAccelerators, I>) -> Self { rt::nest_each(self, "accelerators", items, build) }
+	/// Adds one `accelerators` for each of `items`.
+	#[track_caller]
+	pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNodeTemplateAccelerators, I>) -> Self { nest_each(self, "accelerators", items, build) }
 
-    /// CPU overcommit. Default value: "NONE" Possible values: \["ENABLED", "NONE"\]
-    ///
-    /// Takes a [`ComputeNodeTemplateCpuOvercommitType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu_overcommit_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpu_overcommit_type", value) }
+	/// CPU overcommit. Default value: "NONE" Possible values: \["ENABLED", "NONE"\]
+	///
+	/// Takes a [`ComputeNodeTemplateCpuOvercommitType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu_overcommit_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cpu_overcommit_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional textual description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional textual description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// List of the type, size and count of disks attached to the node template
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn disks(self, build: impl rt::Build<ComputeNodeTemplateDisks>) -> Self { rt::nest(self, "disks", build) }
+	/// List of the type, size and count of disks attached to the node template
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn disks(self, build: impl Build<ComputeNodeTemplateDisks>) -> Self { nest(self, "disks", build) }
 
-    /// Adds one `disks` for each of `items`.
-    #[track_caller]
-    pub fn disks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNodeTemplateDisks, I>) -> Self { rt::nest_each(self, "disks", items, build) }
+	/// Adds one `disks` for each of `items`.
+	#[track_caller]
+	pub fn disks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeNodeTemplateDisks, I>) -> Self { nest_each(self, "disks", items, build) }
 
-    /// Labels to use for node affinity, which will be used in instance scheduling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_affinity_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "node_affinity_labels", value) }
+	/// Labels to use for node affinity, which will be used in instance scheduling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_affinity_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "node_affinity_labels", value) }
 
-    /// Node type to use for nodes group that are created from this template. Only one of nodeTypeFlexibility and
-    /// nodeType can be specified.
-    ///
-    /// Rule: at most one of `node_type`, `node_type_flexibility`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_type", value) }
+	/// Node type to use for nodes group that are created from this template. Only one of nodeTypeFlexibility and
+	/// nodeType can be specified.
+	///
+	/// Rule: at most one of `node_type`, `node_type_flexibility`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_type", value) }
 
-    /// Flexible properties for the desired node type. Node groups that use this node template will create nodes of
-    /// a type that matches these properties. Only one of nodeTypeFlexibility and nodeType can be specified.
-    ///
-    /// Rule: at most one of `node_type`, `node_type_flexibility`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_type_flexibility(self, build: impl rt::Build<ComputeNodeTemplateNodeTypeFlexibility>) -> Self { rt::nest(self, "node_type_flexibility", build) }
+	/// Flexible properties for the desired node type. Node groups that use this node template will create nodes of
+	/// a type that matches these properties. Only one of nodeTypeFlexibility and nodeType can be specified.
+	///
+	/// Rule: at most one of `node_type`, `node_type_flexibility`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_type_flexibility(self, build: impl Build<ComputeNodeTemplateNodeTypeFlexibility>) -> Self { nest(self, "node_type_flexibility", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Region where nodes using the node template will be created. If it is not provided, the provider region is
-    /// used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where nodes using the node template will be created. If it is not provided, the provider region is
+	/// used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The server binding policy for nodes using this template. Determines where the nodes should restart following
-    /// a maintenance event.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_binding(self, build: impl rt::Build<ComputeNodeTemplateServerBinding>) -> Self { rt::nest(self, "server_binding", build) }
+	/// The server binding policy for nodes using this template. Determines where the nodes should restart following
+	/// a maintenance event.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_binding(self, build: impl Build<ComputeNodeTemplateServerBinding>) -> Self { nest(self, "server_binding", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeNodeTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeNodeTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `cpu_overcommit_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeNodeTemplateCpuOvercommitType {
-    /// `ENABLED`
-    Enabled,
-    /// `NONE`
-    None,
+	/// `ENABLED`
+	Enabled,
+	/// `NONE`
+	None,
 }
 rt::values!(ComputeNodeTemplateCpuOvercommitType, ["ENABLED", "NONE"]);
 
 rt::shape!(ComputeNodeTemplateAcceleratorsOutputReference, ComputeNodeTemplateAccelerators);
 
 impl<S> ComputeNodeTemplateAccelerators<S> {
-    /// The number of the guest accelerator cards exposed to this node template.
-    ///
-    /// Optional. The description is that of `google_compute_node_template.accelerators`.
-    #[track_caller]
-    pub fn accelerator_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "accelerator_count", value) }
+	/// The number of the guest accelerator cards exposed to this node template.
+	///
+	/// Optional. The description is that of `google_compute_node_template.accelerators`.
+	#[track_caller]
+	pub fn accelerator_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "accelerator_count", value) }
 
-    /// Full or partial URL of the accelerator type resource to expose to this node template.
-    ///
-    /// Optional. The description is that of `google_compute_node_template.accelerators`.
-    #[track_caller]
-    pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "accelerator_type", value) }
+	/// Full or partial URL of the accelerator type resource to expose to this node template.
+	///
+	/// Optional. The description is that of `google_compute_node_template.accelerators`.
+	#[track_caller]
+	pub fn accelerator_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "accelerator_type", value) }
 }
 
 impl ComputeNodeTemplateAcceleratorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_count"),
-        rt::optional("accelerator_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("accelerator_count"), optional("accelerator_type")];
 
-    /// The number of the guest accelerator cards exposed to this node template.
-    ///
-    /// Optional. The description is that of `google_compute_node_template.accelerators`.
-    #[inline]
-    pub fn accelerator_count(&self) -> rt::Token<rt::Number> { rt::get(self, "accelerator_count") }
+	/// The number of the guest accelerator cards exposed to this node template.
+	///
+	/// The description is that of `google_compute_node_template.accelerators`.
+	#[inline]
+	pub fn accelerator_count(&self) -> Token<Number> { get(self, "accelerator_count") }
 
-    /// Full or partial URL of the accelerator type resource to expose to this node template.
-    ///
-    /// Optional. The description is that of `google_compute_node_template.accelerators`.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	/// Full or partial URL of the accelerator type resource to expose to this node template.
+	///
+	/// The description is that of `google_compute_node_template.accelerators`.
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 }
 
 rt::shape!(ComputeNodeTemplateDisksOutputReference, ComputeNodeTemplateDisks);
 
 impl<S> ComputeNodeTemplateDisks<S> {
-    /// Specifies the number of such disks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_count", value) }
+	/// Specifies the number of such disks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_count", value) }
 
-    /// Specifies the size of the disk in base-2 GB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// Specifies the size of the disk in base-2 GB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// Specifies the desired disk type on the node. This disk type must be a local storage type (e.g.: local-ssd).
-    /// Note that for nodeTemplates, this should be the name of the disk type and not its URL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// Specifies the desired disk type on the node. This disk type must be a local storage type (e.g.: local-ssd).
+	/// Note that for nodeTemplates, this should be the name of the disk type and not its URL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 }
 
 impl ComputeNodeTemplateDisksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_count"),
-        rt::optional("disk_size_gb"),
-        rt::optional("disk_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("disk_count"), optional("disk_size_gb"), optional("disk_type")];
 
-    /// Specifies the number of such disks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_count(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_count") }
+	/// Specifies the number of such disks.
+	#[inline]
+	pub fn disk_count(&self) -> Token<Number> { get(self, "disk_count") }
 
-    /// Specifies the size of the disk in base-2 GB.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// Specifies the size of the disk in base-2 GB.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Specifies the desired disk type on the node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// Specifies the desired disk type on the node.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 }
 
 rt::shape!(ComputeNodeTemplateNodeTypeFlexibilityOutputReference, ComputeNodeTemplateNodeTypeFlexibility);
 
 impl<S> ComputeNodeTemplateNodeTypeFlexibility<S> {
-    /// Number of virtual CPUs to use.
-    ///
-    /// Rule: `cpus` or `memory` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpus(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpus", value) }
+	/// Number of virtual CPUs to use.
+	///
+	/// Rule: `cpus` or `memory` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpus(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cpus", value) }
 
-    /// Physical memory available to the node, defined in MB.
-    ///
-    /// Rule: `cpus` or `memory` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memory(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "memory", value) }
+	/// Physical memory available to the node, defined in MB.
+	///
+	/// Rule: `cpus` or `memory` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memory(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "memory", value) }
 }
 
 impl ComputeNodeTemplateNodeTypeFlexibilityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cpus").rules(&[rt::Rule::Needs("", &["cpus", "memory"])]),
-        rt::computed("local_ssd"),
-        rt::optional("memory"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cpus").rules(&[rt::Rule::Needs("", &["cpus", "memory"])]),
+		computed("local_ssd"),
+		optional("memory"),
+	];
 
-    /// Number of virtual CPUs to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpus(&self) -> rt::Token<String> { rt::get(self, "cpus") }
+	/// Number of virtual CPUs to use.
+	#[inline]
+	pub fn cpus(&self) -> Token<String> { get(self, "cpus") }
 
-    /// Use local SSD
-    ///
-    /// Computed.
-    #[inline]
-    pub fn local_ssd(&self) -> rt::Token<String> { rt::get(self, "local_ssd") }
+	/// Use local SSD
+	///
+	/// Computed.
+	#[inline]
+	pub fn local_ssd(&self) -> Token<String> { get(self, "local_ssd") }
 
-    /// Physical memory available to the node, defined in MB.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memory(&self) -> rt::Token<String> { rt::get(self, "memory") }
+	/// Physical memory available to the node, defined in MB.
+	#[inline]
+	pub fn memory(&self) -> Token<String> { get(self, "memory") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeNodeTemplateAcceleratorsList = rt::List<ComputeNodeTemplateAcceleratorsOutputReference>;
-pub type ComputeNodeTemplateDisksList = rt::List<ComputeNodeTemplateDisksOutputReference>;
+pub type ComputeNodeTemplateAcceleratorsList = List<ComputeNodeTemplateAcceleratorsOutputReference>;
+pub type ComputeNodeTemplateDisksList = List<ComputeNodeTemplateDisksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskGuestOsFeatures as ComputeNodeTemplateServerBinding,
-    ComputeDiskGuestOsFeaturesOutputReference as ComputeNodeTemplateServerBindingOutputReference,
+	ComputeDiskGuestOsFeatures as ComputeNodeTemplateServerBinding,
+	ComputeDiskGuestOsFeaturesOutputReference as ComputeNodeTemplateServerBindingOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeNodeTemplateTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeNodeTemplateTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeNodeTemplateTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeNodeTemplateTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeNodeTemplateIdentity,
-    ComputeRouterIdentityOutputReference as ComputeNodeTemplateIdentityOutputReference,
+	ComputeRouterIdentity as ComputeNodeTemplateIdentity,
+	ComputeRouterIdentityOutputReference as ComputeNodeTemplateIdentityOutputReference,
 };

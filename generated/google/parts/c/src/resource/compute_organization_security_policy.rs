@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_organization_security_policy` resource.
 ///
@@ -16,185 +16,158 @@ use super::super::required;
 pub struct ComputeOrganizationSecurityPolicy(rt::Node);
 rt::root!(ComputeOrganizationSecurityPolicy, ComputeOrganizationSecurityPolicyConfig, R0 = required::parent);
 
-impl rt::Element for ComputeOrganizationSecurityPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_organization_security_policy";
+impl Element for ComputeOrganizationSecurityPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_organization_security_policy";
 }
 
 impl ComputeOrganizationSecurityPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_options_config").list().block::<ComputeOrganizationSecurityPolicyAdvancedOptionsConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("parent"),
-        rt::computed("policy_id"),
-        rt::optional("short_name"),
-        rt::optional("timeouts").block::<ComputeOrganizationSecurityPolicyTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(ComputeOrganizationSecurityPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_options_config").list().block::<ComputeOrganizationSecurityPolicyAdvancedOptionsConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("fingerprint"),
+		computed("id"),
+		required("parent"),
+		computed("policy_id"),
+		optional("short_name"),
+		optional("timeouts").block::<ComputeOrganizationSecurityPolicyTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(ComputeOrganizationSecurityPolicyType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeOrganizationSecurityPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeOrganizationSecurityPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Additional options for this security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_options_config(&self) -> ComputeOrganizationSecurityPolicyAdvancedOptionsConfigOutputReference { rt::get(self, "advanced_options_config") }
+	/// Additional options for this security policy.
+	#[inline]
+	pub fn advanced_options_config(&self) -> ComputeOrganizationSecurityPolicyAdvancedOptionsConfigOutputReference { get(self, "advanced_options_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A textual description for the organization security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A textual description for the organization security policy.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided name of the organization security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-provided name of the organization security policy.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Fingerprint of this resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// Fingerprint of this resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The parent of this OrganizationSecurityPolicy in the Cloud Resource Hierarchy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of this OrganizationSecurityPolicy in the Cloud Resource Hierarchy.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// User-provided name of the organization security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn short_name(&self) -> rt::Token<String> { rt::get(self, "short_name") }
+	/// User-provided name of the organization security policy.
+	#[inline]
+	pub fn short_name(&self) -> Token<String> { get(self, "short_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeOrganizationSecurityPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeOrganizationSecurityPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type indicates the intended use of the security policy.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type indicates the intended use of the security policy.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeOrganizationSecurityPolicyConfig<(R0,)> {
-    /// The parent of this OrganizationSecurityPolicy in the Cloud Resource Hierarchy. Format:
-    /// organizations/{organization_id} or folders/{folder_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeOrganizationSecurityPolicyConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// The parent of this OrganizationSecurityPolicy in the Cloud Resource Hierarchy. Format:
+	/// organizations/{organization_id} or folders/{folder_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> ComputeOrganizationSecurityPolicyConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> ComputeOrganizationSecurityPolicyConfig<S> {
-    /// Additional options for this security policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_options_config(self, build: impl rt::Build<ComputeOrganizationSecurityPolicyAdvancedOptionsConfig>) -> Self { rt::nest(self, "advanced_options_config", build) }
+	/// Additional options for this security policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_options_config(self, build: impl Build<ComputeOrganizationSecurityPolicyAdvancedOptionsConfig>) -> Self { nest(self, "advanced_options_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A textual description for the organization security policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A textual description for the organization security policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User-provided name of the organization security policy. The name should be unique in the organization in
-    /// which the security policy is created. This should only be used when SecurityPolicyType is FIREWALL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-provided name of the organization security policy. The name should be unique in the organization in
+	/// which the security policy is created. This should only be used when SecurityPolicyType is FIREWALL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// User-provided name of the organization security policy. The name should be unique in the organization in
-    /// which the security policy is created. This should only be used when SecurityPolicyType is CLOUD_ARMOR.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn short_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "short_name", value) }
+	/// User-provided name of the organization security policy. The name should be unique in the organization in
+	/// which the security policy is created. This should only be used when SecurityPolicyType is CLOUD_ARMOR.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn short_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "short_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeOrganizationSecurityPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeOrganizationSecurityPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type indicates the intended use of the security policy. This field can be set only at resource creation
-    /// time.
-    ///
-    /// **NOTE** : 'FIREWALL' type is deprecated and will be removed in a future major release. Please use 'google_compute_firewall_policy'
-    /// instead." Possible values: \["FIREWALL", "CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_INTERNAL_SERVICE", "CLOUD_ARMOR_NETWORK"\]
-    ///
-    /// Takes a [`ComputeOrganizationSecurityPolicyType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type indicates the intended use of the security policy. This field can be set only at resource creation
+	/// time.
+	///
+	/// **NOTE** : 'FIREWALL' type is deprecated and will be removed in a future major release. Please use 'google_compute_firewall_policy'
+	/// instead." Possible values: \["FIREWALL", "CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_INTERNAL_SERVICE", "CLOUD_ARMOR_NETWORK"\]
+	///
+	/// Takes a [`ComputeOrganizationSecurityPolicyType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeOrganizationSecurityPolicyType {
-    /// `CLOUD_ARMOR`
-    CloudArmor,
-    /// `CLOUD_ARMOR_EDGE`
-    CloudArmorEdge,
-    /// `CLOUD_ARMOR_INTERNAL_SERVICE`
-    CloudArmorInternalService,
-    /// `CLOUD_ARMOR_NETWORK`
-    CloudArmorNetwork,
-    /// `FIREWALL`
-    Firewall,
+	/// `CLOUD_ARMOR`
+	CloudArmor,
+	/// `CLOUD_ARMOR_EDGE`
+	CloudArmorEdge,
+	/// `CLOUD_ARMOR_INTERNAL_SERVICE`
+	CloudArmorInternalService,
+	/// `CLOUD_ARMOR_NETWORK`
+	CloudArmorNetwork,
+	/// `FIREWALL`
+	Firewall,
 }
 rt::values!(ComputeOrganizationSecurityPolicyType, ["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_INTERNAL_SERVICE", "CLOUD_ARMOR_NETWORK", "FIREWALL"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeOrganizationSecurityPolicyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeOrganizationSecurityPolicyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeOrganizationSecurityPolicyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeOrganizationSecurityPolicyTimeoutsOutputReference,
 };
 pub use super::compute_security_policy::{
-    ComputeSecurityPolicyAdvancedOptionsConfig as ComputeOrganizationSecurityPolicyAdvancedOptionsConfig,
-    ComputeSecurityPolicyAdvancedOptionsConfigOutputReference as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigOutputReference,
-    ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigJsonParsing,
-    ComputeSecurityPolicyAdvancedOptionsConfigLogLevel as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigLogLevel,
-    ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize,
-    ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigJsonCustomConfig,
-    ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference,
+	ComputeSecurityPolicyAdvancedOptionsConfig as ComputeOrganizationSecurityPolicyAdvancedOptionsConfig,
+	ComputeSecurityPolicyAdvancedOptionsConfigOutputReference as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigOutputReference,
+	ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigJsonParsing,
+	ComputeSecurityPolicyAdvancedOptionsConfigLogLevel as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigLogLevel,
+	ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize,
+	ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigJsonCustomConfig,
+	ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference as ComputeOrganizationSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_organization_security_policy_association` resource.
 ///
@@ -16,159 +16,131 @@ use super::super::required;
 pub struct ComputeOrganizationSecurityPolicyAssociation(rt::Node);
 rt::root!(ComputeOrganizationSecurityPolicyAssociation, ComputeOrganizationSecurityPolicyAssociationConfig, R0 = required::attachment_id, R1 = required::name, R2 = required::policy_id);
 
-impl rt::Element for ComputeOrganizationSecurityPolicyAssociation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_organization_security_policy_association";
+impl Element for ComputeOrganizationSecurityPolicyAssociation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_organization_security_policy_association";
 }
 
 impl rt::Identified for ComputeOrganizationSecurityPolicyAssociation {
-    type Identity = ComputeOrganizationSecurityPolicyAssociationIdentity;
+	type Identity = ComputeOrganizationSecurityPolicyAssociationIdentity;
 }
 
 impl ComputeOrganizationSecurityPolicyAssociation {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attachment_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("display_name"),
-        rt::optional("excluded_folders").list(),
-        rt::optional("excluded_projects").list(),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("policy_id"),
-        rt::optional("timeouts").block::<ComputeOrganizationSecurityPolicyAssociationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attachment_id"),
+		optional("deletion_policy"),
+		computed("display_name"),
+		optional("excluded_folders").list(),
+		optional("excluded_projects").list(),
+		computed("id"),
+		required("name"),
+		required("policy_id"),
+		optional("timeouts").block::<ComputeOrganizationSecurityPolicyAssociationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeOrganizationSecurityPolicyAssociationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeOrganizationSecurityPolicyAssociationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The resource that the security policy is attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn attachment_id(&self) -> rt::Token<String> { rt::get(self, "attachment_id") }
+	/// The resource that the security policy is attached to.
+	#[inline]
+	pub fn attachment_id(&self) -> Token<String> { get(self, "attachment_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the security policy of the association.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the security policy of the association.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// A list of folders to exclude from the security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_folders(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_folders") }
+	/// A list of folders to exclude from the security policy.
+	#[inline]
+	pub fn excluded_folders(&self) -> List<Token<String>> { get(self, "excluded_folders") }
 
-    /// A list of projects to exclude from the security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_projects") }
+	/// A list of projects to exclude from the security policy.
+	#[inline]
+	pub fn excluded_projects(&self) -> List<Token<String>> { get(self, "excluded_projects") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name for an association.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name for an association.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The security policy ID of the association.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	/// The security policy ID of the association.
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeOrganizationSecurityPolicyAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeOrganizationSecurityPolicyAssociationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeOrganizationSecurityPolicyAssociationConfig<(R0, R1, R2)> {
-    /// The resource that the security policy is attached to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attachment_id(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeOrganizationSecurityPolicyAssociationConfig<(rt::Given, R1, R2)> { rt::set(self, "attachment_id", value) }
+	/// The resource that the security policy is attached to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attachment_id(self, value: impl Arg<Token<String>>) -> ComputeOrganizationSecurityPolicyAssociationConfig<(rt::Given, R1, R2)> { set(self, "attachment_id", value) }
 
-    /// The name for an association.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeOrganizationSecurityPolicyAssociationConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name for an association.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeOrganizationSecurityPolicyAssociationConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The security policy ID of the association.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeOrganizationSecurityPolicyAssociationConfig<(R0, R1, rt::Given)> { rt::set(self, "policy_id", value) }
+	/// The security policy ID of the association.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_id(self, value: impl Arg<Token<String>>) -> ComputeOrganizationSecurityPolicyAssociationConfig<(R0, R1, rt::Given)> { set(self, "policy_id", value) }
 }
 
 impl<S> ComputeOrganizationSecurityPolicyAssociationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A list of folders to exclude from the security policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_folders(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excluded_folders", value) }
+	/// A list of folders to exclude from the security policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_folders(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excluded_folders", value) }
 
-    /// A list of projects to exclude from the security policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_projects(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excluded_projects", value) }
+	/// A list of projects to exclude from the security policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_projects(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excluded_projects", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeOrganizationSecurityPolicyAssociationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeOrganizationSecurityPolicyAssociationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeOrganizationSecurityPolicyAssociationIdentityOutputReference, ComputeOrganizationSecurityPolicyAssociationIdentity, R0 = required::name, R1 = required::policy_id);
 
 impl<R0, R1> ComputeOrganizationSecurityPolicyAssociationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeOrganizationSecurityPolicyAssociationIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeOrganizationSecurityPolicyAssociationIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeOrganizationSecurityPolicyAssociationIdentity<(R0, rt::Given)> { rt::set(self, "policy_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_id(self, value: impl Arg<Token<String>>) -> ComputeOrganizationSecurityPolicyAssociationIdentity<(R0, rt::Given)> { set(self, "policy_id", value) }
 }
 
 impl ComputeOrganizationSecurityPolicyAssociationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("policy_id")];
+	const TABLE: &[rt::Member] = &[required("name"), required("policy_id")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeOrganizationSecurityPolicyAssociationTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeOrganizationSecurityPolicyAssociationTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeOrganizationSecurityPolicyAssociationTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeOrganizationSecurityPolicyAssociationTimeoutsOutputReference,
 };

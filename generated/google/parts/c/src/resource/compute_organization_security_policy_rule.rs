@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_organization_security_policy_rule` resource.
 ///
@@ -16,343 +16,296 @@ use super::super::required;
 pub struct ComputeOrganizationSecurityPolicyRule(rt::Node);
 rt::root!(ComputeOrganizationSecurityPolicyRule, ComputeOrganizationSecurityPolicyRuleConfig, R0 = required::action, R1 = required::match_, R2 = required::policy_id, R3 = required::priority);
 
-impl rt::Element for ComputeOrganizationSecurityPolicyRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_organization_security_policy_rule";
+impl Element for ComputeOrganizationSecurityPolicyRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_organization_security_policy_rule";
 }
 
 impl rt::Identified for ComputeOrganizationSecurityPolicyRule {
-    type Identity = ComputeOrganizationSecurityPolicyRuleIdentity;
+	type Identity = ComputeOrganizationSecurityPolicyRuleIdentity;
 }
 
 impl ComputeOrganizationSecurityPolicyRule {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("header_action").list().block::<ComputeOrganizationSecurityPolicyRuleHeaderActionOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("match").list().block::<ComputeOrganizationSecurityPolicyRuleMatchOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("config", &[ rt::Rule::Within("src_ip_ranges", &[rt::Rule::Needs("", &["src_ip_ranges"])]), ]), ]),
-        rt::required("policy_id"),
-        rt::optional("preconfigured_waf_config").list().block::<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigOutputReference>().items(0, 1),
-        rt::optional("preview"),
-        rt::required("priority"),
-        rt::optional("redirect_options").list().block::<ComputeOrganizationSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ComputeOrganizationSecurityPolicyRuleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("header_action").list().block::<ComputeOrganizationSecurityPolicyRuleHeaderActionOutputReference>().items(0, 1),
+		computed("id"),
+		required("match").list().block::<ComputeOrganizationSecurityPolicyRuleMatchOutputReference>().items(1, 1).rules(&[rt::Rule::Within("config", &[rt::Rule::Within("src_ip_ranges", &[rt::Rule::Needs("", &["src_ip_ranges"])])])]),
+		required("policy_id"),
+		optional("preconfigured_waf_config").list().block::<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigOutputReference>().items(0, 1),
+		optional("preview"),
+		required("priority"),
+		optional("redirect_options").list().block::<ComputeOrganizationSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
+		optional("timeouts").block::<ComputeOrganizationSecurityPolicyRuleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeOrganizationSecurityPolicyRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeOrganizationSecurityPolicyRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The Action to perform when the client connection triggers the rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The Action to perform when the client connection triggers the rule.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional, additional actions that are performed on headers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> ComputeOrganizationSecurityPolicyRuleHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// Optional, additional actions that are performed on headers.
+	#[inline]
+	pub fn header_action(&self) -> ComputeOrganizationSecurityPolicyRuleHeaderActionOutputReference { get(self, "header_action") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A match condition that incoming traffic is evaluated against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_(&self) -> ComputeOrganizationSecurityPolicyRuleMatchOutputReference { rt::get(self, "match") }
+	/// A match condition that incoming traffic is evaluated against.
+	#[inline]
+	pub fn match_(&self) -> ComputeOrganizationSecurityPolicyRuleMatchOutputReference { get(self, "match") }
 
-    /// The ID of the OrganizationSecurityPolicy this rule applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	/// The ID of the OrganizationSecurityPolicy this rule applies to.
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// Preconfigured WAF configuration to be applied for the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preconfigured_waf_config(&self) -> ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigOutputReference { rt::get(self, "preconfigured_waf_config") }
+	/// Preconfigured WAF configuration to be applied for the rule.
+	#[inline]
+	pub fn preconfigured_waf_config(&self) -> ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigOutputReference { get(self, "preconfigured_waf_config") }
 
-    /// If set to true, the specified action is not enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preview(&self) -> rt::Token<bool> { rt::get(self, "preview") }
+	/// If set to true, the specified action is not enforced.
+	#[inline]
+	pub fn preview(&self) -> Token<bool> { get(self, "preview") }
 
-    /// An integer indicating the priority of a rule in the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get2_priority!();
 
-    /// Parameters defining the redirect action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redirect_options(&self) -> ComputeOrganizationSecurityPolicyRuleRedirectOptionsOutputReference { rt::get(self, "redirect_options") }
+	/// Parameters defining the redirect action.
+	#[inline]
+	pub fn redirect_options(&self) -> ComputeOrganizationSecurityPolicyRuleRedirectOptionsOutputReference { get(self, "redirect_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeOrganizationSecurityPolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeOrganizationSecurityPolicyRuleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeOrganizationSecurityPolicyRuleConfig<(R0, R1, R2, R3)> {
-    /// The Action to perform when the client connection triggers the rule. Valid actions are: "allow": allow access
-    /// to target. "deny": deny access to target. "goto_next": forward the request to the next hierarchical policy
-    /// for evaluation. "redirect": redirect to a different target. Parameters for this action can be configured via
-    /// redirectOptions. Only EXTERNAL_302 redirect type is supported for organization security policies.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeOrganizationSecurityPolicyRuleConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "action", value) }
+	/// The Action to perform when the client connection triggers the rule. Valid actions are: "allow": allow access
+	/// to target. "deny": deny access to target. "goto_next": forward the request to the next hierarchical policy
+	/// for evaluation. "redirect": redirect to a different target. Parameters for this action can be configured via
+	/// redirectOptions. Only EXTERNAL_302 redirect type is supported for organization security policies.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> ComputeOrganizationSecurityPolicyRuleConfig<(rt::Given, R1, R2, R3)> { set(self, "action", value) }
 
-    /// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
-    /// is enforced.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_(self, build: impl rt::Build<ComputeOrganizationSecurityPolicyRuleMatch>) -> ComputeOrganizationSecurityPolicyRuleConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "match", build) }
+	/// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
+	/// is enforced.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_(self, build: impl Build<ComputeOrganizationSecurityPolicyRuleMatch>) -> ComputeOrganizationSecurityPolicyRuleConfig<(R0, rt::Given, R2, R3)> { nest(self, "match", build) }
 
-    /// The ID of the OrganizationSecurityPolicy this rule applies to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeOrganizationSecurityPolicyRuleConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "policy_id", value) }
+	/// The ID of the OrganizationSecurityPolicy this rule applies to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_id(self, value: impl Arg<Token<String>>) -> ComputeOrganizationSecurityPolicyRuleConfig<(R0, R1, rt::Given, R3)> { set(self, "policy_id", value) }
 
-    /// An integer indicating the priority of a rule in the list. The priority must be a value between 0 and 2147483647.
-    /// Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647 is the
-    /// lowest prority.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeOrganizationSecurityPolicyRuleConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "priority", value) }
+	/// An integer indicating the priority of a rule in the list. The priority must be a value between 0 and 2147483647.
+	/// Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647 is the
+	/// lowest prority.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeOrganizationSecurityPolicyRuleConfig<(R0, R1, R2, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeOrganizationSecurityPolicyRuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, additional actions that are performed on headers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeOrganizationSecurityPolicyRuleHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// Optional, additional actions that are performed on headers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeOrganizationSecurityPolicyRuleHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// Preconfigured WAF configuration to be applied for the rule. If the rule does not evaluate preconfigured WAF
-    /// rules, i.e., if evaluatePreconfiguredWaf() is not used, this field will have no effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preconfigured_waf_config(self, build: impl rt::Build<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfig>) -> Self { rt::nest(self, "preconfigured_waf_config", build) }
+	/// Preconfigured WAF configuration to be applied for the rule. If the rule does not evaluate preconfigured WAF
+	/// rules, i.e., if evaluatePreconfiguredWaf() is not used, this field will have no effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preconfigured_waf_config(self, build: impl Build<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfig>) -> Self { nest(self, "preconfigured_waf_config", build) }
 
-    /// If set to true, the specified action is not enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preview(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preview", value) }
+	/// If set to true, the specified action is not enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preview(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preview", value) }
 
-    /// Parameters defining the redirect action. Cannot be specified for any other actions. Note: For organization
-    /// security policies, only EXTERNAL_302 redirect type is supported. GOOGLE_RECAPTCHA is not supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redirect_options(self, build: impl rt::Build<ComputeOrganizationSecurityPolicyRuleRedirectOptions>) -> Self { rt::nest(self, "redirect_options", build) }
+	/// Parameters defining the redirect action. Cannot be specified for any other actions. Note: For organization
+	/// security policies, only EXTERNAL_302 redirect type is supported. GOOGLE_RECAPTCHA is not supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redirect_options(self, build: impl Build<ComputeOrganizationSecurityPolicyRuleRedirectOptions>) -> Self { nest(self, "redirect_options", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeOrganizationSecurityPolicyRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeOrganizationSecurityPolicyRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeOrganizationSecurityPolicyRuleMatchOutputReference, ComputeOrganizationSecurityPolicyRuleMatch);
 
 impl<S> ComputeOrganizationSecurityPolicyRuleMatch<S> {
-    /// The configuration options for matching the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<ComputeOrganizationSecurityPolicyRuleMatchConfig>) -> Self { rt::nest(self, "config", build) }
+	/// The configuration options for matching the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, build: impl Build<ComputeOrganizationSecurityPolicyRuleMatchConfig>) -> Self { nest(self, "config", build) }
 
-    /// A description of the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User defined CEVAL expression. A CEVAL expression is used to specify match criteria such as origin.ip,
-    /// source.region_code and contents in the request header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expr(self, build: impl rt::Build<ComputeOrganizationSecurityPolicyRuleMatchExpr>) -> Self { rt::nest(self, "expr", build) }
+	/// User defined CEVAL expression. A CEVAL expression is used to specify match criteria such as origin.ip,
+	/// source.region_code and contents in the request header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expr(self, build: impl Build<ComputeOrganizationSecurityPolicyRuleMatchExpr>) -> Self { nest(self, "expr", build) }
 
-    /// Preconfigured versioned expression. For organization security policy rules, the only supported type is "SRC_IPS_V1". **NOTE** : 'FIREWALL'
-    /// type is deprecated. Please use 'google_compute_firewall_policy_rule' resource instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn versioned_expr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "versioned_expr", value) }
+	/// Preconfigured versioned expression. For organization security policy rules, the only supported type is "SRC_IPS_V1". **NOTE** : 'FIREWALL'
+	/// type is deprecated. Please use 'google_compute_firewall_policy_rule' resource instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn versioned_expr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "versioned_expr", value) }
 }
 
 impl ComputeOrganizationSecurityPolicyRuleMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().block::<ComputeOrganizationSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::optional("expr").list().block::<ComputeOrganizationSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
-        rt::optional("versioned_expr"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().block::<ComputeOrganizationSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
+		optional("description"),
+		optional("expr").list().block::<ComputeOrganizationSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
+		optional("versioned_expr"),
+	];
 
-    /// The configuration options for matching the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> ComputeOrganizationSecurityPolicyRuleMatchConfigOutputReference { rt::get(self, "config") }
+	/// The configuration options for matching the rule.
+	#[inline]
+	pub fn config(&self) -> ComputeOrganizationSecurityPolicyRuleMatchConfigOutputReference { get(self, "config") }
 
-    /// A description of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User defined CEVAL expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expr(&self) -> ComputeOrganizationSecurityPolicyRuleMatchExprOutputReference { rt::get(self, "expr") }
+	/// User defined CEVAL expression.
+	#[inline]
+	pub fn expr(&self) -> ComputeOrganizationSecurityPolicyRuleMatchExprOutputReference { get(self, "expr") }
 
-    /// Preconfigured versioned expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn versioned_expr(&self) -> rt::Token<String> { rt::get(self, "versioned_expr") }
+	/// Preconfigured versioned expression.
+	#[inline]
+	pub fn versioned_expr(&self) -> Token<String> { get(self, "versioned_expr") }
 }
 
 rt::shape!(ComputeOrganizationSecurityPolicyRuleRedirectOptionsOutputReference, ComputeOrganizationSecurityPolicyRuleRedirectOptions, R0 = required::type_);
 
 impl<R0> ComputeOrganizationSecurityPolicyRuleRedirectOptions<(R0,)> {
-    /// Type of the redirect action. For organization security policies, only EXTERNAL_302 is supported.
-    ///
-    /// Required. The description is that of `google_compute_organization_security_policy_rule.redirect_options`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeOrganizationSecurityPolicyRuleRedirectOptions<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Type of the redirect action. For organization security policies, only EXTERNAL_302 is supported.
+	///
+	/// Required. The description is that of `google_compute_organization_security_policy_rule.redirect_options`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ComputeOrganizationSecurityPolicyRuleRedirectOptions<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> ComputeOrganizationSecurityPolicyRuleRedirectOptions<S> {
-    /// Target for the redirect action. This is required if the type is EXTERNAL_302.
-    ///
-    /// Optional. The description is that of `google_compute_organization_security_policy_rule.redirect_options`.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target", value) }
+	/// Target for the redirect action. This is required if the type is EXTERNAL_302.
+	///
+	/// Optional. The description is that of `google_compute_organization_security_policy_rule.redirect_options`.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target", value) }
 }
 
 impl ComputeOrganizationSecurityPolicyRuleRedirectOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("target"), rt::required("type")];
+	const TABLE: &[rt::Member] = &[optional("target"), required("type")];
 
-    /// Target for the redirect action.
-    ///
-    /// Optional. The description is that of `google_compute_organization_security_policy_rule.redirect_options`.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
+	/// Target for the redirect action.
+	///
+	/// The description is that of `google_compute_organization_security_policy_rule.redirect_options`.
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 
-    /// Type of the redirect action.
-    ///
-    /// Required. The description is that of `google_compute_organization_security_policy_rule.redirect_options`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of the redirect action.
+	///
+	/// The description is that of `google_compute_organization_security_policy_rule.redirect_options`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(ComputeOrganizationSecurityPolicyRuleIdentityOutputReference, ComputeOrganizationSecurityPolicyRuleIdentity, R0 = required::policy_id, R1 = required::priority);
 
 impl<R0, R1> ComputeOrganizationSecurityPolicyRuleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeOrganizationSecurityPolicyRuleIdentity<(rt::Given, R1)> { rt::set(self, "policy_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_id(self, value: impl Arg<Token<String>>) -> ComputeOrganizationSecurityPolicyRuleIdentity<(rt::Given, R1)> { set(self, "policy_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeOrganizationSecurityPolicyRuleIdentity<(R0, rt::Given)> { rt::set(self, "priority", value) }
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeOrganizationSecurityPolicyRuleIdentity<(R0, rt::Given)> { set(self, "priority", value) }
 }
 
 impl ComputeOrganizationSecurityPolicyRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("policy_id"), rt::required("priority")];
+	const TABLE: &[rt::Member] = &[required("policy_id"), required("priority")];
 
-    /// Required.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get_priority!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeOrganizationSecurityPolicyRuleHeaderActionRequestHeadersToAddsList = rt::List<ComputeOrganizationSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>;
-pub type ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionList = rt::List<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>;
-pub type ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieList = rt::List<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
-pub type ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderList = rt::List<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
-pub type ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamList = rt::List<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
-pub type ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriList = rt::List<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference>;
+pub type ComputeOrganizationSecurityPolicyRuleHeaderActionRequestHeadersToAddsList = List<ComputeOrganizationSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>;
+pub type ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionList = List<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>;
+pub type ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieList = List<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderList = List<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
+pub type ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamList = List<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
+pub type ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriList = List<ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeOrganizationSecurityPolicyRuleTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeOrganizationSecurityPolicyRuleTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeOrganizationSecurityPolicyRuleTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeOrganizationSecurityPolicyRuleTimeoutsOutputReference,
 };
 pub use super::compute_security_policy_rule::{
-    ComputeSecurityPolicyRuleHeaderAction as ComputeOrganizationSecurityPolicyRuleHeaderAction,
-    ComputeSecurityPolicyRuleHeaderActionOutputReference as ComputeOrganizationSecurityPolicyRuleHeaderActionOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfig as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfig,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigOutputReference,
-    ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds as ComputeOrganizationSecurityPolicyRuleHeaderActionRequestHeadersToAdds,
-    ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference as ComputeOrganizationSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference,
-    ComputeSecurityPolicyRuleMatchConfig as ComputeOrganizationSecurityPolicyRuleMatchConfig,
-    ComputeSecurityPolicyRuleMatchConfigOutputReference as ComputeOrganizationSecurityPolicyRuleMatchConfigOutputReference,
-    ComputeSecurityPolicyRuleMatchExpr as ComputeOrganizationSecurityPolicyRuleMatchExpr,
-    ComputeSecurityPolicyRuleMatchExprOutputReference as ComputeOrganizationSecurityPolicyRuleMatchExprOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusion,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
+	ComputeSecurityPolicyRuleHeaderAction as ComputeOrganizationSecurityPolicyRuleHeaderAction,
+	ComputeSecurityPolicyRuleHeaderActionOutputReference as ComputeOrganizationSecurityPolicyRuleHeaderActionOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfig as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfig,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigOutputReference,
+	ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds as ComputeOrganizationSecurityPolicyRuleHeaderActionRequestHeadersToAdds,
+	ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference as ComputeOrganizationSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference,
+	ComputeSecurityPolicyRuleMatchConfig as ComputeOrganizationSecurityPolicyRuleMatchConfig,
+	ComputeSecurityPolicyRuleMatchConfigOutputReference as ComputeOrganizationSecurityPolicyRuleMatchConfigOutputReference,
+	ComputeSecurityPolicyRuleMatchExpr as ComputeOrganizationSecurityPolicyRuleMatchExpr,
+	ComputeSecurityPolicyRuleMatchExprOutputReference as ComputeOrganizationSecurityPolicyRuleMatchExprOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusion,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeOrganizationSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_packet_mirroring` resource.
 ///
@@ -16,370 +16,324 @@ use super::super::required;
 pub struct ComputePacketMirroring(rt::Node);
 rt::root!(ComputePacketMirroring, ComputePacketMirroringConfig, R0 = required::collector_ilb, R1 = required::mirrored_resources, R2 = required::name, R3 = required::network);
 
-impl rt::Element for ComputePacketMirroring {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_packet_mirroring";
+impl Element for ComputePacketMirroring {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_packet_mirroring";
 }
 
 impl rt::Identified for ComputePacketMirroring {
-    type Identity = ComputePacketMirroringIdentity;
+	type Identity = ComputePacketMirroringIdentity;
 }
 
 impl ComputePacketMirroring {
-    const TABLE: &[rt::Member] = &[
-        rt::required("collector_ilb").list().block::<ComputePacketMirroringCollectorIlbOutputReference>().items(1, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("enable").rules(&[ rt::Rule::Values(ComputePacketMirroringEnable::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("filter").list().block::<ComputePacketMirroringFilterOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("mirrored_resources").list().block::<ComputePacketMirroringMirroredResourcesOutputReference>().items(1, 1),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::required("network").list().block::<ComputePacketMirroringCollectorIlbOutputReference>().items(1, 1),
-        rt::optional("priority"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("timeouts").block::<ComputePacketMirroringTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("collector_ilb").list().block::<ComputePacketMirroringCollectorIlbOutputReference>().items(1, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("enable").rules(&[rt::Rule::Values(ComputePacketMirroringEnable::VALUES), rt::Rule::MayBeEmpty]),
+		optional("filter").list().block::<ComputePacketMirroringFilterOutputReference>().items(0, 1),
+		computed("id"),
+		required("mirrored_resources").list().block::<ComputePacketMirroringMirroredResourcesOutputReference>().items(1, 1),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		required("network").list().block::<ComputePacketMirroringCollectorIlbOutputReference>().items(1, 1),
+		optional("priority"),
+		optional("project"),
+		optional("region"),
+		optional("timeouts").block::<ComputePacketMirroringTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputePacketMirroringConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputePacketMirroringConfig>) -> Self { declare(stack, id, build) }
 
-    /// The Forwarding Rule resource (of type load_balancing_scheme=INTERNAL) that will be used as collector for
-    /// mirrored traffic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collector_ilb(&self) -> ComputePacketMirroringCollectorIlbOutputReference { rt::get(self, "collector_ilb") }
+	/// The Forwarding Rule resource (of type load_balancing_scheme=INTERNAL) that will be used as collector for
+	/// mirrored traffic.
+	#[inline]
+	pub fn collector_ilb(&self) -> ComputePacketMirroringCollectorIlbOutputReference { get(self, "collector_ilb") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human-readable description of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description of the rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Indicates whether or not this packet mirroring takes effect.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<String> { rt::get(self, "enable") }
+	/// Indicates whether or not this packet mirroring takes effect.
+	#[inline]
+	pub fn enable(&self) -> Token<String> { get(self, "enable") }
 
-    /// A filter for mirrored traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> ComputePacketMirroringFilterOutputReference { rt::get(self, "filter") }
+	/// A filter for mirrored traffic.
+	#[inline]
+	pub fn filter(&self) -> ComputePacketMirroringFilterOutputReference { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A means of specifying which resources to mirror.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mirrored_resources(&self) -> ComputePacketMirroringMirroredResourcesOutputReference { rt::get(self, "mirrored_resources") }
+	/// A means of specifying which resources to mirror.
+	#[inline]
+	pub fn mirrored_resources(&self) -> ComputePacketMirroringMirroredResourcesOutputReference { get(self, "mirrored_resources") }
 
-    /// The name of the packet mirroring rule
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the packet mirroring rule
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies the mirrored VPC network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> ComputePacketMirroringCollectorIlbOutputReference { rt::get(self, "network") }
+	/// Specifies the mirrored VPC network.
+	#[inline]
+	pub fn network(&self) -> ComputePacketMirroringCollectorIlbOutputReference { get(self, "network") }
 
-    /// Since only one rule can be active at a time, priority is used to break ties in the case of two rules that
-    /// apply to the same instances.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// Since only one rule can be active at a time, priority is used to break ties in the case of two rules that
+	/// apply to the same instances.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The Region in which the created address should reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The Region in which the created address should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputePacketMirroringTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputePacketMirroringTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputePacketMirroringConfig<(R0, R1, R2, R3)> {
-    /// The Forwarding Rule resource (of type load_balancing_scheme=INTERNAL) that will be used as collector for
-    /// mirrored traffic. The specified forwarding rule must have is_mirroring_collector set to true.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collector_ilb(self, build: impl rt::Build<ComputePacketMirroringCollectorIlb>) -> ComputePacketMirroringConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "collector_ilb", build) }
+	/// The Forwarding Rule resource (of type load_balancing_scheme=INTERNAL) that will be used as collector for
+	/// mirrored traffic. The specified forwarding rule must have is_mirroring_collector set to true.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collector_ilb(self, build: impl Build<ComputePacketMirroringCollectorIlb>) -> ComputePacketMirroringConfig<(rt::Given, R1, R2, R3)> { nest(self, "collector_ilb", build) }
 
-    /// A means of specifying which resources to mirror.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mirrored_resources(self, build: impl rt::Build<ComputePacketMirroringMirroredResources>) -> ComputePacketMirroringConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "mirrored_resources", build) }
+	/// A means of specifying which resources to mirror.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mirrored_resources(self, build: impl Build<ComputePacketMirroringMirroredResources>) -> ComputePacketMirroringConfig<(R0, rt::Given, R2, R3)> { nest(self, "mirrored_resources", build) }
 
-    /// The name of the packet mirroring rule
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePacketMirroringConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The name of the packet mirroring rule
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputePacketMirroringConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// Specifies the mirrored VPC network. Only packets in this network will be mirrored. All mirrored VMs should
-    /// have a NIC in the given network. All mirrored subnetworks should belong to the given network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, build: impl rt::Build<ComputePacketMirroringCollectorIlb>) -> ComputePacketMirroringConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "network", build) }
+	/// Specifies the mirrored VPC network. Only packets in this network will be mirrored. All mirrored VMs should
+	/// have a NIC in the given network. All mirrored subnetworks should belong to the given network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, build: impl Build<ComputePacketMirroringCollectorIlb>) -> ComputePacketMirroringConfig<(R0, R1, R2, rt::Given)> { nest(self, "network", build) }
 }
 
 impl<S> ComputePacketMirroringConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human-readable description of the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description of the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Indicates whether or not this packet mirroring takes effect. If set to FALSE, this packet mirroring policy
-    /// will not be enforced on the network. The default is TRUE. Possible values: \["TRUE", "FALSE"\]
-    ///
-    /// Takes a [`ComputePacketMirroringEnable`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enable", value) }
+	/// Indicates whether or not this packet mirroring takes effect. If set to FALSE, this packet mirroring policy
+	/// will not be enforced on the network. The default is TRUE. Possible values: \["TRUE", "FALSE"\]
+	///
+	/// Takes a [`ComputePacketMirroringEnable`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enable", value) }
 
-    /// A filter for mirrored traffic. If unset, all traffic is mirrored.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<ComputePacketMirroringFilter>) -> Self { rt::nest(self, "filter", build) }
+	/// A filter for mirrored traffic. If unset, all traffic is mirrored.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<ComputePacketMirroringFilter>) -> Self { nest(self, "filter", build) }
 
-    /// Since only one rule can be active at a time, priority is used to break ties in the case of two rules that
-    /// apply to the same instances.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
+	/// Since only one rule can be active at a time, priority is used to break ties in the case of two rules that
+	/// apply to the same instances.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "priority", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The Region in which the created address should reside. If it is not provided, the provider region is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The Region in which the created address should reside. If it is not provided, the provider region is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputePacketMirroringTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputePacketMirroringTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `enable`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputePacketMirroringEnable {
-    /// `FALSE`
-    False,
-    /// `TRUE`
-    True,
+	/// `FALSE`
+	False,
+	/// `TRUE`
+	True,
 }
 rt::values!(ComputePacketMirroringEnable, ["FALSE", "TRUE"]);
 
 rt::shape!(ComputePacketMirroringCollectorIlbOutputReference, ComputePacketMirroringCollectorIlb, R0 = required::url);
 
 impl<R0> ComputePacketMirroringCollectorIlb<(R0,)> {
-    /// The URL of the forwarding rule.
-    ///
-    /// Required. The description is that of `google_compute_packet_mirroring.collector_ilb`.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePacketMirroringCollectorIlb<(rt::Given,)> { rt::set(self, "url", value) }
+	/// The URL of the forwarding rule.
+	///
+	/// Required. The description is that of `google_compute_packet_mirroring.collector_ilb`.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>>) -> ComputePacketMirroringCollectorIlb<(rt::Given,)> { set(self, "url", value) }
 }
 
 impl ComputePacketMirroringCollectorIlbOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("url")];
+	const TABLE: &[rt::Member] = &[required("url")];
 
-    /// The URL of the forwarding rule.
-    ///
-    /// Required. The description is that of `google_compute_packet_mirroring.collector_ilb`.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// The URL of the forwarding rule.
+	///
+	/// The description is that of `google_compute_packet_mirroring.collector_ilb`.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(ComputePacketMirroringFilterOutputReference, ComputePacketMirroringFilter);
 
 impl<S> ComputePacketMirroringFilter<S> {
-    /// IP CIDR ranges that apply as a filter on the source (ingress) or destination (egress) IP in the IP header.
-    /// Only IPv4 is supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cidr_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "cidr_ranges", value) }
+	/// IP CIDR ranges that apply as a filter on the source (ingress) or destination (egress) IP in the IP header.
+	/// Only IPv4 is supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cidr_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "cidr_ranges", value) }
 
-    /// Direction of traffic to mirror. Default value: "BOTH" Possible values: \["INGRESS", "EGRESS", "BOTH"\]
-    ///
-    /// Takes a [`ComputePacketMirroringFilterDirection`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn direction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "direction", value) }
+	/// Direction of traffic to mirror. Default value: "BOTH" Possible values: \["INGRESS", "EGRESS", "BOTH"\]
+	///
+	/// Takes a [`ComputePacketMirroringFilterDirection`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn direction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "direction", value) }
 
-    /// Possible IP protocols including tcp, udp, icmp and esp
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_protocols(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_protocols", value) }
+	/// Possible IP protocols including tcp, udp, icmp and esp
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_protocols(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_protocols", value) }
 }
 
 impl ComputePacketMirroringFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cidr_ranges").list(),
-        rt::optional("direction").rules(&[ rt::Rule::Values(ComputePacketMirroringFilterDirection::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("ip_protocols").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cidr_ranges").list(),
+		optional("direction").rules(&[rt::Rule::Values(ComputePacketMirroringFilterDirection::VALUES), rt::Rule::MayBeEmpty]),
+		optional("ip_protocols").list(),
+	];
 
-    /// IP CIDR ranges that apply as a filter on the source (ingress) or destination (egress) IP in the IP header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cidr_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cidr_ranges") }
+	/// IP CIDR ranges that apply as a filter on the source (ingress) or destination (egress) IP in the IP header.
+	#[inline]
+	pub fn cidr_ranges(&self) -> List<Token<String>> { get(self, "cidr_ranges") }
 
-    /// Direction of traffic to mirror.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn direction(&self) -> rt::Token<String> { rt::get(self, "direction") }
+	/// Direction of traffic to mirror.
+	#[inline]
+	pub fn direction(&self) -> Token<String> { get(self, "direction") }
 
-    /// Possible IP protocols including tcp, udp, icmp and esp
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_protocols(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_protocols") }
+	/// Possible IP protocols including tcp, udp, icmp and esp
+	#[inline]
+	pub fn ip_protocols(&self) -> List<Token<String>> { get(self, "ip_protocols") }
 }
 
 /// The values of `direction`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputePacketMirroringFilterDirection {
-    /// `BOTH`
-    Both,
-    /// `EGRESS`
-    Egress,
-    /// `INGRESS`
-    Ingress,
+	/// `BOTH`
+	Both,
+	/// `EGRESS`
+	Egress,
+	/// `INGRESS`
+	Ingress,
 }
 rt::values!(ComputePacketMirroringFilterDirection, ["BOTH", "EGRESS", "INGRESS"]);
 
 rt::shape!(ComputePacketMirroringMirroredResourcesOutputReference, ComputePacketMirroringMirroredResources);
 
 impl<S> ComputePacketMirroringMirroredResources<S> {
-    /// All the listed instances will be mirrored. Specify at most 50.
-    ///
-    /// Rule: `instances` or `subnetworks` or `tags` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn instances(self, build: impl rt::Build<ComputePacketMirroringCollectorIlb>) -> Self { rt::nest(self, "instances", build) }
+	/// All the listed instances will be mirrored. Specify at most 50.
+	///
+	/// Rule: `instances` or `subnetworks` or `tags` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn instances(self, build: impl Build<ComputePacketMirroringCollectorIlb>) -> Self { nest(self, "instances", build) }
 
-    /// Adds one `instances` for each of `items`.
-    #[track_caller]
-    pub fn instances_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputePacketMirroringCollectorIlb, I>) -> Self { rt::nest_each(self, "instances", items, build) }
+	/// Adds one `instances` for each of `items`.
+	#[track_caller]
+	pub fn instances_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputePacketMirroringCollectorIlb, I>) -> Self { nest_each(self, "instances", items, build) }
 
-    /// All instances in one of these subnetworks will be mirrored.
-    ///
-    /// Rule: `instances` or `subnetworks` or `tags` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn subnetworks(self, build: impl rt::Build<ComputePacketMirroringCollectorIlb>) -> Self { rt::nest(self, "subnetworks", build) }
+	/// All instances in one of these subnetworks will be mirrored.
+	///
+	/// Rule: `instances` or `subnetworks` or `tags` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn subnetworks(self, build: impl Build<ComputePacketMirroringCollectorIlb>) -> Self { nest(self, "subnetworks", build) }
 
-    /// Adds one `subnetworks` for each of `items`.
-    #[track_caller]
-    pub fn subnetworks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputePacketMirroringCollectorIlb, I>) -> Self { rt::nest_each(self, "subnetworks", items, build) }
+	/// Adds one `subnetworks` for each of `items`.
+	#[track_caller]
+	pub fn subnetworks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputePacketMirroringCollectorIlb, I>) -> Self { nest_each(self, "subnetworks", items, build) }
 
-    /// All instances with these tags will be mirrored.
-    ///
-    /// Rule: `instances` or `subnetworks` or `tags` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// All instances with these tags will be mirrored.
+	///
+	/// Rule: `instances` or `subnetworks` or `tags` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 }
 
 impl ComputePacketMirroringMirroredResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instances").set().block::<ComputePacketMirroringCollectorIlbOutputReference>().rules(&[rt::Rule::Needs("", &["instances", "subnetworks", "tags"])]),
-        rt::optional("subnetworks").set().block::<ComputePacketMirroringCollectorIlbOutputReference>(),
-        rt::optional("tags").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instances").set().block::<ComputePacketMirroringCollectorIlbOutputReference>().rules(&[rt::Rule::Needs("", &["instances", "subnetworks", "tags"])]),
+		optional("subnetworks").set().block::<ComputePacketMirroringCollectorIlbOutputReference>(),
+		optional("tags").list(),
+	];
 
-    /// All the listed instances will be mirrored.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn instances(&self) -> rt::List<ComputePacketMirroringCollectorIlbOutputReference> { rt::get(self, "instances") }
+	/// All the listed instances will be mirrored.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn instances(&self) -> List<ComputePacketMirroringCollectorIlbOutputReference> { get(self, "instances") }
 
-    /// All instances in one of these subnetworks will be mirrored.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn subnetworks(&self) -> rt::List<ComputePacketMirroringCollectorIlbOutputReference> { rt::get(self, "subnetworks") }
+	/// All instances in one of these subnetworks will be mirrored.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn subnetworks(&self) -> List<ComputePacketMirroringCollectorIlbOutputReference> { get(self, "subnetworks") }
 
-    /// All instances with these tags will be mirrored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// All instances with these tags will be mirrored.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputePacketMirroringMirroredResourcesInstancesList = rt::List<ComputePacketMirroringMirroredResourcesInstancesOutputReference>;
-pub type ComputePacketMirroringMirroredResourcesSubnetworksList = rt::List<ComputePacketMirroringMirroredResourcesSubnetworksOutputReference>;
+pub type ComputePacketMirroringMirroredResourcesInstancesList = List<ComputePacketMirroringCollectorIlbOutputReference>;
+pub type ComputePacketMirroringMirroredResourcesSubnetworksList = List<ComputePacketMirroringCollectorIlbOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputePacketMirroringTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputePacketMirroringTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputePacketMirroringTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputePacketMirroringTimeoutsOutputReference,
 };
 pub use self::{
-    ComputePacketMirroringCollectorIlb as ComputePacketMirroringNetwork,
-    ComputePacketMirroringCollectorIlbOutputReference as ComputePacketMirroringNetworkOutputReference,
-    ComputePacketMirroringCollectorIlb as ComputePacketMirroringMirroredResourcesInstances,
-    ComputePacketMirroringCollectorIlbOutputReference as ComputePacketMirroringMirroredResourcesInstancesOutputReference,
-    ComputePacketMirroringCollectorIlb as ComputePacketMirroringMirroredResourcesSubnetworks,
-    ComputePacketMirroringCollectorIlbOutputReference as ComputePacketMirroringMirroredResourcesSubnetworksOutputReference,
+	ComputePacketMirroringCollectorIlb as ComputePacketMirroringNetwork,
+	ComputePacketMirroringCollectorIlbOutputReference as ComputePacketMirroringNetworkOutputReference,
+	ComputePacketMirroringCollectorIlb as ComputePacketMirroringMirroredResourcesInstances,
+	ComputePacketMirroringCollectorIlbOutputReference as ComputePacketMirroringMirroredResourcesInstancesOutputReference,
+	ComputePacketMirroringCollectorIlb as ComputePacketMirroringMirroredResourcesSubnetworks,
+	ComputePacketMirroringCollectorIlbOutputReference as ComputePacketMirroringMirroredResourcesSubnetworksOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputePacketMirroringIdentity,
-    ComputeRouterIdentityOutputReference as ComputePacketMirroringIdentityOutputReference,
+	ComputeRouterIdentity as ComputePacketMirroringIdentity,
+	ComputeRouterIdentityOutputReference as ComputePacketMirroringIdentityOutputReference,
 };

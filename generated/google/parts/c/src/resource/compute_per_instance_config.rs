@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_per_instance_config` resource.
 ///
@@ -16,331 +16,285 @@ use super::super::required;
 pub struct ComputePerInstanceConfig(rt::Node);
 rt::root!(ComputePerInstanceConfig, ComputePerInstanceConfigConfig, R0 = required::instance_group_manager, R1 = required::name);
 
-impl rt::Element for ComputePerInstanceConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_per_instance_config";
+impl Element for ComputePerInstanceConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_per_instance_config";
 }
 
 impl rt::Identified for ComputePerInstanceConfig {
-    type Identity = ComputePerInstanceConfigIdentity;
+	type Identity = ComputePerInstanceConfigIdentity;
 }
 
 impl ComputePerInstanceConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("instance_group_manager"),
-        rt::optional("minimal_action"),
-        rt::optional("most_disruptive_allowed_action"),
-        rt::required("name"),
-        rt::optional("preserved_state").list().block::<ComputePerInstanceConfigPreservedStateOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("remove_instance_on_destroy"),
-        rt::optional("remove_instance_state_on_destroy"),
-        rt::optional("timeouts").block::<ComputePerInstanceConfigTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("instance_group_manager"),
+		optional("minimal_action"),
+		optional("most_disruptive_allowed_action"),
+		required("name"),
+		optional("preserved_state").list().block::<ComputePerInstanceConfigPreservedStateOutputReference>().items(0, 1),
+		optional("project"),
+		optional("remove_instance_on_destroy"),
+		optional("remove_instance_state_on_destroy"),
+		optional("timeouts").block::<ComputePerInstanceConfigTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputePerInstanceConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputePerInstanceConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The instance group manager this instance config is part of.
+	#[inline]
+	pub fn instance_group_manager(&self) -> Token<String> { get(self, "instance_group_manager") }
 
-    /// The instance group manager this instance config is part of.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_group_manager(&self) -> rt::Token<String> { rt::get(self, "instance_group_manager") }
+	/// The minimal action to perform on the instance during an update.
+	#[inline]
+	pub fn minimal_action(&self) -> Token<String> { get(self, "minimal_action") }
 
-    /// The minimal action to perform on the instance during an update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimal_action(&self) -> rt::Token<String> { rt::get(self, "minimal_action") }
+	/// The most disruptive action to perform on the instance during an update.
+	#[inline]
+	pub fn most_disruptive_allowed_action(&self) -> Token<String> { get(self, "most_disruptive_allowed_action") }
 
-    /// The most disruptive action to perform on the instance during an update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn most_disruptive_allowed_action(&self) -> rt::Token<String> { rt::get(self, "most_disruptive_allowed_action") }
+	/// The name for this per-instance config and its corresponding instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name for this per-instance config and its corresponding instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The preserved state for this instance.
+	#[inline]
+	pub fn preserved_state(&self) -> ComputePerInstanceConfigPreservedStateOutputReference { get(self, "preserved_state") }
 
-    /// The preserved state for this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preserved_state(&self) -> ComputePerInstanceConfigPreservedStateOutputReference { rt::get(self, "preserved_state") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// When true, deleting this config will immediately remove the underlying instance.
+	#[inline]
+	pub fn remove_instance_on_destroy(&self) -> Token<bool> { get(self, "remove_instance_on_destroy") }
 
-    /// When true, deleting this config will immediately remove the underlying instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remove_instance_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "remove_instance_on_destroy") }
+	/// When true, deleting this config will immediately remove any specified state from the underlying instance.
+	#[inline]
+	pub fn remove_instance_state_on_destroy(&self) -> Token<bool> { get(self, "remove_instance_state_on_destroy") }
 
-    /// When true, deleting this config will immediately remove any specified state from the underlying instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remove_instance_state_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "remove_instance_state_on_destroy") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputePerInstanceConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputePerInstanceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Zone where the containing instance group manager is located
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Zone where the containing instance group manager is located
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputePerInstanceConfigConfig<(R0, R1)> {
-    /// The instance group manager this instance config is part of.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_group_manager(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePerInstanceConfigConfig<(rt::Given, R1)> { rt::set(self, "instance_group_manager", value) }
+	/// The instance group manager this instance config is part of.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_group_manager(self, value: impl Arg<Token<String>>) -> ComputePerInstanceConfigConfig<(rt::Given, R1)> { set(self, "instance_group_manager", value) }
 
-    /// The name for this per-instance config and its corresponding instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePerInstanceConfigConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name for this per-instance config and its corresponding instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputePerInstanceConfigConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputePerInstanceConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The minimal action to perform on the instance during an update. Default is 'NONE'. Possible values are:
-    ///
-    /// - REPLACE
-    /// - RESTART
-    /// - REFRESH
-    /// - NONE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimal_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minimal_action", value) }
+	/// The minimal action to perform on the instance during an update. Default is 'NONE'. Possible values are:
+	///
+	/// - REPLACE
+	/// - RESTART
+	/// - REFRESH
+	/// - NONE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimal_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "minimal_action", value) }
 
-    /// The most disruptive action to perform on the instance during an update. Default is 'REPLACE'. Possible
-    /// values are:
-    ///
-    /// - REPLACE
-    /// - RESTART
-    /// - REFRESH
-    /// - NONE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn most_disruptive_allowed_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "most_disruptive_allowed_action", value) }
+	/// The most disruptive action to perform on the instance during an update. Default is 'REPLACE'. Possible
+	/// values are:
+	///
+	/// - REPLACE
+	/// - RESTART
+	/// - REFRESH
+	/// - NONE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn most_disruptive_allowed_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "most_disruptive_allowed_action", value) }
 
-    /// The preserved state for this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preserved_state(self, build: impl rt::Build<ComputePerInstanceConfigPreservedState>) -> Self { rt::nest(self, "preserved_state", build) }
+	/// The preserved state for this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preserved_state(self, build: impl Build<ComputePerInstanceConfigPreservedState>) -> Self { nest(self, "preserved_state", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// When true, deleting this config will immediately remove the underlying instance. When false, deleting this
-    /// config will use the behavior as determined by remove_instance_on_destroy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remove_instance_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "remove_instance_on_destroy", value) }
+	/// When true, deleting this config will immediately remove the underlying instance. When false, deleting this
+	/// config will use the behavior as determined by remove_instance_on_destroy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remove_instance_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "remove_instance_on_destroy", value) }
 
-    /// When true, deleting this config will immediately remove any specified state from the underlying instance.
-    /// When false, deleting this config will \*not\* immediately remove any state from the underlying instance.
-    /// State will be removed on the next instance recreation or update.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remove_instance_state_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "remove_instance_state_on_destroy", value) }
+	/// When true, deleting this config will immediately remove any specified state from the underlying instance.
+	/// When false, deleting this config will \*not\* immediately remove any state from the underlying instance.
+	/// State will be removed on the next instance recreation or update.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remove_instance_state_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "remove_instance_state_on_destroy", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputePerInstanceConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputePerInstanceConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Zone where the containing instance group manager is located
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Zone where the containing instance group manager is located
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputePerInstanceConfigPreservedStateOutputReference, ComputePerInstanceConfigPreservedState);
 
 impl<S> ComputePerInstanceConfigPreservedState<S> {
-    /// Stateful disks for the instance.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn disk(self, build: impl rt::Build<ComputePerInstanceConfigPreservedStateDisk>) -> Self { rt::nest(self, "disk", build) }
+	/// Stateful disks for the instance.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn disk(self, build: impl Build<ComputePerInstanceConfigPreservedStateDisk>) -> Self { nest(self, "disk", build) }
 
-    /// Adds one `disk` for each of `items`.
-    #[track_caller]
-    pub fn disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputePerInstanceConfigPreservedStateDisk, I>) -> Self { rt::nest_each(self, "disk", items, build) }
+	/// Adds one `disk` for each of `items`.
+	#[track_caller]
+	pub fn disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputePerInstanceConfigPreservedStateDisk, I>) -> Self { nest_each(self, "disk", items, build) }
 
-    /// Preserved external IPs defined for this instance. This map is keyed with the name of the network interface.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn external_ip(self, build: impl rt::Build<ComputePerInstanceConfigPreservedStateExternalIp>) -> Self { rt::nest(self, "external_ip", build) }
+	/// Preserved external IPs defined for this instance. This map is keyed with the name of the network interface.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn external_ip(self, build: impl Build<ComputePerInstanceConfigPreservedStateExternalIp>) -> Self { nest(self, "external_ip", build) }
 
-    /// Adds one `external_ip` for each of `items`.
-    #[track_caller]
-    pub fn external_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputePerInstanceConfigPreservedStateExternalIp, I>) -> Self { rt::nest_each(self, "external_ip", items, build) }
+	/// Adds one `external_ip` for each of `items`.
+	#[track_caller]
+	pub fn external_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputePerInstanceConfigPreservedStateExternalIp, I>) -> Self { nest_each(self, "external_ip", items, build) }
 
-    /// Preserved internal IPs defined for this instance. This map is keyed with the name of the network interface.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn internal_ip(self, build: impl rt::Build<ComputePerInstanceConfigPreservedStateExternalIp>) -> Self { rt::nest(self, "internal_ip", build) }
+	/// Preserved internal IPs defined for this instance. This map is keyed with the name of the network interface.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn internal_ip(self, build: impl Build<ComputePerInstanceConfigPreservedStateExternalIp>) -> Self { nest(self, "internal_ip", build) }
 
-    /// Adds one `internal_ip` for each of `items`.
-    #[track_caller]
-    pub fn internal_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputePerInstanceConfigPreservedStateExternalIp, I>) -> Self { rt::nest_each(self, "internal_ip", items, build) }
+	/// Adds one `internal_ip` for each of `items`.
+	#[track_caller]
+	pub fn internal_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputePerInstanceConfigPreservedStateExternalIp, I>) -> Self { nest_each(self, "internal_ip", items, build) }
 
-    /// Preserved metadata defined for this instance. This is a list of key->value pairs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Preserved metadata defined for this instance. This is a list of key->value pairs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 }
 
 impl ComputePerInstanceConfigPreservedStateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk").set().block::<ComputePerInstanceConfigPreservedStateDiskOutputReference>(),
-        rt::optional("external_ip").set().block::<ComputePerInstanceConfigPreservedStateExternalIpOutputReference>(),
-        rt::optional("internal_ip").set().block::<ComputePerInstanceConfigPreservedStateExternalIpOutputReference>(),
-        rt::optional("metadata").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk").set().block::<ComputePerInstanceConfigPreservedStateDiskOutputReference>(),
+		optional("external_ip").set().block::<ComputePerInstanceConfigPreservedStateExternalIpOutputReference>(),
+		optional("internal_ip").set().block::<ComputePerInstanceConfigPreservedStateExternalIpOutputReference>(),
+		optional("metadata").map(),
+	];
 
-    /// Stateful disks for the instance.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn disk(&self) -> rt::List<ComputePerInstanceConfigPreservedStateDiskOutputReference> { rt::get(self, "disk") }
+	/// Stateful disks for the instance.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn disk(&self) -> List<ComputePerInstanceConfigPreservedStateDiskOutputReference> { get(self, "disk") }
 
-    /// Preserved external IPs defined for this instance.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn external_ip(&self) -> rt::List<ComputePerInstanceConfigPreservedStateExternalIpOutputReference> { rt::get(self, "external_ip") }
+	/// Preserved external IPs defined for this instance.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn external_ip(&self) -> List<ComputePerInstanceConfigPreservedStateExternalIpOutputReference> { get(self, "external_ip") }
 
-    /// Preserved internal IPs defined for this instance.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn internal_ip(&self) -> rt::List<ComputePerInstanceConfigPreservedStateExternalIpOutputReference> { rt::get(self, "internal_ip") }
+	/// Preserved internal IPs defined for this instance.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn internal_ip(&self) -> List<ComputePerInstanceConfigPreservedStateExternalIpOutputReference> { get(self, "internal_ip") }
 
-    /// Preserved metadata defined for this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// Preserved metadata defined for this instance.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 }
 
 rt::shape!(ComputePerInstanceConfigPreservedStateDiskOutputReference, ComputePerInstanceConfigPreservedStateDisk, R0 = required::device_name, R1 = required::source);
 
 impl<R0, R1> ComputePerInstanceConfigPreservedStateDisk<(R0, R1)> {
-    /// A unique device name that is reflected into the /dev/ tree of a Linux operating system running within the
-    /// instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn device_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePerInstanceConfigPreservedStateDisk<(rt::Given, R1)> { rt::set(self, "device_name", value) }
+	/// A unique device name that is reflected into the /dev/ tree of a Linux operating system running within the
+	/// instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn device_name(self, value: impl Arg<Token<String>>) -> ComputePerInstanceConfigPreservedStateDisk<(rt::Given, R1)> { set(self, "device_name", value) }
 
-    /// The URI of an existing persistent disk to attach under the specified device-name in the format 'projects/project-id/zones/zone/disks/disk-name'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePerInstanceConfigPreservedStateDisk<(R0, rt::Given)> { rt::set(self, "source", value) }
+	/// The URI of an existing persistent disk to attach under the specified device-name in the format 'projects/project-id/zones/zone/disks/disk-name'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>>) -> ComputePerInstanceConfigPreservedStateDisk<(R0, rt::Given)> { set(self, "source", value) }
 }
 
 impl<S> ComputePerInstanceConfigPreservedStateDisk<S> {
-    /// A value that prescribes what should happen to the stateful disk when the VM instance is deleted. The
-    /// available options are 'NEVER' and 'ON_PERMANENT_INSTANCE_DELETION'. 'NEVER' - detach the disk when the VM is
-    /// deleted, but do not delete the disk. 'ON_PERMANENT_INSTANCE_DELETION' will delete the stateful disk when the
-    /// VM is permanently deleted from the instance group. Default value: "NEVER" Possible values: \["NEVER", "ON_PERMANENT_INSTANCE_DELETION"\]
-    ///
-    /// Takes a [`ComputePerInstanceConfigPreservedStateDiskDeleteRule`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_rule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete_rule", value) }
+	/// A value that prescribes what should happen to the stateful disk when the VM instance is deleted. The
+	/// available options are 'NEVER' and 'ON_PERMANENT_INSTANCE_DELETION'. 'NEVER' - detach the disk when the VM is
+	/// deleted, but do not delete the disk. 'ON_PERMANENT_INSTANCE_DELETION' will delete the stateful disk when the
+	/// VM is permanently deleted from the instance group. Default value: "NEVER" Possible values: \["NEVER", "ON_PERMANENT_INSTANCE_DELETION"\]
+	///
+	/// Takes a [`ComputePerInstanceConfigPreservedStateDiskDeleteRule`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_rule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete_rule", value) }
 
-    /// The mode of the disk. Default value: "READ_WRITE" Possible values: \["READ_ONLY", "READ_WRITE"\]
-    ///
-    /// Takes a [`ComputePerInstanceConfigPreservedStateDiskMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// The mode of the disk. Default value: "READ_WRITE" Possible values: \["READ_ONLY", "READ_WRITE"\]
+	///
+	/// Takes a [`ComputePerInstanceConfigPreservedStateDiskMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 }
 
 impl ComputePerInstanceConfigPreservedStateDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delete_rule").rules(&[ rt::Rule::Values(ComputePerInstanceConfigPreservedStateDiskDeleteRule::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("device_name"),
-        rt::optional("mode").rules(&[ rt::Rule::Values(ComputePerInstanceConfigPreservedStateDiskMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("source"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delete_rule").rules(&[rt::Rule::Values(ComputePerInstanceConfigPreservedStateDiskDeleteRule::VALUES), rt::Rule::MayBeEmpty]),
+		required("device_name"),
+		optional("mode").rules(&[rt::Rule::Values(ComputePerInstanceConfigPreservedStateDiskMode::VALUES), rt::Rule::MayBeEmpty]),
+		required("source"),
+	];
 
-    /// A value that prescribes what should happen to the stateful disk when the VM instance is deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_rule(&self) -> rt::Token<String> { rt::get(self, "delete_rule") }
+	/// A value that prescribes what should happen to the stateful disk when the VM instance is deleted.
+	#[inline]
+	pub fn delete_rule(&self) -> Token<String> { get(self, "delete_rule") }
 
-    /// A unique device name that is reflected into the /dev/ tree of a Linux operating system running within the
-    /// instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	/// A unique device name that is reflected into the /dev/ tree of a Linux operating system running within the
+	/// instance.
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// The mode of the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The mode of the disk.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The URI of an existing persistent disk to attach under the specified device-name in the format 'projects/project-id/zones/zone/disks/disk-name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// The URI of an existing persistent disk to attach under the specified device-name in the format 'projects/project-id/zones/zone/disks/disk-name'.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 }
 
 /// The values of `delete_rule`. Text and tokens fit there too.
@@ -352,51 +306,46 @@ pub use super::compute_attached_disk::ComputeAttachedDiskMode as ComputePerInsta
 rt::shape!(ComputePerInstanceConfigPreservedStateExternalIpOutputReference, ComputePerInstanceConfigPreservedStateExternalIp, R0 = required::interface_name);
 
 impl<R0> ComputePerInstanceConfigPreservedStateExternalIp<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn interface_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePerInstanceConfigPreservedStateExternalIp<(rt::Given,)> { rt::set(self, "interface_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn interface_name(self, value: impl Arg<Token<String>>) -> ComputePerInstanceConfigPreservedStateExternalIp<(rt::Given,)> { set(self, "interface_name", value) }
 }
 
 impl<S> ComputePerInstanceConfigPreservedStateExternalIp<S> {
-    /// These stateful IPs will never be released during autohealing, update or VM instance recreate operations.
-    /// This flag is used to configure if the IP reservation should be deleted after it is no longer used by the
-    /// group, e.g. when the given instance or the whole group is deleted. Default value: "NEVER" Possible values: \["NEVER", "ON_PERMANENT_INSTANCE_DELETION"\]
-    ///
-    /// Takes a [`ComputePerInstanceConfigPreservedStateExternalIpAutoDelete`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_delete", value) }
+	/// These stateful IPs will never be released during autohealing, update or VM instance recreate operations.
+	/// This flag is used to configure if the IP reservation should be deleted after it is no longer used by the
+	/// group, e.g. when the given instance or the whole group is deleted. Default value: "NEVER" Possible values: \["NEVER", "ON_PERMANENT_INSTANCE_DELETION"\]
+	///
+	/// Takes a [`ComputePerInstanceConfigPreservedStateExternalIpAutoDelete`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_delete", value) }
 
-    /// Ip address representation
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address(self, build: impl rt::Build<ComputePerInstanceConfigPreservedStateExternalIpIpAddress>) -> Self { rt::nest(self, "ip_address", build) }
+	/// Ip address representation
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_address(self, build: impl Build<ComputePerInstanceConfigPreservedStateExternalIpIpAddress>) -> Self { nest(self, "ip_address", build) }
 }
 
 impl ComputePerInstanceConfigPreservedStateExternalIpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_delete").rules(&[ rt::Rule::Values(ComputePerInstanceConfigPreservedStateExternalIpAutoDelete::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("interface_name"),
-        rt::optional("ip_address").list().block::<ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_delete").rules(&[rt::Rule::Values(ComputePerInstanceConfigPreservedStateExternalIpAutoDelete::VALUES), rt::Rule::MayBeEmpty]),
+		required("interface_name"),
+		optional("ip_address").list().block::<ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference>().items(0, 1),
+	];
 
-    /// These stateful IPs will never be released during autohealing, update or VM instance recreate operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_delete(&self) -> rt::Token<String> { rt::get(self, "auto_delete") }
+	/// These stateful IPs will never be released during autohealing, update or VM instance recreate operations.
+	#[inline]
+	pub fn auto_delete(&self) -> Token<String> { get(self, "auto_delete") }
 
-    /// Required.
-    #[inline]
-    pub fn interface_name(&self) -> rt::Token<String> { rt::get(self, "interface_name") }
+	#[inline]
+	pub fn interface_name(&self) -> Token<String> { get(self, "interface_name") }
 
-    /// Ip address representation
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference { rt::get(self, "ip_address") }
+	/// Ip address representation
+	#[inline]
+	pub fn ip_address(&self) -> ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference { get(self, "ip_address") }
 }
 
 /// The values of `auto_delete`. Text and tokens fit there too.
@@ -405,41 +354,38 @@ pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerStatef
 rt::shape!(ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference, ComputePerInstanceConfigPreservedStateExternalIpIpAddress);
 
 impl<S> ComputePerInstanceConfigPreservedStateExternalIpIpAddress<S> {
-    /// The URL of the reservation for this IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address", value) }
+	/// The URL of the reservation for this IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "address", value) }
 }
 
 impl ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("address")];
+	const TABLE: &[rt::Member] = &[optional("address")];
 
-    /// The URL of the reservation for this IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// The URL of the reservation for this IP address.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputePerInstanceConfigPreservedStateDiskList = rt::List<ComputePerInstanceConfigPreservedStateDiskOutputReference>;
-pub type ComputePerInstanceConfigPreservedStateExternalIpList = rt::List<ComputePerInstanceConfigPreservedStateExternalIpOutputReference>;
-pub type ComputePerInstanceConfigPreservedStateInternalIpList = rt::List<ComputePerInstanceConfigPreservedStateInternalIpOutputReference>;
+pub type ComputePerInstanceConfigPreservedStateDiskList = List<ComputePerInstanceConfigPreservedStateDiskOutputReference>;
+pub type ComputePerInstanceConfigPreservedStateExternalIpList = List<ComputePerInstanceConfigPreservedStateExternalIpOutputReference>;
+pub type ComputePerInstanceConfigPreservedStateInternalIpList = List<ComputePerInstanceConfigPreservedStateExternalIpOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputePerInstanceConfigTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputePerInstanceConfigTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputePerInstanceConfigTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputePerInstanceConfigTimeoutsOutputReference,
 };
 pub use self::{
-    ComputePerInstanceConfigPreservedStateExternalIp as ComputePerInstanceConfigPreservedStateInternalIp,
-    ComputePerInstanceConfigPreservedStateExternalIpOutputReference as ComputePerInstanceConfigPreservedStateInternalIpOutputReference,
-    ComputePerInstanceConfigPreservedStateExternalIpAutoDelete as ComputePerInstanceConfigPreservedStateInternalIpAutoDelete,
-    ComputePerInstanceConfigPreservedStateExternalIpIpAddress as ComputePerInstanceConfigPreservedStateInternalIpIpAddress,
-    ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference as ComputePerInstanceConfigPreservedStateInternalIpIpAddressOutputReference,
+	ComputePerInstanceConfigPreservedStateExternalIp as ComputePerInstanceConfigPreservedStateInternalIp,
+	ComputePerInstanceConfigPreservedStateExternalIpOutputReference as ComputePerInstanceConfigPreservedStateInternalIpOutputReference,
+	ComputePerInstanceConfigPreservedStateExternalIpAutoDelete as ComputePerInstanceConfigPreservedStateInternalIpAutoDelete,
+	ComputePerInstanceConfigPreservedStateExternalIpIpAddress as ComputePerInstanceConfigPreservedStateInternalIpIpAddress,
+	ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference as ComputePerInstanceConfigPreservedStateInternalIpIpAddressOutputReference,
 };
 pub use super::compute_resize_request::{
-    ComputeResizeRequestIdentity as ComputePerInstanceConfigIdentity,
-    ComputeResizeRequestIdentityOutputReference as ComputePerInstanceConfigIdentityOutputReference,
+	ComputeResizeRequestIdentity as ComputePerInstanceConfigIdentity,
+	ComputeResizeRequestIdentityOutputReference as ComputePerInstanceConfigIdentityOutputReference,
 };

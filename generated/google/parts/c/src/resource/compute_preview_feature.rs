@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_preview_feature` resource.
 ///
@@ -16,164 +16,143 @@ use super::super::required;
 pub struct ComputePreviewFeature(rt::Node);
 rt::root!(ComputePreviewFeature, ComputePreviewFeatureConfig, R0 = required::activation_status, R1 = required::name);
 
-impl rt::Element for ComputePreviewFeature {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_preview_feature";
+impl Element for ComputePreviewFeature {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_preview_feature";
 }
 
 impl rt::Identified for ComputePreviewFeature {
-    type Identity = ComputePreviewFeatureIdentity;
+	type Identity = ComputePreviewFeatureIdentity;
 }
 
 impl ComputePreviewFeature {
-    const TABLE: &[rt::Member] = &[
-        rt::required("activation_status").rules(&[rt::Rule::Values(ComputePreviewFeatureActivationStatus::VALUES)]),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("rollout_operation").list().block::<ComputePreviewFeatureRolloutOperationOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ComputePreviewFeatureTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("activation_status").rules(&[rt::Rule::Values(ComputePreviewFeatureActivationStatus::VALUES)]),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("rollout_operation").list().block::<ComputePreviewFeatureRolloutOperationOutputReference>().items(0, 1),
+		optional("timeouts").block::<ComputePreviewFeatureTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputePreviewFeatureConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputePreviewFeatureConfig>) -> Self { declare(stack, id, build) }
 
-    /// The activation status of the preview feature.
-    ///
-    /// Required.
-    #[inline]
-    pub fn activation_status(&self) -> rt::Token<String> { rt::get(self, "activation_status") }
+	/// The activation status of the preview feature.
+	#[inline]
+	pub fn activation_status(&self) -> Token<String> { get(self, "activation_status") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the preview feature.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the preview feature.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The rollout operation of the feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rollout_operation(&self) -> ComputePreviewFeatureRolloutOperationOutputReference { rt::get(self, "rollout_operation") }
+	/// The rollout operation of the feature.
+	#[inline]
+	pub fn rollout_operation(&self) -> ComputePreviewFeatureRolloutOperationOutputReference { get(self, "rollout_operation") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputePreviewFeatureTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputePreviewFeatureTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputePreviewFeatureConfig<(R0, R1)> {
-    /// The activation status of the preview feature. Possible values: \["ENABLED", "ACTIVATION_STATE_UNSPECIFIED"\]
-    ///
-    /// Takes a [`ComputePreviewFeatureActivationStatus`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn activation_status(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePreviewFeatureConfig<(rt::Given, R1)> { rt::set(self, "activation_status", value) }
+	/// The activation status of the preview feature. Possible values: \["ENABLED", "ACTIVATION_STATE_UNSPECIFIED"\]
+	///
+	/// Takes a [`ComputePreviewFeatureActivationStatus`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn activation_status(self, value: impl Arg<Token<String>>) -> ComputePreviewFeatureConfig<(rt::Given, R1)> { set(self, "activation_status", value) }
 
-    /// The name of the preview feature.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePreviewFeatureConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the preview feature.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputePreviewFeatureConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputePreviewFeatureConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The rollout operation of the feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rollout_operation(self, build: impl rt::Build<ComputePreviewFeatureRolloutOperation>) -> Self { rt::nest(self, "rollout_operation", build) }
+	/// The rollout operation of the feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rollout_operation(self, build: impl Build<ComputePreviewFeatureRolloutOperation>) -> Self { nest(self, "rollout_operation", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputePreviewFeatureTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputePreviewFeatureTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `activation_status`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputePreviewFeatureActivationStatus {
-    /// `ACTIVATION_STATE_UNSPECIFIED`
-    ActivationStateUnspecified,
-    /// `ENABLED`
-    Enabled,
+	/// `ACTIVATION_STATE_UNSPECIFIED`
+	ActivationStateUnspecified,
+	/// `ENABLED`
+	Enabled,
 }
 rt::values!(ComputePreviewFeatureActivationStatus, ["ACTIVATION_STATE_UNSPECIFIED", "ENABLED"]);
 
 rt::shape!(ComputePreviewFeatureRolloutOperationOutputReference, ComputePreviewFeatureRolloutOperation);
 
 impl<S> ComputePreviewFeatureRolloutOperation<S> {
-    /// The input for the rollout operation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rollout_input(self, build: impl rt::Build<ComputePreviewFeatureRolloutOperationRolloutInput>) -> Self { rt::nest(self, "rollout_input", build) }
+	/// The input for the rollout operation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rollout_input(self, build: impl Build<ComputePreviewFeatureRolloutOperationRolloutInput>) -> Self { nest(self, "rollout_input", build) }
 }
 
 impl ComputePreviewFeatureRolloutOperationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("rollout_input").list().block::<ComputePreviewFeatureRolloutOperationRolloutInputOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("rollout_input").list().block::<ComputePreviewFeatureRolloutOperationRolloutInputOutputReference>().items(0, 1)];
 
-    /// The input for the rollout operation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rollout_input(&self) -> ComputePreviewFeatureRolloutOperationRolloutInputOutputReference { rt::get(self, "rollout_input") }
+	/// The input for the rollout operation.
+	#[inline]
+	pub fn rollout_input(&self) -> ComputePreviewFeatureRolloutOperationRolloutInputOutputReference { get(self, "rollout_input") }
 }
 
 rt::shape!(ComputePreviewFeatureRolloutOperationRolloutInputOutputReference, ComputePreviewFeatureRolloutOperationRolloutInput, R0 = required::predefined_rollout_plan);
 
 impl<R0> ComputePreviewFeatureRolloutOperationRolloutInput<(R0,)> {
-    /// Predefined rollout plans. Possible values: \["ROLLOUT_PLAN_FAST_ROLLOUT"\]
-    ///
-    /// Takes a [`ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn predefined_rollout_plan(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePreviewFeatureRolloutOperationRolloutInput<(rt::Given,)> { rt::set(self, "predefined_rollout_plan", value) }
+	/// Predefined rollout plans. Possible values: \["ROLLOUT_PLAN_FAST_ROLLOUT"\]
+	///
+	/// Takes a [`ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn predefined_rollout_plan(self, value: impl Arg<Token<String>>) -> ComputePreviewFeatureRolloutOperationRolloutInput<(rt::Given,)> { set(self, "predefined_rollout_plan", value) }
 }
 
 impl ComputePreviewFeatureRolloutOperationRolloutInputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("predefined_rollout_plan").rules(&[ rt::Rule::Values(ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("predefined_rollout_plan").rules(&[rt::Rule::Values(ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan::VALUES)])];
 
-    /// Predefined rollout plans.
-    ///
-    /// Required.
-    #[inline]
-    pub fn predefined_rollout_plan(&self) -> rt::Token<String> { rt::get(self, "predefined_rollout_plan") }
+	/// Predefined rollout plans.
+	#[inline]
+	pub fn predefined_rollout_plan(&self) -> Token<String> { get(self, "predefined_rollout_plan") }
 }
 
 /// The values of `predefined_rollout_plan`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan {
-    /// `ROLLOUT_PLAN_FAST_ROLLOUT`
-    RolloutPlanFastRollout,
+	/// `ROLLOUT_PLAN_FAST_ROLLOUT`
+	RolloutPlanFastRollout,
 }
 rt::values!(ComputePreviewFeatureRolloutOperationRolloutInputPredefinedRolloutPlan, ["ROLLOUT_PLAN_FAST_ROLLOUT"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputePreviewFeatureTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputePreviewFeatureTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputePreviewFeatureTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputePreviewFeatureTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputePreviewFeatureIdentity,
-    ComputeImageIdentityOutputReference as ComputePreviewFeatureIdentityOutputReference,
+	ComputeImageIdentity as ComputePreviewFeatureIdentity,
+	ComputeImageIdentityOutputReference as ComputePreviewFeatureIdentityOutputReference,
 };

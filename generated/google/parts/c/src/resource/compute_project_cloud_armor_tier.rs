@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_project_cloud_armor_tier` resource.
 ///
@@ -16,103 +16,79 @@ use super::super::required;
 pub struct ComputeProjectCloudArmorTier(rt::Node);
 rt::root!(ComputeProjectCloudArmorTier, ComputeProjectCloudArmorTierConfig, R0 = required::cloud_armor_tier);
 
-impl rt::Element for ComputeProjectCloudArmorTier {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_project_cloud_armor_tier";
+impl Element for ComputeProjectCloudArmorTier {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_project_cloud_armor_tier";
 }
 
 impl rt::Identified for ComputeProjectCloudArmorTier {
-    type Identity = ComputeProjectCloudArmorTierIdentity;
+	type Identity = ComputeProjectCloudArmorTierIdentity;
 }
 
 impl ComputeProjectCloudArmorTier {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_armor_tier").rules(&[rt::Rule::Values(ComputeProjectCloudArmorTierCloudArmorTier::VALUES)]),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeProjectCloudArmorTierTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_armor_tier").rules(&[rt::Rule::Values(ComputeProjectCloudArmorTierCloudArmorTier::VALUES)]),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("project"),
+		optional("timeouts").block::<ComputeProjectCloudArmorTierTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeProjectCloudArmorTierConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeProjectCloudArmorTierConfig>) -> Self { declare(stack, id, build) }
 
-    /// Managed protection tier to be set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_armor_tier(&self) -> rt::Token<String> { rt::get(self, "cloud_armor_tier") }
+	/// Managed protection tier to be set.
+	#[inline]
+	pub fn cloud_armor_tier(&self) -> Token<String> { get(self, "cloud_armor_tier") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeProjectCloudArmorTierTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeProjectCloudArmorTierTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeProjectCloudArmorTierConfig<(R0,)> {
-    /// Managed protection tier to be set. Possible values: \["CA_STANDARD", "CA_ENTERPRISE_PAYGO", "CA_ENTERPRISE_ANNUAL"\]
-    ///
-    /// Takes a [`ComputeProjectCloudArmorTierCloudArmorTier`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_armor_tier(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeProjectCloudArmorTierConfig<(rt::Given,)> { rt::set(self, "cloud_armor_tier", value) }
+	/// Managed protection tier to be set. Possible values: \["CA_STANDARD", "CA_ENTERPRISE_PAYGO", "CA_ENTERPRISE_ANNUAL"\]
+	///
+	/// Takes a [`ComputeProjectCloudArmorTierCloudArmorTier`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_armor_tier(self, value: impl Arg<Token<String>>) -> ComputeProjectCloudArmorTierConfig<(rt::Given,)> { set(self, "cloud_armor_tier", value) }
 }
 
 impl<S> ComputeProjectCloudArmorTierConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeProjectCloudArmorTierTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeProjectCloudArmorTierTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `cloud_armor_tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeProjectCloudArmorTierCloudArmorTier {
-    /// `CA_ENTERPRISE_ANNUAL`
-    CaEnterpriseAnnual,
-    /// `CA_ENTERPRISE_PAYGO`
-    CaEnterprisePaygo,
-    /// `CA_STANDARD`
-    CaStandard,
+	/// `CA_ENTERPRISE_ANNUAL`
+	CaEnterpriseAnnual,
+	/// `CA_ENTERPRISE_PAYGO`
+	CaEnterprisePaygo,
+	/// `CA_STANDARD`
+	CaStandard,
 }
 rt::values!(ComputeProjectCloudArmorTierCloudArmorTier, ["CA_ENTERPRISE_ANNUAL", "CA_ENTERPRISE_PAYGO", "CA_STANDARD"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeProjectCloudArmorTierTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeProjectCloudArmorTierTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeProjectCloudArmorTierTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeProjectCloudArmorTierTimeoutsOutputReference,
 };
 pub use super::compute_snapshot_settings::{
-    ComputeSnapshotSettingsIdentity as ComputeProjectCloudArmorTierIdentity,
-    ComputeSnapshotSettingsIdentityOutputReference as ComputeProjectCloudArmorTierIdentityOutputReference,
+	ComputeSnapshotSettingsIdentity as ComputeProjectCloudArmorTierIdentity,
+	ComputeSnapshotSettingsIdentityOutputReference as ComputeProjectCloudArmorTierIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_project_default_network_tier` resource.
 ///
@@ -16,67 +16,54 @@ use super::super::required;
 pub struct ComputeProjectDefaultNetworkTier(rt::Node);
 rt::root!(ComputeProjectDefaultNetworkTier, ComputeProjectDefaultNetworkTierConfig, R0 = required::network_tier);
 
-impl rt::Element for ComputeProjectDefaultNetworkTier {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_project_default_network_tier";
+impl Element for ComputeProjectDefaultNetworkTier {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_project_default_network_tier";
 }
 
 impl ComputeProjectDefaultNetworkTier {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("network_tier").rules(&[rt::Rule::Values(ComputeProjectDefaultNetworkTierNetworkTier::VALUES)]),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeProjectDefaultNetworkTierTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("network_tier").rules(&[rt::Rule::Values(ComputeProjectDefaultNetworkTierNetworkTier::VALUES)]),
+		optional("project"),
+		optional("timeouts").block::<ComputeProjectDefaultNetworkTierTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeProjectDefaultNetworkTierConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeProjectDefaultNetworkTierConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The default network tier to be configured for the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// The default network tier to be configured for the project.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeProjectDefaultNetworkTierTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeProjectDefaultNetworkTierTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeProjectDefaultNetworkTierConfig<(R0,)> {
-    /// The default network tier to be configured for the project. This field can take the following values: PREMIUM
-    /// or STANDARD.
-    ///
-    /// Takes a [`ComputeProjectDefaultNetworkTierNetworkTier`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeProjectDefaultNetworkTierConfig<(rt::Given,)> { rt::set(self, "network_tier", value) }
+	/// The default network tier to be configured for the project. This field can take the following values: PREMIUM
+	/// or STANDARD.
+	///
+	/// Takes a [`ComputeProjectDefaultNetworkTierNetworkTier`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_tier(self, value: impl Arg<Token<String>>) -> ComputeProjectDefaultNetworkTierConfig<(rt::Given,)> { set(self, "network_tier", value) }
 }
 
 impl<S> ComputeProjectDefaultNetworkTierConfig<S> {
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set3_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeProjectDefaultNetworkTierTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeProjectDefaultNetworkTierTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `network_tier`. Text and tokens fit there too.
@@ -85,15 +72,11 @@ pub use super::compute_address::ComputeAddressNetworkTier as ComputeProjectDefau
 rt::shape!(ComputeProjectDefaultNetworkTierTimeoutsOutputReference, ComputeProjectDefaultNetworkTierTimeouts);
 
 impl<S> ComputeProjectDefaultNetworkTierTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
 }
 
 impl ComputeProjectDefaultNetworkTierTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create")];
+	const TABLE: &[rt::Member] = &[optional("create")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_project_metadata_item` resource.
 ///
@@ -16,98 +16,69 @@ use super::super::required;
 pub struct ComputeProjectMetadataItem(rt::Node);
 rt::root!(ComputeProjectMetadataItem, ComputeProjectMetadataItemConfig, R0 = required::key, R1 = required::value);
 
-impl rt::Element for ComputeProjectMetadataItem {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_project_metadata_item";
+impl Element for ComputeProjectMetadataItem {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_project_metadata_item";
 }
 
 impl ComputeProjectMetadataItem {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("key"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeProjectMetadataItemTimeoutsOutputReference>(),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("key"),
+		optional("project"),
+		optional("timeouts").block::<ComputeProjectMetadataItemTimeoutsOutputReference>(),
+		required("value"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeProjectMetadataItemConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeProjectMetadataItemConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The metadata key to set.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The metadata key to set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	common::get2_project!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeProjectMetadataItemTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeProjectMetadataItemTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The value to set for the given metadata key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The value to set for the given metadata key.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeProjectMetadataItemConfig<(R0, R1)> {
-    /// The metadata key to set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeProjectMetadataItemConfig<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// The metadata key to set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> ComputeProjectMetadataItemConfig<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// The value to set for the given metadata key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeProjectMetadataItemConfig<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// The value to set for the given metadata key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> ComputeProjectMetadataItemConfig<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl<S> ComputeProjectMetadataItemConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_project!();
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeProjectMetadataItemTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeProjectMetadataItemTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeProjectMetadataItemTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeProjectMetadataItemTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeProjectMetadataItemTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeProjectMetadataItemTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_public_advertised_prefix` resource.
 ///
@@ -16,175 +16,131 @@ use super::super::required;
 pub struct ComputePublicAdvertisedPrefix(rt::Node);
 rt::root!(ComputePublicAdvertisedPrefix, ComputePublicAdvertisedPrefixConfig, R0 = required::ip_cidr_range, R1 = required::name);
 
-impl rt::Element for ComputePublicAdvertisedPrefix {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_public_advertised_prefix";
+impl Element for ComputePublicAdvertisedPrefix {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_public_advertised_prefix";
 }
 
 impl rt::Identified for ComputePublicAdvertisedPrefix {
-    type Identity = ComputePublicAdvertisedPrefixIdentity;
+	type Identity = ComputePublicAdvertisedPrefixIdentity;
 }
 
 impl ComputePublicAdvertisedPrefix {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("dns_verification_ip"),
-        rt::computed("id"),
-        rt::required("ip_cidr_range"),
-        rt::optional("ipv6_access_type").rules(&[ rt::Rule::Values(ComputePublicAdvertisedPrefixIpv6AccessType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("name"),
-        rt::optional("pdp_scope").rules(&[ rt::Rule::Values(ComputePublicAdvertisedPrefixPdpScope::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("shared_secret"),
-        rt::optional("timeouts").block::<ComputePublicAdvertisedPrefixTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("dns_verification_ip"),
+		computed("id"),
+		required("ip_cidr_range"),
+		optional("ipv6_access_type").rules(&[rt::Rule::Values(ComputePublicAdvertisedPrefixIpv6AccessType::VALUES), rt::Rule::MayBeEmpty]),
+		required("name"),
+		optional("pdp_scope").rules(&[rt::Rule::Values(ComputePublicAdvertisedPrefixPdpScope::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		computed("self_link"),
+		computed("shared_secret"),
+		optional("timeouts").block::<ComputePublicAdvertisedPrefixTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputePublicAdvertisedPrefixConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputePublicAdvertisedPrefixConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The IPv4 address to be used for reverse DNS verification.
+	#[inline]
+	pub fn dns_verification_ip(&self) -> Token<String> { get(self, "dns_verification_ip") }
 
-    /// The IPv4 address to be used for reverse DNS verification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_verification_ip(&self) -> rt::Token<String> { rt::get(self, "dns_verification_ip") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The address range, in CIDR format, represented by this public advertised prefix.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// The address range, in CIDR format, represented by this public advertised prefix.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// The internet access type for IPv6 Public Advertised Prefixes.
+	#[inline]
+	pub fn ipv6_access_type(&self) -> Token<String> { get(self, "ipv6_access_type") }
 
-    /// The internet access type for IPv6 Public Advertised Prefixes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ipv6_access_type(&self) -> rt::Token<String> { rt::get(self, "ipv6_access_type") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Specifies how child public delegated prefix will be scoped. pdpScope must be one of: GLOBAL, REGIONAL
+	///
+	/// - REGIONAL: The public delegated prefix is regional only.
+	#[inline]
+	pub fn pdp_scope(&self) -> Token<String> { get(self, "pdp_scope") }
 
-    /// Specifies how child public delegated prefix will be scoped. pdpScope must be one of: GLOBAL, REGIONAL
-    ///
-    /// - REGIONAL: The public delegated prefix is regional only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pdp_scope(&self) -> rt::Token<String> { rt::get(self, "pdp_scope") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output Only. The shared secret to be used for reverse DNS verification.
+	///
+	/// Computed.
+	#[inline]
+	pub fn shared_secret(&self) -> Token<String> { get(self, "shared_secret") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Output Only. The shared secret to be used for reverse DNS verification.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn shared_secret(&self) -> rt::Token<String> { rt::get(self, "shared_secret") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputePublicAdvertisedPrefixTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputePublicAdvertisedPrefixTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputePublicAdvertisedPrefixConfig<(R0, R1)> {
-    /// The address range, in CIDR format, represented by this public advertised prefix.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_cidr_range(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePublicAdvertisedPrefixConfig<(rt::Given, R1)> { rt::set(self, "ip_cidr_range", value) }
+	/// The address range, in CIDR format, represented by this public advertised prefix.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_cidr_range(self, value: impl Arg<Token<String>>) -> ComputePublicAdvertisedPrefixConfig<(rt::Given, R1)> { set(self, "ip_cidr_range", value) }
 
-    /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
-    /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
-    /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
-    /// letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePublicAdvertisedPrefixConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
+	/// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
+	/// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
+	/// letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputePublicAdvertisedPrefixConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputePublicAdvertisedPrefixConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The IPv4 address to be used for reverse DNS verification.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_verification_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dns_verification_ip", value) }
 
-    /// The IPv4 address to be used for reverse DNS verification.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_verification_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dns_verification_ip", value) }
+	/// The internet access type for IPv6 Public Advertised Prefixes. It can be set to one of following:
+	///
+	/// - EXTERNAL: Default access type. The prefix will be announced to the internet. All children PDPs will have
+	///   access type as EXTERNAL.
+	/// - INTERNAL: The prefix won’t be announced to the internet. Prefix will be used privately within Google
+	///   Cloud. All children PDPs will have access type as INTERNAL. Possible values: \["EXTERNAL", "INTERNAL"\]
+	///
+	/// Takes a [`ComputePublicAdvertisedPrefixIpv6AccessType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ipv6_access_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv6_access_type", value) }
 
-    /// The internet access type for IPv6 Public Advertised Prefixes. It can be set to one of following:
-    ///
-    /// - EXTERNAL: Default access type. The prefix will be announced to the internet. All children PDPs will have
-    ///   access type as EXTERNAL.
-    /// - INTERNAL: The prefix won’t be announced to the internet. Prefix will be used privately within Google
-    ///   Cloud. All children PDPs will have access type as INTERNAL. Possible values: \["EXTERNAL", "INTERNAL"\]
-    ///
-    /// Takes a [`ComputePublicAdvertisedPrefixIpv6AccessType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ipv6_access_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_access_type", value) }
+	/// Specifies how child public delegated prefix will be scoped. pdpScope must be one of: GLOBAL, REGIONAL
+	///
+	/// - REGIONAL: The public delegated prefix is regional only. The provisioning will take a few minutes.
+	/// - GLOBAL: The public delegated prefix is global only. The provisioning will take \~4 weeks. Possible values: \["GLOBAL", "REGIONAL"\]
+	///
+	/// Takes a [`ComputePublicAdvertisedPrefixPdpScope`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pdp_scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pdp_scope", value) }
 
-    /// Specifies how child public delegated prefix will be scoped. pdpScope must be one of: GLOBAL, REGIONAL
-    ///
-    /// - REGIONAL: The public delegated prefix is regional only. The provisioning will take a few minutes.
-    /// - GLOBAL: The public delegated prefix is global only. The provisioning will take \~4 weeks. Possible values: \["GLOBAL", "REGIONAL"\]
-    ///
-    /// Takes a [`ComputePublicAdvertisedPrefixPdpScope`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pdp_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pdp_scope", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputePublicAdvertisedPrefixTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputePublicAdvertisedPrefixTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `ipv6_access_type`. Text and tokens fit there too.
@@ -193,12 +149,12 @@ pub use super::compute_address::ComputeAddressAddressType as ComputePublicAdvert
 /// The values of `pdp_scope`. Text and tokens fit there too.
 pub use super::compute_network::ComputeNetworkRoutingMode as ComputePublicAdvertisedPrefixPdpScope;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputePublicAdvertisedPrefixIdentity,
-    ComputeImageIdentityOutputReference as ComputePublicAdvertisedPrefixIdentityOutputReference,
+	ComputeImageIdentity as ComputePublicAdvertisedPrefixIdentity,
+	ComputeImageIdentityOutputReference as ComputePublicAdvertisedPrefixIdentityOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputePublicAdvertisedPrefixTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputePublicAdvertisedPrefixTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputePublicAdvertisedPrefixTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputePublicAdvertisedPrefixTimeoutsOutputReference,
 };

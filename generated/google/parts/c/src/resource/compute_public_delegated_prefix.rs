@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_public_delegated_prefix` resource.
 ///
@@ -16,302 +16,237 @@ use super::super::required;
 pub struct ComputePublicDelegatedPrefix(rt::Node);
 rt::root!(ComputePublicDelegatedPrefix, ComputePublicDelegatedPrefixConfig, R0 = required::ip_cidr_range, R1 = required::name, R2 = required::parent_prefix, R3 = required::region);
 
-impl rt::Element for ComputePublicDelegatedPrefix {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_public_delegated_prefix";
+impl Element for ComputePublicDelegatedPrefix {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_public_delegated_prefix";
 }
 
 impl rt::Identified for ComputePublicDelegatedPrefix {
-    type Identity = ComputePublicDelegatedPrefixIdentity;
+	type Identity = ComputePublicDelegatedPrefixIdentity;
 }
 
 impl ComputePublicDelegatedPrefix {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocatable_prefix_length"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("enable_enhanced_ipv4_allocation"),
-        rt::computed("id"),
-        rt::required("ip_cidr_range"),
-        rt::computed("ipv6_access_type"),
-        rt::optional("is_live_migration"),
-        rt::optional("mode").rules(&[ rt::Rule::Values(ComputePublicDelegatedPrefixMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("name"),
-        rt::required("parent_prefix"),
-        rt::optional("project"),
-        rt::computed("public_delegated_sub_prefixs").list().object::<ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsOutputReference>(),
-        rt::required("region"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputePublicDelegatedPrefixTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocatable_prefix_length"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("enable_enhanced_ipv4_allocation"),
+		computed("id"),
+		required("ip_cidr_range"),
+		computed("ipv6_access_type"),
+		optional("is_live_migration"),
+		optional("mode").rules(&[rt::Rule::Values(ComputePublicDelegatedPrefixMode::VALUES), rt::Rule::MayBeEmpty]),
+		required("name"),
+		required("parent_prefix"),
+		optional("project"),
+		computed("public_delegated_sub_prefixs").list().object::<ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsOutputReference>(),
+		required("region"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputePublicDelegatedPrefixTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputePublicDelegatedPrefixConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputePublicDelegatedPrefixConfig>) -> Self { declare(stack, id, build) }
 
-    /// The allocatable prefix length supported by this public delegated prefix.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn allocatable_prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "allocatable_prefix_length") }
+	/// The allocatable prefix length supported by this public delegated prefix.
+	#[inline]
+	pub fn allocatable_prefix_length(&self) -> Token<Number> { get(self, "allocatable_prefix_length") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Whether this PublicDelegatedPrefix supports enhanced IPv4 allocations. Applicable for IPv4 PDPs only.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_enhanced_ipv4_allocation(&self) -> Token<bool> { get(self, "enable_enhanced_ipv4_allocation") }
 
-    /// Whether this PublicDelegatedPrefix supports enhanced IPv4 allocations. Applicable for IPv4 PDPs only.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_enhanced_ipv4_allocation(&self) -> rt::Token<bool> { rt::get(self, "enable_enhanced_ipv4_allocation") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The IP address range, in CIDR format, represented by this public delegated prefix.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// The IP address range, in CIDR format, represented by this public delegated prefix.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// The internet access type for IPv6 Public Delegated Prefixes. Inherited from parent prefix and can be one of
+	/// following:
+	///
+	/// - EXTERNAL: The prefix will be announced to the internet. All children PDPs will have access type as EXTERNAL.
+	/// - INTERNAL: The prefix won’t be announced to the internet. Prefix will be used privately within Google
+	///   Cloud. All children PDPs will have access type as INTERNAL.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ipv6_access_type(&self) -> Token<String> { get(self, "ipv6_access_type") }
 
-    /// The internet access type for IPv6 Public Delegated Prefixes. Inherited from parent prefix and can be one of
-    /// following:
-    ///
-    /// - EXTERNAL: The prefix will be announced to the internet. All children PDPs will have access type as EXTERNAL.
-    /// - INTERNAL: The prefix won’t be announced to the internet. Prefix will be used privately within Google
-    ///   Cloud. All children PDPs will have access type as INTERNAL.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ipv6_access_type(&self) -> rt::Token<String> { rt::get(self, "ipv6_access_type") }
+	/// If true, the prefix will be live migrated.
+	#[inline]
+	pub fn is_live_migration(&self) -> Token<bool> { get(self, "is_live_migration") }
 
-    /// If true, the prefix will be live migrated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_live_migration(&self) -> rt::Token<bool> { rt::get(self, "is_live_migration") }
+	/// Specifies the mode of this IPv6 PDP.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Specifies the mode of this IPv6 PDP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The URL of parent prefix.
+	#[inline]
+	pub fn parent_prefix(&self) -> Token<String> { get(self, "parent_prefix") }
 
-    /// The URL of parent prefix.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent_prefix(&self) -> rt::Token<String> { rt::get(self, "parent_prefix") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// List of sub public delegated fixes for BYO IP functionality. Each item in this array represents a sub prefix
+	/// that can be used to create addresses or further allocations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_delegated_sub_prefixs(&self) -> List<ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsOutputReference> { get(self, "public_delegated_sub_prefixs") }
 
-    /// List of sub public delegated fixes for BYO IP functionality. Each item in this array represents a sub prefix
-    /// that can be used to create addresses or further allocations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_delegated_sub_prefixs(&self) -> rt::List<ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsOutputReference> { rt::get(self, "public_delegated_sub_prefixs") }
+	/// A region where the prefix will reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// A region where the prefix will reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputePublicDelegatedPrefixTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputePublicDelegatedPrefixTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputePublicDelegatedPrefixConfig<(R0, R1, R2, R3)> {
-    /// The IP address range, in CIDR format, represented by this public delegated prefix.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_cidr_range(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePublicDelegatedPrefixConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "ip_cidr_range", value) }
+	/// The IP address range, in CIDR format, represented by this public delegated prefix.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_cidr_range(self, value: impl Arg<Token<String>>) -> ComputePublicDelegatedPrefixConfig<(rt::Given, R1, R2, R3)> { set(self, "ip_cidr_range", value) }
 
-    /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
-    /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
-    /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
-    /// letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePublicDelegatedPrefixConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
+	/// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
+	/// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
+	/// letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputePublicDelegatedPrefixConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// The URL of parent prefix. Either PublicAdvertisedPrefix or PublicDelegatedPrefix.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent_prefix(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePublicDelegatedPrefixConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "parent_prefix", value) }
+	/// The URL of parent prefix. Either PublicAdvertisedPrefix or PublicDelegatedPrefix.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent_prefix(self, value: impl Arg<Token<String>>) -> ComputePublicDelegatedPrefixConfig<(R0, R1, rt::Given, R3)> { set(self, "parent_prefix", value) }
 
-    /// A region where the prefix will reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> ComputePublicDelegatedPrefixConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "region", value) }
+	/// A region where the prefix will reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> ComputePublicDelegatedPrefixConfig<(R0, R1, R2, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> ComputePublicDelegatedPrefixConfig<S> {
-    /// The allocatable prefix length supported by this public delegated prefix. This field is optional and cannot
-    /// be set for prefixes in DELEGATION mode. It cannot be set for IPv4 prefixes either, and it always defaults to 32.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn allocatable_prefix_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "allocatable_prefix_length", value) }
+	/// The allocatable prefix length supported by this public delegated prefix. This field is optional and cannot
+	/// be set for prefixes in DELEGATION mode. It cannot be set for IPv4 prefixes either, and it always defaults to 32.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn allocatable_prefix_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "allocatable_prefix_length", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// If true, the prefix will be live migrated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_live_migration(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_live_migration", value) }
 
-    /// If true, the prefix will be live migrated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_live_migration(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_live_migration", value) }
+	/// Specifies the mode of this IPv6 PDP. MODE must be one of:
+	///
+	/// - DELEGATION
+	/// - EXTERNAL_IPV6_FORWARDING_RULE_CREATION
+	/// - EXTERNAL_IPV6_SUBNETWORK_CREATION
+	/// - INTERNAL_IPV6_SUBNETWORK_CREATION Possible values: \["DELEGATION", "EXTERNAL_IPV6_FORWARDING_RULE_CREATION", "EXTERNAL_IPV6_SUBNETWORK_CREATION", "INTERNAL_IPV6_SUBNETWORK_CREATION"\]
+	///
+	/// Takes a [`ComputePublicDelegatedPrefixMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Specifies the mode of this IPv6 PDP. MODE must be one of:
-    ///
-    /// - DELEGATION
-    /// - EXTERNAL_IPV6_FORWARDING_RULE_CREATION
-    /// - EXTERNAL_IPV6_SUBNETWORK_CREATION
-    /// - INTERNAL_IPV6_SUBNETWORK_CREATION Possible values: \["DELEGATION", "EXTERNAL_IPV6_FORWARDING_RULE_CREATION", "EXTERNAL_IPV6_SUBNETWORK_CREATION", "INTERNAL_IPV6_SUBNETWORK_CREATION"\]
-    ///
-    /// Takes a [`ComputePublicDelegatedPrefixMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputePublicDelegatedPrefixTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputePublicDelegatedPrefixTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputePublicDelegatedPrefixMode {
-    /// `DELEGATION`
-    Delegation,
-    /// `EXTERNAL_IPV6_FORWARDING_RULE_CREATION`
-    ExternalIpv6ForwardingRuleCreation,
-    /// `EXTERNAL_IPV6_SUBNETWORK_CREATION`
-    ExternalIpv6SubnetworkCreation,
-    /// `INTERNAL_IPV6_SUBNETWORK_CREATION`
-    InternalIpv6SubnetworkCreation,
+	/// `DELEGATION`
+	Delegation,
+	/// `EXTERNAL_IPV6_FORWARDING_RULE_CREATION`
+	ExternalIpv6ForwardingRuleCreation,
+	/// `EXTERNAL_IPV6_SUBNETWORK_CREATION`
+	ExternalIpv6SubnetworkCreation,
+	/// `INTERNAL_IPV6_SUBNETWORK_CREATION`
+	InternalIpv6SubnetworkCreation,
 }
 rt::values!(ComputePublicDelegatedPrefixMode, ["DELEGATION", "EXTERNAL_IPV6_FORWARDING_RULE_CREATION", "EXTERNAL_IPV6_SUBNETWORK_CREATION", "INTERNAL_IPV6_SUBNETWORK_CREATION"]);
 
 rt::shape!(ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsOutputReference);
 
 impl ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocatable_prefix_length"),
-        rt::optional("delegatee_project"),
-        rt::optional("description"),
-        rt::optional("enable_enhanced_ipv4_allocation"),
-        rt::optional("ip_cidr_range"),
-        rt::optional("ipv6_access_type"),
-        rt::optional("is_address"),
-        rt::optional("mode"),
-        rt::optional("name"),
-        rt::optional("region"),
-        rt::optional("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocatable_prefix_length"),
+		optional("delegatee_project"),
+		optional("description"),
+		optional("enable_enhanced_ipv4_allocation"),
+		optional("ip_cidr_range"),
+		optional("ipv6_access_type"),
+		optional("is_address"),
+		optional("mode"),
+		optional("name"),
+		optional("region"),
+		optional("status"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allocatable_prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "allocatable_prefix_length") }
+	#[inline]
+	pub fn allocatable_prefix_length(&self) -> Token<Number> { get(self, "allocatable_prefix_length") }
 
-    /// Optional.
-    #[inline]
-    pub fn delegatee_project(&self) -> rt::Token<String> { rt::get(self, "delegatee_project") }
+	#[inline]
+	pub fn delegatee_project(&self) -> Token<String> { get(self, "delegatee_project") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn enable_enhanced_ipv4_allocation(&self) -> rt::Token<bool> { rt::get(self, "enable_enhanced_ipv4_allocation") }
+	#[inline]
+	pub fn enable_enhanced_ipv4_allocation(&self) -> Token<bool> { get(self, "enable_enhanced_ipv4_allocation") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn ipv6_access_type(&self) -> rt::Token<String> { rt::get(self, "ipv6_access_type") }
+	#[inline]
+	pub fn ipv6_access_type(&self) -> Token<String> { get(self, "ipv6_access_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_address(&self) -> rt::Token<bool> { rt::get(self, "is_address") }
+	#[inline]
+	pub fn is_address(&self) -> Token<bool> { get(self, "is_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	common::get_name!();
+	common::get_region!();
+	common::get_status!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsList = rt::List<ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsOutputReference>;
+pub type ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsList = List<ComputePublicDelegatedPrefixPublicDelegatedSubPrefixsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_region_health_source::{
-    ComputeRegionHealthSourceIdentity as ComputePublicDelegatedPrefixIdentity,
-    ComputeRegionHealthSourceIdentityOutputReference as ComputePublicDelegatedPrefixIdentityOutputReference,
+	ComputeRegionHealthSourceIdentity as ComputePublicDelegatedPrefixIdentity,
+	ComputeRegionHealthSourceIdentityOutputReference as ComputePublicDelegatedPrefixIdentityOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputePublicDelegatedPrefixTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputePublicDelegatedPrefixTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputePublicDelegatedPrefixTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputePublicDelegatedPrefixTimeoutsOutputReference,
 };

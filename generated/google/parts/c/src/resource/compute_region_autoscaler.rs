@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_autoscaler` resource.
 ///
@@ -16,183 +16,132 @@ use super::super::required;
 pub struct ComputeRegionAutoscaler(rt::Node);
 rt::root!(ComputeRegionAutoscaler, ComputeRegionAutoscalerConfig, R0 = required::autoscaling_policy, R1 = required::name, R2 = required::target);
 
-impl rt::Element for ComputeRegionAutoscaler {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_autoscaler";
+impl Element for ComputeRegionAutoscaler {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_autoscaler";
 }
 
 impl rt::Identified for ComputeRegionAutoscaler {
-    type Identity = ComputeRegionAutoscalerIdentity;
+	type Identity = ComputeRegionAutoscalerIdentity;
 }
 
 impl ComputeRegionAutoscaler {
-    const TABLE: &[rt::Member] = &[
-        rt::required("autoscaling_policy").list().block::<ComputeRegionAutoscalerAutoscalingPolicyOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("scale_in_control", &[ rt::Rule::Within("max_scaled_in_replicas", &[ rt::Rule::Within("fixed", &[rt::Rule::Needs("", &["fixed", "percent"])]), ]), ]), ]),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::required("target"),
-        rt::optional("timeouts").block::<ComputeRegionAutoscalerTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("autoscaling_policy").list().block::<ComputeRegionAutoscalerAutoscalingPolicyOutputReference>().items(1, 1).rules(&[rt::Rule::Within("scale_in_control", &[rt::Rule::Within("max_scaled_in_replicas", &[rt::Rule::Within("fixed", &[rt::Rule::Needs("", &["fixed", "percent"])])])])]),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		required("target"),
+		optional("timeouts").block::<ComputeRegionAutoscalerTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionAutoscalerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionAutoscalerConfig>) -> Self { declare(stack, id, build) }
 
-    /// The configuration parameters for the autoscaling algorithm.
-    ///
-    /// Required.
-    #[inline]
-    pub fn autoscaling_policy(&self) -> ComputeRegionAutoscalerAutoscalingPolicyOutputReference { rt::get(self, "autoscaling_policy") }
+	/// The configuration parameters for the autoscaling algorithm.
+	#[inline]
+	pub fn autoscaling_policy(&self) -> ComputeRegionAutoscalerAutoscalingPolicyOutputReference { get(self, "autoscaling_policy") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// URL of the region where the instance group resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// URL of the managed instance group that this autoscaler will scale.
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// URL of the region where the instance group resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// URL of the managed instance group that this autoscaler will scale.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionAutoscalerTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionAutoscalerTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRegionAutoscalerConfig<(R0, R1, R2)> {
-    /// The configuration parameters for the autoscaling algorithm. You can define one or more of the policies for
-    /// an autoscaler: cpuUtilization, customMetricUtilizations, and loadBalancingUtilization.
-    ///
-    /// If none of these are specified, the default will be to autoscale based on cpuUtilization to 0.6 or 60%.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn autoscaling_policy(self, build: impl rt::Build<ComputeRegionAutoscalerAutoscalingPolicy>) -> ComputeRegionAutoscalerConfig<(rt::Given, R1, R2)> { rt::nest(self, "autoscaling_policy", build) }
+	/// The configuration parameters for the autoscaling algorithm. You can define one or more of the policies for
+	/// an autoscaler: cpuUtilization, customMetricUtilizations, and loadBalancingUtilization.
+	///
+	/// If none of these are specified, the default will be to autoscale based on cpuUtilization to 0.6 or 60%.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn autoscaling_policy(self, build: impl Build<ComputeRegionAutoscalerAutoscalingPolicy>) -> ComputeRegionAutoscalerConfig<(rt::Given, R1, R2)> { nest(self, "autoscaling_policy", build) }
 
-    /// Name of the resource. The name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionAutoscalerConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the resource. The name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionAutoscalerConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// URL of the managed instance group that this autoscaler will scale.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionAutoscalerConfig<(R0, R1, rt::Given)> { rt::set(self, "target", value) }
+	/// URL of the managed instance group that this autoscaler will scale.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<String>>) -> ComputeRegionAutoscalerConfig<(R0, R1, rt::Given)> { set(self, "target", value) }
 }
 
 impl<S> ComputeRegionAutoscalerConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
+	common::set_project!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// URL of the region where the instance group resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// URL of the region where the instance group resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionAutoscalerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionAutoscalerTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionAutoscalerAutoscalingPolicyMetricList = rt::List<ComputeRegionAutoscalerAutoscalingPolicyMetricOutputReference>;
-pub type ComputeRegionAutoscalerAutoscalingPolicyScalingSchedulesList = rt::List<ComputeRegionAutoscalerAutoscalingPolicyScalingSchedulesOutputReference>;
+pub type ComputeRegionAutoscalerAutoscalingPolicyMetricList = List<ComputeRegionAutoscalerAutoscalingPolicyMetricOutputReference>;
+pub type ComputeRegionAutoscalerAutoscalingPolicyScalingSchedulesList = List<ComputeRegionAutoscalerAutoscalingPolicyScalingSchedulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_autoscaler::{
-    ComputeAutoscalerAutoscalingPolicy as ComputeRegionAutoscalerAutoscalingPolicy,
-    ComputeAutoscalerAutoscalingPolicyOutputReference as ComputeRegionAutoscalerAutoscalingPolicyOutputReference,
-    ComputeAutoscalerAutoscalingPolicyCpuUtilization as ComputeRegionAutoscalerAutoscalingPolicyCpuUtilization,
-    ComputeAutoscalerAutoscalingPolicyCpuUtilizationOutputReference as ComputeRegionAutoscalerAutoscalingPolicyCpuUtilizationOutputReference,
-    ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilization as ComputeRegionAutoscalerAutoscalingPolicyLoadBalancingUtilization,
-    ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference as ComputeRegionAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference,
-    ComputeAutoscalerAutoscalingPolicyMetric as ComputeRegionAutoscalerAutoscalingPolicyMetric,
-    ComputeAutoscalerAutoscalingPolicyMetricOutputReference as ComputeRegionAutoscalerAutoscalingPolicyMetricOutputReference,
-    ComputeAutoscalerAutoscalingPolicyMetricType as ComputeRegionAutoscalerAutoscalingPolicyMetricType,
-    ComputeAutoscalerAutoscalingPolicyScaleInControl as ComputeRegionAutoscalerAutoscalingPolicyScaleInControl,
-    ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference as ComputeRegionAutoscalerAutoscalingPolicyScaleInControlOutputReference,
-    ComputeAutoscalerAutoscalingPolicyScalingSchedules as ComputeRegionAutoscalerAutoscalingPolicyScalingSchedules,
-    ComputeAutoscalerAutoscalingPolicyScalingSchedulesOutputReference as ComputeRegionAutoscalerAutoscalingPolicyScalingSchedulesOutputReference,
+	ComputeAutoscalerAutoscalingPolicy as ComputeRegionAutoscalerAutoscalingPolicy,
+	ComputeAutoscalerAutoscalingPolicyOutputReference as ComputeRegionAutoscalerAutoscalingPolicyOutputReference,
+	ComputeAutoscalerAutoscalingPolicyCpuUtilization as ComputeRegionAutoscalerAutoscalingPolicyCpuUtilization,
+	ComputeAutoscalerAutoscalingPolicyCpuUtilizationOutputReference as ComputeRegionAutoscalerAutoscalingPolicyCpuUtilizationOutputReference,
+	ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilization as ComputeRegionAutoscalerAutoscalingPolicyLoadBalancingUtilization,
+	ComputeAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference as ComputeRegionAutoscalerAutoscalingPolicyLoadBalancingUtilizationOutputReference,
+	ComputeAutoscalerAutoscalingPolicyMetric as ComputeRegionAutoscalerAutoscalingPolicyMetric,
+	ComputeAutoscalerAutoscalingPolicyMetricOutputReference as ComputeRegionAutoscalerAutoscalingPolicyMetricOutputReference,
+	ComputeAutoscalerAutoscalingPolicyMetricType as ComputeRegionAutoscalerAutoscalingPolicyMetricType,
+	ComputeAutoscalerAutoscalingPolicyScaleInControl as ComputeRegionAutoscalerAutoscalingPolicyScaleInControl,
+	ComputeAutoscalerAutoscalingPolicyScaleInControlOutputReference as ComputeRegionAutoscalerAutoscalingPolicyScaleInControlOutputReference,
+	ComputeAutoscalerAutoscalingPolicyScalingSchedules as ComputeRegionAutoscalerAutoscalingPolicyScalingSchedules,
+	ComputeAutoscalerAutoscalingPolicyScalingSchedulesOutputReference as ComputeRegionAutoscalerAutoscalingPolicyScalingSchedulesOutputReference,
 };
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionAutoscalerTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionAutoscalerTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionAutoscalerTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionAutoscalerTimeoutsOutputReference,
 };
 pub use super::compute_instance_group_manager::{
-    ComputeInstanceGroupManagerVersionTargetSize as ComputeRegionAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicas,
-    ComputeInstanceGroupManagerVersionTargetSizeOutputReference as ComputeRegionAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicasOutputReference,
+	ComputeInstanceGroupManagerVersionTargetSize as ComputeRegionAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicas,
+	ComputeInstanceGroupManagerVersionTargetSizeOutputReference as ComputeRegionAutoscalerAutoscalingPolicyScaleInControlMaxScaledInReplicasOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeRegionAutoscalerIdentity,
-    ComputeRouterIdentityOutputReference as ComputeRegionAutoscalerIdentityOutputReference,
+	ComputeRouterIdentity as ComputeRegionAutoscalerIdentity,
+	ComputeRouterIdentityOutputReference as ComputeRegionAutoscalerIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_backend_service` resource.
 ///
@@ -16,611 +16,513 @@ use super::super::required;
 pub struct ComputeRegionBackendService(rt::Node);
 rt::root!(ComputeRegionBackendService, ComputeRegionBackendServiceConfig, R0 = required::name);
 
-impl rt::Element for ComputeRegionBackendService {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_backend_service";
+impl Element for ComputeRegionBackendService {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_backend_service";
 }
 
 impl rt::Identified for ComputeRegionBackendService {
-    type Identity = ComputeRegionBackendServiceIdentity;
+	type Identity = ComputeRegionBackendServiceIdentity;
 }
 
 impl ComputeRegionBackendService {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("affinity_cookie_ttl_sec"),
-        rt::optional("backend").set().block::<ComputeRegionBackendServiceBackendOutputReference>(),
-        rt::optional("cdn_policy").list().block::<ComputeRegionBackendServiceCdnPolicyOutputReference>().items(0, 1),
-        rt::optional("circuit_breakers").list().block::<ComputeRegionBackendServiceCircuitBreakersOutputReference>().items(0, 1),
-        rt::optional("connection_draining_timeout_sec"),
-        rt::optional("connection_tracking_policy").list().block::<ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["connection_tracking_policy", "ha_policy"])]),
-        rt::optional("consistent_hash").list().block::<ComputeRegionBackendServiceConsistentHashOutputReference>().items(0, 1),
-        rt::computed("creation_timestamp"),
-        rt::optional("custom_metrics").list().block::<ComputeRegionBackendServiceCustomMetricsOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("enable_cdn"),
-        rt::optional("failover_policy").list().block::<ComputeRegionBackendServiceFailoverPolicyOutputReference>().items(0, 1),
-        rt::computed("fingerprint"),
-        rt::computed("generated_id"),
-        rt::optional("ha_policy").list().block::<ComputeRegionBackendServiceHaPolicyOutputReference>().items(0, 1),
-        rt::optional("health_checks").set(),
-        rt::optional("iap").list().block::<ComputeRegionBackendServiceIapOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("ip_address_selection_policy").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceIpAddressSelectionPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("locality_lb_policy").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceLocalityLbPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("log_config").list().block::<ComputeRegionBackendServiceLogConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("enable", &[ rt::Rule::Needs("", &["enable", "optional_mode", "sample_rate"]), ]), ]),
-        rt::required("name"),
-        rt::optional("network"),
-        rt::optional("network_pass_through_lb_traffic_policy").list().block::<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference>().items(0, 1),
-        rt::optional("outlier_detection").list().block::<ComputeRegionBackendServiceOutlierDetectionOutputReference>().items(0, 1),
-        rt::optional("params").list().block::<ComputeRegionBackendServiceParamsOutputReference>().items(0, 1),
-        rt::optional("port_name"),
-        rt::optional("project"),
-        rt::optional("protocol").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("region"),
-        rt::optional("security_policy"),
-        rt::computed("self_link"),
-        rt::optional("session_affinity").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceSessionAffinity::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("strong_session_affinity_cookie").list().block::<ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference>().items(0, 1),
-        rt::optional("timeout_sec"),
-        rt::optional("timeouts").block::<ComputeRegionBackendServiceTimeoutsOutputReference>(),
-        rt::optional("tls_settings").list().block::<ComputeRegionBackendServiceTlsSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("affinity_cookie_ttl_sec"),
+		optional("backend").set().block::<ComputeRegionBackendServiceBackendOutputReference>(),
+		optional("cdn_policy").list().block::<ComputeRegionBackendServiceCdnPolicyOutputReference>().items(0, 1),
+		optional("circuit_breakers").list().block::<ComputeRegionBackendServiceCircuitBreakersOutputReference>().items(0, 1),
+		optional("connection_draining_timeout_sec"),
+		optional("connection_tracking_policy").list().block::<ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["connection_tracking_policy", "ha_policy"])]),
+		optional("consistent_hash").list().block::<ComputeRegionBackendServiceConsistentHashOutputReference>().items(0, 1),
+		computed("creation_timestamp"),
+		optional("custom_metrics").list().block::<ComputeRegionBackendServiceCustomMetricsOutputReference>(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("enable_cdn"),
+		optional("failover_policy").list().block::<ComputeRegionBackendServiceFailoverPolicyOutputReference>().items(0, 1),
+		computed("fingerprint"),
+		computed("generated_id"),
+		optional("ha_policy").list().block::<ComputeRegionBackendServiceHaPolicyOutputReference>().items(0, 1),
+		optional("health_checks").set(),
+		optional("iap").list().block::<ComputeRegionBackendServiceIapOutputReference>().items(0, 1),
+		computed("id"),
+		optional("ip_address_selection_policy").rules(&[rt::Rule::Values(ComputeRegionBackendServiceIpAddressSelectionPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("load_balancing_scheme").rules(&[rt::Rule::Values(ComputeRegionBackendServiceLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty]),
+		optional("locality_lb_policy").rules(&[rt::Rule::Values(ComputeRegionBackendServiceLocalityLbPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("log_config").list().block::<ComputeRegionBackendServiceLogConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("enable", &[rt::Rule::Needs("", &["enable", "optional_mode", "sample_rate"])])]),
+		required("name"),
+		optional("network"),
+		optional("network_pass_through_lb_traffic_policy").list().block::<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference>().items(0, 1),
+		optional("outlier_detection").list().block::<ComputeRegionBackendServiceOutlierDetectionOutputReference>().items(0, 1),
+		optional("params").list().block::<ComputeRegionBackendServiceParamsOutputReference>().items(0, 1),
+		optional("port_name"),
+		optional("project"),
+		optional("protocol").rules(&[rt::Rule::Values(ComputeRegionBackendServiceProtocol::VALUES), rt::Rule::MayBeEmpty]),
+		optional("region"),
+		optional("security_policy"),
+		computed("self_link"),
+		optional("session_affinity").rules(&[rt::Rule::Values(ComputeRegionBackendServiceSessionAffinity::VALUES), rt::Rule::MayBeEmpty]),
+		optional("strong_session_affinity_cookie").list().block::<ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference>().items(0, 1),
+		optional("timeout_sec"),
+		optional("timeouts").block::<ComputeRegionBackendServiceTimeoutsOutputReference>(),
+		optional("tls_settings").list().block::<ComputeRegionBackendServiceTlsSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionBackendServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionBackendServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn affinity_cookie_ttl_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "affinity_cookie_ttl_sec") }
+	/// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE.
+	#[inline]
+	pub fn affinity_cookie_ttl_sec(&self) -> Token<Number> { get(self, "affinity_cookie_ttl_sec") }
 
-    /// The set of backends that serve this RegionBackendService.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn backend(&self) -> rt::List<ComputeRegionBackendServiceBackendOutputReference> { rt::get(self, "backend") }
+	/// The set of backends that serve this RegionBackendService.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn backend(&self) -> List<ComputeRegionBackendServiceBackendOutputReference> { get(self, "backend") }
 
-    /// Cloud CDN configuration for this BackendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cdn_policy(&self) -> ComputeRegionBackendServiceCdnPolicyOutputReference { rt::get(self, "cdn_policy") }
+	/// Cloud CDN configuration for this BackendService.
+	#[inline]
+	pub fn cdn_policy(&self) -> ComputeRegionBackendServiceCdnPolicyOutputReference { get(self, "cdn_policy") }
 
-    /// Settings controlling the volume of connections to a backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn circuit_breakers(&self) -> ComputeRegionBackendServiceCircuitBreakersOutputReference { rt::get(self, "circuit_breakers") }
+	/// Settings controlling the volume of connections to a backend service.
+	#[inline]
+	pub fn circuit_breakers(&self) -> ComputeRegionBackendServiceCircuitBreakersOutputReference { get(self, "circuit_breakers") }
 
-    /// Time for which instance will be drained (not accept new connections, but still work to finish started).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection_draining_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "connection_draining_timeout_sec") }
+	/// Time for which instance will be drained (not accept new connections, but still work to finish started).
+	#[inline]
+	pub fn connection_draining_timeout_sec(&self) -> Token<Number> { get(self, "connection_draining_timeout_sec") }
 
-    /// Connection Tracking configuration for this BackendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection_tracking_policy(&self) -> ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference { rt::get(self, "connection_tracking_policy") }
+	/// Connection Tracking configuration for this BackendService.
+	#[inline]
+	pub fn connection_tracking_policy(&self) -> ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference { get(self, "connection_tracking_policy") }
 
-    /// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
-    /// cookies or other properties.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consistent_hash(&self) -> ComputeRegionBackendServiceConsistentHashOutputReference { rt::get(self, "consistent_hash") }
+	/// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
+	/// cookies or other properties.
+	#[inline]
+	pub fn consistent_hash(&self) -> ComputeRegionBackendServiceConsistentHashOutputReference { get(self, "consistent_hash") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_metrics(&self) -> rt::List<ComputeRegionBackendServiceCustomMetricsOutputReference> { rt::get(self, "custom_metrics") }
+	/// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
+	#[inline]
+	pub fn custom_metrics(&self) -> List<ComputeRegionBackendServiceCustomMetricsOutputReference> { get(self, "custom_metrics") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// If true, enable Cloud CDN for this RegionBackendService.
+	#[inline]
+	pub fn enable_cdn(&self) -> Token<bool> { get(self, "enable_cdn") }
 
-    /// If true, enable Cloud CDN for this RegionBackendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_cdn(&self) -> rt::Token<bool> { rt::get(self, "enable_cdn") }
+	/// Policy for failovers.
+	#[inline]
+	pub fn failover_policy(&self) -> ComputeRegionBackendServiceFailoverPolicyOutputReference { get(self, "failover_policy") }
 
-    /// Policy for failovers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failover_policy(&self) -> ComputeRegionBackendServiceFailoverPolicyOutputReference { rt::get(self, "failover_policy") }
+	common::get_fingerprint!();
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_id(&self) -> Token<Number> { get(self, "generated_id") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_id(&self) -> rt::Token<rt::Number> { rt::get(self, "generated_id") }
+	/// Configures self-managed High Availability (HA) for External and Internal Protocol Forwarding.
+	#[inline]
+	pub fn ha_policy(&self) -> ComputeRegionBackendServiceHaPolicyOutputReference { get(self, "ha_policy") }
 
-    /// Configures self-managed High Availability (HA) for External and Internal Protocol Forwarding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ha_policy(&self) -> ComputeRegionBackendServiceHaPolicyOutputReference { rt::get(self, "ha_policy") }
+	/// The set of URLs to HealthCheck resources for health checking this RegionBackendService.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn health_checks(&self) -> List<Token<String>> { get(self, "health_checks") }
 
-    /// The set of URLs to HealthCheck resources for health checking this RegionBackendService.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn health_checks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "health_checks") }
+	/// Settings for enabling Cloud Identity Aware Proxy.
+	#[inline]
+	pub fn iap(&self) -> ComputeRegionBackendServiceIapOutputReference { get(self, "iap") }
 
-    /// Settings for enabling Cloud Identity Aware Proxy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iap(&self) -> ComputeRegionBackendServiceIapOutputReference { rt::get(self, "iap") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
+	#[inline]
+	pub fn ip_address_selection_policy(&self) -> Token<String> { get(self, "ip_address_selection_policy") }
 
-    /// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_address_selection_policy(&self) -> rt::Token<String> { rt::get(self, "ip_address_selection_policy") }
+	/// Indicates what kind of load balancing this regional backend service will be used for.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Indicates what kind of load balancing this regional backend service will be used for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// The load balancing algorithm used within the scope of the locality.
+	#[inline]
+	pub fn locality_lb_policy(&self) -> Token<String> { get(self, "locality_lb_policy") }
 
-    /// The load balancing algorithm used within the scope of the locality.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn locality_lb_policy(&self) -> rt::Token<String> { rt::get(self, "locality_lb_policy") }
+	/// This field denotes the logging options for the load balancer traffic served by this backend service.
+	#[inline]
+	pub fn log_config(&self) -> ComputeRegionBackendServiceLogConfigOutputReference { get(self, "log_config") }
 
-    /// This field denotes the logging options for the load balancer traffic served by this backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> ComputeRegionBackendServiceLogConfigOutputReference { rt::get(self, "log_config") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The URL of the network to which this backend service belongs.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The URL of the network to which this backend service belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Configures traffic steering properties of internal passthrough Network Load Balancers.
+	#[inline]
+	pub fn network_pass_through_lb_traffic_policy(&self) -> ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference { get(self, "network_pass_through_lb_traffic_policy") }
 
-    /// Configures traffic steering properties of internal passthrough Network Load Balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_pass_through_lb_traffic_policy(&self) -> ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference { rt::get(self, "network_pass_through_lb_traffic_policy") }
+	/// Settings controlling eviction of unhealthy hosts from the load balancing pool.
+	#[inline]
+	pub fn outlier_detection(&self) -> ComputeRegionBackendServiceOutlierDetectionOutputReference { get(self, "outlier_detection") }
 
-    /// Settings controlling eviction of unhealthy hosts from the load balancing pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn outlier_detection(&self) -> ComputeRegionBackendServiceOutlierDetectionOutputReference { rt::get(self, "outlier_detection") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeRegionBackendServiceParamsOutputReference { get(self, "params") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeRegionBackendServiceParamsOutputReference { rt::get(self, "params") }
+	/// A named port on a backend instance group representing the port for communication to the backend VMs in that
+	/// group.
+	#[inline]
+	pub fn port_name(&self) -> Token<String> { get(self, "port_name") }
 
-    /// A named port on a backend instance group representing the port for communication to the backend VMs in that
-    /// group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn port_name(&self) -> rt::Token<String> { rt::get(self, "port_name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The protocol this BackendService uses to communicate with backends.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// The protocol this BackendService uses to communicate with backends.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// The Region in which the created backend service should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The Region in which the created backend service should reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The security policy associated with this backend service.
+	#[inline]
+	pub fn security_policy(&self) -> Token<String> { get(self, "security_policy") }
 
-    /// The security policy associated with this backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_policy(&self) -> rt::Token<String> { rt::get(self, "security_policy") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Type of session affinity to use.
+	#[inline]
+	pub fn session_affinity(&self) -> Token<String> { get(self, "session_affinity") }
 
-    /// Type of session affinity to use.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn session_affinity(&self) -> rt::Token<String> { rt::get(self, "session_affinity") }
+	/// Describes the HTTP cookie used for stateful session affinity.
+	#[inline]
+	pub fn strong_session_affinity_cookie(&self) -> ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference { get(self, "strong_session_affinity_cookie") }
 
-    /// Describes the HTTP cookie used for stateful session affinity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn strong_session_affinity_cookie(&self) -> ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference { rt::get(self, "strong_session_affinity_cookie") }
+	/// The backend service timeout has a different meaning depending on the type of load balancer.
+	#[inline]
+	pub fn timeout_sec(&self) -> Token<Number> { get(self, "timeout_sec") }
 
-    /// The backend service timeout has a different meaning depending on the type of load balancer.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_sec") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionBackendServiceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionBackendServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Configuration for Backend Authenticated TLS and mTLS.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_settings(&self) -> ComputeRegionBackendServiceTlsSettingsOutputReference { rt::get(self, "tls_settings") }
+	/// Configuration for Backend Authenticated TLS and mTLS.
+	#[inline]
+	pub fn tls_settings(&self) -> ComputeRegionBackendServiceTlsSettingsOutputReference { get(self, "tls_settings") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionBackendServiceConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionBackendServiceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionBackendServiceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionBackendServiceConfig<S> {
-    /// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE. If set to 0, the cookie is
-    /// non-persistent and lasts only until the end of the browser session (or equivalent). The maximum allowed
-    /// value for TTL is one day.
-    ///
-    /// When the load balancing scheme is INTERNAL, this field is not used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn affinity_cookie_ttl_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "affinity_cookie_ttl_sec", value) }
+	/// Lifetime of cookies in seconds if session_affinity is GENERATED_COOKIE. If set to 0, the cookie is
+	/// non-persistent and lasts only until the end of the browser session (or equivalent). The maximum allowed
+	/// value for TTL is one day.
+	///
+	/// When the load balancing scheme is INTERNAL, this field is not used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn affinity_cookie_ttl_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "affinity_cookie_ttl_sec", value) }
 
-    /// The set of backends that serve this RegionBackendService.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn backend(self, build: impl rt::Build<ComputeRegionBackendServiceBackend>) -> Self { rt::nest(self, "backend", build) }
+	/// The set of backends that serve this RegionBackendService.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn backend(self, build: impl Build<ComputeRegionBackendServiceBackend>) -> Self { nest(self, "backend", build) }
 
-    /// Adds one `backend` for each of `items`.
-    #[track_caller]
-    pub fn backend_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionBackendServiceBackend, I>) -> Self { rt::nest_each(self, "backend", items, build) }
+	/// Adds one `backend` for each of `items`.
+	#[track_caller]
+	pub fn backend_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionBackendServiceBackend, I>) -> Self { nest_each(self, "backend", items, build) }
 
-    /// Cloud CDN configuration for this BackendService.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cdn_policy(self, build: impl rt::Build<ComputeRegionBackendServiceCdnPolicy>) -> Self { rt::nest(self, "cdn_policy", build) }
+	/// Cloud CDN configuration for this BackendService.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cdn_policy(self, build: impl Build<ComputeRegionBackendServiceCdnPolicy>) -> Self { nest(self, "cdn_policy", build) }
 
-    /// Settings controlling the volume of connections to a backend service. This field is applicable only when the 'load_balancing_scheme'
-    /// is set to INTERNAL_MANAGED and the 'protocol' is set to HTTP, HTTPS, HTTP2 or H2C.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn circuit_breakers(self, build: impl rt::Build<ComputeRegionBackendServiceCircuitBreakers>) -> Self { rt::nest(self, "circuit_breakers", build) }
+	/// Settings controlling the volume of connections to a backend service. This field is applicable only when the 'load_balancing_scheme'
+	/// is set to INTERNAL_MANAGED and the 'protocol' is set to HTTP, HTTPS, HTTP2 or H2C.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn circuit_breakers(self, build: impl Build<ComputeRegionBackendServiceCircuitBreakers>) -> Self { nest(self, "circuit_breakers", build) }
 
-    /// Time for which instance will be drained (not accept new connections, but still work to finish started).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection_draining_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "connection_draining_timeout_sec", value) }
+	/// Time for which instance will be drained (not accept new connections, but still work to finish started).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection_draining_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "connection_draining_timeout_sec", value) }
 
-    /// Connection Tracking configuration for this BackendService. This is available only for Layer 4 Internal Load
-    /// Balancing and Network Load Balancing.
-    ///
-    /// Rule: at most one of `connection_tracking_policy`, `ha_policy`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection_tracking_policy(self, build: impl rt::Build<ComputeRegionBackendServiceConnectionTrackingPolicy>) -> Self { rt::nest(self, "connection_tracking_policy", build) }
+	/// Connection Tracking configuration for this BackendService. This is available only for Layer 4 Internal Load
+	/// Balancing and Network Load Balancing.
+	///
+	/// Rule: at most one of `connection_tracking_policy`, `ha_policy`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection_tracking_policy(self, build: impl Build<ComputeRegionBackendServiceConnectionTrackingPolicy>) -> Self { nest(self, "connection_tracking_policy", build) }
 
-    /// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
-    /// cookies or other properties. This load balancing policy is applicable only for HTTP connections. The
-    /// affinity to a particular destination host will be lost when one or more hosts are added/removed from the
-    /// destination service. This field specifies parameters that control consistent hashing. This field only
-    /// applies when all of the following are true -
-    ///
-    /// - 'load_balancing_scheme' is set to INTERNAL_MANAGED
-    /// - 'protocol' is set to HTTP, HTTPS, HTTP2 or H2C
-    /// - 'locality_lb_policy' is set to MAGLEV or RING_HASH
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consistent_hash(self, build: impl rt::Build<ComputeRegionBackendServiceConsistentHash>) -> Self { rt::nest(self, "consistent_hash", build) }
+	/// Consistent Hash-based load balancing can be used to provide soft session affinity based on HTTP headers,
+	/// cookies or other properties. This load balancing policy is applicable only for HTTP connections. The
+	/// affinity to a particular destination host will be lost when one or more hosts are added/removed from the
+	/// destination service. This field specifies parameters that control consistent hashing. This field only
+	/// applies when all of the following are true -
+	///
+	/// - 'load_balancing_scheme' is set to INTERNAL_MANAGED
+	/// - 'protocol' is set to HTTP, HTTPS, HTTP2 or H2C
+	/// - 'locality_lb_policy' is set to MAGLEV or RING_HASH
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consistent_hash(self, build: impl Build<ComputeRegionBackendServiceConsistentHash>) -> Self { nest(self, "consistent_hash", build) }
 
-    /// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn custom_metrics(self, build: impl rt::Build<ComputeRegionBackendServiceCustomMetrics>) -> Self { rt::nest(self, "custom_metrics", build) }
+	/// List of custom metrics that are used for the WEIGHTED_ROUND_ROBIN locality_lb_policy.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn custom_metrics(self, build: impl Build<ComputeRegionBackendServiceCustomMetrics>) -> Self { nest(self, "custom_metrics", build) }
 
-    /// Adds one `custom_metrics` for each of `items`.
-    #[track_caller]
-    pub fn custom_metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionBackendServiceCustomMetrics, I>) -> Self { rt::nest_each(self, "custom_metrics", items, build) }
+	/// Adds one `custom_metrics` for each of `items`.
+	#[track_caller]
+	pub fn custom_metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionBackendServiceCustomMetrics, I>) -> Self { nest_each(self, "custom_metrics", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// If true, enable Cloud CDN for this RegionBackendService.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_cdn(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_cdn", value) }
 
-    /// If true, enable Cloud CDN for this RegionBackendService.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_cdn(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_cdn", value) }
+	/// Policy for failovers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failover_policy(self, build: impl Build<ComputeRegionBackendServiceFailoverPolicy>) -> Self { nest(self, "failover_policy", build) }
 
-    /// Policy for failovers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failover_policy(self, build: impl rt::Build<ComputeRegionBackendServiceFailoverPolicy>) -> Self { rt::nest(self, "failover_policy", build) }
+	/// Configures self-managed High Availability (HA) for External and Internal Protocol Forwarding. The backends
+	/// of this regional backend service must only specify zonal network endpoint groups (NEGs) of type GCE_VM_IP.
+	/// Note that haPolicy is not for load balancing, and therefore cannot be specified with sessionAffinity,
+	/// connectionTrackingPolicy, and failoverPolicy. haPolicy requires customers to be responsible for tracking
+	/// backend endpoint health and electing a leader among the healthy endpoints. Therefore, haPolicy cannot be
+	/// specified with healthChecks. haPolicy can only be specified for External Passthrough Network Load Balancers
+	/// and Internal Passthrough Network Load Balancers.
+	///
+	/// Rule: at most one of `connection_tracking_policy`, `ha_policy`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ha_policy(self, build: impl Build<ComputeRegionBackendServiceHaPolicy>) -> Self { nest(self, "ha_policy", build) }
 
-    /// Configures self-managed High Availability (HA) for External and Internal Protocol Forwarding. The backends
-    /// of this regional backend service must only specify zonal network endpoint groups (NEGs) of type GCE_VM_IP.
-    /// Note that haPolicy is not for load balancing, and therefore cannot be specified with sessionAffinity,
-    /// connectionTrackingPolicy, and failoverPolicy. haPolicy requires customers to be responsible for tracking
-    /// backend endpoint health and electing a leader among the healthy endpoints. Therefore, haPolicy cannot be
-    /// specified with healthChecks. haPolicy can only be specified for External Passthrough Network Load Balancers
-    /// and Internal Passthrough Network Load Balancers.
-    ///
-    /// Rule: at most one of `connection_tracking_policy`, `ha_policy`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ha_policy(self, build: impl rt::Build<ComputeRegionBackendServiceHaPolicy>) -> Self { rt::nest(self, "ha_policy", build) }
+	/// The set of URLs to HealthCheck resources for health checking this RegionBackendService. Currently at most
+	/// one health check can be specified.
+	///
+	/// A health check must be specified unless the backend service uses an internet or serverless NEG as a backend.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn health_checks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "health_checks", value) }
 
-    /// The set of URLs to HealthCheck resources for health checking this RegionBackendService. Currently at most
-    /// one health check can be specified.
-    ///
-    /// A health check must be specified unless the backend service uses an internet or serverless NEG as a backend.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn health_checks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "health_checks", value) }
+	/// Settings for enabling Cloud Identity Aware Proxy. If OAuth client is not set, Google-managed OAuth client is
+	/// used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iap(self, build: impl Build<ComputeRegionBackendServiceIap>) -> Self { nest(self, "iap", build) }
 
-    /// Settings for enabling Cloud Identity Aware Proxy. If OAuth client is not set, Google-managed OAuth client is
-    /// used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iap(self, build: impl rt::Build<ComputeRegionBackendServiceIap>) -> Self { rt::nest(self, "iap", build) }
+	/// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
+	/// Possible values: \["IPV4_ONLY", "PREFER_IPV6", "IPV6_ONLY"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceIpAddressSelectionPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_address_selection_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address_selection_policy", value) }
 
-    /// Specifies preference of traffic to the backend (from the proxy and from the client for proxyless gRPC).
-    /// Possible values: \["IPV4_ONLY", "PREFER_IPV6", "IPV6_ONLY"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceIpAddressSelectionPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address_selection_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address_selection_policy", value) }
+	/// Indicates what kind of load balancing this regional backend service will be used for. A backend service
+	/// created for one type of load balancing cannot be used with the other(s). For more information, refer to [Choosing
+	/// a load balancer](https://cloud.google.com/load-balancing/docs/backend-service). Default value: "INTERNAL"
+	/// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceLoadBalancingScheme`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancing_scheme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancing_scheme", value) }
 
-    /// Indicates what kind of load balancing this regional backend service will be used for. A backend service
-    /// created for one type of load balancing cannot be used with the other(s). For more information, refer to [Choosing
-    /// a load balancer](https://cloud.google.com/load-balancing/docs/backend-service). Default value: "INTERNAL"
-    /// Possible values: \["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceLoadBalancingScheme`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
+	/// The load balancing algorithm used within the scope of the locality. The possible values are:
+	///
+	/// - 'ROUND_ROBIN': This is a simple policy in which each healthy backend is selected in round robin order.
+	/// - 'LEAST_REQUEST': An O(1) algorithm which selects two random healthy hosts and picks the host which has fewer
+	///   active requests.
+	/// - 'RING_HASH': The ring/modulo hash load balancer implements consistent hashing to backends. The algorithm has
+	///   the property that the addition/removal of a host from a set of N hosts only affects 1/N of the requests.
+	/// - 'RANDOM': The load balancer selects a random healthy host.
+	/// - 'ORIGINAL_DESTINATION': Backend host is selected based on the client connection metadata, i.e., connections
+	///   are opened to the same address as the destination address of the incoming connection before the connection
+	///   was redirected to the load balancer.
+	/// - 'MAGLEV': used as a drop in replacement for the ring hash load balancer. Maglev is not as stable as ring
+	///   hash but has faster table lookup build times and host selection times. For more information about Maglev,
+	///   refer to <https://ai.google/research/pubs/pub44824>
+	/// - 'WEIGHTED_MAGLEV': Per-instance weighted Load Balancing via health check reported weights. Only applicable
+	///   to loadBalancingScheme EXTERNAL. If set, the Backend Service must configure a non legacy HTTP-based Health
+	///   Check, and health check replies are expected to contain non-standard HTTP response header field
+	///   X-Load-Balancing-Endpoint-Weight to specify the per-instance weights. If set, Load Balancing is weight based
+	///   on the per-instance weights reported in the last processed health check replies, as long as every instance
+	///   either reported a valid weight or had UNAVAILABLE_WEIGHT. Otherwise, Load Balancing remains equal-weight.
+	/// - 'WEIGHTED_ROUND_ROBIN': Per-endpoint weighted round-robin Load Balancing using weights computed from Backend
+	///   reported Custom Metrics. If set, the Backend Service responses are expected to contain non-standard HTTP
+	///   response header field X-Endpoint-Load-Metrics. The reported metrics to use for computing the weights are
+	///   specified via the backends\[\].customMetrics fields.
+	///
+	/// locality_lb_policy is applicable to either:
+	///
+	/// - A regional backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and
+	///   loadBalancingScheme set to INTERNAL_MANAGED.
+	/// - A global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
+	/// - A regional backend service with loadBalancingScheme set to EXTERNAL (External Network Load Balancing). Only
+	///   MAGLEV and WEIGHTED_MAGLEV values are possible for External Network Load Balancing. The default is MAGLEV.
+	///
+	/// If session_affinity is not NONE, and locality_lb_policy is not set to MAGLEV, WEIGHTED_MAGLEV, or RING_HASH,
+	/// session affinity settings will not take effect.
+	///
+	/// Only ROUND_ROBIN and RING_HASH are supported when the backend service is referenced by a URL map that is
+	/// bound to target gRPC proxy that has validate_for_proxyless field set to true. Possible values: \["ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceLocalityLbPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn locality_lb_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "locality_lb_policy", value) }
 
-    /// The load balancing algorithm used within the scope of the locality. The possible values are:
-    ///
-    /// - 'ROUND_ROBIN': This is a simple policy in which each healthy backend is selected in round robin order.
-    /// - 'LEAST_REQUEST': An O(1) algorithm which selects two random healthy hosts and picks the host which has fewer
-    ///   active requests.
-    /// - 'RING_HASH': The ring/modulo hash load balancer implements consistent hashing to backends. The algorithm has
-    ///   the property that the addition/removal of a host from a set of N hosts only affects 1/N of the requests.
-    /// - 'RANDOM': The load balancer selects a random healthy host.
-    /// - 'ORIGINAL_DESTINATION': Backend host is selected based on the client connection metadata, i.e., connections
-    ///   are opened to the same address as the destination address of the incoming connection before the connection
-    ///   was redirected to the load balancer.
-    /// - 'MAGLEV': used as a drop in replacement for the ring hash load balancer. Maglev is not as stable as ring
-    ///   hash but has faster table lookup build times and host selection times. For more information about Maglev,
-    ///   refer to <https://ai.google/research/pubs/pub44824>
-    /// - 'WEIGHTED_MAGLEV': Per-instance weighted Load Balancing via health check reported weights. Only applicable
-    ///   to loadBalancingScheme EXTERNAL. If set, the Backend Service must configure a non legacy HTTP-based Health
-    ///   Check, and health check replies are expected to contain non-standard HTTP response header field
-    ///   X-Load-Balancing-Endpoint-Weight to specify the per-instance weights. If set, Load Balancing is weight based
-    ///   on the per-instance weights reported in the last processed health check replies, as long as every instance
-    ///   either reported a valid weight or had UNAVAILABLE_WEIGHT. Otherwise, Load Balancing remains equal-weight.
-    /// - 'WEIGHTED_ROUND_ROBIN': Per-endpoint weighted round-robin Load Balancing using weights computed from Backend
-    ///   reported Custom Metrics. If set, the Backend Service responses are expected to contain non-standard HTTP
-    ///   response header field X-Endpoint-Load-Metrics. The reported metrics to use for computing the weights are
-    ///   specified via the backends\[\].customMetrics fields.
-    ///
-    /// locality_lb_policy is applicable to either:
-    ///
-    /// - A regional backend service with the service_protocol set to HTTP, HTTPS, HTTP2 or H2C, and
-    ///   loadBalancingScheme set to INTERNAL_MANAGED.
-    /// - A global backend service with the load_balancing_scheme set to INTERNAL_SELF_MANAGED.
-    /// - A regional backend service with loadBalancingScheme set to EXTERNAL (External Network Load Balancing). Only
-    ///   MAGLEV and WEIGHTED_MAGLEV values are possible for External Network Load Balancing. The default is MAGLEV.
-    ///
-    /// If session_affinity is not NONE, and locality_lb_policy is not set to MAGLEV, WEIGHTED_MAGLEV, or RING_HASH,
-    /// session affinity settings will not take effect.
-    ///
-    /// Only ROUND_ROBIN and RING_HASH are supported when the backend service is referenced by a URL map that is
-    /// bound to target gRPC proxy that has validate_for_proxyless field set to true. Possible values: \["ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV", "WEIGHTED_ROUND_ROBIN"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceLocalityLbPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn locality_lb_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "locality_lb_policy", value) }
+	/// This field denotes the logging options for the load balancer traffic served by this backend service. If
+	/// logging is enabled, logs will be exported to Stackdriver.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<ComputeRegionBackendServiceLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// This field denotes the logging options for the load balancer traffic served by this backend service. If
-    /// logging is enabled, logs will be exported to Stackdriver.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<ComputeRegionBackendServiceLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	/// The URL of the network to which this backend service belongs. This field must be set for Internal
+	/// Passthrough Network Load Balancers when the haPolicy is enabled, and for External Passthrough Network Load
+	/// Balancers when the haPolicy fastIpMove is enabled. This field can only be specified when the load balancing
+	/// scheme is set to INTERNAL, or when the load balancing scheme is set to EXTERNAL and haPolicy fastIpMove is
+	/// enabled. Changes to this field force recreation of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The URL of the network to which this backend service belongs. This field must be set for Internal
-    /// Passthrough Network Load Balancers when the haPolicy is enabled, and for External Passthrough Network Load
-    /// Balancers when the haPolicy fastIpMove is enabled. This field can only be specified when the load balancing
-    /// scheme is set to INTERNAL, or when the load balancing scheme is set to EXTERNAL and haPolicy fastIpMove is
-    /// enabled. Changes to this field force recreation of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Configures traffic steering properties of internal passthrough Network Load Balancers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_pass_through_lb_traffic_policy(self, build: impl Build<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicy>) -> Self { nest(self, "network_pass_through_lb_traffic_policy", build) }
 
-    /// Configures traffic steering properties of internal passthrough Network Load Balancers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_pass_through_lb_traffic_policy(self, build: impl rt::Build<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicy>) -> Self { rt::nest(self, "network_pass_through_lb_traffic_policy", build) }
+	/// Settings controlling eviction of unhealthy hosts from the load balancing pool. This field is applicable only
+	/// when the 'load_balancing_scheme' is set to INTERNAL_MANAGED and the 'protocol' is set to HTTP, HTTPS, HTTP2
+	/// or H2C.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn outlier_detection(self, build: impl Build<ComputeRegionBackendServiceOutlierDetection>) -> Self { nest(self, "outlier_detection", build) }
 
-    /// Settings controlling eviction of unhealthy hosts from the load balancing pool. This field is applicable only
-    /// when the 'load_balancing_scheme' is set to INTERNAL_MANAGED and the 'protocol' is set to HTTP, HTTPS, HTTP2
-    /// or H2C.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn outlier_detection(self, build: impl rt::Build<ComputeRegionBackendServiceOutlierDetection>) -> Self { rt::nest(self, "outlier_detection", build) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeRegionBackendServiceParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeRegionBackendServiceParams>) -> Self { rt::nest(self, "params", build) }
+	/// A named port on a backend instance group representing the port for communication to the backend VMs in that
+	/// group. Required when the loadBalancingScheme is EXTERNAL, EXTERNAL_MANAGED, INTERNAL_MANAGED, or
+	/// INTERNAL_SELF_MANAGED and the backends are instance groups. The named port must be defined on each backend
+	/// instance group. This parameter has no meaning if the backends are NEGs. API sets a default of "http" if not
+	/// given. Must be omitted when the loadBalancingScheme is INTERNAL (Internal TCP/UDP Load Balancing).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn port_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "port_name", value) }
 
-    /// A named port on a backend instance group representing the port for communication to the backend VMs in that
-    /// group. Required when the loadBalancingScheme is EXTERNAL, EXTERNAL_MANAGED, INTERNAL_MANAGED, or
-    /// INTERNAL_SELF_MANAGED and the backends are instance groups. The named port must be defined on each backend
-    /// instance group. This parameter has no meaning if the backends are NEGs. API sets a default of "http" if not
-    /// given. Must be omitted when the loadBalancingScheme is INTERNAL (Internal TCP/UDP Load Balancing).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn port_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "port_name", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The protocol this BackendService uses to communicate with backends. The default is HTTP. Possible values are
+	/// HTTP, HTTPS, HTTP2, H2C, TCP, SSL, UDP or GRPC. Refer to the documentation for the load balancers or for
+	/// Traffic Director for more information. Possible values: \["HTTP", "HTTPS", "HTTP2", "TCP", "SSL", "UDP", "GRPC", "UNSPECIFIED", "H2C"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceProtocol`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 
-    /// The protocol this BackendService uses to communicate with backends. The default is HTTP. Possible values are
-    /// HTTP, HTTPS, HTTP2, H2C, TCP, SSL, UDP or GRPC. Refer to the documentation for the load balancers or for
-    /// Traffic Director for more information. Possible values: \["HTTP", "HTTPS", "HTTP2", "TCP", "SSL", "UDP", "GRPC", "UNSPECIFIED", "H2C"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceProtocol`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// The Region in which the created backend service should reside. If it is not provided, the provider region is
+	/// used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The Region in which the created backend service should reside. If it is not provided, the provider region is
-    /// used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The security policy associated with this backend service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_policy", value) }
 
-    /// The security policy associated with this backend service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_policy", value) }
+	/// Type of session affinity to use. The default is NONE. Session affinity is not applicable if the protocol is
+	/// UDP. Possible values: \["NONE", "CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "CLIENT_IP_NO_DESTINATION", "STRONG_COOKIE_AFFINITY"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceSessionAffinity`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn session_affinity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "session_affinity", value) }
 
-    /// Type of session affinity to use. The default is NONE. Session affinity is not applicable if the protocol is
-    /// UDP. Possible values: \["NONE", "CLIENT_IP", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "CLIENT_IP_NO_DESTINATION", "STRONG_COOKIE_AFFINITY"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceSessionAffinity`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn session_affinity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_affinity", value) }
+	/// Describes the HTTP cookie used for stateful session affinity. This field is applicable and required if the
+	/// sessionAffinity is set to STRONG_COOKIE_AFFINITY.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn strong_session_affinity_cookie(self, build: impl Build<ComputeRegionBackendServiceStrongSessionAffinityCookie>) -> Self { nest(self, "strong_session_affinity_cookie", build) }
 
-    /// Describes the HTTP cookie used for stateful session affinity. This field is applicable and required if the
-    /// sessionAffinity is set to STRONG_COOKIE_AFFINITY.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn strong_session_affinity_cookie(self, build: impl rt::Build<ComputeRegionBackendServiceStrongSessionAffinityCookie>) -> Self { rt::nest(self, "strong_session_affinity_cookie", build) }
+	/// The backend service timeout has a different meaning depending on the type of load balancer. For more
+	/// information see, [Backend service
+	/// settings](https://cloud.google.com/compute/docs/reference/rest/v1/backendServices). The default is 30
+	/// seconds. The full range of timeout values allowed goes from 1 through 2,147,483,647 seconds.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_sec", value) }
 
-    /// The backend service timeout has a different meaning depending on the type of load balancer. For more
-    /// information see, [Backend service
-    /// settings](https://cloud.google.com/compute/docs/reference/rest/v1/backendServices). The default is 30
-    /// seconds. The full range of timeout values allowed goes from 1 through 2,147,483,647 seconds.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_sec", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionBackendServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionBackendServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Configuration for Backend Authenticated TLS and mTLS. May only be specified when the backend protocol is
-    /// SSL, HTTPS or HTTP2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_settings(self, build: impl rt::Build<ComputeRegionBackendServiceTlsSettings>) -> Self { rt::nest(self, "tls_settings", build) }
+	/// Configuration for Backend Authenticated TLS and mTLS. May only be specified when the backend protocol is
+	/// SSL, HTTPS or HTTP2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_settings(self, build: impl Build<ComputeRegionBackendServiceTlsSettings>) -> Self { nest(self, "tls_settings", build) }
 }
 
 /// The values of `ip_address_selection_policy`. Text and tokens fit there too.
@@ -629,16 +531,16 @@ pub use super::compute_backend_service::ComputeBackendServiceIpAddressSelectionP
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceLoadBalancingScheme {
-    /// `EXTERNAL`
-    External,
-    /// `EXTERNAL_MANAGED`
-    ExternalManaged,
-    /// `INTERNAL`
-    Internal,
-    /// `INTERNAL_MANAGED`
-    InternalManaged,
-    /// `INTERNAL_SELF_MANAGED`
-    InternalSelfManaged,
+	/// `EXTERNAL`
+	External,
+	/// `EXTERNAL_MANAGED`
+	ExternalManaged,
+	/// `INTERNAL`
+	Internal,
+	/// `INTERNAL_MANAGED`
+	InternalManaged,
+	/// `INTERNAL_SELF_MANAGED`
+	InternalSelfManaged,
 }
 rt::values!(ComputeRegionBackendServiceLoadBalancingScheme, ["EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"]);
 
@@ -651,420 +553,370 @@ pub use super::compute_backend_service::ComputeBackendServiceProtocol as Compute
 /// The values of `session_affinity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceSessionAffinity {
-    /// `CLIENT_IP`
-    ClientIp,
-    /// `CLIENT_IP_NO_DESTINATION`
-    ClientIpNoDestination,
-    /// `CLIENT_IP_PORT_PROTO`
-    ClientIpPortProto,
-    /// `CLIENT_IP_PROTO`
-    ClientIpProto,
-    /// `GENERATED_COOKIE`
-    GeneratedCookie,
-    /// `HEADER_FIELD`
-    HeaderField,
-    /// `HTTP_COOKIE`
-    HttpCookie,
-    /// `NONE`
-    None,
-    /// `STRONG_COOKIE_AFFINITY`
-    StrongCookieAffinity,
+	/// `CLIENT_IP`
+	ClientIp,
+	/// `CLIENT_IP_NO_DESTINATION`
+	ClientIpNoDestination,
+	/// `CLIENT_IP_PORT_PROTO`
+	ClientIpPortProto,
+	/// `CLIENT_IP_PROTO`
+	ClientIpProto,
+	/// `GENERATED_COOKIE`
+	GeneratedCookie,
+	/// `HEADER_FIELD`
+	HeaderField,
+	/// `HTTP_COOKIE`
+	HttpCookie,
+	/// `NONE`
+	None,
+	/// `STRONG_COOKIE_AFFINITY`
+	StrongCookieAffinity,
 }
 rt::values!(ComputeRegionBackendServiceSessionAffinity, ["CLIENT_IP", "CLIENT_IP_NO_DESTINATION", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_PROTO", "GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "NONE", "STRONG_COOKIE_AFFINITY"]);
 
 rt::shape!(ComputeRegionBackendServiceBackendOutputReference, ComputeRegionBackendServiceBackend, R0 = required::group);
 
 impl<R0> ComputeRegionBackendServiceBackend<(R0,)> {
-    /// The fully-qualified URL of an Instance Group or Network Endpoint Group resource. In case of instance group
-    /// this defines the list of instances that serve traffic. Member virtual machine instances from each instance
-    /// group must live in the same zone as the instance group itself. No two backends in a backend service are
-    /// allowed to use same Instance Group resource.
-    ///
-    /// For Network Endpoint Groups this defines list of endpoints. All endpoints of Network Endpoint Group must be
-    /// hosted on instances located in the same zone as the Network Endpoint Group.
-    ///
-    /// Backend services cannot mix Instance Group and Network Endpoint Group backends.
-    ///
-    /// When the 'load_balancing_scheme' is INTERNAL, only instance groups are supported.
-    ///
-    /// Note that you must specify an Instance Group or Network Endpoint Group resource using the fully-qualified
-    /// URL, rather than a partial URL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionBackendServiceBackend<(rt::Given,)> { rt::set(self, "group", value) }
+	/// The fully-qualified URL of an Instance Group or Network Endpoint Group resource. In case of instance group
+	/// this defines the list of instances that serve traffic. Member virtual machine instances from each instance
+	/// group must live in the same zone as the instance group itself. No two backends in a backend service are
+	/// allowed to use same Instance Group resource.
+	///
+	/// For Network Endpoint Groups this defines list of endpoints. All endpoints of Network Endpoint Group must be
+	/// hosted on instances located in the same zone as the Network Endpoint Group.
+	///
+	/// Backend services cannot mix Instance Group and Network Endpoint Group backends.
+	///
+	/// When the 'load_balancing_scheme' is INTERNAL, only instance groups are supported.
+	///
+	/// Note that you must specify an Instance Group or Network Endpoint Group resource using the fully-qualified
+	/// URL, rather than a partial URL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>>) -> ComputeRegionBackendServiceBackend<(rt::Given,)> { set(self, "group", value) }
 }
 
 impl<S> ComputeRegionBackendServiceBackend<S> {
-    /// Specifies the balancing mode for this backend.
-    ///
-    /// See the [Backend Services
-    /// Overview](https://cloud.google.com/load-balancing/docs/backend-service#balancing-mode) for an explanation of
-    /// load balancing modes. Default value: "UTILIZATION" Possible values: \["UTILIZATION", "RATE", "CONNECTION", "CUSTOM_METRICS"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceBackendBalancingMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn balancing_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "balancing_mode", value) }
+	/// Specifies the balancing mode for this backend.
+	///
+	/// See the [Backend Services
+	/// Overview](https://cloud.google.com/load-balancing/docs/backend-service#balancing-mode) for an explanation of
+	/// load balancing modes. Default value: "UTILIZATION" Possible values: \["UTILIZATION", "RATE", "CONNECTION", "CUSTOM_METRICS"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceBackendBalancingMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn balancing_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "balancing_mode", value) }
 
-    /// A multiplier applied to the group's maximum servicing capacity (based on UTILIZATION, RATE or CONNECTION).
-    ///
-    /// \~>**NOTE**: This field cannot be set for INTERNAL region backend services (default loadBalancingScheme),
-    /// but is required for non-INTERNAL backend service. The total capacity_scaler for all backends must be
-    /// non-zero.
-    ///
-    /// A setting of 0 means the group is completely drained, offering 0% of its available Capacity. Valid range is \[0.0,1.0\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn capacity_scaler(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "capacity_scaler", value) }
+	/// A multiplier applied to the group's maximum servicing capacity (based on UTILIZATION, RATE or CONNECTION).
+	///
+	/// \~>**NOTE**: This field cannot be set for INTERNAL region backend services (default loadBalancingScheme),
+	/// but is required for non-INTERNAL backend service. The total capacity_scaler for all backends must be
+	/// non-zero.
+	///
+	/// A setting of 0 means the group is completely drained, offering 0% of its available Capacity. Valid range is \[0.0,1.0\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn capacity_scaler(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "capacity_scaler", value) }
 
-    /// The set of custom metrics that are used for \<code>CUSTOM_METRICS\</code> BalancingMode.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn custom_metrics(self, build: impl rt::Build<ComputeRegionBackendServiceBackendCustomMetrics>) -> Self { rt::nest(self, "custom_metrics", build) }
+	/// The set of custom metrics that are used for \<code>CUSTOM_METRICS\</code> BalancingMode.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn custom_metrics(self, build: impl Build<ComputeRegionBackendServiceBackendCustomMetrics>) -> Self { nest(self, "custom_metrics", build) }
 
-    /// Adds one `custom_metrics` for each of `items`.
-    #[track_caller]
-    pub fn custom_metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionBackendServiceBackendCustomMetrics, I>) -> Self { rt::nest_each(self, "custom_metrics", items, build) }
+	/// Adds one `custom_metrics` for each of `items`.
+	#[track_caller]
+	pub fn custom_metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionBackendServiceBackendCustomMetrics, I>) -> Self { nest_each(self, "custom_metrics", items, build) }
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set3_description!();
 
-    /// This field designates whether this is a failover backend. More than one failover backend can be configured
-    /// for a given RegionBackendService.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn failover(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "failover", value) }
+	/// This field designates whether this is a failover backend. More than one failover backend can be configured
+	/// for a given RegionBackendService.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn failover(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "failover", value) }
 
-    /// The max number of simultaneous connections for the group. Can be used with either CONNECTION or UTILIZATION
-    /// balancing modes. Cannot be set for INTERNAL backend services.
-    ///
-    /// For CONNECTION mode, either maxConnections or one of maxConnectionsPerInstance or maxConnectionsPerEndpoint,
-    /// as appropriate for group type, must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_connections(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_connections", value) }
+	/// The max number of simultaneous connections for the group. Can be used with either CONNECTION or UTILIZATION
+	/// balancing modes. Cannot be set for INTERNAL backend services.
+	///
+	/// For CONNECTION mode, either maxConnections or one of maxConnectionsPerInstance or maxConnectionsPerEndpoint,
+	/// as appropriate for group type, must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_connections(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_connections", value) }
 
-    /// The max number of simultaneous connections that a single backend network endpoint can handle. Cannot be set
-    /// for INTERNAL backend services.
-    ///
-    /// This is used to calculate the capacity of the group. Can be used in either CONNECTION or UTILIZATION
-    /// balancing modes. For CONNECTION mode, either maxConnections or maxConnectionsPerEndpoint must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_connections_per_endpoint(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_connections_per_endpoint", value) }
+	/// The max number of simultaneous connections that a single backend network endpoint can handle. Cannot be set
+	/// for INTERNAL backend services.
+	///
+	/// This is used to calculate the capacity of the group. Can be used in either CONNECTION or UTILIZATION
+	/// balancing modes. For CONNECTION mode, either maxConnections or maxConnectionsPerEndpoint must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_connections_per_endpoint(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_connections_per_endpoint", value) }
 
-    /// The max number of simultaneous connections that a single backend instance can handle. Cannot be set for
-    /// INTERNAL backend services.
-    ///
-    /// This is used to calculate the capacity of the group. Can be used in either CONNECTION or UTILIZATION
-    /// balancing modes. For CONNECTION mode, either maxConnections or maxConnectionsPerInstance must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_connections_per_instance(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_connections_per_instance", value) }
+	/// The max number of simultaneous connections that a single backend instance can handle. Cannot be set for
+	/// INTERNAL backend services.
+	///
+	/// This is used to calculate the capacity of the group. Can be used in either CONNECTION or UTILIZATION
+	/// balancing modes. For CONNECTION mode, either maxConnections or maxConnectionsPerInstance must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_connections_per_instance(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_connections_per_instance", value) }
 
-    /// The max requests per second (RPS) of the group. Cannot be set for INTERNAL backend services.
-    ///
-    /// Can be used with either RATE or UTILIZATION balancing modes, but required if RATE mode. Either maxRate or
-    /// one of maxRatePerInstance or maxRatePerEndpoint, as appropriate for group type, must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_rate", value) }
+	/// The max requests per second (RPS) of the group. Cannot be set for INTERNAL backend services.
+	///
+	/// Can be used with either RATE or UTILIZATION balancing modes, but required if RATE mode. Either maxRate or
+	/// one of maxRatePerInstance or maxRatePerEndpoint, as appropriate for group type, must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_rate(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_rate", value) }
 
-    /// The max requests per second (RPS) that a single backend network endpoint can handle. This is used to
-    /// calculate the capacity of the group. Can be used in either balancing mode. For RATE mode, either maxRate or
-    /// maxRatePerEndpoint must be set. Cannot be set for INTERNAL backend services.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_rate_per_endpoint(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_rate_per_endpoint", value) }
+	/// The max requests per second (RPS) that a single backend network endpoint can handle. This is used to
+	/// calculate the capacity of the group. Can be used in either balancing mode. For RATE mode, either maxRate or
+	/// maxRatePerEndpoint must be set. Cannot be set for INTERNAL backend services.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_rate_per_endpoint(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_rate_per_endpoint", value) }
 
-    /// The max requests per second (RPS) that a single backend instance can handle. This is used to calculate the
-    /// capacity of the group. Can be used in either balancing mode. For RATE mode, either maxRate or
-    /// maxRatePerInstance must be set. Cannot be set for INTERNAL backend services.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_rate_per_instance(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_rate_per_instance", value) }
+	/// The max requests per second (RPS) that a single backend instance can handle. This is used to calculate the
+	/// capacity of the group. Can be used in either balancing mode. For RATE mode, either maxRate or
+	/// maxRatePerInstance must be set. Cannot be set for INTERNAL backend services.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_rate_per_instance(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_rate_per_instance", value) }
 
-    /// Used when balancingMode is UTILIZATION. This ratio defines the CPU utilization target for the group. Valid
-    /// range is \[0.0, 1.0\]. Cannot be set for INTERNAL backend services.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_utilization(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_utilization", value) }
+	/// Used when balancingMode is UTILIZATION. This ratio defines the CPU utilization target for the group. Valid
+	/// range is \[0.0, 1.0\]. Cannot be set for INTERNAL backend services.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_utilization(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_utilization", value) }
 }
 
 impl ComputeRegionBackendServiceBackendOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("balancing_mode").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceBackendBalancingMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("capacity_scaler"),
-        rt::optional("custom_metrics").list().block::<ComputeRegionBackendServiceBackendCustomMetricsOutputReference>(),
-        rt::optional("description"),
-        rt::optional("failover"),
-        rt::required("group"),
-        rt::optional("max_connections"),
-        rt::optional("max_connections_per_endpoint"),
-        rt::optional("max_connections_per_instance"),
-        rt::optional("max_rate"),
-        rt::optional("max_rate_per_endpoint"),
-        rt::optional("max_rate_per_instance"),
-        rt::optional("max_utilization"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("balancing_mode").rules(&[rt::Rule::Values(ComputeRegionBackendServiceBackendBalancingMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("capacity_scaler"),
+		optional("custom_metrics").list().block::<ComputeRegionBackendServiceBackendCustomMetricsOutputReference>(),
+		optional("description"),
+		optional("failover"),
+		required("group"),
+		optional("max_connections"),
+		optional("max_connections_per_endpoint"),
+		optional("max_connections_per_instance"),
+		optional("max_rate"),
+		optional("max_rate_per_endpoint"),
+		optional("max_rate_per_instance"),
+		optional("max_utilization"),
+	];
 
-    /// Specifies the balancing mode for this backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn balancing_mode(&self) -> rt::Token<String> { rt::get(self, "balancing_mode") }
+	/// Specifies the balancing mode for this backend.
+	#[inline]
+	pub fn balancing_mode(&self) -> Token<String> { get(self, "balancing_mode") }
 
-    /// A multiplier applied to the group's maximum servicing capacity (based on UTILIZATION, RATE or CONNECTION).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn capacity_scaler(&self) -> rt::Token<rt::Number> { rt::get(self, "capacity_scaler") }
+	/// A multiplier applied to the group's maximum servicing capacity (based on UTILIZATION, RATE or CONNECTION).
+	#[inline]
+	pub fn capacity_scaler(&self) -> Token<Number> { get(self, "capacity_scaler") }
 
-    /// The set of custom metrics that are used for \<code>CUSTOM_METRICS\</code> BalancingMode.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_metrics(&self) -> rt::List<ComputeRegionBackendServiceBackendCustomMetricsOutputReference> { rt::get(self, "custom_metrics") }
+	/// The set of custom metrics that are used for \<code>CUSTOM_METRICS\</code> BalancingMode.
+	#[inline]
+	pub fn custom_metrics(&self) -> List<ComputeRegionBackendServiceBackendCustomMetricsOutputReference> { get(self, "custom_metrics") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// This field designates whether this is a failover backend.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn failover(&self) -> rt::Token<bool> { rt::get(self, "failover") }
+	/// This field designates whether this is a failover backend.
+	#[inline]
+	pub fn failover(&self) -> Token<bool> { get(self, "failover") }
 
-    /// The fully-qualified URL of an Instance Group or Network Endpoint Group resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	/// The fully-qualified URL of an Instance Group or Network Endpoint Group resource.
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// The max number of simultaneous connections for the group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_connections(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections") }
+	/// The max number of simultaneous connections for the group.
+	#[inline]
+	pub fn max_connections(&self) -> Token<Number> { get(self, "max_connections") }
 
-    /// The max number of simultaneous connections that a single backend network endpoint can handle.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_connections_per_endpoint(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections_per_endpoint") }
+	/// The max number of simultaneous connections that a single backend network endpoint can handle.
+	#[inline]
+	pub fn max_connections_per_endpoint(&self) -> Token<Number> { get(self, "max_connections_per_endpoint") }
 
-    /// The max number of simultaneous connections that a single backend instance can handle.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_connections_per_instance(&self) -> rt::Token<rt::Number> { rt::get(self, "max_connections_per_instance") }
+	/// The max number of simultaneous connections that a single backend instance can handle.
+	#[inline]
+	pub fn max_connections_per_instance(&self) -> Token<Number> { get(self, "max_connections_per_instance") }
 
-    /// The max requests per second (RPS) of the group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate") }
+	/// The max requests per second (RPS) of the group.
+	#[inline]
+	pub fn max_rate(&self) -> Token<Number> { get(self, "max_rate") }
 
-    /// The max requests per second (RPS) that a single backend network endpoint can handle.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_rate_per_endpoint(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate_per_endpoint") }
+	/// The max requests per second (RPS) that a single backend network endpoint can handle.
+	#[inline]
+	pub fn max_rate_per_endpoint(&self) -> Token<Number> { get(self, "max_rate_per_endpoint") }
 
-    /// The max requests per second (RPS) that a single backend instance can handle.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_rate_per_instance(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rate_per_instance") }
+	/// The max requests per second (RPS) that a single backend instance can handle.
+	#[inline]
+	pub fn max_rate_per_instance(&self) -> Token<Number> { get(self, "max_rate_per_instance") }
 
-    /// Used when balancingMode is UTILIZATION.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_utilization(&self) -> rt::Token<rt::Number> { rt::get(self, "max_utilization") }
+	/// Used when balancingMode is UTILIZATION.
+	#[inline]
+	pub fn max_utilization(&self) -> Token<Number> { get(self, "max_utilization") }
 }
 
 /// The values of `balancing_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceBackendBalancingMode {
-    /// `CONNECTION`
-    Connection,
-    /// `CUSTOM_METRICS`
-    CustomMetrics,
-    /// `RATE`
-    Rate,
-    /// `UTILIZATION`
-    Utilization,
+	/// `CONNECTION`
+	Connection,
+	/// `CUSTOM_METRICS`
+	CustomMetrics,
+	/// `RATE`
+	Rate,
+	/// `UTILIZATION`
+	Utilization,
 }
 rt::values!(ComputeRegionBackendServiceBackendBalancingMode, ["CONNECTION", "CUSTOM_METRICS", "RATE", "UTILIZATION"]);
 
 rt::shape!(ComputeRegionBackendServiceCdnPolicyOutputReference, ComputeRegionBackendServiceCdnPolicy);
 
 impl<S> ComputeRegionBackendServiceCdnPolicy<S> {
-    /// The CacheKeyPolicy for this CdnPolicy.
-    ///
-    /// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_key_policy(self, build: impl rt::Build<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicy>) -> Self { rt::nest(self, "cache_key_policy", build) }
+	/// The CacheKeyPolicy for this CdnPolicy.
+	///
+	/// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_key_policy(self, build: impl Build<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicy>) -> Self { nest(self, "cache_key_policy", build) }
 
-    /// Specifies the cache setting for all responses from this backend. The possible values are:
-    /// USE_ORIGIN_HEADERS, FORCE_CACHE_ALL and CACHE_ALL_STATIC Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceCdnPolicyCacheMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cache_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cache_mode", value) }
+	/// Specifies the cache setting for all responses from this backend. The possible values are:
+	/// USE_ORIGIN_HEADERS, FORCE_CACHE_ALL and CACHE_ALL_STATIC Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceCdnPolicyCacheMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cache_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cache_mode", value) }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn client_ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "client_ttl", value) }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn client_ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "client_ttl", value) }
 
-    /// Specifies the default TTL for cached content served by this origin for responses that do not have an
-    /// existing valid TTL (max-age or s-max-age).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn default_ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_ttl", value) }
+	/// Specifies the default TTL for cached content served by this origin for responses that do not have an
+	/// existing valid TTL (max-age or s-max-age).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn default_ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_ttl", value) }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_ttl", value) }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_ttl", value) }
 
-    /// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
-    /// errors or redirects.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn negative_caching(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "negative_caching", value) }
+	/// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
+	/// errors or redirects.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn negative_caching(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "negative_caching", value) }
 
-    /// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
-    /// negativeCachingPolicy. Omitting the policy and leaving negativeCaching enabled will use Cloud CDN's default
-    /// cache TTLs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn negative_caching_policy(self, build: impl rt::Build<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicy>) -> Self { rt::nest(self, "negative_caching_policy", build) }
+	/// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
+	/// negativeCachingPolicy. Omitting the policy and leaving negativeCaching enabled will use Cloud CDN's default
+	/// cache TTLs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn negative_caching_policy(self, build: impl Build<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicy>) -> Self { nest(self, "negative_caching_policy", build) }
 
-    /// Adds one `negative_caching_policy` for each of `items`.
-    #[track_caller]
-    pub fn negative_caching_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicy, I>) -> Self { rt::nest_each(self, "negative_caching_policy", items, build) }
+	/// Adds one `negative_caching_policy` for each of `items`.
+	#[track_caller]
+	pub fn negative_caching_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicy, I>) -> Self { nest_each(self, "negative_caching_policy", items, build) }
 
-    /// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
-    /// error is encountered when refreshing the cache.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn serve_while_stale(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "serve_while_stale", value) }
+	/// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
+	/// error is encountered when refreshing the cache.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn serve_while_stale(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "serve_while_stale", value) }
 
-    /// Maximum number of seconds the response to a signed URL request will be considered fresh, defaults to 1hr (3600s).
-    /// After this time period, the response will be revalidated before being served.
-    ///
-    /// When serving responses to signed URL requests, Cloud CDN will internally behave as though all responses from
-    /// this backend had a "Cache-Control: public, max-age=\[TTL\]" header, regardless of any existing Cache-Control
-    /// header. The actual headers served in responses will not be altered.
-    ///
-    /// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn signed_url_cache_max_age_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "signed_url_cache_max_age_sec", value) }
+	/// Maximum number of seconds the response to a signed URL request will be considered fresh, defaults to 1hr (3600s).
+	/// After this time period, the response will be revalidated before being served.
+	///
+	/// When serving responses to signed URL requests, Cloud CDN will internally behave as though all responses from
+	/// this backend had a "Cache-Control: public, max-age=\[TTL\]" header, regardless of any existing Cache-Control
+	/// header. The actual headers served in responses will not be altered.
+	///
+	/// Rule: `cache_key_policy` or `signed_url_cache_max_age_sec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn signed_url_cache_max_age_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "signed_url_cache_max_age_sec", value) }
 }
 
 impl ComputeRegionBackendServiceCdnPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cache_key_policy").list().block::<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["cache_key_policy", "signed_url_cache_max_age_sec"]), ]),
-        rt::optional("cache_mode").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("client_ttl"),
-        rt::optional("default_ttl"),
-        rt::optional("max_ttl"),
-        rt::optional("negative_caching"),
-        rt::optional("negative_caching_policy").list().block::<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>(),
-        rt::optional("serve_while_stale"),
-        rt::optional("signed_url_cache_max_age_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cache_key_policy").list().block::<ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["cache_key_policy", "signed_url_cache_max_age_sec"])]),
+		optional("cache_mode").rules(&[rt::Rule::Values(ComputeRegionBackendServiceCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("client_ttl"),
+		optional("default_ttl"),
+		optional("max_ttl"),
+		optional("negative_caching"),
+		optional("negative_caching_policy").list().block::<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>(),
+		optional("serve_while_stale"),
+		optional("signed_url_cache_max_age_sec"),
+	];
 
-    /// The CacheKeyPolicy for this CdnPolicy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_key_policy(&self) -> ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference { rt::get(self, "cache_key_policy") }
+	/// The CacheKeyPolicy for this CdnPolicy.
+	#[inline]
+	pub fn cache_key_policy(&self) -> ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference { get(self, "cache_key_policy") }
 
-    /// Specifies the cache setting for all responses from this backend.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cache_mode(&self) -> rt::Token<String> { rt::get(self, "cache_mode") }
+	/// Specifies the cache setting for all responses from this backend.
+	#[inline]
+	pub fn cache_mode(&self) -> Token<String> { get(self, "cache_mode") }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn client_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "client_ttl") }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	#[inline]
+	pub fn client_ttl(&self) -> Token<Number> { get(self, "client_ttl") }
 
-    /// Specifies the default TTL for cached content served by this origin for responses that do not have an
-    /// existing valid TTL (max-age or s-max-age).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn default_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "default_ttl") }
+	/// Specifies the default TTL for cached content served by this origin for responses that do not have an
+	/// existing valid TTL (max-age or s-max-age).
+	#[inline]
+	pub fn default_ttl(&self) -> Token<Number> { get(self, "default_ttl") }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ttl") }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	#[inline]
+	pub fn max_ttl(&self) -> Token<Number> { get(self, "max_ttl") }
 
-    /// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
-    /// errors or redirects.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn negative_caching(&self) -> rt::Token<bool> { rt::get(self, "negative_caching") }
+	/// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
+	/// errors or redirects.
+	#[inline]
+	pub fn negative_caching(&self) -> Token<bool> { get(self, "negative_caching") }
 
-    /// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
-    /// negativeCachingPolicy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn negative_caching_policy(&self) -> rt::List<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference> { rt::get(self, "negative_caching_policy") }
+	/// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
+	/// negativeCachingPolicy.
+	#[inline]
+	pub fn negative_caching_policy(&self) -> List<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference> { get(self, "negative_caching_policy") }
 
-    /// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
-    /// error is encountered when refreshing the cache.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn serve_while_stale(&self) -> rt::Token<rt::Number> { rt::get(self, "serve_while_stale") }
+	/// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
+	/// error is encountered when refreshing the cache.
+	#[inline]
+	pub fn serve_while_stale(&self) -> Token<Number> { get(self, "serve_while_stale") }
 
-    /// Maximum number of seconds the response to a signed URL request will be considered fresh, defaults to 1hr (3600s).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn signed_url_cache_max_age_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "signed_url_cache_max_age_sec") }
+	/// Maximum number of seconds the response to a signed URL request will be considered fresh, defaults to 1hr (3600s).
+	#[inline]
+	pub fn signed_url_cache_max_age_sec(&self) -> Token<Number> { get(self, "signed_url_cache_max_age_sec") }
 }
 
 /// The values of `cache_mode`. Text and tokens fit there too.
@@ -1073,543 +925,530 @@ pub use super::compute_backend_bucket::ComputeBackendBucketCdnPolicyCacheMode as
 rt::shape!(ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference, ComputeRegionBackendServiceConnectionTrackingPolicy);
 
 impl<S> ComputeRegionBackendServiceConnectionTrackingPolicy<S> {
-    /// Specifies connection persistence when backends are unhealthy.
-    ///
-    /// If set to 'DEFAULT_FOR_PROTOCOL', the existing connections persist on unhealthy backends only for
-    /// connection-oriented protocols (TCP and SCTP) and only if the Tracking Mode is PER_CONNECTION (default
-    /// tracking mode) or the Session Affinity is configured for 5-tuple. They do not persist for UDP.
-    ///
-    /// If set to 'NEVER_PERSIST', after a backend becomes unhealthy, the existing connections on the unhealthy
-    /// backend are never persisted on the unhealthy backend. They are always diverted to newly selected healthy
-    /// backends (unless all backends are unhealthy).
-    ///
-    /// If set to 'ALWAYS_PERSIST', existing connections always persist on unhealthy backends regardless of protocol
-    /// and session affinity. It is generally not recommended to use this mode overriding the default. Default
-    /// value: "DEFAULT_FOR_PROTOCOL" Possible values: \["DEFAULT_FOR_PROTOCOL", "NEVER_PERSIST", "ALWAYS_PERSIST"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends`].
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
-    #[track_caller]
-    pub fn connection_persistence_on_unhealthy_backends(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection_persistence_on_unhealthy_backends", value) }
+	/// Specifies connection persistence when backends are unhealthy.
+	///
+	/// If set to 'DEFAULT_FOR_PROTOCOL', the existing connections persist on unhealthy backends only for
+	/// connection-oriented protocols (TCP and SCTP) and only if the Tracking Mode is PER_CONNECTION (default
+	/// tracking mode) or the Session Affinity is configured for 5-tuple. They do not persist for UDP.
+	///
+	/// If set to 'NEVER_PERSIST', after a backend becomes unhealthy, the existing connections on the unhealthy
+	/// backend are never persisted on the unhealthy backend. They are always diverted to newly selected healthy
+	/// backends (unless all backends are unhealthy).
+	///
+	/// If set to 'ALWAYS_PERSIST', existing connections always persist on unhealthy backends regardless of protocol
+	/// and session affinity. It is generally not recommended to use this mode overriding the default. Default
+	/// value: "DEFAULT_FOR_PROTOCOL" Possible values: \["DEFAULT_FOR_PROTOCOL", "NEVER_PERSIST", "ALWAYS_PERSIST"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends`].
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
+	#[track_caller]
+	pub fn connection_persistence_on_unhealthy_backends(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connection_persistence_on_unhealthy_backends", value) }
 
-    /// Enable Strong Session Affinity for Network Load Balancing. This option is not available publicly.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
-    #[track_caller]
-    pub fn enable_strong_affinity(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_strong_affinity", value) }
+	/// Enable Strong Session Affinity for Network Load Balancing. This option is not available publicly.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
+	#[track_caller]
+	pub fn enable_strong_affinity(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_strong_affinity", value) }
 
-    /// Specifies how long to keep a Connection Tracking entry while there is no matching traffic (in seconds).
-    ///
-    /// For L4 ILB the minimum(default) is 10 minutes and maximum is 16 hours.
-    ///
-    /// For NLB the minimum(default) is 60 seconds and the maximum is 16 hours.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
-    #[track_caller]
-    pub fn idle_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "idle_timeout_sec", value) }
+	/// Specifies how long to keep a Connection Tracking entry while there is no matching traffic (in seconds).
+	///
+	/// For L4 ILB the minimum(default) is 10 minutes and maximum is 16 hours.
+	///
+	/// For NLB the minimum(default) is 60 seconds and the maximum is 16 hours.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
+	#[track_caller]
+	pub fn idle_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "idle_timeout_sec", value) }
 
-    /// Specifies the key used for connection tracking. There are two options: 'PER_CONNECTION': The Connection
-    /// Tracking is performed as per the Connection Key (default Hash Method) for the specific protocol.
-    ///
-    /// 'PER_SESSION': The Connection Tracking is performed as per the configured Session Affinity. It matches the
-    /// configured Session Affinity. Default value: "PER_CONNECTION" Possible values: \["PER_CONNECTION", "PER_SESSION"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode`].
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
-    #[track_caller]
-    pub fn tracking_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tracking_mode", value) }
+	/// Specifies the key used for connection tracking. There are two options: 'PER_CONNECTION': The Connection
+	/// Tracking is performed as per the Connection Key (default Hash Method) for the specific protocol.
+	///
+	/// 'PER_SESSION': The Connection Tracking is performed as per the configured Session Affinity. It matches the
+	/// configured Session Affinity. Default value: "PER_CONNECTION" Possible values: \["PER_CONNECTION", "PER_SESSION"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode`].
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
+	#[track_caller]
+	pub fn tracking_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tracking_mode", value) }
 }
 
 impl ComputeRegionBackendServiceConnectionTrackingPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_persistence_on_unhealthy_backends").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("enable_strong_affinity"),
-        rt::optional("idle_timeout_sec"),
-        rt::optional("tracking_mode").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_persistence_on_unhealthy_backends").rules(&[rt::Rule::Values(ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends::VALUES), rt::Rule::MayBeEmpty]),
+		optional("enable_strong_affinity"),
+		optional("idle_timeout_sec"),
+		optional("tracking_mode").rules(&[rt::Rule::Values(ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Specifies connection persistence when backends are unhealthy.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
-    #[inline]
-    pub fn connection_persistence_on_unhealthy_backends(&self) -> rt::Token<String> { rt::get(self, "connection_persistence_on_unhealthy_backends") }
+	/// Specifies connection persistence when backends are unhealthy.
+	///
+	/// The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
+	#[inline]
+	pub fn connection_persistence_on_unhealthy_backends(&self) -> Token<String> { get(self, "connection_persistence_on_unhealthy_backends") }
 
-    /// Enable Strong Session Affinity for Network Load Balancing.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
-    #[inline]
-    pub fn enable_strong_affinity(&self) -> rt::Token<bool> { rt::get(self, "enable_strong_affinity") }
+	/// Enable Strong Session Affinity for Network Load Balancing.
+	///
+	/// The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
+	#[inline]
+	pub fn enable_strong_affinity(&self) -> Token<bool> { get(self, "enable_strong_affinity") }
 
-    /// Specifies how long to keep a Connection Tracking entry while there is no matching traffic (in seconds).
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
-    #[inline]
-    pub fn idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "idle_timeout_sec") }
+	/// Specifies how long to keep a Connection Tracking entry while there is no matching traffic (in seconds).
+	///
+	/// The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
+	#[inline]
+	pub fn idle_timeout_sec(&self) -> Token<Number> { get(self, "idle_timeout_sec") }
 
-    /// Specifies the key used for connection tracking.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
-    #[inline]
-    pub fn tracking_mode(&self) -> rt::Token<String> { rt::get(self, "tracking_mode") }
+	/// Specifies the key used for connection tracking.
+	///
+	/// The description is that of `google_compute_region_backend_service.connection_tracking_policy`.
+	#[inline]
+	pub fn tracking_mode(&self) -> Token<String> { get(self, "tracking_mode") }
 }
 
 /// The values of `connection_persistence_on_unhealthy_backends`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends {
-    /// `ALWAYS_PERSIST`
-    AlwaysPersist,
-    /// `DEFAULT_FOR_PROTOCOL`
-    DefaultForProtocol,
-    /// `NEVER_PERSIST`
-    NeverPersist,
+	/// `ALWAYS_PERSIST`
+	AlwaysPersist,
+	/// `DEFAULT_FOR_PROTOCOL`
+	DefaultForProtocol,
+	/// `NEVER_PERSIST`
+	NeverPersist,
 }
 rt::values!(ComputeRegionBackendServiceConnectionTrackingPolicyConnectionPersistenceOnUnhealthyBackends, ["ALWAYS_PERSIST", "DEFAULT_FOR_PROTOCOL", "NEVER_PERSIST"]);
 
 /// The values of `tracking_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode {
-    /// `PER_CONNECTION`
-    PerConnection,
-    /// `PER_SESSION`
-    PerSession,
+	/// `PER_CONNECTION`
+	PerConnection,
+	/// `PER_SESSION`
+	PerSession,
 }
 rt::values!(ComputeRegionBackendServiceConnectionTrackingPolicyTrackingMode, ["PER_CONNECTION", "PER_SESSION"]);
 
 rt::shape!(ComputeRegionBackendServiceFailoverPolicyOutputReference, ComputeRegionBackendServiceFailoverPolicy);
 
 impl<S> ComputeRegionBackendServiceFailoverPolicy<S> {
-    /// On failover or failback, this field indicates whether connection drain will be honored. Setting this to true
-    /// has the following effect: connections to the old active pool are not drained. Connections to the new active
-    /// pool use the timeout of 10 min (currently fixed). Setting to false has the following effect: both old and
-    /// new connections will have a drain timeout of 10 min. This can be set to true only if the protocol is TCP.
-    /// The default is false.
-    ///
-    /// Rule: `disable_connection_drain_on_failover` or `drop_traffic_if_unhealthy` or `failover_ratio` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
-    #[track_caller]
-    pub fn disable_connection_drain_on_failover(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_connection_drain_on_failover", value) }
+	/// On failover or failback, this field indicates whether connection drain will be honored. Setting this to true
+	/// has the following effect: connections to the old active pool are not drained. Connections to the new active
+	/// pool use the timeout of 10 min (currently fixed). Setting to false has the following effect: both old and
+	/// new connections will have a drain timeout of 10 min. This can be set to true only if the protocol is TCP.
+	/// The default is false.
+	///
+	/// Rule: `disable_connection_drain_on_failover` or `drop_traffic_if_unhealthy` or `failover_ratio` must be set.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
+	#[track_caller]
+	pub fn disable_connection_drain_on_failover(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_connection_drain_on_failover", value) }
 
-    /// This option is used only when no healthy VMs are detected in the primary and backup instance groups. When
-    /// set to true, traffic is dropped. When set to false, new connections are sent across all VMs in the primary
-    /// group. The default is false.
-    ///
-    /// Rule: `disable_connection_drain_on_failover` or `drop_traffic_if_unhealthy` or `failover_ratio` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
-    #[track_caller]
-    pub fn drop_traffic_if_unhealthy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "drop_traffic_if_unhealthy", value) }
+	/// This option is used only when no healthy VMs are detected in the primary and backup instance groups. When
+	/// set to true, traffic is dropped. When set to false, new connections are sent across all VMs in the primary
+	/// group. The default is false.
+	///
+	/// Rule: `disable_connection_drain_on_failover` or `drop_traffic_if_unhealthy` or `failover_ratio` must be set.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
+	#[track_caller]
+	pub fn drop_traffic_if_unhealthy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "drop_traffic_if_unhealthy", value) }
 
-    /// The value of the field must be in \[0, 1\]. If the ratio of the healthy VMs in the primary backend is at or
-    /// below this number, traffic arriving at the load-balanced IP will be directed to the failover backend. In
-    /// case where 'failoverRatio' is not set or all the VMs in the backup backend are unhealthy, the traffic will
-    /// be directed back to the primary backend in the "force" mode, where traffic will be spread to the healthy VMs
-    /// with the best effort, or to all VMs when no VM is healthy. This field is only used with l4 load balancing.
-    ///
-    /// Rule: `disable_connection_drain_on_failover` or `drop_traffic_if_unhealthy` or `failover_ratio` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
-    #[track_caller]
-    pub fn failover_ratio(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failover_ratio", value) }
+	/// The value of the field must be in \[0, 1\]. If the ratio of the healthy VMs in the primary backend is at or
+	/// below this number, traffic arriving at the load-balanced IP will be directed to the failover backend. In
+	/// case where 'failoverRatio' is not set or all the VMs in the backup backend are unhealthy, the traffic will
+	/// be directed back to the primary backend in the "force" mode, where traffic will be spread to the healthy VMs
+	/// with the best effort, or to all VMs when no VM is healthy. This field is only used with l4 load balancing.
+	///
+	/// Rule: `disable_connection_drain_on_failover` or `drop_traffic_if_unhealthy` or `failover_ratio` must be set.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
+	#[track_caller]
+	pub fn failover_ratio(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failover_ratio", value) }
 }
 
 impl ComputeRegionBackendServiceFailoverPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_connection_drain_on_failover").rules(&[ rt::Rule::Needs("", &[ "disable_connection_drain_on_failover", "drop_traffic_if_unhealthy", "failover_ratio", ]), ]),
-        rt::optional("drop_traffic_if_unhealthy"),
-        rt::optional("failover_ratio"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_connection_drain_on_failover").rules(&[rt::Rule::Needs("", &["disable_connection_drain_on_failover", "drop_traffic_if_unhealthy", "failover_ratio"])]),
+		optional("drop_traffic_if_unhealthy"),
+		optional("failover_ratio"),
+	];
 
-    /// On failover or failback, this field indicates whether connection drain will be honored.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
-    #[inline]
-    pub fn disable_connection_drain_on_failover(&self) -> rt::Token<bool> { rt::get(self, "disable_connection_drain_on_failover") }
+	/// On failover or failback, this field indicates whether connection drain will be honored.
+	///
+	/// The description is that of `google_compute_region_backend_service.failover_policy`.
+	#[inline]
+	pub fn disable_connection_drain_on_failover(&self) -> Token<bool> { get(self, "disable_connection_drain_on_failover") }
 
-    /// This option is used only when no healthy VMs are detected in the primary and backup instance groups.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
-    #[inline]
-    pub fn drop_traffic_if_unhealthy(&self) -> rt::Token<bool> { rt::get(self, "drop_traffic_if_unhealthy") }
+	/// This option is used only when no healthy VMs are detected in the primary and backup instance groups.
+	///
+	/// The description is that of `google_compute_region_backend_service.failover_policy`.
+	#[inline]
+	pub fn drop_traffic_if_unhealthy(&self) -> Token<bool> { get(self, "drop_traffic_if_unhealthy") }
 
-    /// The value of the field must be in \[0, 1\].
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.failover_policy`.
-    #[inline]
-    pub fn failover_ratio(&self) -> rt::Token<rt::Number> { rt::get(self, "failover_ratio") }
+	/// The value of the field must be in \[0, 1\].
+	///
+	/// The description is that of `google_compute_region_backend_service.failover_policy`.
+	#[inline]
+	pub fn failover_ratio(&self) -> Token<Number> { get(self, "failover_ratio") }
 }
 
 rt::shape!(ComputeRegionBackendServiceHaPolicyOutputReference, ComputeRegionBackendServiceHaPolicy);
 
 impl<S> ComputeRegionBackendServiceHaPolicy<S> {
-    /// Specifies whether fast IP move is enabled, and if so, the mechanism to achieve it. Supported values are:
-    ///
-    /// - 'DISABLED': Fast IP Move is disabled. You can only use the haPolicy.leader API to update the leader.
-    /// - 'GARP_RA': Provides a method to very quickly define a new network endpoint as the leader. This method is
-    ///   faster than updating the leader using the haPolicy.leader API. Fast IP move works as follows: The VM hosting
-    ///   the network endpoint that should become the new leader sends either a Gratuitous ARP (GARP) packet (IPv4) or
-    ///   an ICMPv6 Router Advertisement(RA) packet (IPv6). Google Cloud immediately but temporarily associates the
-    ///   forwarding rule IP address with that VM, and both new and in-flight packets are quickly delivered to that
-    ///   VM. Possible values: \["DISABLED", "GARP_RA"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceHaPolicyFastIpMove`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fast_ip_move(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fast_ip_move", value) }
+	/// Specifies whether fast IP move is enabled, and if so, the mechanism to achieve it. Supported values are:
+	///
+	/// - 'DISABLED': Fast IP Move is disabled. You can only use the haPolicy.leader API to update the leader.
+	/// - 'GARP_RA': Provides a method to very quickly define a new network endpoint as the leader. This method is
+	///   faster than updating the leader using the haPolicy.leader API. Fast IP move works as follows: The VM hosting
+	///   the network endpoint that should become the new leader sends either a Gratuitous ARP (GARP) packet (IPv4) or
+	///   an ICMPv6 Router Advertisement(RA) packet (IPv6). Google Cloud immediately but temporarily associates the
+	///   forwarding rule IP address with that VM, and both new and in-flight packets are quickly delivered to that
+	///   VM. Possible values: \["DISABLED", "GARP_RA"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceHaPolicyFastIpMove`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fast_ip_move(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fast_ip_move", value) }
 
-    /// Selects one of the network endpoints attached to the backend NEGs of this service as the active endpoint (the
-    /// leader) that receives all traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn leader(self, build: impl rt::Build<ComputeRegionBackendServiceHaPolicyLeader>) -> Self { rt::nest(self, "leader", build) }
+	/// Selects one of the network endpoints attached to the backend NEGs of this service as the active endpoint (the
+	/// leader) that receives all traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn leader(self, build: impl Build<ComputeRegionBackendServiceHaPolicyLeader>) -> Self { nest(self, "leader", build) }
 }
 
 impl ComputeRegionBackendServiceHaPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fast_ip_move").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceHaPolicyFastIpMove::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("leader").list().block::<ComputeRegionBackendServiceHaPolicyLeaderOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fast_ip_move").rules(&[rt::Rule::Values(ComputeRegionBackendServiceHaPolicyFastIpMove::VALUES), rt::Rule::MayBeEmpty]),
+		optional("leader").list().block::<ComputeRegionBackendServiceHaPolicyLeaderOutputReference>().items(0, 1),
+	];
 
-    /// Specifies whether fast IP move is enabled, and if so, the mechanism to achieve it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fast_ip_move(&self) -> rt::Token<String> { rt::get(self, "fast_ip_move") }
+	/// Specifies whether fast IP move is enabled, and if so, the mechanism to achieve it.
+	#[inline]
+	pub fn fast_ip_move(&self) -> Token<String> { get(self, "fast_ip_move") }
 
-    /// Selects one of the network endpoints attached to the backend NEGs of this service as the active endpoint (the
-    /// leader) that receives all traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn leader(&self) -> ComputeRegionBackendServiceHaPolicyLeaderOutputReference { rt::get(self, "leader") }
+	/// Selects one of the network endpoints attached to the backend NEGs of this service as the active endpoint (the
+	/// leader) that receives all traffic.
+	#[inline]
+	pub fn leader(&self) -> ComputeRegionBackendServiceHaPolicyLeaderOutputReference { get(self, "leader") }
 }
 
 /// The values of `fast_ip_move`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceHaPolicyFastIpMove {
-    /// `DISABLED`
-    Disabled,
-    /// `GARP_RA`
-    GarpRa,
+	/// `DISABLED`
+	Disabled,
+	/// `GARP_RA`
+	GarpRa,
 }
 rt::values!(ComputeRegionBackendServiceHaPolicyFastIpMove, ["DISABLED", "GARP_RA"]);
 
 rt::shape!(ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference, ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicy);
 
 impl<S> ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicy<S> {
-    /// When configured, new connections are load balanced across healthy backend endpoints in the local zone.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zonal_affinity(self, build: impl rt::Build<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinity>) -> Self { rt::nest(self, "zonal_affinity", build) }
+	/// When configured, new connections are load balanced across healthy backend endpoints in the local zone.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zonal_affinity(self, build: impl Build<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinity>) -> Self { nest(self, "zonal_affinity", build) }
 }
 
 impl ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("zonal_affinity").list().block::<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("zonal_affinity").list().block::<ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference>().items(0, 1)];
 
-    /// When configured, new connections are load balanced across healthy backend endpoints in the local zone.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zonal_affinity(&self) -> ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference { rt::get(self, "zonal_affinity") }
+	/// When configured, new connections are load balanced across healthy backend endpoints in the local zone.
+	#[inline]
+	pub fn zonal_affinity(&self) -> ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference { get(self, "zonal_affinity") }
 }
 
 rt::shape!(ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference, ComputeRegionBackendServiceCdnPolicyCacheKeyPolicy);
 
 impl<S> ComputeRegionBackendServiceCdnPolicyCacheKeyPolicy<S> {
-    /// If true requests to different hosts will be cached separately.
-    ///
-    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn include_host(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_host", value) }
+	/// If true requests to different hosts will be cached separately.
+	///
+	/// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn include_host(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_host", value) }
 
-    /// Names of cookies to include in cache keys.
-    ///
-    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn include_named_cookies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_named_cookies", value) }
+	/// Names of cookies to include in cache keys.
+	///
+	/// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn include_named_cookies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_named_cookies", value) }
 
-    /// If true, http and https requests will be cached separately.
-    ///
-    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn include_protocol(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_protocol", value) }
+	/// If true, http and https requests will be cached separately.
+	///
+	/// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn include_protocol(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_protocol", value) }
 
-    /// If true, include query string parameters in the cache key according to query_string_whitelist and
-    /// query_string_blacklist. If neither is set, the entire query string will be included.
-    ///
-    /// If false, the query string will be excluded from the cache key entirely.
-    ///
-    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn include_query_string(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_query_string", value) }
+	/// If true, include query string parameters in the cache key according to query_string_whitelist and
+	/// query_string_blacklist. If neither is set, the entire query string will be included.
+	///
+	/// If false, the query string will be excluded from the cache key entirely.
+	///
+	/// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn include_query_string(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_query_string", value) }
 
-    /// Names of query string parameters to exclude in cache keys.
-    ///
-    /// All other parameters will be included. Either specify query_string_whitelist or query_string_blacklist, not
-    /// both. '&' and '=' will be percent encoded and not treated as delimiters.
-    ///
-    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn query_string_blacklist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_string_blacklist", value) }
+	/// Names of query string parameters to exclude in cache keys.
+	///
+	/// All other parameters will be included. Either specify query_string_whitelist or query_string_blacklist, not
+	/// both. '&' and '=' will be percent encoded and not treated as delimiters.
+	///
+	/// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional, unordered. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn query_string_blacklist(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "query_string_blacklist", value) }
 
-    /// Names of query string parameters to include in cache keys.
-    ///
-    /// All other parameters will be excluded. Either specify query_string_whitelist or query_string_blacklist, not
-    /// both. '&' and '=' will be percent encoded and not treated as delimiters.
-    ///
-    /// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[track_caller]
-    pub fn query_string_whitelist(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_string_whitelist", value) }
+	/// Names of query string parameters to include in cache keys.
+	///
+	/// All other parameters will be excluded. Either specify query_string_whitelist or query_string_blacklist, not
+	/// both. '&' and '=' will be percent encoded and not treated as delimiters.
+	///
+	/// Rule: `include_host` or `include_named_cookies` or `include_protocol` or `include_query_string` or `query_string_blacklist` or `query_string_whitelist` must be set.
+	///
+	/// Optional, unordered. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[track_caller]
+	pub fn query_string_whitelist(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "query_string_whitelist", value) }
 }
 
 impl ComputeRegionBackendServiceCdnPolicyCacheKeyPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("include_host").rules(&[ rt::Rule::Needs("", &[ "include_host", "include_named_cookies", "include_protocol", "include_query_string", "query_string_blacklist", "query_string_whitelist", ]), ]),
-        rt::optional("include_named_cookies").list(),
-        rt::optional("include_protocol"),
-        rt::optional("include_query_string"),
-        rt::optional("query_string_blacklist").set(),
-        rt::optional("query_string_whitelist").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("include_host").rules(&[rt::Rule::Needs("", &["include_host", "include_named_cookies", "include_protocol", "include_query_string", "query_string_blacklist", "query_string_whitelist"])]),
+		optional("include_named_cookies").list(),
+		optional("include_protocol"),
+		optional("include_query_string"),
+		optional("query_string_blacklist").set(),
+		optional("query_string_whitelist").set(),
+	];
 
-    /// If true requests to different hosts will be cached separately.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn include_host(&self) -> rt::Token<bool> { rt::get(self, "include_host") }
+	/// If true requests to different hosts will be cached separately.
+	///
+	/// The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn include_host(&self) -> Token<bool> { get(self, "include_host") }
 
-    /// Names of cookies to include in cache keys.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn include_named_cookies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_named_cookies") }
+	/// Names of cookies to include in cache keys.
+	///
+	/// The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn include_named_cookies(&self) -> List<Token<String>> { get(self, "include_named_cookies") }
 
-    /// If true, http and https requests will be cached separately.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn include_protocol(&self) -> rt::Token<bool> { rt::get(self, "include_protocol") }
+	/// If true, http and https requests will be cached separately.
+	///
+	/// The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn include_protocol(&self) -> Token<bool> { get(self, "include_protocol") }
 
-    /// If true, include query string parameters in the cache key according to query_string_whitelist and
-    /// query_string_blacklist.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn include_query_string(&self) -> rt::Token<bool> { rt::get(self, "include_query_string") }
+	/// If true, include query string parameters in the cache key according to query_string_whitelist and
+	/// query_string_blacklist.
+	///
+	/// The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn include_query_string(&self) -> Token<bool> { get(self, "include_query_string") }
 
-    /// Names of query string parameters to exclude in cache keys.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn query_string_blacklist(&self) -> rt::List<rt::Token<String>> { rt::get(self, "query_string_blacklist") }
+	/// Names of query string parameters to exclude in cache keys.
+	///
+	/// Optional, unordered. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn query_string_blacklist(&self) -> List<Token<String>> { get(self, "query_string_blacklist") }
 
-    /// Names of query string parameters to include in cache keys.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
-    #[inline]
-    pub fn query_string_whitelist(&self) -> rt::List<rt::Token<String>> { rt::get(self, "query_string_whitelist") }
+	/// Names of query string parameters to include in cache keys.
+	///
+	/// Optional, unordered. The description is that of `google_compute_region_backend_service.cdn_policy.cache_key_policy`.
+	#[inline]
+	pub fn query_string_whitelist(&self) -> List<Token<String>> { get(self, "query_string_whitelist") }
 }
 
 rt::shape!(ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference, ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicy);
 
 impl<S> ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicy<S> {
-    /// The HTTP status code to define a TTL against. Only HTTP status codes 300, 301, 308, 404, 405, 410, 421, 451
-    /// and 501 can be specified as values, and you cannot specify a status code more than once.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.negative_caching_policy`.
-    #[track_caller]
-    pub fn code(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "code", value) }
+	/// The HTTP status code to define a TTL against. Only HTTP status codes 300, 301, 308, 404, 405, 410, 421, 451
+	/// and 501 can be specified as values, and you cannot specify a status code more than once.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.negative_caching_policy`.
+	#[track_caller]
+	pub fn code(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "code", value) }
 }
 
 impl ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("code")];
+	const TABLE: &[rt::Member] = &[optional("code")];
 
-    /// The HTTP status code to define a TTL against.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.cdn_policy.negative_caching_policy`.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	/// The HTTP status code to define a TTL against.
+	///
+	/// The description is that of `google_compute_region_backend_service.cdn_policy.negative_caching_policy`.
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 }
 
 rt::shape!(ComputeRegionBackendServiceHaPolicyLeaderOutputReference, ComputeRegionBackendServiceHaPolicyLeader);
 
 impl<S> ComputeRegionBackendServiceHaPolicyLeader<S> {
-    /// A fully-qualified URL of the zonal Network Endpoint Group (NEG) that the leader is attached to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backend_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backend_group", value) }
+	/// A fully-qualified URL of the zonal Network Endpoint Group (NEG) that the leader is attached to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backend_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backend_group", value) }
 
-    /// The network endpoint within the leader.backendGroup that is designated as the leader.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_endpoint(self, build: impl rt::Build<ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpoint>) -> Self { rt::nest(self, "network_endpoint", build) }
+	/// The network endpoint within the leader.backendGroup that is designated as the leader.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_endpoint(self, build: impl Build<ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpoint>) -> Self { nest(self, "network_endpoint", build) }
 }
 
 impl ComputeRegionBackendServiceHaPolicyLeaderOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backend_group"),
-        rt::optional("network_endpoint").list().block::<ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backend_group"),
+		optional("network_endpoint").list().block::<ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference>().items(0, 1),
+	];
 
-    /// A fully-qualified URL of the zonal Network Endpoint Group (NEG) that the leader is attached to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backend_group(&self) -> rt::Token<String> { rt::get(self, "backend_group") }
+	/// A fully-qualified URL of the zonal Network Endpoint Group (NEG) that the leader is attached to.
+	#[inline]
+	pub fn backend_group(&self) -> Token<String> { get(self, "backend_group") }
 
-    /// The network endpoint within the leader.backendGroup that is designated as the leader.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_endpoint(&self) -> ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference { rt::get(self, "network_endpoint") }
+	/// The network endpoint within the leader.backendGroup that is designated as the leader.
+	#[inline]
+	pub fn network_endpoint(&self) -> ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference { get(self, "network_endpoint") }
 }
 
 rt::shape!(ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference, ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinity);
 
 impl<S> ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinity<S> {
-    /// This field indicates whether zonal affinity is enabled or not. Default value: "ZONAL_AFFINITY_DISABLED"
-    /// Possible values: \["ZONAL_AFFINITY_DISABLED", "ZONAL_AFFINITY_SPILL_CROSS_ZONE", "ZONAL_AFFINITY_STAY_WITHIN_ZONE"\]
-    ///
-    /// Takes a [`ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover`].
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.network_pass_through_lb_traffic_policy.zonal_affinity`.
-    #[track_caller]
-    pub fn spillover(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "spillover", value) }
+	/// This field indicates whether zonal affinity is enabled or not. Default value: "ZONAL_AFFINITY_DISABLED"
+	/// Possible values: \["ZONAL_AFFINITY_DISABLED", "ZONAL_AFFINITY_SPILL_CROSS_ZONE", "ZONAL_AFFINITY_STAY_WITHIN_ZONE"\]
+	///
+	/// Takes a [`ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover`].
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.network_pass_through_lb_traffic_policy.zonal_affinity`.
+	#[track_caller]
+	pub fn spillover(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "spillover", value) }
 
-    /// The value of the field must be in \[0, 1\]. When the ratio of the count of healthy backend endpoints in a
-    /// zone to the count of backend endpoints in that same zone is equal to or above this threshold, the load
-    /// balancer distributes new connections to all healthy endpoints in the local zone only. When the ratio of the
-    /// count of healthy backend endpoints in a zone to the count of backend endpoints in that same zone is below
-    /// this threshold, the load balancer distributes all new connections to all healthy endpoints across all zones.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.network_pass_through_lb_traffic_policy.zonal_affinity`.
-    #[track_caller]
-    pub fn spillover_ratio(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "spillover_ratio", value) }
+	/// The value of the field must be in \[0, 1\]. When the ratio of the count of healthy backend endpoints in a
+	/// zone to the count of backend endpoints in that same zone is equal to or above this threshold, the load
+	/// balancer distributes new connections to all healthy endpoints in the local zone only. When the ratio of the
+	/// count of healthy backend endpoints in a zone to the count of backend endpoints in that same zone is below
+	/// this threshold, the load balancer distributes all new connections to all healthy endpoints across all zones.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.network_pass_through_lb_traffic_policy.zonal_affinity`.
+	#[track_caller]
+	pub fn spillover_ratio(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "spillover_ratio", value) }
 }
 
 impl ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("spillover").rules(&[ rt::Rule::Values(ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("spillover_ratio"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("spillover").rules(&[rt::Rule::Values(ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover::VALUES), rt::Rule::MayBeEmpty]),
+		optional("spillover_ratio"),
+	];
 
-    /// This field indicates whether zonal affinity is enabled or not.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.network_pass_through_lb_traffic_policy.zonal_affinity`.
-    #[inline]
-    pub fn spillover(&self) -> rt::Token<String> { rt::get(self, "spillover") }
+	/// This field indicates whether zonal affinity is enabled or not.
+	///
+	/// The description is that of `google_compute_region_backend_service.network_pass_through_lb_traffic_policy.zonal_affinity`.
+	#[inline]
+	pub fn spillover(&self) -> Token<String> { get(self, "spillover") }
 
-    /// The value of the field must be in \[0, 1\].
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.network_pass_through_lb_traffic_policy.zonal_affinity`.
-    #[inline]
-    pub fn spillover_ratio(&self) -> rt::Token<rt::Number> { rt::get(self, "spillover_ratio") }
+	/// The value of the field must be in \[0, 1\].
+	///
+	/// The description is that of `google_compute_region_backend_service.network_pass_through_lb_traffic_policy.zonal_affinity`.
+	#[inline]
+	pub fn spillover_ratio(&self) -> Token<Number> { get(self, "spillover_ratio") }
 }
 
 /// The values of `spillover`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover {
-    /// `ZONAL_AFFINITY_DISABLED`
-    ZonalAffinityDisabled,
-    /// `ZONAL_AFFINITY_SPILL_CROSS_ZONE`
-    ZonalAffinitySpillCrossZone,
-    /// `ZONAL_AFFINITY_STAY_WITHIN_ZONE`
-    ZonalAffinityStayWithinZone,
+	/// `ZONAL_AFFINITY_DISABLED`
+	ZonalAffinityDisabled,
+	/// `ZONAL_AFFINITY_SPILL_CROSS_ZONE`
+	ZonalAffinitySpillCrossZone,
+	/// `ZONAL_AFFINITY_STAY_WITHIN_ZONE`
+	ZonalAffinityStayWithinZone,
 }
 rt::values!(ComputeRegionBackendServiceNetworkPassThroughLbTrafficPolicyZonalAffinitySpillover, ["ZONAL_AFFINITY_DISABLED", "ZONAL_AFFINITY_SPILL_CROSS_ZONE", "ZONAL_AFFINITY_STAY_WITHIN_ZONE"]);
 
 rt::shape!(ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference, ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpoint);
 
 impl<S> ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpoint<S> {
-    /// The name of the VM instance of the leader network endpoint. The instance must already be attached to the NEG
-    /// specified in the haPolicy.leader.backendGroup.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.ha_policy.leader.network_endpoint`.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// The name of the VM instance of the leader network endpoint. The instance must already be attached to the NEG
+	/// specified in the haPolicy.leader.backendGroup.
+	///
+	/// Optional. The description is that of `google_compute_region_backend_service.ha_policy.leader.network_endpoint`.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 }
 
 impl ComputeRegionBackendServiceHaPolicyLeaderNetworkEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("instance")];
+	const TABLE: &[rt::Member] = &[optional("instance")];
 
-    /// The name of the VM instance of the leader network endpoint.
-    ///
-    /// Optional. The description is that of `google_compute_region_backend_service.ha_policy.leader.network_endpoint`.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name of the VM instance of the leader network endpoint.
+	///
+	/// The description is that of `google_compute_region_backend_service.ha_policy.leader.network_endpoint`.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionBackendServiceBackendList = rt::List<ComputeRegionBackendServiceBackendOutputReference>;
-pub type ComputeRegionBackendServiceCustomMetricsList = rt::List<ComputeRegionBackendServiceCustomMetricsOutputReference>;
-pub type ComputeRegionBackendServiceBackendCustomMetricsList = rt::List<ComputeRegionBackendServiceBackendCustomMetricsOutputReference>;
-pub type ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyList = rt::List<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>;
-pub type ComputeRegionBackendServiceTlsSettingsSubjectAltNamesList = rt::List<ComputeRegionBackendServiceTlsSettingsSubjectAltNamesOutputReference>;
+pub type ComputeRegionBackendServiceBackendList = List<ComputeRegionBackendServiceBackendOutputReference>;
+pub type ComputeRegionBackendServiceCustomMetricsList = List<ComputeRegionBackendServiceCustomMetricsOutputReference>;
+pub type ComputeRegionBackendServiceBackendCustomMetricsList = List<ComputeRegionBackendServiceBackendCustomMetricsOutputReference>;
+pub type ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyList = List<ComputeRegionBackendServiceCdnPolicyNegativeCachingPolicyOutputReference>;
+pub type ComputeRegionBackendServiceTlsSettingsSubjectAltNamesList = List<ComputeRegionBackendServiceTlsSettingsSubjectAltNamesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_backend_service::{
-    ComputeBackendServiceCircuitBreakers as ComputeRegionBackendServiceCircuitBreakers,
-    ComputeBackendServiceCircuitBreakersOutputReference as ComputeRegionBackendServiceCircuitBreakersOutputReference,
-    ComputeBackendServiceConsistentHash as ComputeRegionBackendServiceConsistentHash,
-    ComputeBackendServiceConsistentHashOutputReference as ComputeRegionBackendServiceConsistentHashOutputReference,
-    ComputeBackendServiceCustomMetrics as ComputeRegionBackendServiceCustomMetrics,
-    ComputeBackendServiceCustomMetricsOutputReference as ComputeRegionBackendServiceCustomMetricsOutputReference,
-    ComputeBackendServiceIap as ComputeRegionBackendServiceIap,
-    ComputeBackendServiceIapOutputReference as ComputeRegionBackendServiceIapOutputReference,
-    ComputeBackendServiceLogConfig as ComputeRegionBackendServiceLogConfig,
-    ComputeBackendServiceLogConfigOutputReference as ComputeRegionBackendServiceLogConfigOutputReference,
-    ComputeBackendServiceLogConfigOptionalMode as ComputeRegionBackendServiceLogConfigOptionalMode,
-    ComputeBackendServiceOutlierDetection as ComputeRegionBackendServiceOutlierDetection,
-    ComputeBackendServiceOutlierDetectionOutputReference as ComputeRegionBackendServiceOutlierDetectionOutputReference,
-    ComputeBackendServiceStrongSessionAffinityCookie as ComputeRegionBackendServiceStrongSessionAffinityCookie,
-    ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference,
-    ComputeBackendServiceTlsSettings as ComputeRegionBackendServiceTlsSettings,
-    ComputeBackendServiceTlsSettingsOutputReference as ComputeRegionBackendServiceTlsSettingsOutputReference,
-    ComputeBackendServiceBackendCustomMetrics as ComputeRegionBackendServiceBackendCustomMetrics,
-    ComputeBackendServiceBackendCustomMetricsOutputReference as ComputeRegionBackendServiceBackendCustomMetricsOutputReference,
-    ComputeBackendServiceStrongSessionAffinityCookie as ComputeRegionBackendServiceConsistentHashHttpCookie,
-    ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeRegionBackendServiceConsistentHashHttpCookieOutputReference,
-    ComputeBackendServiceTlsSettingsSubjectAltNames as ComputeRegionBackendServiceTlsSettingsSubjectAltNames,
-    ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference as ComputeRegionBackendServiceTlsSettingsSubjectAltNamesOutputReference,
+	ComputeBackendServiceCircuitBreakers as ComputeRegionBackendServiceCircuitBreakers,
+	ComputeBackendServiceCircuitBreakersOutputReference as ComputeRegionBackendServiceCircuitBreakersOutputReference,
+	ComputeBackendServiceConsistentHash as ComputeRegionBackendServiceConsistentHash,
+	ComputeBackendServiceConsistentHashOutputReference as ComputeRegionBackendServiceConsistentHashOutputReference,
+	ComputeBackendServiceCustomMetrics as ComputeRegionBackendServiceCustomMetrics,
+	ComputeBackendServiceCustomMetricsOutputReference as ComputeRegionBackendServiceCustomMetricsOutputReference,
+	ComputeBackendServiceIap as ComputeRegionBackendServiceIap,
+	ComputeBackendServiceIapOutputReference as ComputeRegionBackendServiceIapOutputReference,
+	ComputeBackendServiceLogConfig as ComputeRegionBackendServiceLogConfig,
+	ComputeBackendServiceLogConfigOutputReference as ComputeRegionBackendServiceLogConfigOutputReference,
+	ComputeBackendServiceLogConfigOptionalMode as ComputeRegionBackendServiceLogConfigOptionalMode,
+	ComputeBackendServiceOutlierDetection as ComputeRegionBackendServiceOutlierDetection,
+	ComputeBackendServiceOutlierDetectionOutputReference as ComputeRegionBackendServiceOutlierDetectionOutputReference,
+	ComputeBackendServiceStrongSessionAffinityCookie as ComputeRegionBackendServiceStrongSessionAffinityCookie,
+	ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeRegionBackendServiceStrongSessionAffinityCookieOutputReference,
+	ComputeBackendServiceTlsSettings as ComputeRegionBackendServiceTlsSettings,
+	ComputeBackendServiceTlsSettingsOutputReference as ComputeRegionBackendServiceTlsSettingsOutputReference,
+	ComputeBackendServiceBackendCustomMetrics as ComputeRegionBackendServiceBackendCustomMetrics,
+	ComputeBackendServiceBackendCustomMetricsOutputReference as ComputeRegionBackendServiceBackendCustomMetricsOutputReference,
+	ComputeBackendServiceStrongSessionAffinityCookie as ComputeRegionBackendServiceConsistentHashHttpCookie,
+	ComputeBackendServiceStrongSessionAffinityCookieOutputReference as ComputeRegionBackendServiceConsistentHashHttpCookieOutputReference,
+	ComputeBackendServiceTlsSettingsSubjectAltNames as ComputeRegionBackendServiceTlsSettingsSubjectAltNames,
+	ComputeBackendServiceTlsSettingsSubjectAltNamesOutputReference as ComputeRegionBackendServiceTlsSettingsSubjectAltNamesOutputReference,
 };
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeRegionBackendServiceParams,
-    ComputeDiskParamsOutputReference as ComputeRegionBackendServiceParamsOutputReference,
-    ComputeDiskTimeouts as ComputeRegionBackendServiceTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionBackendServiceTimeoutsOutputReference,
+	ComputeDiskParams as ComputeRegionBackendServiceParams,
+	ComputeDiskParamsOutputReference as ComputeRegionBackendServiceParamsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionBackendServiceTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionBackendServiceTimeoutsOutputReference,
 };
 pub use super::compute_instance::{
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionBackendServiceOutlierDetectionBaseEjectionTime,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceOutlierDetectionBaseEjectionTimeOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionBackendServiceOutlierDetectionInterval,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceOutlierDetectionIntervalOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionBackendServiceStrongSessionAffinityCookieTtl,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceStrongSessionAffinityCookieTtlOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionBackendServiceConsistentHashHttpCookieTtl,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceConsistentHashHttpCookieTtlOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionBackendServiceOutlierDetectionBaseEjectionTime,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceOutlierDetectionBaseEjectionTimeOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionBackendServiceOutlierDetectionInterval,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceOutlierDetectionIntervalOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionBackendServiceStrongSessionAffinityCookieTtl,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceStrongSessionAffinityCookieTtlOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionBackendServiceConsistentHashHttpCookieTtl,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionBackendServiceConsistentHashHttpCookieTtlOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeRegionBackendServiceIdentity,
-    ComputeRouterIdentityOutputReference as ComputeRegionBackendServiceIdentityOutputReference,
+	ComputeRouterIdentity as ComputeRegionBackendServiceIdentity,
+	ComputeRouterIdentityOutputReference as ComputeRegionBackendServiceIdentityOutputReference,
 };

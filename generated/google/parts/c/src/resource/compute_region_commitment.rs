@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_commitment` resource.
 ///
@@ -16,398 +16,333 @@ use super::super::required;
 pub struct ComputeRegionCommitment(rt::Node);
 rt::root!(ComputeRegionCommitment, ComputeRegionCommitmentConfig, R0 = required::name, R1 = required::plan);
 
-impl rt::Element for ComputeRegionCommitment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_commitment";
+impl Element for ComputeRegionCommitment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_commitment";
 }
 
 impl rt::Identified for ComputeRegionCommitment {
-    type Identity = ComputeRegionCommitmentIdentity;
+	type Identity = ComputeRegionCommitmentIdentity;
 }
 
 impl ComputeRegionCommitment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_renew"),
-        rt::optional("category").rules(&[ rt::Rule::Values(ComputeRegionCommitmentCategory::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("commitment_id"),
-        rt::computed("creation_timestamp"),
-        rt::optional("description"),
-        rt::computed("end_timestamp"),
-        rt::optional("existing_reservations"),
-        rt::computed("id"),
-        rt::optional("license_resource").list().block::<ComputeRegionCommitmentLicenseResourceOutputReference>().items(0, 1),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("params").list().block::<ComputeRegionCommitmentParamsOutputReference>().items(0, 1),
-        rt::required("plan").rules(&[rt::Rule::Values(ComputeRegionCommitmentPlan::VALUES)]),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("resources").list().block::<ComputeRegionCommitmentResourcesOutputReference>(),
-        rt::computed("self_link"),
-        rt::computed("start_timestamp"),
-        rt::computed("status"),
-        rt::computed("status_message"),
-        rt::optional("timeouts").block::<ComputeRegionCommitmentTimeoutsOutputReference>(),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_renew"),
+		optional("category").rules(&[rt::Rule::Values(ComputeRegionCommitmentCategory::VALUES), rt::Rule::MayBeEmpty]),
+		computed("commitment_id"),
+		computed("creation_timestamp"),
+		optional("description"),
+		computed("end_timestamp"),
+		optional("existing_reservations"),
+		computed("id"),
+		optional("license_resource").list().block::<ComputeRegionCommitmentLicenseResourceOutputReference>().items(0, 1),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("params").list().block::<ComputeRegionCommitmentParamsOutputReference>().items(0, 1),
+		required("plan").rules(&[rt::Rule::Values(ComputeRegionCommitmentPlan::VALUES)]),
+		optional("project"),
+		optional("region"),
+		optional("resources").list().block::<ComputeRegionCommitmentResourcesOutputReference>(),
+		computed("self_link"),
+		computed("start_timestamp"),
+		computed("status"),
+		computed("status_message"),
+		optional("timeouts").block::<ComputeRegionCommitmentTimeoutsOutputReference>(),
+		optional("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionCommitmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionCommitmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies whether to enable automatic renewal for the commitment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn auto_renew(&self) -> rt::Token<bool> { rt::get(self, "auto_renew") }
+	/// Specifies whether to enable automatic renewal for the commitment.
+	#[inline]
+	pub fn auto_renew(&self) -> Token<bool> { get(self, "auto_renew") }
 
-    /// The category of the commitment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn category(&self) -> rt::Token<String> { rt::get(self, "category") }
+	/// The category of the commitment.
+	#[inline]
+	pub fn category(&self) -> Token<String> { get(self, "category") }
 
-    /// Unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn commitment_id(&self) -> rt::Token<rt::Number> { rt::get(self, "commitment_id") }
+	/// Unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn commitment_id(&self) -> Token<Number> { get(self, "commitment_id") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Commitment end time in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn end_timestamp(&self) -> Token<String> { get(self, "end_timestamp") }
 
-    /// Commitment end time in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn end_timestamp(&self) -> rt::Token<String> { rt::get(self, "end_timestamp") }
+	/// Specifies the already existing reservations to attach to the Commitment.
+	#[inline]
+	pub fn existing_reservations(&self) -> Token<String> { get(self, "existing_reservations") }
 
-    /// Specifies the already existing reservations to attach to the Commitment.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn existing_reservations(&self) -> rt::Token<String> { rt::get(self, "existing_reservations") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The license specification required as part of a license commitment.
+	#[inline]
+	pub fn license_resource(&self) -> ComputeRegionCommitmentLicenseResourceOutputReference { get(self, "license_resource") }
 
-    /// The license specification required as part of a license commitment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn license_resource(&self) -> ComputeRegionCommitmentLicenseResourceOutputReference { rt::get(self, "license_resource") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeRegionCommitmentParamsOutputReference { get(self, "params") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeRegionCommitmentParamsOutputReference { rt::get(self, "params") }
+	/// The plan for this commitment, which determines duration and discount rate.
+	#[inline]
+	pub fn plan(&self) -> Token<String> { get(self, "plan") }
 
-    /// The plan for this commitment, which determines duration and discount rate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn plan(&self) -> rt::Token<String> { rt::get(self, "plan") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// URL of the region where this commitment may be used.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// URL of the region where this commitment may be used.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// A list of commitment amounts for particular resources.
+	#[inline]
+	pub fn resources(&self) -> List<ComputeRegionCommitmentResourcesOutputReference> { get(self, "resources") }
 
-    /// A list of commitment amounts for particular resources.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resources(&self) -> rt::List<ComputeRegionCommitmentResourcesOutputReference> { rt::get(self, "resources") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Commitment start time in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn start_timestamp(&self) -> Token<String> { get(self, "start_timestamp") }
 
-    /// Commitment start time in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn start_timestamp(&self) -> rt::Token<String> { rt::get(self, "start_timestamp") }
+	/// Status of the commitment with regards to eventual expiration (each commitment has an end date defined).
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Status of the commitment with regards to eventual expiration (each commitment has an end date defined).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// A human-readable explanation of the status.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status_message(&self) -> Token<String> { get(self, "status_message") }
 
-    /// A human-readable explanation of the status.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status_message(&self) -> rt::Token<String> { rt::get(self, "status_message") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionCommitmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionCommitmentTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type of commitment, which affects the discount rate and the eligible resources.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of commitment, which affects the discount rate and the eligible resources.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionCommitmentConfig<(R0, R1)> {
-    /// Name of the resource. The name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionCommitmentConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. The name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionCommitmentConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The plan for this commitment, which determines duration and discount rate. The currently supported plans are
-    /// TWELVE_MONTH (1 year), and THIRTY_SIX_MONTH (3 years). Possible values: \["TWELVE_MONTH", "THIRTY_SIX_MONTH"\]
-    ///
-    /// Takes a [`ComputeRegionCommitmentPlan`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn plan(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionCommitmentConfig<(R0, rt::Given)> { rt::set(self, "plan", value) }
+	/// The plan for this commitment, which determines duration and discount rate. The currently supported plans are
+	/// TWELVE_MONTH (1 year), and THIRTY_SIX_MONTH (3 years). Possible values: \["TWELVE_MONTH", "THIRTY_SIX_MONTH"\]
+	///
+	/// Takes a [`ComputeRegionCommitmentPlan`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn plan(self, value: impl Arg<Token<String>>) -> ComputeRegionCommitmentConfig<(R0, rt::Given)> { set(self, "plan", value) }
 }
 
 impl<S> ComputeRegionCommitmentConfig<S> {
-    /// Specifies whether to enable automatic renewal for the commitment. The default value is false if not
-    /// specified. If the field is set to true, the commitment will be automatically renewed for either one or three
-    /// years according to the terms of the existing commitment.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn auto_renew(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_renew", value) }
+	/// Specifies whether to enable automatic renewal for the commitment. The default value is false if not
+	/// specified. If the field is set to true, the commitment will be automatically renewed for either one or three
+	/// years according to the terms of the existing commitment.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn auto_renew(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_renew", value) }
 
-    /// The category of the commitment. Category MACHINE specifies commitments composed of machine resources such as
-    /// VCPU or MEMORY, listed in resources. Category LICENSE specifies commitments composed of software licenses,
-    /// listed in licenseResources. Note that only MACHINE commitments should have a Type specified. Possible
-    /// values: \["LICENSE", "MACHINE"\]
-    ///
-    /// Takes a [`ComputeRegionCommitmentCategory`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn category(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "category", value) }
+	/// The category of the commitment. Category MACHINE specifies commitments composed of machine resources such as
+	/// VCPU or MEMORY, listed in resources. Category LICENSE specifies commitments composed of software licenses,
+	/// listed in licenseResources. Note that only MACHINE commitments should have a Type specified. Possible
+	/// values: \["LICENSE", "MACHINE"\]
+	///
+	/// Takes a [`ComputeRegionCommitmentCategory`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn category(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "category", value) }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set2_description!();
 
-    /// Specifies the already existing reservations to attach to the Commitment.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn existing_reservations(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "existing_reservations", value) }
+	/// Specifies the already existing reservations to attach to the Commitment.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn existing_reservations(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "existing_reservations", value) }
 
-    /// The license specification required as part of a license commitment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn license_resource(self, build: impl rt::Build<ComputeRegionCommitmentLicenseResource>) -> Self { rt::nest(self, "license_resource", build) }
+	/// The license specification required as part of a license commitment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn license_resource(self, build: impl Build<ComputeRegionCommitmentLicenseResource>) -> Self { nest(self, "license_resource", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeRegionCommitmentParams>) -> Self { rt::nest(self, "params", build) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeRegionCommitmentParams>) -> Self { nest(self, "params", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// URL of the region where this commitment may be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// URL of the region where this commitment may be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// A list of commitment amounts for particular resources. Note that VCPU and MEMORY resource commitments must
-    /// occur together.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn resources(self, build: impl rt::Build<ComputeRegionCommitmentResources>) -> Self { rt::nest(self, "resources", build) }
+	/// A list of commitment amounts for particular resources. Note that VCPU and MEMORY resource commitments must
+	/// occur together.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn resources(self, build: impl Build<ComputeRegionCommitmentResources>) -> Self { nest(self, "resources", build) }
 
-    /// Adds one `resources` for each of `items`.
-    #[track_caller]
-    pub fn resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionCommitmentResources, I>) -> Self { rt::nest_each(self, "resources", items, build) }
+	/// Adds one `resources` for each of `items`.
+	#[track_caller]
+	pub fn resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionCommitmentResources, I>) -> Self { nest_each(self, "resources", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionCommitmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionCommitmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type of commitment, which affects the discount rate and the eligible resources. The type could be one of
-    /// the following value: 'MEMORY_OPTIMIZED', 'ACCELERATOR_OPTIMIZED', 'GENERAL_PURPOSE', 'GENERAL_PURPOSE_N2', 'GENERAL_PURPOSE_N2D', 'GENERAL_PURPOSE_E2', 'GENERAL_PURPOSE_T2D', 'GENERAL_PURPOSE_C3', 'COMPUTE_OPTIMIZED_C2', 'COMPUTE_OPTIMIZED_C2D'
-    /// and 'GRAPHICS_OPTIMIZED_G2'
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of commitment, which affects the discount rate and the eligible resources. The type could be one of
+	/// the following value: 'MEMORY_OPTIMIZED', 'ACCELERATOR_OPTIMIZED', 'GENERAL_PURPOSE', 'GENERAL_PURPOSE_N2', 'GENERAL_PURPOSE_N2D', 'GENERAL_PURPOSE_E2', 'GENERAL_PURPOSE_T2D', 'GENERAL_PURPOSE_C3', 'COMPUTE_OPTIMIZED_C2', 'COMPUTE_OPTIMIZED_C2D'
+	/// and 'GRAPHICS_OPTIMIZED_G2'
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `category`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionCommitmentCategory {
-    /// `LICENSE`
-    License,
-    /// `MACHINE`
-    Machine,
+	/// `LICENSE`
+	License,
+	/// `MACHINE`
+	Machine,
 }
 rt::values!(ComputeRegionCommitmentCategory, ["LICENSE", "MACHINE"]);
 
 /// The values of `plan`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionCommitmentPlan {
-    /// `THIRTY_SIX_MONTH`
-    ThirtySixMonth,
-    /// `TWELVE_MONTH`
-    TwelveMonth,
+	/// `THIRTY_SIX_MONTH`
+	ThirtySixMonth,
+	/// `TWELVE_MONTH`
+	TwelveMonth,
 }
 rt::values!(ComputeRegionCommitmentPlan, ["THIRTY_SIX_MONTH", "TWELVE_MONTH"]);
 
 rt::shape!(ComputeRegionCommitmentLicenseResourceOutputReference, ComputeRegionCommitmentLicenseResource, R0 = required::license);
 
 impl<R0> ComputeRegionCommitmentLicenseResource<(R0,)> {
-    /// Any applicable license URI.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn license(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionCommitmentLicenseResource<(rt::Given,)> { rt::set(self, "license", value) }
+	/// Any applicable license URI.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn license(self, value: impl Arg<Token<String>>) -> ComputeRegionCommitmentLicenseResource<(rt::Given,)> { set(self, "license", value) }
 }
 
 impl<S> ComputeRegionCommitmentLicenseResource<S> {
-    /// The number of licenses purchased.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn amount(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "amount", value) }
+	/// The number of licenses purchased.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn amount(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "amount", value) }
 
-    /// Specifies the core range of the instance for which this license applies.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cores_per_license(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cores_per_license", value) }
+	/// Specifies the core range of the instance for which this license applies.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cores_per_license(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cores_per_license", value) }
 }
 
 impl ComputeRegionCommitmentLicenseResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("amount"),
-        rt::optional("cores_per_license"),
-        rt::required("license"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("amount"), optional("cores_per_license"), required("license")];
 
-    /// The number of licenses purchased.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn amount(&self) -> rt::Token<String> { rt::get(self, "amount") }
+	/// The number of licenses purchased.
+	#[inline]
+	pub fn amount(&self) -> Token<String> { get(self, "amount") }
 
-    /// Specifies the core range of the instance for which this license applies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cores_per_license(&self) -> rt::Token<String> { rt::get(self, "cores_per_license") }
+	/// Specifies the core range of the instance for which this license applies.
+	#[inline]
+	pub fn cores_per_license(&self) -> Token<String> { get(self, "cores_per_license") }
 
-    /// Any applicable license URI.
-    ///
-    /// Required.
-    #[inline]
-    pub fn license(&self) -> rt::Token<String> { rt::get(self, "license") }
+	/// Any applicable license URI.
+	#[inline]
+	pub fn license(&self) -> Token<String> { get(self, "license") }
 }
 
 rt::shape!(ComputeRegionCommitmentResourcesOutputReference, ComputeRegionCommitmentResources);
 
 impl<S> ComputeRegionCommitmentResources<S> {
-    /// Name of the accelerator type resource. Applicable only when the type is ACCELERATOR.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "accelerator_type", value) }
+	/// Name of the accelerator type resource. Applicable only when the type is ACCELERATOR.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "accelerator_type", value) }
 
-    /// The amount of the resource purchased (in a type-dependent unit, such as bytes). For vCPUs, this can just be
-    /// an integer. For memory, this must be provided in MB. Memory must be a multiple of 256 MB, with up to 6.5GB
-    /// of memory per every vCPU.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn amount(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "amount", value) }
+	/// The amount of the resource purchased (in a type-dependent unit, such as bytes). For vCPUs, this can just be
+	/// an integer. For memory, this must be provided in MB. Memory must be a multiple of 256 MB, with up to 6.5GB
+	/// of memory per every vCPU.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn amount(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "amount", value) }
 
-    /// Type of resource for which this commitment applies. Possible values are VCPU, MEMORY, LOCAL_SSD, and
-    /// ACCELERATOR.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type of resource for which this commitment applies. Possible values are VCPU, MEMORY, LOCAL_SSD, and
+	/// ACCELERATOR.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl ComputeRegionCommitmentResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_type"),
-        rt::optional("amount"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("accelerator_type"), optional("amount"), optional("type")];
 
-    /// Name of the accelerator type resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	/// Name of the accelerator type resource.
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 
-    /// The amount of the resource purchased (in a type-dependent unit, such as bytes).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn amount(&self) -> rt::Token<String> { rt::get(self, "amount") }
+	/// The amount of the resource purchased (in a type-dependent unit, such as bytes).
+	#[inline]
+	pub fn amount(&self) -> Token<String> { get(self, "amount") }
 
-    /// Type of resource for which this commitment applies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of resource for which this commitment applies.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionCommitmentResourcesList = rt::List<ComputeRegionCommitmentResourcesOutputReference>;
+pub type ComputeRegionCommitmentResourcesList = List<ComputeRegionCommitmentResourcesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeRegionCommitmentParams,
-    ComputeDiskParamsOutputReference as ComputeRegionCommitmentParamsOutputReference,
+	ComputeDiskParams as ComputeRegionCommitmentParams,
+	ComputeDiskParamsOutputReference as ComputeRegionCommitmentParamsOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeRegionCommitmentTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeRegionCommitmentTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeRegionCommitmentTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeRegionCommitmentTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeRegionCommitmentIdentity,
-    ComputeRouterIdentityOutputReference as ComputeRegionCommitmentIdentityOutputReference,
+	ComputeRouterIdentity as ComputeRegionCommitmentIdentity,
+	ComputeRouterIdentityOutputReference as ComputeRegionCommitmentIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_composite_health_check` resource.
 ///
@@ -16,176 +16,133 @@ use super::super::required;
 pub struct ComputeRegionCompositeHealthCheck(rt::Node);
 rt::root!(ComputeRegionCompositeHealthCheck, ComputeRegionCompositeHealthCheckConfig, R0 = required::health_destination, R1 = required::name, R2 = required::region);
 
-impl rt::Element for ComputeRegionCompositeHealthCheck {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_composite_health_check";
+impl Element for ComputeRegionCompositeHealthCheck {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_composite_health_check";
 }
 
 impl rt::Identified for ComputeRegionCompositeHealthCheck {
-    type Identity = ComputeRegionCompositeHealthCheckIdentity;
+	type Identity = ComputeRegionCompositeHealthCheckIdentity;
 }
 
 impl ComputeRegionCompositeHealthCheck {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::required("health_destination"),
-        rt::optional("health_sources").list(),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("region"),
-        rt::computed("self_link_with_id"),
-        rt::optional("timeouts").block::<ComputeRegionCompositeHealthCheckTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		required("health_destination"),
+		optional("health_sources").list(),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		required("region"),
+		computed("self_link_with_id"),
+		optional("timeouts").block::<ComputeRegionCompositeHealthCheckTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionCompositeHealthCheckConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionCompositeHealthCheckConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
+	/// locking. This field will be ignored when inserting a 'CompositeHealthCheck'. An up-to-date fingerprint must
+	/// be provided in order to patch the CompositeHealthCheck; Otherwise, the request will fail with error '412
+	/// conditionNotMet'. To see the latest fingerprint, make a 'get()' request to retrieve the
+	/// CompositeHealthCheck.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// URL to the destination resource.
+	#[inline]
+	pub fn health_destination(&self) -> Token<String> { get(self, "health_destination") }
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking. This field will be ignored when inserting a 'CompositeHealthCheck'. An up-to-date fingerprint must
-    /// be provided in order to patch the CompositeHealthCheck; Otherwise, the request will fail with error '412
-    /// conditionNotMet'. To see the latest fingerprint, make a 'get()' request to retrieve the
-    /// CompositeHealthCheck.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// URLs to the HealthSource resources whose results are AND'ed.
+	#[inline]
+	pub fn health_sources(&self) -> List<Token<String>> { get(self, "health_sources") }
 
-    /// URL to the destination resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn health_destination(&self) -> rt::Token<String> { rt::get(self, "health_destination") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// URLs to the HealthSource resources whose results are AND'ed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn health_sources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "health_sources") }
+	common::get2_name!();
+	common::get_project!();
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// URL of the region where the composite health check resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Server-defined URL with id for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link_with_id(&self) -> Token<String> { get(self, "self_link_with_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// URL of the region where the composite health check resides.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Server-defined URL with id for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionCompositeHealthCheckTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionCompositeHealthCheckTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRegionCompositeHealthCheckConfig<(R0, R1, R2)> {
-    /// URL to the destination resource. Must be set. Must be a ForwardingRule. The ForwardingRule must have load
-    /// balancing scheme INTERNAL or INTERNAL_MANAGED and must be regional and in the same region as the
-    /// CompositeHealthCheck (cross-region deployment for INTERNAL_MANAGED is not supported). Can be mutated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn health_destination(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionCompositeHealthCheckConfig<(rt::Given, R1, R2)> { rt::set(self, "health_destination", value) }
+	/// URL to the destination resource. Must be set. Must be a ForwardingRule. The ForwardingRule must have load
+	/// balancing scheme INTERNAL or INTERNAL_MANAGED and must be regional and in the same region as the
+	/// CompositeHealthCheck (cross-region deployment for INTERNAL_MANAGED is not supported). Can be mutated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn health_destination(self, value: impl Arg<Token<String>>) -> ComputeRegionCompositeHealthCheckConfig<(rt::Given, R1, R2)> { set(self, "health_destination", value) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionCompositeHealthCheckConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionCompositeHealthCheckConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// URL of the region where the composite health check resides.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionCompositeHealthCheckConfig<(R0, R1, rt::Given)> { rt::set(self, "region", value) }
+	/// URL of the region where the composite health check resides.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> ComputeRegionCompositeHealthCheckConfig<(R0, R1, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> ComputeRegionCompositeHealthCheckConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// URLs to the HealthSource resources whose results are AND'ed. I.e. he aggregated result is is HEALTHY only if
+	/// all sources are HEALTHY. Must have at least 1. Must not have more than 10. Must be regional and in the same
+	/// region as the CompositeHealthCheck. Can be mutated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn health_sources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "health_sources", value) }
 
-    /// URLs to the HealthSource resources whose results are AND'ed. I.e. he aggregated result is is HEALTHY only if
-    /// all sources are HEALTHY. Must have at least 1. Must not have more than 10. Must be regional and in the same
-    /// region as the CompositeHealthCheck. Can be mutated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn health_sources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "health_sources", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionCompositeHealthCheckTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionCompositeHealthCheckTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionCompositeHealthCheckTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionCompositeHealthCheckTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionCompositeHealthCheckTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionCompositeHealthCheckTimeoutsOutputReference,
 };
 pub use super::compute_region_health_source::{
-    ComputeRegionHealthSourceIdentity as ComputeRegionCompositeHealthCheckIdentity,
-    ComputeRegionHealthSourceIdentityOutputReference as ComputeRegionCompositeHealthCheckIdentityOutputReference,
+	ComputeRegionHealthSourceIdentity as ComputeRegionCompositeHealthCheckIdentity,
+	ComputeRegionHealthSourceIdentityOutputReference as ComputeRegionCompositeHealthCheckIdentityOutputReference,
 };

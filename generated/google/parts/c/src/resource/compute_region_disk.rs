@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_disk` resource.
 ///
@@ -16,680 +16,579 @@ use super::super::required;
 pub struct ComputeRegionDisk(rt::Node);
 rt::root!(ComputeRegionDisk, ComputeRegionDiskConfig, R0 = required::name, R1 = required::replica_zones);
 
-impl rt::Element for ComputeRegionDisk {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_disk";
+impl Element for ComputeRegionDisk {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_disk";
 }
 
 impl rt::Identified for ComputeRegionDisk {
-    type Identity = ComputeRegionDiskIdentity;
+	type Identity = ComputeRegionDiskIdentity;
 }
 
 impl ComputeRegionDisk {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_mode"),
-        rt::optional("async_primary_disk").list().block::<ComputeRegionDiskAsyncPrimaryDiskOutputReference>().items(0, 1),
-        rt::optional("create_snapshot_before_destroy"),
-        rt::optional("create_snapshot_before_destroy_prefix"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disk_encryption_key").list().block::<ComputeRegionDiskDiskEncryptionKeyOutputReference>().items(0, 1),
-        rt::computed("disk_id"),
-        rt::computed("effective_labels").map(),
-        rt::optional("guest_os_features").set().block::<ComputeRegionDiskGuestOsFeaturesOutputReference>().rules(&[ rt::Rule::Within("type", &[ rt::Rule::Values(&[ "GVNIC", "MULTI_IP_SUBNET", "SECURE_BOOT", "SEV_CAPABLE", "SEV_LIVE_MIGRATABLE", "SEV_LIVE_MIGRATABLE_V2", "SEV_SNP_CAPABLE", "SNP_SVSM_CAPABLE", "SUSPEND_RESUME_COMPATIBLE", "TDX_CAPABLE", "UEFI_COMPATIBLE", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS", ]), ]), ]),
-        rt::computed("id"),
-        rt::optional("image"),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::computed("last_attach_timestamp"),
-        rt::computed("last_detach_timestamp"),
-        rt::optional("licenses").list(),
-        rt::required("name"),
-        rt::optional("physical_block_size_bytes"),
-        rt::optional("project"),
-        rt::optional("provisioned_iops"),
-        rt::optional("provisioned_throughput"),
-        rt::optional("region"),
-        rt::required("replica_zones").list(),
-        rt::computed("self_link"),
-        rt::optional("size"),
-        rt::optional("snapshot"),
-        rt::optional("source_disk"),
-        rt::computed("source_disk_id"),
-        rt::optional("source_image_encryption_key").list().block::<ComputeRegionDiskSourceImageEncryptionKeyOutputReference>().items(0, 1),
-        rt::computed("source_image_id"),
-        rt::optional("source_snapshot_encryption_key").list().block::<ComputeRegionDiskSourceSnapshotEncryptionKeyOutputReference>().items(0, 1),
-        rt::computed("source_snapshot_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeRegionDiskTimeoutsOutputReference>(),
-        rt::optional("type"),
-        rt::computed("users").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_mode"),
+		optional("async_primary_disk").list().block::<ComputeRegionDiskAsyncPrimaryDiskOutputReference>().items(0, 1),
+		optional("create_snapshot_before_destroy"),
+		optional("create_snapshot_before_destroy_prefix"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disk_encryption_key").list().block::<ComputeRegionDiskDiskEncryptionKeyOutputReference>().items(0, 1),
+		computed("disk_id"),
+		computed("effective_labels").map(),
+		optional("guest_os_features").set().block::<ComputeRegionDiskGuestOsFeaturesOutputReference>().rules(&[rt::Rule::Within("type", &[rt::Rule::Values(&["GVNIC", "MULTI_IP_SUBNET", "SECURE_BOOT", "SEV_CAPABLE", "SEV_LIVE_MIGRATABLE", "SEV_LIVE_MIGRATABLE_V2", "SEV_SNP_CAPABLE", "SNP_SVSM_CAPABLE", "SUSPEND_RESUME_COMPATIBLE", "TDX_CAPABLE", "UEFI_COMPATIBLE", "VIRTIO_SCSI_MULTIQUEUE", "WINDOWS"])])]),
+		computed("id"),
+		optional("image"),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		computed("last_attach_timestamp"),
+		computed("last_detach_timestamp"),
+		optional("licenses").list(),
+		required("name"),
+		optional("physical_block_size_bytes"),
+		optional("project"),
+		optional("provisioned_iops"),
+		optional("provisioned_throughput"),
+		optional("region"),
+		required("replica_zones").list(),
+		computed("self_link"),
+		optional("size"),
+		optional("snapshot"),
+		optional("source_disk"),
+		computed("source_disk_id"),
+		optional("source_image_encryption_key").list().block::<ComputeRegionDiskSourceImageEncryptionKeyOutputReference>().items(0, 1),
+		computed("source_image_id"),
+		optional("source_snapshot_encryption_key").list().block::<ComputeRegionDiskSourceSnapshotEncryptionKeyOutputReference>().items(0, 1),
+		computed("source_snapshot_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeRegionDiskTimeoutsOutputReference>(),
+		optional("type"),
+		computed("users").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionDiskConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionDiskConfig>) -> Self { declare(stack, id, build) }
 
-    /// The access mode of the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn access_mode(&self) -> rt::Token<String> { rt::get(self, "access_mode") }
+	/// The access mode of the disk.
+	#[inline]
+	pub fn access_mode(&self) -> Token<String> { get(self, "access_mode") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn async_primary_disk(&self) -> ComputeRegionDiskAsyncPrimaryDiskOutputReference { rt::get(self, "async_primary_disk") }
+	/// A nested object resource.
+	#[inline]
+	pub fn async_primary_disk(&self) -> ComputeRegionDiskAsyncPrimaryDiskOutputReference { get(self, "async_primary_disk") }
 
-    /// If set to true, a snapshot of the disk will be created before it is destroyed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_snapshot_before_destroy(&self) -> rt::Token<bool> { rt::get(self, "create_snapshot_before_destroy") }
+	/// If set to true, a snapshot of the disk will be created before it is destroyed.
+	#[inline]
+	pub fn create_snapshot_before_destroy(&self) -> Token<bool> { get(self, "create_snapshot_before_destroy") }
 
-    /// This will set a custom name prefix for the snapshot that's created when the disk is deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_snapshot_before_destroy_prefix(&self) -> rt::Token<String> { rt::get(self, "create_snapshot_before_destroy_prefix") }
+	/// This will set a custom name prefix for the snapshot that's created when the disk is deleted.
+	#[inline]
+	pub fn create_snapshot_before_destroy_prefix(&self) -> Token<String> { get(self, "create_snapshot_before_destroy_prefix") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Encrypts the disk using a customer-supplied encryption key.
+	#[inline]
+	pub fn disk_encryption_key(&self) -> ComputeRegionDiskDiskEncryptionKeyOutputReference { get(self, "disk_encryption_key") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk_id(&self) -> Token<String> { get(self, "disk_id") }
 
-    /// Encrypts the disk using a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_encryption_key(&self) -> ComputeRegionDiskDiskEncryptionKeyOutputReference { rt::get(self, "disk_encryption_key") }
+	common::get_effective_labels!();
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk_id(&self) -> rt::Token<String> { rt::get(self, "disk_id") }
+	/// A list of features to enable on the guest operating system.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn guest_os_features(&self) -> List<ComputeRegionDiskGuestOsFeaturesOutputReference> { get(self, "guest_os_features") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_id!();
 
-    /// A list of features to enable on the guest operating system.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn guest_os_features(&self) -> rt::List<ComputeRegionDiskGuestOsFeaturesOutputReference> { rt::get(self, "guest_os_features") }
+	/// The image from which to initialize this disk.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_label_fingerprint!();
 
-    /// The image from which to initialize this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// Labels to apply to this disk.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Last attach timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_attach_timestamp(&self) -> Token<String> { get(self, "last_attach_timestamp") }
 
-    /// Labels to apply to this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Last detach timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_detach_timestamp(&self) -> Token<String> { get(self, "last_detach_timestamp") }
 
-    /// Last attach timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_attach_timestamp(&self) -> rt::Token<String> { rt::get(self, "last_attach_timestamp") }
+	/// Any applicable license URI.
+	#[inline]
+	pub fn licenses(&self) -> List<Token<String>> { get(self, "licenses") }
 
-    /// Last detach timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_detach_timestamp(&self) -> rt::Token<String> { rt::get(self, "last_detach_timestamp") }
+	common::get2_name!();
 
-    /// Any applicable license URI.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn licenses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "licenses") }
+	/// Physical block size of the persistent disk, in bytes.
+	#[inline]
+	pub fn physical_block_size_bytes(&self) -> Token<Number> { get(self, "physical_block_size_bytes") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Physical block size of the persistent disk, in bytes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn physical_block_size_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "physical_block_size_bytes") }
+	/// Indicates how many IOPS to provision for the disk.
+	#[inline]
+	pub fn provisioned_iops(&self) -> Token<Number> { get(self, "provisioned_iops") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Indicates how much throughput to provision for the disk.
+	#[inline]
+	pub fn provisioned_throughput(&self) -> Token<Number> { get(self, "provisioned_throughput") }
 
-    /// Indicates how many IOPS to provision for the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_iops") }
+	/// A reference to the region where the disk resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Indicates how much throughput to provision for the disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_throughput") }
+	/// URLs of the zones where the disk should be replicated to.
+	#[inline]
+	pub fn replica_zones(&self) -> List<Token<String>> { get(self, "replica_zones") }
 
-    /// A reference to the region where the disk resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_self_link!();
 
-    /// URLs of the zones where the disk should be replicated to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn replica_zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_zones") }
+	/// Size of the persistent disk, specified in GB.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The source snapshot used to create this disk.
+	#[inline]
+	pub fn snapshot(&self) -> Token<String> { get(self, "snapshot") }
 
-    /// Size of the persistent disk, specified in GB.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	/// The source disk used to create this disk.
+	#[inline]
+	pub fn source_disk(&self) -> Token<String> { get(self, "source_disk") }
 
-    /// The source snapshot used to create this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot(&self) -> rt::Token<String> { rt::get(self, "snapshot") }
+	/// The ID value of the disk used to create this image. This value may be used to determine whether the image
+	/// was taken from the current or a previous instance of a given disk name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_disk_id(&self) -> Token<String> { get(self, "source_disk_id") }
 
-    /// The source disk used to create this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_disk(&self) -> rt::Token<String> { rt::get(self, "source_disk") }
+	/// The customer-supplied encryption key of the source image.
+	#[inline]
+	pub fn source_image_encryption_key(&self) -> ComputeRegionDiskSourceImageEncryptionKeyOutputReference { get(self, "source_image_encryption_key") }
 
-    /// The ID value of the disk used to create this image. This value may be used to determine whether the image
-    /// was taken from the current or a previous instance of a given disk name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_disk_id(&self) -> rt::Token<String> { rt::get(self, "source_disk_id") }
+	/// The ID value of the image used to create this disk. This value identifies the exact image that was used to
+	/// create this persistent disk. For example, if you created the persistent disk from an image that was later
+	/// deleted and recreated under the same name, the source image ID would identify the exact version of the image
+	/// that was used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_image_id(&self) -> Token<String> { get(self, "source_image_id") }
 
-    /// The customer-supplied encryption key of the source image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_image_encryption_key(&self) -> ComputeRegionDiskSourceImageEncryptionKeyOutputReference { rt::get(self, "source_image_encryption_key") }
+	/// The customer-supplied encryption key of the source snapshot.
+	#[inline]
+	pub fn source_snapshot_encryption_key(&self) -> ComputeRegionDiskSourceSnapshotEncryptionKeyOutputReference { get(self, "source_snapshot_encryption_key") }
 
-    /// The ID value of the image used to create this disk. This value identifies the exact image that was used to
-    /// create this persistent disk. For example, if you created the persistent disk from an image that was later
-    /// deleted and recreated under the same name, the source image ID would identify the exact version of the image
-    /// that was used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_image_id(&self) -> rt::Token<String> { rt::get(self, "source_image_id") }
+	/// The unique ID of the snapshot used to create this disk. This value identifies the exact snapshot that was
+	/// used to create this persistent disk. For example, if you created the persistent disk from a snapshot that
+	/// was later deleted and recreated under the same name, the source snapshot ID would identify the exact version
+	/// of the snapshot that was used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_snapshot_id(&self) -> Token<String> { get(self, "source_snapshot_id") }
 
-    /// The customer-supplied encryption key of the source snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot_encryption_key(&self) -> ComputeRegionDiskSourceSnapshotEncryptionKeyOutputReference { rt::get(self, "source_snapshot_encryption_key") }
+	common::get_terraform_labels!();
 
-    /// The unique ID of the snapshot used to create this disk. This value identifies the exact snapshot that was
-    /// used to create this persistent disk. For example, if you created the persistent disk from a snapshot that
-    /// was later deleted and recreated under the same name, the source snapshot ID would identify the exact version
-    /// of the snapshot that was used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_snapshot_id(&self) -> rt::Token<String> { rt::get(self, "source_snapshot_id") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionDiskTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// URL of the disk type resource describing which disk type to use to create the disk.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionDiskTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// URL of the disk type resource describing which disk type to use to create the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// Links to the users of the disk (attached instances) in form: project/zones/zone/instances/instance
-    ///
-    /// Computed.
-    #[inline]
-    pub fn users(&self) -> rt::List<rt::Token<String>> { rt::get(self, "users") }
+	/// Links to the users of the disk (attached instances) in form: project/zones/zone/instances/instance
+	///
+	/// Computed.
+	#[inline]
+	pub fn users(&self) -> List<Token<String>> { get(self, "users") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionDiskConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionDiskConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionDiskConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// URLs of the zones where the disk should be replicated to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn replica_zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeRegionDiskConfig<(R0, rt::Given)> { rt::set(self, "replica_zones", value) }
+	/// URLs of the zones where the disk should be replicated to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn replica_zones(self, value: impl Arg<List<Token<String>>>) -> ComputeRegionDiskConfig<(R0, rt::Given)> { set(self, "replica_zones", value) }
 }
 
 impl<S> ComputeRegionDiskConfig<S> {
-    /// The access mode of the disk. For example:
-    ///
-    /// - READ_WRITE_SINGLE: The default AccessMode, means the disk can be attached to single instance in RW mode.
-    /// - READ_WRITE_MANY: The AccessMode means the disk can be attached to multiple instances in RW mode.
-    /// - READ_ONLY_SINGLE: The AccessMode means the disk can be attached to multiple instances in RO mode. The
-    ///   AccessMode is only valid for Hyperdisk disk types.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_mode", value) }
+	/// The access mode of the disk. For example:
+	///
+	/// - READ_WRITE_SINGLE: The default AccessMode, means the disk can be attached to single instance in RW mode.
+	/// - READ_WRITE_MANY: The AccessMode means the disk can be attached to multiple instances in RW mode.
+	/// - READ_ONLY_SINGLE: The AccessMode means the disk can be attached to multiple instances in RO mode. The
+	///   AccessMode is only valid for Hyperdisk disk types.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn access_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_mode", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn async_primary_disk(self, build: impl rt::Build<ComputeRegionDiskAsyncPrimaryDisk>) -> Self { rt::nest(self, "async_primary_disk", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn async_primary_disk(self, build: impl Build<ComputeRegionDiskAsyncPrimaryDisk>) -> Self { nest(self, "async_primary_disk", build) }
 
-    /// If set to true, a snapshot of the disk will be created before it is destroyed. If your disk is encrypted
-    /// with customer managed encryption keys these will be reused for the snapshot creation. The name of the
-    /// snapshot by default will be '{{disk-name}}-YYYYMMDD-HHmm'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_snapshot_before_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_snapshot_before_destroy", value) }
+	/// If set to true, a snapshot of the disk will be created before it is destroyed. If your disk is encrypted
+	/// with customer managed encryption keys these will be reused for the snapshot creation. The name of the
+	/// snapshot by default will be '{{disk-name}}-YYYYMMDD-HHmm'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_snapshot_before_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_snapshot_before_destroy", value) }
 
-    /// This will set a custom name prefix for the snapshot that's created when the disk is deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_snapshot_before_destroy_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_snapshot_before_destroy_prefix", value) }
+	/// This will set a custom name prefix for the snapshot that's created when the disk is deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_snapshot_before_destroy_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create_snapshot_before_destroy_prefix", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Encrypts the disk using a customer-supplied encryption key.
+	///
+	/// After you encrypt a disk with a customer-supplied key, you must provide the same key if you use the disk
+	/// later (e.g. to create a disk snapshot or an image, or to attach the disk to a virtual machine).
+	///
+	/// Customer-supplied encryption keys do not protect access to metadata of the disk.
+	///
+	/// If you do not provide an encryption key when creating the disk, then the disk will be encrypted using an
+	/// automatically generated key and you do not need to provide a key to use the disk later.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_encryption_key(self, build: impl Build<ComputeRegionDiskDiskEncryptionKey>) -> Self { nest(self, "disk_encryption_key", build) }
 
-    /// Encrypts the disk using a customer-supplied encryption key.
-    ///
-    /// After you encrypt a disk with a customer-supplied key, you must provide the same key if you use the disk
-    /// later (e.g. to create a disk snapshot or an image, or to attach the disk to a virtual machine).
-    ///
-    /// Customer-supplied encryption keys do not protect access to metadata of the disk.
-    ///
-    /// If you do not provide an encryption key when creating the disk, then the disk will be encrypted using an
-    /// automatically generated key and you do not need to provide a key to use the disk later.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_encryption_key(self, build: impl rt::Build<ComputeRegionDiskDiskEncryptionKey>) -> Self { rt::nest(self, "disk_encryption_key", build) }
+	/// A list of features to enable on the guest operating system. Applicable only for bootable disks.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn guest_os_features(self, build: impl Build<ComputeRegionDiskGuestOsFeatures>) -> Self { nest(self, "guest_os_features", build) }
 
-    /// A list of features to enable on the guest operating system. Applicable only for bootable disks.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn guest_os_features(self, build: impl rt::Build<ComputeRegionDiskGuestOsFeatures>) -> Self { rt::nest(self, "guest_os_features", build) }
+	/// Adds one `guest_os_features` for each of `items`.
+	#[track_caller]
+	pub fn guest_os_features_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionDiskGuestOsFeatures, I>) -> Self { nest_each(self, "guest_os_features", items, build) }
 
-    /// Adds one `guest_os_features` for each of `items`.
-    #[track_caller]
-    pub fn guest_os_features_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionDiskGuestOsFeatures, I>) -> Self { rt::nest_each(self, "guest_os_features", items, build) }
+	/// The image from which to initialize this disk. This can be one of: the image's 'self_link', 'projects/{project}/global/images/{image}', 'projects/{project}/global/images/family/{family}', 'global/images/{image}', 'global/images/family/{family}', 'family/{family}', '{project}/{family}', '{project}/{image}', '{family}',
+	/// or '{image}'. If referred by family, the images names must include the family name. If they don't, use the \[google_compute_image
+	/// data source\](/docs/providers/google/d/compute_image.html). For instance, the image 'centos-6-v20180104'
+	/// includes its family name 'centos-6'. These images can be referred by family name here.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image", value) }
 
-    /// The image from which to initialize this disk. This can be one of: the image's 'self_link', 'projects/{project}/global/images/{image}', 'projects/{project}/global/images/family/{family}', 'global/images/{image}', 'global/images/family/{family}', 'family/{family}', '{project}/{family}', '{project}/{image}', '{family}',
-    /// or '{image}'. If referred by family, the images names must include the family name. If they don't, use the \[google_compute_image
-    /// data source\](/docs/providers/google/d/compute_image.html). For instance, the image 'centos-6-v20180104'
-    /// includes its family name 'centos-6'. These images can be referred by family name here.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image", value) }
+	/// Labels to apply to this disk. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels to apply to this disk. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Any applicable license URI.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn licenses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "licenses", value) }
 
-    /// Any applicable license URI.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn licenses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "licenses", value) }
+	/// Physical block size of the persistent disk, in bytes. If not present in a request, a default value is used.
+	/// Currently supported sizes are 4096 and 16384, other sizes may be added in the future. If an unsupported
+	/// value is requested, the error message will list the supported values for the caller's project.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn physical_block_size_bytes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "physical_block_size_bytes", value) }
 
-    /// Physical block size of the persistent disk, in bytes. If not present in a request, a default value is used.
-    /// Currently supported sizes are 4096 and 16384, other sizes may be added in the future. If an unsupported
-    /// value is requested, the error message will list the supported values for the caller's project.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn physical_block_size_bytes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "physical_block_size_bytes", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Indicates how many IOPS to provision for the disk. This sets the number of I/O operations per second that
+	/// the disk can handle. Values must be between 10,000 and 120,000. For more details, see the Extreme persistent
+	/// disk [documentation](https://cloud.google.com/compute/docs/disks/extreme-persistent-disk).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn provisioned_iops(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_iops", value) }
 
-    /// Indicates how many IOPS to provision for the disk. This sets the number of I/O operations per second that
-    /// the disk can handle. Values must be between 10,000 and 120,000. For more details, see the Extreme persistent
-    /// disk [documentation](https://cloud.google.com/compute/docs/disks/extreme-persistent-disk).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn provisioned_iops(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_iops", value) }
+	/// Indicates how much throughput to provision for the disk. This sets the number of throughput mb per second
+	/// that the disk can handle. Values must be greater than or equal to 1.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn provisioned_throughput(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_throughput", value) }
 
-    /// Indicates how much throughput to provision for the disk. This sets the number of throughput mb per second
-    /// that the disk can handle. Values must be greater than or equal to 1.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn provisioned_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_throughput", value) }
+	/// A reference to the region where the disk resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// A reference to the region where the disk resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Size of the persistent disk, specified in GB. You can specify this field when creating a persistent disk
+	/// using the sourceImage or sourceSnapshot parameter, or specify it alone to create an empty persistent disk.
+	///
+	/// If you specify this field along with sourceImage or sourceSnapshot, the value of sizeGb must not be less
+	/// than the size of the sourceImage or the size of the snapshot.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size", value) }
 
-    /// Size of the persistent disk, specified in GB. You can specify this field when creating a persistent disk
-    /// using the sourceImage or sourceSnapshot parameter, or specify it alone to create an empty persistent disk.
-    ///
-    /// If you specify this field along with sourceImage or sourceSnapshot, the value of sizeGb must not be less
-    /// than the size of the sourceImage or the size of the snapshot.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size", value) }
+	/// The source snapshot used to create this disk. You can provide this as a partial or full URL to the resource.
+	/// For example, the following are valid values:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/project/global/snapshots/snapshot>'
+	/// - 'projects/project/global/snapshots/snapshot'
+	/// - 'global/snapshots/snapshot'
+	/// - 'snapshot'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "snapshot", value) }
 
-    /// The source snapshot used to create this disk. You can provide this as a partial or full URL to the resource.
-    /// For example, the following are valid values:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/project/global/snapshots/snapshot>'
-    /// - 'projects/project/global/snapshots/snapshot'
-    /// - 'global/snapshots/snapshot'
-    /// - 'snapshot'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "snapshot", value) }
+	/// The source disk used to create this disk. You can provide this as a partial or full URL to the resource. For
+	/// example, the following are valid values:
+	///
+	/// - <https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/disks/{disk}>
+	/// - <https://www.googleapis.com/compute/v1/projects/{project}/regions/{region}/disks/{disk}>
+	/// - projects/{project}/zones/{zone}/disks/{disk}
+	/// - projects/{project}/regions/{region}/disks/{disk}
+	/// - zones/{zone}/disks/{disk}
+	/// - regions/{region}/disks/{disk}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_disk(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_disk", value) }
 
-    /// The source disk used to create this disk. You can provide this as a partial or full URL to the resource. For
-    /// example, the following are valid values:
-    ///
-    /// - <https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/disks/{disk}>
-    /// - <https://www.googleapis.com/compute/v1/projects/{project}/regions/{region}/disks/{disk}>
-    /// - projects/{project}/zones/{zone}/disks/{disk}
-    /// - projects/{project}/regions/{region}/disks/{disk}
-    /// - zones/{zone}/disks/{disk}
-    /// - regions/{region}/disks/{disk}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_disk(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_disk", value) }
+	/// The customer-supplied encryption key of the source image. Required if the source image is protected by a
+	/// customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_image_encryption_key(self, build: impl Build<ComputeRegionDiskSourceImageEncryptionKey>) -> Self { nest(self, "source_image_encryption_key", build) }
 
-    /// The customer-supplied encryption key of the source image. Required if the source image is protected by a
-    /// customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_image_encryption_key(self, build: impl rt::Build<ComputeRegionDiskSourceImageEncryptionKey>) -> Self { rt::nest(self, "source_image_encryption_key", build) }
+	/// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
+	/// a customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot_encryption_key(self, build: impl Build<ComputeRegionDiskSourceSnapshotEncryptionKey>) -> Self { nest(self, "source_snapshot_encryption_key", build) }
 
-    /// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
-    /// a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot_encryption_key(self, build: impl rt::Build<ComputeRegionDiskSourceSnapshotEncryptionKey>) -> Self { rt::nest(self, "source_snapshot_encryption_key", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionDiskTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionDiskTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// URL of the disk type resource describing which disk type to use to create the disk. Provide this when
-    /// creating the disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// URL of the disk type resource describing which disk type to use to create the disk. Provide this when
+	/// creating the disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 rt::shape!(ComputeRegionDiskDiskEncryptionKeyOutputReference, ComputeRegionDiskDiskEncryptionKey);
 
 impl<S> ComputeRegionDiskDiskEncryptionKey<S> {
-    /// The name of the encryption key that is stored in Google Cloud KMS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The name of the encryption key that is stored in Google Cloud KMS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn raw_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "raw_key", value) }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn raw_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "raw_key", value) }
 
-    /// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
-    /// encrypt or decrypt this resource. You can provide either the rawKey or the rsaEncryptedKey.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn rsa_encrypted_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rsa_encrypted_key", value) }
+	/// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
+	/// encrypt or decrypt this resource. You can provide either the rawKey or the rsaEncryptedKey.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn rsa_encrypted_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rsa_encrypted_key", value) }
 }
 
 impl ComputeRegionDiskDiskEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_name"),
-        rt::optional("raw_key").sensitive(),
-        rt::optional("rsa_encrypted_key").sensitive(),
-        rt::computed("sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_name"),
+		optional("raw_key").sensitive(),
+		optional("rsa_encrypted_key").sensitive(),
+		computed("sha256"),
+	];
 
-    /// The name of the encryption key that is stored in Google Cloud KMS.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The name of the encryption key that is stored in Google Cloud KMS.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn raw_key(&self) -> rt::Token<String> { rt::get(self, "raw_key") }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn raw_key(&self) -> Token<String> { get(self, "raw_key") }
 
-    /// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
-    /// encrypt or decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn rsa_encrypted_key(&self) -> rt::Token<String> { rt::get(self, "rsa_encrypted_key") }
+	/// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
+	/// encrypt or decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn rsa_encrypted_key(&self) -> Token<String> { get(self, "rsa_encrypted_key") }
 
-    /// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sha256(&self) -> rt::Token<String> { rt::get(self, "sha256") }
+	/// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sha256(&self) -> Token<String> { get(self, "sha256") }
 }
 
 rt::shape!(ComputeRegionDiskSourceImageEncryptionKeyOutputReference, ComputeRegionDiskSourceImageEncryptionKey);
 
 impl<S> ComputeRegionDiskSourceImageEncryptionKey<S> {
-    /// The name of the encryption key that is stored in Google Cloud KMS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The name of the encryption key that is stored in Google Cloud KMS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// The service account used for the encryption request for the given KMS key. If absent, the Compute Engine
-    /// Service Agent service account is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_service_account", value) }
+	/// The service account used for the encryption request for the given KMS key. If absent, the Compute Engine
+	/// Service Agent service account is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_service_account", value) }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn raw_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "raw_key", value) }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn raw_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "raw_key", value) }
 
-    /// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
-    /// encrypt or decrypt this resource. You can provide either the rawKey or the rsaEncryptedKey.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn rsa_encrypted_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rsa_encrypted_key", value) }
+	/// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
+	/// encrypt or decrypt this resource. You can provide either the rawKey or the rsaEncryptedKey.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn rsa_encrypted_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rsa_encrypted_key", value) }
 }
 
 impl ComputeRegionDiskSourceImageEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_name"),
-        rt::optional("kms_key_service_account"),
-        rt::optional("raw_key").sensitive(),
-        rt::optional("rsa_encrypted_key").sensitive(),
-        rt::computed("sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_name"),
+		optional("kms_key_service_account"),
+		optional("raw_key").sensitive(),
+		optional("rsa_encrypted_key").sensitive(),
+		computed("sha256"),
+	];
 
-    /// The name of the encryption key that is stored in Google Cloud KMS.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The name of the encryption key that is stored in Google Cloud KMS.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The service account used for the encryption request for the given KMS key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_service_account(&self) -> rt::Token<String> { rt::get(self, "kms_key_service_account") }
+	/// The service account used for the encryption request for the given KMS key.
+	#[inline]
+	pub fn kms_key_service_account(&self) -> Token<String> { get(self, "kms_key_service_account") }
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn raw_key(&self) -> rt::Token<String> { rt::get(self, "raw_key") }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn raw_key(&self) -> Token<String> { get(self, "raw_key") }
 
-    /// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
-    /// encrypt or decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn rsa_encrypted_key(&self) -> rt::Token<String> { rt::get(self, "rsa_encrypted_key") }
+	/// Specifies an RFC 4648 base64 encoded, RSA-wrapped 2048-bit customer-supplied encryption key to either
+	/// encrypt or decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn rsa_encrypted_key(&self) -> Token<String> { get(self, "rsa_encrypted_key") }
 
-    /// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sha256(&self) -> rt::Token<String> { rt::get(self, "sha256") }
+	/// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sha256(&self) -> Token<String> { get(self, "sha256") }
 }
 
 rt::shape!(ComputeRegionDiskSourceSnapshotEncryptionKeyOutputReference, ComputeRegionDiskSourceSnapshotEncryptionKey);
 
 impl<S> ComputeRegionDiskSourceSnapshotEncryptionKey<S> {
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn raw_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "raw_key", value) }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn raw_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "raw_key", value) }
 }
 
 impl ComputeRegionDiskSourceSnapshotEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("raw_key").sensitive(),
-        rt::computed("sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("raw_key").sensitive(), computed("sha256")];
 
-    /// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
-    /// decrypt this resource.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn raw_key(&self) -> rt::Token<String> { rt::get(self, "raw_key") }
+	/// Specifies a 256-bit customer-supplied encryption key, encoded in RFC 4648 base64 to either encrypt or
+	/// decrypt this resource.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn raw_key(&self) -> Token<String> { get(self, "raw_key") }
 
-    /// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sha256(&self) -> rt::Token<String> { rt::get(self, "sha256") }
+	/// The RFC 4648 base64 encoded SHA-256 hash of the customer-supplied encryption key that protects this
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sha256(&self) -> Token<String> { get(self, "sha256") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionDiskGuestOsFeaturesList = rt::List<ComputeRegionDiskGuestOsFeaturesOutputReference>;
+pub type ComputeRegionDiskGuestOsFeaturesList = List<ComputeRegionDiskGuestOsFeaturesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskAsyncPrimaryDisk as ComputeRegionDiskAsyncPrimaryDisk,
-    ComputeDiskAsyncPrimaryDiskOutputReference as ComputeRegionDiskAsyncPrimaryDiskOutputReference,
-    ComputeDiskGuestOsFeatures as ComputeRegionDiskGuestOsFeatures,
-    ComputeDiskGuestOsFeaturesOutputReference as ComputeRegionDiskGuestOsFeaturesOutputReference,
-    ComputeDiskTimeouts as ComputeRegionDiskTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionDiskTimeoutsOutputReference,
+	ComputeDiskAsyncPrimaryDisk as ComputeRegionDiskAsyncPrimaryDisk,
+	ComputeDiskAsyncPrimaryDiskOutputReference as ComputeRegionDiskAsyncPrimaryDiskOutputReference,
+	ComputeDiskGuestOsFeatures as ComputeRegionDiskGuestOsFeatures,
+	ComputeDiskGuestOsFeaturesOutputReference as ComputeRegionDiskGuestOsFeaturesOutputReference,
+	ComputeDiskTimeouts as ComputeRegionDiskTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionDiskTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeRegionDiskIdentity,
-    ComputeRouterIdentityOutputReference as ComputeRegionDiskIdentityOutputReference,
+	ComputeRouterIdentity as ComputeRegionDiskIdentity,
+	ComputeRouterIdentityOutputReference as ComputeRegionDiskIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_disk_resource_policy_attachment` resource.
 ///
@@ -16,159 +16,114 @@ use super::super::required;
 pub struct ComputeRegionDiskResourcePolicyAttachment(rt::Node);
 rt::root!(ComputeRegionDiskResourcePolicyAttachment, ComputeRegionDiskResourcePolicyAttachmentConfig, R0 = required::disk, R1 = required::name);
 
-impl rt::Element for ComputeRegionDiskResourcePolicyAttachment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_disk_resource_policy_attachment";
+impl Element for ComputeRegionDiskResourcePolicyAttachment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_disk_resource_policy_attachment";
 }
 
 impl rt::Identified for ComputeRegionDiskResourcePolicyAttachment {
-    type Identity = ComputeRegionDiskResourcePolicyAttachmentIdentity;
+	type Identity = ComputeRegionDiskResourcePolicyAttachmentIdentity;
 }
 
 impl ComputeRegionDiskResourcePolicyAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("disk"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("timeouts").block::<ComputeRegionDiskResourcePolicyAttachmentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("disk"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		optional("timeouts").block::<ComputeRegionDiskResourcePolicyAttachmentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionDiskResourcePolicyAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionDiskResourcePolicyAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The name of the regional disk in which the resource policies are attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn disk(&self) -> rt::Token<String> { rt::get(self, "disk") }
+	/// The name of the regional disk in which the resource policies are attached to.
+	#[inline]
+	pub fn disk(&self) -> Token<String> { get(self, "disk") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource policy to be attached to the disk for scheduling snapshot creation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource policy to be attached to the disk for scheduling snapshot creation.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A reference to the region where the disk resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// A reference to the region where the disk resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionDiskResourcePolicyAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionDiskResourcePolicyAttachmentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionDiskResourcePolicyAttachmentConfig<(R0, R1)> {
-    /// The name of the regional disk in which the resource policies are attached to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disk(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionDiskResourcePolicyAttachmentConfig<(rt::Given, R1)> { rt::set(self, "disk", value) }
+	/// The name of the regional disk in which the resource policies are attached to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disk(self, value: impl Arg<Token<String>>) -> ComputeRegionDiskResourcePolicyAttachmentConfig<(rt::Given, R1)> { set(self, "disk", value) }
 
-    /// The resource policy to be attached to the disk for scheduling snapshot creation. Do not specify the self
-    /// link.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionDiskResourcePolicyAttachmentConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource policy to be attached to the disk for scheduling snapshot creation. Do not specify the self
+	/// link.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionDiskResourcePolicyAttachmentConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionDiskResourcePolicyAttachmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// A reference to the region where the disk resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// A reference to the region where the disk resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionDiskResourcePolicyAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionDiskResourcePolicyAttachmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeRegionDiskResourcePolicyAttachmentIdentityOutputReference, ComputeRegionDiskResourcePolicyAttachmentIdentity, R0 = required::disk, R1 = required::name);
 
 impl<R0, R1> ComputeRegionDiskResourcePolicyAttachmentIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn disk(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionDiskResourcePolicyAttachmentIdentity<(rt::Given, R1)> { rt::set(self, "disk", value) }
+	/// Required.
+	#[track_caller]
+	pub fn disk(self, value: impl Arg<Token<String>>) -> ComputeRegionDiskResourcePolicyAttachmentIdentity<(rt::Given, R1)> { set(self, "disk", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionDiskResourcePolicyAttachmentIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionDiskResourcePolicyAttachmentIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionDiskResourcePolicyAttachmentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set2_project!();
+	common::set2_region!();
 }
 
 impl ComputeRegionDiskResourcePolicyAttachmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("disk"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("disk"), required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn disk(&self) -> rt::Token<String> { rt::get(self, "disk") }
+	#[inline]
+	pub fn disk(&self) -> Token<String> { get(self, "disk") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeRegionDiskResourcePolicyAttachmentTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeRegionDiskResourcePolicyAttachmentTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeRegionDiskResourcePolicyAttachmentTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeRegionDiskResourcePolicyAttachmentTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_health_aggregation_policy` resource.
 ///
@@ -16,210 +16,166 @@ use super::super::required;
 pub struct ComputeRegionHealthAggregationPolicy(rt::Node);
 rt::root!(ComputeRegionHealthAggregationPolicy, ComputeRegionHealthAggregationPolicyConfig, R0 = required::name, R1 = required::region);
 
-impl rt::Element for ComputeRegionHealthAggregationPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_health_aggregation_policy";
+impl Element for ComputeRegionHealthAggregationPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_health_aggregation_policy";
 }
 
 impl rt::Identified for ComputeRegionHealthAggregationPolicy {
-    type Identity = ComputeRegionHealthAggregationPolicyIdentity;
+	type Identity = ComputeRegionHealthAggregationPolicyIdentity;
 }
 
 impl ComputeRegionHealthAggregationPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::optional("healthy_percent_threshold"),
-        rt::computed("id"),
-        rt::optional("min_healthy_threshold"),
-        rt::required("name"),
-        rt::optional("policy_type").rules(&[ rt::Rule::Values(ComputeRegionHealthAggregationPolicyPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::required("region"),
-        rt::computed("self_link_with_id"),
-        rt::optional("timeouts").block::<ComputeRegionHealthAggregationPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		optional("healthy_percent_threshold"),
+		computed("id"),
+		optional("min_healthy_threshold"),
+		required("name"),
+		optional("policy_type").rules(&[rt::Rule::Values(ComputeRegionHealthAggregationPolicyPolicyType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		required("region"),
+		computed("self_link_with_id"),
+		optional("timeouts").block::<ComputeRegionHealthAggregationPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionHealthAggregationPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionHealthAggregationPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
+	/// locking. This field will be ignored when inserting a 'HealthAggregationPolicy'. An up-to-date fingerprint
+	/// must be provided in order to patch the RegionHealthAggregationPolicy; Otherwise, the request will fail with
+	/// error '412 conditionNotMet'. To see the latest fingerprint, make a 'get()' request to retrieve the
+	/// RegionHealthAggregationPolicy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Can only be set if the 'policyType' field is 'BACKEND_SERVICE_POLICY'.
+	#[inline]
+	pub fn healthy_percent_threshold(&self) -> Token<Number> { get(self, "healthy_percent_threshold") }
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking. This field will be ignored when inserting a 'HealthAggregationPolicy'. An up-to-date fingerprint
-    /// must be provided in order to patch the RegionHealthAggregationPolicy; Otherwise, the request will fail with
-    /// error '412 conditionNotMet'. To see the latest fingerprint, make a 'get()' request to retrieve the
-    /// RegionHealthAggregationPolicy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Can only be set if the 'policyType' field is 'BACKEND_SERVICE_POLICY'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn healthy_percent_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "healthy_percent_threshold") }
+	/// Can only be set if the 'policyType' field is 'BACKEND_SERVICE_POLICY'.
+	#[inline]
+	pub fn min_healthy_threshold(&self) -> Token<Number> { get(self, "min_healthy_threshold") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
 
-    /// Can only be set if the 'policyType' field is 'BACKEND_SERVICE_POLICY'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_healthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "min_healthy_threshold") }
+	/// Specifies the type of the healthAggregationPolicy.
+	#[inline]
+	pub fn policy_type(&self) -> Token<String> { get(self, "policy_type") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Specifies the type of the healthAggregationPolicy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_type(&self) -> rt::Token<String> { rt::get(self, "policy_type") }
+	/// URL of the region where the health aggregation policy resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Server-defined URL with id for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link_with_id(&self) -> Token<String> { get(self, "self_link_with_id") }
 
-    /// URL of the region where the health aggregation policy resides.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Server-defined URL with id for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionHealthAggregationPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionHealthAggregationPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionHealthAggregationPolicyConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionHealthAggregationPolicyConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionHealthAggregationPolicyConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// URL of the region where the health aggregation policy resides.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionHealthAggregationPolicyConfig<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// URL of the region where the health aggregation policy resides.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> ComputeRegionHealthAggregationPolicyConfig<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> ComputeRegionHealthAggregationPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Can only be set if the 'policyType' field is 'BACKEND_SERVICE_POLICY'. Specifies the threshold (as a
+	/// percentage) of healthy endpoints required in order to consider the aggregated health result HEALTHY.
+	/// Defaults to '60'. Must be in range \[0, 100\]. Not applicable if the 'policyType' field is 'DNB_PUBLIC_IP_POLICY'.
+	/// Can be mutated. This field is optional, and will be set to the default if unspecified. Note that both this
+	/// threshold and 'minHealthyThreshold' must be satisfied in order for HEALTHY to be the aggregated result. "Endpoints"
+	/// refers to network endpoints within a Network Endpoint Group or instances within an Instance Group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn healthy_percent_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "healthy_percent_threshold", value) }
 
-    /// Can only be set if the 'policyType' field is 'BACKEND_SERVICE_POLICY'. Specifies the threshold (as a
-    /// percentage) of healthy endpoints required in order to consider the aggregated health result HEALTHY.
-    /// Defaults to '60'. Must be in range \[0, 100\]. Not applicable if the 'policyType' field is 'DNB_PUBLIC_IP_POLICY'.
-    /// Can be mutated. This field is optional, and will be set to the default if unspecified. Note that both this
-    /// threshold and 'minHealthyThreshold' must be satisfied in order for HEALTHY to be the aggregated result. "Endpoints"
-    /// refers to network endpoints within a Network Endpoint Group or instances within an Instance Group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn healthy_percent_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "healthy_percent_threshold", value) }
+	/// Can only be set if the 'policyType' field is 'BACKEND_SERVICE_POLICY'. Specifies the minimum number of
+	/// healthy endpoints required in order to consider the aggregated health result HEALTHY. Defaults to '1'. Must
+	/// be positive. Not applicable if the 'policyType' field is 'DNB_PUBLIC_IP_POLICY'. Can be mutated. This field
+	/// is optional, and will be set to the default if unspecified. Note that both this threshold and 'healthyPercentThreshold'
+	/// must be satisfied in order for HEALTHY to be the aggregated result. "Endpoints" refers to network endpoints
+	/// within a Network Endpoint Group or instances within an Instance Group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_healthy_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_healthy_threshold", value) }
 
-    /// Can only be set if the 'policyType' field is 'BACKEND_SERVICE_POLICY'. Specifies the minimum number of
-    /// healthy endpoints required in order to consider the aggregated health result HEALTHY. Defaults to '1'. Must
-    /// be positive. Not applicable if the 'policyType' field is 'DNB_PUBLIC_IP_POLICY'. Can be mutated. This field
-    /// is optional, and will be set to the default if unspecified. Note that both this threshold and 'healthyPercentThreshold'
-    /// must be satisfied in order for HEALTHY to be the aggregated result. "Endpoints" refers to network endpoints
-    /// within a Network Endpoint Group or instances within an Instance Group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_healthy_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_healthy_threshold", value) }
+	/// Specifies the type of the healthAggregationPolicy. The only allowed value for global resources is 'DNS_PUBLIC_IP_POLICY'.
+	/// The only allowed value for regional resources is 'BACKEND_SERVICE_POLICY'. Must be specified when the
+	/// healthAggregationPolicy is created, and cannot be mutated. Default value: "BACKEND_SERVICE_POLICY" Possible
+	/// values: \["DNS_PUBLIC_IP_POLICY", "BACKEND_SERVICE_POLICY"\]
+	///
+	/// Takes a [`ComputeRegionHealthAggregationPolicyPolicyType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_type", value) }
 
-    /// Specifies the type of the healthAggregationPolicy. The only allowed value for global resources is 'DNS_PUBLIC_IP_POLICY'.
-    /// The only allowed value for regional resources is 'BACKEND_SERVICE_POLICY'. Must be specified when the
-    /// healthAggregationPolicy is created, and cannot be mutated. Default value: "BACKEND_SERVICE_POLICY" Possible
-    /// values: \["DNS_PUBLIC_IP_POLICY", "BACKEND_SERVICE_POLICY"\]
-    ///
-    /// Takes a [`ComputeRegionHealthAggregationPolicyPolicyType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_type", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionHealthAggregationPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionHealthAggregationPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `policy_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionHealthAggregationPolicyPolicyType {
-    /// `BACKEND_SERVICE_POLICY`
-    BackendServicePolicy,
-    /// `DNS_PUBLIC_IP_POLICY`
-    DnsPublicIpPolicy,
+	/// `BACKEND_SERVICE_POLICY`
+	BackendServicePolicy,
+	/// `DNS_PUBLIC_IP_POLICY`
+	DnsPublicIpPolicy,
 }
 rt::values!(ComputeRegionHealthAggregationPolicyPolicyType, ["BACKEND_SERVICE_POLICY", "DNS_PUBLIC_IP_POLICY"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionHealthAggregationPolicyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionHealthAggregationPolicyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionHealthAggregationPolicyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionHealthAggregationPolicyTimeoutsOutputReference,
 };
 pub use super::compute_region_health_source::{
-    ComputeRegionHealthSourceIdentity as ComputeRegionHealthAggregationPolicyIdentity,
-    ComputeRegionHealthSourceIdentityOutputReference as ComputeRegionHealthAggregationPolicyIdentityOutputReference,
+	ComputeRegionHealthSourceIdentity as ComputeRegionHealthAggregationPolicyIdentity,
+	ComputeRegionHealthSourceIdentityOutputReference as ComputeRegionHealthAggregationPolicyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_health_check` resource.
 ///
@@ -16,349 +16,282 @@ use super::super::required;
 pub struct ComputeRegionHealthCheck(rt::Node);
 rt::root!(ComputeRegionHealthCheck, ComputeRegionHealthCheckConfig, R0 = required::name);
 
-impl rt::Element for ComputeRegionHealthCheck {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_health_check";
+impl Element for ComputeRegionHealthCheck {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_health_check";
 }
 
 impl rt::Identified for ComputeRegionHealthCheck {
-    type Identity = ComputeRegionHealthCheckIdentity;
+	type Identity = ComputeRegionHealthCheckIdentity;
 }
 
 impl ComputeRegionHealthCheck {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("check_interval_sec"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("grpc_health_check").list().block::<ComputeRegionHealthCheckGrpcHealthCheckOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check", ]), rt::Rule::Needs("", &[ "grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check", ]), ]),
-        rt::optional("grpc_tls_health_check").list().block::<ComputeRegionHealthCheckGrpcTlsHealthCheckOutputReference>().items(0, 1),
-        rt::computed("health_check_id"),
-        rt::optional("healthy_threshold"),
-        rt::optional("http2_health_check").list().block::<ComputeRegionHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
-        rt::optional("http_health_check").list().block::<ComputeRegionHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
-        rt::optional("https_health_check").list().block::<ComputeRegionHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("log_config").list().block::<ComputeRegionHealthCheckLogConfigOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("ssl_health_check").list().block::<ComputeRegionHealthCheckSslHealthCheckOutputReference>().items(0, 1),
-        rt::optional("tcp_health_check").list().block::<ComputeRegionHealthCheckSslHealthCheckOutputReference>().items(0, 1),
-        rt::optional("timeout_sec"),
-        rt::optional("timeouts").block::<ComputeRegionHealthCheckTimeoutsOutputReference>(),
-        rt::computed("type"),
-        rt::optional("unhealthy_threshold"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("check_interval_sec"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("grpc_health_check").list().block::<ComputeRegionHealthCheckGrpcHealthCheckOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check"]), rt::Rule::Needs("", &["grpc_health_check", "grpc_tls_health_check", "http2_health_check", "http_health_check", "https_health_check", "ssl_health_check", "tcp_health_check"])]),
+		optional("grpc_tls_health_check").list().block::<ComputeRegionHealthCheckGrpcTlsHealthCheckOutputReference>().items(0, 1),
+		computed("health_check_id"),
+		optional("healthy_threshold"),
+		optional("http2_health_check").list().block::<ComputeRegionHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
+		optional("http_health_check").list().block::<ComputeRegionHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
+		optional("https_health_check").list().block::<ComputeRegionHealthCheckHttp2HealthCheckOutputReference>().items(0, 1),
+		computed("id"),
+		optional("log_config").list().block::<ComputeRegionHealthCheckLogConfigOutputReference>().items(0, 1),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		optional("ssl_health_check").list().block::<ComputeRegionHealthCheckSslHealthCheckOutputReference>().items(0, 1),
+		optional("tcp_health_check").list().block::<ComputeRegionHealthCheckSslHealthCheckOutputReference>().items(0, 1),
+		optional("timeout_sec"),
+		optional("timeouts").block::<ComputeRegionHealthCheckTimeoutsOutputReference>(),
+		computed("type"),
+		optional("unhealthy_threshold"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionHealthCheckConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionHealthCheckConfig>) -> Self { declare(stack, id, build) }
 
-    /// How often (in seconds) to send a health check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn check_interval_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "check_interval_sec") }
+	/// How often (in seconds) to send a health check.
+	#[inline]
+	pub fn check_interval_sec(&self) -> Token<Number> { get(self, "check_interval_sec") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// A nested object resource.
+	#[inline]
+	pub fn grpc_health_check(&self) -> ComputeRegionHealthCheckGrpcHealthCheckOutputReference { get(self, "grpc_health_check") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A nested object resource.
+	#[inline]
+	pub fn grpc_tls_health_check(&self) -> ComputeRegionHealthCheckGrpcTlsHealthCheckOutputReference { get(self, "grpc_tls_health_check") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc_health_check(&self) -> ComputeRegionHealthCheckGrpcHealthCheckOutputReference { rt::get(self, "grpc_health_check") }
+	/// The unique identifier number for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn health_check_id(&self) -> Token<Number> { get(self, "health_check_id") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc_tls_health_check(&self) -> ComputeRegionHealthCheckGrpcTlsHealthCheckOutputReference { rt::get(self, "grpc_tls_health_check") }
+	/// A so-far unhealthy instance will be marked healthy after this many consecutive successes.
+	#[inline]
+	pub fn healthy_threshold(&self) -> Token<Number> { get(self, "healthy_threshold") }
 
-    /// The unique identifier number for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn health_check_id(&self) -> rt::Token<rt::Number> { rt::get(self, "health_check_id") }
+	/// A nested object resource.
+	#[inline]
+	pub fn http2_health_check(&self) -> ComputeRegionHealthCheckHttp2HealthCheckOutputReference { get(self, "http2_health_check") }
 
-    /// A so-far unhealthy instance will be marked healthy after this many consecutive successes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn healthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "healthy_threshold") }
+	/// A nested object resource.
+	#[inline]
+	pub fn http_health_check(&self) -> ComputeRegionHealthCheckHttp2HealthCheckOutputReference { get(self, "http_health_check") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http2_health_check(&self) -> ComputeRegionHealthCheckHttp2HealthCheckOutputReference { rt::get(self, "http2_health_check") }
+	/// A nested object resource.
+	#[inline]
+	pub fn https_health_check(&self) -> ComputeRegionHealthCheckHttp2HealthCheckOutputReference { get(self, "https_health_check") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_health_check(&self) -> ComputeRegionHealthCheckHttp2HealthCheckOutputReference { rt::get(self, "http_health_check") }
+	common::get_id!();
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn https_health_check(&self) -> ComputeRegionHealthCheckHttp2HealthCheckOutputReference { rt::get(self, "https_health_check") }
+	/// Configure logging on this health check.
+	#[inline]
+	pub fn log_config(&self) -> ComputeRegionHealthCheckLogConfigOutputReference { get(self, "log_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
+	common::get_project!();
 
-    /// Configure logging on this health check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> ComputeRegionHealthCheckLogConfigOutputReference { rt::get(self, "log_config") }
+	/// The Region in which the created health check should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A nested object resource.
+	#[inline]
+	pub fn ssl_health_check(&self) -> ComputeRegionHealthCheckSslHealthCheckOutputReference { get(self, "ssl_health_check") }
 
-    /// The Region in which the created health check should reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// A nested object resource.
+	#[inline]
+	pub fn tcp_health_check(&self) -> ComputeRegionHealthCheckSslHealthCheckOutputReference { get(self, "tcp_health_check") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// How long (in seconds) to wait before claiming failure.
+	#[inline]
+	pub fn timeout_sec(&self) -> Token<Number> { get(self, "timeout_sec") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_health_check(&self) -> ComputeRegionHealthCheckSslHealthCheckOutputReference { rt::get(self, "ssl_health_check") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionHealthCheckTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tcp_health_check(&self) -> ComputeRegionHealthCheckSslHealthCheckOutputReference { rt::get(self, "tcp_health_check") }
+	/// The type of the health check. One of HTTP, HTTP2, HTTPS, TCP, or SSL.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// How long (in seconds) to wait before claiming failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_sec") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionHealthCheckTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type of the health check. One of HTTP, HTTP2, HTTPS, TCP, or SSL.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// A so-far healthy instance will be marked unhealthy after this many consecutive failures.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unhealthy_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "unhealthy_threshold") }
+	/// A so-far healthy instance will be marked unhealthy after this many consecutive failures.
+	#[inline]
+	pub fn unhealthy_threshold(&self) -> Token<Number> { get(self, "unhealthy_threshold") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionHealthCheckConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionHealthCheckConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionHealthCheckConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionHealthCheckConfig<S> {
-    /// How often (in seconds) to send a health check. The default value is 5 seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn check_interval_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "check_interval_sec", value) }
+	/// How often (in seconds) to send a health check. The default value is 5 seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn check_interval_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "check_interval_sec", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc_health_check(self, build: impl Build<ComputeRegionHealthCheckGrpcHealthCheck>) -> Self { nest(self, "grpc_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckGrpcHealthCheck>) -> Self { rt::nest(self, "grpc_health_check", build) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc_tls_health_check(self, build: impl Build<ComputeRegionHealthCheckGrpcTlsHealthCheck>) -> Self { nest(self, "grpc_tls_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc_tls_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckGrpcTlsHealthCheck>) -> Self { rt::nest(self, "grpc_tls_health_check", build) }
+	/// A so-far unhealthy instance will be marked healthy after this many consecutive successes. The default value
+	/// is 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn healthy_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "healthy_threshold", value) }
 
-    /// A so-far unhealthy instance will be marked healthy after this many consecutive successes. The default value
-    /// is 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn healthy_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "healthy_threshold", value) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http2_health_check(self, build: impl Build<ComputeRegionHealthCheckHttp2HealthCheck>) -> Self { nest(self, "http2_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http2_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckHttp2HealthCheck>) -> Self { rt::nest(self, "http2_health_check", build) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_health_check(self, build: impl Build<ComputeRegionHealthCheckHttp2HealthCheck>) -> Self { nest(self, "http_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckHttp2HealthCheck>) -> Self { rt::nest(self, "http_health_check", build) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn https_health_check(self, build: impl Build<ComputeRegionHealthCheckHttp2HealthCheck>) -> Self { nest(self, "https_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn https_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckHttp2HealthCheck>) -> Self { rt::nest(self, "https_health_check", build) }
+	/// Configure logging on this health check.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<ComputeRegionHealthCheckLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// Configure logging on this health check.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<ComputeRegionHealthCheckLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The Region in which the created health check should reside. If it is not provided, the provider region is
+	/// used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The Region in which the created health check should reside. If it is not provided, the provider region is
-    /// used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_health_check(self, build: impl Build<ComputeRegionHealthCheckSslHealthCheck>) -> Self { nest(self, "ssl_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckSslHealthCheck>) -> Self { rt::nest(self, "ssl_health_check", build) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tcp_health_check(self, build: impl Build<ComputeRegionHealthCheckSslHealthCheck>) -> Self { nest(self, "tcp_health_check", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `grpc_health_check`, `grpc_tls_health_check`, `http2_health_check`, `http_health_check`, `https_health_check`, `ssl_health_check`, `tcp_health_check`. Rule: `grpc_health_check` or `grpc_tls_health_check` or `http2_health_check` or `http_health_check` or `https_health_check` or `ssl_health_check` or `tcp_health_check` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tcp_health_check(self, build: impl rt::Build<ComputeRegionHealthCheckSslHealthCheck>) -> Self { rt::nest(self, "tcp_health_check", build) }
+	/// How long (in seconds) to wait before claiming failure. The default value is 5 seconds. It is invalid for
+	/// timeoutSec to have greater value than checkIntervalSec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_sec", value) }
 
-    /// How long (in seconds) to wait before claiming failure. The default value is 5 seconds. It is invalid for
-    /// timeoutSec to have greater value than checkIntervalSec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_sec", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionHealthCheckTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionHealthCheckTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// A so-far healthy instance will be marked unhealthy after this many consecutive failures. The default value
-    /// is 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unhealthy_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "unhealthy_threshold", value) }
+	/// A so-far healthy instance will be marked unhealthy after this many consecutive failures. The default value
+	/// is 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unhealthy_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "unhealthy_threshold", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionHealthCheckTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionHealthCheckTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionHealthCheckTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionHealthCheckTimeoutsOutputReference,
 };
 pub use super::compute_health_check::{
-    ComputeHealthCheckGrpcHealthCheck as ComputeRegionHealthCheckGrpcHealthCheck,
-    ComputeHealthCheckGrpcHealthCheckOutputReference as ComputeRegionHealthCheckGrpcHealthCheckOutputReference,
-    ComputeHealthCheckGrpcHealthCheckPortSpecification as ComputeRegionHealthCheckGrpcHealthCheckPortSpecification,
-    ComputeHealthCheckGrpcTlsHealthCheck as ComputeRegionHealthCheckGrpcTlsHealthCheck,
-    ComputeHealthCheckGrpcTlsHealthCheckOutputReference as ComputeRegionHealthCheckGrpcTlsHealthCheckOutputReference,
-    ComputeHealthCheckGrpcTlsHealthCheckPortSpecification as ComputeRegionHealthCheckGrpcTlsHealthCheckPortSpecification,
-    ComputeHealthCheckHttp2HealthCheck as ComputeRegionHealthCheckHttp2HealthCheck,
-    ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeRegionHealthCheckHttp2HealthCheckOutputReference,
-    ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeRegionHealthCheckHttp2HealthCheckPortSpecification,
-    ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeRegionHealthCheckHttp2HealthCheckProxyHeader,
-    ComputeHealthCheckHttp2HealthCheck as ComputeRegionHealthCheckHttpHealthCheck,
-    ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeRegionHealthCheckHttpHealthCheckOutputReference,
-    ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeRegionHealthCheckHttpHealthCheckPortSpecification,
-    ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeRegionHealthCheckHttpHealthCheckProxyHeader,
-    ComputeHealthCheckHttp2HealthCheck as ComputeRegionHealthCheckHttpsHealthCheck,
-    ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeRegionHealthCheckHttpsHealthCheckOutputReference,
-    ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeRegionHealthCheckHttpsHealthCheckPortSpecification,
-    ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeRegionHealthCheckHttpsHealthCheckProxyHeader,
-    ComputeHealthCheckLogConfig as ComputeRegionHealthCheckLogConfig,
-    ComputeHealthCheckLogConfigOutputReference as ComputeRegionHealthCheckLogConfigOutputReference,
-    ComputeHealthCheckSslHealthCheck as ComputeRegionHealthCheckSslHealthCheck,
-    ComputeHealthCheckSslHealthCheckOutputReference as ComputeRegionHealthCheckSslHealthCheckOutputReference,
-    ComputeHealthCheckSslHealthCheckPortSpecification as ComputeRegionHealthCheckSslHealthCheckPortSpecification,
-    ComputeHealthCheckSslHealthCheckProxyHeader as ComputeRegionHealthCheckSslHealthCheckProxyHeader,
-    ComputeHealthCheckSslHealthCheck as ComputeRegionHealthCheckTcpHealthCheck,
-    ComputeHealthCheckSslHealthCheckOutputReference as ComputeRegionHealthCheckTcpHealthCheckOutputReference,
-    ComputeHealthCheckSslHealthCheckPortSpecification as ComputeRegionHealthCheckTcpHealthCheckPortSpecification,
-    ComputeHealthCheckSslHealthCheckProxyHeader as ComputeRegionHealthCheckTcpHealthCheckProxyHeader,
+	ComputeHealthCheckGrpcHealthCheck as ComputeRegionHealthCheckGrpcHealthCheck,
+	ComputeHealthCheckGrpcHealthCheckOutputReference as ComputeRegionHealthCheckGrpcHealthCheckOutputReference,
+	ComputeHealthCheckGrpcHealthCheckPortSpecification as ComputeRegionHealthCheckGrpcHealthCheckPortSpecification,
+	ComputeHealthCheckGrpcTlsHealthCheck as ComputeRegionHealthCheckGrpcTlsHealthCheck,
+	ComputeHealthCheckGrpcTlsHealthCheckOutputReference as ComputeRegionHealthCheckGrpcTlsHealthCheckOutputReference,
+	ComputeHealthCheckGrpcTlsHealthCheckPortSpecification as ComputeRegionHealthCheckGrpcTlsHealthCheckPortSpecification,
+	ComputeHealthCheckHttp2HealthCheck as ComputeRegionHealthCheckHttp2HealthCheck,
+	ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeRegionHealthCheckHttp2HealthCheckOutputReference,
+	ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeRegionHealthCheckHttp2HealthCheckPortSpecification,
+	ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeRegionHealthCheckHttp2HealthCheckProxyHeader,
+	ComputeHealthCheckHttp2HealthCheck as ComputeRegionHealthCheckHttpHealthCheck,
+	ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeRegionHealthCheckHttpHealthCheckOutputReference,
+	ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeRegionHealthCheckHttpHealthCheckPortSpecification,
+	ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeRegionHealthCheckHttpHealthCheckProxyHeader,
+	ComputeHealthCheckHttp2HealthCheck as ComputeRegionHealthCheckHttpsHealthCheck,
+	ComputeHealthCheckHttp2HealthCheckOutputReference as ComputeRegionHealthCheckHttpsHealthCheckOutputReference,
+	ComputeHealthCheckHttp2HealthCheckPortSpecification as ComputeRegionHealthCheckHttpsHealthCheckPortSpecification,
+	ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeRegionHealthCheckHttpsHealthCheckProxyHeader,
+	ComputeHealthCheckLogConfig as ComputeRegionHealthCheckLogConfig,
+	ComputeHealthCheckLogConfigOutputReference as ComputeRegionHealthCheckLogConfigOutputReference,
+	ComputeHealthCheckSslHealthCheck as ComputeRegionHealthCheckSslHealthCheck,
+	ComputeHealthCheckSslHealthCheckOutputReference as ComputeRegionHealthCheckSslHealthCheckOutputReference,
+	ComputeHealthCheckSslHealthCheckPortSpecification as ComputeRegionHealthCheckSslHealthCheckPortSpecification,
+	ComputeHealthCheckSslHealthCheckProxyHeader as ComputeRegionHealthCheckSslHealthCheckProxyHeader,
+	ComputeHealthCheckSslHealthCheck as ComputeRegionHealthCheckTcpHealthCheck,
+	ComputeHealthCheckSslHealthCheckOutputReference as ComputeRegionHealthCheckTcpHealthCheckOutputReference,
+	ComputeHealthCheckSslHealthCheckPortSpecification as ComputeRegionHealthCheckTcpHealthCheckPortSpecification,
+	ComputeHealthCheckSslHealthCheckProxyHeader as ComputeRegionHealthCheckTcpHealthCheckProxyHeader,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeRegionHealthCheckIdentity,
-    ComputeRouterIdentityOutputReference as ComputeRegionHealthCheckIdentityOutputReference,
+	ComputeRouterIdentity as ComputeRegionHealthCheckIdentity,
+	ComputeRouterIdentityOutputReference as ComputeRegionHealthCheckIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_health_source` resource.
 ///
@@ -16,232 +16,167 @@ use super::super::required;
 pub struct ComputeRegionHealthSource(rt::Node);
 rt::root!(ComputeRegionHealthSource, ComputeRegionHealthSourceConfig, R0 = required::name, R1 = required::region, R2 = required::source_type);
 
-impl rt::Element for ComputeRegionHealthSource {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_health_source";
+impl Element for ComputeRegionHealthSource {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_health_source";
 }
 
 impl rt::Identified for ComputeRegionHealthSource {
-    type Identity = ComputeRegionHealthSourceIdentity;
+	type Identity = ComputeRegionHealthSourceIdentity;
 }
 
 impl ComputeRegionHealthSource {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::optional("health_aggregation_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("region"),
-        rt::computed("self_link_with_id"),
-        rt::required("source_type").rules(&[rt::Rule::Values(ComputeRegionHealthSourceSourceType::VALUES)]),
-        rt::optional("sources").list(),
-        rt::optional("timeouts").block::<ComputeRegionHealthSourceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		optional("health_aggregation_policy"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		required("region"),
+		computed("self_link_with_id"),
+		required("source_type").rules(&[rt::Rule::Values(ComputeRegionHealthSourceSourceType::VALUES)]),
+		optional("sources").list(),
+		optional("timeouts").block::<ComputeRegionHealthSourceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionHealthSourceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionHealthSourceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_fingerprint!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// URL to the 'HealthAggregationPolicy' resource.
+	#[inline]
+	pub fn health_aggregation_policy(&self) -> Token<String> { get(self, "health_aggregation_policy") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get2_name!();
+	common::get_project!();
 
-    /// URL to the 'HealthAggregationPolicy' resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn health_aggregation_policy(&self) -> rt::Token<String> { rt::get(self, "health_aggregation_policy") }
+	/// URL of the region where the health source resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Server-defined URL with id for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link_with_id(&self) -> Token<String> { get(self, "self_link_with_id") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Specifies the type of the 'HealthSource'.
+	#[inline]
+	pub fn source_type(&self) -> Token<String> { get(self, "source_type") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// URLs to the source resources.
+	#[inline]
+	pub fn sources(&self) -> List<Token<String>> { get(self, "sources") }
 
-    /// URL of the region where the health source resides.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Server-defined URL with id for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// Specifies the type of the 'HealthSource'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_type(&self) -> rt::Token<String> { rt::get(self, "source_type") }
-
-    /// URLs to the source resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "sources") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionHealthSourceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionHealthSourceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRegionHealthSourceConfig<(R0, R1, R2)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionHealthSourceConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionHealthSourceConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// URL of the region where the health source resides.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionHealthSourceConfig<(R0, rt::Given, R2)> { rt::set(self, "region", value) }
+	/// URL of the region where the health source resides.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> ComputeRegionHealthSourceConfig<(R0, rt::Given, R2)> { set(self, "region", value) }
 
-    /// Specifies the type of the 'HealthSource'. The only allowed value is 'BACKEND_SERVICE'. Must be specified
-    /// when the 'HealthSource' is created, and cannot be mutated. Possible values: \["BACKEND_SERVICE"\]
-    ///
-    /// Takes a [`ComputeRegionHealthSourceSourceType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionHealthSourceConfig<(R0, R1, rt::Given)> { rt::set(self, "source_type", value) }
+	/// Specifies the type of the 'HealthSource'. The only allowed value is 'BACKEND_SERVICE'. Must be specified
+	/// when the 'HealthSource' is created, and cannot be mutated. Possible values: \["BACKEND_SERVICE"\]
+	///
+	/// Takes a [`ComputeRegionHealthSourceSourceType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_type(self, value: impl Arg<Token<String>>) -> ComputeRegionHealthSourceConfig<(R0, R1, rt::Given)> { set(self, "source_type", value) }
 }
 
 impl<S> ComputeRegionHealthSourceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// URL to the 'HealthAggregationPolicy' resource. Must be set. Must be regional and in the same region as the 'HealthSource'.
+	/// Can be mutated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn health_aggregation_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "health_aggregation_policy", value) }
 
-    /// URL to the 'HealthAggregationPolicy' resource. Must be set. Must be regional and in the same region as the 'HealthSource'.
-    /// Can be mutated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn health_aggregation_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "health_aggregation_policy", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// URLs to the source resources. Must be size 1. Must be a 'BackendService' if the 'sourceType' is 'BACKEND_SERVICE'.
+	/// The 'BackendService' must have load balancing scheme 'INTERNAL' or 'INTERNAL_MANAGED' and must be regional
+	/// and in the same region as the 'HealthSource' (cross-region deployment for 'INTERNAL_MANAGED' is not
+	/// supported). The 'BackendService' may use only IGs, MIGs, or NEGs of type 'GCE_VM_IP' or 'GCE_VM_IP_PORT'.
+	/// The 'BackendService' may not use 'haPolicy'. Can be mutated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "sources", value) }
 
-    /// URLs to the source resources. Must be size 1. Must be a 'BackendService' if the 'sourceType' is 'BACKEND_SERVICE'.
-    /// The 'BackendService' must have load balancing scheme 'INTERNAL' or 'INTERNAL_MANAGED' and must be regional
-    /// and in the same region as the 'HealthSource' (cross-region deployment for 'INTERNAL_MANAGED' is not
-    /// supported). The 'BackendService' may use only IGs, MIGs, or NEGs of type 'GCE_VM_IP' or 'GCE_VM_IP_PORT'.
-    /// The 'BackendService' may not use 'haPolicy'. Can be mutated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "sources", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionHealthSourceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionHealthSourceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `source_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionHealthSourceSourceType {
-    /// `BACKEND_SERVICE`
-    BackendService,
+	/// `BACKEND_SERVICE`
+	BackendService,
 }
 rt::values!(ComputeRegionHealthSourceSourceType, ["BACKEND_SERVICE"]);
 
 rt::shape!(ComputeRegionHealthSourceIdentityOutputReference, ComputeRegionHealthSourceIdentity, R0 = required::name, R1 = required::region);
 
 impl<R0, R1> ComputeRegionHealthSourceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionHealthSourceIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionHealthSourceIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionHealthSourceIdentity<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> ComputeRegionHealthSourceIdentity<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> ComputeRegionHealthSourceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ComputeRegionHealthSourceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), required("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionHealthSourceTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionHealthSourceTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionHealthSourceTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionHealthSourceTimeoutsOutputReference,
 };

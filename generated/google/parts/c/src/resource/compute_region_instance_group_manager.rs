@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_instance_group_manager` resource.
 ///
@@ -16,498 +16,426 @@ use super::super::required;
 pub struct ComputeRegionInstanceGroupManager(rt::Node);
 rt::root!(ComputeRegionInstanceGroupManager, ComputeRegionInstanceGroupManagerConfig, R0 = required::base_instance_name, R1 = required::name, R2 = required::version);
 
-impl rt::Element for ComputeRegionInstanceGroupManager {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_instance_group_manager";
+impl Element for ComputeRegionInstanceGroupManager {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_instance_group_manager";
 }
 
 impl ComputeRegionInstanceGroupManager {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_instances_config").list().block::<ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference>().items(0, 1),
-        rt::optional("auto_healing_policies").list().block::<ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference>().items(0, 1),
-        rt::required("base_instance_name"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("distribution_policy_target_shape"),
-        rt::optional("distribution_policy_zones").set(),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::optional("instance_flexibility_policy").list().block::<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference>().items(0, 1),
-        rt::computed("instance_group"),
-        rt::computed("instance_group_manager_id"),
-        rt::optional("instance_lifecycle_policy").list().block::<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("force_update_on_repair", &[rt::Rule::Values(&["NO", "YES"])]), ]),
-        rt::optional("list_managed_instances_results").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerListManagedInstancesResults::VALUES), ]),
-        rt::required("name"),
-        rt::optional("named_port").set().block::<ComputeRegionInstanceGroupManagerNamedPortOutputReference>(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("resource_policies").list().block::<ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::optional("standby_policy").list().block::<ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference>().items(0, 1),
-        rt::optional("stateful_disk").set().block::<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference>(),
-        rt::optional("stateful_external_ip").list().block::<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>(),
-        rt::optional("stateful_internal_ip").list().block::<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>(),
-        rt::computed("status").list().object::<ComputeRegionInstanceGroupManagerStatusOutputReference>(),
-        rt::optional("target_pools").set(),
-        rt::optional("target_size"),
-        rt::optional("target_size_policy").list().block::<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference>(),
-        rt::optional("target_stopped_size"),
-        rt::optional("target_suspended_size"),
-        rt::optional("timeouts").block::<ComputeRegionInstanceGroupManagerTimeoutsOutputReference>(),
-        rt::optional("update_policy").list().block::<ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference>().items(0, 1),
-        rt::required("version").list().block::<ComputeRegionInstanceGroupManagerVersionOutputReference>().items(1, 0).rules(&[ rt::Rule::Within("target_size", &[rt::Rule::Within("percent", &[rt::Rule::Range(0.0, 100.0)])]), ]),
-        rt::optional("wait_for_instances"),
-        rt::optional("wait_for_instances_status").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerWaitForInstancesStatus::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_instances_config").list().block::<ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference>().items(0, 1),
+		optional("auto_healing_policies").list().block::<ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference>().items(0, 1),
+		required("base_instance_name"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("distribution_policy_target_shape"),
+		optional("distribution_policy_zones").set(),
+		computed("fingerprint"),
+		computed("id"),
+		optional("instance_flexibility_policy").list().block::<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference>().items(0, 1),
+		computed("instance_group"),
+		computed("instance_group_manager_id"),
+		optional("instance_lifecycle_policy").list().block::<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference>().items(0, 1).rules(&[rt::Rule::Within("force_update_on_repair", &[rt::Rule::Values(&["NO", "YES"])])]),
+		optional("list_managed_instances_results").rules(&[rt::Rule::Values(ComputeRegionInstanceGroupManagerListManagedInstancesResults::VALUES)]),
+		required("name"),
+		optional("named_port").set().block::<ComputeRegionInstanceGroupManagerNamedPortOutputReference>(),
+		optional("project"),
+		optional("region"),
+		optional("resource_policies").list().block::<ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference>().items(0, 1),
+		computed("self_link"),
+		optional("standby_policy").list().block::<ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference>().items(0, 1),
+		optional("stateful_disk").set().block::<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference>(),
+		optional("stateful_external_ip").list().block::<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>(),
+		optional("stateful_internal_ip").list().block::<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>(),
+		computed("status").list().object::<ComputeRegionInstanceGroupManagerStatusOutputReference>(),
+		optional("target_pools").set(),
+		optional("target_size"),
+		optional("target_size_policy").list().block::<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference>(),
+		optional("target_stopped_size"),
+		optional("target_suspended_size"),
+		optional("timeouts").block::<ComputeRegionInstanceGroupManagerTimeoutsOutputReference>(),
+		optional("update_policy").list().block::<ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference>().items(0, 1),
+		required("version").list().block::<ComputeRegionInstanceGroupManagerVersionOutputReference>().items(1, 0).rules(&[rt::Rule::Within("target_size", &[rt::Rule::Within("percent", &[rt::Rule::Range(0.0, 100.0)])])]),
+		optional("wait_for_instances"),
+		optional("wait_for_instances_status").rules(&[rt::Rule::Values(ComputeRegionInstanceGroupManagerWaitForInstancesStatus::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionInstanceGroupManagerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionInstanceGroupManagerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies configuration that overrides the instance template configuration for the group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_instances_config(&self) -> ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference { rt::get(self, "all_instances_config") }
+	/// Specifies configuration that overrides the instance template configuration for the group.
+	#[inline]
+	pub fn all_instances_config(&self) -> ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference { get(self, "all_instances_config") }
 
-    /// The autohealing policies for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_healing_policies(&self) -> ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference { rt::get(self, "auto_healing_policies") }
+	/// The autohealing policies for this managed instance group.
+	#[inline]
+	pub fn auto_healing_policies(&self) -> ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference { get(self, "auto_healing_policies") }
 
-    /// The base instance name to use for instances in this group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn base_instance_name(&self) -> rt::Token<String> { rt::get(self, "base_instance_name") }
+	/// The base instance name to use for instances in this group.
+	#[inline]
+	pub fn base_instance_name(&self) -> Token<String> { get(self, "base_instance_name") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// An optional textual description of the instance group manager.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An optional textual description of the instance group manager.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The shape to which the group converges either proactively or on resize events (depending on the value set in
+	/// updatePolicy.instanceRedistributionType).
+	#[inline]
+	pub fn distribution_policy_target_shape(&self) -> Token<String> { get(self, "distribution_policy_target_shape") }
 
-    /// The shape to which the group converges either proactively or on resize events (depending on the value set in
-    /// updatePolicy.instanceRedistributionType).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn distribution_policy_target_shape(&self) -> rt::Token<String> { rt::get(self, "distribution_policy_target_shape") }
+	/// The distribution policy for this managed instance group.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn distribution_policy_zones(&self) -> List<Token<String>> { get(self, "distribution_policy_zones") }
 
-    /// The distribution policy for this managed instance group.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn distribution_policy_zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "distribution_policy_zones") }
+	/// The fingerprint of the instance group manager.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// The fingerprint of the instance group manager.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The flexibility policy for this managed instance group.
+	#[inline]
+	pub fn instance_flexibility_policy(&self) -> ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference { get(self, "instance_flexibility_policy") }
 
-    /// The flexibility policy for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_flexibility_policy(&self) -> ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference { rt::get(self, "instance_flexibility_policy") }
+	/// The full URL of the instance group created by the manager.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_group(&self) -> Token<String> { get(self, "instance_group") }
 
-    /// The full URL of the instance group created by the manager.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_group(&self) -> rt::Token<String> { rt::get(self, "instance_group") }
+	/// The unique identifier number for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_group_manager_id(&self) -> Token<Number> { get(self, "instance_group_manager_id") }
 
-    /// The unique identifier number for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_group_manager_id(&self) -> rt::Token<rt::Number> { rt::get(self, "instance_group_manager_id") }
+	/// The instance lifecycle policy for this managed instance group.
+	#[inline]
+	pub fn instance_lifecycle_policy(&self) -> ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference { get(self, "instance_lifecycle_policy") }
 
-    /// The instance lifecycle policy for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_lifecycle_policy(&self) -> ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference { rt::get(self, "instance_lifecycle_policy") }
+	/// Pagination behavior of the listManagedInstances API method for this managed instance group.
+	#[inline]
+	pub fn list_managed_instances_results(&self) -> Token<String> { get(self, "list_managed_instances_results") }
 
-    /// Pagination behavior of the listManagedInstances API method for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn list_managed_instances_results(&self) -> rt::Token<String> { rt::get(self, "list_managed_instances_results") }
+	/// The name of the instance group manager.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the instance group manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The named port configuration.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn named_port(&self) -> List<ComputeRegionInstanceGroupManagerNamedPortOutputReference> { get(self, "named_port") }
 
-    /// The named port configuration.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn named_port(&self) -> rt::List<ComputeRegionInstanceGroupManagerNamedPortOutputReference> { rt::get(self, "named_port") }
+	common::get2_project!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region where the managed instance group resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region where the managed instance group resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Resource policies for this managed instance group.
+	#[inline]
+	pub fn resource_policies(&self) -> ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference { get(self, "resource_policies") }
 
-    /// Resource policies for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_policies(&self) -> ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference { rt::get(self, "resource_policies") }
+	/// The URL of the created resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The URL of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Standby policy for stopped and suspended instances.
+	#[inline]
+	pub fn standby_policy(&self) -> ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference { get(self, "standby_policy") }
 
-    /// Standby policy for stopped and suspended instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn standby_policy(&self) -> ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference { rt::get(self, "standby_policy") }
+	/// Disks created on the instances that will be preserved on instance delete, update, etc.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn stateful_disk(&self) -> List<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference> { get(self, "stateful_disk") }
 
-    /// Disks created on the instances that will be preserved on instance delete, update, etc.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn stateful_disk(&self) -> rt::List<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference> { rt::get(self, "stateful_disk") }
+	/// External IPs considered stateful by the instance group.
+	#[inline]
+	pub fn stateful_external_ip(&self) -> List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference> { get(self, "stateful_external_ip") }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stateful_external_ip(&self) -> rt::List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference> { rt::get(self, "stateful_external_ip") }
+	/// External IPs considered stateful by the instance group.
+	#[inline]
+	pub fn stateful_internal_ip(&self) -> List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference> { get(self, "stateful_internal_ip") }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stateful_internal_ip(&self) -> rt::List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference> { rt::get(self, "stateful_internal_ip") }
+	/// The status of this managed instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ComputeRegionInstanceGroupManagerStatusOutputReference> { get(self, "status") }
 
-    /// The status of this managed instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ComputeRegionInstanceGroupManagerStatusOutputReference> { rt::get(self, "status") }
+	/// The full URL of all target pools to which new instances in the group are added.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn target_pools(&self) -> List<Token<String>> { get(self, "target_pools") }
 
-    /// The full URL of all target pools to which new instances in the group are added.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn target_pools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_pools") }
+	/// The target number of running instances for this managed instance group.
+	#[inline]
+	pub fn target_size(&self) -> Token<Number> { get(self, "target_size") }
 
-    /// The target number of running instances for this managed instance group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_size") }
+	/// The policy that specifies how the MIG creates its VMs to achieve the target size.
+	#[inline]
+	pub fn target_size_policy(&self) -> List<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference> { get(self, "target_size_policy") }
 
-    /// The policy that specifies how the MIG creates its VMs to achieve the target size.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn target_size_policy(&self) -> rt::List<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference> { rt::get(self, "target_size_policy") }
+	/// The target number of stopped instances for this managed instance group.
+	#[inline]
+	pub fn target_stopped_size(&self) -> Token<Number> { get(self, "target_stopped_size") }
 
-    /// The target number of stopped instances for this managed instance group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_stopped_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_stopped_size") }
+	/// The target number of suspended instances for this managed instance group.
+	#[inline]
+	pub fn target_suspended_size(&self) -> Token<Number> { get(self, "target_suspended_size") }
 
-    /// The target number of suspended instances for this managed instance group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_suspended_size(&self) -> rt::Token<rt::Number> { rt::get(self, "target_suspended_size") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionInstanceGroupManagerTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionInstanceGroupManagerTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The update policy for this managed instance group.
+	#[inline]
+	pub fn update_policy(&self) -> ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference { get(self, "update_policy") }
 
-    /// The update policy for this managed instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn update_policy(&self) -> ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference { rt::get(self, "update_policy") }
+	/// Application versions managed by this instance group.
+	#[inline]
+	pub fn version(&self) -> List<ComputeRegionInstanceGroupManagerVersionOutputReference> { get(self, "version") }
 
-    /// Application versions managed by this instance group.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn version(&self) -> rt::List<ComputeRegionInstanceGroupManagerVersionOutputReference> { rt::get(self, "version") }
+	/// Whether to wait for all instances to be created/updated before returning.
+	#[inline]
+	pub fn wait_for_instances(&self) -> Token<bool> { get(self, "wait_for_instances") }
 
-    /// Whether to wait for all instances to be created/updated before returning.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_instances(&self) -> rt::Token<bool> { rt::get(self, "wait_for_instances") }
-
-    /// When used with wait_for_instances specifies the status to wait for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_instances_status(&self) -> rt::Token<String> { rt::get(self, "wait_for_instances_status") }
+	/// When used with wait_for_instances specifies the status to wait for.
+	#[inline]
+	pub fn wait_for_instances_status(&self) -> Token<String> { get(self, "wait_for_instances_status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRegionInstanceGroupManagerConfig<(R0, R1, R2)> {
-    /// The base instance name to use for instances in this group. The value must be a valid RFC1035 name. Supported
-    /// characters are lowercase letters, numbers, and hyphens (-). Instances are named by appending a hyphen and a
-    /// random four-character string to the base instance name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn base_instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionInstanceGroupManagerConfig<(rt::Given, R1, R2)> { rt::set(self, "base_instance_name", value) }
+	/// The base instance name to use for instances in this group. The value must be a valid RFC1035 name. Supported
+	/// characters are lowercase letters, numbers, and hyphens (-). Instances are named by appending a hyphen and a
+	/// random four-character string to the base instance name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn base_instance_name(self, value: impl Arg<Token<String>>) -> ComputeRegionInstanceGroupManagerConfig<(rt::Given, R1, R2)> { set(self, "base_instance_name", value) }
 
-    /// The name of the instance group manager. Must be 1-63 characters long and comply with RFC1035. Supported
-    /// characters include lowercase letters, numbers, and hyphens.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionInstanceGroupManagerConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the instance group manager. Must be 1-63 characters long and comply with RFC1035. Supported
+	/// characters include lowercase letters, numbers, and hyphens.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionInstanceGroupManagerConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Application versions managed by this instance group. Each version deals with a specific instance template,
-    /// allowing canary release scenarios.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn version(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerVersion>) -> ComputeRegionInstanceGroupManagerConfig<(R0, R1, rt::Given)> { rt::nest(self, "version", build) }
+	/// Application versions managed by this instance group. Each version deals with a specific instance template,
+	/// allowing canary release scenarios.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn version(self, build: impl Build<ComputeRegionInstanceGroupManagerVersion>) -> ComputeRegionInstanceGroupManagerConfig<(R0, R1, rt::Given)> { nest(self, "version", build) }
 
-    /// Adds one `version` for each of `items`.
-    #[track_caller]
-    pub fn version_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerVersion, I>) -> ComputeRegionInstanceGroupManagerConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "version", items, build) }
+	/// Adds one `version` for each of `items`.
+	#[track_caller]
+	pub fn version_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerVersion, I>) -> ComputeRegionInstanceGroupManagerConfig<(R0, R1, rt::Given)> { nest_each(self, "version", items, build) }
 }
 
 impl<S> ComputeRegionInstanceGroupManagerConfig<S> {
-    /// Specifies configuration that overrides the instance template configuration for the group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_instances_config(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerAllInstancesConfig>) -> Self { rt::nest(self, "all_instances_config", build) }
+	/// Specifies configuration that overrides the instance template configuration for the group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_instances_config(self, build: impl Build<ComputeRegionInstanceGroupManagerAllInstancesConfig>) -> Self { nest(self, "all_instances_config", build) }
 
-    /// The autohealing policies for this managed instance group. You can specify only one value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_healing_policies(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerAutoHealingPolicies>) -> Self { rt::nest(self, "auto_healing_policies", build) }
+	/// The autohealing policies for this managed instance group. You can specify only one value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_healing_policies(self, build: impl Build<ComputeRegionInstanceGroupManagerAutoHealingPolicies>) -> Self { nest(self, "auto_healing_policies", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional textual description of the instance group manager.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional textual description of the instance group manager.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The shape to which the group converges either proactively or on resize events (depending on the value set in
-    /// updatePolicy.instanceRedistributionType).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn distribution_policy_target_shape(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "distribution_policy_target_shape", value) }
+	/// The shape to which the group converges either proactively or on resize events (depending on the value set in
+	/// updatePolicy.instanceRedistributionType).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn distribution_policy_target_shape(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "distribution_policy_target_shape", value) }
 
-    /// The distribution policy for this managed instance group. You can specify one or more values.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn distribution_policy_zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "distribution_policy_zones", value) }
+	/// The distribution policy for this managed instance group. You can specify one or more values.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn distribution_policy_zones(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "distribution_policy_zones", value) }
 
-    /// The flexibility policy for this managed instance group. Instance flexibility allowing MIG to create VMs from
-    /// multiple types of machines. Instance flexibility configuration on MIG overrides instance template
-    /// configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_flexibility_policy(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicy>) -> Self { rt::nest(self, "instance_flexibility_policy", build) }
+	/// The flexibility policy for this managed instance group. Instance flexibility allowing MIG to create VMs from
+	/// multiple types of machines. Instance flexibility configuration on MIG overrides instance template
+	/// configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_flexibility_policy(self, build: impl Build<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicy>) -> Self { nest(self, "instance_flexibility_policy", build) }
 
-    /// The instance lifecycle policy for this managed instance group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_lifecycle_policy(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicy>) -> Self { rt::nest(self, "instance_lifecycle_policy", build) }
+	/// The instance lifecycle policy for this managed instance group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_lifecycle_policy(self, build: impl Build<ComputeRegionInstanceGroupManagerInstanceLifecyclePolicy>) -> Self { nest(self, "instance_lifecycle_policy", build) }
 
-    /// Pagination behavior of the listManagedInstances API method for this managed instance group. Valid values
-    /// are: "PAGELESS", "PAGINATED". If PAGELESS (default), Pagination is disabled for the group's
-    /// listManagedInstances API method. maxResults and pageToken query parameters are ignored and all instances are
-    /// returned in a single response. If PAGINATED, pagination is enabled, maxResults and pageToken query
-    /// parameters are respected.
-    ///
-    /// Takes a [`ComputeRegionInstanceGroupManagerListManagedInstancesResults`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn list_managed_instances_results(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "list_managed_instances_results", value) }
+	/// Pagination behavior of the listManagedInstances API method for this managed instance group. Valid values
+	/// are: "PAGELESS", "PAGINATED". If PAGELESS (default), Pagination is disabled for the group's
+	/// listManagedInstances API method. maxResults and pageToken query parameters are ignored and all instances are
+	/// returned in a single response. If PAGINATED, pagination is enabled, maxResults and pageToken query
+	/// parameters are respected.
+	///
+	/// Takes a [`ComputeRegionInstanceGroupManagerListManagedInstancesResults`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn list_managed_instances_results(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "list_managed_instances_results", value) }
 
-    /// The named port configuration.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn named_port(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerNamedPort>) -> Self { rt::nest(self, "named_port", build) }
+	/// The named port configuration.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn named_port(self, build: impl Build<ComputeRegionInstanceGroupManagerNamedPort>) -> Self { nest(self, "named_port", build) }
 
-    /// Adds one `named_port` for each of `items`.
-    #[track_caller]
-    pub fn named_port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerNamedPort, I>) -> Self { rt::nest_each(self, "named_port", items, build) }
+	/// Adds one `named_port` for each of `items`.
+	#[track_caller]
+	pub fn named_port_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerNamedPort, I>) -> Self { nest_each(self, "named_port", items, build) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set3_project!();
 
-    /// The region where the managed instance group resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region where the managed instance group resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Resource policies for this managed instance group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_policies(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerResourcePolicies>) -> Self { rt::nest(self, "resource_policies", build) }
+	/// Resource policies for this managed instance group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_policies(self, build: impl Build<ComputeRegionInstanceGroupManagerResourcePolicies>) -> Self { nest(self, "resource_policies", build) }
 
-    /// Standby policy for stopped and suspended instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn standby_policy(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerStandbyPolicy>) -> Self { rt::nest(self, "standby_policy", build) }
+	/// Standby policy for stopped and suspended instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn standby_policy(self, build: impl Build<ComputeRegionInstanceGroupManagerStandbyPolicy>) -> Self { nest(self, "standby_policy", build) }
 
-    /// Disks created on the instances that will be preserved on instance delete, update, etc. Structure is
-    /// documented below. For more information see the official documentation. Proactive cross zone instance
-    /// redistribution must be disabled before you can update stateful disks on existing instance group managers.
-    /// This can be controlled via the update_policy.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn stateful_disk(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerStatefulDisk>) -> Self { rt::nest(self, "stateful_disk", build) }
+	/// Disks created on the instances that will be preserved on instance delete, update, etc. Structure is
+	/// documented below. For more information see the official documentation. Proactive cross zone instance
+	/// redistribution must be disabled before you can update stateful disks on existing instance group managers.
+	/// This can be controlled via the update_policy.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn stateful_disk(self, build: impl Build<ComputeRegionInstanceGroupManagerStatefulDisk>) -> Self { nest(self, "stateful_disk", build) }
 
-    /// Adds one `stateful_disk` for each of `items`.
-    #[track_caller]
-    pub fn stateful_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerStatefulDisk, I>) -> Self { rt::nest_each(self, "stateful_disk", items, build) }
+	/// Adds one `stateful_disk` for each of `items`.
+	#[track_caller]
+	pub fn stateful_disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerStatefulDisk, I>) -> Self { nest_each(self, "stateful_disk", items, build) }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn stateful_external_ip(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerStatefulExternalIp>) -> Self { rt::nest(self, "stateful_external_ip", build) }
+	/// External IPs considered stateful by the instance group.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn stateful_external_ip(self, build: impl Build<ComputeRegionInstanceGroupManagerStatefulExternalIp>) -> Self { nest(self, "stateful_external_ip", build) }
 
-    /// Adds one `stateful_external_ip` for each of `items`.
-    #[track_caller]
-    pub fn stateful_external_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerStatefulExternalIp, I>) -> Self { rt::nest_each(self, "stateful_external_ip", items, build) }
+	/// Adds one `stateful_external_ip` for each of `items`.
+	#[track_caller]
+	pub fn stateful_external_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerStatefulExternalIp, I>) -> Self { nest_each(self, "stateful_external_ip", items, build) }
 
-    /// External IPs considered stateful by the instance group.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn stateful_internal_ip(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerStatefulExternalIp>) -> Self { rt::nest(self, "stateful_internal_ip", build) }
+	/// External IPs considered stateful by the instance group.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn stateful_internal_ip(self, build: impl Build<ComputeRegionInstanceGroupManagerStatefulExternalIp>) -> Self { nest(self, "stateful_internal_ip", build) }
 
-    /// Adds one `stateful_internal_ip` for each of `items`.
-    #[track_caller]
-    pub fn stateful_internal_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerStatefulExternalIp, I>) -> Self { rt::nest_each(self, "stateful_internal_ip", items, build) }
+	/// Adds one `stateful_internal_ip` for each of `items`.
+	#[track_caller]
+	pub fn stateful_internal_ip_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerStatefulExternalIp, I>) -> Self { nest_each(self, "stateful_internal_ip", items, build) }
 
-    /// The full URL of all target pools to which new instances in the group are added. Updating the target pools
-    /// attribute does not affect existing instances.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn target_pools(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_pools", value) }
+	/// The full URL of all target pools to which new instances in the group are added. Updating the target pools
+	/// attribute does not affect existing instances.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn target_pools(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_pools", value) }
 
-    /// The target number of running instances for this managed instance group. This value should always be
-    /// explicitly set unless this resource is attached to an autoscaler, in which case it should never be set.
-    /// Defaults to 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_size", value) }
+	/// The target number of running instances for this managed instance group. This value should always be
+	/// explicitly set unless this resource is attached to an autoscaler, in which case it should never be set.
+	/// Defaults to 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_size", value) }
 
-    /// The policy that specifies how the MIG creates its VMs to achieve the target size.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn target_size_policy(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerTargetSizePolicy>) -> Self { rt::nest(self, "target_size_policy", build) }
+	/// The policy that specifies how the MIG creates its VMs to achieve the target size.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn target_size_policy(self, build: impl Build<ComputeRegionInstanceGroupManagerTargetSizePolicy>) -> Self { nest(self, "target_size_policy", build) }
 
-    /// Adds one `target_size_policy` for each of `items`.
-    #[track_caller]
-    pub fn target_size_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerTargetSizePolicy, I>) -> Self { rt::nest_each(self, "target_size_policy", items, build) }
+	/// Adds one `target_size_policy` for each of `items`.
+	#[track_caller]
+	pub fn target_size_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerTargetSizePolicy, I>) -> Self { nest_each(self, "target_size_policy", items, build) }
 
-    /// The target number of stopped instances for this managed instance group.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_stopped_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_stopped_size", value) }
+	/// The target number of stopped instances for this managed instance group.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_stopped_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_stopped_size", value) }
 
-    /// The target number of suspended instances for this managed instance group.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_suspended_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_suspended_size", value) }
+	/// The target number of suspended instances for this managed instance group.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_suspended_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_suspended_size", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionInstanceGroupManagerTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The update policy for this managed instance group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn update_policy(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerUpdatePolicy>) -> Self { rt::nest(self, "update_policy", build) }
+	/// The update policy for this managed instance group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn update_policy(self, build: impl Build<ComputeRegionInstanceGroupManagerUpdatePolicy>) -> Self { nest(self, "update_policy", build) }
 
-    /// Whether to wait for all instances to be created/updated before returning. Note that if this is set to true
-    /// and the operation does not succeed, Terraform will continue trying until it times out.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_instances(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_instances", value) }
+	/// Whether to wait for all instances to be created/updated before returning. Note that if this is set to true
+	/// and the operation does not succeed, Terraform will continue trying until it times out.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_instances(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_instances", value) }
 
-    /// When used with wait_for_instances specifies the status to wait for. When STABLE is specified this resource
-    /// will wait until the instances are stable before returning. When UPDATED is set, it will wait for the version
-    /// target to be reached and any per instance configs to be effective and all instances configs to be effective
-    /// as well as all instances to be stable before returning.
-    ///
-    /// Takes a [`ComputeRegionInstanceGroupManagerWaitForInstancesStatus`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_instances_status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "wait_for_instances_status", value) }
+	/// When used with wait_for_instances specifies the status to wait for. When STABLE is specified this resource
+	/// will wait until the instances are stable before returning. When UPDATED is set, it will wait for the version
+	/// target to be reached and any per instance configs to be effective and all instances configs to be effective
+	/// as well as all instances to be stable before returning.
+	///
+	/// Takes a [`ComputeRegionInstanceGroupManagerWaitForInstancesStatus`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_instances_status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "wait_for_instances_status", value) }
 }
 
 /// The values of `list_managed_instances_results`. Text and tokens fit there too.
@@ -519,200 +447,180 @@ pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerWaitFo
 rt::shape!(ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference, ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicy);
 
 impl<S> ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicy<S> {
-    /// Named instance selections configuring properties that the group will use when creating new VMs.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn instance_selections(self, build: impl rt::Build<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections>) -> Self { rt::nest(self, "instance_selections", build) }
+	/// Named instance selections configuring properties that the group will use when creating new VMs.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn instance_selections(self, build: impl Build<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections>) -> Self { nest(self, "instance_selections", build) }
 
-    /// Adds one `instance_selections` for each of `items`.
-    #[track_caller]
-    pub fn instance_selections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections, I>) -> Self { rt::nest_each(self, "instance_selections", items, build) }
+	/// Adds one `instance_selections` for each of `items`.
+	#[track_caller]
+	pub fn instance_selections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections, I>) -> Self { nest_each(self, "instance_selections", items, build) }
 }
 
 impl ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_selections").set().block::<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("instance_selections").set().block::<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference>()];
 
-    /// Named instance selections configuring properties that the group will use when creating new VMs.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn instance_selections(&self) -> rt::List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference> { rt::get(self, "instance_selections") }
+	/// Named instance selections configuring properties that the group will use when creating new VMs.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn instance_selections(&self) -> List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference> { get(self, "instance_selections") }
 }
 
 rt::shape!(ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference, ComputeRegionInstanceGroupManagerUpdatePolicy, R0 = required::minimal_action, R1 = required::type_);
 
 impl<R0, R1> ComputeRegionInstanceGroupManagerUpdatePolicy<(R0, R1)> {
-    /// Minimal action to be taken on an instance. You can specify either NONE to forbid any actions, REFRESH to
-    /// update without stopping instances, RESTART to restart existing instances or REPLACE to delete and create new
-    /// instances from the target template. If you specify a REFRESH, the Updater will attempt to perform that
-    /// action only. However, if the Updater determines that the minimal action you specify is not enough to perform
-    /// the update, it might perform a more disruptive action.
-    ///
-    /// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn minimal_action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionInstanceGroupManagerUpdatePolicy<(rt::Given, R1)> { rt::set(self, "minimal_action", value) }
+	/// Minimal action to be taken on an instance. You can specify either NONE to forbid any actions, REFRESH to
+	/// update without stopping instances, RESTART to restart existing instances or REPLACE to delete and create new
+	/// instances from the target template. If you specify a REFRESH, the Updater will attempt to perform that
+	/// action only. However, if the Updater determines that the minimal action you specify is not enough to perform
+	/// the update, it might perform a more disruptive action.
+	///
+	/// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn minimal_action(self, value: impl Arg<Token<String>>) -> ComputeRegionInstanceGroupManagerUpdatePolicy<(rt::Given, R1)> { set(self, "minimal_action", value) }
 
-    /// The type of update process. You can specify either PROACTIVE so that the instance group manager proactively
-    /// executes actions in order to bring instances to their target versions or OPPORTUNISTIC so that no action is
-    /// proactively executed but the update will be performed as part of other actions (for example, resizes or
-    /// recreateInstances calls).
-    ///
-    /// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionInstanceGroupManagerUpdatePolicy<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of update process. You can specify either PROACTIVE so that the instance group manager proactively
+	/// executes actions in order to bring instances to their target versions or OPPORTUNISTIC so that no action is
+	/// proactively executed but the update will be performed as part of other actions (for example, resizes or
+	/// recreateInstances calls).
+	///
+	/// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ComputeRegionInstanceGroupManagerUpdatePolicy<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> ComputeRegionInstanceGroupManagerUpdatePolicy<S> {
-    /// The instance redistribution policy for regional managed instance groups. Valid values are: "PROACTIVE", "NONE".
-    /// If PROACTIVE (default), the group attempts to maintain an even distribution of VM instances across zones in
-    /// the region. If NONE, proactive redistribution is disabled.
-    ///
-    /// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_redistribution_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_redistribution_type", value) }
+	/// The instance redistribution policy for regional managed instance groups. Valid values are: "PROACTIVE", "NONE".
+	/// If PROACTIVE (default), the group attempts to maintain an even distribution of VM instances across zones in
+	/// the region. If NONE, proactive redistribution is disabled.
+	///
+	/// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_redistribution_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_redistribution_type", value) }
 
-    /// Specifies a fixed number of VM instances. This must be a positive integer. Conflicts with max_surge_percent.
-    /// Both cannot be 0
-    ///
-    /// Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_surge_fixed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge_fixed", value) }
+	/// Specifies a fixed number of VM instances. This must be a positive integer. Conflicts with max_surge_percent.
+	/// Both cannot be 0
+	///
+	/// Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_surge_fixed(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_surge_fixed", value) }
 
-    /// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%. Conflicts
-    /// with max_surge_fixed.
-    ///
-    /// Takes 0 to 100. Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_surge_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge_percent", value) }
+	/// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%. Conflicts
+	/// with max_surge_fixed.
+	///
+	/// Takes 0 to 100. Rule: at most one of `max_surge_fixed`, `max_surge_percent`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_surge_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_surge_percent", value) }
 
-    /// Specifies a fixed number of VM instances. This must be a positive integer.
-    ///
-    /// Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_unavailable_fixed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_unavailable_fixed", value) }
+	/// Specifies a fixed number of VM instances. This must be a positive integer.
+	///
+	/// Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_unavailable_fixed(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_unavailable_fixed", value) }
 
-    /// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%.
-    ///
-    /// Takes 0 to 100. Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_unavailable_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_unavailable_percent", value) }
+	/// Specifies a percentage of instances between 0 to 100%, inclusive. For example, specify 80 for 80%.
+	///
+	/// Takes 0 to 100. Rule: at most one of `max_unavailable_fixed`, `max_unavailable_percent`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_unavailable_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_unavailable_percent", value) }
 
-    /// Most disruptive action that is allowed to be taken on an instance. You can specify either NONE to forbid any
-    /// actions, REFRESH to allow actions that do not need instance restart, RESTART to allow actions that can be
-    /// applied without instance replacing or REPLACE to allow all possible actions. If the Updater determines that
-    /// the minimal update action needed is more disruptive than most disruptive allowed action you specify it will
-    /// not perform the update at all.
-    ///
-    /// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn most_disruptive_allowed_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "most_disruptive_allowed_action", value) }
+	/// Most disruptive action that is allowed to be taken on an instance. You can specify either NONE to forbid any
+	/// actions, REFRESH to allow actions that do not need instance restart, RESTART to allow actions that can be
+	/// applied without instance replacing or REPLACE to allow all possible actions. If the Updater determines that
+	/// the minimal update action needed is more disruptive than most disruptive allowed action you specify it will
+	/// not perform the update at all.
+	///
+	/// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn most_disruptive_allowed_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "most_disruptive_allowed_action", value) }
 
-    /// The instance replacement method for regional managed instance groups. Valid values are: "RECREATE", "SUBSTITUTE".
-    /// If SUBSTITUTE (default), the group replaces VM instances with new instances that have randomly generated
-    /// names. If RECREATE, instance names are preserved. You must also set max_unavailable_fixed or
-    /// max_unavailable_percent to be greater than 0.
-    ///
-    /// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replacement_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replacement_method", value) }
+	/// The instance replacement method for regional managed instance groups. Valid values are: "RECREATE", "SUBSTITUTE".
+	/// If SUBSTITUTE (default), the group replaces VM instances with new instances that have randomly generated
+	/// names. If RECREATE, instance names are preserved. You must also set max_unavailable_fixed or
+	/// max_unavailable_percent to be greater than 0.
+	///
+	/// Takes a [`ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replacement_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "replacement_method", value) }
 }
 
 impl ComputeRegionInstanceGroupManagerUpdatePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_redistribution_type").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("max_surge_fixed").rules(&[rt::Rule::AtMostOne(&["max_surge_fixed", "max_surge_percent"])]),
-        rt::optional("max_surge_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
-        rt::optional("max_unavailable_fixed").rules(&[ rt::Rule::AtMostOne(&["max_unavailable_fixed", "max_unavailable_percent"]), ]),
-        rt::optional("max_unavailable_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
-        rt::required("minimal_action").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction::VALUES), ]),
-        rt::optional("most_disruptive_allowed_action").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction::VALUES), ]),
-        rt::optional("replacement_method").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("type").rules(&[ rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance_redistribution_type").rules(&[rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("max_surge_fixed").rules(&[rt::Rule::AtMostOne(&["max_surge_fixed", "max_surge_percent"])]),
+		optional("max_surge_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
+		optional("max_unavailable_fixed").rules(&[rt::Rule::AtMostOne(&["max_unavailable_fixed", "max_unavailable_percent"])]),
+		optional("max_unavailable_percent").rules(&[rt::Rule::Range(0.0, 100.0)]),
+		required("minimal_action").rules(&[rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyMinimalAction::VALUES)]),
+		optional("most_disruptive_allowed_action").rules(&[rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyMostDisruptiveAllowedAction::VALUES)]),
+		optional("replacement_method").rules(&[rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyReplacementMethod::VALUES), rt::Rule::MayBeEmpty]),
+		required("type").rules(&[rt::Rule::Values(ComputeRegionInstanceGroupManagerUpdatePolicyType::VALUES)]),
+	];
 
-    /// The instance redistribution policy for regional managed instance groups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_redistribution_type(&self) -> rt::Token<String> { rt::get(self, "instance_redistribution_type") }
+	/// The instance redistribution policy for regional managed instance groups.
+	#[inline]
+	pub fn instance_redistribution_type(&self) -> Token<String> { get(self, "instance_redistribution_type") }
 
-    /// Specifies a fixed number of VM instances.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_surge_fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge_fixed") }
+	/// Specifies a fixed number of VM instances.
+	#[inline]
+	pub fn max_surge_fixed(&self) -> Token<Number> { get(self, "max_surge_fixed") }
 
-    /// Specifies a percentage of instances between 0 to 100%, inclusive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_surge_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge_percent") }
+	/// Specifies a percentage of instances between 0 to 100%, inclusive.
+	#[inline]
+	pub fn max_surge_percent(&self) -> Token<Number> { get(self, "max_surge_percent") }
 
-    /// Specifies a fixed number of VM instances.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_unavailable_fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable_fixed") }
+	/// Specifies a fixed number of VM instances.
+	#[inline]
+	pub fn max_unavailable_fixed(&self) -> Token<Number> { get(self, "max_unavailable_fixed") }
 
-    /// Specifies a percentage of instances between 0 to 100%, inclusive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_unavailable_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable_percent") }
+	/// Specifies a percentage of instances between 0 to 100%, inclusive.
+	#[inline]
+	pub fn max_unavailable_percent(&self) -> Token<Number> { get(self, "max_unavailable_percent") }
 
-    /// Minimal action to be taken on an instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn minimal_action(&self) -> rt::Token<String> { rt::get(self, "minimal_action") }
+	/// Minimal action to be taken on an instance.
+	#[inline]
+	pub fn minimal_action(&self) -> Token<String> { get(self, "minimal_action") }
 
-    /// Most disruptive action that is allowed to be taken on an instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn most_disruptive_allowed_action(&self) -> rt::Token<String> { rt::get(self, "most_disruptive_allowed_action") }
+	/// Most disruptive action that is allowed to be taken on an instance.
+	#[inline]
+	pub fn most_disruptive_allowed_action(&self) -> Token<String> { get(self, "most_disruptive_allowed_action") }
 
-    /// The instance replacement method for regional managed instance groups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replacement_method(&self) -> rt::Token<String> { rt::get(self, "replacement_method") }
+	/// The instance replacement method for regional managed instance groups.
+	#[inline]
+	pub fn replacement_method(&self) -> Token<String> { get(self, "replacement_method") }
 
-    /// The type of update process.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of update process.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `instance_redistribution_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType {
-    /// `NONE`
-    None,
-    /// `PROACTIVE`
-    Proactive,
+	/// `NONE`
+	None,
+	/// `PROACTIVE`
+	Proactive,
 }
 rt::values!(ComputeRegionInstanceGroupManagerUpdatePolicyInstanceRedistributionType, ["NONE", "PROACTIVE"]);
 
@@ -731,111 +639,102 @@ pub use super::compute_instance_group_manager::ComputeInstanceGroupManagerUpdate
 rt::shape!(ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference, ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections, R0 = required::machine_types, R1 = required::name);
 
 impl<R0, R1> ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections<(R0, R1)> {
-    /// Full machine-type names, e.g. "n1-standard-16"
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn machine_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections<(rt::Given, R1)> { rt::set(self, "machine_types", value) }
+	/// Full machine-type names, e.g. "n1-standard-16"
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn machine_types(self, value: impl Arg<List<Token<String>>>) -> ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections<(rt::Given, R1)> { set(self, "machine_types", value) }
 
-    /// Instance selection name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Instance selection name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelections<S> {
-    /// Preference of this instance selection. Lower number means higher preference. MIG will first try to create a
-    /// VM based on the machine-type with lowest rank and fallback to next rank based on availability. Machine types
-    /// and instance selections with the same rank have the same preference.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rank(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rank", value) }
+	/// Preference of this instance selection. Lower number means higher preference. MIG will first try to create a
+	/// VM based on the machine-type with lowest rank and fallback to next rank based on availability. Machine types
+	/// and instance selections with the same rank have the same preference.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rank(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rank", value) }
 }
 
 impl ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("machine_types").set(),
-        rt::required("name"),
-        rt::optional("rank"),
-    ];
+	const TABLE: &[rt::Member] = &[required("machine_types").set(), required("name"), optional("rank")];
 
-    /// Full machine-type names, e.g. "n1-standard-16"
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn machine_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "machine_types") }
+	/// Full machine-type names, e.g. "n1-standard-16"
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn machine_types(&self) -> List<Token<String>> { get(self, "machine_types") }
 
-    /// Instance selection name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Instance selection name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Preference of this instance selection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rank(&self) -> rt::Token<rt::Number> { rt::get(self, "rank") }
+	/// Preference of this instance selection.
+	#[inline]
+	pub fn rank(&self) -> Token<Number> { get(self, "rank") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionInstanceGroupManagerNamedPortList = rt::List<ComputeRegionInstanceGroupManagerNamedPortOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatefulDiskList = rt::List<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatefulExternalIpList = rt::List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatefulInternalIpList = rt::List<ComputeRegionInstanceGroupManagerStatefulInternalIpOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatusList = rt::List<ComputeRegionInstanceGroupManagerStatusOutputReference>;
-pub type ComputeRegionInstanceGroupManagerTargetSizePolicyList = rt::List<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference>;
-pub type ComputeRegionInstanceGroupManagerVersionList = rt::List<ComputeRegionInstanceGroupManagerVersionOutputReference>;
-pub type ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsList = rt::List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatusAllInstancesConfigList = rt::List<ComputeRegionInstanceGroupManagerStatusAllInstancesConfigOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatusStatefulList = rt::List<ComputeRegionInstanceGroupManagerStatusStatefulOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatusVersionTargetList = rt::List<ComputeRegionInstanceGroupManagerStatusVersionTargetOutputReference>;
-pub type ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsList = rt::List<ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference>;
+pub type ComputeRegionInstanceGroupManagerNamedPortList = List<ComputeRegionInstanceGroupManagerNamedPortOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatefulDiskList = List<ComputeRegionInstanceGroupManagerStatefulDiskOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatefulExternalIpList = List<ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatefulInternalIpList = List<ComputeRegionInstanceGroupManagerStatefulInternalIpOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatusList = List<ComputeRegionInstanceGroupManagerStatusOutputReference>;
+pub type ComputeRegionInstanceGroupManagerTargetSizePolicyList = List<ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference>;
+pub type ComputeRegionInstanceGroupManagerVersionList = List<ComputeRegionInstanceGroupManagerVersionOutputReference>;
+pub type ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsList = List<ComputeRegionInstanceGroupManagerInstanceFlexibilityPolicyInstanceSelectionsOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatusAllInstancesConfigList = List<ComputeRegionInstanceGroupManagerStatusAllInstancesConfigOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatusStatefulList = List<ComputeRegionInstanceGroupManagerStatusStatefulOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatusVersionTargetList = List<ComputeRegionInstanceGroupManagerStatusVersionTargetOutputReference>;
+pub type ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsList = List<ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionInstanceGroupManagerTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionInstanceGroupManagerTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionInstanceGroupManagerTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionInstanceGroupManagerTimeoutsOutputReference,
 };
 pub use super::compute_instance_group::{
-    ComputeInstanceGroupNamedPort as ComputeRegionInstanceGroupManagerNamedPort,
-    ComputeInstanceGroupNamedPortOutputReference as ComputeRegionInstanceGroupManagerNamedPortOutputReference,
+	ComputeInstanceGroupNamedPort as ComputeRegionInstanceGroupManagerNamedPort,
+	ComputeInstanceGroupNamedPortOutputReference as ComputeRegionInstanceGroupManagerNamedPortOutputReference,
 };
 pub use super::compute_instance_group_manager::{
-    ComputeInstanceGroupManagerAllInstancesConfig as ComputeRegionInstanceGroupManagerAllInstancesConfig,
-    ComputeInstanceGroupManagerAllInstancesConfigOutputReference as ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference,
-    ComputeInstanceGroupManagerAutoHealingPolicies as ComputeRegionInstanceGroupManagerAutoHealingPolicies,
-    ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference as ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference,
-    ComputeInstanceGroupManagerInstanceLifecyclePolicy as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicy,
-    ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference,
-    ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure,
-    ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair,
-    ComputeInstanceGroupManagerResourcePolicies as ComputeRegionInstanceGroupManagerResourcePolicies,
-    ComputeInstanceGroupManagerResourcePoliciesOutputReference as ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference,
-    ComputeInstanceGroupManagerStandbyPolicy as ComputeRegionInstanceGroupManagerStandbyPolicy,
-    ComputeInstanceGroupManagerStandbyPolicyOutputReference as ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference,
-    ComputeInstanceGroupManagerStandbyPolicyMode as ComputeRegionInstanceGroupManagerStandbyPolicyMode,
-    ComputeInstanceGroupManagerStatefulDisk as ComputeRegionInstanceGroupManagerStatefulDisk,
-    ComputeInstanceGroupManagerStatefulDiskOutputReference as ComputeRegionInstanceGroupManagerStatefulDiskOutputReference,
-    ComputeInstanceGroupManagerStatefulDiskDeleteRule as ComputeRegionInstanceGroupManagerStatefulDiskDeleteRule,
-    ComputeInstanceGroupManagerStatefulExternalIp as ComputeRegionInstanceGroupManagerStatefulExternalIp,
-    ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference,
-    ComputeInstanceGroupManagerStatefulExternalIpDeleteRule as ComputeRegionInstanceGroupManagerStatefulExternalIpDeleteRule,
-    ComputeInstanceGroupManagerStatefulExternalIp as ComputeRegionInstanceGroupManagerStatefulInternalIp,
-    ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeRegionInstanceGroupManagerStatefulInternalIpOutputReference,
-    ComputeInstanceGroupManagerStatefulExternalIpDeleteRule as ComputeRegionInstanceGroupManagerStatefulInternalIpDeleteRule,
-    ComputeInstanceGroupManagerStatusOutputReference as ComputeRegionInstanceGroupManagerStatusOutputReference,
-    ComputeInstanceGroupManagerTargetSizePolicy as ComputeRegionInstanceGroupManagerTargetSizePolicy,
-    ComputeInstanceGroupManagerTargetSizePolicyOutputReference as ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference,
-    ComputeInstanceGroupManagerTargetSizePolicyMode as ComputeRegionInstanceGroupManagerTargetSizePolicyMode,
-    ComputeInstanceGroupManagerVersion as ComputeRegionInstanceGroupManagerVersion,
-    ComputeInstanceGroupManagerVersionOutputReference as ComputeRegionInstanceGroupManagerVersionOutputReference,
-    ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference as ComputeRegionInstanceGroupManagerStatusAllInstancesConfigOutputReference,
-    ComputeInstanceGroupManagerStatusStatefulOutputReference as ComputeRegionInstanceGroupManagerStatusStatefulOutputReference,
-    ComputeInstanceGroupManagerStatusVersionTargetOutputReference as ComputeRegionInstanceGroupManagerStatusVersionTargetOutputReference,
-    ComputeInstanceGroupManagerVersionTargetSize as ComputeRegionInstanceGroupManagerVersionTargetSize,
-    ComputeInstanceGroupManagerVersionTargetSizeOutputReference as ComputeRegionInstanceGroupManagerVersionTargetSizeOutputReference,
-    ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference as ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference,
+	ComputeInstanceGroupManagerAllInstancesConfig as ComputeRegionInstanceGroupManagerAllInstancesConfig,
+	ComputeInstanceGroupManagerAllInstancesConfigOutputReference as ComputeRegionInstanceGroupManagerAllInstancesConfigOutputReference,
+	ComputeInstanceGroupManagerAutoHealingPolicies as ComputeRegionInstanceGroupManagerAutoHealingPolicies,
+	ComputeInstanceGroupManagerAutoHealingPoliciesOutputReference as ComputeRegionInstanceGroupManagerAutoHealingPoliciesOutputReference,
+	ComputeInstanceGroupManagerInstanceLifecyclePolicy as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicy,
+	ComputeInstanceGroupManagerInstanceLifecyclePolicyOutputReference as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyOutputReference,
+	ComputeInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyDefaultActionOnFailure,
+	ComputeInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair as ComputeRegionInstanceGroupManagerInstanceLifecyclePolicyForceUpdateOnRepair,
+	ComputeInstanceGroupManagerResourcePolicies as ComputeRegionInstanceGroupManagerResourcePolicies,
+	ComputeInstanceGroupManagerResourcePoliciesOutputReference as ComputeRegionInstanceGroupManagerResourcePoliciesOutputReference,
+	ComputeInstanceGroupManagerStandbyPolicy as ComputeRegionInstanceGroupManagerStandbyPolicy,
+	ComputeInstanceGroupManagerStandbyPolicyOutputReference as ComputeRegionInstanceGroupManagerStandbyPolicyOutputReference,
+	ComputeInstanceGroupManagerStandbyPolicyMode as ComputeRegionInstanceGroupManagerStandbyPolicyMode,
+	ComputeInstanceGroupManagerStatefulDisk as ComputeRegionInstanceGroupManagerStatefulDisk,
+	ComputeInstanceGroupManagerStatefulDiskOutputReference as ComputeRegionInstanceGroupManagerStatefulDiskOutputReference,
+	ComputeInstanceGroupManagerStatefulDiskDeleteRule as ComputeRegionInstanceGroupManagerStatefulDiskDeleteRule,
+	ComputeInstanceGroupManagerStatefulExternalIp as ComputeRegionInstanceGroupManagerStatefulExternalIp,
+	ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeRegionInstanceGroupManagerStatefulExternalIpOutputReference,
+	ComputeInstanceGroupManagerStatefulExternalIpDeleteRule as ComputeRegionInstanceGroupManagerStatefulExternalIpDeleteRule,
+	ComputeInstanceGroupManagerStatefulExternalIp as ComputeRegionInstanceGroupManagerStatefulInternalIp,
+	ComputeInstanceGroupManagerStatefulExternalIpOutputReference as ComputeRegionInstanceGroupManagerStatefulInternalIpOutputReference,
+	ComputeInstanceGroupManagerStatefulExternalIpDeleteRule as ComputeRegionInstanceGroupManagerStatefulInternalIpDeleteRule,
+	ComputeInstanceGroupManagerStatusOutputReference as ComputeRegionInstanceGroupManagerStatusOutputReference,
+	ComputeInstanceGroupManagerTargetSizePolicy as ComputeRegionInstanceGroupManagerTargetSizePolicy,
+	ComputeInstanceGroupManagerTargetSizePolicyOutputReference as ComputeRegionInstanceGroupManagerTargetSizePolicyOutputReference,
+	ComputeInstanceGroupManagerTargetSizePolicyMode as ComputeRegionInstanceGroupManagerTargetSizePolicyMode,
+	ComputeInstanceGroupManagerVersion as ComputeRegionInstanceGroupManagerVersion,
+	ComputeInstanceGroupManagerVersionOutputReference as ComputeRegionInstanceGroupManagerVersionOutputReference,
+	ComputeInstanceGroupManagerStatusAllInstancesConfigOutputReference as ComputeRegionInstanceGroupManagerStatusAllInstancesConfigOutputReference,
+	ComputeInstanceGroupManagerStatusStatefulOutputReference as ComputeRegionInstanceGroupManagerStatusStatefulOutputReference,
+	ComputeInstanceGroupManagerStatusVersionTargetOutputReference as ComputeRegionInstanceGroupManagerStatusVersionTargetOutputReference,
+	ComputeInstanceGroupManagerVersionTargetSize as ComputeRegionInstanceGroupManagerVersionTargetSize,
+	ComputeInstanceGroupManagerVersionTargetSizeOutputReference as ComputeRegionInstanceGroupManagerVersionTargetSizeOutputReference,
+	ComputeInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference as ComputeRegionInstanceGroupManagerStatusStatefulPerInstanceConfigsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_instance_template` resource.
 ///
@@ -16,553 +16,468 @@ use super::super::required;
 pub struct ComputeRegionInstanceTemplate(rt::Node);
 rt::root!(ComputeRegionInstanceTemplate, ComputeRegionInstanceTemplateConfig, R0 = required::disk, R1 = required::machine_type);
 
-impl rt::Element for ComputeRegionInstanceTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_instance_template";
+impl Element for ComputeRegionInstanceTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_instance_template";
 }
 
 impl ComputeRegionInstanceTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_machine_features").list().block::<ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference>().items(0, 1),
-        rt::optional("can_ip_forward"),
-        rt::optional("confidential_instance_config").list().block::<ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference>().items(0, 1),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("disk").list().block::<ComputeRegionInstanceTemplateDiskOutputReference>().items(1, 0),
-        rt::computed("effective_labels").map(),
-        rt::optional("guest_accelerator").list().block::<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>(),
-        rt::computed("id"),
-        rt::optional("instance_description"),
-        rt::optional("key_revocation_action_type").rules(&[ rt::Rule::Values(ComputeRegionInstanceTemplateKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("labels").map(),
-        rt::required("machine_type"),
-        rt::optional("metadata").map(),
-        rt::computed("metadata_fingerprint"),
-        rt::optional("metadata_startup_script"),
-        rt::optional("min_cpu_platform"),
-        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::AtMostOne(&["name", "name_prefix"]), rt::Rule::Length(1, 0), ]),
-        rt::optional("name_prefix").rules(&[rt::Rule::Length(0, 54)]),
-        rt::optional("network_interface").list().block::<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference>(),
-        rt::optional("network_performance_config").list().block::<ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference>().items(0, 1),
-        rt::computed("numeric_id"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("reservation_affinity").list().block::<ComputeRegionInstanceTemplateReservationAffinityOutputReference>().items(0, 1),
-        rt::optional("resource_manager_tags").map(),
-        rt::optional("resource_policies").list(),
-        rt::optional("scheduling").list().block::<ComputeRegionInstanceTemplateSchedulingOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::optional("service_account").list().block::<ComputeRegionInstanceTemplateServiceAccountOutputReference>().items(0, 1),
-        rt::optional("shielded_instance_config").list().block::<ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("tags").set(),
-        rt::computed("tags_fingerprint"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeRegionInstanceTemplateTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_machine_features").list().block::<ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference>().items(0, 1),
+		optional("can_ip_forward"),
+		optional("confidential_instance_config").list().block::<ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference>().items(0, 1),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("disk").list().block::<ComputeRegionInstanceTemplateDiskOutputReference>().items(1, 0),
+		computed("effective_labels").map(),
+		optional("guest_accelerator").list().block::<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>(),
+		computed("id"),
+		optional("instance_description"),
+		optional("key_revocation_action_type").rules(&[rt::Rule::Values(ComputeRegionInstanceTemplateKeyRevocationActionType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("labels").map(),
+		required("machine_type"),
+		optional("metadata").map(),
+		computed("metadata_fingerprint"),
+		optional("metadata_startup_script"),
+		optional("min_cpu_platform"),
+		optional("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::AtMostOne(&["name", "name_prefix"]), rt::Rule::Length(1, 0)]),
+		optional("name_prefix").rules(&[rt::Rule::Length(0, 54)]),
+		optional("network_interface").list().block::<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference>(),
+		optional("network_performance_config").list().block::<ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference>().items(0, 1),
+		computed("numeric_id"),
+		optional("project"),
+		optional("region"),
+		optional("reservation_affinity").list().block::<ComputeRegionInstanceTemplateReservationAffinityOutputReference>().items(0, 1),
+		optional("resource_manager_tags").map(),
+		optional("resource_policies").list(),
+		optional("scheduling").list().block::<ComputeRegionInstanceTemplateSchedulingOutputReference>().items(0, 1),
+		computed("self_link"),
+		optional("service_account").list().block::<ComputeRegionInstanceTemplateServiceAccountOutputReference>().items(0, 1),
+		optional("shielded_instance_config").list().block::<ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("tags").set(),
+		computed("tags_fingerprint"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeRegionInstanceTemplateTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionInstanceTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionInstanceTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference { rt::get(self, "advanced_machine_features") }
+	/// Controls for advanced machine-related behavior features.
+	#[inline]
+	pub fn advanced_machine_features(&self) -> ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference { get(self, "advanced_machine_features") }
 
-    /// Whether to allow sending and receiving of packets with non-matching source or destination IPs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn can_ip_forward(&self) -> rt::Token<bool> { rt::get(self, "can_ip_forward") }
+	/// Whether to allow sending and receiving of packets with non-matching source or destination IPs.
+	#[inline]
+	pub fn can_ip_forward(&self) -> Token<bool> { get(self, "can_ip_forward") }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference { rt::get(self, "confidential_instance_config") }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference { get(self, "confidential_instance_config") }
 
-    /// The time at which the instance was created in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	/// The time at which the instance was created in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_timestamp(&self) -> Token<String> { get(self, "creation_timestamp") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A brief description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A brief description of this resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Disks to attach to instances created from this template.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn disk(&self) -> rt::List<ComputeRegionInstanceTemplateDiskOutputReference> { rt::get(self, "disk") }
+	/// Disks to attach to instances created from this template.
+	#[inline]
+	pub fn disk(&self) -> List<ComputeRegionInstanceTemplateDiskOutputReference> { get(self, "disk") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_accelerator(&self) -> rt::List<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference> { rt::get(self, "guest_accelerator") }
+	/// List of the type and count of accelerator cards attached to the instance.
+	#[inline]
+	pub fn guest_accelerator(&self) -> List<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference> { get(self, "guest_accelerator") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A description of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_description(&self) -> rt::Token<String> { rt::get(self, "instance_description") }
+	/// A description of the instance.
+	#[inline]
+	pub fn instance_description(&self) -> Token<String> { get(self, "instance_description") }
 
-    /// Action to be taken when a customer's encryption key is revoked.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_revocation_action_type(&self) -> rt::Token<String> { rt::get(self, "key_revocation_action_type") }
+	/// Action to be taken when a customer's encryption key is revoked.
+	#[inline]
+	pub fn key_revocation_action_type(&self) -> Token<String> { get(self, "key_revocation_action_type") }
 
-    /// A set of key/value label pairs to assign to instances created from this template,
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs to assign to instances created from this template,
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The machine type to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The machine type to create.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Metadata key/value pairs to make available from within instances created from this template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// Metadata key/value pairs to make available from within instances created from this template.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The unique fingerprint of the metadata.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_fingerprint(&self) -> rt::Token<String> { rt::get(self, "metadata_fingerprint") }
+	/// The unique fingerprint of the metadata.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_fingerprint(&self) -> Token<String> { get(self, "metadata_fingerprint") }
 
-    /// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata_startup_script(&self) -> rt::Token<String> { rt::get(self, "metadata_startup_script") }
+	/// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource.
+	#[inline]
+	pub fn metadata_startup_script(&self) -> Token<String> { get(self, "metadata_startup_script") }
 
-    /// Specifies a minimum CPU platform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// Specifies a minimum CPU platform.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// The name of the instance template.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the instance template.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Creates a unique name beginning with the specified prefix.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name_prefix(&self) -> rt::Token<String> { rt::get(self, "name_prefix") }
+	/// Creates a unique name beginning with the specified prefix.
+	#[inline]
+	pub fn name_prefix(&self) -> Token<String> { get(self, "name_prefix") }
 
-    /// Networks to attach to instances created from this template.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn network_interface(&self) -> rt::List<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference> { rt::get(self, "network_interface") }
+	/// Networks to attach to instances created from this template.
+	#[inline]
+	pub fn network_interface(&self) -> List<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference> { get(self, "network_interface") }
 
-    /// Configures network performance settings for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_performance_config(&self) -> ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference { rt::get(self, "network_performance_config") }
+	/// Configures network performance settings for the instance.
+	#[inline]
+	pub fn network_performance_config(&self) -> ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference { get(self, "network_performance_config") }
 
-    /// The ID of the template in numeric format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn numeric_id(&self) -> rt::Token<String> { rt::get(self, "numeric_id") }
+	/// The ID of the template in numeric format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn numeric_id(&self) -> Token<String> { get(self, "numeric_id") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// The region in which the instance template is located.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region in which the instance template is located.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_affinity(&self) -> ComputeRegionInstanceTemplateReservationAffinityOutputReference { rt::get(self, "reservation_affinity") }
+	/// Specifies the reservations that this instance can consume from.
+	#[inline]
+	pub fn reservation_affinity(&self) -> ComputeRegionInstanceTemplateReservationAffinityOutputReference { get(self, "reservation_affinity") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// A list of self_links of resource policies to attach to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_policies") }
+	/// A list of self_links of resource policies to attach to the instance.
+	#[inline]
+	pub fn resource_policies(&self) -> List<Token<String>> { get(self, "resource_policies") }
 
-    /// The scheduling strategy to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduling(&self) -> ComputeRegionInstanceTemplateSchedulingOutputReference { rt::get(self, "scheduling") }
+	/// The scheduling strategy to use.
+	#[inline]
+	pub fn scheduling(&self) -> ComputeRegionInstanceTemplateSchedulingOutputReference { get(self, "scheduling") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get4_self_link!();
 
-    /// Service account to attach to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> ComputeRegionInstanceTemplateServiceAccountOutputReference { rt::get(self, "service_account") }
+	/// Service account to attach to the instance.
+	#[inline]
+	pub fn service_account(&self) -> ComputeRegionInstanceTemplateServiceAccountOutputReference { get(self, "service_account") }
 
-    /// Enable Shielded VM on this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// Enable Shielded VM on this instance.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// Tags to attach to the instance.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Tags to attach to the instance.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The unique fingerprint of the tags.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags_fingerprint(&self) -> rt::Token<String> { rt::get(self, "tags_fingerprint") }
+	/// The unique fingerprint of the tags.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags_fingerprint(&self) -> Token<String> { get(self, "tags_fingerprint") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionInstanceTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionInstanceTemplateTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionInstanceTemplateConfig<(R0, R1)> {
-    /// Disks to attach to instances created from this template. This can be specified multiple times for multiple
-    /// disks.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn disk(self, build: impl rt::Build<ComputeRegionInstanceTemplateDisk>) -> ComputeRegionInstanceTemplateConfig<(rt::Given, R1)> { rt::nest(self, "disk", build) }
+	/// Disks to attach to instances created from this template. This can be specified multiple times for multiple
+	/// disks.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn disk(self, build: impl Build<ComputeRegionInstanceTemplateDisk>) -> ComputeRegionInstanceTemplateConfig<(rt::Given, R1)> { nest(self, "disk", build) }
 
-    /// Adds one `disk` for each of `items`.
-    #[track_caller]
-    pub fn disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceTemplateDisk, I>) -> ComputeRegionInstanceTemplateConfig<(rt::Given, R1)> { rt::nest_each(self, "disk", items, build) }
+	/// Adds one `disk` for each of `items`.
+	#[track_caller]
+	pub fn disk_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceTemplateDisk, I>) -> ComputeRegionInstanceTemplateConfig<(rt::Given, R1)> { nest_each(self, "disk", items, build) }
 
-    /// The machine type to create. To create a machine with a custom type (such as extended memory), format the
-    /// value like custom-VCPUS-MEM_IN_MB like custom-6-20480 for 6 vCPU and 20GB of RAM.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionInstanceTemplateConfig<(R0, rt::Given)> { rt::set(self, "machine_type", value) }
+	/// The machine type to create. To create a machine with a custom type (such as extended memory), format the
+	/// value like custom-VCPUS-MEM_IN_MB like custom-6-20480 for 6 vCPU and 20GB of RAM.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> ComputeRegionInstanceTemplateConfig<(R0, rt::Given)> { set(self, "machine_type", value) }
 }
 
 impl<S> ComputeRegionInstanceTemplateConfig<S> {
-    /// Controls for advanced machine-related behavior features.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_machine_features(self, build: impl rt::Build<ComputeRegionInstanceTemplateAdvancedMachineFeatures>) -> Self { rt::nest(self, "advanced_machine_features", build) }
+	/// Controls for advanced machine-related behavior features.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_machine_features(self, build: impl Build<ComputeRegionInstanceTemplateAdvancedMachineFeatures>) -> Self { nest(self, "advanced_machine_features", build) }
 
-    /// Whether to allow sending and receiving of packets with non-matching source or destination IPs. This defaults
-    /// to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn can_ip_forward(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "can_ip_forward", value) }
+	/// Whether to allow sending and receiving of packets with non-matching source or destination IPs. This defaults
+	/// to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn can_ip_forward(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "can_ip_forward", value) }
 
-    /// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
-    /// this will fail to create.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_instance_config(self, build: impl rt::Build<ComputeRegionInstanceTemplateConfidentialInstanceConfig>) -> Self { rt::nest(self, "confidential_instance_config", build) }
+	/// The Confidential VM config being used by the instance. on_host_maintenance has to be set to TERMINATE or
+	/// this will fail to create.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_instance_config(self, build: impl Build<ComputeRegionInstanceTemplateConfidentialInstanceConfig>) -> Self { nest(self, "confidential_instance_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A brief description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A brief description of this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn guest_accelerator(self, build: impl rt::Build<ComputeRegionInstanceTemplateGuestAccelerator>) -> Self { rt::nest(self, "guest_accelerator", build) }
+	/// List of the type and count of accelerator cards attached to the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn guest_accelerator(self, build: impl Build<ComputeRegionInstanceTemplateGuestAccelerator>) -> Self { nest(self, "guest_accelerator", build) }
 
-    /// Adds one `guest_accelerator` for each of `items`.
-    #[track_caller]
-    pub fn guest_accelerator_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceTemplateGuestAccelerator, I>) -> Self { rt::nest_each(self, "guest_accelerator", items, build) }
+	/// Adds one `guest_accelerator` for each of `items`.
+	#[track_caller]
+	pub fn guest_accelerator_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceTemplateGuestAccelerator, I>) -> Self { nest_each(self, "guest_accelerator", items, build) }
 
-    /// A description of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_description", value) }
+	/// A description of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_description", value) }
 
-    /// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
-    /// being the default.
-    ///
-    /// Takes a [`ComputeRegionInstanceTemplateKeyRevocationActionType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_revocation_action_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_revocation_action_type", value) }
+	/// Action to be taken when a customer's encryption key is revoked. Supports "STOP" and "NONE", with "NONE"
+	/// being the default.
+	///
+	/// Takes a [`ComputeRegionInstanceTemplateKeyRevocationActionType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_revocation_action_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_revocation_action_type", value) }
 
-    /// A set of key/value label pairs to assign to instances created from this template,
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to instances created from this template,
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Metadata key/value pairs to make available from within instances created from this template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Metadata key/value pairs to make available from within instances created from this template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource. This
-    /// replaces the startup-script metadata key on the created instance and thus the two mechanisms are not allowed
-    /// to be used simultaneously.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata_startup_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata_startup_script", value) }
+	/// An alternative to using the startup-script metadata key, mostly to match the compute_instance resource. This
+	/// replaces the startup-script metadata key on the created instance and thus the two mechanisms are not allowed
+	/// to be used simultaneously.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata_startup_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metadata_startup_script", value) }
 
-    /// Specifies a minimum CPU platform. Applicable values are the friendly names of CPU platforms, such as Intel
-    /// Haswell or Intel Skylake.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// Specifies a minimum CPU platform. Applicable values are the friendly names of CPU platforms, such as Intel
+	/// Haswell or Intel Skylake.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`. Rule: at most one of `name`, `name_prefix`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the instance template. If you leave this blank, Terraform will auto-generate a unique name.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`. Rule: at most one of `name`, `name_prefix`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Creates a unique name beginning with the specified prefix. Conflicts with name.
-    ///
-    /// Takes at most 54 characters. Rule: at most one of `name`, `name_prefix`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name_prefix", value) }
+	/// Creates a unique name beginning with the specified prefix. Conflicts with name.
+	///
+	/// Takes at most 54 characters. Rule: at most one of `name`, `name_prefix`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name_prefix", value) }
 
-    /// Networks to attach to instances created from this template. This can be specified multiple times for
-    /// multiple networks.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn network_interface(self, build: impl rt::Build<ComputeRegionInstanceTemplateNetworkInterface>) -> Self { rt::nest(self, "network_interface", build) }
+	/// Networks to attach to instances created from this template. This can be specified multiple times for
+	/// multiple networks.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn network_interface(self, build: impl Build<ComputeRegionInstanceTemplateNetworkInterface>) -> Self { nest(self, "network_interface", build) }
 
-    /// Adds one `network_interface` for each of `items`.
-    #[track_caller]
-    pub fn network_interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceTemplateNetworkInterface, I>) -> Self { rt::nest_each(self, "network_interface", items, build) }
+	/// Adds one `network_interface` for each of `items`.
+	#[track_caller]
+	pub fn network_interface_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionInstanceTemplateNetworkInterface, I>) -> Self { nest_each(self, "network_interface", items, build) }
 
-    /// Configures network performance settings for the instance. If not specified, the instance will be created
-    /// with its default network performance configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_performance_config(self, build: impl rt::Build<ComputeRegionInstanceTemplateNetworkPerformanceConfig>) -> Self { rt::nest(self, "network_performance_config", build) }
+	/// Configures network performance settings for the instance. If not specified, the instance will be created
+	/// with its default network performance configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_performance_config(self, build: impl Build<ComputeRegionInstanceTemplateNetworkPerformanceConfig>) -> Self { nest(self, "network_performance_config", build) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set3_project!();
 
-    /// The region in which the instance template is located. If it is not provided, the provider region is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region in which the instance template is located. If it is not provided, the provider region is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Specifies the reservations that this instance can consume from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_affinity(self, build: impl rt::Build<ComputeRegionInstanceTemplateReservationAffinity>) -> Self { rt::nest(self, "reservation_affinity", build) }
+	/// Specifies the reservations that this instance can consume from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_affinity(self, build: impl Build<ComputeRegionInstanceTemplateReservationAffinity>) -> Self { nest(self, "reservation_affinity", build) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_manager_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_manager_tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_manager_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_manager_tags", value) }
 
-    /// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
-    /// supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_policies", value) }
+	/// A list of self_links of resource policies to attach to the instance. Currently a max of 1 resource policy is
+	/// supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_policies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_policies", value) }
 
-    /// The scheduling strategy to use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduling(self, build: impl rt::Build<ComputeRegionInstanceTemplateScheduling>) -> Self { rt::nest(self, "scheduling", build) }
+	/// The scheduling strategy to use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduling(self, build: impl Build<ComputeRegionInstanceTemplateScheduling>) -> Self { nest(self, "scheduling", build) }
 
-    /// Service account to attach to the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, build: impl rt::Build<ComputeRegionInstanceTemplateServiceAccount>) -> Self { rt::nest(self, "service_account", build) }
+	/// Service account to attach to the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, build: impl Build<ComputeRegionInstanceTemplateServiceAccount>) -> Self { nest(self, "service_account", build) }
 
-    /// Enable Shielded VM on this instance. Shielded VM provides verifiable integrity to prevent against malware
-    /// and rootkits. Defaults to disabled. Note: shielded_instance_config can only be used with boot images with
-    /// shielded vm support.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<ComputeRegionInstanceTemplateShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// Enable Shielded VM on this instance. Shielded VM provides verifiable integrity to prevent against malware
+	/// and rootkits. Defaults to disabled. Note: shielded_instance_config can only be used with boot images with
+	/// shielded vm support.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<ComputeRegionInstanceTemplateShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// Tags to attach to the instance.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Tags to attach to the instance.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionInstanceTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionInstanceTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `key_revocation_action_type`. Text and tokens fit there too.
 pub use super::compute_instance::ComputeInstanceKeyRevocationActionType as ComputeRegionInstanceTemplateKeyRevocationActionType;
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionInstanceTemplateDiskList = rt::List<ComputeRegionInstanceTemplateDiskOutputReference>;
-pub type ComputeRegionInstanceTemplateGuestAcceleratorList = rt::List<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>;
-pub type ComputeRegionInstanceTemplateNetworkInterfaceList = rt::List<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference>;
-pub type ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigList = rt::List<ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigOutputReference>;
-pub type ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeList = rt::List<ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>;
-pub type ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigList = rt::List<ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>;
-pub type ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutList = rt::List<ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>;
-pub type ComputeRegionInstanceTemplateSchedulingNodeAffinitiesList = rt::List<ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOutputReference>;
+pub type ComputeRegionInstanceTemplateDiskList = List<ComputeRegionInstanceTemplateDiskOutputReference>;
+pub type ComputeRegionInstanceTemplateGuestAcceleratorList = List<ComputeRegionInstanceTemplateGuestAcceleratorOutputReference>;
+pub type ComputeRegionInstanceTemplateNetworkInterfaceList = List<ComputeRegionInstanceTemplateNetworkInterfaceOutputReference>;
+pub type ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigList = List<ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigOutputReference>;
+pub type ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeList = List<ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference>;
+pub type ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigList = List<ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference>;
+pub type ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutList = List<ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference>;
+pub type ComputeRegionInstanceTemplateSchedulingNodeAffinitiesList = List<ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_image::{
-    ComputeImageImageEncryptionKey as ComputeRegionInstanceTemplateDiskSourceImageEncryptionKey,
-    ComputeImageImageEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskSourceImageEncryptionKeyOutputReference,
-    ComputeImageImageEncryptionKey as ComputeRegionInstanceTemplateDiskSourceSnapshotEncryptionKey,
-    ComputeImageImageEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference,
+	ComputeImageImageEncryptionKey as ComputeRegionInstanceTemplateDiskSourceImageEncryptionKey,
+	ComputeImageImageEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskSourceImageEncryptionKeyOutputReference,
+	ComputeImageImageEncryptionKey as ComputeRegionInstanceTemplateDiskSourceSnapshotEncryptionKey,
+	ComputeImageImageEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskSourceSnapshotEncryptionKeyOutputReference,
 };
 pub use super::compute_instance::{
-    ComputeInstanceAdvancedMachineFeatures as ComputeRegionInstanceTemplateAdvancedMachineFeatures,
-    ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference,
-    ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit as ComputeRegionInstanceTemplateAdvancedMachineFeaturesPerformanceMonitoringUnit,
-    ComputeInstanceAdvancedMachineFeaturesTurboMode as ComputeRegionInstanceTemplateAdvancedMachineFeaturesTurboMode,
-    ComputeInstanceConfidentialInstanceConfig as ComputeRegionInstanceTemplateConfidentialInstanceConfig,
-    ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference,
-    ComputeInstanceGuestAccelerator as ComputeRegionInstanceTemplateGuestAccelerator,
-    ComputeInstanceGuestAcceleratorOutputReference as ComputeRegionInstanceTemplateGuestAcceleratorOutputReference,
-    ComputeInstanceNetworkPerformanceConfig as ComputeRegionInstanceTemplateNetworkPerformanceConfig,
-    ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference,
-    ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier as ComputeRegionInstanceTemplateNetworkPerformanceConfigTotalEgressBandwidthTier,
-    ComputeInstanceReservationAffinity as ComputeRegionInstanceTemplateReservationAffinity,
-    ComputeInstanceReservationAffinityOutputReference as ComputeRegionInstanceTemplateReservationAffinityOutputReference,
-    ComputeInstanceReservationAffinityType as ComputeRegionInstanceTemplateReservationAffinityType,
-    ComputeInstanceServiceAccount as ComputeRegionInstanceTemplateServiceAccount,
-    ComputeInstanceServiceAccountOutputReference as ComputeRegionInstanceTemplateServiceAccountOutputReference,
-    ComputeInstanceShieldedInstanceConfig as ComputeRegionInstanceTemplateShieldedInstanceConfig,
-    ComputeInstanceShieldedInstanceConfigOutputReference as ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference,
-    ComputeInstanceNetworkInterfaceAliasIpRange as ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRange,
-    ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference,
-    ComputeInstanceReservationAffinitySpecificReservation as ComputeRegionInstanceTemplateReservationAffinitySpecificReservation,
-    ComputeInstanceReservationAffinitySpecificReservationOutputReference as ComputeRegionInstanceTemplateReservationAffinitySpecificReservationOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeout,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionInstanceTemplateSchedulingMaxRunDuration,
-    ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionInstanceTemplateSchedulingMaxRunDurationOutputReference,
-    ComputeInstanceSchedulingNodeAffinities as ComputeRegionInstanceTemplateSchedulingNodeAffinities,
-    ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOutputReference,
-    ComputeInstanceSchedulingNodeAffinitiesOperator as ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOperator,
-    ComputeInstanceSchedulingOnInstanceStopAction as ComputeRegionInstanceTemplateSchedulingOnInstanceStopAction,
-    ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeRegionInstanceTemplateSchedulingOnInstanceStopActionOutputReference,
+	ComputeInstanceAdvancedMachineFeatures as ComputeRegionInstanceTemplateAdvancedMachineFeatures,
+	ComputeInstanceAdvancedMachineFeaturesOutputReference as ComputeRegionInstanceTemplateAdvancedMachineFeaturesOutputReference,
+	ComputeInstanceAdvancedMachineFeaturesPerformanceMonitoringUnit as ComputeRegionInstanceTemplateAdvancedMachineFeaturesPerformanceMonitoringUnit,
+	ComputeInstanceAdvancedMachineFeaturesTurboMode as ComputeRegionInstanceTemplateAdvancedMachineFeaturesTurboMode,
+	ComputeInstanceConfidentialInstanceConfig as ComputeRegionInstanceTemplateConfidentialInstanceConfig,
+	ComputeInstanceConfidentialInstanceConfigOutputReference as ComputeRegionInstanceTemplateConfidentialInstanceConfigOutputReference,
+	ComputeInstanceGuestAccelerator as ComputeRegionInstanceTemplateGuestAccelerator,
+	ComputeInstanceGuestAcceleratorOutputReference as ComputeRegionInstanceTemplateGuestAcceleratorOutputReference,
+	ComputeInstanceNetworkPerformanceConfig as ComputeRegionInstanceTemplateNetworkPerformanceConfig,
+	ComputeInstanceNetworkPerformanceConfigOutputReference as ComputeRegionInstanceTemplateNetworkPerformanceConfigOutputReference,
+	ComputeInstanceNetworkPerformanceConfigTotalEgressBandwidthTier as ComputeRegionInstanceTemplateNetworkPerformanceConfigTotalEgressBandwidthTier,
+	ComputeInstanceReservationAffinity as ComputeRegionInstanceTemplateReservationAffinity,
+	ComputeInstanceReservationAffinityOutputReference as ComputeRegionInstanceTemplateReservationAffinityOutputReference,
+	ComputeInstanceReservationAffinityType as ComputeRegionInstanceTemplateReservationAffinityType,
+	ComputeInstanceServiceAccount as ComputeRegionInstanceTemplateServiceAccount,
+	ComputeInstanceServiceAccountOutputReference as ComputeRegionInstanceTemplateServiceAccountOutputReference,
+	ComputeInstanceShieldedInstanceConfig as ComputeRegionInstanceTemplateShieldedInstanceConfig,
+	ComputeInstanceShieldedInstanceConfigOutputReference as ComputeRegionInstanceTemplateShieldedInstanceConfigOutputReference,
+	ComputeInstanceNetworkInterfaceAliasIpRange as ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRange,
+	ComputeInstanceNetworkInterfaceAliasIpRangeOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceAliasIpRangeOutputReference,
+	ComputeInstanceReservationAffinitySpecificReservation as ComputeRegionInstanceTemplateReservationAffinitySpecificReservation,
+	ComputeInstanceReservationAffinitySpecificReservationOutputReference as ComputeRegionInstanceTemplateReservationAffinitySpecificReservationOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeout,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionInstanceTemplateSchedulingLocalSsdRecoveryTimeoutOutputReference,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeout as ComputeRegionInstanceTemplateSchedulingMaxRunDuration,
+	ComputeInstanceSchedulingLocalSsdRecoveryTimeoutOutputReference as ComputeRegionInstanceTemplateSchedulingMaxRunDurationOutputReference,
+	ComputeInstanceSchedulingNodeAffinities as ComputeRegionInstanceTemplateSchedulingNodeAffinities,
+	ComputeInstanceSchedulingNodeAffinitiesOutputReference as ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOutputReference,
+	ComputeInstanceSchedulingNodeAffinitiesOperator as ComputeRegionInstanceTemplateSchedulingNodeAffinitiesOperator,
+	ComputeInstanceSchedulingOnInstanceStopAction as ComputeRegionInstanceTemplateSchedulingOnInstanceStopAction,
+	ComputeInstanceSchedulingOnInstanceStopActionOutputReference as ComputeRegionInstanceTemplateSchedulingOnInstanceStopActionOutputReference,
 };
 pub use super::compute_instance_template::{
-    ComputeInstanceTemplateDisk as ComputeRegionInstanceTemplateDisk,
-    ComputeInstanceTemplateDiskOutputReference as ComputeRegionInstanceTemplateDiskOutputReference,
-    ComputeInstanceTemplateNetworkInterface as ComputeRegionInstanceTemplateNetworkInterface,
-    ComputeInstanceTemplateNetworkInterfaceOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceOutputReference,
-    ComputeInstanceTemplateNetworkInterfaceIgmpQuery as ComputeRegionInstanceTemplateNetworkInterfaceIgmpQuery,
-    ComputeInstanceTemplateNetworkInterfaceNicType as ComputeRegionInstanceTemplateNetworkInterfaceNicType,
-    ComputeInstanceTemplateNetworkInterfaceStackType as ComputeRegionInstanceTemplateNetworkInterfaceStackType,
-    ComputeInstanceTemplateScheduling as ComputeRegionInstanceTemplateScheduling,
-    ComputeInstanceTemplateSchedulingOutputReference as ComputeRegionInstanceTemplateSchedulingOutputReference,
-    ComputeInstanceTemplateDiskDiskEncryptionKey as ComputeRegionInstanceTemplateDiskDiskEncryptionKey,
-    ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskDiskEncryptionKeyOutputReference,
-    ComputeInstanceTemplateNetworkInterfaceAccessConfig as ComputeRegionInstanceTemplateNetworkInterfaceAccessConfig,
-    ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigOutputReference,
-    ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfig as ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfig,
-    ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference,
+	ComputeInstanceTemplateDisk as ComputeRegionInstanceTemplateDisk,
+	ComputeInstanceTemplateDiskOutputReference as ComputeRegionInstanceTemplateDiskOutputReference,
+	ComputeInstanceTemplateNetworkInterface as ComputeRegionInstanceTemplateNetworkInterface,
+	ComputeInstanceTemplateNetworkInterfaceOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceOutputReference,
+	ComputeInstanceTemplateNetworkInterfaceIgmpQuery as ComputeRegionInstanceTemplateNetworkInterfaceIgmpQuery,
+	ComputeInstanceTemplateNetworkInterfaceNicType as ComputeRegionInstanceTemplateNetworkInterfaceNicType,
+	ComputeInstanceTemplateNetworkInterfaceStackType as ComputeRegionInstanceTemplateNetworkInterfaceStackType,
+	ComputeInstanceTemplateScheduling as ComputeRegionInstanceTemplateScheduling,
+	ComputeInstanceTemplateSchedulingOutputReference as ComputeRegionInstanceTemplateSchedulingOutputReference,
+	ComputeInstanceTemplateDiskDiskEncryptionKey as ComputeRegionInstanceTemplateDiskDiskEncryptionKey,
+	ComputeInstanceTemplateDiskDiskEncryptionKeyOutputReference as ComputeRegionInstanceTemplateDiskDiskEncryptionKeyOutputReference,
+	ComputeInstanceTemplateNetworkInterfaceAccessConfig as ComputeRegionInstanceTemplateNetworkInterfaceAccessConfig,
+	ComputeInstanceTemplateNetworkInterfaceAccessConfigOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceAccessConfigOutputReference,
+	ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfig as ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfig,
+	ComputeInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference as ComputeRegionInstanceTemplateNetworkInterfaceIpv6AccessConfigOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeRegionInstanceTemplateTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeRegionInstanceTemplateTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeRegionInstanceTemplateTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeRegionInstanceTemplateTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_network_endpoint` resource.
 ///
@@ -16,246 +16,193 @@ use super::super::required;
 pub struct ComputeRegionNetworkEndpoint(rt::Node);
 rt::root!(ComputeRegionNetworkEndpoint, ComputeRegionNetworkEndpointConfig, R0 = required::port, R1 = required::region_network_endpoint_group);
 
-impl rt::Element for ComputeRegionNetworkEndpoint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_network_endpoint";
+impl Element for ComputeRegionNetworkEndpoint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_network_endpoint";
 }
 
 impl rt::Identified for ComputeRegionNetworkEndpoint {
-    type Identity = ComputeRegionNetworkEndpointIdentity;
+	type Identity = ComputeRegionNetworkEndpointIdentity;
 }
 
 impl ComputeRegionNetworkEndpoint {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_destination_port"),
-        rt::optional("deletion_policy"),
-        rt::optional("fqdn").rules(&[rt::Rule::Needs("", &["fqdn", "ip_address"])]),
-        rt::computed("id"),
-        rt::optional("instance"),
-        rt::optional("ip_address"),
-        rt::computed("network_endpoint_id"),
-        rt::required("port").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("region_network_endpoint_group"),
-        rt::optional("timeouts").block::<ComputeRegionNetworkEndpointTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_destination_port"),
+		optional("deletion_policy"),
+		optional("fqdn").rules(&[rt::Rule::Needs("", &["fqdn", "ip_address"])]),
+		computed("id"),
+		optional("instance"),
+		optional("ip_address"),
+		computed("network_endpoint_id"),
+		required("port").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("project"),
+		optional("region"),
+		required("region_network_endpoint_group"),
+		optional("timeouts").block::<ComputeRegionNetworkEndpointTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionNetworkEndpointConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionNetworkEndpointConfig>) -> Self { declare(stack, id, build) }
 
-    /// Client destination port for the 'GCE_VM_IP_PORTMAP' NEG.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_destination_port(&self) -> rt::Token<rt::Number> { rt::get(self, "client_destination_port") }
+	/// Client destination port for the 'GCE_VM_IP_PORTMAP' NEG.
+	#[inline]
+	pub fn client_destination_port(&self) -> Token<Number> { get(self, "client_destination_port") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Fully qualified domain name of network endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fqdn(&self) -> rt::Token<String> { rt::get(self, "fqdn") }
+	/// Fully qualified domain name of network endpoint.
+	#[inline]
+	pub fn fqdn(&self) -> Token<String> { get(self, "fqdn") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name for a specific VM instance that the IP address belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name for a specific VM instance that the IP address belongs to.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// IPv4 address external endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// IPv4 address external endpoint.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// The unique identifier number for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_endpoint_id(&self) -> rt::Token<rt::Number> { rt::get(self, "network_endpoint_id") }
+	/// The unique identifier number for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_endpoint_id(&self) -> Token<Number> { get(self, "network_endpoint_id") }
 
-    /// Port number of network endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port number of network endpoint.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Region where the containing network endpoint group is located.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region where the containing network endpoint group is located.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The network endpoint group this endpoint is part of.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region_network_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "region_network_endpoint_group") }
+	/// The network endpoint group this endpoint is part of.
+	#[inline]
+	pub fn region_network_endpoint_group(&self) -> Token<String> { get(self, "region_network_endpoint_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionNetworkEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionNetworkEndpointTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionNetworkEndpointConfig<(R0, R1)> {
-    /// Port number of network endpoint.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRegionNetworkEndpointConfig<(rt::Given, R1)> { rt::set(self, "port", value) }
+	/// Port number of network endpoint.
+	///
+	/// Takes at least 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> ComputeRegionNetworkEndpointConfig<(rt::Given, R1)> { set(self, "port", value) }
 
-    /// The network endpoint group this endpoint is part of.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region_network_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkEndpointConfig<(R0, rt::Given)> { rt::set(self, "region_network_endpoint_group", value) }
+	/// The network endpoint group this endpoint is part of.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region_network_endpoint_group(self, value: impl Arg<Token<String>>) -> ComputeRegionNetworkEndpointConfig<(R0, rt::Given)> { set(self, "region_network_endpoint_group", value) }
 }
 
 impl<S> ComputeRegionNetworkEndpointConfig<S> {
-    /// Client destination port for the 'GCE_VM_IP_PORTMAP' NEG.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_destination_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "client_destination_port", value) }
+	/// Client destination port for the 'GCE_VM_IP_PORTMAP' NEG.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_destination_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "client_destination_port", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Fully qualified domain name of network endpoint.
-    ///
-    /// This can only be specified when network_endpoint_type of the NEG is INTERNET_FQDN_PORT.
-    ///
-    /// Rule: `fqdn` or `ip_address` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fqdn(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fqdn", value) }
+	/// Fully qualified domain name of network endpoint.
+	///
+	/// This can only be specified when network_endpoint_type of the NEG is INTERNET_FQDN_PORT.
+	///
+	/// Rule: `fqdn` or `ip_address` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fqdn(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fqdn", value) }
 
-    /// The name for a specific VM instance that the IP address belongs to. This is required for network endpoints
-    /// of type GCE_VM_IP_PORTMAP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// The name for a specific VM instance that the IP address belongs to. This is required for network endpoints
+	/// of type GCE_VM_IP_PORTMAP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// IPv4 address external endpoint.
-    ///
-    /// This can only be specified when network_endpoint_type of the NEG is INTERNET_IP_PORT.
-    ///
-    /// Rule: `fqdn` or `ip_address` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	/// IPv4 address external endpoint.
+	///
+	/// This can only be specified when network_endpoint_type of the NEG is INTERNET_IP_PORT.
+	///
+	/// Rule: `fqdn` or `ip_address` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Region where the containing network endpoint group is located.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where the containing network endpoint group is located.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionNetworkEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionNetworkEndpointTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeRegionNetworkEndpointIdentityOutputReference, ComputeRegionNetworkEndpointIdentity, R0 = required::port, R1 = required::region_network_endpoint_group);
 
 impl<R0, R1> ComputeRegionNetworkEndpointIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRegionNetworkEndpointIdentity<(rt::Given, R1)> { rt::set(self, "port", value) }
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> ComputeRegionNetworkEndpointIdentity<(rt::Given, R1)> { set(self, "port", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn region_network_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkEndpointIdentity<(R0, rt::Given)> { rt::set(self, "region_network_endpoint_group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn region_network_endpoint_group(self, value: impl Arg<Token<String>>) -> ComputeRegionNetworkEndpointIdentity<(R0, rt::Given)> { set(self, "region_network_endpoint_group", value) }
 }
 
 impl<S> ComputeRegionNetworkEndpointIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn fqdn(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fqdn", value) }
+	#[track_caller]
+	pub fn fqdn(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fqdn", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set2_project!();
+	common::set2_region!();
 }
 
 impl ComputeRegionNetworkEndpointIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fqdn"),
-        rt::optional("ip_address"),
-        rt::required("port"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("region_network_endpoint_group"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fqdn"),
+		optional("ip_address"),
+		required("port"),
+		optional("project"),
+		optional("region"),
+		required("region_network_endpoint_group"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn fqdn(&self) -> rt::Token<String> { rt::get(self, "fqdn") }
+	#[inline]
+	pub fn fqdn(&self) -> Token<String> { get(self, "fqdn") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	common::get_ip_address!();
+	common::get_port!();
+	common::get_project!();
+	common::get_region!();
 
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn region_network_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "region_network_endpoint_group") }
+	#[inline]
+	pub fn region_network_endpoint_group(&self) -> Token<String> { get(self, "region_network_endpoint_group") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeRegionNetworkEndpointTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeRegionNetworkEndpointTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeRegionNetworkEndpointTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeRegionNetworkEndpointTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_network_endpoint_group` resource.
 ///
@@ -16,439 +16,376 @@ use super::super::required;
 pub struct ComputeRegionNetworkEndpointGroup(rt::Node);
 rt::root!(ComputeRegionNetworkEndpointGroup, ComputeRegionNetworkEndpointGroupConfig, R0 = required::name, R1 = required::region);
 
-impl rt::Element for ComputeRegionNetworkEndpointGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_network_endpoint_group";
+impl Element for ComputeRegionNetworkEndpointGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_network_endpoint_group";
 }
 
 impl rt::Identified for ComputeRegionNetworkEndpointGroup {
-    type Identity = ComputeRegionNetworkEndpointGroupIdentity;
+	type Identity = ComputeRegionNetworkEndpointGroupIdentity;
 }
 
 impl ComputeRegionNetworkEndpointGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine").list().block::<ComputeRegionNetworkEndpointGroupAppEngineOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["app_engine", "cloud_function"]), rt::Rule::AtMostOne(&["app_engine", "cloud_run"]), ]),
-        rt::optional("cloud_function").list().block::<ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["cloud_function", "cloud_run"])]),
-        rt::optional("cloud_run").list().block::<ComputeRegionNetworkEndpointGroupCloudRunOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("network"),
-        rt::optional("network_endpoint_type").rules(&[ rt::Rule::Values(ComputeRegionNetworkEndpointGroupNetworkEndpointType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::optional("psc_data").list().block::<ComputeRegionNetworkEndpointGroupPscDataOutputReference>().items(0, 1),
-        rt::optional("psc_target_service"),
-        rt::required("region"),
-        rt::computed("self_link"),
-        rt::optional("subnetwork"),
-        rt::optional("timeouts").block::<ComputeRegionNetworkEndpointGroupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_engine").list().block::<ComputeRegionNetworkEndpointGroupAppEngineOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["app_engine", "cloud_function"]), rt::Rule::AtMostOne(&["app_engine", "cloud_run"])]),
+		optional("cloud_function").list().block::<ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["cloud_function", "cloud_run"])]),
+		optional("cloud_run").list().block::<ComputeRegionNetworkEndpointGroupCloudRunOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("network"),
+		optional("network_endpoint_type").rules(&[rt::Rule::Values(ComputeRegionNetworkEndpointGroupNetworkEndpointType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		optional("psc_data").list().block::<ComputeRegionNetworkEndpointGroupPscDataOutputReference>().items(0, 1),
+		optional("psc_target_service"),
+		required("region"),
+		computed("self_link"),
+		optional("subnetwork"),
+		optional("timeouts").block::<ComputeRegionNetworkEndpointGroupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionNetworkEndpointGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionNetworkEndpointGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// This field is only used for SERVERLESS NEGs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_engine(&self) -> ComputeRegionNetworkEndpointGroupAppEngineOutputReference { rt::get(self, "app_engine") }
+	/// This field is only used for SERVERLESS NEGs.
+	#[inline]
+	pub fn app_engine(&self) -> ComputeRegionNetworkEndpointGroupAppEngineOutputReference { get(self, "app_engine") }
 
-    /// This field is only used for SERVERLESS NEGs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_function(&self) -> ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference { rt::get(self, "cloud_function") }
+	/// This field is only used for SERVERLESS NEGs.
+	#[inline]
+	pub fn cloud_function(&self) -> ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference { get(self, "cloud_function") }
 
-    /// This field is only used for SERVERLESS NEGs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_run(&self) -> ComputeRegionNetworkEndpointGroupCloudRunOutputReference { rt::get(self, "cloud_run") }
+	/// This field is only used for SERVERLESS NEGs.
+	#[inline]
+	pub fn cloud_run(&self) -> ComputeRegionNetworkEndpointGroupCloudRunOutputReference { get(self, "cloud_run") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
+	common::get3_name!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// This field is only used for PSC and INTERNET NEGs.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Type of network endpoints in this network endpoint group.
+	#[inline]
+	pub fn network_endpoint_type(&self) -> Token<String> { get(self, "network_endpoint_type") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// This field is only used for PSC and INTERNET NEGs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// This field is only used for PSC NEGs.
+	#[inline]
+	pub fn psc_data(&self) -> ComputeRegionNetworkEndpointGroupPscDataOutputReference { get(self, "psc_data") }
 
-    /// Type of network endpoints in this network endpoint group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_endpoint_type(&self) -> rt::Token<String> { rt::get(self, "network_endpoint_type") }
+	/// This field is only used for PSC and INTERNET NEGs.
+	#[inline]
+	pub fn psc_target_service(&self) -> Token<String> { get(self, "psc_target_service") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A reference to the region where the regional NEGs reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// This field is only used for PSC NEGs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_data(&self) -> ComputeRegionNetworkEndpointGroupPscDataOutputReference { rt::get(self, "psc_data") }
+	common::get_self_link!();
 
-    /// This field is only used for PSC and INTERNET NEGs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_target_service(&self) -> rt::Token<String> { rt::get(self, "psc_target_service") }
+	/// This field is only used for PSC NEGs.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// A reference to the region where the regional NEGs reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// This field is only used for PSC NEGs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionNetworkEndpointGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionNetworkEndpointGroupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionNetworkEndpointGroupConfig<(R0, R1)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkEndpointGroupConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionNetworkEndpointGroupConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A reference to the region where the regional NEGs reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkEndpointGroupConfig<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// A reference to the region where the regional NEGs reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> ComputeRegionNetworkEndpointGroupConfig<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> ComputeRegionNetworkEndpointGroupConfig<S> {
-    /// This field is only used for SERVERLESS NEGs.
-    ///
-    /// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
-    ///
-    /// Rule: at most one of `app_engine`, `cloud_function`. Rule: at most one of `app_engine`, `cloud_run`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_engine(self, build: impl rt::Build<ComputeRegionNetworkEndpointGroupAppEngine>) -> Self { rt::nest(self, "app_engine", build) }
+	/// This field is only used for SERVERLESS NEGs.
+	///
+	/// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
+	///
+	/// Rule: at most one of `app_engine`, `cloud_function`. Rule: at most one of `app_engine`, `cloud_run`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_engine(self, build: impl Build<ComputeRegionNetworkEndpointGroupAppEngine>) -> Self { nest(self, "app_engine", build) }
 
-    /// This field is only used for SERVERLESS NEGs.
-    ///
-    /// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
-    ///
-    /// Rule: at most one of `app_engine`, `cloud_function`. Rule: at most one of `cloud_function`, `cloud_run`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_function(self, build: impl rt::Build<ComputeRegionNetworkEndpointGroupCloudFunction>) -> Self { rt::nest(self, "cloud_function", build) }
+	/// This field is only used for SERVERLESS NEGs.
+	///
+	/// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
+	///
+	/// Rule: at most one of `app_engine`, `cloud_function`. Rule: at most one of `cloud_function`, `cloud_run`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_function(self, build: impl Build<ComputeRegionNetworkEndpointGroupCloudFunction>) -> Self { nest(self, "cloud_function", build) }
 
-    /// This field is only used for SERVERLESS NEGs.
-    ///
-    /// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
-    ///
-    /// Rule: at most one of `app_engine`, `cloud_run`. Rule: at most one of `cloud_function`, `cloud_run`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_run(self, build: impl rt::Build<ComputeRegionNetworkEndpointGroupCloudRun>) -> Self { rt::nest(self, "cloud_run", build) }
+	/// This field is only used for SERVERLESS NEGs.
+	///
+	/// Only one of cloud_run, app_engine, cloud_function or serverless_deployment may be set.
+	///
+	/// Rule: at most one of `app_engine`, `cloud_run`. Rule: at most one of `cloud_function`, `cloud_run`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_run(self, build: impl Build<ComputeRegionNetworkEndpointGroupCloudRun>) -> Self { nest(self, "cloud_run", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// This field is only used for PSC and INTERNET NEGs.
+	///
+	/// The URL of the network to which all network endpoints in the NEG belong. Uses "default" project network if
+	/// unspecified.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// This field is only used for PSC and INTERNET NEGs.
-    ///
-    /// The URL of the network to which all network endpoints in the NEG belong. Uses "default" project network if
-    /// unspecified.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Type of network endpoints in this network endpoint group. Defaults to SERVERLESS. Default value: "SERVERLESS"
+	/// Possible values: \["SERVERLESS", "PRIVATE_SERVICE_CONNECT", "INTERNET_IP_PORT", "INTERNET_FQDN_PORT", "GCE_VM_IP_PORTMAP"\]
+	///
+	/// Takes a [`ComputeRegionNetworkEndpointGroupNetworkEndpointType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_endpoint_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_endpoint_type", value) }
 
-    /// Type of network endpoints in this network endpoint group. Defaults to SERVERLESS. Default value: "SERVERLESS"
-    /// Possible values: \["SERVERLESS", "PRIVATE_SERVICE_CONNECT", "INTERNET_IP_PORT", "INTERNET_FQDN_PORT", "GCE_VM_IP_PORTMAP"\]
-    ///
-    /// Takes a [`ComputeRegionNetworkEndpointGroupNetworkEndpointType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_endpoint_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_endpoint_type", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// This field is only used for PSC NEGs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_data(self, build: impl Build<ComputeRegionNetworkEndpointGroupPscData>) -> Self { nest(self, "psc_data", build) }
 
-    /// This field is only used for PSC NEGs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_data(self, build: impl rt::Build<ComputeRegionNetworkEndpointGroupPscData>) -> Self { rt::nest(self, "psc_data", build) }
+	/// This field is only used for PSC and INTERNET NEGs.
+	///
+	/// The target service url used to set up private service connection to a Google API or a PSC Producer Service
+	/// Attachment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_target_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "psc_target_service", value) }
 
-    /// This field is only used for PSC and INTERNET NEGs.
-    ///
-    /// The target service url used to set up private service connection to a Google API or a PSC Producer Service
-    /// Attachment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_target_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "psc_target_service", value) }
+	/// This field is only used for PSC NEGs.
+	///
+	/// Optional URL of the subnetwork to which all network endpoints in the NEG belong.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// This field is only used for PSC NEGs.
-    ///
-    /// Optional URL of the subnetwork to which all network endpoints in the NEG belong.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionNetworkEndpointGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionNetworkEndpointGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `network_endpoint_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionNetworkEndpointGroupNetworkEndpointType {
-    /// `GCE_VM_IP_PORTMAP`
-    GceVmIpPortmap,
-    /// `INTERNET_FQDN_PORT`
-    InternetFqdnPort,
-    /// `INTERNET_IP_PORT`
-    InternetIpPort,
-    /// `PRIVATE_SERVICE_CONNECT`
-    PrivateServiceConnect,
-    /// `SERVERLESS`
-    Serverless,
+	/// `GCE_VM_IP_PORTMAP`
+	GceVmIpPortmap,
+	/// `INTERNET_FQDN_PORT`
+	InternetFqdnPort,
+	/// `INTERNET_IP_PORT`
+	InternetIpPort,
+	/// `PRIVATE_SERVICE_CONNECT`
+	PrivateServiceConnect,
+	/// `SERVERLESS`
+	Serverless,
 }
 rt::values!(ComputeRegionNetworkEndpointGroupNetworkEndpointType, ["GCE_VM_IP_PORTMAP", "INTERNET_FQDN_PORT", "INTERNET_IP_PORT", "PRIVATE_SERVICE_CONNECT", "SERVERLESS"]);
 
 rt::shape!(ComputeRegionNetworkEndpointGroupAppEngineOutputReference, ComputeRegionNetworkEndpointGroupAppEngine);
 
 impl<S> ComputeRegionNetworkEndpointGroupAppEngine<S> {
-    /// Optional serving service. The service name must be 1-63 characters long, and comply with RFC1035. Example
-    /// value: "default", "my-service".
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.app_engine`.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// Optional serving service. The service name must be 1-63 characters long, and comply with RFC1035. Example
+	/// value: "default", "my-service".
+	///
+	/// Optional. The description is that of `google_compute_region_network_endpoint_group.app_engine`.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 
-    /// A template to parse service and version fields from a request URL. URL mask allows for routing to multiple
-    /// App Engine services without having to create multiple Network Endpoint Groups and backend services.
-    ///
-    /// For example, the request URLs "foo1-dot-appname.appspot.com/v1" and "foo1-dot-appname.appspot.com/v2" can be
-    /// backed by the same Serverless NEG with URL mask "-dot-appname.appspot.com/". The URL mask will parse them to {
-    /// service = "foo1", version = "v1" } and { service = "foo1", version = "v2" } respectively.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.app_engine`.
-    #[track_caller]
-    pub fn url_mask(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url_mask", value) }
+	/// A template to parse service and version fields from a request URL. URL mask allows for routing to multiple
+	/// App Engine services without having to create multiple Network Endpoint Groups and backend services.
+	///
+	/// For example, the request URLs "foo1-dot-appname.appspot.com/v1" and "foo1-dot-appname.appspot.com/v2" can be
+	/// backed by the same Serverless NEG with URL mask "-dot-appname.appspot.com/". The URL mask will parse them to {
+	/// service = "foo1", version = "v1" } and { service = "foo1", version = "v2" } respectively.
+	///
+	/// Optional. The description is that of `google_compute_region_network_endpoint_group.app_engine`.
+	#[track_caller]
+	pub fn url_mask(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url_mask", value) }
 
-    /// Optional serving version. The version must be 1-63 characters long, and comply with RFC1035. Example value: "v1", "v2".
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.app_engine`.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Optional serving version. The version must be 1-63 characters long, and comply with RFC1035. Example value: "v1", "v2".
+	///
+	/// Optional. The description is that of `google_compute_region_network_endpoint_group.app_engine`.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl ComputeRegionNetworkEndpointGroupAppEngineOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("service"),
-        rt::optional("url_mask"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("service"), optional("url_mask"), optional("version")];
 
-    /// Optional serving service.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.app_engine`.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Optional serving service.
+	///
+	/// The description is that of `google_compute_region_network_endpoint_group.app_engine`.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// A template to parse service and version fields from a request URL.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.app_engine`.
-    #[inline]
-    pub fn url_mask(&self) -> rt::Token<String> { rt::get(self, "url_mask") }
+	/// A template to parse service and version fields from a request URL.
+	///
+	/// The description is that of `google_compute_region_network_endpoint_group.app_engine`.
+	#[inline]
+	pub fn url_mask(&self) -> Token<String> { get(self, "url_mask") }
 
-    /// Optional serving version.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.app_engine`.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Optional serving version.
+	///
+	/// The description is that of `google_compute_region_network_endpoint_group.app_engine`.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference, ComputeRegionNetworkEndpointGroupCloudFunction);
 
 impl<S> ComputeRegionNetworkEndpointGroupCloudFunction<S> {
-    /// A user-defined name of the Cloud Function. The function name is case-sensitive and must be 1-63 characters
-    /// long. Example value: "func1".
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_function`.
-    #[track_caller]
-    pub fn function(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "function", value) }
+	/// A user-defined name of the Cloud Function. The function name is case-sensitive and must be 1-63 characters
+	/// long. Example value: "func1".
+	///
+	/// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_function`.
+	#[track_caller]
+	pub fn function(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "function", value) }
 
-    /// A template to parse function field from a request URL. URL mask allows for routing to multiple Cloud
-    /// Functions without having to create multiple Network Endpoint Groups and backend services.
-    ///
-    /// For example, request URLs "mydomain.com/function1" and "mydomain.com/function2" can be backed by the same
-    /// Serverless NEG with URL mask "/". The URL mask will parse them to { function = "function1" } and { function = "function2" }
-    /// respectively.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_function`.
-    #[track_caller]
-    pub fn url_mask(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url_mask", value) }
+	/// A template to parse function field from a request URL. URL mask allows for routing to multiple Cloud
+	/// Functions without having to create multiple Network Endpoint Groups and backend services.
+	///
+	/// For example, request URLs "mydomain.com/function1" and "mydomain.com/function2" can be backed by the same
+	/// Serverless NEG with URL mask "/". The URL mask will parse them to { function = "function1" } and { function = "function2" }
+	/// respectively.
+	///
+	/// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_function`.
+	#[track_caller]
+	pub fn url_mask(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url_mask", value) }
 }
 
 impl ComputeRegionNetworkEndpointGroupCloudFunctionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("function"), rt::optional("url_mask")];
+	const TABLE: &[rt::Member] = &[optional("function"), optional("url_mask")];
 
-    /// A user-defined name of the Cloud Function.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_function`.
-    #[inline]
-    pub fn function(&self) -> rt::Token<String> { rt::get(self, "function") }
+	/// A user-defined name of the Cloud Function.
+	///
+	/// The description is that of `google_compute_region_network_endpoint_group.cloud_function`.
+	#[inline]
+	pub fn function(&self) -> Token<String> { get(self, "function") }
 
-    /// A template to parse function field from a request URL.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_function`.
-    #[inline]
-    pub fn url_mask(&self) -> rt::Token<String> { rt::get(self, "url_mask") }
+	/// A template to parse function field from a request URL.
+	///
+	/// The description is that of `google_compute_region_network_endpoint_group.cloud_function`.
+	#[inline]
+	pub fn url_mask(&self) -> Token<String> { get(self, "url_mask") }
 }
 
 rt::shape!(ComputeRegionNetworkEndpointGroupCloudRunOutputReference, ComputeRegionNetworkEndpointGroupCloudRun);
 
 impl<S> ComputeRegionNetworkEndpointGroupCloudRun<S> {
-    /// Cloud Run service is the main resource of Cloud Run. The service must be 1-63 characters long, and comply
-    /// with RFC1035. Example value: "run-service".
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// Cloud Run service is the main resource of Cloud Run. The service must be 1-63 characters long, and comply
+	/// with RFC1035. Example value: "run-service".
+	///
+	/// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 
-    /// Cloud Run tag represents the "named-revision" to provide additional fine-grained traffic routing
-    /// information. The tag must be 1-63 characters long, and comply with RFC1035. Example value: "revision-0010".
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag", value) }
+	/// Cloud Run tag represents the "named-revision" to provide additional fine-grained traffic routing
+	/// information. The tag must be 1-63 characters long, and comply with RFC1035. Example value: "revision-0010".
+	///
+	/// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag", value) }
 
-    /// A template to parse service and tag fields from a request URL. URL mask allows for routing to multiple Run
-    /// services without having to create multiple network endpoint groups and backend services.
-    ///
-    /// For example, request URLs "foo1.domain.com/bar1" and "foo1.domain.com/bar2" an be backed by the same
-    /// Serverless Network Endpoint Group (NEG) with URL mask ".domain.com/". The URL mask will parse them to {
-    /// service="bar1", tag="foo1" } and { service="bar2", tag="foo2" } respectively.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
-    #[track_caller]
-    pub fn url_mask(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url_mask", value) }
+	/// A template to parse service and tag fields from a request URL. URL mask allows for routing to multiple Run
+	/// services without having to create multiple network endpoint groups and backend services.
+	///
+	/// For example, request URLs "foo1.domain.com/bar1" and "foo1.domain.com/bar2" an be backed by the same
+	/// Serverless Network Endpoint Group (NEG) with URL mask ".domain.com/". The URL mask will parse them to {
+	/// service="bar1", tag="foo1" } and { service="bar2", tag="foo2" } respectively.
+	///
+	/// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
+	#[track_caller]
+	pub fn url_mask(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url_mask", value) }
 }
 
 impl ComputeRegionNetworkEndpointGroupCloudRunOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("service"),
-        rt::optional("tag"),
-        rt::optional("url_mask"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("service"), optional("tag"), optional("url_mask")];
 
-    /// Cloud Run service is the main resource of Cloud Run.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Cloud Run service is the main resource of Cloud Run.
+	///
+	/// The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Cloud Run tag represents the "named-revision" to provide additional fine-grained traffic routing
-    /// information.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	/// Cloud Run tag represents the "named-revision" to provide additional fine-grained traffic routing
+	/// information.
+	///
+	/// The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 
-    /// A template to parse service and tag fields from a request URL.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
-    #[inline]
-    pub fn url_mask(&self) -> rt::Token<String> { rt::get(self, "url_mask") }
+	/// A template to parse service and tag fields from a request URL.
+	///
+	/// The description is that of `google_compute_region_network_endpoint_group.cloud_run`.
+	#[inline]
+	pub fn url_mask(&self) -> Token<String> { get(self, "url_mask") }
 }
 
 rt::shape!(ComputeRegionNetworkEndpointGroupPscDataOutputReference, ComputeRegionNetworkEndpointGroupPscData);
 
 impl<S> ComputeRegionNetworkEndpointGroupPscData<S> {
-    /// The PSC producer port to use when consumer PSC NEG connects to a producer. If this flag isn't specified for
-    /// a PSC NEG with endpoint type private-service-connect, then PSC NEG will be connected to a first port in the
-    /// available PSC producer port range.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.psc_data`.
-    #[track_caller]
-    pub fn producer_port(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "producer_port", value) }
+	/// The PSC producer port to use when consumer PSC NEG connects to a producer. If this flag isn't specified for
+	/// a PSC NEG with endpoint type private-service-connect, then PSC NEG will be connected to a first port in the
+	/// available PSC producer port range.
+	///
+	/// Optional. The description is that of `google_compute_region_network_endpoint_group.psc_data`.
+	#[track_caller]
+	pub fn producer_port(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "producer_port", value) }
 }
 
 impl ComputeRegionNetworkEndpointGroupPscDataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("producer_port")];
+	const TABLE: &[rt::Member] = &[optional("producer_port")];
 
-    /// The PSC producer port to use when consumer PSC NEG connects to a producer.
-    ///
-    /// Optional. The description is that of `google_compute_region_network_endpoint_group.psc_data`.
-    #[inline]
-    pub fn producer_port(&self) -> rt::Token<String> { rt::get(self, "producer_port") }
+	/// The PSC producer port to use when consumer PSC NEG connects to a producer.
+	///
+	/// The description is that of `google_compute_region_network_endpoint_group.psc_data`.
+	#[inline]
+	pub fn producer_port(&self) -> Token<String> { get(self, "producer_port") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_region_health_source::{
-    ComputeRegionHealthSourceIdentity as ComputeRegionNetworkEndpointGroupIdentity,
-    ComputeRegionHealthSourceIdentityOutputReference as ComputeRegionNetworkEndpointGroupIdentityOutputReference,
+	ComputeRegionHealthSourceIdentity as ComputeRegionNetworkEndpointGroupIdentity,
+	ComputeRegionHealthSourceIdentityOutputReference as ComputeRegionNetworkEndpointGroupIdentityOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeRegionNetworkEndpointGroupTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeRegionNetworkEndpointGroupTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeRegionNetworkEndpointGroupTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeRegionNetworkEndpointGroupTimeoutsOutputReference,
 };

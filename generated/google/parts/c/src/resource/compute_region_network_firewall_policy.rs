@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_network_firewall_policy` resource.
 ///
@@ -16,192 +16,143 @@ use super::super::required;
 pub struct ComputeRegionNetworkFirewallPolicy(rt::Node);
 rt::root!(ComputeRegionNetworkFirewallPolicy, ComputeRegionNetworkFirewallPolicyConfig, R0 = required::name);
 
-impl rt::Element for ComputeRegionNetworkFirewallPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_network_firewall_policy";
+impl Element for ComputeRegionNetworkFirewallPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_network_firewall_policy";
 }
 
 impl rt::Identified for ComputeRegionNetworkFirewallPolicy {
-    type Identity = ComputeRegionNetworkFirewallPolicyIdentity;
+	type Identity = ComputeRegionNetworkFirewallPolicyIdentity;
 }
 
 impl ComputeRegionNetworkFirewallPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("policy_type").rules(&[ rt::Rule::Values(ComputeRegionNetworkFirewallPolicyPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("region_network_firewall_policy_id"),
-        rt::computed("rule_tuple_count"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::optional("timeouts").block::<ComputeRegionNetworkFirewallPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		computed("id"),
+		required("name"),
+		optional("policy_type").rules(&[rt::Rule::Values(ComputeRegionNetworkFirewallPolicyPolicyType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		optional("region"),
+		computed("region_network_firewall_policy_id"),
+		computed("rule_tuple_count"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		optional("timeouts").block::<ComputeRegionNetworkFirewallPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionNetworkFirewallPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of the resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
 
-    /// Fingerprint of the resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// User-provided name of the Network firewall policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Policy type is used to determine which resources (networks) the policy can be associated with.
+	#[inline]
+	pub fn policy_type(&self) -> Token<String> { get(self, "policy_type") }
 
-    /// User-provided name of the Network firewall policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Policy type is used to determine which resources (networks) the policy can be associated with.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn policy_type(&self) -> rt::Token<String> { rt::get(self, "policy_type") }
+	/// The region of this resource.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn region_network_firewall_policy_id(&self) -> Token<String> { get(self, "region_network_firewall_policy_id") }
 
-    /// The region of this resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rule_tuple_count(&self) -> Token<Number> { get(self, "rule_tuple_count") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn region_network_firewall_policy_id(&self) -> rt::Token<String> { rt::get(self, "region_network_firewall_policy_id") }
+	common::get3_self_link!();
+	common::get_self_link_with_id!();
 
-    /// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rule_tuple_count(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_tuple_count") }
-
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionNetworkFirewallPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionNetworkFirewallPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionNetworkFirewallPolicyConfig<(R0,)> {
-    /// User-provided name of the Network firewall policy. The name should be unique in the project in which the
-    /// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
-    /// the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkFirewallPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// User-provided name of the Network firewall policy. The name should be unique in the project in which the
+	/// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
+	/// the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionNetworkFirewallPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionNetworkFirewallPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Policy type is used to determine which resources (networks) the policy can be associated with. A policy can
+	/// be associated with a network only if the network has the matching policyType in its network profile.
+	/// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY", "RDMA_ROCE_POLICY", "RDMA_FALCON_POLICY", "ULL_POLICY"\]
+	///
+	/// Takes a [`ComputeRegionNetworkFirewallPolicyPolicyType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn policy_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_type", value) }
 
-    /// Policy type is used to determine which resources (networks) the policy can be associated with. A policy can
-    /// be associated with a network only if the network has the matching policyType in its network profile.
-    /// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY", "RDMA_ROCE_POLICY", "RDMA_FALCON_POLICY", "ULL_POLICY"\]
-    ///
-    /// Takes a [`ComputeRegionNetworkFirewallPolicyPolicyType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_type", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The region of this resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The region of this resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionNetworkFirewallPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `policy_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionNetworkFirewallPolicyPolicyType {
-    /// `RDMA_FALCON_POLICY`
-    RdmaFalconPolicy,
-    /// `RDMA_ROCE_POLICY`
-    RdmaRocePolicy,
-    /// `ULL_POLICY`
-    UllPolicy,
-    /// `VPC_POLICY`
-    VpcPolicy,
+	/// `RDMA_FALCON_POLICY`
+	RdmaFalconPolicy,
+	/// `RDMA_ROCE_POLICY`
+	RdmaRocePolicy,
+	/// `ULL_POLICY`
+	UllPolicy,
+	/// `VPC_POLICY`
+	VpcPolicy,
 }
 rt::values!(ComputeRegionNetworkFirewallPolicyPolicyType, ["RDMA_FALCON_POLICY", "RDMA_ROCE_POLICY", "ULL_POLICY", "VPC_POLICY"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionNetworkFirewallPolicyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionNetworkFirewallPolicyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionNetworkFirewallPolicyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionNetworkFirewallPolicyTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeRegionNetworkFirewallPolicyIdentity,
-    ComputeRouterIdentityOutputReference as ComputeRegionNetworkFirewallPolicyIdentityOutputReference,
+	ComputeRouterIdentity as ComputeRegionNetworkFirewallPolicyIdentity,
+	ComputeRouterIdentityOutputReference as ComputeRegionNetworkFirewallPolicyIdentityOutputReference,
 };

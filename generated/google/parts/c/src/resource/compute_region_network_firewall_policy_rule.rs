@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_network_firewall_policy_rule` resource.
 ///
@@ -16,329 +16,270 @@ use super::super::required;
 pub struct ComputeRegionNetworkFirewallPolicyRule(rt::Node);
 rt::root!(ComputeRegionNetworkFirewallPolicyRule, ComputeRegionNetworkFirewallPolicyRuleConfig, R0 = required::action, R1 = required::direction, R2 = required::firewall_policy, R3 = required::match_, R4 = required::priority);
 
-impl rt::Element for ComputeRegionNetworkFirewallPolicyRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_network_firewall_policy_rule";
+impl Element for ComputeRegionNetworkFirewallPolicyRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_network_firewall_policy_rule";
 }
 
 impl rt::Identified for ComputeRegionNetworkFirewallPolicyRule {
-    type Identity = ComputeRegionNetworkFirewallPolicyRuleIdentity;
+	type Identity = ComputeRegionNetworkFirewallPolicyRuleIdentity;
 }
 
 impl ComputeRegionNetworkFirewallPolicyRule {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("direction").rules(&[ rt::Rule::Values(ComputeRegionNetworkFirewallPolicyRuleDirection::VALUES), ]),
-        rt::optional("disabled"),
-        rt::optional("enable_logging"),
-        rt::required("firewall_policy"),
-        rt::computed("id"),
-        rt::computed("kind"),
-        rt::required("match").list().block::<ComputeRegionNetworkFirewallPolicyRuleMatchOutputReference>().items(1, 1),
-        rt::required("priority"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("rule_name"),
-        rt::computed("rule_tuple_count"),
-        rt::optional("security_profile_group"),
-        rt::optional("target_forwarding_rules").list(),
-        rt::optional("target_secure_tags").list().block::<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsOutputReference>(),
-        rt::optional("target_service_accounts").list(),
-        rt::optional("target_type").rules(&[ rt::Rule::Values(ComputeRegionNetworkFirewallPolicyRuleTargetType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("timeouts").block::<ComputeRegionNetworkFirewallPolicyRuleTimeoutsOutputReference>(),
-        rt::optional("tls_inspect"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("direction").rules(&[rt::Rule::Values(ComputeRegionNetworkFirewallPolicyRuleDirection::VALUES)]),
+		optional("disabled"),
+		optional("enable_logging"),
+		required("firewall_policy"),
+		computed("id"),
+		computed("kind"),
+		required("match").list().block::<ComputeRegionNetworkFirewallPolicyRuleMatchOutputReference>().items(1, 1),
+		required("priority"),
+		optional("project"),
+		optional("region"),
+		optional("rule_name"),
+		computed("rule_tuple_count"),
+		optional("security_profile_group"),
+		optional("target_forwarding_rules").list(),
+		optional("target_secure_tags").list().block::<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsOutputReference>(),
+		optional("target_service_accounts").list(),
+		optional("target_type").rules(&[rt::Rule::Values(ComputeRegionNetworkFirewallPolicyRuleTargetType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<ComputeRegionNetworkFirewallPolicyRuleTimeoutsOutputReference>(),
+		optional("tls_inspect"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionNetworkFirewallPolicyRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The Action to perform when the client connection triggers the rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The Action to perform when the client connection triggers the rule.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// An optional description for this resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An optional description for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The direction in which this rule applies.
+	#[inline]
+	pub fn direction(&self) -> Token<String> { get(self, "direction") }
 
-    /// The direction in which this rule applies.
-    ///
-    /// Required.
-    #[inline]
-    pub fn direction(&self) -> rt::Token<String> { rt::get(self, "direction") }
+	/// Denotes whether the firewall policy rule is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Denotes whether the firewall policy rule is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Denotes whether to enable logging for a particular rule.
+	#[inline]
+	pub fn enable_logging(&self) -> Token<bool> { get(self, "enable_logging") }
 
-    /// Denotes whether to enable logging for a particular rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_logging") }
+	/// The firewall policy of the resource.
+	#[inline]
+	pub fn firewall_policy(&self) -> Token<String> { get(self, "firewall_policy") }
 
-    /// The firewall policy of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn firewall_policy(&self) -> rt::Token<String> { rt::get(self, "firewall_policy") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Type of the resource. Always 'compute#firewallPolicyRule' for firewall policy rules
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Type of the resource. Always 'compute#firewallPolicyRule' for firewall policy rules
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// A match condition that incoming traffic is evaluated against.
+	#[inline]
+	pub fn match_(&self) -> ComputeRegionNetworkFirewallPolicyRuleMatchOutputReference { get(self, "match") }
 
-    /// A match condition that incoming traffic is evaluated against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_(&self) -> ComputeRegionNetworkFirewallPolicyRuleMatchOutputReference { rt::get(self, "match") }
+	common::get2_priority!();
+	common::get_project!();
 
-    /// An integer indicating the priority of a rule in the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// The location of this resource.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// An optional name for the rule.
+	#[inline]
+	pub fn rule_name(&self) -> Token<String> { get(self, "rule_name") }
 
-    /// The location of this resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Calculation of the complexity of a single firewall policy rule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rule_tuple_count(&self) -> Token<Number> { get(self, "rule_tuple_count") }
 
-    /// An optional name for the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rule_name(&self) -> rt::Token<String> { rt::get(self, "rule_name") }
+	/// A fully-qualified URL of a SecurityProfile resource instance.
+	#[inline]
+	pub fn security_profile_group(&self) -> Token<String> { get(self, "security_profile_group") }
 
-    /// Calculation of the complexity of a single firewall policy rule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rule_tuple_count(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_tuple_count") }
+	/// A list of forwarding rules to which this rule applies.
+	#[inline]
+	pub fn target_forwarding_rules(&self) -> List<Token<String>> { get(self, "target_forwarding_rules") }
 
-    /// A fully-qualified URL of a SecurityProfile resource instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_profile_group(&self) -> rt::Token<String> { rt::get(self, "security_profile_group") }
+	/// A list of secure tags that controls which instances the firewall rule applies to.
+	#[inline]
+	pub fn target_secure_tags(&self) -> List<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsOutputReference> { get(self, "target_secure_tags") }
 
-    /// A list of forwarding rules to which this rule applies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_forwarding_rules(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_forwarding_rules") }
+	/// A list of service accounts indicating the sets of instances that are applied with this rule.
+	#[inline]
+	pub fn target_service_accounts(&self) -> List<Token<String>> { get(self, "target_service_accounts") }
 
-    /// A list of secure tags that controls which instances the firewall rule applies to.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn target_secure_tags(&self) -> rt::List<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsOutputReference> { rt::get(self, "target_secure_tags") }
+	/// Target types of the firewall policy rule.
+	#[inline]
+	pub fn target_type(&self) -> Token<String> { get(self, "target_type") }
 
-    /// A list of service accounts indicating the sets of instances that are applied with this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_service_accounts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_service_accounts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionNetworkFirewallPolicyRuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Target types of the firewall policy rule.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_type(&self) -> rt::Token<String> { rt::get(self, "target_type") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionNetworkFirewallPolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Boolean flag indicating if the traffic should be TLS decrypted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_inspect(&self) -> rt::Token<bool> { rt::get(self, "tls_inspect") }
+	/// Boolean flag indicating if the traffic should be TLS decrypted.
+	#[inline]
+	pub fn tls_inspect(&self) -> Token<bool> { get(self, "tls_inspect") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, R1, R2, R3, R4)> {
-    /// The Action to perform when the client connection triggers the rule. Valid actions are "allow", "deny", "goto_next"
-    /// and "apply_security_profile_group".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "action", value) }
+	/// The Action to perform when the client connection triggers the rule. Valid actions are "allow", "deny", "goto_next"
+	/// and "apply_security_profile_group".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "action", value) }
 
-    /// The direction in which this rule applies. Possible values: \["INGRESS", "EGRESS"\]
-    ///
-    /// Takes a [`ComputeRegionNetworkFirewallPolicyRuleDirection`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn direction(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "direction", value) }
+	/// The direction in which this rule applies. Possible values: \["INGRESS", "EGRESS"\]
+	///
+	/// Takes a [`ComputeRegionNetworkFirewallPolicyRuleDirection`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn direction(self, value: impl Arg<Token<String>>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "direction", value) }
 
-    /// The firewall policy of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn firewall_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "firewall_policy", value) }
+	/// The firewall policy of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn firewall_policy(self, value: impl Arg<Token<String>>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "firewall_policy", value) }
 
-    /// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
-    /// is enforced.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_(self, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyRuleMatch>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, R1, R2, rt::Given, R4)> { rt::nest(self, "match", build) }
+	/// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
+	/// is enforced.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_(self, build: impl Build<ComputeRegionNetworkFirewallPolicyRuleMatch>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, R1, R2, rt::Given, R4)> { nest(self, "match", build) }
 
-    /// An integer indicating the priority of a rule in the list. The priority must be a positive value between 0
-    /// and 2147483647. Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647
-    /// is the lowest prority.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "priority", value) }
+	/// An integer indicating the priority of a rule in the list. The priority must be a positive value between 0
+	/// and 2147483647. Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647
+	/// is the lowest prority.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeRegionNetworkFirewallPolicyRuleConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeRegionNetworkFirewallPolicyRuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description for this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description for this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Denotes whether the firewall policy rule is disabled. When set to true, the firewall policy rule is not
-    /// enforced and traffic behaves as if it did not exist. If this is unspecified, the firewall policy rule will
-    /// be enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Denotes whether the firewall policy rule is disabled. When set to true, the firewall policy rule is not
+	/// enforced and traffic behaves as if it did not exist. If this is unspecified, the firewall policy rule will
+	/// be enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Denotes whether to enable logging for a particular rule. If logging is enabled, logs will be exported to the
-    /// configured export destination in Stackdriver. Logs may be exported to BigQuery or Pub/Sub. Note: you cannot
-    /// enable logging on "goto_next" rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_logging", value) }
+	/// Denotes whether to enable logging for a particular rule. If logging is enabled, logs will be exported to the
+	/// configured export destination in Stackdriver. Logs may be exported to BigQuery or Pub/Sub. Note: you cannot
+	/// enable logging on "goto_next" rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_logging", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The location of this resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The location of this resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// An optional name for the rule. This field is not a unique identifier and can be updated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rule_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rule_name", value) }
+	/// An optional name for the rule. This field is not a unique identifier and can be updated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rule_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rule_name", value) }
 
-    /// A fully-qualified URL of a SecurityProfile resource instance. Example: <https://networksecurity.googleapis.com/v1/projects/{project}/locations/{location}/securityProfileGroups/my-security-profile-group>
-    /// Must be specified if action = 'apply_security_profile_group' and cannot be specified for other actions.
-    ///
-    /// Security Profile Group and Firewall Policy Rule must be in the same scope.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_profile_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_profile_group", value) }
+	/// A fully-qualified URL of a SecurityProfile resource instance. Example: <https://networksecurity.googleapis.com/v1/projects/{project}/locations/{location}/securityProfileGroups/my-security-profile-group>
+	/// Must be specified if action = 'apply_security_profile_group' and cannot be specified for other actions.
+	///
+	/// Security Profile Group and Firewall Policy Rule must be in the same scope.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_profile_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_profile_group", value) }
 
-    /// A list of forwarding rules to which this rule applies. This field allows you to control which load balancers
-    /// get this rule. For example, the following are valid values:
-    ///
-    /// - <https://www.googleapis.com/compute/v1/projects/project/global/forwardingRules/forwardingRule>
-    /// - <https://www.googleapis.com/compute/v1/projects/project/regions/region/forwardingRules/forwardingRule>
-    /// - projects/project/global/forwardingRules/forwardingRule
-    /// - projects/project/regions/region/forwardingRules/forwardingRule
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_forwarding_rules(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_forwarding_rules", value) }
+	/// A list of forwarding rules to which this rule applies. This field allows you to control which load balancers
+	/// get this rule. For example, the following are valid values:
+	///
+	/// - <https://www.googleapis.com/compute/v1/projects/project/global/forwardingRules/forwardingRule>
+	/// - <https://www.googleapis.com/compute/v1/projects/project/regions/region/forwardingRules/forwardingRule>
+	/// - projects/project/global/forwardingRules/forwardingRule
+	/// - projects/project/regions/region/forwardingRules/forwardingRule
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_forwarding_rules(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_forwarding_rules", value) }
 
-    /// A list of secure tags that controls which instances the firewall rule applies to. If targetSecureTag are
-    /// specified, then the firewall rule applies only to instances in the VPC network that have one of those
-    /// EFFECTIVE secure tags, if all the targetSecureTag are in INEFFECTIVE state, then this rule will be ignored.
-    /// targetSecureTag may not be set at the same time as targetServiceAccounts. If neither targetServiceAccounts
-    /// nor targetSecureTag are specified, the firewall rule applies to all instances on the specified network.
-    /// Maximum number of target label tags allowed is 256.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn target_secure_tags(self, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTags>) -> Self { rt::nest(self, "target_secure_tags", build) }
+	/// A list of secure tags that controls which instances the firewall rule applies to. If targetSecureTag are
+	/// specified, then the firewall rule applies only to instances in the VPC network that have one of those
+	/// EFFECTIVE secure tags, if all the targetSecureTag are in INEFFECTIVE state, then this rule will be ignored.
+	/// targetSecureTag may not be set at the same time as targetServiceAccounts. If neither targetServiceAccounts
+	/// nor targetSecureTag are specified, the firewall rule applies to all instances on the specified network.
+	/// Maximum number of target label tags allowed is 256.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn target_secure_tags(self, build: impl Build<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTags>) -> Self { nest(self, "target_secure_tags", build) }
 
-    /// Adds one `target_secure_tags` for each of `items`.
-    #[track_caller]
-    pub fn target_secure_tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTags, I>) -> Self { rt::nest_each(self, "target_secure_tags", items, build) }
+	/// Adds one `target_secure_tags` for each of `items`.
+	#[track_caller]
+	pub fn target_secure_tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTags, I>) -> Self { nest_each(self, "target_secure_tags", items, build) }
 
-    /// A list of service accounts indicating the sets of instances that are applied with this rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_service_accounts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_service_accounts", value) }
+	/// A list of service accounts indicating the sets of instances that are applied with this rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_service_accounts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_service_accounts", value) }
 
-    /// Target types of the firewall policy rule. Default value is INSTANCES. When target_type is
-    /// INTERNAL_MANAGED_LB, target_forwarding_rules must be set Possible values: \["INSTANCES", "INTERNAL_MANAGED_LB"\]
-    ///
-    /// Takes a [`ComputeRegionNetworkFirewallPolicyRuleTargetType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_type", value) }
+	/// Target types of the firewall policy rule. Default value is INSTANCES. When target_type is
+	/// INTERNAL_MANAGED_LB, target_forwarding_rules must be set Possible values: \["INSTANCES", "INTERNAL_MANAGED_LB"\]
+	///
+	/// Takes a [`ComputeRegionNetworkFirewallPolicyRuleTargetType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionNetworkFirewallPolicyRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Boolean flag indicating if the traffic should be TLS decrypted. Can be set only if action = 'apply_security_profile_group'
-    /// and cannot be set for other actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_inspect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "tls_inspect", value) }
+	/// Boolean flag indicating if the traffic should be TLS decrypted. Can be set only if action = 'apply_security_profile_group'
+	/// and cannot be set for other actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_inspect(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "tls_inspect", value) }
 }
 
 /// The values of `direction`. Text and tokens fit there too.
@@ -347,79 +288,64 @@ pub use super::compute_firewall::ComputeFirewallDirection as ComputeRegionNetwor
 /// The values of `target_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionNetworkFirewallPolicyRuleTargetType {
-    /// `INSTANCES`
-    Instances,
-    /// `INTERNAL_MANAGED_LB`
-    InternalManagedLb,
+	/// `INSTANCES`
+	Instances,
+	/// `INTERNAL_MANAGED_LB`
+	InternalManagedLb,
 }
 rt::values!(ComputeRegionNetworkFirewallPolicyRuleTargetType, ["INSTANCES", "INTERNAL_MANAGED_LB"]);
 
 rt::shape!(ComputeRegionNetworkFirewallPolicyRuleIdentityOutputReference, ComputeRegionNetworkFirewallPolicyRuleIdentity, R0 = required::firewall_policy, R1 = required::priority);
 
 impl<R0, R1> ComputeRegionNetworkFirewallPolicyRuleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn firewall_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkFirewallPolicyRuleIdentity<(rt::Given, R1)> { rt::set(self, "firewall_policy", value) }
+	/// Required.
+	#[track_caller]
+	pub fn firewall_policy(self, value: impl Arg<Token<String>>) -> ComputeRegionNetworkFirewallPolicyRuleIdentity<(rt::Given, R1)> { set(self, "firewall_policy", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRegionNetworkFirewallPolicyRuleIdentity<(R0, rt::Given)> { rt::set(self, "priority", value) }
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeRegionNetworkFirewallPolicyRuleIdentity<(R0, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeRegionNetworkFirewallPolicyRuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set2_project!();
+	common::set2_region!();
 }
 
 impl ComputeRegionNetworkFirewallPolicyRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("firewall_policy"),
-        rt::required("priority"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("firewall_policy"),
+		required("priority"),
+		optional("project"),
+		optional("region"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn firewall_policy(&self) -> rt::Token<String> { rt::get(self, "firewall_policy") }
+	#[inline]
+	pub fn firewall_policy(&self) -> Token<String> { get(self, "firewall_policy") }
 
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_priority!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsList = rt::List<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsOutputReference>;
-pub type ComputeRegionNetworkFirewallPolicyRuleMatchLayer4ConfigsList = rt::List<ComputeRegionNetworkFirewallPolicyRuleMatchLayer4ConfigsOutputReference>;
-pub type ComputeRegionNetworkFirewallPolicyRuleMatchSrcSecureTagsList = rt::List<ComputeRegionNetworkFirewallPolicyRuleMatchSrcSecureTagsOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsList = List<ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyRuleMatchLayer4ConfigsList = List<ComputeRegionNetworkFirewallPolicyRuleMatchLayer4ConfigsOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyRuleMatchSrcSecureTagsList = List<ComputeRegionNetworkFirewallPolicyRuleMatchSrcSecureTagsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionNetworkFirewallPolicyRuleTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionNetworkFirewallPolicyRuleTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionNetworkFirewallPolicyRuleTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionNetworkFirewallPolicyRuleTimeoutsOutputReference,
 };
 pub use super::compute_firewall_policy_rule::{
-    ComputeFirewallPolicyRuleMatch as ComputeRegionNetworkFirewallPolicyRuleMatch,
-    ComputeFirewallPolicyRuleMatchOutputReference as ComputeRegionNetworkFirewallPolicyRuleMatchOutputReference,
-    ComputeFirewallPolicyRuleMatchDestNetworkContext as ComputeRegionNetworkFirewallPolicyRuleMatchDestNetworkContext,
-    ComputeFirewallPolicyRuleMatchSrcNetworkContext as ComputeRegionNetworkFirewallPolicyRuleMatchSrcNetworkContext,
-    ComputeFirewallPolicyRuleTargetSecureTags as ComputeRegionNetworkFirewallPolicyRuleTargetSecureTags,
-    ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsOutputReference,
-    ComputeFirewallPolicyRuleMatchLayer4Configs as ComputeRegionNetworkFirewallPolicyRuleMatchLayer4Configs,
-    ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference as ComputeRegionNetworkFirewallPolicyRuleMatchLayer4ConfigsOutputReference,
-    ComputeFirewallPolicyRuleTargetSecureTags as ComputeRegionNetworkFirewallPolicyRuleMatchSrcSecureTags,
-    ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeRegionNetworkFirewallPolicyRuleMatchSrcSecureTagsOutputReference,
+	ComputeFirewallPolicyRuleMatch as ComputeRegionNetworkFirewallPolicyRuleMatch,
+	ComputeFirewallPolicyRuleMatchOutputReference as ComputeRegionNetworkFirewallPolicyRuleMatchOutputReference,
+	ComputeFirewallPolicyRuleMatchDestNetworkContext as ComputeRegionNetworkFirewallPolicyRuleMatchDestNetworkContext,
+	ComputeFirewallPolicyRuleMatchSrcNetworkContext as ComputeRegionNetworkFirewallPolicyRuleMatchSrcNetworkContext,
+	ComputeFirewallPolicyRuleTargetSecureTags as ComputeRegionNetworkFirewallPolicyRuleTargetSecureTags,
+	ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeRegionNetworkFirewallPolicyRuleTargetSecureTagsOutputReference,
+	ComputeFirewallPolicyRuleMatchLayer4Configs as ComputeRegionNetworkFirewallPolicyRuleMatchLayer4Configs,
+	ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference as ComputeRegionNetworkFirewallPolicyRuleMatchLayer4ConfigsOutputReference,
+	ComputeFirewallPolicyRuleTargetSecureTags as ComputeRegionNetworkFirewallPolicyRuleMatchSrcSecureTags,
+	ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeRegionNetworkFirewallPolicyRuleMatchSrcSecureTagsOutputReference,
 };

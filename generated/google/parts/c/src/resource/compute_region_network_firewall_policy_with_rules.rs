@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_network_firewall_policy_with_rules` resource.
 ///
@@ -16,238 +16,186 @@ use super::super::required;
 pub struct ComputeRegionNetworkFirewallPolicyWithRules(rt::Node);
 rt::root!(ComputeRegionNetworkFirewallPolicyWithRules, ComputeRegionNetworkFirewallPolicyWithRulesConfig, R0 = required::name, R1 = required::rule);
 
-impl rt::Element for ComputeRegionNetworkFirewallPolicyWithRules {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_network_firewall_policy_with_rules";
+impl Element for ComputeRegionNetworkFirewallPolicyWithRules {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_network_firewall_policy_with_rules";
 }
 
 impl rt::Identified for ComputeRegionNetworkFirewallPolicyWithRules {
-    type Identity = ComputeRegionNetworkFirewallPolicyWithRulesIdentity;
+	type Identity = ComputeRegionNetworkFirewallPolicyWithRulesIdentity;
 }
 
 impl ComputeRegionNetworkFirewallPolicyWithRules {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::computed("network_firewall_policy_id"),
-        rt::optional("policy_type").rules(&[ rt::Rule::Values(ComputeRegionNetworkFirewallPolicyWithRulesPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("predefined_rules").list().object::<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("rule").list().block::<ComputeRegionNetworkFirewallPolicyWithRulesRuleOutputReference>().items(1, 0),
-        rt::computed("rule_tuple_count"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::optional("timeouts").block::<ComputeRegionNetworkFirewallPolicyWithRulesTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		computed("id"),
+		required("name"),
+		computed("network_firewall_policy_id"),
+		optional("policy_type").rules(&[rt::Rule::Values(ComputeRegionNetworkFirewallPolicyWithRulesPolicyType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("predefined_rules").list().object::<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>(),
+		optional("project"),
+		optional("region"),
+		required("rule").list().block::<ComputeRegionNetworkFirewallPolicyWithRulesRuleOutputReference>().items(1, 0),
+		computed("rule_tuple_count"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		optional("timeouts").block::<ComputeRegionNetworkFirewallPolicyWithRulesTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyWithRulesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionNetworkFirewallPolicyWithRulesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of the resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
 
-    /// Fingerprint of the resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// User-provided name of the Network firewall policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_firewall_policy_id(&self) -> Token<String> { get(self, "network_firewall_policy_id") }
 
-    /// User-provided name of the Network firewall policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Policy type is used to determine which resources (networks) the policy can be associated with.
+	#[inline]
+	pub fn policy_type(&self) -> Token<String> { get(self, "policy_type") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_firewall_policy_id(&self) -> rt::Token<String> { rt::get(self, "network_firewall_policy_id") }
+	/// A list of firewall policy pre-defined rules.
+	///
+	/// Computed.
+	#[inline]
+	pub fn predefined_rules(&self) -> List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference> { get(self, "predefined_rules") }
 
-    /// Policy type is used to determine which resources (networks) the policy can be associated with.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn policy_type(&self) -> rt::Token<String> { rt::get(self, "policy_type") }
+	common::get_project!();
 
-    /// A list of firewall policy pre-defined rules.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn predefined_rules(&self) -> rt::List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference> { rt::get(self, "predefined_rules") }
+	/// The region of this resource.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A list of firewall policy rules.
+	#[inline]
+	pub fn rule(&self) -> List<ComputeRegionNetworkFirewallPolicyWithRulesRuleOutputReference> { get(self, "rule") }
 
-    /// The region of this resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rule_tuple_count(&self) -> Token<Number> { get(self, "rule_tuple_count") }
 
-    /// A list of firewall policy rules.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<ComputeRegionNetworkFirewallPolicyWithRulesRuleOutputReference> { rt::get(self, "rule") }
+	common::get3_self_link!();
+	common::get_self_link_with_id!();
 
-    /// Total count of all firewall policy rule tuples. A firewall policy can not exceed a set number of tuples.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rule_tuple_count(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_tuple_count") }
-
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionNetworkFirewallPolicyWithRulesTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionNetworkFirewallPolicyWithRulesTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionNetworkFirewallPolicyWithRulesConfig<(R0, R1)> {
-    /// User-provided name of the Network firewall policy. The name should be unique in the project in which the
-    /// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
-    /// the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?
-    /// which means the first character must be a lowercase letter, and all following characters must be a dash,
-    /// lowercase letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionNetworkFirewallPolicyWithRulesConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// User-provided name of the Network firewall policy. The name should be unique in the project in which the
+	/// firewall policy is created. The name must be 1-63 characters long, and comply with RFC1035. Specifically,
+	/// the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?
+	/// which means the first character must be a lowercase letter, and all following characters must be a dash,
+	/// lowercase letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionNetworkFirewallPolicyWithRulesConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A list of firewall policy rules.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyWithRulesRule>) -> ComputeRegionNetworkFirewallPolicyWithRulesConfig<(R0, rt::Given)> { rt::nest(self, "rule", build) }
+	/// A list of firewall policy rules.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<ComputeRegionNetworkFirewallPolicyWithRulesRule>) -> ComputeRegionNetworkFirewallPolicyWithRulesConfig<(R0, rt::Given)> { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionNetworkFirewallPolicyWithRulesRule, I>) -> ComputeRegionNetworkFirewallPolicyWithRulesConfig<(R0, rt::Given)> { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionNetworkFirewallPolicyWithRulesRule, I>) -> ComputeRegionNetworkFirewallPolicyWithRulesConfig<(R0, rt::Given)> { nest_each(self, "rule", items, build) }
 }
 
 impl<S> ComputeRegionNetworkFirewallPolicyWithRulesConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Policy type is used to determine which resources (networks) the policy can be associated with. A policy can
+	/// be associated with a network only if the network has the matching policyType in its network profile.
+	/// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY", "RDMA_ROCE_POLICY", "RDMA_FALCON_POLICY", "ULL_POLICY"\]
+	///
+	/// Takes a [`ComputeRegionNetworkFirewallPolicyWithRulesPolicyType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn policy_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_type", value) }
 
-    /// Policy type is used to determine which resources (networks) the policy can be associated with. A policy can
-    /// be associated with a network only if the network has the matching policyType in its network profile.
-    /// Different policy types may support some of the Firewall Rules features. Possible values: \["VPC_POLICY", "RDMA_ROCE_POLICY", "RDMA_FALCON_POLICY", "ULL_POLICY"\]
-    ///
-    /// Takes a [`ComputeRegionNetworkFirewallPolicyWithRulesPolicyType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_type", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The region of this resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The region of this resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionNetworkFirewallPolicyWithRulesTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionNetworkFirewallPolicyWithRulesTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `policy_type`. Text and tokens fit there too.
 pub use super::compute_region_network_firewall_policy::ComputeRegionNetworkFirewallPolicyPolicyType as ComputeRegionNetworkFirewallPolicyWithRulesPolicyType;
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>;
-pub type ComputeRegionNetworkFirewallPolicyWithRulesRuleList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesRuleOutputReference>;
-pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference>;
-pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>;
-pub type ComputeRegionNetworkFirewallPolicyWithRulesRuleTargetSecureTagList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>;
-pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference>;
-pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference>;
-pub type ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference>;
-pub type ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagList = rt::List<ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesList = List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyWithRulesRuleList = List<ComputeRegionNetworkFirewallPolicyWithRulesRuleOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchList = List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagList = List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyWithRulesRuleTargetSecureTagList = List<ComputeRegionNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigList = List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagList = List<ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigList = List<ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference>;
+pub type ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagList = List<ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionNetworkFirewallPolicyWithRulesTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionNetworkFirewallPolicyWithRulesTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesTimeoutsOutputReference,
 };
 pub use super::compute_firewall_policy_rule::{
-    ComputeFirewallPolicyRuleTargetSecureTags as ComputeRegionNetworkFirewallPolicyWithRulesRuleTargetSecureTag,
-    ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference,
-    ComputeFirewallPolicyRuleMatchLayer4Configs as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchLayer4Config,
-    ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference,
-    ComputeFirewallPolicyRuleTargetSecureTags as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTag,
-    ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference,
+	ComputeFirewallPolicyRuleTargetSecureTags as ComputeRegionNetworkFirewallPolicyWithRulesRuleTargetSecureTag,
+	ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleTargetSecureTagOutputReference,
+	ComputeFirewallPolicyRuleMatchLayer4Configs as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchLayer4Config,
+	ComputeFirewallPolicyRuleMatchLayer4ConfigsOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchLayer4ConfigOutputReference,
+	ComputeFirewallPolicyRuleTargetSecureTags as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTag,
+	ComputeFirewallPolicyRuleTargetSecureTagsOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchSrcSecureTagOutputReference,
 };
 pub use super::compute_firewall_policy_with_rules::{
-    ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference,
-    ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference,
-    ComputeFirewallPolicyWithRulesRuleMatch as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatch,
-    ComputeFirewallPolicyWithRulesRuleMatchOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchOutputReference,
-    ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference,
-    ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference,
+	ComputeFirewallPolicyWithRulesPredefinedRulesMatchOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchOutputReference,
+	ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference,
+	ComputeFirewallPolicyWithRulesRuleMatch as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatch,
+	ComputeFirewallPolicyWithRulesRuleMatchOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleMatchOutputReference,
+	ComputeFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchLayer4ConfigOutputReference,
+	ComputeFirewallPolicyWithRulesPredefinedRulesTargetSecureTagOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesMatchSrcSecureTagOutputReference,
 };
 pub use super::compute_network_firewall_policy_with_rules::{
-    ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference,
-    ComputeNetworkFirewallPolicyWithRulesRule as ComputeRegionNetworkFirewallPolicyWithRulesRule,
-    ComputeNetworkFirewallPolicyWithRulesRuleOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleOutputReference,
-    ComputeNetworkFirewallPolicyWithRulesRuleDirection as ComputeRegionNetworkFirewallPolicyWithRulesRuleDirection,
+	ComputeNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesPredefinedRulesOutputReference,
+	ComputeNetworkFirewallPolicyWithRulesRule as ComputeRegionNetworkFirewallPolicyWithRulesRule,
+	ComputeNetworkFirewallPolicyWithRulesRuleOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesRuleOutputReference,
+	ComputeNetworkFirewallPolicyWithRulesRuleDirection as ComputeRegionNetworkFirewallPolicyWithRulesRuleDirection,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeRegionNetworkFirewallPolicyWithRulesIdentity,
-    ComputeRouterIdentityOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesIdentityOutputReference,
+	ComputeRouterIdentity as ComputeRegionNetworkFirewallPolicyWithRulesIdentity,
+	ComputeRouterIdentityOutputReference as ComputeRegionNetworkFirewallPolicyWithRulesIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_per_instance_config` resource.
 ///
@@ -16,260 +16,209 @@ use super::super::required;
 pub struct ComputeRegionPerInstanceConfig(rt::Node);
 rt::root!(ComputeRegionPerInstanceConfig, ComputeRegionPerInstanceConfigConfig, R0 = required::name, R1 = required::region_instance_group_manager);
 
-impl rt::Element for ComputeRegionPerInstanceConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_per_instance_config";
+impl Element for ComputeRegionPerInstanceConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_per_instance_config";
 }
 
 impl rt::Identified for ComputeRegionPerInstanceConfig {
-    type Identity = ComputeRegionPerInstanceConfigIdentity;
+	type Identity = ComputeRegionPerInstanceConfigIdentity;
 }
 
 impl ComputeRegionPerInstanceConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("minimal_action"),
-        rt::optional("most_disruptive_allowed_action"),
-        rt::required("name"),
-        rt::optional("preserved_state").list().block::<ComputeRegionPerInstanceConfigPreservedStateOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("region_instance_group_manager"),
-        rt::optional("remove_instance_on_destroy"),
-        rt::optional("remove_instance_state_on_destroy"),
-        rt::optional("timeouts").block::<ComputeRegionPerInstanceConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		optional("minimal_action"),
+		optional("most_disruptive_allowed_action"),
+		required("name"),
+		optional("preserved_state").list().block::<ComputeRegionPerInstanceConfigPreservedStateOutputReference>().items(0, 1),
+		optional("project"),
+		optional("region"),
+		required("region_instance_group_manager"),
+		optional("remove_instance_on_destroy"),
+		optional("remove_instance_state_on_destroy"),
+		optional("timeouts").block::<ComputeRegionPerInstanceConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionPerInstanceConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionPerInstanceConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The minimal action to perform on the instance during an update.
+	#[inline]
+	pub fn minimal_action(&self) -> Token<String> { get(self, "minimal_action") }
 
-    /// The minimal action to perform on the instance during an update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimal_action(&self) -> rt::Token<String> { rt::get(self, "minimal_action") }
+	/// The most disruptive action to perform on the instance during an update.
+	#[inline]
+	pub fn most_disruptive_allowed_action(&self) -> Token<String> { get(self, "most_disruptive_allowed_action") }
 
-    /// The most disruptive action to perform on the instance during an update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn most_disruptive_allowed_action(&self) -> rt::Token<String> { rt::get(self, "most_disruptive_allowed_action") }
+	/// The name for this per-instance config and its corresponding instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name for this per-instance config and its corresponding instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The preserved state for this instance.
+	#[inline]
+	pub fn preserved_state(&self) -> ComputeRegionPerInstanceConfigPreservedStateOutputReference { get(self, "preserved_state") }
 
-    /// The preserved state for this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preserved_state(&self) -> ComputeRegionPerInstanceConfigPreservedStateOutputReference { rt::get(self, "preserved_state") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Region where the containing instance group manager is located
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Region where the containing instance group manager is located
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region instance group manager this instance config is part of.
+	#[inline]
+	pub fn region_instance_group_manager(&self) -> Token<String> { get(self, "region_instance_group_manager") }
 
-    /// The region instance group manager this instance config is part of.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region_instance_group_manager(&self) -> rt::Token<String> { rt::get(self, "region_instance_group_manager") }
+	/// When true, deleting this config will immediately remove the underlying instance.
+	#[inline]
+	pub fn remove_instance_on_destroy(&self) -> Token<bool> { get(self, "remove_instance_on_destroy") }
 
-    /// When true, deleting this config will immediately remove the underlying instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remove_instance_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "remove_instance_on_destroy") }
+	/// When true, deleting this config will immediately remove any specified state from the underlying instance.
+	#[inline]
+	pub fn remove_instance_state_on_destroy(&self) -> Token<bool> { get(self, "remove_instance_state_on_destroy") }
 
-    /// When true, deleting this config will immediately remove any specified state from the underlying instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remove_instance_state_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "remove_instance_state_on_destroy") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionPerInstanceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionPerInstanceConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionPerInstanceConfigConfig<(R0, R1)> {
-    /// The name for this per-instance config and its corresponding instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionPerInstanceConfigConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name for this per-instance config and its corresponding instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionPerInstanceConfigConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The region instance group manager this instance config is part of.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region_instance_group_manager(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionPerInstanceConfigConfig<(R0, rt::Given)> { rt::set(self, "region_instance_group_manager", value) }
+	/// The region instance group manager this instance config is part of.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region_instance_group_manager(self, value: impl Arg<Token<String>>) -> ComputeRegionPerInstanceConfigConfig<(R0, rt::Given)> { set(self, "region_instance_group_manager", value) }
 }
 
 impl<S> ComputeRegionPerInstanceConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The minimal action to perform on the instance during an update. Default is 'NONE'. Possible values are:
-    ///
-    /// - REPLACE
-    /// - RESTART
-    /// - REFRESH
-    /// - NONE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimal_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minimal_action", value) }
+	/// The minimal action to perform on the instance during an update. Default is 'NONE'. Possible values are:
+	///
+	/// - REPLACE
+	/// - RESTART
+	/// - REFRESH
+	/// - NONE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimal_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "minimal_action", value) }
 
-    /// The most disruptive action to perform on the instance during an update. Default is 'REPLACE'. Possible
-    /// values are:
-    ///
-    /// - REPLACE
-    /// - RESTART
-    /// - REFRESH
-    /// - NONE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn most_disruptive_allowed_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "most_disruptive_allowed_action", value) }
+	/// The most disruptive action to perform on the instance during an update. Default is 'REPLACE'. Possible
+	/// values are:
+	///
+	/// - REPLACE
+	/// - RESTART
+	/// - REFRESH
+	/// - NONE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn most_disruptive_allowed_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "most_disruptive_allowed_action", value) }
 
-    /// The preserved state for this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preserved_state(self, build: impl rt::Build<ComputeRegionPerInstanceConfigPreservedState>) -> Self { rt::nest(self, "preserved_state", build) }
+	/// The preserved state for this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preserved_state(self, build: impl Build<ComputeRegionPerInstanceConfigPreservedState>) -> Self { nest(self, "preserved_state", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Region where the containing instance group manager is located
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where the containing instance group manager is located
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// When true, deleting this config will immediately remove the underlying instance. When false, deleting this
-    /// config will use the behavior as determined by remove_instance_on_destroy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remove_instance_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "remove_instance_on_destroy", value) }
+	/// When true, deleting this config will immediately remove the underlying instance. When false, deleting this
+	/// config will use the behavior as determined by remove_instance_on_destroy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remove_instance_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "remove_instance_on_destroy", value) }
 
-    /// When true, deleting this config will immediately remove any specified state from the underlying instance.
-    /// When false, deleting this config will \*not\* immediately remove any state from the underlying instance.
-    /// State will be removed on the next instance recreation or update.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remove_instance_state_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "remove_instance_state_on_destroy", value) }
+	/// When true, deleting this config will immediately remove any specified state from the underlying instance.
+	/// When false, deleting this config will \*not\* immediately remove any state from the underlying instance.
+	/// State will be removed on the next instance recreation or update.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remove_instance_state_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "remove_instance_state_on_destroy", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionPerInstanceConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionPerInstanceConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeRegionPerInstanceConfigIdentityOutputReference, ComputeRegionPerInstanceConfigIdentity, R0 = required::name, R1 = required::region_instance_group_manager);
 
 impl<R0, R1> ComputeRegionPerInstanceConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionPerInstanceConfigIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionPerInstanceConfigIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn region_instance_group_manager(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionPerInstanceConfigIdentity<(R0, rt::Given)> { rt::set(self, "region_instance_group_manager", value) }
+	/// Required.
+	#[track_caller]
+	pub fn region_instance_group_manager(self, value: impl Arg<Token<String>>) -> ComputeRegionPerInstanceConfigIdentity<(R0, rt::Given)> { set(self, "region_instance_group_manager", value) }
 }
 
 impl<S> ComputeRegionPerInstanceConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set2_project!();
+	common::set2_region!();
 }
 
 impl ComputeRegionPerInstanceConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("region_instance_group_manager"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("project"),
+		optional("region"),
+		required("region_instance_group_manager"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn region_instance_group_manager(&self) -> rt::Token<String> { rt::get(self, "region_instance_group_manager") }
+	#[inline]
+	pub fn region_instance_group_manager(&self) -> Token<String> { get(self, "region_instance_group_manager") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionPerInstanceConfigPreservedStateDiskList = rt::List<ComputeRegionPerInstanceConfigPreservedStateDiskOutputReference>;
-pub type ComputeRegionPerInstanceConfigPreservedStateExternalIpList = rt::List<ComputeRegionPerInstanceConfigPreservedStateExternalIpOutputReference>;
-pub type ComputeRegionPerInstanceConfigPreservedStateInternalIpList = rt::List<ComputeRegionPerInstanceConfigPreservedStateInternalIpOutputReference>;
+pub type ComputeRegionPerInstanceConfigPreservedStateDiskList = List<ComputeRegionPerInstanceConfigPreservedStateDiskOutputReference>;
+pub type ComputeRegionPerInstanceConfigPreservedStateExternalIpList = List<ComputeRegionPerInstanceConfigPreservedStateExternalIpOutputReference>;
+pub type ComputeRegionPerInstanceConfigPreservedStateInternalIpList = List<ComputeRegionPerInstanceConfigPreservedStateInternalIpOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionPerInstanceConfigTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionPerInstanceConfigTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionPerInstanceConfigTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionPerInstanceConfigTimeoutsOutputReference,
 };
 pub use super::compute_per_instance_config::{
-    ComputePerInstanceConfigPreservedState as ComputeRegionPerInstanceConfigPreservedState,
-    ComputePerInstanceConfigPreservedStateOutputReference as ComputeRegionPerInstanceConfigPreservedStateOutputReference,
-    ComputePerInstanceConfigPreservedStateDisk as ComputeRegionPerInstanceConfigPreservedStateDisk,
-    ComputePerInstanceConfigPreservedStateDiskOutputReference as ComputeRegionPerInstanceConfigPreservedStateDiskOutputReference,
-    ComputePerInstanceConfigPreservedStateDiskDeleteRule as ComputeRegionPerInstanceConfigPreservedStateDiskDeleteRule,
-    ComputePerInstanceConfigPreservedStateDiskMode as ComputeRegionPerInstanceConfigPreservedStateDiskMode,
-    ComputePerInstanceConfigPreservedStateExternalIp as ComputeRegionPerInstanceConfigPreservedStateExternalIp,
-    ComputePerInstanceConfigPreservedStateExternalIpOutputReference as ComputeRegionPerInstanceConfigPreservedStateExternalIpOutputReference,
-    ComputePerInstanceConfigPreservedStateExternalIpAutoDelete as ComputeRegionPerInstanceConfigPreservedStateExternalIpAutoDelete,
-    ComputePerInstanceConfigPreservedStateExternalIp as ComputeRegionPerInstanceConfigPreservedStateInternalIp,
-    ComputePerInstanceConfigPreservedStateExternalIpOutputReference as ComputeRegionPerInstanceConfigPreservedStateInternalIpOutputReference,
-    ComputePerInstanceConfigPreservedStateExternalIpAutoDelete as ComputeRegionPerInstanceConfigPreservedStateInternalIpAutoDelete,
-    ComputePerInstanceConfigPreservedStateExternalIpIpAddress as ComputeRegionPerInstanceConfigPreservedStateExternalIpIpAddress,
-    ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference as ComputeRegionPerInstanceConfigPreservedStateExternalIpIpAddressOutputReference,
-    ComputePerInstanceConfigPreservedStateExternalIpIpAddress as ComputeRegionPerInstanceConfigPreservedStateInternalIpIpAddress,
-    ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference as ComputeRegionPerInstanceConfigPreservedStateInternalIpIpAddressOutputReference,
+	ComputePerInstanceConfigPreservedState as ComputeRegionPerInstanceConfigPreservedState,
+	ComputePerInstanceConfigPreservedStateOutputReference as ComputeRegionPerInstanceConfigPreservedStateOutputReference,
+	ComputePerInstanceConfigPreservedStateDisk as ComputeRegionPerInstanceConfigPreservedStateDisk,
+	ComputePerInstanceConfigPreservedStateDiskOutputReference as ComputeRegionPerInstanceConfigPreservedStateDiskOutputReference,
+	ComputePerInstanceConfigPreservedStateDiskDeleteRule as ComputeRegionPerInstanceConfigPreservedStateDiskDeleteRule,
+	ComputePerInstanceConfigPreservedStateDiskMode as ComputeRegionPerInstanceConfigPreservedStateDiskMode,
+	ComputePerInstanceConfigPreservedStateExternalIp as ComputeRegionPerInstanceConfigPreservedStateExternalIp,
+	ComputePerInstanceConfigPreservedStateExternalIpOutputReference as ComputeRegionPerInstanceConfigPreservedStateExternalIpOutputReference,
+	ComputePerInstanceConfigPreservedStateExternalIpAutoDelete as ComputeRegionPerInstanceConfigPreservedStateExternalIpAutoDelete,
+	ComputePerInstanceConfigPreservedStateExternalIp as ComputeRegionPerInstanceConfigPreservedStateInternalIp,
+	ComputePerInstanceConfigPreservedStateExternalIpOutputReference as ComputeRegionPerInstanceConfigPreservedStateInternalIpOutputReference,
+	ComputePerInstanceConfigPreservedStateExternalIpAutoDelete as ComputeRegionPerInstanceConfigPreservedStateInternalIpAutoDelete,
+	ComputePerInstanceConfigPreservedStateExternalIpIpAddress as ComputeRegionPerInstanceConfigPreservedStateExternalIpIpAddress,
+	ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference as ComputeRegionPerInstanceConfigPreservedStateExternalIpIpAddressOutputReference,
+	ComputePerInstanceConfigPreservedStateExternalIpIpAddress as ComputeRegionPerInstanceConfigPreservedStateInternalIpIpAddress,
+	ComputePerInstanceConfigPreservedStateExternalIpIpAddressOutputReference as ComputeRegionPerInstanceConfigPreservedStateInternalIpIpAddressOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_security_policy` resource.
 ///
@@ -16,684 +16,588 @@ use super::super::required;
 pub struct ComputeRegionSecurityPolicy(rt::Node);
 rt::root!(ComputeRegionSecurityPolicy, ComputeRegionSecurityPolicyConfig, R0 = required::name);
 
-impl rt::Element for ComputeRegionSecurityPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_security_policy";
+impl Element for ComputeRegionSecurityPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_security_policy";
 }
 
 impl ComputeRegionSecurityPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_options_config").list().block::<ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference>().items(0, 1),
-        rt::optional("ddos_protection_config").list().block::<ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::computed("policy_id"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("rules").list().block::<ComputeRegionSecurityPolicyRulesOutputReference>(),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_policy_id"),
-        rt::optional("timeouts").block::<ComputeRegionSecurityPolicyTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("user_defined_fields").list().block::<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_options_config").list().block::<ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference>().items(0, 1),
+		optional("ddos_protection_config").list().block::<ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		computed("id"),
+		required("name"),
+		computed("policy_id"),
+		optional("project"),
+		optional("region"),
+		optional("rules").list().block::<ComputeRegionSecurityPolicyRulesOutputReference>(),
+		computed("self_link"),
+		computed("self_link_with_policy_id"),
+		optional("timeouts").block::<ComputeRegionSecurityPolicyTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(ComputeRegionSecurityPolicyType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("user_defined_fields").list().block::<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionSecurityPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionSecurityPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Advanced Options Config of this security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_options_config(&self) -> ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference { rt::get(self, "advanced_options_config") }
+	/// Advanced Options Config of this security policy.
+	#[inline]
+	pub fn advanced_options_config(&self) -> ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference { get(self, "advanced_options_config") }
 
-    /// Configuration for Google Cloud Armor DDOS Proctection Config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ddos_protection_config(&self) -> ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference { rt::get(self, "ddos_protection_config") }
+	/// Configuration for Google Cloud Armor DDOS Proctection Config.
+	#[inline]
+	pub fn ddos_protection_config(&self) -> ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference { get(self, "ddos_protection_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Fingerprint of this resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Fingerprint of this resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get_id!();
+	common::get2_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	/// The Region in which the created Region Security Policy should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The set of rules that belong to this policy.
+	#[inline]
+	pub fn rules(&self) -> List<ComputeRegionSecurityPolicyRulesOutputReference> { get(self, "rules") }
 
-    /// The Region in which the created Region Security Policy should reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get3_self_link!();
 
-    /// The set of rules that belong to this policy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<ComputeRegionSecurityPolicyRulesOutputReference> { rt::get(self, "rules") }
+	/// Server-defined URL for this resource with the resource id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link_with_policy_id(&self) -> Token<String> { get(self, "self_link_with_policy_id") }
 
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionSecurityPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Server-defined URL for this resource with the resource id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_policy_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_policy_id") }
+	/// The type indicates the intended use of the security policy.
+	///
+	/// - CLOUD_ARMOR: Cloud Armor backend security policies can be configured to filter incoming HTTP requests
+	///   targeting backend services.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionSecurityPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type indicates the intended use of the security policy.
-    ///
-    /// - CLOUD_ARMOR: Cloud Armor backend security policies can be configured to filter incoming HTTP requests
-    ///   targeting backend services.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// Definitions of user-defined fields for CLOUD_ARMOR_NETWORK policies.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn user_defined_fields(&self) -> rt::List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference> { rt::get(self, "user_defined_fields") }
+	/// Definitions of user-defined fields for CLOUD_ARMOR_NETWORK policies.
+	#[inline]
+	pub fn user_defined_fields(&self) -> List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference> { get(self, "user_defined_fields") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionSecurityPolicyConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])? which means the first character must be a lowercase letter, and
-    /// all following characters must be a dash, lowercase letter, or digit, except the last character, which cannot
-    /// be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSecurityPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])? which means the first character must be a lowercase letter, and
+	/// all following characters must be a dash, lowercase letter, or digit, except the last character, which cannot
+	/// be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionSecurityPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionSecurityPolicyConfig<S> {
-    /// Advanced Options Config of this security policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_options_config(self, build: impl rt::Build<ComputeRegionSecurityPolicyAdvancedOptionsConfig>) -> Self { rt::nest(self, "advanced_options_config", build) }
+	/// Advanced Options Config of this security policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_options_config(self, build: impl Build<ComputeRegionSecurityPolicyAdvancedOptionsConfig>) -> Self { nest(self, "advanced_options_config", build) }
 
-    /// Configuration for Google Cloud Armor DDOS Proctection Config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ddos_protection_config(self, build: impl rt::Build<ComputeRegionSecurityPolicyDdosProtectionConfig>) -> Self { rt::nest(self, "ddos_protection_config", build) }
+	/// Configuration for Google Cloud Armor DDOS Proctection Config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ddos_protection_config(self, build: impl Build<ComputeRegionSecurityPolicyDdosProtectionConfig>) -> Self { nest(self, "ddos_protection_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
+	common::set_project!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The Region in which the created Region Security Policy should reside. If it is not provided, the provider
+	/// region is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The set of rules that belong to this policy. There must always be a default rule (rule with priority 2147483647
+	/// and match "\*"). If no rules are provided when creating a security policy, a default rule with action "allow"
+	/// will be added.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<ComputeRegionSecurityPolicyRules>) -> Self { nest(self, "rules", build) }
 
-    /// The Region in which the created Region Security Policy should reside. If it is not provided, the provider
-    /// region is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionSecurityPolicyRules, I>) -> Self { nest_each(self, "rules", items, build) }
 
-    /// The set of rules that belong to this policy. There must always be a default rule (rule with priority 2147483647
-    /// and match "\*"). If no rules are provided when creating a security policy, a default rule with action "allow"
-    /// will be added.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<ComputeRegionSecurityPolicyRules>) -> Self { rt::nest(self, "rules", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionSecurityPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionSecurityPolicyRules, I>) -> Self { rt::nest_each(self, "rules", items, build) }
+	/// The type indicates the intended use of the security policy.
+	///
+	/// - CLOUD_ARMOR: Cloud Armor backend security policies can be configured to filter incoming HTTP requests
+	///   targeting backend services. They filter requests before they hit the origin servers.
+	/// - CLOUD_ARMOR_EDGE: Cloud Armor edge security policies can be configured to filter incoming HTTP requests
+	///   targeting backend services (including Cloud CDN-enabled) as well as backend buckets (Cloud Storage). They
+	///   filter requests before the request is served from Google's cache.
+	/// - CLOUD_ARMOR_NETWORK: Cloud Armor network policies can be configured to filter packets targeting network load
+	///   balancing resources such as backend services, target pools, target instances, and instances with external
+	///   IPs. They filter requests before the request is served from the application. This field can be set only at
+	///   resource creation time. Possible values: \["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_NETWORK"\]
+	///
+	/// Takes a [`ComputeRegionSecurityPolicyType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionSecurityPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Definitions of user-defined fields for CLOUD_ARMOR_NETWORK policies. A user-defined field consists of up to 4
+	/// bytes extracted from a fixed offset in the packet, relative to the IPv4, IPv6, TCP, or UDP header, with an
+	/// optional mask to select certain bits. Rules may then specify matching values for these fields.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn user_defined_fields(self, build: impl Build<ComputeRegionSecurityPolicyUserDefinedFields>) -> Self { nest(self, "user_defined_fields", build) }
 
-    /// The type indicates the intended use of the security policy.
-    ///
-    /// - CLOUD_ARMOR: Cloud Armor backend security policies can be configured to filter incoming HTTP requests
-    ///   targeting backend services. They filter requests before they hit the origin servers.
-    /// - CLOUD_ARMOR_EDGE: Cloud Armor edge security policies can be configured to filter incoming HTTP requests
-    ///   targeting backend services (including Cloud CDN-enabled) as well as backend buckets (Cloud Storage). They
-    ///   filter requests before the request is served from Google's cache.
-    /// - CLOUD_ARMOR_NETWORK: Cloud Armor network policies can be configured to filter packets targeting network load
-    ///   balancing resources such as backend services, target pools, target instances, and instances with external
-    ///   IPs. They filter requests before the request is served from the application. This field can be set only at
-    ///   resource creation time. Possible values: \["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_NETWORK"\]
-    ///
-    /// Takes a [`ComputeRegionSecurityPolicyType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
-
-    /// Definitions of user-defined fields for CLOUD_ARMOR_NETWORK policies. A user-defined field consists of up to 4
-    /// bytes extracted from a fixed offset in the packet, relative to the IPv4, IPv6, TCP, or UDP header, with an
-    /// optional mask to select certain bits. Rules may then specify matching values for these fields.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn user_defined_fields(self, build: impl rt::Build<ComputeRegionSecurityPolicyUserDefinedFields>) -> Self { rt::nest(self, "user_defined_fields", build) }
-
-    /// Adds one `user_defined_fields` for each of `items`.
-    #[track_caller]
-    pub fn user_defined_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionSecurityPolicyUserDefinedFields, I>) -> Self { rt::nest_each(self, "user_defined_fields", items, build) }
+	/// Adds one `user_defined_fields` for each of `items`.
+	#[track_caller]
+	pub fn user_defined_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionSecurityPolicyUserDefinedFields, I>) -> Self { nest_each(self, "user_defined_fields", items, build) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyType {
-    /// `CLOUD_ARMOR`
-    CloudArmor,
-    /// `CLOUD_ARMOR_EDGE`
-    CloudArmorEdge,
-    /// `CLOUD_ARMOR_NETWORK`
-    CloudArmorNetwork,
+	/// `CLOUD_ARMOR`
+	CloudArmor,
+	/// `CLOUD_ARMOR_EDGE`
+	CloudArmorEdge,
+	/// `CLOUD_ARMOR_NETWORK`
+	CloudArmorNetwork,
 }
 rt::values!(ComputeRegionSecurityPolicyType, ["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_NETWORK"]);
 
 rt::shape!(ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference, ComputeRegionSecurityPolicyAdvancedOptionsConfig);
 
 impl<S> ComputeRegionSecurityPolicyAdvancedOptionsConfig<S> {
-    /// Custom configuration to apply the JSON parsing. Only applicable when JSON parsing is set to STANDARD.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_custom_config(self, build: impl rt::Build<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfig>) -> Self { rt::nest(self, "json_custom_config", build) }
+	/// Custom configuration to apply the JSON parsing. Only applicable when JSON parsing is set to STANDARD.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_custom_config(self, build: impl Build<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfig>) -> Self { nest(self, "json_custom_config", build) }
 
-    /// JSON body parsing. Supported values include: "DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL". Possible
-    /// values: \["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"\]
-    ///
-    /// Takes a [`ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_parsing(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_parsing", value) }
+	/// JSON body parsing. Supported values include: "DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL". Possible
+	/// values: \["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"\]
+	///
+	/// Takes a [`ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_parsing(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "json_parsing", value) }
 
-    /// Logging level. Supported values include: "NORMAL", "VERBOSE". Possible values: \["NORMAL", "VERBOSE"\]
-    ///
-    /// Takes a [`ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "log_level", value) }
+	/// Logging level. Supported values include: "NORMAL", "VERBOSE". Possible values: \["NORMAL", "VERBOSE"\]
+	///
+	/// Takes a [`ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "log_level", value) }
 
-    /// An optional list of case-insensitive request header names to use for resolving the callers client IP
-    /// address.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn user_ip_request_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_ip_request_headers", value) }
+	/// An optional list of case-insensitive request header names to use for resolving the callers client IP
+	/// address.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn user_ip_request_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "user_ip_request_headers", value) }
 }
 
 impl ComputeRegionSecurityPolicyAdvancedOptionsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("json_custom_config").list().block::<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>().items(0, 1),
-        rt::optional("json_parsing").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("log_level").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("user_ip_request_headers").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("json_custom_config").list().block::<ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>().items(0, 1),
+		optional("json_parsing").rules(&[rt::Rule::Values(ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing::VALUES), rt::Rule::MayBeEmpty]),
+		optional("log_level").rules(&[rt::Rule::Values(ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel::VALUES), rt::Rule::MayBeEmpty]),
+		optional("user_ip_request_headers").set(),
+	];
 
-    /// Custom configuration to apply the JSON parsing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_custom_config(&self) -> ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference { rt::get(self, "json_custom_config") }
+	/// Custom configuration to apply the JSON parsing.
+	#[inline]
+	pub fn json_custom_config(&self) -> ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference { get(self, "json_custom_config") }
 
-    /// JSON body parsing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_parsing(&self) -> rt::Token<String> { rt::get(self, "json_parsing") }
+	/// JSON body parsing.
+	#[inline]
+	pub fn json_parsing(&self) -> Token<String> { get(self, "json_parsing") }
 
-    /// Logging level.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_level(&self) -> rt::Token<String> { rt::get(self, "log_level") }
+	/// Logging level.
+	#[inline]
+	pub fn log_level(&self) -> Token<String> { get(self, "log_level") }
 
-    /// An optional list of case-insensitive request header names to use for resolving the callers client IP
-    /// address.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn user_ip_request_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "user_ip_request_headers") }
+	/// An optional list of case-insensitive request header names to use for resolving the callers client IP
+	/// address.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn user_ip_request_headers(&self) -> List<Token<String>> { get(self, "user_ip_request_headers") }
 }
 
 /// The values of `json_parsing`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing {
-    /// `DISABLED`
-    Disabled,
-    /// `STANDARD`
-    Standard,
-    /// `STANDARD_WITH_GRAPHQL`
-    StandardWithGraphql,
+	/// `DISABLED`
+	Disabled,
+	/// `STANDARD`
+	Standard,
+	/// `STANDARD_WITH_GRAPHQL`
+	StandardWithGraphql,
 }
 rt::values!(ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonParsing, ["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"]);
 
 /// The values of `log_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel {
-    /// `NORMAL`
-    Normal,
-    /// `VERBOSE`
-    Verbose,
+	/// `NORMAL`
+	Normal,
+	/// `VERBOSE`
+	Verbose,
 }
 rt::values!(ComputeRegionSecurityPolicyAdvancedOptionsConfigLogLevel, ["NORMAL", "VERBOSE"]);
 
 rt::shape!(ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference, ComputeRegionSecurityPolicyDdosProtectionConfig, R0 = required::ddos_protection);
 
 impl<R0> ComputeRegionSecurityPolicyDdosProtectionConfig<(R0,)> {
-    /// Google Cloud Armor offers the following options to help protect systems against DDoS attacks:
-    ///
-    /// - STANDARD: basic always-on protection for network load balancers, protocol forwarding, or VMs with public IP
-    ///   addresses.
-    /// - ADVANCED: additional protections for Managed Protection Plus subscribers who use network load balancers,
-    ///   protocol forwarding, or VMs with public IP addresses.
-    /// - ADVANCED_PREVIEW: flag to enable the security policy in preview mode. Possible values: \["ADVANCED", "ADVANCED_PREVIEW", "STANDARD"\]
-    ///
-    /// Takes a [`ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ddos_protection(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSecurityPolicyDdosProtectionConfig<(rt::Given,)> { rt::set(self, "ddos_protection", value) }
+	/// Google Cloud Armor offers the following options to help protect systems against DDoS attacks:
+	///
+	/// - STANDARD: basic always-on protection for network load balancers, protocol forwarding, or VMs with public IP
+	///   addresses.
+	/// - ADVANCED: additional protections for Managed Protection Plus subscribers who use network load balancers,
+	///   protocol forwarding, or VMs with public IP addresses.
+	/// - ADVANCED_PREVIEW: flag to enable the security policy in preview mode. Possible values: \["ADVANCED", "ADVANCED_PREVIEW", "STANDARD"\]
+	///
+	/// Takes a [`ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ddos_protection(self, value: impl Arg<Token<String>>) -> ComputeRegionSecurityPolicyDdosProtectionConfig<(rt::Given,)> { set(self, "ddos_protection", value) }
 }
 
 impl ComputeRegionSecurityPolicyDdosProtectionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ddos_protection").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("ddos_protection").rules(&[rt::Rule::Values(ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection::VALUES)])];
 
-    /// Google Cloud Armor offers the following options to help protect systems against DDoS attacks:
-    ///
-    /// - STANDARD: basic always-on protection for network load balancers, protocol forwarding, or VMs with public IP
-    ///   addresses.
-    /// - ADVANCED: additional protections for Managed Protection Plus subscribers who use network load balancers,
-    ///   protocol forwarding, or VMs with public IP addresses.
-    /// - ADVANCED_PREVIEW: flag to enable the security policy in preview mode.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ddos_protection(&self) -> rt::Token<String> { rt::get(self, "ddos_protection") }
+	/// Google Cloud Armor offers the following options to help protect systems against DDoS attacks:
+	///
+	/// - STANDARD: basic always-on protection for network load balancers, protocol forwarding, or VMs with public IP
+	///   addresses.
+	/// - ADVANCED: additional protections for Managed Protection Plus subscribers who use network load balancers,
+	///   protocol forwarding, or VMs with public IP addresses.
+	/// - ADVANCED_PREVIEW: flag to enable the security policy in preview mode.
+	#[inline]
+	pub fn ddos_protection(&self) -> Token<String> { get(self, "ddos_protection") }
 }
 
 /// The values of `ddos_protection`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection {
-    /// `ADVANCED`
-    Advanced,
-    /// `ADVANCED_PREVIEW`
-    AdvancedPreview,
-    /// `STANDARD`
-    Standard,
+	/// `ADVANCED`
+	Advanced,
+	/// `ADVANCED_PREVIEW`
+	AdvancedPreview,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(ComputeRegionSecurityPolicyDdosProtectionConfigDdosProtection, ["ADVANCED", "ADVANCED_PREVIEW", "STANDARD"]);
 
 rt::shape!(ComputeRegionSecurityPolicyRulesOutputReference, ComputeRegionSecurityPolicyRules, R0 = required::action, R1 = required::priority);
 
 impl<R0, R1> ComputeRegionSecurityPolicyRules<(R0, R1)> {
-    /// The Action to perform when the rule is matched. The following are the valid actions:
-    ///
-    /// - allow: allow access to target.
-    /// - deny(STATUS): deny access to target, returns the HTTP response code specified. Valid values for STATUS are 403, 404,
-    ///   and 502.
-    /// - rate_based_ban: limit client traffic to the configured threshold and ban the client if the traffic exceeds
-    ///   the threshold. Configure parameters for this action in RateLimitOptions. Requires rateLimitOptions to be
-    ///   set.
-    /// - redirect: redirect to a different target. This can either be an internal reCAPTCHA redirect, or an external
-    ///   URL-based redirect via a 302 response. Parameters for this action can be configured via redirectOptions.
-    ///   This action is only supported in Global Security Policies of type CLOUD_ARMOR.
-    /// - throttle: limit client traffic to the configured threshold. Configure parameters for this action in
-    ///   rateLimitOptions. Requires rateLimitOptions to be set for this.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSecurityPolicyRules<(rt::Given, R1)> { rt::set(self, "action", value) }
+	/// The Action to perform when the rule is matched. The following are the valid actions:
+	///
+	/// - allow: allow access to target.
+	/// - deny(STATUS): deny access to target, returns the HTTP response code specified. Valid values for STATUS are 403, 404,
+	///   and 502.
+	/// - rate_based_ban: limit client traffic to the configured threshold and ban the client if the traffic exceeds
+	///   the threshold. Configure parameters for this action in RateLimitOptions. Requires rateLimitOptions to be
+	///   set.
+	/// - redirect: redirect to a different target. This can either be an internal reCAPTCHA redirect, or an external
+	///   URL-based redirect via a 302 response. Parameters for this action can be configured via redirectOptions.
+	///   This action is only supported in Global Security Policies of type CLOUD_ARMOR.
+	/// - throttle: limit client traffic to the configured threshold. Configure parameters for this action in
+	///   rateLimitOptions. Requires rateLimitOptions to be set for this.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> ComputeRegionSecurityPolicyRules<(rt::Given, R1)> { set(self, "action", value) }
 
-    /// An integer indicating the priority of a rule in the list. The priority must be a positive value between 0
-    /// and 2147483647. Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647
-    /// is the lowest priority.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRegionSecurityPolicyRules<(R0, rt::Given)> { rt::set(self, "priority", value) }
+	/// An integer indicating the priority of a rule in the list. The priority must be a positive value between 0
+	/// and 2147483647. Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647
+	/// is the lowest priority.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeRegionSecurityPolicyRules<(R0, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeRegionSecurityPolicyRules<S> {
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set3_description!();
 
-    /// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
-    /// is enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_(self, build: impl rt::Build<ComputeRegionSecurityPolicyRulesMatch>) -> Self { rt::nest(self, "match", build) }
+	/// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
+	/// is enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_(self, build: impl Build<ComputeRegionSecurityPolicyRulesMatch>) -> Self { nest(self, "match", build) }
 
-    /// A match condition that incoming packets are evaluated against for CLOUD_ARMOR_NETWORK security policies. If
-    /// it matches, the corresponding 'action' is enforced. The match criteria for a rule consists of built-in match
-    /// fields (like 'srcIpRanges') and potentially multiple user-defined match fields ('userDefinedFields'). Field
-    /// values may be extracted directly from the packet or derived from it (e.g. 'srcRegionCodes'). Some fields may
-    /// not be present in every packet (e.g. 'srcPorts'). A user-defined field is only present if the base header is
-    /// found in the packet and the entire field is in bounds. Each match field may specify which values can match
-    /// it, listing one or more ranges, prefixes, or exact values that are considered a match for the field. A field
-    /// value must be present in order to match a specified match field. If no match values are specified for a
-    /// match field, then any field value is considered to match it, and it's not required to be present. For
-    /// strings specifying '\*' is also equivalent to match all. For a packet to match a rule, all specified match
-    /// fields must match the corresponding field values derived from the packet. Example: networkMatch:
-    /// srcIpRanges: - "192.0.2.0/24" - "198.51.100.0/24" userDefinedFields: - name: "ipv4_fragment_offset" values: - "1-0x1fff"
-    /// The above match condition matches packets with a source IP in 192.0.2.0/24 or 198.51.100.0/24 and a
-    /// user-defined field named "ipv4_fragment_offset" with a value between 1 and 0x1fff inclusive
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_match(self, build: impl rt::Build<ComputeRegionSecurityPolicyRulesNetworkMatch>) -> Self { rt::nest(self, "network_match", build) }
+	/// A match condition that incoming packets are evaluated against for CLOUD_ARMOR_NETWORK security policies. If
+	/// it matches, the corresponding 'action' is enforced. The match criteria for a rule consists of built-in match
+	/// fields (like 'srcIpRanges') and potentially multiple user-defined match fields ('userDefinedFields'). Field
+	/// values may be extracted directly from the packet or derived from it (e.g. 'srcRegionCodes'). Some fields may
+	/// not be present in every packet (e.g. 'srcPorts'). A user-defined field is only present if the base header is
+	/// found in the packet and the entire field is in bounds. Each match field may specify which values can match
+	/// it, listing one or more ranges, prefixes, or exact values that are considered a match for the field. A field
+	/// value must be present in order to match a specified match field. If no match values are specified for a
+	/// match field, then any field value is considered to match it, and it's not required to be present. For
+	/// strings specifying '\*' is also equivalent to match all. For a packet to match a rule, all specified match
+	/// fields must match the corresponding field values derived from the packet. Example: networkMatch:
+	/// srcIpRanges: - "192.0.2.0/24" - "198.51.100.0/24" userDefinedFields: - name: "ipv4_fragment_offset" values: - "1-0x1fff"
+	/// The above match condition matches packets with a source IP in 192.0.2.0/24 or 198.51.100.0/24 and a
+	/// user-defined field named "ipv4_fragment_offset" with a value between 1 and 0x1fff inclusive
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_match(self, build: impl Build<ComputeRegionSecurityPolicyRulesNetworkMatch>) -> Self { nest(self, "network_match", build) }
 
-    /// Preconfigured WAF configuration to be applied for the rule. If the rule does not evaluate preconfigured WAF
-    /// rules, i.e., if evaluatePreconfiguredWaf() is not used, this field will have no effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preconfigured_waf_config(self, build: impl rt::Build<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfig>) -> Self { rt::nest(self, "preconfigured_waf_config", build) }
+	/// Preconfigured WAF configuration to be applied for the rule. If the rule does not evaluate preconfigured WAF
+	/// rules, i.e., if evaluatePreconfiguredWaf() is not used, this field will have no effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preconfigured_waf_config(self, build: impl Build<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfig>) -> Self { nest(self, "preconfigured_waf_config", build) }
 
-    /// If set to true, the specified action is not enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preview(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preview", value) }
+	/// If set to true, the specified action is not enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preview(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preview", value) }
 
-    /// Must be specified if the action is "rate_based_ban" or "throttle". Cannot be specified for any other
-    /// actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rate_limit_options(self, build: impl rt::Build<ComputeRegionSecurityPolicyRulesRateLimitOptions>) -> Self { rt::nest(self, "rate_limit_options", build) }
+	/// Must be specified if the action is "rate_based_ban" or "throttle". Cannot be specified for any other
+	/// actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rate_limit_options(self, build: impl Build<ComputeRegionSecurityPolicyRulesRateLimitOptions>) -> Self { nest(self, "rate_limit_options", build) }
 }
 
 impl ComputeRegionSecurityPolicyRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::optional("description"),
-        rt::optional("match").list().block::<ComputeRegionSecurityPolicyRulesMatchOutputReference>().items(0, 1),
-        rt::optional("network_match").list().block::<ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference>().items(0, 1),
-        rt::optional("preconfigured_waf_config").list().block::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference>().items(0, 1),
-        rt::optional("preview"),
-        rt::required("priority"),
-        rt::optional("rate_limit_options").list().block::<ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		optional("description"),
+		optional("match").list().block::<ComputeRegionSecurityPolicyRulesMatchOutputReference>().items(0, 1),
+		optional("network_match").list().block::<ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference>().items(0, 1),
+		optional("preconfigured_waf_config").list().block::<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference>().items(0, 1),
+		optional("preview"),
+		required("priority"),
+		optional("rate_limit_options").list().block::<ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference>().items(0, 1),
+	];
 
-    /// The Action to perform when the rule is matched.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The Action to perform when the rule is matched.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// A match condition that incoming traffic is evaluated against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_(&self) -> ComputeRegionSecurityPolicyRulesMatchOutputReference { rt::get(self, "match") }
+	/// A match condition that incoming traffic is evaluated against.
+	#[inline]
+	pub fn match_(&self) -> ComputeRegionSecurityPolicyRulesMatchOutputReference { get(self, "match") }
 
-    /// A match condition that incoming packets are evaluated against for CLOUD_ARMOR_NETWORK security policies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_match(&self) -> ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference { rt::get(self, "network_match") }
+	/// A match condition that incoming packets are evaluated against for CLOUD_ARMOR_NETWORK security policies.
+	#[inline]
+	pub fn network_match(&self) -> ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference { get(self, "network_match") }
 
-    /// Preconfigured WAF configuration to be applied for the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preconfigured_waf_config(&self) -> ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference { rt::get(self, "preconfigured_waf_config") }
+	/// Preconfigured WAF configuration to be applied for the rule.
+	#[inline]
+	pub fn preconfigured_waf_config(&self) -> ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference { get(self, "preconfigured_waf_config") }
 
-    /// If set to true, the specified action is not enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preview(&self) -> rt::Token<bool> { rt::get(self, "preview") }
+	/// If set to true, the specified action is not enforced.
+	#[inline]
+	pub fn preview(&self) -> Token<bool> { get(self, "preview") }
 
-    /// An integer indicating the priority of a rule in the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get2_priority!();
 
-    /// Must be specified if the action is "rate_based_ban" or "throttle".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rate_limit_options(&self) -> ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference { rt::get(self, "rate_limit_options") }
+	/// Must be specified if the action is "rate_based_ban" or "throttle".
+	#[inline]
+	pub fn rate_limit_options(&self) -> ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference { get(self, "rate_limit_options") }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference, ComputeRegionSecurityPolicyUserDefinedFields, R0 = required::base);
 
 impl<R0> ComputeRegionSecurityPolicyUserDefinedFields<(R0,)> {
-    /// The base relative to which 'offset' is measured. Possible values are:
-    ///
-    /// - IPV4: Points to the beginning of the IPv4 header.
-    /// - IPV6: Points to the beginning of the IPv6 header.
-    /// - TCP: Points to the beginning of the TCP header, skipping over any IPv4 options or IPv6 extension headers.
-    ///   Not present for non-first fragments.
-    /// - UDP: Points to the beginning of the UDP header, skipping over any IPv4 options or IPv6 extension headers.
-    ///   Not present for non-first fragments. Possible values: \["IPV4", "IPV6", "TCP", "UDP"\]
-    ///
-    /// Takes a [`ComputeRegionSecurityPolicyUserDefinedFieldsBase`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn base(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSecurityPolicyUserDefinedFields<(rt::Given,)> { rt::set(self, "base", value) }
+	/// The base relative to which 'offset' is measured. Possible values are:
+	///
+	/// - IPV4: Points to the beginning of the IPv4 header.
+	/// - IPV6: Points to the beginning of the IPv6 header.
+	/// - TCP: Points to the beginning of the TCP header, skipping over any IPv4 options or IPv6 extension headers.
+	///   Not present for non-first fragments.
+	/// - UDP: Points to the beginning of the UDP header, skipping over any IPv4 options or IPv6 extension headers.
+	///   Not present for non-first fragments. Possible values: \["IPV4", "IPV6", "TCP", "UDP"\]
+	///
+	/// Takes a [`ComputeRegionSecurityPolicyUserDefinedFieldsBase`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn base(self, value: impl Arg<Token<String>>) -> ComputeRegionSecurityPolicyUserDefinedFields<(rt::Given,)> { set(self, "base", value) }
 }
 
 impl<S> ComputeRegionSecurityPolicyUserDefinedFields<S> {
-    /// If specified, apply this mask (bitwise AND) to the field to ignore bits before matching. Encoded as a
-    /// hexadecimal number (starting with "0x"). The last byte of the field (in network byte order) corresponds to
-    /// the least significant byte of the mask.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mask(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mask", value) }
+	/// If specified, apply this mask (bitwise AND) to the field to ignore bits before matching. Encoded as a
+	/// hexadecimal number (starting with "0x"). The last byte of the field (in network byte order) corresponds to
+	/// the least significant byte of the mask.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mask(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mask", value) }
 
-    /// The name of this field. Must be unique within the policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of this field. Must be unique within the policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Offset of the first byte of the field (in network byte order) relative to 'base'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn offset(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "offset", value) }
+	/// Offset of the first byte of the field (in network byte order) relative to 'base'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn offset(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "offset", value) }
 
-    /// Size of the field in bytes. Valid values: 1-4.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size", value) }
+	/// Size of the field in bytes. Valid values: 1-4.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size", value) }
 }
 
 impl ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("base").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyUserDefinedFieldsBase::VALUES), ]),
-        rt::optional("mask"),
-        rt::optional("name"),
-        rt::optional("offset"),
-        rt::optional("size"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("base").rules(&[rt::Rule::Values(ComputeRegionSecurityPolicyUserDefinedFieldsBase::VALUES)]),
+		optional("mask"),
+		optional("name"),
+		optional("offset"),
+		optional("size"),
+	];
 
-    /// The base relative to which 'offset' is measured.
-    ///
-    /// Required.
-    #[inline]
-    pub fn base(&self) -> rt::Token<String> { rt::get(self, "base") }
+	/// The base relative to which 'offset' is measured.
+	#[inline]
+	pub fn base(&self) -> Token<String> { get(self, "base") }
 
-    /// If specified, apply this mask (bitwise AND) to the field to ignore bits before matching.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mask(&self) -> rt::Token<String> { rt::get(self, "mask") }
+	/// If specified, apply this mask (bitwise AND) to the field to ignore bits before matching.
+	#[inline]
+	pub fn mask(&self) -> Token<String> { get(self, "mask") }
 
-    /// The name of this field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this field.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Offset of the first byte of the field (in network byte order) relative to 'base'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn offset(&self) -> rt::Token<rt::Number> { rt::get(self, "offset") }
+	/// Offset of the first byte of the field (in network byte order) relative to 'base'.
+	#[inline]
+	pub fn offset(&self) -> Token<Number> { get(self, "offset") }
 
-    /// Size of the field in bytes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	/// Size of the field in bytes.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 }
 
 /// The values of `base`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyUserDefinedFieldsBase {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV6`
-    Ipv6,
-    /// `TCP`
-    Tcp,
-    /// `UDP`
-    Udp,
+	/// `IPV4`
+	Ipv4,
+	/// `IPV6`
+	Ipv6,
+	/// `TCP`
+	Tcp,
+	/// `UDP`
+	Udp,
 }
 rt::values!(ComputeRegionSecurityPolicyUserDefinedFieldsBase, ["IPV4", "IPV6", "TCP", "UDP"]);
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionSecurityPolicyRulesList = rt::List<ComputeRegionSecurityPolicyRulesOutputReference>;
-pub type ComputeRegionSecurityPolicyUserDefinedFieldsList = rt::List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsList = rt::List<ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsList = rt::List<ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
-pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriList = rt::List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesList = List<ComputeRegionSecurityPolicyRulesOutputReference>;
+pub type ComputeRegionSecurityPolicyUserDefinedFieldsList = List<ComputeRegionSecurityPolicyUserDefinedFieldsOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsList = List<ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsList = List<ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
+pub type ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriList = List<ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionSecurityPolicyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionSecurityPolicyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionSecurityPolicyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionSecurityPolicyTimeoutsOutputReference,
 };
 pub use super::compute_region_security_policy_rule::{
-    ComputeRegionSecurityPolicyRuleMatch as ComputeRegionSecurityPolicyRulesMatch,
-    ComputeRegionSecurityPolicyRuleMatchOutputReference as ComputeRegionSecurityPolicyRulesMatchOutputReference,
-    ComputeRegionSecurityPolicyRuleMatchVersionedExpr as ComputeRegionSecurityPolicyRulesMatchVersionedExpr,
-    ComputeRegionSecurityPolicyRuleNetworkMatch as ComputeRegionSecurityPolicyRulesNetworkMatch,
-    ComputeRegionSecurityPolicyRuleNetworkMatchOutputReference as ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference,
-    ComputeRegionSecurityPolicyRuleRateLimitOptions as ComputeRegionSecurityPolicyRulesRateLimitOptions,
-    ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference,
-    ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKey,
-    ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFields as ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFields,
-    ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference as ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference,
+	ComputeRegionSecurityPolicyRuleMatch as ComputeRegionSecurityPolicyRulesMatch,
+	ComputeRegionSecurityPolicyRuleMatchOutputReference as ComputeRegionSecurityPolicyRulesMatchOutputReference,
+	ComputeRegionSecurityPolicyRuleMatchVersionedExpr as ComputeRegionSecurityPolicyRulesMatchVersionedExpr,
+	ComputeRegionSecurityPolicyRuleNetworkMatch as ComputeRegionSecurityPolicyRulesNetworkMatch,
+	ComputeRegionSecurityPolicyRuleNetworkMatchOutputReference as ComputeRegionSecurityPolicyRulesNetworkMatchOutputReference,
+	ComputeRegionSecurityPolicyRuleRateLimitOptions as ComputeRegionSecurityPolicyRulesRateLimitOptions,
+	ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsOutputReference,
+	ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKey,
+	ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFields as ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFields,
+	ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference as ComputeRegionSecurityPolicyRulesNetworkMatchUserDefinedFieldsOutputReference,
 };
 pub use super::compute_security_policy::{
-    ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig as ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfig,
-    ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference as ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference,
+	ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig as ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfig,
+	ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference as ComputeRegionSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference,
 };
 pub use super::compute_security_policy_rule::{
-    ComputeSecurityPolicyRulePreconfiguredWafConfig as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfig,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference,
-    ComputeSecurityPolicyRuleMatchConfig as ComputeRegionSecurityPolicyRulesMatchConfig,
-    ComputeSecurityPolicyRuleMatchConfigOutputReference as ComputeRegionSecurityPolicyRulesMatchConfigOutputReference,
-    ComputeSecurityPolicyRuleMatchExpr as ComputeRegionSecurityPolicyRulesMatchExpr,
-    ComputeSecurityPolicyRuleMatchExprOutputReference as ComputeRegionSecurityPolicyRulesMatchExprOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusion,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThreshold,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigs,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThreshold,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThresholdOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookie,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeader,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParam,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUri,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfig as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfig,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigOutputReference,
+	ComputeSecurityPolicyRuleMatchConfig as ComputeRegionSecurityPolicyRulesMatchConfig,
+	ComputeSecurityPolicyRuleMatchConfigOutputReference as ComputeRegionSecurityPolicyRulesMatchConfigOutputReference,
+	ComputeSecurityPolicyRuleMatchExpr as ComputeRegionSecurityPolicyRulesMatchExpr,
+	ComputeSecurityPolicyRuleMatchExprOutputReference as ComputeRegionSecurityPolicyRulesMatchExprOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusion,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThreshold,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsBanThresholdOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigs,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType as ComputeRegionSecurityPolicyRulesRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThreshold,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRulesRateLimitOptionsRateLimitThresholdOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookie,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestCookieOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeader,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestHeaderOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParam,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestQueryParamOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUri,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulesPreconfiguredWafConfigExclusionRequestUriOperator,
 };

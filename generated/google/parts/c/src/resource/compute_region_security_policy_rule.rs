@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_security_policy_rule` resource.
 ///
@@ -16,665 +16,577 @@ use super::super::required;
 pub struct ComputeRegionSecurityPolicyRule(rt::Node);
 rt::root!(ComputeRegionSecurityPolicyRule, ComputeRegionSecurityPolicyRuleConfig, R0 = required::action, R1 = required::priority, R2 = required::region, R3 = required::security_policy);
 
-impl rt::Element for ComputeRegionSecurityPolicyRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_security_policy_rule";
+impl Element for ComputeRegionSecurityPolicyRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_security_policy_rule";
 }
 
 impl ComputeRegionSecurityPolicyRule {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("match").list().block::<ComputeRegionSecurityPolicyRuleMatchOutputReference>().items(0, 1),
-        rt::optional("network_match").list().block::<ComputeRegionSecurityPolicyRuleNetworkMatchOutputReference>().items(0, 1),
-        rt::optional("preconfigured_waf_config").list().block::<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigOutputReference>().items(0, 1),
-        rt::optional("preview"),
-        rt::required("priority"),
-        rt::optional("project"),
-        rt::optional("rate_limit_options").list().block::<ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference>().items(0, 1),
-        rt::required("region"),
-        rt::required("security_policy"),
-        rt::optional("timeouts").block::<ComputeRegionSecurityPolicyRuleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		optional("match").list().block::<ComputeRegionSecurityPolicyRuleMatchOutputReference>().items(0, 1),
+		optional("network_match").list().block::<ComputeRegionSecurityPolicyRuleNetworkMatchOutputReference>().items(0, 1),
+		optional("preconfigured_waf_config").list().block::<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigOutputReference>().items(0, 1),
+		optional("preview"),
+		required("priority"),
+		optional("project"),
+		optional("rate_limit_options").list().block::<ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference>().items(0, 1),
+		required("region"),
+		required("security_policy"),
+		optional("timeouts").block::<ComputeRegionSecurityPolicyRuleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionSecurityPolicyRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionSecurityPolicyRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The Action to perform when the rule is matched.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The Action to perform when the rule is matched.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A match condition that incoming traffic is evaluated against.
+	#[inline]
+	pub fn match_(&self) -> ComputeRegionSecurityPolicyRuleMatchOutputReference { get(self, "match") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A match condition that incoming packets are evaluated against for CLOUD_ARMOR_NETWORK security policies.
+	#[inline]
+	pub fn network_match(&self) -> ComputeRegionSecurityPolicyRuleNetworkMatchOutputReference { get(self, "network_match") }
 
-    /// A match condition that incoming traffic is evaluated against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_(&self) -> ComputeRegionSecurityPolicyRuleMatchOutputReference { rt::get(self, "match") }
+	/// Preconfigured WAF configuration to be applied for the rule.
+	#[inline]
+	pub fn preconfigured_waf_config(&self) -> ComputeRegionSecurityPolicyRulePreconfiguredWafConfigOutputReference { get(self, "preconfigured_waf_config") }
 
-    /// A match condition that incoming packets are evaluated against for CLOUD_ARMOR_NETWORK security policies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_match(&self) -> ComputeRegionSecurityPolicyRuleNetworkMatchOutputReference { rt::get(self, "network_match") }
+	/// If set to true, the specified action is not enforced.
+	#[inline]
+	pub fn preview(&self) -> Token<bool> { get(self, "preview") }
 
-    /// Preconfigured WAF configuration to be applied for the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preconfigured_waf_config(&self) -> ComputeRegionSecurityPolicyRulePreconfiguredWafConfigOutputReference { rt::get(self, "preconfigured_waf_config") }
+	common::get2_priority!();
+	common::get_project!();
 
-    /// If set to true, the specified action is not enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preview(&self) -> rt::Token<bool> { rt::get(self, "preview") }
+	/// Must be specified if the action is "rate_based_ban" or "throttle".
+	#[inline]
+	pub fn rate_limit_options(&self) -> ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference { get(self, "rate_limit_options") }
 
-    /// An integer indicating the priority of a rule in the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// The Region in which the created Region Security Policy rule should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The name of the security policy this rule belongs to.
+	#[inline]
+	pub fn security_policy(&self) -> Token<String> { get(self, "security_policy") }
 
-    /// Must be specified if the action is "rate_based_ban" or "throttle".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rate_limit_options(&self) -> ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference { rt::get(self, "rate_limit_options") }
-
-    /// The Region in which the created Region Security Policy rule should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// The name of the security policy this rule belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn security_policy(&self) -> rt::Token<String> { rt::get(self, "security_policy") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionSecurityPolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionSecurityPolicyRuleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeRegionSecurityPolicyRuleConfig<(R0, R1, R2, R3)> {
-    /// The Action to perform when the rule is matched. The following are the valid actions:
-    ///
-    /// - allow: allow access to target.
-    /// - deny(STATUS): deny access to target, returns the HTTP response code specified. Valid values for STATUS are 403, 404,
-    ///   and 502.
-    /// - rate_based_ban: limit client traffic to the configured threshold and ban the client if the traffic exceeds
-    ///   the threshold. Configure parameters for this action in RateLimitOptions. Requires rateLimitOptions to be
-    ///   set.
-    /// - redirect: redirect to a different target. This can either be an internal reCAPTCHA redirect, or an external
-    ///   URL-based redirect via a 302 response. Parameters for this action can be configured via redirectOptions.
-    ///   This action is only supported in Global Security Policies of type CLOUD_ARMOR.
-    /// - throttle: limit client traffic to the configured threshold. Configure parameters for this action in
-    ///   rateLimitOptions. Requires rateLimitOptions to be set for this.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSecurityPolicyRuleConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "action", value) }
+	/// The Action to perform when the rule is matched. The following are the valid actions:
+	///
+	/// - allow: allow access to target.
+	/// - deny(STATUS): deny access to target, returns the HTTP response code specified. Valid values for STATUS are 403, 404,
+	///   and 502.
+	/// - rate_based_ban: limit client traffic to the configured threshold and ban the client if the traffic exceeds
+	///   the threshold. Configure parameters for this action in RateLimitOptions. Requires rateLimitOptions to be
+	///   set.
+	/// - redirect: redirect to a different target. This can either be an internal reCAPTCHA redirect, or an external
+	///   URL-based redirect via a 302 response. Parameters for this action can be configured via redirectOptions.
+	///   This action is only supported in Global Security Policies of type CLOUD_ARMOR.
+	/// - throttle: limit client traffic to the configured threshold. Configure parameters for this action in
+	///   rateLimitOptions. Requires rateLimitOptions to be set for this.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> ComputeRegionSecurityPolicyRuleConfig<(rt::Given, R1, R2, R3)> { set(self, "action", value) }
 
-    /// An integer indicating the priority of a rule in the list. The priority must be a positive value between 0
-    /// and 2147483647. Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647
-    /// is the lowest priority.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRegionSecurityPolicyRuleConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "priority", value) }
+	/// An integer indicating the priority of a rule in the list. The priority must be a positive value between 0
+	/// and 2147483647. Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647
+	/// is the lowest priority.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeRegionSecurityPolicyRuleConfig<(R0, rt::Given, R2, R3)> { set(self, "priority", value) }
 
-    /// The Region in which the created Region Security Policy rule should reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSecurityPolicyRuleConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "region", value) }
+	/// The Region in which the created Region Security Policy rule should reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> ComputeRegionSecurityPolicyRuleConfig<(R0, R1, rt::Given, R3)> { set(self, "region", value) }
 
-    /// The name of the security policy this rule belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn security_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionSecurityPolicyRuleConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "security_policy", value) }
+	/// The name of the security policy this rule belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn security_policy(self, value: impl Arg<Token<String>>) -> ComputeRegionSecurityPolicyRuleConfig<(R0, R1, R2, rt::Given)> { set(self, "security_policy", value) }
 }
 
 impl<S> ComputeRegionSecurityPolicyRuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
+	/// is enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_(self, build: impl Build<ComputeRegionSecurityPolicyRuleMatch>) -> Self { nest(self, "match", build) }
 
-    /// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
-    /// is enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_(self, build: impl rt::Build<ComputeRegionSecurityPolicyRuleMatch>) -> Self { rt::nest(self, "match", build) }
+	/// A match condition that incoming packets are evaluated against for CLOUD_ARMOR_NETWORK security policies. If
+	/// it matches, the corresponding 'action' is enforced. The match criteria for a rule consists of built-in match
+	/// fields (like 'srcIpRanges') and potentially multiple user-defined match fields ('userDefinedFields'). Field
+	/// values may be extracted directly from the packet or derived from it (e.g. 'srcRegionCodes'). Some fields may
+	/// not be present in every packet (e.g. 'srcPorts'). A user-defined field is only present if the base header is
+	/// found in the packet and the entire field is in bounds. Each match field may specify which values can match
+	/// it, listing one or more ranges, prefixes, or exact values that are considered a match for the field. A field
+	/// value must be present in order to match a specified match field. If no match values are specified for a
+	/// match field, then any field value is considered to match it, and it's not required to be present. For
+	/// strings specifying '\*' is also equivalent to match all. For a packet to match a rule, all specified match
+	/// fields must match the corresponding field values derived from the packet. Example: networkMatch:
+	/// srcIpRanges: - "192.0.2.0/24" - "198.51.100.0/24" userDefinedFields: - name: "ipv4_fragment_offset" values: - "1-0x1fff"
+	/// The above match condition matches packets with a source IP in 192.0.2.0/24 or 198.51.100.0/24 and a
+	/// user-defined field named "ipv4_fragment_offset" with a value between 1 and 0x1fff inclusive
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_match(self, build: impl Build<ComputeRegionSecurityPolicyRuleNetworkMatch>) -> Self { nest(self, "network_match", build) }
 
-    /// A match condition that incoming packets are evaluated against for CLOUD_ARMOR_NETWORK security policies. If
-    /// it matches, the corresponding 'action' is enforced. The match criteria for a rule consists of built-in match
-    /// fields (like 'srcIpRanges') and potentially multiple user-defined match fields ('userDefinedFields'). Field
-    /// values may be extracted directly from the packet or derived from it (e.g. 'srcRegionCodes'). Some fields may
-    /// not be present in every packet (e.g. 'srcPorts'). A user-defined field is only present if the base header is
-    /// found in the packet and the entire field is in bounds. Each match field may specify which values can match
-    /// it, listing one or more ranges, prefixes, or exact values that are considered a match for the field. A field
-    /// value must be present in order to match a specified match field. If no match values are specified for a
-    /// match field, then any field value is considered to match it, and it's not required to be present. For
-    /// strings specifying '\*' is also equivalent to match all. For a packet to match a rule, all specified match
-    /// fields must match the corresponding field values derived from the packet. Example: networkMatch:
-    /// srcIpRanges: - "192.0.2.0/24" - "198.51.100.0/24" userDefinedFields: - name: "ipv4_fragment_offset" values: - "1-0x1fff"
-    /// The above match condition matches packets with a source IP in 192.0.2.0/24 or 198.51.100.0/24 and a
-    /// user-defined field named "ipv4_fragment_offset" with a value between 1 and 0x1fff inclusive
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_match(self, build: impl rt::Build<ComputeRegionSecurityPolicyRuleNetworkMatch>) -> Self { rt::nest(self, "network_match", build) }
+	/// Preconfigured WAF configuration to be applied for the rule. If the rule does not evaluate preconfigured WAF
+	/// rules, i.e., if evaluatePreconfiguredWaf() is not used, this field will have no effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preconfigured_waf_config(self, build: impl Build<ComputeRegionSecurityPolicyRulePreconfiguredWafConfig>) -> Self { nest(self, "preconfigured_waf_config", build) }
 
-    /// Preconfigured WAF configuration to be applied for the rule. If the rule does not evaluate preconfigured WAF
-    /// rules, i.e., if evaluatePreconfiguredWaf() is not used, this field will have no effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preconfigured_waf_config(self, build: impl rt::Build<ComputeRegionSecurityPolicyRulePreconfiguredWafConfig>) -> Self { rt::nest(self, "preconfigured_waf_config", build) }
+	/// If set to true, the specified action is not enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preview(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preview", value) }
 
-    /// If set to true, the specified action is not enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preview(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preview", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Must be specified if the action is "rate_based_ban" or "throttle". Cannot be specified for any other
+	/// actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rate_limit_options(self, build: impl Build<ComputeRegionSecurityPolicyRuleRateLimitOptions>) -> Self { nest(self, "rate_limit_options", build) }
 
-    /// Must be specified if the action is "rate_based_ban" or "throttle". Cannot be specified for any other
-    /// actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rate_limit_options(self, build: impl rt::Build<ComputeRegionSecurityPolicyRuleRateLimitOptions>) -> Self { rt::nest(self, "rate_limit_options", build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionSecurityPolicyRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionSecurityPolicyRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyRuleMatchOutputReference, ComputeRegionSecurityPolicyRuleMatch);
 
 impl<S> ComputeRegionSecurityPolicyRuleMatch<S> {
-    /// The configuration options available when specifying versionedExpr. This field must be specified if
-    /// versionedExpr is specified and cannot be specified if versionedExpr is not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<ComputeRegionSecurityPolicyRuleMatchConfig>) -> Self { rt::nest(self, "config", build) }
+	/// The configuration options available when specifying versionedExpr. This field must be specified if
+	/// versionedExpr is specified and cannot be specified if versionedExpr is not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, build: impl Build<ComputeRegionSecurityPolicyRuleMatchConfig>) -> Self { nest(self, "config", build) }
 
-    /// User defined CEVAL expression. A CEVAL expression is used to specify match criteria such as origin.ip,
-    /// source.region_code and contents in the request header.
-    ///
-    /// Optional. The description is that of `google_compute_region_security_policy_rule.match`.
-    #[track_caller]
-    pub fn expr(self, build: impl rt::Build<ComputeRegionSecurityPolicyRuleMatchExpr>) -> Self { rt::nest(self, "expr", build) }
+	/// User defined CEVAL expression. A CEVAL expression is used to specify match criteria such as origin.ip,
+	/// source.region_code and contents in the request header.
+	///
+	/// Optional. The description is that of `google_compute_region_security_policy_rule.match`.
+	#[track_caller]
+	pub fn expr(self, build: impl Build<ComputeRegionSecurityPolicyRuleMatchExpr>) -> Self { nest(self, "expr", build) }
 
-    /// Preconfigured versioned expression. If this field is specified, config must also be specified. Available
-    /// preconfigured expressions along with their requirements are: SRC_IPS_V1 - must specify the corresponding
-    /// srcIpRange field in config. Possible values: \["SRC_IPS_V1"\]
-    ///
-    /// Takes a [`ComputeRegionSecurityPolicyRuleMatchVersionedExpr`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn versioned_expr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "versioned_expr", value) }
+	/// Preconfigured versioned expression. If this field is specified, config must also be specified. Available
+	/// preconfigured expressions along with their requirements are: SRC_IPS_V1 - must specify the corresponding
+	/// srcIpRange field in config. Possible values: \["SRC_IPS_V1"\]
+	///
+	/// Takes a [`ComputeRegionSecurityPolicyRuleMatchVersionedExpr`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn versioned_expr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "versioned_expr", value) }
 }
 
 impl ComputeRegionSecurityPolicyRuleMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().block::<ComputeRegionSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
-        rt::optional("expr").list().block::<ComputeRegionSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
-        rt::optional("versioned_expr").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyRuleMatchVersionedExpr::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().block::<ComputeRegionSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
+		optional("expr").list().block::<ComputeRegionSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
+		optional("versioned_expr").rules(&[rt::Rule::Values(ComputeRegionSecurityPolicyRuleMatchVersionedExpr::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The configuration options available when specifying versionedExpr.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> ComputeRegionSecurityPolicyRuleMatchConfigOutputReference { rt::get(self, "config") }
+	/// The configuration options available when specifying versionedExpr.
+	#[inline]
+	pub fn config(&self) -> ComputeRegionSecurityPolicyRuleMatchConfigOutputReference { get(self, "config") }
 
-    /// User defined CEVAL expression.
-    ///
-    /// Optional. The description is that of `google_compute_region_security_policy_rule.match`.
-    #[inline]
-    pub fn expr(&self) -> ComputeRegionSecurityPolicyRuleMatchExprOutputReference { rt::get(self, "expr") }
+	/// User defined CEVAL expression.
+	///
+	/// The description is that of `google_compute_region_security_policy_rule.match`.
+	#[inline]
+	pub fn expr(&self) -> ComputeRegionSecurityPolicyRuleMatchExprOutputReference { get(self, "expr") }
 
-    /// Preconfigured versioned expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn versioned_expr(&self) -> rt::Token<String> { rt::get(self, "versioned_expr") }
+	/// Preconfigured versioned expression.
+	#[inline]
+	pub fn versioned_expr(&self) -> Token<String> { get(self, "versioned_expr") }
 }
 
 /// The values of `versioned_expr`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyRuleMatchVersionedExpr {
-    /// `SRC_IPS_V1`
-    SrcIpsV1,
+	/// `SRC_IPS_V1`
+	SrcIpsV1,
 }
 rt::values!(ComputeRegionSecurityPolicyRuleMatchVersionedExpr, ["SRC_IPS_V1"]);
 
 rt::shape!(ComputeRegionSecurityPolicyRuleNetworkMatchOutputReference, ComputeRegionSecurityPolicyRuleNetworkMatch);
 
 impl<S> ComputeRegionSecurityPolicyRuleNetworkMatch<S> {
-    /// Destination IPv4/IPv6 addresses or CIDR prefixes, in standard text format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_ip_ranges", value) }
+	/// Destination IPv4/IPv6 addresses or CIDR prefixes, in standard text format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_ip_ranges", value) }
 
-    /// Destination port numbers for TCP/UDP/SCTP. Each element can be a 16-bit unsigned decimal number (e.g. "80")
-    /// or range (e.g. "0-1023").
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_ports(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dest_ports", value) }
+	/// Destination port numbers for TCP/UDP/SCTP. Each element can be a 16-bit unsigned decimal number (e.g. "80")
+	/// or range (e.g. "0-1023").
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_ports(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dest_ports", value) }
 
-    /// IPv4 protocol / IPv6 next header (after extension headers). Each element can be an 8-bit unsigned decimal
-    /// number (e.g. "6"), range (e.g. "253-254"), or one of the following protocol names: "tcp", "udp", "icmp", "esp", "ah", "ipip",
-    /// or "sctp".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_protocols(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_protocols", value) }
+	/// IPv4 protocol / IPv6 next header (after extension headers). Each element can be an 8-bit unsigned decimal
+	/// number (e.g. "6"), range (e.g. "253-254"), or one of the following protocol names: "tcp", "udp", "icmp", "esp", "ah", "ipip",
+	/// or "sctp".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_protocols(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_protocols", value) }
 
-    /// BGP Autonomous System Number associated with the source IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_asns(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "src_asns", value) }
+	/// BGP Autonomous System Number associated with the source IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_asns(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "src_asns", value) }
 
-    /// Source IPv4/IPv6 addresses or CIDR prefixes, in standard text format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_ip_ranges", value) }
+	/// Source IPv4/IPv6 addresses or CIDR prefixes, in standard text format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_ip_ranges", value) }
 
-    /// Source port numbers for TCP/UDP/SCTP. Each element can be a 16-bit unsigned decimal number (e.g. "80") or
-    /// range (e.g. "0-1023").
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_ports(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_ports", value) }
+	/// Source port numbers for TCP/UDP/SCTP. Each element can be a 16-bit unsigned decimal number (e.g. "80") or
+	/// range (e.g. "0-1023").
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_ports(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_ports", value) }
 
-    /// Two-letter ISO 3166-1 alpha-2 country code associated with the source IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_region_codes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_region_codes", value) }
+	/// Two-letter ISO 3166-1 alpha-2 country code associated with the source IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_region_codes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_region_codes", value) }
 
-    /// User-defined fields. Each element names a defined field and lists the matching values for that field.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn user_defined_fields(self, build: impl rt::Build<ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFields>) -> Self { rt::nest(self, "user_defined_fields", build) }
+	/// User-defined fields. Each element names a defined field and lists the matching values for that field.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn user_defined_fields(self, build: impl Build<ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFields>) -> Self { nest(self, "user_defined_fields", build) }
 
-    /// Adds one `user_defined_fields` for each of `items`.
-    #[track_caller]
-    pub fn user_defined_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFields, I>) -> Self { rt::nest_each(self, "user_defined_fields", items, build) }
+	/// Adds one `user_defined_fields` for each of `items`.
+	#[track_caller]
+	pub fn user_defined_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFields, I>) -> Self { nest_each(self, "user_defined_fields", items, build) }
 }
 
 impl ComputeRegionSecurityPolicyRuleNetworkMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dest_ip_ranges").list(),
-        rt::optional("dest_ports").list(),
-        rt::optional("ip_protocols").list(),
-        rt::optional("src_asns").list(),
-        rt::optional("src_ip_ranges").list(),
-        rt::optional("src_ports").list(),
-        rt::optional("src_region_codes").list(),
-        rt::optional("user_defined_fields").list().block::<ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dest_ip_ranges").list(),
+		optional("dest_ports").list(),
+		optional("ip_protocols").list(),
+		optional("src_asns").list(),
+		optional("src_ip_ranges").list(),
+		optional("src_ports").list(),
+		optional("src_region_codes").list(),
+		optional("user_defined_fields").list().block::<ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference>(),
+	];
 
-    /// Destination IPv4/IPv6 addresses or CIDR prefixes, in standard text format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_ip_ranges") }
+	/// Destination IPv4/IPv6 addresses or CIDR prefixes, in standard text format.
+	#[inline]
+	pub fn dest_ip_ranges(&self) -> List<Token<String>> { get(self, "dest_ip_ranges") }
 
-    /// Destination port numbers for TCP/UDP/SCTP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dest_ports") }
+	/// Destination port numbers for TCP/UDP/SCTP.
+	#[inline]
+	pub fn dest_ports(&self) -> List<Token<String>> { get(self, "dest_ports") }
 
-    /// IPv4 protocol / IPv6 next header (after extension headers).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_protocols(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_protocols") }
+	/// IPv4 protocol / IPv6 next header (after extension headers).
+	#[inline]
+	pub fn ip_protocols(&self) -> List<Token<String>> { get(self, "ip_protocols") }
 
-    /// BGP Autonomous System Number associated with the source IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_asns(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "src_asns") }
+	/// BGP Autonomous System Number associated with the source IP address.
+	#[inline]
+	pub fn src_asns(&self) -> List<Token<Number>> { get(self, "src_asns") }
 
-    /// Source IPv4/IPv6 addresses or CIDR prefixes, in standard text format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_ip_ranges") }
+	/// Source IPv4/IPv6 addresses or CIDR prefixes, in standard text format.
+	#[inline]
+	pub fn src_ip_ranges(&self) -> List<Token<String>> { get(self, "src_ip_ranges") }
 
-    /// Source port numbers for TCP/UDP/SCTP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_ports") }
+	/// Source port numbers for TCP/UDP/SCTP.
+	#[inline]
+	pub fn src_ports(&self) -> List<Token<String>> { get(self, "src_ports") }
 
-    /// Two-letter ISO 3166-1 alpha-2 country code associated with the source IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_region_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_region_codes") }
+	/// Two-letter ISO 3166-1 alpha-2 country code associated with the source IP address.
+	#[inline]
+	pub fn src_region_codes(&self) -> List<Token<String>> { get(self, "src_region_codes") }
 
-    /// User-defined fields.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn user_defined_fields(&self) -> rt::List<ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference> { rt::get(self, "user_defined_fields") }
+	/// User-defined fields.
+	#[inline]
+	pub fn user_defined_fields(&self) -> List<ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference> { get(self, "user_defined_fields") }
 }
 
 rt::shape!(ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference, ComputeRegionSecurityPolicyRuleRateLimitOptions);
 
 impl<S> ComputeRegionSecurityPolicyRuleRateLimitOptions<S> {
-    /// Can only be specified if the action for the rule is "rate_based_ban". If specified, determines the time (in
-    /// seconds) the traffic will continue to be banned by the rate limit after the rate falls below the threshold.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ban_duration_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ban_duration_sec", value) }
+	/// Can only be specified if the action for the rule is "rate_based_ban". If specified, determines the time (in
+	/// seconds) the traffic will continue to be banned by the rate limit after the rate falls below the threshold.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ban_duration_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ban_duration_sec", value) }
 
-    /// Can only be specified if the action for the rule is "rate_based_ban". If specified, the key will be banned
-    /// for the configured 'banDurationSec' when the number of requests that exceed the 'rateLimitThreshold' also
-    /// exceed this 'banThreshold'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ban_threshold(self, build: impl rt::Build<ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { rt::nest(self, "ban_threshold", build) }
+	/// Can only be specified if the action for the rule is "rate_based_ban". If specified, the key will be banned
+	/// for the configured 'banDurationSec' when the number of requests that exceed the 'rateLimitThreshold' also
+	/// exceed this 'banThreshold'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ban_threshold(self, build: impl Build<ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { nest(self, "ban_threshold", build) }
 
-    /// Action to take for requests that are under the configured rate limit threshold. Valid option is "allow"
-    /// only.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conform_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "conform_action", value) }
+	/// Action to take for requests that are under the configured rate limit threshold. Valid option is "allow"
+	/// only.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conform_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "conform_action", value) }
 
-    /// Determines the key to enforce the rateLimitThreshold on. Possible values are:
-    ///
-    /// - ALL: A single rate limit threshold is applied to all the requests matching this rule. This is the default
-    ///   value if "enforceOnKey" is not configured.
-    /// - IP: The source IP address of the request is the key. Each IP has this limit enforced separately.
-    /// - HTTP_HEADER: The value of the HTTP header whose name is configured under "enforceOnKeyName". The key value
-    ///   is truncated to the first 128 bytes of the header value. If no such header is present in the request, the
-    ///   key type defaults to ALL.
-    /// - XFF_IP: The first IP address (i.e. the originating client IP address) specified in the list of IPs under
-    ///   X-Forwarded-For HTTP header. If no such header is present or the value is not a valid IP, the key defaults
-    ///   to the source IP address of the request i.e. key type IP.
-    /// - HTTP_COOKIE: The value of the HTTP cookie whose name is configured under "enforceOnKeyName". The key value
-    ///   is truncated to the first 128 bytes of the cookie value. If no such cookie is present in the request, the
-    ///   key type defaults to ALL.
-    /// - HTTP_PATH: The URL path of the HTTP request. The key value is truncated to the first 128 bytes.
-    /// - SNI: Server name indication in the TLS session of the HTTPS request. The key value is truncated to the first 128
-    ///   bytes. The key type defaults to ALL on a HTTP session.
-    /// - REGION_CODE: The country/region from which the request originates.
-    /// - TLS_JA3_FINGERPRINT: JA3 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
-    ///   available, the key type defaults to ALL.
-    /// - TLS_JA4_FINGERPRINT: JA4 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
-    ///   available, the key type defaults to ALL.
-    /// - USER_IP: The IP address of the originating client, which is resolved based on "userIpRequestHeaders"
-    ///   configured with the security policy. If there is no "userIpRequestHeaders" configuration or an IP address
-    ///   cannot be resolved from it, the key type defaults to IP. Possible values: \["ALL", "IP", "HTTP_HEADER", "XFF_IP", "HTTP_COOKIE", "HTTP_PATH", "SNI", "REGION_CODE", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP"\]
-    ///
-    /// Takes a [`ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce_on_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key", value) }
+	/// Determines the key to enforce the rateLimitThreshold on. Possible values are:
+	///
+	/// - ALL: A single rate limit threshold is applied to all the requests matching this rule. This is the default
+	///   value if "enforceOnKey" is not configured.
+	/// - IP: The source IP address of the request is the key. Each IP has this limit enforced separately.
+	/// - HTTP_HEADER: The value of the HTTP header whose name is configured under "enforceOnKeyName". The key value
+	///   is truncated to the first 128 bytes of the header value. If no such header is present in the request, the
+	///   key type defaults to ALL.
+	/// - XFF_IP: The first IP address (i.e. the originating client IP address) specified in the list of IPs under
+	///   X-Forwarded-For HTTP header. If no such header is present or the value is not a valid IP, the key defaults
+	///   to the source IP address of the request i.e. key type IP.
+	/// - HTTP_COOKIE: The value of the HTTP cookie whose name is configured under "enforceOnKeyName". The key value
+	///   is truncated to the first 128 bytes of the cookie value. If no such cookie is present in the request, the
+	///   key type defaults to ALL.
+	/// - HTTP_PATH: The URL path of the HTTP request. The key value is truncated to the first 128 bytes.
+	/// - SNI: Server name indication in the TLS session of the HTTPS request. The key value is truncated to the first 128
+	///   bytes. The key type defaults to ALL on a HTTP session.
+	/// - REGION_CODE: The country/region from which the request originates.
+	/// - TLS_JA3_FINGERPRINT: JA3 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
+	///   available, the key type defaults to ALL.
+	/// - TLS_JA4_FINGERPRINT: JA4 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
+	///   available, the key type defaults to ALL.
+	/// - USER_IP: The IP address of the originating client, which is resolved based on "userIpRequestHeaders"
+	///   configured with the security policy. If there is no "userIpRequestHeaders" configuration or an IP address
+	///   cannot be resolved from it, the key type defaults to IP. Possible values: \["ALL", "IP", "HTTP_HEADER", "XFF_IP", "HTTP_COOKIE", "HTTP_PATH", "SNI", "REGION_CODE", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP"\]
+	///
+	/// Takes a [`ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce_on_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforce_on_key", value) }
 
-    /// If specified, any combination of values of enforceOnKeyType/enforceOnKeyName is treated as the key on which
-    /// ratelimit threshold/action is enforced. You can specify up to 3 enforceOnKeyConfigs. If enforceOnKeyConfigs
-    /// is specified, enforceOnKey must not be specified.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn enforce_on_key_configs(self, build: impl rt::Build<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs>) -> Self { rt::nest(self, "enforce_on_key_configs", build) }
+	/// If specified, any combination of values of enforceOnKeyType/enforceOnKeyName is treated as the key on which
+	/// ratelimit threshold/action is enforced. You can specify up to 3 enforceOnKeyConfigs. If enforceOnKeyConfigs
+	/// is specified, enforceOnKey must not be specified.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn enforce_on_key_configs(self, build: impl Build<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs>) -> Self { nest(self, "enforce_on_key_configs", build) }
 
-    /// Adds one `enforce_on_key_configs` for each of `items`.
-    #[track_caller]
-    pub fn enforce_on_key_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs, I>) -> Self { rt::nest_each(self, "enforce_on_key_configs", items, build) }
+	/// Adds one `enforce_on_key_configs` for each of `items`.
+	#[track_caller]
+	pub fn enforce_on_key_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs, I>) -> Self { nest_each(self, "enforce_on_key_configs", items, build) }
 
-    /// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
-    /// whose value is taken as the key value. HTTP_COOKIE -- Name of the HTTP cookie whose value is taken as the
-    /// key value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce_on_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key_name", value) }
+	/// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
+	/// whose value is taken as the key value. HTTP_COOKIE -- Name of the HTTP cookie whose value is taken as the
+	/// key value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce_on_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforce_on_key_name", value) }
 
-    /// Action to take for requests that are above the configured rate limit threshold, to deny with a specified
-    /// HTTP response code. Valid options are deny(STATUS), where valid values for STATUS are 403, 404, 429, and 502.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exceed_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exceed_action", value) }
+	/// Action to take for requests that are above the configured rate limit threshold, to deny with a specified
+	/// HTTP response code. Valid options are deny(STATUS), where valid values for STATUS are 403, 404, 429, and 502.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exceed_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exceed_action", value) }
 
-    /// Threshold at which to begin ratelimiting.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rate_limit_threshold(self, build: impl rt::Build<ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { rt::nest(self, "rate_limit_threshold", build) }
+	/// Threshold at which to begin ratelimiting.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rate_limit_threshold(self, build: impl Build<ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { nest(self, "rate_limit_threshold", build) }
 }
 
 impl ComputeRegionSecurityPolicyRuleRateLimitOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ban_duration_sec"),
-        rt::optional("ban_threshold").list().block::<ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
-        rt::optional("conform_action"),
-        rt::optional("enforce_on_key").rules(&[ rt::Rule::Values(ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("enforce_on_key_configs").list().block::<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
-        rt::optional("enforce_on_key_name"),
-        rt::optional("exceed_action"),
-        rt::optional("rate_limit_threshold").list().block::<ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ban_duration_sec"),
+		optional("ban_threshold").list().block::<ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
+		optional("conform_action"),
+		optional("enforce_on_key").rules(&[rt::Rule::Values(ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey::VALUES), rt::Rule::MayBeEmpty]),
+		optional("enforce_on_key_configs").list().block::<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
+		optional("enforce_on_key_name"),
+		optional("exceed_action"),
+		optional("rate_limit_threshold").list().block::<ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
+	];
 
-    /// Can only be specified if the action for the rule is "rate_based_ban".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ban_duration_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "ban_duration_sec") }
+	/// Can only be specified if the action for the rule is "rate_based_ban".
+	#[inline]
+	pub fn ban_duration_sec(&self) -> Token<Number> { get(self, "ban_duration_sec") }
 
-    /// Can only be specified if the action for the rule is "rate_based_ban".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ban_threshold(&self) -> ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { rt::get(self, "ban_threshold") }
+	/// Can only be specified if the action for the rule is "rate_based_ban".
+	#[inline]
+	pub fn ban_threshold(&self) -> ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { get(self, "ban_threshold") }
 
-    /// Action to take for requests that are under the configured rate limit threshold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conform_action(&self) -> rt::Token<String> { rt::get(self, "conform_action") }
+	/// Action to take for requests that are under the configured rate limit threshold.
+	#[inline]
+	pub fn conform_action(&self) -> Token<String> { get(self, "conform_action") }
 
-    /// Determines the key to enforce the rateLimitThreshold on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce_on_key(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key") }
+	/// Determines the key to enforce the rateLimitThreshold on.
+	#[inline]
+	pub fn enforce_on_key(&self) -> Token<String> { get(self, "enforce_on_key") }
 
-    /// If specified, any combination of values of enforceOnKeyType/enforceOnKeyName is treated as the key on which
-    /// ratelimit threshold/action is enforced.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn enforce_on_key_configs(&self) -> rt::List<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference> { rt::get(self, "enforce_on_key_configs") }
+	/// If specified, any combination of values of enforceOnKeyType/enforceOnKeyName is treated as the key on which
+	/// ratelimit threshold/action is enforced.
+	#[inline]
+	pub fn enforce_on_key_configs(&self) -> List<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference> { get(self, "enforce_on_key_configs") }
 
-    /// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
-    /// whose value is taken as the key value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce_on_key_name(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key_name") }
+	/// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
+	/// whose value is taken as the key value.
+	#[inline]
+	pub fn enforce_on_key_name(&self) -> Token<String> { get(self, "enforce_on_key_name") }
 
-    /// Action to take for requests that are above the configured rate limit threshold, to deny with a specified
-    /// HTTP response code.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exceed_action(&self) -> rt::Token<String> { rt::get(self, "exceed_action") }
+	/// Action to take for requests that are above the configured rate limit threshold, to deny with a specified
+	/// HTTP response code.
+	#[inline]
+	pub fn exceed_action(&self) -> Token<String> { get(self, "exceed_action") }
 
-    /// Threshold at which to begin ratelimiting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rate_limit_threshold(&self) -> ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { rt::get(self, "rate_limit_threshold") }
+	/// Threshold at which to begin ratelimiting.
+	#[inline]
+	pub fn rate_limit_threshold(&self) -> ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { get(self, "rate_limit_threshold") }
 }
 
 /// The values of `enforce_on_key`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey {
-    /// `ALL`
-    All,
-    /// `HTTP_COOKIE`
-    HttpCookie,
-    /// `HTTP_HEADER`
-    HttpHeader,
-    /// `HTTP_PATH`
-    HttpPath,
-    /// `IP`
-    Ip,
-    /// `REGION_CODE`
-    RegionCode,
-    /// `SNI`
-    Sni,
-    /// `TLS_JA3_FINGERPRINT`
-    TlsJa3Fingerprint,
-    /// `TLS_JA4_FINGERPRINT`
-    TlsJa4Fingerprint,
-    /// `USER_IP`
-    UserIp,
-    /// `XFF_IP`
-    XffIp,
+	/// `ALL`
+	All,
+	/// `HTTP_COOKIE`
+	HttpCookie,
+	/// `HTTP_HEADER`
+	HttpHeader,
+	/// `HTTP_PATH`
+	HttpPath,
+	/// `IP`
+	Ip,
+	/// `REGION_CODE`
+	RegionCode,
+	/// `SNI`
+	Sni,
+	/// `TLS_JA3_FINGERPRINT`
+	TlsJa3Fingerprint,
+	/// `TLS_JA4_FINGERPRINT`
+	TlsJa4Fingerprint,
+	/// `USER_IP`
+	UserIp,
+	/// `XFF_IP`
+	XffIp,
 }
 rt::values!(ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKey, ["ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP"]);
 
 rt::shape!(ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference, ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFields);
 
 impl<S> ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFields<S> {
-    /// Name of the user-defined field, as given in the definition.
-    ///
-    /// Optional. The description is that of `google_compute_region_security_policy_rule.network_match.user_defined_fields`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the user-defined field, as given in the definition.
+	///
+	/// Optional. The description is that of `google_compute_region_security_policy_rule.network_match.user_defined_fields`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Matching values of the field. Each element can be a 32-bit unsigned decimal or hexadecimal (starting with "0x")
-    /// number (e.g. "64") or range (e.g. "0x400-0x7ff").
-    ///
-    /// Optional. The description is that of `google_compute_region_security_policy_rule.network_match.user_defined_fields`.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// Matching values of the field. Each element can be a 32-bit unsigned decimal or hexadecimal (starting with "0x")
+	/// number (e.g. "64") or range (e.g. "0x400-0x7ff").
+	///
+	/// Optional. The description is that of `google_compute_region_security_policy_rule.network_match.user_defined_fields`.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("values").list()];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("values").list()];
 
-    /// Name of the user-defined field, as given in the definition.
-    ///
-    /// Optional. The description is that of `google_compute_region_security_policy_rule.network_match.user_defined_fields`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the user-defined field, as given in the definition.
+	///
+	/// The description is that of `google_compute_region_security_policy_rule.network_match.user_defined_fields`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Matching values of the field.
-    ///
-    /// Optional. The description is that of `google_compute_region_security_policy_rule.network_match.user_defined_fields`.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Matching values of the field.
+	///
+	/// The description is that of `google_compute_region_security_policy_rule.network_match.user_defined_fields`.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsList = rt::List<ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference>;
-pub type ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionList = rt::List<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>;
-pub type ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsList = rt::List<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
-pub type ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieList = rt::List<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
-pub type ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderList = rt::List<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
-pub type ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamList = rt::List<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
-pub type ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriList = rt::List<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference>;
+pub type ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsList = List<ComputeRegionSecurityPolicyRuleNetworkMatchUserDefinedFieldsOutputReference>;
+pub type ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionList = List<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>;
+pub type ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsList = List<ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
+pub type ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieList = List<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderList = List<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
+pub type ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamList = List<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
+pub type ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriList = List<ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionSecurityPolicyRuleTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionSecurityPolicyRuleTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionSecurityPolicyRuleTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionSecurityPolicyRuleTimeoutsOutputReference,
 };
 pub use super::compute_security_policy_rule::{
-    ComputeSecurityPolicyRulePreconfiguredWafConfig as ComputeRegionSecurityPolicyRulePreconfiguredWafConfig,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigOutputReference,
-    ComputeSecurityPolicyRuleMatchConfig as ComputeRegionSecurityPolicyRuleMatchConfig,
-    ComputeSecurityPolicyRuleMatchConfigOutputReference as ComputeRegionSecurityPolicyRuleMatchConfigOutputReference,
-    ComputeSecurityPolicyRuleMatchExpr as ComputeRegionSecurityPolicyRuleMatchExpr,
-    ComputeSecurityPolicyRuleMatchExprOutputReference as ComputeRegionSecurityPolicyRuleMatchExprOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusion,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThreshold,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs as ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference as ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType as ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeRegionSecurityPolicyRuleRateLimitOptionsRateLimitThreshold,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfig as ComputeRegionSecurityPolicyRulePreconfiguredWafConfig,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigOutputReference,
+	ComputeSecurityPolicyRuleMatchConfig as ComputeRegionSecurityPolicyRuleMatchConfig,
+	ComputeSecurityPolicyRuleMatchConfigOutputReference as ComputeRegionSecurityPolicyRuleMatchConfigOutputReference,
+	ComputeSecurityPolicyRuleMatchExpr as ComputeRegionSecurityPolicyRuleMatchExpr,
+	ComputeSecurityPolicyRuleMatchExprOutputReference as ComputeRegionSecurityPolicyRuleMatchExprOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusion,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThreshold,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs as ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference as ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType as ComputeRegionSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeRegionSecurityPolicyRuleRateLimitOptionsRateLimitThreshold,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeRegionSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeRegionSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
 };

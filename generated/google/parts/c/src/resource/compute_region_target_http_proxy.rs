@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_target_http_proxy` resource.
 ///
@@ -16,169 +16,121 @@ use super::super::required;
 pub struct ComputeRegionTargetHttpProxy(rt::Node);
 rt::root!(ComputeRegionTargetHttpProxy, ComputeRegionTargetHttpProxyConfig, R0 = required::name, R1 = required::url_map);
 
-impl rt::Element for ComputeRegionTargetHttpProxy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_target_http_proxy";
+impl Element for ComputeRegionTargetHttpProxy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_target_http_proxy";
 }
 
 impl rt::Identified for ComputeRegionTargetHttpProxy {
-    type Identity = ComputeRegionTargetHttpProxyIdentity;
+	type Identity = ComputeRegionTargetHttpProxyIdentity;
 }
 
 impl ComputeRegionTargetHttpProxy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("http_keep_alive_timeout_sec"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("proxy_id"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeRegionTargetHttpProxyTimeoutsOutputReference>(),
-        rt::required("url_map"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("http_keep_alive_timeout_sec"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		computed("proxy_id"),
+		optional("region"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeRegionTargetHttpProxyTimeoutsOutputReference>(),
+		required("url_map"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionTargetHttpProxyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionTargetHttpProxyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Specifies how long to keep a connection open, after completing a response, while there is no matching
+	/// traffic (in seconds).
+	#[inline]
+	pub fn http_keep_alive_timeout_sec(&self) -> Token<Number> { get(self, "http_keep_alive_timeout_sec") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// Specifies how long to keep a connection open, after completing a response, while there is no matching
-    /// traffic (in seconds).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_keep_alive_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "http_keep_alive_timeout_sec") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn proxy_id(&self) -> Token<Number> { get(self, "proxy_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The Region in which the created target https proxy should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionTargetHttpProxyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn proxy_id(&self) -> rt::Token<rt::Number> { rt::get(self, "proxy_id") }
-
-    /// The Region in which the created target https proxy should reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionTargetHttpProxyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A reference to the RegionUrlMap resource that defines the mapping from URL to the BackendService.
-    ///
-    /// Required.
-    #[inline]
-    pub fn url_map(&self) -> rt::Token<String> { rt::get(self, "url_map") }
+	/// A reference to the RegionUrlMap resource that defines the mapping from URL to the BackendService.
+	#[inline]
+	pub fn url_map(&self) -> Token<String> { get(self, "url_map") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionTargetHttpProxyConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionTargetHttpProxyConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionTargetHttpProxyConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A reference to the RegionUrlMap resource that defines the mapping from URL to the BackendService.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn url_map(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionTargetHttpProxyConfig<(R0, rt::Given)> { rt::set(self, "url_map", value) }
+	/// A reference to the RegionUrlMap resource that defines the mapping from URL to the BackendService.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn url_map(self, value: impl Arg<Token<String>>) -> ComputeRegionTargetHttpProxyConfig<(R0, rt::Given)> { set(self, "url_map", value) }
 }
 
 impl<S> ComputeRegionTargetHttpProxyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Specifies how long to keep a connection open, after completing a response, while there is no matching
+	/// traffic (in seconds). If an HTTP keepalive is not specified, a default value (600 seconds) will be used. For
+	/// Regional HTTP(S) load balancer, the minimum allowed value is 5 seconds and the maximum allowed value is 600
+	/// seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_keep_alive_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "http_keep_alive_timeout_sec", value) }
 
-    /// Specifies how long to keep a connection open, after completing a response, while there is no matching
-    /// traffic (in seconds). If an HTTP keepalive is not specified, a default value (600 seconds) will be used. For
-    /// Regional HTTP(S) load balancer, the minimum allowed value is 5 seconds and the maximum allowed value is 600
-    /// seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_keep_alive_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "http_keep_alive_timeout_sec", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The Region in which the created target https proxy should reside. If it is not provided, the provider region
+	/// is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The Region in which the created target https proxy should reside. If it is not provided, the provider region
-    /// is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionTargetHttpProxyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionTargetHttpProxyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionTargetHttpProxyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionTargetHttpProxyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionTargetHttpProxyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionTargetHttpProxyTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeRegionTargetHttpProxyIdentity,
-    ComputeRouterIdentityOutputReference as ComputeRegionTargetHttpProxyIdentityOutputReference,
+	ComputeRouterIdentity as ComputeRegionTargetHttpProxyIdentity,
+	ComputeRouterIdentityOutputReference as ComputeRegionTargetHttpProxyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_target_https_proxy` resource.
 ///
@@ -16,245 +16,189 @@ use super::super::required;
 pub struct ComputeRegionTargetHttpsProxy(rt::Node);
 rt::root!(ComputeRegionTargetHttpsProxy, ComputeRegionTargetHttpsProxyConfig, R0 = required::name, R1 = required::url_map);
 
-impl rt::Element for ComputeRegionTargetHttpsProxy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_target_https_proxy";
+impl Element for ComputeRegionTargetHttpsProxy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_target_https_proxy";
 }
 
 impl rt::Identified for ComputeRegionTargetHttpsProxy {
-    type Identity = ComputeRegionTargetHttpsProxyIdentity;
+	type Identity = ComputeRegionTargetHttpsProxyIdentity;
 }
 
 impl ComputeRegionTargetHttpsProxy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_manager_certificates").list().rules(&[ rt::Rule::AtMostOne(&["certificate_manager_certificates", "ssl_certificates"]), ]),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("http_keep_alive_timeout_sec"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("proxy_id"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("server_tls_policy"),
-        rt::optional("ssl_certificates").list(),
-        rt::optional("ssl_policy"),
-        rt::optional("timeouts").block::<ComputeRegionTargetHttpsProxyTimeoutsOutputReference>(),
-        rt::required("url_map"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_manager_certificates").list().rules(&[rt::Rule::AtMostOne(&["certificate_manager_certificates", "ssl_certificates"])]),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("http_keep_alive_timeout_sec"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		computed("proxy_id"),
+		optional("region"),
+		computed("self_link"),
+		optional("server_tls_policy"),
+		optional("ssl_certificates").list(),
+		optional("ssl_policy"),
+		optional("timeouts").block::<ComputeRegionTargetHttpsProxyTimeoutsOutputReference>(),
+		required("url_map"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionTargetHttpsProxyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionTargetHttpsProxyConfig>) -> Self { declare(stack, id, build) }
 
-    /// URLs to certificate manager certificate resources that are used to authenticate connections between users
-    /// and the load balancer. sslCertificates and certificateManagerCertificates can't be defined together.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_manager_certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "certificate_manager_certificates") }
+	/// URLs to certificate manager certificate resources that are used to authenticate connections between users
+	/// and the load balancer. sslCertificates and certificateManagerCertificates can't be defined together.
+	#[inline]
+	pub fn certificate_manager_certificates(&self) -> List<Token<String>> { get(self, "certificate_manager_certificates") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Specifies how long to keep a connection open, after completing a response, while there is no matching
+	/// traffic (in seconds).
+	#[inline]
+	pub fn http_keep_alive_timeout_sec(&self) -> Token<Number> { get(self, "http_keep_alive_timeout_sec") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// Specifies how long to keep a connection open, after completing a response, while there is no matching
-    /// traffic (in seconds).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_keep_alive_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "http_keep_alive_timeout_sec") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn proxy_id(&self) -> Token<Number> { get(self, "proxy_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The Region in which the created target https proxy should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A URL referring to a networksecurity.ServerTlsPolicy resource that describes how the proxy should
+	/// authenticate inbound traffic. serverTlsPolicy only applies to a global TargetHttpsProxy attached to
+	/// globalForwardingRules with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or EXTERNAL or
+	/// EXTERNAL_MANAGED.
+	#[inline]
+	pub fn server_tls_policy(&self) -> Token<String> { get(self, "server_tls_policy") }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn proxy_id(&self) -> rt::Token<rt::Number> { rt::get(self, "proxy_id") }
+	/// URLs to SslCertificate resources that are used to authenticate connections between users and the load
+	/// balancer.
+	#[inline]
+	pub fn ssl_certificates(&self) -> List<Token<String>> { get(self, "ssl_certificates") }
 
-    /// The Region in which the created target https proxy should reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// A reference to the Region SslPolicy resource that will be associated with the TargetHttpsProxy resource.
+	#[inline]
+	pub fn ssl_policy(&self) -> Token<String> { get(self, "ssl_policy") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionTargetHttpsProxyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A URL referring to a networksecurity.ServerTlsPolicy resource that describes how the proxy should
-    /// authenticate inbound traffic. serverTlsPolicy only applies to a global TargetHttpsProxy attached to
-    /// globalForwardingRules with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or EXTERNAL or
-    /// EXTERNAL_MANAGED.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_tls_policy(&self) -> rt::Token<String> { rt::get(self, "server_tls_policy") }
-
-    /// URLs to SslCertificate resources that are used to authenticate connections between users and the load
-    /// balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ssl_certificates") }
-
-    /// A reference to the Region SslPolicy resource that will be associated with the TargetHttpsProxy resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_policy(&self) -> rt::Token<String> { rt::get(self, "ssl_policy") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionTargetHttpsProxyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A reference to the RegionUrlMap resource that defines the mapping from URL to the RegionBackendService.
-    ///
-    /// Required.
-    #[inline]
-    pub fn url_map(&self) -> rt::Token<String> { rt::get(self, "url_map") }
+	/// A reference to the RegionUrlMap resource that defines the mapping from URL to the RegionBackendService.
+	#[inline]
+	pub fn url_map(&self) -> Token<String> { get(self, "url_map") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRegionTargetHttpsProxyConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionTargetHttpsProxyConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionTargetHttpsProxyConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A reference to the RegionUrlMap resource that defines the mapping from URL to the RegionBackendService.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn url_map(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionTargetHttpsProxyConfig<(R0, rt::Given)> { rt::set(self, "url_map", value) }
+	/// A reference to the RegionUrlMap resource that defines the mapping from URL to the RegionBackendService.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn url_map(self, value: impl Arg<Token<String>>) -> ComputeRegionTargetHttpsProxyConfig<(R0, rt::Given)> { set(self, "url_map", value) }
 }
 
 impl<S> ComputeRegionTargetHttpsProxyConfig<S> {
-    /// URLs to certificate manager certificate resources that are used to authenticate connections between users
-    /// and the load balancer. sslCertificates and certificateManagerCertificates can't be defined together.
-    /// Accepted format is '//certificatemanager.googleapis.com/projects/{project}/locations/{location}/certificates/{resourceName}'
-    /// or just the self_link 'projects/{project}/locations/{location}/certificates/{resourceName}'
-    ///
-    /// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_manager_certificates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "certificate_manager_certificates", value) }
+	/// URLs to certificate manager certificate resources that are used to authenticate connections between users
+	/// and the load balancer. sslCertificates and certificateManagerCertificates can't be defined together.
+	/// Accepted format is '//certificatemanager.googleapis.com/projects/{project}/locations/{location}/certificates/{resourceName}'
+	/// or just the self_link 'projects/{project}/locations/{location}/certificates/{resourceName}'
+	///
+	/// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_manager_certificates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "certificate_manager_certificates", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Specifies how long to keep a connection open, after completing a response, while there is no matching
+	/// traffic (in seconds). If an HTTP keepalive is not specified, a default value (600 seconds) will be used. For
+	/// Regioanl HTTP(S) load balancer, the minimum allowed value is 5 seconds and the maximum allowed value is 600
+	/// seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_keep_alive_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "http_keep_alive_timeout_sec", value) }
 
-    /// Specifies how long to keep a connection open, after completing a response, while there is no matching
-    /// traffic (in seconds). If an HTTP keepalive is not specified, a default value (600 seconds) will be used. For
-    /// Regioanl HTTP(S) load balancer, the minimum allowed value is 5 seconds and the maximum allowed value is 600
-    /// seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_keep_alive_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "http_keep_alive_timeout_sec", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The Region in which the created target https proxy should reside. If it is not provided, the provider region
+	/// is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The Region in which the created target https proxy should reside. If it is not provided, the provider region
-    /// is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// A URL referring to a networksecurity.ServerTlsPolicy resource that describes how the proxy should
+	/// authenticate inbound traffic. serverTlsPolicy only applies to a global TargetHttpsProxy attached to
+	/// globalForwardingRules with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or EXTERNAL or
+	/// EXTERNAL_MANAGED. For details which ServerTlsPolicy resources are accepted with INTERNAL_SELF_MANAGED and
+	/// which with EXTERNAL, EXTERNAL_MANAGED loadBalancingScheme consult ServerTlsPolicy documentation. If left
+	/// blank, communications are not encrypted.
+	///
+	/// If you remove this field from your configuration at the same time as deleting or recreating a referenced
+	/// ServerTlsPolicy resource, you will receive a resourceInUseByAnotherResource error. Use
+	/// lifecycle.create_before_destroy within the ServerTlsPolicy resource to avoid this.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_tls_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_tls_policy", value) }
 
-    /// A URL referring to a networksecurity.ServerTlsPolicy resource that describes how the proxy should
-    /// authenticate inbound traffic. serverTlsPolicy only applies to a global TargetHttpsProxy attached to
-    /// globalForwardingRules with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or EXTERNAL or
-    /// EXTERNAL_MANAGED. For details which ServerTlsPolicy resources are accepted with INTERNAL_SELF_MANAGED and
-    /// which with EXTERNAL, EXTERNAL_MANAGED loadBalancingScheme consult ServerTlsPolicy documentation. If left
-    /// blank, communications are not encrypted.
-    ///
-    /// If you remove this field from your configuration at the same time as deleting or recreating a referenced
-    /// ServerTlsPolicy resource, you will receive a resourceInUseByAnotherResource error. Use
-    /// lifecycle.create_before_destroy within the ServerTlsPolicy resource to avoid this.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_tls_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_tls_policy", value) }
+	/// URLs to SslCertificate resources that are used to authenticate connections between users and the load
+	/// balancer. At least one SSL certificate must be specified. Currently, you may specify up to 15 SSL
+	/// certificates. sslCertificates do not apply when the load balancing scheme is set to INTERNAL_SELF_MANAGED.
+	///
+	/// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_certificates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ssl_certificates", value) }
 
-    /// URLs to SslCertificate resources that are used to authenticate connections between users and the load
-    /// balancer. At least one SSL certificate must be specified. Currently, you may specify up to 15 SSL
-    /// certificates. sslCertificates do not apply when the load balancing scheme is set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_certificates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ssl_certificates", value) }
+	/// A reference to the Region SslPolicy resource that will be associated with the TargetHttpsProxy resource. If
+	/// not set, the TargetHttpsProxy resource will not have any SSL policy configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_policy", value) }
 
-    /// A reference to the Region SslPolicy resource that will be associated with the TargetHttpsProxy resource. If
-    /// not set, the TargetHttpsProxy resource will not have any SSL policy configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_policy", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionTargetHttpsProxyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionTargetHttpsProxyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionTargetHttpsProxyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionTargetHttpsProxyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionTargetHttpsProxyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionTargetHttpsProxyTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeRegionTargetHttpsProxyIdentity,
-    ComputeRouterIdentityOutputReference as ComputeRegionTargetHttpsProxyIdentityOutputReference,
+	ComputeRouterIdentity as ComputeRegionTargetHttpsProxyIdentity,
+	ComputeRouterIdentityOutputReference as ComputeRegionTargetHttpsProxyIdentityOutputReference,
 };

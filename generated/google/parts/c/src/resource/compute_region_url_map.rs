@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_region_url_map` resource.
 ///
@@ -16,1609 +16,1441 @@ use super::super::required;
 pub struct ComputeRegionUrlMap(rt::Node);
 rt::root!(ComputeRegionUrlMap, ComputeRegionUrlMapConfig, R0 = required::name);
 
-impl rt::Element for ComputeRegionUrlMap {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_region_url_map";
+impl Element for ComputeRegionUrlMap {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_region_url_map";
 }
 
 impl rt::Identified for ComputeRegionUrlMap {
-    type Identity = ComputeRegionUrlMapIdentity;
+	type Identity = ComputeRegionUrlMapIdentity;
 }
 
 impl ComputeRegionUrlMap {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("default_route_action").list().block::<ComputeRegionUrlMapDefaultRouteActionOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["default_route_action", "default_url_redirect"]), rt::Rule::AtMostOne(&[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Needs("", &[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Needs("default_route_action", &[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Within("cors_policy", &[ rt::Rule::Within("allow_credentials", &[ rt::Rule::Needs("", &[ "allow_credentials", "allow_headers", "allow_methods", "allow_origin_regexes", "allow_origins", "disabled", "expose_headers", "max_age", ]), ]), ]), rt::Rule::Within("fault_injection_policy", &[ rt::Rule::Within("abort", &[ rt::Rule::Needs("", &["abort", "delay"]), rt::Rule::Within("http_status", &[ rt::Rule::Range(200.0, 599.0), rt::Rule::Needs("", &["http_status", "percentage"]), ]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)]), ]), rt::Rule::Within("delay", &[ rt::Rule::Within("fixed_delay", &[ rt::Rule::Needs("", &["fixed_delay", "percentage"]), rt::Rule::Within("nanos", &[ rt::Rule::Range(0.0, 999999999.0), rt::Rule::Needs("", &["nanos", "seconds"]), ]), ]), ]), ]), rt::Rule::Within("retry_policy", &[ rt::Rule::Within("num_retries", &[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("", &["num_retries", "per_try_timeout", "retry_conditions"]), ]), rt::Rule::Within("per_try_timeout", &[ rt::Rule::Within("nanos", &[ rt::Rule::Range(0.0, 999999999.0), rt::Rule::Needs("", &["nanos", "seconds"]), ]), ]), ]), rt::Rule::Within("timeout", &[ rt::Rule::Within("nanos", &[ rt::Rule::Range(0.0, 999999999.0), rt::Rule::Needs("", &["nanos", "seconds"]), ]), ]), rt::Rule::Within("url_rewrite", &[ rt::Rule::Within("host_rewrite", &[ rt::Rule::Length(0, 255), rt::Rule::Needs("", &["host_rewrite", "path_prefix_rewrite"]), rt::Rule::Length(1, 0), ]), rt::Rule::Within("path_prefix_rewrite", &[rt::Rule::Length(0, 1024), rt::Rule::Length(1, 0)]), ]), ]),
-        rt::optional("default_service"),
-        rt::optional("default_url_redirect").list().block::<ComputeRegionUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::optional("header_action").list().block::<ComputeRegionUrlMapHeaderActionOutputReference>().items(0, 1),
-        rt::optional("host_rule").set().block::<ComputeRegionUrlMapHostRuleOutputReference>(),
-        rt::computed("id"),
-        rt::computed("map_id"),
-        rt::required("name"),
-        rt::optional("path_matcher").list().block::<ComputeRegionUrlMapPathMatcherOutputReference>().rules(&[ rt::Rule::Within("default_route_action", &[ rt::Rule::Within("fault_injection_policy", &[ rt::Rule::Within("abort", &[ rt::Rule::Within("http_status", &[rt::Rule::Range(200.0, 599.0)]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)]), ]), ]), ]), ]),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("test").list().block::<ComputeRegionUrlMapTestOutputReference>(),
-        rt::optional("timeouts").block::<ComputeRegionUrlMapTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("default_route_action").list().block::<ComputeRegionUrlMapDefaultRouteActionOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["default_route_action", "default_url_redirect"]), rt::Rule::AtMostOne(&["default_route_action.weighted_backend_services", "default_service", "default_url_redirect"]), rt::Rule::Needs("", &["default_route_action.weighted_backend_services", "default_service", "default_url_redirect"]), rt::Rule::Needs("default_route_action", &["default_route_action.weighted_backend_services", "default_service", "default_url_redirect"]), rt::Rule::Within("cors_policy", &[rt::Rule::Within("allow_credentials", &[rt::Rule::Needs("", &["allow_credentials", "allow_headers", "allow_methods", "allow_origin_regexes", "allow_origins", "disabled", "expose_headers", "max_age"])])]), rt::Rule::Within("fault_injection_policy", &[rt::Rule::Within("abort", &[rt::Rule::Needs("", &["abort", "delay"]), rt::Rule::Within("http_status", &[rt::Rule::Range(200.0, 599.0), rt::Rule::Needs("", &["http_status", "percentage"])]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)])]), rt::Rule::Within("delay", &[rt::Rule::Within("fixed_delay", &[rt::Rule::Needs("", &["fixed_delay", "percentage"]), rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 999999999.0), rt::Rule::Needs("", &["nanos", "seconds"])])])])]), rt::Rule::Within("retry_policy", &[rt::Rule::Within("num_retries", &[rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("", &["num_retries", "per_try_timeout", "retry_conditions"])]), rt::Rule::Within("per_try_timeout", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 999999999.0), rt::Rule::Needs("", &["nanos", "seconds"])])])]), rt::Rule::Within("timeout", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 999999999.0), rt::Rule::Needs("", &["nanos", "seconds"])])]), rt::Rule::Within("url_rewrite", &[rt::Rule::Within("host_rewrite", &[rt::Rule::Length(0, 255), rt::Rule::Needs("", &["host_rewrite", "path_prefix_rewrite"]), rt::Rule::Length(1, 0)]), rt::Rule::Within("path_prefix_rewrite", &[rt::Rule::Length(0, 1024), rt::Rule::Length(1, 0)])])]),
+		optional("default_service"),
+		optional("default_url_redirect").list().block::<ComputeRegionUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		optional("header_action").list().block::<ComputeRegionUrlMapHeaderActionOutputReference>().items(0, 1),
+		optional("host_rule").set().block::<ComputeRegionUrlMapHostRuleOutputReference>(),
+		computed("id"),
+		computed("map_id"),
+		required("name"),
+		optional("path_matcher").list().block::<ComputeRegionUrlMapPathMatcherOutputReference>().rules(&[rt::Rule::Within("default_route_action", &[rt::Rule::Within("fault_injection_policy", &[rt::Rule::Within("abort", &[rt::Rule::Within("http_status", &[rt::Rule::Range(200.0, 599.0)]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)])])])])]),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		optional("test").list().block::<ComputeRegionUrlMapTestOutputReference>(),
+		optional("timeouts").block::<ComputeRegionUrlMapTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRegionUrlMapConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRegionUrlMapConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// defaultRouteAction takes effect when none of the hostRules match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_route_action(&self) -> ComputeRegionUrlMapDefaultRouteActionOutputReference { rt::get(self, "default_route_action") }
+	/// defaultRouteAction takes effect when none of the hostRules match.
+	#[inline]
+	pub fn default_route_action(&self) -> ComputeRegionUrlMapDefaultRouteActionOutputReference { get(self, "default_route_action") }
 
-    /// The full or partial URL of the defaultService resource to which traffic is directed if none of the hostRules
-    /// match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_service(&self) -> rt::Token<String> { rt::get(self, "default_service") }
+	/// The full or partial URL of the defaultService resource to which traffic is directed if none of the hostRules
+	/// match.
+	#[inline]
+	pub fn default_service(&self) -> Token<String> { get(self, "default_service") }
 
-    /// When none of the specified hostRules match, the request is redirected to a URL specified by
-    /// defaultUrlRedirect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_url_redirect(&self) -> ComputeRegionUrlMapDefaultUrlRedirectOutputReference { rt::get(self, "default_url_redirect") }
+	/// When none of the specified hostRules match, the request is redirected to a URL specified by
+	/// defaultUrlRedirect.
+	#[inline]
+	pub fn default_url_redirect(&self) -> ComputeRegionUrlMapDefaultUrlRedirectOutputReference { get(self, "default_url_redirect") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Fingerprint of this resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Fingerprint of this resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	/// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
+	/// UrlMap. headerAction is not supported for load balancers that have their loadBalancingScheme set to
+	/// EXTERNAL.
+	#[inline]
+	pub fn header_action(&self) -> ComputeRegionUrlMapHeaderActionOutputReference { get(self, "header_action") }
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    /// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
-    /// UrlMap. headerAction is not supported for load balancers that have their loadBalancingScheme set to
-    /// EXTERNAL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> ComputeRegionUrlMapHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// The list of HostRules to use against the URL.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn host_rule(&self) -> List<ComputeRegionUrlMapHostRuleOutputReference> { get(self, "host_rule") }
 
-    /// The list of HostRules to use against the URL.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn host_rule(&self) -> rt::List<ComputeRegionUrlMapHostRuleOutputReference> { rt::get(self, "host_rule") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn map_id(&self) -> Token<Number> { get(self, "map_id") }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn map_id(&self) -> rt::Token<rt::Number> { rt::get(self, "map_id") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The list of named PathMatchers to use against the URL.
+	#[inline]
+	pub fn path_matcher(&self) -> List<ComputeRegionUrlMapPathMatcherOutputReference> { get(self, "path_matcher") }
 
-    /// The list of named PathMatchers to use against the URL.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn path_matcher(&self) -> rt::List<ComputeRegionUrlMapPathMatcherOutputReference> { rt::get(self, "path_matcher") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The Region in which the url map should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The Region in which the url map should reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The list of expected URL mappings.
+	#[inline]
+	pub fn test(&self) -> List<ComputeRegionUrlMapTestOutputReference> { get(self, "test") }
 
-    /// The list of expected URL mappings.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn test(&self) -> rt::List<ComputeRegionUrlMapTestOutputReference> { rt::get(self, "test") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRegionUrlMapTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRegionUrlMapTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeRegionUrlMapConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionUrlMapConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionUrlMapConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionUrlMapConfig<S> {
-    /// defaultRouteAction takes effect when none of the hostRules match. The load balancer performs advanced
-    /// routing actions, such as URL rewrites and header transformations, before forwarding the request to the
-    /// selected backend. If defaultRouteAction specifies any weightedBackendServices, defaultService must not be
-    /// set. Conversely if defaultService is set, defaultRouteAction cannot contain any weightedBackendServices.
-    /// Only one of defaultRouteAction or defaultUrlRedirect must be set. URL maps for Classic external HTTP(S) load
-    /// balancers only support the urlRewrite action within defaultRouteAction. defaultRouteAction has no effect
-    /// when the URL map is bound to a target gRPC proxy that has the validateForProxyless field set to true.
-    ///
-    /// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_route_action(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteAction>) -> Self { rt::nest(self, "default_route_action", build) }
+	/// defaultRouteAction takes effect when none of the hostRules match. The load balancer performs advanced
+	/// routing actions, such as URL rewrites and header transformations, before forwarding the request to the
+	/// selected backend. If defaultRouteAction specifies any weightedBackendServices, defaultService must not be
+	/// set. Conversely if defaultService is set, defaultRouteAction cannot contain any weightedBackendServices.
+	/// Only one of defaultRouteAction or defaultUrlRedirect must be set. URL maps for Classic external HTTP(S) load
+	/// balancers only support the urlRewrite action within defaultRouteAction. defaultRouteAction has no effect
+	/// when the URL map is bound to a target gRPC proxy that has the validateForProxyless field set to true.
+	///
+	/// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_route_action(self, build: impl Build<ComputeRegionUrlMapDefaultRouteAction>) -> Self { nest(self, "default_route_action", build) }
 
-    /// The full or partial URL of the defaultService resource to which traffic is directed if none of the hostRules
-    /// match. If defaultRouteAction is additionally specified, advanced routing actions like URL Rewrites, etc.
-    /// take effect prior to sending the request to the backend. However, if defaultService is specified,
-    /// defaultRouteAction cannot contain any weightedBackendServices. Conversely, if routeAction specifies any
-    /// weightedBackendServices, service must not be specified. Only one of defaultService, defaultUrlRedirect or
-    /// defaultRouteAction.weightedBackendService must be set.
-    ///
-    /// Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_service", value) }
+	/// The full or partial URL of the defaultService resource to which traffic is directed if none of the hostRules
+	/// match. If defaultRouteAction is additionally specified, advanced routing actions like URL Rewrites, etc.
+	/// take effect prior to sending the request to the backend. However, if defaultService is specified,
+	/// defaultRouteAction cannot contain any weightedBackendServices. Conversely, if routeAction specifies any
+	/// weightedBackendServices, service must not be specified. Only one of defaultService, defaultUrlRedirect or
+	/// defaultRouteAction.weightedBackendService must be set.
+	///
+	/// Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_service", value) }
 
-    /// When none of the specified hostRules match, the request is redirected to a URL specified by
-    /// defaultUrlRedirect. If defaultUrlRedirect is specified, defaultService or defaultRouteAction must not be
-    /// set.
-    ///
-    /// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_url_redirect(self, build: impl rt::Build<ComputeRegionUrlMapDefaultUrlRedirect>) -> Self { rt::nest(self, "default_url_redirect", build) }
+	/// When none of the specified hostRules match, the request is redirected to a URL specified by
+	/// defaultUrlRedirect. If defaultUrlRedirect is specified, defaultService or defaultRouteAction must not be
+	/// set.
+	///
+	/// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_url_redirect(self, build: impl Build<ComputeRegionUrlMapDefaultUrlRedirect>) -> Self { nest(self, "default_url_redirect", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	/// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
+	/// UrlMap. headerAction is not supported for load balancers that have their loadBalancingScheme set to
+	/// EXTERNAL. Not supported when the URL map is bound to a target gRPC proxy that has validateForProxyless field
+	/// set to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeRegionUrlMapHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    /// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
-    /// UrlMap. headerAction is not supported for load balancers that have their loadBalancingScheme set to
-    /// EXTERNAL. Not supported when the URL map is bound to a target gRPC proxy that has validateForProxyless field
-    /// set to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeRegionUrlMapHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// The list of HostRules to use against the URL.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn host_rule(self, build: impl Build<ComputeRegionUrlMapHostRule>) -> Self { nest(self, "host_rule", build) }
 
-    /// The list of HostRules to use against the URL.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn host_rule(self, build: impl rt::Build<ComputeRegionUrlMapHostRule>) -> Self { rt::nest(self, "host_rule", build) }
+	/// Adds one `host_rule` for each of `items`.
+	#[track_caller]
+	pub fn host_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapHostRule, I>) -> Self { nest_each(self, "host_rule", items, build) }
 
-    /// Adds one `host_rule` for each of `items`.
-    #[track_caller]
-    pub fn host_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapHostRule, I>) -> Self { rt::nest_each(self, "host_rule", items, build) }
+	/// The list of named PathMatchers to use against the URL.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn path_matcher(self, build: impl Build<ComputeRegionUrlMapPathMatcher>) -> Self { nest(self, "path_matcher", build) }
 
-    /// The list of named PathMatchers to use against the URL.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn path_matcher(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcher>) -> Self { rt::nest(self, "path_matcher", build) }
+	/// Adds one `path_matcher` for each of `items`.
+	#[track_caller]
+	pub fn path_matcher_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcher, I>) -> Self { nest_each(self, "path_matcher", items, build) }
 
-    /// Adds one `path_matcher` for each of `items`.
-    #[track_caller]
-    pub fn path_matcher_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcher, I>) -> Self { rt::nest_each(self, "path_matcher", items, build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The Region in which the url map should reside. If it is not provided, the provider region is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The Region in which the url map should reside. If it is not provided, the provider region is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The list of expected URL mappings. Requests to update this UrlMap will succeed only if all of the test cases
+	/// pass.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn test(self, build: impl Build<ComputeRegionUrlMapTest>) -> Self { nest(self, "test", build) }
 
-    /// The list of expected URL mappings. Requests to update this UrlMap will succeed only if all of the test cases
-    /// pass.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn test(self, build: impl rt::Build<ComputeRegionUrlMapTest>) -> Self { rt::nest(self, "test", build) }
+	/// Adds one `test` for each of `items`.
+	#[track_caller]
+	pub fn test_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapTest, I>) -> Self { nest_each(self, "test", items, build) }
 
-    /// Adds one `test` for each of `items`.
-    #[track_caller]
-    pub fn test_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapTest, I>) -> Self { rt::nest_each(self, "test", items, build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRegionUrlMapTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRegionUrlMapTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeRegionUrlMapDefaultRouteActionOutputReference, ComputeRegionUrlMapDefaultRouteAction);
 
 impl<S> ComputeRegionUrlMapDefaultRouteAction<S> {
-    /// The specification for allowing client side cross-origin requests. Please see [W3C Recommendation for Cross
-    /// Origin Resource Sharing](https://www.w3.org/TR/cors/)
-    ///
-    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cors_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionCorsPolicy>) -> Self { rt::nest(self, "cors_policy", build) }
+	/// The specification for allowing client side cross-origin requests. Please see [W3C Recommendation for Cross
+	/// Origin Resource Sharing](https://www.w3.org/TR/cors/)
+	///
+	/// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cors_policy(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionCorsPolicy>) -> Self { nest(self, "cors_policy", build) }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
-    /// introduced by a load balancer on a percentage of requests before sending those requests to the backend
-    /// service. Similarly requests from clients can be aborted by the load balancer for a percentage of requests.
-    /// timeout and retryPolicy is ignored by clients that are configured with a faultInjectionPolicy if: 1. The
-    /// traffic is generated by fault injection AND 2. The fault injection is not a delay fault injection. Fault
-    /// injection is not supported with the global external HTTP(S) load balancer (classic). To see which load
-    /// balancers support fault injection, see Load balancing: [Routing and traffic management
-    /// features](https://cloud.google.com/load-balancing/docs/features#routing-traffic-management).
-    ///
-    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fault_injection_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicy>) -> Self { rt::nest(self, "fault_injection_policy", build) }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
+	/// introduced by a load balancer on a percentage of requests before sending those requests to the backend
+	/// service. Similarly requests from clients can be aborted by the load balancer for a percentage of requests.
+	/// timeout and retryPolicy is ignored by clients that are configured with a faultInjectionPolicy if: 1. The
+	/// traffic is generated by fault injection AND 2. The fault injection is not a delay fault injection. Fault
+	/// injection is not supported with the global external HTTP(S) load balancer (classic). To see which load
+	/// balancers support fault injection, see Load balancing: [Routing and traffic management
+	/// features](https://cloud.google.com/load-balancing/docs/features#routing-traffic-management).
+	///
+	/// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fault_injection_policy(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicy>) -> Self { nest(self, "fault_injection_policy", build) }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service. The load balancer does not wait for responses from the shadow service. Before sending
-    /// traffic to the shadow service, the host / authority header is suffixed with -shadow. Not supported when the
-    /// URL map is bound to a target gRPC proxy that has the validateForProxyless field set to true.
-    ///
-    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_mirror_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicy>) -> Self { rt::nest(self, "request_mirror_policy", build) }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service. The load balancer does not wait for responses from the shadow service. Before sending
+	/// traffic to the shadow service, the host / authority header is suffixed with -shadow. Not supported when the
+	/// URL map is bound to a target gRPC proxy that has the validateForProxyless field set to true.
+	///
+	/// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_mirror_policy(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicy>) -> Self { nest(self, "request_mirror_policy", build) }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// Specifies the retry policy associated with this route.
+	///
+	/// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Specifies the timeout for the selected route. Timeout is computed from the time the request has been fully
-    /// processed (known as end-of-stream) up until the response has been processed. Timeout includes all retries.
-    /// If not specified, this field uses the largest timeout among all backend services associated with the route.
-    /// Not supported when the URL map is bound to a target gRPC proxy that has validateForProxyless field set to
-    /// true.
-    ///
-    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionTimeout>) -> Self { rt::nest(self, "timeout", build) }
+	/// Specifies the timeout for the selected route. Timeout is computed from the time the request has been fully
+	/// processed (known as end-of-stream) up until the response has been processed. Timeout includes all retries.
+	/// If not specified, this field uses the largest timeout among all backend services associated with the route.
+	/// Not supported when the URL map is bound to a target gRPC proxy that has validateForProxyless field set to
+	/// true.
+	///
+	/// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionTimeout>) -> Self { nest(self, "timeout", build) }
 
-    /// The spec to modify the URL of the request, before forwarding the request to the matched service. urlRewrite
-    /// is the only action supported in UrlMaps for external HTTP(S) load balancers. Not supported when the URL map
-    /// is bound to a target gRPC proxy that has the validateForProxyless field set to true.
-    ///
-    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_rewrite(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionUrlRewrite>) -> Self { rt::nest(self, "url_rewrite", build) }
+	/// The spec to modify the URL of the request, before forwarding the request to the matched service. urlRewrite
+	/// is the only action supported in UrlMaps for external HTTP(S) load balancers. Not supported when the URL map
+	/// is bound to a target gRPC proxy that has the validateForProxyless field set to true.
+	///
+	/// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_rewrite(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionUrlRewrite>) -> Self { nest(self, "url_rewrite", build) }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
-    /// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
-    /// single backend service, there must be one weightedBackendService with weight set to a non-zero number. After
-    /// a backend service is identified and before forwarding the request to the backend service, advanced routing
-    /// actions such as URL rewrites and header transformations are applied depending on additional settings
-    /// specified in this HttpRouteAction.
-    ///
-    /// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weighted_backend_services(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices>) -> Self { rt::nest(self, "weighted_backend_services", build) }
+	/// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
+	/// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
+	/// single backend service, there must be one weightedBackendService with weight set to a non-zero number. After
+	/// a backend service is identified and before forwarding the request to the backend service, advanced routing
+	/// actions such as URL rewrites and header transformations are applied depending on additional settings
+	/// specified in this HttpRouteAction.
+	///
+	/// Rule: `cors_policy` or `fault_injection_policy` or `request_mirror_policy` or `retry_policy` or `timeout` or `url_rewrite` or `weighted_backend_services` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weighted_backend_services(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices>) -> Self { nest(self, "weighted_backend_services", build) }
 
-    /// Adds one `weighted_backend_services` for each of `items`.
-    #[track_caller]
-    pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices, I>) -> Self { rt::nest_each(self, "weighted_backend_services", items, build) }
+	/// Adds one `weighted_backend_services` for each of `items`.
+	#[track_caller]
+	pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices, I>) -> Self { nest_each(self, "weighted_backend_services", items, build) }
 }
 
 impl ComputeRegionUrlMapDefaultRouteActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cors_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "cors_policy", "fault_injection_policy", "request_mirror_policy", "retry_policy", "timeout", "url_rewrite", "weighted_backend_services", ]), ]),
-        rt::optional("fault_injection_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
-        rt::optional("request_mirror_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
-        rt::optional("retry_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("timeout").list().block::<ComputeRegionUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
-        rt::optional("url_rewrite").list().block::<ComputeRegionUrlMapDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
-        rt::optional("weighted_backend_services").list().block::<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cors_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["cors_policy", "fault_injection_policy", "request_mirror_policy", "retry_policy", "timeout", "url_rewrite", "weighted_backend_services"])]),
+		optional("fault_injection_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
+		optional("request_mirror_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
+		optional("retry_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference>().items(0, 1),
+		optional("timeout").list().block::<ComputeRegionUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
+		optional("url_rewrite").list().block::<ComputeRegionUrlMapDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
+		optional("weighted_backend_services").list().block::<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>(),
+	];
 
-    /// The specification for allowing client side cross-origin requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cors_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference { rt::get(self, "cors_policy") }
+	/// The specification for allowing client side cross-origin requests.
+	#[inline]
+	pub fn cors_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference { get(self, "cors_policy") }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fault_injection_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference { rt::get(self, "fault_injection_policy") }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	#[inline]
+	pub fn fault_injection_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference { get(self, "fault_injection_policy") }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_mirror_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference { rt::get(self, "request_mirror_policy") }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service.
+	#[inline]
+	pub fn request_mirror_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference { get(self, "request_mirror_policy") }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// Specifies the retry policy associated with this route.
+	#[inline]
+	pub fn retry_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// Specifies the timeout for the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> ComputeRegionUrlMapDefaultRouteActionTimeoutOutputReference { rt::get(self, "timeout") }
+	/// Specifies the timeout for the selected route.
+	#[inline]
+	pub fn timeout(&self) -> ComputeRegionUrlMapDefaultRouteActionTimeoutOutputReference { get(self, "timeout") }
 
-    /// The spec to modify the URL of the request, before forwarding the request to the matched service. urlRewrite
-    /// is the only action supported in UrlMaps for external HTTP(S) load balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_rewrite(&self) -> ComputeRegionUrlMapDefaultRouteActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
+	/// The spec to modify the URL of the request, before forwarding the request to the matched service. urlRewrite
+	/// is the only action supported in UrlMaps for external HTTP(S) load balancers.
+	#[inline]
+	pub fn url_rewrite(&self) -> ComputeRegionUrlMapDefaultRouteActionUrlRewriteOutputReference { get(self, "url_rewrite") }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weighted_backend_services(&self) -> rt::List<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference> { rt::get(self, "weighted_backend_services") }
+	/// A list of weighted backend services to send traffic to when a route match occurs.
+	#[inline]
+	pub fn weighted_backend_services(&self) -> List<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference> { get(self, "weighted_backend_services") }
 }
 
 rt::shape!(ComputeRegionUrlMapHeaderActionOutputReference, ComputeRegionUrlMapHeaderAction);
 
 impl<S> ComputeRegionUrlMapHeaderAction<S> {
-    /// Headers to add to a matching request before forwarding the request to the backendService.
-    ///
-    /// Optional, repeatable. The description is that of `google_compute_region_url_map.header_action`.
-    #[track_caller]
-    pub fn request_headers_to_add(self, build: impl rt::Build<ComputeRegionUrlMapHeaderActionRequestHeadersToAdd>) -> Self { rt::nest(self, "request_headers_to_add", build) }
+	/// Headers to add to a matching request before forwarding the request to the backendService.
+	///
+	/// Optional, repeatable. The description is that of `google_compute_region_url_map.header_action`.
+	#[track_caller]
+	pub fn request_headers_to_add(self, build: impl Build<ComputeRegionUrlMapHeaderActionRequestHeadersToAdd>) -> Self { nest(self, "request_headers_to_add", build) }
 
-    /// Adds one `request_headers_to_add` for each of `items`.
-    #[track_caller]
-    pub fn request_headers_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapHeaderActionRequestHeadersToAdd, I>) -> Self { rt::nest_each(self, "request_headers_to_add", items, build) }
+	/// Adds one `request_headers_to_add` for each of `items`.
+	#[track_caller]
+	pub fn request_headers_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapHeaderActionRequestHeadersToAdd, I>) -> Self { nest_each(self, "request_headers_to_add", items, build) }
 
-    /// A list of header names for headers that need to be removed from the request before forwarding the request to
-    /// the backendService.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.header_action`.
-    #[track_caller]
-    pub fn request_headers_to_remove(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "request_headers_to_remove", value) }
+	/// A list of header names for headers that need to be removed from the request before forwarding the request to
+	/// the backendService.
+	///
+	/// Optional. The description is that of `google_compute_region_url_map.header_action`.
+	#[track_caller]
+	pub fn request_headers_to_remove(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "request_headers_to_remove", value) }
 
-    /// Headers to add the response before sending the response back to the client.
-    ///
-    /// Optional, repeatable. The description is that of `google_compute_region_url_map.header_action`.
-    #[track_caller]
-    pub fn response_headers_to_add(self, build: impl rt::Build<ComputeRegionUrlMapHeaderActionRequestHeadersToAdd>) -> Self { rt::nest(self, "response_headers_to_add", build) }
+	/// Headers to add the response before sending the response back to the client.
+	///
+	/// Optional, repeatable. The description is that of `google_compute_region_url_map.header_action`.
+	#[track_caller]
+	pub fn response_headers_to_add(self, build: impl Build<ComputeRegionUrlMapHeaderActionRequestHeadersToAdd>) -> Self { nest(self, "response_headers_to_add", build) }
 
-    /// Adds one `response_headers_to_add` for each of `items`.
-    #[track_caller]
-    pub fn response_headers_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapHeaderActionRequestHeadersToAdd, I>) -> Self { rt::nest_each(self, "response_headers_to_add", items, build) }
+	/// Adds one `response_headers_to_add` for each of `items`.
+	#[track_caller]
+	pub fn response_headers_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapHeaderActionRequestHeadersToAdd, I>) -> Self { nest_each(self, "response_headers_to_add", items, build) }
 
-    /// A list of header names for headers that need to be removed from the response before sending the response
-    /// back to the client.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.header_action`.
-    #[track_caller]
-    pub fn response_headers_to_remove(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "response_headers_to_remove", value) }
+	/// A list of header names for headers that need to be removed from the response before sending the response
+	/// back to the client.
+	///
+	/// Optional. The description is that of `google_compute_region_url_map.header_action`.
+	#[track_caller]
+	pub fn response_headers_to_remove(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "response_headers_to_remove", value) }
 }
 
 impl ComputeRegionUrlMapHeaderActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_headers_to_add").list().block::<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>(),
-        rt::optional("request_headers_to_remove").list(),
-        rt::optional("response_headers_to_add").list().block::<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>(),
-        rt::optional("response_headers_to_remove").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("request_headers_to_add").list().block::<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>(),
+		optional("request_headers_to_remove").list(),
+		optional("response_headers_to_add").list().block::<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>(),
+		optional("response_headers_to_remove").list(),
+	];
 
-    /// Headers to add to a matching request before forwarding the request to the backendService.
-    ///
-    /// Optional, repeatable. The description is that of `google_compute_region_url_map.header_action`.
-    #[inline]
-    pub fn request_headers_to_add(&self) -> rt::List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference> { rt::get(self, "request_headers_to_add") }
+	/// Headers to add to a matching request before forwarding the request to the backendService.
+	///
+	/// The description is that of `google_compute_region_url_map.header_action`.
+	#[inline]
+	pub fn request_headers_to_add(&self) -> List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference> { get(self, "request_headers_to_add") }
 
-    /// A list of header names for headers that need to be removed from the request before forwarding the request to
-    /// the backendService.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.header_action`.
-    #[inline]
-    pub fn request_headers_to_remove(&self) -> rt::List<rt::Token<String>> { rt::get(self, "request_headers_to_remove") }
+	/// A list of header names for headers that need to be removed from the request before forwarding the request to
+	/// the backendService.
+	///
+	/// The description is that of `google_compute_region_url_map.header_action`.
+	#[inline]
+	pub fn request_headers_to_remove(&self) -> List<Token<String>> { get(self, "request_headers_to_remove") }
 
-    /// Headers to add the response before sending the response back to the client.
-    ///
-    /// Optional, repeatable. The description is that of `google_compute_region_url_map.header_action`.
-    #[inline]
-    pub fn response_headers_to_add(&self) -> rt::List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference> { rt::get(self, "response_headers_to_add") }
+	/// Headers to add the response before sending the response back to the client.
+	///
+	/// The description is that of `google_compute_region_url_map.header_action`.
+	#[inline]
+	pub fn response_headers_to_add(&self) -> List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference> { get(self, "response_headers_to_add") }
 
-    /// A list of header names for headers that need to be removed from the response before sending the response
-    /// back to the client.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.header_action`.
-    #[inline]
-    pub fn response_headers_to_remove(&self) -> rt::List<rt::Token<String>> { rt::get(self, "response_headers_to_remove") }
+	/// A list of header names for headers that need to be removed from the response before sending the response
+	/// back to the client.
+	///
+	/// The description is that of `google_compute_region_url_map.header_action`.
+	#[inline]
+	pub fn response_headers_to_remove(&self) -> List<Token<String>> { get(self, "response_headers_to_remove") }
 }
 
 rt::shape!(ComputeRegionUrlMapPathMatcherOutputReference, ComputeRegionUrlMapPathMatcher, R0 = required::name);
 
 impl<R0> ComputeRegionUrlMapPathMatcher<(R0,)> {
-    /// The name to which this PathMatcher is referred by the HostRule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionUrlMapPathMatcher<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name to which this PathMatcher is referred by the HostRule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRegionUrlMapPathMatcher<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRegionUrlMapPathMatcher<S> {
-    /// defaultRouteAction takes effect when none of the pathRules or routeRules match. The load balancer performs
-    /// advanced routing actions like URL rewrites, header transformations, etc. prior to forwarding the request to
-    /// the selected backend. If defaultRouteAction specifies any weightedBackendServices, defaultService must not
-    /// be set. Conversely if defaultService is set, defaultRouteAction cannot contain any weightedBackendServices.
-    ///
-    /// Only one of defaultRouteAction or defaultUrlRedirect must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_route_action(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherDefaultRouteAction>) -> Self { rt::nest(self, "default_route_action", build) }
+	/// defaultRouteAction takes effect when none of the pathRules or routeRules match. The load balancer performs
+	/// advanced routing actions like URL rewrites, header transformations, etc. prior to forwarding the request to
+	/// the selected backend. If defaultRouteAction specifies any weightedBackendServices, defaultService must not
+	/// be set. Conversely if defaultService is set, defaultRouteAction cannot contain any weightedBackendServices.
+	///
+	/// Only one of defaultRouteAction or defaultUrlRedirect must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_route_action(self, build: impl Build<ComputeRegionUrlMapPathMatcherDefaultRouteAction>) -> Self { nest(self, "default_route_action", build) }
 
-    /// A reference to a RegionBackendService resource. This will be used if none of the pathRules defined by this
-    /// PathMatcher is matched by the URL's path portion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_service", value) }
+	/// A reference to a RegionBackendService resource. This will be used if none of the pathRules defined by this
+	/// PathMatcher is matched by the URL's path portion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_service", value) }
 
-    /// When none of the specified hostRules match, the request is redirected to a URL specified by
-    /// defaultUrlRedirect. If defaultUrlRedirect is specified, defaultService or defaultRouteAction must not be
-    /// set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_url_redirect(self, build: impl rt::Build<ComputeRegionUrlMapDefaultUrlRedirect>) -> Self { rt::nest(self, "default_url_redirect", build) }
+	/// When none of the specified hostRules match, the request is redirected to a URL specified by
+	/// defaultUrlRedirect. If defaultUrlRedirect is specified, defaultService or defaultRouteAction must not be
+	/// set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_url_redirect(self, build: impl Build<ComputeRegionUrlMapDefaultUrlRedirect>) -> Self { nest(self, "default_url_redirect", build) }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set2_description!();
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    /// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
-    /// UrlMap. headerAction is not supported for load balancers that have their loadBalancingScheme set to
-    /// EXTERNAL. Not supported when the URL map is bound to a target gRPC proxy that has validateForProxyless field
-    /// set to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeRegionUrlMapHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	/// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
+	/// UrlMap. headerAction is not supported for load balancers that have their loadBalancingScheme set to
+	/// EXTERNAL. Not supported when the URL map is bound to a target gRPC proxy that has validateForProxyless field
+	/// set to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeRegionUrlMapHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// The list of path rules. Use this list instead of routeRules when routing based on simple path matching is
-    /// all that's required. The order by which path rules are specified does not matter. Matches are always done on
-    /// the longest-path-first basis. For example: a pathRule with a path /a/b/c/\* will match before /a/b/\*
-    /// irrespective of the order in which those paths appear in this list. Within a given pathMatcher, only one of
-    /// pathRules or routeRules must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn path_rule(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherPathRule>) -> Self { rt::nest(self, "path_rule", build) }
+	/// The list of path rules. Use this list instead of routeRules when routing based on simple path matching is
+	/// all that's required. The order by which path rules are specified does not matter. Matches are always done on
+	/// the longest-path-first basis. For example: a pathRule with a path /a/b/c/\* will match before /a/b/\*
+	/// irrespective of the order in which those paths appear in this list. Within a given pathMatcher, only one of
+	/// pathRules or routeRules must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn path_rule(self, build: impl Build<ComputeRegionUrlMapPathMatcherPathRule>) -> Self { nest(self, "path_rule", build) }
 
-    /// Adds one `path_rule` for each of `items`.
-    #[track_caller]
-    pub fn path_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcherPathRule, I>) -> Self { rt::nest_each(self, "path_rule", items, build) }
+	/// Adds one `path_rule` for each of `items`.
+	#[track_caller]
+	pub fn path_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcherPathRule, I>) -> Self { nest_each(self, "path_rule", items, build) }
 
-    /// The list of ordered HTTP route rules. Use this list instead of pathRules when advanced route matching and
-    /// routing actions are desired. The order of specifying routeRules matters: the first rule that matches will
-    /// cause its specified routing action to take effect. Within a given pathMatcher, only one of pathRules or
-    /// routeRules must be set. routeRules are not supported in UrlMaps intended for External load balancers.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn route_rules(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherRouteRules>) -> Self { rt::nest(self, "route_rules", build) }
+	/// The list of ordered HTTP route rules. Use this list instead of pathRules when advanced route matching and
+	/// routing actions are desired. The order of specifying routeRules matters: the first rule that matches will
+	/// cause its specified routing action to take effect. Within a given pathMatcher, only one of pathRules or
+	/// routeRules must be set. routeRules are not supported in UrlMaps intended for External load balancers.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn route_rules(self, build: impl Build<ComputeRegionUrlMapPathMatcherRouteRules>) -> Self { nest(self, "route_rules", build) }
 
-    /// Adds one `route_rules` for each of `items`.
-    #[track_caller]
-    pub fn route_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcherRouteRules, I>) -> Self { rt::nest_each(self, "route_rules", items, build) }
+	/// Adds one `route_rules` for each of `items`.
+	#[track_caller]
+	pub fn route_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcherRouteRules, I>) -> Self { nest_each(self, "route_rules", items, build) }
 }
 
 impl ComputeRegionUrlMapPathMatcherOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_route_action").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionOutputReference>().items(0, 1),
-        rt::optional("default_service"),
-        rt::optional("default_url_redirect").list().block::<ComputeRegionUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::optional("header_action").list().block::<ComputeRegionUrlMapHeaderActionOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("path_rule").list().block::<ComputeRegionUrlMapPathMatcherPathRuleOutputReference>(),
-        rt::optional("route_rules").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_route_action").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionOutputReference>().items(0, 1),
+		optional("default_service"),
+		optional("default_url_redirect").list().block::<ComputeRegionUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
+		optional("description"),
+		optional("header_action").list().block::<ComputeRegionUrlMapHeaderActionOutputReference>().items(0, 1),
+		required("name"),
+		optional("path_rule").list().block::<ComputeRegionUrlMapPathMatcherPathRuleOutputReference>(),
+		optional("route_rules").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesOutputReference>(),
+	];
 
-    /// defaultRouteAction takes effect when none of the pathRules or routeRules match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_route_action(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionOutputReference { rt::get(self, "default_route_action") }
+	/// defaultRouteAction takes effect when none of the pathRules or routeRules match.
+	#[inline]
+	pub fn default_route_action(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionOutputReference { get(self, "default_route_action") }
 
-    /// A reference to a RegionBackendService resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_service(&self) -> rt::Token<String> { rt::get(self, "default_service") }
+	/// A reference to a RegionBackendService resource.
+	#[inline]
+	pub fn default_service(&self) -> Token<String> { get(self, "default_service") }
 
-    /// When none of the specified hostRules match, the request is redirected to a URL specified by
-    /// defaultUrlRedirect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_url_redirect(&self) -> ComputeRegionUrlMapDefaultUrlRedirectOutputReference { rt::get(self, "default_url_redirect") }
+	/// When none of the specified hostRules match, the request is redirected to a URL specified by
+	/// defaultUrlRedirect.
+	#[inline]
+	pub fn default_url_redirect(&self) -> ComputeRegionUrlMapDefaultUrlRedirectOutputReference { get(self, "default_url_redirect") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    /// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
-    /// UrlMap. headerAction is not supported for load balancers that have their loadBalancingScheme set to
-    /// EXTERNAL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> ComputeRegionUrlMapHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	/// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
+	/// UrlMap. headerAction is not supported for load balancers that have their loadBalancingScheme set to
+	/// EXTERNAL.
+	#[inline]
+	pub fn header_action(&self) -> ComputeRegionUrlMapHeaderActionOutputReference { get(self, "header_action") }
 
-    /// The name to which this PathMatcher is referred by the HostRule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name to which this PathMatcher is referred by the HostRule.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The list of path rules.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn path_rule(&self) -> rt::List<ComputeRegionUrlMapPathMatcherPathRuleOutputReference> { rt::get(self, "path_rule") }
+	/// The list of path rules.
+	#[inline]
+	pub fn path_rule(&self) -> List<ComputeRegionUrlMapPathMatcherPathRuleOutputReference> { get(self, "path_rule") }
 
-    /// The list of ordered HTTP route rules.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn route_rules(&self) -> rt::List<ComputeRegionUrlMapPathMatcherRouteRulesOutputReference> { rt::get(self, "route_rules") }
+	/// The list of ordered HTTP route rules.
+	#[inline]
+	pub fn route_rules(&self) -> List<ComputeRegionUrlMapPathMatcherRouteRulesOutputReference> { get(self, "route_rules") }
 }
 
 rt::shape!(ComputeRegionUrlMapTestOutputReference, ComputeRegionUrlMapTest, R0 = required::host, R1 = required::path, R2 = required::service);
 
 impl<R0, R1, R2> ComputeRegionUrlMapTest<(R0, R1, R2)> {
-    /// Host portion of the URL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionUrlMapTest<(rt::Given, R1, R2)> { rt::set(self, "host", value) }
+	/// Host portion of the URL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>>) -> ComputeRegionUrlMapTest<(rt::Given, R1, R2)> { set(self, "host", value) }
 
-    /// Path portion of the URL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionUrlMapTest<(R0, rt::Given, R2)> { rt::set(self, "path", value) }
+	/// Path portion of the URL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> ComputeRegionUrlMapTest<(R0, rt::Given, R2)> { set(self, "path", value) }
 
-    /// A reference to expected RegionBackendService resource the given URL should be mapped to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRegionUrlMapTest<(R0, R1, rt::Given)> { rt::set(self, "service", value) }
+	/// A reference to expected RegionBackendService resource the given URL should be mapped to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ComputeRegionUrlMapTest<(R0, R1, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> ComputeRegionUrlMapTest<S> {
-    /// Description of this test case.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of this test case.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl ComputeRegionUrlMapTestOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("host"),
-        rt::required("path"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("host"),
+		required("path"),
+		required("service"),
+	];
 
-    /// Description of this test case.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of this test case.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Host portion of the URL.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Host portion of the URL.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Path portion of the URL.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path portion of the URL.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// A reference to expected RegionBackendService resource the given URL should be mapped to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// A reference to expected RegionBackendService resource the given URL should be mapped to.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference, ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicy);
 
 impl<S> ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicy<S> {
-    /// The full or partial URL to the RegionBackendService resource being mirrored to. The backend service
-    /// configured for a mirroring policy must reference backends that are of the same type as the original backend
-    /// service matched in the URL map. Serverless NEG backends are not currently supported as a mirrored backend
-    /// service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backend_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backend_service", value) }
+	/// The full or partial URL to the RegionBackendService resource being mirrored to. The backend service
+	/// configured for a mirroring policy must reference backends that are of the same type as the original backend
+	/// service matched in the URL map. Serverless NEG backends are not currently supported as a mirrored backend
+	/// service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backend_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backend_service", value) }
 }
 
 impl ComputeRegionUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("backend_service")];
+	const TABLE: &[rt::Member] = &[optional("backend_service")];
 
-    /// The full or partial URL to the RegionBackendService resource being mirrored to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backend_service(&self) -> rt::Token<String> { rt::get(self, "backend_service") }
+	/// The full or partial URL to the RegionBackendService resource being mirrored to.
+	#[inline]
+	pub fn backend_service(&self) -> Token<String> { get(self, "backend_service") }
 }
 
 rt::shape!(ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference, ComputeRegionUrlMapHeaderActionRequestHeadersToAdd);
 
 impl<S> ComputeRegionUrlMapHeaderActionRequestHeadersToAdd<S> {
-    /// The name of the header.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.header_action.request_headers_to_add`.
-    #[track_caller]
-    pub fn header_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "header_name", value) }
+	/// The name of the header.
+	///
+	/// Optional. The description is that of `google_compute_region_url_map.header_action.request_headers_to_add`.
+	#[track_caller]
+	pub fn header_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "header_name", value) }
 
-    /// The value of the header to add.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "header_value", value) }
+	/// The value of the header to add.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "header_value", value) }
 
-    /// If false, headerValue is appended to any values that already exist for the header. If true, headerValue is
-    /// set for the header, discarding any values that were set for that header. The default value is false.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.header_action.request_headers_to_add`.
-    #[track_caller]
-    pub fn replace(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "replace", value) }
+	/// If false, headerValue is appended to any values that already exist for the header. If true, headerValue is
+	/// set for the header, discarding any values that were set for that header. The default value is false.
+	///
+	/// Optional. The description is that of `google_compute_region_url_map.header_action.request_headers_to_add`.
+	#[track_caller]
+	pub fn replace(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "replace", value) }
 }
 
 impl ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("header_name"),
-        rt::optional("header_value"),
-        rt::optional("replace"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("header_name"), optional("header_value"), optional("replace")];
 
-    /// The name of the header.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.header_action.request_headers_to_add`.
-    #[inline]
-    pub fn header_name(&self) -> rt::Token<String> { rt::get(self, "header_name") }
+	/// The name of the header.
+	///
+	/// The description is that of `google_compute_region_url_map.header_action.request_headers_to_add`.
+	#[inline]
+	pub fn header_name(&self) -> Token<String> { get(self, "header_name") }
 
-    /// The value of the header to add.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_value(&self) -> rt::Token<String> { rt::get(self, "header_value") }
+	/// The value of the header to add.
+	#[inline]
+	pub fn header_value(&self) -> Token<String> { get(self, "header_value") }
 
-    /// If false, headerValue is appended to any values that already exist for the header.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.header_action.request_headers_to_add`.
-    #[inline]
-    pub fn replace(&self) -> rt::Token<bool> { rt::get(self, "replace") }
+	/// If false, headerValue is appended to any values that already exist for the header.
+	///
+	/// The description is that of `google_compute_region_url_map.header_action.request_headers_to_add`.
+	#[inline]
+	pub fn replace(&self) -> Token<bool> { get(self, "replace") }
 }
 
 rt::shape!(ComputeRegionUrlMapPathMatcherDefaultRouteActionOutputReference, ComputeRegionUrlMapPathMatcherDefaultRouteAction);
 
 impl<S> ComputeRegionUrlMapPathMatcherDefaultRouteAction<S> {
-    /// The specification for allowing client side cross-origin requests. Please see [W3C Recommendation for Cross
-    /// Origin Resource Sharing](https://www.w3.org/TR/cors/)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cors_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionCorsPolicy>) -> Self { rt::nest(self, "cors_policy", build) }
+	/// The specification for allowing client side cross-origin requests. Please see [W3C Recommendation for Cross
+	/// Origin Resource Sharing](https://www.w3.org/TR/cors/)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cors_policy(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionCorsPolicy>) -> Self { nest(self, "cors_policy", build) }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
-    /// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
-    /// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests.
-    ///
-    /// timeout and retryPolicy will be ignored by clients that are configured with a faultInjectionPolicy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fault_injection_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicy>) -> Self { rt::nest(self, "fault_injection_policy", build) }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
+	/// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
+	/// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests.
+	///
+	/// timeout and retryPolicy will be ignored by clients that are configured with a faultInjectionPolicy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fault_injection_policy(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicy>) -> Self { nest(self, "fault_injection_policy", build) }
 
-    /// Specifies the maximum duration (timeout) for streams on the selected route. Unlike the 'Timeout' field where
-    /// the timeout duration starts from the time the request has been fully processed (known as end-of-stream), the
-    /// duration in this field is computed from the beginning of the stream until the response has been processed,
-    /// including all retries. A stream that does not complete in this duration is closed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_stream_duration(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "max_stream_duration", build) }
+	/// Specifies the maximum duration (timeout) for streams on the selected route. Unlike the 'Timeout' field where
+	/// the timeout duration starts from the time the request has been fully processed (known as end-of-stream), the
+	/// duration in this field is computed from the beginning of the stream until the response has been processed,
+	/// including all retries. A stream that does not complete in this duration is closed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_stream_duration(self, build: impl Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "max_stream_duration", build) }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
-    /// to the shadow service, the host / authority header is suffixed with -shadow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_mirror_policy(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicy>) -> Self { rt::nest(self, "request_mirror_policy", build) }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
+	/// to the shadow service, the host / authority header is suffixed with -shadow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_mirror_policy(self, build: impl Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicy>) -> Self { nest(self, "request_mirror_policy", build) }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// Specifies the retry policy associated with this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Specifies the timeout for the selected route. Timeout is computed from the time the request has been fully
-    /// processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes all
-    /// retries.
-    ///
-    /// If not specified, will use the largest timeout among all backend services associated with the route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionTimeout>) -> Self { rt::nest(self, "timeout", build) }
+	/// Specifies the timeout for the selected route. Timeout is computed from the time the request has been fully
+	/// processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes all
+	/// retries.
+	///
+	/// If not specified, will use the largest timeout among all backend services associated with the route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionTimeout>) -> Self { nest(self, "timeout", build) }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_rewrite(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewrite>) -> Self { rt::nest(self, "url_rewrite", build) }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_rewrite(self, build: impl Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewrite>) -> Self { nest(self, "url_rewrite", build) }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
-    /// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
-    /// single backend service, there must be one weightedBackendService with weight set to a non-zero number.
-    ///
-    /// Once a backendService is identified and before forwarding the request to the backend service, advanced
-    /// routing actions like Url rewrites and header transformations are applied depending on additional settings
-    /// specified in this HttpRouteAction.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weighted_backend_services(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices>) -> Self { rt::nest(self, "weighted_backend_services", build) }
+	/// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
+	/// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
+	/// single backend service, there must be one weightedBackendService with weight set to a non-zero number.
+	///
+	/// Once a backendService is identified and before forwarding the request to the backend service, advanced
+	/// routing actions like Url rewrites and header transformations are applied depending on additional settings
+	/// specified in this HttpRouteAction.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weighted_backend_services(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices>) -> Self { nest(self, "weighted_backend_services", build) }
 
-    /// Adds one `weighted_backend_services` for each of `items`.
-    #[track_caller]
-    pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices, I>) -> Self { rt::nest_each(self, "weighted_backend_services", items, build) }
+	/// Adds one `weighted_backend_services` for each of `items`.
+	#[track_caller]
+	pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices, I>) -> Self { nest_each(self, "weighted_backend_services", items, build) }
 }
 
 impl ComputeRegionUrlMapPathMatcherDefaultRouteActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cors_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1),
-        rt::optional("fault_injection_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
-        rt::optional("max_stream_duration").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("request_mirror_policy").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
-        rt::optional("retry_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("timeout").list().block::<ComputeRegionUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
-        rt::optional("url_rewrite").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
-        rt::optional("weighted_backend_services").list().block::<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cors_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1),
+		optional("fault_injection_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
+		optional("max_stream_duration").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("request_mirror_policy").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
+		optional("retry_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference>().items(0, 1),
+		optional("timeout").list().block::<ComputeRegionUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
+		optional("url_rewrite").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
+		optional("weighted_backend_services").list().block::<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>(),
+	];
 
-    /// The specification for allowing client side cross-origin requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cors_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference { rt::get(self, "cors_policy") }
+	/// The specification for allowing client side cross-origin requests.
+	#[inline]
+	pub fn cors_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference { get(self, "cors_policy") }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fault_injection_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference { rt::get(self, "fault_injection_policy") }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	#[inline]
+	pub fn fault_injection_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference { get(self, "fault_injection_policy") }
 
-    /// Specifies the maximum duration (timeout) for streams on the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_stream_duration(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "max_stream_duration") }
+	/// Specifies the maximum duration (timeout) for streams on the selected route.
+	#[inline]
+	pub fn max_stream_duration(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference { get(self, "max_stream_duration") }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_mirror_policy(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference { rt::get(self, "request_mirror_policy") }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service.
+	#[inline]
+	pub fn request_mirror_policy(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference { get(self, "request_mirror_policy") }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// Specifies the retry policy associated with this route.
+	#[inline]
+	pub fn retry_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// Specifies the timeout for the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> ComputeRegionUrlMapDefaultRouteActionTimeoutOutputReference { rt::get(self, "timeout") }
+	/// Specifies the timeout for the selected route.
+	#[inline]
+	pub fn timeout(&self) -> ComputeRegionUrlMapDefaultRouteActionTimeoutOutputReference { get(self, "timeout") }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_rewrite(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service.
+	#[inline]
+	pub fn url_rewrite(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference { get(self, "url_rewrite") }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weighted_backend_services(&self) -> rt::List<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference> { rt::get(self, "weighted_backend_services") }
+	/// A list of weighted backend services to send traffic to when a route match occurs.
+	#[inline]
+	pub fn weighted_backend_services(&self) -> List<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference> { get(self, "weighted_backend_services") }
 }
 
 rt::shape!(ComputeRegionUrlMapPathMatcherPathRuleOutputReference, ComputeRegionUrlMapPathMatcherPathRule, R0 = required::paths);
 
 impl<R0> ComputeRegionUrlMapPathMatcherPathRule<(R0,)> {
-    /// The list of path patterns to match. Each must start with / and the only place a \\\* is allowed is at the
-    /// end following a /. The string fed to the path matcher does not include any text after the first ? or #, and
-    /// those chars are not allowed here.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn paths(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeRegionUrlMapPathMatcherPathRule<(rt::Given,)> { rt::set(self, "paths", value) }
+	/// The list of path patterns to match. Each must start with / and the only place a \\\* is allowed is at the
+	/// end following a /. The string fed to the path matcher does not include any text after the first ? or #, and
+	/// those chars are not allowed here.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn paths(self, value: impl Arg<List<Token<String>>>) -> ComputeRegionUrlMapPathMatcherPathRule<(rt::Given,)> { set(self, "paths", value) }
 }
 
 impl<S> ComputeRegionUrlMapPathMatcherPathRule<S> {
-    /// In response to a matching path, the load balancer performs advanced routing actions like URL rewrites,
-    /// header transformations, etc. prior to forwarding the request to the selected backend. If routeAction
-    /// specifies any weightedBackendServices, service must not be set. Conversely if service is set, routeAction
-    /// cannot contain any weightedBackendServices. Only one of routeAction or urlRedirect must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn route_action(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherPathRuleRouteAction>) -> Self { rt::nest(self, "route_action", build) }
+	/// In response to a matching path, the load balancer performs advanced routing actions like URL rewrites,
+	/// header transformations, etc. prior to forwarding the request to the selected backend. If routeAction
+	/// specifies any weightedBackendServices, service must not be set. Conversely if service is set, routeAction
+	/// cannot contain any weightedBackendServices. Only one of routeAction or urlRedirect must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn route_action(self, build: impl Build<ComputeRegionUrlMapPathMatcherPathRuleRouteAction>) -> Self { nest(self, "route_action", build) }
 
-    /// The region backend service resource to which traffic is directed if this rule is matched. If routeAction is
-    /// additionally specified, advanced routing actions like URL Rewrites, etc. take effect prior to sending the
-    /// request to the backend. However, if service is specified, routeAction cannot contain any
-    /// weightedBackendService s. Conversely, if routeAction specifies any weightedBackendServices, service must not
-    /// be specified. Only one of urlRedirect, service or routeAction.weightedBackendService must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// The region backend service resource to which traffic is directed if this rule is matched. If routeAction is
+	/// additionally specified, advanced routing actions like URL Rewrites, etc. take effect prior to sending the
+	/// request to the backend. However, if service is specified, routeAction cannot contain any
+	/// weightedBackendService s. Conversely, if routeAction specifies any weightedBackendServices, service must not
+	/// be specified. Only one of urlRedirect, service or routeAction.weightedBackendService must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 
-    /// When a path pattern is matched, the request is redirected to a URL specified by urlRedirect. If urlRedirect
-    /// is specified, service or routeAction must not be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_redirect(self, build: impl rt::Build<ComputeRegionUrlMapDefaultUrlRedirect>) -> Self { rt::nest(self, "url_redirect", build) }
+	/// When a path pattern is matched, the request is redirected to a URL specified by urlRedirect. If urlRedirect
+	/// is specified, service or routeAction must not be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_redirect(self, build: impl Build<ComputeRegionUrlMapDefaultUrlRedirect>) -> Self { nest(self, "url_redirect", build) }
 }
 
 impl ComputeRegionUrlMapPathMatcherPathRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("paths").set(),
-        rt::optional("route_action").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionOutputReference>().items(0, 1),
-        rt::optional("service"),
-        rt::optional("url_redirect").list().block::<ComputeRegionUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("paths").set(),
+		optional("route_action").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionOutputReference>().items(0, 1),
+		optional("service"),
+		optional("url_redirect").list().block::<ComputeRegionUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
+	];
 
-    /// The list of path patterns to match.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn paths(&self) -> rt::List<rt::Token<String>> { rt::get(self, "paths") }
+	/// The list of path patterns to match.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn paths(&self) -> List<Token<String>> { get(self, "paths") }
 
-    /// In response to a matching path, the load balancer performs advanced routing actions like URL rewrites,
-    /// header transformations, etc. prior to forwarding the request to the selected backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn route_action(&self) -> ComputeRegionUrlMapPathMatcherPathRuleRouteActionOutputReference { rt::get(self, "route_action") }
+	/// In response to a matching path, the load balancer performs advanced routing actions like URL rewrites,
+	/// header transformations, etc. prior to forwarding the request to the selected backend.
+	#[inline]
+	pub fn route_action(&self) -> ComputeRegionUrlMapPathMatcherPathRuleRouteActionOutputReference { get(self, "route_action") }
 
-    /// The region backend service resource to which traffic is directed if this rule is matched.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The region backend service resource to which traffic is directed if this rule is matched.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// When a path pattern is matched, the request is redirected to a URL specified by urlRedirect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_redirect(&self) -> ComputeRegionUrlMapDefaultUrlRedirectOutputReference { rt::get(self, "url_redirect") }
+	/// When a path pattern is matched, the request is redirected to a URL specified by urlRedirect.
+	#[inline]
+	pub fn url_redirect(&self) -> ComputeRegionUrlMapDefaultUrlRedirectOutputReference { get(self, "url_redirect") }
 }
 
 rt::shape!(ComputeRegionUrlMapPathMatcherRouteRulesOutputReference, ComputeRegionUrlMapPathMatcherRouteRules, R0 = required::priority);
 
 impl<R0> ComputeRegionUrlMapPathMatcherRouteRules<(R0,)> {
-    /// For routeRules within a given pathMatcher, priority determines the order in which load balancer will
-    /// interpret routeRules. RouteRules are evaluated in order of priority, from the lowest to highest number. The
-    /// priority of a rule decreases as its number increases (1, 2, 3, N+1). The first rule that matches the request
-    /// is applied.
-    ///
-    /// You cannot configure two or more routeRules with the same priority. Priority for each rule must be set to a
-    /// number between 0 and 2147483647 inclusive.
-    ///
-    /// Priority numbers can have gaps, which enable you to add or remove rules in the future without affecting the
-    /// rest of the rules. For example, 1, 2, 3, 4, 5, 9, 12, 16 is a valid series of priority numbers to which you
-    /// could add rules numbered from 6 to 8, 10 to 11, and 13 to 15 in the future without any impact on existing
-    /// rules.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRegionUrlMapPathMatcherRouteRules<(rt::Given,)> { rt::set(self, "priority", value) }
+	/// For routeRules within a given pathMatcher, priority determines the order in which load balancer will
+	/// interpret routeRules. RouteRules are evaluated in order of priority, from the lowest to highest number. The
+	/// priority of a rule decreases as its number increases (1, 2, 3, N+1). The first rule that matches the request
+	/// is applied.
+	///
+	/// You cannot configure two or more routeRules with the same priority. Priority for each rule must be set to a
+	/// number between 0 and 2147483647 inclusive.
+	///
+	/// Priority numbers can have gaps, which enable you to add or remove rules in the future without affecting the
+	/// rest of the rules. For example, 1, 2, 3, 4, 5, 9, 12, 16 is a valid series of priority numbers to which you
+	/// could add rules numbered from 6 to 8, 10 to 11, and 13 to 15 in the future without any impact on existing
+	/// rules.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeRegionUrlMapPathMatcherRouteRules<(rt::Given,)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeRegionUrlMapPathMatcherRouteRules<S> {
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    /// The headerAction specified here are applied before the matching pathMatchers\[\].headerAction and after
-    /// pathMatchers\[\].routeRules\[\].r
-    /// outeAction.weightedBackendService.backendServiceWeightAction\[\].headerAction
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherRouteRulesHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	/// The headerAction specified here are applied before the matching pathMatchers\[\].headerAction and after
+	/// pathMatchers\[\].routeRules\[\].r
+	/// outeAction.weightedBackendService.backendServiceWeightAction\[\].headerAction
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeRegionUrlMapPathMatcherRouteRulesHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// The rules for determining a match.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_rules(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherRouteRulesMatchRules>) -> Self { rt::nest(self, "match_rules", build) }
+	/// The rules for determining a match.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_rules(self, build: impl Build<ComputeRegionUrlMapPathMatcherRouteRulesMatchRules>) -> Self { nest(self, "match_rules", build) }
 
-    /// Adds one `match_rules` for each of `items`.
-    #[track_caller]
-    pub fn match_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcherRouteRulesMatchRules, I>) -> Self { rt::nest_each(self, "match_rules", items, build) }
+	/// Adds one `match_rules` for each of `items`.
+	#[track_caller]
+	pub fn match_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcherRouteRulesMatchRules, I>) -> Self { nest_each(self, "match_rules", items, build) }
 
-    /// In response to a matching matchRule, the load balancer performs advanced routing actions like URL rewrites,
-    /// header transformations, etc. prior to forwarding the request to the selected backend. If routeAction
-    /// specifies any weightedBackendServices, service must not be set. Conversely if service is set, routeAction
-    /// cannot contain any weightedBackendServices. Only one of routeAction or urlRedirect must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn route_action(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherRouteRulesRouteAction>) -> Self { rt::nest(self, "route_action", build) }
+	/// In response to a matching matchRule, the load balancer performs advanced routing actions like URL rewrites,
+	/// header transformations, etc. prior to forwarding the request to the selected backend. If routeAction
+	/// specifies any weightedBackendServices, service must not be set. Conversely if service is set, routeAction
+	/// cannot contain any weightedBackendServices. Only one of routeAction or urlRedirect must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn route_action(self, build: impl Build<ComputeRegionUrlMapPathMatcherRouteRulesRouteAction>) -> Self { nest(self, "route_action", build) }
 
-    /// The region backend service resource to which traffic is directed if this rule is matched. If routeAction is
-    /// additionally specified, advanced routing actions like URL Rewrites, etc. take effect prior to sending the
-    /// request to the backend. However, if service is specified, routeAction cannot contain any
-    /// weightedBackendService s. Conversely, if routeAction specifies any weightedBackendServices, service must not
-    /// be specified. Only one of urlRedirect, service or routeAction.weightedBackendService must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// The region backend service resource to which traffic is directed if this rule is matched. If routeAction is
+	/// additionally specified, advanced routing actions like URL Rewrites, etc. take effect prior to sending the
+	/// request to the backend. However, if service is specified, routeAction cannot contain any
+	/// weightedBackendService s. Conversely, if routeAction specifies any weightedBackendServices, service must not
+	/// be specified. Only one of urlRedirect, service or routeAction.weightedBackendService must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 
-    /// When this rule is matched, the request is redirected to a URL specified by urlRedirect. If urlRedirect is
-    /// specified, service or routeAction must not be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_redirect(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirect>) -> Self { rt::nest(self, "url_redirect", build) }
+	/// When this rule is matched, the request is redirected to a URL specified by urlRedirect. If urlRedirect is
+	/// specified, service or routeAction must not be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_redirect(self, build: impl Build<ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirect>) -> Self { nest(self, "url_redirect", build) }
 }
 
 impl ComputeRegionUrlMapPathMatcherRouteRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("header_action").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionOutputReference>().items(0, 1),
-        rt::optional("match_rules").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesOutputReference>(),
-        rt::required("priority"),
-        rt::optional("route_action").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionOutputReference>().items(0, 1),
-        rt::optional("service"),
-        rt::optional("url_redirect").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirectOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("header_action").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionOutputReference>().items(0, 1),
+		optional("match_rules").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesOutputReference>(),
+		required("priority"),
+		optional("route_action").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionOutputReference>().items(0, 1),
+		optional("service"),
+		optional("url_redirect").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirectOutputReference>().items(0, 1),
+	];
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	#[inline]
+	pub fn header_action(&self) -> ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionOutputReference { get(self, "header_action") }
 
-    /// The rules for determining a match.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_rules(&self) -> rt::List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesOutputReference> { rt::get(self, "match_rules") }
+	/// The rules for determining a match.
+	#[inline]
+	pub fn match_rules(&self) -> List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesOutputReference> { get(self, "match_rules") }
 
-    /// For routeRules within a given pathMatcher, priority determines the order in which load balancer will
-    /// interpret routeRules.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// For routeRules within a given pathMatcher, priority determines the order in which load balancer will
+	/// interpret routeRules.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// In response to a matching matchRule, the load balancer performs advanced routing actions like URL rewrites,
-    /// header transformations, etc. prior to forwarding the request to the selected backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn route_action(&self) -> ComputeRegionUrlMapPathMatcherRouteRulesRouteActionOutputReference { rt::get(self, "route_action") }
+	/// In response to a matching matchRule, the load balancer performs advanced routing actions like URL rewrites,
+	/// header transformations, etc. prior to forwarding the request to the selected backend.
+	#[inline]
+	pub fn route_action(&self) -> ComputeRegionUrlMapPathMatcherRouteRulesRouteActionOutputReference { get(self, "route_action") }
 
-    /// The region backend service resource to which traffic is directed if this rule is matched.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The region backend service resource to which traffic is directed if this rule is matched.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// When this rule is matched, the request is redirected to a URL specified by urlRedirect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_redirect(&self) -> ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirectOutputReference { rt::get(self, "url_redirect") }
+	/// When this rule is matched, the request is redirected to a URL specified by urlRedirect.
+	#[inline]
+	pub fn url_redirect(&self) -> ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirectOutputReference { get(self, "url_redirect") }
 }
 
 rt::shape!(ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference, ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewrite);
 
 impl<S> ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewrite<S> {
-    /// Prior to forwarding the request to the selected service, the request's host header is replaced with contents
-    /// of hostRewrite.
-    ///
-    /// The value must be between 1 and 255 characters.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
-    #[track_caller]
-    pub fn host_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_rewrite", value) }
+	/// Prior to forwarding the request to the selected service, the request's host header is replaced with contents
+	/// of hostRewrite.
+	///
+	/// The value must be between 1 and 255 characters.
+	///
+	/// Optional. The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
+	#[track_caller]
+	pub fn host_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_rewrite", value) }
 
-    /// Prior to forwarding the request to the selected backend service, the matching portion of the request's path
-    /// is replaced by pathPrefixRewrite.
-    ///
-    /// The value must be between 1 and 1024 characters.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
-    #[track_caller]
-    pub fn path_prefix_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_prefix_rewrite", value) }
+	/// Prior to forwarding the request to the selected backend service, the matching portion of the request's path
+	/// is replaced by pathPrefixRewrite.
+	///
+	/// The value must be between 1 and 1024 characters.
+	///
+	/// Optional. The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
+	#[track_caller]
+	pub fn path_prefix_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_prefix_rewrite", value) }
 
-    /// If specified, the pattern rewrites the URL path (based on the :path header) using the HTTP template syntax.
-    ///
-    /// A corresponding pathTemplateMatch must be specified. Any template variables must exist in the
-    /// pathTemplateMatch field.
-    ///
-    /// - At least one variable must be specified in the pathTemplateMatch field
-    /// - You can omit variables from the rewritten URL
-    /// - The \* and \*\* operators cannot be matched unless they have a corresponding variable name - e.g. {format=\*}
-    ///   or {var=\*\*}.
-    ///
-    /// For example, a pathTemplateMatch of /static/{format=\*\*} could be rewritten as /static/content/{format} to
-    /// prefix /content to the URL. Variables can also be re-ordered in a rewrite, so that /{country}/{format}/{suffix=\*\*}
-    /// can be rewritten as /content/{format}/{country}/{suffix}.
-    ///
-    /// At least one non-empty routeRules\[\].matchRules\[\].path_template_match is required.
-    ///
-    /// Only one of pathPrefixRewrite or pathTemplateRewrite may be specified.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
-    #[track_caller]
-    pub fn path_template_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_template_rewrite", value) }
+	/// If specified, the pattern rewrites the URL path (based on the :path header) using the HTTP template syntax.
+	///
+	/// A corresponding pathTemplateMatch must be specified. Any template variables must exist in the
+	/// pathTemplateMatch field.
+	///
+	/// - At least one variable must be specified in the pathTemplateMatch field
+	/// - You can omit variables from the rewritten URL
+	/// - The \* and \*\* operators cannot be matched unless they have a corresponding variable name - e.g. {format=\*}
+	///   or {var=\*\*}.
+	///
+	/// For example, a pathTemplateMatch of /static/{format=\*\*} could be rewritten as /static/content/{format} to
+	/// prefix /content to the URL. Variables can also be re-ordered in a rewrite, so that /{country}/{format}/{suffix=\*\*}
+	/// can be rewritten as /content/{format}/{country}/{suffix}.
+	///
+	/// At least one non-empty routeRules\[\].matchRules\[\].path_template_match is required.
+	///
+	/// Only one of pathPrefixRewrite or pathTemplateRewrite may be specified.
+	///
+	/// Optional. The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
+	#[track_caller]
+	pub fn path_template_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_template_rewrite", value) }
 }
 
 impl ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host_rewrite"),
-        rt::optional("path_prefix_rewrite"),
-        rt::optional("path_template_rewrite"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host_rewrite"),
+		optional("path_prefix_rewrite"),
+		optional("path_template_rewrite"),
+	];
 
-    /// Prior to forwarding the request to the selected service, the request's host header is replaced with contents
-    /// of hostRewrite.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
-    #[inline]
-    pub fn host_rewrite(&self) -> rt::Token<String> { rt::get(self, "host_rewrite") }
+	/// Prior to forwarding the request to the selected service, the request's host header is replaced with contents
+	/// of hostRewrite.
+	///
+	/// The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
+	#[inline]
+	pub fn host_rewrite(&self) -> Token<String> { get(self, "host_rewrite") }
 
-    /// Prior to forwarding the request to the selected backend service, the matching portion of the request's path
-    /// is replaced by pathPrefixRewrite.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
-    #[inline]
-    pub fn path_prefix_rewrite(&self) -> rt::Token<String> { rt::get(self, "path_prefix_rewrite") }
+	/// Prior to forwarding the request to the selected backend service, the matching portion of the request's path
+	/// is replaced by pathPrefixRewrite.
+	///
+	/// The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
+	#[inline]
+	pub fn path_prefix_rewrite(&self) -> Token<String> { get(self, "path_prefix_rewrite") }
 
-    /// If specified, the pattern rewrites the URL path (based on the :path header) using the HTTP template syntax.
-    ///
-    /// Optional. The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
-    #[inline]
-    pub fn path_template_rewrite(&self) -> rt::Token<String> { rt::get(self, "path_template_rewrite") }
+	/// If specified, the pattern rewrites the URL path (based on the :path header) using the HTTP template syntax.
+	///
+	/// The description is that of `google_compute_region_url_map.path_matcher.default_route_action.url_rewrite`.
+	#[inline]
+	pub fn path_template_rewrite(&self) -> Token<String> { get(self, "path_template_rewrite") }
 }
 
 rt::shape!(ComputeRegionUrlMapPathMatcherPathRuleRouteActionOutputReference, ComputeRegionUrlMapPathMatcherPathRuleRouteAction);
 
 impl<S> ComputeRegionUrlMapPathMatcherPathRuleRouteAction<S> {
-    /// The specification for allowing client side cross-origin requests. Please see W3C Recommendation for Cross
-    /// Origin Resource Sharing
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cors_policy(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherPathRuleRouteActionCorsPolicy>) -> Self { rt::nest(self, "cors_policy", build) }
+	/// The specification for allowing client side cross-origin requests. Please see W3C Recommendation for Cross
+	/// Origin Resource Sharing
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cors_policy(self, build: impl Build<ComputeRegionUrlMapPathMatcherPathRuleRouteActionCorsPolicy>) -> Self { nest(self, "cors_policy", build) }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
-    /// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
-    /// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests. timeout and
-    /// retry_policy will be ignored by clients that are configured with a fault_injection_policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fault_injection_policy(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicy>) -> Self { rt::nest(self, "fault_injection_policy", build) }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
+	/// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
+	/// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests. timeout and
+	/// retry_policy will be ignored by clients that are configured with a fault_injection_policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fault_injection_policy(self, build: impl Build<ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicy>) -> Self { nest(self, "fault_injection_policy", build) }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
-    /// to the shadow service, the host / authority header is suffixed with -shadow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_mirror_policy(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicy>) -> Self { rt::nest(self, "request_mirror_policy", build) }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
+	/// to the shadow service, the host / authority header is suffixed with -shadow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_mirror_policy(self, build: impl Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicy>) -> Self { nest(self, "request_mirror_policy", build) }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// Specifies the retry policy associated with this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Specifies the timeout for the selected route. Timeout is computed from the time the request is has been
-    /// fully processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes
-    /// all retries. If not specified, the default value is 15 seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "timeout", build) }
+	/// Specifies the timeout for the selected route. Timeout is computed from the time the request is has been
+	/// fully processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes
+	/// all retries. If not specified, the default value is 15 seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, build: impl Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "timeout", build) }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_rewrite(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionUrlRewrite>) -> Self { rt::nest(self, "url_rewrite", build) }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_rewrite(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionUrlRewrite>) -> Self { nest(self, "url_rewrite", build) }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
-    /// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
-    /// single backend service, there must be one weightedBackendService with weight set to a non 0 number. Once a
-    /// backendService is identified and before forwarding the request to the backend service, advanced routing
-    /// actions like Url rewrites and header transformations are applied depending on additional settings specified
-    /// in this HttpRouteAction.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weighted_backend_services(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices>) -> Self { rt::nest(self, "weighted_backend_services", build) }
+	/// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
+	/// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
+	/// single backend service, there must be one weightedBackendService with weight set to a non 0 number. Once a
+	/// backendService is identified and before forwarding the request to the backend service, advanced routing
+	/// actions like Url rewrites and header transformations are applied depending on additional settings specified
+	/// in this HttpRouteAction.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weighted_backend_services(self, build: impl Build<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices>) -> Self { nest(self, "weighted_backend_services", build) }
 
-    /// Adds one `weighted_backend_services` for each of `items`.
-    #[track_caller]
-    pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices, I>) -> Self { rt::nest_each(self, "weighted_backend_services", items, build) }
+	/// Adds one `weighted_backend_services` for each of `items`.
+	#[track_caller]
+	pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices, I>) -> Self { nest_each(self, "weighted_backend_services", items, build) }
 }
 
 impl ComputeRegionUrlMapPathMatcherPathRuleRouteActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cors_policy").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference>().items(0, 1),
-        rt::optional("fault_injection_policy").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
-        rt::optional("request_mirror_policy").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
-        rt::optional("retry_policy").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("timeout").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("url_rewrite").list().block::<ComputeRegionUrlMapDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
-        rt::optional("weighted_backend_services").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cors_policy").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference>().items(0, 1),
+		optional("fault_injection_policy").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
+		optional("request_mirror_policy").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
+		optional("retry_policy").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference>().items(0, 1),
+		optional("timeout").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("url_rewrite").list().block::<ComputeRegionUrlMapDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
+		optional("weighted_backend_services").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>(),
+	];
 
-    /// The specification for allowing client side cross-origin requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cors_policy(&self) -> ComputeRegionUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference { rt::get(self, "cors_policy") }
+	/// The specification for allowing client side cross-origin requests.
+	#[inline]
+	pub fn cors_policy(&self) -> ComputeRegionUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference { get(self, "cors_policy") }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fault_injection_policy(&self) -> ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference { rt::get(self, "fault_injection_policy") }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	#[inline]
+	pub fn fault_injection_policy(&self) -> ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference { get(self, "fault_injection_policy") }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_mirror_policy(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference { rt::get(self, "request_mirror_policy") }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service.
+	#[inline]
+	pub fn request_mirror_policy(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference { get(self, "request_mirror_policy") }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// Specifies the retry policy associated with this route.
+	#[inline]
+	pub fn retry_policy(&self) -> ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// Specifies the timeout for the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "timeout") }
+	/// Specifies the timeout for the selected route.
+	#[inline]
+	pub fn timeout(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference { get(self, "timeout") }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_rewrite(&self) -> ComputeRegionUrlMapDefaultRouteActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service
+	#[inline]
+	pub fn url_rewrite(&self) -> ComputeRegionUrlMapDefaultRouteActionUrlRewriteOutputReference { get(self, "url_rewrite") }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weighted_backend_services(&self) -> rt::List<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference> { rt::get(self, "weighted_backend_services") }
+	/// A list of weighted backend services to send traffic to when a route match occurs.
+	#[inline]
+	pub fn weighted_backend_services(&self) -> List<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference> { get(self, "weighted_backend_services") }
 }
 
 rt::shape!(ComputeRegionUrlMapPathMatcherRouteRulesRouteActionOutputReference, ComputeRegionUrlMapPathMatcherRouteRulesRouteAction);
 
 impl<S> ComputeRegionUrlMapPathMatcherRouteRulesRouteAction<S> {
-    /// The specification for allowing client side cross-origin requests. Please see W3C Recommendation for Cross
-    /// Origin Resource Sharing
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cors_policy(self, build: impl rt::Build<ComputeRegionUrlMapDefaultRouteActionCorsPolicy>) -> Self { rt::nest(self, "cors_policy", build) }
+	/// The specification for allowing client side cross-origin requests. Please see W3C Recommendation for Cross
+	/// Origin Resource Sharing
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cors_policy(self, build: impl Build<ComputeRegionUrlMapDefaultRouteActionCorsPolicy>) -> Self { nest(self, "cors_policy", build) }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
-    /// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
-    /// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests. timeout and
-    /// retry_policy will be ignored by clients that are configured with a fault_injection_policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fault_injection_policy(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicy>) -> Self { rt::nest(self, "fault_injection_policy", build) }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
+	/// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
+	/// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests. timeout and
+	/// retry_policy will be ignored by clients that are configured with a fault_injection_policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fault_injection_policy(self, build: impl Build<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicy>) -> Self { nest(self, "fault_injection_policy", build) }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
-    /// to the shadow service, the host / authority header is suffixed with -shadow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_mirror_policy(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicy>) -> Self { rt::nest(self, "request_mirror_policy", build) }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
+	/// to the shadow service, the host / authority header is suffixed with -shadow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_mirror_policy(self, build: impl Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicy>) -> Self { nest(self, "request_mirror_policy", build) }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// Specifies the retry policy associated with this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Specifies the timeout for the selected route. Timeout is computed from the time the request is has been
-    /// fully processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes
-    /// all retries. If not specified, the default value is 15 seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "timeout", build) }
+	/// Specifies the timeout for the selected route. Timeout is computed from the time the request is has been
+	/// fully processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes
+	/// all retries. If not specified, the default value is 15 seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, build: impl Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "timeout", build) }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_rewrite(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewrite>) -> Self { rt::nest(self, "url_rewrite", build) }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_rewrite(self, build: impl Build<ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewrite>) -> Self { nest(self, "url_rewrite", build) }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
-    /// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
-    /// single backend service, there must be one weightedBackendService with weight set to a non 0 number. Once a
-    /// backendService is identified and before forwarding the request to the backend service, advanced routing
-    /// actions like Url rewrites and header transformations are applied depending on additional settings specified
-    /// in this HttpRouteAction.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weighted_backend_services(self, build: impl rt::Build<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices>) -> Self { rt::nest(self, "weighted_backend_services", build) }
+	/// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
+	/// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
+	/// single backend service, there must be one weightedBackendService with weight set to a non 0 number. Once a
+	/// backendService is identified and before forwarding the request to the backend service, advanced routing
+	/// actions like Url rewrites and header transformations are applied depending on additional settings specified
+	/// in this HttpRouteAction.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weighted_backend_services(self, build: impl Build<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices>) -> Self { nest(self, "weighted_backend_services", build) }
 
-    /// Adds one `weighted_backend_services` for each of `items`.
-    #[track_caller]
-    pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices, I>) -> Self { rt::nest_each(self, "weighted_backend_services", items, build) }
+	/// Adds one `weighted_backend_services` for each of `items`.
+	#[track_caller]
+	pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices, I>) -> Self { nest_each(self, "weighted_backend_services", items, build) }
 }
 
 impl ComputeRegionUrlMapPathMatcherRouteRulesRouteActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cors_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1),
-        rt::optional("fault_injection_policy").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
-        rt::optional("request_mirror_policy").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
-        rt::optional("retry_policy").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("timeout").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("url_rewrite").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
-        rt::optional("weighted_backend_services").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cors_policy").list().block::<ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1),
+		optional("fault_injection_policy").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
+		optional("request_mirror_policy").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
+		optional("retry_policy").list().block::<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference>().items(0, 1),
+		optional("timeout").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("url_rewrite").list().block::<ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
+		optional("weighted_backend_services").list().block::<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>(),
+	];
 
-    /// The specification for allowing client side cross-origin requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cors_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference { rt::get(self, "cors_policy") }
+	/// The specification for allowing client side cross-origin requests.
+	#[inline]
+	pub fn cors_policy(&self) -> ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference { get(self, "cors_policy") }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fault_injection_policy(&self) -> ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference { rt::get(self, "fault_injection_policy") }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	#[inline]
+	pub fn fault_injection_policy(&self) -> ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference { get(self, "fault_injection_policy") }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_mirror_policy(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference { rt::get(self, "request_mirror_policy") }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service.
+	#[inline]
+	pub fn request_mirror_policy(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference { get(self, "request_mirror_policy") }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// Specifies the retry policy associated with this route.
+	#[inline]
+	pub fn retry_policy(&self) -> ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// Specifies the timeout for the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "timeout") }
+	/// Specifies the timeout for the selected route.
+	#[inline]
+	pub fn timeout(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference { get(self, "timeout") }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_rewrite(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service
+	#[inline]
+	pub fn url_rewrite(&self) -> ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference { get(self, "url_rewrite") }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weighted_backend_services(&self) -> rt::List<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference> { rt::get(self, "weighted_backend_services") }
+	/// A list of weighted backend services to send traffic to when a route match occurs.
+	#[inline]
+	pub fn weighted_backend_services(&self) -> List<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference> { get(self, "weighted_backend_services") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRegionUrlMapHostRuleList = rt::List<ComputeRegionUrlMapHostRuleOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherList = rt::List<ComputeRegionUrlMapPathMatcherOutputReference>;
-pub type ComputeRegionUrlMapTestList = rt::List<ComputeRegionUrlMapTestOutputReference>;
-pub type ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesList = rt::List<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>;
-pub type ComputeRegionUrlMapHeaderActionRequestHeadersToAddList = rt::List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapHeaderActionResponseHeadersToAddList = rt::List<ComputeRegionUrlMapHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherPathRuleList = rt::List<ComputeRegionUrlMapPathMatcherPathRuleOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesList = rt::List<ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherHeaderActionRequestHeadersToAddList = rt::List<ComputeRegionUrlMapPathMatcherHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherHeaderActionResponseHeadersToAddList = rt::List<ComputeRegionUrlMapPathMatcherHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesOutputReference>;
-pub type ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = rt::List<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = rt::List<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesList = rt::List<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = rt::List<ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = rt::List<ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = rt::List<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = rt::List<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = rt::List<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapHostRuleList = List<ComputeRegionUrlMapHostRuleOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherList = List<ComputeRegionUrlMapPathMatcherOutputReference>;
+pub type ComputeRegionUrlMapTestList = List<ComputeRegionUrlMapTestOutputReference>;
+pub type ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesList = List<ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>;
+pub type ComputeRegionUrlMapHeaderActionRequestHeadersToAddList = List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapHeaderActionResponseHeadersToAddList = List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherPathRuleList = List<ComputeRegionUrlMapPathMatcherPathRuleOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesList = List<ComputeRegionUrlMapPathMatcherRouteRulesOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesList = List<ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherHeaderActionRequestHeadersToAddList = List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherHeaderActionResponseHeadersToAddList = List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesList = List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesOutputReference>;
+pub type ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesList = List<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddList = List<ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddList = List<ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesList = List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersList = List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesList = List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesList = List<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = List<ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsList = List<ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = List<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = List<ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = List<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = List<ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRegionUrlMapTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRegionUrlMapTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRegionUrlMapTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRegionUrlMapTimeoutsOutputReference,
 };
 pub use super::compute_global_forwarding_rule::{
-    ComputeGlobalForwardingRuleMetadataFilters as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFilters,
-    ComputeGlobalForwardingRuleMetadataFiltersOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference,
-    ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterMatchCriteria,
+	ComputeGlobalForwardingRuleMetadataFilters as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFilters,
+	ComputeGlobalForwardingRuleMetadataFiltersOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference,
+	ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterMatchCriteria,
 };
 pub use self::{
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapHeaderActionResponseHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapHeaderActionResponseHeadersToAddOutputReference,
-    ComputeRegionUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherHeaderAction,
-    ComputeRegionUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherHeaderActionOutputReference,
-    ComputeRegionUrlMapHeaderAction as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderAction,
-    ComputeRegionUrlMapHeaderActionOutputReference as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherHeaderActionRequestHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherHeaderActionRequestHeadersToAddOutputReference,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherHeaderActionResponseHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherHeaderActionResponseHeadersToAddOutputReference,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
-    ComputeRegionUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderAction,
-    ComputeRegionUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference,
-    ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewrite as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionUrlRewrite,
-    ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionUrlRewriteOutputReference,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapHeaderActionResponseHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapHeaderActionResponseHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherHeaderAction,
+	ComputeRegionUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherHeaderActionOutputReference,
+	ComputeRegionUrlMapHeaderAction as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderAction,
+	ComputeRegionUrlMapHeaderActionOutputReference as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherHeaderActionRequestHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherHeaderActionRequestHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherHeaderActionResponseHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherHeaderActionResponseHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderAction,
+	ComputeRegionUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference,
+	ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewrite as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionUrlRewrite,
+	ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionUrlRewriteOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
 };
 pub use super::compute_reservation::{
-    ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapDefaultRouteActionTimeout,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapDefaultRouteActionTimeoutOutputReference,
-    ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapDefaultRouteActionRetryPolicyPerTryTimeout,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapDefaultRouteActionRetryPolicyPerTryTimeoutOutputReference,
-    ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapPathMatcherDefaultRouteActionTimeout,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionTimeoutOutputReference,
-    ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyDelayFixedDelay,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
-    ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapPathMatcherDefaultRouteActionRetryPolicyPerTryTimeout,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionRetryPolicyPerTryTimeoutOutputReference,
-    ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayFixedDelay,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapDefaultRouteActionTimeout,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapDefaultRouteActionTimeoutOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapDefaultRouteActionRetryPolicyPerTryTimeout,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapDefaultRouteActionRetryPolicyPerTryTimeoutOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapPathMatcherDefaultRouteActionTimeout,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionTimeoutOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyDelayFixedDelay,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapPathMatcherDefaultRouteActionRetryPolicyPerTryTimeout,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionRetryPolicyPerTryTimeoutOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayFixedDelay,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
 };
 pub use super::compute_resize_request::{
-    ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDuration,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherPathRuleRouteActionTimeout,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionTimeoutOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionTimeout,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionTimeoutOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicyPerTryTimeout,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicyPerTryTimeoutOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicyPerTryTimeout,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicyPerTryTimeoutOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayFixedDelay,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayFixedDelay,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDuration,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherPathRuleRouteActionTimeout,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionTimeoutOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionTimeout,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionTimeoutOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicyPerTryTimeout,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicyPerTryTimeoutOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicyPerTryTimeout,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicyPerTryTimeoutOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayFixedDelay,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayFixedDelay,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeRegionUrlMapIdentity,
-    ComputeRouterIdentityOutputReference as ComputeRegionUrlMapIdentityOutputReference,
+	ComputeRouterIdentity as ComputeRegionUrlMapIdentity,
+	ComputeRouterIdentityOutputReference as ComputeRegionUrlMapIdentityOutputReference,
 };
 pub use super::compute_url_map::{
-    ComputeUrlMapDefaultUrlRedirect as ComputeRegionUrlMapDefaultUrlRedirect,
-    ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeRegionUrlMapDefaultUrlRedirectOutputReference,
-    ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeRegionUrlMapDefaultUrlRedirectRedirectResponseCode,
-    ComputeUrlMapHostRule as ComputeRegionUrlMapHostRule,
-    ComputeUrlMapHostRuleOutputReference as ComputeRegionUrlMapHostRuleOutputReference,
-    ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeRegionUrlMapDefaultRouteActionCorsPolicy,
-    ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicy as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicy,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionRetryPolicy as ComputeRegionUrlMapDefaultRouteActionRetryPolicy,
-    ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference as ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionUrlRewrite as ComputeRegionUrlMapDefaultRouteActionUrlRewrite,
-    ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference as ComputeRegionUrlMapDefaultRouteActionUrlRewriteOutputReference,
-    ComputeUrlMapDefaultRouteActionWeightedBackendServices as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices,
-    ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference,
-    ComputeUrlMapDefaultUrlRedirect as ComputeRegionUrlMapPathMatcherDefaultUrlRedirect,
-    ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeRegionUrlMapPathMatcherDefaultUrlRedirectOutputReference,
-    ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeRegionUrlMapPathMatcherDefaultUrlRedirectRedirectResponseCode,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyAbort,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyDelay,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference,
-    ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeRegionUrlMapPathMatcherDefaultRouteActionCorsPolicy,
-    ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionCorsPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicy as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicy,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicy,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionRetryPolicy as ComputeRegionUrlMapPathMatcherDefaultRouteActionRetryPolicy,
-    ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionRetryPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionWeightedBackendServices as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServices,
-    ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesOutputReference,
-    ComputeUrlMapDefaultUrlRedirect as ComputeRegionUrlMapPathMatcherPathRuleUrlRedirect,
-    ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeRegionUrlMapPathMatcherPathRuleUrlRedirectOutputReference,
-    ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeRegionUrlMapPathMatcherPathRuleUrlRedirectRedirectResponseCode,
-    ComputeUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherRouteRulesHeaderAction,
-    ComputeUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionOutputReference,
-    ComputeUrlMapPathMatcherRouteRulesMatchRules as ComputeRegionUrlMapPathMatcherRouteRulesMatchRules,
-    ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesOutputReference,
-    ComputeUrlMapPathMatcherRouteRulesUrlRedirect as ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirect,
-    ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirectOutputReference,
-    ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode as ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyAbort,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyAbortOutputReference,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelay,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayOutputReference,
-    ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy as ComputeRegionUrlMapPathMatcherPathRuleRouteActionCorsPolicy,
-    ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference,
-    ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicy as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicy,
-    ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRequestMirrorPolicy,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRequestMirrorPolicyOutputReference,
-    ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicy as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicy,
-    ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionUrlRewrite as ComputeRegionUrlMapPathMatcherPathRuleRouteActionUrlRewrite,
-    ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionUrlRewriteOutputReference,
-    ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices,
-    ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddOutputReference,
-    ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches,
-    ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference,
-    ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches,
-    ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference,
-    ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionCorsPolicy,
-    ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionCorsPolicyOutputReference,
-    ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicy as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicy,
-    ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRequestMirrorPolicy,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRequestMirrorPolicyOutputReference,
-    ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicy as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicy,
-    ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference,
-    ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServices,
-    ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesOutputReference,
-    ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort,
-    ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbortOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbortOutputReference,
-    ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay,
-    ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayOutputReference,
-    ComputeUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderAction,
-    ComputeUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionOutputReference,
-    ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch,
-    ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatchOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatchOutputReference,
-    ComputeUrlMapTestHeaders as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabels,
-    ComputeUrlMapTestHeadersOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsOutputReference,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyAbort,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyAbortOutputReference,
-    ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelay as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelay,
-    ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayOutputReference,
-    ComputeUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderAction,
-    ComputeUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
+	ComputeUrlMapDefaultUrlRedirect as ComputeRegionUrlMapDefaultUrlRedirect,
+	ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeRegionUrlMapDefaultUrlRedirectOutputReference,
+	ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeRegionUrlMapDefaultUrlRedirectRedirectResponseCode,
+	ComputeUrlMapHostRule as ComputeRegionUrlMapHostRule,
+	ComputeUrlMapHostRuleOutputReference as ComputeRegionUrlMapHostRuleOutputReference,
+	ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeRegionUrlMapDefaultRouteActionCorsPolicy,
+	ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeRegionUrlMapDefaultRouteActionCorsPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicy as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicy,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionRetryPolicy as ComputeRegionUrlMapDefaultRouteActionRetryPolicy,
+	ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference as ComputeRegionUrlMapDefaultRouteActionRetryPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionUrlRewrite as ComputeRegionUrlMapDefaultRouteActionUrlRewrite,
+	ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference as ComputeRegionUrlMapDefaultRouteActionUrlRewriteOutputReference,
+	ComputeUrlMapDefaultRouteActionWeightedBackendServices as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServices,
+	ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference as ComputeRegionUrlMapDefaultRouteActionWeightedBackendServicesOutputReference,
+	ComputeUrlMapDefaultUrlRedirect as ComputeRegionUrlMapPathMatcherDefaultUrlRedirect,
+	ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeRegionUrlMapPathMatcherDefaultUrlRedirectOutputReference,
+	ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeRegionUrlMapPathMatcherDefaultUrlRedirectRedirectResponseCode,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyAbort,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyDelay,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference as ComputeRegionUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference,
+	ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeRegionUrlMapPathMatcherDefaultRouteActionCorsPolicy,
+	ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionCorsPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicy as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicy,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicy,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionRetryPolicy as ComputeRegionUrlMapPathMatcherDefaultRouteActionRetryPolicy,
+	ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionRetryPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionWeightedBackendServices as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServices,
+	ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesOutputReference,
+	ComputeUrlMapDefaultUrlRedirect as ComputeRegionUrlMapPathMatcherPathRuleUrlRedirect,
+	ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeRegionUrlMapPathMatcherPathRuleUrlRedirectOutputReference,
+	ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeRegionUrlMapPathMatcherPathRuleUrlRedirectRedirectResponseCode,
+	ComputeUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherRouteRulesHeaderAction,
+	ComputeUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionOutputReference,
+	ComputeUrlMapPathMatcherRouteRulesMatchRules as ComputeRegionUrlMapPathMatcherRouteRulesMatchRules,
+	ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesOutputReference,
+	ComputeUrlMapPathMatcherRouteRulesUrlRedirect as ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirect,
+	ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirectOutputReference,
+	ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode as ComputeRegionUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyAbort,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyAbortOutputReference,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelay,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference as ComputeRegionUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayOutputReference,
+	ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy as ComputeRegionUrlMapPathMatcherPathRuleRouteActionCorsPolicy,
+	ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference,
+	ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicy as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicy,
+	ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRequestMirrorPolicy,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRequestMirrorPolicyOutputReference,
+	ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicy as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicy,
+	ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionUrlRewrite as ComputeRegionUrlMapPathMatcherPathRuleRouteActionUrlRewrite,
+	ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionUrlRewriteOutputReference,
+	ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices,
+	ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddOutputReference,
+	ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches,
+	ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference,
+	ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches,
+	ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference,
+	ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionCorsPolicy,
+	ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionCorsPolicyOutputReference,
+	ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicy as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicy,
+	ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRequestMirrorPolicy,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRequestMirrorPolicyOutputReference,
+	ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicy as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicy,
+	ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference,
+	ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServices,
+	ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesOutputReference,
+	ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort,
+	ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbortOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbortOutputReference,
+	ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay,
+	ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayOutputReference,
+	ComputeUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderAction,
+	ComputeUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionOutputReference,
+	ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch,
+	ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatchOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatchOutputReference,
+	ComputeUrlMapTestHeaders as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabels,
+	ComputeUrlMapTestHeadersOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsOutputReference,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyAbort,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyAbortOutputReference,
+	ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelay as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelay,
+	ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayOutputReference,
+	ComputeUrlMapHeaderAction as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderAction,
+	ComputeUrlMapHeaderActionOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeRegionUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
 };

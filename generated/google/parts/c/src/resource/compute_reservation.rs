@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_reservation` resource.
 ///
@@ -16,815 +16,699 @@ use super::super::required;
 pub struct ComputeReservation(rt::Node);
 rt::root!(ComputeReservation, ComputeReservationConfig, R0 = required::name, R1 = required::specific_reservation, R2 = required::zone);
 
-impl rt::Element for ComputeReservation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_reservation";
+impl Element for ComputeReservation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_reservation";
 }
 
 impl ComputeReservation {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("block_names").list(),
-        rt::computed("commitment"),
-        rt::computed("creation_timestamp"),
-        rt::optional("delete_after_duration").list().block::<ComputeReservationDeleteAfterDurationOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["delete_after_duration.nanos", "delete_at_time"]), rt::Rule::AtMostOne(&["delete_after_duration.seconds", "delete_at_time"]), ]),
-        rt::optional("delete_at_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::computed("kind"),
-        rt::computed("linked_commitments").list(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("reservation_block_count"),
-        rt::optional("reservation_sharing_policy").list().block::<ComputeReservationReservationSharingPolicyOutputReference>().items(0, 1),
-        rt::computed("resource_status").list().object::<ComputeReservationResourceStatusOutputReference>(),
-        rt::computed("satisfies_pzs"),
-        rt::computed("self_link"),
-        rt::optional("share_settings").list().block::<ComputeReservationShareSettingsOutputReference>().items(0, 1),
-        rt::required("specific_reservation").list().block::<ComputeReservationSpecificReservationOutputReference>().items(1, 1),
-        rt::optional("specific_reservation_required"),
-        rt::computed("status"),
-        rt::optional("timeouts").block::<ComputeReservationTimeoutsOutputReference>(),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("block_names").list(),
+		computed("commitment"),
+		computed("creation_timestamp"),
+		optional("delete_after_duration").list().block::<ComputeReservationDeleteAfterDurationOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["delete_after_duration.nanos", "delete_at_time"]), rt::Rule::AtMostOne(&["delete_after_duration.seconds", "delete_at_time"])]),
+		optional("delete_at_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		computed("kind"),
+		computed("linked_commitments").list(),
+		required("name"),
+		optional("project"),
+		computed("reservation_block_count"),
+		optional("reservation_sharing_policy").list().block::<ComputeReservationReservationSharingPolicyOutputReference>().items(0, 1),
+		computed("resource_status").list().object::<ComputeReservationResourceStatusOutputReference>(),
+		computed("satisfies_pzs"),
+		computed("self_link"),
+		optional("share_settings").list().block::<ComputeReservationShareSettingsOutputReference>().items(0, 1),
+		required("specific_reservation").list().block::<ComputeReservationSpecificReservationOutputReference>().items(1, 1),
+		optional("specific_reservation_required"),
+		computed("status"),
+		optional("timeouts").block::<ComputeReservationTimeoutsOutputReference>(),
+		required("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeReservationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeReservationConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of all reservation block names in the parent reservation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn block_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "block_names") }
+	/// List of all reservation block names in the parent reservation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn block_names(&self) -> List<Token<String>> { get(self, "block_names") }
 
-    /// Full or partial URL to a parent commitment. This field displays for reservations that are tied to a
-    /// commitment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn commitment(&self) -> rt::Token<String> { rt::get(self, "commitment") }
+	/// Full or partial URL to a parent commitment. This field displays for reservations that are tied to a
+	/// commitment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn commitment(&self) -> Token<String> { get(self, "commitment") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Duration after which the reservation will be auto-deleted by Compute Engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_after_duration(&self) -> ComputeReservationDeleteAfterDurationOutputReference { rt::get(self, "delete_after_duration") }
+	/// Duration after which the reservation will be auto-deleted by Compute Engine.
+	#[inline]
+	pub fn delete_after_duration(&self) -> ComputeReservationDeleteAfterDurationOutputReference { get(self, "delete_after_duration") }
 
-    /// Absolute time in future when the reservation will be auto-deleted by Compute Engine.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn delete_at_time(&self) -> rt::Token<String> { rt::get(self, "delete_at_time") }
+	/// Absolute time in future when the reservation will be auto-deleted by Compute Engine.
+	#[inline]
+	pub fn delete_at_time(&self) -> Token<String> { get(self, "delete_at_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Type of the resource. Always compute#reservations for reservations.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Type of the resource. Always compute#reservations for reservations.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Full or partial URL to parent commitments. This field displays for reservations that are tied to multiple
+	/// commitments.
+	///
+	/// Computed.
+	#[inline]
+	pub fn linked_commitments(&self) -> List<Token<String>> { get(self, "linked_commitments") }
 
-    /// Full or partial URL to parent commitments. This field displays for reservations that are tied to multiple
-    /// commitments.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn linked_commitments(&self) -> rt::List<rt::Token<String>> { rt::get(self, "linked_commitments") }
+	common::get2_name!();
+	common::get_project!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The number of reservation blocks associated with this reservation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reservation_block_count(&self) -> Token<Number> { get(self, "reservation_block_count") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Sharing policy for reservations with Google Cloud managed services.
+	#[inline]
+	pub fn reservation_sharing_policy(&self) -> ComputeReservationReservationSharingPolicyOutputReference { get(self, "reservation_sharing_policy") }
 
-    /// The number of reservation blocks associated with this reservation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reservation_block_count(&self) -> rt::Token<rt::Number> { rt::get(self, "reservation_block_count") }
+	/// Status information for Reservation resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_status(&self) -> List<ComputeReservationResourceStatusOutputReference> { get(self, "resource_status") }
 
-    /// Sharing policy for reservations with Google Cloud managed services.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_sharing_policy(&self) -> ComputeReservationReservationSharingPolicyOutputReference { rt::get(self, "reservation_sharing_policy") }
+	/// Reserved for future use.
+	///
+	/// Computed.
+	#[inline]
+	pub fn satisfies_pzs(&self) -> Token<bool> { get(self, "satisfies_pzs") }
 
-    /// Status information for Reservation resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_status(&self) -> rt::List<ComputeReservationResourceStatusOutputReference> { rt::get(self, "resource_status") }
+	common::get_self_link!();
 
-    /// Reserved for future use.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn satisfies_pzs(&self) -> rt::Token<bool> { rt::get(self, "satisfies_pzs") }
+	/// The share setting for reservations.
+	#[inline]
+	pub fn share_settings(&self) -> ComputeReservationShareSettingsOutputReference { get(self, "share_settings") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Reservation for instances with specific machine shapes.
+	#[inline]
+	pub fn specific_reservation(&self) -> ComputeReservationSpecificReservationOutputReference { get(self, "specific_reservation") }
 
-    /// The share setting for reservations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn share_settings(&self) -> ComputeReservationShareSettingsOutputReference { rt::get(self, "share_settings") }
+	/// When set to true, only VMs that target this reservation by name can consume this reservation.
+	#[inline]
+	pub fn specific_reservation_required(&self) -> Token<bool> { get(self, "specific_reservation_required") }
 
-    /// Reservation for instances with specific machine shapes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn specific_reservation(&self) -> ComputeReservationSpecificReservationOutputReference { rt::get(self, "specific_reservation") }
+	/// The status of the reservation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// When set to true, only VMs that target this reservation by name can consume this reservation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn specific_reservation_required(&self) -> rt::Token<bool> { rt::get(self, "specific_reservation_required") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeReservationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The status of the reservation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeReservationTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The zone where the reservation is made.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone where the reservation is made.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeReservationConfig<(R0, R1, R2)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeReservationConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// Reservation for instances with specific machine shapes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn specific_reservation(self, build: impl rt::Build<ComputeReservationSpecificReservation>) -> ComputeReservationConfig<(R0, rt::Given, R2)> { rt::nest(self, "specific_reservation", build) }
+	/// Reservation for instances with specific machine shapes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn specific_reservation(self, build: impl Build<ComputeReservationSpecificReservation>) -> ComputeReservationConfig<(R0, rt::Given, R2)> { nest(self, "specific_reservation", build) }
 
-    /// The zone where the reservation is made.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationConfig<(R0, R1, rt::Given)> { rt::set(self, "zone", value) }
+	/// The zone where the reservation is made.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> ComputeReservationConfig<(R0, R1, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> ComputeReservationConfig<S> {
-    /// Duration after which the reservation will be auto-deleted by Compute Engine. Cannot be used with
-    /// delete_at_time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_after_duration(self, build: impl rt::Build<ComputeReservationDeleteAfterDuration>) -> Self { rt::nest(self, "delete_after_duration", build) }
+	/// Duration after which the reservation will be auto-deleted by Compute Engine. Cannot be used with
+	/// delete_at_time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_after_duration(self, build: impl Build<ComputeReservationDeleteAfterDuration>) -> Self { nest(self, "delete_after_duration", build) }
 
-    /// Absolute time in future when the reservation will be auto-deleted by Compute Engine. Timestamp is
-    /// represented in RFC3339 text format. Cannot be used with delete_after_duration.
-    ///
-    /// Rule: at most one of `delete_after_duration.nanos`, `delete_at_time`. Rule: at most one of `delete_after_duration.seconds`, `delete_at_time`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn delete_at_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete_at_time", value) }
+	/// Absolute time in future when the reservation will be auto-deleted by Compute Engine. Timestamp is
+	/// represented in RFC3339 text format. Cannot be used with delete_after_duration.
+	///
+	/// Rule: at most one of `delete_after_duration.nanos`, `delete_at_time`. Rule: at most one of `delete_after_duration.seconds`, `delete_at_time`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn delete_at_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete_at_time", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
+	common::set_project!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Sharing policy for reservations with Google Cloud managed services.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_sharing_policy(self, build: impl Build<ComputeReservationReservationSharingPolicy>) -> Self { nest(self, "reservation_sharing_policy", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The share setting for reservations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn share_settings(self, build: impl Build<ComputeReservationShareSettings>) -> Self { nest(self, "share_settings", build) }
 
-    /// Sharing policy for reservations with Google Cloud managed services.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_sharing_policy(self, build: impl rt::Build<ComputeReservationReservationSharingPolicy>) -> Self { rt::nest(self, "reservation_sharing_policy", build) }
+	/// When set to true, only VMs that target this reservation by name can consume this reservation. Otherwise, it
+	/// can be consumed by VMs with affinity for any reservation. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn specific_reservation_required(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "specific_reservation_required", value) }
 
-    /// The share setting for reservations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn share_settings(self, build: impl rt::Build<ComputeReservationShareSettings>) -> Self { rt::nest(self, "share_settings", build) }
-
-    /// When set to true, only VMs that target this reservation by name can consume this reservation. Otherwise, it
-    /// can be consumed by VMs with affinity for any reservation. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn specific_reservation_required(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "specific_reservation_required", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeReservationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeReservationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeReservationDeleteAfterDurationOutputReference, ComputeReservationDeleteAfterDuration);
 
 impl<S> ComputeReservationDeleteAfterDuration<S> {
-    /// Number of nanoseconds for the auto-delete duration.
-    ///
-    /// Optional. The description is that of `google_compute_reservation.delete_after_duration`.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Number of nanoseconds for the auto-delete duration.
+	///
+	/// Optional. The description is that of `google_compute_reservation.delete_after_duration`.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Number of seconds for the auto-delete duration.
-    ///
-    /// Optional. The description is that of `google_compute_reservation.delete_after_duration`.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Number of seconds for the auto-delete duration.
+	///
+	/// Optional. The description is that of `google_compute_reservation.delete_after_duration`.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl ComputeReservationDeleteAfterDurationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("nanos"), rt::optional("seconds")];
+	const TABLE: &[rt::Member] = &[optional("nanos"), optional("seconds")];
 
-    /// Number of nanoseconds for the auto-delete duration.
-    ///
-    /// Optional. The description is that of `google_compute_reservation.delete_after_duration`.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Number of nanoseconds for the auto-delete duration.
+	///
+	/// The description is that of `google_compute_reservation.delete_after_duration`.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Number of seconds for the auto-delete duration.
-    ///
-    /// Optional. The description is that of `google_compute_reservation.delete_after_duration`.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<String> { rt::get(self, "seconds") }
+	/// Number of seconds for the auto-delete duration.
+	///
+	/// The description is that of `google_compute_reservation.delete_after_duration`.
+	#[inline]
+	pub fn seconds(&self) -> Token<String> { get(self, "seconds") }
 }
 
 rt::shape!(ComputeReservationReservationSharingPolicyOutputReference, ComputeReservationReservationSharingPolicy);
 
 impl<S> ComputeReservationReservationSharingPolicy<S> {
-    /// Sharing config for all Google Cloud services. Possible values: \["ALLOW_ALL", "DISALLOW_ALL"\]
-    ///
-    /// Takes a [`ComputeReservationReservationSharingPolicyServiceShareType`].
-    ///
-    /// Optional. The description is that of `google_compute_reservation.reservation_sharing_policy`.
-    #[track_caller]
-    pub fn service_share_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_share_type", value) }
+	/// Sharing config for all Google Cloud services. Possible values: \["ALLOW_ALL", "DISALLOW_ALL"\]
+	///
+	/// Takes a [`ComputeReservationReservationSharingPolicyServiceShareType`].
+	///
+	/// Optional. The description is that of `google_compute_reservation.reservation_sharing_policy`.
+	#[track_caller]
+	pub fn service_share_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_share_type", value) }
 }
 
 impl ComputeReservationReservationSharingPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("service_share_type").rules(&[ rt::Rule::Values(ComputeReservationReservationSharingPolicyServiceShareType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("service_share_type").rules(&[rt::Rule::Values(ComputeReservationReservationSharingPolicyServiceShareType::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Sharing config for all Google Cloud services.
-    ///
-    /// Optional. The description is that of `google_compute_reservation.reservation_sharing_policy`.
-    #[inline]
-    pub fn service_share_type(&self) -> rt::Token<String> { rt::get(self, "service_share_type") }
+	/// Sharing config for all Google Cloud services.
+	///
+	/// The description is that of `google_compute_reservation.reservation_sharing_policy`.
+	#[inline]
+	pub fn service_share_type(&self) -> Token<String> { get(self, "service_share_type") }
 }
 
 /// The values of `service_share_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeReservationReservationSharingPolicyServiceShareType {
-    /// `ALLOW_ALL`
-    AllowAll,
-    /// `DISALLOW_ALL`
-    DisallowAll,
+	/// `ALLOW_ALL`
+	AllowAll,
+	/// `DISALLOW_ALL`
+	DisallowAll,
 }
 rt::values!(ComputeReservationReservationSharingPolicyServiceShareType, ["ALLOW_ALL", "DISALLOW_ALL"]);
 
 rt::shape!(ComputeReservationResourceStatusOutputReference);
 
 impl ComputeReservationResourceStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("health_info").list().object::<ComputeReservationResourceStatusHealthInfoOutputReference>(),
-        rt::optional("reservation_block_count"),
-        rt::optional("reservation_maintenance").list().object::<ComputeReservationResourceStatusReservationMaintenanceOutputReference>(),
-        rt::optional("specific_sku_allocation").list().object::<ComputeReservationResourceStatusSpecificSkuAllocationOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("health_info").list().object::<ComputeReservationResourceStatusHealthInfoOutputReference>(),
+		optional("reservation_block_count"),
+		optional("reservation_maintenance").list().object::<ComputeReservationResourceStatusReservationMaintenanceOutputReference>(),
+		optional("specific_sku_allocation").list().object::<ComputeReservationResourceStatusSpecificSkuAllocationOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn health_info(&self) -> rt::List<ComputeReservationResourceStatusHealthInfoOutputReference> { rt::get(self, "health_info") }
+	#[inline]
+	pub fn health_info(&self) -> List<ComputeReservationResourceStatusHealthInfoOutputReference> { get(self, "health_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn reservation_block_count(&self) -> rt::Token<rt::Number> { rt::get(self, "reservation_block_count") }
+	#[inline]
+	pub fn reservation_block_count(&self) -> Token<Number> { get(self, "reservation_block_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn reservation_maintenance(&self) -> rt::List<ComputeReservationResourceStatusReservationMaintenanceOutputReference> { rt::get(self, "reservation_maintenance") }
+	#[inline]
+	pub fn reservation_maintenance(&self) -> List<ComputeReservationResourceStatusReservationMaintenanceOutputReference> { get(self, "reservation_maintenance") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn specific_sku_allocation(&self) -> rt::List<ComputeReservationResourceStatusSpecificSkuAllocationOutputReference> { rt::get(self, "specific_sku_allocation") }
+	#[inline]
+	pub fn specific_sku_allocation(&self) -> List<ComputeReservationResourceStatusSpecificSkuAllocationOutputReference> { get(self, "specific_sku_allocation") }
 }
 
 rt::shape!(ComputeReservationShareSettingsOutputReference, ComputeReservationShareSettings);
 
 impl<S> ComputeReservationShareSettings<S> {
-    /// A map of project number and project config. This is only valid when shareType's value is SPECIFIC_PROJECTS.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn project_map(self, build: impl rt::Build<ComputeReservationShareSettingsProjectMap>) -> Self { rt::nest(self, "project_map", build) }
+	/// A map of project number and project config. This is only valid when shareType's value is SPECIFIC_PROJECTS.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn project_map(self, build: impl Build<ComputeReservationShareSettingsProjectMap>) -> Self { nest(self, "project_map", build) }
 
-    /// Adds one `project_map` for each of `items`.
-    #[track_caller]
-    pub fn project_map_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeReservationShareSettingsProjectMap, I>) -> Self { rt::nest_each(self, "project_map", items, build) }
+	/// Adds one `project_map` for each of `items`.
+	#[track_caller]
+	pub fn project_map_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeReservationShareSettingsProjectMap, I>) -> Self { nest_each(self, "project_map", items, build) }
 
-    /// Type of sharing for this shared-reservation Possible values: \["LOCAL", "SPECIFIC_PROJECTS"\]
-    ///
-    /// Takes a [`ComputeReservationShareSettingsShareType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn share_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "share_type", value) }
+	/// Type of sharing for this shared-reservation Possible values: \["LOCAL", "SPECIFIC_PROJECTS"\]
+	///
+	/// Takes a [`ComputeReservationShareSettingsShareType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn share_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "share_type", value) }
 }
 
 impl ComputeReservationShareSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project_map").set().block::<ComputeReservationShareSettingsProjectMapOutputReference>(),
-        rt::optional("share_type").rules(&[ rt::Rule::Values(ComputeReservationShareSettingsShareType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("project_map").set().block::<ComputeReservationShareSettingsProjectMapOutputReference>(),
+		optional("share_type").rules(&[rt::Rule::Values(ComputeReservationShareSettingsShareType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// A map of project number and project config.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn project_map(&self) -> rt::List<ComputeReservationShareSettingsProjectMapOutputReference> { rt::get(self, "project_map") }
+	/// A map of project number and project config.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn project_map(&self) -> List<ComputeReservationShareSettingsProjectMapOutputReference> { get(self, "project_map") }
 
-    /// Type of sharing for this shared-reservation Possible values: \["LOCAL", "SPECIFIC_PROJECTS"\]
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn share_type(&self) -> rt::Token<String> { rt::get(self, "share_type") }
+	/// Type of sharing for this shared-reservation Possible values: \["LOCAL", "SPECIFIC_PROJECTS"\]
+	#[inline]
+	pub fn share_type(&self) -> Token<String> { get(self, "share_type") }
 }
 
 /// The values of `share_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeReservationShareSettingsShareType {
-    /// `LOCAL`
-    Local,
-    /// `SPECIFIC_PROJECTS`
-    SpecificProjects,
+	/// `LOCAL`
+	Local,
+	/// `SPECIFIC_PROJECTS`
+	SpecificProjects,
 }
 rt::values!(ComputeReservationShareSettingsShareType, ["LOCAL", "SPECIFIC_PROJECTS"]);
 
 rt::shape!(ComputeReservationSpecificReservationOutputReference, ComputeReservationSpecificReservation, R0 = required::count);
 
 impl<R0> ComputeReservationSpecificReservation<(R0,)> {
-    /// The number of resources that are allocated.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeReservationSpecificReservation<(rt::Given,)> { rt::set(self, "count", value) }
+	/// The number of resources that are allocated.
+	///
+	/// Takes at least 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>>) -> ComputeReservationSpecificReservation<(rt::Given,)> { set(self, "count", value) }
 }
 
 impl<S> ComputeReservationSpecificReservation<S> {
-    /// The instance properties for the reservation.
-    ///
-    /// Rule: at most one of `instance_properties`, `source_instance_template`. Rule: `instance_properties` or `source_instance_template` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_properties(self, build: impl rt::Build<ComputeReservationSpecificReservationInstanceProperties>) -> Self { rt::nest(self, "instance_properties", build) }
+	/// The instance properties for the reservation.
+	///
+	/// Rule: at most one of `instance_properties`, `source_instance_template`. Rule: `instance_properties` or `source_instance_template` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_properties(self, build: impl Build<ComputeReservationSpecificReservationInstanceProperties>) -> Self { nest(self, "instance_properties", build) }
 
-    /// Specifies the instance template to create the reservation. If you use this field, you must exclude the
-    /// instanceProperties field.
-    ///
-    /// Rule: at most one of `instance_properties`, `source_instance_template`. Rule: `instance_properties` or `source_instance_template` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_instance_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_instance_template", value) }
+	/// Specifies the instance template to create the reservation. If you use this field, you must exclude the
+	/// instanceProperties field.
+	///
+	/// Rule: at most one of `instance_properties`, `source_instance_template`. Rule: `instance_properties` or `source_instance_template` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_instance_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_instance_template", value) }
 }
 
 impl ComputeReservationSpecificReservationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("assured_count"),
-        rt::required("count").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::computed("in_use_count"),
-        rt::optional("instance_properties").list().block::<ComputeReservationSpecificReservationInstancePropertiesOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["instance_properties", "source_instance_template"]), rt::Rule::Needs("", &["instance_properties", "source_instance_template"]), ]),
-        rt::optional("source_instance_template"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("assured_count"),
+		required("count").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		computed("in_use_count"),
+		optional("instance_properties").list().block::<ComputeReservationSpecificReservationInstancePropertiesOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["instance_properties", "source_instance_template"]), rt::Rule::Needs("", &["instance_properties", "source_instance_template"])]),
+		optional("source_instance_template"),
+	];
 
-    /// Indicates how many instances are actually usable currently.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn assured_count(&self) -> rt::Token<rt::Number> { rt::get(self, "assured_count") }
+	/// Indicates how many instances are actually usable currently.
+	///
+	/// Computed.
+	#[inline]
+	pub fn assured_count(&self) -> Token<Number> { get(self, "assured_count") }
 
-    /// The number of resources that are allocated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// The number of resources that are allocated.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// How many instances are in use.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn in_use_count(&self) -> rt::Token<rt::Number> { rt::get(self, "in_use_count") }
+	/// How many instances are in use.
+	///
+	/// Computed.
+	#[inline]
+	pub fn in_use_count(&self) -> Token<Number> { get(self, "in_use_count") }
 
-    /// The instance properties for the reservation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_properties(&self) -> ComputeReservationSpecificReservationInstancePropertiesOutputReference { rt::get(self, "instance_properties") }
+	/// The instance properties for the reservation.
+	#[inline]
+	pub fn instance_properties(&self) -> ComputeReservationSpecificReservationInstancePropertiesOutputReference { get(self, "instance_properties") }
 
-    /// Specifies the instance template to create the reservation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_instance_template(&self) -> rt::Token<String> { rt::get(self, "source_instance_template") }
+	/// Specifies the instance template to create the reservation.
+	#[inline]
+	pub fn source_instance_template(&self) -> Token<String> { get(self, "source_instance_template") }
 }
 
 rt::shape!(ComputeReservationResourceStatusHealthInfoOutputReference);
 
 impl ComputeReservationResourceStatusHealthInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("degraded_block_count"),
-        rt::optional("health_status"),
-        rt::optional("healthy_block_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("degraded_block_count"),
+		optional("health_status"),
+		optional("healthy_block_count"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn degraded_block_count(&self) -> rt::Token<rt::Number> { rt::get(self, "degraded_block_count") }
+	#[inline]
+	pub fn degraded_block_count(&self) -> Token<Number> { get(self, "degraded_block_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn health_status(&self) -> rt::Token<String> { rt::get(self, "health_status") }
+	#[inline]
+	pub fn health_status(&self) -> Token<String> { get(self, "health_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn healthy_block_count(&self) -> rt::Token<rt::Number> { rt::get(self, "healthy_block_count") }
+	#[inline]
+	pub fn healthy_block_count(&self) -> Token<Number> { get(self, "healthy_block_count") }
 }
 
 rt::shape!(ComputeReservationResourceStatusReservationMaintenanceOutputReference);
 
 impl ComputeReservationResourceStatusReservationMaintenanceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_maintenance_ongoing_count"),
-        rt::optional("instance_maintenance_pending_count"),
-        rt::optional("maintenance_ongoing_count"),
-        rt::optional("maintenance_pending_count"),
-        rt::optional("scheduling_type"),
-        rt::optional("subblock_infra_maintenance_ongoing_count"),
-        rt::optional("subblock_infra_maintenance_pending_count"),
-        rt::optional("upcoming_group_maintenance").list().object::<ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance_maintenance_ongoing_count"),
+		optional("instance_maintenance_pending_count"),
+		optional("maintenance_ongoing_count"),
+		optional("maintenance_pending_count"),
+		optional("scheduling_type"),
+		optional("subblock_infra_maintenance_ongoing_count"),
+		optional("subblock_infra_maintenance_pending_count"),
+		optional("upcoming_group_maintenance").list().object::<ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn instance_maintenance_ongoing_count(&self) -> rt::Token<rt::Number> { rt::get(self, "instance_maintenance_ongoing_count") }
+	#[inline]
+	pub fn instance_maintenance_ongoing_count(&self) -> Token<Number> { get(self, "instance_maintenance_ongoing_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance_maintenance_pending_count(&self) -> rt::Token<rt::Number> { rt::get(self, "instance_maintenance_pending_count") }
+	#[inline]
+	pub fn instance_maintenance_pending_count(&self) -> Token<Number> { get(self, "instance_maintenance_pending_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_ongoing_count(&self) -> rt::Token<rt::Number> { rt::get(self, "maintenance_ongoing_count") }
+	#[inline]
+	pub fn maintenance_ongoing_count(&self) -> Token<Number> { get(self, "maintenance_ongoing_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_pending_count(&self) -> rt::Token<rt::Number> { rt::get(self, "maintenance_pending_count") }
+	#[inline]
+	pub fn maintenance_pending_count(&self) -> Token<Number> { get(self, "maintenance_pending_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn scheduling_type(&self) -> rt::Token<String> { rt::get(self, "scheduling_type") }
+	#[inline]
+	pub fn scheduling_type(&self) -> Token<String> { get(self, "scheduling_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn subblock_infra_maintenance_ongoing_count(&self) -> rt::Token<rt::Number> { rt::get(self, "subblock_infra_maintenance_ongoing_count") }
+	#[inline]
+	pub fn subblock_infra_maintenance_ongoing_count(&self) -> Token<Number> { get(self, "subblock_infra_maintenance_ongoing_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn subblock_infra_maintenance_pending_count(&self) -> rt::Token<rt::Number> { rt::get(self, "subblock_infra_maintenance_pending_count") }
+	#[inline]
+	pub fn subblock_infra_maintenance_pending_count(&self) -> Token<Number> { get(self, "subblock_infra_maintenance_pending_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn upcoming_group_maintenance(&self) -> rt::List<ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference> { rt::get(self, "upcoming_group_maintenance") }
+	#[inline]
+	pub fn upcoming_group_maintenance(&self) -> List<ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference> { get(self, "upcoming_group_maintenance") }
 }
 
 rt::shape!(ComputeReservationResourceStatusSpecificSkuAllocationOutputReference);
 
 impl ComputeReservationResourceStatusSpecificSkuAllocationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("source_instance_template_id"),
-        rt::optional("utilizations").map(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("source_instance_template_id"), optional("utilizations").map()];
 
-    /// Optional.
-    #[inline]
-    pub fn source_instance_template_id(&self) -> rt::Token<String> { rt::get(self, "source_instance_template_id") }
+	#[inline]
+	pub fn source_instance_template_id(&self) -> Token<String> { get(self, "source_instance_template_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn utilizations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "utilizations") }
+	#[inline]
+	pub fn utilizations(&self) -> Map<Token<String>> { get(self, "utilizations") }
 }
 
 rt::shape!(ComputeReservationShareSettingsProjectMapOutputReference, ComputeReservationShareSettingsProjectMap, R0 = required::id);
 
 impl<R0> ComputeReservationShareSettingsProjectMap<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationShareSettingsProjectMap<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> ComputeReservationShareSettingsProjectMap<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> ComputeReservationShareSettingsProjectMap<S> {
-    /// The project id/number, should be same as the key of this project config in the project map.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The project id/number, should be same as the key of this project config in the project map.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl ComputeReservationShareSettingsProjectMapOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("id"), rt::optional("project_id")];
+	const TABLE: &[rt::Member] = &[required("id"), optional("project_id")];
 
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The project id/number, should be same as the key of this project config in the project map.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The project id/number, should be same as the key of this project config in the project map.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(ComputeReservationSpecificReservationInstancePropertiesOutputReference, ComputeReservationSpecificReservationInstanceProperties, R0 = required::machine_type);
 
 impl<R0> ComputeReservationSpecificReservationInstanceProperties<(R0,)> {
-    /// The name of the machine type to reserve.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationSpecificReservationInstanceProperties<(rt::Given,)> { rt::set(self, "machine_type", value) }
+	/// The name of the machine type to reserve.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> ComputeReservationSpecificReservationInstanceProperties<(rt::Given,)> { set(self, "machine_type", value) }
 }
 
 impl<S> ComputeReservationSpecificReservationInstanceProperties<S> {
-    /// Guest accelerator type and count.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn guest_accelerators(self, build: impl rt::Build<ComputeReservationSpecificReservationInstancePropertiesGuestAccelerators>) -> Self { rt::nest(self, "guest_accelerators", build) }
+	/// Guest accelerator type and count.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn guest_accelerators(self, build: impl Build<ComputeReservationSpecificReservationInstancePropertiesGuestAccelerators>) -> Self { nest(self, "guest_accelerators", build) }
 
-    /// Adds one `guest_accelerators` for each of `items`.
-    #[track_caller]
-    pub fn guest_accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeReservationSpecificReservationInstancePropertiesGuestAccelerators, I>) -> Self { rt::nest_each(self, "guest_accelerators", items, build) }
+	/// Adds one `guest_accelerators` for each of `items`.
+	#[track_caller]
+	pub fn guest_accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeReservationSpecificReservationInstancePropertiesGuestAccelerators, I>) -> Self { nest_each(self, "guest_accelerators", items, build) }
 
-    /// The amount of local ssd to reserve with each instance. This reserves disks of type 'local-ssd'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn local_ssds(self, build: impl rt::Build<ComputeReservationSpecificReservationInstancePropertiesLocalSsds>) -> Self { rt::nest(self, "local_ssds", build) }
+	/// The amount of local ssd to reserve with each instance. This reserves disks of type 'local-ssd'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn local_ssds(self, build: impl Build<ComputeReservationSpecificReservationInstancePropertiesLocalSsds>) -> Self { nest(self, "local_ssds", build) }
 
-    /// Adds one `local_ssds` for each of `items`.
-    #[track_caller]
-    pub fn local_ssds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeReservationSpecificReservationInstancePropertiesLocalSsds, I>) -> Self { rt::nest_each(self, "local_ssds", items, build) }
+	/// Adds one `local_ssds` for each of `items`.
+	#[track_caller]
+	pub fn local_ssds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeReservationSpecificReservationInstancePropertiesLocalSsds, I>) -> Self { nest_each(self, "local_ssds", items, build) }
 
-    /// The minimum CPU platform for the reservation. For example, '"Intel Skylake"'. See the CPU platform
-    /// availability
-    /// reference\](<https://cloud.google.com/compute/docs/instances/specify-min-cpu-platform#availablezones>) for
-    /// information on available CPU platforms.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// The minimum CPU platform for the reservation. For example, '"Intel Skylake"'. See the CPU platform
+	/// availability
+	/// reference\](<https://cloud.google.com/compute/docs/instances/specify-min-cpu-platform#availablezones>) for
+	/// information on available CPU platforms.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 }
 
 impl ComputeReservationSpecificReservationInstancePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("guest_accelerators").list().block::<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference>(),
-        rt::optional("local_ssds").list().block::<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference>(),
-        rt::computed("location_hint"),
-        rt::required("machine_type"),
-        rt::optional("min_cpu_platform"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("guest_accelerators").list().block::<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference>(),
+		optional("local_ssds").list().block::<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference>(),
+		computed("location_hint"),
+		required("machine_type"),
+		optional("min_cpu_platform"),
+	];
 
-    /// Guest accelerator type and count.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_accelerators(&self) -> rt::List<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference> { rt::get(self, "guest_accelerators") }
+	/// Guest accelerator type and count.
+	#[inline]
+	pub fn guest_accelerators(&self) -> List<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference> { get(self, "guest_accelerators") }
 
-    /// The amount of local ssd to reserve with each instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn local_ssds(&self) -> rt::List<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference> { rt::get(self, "local_ssds") }
+	/// The amount of local ssd to reserve with each instance.
+	#[inline]
+	pub fn local_ssds(&self) -> List<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference> { get(self, "local_ssds") }
 
-    /// An opaque location hint used to place the allocation close to other resources. This field is for use by
-    /// internal tools that use the public API.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location_hint(&self) -> rt::Token<String> { rt::get(self, "location_hint") }
+	/// An opaque location hint used to place the allocation close to other resources. This field is for use by
+	/// internal tools that use the public API.
+	///
+	/// Computed.
+	#[inline]
+	pub fn location_hint(&self) -> Token<String> { get(self, "location_hint") }
 
-    /// The name of the machine type to reserve.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The name of the machine type to reserve.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The minimum CPU platform for the reservation.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// The minimum CPU platform for the reservation.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 }
 
 rt::shape!(ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference);
 
 impl ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("can_reschedule"),
-        rt::optional("latest_window_start_time"),
-        rt::optional("maintenance_on_shutdown"),
-        rt::optional("maintenance_reasons").list(),
-        rt::optional("maintenance_status"),
-        rt::optional("type"),
-        rt::optional("window_end_time"),
-        rt::optional("window_start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("can_reschedule"),
+		optional("latest_window_start_time"),
+		optional("maintenance_on_shutdown"),
+		optional("maintenance_reasons").list(),
+		optional("maintenance_status"),
+		optional("type"),
+		optional("window_end_time"),
+		optional("window_start_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn can_reschedule(&self) -> rt::Token<bool> { rt::get(self, "can_reschedule") }
+	#[inline]
+	pub fn can_reschedule(&self) -> Token<bool> { get(self, "can_reschedule") }
 
-    /// Optional.
-    #[inline]
-    pub fn latest_window_start_time(&self) -> rt::Token<String> { rt::get(self, "latest_window_start_time") }
+	#[inline]
+	pub fn latest_window_start_time(&self) -> Token<String> { get(self, "latest_window_start_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_on_shutdown(&self) -> rt::Token<bool> { rt::get(self, "maintenance_on_shutdown") }
+	#[inline]
+	pub fn maintenance_on_shutdown(&self) -> Token<bool> { get(self, "maintenance_on_shutdown") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_reasons(&self) -> rt::List<rt::Token<String>> { rt::get(self, "maintenance_reasons") }
+	#[inline]
+	pub fn maintenance_reasons(&self) -> List<Token<String>> { get(self, "maintenance_reasons") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_status(&self) -> rt::Token<String> { rt::get(self, "maintenance_status") }
+	#[inline]
+	pub fn maintenance_status(&self) -> Token<String> { get(self, "maintenance_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	common::get_type!();
 
-    /// Optional.
-    #[inline]
-    pub fn window_end_time(&self) -> rt::Token<String> { rt::get(self, "window_end_time") }
+	#[inline]
+	pub fn window_end_time(&self) -> Token<String> { get(self, "window_end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn window_start_time(&self) -> rt::Token<String> { rt::get(self, "window_start_time") }
+	#[inline]
+	pub fn window_start_time(&self) -> Token<String> { get(self, "window_start_time") }
 }
 
 rt::shape!(ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference, ComputeReservationSpecificReservationInstancePropertiesGuestAccelerators, R0 = required::accelerator_count, R1 = required::accelerator_type);
 
 impl<R0, R1> ComputeReservationSpecificReservationInstancePropertiesGuestAccelerators<(R0, R1)> {
-    /// The number of the guest accelerator cards exposed to this instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn accelerator_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeReservationSpecificReservationInstancePropertiesGuestAccelerators<(rt::Given, R1)> { rt::set(self, "accelerator_count", value) }
+	/// The number of the guest accelerator cards exposed to this instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn accelerator_count(self, value: impl Arg<Token<Number>>) -> ComputeReservationSpecificReservationInstancePropertiesGuestAccelerators<(rt::Given, R1)> { set(self, "accelerator_count", value) }
 
-    /// The full or partial URL of the accelerator type to attach to this instance. For example: 'projects/my-project/zones/us-central1-c/acceleratorTypes/nvidia-tesla-p100'
-    ///
-    /// If you are creating an instance template, specify only the accelerator name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeReservationSpecificReservationInstancePropertiesGuestAccelerators<(R0, rt::Given)> { rt::set(self, "accelerator_type", value) }
+	/// The full or partial URL of the accelerator type to attach to this instance. For example: 'projects/my-project/zones/us-central1-c/acceleratorTypes/nvidia-tesla-p100'
+	///
+	/// If you are creating an instance template, specify only the accelerator name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn accelerator_type(self, value: impl Arg<Token<String>>) -> ComputeReservationSpecificReservationInstancePropertiesGuestAccelerators<(R0, rt::Given)> { set(self, "accelerator_type", value) }
 }
 
 impl ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("accelerator_count"),
-        rt::required("accelerator_type"),
-    ];
+	const TABLE: &[rt::Member] = &[required("accelerator_count"), required("accelerator_type")];
 
-    /// The number of the guest accelerator cards exposed to this instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn accelerator_count(&self) -> rt::Token<rt::Number> { rt::get(self, "accelerator_count") }
+	/// The number of the guest accelerator cards exposed to this instance.
+	#[inline]
+	pub fn accelerator_count(&self) -> Token<Number> { get(self, "accelerator_count") }
 
-    /// The full or partial URL of the accelerator type to attach to this instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	/// The full or partial URL of the accelerator type to attach to this instance.
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 }
 
 rt::shape!(ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference, ComputeReservationSpecificReservationInstancePropertiesLocalSsds, R0 = required::disk_size_gb);
 
 impl<R0> ComputeReservationSpecificReservationInstancePropertiesLocalSsds<(R0,)> {
-    /// The size of the disk in base-2 GB.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeReservationSpecificReservationInstancePropertiesLocalSsds<(rt::Given,)> { rt::set(self, "disk_size_gb", value) }
+	/// The size of the disk in base-2 GB.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<Number>>) -> ComputeReservationSpecificReservationInstancePropertiesLocalSsds<(rt::Given,)> { set(self, "disk_size_gb", value) }
 }
 
 impl<S> ComputeReservationSpecificReservationInstancePropertiesLocalSsds<S> {
-    /// The disk interface to use for attaching this disk. Default value: "SCSI" Possible values: \["SCSI", "NVME"\]
-    ///
-    /// Takes a [`ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interface", value) }
+	/// The disk interface to use for attaching this disk. Default value: "SCSI" Possible values: \["SCSI", "NVME"\]
+	///
+	/// Takes a [`ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interface(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interface", value) }
 }
 
 impl ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("disk_size_gb"),
-        rt::optional("interface").rules(&[ rt::Rule::Values(ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("disk_size_gb"),
+		optional("interface").rules(&[rt::Rule::Values(ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The size of the disk in base-2 GB.
-    ///
-    /// Required.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// The size of the disk in base-2 GB.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// The disk interface to use for attaching this disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	/// The disk interface to use for attaching this disk.
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 }
 
 /// The values of `interface`. Text and tokens fit there too.
 pub use super::compute_attached_disk::ComputeAttachedDiskInterface as ComputeReservationSpecificReservationInstancePropertiesLocalSsdsInterface;
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeReservationResourceStatusList = rt::List<ComputeReservationResourceStatusOutputReference>;
-pub type ComputeReservationResourceStatusHealthInfoList = rt::List<ComputeReservationResourceStatusHealthInfoOutputReference>;
-pub type ComputeReservationResourceStatusReservationMaintenanceList = rt::List<ComputeReservationResourceStatusReservationMaintenanceOutputReference>;
-pub type ComputeReservationResourceStatusSpecificSkuAllocationList = rt::List<ComputeReservationResourceStatusSpecificSkuAllocationOutputReference>;
-pub type ComputeReservationShareSettingsProjectMapList = rt::List<ComputeReservationShareSettingsProjectMapOutputReference>;
-pub type ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceList = rt::List<ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference>;
-pub type ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsList = rt::List<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference>;
-pub type ComputeReservationSpecificReservationInstancePropertiesLocalSsdsList = rt::List<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference>;
+pub type ComputeReservationResourceStatusList = List<ComputeReservationResourceStatusOutputReference>;
+pub type ComputeReservationResourceStatusHealthInfoList = List<ComputeReservationResourceStatusHealthInfoOutputReference>;
+pub type ComputeReservationResourceStatusReservationMaintenanceList = List<ComputeReservationResourceStatusReservationMaintenanceOutputReference>;
+pub type ComputeReservationResourceStatusSpecificSkuAllocationList = List<ComputeReservationResourceStatusSpecificSkuAllocationOutputReference>;
+pub type ComputeReservationShareSettingsProjectMapList = List<ComputeReservationShareSettingsProjectMapOutputReference>;
+pub type ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceList = List<ComputeReservationResourceStatusReservationMaintenanceUpcomingGroupMaintenanceOutputReference>;
+pub type ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsList = List<ComputeReservationSpecificReservationInstancePropertiesGuestAcceleratorsOutputReference>;
+pub type ComputeReservationSpecificReservationInstancePropertiesLocalSsdsList = List<ComputeReservationSpecificReservationInstancePropertiesLocalSsdsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeReservationTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeReservationTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeReservationTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeReservationTimeoutsOutputReference,
 };

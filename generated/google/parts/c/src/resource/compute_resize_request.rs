@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_resize_request` resource.
 ///
@@ -16,481 +16,394 @@ use super::super::required;
 pub struct ComputeResizeRequest(rt::Node);
 rt::root!(ComputeResizeRequest, ComputeResizeRequestConfig, R0 = required::instance_group_manager, R1 = required::name, R2 = required::resize_by);
 
-impl rt::Element for ComputeResizeRequest {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_resize_request";
+impl Element for ComputeResizeRequest {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_resize_request";
 }
 
 impl rt::Identified for ComputeResizeRequest {
-    type Identity = ComputeResizeRequestIdentity;
+	type Identity = ComputeResizeRequestIdentity;
 }
 
 impl ComputeResizeRequest {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("instance_group_manager"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("requested_run_duration").list().block::<ComputeResizeRequestRequestedRunDurationOutputReference>().items(0, 1),
-        rt::required("resize_by"),
-        rt::computed("state"),
-        rt::computed("status").list().object::<ComputeResizeRequestStatusOutputReference>(),
-        rt::optional("timeouts").block::<ComputeResizeRequestTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("instance_group_manager"),
+		required("name"),
+		optional("project"),
+		optional("requested_run_duration").list().block::<ComputeResizeRequestRequestedRunDurationOutputReference>().items(0, 1),
+		required("resize_by"),
+		computed("state"),
+		computed("status").list().object::<ComputeResizeRequestStatusOutputReference>(),
+		optional("timeouts").block::<ComputeResizeRequestTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeResizeRequestConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeResizeRequestConfig>) -> Self { declare(stack, id, build) }
 
-    /// The creation timestamp for this resize request in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	/// The creation timestamp for this resize request in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_timestamp(&self) -> Token<String> { get(self, "creation_timestamp") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description of this resize-request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of this resize-request.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The reference of the instance group manager this ResizeRequest is a part of.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_group_manager(&self) -> rt::Token<String> { rt::get(self, "instance_group_manager") }
+	/// The reference of the instance group manager this ResizeRequest is a part of.
+	#[inline]
+	pub fn instance_group_manager(&self) -> Token<String> { get(self, "instance_group_manager") }
 
-    /// The name of this resize request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this resize request.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Requested run duration for instances that will be created by this request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn requested_run_duration(&self) -> ComputeResizeRequestRequestedRunDurationOutputReference { rt::get(self, "requested_run_duration") }
+	/// Requested run duration for instances that will be created by this request.
+	#[inline]
+	pub fn requested_run_duration(&self) -> ComputeResizeRequestRequestedRunDurationOutputReference { get(self, "requested_run_duration") }
 
-    /// The number of instances to be created by this resize request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resize_by(&self) -> rt::Token<rt::Number> { rt::get(self, "resize_by") }
+	/// The number of instances to be created by this resize request.
+	#[inline]
+	pub fn resize_by(&self) -> Token<Number> { get(self, "resize_by") }
 
-    /// Current state of the request.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Current state of the request.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Status of the request.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ComputeResizeRequestStatusOutputReference> { rt::get(self, "status") }
+	/// Status of the request.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ComputeResizeRequestStatusOutputReference> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeResizeRequestTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeResizeRequestTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The reference of the compute zone scoping this request.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The reference of the compute zone scoping this request.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeResizeRequestConfig<(R0, R1, R2)> {
-    /// The reference of the instance group manager this ResizeRequest is a part of.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_group_manager(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResizeRequestConfig<(rt::Given, R1, R2)> { rt::set(self, "instance_group_manager", value) }
+	/// The reference of the instance group manager this ResizeRequest is a part of.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_group_manager(self, value: impl Arg<Token<String>>) -> ComputeResizeRequestConfig<(rt::Given, R1, R2)> { set(self, "instance_group_manager", value) }
 
-    /// The name of this resize request. The name must be 1-63 characters long, and comply with RFC1035.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResizeRequestConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of this resize request. The name must be 1-63 characters long, and comply with RFC1035.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeResizeRequestConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The number of instances to be created by this resize request. The group's target size will be increased by
-    /// this number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resize_by(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeResizeRequestConfig<(R0, R1, rt::Given)> { rt::set(self, "resize_by", value) }
+	/// The number of instances to be created by this resize request. The group's target size will be increased by
+	/// this number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resize_by(self, value: impl Arg<Token<Number>>) -> ComputeResizeRequestConfig<(R0, R1, rt::Given)> { set(self, "resize_by", value) }
 }
 
 impl<S> ComputeResizeRequestConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of this resize-request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of this resize-request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Requested run duration for instances that will be created by this request. At the end of the run duration
-    /// instance will be deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn requested_run_duration(self, build: impl rt::Build<ComputeResizeRequestRequestedRunDuration>) -> Self { rt::nest(self, "requested_run_duration", build) }
+	/// Requested run duration for instances that will be created by this request. At the end of the run duration
+	/// instance will be deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn requested_run_duration(self, build: impl Build<ComputeResizeRequestRequestedRunDuration>) -> Self { nest(self, "requested_run_duration", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeResizeRequestTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeResizeRequestTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The reference of the compute zone scoping this request. If it is not provided, the provider zone is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The reference of the compute zone scoping this request. If it is not provided, the provider zone is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeResizeRequestRequestedRunDurationOutputReference, ComputeResizeRequestRequestedRunDuration, R0 = required::seconds);
 
 impl<R0> ComputeResizeRequestRequestedRunDuration<(R0,)> {
-    /// Span of time at a resolution of a second. Must be from 600 to 604800 inclusive. Note: minimum and maximum
-    /// allowed range for requestedRunDuration is 10 minutes (600 seconds) and 7 days(604800 seconds)
-    /// correspondingly.
-    ///
-    /// Required. The description is that of `google_compute_resize_request.requested_run_duration`.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResizeRequestRequestedRunDuration<(rt::Given,)> { rt::set(self, "seconds", value) }
+	/// Span of time at a resolution of a second. Must be from 600 to 604800 inclusive. Note: minimum and maximum
+	/// allowed range for requestedRunDuration is 10 minutes (600 seconds) and 7 days(604800 seconds)
+	/// correspondingly.
+	///
+	/// Required. The description is that of `google_compute_resize_request.requested_run_duration`.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<String>>) -> ComputeResizeRequestRequestedRunDuration<(rt::Given,)> { set(self, "seconds", value) }
 }
 
 impl<S> ComputeResizeRequestRequestedRunDuration<S> {
-    /// Span of time that's a fraction of a second at nanosecond resolution. Durations less than one second are
-    /// represented with a 0 seconds field and a positive nanos field. Must be from 0 to 999,999,999 inclusive.
-    ///
-    /// Optional. The description is that of `google_compute_resize_request.requested_run_duration`.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Span of time that's a fraction of a second at nanosecond resolution. Durations less than one second are
+	/// represented with a 0 seconds field and a positive nanos field. Must be from 0 to 999,999,999 inclusive.
+	///
+	/// Optional. The description is that of `google_compute_resize_request.requested_run_duration`.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 }
 
 impl ComputeResizeRequestRequestedRunDurationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("nanos"), rt::required("seconds")];
+	const TABLE: &[rt::Member] = &[optional("nanos"), required("seconds")];
 
-    /// Span of time that's a fraction of a second at nanosecond resolution.
-    ///
-    /// Optional. The description is that of `google_compute_resize_request.requested_run_duration`.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Span of time that's a fraction of a second at nanosecond resolution.
+	///
+	/// The description is that of `google_compute_resize_request.requested_run_duration`.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Span of time at a resolution of a second.
-    ///
-    /// Required. The description is that of `google_compute_resize_request.requested_run_duration`.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<String> { rt::get(self, "seconds") }
+	/// Span of time at a resolution of a second.
+	///
+	/// The description is that of `google_compute_resize_request.requested_run_duration`.
+	#[inline]
+	pub fn seconds(&self) -> Token<String> { get(self, "seconds") }
 }
 
 rt::shape!(ComputeResizeRequestStatusOutputReference);
 
 impl ComputeResizeRequestStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("error").list().object::<ComputeResizeRequestStatusErrorOutputReference>(),
-        rt::optional("last_attempt").list().object::<ComputeResizeRequestStatusLastAttemptOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("error").list().object::<ComputeResizeRequestStatusErrorOutputReference>(),
+		optional("last_attempt").list().object::<ComputeResizeRequestStatusLastAttemptOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn error(&self) -> rt::List<ComputeResizeRequestStatusErrorOutputReference> { rt::get(self, "error") }
+	#[inline]
+	pub fn error(&self) -> List<ComputeResizeRequestStatusErrorOutputReference> { get(self, "error") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn last_attempt(&self) -> rt::List<ComputeResizeRequestStatusLastAttemptOutputReference> { rt::get(self, "last_attempt") }
+	#[inline]
+	pub fn last_attempt(&self) -> List<ComputeResizeRequestStatusLastAttemptOutputReference> { get(self, "last_attempt") }
 }
 
 rt::shape!(ComputeResizeRequestStatusErrorOutputReference);
 
 impl ComputeResizeRequestStatusErrorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("errors").list().object::<ComputeResizeRequestStatusErrorErrorsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("errors").list().object::<ComputeResizeRequestStatusErrorErrorsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn errors(&self) -> rt::List<ComputeResizeRequestStatusErrorErrorsOutputReference> { rt::get(self, "errors") }
+	#[inline]
+	pub fn errors(&self) -> List<ComputeResizeRequestStatusErrorErrorsOutputReference> { get(self, "errors") }
 }
 
 rt::shape!(ComputeResizeRequestStatusLastAttemptOutputReference);
 
 impl ComputeResizeRequestStatusLastAttemptOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("error").list().object::<ComputeResizeRequestStatusErrorOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("error").list().object::<ComputeResizeRequestStatusErrorOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn error(&self) -> rt::List<ComputeResizeRequestStatusErrorOutputReference> { rt::get(self, "error") }
+	#[inline]
+	pub fn error(&self) -> List<ComputeResizeRequestStatusErrorOutputReference> { get(self, "error") }
 }
 
 rt::shape!(ComputeResizeRequestStatusErrorErrorsOutputReference);
 
 impl ComputeResizeRequestStatusErrorErrorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("error_details").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference>(),
-        rt::optional("location"),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("code"),
+		optional("error_details").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference>(),
+		optional("location"),
+		optional("message"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<String> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<String> { get(self, "code") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn error_details(&self) -> rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference> { rt::get(self, "error_details") }
+	#[inline]
+	pub fn error_details(&self) -> List<ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference> { get(self, "error_details") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_location!();
+	common::get_message!();
 }
 
 rt::shape!(ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference);
 
 impl ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("error_info").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference>(),
-        rt::optional("help").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference>(),
-        rt::optional("localized_message").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference>(),
-        rt::optional("quota_info").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("error_info").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference>(),
+		optional("help").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference>(),
+		optional("localized_message").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference>(),
+		optional("quota_info").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn error_info(&self) -> rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference> { rt::get(self, "error_info") }
+	#[inline]
+	pub fn error_info(&self) -> List<ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference> { get(self, "error_info") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn help(&self) -> rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference> { rt::get(self, "help") }
+	#[inline]
+	pub fn help(&self) -> List<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference> { get(self, "help") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn localized_message(&self) -> rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference> { rt::get(self, "localized_message") }
+	#[inline]
+	pub fn localized_message(&self) -> List<ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference> { get(self, "localized_message") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn quota_info(&self) -> rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference> { rt::get(self, "quota_info") }
+	#[inline]
+	pub fn quota_info(&self) -> List<ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference> { get(self, "quota_info") }
 }
 
 rt::shape!(ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference);
 
 impl ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("domain"),
-        rt::optional("metadatas").map(),
-        rt::optional("reason"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("domain"), optional("metadatas").map(), optional("reason")];
 
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadatas(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadatas") }
+	#[inline]
+	pub fn metadatas(&self) -> Map<Token<String>> { get(self, "metadatas") }
 
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 }
 
 rt::shape!(ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference);
 
 impl ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("links").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("links").list().object::<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn links(&self) -> rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference> { rt::get(self, "links") }
+	#[inline]
+	pub fn links(&self) -> List<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference> { get(self, "links") }
 }
 
 rt::shape!(ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference);
 
 impl ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("locale"), rt::optional("message")];
+	const TABLE: &[rt::Member] = &[optional("locale"), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn locale(&self) -> rt::Token<String> { rt::get(self, "locale") }
+	#[inline]
+	pub fn locale(&self) -> Token<String> { get(self, "locale") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 }
 
 rt::shape!(ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference);
 
 impl ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dimensions").map(),
-        rt::optional("future_limit"),
-        rt::optional("limit"),
-        rt::optional("limit_name"),
-        rt::optional("metric_name"),
-        rt::optional("rollout_status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dimensions").map(),
+		optional("future_limit"),
+		optional("limit"),
+		optional("limit_name"),
+		optional("metric_name"),
+		optional("rollout_status"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn dimensions(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "dimensions") }
+	#[inline]
+	pub fn dimensions(&self) -> Map<Token<String>> { get(self, "dimensions") }
 
-    /// Optional.
-    #[inline]
-    pub fn future_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "future_limit") }
+	#[inline]
+	pub fn future_limit(&self) -> Token<Number> { get(self, "future_limit") }
 
-    /// Optional.
-    #[inline]
-    pub fn limit(&self) -> rt::Token<rt::Number> { rt::get(self, "limit") }
+	#[inline]
+	pub fn limit(&self) -> Token<Number> { get(self, "limit") }
 
-    /// Optional.
-    #[inline]
-    pub fn limit_name(&self) -> rt::Token<String> { rt::get(self, "limit_name") }
+	#[inline]
+	pub fn limit_name(&self) -> Token<String> { get(self, "limit_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn metric_name(&self) -> rt::Token<String> { rt::get(self, "metric_name") }
+	#[inline]
+	pub fn metric_name(&self) -> Token<String> { get(self, "metric_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn rollout_status(&self) -> rt::Token<String> { rt::get(self, "rollout_status") }
+	#[inline]
+	pub fn rollout_status(&self) -> Token<String> { get(self, "rollout_status") }
 }
 
 rt::shape!(ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference);
 
 impl ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("description"), rt::optional("url")];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("url")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(ComputeResizeRequestIdentityOutputReference, ComputeResizeRequestIdentity, R0 = required::instance_group_manager, R1 = required::name);
 
 impl<R0, R1> ComputeResizeRequestIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_group_manager(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResizeRequestIdentity<(rt::Given, R1)> { rt::set(self, "instance_group_manager", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_group_manager(self, value: impl Arg<Token<String>>) -> ComputeResizeRequestIdentity<(rt::Given, R1)> { set(self, "instance_group_manager", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResizeRequestIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeResizeRequestIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeResizeRequestIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	common::set2_project!();
+	common::set2_zone!();
 }
 
 impl ComputeResizeRequestIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance_group_manager"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("instance_group_manager"),
+		required("name"),
+		optional("project"),
+		optional("zone"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn instance_group_manager(&self) -> rt::Token<String> { rt::get(self, "instance_group_manager") }
+	#[inline]
+	pub fn instance_group_manager(&self) -> Token<String> { get(self, "instance_group_manager") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_name!();
+	common::get_project!();
+	common::get_zone!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeResizeRequestStatusList = rt::List<ComputeResizeRequestStatusOutputReference>;
-pub type ComputeResizeRequestStatusErrorList = rt::List<ComputeResizeRequestStatusErrorOutputReference>;
-pub type ComputeResizeRequestStatusLastAttemptList = rt::List<ComputeResizeRequestStatusLastAttemptOutputReference>;
-pub type ComputeResizeRequestStatusErrorErrorsList = rt::List<ComputeResizeRequestStatusErrorErrorsOutputReference>;
-pub type ComputeResizeRequestStatusLastAttemptErrorList = rt::List<ComputeResizeRequestStatusLastAttemptErrorOutputReference>;
-pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsList = rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference>;
-pub type ComputeResizeRequestStatusLastAttemptErrorErrorsList = rt::List<ComputeResizeRequestStatusLastAttemptErrorErrorsOutputReference>;
-pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoList = rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference>;
-pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpList = rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference>;
-pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageList = rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference>;
-pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoList = rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference>;
-pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsList = rt::List<ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsOutputReference>;
-pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksList = rt::List<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference>;
-pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsErrorInfoList = rt::List<ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsErrorInfoOutputReference>;
-pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsHelpList = rt::List<ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsHelpOutputReference>;
-pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsLocalizedMessageList = rt::List<ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsLocalizedMessageOutputReference>;
-pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsQuotaInfoList = rt::List<ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsQuotaInfoOutputReference>;
-pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsHelpLinksList = rt::List<ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsHelpLinksOutputReference>;
+pub type ComputeResizeRequestStatusList = List<ComputeResizeRequestStatusOutputReference>;
+pub type ComputeResizeRequestStatusErrorList = List<ComputeResizeRequestStatusErrorOutputReference>;
+pub type ComputeResizeRequestStatusLastAttemptList = List<ComputeResizeRequestStatusLastAttemptOutputReference>;
+pub type ComputeResizeRequestStatusErrorErrorsList = List<ComputeResizeRequestStatusErrorErrorsOutputReference>;
+pub type ComputeResizeRequestStatusLastAttemptErrorList = List<ComputeResizeRequestStatusErrorOutputReference>;
+pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference>;
+pub type ComputeResizeRequestStatusLastAttemptErrorErrorsList = List<ComputeResizeRequestStatusErrorErrorsOutputReference>;
+pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference>;
+pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference>;
+pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference>;
+pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference>;
+pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference>;
+pub type ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference>;
+pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsErrorInfoList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference>;
+pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsHelpList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference>;
+pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsLocalizedMessageList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference>;
+pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsQuotaInfoList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference>;
+pub type ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsHelpLinksList = List<ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ComputeResizeRequestStatusErrorOutputReference as ComputeResizeRequestStatusLastAttemptErrorOutputReference,
-    ComputeResizeRequestStatusErrorErrorsOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsOutputReference,
-    ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsOutputReference,
-    ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsErrorInfoOutputReference,
-    ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsHelpOutputReference,
-    ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsLocalizedMessageOutputReference,
-    ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsQuotaInfoOutputReference,
-    ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsHelpLinksOutputReference,
+	ComputeResizeRequestStatusErrorOutputReference as ComputeResizeRequestStatusLastAttemptErrorOutputReference,
+	ComputeResizeRequestStatusErrorErrorsOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsOutputReference,
+	ComputeResizeRequestStatusErrorErrorsErrorDetailsOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsOutputReference,
+	ComputeResizeRequestStatusErrorErrorsErrorDetailsErrorInfoOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsErrorInfoOutputReference,
+	ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsHelpOutputReference,
+	ComputeResizeRequestStatusErrorErrorsErrorDetailsLocalizedMessageOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsLocalizedMessageOutputReference,
+	ComputeResizeRequestStatusErrorErrorsErrorDetailsQuotaInfoOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsQuotaInfoOutputReference,
+	ComputeResizeRequestStatusErrorErrorsErrorDetailsHelpLinksOutputReference as ComputeResizeRequestStatusLastAttemptErrorErrorsErrorDetailsHelpLinksOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeResizeRequestTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeResizeRequestTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeResizeRequestTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeResizeRequestTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_resource_policy` resource.
 ///
@@ -16,845 +16,743 @@ use super::super::required;
 pub struct ComputeResourcePolicy(rt::Node);
 rt::root!(ComputeResourcePolicy, ComputeResourcePolicyConfig, R0 = required::name);
 
-impl rt::Element for ComputeResourcePolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_resource_policy";
+impl Element for ComputeResourcePolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_resource_policy";
 }
 
 impl rt::Identified for ComputeResourcePolicy {
-    type Identity = ComputeResourcePolicyIdentity;
+	type Identity = ComputeResourcePolicyIdentity;
 }
 
 impl ComputeResourcePolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disk_consistency_group_policy").list().block::<ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["disk_consistency_group_policy", "group_placement_policy"]), rt::Rule::AtMostOne(&["disk_consistency_group_policy", "instance_schedule_policy"]), rt::Rule::AtMostOne(&["disk_consistency_group_policy", "snapshot_schedule_policy"]), ]),
-        rt::optional("group_placement_policy").list().block::<ComputeResourcePolicyGroupPlacementPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["group_placement_policy", "instance_schedule_policy"]), rt::Rule::AtMostOne(&["group_placement_policy", "snapshot_schedule_policy"]), ]),
-        rt::computed("id"),
-        rt::optional("instance_schedule_policy").list().block::<ComputeResourcePolicyInstanceSchedulePolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["instance_schedule_policy", "snapshot_schedule_policy"]), ]),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("snapshot_schedule_policy").list().block::<ComputeResourcePolicySnapshotSchedulePolicyOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ComputeResourcePolicyTimeoutsOutputReference>(),
-        rt::optional("workload_policy").list().block::<ComputeResourcePolicyWorkloadPolicyOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disk_consistency_group_policy").list().block::<ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["disk_consistency_group_policy", "group_placement_policy"]), rt::Rule::AtMostOne(&["disk_consistency_group_policy", "instance_schedule_policy"]), rt::Rule::AtMostOne(&["disk_consistency_group_policy", "snapshot_schedule_policy"])]),
+		optional("group_placement_policy").list().block::<ComputeResourcePolicyGroupPlacementPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["group_placement_policy", "instance_schedule_policy"]), rt::Rule::AtMostOne(&["group_placement_policy", "snapshot_schedule_policy"])]),
+		computed("id"),
+		optional("instance_schedule_policy").list().block::<ComputeResourcePolicyInstanceSchedulePolicyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["instance_schedule_policy", "snapshot_schedule_policy"])]),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		optional("snapshot_schedule_policy").list().block::<ComputeResourcePolicySnapshotSchedulePolicyOutputReference>().items(0, 1),
+		optional("timeouts").block::<ComputeResourcePolicyTimeoutsOutputReference>(),
+		optional("workload_policy").list().block::<ComputeResourcePolicyWorkloadPolicyOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeResourcePolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeResourcePolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Replication consistency group for asynchronous disk replication.
+	#[inline]
+	pub fn disk_consistency_group_policy(&self) -> ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference { get(self, "disk_consistency_group_policy") }
 
-    /// Replication consistency group for asynchronous disk replication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_consistency_group_policy(&self) -> ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference { rt::get(self, "disk_consistency_group_policy") }
+	/// Resource policy for instances used for placement configuration.
+	#[inline]
+	pub fn group_placement_policy(&self) -> ComputeResourcePolicyGroupPlacementPolicyOutputReference { get(self, "group_placement_policy") }
 
-    /// Resource policy for instances used for placement configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group_placement_policy(&self) -> ComputeResourcePolicyGroupPlacementPolicyOutputReference { rt::get(self, "group_placement_policy") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource policy for scheduling instance operations.
+	#[inline]
+	pub fn instance_schedule_policy(&self) -> ComputeResourcePolicyInstanceSchedulePolicyOutputReference { get(self, "instance_schedule_policy") }
 
-    /// Resource policy for scheduling instance operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_schedule_policy(&self) -> ComputeResourcePolicyInstanceSchedulePolicyOutputReference { rt::get(self, "instance_schedule_policy") }
+	/// The name of the resource, provided by the client when initially creating the resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the resource, provided by the client when initially creating the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Region where resource policy resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Region where resource policy resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_self_link!();
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Policy for creating snapshots of persistent disks.
+	#[inline]
+	pub fn snapshot_schedule_policy(&self) -> ComputeResourcePolicySnapshotSchedulePolicyOutputReference { get(self, "snapshot_schedule_policy") }
 
-    /// Policy for creating snapshots of persistent disks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot_schedule_policy(&self) -> ComputeResourcePolicySnapshotSchedulePolicyOutputReference { rt::get(self, "snapshot_schedule_policy") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeResourcePolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeResourcePolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Represents the workload policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workload_policy(&self) -> ComputeResourcePolicyWorkloadPolicyOutputReference { rt::get(self, "workload_policy") }
+	/// Represents the workload policy.
+	#[inline]
+	pub fn workload_policy(&self) -> ComputeResourcePolicyWorkloadPolicyOutputReference { get(self, "workload_policy") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeResourcePolicyConfig<(R0,)> {
-    /// The name of the resource, provided by the client when initially creating the resource. The resource name
-    /// must be 1-63 characters long, and comply with RFC1035. Specifically, the name must be 1-63 characters long
-    /// and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])'? which means the first character must be
-    /// a lowercase letter, and all following characters must be a dash, lowercase letter, or digit, except the last
-    /// character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the resource, provided by the client when initially creating the resource. The resource name
+	/// must be 1-63 characters long, and comply with RFC1035. Specifically, the name must be 1-63 characters long
+	/// and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])'? which means the first character must be
+	/// a lowercase letter, and all following characters must be a dash, lowercase letter, or digit, except the last
+	/// character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeResourcePolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Replication consistency group for asynchronous disk replication.
+	///
+	/// Rule: at most one of `disk_consistency_group_policy`, `group_placement_policy`. Rule: at most one of `disk_consistency_group_policy`, `instance_schedule_policy`. Rule: at most one of `disk_consistency_group_policy`, `snapshot_schedule_policy`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_consistency_group_policy(self, build: impl Build<ComputeResourcePolicyDiskConsistencyGroupPolicy>) -> Self { nest(self, "disk_consistency_group_policy", build) }
 
-    /// Replication consistency group for asynchronous disk replication.
-    ///
-    /// Rule: at most one of `disk_consistency_group_policy`, `group_placement_policy`. Rule: at most one of `disk_consistency_group_policy`, `instance_schedule_policy`. Rule: at most one of `disk_consistency_group_policy`, `snapshot_schedule_policy`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_consistency_group_policy(self, build: impl rt::Build<ComputeResourcePolicyDiskConsistencyGroupPolicy>) -> Self { rt::nest(self, "disk_consistency_group_policy", build) }
+	/// Resource policy for instances used for placement configuration.
+	///
+	/// Rule: at most one of `disk_consistency_group_policy`, `group_placement_policy`. Rule: at most one of `group_placement_policy`, `instance_schedule_policy`. Rule: at most one of `group_placement_policy`, `snapshot_schedule_policy`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group_placement_policy(self, build: impl Build<ComputeResourcePolicyGroupPlacementPolicy>) -> Self { nest(self, "group_placement_policy", build) }
 
-    /// Resource policy for instances used for placement configuration.
-    ///
-    /// Rule: at most one of `disk_consistency_group_policy`, `group_placement_policy`. Rule: at most one of `group_placement_policy`, `instance_schedule_policy`. Rule: at most one of `group_placement_policy`, `snapshot_schedule_policy`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group_placement_policy(self, build: impl rt::Build<ComputeResourcePolicyGroupPlacementPolicy>) -> Self { rt::nest(self, "group_placement_policy", build) }
+	/// Resource policy for scheduling instance operations.
+	///
+	/// Rule: at most one of `disk_consistency_group_policy`, `instance_schedule_policy`. Rule: at most one of `group_placement_policy`, `instance_schedule_policy`. Rule: at most one of `instance_schedule_policy`, `snapshot_schedule_policy`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_schedule_policy(self, build: impl Build<ComputeResourcePolicyInstanceSchedulePolicy>) -> Self { nest(self, "instance_schedule_policy", build) }
 
-    /// Resource policy for scheduling instance operations.
-    ///
-    /// Rule: at most one of `disk_consistency_group_policy`, `instance_schedule_policy`. Rule: at most one of `group_placement_policy`, `instance_schedule_policy`. Rule: at most one of `instance_schedule_policy`, `snapshot_schedule_policy`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_schedule_policy(self, build: impl rt::Build<ComputeResourcePolicyInstanceSchedulePolicy>) -> Self { rt::nest(self, "instance_schedule_policy", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Region where resource policy resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Region where resource policy resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Policy for creating snapshots of persistent disks.
+	///
+	/// Rule: at most one of `disk_consistency_group_policy`, `snapshot_schedule_policy`. Rule: at most one of `group_placement_policy`, `snapshot_schedule_policy`. Rule: at most one of `instance_schedule_policy`, `snapshot_schedule_policy`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot_schedule_policy(self, build: impl Build<ComputeResourcePolicySnapshotSchedulePolicy>) -> Self { nest(self, "snapshot_schedule_policy", build) }
 
-    /// Policy for creating snapshots of persistent disks.
-    ///
-    /// Rule: at most one of `disk_consistency_group_policy`, `snapshot_schedule_policy`. Rule: at most one of `group_placement_policy`, `snapshot_schedule_policy`. Rule: at most one of `instance_schedule_policy`, `snapshot_schedule_policy`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot_schedule_policy(self, build: impl rt::Build<ComputeResourcePolicySnapshotSchedulePolicy>) -> Self { rt::nest(self, "snapshot_schedule_policy", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeResourcePolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeResourcePolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Represents the workload policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workload_policy(self, build: impl rt::Build<ComputeResourcePolicyWorkloadPolicy>) -> Self { rt::nest(self, "workload_policy", build) }
+	/// Represents the workload policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workload_policy(self, build: impl Build<ComputeResourcePolicyWorkloadPolicy>) -> Self { nest(self, "workload_policy", build) }
 }
 
 rt::shape!(ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference, ComputeResourcePolicyDiskConsistencyGroupPolicy, R0 = required::enabled);
 
 impl<R0> ComputeResourcePolicyDiskConsistencyGroupPolicy<(R0,)> {
-    /// Enable disk consistency on the resource policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeResourcePolicyDiskConsistencyGroupPolicy<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Enable disk consistency on the resource policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ComputeResourcePolicyDiskConsistencyGroupPolicy<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl ComputeResourcePolicyDiskConsistencyGroupPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Enable disk consistency on the resource policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enable disk consistency on the resource policy.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(ComputeResourcePolicyGroupPlacementPolicyOutputReference, ComputeResourcePolicyGroupPlacementPolicy);
 
 impl<S> ComputeResourcePolicyGroupPlacementPolicy<S> {
-    /// The number of availability domains instances will be spread across. If two instances are in different
-    /// availability domain, they will not be put in the same low latency network
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
-    #[track_caller]
-    pub fn availability_domain_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "availability_domain_count", value) }
+	/// The number of availability domains instances will be spread across. If two instances are in different
+	/// availability domain, they will not be put in the same low latency network
+	///
+	/// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
+	#[track_caller]
+	pub fn availability_domain_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "availability_domain_count", value) }
 
-    /// Collocation specifies whether to place VMs inside the same availability domain on the same low-latency
-    /// network. Specify 'COLLOCATED' to enable collocation. Can only be specified with 'vm_count'. If compute
-    /// instances are created with a COLLOCATED policy, then exactly 'vm_count' instances must be created at the
-    /// same time with the resource policy attached. Possible values: \["COLLOCATED"\]
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
-    #[track_caller]
-    pub fn collocation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collocation", value) }
+	/// Collocation specifies whether to place VMs inside the same availability domain on the same low-latency
+	/// network. Specify 'COLLOCATED' to enable collocation. Can only be specified with 'vm_count'. If compute
+	/// instances are created with a COLLOCATED policy, then exactly 'vm_count' instances must be created at the
+	/// same time with the resource policy attached. Possible values: \["COLLOCATED"\]
+	///
+	/// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
+	#[track_caller]
+	pub fn collocation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collocation", value) }
 
-    /// Specifies the shape of the GPU slice, in slice based GPU families eg. A4X.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
-    #[track_caller]
-    pub fn gpu_topology(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gpu_topology", value) }
+	/// Specifies the shape of the GPU slice, in slice based GPU families eg. A4X.
+	///
+	/// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
+	#[track_caller]
+	pub fn gpu_topology(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gpu_topology", value) }
 
-    /// Number of VMs in this placement group. Google does not recommend that you use this field unless you use a
-    /// compact policy and you want your policy to work only if it contains this exact number of VMs.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
-    #[track_caller]
-    pub fn vm_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vm_count", value) }
+	/// Number of VMs in this placement group. Google does not recommend that you use this field unless you use a
+	/// compact policy and you want your policy to work only if it contains this exact number of VMs.
+	///
+	/// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
+	#[track_caller]
+	pub fn vm_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "vm_count", value) }
 }
 
 impl ComputeResourcePolicyGroupPlacementPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("availability_domain_count"),
-        rt::optional("collocation"),
-        rt::optional("gpu_topology"),
-        rt::optional("vm_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("availability_domain_count"),
+		optional("collocation"),
+		optional("gpu_topology"),
+		optional("vm_count"),
+	];
 
-    /// The number of availability domains instances will be spread across.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
-    #[inline]
-    pub fn availability_domain_count(&self) -> rt::Token<rt::Number> { rt::get(self, "availability_domain_count") }
+	/// The number of availability domains instances will be spread across.
+	///
+	/// The description is that of `google_compute_resource_policy.group_placement_policy`.
+	#[inline]
+	pub fn availability_domain_count(&self) -> Token<Number> { get(self, "availability_domain_count") }
 
-    /// Collocation specifies whether to place VMs inside the same availability domain on the same low-latency
-    /// network.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
-    #[inline]
-    pub fn collocation(&self) -> rt::Token<String> { rt::get(self, "collocation") }
+	/// Collocation specifies whether to place VMs inside the same availability domain on the same low-latency
+	/// network.
+	///
+	/// The description is that of `google_compute_resource_policy.group_placement_policy`.
+	#[inline]
+	pub fn collocation(&self) -> Token<String> { get(self, "collocation") }
 
-    /// Specifies the shape of the GPU slice, in slice based GPU families eg.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
-    #[inline]
-    pub fn gpu_topology(&self) -> rt::Token<String> { rt::get(self, "gpu_topology") }
+	/// Specifies the shape of the GPU slice, in slice based GPU families eg.
+	///
+	/// The description is that of `google_compute_resource_policy.group_placement_policy`.
+	#[inline]
+	pub fn gpu_topology(&self) -> Token<String> { get(self, "gpu_topology") }
 
-    /// Number of VMs in this placement group.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.group_placement_policy`.
-    #[inline]
-    pub fn vm_count(&self) -> rt::Token<rt::Number> { rt::get(self, "vm_count") }
+	/// Number of VMs in this placement group.
+	///
+	/// The description is that of `google_compute_resource_policy.group_placement_policy`.
+	#[inline]
+	pub fn vm_count(&self) -> Token<Number> { get(self, "vm_count") }
 }
 
 rt::shape!(ComputeResourcePolicyInstanceSchedulePolicyOutputReference, ComputeResourcePolicyInstanceSchedulePolicy, R0 = required::time_zone);
 
 impl<R0> ComputeResourcePolicyInstanceSchedulePolicy<(R0,)> {
-    /// Specifies the time zone to be used in interpreting the schedule. The value of this field must be a time zone
-    /// name from the tz database: <http://en.wikipedia.org/wiki/Tz_database>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicyInstanceSchedulePolicy<(rt::Given,)> { rt::set(self, "time_zone", value) }
+	/// Specifies the time zone to be used in interpreting the schedule. The value of this field must be a time zone
+	/// name from the tz database: <http://en.wikipedia.org/wiki/Tz_database>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicyInstanceSchedulePolicy<(rt::Given,)> { set(self, "time_zone", value) }
 }
 
 impl<S> ComputeResourcePolicyInstanceSchedulePolicy<S> {
-    /// The expiration time of the schedule. The timestamp is an RFC3339 string.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiration_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expiration_time", value) }
+	/// The expiration time of the schedule. The timestamp is an RFC3339 string.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiration_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expiration_time", value) }
 
-    /// The start time of the schedule. The timestamp is an RFC3339 string.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// The start time of the schedule. The timestamp is an RFC3339 string.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 
-    /// Specifies the schedule for starting instances.
-    ///
-    /// Rule: `vm_start_schedule` or `vm_stop_schedule` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vm_start_schedule(self, build: impl rt::Build<ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule>) -> Self { rt::nest(self, "vm_start_schedule", build) }
+	/// Specifies the schedule for starting instances.
+	///
+	/// Rule: `vm_start_schedule` or `vm_stop_schedule` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vm_start_schedule(self, build: impl Build<ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule>) -> Self { nest(self, "vm_start_schedule", build) }
 
-    /// Specifies the schedule for stopping instances.
-    ///
-    /// Rule: `vm_start_schedule` or `vm_stop_schedule` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vm_stop_schedule(self, build: impl rt::Build<ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule>) -> Self { rt::nest(self, "vm_stop_schedule", build) }
+	/// Specifies the schedule for stopping instances.
+	///
+	/// Rule: `vm_start_schedule` or `vm_stop_schedule` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vm_stop_schedule(self, build: impl Build<ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule>) -> Self { nest(self, "vm_stop_schedule", build) }
 }
 
 impl ComputeResourcePolicyInstanceSchedulePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiration_time"),
-        rt::optional("start_time"),
-        rt::required("time_zone"),
-        rt::optional("vm_start_schedule").list().block::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["vm_start_schedule", "vm_stop_schedule"])]),
-        rt::optional("vm_stop_schedule").list().block::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expiration_time"),
+		optional("start_time"),
+		required("time_zone"),
+		optional("vm_start_schedule").list().block::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["vm_start_schedule", "vm_stop_schedule"])]),
+		optional("vm_stop_schedule").list().block::<ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference>().items(0, 1),
+	];
 
-    /// The expiration time of the schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiration_time(&self) -> rt::Token<String> { rt::get(self, "expiration_time") }
+	/// The expiration time of the schedule.
+	#[inline]
+	pub fn expiration_time(&self) -> Token<String> { get(self, "expiration_time") }
 
-    /// The start time of the schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// The start time of the schedule.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Specifies the time zone to be used in interpreting the schedule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// Specifies the time zone to be used in interpreting the schedule.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// Specifies the schedule for starting instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vm_start_schedule(&self) -> ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference { rt::get(self, "vm_start_schedule") }
+	/// Specifies the schedule for starting instances.
+	#[inline]
+	pub fn vm_start_schedule(&self) -> ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference { get(self, "vm_start_schedule") }
 
-    /// Specifies the schedule for stopping instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vm_stop_schedule(&self) -> ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference { rt::get(self, "vm_stop_schedule") }
+	/// Specifies the schedule for stopping instances.
+	#[inline]
+	pub fn vm_stop_schedule(&self) -> ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference { get(self, "vm_stop_schedule") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyOutputReference, ComputeResourcePolicySnapshotSchedulePolicy, R0 = required::schedule);
 
 impl<R0> ComputeResourcePolicySnapshotSchedulePolicy<(R0,)> {
-    /// Contains one of an 'hourlySchedule', 'dailySchedule', or 'weeklySchedule'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schedule(self, build: impl rt::Build<ComputeResourcePolicySnapshotSchedulePolicySchedule>) -> ComputeResourcePolicySnapshotSchedulePolicy<(rt::Given,)> { rt::nest(self, "schedule", build) }
+	/// Contains one of an 'hourlySchedule', 'dailySchedule', or 'weeklySchedule'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schedule(self, build: impl Build<ComputeResourcePolicySnapshotSchedulePolicySchedule>) -> ComputeResourcePolicySnapshotSchedulePolicy<(rt::Given,)> { nest(self, "schedule", build) }
 }
 
 impl<S> ComputeResourcePolicySnapshotSchedulePolicy<S> {
-    /// Retention policy applied to snapshots created by this resource policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_policy(self, build: impl rt::Build<ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicy>) -> Self { rt::nest(self, "retention_policy", build) }
+	/// Retention policy applied to snapshots created by this resource policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_policy(self, build: impl Build<ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicy>) -> Self { nest(self, "retention_policy", build) }
 
-    /// Properties with which the snapshots are created, such as labels.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot_properties(self, build: impl rt::Build<ComputeResourcePolicySnapshotSchedulePolicySnapshotProperties>) -> Self { rt::nest(self, "snapshot_properties", build) }
+	/// Properties with which the snapshots are created, such as labels.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot_properties(self, build: impl Build<ComputeResourcePolicySnapshotSchedulePolicySnapshotProperties>) -> Self { nest(self, "snapshot_properties", build) }
 }
 
 impl ComputeResourcePolicySnapshotSchedulePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("retention_policy").list().block::<ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference>().items(0, 1),
-        rt::required("schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference>().items(1, 1),
-        rt::optional("snapshot_properties").list().block::<ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("retention_policy").list().block::<ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference>().items(0, 1),
+		required("schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference>().items(1, 1),
+		optional("snapshot_properties").list().block::<ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference>().items(0, 1),
+	];
 
-    /// Retention policy applied to snapshots created by this resource policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_policy(&self) -> ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference { rt::get(self, "retention_policy") }
+	/// Retention policy applied to snapshots created by this resource policy.
+	#[inline]
+	pub fn retention_policy(&self) -> ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference { get(self, "retention_policy") }
 
-    /// Contains one of an 'hourlySchedule', 'dailySchedule', or 'weeklySchedule'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schedule(&self) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference { rt::get(self, "schedule") }
+	/// Contains one of an 'hourlySchedule', 'dailySchedule', or 'weeklySchedule'.
+	#[inline]
+	pub fn schedule(&self) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference { get(self, "schedule") }
 
-    /// Properties with which the snapshots are created, such as labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot_properties(&self) -> ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference { rt::get(self, "snapshot_properties") }
+	/// Properties with which the snapshots are created, such as labels.
+	#[inline]
+	pub fn snapshot_properties(&self) -> ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference { get(self, "snapshot_properties") }
 }
 
 rt::shape!(ComputeResourcePolicyWorkloadPolicyOutputReference, ComputeResourcePolicyWorkloadPolicy, R0 = required::type_);
 
 impl<R0> ComputeResourcePolicyWorkloadPolicy<(R0,)> {
-    /// The type of workload policy. Possible values: \["HIGH_AVAILABILITY", "HIGH_THROUGHPUT"\]
-    ///
-    /// Takes a [`ComputeResourcePolicyWorkloadPolicyType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicyWorkloadPolicy<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The type of workload policy. Possible values: \["HIGH_AVAILABILITY", "HIGH_THROUGHPUT"\]
+	///
+	/// Takes a [`ComputeResourcePolicyWorkloadPolicyType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicyWorkloadPolicy<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> ComputeResourcePolicyWorkloadPolicy<S> {
-    /// The accelerator topology. This field can be set only when the workload policy type is HIGH_THROUGHPUT and
-    /// cannot be set if max topology distance is set.
-    ///
-    /// Rule: at most one of `accelerator_topology`, `max_topology_distance`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_topology(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "accelerator_topology", value) }
+	/// The accelerator topology. This field can be set only when the workload policy type is HIGH_THROUGHPUT and
+	/// cannot be set if max topology distance is set.
+	///
+	/// Rule: at most one of `accelerator_topology`, `max_topology_distance`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_topology(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "accelerator_topology", value) }
 
-    /// The maximum topology distance. This field can be set only when the workload policy type is HIGH_THROUGHPUT
-    /// and cannot be set if accelerator topology or accelerator topology mode is set. Possible values: \["BLOCK", "CLUSTER", "SUBBLOCK"\]
-    ///
-    /// Takes a [`ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance`]. Rule: at most one of `accelerator_topology`, `max_topology_distance`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_topology_distance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_topology_distance", value) }
+	/// The maximum topology distance. This field can be set only when the workload policy type is HIGH_THROUGHPUT
+	/// and cannot be set if accelerator topology or accelerator topology mode is set. Possible values: \["BLOCK", "CLUSTER", "SUBBLOCK"\]
+	///
+	/// Takes a [`ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance`]. Rule: at most one of `accelerator_topology`, `max_topology_distance`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_topology_distance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_topology_distance", value) }
 }
 
 impl ComputeResourcePolicyWorkloadPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_topology").rules(&[ rt::Rule::AtMostOne(&["accelerator_topology", "max_topology_distance"]), ]),
-        rt::optional("max_topology_distance").rules(&[ rt::Rule::Values(ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("type").rules(&[rt::Rule::Values(ComputeResourcePolicyWorkloadPolicyType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_topology").rules(&[rt::Rule::AtMostOne(&["accelerator_topology", "max_topology_distance"])]),
+		optional("max_topology_distance").rules(&[rt::Rule::Values(ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance::VALUES), rt::Rule::MayBeEmpty]),
+		required("type").rules(&[rt::Rule::Values(ComputeResourcePolicyWorkloadPolicyType::VALUES)]),
+	];
 
-    /// The accelerator topology.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_topology(&self) -> rt::Token<String> { rt::get(self, "accelerator_topology") }
+	/// The accelerator topology.
+	#[inline]
+	pub fn accelerator_topology(&self) -> Token<String> { get(self, "accelerator_topology") }
 
-    /// The maximum topology distance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_topology_distance(&self) -> rt::Token<String> { rt::get(self, "max_topology_distance") }
+	/// The maximum topology distance.
+	#[inline]
+	pub fn max_topology_distance(&self) -> Token<String> { get(self, "max_topology_distance") }
 
-    /// The type of workload policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of workload policy.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `max_topology_distance`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance {
-    /// `BLOCK`
-    Block,
-    /// `CLUSTER`
-    Cluster,
-    /// `SUBBLOCK`
-    Subblock,
+	/// `BLOCK`
+	Block,
+	/// `CLUSTER`
+	Cluster,
+	/// `SUBBLOCK`
+	Subblock,
 }
 rt::values!(ComputeResourcePolicyWorkloadPolicyMaxTopologyDistance, ["BLOCK", "CLUSTER", "SUBBLOCK"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeResourcePolicyWorkloadPolicyType {
-    /// `HIGH_AVAILABILITY`
-    HighAvailability,
-    /// `HIGH_THROUGHPUT`
-    HighThroughput,
+	/// `HIGH_AVAILABILITY`
+	HighAvailability,
+	/// `HIGH_THROUGHPUT`
+	HighThroughput,
 }
 rt::values!(ComputeResourcePolicyWorkloadPolicyType, ["HIGH_AVAILABILITY", "HIGH_THROUGHPUT"]);
 
 rt::shape!(ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference, ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule, R0 = required::schedule);
 
 impl<R0> ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule<(R0,)> {
-    /// Specifies the frequency for the operation, using the unix-cron format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule<(rt::Given,)> { rt::set(self, "schedule", value) }
+	/// Specifies the frequency for the operation, using the unix-cron format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule<(rt::Given,)> { set(self, "schedule", value) }
 }
 
 impl ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("schedule")];
+	const TABLE: &[rt::Member] = &[required("schedule")];
 
-    /// Specifies the frequency for the operation, using the unix-cron format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// Specifies the frequency for the operation, using the unix-cron format.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference, ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicy, R0 = required::max_retention_days);
 
 impl<R0> ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicy<(R0,)> {
-    /// Maximum age of the snapshot that is allowed to be kept.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicy<(rt::Given,)> { rt::set(self, "max_retention_days", value) }
+	/// Maximum age of the snapshot that is allowed to be kept.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_retention_days(self, value: impl Arg<Token<Number>>) -> ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicy<(rt::Given,)> { set(self, "max_retention_days", value) }
 }
 
 impl<S> ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicy<S> {
-    /// Specifies the behavior to apply to scheduled snapshots when the source disk is deleted. Default value: "KEEP_AUTO_SNAPSHOTS"
-    /// Possible values: \["KEEP_AUTO_SNAPSHOTS", "APPLY_RETENTION_POLICY"\]
-    ///
-    /// Takes a [`ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn on_source_disk_delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_source_disk_delete", value) }
+	/// Specifies the behavior to apply to scheduled snapshots when the source disk is deleted. Default value: "KEEP_AUTO_SNAPSHOTS"
+	/// Possible values: \["KEEP_AUTO_SNAPSHOTS", "APPLY_RETENTION_POLICY"\]
+	///
+	/// Takes a [`ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn on_source_disk_delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "on_source_disk_delete", value) }
 }
 
 impl ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("max_retention_days"),
-        rt::optional("on_source_disk_delete").rules(&[ rt::Rule::Values(ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("max_retention_days"),
+		optional("on_source_disk_delete").rules(&[rt::Rule::Values(ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Maximum age of the snapshot that is allowed to be kept.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "max_retention_days") }
+	/// Maximum age of the snapshot that is allowed to be kept.
+	#[inline]
+	pub fn max_retention_days(&self) -> Token<Number> { get(self, "max_retention_days") }
 
-    /// Specifies the behavior to apply to scheduled snapshots when the source disk is deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn on_source_disk_delete(&self) -> rt::Token<String> { rt::get(self, "on_source_disk_delete") }
+	/// Specifies the behavior to apply to scheduled snapshots when the source disk is deleted.
+	#[inline]
+	pub fn on_source_disk_delete(&self) -> Token<String> { get(self, "on_source_disk_delete") }
 }
 
 /// The values of `on_source_disk_delete`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete {
-    /// `APPLY_RETENTION_POLICY`
-    ApplyRetentionPolicy,
-    /// `KEEP_AUTO_SNAPSHOTS`
-    KeepAutoSnapshots,
+	/// `APPLY_RETENTION_POLICY`
+	ApplyRetentionPolicy,
+	/// `KEEP_AUTO_SNAPSHOTS`
+	KeepAutoSnapshots,
 }
 rt::values!(ComputeResourcePolicySnapshotSchedulePolicyRetentionPolicyOnSourceDiskDelete, ["APPLY_RETENTION_POLICY", "KEEP_AUTO_SNAPSHOTS"]);
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference, ComputeResourcePolicySnapshotSchedulePolicySchedule);
 
 impl<S> ComputeResourcePolicySnapshotSchedulePolicySchedule<S> {
-    /// The policy will execute every nth day at the specified time.
-    ///
-    /// Rule: at most one of `daily_schedule`, `hourly_schedule`, `weekly_schedule`. Rule: `daily_schedule` or `hourly_schedule` or `weekly_schedule` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn daily_schedule(self, build: impl rt::Build<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailySchedule>) -> Self { rt::nest(self, "daily_schedule", build) }
+	/// The policy will execute every nth day at the specified time.
+	///
+	/// Rule: at most one of `daily_schedule`, `hourly_schedule`, `weekly_schedule`. Rule: `daily_schedule` or `hourly_schedule` or `weekly_schedule` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn daily_schedule(self, build: impl Build<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailySchedule>) -> Self { nest(self, "daily_schedule", build) }
 
-    /// The policy will execute every nth hour starting at the specified time.
-    ///
-    /// Rule: at most one of `daily_schedule`, `hourly_schedule`, `weekly_schedule`. Rule: `daily_schedule` or `hourly_schedule` or `weekly_schedule` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hourly_schedule(self, build: impl rt::Build<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlySchedule>) -> Self { rt::nest(self, "hourly_schedule", build) }
+	/// The policy will execute every nth hour starting at the specified time.
+	///
+	/// Rule: at most one of `daily_schedule`, `hourly_schedule`, `weekly_schedule`. Rule: `daily_schedule` or `hourly_schedule` or `weekly_schedule` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hourly_schedule(self, build: impl Build<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlySchedule>) -> Self { nest(self, "hourly_schedule", build) }
 
-    /// Allows specifying a snapshot time for each day of the week.
-    ///
-    /// Rule: at most one of `daily_schedule`, `hourly_schedule`, `weekly_schedule`. Rule: `daily_schedule` or `hourly_schedule` or `weekly_schedule` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn weekly_schedule(self, build: impl rt::Build<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklySchedule>) -> Self { rt::nest(self, "weekly_schedule", build) }
+	/// Allows specifying a snapshot time for each day of the week.
+	///
+	/// Rule: at most one of `daily_schedule`, `hourly_schedule`, `weekly_schedule`. Rule: `daily_schedule` or `hourly_schedule` or `weekly_schedule` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn weekly_schedule(self, build: impl Build<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklySchedule>) -> Self { nest(self, "weekly_schedule", build) }
 }
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("daily_schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["daily_schedule", "hourly_schedule", "weekly_schedule"]), rt::Rule::Needs("", &["daily_schedule", "hourly_schedule", "weekly_schedule"]), ]),
-        rt::optional("hourly_schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference>().items(0, 1),
-        rt::optional("weekly_schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("daily_schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["daily_schedule", "hourly_schedule", "weekly_schedule"]), rt::Rule::Needs("", &["daily_schedule", "hourly_schedule", "weekly_schedule"])]),
+		optional("hourly_schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference>().items(0, 1),
+		optional("weekly_schedule").list().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference>().items(0, 1),
+	];
 
-    /// The policy will execute every nth day at the specified time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn daily_schedule(&self) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference { rt::get(self, "daily_schedule") }
+	/// The policy will execute every nth day at the specified time.
+	#[inline]
+	pub fn daily_schedule(&self) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference { get(self, "daily_schedule") }
 
-    /// The policy will execute every nth hour starting at the specified time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hourly_schedule(&self) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference { rt::get(self, "hourly_schedule") }
+	/// The policy will execute every nth hour starting at the specified time.
+	#[inline]
+	pub fn hourly_schedule(&self) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference { get(self, "hourly_schedule") }
 
-    /// Allows specifying a snapshot time for each day of the week.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn weekly_schedule(&self) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference { rt::get(self, "weekly_schedule") }
+	/// Allows specifying a snapshot time for each day of the week.
+	#[inline]
+	pub fn weekly_schedule(&self) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference { get(self, "weekly_schedule") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference, ComputeResourcePolicySnapshotSchedulePolicySnapshotProperties);
 
 impl<S> ComputeResourcePolicySnapshotSchedulePolicySnapshotProperties<S> {
-    /// Creates the new snapshot in the snapshot chain labeled with the specified name. The chain name must be 1-63
-    /// characters long and comply with RFC1035.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
-    #[track_caller]
-    pub fn chain_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "chain_name", value) }
+	/// Creates the new snapshot in the snapshot chain labeled with the specified name. The chain name must be 1-63
+	/// characters long and comply with RFC1035.
+	///
+	/// Optional. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
+	#[track_caller]
+	pub fn chain_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "chain_name", value) }
 
-    /// Whether to perform a 'guest aware' snapshot.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
-    #[track_caller]
-    pub fn guest_flush(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "guest_flush", value) }
+	/// Whether to perform a 'guest aware' snapshot.
+	///
+	/// Optional. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
+	#[track_caller]
+	pub fn guest_flush(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "guest_flush", value) }
 
-    /// A set of key-value pairs.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key-value pairs.
+	///
+	/// Optional. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Cloud Storage bucket location to store the auto snapshot (regional or multi-regional)
-    ///
-    /// Optional, unordered. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
-    #[track_caller]
-    pub fn storage_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "storage_locations", value) }
+	/// Cloud Storage bucket location to store the auto snapshot (regional or multi-regional)
+	///
+	/// Optional, unordered. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
+	#[track_caller]
+	pub fn storage_locations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "storage_locations", value) }
 }
 
 impl ComputeResourcePolicySnapshotSchedulePolicySnapshotPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("chain_name"),
-        rt::optional("guest_flush"),
-        rt::optional("labels").map(),
-        rt::optional("storage_locations").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("chain_name"),
+		optional("guest_flush"),
+		optional("labels").map(),
+		optional("storage_locations").set(),
+	];
 
-    /// Creates the new snapshot in the snapshot chain labeled with the specified name.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
-    #[inline]
-    pub fn chain_name(&self) -> rt::Token<String> { rt::get(self, "chain_name") }
+	/// Creates the new snapshot in the snapshot chain labeled with the specified name.
+	///
+	/// The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
+	#[inline]
+	pub fn chain_name(&self) -> Token<String> { get(self, "chain_name") }
 
-    /// Whether to perform a 'guest aware' snapshot.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
-    #[inline]
-    pub fn guest_flush(&self) -> rt::Token<bool> { rt::get(self, "guest_flush") }
+	/// Whether to perform a 'guest aware' snapshot.
+	///
+	/// The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
+	#[inline]
+	pub fn guest_flush(&self) -> Token<bool> { get(self, "guest_flush") }
 
-    /// A set of key-value pairs.
-    ///
-    /// Optional. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key-value pairs.
+	///
+	/// The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Cloud Storage bucket location to store the auto snapshot (regional or multi-regional)
-    ///
-    /// Optional, unordered. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
-    #[inline]
-    pub fn storage_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "storage_locations") }
+	/// Cloud Storage bucket location to store the auto snapshot (regional or multi-regional)
+	///
+	/// Optional, unordered. The description is that of `google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties`.
+	#[inline]
+	pub fn storage_locations(&self) -> List<Token<String>> { get(self, "storage_locations") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference, ComputeResourcePolicySnapshotSchedulePolicyScheduleDailySchedule, R0 = required::days_in_cycle, R1 = required::start_time);
 
 impl<R0, R1> ComputeResourcePolicySnapshotSchedulePolicyScheduleDailySchedule<(R0, R1)> {
-    /// Defines a schedule with units measured in days. The value determines how many days pass between the start of
-    /// each cycle. Days in cycle for snapshot schedule policy must be 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn days_in_cycle(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleDailySchedule<(rt::Given, R1)> { rt::set(self, "days_in_cycle", value) }
+	/// Defines a schedule with units measured in days. The value determines how many days pass between the start of
+	/// each cycle. Days in cycle for snapshot schedule policy must be 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn days_in_cycle(self, value: impl Arg<Token<Number>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleDailySchedule<(rt::Given, R1)> { set(self, "days_in_cycle", value) }
 
-    /// This must be in UTC format that resolves to one of 00:00, 04:00, 08:00, 12:00, 16:00, or 20:00. For example,
-    /// both 13:00-5 and 08:00 are valid.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleDailySchedule<(R0, rt::Given)> { rt::set(self, "start_time", value) }
+	/// This must be in UTC format that resolves to one of 00:00, 04:00, 08:00, 12:00, 16:00, or 20:00. For example,
+	/// both 13:00-5 and 08:00 are valid.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleDailySchedule<(R0, rt::Given)> { set(self, "start_time", value) }
 }
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleDailyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("days_in_cycle"),
-        rt::required("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[required("days_in_cycle"), required("start_time")];
 
-    /// Defines a schedule with units measured in days.
-    ///
-    /// Required.
-    #[inline]
-    pub fn days_in_cycle(&self) -> rt::Token<rt::Number> { rt::get(self, "days_in_cycle") }
+	/// Defines a schedule with units measured in days.
+	#[inline]
+	pub fn days_in_cycle(&self) -> Token<Number> { get(self, "days_in_cycle") }
 
-    /// This must be in UTC format that resolves to one of 00:00, 04:00, 08:00, 12:00, 16:00, or 20:00.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// This must be in UTC format that resolves to one of 00:00, 04:00, 08:00, 12:00, 16:00, or 20:00.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference, ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlySchedule, R0 = required::hours_in_cycle, R1 = required::start_time);
 
 impl<R0, R1> ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlySchedule<(R0, R1)> {
-    /// The number of hours between snapshots.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hours_in_cycle(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlySchedule<(rt::Given, R1)> { rt::set(self, "hours_in_cycle", value) }
+	/// The number of hours between snapshots.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hours_in_cycle(self, value: impl Arg<Token<Number>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlySchedule<(rt::Given, R1)> { set(self, "hours_in_cycle", value) }
 
-    /// Time within the window to start the operations. It must be in an hourly format "HH:MM", where HH : \[00-23\]
-    /// and MM : \[00\] GMT. eg: 21:00
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlySchedule<(R0, rt::Given)> { rt::set(self, "start_time", value) }
+	/// Time within the window to start the operations. It must be in an hourly format "HH:MM", where HH : \[00-23\]
+	/// and MM : \[00\] GMT. eg: 21:00
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlySchedule<(R0, rt::Given)> { set(self, "start_time", value) }
 }
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleHourlyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hours_in_cycle"),
-        rt::required("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[required("hours_in_cycle"), required("start_time")];
 
-    /// The number of hours between snapshots.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hours_in_cycle(&self) -> rt::Token<rt::Number> { rt::get(self, "hours_in_cycle") }
+	/// The number of hours between snapshots.
+	#[inline]
+	pub fn hours_in_cycle(&self) -> Token<Number> { get(self, "hours_in_cycle") }
 
-    /// Time within the window to start the operations.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// Time within the window to start the operations.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference, ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklySchedule, R0 = required::day_of_weeks);
 
 impl<R0> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklySchedule<(R0,)> {
-    /// May contain up to seven (one for each day of the week) snapshot times.
-    ///
-    /// Required, repeatable, unordered, at most 7.
-    #[track_caller]
-    pub fn day_of_weeks(self, build: impl rt::Build<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklySchedule<(rt::Given,)> { rt::nest(self, "day_of_weeks", build) }
+	/// May contain up to seven (one for each day of the week) snapshot times.
+	///
+	/// Required, repeatable, unordered, at most 7.
+	#[track_caller]
+	pub fn day_of_weeks(self, build: impl Build<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklySchedule<(rt::Given,)> { nest(self, "day_of_weeks", build) }
 
-    /// Adds one `day_of_weeks` for each of `items`.
-    #[track_caller]
-    pub fn day_of_weeks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks, I>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklySchedule<(rt::Given,)> { rt::nest_each(self, "day_of_weeks", items, build) }
+	/// Adds one `day_of_weeks` for each of `items`.
+	#[track_caller]
+	pub fn day_of_weeks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks, I>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklySchedule<(rt::Given,)> { nest_each(self, "day_of_weeks", items, build) }
 }
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day_of_weeks").set().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference>().items(1, 7),
-    ];
+	const TABLE: &[rt::Member] = &[required("day_of_weeks").set().block::<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference>().items(1, 7)];
 
-    /// May contain up to seven (one for each day of the week) snapshot times.
-    ///
-    /// Required, repeatable, unordered, at most 7.
-    #[inline]
-    pub fn day_of_weeks(&self) -> rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference> { rt::get(self, "day_of_weeks") }
+	/// May contain up to seven (one for each day of the week) snapshot times.
+	///
+	/// Required, repeatable, unordered, at most 7.
+	#[inline]
+	pub fn day_of_weeks(&self) -> List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference> { get(self, "day_of_weeks") }
 }
 
 rt::shape!(ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference, ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks, R0 = required::day, R1 = required::start_time);
 
 impl<R0, R1> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks<(R0, R1)> {
-    /// The day of the week to create the snapshot. e.g. MONDAY Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks<(rt::Given, R1)> { rt::set(self, "day", value) }
+	/// The day of the week to create the snapshot. e.g. MONDAY Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks<(rt::Given, R1)> { set(self, "day", value) }
 
-    /// Time within the window to start the operations. It must be in format "HH:MM", where HH : \[00-23\] and MM : \[00-00\]
-    /// GMT.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks<(R0, rt::Given)> { rt::set(self, "start_time", value) }
+	/// Time within the window to start the operations. It must be in format "HH:MM", where HH : \[00-23\] and MM : \[00-00\]
+	/// GMT.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeks<(R0, rt::Given)> { set(self, "start_time", value) }
 }
 
 impl ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day").rules(&[ rt::Rule::Values(ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay::VALUES), ]),
-        rt::required("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day").rules(&[rt::Rule::Values(ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay::VALUES)]),
+		required("start_time"),
+	];
 
-    /// The day of the week to create the snapshot. e.g. MONDAY Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Required.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	/// The day of the week to create the snapshot. e.g. MONDAY Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Time within the window to start the operations.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// Time within the window to start the operations.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 /// The values of `day`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksDay, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksList = rt::List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference>;
+pub type ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksList = List<ComputeResourcePolicySnapshotSchedulePolicyScheduleWeeklyScheduleDayOfWeeksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeResourcePolicyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeResourcePolicyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeResourcePolicyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeResourcePolicyTimeoutsOutputReference,
 };
 pub use self::{
-    ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule as ComputeResourcePolicyInstanceSchedulePolicyVmStopSchedule,
-    ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference as ComputeResourcePolicyInstanceSchedulePolicyVmStopScheduleOutputReference,
+	ComputeResourcePolicyInstanceSchedulePolicyVmStartSchedule as ComputeResourcePolicyInstanceSchedulePolicyVmStopSchedule,
+	ComputeResourcePolicyInstanceSchedulePolicyVmStartScheduleOutputReference as ComputeResourcePolicyInstanceSchedulePolicyVmStopScheduleOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeResourcePolicyIdentity,
-    ComputeRouterIdentityOutputReference as ComputeResourcePolicyIdentityOutputReference,
+	ComputeRouterIdentity as ComputeResourcePolicyIdentity,
+	ComputeRouterIdentityOutputReference as ComputeResourcePolicyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_resource_policy_attachment` resource.
 ///
@@ -16,159 +16,111 @@ use super::super::required;
 pub struct ComputeResourcePolicyAttachment(rt::Node);
 rt::root!(ComputeResourcePolicyAttachment, ComputeResourcePolicyAttachmentConfig, R0 = required::instance, R1 = required::name);
 
-impl rt::Element for ComputeResourcePolicyAttachment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_resource_policy_attachment";
+impl Element for ComputeResourcePolicyAttachment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_resource_policy_attachment";
 }
 
 impl rt::Identified for ComputeResourcePolicyAttachment {
-    type Identity = ComputeResourcePolicyAttachmentIdentity;
+	type Identity = ComputeResourcePolicyAttachmentIdentity;
 }
 
 impl ComputeResourcePolicyAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeResourcePolicyAttachmentTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("instance"),
+		required("name"),
+		optional("project"),
+		optional("timeouts").block::<ComputeResourcePolicyAttachmentTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeResourcePolicyAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeResourcePolicyAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of the instance in which the resource policies are attached to.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The name of the instance in which the resource policies are attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The resource policy to be attached to the instance for scheduling start/stop operations.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource policy to be attached to the instance for scheduling start/stop operations.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeResourcePolicyAttachmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeResourcePolicyAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A reference to the zone where the instance resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// A reference to the zone where the instance resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeResourcePolicyAttachmentConfig<(R0, R1)> {
-    /// The name of the instance in which the resource policies are attached to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicyAttachmentConfig<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// The name of the instance in which the resource policies are attached to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicyAttachmentConfig<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// The resource policy to be attached to the instance for scheduling start/stop operations. Do not specify the
-    /// self link.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicyAttachmentConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource policy to be attached to the instance for scheduling start/stop operations. Do not specify the
+	/// self link.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicyAttachmentConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeResourcePolicyAttachmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeResourcePolicyAttachmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeResourcePolicyAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// A reference to the zone where the instance resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// A reference to the zone where the instance resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(ComputeResourcePolicyAttachmentIdentityOutputReference, ComputeResourcePolicyAttachmentIdentity, R0 = required::instance, R1 = required::name);
 
 impl<R0, R1> ComputeResourcePolicyAttachmentIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicyAttachmentIdentity<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicyAttachmentIdentity<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeResourcePolicyAttachmentIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeResourcePolicyAttachmentIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeResourcePolicyAttachmentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	common::set2_project!();
+	common::set2_zone!();
 }
 
 impl ComputeResourcePolicyAttachmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[required("instance"), required("name"), optional("project"), optional("zone")];
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	common::get_instance!();
+	common::get_name!();
+	common::get_project!();
+	common::get_zone!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeResourcePolicyAttachmentTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeResourcePolicyAttachmentTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeResourcePolicyAttachmentTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeResourcePolicyAttachmentTimeoutsOutputReference,
 };

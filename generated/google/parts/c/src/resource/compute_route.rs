@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_route` resource.
 ///
@@ -16,467 +16,381 @@ use super::super::required;
 pub struct ComputeRoute(rt::Node);
 rt::root!(ComputeRoute, ComputeRouteConfig, R0 = required::dest_range, R1 = required::name, R2 = required::network);
 
-impl rt::Element for ComputeRoute {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_route";
+impl Element for ComputeRoute {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_route";
 }
 
 impl rt::Identified for ComputeRoute {
-    type Identity = ComputeRouteIdentity;
+	type Identity = ComputeRouteIdentity;
 }
 
 impl ComputeRoute {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("as_paths").list().object::<ComputeRouteAsPathsOutputReference>(),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("dest_range"),
-        rt::computed("id"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::required("network"),
-        rt::optional("next_hop_gateway").rules(&[ rt::Rule::AtMostOne(&[ "next_hop_gateway", "next_hop_ilb", "next_hop_instance", "next_hop_ip", "next_hop_vpn_tunnel", ]), rt::Rule::Needs("", &[ "next_hop_gateway", "next_hop_ilb", "next_hop_instance", "next_hop_ip", "next_hop_vpn_tunnel", ]), ]),
-        rt::computed("next_hop_hub"),
-        rt::optional("next_hop_ilb"),
-        rt::optional("next_hop_instance"),
-        rt::optional("next_hop_instance_zone"),
-        rt::computed("next_hop_inter_region_cost"),
-        rt::optional("next_hop_ip"),
-        rt::computed("next_hop_med"),
-        rt::computed("next_hop_network"),
-        rt::computed("next_hop_origin"),
-        rt::computed("next_hop_peering"),
-        rt::optional("next_hop_vpn_tunnel"),
-        rt::optional("params").list().block::<ComputeRouteParamsOutputReference>().items(0, 1),
-        rt::optional("priority"),
-        rt::optional("project"),
-        rt::computed("route_status"),
-        rt::computed("route_type"),
-        rt::computed("self_link"),
-        rt::optional("tags").set(),
-        rt::optional("timeouts").block::<ComputeRouteTimeoutsOutputReference>(),
-        rt::computed("warnings").list().object::<ComputeRouteWarningsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("as_paths").list().object::<ComputeRouteAsPathsOutputReference>(),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("dest_range"),
+		computed("id"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]),
+		required("network"),
+		optional("next_hop_gateway").rules(&[rt::Rule::AtMostOne(&["next_hop_gateway", "next_hop_ilb", "next_hop_instance", "next_hop_ip", "next_hop_vpn_tunnel"]), rt::Rule::Needs("", &["next_hop_gateway", "next_hop_ilb", "next_hop_instance", "next_hop_ip", "next_hop_vpn_tunnel"])]),
+		computed("next_hop_hub"),
+		optional("next_hop_ilb"),
+		optional("next_hop_instance"),
+		optional("next_hop_instance_zone"),
+		computed("next_hop_inter_region_cost"),
+		optional("next_hop_ip"),
+		computed("next_hop_med"),
+		computed("next_hop_network"),
+		computed("next_hop_origin"),
+		computed("next_hop_peering"),
+		optional("next_hop_vpn_tunnel"),
+		optional("params").list().block::<ComputeRouteParamsOutputReference>().items(0, 1),
+		optional("priority"),
+		optional("project"),
+		computed("route_status"),
+		computed("route_type"),
+		computed("self_link"),
+		optional("tags").set(),
+		optional("timeouts").block::<ComputeRouteTimeoutsOutputReference>(),
+		computed("warnings").list().object::<ComputeRouteWarningsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRouteConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRouteConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn as_paths(&self) -> rt::List<ComputeRouteAsPathsOutputReference> { rt::get(self, "as_paths") }
+	/// Computed.
+	#[inline]
+	pub fn as_paths(&self) -> List<ComputeRouteAsPathsOutputReference> { get(self, "as_paths") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The destination range of outgoing packets that this route applies to.
+	#[inline]
+	pub fn dest_range(&self) -> Token<String> { get(self, "dest_range") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
+	common::get2_name!();
 
-    /// The destination range of outgoing packets that this route applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dest_range(&self) -> rt::Token<String> { rt::get(self, "dest_range") }
+	/// The network that this route applies to.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// URL to a gateway that should handle matching packets.
+	#[inline]
+	pub fn next_hop_gateway(&self) -> Token<String> { get(self, "next_hop_gateway") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The hub network that should handle matching packets, which should conform to RFC1035.
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_hop_hub(&self) -> Token<String> { get(self, "next_hop_hub") }
 
-    /// The network that this route applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The IP address or URL to a forwarding rule of type loadBalancingScheme=INTERNAL that should handle matching
+	/// packets.
+	#[inline]
+	pub fn next_hop_ilb(&self) -> Token<String> { get(self, "next_hop_ilb") }
 
-    /// URL to a gateway that should handle matching packets.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn next_hop_gateway(&self) -> rt::Token<String> { rt::get(self, "next_hop_gateway") }
+	/// URL to an instance that should handle matching packets.
+	#[inline]
+	pub fn next_hop_instance(&self) -> Token<String> { get(self, "next_hop_instance") }
 
-    /// The hub network that should handle matching packets, which should conform to RFC1035.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_hop_hub(&self) -> rt::Token<String> { rt::get(self, "next_hop_hub") }
+	/// The zone of the instance specified in next_hop_instance.
+	#[inline]
+	pub fn next_hop_instance_zone(&self) -> Token<String> { get(self, "next_hop_instance_zone") }
 
-    /// The IP address or URL to a forwarding rule of type loadBalancingScheme=INTERNAL that should handle matching
-    /// packets.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn next_hop_ilb(&self) -> rt::Token<String> { rt::get(self, "next_hop_ilb") }
+	/// Internal fixed region-to-region cost that Google Cloud calculates based on factors such as network
+	/// performance, distance, and available bandwidth between regions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_hop_inter_region_cost(&self) -> Token<String> { get(self, "next_hop_inter_region_cost") }
 
-    /// URL to an instance that should handle matching packets.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn next_hop_instance(&self) -> rt::Token<String> { rt::get(self, "next_hop_instance") }
+	/// Network IP address of an instance that should handle matching packets.
+	#[inline]
+	pub fn next_hop_ip(&self) -> Token<String> { get(self, "next_hop_ip") }
 
-    /// The zone of the instance specified in next_hop_instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn next_hop_instance_zone(&self) -> rt::Token<String> { rt::get(self, "next_hop_instance_zone") }
+	/// Multi-Exit Discriminator, a BGP route metric that indicates the desirability of a particular route in a
+	/// network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_hop_med(&self) -> Token<String> { get(self, "next_hop_med") }
 
-    /// Internal fixed region-to-region cost that Google Cloud calculates based on factors such as network
-    /// performance, distance, and available bandwidth between regions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_hop_inter_region_cost(&self) -> rt::Token<String> { rt::get(self, "next_hop_inter_region_cost") }
+	/// URL to a Network that should handle matching packets.
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_hop_network(&self) -> Token<String> { get(self, "next_hop_network") }
 
-    /// Network IP address of an instance that should handle matching packets.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn next_hop_ip(&self) -> rt::Token<String> { rt::get(self, "next_hop_ip") }
+	/// Indicates the origin of the route. Can be IGP (Interior Gateway Protocol), EGP (Exterior Gateway Protocol),
+	/// or INCOMPLETE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_hop_origin(&self) -> Token<String> { get(self, "next_hop_origin") }
 
-    /// Multi-Exit Discriminator, a BGP route metric that indicates the desirability of a particular route in a
-    /// network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_hop_med(&self) -> rt::Token<String> { rt::get(self, "next_hop_med") }
+	/// The network peering name that should handle matching packets, which should conform to RFC1035.
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_hop_peering(&self) -> Token<String> { get(self, "next_hop_peering") }
 
-    /// URL to a Network that should handle matching packets.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_hop_network(&self) -> rt::Token<String> { rt::get(self, "next_hop_network") }
+	/// URL to a VpnTunnel that should handle matching packets.
+	#[inline]
+	pub fn next_hop_vpn_tunnel(&self) -> Token<String> { get(self, "next_hop_vpn_tunnel") }
 
-    /// Indicates the origin of the route. Can be IGP (Interior Gateway Protocol), EGP (Exterior Gateway Protocol),
-    /// or INCOMPLETE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_hop_origin(&self) -> rt::Token<String> { rt::get(self, "next_hop_origin") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeRouteParamsOutputReference { get(self, "params") }
 
-    /// The network peering name that should handle matching packets, which should conform to RFC1035.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_hop_peering(&self) -> rt::Token<String> { rt::get(self, "next_hop_peering") }
+	/// The priority of this route.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// URL to a VpnTunnel that should handle matching packets.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn next_hop_vpn_tunnel(&self) -> rt::Token<String> { rt::get(self, "next_hop_vpn_tunnel") }
+	common::get_project!();
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeRouteParamsOutputReference { rt::get(self, "params") }
+	/// The status of the route, which can be one of the following values:
+	///
+	/// - 'ACTIVE' for an active route
+	/// - 'INACTIVE' for an inactive route
+	///
+	/// Computed.
+	#[inline]
+	pub fn route_status(&self) -> Token<String> { get(self, "route_status") }
 
-    /// The priority of this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// The type of this route, which can be one of the following values:
+	///
+	/// - 'TRANSIT' for a transit route that this router learned from another Cloud Router and will readvertise to one
+	///   of its BGP peers
+	/// - 'SUBNET' for a route from a subnet of the VPC
+	/// - 'BGP' for a route learned from a BGP peer of this router
+	/// - 'STATIC' for a static route
+	///
+	/// Computed.
+	#[inline]
+	pub fn route_type(&self) -> Token<String> { get(self, "route_type") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_self_link!();
 
-    /// The status of the route, which can be one of the following values:
-    ///
-    /// - 'ACTIVE' for an active route
-    /// - 'INACTIVE' for an inactive route
-    ///
-    /// Computed.
-    #[inline]
-    pub fn route_status(&self) -> rt::Token<String> { rt::get(self, "route_status") }
+	/// A list of instance tags to which this route applies.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The type of this route, which can be one of the following values:
-    ///
-    /// - 'TRANSIT' for a transit route that this router learned from another Cloud Router and will readvertise to one
-    ///   of its BGP peers
-    /// - 'SUBNET' for a route from a subnet of the VPC
-    /// - 'BGP' for a route learned from a BGP peer of this router
-    /// - 'STATIC' for a static route
-    ///
-    /// Computed.
-    #[inline]
-    pub fn route_type(&self) -> rt::Token<String> { rt::get(self, "route_type") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRouteTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// A list of instance tags to which this route applies.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRouteTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// If potential misconfigurations are detected for this route, this field will be populated with warning
-    /// messages.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn warnings(&self) -> rt::List<ComputeRouteWarningsOutputReference> { rt::get(self, "warnings") }
+	/// If potential misconfigurations are detected for this route, this field will be populated with warning
+	/// messages.
+	///
+	/// Computed.
+	#[inline]
+	pub fn warnings(&self) -> List<ComputeRouteWarningsOutputReference> { get(self, "warnings") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRouteConfig<(R0, R1, R2)> {
-    /// The destination range of outgoing packets that this route applies to. Only IPv4 is supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dest_range(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouteConfig<(rt::Given, R1, R2)> { rt::set(self, "dest_range", value) }
+	/// The destination range of outgoing packets that this route applies to. Only IPv4 is supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dest_range(self, value: impl Arg<Token<String>>) -> ComputeRouteConfig<(rt::Given, R1, R2)> { set(self, "dest_range", value) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouteConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouteConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The network that this route applies to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouteConfig<(R0, R1, rt::Given)> { rt::set(self, "network", value) }
+	/// The network that this route applies to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ComputeRouteConfig<(R0, R1, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> ComputeRouteConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// URL to a gateway that should handle matching packets. Currently, you can only specify the internet gateway,
+	/// using a full or partial valid URL:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/project/global/gateways/default-internet-gateway>'
+	/// - 'projects/project/global/gateways/default-internet-gateway'
+	/// - 'global/gateways/default-internet-gateway'
+	/// - The string 'default-internet-gateway'.
+	///
+	/// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn next_hop_gateway(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "next_hop_gateway", value) }
 
-    /// URL to a gateway that should handle matching packets. Currently, you can only specify the internet gateway,
-    /// using a full or partial valid URL:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/project/global/gateways/default-internet-gateway>'
-    /// - 'projects/project/global/gateways/default-internet-gateway'
-    /// - 'global/gateways/default-internet-gateway'
-    /// - The string 'default-internet-gateway'.
-    ///
-    /// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn next_hop_gateway(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_gateway", value) }
+	/// The IP address or URL to a forwarding rule of type loadBalancingScheme=INTERNAL that should handle matching
+	/// packets.
+	///
+	/// With the GA provider you can only specify the forwarding rule as a partial or full URL. For example, the
+	/// following are all valid values:
+	///
+	/// - 10.128.0.56
+	/// - <https://www.googleapis.com/compute/v1/projects/project/regions/region/forwardingRules/forwardingRule>
+	/// - regions/region/forwardingRules/forwardingRule
+	///
+	/// When the beta provider, you can also specify the IP address of a forwarding rule from the same VPC or any
+	/// peered VPC.
+	///
+	/// Note that this can only be used when the destinationRange is a public (non-RFC 1918) IP CIDR range.
+	///
+	/// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn next_hop_ilb(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "next_hop_ilb", value) }
 
-    /// The IP address or URL to a forwarding rule of type loadBalancingScheme=INTERNAL that should handle matching
-    /// packets.
-    ///
-    /// With the GA provider you can only specify the forwarding rule as a partial or full URL. For example, the
-    /// following are all valid values:
-    ///
-    /// - 10.128.0.56
-    /// - <https://www.googleapis.com/compute/v1/projects/project/regions/region/forwardingRules/forwardingRule>
-    /// - regions/region/forwardingRules/forwardingRule
-    ///
-    /// When the beta provider, you can also specify the IP address of a forwarding rule from the same VPC or any
-    /// peered VPC.
-    ///
-    /// Note that this can only be used when the destinationRange is a public (non-RFC 1918) IP CIDR range.
-    ///
-    /// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn next_hop_ilb(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_ilb", value) }
+	/// URL to an instance that should handle matching packets. You can specify this as a full or partial URL. For
+	/// example:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/project/zones/zone/instances/instance>'
+	/// - 'projects/project/zones/zone/instances/instance'
+	/// - 'zones/zone/instances/instance'
+	/// - Just the instance name, with the zone in 'next_hop_instance_zone'.
+	///
+	/// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn next_hop_instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "next_hop_instance", value) }
 
-    /// URL to an instance that should handle matching packets. You can specify this as a full or partial URL. For
-    /// example:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/project/zones/zone/instances/instance>'
-    /// - 'projects/project/zones/zone/instances/instance'
-    /// - 'zones/zone/instances/instance'
-    /// - Just the instance name, with the zone in 'next_hop_instance_zone'.
-    ///
-    /// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn next_hop_instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_instance", value) }
+	/// The zone of the instance specified in next_hop_instance. Omit if next_hop_instance is specified as a URL.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn next_hop_instance_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "next_hop_instance_zone", value) }
 
-    /// The zone of the instance specified in next_hop_instance. Omit if next_hop_instance is specified as a URL.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn next_hop_instance_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_instance_zone", value) }
+	/// Network IP address of an instance that should handle matching packets.
+	///
+	/// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn next_hop_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "next_hop_ip", value) }
 
-    /// Network IP address of an instance that should handle matching packets.
-    ///
-    /// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn next_hop_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_ip", value) }
+	/// URL to a VpnTunnel that should handle matching packets.
+	///
+	/// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn next_hop_vpn_tunnel(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "next_hop_vpn_tunnel", value) }
 
-    /// URL to a VpnTunnel that should handle matching packets.
-    ///
-    /// Rule: at most one of `next_hop_gateway`, `next_hop_ilb`, `next_hop_instance`, `next_hop_ip`, `next_hop_vpn_tunnel`. Rule: `next_hop_gateway` or `next_hop_ilb` or `next_hop_instance` or `next_hop_ip` or `next_hop_vpn_tunnel` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn next_hop_vpn_tunnel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_vpn_tunnel", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeRouteParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeRouteParams>) -> Self { rt::nest(self, "params", build) }
+	/// The priority of this route. Priority is used to break ties in cases where there is more than one matching
+	/// route of equal prefix length.
+	///
+	/// In the case of two routes with equal prefix length, the one with the lowest-numbered priority value wins.
+	///
+	/// Default value is 1000. Valid range is 0 through 65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "priority", value) }
 
-    /// The priority of this route. Priority is used to break ties in cases where there is more than one matching
-    /// route of equal prefix length.
-    ///
-    /// In the case of two routes with equal prefix length, the one with the lowest-numbered priority value wins.
-    ///
-    /// Default value is 1000. Valid range is 0 through 65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// A list of instance tags to which this route applies.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// A list of instance tags to which this route applies.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRouteTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRouteTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeRouteAsPathsOutputReference);
 
 impl ComputeRouteAsPathsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("as_lists").list(),
-        rt::optional("path_segment_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("as_lists").list(), optional("path_segment_type")];
 
-    /// Optional.
-    #[inline]
-    pub fn as_lists(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "as_lists") }
+	#[inline]
+	pub fn as_lists(&self) -> List<Token<Number>> { get(self, "as_lists") }
 
-    /// Optional.
-    #[inline]
-    pub fn path_segment_type(&self) -> rt::Token<String> { rt::get(self, "path_segment_type") }
+	#[inline]
+	pub fn path_segment_type(&self) -> Token<String> { get(self, "path_segment_type") }
 }
 
 rt::shape!(ComputeRouteTimeoutsOutputReference, ComputeRouteTimeouts);
 
 impl<S> ComputeRouteTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl ComputeRouteTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(ComputeRouteWarningsOutputReference);
 
 impl ComputeRouteWarningsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("data").list().object::<ComputeRouteWarningsDataOutputReference>(),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("code"),
+		optional("data").list().object::<ComputeRouteWarningsDataOutputReference>(),
+		optional("message"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<String> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<String> { get(self, "code") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data(&self) -> rt::List<ComputeRouteWarningsDataOutputReference> { rt::get(self, "data") }
+	#[inline]
+	pub fn data(&self) -> List<ComputeRouteWarningsDataOutputReference> { get(self, "data") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 }
 
 rt::shape!(ComputeRouteWarningsDataOutputReference);
 
 impl ComputeRouteWarningsDataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
-
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_key!();
+	common::get_value!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRouteAsPathsList = rt::List<ComputeRouteAsPathsOutputReference>;
-pub type ComputeRouteWarningsList = rt::List<ComputeRouteWarningsOutputReference>;
-pub type ComputeRouteWarningsDataList = rt::List<ComputeRouteWarningsDataOutputReference>;
+pub type ComputeRouteAsPathsList = List<ComputeRouteAsPathsOutputReference>;
+pub type ComputeRouteWarningsList = List<ComputeRouteWarningsOutputReference>;
+pub type ComputeRouteWarningsDataList = List<ComputeRouteWarningsDataOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeRouteParams,
-    ComputeDiskParamsOutputReference as ComputeRouteParamsOutputReference,
+	ComputeDiskParams as ComputeRouteParams,
+	ComputeDiskParamsOutputReference as ComputeRouteParamsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeRouteIdentity,
-    ComputeImageIdentityOutputReference as ComputeRouteIdentityOutputReference,
+	ComputeImageIdentity as ComputeRouteIdentity,
+	ComputeImageIdentityOutputReference as ComputeRouteIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_router` resource.
 ///
@@ -16,394 +16,310 @@ use super::super::required;
 pub struct ComputeRouter(rt::Node);
 rt::root!(ComputeRouter, ComputeRouterConfig, R0 = required::name);
 
-impl rt::Element for ComputeRouter {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_router";
+impl Element for ComputeRouter {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_router";
 }
 
 impl rt::Identified for ComputeRouter {
-    type Identity = ComputeRouterIdentity;
+	type Identity = ComputeRouterIdentity;
 }
 
 impl ComputeRouter {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bgp").list().block::<ComputeRouterBgpOutputReference>().items(0, 1),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("encrypted_interconnect_router"),
-        rt::computed("id"),
-        rt::optional("md5_authentication_keys").list().block::<ComputeRouterMd5AuthenticationKeysOutputReference>().items(0, 1),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("network"),
-        rt::optional("params").list().block::<ComputeRouterParamsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeRouterTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bgp").list().block::<ComputeRouterBgpOutputReference>().items(0, 1),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("encrypted_interconnect_router"),
+		computed("id"),
+		optional("md5_authentication_keys").list().block::<ComputeRouterMd5AuthenticationKeysOutputReference>().items(0, 1),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("network"),
+		optional("params").list().block::<ComputeRouterParamsOutputReference>().items(0, 1),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeRouterTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRouterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRouterConfig>) -> Self { declare(stack, id, build) }
 
-    /// BGP information specific to this router.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bgp(&self) -> ComputeRouterBgpOutputReference { rt::get(self, "bgp") }
+	/// BGP information specific to this router.
+	#[inline]
+	pub fn bgp(&self) -> ComputeRouterBgpOutputReference { get(self, "bgp") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Indicates if a router is dedicated for use with encrypted VLAN attachments (interconnectAttachments).
+	#[inline]
+	pub fn encrypted_interconnect_router(&self) -> Token<bool> { get(self, "encrypted_interconnect_router") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
 
-    /// Indicates if a router is dedicated for use with encrypted VLAN attachments (interconnectAttachments).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encrypted_interconnect_router(&self) -> rt::Token<bool> { rt::get(self, "encrypted_interconnect_router") }
+	/// Keys used for MD5 authentication.
+	#[inline]
+	pub fn md5_authentication_keys(&self) -> ComputeRouterMd5AuthenticationKeysOutputReference { get(self, "md5_authentication_keys") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
 
-    /// Keys used for MD5 authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn md5_authentication_keys(&self) -> ComputeRouterMd5AuthenticationKeysOutputReference { rt::get(self, "md5_authentication_keys") }
+	/// A reference to the network to which this router belongs.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeRouterParamsOutputReference { get(self, "params") }
 
-    /// A reference to the network to which this router belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeRouterParamsOutputReference { rt::get(self, "params") }
+	/// Region where the router resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_self_link!();
 
-    /// Region where the router resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRouterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRouterTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeRouterConfig<(R0,)> {
-    /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
-    /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
-    /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
-    /// letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
+	/// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
+	/// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
+	/// letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRouterConfig<S> {
-    /// BGP information specific to this router.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bgp(self, build: impl rt::Build<ComputeRouterBgp>) -> Self { rt::nest(self, "bgp", build) }
+	/// BGP information specific to this router.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bgp(self, build: impl Build<ComputeRouterBgp>) -> Self { nest(self, "bgp", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Indicates if a router is dedicated for use with encrypted VLAN attachments (interconnectAttachments).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encrypted_interconnect_router(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "encrypted_interconnect_router", value) }
 
-    /// Indicates if a router is dedicated for use with encrypted VLAN attachments (interconnectAttachments).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encrypted_interconnect_router(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "encrypted_interconnect_router", value) }
+	/// Keys used for MD5 authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn md5_authentication_keys(self, build: impl Build<ComputeRouterMd5AuthenticationKeys>) -> Self { nest(self, "md5_authentication_keys", build) }
 
-    /// Keys used for MD5 authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn md5_authentication_keys(self, build: impl rt::Build<ComputeRouterMd5AuthenticationKeys>) -> Self { rt::nest(self, "md5_authentication_keys", build) }
+	/// A reference to the network to which this router belongs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// A reference to the network to which this router belongs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeRouterParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeRouterParams>) -> Self { rt::nest(self, "params", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Region where the router resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Region where the router resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRouterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRouterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeRouterBgpOutputReference, ComputeRouterBgp, R0 = required::asn);
 
 impl<R0> ComputeRouterBgp<(R0,)> {
-    /// Local BGP Autonomous System Number (ASN). Must be an RFC6996 private ASN, either 16-bit or 32-bit. The value
-    /// will be fixed for this router resource. All VPN tunnels that link to this router will have the same local
-    /// ASN.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn asn(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRouterBgp<(rt::Given,)> { rt::set(self, "asn", value) }
+	/// Local BGP Autonomous System Number (ASN). Must be an RFC6996 private ASN, either 16-bit or 32-bit. The value
+	/// will be fixed for this router resource. All VPN tunnels that link to this router will have the same local
+	/// ASN.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn asn(self, value: impl Arg<Token<Number>>) -> ComputeRouterBgp<(rt::Given,)> { set(self, "asn", value) }
 }
 
 impl<S> ComputeRouterBgp<S> {
-    /// User-specified flag to indicate which mode to use for advertisement. Default value: "DEFAULT" Possible
-    /// values: \["DEFAULT", "CUSTOM"\]
-    ///
-    /// Takes a [`ComputeRouterBgpAdvertiseMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advertise_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "advertise_mode", value) }
+	/// User-specified flag to indicate which mode to use for advertisement. Default value: "DEFAULT" Possible
+	/// values: \["DEFAULT", "CUSTOM"\]
+	///
+	/// Takes a [`ComputeRouterBgpAdvertiseMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advertise_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "advertise_mode", value) }
 
-    /// User-specified list of prefix groups to advertise in custom mode. This field can only be populated if
-    /// advertiseMode is CUSTOM and is advertised to all peers of the router. These groups will be advertised in
-    /// addition to any specified prefixes. Leave this field blank to advertise no custom groups.
-    ///
-    /// This enum field has the one valid value: ALL_SUBNETS
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advertised_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "advertised_groups", value) }
+	/// User-specified list of prefix groups to advertise in custom mode. This field can only be populated if
+	/// advertiseMode is CUSTOM and is advertised to all peers of the router. These groups will be advertised in
+	/// addition to any specified prefixes. Leave this field blank to advertise no custom groups.
+	///
+	/// This enum field has the one valid value: ALL_SUBNETS
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advertised_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "advertised_groups", value) }
 
-    /// User-specified list of individual IP ranges to advertise in custom mode. This field can only be populated if
-    /// advertiseMode is CUSTOM and is advertised to all peers of the router. These IP ranges will be advertised in
-    /// addition to any specified groups. Leave this field blank to advertise no custom IP ranges.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn advertised_ip_ranges(self, build: impl rt::Build<ComputeRouterBgpAdvertisedIpRanges>) -> Self { rt::nest(self, "advertised_ip_ranges", build) }
+	/// User-specified list of individual IP ranges to advertise in custom mode. This field can only be populated if
+	/// advertiseMode is CUSTOM and is advertised to all peers of the router. These IP ranges will be advertised in
+	/// addition to any specified groups. Leave this field blank to advertise no custom IP ranges.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn advertised_ip_ranges(self, build: impl Build<ComputeRouterBgpAdvertisedIpRanges>) -> Self { nest(self, "advertised_ip_ranges", build) }
 
-    /// Adds one `advertised_ip_ranges` for each of `items`.
-    #[track_caller]
-    pub fn advertised_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterBgpAdvertisedIpRanges, I>) -> Self { rt::nest_each(self, "advertised_ip_ranges", items, build) }
+	/// Adds one `advertised_ip_ranges` for each of `items`.
+	#[track_caller]
+	pub fn advertised_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterBgpAdvertisedIpRanges, I>) -> Self { nest_each(self, "advertised_ip_ranges", items, build) }
 
-    /// Explicitly specifies a range of valid BGP Identifiers for this Router. It is provided as a link-local IPv4
-    /// range (from 169.254.0.0/16), of size at least /30, even if the BGP sessions are over IPv6. It must not
-    /// overlap with any IPv4 BGP session ranges. Other vendors commonly call this router ID.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn identifier_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "identifier_range", value) }
+	/// Explicitly specifies a range of valid BGP Identifiers for this Router. It is provided as a link-local IPv4
+	/// range (from 169.254.0.0/16), of size at least /30, even if the BGP sessions are over IPv6. It must not
+	/// overlap with any IPv4 BGP session ranges. Other vendors commonly call this router ID.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn identifier_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "identifier_range", value) }
 
-    /// The interval in seconds between BGP keepalive messages that are sent to the peer. Hold time is three times
-    /// the interval at which keepalive messages are sent, and the hold time is the maximum number of seconds
-    /// allowed to elapse between successive keepalive messages that BGP receives from a peer.
-    ///
-    /// BGP will use the smaller of either the local hold time value or the peer's hold time value as the hold time
-    /// for the BGP connection between the two peers. If set, this value must be between 20 and 60. The default is 20.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keepalive_interval(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "keepalive_interval", value) }
+	/// The interval in seconds between BGP keepalive messages that are sent to the peer. Hold time is three times
+	/// the interval at which keepalive messages are sent, and the hold time is the maximum number of seconds
+	/// allowed to elapse between successive keepalive messages that BGP receives from a peer.
+	///
+	/// BGP will use the smaller of either the local hold time value or the peer's hold time value as the hold time
+	/// for the BGP connection between the two peers. If set, this value must be between 20 and 60. The default is 20.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keepalive_interval(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "keepalive_interval", value) }
 }
 
 impl ComputeRouterBgpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advertise_mode").rules(&[ rt::Rule::Values(ComputeRouterBgpAdvertiseMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("advertised_groups").list(),
-        rt::optional("advertised_ip_ranges").set().block::<ComputeRouterBgpAdvertisedIpRangesOutputReference>(),
-        rt::required("asn"),
-        rt::optional("identifier_range"),
-        rt::optional("keepalive_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advertise_mode").rules(&[rt::Rule::Values(ComputeRouterBgpAdvertiseMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("advertised_groups").list(),
+		optional("advertised_ip_ranges").set().block::<ComputeRouterBgpAdvertisedIpRangesOutputReference>(),
+		required("asn"),
+		optional("identifier_range"),
+		optional("keepalive_interval"),
+	];
 
-    /// User-specified flag to indicate which mode to use for advertisement.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advertise_mode(&self) -> rt::Token<String> { rt::get(self, "advertise_mode") }
+	/// User-specified flag to indicate which mode to use for advertisement.
+	#[inline]
+	pub fn advertise_mode(&self) -> Token<String> { get(self, "advertise_mode") }
 
-    /// User-specified list of prefix groups to advertise in custom mode.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advertised_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "advertised_groups") }
+	/// User-specified list of prefix groups to advertise in custom mode.
+	#[inline]
+	pub fn advertised_groups(&self) -> List<Token<String>> { get(self, "advertised_groups") }
 
-    /// User-specified list of individual IP ranges to advertise in custom mode.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn advertised_ip_ranges(&self) -> rt::List<ComputeRouterBgpAdvertisedIpRangesOutputReference> { rt::get(self, "advertised_ip_ranges") }
+	/// User-specified list of individual IP ranges to advertise in custom mode.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn advertised_ip_ranges(&self) -> List<ComputeRouterBgpAdvertisedIpRangesOutputReference> { get(self, "advertised_ip_ranges") }
 
-    /// Local BGP Autonomous System Number (ASN).
-    ///
-    /// Required.
-    #[inline]
-    pub fn asn(&self) -> rt::Token<rt::Number> { rt::get(self, "asn") }
+	/// Local BGP Autonomous System Number (ASN).
+	#[inline]
+	pub fn asn(&self) -> Token<Number> { get(self, "asn") }
 
-    /// Explicitly specifies a range of valid BGP Identifiers for this Router.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn identifier_range(&self) -> rt::Token<String> { rt::get(self, "identifier_range") }
+	/// Explicitly specifies a range of valid BGP Identifiers for this Router.
+	#[inline]
+	pub fn identifier_range(&self) -> Token<String> { get(self, "identifier_range") }
 
-    /// The interval in seconds between BGP keepalive messages that are sent to the peer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keepalive_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "keepalive_interval") }
+	/// The interval in seconds between BGP keepalive messages that are sent to the peer.
+	#[inline]
+	pub fn keepalive_interval(&self) -> Token<Number> { get(self, "keepalive_interval") }
 }
 
 /// The values of `advertise_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRouterBgpAdvertiseMode {
-    /// `CUSTOM`
-    Custom,
-    /// `DEFAULT`
-    Default,
+	/// `CUSTOM`
+	Custom,
+	/// `DEFAULT`
+	Default,
 }
 rt::values!(ComputeRouterBgpAdvertiseMode, ["CUSTOM", "DEFAULT"]);
 
 rt::shape!(ComputeRouterMd5AuthenticationKeysOutputReference, ComputeRouterMd5AuthenticationKeys, R0 = required::key, R1 = required::name);
 
 impl<R0, R1> ComputeRouterMd5AuthenticationKeys<(R0, R1)> {
-    /// Value of the key used for MD5 authentication.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterMd5AuthenticationKeys<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// Value of the key used for MD5 authentication.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> ComputeRouterMd5AuthenticationKeys<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// Name used to identify the key. Must be unique within a router. Must be referenced by exactly one bgpPeer.
-    /// Must comply with RFC1035.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterMd5AuthenticationKeys<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name used to identify the key. Must be unique within a router. Must be referenced by exactly one bgpPeer.
+	/// Must comply with RFC1035.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterMd5AuthenticationKeys<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl ComputeRouterMd5AuthenticationKeysOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("key"), required("name")];
 
-    /// Value of the key used for MD5 authentication.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Value of the key used for MD5 authentication.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Name used to identify the key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name used to identify the key.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(ComputeRouterIdentityOutputReference, ComputeRouterIdentity, R0 = required::name);
 
 impl<R0> ComputeRouterIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeRouterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set2_project!();
+	common::set2_region!();
 }
 
 impl ComputeRouterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRouterBgpAdvertisedIpRangesList = rt::List<ComputeRouterBgpAdvertisedIpRangesOutputReference>;
+pub type ComputeRouterBgpAdvertisedIpRangesList = List<ComputeRouterBgpAdvertisedIpRangesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeRouterParams,
-    ComputeDiskParamsOutputReference as ComputeRouterParamsOutputReference,
-    ComputeDiskTimeouts as ComputeRouterTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRouterTimeoutsOutputReference,
+	ComputeDiskParams as ComputeRouterParams,
+	ComputeDiskParamsOutputReference as ComputeRouterParamsOutputReference,
+	ComputeDiskTimeouts as ComputeRouterTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRouterTimeoutsOutputReference,
 };
 pub use super::compute_router_peer::{
-    ComputeRouterPeerAdvertisedIpRanges as ComputeRouterBgpAdvertisedIpRanges,
-    ComputeRouterPeerAdvertisedIpRangesOutputReference as ComputeRouterBgpAdvertisedIpRangesOutputReference,
+	ComputeRouterPeerAdvertisedIpRanges as ComputeRouterBgpAdvertisedIpRanges,
+	ComputeRouterPeerAdvertisedIpRangesOutputReference as ComputeRouterBgpAdvertisedIpRangesOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_router_interface` resource.
 ///
@@ -16,227 +16,189 @@ use super::super::required;
 pub struct ComputeRouterInterface(rt::Node);
 rt::root!(ComputeRouterInterface, ComputeRouterInterfaceConfig, R0 = required::name, R1 = required::router);
 
-impl rt::Element for ComputeRouterInterface {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_router_interface";
+impl Element for ComputeRouterInterface {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_router_interface";
 }
 
 impl ComputeRouterInterface {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("interconnect_attachment").rules(&[ rt::Rule::AtMostOne(&["interconnect_attachment", "subnetwork"]), rt::Rule::AtMostOne(&["interconnect_attachment", "vpn_tunnel"]), rt::Rule::Needs("", &[ "interconnect_attachment", "ip_range", "subnetwork", "vpn_tunnel", ]), ]),
-        rt::optional("ip_range"),
-        rt::optional("ip_version").rules(&[rt::Rule::Values(ComputeRouterInterfaceIpVersion::VALUES)]),
-        rt::required("name"),
-        rt::optional("private_ip_address"),
-        rt::optional("project"),
-        rt::optional("redundant_interface"),
-        rt::optional("region"),
-        rt::required("router"),
-        rt::optional("subnetwork").rules(&[rt::Rule::AtMostOne(&["subnetwork", "vpn_tunnel"])]),
-        rt::optional("timeouts").block::<ComputeRouterInterfaceTimeoutsOutputReference>(),
-        rt::optional("vpn_tunnel"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		optional("interconnect_attachment").rules(&[rt::Rule::AtMostOne(&["interconnect_attachment", "subnetwork"]), rt::Rule::AtMostOne(&["interconnect_attachment", "vpn_tunnel"]), rt::Rule::Needs("", &["interconnect_attachment", "ip_range", "subnetwork", "vpn_tunnel"])]),
+		optional("ip_range"),
+		optional("ip_version").rules(&[rt::Rule::Values(ComputeRouterInterfaceIpVersion::VALUES)]),
+		required("name"),
+		optional("private_ip_address"),
+		optional("project"),
+		optional("redundant_interface"),
+		optional("region"),
+		required("router"),
+		optional("subnetwork").rules(&[rt::Rule::AtMostOne(&["subnetwork", "vpn_tunnel"])]),
+		optional("timeouts").block::<ComputeRouterInterfaceTimeoutsOutputReference>(),
+		optional("vpn_tunnel"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRouterInterfaceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRouterInterfaceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name or resource link to the VLAN interconnect for this interface.
+	#[inline]
+	pub fn interconnect_attachment(&self) -> Token<String> { get(self, "interconnect_attachment") }
 
-    /// The name or resource link to the VLAN interconnect for this interface.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interconnect_attachment(&self) -> rt::Token<String> { rt::get(self, "interconnect_attachment") }
+	/// The IP address and range of the interface.
+	#[inline]
+	pub fn ip_range(&self) -> Token<String> { get(self, "ip_range") }
 
-    /// The IP address and range of the interface.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_range(&self) -> rt::Token<String> { rt::get(self, "ip_range") }
+	/// IP version of this interface.
+	#[inline]
+	pub fn ip_version(&self) -> Token<String> { get(self, "ip_version") }
 
-    /// IP version of this interface.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_version(&self) -> rt::Token<String> { rt::get(self, "ip_version") }
+	/// A unique name for the interface, required by GCE.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A unique name for the interface, required by GCE.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The regional private internal IP address that is used to establish BGP sessions to a VM instance acting as a
+	/// third-party Router Appliance.
+	#[inline]
+	pub fn private_ip_address(&self) -> Token<String> { get(self, "private_ip_address") }
 
-    /// The regional private internal IP address that is used to establish BGP sessions to a VM instance acting as a
-    /// third-party Router Appliance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_ip_address(&self) -> rt::Token<String> { rt::get(self, "private_ip_address") }
+	/// The ID of the project in which this interface's router belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The ID of the project in which this interface's router belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The name of the interface that is redundant to this interface.
+	#[inline]
+	pub fn redundant_interface(&self) -> Token<String> { get(self, "redundant_interface") }
 
-    /// The name of the interface that is redundant to this interface.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn redundant_interface(&self) -> rt::Token<String> { rt::get(self, "redundant_interface") }
+	/// The region this interface's router sits in.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region this interface's router sits in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The name of the router this interface will be attached to.
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 
-    /// The name of the router this interface will be attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
+	/// The URI of the subnetwork resource that this interface belongs to, which must be in the same region as the
+	/// Cloud Router.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The URI of the subnetwork resource that this interface belongs to, which must be in the same region as the
-    /// Cloud Router.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRouterInterfaceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRouterInterfaceTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The name or resource link to the VPN tunnel this interface will be linked to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpn_tunnel(&self) -> rt::Token<String> { rt::get(self, "vpn_tunnel") }
+	/// The name or resource link to the VPN tunnel this interface will be linked to.
+	#[inline]
+	pub fn vpn_tunnel(&self) -> Token<String> { get(self, "vpn_tunnel") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeRouterInterfaceConfig<(R0, R1)> {
-    /// A unique name for the interface, required by GCE. Changing this forces a new interface to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterInterfaceConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// A unique name for the interface, required by GCE. Changing this forces a new interface to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterInterfaceConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The name of the router this interface will be attached to. Changing this forces a new interface to be
-    /// created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterInterfaceConfig<(R0, rt::Given)> { rt::set(self, "router", value) }
+	/// The name of the router this interface will be attached to. Changing this forces a new interface to be
+	/// created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>>) -> ComputeRouterInterfaceConfig<(R0, rt::Given)> { set(self, "router", value) }
 }
 
 impl<S> ComputeRouterInterfaceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The name or resource link to the VLAN interconnect for this interface. Changing this forces a new interface
-    /// to be created. Only one of interconnect_attachment, subnetwork or vpn_tunnel can be specified.
-    ///
-    /// Rule: at most one of `interconnect_attachment`, `subnetwork`. Rule: at most one of `interconnect_attachment`, `vpn_tunnel`. Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interconnect_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interconnect_attachment", value) }
+	/// The name or resource link to the VLAN interconnect for this interface. Changing this forces a new interface
+	/// to be created. Only one of interconnect_attachment, subnetwork or vpn_tunnel can be specified.
+	///
+	/// Rule: at most one of `interconnect_attachment`, `subnetwork`. Rule: at most one of `interconnect_attachment`, `vpn_tunnel`. Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interconnect_attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interconnect_attachment", value) }
 
-    /// The IP address and range of the interface. The IP range must be in the RFC3927 link-local IP space. Changing
-    /// this forces a new interface to be created.
-    ///
-    /// Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_range", value) }
+	/// The IP address and range of the interface. The IP range must be in the RFC3927 link-local IP space. Changing
+	/// this forces a new interface to be created.
+	///
+	/// Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_range", value) }
 
-    /// IP version of this interface.
-    ///
-    /// Takes a [`ComputeRouterInterfaceIpVersion`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_version", value) }
+	/// IP version of this interface.
+	///
+	/// Takes a [`ComputeRouterInterfaceIpVersion`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_version", value) }
 
-    /// The regional private internal IP address that is used to establish BGP sessions to a VM instance acting as a
-    /// third-party Router Appliance. Changing this forces a new interface to be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_ip_address", value) }
+	/// The regional private internal IP address that is used to establish BGP sessions to a VM instance acting as a
+	/// third-party Router Appliance. Changing this forces a new interface to be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_ip_address", value) }
 
-    /// The ID of the project in which this interface's router belongs. If it is not provided, the provider project
-    /// is used. Changing this forces a new interface to be created.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which this interface's router belongs. If it is not provided, the provider project
+	/// is used. Changing this forces a new interface to be created.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The name of the interface that is redundant to this interface. Changing this forces a new interface to be
-    /// created.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn redundant_interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redundant_interface", value) }
+	/// The name of the interface that is redundant to this interface. Changing this forces a new interface to be
+	/// created.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn redundant_interface(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redundant_interface", value) }
 
-    /// The region this interface's router sits in. If not specified, the project region will be used. Changing this
-    /// forces a new interface to be created.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region this interface's router sits in. If not specified, the project region will be used. Changing this
+	/// forces a new interface to be created.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The URI of the subnetwork resource that this interface belongs to, which must be in the same region as the
-    /// Cloud Router. Changing this forces a new interface to be created. Only one of subnetwork,
-    /// interconnect_attachment or vpn_tunnel can be specified.
-    ///
-    /// Rule: at most one of `interconnect_attachment`, `subnetwork`. Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set. Rule: at most one of `subnetwork`, `vpn_tunnel`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The URI of the subnetwork resource that this interface belongs to, which must be in the same region as the
+	/// Cloud Router. Changing this forces a new interface to be created. Only one of subnetwork,
+	/// interconnect_attachment or vpn_tunnel can be specified.
+	///
+	/// Rule: at most one of `interconnect_attachment`, `subnetwork`. Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set. Rule: at most one of `subnetwork`, `vpn_tunnel`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRouterInterfaceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRouterInterfaceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The name or resource link to the VPN tunnel this interface will be linked to. Changing this forces a new
-    /// interface to be created. Only one of vpn_tunnel, interconnect_attachment or subnetwork can be specified.
-    ///
-    /// Rule: at most one of `interconnect_attachment`, `vpn_tunnel`. Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set. Rule: at most one of `subnetwork`, `vpn_tunnel`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpn_tunnel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpn_tunnel", value) }
+	/// The name or resource link to the VPN tunnel this interface will be linked to. Changing this forces a new
+	/// interface to be created. Only one of vpn_tunnel, interconnect_attachment or subnetwork can be specified.
+	///
+	/// Rule: at most one of `interconnect_attachment`, `vpn_tunnel`. Rule: `interconnect_attachment` or `ip_range` or `subnetwork` or `vpn_tunnel` must be set. Rule: at most one of `subnetwork`, `vpn_tunnel`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpn_tunnel(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vpn_tunnel", value) }
 }
 
 /// The values of `ip_version`. Text and tokens fit there too.
 pub use super::compute_address::ComputeAddressIpVersion as ComputeRouterInterfaceIpVersion;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeRouterInterfaceTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeRouterInterfaceTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeRouterInterfaceTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeRouterInterfaceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_router_nat` resource.
 ///
@@ -16,452 +16,395 @@ use super::super::required;
 pub struct ComputeRouterNat(rt::Node);
 rt::root!(ComputeRouterNat, ComputeRouterNatConfig, R0 = required::name, R1 = required::router, R2 = required::source_subnetwork_ip_ranges_to_nat);
 
-impl rt::Element for ComputeRouterNat {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_router_nat";
+impl Element for ComputeRouterNat {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_router_nat";
 }
 
 impl rt::Identified for ComputeRouterNat {
-    type Identity = ComputeRouterNatIdentity;
+	type Identity = ComputeRouterNatIdentity;
 }
 
 impl ComputeRouterNat {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_network_tier").rules(&[ rt::Rule::Values(ComputeRouterNatAutoNetworkTier::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::optional("drain_nat_ips").set().rules(&[rt::Rule::AtMostOne(&["drain_nat_ips", "initial_nat_ips"])]),
-        rt::optional("enable_dynamic_port_allocation"),
-        rt::optional("enable_endpoint_independent_mapping"),
-        rt::optional("endpoint_types").list(),
-        rt::optional("icmp_idle_timeout_sec"),
-        rt::computed("id"),
-        rt::optional("initial_nat_ips").set(),
-        rt::optional("log_config").list().block::<ComputeRouterNatLogConfigOutputReference>().items(0, 1),
-        rt::optional("max_ports_per_vm"),
-        rt::optional("min_ports_per_vm"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
-        rt::optional("nat64_subnetwork").set().block::<ComputeRouterNatNat64SubnetworkOutputReference>(),
-        rt::optional("nat_ip_allocate_option").rules(&[ rt::Rule::Values(ComputeRouterNatNatIpAllocateOption::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("nat_ips").set(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("router"),
-        rt::optional("rules").set().block::<ComputeRouterNatRulesOutputReference>(),
-        rt::required("source_subnetwork_ip_ranges_to_nat").rules(&[ rt::Rule::Values(ComputeRouterNatSourceSubnetworkIpRangesToNat::VALUES), ]),
-        rt::optional("source_subnetwork_ip_ranges_to_nat64").rules(&[ rt::Rule::Values(ComputeRouterNatSourceSubnetworkIpRangesToNat64::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("subnetwork").set().block::<ComputeRouterNatSubnetworkOutputReference>(),
-        rt::optional("tcp_established_idle_timeout_sec"),
-        rt::optional("tcp_time_wait_timeout_sec"),
-        rt::optional("tcp_transitory_idle_timeout_sec"),
-        rt::optional("timeouts").block::<ComputeRouterNatTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[rt::Rule::Values(ComputeRouterNatType::VALUES), rt::Rule::MayBeEmpty]),
-        rt::optional("udp_idle_timeout_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_network_tier").rules(&[rt::Rule::Values(ComputeRouterNatAutoNetworkTier::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		optional("drain_nat_ips").set().rules(&[rt::Rule::AtMostOne(&["drain_nat_ips", "initial_nat_ips"])]),
+		optional("enable_dynamic_port_allocation"),
+		optional("enable_endpoint_independent_mapping"),
+		optional("endpoint_types").list(),
+		optional("icmp_idle_timeout_sec"),
+		computed("id"),
+		optional("initial_nat_ips").set(),
+		optional("log_config").list().block::<ComputeRouterNatLogConfigOutputReference>().items(0, 1),
+		optional("max_ports_per_vm"),
+		optional("min_ports_per_vm"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63)]),
+		optional("nat64_subnetwork").set().block::<ComputeRouterNatNat64SubnetworkOutputReference>(),
+		optional("nat_ip_allocate_option").rules(&[rt::Rule::Values(ComputeRouterNatNatIpAllocateOption::VALUES), rt::Rule::MayBeEmpty]),
+		optional("nat_ips").set(),
+		optional("project"),
+		optional("region"),
+		required("router"),
+		optional("rules").set().block::<ComputeRouterNatRulesOutputReference>(),
+		required("source_subnetwork_ip_ranges_to_nat").rules(&[rt::Rule::Values(ComputeRouterNatSourceSubnetworkIpRangesToNat::VALUES)]),
+		optional("source_subnetwork_ip_ranges_to_nat64").rules(&[rt::Rule::Values(ComputeRouterNatSourceSubnetworkIpRangesToNat64::VALUES), rt::Rule::MayBeEmpty]),
+		optional("subnetwork").set().block::<ComputeRouterNatSubnetworkOutputReference>(),
+		optional("tcp_established_idle_timeout_sec"),
+		optional("tcp_time_wait_timeout_sec"),
+		optional("tcp_transitory_idle_timeout_sec"),
+		optional("timeouts").block::<ComputeRouterNatTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(ComputeRouterNatType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("udp_idle_timeout_sec"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRouterNatConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRouterNatConfig>) -> Self { declare(stack, id, build) }
 
-    /// The network tier to use when automatically reserving NAT IP addresses.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn auto_network_tier(&self) -> rt::Token<String> { rt::get(self, "auto_network_tier") }
+	/// The network tier to use when automatically reserving NAT IP addresses.
+	#[inline]
+	pub fn auto_network_tier(&self) -> Token<String> { get(self, "auto_network_tier") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A list of URLs of the IP resources to be drained.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn drain_nat_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "drain_nat_ips") }
+	/// A list of URLs of the IP resources to be drained.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn drain_nat_ips(&self) -> List<Token<String>> { get(self, "drain_nat_ips") }
 
-    /// Enable Dynamic Port Allocation.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_dynamic_port_allocation(&self) -> rt::Token<bool> { rt::get(self, "enable_dynamic_port_allocation") }
+	/// Enable Dynamic Port Allocation.
+	#[inline]
+	pub fn enable_dynamic_port_allocation(&self) -> Token<bool> { get(self, "enable_dynamic_port_allocation") }
 
-    /// Enable endpoint independent mapping.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_endpoint_independent_mapping(&self) -> rt::Token<bool> { rt::get(self, "enable_endpoint_independent_mapping") }
+	/// Enable endpoint independent mapping.
+	#[inline]
+	pub fn enable_endpoint_independent_mapping(&self) -> Token<bool> { get(self, "enable_endpoint_independent_mapping") }
 
-    /// Specifies the endpoint Types supported by the NAT Gateway.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn endpoint_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "endpoint_types") }
+	/// Specifies the endpoint Types supported by the NAT Gateway.
+	#[inline]
+	pub fn endpoint_types(&self) -> List<Token<String>> { get(self, "endpoint_types") }
 
-    /// Timeout (in seconds) for ICMP connections.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn icmp_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "icmp_idle_timeout_sec") }
+	/// Timeout (in seconds) for ICMP connections.
+	#[inline]
+	pub fn icmp_idle_timeout_sec(&self) -> Token<Number> { get(self, "icmp_idle_timeout_sec") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Self-links of NAT IPs to be used as initial value for creation alongside a RouterNatAddress resource.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn initial_nat_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "initial_nat_ips") }
+	/// Self-links of NAT IPs to be used as initial value for creation alongside a RouterNatAddress resource.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn initial_nat_ips(&self) -> List<Token<String>> { get(self, "initial_nat_ips") }
 
-    /// Configuration for logging on NAT
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> ComputeRouterNatLogConfigOutputReference { rt::get(self, "log_config") }
+	/// Configuration for logging on NAT
+	#[inline]
+	pub fn log_config(&self) -> ComputeRouterNatLogConfigOutputReference { get(self, "log_config") }
 
-    /// Maximum number of ports allocated to a VM from this NAT.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_ports_per_vm(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ports_per_vm") }
+	/// Maximum number of ports allocated to a VM from this NAT.
+	#[inline]
+	pub fn max_ports_per_vm(&self) -> Token<Number> { get(self, "max_ports_per_vm") }
 
-    /// Minimum number of ports allocated to a VM from this NAT.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_ports_per_vm(&self) -> rt::Token<rt::Number> { rt::get(self, "min_ports_per_vm") }
+	/// Minimum number of ports allocated to a VM from this NAT.
+	#[inline]
+	pub fn min_ports_per_vm(&self) -> Token<Number> { get(self, "min_ports_per_vm") }
 
-    /// Name of the NAT service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the NAT service.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// One or more subnetwork NAT configurations whose traffic should be translated by NAT64 Gateway.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn nat64_subnetwork(&self) -> rt::List<ComputeRouterNatNat64SubnetworkOutputReference> { rt::get(self, "nat64_subnetwork") }
+	/// One or more subnetwork NAT configurations whose traffic should be translated by NAT64 Gateway.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn nat64_subnetwork(&self) -> List<ComputeRouterNatNat64SubnetworkOutputReference> { get(self, "nat64_subnetwork") }
 
-    /// How external IPs should be allocated for this NAT.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nat_ip_allocate_option(&self) -> rt::Token<String> { rt::get(self, "nat_ip_allocate_option") }
+	/// How external IPs should be allocated for this NAT.
+	#[inline]
+	pub fn nat_ip_allocate_option(&self) -> Token<String> { get(self, "nat_ip_allocate_option") }
 
-    /// Self-links of NAT IPs.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn nat_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "nat_ips") }
+	/// Self-links of NAT IPs.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn nat_ips(&self) -> List<Token<String>> { get(self, "nat_ips") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Region where the router and NAT reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region where the router and NAT reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The name of the Cloud Router in which this NAT will be configured.
-    ///
-    /// Required.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
+	/// The name of the Cloud Router in which this NAT will be configured.
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 
-    /// A list of rules associated with this NAT.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn rules(&self) -> rt::List<ComputeRouterNatRulesOutputReference> { rt::get(self, "rules") }
+	/// A list of rules associated with this NAT.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn rules(&self) -> List<ComputeRouterNatRulesOutputReference> { get(self, "rules") }
 
-    /// How NAT should be configured per Subnetwork.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_subnetwork_ip_ranges_to_nat(&self) -> rt::Token<String> { rt::get(self, "source_subnetwork_ip_ranges_to_nat") }
+	/// How NAT should be configured per Subnetwork.
+	#[inline]
+	pub fn source_subnetwork_ip_ranges_to_nat(&self) -> Token<String> { get(self, "source_subnetwork_ip_ranges_to_nat") }
 
-    /// Specify the Nat option for NAT64, which can take one of the following values: ALL_IPV6_SUBNETWORKS: All of
-    /// the IP ranges in every Subnetwork are allowed to Nat.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_subnetwork_ip_ranges_to_nat64(&self) -> rt::Token<String> { rt::get(self, "source_subnetwork_ip_ranges_to_nat64") }
+	/// Specify the Nat option for NAT64, which can take one of the following values: ALL_IPV6_SUBNETWORKS: All of
+	/// the IP ranges in every Subnetwork are allowed to Nat.
+	#[inline]
+	pub fn source_subnetwork_ip_ranges_to_nat64(&self) -> Token<String> { get(self, "source_subnetwork_ip_ranges_to_nat64") }
 
-    /// One or more subnetwork NAT configurations.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::List<ComputeRouterNatSubnetworkOutputReference> { rt::get(self, "subnetwork") }
+	/// One or more subnetwork NAT configurations.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn subnetwork(&self) -> List<ComputeRouterNatSubnetworkOutputReference> { get(self, "subnetwork") }
 
-    /// Timeout (in seconds) for TCP established connections.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tcp_established_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "tcp_established_idle_timeout_sec") }
+	/// Timeout (in seconds) for TCP established connections.
+	#[inline]
+	pub fn tcp_established_idle_timeout_sec(&self) -> Token<Number> { get(self, "tcp_established_idle_timeout_sec") }
 
-    /// Timeout (in seconds) for TCP connections that are in TIME_WAIT state.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tcp_time_wait_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "tcp_time_wait_timeout_sec") }
+	/// Timeout (in seconds) for TCP connections that are in TIME_WAIT state.
+	#[inline]
+	pub fn tcp_time_wait_timeout_sec(&self) -> Token<Number> { get(self, "tcp_time_wait_timeout_sec") }
 
-    /// Timeout (in seconds) for TCP transitory connections.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tcp_transitory_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "tcp_transitory_idle_timeout_sec") }
+	/// Timeout (in seconds) for TCP transitory connections.
+	#[inline]
+	pub fn tcp_transitory_idle_timeout_sec(&self) -> Token<Number> { get(self, "tcp_transitory_idle_timeout_sec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRouterNatTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRouterNatTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Indicates whether this NAT is used for public or private IP translation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Indicates whether this NAT is used for public or private IP translation.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Timeout (in seconds) for UDP connections.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn udp_idle_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "udp_idle_timeout_sec") }
+	/// Timeout (in seconds) for UDP connections.
+	#[inline]
+	pub fn udp_idle_timeout_sec(&self) -> Token<Number> { get(self, "udp_idle_timeout_sec") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRouterNatConfig<(R0, R1, R2)> {
-    /// Name of the NAT service. The name must be 1-63 characters long and comply with RFC1035.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// Name of the NAT service. The name must be 1-63 characters long and comply with RFC1035.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterNatConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// The name of the Cloud Router in which this NAT will be configured.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatConfig<(R0, rt::Given, R2)> { rt::set(self, "router", value) }
+	/// The name of the Cloud Router in which this NAT will be configured.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>>) -> ComputeRouterNatConfig<(R0, rt::Given, R2)> { set(self, "router", value) }
 
-    /// How NAT should be configured per Subnetwork. If 'ALL_SUBNETWORKS_ALL_IP_RANGES', all of the IP ranges in
-    /// every Subnetwork are allowed to Nat. If 'ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES', all of the primary IP
-    /// ranges in every Subnetwork are allowed to Nat. 'LIST_OF_SUBNETWORKS': A list of Subnetworks are allowed to
-    /// Nat (specified in the field subnetwork below). Note that if this field contains
-    /// ALL_SUBNETWORKS_ALL_IP_RANGES or ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES, then there should not be any other
-    /// RouterNat section in any Router for this network in this region. Possible values: \["ALL_SUBNETWORKS_ALL_IP_RANGES", "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS"\]
-    ///
-    /// Takes a [`ComputeRouterNatSourceSubnetworkIpRangesToNat`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_subnetwork_ip_ranges_to_nat(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatConfig<(R0, R1, rt::Given)> { rt::set(self, "source_subnetwork_ip_ranges_to_nat", value) }
+	/// How NAT should be configured per Subnetwork. If 'ALL_SUBNETWORKS_ALL_IP_RANGES', all of the IP ranges in
+	/// every Subnetwork are allowed to Nat. If 'ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES', all of the primary IP
+	/// ranges in every Subnetwork are allowed to Nat. 'LIST_OF_SUBNETWORKS': A list of Subnetworks are allowed to
+	/// Nat (specified in the field subnetwork below). Note that if this field contains
+	/// ALL_SUBNETWORKS_ALL_IP_RANGES or ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES, then there should not be any other
+	/// RouterNat section in any Router for this network in this region. Possible values: \["ALL_SUBNETWORKS_ALL_IP_RANGES", "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS"\]
+	///
+	/// Takes a [`ComputeRouterNatSourceSubnetworkIpRangesToNat`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_subnetwork_ip_ranges_to_nat(self, value: impl Arg<Token<String>>) -> ComputeRouterNatConfig<(R0, R1, rt::Given)> { set(self, "source_subnetwork_ip_ranges_to_nat", value) }
 }
 
 impl<S> ComputeRouterNatConfig<S> {
-    /// The network tier to use when automatically reserving NAT IP addresses. Must be one of: PREMIUM, STANDARD. If
-    /// not specified, then the current project-level default tier is used. Possible values: \["PREMIUM", "STANDARD"\]
-    ///
-    /// Takes a [`ComputeRouterNatAutoNetworkTier`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn auto_network_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_network_tier", value) }
+	/// The network tier to use when automatically reserving NAT IP addresses. Must be one of: PREMIUM, STANDARD. If
+	/// not specified, then the current project-level default tier is used. Possible values: \["PREMIUM", "STANDARD"\]
+	///
+	/// Takes a [`ComputeRouterNatAutoNetworkTier`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn auto_network_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_network_tier", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A list of URLs of the IP resources to be drained. These IPs must be valid static external IPs that have been
-    /// assigned to the NAT.
-    ///
-    /// Rule: at most one of `drain_nat_ips`, `initial_nat_ips`.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn drain_nat_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "drain_nat_ips", value) }
+	/// A list of URLs of the IP resources to be drained. These IPs must be valid static external IPs that have been
+	/// assigned to the NAT.
+	///
+	/// Rule: at most one of `drain_nat_ips`, `initial_nat_ips`.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn drain_nat_ips(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "drain_nat_ips", value) }
 
-    /// Enable Dynamic Port Allocation. If minPortsPerVm is set, minPortsPerVm must be set to a power of two greater
-    /// than or equal to 32. If minPortsPerVm is not set, a minimum of 32 ports will be allocated to a VM from this
-    /// NAT config. If maxPortsPerVm is set, maxPortsPerVm must be set to a power of two greater than minPortsPerVm.
-    /// If maxPortsPerVm is not set, a maximum of 65536 ports will be allocated to a VM from this NAT config.
-    ///
-    /// Mutually exclusive with enableEndpointIndependentMapping.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_dynamic_port_allocation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_dynamic_port_allocation", value) }
+	/// Enable Dynamic Port Allocation. If minPortsPerVm is set, minPortsPerVm must be set to a power of two greater
+	/// than or equal to 32. If minPortsPerVm is not set, a minimum of 32 ports will be allocated to a VM from this
+	/// NAT config. If maxPortsPerVm is set, maxPortsPerVm must be set to a power of two greater than minPortsPerVm.
+	/// If maxPortsPerVm is not set, a maximum of 65536 ports will be allocated to a VM from this NAT config.
+	///
+	/// Mutually exclusive with enableEndpointIndependentMapping.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_dynamic_port_allocation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_dynamic_port_allocation", value) }
 
-    /// Enable endpoint independent mapping. For more information see the [official
-    /// documentation](https://docs.cloud.google.com/nat/docs/public-nat#specs-rfcs).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_endpoint_independent_mapping(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_endpoint_independent_mapping", value) }
+	/// Enable endpoint independent mapping. For more information see the [official
+	/// documentation](https://docs.cloud.google.com/nat/docs/public-nat#specs-rfcs).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_endpoint_independent_mapping(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_endpoint_independent_mapping", value) }
 
-    /// Specifies the endpoint Types supported by the NAT Gateway. Supported values include: 'ENDPOINT_TYPE_VM', 'ENDPOINT_TYPE_SWG', 'ENDPOINT_TYPE_MANAGED_PROXY_LB'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn endpoint_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "endpoint_types", value) }
+	/// Specifies the endpoint Types supported by the NAT Gateway. Supported values include: 'ENDPOINT_TYPE_VM', 'ENDPOINT_TYPE_SWG', 'ENDPOINT_TYPE_MANAGED_PROXY_LB'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn endpoint_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "endpoint_types", value) }
 
-    /// Timeout (in seconds) for ICMP connections. Defaults to 30s if not set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn icmp_idle_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "icmp_idle_timeout_sec", value) }
+	/// Timeout (in seconds) for ICMP connections. Defaults to 30s if not set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn icmp_idle_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "icmp_idle_timeout_sec", value) }
 
-    /// Self-links of NAT IPs to be used as initial value for creation alongside a RouterNatAddress resource.
-    /// Conflicts with natIps and drainNatIps. Only valid if natIpAllocateOption is set to MANUAL_ONLY.
-    ///
-    /// Rule: at most one of `drain_nat_ips`, `initial_nat_ips`.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn initial_nat_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "initial_nat_ips", value) }
+	/// Self-links of NAT IPs to be used as initial value for creation alongside a RouterNatAddress resource.
+	/// Conflicts with natIps and drainNatIps. Only valid if natIpAllocateOption is set to MANUAL_ONLY.
+	///
+	/// Rule: at most one of `drain_nat_ips`, `initial_nat_ips`.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn initial_nat_ips(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "initial_nat_ips", value) }
 
-    /// Configuration for logging on NAT
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<ComputeRouterNatLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	/// Configuration for logging on NAT
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<ComputeRouterNatLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// Maximum number of ports allocated to a VM from this NAT. This field can only be set when
-    /// enableDynamicPortAllocation is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_ports_per_vm(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_ports_per_vm", value) }
+	/// Maximum number of ports allocated to a VM from this NAT. This field can only be set when
+	/// enableDynamicPortAllocation is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_ports_per_vm(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_ports_per_vm", value) }
 
-    /// Minimum number of ports allocated to a VM from this NAT. Defaults to 64 for static port allocation and 32
-    /// dynamic port allocation if not set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_ports_per_vm(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_ports_per_vm", value) }
+	/// Minimum number of ports allocated to a VM from this NAT. Defaults to 64 for static port allocation and 32
+	/// dynamic port allocation if not set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_ports_per_vm(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_ports_per_vm", value) }
 
-    /// One or more subnetwork NAT configurations whose traffic should be translated by NAT64 Gateway. Only used if 'source_subnetwork_ip_ranges_to_nat64'
-    /// is set to 'LIST_OF_IPV6_SUBNETWORKS'
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn nat64_subnetwork(self, build: impl rt::Build<ComputeRouterNatNat64Subnetwork>) -> Self { rt::nest(self, "nat64_subnetwork", build) }
+	/// One or more subnetwork NAT configurations whose traffic should be translated by NAT64 Gateway. Only used if 'source_subnetwork_ip_ranges_to_nat64'
+	/// is set to 'LIST_OF_IPV6_SUBNETWORKS'
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn nat64_subnetwork(self, build: impl Build<ComputeRouterNatNat64Subnetwork>) -> Self { nest(self, "nat64_subnetwork", build) }
 
-    /// Adds one `nat64_subnetwork` for each of `items`.
-    #[track_caller]
-    pub fn nat64_subnetwork_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterNatNat64Subnetwork, I>) -> Self { rt::nest_each(self, "nat64_subnetwork", items, build) }
+	/// Adds one `nat64_subnetwork` for each of `items`.
+	#[track_caller]
+	pub fn nat64_subnetwork_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterNatNat64Subnetwork, I>) -> Self { nest_each(self, "nat64_subnetwork", items, build) }
 
-    /// How external IPs should be allocated for this NAT. Valid values are 'AUTO_ONLY' for only allowing NAT IPs
-    /// allocated by Google Cloud Platform, or 'MANUAL_ONLY' for only user-allocated NAT IP addresses. Possible
-    /// values: \["MANUAL_ONLY", "AUTO_ONLY"\]
-    ///
-    /// Takes a [`ComputeRouterNatNatIpAllocateOption`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nat_ip_allocate_option(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nat_ip_allocate_option", value) }
+	/// How external IPs should be allocated for this NAT. Valid values are 'AUTO_ONLY' for only allowing NAT IPs
+	/// allocated by Google Cloud Platform, or 'MANUAL_ONLY' for only user-allocated NAT IP addresses. Possible
+	/// values: \["MANUAL_ONLY", "AUTO_ONLY"\]
+	///
+	/// Takes a [`ComputeRouterNatNatIpAllocateOption`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nat_ip_allocate_option(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nat_ip_allocate_option", value) }
 
-    /// Self-links of NAT IPs. Only valid if natIpAllocateOption is set to MANUAL_ONLY. If this field is used
-    /// alongside with a count created list of address resources 'google_compute_address.foobar.\*.self_link', the
-    /// access level resource for the address resource must have a 'lifecycle' block with 'create_before_destroy =
-    /// true' so the number of resources can be increased/decreased without triggering the 'resourceInUseByAnotherResource'
-    /// error.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn nat_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "nat_ips", value) }
+	/// Self-links of NAT IPs. Only valid if natIpAllocateOption is set to MANUAL_ONLY. If this field is used
+	/// alongside with a count created list of address resources 'google_compute_address.foobar.\*.self_link', the
+	/// access level resource for the address resource must have a 'lifecycle' block with 'create_before_destroy =
+	/// true' so the number of resources can be increased/decreased without triggering the 'resourceInUseByAnotherResource'
+	/// error.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn nat_ips(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "nat_ips", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Region where the router and NAT reside.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where the router and NAT reside.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// A list of rules associated with this NAT.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<ComputeRouterNatRules>) -> Self { rt::nest(self, "rules", build) }
+	/// A list of rules associated with this NAT.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<ComputeRouterNatRules>) -> Self { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterNatRules, I>) -> Self { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterNatRules, I>) -> Self { nest_each(self, "rules", items, build) }
 
-    /// Specify the Nat option for NAT64, which can take one of the following values: ALL_IPV6_SUBNETWORKS: All of
-    /// the IP ranges in every Subnetwork are allowed to Nat. LIST_OF_IPV6_SUBNETWORKS: A list of Subnetworks are
-    /// allowed to Nat (specified in the field nat64Subnetwork below). Note that if this field contains
-    /// NAT64_ALL_V6_SUBNETWORKS no other Router.Nat section in this region can also enable NAT64 for any
-    /// Subnetworks in this network. Other Router.Nat sections can still be present to enable NAT44 only. Possible
-    /// values: \["ALL_IPV6_SUBNETWORKS", "LIST_OF_IPV6_SUBNETWORKS"\]
-    ///
-    /// Takes a [`ComputeRouterNatSourceSubnetworkIpRangesToNat64`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_subnetwork_ip_ranges_to_nat64(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_subnetwork_ip_ranges_to_nat64", value) }
+	/// Specify the Nat option for NAT64, which can take one of the following values: ALL_IPV6_SUBNETWORKS: All of
+	/// the IP ranges in every Subnetwork are allowed to Nat. LIST_OF_IPV6_SUBNETWORKS: A list of Subnetworks are
+	/// allowed to Nat (specified in the field nat64Subnetwork below). Note that if this field contains
+	/// NAT64_ALL_V6_SUBNETWORKS no other Router.Nat section in this region can also enable NAT64 for any
+	/// Subnetworks in this network. Other Router.Nat sections can still be present to enable NAT44 only. Possible
+	/// values: \["ALL_IPV6_SUBNETWORKS", "LIST_OF_IPV6_SUBNETWORKS"\]
+	///
+	/// Takes a [`ComputeRouterNatSourceSubnetworkIpRangesToNat64`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_subnetwork_ip_ranges_to_nat64(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_subnetwork_ip_ranges_to_nat64", value) }
 
-    /// One or more subnetwork NAT configurations. Only used if 'source_subnetwork_ip_ranges_to_nat' is set to 'LIST_OF_SUBNETWORKS'
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn subnetwork(self, build: impl rt::Build<ComputeRouterNatSubnetwork>) -> Self { rt::nest(self, "subnetwork", build) }
+	/// One or more subnetwork NAT configurations. Only used if 'source_subnetwork_ip_ranges_to_nat' is set to 'LIST_OF_SUBNETWORKS'
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn subnetwork(self, build: impl Build<ComputeRouterNatSubnetwork>) -> Self { nest(self, "subnetwork", build) }
 
-    /// Adds one `subnetwork` for each of `items`.
-    #[track_caller]
-    pub fn subnetwork_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterNatSubnetwork, I>) -> Self { rt::nest_each(self, "subnetwork", items, build) }
+	/// Adds one `subnetwork` for each of `items`.
+	#[track_caller]
+	pub fn subnetwork_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterNatSubnetwork, I>) -> Self { nest_each(self, "subnetwork", items, build) }
 
-    /// Timeout (in seconds) for TCP established connections. Defaults to 1200s if not set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tcp_established_idle_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "tcp_established_idle_timeout_sec", value) }
+	/// Timeout (in seconds) for TCP established connections. Defaults to 1200s if not set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tcp_established_idle_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "tcp_established_idle_timeout_sec", value) }
 
-    /// Timeout (in seconds) for TCP connections that are in TIME_WAIT state. Defaults to 120s if not set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tcp_time_wait_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "tcp_time_wait_timeout_sec", value) }
+	/// Timeout (in seconds) for TCP connections that are in TIME_WAIT state. Defaults to 120s if not set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tcp_time_wait_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "tcp_time_wait_timeout_sec", value) }
 
-    /// Timeout (in seconds) for TCP transitory connections. Defaults to 30s if not set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tcp_transitory_idle_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "tcp_transitory_idle_timeout_sec", value) }
+	/// Timeout (in seconds) for TCP transitory connections. Defaults to 30s if not set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tcp_transitory_idle_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "tcp_transitory_idle_timeout_sec", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRouterNatTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRouterNatTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Indicates whether this NAT is used for public or private IP translation. If unspecified, it defaults to
-    /// PUBLIC. If 'PUBLIC' NAT used for public IP translation. If 'PRIVATE' NAT used for private IP translation.
-    /// Default value: "PUBLIC" Possible values: \["PUBLIC", "PRIVATE"\]
-    ///
-    /// Takes a [`ComputeRouterNatType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Indicates whether this NAT is used for public or private IP translation. If unspecified, it defaults to
+	/// PUBLIC. If 'PUBLIC' NAT used for public IP translation. If 'PRIVATE' NAT used for private IP translation.
+	/// Default value: "PUBLIC" Possible values: \["PUBLIC", "PRIVATE"\]
+	///
+	/// Takes a [`ComputeRouterNatType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// Timeout (in seconds) for UDP connections. Defaults to 30s if not set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn udp_idle_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "udp_idle_timeout_sec", value) }
+	/// Timeout (in seconds) for UDP connections. Defaults to 30s if not set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn udp_idle_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "udp_idle_timeout_sec", value) }
 }
 
 /// The values of `auto_network_tier`. Text and tokens fit there too.
@@ -470,363 +413,329 @@ pub use super::compute_address::ComputeAddressNetworkTier as ComputeRouterNatAut
 /// The values of `nat_ip_allocate_option`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRouterNatNatIpAllocateOption {
-    /// `AUTO_ONLY`
-    AutoOnly,
-    /// `MANUAL_ONLY`
-    ManualOnly,
+	/// `AUTO_ONLY`
+	AutoOnly,
+	/// `MANUAL_ONLY`
+	ManualOnly,
 }
 rt::values!(ComputeRouterNatNatIpAllocateOption, ["AUTO_ONLY", "MANUAL_ONLY"]);
 
 /// The values of `source_subnetwork_ip_ranges_to_nat`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRouterNatSourceSubnetworkIpRangesToNat {
-    /// `ALL_SUBNETWORKS_ALL_IP_RANGES`
-    AllSubnetworksAllIpRanges,
-    /// `ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES`
-    AllSubnetworksAllPrimaryIpRanges,
-    /// `LIST_OF_SUBNETWORKS`
-    ListOfSubnetworks,
+	/// `ALL_SUBNETWORKS_ALL_IP_RANGES`
+	AllSubnetworksAllIpRanges,
+	/// `ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES`
+	AllSubnetworksAllPrimaryIpRanges,
+	/// `LIST_OF_SUBNETWORKS`
+	ListOfSubnetworks,
 }
 rt::values!(ComputeRouterNatSourceSubnetworkIpRangesToNat, ["ALL_SUBNETWORKS_ALL_IP_RANGES", "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS"]);
 
 /// The values of `source_subnetwork_ip_ranges_to_nat64`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRouterNatSourceSubnetworkIpRangesToNat64 {
-    /// `ALL_IPV6_SUBNETWORKS`
-    AllIpv6Subnetworks,
-    /// `LIST_OF_IPV6_SUBNETWORKS`
-    ListOfIpv6Subnetworks,
+	/// `ALL_IPV6_SUBNETWORKS`
+	AllIpv6Subnetworks,
+	/// `LIST_OF_IPV6_SUBNETWORKS`
+	ListOfIpv6Subnetworks,
 }
 rt::values!(ComputeRouterNatSourceSubnetworkIpRangesToNat64, ["ALL_IPV6_SUBNETWORKS", "LIST_OF_IPV6_SUBNETWORKS"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRouterNatType {
-    /// `PRIVATE`
-    Private,
-    /// `PUBLIC`
-    Public,
+	/// `PRIVATE`
+	Private,
+	/// `PUBLIC`
+	Public,
 }
 rt::values!(ComputeRouterNatType, ["PRIVATE", "PUBLIC"]);
 
 rt::shape!(ComputeRouterNatLogConfigOutputReference, ComputeRouterNatLogConfig, R0 = required::enable, R1 = required::filter);
 
 impl<R0, R1> ComputeRouterNatLogConfig<(R0, R1)> {
-    /// Indicates whether or not to export logs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeRouterNatLogConfig<(rt::Given, R1)> { rt::set(self, "enable", value) }
+	/// Indicates whether or not to export logs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable(self, value: impl Arg<Token<bool>>) -> ComputeRouterNatLogConfig<(rt::Given, R1)> { set(self, "enable", value) }
 
-    /// Specifies the desired filtering of logs on this NAT. Possible values: \["ERRORS_ONLY", "TRANSLATIONS_ONLY", "ALL"\]
-    ///
-    /// Takes a [`ComputeRouterNatLogConfigFilter`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatLogConfig<(R0, rt::Given)> { rt::set(self, "filter", value) }
+	/// Specifies the desired filtering of logs on this NAT. Possible values: \["ERRORS_ONLY", "TRANSLATIONS_ONLY", "ALL"\]
+	///
+	/// Takes a [`ComputeRouterNatLogConfigFilter`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> ComputeRouterNatLogConfig<(R0, rt::Given)> { set(self, "filter", value) }
 }
 
 impl ComputeRouterNatLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enable"),
-        rt::required("filter").rules(&[rt::Rule::Values(ComputeRouterNatLogConfigFilter::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enable"),
+		required("filter").rules(&[rt::Rule::Values(ComputeRouterNatLogConfigFilter::VALUES)]),
+	];
 
-    /// Indicates whether or not to export logs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	/// Indicates whether or not to export logs.
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 
-    /// Specifies the desired filtering of logs on this NAT.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Specifies the desired filtering of logs on this NAT.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 }
 
 /// The values of `filter`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRouterNatLogConfigFilter {
-    /// `ALL`
-    All,
-    /// `ERRORS_ONLY`
-    ErrorsOnly,
-    /// `TRANSLATIONS_ONLY`
-    TranslationsOnly,
+	/// `ALL`
+	All,
+	/// `ERRORS_ONLY`
+	ErrorsOnly,
+	/// `TRANSLATIONS_ONLY`
+	TranslationsOnly,
 }
 rt::values!(ComputeRouterNatLogConfigFilter, ["ALL", "ERRORS_ONLY", "TRANSLATIONS_ONLY"]);
 
 rt::shape!(ComputeRouterNatNat64SubnetworkOutputReference, ComputeRouterNatNat64Subnetwork, R0 = required::name);
 
 impl<R0> ComputeRouterNatNat64Subnetwork<(R0,)> {
-    /// Self-link of the subnetwork resource that will use NAT64
-    ///
-    /// Required. The description is that of `google_compute_router_nat.nat64_subnetwork`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatNat64Subnetwork<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Self-link of the subnetwork resource that will use NAT64
+	///
+	/// Required. The description is that of `google_compute_router_nat.nat64_subnetwork`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterNatNat64Subnetwork<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl ComputeRouterNatNat64SubnetworkOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Self-link of the subnetwork resource that will use NAT64
-    ///
-    /// Required. The description is that of `google_compute_router_nat.nat64_subnetwork`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Self-link of the subnetwork resource that will use NAT64
+	///
+	/// The description is that of `google_compute_router_nat.nat64_subnetwork`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(ComputeRouterNatRulesOutputReference, ComputeRouterNatRules, R0 = required::match_, R1 = required::rule_number);
 
 impl<R0, R1> ComputeRouterNatRules<(R0, R1)> {
-    /// CEL expression that specifies the match condition that egress traffic from a VM is evaluated against. If it
-    /// evaluates to true, the corresponding action is enforced.
-    ///
-    /// The following examples are valid match expressions for public NAT:
-    ///
-    /// "inIpRange(destination.ip, '1.1.0.0/16') || inIpRange(destination.ip, '2.2.0.0/16')"
-    ///
-    /// "destination.ip == '1.1.0.1' || destination.ip == '8.8.8.8'"
-    ///
-    /// The following example is a valid match expression for private NAT:
-    ///
-    /// "nexthop.hub == '<https://networkconnectivity.googleapis.com/v1alpha1/projects/my-project/global/hub/hub-1>'"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatRules<(rt::Given, R1)> { rt::set(self, "match", value) }
+	/// CEL expression that specifies the match condition that egress traffic from a VM is evaluated against. If it
+	/// evaluates to true, the corresponding action is enforced.
+	///
+	/// The following examples are valid match expressions for public NAT:
+	///
+	/// "inIpRange(destination.ip, '1.1.0.0/16') || inIpRange(destination.ip, '2.2.0.0/16')"
+	///
+	/// "destination.ip == '1.1.0.1' || destination.ip == '8.8.8.8'"
+	///
+	/// The following example is a valid match expression for private NAT:
+	///
+	/// "nexthop.hub == '<https://networkconnectivity.googleapis.com/v1alpha1/projects/my-project/global/hub/hub-1>'"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_(self, value: impl Arg<Token<String>>) -> ComputeRouterNatRules<(rt::Given, R1)> { set(self, "match", value) }
 
-    /// An integer uniquely identifying a rule in the list. The rule number must be a positive value between 0 and 65000,
-    /// and must be unique among rules within a NAT.
-    ///
-    /// Takes 0 to 65000.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rule_number(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRouterNatRules<(R0, rt::Given)> { rt::set(self, "rule_number", value) }
+	/// An integer uniquely identifying a rule in the list. The rule number must be a positive value between 0 and 65000,
+	/// and must be unique among rules within a NAT.
+	///
+	/// Takes 0 to 65000.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rule_number(self, value: impl Arg<Token<Number>>) -> ComputeRouterNatRules<(R0, rt::Given)> { set(self, "rule_number", value) }
 }
 
 impl<S> ComputeRouterNatRules<S> {
-    /// The action to be enforced for traffic that matches this rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn action(self, build: impl rt::Build<ComputeRouterNatRulesAction>) -> Self { rt::nest(self, "action", build) }
+	/// The action to be enforced for traffic that matches this rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn action(self, build: impl Build<ComputeRouterNatRulesAction>) -> Self { nest(self, "action", build) }
 
-    /// An optional description of this rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of this rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl ComputeRouterNatRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action").list().block::<ComputeRouterNatRulesActionOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::required("match"),
-        rt::required("rule_number").rules(&[rt::Rule::Range(0.0, 65000.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action").list().block::<ComputeRouterNatRulesActionOutputReference>().items(0, 1),
+		optional("description"),
+		required("match"),
+		required("rule_number").rules(&[rt::Rule::Range(0.0, 65000.0)]),
+	];
 
-    /// The action to be enforced for traffic that matches this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> ComputeRouterNatRulesActionOutputReference { rt::get(self, "action") }
+	/// The action to be enforced for traffic that matches this rule.
+	#[inline]
+	pub fn action(&self) -> ComputeRouterNatRulesActionOutputReference { get(self, "action") }
 
-    /// An optional description of this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of this rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// CEL expression that specifies the match condition that egress traffic from a VM is evaluated against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_(&self) -> rt::Token<String> { rt::get(self, "match") }
+	/// CEL expression that specifies the match condition that egress traffic from a VM is evaluated against.
+	#[inline]
+	pub fn match_(&self) -> Token<String> { get(self, "match") }
 
-    /// An integer uniquely identifying a rule in the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rule_number(&self) -> rt::Token<rt::Number> { rt::get(self, "rule_number") }
+	/// An integer uniquely identifying a rule in the list.
+	#[inline]
+	pub fn rule_number(&self) -> Token<Number> { get(self, "rule_number") }
 }
 
 rt::shape!(ComputeRouterNatSubnetworkOutputReference, ComputeRouterNatSubnetwork, R0 = required::name, R1 = required::source_ip_ranges_to_nat);
 
 impl<R0, R1> ComputeRouterNatSubnetwork<(R0, R1)> {
-    /// Self-link of subnetwork to NAT
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatSubnetwork<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Self-link of subnetwork to NAT
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterNatSubnetwork<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// List of options for which source IPs in the subnetwork should have NAT enabled. Supported values include: 'ALL_IP_RANGES', 'LIST_OF_SECONDARY_IP_RANGES', 'PRIMARY_IP_RANGE'.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn source_ip_ranges_to_nat(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeRouterNatSubnetwork<(R0, rt::Given)> { rt::set(self, "source_ip_ranges_to_nat", value) }
+	/// List of options for which source IPs in the subnetwork should have NAT enabled. Supported values include: 'ALL_IP_RANGES', 'LIST_OF_SECONDARY_IP_RANGES', 'PRIMARY_IP_RANGE'.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn source_ip_ranges_to_nat(self, value: impl Arg<List<Token<String>>>) -> ComputeRouterNatSubnetwork<(R0, rt::Given)> { set(self, "source_ip_ranges_to_nat", value) }
 }
 
 impl<S> ComputeRouterNatSubnetwork<S> {
-    /// List of the secondary ranges of the subnetwork that are allowed to use NAT. This can be populated only if 'LIST_OF_SECONDARY_IP_RANGES'
-    /// is one of the values in sourceIpRangesToNat
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn secondary_ip_range_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "secondary_ip_range_names", value) }
+	/// List of the secondary ranges of the subnetwork that are allowed to use NAT. This can be populated only if 'LIST_OF_SECONDARY_IP_RANGES'
+	/// is one of the values in sourceIpRangesToNat
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn secondary_ip_range_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "secondary_ip_range_names", value) }
 }
 
 impl ComputeRouterNatSubnetworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("secondary_ip_range_names").set(),
-        rt::required("source_ip_ranges_to_nat").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("secondary_ip_range_names").set(),
+		required("source_ip_ranges_to_nat").set(),
+	];
 
-    /// Self-link of subnetwork to NAT
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Self-link of subnetwork to NAT
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// List of the secondary ranges of the subnetwork that are allowed to use NAT.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn secondary_ip_range_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "secondary_ip_range_names") }
+	/// List of the secondary ranges of the subnetwork that are allowed to use NAT.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn secondary_ip_range_names(&self) -> List<Token<String>> { get(self, "secondary_ip_range_names") }
 
-    /// List of options for which source IPs in the subnetwork should have NAT enabled.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn source_ip_ranges_to_nat(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_ip_ranges_to_nat") }
+	/// List of options for which source IPs in the subnetwork should have NAT enabled.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn source_ip_ranges_to_nat(&self) -> List<Token<String>> { get(self, "source_ip_ranges_to_nat") }
 }
 
 rt::shape!(ComputeRouterNatRulesActionOutputReference, ComputeRouterNatRulesAction);
 
 impl<S> ComputeRouterNatRulesAction<S> {
-    /// A list of URLs of the IP resources used for this NAT rule. These IP addresses must be valid static external
-    /// IP addresses assigned to the project. This field is used for public NAT.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
-    #[track_caller]
-    pub fn source_nat_active_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_nat_active_ips", value) }
+	/// A list of URLs of the IP resources used for this NAT rule. These IP addresses must be valid static external
+	/// IP addresses assigned to the project. This field is used for public NAT.
+	///
+	/// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
+	#[track_caller]
+	pub fn source_nat_active_ips(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_nat_active_ips", value) }
 
-    /// A list of URLs of the subnetworks used as source ranges for this NAT Rule. These subnetworks must have
-    /// purpose set to PRIVATE_NAT. This field is used for private NAT.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
-    #[track_caller]
-    pub fn source_nat_active_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_nat_active_ranges", value) }
+	/// A list of URLs of the subnetworks used as source ranges for this NAT Rule. These subnetworks must have
+	/// purpose set to PRIVATE_NAT. This field is used for private NAT.
+	///
+	/// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
+	#[track_caller]
+	pub fn source_nat_active_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_nat_active_ranges", value) }
 
-    /// A list of URLs of the IP resources to be drained. These IPs must be valid static external IPs that have been
-    /// assigned to the NAT. These IPs should be used for updating/patching a NAT rule only. This field is used for
-    /// public NAT.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
-    #[track_caller]
-    pub fn source_nat_drain_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_nat_drain_ips", value) }
+	/// A list of URLs of the IP resources to be drained. These IPs must be valid static external IPs that have been
+	/// assigned to the NAT. These IPs should be used for updating/patching a NAT rule only. This field is used for
+	/// public NAT.
+	///
+	/// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
+	#[track_caller]
+	pub fn source_nat_drain_ips(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_nat_drain_ips", value) }
 
-    /// A list of URLs of subnetworks representing source ranges to be drained. This is only supported on
-    /// patch/update, and these subnetworks must have previously been used as active ranges in this NAT Rule. This
-    /// field is used for private NAT.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
-    #[track_caller]
-    pub fn source_nat_drain_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "source_nat_drain_ranges", value) }
+	/// A list of URLs of subnetworks representing source ranges to be drained. This is only supported on
+	/// patch/update, and these subnetworks must have previously been used as active ranges in this NAT Rule. This
+	/// field is used for private NAT.
+	///
+	/// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
+	#[track_caller]
+	pub fn source_nat_drain_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "source_nat_drain_ranges", value) }
 }
 
 impl ComputeRouterNatRulesActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("source_nat_active_ips").set(),
-        rt::optional("source_nat_active_ranges").set(),
-        rt::optional("source_nat_drain_ips").set(),
-        rt::optional("source_nat_drain_ranges").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("source_nat_active_ips").set(),
+		optional("source_nat_active_ranges").set(),
+		optional("source_nat_drain_ips").set(),
+		optional("source_nat_drain_ranges").set(),
+	];
 
-    /// A list of URLs of the IP resources used for this NAT rule.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
-    #[inline]
-    pub fn source_nat_active_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_nat_active_ips") }
+	/// A list of URLs of the IP resources used for this NAT rule.
+	///
+	/// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
+	#[inline]
+	pub fn source_nat_active_ips(&self) -> List<Token<String>> { get(self, "source_nat_active_ips") }
 
-    /// A list of URLs of the subnetworks used as source ranges for this NAT Rule.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
-    #[inline]
-    pub fn source_nat_active_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_nat_active_ranges") }
+	/// A list of URLs of the subnetworks used as source ranges for this NAT Rule.
+	///
+	/// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
+	#[inline]
+	pub fn source_nat_active_ranges(&self) -> List<Token<String>> { get(self, "source_nat_active_ranges") }
 
-    /// A list of URLs of the IP resources to be drained.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
-    #[inline]
-    pub fn source_nat_drain_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_nat_drain_ips") }
+	/// A list of URLs of the IP resources to be drained.
+	///
+	/// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
+	#[inline]
+	pub fn source_nat_drain_ips(&self) -> List<Token<String>> { get(self, "source_nat_drain_ips") }
 
-    /// A list of URLs of subnetworks representing source ranges to be drained.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
-    #[inline]
-    pub fn source_nat_drain_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "source_nat_drain_ranges") }
+	/// A list of URLs of subnetworks representing source ranges to be drained.
+	///
+	/// Optional, unordered. The description is that of `google_compute_router_nat.rules.action`.
+	#[inline]
+	pub fn source_nat_drain_ranges(&self) -> List<Token<String>> { get(self, "source_nat_drain_ranges") }
 }
 
 rt::shape!(ComputeRouterNatIdentityOutputReference, ComputeRouterNatIdentity, R0 = required::name, R1 = required::router);
 
 impl<R0, R1> ComputeRouterNatIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterNatIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatIdentity<(R0, rt::Given)> { rt::set(self, "router", value) }
+	/// Required.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>>) -> ComputeRouterNatIdentity<(R0, rt::Given)> { set(self, "router", value) }
 }
 
 impl<S> ComputeRouterNatIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set2_project!();
+	common::set2_region!();
 }
 
 impl ComputeRouterNatIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("router"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region"), required("router")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRouterNatNat64SubnetworkList = rt::List<ComputeRouterNatNat64SubnetworkOutputReference>;
-pub type ComputeRouterNatRulesList = rt::List<ComputeRouterNatRulesOutputReference>;
-pub type ComputeRouterNatSubnetworkList = rt::List<ComputeRouterNatSubnetworkOutputReference>;
+pub type ComputeRouterNatNat64SubnetworkList = List<ComputeRouterNatNat64SubnetworkOutputReference>;
+pub type ComputeRouterNatRulesList = List<ComputeRouterNatRulesOutputReference>;
+pub type ComputeRouterNatSubnetworkList = List<ComputeRouterNatSubnetworkOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRouterNatTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRouterNatTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRouterNatTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRouterNatTimeoutsOutputReference,
 };

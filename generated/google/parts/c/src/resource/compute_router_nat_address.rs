@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_router_nat_address` resource.
 ///
@@ -16,186 +16,149 @@ use super::super::required;
 pub struct ComputeRouterNatAddress(rt::Node);
 rt::root!(ComputeRouterNatAddress, ComputeRouterNatAddressConfig, R0 = required::nat_ips, R1 = required::router, R2 = required::router_nat);
 
-impl rt::Element for ComputeRouterNatAddress {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_router_nat_address";
+impl Element for ComputeRouterNatAddress {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_router_nat_address";
 }
 
 impl rt::Identified for ComputeRouterNatAddress {
-    type Identity = ComputeRouterNatAddressIdentity;
+	type Identity = ComputeRouterNatAddressIdentity;
 }
 
 impl ComputeRouterNatAddress {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("drain_nat_ips").set(),
-        rt::computed("id"),
-        rt::required("nat_ips").set(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("router"),
-        rt::required("router_nat"),
-        rt::optional("timeouts").block::<ComputeRouterNatAddressTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("drain_nat_ips").set(),
+		computed("id"),
+		required("nat_ips").set(),
+		optional("project"),
+		optional("region"),
+		required("router"),
+		required("router_nat"),
+		optional("timeouts").block::<ComputeRouterNatAddressTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRouterNatAddressConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRouterNatAddressConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A list of URLs of the IP resources to be drained.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn drain_nat_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "drain_nat_ips") }
+	/// A list of URLs of the IP resources to be drained.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn drain_nat_ips(&self) -> List<Token<String>> { get(self, "drain_nat_ips") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Self-links of NAT IPs to be used in a Nat service.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn nat_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "nat_ips") }
+	/// Self-links of NAT IPs to be used in a Nat service.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn nat_ips(&self) -> List<Token<String>> { get(self, "nat_ips") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Region where the NAT service reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region where the NAT service reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The name of the Cloud Router in which the referenced NAT service is configured.
-    ///
-    /// Required.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
+	/// The name of the Cloud Router in which the referenced NAT service is configured.
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 
-    /// The name of the Nat service in which this address will be configured.
-    ///
-    /// Required.
-    #[inline]
-    pub fn router_nat(&self) -> rt::Token<String> { rt::get(self, "router_nat") }
+	/// The name of the Nat service in which this address will be configured.
+	#[inline]
+	pub fn router_nat(&self) -> Token<String> { get(self, "router_nat") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRouterNatAddressTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRouterNatAddressTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRouterNatAddressConfig<(R0, R1, R2)> {
-    /// Self-links of NAT IPs to be used in a Nat service. Only valid if the referenced RouterNat
-    /// natIpAllocateOption is set to MANUAL_ONLY.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn nat_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeRouterNatAddressConfig<(rt::Given, R1, R2)> { rt::set(self, "nat_ips", value) }
+	/// Self-links of NAT IPs to be used in a Nat service. Only valid if the referenced RouterNat
+	/// natIpAllocateOption is set to MANUAL_ONLY.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn nat_ips(self, value: impl Arg<List<Token<String>>>) -> ComputeRouterNatAddressConfig<(rt::Given, R1, R2)> { set(self, "nat_ips", value) }
 
-    /// The name of the Cloud Router in which the referenced NAT service is configured.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatAddressConfig<(R0, rt::Given, R2)> { rt::set(self, "router", value) }
+	/// The name of the Cloud Router in which the referenced NAT service is configured.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>>) -> ComputeRouterNatAddressConfig<(R0, rt::Given, R2)> { set(self, "router", value) }
 
-    /// The name of the Nat service in which this address will be configured.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn router_nat(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatAddressConfig<(R0, R1, rt::Given)> { rt::set(self, "router_nat", value) }
+	/// The name of the Nat service in which this address will be configured.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn router_nat(self, value: impl Arg<Token<String>>) -> ComputeRouterNatAddressConfig<(R0, R1, rt::Given)> { set(self, "router_nat", value) }
 }
 
 impl<S> ComputeRouterNatAddressConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A list of URLs of the IP resources to be drained. These IPs must be valid static external IPs that have been
-    /// assigned to the NAT.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn drain_nat_ips(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "drain_nat_ips", value) }
+	/// A list of URLs of the IP resources to be drained. These IPs must be valid static external IPs that have been
+	/// assigned to the NAT.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn drain_nat_ips(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "drain_nat_ips", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Region where the NAT service reside.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where the NAT service reside.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRouterNatAddressTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRouterNatAddressTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeRouterNatAddressIdentityOutputReference, ComputeRouterNatAddressIdentity, R0 = required::router, R1 = required::router_nat);
 
 impl<R0, R1> ComputeRouterNatAddressIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatAddressIdentity<(rt::Given, R1)> { rt::set(self, "router", value) }
+	/// Required.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>>) -> ComputeRouterNatAddressIdentity<(rt::Given, R1)> { set(self, "router", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn router_nat(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterNatAddressIdentity<(R0, rt::Given)> { rt::set(self, "router_nat", value) }
+	/// Required.
+	#[track_caller]
+	pub fn router_nat(self, value: impl Arg<Token<String>>) -> ComputeRouterNatAddressIdentity<(R0, rt::Given)> { set(self, "router_nat", value) }
 }
 
 impl<S> ComputeRouterNatAddressIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set2_project!();
+	common::set2_region!();
 }
 
 impl ComputeRouterNatAddressIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("router"),
-        rt::required("router_nat"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("project"),
+		optional("region"),
+		required("router"),
+		required("router_nat"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_region!();
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 
-    /// Required.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
-
-    /// Required.
-    #[inline]
-    pub fn router_nat(&self) -> rt::Token<String> { rt::get(self, "router_nat") }
+	#[inline]
+	pub fn router_nat(&self) -> Token<String> { get(self, "router_nat") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRouterNatAddressTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRouterNatAddressTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRouterNatAddressTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRouterNatAddressTimeoutsOutputReference,
 };

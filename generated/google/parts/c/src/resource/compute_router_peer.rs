@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_router_peer` resource.
 ///
@@ -16,486 +16,415 @@ use super::super::required;
 pub struct ComputeRouterPeer(rt::Node);
 rt::root!(ComputeRouterPeer, ComputeRouterPeerConfig, R0 = required::interface, R1 = required::name, R2 = required::peer_asn, R3 = required::router);
 
-impl rt::Element for ComputeRouterPeer {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_router_peer";
+impl Element for ComputeRouterPeer {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_router_peer";
 }
 
 impl ComputeRouterPeer {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advertise_mode").rules(&[ rt::Rule::Values(ComputeRouterPeerAdvertiseMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("advertised_groups").list(),
-        rt::optional("advertised_ip_ranges").set().block::<ComputeRouterPeerAdvertisedIpRangesOutputReference>(),
-        rt::optional("advertised_route_priority"),
-        rt::optional("bfd").list().block::<ComputeRouterPeerBfdOutputReference>().items(0, 1),
-        rt::optional("custom_learned_ip_ranges").list().block::<ComputeRouterPeerCustomLearnedIpRangesOutputReference>(),
-        rt::optional("custom_learned_route_priority"),
-        rt::optional("deletion_policy"),
-        rt::optional("enable"),
-        rt::optional("enable_ipv4"),
-        rt::optional("enable_ipv6"),
-        rt::optional("export_policies").list(),
-        rt::computed("id"),
-        rt::optional("import_policies").list(),
-        rt::required("interface"),
-        rt::optional("ip_address"),
-        rt::optional("ipv4_nexthop_address"),
-        rt::optional("ipv6_nexthop_address"),
-        rt::computed("is_advertised_route_priority_set"),
-        rt::computed("is_custom_learned_priority_set"),
-        rt::computed("management_type"),
-        rt::optional("md5_authentication_key").list().block::<ComputeRouterPeerMd5AuthenticationKeyOutputReference>().items(0, 1),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
-        rt::required("peer_asn"),
-        rt::optional("peer_ip_address"),
-        rt::optional("peer_ipv4_nexthop_address"),
-        rt::optional("peer_ipv6_nexthop_address"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("router"),
-        rt::optional("router_appliance_instance"),
-        rt::optional("timeouts").block::<ComputeRouterPeerTimeoutsOutputReference>(),
-        rt::optional("zero_advertised_route_priority"),
-        rt::optional("zero_custom_learned_route_priority"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advertise_mode").rules(&[rt::Rule::Values(ComputeRouterPeerAdvertiseMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("advertised_groups").list(),
+		optional("advertised_ip_ranges").set().block::<ComputeRouterPeerAdvertisedIpRangesOutputReference>(),
+		optional("advertised_route_priority"),
+		optional("bfd").list().block::<ComputeRouterPeerBfdOutputReference>().items(0, 1),
+		optional("custom_learned_ip_ranges").list().block::<ComputeRouterPeerCustomLearnedIpRangesOutputReference>(),
+		optional("custom_learned_route_priority"),
+		optional("deletion_policy"),
+		optional("enable"),
+		optional("enable_ipv4"),
+		optional("enable_ipv6"),
+		optional("export_policies").list(),
+		computed("id"),
+		optional("import_policies").list(),
+		required("interface"),
+		optional("ip_address"),
+		optional("ipv4_nexthop_address"),
+		optional("ipv6_nexthop_address"),
+		computed("is_advertised_route_priority_set"),
+		computed("is_custom_learned_priority_set"),
+		computed("management_type"),
+		optional("md5_authentication_key").list().block::<ComputeRouterPeerMd5AuthenticationKeyOutputReference>().items(0, 1),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63)]),
+		required("peer_asn"),
+		optional("peer_ip_address"),
+		optional("peer_ipv4_nexthop_address"),
+		optional("peer_ipv6_nexthop_address"),
+		optional("project"),
+		optional("region"),
+		required("router"),
+		optional("router_appliance_instance"),
+		optional("timeouts").block::<ComputeRouterPeerTimeoutsOutputReference>(),
+		optional("zero_advertised_route_priority"),
+		optional("zero_custom_learned_route_priority"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRouterPeerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRouterPeerConfig>) -> Self { declare(stack, id, build) }
 
-    /// User-specified flag to indicate which mode to use for advertisement.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advertise_mode(&self) -> rt::Token<String> { rt::get(self, "advertise_mode") }
+	/// User-specified flag to indicate which mode to use for advertisement.
+	#[inline]
+	pub fn advertise_mode(&self) -> Token<String> { get(self, "advertise_mode") }
 
-    /// User-specified list of prefix groups to advertise in custom mode, which currently supports the following
-    /// option:
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advertised_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "advertised_groups") }
+	/// User-specified list of prefix groups to advertise in custom mode, which currently supports the following
+	/// option:
+	#[inline]
+	pub fn advertised_groups(&self) -> List<Token<String>> { get(self, "advertised_groups") }
 
-    /// User-specified list of individual IP ranges to advertise in custom mode.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn advertised_ip_ranges(&self) -> rt::List<ComputeRouterPeerAdvertisedIpRangesOutputReference> { rt::get(self, "advertised_ip_ranges") }
+	/// User-specified list of individual IP ranges to advertise in custom mode.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn advertised_ip_ranges(&self) -> List<ComputeRouterPeerAdvertisedIpRangesOutputReference> { get(self, "advertised_ip_ranges") }
 
-    /// The priority of routes advertised to this BGP peer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advertised_route_priority(&self) -> rt::Token<rt::Number> { rt::get(self, "advertised_route_priority") }
+	/// The priority of routes advertised to this BGP peer.
+	#[inline]
+	pub fn advertised_route_priority(&self) -> Token<Number> { get(self, "advertised_route_priority") }
 
-    /// BFD configuration for the BGP peering.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bfd(&self) -> ComputeRouterPeerBfdOutputReference { rt::get(self, "bfd") }
+	/// BFD configuration for the BGP peering.
+	#[inline]
+	pub fn bfd(&self) -> ComputeRouterPeerBfdOutputReference { get(self, "bfd") }
 
-    /// The custom learned route IP address range.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_learned_ip_ranges(&self) -> rt::List<ComputeRouterPeerCustomLearnedIpRangesOutputReference> { rt::get(self, "custom_learned_ip_ranges") }
+	/// The custom learned route IP address range.
+	#[inline]
+	pub fn custom_learned_ip_ranges(&self) -> List<ComputeRouterPeerCustomLearnedIpRangesOutputReference> { get(self, "custom_learned_ip_ranges") }
 
-    /// The user-defined custom learned route priority for a BGP session.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_learned_route_priority(&self) -> rt::Token<rt::Number> { rt::get(self, "custom_learned_route_priority") }
+	/// The user-defined custom learned route priority for a BGP session.
+	#[inline]
+	pub fn custom_learned_route_priority(&self) -> Token<Number> { get(self, "custom_learned_route_priority") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The status of the BGP peer connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	/// The status of the BGP peer connection.
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 
-    /// Enable IPv4 traffic over BGP Peer.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_ipv4(&self) -> rt::Token<bool> { rt::get(self, "enable_ipv4") }
+	/// Enable IPv4 traffic over BGP Peer.
+	#[inline]
+	pub fn enable_ipv4(&self) -> Token<bool> { get(self, "enable_ipv4") }
 
-    /// Enable IPv6 traffic over BGP Peer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_ipv6(&self) -> rt::Token<bool> { rt::get(self, "enable_ipv6") }
+	/// Enable IPv6 traffic over BGP Peer.
+	#[inline]
+	pub fn enable_ipv6(&self) -> Token<bool> { get(self, "enable_ipv6") }
 
-    /// routers.list of export policies applied to this peer, in the order they must be evaluated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn export_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "export_policies") }
+	/// routers.list of export policies applied to this peer, in the order they must be evaluated.
+	#[inline]
+	pub fn export_policies(&self) -> List<Token<String>> { get(self, "export_policies") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// routers.list of import policies applied to this peer, in the order they must be evaluated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn import_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "import_policies") }
+	/// routers.list of import policies applied to this peer, in the order they must be evaluated.
+	#[inline]
+	pub fn import_policies(&self) -> List<Token<String>> { get(self, "import_policies") }
 
-    /// Name of the interface the BGP peer is associated with.
-    ///
-    /// Required.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	/// Name of the interface the BGP peer is associated with.
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 
-    /// IP address of the interface inside Google Cloud Platform.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// IP address of the interface inside Google Cloud Platform.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// IPv4 address of the interface inside Google Cloud Platform.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ipv4_nexthop_address(&self) -> rt::Token<String> { rt::get(self, "ipv4_nexthop_address") }
+	/// IPv4 address of the interface inside Google Cloud Platform.
+	#[inline]
+	pub fn ipv4_nexthop_address(&self) -> Token<String> { get(self, "ipv4_nexthop_address") }
 
-    /// IPv6 address of the interface inside Google Cloud Platform.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ipv6_nexthop_address(&self) -> rt::Token<String> { rt::get(self, "ipv6_nexthop_address") }
+	/// IPv6 address of the interface inside Google Cloud Platform.
+	#[inline]
+	pub fn ipv6_nexthop_address(&self) -> Token<String> { get(self, "ipv6_nexthop_address") }
 
-    /// An internal boolean field for provider use for zero_advertised_route_priority.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn is_advertised_route_priority_set(&self) -> rt::Token<bool> { rt::get(self, "is_advertised_route_priority_set") }
+	/// An internal boolean field for provider use for zero_advertised_route_priority.
+	///
+	/// Computed.
+	#[inline]
+	pub fn is_advertised_route_priority_set(&self) -> Token<bool> { get(self, "is_advertised_route_priority_set") }
 
-    /// An internal boolean field for provider use.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn is_custom_learned_priority_set(&self) -> rt::Token<bool> { rt::get(self, "is_custom_learned_priority_set") }
+	/// An internal boolean field for provider use.
+	///
+	/// Computed.
+	#[inline]
+	pub fn is_custom_learned_priority_set(&self) -> Token<bool> { get(self, "is_custom_learned_priority_set") }
 
-    /// The resource that configures and manages this BGP peer.
-    ///
-    /// - 'MANAGED_BY_USER' is the default value and can be managed by you or other users
-    /// - 'MANAGED_BY_ATTACHMENT' is a BGP peer that is configured and managed by Cloud Interconnect, specifically by
-    ///   an InterconnectAttachment of type PARTNER. Google automatically creates, updates, and deletes this type of
-    ///   BGP peer when the PARTNER InterconnectAttachment is created, updated, or deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn management_type(&self) -> rt::Token<String> { rt::get(self, "management_type") }
+	/// The resource that configures and manages this BGP peer.
+	///
+	/// - 'MANAGED_BY_USER' is the default value and can be managed by you or other users
+	/// - 'MANAGED_BY_ATTACHMENT' is a BGP peer that is configured and managed by Cloud Interconnect, specifically by
+	///   an InterconnectAttachment of type PARTNER. Google automatically creates, updates, and deletes this type of
+	///   BGP peer when the PARTNER InterconnectAttachment is created, updated, or deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn management_type(&self) -> Token<String> { get(self, "management_type") }
 
-    /// Present if MD5 authentication is enabled for the peering.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn md5_authentication_key(&self) -> ComputeRouterPeerMd5AuthenticationKeyOutputReference { rt::get(self, "md5_authentication_key") }
+	/// Present if MD5 authentication is enabled for the peering.
+	#[inline]
+	pub fn md5_authentication_key(&self) -> ComputeRouterPeerMd5AuthenticationKeyOutputReference { get(self, "md5_authentication_key") }
 
-    /// Name of this BGP peer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of this BGP peer.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Peer BGP Autonomous System Number (ASN).
-    ///
-    /// Required.
-    #[inline]
-    pub fn peer_asn(&self) -> rt::Token<rt::Number> { rt::get(self, "peer_asn") }
+	/// Peer BGP Autonomous System Number (ASN).
+	#[inline]
+	pub fn peer_asn(&self) -> Token<Number> { get(self, "peer_asn") }
 
-    /// IP address of the BGP interface outside Google Cloud Platform.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn peer_ip_address(&self) -> rt::Token<String> { rt::get(self, "peer_ip_address") }
+	/// IP address of the BGP interface outside Google Cloud Platform.
+	#[inline]
+	pub fn peer_ip_address(&self) -> Token<String> { get(self, "peer_ip_address") }
 
-    /// IPv4 address of the BGP interface outside Google Cloud Platform.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn peer_ipv4_nexthop_address(&self) -> rt::Token<String> { rt::get(self, "peer_ipv4_nexthop_address") }
+	/// IPv4 address of the BGP interface outside Google Cloud Platform.
+	#[inline]
+	pub fn peer_ipv4_nexthop_address(&self) -> Token<String> { get(self, "peer_ipv4_nexthop_address") }
 
-    /// IPv6 address of the BGP interface outside Google Cloud Platform.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn peer_ipv6_nexthop_address(&self) -> rt::Token<String> { rt::get(self, "peer_ipv6_nexthop_address") }
+	/// IPv6 address of the BGP interface outside Google Cloud Platform.
+	#[inline]
+	pub fn peer_ipv6_nexthop_address(&self) -> Token<String> { get(self, "peer_ipv6_nexthop_address") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Region where the router and BgpPeer reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region where the router and BgpPeer reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The name of the Cloud Router in which this BgpPeer will be configured.
-    ///
-    /// Required.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
+	/// The name of the Cloud Router in which this BgpPeer will be configured.
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 
-    /// The URI of the VM instance that is used as third-party router appliances such as Next Gen Firewalls, Virtual
-    /// Routers, or Router Appliances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn router_appliance_instance(&self) -> rt::Token<String> { rt::get(self, "router_appliance_instance") }
+	/// The URI of the VM instance that is used as third-party router appliances such as Next Gen Firewalls, Virtual
+	/// Routers, or Router Appliances.
+	#[inline]
+	pub fn router_appliance_instance(&self) -> Token<String> { get(self, "router_appliance_instance") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRouterPeerTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRouterPeerTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Force the advertised_route_priority to be 0.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zero_advertised_route_priority(&self) -> rt::Token<bool> { rt::get(self, "zero_advertised_route_priority") }
+	/// Force the advertised_route_priority to be 0.
+	#[inline]
+	pub fn zero_advertised_route_priority(&self) -> Token<bool> { get(self, "zero_advertised_route_priority") }
 
-    /// Force the custom_learned_route_priority to be 0.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zero_custom_learned_route_priority(&self) -> rt::Token<bool> { rt::get(self, "zero_custom_learned_route_priority") }
+	/// Force the custom_learned_route_priority to be 0.
+	#[inline]
+	pub fn zero_custom_learned_route_priority(&self) -> Token<bool> { get(self, "zero_custom_learned_route_priority") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeRouterPeerConfig<(R0, R1, R2, R3)> {
-    /// Name of the interface the BGP peer is associated with.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn interface(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterPeerConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "interface", value) }
+	/// Name of the interface the BGP peer is associated with.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn interface(self, value: impl Arg<Token<String>>) -> ComputeRouterPeerConfig<(rt::Given, R1, R2, R3)> { set(self, "interface", value) }
 
-    /// Name of this BGP peer. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the
-    /// name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
-    /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
-    /// letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterPeerConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// Name of this BGP peer. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the
+	/// name must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
+	/// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
+	/// letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterPeerConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// Peer BGP Autonomous System Number (ASN). Each BGP interface may use a different value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn peer_asn(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRouterPeerConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "peer_asn", value) }
+	/// Peer BGP Autonomous System Number (ASN). Each BGP interface may use a different value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn peer_asn(self, value: impl Arg<Token<Number>>) -> ComputeRouterPeerConfig<(R0, R1, rt::Given, R3)> { set(self, "peer_asn", value) }
 
-    /// The name of the Cloud Router in which this BgpPeer will be configured.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterPeerConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "router", value) }
+	/// The name of the Cloud Router in which this BgpPeer will be configured.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>>) -> ComputeRouterPeerConfig<(R0, R1, R2, rt::Given)> { set(self, "router", value) }
 }
 
 impl<S> ComputeRouterPeerConfig<S> {
-    /// User-specified flag to indicate which mode to use for advertisement. Valid values of this enum field are: 'DEFAULT', 'CUSTOM'
-    /// Default value: "DEFAULT" Possible values: \["DEFAULT", "CUSTOM"\]
-    ///
-    /// Takes a [`ComputeRouterPeerAdvertiseMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advertise_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "advertise_mode", value) }
+	/// User-specified flag to indicate which mode to use for advertisement. Valid values of this enum field are: 'DEFAULT', 'CUSTOM'
+	/// Default value: "DEFAULT" Possible values: \["DEFAULT", "CUSTOM"\]
+	///
+	/// Takes a [`ComputeRouterPeerAdvertiseMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advertise_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "advertise_mode", value) }
 
-    /// User-specified list of prefix groups to advertise in custom mode, which currently supports the following
-    /// option:
-    ///
-    /// - 'ALL_SUBNETS': Advertises all of the router's own VPC subnets. This excludes any routes learned for subnets
-    ///   that use VPC Network Peering.
-    ///
-    /// Note that this field can only be populated if advertiseMode is 'CUSTOM' and overrides the list defined for
-    /// the router (in the "bgp" message). These groups are advertised in addition to any specified prefixes. Leave
-    /// this field blank to advertise no custom groups.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advertised_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "advertised_groups", value) }
+	/// User-specified list of prefix groups to advertise in custom mode, which currently supports the following
+	/// option:
+	///
+	/// - 'ALL_SUBNETS': Advertises all of the router's own VPC subnets. This excludes any routes learned for subnets
+	///   that use VPC Network Peering.
+	///
+	/// Note that this field can only be populated if advertiseMode is 'CUSTOM' and overrides the list defined for
+	/// the router (in the "bgp" message). These groups are advertised in addition to any specified prefixes. Leave
+	/// this field blank to advertise no custom groups.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advertised_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "advertised_groups", value) }
 
-    /// User-specified list of individual IP ranges to advertise in custom mode. This field can only be populated if
-    /// advertiseMode is 'CUSTOM' and is advertised to all peers of the router. These IP ranges will be advertised
-    /// in addition to any specified groups. Leave this field blank to advertise no custom IP ranges.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn advertised_ip_ranges(self, build: impl rt::Build<ComputeRouterPeerAdvertisedIpRanges>) -> Self { rt::nest(self, "advertised_ip_ranges", build) }
+	/// User-specified list of individual IP ranges to advertise in custom mode. This field can only be populated if
+	/// advertiseMode is 'CUSTOM' and is advertised to all peers of the router. These IP ranges will be advertised
+	/// in addition to any specified groups. Leave this field blank to advertise no custom IP ranges.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn advertised_ip_ranges(self, build: impl Build<ComputeRouterPeerAdvertisedIpRanges>) -> Self { nest(self, "advertised_ip_ranges", build) }
 
-    /// Adds one `advertised_ip_ranges` for each of `items`.
-    #[track_caller]
-    pub fn advertised_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterPeerAdvertisedIpRanges, I>) -> Self { rt::nest_each(self, "advertised_ip_ranges", items, build) }
+	/// Adds one `advertised_ip_ranges` for each of `items`.
+	#[track_caller]
+	pub fn advertised_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterPeerAdvertisedIpRanges, I>) -> Self { nest_each(self, "advertised_ip_ranges", items, build) }
 
-    /// The priority of routes advertised to this BGP peer. Where there is more than one matching route of maximum
-    /// length, the routes with the lowest priority value win.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advertised_route_priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "advertised_route_priority", value) }
+	/// The priority of routes advertised to this BGP peer. Where there is more than one matching route of maximum
+	/// length, the routes with the lowest priority value win.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advertised_route_priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "advertised_route_priority", value) }
 
-    /// BFD configuration for the BGP peering.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bfd(self, build: impl rt::Build<ComputeRouterPeerBfd>) -> Self { rt::nest(self, "bfd", build) }
+	/// BFD configuration for the BGP peering.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bfd(self, build: impl Build<ComputeRouterPeerBfd>) -> Self { nest(self, "bfd", build) }
 
-    /// The custom learned route IP address range. Must be a valid CIDR-formatted prefix. If an IP address is
-    /// provided without a subnet mask, it is interpreted as, for IPv4, a /32 singular IP address range, and, for
-    /// IPv6, /128.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn custom_learned_ip_ranges(self, build: impl rt::Build<ComputeRouterPeerCustomLearnedIpRanges>) -> Self { rt::nest(self, "custom_learned_ip_ranges", build) }
+	/// The custom learned route IP address range. Must be a valid CIDR-formatted prefix. If an IP address is
+	/// provided without a subnet mask, it is interpreted as, for IPv4, a /32 singular IP address range, and, for
+	/// IPv6, /128.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn custom_learned_ip_ranges(self, build: impl Build<ComputeRouterPeerCustomLearnedIpRanges>) -> Self { nest(self, "custom_learned_ip_ranges", build) }
 
-    /// Adds one `custom_learned_ip_ranges` for each of `items`.
-    #[track_caller]
-    pub fn custom_learned_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterPeerCustomLearnedIpRanges, I>) -> Self { rt::nest_each(self, "custom_learned_ip_ranges", items, build) }
+	/// Adds one `custom_learned_ip_ranges` for each of `items`.
+	#[track_caller]
+	pub fn custom_learned_ip_ranges_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterPeerCustomLearnedIpRanges, I>) -> Self { nest_each(self, "custom_learned_ip_ranges", items, build) }
 
-    /// The user-defined custom learned route priority for a BGP session. This value is applied to all custom
-    /// learned route ranges for the session. You can choose a value from 0 to 65335. If you don't provide a value,
-    /// Google Cloud assigns a priority of 100 to the ranges.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_learned_route_priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "custom_learned_route_priority", value) }
+	/// The user-defined custom learned route priority for a BGP session. This value is applied to all custom
+	/// learned route ranges for the session. You can choose a value from 0 to 65335. If you don't provide a value,
+	/// Google Cloud assigns a priority of 100 to the ranges.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_learned_route_priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "custom_learned_route_priority", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The status of the BGP peer connection. If set to false, any active session with the peer is terminated and
-    /// all associated routing information is removed. If set to true, the peer connection can be established with
-    /// routing information. The default is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable", value) }
+	/// The status of the BGP peer connection. If set to false, any active session with the peer is terminated and
+	/// all associated routing information is removed. If set to true, the peer connection can be established with
+	/// routing information. The default is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable", value) }
 
-    /// Enable IPv4 traffic over BGP Peer. It is enabled by default if the peerIpAddress is version 4.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_ipv4(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_ipv4", value) }
+	/// Enable IPv4 traffic over BGP Peer. It is enabled by default if the peerIpAddress is version 4.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_ipv4(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_ipv4", value) }
 
-    /// Enable IPv6 traffic over BGP Peer. If not specified, it is disabled by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_ipv6(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_ipv6", value) }
+	/// Enable IPv6 traffic over BGP Peer. If not specified, it is disabled by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_ipv6(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_ipv6", value) }
 
-    /// routers.list of export policies applied to this peer, in the order they must be evaluated. The name must
-    /// correspond to an existing policy that has ROUTE_POLICY_TYPE_EXPORT type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn export_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "export_policies", value) }
+	/// routers.list of export policies applied to this peer, in the order they must be evaluated. The name must
+	/// correspond to an existing policy that has ROUTE_POLICY_TYPE_EXPORT type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn export_policies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "export_policies", value) }
 
-    /// routers.list of import policies applied to this peer, in the order they must be evaluated. The name must
-    /// correspond to an existing policy that has ROUTE_POLICY_TYPE_IMPORT type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn import_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "import_policies", value) }
+	/// routers.list of import policies applied to this peer, in the order they must be evaluated. The name must
+	/// correspond to an existing policy that has ROUTE_POLICY_TYPE_IMPORT type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn import_policies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "import_policies", value) }
 
-    /// IP address of the interface inside Google Cloud Platform. Only IPv4 is supported.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	/// IP address of the interface inside Google Cloud Platform. Only IPv4 is supported.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// IPv4 address of the interface inside Google Cloud Platform.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ipv4_nexthop_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv4_nexthop_address", value) }
+	/// IPv4 address of the interface inside Google Cloud Platform.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ipv4_nexthop_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv4_nexthop_address", value) }
 
-    /// IPv6 address of the interface inside Google Cloud Platform. The address must be in the range 2600:2d00:0:2::/64
-    /// or 2600:2d00:0:3::/64. If you do not specify the next hop addresses, Google Cloud automatically assigns
-    /// unused addresses from the 2600:2d00:0:2::/64 or 2600:2d00:0:3::/64 range for you.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ipv6_nexthop_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_nexthop_address", value) }
+	/// IPv6 address of the interface inside Google Cloud Platform. The address must be in the range 2600:2d00:0:2::/64
+	/// or 2600:2d00:0:3::/64. If you do not specify the next hop addresses, Google Cloud automatically assigns
+	/// unused addresses from the 2600:2d00:0:2::/64 or 2600:2d00:0:3::/64 range for you.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ipv6_nexthop_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv6_nexthop_address", value) }
 
-    /// Present if MD5 authentication is enabled for the peering. Must be the name of one of the entries in the
-    /// Router.md5_authentication_keys. The field must comply with RFC1035.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn md5_authentication_key(self, build: impl rt::Build<ComputeRouterPeerMd5AuthenticationKey>) -> Self { rt::nest(self, "md5_authentication_key", build) }
+	/// Present if MD5 authentication is enabled for the peering. Must be the name of one of the entries in the
+	/// Router.md5_authentication_keys. The field must comply with RFC1035.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn md5_authentication_key(self, build: impl Build<ComputeRouterPeerMd5AuthenticationKey>) -> Self { nest(self, "md5_authentication_key", build) }
 
-    /// IP address of the BGP interface outside Google Cloud Platform. Only IPv4 is supported. Required if 'ip_address'
-    /// is set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn peer_ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_ip_address", value) }
+	/// IP address of the BGP interface outside Google Cloud Platform. Only IPv4 is supported. Required if 'ip_address'
+	/// is set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn peer_ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_ip_address", value) }
 
-    /// IPv4 address of the BGP interface outside Google Cloud Platform.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn peer_ipv4_nexthop_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_ipv4_nexthop_address", value) }
+	/// IPv4 address of the BGP interface outside Google Cloud Platform.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn peer_ipv4_nexthop_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_ipv4_nexthop_address", value) }
 
-    /// IPv6 address of the BGP interface outside Google Cloud Platform. The address must be in the range 2600:2d00:0:2::/64
-    /// or 2600:2d00:0:3::/64. If you do not specify the next hop addresses, Google Cloud automatically assigns
-    /// unused addresses from the 2600:2d00:0:2::/64 or 2600:2d00:0:3::/64 range for you.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn peer_ipv6_nexthop_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_ipv6_nexthop_address", value) }
+	/// IPv6 address of the BGP interface outside Google Cloud Platform. The address must be in the range 2600:2d00:0:2::/64
+	/// or 2600:2d00:0:3::/64. If you do not specify the next hop addresses, Google Cloud automatically assigns
+	/// unused addresses from the 2600:2d00:0:2::/64 or 2600:2d00:0:3::/64 range for you.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn peer_ipv6_nexthop_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_ipv6_nexthop_address", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Region where the router and BgpPeer reside. If it is not provided, the provider region is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Region where the router and BgpPeer reside. If it is not provided, the provider region is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The URI of the VM instance that is used as third-party router appliances such as Next Gen Firewalls, Virtual
-    /// Routers, or Router Appliances. The VM instance must be located in zones contained in the same region as this
-    /// Cloud Router. The VM instance is the peer side of the BGP session.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn router_appliance_instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "router_appliance_instance", value) }
+	/// The URI of the VM instance that is used as third-party router appliances such as Next Gen Firewalls, Virtual
+	/// Routers, or Router Appliances. The VM instance must be located in zones contained in the same region as this
+	/// Cloud Router. The VM instance is the peer side of the BGP session.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn router_appliance_instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "router_appliance_instance", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRouterPeerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRouterPeerTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Force the advertised_route_priority to be 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zero_advertised_route_priority(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "zero_advertised_route_priority", value) }
+	/// Force the advertised_route_priority to be 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zero_advertised_route_priority(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "zero_advertised_route_priority", value) }
 
-    /// Force the custom_learned_route_priority to be 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zero_custom_learned_route_priority(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "zero_custom_learned_route_priority", value) }
+	/// Force the custom_learned_route_priority to be 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zero_custom_learned_route_priority(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "zero_custom_learned_route_priority", value) }
 }
 
 /// The values of `advertise_mode`. Text and tokens fit there too.
@@ -504,184 +433,164 @@ pub use super::compute_router::ComputeRouterBgpAdvertiseMode as ComputeRouterPee
 rt::shape!(ComputeRouterPeerAdvertisedIpRangesOutputReference, ComputeRouterPeerAdvertisedIpRanges, R0 = required::range);
 
 impl<R0> ComputeRouterPeerAdvertisedIpRanges<(R0,)> {
-    /// The IP range to advertise. The value must be a CIDR-formatted string.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn range(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterPeerAdvertisedIpRanges<(rt::Given,)> { rt::set(self, "range", value) }
+	/// The IP range to advertise. The value must be a CIDR-formatted string.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn range(self, value: impl Arg<Token<String>>) -> ComputeRouterPeerAdvertisedIpRanges<(rt::Given,)> { set(self, "range", value) }
 }
 
 impl<S> ComputeRouterPeerAdvertisedIpRanges<S> {
-    /// User-specified description for the IP range.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-specified description for the IP range.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl ComputeRouterPeerAdvertisedIpRangesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("description"), rt::required("range")];
+	const TABLE: &[rt::Member] = &[optional("description"), required("range")];
 
-    /// User-specified description for the IP range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-specified description for the IP range.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The IP range to advertise.
-    ///
-    /// Required.
-    #[inline]
-    pub fn range(&self) -> rt::Token<String> { rt::get(self, "range") }
+	/// The IP range to advertise.
+	#[inline]
+	pub fn range(&self) -> Token<String> { get(self, "range") }
 }
 
 rt::shape!(ComputeRouterPeerBfdOutputReference, ComputeRouterPeerBfd, R0 = required::session_initialization_mode);
 
 impl<R0> ComputeRouterPeerBfd<(R0,)> {
-    /// The BFD session initialization mode for this BGP peer. If set to 'ACTIVE', the Cloud Router will initiate
-    /// the BFD session for this BGP peer. If set to 'PASSIVE', the Cloud Router will wait for the peer router to
-    /// initiate the BFD session for this BGP peer. If set to 'DISABLED', BFD is disabled for this BGP peer.
-    /// Possible values: \["ACTIVE", "DISABLED", "PASSIVE"\]
-    ///
-    /// Takes a [`ComputeRouterPeerBfdSessionInitializationMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn session_initialization_mode(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterPeerBfd<(rt::Given,)> { rt::set(self, "session_initialization_mode", value) }
+	/// The BFD session initialization mode for this BGP peer. If set to 'ACTIVE', the Cloud Router will initiate
+	/// the BFD session for this BGP peer. If set to 'PASSIVE', the Cloud Router will wait for the peer router to
+	/// initiate the BFD session for this BGP peer. If set to 'DISABLED', BFD is disabled for this BGP peer.
+	/// Possible values: \["ACTIVE", "DISABLED", "PASSIVE"\]
+	///
+	/// Takes a [`ComputeRouterPeerBfdSessionInitializationMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn session_initialization_mode(self, value: impl Arg<Token<String>>) -> ComputeRouterPeerBfd<(rt::Given,)> { set(self, "session_initialization_mode", value) }
 }
 
 impl<S> ComputeRouterPeerBfd<S> {
-    /// The minimum interval, in milliseconds, between BFD control packets received from the peer router. The actual
-    /// value is negotiated between the two routers and is equal to the greater of this value and the transmit
-    /// interval of the other router. If set, this value must be between 1000 and 30000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_receive_interval(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_receive_interval", value) }
+	/// The minimum interval, in milliseconds, between BFD control packets received from the peer router. The actual
+	/// value is negotiated between the two routers and is equal to the greater of this value and the transmit
+	/// interval of the other router. If set, this value must be between 1000 and 30000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_receive_interval(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_receive_interval", value) }
 
-    /// The minimum interval, in milliseconds, between BFD control packets transmitted to the peer router. The
-    /// actual value is negotiated between the two routers and is equal to the greater of this value and the
-    /// corresponding receive interval of the other router. If set, this value must be between 1000 and 30000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_transmit_interval(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_transmit_interval", value) }
+	/// The minimum interval, in milliseconds, between BFD control packets transmitted to the peer router. The
+	/// actual value is negotiated between the two routers and is equal to the greater of this value and the
+	/// corresponding receive interval of the other router. If set, this value must be between 1000 and 30000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_transmit_interval(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_transmit_interval", value) }
 
-    /// The number of consecutive BFD packets that must be missed before BFD declares that a peer is unavailable. If
-    /// set, the value must be a value between 5 and 16.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multiplier(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "multiplier", value) }
+	/// The number of consecutive BFD packets that must be missed before BFD declares that a peer is unavailable. If
+	/// set, the value must be a value between 5 and 16.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multiplier(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "multiplier", value) }
 }
 
 impl ComputeRouterPeerBfdOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("min_receive_interval"),
-        rt::optional("min_transmit_interval"),
-        rt::optional("multiplier"),
-        rt::required("session_initialization_mode").rules(&[ rt::Rule::Values(ComputeRouterPeerBfdSessionInitializationMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("min_receive_interval"),
+		optional("min_transmit_interval"),
+		optional("multiplier"),
+		required("session_initialization_mode").rules(&[rt::Rule::Values(ComputeRouterPeerBfdSessionInitializationMode::VALUES)]),
+	];
 
-    /// The minimum interval, in milliseconds, between BFD control packets received from the peer router.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_receive_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "min_receive_interval") }
+	/// The minimum interval, in milliseconds, between BFD control packets received from the peer router.
+	#[inline]
+	pub fn min_receive_interval(&self) -> Token<Number> { get(self, "min_receive_interval") }
 
-    /// The minimum interval, in milliseconds, between BFD control packets transmitted to the peer router.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_transmit_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "min_transmit_interval") }
+	/// The minimum interval, in milliseconds, between BFD control packets transmitted to the peer router.
+	#[inline]
+	pub fn min_transmit_interval(&self) -> Token<Number> { get(self, "min_transmit_interval") }
 
-    /// The number of consecutive BFD packets that must be missed before BFD declares that a peer is unavailable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multiplier(&self) -> rt::Token<rt::Number> { rt::get(self, "multiplier") }
+	/// The number of consecutive BFD packets that must be missed before BFD declares that a peer is unavailable.
+	#[inline]
+	pub fn multiplier(&self) -> Token<Number> { get(self, "multiplier") }
 
-    /// The BFD session initialization mode for this BGP peer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn session_initialization_mode(&self) -> rt::Token<String> { rt::get(self, "session_initialization_mode") }
+	/// The BFD session initialization mode for this BGP peer.
+	#[inline]
+	pub fn session_initialization_mode(&self) -> Token<String> { get(self, "session_initialization_mode") }
 }
 
 /// The values of `session_initialization_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRouterPeerBfdSessionInitializationMode {
-    /// `ACTIVE`
-    Active,
-    /// `DISABLED`
-    Disabled,
-    /// `PASSIVE`
-    Passive,
+	/// `ACTIVE`
+	Active,
+	/// `DISABLED`
+	Disabled,
+	/// `PASSIVE`
+	Passive,
 }
 rt::values!(ComputeRouterPeerBfdSessionInitializationMode, ["ACTIVE", "DISABLED", "PASSIVE"]);
 
 rt::shape!(ComputeRouterPeerCustomLearnedIpRangesOutputReference, ComputeRouterPeerCustomLearnedIpRanges, R0 = required::range);
 
 impl<R0> ComputeRouterPeerCustomLearnedIpRanges<(R0,)> {
-    /// The IP range to learn. The value must be a CIDR-formatted string.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn range(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterPeerCustomLearnedIpRanges<(rt::Given,)> { rt::set(self, "range", value) }
+	/// The IP range to learn. The value must be a CIDR-formatted string.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn range(self, value: impl Arg<Token<String>>) -> ComputeRouterPeerCustomLearnedIpRanges<(rt::Given,)> { set(self, "range", value) }
 }
 
 impl ComputeRouterPeerCustomLearnedIpRangesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("range")];
+	const TABLE: &[rt::Member] = &[required("range")];
 
-    /// The IP range to learn.
-    ///
-    /// Required.
-    #[inline]
-    pub fn range(&self) -> rt::Token<String> { rt::get(self, "range") }
+	/// The IP range to learn.
+	#[inline]
+	pub fn range(&self) -> Token<String> { get(self, "range") }
 }
 
 rt::shape!(ComputeRouterPeerMd5AuthenticationKeyOutputReference, ComputeRouterPeerMd5AuthenticationKey, R0 = required::key, R1 = required::name);
 
 impl<R0, R1> ComputeRouterPeerMd5AuthenticationKey<(R0, R1)> {
-    /// Value of the key.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterPeerMd5AuthenticationKey<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// Value of the key.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> ComputeRouterPeerMd5AuthenticationKey<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// \[REQUIRED\] Name used to identify the key. Must be unique within a router. Must be referenced by exactly
-    /// one bgpPeer. Must comply with RFC1035.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterPeerMd5AuthenticationKey<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// \[REQUIRED\] Name used to identify the key. Must be unique within a router. Must be referenced by exactly
+	/// one bgpPeer. Must comply with RFC1035.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterPeerMd5AuthenticationKey<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl ComputeRouterPeerMd5AuthenticationKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("key").sensitive(),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("key").sensitive(), required("name")];
 
-    /// Value of the key.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Value of the key.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// \[REQUIRED\] Name used to identify the key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// \[REQUIRED\] Name used to identify the key.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRouterPeerAdvertisedIpRangesList = rt::List<ComputeRouterPeerAdvertisedIpRangesOutputReference>;
-pub type ComputeRouterPeerCustomLearnedIpRangesList = rt::List<ComputeRouterPeerCustomLearnedIpRangesOutputReference>;
+pub type ComputeRouterPeerAdvertisedIpRangesList = List<ComputeRouterPeerAdvertisedIpRangesOutputReference>;
+pub type ComputeRouterPeerCustomLearnedIpRangesList = List<ComputeRouterPeerCustomLearnedIpRangesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRouterPeerTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRouterPeerTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRouterPeerTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRouterPeerTimeoutsOutputReference,
 };

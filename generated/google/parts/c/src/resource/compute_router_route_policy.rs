@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_router_route_policy` resource.
 ///
@@ -16,294 +16,255 @@ use super::super::required;
 pub struct ComputeRouterRoutePolicy(rt::Node);
 rt::root!(ComputeRouterRoutePolicy, ComputeRouterRoutePolicyConfig, R0 = required::name, R1 = required::router, R2 = required::terms);
 
-impl rt::Element for ComputeRouterRoutePolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_router_route_policy";
+impl Element for ComputeRouterRoutePolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_router_route_policy";
 }
 
 impl rt::Identified for ComputeRouterRoutePolicy {
-    type Identity = ComputeRouterRoutePolicyIdentity;
+	type Identity = ComputeRouterRoutePolicyIdentity;
 }
 
 impl ComputeRouterRoutePolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("router"),
-        rt::required("terms").list().block::<ComputeRouterRoutePolicyTermsOutputReference>().items(1, 0),
-        rt::optional("timeouts").block::<ComputeRouterRoutePolicyTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(ComputeRouterRoutePolicyType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("fingerprint"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		required("router"),
+		required("terms").list().block::<ComputeRouterRoutePolicyTermsOutputReference>().items(1, 0),
+		optional("timeouts").block::<ComputeRouterRoutePolicyTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(ComputeRouterRoutePolicyType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeRouterRoutePolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeRouterRoutePolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The fingerprint used for optimistic locking of this resource. Used internally during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Name of the route policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the route policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Region where the router and NAT reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Region where the router and NAT reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The name of the Cloud Router in which this route policy will be configured.
-    ///
-    /// Required.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
+	/// The name of the Cloud Router in which this route policy will be configured.
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 
-    /// List of terms (the order in the list is not important, they are evaluated in order of priority).
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn terms(&self) -> rt::List<ComputeRouterRoutePolicyTermsOutputReference> { rt::get(self, "terms") }
+	/// List of terms (the order in the list is not important, they are evaluated in order of priority).
+	#[inline]
+	pub fn terms(&self) -> List<ComputeRouterRoutePolicyTermsOutputReference> { get(self, "terms") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeRouterRoutePolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeRouterRoutePolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// This is policy's type, which is one of IMPORT or EXPORT Possible values: \["ROUTE_POLICY_TYPE_IMPORT", "ROUTE_POLICY_TYPE_EXPORT"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// This is policy's type, which is one of IMPORT or EXPORT Possible values: \["ROUTE_POLICY_TYPE_IMPORT", "ROUTE_POLICY_TYPE_EXPORT"\]
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeRouterRoutePolicyConfig<(R0, R1, R2)> {
-    /// Name of the route policy. This policy's name, which must be a resource ID segment and unique within all
-    /// policies owned by the Router
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterRoutePolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// Name of the route policy. This policy's name, which must be a resource ID segment and unique within all
+	/// policies owned by the Router
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeRouterRoutePolicyConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// The name of the Cloud Router in which this route policy will be configured.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterRoutePolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "router", value) }
+	/// The name of the Cloud Router in which this route policy will be configured.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>>) -> ComputeRouterRoutePolicyConfig<(R0, rt::Given, R2)> { set(self, "router", value) }
 
-    /// List of terms (the order in the list is not important, they are evaluated in order of priority).
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn terms(self, build: impl rt::Build<ComputeRouterRoutePolicyTerms>) -> ComputeRouterRoutePolicyConfig<(R0, R1, rt::Given)> { rt::nest(self, "terms", build) }
+	/// List of terms (the order in the list is not important, they are evaluated in order of priority).
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn terms(self, build: impl Build<ComputeRouterRoutePolicyTerms>) -> ComputeRouterRoutePolicyConfig<(R0, R1, rt::Given)> { nest(self, "terms", build) }
 
-    /// Adds one `terms` for each of `items`.
-    #[track_caller]
-    pub fn terms_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterRoutePolicyTerms, I>) -> ComputeRouterRoutePolicyConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "terms", items, build) }
+	/// Adds one `terms` for each of `items`.
+	#[track_caller]
+	pub fn terms_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterRoutePolicyTerms, I>) -> ComputeRouterRoutePolicyConfig<(R0, R1, rt::Given)> { nest_each(self, "terms", items, build) }
 }
 
 impl<S> ComputeRouterRoutePolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Region where the router and NAT reside.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Region where the router and NAT reside.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeRouterRoutePolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeRouterRoutePolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// This is policy's type, which is one of IMPORT or EXPORT Possible values: \["ROUTE_POLICY_TYPE_IMPORT", "ROUTE_POLICY_TYPE_EXPORT"\]
-    ///
-    /// Takes a [`ComputeRouterRoutePolicyType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// This is policy's type, which is one of IMPORT or EXPORT Possible values: \["ROUTE_POLICY_TYPE_IMPORT", "ROUTE_POLICY_TYPE_EXPORT"\]
+	///
+	/// Takes a [`ComputeRouterRoutePolicyType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeRouterRoutePolicyType {
-    /// `ROUTE_POLICY_TYPE_EXPORT`
-    RoutePolicyTypeExport,
-    /// `ROUTE_POLICY_TYPE_IMPORT`
-    RoutePolicyTypeImport,
+	/// `ROUTE_POLICY_TYPE_EXPORT`
+	RoutePolicyTypeExport,
+	/// `ROUTE_POLICY_TYPE_IMPORT`
+	RoutePolicyTypeImport,
 }
 rt::values!(ComputeRouterRoutePolicyType, ["ROUTE_POLICY_TYPE_EXPORT", "ROUTE_POLICY_TYPE_IMPORT"]);
 
 rt::shape!(ComputeRouterRoutePolicyTermsOutputReference, ComputeRouterRoutePolicyTerms, R0 = required::match_, R1 = required::priority);
 
 impl<R0, R1> ComputeRouterRoutePolicyTerms<(R0, R1)> {
-    /// CEL expression evaluated against a route to determine if this term applies (see Policy Language).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_(self, build: impl rt::Build<ComputeRouterRoutePolicyTermsActions>) -> ComputeRouterRoutePolicyTerms<(rt::Given, R1)> { rt::nest(self, "match", build) }
+	/// CEL expression evaluated against a route to determine if this term applies (see Policy Language).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_(self, build: impl Build<ComputeRouterRoutePolicyTermsActions>) -> ComputeRouterRoutePolicyTerms<(rt::Given, R1)> { nest(self, "match", build) }
 
-    /// The evaluation priority for this term, which must be between 0 (inclusive) and 2147483648 (exclusive), and
-    /// unique within the list.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeRouterRoutePolicyTerms<(R0, rt::Given)> { rt::set(self, "priority", value) }
+	/// The evaluation priority for this term, which must be between 0 (inclusive) and 2147483648 (exclusive), and
+	/// unique within the list.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeRouterRoutePolicyTerms<(R0, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeRouterRoutePolicyTerms<S> {
-    /// 'CEL expressions to evaluate to modify a route when this term matches.'\\
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn actions(self, build: impl rt::Build<ComputeRouterRoutePolicyTermsActions>) -> Self { rt::nest(self, "actions", build) }
+	/// 'CEL expressions to evaluate to modify a route when this term matches.'\\
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn actions(self, build: impl Build<ComputeRouterRoutePolicyTermsActions>) -> Self { nest(self, "actions", build) }
 
-    /// Adds one `actions` for each of `items`.
-    #[track_caller]
-    pub fn actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterRoutePolicyTermsActions, I>) -> Self { rt::nest_each(self, "actions", items, build) }
+	/// Adds one `actions` for each of `items`.
+	#[track_caller]
+	pub fn actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeRouterRoutePolicyTermsActions, I>) -> Self { nest_each(self, "actions", items, build) }
 }
 
 impl ComputeRouterRoutePolicyTermsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("actions").list().block::<ComputeRouterRoutePolicyTermsActionsOutputReference>(),
-        rt::required("match").list().block::<ComputeRouterRoutePolicyTermsActionsOutputReference>().items(1, 1),
-        rt::required("priority"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("actions").list().block::<ComputeRouterRoutePolicyTermsActionsOutputReference>(),
+		required("match").list().block::<ComputeRouterRoutePolicyTermsActionsOutputReference>().items(1, 1),
+		required("priority"),
+	];
 
-    /// 'CEL expressions to evaluate to modify a route when this term matches.'\\
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn actions(&self) -> rt::List<ComputeRouterRoutePolicyTermsActionsOutputReference> { rt::get(self, "actions") }
+	/// 'CEL expressions to evaluate to modify a route when this term matches.'\\
+	#[inline]
+	pub fn actions(&self) -> List<ComputeRouterRoutePolicyTermsActionsOutputReference> { get(self, "actions") }
 
-    /// CEL expression evaluated against a route to determine if this term applies (see Policy Language).
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_(&self) -> ComputeRouterRoutePolicyTermsActionsOutputReference { rt::get(self, "match") }
+	/// CEL expression evaluated against a route to determine if this term applies (see Policy Language).
+	#[inline]
+	pub fn match_(&self) -> ComputeRouterRoutePolicyTermsActionsOutputReference { get(self, "match") }
 
-    /// The evaluation priority for this term, which must be between 0 (inclusive) and 2147483648 (exclusive), and
-    /// unique within the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// The evaluation priority for this term, which must be between 0 (inclusive) and 2147483648 (exclusive), and
+	/// unique within the list.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 }
 
 rt::shape!(ComputeRouterRoutePolicyTermsActionsOutputReference, ComputeRouterRoutePolicyTermsActions, R0 = required::expression);
 
 impl<R0> ComputeRouterRoutePolicyTermsActions<(R0,)> {
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required. The description is that of `google_compute_router_route_policy.terms.actions`.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeRouterRoutePolicyTermsActions<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Required. The description is that of `google_compute_router_route_policy.terms.actions`.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> ComputeRouterRoutePolicyTermsActions<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl<S> ComputeRouterRoutePolicyTermsActions<S> {
-    /// Description of the expression
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the expression
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file
-    ///
-    /// Optional. The description is that of `google_compute_router_route_policy.terms.actions`.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file
+	///
+	/// Optional. The description is that of `google_compute_router_route_policy.terms.actions`.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional. The description is that of `google_compute_router_route_policy.terms.actions`.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	///
+	/// Optional. The description is that of `google_compute_router_route_policy.terms.actions`.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl ComputeRouterRoutePolicyTermsActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Description of the expression
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the expression
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required. The description is that of `google_compute_router_route_policy.terms.actions`.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// The description is that of `google_compute_router_route_policy.terms.actions`.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file
-    ///
-    /// Optional. The description is that of `google_compute_router_route_policy.terms.actions`.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file
+	///
+	/// The description is that of `google_compute_router_route_policy.terms.actions`.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional. The description is that of `google_compute_router_route_policy.terms.actions`.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	///
+	/// The description is that of `google_compute_router_route_policy.terms.actions`.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeRouterRoutePolicyTermsList = rt::List<ComputeRouterRoutePolicyTermsOutputReference>;
-pub type ComputeRouterRoutePolicyTermsActionsList = rt::List<ComputeRouterRoutePolicyTermsActionsOutputReference>;
+pub type ComputeRouterRoutePolicyTermsList = List<ComputeRouterRoutePolicyTermsOutputReference>;
+pub type ComputeRouterRoutePolicyTermsActionsList = List<ComputeRouterRoutePolicyTermsActionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeRouterRoutePolicyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeRouterRoutePolicyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeRouterRoutePolicyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeRouterRoutePolicyTimeoutsOutputReference,
 };
 pub use super::compute_router_nat::{
-    ComputeRouterNatIdentity as ComputeRouterRoutePolicyIdentity,
-    ComputeRouterNatIdentityOutputReference as ComputeRouterRoutePolicyIdentityOutputReference,
+	ComputeRouterNatIdentity as ComputeRouterRoutePolicyIdentity,
+	ComputeRouterNatIdentityOutputReference as ComputeRouterRoutePolicyIdentityOutputReference,
 };
 pub use self::{
-    ComputeRouterRoutePolicyTermsActions as ComputeRouterRoutePolicyTermsMatch,
-    ComputeRouterRoutePolicyTermsActionsOutputReference as ComputeRouterRoutePolicyTermsMatchOutputReference,
+	ComputeRouterRoutePolicyTermsActions as ComputeRouterRoutePolicyTermsMatch,
+	ComputeRouterRoutePolicyTermsActionsOutputReference as ComputeRouterRoutePolicyTermsMatchOutputReference,
 };

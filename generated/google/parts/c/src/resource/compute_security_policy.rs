@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_security_policy` resource.
 ///
@@ -16,342 +16,293 @@ use super::super::required;
 pub struct ComputeSecurityPolicy(rt::Node);
 rt::root!(ComputeSecurityPolicy, ComputeSecurityPolicyConfig, R0 = required::name);
 
-impl rt::Element for ComputeSecurityPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_security_policy";
+impl Element for ComputeSecurityPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_security_policy";
 }
 
 impl ComputeSecurityPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("adaptive_protection_config").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference>().items(0, 1),
-        rt::optional("advanced_options_config").list().block::<ComputeSecurityPolicyAdvancedOptionsConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("json_parsing", &[ rt::Rule::Values(&["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"]), ]), rt::Rule::Within("log_level", &[rt::Rule::Values(&["NORMAL", "VERBOSE"])]), rt::Rule::Within("request_body_inspection_size", &[rt::Rule::Values(&["16KB", "32KB", "48KB", "64KB", "8KB"])]), ]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("project"),
-        rt::optional("recaptcha_options_config").list().block::<ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference>().items(0, 1),
-        rt::optional("rule").set().block::<ComputeSecurityPolicyRuleOutputReference>().rules(&[ rt::Rule::Within("rate_limit_options", &[ rt::Rule::Within("enforce_on_key_configs", &[ rt::Rule::Within("enforce_on_key_type", &[ rt::Rule::Values(&[ "ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP", ]), ]), ]), rt::Rule::Within("exceed_redirect_options", &[ rt::Rule::Within("type", &[rt::Rule::Values(&["EXTERNAL_302", "GOOGLE_RECAPTCHA"])]), ]), ]), rt::Rule::Within("redirect_options", &[ rt::Rule::Within("type", &[rt::Rule::Values(&["EXTERNAL_302", "GOOGLE_RECAPTCHA"])]), ]), ]),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeSecurityPolicyTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[rt::Rule::Values(ComputeSecurityPolicyType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("adaptive_protection_config").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference>().items(0, 1),
+		optional("advanced_options_config").list().block::<ComputeSecurityPolicyAdvancedOptionsConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("json_parsing", &[rt::Rule::Values(&["DISABLED", "STANDARD", "STANDARD_WITH_GRAPHQL"])]), rt::Rule::Within("log_level", &[rt::Rule::Values(&["NORMAL", "VERBOSE"])]), rt::Rule::Within("request_body_inspection_size", &[rt::Rule::Values(&["16KB", "32KB", "48KB", "64KB", "8KB"])])]),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("fingerprint"),
+		computed("id"),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("recaptcha_options_config").list().block::<ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference>().items(0, 1),
+		optional("rule").set().block::<ComputeSecurityPolicyRuleOutputReference>().rules(&[rt::Rule::Within("rate_limit_options", &[rt::Rule::Within("enforce_on_key_configs", &[rt::Rule::Within("enforce_on_key_type", &[rt::Rule::Values(&["ALL", "HTTP_COOKIE", "HTTP_HEADER", "HTTP_PATH", "IP", "REGION_CODE", "SNI", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP", "XFF_IP"])])]), rt::Rule::Within("exceed_redirect_options", &[rt::Rule::Within("type", &[rt::Rule::Values(&["EXTERNAL_302", "GOOGLE_RECAPTCHA"])])])]), rt::Rule::Within("redirect_options", &[rt::Rule::Within("type", &[rt::Rule::Values(&["EXTERNAL_302", "GOOGLE_RECAPTCHA"])])])]),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeSecurityPolicyTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(ComputeSecurityPolicyType::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSecurityPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSecurityPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Adaptive Protection Config of this security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn adaptive_protection_config(&self) -> ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference { rt::get(self, "adaptive_protection_config") }
+	/// Adaptive Protection Config of this security policy.
+	#[inline]
+	pub fn adaptive_protection_config(&self) -> ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference { get(self, "adaptive_protection_config") }
 
-    /// Advanced Options Config of this security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_options_config(&self) -> ComputeSecurityPolicyAdvancedOptionsConfigOutputReference { rt::get(self, "advanced_options_config") }
+	/// Advanced Options Config of this security policy.
+	#[inline]
+	pub fn advanced_options_config(&self) -> ComputeSecurityPolicyAdvancedOptionsConfigOutputReference { get(self, "advanced_options_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description of this security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of this security policy.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Fingerprint of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// Fingerprint of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique fingerprint of the labels.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// The unique fingerprint of the labels.
+	///
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
 
-    /// Labels to apply to this address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels to apply to this address.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the security policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the security policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project in which the resource belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// reCAPTCHA configuration options to be applied for the security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recaptcha_options_config(&self) -> ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference { rt::get(self, "recaptcha_options_config") }
+	/// reCAPTCHA configuration options to be applied for the security policy.
+	#[inline]
+	pub fn recaptcha_options_config(&self) -> ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference { get(self, "recaptcha_options_config") }
 
-    /// The set of rules that belong to this policy.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn rule(&self) -> rt::List<ComputeSecurityPolicyRuleOutputReference> { rt::get(self, "rule") }
+	/// The set of rules that belong to this policy.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn rule(&self) -> List<ComputeSecurityPolicyRuleOutputReference> { get(self, "rule") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get4_self_link!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeSecurityPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeSecurityPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type indicates the intended use of the security policy.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type indicates the intended use of the security policy.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeSecurityPolicyConfig<(R0,)> {
-    /// The name of the security policy.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the security policy.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeSecurityPolicyConfig<S> {
-    /// Adaptive Protection Config of this security policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn adaptive_protection_config(self, build: impl rt::Build<ComputeSecurityPolicyAdaptiveProtectionConfig>) -> Self { rt::nest(self, "adaptive_protection_config", build) }
+	/// Adaptive Protection Config of this security policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn adaptive_protection_config(self, build: impl Build<ComputeSecurityPolicyAdaptiveProtectionConfig>) -> Self { nest(self, "adaptive_protection_config", build) }
 
-    /// Advanced Options Config of this security policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_options_config(self, build: impl rt::Build<ComputeSecurityPolicyAdvancedOptionsConfig>) -> Self { rt::nest(self, "advanced_options_config", build) }
+	/// Advanced Options Config of this security policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_options_config(self, build: impl Build<ComputeSecurityPolicyAdvancedOptionsConfig>) -> Self { nest(self, "advanced_options_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of this security policy. Max size is 2048.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of this security policy. Max size is 2048.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels to apply to this address. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels to apply to this address. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// reCAPTCHA configuration options to be applied for the security policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recaptcha_options_config(self, build: impl rt::Build<ComputeSecurityPolicyRecaptchaOptionsConfig>) -> Self { rt::nest(self, "recaptcha_options_config", build) }
+	/// reCAPTCHA configuration options to be applied for the security policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recaptcha_options_config(self, build: impl Build<ComputeSecurityPolicyRecaptchaOptionsConfig>) -> Self { nest(self, "recaptcha_options_config", build) }
 
-    /// The set of rules that belong to this policy. There must always be a default rule (rule with priority 2147483647
-    /// and match "\*"). If no rules are provided when creating a security policy, a default rule with action "allow"
-    /// will be added.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<ComputeSecurityPolicyRule>) -> Self { rt::nest(self, "rule", build) }
+	/// The set of rules that belong to this policy. There must always be a default rule (rule with priority 2147483647
+	/// and match "\*"). If no rules are provided when creating a security policy, a default rule with action "allow"
+	/// will be added.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<ComputeSecurityPolicyRule>) -> Self { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRule, I>) -> Self { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRule, I>) -> Self { nest_each(self, "rule", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeSecurityPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeSecurityPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type indicates the intended use of the security policy. CLOUD_ARMOR - Cloud Armor backend security
-    /// policies can be configured to filter incoming HTTP requests targeting backend services. They filter requests
-    /// before they hit the origin servers. CLOUD_ARMOR_EDGE - Cloud Armor edge security policies can be configured
-    /// to filter incoming HTTP requests targeting backend services (including Cloud CDN-enabled) as well as backend
-    /// buckets (Cloud Storage). They filter requests before the request is served from Google's cache.
-    ///
-    /// Takes a [`ComputeSecurityPolicyType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type indicates the intended use of the security policy. CLOUD_ARMOR - Cloud Armor backend security
+	/// policies can be configured to filter incoming HTTP requests targeting backend services. They filter requests
+	/// before they hit the origin servers. CLOUD_ARMOR_EDGE - Cloud Armor edge security policies can be configured
+	/// to filter incoming HTTP requests targeting backend services (including Cloud CDN-enabled) as well as backend
+	/// buckets (Cloud Storage). They filter requests before the request is served from Google's cache.
+	///
+	/// Takes a [`ComputeSecurityPolicyType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyType {
-    /// `CLOUD_ARMOR`
-    CloudArmor,
-    /// `CLOUD_ARMOR_EDGE`
-    CloudArmorEdge,
-    /// `CLOUD_ARMOR_INTERNAL_SERVICE`
-    CloudArmorInternalService,
+	/// `CLOUD_ARMOR`
+	CloudArmor,
+	/// `CLOUD_ARMOR_EDGE`
+	CloudArmorEdge,
+	/// `CLOUD_ARMOR_INTERNAL_SERVICE`
+	CloudArmorInternalService,
 }
 rt::values!(ComputeSecurityPolicyType, ["CLOUD_ARMOR", "CLOUD_ARMOR_EDGE", "CLOUD_ARMOR_INTERNAL_SERVICE"]);
 
 rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference, ComputeSecurityPolicyAdaptiveProtectionConfig);
 
 impl<S> ComputeSecurityPolicyAdaptiveProtectionConfig<S> {
-    /// Layer 7 DDoS Defense Config of this security policy
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn layer_7_ddos_defense_config(self, build: impl rt::Build<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfig>) -> Self { rt::nest(self, "layer_7_ddos_defense_config", build) }
+	/// Layer 7 DDoS Defense Config of this security policy
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn layer_7_ddos_defense_config(self, build: impl Build<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfig>) -> Self { nest(self, "layer_7_ddos_defense_config", build) }
 }
 
 impl ComputeSecurityPolicyAdaptiveProtectionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("layer_7_ddos_defense_config").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("layer_7_ddos_defense_config").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference>().items(0, 1)];
 
-    /// Layer 7 DDoS Defense Config of this security policy
-    ///
-    /// Optional.
-    #[inline]
-    pub fn layer_7_ddos_defense_config(&self) -> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference { rt::get(self, "layer_7_ddos_defense_config") }
+	/// Layer 7 DDoS Defense Config of this security policy
+	#[inline]
+	pub fn layer_7_ddos_defense_config(&self) -> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference { get(self, "layer_7_ddos_defense_config") }
 }
 
 rt::shape!(ComputeSecurityPolicyAdvancedOptionsConfigOutputReference, ComputeSecurityPolicyAdvancedOptionsConfig);
 
 impl<S> ComputeSecurityPolicyAdvancedOptionsConfig<S> {
-    /// Custom configuration to apply the JSON parsing. Only applicable when JSON parsing is set to STANDARD.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
-    #[track_caller]
-    pub fn json_custom_config(self, build: impl rt::Build<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig>) -> Self { rt::nest(self, "json_custom_config", build) }
+	/// Custom configuration to apply the JSON parsing. Only applicable when JSON parsing is set to STANDARD.
+	///
+	/// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
+	#[track_caller]
+	pub fn json_custom_config(self, build: impl Build<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig>) -> Self { nest(self, "json_custom_config", build) }
 
-    /// JSON body parsing. Supported values include: "DISABLED", "STANDARD".
-    ///
-    /// Takes a [`ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing`].
-    ///
-    /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
-    #[track_caller]
-    pub fn json_parsing(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_parsing", value) }
+	/// JSON body parsing. Supported values include: "DISABLED", "STANDARD".
+	///
+	/// Takes a [`ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing`].
+	///
+	/// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
+	#[track_caller]
+	pub fn json_parsing(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "json_parsing", value) }
 
-    /// Logging level. Supported values include: "NORMAL", "VERBOSE".
-    ///
-    /// Takes a [`ComputeSecurityPolicyAdvancedOptionsConfigLogLevel`].
-    ///
-    /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
-    #[track_caller]
-    pub fn log_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "log_level", value) }
+	/// Logging level. Supported values include: "NORMAL", "VERBOSE".
+	///
+	/// Takes a [`ComputeSecurityPolicyAdvancedOptionsConfigLogLevel`].
+	///
+	/// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
+	#[track_caller]
+	pub fn log_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "log_level", value) }
 
-    /// The maximum request size chosen by the customer with Waf enabled. Values supported are "8KB", "16KB, "32KB", "48KB"
-    /// and "64KB". Values are case insensitive.
-    ///
-    /// Takes a [`ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize`].
-    ///
-    /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
-    #[track_caller]
-    pub fn request_body_inspection_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_body_inspection_size", value) }
+	/// The maximum request size chosen by the customer with Waf enabled. Values supported are "8KB", "16KB, "32KB", "48KB"
+	/// and "64KB". Values are case insensitive.
+	///
+	/// Takes a [`ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize`].
+	///
+	/// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
+	#[track_caller]
+	pub fn request_body_inspection_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_body_inspection_size", value) }
 
-    /// An optional list of case-insensitive request header names to use for resolving the callers client IP
-    /// address.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_security_policy.advanced_options_config`.
-    #[track_caller]
-    pub fn user_ip_request_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_ip_request_headers", value) }
+	/// An optional list of case-insensitive request header names to use for resolving the callers client IP
+	/// address.
+	///
+	/// Optional, unordered. The description is that of `google_compute_security_policy.advanced_options_config`.
+	#[track_caller]
+	pub fn user_ip_request_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "user_ip_request_headers", value) }
 }
 
 impl ComputeSecurityPolicyAdvancedOptionsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("json_custom_config").list().block::<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>().items(0, 1),
-        rt::optional("json_parsing").rules(&[ rt::Rule::Values(ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("log_level").rules(&[ rt::Rule::Values(ComputeSecurityPolicyAdvancedOptionsConfigLogLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("request_body_inspection_size").rules(&[ rt::Rule::Values(ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("user_ip_request_headers").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("json_custom_config").list().block::<ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference>().items(0, 1),
+		optional("json_parsing").rules(&[rt::Rule::Values(ComputeSecurityPolicyAdvancedOptionsConfigJsonParsing::VALUES), rt::Rule::MayBeEmpty]),
+		optional("log_level").rules(&[rt::Rule::Values(ComputeSecurityPolicyAdvancedOptionsConfigLogLevel::VALUES), rt::Rule::MayBeEmpty]),
+		optional("request_body_inspection_size").rules(&[rt::Rule::Values(ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize::VALUES), rt::Rule::MayBeEmpty]),
+		optional("user_ip_request_headers").set(),
+	];
 
-    /// Custom configuration to apply the JSON parsing.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
-    #[inline]
-    pub fn json_custom_config(&self) -> ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference { rt::get(self, "json_custom_config") }
+	/// Custom configuration to apply the JSON parsing.
+	///
+	/// The description is that of `google_compute_security_policy.advanced_options_config`.
+	#[inline]
+	pub fn json_custom_config(&self) -> ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference { get(self, "json_custom_config") }
 
-    /// JSON body parsing.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
-    #[inline]
-    pub fn json_parsing(&self) -> rt::Token<String> { rt::get(self, "json_parsing") }
+	/// JSON body parsing.
+	///
+	/// The description is that of `google_compute_security_policy.advanced_options_config`.
+	#[inline]
+	pub fn json_parsing(&self) -> Token<String> { get(self, "json_parsing") }
 
-    /// Logging level.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
-    #[inline]
-    pub fn log_level(&self) -> rt::Token<String> { rt::get(self, "log_level") }
+	/// Logging level.
+	///
+	/// The description is that of `google_compute_security_policy.advanced_options_config`.
+	#[inline]
+	pub fn log_level(&self) -> Token<String> { get(self, "log_level") }
 
-    /// The maximum request size chosen by the customer with Waf enabled.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy.advanced_options_config`.
-    #[inline]
-    pub fn request_body_inspection_size(&self) -> rt::Token<String> { rt::get(self, "request_body_inspection_size") }
+	/// The maximum request size chosen by the customer with Waf enabled.
+	///
+	/// The description is that of `google_compute_security_policy.advanced_options_config`.
+	#[inline]
+	pub fn request_body_inspection_size(&self) -> Token<String> { get(self, "request_body_inspection_size") }
 
-    /// An optional list of case-insensitive request header names to use for resolving the callers client IP
-    /// address.
-    ///
-    /// Optional, unordered. The description is that of `google_compute_security_policy.advanced_options_config`.
-    #[inline]
-    pub fn user_ip_request_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "user_ip_request_headers") }
+	/// An optional list of case-insensitive request header names to use for resolving the callers client IP
+	/// address.
+	///
+	/// Optional, unordered. The description is that of `google_compute_security_policy.advanced_options_config`.
+	#[inline]
+	pub fn user_ip_request_headers(&self) -> List<Token<String>> { get(self, "user_ip_request_headers") }
 }
 
 /// The values of `json_parsing`. Text and tokens fit there too.
@@ -363,228 +314,202 @@ pub use super::compute_region_security_policy::ComputeRegionSecurityPolicyAdvanc
 /// The values of `request_body_inspection_size`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize {
-    /// `16KB`
-    V16kb,
-    /// `32KB`
-    V32kb,
-    /// `48KB`
-    V48kb,
-    /// `64KB`
-    V64kb,
-    /// `8KB`
-    V8kb,
+	/// `16KB`
+	V16kb,
+	/// `32KB`
+	V32kb,
+	/// `48KB`
+	V48kb,
+	/// `64KB`
+	V64kb,
+	/// `8KB`
+	V8kb,
 }
 rt::values!(ComputeSecurityPolicyAdvancedOptionsConfigRequestBodyInspectionSize, ["16KB", "32KB", "48KB", "64KB", "8KB"]);
 
 rt::shape!(ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference, ComputeSecurityPolicyRecaptchaOptionsConfig, R0 = required::redirect_site_key);
 
 impl<R0> ComputeSecurityPolicyRecaptchaOptionsConfig<(R0,)> {
-    /// A field to supply a reCAPTCHA site key to be used for all the rules using the redirect action with the type
-    /// of GOOGLE_RECAPTCHA under the security policy. The specified site key needs to be created from the reCAPTCHA
-    /// API. The user is responsible for the validity of the specified site key. If not specified, a Google-managed
-    /// site key is used.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn redirect_site_key(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRecaptchaOptionsConfig<(rt::Given,)> { rt::set(self, "redirect_site_key", value) }
+	/// A field to supply a reCAPTCHA site key to be used for all the rules using the redirect action with the type
+	/// of GOOGLE_RECAPTCHA under the security policy. The specified site key needs to be created from the reCAPTCHA
+	/// API. The user is responsible for the validity of the specified site key. If not specified, a Google-managed
+	/// site key is used.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn redirect_site_key(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRecaptchaOptionsConfig<(rt::Given,)> { set(self, "redirect_site_key", value) }
 }
 
 impl ComputeSecurityPolicyRecaptchaOptionsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("redirect_site_key")];
+	const TABLE: &[rt::Member] = &[required("redirect_site_key")];
 
-    /// A field to supply a reCAPTCHA site key to be used for all the rules using the redirect action with the type
-    /// of GOOGLE_RECAPTCHA under the security policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn redirect_site_key(&self) -> rt::Token<String> { rt::get(self, "redirect_site_key") }
+	/// A field to supply a reCAPTCHA site key to be used for all the rules using the redirect action with the type
+	/// of GOOGLE_RECAPTCHA under the security policy.
+	#[inline]
+	pub fn redirect_site_key(&self) -> Token<String> { get(self, "redirect_site_key") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleOutputReference, ComputeSecurityPolicyRule, R0 = required::action, R1 = required::match_, R2 = required::priority);
 
 impl<R0, R1, R2> ComputeSecurityPolicyRule<(R0, R1, R2)> {
-    /// Action to take when match matches the request.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRule<(rt::Given, R1, R2)> { rt::set(self, "action", value) }
+	/// Action to take when match matches the request.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRule<(rt::Given, R1, R2)> { set(self, "action", value) }
 
-    /// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding
-    /// action is enforced.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_(self, build: impl rt::Build<ComputeSecurityPolicyRuleMatch>) -> ComputeSecurityPolicyRule<(R0, rt::Given, R2)> { rt::nest(self, "match", build) }
+	/// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding
+	/// action is enforced.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_(self, build: impl Build<ComputeSecurityPolicyRuleMatch>) -> ComputeSecurityPolicyRule<(R0, rt::Given, R2)> { nest(self, "match", build) }
 
-    /// An unique positive integer indicating the priority of evaluation for a rule. Rules are evaluated from
-    /// highest priority (lowest numerically) to lowest priority (highest numerically) in order.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeSecurityPolicyRule<(R0, R1, rt::Given)> { rt::set(self, "priority", value) }
+	/// An unique positive integer indicating the priority of evaluation for a rule. Rules are evaluated from
+	/// highest priority (lowest numerically) to lowest priority (highest numerically) in order.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeSecurityPolicyRule<(R0, R1, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeSecurityPolicyRule<S> {
-    /// An optional description of this rule. Max size is 64.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of this rule. Max size is 64.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Additional actions that are performed on headers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeSecurityPolicyRuleHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// Additional actions that are performed on headers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeSecurityPolicyRuleHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// Preconfigured WAF configuration to be applied for the rule. If the rule does not evaluate preconfigured WAF
-    /// rules, i.e., if evaluatePreconfiguredWaf() is not used, this field will have no effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preconfigured_waf_config(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfig>) -> Self { rt::nest(self, "preconfigured_waf_config", build) }
+	/// Preconfigured WAF configuration to be applied for the rule. If the rule does not evaluate preconfigured WAF
+	/// rules, i.e., if evaluatePreconfiguredWaf() is not used, this field will have no effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preconfigured_waf_config(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfig>) -> Self { nest(self, "preconfigured_waf_config", build) }
 
-    /// When set to true, the action specified above is not enforced. Stackdriver logs for requests that trigger a
-    /// preview action are annotated as such.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn preview(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preview", value) }
+	/// When set to true, the action specified above is not enforced. Stackdriver logs for requests that trigger a
+	/// preview action are annotated as such.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn preview(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preview", value) }
 
-    /// Rate limit threshold for this security policy. Must be specified if the action is "rate_based_ban" or "throttle".
-    /// Cannot be specified for any other actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rate_limit_options(self, build: impl rt::Build<ComputeSecurityPolicyRuleRateLimitOptions>) -> Self { rt::nest(self, "rate_limit_options", build) }
+	/// Rate limit threshold for this security policy. Must be specified if the action is "rate_based_ban" or "throttle".
+	/// Cannot be specified for any other actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rate_limit_options(self, build: impl Build<ComputeSecurityPolicyRuleRateLimitOptions>) -> Self { nest(self, "rate_limit_options", build) }
 
-    /// Parameters defining the redirect action. Cannot be specified for any other actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redirect_options(self, build: impl rt::Build<ComputeSecurityPolicyRuleRedirectOptions>) -> Self { rt::nest(self, "redirect_options", build) }
+	/// Parameters defining the redirect action. Cannot be specified for any other actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redirect_options(self, build: impl Build<ComputeSecurityPolicyRuleRedirectOptions>) -> Self { nest(self, "redirect_options", build) }
 }
 
 impl ComputeSecurityPolicyRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::optional("description"),
-        rt::optional("header_action").list().block::<ComputeSecurityPolicyRuleHeaderActionOutputReference>().items(0, 1),
-        rt::required("match").list().block::<ComputeSecurityPolicyRuleMatchOutputReference>().items(1, 1),
-        rt::optional("preconfigured_waf_config").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference>().items(0, 1),
-        rt::optional("preview"),
-        rt::required("priority"),
-        rt::optional("rate_limit_options").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsOutputReference>().items(0, 1),
-        rt::optional("redirect_options").list().block::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		optional("description"),
+		optional("header_action").list().block::<ComputeSecurityPolicyRuleHeaderActionOutputReference>().items(0, 1),
+		required("match").list().block::<ComputeSecurityPolicyRuleMatchOutputReference>().items(1, 1),
+		optional("preconfigured_waf_config").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference>().items(0, 1),
+		optional("preview"),
+		required("priority"),
+		optional("rate_limit_options").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsOutputReference>().items(0, 1),
+		optional("redirect_options").list().block::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
+	];
 
-    /// Action to take when match matches the request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// Action to take when match matches the request.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// An optional description of this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of this rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Additional actions that are performed on headers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> ComputeSecurityPolicyRuleHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// Additional actions that are performed on headers.
+	#[inline]
+	pub fn header_action(&self) -> ComputeSecurityPolicyRuleHeaderActionOutputReference { get(self, "header_action") }
 
-    /// A match condition that incoming traffic is evaluated against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_(&self) -> ComputeSecurityPolicyRuleMatchOutputReference { rt::get(self, "match") }
+	/// A match condition that incoming traffic is evaluated against.
+	#[inline]
+	pub fn match_(&self) -> ComputeSecurityPolicyRuleMatchOutputReference { get(self, "match") }
 
-    /// Preconfigured WAF configuration to be applied for the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preconfigured_waf_config(&self) -> ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference { rt::get(self, "preconfigured_waf_config") }
+	/// Preconfigured WAF configuration to be applied for the rule.
+	#[inline]
+	pub fn preconfigured_waf_config(&self) -> ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference { get(self, "preconfigured_waf_config") }
 
-    /// When set to true, the action specified above is not enforced.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn preview(&self) -> rt::Token<bool> { rt::get(self, "preview") }
+	/// When set to true, the action specified above is not enforced.
+	#[inline]
+	pub fn preview(&self) -> Token<bool> { get(self, "preview") }
 
-    /// An unique positive integer indicating the priority of evaluation for a rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// An unique positive integer indicating the priority of evaluation for a rule.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// Rate limit threshold for this security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rate_limit_options(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsOutputReference { rt::get(self, "rate_limit_options") }
+	/// Rate limit threshold for this security policy.
+	#[inline]
+	pub fn rate_limit_options(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsOutputReference { get(self, "rate_limit_options") }
 
-    /// Parameters defining the redirect action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redirect_options(&self) -> ComputeSecurityPolicyRuleRedirectOptionsOutputReference { rt::get(self, "redirect_options") }
+	/// Parameters defining the redirect action.
+	#[inline]
+	pub fn redirect_options(&self) -> ComputeSecurityPolicyRuleRedirectOptionsOutputReference { get(self, "redirect_options") }
 }
 
 rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference, ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfig);
 
 impl<S> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfig<S> {
-    /// If set to true, enables CAAP for L7 DDoS detection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable", value) }
+	/// If set to true, enables CAAP for L7 DDoS detection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable", value) }
 
-    /// Rule visibility. Supported values include: "STANDARD", "PREMIUM".
-    ///
-    /// Takes a [`ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rule_visibility(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rule_visibility", value) }
+	/// Rule visibility. Supported values include: "STANDARD", "PREMIUM".
+	///
+	/// Takes a [`ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rule_visibility(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rule_visibility", value) }
 
-    /// Configuration options for layer7 adaptive protection for various customizable thresholds.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn threshold_configs(self, build: impl rt::Build<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs>) -> Self { rt::nest(self, "threshold_configs", build) }
+	/// Configuration options for layer7 adaptive protection for various customizable thresholds.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn threshold_configs(self, build: impl Build<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs>) -> Self { nest(self, "threshold_configs", build) }
 
-    /// Adds one `threshold_configs` for each of `items`.
-    #[track_caller]
-    pub fn threshold_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs, I>) -> Self { rt::nest_each(self, "threshold_configs", items, build) }
+	/// Adds one `threshold_configs` for each of `items`.
+	#[track_caller]
+	pub fn threshold_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs, I>) -> Self { nest_each(self, "threshold_configs", items, build) }
 }
 
 impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable"),
-        rt::optional("rule_visibility").rules(&[ rt::Rule::Values(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility::VALUES), ]),
-        rt::optional("threshold_configs").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable"),
+		optional("rule_visibility").rules(&[rt::Rule::Values(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigRuleVisibility::VALUES)]),
+		optional("threshold_configs").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference>(),
+	];
 
-    /// If set to true, enables CAAP for L7 DDoS detection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	/// If set to true, enables CAAP for L7 DDoS detection.
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 
-    /// Rule visibility.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rule_visibility(&self) -> rt::Token<String> { rt::get(self, "rule_visibility") }
+	/// Rule visibility.
+	#[inline]
+	pub fn rule_visibility(&self) -> Token<String> { get(self, "rule_visibility") }
 
-    /// Configuration options for layer7 adaptive protection for various customizable thresholds.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn threshold_configs(&self) -> rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference> { rt::get(self, "threshold_configs") }
+	/// Configuration options for layer7 adaptive protection for various customizable thresholds.
+	#[inline]
+	pub fn threshold_configs(&self) -> List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference> { get(self, "threshold_configs") }
 }
 
 /// The values of `rule_visibility`. Text and tokens fit there too.
@@ -593,113 +518,101 @@ pub use super::compute_address::ComputeAddressNetworkTier as ComputeSecurityPoli
 rt::shape!(ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference, ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig, R0 = required::content_types);
 
 impl<R0> ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig<(R0,)> {
-    /// A list of custom Content-Type header values to apply the JSON parsing.
-    ///
-    /// Required, unordered. The description is that of `google_compute_security_policy.advanced_options_config.json_custom_config`.
-    #[track_caller]
-    pub fn content_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig<(rt::Given,)> { rt::set(self, "content_types", value) }
+	/// A list of custom Content-Type header values to apply the JSON parsing.
+	///
+	/// Required, unordered. The description is that of `google_compute_security_policy.advanced_options_config.json_custom_config`.
+	#[track_caller]
+	pub fn content_types(self, value: impl Arg<List<Token<String>>>) -> ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfig<(rt::Given,)> { set(self, "content_types", value) }
 }
 
 impl ComputeSecurityPolicyAdvancedOptionsConfigJsonCustomConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("content_types").set()];
+	const TABLE: &[rt::Member] = &[required("content_types").set()];
 
-    /// A list of custom Content-Type header values to apply the JSON parsing.
-    ///
-    /// Required, unordered. The description is that of `google_compute_security_policy.advanced_options_config.json_custom_config`.
-    #[inline]
-    pub fn content_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "content_types") }
+	/// A list of custom Content-Type header values to apply the JSON parsing.
+	///
+	/// Required, unordered. The description is that of `google_compute_security_policy.advanced_options_config.json_custom_config`.
+	#[inline]
+	pub fn content_types(&self) -> List<Token<String>> { get(self, "content_types") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleHeaderActionOutputReference, ComputeSecurityPolicyRuleHeaderAction, R0 = required::request_headers_to_adds);
 
 impl<R0> ComputeSecurityPolicyRuleHeaderAction<(R0,)> {
-    /// The list of request headers to add or overwrite if they're already present.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn request_headers_to_adds(self, build: impl rt::Build<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds>) -> ComputeSecurityPolicyRuleHeaderAction<(rt::Given,)> { rt::nest(self, "request_headers_to_adds", build) }
+	/// The list of request headers to add or overwrite if they're already present.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn request_headers_to_adds(self, build: impl Build<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds>) -> ComputeSecurityPolicyRuleHeaderAction<(rt::Given,)> { nest(self, "request_headers_to_adds", build) }
 
-    /// Adds one `request_headers_to_adds` for each of `items`.
-    #[track_caller]
-    pub fn request_headers_to_adds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds, I>) -> ComputeSecurityPolicyRuleHeaderAction<(rt::Given,)> { rt::nest_each(self, "request_headers_to_adds", items, build) }
+	/// Adds one `request_headers_to_adds` for each of `items`.
+	#[track_caller]
+	pub fn request_headers_to_adds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds, I>) -> ComputeSecurityPolicyRuleHeaderAction<(rt::Given,)> { nest_each(self, "request_headers_to_adds", items, build) }
 }
 
 impl ComputeSecurityPolicyRuleHeaderActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("request_headers_to_adds").list().block::<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("request_headers_to_adds").list().block::<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>().items(1, 0)];
 
-    /// The list of request headers to add or overwrite if they're already present.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn request_headers_to_adds(&self) -> rt::List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference> { rt::get(self, "request_headers_to_adds") }
+	/// The list of request headers to add or overwrite if they're already present.
+	#[inline]
+	pub fn request_headers_to_adds(&self) -> List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference> { get(self, "request_headers_to_adds") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleMatchOutputReference, ComputeSecurityPolicyRuleMatch);
 
 impl<S> ComputeSecurityPolicyRuleMatch<S> {
-    /// The configuration options available when specifying versioned_expr. This field must be specified if
-    /// versioned_expr is specified and cannot be specified if versioned_expr is not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<ComputeSecurityPolicyRuleMatchConfig>) -> Self { rt::nest(self, "config", build) }
+	/// The configuration options available when specifying versioned_expr. This field must be specified if
+	/// versioned_expr is specified and cannot be specified if versioned_expr is not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, build: impl Build<ComputeSecurityPolicyRuleMatchConfig>) -> Self { nest(self, "config", build) }
 
-    /// User defined CEVAL expression. A CEVAL expression is used to specify match criteria such as origin.ip,
-    /// source.region_code and contents in the request header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expr(self, build: impl rt::Build<ComputeSecurityPolicyRuleMatchExpr>) -> Self { rt::nest(self, "expr", build) }
+	/// User defined CEVAL expression. A CEVAL expression is used to specify match criteria such as origin.ip,
+	/// source.region_code and contents in the request header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expr(self, build: impl Build<ComputeSecurityPolicyRuleMatchExpr>) -> Self { nest(self, "expr", build) }
 
-    /// The configuration options available when specifying a user defined CEVAL expression (i.e., 'expr').
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expr_options(self, build: impl rt::Build<ComputeSecurityPolicyRuleMatchExprOptions>) -> Self { rt::nest(self, "expr_options", build) }
+	/// The configuration options available when specifying a user defined CEVAL expression (i.e., 'expr').
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expr_options(self, build: impl Build<ComputeSecurityPolicyRuleMatchExprOptions>) -> Self { nest(self, "expr_options", build) }
 
-    /// Predefined rule expression. If this field is specified, config must also be specified. Available options:
-    /// SRC_IPS_V1: Must specify the corresponding src_ip_ranges field in config.
-    ///
-    /// Takes a [`ComputeSecurityPolicyRuleMatchVersionedExpr`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn versioned_expr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "versioned_expr", value) }
+	/// Predefined rule expression. If this field is specified, config must also be specified. Available options:
+	/// SRC_IPS_V1: Must specify the corresponding src_ip_ranges field in config.
+	///
+	/// Takes a [`ComputeSecurityPolicyRuleMatchVersionedExpr`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn versioned_expr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "versioned_expr", value) }
 }
 
 impl ComputeSecurityPolicyRuleMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().block::<ComputeSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
-        rt::optional("expr").list().block::<ComputeSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
-        rt::optional("expr_options").list().block::<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference>().items(0, 1),
-        rt::optional("versioned_expr").rules(&[rt::Rule::Values(ComputeSecurityPolicyRuleMatchVersionedExpr::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().block::<ComputeSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
+		optional("expr").list().block::<ComputeSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
+		optional("expr_options").list().block::<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference>().items(0, 1),
+		optional("versioned_expr").rules(&[rt::Rule::Values(ComputeSecurityPolicyRuleMatchVersionedExpr::VALUES)]),
+	];
 
-    /// The configuration options available when specifying versioned_expr.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> ComputeSecurityPolicyRuleMatchConfigOutputReference { rt::get(self, "config") }
+	/// The configuration options available when specifying versioned_expr.
+	#[inline]
+	pub fn config(&self) -> ComputeSecurityPolicyRuleMatchConfigOutputReference { get(self, "config") }
 
-    /// User defined CEVAL expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expr(&self) -> ComputeSecurityPolicyRuleMatchExprOutputReference { rt::get(self, "expr") }
+	/// User defined CEVAL expression.
+	#[inline]
+	pub fn expr(&self) -> ComputeSecurityPolicyRuleMatchExprOutputReference { get(self, "expr") }
 
-    /// The configuration options available when specifying a user defined CEVAL expression (i.e., 'expr').
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expr_options(&self) -> ComputeSecurityPolicyRuleMatchExprOptionsOutputReference { rt::get(self, "expr_options") }
+	/// The configuration options available when specifying a user defined CEVAL expression (i.e., 'expr').
+	#[inline]
+	pub fn expr_options(&self) -> ComputeSecurityPolicyRuleMatchExprOptionsOutputReference { get(self, "expr_options") }
 
-    /// Predefined rule expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn versioned_expr(&self) -> rt::Token<String> { rt::get(self, "versioned_expr") }
+	/// Predefined rule expression.
+	#[inline]
+	pub fn versioned_expr(&self) -> Token<String> { get(self, "versioned_expr") }
 }
 
 /// The values of `versioned_expr`. Text and tokens fit there too.
@@ -708,184 +621,162 @@ pub use super::compute_region_security_policy_rule::ComputeRegionSecurityPolicyR
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference, ComputeSecurityPolicyRulePreconfiguredWafConfig);
 
 impl<S> ComputeSecurityPolicyRulePreconfiguredWafConfig<S> {
-    /// An exclusion to apply during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn exclusion(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion>) -> Self { rt::nest(self, "exclusion", build) }
+	/// An exclusion to apply during preconfigured WAF evaluation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn exclusion(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion>) -> Self { nest(self, "exclusion", build) }
 
-    /// Adds one `exclusion` for each of `items`.
-    #[track_caller]
-    pub fn exclusion_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion, I>) -> Self { rt::nest_each(self, "exclusion", items, build) }
+	/// Adds one `exclusion` for each of `items`.
+	#[track_caller]
+	pub fn exclusion_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion, I>) -> Self { nest_each(self, "exclusion", items, build) }
 }
 
 impl ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclusion").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("exclusion").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>()];
 
-    /// An exclusion to apply during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exclusion(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference> { rt::get(self, "exclusion") }
+	/// An exclusion to apply during preconfigured WAF evaluation.
+	#[inline]
+	pub fn exclusion(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference> { get(self, "exclusion") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleRateLimitOptionsOutputReference, ComputeSecurityPolicyRuleRateLimitOptions, R0 = required::conform_action, R1 = required::exceed_action, R2 = required::rate_limit_threshold);
 
 impl<R0, R1, R2> ComputeSecurityPolicyRuleRateLimitOptions<(R0, R1, R2)> {
-    /// Action to take for requests that are under the configured rate limit threshold. Valid option is "allow"
-    /// only.
-    ///
-    /// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsConformAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn conform_action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRuleRateLimitOptions<(rt::Given, R1, R2)> { rt::set(self, "conform_action", value) }
+	/// Action to take for requests that are under the configured rate limit threshold. Valid option is "allow"
+	/// only.
+	///
+	/// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsConformAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn conform_action(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRuleRateLimitOptions<(rt::Given, R1, R2)> { set(self, "conform_action", value) }
 
-    /// Action to take for requests that are above the configured rate limit threshold, to either deny with a
-    /// specified HTTP response code, or redirect to a different endpoint. Valid options are "deny()" where valid
-    /// values for status are 403, 404, 429, and 502, and "redirect" where the redirect parameters come from
-    /// exceedRedirectOptions below.
-    ///
-    /// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsExceedAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn exceed_action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRuleRateLimitOptions<(R0, rt::Given, R2)> { rt::set(self, "exceed_action", value) }
+	/// Action to take for requests that are above the configured rate limit threshold, to either deny with a
+	/// specified HTTP response code, or redirect to a different endpoint. Valid options are "deny()" where valid
+	/// values for status are 403, 404, 429, and 502, and "redirect" where the redirect parameters come from
+	/// exceedRedirectOptions below.
+	///
+	/// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsExceedAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn exceed_action(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRuleRateLimitOptions<(R0, rt::Given, R2)> { set(self, "exceed_action", value) }
 
-    /// Threshold at which to begin ratelimiting.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rate_limit_threshold(self, build: impl rt::Build<ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> ComputeSecurityPolicyRuleRateLimitOptions<(R0, R1, rt::Given)> { rt::nest(self, "rate_limit_threshold", build) }
+	/// Threshold at which to begin ratelimiting.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rate_limit_threshold(self, build: impl Build<ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> ComputeSecurityPolicyRuleRateLimitOptions<(R0, R1, rt::Given)> { nest(self, "rate_limit_threshold", build) }
 }
 
 impl<S> ComputeSecurityPolicyRuleRateLimitOptions<S> {
-    /// Can only be specified if the action for the rule is "rate_based_ban". If specified, determines the time (in
-    /// seconds) the traffic will continue to be banned by the rate limit after the rate falls below the threshold.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ban_duration_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ban_duration_sec", value) }
+	/// Can only be specified if the action for the rule is "rate_based_ban". If specified, determines the time (in
+	/// seconds) the traffic will continue to be banned by the rate limit after the rate falls below the threshold.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ban_duration_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ban_duration_sec", value) }
 
-    /// Can only be specified if the action for the rule is "rate_based_ban". If specified, the key will be banned
-    /// for the configured 'banDurationSec' when the number of requests that exceed the 'rateLimitThreshold' also
-    /// exceed this 'banThreshold'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ban_threshold(self, build: impl rt::Build<ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { rt::nest(self, "ban_threshold", build) }
+	/// Can only be specified if the action for the rule is "rate_based_ban". If specified, the key will be banned
+	/// for the configured 'banDurationSec' when the number of requests that exceed the 'rateLimitThreshold' also
+	/// exceed this 'banThreshold'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ban_threshold(self, build: impl Build<ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { nest(self, "ban_threshold", build) }
 
-    /// Determines the key to enforce the rateLimitThreshold on
-    ///
-    /// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce_on_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key", value) }
+	/// Determines the key to enforce the rateLimitThreshold on
+	///
+	/// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce_on_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforce_on_key", value) }
 
-    /// Enforce On Key Config of this security policy
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn enforce_on_key_configs(self, build: impl rt::Build<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs>) -> Self { rt::nest(self, "enforce_on_key_configs", build) }
+	/// Enforce On Key Config of this security policy
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn enforce_on_key_configs(self, build: impl Build<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs>) -> Self { nest(self, "enforce_on_key_configs", build) }
 
-    /// Adds one `enforce_on_key_configs` for each of `items`.
-    #[track_caller]
-    pub fn enforce_on_key_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs, I>) -> Self { rt::nest_each(self, "enforce_on_key_configs", items, build) }
+	/// Adds one `enforce_on_key_configs` for each of `items`.
+	#[track_caller]
+	pub fn enforce_on_key_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs, I>) -> Self { nest_each(self, "enforce_on_key_configs", items, build) }
 
-    /// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
-    /// whose value is taken as the key value. HTTP_COOKIE -- Name of the HTTP cookie whose value is taken as the
-    /// key value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce_on_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key_name", value) }
+	/// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
+	/// whose value is taken as the key value. HTTP_COOKIE -- Name of the HTTP cookie whose value is taken as the
+	/// key value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce_on_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforce_on_key_name", value) }
 
-    /// Parameters defining the redirect action that is used as the exceed action. Cannot be specified if the exceed
-    /// action is not redirect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exceed_redirect_options(self, build: impl rt::Build<ComputeSecurityPolicyRuleRedirectOptions>) -> Self { rt::nest(self, "exceed_redirect_options", build) }
+	/// Parameters defining the redirect action that is used as the exceed action. Cannot be specified if the exceed
+	/// action is not redirect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exceed_redirect_options(self, build: impl Build<ComputeSecurityPolicyRuleRedirectOptions>) -> Self { nest(self, "exceed_redirect_options", build) }
 }
 
 impl ComputeSecurityPolicyRuleRateLimitOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ban_duration_sec"),
-        rt::optional("ban_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
-        rt::required("conform_action").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsConformAction::VALUES), ]),
-        rt::optional("enforce_on_key").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("enforce_on_key_configs").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
-        rt::optional("enforce_on_key_name"),
-        rt::required("exceed_action").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsExceedAction::VALUES), ]),
-        rt::optional("exceed_redirect_options").list().block::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
-        rt::required("rate_limit_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ban_duration_sec"),
+		optional("ban_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
+		required("conform_action").rules(&[rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsConformAction::VALUES)]),
+		optional("enforce_on_key").rules(&[rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey::VALUES), rt::Rule::MayBeEmpty]),
+		optional("enforce_on_key_configs").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
+		optional("enforce_on_key_name"),
+		required("exceed_action").rules(&[rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsExceedAction::VALUES)]),
+		optional("exceed_redirect_options").list().block::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
+		required("rate_limit_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(1, 1),
+	];
 
-    /// Can only be specified if the action for the rule is "rate_based_ban".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ban_duration_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "ban_duration_sec") }
+	/// Can only be specified if the action for the rule is "rate_based_ban".
+	#[inline]
+	pub fn ban_duration_sec(&self) -> Token<Number> { get(self, "ban_duration_sec") }
 
-    /// Can only be specified if the action for the rule is "rate_based_ban".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ban_threshold(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { rt::get(self, "ban_threshold") }
+	/// Can only be specified if the action for the rule is "rate_based_ban".
+	#[inline]
+	pub fn ban_threshold(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { get(self, "ban_threshold") }
 
-    /// Action to take for requests that are under the configured rate limit threshold.
-    ///
-    /// Required.
-    #[inline]
-    pub fn conform_action(&self) -> rt::Token<String> { rt::get(self, "conform_action") }
+	/// Action to take for requests that are under the configured rate limit threshold.
+	#[inline]
+	pub fn conform_action(&self) -> Token<String> { get(self, "conform_action") }
 
-    /// Determines the key to enforce the rateLimitThreshold on
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce_on_key(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key") }
+	/// Determines the key to enforce the rateLimitThreshold on
+	#[inline]
+	pub fn enforce_on_key(&self) -> Token<String> { get(self, "enforce_on_key") }
 
-    /// Enforce On Key Config of this security policy
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn enforce_on_key_configs(&self) -> rt::List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference> { rt::get(self, "enforce_on_key_configs") }
+	/// Enforce On Key Config of this security policy
+	#[inline]
+	pub fn enforce_on_key_configs(&self) -> List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference> { get(self, "enforce_on_key_configs") }
 
-    /// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
-    /// whose value is taken as the key value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce_on_key_name(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key_name") }
+	/// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
+	/// whose value is taken as the key value.
+	#[inline]
+	pub fn enforce_on_key_name(&self) -> Token<String> { get(self, "enforce_on_key_name") }
 
-    /// Action to take for requests that are above the configured rate limit threshold, to either deny with a
-    /// specified HTTP response code, or redirect to a different endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn exceed_action(&self) -> rt::Token<String> { rt::get(self, "exceed_action") }
+	/// Action to take for requests that are above the configured rate limit threshold, to either deny with a
+	/// specified HTTP response code, or redirect to a different endpoint.
+	#[inline]
+	pub fn exceed_action(&self) -> Token<String> { get(self, "exceed_action") }
 
-    /// Parameters defining the redirect action that is used as the exceed action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exceed_redirect_options(&self) -> ComputeSecurityPolicyRuleRedirectOptionsOutputReference { rt::get(self, "exceed_redirect_options") }
+	/// Parameters defining the redirect action that is used as the exceed action.
+	#[inline]
+	pub fn exceed_redirect_options(&self) -> ComputeSecurityPolicyRuleRedirectOptionsOutputReference { get(self, "exceed_redirect_options") }
 
-    /// Threshold at which to begin ratelimiting.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rate_limit_threshold(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { rt::get(self, "rate_limit_threshold") }
+	/// Threshold at which to begin ratelimiting.
+	#[inline]
+	pub fn rate_limit_threshold(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { get(self, "rate_limit_threshold") }
 }
 
 /// The values of `conform_action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyRuleRateLimitOptionsConformAction {
-    /// `allow`
-    Allow,
+	/// `allow`
+	Allow,
 }
 rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsConformAction, ["allow"]);
 
@@ -895,445 +786,393 @@ pub use super::compute_region_security_policy_rule::ComputeRegionSecurityPolicyR
 /// The values of `exceed_action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyRuleRateLimitOptionsExceedAction {
-    /// `deny(403)`
-    Deny403,
-    /// `deny(404)`
-    Deny404,
-    /// `deny(429)`
-    Deny429,
-    /// `deny(502)`
-    Deny502,
-    /// `redirect`
-    Redirect,
+	/// `deny(403)`
+	Deny403,
+	/// `deny(404)`
+	Deny404,
+	/// `deny(429)`
+	Deny429,
+	/// `deny(502)`
+	Deny502,
+	/// `redirect`
+	Redirect,
 }
 rt::values!(ComputeSecurityPolicyRuleRateLimitOptionsExceedAction, ["deny(403)", "deny(404)", "deny(429)", "deny(502)", "redirect"]);
 
 rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference, ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs, R0 = required::name);
 
 impl<R0> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs<(R0,)> {
-    /// The name must be 1-63 characters long, and comply with RFC1035. The name must be unique within the security
-    /// policy.
-    ///
-    /// Takes at most 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name must be 1-63 characters long, and comply with RFC1035. The name must be unique within the security
+	/// policy.
+	///
+	/// Takes at most 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigs<S> {
-    /// Takes 0 to 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_deploy_confidence_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "auto_deploy_confidence_threshold", value) }
+	/// Takes 0 to 1.
+	#[track_caller]
+	pub fn auto_deploy_confidence_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "auto_deploy_confidence_threshold", value) }
 
-    /// Takes 1 to 7776000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_deploy_expiration_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "auto_deploy_expiration_sec", value) }
+	/// Takes 1 to 7776000.
+	#[track_caller]
+	pub fn auto_deploy_expiration_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "auto_deploy_expiration_sec", value) }
 
-    /// Takes 0 to 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_deploy_impacted_baseline_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "auto_deploy_impacted_baseline_threshold", value) }
+	/// Takes 0 to 1.
+	#[track_caller]
+	pub fn auto_deploy_impacted_baseline_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "auto_deploy_impacted_baseline_threshold", value) }
 
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_deploy_load_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "auto_deploy_load_threshold", value) }
+	/// Takes at least 0.
+	#[track_caller]
+	pub fn auto_deploy_load_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "auto_deploy_load_threshold", value) }
 
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn detection_absolute_qps(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "detection_absolute_qps", value) }
+	/// Takes at least 0.
+	#[track_caller]
+	pub fn detection_absolute_qps(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "detection_absolute_qps", value) }
 
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn detection_load_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "detection_load_threshold", value) }
+	/// Takes at least 0.
+	#[track_caller]
+	pub fn detection_load_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "detection_load_threshold", value) }
 
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn detection_relative_to_baseline_qps(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "detection_relative_to_baseline_qps", value) }
+	/// Takes at least 1.
+	#[track_caller]
+	pub fn detection_relative_to_baseline_qps(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "detection_relative_to_baseline_qps", value) }
 
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn traffic_granularity_configs(self, build: impl rt::Build<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs>) -> Self { rt::nest(self, "traffic_granularity_configs", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn traffic_granularity_configs(self, build: impl Build<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs>) -> Self { nest(self, "traffic_granularity_configs", build) }
 
-    /// Adds one `traffic_granularity_configs` for each of `items`.
-    #[track_caller]
-    pub fn traffic_granularity_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs, I>) -> Self { rt::nest_each(self, "traffic_granularity_configs", items, build) }
+	/// Adds one `traffic_granularity_configs` for each of `items`.
+	#[track_caller]
+	pub fn traffic_granularity_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs, I>) -> Self { nest_each(self, "traffic_granularity_configs", items, build) }
 }
 
 impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_deploy_confidence_threshold").rules(&[rt::Rule::Range(0.0, 1.0)]),
-        rt::optional("auto_deploy_expiration_sec").rules(&[rt::Rule::Range(1.0, 7776000.0)]),
-        rt::optional("auto_deploy_impacted_baseline_threshold").rules(&[rt::Rule::Range(0.0, 1.0)]),
-        rt::optional("auto_deploy_load_threshold").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("detection_absolute_qps").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("detection_load_threshold").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("detection_relative_to_baseline_qps").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::required("name").rules(&[rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
-        rt::optional("traffic_granularity_configs").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_deploy_confidence_threshold").rules(&[rt::Rule::Range(0.0, 1.0)]),
+		optional("auto_deploy_expiration_sec").rules(&[rt::Rule::Range(1.0, 7776000.0)]),
+		optional("auto_deploy_impacted_baseline_threshold").rules(&[rt::Rule::Range(0.0, 1.0)]),
+		optional("auto_deploy_load_threshold").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("detection_absolute_qps").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("detection_load_threshold").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("detection_relative_to_baseline_qps").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		required("name").rules(&[rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("traffic_granularity_configs").list().block::<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn auto_deploy_confidence_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "auto_deploy_confidence_threshold") }
+	#[inline]
+	pub fn auto_deploy_confidence_threshold(&self) -> Token<Number> { get(self, "auto_deploy_confidence_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn auto_deploy_expiration_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "auto_deploy_expiration_sec") }
+	#[inline]
+	pub fn auto_deploy_expiration_sec(&self) -> Token<Number> { get(self, "auto_deploy_expiration_sec") }
 
-    /// Optional.
-    #[inline]
-    pub fn auto_deploy_impacted_baseline_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "auto_deploy_impacted_baseline_threshold") }
+	#[inline]
+	pub fn auto_deploy_impacted_baseline_threshold(&self) -> Token<Number> { get(self, "auto_deploy_impacted_baseline_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn auto_deploy_load_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "auto_deploy_load_threshold") }
+	#[inline]
+	pub fn auto_deploy_load_threshold(&self) -> Token<Number> { get(self, "auto_deploy_load_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn detection_absolute_qps(&self) -> rt::Token<rt::Number> { rt::get(self, "detection_absolute_qps") }
+	#[inline]
+	pub fn detection_absolute_qps(&self) -> Token<Number> { get(self, "detection_absolute_qps") }
 
-    /// Optional.
-    #[inline]
-    pub fn detection_load_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "detection_load_threshold") }
+	#[inline]
+	pub fn detection_load_threshold(&self) -> Token<Number> { get(self, "detection_load_threshold") }
 
-    /// Optional.
-    #[inline]
-    pub fn detection_relative_to_baseline_qps(&self) -> rt::Token<rt::Number> { rt::get(self, "detection_relative_to_baseline_qps") }
+	#[inline]
+	pub fn detection_relative_to_baseline_qps(&self) -> Token<Number> { get(self, "detection_relative_to_baseline_qps") }
 
-    /// The name must be 1-63 characters long, and comply with RFC1035.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name must be 1-63 characters long, and comply with RFC1035.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn traffic_granularity_configs(&self) -> rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference> { rt::get(self, "traffic_granularity_configs") }
+	#[inline]
+	pub fn traffic_granularity_configs(&self) -> List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference> { get(self, "traffic_granularity_configs") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference, ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds, R0 = required::header_name);
 
 impl<R0> ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds<(R0,)> {
-    /// The name of the header to set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn header_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds<(rt::Given,)> { rt::set(self, "header_name", value) }
+	/// The name of the header to set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn header_name(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds<(rt::Given,)> { set(self, "header_name", value) }
 }
 
 impl<S> ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds<S> {
-    /// The value to set the named header to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "header_value", value) }
+	/// The value to set the named header to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "header_value", value) }
 }
 
 impl ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("header_name"),
-        rt::optional("header_value"),
-    ];
+	const TABLE: &[rt::Member] = &[required("header_name"), optional("header_value")];
 
-    /// The name of the header to set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn header_name(&self) -> rt::Token<String> { rt::get(self, "header_name") }
+	/// The name of the header to set.
+	#[inline]
+	pub fn header_name(&self) -> Token<String> { get(self, "header_name") }
 
-    /// The value to set the named header to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_value(&self) -> rt::Token<String> { rt::get(self, "header_value") }
+	/// The value to set the named header to.
+	#[inline]
+	pub fn header_value(&self) -> Token<String> { get(self, "header_value") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleMatchConfigOutputReference, ComputeSecurityPolicyRuleMatchConfig, R0 = required::src_ip_ranges);
 
 impl<R0> ComputeSecurityPolicyRuleMatchConfig<(R0,)> {
-    /// Set of IP addresses or ranges (IPV4 or IPV6) in CIDR notation to match against inbound traffic. There is a
-    /// limit of 10 IP ranges per rule. A value of '\*' matches all IPs (can be used to override the default
-    /// behavior).
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn src_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeSecurityPolicyRuleMatchConfig<(rt::Given,)> { rt::set(self, "src_ip_ranges", value) }
+	/// Set of IP addresses or ranges (IPV4 or IPV6) in CIDR notation to match against inbound traffic. There is a
+	/// limit of 10 IP ranges per rule. A value of '\*' matches all IPs (can be used to override the default
+	/// behavior).
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn src_ip_ranges(self, value: impl Arg<List<Token<String>>>) -> ComputeSecurityPolicyRuleMatchConfig<(rt::Given,)> { set(self, "src_ip_ranges", value) }
 }
 
 impl ComputeSecurityPolicyRuleMatchConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("src_ip_ranges").set()];
+	const TABLE: &[rt::Member] = &[required("src_ip_ranges").set()];
 
-    /// Set of IP addresses or ranges (IPV4 or IPV6) in CIDR notation to match against inbound traffic.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn src_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_ip_ranges") }
+	/// Set of IP addresses or ranges (IPV4 or IPV6) in CIDR notation to match against inbound traffic.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn src_ip_ranges(&self) -> List<Token<String>> { get(self, "src_ip_ranges") }
 }
 
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference, ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion, R0 = required::target_rule_set);
 
 impl<R0> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion<(R0,)> {
-    /// Target WAF rule set to apply the preconfigured WAF exclusion.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_rule_set(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion<(rt::Given,)> { rt::set(self, "target_rule_set", value) }
+	/// Target WAF rule set to apply the preconfigured WAF exclusion.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_rule_set(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion<(rt::Given,)> { set(self, "target_rule_set", value) }
 }
 
 impl<S> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion<S> {
-    /// Request cookie whose value will be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn request_cookie(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { rt::nest(self, "request_cookie", build) }
+	/// Request cookie whose value will be excluded from inspection during preconfigured WAF evaluation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn request_cookie(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { nest(self, "request_cookie", build) }
 
-    /// Adds one `request_cookie` for each of `items`.
-    #[track_caller]
-    pub fn request_cookie_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { rt::nest_each(self, "request_cookie", items, build) }
+	/// Adds one `request_cookie` for each of `items`.
+	#[track_caller]
+	pub fn request_cookie_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { nest_each(self, "request_cookie", items, build) }
 
-    /// Request header whose value will be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn request_header(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { rt::nest(self, "request_header", build) }
+	/// Request header whose value will be excluded from inspection during preconfigured WAF evaluation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn request_header(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { nest(self, "request_header", build) }
 
-    /// Adds one `request_header` for each of `items`.
-    #[track_caller]
-    pub fn request_header_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { rt::nest_each(self, "request_header", items, build) }
+	/// Adds one `request_header` for each of `items`.
+	#[track_caller]
+	pub fn request_header_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { nest_each(self, "request_header", items, build) }
 
-    /// Request query parameter whose value will be excluded from inspection during preconfigured WAF evaluation.
-    /// Note that the parameter can be in the query string or in the POST body.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn request_query_param(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { rt::nest(self, "request_query_param", build) }
+	/// Request query parameter whose value will be excluded from inspection during preconfigured WAF evaluation.
+	/// Note that the parameter can be in the query string or in the POST body.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn request_query_param(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { nest(self, "request_query_param", build) }
 
-    /// Adds one `request_query_param` for each of `items`.
-    #[track_caller]
-    pub fn request_query_param_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { rt::nest_each(self, "request_query_param", items, build) }
+	/// Adds one `request_query_param` for each of `items`.
+	#[track_caller]
+	pub fn request_query_param_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { nest_each(self, "request_query_param", items, build) }
 
-    /// Request URI from the request line to be excluded from inspection during preconfigured WAF evaluation. When
-    /// specifying this field, the query or fragment part should be excluded.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn request_uri(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { rt::nest(self, "request_uri", build) }
+	/// Request URI from the request line to be excluded from inspection during preconfigured WAF evaluation. When
+	/// specifying this field, the query or fragment part should be excluded.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn request_uri(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { nest(self, "request_uri", build) }
 
-    /// Adds one `request_uri` for each of `items`.
-    #[track_caller]
-    pub fn request_uri_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { rt::nest_each(self, "request_uri", items, build) }
+	/// Adds one `request_uri` for each of `items`.
+	#[track_caller]
+	pub fn request_uri_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { nest_each(self, "request_uri", items, build) }
 
-    /// A list of target rule IDs under the WAF rule set to apply the preconfigured WAF exclusion. If omitted, it
-    /// refers to all the rule IDs under the WAF rule set.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn target_rule_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_rule_ids", value) }
+	/// A list of target rule IDs under the WAF rule set to apply the preconfigured WAF exclusion. If omitted, it
+	/// refers to all the rule IDs under the WAF rule set.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn target_rule_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_rule_ids", value) }
 }
 
 impl ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_cookie").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_header").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_query_param").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_uri").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("target_rule_ids").set(),
-        rt::required("target_rule_set"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("request_cookie").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_header").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_query_param").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_uri").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("target_rule_ids").set(),
+		required("target_rule_set"),
+	];
 
-    /// Request cookie whose value will be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_cookie(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_cookie") }
+	/// Request cookie whose value will be excluded from inspection during preconfigured WAF evaluation.
+	#[inline]
+	pub fn request_cookie(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_cookie") }
 
-    /// Request header whose value will be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_header(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_header") }
+	/// Request header whose value will be excluded from inspection during preconfigured WAF evaluation.
+	#[inline]
+	pub fn request_header(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_header") }
 
-    /// Request query parameter whose value will be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_query_param(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_query_param") }
+	/// Request query parameter whose value will be excluded from inspection during preconfigured WAF evaluation.
+	#[inline]
+	pub fn request_query_param(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_query_param") }
 
-    /// Request URI from the request line to be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_uri(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_uri") }
+	/// Request URI from the request line to be excluded from inspection during preconfigured WAF evaluation.
+	#[inline]
+	pub fn request_uri(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_uri") }
 
-    /// A list of target rule IDs under the WAF rule set to apply the preconfigured WAF exclusion.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn target_rule_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_rule_ids") }
+	/// A list of target rule IDs under the WAF rule set to apply the preconfigured WAF exclusion.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn target_rule_ids(&self) -> List<Token<String>> { get(self, "target_rule_ids") }
 
-    /// Target WAF rule set to apply the preconfigured WAF exclusion.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_rule_set(&self) -> rt::Token<String> { rt::get(self, "target_rule_set") }
+	/// Target WAF rule set to apply the preconfigured WAF exclusion.
+	#[inline]
+	pub fn target_rule_set(&self) -> Token<String> { get(self, "target_rule_set") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference, ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold, R0 = required::count, R1 = required::interval_sec);
 
 impl<R0, R1> ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold<(R0, R1)> {
-    /// Number of HTTP(S) requests for calculating the threshold.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold<(rt::Given, R1)> { rt::set(self, "count", value) }
+	/// Number of HTTP(S) requests for calculating the threshold.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>>) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold<(rt::Given, R1)> { set(self, "count", value) }
 
-    /// Interval over which the threshold is computed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn interval_sec(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold<(R0, rt::Given)> { rt::set(self, "interval_sec", value) }
+	/// Interval over which the threshold is computed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn interval_sec(self, value: impl Arg<Token<Number>>) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold<(R0, rt::Given)> { set(self, "interval_sec", value) }
 }
 
 impl ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("count"), rt::required("interval_sec")];
+	const TABLE: &[rt::Member] = &[required("count"), required("interval_sec")];
 
-    /// Number of HTTP(S) requests for calculating the threshold.
-    ///
-    /// Required.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// Number of HTTP(S) requests for calculating the threshold.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// Interval over which the threshold is computed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn interval_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "interval_sec") }
+	/// Interval over which the threshold is computed.
+	#[inline]
+	pub fn interval_sec(&self) -> Token<Number> { get(self, "interval_sec") }
 }
 
 rt::shape!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference, ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs, R0 = required::type_);
 
 impl<R0> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs<(R0,)> {
-    /// Type of this configuration.
-    ///
-    /// Takes a [`ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Type of this configuration.
+	///
+	/// Takes a [`ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigs<S> {
-    /// If enabled, traffic matching each unique value for the specified type constitutes a separate traffic unit.
-    /// It can only be set to true if value is empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_each_unique_value(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_each_unique_value", value) }
+	/// If enabled, traffic matching each unique value for the specified type constitutes a separate traffic unit.
+	/// It can only be set to true if value is empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_each_unique_value(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_each_unique_value", value) }
 
-    /// Requests that match this value constitute a granular traffic unit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Requests that match this value constitute a granular traffic unit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_each_unique_value"),
-        rt::required("type").rules(&[ rt::Rule::Values(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType::VALUES), ]),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_each_unique_value"),
+		required("type").rules(&[rt::Rule::Values(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType::VALUES)]),
+		optional("value"),
+	];
 
-    /// If enabled, traffic matching each unique value for the specified type constitutes a separate traffic unit.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_each_unique_value(&self) -> rt::Token<bool> { rt::get(self, "enable_each_unique_value") }
+	/// If enabled, traffic matching each unique value for the specified type constitutes a separate traffic unit.
+	#[inline]
+	pub fn enable_each_unique_value(&self) -> Token<bool> { get(self, "enable_each_unique_value") }
 
-    /// Type of this configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of this configuration.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Requests that match this value constitute a granular traffic unit.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Requests that match this value constitute a granular traffic unit.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType {
-    /// `HTTP_HEADER_HOST`
-    HttpHeaderHost,
-    /// `HTTP_PATH`
-    HttpPath,
+	/// `HTTP_HEADER_HOST`
+	HttpHeaderHost,
+	/// `HTTP_PATH`
+	HttpPath,
 }
 rt::values!(ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsType, ["HTTP_HEADER_HOST", "HTTP_PATH"]);
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeSecurityPolicyRuleList = rt::List<ComputeSecurityPolicyRuleOutputReference>;
-pub type ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsList = rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference>;
-pub type ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsList = rt::List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>;
-pub type ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsList = rt::List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
-pub type ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsList = rt::List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference>;
+pub type ComputeSecurityPolicyRuleList = List<ComputeSecurityPolicyRuleOutputReference>;
+pub type ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsList = List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsOutputReference>;
+pub type ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsList = List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>;
+pub type ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsList = List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
+pub type ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsList = List<ComputeSecurityPolicyAdaptiveProtectionConfigLayer7DdosDefenseConfigThresholdConfigsTrafficGranularityConfigsOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeSecurityPolicyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeSecurityPolicyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeSecurityPolicyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeSecurityPolicyTimeoutsOutputReference,
 };
 pub use super::compute_organization_security_policy_rule::{
-    ComputeOrganizationSecurityPolicyRuleRedirectOptions as ComputeSecurityPolicyRuleRedirectOptions,
-    ComputeOrganizationSecurityPolicyRuleRedirectOptionsOutputReference as ComputeSecurityPolicyRuleRedirectOptionsOutputReference,
-    ComputeOrganizationSecurityPolicyRuleRedirectOptions as ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptions,
-    ComputeOrganizationSecurityPolicyRuleRedirectOptionsOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptionsOutputReference,
+	ComputeOrganizationSecurityPolicyRuleRedirectOptions as ComputeSecurityPolicyRuleRedirectOptions,
+	ComputeOrganizationSecurityPolicyRuleRedirectOptionsOutputReference as ComputeSecurityPolicyRuleRedirectOptionsOutputReference,
+	ComputeOrganizationSecurityPolicyRuleRedirectOptions as ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptions,
+	ComputeOrganizationSecurityPolicyRuleRedirectOptionsOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptionsOutputReference,
 };
 pub use self::{
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThreshold,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThreshold,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference,
 };
 pub use super::compute_security_policy_rule::{
-    ComputeSecurityPolicyRuleMatchExpr,
-    ComputeSecurityPolicyRuleMatchExprOutputReference,
-    ComputeSecurityPolicyRuleMatchExprOptions,
-    ComputeSecurityPolicyRuleMatchExprOptionsOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType,
-    ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptions,
-    ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
+	ComputeSecurityPolicyRuleMatchExpr,
+	ComputeSecurityPolicyRuleMatchExprOutputReference,
+	ComputeSecurityPolicyRuleMatchExprOptions,
+	ComputeSecurityPolicyRuleMatchExprOptionsOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType,
+	ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptions,
+	ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
 };

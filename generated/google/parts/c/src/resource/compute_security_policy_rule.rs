@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_security_policy_rule` resource.
 ///
@@ -16,310 +16,248 @@ use super::super::required;
 pub struct ComputeSecurityPolicyRule(rt::Node);
 rt::root!(ComputeSecurityPolicyRule, ComputeSecurityPolicyRuleConfig, R0 = required::action, R1 = required::priority, R2 = required::security_policy);
 
-impl rt::Element for ComputeSecurityPolicyRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_security_policy_rule";
+impl Element for ComputeSecurityPolicyRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_security_policy_rule";
 }
 
 impl rt::Identified for ComputeSecurityPolicyRule {
-    type Identity = ComputeSecurityPolicyRuleIdentity;
+	type Identity = ComputeSecurityPolicyRuleIdentity;
 }
 
 impl ComputeSecurityPolicyRule {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("header_action").list().block::<ComputeSecurityPolicyRuleHeaderActionOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("match").list().block::<ComputeSecurityPolicyRuleMatchOutputReference>().items(0, 1),
-        rt::optional("preconfigured_waf_config").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference>().items(0, 1),
-        rt::optional("preview"),
-        rt::required("priority"),
-        rt::optional("project"),
-        rt::optional("rate_limit_options").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsOutputReference>().items(0, 1),
-        rt::optional("redirect_options").list().block::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
-        rt::required("security_policy"),
-        rt::optional("timeouts").block::<ComputeSecurityPolicyRuleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("header_action").list().block::<ComputeSecurityPolicyRuleHeaderActionOutputReference>().items(0, 1),
+		computed("id"),
+		optional("match").list().block::<ComputeSecurityPolicyRuleMatchOutputReference>().items(0, 1),
+		optional("preconfigured_waf_config").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference>().items(0, 1),
+		optional("preview"),
+		required("priority"),
+		optional("project"),
+		optional("rate_limit_options").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsOutputReference>().items(0, 1),
+		optional("redirect_options").list().block::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
+		required("security_policy"),
+		optional("timeouts").block::<ComputeSecurityPolicyRuleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSecurityPolicyRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSecurityPolicyRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The Action to perform when the rule is matched.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The Action to perform when the rule is matched.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional, additional actions that are performed on headers.
+	#[inline]
+	pub fn header_action(&self) -> ComputeSecurityPolicyRuleHeaderActionOutputReference { get(self, "header_action") }
 
-    /// Optional, additional actions that are performed on headers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> ComputeSecurityPolicyRuleHeaderActionOutputReference { rt::get(self, "header_action") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A match condition that incoming traffic is evaluated against.
+	#[inline]
+	pub fn match_(&self) -> ComputeSecurityPolicyRuleMatchOutputReference { get(self, "match") }
 
-    /// A match condition that incoming traffic is evaluated against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_(&self) -> ComputeSecurityPolicyRuleMatchOutputReference { rt::get(self, "match") }
+	/// Preconfigured WAF configuration to be applied for the rule.
+	#[inline]
+	pub fn preconfigured_waf_config(&self) -> ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference { get(self, "preconfigured_waf_config") }
 
-    /// Preconfigured WAF configuration to be applied for the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preconfigured_waf_config(&self) -> ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference { rt::get(self, "preconfigured_waf_config") }
+	/// If set to true, the specified action is not enforced.
+	#[inline]
+	pub fn preview(&self) -> Token<bool> { get(self, "preview") }
 
-    /// If set to true, the specified action is not enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preview(&self) -> rt::Token<bool> { rt::get(self, "preview") }
+	common::get2_priority!();
+	common::get_project!();
 
-    /// An integer indicating the priority of a rule in the list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// Must be specified if the action is "rate_based_ban" or "throttle".
+	#[inline]
+	pub fn rate_limit_options(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsOutputReference { get(self, "rate_limit_options") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Parameters defining the redirect action.
+	#[inline]
+	pub fn redirect_options(&self) -> ComputeSecurityPolicyRuleRedirectOptionsOutputReference { get(self, "redirect_options") }
 
-    /// Must be specified if the action is "rate_based_ban" or "throttle".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rate_limit_options(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsOutputReference { rt::get(self, "rate_limit_options") }
+	/// The name of the security policy this rule belongs to.
+	#[inline]
+	pub fn security_policy(&self) -> Token<String> { get(self, "security_policy") }
 
-    /// Parameters defining the redirect action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redirect_options(&self) -> ComputeSecurityPolicyRuleRedirectOptionsOutputReference { rt::get(self, "redirect_options") }
-
-    /// The name of the security policy this rule belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn security_policy(&self) -> rt::Token<String> { rt::get(self, "security_policy") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeSecurityPolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeSecurityPolicyRuleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ComputeSecurityPolicyRuleConfig<(R0, R1, R2)> {
-    /// The Action to perform when the rule is matched. The following are the valid actions:
-    ///
-    /// - allow: allow access to target.
-    /// - deny(STATUS): deny access to target, returns the HTTP response code specified. Valid values for STATUS are 403, 404,
-    ///   and 502.
-    /// - rate_based_ban: limit client traffic to the configured threshold and ban the client if the traffic exceeds
-    ///   the threshold. Configure parameters for this action in RateLimitOptions. Requires rateLimitOptions to be
-    ///   set.
-    /// - redirect: redirect to a different target. This can either be an internal reCAPTCHA redirect, or an external
-    ///   URL-based redirect via a 302 response. Parameters for this action can be configured via redirectOptions.
-    ///   This action is only supported in Global Security Policies of type CLOUD_ARMOR.
-    /// - throttle: limit client traffic to the configured threshold. Configure parameters for this action in
-    ///   rateLimitOptions. Requires rateLimitOptions to be set for this.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRuleConfig<(rt::Given, R1, R2)> { rt::set(self, "action", value) }
+	/// The Action to perform when the rule is matched. The following are the valid actions:
+	///
+	/// - allow: allow access to target.
+	/// - deny(STATUS): deny access to target, returns the HTTP response code specified. Valid values for STATUS are 403, 404,
+	///   and 502.
+	/// - rate_based_ban: limit client traffic to the configured threshold and ban the client if the traffic exceeds
+	///   the threshold. Configure parameters for this action in RateLimitOptions. Requires rateLimitOptions to be
+	///   set.
+	/// - redirect: redirect to a different target. This can either be an internal reCAPTCHA redirect, or an external
+	///   URL-based redirect via a 302 response. Parameters for this action can be configured via redirectOptions.
+	///   This action is only supported in Global Security Policies of type CLOUD_ARMOR.
+	/// - throttle: limit client traffic to the configured threshold. Configure parameters for this action in
+	///   rateLimitOptions. Requires rateLimitOptions to be set for this.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRuleConfig<(rt::Given, R1, R2)> { set(self, "action", value) }
 
-    /// An integer indicating the priority of a rule in the list. The priority must be a positive value between 0
-    /// and 2147483647. Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647
-    /// is the lowest priority.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeSecurityPolicyRuleConfig<(R0, rt::Given, R2)> { rt::set(self, "priority", value) }
+	/// An integer indicating the priority of a rule in the list. The priority must be a positive value between 0
+	/// and 2147483647. Rules are evaluated from highest to lowest priority where 0 is the highest priority and 2147483647
+	/// is the lowest priority.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeSecurityPolicyRuleConfig<(R0, rt::Given, R2)> { set(self, "priority", value) }
 
-    /// The name of the security policy this rule belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn security_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRuleConfig<(R0, R1, rt::Given)> { rt::set(self, "security_policy", value) }
+	/// The name of the security policy this rule belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn security_policy(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRuleConfig<(R0, R1, rt::Given)> { set(self, "security_policy", value) }
 }
 
 impl<S> ComputeSecurityPolicyRuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional, additional actions that are performed on headers. This field is only supported in Global Security
+	/// Policies of type CLOUD_ARMOR.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeSecurityPolicyRuleHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// Optional, additional actions that are performed on headers. This field is only supported in Global Security
-    /// Policies of type CLOUD_ARMOR.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeSecurityPolicyRuleHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
+	/// is enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_(self, build: impl Build<ComputeSecurityPolicyRuleMatch>) -> Self { nest(self, "match", build) }
 
-    /// A match condition that incoming traffic is evaluated against. If it evaluates to true, the corresponding 'action'
-    /// is enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_(self, build: impl rt::Build<ComputeSecurityPolicyRuleMatch>) -> Self { rt::nest(self, "match", build) }
+	/// Preconfigured WAF configuration to be applied for the rule. If the rule does not evaluate preconfigured WAF
+	/// rules, i.e., if evaluatePreconfiguredWaf() is not used, this field will have no effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preconfigured_waf_config(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfig>) -> Self { nest(self, "preconfigured_waf_config", build) }
 
-    /// Preconfigured WAF configuration to be applied for the rule. If the rule does not evaluate preconfigured WAF
-    /// rules, i.e., if evaluatePreconfiguredWaf() is not used, this field will have no effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preconfigured_waf_config(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfig>) -> Self { rt::nest(self, "preconfigured_waf_config", build) }
+	/// If set to true, the specified action is not enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preview(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preview", value) }
 
-    /// If set to true, the specified action is not enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preview(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preview", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Must be specified if the action is "rate_based_ban" or "throttle". Cannot be specified for any other
+	/// actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rate_limit_options(self, build: impl Build<ComputeSecurityPolicyRuleRateLimitOptions>) -> Self { nest(self, "rate_limit_options", build) }
 
-    /// Must be specified if the action is "rate_based_ban" or "throttle". Cannot be specified for any other
-    /// actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rate_limit_options(self, build: impl rt::Build<ComputeSecurityPolicyRuleRateLimitOptions>) -> Self { rt::nest(self, "rate_limit_options", build) }
+	/// Parameters defining the redirect action. Cannot be specified for any other actions. This field is only
+	/// supported in Global Security Policies of type CLOUD_ARMOR.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redirect_options(self, build: impl Build<ComputeSecurityPolicyRuleRedirectOptions>) -> Self { nest(self, "redirect_options", build) }
 
-    /// Parameters defining the redirect action. Cannot be specified for any other actions. This field is only
-    /// supported in Global Security Policies of type CLOUD_ARMOR.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redirect_options(self, build: impl rt::Build<ComputeSecurityPolicyRuleRedirectOptions>) -> Self { rt::nest(self, "redirect_options", build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeSecurityPolicyRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeSecurityPolicyRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleHeaderActionOutputReference, ComputeSecurityPolicyRuleHeaderAction);
 
 impl<S> ComputeSecurityPolicyRuleHeaderAction<S> {
-    /// The list of request headers to add or overwrite if they're already present.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn request_headers_to_adds(self, build: impl rt::Build<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds>) -> Self { rt::nest(self, "request_headers_to_adds", build) }
+	/// The list of request headers to add or overwrite if they're already present.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn request_headers_to_adds(self, build: impl Build<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds>) -> Self { nest(self, "request_headers_to_adds", build) }
 
-    /// Adds one `request_headers_to_adds` for each of `items`.
-    #[track_caller]
-    pub fn request_headers_to_adds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds, I>) -> Self { rt::nest_each(self, "request_headers_to_adds", items, build) }
+	/// Adds one `request_headers_to_adds` for each of `items`.
+	#[track_caller]
+	pub fn request_headers_to_adds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds, I>) -> Self { nest_each(self, "request_headers_to_adds", items, build) }
 }
 
 impl ComputeSecurityPolicyRuleHeaderActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_headers_to_adds").list().block::<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("request_headers_to_adds").list().block::<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>()];
 
-    /// The list of request headers to add or overwrite if they're already present.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_headers_to_adds(&self) -> rt::List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference> { rt::get(self, "request_headers_to_adds") }
+	/// The list of request headers to add or overwrite if they're already present.
+	#[inline]
+	pub fn request_headers_to_adds(&self) -> List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference> { get(self, "request_headers_to_adds") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleMatchOutputReference, ComputeSecurityPolicyRuleMatch);
 
 impl<S> ComputeSecurityPolicyRuleMatch<S> {
-    /// The configuration options available when specifying versionedExpr. This field must be specified if
-    /// versionedExpr is specified and cannot be specified if versionedExpr is not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<ComputeSecurityPolicyRuleMatchConfig>) -> Self { rt::nest(self, "config", build) }
+	/// The configuration options available when specifying versionedExpr. This field must be specified if
+	/// versionedExpr is specified and cannot be specified if versionedExpr is not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, build: impl Build<ComputeSecurityPolicyRuleMatchConfig>) -> Self { nest(self, "config", build) }
 
-    /// User defined CEVAL expression. A CEVAL expression is used to specify match criteria such as origin.ip,
-    /// source.region_code and contents in the request header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expr(self, build: impl rt::Build<ComputeSecurityPolicyRuleMatchExpr>) -> Self { rt::nest(self, "expr", build) }
+	/// User defined CEVAL expression. A CEVAL expression is used to specify match criteria such as origin.ip,
+	/// source.region_code and contents in the request header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expr(self, build: impl Build<ComputeSecurityPolicyRuleMatchExpr>) -> Self { nest(self, "expr", build) }
 
-    /// The configuration options available when specifying a user defined CEVAL expression (i.e., 'expr').
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expr_options(self, build: impl rt::Build<ComputeSecurityPolicyRuleMatchExprOptions>) -> Self { rt::nest(self, "expr_options", build) }
+	/// The configuration options available when specifying a user defined CEVAL expression (i.e., 'expr').
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expr_options(self, build: impl Build<ComputeSecurityPolicyRuleMatchExprOptions>) -> Self { nest(self, "expr_options", build) }
 
-    /// Preconfigured versioned expression. If this field is specified, config must also be specified. Available
-    /// preconfigured expressions along with their requirements are: SRC_IPS_V1 - must specify the corresponding
-    /// srcIpRange field in config. Possible values: \["SRC_IPS_V1"\]
-    ///
-    /// Takes a [`ComputeSecurityPolicyRuleMatchVersionedExpr`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn versioned_expr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "versioned_expr", value) }
+	/// Preconfigured versioned expression. If this field is specified, config must also be specified. Available
+	/// preconfigured expressions along with their requirements are: SRC_IPS_V1 - must specify the corresponding
+	/// srcIpRange field in config. Possible values: \["SRC_IPS_V1"\]
+	///
+	/// Takes a [`ComputeSecurityPolicyRuleMatchVersionedExpr`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn versioned_expr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "versioned_expr", value) }
 }
 
 impl ComputeSecurityPolicyRuleMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().block::<ComputeSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
-        rt::optional("expr").list().block::<ComputeSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
-        rt::optional("expr_options").list().block::<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference>().items(0, 1),
-        rt::optional("versioned_expr").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleMatchVersionedExpr::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().block::<ComputeSecurityPolicyRuleMatchConfigOutputReference>().items(0, 1),
+		optional("expr").list().block::<ComputeSecurityPolicyRuleMatchExprOutputReference>().items(0, 1),
+		optional("expr_options").list().block::<ComputeSecurityPolicyRuleMatchExprOptionsOutputReference>().items(0, 1),
+		optional("versioned_expr").rules(&[rt::Rule::Values(ComputeSecurityPolicyRuleMatchVersionedExpr::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The configuration options available when specifying versionedExpr.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> ComputeSecurityPolicyRuleMatchConfigOutputReference { rt::get(self, "config") }
+	/// The configuration options available when specifying versionedExpr.
+	#[inline]
+	pub fn config(&self) -> ComputeSecurityPolicyRuleMatchConfigOutputReference { get(self, "config") }
 
-    /// User defined CEVAL expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expr(&self) -> ComputeSecurityPolicyRuleMatchExprOutputReference { rt::get(self, "expr") }
+	/// User defined CEVAL expression.
+	#[inline]
+	pub fn expr(&self) -> ComputeSecurityPolicyRuleMatchExprOutputReference { get(self, "expr") }
 
-    /// The configuration options available when specifying a user defined CEVAL expression (i.e., 'expr').
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expr_options(&self) -> ComputeSecurityPolicyRuleMatchExprOptionsOutputReference { rt::get(self, "expr_options") }
+	/// The configuration options available when specifying a user defined CEVAL expression (i.e., 'expr').
+	#[inline]
+	pub fn expr_options(&self) -> ComputeSecurityPolicyRuleMatchExprOptionsOutputReference { get(self, "expr_options") }
 
-    /// Preconfigured versioned expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn versioned_expr(&self) -> rt::Token<String> { rt::get(self, "versioned_expr") }
+	/// Preconfigured versioned expression.
+	#[inline]
+	pub fn versioned_expr(&self) -> Token<String> { get(self, "versioned_expr") }
 }
 
 /// The values of `versioned_expr`. Text and tokens fit there too.
@@ -328,197 +266,175 @@ pub use super::compute_region_security_policy_rule::ComputeRegionSecurityPolicyR
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference, ComputeSecurityPolicyRulePreconfiguredWafConfig);
 
 impl<S> ComputeSecurityPolicyRulePreconfiguredWafConfig<S> {
-    /// An exclusion to apply during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn exclusion(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion>) -> Self { rt::nest(self, "exclusion", build) }
+	/// An exclusion to apply during preconfigured WAF evaluation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn exclusion(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion>) -> Self { nest(self, "exclusion", build) }
 
-    /// Adds one `exclusion` for each of `items`.
-    #[track_caller]
-    pub fn exclusion_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion, I>) -> Self { rt::nest_each(self, "exclusion", items, build) }
+	/// Adds one `exclusion` for each of `items`.
+	#[track_caller]
+	pub fn exclusion_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion, I>) -> Self { nest_each(self, "exclusion", items, build) }
 }
 
 impl ComputeSecurityPolicyRulePreconfiguredWafConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclusion").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("exclusion").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>()];
 
-    /// An exclusion to apply during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exclusion(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference> { rt::get(self, "exclusion") }
+	/// An exclusion to apply during preconfigured WAF evaluation.
+	#[inline]
+	pub fn exclusion(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference> { get(self, "exclusion") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleRateLimitOptionsOutputReference, ComputeSecurityPolicyRuleRateLimitOptions);
 
 impl<S> ComputeSecurityPolicyRuleRateLimitOptions<S> {
-    /// Can only be specified if the action for the rule is "rate_based_ban". If specified, determines the time (in
-    /// seconds) the traffic will continue to be banned by the rate limit after the rate falls below the threshold.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ban_duration_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ban_duration_sec", value) }
+	/// Can only be specified if the action for the rule is "rate_based_ban". If specified, determines the time (in
+	/// seconds) the traffic will continue to be banned by the rate limit after the rate falls below the threshold.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ban_duration_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ban_duration_sec", value) }
 
-    /// Can only be specified if the action for the rule is "rate_based_ban". If specified, the key will be banned
-    /// for the configured 'banDurationSec' when the number of requests that exceed the 'rateLimitThreshold' also
-    /// exceed this 'banThreshold'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ban_threshold(self, build: impl rt::Build<ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { rt::nest(self, "ban_threshold", build) }
+	/// Can only be specified if the action for the rule is "rate_based_ban". If specified, the key will be banned
+	/// for the configured 'banDurationSec' when the number of requests that exceed the 'rateLimitThreshold' also
+	/// exceed this 'banThreshold'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ban_threshold(self, build: impl Build<ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { nest(self, "ban_threshold", build) }
 
-    /// Action to take for requests that are under the configured rate limit threshold. Valid option is "allow"
-    /// only.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conform_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "conform_action", value) }
+	/// Action to take for requests that are under the configured rate limit threshold. Valid option is "allow"
+	/// only.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conform_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "conform_action", value) }
 
-    /// Determines the key to enforce the rateLimitThreshold on. Possible values are:
-    ///
-    /// - ALL: A single rate limit threshold is applied to all the requests matching this rule. This is the default
-    ///   value if "enforceOnKey" is not configured.
-    /// - IP: The source IP address of the request is the key. Each IP has this limit enforced separately.
-    /// - HTTP_HEADER: The value of the HTTP header whose name is configured under "enforceOnKeyName". The key value
-    ///   is truncated to the first 128 bytes of the header value. If no such header is present in the request, the
-    ///   key type defaults to ALL.
-    /// - XFF_IP: The first IP address (i.e. the originating client IP address) specified in the list of IPs under
-    ///   X-Forwarded-For HTTP header. If no such header is present or the value is not a valid IP, the key defaults
-    ///   to the source IP address of the request i.e. key type IP.
-    /// - HTTP_COOKIE: The value of the HTTP cookie whose name is configured under "enforceOnKeyName". The key value
-    ///   is truncated to the first 128 bytes of the cookie value. If no such cookie is present in the request, the
-    ///   key type defaults to ALL.
-    /// - HTTP_PATH: The URL path of the HTTP request. The key value is truncated to the first 128 bytes.
-    /// - SNI: Server name indication in the TLS session of the HTTPS request. The key value is truncated to the first 128
-    ///   bytes. The key type defaults to ALL on a HTTP session.
-    /// - REGION_CODE: The country/region from which the request originates.
-    /// - TLS_JA3_FINGERPRINT: JA3 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
-    ///   available, the key type defaults to ALL.
-    /// - TLS_JA4_FINGERPRINT: JA4 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
-    ///   available, the key type defaults to ALL.
-    /// - USER_IP: The IP address of the originating client, which is resolved based on "userIpRequestHeaders"
-    ///   configured with the security policy. If there is no "userIpRequestHeaders" configuration or an IP address
-    ///   cannot be resolved from it, the key type defaults to IP. Possible values: \["ALL", "IP", "HTTP_HEADER", "XFF_IP", "HTTP_COOKIE", "HTTP_PATH", "SNI", "REGION_CODE", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP"\]
-    ///
-    /// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce_on_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key", value) }
+	/// Determines the key to enforce the rateLimitThreshold on. Possible values are:
+	///
+	/// - ALL: A single rate limit threshold is applied to all the requests matching this rule. This is the default
+	///   value if "enforceOnKey" is not configured.
+	/// - IP: The source IP address of the request is the key. Each IP has this limit enforced separately.
+	/// - HTTP_HEADER: The value of the HTTP header whose name is configured under "enforceOnKeyName". The key value
+	///   is truncated to the first 128 bytes of the header value. If no such header is present in the request, the
+	///   key type defaults to ALL.
+	/// - XFF_IP: The first IP address (i.e. the originating client IP address) specified in the list of IPs under
+	///   X-Forwarded-For HTTP header. If no such header is present or the value is not a valid IP, the key defaults
+	///   to the source IP address of the request i.e. key type IP.
+	/// - HTTP_COOKIE: The value of the HTTP cookie whose name is configured under "enforceOnKeyName". The key value
+	///   is truncated to the first 128 bytes of the cookie value. If no such cookie is present in the request, the
+	///   key type defaults to ALL.
+	/// - HTTP_PATH: The URL path of the HTTP request. The key value is truncated to the first 128 bytes.
+	/// - SNI: Server name indication in the TLS session of the HTTPS request. The key value is truncated to the first 128
+	///   bytes. The key type defaults to ALL on a HTTP session.
+	/// - REGION_CODE: The country/region from which the request originates.
+	/// - TLS_JA3_FINGERPRINT: JA3 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
+	///   available, the key type defaults to ALL.
+	/// - TLS_JA4_FINGERPRINT: JA4 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
+	///   available, the key type defaults to ALL.
+	/// - USER_IP: The IP address of the originating client, which is resolved based on "userIpRequestHeaders"
+	///   configured with the security policy. If there is no "userIpRequestHeaders" configuration or an IP address
+	///   cannot be resolved from it, the key type defaults to IP. Possible values: \["ALL", "IP", "HTTP_HEADER", "XFF_IP", "HTTP_COOKIE", "HTTP_PATH", "SNI", "REGION_CODE", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP"\]
+	///
+	/// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce_on_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforce_on_key", value) }
 
-    /// If specified, any combination of values of enforceOnKeyType/enforceOnKeyName is treated as the key on which
-    /// ratelimit threshold/action is enforced. You can specify up to 3 enforceOnKeyConfigs. If enforceOnKeyConfigs
-    /// is specified, enforceOnKey must not be specified.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn enforce_on_key_configs(self, build: impl rt::Build<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs>) -> Self { rt::nest(self, "enforce_on_key_configs", build) }
+	/// If specified, any combination of values of enforceOnKeyType/enforceOnKeyName is treated as the key on which
+	/// ratelimit threshold/action is enforced. You can specify up to 3 enforceOnKeyConfigs. If enforceOnKeyConfigs
+	/// is specified, enforceOnKey must not be specified.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn enforce_on_key_configs(self, build: impl Build<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs>) -> Self { nest(self, "enforce_on_key_configs", build) }
 
-    /// Adds one `enforce_on_key_configs` for each of `items`.
-    #[track_caller]
-    pub fn enforce_on_key_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs, I>) -> Self { rt::nest_each(self, "enforce_on_key_configs", items, build) }
+	/// Adds one `enforce_on_key_configs` for each of `items`.
+	#[track_caller]
+	pub fn enforce_on_key_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs, I>) -> Self { nest_each(self, "enforce_on_key_configs", items, build) }
 
-    /// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
-    /// whose value is taken as the key value. HTTP_COOKIE -- Name of the HTTP cookie whose value is taken as the
-    /// key value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce_on_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key_name", value) }
+	/// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
+	/// whose value is taken as the key value. HTTP_COOKIE -- Name of the HTTP cookie whose value is taken as the
+	/// key value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce_on_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforce_on_key_name", value) }
 
-    /// Action to take for requests that are above the configured rate limit threshold, to either deny with a
-    /// specified HTTP response code, or redirect to a different endpoint. Valid options are deny(STATUS), where
-    /// valid values for STATUS are 403, 404, 429, and 502.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exceed_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exceed_action", value) }
+	/// Action to take for requests that are above the configured rate limit threshold, to either deny with a
+	/// specified HTTP response code, or redirect to a different endpoint. Valid options are deny(STATUS), where
+	/// valid values for STATUS are 403, 404, 429, and 502.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exceed_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exceed_action", value) }
 
-    /// Parameters defining the redirect action that is used as the exceed action. Cannot be specified if the exceed
-    /// action is not redirect. This field is only supported in Global Security Policies of type CLOUD_ARMOR.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exceed_redirect_options(self, build: impl rt::Build<ComputeSecurityPolicyRuleRedirectOptions>) -> Self { rt::nest(self, "exceed_redirect_options", build) }
+	/// Parameters defining the redirect action that is used as the exceed action. Cannot be specified if the exceed
+	/// action is not redirect. This field is only supported in Global Security Policies of type CLOUD_ARMOR.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exceed_redirect_options(self, build: impl Build<ComputeSecurityPolicyRuleRedirectOptions>) -> Self { nest(self, "exceed_redirect_options", build) }
 
-    /// Threshold at which to begin ratelimiting.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rate_limit_threshold(self, build: impl rt::Build<ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { rt::nest(self, "rate_limit_threshold", build) }
+	/// Threshold at which to begin ratelimiting.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rate_limit_threshold(self, build: impl Build<ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold>) -> Self { nest(self, "rate_limit_threshold", build) }
 }
 
 impl ComputeSecurityPolicyRuleRateLimitOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ban_duration_sec"),
-        rt::optional("ban_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
-        rt::optional("conform_action"),
-        rt::optional("enforce_on_key").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("enforce_on_key_configs").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
-        rt::optional("enforce_on_key_name"),
-        rt::optional("exceed_action"),
-        rt::optional("exceed_redirect_options").list().block::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
-        rt::optional("rate_limit_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ban_duration_sec"),
+		optional("ban_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
+		optional("conform_action"),
+		optional("enforce_on_key").rules(&[rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKey::VALUES), rt::Rule::MayBeEmpty]),
+		optional("enforce_on_key_configs").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>(),
+		optional("enforce_on_key_name"),
+		optional("exceed_action"),
+		optional("exceed_redirect_options").list().block::<ComputeSecurityPolicyRuleRedirectOptionsOutputReference>().items(0, 1),
+		optional("rate_limit_threshold").list().block::<ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference>().items(0, 1),
+	];
 
-    /// Can only be specified if the action for the rule is "rate_based_ban".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ban_duration_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "ban_duration_sec") }
+	/// Can only be specified if the action for the rule is "rate_based_ban".
+	#[inline]
+	pub fn ban_duration_sec(&self) -> Token<Number> { get(self, "ban_duration_sec") }
 
-    /// Can only be specified if the action for the rule is "rate_based_ban".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ban_threshold(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { rt::get(self, "ban_threshold") }
+	/// Can only be specified if the action for the rule is "rate_based_ban".
+	#[inline]
+	pub fn ban_threshold(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { get(self, "ban_threshold") }
 
-    /// Action to take for requests that are under the configured rate limit threshold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conform_action(&self) -> rt::Token<String> { rt::get(self, "conform_action") }
+	/// Action to take for requests that are under the configured rate limit threshold.
+	#[inline]
+	pub fn conform_action(&self) -> Token<String> { get(self, "conform_action") }
 
-    /// Determines the key to enforce the rateLimitThreshold on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce_on_key(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key") }
+	/// Determines the key to enforce the rateLimitThreshold on.
+	#[inline]
+	pub fn enforce_on_key(&self) -> Token<String> { get(self, "enforce_on_key") }
 
-    /// If specified, any combination of values of enforceOnKeyType/enforceOnKeyName is treated as the key on which
-    /// ratelimit threshold/action is enforced.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn enforce_on_key_configs(&self) -> rt::List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference> { rt::get(self, "enforce_on_key_configs") }
+	/// If specified, any combination of values of enforceOnKeyType/enforceOnKeyName is treated as the key on which
+	/// ratelimit threshold/action is enforced.
+	#[inline]
+	pub fn enforce_on_key_configs(&self) -> List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference> { get(self, "enforce_on_key_configs") }
 
-    /// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
-    /// whose value is taken as the key value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce_on_key_name(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key_name") }
+	/// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
+	/// whose value is taken as the key value.
+	#[inline]
+	pub fn enforce_on_key_name(&self) -> Token<String> { get(self, "enforce_on_key_name") }
 
-    /// Action to take for requests that are above the configured rate limit threshold, to either deny with a
-    /// specified HTTP response code, or redirect to a different endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exceed_action(&self) -> rt::Token<String> { rt::get(self, "exceed_action") }
+	/// Action to take for requests that are above the configured rate limit threshold, to either deny with a
+	/// specified HTTP response code, or redirect to a different endpoint.
+	#[inline]
+	pub fn exceed_action(&self) -> Token<String> { get(self, "exceed_action") }
 
-    /// Parameters defining the redirect action that is used as the exceed action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exceed_redirect_options(&self) -> ComputeSecurityPolicyRuleRedirectOptionsOutputReference { rt::get(self, "exceed_redirect_options") }
+	/// Parameters defining the redirect action that is used as the exceed action.
+	#[inline]
+	pub fn exceed_redirect_options(&self) -> ComputeSecurityPolicyRuleRedirectOptionsOutputReference { get(self, "exceed_redirect_options") }
 
-    /// Threshold at which to begin ratelimiting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rate_limit_threshold(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { rt::get(self, "rate_limit_threshold") }
+	/// Threshold at which to begin ratelimiting.
+	#[inline]
+	pub fn rate_limit_threshold(&self) -> ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference { get(self, "rate_limit_threshold") }
 }
 
 /// The values of `enforce_on_key`. Text and tokens fit there too.
@@ -527,337 +443,316 @@ pub use super::compute_region_security_policy_rule::ComputeRegionSecurityPolicyR
 rt::shape!(ComputeSecurityPolicyRuleRedirectOptionsOutputReference, ComputeSecurityPolicyRuleRedirectOptions);
 
 impl<S> ComputeSecurityPolicyRuleRedirectOptions<S> {
-    /// Target for the redirect action. This is required if the type is EXTERNAL_302 and cannot be specified for
-    /// GOOGLE_RECAPTCHA.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.redirect_options`.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target", value) }
+	/// Target for the redirect action. This is required if the type is EXTERNAL_302 and cannot be specified for
+	/// GOOGLE_RECAPTCHA.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.redirect_options`.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target", value) }
 
-    /// Type of the redirect action.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.redirect_options`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type of the redirect action.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.redirect_options`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl ComputeSecurityPolicyRuleRedirectOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("target"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("target"), optional("type")];
 
-    /// Target for the redirect action.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.redirect_options`.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
+	/// Target for the redirect action.
+	///
+	/// The description is that of `google_compute_security_policy_rule.redirect_options`.
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 
-    /// Type of the redirect action.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.redirect_options`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of the redirect action.
+	///
+	/// The description is that of `google_compute_security_policy_rule.redirect_options`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference, ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds);
 
 impl<S> ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAdds<S> {
-    /// The name of the header to set.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.header_action.request_headers_to_adds`.
-    #[track_caller]
-    pub fn header_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "header_name", value) }
+	/// The name of the header to set.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.header_action.request_headers_to_adds`.
+	#[track_caller]
+	pub fn header_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "header_name", value) }
 
-    /// The value to set the named header to.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.header_action.request_headers_to_adds`.
-    #[track_caller]
-    pub fn header_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "header_value", value) }
+	/// The value to set the named header to.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.header_action.request_headers_to_adds`.
+	#[track_caller]
+	pub fn header_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "header_value", value) }
 }
 
 impl ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("header_name"),
-        rt::optional("header_value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("header_name"), optional("header_value")];
 
-    /// The name of the header to set.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.header_action.request_headers_to_adds`.
-    #[inline]
-    pub fn header_name(&self) -> rt::Token<String> { rt::get(self, "header_name") }
+	/// The name of the header to set.
+	///
+	/// The description is that of `google_compute_security_policy_rule.header_action.request_headers_to_adds`.
+	#[inline]
+	pub fn header_name(&self) -> Token<String> { get(self, "header_name") }
 
-    /// The value to set the named header to.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.header_action.request_headers_to_adds`.
-    #[inline]
-    pub fn header_value(&self) -> rt::Token<String> { rt::get(self, "header_value") }
+	/// The value to set the named header to.
+	///
+	/// The description is that of `google_compute_security_policy_rule.header_action.request_headers_to_adds`.
+	#[inline]
+	pub fn header_value(&self) -> Token<String> { get(self, "header_value") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleMatchConfigOutputReference, ComputeSecurityPolicyRuleMatchConfig);
 
 impl<S> ComputeSecurityPolicyRuleMatchConfig<S> {
-    /// CIDR IP address range. Maximum number of srcIpRanges allowed is 10.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.match.config`.
-    #[track_caller]
-    pub fn src_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "src_ip_ranges", value) }
+	/// CIDR IP address range. Maximum number of srcIpRanges allowed is 10.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.match.config`.
+	#[track_caller]
+	pub fn src_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "src_ip_ranges", value) }
 }
 
 impl ComputeSecurityPolicyRuleMatchConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("src_ip_ranges").list()];
+	const TABLE: &[rt::Member] = &[optional("src_ip_ranges").list()];
 
-    /// CIDR IP address range.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.match.config`.
-    #[inline]
-    pub fn src_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "src_ip_ranges") }
+	/// CIDR IP address range.
+	///
+	/// The description is that of `google_compute_security_policy_rule.match.config`.
+	#[inline]
+	pub fn src_ip_ranges(&self) -> List<Token<String>> { get(self, "src_ip_ranges") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleMatchExprOutputReference, ComputeSecurityPolicyRuleMatchExpr, R0 = required::expression);
 
 impl<R0> ComputeSecurityPolicyRuleMatchExpr<(R0,)> {
-    /// Textual representation of an expression in Common Expression Language syntax. The application context of the
-    /// containing message determines which well-known feature set of CEL is supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRuleMatchExpr<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax. The application context of the
+	/// containing message determines which well-known feature set of CEL is supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRuleMatchExpr<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl ComputeSecurityPolicyRuleMatchExprOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("expression")];
+	const TABLE: &[rt::Member] = &[required("expression")];
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleMatchExprOptionsOutputReference, ComputeSecurityPolicyRuleMatchExprOptions, R0 = required::recaptcha_options);
 
 impl<R0> ComputeSecurityPolicyRuleMatchExprOptions<(R0,)> {
-    /// reCAPTCHA configuration options to be applied for the rule. If the rule does not evaluate reCAPTCHA tokens,
-    /// this field has no effect.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn recaptcha_options(self, build: impl rt::Build<ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptions>) -> ComputeSecurityPolicyRuleMatchExprOptions<(rt::Given,)> { rt::nest(self, "recaptcha_options", build) }
+	/// reCAPTCHA configuration options to be applied for the rule. If the rule does not evaluate reCAPTCHA tokens,
+	/// this field has no effect.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn recaptcha_options(self, build: impl Build<ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptions>) -> ComputeSecurityPolicyRuleMatchExprOptions<(rt::Given,)> { nest(self, "recaptcha_options", build) }
 }
 
 impl ComputeSecurityPolicyRuleMatchExprOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("recaptcha_options").list().block::<ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("recaptcha_options").list().block::<ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference>().items(1, 1)];
 
-    /// reCAPTCHA configuration options to be applied for the rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn recaptcha_options(&self) -> ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference { rt::get(self, "recaptcha_options") }
+	/// reCAPTCHA configuration options to be applied for the rule.
+	#[inline]
+	pub fn recaptcha_options(&self) -> ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference { get(self, "recaptcha_options") }
 }
 
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference, ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion, R0 = required::target_rule_set);
 
 impl<R0> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion<(R0,)> {
-    /// Target WAF rule set to apply the preconfigured WAF exclusion.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_rule_set(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion<(rt::Given,)> { rt::set(self, "target_rule_set", value) }
+	/// Target WAF rule set to apply the preconfigured WAF exclusion.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_rule_set(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion<(rt::Given,)> { set(self, "target_rule_set", value) }
 }
 
 impl<S> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusion<S> {
-    /// Request cookie whose value will be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn request_cookie(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { rt::nest(self, "request_cookie", build) }
+	/// Request cookie whose value will be excluded from inspection during preconfigured WAF evaluation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn request_cookie(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { nest(self, "request_cookie", build) }
 
-    /// Adds one `request_cookie` for each of `items`.
-    #[track_caller]
-    pub fn request_cookie_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { rt::nest_each(self, "request_cookie", items, build) }
+	/// Adds one `request_cookie` for each of `items`.
+	#[track_caller]
+	pub fn request_cookie_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { nest_each(self, "request_cookie", items, build) }
 
-    /// Request header whose value will be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn request_header(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { rt::nest(self, "request_header", build) }
+	/// Request header whose value will be excluded from inspection during preconfigured WAF evaluation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn request_header(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { nest(self, "request_header", build) }
 
-    /// Adds one `request_header` for each of `items`.
-    #[track_caller]
-    pub fn request_header_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { rt::nest_each(self, "request_header", items, build) }
+	/// Adds one `request_header` for each of `items`.
+	#[track_caller]
+	pub fn request_header_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { nest_each(self, "request_header", items, build) }
 
-    /// Request query parameter whose value will be excluded from inspection during preconfigured WAF evaluation.
-    /// Note that the parameter can be in the query string or in the POST body.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn request_query_param(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { rt::nest(self, "request_query_param", build) }
+	/// Request query parameter whose value will be excluded from inspection during preconfigured WAF evaluation.
+	/// Note that the parameter can be in the query string or in the POST body.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn request_query_param(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { nest(self, "request_query_param", build) }
 
-    /// Adds one `request_query_param` for each of `items`.
-    #[track_caller]
-    pub fn request_query_param_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { rt::nest_each(self, "request_query_param", items, build) }
+	/// Adds one `request_query_param` for each of `items`.
+	#[track_caller]
+	pub fn request_query_param_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { nest_each(self, "request_query_param", items, build) }
 
-    /// Request URI from the request line to be excluded from inspection during preconfigured WAF evaluation. When
-    /// specifying this field, the query or fragment part should be excluded.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn request_uri(self, build: impl rt::Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { rt::nest(self, "request_uri", build) }
+	/// Request URI from the request line to be excluded from inspection during preconfigured WAF evaluation. When
+	/// specifying this field, the query or fragment part should be excluded.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn request_uri(self, build: impl Build<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie>) -> Self { nest(self, "request_uri", build) }
 
-    /// Adds one `request_uri` for each of `items`.
-    #[track_caller]
-    pub fn request_uri_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { rt::nest_each(self, "request_uri", items, build) }
+	/// Adds one `request_uri` for each of `items`.
+	#[track_caller]
+	pub fn request_uri_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, I>) -> Self { nest_each(self, "request_uri", items, build) }
 
-    /// A list of target rule IDs under the WAF rule set to apply the preconfigured WAF exclusion. If omitted, it
-    /// refers to all the rule IDs under the WAF rule set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_rule_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_rule_ids", value) }
+	/// A list of target rule IDs under the WAF rule set to apply the preconfigured WAF exclusion. If omitted, it
+	/// refers to all the rule IDs under the WAF rule set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_rule_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_rule_ids", value) }
 }
 
 impl ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_cookie").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_header").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_query_param").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("request_uri").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
-        rt::optional("target_rule_ids").list(),
-        rt::required("target_rule_set"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("request_cookie").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_header").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_query_param").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("request_uri").list().block::<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>(),
+		optional("target_rule_ids").list(),
+		required("target_rule_set"),
+	];
 
-    /// Request cookie whose value will be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_cookie(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_cookie") }
+	/// Request cookie whose value will be excluded from inspection during preconfigured WAF evaluation.
+	#[inline]
+	pub fn request_cookie(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_cookie") }
 
-    /// Request header whose value will be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_header(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_header") }
+	/// Request header whose value will be excluded from inspection during preconfigured WAF evaluation.
+	#[inline]
+	pub fn request_header(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_header") }
 
-    /// Request query parameter whose value will be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_query_param(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_query_param") }
+	/// Request query parameter whose value will be excluded from inspection during preconfigured WAF evaluation.
+	#[inline]
+	pub fn request_query_param(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_query_param") }
 
-    /// Request URI from the request line to be excluded from inspection during preconfigured WAF evaluation.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_uri(&self) -> rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { rt::get(self, "request_uri") }
+	/// Request URI from the request line to be excluded from inspection during preconfigured WAF evaluation.
+	#[inline]
+	pub fn request_uri(&self) -> List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference> { get(self, "request_uri") }
 
-    /// A list of target rule IDs under the WAF rule set to apply the preconfigured WAF exclusion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_rule_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_rule_ids") }
+	/// A list of target rule IDs under the WAF rule set to apply the preconfigured WAF exclusion.
+	#[inline]
+	pub fn target_rule_ids(&self) -> List<Token<String>> { get(self, "target_rule_ids") }
 
-    /// Target WAF rule set to apply the preconfigured WAF exclusion.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_rule_set(&self) -> rt::Token<String> { rt::get(self, "target_rule_set") }
+	/// Target WAF rule set to apply the preconfigured WAF exclusion.
+	#[inline]
+	pub fn target_rule_set(&self) -> Token<String> { get(self, "target_rule_set") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference, ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold);
 
 impl<S> ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold<S> {
-    /// Number of HTTP(S) requests for calculating the threshold.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.ban_threshold`.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "count", value) }
+	/// Number of HTTP(S) requests for calculating the threshold.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.ban_threshold`.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "count", value) }
 
-    /// Interval over which the threshold is computed.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.ban_threshold`.
-    #[track_caller]
-    pub fn interval_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "interval_sec", value) }
+	/// Interval over which the threshold is computed.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.ban_threshold`.
+	#[track_caller]
+	pub fn interval_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "interval_sec", value) }
 }
 
 impl ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("count"), rt::optional("interval_sec")];
+	const TABLE: &[rt::Member] = &[optional("count"), optional("interval_sec")];
 
-    /// Number of HTTP(S) requests for calculating the threshold.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.ban_threshold`.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// Number of HTTP(S) requests for calculating the threshold.
+	///
+	/// The description is that of `google_compute_security_policy_rule.rate_limit_options.ban_threshold`.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// Interval over which the threshold is computed.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.ban_threshold`.
-    #[inline]
-    pub fn interval_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "interval_sec") }
+	/// Interval over which the threshold is computed.
+	///
+	/// The description is that of `google_compute_security_policy_rule.rate_limit_options.ban_threshold`.
+	#[inline]
+	pub fn interval_sec(&self) -> Token<Number> { get(self, "interval_sec") }
 }
 
 rt::shape!(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference, ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs);
 
 impl<S> ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigs<S> {
-    /// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
-    /// whose value is taken as the key value. HTTP_COOKIE -- Name of the HTTP cookie whose value is taken as the
-    /// key value.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.enforce_on_key_configs`.
-    #[track_caller]
-    pub fn enforce_on_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key_name", value) }
+	/// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
+	/// whose value is taken as the key value. HTTP_COOKIE -- Name of the HTTP cookie whose value is taken as the
+	/// key value.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.enforce_on_key_configs`.
+	#[track_caller]
+	pub fn enforce_on_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforce_on_key_name", value) }
 
-    /// Determines the key to enforce the rateLimitThreshold on. Possible values are:
-    ///
-    /// - ALL: A single rate limit threshold is applied to all the requests matching this rule. This is the default
-    ///   value if "enforceOnKeyConfigs" is not configured.
-    /// - IP: The source IP address of the request is the key. Each IP has this limit enforced separately.
-    /// - HTTP_HEADER: The value of the HTTP header whose name is configured under "enforceOnKeyName". The key value
-    ///   is truncated to the first 128 bytes of the header value. If no such header is present in the request, the
-    ///   key type defaults to ALL.
-    /// - XFF_IP: The first IP address (i.e. the originating client IP address) specified in the list of IPs under
-    ///   X-Forwarded-For HTTP header. If no such header is present or the value is not a valid IP, the key defaults
-    ///   to the source IP address of the request i.e. key type IP.
-    /// - HTTP_COOKIE: The value of the HTTP cookie whose name is configured under "enforceOnKeyName". The key value
-    ///   is truncated to the first 128 bytes of the cookie value. If no such cookie is present in the request, the
-    ///   key type defaults to ALL.
-    /// - HTTP_PATH: The URL path of the HTTP request. The key value is truncated to the first 128 bytes.
-    /// - SNI: Server name indication in the TLS session of the HTTPS request. The key value is truncated to the first 128
-    ///   bytes. The key type defaults to ALL on a HTTP session.
-    /// - REGION_CODE: The country/region from which the request originates.
-    /// - TLS_JA3_FINGERPRINT: JA3 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
-    ///   available, the key type defaults to ALL.
-    /// - TLS_JA4_FINGERPRINT: JA4 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
-    ///   available, the key type defaults to ALL.
-    /// - USER_IP: The IP address of the originating client, which is resolved based on "userIpRequestHeaders"
-    ///   configured with the security policy. If there is no "userIpRequestHeaders" configuration or an IP address
-    ///   cannot be resolved from it, the key type defaults to IP. Possible values: \["ALL", "IP", "HTTP_HEADER", "XFF_IP", "HTTP_COOKIE", "HTTP_PATH", "SNI", "REGION_CODE", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP"\]
-    ///
-    /// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType`].
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.enforce_on_key_configs`.
-    #[track_caller]
-    pub fn enforce_on_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce_on_key_type", value) }
+	/// Determines the key to enforce the rateLimitThreshold on. Possible values are:
+	///
+	/// - ALL: A single rate limit threshold is applied to all the requests matching this rule. This is the default
+	///   value if "enforceOnKeyConfigs" is not configured.
+	/// - IP: The source IP address of the request is the key. Each IP has this limit enforced separately.
+	/// - HTTP_HEADER: The value of the HTTP header whose name is configured under "enforceOnKeyName". The key value
+	///   is truncated to the first 128 bytes of the header value. If no such header is present in the request, the
+	///   key type defaults to ALL.
+	/// - XFF_IP: The first IP address (i.e. the originating client IP address) specified in the list of IPs under
+	///   X-Forwarded-For HTTP header. If no such header is present or the value is not a valid IP, the key defaults
+	///   to the source IP address of the request i.e. key type IP.
+	/// - HTTP_COOKIE: The value of the HTTP cookie whose name is configured under "enforceOnKeyName". The key value
+	///   is truncated to the first 128 bytes of the cookie value. If no such cookie is present in the request, the
+	///   key type defaults to ALL.
+	/// - HTTP_PATH: The URL path of the HTTP request. The key value is truncated to the first 128 bytes.
+	/// - SNI: Server name indication in the TLS session of the HTTPS request. The key value is truncated to the first 128
+	///   bytes. The key type defaults to ALL on a HTTP session.
+	/// - REGION_CODE: The country/region from which the request originates.
+	/// - TLS_JA3_FINGERPRINT: JA3 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
+	///   available, the key type defaults to ALL.
+	/// - TLS_JA4_FINGERPRINT: JA4 TLS/SSL fingerprint if the client connects using HTTPS, HTTP/2 or HTTP/3. If not
+	///   available, the key type defaults to ALL.
+	/// - USER_IP: The IP address of the originating client, which is resolved based on "userIpRequestHeaders"
+	///   configured with the security policy. If there is no "userIpRequestHeaders" configuration or an IP address
+	///   cannot be resolved from it, the key type defaults to IP. Possible values: \["ALL", "IP", "HTTP_HEADER", "XFF_IP", "HTTP_COOKIE", "HTTP_PATH", "SNI", "REGION_CODE", "TLS_JA3_FINGERPRINT", "TLS_JA4_FINGERPRINT", "USER_IP"\]
+	///
+	/// Takes a [`ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType`].
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.enforce_on_key_configs`.
+	#[track_caller]
+	pub fn enforce_on_key_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforce_on_key_type", value) }
 }
 
 impl ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enforce_on_key_name"),
-        rt::optional("enforce_on_key_type").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enforce_on_key_name"),
+		optional("enforce_on_key_type").rules(&[rt::Rule::Values(ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsEnforceOnKeyType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
-    /// whose value is taken as the key value.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.enforce_on_key_configs`.
-    #[inline]
-    pub fn enforce_on_key_name(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key_name") }
+	/// Rate limit key name applicable only for the following key types: HTTP_HEADER -- Name of the HTTP header
+	/// whose value is taken as the key value.
+	///
+	/// The description is that of `google_compute_security_policy_rule.rate_limit_options.enforce_on_key_configs`.
+	#[inline]
+	pub fn enforce_on_key_name(&self) -> Token<String> { get(self, "enforce_on_key_name") }
 
-    /// Determines the key to enforce the rateLimitThreshold on.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.rate_limit_options.enforce_on_key_configs`.
-    #[inline]
-    pub fn enforce_on_key_type(&self) -> rt::Token<String> { rt::get(self, "enforce_on_key_type") }
+	/// Determines the key to enforce the rateLimitThreshold on.
+	///
+	/// The description is that of `google_compute_security_policy_rule.rate_limit_options.enforce_on_key_configs`.
+	#[inline]
+	pub fn enforce_on_key_type(&self) -> Token<String> { get(self, "enforce_on_key_type") }
 }
 
 /// The values of `enforce_on_key_type`. Text and tokens fit there too.
@@ -866,166 +761,153 @@ pub use super::compute_region_security_policy_rule::ComputeRegionSecurityPolicyR
 rt::shape!(ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference, ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptions);
 
 impl<S> ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptions<S> {
-    /// A list of site keys to be used during the validation of reCAPTCHA action-tokens. The provided site keys need
-    /// to be created from reCAPTCHA API under the same project where the security policy is created.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.match.expr_options.recaptcha_options`.
-    #[track_caller]
-    pub fn action_token_site_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "action_token_site_keys", value) }
+	/// A list of site keys to be used during the validation of reCAPTCHA action-tokens. The provided site keys need
+	/// to be created from reCAPTCHA API under the same project where the security policy is created.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.match.expr_options.recaptcha_options`.
+	#[track_caller]
+	pub fn action_token_site_keys(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "action_token_site_keys", value) }
 
-    /// A list of site keys to be used during the validation of reCAPTCHA session-tokens. The provided site keys
-    /// need to be created from reCAPTCHA API under the same project where the security policy is created.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.match.expr_options.recaptcha_options`.
-    #[track_caller]
-    pub fn session_token_site_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "session_token_site_keys", value) }
+	/// A list of site keys to be used during the validation of reCAPTCHA session-tokens. The provided site keys
+	/// need to be created from reCAPTCHA API under the same project where the security policy is created.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.match.expr_options.recaptcha_options`.
+	#[track_caller]
+	pub fn session_token_site_keys(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "session_token_site_keys", value) }
 }
 
 impl ComputeSecurityPolicyRuleMatchExprOptionsRecaptchaOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action_token_site_keys").list(),
-        rt::optional("session_token_site_keys").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action_token_site_keys").list(),
+		optional("session_token_site_keys").list(),
+	];
 
-    /// A list of site keys to be used during the validation of reCAPTCHA action-tokens.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.match.expr_options.recaptcha_options`.
-    #[inline]
-    pub fn action_token_site_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "action_token_site_keys") }
+	/// A list of site keys to be used during the validation of reCAPTCHA action-tokens.
+	///
+	/// The description is that of `google_compute_security_policy_rule.match.expr_options.recaptcha_options`.
+	#[inline]
+	pub fn action_token_site_keys(&self) -> List<Token<String>> { get(self, "action_token_site_keys") }
 
-    /// A list of site keys to be used during the validation of reCAPTCHA session-tokens.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.match.expr_options.recaptcha_options`.
-    #[inline]
-    pub fn session_token_site_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "session_token_site_keys") }
+	/// A list of site keys to be used during the validation of reCAPTCHA session-tokens.
+	///
+	/// The description is that of `google_compute_security_policy_rule.match.expr_options.recaptcha_options`.
+	#[inline]
+	pub fn session_token_site_keys(&self) -> List<Token<String>> { get(self, "session_token_site_keys") }
 }
 
 rt::shape!(ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference, ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie, R0 = required::operator);
 
 impl<R0> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie<(R0,)> {
-    /// You can specify an exact match or a partial match by using a field operator and a field value. Available
-    /// options: EQUALS: The operator matches if the field value equals the specified value. STARTS_WITH: The
-    /// operator matches if the field value starts with the specified value. ENDS_WITH: The operator matches if the
-    /// field value ends with the specified value. CONTAINS: The operator matches if the field value contains the
-    /// specified value. EQUALS_ANY: The operator matches if the field value is any value.
-    ///
-    /// Takes a [`ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator`].
-    ///
-    /// Required. The description is that of `google_compute_security_policy_rule.preconfigured_waf_config.exclusion.request_cookie`.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie<(rt::Given,)> { rt::set(self, "operator", value) }
+	/// You can specify an exact match or a partial match by using a field operator and a field value. Available
+	/// options: EQUALS: The operator matches if the field value equals the specified value. STARTS_WITH: The
+	/// operator matches if the field value starts with the specified value. ENDS_WITH: The operator matches if the
+	/// field value ends with the specified value. CONTAINS: The operator matches if the field value contains the
+	/// specified value. EQUALS_ANY: The operator matches if the field value is any value.
+	///
+	/// Takes a [`ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator`].
+	///
+	/// Required. The description is that of `google_compute_security_policy_rule.preconfigured_waf_config.exclusion.request_cookie`.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie<(rt::Given,)> { set(self, "operator", value) }
 }
 
 impl<S> ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie<S> {
-    /// A request field matching the specified value will be excluded from inspection during preconfigured WAF
-    /// evaluation. The field value must be given if the field operator is not EQUALS_ANY, and cannot be given if
-    /// the field operator is EQUALS_ANY.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.preconfigured_waf_config.exclusion.request_cookie`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// A request field matching the specified value will be excluded from inspection during preconfigured WAF
+	/// evaluation. The field value must be given if the field operator is not EQUALS_ANY, and cannot be given if
+	/// the field operator is EQUALS_ANY.
+	///
+	/// Optional. The description is that of `google_compute_security_policy_rule.preconfigured_waf_config.exclusion.request_cookie`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("operator").rules(&[ rt::Rule::Values(ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator::VALUES), ]),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("operator").rules(&[rt::Rule::Values(ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator::VALUES)]),
+		optional("value"),
+	];
 
-    /// You can specify an exact match or a partial match by using a field operator and a field value.
-    ///
-    /// Required. The description is that of `google_compute_security_policy_rule.preconfigured_waf_config.exclusion.request_cookie`.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// You can specify an exact match or a partial match by using a field operator and a field value.
+	///
+	/// The description is that of `google_compute_security_policy_rule.preconfigured_waf_config.exclusion.request_cookie`.
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// A request field matching the specified value will be excluded from inspection during preconfigured WAF
-    /// evaluation.
-    ///
-    /// Optional. The description is that of `google_compute_security_policy_rule.preconfigured_waf_config.exclusion.request_cookie`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// A request field matching the specified value will be excluded from inspection during preconfigured WAF
+	/// evaluation.
+	///
+	/// The description is that of `google_compute_security_policy_rule.preconfigured_waf_config.exclusion.request_cookie`.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 /// The values of `operator`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator {
-    /// `CONTAINS`
-    Contains,
-    /// `ENDS_WITH`
-    EndsWith,
-    /// `EQUALS`
-    Equals,
-    /// `EQUALS_ANY`
-    EqualsAny,
-    /// `STARTS_WITH`
-    StartsWith,
+	/// `CONTAINS`
+	Contains,
+	/// `ENDS_WITH`
+	EndsWith,
+	/// `EQUALS`
+	Equals,
+	/// `EQUALS_ANY`
+	EqualsAny,
+	/// `STARTS_WITH`
+	StartsWith,
 }
 rt::values!(ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator, ["CONTAINS", "ENDS_WITH", "EQUALS", "EQUALS_ANY", "STARTS_WITH"]);
 
 rt::shape!(ComputeSecurityPolicyRuleIdentityOutputReference, ComputeSecurityPolicyRuleIdentity, R0 = required::priority, R1 = required::security_policy);
 
 impl<R0, R1> ComputeSecurityPolicyRuleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeSecurityPolicyRuleIdentity<(rt::Given, R1)> { rt::set(self, "priority", value) }
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeSecurityPolicyRuleIdentity<(rt::Given, R1)> { set(self, "priority", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn security_policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSecurityPolicyRuleIdentity<(R0, rt::Given)> { rt::set(self, "security_policy", value) }
+	/// Required.
+	#[track_caller]
+	pub fn security_policy(self, value: impl Arg<Token<String>>) -> ComputeSecurityPolicyRuleIdentity<(R0, rt::Given)> { set(self, "security_policy", value) }
 }
 
 impl<S> ComputeSecurityPolicyRuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ComputeSecurityPolicyRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("priority"),
-        rt::optional("project"),
-        rt::required("security_policy"),
-    ];
+	const TABLE: &[rt::Member] = &[required("priority"), optional("project"), required("security_policy")];
 
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get_priority!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn security_policy(&self) -> rt::Token<String> { rt::get(self, "security_policy") }
+	#[inline]
+	pub fn security_policy(&self) -> Token<String> { get(self, "security_policy") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsList = rt::List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>;
-pub type ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsList = rt::List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference>;
-pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriList = rt::List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference>;
+pub type ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsList = List<ComputeSecurityPolicyRuleHeaderActionRequestHeadersToAddsOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionOutputReference>;
+pub type ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsList = List<ComputeSecurityPolicyRuleRateLimitOptionsEnforceOnKeyConfigsOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
+pub type ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriList = List<ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeSecurityPolicyRuleTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeSecurityPolicyRuleTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeSecurityPolicyRuleTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeSecurityPolicyRuleTimeoutsOutputReference,
 };
 pub use self::{
-    ComputeSecurityPolicyRuleRedirectOptions as ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptions,
-    ComputeSecurityPolicyRuleRedirectOptionsOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptionsOutputReference,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThreshold,
-    ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
-    ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
+	ComputeSecurityPolicyRuleRedirectOptions as ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptions,
+	ComputeSecurityPolicyRuleRedirectOptionsOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsExceedRedirectOptionsOutputReference,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThreshold as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThreshold,
+	ComputeSecurityPolicyRuleRateLimitOptionsBanThresholdOutputReference as ComputeSecurityPolicyRuleRateLimitOptionsRateLimitThresholdOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeader,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestHeaderOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParam,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestQueryParamOperator,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookie as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUri,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOutputReference as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOutputReference,
+	ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestCookieOperator as ComputeSecurityPolicyRulePreconfiguredWafConfigExclusionRequestUriOperator,
 };

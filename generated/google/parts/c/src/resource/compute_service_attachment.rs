@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_service_attachment` resource.
 ///
@@ -16,439 +16,363 @@ use super::super::required;
 pub struct ComputeServiceAttachment(rt::Node);
 rt::root!(ComputeServiceAttachment, ComputeServiceAttachmentConfig, R0 = required::connection_preference, R1 = required::enable_proxy_protocol, R2 = required::name, R3 = required::nat_subnets, R4 = required::target_service);
 
-impl rt::Element for ComputeServiceAttachment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_service_attachment";
+impl Element for ComputeServiceAttachment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_service_attachment";
 }
 
 impl rt::Identified for ComputeServiceAttachment {
-    type Identity = ComputeServiceAttachmentIdentity;
+	type Identity = ComputeServiceAttachmentIdentity;
 }
 
 impl ComputeServiceAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connected_endpoints").list().object::<ComputeServiceAttachmentConnectedEndpointsOutputReference>(),
-        rt::required("connection_preference"),
-        rt::optional("consumer_accept_lists").set().block::<ComputeServiceAttachmentConsumerAcceptListsOutputReference>(),
-        rt::optional("consumer_reject_lists").list(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("domain_names").list(),
-        rt::required("enable_proxy_protocol"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("nat_subnets").list(),
-        rt::optional("project"),
-        rt::optional("propagated_connection_limit"),
-        rt::computed("psc_service_attachment_id").list().object::<ComputeServiceAttachmentPscServiceAttachmentIdOutputReference>(),
-        rt::optional("reconcile_connections"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("send_propagated_connection_limit_if_zero"),
-        rt::optional("show_nat_ips"),
-        rt::required("target_service"),
-        rt::optional("timeouts").block::<ComputeServiceAttachmentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connected_endpoints").list().object::<ComputeServiceAttachmentConnectedEndpointsOutputReference>(),
+		required("connection_preference"),
+		optional("consumer_accept_lists").set().block::<ComputeServiceAttachmentConsumerAcceptListsOutputReference>(),
+		optional("consumer_reject_lists").list(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("domain_names").list(),
+		required("enable_proxy_protocol"),
+		computed("fingerprint"),
+		computed("id"),
+		required("name"),
+		required("nat_subnets").list(),
+		optional("project"),
+		optional("propagated_connection_limit"),
+		computed("psc_service_attachment_id").list().object::<ComputeServiceAttachmentPscServiceAttachmentIdOutputReference>(),
+		optional("reconcile_connections"),
+		optional("region"),
+		computed("self_link"),
+		optional("send_propagated_connection_limit_if_zero"),
+		optional("show_nat_ips"),
+		required("target_service"),
+		optional("timeouts").block::<ComputeServiceAttachmentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeServiceAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeServiceAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// An array of the consumer forwarding rules connected to this service attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connected_endpoints(&self) -> rt::List<ComputeServiceAttachmentConnectedEndpointsOutputReference> { rt::get(self, "connected_endpoints") }
+	/// An array of the consumer forwarding rules connected to this service attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connected_endpoints(&self) -> List<ComputeServiceAttachmentConnectedEndpointsOutputReference> { get(self, "connected_endpoints") }
 
-    /// The connection preference to use for this service attachment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connection_preference(&self) -> rt::Token<String> { rt::get(self, "connection_preference") }
+	/// The connection preference to use for this service attachment.
+	#[inline]
+	pub fn connection_preference(&self) -> Token<String> { get(self, "connection_preference") }
 
-    /// An array of projects that are allowed to connect to this service attachment.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn consumer_accept_lists(&self) -> rt::List<ComputeServiceAttachmentConsumerAcceptListsOutputReference> { rt::get(self, "consumer_accept_lists") }
+	/// An array of projects that are allowed to connect to this service attachment.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn consumer_accept_lists(&self) -> List<ComputeServiceAttachmentConsumerAcceptListsOutputReference> { get(self, "consumer_accept_lists") }
 
-    /// An array of projects that are not allowed to connect to this service attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consumer_reject_lists(&self) -> rt::List<rt::Token<String>> { rt::get(self, "consumer_reject_lists") }
+	/// An array of projects that are not allowed to connect to this service attachment.
+	#[inline]
+	pub fn consumer_reject_lists(&self) -> List<Token<String>> { get(self, "consumer_reject_lists") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// If specified, the domain name will be used during the integration between the PSC connected endpoints and
+	/// the Cloud DNS.
+	#[inline]
+	pub fn domain_names(&self) -> List<Token<String>> { get(self, "domain_names") }
 
-    /// If specified, the domain name will be used during the integration between the PSC connected endpoints and
-    /// the Cloud DNS.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domain_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "domain_names") }
+	/// If true, enable the proxy protocol which is for supplying client TCP/IP address data in TCP connections that
+	/// traverse proxies on their way to destination servers.
+	#[inline]
+	pub fn enable_proxy_protocol(&self) -> Token<bool> { get(self, "enable_proxy_protocol") }
 
-    /// If true, enable the proxy protocol which is for supplying client TCP/IP address data in TCP connections that
-    /// traverse proxies on their way to destination servers.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_proxy_protocol(&self) -> rt::Token<bool> { rt::get(self, "enable_proxy_protocol") }
+	/// Fingerprint of this resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Fingerprint of this resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get_id!();
+	common::get2_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// An array of subnets that is provided for NAT in this service attachment.
+	#[inline]
+	pub fn nat_subnets(&self) -> List<Token<String>> { get(self, "nat_subnets") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// An array of subnets that is provided for NAT in this service attachment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn nat_subnets(&self) -> rt::List<rt::Token<String>> { rt::get(self, "nat_subnets") }
+	/// The number of consumer spokes that connected Private Service Connect endpoints can be propagated to through
+	/// Network Connectivity Center.
+	#[inline]
+	pub fn propagated_connection_limit(&self) -> Token<Number> { get(self, "propagated_connection_limit") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// An 128-bit global unique ID of the PSC service attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_service_attachment_id(&self) -> List<ComputeServiceAttachmentPscServiceAttachmentIdOutputReference> { get(self, "psc_service_attachment_id") }
 
-    /// The number of consumer spokes that connected Private Service Connect endpoints can be propagated to through
-    /// Network Connectivity Center.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn propagated_connection_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "propagated_connection_limit") }
+	/// This flag determines whether a consumer accept/reject list change can reconcile the statuses of existing
+	/// ACCEPTED or REJECTED PSC endpoints.
+	#[inline]
+	pub fn reconcile_connections(&self) -> Token<bool> { get(self, "reconcile_connections") }
 
-    /// An 128-bit global unique ID of the PSC service attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_service_attachment_id(&self) -> rt::List<ComputeServiceAttachmentPscServiceAttachmentIdOutputReference> { rt::get(self, "psc_service_attachment_id") }
+	/// URL of the region where the resource resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// This flag determines whether a consumer accept/reject list change can reconcile the statuses of existing
-    /// ACCEPTED or REJECTED PSC endpoints.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn reconcile_connections(&self) -> rt::Token<bool> { rt::get(self, "reconcile_connections") }
+	common::get_self_link!();
 
-    /// URL of the region where the resource resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Controls the behavior of propagated_connection_limit.
+	#[inline]
+	pub fn send_propagated_connection_limit_if_zero(&self) -> Token<bool> { get(self, "send_propagated_connection_limit_if_zero") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// NOTE: This field is temporarily non-functional due to an underlying API issue.
+	#[inline]
+	pub fn show_nat_ips(&self) -> Token<bool> { get(self, "show_nat_ips") }
 
-    /// Controls the behavior of propagated_connection_limit.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn send_propagated_connection_limit_if_zero(&self) -> rt::Token<bool> { rt::get(self, "send_propagated_connection_limit_if_zero") }
+	/// The URL of a service serving the endpoint identified by this service attachment.
+	#[inline]
+	pub fn target_service(&self) -> Token<String> { get(self, "target_service") }
 
-    /// NOTE: This field is temporarily non-functional due to an underlying API issue.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn show_nat_ips(&self) -> rt::Token<bool> { rt::get(self, "show_nat_ips") }
-
-    /// The URL of a service serving the endpoint identified by this service attachment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_service(&self) -> rt::Token<String> { rt::get(self, "target_service") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeServiceAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeServiceAttachmentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ComputeServiceAttachmentConfig<(R0, R1, R2, R3, R4)> {
-    /// The connection preference to use for this service attachment. Valid values include "ACCEPT_AUTOMATIC", "ACCEPT_MANUAL".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connection_preference(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeServiceAttachmentConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "connection_preference", value) }
+	/// The connection preference to use for this service attachment. Valid values include "ACCEPT_AUTOMATIC", "ACCEPT_MANUAL".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connection_preference(self, value: impl Arg<Token<String>>) -> ComputeServiceAttachmentConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "connection_preference", value) }
 
-    /// If true, enable the proxy protocol which is for supplying client TCP/IP address data in TCP connections that
-    /// traverse proxies on their way to destination servers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_proxy_protocol(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeServiceAttachmentConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "enable_proxy_protocol", value) }
+	/// If true, enable the proxy protocol which is for supplying client TCP/IP address data in TCP connections that
+	/// traverse proxies on their way to destination servers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_proxy_protocol(self, value: impl Arg<Token<bool>>) -> ComputeServiceAttachmentConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "enable_proxy_protocol", value) }
 
-    /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
-    /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
-    /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
-    /// letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeServiceAttachmentConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "name", value) }
+	/// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
+	/// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
+	/// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
+	/// letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeServiceAttachmentConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "name", value) }
 
-    /// An array of subnets that is provided for NAT in this service attachment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn nat_subnets(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeServiceAttachmentConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "nat_subnets", value) }
+	/// An array of subnets that is provided for NAT in this service attachment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn nat_subnets(self, value: impl Arg<List<Token<String>>>) -> ComputeServiceAttachmentConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "nat_subnets", value) }
 
-    /// The URL of a service serving the endpoint identified by this service attachment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_service(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeServiceAttachmentConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "target_service", value) }
+	/// The URL of a service serving the endpoint identified by this service attachment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_service(self, value: impl Arg<Token<String>>) -> ComputeServiceAttachmentConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "target_service", value) }
 }
 
 impl<S> ComputeServiceAttachmentConfig<S> {
-    /// An array of projects that are allowed to connect to this service attachment.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn consumer_accept_lists(self, build: impl rt::Build<ComputeServiceAttachmentConsumerAcceptLists>) -> Self { rt::nest(self, "consumer_accept_lists", build) }
+	/// An array of projects that are allowed to connect to this service attachment.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn consumer_accept_lists(self, build: impl Build<ComputeServiceAttachmentConsumerAcceptLists>) -> Self { nest(self, "consumer_accept_lists", build) }
 
-    /// Adds one `consumer_accept_lists` for each of `items`.
-    #[track_caller]
-    pub fn consumer_accept_lists_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeServiceAttachmentConsumerAcceptLists, I>) -> Self { rt::nest_each(self, "consumer_accept_lists", items, build) }
+	/// Adds one `consumer_accept_lists` for each of `items`.
+	#[track_caller]
+	pub fn consumer_accept_lists_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeServiceAttachmentConsumerAcceptLists, I>) -> Self { nest_each(self, "consumer_accept_lists", items, build) }
 
-    /// An array of projects that are not allowed to connect to this service attachment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consumer_reject_lists(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "consumer_reject_lists", value) }
+	/// An array of projects that are not allowed to connect to this service attachment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consumer_reject_lists(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "consumer_reject_lists", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// If specified, the domain name will be used during the integration between the PSC connected endpoints and
+	/// the Cloud DNS. For example, this is a valid domain name: "p.mycompany.com.". Current max number of domain
+	/// names supported is 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domain_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "domain_names", value) }
 
-    /// If specified, the domain name will be used during the integration between the PSC connected endpoints and
-    /// the Cloud DNS. For example, this is a valid domain name: "p.mycompany.com.". Current max number of domain
-    /// names supported is 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domain_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "domain_names", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The number of consumer spokes that connected Private Service Connect endpoints can be propagated to through
+	/// Network Connectivity Center. This limit lets the service producer limit how many propagated Private Service
+	/// Connect connections can be established to this service attachment from a single consumer.
+	///
+	/// If the connection preference of the service attachment is ACCEPT_MANUAL, the limit applies to each project
+	/// or network that is listed in the consumer accept list. If the connection preference of the service
+	/// attachment is ACCEPT_AUTOMATIC, the limit applies to each project that contains a connected endpoint.
+	///
+	/// If unspecified, the default propagated connection limit is 250. To explicitly send a zero value, set 'send_propagated_connection_limit_if_zero =
+	/// true'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn propagated_connection_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "propagated_connection_limit", value) }
 
-    /// The number of consumer spokes that connected Private Service Connect endpoints can be propagated to through
-    /// Network Connectivity Center. This limit lets the service producer limit how many propagated Private Service
-    /// Connect connections can be established to this service attachment from a single consumer.
-    ///
-    /// If the connection preference of the service attachment is ACCEPT_MANUAL, the limit applies to each project
-    /// or network that is listed in the consumer accept list. If the connection preference of the service
-    /// attachment is ACCEPT_AUTOMATIC, the limit applies to each project that contains a connected endpoint.
-    ///
-    /// If unspecified, the default propagated connection limit is 250. To explicitly send a zero value, set 'send_propagated_connection_limit_if_zero =
-    /// true'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn propagated_connection_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "propagated_connection_limit", value) }
+	/// This flag determines whether a consumer accept/reject list change can reconcile the statuses of existing
+	/// ACCEPTED or REJECTED PSC endpoints.
+	///
+	/// If false, connection policy update will only affect existing PENDING PSC endpoints. Existing
+	/// ACCEPTED/REJECTED endpoints will remain untouched regardless how the connection policy is modified . If
+	/// true, update will affect both PENDING and ACCEPTED/REJECTED PSC endpoints. For example, an ACCEPTED PSC
+	/// endpoint will be moved to REJECTED if its project is added to the reject list.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn reconcile_connections(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "reconcile_connections", value) }
 
-    /// This flag determines whether a consumer accept/reject list change can reconcile the statuses of existing
-    /// ACCEPTED or REJECTED PSC endpoints.
-    ///
-    /// If false, connection policy update will only affect existing PENDING PSC endpoints. Existing
-    /// ACCEPTED/REJECTED endpoints will remain untouched regardless how the connection policy is modified . If
-    /// true, update will affect both PENDING and ACCEPTED/REJECTED PSC endpoints. For example, an ACCEPTED PSC
-    /// endpoint will be moved to REJECTED if its project is added to the reject list.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn reconcile_connections(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "reconcile_connections", value) }
+	/// URL of the region where the resource resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// URL of the region where the resource resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Controls the behavior of propagated_connection_limit. When false, setting propagated_connection_limit to
+	/// zero causes the provider to use to the API's default value. When true, the provider will set
+	/// propagated_connection_limit to zero. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn send_propagated_connection_limit_if_zero(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "send_propagated_connection_limit_if_zero", value) }
 
-    /// Controls the behavior of propagated_connection_limit. When false, setting propagated_connection_limit to
-    /// zero causes the provider to use to the API's default value. When true, the provider will set
-    /// propagated_connection_limit to zero. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn send_propagated_connection_limit_if_zero(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "send_propagated_connection_limit_if_zero", value) }
+	/// NOTE: This field is temporarily non-functional due to an underlying API issue. Any value provided here will
+	/// be ignored until the API issue is resolved, expected around 2026-03. \[If true, show NAT IPs of all
+	/// connected endpoints.\]
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn show_nat_ips(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "show_nat_ips", value) }
 
-    /// NOTE: This field is temporarily non-functional due to an underlying API issue. Any value provided here will
-    /// be ignored until the API issue is resolved, expected around 2026-03. \[If true, show NAT IPs of all
-    /// connected endpoints.\]
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn show_nat_ips(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "show_nat_ips", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeServiceAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeServiceAttachmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeServiceAttachmentConnectedEndpointsOutputReference);
 
 impl ComputeServiceAttachmentConnectedEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consumer_network"),
-        rt::optional("endpoint"),
-        rt::optional("nat_ips").list(),
-        rt::optional("propagated_connection_count"),
-        rt::optional("psc_connection_id"),
-        rt::optional("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consumer_network"),
+		optional("endpoint"),
+		optional("nat_ips").list(),
+		optional("propagated_connection_count"),
+		optional("psc_connection_id"),
+		optional("status"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_network(&self) -> rt::Token<String> { rt::get(self, "consumer_network") }
+	#[inline]
+	pub fn consumer_network(&self) -> Token<String> { get(self, "consumer_network") }
 
-    /// Optional.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn nat_ips(&self) -> rt::List<rt::Token<String>> { rt::get(self, "nat_ips") }
+	#[inline]
+	pub fn nat_ips(&self) -> List<Token<String>> { get(self, "nat_ips") }
 
-    /// Optional.
-    #[inline]
-    pub fn propagated_connection_count(&self) -> rt::Token<rt::Number> { rt::get(self, "propagated_connection_count") }
+	#[inline]
+	pub fn propagated_connection_count(&self) -> Token<Number> { get(self, "propagated_connection_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	common::get_status!();
 }
 
 rt::shape!(ComputeServiceAttachmentConsumerAcceptListsOutputReference, ComputeServiceAttachmentConsumerAcceptLists, R0 = required::connection_limit);
 
 impl<R0> ComputeServiceAttachmentConsumerAcceptLists<(R0,)> {
-    /// The number of consumer forwarding rules the consumer project can create.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connection_limit(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeServiceAttachmentConsumerAcceptLists<(rt::Given,)> { rt::set(self, "connection_limit", value) }
+	/// The number of consumer forwarding rules the consumer project can create.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connection_limit(self, value: impl Arg<Token<Number>>) -> ComputeServiceAttachmentConsumerAcceptLists<(rt::Given,)> { set(self, "connection_limit", value) }
 }
 
 impl<S> ComputeServiceAttachmentConsumerAcceptLists<S> {
-    /// The endpoint that is allowed to connect to this service attachment. Only one of project_id_or_num,
-    /// network_url and endpoint_url may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint_url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "endpoint_url", value) }
+	/// The endpoint that is allowed to connect to this service attachment. Only one of project_id_or_num,
+	/// network_url and endpoint_url may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint_url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "endpoint_url", value) }
 
-    /// The network that is allowed to connect to this service attachment. Only one of project_id_or_num and
-    /// network_url may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_url", value) }
+	/// The network that is allowed to connect to this service attachment. Only one of project_id_or_num and
+	/// network_url may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_url", value) }
 
-    /// A project that is allowed to connect to this service attachment. Only one of project_id_or_num and
-    /// network_url may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id_or_num(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id_or_num", value) }
+	/// A project that is allowed to connect to this service attachment. Only one of project_id_or_num and
+	/// network_url may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id_or_num(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id_or_num", value) }
 }
 
 impl ComputeServiceAttachmentConsumerAcceptListsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("connection_limit"),
-        rt::optional("endpoint_url"),
-        rt::optional("network_url"),
-        rt::optional("project_id_or_num"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("connection_limit"),
+		optional("endpoint_url"),
+		optional("network_url"),
+		optional("project_id_or_num"),
+	];
 
-    /// The number of consumer forwarding rules the consumer project can create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connection_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "connection_limit") }
+	/// The number of consumer forwarding rules the consumer project can create.
+	#[inline]
+	pub fn connection_limit(&self) -> Token<Number> { get(self, "connection_limit") }
 
-    /// The endpoint that is allowed to connect to this service attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint_url(&self) -> rt::Token<String> { rt::get(self, "endpoint_url") }
+	/// The endpoint that is allowed to connect to this service attachment.
+	#[inline]
+	pub fn endpoint_url(&self) -> Token<String> { get(self, "endpoint_url") }
 
-    /// The network that is allowed to connect to this service attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_url(&self) -> rt::Token<String> { rt::get(self, "network_url") }
+	/// The network that is allowed to connect to this service attachment.
+	#[inline]
+	pub fn network_url(&self) -> Token<String> { get(self, "network_url") }
 
-    /// A project that is allowed to connect to this service attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id_or_num(&self) -> rt::Token<String> { rt::get(self, "project_id_or_num") }
+	/// A project that is allowed to connect to this service attachment.
+	#[inline]
+	pub fn project_id_or_num(&self) -> Token<String> { get(self, "project_id_or_num") }
 }
 
 rt::shape!(ComputeServiceAttachmentPscServiceAttachmentIdOutputReference);
 
 impl ComputeServiceAttachmentPscServiceAttachmentIdOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("high"), rt::optional("low")];
+	const TABLE: &[rt::Member] = &[optional("high"), optional("low")];
 
-    /// Optional.
-    #[inline]
-    pub fn high(&self) -> rt::Token<String> { rt::get(self, "high") }
+	#[inline]
+	pub fn high(&self) -> Token<String> { get(self, "high") }
 
-    /// Optional.
-    #[inline]
-    pub fn low(&self) -> rt::Token<String> { rt::get(self, "low") }
+	#[inline]
+	pub fn low(&self) -> Token<String> { get(self, "low") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeServiceAttachmentConnectedEndpointsList = rt::List<ComputeServiceAttachmentConnectedEndpointsOutputReference>;
-pub type ComputeServiceAttachmentConsumerAcceptListsList = rt::List<ComputeServiceAttachmentConsumerAcceptListsOutputReference>;
-pub type ComputeServiceAttachmentPscServiceAttachmentIdList = rt::List<ComputeServiceAttachmentPscServiceAttachmentIdOutputReference>;
+pub type ComputeServiceAttachmentConnectedEndpointsList = List<ComputeServiceAttachmentConnectedEndpointsOutputReference>;
+pub type ComputeServiceAttachmentConsumerAcceptListsList = List<ComputeServiceAttachmentConsumerAcceptListsOutputReference>;
+pub type ComputeServiceAttachmentPscServiceAttachmentIdList = List<ComputeServiceAttachmentPscServiceAttachmentIdOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeServiceAttachmentTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeServiceAttachmentTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeServiceAttachmentTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeServiceAttachmentTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeServiceAttachmentIdentity,
-    ComputeRouterIdentityOutputReference as ComputeServiceAttachmentIdentityOutputReference,
+	ComputeRouterIdentity as ComputeServiceAttachmentIdentity,
+	ComputeRouterIdentityOutputReference as ComputeServiceAttachmentIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_shared_vpc_host_project` resource.
 ///
@@ -16,72 +16,54 @@ use super::super::required;
 pub struct ComputeSharedVpcHostProject(rt::Node);
 rt::root!(ComputeSharedVpcHostProject, ComputeSharedVpcHostProjectConfig, R0 = required::project);
 
-impl rt::Element for ComputeSharedVpcHostProject {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_shared_vpc_host_project";
+impl Element for ComputeSharedVpcHostProject {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_shared_vpc_host_project";
 }
 
 impl ComputeSharedVpcHostProject {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("project"),
-        rt::optional("timeouts").block::<ComputeSharedVpcHostProjectTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("project"),
+		optional("timeouts").block::<ComputeSharedVpcHostProjectTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSharedVpcHostProjectConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSharedVpcHostProjectConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID of the project that will serve as a Shared VPC host project
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The ID of the project that will serve as a Shared VPC host project
-    ///
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeSharedVpcHostProjectTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeSharedVpcHostProjectTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeSharedVpcHostProjectConfig<(R0,)> {
-    /// The ID of the project that will serve as a Shared VPC host project
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSharedVpcHostProjectConfig<(rt::Given,)> { rt::set(self, "project", value) }
+	/// The ID of the project that will serve as a Shared VPC host project
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> ComputeSharedVpcHostProjectConfig<(rt::Given,)> { set(self, "project", value) }
 }
 
 impl<S> ComputeSharedVpcHostProjectConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeSharedVpcHostProjectTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeSharedVpcHostProjectTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeSharedVpcHostProjectTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeSharedVpcHostProjectTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeSharedVpcHostProjectTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeSharedVpcHostProjectTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_shared_vpc_service_project` resource.
 ///
@@ -16,92 +16,83 @@ use super::super::required;
 pub struct ComputeSharedVpcServiceProject(rt::Node);
 rt::root!(ComputeSharedVpcServiceProject, ComputeSharedVpcServiceProjectConfig, R0 = required::host_project, R1 = required::service_project);
 
-impl rt::Element for ComputeSharedVpcServiceProject {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_shared_vpc_service_project";
+impl Element for ComputeSharedVpcServiceProject {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_shared_vpc_service_project";
 }
 
 impl ComputeSharedVpcServiceProject {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy").rules(&[ rt::Rule::Values(ComputeSharedVpcServiceProjectDeletionPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("host_project"),
-        rt::computed("id"),
-        rt::required("service_project"),
-        rt::optional("timeouts").block::<ComputeSharedVpcServiceProjectTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy").rules(&[rt::Rule::Values(ComputeSharedVpcServiceProjectDeletionPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		required("host_project"),
+		computed("id"),
+		required("service_project"),
+		optional("timeouts").block::<ComputeSharedVpcServiceProjectTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSharedVpcServiceProjectConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSharedVpcServiceProjectConfig>) -> Self { declare(stack, id, build) }
 
-    /// The deletion policy for the shared VPC service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The deletion policy for the shared VPC service.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The ID of a host project to associate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host_project(&self) -> rt::Token<String> { rt::get(self, "host_project") }
+	/// The ID of a host project to associate.
+	#[inline]
+	pub fn host_project(&self) -> Token<String> { get(self, "host_project") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The ID of the project that will serve as a Shared VPC service project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_project(&self) -> rt::Token<String> { rt::get(self, "service_project") }
+	/// The ID of the project that will serve as a Shared VPC service project.
+	#[inline]
+	pub fn service_project(&self) -> Token<String> { get(self, "service_project") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeSharedVpcServiceProjectTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeSharedVpcServiceProjectTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeSharedVpcServiceProjectConfig<(R0, R1)> {
-    /// The ID of a host project to associate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host_project(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSharedVpcServiceProjectConfig<(rt::Given, R1)> { rt::set(self, "host_project", value) }
+	/// The ID of a host project to associate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host_project(self, value: impl Arg<Token<String>>) -> ComputeSharedVpcServiceProjectConfig<(rt::Given, R1)> { set(self, "host_project", value) }
 
-    /// The ID of the project that will serve as a Shared VPC service project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_project(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSharedVpcServiceProjectConfig<(R0, rt::Given)> { rt::set(self, "service_project", value) }
+	/// The ID of the project that will serve as a Shared VPC service project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_project(self, value: impl Arg<Token<String>>) -> ComputeSharedVpcServiceProjectConfig<(R0, rt::Given)> { set(self, "service_project", value) }
 }
 
 impl<S> ComputeSharedVpcServiceProjectConfig<S> {
-    /// The deletion policy for the shared VPC service. Setting ABANDON allows the resource to be abandoned rather
-    /// than deleted. Possible values are: "ABANDON".
-    ///
-    /// Takes a [`ComputeSharedVpcServiceProjectDeletionPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// The deletion policy for the shared VPC service. Setting ABANDON allows the resource to be abandoned rather
+	/// than deleted. Possible values are: "ABANDON".
+	///
+	/// Takes a [`ComputeSharedVpcServiceProjectDeletionPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeSharedVpcServiceProjectTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeSharedVpcServiceProjectTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `deletion_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSharedVpcServiceProjectDeletionPolicy {
-    /// `ABANDON`
-    Abandon,
+	/// `ABANDON`
+	Abandon,
 }
 rt::values!(ComputeSharedVpcServiceProjectDeletionPolicy, ["ABANDON"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeSharedVpcServiceProjectTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeSharedVpcServiceProjectTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeSharedVpcServiceProjectTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeSharedVpcServiceProjectTimeoutsOutputReference,
 };

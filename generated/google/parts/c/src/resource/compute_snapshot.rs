@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_snapshot` resource.
 ///
@@ -16,324 +16,249 @@ use super::super::required;
 pub struct ComputeSnapshot(rt::Node);
 rt::root!(ComputeSnapshot, ComputeSnapshotConfig, R0 = required::name);
 
-impl rt::Element for ComputeSnapshot {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_snapshot";
+impl Element for ComputeSnapshot {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_snapshot";
 }
 
 impl rt::Identified for ComputeSnapshot {
-    type Identity = ComputeSnapshotIdentity;
+	type Identity = ComputeSnapshotIdentity;
 }
 
 impl ComputeSnapshot {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("chain_name"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("disk_size_gb"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::computed("licenses").list(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("snapshot_encryption_key").list().block::<ComputeSnapshotSnapshotEncryptionKeyOutputReference>().items(0, 1),
-        rt::computed("snapshot_id"),
-        rt::optional("snapshot_type").rules(&[ rt::Rule::Values(ComputeSnapshotSnapshotType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("source_disk").rules(&[ rt::Rule::AtMostOne(&["source_disk", "source_instant_snapshot"]), rt::Rule::Needs("", &["source_disk", "source_instant_snapshot"]), ]),
-        rt::optional("source_disk_encryption_key").list().block::<ComputeSnapshotSourceDiskEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("source_instant_snapshot"),
-        rt::computed("storage_bytes"),
-        rt::optional("storage_locations").list(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeSnapshotTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("chain_name"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("disk_size_gb"),
+		computed("effective_labels").map(),
+		computed("id"),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		computed("licenses").list(),
+		required("name"),
+		optional("project"),
+		computed("self_link"),
+		optional("snapshot_encryption_key").list().block::<ComputeSnapshotSnapshotEncryptionKeyOutputReference>().items(0, 1),
+		computed("snapshot_id"),
+		optional("snapshot_type").rules(&[rt::Rule::Values(ComputeSnapshotSnapshotType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("source_disk").rules(&[rt::Rule::AtMostOne(&["source_disk", "source_instant_snapshot"]), rt::Rule::Needs("", &["source_disk", "source_instant_snapshot"])]),
+		optional("source_disk_encryption_key").list().block::<ComputeSnapshotSourceDiskEncryptionKeyOutputReference>().items(0, 1),
+		optional("source_instant_snapshot"),
+		computed("storage_bytes"),
+		optional("storage_locations").list(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeSnapshotTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSnapshotConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSnapshotConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creates the new snapshot in the snapshot chain labeled with the specified name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn chain_name(&self) -> rt::Token<String> { rt::get(self, "chain_name") }
+	/// Creates the new snapshot in the snapshot chain labeled with the specified name.
+	#[inline]
+	pub fn chain_name(&self) -> Token<String> { get(self, "chain_name") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Size of the snapshot, specified in GB.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get_label_fingerprint!();
 
-    /// Size of the snapshot, specified in GB.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// Labels to apply to this Snapshot.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A list of public visible licenses that apply to this snapshot. This can be because the original image had
+	/// licenses attached (such as a Windows image). snapshotEncryptionKey nested object Encrypts the snapshot using
+	/// a customer-supplied encryption key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn licenses(&self) -> List<Token<String>> { get(self, "licenses") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get3_name!();
+	common::get_project!();
+	common::get_self_link!();
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Encrypts the snapshot using a customer-supplied encryption key.
+	#[inline]
+	pub fn snapshot_encryption_key(&self) -> ComputeSnapshotSnapshotEncryptionKeyOutputReference { get(self, "snapshot_encryption_key") }
 
-    /// Labels to apply to this Snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn snapshot_id(&self) -> Token<Number> { get(self, "snapshot_id") }
 
-    /// A list of public visible licenses that apply to this snapshot. This can be because the original image had
-    /// licenses attached (such as a Windows image). snapshotEncryptionKey nested object Encrypts the snapshot using
-    /// a customer-supplied encryption key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn licenses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "licenses") }
+	/// Indicates the type of the snapshot.
+	#[inline]
+	pub fn snapshot_type(&self) -> Token<String> { get(self, "snapshot_type") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A reference to the disk used to create this snapshot.
+	#[inline]
+	pub fn source_disk(&self) -> Token<String> { get(self, "source_disk") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The customer-supplied encryption key of the source snapshot.
+	#[inline]
+	pub fn source_disk_encryption_key(&self) -> ComputeSnapshotSourceDiskEncryptionKeyOutputReference { get(self, "source_disk_encryption_key") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// A reference to the instant snapshot used to create this snapshot.
+	#[inline]
+	pub fn source_instant_snapshot(&self) -> Token<String> { get(self, "source_instant_snapshot") }
 
-    /// Encrypts the snapshot using a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot_encryption_key(&self) -> ComputeSnapshotSnapshotEncryptionKeyOutputReference { rt::get(self, "snapshot_encryption_key") }
+	/// A size of the storage used by the snapshot. As snapshots share storage, this number is expected to change
+	/// with snapshot creation/deletion.
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_bytes(&self) -> Token<Number> { get(self, "storage_bytes") }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn snapshot_id(&self) -> rt::Token<rt::Number> { rt::get(self, "snapshot_id") }
+	/// Cloud Storage bucket storage location of the snapshot (regional or multi-regional).
+	#[inline]
+	pub fn storage_locations(&self) -> List<Token<String>> { get(self, "storage_locations") }
 
-    /// Indicates the type of the snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot_type(&self) -> rt::Token<String> { rt::get(self, "snapshot_type") }
+	common::get_terraform_labels!();
 
-    /// A reference to the disk used to create this snapshot.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn source_disk(&self) -> rt::Token<String> { rt::get(self, "source_disk") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeSnapshotTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The customer-supplied encryption key of the source snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_disk_encryption_key(&self) -> ComputeSnapshotSourceDiskEncryptionKeyOutputReference { rt::get(self, "source_disk_encryption_key") }
-
-    /// A reference to the instant snapshot used to create this snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_instant_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_instant_snapshot") }
-
-    /// A size of the storage used by the snapshot. As snapshots share storage, this number is expected to change
-    /// with snapshot creation/deletion.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_bytes") }
-
-    /// Cloud Storage bucket storage location of the snapshot (regional or multi-regional).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "storage_locations") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeSnapshotTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A reference to the zone where the disk is hosted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// A reference to the zone where the disk is hosted.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeSnapshotConfig<(R0,)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSnapshotConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeSnapshotConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeSnapshotConfig<S> {
-    /// Creates the new snapshot in the snapshot chain labeled with the specified name. The chain name must be 1-63
-    /// characters long and comply with RFC1035. This is an uncommon option only for advanced service owners who
-    /// needs to create separate snapshot chains, for example, for chargeback tracking. When you describe your
-    /// snapshot resource, this field is visible only if it has a non-empty value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn chain_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "chain_name", value) }
+	/// Creates the new snapshot in the snapshot chain labeled with the specified name. The chain name must be 1-63
+	/// characters long and comply with RFC1035. This is an uncommon option only for advanced service owners who
+	/// needs to create separate snapshot chains, for example, for chargeback tracking. When you describe your
+	/// snapshot resource, this field is visible only if it has a non-empty value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn chain_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "chain_name", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Labels to apply to this Snapshot.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels to apply to this Snapshot.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Encrypts the snapshot using a customer-supplied encryption key.
+	///
+	/// After you encrypt a snapshot using a customer-supplied key, you must provide the same key if you use the
+	/// snapshot later. For example, you must provide the encryption key when you create a disk from the encrypted
+	/// snapshot in a future request.
+	///
+	/// Customer-supplied encryption keys do not protect access to metadata of the snapshot.
+	///
+	/// If you do not provide an encryption key when creating the snapshot, then the snapshot will be encrypted
+	/// using an automatically generated key and you do not need to provide a key to use the snapshot later.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot_encryption_key(self, build: impl Build<ComputeSnapshotSnapshotEncryptionKey>) -> Self { nest(self, "snapshot_encryption_key", build) }
 
-    /// Encrypts the snapshot using a customer-supplied encryption key.
-    ///
-    /// After you encrypt a snapshot using a customer-supplied key, you must provide the same key if you use the
-    /// snapshot later. For example, you must provide the encryption key when you create a disk from the encrypted
-    /// snapshot in a future request.
-    ///
-    /// Customer-supplied encryption keys do not protect access to metadata of the snapshot.
-    ///
-    /// If you do not provide an encryption key when creating the snapshot, then the snapshot will be encrypted
-    /// using an automatically generated key and you do not need to provide a key to use the snapshot later.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot_encryption_key(self, build: impl rt::Build<ComputeSnapshotSnapshotEncryptionKey>) -> Self { rt::nest(self, "snapshot_encryption_key", build) }
+	/// Indicates the type of the snapshot. Possible values: \["ARCHIVE", "STANDARD"\]
+	///
+	/// Takes a [`ComputeSnapshotSnapshotType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "snapshot_type", value) }
 
-    /// Indicates the type of the snapshot. Possible values: \["ARCHIVE", "STANDARD"\]
-    ///
-    /// Takes a [`ComputeSnapshotSnapshotType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "snapshot_type", value) }
+	/// A reference to the disk used to create this snapshot.
+	///
+	/// Rule: at most one of `source_disk`, `source_instant_snapshot`. Rule: `source_disk` or `source_instant_snapshot` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn source_disk(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_disk", value) }
 
-    /// A reference to the disk used to create this snapshot.
-    ///
-    /// Rule: at most one of `source_disk`, `source_instant_snapshot`. Rule: `source_disk` or `source_instant_snapshot` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn source_disk(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_disk", value) }
+	/// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
+	/// a customer-supplied encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_disk_encryption_key(self, build: impl Build<ComputeSnapshotSourceDiskEncryptionKey>) -> Self { nest(self, "source_disk_encryption_key", build) }
 
-    /// The customer-supplied encryption key of the source snapshot. Required if the source snapshot is protected by
-    /// a customer-supplied encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_disk_encryption_key(self, build: impl rt::Build<ComputeSnapshotSourceDiskEncryptionKey>) -> Self { rt::nest(self, "source_disk_encryption_key", build) }
+	/// A reference to the instant snapshot used to create this snapshot.
+	///
+	/// Rule: at most one of `source_disk`, `source_instant_snapshot`. Rule: `source_disk` or `source_instant_snapshot` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_instant_snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_instant_snapshot", value) }
 
-    /// A reference to the instant snapshot used to create this snapshot.
-    ///
-    /// Rule: at most one of `source_disk`, `source_instant_snapshot`. Rule: `source_disk` or `source_instant_snapshot` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_instant_snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_instant_snapshot", value) }
+	/// Cloud Storage bucket storage location of the snapshot (regional or multi-regional).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_locations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "storage_locations", value) }
 
-    /// Cloud Storage bucket storage location of the snapshot (regional or multi-regional).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "storage_locations", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeSnapshotTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeSnapshotTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// A reference to the zone where the disk is hosted.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// A reference to the zone where the disk is hosted.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `snapshot_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSnapshotSnapshotType {
-    /// `ARCHIVE`
-    Archive,
-    /// `STANDARD`
-    Standard,
+	/// `ARCHIVE`
+	Archive,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(ComputeSnapshotSnapshotType, ["ARCHIVE", "STANDARD"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskDiskEncryptionKey as ComputeSnapshotSnapshotEncryptionKey,
-    ComputeDiskDiskEncryptionKeyOutputReference as ComputeSnapshotSnapshotEncryptionKeyOutputReference,
-    ComputeDiskTimeouts as ComputeSnapshotTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeSnapshotTimeoutsOutputReference,
+	ComputeDiskDiskEncryptionKey as ComputeSnapshotSnapshotEncryptionKey,
+	ComputeDiskDiskEncryptionKeyOutputReference as ComputeSnapshotSnapshotEncryptionKeyOutputReference,
+	ComputeDiskTimeouts as ComputeSnapshotTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeSnapshotTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageImageEncryptionKey as ComputeSnapshotSourceDiskEncryptionKey,
-    ComputeImageImageEncryptionKeyOutputReference as ComputeSnapshotSourceDiskEncryptionKeyOutputReference,
-    ComputeImageIdentity as ComputeSnapshotIdentity,
-    ComputeImageIdentityOutputReference as ComputeSnapshotIdentityOutputReference,
+	ComputeImageImageEncryptionKey as ComputeSnapshotSourceDiskEncryptionKey,
+	ComputeImageImageEncryptionKeyOutputReference as ComputeSnapshotSourceDiskEncryptionKeyOutputReference,
+	ComputeImageIdentity as ComputeSnapshotIdentity,
+	ComputeImageIdentityOutputReference as ComputeSnapshotIdentityOutputReference,
 };

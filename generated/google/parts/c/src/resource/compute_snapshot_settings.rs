@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_snapshot_settings` resource.
 ///
@@ -16,174 +16,153 @@ use super::super::required;
 pub struct ComputeSnapshotSettings(rt::Node);
 rt::root!(ComputeSnapshotSettings, ComputeSnapshotSettingsConfig, R0 = required::storage_location);
 
-impl rt::Element for ComputeSnapshotSettings {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_snapshot_settings";
+impl Element for ComputeSnapshotSettings {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_snapshot_settings";
 }
 
 impl rt::Identified for ComputeSnapshotSettings {
-    type Identity = ComputeSnapshotSettingsIdentity;
+	type Identity = ComputeSnapshotSettingsIdentity;
 }
 
 impl ComputeSnapshotSettings {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::required("storage_location").list().block::<ComputeSnapshotSettingsStorageLocationOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<ComputeSnapshotSettingsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		optional("project"),
+		required("storage_location").list().block::<ComputeSnapshotSettingsStorageLocationOutputReference>().items(1, 1),
+		optional("timeouts").block::<ComputeSnapshotSettingsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSnapshotSettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSnapshotSettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Policy of which storage location is going to be resolved, and additional data that particularizes how the
+	/// policy is going to be carried out
+	#[inline]
+	pub fn storage_location(&self) -> ComputeSnapshotSettingsStorageLocationOutputReference { get(self, "storage_location") }
 
-    /// Policy of which storage location is going to be resolved, and additional data that particularizes how the
-    /// policy is going to be carried out
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_location(&self) -> ComputeSnapshotSettingsStorageLocationOutputReference { rt::get(self, "storage_location") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeSnapshotSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeSnapshotSettingsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeSnapshotSettingsConfig<(R0,)> {
-    /// Policy of which storage location is going to be resolved, and additional data that particularizes how the
-    /// policy is going to be carried out
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_location(self, build: impl rt::Build<ComputeSnapshotSettingsStorageLocation>) -> ComputeSnapshotSettingsConfig<(rt::Given,)> { rt::nest(self, "storage_location", build) }
+	/// Policy of which storage location is going to be resolved, and additional data that particularizes how the
+	/// policy is going to be carried out
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_location(self, build: impl Build<ComputeSnapshotSettingsStorageLocation>) -> ComputeSnapshotSettingsConfig<(rt::Given,)> { nest(self, "storage_location", build) }
 }
 
 impl<S> ComputeSnapshotSettingsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeSnapshotSettingsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeSnapshotSettingsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeSnapshotSettingsStorageLocationOutputReference, ComputeSnapshotSettingsStorageLocation, R0 = required::policy);
 
 impl<R0> ComputeSnapshotSettingsStorageLocation<(R0,)> {
-    /// The chosen location policy Possible values: \["NEAREST_MULTI_REGION", "LOCAL_REGION", "SPECIFIC_LOCATIONS"\]
-    ///
-    /// Takes a [`ComputeSnapshotSettingsStorageLocationPolicy`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSnapshotSettingsStorageLocation<(rt::Given,)> { rt::set(self, "policy", value) }
+	/// The chosen location policy Possible values: \["NEAREST_MULTI_REGION", "LOCAL_REGION", "SPECIFIC_LOCATIONS"\]
+	///
+	/// Takes a [`ComputeSnapshotSettingsStorageLocationPolicy`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>>) -> ComputeSnapshotSettingsStorageLocation<(rt::Given,)> { set(self, "policy", value) }
 }
 
 impl<S> ComputeSnapshotSettingsStorageLocation<S> {
-    /// When the policy is SPECIFIC_LOCATIONS, snapshots will be stored in the locations listed in this field. Keys
-    /// are Cloud Storage bucket locations. Only one location can be specified.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn locations(self, build: impl rt::Build<ComputeSnapshotSettingsStorageLocationLocations>) -> Self { rt::nest(self, "locations", build) }
+	/// When the policy is SPECIFIC_LOCATIONS, snapshots will be stored in the locations listed in this field. Keys
+	/// are Cloud Storage bucket locations. Only one location can be specified.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn locations(self, build: impl Build<ComputeSnapshotSettingsStorageLocationLocations>) -> Self { nest(self, "locations", build) }
 
-    /// Adds one `locations` for each of `items`.
-    #[track_caller]
-    pub fn locations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSnapshotSettingsStorageLocationLocations, I>) -> Self { rt::nest_each(self, "locations", items, build) }
+	/// Adds one `locations` for each of `items`.
+	#[track_caller]
+	pub fn locations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSnapshotSettingsStorageLocationLocations, I>) -> Self { nest_each(self, "locations", items, build) }
 }
 
 impl ComputeSnapshotSettingsStorageLocationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("locations").set().block::<ComputeSnapshotSettingsStorageLocationLocationsOutputReference>(),
-        rt::required("policy").rules(&[rt::Rule::Values(ComputeSnapshotSettingsStorageLocationPolicy::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("locations").set().block::<ComputeSnapshotSettingsStorageLocationLocationsOutputReference>(),
+		required("policy").rules(&[rt::Rule::Values(ComputeSnapshotSettingsStorageLocationPolicy::VALUES)]),
+	];
 
-    /// When the policy is SPECIFIC_LOCATIONS, snapshots will be stored in the locations listed in this field.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn locations(&self) -> rt::List<ComputeSnapshotSettingsStorageLocationLocationsOutputReference> { rt::get(self, "locations") }
+	/// When the policy is SPECIFIC_LOCATIONS, snapshots will be stored in the locations listed in this field.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn locations(&self) -> List<ComputeSnapshotSettingsStorageLocationLocationsOutputReference> { get(self, "locations") }
 
-    /// The chosen location policy Possible values: \["NEAREST_MULTI_REGION", "LOCAL_REGION", "SPECIFIC_LOCATIONS"\]
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	/// The chosen location policy Possible values: \["NEAREST_MULTI_REGION", "LOCAL_REGION", "SPECIFIC_LOCATIONS"\]
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 }
 
 /// The values of `policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSnapshotSettingsStorageLocationPolicy {
-    /// `LOCAL_REGION`
-    LocalRegion,
-    /// `NEAREST_MULTI_REGION`
-    NearestMultiRegion,
-    /// `SPECIFIC_LOCATIONS`
-    SpecificLocations,
+	/// `LOCAL_REGION`
+	LocalRegion,
+	/// `NEAREST_MULTI_REGION`
+	NearestMultiRegion,
+	/// `SPECIFIC_LOCATIONS`
+	SpecificLocations,
 }
 rt::values!(ComputeSnapshotSettingsStorageLocationPolicy, ["LOCAL_REGION", "NEAREST_MULTI_REGION", "SPECIFIC_LOCATIONS"]);
 
 rt::shape!(ComputeSnapshotSettingsStorageLocationLocationsOutputReference, ComputeSnapshotSettingsStorageLocationLocations, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> ComputeSnapshotSettingsStorageLocationLocations<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSnapshotSettingsStorageLocationLocations<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ComputeSnapshotSettingsStorageLocationLocations<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Name of the location. It should be one of the Cloud Storage buckets. Only one location can be specified. (should
-    /// match location)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSnapshotSettingsStorageLocationLocations<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the location. It should be one of the Cloud Storage buckets. Only one location can be specified. (should
+	/// match location)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeSnapshotSettingsStorageLocationLocations<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl ComputeSnapshotSettingsStorageLocationLocationsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("location"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Name of the location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the location.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(ComputeSnapshotSettingsIdentityOutputReference, ComputeSnapshotSettingsIdentity);
 
 impl<S> ComputeSnapshotSettingsIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ComputeSnapshotSettingsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeSnapshotSettingsStorageLocationLocationsList = rt::List<ComputeSnapshotSettingsStorageLocationLocationsOutputReference>;
+pub type ComputeSnapshotSettingsStorageLocationLocationsList = List<ComputeSnapshotSettingsStorageLocationLocationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeSnapshotSettingsTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeSnapshotSettingsTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeSnapshotSettingsTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeSnapshotSettingsTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_ssl_certificate` resource.
 ///
@@ -16,226 +16,170 @@ use super::super::required;
 pub struct ComputeSslCertificate(rt::Node);
 rt::root!(ComputeSslCertificate, ComputeSslCertificateConfig, R0 = required::certificate);
 
-impl rt::Element for ComputeSslCertificate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_ssl_certificate";
+impl Element for ComputeSslCertificate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_ssl_certificate";
 }
 
 impl rt::Identified for ComputeSslCertificate {
-    type Identity = ComputeSslCertificateIdentity;
+	type Identity = ComputeSslCertificateIdentity;
 }
 
 impl ComputeSslCertificate {
-    const TABLE: &[rt::Member] = &[
-        rt::required("certificate").sensitive(),
-        rt::computed("certificate_id"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("expire_time"),
-        rt::computed("id"),
-        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::AtMostOne(&["name", "name_prefix"]), rt::Rule::Length(1, 0), ]),
-        rt::optional("name_prefix").rules(&[rt::Rule::Length(0, 54)]),
-        rt::optional("private_key").sensitive().rules(&[ rt::Rule::AtMostOne(&["private_key", "private_key_wo"]), rt::Rule::Needs("", &["private_key", "private_key_wo"]), ]),
-        rt::optional("private_key_wo").rules(&[rt::Rule::Needs("private_key_wo", &["private_key_wo_version"])]),
-        rt::optional("private_key_wo_version").rules(&[rt::Rule::Needs("private_key_wo_version", &["private_key_wo"])]),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeSslCertificateTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("certificate").sensitive(),
+		computed("certificate_id"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("expire_time"),
+		computed("id"),
+		optional("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::AtMostOne(&["name", "name_prefix"]), rt::Rule::Length(1, 0)]),
+		optional("name_prefix").rules(&[rt::Rule::Length(0, 54)]),
+		optional("private_key").sensitive().rules(&[rt::Rule::AtMostOne(&["private_key", "private_key_wo"]), rt::Rule::Needs("", &["private_key", "private_key_wo"])]),
+		optional("private_key_wo").rules(&[rt::Rule::Needs("private_key_wo", &["private_key_wo_version"])]),
+		optional("private_key_wo_version").rules(&[rt::Rule::Needs("private_key_wo_version", &["private_key_wo"])]),
+		optional("project"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeSslCertificateTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSslCertificateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSslCertificateConfig>) -> Self { declare(stack, id, build) }
 
-    /// The certificate in PEM format.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn certificate(&self) -> rt::Token<String> { rt::get(self, "certificate") }
+	/// The certificate in PEM format.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn certificate(&self) -> Token<String> { get(self, "certificate") }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certificate_id(&self) -> rt::Token<rt::Number> { rt::get(self, "certificate_id") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certificate_id(&self) -> Token<Number> { get(self, "certificate_id") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Expire time of the certificate in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
+	common::get2_name!();
 
-    /// Expire time of the certificate in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Creates a unique name beginning with the specified prefix.
+	#[inline]
+	pub fn name_prefix(&self) -> Token<String> { get(self, "name_prefix") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The write-only private key in PEM format.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// Name of the resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Triggers update of 'private_key_wo' write-only.
+	#[inline]
+	pub fn private_key_wo_version(&self) -> Token<String> { get(self, "private_key_wo_version") }
 
-    /// Creates a unique name beginning with the specified prefix.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name_prefix(&self) -> rt::Token<String> { rt::get(self, "name_prefix") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// The write-only private key in PEM format.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
-
-    /// Triggers update of 'private_key_wo' write-only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_key_wo_version(&self) -> rt::Token<String> { rt::get(self, "private_key_wo_version") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeSslCertificateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeSslCertificateTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeSslCertificateConfig<(R0,)> {
-    /// The certificate in PEM format. The certificate chain must be no greater than 5 certs long. The chain must
-    /// include at least one intermediate cert.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn certificate(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSslCertificateConfig<(rt::Given,)> { rt::set(self, "certificate", value) }
+	/// The certificate in PEM format. The certificate chain must be no greater than 5 certs long. The chain must
+	/// include at least one intermediate cert.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn certificate(self, value: impl Arg<Token<String>>) -> ComputeSslCertificateConfig<(rt::Given,)> { set(self, "certificate", value) }
 }
 
 impl<S> ComputeSslCertificateConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// These are in the same namespace as the managed SSL certificates.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`. Rule: at most one of `name`, `name_prefix`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// These are in the same namespace as the managed SSL certificates.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`. Rule: at most one of `name`, `name_prefix`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Creates a unique name beginning with the specified prefix. Conflicts with name.
+	///
+	/// Takes at most 54 characters. Rule: at most one of `name`, `name_prefix`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name_prefix", value) }
 
-    /// Creates a unique name beginning with the specified prefix. Conflicts with name.
-    ///
-    /// Takes at most 54 characters. Rule: at most one of `name`, `name_prefix`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name_prefix", value) }
+	/// The write-only private key in PEM format.
+	///
+	/// Rule: at most one of `private_key`, `private_key_wo`. Rule: `private_key` or `private_key_wo` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn private_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key", value) }
 
-    /// The write-only private key in PEM format.
-    ///
-    /// Rule: at most one of `private_key`, `private_key_wo`. Rule: `private_key` or `private_key_wo` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn private_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key", value) }
+	/// The write-only private key in PEM format.
+	///
+	/// Rule: at most one of `private_key`, `private_key_wo`. Rule: `private_key` or `private_key_wo` must be set. Rule: `private_key_wo` needs `private_key_wo_version`. Rule: `private_key_wo_version` needs `private_key_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn private_key_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key_wo", value) }
 
-    /// The write-only private key in PEM format.
-    ///
-    /// Rule: at most one of `private_key`, `private_key_wo`. Rule: `private_key` or `private_key_wo` must be set. Rule: `private_key_wo` needs `private_key_wo_version`. Rule: `private_key_wo_version` needs `private_key_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn private_key_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_wo", value) }
+	/// Triggers update of 'private_key_wo' write-only. Increment this value when an update to 'private_key_wo' is
+	/// needed. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: `private_key_wo` needs `private_key_wo_version`. Rule: `private_key_wo_version` needs `private_key_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_key_wo_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key_wo_version", value) }
 
-    /// Triggers update of 'private_key_wo' write-only. Increment this value when an update to 'private_key_wo' is
-    /// needed. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: `private_key_wo` needs `private_key_wo_version`. Rule: `private_key_wo_version` needs `private_key_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_key_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_wo_version", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeSslCertificateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeSslCertificateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeSslCertificateIdentityOutputReference, ComputeSslCertificateIdentity);
 
 impl<S> ComputeSslCertificateIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_name!();
+	common::set2_project!();
 }
 
 impl ComputeSslCertificateIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeSslCertificateTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeSslCertificateTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeSslCertificateTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeSslCertificateTimeoutsOutputReference,
 };

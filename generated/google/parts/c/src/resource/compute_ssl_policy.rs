@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_ssl_policy` resource.
 ///
@@ -16,188 +16,138 @@ use super::super::required;
 pub struct ComputeSslPolicy(rt::Node);
 rt::root!(ComputeSslPolicy, ComputeSslPolicyConfig, R0 = required::name);
 
-impl rt::Element for ComputeSslPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_ssl_policy";
+impl Element for ComputeSslPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_ssl_policy";
 }
 
 impl rt::Identified for ComputeSslPolicy {
-    type Identity = ComputeSslPolicyIdentity;
+	type Identity = ComputeSslPolicyIdentity;
 }
 
 impl ComputeSslPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("custom_features").set(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("enabled_features").set(),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::optional("min_tls_version").rules(&[ rt::Rule::Values(ComputeSslPolicyMinTlsVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("name"),
-        rt::optional("profile").rules(&[ rt::Rule::Values(ComputeSslPolicyProfile::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeSslPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("custom_features").set(),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("enabled_features").set(),
+		computed("fingerprint"),
+		computed("id"),
+		optional("min_tls_version").rules(&[rt::Rule::Values(ComputeSslPolicyMinTlsVersion::VALUES), rt::Rule::MayBeEmpty]),
+		required("name"),
+		optional("profile").rules(&[rt::Rule::Values(ComputeSslPolicyProfile::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeSslPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSslPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSslPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
-    /// clients.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn custom_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_features") }
+	/// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
+	/// clients.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn custom_features(&self) -> List<Token<String>> { get(self, "custom_features") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The list of features enabled in the SSL policy.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn enabled_features(&self) -> List<Token<String>> { get(self, "enabled_features") }
 
-    /// The list of features enabled in the SSL policy.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn enabled_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enabled_features") }
+	common::get_fingerprint!();
+	common::get_id!();
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The minimum version of SSL protocol that can be used by the clients to establish a connection with the load
+	/// balancer.
+	#[inline]
+	pub fn min_tls_version(&self) -> Token<String> { get(self, "min_tls_version") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
 
-    /// The minimum version of SSL protocol that can be used by the clients to establish a connection with the load
-    /// balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_tls_version(&self) -> rt::Token<String> { rt::get(self, "min_tls_version") }
+	/// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
+	/// clients.
+	#[inline]
+	pub fn profile(&self) -> Token<String> { get(self, "profile") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
-    /// clients.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn profile(&self) -> rt::Token<String> { rt::get(self, "profile") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeSslPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeSslPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeSslPolicyConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSslPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeSslPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeSslPolicyConfig<S> {
-    /// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
-    /// clients. This can be one of 'COMPATIBLE', 'MODERN', 'RESTRICTED', or 'CUSTOM'. If using 'CUSTOM', the set of
-    /// SSL features to enable must be specified in the 'customFeatures' field.
-    ///
-    /// See the [official
-    /// documentation](https://cloud.google.com/compute/docs/load-balancing/ssl-policies#profilefeaturesupport) for
-    /// which ciphers are available to use. **Note**: this argument \*must\* be present when using the 'CUSTOM'
-    /// profile. This argument \*must not\* be present when using any other profile.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn custom_features(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_features", value) }
+	/// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
+	/// clients. This can be one of 'COMPATIBLE', 'MODERN', 'RESTRICTED', or 'CUSTOM'. If using 'CUSTOM', the set of
+	/// SSL features to enable must be specified in the 'customFeatures' field.
+	///
+	/// See the [official
+	/// documentation](https://cloud.google.com/compute/docs/load-balancing/ssl-policies#profilefeaturesupport) for
+	/// which ciphers are available to use. **Note**: this argument \*must\* be present when using the 'CUSTOM'
+	/// profile. This argument \*must not\* be present when using any other profile.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn custom_features(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "custom_features", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The minimum version of SSL protocol that can be used by the clients to establish a connection with the load
+	/// balancer. When set to' TLS_1_3', the profile field must be set to 'RESTRICTED'. Default value: "TLS_1_0"
+	/// Possible values: \["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"\]
+	///
+	/// Takes a [`ComputeSslPolicyMinTlsVersion`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_tls_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_tls_version", value) }
 
-    /// The minimum version of SSL protocol that can be used by the clients to establish a connection with the load
-    /// balancer. When set to' TLS_1_3', the profile field must be set to 'RESTRICTED'. Default value: "TLS_1_0"
-    /// Possible values: \["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"\]
-    ///
-    /// Takes a [`ComputeSslPolicyMinTlsVersion`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_tls_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_tls_version", value) }
+	/// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
+	/// clients. If using 'CUSTOM', the set of SSL features to enable must be specified in the 'customFeatures'
+	/// field.
+	///
+	/// See the [official
+	/// documentation](https://cloud.google.com/compute/docs/load-balancing/ssl-policies#profilefeaturesupport) for
+	/// information on what cipher suites each profile provides. If 'CUSTOM' is used, the 'custom_features'
+	/// attribute **must be set**. If set to 'FIPS_202205', 'minTlsVersion' must also be set to 'TLS_1_2'. Default
+	/// value: "COMPATIBLE" Possible values: \["COMPATIBLE", "MODERN", "RESTRICTED", "CUSTOM", "FIPS_202205"\]
+	///
+	/// Takes a [`ComputeSslPolicyProfile`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "profile", value) }
 
-    /// Profile specifies the set of SSL features that can be used by the load balancer when negotiating SSL with
-    /// clients. If using 'CUSTOM', the set of SSL features to enable must be specified in the 'customFeatures'
-    /// field.
-    ///
-    /// See the [official
-    /// documentation](https://cloud.google.com/compute/docs/load-balancing/ssl-policies#profilefeaturesupport) for
-    /// information on what cipher suites each profile provides. If 'CUSTOM' is used, the 'custom_features'
-    /// attribute **must be set**. If set to 'FIPS_202205', 'minTlsVersion' must also be set to 'TLS_1_2'. Default
-    /// value: "COMPATIBLE" Possible values: \["COMPATIBLE", "MODERN", "RESTRICTED", "CUSTOM", "FIPS_202205"\]
-    ///
-    /// Takes a [`ComputeSslPolicyProfile`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "profile", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeSslPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeSslPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `min_tls_version`. Text and tokens fit there too.
@@ -206,12 +156,12 @@ pub use super::compute_region_ssl_policy::ComputeRegionSslPolicyMinTlsVersion as
 /// The values of `profile`. Text and tokens fit there too.
 pub use super::compute_region_ssl_policy::ComputeRegionSslPolicyProfile as ComputeSslPolicyProfile;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeSslPolicyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeSslPolicyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeSslPolicyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeSslPolicyTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeSslPolicyIdentity,
-    ComputeImageIdentityOutputReference as ComputeSslPolicyIdentityOutputReference,
+	ComputeImageIdentity as ComputeSslPolicyIdentity,
+	ComputeImageIdentityOutputReference as ComputeSslPolicyIdentityOutputReference,
 };

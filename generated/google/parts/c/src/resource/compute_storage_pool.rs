@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_storage_pool` resource.
 ///
@@ -16,303 +16,242 @@ use super::super::required;
 pub struct ComputeStoragePool(rt::Node);
 rt::root!(ComputeStoragePool, ComputeStoragePoolConfig, R0 = required::name, R1 = required::pool_provisioned_capacity_gb, R2 = required::pool_provisioned_throughput, R3 = required::storage_pool_type);
 
-impl rt::Element for ComputeStoragePool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_storage_pool";
+impl Element for ComputeStoragePool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_storage_pool";
 }
 
 impl rt::Identified for ComputeStoragePool {
-    type Identity = ComputeStoragePoolIdentity;
+	type Identity = ComputeStoragePoolIdentity;
 }
 
 impl ComputeStoragePool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("capacity_provisioning_type").rules(&[ rt::Rule::Values(ComputeStoragePoolCapacityProvisioningType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::computed("kind"),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("params").list().block::<ComputeStoragePoolParamsOutputReference>().items(0, 1),
-        rt::optional("performance_provisioning_type").rules(&[ rt::Rule::Values(ComputeStoragePoolPerformanceProvisioningType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("pool_provisioned_capacity_gb"),
-        rt::optional("pool_provisioned_iops"),
-        rt::required("pool_provisioned_throughput"),
-        rt::optional("project"),
-        rt::computed("resource_status").list().object::<ComputeStoragePoolResourceStatusOutputReference>(),
-        rt::computed("status").list().object::<ComputeStoragePoolResourceStatusOutputReference>(),
-        rt::required("storage_pool_type"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeStoragePoolTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("capacity_provisioning_type").rules(&[rt::Rule::Values(ComputeStoragePoolCapacityProvisioningType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		computed("kind"),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		required("name"),
+		optional("params").list().block::<ComputeStoragePoolParamsOutputReference>().items(0, 1),
+		optional("performance_provisioning_type").rules(&[rt::Rule::Values(ComputeStoragePoolPerformanceProvisioningType::VALUES), rt::Rule::MayBeEmpty]),
+		required("pool_provisioned_capacity_gb"),
+		optional("pool_provisioned_iops"),
+		required("pool_provisioned_throughput"),
+		optional("project"),
+		computed("resource_status").list().object::<ComputeStoragePoolResourceStatusOutputReference>(),
+		computed("status").list().object::<ComputeStoragePoolResourceStatusOutputReference>(),
+		required("storage_pool_type"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeStoragePoolTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeStoragePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeStoragePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Provisioning type of the byte capacity of the pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn capacity_provisioning_type(&self) -> rt::Token<String> { rt::get(self, "capacity_provisioning_type") }
+	/// Provisioning type of the byte capacity of the pool.
+	#[inline]
+	pub fn capacity_provisioning_type(&self) -> Token<String> { get(self, "capacity_provisioning_type") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the StoragePool.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Whether Terraform will be prevented from destroying the StoragePool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// A description of this resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Type of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Type of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	common::get_label_fingerprint!();
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	/// Labels to apply to this storage pool.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels to apply to this storage pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get2_name!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeStoragePoolParamsOutputReference { get(self, "params") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeStoragePoolParamsOutputReference { rt::get(self, "params") }
+	/// Provisioning type of the performance-related parameters of the pool, such as throughput and IOPS.
+	#[inline]
+	pub fn performance_provisioning_type(&self) -> Token<String> { get(self, "performance_provisioning_type") }
 
-    /// Provisioning type of the performance-related parameters of the pool, such as throughput and IOPS.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn performance_provisioning_type(&self) -> rt::Token<String> { rt::get(self, "performance_provisioning_type") }
+	/// Size, in GiB, of the storage pool.
+	#[inline]
+	pub fn pool_provisioned_capacity_gb(&self) -> Token<String> { get(self, "pool_provisioned_capacity_gb") }
 
-    /// Size, in GiB, of the storage pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pool_provisioned_capacity_gb(&self) -> rt::Token<String> { rt::get(self, "pool_provisioned_capacity_gb") }
+	/// Provisioned IOPS of the storage pool.
+	#[inline]
+	pub fn pool_provisioned_iops(&self) -> Token<String> { get(self, "pool_provisioned_iops") }
 
-    /// Provisioned IOPS of the storage pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pool_provisioned_iops(&self) -> rt::Token<String> { rt::get(self, "pool_provisioned_iops") }
+	/// Provisioned throughput, in MB/s, of the storage pool.
+	#[inline]
+	pub fn pool_provisioned_throughput(&self) -> Token<String> { get(self, "pool_provisioned_throughput") }
 
-    /// Provisioned throughput, in MB/s, of the storage pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pool_provisioned_throughput(&self) -> rt::Token<String> { rt::get(self, "pool_provisioned_throughput") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Status information for the storage pool resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_status(&self) -> List<ComputeStoragePoolResourceStatusOutputReference> { get(self, "resource_status") }
 
-    /// Status information for the storage pool resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_status(&self) -> rt::List<ComputeStoragePoolResourceStatusOutputReference> { rt::get(self, "resource_status") }
+	/// Status information for the storage pool resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<ComputeStoragePoolResourceStatusOutputReference> { get(self, "status") }
 
-    /// Status information for the storage pool resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<ComputeStoragePoolResourceStatusOutputReference> { rt::get(self, "status") }
+	/// Type of the storage pool.
+	#[inline]
+	pub fn storage_pool_type(&self) -> Token<String> { get(self, "storage_pool_type") }
 
-    /// Type of the storage pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_pool_type(&self) -> rt::Token<String> { rt::get(self, "storage_pool_type") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeStoragePoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeStoragePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A reference to the zone where the storage pool resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// A reference to the zone where the storage pool resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ComputeStoragePoolConfig<(R0, R1, R2, R3)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeStoragePoolConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeStoragePoolConfig<(rt::Given, R1, R2, R3)> { set(self, "name", value) }
 
-    /// Size, in GiB, of the storage pool. For more information about the size limits, see <https://cloud.google.com/compute/docs/disks/storage-pools>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pool_provisioned_capacity_gb(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeStoragePoolConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "pool_provisioned_capacity_gb", value) }
+	/// Size, in GiB, of the storage pool. For more information about the size limits, see <https://cloud.google.com/compute/docs/disks/storage-pools>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pool_provisioned_capacity_gb(self, value: impl Arg<Token<String>>) -> ComputeStoragePoolConfig<(R0, rt::Given, R2, R3)> { set(self, "pool_provisioned_capacity_gb", value) }
 
-    /// Provisioned throughput, in MB/s, of the storage pool. Only relevant if the storage pool type is 'hyperdisk-balanced'
-    /// or 'hyperdisk-throughput'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pool_provisioned_throughput(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeStoragePoolConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "pool_provisioned_throughput", value) }
+	/// Provisioned throughput, in MB/s, of the storage pool. Only relevant if the storage pool type is 'hyperdisk-balanced'
+	/// or 'hyperdisk-throughput'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pool_provisioned_throughput(self, value: impl Arg<Token<String>>) -> ComputeStoragePoolConfig<(R0, R1, rt::Given, R3)> { set(self, "pool_provisioned_throughput", value) }
 
-    /// Type of the storage pool. For example, the following are valid values:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/{project_id}/zones/{zone}/storagePoolTypes/hyperdisk-balanced>'
-    /// - 'hyperdisk-throughput'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_pool_type(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeStoragePoolConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "storage_pool_type", value) }
+	/// Type of the storage pool. For example, the following are valid values:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/{project_id}/zones/{zone}/storagePoolTypes/hyperdisk-balanced>'
+	/// - 'hyperdisk-throughput'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_pool_type(self, value: impl Arg<Token<String>>) -> ComputeStoragePoolConfig<(R0, R1, R2, rt::Given)> { set(self, "storage_pool_type", value) }
 }
 
 impl<S> ComputeStoragePoolConfig<S> {
-    /// Provisioning type of the byte capacity of the pool. Possible values: \["STANDARD", "ADVANCED"\]
-    ///
-    /// Takes a [`ComputeStoragePoolCapacityProvisioningType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn capacity_provisioning_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "capacity_provisioning_type", value) }
+	/// Provisioning type of the byte capacity of the pool. Possible values: \["STANDARD", "ADVANCED"\]
+	///
+	/// Takes a [`ComputeStoragePoolCapacityProvisioningType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn capacity_provisioning_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "capacity_provisioning_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the StoragePool. When the field is set to true or unset
-    /// in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the StoragePool will fail.
-    /// When the field is set to false, deleting the StoragePool is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the StoragePool. When the field is set to true or unset
+	/// in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the StoragePool will fail.
+	/// When the field is set to false, deleting the StoragePool is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// A description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of this resource. Provide this property when you create the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels to apply to this storage pool. These can be later modified by the setLabels method.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels to apply to this storage pool. These can be later modified by the setLabels method.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeStoragePoolParams>) -> Self { rt::nest(self, "params", build) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeStoragePoolParams>) -> Self { nest(self, "params", build) }
 
-    /// Provisioning type of the performance-related parameters of the pool, such as throughput and IOPS. Possible
-    /// values: \["STANDARD", "ADVANCED"\]
-    ///
-    /// Takes a [`ComputeStoragePoolPerformanceProvisioningType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn performance_provisioning_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "performance_provisioning_type", value) }
+	/// Provisioning type of the performance-related parameters of the pool, such as throughput and IOPS. Possible
+	/// values: \["STANDARD", "ADVANCED"\]
+	///
+	/// Takes a [`ComputeStoragePoolPerformanceProvisioningType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn performance_provisioning_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "performance_provisioning_type", value) }
 
-    /// Provisioned IOPS of the storage pool. Only relevant if the storage pool type is 'hyperdisk-balanced'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pool_provisioned_iops(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pool_provisioned_iops", value) }
+	/// Provisioned IOPS of the storage pool. Only relevant if the storage pool type is 'hyperdisk-balanced'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pool_provisioned_iops(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pool_provisioned_iops", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeStoragePoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeStoragePoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// A reference to the zone where the storage pool resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// A reference to the zone where the storage pool resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `capacity_provisioning_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeStoragePoolCapacityProvisioningType {
-    /// `ADVANCED`
-    Advanced,
-    /// `STANDARD`
-    Standard,
+	/// `ADVANCED`
+	Advanced,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(ComputeStoragePoolCapacityProvisioningType, ["ADVANCED", "STANDARD"]);
 
@@ -322,71 +261,62 @@ pub use self::ComputeStoragePoolCapacityProvisioningType as ComputeStoragePoolPe
 rt::shape!(ComputeStoragePoolResourceStatusOutputReference);
 
 impl ComputeStoragePoolResourceStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_count"),
-        rt::optional("last_resize_timestamp"),
-        rt::optional("max_total_provisioned_disk_capacity_gb"),
-        rt::optional("pool_used_capacity_bytes"),
-        rt::optional("pool_used_iops"),
-        rt::optional("pool_used_throughput"),
-        rt::optional("pool_user_written_bytes"),
-        rt::optional("total_provisioned_disk_capacity_gb"),
-        rt::optional("total_provisioned_disk_iops"),
-        rt::optional("total_provisioned_disk_throughput"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk_count"),
+		optional("last_resize_timestamp"),
+		optional("max_total_provisioned_disk_capacity_gb"),
+		optional("pool_used_capacity_bytes"),
+		optional("pool_used_iops"),
+		optional("pool_used_throughput"),
+		optional("pool_user_written_bytes"),
+		optional("total_provisioned_disk_capacity_gb"),
+		optional("total_provisioned_disk_iops"),
+		optional("total_provisioned_disk_throughput"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn disk_count(&self) -> rt::Token<String> { rt::get(self, "disk_count") }
+	#[inline]
+	pub fn disk_count(&self) -> Token<String> { get(self, "disk_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_resize_timestamp(&self) -> rt::Token<String> { rt::get(self, "last_resize_timestamp") }
+	#[inline]
+	pub fn last_resize_timestamp(&self) -> Token<String> { get(self, "last_resize_timestamp") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_total_provisioned_disk_capacity_gb(&self) -> rt::Token<String> { rt::get(self, "max_total_provisioned_disk_capacity_gb") }
+	#[inline]
+	pub fn max_total_provisioned_disk_capacity_gb(&self) -> Token<String> { get(self, "max_total_provisioned_disk_capacity_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn pool_used_capacity_bytes(&self) -> rt::Token<String> { rt::get(self, "pool_used_capacity_bytes") }
+	#[inline]
+	pub fn pool_used_capacity_bytes(&self) -> Token<String> { get(self, "pool_used_capacity_bytes") }
 
-    /// Optional.
-    #[inline]
-    pub fn pool_used_iops(&self) -> rt::Token<String> { rt::get(self, "pool_used_iops") }
+	#[inline]
+	pub fn pool_used_iops(&self) -> Token<String> { get(self, "pool_used_iops") }
 
-    /// Optional.
-    #[inline]
-    pub fn pool_used_throughput(&self) -> rt::Token<String> { rt::get(self, "pool_used_throughput") }
+	#[inline]
+	pub fn pool_used_throughput(&self) -> Token<String> { get(self, "pool_used_throughput") }
 
-    /// Optional.
-    #[inline]
-    pub fn pool_user_written_bytes(&self) -> rt::Token<String> { rt::get(self, "pool_user_written_bytes") }
+	#[inline]
+	pub fn pool_user_written_bytes(&self) -> Token<String> { get(self, "pool_user_written_bytes") }
 
-    /// Optional.
-    #[inline]
-    pub fn total_provisioned_disk_capacity_gb(&self) -> rt::Token<String> { rt::get(self, "total_provisioned_disk_capacity_gb") }
+	#[inline]
+	pub fn total_provisioned_disk_capacity_gb(&self) -> Token<String> { get(self, "total_provisioned_disk_capacity_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn total_provisioned_disk_iops(&self) -> rt::Token<String> { rt::get(self, "total_provisioned_disk_iops") }
+	#[inline]
+	pub fn total_provisioned_disk_iops(&self) -> Token<String> { get(self, "total_provisioned_disk_iops") }
 
-    /// Optional.
-    #[inline]
-    pub fn total_provisioned_disk_throughput(&self) -> rt::Token<String> { rt::get(self, "total_provisioned_disk_throughput") }
+	#[inline]
+	pub fn total_provisioned_disk_throughput(&self) -> Token<String> { get(self, "total_provisioned_disk_throughput") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeStoragePoolResourceStatusList = rt::List<ComputeStoragePoolResourceStatusOutputReference>;
-pub type ComputeStoragePoolStatusList = rt::List<ComputeStoragePoolStatusOutputReference>;
+pub type ComputeStoragePoolResourceStatusList = List<ComputeStoragePoolResourceStatusOutputReference>;
+pub type ComputeStoragePoolStatusList = List<ComputeStoragePoolResourceStatusOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeStoragePoolParams,
-    ComputeDiskParamsOutputReference as ComputeStoragePoolParamsOutputReference,
-    ComputeDiskTimeouts as ComputeStoragePoolTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeStoragePoolTimeoutsOutputReference,
-    ComputeDiskIdentity as ComputeStoragePoolIdentity,
-    ComputeDiskIdentityOutputReference as ComputeStoragePoolIdentityOutputReference,
+	ComputeDiskParams as ComputeStoragePoolParams,
+	ComputeDiskParamsOutputReference as ComputeStoragePoolParamsOutputReference,
+	ComputeDiskTimeouts as ComputeStoragePoolTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeStoragePoolTimeoutsOutputReference,
+	ComputeDiskIdentity as ComputeStoragePoolIdentity,
+	ComputeDiskIdentityOutputReference as ComputeStoragePoolIdentityOutputReference,
 };
-pub use self::ComputeStoragePoolResourceStatusOutputReference as ComputeStoragePoolStatusOutputReference;
+pub use self::{
+	ComputeStoragePoolResourceStatusOutputReference as ComputeStoragePoolStatusOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_subnetwork` resource.
 ///
@@ -16,469 +16,398 @@ use super::super::required;
 pub struct ComputeSubnetwork(rt::Node);
 rt::root!(ComputeSubnetwork, ComputeSubnetworkConfig, R0 = required::name, R1 = required::network);
 
-impl rt::Element for ComputeSubnetwork {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_subnetwork";
+impl Element for ComputeSubnetwork {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_subnetwork";
 }
 
 impl rt::Identified for ComputeSubnetwork {
-    type Identity = ComputeSubnetworkIdentity;
+	type Identity = ComputeSubnetworkIdentity;
 }
 
 impl ComputeSubnetwork {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_subnet_cidr_routes_overlap"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("external_ipv6_prefix"),
-        rt::computed("fingerprint"),
-        rt::computed("gateway_address"),
-        rt::computed("id"),
-        rt::optional("internal_ipv6_prefix").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
-        rt::optional("ip_cidr_range").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
-        rt::optional("ip_collection"),
-        rt::optional("ipv6_access_type").rules(&[ rt::Rule::Values(ComputeSubnetworkIpv6AccessType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("ipv6_cidr_range"),
-        rt::computed("ipv6_gce_endpoint"),
-        rt::optional("log_config").list().block::<ComputeSubnetworkLogConfigOutputReference>().items(0, 1),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::required("network"),
-        rt::optional("params").list().block::<ComputeSubnetworkParamsOutputReference>().items(0, 1),
-        rt::optional("private_ip_google_access"),
-        rt::optional("private_ipv6_google_access"),
-        rt::optional("project"),
-        rt::optional("purpose"),
-        rt::optional("region"),
-        rt::optional("reserved_internal_range"),
-        rt::optional("resolve_subnet_mask").rules(&[ rt::Rule::Values(ComputeSubnetworkResolveSubnetMask::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("role").rules(&[rt::Rule::Values(ComputeSubnetworkRole::VALUES), rt::Rule::MayBeEmpty]),
-        rt::optional("secondary_ip_range").list().block::<ComputeSubnetworkSecondaryIpRangeOutputReference>(),
-        rt::computed("self_link"),
-        rt::optional("send_secondary_ip_range_if_empty"),
-        rt::optional("stack_type").rules(&[ rt::Rule::Values(ComputeSubnetworkStackType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("state"),
-        rt::computed("subnetwork_id"),
-        rt::optional("timeouts").block::<ComputeSubnetworkTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_subnet_cidr_routes_overlap"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("external_ipv6_prefix"),
+		computed("fingerprint"),
+		computed("gateway_address"),
+		computed("id"),
+		optional("internal_ipv6_prefix").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
+		optional("ip_cidr_range").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
+		optional("ip_collection"),
+		optional("ipv6_access_type").rules(&[rt::Rule::Values(ComputeSubnetworkIpv6AccessType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("ipv6_cidr_range"),
+		computed("ipv6_gce_endpoint"),
+		optional("log_config").list().block::<ComputeSubnetworkLogConfigOutputReference>().items(0, 1),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		required("network"),
+		optional("params").list().block::<ComputeSubnetworkParamsOutputReference>().items(0, 1),
+		optional("private_ip_google_access"),
+		optional("private_ipv6_google_access"),
+		optional("project"),
+		optional("purpose"),
+		optional("region"),
+		optional("reserved_internal_range"),
+		optional("resolve_subnet_mask").rules(&[rt::Rule::Values(ComputeSubnetworkResolveSubnetMask::VALUES), rt::Rule::MayBeEmpty]),
+		optional("role").rules(&[rt::Rule::Values(ComputeSubnetworkRole::VALUES), rt::Rule::MayBeEmpty]),
+		optional("secondary_ip_range").list().block::<ComputeSubnetworkSecondaryIpRangeOutputReference>(),
+		computed("self_link"),
+		optional("send_secondary_ip_range_if_empty"),
+		optional("stack_type").rules(&[rt::Rule::Values(ComputeSubnetworkStackType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("state"),
+		computed("subnetwork_id"),
+		optional("timeouts").block::<ComputeSubnetworkTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeSubnetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeSubnetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Typically packets destined to IPs within the subnetwork range that do not match existing resources are
-    /// dropped and prevented from leaving the VPC.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn allow_subnet_cidr_routes_overlap(&self) -> rt::Token<bool> { rt::get(self, "allow_subnet_cidr_routes_overlap") }
+	/// Typically packets destined to IPs within the subnetwork range that do not match existing resources are
+	/// dropped and prevented from leaving the VPC.
+	#[inline]
+	pub fn allow_subnet_cidr_routes_overlap(&self) -> Token<bool> { get(self, "allow_subnet_cidr_routes_overlap") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The range of external IPv6 addresses that are owned by this subnetwork.
+	#[inline]
+	pub fn external_ipv6_prefix(&self) -> Token<String> { get(self, "external_ipv6_prefix") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Fingerprint of this resource. This field is used internally during updates of this resource.
+	///
+	/// Computed.
+	#[deprecated = "This field is not useful for users, and has been removed as an output."]
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// The range of external IPv6 addresses that are owned by this subnetwork.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn external_ipv6_prefix(&self) -> rt::Token<String> { rt::get(self, "external_ipv6_prefix") }
+	/// The gateway address for default routes to reach destination addresses outside this subnetwork.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gateway_address(&self) -> Token<String> { get(self, "gateway_address") }
 
-    /// Fingerprint of this resource. This field is used internally during updates of this resource.
-    ///
-    /// Computed.
-    #[deprecated = "This field is not useful for users, and has been removed as an output."]
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get_id!();
 
-    /// The gateway address for default routes to reach destination addresses outside this subnetwork.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gateway_address(&self) -> rt::Token<String> { rt::get(self, "gateway_address") }
+	/// The internal IPv6 address range that is assigned to this subnetwork.
+	#[inline]
+	pub fn internal_ipv6_prefix(&self) -> Token<String> { get(self, "internal_ipv6_prefix") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The range of internal addresses that are owned by this subnetwork.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// The internal IPv6 address range that is assigned to this subnetwork.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn internal_ipv6_prefix(&self) -> rt::Token<String> { rt::get(self, "internal_ipv6_prefix") }
+	/// Resource reference of a PublicDelegatedPrefix.
+	#[inline]
+	pub fn ip_collection(&self) -> Token<String> { get(self, "ip_collection") }
 
-    /// The range of internal addresses that are owned by this subnetwork.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// The access type of IPv6 address this subnet holds.
+	#[inline]
+	pub fn ipv6_access_type(&self) -> Token<String> { get(self, "ipv6_access_type") }
 
-    /// Resource reference of a PublicDelegatedPrefix.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_collection(&self) -> rt::Token<String> { rt::get(self, "ip_collection") }
+	/// The range of internal IPv6 addresses that are owned by this subnetwork.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ipv6_cidr_range(&self) -> Token<String> { get(self, "ipv6_cidr_range") }
 
-    /// The access type of IPv6 address this subnet holds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv6_access_type(&self) -> rt::Token<String> { rt::get(self, "ipv6_access_type") }
+	/// Possible endpoints of this subnetwork. It can be one of the following:
+	///
+	/// - VM_ONLY: The subnetwork can be used for creating instances and IPv6 addresses with VM endpoint type. Such a
+	///   subnetwork gets external IPv6 ranges from a public delegated prefix and cannot be used to create NetLb.
+	/// - VM_AND_FR: The subnetwork can be used for creating both VM instances and Forwarding Rules. It can also be
+	///   used to reserve IPv6 addresses with both VM and FR endpoint types. Such a subnetwork gets its IPv6 range
+	///   from Google IP Pool directly.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ipv6_gce_endpoint(&self) -> Token<String> { get(self, "ipv6_gce_endpoint") }
 
-    /// The range of internal IPv6 addresses that are owned by this subnetwork.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ipv6_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ipv6_cidr_range") }
+	/// This field denotes the VPC flow logging options for this subnetwork.
+	#[inline]
+	pub fn log_config(&self) -> ComputeSubnetworkLogConfigOutputReference { get(self, "log_config") }
 
-    /// Possible endpoints of this subnetwork. It can be one of the following:
-    ///
-    /// - VM_ONLY: The subnetwork can be used for creating instances and IPv6 addresses with VM endpoint type. Such a
-    ///   subnetwork gets external IPv6 ranges from a public delegated prefix and cannot be used to create NetLb.
-    /// - VM_AND_FR: The subnetwork can be used for creating both VM instances and Forwarding Rules. It can also be
-    ///   used to reserve IPv6 addresses with both VM and FR endpoint types. Such a subnetwork gets its IPv6 range
-    ///   from Google IP Pool directly.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ipv6_gce_endpoint(&self) -> rt::Token<String> { rt::get(self, "ipv6_gce_endpoint") }
+	/// The name of the resource, provided by the client when initially creating the resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// This field denotes the VPC flow logging options for this subnetwork.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> ComputeSubnetworkLogConfigOutputReference { rt::get(self, "log_config") }
+	/// The network this subnet belongs to.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the resource, provided by the client when initially creating the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeSubnetworkParamsOutputReference { get(self, "params") }
 
-    /// The network this subnet belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// When enabled, VMs in this subnetwork without external IP addresses can access Google APIs and services by
+	/// using Private Google Access.
+	#[inline]
+	pub fn private_ip_google_access(&self) -> Token<bool> { get(self, "private_ip_google_access") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeSubnetworkParamsOutputReference { rt::get(self, "params") }
+	/// The private IPv6 google access type for the VMs in this subnet.
+	#[inline]
+	pub fn private_ipv6_google_access(&self) -> Token<String> { get(self, "private_ipv6_google_access") }
 
-    /// When enabled, VMs in this subnetwork without external IP addresses can access Google APIs and services by
-    /// using Private Google Access.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn private_ip_google_access(&self) -> rt::Token<bool> { rt::get(self, "private_ip_google_access") }
+	common::get_project!();
 
-    /// The private IPv6 google access type for the VMs in this subnet.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn private_ipv6_google_access(&self) -> rt::Token<String> { rt::get(self, "private_ipv6_google_access") }
+	/// The purpose of the resource.
+	#[inline]
+	pub fn purpose(&self) -> Token<String> { get(self, "purpose") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The GCP region for this subnetwork.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The purpose of the resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn purpose(&self) -> rt::Token<String> { rt::get(self, "purpose") }
+	/// The ID of the reserved internal range.
+	#[inline]
+	pub fn reserved_internal_range(&self) -> Token<String> { get(self, "reserved_internal_range") }
 
-    /// The GCP region for this subnetwork.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// 'Configures subnet mask resolution for this subnetwork.' Possible values: \["ARP_ALL_RANGES", "ARP_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING"\]
+	#[inline]
+	pub fn resolve_subnet_mask(&self) -> Token<String> { get(self, "resolve_subnet_mask") }
 
-    /// The ID of the reserved internal range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reserved_internal_range(&self) -> rt::Token<String> { rt::get(self, "reserved_internal_range") }
+	/// The role of subnetwork.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// 'Configures subnet mask resolution for this subnetwork.' Possible values: \["ARP_ALL_RANGES", "ARP_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resolve_subnet_mask(&self) -> rt::Token<String> { rt::get(self, "resolve_subnet_mask") }
+	/// An array of configurations for secondary IP ranges for VM instances contained in this subnetwork.
+	#[inline]
+	pub fn secondary_ip_range(&self) -> List<ComputeSubnetworkSecondaryIpRangeOutputReference> { get(self, "secondary_ip_range") }
 
-    /// The role of subnetwork.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_self_link!();
 
-    /// An array of configurations for secondary IP ranges for VM instances contained in this subnetwork.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secondary_ip_range(&self) -> rt::List<ComputeSubnetworkSecondaryIpRangeOutputReference> { rt::get(self, "secondary_ip_range") }
+	/// Controls the removal behavior of secondary_ip_range.
+	#[inline]
+	pub fn send_secondary_ip_range_if_empty(&self) -> Token<bool> { get(self, "send_secondary_ip_range_if_empty") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The stack type for this subnet to identify whether the IPv6 feature is enabled or not.
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 
-    /// Controls the removal behavior of secondary_ip_range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn send_secondary_ip_range_if_empty(&self) -> rt::Token<bool> { rt::get(self, "send_secondary_ip_range_if_empty") }
+	/// 'The state of the subnetwork, which can be one of the following values: READY: Subnetwork is created and
+	/// ready to use DRAINING: only applicable to subnetworks that have the purpose set to
+	/// INTERNAL_HTTPS_LOAD_BALANCER and indicates that connections to the load balancer are being drained. A
+	/// subnetwork that is draining cannot be used or modified until it reaches a status of READY'
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The stack type for this subnet to identify whether the IPv6 feature is enabled or not.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
+	/// The unique identifier number for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subnetwork_id(&self) -> Token<Number> { get(self, "subnetwork_id") }
 
-    /// 'The state of the subnetwork, which can be one of the following values: READY: Subnetwork is created and
-    /// ready to use DRAINING: only applicable to subnetworks that have the purpose set to
-    /// INTERNAL_HTTPS_LOAD_BALANCER and indicates that connections to the load balancer are being drained. A
-    /// subnetwork that is draining cannot be used or modified until it reaches a status of READY'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// The unique identifier number for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subnetwork_id(&self) -> rt::Token<rt::Number> { rt::get(self, "subnetwork_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeSubnetworkTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeSubnetworkTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeSubnetworkConfig<(R0, R1)> {
-    /// The name of the resource, provided by the client when initially creating the resource. The name must be 1-63
-    /// characters long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the
-    /// regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase
-    /// letter, and all following characters must be a dash, lowercase letter, or digit, except the last character,
-    /// which cannot be a dash.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSubnetworkConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the resource, provided by the client when initially creating the resource. The name must be 1-63
+	/// characters long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the
+	/// regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase
+	/// letter, and all following characters must be a dash, lowercase letter, or digit, except the last character,
+	/// which cannot be a dash.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeSubnetworkConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The network this subnet belongs to. Only networks that are in the distributed mode can have subnetworks.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSubnetworkConfig<(R0, rt::Given)> { rt::set(self, "network", value) }
+	/// The network this subnet belongs to. Only networks that are in the distributed mode can have subnetworks.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ComputeSubnetworkConfig<(R0, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> ComputeSubnetworkConfig<S> {
-    /// Typically packets destined to IPs within the subnetwork range that do not match existing resources are
-    /// dropped and prevented from leaving the VPC. Setting this field to true will allow these packets to match
-    /// dynamic routes injected via BGP even if their destinations match existing subnet ranges.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn allow_subnet_cidr_routes_overlap(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_subnet_cidr_routes_overlap", value) }
+	/// Typically packets destined to IPs within the subnetwork range that do not match existing resources are
+	/// dropped and prevented from leaving the VPC. Setting this field to true will allow these packets to match
+	/// dynamic routes injected via BGP even if their destinations match existing subnet ranges.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn allow_subnet_cidr_routes_overlap(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_subnet_cidr_routes_overlap", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of this resource. Provide this property when you create the resource. This field can
-    /// be set only at resource creation time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of this resource. Provide this property when you create the resource. This field can
+	/// be set only at resource creation time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The range of external IPv6 addresses that are owned by this subnetwork.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn external_ipv6_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_ipv6_prefix", value) }
+	/// The range of external IPv6 addresses that are owned by this subnetwork.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn external_ipv6_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_ipv6_prefix", value) }
 
-    /// The internal IPv6 address range that is assigned to this subnetwork.
-    ///
-    /// Takes a CIDR block.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn internal_ipv6_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "internal_ipv6_prefix", value) }
+	/// The internal IPv6 address range that is assigned to this subnetwork.
+	///
+	/// Takes a CIDR block.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn internal_ipv6_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "internal_ipv6_prefix", value) }
 
-    /// The range of internal addresses that are owned by this subnetwork. Provide this property when you create the
-    /// subnetwork. For example, 10.0.0.0/8 or 192.168.0.0/16. Ranges must be unique and non-overlapping within a
-    /// network. Only IPv4 is supported. Field is optional when 'reserved_internal_range' is defined, otherwise
-    /// required.
-    ///
-    /// Takes a CIDR block.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_cidr_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_cidr_range", value) }
+	/// The range of internal addresses that are owned by this subnetwork. Provide this property when you create the
+	/// subnetwork. For example, 10.0.0.0/8 or 192.168.0.0/16. Ranges must be unique and non-overlapping within a
+	/// network. Only IPv4 is supported. Field is optional when 'reserved_internal_range' is defined, otherwise
+	/// required.
+	///
+	/// Takes a CIDR block.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_cidr_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_cidr_range", value) }
 
-    /// Resource reference of a PublicDelegatedPrefix. The PDP must be a sub-PDP in
-    /// EXTERNAL_IPV6_SUBNETWORK_CREATION or INTERNAL_IPV6_SUBNETWORK_CREATION mode. Use one of the following
-    /// formats to specify a sub-PDP when creating a dual stack or IPv6-only subnetwork using BYOIP: Full resource
-    /// URL, as in:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/{{projectId}}/regions/{{region}}/publicDelegatedPrefixes/{{sub-pdp-name}}>'
-    ///   Partial URL, as in:
-    /// - 'projects/{{projectId}}/regions/region/publicDelegatedPrefixes/{{sub-pdp-name}}'
-    /// - 'regions/{{region}}/publicDelegatedPrefixes/{{sub-pdp-name}}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_collection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_collection", value) }
+	/// Resource reference of a PublicDelegatedPrefix. The PDP must be a sub-PDP in
+	/// EXTERNAL_IPV6_SUBNETWORK_CREATION or INTERNAL_IPV6_SUBNETWORK_CREATION mode. Use one of the following
+	/// formats to specify a sub-PDP when creating a dual stack or IPv6-only subnetwork using BYOIP: Full resource
+	/// URL, as in:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/{{projectId}}/regions/{{region}}/publicDelegatedPrefixes/{{sub-pdp-name}}>'
+	///   Partial URL, as in:
+	/// - 'projects/{{projectId}}/regions/region/publicDelegatedPrefixes/{{sub-pdp-name}}'
+	/// - 'regions/{{region}}/publicDelegatedPrefixes/{{sub-pdp-name}}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_collection(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_collection", value) }
 
-    /// The access type of IPv6 address this subnet holds. It's immutable and can only be specified during creation
-    /// or the first time the subnet is updated into IPV4_IPV6 dual stack. If the ipv6_type is EXTERNAL then this
-    /// subnet cannot enable direct path. Possible values: \["EXTERNAL", "INTERNAL"\]
-    ///
-    /// Takes a [`ComputeSubnetworkIpv6AccessType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv6_access_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_access_type", value) }
+	/// The access type of IPv6 address this subnet holds. It's immutable and can only be specified during creation
+	/// or the first time the subnet is updated into IPV4_IPV6 dual stack. If the ipv6_type is EXTERNAL then this
+	/// subnet cannot enable direct path. Possible values: \["EXTERNAL", "INTERNAL"\]
+	///
+	/// Takes a [`ComputeSubnetworkIpv6AccessType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv6_access_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv6_access_type", value) }
 
-    /// This field denotes the VPC flow logging options for this subnetwork. If logging is enabled, logs are
-    /// exported to Cloud Logging. Flow logging isn't supported if the subnet 'purpose' field is set to subnetwork
-    /// is 'REGIONAL_MANAGED_PROXY' or 'GLOBAL_MANAGED_PROXY'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<ComputeSubnetworkLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	/// This field denotes the VPC flow logging options for this subnetwork. If logging is enabled, logs are
+	/// exported to Cloud Logging. Flow logging isn't supported if the subnet 'purpose' field is set to subnetwork
+	/// is 'REGIONAL_MANAGED_PROXY' or 'GLOBAL_MANAGED_PROXY'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<ComputeSubnetworkLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeSubnetworkParams>) -> Self { rt::nest(self, "params", build) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeSubnetworkParams>) -> Self { nest(self, "params", build) }
 
-    /// When enabled, VMs in this subnetwork without external IP addresses can access Google APIs and services by
-    /// using Private Google Access.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn private_ip_google_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "private_ip_google_access", value) }
+	/// When enabled, VMs in this subnetwork without external IP addresses can access Google APIs and services by
+	/// using Private Google Access.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn private_ip_google_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "private_ip_google_access", value) }
 
-    /// The private IPv6 google access type for the VMs in this subnet.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn private_ipv6_google_access(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_ipv6_google_access", value) }
+	/// The private IPv6 google access type for the VMs in this subnet.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn private_ipv6_google_access(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_ipv6_google_access", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The purpose of the resource. This field can be either 'PRIVATE', 'REGIONAL_MANAGED_PROXY', 'GLOBAL_MANAGED_PROXY', 'PRIVATE_SERVICE_CONNECT', 'PEER_MIGRATION'
-    /// or 'PRIVATE_NAT'(\[Beta\](../guides/provider_versions.html.markdown)). A subnet with purpose set to 'REGIONAL_MANAGED_PROXY'
-    /// is a user-created subnetwork that is reserved for regional Envoy-based load balancers. A subnetwork in a
-    /// given region with purpose set to 'GLOBAL_MANAGED_PROXY' is a proxy-only subnet and is shared between all the
-    /// cross-regional Envoy-based load balancers. A subnetwork with purpose set to 'PRIVATE_SERVICE_CONNECT'
-    /// reserves the subnet for hosting a Private Service Connect published service. A subnetwork with purpose set
-    /// to 'PEER_MIGRATION' is a user created subnetwork that is reserved for migrating resources from one peered
-    /// network to another. A subnetwork with purpose set to 'PRIVATE_NAT' is used as source range for Private NAT
-    /// gateways. Note that 'REGIONAL_MANAGED_PROXY' is the preferred setting for all regional Envoy load balancers.
-    /// If unspecified, the purpose defaults to 'PRIVATE'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn purpose(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "purpose", value) }
+	/// The purpose of the resource. This field can be either 'PRIVATE', 'REGIONAL_MANAGED_PROXY', 'GLOBAL_MANAGED_PROXY', 'PRIVATE_SERVICE_CONNECT', 'PEER_MIGRATION'
+	/// or 'PRIVATE_NAT'(\[Beta\](../guides/provider_versions.html.markdown)). A subnet with purpose set to 'REGIONAL_MANAGED_PROXY'
+	/// is a user-created subnetwork that is reserved for regional Envoy-based load balancers. A subnetwork in a
+	/// given region with purpose set to 'GLOBAL_MANAGED_PROXY' is a proxy-only subnet and is shared between all the
+	/// cross-regional Envoy-based load balancers. A subnetwork with purpose set to 'PRIVATE_SERVICE_CONNECT'
+	/// reserves the subnet for hosting a Private Service Connect published service. A subnetwork with purpose set
+	/// to 'PEER_MIGRATION' is a user created subnetwork that is reserved for migrating resources from one peered
+	/// network to another. A subnetwork with purpose set to 'PRIVATE_NAT' is used as source range for Private NAT
+	/// gateways. Note that 'REGIONAL_MANAGED_PROXY' is the preferred setting for all regional Envoy load balancers.
+	/// If unspecified, the purpose defaults to 'PRIVATE'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn purpose(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "purpose", value) }
 
-    /// The GCP region for this subnetwork.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The GCP region for this subnetwork.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The ID of the reserved internal range. Must be prefixed with 'networkconnectivity.googleapis.com' E.g. 'networkconnectivity.googleapis.com/projects/{project}/locations/global/internalRanges/{rangeId}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reserved_internal_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reserved_internal_range", value) }
+	/// The ID of the reserved internal range. Must be prefixed with 'networkconnectivity.googleapis.com' E.g. 'networkconnectivity.googleapis.com/projects/{project}/locations/global/internalRanges/{rangeId}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reserved_internal_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reserved_internal_range", value) }
 
-    /// 'Configures subnet mask resolution for this subnetwork.' Possible values: \["ARP_ALL_RANGES", "ARP_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING"\]
-    ///
-    /// Takes a [`ComputeSubnetworkResolveSubnetMask`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resolve_subnet_mask(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resolve_subnet_mask", value) }
+	/// 'Configures subnet mask resolution for this subnetwork.' Possible values: \["ARP_ALL_RANGES", "ARP_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING"\]
+	///
+	/// Takes a [`ComputeSubnetworkResolveSubnetMask`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resolve_subnet_mask(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resolve_subnet_mask", value) }
 
-    /// The role of subnetwork. Currently, this field is only used when 'purpose' is 'REGIONAL_MANAGED_PROXY'. The
-    /// value can be set to 'ACTIVE' or 'BACKUP'. An 'ACTIVE' subnetwork is one that is currently being used for
-    /// Envoy-based load balancers in a region. A 'BACKUP' subnetwork is one that is ready to be promoted to 'ACTIVE'
-    /// or is currently draining. Possible values: \["ACTIVE", "BACKUP"\]
-    ///
-    /// Takes a [`ComputeSubnetworkRole`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
+	/// The role of subnetwork. Currently, this field is only used when 'purpose' is 'REGIONAL_MANAGED_PROXY'. The
+	/// value can be set to 'ACTIVE' or 'BACKUP'. An 'ACTIVE' subnetwork is one that is currently being used for
+	/// Envoy-based load balancers in a region. A 'BACKUP' subnetwork is one that is ready to be promoted to 'ACTIVE'
+	/// or is currently draining. Possible values: \["ACTIVE", "BACKUP"\]
+	///
+	/// Takes a [`ComputeSubnetworkRole`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role", value) }
 
-    /// An array of configurations for secondary IP ranges for VM instances contained in this subnetwork. The
-    /// primary IP of such VM must belong to the primary ipCidrRange of the subnetwork. The alias IPs may belong to
-    /// either primary or secondary ranges.
-    ///
-    /// **Note**: This field uses [attr-as-block
-    /// mode](https://developer.hashicorp.com/terraform/language/attr-as-blocks) to avoid breaking users during the 0.12
-    /// upgrade. To explicitly send a list of zero objects, set 'send_secondary_ip_range_if_empty = true'
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn secondary_ip_range(self, build: impl rt::Build<ComputeSubnetworkSecondaryIpRange>) -> Self { rt::nest(self, "secondary_ip_range", build) }
+	/// An array of configurations for secondary IP ranges for VM instances contained in this subnetwork. The
+	/// primary IP of such VM must belong to the primary ipCidrRange of the subnetwork. The alias IPs may belong to
+	/// either primary or secondary ranges.
+	///
+	/// **Note**: This field uses [attr-as-block
+	/// mode](https://developer.hashicorp.com/terraform/language/attr-as-blocks) to avoid breaking users during the 0.12
+	/// upgrade. To explicitly send a list of zero objects, set 'send_secondary_ip_range_if_empty = true'
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn secondary_ip_range(self, build: impl Build<ComputeSubnetworkSecondaryIpRange>) -> Self { nest(self, "secondary_ip_range", build) }
 
-    /// Adds one `secondary_ip_range` for each of `items`.
-    #[track_caller]
-    pub fn secondary_ip_range_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSubnetworkSecondaryIpRange, I>) -> Self { rt::nest_each(self, "secondary_ip_range", items, build) }
+	/// Adds one `secondary_ip_range` for each of `items`.
+	#[track_caller]
+	pub fn secondary_ip_range_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeSubnetworkSecondaryIpRange, I>) -> Self { nest_each(self, "secondary_ip_range", items, build) }
 
-    /// Controls the removal behavior of secondary_ip_range. When false, removing secondary_ip_range from config
-    /// will not produce a diff as the provider will default to the API's value. When true, the provider will treat
-    /// removing secondary_ip_range as sending an empty list of secondary IP ranges to the API. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn send_secondary_ip_range_if_empty(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "send_secondary_ip_range_if_empty", value) }
+	/// Controls the removal behavior of secondary_ip_range. When false, removing secondary_ip_range from config
+	/// will not produce a diff as the provider will default to the API's value. When true, the provider will treat
+	/// removing secondary_ip_range as sending an empty list of secondary IP ranges to the API. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn send_secondary_ip_range_if_empty(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "send_secondary_ip_range_if_empty", value) }
 
-    /// The stack type for this subnet to identify whether the IPv6 feature is enabled or not. If not specified
-    /// IPV4_ONLY will be used. Possible values: \["IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"\]
-    ///
-    /// Takes a [`ComputeSubnetworkStackType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
+	/// The stack type for this subnet to identify whether the IPv6 feature is enabled or not. If not specified
+	/// IPV4_ONLY will be used. Possible values: \["IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"\]
+	///
+	/// Takes a [`ComputeSubnetworkStackType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn stack_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stack_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeSubnetworkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeSubnetworkTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `ipv6_access_type`. Text and tokens fit there too.
@@ -487,24 +416,24 @@ pub use super::compute_address::ComputeAddressAddressType as ComputeSubnetworkIp
 /// The values of `resolve_subnet_mask`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSubnetworkResolveSubnetMask {
-    /// `ARP_ALL_RANGES`
-    ArpAllRanges,
-    /// `ARP_BROADCAST_PRIMARY_RANGE`
-    ArpBroadcastPrimaryRange,
-    /// `ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING`
-    ArpBroadcastPrimaryRangeWithLearning,
-    /// `ARP_PRIMARY_RANGE`
-    ArpPrimaryRange,
+	/// `ARP_ALL_RANGES`
+	ArpAllRanges,
+	/// `ARP_BROADCAST_PRIMARY_RANGE`
+	ArpBroadcastPrimaryRange,
+	/// `ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING`
+	ArpBroadcastPrimaryRangeWithLearning,
+	/// `ARP_PRIMARY_RANGE`
+	ArpPrimaryRange,
 }
 rt::values!(ComputeSubnetworkResolveSubnetMask, ["ARP_ALL_RANGES", "ARP_BROADCAST_PRIMARY_RANGE", "ARP_BROADCAST_PRIMARY_RANGE_WITH_LEARNING", "ARP_PRIMARY_RANGE"]);
 
 /// The values of `role`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSubnetworkRole {
-    /// `ACTIVE`
-    Active,
-    /// `BACKUP`
-    Backup,
+	/// `ACTIVE`
+	Active,
+	/// `BACKUP`
+	Backup,
 }
 rt::values!(ComputeSubnetworkRole, ["ACTIVE", "BACKUP"]);
 
@@ -514,194 +443,179 @@ pub use super::compute_ha_vpn_gateway::ComputeHaVpnGatewayStackType as ComputeSu
 rt::shape!(ComputeSubnetworkLogConfigOutputReference, ComputeSubnetworkLogConfig);
 
 impl<S> ComputeSubnetworkLogConfig<S> {
-    /// Can only be specified if VPC flow logging for this subnetwork is enabled. Toggles the aggregation interval
-    /// for collecting flow logs. Increasing the interval time will reduce the amount of generated flow logs for
-    /// long lasting connections. Default is an interval of 5 seconds per connection. Default value: "INTERVAL_5_SEC"
-    /// Possible values: \["INTERVAL_5_SEC", "INTERVAL_30_SEC", "INTERVAL_1_MIN", "INTERVAL_5_MIN", "INTERVAL_10_MIN", "INTERVAL_15_MIN"\]
-    ///
-    /// Takes a [`ComputeSubnetworkLogConfigAggregationInterval`]. Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aggregation_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "aggregation_interval", value) }
+	/// Can only be specified if VPC flow logging for this subnetwork is enabled. Toggles the aggregation interval
+	/// for collecting flow logs. Increasing the interval time will reduce the amount of generated flow logs for
+	/// long lasting connections. Default is an interval of 5 seconds per connection. Default value: "INTERVAL_5_SEC"
+	/// Possible values: \["INTERVAL_5_SEC", "INTERVAL_30_SEC", "INTERVAL_1_MIN", "INTERVAL_5_MIN", "INTERVAL_10_MIN", "INTERVAL_15_MIN"\]
+	///
+	/// Takes a [`ComputeSubnetworkLogConfigAggregationInterval`]. Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aggregation_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "aggregation_interval", value) }
 
-    /// Export filter used to define which VPC flow logs should be logged, as as CEL expression. See <https://cloud.google.com/vpc/docs/flow-logs#filtering>
-    /// for details on how to format this field. The default value is 'true', which evaluates to include everything.
-    ///
-    /// Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter_expr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter_expr", value) }
+	/// Export filter used to define which VPC flow logs should be logged, as as CEL expression. See <https://cloud.google.com/vpc/docs/flow-logs#filtering>
+	/// for details on how to format this field. The default value is 'true', which evaluates to include everything.
+	///
+	/// Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter_expr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter_expr", value) }
 
-    /// Can only be specified if VPC flow logging for this subnetwork is enabled. The value of the field must be in \[0, 1\].
-    /// Set the sampling rate of VPC flow logs within the subnetwork where 1.0 means all collected logs are reported
-    /// and 0.0 means no logs are reported. Default is 0.5 which means half of all collected logs are reported.
-    ///
-    /// Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flow_sampling(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "flow_sampling", value) }
+	/// Can only be specified if VPC flow logging for this subnetwork is enabled. The value of the field must be in \[0, 1\].
+	/// Set the sampling rate of VPC flow logs within the subnetwork where 1.0 means all collected logs are reported
+	/// and 0.0 means no logs are reported. Default is 0.5 which means half of all collected logs are reported.
+	///
+	/// Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flow_sampling(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "flow_sampling", value) }
 
-    /// Can only be specified if VPC flow logging for this subnetwork is enabled. Configures whether metadata fields
-    /// should be added to the reported VPC flow logs. Default value: "INCLUDE_ALL_METADATA" Possible values: \["EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA", "CUSTOM_METADATA"\]
-    ///
-    /// Takes a [`ComputeSubnetworkLogConfigMetadata`]. Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Can only be specified if VPC flow logging for this subnetwork is enabled. Configures whether metadata fields
+	/// should be added to the reported VPC flow logs. Default value: "INCLUDE_ALL_METADATA" Possible values: \["EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA", "CUSTOM_METADATA"\]
+	///
+	/// Takes a [`ComputeSubnetworkLogConfigMetadata`]. Rule: `aggregation_interval` or `filter_expr` or `flow_sampling` or `metadata` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// List of metadata fields that should be added to reported logs. Can only be specified if VPC flow logs for
-    /// this subnetwork is enabled and "metadata" is set to CUSTOM_METADATA.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn metadata_fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata_fields", value) }
+	/// List of metadata fields that should be added to reported logs. Can only be specified if VPC flow logs for
+	/// this subnetwork is enabled and "metadata" is set to CUSTOM_METADATA.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn metadata_fields(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "metadata_fields", value) }
 }
 
 impl ComputeSubnetworkLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aggregation_interval").rules(&[ rt::Rule::Values(ComputeSubnetworkLogConfigAggregationInterval::VALUES), rt::Rule::Needs("", &[ "aggregation_interval", "filter_expr", "flow_sampling", "metadata", ]), rt::Rule::MayBeEmpty, ]),
-        rt::optional("filter_expr"),
-        rt::optional("flow_sampling"),
-        rt::optional("metadata").rules(&[ rt::Rule::Values(ComputeSubnetworkLogConfigMetadata::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("metadata_fields").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aggregation_interval").rules(&[rt::Rule::Values(ComputeSubnetworkLogConfigAggregationInterval::VALUES), rt::Rule::Needs("", &["aggregation_interval", "filter_expr", "flow_sampling", "metadata"]), rt::Rule::MayBeEmpty]),
+		optional("filter_expr"),
+		optional("flow_sampling"),
+		optional("metadata").rules(&[rt::Rule::Values(ComputeSubnetworkLogConfigMetadata::VALUES), rt::Rule::MayBeEmpty]),
+		optional("metadata_fields").set(),
+	];
 
-    /// Can only be specified if VPC flow logging for this subnetwork is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aggregation_interval(&self) -> rt::Token<String> { rt::get(self, "aggregation_interval") }
+	/// Can only be specified if VPC flow logging for this subnetwork is enabled.
+	#[inline]
+	pub fn aggregation_interval(&self) -> Token<String> { get(self, "aggregation_interval") }
 
-    /// Export filter used to define which VPC flow logs should be logged, as as CEL expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter_expr(&self) -> rt::Token<String> { rt::get(self, "filter_expr") }
+	/// Export filter used to define which VPC flow logs should be logged, as as CEL expression.
+	#[inline]
+	pub fn filter_expr(&self) -> Token<String> { get(self, "filter_expr") }
 
-    /// Can only be specified if VPC flow logging for this subnetwork is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flow_sampling(&self) -> rt::Token<rt::Number> { rt::get(self, "flow_sampling") }
+	/// Can only be specified if VPC flow logging for this subnetwork is enabled.
+	#[inline]
+	pub fn flow_sampling(&self) -> Token<Number> { get(self, "flow_sampling") }
 
-    /// Can only be specified if VPC flow logging for this subnetwork is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Token<String> { rt::get(self, "metadata") }
+	/// Can only be specified if VPC flow logging for this subnetwork is enabled.
+	#[inline]
+	pub fn metadata(&self) -> Token<String> { get(self, "metadata") }
 
-    /// List of metadata fields that should be added to reported logs.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn metadata_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "metadata_fields") }
+	/// List of metadata fields that should be added to reported logs.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn metadata_fields(&self) -> List<Token<String>> { get(self, "metadata_fields") }
 }
 
 /// The values of `aggregation_interval`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSubnetworkLogConfigAggregationInterval {
-    /// `INTERVAL_10_MIN`
-    Interval10Min,
-    /// `INTERVAL_15_MIN`
-    Interval15Min,
-    /// `INTERVAL_1_MIN`
-    Interval1Min,
-    /// `INTERVAL_30_SEC`
-    Interval30Sec,
-    /// `INTERVAL_5_MIN`
-    Interval5Min,
-    /// `INTERVAL_5_SEC`
-    Interval5Sec,
+	/// `INTERVAL_10_MIN`
+	Interval10Min,
+	/// `INTERVAL_15_MIN`
+	Interval15Min,
+	/// `INTERVAL_1_MIN`
+	Interval1Min,
+	/// `INTERVAL_30_SEC`
+	Interval30Sec,
+	/// `INTERVAL_5_MIN`
+	Interval5Min,
+	/// `INTERVAL_5_SEC`
+	Interval5Sec,
 }
 rt::values!(ComputeSubnetworkLogConfigAggregationInterval, ["INTERVAL_10_MIN", "INTERVAL_15_MIN", "INTERVAL_1_MIN", "INTERVAL_30_SEC", "INTERVAL_5_MIN", "INTERVAL_5_SEC"]);
 
 /// The values of `metadata`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeSubnetworkLogConfigMetadata {
-    /// `CUSTOM_METADATA`
-    CustomMetadata,
-    /// `EXCLUDE_ALL_METADATA`
-    ExcludeAllMetadata,
-    /// `INCLUDE_ALL_METADATA`
-    IncludeAllMetadata,
+	/// `CUSTOM_METADATA`
+	CustomMetadata,
+	/// `EXCLUDE_ALL_METADATA`
+	ExcludeAllMetadata,
+	/// `INCLUDE_ALL_METADATA`
+	IncludeAllMetadata,
 }
 rt::values!(ComputeSubnetworkLogConfigMetadata, ["CUSTOM_METADATA", "EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA"]);
 
 rt::shape!(ComputeSubnetworkSecondaryIpRangeOutputReference, ComputeSubnetworkSecondaryIpRange, R0 = required::range_name);
 
 impl<R0> ComputeSubnetworkSecondaryIpRange<(R0,)> {
-    /// The name associated with this subnetwork secondary range, used when adding an alias IP range to a VM
-    /// instance. The name must be 1-63 characters long, and comply with RFC1035. The name must be unique within the
-    /// subnetwork.
-    ///
-    /// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn range_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeSubnetworkSecondaryIpRange<(rt::Given,)> { rt::set(self, "range_name", value) }
+	/// The name associated with this subnetwork secondary range, used when adding an alias IP range to a VM
+	/// instance. The name must be 1-63 characters long, and comply with RFC1035. The name must be unique within the
+	/// subnetwork.
+	///
+	/// Takes at most 63 characters; a match of `^(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn range_name(self, value: impl Arg<Token<String>>) -> ComputeSubnetworkSecondaryIpRange<(rt::Given,)> { set(self, "range_name", value) }
 }
 
 impl<S> ComputeSubnetworkSecondaryIpRange<S> {
-    /// The range of IP addresses belonging to this subnetwork secondary range. Provide this property when you
-    /// create the subnetwork. Ranges must be unique and non-overlapping with all primary and secondary IP ranges
-    /// within a network. Only IPv4 is supported. Field is optional when 'reserved_internal_range' is defined,
-    /// otherwise required.
-    ///
-    /// Takes a CIDR block.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_cidr_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_cidr_range", value) }
+	/// The range of IP addresses belonging to this subnetwork secondary range. Provide this property when you
+	/// create the subnetwork. Ranges must be unique and non-overlapping with all primary and secondary IP ranges
+	/// within a network. Only IPv4 is supported. Field is optional when 'reserved_internal_range' is defined,
+	/// otherwise required.
+	///
+	/// Takes a CIDR block.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_cidr_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_cidr_range", value) }
 
-    /// The ID of the reserved internal range. Must be prefixed with 'networkconnectivity.googleapis.com' E.g. 'networkconnectivity.googleapis.com/projects/{project}/locations/global/internalRanges/{rangeId}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reserved_internal_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reserved_internal_range", value) }
+	/// The ID of the reserved internal range. Must be prefixed with 'networkconnectivity.googleapis.com' E.g. 'networkconnectivity.googleapis.com/projects/{project}/locations/global/internalRanges/{rangeId}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reserved_internal_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reserved_internal_range", value) }
 }
 
 impl ComputeSubnetworkSecondaryIpRangeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_cidr_range").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
-        rt::required("range_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0), ]),
-        rt::optional("reserved_internal_range"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ip_cidr_range").rules(&[rt::Rule::Is(rt::Format::Cidr)]),
+		required("range_name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(0, 63), rt::Rule::Length(1, 0)]),
+		optional("reserved_internal_range"),
+	];
 
-    /// The range of IP addresses belonging to this subnetwork secondary range.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// The range of IP addresses belonging to this subnetwork secondary range.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// The name associated with this subnetwork secondary range, used when adding an alias IP range to a VM
-    /// instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn range_name(&self) -> rt::Token<String> { rt::get(self, "range_name") }
+	/// The name associated with this subnetwork secondary range, used when adding an alias IP range to a VM
+	/// instance.
+	#[inline]
+	pub fn range_name(&self) -> Token<String> { get(self, "range_name") }
 
-    /// The ID of the reserved internal range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reserved_internal_range(&self) -> rt::Token<String> { rt::get(self, "reserved_internal_range") }
+	/// The ID of the reserved internal range.
+	#[inline]
+	pub fn reserved_internal_range(&self) -> Token<String> { get(self, "reserved_internal_range") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeSubnetworkSecondaryIpRangeList = rt::List<ComputeSubnetworkSecondaryIpRangeOutputReference>;
+pub type ComputeSubnetworkSecondaryIpRangeList = List<ComputeSubnetworkSecondaryIpRangeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeSubnetworkParams,
-    ComputeDiskParamsOutputReference as ComputeSubnetworkParamsOutputReference,
-    ComputeDiskTimeouts as ComputeSubnetworkTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeSubnetworkTimeoutsOutputReference,
+	ComputeDiskParams as ComputeSubnetworkParams,
+	ComputeDiskParamsOutputReference as ComputeSubnetworkParamsOutputReference,
+	ComputeDiskTimeouts as ComputeSubnetworkTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeSubnetworkTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeSubnetworkIdentity,
-    ComputeRouterIdentityOutputReference as ComputeSubnetworkIdentityOutputReference,
+	ComputeRouterIdentity as ComputeSubnetworkIdentity,
+	ComputeRouterIdentityOutputReference as ComputeSubnetworkIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_target_grpc_proxy` resource.
 ///
@@ -16,169 +16,121 @@ use super::super::required;
 pub struct ComputeTargetGrpcProxy(rt::Node);
 rt::root!(ComputeTargetGrpcProxy, ComputeTargetGrpcProxyConfig, R0 = required::name);
 
-impl rt::Element for ComputeTargetGrpcProxy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_target_grpc_proxy";
+impl Element for ComputeTargetGrpcProxy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_target_grpc_proxy";
 }
 
 impl rt::Identified for ComputeTargetGrpcProxy {
-    type Identity = ComputeTargetGrpcProxyIdentity;
+	type Identity = ComputeTargetGrpcProxyIdentity;
 }
 
 impl ComputeTargetGrpcProxy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("self_link_with_id"),
-        rt::optional("timeouts").block::<ComputeTargetGrpcProxyTimeoutsOutputReference>(),
-        rt::optional("url_map"),
-        rt::optional("validate_for_proxyless"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		computed("self_link"),
+		computed("self_link_with_id"),
+		optional("timeouts").block::<ComputeTargetGrpcProxyTimeoutsOutputReference>(),
+		optional("url_map"),
+		optional("validate_for_proxyless"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeTargetGrpcProxyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeTargetGrpcProxyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
+	/// locking. This field will be ignored when inserting a TargetGrpcProxy. An up-to-date fingerprint must be
+	/// provided in order to patch/update the TargetGrpcProxy; otherwise, the request will fail with error 412
+	/// conditionNotMet. To see the latest fingerprint, make a get() request to retrieve the TargetGrpcProxy. A
+	/// base64-encoded string.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking. This field will be ignored when inserting a TargetGrpcProxy. An up-to-date fingerprint must be
-    /// provided in order to patch/update the TargetGrpcProxy; otherwise, the request will fail with error 412
-    /// conditionNotMet. To see the latest fingerprint, make a get() request to retrieve the TargetGrpcProxy. A
-    /// base64-encoded string.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// Server-defined URL with id for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link_with_id(&self) -> Token<String> { get(self, "self_link_with_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeTargetGrpcProxyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// URL to the UrlMap resource that defines the mapping from URL to the BackendService.
+	#[inline]
+	pub fn url_map(&self) -> Token<String> { get(self, "url_map") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Server-defined URL with id for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link_with_id(&self) -> rt::Token<String> { rt::get(self, "self_link_with_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeTargetGrpcProxyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// URL to the UrlMap resource that defines the mapping from URL to the BackendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_map(&self) -> rt::Token<String> { rt::get(self, "url_map") }
-
-    /// If true, indicates that the BackendServices referenced by the urlMap may be accessed by gRPC applications
-    /// without using a sidecar proxy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn validate_for_proxyless(&self) -> rt::Token<bool> { rt::get(self, "validate_for_proxyless") }
+	/// If true, indicates that the BackendServices referenced by the urlMap may be accessed by gRPC applications
+	/// without using a sidecar proxy.
+	#[inline]
+	pub fn validate_for_proxyless(&self) -> Token<bool> { get(self, "validate_for_proxyless") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeTargetGrpcProxyConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetGrpcProxyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeTargetGrpcProxyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeTargetGrpcProxyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
+	common::set_project!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeTargetGrpcProxyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// URL to the UrlMap resource that defines the mapping from URL to the BackendService. The protocol field in
+	/// the BackendService must be set to GRPC.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_map(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url_map", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeTargetGrpcProxyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// URL to the UrlMap resource that defines the mapping from URL to the BackendService. The protocol field in
-    /// the BackendService must be set to GRPC.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_map(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url_map", value) }
-
-    /// If true, indicates that the BackendServices referenced by the urlMap may be accessed by gRPC applications
-    /// without using a sidecar proxy. This will enable configuration checks on urlMap and its referenced
-    /// BackendServices to not allow unsupported features. A gRPC application must use "xds:///" scheme in the
-    /// target URI of the service it is connecting to. If false, indicates that the BackendServices referenced by
-    /// the urlMap will be accessed by gRPC applications via a sidecar proxy. In this case, a gRPC application must
-    /// not use "xds:///" scheme in the target URI of the service it is connecting to
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn validate_for_proxyless(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "validate_for_proxyless", value) }
+	/// If true, indicates that the BackendServices referenced by the urlMap may be accessed by gRPC applications
+	/// without using a sidecar proxy. This will enable configuration checks on urlMap and its referenced
+	/// BackendServices to not allow unsupported features. A gRPC application must use "xds:///" scheme in the
+	/// target URI of the service it is connecting to. If false, indicates that the BackendServices referenced by
+	/// the urlMap will be accessed by gRPC applications via a sidecar proxy. In this case, a gRPC application must
+	/// not use "xds:///" scheme in the target URI of the service it is connecting to
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn validate_for_proxyless(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "validate_for_proxyless", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeTargetGrpcProxyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeTargetGrpcProxyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeTargetGrpcProxyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeTargetGrpcProxyTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeTargetGrpcProxyIdentity,
-    ComputeImageIdentityOutputReference as ComputeTargetGrpcProxyIdentityOutputReference,
+	ComputeImageIdentity as ComputeTargetGrpcProxyIdentity,
+	ComputeImageIdentityOutputReference as ComputeTargetGrpcProxyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_target_http_proxy` resource.
 ///
@@ -16,183 +16,135 @@ use super::super::required;
 pub struct ComputeTargetHttpProxy(rt::Node);
 rt::root!(ComputeTargetHttpProxy, ComputeTargetHttpProxyConfig, R0 = required::name, R1 = required::url_map);
 
-impl rt::Element for ComputeTargetHttpProxy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_target_http_proxy";
+impl Element for ComputeTargetHttpProxy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_target_http_proxy";
 }
 
 impl rt::Identified for ComputeTargetHttpProxy {
-    type Identity = ComputeTargetHttpProxyIdentity;
+	type Identity = ComputeTargetHttpProxyIdentity;
 }
 
 impl ComputeTargetHttpProxy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::optional("http_keep_alive_timeout_sec"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("proxy_bind"),
-        rt::computed("proxy_id"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeTargetHttpProxyTimeoutsOutputReference>(),
-        rt::required("url_map"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		optional("http_keep_alive_timeout_sec"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("proxy_bind"),
+		computed("proxy_id"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeTargetHttpProxyTimeoutsOutputReference>(),
+		required("url_map"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeTargetHttpProxyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeTargetHttpProxyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
+	/// locking. This field will be ignored when inserting a TargetHttpProxy. An up-to-date fingerprint must be
+	/// provided in order to patch/update the TargetHttpProxy; otherwise, the request will fail with error 412
+	/// conditionNotMet. To see the latest fingerprint, make a get() request to retrieve the TargetHttpProxy. A
+	/// base64-encoded string.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Specifies how long to keep a connection open, after completing a response, while there is no matching
+	/// traffic (in seconds).
+	#[inline]
+	pub fn http_keep_alive_timeout_sec(&self) -> Token<Number> { get(self, "http_keep_alive_timeout_sec") }
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking. This field will be ignored when inserting a TargetHttpProxy. An up-to-date fingerprint must be
-    /// provided in order to patch/update the TargetHttpProxy; otherwise, the request will fail with error 412
-    /// conditionNotMet. To see the latest fingerprint, make a get() request to retrieve the TargetHttpProxy. A
-    /// base64-encoded string.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// Specifies how long to keep a connection open, after completing a response, while there is no matching
-    /// traffic (in seconds).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_keep_alive_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "http_keep_alive_timeout_sec") }
+	/// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
+	/// set to INTERNAL_SELF_MANAGED.
+	#[inline]
+	pub fn proxy_bind(&self) -> Token<bool> { get(self, "proxy_bind") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn proxy_id(&self) -> Token<Number> { get(self, "proxy_id") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeTargetHttpProxyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
-    /// set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn proxy_bind(&self) -> rt::Token<bool> { rt::get(self, "proxy_bind") }
-
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn proxy_id(&self) -> rt::Token<rt::Number> { rt::get(self, "proxy_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeTargetHttpProxyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A reference to the UrlMap resource that defines the mapping from URL to the BackendService.
-    ///
-    /// Required.
-    #[inline]
-    pub fn url_map(&self) -> rt::Token<String> { rt::get(self, "url_map") }
+	/// A reference to the UrlMap resource that defines the mapping from URL to the BackendService.
+	#[inline]
+	pub fn url_map(&self) -> Token<String> { get(self, "url_map") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeTargetHttpProxyConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetHttpProxyConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeTargetHttpProxyConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A reference to the UrlMap resource that defines the mapping from URL to the BackendService.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn url_map(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetHttpProxyConfig<(R0, rt::Given)> { rt::set(self, "url_map", value) }
+	/// A reference to the UrlMap resource that defines the mapping from URL to the BackendService.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn url_map(self, value: impl Arg<Token<String>>) -> ComputeTargetHttpProxyConfig<(R0, rt::Given)> { set(self, "url_map", value) }
 }
 
 impl<S> ComputeTargetHttpProxyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Specifies how long to keep a connection open, after completing a response, while there is no matching
+	/// traffic (in seconds). If an HTTP keepalive is not specified, a default value will be used. For Global
+	/// external HTTP(S) load balancer, the default value is 610 seconds, the minimum allowed value is 5 seconds and
+	/// the maximum allowed value is 1200 seconds. For cross-region internal HTTP(S) load balancer, the default
+	/// value is 600 seconds, the minimum allowed value is 5 seconds, and the maximum allowed value is 600 seconds.
+	/// For Global external HTTP(S) load balancer (classic), this option is not available publicly.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_keep_alive_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "http_keep_alive_timeout_sec", value) }
 
-    /// Specifies how long to keep a connection open, after completing a response, while there is no matching
-    /// traffic (in seconds). If an HTTP keepalive is not specified, a default value will be used. For Global
-    /// external HTTP(S) load balancer, the default value is 610 seconds, the minimum allowed value is 5 seconds and
-    /// the maximum allowed value is 1200 seconds. For cross-region internal HTTP(S) load balancer, the default
-    /// value is 600 seconds, the minimum allowed value is 5 seconds, and the maximum allowed value is 600 seconds.
-    /// For Global external HTTP(S) load balancer (classic), this option is not available publicly.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_keep_alive_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "http_keep_alive_timeout_sec", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
+	/// set to INTERNAL_SELF_MANAGED.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn proxy_bind(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "proxy_bind", value) }
 
-    /// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
-    /// set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn proxy_bind(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "proxy_bind", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeTargetHttpProxyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeTargetHttpProxyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeTargetHttpProxyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeTargetHttpProxyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeTargetHttpProxyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeTargetHttpProxyTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeTargetHttpProxyIdentity,
-    ComputeImageIdentityOutputReference as ComputeTargetHttpProxyIdentityOutputReference,
+	ComputeImageIdentity as ComputeTargetHttpProxyIdentity,
+	ComputeImageIdentityOutputReference as ComputeTargetHttpProxyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_target_https_proxy` resource.
 ///
@@ -16,338 +16,276 @@ use super::super::required;
 pub struct ComputeTargetHttpsProxy(rt::Node);
 rt::root!(ComputeTargetHttpsProxy, ComputeTargetHttpsProxyConfig, R0 = required::name, R1 = required::url_map);
 
-impl rt::Element for ComputeTargetHttpsProxy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_target_https_proxy";
+impl Element for ComputeTargetHttpsProxy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_target_https_proxy";
 }
 
 impl rt::Identified for ComputeTargetHttpsProxy {
-    type Identity = ComputeTargetHttpsProxyIdentity;
+	type Identity = ComputeTargetHttpsProxyIdentity;
 }
 
 impl ComputeTargetHttpsProxy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_manager_certificates").list().rules(&[ rt::Rule::AtMostOne(&["certificate_manager_certificates", "ssl_certificates"]), ]),
-        rt::optional("certificate_map"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::optional("http_keep_alive_timeout_sec"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("proxy_bind"),
-        rt::computed("proxy_id"),
-        rt::optional("quic_override").rules(&[ rt::Rule::Values(ComputeTargetHttpsProxyQuicOverride::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("self_link"),
-        rt::optional("server_tls_policy"),
-        rt::optional("ssl_certificates").list(),
-        rt::optional("ssl_policy"),
-        rt::optional("timeouts").block::<ComputeTargetHttpsProxyTimeoutsOutputReference>(),
-        rt::optional("tls_early_data").rules(&[ rt::Rule::Values(ComputeTargetHttpsProxyTlsEarlyData::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("url_map"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_manager_certificates").list().rules(&[rt::Rule::AtMostOne(&["certificate_manager_certificates", "ssl_certificates"])]),
+		optional("certificate_map"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		optional("http_keep_alive_timeout_sec"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("proxy_bind"),
+		computed("proxy_id"),
+		optional("quic_override").rules(&[rt::Rule::Values(ComputeTargetHttpsProxyQuicOverride::VALUES), rt::Rule::MayBeEmpty]),
+		computed("self_link"),
+		optional("server_tls_policy"),
+		optional("ssl_certificates").list(),
+		optional("ssl_policy"),
+		optional("timeouts").block::<ComputeTargetHttpsProxyTimeoutsOutputReference>(),
+		optional("tls_early_data").rules(&[rt::Rule::Values(ComputeTargetHttpsProxyTlsEarlyData::VALUES), rt::Rule::MayBeEmpty]),
+		required("url_map"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeTargetHttpsProxyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeTargetHttpsProxyConfig>) -> Self { declare(stack, id, build) }
 
-    /// URLs to certificate manager certificate resources that are used to authenticate connections between users
-    /// and the load balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_manager_certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "certificate_manager_certificates") }
+	/// URLs to certificate manager certificate resources that are used to authenticate connections between users
+	/// and the load balancer.
+	#[inline]
+	pub fn certificate_manager_certificates(&self) -> List<Token<String>> { get(self, "certificate_manager_certificates") }
 
-    /// A reference to the CertificateMap resource uri that identifies a certificate map associated with the given
-    /// target proxy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_map(&self) -> rt::Token<String> { rt::get(self, "certificate_map") }
+	/// A reference to the CertificateMap resource uri that identifies a certificate map associated with the given
+	/// target proxy.
+	#[inline]
+	pub fn certificate_map(&self) -> Token<String> { get(self, "certificate_map") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
+	/// locking. This field will be ignored when inserting a TargetHttpsProxy. An up-to-date fingerprint must be
+	/// provided in order to patch the TargetHttpsProxy; otherwise, the request will fail with error 412
+	/// conditionNotMet. To see the latest fingerprint, make a get() request to retrieve the TargetHttpsProxy. A
+	/// base64-encoded string.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Specifies how long to keep a connection open, after completing a response, while there is no matching
+	/// traffic (in seconds).
+	#[inline]
+	pub fn http_keep_alive_timeout_sec(&self) -> Token<Number> { get(self, "http_keep_alive_timeout_sec") }
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking. This field will be ignored when inserting a TargetHttpsProxy. An up-to-date fingerprint must be
-    /// provided in order to patch the TargetHttpsProxy; otherwise, the request will fail with error 412
-    /// conditionNotMet. To see the latest fingerprint, make a get() request to retrieve the TargetHttpsProxy. A
-    /// base64-encoded string.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// Specifies how long to keep a connection open, after completing a response, while there is no matching
-    /// traffic (in seconds).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_keep_alive_timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "http_keep_alive_timeout_sec") }
+	/// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
+	/// set to INTERNAL_SELF_MANAGED.
+	#[inline]
+	pub fn proxy_bind(&self) -> Token<bool> { get(self, "proxy_bind") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn proxy_id(&self) -> Token<Number> { get(self, "proxy_id") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Specifies the QUIC override policy for this resource.
+	#[inline]
+	pub fn quic_override(&self) -> Token<String> { get(self, "quic_override") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_self_link!();
 
-    /// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
-    /// set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn proxy_bind(&self) -> rt::Token<bool> { rt::get(self, "proxy_bind") }
+	/// A URL referring to a networksecurity.ServerTlsPolicy resource that describes how the proxy should
+	/// authenticate inbound traffic. serverTlsPolicy only applies to a global TargetHttpsProxy attached to
+	/// globalForwardingRules with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or EXTERNAL or
+	/// EXTERNAL_MANAGED.
+	#[inline]
+	pub fn server_tls_policy(&self) -> Token<String> { get(self, "server_tls_policy") }
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn proxy_id(&self) -> rt::Token<rt::Number> { rt::get(self, "proxy_id") }
+	/// URLs to SslCertificate resources that are used to authenticate connections between users and the load
+	/// balancer.
+	#[inline]
+	pub fn ssl_certificates(&self) -> List<Token<String>> { get(self, "ssl_certificates") }
 
-    /// Specifies the QUIC override policy for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quic_override(&self) -> rt::Token<String> { rt::get(self, "quic_override") }
+	/// A reference to the SslPolicy resource that will be associated with the TargetHttpsProxy resource.
+	#[inline]
+	pub fn ssl_policy(&self) -> Token<String> { get(self, "ssl_policy") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeTargetHttpsProxyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A URL referring to a networksecurity.ServerTlsPolicy resource that describes how the proxy should
-    /// authenticate inbound traffic. serverTlsPolicy only applies to a global TargetHttpsProxy attached to
-    /// globalForwardingRules with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or EXTERNAL or
-    /// EXTERNAL_MANAGED.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_tls_policy(&self) -> rt::Token<String> { rt::get(self, "server_tls_policy") }
+	/// Specifies whether TLS 1.3 0-RTT Data (“Early Data”) should be accepted for this service.
+	#[inline]
+	pub fn tls_early_data(&self) -> Token<String> { get(self, "tls_early_data") }
 
-    /// URLs to SslCertificate resources that are used to authenticate connections between users and the load
-    /// balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ssl_certificates") }
-
-    /// A reference to the SslPolicy resource that will be associated with the TargetHttpsProxy resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_policy(&self) -> rt::Token<String> { rt::get(self, "ssl_policy") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeTargetHttpsProxyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Specifies whether TLS 1.3 0-RTT Data (“Early Data”) should be accepted for this service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn tls_early_data(&self) -> rt::Token<String> { rt::get(self, "tls_early_data") }
-
-    /// A reference to the UrlMap resource that defines the mapping from URL to the BackendService.
-    ///
-    /// Required.
-    #[inline]
-    pub fn url_map(&self) -> rt::Token<String> { rt::get(self, "url_map") }
+	/// A reference to the UrlMap resource that defines the mapping from URL to the BackendService.
+	#[inline]
+	pub fn url_map(&self) -> Token<String> { get(self, "url_map") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeTargetHttpsProxyConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetHttpsProxyConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeTargetHttpsProxyConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A reference to the UrlMap resource that defines the mapping from URL to the BackendService.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn url_map(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetHttpsProxyConfig<(R0, rt::Given)> { rt::set(self, "url_map", value) }
+	/// A reference to the UrlMap resource that defines the mapping from URL to the BackendService.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn url_map(self, value: impl Arg<Token<String>>) -> ComputeTargetHttpsProxyConfig<(R0, rt::Given)> { set(self, "url_map", value) }
 }
 
 impl<S> ComputeTargetHttpsProxyConfig<S> {
-    /// URLs to certificate manager certificate resources that are used to authenticate connections between users
-    /// and the load balancer. Certificate manager certificates only apply when the load balancing scheme is set to
-    /// INTERNAL_MANAGED. For EXTERNAL and EXTERNAL_MANAGED, use certificate_map instead. sslCertificates and
-    /// certificateManagerCertificates fields can not be defined together. Accepted format is '//certificatemanager.googleapis.com/projects/{project}/locations/{location}/certificates/{resourceName}'
-    /// or just the self_link 'projects/{project}/locations/{location}/certificates/{resourceName}'
-    ///
-    /// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_manager_certificates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "certificate_manager_certificates", value) }
+	/// URLs to certificate manager certificate resources that are used to authenticate connections between users
+	/// and the load balancer. Certificate manager certificates only apply when the load balancing scheme is set to
+	/// INTERNAL_MANAGED. For EXTERNAL and EXTERNAL_MANAGED, use certificate_map instead. sslCertificates and
+	/// certificateManagerCertificates fields can not be defined together. Accepted format is '//certificatemanager.googleapis.com/projects/{project}/locations/{location}/certificates/{resourceName}'
+	/// or just the self_link 'projects/{project}/locations/{location}/certificates/{resourceName}'
+	///
+	/// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_manager_certificates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "certificate_manager_certificates", value) }
 
-    /// A reference to the CertificateMap resource uri that identifies a certificate map associated with the given
-    /// target proxy. This field is only supported for EXTERNAL and EXTERNAL_MANAGED load balancing schemes. For
-    /// INTERNAL_MANAGED, use certificate_manager_certificates instead. Accepted format is '//certificatemanager.googleapis.com/projects/{project}/locations/{location}/certificateMaps/{resourceName}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_map(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_map", value) }
+	/// A reference to the CertificateMap resource uri that identifies a certificate map associated with the given
+	/// target proxy. This field is only supported for EXTERNAL and EXTERNAL_MANAGED load balancing schemes. For
+	/// INTERNAL_MANAGED, use certificate_manager_certificates instead. Accepted format is '//certificatemanager.googleapis.com/projects/{project}/locations/{location}/certificateMaps/{resourceName}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_map(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "certificate_map", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Specifies how long to keep a connection open, after completing a response, while there is no matching
+	/// traffic (in seconds). If an HTTP keepalive is not specified, a default value will be used. For Global
+	/// external HTTP(S) load balancer, the default value is 610 seconds, the minimum allowed value is 5 seconds and
+	/// the maximum allowed value is 1200 seconds. For cross-region internal HTTP(S) load balancer, the default
+	/// value is 600 seconds, the minimum allowed value is 5 seconds, and the maximum allowed value is 600 seconds.
+	/// For Global external HTTP(S) load balancer (classic), this option is not available publicly.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_keep_alive_timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "http_keep_alive_timeout_sec", value) }
 
-    /// Specifies how long to keep a connection open, after completing a response, while there is no matching
-    /// traffic (in seconds). If an HTTP keepalive is not specified, a default value will be used. For Global
-    /// external HTTP(S) load balancer, the default value is 610 seconds, the minimum allowed value is 5 seconds and
-    /// the maximum allowed value is 1200 seconds. For cross-region internal HTTP(S) load balancer, the default
-    /// value is 600 seconds, the minimum allowed value is 5 seconds, and the maximum allowed value is 600 seconds.
-    /// For Global external HTTP(S) load balancer (classic), this option is not available publicly.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_keep_alive_timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "http_keep_alive_timeout_sec", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
+	/// set to INTERNAL_SELF_MANAGED.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn proxy_bind(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "proxy_bind", value) }
 
-    /// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
-    /// set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn proxy_bind(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "proxy_bind", value) }
+	/// Specifies the QUIC override policy for this resource. This determines whether the load balancer will attempt
+	/// to negotiate QUIC with clients or not. Can specify one of NONE, ENABLE, or DISABLE. If NONE is specified,
+	/// Google manages whether QUIC is used. Default value: "NONE" Possible values: \["NONE", "ENABLE", "DISABLE"\]
+	///
+	/// Takes a [`ComputeTargetHttpsProxyQuicOverride`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quic_override(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "quic_override", value) }
 
-    /// Specifies the QUIC override policy for this resource. This determines whether the load balancer will attempt
-    /// to negotiate QUIC with clients or not. Can specify one of NONE, ENABLE, or DISABLE. If NONE is specified,
-    /// Google manages whether QUIC is used. Default value: "NONE" Possible values: \["NONE", "ENABLE", "DISABLE"\]
-    ///
-    /// Takes a [`ComputeTargetHttpsProxyQuicOverride`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quic_override(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quic_override", value) }
+	/// A URL referring to a networksecurity.ServerTlsPolicy resource that describes how the proxy should
+	/// authenticate inbound traffic. serverTlsPolicy only applies to a global TargetHttpsProxy attached to
+	/// globalForwardingRules with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or EXTERNAL or
+	/// EXTERNAL_MANAGED. For details which ServerTlsPolicy resources are accepted with INTERNAL_SELF_MANAGED and
+	/// which with EXTERNAL, EXTERNAL_MANAGED loadBalancingScheme consult ServerTlsPolicy documentation. If left
+	/// blank, communications are not encrypted.
+	///
+	/// If you remove this field from your configuration at the same time as deleting or recreating a referenced
+	/// ServerTlsPolicy resource, you will receive a resourceInUseByAnotherResource error. Use
+	/// lifecycle.create_before_destroy within the ServerTlsPolicy resource to avoid this.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_tls_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_tls_policy", value) }
 
-    /// A URL referring to a networksecurity.ServerTlsPolicy resource that describes how the proxy should
-    /// authenticate inbound traffic. serverTlsPolicy only applies to a global TargetHttpsProxy attached to
-    /// globalForwardingRules with the loadBalancingScheme set to INTERNAL_SELF_MANAGED or EXTERNAL or
-    /// EXTERNAL_MANAGED. For details which ServerTlsPolicy resources are accepted with INTERNAL_SELF_MANAGED and
-    /// which with EXTERNAL, EXTERNAL_MANAGED loadBalancingScheme consult ServerTlsPolicy documentation. If left
-    /// blank, communications are not encrypted.
-    ///
-    /// If you remove this field from your configuration at the same time as deleting or recreating a referenced
-    /// ServerTlsPolicy resource, you will receive a resourceInUseByAnotherResource error. Use
-    /// lifecycle.create_before_destroy within the ServerTlsPolicy resource to avoid this.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_tls_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_tls_policy", value) }
+	/// URLs to SslCertificate resources that are used to authenticate connections between users and the load
+	/// balancer. Currently, you may specify up to 15 SSL certificates. sslCertificates do not apply when the load
+	/// balancing scheme is set to INTERNAL_SELF_MANAGED. sslCertificates and certificateManagerCertificates can not
+	/// be defined together.
+	///
+	/// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_certificates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ssl_certificates", value) }
 
-    /// URLs to SslCertificate resources that are used to authenticate connections between users and the load
-    /// balancer. Currently, you may specify up to 15 SSL certificates. sslCertificates do not apply when the load
-    /// balancing scheme is set to INTERNAL_SELF_MANAGED. sslCertificates and certificateManagerCertificates can not
-    /// be defined together.
-    ///
-    /// Rule: at most one of `certificate_manager_certificates`, `ssl_certificates`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_certificates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ssl_certificates", value) }
+	/// A reference to the SslPolicy resource that will be associated with the TargetHttpsProxy resource. If not
+	/// set, the TargetHttpsProxy resource will not have any SSL policy configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_policy", value) }
 
-    /// A reference to the SslPolicy resource that will be associated with the TargetHttpsProxy resource. If not
-    /// set, the TargetHttpsProxy resource will not have any SSL policy configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_policy", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeTargetHttpsProxyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeTargetHttpsProxyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Specifies whether TLS 1.3 0-RTT Data (“Early Data”) should be accepted for this service. Early Data
-    /// allows a TLS resumption handshake to include the initial application payload (a HTTP request) alongside the
-    /// handshake, reducing the effective round trips to “zero”. This applies to TLS 1.3 connections over TCP (HTTP/2)
-    /// as well as over UDP (QUIC/h3). Possible values: \["STRICT", "PERMISSIVE", "UNRESTRICTED", "DISABLED"\]
-    ///
-    /// Takes a [`ComputeTargetHttpsProxyTlsEarlyData`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn tls_early_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tls_early_data", value) }
+	/// Specifies whether TLS 1.3 0-RTT Data (“Early Data”) should be accepted for this service. Early Data
+	/// allows a TLS resumption handshake to include the initial application payload (a HTTP request) alongside the
+	/// handshake, reducing the effective round trips to “zero”. This applies to TLS 1.3 connections over TCP (HTTP/2)
+	/// as well as over UDP (QUIC/h3). Possible values: \["STRICT", "PERMISSIVE", "UNRESTRICTED", "DISABLED"\]
+	///
+	/// Takes a [`ComputeTargetHttpsProxyTlsEarlyData`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn tls_early_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tls_early_data", value) }
 }
 
 /// The values of `quic_override`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeTargetHttpsProxyQuicOverride {
-    /// `DISABLE`
-    Disable,
-    /// `ENABLE`
-    Enable,
-    /// `NONE`
-    None,
+	/// `DISABLE`
+	Disable,
+	/// `ENABLE`
+	Enable,
+	/// `NONE`
+	None,
 }
 rt::values!(ComputeTargetHttpsProxyQuicOverride, ["DISABLE", "ENABLE", "NONE"]);
 
 /// The values of `tls_early_data`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeTargetHttpsProxyTlsEarlyData {
-    /// `DISABLED`
-    Disabled,
-    /// `PERMISSIVE`
-    Permissive,
-    /// `STRICT`
-    Strict,
-    /// `UNRESTRICTED`
-    Unrestricted,
+	/// `DISABLED`
+	Disabled,
+	/// `PERMISSIVE`
+	Permissive,
+	/// `STRICT`
+	Strict,
+	/// `UNRESTRICTED`
+	Unrestricted,
 }
 rt::values!(ComputeTargetHttpsProxyTlsEarlyData, ["DISABLED", "PERMISSIVE", "STRICT", "UNRESTRICTED"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeTargetHttpsProxyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeTargetHttpsProxyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeTargetHttpsProxyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeTargetHttpsProxyTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeTargetHttpsProxyIdentity,
-    ComputeImageIdentityOutputReference as ComputeTargetHttpsProxyIdentityOutputReference,
+	ComputeImageIdentity as ComputeTargetHttpsProxyIdentity,
+	ComputeImageIdentityOutputReference as ComputeTargetHttpsProxyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_target_instance` resource.
 ///
@@ -16,163 +16,115 @@ use super::super::required;
 pub struct ComputeTargetInstance(rt::Node);
 rt::root!(ComputeTargetInstance, ComputeTargetInstanceConfig, R0 = required::instance, R1 = required::name);
 
-impl rt::Element for ComputeTargetInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_target_instance";
+impl Element for ComputeTargetInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_target_instance";
 }
 
 impl ComputeTargetInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("name"),
-        rt::optional("nat_policy").rules(&[ rt::Rule::Values(ComputeTargetInstanceNatPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeTargetInstanceTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("instance"),
+		required("name"),
+		optional("nat_policy").rules(&[rt::Rule::Values(ComputeTargetInstanceNatPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeTargetInstanceTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeTargetInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeTargetInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The Compute instance VM handling traffic for this target instance.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// NAT option controlling how IPs are NAT'ed to the instance.
+	#[inline]
+	pub fn nat_policy(&self) -> Token<String> { get(self, "nat_policy") }
 
-    /// The Compute instance VM handling traffic for this target instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeTargetInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// NAT option controlling how IPs are NAT'ed to the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nat_policy(&self) -> rt::Token<String> { rt::get(self, "nat_policy") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeTargetInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// URL of the zone where the target instance resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// URL of the zone where the target instance resides.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeTargetInstanceConfig<(R0, R1)> {
-    /// The Compute instance VM handling traffic for this target instance. Accepts the instance self-link, relative
-    /// path (e.g. 'projects/project/zones/zone/instances/instance') or name. If name is given, the zone will
-    /// default to the given zone or the provider-default zone and the project will default to the provider-level
-    /// project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetInstanceConfig<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// The Compute instance VM handling traffic for this target instance. Accepts the instance self-link, relative
+	/// path (e.g. 'projects/project/zones/zone/instances/instance') or name. If name is given, the zone will
+	/// default to the given zone or the provider-default zone and the project will default to the provider-level
+	/// project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> ComputeTargetInstanceConfig<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetInstanceConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeTargetInstanceConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeTargetInstanceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// NAT option controlling how IPs are NAT'ed to the instance. Currently only NO_NAT (default value) is
+	/// supported. Default value: "NO_NAT" Possible values: \["NO_NAT"\]
+	///
+	/// Takes a [`ComputeTargetInstanceNatPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nat_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nat_policy", value) }
 
-    /// NAT option controlling how IPs are NAT'ed to the instance. Currently only NO_NAT (default value) is
-    /// supported. Default value: "NO_NAT" Possible values: \["NO_NAT"\]
-    ///
-    /// Takes a [`ComputeTargetInstanceNatPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nat_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nat_policy", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeTargetInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeTargetInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// URL of the zone where the target instance resides.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// URL of the zone where the target instance resides.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `nat_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeTargetInstanceNatPolicy {
-    /// `NO_NAT`
-    NoNat,
+	/// `NO_NAT`
+	NoNat,
 }
 rt::values!(ComputeTargetInstanceNatPolicy, ["NO_NAT"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeTargetInstanceTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeTargetInstanceTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeTargetInstanceTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeTargetInstanceTimeoutsOutputReference,
 };

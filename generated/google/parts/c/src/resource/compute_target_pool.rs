@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_target_pool` resource.
 ///
@@ -16,187 +16,146 @@ use super::super::required;
 pub struct ComputeTargetPool(rt::Node);
 rt::root!(ComputeTargetPool, ComputeTargetPoolConfig, R0 = required::name);
 
-impl rt::Element for ComputeTargetPool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_target_pool";
+impl Element for ComputeTargetPool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_target_pool";
 }
 
 impl ComputeTargetPool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_pool"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("failover_ratio"),
-        rt::optional("health_checks").list(),
-        rt::computed("id"),
-        rt::optional("instances").set(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("session_affinity"),
-        rt::optional("timeouts").block::<ComputeTargetPoolTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_pool"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("failover_ratio"),
+		optional("health_checks").list(),
+		computed("id"),
+		optional("instances").set(),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		optional("session_affinity"),
+		optional("timeouts").block::<ComputeTargetPoolTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeTargetPoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeTargetPoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// URL to the backup target pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_pool(&self) -> rt::Token<String> { rt::get(self, "backup_pool") }
+	/// URL to the backup target pool.
+	#[inline]
+	pub fn backup_pool(&self) -> Token<String> { get(self, "backup_pool") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Textual description field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Textual description field.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Ratio (0 to 1) of failed nodes before using the backup pool (which must also be set).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failover_ratio(&self) -> rt::Token<rt::Number> { rt::get(self, "failover_ratio") }
+	/// Ratio (0 to 1) of failed nodes before using the backup pool (which must also be set).
+	#[inline]
+	pub fn failover_ratio(&self) -> Token<Number> { get(self, "failover_ratio") }
 
-    /// List of zero or one health check name or self_link.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn health_checks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "health_checks") }
+	/// List of zero or one health check name or self_link.
+	#[inline]
+	pub fn health_checks(&self) -> List<Token<String>> { get(self, "health_checks") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// List of instances in the pool.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn instances(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instances") }
+	/// List of instances in the pool.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn instances(&self) -> List<Token<String>> { get(self, "instances") }
 
-    /// A unique name for the resource, required by GCE.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique name for the resource, required by GCE.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// Where the target pool resides.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Where the target pool resides.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get4_self_link!();
 
-    /// How to distribute load.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_affinity(&self) -> rt::Token<String> { rt::get(self, "session_affinity") }
+	/// How to distribute load.
+	#[inline]
+	pub fn session_affinity(&self) -> Token<String> { get(self, "session_affinity") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeTargetPoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeTargetPoolTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeTargetPoolConfig<(R0,)> {
-    /// A unique name for the resource, required by GCE. Changing this forces a new resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetPoolConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// A unique name for the resource, required by GCE. Changing this forces a new resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeTargetPoolConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeTargetPoolConfig<S> {
-    /// URL to the backup target pool. Must also set failover_ratio.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backup_pool", value) }
+	/// URL to the backup target pool. Must also set failover_ratio.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backup_pool", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Textual description field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Textual description field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Ratio (0 to 1) of failed nodes before using the backup pool (which must also be set).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failover_ratio(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "failover_ratio", value) }
+	/// Ratio (0 to 1) of failed nodes before using the backup pool (which must also be set).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failover_ratio(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "failover_ratio", value) }
 
-    /// List of zero or one health check name or self_link. Only legacy google_compute_http_health_check is
-    /// supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn health_checks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "health_checks", value) }
+	/// List of zero or one health check name or self_link. Only legacy google_compute_http_health_check is
+	/// supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn health_checks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "health_checks", value) }
 
-    /// List of instances in the pool. They can be given as URLs, or in the form of "zone/name". Note that the
-    /// instances need not exist at the time of target pool creation, so there is no need to use the Terraform
-    /// interpolators to create a dependency on the instances from the target pool.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn instances(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "instances", value) }
+	/// List of instances in the pool. They can be given as URLs, or in the form of "zone/name". Note that the
+	/// instances need not exist at the time of target pool creation, so there is no need to use the Terraform
+	/// interpolators to create a dependency on the instances from the target pool.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn instances(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "instances", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set3_project!();
 
-    /// Where the target pool resides. Defaults to project region.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Where the target pool resides. Defaults to project region.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// How to distribute load. Options are "NONE" (no affinity). "CLIENT_IP" (hash of the source/dest addresses /
-    /// ports), and "CLIENT_IP_PROTO" also includes the protocol (default "NONE").
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_affinity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_affinity", value) }
+	/// How to distribute load. Options are "NONE" (no affinity). "CLIENT_IP" (hash of the source/dest addresses /
+	/// ports), and "CLIENT_IP_PROTO" also includes the protocol (default "NONE").
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_affinity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "session_affinity", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeTargetPoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeTargetPoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeTargetPoolTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeTargetPoolTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeTargetPoolTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeTargetPoolTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_target_ssl_proxy` resource.
 ///
@@ -16,201 +16,147 @@ use super::super::required;
 pub struct ComputeTargetSslProxy(rt::Node);
 rt::root!(ComputeTargetSslProxy, ComputeTargetSslProxyConfig, R0 = required::backend_service, R1 = required::name);
 
-impl rt::Element for ComputeTargetSslProxy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_target_ssl_proxy";
+impl Element for ComputeTargetSslProxy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_target_ssl_proxy";
 }
 
 impl rt::Identified for ComputeTargetSslProxy {
-    type Identity = ComputeTargetSslProxyIdentity;
+	type Identity = ComputeTargetSslProxyIdentity;
 }
 
 impl ComputeTargetSslProxy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend_service"),
-        rt::optional("certificate_map"),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("proxy_header").rules(&[ rt::Rule::Values(ComputeTargetSslProxyProxyHeader::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("proxy_id"),
-        rt::computed("self_link"),
-        rt::optional("ssl_certificates").list(),
-        rt::optional("ssl_policy"),
-        rt::optional("timeouts").block::<ComputeTargetSslProxyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backend_service"),
+		optional("certificate_map"),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("proxy_header").rules(&[rt::Rule::Values(ComputeTargetSslProxyProxyHeader::VALUES), rt::Rule::MayBeEmpty]),
+		computed("proxy_id"),
+		computed("self_link"),
+		optional("ssl_certificates").list(),
+		optional("ssl_policy"),
+		optional("timeouts").block::<ComputeTargetSslProxyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeTargetSslProxyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeTargetSslProxyConfig>) -> Self { declare(stack, id, build) }
 
-    /// A reference to the BackendService resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backend_service(&self) -> rt::Token<String> { rt::get(self, "backend_service") }
+	/// A reference to the BackendService resource.
+	#[inline]
+	pub fn backend_service(&self) -> Token<String> { get(self, "backend_service") }
 
-    /// A reference to the CertificateMap resource uri that identifies a certificate map associated with the given
-    /// target proxy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_map(&self) -> rt::Token<String> { rt::get(self, "certificate_map") }
+	/// A reference to the CertificateMap resource uri that identifies a certificate map associated with the given
+	/// target proxy.
+	#[inline]
+	pub fn certificate_map(&self) -> Token<String> { get(self, "certificate_map") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Specifies the type of proxy header to append before sending data to the backend.
+	#[inline]
+	pub fn proxy_header(&self) -> Token<String> { get(self, "proxy_header") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn proxy_id(&self) -> Token<Number> { get(self, "proxy_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_self_link!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A list of SslCertificate resources that are used to authenticate connections between users and the load
+	/// balancer.
+	#[inline]
+	pub fn ssl_certificates(&self) -> List<Token<String>> { get(self, "ssl_certificates") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A reference to the SslPolicy resource that will be associated with the TargetSslProxy resource.
+	#[inline]
+	pub fn ssl_policy(&self) -> Token<String> { get(self, "ssl_policy") }
 
-    /// Specifies the type of proxy header to append before sending data to the backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_header(&self) -> rt::Token<String> { rt::get(self, "proxy_header") }
-
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn proxy_id(&self) -> rt::Token<rt::Number> { rt::get(self, "proxy_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// A list of SslCertificate resources that are used to authenticate connections between users and the load
-    /// balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ssl_certificates") }
-
-    /// A reference to the SslPolicy resource that will be associated with the TargetSslProxy resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_policy(&self) -> rt::Token<String> { rt::get(self, "ssl_policy") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeTargetSslProxyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeTargetSslProxyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeTargetSslProxyConfig<(R0, R1)> {
-    /// A reference to the BackendService resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backend_service(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetSslProxyConfig<(rt::Given, R1)> { rt::set(self, "backend_service", value) }
+	/// A reference to the BackendService resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backend_service(self, value: impl Arg<Token<String>>) -> ComputeTargetSslProxyConfig<(rt::Given, R1)> { set(self, "backend_service", value) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetSslProxyConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeTargetSslProxyConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeTargetSslProxyConfig<S> {
-    /// A reference to the CertificateMap resource uri that identifies a certificate map associated with the given
-    /// target proxy. This field can only be set for global target proxies. Accepted format is '//certificatemanager.googleapis.com/projects/{project}/locations/{location}/certificateMaps/{resourceName}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_map(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_map", value) }
+	/// A reference to the CertificateMap resource uri that identifies a certificate map associated with the given
+	/// target proxy. This field can only be set for global target proxies. Accepted format is '//certificatemanager.googleapis.com/projects/{project}/locations/{location}/certificateMaps/{resourceName}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_map(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "certificate_map", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
+	common::set_project!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
+	/// Possible values: \["NONE", "PROXY_V1"\]
+	///
+	/// Takes a [`ComputeTargetSslProxyProxyHeader`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_header(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "proxy_header", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// A list of SslCertificate resources that are used to authenticate connections between users and the load
+	/// balancer. At least one SSL certificate must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_certificates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ssl_certificates", value) }
 
-    /// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
-    /// Possible values: \["NONE", "PROXY_V1"\]
-    ///
-    /// Takes a [`ComputeTargetSslProxyProxyHeader`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_header", value) }
+	/// A reference to the SslPolicy resource that will be associated with the TargetSslProxy resource. If not set,
+	/// the TargetSslProxy resource will not have any SSL policy configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_policy", value) }
 
-    /// A list of SslCertificate resources that are used to authenticate connections between users and the load
-    /// balancer. At least one SSL certificate must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_certificates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ssl_certificates", value) }
-
-    /// A reference to the SslPolicy resource that will be associated with the TargetSslProxy resource. If not set,
-    /// the TargetSslProxy resource will not have any SSL policy configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_policy", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeTargetSslProxyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeTargetSslProxyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `proxy_header`. Text and tokens fit there too.
 pub use super::compute_health_check::ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeTargetSslProxyProxyHeader;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeTargetSslProxyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeTargetSslProxyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeTargetSslProxyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeTargetSslProxyTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeTargetSslProxyIdentity,
-    ComputeImageIdentityOutputReference as ComputeTargetSslProxyIdentityOutputReference,
+	ComputeImageIdentity as ComputeTargetSslProxyIdentity,
+	ComputeImageIdentityOutputReference as ComputeTargetSslProxyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_target_tcp_proxy` resource.
 ///
@@ -16,175 +16,125 @@ use super::super::required;
 pub struct ComputeTargetTcpProxy(rt::Node);
 rt::root!(ComputeTargetTcpProxy, ComputeTargetTcpProxyConfig, R0 = required::name);
 
-impl rt::Element for ComputeTargetTcpProxy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_target_tcp_proxy";
+impl Element for ComputeTargetTcpProxy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_target_tcp_proxy";
 }
 
 impl rt::Identified for ComputeTargetTcpProxy {
-    type Identity = ComputeTargetTcpProxyIdentity;
+	type Identity = ComputeTargetTcpProxyIdentity;
 }
 
 impl ComputeTargetTcpProxy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backend_service").rules(&[rt::Rule::Needs("", &["backend_service"])]),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("proxy_bind"),
-        rt::optional("proxy_header").rules(&[ rt::Rule::Values(ComputeTargetTcpProxyProxyHeader::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("proxy_id"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeTargetTcpProxyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backend_service").rules(&[rt::Rule::Needs("", &["backend_service"])]),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("proxy_bind"),
+		optional("proxy_header").rules(&[rt::Rule::Values(ComputeTargetTcpProxyProxyHeader::VALUES), rt::Rule::MayBeEmpty]),
+		computed("proxy_id"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeTargetTcpProxyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeTargetTcpProxyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeTargetTcpProxyConfig>) -> Self { declare(stack, id, build) }
 
-    /// A reference to the BackendService resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backend_service(&self) -> rt::Token<String> { rt::get(self, "backend_service") }
+	/// A reference to the BackendService resource.
+	#[inline]
+	pub fn backend_service(&self) -> Token<String> { get(self, "backend_service") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
+	/// set to INTERNAL_SELF_MANAGED.
+	#[inline]
+	pub fn proxy_bind(&self) -> Token<bool> { get(self, "proxy_bind") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Specifies the type of proxy header to append before sending data to the backend.
+	#[inline]
+	pub fn proxy_header(&self) -> Token<String> { get(self, "proxy_header") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn proxy_id(&self) -> Token<Number> { get(self, "proxy_id") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
-    /// set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn proxy_bind(&self) -> rt::Token<bool> { rt::get(self, "proxy_bind") }
-
-    /// Specifies the type of proxy header to append before sending data to the backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_header(&self) -> rt::Token<String> { rt::get(self, "proxy_header") }
-
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn proxy_id(&self) -> rt::Token<rt::Number> { rt::get(self, "proxy_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeTargetTcpProxyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeTargetTcpProxyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeTargetTcpProxyConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeTargetTcpProxyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeTargetTcpProxyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeTargetTcpProxyConfig<S> {
-    /// A reference to the BackendService resource. This field is optional when the loadBalancingScheme (available
-    /// in beta) is set to INTERNAL_MANAGED.
-    ///
-    /// Rule: `backend_service` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backend_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backend_service", value) }
+	/// A reference to the BackendService resource. This field is optional when the loadBalancingScheme (available
+	/// in beta) is set to INTERNAL_MANAGED.
+	///
+	/// Rule: `backend_service` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backend_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backend_service", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
+	common::set_project!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
+	/// set to INTERNAL_SELF_MANAGED.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn proxy_bind(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "proxy_bind", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
+	/// Possible values: \["NONE", "PROXY_V1"\]
+	///
+	/// Takes a [`ComputeTargetTcpProxyProxyHeader`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_header(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "proxy_header", value) }
 
-    /// This field only applies when the forwarding rule that references this target proxy has a loadBalancingScheme
-    /// set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn proxy_bind(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "proxy_bind", value) }
-
-    /// Specifies the type of proxy header to append before sending data to the backend. Default value: "NONE"
-    /// Possible values: \["NONE", "PROXY_V1"\]
-    ///
-    /// Takes a [`ComputeTargetTcpProxyProxyHeader`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "proxy_header", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeTargetTcpProxyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeTargetTcpProxyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `proxy_header`. Text and tokens fit there too.
 pub use super::compute_health_check::ComputeHealthCheckHttp2HealthCheckProxyHeader as ComputeTargetTcpProxyProxyHeader;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeTargetTcpProxyTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeTargetTcpProxyTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeTargetTcpProxyTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeTargetTcpProxyTimeoutsOutputReference,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeTargetTcpProxyIdentity,
-    ComputeImageIdentityOutputReference as ComputeTargetTcpProxyIdentityOutputReference,
+	ComputeImageIdentity as ComputeTargetTcpProxyIdentity,
+	ComputeImageIdentityOutputReference as ComputeTargetTcpProxyIdentityOutputReference,
 };

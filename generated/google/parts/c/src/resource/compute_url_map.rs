@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_url_map` resource.
 ///
@@ -16,1308 +16,1154 @@ use super::super::required;
 pub struct ComputeUrlMap(rt::Node);
 rt::root!(ComputeUrlMap, ComputeUrlMapConfig, R0 = required::name);
 
-impl rt::Element for ComputeUrlMap {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_url_map";
+impl Element for ComputeUrlMap {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_url_map";
 }
 
 impl rt::Identified for ComputeUrlMap {
-    type Identity = ComputeUrlMapIdentity;
+	type Identity = ComputeUrlMapIdentity;
 }
 
 impl ComputeUrlMap {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("default_custom_error_response_policy").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference>().items(0, 1),
-        rt::optional("default_route_action").list().block::<ComputeUrlMapDefaultRouteActionOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["default_route_action", "default_url_redirect"]), rt::Rule::AtMostOne(&[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Needs("", &[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Needs("default_route_action", &[ "default_route_action.weighted_backend_services", "default_service", "default_url_redirect", ]), rt::Rule::Within("cache_policy", &[ rt::Rule::Needs("", &[ "cache_policy", "cors_policy", "fault_injection_policy", "request_mirror_policy", "retry_policy", "timeout", "url_rewrite", "weighted_backend_services", ]), rt::Rule::Within("cache_bypass_request_header_names", &[ rt::Rule::Needs("", &[ "cache_bypass_request_header_names", "cache_key_policy", "cache_mode", "client_ttl", "default_ttl", "max_ttl", "negative_caching", "negative_caching_policy", "request_coalescing", "serve_while_stale", ]), ]), rt::Rule::Within("cache_key_policy", &[ rt::Rule::Within("excluded_query_parameters", &[ rt::Rule::AtMostOne(&["excluded_query_parameters", "included_query_parameters"]), rt::Rule::Needs("", &[ "excluded_query_parameters", "include_host", "include_protocol", "include_query_string", "included_cookie_names", "included_header_names", "included_query_parameters", ]), ]), ]), rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[ rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("cors_policy", &[ rt::Rule::Within("allow_credentials", &[ rt::Rule::Needs("", &[ "allow_credentials", "allow_headers", "allow_methods", "allow_origin_regexes", "allow_origins", "disabled", "expose_headers", "max_age", ]), ]), ]), rt::Rule::Within("fault_injection_policy", &[ rt::Rule::Within("abort", &[ rt::Rule::Needs("", &["abort", "delay"]), rt::Rule::Within("http_status", &[ rt::Rule::Range(200.0, 599.0), rt::Rule::Needs("", &["http_status", "percentage"]), ]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)]), ]), rt::Rule::Within("delay", &[ rt::Rule::Within("fixed_delay", &[ rt::Rule::Needs("", &["fixed_delay", "percentage"]), rt::Rule::Within("nanos", &[rt::Rule::Needs("", &["nanos", "seconds"])]), ]), ]), ]), rt::Rule::Within("retry_policy", &[ rt::Rule::Within("num_retries", &[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("", &["num_retries", "per_try_timeout", "retry_conditions"]), ]), rt::Rule::Within("per_try_timeout", &[ rt::Rule::Within("nanos", &[rt::Rule::Needs("", &["nanos", "seconds"])]), ]), ]), rt::Rule::Within("timeout", &[ rt::Rule::Within("nanos", &[rt::Rule::Needs("", &["nanos", "seconds"])]), ]), rt::Rule::Within("url_rewrite", &[ rt::Rule::Within("host_rewrite", &[ rt::Rule::Needs("", &["host_rewrite", "path_prefix_rewrite"]), ]), ]), ]),
-        rt::optional("default_service"),
-        rt::optional("default_url_redirect").list().block::<ComputeUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("fingerprint"),
-        rt::optional("header_action").list().block::<ComputeUrlMapHeaderActionOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("request_headers_to_add", &[ rt::Rule::Needs("", &[ "request_headers_to_add", "request_headers_to_remove", "response_headers_to_add", "response_headers_to_remove", ]), ]), ]),
-        rt::optional("host_rule").set().block::<ComputeUrlMapHostRuleOutputReference>(),
-        rt::computed("id"),
-        rt::computed("map_id"),
-        rt::required("name"),
-        rt::optional("path_matcher").list().block::<ComputeUrlMapPathMatcherOutputReference>().rules(&[ rt::Rule::Within("default_route_action", &[ rt::Rule::Within("cache_policy", &[ rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[ rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("fault_injection_policy", &[ rt::Rule::Within("abort", &[ rt::Rule::Within("http_status", &[rt::Rule::Range(200.0, 599.0)]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)]), ]), ]), ]), rt::Rule::Within("path_rule", &[ rt::Rule::Within("route_action", &[ rt::Rule::Within("cache_policy", &[ rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[ rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), ]), ]), rt::Rule::Within("route_rules", &[ rt::Rule::Within("route_action", &[ rt::Rule::Within("cache_policy", &[ rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[ rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), ]), ]), ]), ]),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("test").list().block::<ComputeUrlMapTestOutputReference>(),
-        rt::optional("timeouts").block::<ComputeUrlMapTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("default_custom_error_response_policy").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference>().items(0, 1),
+		optional("default_route_action").list().block::<ComputeUrlMapDefaultRouteActionOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["default_route_action", "default_url_redirect"]), rt::Rule::AtMostOne(&["default_route_action.weighted_backend_services", "default_service", "default_url_redirect"]), rt::Rule::Needs("", &["default_route_action.weighted_backend_services", "default_service", "default_url_redirect"]), rt::Rule::Needs("default_route_action", &["default_route_action.weighted_backend_services", "default_service", "default_url_redirect"]), rt::Rule::Within("cache_policy", &[rt::Rule::Needs("", &["cache_policy", "cors_policy", "fault_injection_policy", "request_mirror_policy", "retry_policy", "timeout", "url_rewrite", "weighted_backend_services"]), rt::Rule::Within("cache_bypass_request_header_names", &[rt::Rule::Needs("", &["cache_bypass_request_header_names", "cache_key_policy", "cache_mode", "client_ttl", "default_ttl", "max_ttl", "negative_caching", "negative_caching_policy", "request_coalescing", "serve_while_stale"])]), rt::Rule::Within("cache_key_policy", &[rt::Rule::Within("excluded_query_parameters", &[rt::Rule::AtMostOne(&["excluded_query_parameters", "included_query_parameters"]), rt::Rule::Needs("", &["excluded_query_parameters", "include_host", "include_protocol", "include_query_string", "included_cookie_names", "included_header_names", "included_query_parameters"])])]), rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])])]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])])]), rt::Rule::Within("cors_policy", &[rt::Rule::Within("allow_credentials", &[rt::Rule::Needs("", &["allow_credentials", "allow_headers", "allow_methods", "allow_origin_regexes", "allow_origins", "disabled", "expose_headers", "max_age"])])]), rt::Rule::Within("fault_injection_policy", &[rt::Rule::Within("abort", &[rt::Rule::Needs("", &["abort", "delay"]), rt::Rule::Within("http_status", &[rt::Rule::Range(200.0, 599.0), rt::Rule::Needs("", &["http_status", "percentage"])]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)])]), rt::Rule::Within("delay", &[rt::Rule::Within("fixed_delay", &[rt::Rule::Needs("", &["fixed_delay", "percentage"]), rt::Rule::Within("nanos", &[rt::Rule::Needs("", &["nanos", "seconds"])])])])]), rt::Rule::Within("retry_policy", &[rt::Rule::Within("num_retries", &[rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::Needs("", &["num_retries", "per_try_timeout", "retry_conditions"])]), rt::Rule::Within("per_try_timeout", &[rt::Rule::Within("nanos", &[rt::Rule::Needs("", &["nanos", "seconds"])])])]), rt::Rule::Within("timeout", &[rt::Rule::Within("nanos", &[rt::Rule::Needs("", &["nanos", "seconds"])])]), rt::Rule::Within("url_rewrite", &[rt::Rule::Within("host_rewrite", &[rt::Rule::Needs("", &["host_rewrite", "path_prefix_rewrite"])])])]),
+		optional("default_service"),
+		optional("default_url_redirect").list().block::<ComputeUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("fingerprint"),
+		optional("header_action").list().block::<ComputeUrlMapHeaderActionOutputReference>().items(0, 1).rules(&[rt::Rule::Within("request_headers_to_add", &[rt::Rule::Needs("", &["request_headers_to_add", "request_headers_to_remove", "response_headers_to_add", "response_headers_to_remove"])])]),
+		optional("host_rule").set().block::<ComputeUrlMapHostRuleOutputReference>(),
+		computed("id"),
+		computed("map_id"),
+		required("name"),
+		optional("path_matcher").list().block::<ComputeUrlMapPathMatcherOutputReference>().rules(&[rt::Rule::Within("default_route_action", &[rt::Rule::Within("cache_policy", &[rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])])]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])])]), rt::Rule::Within("fault_injection_policy", &[rt::Rule::Within("abort", &[rt::Rule::Within("http_status", &[rt::Rule::Range(200.0, 599.0)]), rt::Rule::Within("percentage", &[rt::Rule::Range(0.0, 100.0)])])])]), rt::Rule::Within("path_rule", &[rt::Rule::Within("route_action", &[rt::Rule::Within("cache_policy", &[rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])])]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])])])])]), rt::Rule::Within("route_rules", &[rt::Rule::Within("route_action", &[rt::Rule::Within("cache_policy", &[rt::Rule::Within("client_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("default_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("max_ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])]), rt::Rule::Within("negative_caching_policy", &[rt::Rule::Within("ttl", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])])]), rt::Rule::Within("serve_while_stale", &[rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 0.0)])])])])])]),
+		optional("project"),
+		computed("self_link"),
+		optional("test").list().block::<ComputeUrlMapTestOutputReference>(),
+		optional("timeouts").block::<ComputeUrlMapTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeUrlMapConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeUrlMapConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// defaultCustomErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService
-    /// or BackendBucket responds with an error.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_custom_error_response_policy(&self) -> ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference { rt::get(self, "default_custom_error_response_policy") }
+	/// defaultCustomErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService
+	/// or BackendBucket responds with an error.
+	#[inline]
+	pub fn default_custom_error_response_policy(&self) -> ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference { get(self, "default_custom_error_response_policy") }
 
-    /// defaultRouteAction takes effect when none of the hostRules match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_route_action(&self) -> ComputeUrlMapDefaultRouteActionOutputReference { rt::get(self, "default_route_action") }
+	/// defaultRouteAction takes effect when none of the hostRules match.
+	#[inline]
+	pub fn default_route_action(&self) -> ComputeUrlMapDefaultRouteActionOutputReference { get(self, "default_route_action") }
 
-    /// The backend service or backend bucket to use when none of the given rules match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_service(&self) -> rt::Token<String> { rt::get(self, "default_service") }
+	/// The backend service or backend bucket to use when none of the given rules match.
+	#[inline]
+	pub fn default_service(&self) -> Token<String> { get(self, "default_service") }
 
-    /// When none of the specified hostRules match, the request is redirected to a URL specified by
-    /// defaultUrlRedirect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_url_redirect(&self) -> ComputeUrlMapDefaultUrlRedirectOutputReference { rt::get(self, "default_url_redirect") }
+	/// When none of the specified hostRules match, the request is redirected to a URL specified by
+	/// defaultUrlRedirect.
+	#[inline]
+	pub fn default_url_redirect(&self) -> ComputeUrlMapDefaultUrlRedirectOutputReference { get(self, "default_url_redirect") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_fingerprint!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	#[inline]
+	pub fn header_action(&self) -> ComputeUrlMapHeaderActionOutputReference { get(self, "header_action") }
 
-    /// Fingerprint of this resource. A hash of the contents stored in this object. This field is used in optimistic
-    /// locking.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The list of HostRules to use against the URL.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn host_rule(&self) -> List<ComputeUrlMapHostRuleOutputReference> { get(self, "host_rule") }
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> ComputeUrlMapHeaderActionOutputReference { rt::get(self, "header_action") }
+	common::get_id!();
 
-    /// The list of HostRules to use against the URL.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn host_rule(&self) -> rt::List<ComputeUrlMapHostRuleOutputReference> { rt::get(self, "host_rule") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn map_id(&self) -> Token<Number> { get(self, "map_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_name!();
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn map_id(&self) -> rt::Token<rt::Number> { rt::get(self, "map_id") }
+	/// The list of named PathMatchers to use against the URL.
+	#[inline]
+	pub fn path_matcher(&self) -> List<ComputeUrlMapPathMatcherOutputReference> { get(self, "path_matcher") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// The list of named PathMatchers to use against the URL.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn path_matcher(&self) -> rt::List<ComputeUrlMapPathMatcherOutputReference> { rt::get(self, "path_matcher") }
+	/// The list of expected URL mapping tests.
+	#[inline]
+	pub fn test(&self) -> List<ComputeUrlMapTestOutputReference> { get(self, "test") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// The list of expected URL mapping tests.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn test(&self) -> rt::List<ComputeUrlMapTestOutputReference> { rt::get(self, "test") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeUrlMapTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeUrlMapTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeUrlMapConfig<(R0,)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeUrlMapConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeUrlMapConfig<S> {
-    /// defaultCustomErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService
-    /// or BackendBucket responds with an error.
-    ///
-    /// This policy takes effect at the PathMatcher level and applies only when no policy has been defined for the
-    /// error code at lower levels like RouteRule and PathRule within this PathMatcher. If an error code does not
-    /// have a policy defined in defaultCustomErrorResponsePolicy, then a policy defined for the error code in
-    /// UrlMap.defaultCustomErrorResponsePolicy takes effect.
-    ///
-    /// For example, consider a UrlMap with the following configuration:
-    ///
-    /// UrlMap.defaultCustomErrorResponsePolicy is configured with policies for 5xx and 4xx errors A RouteRule for /coming_soon/
-    /// is configured for the error code 404. If the request is for www.myotherdomain.com and a 404 is encountered,
-    /// the policy under UrlMap.defaultCustomErrorResponsePolicy takes effect. If a 404 response is encountered for
-    /// the request www.example.com/current_events/, the pathMatcher's policy takes effect. If however, the request
-    /// for www.example.com/coming_soon/ encounters a 404, the policy in RouteRule.customErrorResponsePolicy takes
-    /// effect. If any of the requests in this example encounter a 500 error code, the policy at
-    /// UrlMap.defaultCustomErrorResponsePolicy takes effect.
-    ///
-    /// When used in conjunction with pathMatcher.defaultRouteAction.retryPolicy, retries take precedence. Only once
-    /// all retries are exhausted, the defaultCustomErrorResponsePolicy is applied. While attempting a retry, if
-    /// load balancer is successful in reaching the service, the defaultCustomErrorResponsePolicy is ignored and the
-    /// response from the service is returned to the client.
-    ///
-    /// defaultCustomErrorResponsePolicy is supported only for global external Application Load Balancers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_custom_error_response_policy(self, build: impl rt::Build<ComputeUrlMapDefaultCustomErrorResponsePolicy>) -> Self { rt::nest(self, "default_custom_error_response_policy", build) }
+	/// defaultCustomErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService
+	/// or BackendBucket responds with an error.
+	///
+	/// This policy takes effect at the PathMatcher level and applies only when no policy has been defined for the
+	/// error code at lower levels like RouteRule and PathRule within this PathMatcher. If an error code does not
+	/// have a policy defined in defaultCustomErrorResponsePolicy, then a policy defined for the error code in
+	/// UrlMap.defaultCustomErrorResponsePolicy takes effect.
+	///
+	/// For example, consider a UrlMap with the following configuration:
+	///
+	/// UrlMap.defaultCustomErrorResponsePolicy is configured with policies for 5xx and 4xx errors A RouteRule for /coming_soon/
+	/// is configured for the error code 404. If the request is for www.myotherdomain.com and a 404 is encountered,
+	/// the policy under UrlMap.defaultCustomErrorResponsePolicy takes effect. If a 404 response is encountered for
+	/// the request www.example.com/current_events/, the pathMatcher's policy takes effect. If however, the request
+	/// for www.example.com/coming_soon/ encounters a 404, the policy in RouteRule.customErrorResponsePolicy takes
+	/// effect. If any of the requests in this example encounter a 500 error code, the policy at
+	/// UrlMap.defaultCustomErrorResponsePolicy takes effect.
+	///
+	/// When used in conjunction with pathMatcher.defaultRouteAction.retryPolicy, retries take precedence. Only once
+	/// all retries are exhausted, the defaultCustomErrorResponsePolicy is applied. While attempting a retry, if
+	/// load balancer is successful in reaching the service, the defaultCustomErrorResponsePolicy is ignored and the
+	/// response from the service is returned to the client.
+	///
+	/// defaultCustomErrorResponsePolicy is supported only for global external Application Load Balancers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_custom_error_response_policy(self, build: impl Build<ComputeUrlMapDefaultCustomErrorResponsePolicy>) -> Self { nest(self, "default_custom_error_response_policy", build) }
 
-    /// defaultRouteAction takes effect when none of the hostRules match. The load balancer performs advanced
-    /// routing actions like URL rewrites, header transformations, etc. prior to forwarding the request to the
-    /// selected backend. If defaultRouteAction specifies any weightedBackendServices, defaultService must not be
-    /// set. Conversely if defaultService is set, defaultRouteAction cannot contain any weightedBackendServices.
-    ///
-    /// Only one of defaultRouteAction or defaultUrlRedirect must be set.
-    ///
-    /// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_route_action(self, build: impl rt::Build<ComputeUrlMapDefaultRouteAction>) -> Self { rt::nest(self, "default_route_action", build) }
+	/// defaultRouteAction takes effect when none of the hostRules match. The load balancer performs advanced
+	/// routing actions like URL rewrites, header transformations, etc. prior to forwarding the request to the
+	/// selected backend. If defaultRouteAction specifies any weightedBackendServices, defaultService must not be
+	/// set. Conversely if defaultService is set, defaultRouteAction cannot contain any weightedBackendServices.
+	///
+	/// Only one of defaultRouteAction or defaultUrlRedirect must be set.
+	///
+	/// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_route_action(self, build: impl Build<ComputeUrlMapDefaultRouteAction>) -> Self { nest(self, "default_route_action", build) }
 
-    /// The backend service or backend bucket to use when none of the given rules match.
-    ///
-    /// Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_service", value) }
+	/// The backend service or backend bucket to use when none of the given rules match.
+	///
+	/// Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_service", value) }
 
-    /// When none of the specified hostRules match, the request is redirected to a URL specified by
-    /// defaultUrlRedirect. If defaultUrlRedirect is specified, defaultService or defaultRouteAction must not be
-    /// set.
-    ///
-    /// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_url_redirect(self, build: impl rt::Build<ComputeUrlMapDefaultUrlRedirect>) -> Self { rt::nest(self, "default_url_redirect", build) }
+	/// When none of the specified hostRules match, the request is redirected to a URL specified by
+	/// defaultUrlRedirect. If defaultUrlRedirect is specified, defaultService or defaultRouteAction must not be
+	/// set.
+	///
+	/// Rule: at most one of `default_route_action`, `default_url_redirect`. Rule: at most one of `default_route_action.weighted_backend_services`, `default_service`, `default_url_redirect`. Rule: `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect` must be set. Rule: `default_route_action` needs `default_route_action.weighted_backend_services` or `default_service` or `default_url_redirect`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_url_redirect(self, build: impl Build<ComputeUrlMapDefaultUrlRedirect>) -> Self { nest(self, "default_url_redirect", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	/// The headerAction specified here take effect after headerAction specified under pathMatcher.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeUrlMapHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    /// The headerAction specified here take effect after headerAction specified under pathMatcher.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeUrlMapHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// The list of HostRules to use against the URL.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn host_rule(self, build: impl Build<ComputeUrlMapHostRule>) -> Self { nest(self, "host_rule", build) }
 
-    /// The list of HostRules to use against the URL.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn host_rule(self, build: impl rt::Build<ComputeUrlMapHostRule>) -> Self { rt::nest(self, "host_rule", build) }
+	/// Adds one `host_rule` for each of `items`.
+	#[track_caller]
+	pub fn host_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapHostRule, I>) -> Self { nest_each(self, "host_rule", items, build) }
 
-    /// Adds one `host_rule` for each of `items`.
-    #[track_caller]
-    pub fn host_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapHostRule, I>) -> Self { rt::nest_each(self, "host_rule", items, build) }
+	/// The list of named PathMatchers to use against the URL.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn path_matcher(self, build: impl Build<ComputeUrlMapPathMatcher>) -> Self { nest(self, "path_matcher", build) }
 
-    /// The list of named PathMatchers to use against the URL.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn path_matcher(self, build: impl rt::Build<ComputeUrlMapPathMatcher>) -> Self { rt::nest(self, "path_matcher", build) }
+	/// Adds one `path_matcher` for each of `items`.
+	#[track_caller]
+	pub fn path_matcher_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcher, I>) -> Self { nest_each(self, "path_matcher", items, build) }
 
-    /// Adds one `path_matcher` for each of `items`.
-    #[track_caller]
-    pub fn path_matcher_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcher, I>) -> Self { rt::nest_each(self, "path_matcher", items, build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The list of expected URL mapping tests. Request to update this UrlMap will succeed only if all of the test
+	/// cases pass. You can specify a maximum of 100 tests per UrlMap.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn test(self, build: impl Build<ComputeUrlMapTest>) -> Self { nest(self, "test", build) }
 
-    /// The list of expected URL mapping tests. Request to update this UrlMap will succeed only if all of the test
-    /// cases pass. You can specify a maximum of 100 tests per UrlMap.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn test(self, build: impl rt::Build<ComputeUrlMapTest>) -> Self { rt::nest(self, "test", build) }
+	/// Adds one `test` for each of `items`.
+	#[track_caller]
+	pub fn test_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapTest, I>) -> Self { nest_each(self, "test", items, build) }
 
-    /// Adds one `test` for each of `items`.
-    #[track_caller]
-    pub fn test_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapTest, I>) -> Self { rt::nest_each(self, "test", items, build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeUrlMapTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeUrlMapTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference, ComputeUrlMapDefaultCustomErrorResponsePolicy);
 
 impl<S> ComputeUrlMapDefaultCustomErrorResponsePolicy<S> {
-    /// Specifies rules for returning error responses. In a given policy, if you specify rules for both a range of
-    /// error codes as well as rules for specific error codes then rules with specific error codes have a higher
-    /// priority. For example, assume that you configure a rule for 401 (Un-authorized) code, and another for all 4
-    /// series error codes (4XX). If the backend service returns a 401, then the rule for 401 will be applied.
-    /// However if the backend service returns a 403, the rule for 4xx takes effect.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn error_response_rule(self, build: impl rt::Build<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule>) -> Self { rt::nest(self, "error_response_rule", build) }
+	/// Specifies rules for returning error responses. In a given policy, if you specify rules for both a range of
+	/// error codes as well as rules for specific error codes then rules with specific error codes have a higher
+	/// priority. For example, assume that you configure a rule for 401 (Un-authorized) code, and another for all 4
+	/// series error codes (4XX). If the backend service returns a 401, then the rule for 401 will be applied.
+	/// However if the backend service returns a 403, the rule for 4xx takes effect.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn error_response_rule(self, build: impl Build<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule>) -> Self { nest(self, "error_response_rule", build) }
 
-    /// Adds one `error_response_rule` for each of `items`.
-    #[track_caller]
-    pub fn error_response_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule, I>) -> Self { rt::nest_each(self, "error_response_rule", items, build) }
+	/// Adds one `error_response_rule` for each of `items`.
+	#[track_caller]
+	pub fn error_response_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule, I>) -> Self { nest_each(self, "error_response_rule", items, build) }
 
-    /// The full or partial URL to the BackendBucket resource that contains the custom error content. Examples are:
-    ///
-    /// <https://www.googleapis.com/compute/v1/projects/project/global/backendBuckets/myBackendBucket>
-    /// compute/v1/projects/project/global/backendBuckets/myBackendBucket global/backendBuckets/myBackendBucket
-    ///
-    /// If errorService is not specified at lower levels like pathMatcher, pathRule and routeRule, an errorService
-    /// specified at a higher level in the UrlMap will be used. If UrlMap.defaultCustomErrorResponsePolicy contains
-    /// one or more errorResponseRules\[\], it must specify errorService. If load balancer cannot reach the
-    /// backendBucket, a simple Not Found Error will be returned, with the original response code (or
-    /// overrideResponseCode if configured).
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_custom_error_response_policy`.
-    #[track_caller]
-    pub fn error_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "error_service", value) }
+	/// The full or partial URL to the BackendBucket resource that contains the custom error content. Examples are:
+	///
+	/// <https://www.googleapis.com/compute/v1/projects/project/global/backendBuckets/myBackendBucket>
+	/// compute/v1/projects/project/global/backendBuckets/myBackendBucket global/backendBuckets/myBackendBucket
+	///
+	/// If errorService is not specified at lower levels like pathMatcher, pathRule and routeRule, an errorService
+	/// specified at a higher level in the UrlMap will be used. If UrlMap.defaultCustomErrorResponsePolicy contains
+	/// one or more errorResponseRules\[\], it must specify errorService. If load balancer cannot reach the
+	/// backendBucket, a simple Not Found Error will be returned, with the original response code (or
+	/// overrideResponseCode if configured).
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_custom_error_response_policy`.
+	#[track_caller]
+	pub fn error_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "error_service", value) }
 }
 
 impl ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("error_response_rule").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference>(),
-        rt::optional("error_service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("error_response_rule").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference>(),
+		optional("error_service"),
+	];
 
-    /// Specifies rules for returning error responses.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn error_response_rule(&self) -> rt::List<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference> { rt::get(self, "error_response_rule") }
+	/// Specifies rules for returning error responses.
+	#[inline]
+	pub fn error_response_rule(&self) -> List<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference> { get(self, "error_response_rule") }
 
-    /// The full or partial URL to the BackendBucket resource that contains the custom error content.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_custom_error_response_policy`.
-    #[inline]
-    pub fn error_service(&self) -> rt::Token<String> { rt::get(self, "error_service") }
+	/// The full or partial URL to the BackendBucket resource that contains the custom error content.
+	///
+	/// The description is that of `google_compute_url_map.default_custom_error_response_policy`.
+	#[inline]
+	pub fn error_service(&self) -> Token<String> { get(self, "error_service") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionOutputReference, ComputeUrlMapDefaultRouteAction);
 
 impl<S> ComputeUrlMapDefaultRouteAction<S> {
-    /// Specifies the cache policy configuration for matched traffic. Available only for Global EXTERNAL_MANAGED
-    /// load balancer schemes. At least one property must be specified. This policy cannot be specified if any
-    /// target backend has Identity-Aware Proxy enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionCachePolicy>) -> Self { rt::nest(self, "cache_policy", build) }
+	/// Specifies the cache policy configuration for matched traffic. Available only for Global EXTERNAL_MANAGED
+	/// load balancer schemes. At least one property must be specified. This policy cannot be specified if any
+	/// target backend has Identity-Aware Proxy enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionCachePolicy>) -> Self { nest(self, "cache_policy", build) }
 
-    /// The specification for allowing client side cross-origin requests. Please see [W3C Recommendation for Cross
-    /// Origin Resource Sharing](https://www.w3.org/TR/cors/)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cors_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionCorsPolicy>) -> Self { rt::nest(self, "cors_policy", build) }
+	/// The specification for allowing client side cross-origin requests. Please see [W3C Recommendation for Cross
+	/// Origin Resource Sharing](https://www.w3.org/TR/cors/)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cors_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionCorsPolicy>) -> Self { nest(self, "cors_policy", build) }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
-    /// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
-    /// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests.
-    ///
-    /// timeout and retryPolicy will be ignored by clients that are configured with a faultInjectionPolicy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fault_injection_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionFaultInjectionPolicy>) -> Self { rt::nest(self, "fault_injection_policy", build) }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
+	/// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
+	/// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests.
+	///
+	/// timeout and retryPolicy will be ignored by clients that are configured with a faultInjectionPolicy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fault_injection_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionFaultInjectionPolicy>) -> Self { nest(self, "fault_injection_policy", build) }
 
-    /// Specifies the maximum duration (timeout) for streams on the selected route. Unlike the 'Timeout' field where
-    /// the timeout duration starts from the time the request has been fully processed (known as end-of-stream), the
-    /// duration in this field is computed from the beginning of the stream until the response has been processed,
-    /// including all retries. A stream that does not complete in this duration is closed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_stream_duration(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "max_stream_duration", build) }
+	/// Specifies the maximum duration (timeout) for streams on the selected route. Unlike the 'Timeout' field where
+	/// the timeout duration starts from the time the request has been fully processed (known as end-of-stream), the
+	/// duration in this field is computed from the beginning of the stream until the response has been processed,
+	/// including all retries. A stream that does not complete in this duration is closed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_stream_duration(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "max_stream_duration", build) }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
-    /// to the shadow service, the host / authority header is suffixed with -shadow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_mirror_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionRequestMirrorPolicy>) -> Self { rt::nest(self, "request_mirror_policy", build) }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
+	/// to the shadow service, the host / authority header is suffixed with -shadow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_mirror_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionRequestMirrorPolicy>) -> Self { nest(self, "request_mirror_policy", build) }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// Specifies the retry policy associated with this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Specifies the timeout for the selected route. Timeout is computed from the time the request has been fully
-    /// processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes all
-    /// retries.
-    ///
-    /// If not specified, will use the largest timeout among all backend services associated with the route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionTimeout>) -> Self { rt::nest(self, "timeout", build) }
+	/// Specifies the timeout for the selected route. Timeout is computed from the time the request has been fully
+	/// processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes all
+	/// retries.
+	///
+	/// If not specified, will use the largest timeout among all backend services associated with the route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, build: impl Build<ComputeUrlMapDefaultRouteActionTimeout>) -> Self { nest(self, "timeout", build) }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_rewrite(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionUrlRewrite>) -> Self { rt::nest(self, "url_rewrite", build) }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_rewrite(self, build: impl Build<ComputeUrlMapDefaultRouteActionUrlRewrite>) -> Self { nest(self, "url_rewrite", build) }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
-    /// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
-    /// single backend service, there must be one weightedBackendService with weight set to a non 0 number.
-    ///
-    /// Once a backendService is identified and before forwarding the request to the backend service, advanced
-    /// routing actions like Url rewrites and header transformations are applied depending on additional settings
-    /// specified in this HttpRouteAction.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weighted_backend_services(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionWeightedBackendServices>) -> Self { rt::nest(self, "weighted_backend_services", build) }
+	/// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
+	/// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
+	/// single backend service, there must be one weightedBackendService with weight set to a non 0 number.
+	///
+	/// Once a backendService is identified and before forwarding the request to the backend service, advanced
+	/// routing actions like Url rewrites and header transformations are applied depending on additional settings
+	/// specified in this HttpRouteAction.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weighted_backend_services(self, build: impl Build<ComputeUrlMapDefaultRouteActionWeightedBackendServices>) -> Self { nest(self, "weighted_backend_services", build) }
 
-    /// Adds one `weighted_backend_services` for each of `items`.
-    #[track_caller]
-    pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapDefaultRouteActionWeightedBackendServices, I>) -> Self { rt::nest_each(self, "weighted_backend_services", items, build) }
+	/// Adds one `weighted_backend_services` for each of `items`.
+	#[track_caller]
+	pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapDefaultRouteActionWeightedBackendServices, I>) -> Self { nest_each(self, "weighted_backend_services", items, build) }
 }
 
 impl ComputeUrlMapDefaultRouteActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cache_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyOutputReference>().items(0, 1),
-        rt::optional("cors_policy").list().block::<ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1),
-        rt::optional("fault_injection_policy").list().block::<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
-        rt::optional("max_stream_duration").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("request_mirror_policy").list().block::<ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
-        rt::optional("retry_policy").list().block::<ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("timeout").list().block::<ComputeUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
-        rt::optional("url_rewrite").list().block::<ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
-        rt::optional("weighted_backend_services").list().block::<ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cache_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyOutputReference>().items(0, 1),
+		optional("cors_policy").list().block::<ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1),
+		optional("fault_injection_policy").list().block::<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
+		optional("max_stream_duration").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("request_mirror_policy").list().block::<ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
+		optional("retry_policy").list().block::<ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference>().items(0, 1),
+		optional("timeout").list().block::<ComputeUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
+		optional("url_rewrite").list().block::<ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
+		optional("weighted_backend_services").list().block::<ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>(),
+	];
 
-    /// Specifies the cache policy configuration for matched traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_policy(&self) -> ComputeUrlMapDefaultRouteActionCachePolicyOutputReference { rt::get(self, "cache_policy") }
+	/// Specifies the cache policy configuration for matched traffic.
+	#[inline]
+	pub fn cache_policy(&self) -> ComputeUrlMapDefaultRouteActionCachePolicyOutputReference { get(self, "cache_policy") }
 
-    /// The specification for allowing client side cross-origin requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cors_policy(&self) -> ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference { rt::get(self, "cors_policy") }
+	/// The specification for allowing client side cross-origin requests.
+	#[inline]
+	pub fn cors_policy(&self) -> ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference { get(self, "cors_policy") }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fault_injection_policy(&self) -> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference { rt::get(self, "fault_injection_policy") }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	#[inline]
+	pub fn fault_injection_policy(&self) -> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference { get(self, "fault_injection_policy") }
 
-    /// Specifies the maximum duration (timeout) for streams on the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_stream_duration(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "max_stream_duration") }
+	/// Specifies the maximum duration (timeout) for streams on the selected route.
+	#[inline]
+	pub fn max_stream_duration(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "max_stream_duration") }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_mirror_policy(&self) -> ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference { rt::get(self, "request_mirror_policy") }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service.
+	#[inline]
+	pub fn request_mirror_policy(&self) -> ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference { get(self, "request_mirror_policy") }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// Specifies the retry policy associated with this route.
+	#[inline]
+	pub fn retry_policy(&self) -> ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// Specifies the timeout for the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> ComputeUrlMapDefaultRouteActionTimeoutOutputReference { rt::get(self, "timeout") }
+	/// Specifies the timeout for the selected route.
+	#[inline]
+	pub fn timeout(&self) -> ComputeUrlMapDefaultRouteActionTimeoutOutputReference { get(self, "timeout") }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_rewrite(&self) -> ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service.
+	#[inline]
+	pub fn url_rewrite(&self) -> ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference { get(self, "url_rewrite") }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weighted_backend_services(&self) -> rt::List<ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference> { rt::get(self, "weighted_backend_services") }
+	/// A list of weighted backend services to send traffic to when a route match occurs.
+	#[inline]
+	pub fn weighted_backend_services(&self) -> List<ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference> { get(self, "weighted_backend_services") }
 }
 
 rt::shape!(ComputeUrlMapDefaultUrlRedirectOutputReference, ComputeUrlMapDefaultUrlRedirect, R0 = required::strip_query);
 
 impl<R0> ComputeUrlMapDefaultUrlRedirect<(R0,)> {
-    /// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
-    /// request. If set to false, the query portion of the original URL is retained. The default is set to false.
-    /// This field is required to ensure an empty block is not set. The normal default value is false.
-    ///
-    /// Required. The description is that of `google_compute_url_map.default_url_redirect`.
-    #[track_caller]
-    pub fn strip_query(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeUrlMapDefaultUrlRedirect<(rt::Given,)> { rt::set(self, "strip_query", value) }
+	/// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
+	/// request. If set to false, the query portion of the original URL is retained. The default is set to false.
+	/// This field is required to ensure an empty block is not set. The normal default value is false.
+	///
+	/// Required. The description is that of `google_compute_url_map.default_url_redirect`.
+	#[track_caller]
+	pub fn strip_query(self, value: impl Arg<Token<bool>>) -> ComputeUrlMapDefaultUrlRedirect<(rt::Given,)> { set(self, "strip_query", value) }
 }
 
 impl<S> ComputeUrlMapDefaultUrlRedirect<S> {
-    /// The host that will be used in the redirect response instead of the one that was supplied in the request. The
-    /// value must be between 1 and 255 characters.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
-    #[track_caller]
-    pub fn host_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_redirect", value) }
+	/// The host that will be used in the redirect response instead of the one that was supplied in the request. The
+	/// value must be between 1 and 255 characters.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
+	#[track_caller]
+	pub fn host_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_redirect", value) }
 
-    /// If set to true, the URL scheme in the redirected request is set to https. If set to false, the URL scheme of
-    /// the redirected request will remain the same as that of the request. This must only be set for UrlMaps used
-    /// in TargetHttpProxys. Setting this true for TargetHttpsProxy is not permitted. The default is set to false.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
-    #[track_caller]
-    pub fn https_redirect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "https_redirect", value) }
+	/// If set to true, the URL scheme in the redirected request is set to https. If set to false, the URL scheme of
+	/// the redirected request will remain the same as that of the request. This must only be set for UrlMaps used
+	/// in TargetHttpProxys. Setting this true for TargetHttpsProxy is not permitted. The default is set to false.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
+	#[track_caller]
+	pub fn https_redirect(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "https_redirect", value) }
 
-    /// The path that will be used in the redirect response instead of the one that was supplied in the request.
-    /// pathRedirect cannot be supplied together with prefixRedirect. Supply one alone or neither. If neither is
-    /// supplied, the path of the original request will be used for the redirect. The value must be between 1 and 1024
-    /// characters.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
-    #[track_caller]
-    pub fn path_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_redirect", value) }
+	/// The path that will be used in the redirect response instead of the one that was supplied in the request.
+	/// pathRedirect cannot be supplied together with prefixRedirect. Supply one alone or neither. If neither is
+	/// supplied, the path of the original request will be used for the redirect. The value must be between 1 and 1024
+	/// characters.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
+	#[track_caller]
+	pub fn path_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_redirect", value) }
 
-    /// The prefix that replaces the prefixMatch specified in the HttpRouteRuleMatch, retaining the remaining
-    /// portion of the URL before redirecting the request. prefixRedirect cannot be supplied together with
-    /// pathRedirect. Supply one alone or neither. If neither is supplied, the path of the original request will be
-    /// used for the redirect. The value must be between 1 and 1024 characters.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
-    #[track_caller]
-    pub fn prefix_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_redirect", value) }
+	/// The prefix that replaces the prefixMatch specified in the HttpRouteRuleMatch, retaining the remaining
+	/// portion of the URL before redirecting the request. prefixRedirect cannot be supplied together with
+	/// pathRedirect. Supply one alone or neither. If neither is supplied, the path of the original request will be
+	/// used for the redirect. The value must be between 1 and 1024 characters.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
+	#[track_caller]
+	pub fn prefix_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_redirect", value) }
 
-    /// The HTTP Status code to use for this RedirectAction. Supported values are:
-    ///
-    /// - MOVED_PERMANENTLY_DEFAULT, which is the default value and corresponds to 301.
-    /// - FOUND, which corresponds to 302.
-    /// - SEE_OTHER which corresponds to 303.
-    /// - TEMPORARY_REDIRECT, which corresponds to 307. In this case, the request method will be retained.
-    /// - PERMANENT_REDIRECT, which corresponds to 308. In this case, the request method will be retained. Possible
-    ///   values: \["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"\]
-    ///
-    /// Takes a [`ComputeUrlMapDefaultUrlRedirectRedirectResponseCode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redirect_response_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redirect_response_code", value) }
+	/// The HTTP Status code to use for this RedirectAction. Supported values are:
+	///
+	/// - MOVED_PERMANENTLY_DEFAULT, which is the default value and corresponds to 301.
+	/// - FOUND, which corresponds to 302.
+	/// - SEE_OTHER which corresponds to 303.
+	/// - TEMPORARY_REDIRECT, which corresponds to 307. In this case, the request method will be retained.
+	/// - PERMANENT_REDIRECT, which corresponds to 308. In this case, the request method will be retained. Possible
+	///   values: \["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"\]
+	///
+	/// Takes a [`ComputeUrlMapDefaultUrlRedirectRedirectResponseCode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redirect_response_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redirect_response_code", value) }
 }
 
 impl ComputeUrlMapDefaultUrlRedirectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host_redirect"),
-        rt::optional("https_redirect"),
-        rt::optional("path_redirect"),
-        rt::optional("prefix_redirect"),
-        rt::optional("redirect_response_code").rules(&[ rt::Rule::Values(ComputeUrlMapDefaultUrlRedirectRedirectResponseCode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("strip_query"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host_redirect"),
+		optional("https_redirect"),
+		optional("path_redirect"),
+		optional("prefix_redirect"),
+		optional("redirect_response_code").rules(&[rt::Rule::Values(ComputeUrlMapDefaultUrlRedirectRedirectResponseCode::VALUES), rt::Rule::MayBeEmpty]),
+		required("strip_query"),
+	];
 
-    /// The host that will be used in the redirect response instead of the one that was supplied in the request.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
-    #[inline]
-    pub fn host_redirect(&self) -> rt::Token<String> { rt::get(self, "host_redirect") }
+	/// The host that will be used in the redirect response instead of the one that was supplied in the request.
+	///
+	/// The description is that of `google_compute_url_map.default_url_redirect`.
+	#[inline]
+	pub fn host_redirect(&self) -> Token<String> { get(self, "host_redirect") }
 
-    /// If set to true, the URL scheme in the redirected request is set to https.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
-    #[inline]
-    pub fn https_redirect(&self) -> rt::Token<bool> { rt::get(self, "https_redirect") }
+	/// If set to true, the URL scheme in the redirected request is set to https.
+	///
+	/// The description is that of `google_compute_url_map.default_url_redirect`.
+	#[inline]
+	pub fn https_redirect(&self) -> Token<bool> { get(self, "https_redirect") }
 
-    /// The path that will be used in the redirect response instead of the one that was supplied in the request.
-    /// pathRedirect cannot be supplied together with prefixRedirect.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
-    #[inline]
-    pub fn path_redirect(&self) -> rt::Token<String> { rt::get(self, "path_redirect") }
+	/// The path that will be used in the redirect response instead of the one that was supplied in the request.
+	/// pathRedirect cannot be supplied together with prefixRedirect.
+	///
+	/// The description is that of `google_compute_url_map.default_url_redirect`.
+	#[inline]
+	pub fn path_redirect(&self) -> Token<String> { get(self, "path_redirect") }
 
-    /// The prefix that replaces the prefixMatch specified in the HttpRouteRuleMatch, retaining the remaining
-    /// portion of the URL before redirecting the request. prefixRedirect cannot be supplied together with
-    /// pathRedirect.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_url_redirect`.
-    #[inline]
-    pub fn prefix_redirect(&self) -> rt::Token<String> { rt::get(self, "prefix_redirect") }
+	/// The prefix that replaces the prefixMatch specified in the HttpRouteRuleMatch, retaining the remaining
+	/// portion of the URL before redirecting the request. prefixRedirect cannot be supplied together with
+	/// pathRedirect.
+	///
+	/// The description is that of `google_compute_url_map.default_url_redirect`.
+	#[inline]
+	pub fn prefix_redirect(&self) -> Token<String> { get(self, "prefix_redirect") }
 
-    /// The HTTP Status code to use for this RedirectAction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redirect_response_code(&self) -> rt::Token<String> { rt::get(self, "redirect_response_code") }
+	/// The HTTP Status code to use for this RedirectAction.
+	#[inline]
+	pub fn redirect_response_code(&self) -> Token<String> { get(self, "redirect_response_code") }
 
-    /// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
-    /// request.
-    ///
-    /// Required. The description is that of `google_compute_url_map.default_url_redirect`.
-    #[inline]
-    pub fn strip_query(&self) -> rt::Token<bool> { rt::get(self, "strip_query") }
+	/// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
+	/// request.
+	///
+	/// The description is that of `google_compute_url_map.default_url_redirect`.
+	#[inline]
+	pub fn strip_query(&self) -> Token<bool> { get(self, "strip_query") }
 }
 
 /// The values of `redirect_response_code`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ComputeUrlMapDefaultUrlRedirectRedirectResponseCode {
-    /// `FOUND`
-    Found,
-    /// `MOVED_PERMANENTLY_DEFAULT`
-    MovedPermanentlyDefault,
-    /// `PERMANENT_REDIRECT`
-    PermanentRedirect,
-    /// `SEE_OTHER`
-    SeeOther,
-    /// `TEMPORARY_REDIRECT`
-    TemporaryRedirect,
+	/// `FOUND`
+	Found,
+	/// `MOVED_PERMANENTLY_DEFAULT`
+	MovedPermanentlyDefault,
+	/// `PERMANENT_REDIRECT`
+	PermanentRedirect,
+	/// `SEE_OTHER`
+	SeeOther,
+	/// `TEMPORARY_REDIRECT`
+	TemporaryRedirect,
 }
 rt::values!(ComputeUrlMapDefaultUrlRedirectRedirectResponseCode, ["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"]);
 
 rt::shape!(ComputeUrlMapHeaderActionOutputReference, ComputeUrlMapHeaderAction);
 
 impl<S> ComputeUrlMapHeaderAction<S> {
-    /// Headers to add to a matching request prior to forwarding the request to the backendService.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn request_headers_to_add(self, build: impl rt::Build<ComputeUrlMapHeaderActionRequestHeadersToAdd>) -> Self { rt::nest(self, "request_headers_to_add", build) }
+	/// Headers to add to a matching request prior to forwarding the request to the backendService.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn request_headers_to_add(self, build: impl Build<ComputeUrlMapHeaderActionRequestHeadersToAdd>) -> Self { nest(self, "request_headers_to_add", build) }
 
-    /// Adds one `request_headers_to_add` for each of `items`.
-    #[track_caller]
-    pub fn request_headers_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapHeaderActionRequestHeadersToAdd, I>) -> Self { rt::nest_each(self, "request_headers_to_add", items, build) }
+	/// Adds one `request_headers_to_add` for each of `items`.
+	#[track_caller]
+	pub fn request_headers_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapHeaderActionRequestHeadersToAdd, I>) -> Self { nest_each(self, "request_headers_to_add", items, build) }
 
-    /// A list of header names for headers that need to be removed from the request prior to forwarding the request
-    /// to the backendService.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_headers_to_remove(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "request_headers_to_remove", value) }
+	/// A list of header names for headers that need to be removed from the request prior to forwarding the request
+	/// to the backendService.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_headers_to_remove(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "request_headers_to_remove", value) }
 
-    /// Headers to add the response prior to sending the response back to the client.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn response_headers_to_add(self, build: impl rt::Build<ComputeUrlMapHeaderActionRequestHeadersToAdd>) -> Self { rt::nest(self, "response_headers_to_add", build) }
+	/// Headers to add the response prior to sending the response back to the client.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn response_headers_to_add(self, build: impl Build<ComputeUrlMapHeaderActionRequestHeadersToAdd>) -> Self { nest(self, "response_headers_to_add", build) }
 
-    /// Adds one `response_headers_to_add` for each of `items`.
-    #[track_caller]
-    pub fn response_headers_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapHeaderActionRequestHeadersToAdd, I>) -> Self { rt::nest_each(self, "response_headers_to_add", items, build) }
+	/// Adds one `response_headers_to_add` for each of `items`.
+	#[track_caller]
+	pub fn response_headers_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapHeaderActionRequestHeadersToAdd, I>) -> Self { nest_each(self, "response_headers_to_add", items, build) }
 
-    /// A list of header names for headers that need to be removed from the response prior to sending the response
-    /// back to the client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn response_headers_to_remove(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "response_headers_to_remove", value) }
+	/// A list of header names for headers that need to be removed from the response prior to sending the response
+	/// back to the client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn response_headers_to_remove(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "response_headers_to_remove", value) }
 }
 
 impl ComputeUrlMapHeaderActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_headers_to_add").list().block::<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>(),
-        rt::optional("request_headers_to_remove").list(),
-        rt::optional("response_headers_to_add").list().block::<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>(),
-        rt::optional("response_headers_to_remove").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("request_headers_to_add").list().block::<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>(),
+		optional("request_headers_to_remove").list(),
+		optional("response_headers_to_add").list().block::<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>(),
+		optional("response_headers_to_remove").list(),
+	];
 
-    /// Headers to add to a matching request prior to forwarding the request to the backendService.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn request_headers_to_add(&self) -> rt::List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference> { rt::get(self, "request_headers_to_add") }
+	/// Headers to add to a matching request prior to forwarding the request to the backendService.
+	#[inline]
+	pub fn request_headers_to_add(&self) -> List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference> { get(self, "request_headers_to_add") }
 
-    /// A list of header names for headers that need to be removed from the request prior to forwarding the request
-    /// to the backendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_headers_to_remove(&self) -> rt::List<rt::Token<String>> { rt::get(self, "request_headers_to_remove") }
+	/// A list of header names for headers that need to be removed from the request prior to forwarding the request
+	/// to the backendService.
+	#[inline]
+	pub fn request_headers_to_remove(&self) -> List<Token<String>> { get(self, "request_headers_to_remove") }
 
-    /// Headers to add the response prior to sending the response back to the client.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn response_headers_to_add(&self) -> rt::List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference> { rt::get(self, "response_headers_to_add") }
+	/// Headers to add the response prior to sending the response back to the client.
+	#[inline]
+	pub fn response_headers_to_add(&self) -> List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference> { get(self, "response_headers_to_add") }
 
-    /// A list of header names for headers that need to be removed from the response prior to sending the response
-    /// back to the client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn response_headers_to_remove(&self) -> rt::List<rt::Token<String>> { rt::get(self, "response_headers_to_remove") }
+	/// A list of header names for headers that need to be removed from the response prior to sending the response
+	/// back to the client.
+	#[inline]
+	pub fn response_headers_to_remove(&self) -> List<Token<String>> { get(self, "response_headers_to_remove") }
 }
 
 rt::shape!(ComputeUrlMapHostRuleOutputReference, ComputeUrlMapHostRule, R0 = required::hosts, R1 = required::path_matcher);
 
 impl<R0, R1> ComputeUrlMapHostRule<(R0, R1)> {
-    /// The list of host patterns to match. They must be valid hostnames, except \* will match any string of (\[a-z0-9-.\]\*).
-    /// In that case, \* must be the first character and must be followed in the pattern by either - or ..
-    ///
-    /// Required, unordered. The description is that of `google_compute_url_map.host_rule`.
-    #[track_caller]
-    pub fn hosts(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeUrlMapHostRule<(rt::Given, R1)> { rt::set(self, "hosts", value) }
+	/// The list of host patterns to match. They must be valid hostnames, except \* will match any string of (\[a-z0-9-.\]\*).
+	/// In that case, \* must be the first character and must be followed in the pattern by either - or ..
+	///
+	/// Required, unordered. The description is that of `google_compute_url_map.host_rule`.
+	#[track_caller]
+	pub fn hosts(self, value: impl Arg<List<Token<String>>>) -> ComputeUrlMapHostRule<(rt::Given, R1)> { set(self, "hosts", value) }
 
-    /// The name of the PathMatcher to use to match the path portion of the URL if the hostRule matches the URL's
-    /// host portion.
-    ///
-    /// Required. The description is that of `google_compute_url_map.host_rule`.
-    #[track_caller]
-    pub fn path_matcher(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapHostRule<(R0, rt::Given)> { rt::set(self, "path_matcher", value) }
+	/// The name of the PathMatcher to use to match the path portion of the URL if the hostRule matches the URL's
+	/// host portion.
+	///
+	/// Required. The description is that of `google_compute_url_map.host_rule`.
+	#[track_caller]
+	pub fn path_matcher(self, value: impl Arg<Token<String>>) -> ComputeUrlMapHostRule<(R0, rt::Given)> { set(self, "path_matcher", value) }
 }
 
 impl<S> ComputeUrlMapHostRule<S> {
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.host_rule`.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of this resource. Provide this property when you create the resource.
+	///
+	/// Optional. The description is that of `google_compute_url_map.host_rule`.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl ComputeUrlMapHostRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("hosts").set(),
-        rt::required("path_matcher"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("hosts").set(), required("path_matcher")];
 
-    /// An optional description of this resource.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.host_rule`.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of this resource.
+	///
+	/// The description is that of `google_compute_url_map.host_rule`.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The list of host patterns to match.
-    ///
-    /// Required, unordered. The description is that of `google_compute_url_map.host_rule`.
-    #[inline]
-    pub fn hosts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "hosts") }
+	/// The list of host patterns to match.
+	///
+	/// Required, unordered. The description is that of `google_compute_url_map.host_rule`.
+	#[inline]
+	pub fn hosts(&self) -> List<Token<String>> { get(self, "hosts") }
 
-    /// The name of the PathMatcher to use to match the path portion of the URL if the hostRule matches the URL's
-    /// host portion.
-    ///
-    /// Required. The description is that of `google_compute_url_map.host_rule`.
-    #[inline]
-    pub fn path_matcher(&self) -> rt::Token<String> { rt::get(self, "path_matcher") }
+	/// The name of the PathMatcher to use to match the path portion of the URL if the hostRule matches the URL's
+	/// host portion.
+	///
+	/// The description is that of `google_compute_url_map.host_rule`.
+	#[inline]
+	pub fn path_matcher(&self) -> Token<String> { get(self, "path_matcher") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherOutputReference, ComputeUrlMapPathMatcher, R0 = required::name);
 
 impl<R0> ComputeUrlMapPathMatcher<(R0,)> {
-    /// The name to which this PathMatcher is referred by the HostRule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapPathMatcher<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name to which this PathMatcher is referred by the HostRule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeUrlMapPathMatcher<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeUrlMapPathMatcher<S> {
-    /// defaultCustomErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService
-    /// or BackendBucket responds with an error.
-    ///
-    /// This policy takes effect at the PathMatcher level and applies only when no policy has been defined for the
-    /// error code at lower levels like RouteRule and PathRule within this PathMatcher. If an error code does not
-    /// have a policy defined in defaultCustomErrorResponsePolicy, then a policy defined for the error code in
-    /// UrlMap.defaultCustomErrorResponsePolicy takes effect.
-    ///
-    /// For example, consider a UrlMap with the following configuration:
-    ///
-    /// UrlMap.defaultCustomErrorResponsePolicy is configured with policies for 5xx and 4xx errors A RouteRule for /coming_soon/
-    /// is configured for the error code 404. If the request is for www.myotherdomain.com and a 404 is encountered,
-    /// the policy under UrlMap.defaultCustomErrorResponsePolicy takes effect. If a 404 response is encountered for
-    /// the request www.example.com/current_events/, the pathMatcher's policy takes effect. If however, the request
-    /// for www.example.com/coming_soon/ encounters a 404, the policy in RouteRule.customErrorResponsePolicy takes
-    /// effect. If any of the requests in this example encounter a 500 error code, the policy at
-    /// UrlMap.defaultCustomErrorResponsePolicy takes effect.
-    ///
-    /// When used in conjunction with pathMatcher.defaultRouteAction.retryPolicy, retries take precedence. Only once
-    /// all retries are exhausted, the defaultCustomErrorResponsePolicy is applied. While attempting a retry, if
-    /// load balancer is successful in reaching the service, the defaultCustomErrorResponsePolicy is ignored and the
-    /// response from the service is returned to the client.
-    ///
-    /// defaultCustomErrorResponsePolicy is supported only for global external Application Load Balancers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_custom_error_response_policy(self, build: impl rt::Build<ComputeUrlMapDefaultCustomErrorResponsePolicy>) -> Self { rt::nest(self, "default_custom_error_response_policy", build) }
+	/// defaultCustomErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService
+	/// or BackendBucket responds with an error.
+	///
+	/// This policy takes effect at the PathMatcher level and applies only when no policy has been defined for the
+	/// error code at lower levels like RouteRule and PathRule within this PathMatcher. If an error code does not
+	/// have a policy defined in defaultCustomErrorResponsePolicy, then a policy defined for the error code in
+	/// UrlMap.defaultCustomErrorResponsePolicy takes effect.
+	///
+	/// For example, consider a UrlMap with the following configuration:
+	///
+	/// UrlMap.defaultCustomErrorResponsePolicy is configured with policies for 5xx and 4xx errors A RouteRule for /coming_soon/
+	/// is configured for the error code 404. If the request is for www.myotherdomain.com and a 404 is encountered,
+	/// the policy under UrlMap.defaultCustomErrorResponsePolicy takes effect. If a 404 response is encountered for
+	/// the request www.example.com/current_events/, the pathMatcher's policy takes effect. If however, the request
+	/// for www.example.com/coming_soon/ encounters a 404, the policy in RouteRule.customErrorResponsePolicy takes
+	/// effect. If any of the requests in this example encounter a 500 error code, the policy at
+	/// UrlMap.defaultCustomErrorResponsePolicy takes effect.
+	///
+	/// When used in conjunction with pathMatcher.defaultRouteAction.retryPolicy, retries take precedence. Only once
+	/// all retries are exhausted, the defaultCustomErrorResponsePolicy is applied. While attempting a retry, if
+	/// load balancer is successful in reaching the service, the defaultCustomErrorResponsePolicy is ignored and the
+	/// response from the service is returned to the client.
+	///
+	/// defaultCustomErrorResponsePolicy is supported only for global external Application Load Balancers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_custom_error_response_policy(self, build: impl Build<ComputeUrlMapDefaultCustomErrorResponsePolicy>) -> Self { nest(self, "default_custom_error_response_policy", build) }
 
-    /// defaultRouteAction takes effect when none of the pathRules or routeRules match. The load balancer performs
-    /// advanced routing actions like URL rewrites, header transformations, etc. prior to forwarding the request to
-    /// the selected backend. If defaultRouteAction specifies any weightedBackendServices, defaultService must not
-    /// be set. Conversely if defaultService is set, defaultRouteAction cannot contain any weightedBackendServices.
-    ///
-    /// Only one of defaultRouteAction or defaultUrlRedirect must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_route_action(self, build: impl rt::Build<ComputeUrlMapDefaultRouteAction>) -> Self { rt::nest(self, "default_route_action", build) }
+	/// defaultRouteAction takes effect when none of the pathRules or routeRules match. The load balancer performs
+	/// advanced routing actions like URL rewrites, header transformations, etc. prior to forwarding the request to
+	/// the selected backend. If defaultRouteAction specifies any weightedBackendServices, defaultService must not
+	/// be set. Conversely if defaultService is set, defaultRouteAction cannot contain any weightedBackendServices.
+	///
+	/// Only one of defaultRouteAction or defaultUrlRedirect must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_route_action(self, build: impl Build<ComputeUrlMapDefaultRouteAction>) -> Self { nest(self, "default_route_action", build) }
 
-    /// The backend service or backend bucket to use when none of the given paths match.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_service", value) }
+	/// The backend service or backend bucket to use when none of the given paths match.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_service", value) }
 
-    /// When none of the specified hostRules match, the request is redirected to a URL specified by
-    /// defaultUrlRedirect. If defaultUrlRedirect is specified, defaultService or defaultRouteAction must not be
-    /// set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_url_redirect(self, build: impl rt::Build<ComputeUrlMapDefaultUrlRedirect>) -> Self { rt::nest(self, "default_url_redirect", build) }
+	/// When none of the specified hostRules match, the request is redirected to a URL specified by
+	/// defaultUrlRedirect. If defaultUrlRedirect is specified, defaultService or defaultRouteAction must not be
+	/// set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_url_redirect(self, build: impl Build<ComputeUrlMapDefaultUrlRedirect>) -> Self { nest(self, "default_url_redirect", build) }
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set3_description!();
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    /// HeaderAction specified here are applied after the matching HttpRouteRule HeaderAction and before the
-    /// HeaderAction in the UrlMap
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeUrlMapHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	/// HeaderAction specified here are applied after the matching HttpRouteRule HeaderAction and before the
+	/// HeaderAction in the UrlMap
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeUrlMapHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// The list of path rules. Use this list instead of routeRules when routing based on simple path matching is
-    /// all that's required. The order by which path rules are specified does not matter. Matches are always done on
-    /// the longest-path-first basis. For example: a pathRule with a path /a/b/c/\* will match before /a/b/\*
-    /// irrespective of the order in which those paths appear in this list. Within a given pathMatcher, only one of
-    /// pathRules or routeRules must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn path_rule(self, build: impl rt::Build<ComputeUrlMapPathMatcherPathRule>) -> Self { rt::nest(self, "path_rule", build) }
+	/// The list of path rules. Use this list instead of routeRules when routing based on simple path matching is
+	/// all that's required. The order by which path rules are specified does not matter. Matches are always done on
+	/// the longest-path-first basis. For example: a pathRule with a path /a/b/c/\* will match before /a/b/\*
+	/// irrespective of the order in which those paths appear in this list. Within a given pathMatcher, only one of
+	/// pathRules or routeRules must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn path_rule(self, build: impl Build<ComputeUrlMapPathMatcherPathRule>) -> Self { nest(self, "path_rule", build) }
 
-    /// Adds one `path_rule` for each of `items`.
-    #[track_caller]
-    pub fn path_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherPathRule, I>) -> Self { rt::nest_each(self, "path_rule", items, build) }
+	/// Adds one `path_rule` for each of `items`.
+	#[track_caller]
+	pub fn path_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherPathRule, I>) -> Self { nest_each(self, "path_rule", items, build) }
 
-    /// The list of ordered HTTP route rules. Use this list instead of pathRules when advanced route matching and
-    /// routing actions are desired. The order of specifying routeRules matters: the first rule that matches will
-    /// cause its specified routing action to take effect. Within a given pathMatcher, only one of pathRules or
-    /// routeRules must be set. routeRules are not supported in UrlMaps intended for External load balancers.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn route_rules(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRules>) -> Self { rt::nest(self, "route_rules", build) }
+	/// The list of ordered HTTP route rules. Use this list instead of pathRules when advanced route matching and
+	/// routing actions are desired. The order of specifying routeRules matters: the first rule that matches will
+	/// cause its specified routing action to take effect. Within a given pathMatcher, only one of pathRules or
+	/// routeRules must be set. routeRules are not supported in UrlMaps intended for External load balancers.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn route_rules(self, build: impl Build<ComputeUrlMapPathMatcherRouteRules>) -> Self { nest(self, "route_rules", build) }
 
-    /// Adds one `route_rules` for each of `items`.
-    #[track_caller]
-    pub fn route_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherRouteRules, I>) -> Self { rt::nest_each(self, "route_rules", items, build) }
+	/// Adds one `route_rules` for each of `items`.
+	#[track_caller]
+	pub fn route_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherRouteRules, I>) -> Self { nest_each(self, "route_rules", items, build) }
 }
 
 impl ComputeUrlMapPathMatcherOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_custom_error_response_policy").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference>().items(0, 1),
-        rt::optional("default_route_action").list().block::<ComputeUrlMapDefaultRouteActionOutputReference>().items(0, 1),
-        rt::optional("default_service"),
-        rt::optional("default_url_redirect").list().block::<ComputeUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::optional("header_action").list().block::<ComputeUrlMapHeaderActionOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("path_rule").list().block::<ComputeUrlMapPathMatcherPathRuleOutputReference>(),
-        rt::optional("route_rules").list().block::<ComputeUrlMapPathMatcherRouteRulesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_custom_error_response_policy").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference>().items(0, 1),
+		optional("default_route_action").list().block::<ComputeUrlMapDefaultRouteActionOutputReference>().items(0, 1),
+		optional("default_service"),
+		optional("default_url_redirect").list().block::<ComputeUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
+		optional("description"),
+		optional("header_action").list().block::<ComputeUrlMapHeaderActionOutputReference>().items(0, 1),
+		required("name"),
+		optional("path_rule").list().block::<ComputeUrlMapPathMatcherPathRuleOutputReference>(),
+		optional("route_rules").list().block::<ComputeUrlMapPathMatcherRouteRulesOutputReference>(),
+	];
 
-    /// defaultCustomErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService
-    /// or BackendBucket responds with an error.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_custom_error_response_policy(&self) -> ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference { rt::get(self, "default_custom_error_response_policy") }
+	/// defaultCustomErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService
+	/// or BackendBucket responds with an error.
+	#[inline]
+	pub fn default_custom_error_response_policy(&self) -> ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference { get(self, "default_custom_error_response_policy") }
 
-    /// defaultRouteAction takes effect when none of the pathRules or routeRules match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_route_action(&self) -> ComputeUrlMapDefaultRouteActionOutputReference { rt::get(self, "default_route_action") }
+	/// defaultRouteAction takes effect when none of the pathRules or routeRules match.
+	#[inline]
+	pub fn default_route_action(&self) -> ComputeUrlMapDefaultRouteActionOutputReference { get(self, "default_route_action") }
 
-    /// The backend service or backend bucket to use when none of the given paths match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_service(&self) -> rt::Token<String> { rt::get(self, "default_service") }
+	/// The backend service or backend bucket to use when none of the given paths match.
+	#[inline]
+	pub fn default_service(&self) -> Token<String> { get(self, "default_service") }
 
-    /// When none of the specified hostRules match, the request is redirected to a URL specified by
-    /// defaultUrlRedirect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_url_redirect(&self) -> ComputeUrlMapDefaultUrlRedirectOutputReference { rt::get(self, "default_url_redirect") }
+	/// When none of the specified hostRules match, the request is redirected to a URL specified by
+	/// defaultUrlRedirect.
+	#[inline]
+	pub fn default_url_redirect(&self) -> ComputeUrlMapDefaultUrlRedirectOutputReference { get(self, "default_url_redirect") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> ComputeUrlMapHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	#[inline]
+	pub fn header_action(&self) -> ComputeUrlMapHeaderActionOutputReference { get(self, "header_action") }
 
-    /// The name to which this PathMatcher is referred by the HostRule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name to which this PathMatcher is referred by the HostRule.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The list of path rules.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn path_rule(&self) -> rt::List<ComputeUrlMapPathMatcherPathRuleOutputReference> { rt::get(self, "path_rule") }
+	/// The list of path rules.
+	#[inline]
+	pub fn path_rule(&self) -> List<ComputeUrlMapPathMatcherPathRuleOutputReference> { get(self, "path_rule") }
 
-    /// The list of ordered HTTP route rules.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn route_rules(&self) -> rt::List<ComputeUrlMapPathMatcherRouteRulesOutputReference> { rt::get(self, "route_rules") }
+	/// The list of ordered HTTP route rules.
+	#[inline]
+	pub fn route_rules(&self) -> List<ComputeUrlMapPathMatcherRouteRulesOutputReference> { get(self, "route_rules") }
 }
 
 rt::shape!(ComputeUrlMapTestOutputReference, ComputeUrlMapTest, R0 = required::host, R1 = required::path);
 
 impl<R0, R1> ComputeUrlMapTest<(R0, R1)> {
-    /// Host portion of the URL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapTest<(rt::Given, R1)> { rt::set(self, "host", value) }
+	/// Host portion of the URL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>>) -> ComputeUrlMapTest<(rt::Given, R1)> { set(self, "host", value) }
 
-    /// Path portion of the URL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapTest<(R0, rt::Given)> { rt::set(self, "path", value) }
+	/// Path portion of the URL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> ComputeUrlMapTest<(R0, rt::Given)> { set(self, "path", value) }
 }
 
 impl<S> ComputeUrlMapTest<S> {
-    /// Description of this test case.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of this test case.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The expected output URL evaluated by the load balancer containing the scheme, host, path and query
-    /// parameters.
-    ///
-    /// For rules that forward requests to backends, the test passes only when expectedOutputUrl matches the request
-    /// forwarded by the load balancer to backends. For rules with urlRewrite, the test verifies that the forwarded
-    /// request matches hostRewrite and pathPrefixRewrite in the urlRewrite action. When service is specified,
-    /// expectedOutputUrl's scheme is ignored.
-    ///
-    /// For rules with urlRedirect, the test passes only if expectedOutputUrl matches the URL in the load balancer's
-    /// redirect response. If urlRedirect specifies httpsRedirect, the test passes only if the scheme in
-    /// expectedOutputUrl is also set to HTTPS. If urlRedirect specifies stripQuery, the test passes only if
-    /// expectedOutputUrl does not contain any query parameters.
-    ///
-    /// expectedOutputUrl is optional when service is specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expected_output_url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expected_output_url", value) }
+	/// The expected output URL evaluated by the load balancer containing the scheme, host, path and query
+	/// parameters.
+	///
+	/// For rules that forward requests to backends, the test passes only when expectedOutputUrl matches the request
+	/// forwarded by the load balancer to backends. For rules with urlRewrite, the test verifies that the forwarded
+	/// request matches hostRewrite and pathPrefixRewrite in the urlRewrite action. When service is specified,
+	/// expectedOutputUrl's scheme is ignored.
+	///
+	/// For rules with urlRedirect, the test passes only if expectedOutputUrl matches the URL in the load balancer's
+	/// redirect response. If urlRedirect specifies httpsRedirect, the test passes only if the scheme in
+	/// expectedOutputUrl is also set to HTTPS. If urlRedirect specifies stripQuery, the test passes only if
+	/// expectedOutputUrl does not contain any query parameters.
+	///
+	/// expectedOutputUrl is optional when service is specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expected_output_url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expected_output_url", value) }
 
-    /// For rules with urlRedirect, the test passes only if expectedRedirectResponseCode matches the HTTP status
-    /// code in load balancer's redirect response.
-    ///
-    /// expectedRedirectResponseCode cannot be set when service is set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expected_redirect_response_code(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "expected_redirect_response_code", value) }
+	/// For rules with urlRedirect, the test passes only if expectedRedirectResponseCode matches the HTTP status
+	/// code in load balancer's redirect response.
+	///
+	/// expectedRedirectResponseCode cannot be set when service is set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expected_redirect_response_code(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "expected_redirect_response_code", value) }
 
-    /// HTTP headers for this request.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn headers(self, build: impl rt::Build<ComputeUrlMapTestHeaders>) -> Self { rt::nest(self, "headers", build) }
+	/// HTTP headers for this request.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn headers(self, build: impl Build<ComputeUrlMapTestHeaders>) -> Self { nest(self, "headers", build) }
 
-    /// Adds one `headers` for each of `items`.
-    #[track_caller]
-    pub fn headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapTestHeaders, I>) -> Self { rt::nest_each(self, "headers", items, build) }
+	/// Adds one `headers` for each of `items`.
+	#[track_caller]
+	pub fn headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapTestHeaders, I>) -> Self { nest_each(self, "headers", items, build) }
 
-    /// The backend service or backend bucket link that should be matched by this test.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// The backend service or backend bucket link that should be matched by this test.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 }
 
 impl ComputeUrlMapTestOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("expected_output_url"),
-        rt::optional("expected_redirect_response_code"),
-        rt::optional("headers").list().block::<ComputeUrlMapTestHeadersOutputReference>(),
-        rt::required("host"),
-        rt::required("path"),
-        rt::optional("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("expected_output_url"),
+		optional("expected_redirect_response_code"),
+		optional("headers").list().block::<ComputeUrlMapTestHeadersOutputReference>(),
+		required("host"),
+		required("path"),
+		optional("service"),
+	];
 
-    /// Description of this test case.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of this test case.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The expected output URL evaluated by the load balancer containing the scheme, host, path and query
-    /// parameters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expected_output_url(&self) -> rt::Token<String> { rt::get(self, "expected_output_url") }
+	/// The expected output URL evaluated by the load balancer containing the scheme, host, path and query
+	/// parameters.
+	#[inline]
+	pub fn expected_output_url(&self) -> Token<String> { get(self, "expected_output_url") }
 
-    /// For rules with urlRedirect, the test passes only if expectedRedirectResponseCode matches the HTTP status
-    /// code in load balancer's redirect response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expected_redirect_response_code(&self) -> rt::Token<rt::Number> { rt::get(self, "expected_redirect_response_code") }
+	/// For rules with urlRedirect, the test passes only if expectedRedirectResponseCode matches the HTTP status
+	/// code in load balancer's redirect response.
+	#[inline]
+	pub fn expected_redirect_response_code(&self) -> Token<Number> { get(self, "expected_redirect_response_code") }
 
-    /// HTTP headers for this request.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn headers(&self) -> rt::List<ComputeUrlMapTestHeadersOutputReference> { rt::get(self, "headers") }
+	/// HTTP headers for this request.
+	#[inline]
+	pub fn headers(&self) -> List<ComputeUrlMapTestHeadersOutputReference> { get(self, "headers") }
 
-    /// Host portion of the URL.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Host portion of the URL.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Path portion of the URL.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path portion of the URL.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// The backend service or backend bucket link that should be matched by this test.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The backend service or backend bucket link that should be matched by this test.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference, ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule);
 
 impl<S> ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule<S> {
-    /// Valid values include:
-    ///
-    /// - A number between 400 and 599: For example 401 or 503, in which case the load balancer applies the policy if
-    ///   the error code exactly matches this value.
-    /// - 5xx: Load Balancer will apply the policy if the backend service responds with any response code in the range
-    ///   of 500 to 599.
-    /// - 4xx: Load Balancer will apply the policy if the backend service responds with any response code in the range
-    ///   of 400 to 499. Values must be unique within matchResponseCodes and across all errorResponseRules of
-    ///   CustomErrorResponsePolicy.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_custom_error_response_policy.error_response_rule`.
-    #[track_caller]
-    pub fn match_response_codes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "match_response_codes", value) }
+	/// Valid values include:
+	///
+	/// - A number between 400 and 599: For example 401 or 503, in which case the load balancer applies the policy if
+	///   the error code exactly matches this value.
+	/// - 5xx: Load Balancer will apply the policy if the backend service responds with any response code in the range
+	///   of 500 to 599.
+	/// - 4xx: Load Balancer will apply the policy if the backend service responds with any response code in the range
+	///   of 400 to 499. Values must be unique within matchResponseCodes and across all errorResponseRules of
+	///   CustomErrorResponsePolicy.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_custom_error_response_policy.error_response_rule`.
+	#[track_caller]
+	pub fn match_response_codes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "match_response_codes", value) }
 
-    /// The HTTP status code returned with the response containing the custom error content. If overrideResponseCode
-    /// is not supplied, the same response code returned by the original backend bucket or backend service is
-    /// returned to the client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn override_response_code(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "override_response_code", value) }
+	/// The HTTP status code returned with the response containing the custom error content. If overrideResponseCode
+	/// is not supplied, the same response code returned by the original backend bucket or backend service is
+	/// returned to the client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn override_response_code(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "override_response_code", value) }
 
-    /// The full path to a file within backendBucket. For example: /errors/defaultError.html path must start with a
-    /// leading slash. path cannot have trailing slashes. If the file is not available in backendBucket or the load
-    /// balancer cannot reach the BackendBucket, a simple Not Found Error is returned to the client. The value must
-    /// be from 1 to 1024 characters.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_custom_error_response_policy.error_response_rule`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// The full path to a file within backendBucket. For example: /errors/defaultError.html path must start with a
+	/// leading slash. path cannot have trailing slashes. If the file is not available in backendBucket or the load
+	/// balancer cannot reach the BackendBucket, a simple Not Found Error is returned to the client. The value must
+	/// be from 1 to 1024 characters.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_custom_error_response_policy.error_response_rule`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("match_response_codes").list(),
-        rt::optional("override_response_code"),
-        rt::optional("path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("match_response_codes").list(),
+		optional("override_response_code"),
+		optional("path"),
+	];
 
-    /// Valid values include:
-    ///
-    /// - A number between 400 and 599: For example 401 or 503, in which case the load balancer applies the policy if
-    ///   the error code exactly matches this value.
-    /// - 5xx: Load Balancer will apply the policy if the backend service responds with any response code in the range
-    ///   of 500 to 599.
-    /// - 4xx: Load Balancer will apply the policy if the backend service responds with any response code in the range
-    ///   of 400 to 499.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_custom_error_response_policy.error_response_rule`.
-    #[inline]
-    pub fn match_response_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "match_response_codes") }
+	/// Valid values include:
+	///
+	/// - A number between 400 and 599: For example 401 or 503, in which case the load balancer applies the policy if
+	///   the error code exactly matches this value.
+	/// - 5xx: Load Balancer will apply the policy if the backend service responds with any response code in the range
+	///   of 500 to 599.
+	/// - 4xx: Load Balancer will apply the policy if the backend service responds with any response code in the range
+	///   of 400 to 499.
+	///
+	/// The description is that of `google_compute_url_map.default_custom_error_response_policy.error_response_rule`.
+	#[inline]
+	pub fn match_response_codes(&self) -> List<Token<String>> { get(self, "match_response_codes") }
 
-    /// The HTTP status code returned with the response containing the custom error content.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn override_response_code(&self) -> rt::Token<rt::Number> { rt::get(self, "override_response_code") }
+	/// The HTTP status code returned with the response containing the custom error content.
+	#[inline]
+	pub fn override_response_code(&self) -> Token<Number> { get(self, "override_response_code") }
 
-    /// The full path to a file within backendBucket.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_custom_error_response_policy.error_response_rule`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The full path to a file within backendBucket.
+	///
+	/// The description is that of `google_compute_url_map.default_custom_error_response_policy.error_response_rule`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionCachePolicyOutputReference, ComputeUrlMapDefaultRouteActionCachePolicy);
 
 impl<S> ComputeUrlMapDefaultRouteActionCachePolicy<S> {
-    /// Bypass the cache when the specified request headers are matched by name, e.g. Pragma or Authorization
-    /// headers. Values are case-insensitive. Up to 5 header names can be specified. The cache is bypassed for all
-    /// cacheMode values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_bypass_request_header_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "cache_bypass_request_header_names", value) }
+	/// Bypass the cache when the specified request headers are matched by name, e.g. Pragma or Authorization
+	/// headers. Values are case-insensitive. Up to 5 header names can be specified. The cache is bypassed for all
+	/// cacheMode values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_bypass_request_header_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "cache_bypass_request_header_names", value) }
 
-    /// The cache key configuration. If not specified, the default behavior depends on the backend type: for Backend
-    /// Services, the complete request URI is used; for Backend Buckets, the request URI is used without the
-    /// protocol or host, and only query parameters known to Cloud Storage are included.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_key_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicy>) -> Self { rt::nest(self, "cache_key_policy", build) }
+	/// The cache key configuration. If not specified, the default behavior depends on the backend type: for Backend
+	/// Services, the complete request URI is used; for Backend Buckets, the request URI is used without the
+	/// protocol or host, and only query parameters known to Cloud Storage are included.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_key_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicy>) -> Self { nest(self, "cache_key_policy", build) }
 
-    /// Specifies the cache setting for all responses from this route. If not specified, Cloud CDN uses
-    /// CACHE_ALL_STATIC mode. Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
-    ///
-    /// Takes a [`ComputeUrlMapDefaultRouteActionCachePolicyCacheMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cache_mode", value) }
+	/// Specifies the cache setting for all responses from this route. If not specified, Cloud CDN uses
+	/// CACHE_ALL_STATIC mode. Possible values: \["USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "CACHE_ALL_STATIC"\]
+	///
+	/// Takes a [`ComputeUrlMapDefaultRouteActionCachePolicyCacheMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cache_mode", value) }
 
-    /// Specifies a separate client (e.g. browser client) maximum TTL for cached content. This is used to clamp the
-    /// max-age (or Expires) value sent to the client. With FORCE_CACHE_ALL, the lesser of clientTtl and defaultTtl
-    /// is used for the response max-age directive, along with a "public" directive. For cacheable content in
-    /// CACHE_ALL_STATIC mode, clientTtl clamps the max-age from the origin (if specified), or else sets the
-    /// response max-age directive to the lesser of the clientTtl and defaultTtl, and also ensures a "public"
-    /// cache-control directive is present. The maximum allowed value is 31,622,400s (1 year). If not specified,
-    /// Cloud CDN uses 3600s (1 hour) for CACHE_ALL_STATIC mode. Cannot exceed maxTtl. Cannot be specified when
-    /// cacheMode is USE_ORIGIN_HEADERS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_ttl(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "client_ttl", build) }
+	/// Specifies a separate client (e.g. browser client) maximum TTL for cached content. This is used to clamp the
+	/// max-age (or Expires) value sent to the client. With FORCE_CACHE_ALL, the lesser of clientTtl and defaultTtl
+	/// is used for the response max-age directive, along with a "public" directive. For cacheable content in
+	/// CACHE_ALL_STATIC mode, clientTtl clamps the max-age from the origin (if specified), or else sets the
+	/// response max-age directive to the lesser of the clientTtl and defaultTtl, and also ensures a "public"
+	/// cache-control directive is present. The maximum allowed value is 31,622,400s (1 year). If not specified,
+	/// Cloud CDN uses 3600s (1 hour) for CACHE_ALL_STATIC mode. Cannot exceed maxTtl. Cannot be specified when
+	/// cacheMode is USE_ORIGIN_HEADERS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_ttl(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "client_ttl", build) }
 
-    /// Specifies the default TTL for cached content for responses that do not have an existing valid TTL (max-age
-    /// or s-maxage). Setting a TTL of "0" means "always revalidate". The value of defaultTtl cannot be set to a
-    /// value greater than that of maxTtl. When the cacheMode is set to FORCE_CACHE_ALL, the defaultTtl will
-    /// overwrite the TTL set in all responses. The maximum allowed value is 31,622,400s (1 year). Infrequently
-    /// accessed objects may be evicted from the cache before the defined TTL. If not specified, Cloud CDN uses 3600s (1
-    /// hour) for CACHE_ALL_STATIC and FORCE_CACHE_ALL modes. Cannot be specified when cacheMode is
-    /// USE_ORIGIN_HEADERS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_ttl(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "default_ttl", build) }
+	/// Specifies the default TTL for cached content for responses that do not have an existing valid TTL (max-age
+	/// or s-maxage). Setting a TTL of "0" means "always revalidate". The value of defaultTtl cannot be set to a
+	/// value greater than that of maxTtl. When the cacheMode is set to FORCE_CACHE_ALL, the defaultTtl will
+	/// overwrite the TTL set in all responses. The maximum allowed value is 31,622,400s (1 year). Infrequently
+	/// accessed objects may be evicted from the cache before the defined TTL. If not specified, Cloud CDN uses 3600s (1
+	/// hour) for CACHE_ALL_STATIC and FORCE_CACHE_ALL modes. Cannot be specified when cacheMode is
+	/// USE_ORIGIN_HEADERS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_ttl(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "default_ttl", build) }
 
-    /// Specifies the maximum allowed TTL for cached content. Cache directives that attempt to set a max-age or
-    /// s-maxage higher than this, or an Expires header more than maxTtl seconds in the future will be capped at the
-    /// value of maxTtl, as if it were the value of an s-maxage Cache-Control directive. Headers sent to the client
-    /// will not be modified. Setting a TTL of "0" means "always revalidate". The maximum allowed value is 31,622,400s (1
-    /// year). Infrequently accessed objects may be evicted from the cache before the defined TTL. If not specified,
-    /// Cloud CDN uses 86400s (1 day) for CACHE_ALL_STATIC mode. Can be specified only for CACHE_ALL_STATIC cache
-    /// mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_ttl(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "max_ttl", build) }
+	/// Specifies the maximum allowed TTL for cached content. Cache directives that attempt to set a max-age or
+	/// s-maxage higher than this, or an Expires header more than maxTtl seconds in the future will be capped at the
+	/// value of maxTtl, as if it were the value of an s-maxage Cache-Control directive. Headers sent to the client
+	/// will not be modified. Setting a TTL of "0" means "always revalidate". The maximum allowed value is 31,622,400s (1
+	/// year). Infrequently accessed objects may be evicted from the cache before the defined TTL. If not specified,
+	/// Cloud CDN uses 86400s (1 day) for CACHE_ALL_STATIC mode. Can be specified only for CACHE_ALL_STATIC cache
+	/// mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_ttl(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "max_ttl", build) }
 
-    /// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
-    /// errors or redirects. This can reduce the load on your origin and improve end-user experience by reducing
-    /// response latency. When the cacheMode is set to CACHE_ALL_STATIC or USE_ORIGIN_HEADERS, negative caching
-    /// applies to responses with the specified response code that lack any Cache-Control, Expires, or Pragma:
-    /// no-cache directives. When the cacheMode is set to FORCE_CACHE_ALL, negative caching applies to all responses
-    /// with the specified response code, and overrides any caching headers. By default, Cloud CDN applies the
-    /// following TTLs to these HTTP status codes:
-    ///
-    /// - 300 (Multiple Choice), 301, 308 (Permanent Redirects): 10m
-    /// - 404 (Not Found), 410 (Gone), 451 (Unavailable For Legal Reasons): 120s
-    /// - 405 (Method Not Found), 501 (Not Implemented): 60s These defaults can be overridden in
-    ///   negativeCachingPolicy. If not specified, Cloud CDN applies negative caching by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn negative_caching(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "negative_caching", value) }
+	/// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
+	/// errors or redirects. This can reduce the load on your origin and improve end-user experience by reducing
+	/// response latency. When the cacheMode is set to CACHE_ALL_STATIC or USE_ORIGIN_HEADERS, negative caching
+	/// applies to responses with the specified response code that lack any Cache-Control, Expires, or Pragma:
+	/// no-cache directives. When the cacheMode is set to FORCE_CACHE_ALL, negative caching applies to all responses
+	/// with the specified response code, and overrides any caching headers. By default, Cloud CDN applies the
+	/// following TTLs to these HTTP status codes:
+	///
+	/// - 300 (Multiple Choice), 301, 308 (Permanent Redirects): 10m
+	/// - 404 (Not Found), 410 (Gone), 451 (Unavailable For Legal Reasons): 120s
+	/// - 405 (Method Not Found), 501 (Not Implemented): 60s These defaults can be overridden in
+	///   negativeCachingPolicy. If not specified, Cloud CDN applies negative caching by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn negative_caching(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "negative_caching", value) }
 
-    /// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
-    /// negativeCachingPolicy. Omitting the policy and leaving negativeCaching enabled will use Cloud CDN's default
-    /// cache TTLs. Note that when specifying an explicit negativeCachingPolicy, you should take care to specify a
-    /// cache TTL for all response codes that you wish to cache. Cloud CDN will not apply any default negative
-    /// caching when a policy exists.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn negative_caching_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy>) -> Self { rt::nest(self, "negative_caching_policy", build) }
+	/// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
+	/// negativeCachingPolicy. Omitting the policy and leaving negativeCaching enabled will use Cloud CDN's default
+	/// cache TTLs. Note that when specifying an explicit negativeCachingPolicy, you should take care to specify a
+	/// cache TTL for all response codes that you wish to cache. Cloud CDN will not apply any default negative
+	/// caching when a policy exists.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn negative_caching_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy>) -> Self { nest(self, "negative_caching_policy", build) }
 
-    /// Adds one `negative_caching_policy` for each of `items`.
-    #[track_caller]
-    pub fn negative_caching_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy, I>) -> Self { rt::nest_each(self, "negative_caching_policy", items, build) }
+	/// Adds one `negative_caching_policy` for each of `items`.
+	#[track_caller]
+	pub fn negative_caching_policy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy, I>) -> Self { nest_each(self, "negative_caching_policy", items, build) }
 
-    /// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
-    /// to the origin. If not specified, Cloud CDN applies request coalescing by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_coalescing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "request_coalescing", value) }
+	/// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
+	/// to the origin. If not specified, Cloud CDN applies request coalescing by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_coalescing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "request_coalescing", value) }
 
-    /// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
-    /// error is encountered when refreshing the cache. This setting defines the default "max-stale" duration for
-    /// any cached responses that do not specify a max-stale directive. Stale responses that exceed the TTL
-    /// configured here will not be served. The default limit (max-stale) is 86400s (1 day), which will allow stale
-    /// content to be served up to this limit beyond the max-age (or s-maxage) of a cached response. The maximum
-    /// allowed value is 604800 (1 week). Set this to zero (0) to disable serve-while-stale.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn serve_while_stale(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "serve_while_stale", build) }
+	/// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
+	/// error is encountered when refreshing the cache. This setting defines the default "max-stale" duration for
+	/// any cached responses that do not specify a max-stale directive. Stale responses that exceed the TTL
+	/// configured here will not be served. The default limit (max-stale) is 86400s (1 day), which will allow stale
+	/// content to be served up to this limit beyond the max-age (or s-maxage) of a cached response. The maximum
+	/// allowed value is 604800 (1 week). Set this to zero (0) to disable serve-while-stale.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn serve_while_stale(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "serve_while_stale", build) }
 }
 
 impl ComputeUrlMapDefaultRouteActionCachePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cache_bypass_request_header_names").list(),
-        rt::optional("cache_key_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference>().items(0, 1),
-        rt::optional("cache_mode").rules(&[ rt::Rule::Values(ComputeUrlMapDefaultRouteActionCachePolicyCacheMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("client_ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("default_ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("max_ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("negative_caching"),
-        rt::optional("negative_caching_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference>(),
-        rt::optional("request_coalescing"),
-        rt::optional("serve_while_stale").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cache_bypass_request_header_names").list(),
+		optional("cache_key_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference>().items(0, 1),
+		optional("cache_mode").rules(&[rt::Rule::Values(ComputeUrlMapDefaultRouteActionCachePolicyCacheMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("client_ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("default_ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("max_ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("negative_caching"),
+		optional("negative_caching_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference>(),
+		optional("request_coalescing"),
+		optional("serve_while_stale").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+	];
 
-    /// Bypass the cache when the specified request headers are matched by name, e.g. Pragma or Authorization
-    /// headers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_bypass_request_header_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cache_bypass_request_header_names") }
+	/// Bypass the cache when the specified request headers are matched by name, e.g. Pragma or Authorization
+	/// headers.
+	#[inline]
+	pub fn cache_bypass_request_header_names(&self) -> List<Token<String>> { get(self, "cache_bypass_request_header_names") }
 
-    /// The cache key configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_key_policy(&self) -> ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference { rt::get(self, "cache_key_policy") }
+	/// The cache key configuration.
+	#[inline]
+	pub fn cache_key_policy(&self) -> ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference { get(self, "cache_key_policy") }
 
-    /// Specifies the cache setting for all responses from this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_mode(&self) -> rt::Token<String> { rt::get(self, "cache_mode") }
+	/// Specifies the cache setting for all responses from this route.
+	#[inline]
+	pub fn cache_mode(&self) -> Token<String> { get(self, "cache_mode") }
 
-    /// Specifies a separate client (e.g. browser client) maximum TTL for cached content.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_ttl(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "client_ttl") }
+	/// Specifies a separate client (e.g. browser client) maximum TTL for cached content.
+	#[inline]
+	pub fn client_ttl(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "client_ttl") }
 
-    /// Specifies the default TTL for cached content for responses that do not have an existing valid TTL (max-age
-    /// or s-maxage).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_ttl(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "default_ttl") }
+	/// Specifies the default TTL for cached content for responses that do not have an existing valid TTL (max-age
+	/// or s-maxage).
+	#[inline]
+	pub fn default_ttl(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "default_ttl") }
 
-    /// Specifies the maximum allowed TTL for cached content.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_ttl(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "max_ttl") }
+	/// Specifies the maximum allowed TTL for cached content.
+	#[inline]
+	pub fn max_ttl(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "max_ttl") }
 
-    /// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
-    /// errors or redirects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn negative_caching(&self) -> rt::Token<bool> { rt::get(self, "negative_caching") }
+	/// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
+	/// errors or redirects.
+	#[inline]
+	pub fn negative_caching(&self) -> Token<bool> { get(self, "negative_caching") }
 
-    /// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
-    /// negativeCachingPolicy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn negative_caching_policy(&self) -> rt::List<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference> { rt::get(self, "negative_caching_policy") }
+	/// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
+	/// negativeCachingPolicy.
+	#[inline]
+	pub fn negative_caching_policy(&self) -> List<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference> { get(self, "negative_caching_policy") }
 
-    /// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
-    /// to the origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_coalescing(&self) -> rt::Token<bool> { rt::get(self, "request_coalescing") }
+	/// If true then Cloud CDN will combine multiple concurrent cache fill requests into a small number of requests
+	/// to the origin.
+	#[inline]
+	pub fn request_coalescing(&self) -> Token<bool> { get(self, "request_coalescing") }
 
-    /// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
-    /// error is encountered when refreshing the cache.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn serve_while_stale(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "serve_while_stale") }
+	/// Serve existing content from the cache (if available) when revalidating content with the origin, or when an
+	/// error is encountered when refreshing the cache.
+	#[inline]
+	pub fn serve_while_stale(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "serve_while_stale") }
 }
 
 /// The values of `cache_mode`. Text and tokens fit there too.
@@ -1326,1457 +1172,1331 @@ pub use super::compute_backend_bucket::ComputeBackendBucketCdnPolicyCacheMode as
 rt::shape!(ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference, ComputeUrlMapDefaultRouteActionCorsPolicy);
 
 impl<S> ComputeUrlMapDefaultRouteActionCorsPolicy<S> {
-    /// In response to a preflight request, setting this to true indicates that the actual request can include user
-    /// credentials. This translates to the Access-Control-Allow-Credentials header.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
-    #[track_caller]
-    pub fn allow_credentials(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_credentials", value) }
+	/// In response to a preflight request, setting this to true indicates that the actual request can include user
+	/// credentials. This translates to the Access-Control-Allow-Credentials header.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
+	#[track_caller]
+	pub fn allow_credentials(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_credentials", value) }
 
-    /// Specifies the content for the Access-Control-Allow-Headers header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_headers", value) }
+	/// Specifies the content for the Access-Control-Allow-Headers header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_headers", value) }
 
-    /// Specifies the content for the Access-Control-Allow-Methods header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_methods", value) }
+	/// Specifies the content for the Access-Control-Allow-Methods header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_methods", value) }
 
-    /// Specifies the regular expression patterns that match allowed origins. For regular expression grammar please
-    /// see en.cppreference.com/w/cpp/regex/ecmascript An origin is allowed if it matches either an item in
-    /// allowOrigins or an item in allowOriginRegexes.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
-    #[track_caller]
-    pub fn allow_origin_regexes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_origin_regexes", value) }
+	/// Specifies the regular expression patterns that match allowed origins. For regular expression grammar please
+	/// see en.cppreference.com/w/cpp/regex/ecmascript An origin is allowed if it matches either an item in
+	/// allowOrigins or an item in allowOriginRegexes.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
+	#[track_caller]
+	pub fn allow_origin_regexes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_origin_regexes", value) }
 
-    /// Specifies the list of origins that will be allowed to do CORS requests. An origin is allowed if it matches
-    /// either an item in allowOrigins or an item in allowOriginRegexes.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
-    #[track_caller]
-    pub fn allow_origins(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_origins", value) }
+	/// Specifies the list of origins that will be allowed to do CORS requests. An origin is allowed if it matches
+	/// either an item in allowOrigins or an item in allowOriginRegexes.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
+	#[track_caller]
+	pub fn allow_origins(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_origins", value) }
 
-    /// If true, specifies the CORS policy is disabled. The default value is false, which indicates that the CORS
-    /// policy is in effect.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// If true, specifies the CORS policy is disabled. The default value is false, which indicates that the CORS
+	/// policy is in effect.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Specifies the content for the Access-Control-Expose-Headers header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expose_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "expose_headers", value) }
+	/// Specifies the content for the Access-Control-Expose-Headers header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expose_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "expose_headers", value) }
 
-    /// Specifies how long results of a preflight request can be cached in seconds. This translates to the
-    /// Access-Control-Max-Age header.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
-    #[track_caller]
-    pub fn max_age(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_age", value) }
+	/// Specifies how long results of a preflight request can be cached in seconds. This translates to the
+	/// Access-Control-Max-Age header.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
+	#[track_caller]
+	pub fn max_age(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_age", value) }
 }
 
 impl ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_credentials"),
-        rt::optional("allow_headers").list(),
-        rt::optional("allow_methods").list(),
-        rt::optional("allow_origin_regexes").list(),
-        rt::optional("allow_origins").list(),
-        rt::optional("disabled"),
-        rt::optional("expose_headers").list(),
-        rt::optional("max_age"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_credentials"),
+		optional("allow_headers").list(),
+		optional("allow_methods").list(),
+		optional("allow_origin_regexes").list(),
+		optional("allow_origins").list(),
+		optional("disabled"),
+		optional("expose_headers").list(),
+		optional("max_age"),
+	];
 
-    /// In response to a preflight request, setting this to true indicates that the actual request can include user
-    /// credentials.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
-    #[inline]
-    pub fn allow_credentials(&self) -> rt::Token<bool> { rt::get(self, "allow_credentials") }
+	/// In response to a preflight request, setting this to true indicates that the actual request can include user
+	/// credentials.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.cors_policy`.
+	#[inline]
+	pub fn allow_credentials(&self) -> Token<bool> { get(self, "allow_credentials") }
 
-    /// Specifies the content for the Access-Control-Allow-Headers header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_headers") }
+	/// Specifies the content for the Access-Control-Allow-Headers header.
+	#[inline]
+	pub fn allow_headers(&self) -> List<Token<String>> { get(self, "allow_headers") }
 
-    /// Specifies the content for the Access-Control-Allow-Methods header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_methods") }
+	/// Specifies the content for the Access-Control-Allow-Methods header.
+	#[inline]
+	pub fn allow_methods(&self) -> List<Token<String>> { get(self, "allow_methods") }
 
-    /// Specifies the regular expression patterns that match allowed origins.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
-    #[inline]
-    pub fn allow_origin_regexes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_origin_regexes") }
+	/// Specifies the regular expression patterns that match allowed origins.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.cors_policy`.
+	#[inline]
+	pub fn allow_origin_regexes(&self) -> List<Token<String>> { get(self, "allow_origin_regexes") }
 
-    /// Specifies the list of origins that will be allowed to do CORS requests.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
-    #[inline]
-    pub fn allow_origins(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_origins") }
+	/// Specifies the list of origins that will be allowed to do CORS requests.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.cors_policy`.
+	#[inline]
+	pub fn allow_origins(&self) -> List<Token<String>> { get(self, "allow_origins") }
 
-    /// If true, specifies the CORS policy is disabled.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If true, specifies the CORS policy is disabled.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.cors_policy`.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Specifies the content for the Access-Control-Expose-Headers header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expose_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "expose_headers") }
+	/// Specifies the content for the Access-Control-Expose-Headers header.
+	#[inline]
+	pub fn expose_headers(&self) -> List<Token<String>> { get(self, "expose_headers") }
 
-    /// Specifies how long results of a preflight request can be cached in seconds.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.cors_policy`.
-    #[inline]
-    pub fn max_age(&self) -> rt::Token<rt::Number> { rt::get(self, "max_age") }
+	/// Specifies how long results of a preflight request can be cached in seconds.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.cors_policy`.
+	#[inline]
+	pub fn max_age(&self) -> Token<Number> { get(self, "max_age") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference, ComputeUrlMapDefaultRouteActionFaultInjectionPolicy);
 
 impl<S> ComputeUrlMapDefaultRouteActionFaultInjectionPolicy<S> {
-    /// The specification for how client requests are aborted as part of fault injection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn abort(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort>) -> Self { rt::nest(self, "abort", build) }
+	/// The specification for how client requests are aborted as part of fault injection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn abort(self, build: impl Build<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort>) -> Self { nest(self, "abort", build) }
 
-    /// The specification for how client requests are delayed as part of fault injection, before being sent to a
-    /// backend service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delay(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay>) -> Self { rt::nest(self, "delay", build) }
+	/// The specification for how client requests are delayed as part of fault injection, before being sent to a
+	/// backend service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delay(self, build: impl Build<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay>) -> Self { nest(self, "delay", build) }
 }
 
 impl ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("abort").list().block::<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference>().items(0, 1),
-        rt::optional("delay").list().block::<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("abort").list().block::<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference>().items(0, 1),
+		optional("delay").list().block::<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference>().items(0, 1),
+	];
 
-    /// The specification for how client requests are aborted as part of fault injection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn abort(&self) -> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference { rt::get(self, "abort") }
+	/// The specification for how client requests are aborted as part of fault injection.
+	#[inline]
+	pub fn abort(&self) -> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference { get(self, "abort") }
 
-    /// The specification for how client requests are delayed as part of fault injection, before being sent to a
-    /// backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delay(&self) -> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference { rt::get(self, "delay") }
+	/// The specification for how client requests are delayed as part of fault injection, before being sent to a
+	/// backend service.
+	#[inline]
+	pub fn delay(&self) -> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference { get(self, "delay") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference, ComputeUrlMapDefaultRouteActionRequestMirrorPolicy, R0 = required::backend_service);
 
 impl<R0> ComputeUrlMapDefaultRouteActionRequestMirrorPolicy<(R0,)> {
-    /// The full or partial URL to the BackendService resource being mirrored to.
-    ///
-    /// Required. The description is that of `google_compute_url_map.default_route_action.request_mirror_policy`.
-    #[track_caller]
-    pub fn backend_service(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapDefaultRouteActionRequestMirrorPolicy<(rt::Given,)> { rt::set(self, "backend_service", value) }
+	/// The full or partial URL to the BackendService resource being mirrored to.
+	///
+	/// Required. The description is that of `google_compute_url_map.default_route_action.request_mirror_policy`.
+	#[track_caller]
+	pub fn backend_service(self, value: impl Arg<Token<String>>) -> ComputeUrlMapDefaultRouteActionRequestMirrorPolicy<(rt::Given,)> { set(self, "backend_service", value) }
 }
 
 impl ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("backend_service")];
+	const TABLE: &[rt::Member] = &[required("backend_service")];
 
-    /// The full or partial URL to the BackendService resource being mirrored to.
-    ///
-    /// Required. The description is that of `google_compute_url_map.default_route_action.request_mirror_policy`.
-    #[inline]
-    pub fn backend_service(&self) -> rt::Token<String> { rt::get(self, "backend_service") }
+	/// The full or partial URL to the BackendService resource being mirrored to.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.request_mirror_policy`.
+	#[inline]
+	pub fn backend_service(&self) -> Token<String> { get(self, "backend_service") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference, ComputeUrlMapDefaultRouteActionRetryPolicy);
 
 impl<S> ComputeUrlMapDefaultRouteActionRetryPolicy<S> {
-    /// Specifies the allowed number retries. This number must be > 0. If not specified, defaults to 1.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn num_retries(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_retries", value) }
+	/// Specifies the allowed number retries. This number must be > 0. If not specified, defaults to 1.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn num_retries(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_retries", value) }
 
-    /// Specifies a non-zero timeout per retry attempt.
-    ///
-    /// If not specified, will use the timeout set in HttpRouteAction. If timeout in HttpRouteAction is not set,
-    /// will use the largest timeout among all backend services associated with the route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn per_try_timeout(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionTimeout>) -> Self { rt::nest(self, "per_try_timeout", build) }
+	/// Specifies a non-zero timeout per retry attempt.
+	///
+	/// If not specified, will use the timeout set in HttpRouteAction. If timeout in HttpRouteAction is not set,
+	/// will use the largest timeout among all backend services associated with the route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn per_try_timeout(self, build: impl Build<ComputeUrlMapDefaultRouteActionTimeout>) -> Self { nest(self, "per_try_timeout", build) }
 
-    /// Specfies one or more conditions when this retry rule applies. Valid values are:
-    ///
-    /// - 5xx: Loadbalancer will attempt a retry if the backend service responds with any 5xx response code, or if the
-    ///   backend service does not respond at all, example: disconnects, reset, read timeout,
-    /// - connection failure, and refused streams.
-    /// - gateway-error: Similar to 5xx, but only applies to response codes 502, 503 or 504.
-    /// - connect-failure: Loadbalancer will retry on failures connecting to backend services, for example due to
-    ///   connection timeouts.
-    /// - retriable-4xx: Loadbalancer will retry for retriable 4xx response codes. Currently the only retriable error
-    ///   supported is 409.
-    /// - refused-stream:Loadbalancer will retry if the backend service resets the stream with a REFUSED_STREAM error
-    ///   code. This reset type indicates that it is safe to retry.
-    /// - cancelled: Loadbalancer will retry if the gRPC status code in the response header is set to cancelled
-    /// - deadline-exceeded: Loadbalancer will retry if the gRPC status code in the response header is set to
-    ///   deadline-exceeded
-    /// - resource-exhausted: Loadbalancer will retry if the gRPC status code in the response header is set to
-    ///   resource-exhausted
-    /// - unavailable: Loadbalancer will retry if the gRPC status code in the response header is set to unavailable
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.retry_policy`.
-    #[track_caller]
-    pub fn retry_conditions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "retry_conditions", value) }
+	/// Specfies one or more conditions when this retry rule applies. Valid values are:
+	///
+	/// - 5xx: Loadbalancer will attempt a retry if the backend service responds with any 5xx response code, or if the
+	///   backend service does not respond at all, example: disconnects, reset, read timeout,
+	/// - connection failure, and refused streams.
+	/// - gateway-error: Similar to 5xx, but only applies to response codes 502, 503 or 504.
+	/// - connect-failure: Loadbalancer will retry on failures connecting to backend services, for example due to
+	///   connection timeouts.
+	/// - retriable-4xx: Loadbalancer will retry for retriable 4xx response codes. Currently the only retriable error
+	///   supported is 409.
+	/// - refused-stream:Loadbalancer will retry if the backend service resets the stream with a REFUSED_STREAM error
+	///   code. This reset type indicates that it is safe to retry.
+	/// - cancelled: Loadbalancer will retry if the gRPC status code in the response header is set to cancelled
+	/// - deadline-exceeded: Loadbalancer will retry if the gRPC status code in the response header is set to
+	///   deadline-exceeded
+	/// - resource-exhausted: Loadbalancer will retry if the gRPC status code in the response header is set to
+	///   resource-exhausted
+	/// - unavailable: Loadbalancer will retry if the gRPC status code in the response header is set to unavailable
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.retry_policy`.
+	#[track_caller]
+	pub fn retry_conditions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "retry_conditions", value) }
 }
 
 impl ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("num_retries").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("per_try_timeout").list().block::<ComputeUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
-        rt::optional("retry_conditions").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("num_retries").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("per_try_timeout").list().block::<ComputeUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
+		optional("retry_conditions").list(),
+	];
 
-    /// Specifies the allowed number retries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn num_retries(&self) -> rt::Token<rt::Number> { rt::get(self, "num_retries") }
+	/// Specifies the allowed number retries.
+	#[inline]
+	pub fn num_retries(&self) -> Token<Number> { get(self, "num_retries") }
 
-    /// Specifies a non-zero timeout per retry attempt.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn per_try_timeout(&self) -> ComputeUrlMapDefaultRouteActionTimeoutOutputReference { rt::get(self, "per_try_timeout") }
+	/// Specifies a non-zero timeout per retry attempt.
+	#[inline]
+	pub fn per_try_timeout(&self) -> ComputeUrlMapDefaultRouteActionTimeoutOutputReference { get(self, "per_try_timeout") }
 
-    /// Specfies one or more conditions when this retry rule applies.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.retry_policy`.
-    #[inline]
-    pub fn retry_conditions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "retry_conditions") }
+	/// Specfies one or more conditions when this retry rule applies.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.retry_policy`.
+	#[inline]
+	pub fn retry_conditions(&self) -> List<Token<String>> { get(self, "retry_conditions") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference, ComputeUrlMapDefaultRouteActionUrlRewrite);
 
 impl<S> ComputeUrlMapDefaultRouteActionUrlRewrite<S> {
-    /// Prior to forwarding the request to the selected service, the request's host header is replaced with contents
-    /// of hostRewrite.
-    ///
-    /// The value must be between 1 and 255 characters.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.url_rewrite`.
-    #[track_caller]
-    pub fn host_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_rewrite", value) }
+	/// Prior to forwarding the request to the selected service, the request's host header is replaced with contents
+	/// of hostRewrite.
+	///
+	/// The value must be between 1 and 255 characters.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.url_rewrite`.
+	#[track_caller]
+	pub fn host_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_rewrite", value) }
 
-    /// Prior to forwarding the request to the selected backend service, the matching portion of the request's path
-    /// is replaced by pathPrefixRewrite.
-    ///
-    /// The value must be between 1 and 1024 characters.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.url_rewrite`.
-    #[track_caller]
-    pub fn path_prefix_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_prefix_rewrite", value) }
+	/// Prior to forwarding the request to the selected backend service, the matching portion of the request's path
+	/// is replaced by pathPrefixRewrite.
+	///
+	/// The value must be between 1 and 1024 characters.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.url_rewrite`.
+	#[track_caller]
+	pub fn path_prefix_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_prefix_rewrite", value) }
 }
 
 impl ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host_rewrite"),
-        rt::optional("path_prefix_rewrite"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("host_rewrite"), optional("path_prefix_rewrite")];
 
-    /// Prior to forwarding the request to the selected service, the request's host header is replaced with contents
-    /// of hostRewrite.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.url_rewrite`.
-    #[inline]
-    pub fn host_rewrite(&self) -> rt::Token<String> { rt::get(self, "host_rewrite") }
+	/// Prior to forwarding the request to the selected service, the request's host header is replaced with contents
+	/// of hostRewrite.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.url_rewrite`.
+	#[inline]
+	pub fn host_rewrite(&self) -> Token<String> { get(self, "host_rewrite") }
 
-    /// Prior to forwarding the request to the selected backend service, the matching portion of the request's path
-    /// is replaced by pathPrefixRewrite.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.url_rewrite`.
-    #[inline]
-    pub fn path_prefix_rewrite(&self) -> rt::Token<String> { rt::get(self, "path_prefix_rewrite") }
+	/// Prior to forwarding the request to the selected backend service, the matching portion of the request's path
+	/// is replaced by pathPrefixRewrite.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.url_rewrite`.
+	#[inline]
+	pub fn path_prefix_rewrite(&self) -> Token<String> { get(self, "path_prefix_rewrite") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference, ComputeUrlMapDefaultRouteActionWeightedBackendServices);
 
 impl<S> ComputeUrlMapDefaultRouteActionWeightedBackendServices<S> {
-    /// The full or partial URL to the default BackendService resource. Before forwarding the request to
-    /// backendService, the loadbalancer applies any relevant headerActions specified as part of this
-    /// backendServiceWeight.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
-    #[track_caller]
-    pub fn backend_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backend_service", value) }
+	/// The full or partial URL to the default BackendService resource. Before forwarding the request to
+	/// backendService, the loadbalancer applies any relevant headerActions specified as part of this
+	/// backendServiceWeight.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
+	#[track_caller]
+	pub fn backend_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backend_service", value) }
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    ///
-    /// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
-    /// UrlMap.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	///
+	/// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
+	/// UrlMap.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// Specifies the fraction of traffic sent to backendService, computed as weight / (sum of all
-    /// weightedBackendService weights in routeAction) .
-    ///
-    /// The selection of a backend service is determined only for new traffic. Once a user's request has been
-    /// directed to a backendService, subsequent requests will be sent to the same backendService as determined by
-    /// the BackendService's session affinity policy.
-    ///
-    /// The value must be between 0 and 1000
-    ///
-    /// Takes 0 to 1000.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
-    #[track_caller]
-    pub fn weight(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "weight", value) }
+	/// Specifies the fraction of traffic sent to backendService, computed as weight / (sum of all
+	/// weightedBackendService weights in routeAction) .
+	///
+	/// The selection of a backend service is determined only for new traffic. Once a user's request has been
+	/// directed to a backendService, subsequent requests will be sent to the same backendService as determined by
+	/// the BackendService's session affinity policy.
+	///
+	/// The value must be between 0 and 1000
+	///
+	/// Takes 0 to 1000.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
+	#[track_caller]
+	pub fn weight(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "weight", value) }
 }
 
 impl ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backend_service"),
-        rt::optional("header_action").list().block::<ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference>().items(0, 1),
-        rt::optional("weight").rules(&[rt::Rule::Range(0.0, 1000.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backend_service"),
+		optional("header_action").list().block::<ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference>().items(0, 1),
+		optional("weight").rules(&[rt::Rule::Range(0.0, 1000.0)]),
+	];
 
-    /// The full or partial URL to the default BackendService resource.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
-    #[inline]
-    pub fn backend_service(&self) -> rt::Token<String> { rt::get(self, "backend_service") }
+	/// The full or partial URL to the default BackendService resource.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
+	#[inline]
+	pub fn backend_service(&self) -> Token<String> { get(self, "backend_service") }
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
-    #[inline]
-    pub fn header_action(&self) -> ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
+	#[inline]
+	pub fn header_action(&self) -> ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference { get(self, "header_action") }
 
-    /// Specifies the fraction of traffic sent to backendService, computed as weight / (sum of all
-    /// weightedBackendService weights in routeAction) .
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<rt::Number> { rt::get(self, "weight") }
+	/// Specifies the fraction of traffic sent to backendService, computed as weight / (sum of all
+	/// weightedBackendService weights in routeAction) .
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.weighted_backend_services`.
+	#[inline]
+	pub fn weight(&self) -> Token<Number> { get(self, "weight") }
 }
 
 rt::shape!(ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference, ComputeUrlMapHeaderActionRequestHeadersToAdd, R0 = required::header_name, R1 = required::header_value, R2 = required::replace);
 
 impl<R0, R1, R2> ComputeUrlMapHeaderActionRequestHeadersToAdd<(R0, R1, R2)> {
-    /// The name of the header.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn header_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapHeaderActionRequestHeadersToAdd<(rt::Given, R1, R2)> { rt::set(self, "header_name", value) }
+	/// The name of the header.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn header_name(self, value: impl Arg<Token<String>>) -> ComputeUrlMapHeaderActionRequestHeadersToAdd<(rt::Given, R1, R2)> { set(self, "header_name", value) }
 
-    /// The value of the header to add.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn header_value(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapHeaderActionRequestHeadersToAdd<(R0, rt::Given, R2)> { rt::set(self, "header_value", value) }
+	/// The value of the header to add.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn header_value(self, value: impl Arg<Token<String>>) -> ComputeUrlMapHeaderActionRequestHeadersToAdd<(R0, rt::Given, R2)> { set(self, "header_value", value) }
 
-    /// If false, headerValue is appended to any values that already exist for the header. If true, headerValue is
-    /// set for the header, discarding any values that were set for that header.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn replace(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeUrlMapHeaderActionRequestHeadersToAdd<(R0, R1, rt::Given)> { rt::set(self, "replace", value) }
+	/// If false, headerValue is appended to any values that already exist for the header. If true, headerValue is
+	/// set for the header, discarding any values that were set for that header.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn replace(self, value: impl Arg<Token<bool>>) -> ComputeUrlMapHeaderActionRequestHeadersToAdd<(R0, R1, rt::Given)> { set(self, "replace", value) }
 }
 
 impl ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("header_name"),
-        rt::required("header_value"),
-        rt::required("replace"),
-    ];
+	const TABLE: &[rt::Member] = &[required("header_name"), required("header_value"), required("replace")];
 
-    /// The name of the header.
-    ///
-    /// Required.
-    #[inline]
-    pub fn header_name(&self) -> rt::Token<String> { rt::get(self, "header_name") }
+	/// The name of the header.
+	#[inline]
+	pub fn header_name(&self) -> Token<String> { get(self, "header_name") }
 
-    /// The value of the header to add.
-    ///
-    /// Required.
-    #[inline]
-    pub fn header_value(&self) -> rt::Token<String> { rt::get(self, "header_value") }
+	/// The value of the header to add.
+	#[inline]
+	pub fn header_value(&self) -> Token<String> { get(self, "header_value") }
 
-    /// If false, headerValue is appended to any values that already exist for the header.
-    ///
-    /// Required.
-    #[inline]
-    pub fn replace(&self) -> rt::Token<bool> { rt::get(self, "replace") }
+	/// If false, headerValue is appended to any values that already exist for the header.
+	#[inline]
+	pub fn replace(&self) -> Token<bool> { get(self, "replace") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherPathRuleOutputReference, ComputeUrlMapPathMatcherPathRule, R0 = required::paths);
 
 impl<R0> ComputeUrlMapPathMatcherPathRule<(R0,)> {
-    /// The list of path patterns to match. Each must start with / and the only place a \\\* is allowed is at the
-    /// end following a /. The string fed to the path matcher does not include any text after the first ? or #, and
-    /// those chars are not allowed here.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn paths(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ComputeUrlMapPathMatcherPathRule<(rt::Given,)> { rt::set(self, "paths", value) }
+	/// The list of path patterns to match. Each must start with / and the only place a \\\* is allowed is at the
+	/// end following a /. The string fed to the path matcher does not include any text after the first ? or #, and
+	/// those chars are not allowed here.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn paths(self, value: impl Arg<List<Token<String>>>) -> ComputeUrlMapPathMatcherPathRule<(rt::Given,)> { set(self, "paths", value) }
 }
 
 impl<S> ComputeUrlMapPathMatcherPathRule<S> {
-    /// customErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService or
-    /// BackendBucket responds with an error. If a policy for an error code is not configured for the PathRule, a
-    /// policy for the error code configured in pathMatcher.defaultCustomErrorResponsePolicy is applied. If one is
-    /// not specified in pathMatcher.defaultCustomErrorResponsePolicy, the policy configured in
-    /// UrlMap.defaultCustomErrorResponsePolicy takes effect. For example, consider a UrlMap with the following
-    /// configuration: UrlMap.defaultCustomErrorResponsePolicy are configured with policies for 5xx and 4xx errors A
-    /// PathRule for /coming_soon/ is configured for the error code 404. If the request is for www.myotherdomain.com
-    /// and a 404 is encountered, the policy under UrlMap.defaultCustomErrorResponsePolicy takes effect. If a 404
-    /// response is encountered for the request www.example.com/current_events/, the pathMatcher's policy takes
-    /// effect. If however, the request for www.example.com/coming_soon/ encounters a 404, the policy in
-    /// PathRule.customErrorResponsePolicy takes effect. If any of the requests in this example encounter a 500
-    /// error code, the policy at UrlMap.defaultCustomErrorResponsePolicy takes effect. customErrorResponsePolicy is
-    /// supported only for global external Application Load Balancers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_error_response_policy(self, build: impl rt::Build<ComputeUrlMapDefaultCustomErrorResponsePolicy>) -> Self { rt::nest(self, "custom_error_response_policy", build) }
+	/// customErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService or
+	/// BackendBucket responds with an error. If a policy for an error code is not configured for the PathRule, a
+	/// policy for the error code configured in pathMatcher.defaultCustomErrorResponsePolicy is applied. If one is
+	/// not specified in pathMatcher.defaultCustomErrorResponsePolicy, the policy configured in
+	/// UrlMap.defaultCustomErrorResponsePolicy takes effect. For example, consider a UrlMap with the following
+	/// configuration: UrlMap.defaultCustomErrorResponsePolicy are configured with policies for 5xx and 4xx errors A
+	/// PathRule for /coming_soon/ is configured for the error code 404. If the request is for www.myotherdomain.com
+	/// and a 404 is encountered, the policy under UrlMap.defaultCustomErrorResponsePolicy takes effect. If a 404
+	/// response is encountered for the request www.example.com/current_events/, the pathMatcher's policy takes
+	/// effect. If however, the request for www.example.com/coming_soon/ encounters a 404, the policy in
+	/// PathRule.customErrorResponsePolicy takes effect. If any of the requests in this example encounter a 500
+	/// error code, the policy at UrlMap.defaultCustomErrorResponsePolicy takes effect. customErrorResponsePolicy is
+	/// supported only for global external Application Load Balancers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_error_response_policy(self, build: impl Build<ComputeUrlMapDefaultCustomErrorResponsePolicy>) -> Self { nest(self, "custom_error_response_policy", build) }
 
-    /// In response to a matching path, the load balancer performs advanced routing actions like URL rewrites,
-    /// header transformations, etc. prior to forwarding the request to the selected backend. If routeAction
-    /// specifies any weightedBackendServices, service must not be set. Conversely if service is set, routeAction
-    /// cannot contain any weightedBackendServices. Only one of routeAction or urlRedirect must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn route_action(self, build: impl rt::Build<ComputeUrlMapPathMatcherPathRuleRouteAction>) -> Self { rt::nest(self, "route_action", build) }
+	/// In response to a matching path, the load balancer performs advanced routing actions like URL rewrites,
+	/// header transformations, etc. prior to forwarding the request to the selected backend. If routeAction
+	/// specifies any weightedBackendServices, service must not be set. Conversely if service is set, routeAction
+	/// cannot contain any weightedBackendServices. Only one of routeAction or urlRedirect must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn route_action(self, build: impl Build<ComputeUrlMapPathMatcherPathRuleRouteAction>) -> Self { nest(self, "route_action", build) }
 
-    /// The backend service or backend bucket to use if any of the given paths match.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// The backend service or backend bucket to use if any of the given paths match.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 
-    /// When a path pattern is matched, the request is redirected to a URL specified by urlRedirect. If urlRedirect
-    /// is specified, service or routeAction must not be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_redirect(self, build: impl rt::Build<ComputeUrlMapDefaultUrlRedirect>) -> Self { rt::nest(self, "url_redirect", build) }
+	/// When a path pattern is matched, the request is redirected to a URL specified by urlRedirect. If urlRedirect
+	/// is specified, service or routeAction must not be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_redirect(self, build: impl Build<ComputeUrlMapDefaultUrlRedirect>) -> Self { nest(self, "url_redirect", build) }
 }
 
 impl ComputeUrlMapPathMatcherPathRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_error_response_policy").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference>().items(0, 1),
-        rt::required("paths").set(),
-        rt::optional("route_action").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionOutputReference>().items(0, 1),
-        rt::optional("service"),
-        rt::optional("url_redirect").list().block::<ComputeUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_error_response_policy").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference>().items(0, 1),
+		required("paths").set(),
+		optional("route_action").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionOutputReference>().items(0, 1),
+		optional("service"),
+		optional("url_redirect").list().block::<ComputeUrlMapDefaultUrlRedirectOutputReference>().items(0, 1),
+	];
 
-    /// customErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService or
-    /// BackendBucket responds with an error.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_error_response_policy(&self) -> ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference { rt::get(self, "custom_error_response_policy") }
+	/// customErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService or
+	/// BackendBucket responds with an error.
+	#[inline]
+	pub fn custom_error_response_policy(&self) -> ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference { get(self, "custom_error_response_policy") }
 
-    /// The list of path patterns to match.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn paths(&self) -> rt::List<rt::Token<String>> { rt::get(self, "paths") }
+	/// The list of path patterns to match.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn paths(&self) -> List<Token<String>> { get(self, "paths") }
 
-    /// In response to a matching path, the load balancer performs advanced routing actions like URL rewrites,
-    /// header transformations, etc. prior to forwarding the request to the selected backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn route_action(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionOutputReference { rt::get(self, "route_action") }
+	/// In response to a matching path, the load balancer performs advanced routing actions like URL rewrites,
+	/// header transformations, etc. prior to forwarding the request to the selected backend.
+	#[inline]
+	pub fn route_action(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionOutputReference { get(self, "route_action") }
 
-    /// The backend service or backend bucket to use if any of the given paths match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The backend service or backend bucket to use if any of the given paths match.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// When a path pattern is matched, the request is redirected to a URL specified by urlRedirect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_redirect(&self) -> ComputeUrlMapDefaultUrlRedirectOutputReference { rt::get(self, "url_redirect") }
+	/// When a path pattern is matched, the request is redirected to a URL specified by urlRedirect.
+	#[inline]
+	pub fn url_redirect(&self) -> ComputeUrlMapDefaultUrlRedirectOutputReference { get(self, "url_redirect") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherRouteRulesOutputReference, ComputeUrlMapPathMatcherRouteRules, R0 = required::priority);
 
 impl<R0> ComputeUrlMapPathMatcherRouteRules<(R0,)> {
-    /// For routeRules within a given pathMatcher, priority determines the order in which load balancer will
-    /// interpret routeRules. RouteRules are evaluated in order of priority, from the lowest to highest number. The
-    /// priority of a rule decreases as its number increases (1, 2, 3, N+1). The first rule that matches the request
-    /// is applied.
-    ///
-    /// You cannot configure two or more routeRules with the same priority. Priority for each rule must be set to a
-    /// number between 0 and 2147483647 inclusive.
-    ///
-    /// Priority numbers can have gaps, which enable you to add or remove rules in the future without affecting the
-    /// rest of the rules. For example, 1, 2, 3, 4, 5, 9, 12, 16 is a valid series of priority numbers to which you
-    /// could add rules numbered from 6 to 8, 10 to 11, and 13 to 15 in the future without any impact on existing
-    /// rules.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeUrlMapPathMatcherRouteRules<(rt::Given,)> { rt::set(self, "priority", value) }
+	/// For routeRules within a given pathMatcher, priority determines the order in which load balancer will
+	/// interpret routeRules. RouteRules are evaluated in order of priority, from the lowest to highest number. The
+	/// priority of a rule decreases as its number increases (1, 2, 3, N+1). The first rule that matches the request
+	/// is applied.
+	///
+	/// You cannot configure two or more routeRules with the same priority. Priority for each rule must be set to a
+	/// number between 0 and 2147483647 inclusive.
+	///
+	/// Priority numbers can have gaps, which enable you to add or remove rules in the future without affecting the
+	/// rest of the rules. For example, 1, 2, 3, 4, 5, 9, 12, 16 is a valid series of priority numbers to which you
+	/// could add rules numbered from 6 to 8, 10 to 11, and 13 to 15 in the future without any impact on existing
+	/// rules.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> ComputeUrlMapPathMatcherRouteRules<(rt::Given,)> { set(self, "priority", value) }
 }
 
 impl<S> ComputeUrlMapPathMatcherRouteRules<S> {
-    /// customErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService or
-    /// BackendBucket responds with an error.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_error_response_policy(self, build: impl rt::Build<ComputeUrlMapDefaultCustomErrorResponsePolicy>) -> Self { rt::nest(self, "custom_error_response_policy", build) }
+	/// customErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService or
+	/// BackendBucket responds with an error.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_error_response_policy(self, build: impl Build<ComputeUrlMapDefaultCustomErrorResponsePolicy>) -> Self { nest(self, "custom_error_response_policy", build) }
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    /// The headerAction specified here are applied before the matching pathMatchers\[\].headerAction and after
-    /// pathMatchers\[\].routeRules\[\].r
-    /// outeAction.weightedBackendService.backendServiceWeightAction\[\].headerAction
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeUrlMapHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	/// The headerAction specified here are applied before the matching pathMatchers\[\].headerAction and after
+	/// pathMatchers\[\].routeRules\[\].r
+	/// outeAction.weightedBackendService.backendServiceWeightAction\[\].headerAction
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeUrlMapHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// The rules for determining a match.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn match_rules(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesMatchRules>) -> Self { rt::nest(self, "match_rules", build) }
+	/// The rules for determining a match.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn match_rules(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesMatchRules>) -> Self { nest(self, "match_rules", build) }
 
-    /// Adds one `match_rules` for each of `items`.
-    #[track_caller]
-    pub fn match_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherRouteRulesMatchRules, I>) -> Self { rt::nest_each(self, "match_rules", items, build) }
+	/// Adds one `match_rules` for each of `items`.
+	#[track_caller]
+	pub fn match_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherRouteRulesMatchRules, I>) -> Self { nest_each(self, "match_rules", items, build) }
 
-    /// In response to a matching matchRule, the load balancer performs advanced routing actions like URL rewrites,
-    /// header transformations, etc. prior to forwarding the request to the selected backend. If routeAction
-    /// specifies any weightedBackendServices, service must not be set. Conversely if service is set, routeAction
-    /// cannot contain any weightedBackendServices. Only one of routeAction or urlRedirect must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn route_action(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesRouteAction>) -> Self { rt::nest(self, "route_action", build) }
+	/// In response to a matching matchRule, the load balancer performs advanced routing actions like URL rewrites,
+	/// header transformations, etc. prior to forwarding the request to the selected backend. If routeAction
+	/// specifies any weightedBackendServices, service must not be set. Conversely if service is set, routeAction
+	/// cannot contain any weightedBackendServices. Only one of routeAction or urlRedirect must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn route_action(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesRouteAction>) -> Self { nest(self, "route_action", build) }
 
-    /// The backend service resource to which traffic is directed if this rule is matched. If routeAction is
-    /// additionally specified, advanced routing actions like URL Rewrites, etc. take effect prior to sending the
-    /// request to the backend. However, if service is specified, routeAction cannot contain any
-    /// weightedBackendService s. Conversely, if routeAction specifies any weightedBackendServices, service must not
-    /// be specified. Only one of urlRedirect, service or routeAction.weightedBackendService must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// The backend service resource to which traffic is directed if this rule is matched. If routeAction is
+	/// additionally specified, advanced routing actions like URL Rewrites, etc. take effect prior to sending the
+	/// request to the backend. However, if service is specified, routeAction cannot contain any
+	/// weightedBackendService s. Conversely, if routeAction specifies any weightedBackendServices, service must not
+	/// be specified. Only one of urlRedirect, service or routeAction.weightedBackendService must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 
-    /// When this rule is matched, the request is redirected to a URL specified by urlRedirect. If urlRedirect is
-    /// specified, service or routeAction must not be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_redirect(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesUrlRedirect>) -> Self { rt::nest(self, "url_redirect", build) }
+	/// When this rule is matched, the request is redirected to a URL specified by urlRedirect. If urlRedirect is
+	/// specified, service or routeAction must not be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_redirect(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesUrlRedirect>) -> Self { nest(self, "url_redirect", build) }
 }
 
 impl ComputeUrlMapPathMatcherRouteRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_error_response_policy").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference>().items(0, 1),
-        rt::optional("header_action").list().block::<ComputeUrlMapHeaderActionOutputReference>().items(0, 1),
-        rt::optional("match_rules").list().block::<ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference>(),
-        rt::required("priority"),
-        rt::optional("route_action").list().block::<ComputeUrlMapPathMatcherRouteRulesRouteActionOutputReference>().items(0, 1),
-        rt::optional("service"),
-        rt::optional("url_redirect").list().block::<ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_error_response_policy").list().block::<ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference>().items(0, 1),
+		optional("header_action").list().block::<ComputeUrlMapHeaderActionOutputReference>().items(0, 1),
+		optional("match_rules").list().block::<ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference>(),
+		required("priority"),
+		optional("route_action").list().block::<ComputeUrlMapPathMatcherRouteRulesRouteActionOutputReference>().items(0, 1),
+		optional("service"),
+		optional("url_redirect").list().block::<ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference>().items(0, 1),
+	];
 
-    /// customErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService or
-    /// BackendBucket responds with an error.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_error_response_policy(&self) -> ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference { rt::get(self, "custom_error_response_policy") }
+	/// customErrorResponsePolicy specifies how the Load Balancer returns error responses when BackendService or
+	/// BackendBucket responds with an error.
+	#[inline]
+	pub fn custom_error_response_policy(&self) -> ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference { get(self, "custom_error_response_policy") }
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> ComputeUrlMapHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	#[inline]
+	pub fn header_action(&self) -> ComputeUrlMapHeaderActionOutputReference { get(self, "header_action") }
 
-    /// The rules for determining a match.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn match_rules(&self) -> rt::List<ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference> { rt::get(self, "match_rules") }
+	/// The rules for determining a match.
+	#[inline]
+	pub fn match_rules(&self) -> List<ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference> { get(self, "match_rules") }
 
-    /// For routeRules within a given pathMatcher, priority determines the order in which load balancer will
-    /// interpret routeRules.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// For routeRules within a given pathMatcher, priority determines the order in which load balancer will
+	/// interpret routeRules.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// In response to a matching matchRule, the load balancer performs advanced routing actions like URL rewrites,
-    /// header transformations, etc. prior to forwarding the request to the selected backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn route_action(&self) -> ComputeUrlMapPathMatcherRouteRulesRouteActionOutputReference { rt::get(self, "route_action") }
+	/// In response to a matching matchRule, the load balancer performs advanced routing actions like URL rewrites,
+	/// header transformations, etc. prior to forwarding the request to the selected backend.
+	#[inline]
+	pub fn route_action(&self) -> ComputeUrlMapPathMatcherRouteRulesRouteActionOutputReference { get(self, "route_action") }
 
-    /// The backend service resource to which traffic is directed if this rule is matched.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The backend service resource to which traffic is directed if this rule is matched.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// When this rule is matched, the request is redirected to a URL specified by urlRedirect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_redirect(&self) -> ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference { rt::get(self, "url_redirect") }
+	/// When this rule is matched, the request is redirected to a URL specified by urlRedirect.
+	#[inline]
+	pub fn url_redirect(&self) -> ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference { get(self, "url_redirect") }
 }
 
 rt::shape!(ComputeUrlMapTestHeadersOutputReference, ComputeUrlMapTestHeaders, R0 = required::name, R1 = required::value);
 
 impl<R0, R1> ComputeUrlMapTestHeaders<(R0, R1)> {
-    /// Header name.
-    ///
-    /// Required. The description is that of `google_compute_url_map.test.headers`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapTestHeaders<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Header name.
+	///
+	/// Required. The description is that of `google_compute_url_map.test.headers`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeUrlMapTestHeaders<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Header value.
-    ///
-    /// Required. The description is that of `google_compute_url_map.test.headers`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapTestHeaders<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Header value.
+	///
+	/// Required. The description is that of `google_compute_url_map.test.headers`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> ComputeUrlMapTestHeaders<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl ComputeUrlMapTestHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("name"), required("value")];
 
-    /// Header name.
-    ///
-    /// Required. The description is that of `google_compute_url_map.test.headers`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Header name.
+	///
+	/// The description is that of `google_compute_url_map.test.headers`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Header value.
-    ///
-    /// Required. The description is that of `google_compute_url_map.test.headers`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Header value.
+	///
+	/// The description is that of `google_compute_url_map.test.headers`.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference, ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicy);
 
 impl<S> ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicy<S> {
-    /// Names of query string parameters to exclude in cache keys. All other parameters will be included. Either
-    /// specify excludedQueryParameters or includedQueryParameters, not both. '&' and '=' will be percent encoded
-    /// and not treated as delimiters. Note: This field applies to routes that use backend services. Attempting to
-    /// set it on a route that points exclusively to Backend Buckets will result in a configuration error. For
-    /// routes that point to a Backend Bucket, use includedQueryParameters to define which parameters should be part
-    /// of the cache key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_query_parameters(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excluded_query_parameters", value) }
+	/// Names of query string parameters to exclude in cache keys. All other parameters will be included. Either
+	/// specify excludedQueryParameters or includedQueryParameters, not both. '&' and '=' will be percent encoded
+	/// and not treated as delimiters. Note: This field applies to routes that use backend services. Attempting to
+	/// set it on a route that points exclusively to Backend Buckets will result in a configuration error. For
+	/// routes that point to a Backend Bucket, use includedQueryParameters to define which parameters should be part
+	/// of the cache key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_query_parameters(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excluded_query_parameters", value) }
 
-    /// If true, requests to different hosts will be cached separately. Note: This setting is only applicable to
-    /// routes that use a Backend Service. It does not affect requests served by a Backend Bucket, as the host is
-    /// never included in a Backend Bucket's cache key. Attempting to set it on a route that points exclusively to
-    /// Backend Buckets will result in a configuration error.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_host(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_host", value) }
+	/// If true, requests to different hosts will be cached separately. Note: This setting is only applicable to
+	/// routes that use a Backend Service. It does not affect requests served by a Backend Bucket, as the host is
+	/// never included in a Backend Bucket's cache key. Attempting to set it on a route that points exclusively to
+	/// Backend Buckets will result in a configuration error.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_host(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_host", value) }
 
-    /// If true, http and https requests will be cached separately. Note: This setting is only applicable to routes
-    /// that use a Backend Service. It does not affect requests served by a Backend Bucket, as the protocol is never
-    /// included in a Backend Bucket's cache key. Attempting to set on a route that points exclusively to Backend
-    /// Buckets will result in a configuration error.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_protocol(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_protocol", value) }
+	/// If true, http and https requests will be cached separately. Note: This setting is only applicable to routes
+	/// that use a Backend Service. It does not affect requests served by a Backend Bucket, as the protocol is never
+	/// included in a Backend Bucket's cache key. Attempting to set on a route that points exclusively to Backend
+	/// Buckets will result in a configuration error.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_protocol(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_protocol", value) }
 
-    /// If true, include query string parameters in the cache key according to includedQueryParameters and
-    /// excludedQueryParameters. If neither is set, the entire query string will be included. If false, the query
-    /// string will be excluded from the cache key entirely. Note: This field applies to routes that use backend
-    /// services. Attempting to set it on a route that points exclusively to Backend Buckets will result in a
-    /// configuration error. For routes that point to a Backend Bucket, use includedQueryParameters to define which
-    /// parameters should be part of the cache key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_query_string(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_query_string", value) }
+	/// If true, include query string parameters in the cache key according to includedQueryParameters and
+	/// excludedQueryParameters. If neither is set, the entire query string will be included. If false, the query
+	/// string will be excluded from the cache key entirely. Note: This field applies to routes that use backend
+	/// services. Attempting to set it on a route that points exclusively to Backend Buckets will result in a
+	/// configuration error. For routes that point to a Backend Bucket, use includedQueryParameters to define which
+	/// parameters should be part of the cache key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_query_string(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_query_string", value) }
 
-    /// Allows HTTP cookies (by name) to be used in the cache key. The name=value pair will be used in the cache key
-    /// Cloud CDN generates. Note: This setting is only applicable to routes that use a Backend Service. It does not
-    /// affect requests served by a Backend Bucket. Attempting to set it on a route that points exclusively to
-    /// Backend Buckets will result in a configuration error. Up to 5 cookie names can be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_cookie_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_cookie_names", value) }
+	/// Allows HTTP cookies (by name) to be used in the cache key. The name=value pair will be used in the cache key
+	/// Cloud CDN generates. Note: This setting is only applicable to routes that use a Backend Service. It does not
+	/// affect requests served by a Backend Bucket. Attempting to set it on a route that points exclusively to
+	/// Backend Buckets will result in a configuration error. Up to 5 cookie names can be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_cookie_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_cookie_names", value) }
 
-    /// Allows HTTP request headers (by name) to be used in the cache key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_header_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_header_names", value) }
+	/// Allows HTTP request headers (by name) to be used in the cache key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_header_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_header_names", value) }
 
-    /// Names of query string parameters to include in cache keys. All other parameters will be excluded. Either
-    /// specify includedQueryParameters or excludedQueryParameters, not both. '&' and '=' will be percent encoded
-    /// and not treated as delimiters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_query_parameters(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_query_parameters", value) }
+	/// Names of query string parameters to include in cache keys. All other parameters will be excluded. Either
+	/// specify includedQueryParameters or excludedQueryParameters, not both. '&' and '=' will be percent encoded
+	/// and not treated as delimiters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_query_parameters(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_query_parameters", value) }
 }
 
 impl ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("excluded_query_parameters").list(),
-        rt::optional("include_host"),
-        rt::optional("include_protocol"),
-        rt::optional("include_query_string"),
-        rt::optional("included_cookie_names").list(),
-        rt::optional("included_header_names").list(),
-        rt::optional("included_query_parameters").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("excluded_query_parameters").list(),
+		optional("include_host"),
+		optional("include_protocol"),
+		optional("include_query_string"),
+		optional("included_cookie_names").list(),
+		optional("included_header_names").list(),
+		optional("included_query_parameters").list(),
+	];
 
-    /// Names of query string parameters to exclude in cache keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_query_parameters(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_query_parameters") }
+	/// Names of query string parameters to exclude in cache keys.
+	#[inline]
+	pub fn excluded_query_parameters(&self) -> List<Token<String>> { get(self, "excluded_query_parameters") }
 
-    /// If true, requests to different hosts will be cached separately.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_host(&self) -> rt::Token<bool> { rt::get(self, "include_host") }
+	/// If true, requests to different hosts will be cached separately.
+	#[inline]
+	pub fn include_host(&self) -> Token<bool> { get(self, "include_host") }
 
-    /// If true, http and https requests will be cached separately.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_protocol(&self) -> rt::Token<bool> { rt::get(self, "include_protocol") }
+	/// If true, http and https requests will be cached separately.
+	#[inline]
+	pub fn include_protocol(&self) -> Token<bool> { get(self, "include_protocol") }
 
-    /// If true, include query string parameters in the cache key according to includedQueryParameters and
-    /// excludedQueryParameters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_query_string(&self) -> rt::Token<bool> { rt::get(self, "include_query_string") }
+	/// If true, include query string parameters in the cache key according to includedQueryParameters and
+	/// excludedQueryParameters.
+	#[inline]
+	pub fn include_query_string(&self) -> Token<bool> { get(self, "include_query_string") }
 
-    /// Allows HTTP cookies (by name) to be used in the cache key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_cookie_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_cookie_names") }
+	/// Allows HTTP cookies (by name) to be used in the cache key.
+	#[inline]
+	pub fn included_cookie_names(&self) -> List<Token<String>> { get(self, "included_cookie_names") }
 
-    /// Allows HTTP request headers (by name) to be used in the cache key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_header_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_header_names") }
+	/// Allows HTTP request headers (by name) to be used in the cache key.
+	#[inline]
+	pub fn included_header_names(&self) -> List<Token<String>> { get(self, "included_header_names") }
 
-    /// Names of query string parameters to include in cache keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_query_parameters(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_query_parameters") }
+	/// Names of query string parameters to include in cache keys.
+	#[inline]
+	pub fn included_query_parameters(&self) -> List<Token<String>> { get(self, "included_query_parameters") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference, ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy);
 
 impl<S> ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy<S> {
-    /// The HTTP status code to define a TTL against. Only HTTP status codes 300, 301, 302, 307, 308, 404, 405, 410, 421, 451
-    /// and 501 can be specified as values, and you cannot specify a status code more than once.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn code(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "code", value) }
+	/// The HTTP status code to define a TTL against. Only HTTP status codes 300, 301, 302, 307, 308, 404, 405, 410, 421, 451
+	/// and 501 can be specified as values, and you cannot specify a status code more than once.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn code(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "code", value) }
 
-    /// The TTL (in seconds) for which to cache responses with the corresponding status code. The maximum allowed
-    /// value is 1800s (30 minutes). Infrequently accessed objects may be evicted from the cache before the defined
-    /// TTL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "ttl", build) }
+	/// The TTL (in seconds) for which to cache responses with the corresponding status code. The maximum allowed
+	/// value is 1800s (30 minutes). Infrequently accessed objects may be evicted from the cache before the defined
+	/// TTL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "ttl", build) }
 }
 
 impl ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("code"),
+		optional("ttl").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+	];
 
-    /// The HTTP status code to define a TTL against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	/// The HTTP status code to define a TTL against.
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// The TTL (in seconds) for which to cache responses with the corresponding status code.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "ttl") }
+	/// The TTL (in seconds) for which to cache responses with the corresponding status code.
+	#[inline]
+	pub fn ttl(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "ttl") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference, ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort);
 
 impl<S> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort<S> {
-    /// The HTTP status code used to abort the request. The value must be between 200 and 599 inclusive.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.fault_injection_policy.abort`.
-    #[track_caller]
-    pub fn http_status(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "http_status", value) }
+	/// The HTTP status code used to abort the request. The value must be between 200 and 599 inclusive.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.fault_injection_policy.abort`.
+	#[track_caller]
+	pub fn http_status(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "http_status", value) }
 
-    /// The percentage of traffic (connections/operations/requests) which will be aborted as part of fault
-    /// injection. The value must be between 0.0 and 100.0 inclusive.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.fault_injection_policy.abort`.
-    #[track_caller]
-    pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percentage", value) }
+	/// The percentage of traffic (connections/operations/requests) which will be aborted as part of fault
+	/// injection. The value must be between 0.0 and 100.0 inclusive.
+	///
+	/// Optional. The description is that of `google_compute_url_map.default_route_action.fault_injection_policy.abort`.
+	#[track_caller]
+	pub fn percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percentage", value) }
 }
 
 impl ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("http_status"),
-        rt::optional("percentage"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("http_status"), optional("percentage")];
 
-    /// The HTTP status code used to abort the request.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.fault_injection_policy.abort`.
-    #[inline]
-    pub fn http_status(&self) -> rt::Token<rt::Number> { rt::get(self, "http_status") }
+	/// The HTTP status code used to abort the request.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.fault_injection_policy.abort`.
+	#[inline]
+	pub fn http_status(&self) -> Token<Number> { get(self, "http_status") }
 
-    /// The percentage of traffic (connections/operations/requests) which will be aborted as part of fault
-    /// injection.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.default_route_action.fault_injection_policy.abort`.
-    #[inline]
-    pub fn percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "percentage") }
+	/// The percentage of traffic (connections/operations/requests) which will be aborted as part of fault
+	/// injection.
+	///
+	/// The description is that of `google_compute_url_map.default_route_action.fault_injection_policy.abort`.
+	#[inline]
+	pub fn percentage(&self) -> Token<Number> { get(self, "percentage") }
 }
 
 rt::shape!(ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference, ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay);
 
 impl<S> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay<S> {
-    /// Specifies the value of the fixed delay interval.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed_delay(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionTimeout>) -> Self { rt::nest(self, "fixed_delay", build) }
+	/// Specifies the value of the fixed delay interval.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed_delay(self, build: impl Build<ComputeUrlMapDefaultRouteActionTimeout>) -> Self { nest(self, "fixed_delay", build) }
 
-    /// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
-    /// fault injection. The value must be between 0.0 and 100.0 inclusive.
-    ///
-    /// Takes 0 to 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percentage", value) }
+	/// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
+	/// fault injection. The value must be between 0.0 and 100.0 inclusive.
+	///
+	/// Takes 0 to 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percentage", value) }
 }
 
 impl ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_delay").list().block::<ComputeUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
-        rt::optional("percentage").rules(&[rt::Rule::Range(0.0, 100.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fixed_delay").list().block::<ComputeUrlMapDefaultRouteActionTimeoutOutputReference>().items(0, 1),
+		optional("percentage").rules(&[rt::Rule::Range(0.0, 100.0)]),
+	];
 
-    /// Specifies the value of the fixed delay interval.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed_delay(&self) -> ComputeUrlMapDefaultRouteActionTimeoutOutputReference { rt::get(self, "fixed_delay") }
+	/// Specifies the value of the fixed delay interval.
+	#[inline]
+	pub fn fixed_delay(&self) -> ComputeUrlMapDefaultRouteActionTimeoutOutputReference { get(self, "fixed_delay") }
 
-    /// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
-    /// fault injection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "percentage") }
+	/// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
+	/// fault injection.
+	#[inline]
+	pub fn percentage(&self) -> Token<Number> { get(self, "percentage") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherPathRuleRouteActionOutputReference, ComputeUrlMapPathMatcherPathRuleRouteAction);
 
 impl<S> ComputeUrlMapPathMatcherPathRuleRouteAction<S> {
-    /// Specifies the cache policy configuration for matched traffic. Available only for Global EXTERNAL_MANAGED
-    /// load balancer schemes. At least one property must be specified. This policy cannot be specified if any
-    /// target backend has Identity-Aware Proxy enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionCachePolicy>) -> Self { rt::nest(self, "cache_policy", build) }
+	/// Specifies the cache policy configuration for matched traffic. Available only for Global EXTERNAL_MANAGED
+	/// load balancer schemes. At least one property must be specified. This policy cannot be specified if any
+	/// target backend has Identity-Aware Proxy enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionCachePolicy>) -> Self { nest(self, "cache_policy", build) }
 
-    /// The specification for allowing client side cross-origin requests. Please see W3C Recommendation for Cross
-    /// Origin Resource Sharing
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cors_policy(self, build: impl rt::Build<ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy>) -> Self { rt::nest(self, "cors_policy", build) }
+	/// The specification for allowing client side cross-origin requests. Please see W3C Recommendation for Cross
+	/// Origin Resource Sharing
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cors_policy(self, build: impl Build<ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy>) -> Self { nest(self, "cors_policy", build) }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
-    /// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
-    /// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests. timeout and
-    /// retry_policy will be ignored by clients that are configured with a fault_injection_policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fault_injection_policy(self, build: impl rt::Build<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicy>) -> Self { rt::nest(self, "fault_injection_policy", build) }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
+	/// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
+	/// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests. timeout and
+	/// retry_policy will be ignored by clients that are configured with a fault_injection_policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fault_injection_policy(self, build: impl Build<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicy>) -> Self { nest(self, "fault_injection_policy", build) }
 
-    /// Specifies the maximum duration (timeout) for streams on the selected route. Unlike the 'Timeout' field where
-    /// the timeout duration starts from the time the request has been fully processed (known as end-of-stream), the
-    /// duration in this field is computed from the beginning of the stream until the response has been processed,
-    /// including all retries. A stream that does not complete in this duration is closed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_stream_duration(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "max_stream_duration", build) }
+	/// Specifies the maximum duration (timeout) for streams on the selected route. Unlike the 'Timeout' field where
+	/// the timeout duration starts from the time the request has been fully processed (known as end-of-stream), the
+	/// duration in this field is computed from the beginning of the stream until the response has been processed,
+	/// including all retries. A stream that does not complete in this duration is closed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_stream_duration(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "max_stream_duration", build) }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
-    /// to the shadow service, the host / authority header is suffixed with -shadow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_mirror_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionRequestMirrorPolicy>) -> Self { rt::nest(self, "request_mirror_policy", build) }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
+	/// to the shadow service, the host / authority header is suffixed with -shadow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_mirror_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionRequestMirrorPolicy>) -> Self { nest(self, "request_mirror_policy", build) }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// Specifies the retry policy associated with this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Specifies the timeout for the selected route. Timeout is computed from the time the request is has been
-    /// fully processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes
-    /// all retries. If not specified, the default value is 15 seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "timeout", build) }
+	/// Specifies the timeout for the selected route. Timeout is computed from the time the request is has been
+	/// fully processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes
+	/// all retries. If not specified, the default value is 15 seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "timeout", build) }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_rewrite(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionUrlRewrite>) -> Self { rt::nest(self, "url_rewrite", build) }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_rewrite(self, build: impl Build<ComputeUrlMapDefaultRouteActionUrlRewrite>) -> Self { nest(self, "url_rewrite", build) }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
-    /// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
-    /// single backend service, there must be one weightedBackendService with weight set to a non 0 number. Once a
-    /// backendService is identified and before forwarding the request to the backend service, advanced routing
-    /// actions like Url rewrites and header transformations are applied depending on additional settings specified
-    /// in this HttpRouteAction.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weighted_backend_services(self, build: impl rt::Build<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices>) -> Self { rt::nest(self, "weighted_backend_services", build) }
+	/// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
+	/// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
+	/// single backend service, there must be one weightedBackendService with weight set to a non 0 number. Once a
+	/// backendService is identified and before forwarding the request to the backend service, advanced routing
+	/// actions like Url rewrites and header transformations are applied depending on additional settings specified
+	/// in this HttpRouteAction.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weighted_backend_services(self, build: impl Build<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices>) -> Self { nest(self, "weighted_backend_services", build) }
 
-    /// Adds one `weighted_backend_services` for each of `items`.
-    #[track_caller]
-    pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices, I>) -> Self { rt::nest_each(self, "weighted_backend_services", items, build) }
+	/// Adds one `weighted_backend_services` for each of `items`.
+	#[track_caller]
+	pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices, I>) -> Self { nest_each(self, "weighted_backend_services", items, build) }
 }
 
 impl ComputeUrlMapPathMatcherPathRuleRouteActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cache_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyOutputReference>().items(0, 1),
-        rt::optional("cors_policy").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference>().items(0, 1),
-        rt::optional("fault_injection_policy").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
-        rt::optional("max_stream_duration").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("request_mirror_policy").list().block::<ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
-        rt::optional("retry_policy").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("timeout").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("url_rewrite").list().block::<ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
-        rt::optional("weighted_backend_services").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cache_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyOutputReference>().items(0, 1),
+		optional("cors_policy").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference>().items(0, 1),
+		optional("fault_injection_policy").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
+		optional("max_stream_duration").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("request_mirror_policy").list().block::<ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
+		optional("retry_policy").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference>().items(0, 1),
+		optional("timeout").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("url_rewrite").list().block::<ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference>().items(0, 1),
+		optional("weighted_backend_services").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>(),
+	];
 
-    /// Specifies the cache policy configuration for matched traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_policy(&self) -> ComputeUrlMapDefaultRouteActionCachePolicyOutputReference { rt::get(self, "cache_policy") }
+	/// Specifies the cache policy configuration for matched traffic.
+	#[inline]
+	pub fn cache_policy(&self) -> ComputeUrlMapDefaultRouteActionCachePolicyOutputReference { get(self, "cache_policy") }
 
-    /// The specification for allowing client side cross-origin requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cors_policy(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference { rt::get(self, "cors_policy") }
+	/// The specification for allowing client side cross-origin requests.
+	#[inline]
+	pub fn cors_policy(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference { get(self, "cors_policy") }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fault_injection_policy(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference { rt::get(self, "fault_injection_policy") }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	#[inline]
+	pub fn fault_injection_policy(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference { get(self, "fault_injection_policy") }
 
-    /// Specifies the maximum duration (timeout) for streams on the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_stream_duration(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "max_stream_duration") }
+	/// Specifies the maximum duration (timeout) for streams on the selected route.
+	#[inline]
+	pub fn max_stream_duration(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "max_stream_duration") }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_mirror_policy(&self) -> ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference { rt::get(self, "request_mirror_policy") }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service.
+	#[inline]
+	pub fn request_mirror_policy(&self) -> ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference { get(self, "request_mirror_policy") }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// Specifies the retry policy associated with this route.
+	#[inline]
+	pub fn retry_policy(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// Specifies the timeout for the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "timeout") }
+	/// Specifies the timeout for the selected route.
+	#[inline]
+	pub fn timeout(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "timeout") }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_rewrite(&self) -> ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service
+	#[inline]
+	pub fn url_rewrite(&self) -> ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference { get(self, "url_rewrite") }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weighted_backend_services(&self) -> rt::List<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference> { rt::get(self, "weighted_backend_services") }
+	/// A list of weighted backend services to send traffic to when a route match occurs.
+	#[inline]
+	pub fn weighted_backend_services(&self) -> List<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference> { get(self, "weighted_backend_services") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference, ComputeUrlMapPathMatcherRouteRulesMatchRules);
 
 impl<S> ComputeUrlMapPathMatcherRouteRulesMatchRules<S> {
-    /// For satisfying the matchRule condition, the path of the request must exactly match the value specified in
-    /// fullPathMatch after removing any query parameters and anchor that may be part of the original URL.
-    /// FullPathMatch must be between 1 and 1024 characters. Only one of prefixMatch, fullPathMatch or regexMatch
-    /// must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn full_path_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "full_path_match", value) }
+	/// For satisfying the matchRule condition, the path of the request must exactly match the value specified in
+	/// fullPathMatch after removing any query parameters and anchor that may be part of the original URL.
+	/// FullPathMatch must be between 1 and 1024 characters. Only one of prefixMatch, fullPathMatch or regexMatch
+	/// must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn full_path_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "full_path_match", value) }
 
-    /// Specifies a list of header match criteria, all of which must match corresponding headers in the request.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn header_matches(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches>) -> Self { rt::nest(self, "header_matches", build) }
+	/// Specifies a list of header match criteria, all of which must match corresponding headers in the request.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn header_matches(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches>) -> Self { nest(self, "header_matches", build) }
 
-    /// Adds one `header_matches` for each of `items`.
-    #[track_caller]
-    pub fn header_matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches, I>) -> Self { rt::nest_each(self, "header_matches", items, build) }
+	/// Adds one `header_matches` for each of `items`.
+	#[track_caller]
+	pub fn header_matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches, I>) -> Self { nest_each(self, "header_matches", items, build) }
 
-    /// Specifies that prefixMatch and fullPathMatch matches are case sensitive. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_case(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_case", value) }
+	/// Specifies that prefixMatch and fullPathMatch matches are case sensitive. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_case(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_case", value) }
 
-    /// Opaque filter criteria used by Loadbalancer to restrict routing configuration to a limited set xDS compliant
-    /// clients. In their xDS requests to Loadbalancer, xDS clients present node metadata. If a match takes place,
-    /// the relevant routing configuration is made available to those proxies. For each metadataFilter in this list,
-    /// if its filterMatchCriteria is set to MATCH_ANY, at least one of the filterLabels must match the
-    /// corresponding label provided in the metadata. If its filterMatchCriteria is set to MATCH_ALL, then all of
-    /// its filterLabels must match with corresponding labels in the provided metadata. metadataFilters specified
-    /// here can be overrides those specified in ForwardingRule that refers to this UrlMap. metadataFilters only
-    /// applies to Loadbalancers that have their loadBalancingScheme set to INTERNAL_SELF_MANAGED.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn metadata_filters(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFilters>) -> Self { rt::nest(self, "metadata_filters", build) }
+	/// Opaque filter criteria used by Loadbalancer to restrict routing configuration to a limited set xDS compliant
+	/// clients. In their xDS requests to Loadbalancer, xDS clients present node metadata. If a match takes place,
+	/// the relevant routing configuration is made available to those proxies. For each metadataFilter in this list,
+	/// if its filterMatchCriteria is set to MATCH_ANY, at least one of the filterLabels must match the
+	/// corresponding label provided in the metadata. If its filterMatchCriteria is set to MATCH_ALL, then all of
+	/// its filterLabels must match with corresponding labels in the provided metadata. metadataFilters specified
+	/// here can be overrides those specified in ForwardingRule that refers to this UrlMap. metadataFilters only
+	/// applies to Loadbalancers that have their loadBalancingScheme set to INTERNAL_SELF_MANAGED.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn metadata_filters(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFilters>) -> Self { nest(self, "metadata_filters", build) }
 
-    /// Adds one `metadata_filters` for each of `items`.
-    #[track_caller]
-    pub fn metadata_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFilters, I>) -> Self { rt::nest_each(self, "metadata_filters", items, build) }
+	/// Adds one `metadata_filters` for each of `items`.
+	#[track_caller]
+	pub fn metadata_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFilters, I>) -> Self { nest_each(self, "metadata_filters", items, build) }
 
-    /// For satisfying the matchRule condition, the path of the request must match the wildcard pattern specified in
-    /// pathTemplateMatch after removing any query parameters and anchor that may be part of the original URL.
-    ///
-    /// pathTemplateMatch must be between 1 and 255 characters (inclusive). The pattern specified by
-    /// pathTemplateMatch may have at most 5 wildcard operators and at most 5 variable captures in total.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path_template_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_template_match", value) }
+	/// For satisfying the matchRule condition, the path of the request must match the wildcard pattern specified in
+	/// pathTemplateMatch after removing any query parameters and anchor that may be part of the original URL.
+	///
+	/// pathTemplateMatch must be between 1 and 255 characters (inclusive). The pattern specified by
+	/// pathTemplateMatch may have at most 5 wildcard operators and at most 5 variable captures in total.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path_template_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_template_match", value) }
 
-    /// For satisfying the matchRule condition, the request's path must begin with the specified prefixMatch.
-    /// prefixMatch must begin with a /. The value must be between 1 and 1024 characters. Only one of prefixMatch,
-    /// fullPathMatch or regexMatch must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_match", value) }
+	/// For satisfying the matchRule condition, the request's path must begin with the specified prefixMatch.
+	/// prefixMatch must begin with a /. The value must be between 1 and 1024 characters. Only one of prefixMatch,
+	/// fullPathMatch or regexMatch must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_match", value) }
 
-    /// Specifies a list of query parameter match criteria, all of which must match corresponding query parameters
-    /// in the request.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn query_parameter_matches(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches>) -> Self { rt::nest(self, "query_parameter_matches", build) }
+	/// Specifies a list of query parameter match criteria, all of which must match corresponding query parameters
+	/// in the request.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn query_parameter_matches(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches>) -> Self { nest(self, "query_parameter_matches", build) }
 
-    /// Adds one `query_parameter_matches` for each of `items`.
-    #[track_caller]
-    pub fn query_parameter_matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches, I>) -> Self { rt::nest_each(self, "query_parameter_matches", items, build) }
+	/// Adds one `query_parameter_matches` for each of `items`.
+	#[track_caller]
+	pub fn query_parameter_matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches, I>) -> Self { nest_each(self, "query_parameter_matches", items, build) }
 
-    /// For satisfying the matchRule condition, the path of the request must satisfy the regular expression
-    /// specified in regexMatch after removing any query parameters and anchor supplied with the original URL. For
-    /// regular expression grammar please see en.cppreference.com/w/cpp/regex/ecmascript Only one of prefixMatch,
-    /// fullPathMatch or regexMatch must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "regex_match", value) }
+	/// For satisfying the matchRule condition, the path of the request must satisfy the regular expression
+	/// specified in regexMatch after removing any query parameters and anchor supplied with the original URL. For
+	/// regular expression grammar please see en.cppreference.com/w/cpp/regex/ecmascript Only one of prefixMatch,
+	/// fullPathMatch or regexMatch must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "regex_match", value) }
 }
 
 impl ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("full_path_match"),
-        rt::optional("header_matches").list().block::<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference>(),
-        rt::optional("ignore_case"),
-        rt::optional("metadata_filters").list().block::<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference>(),
-        rt::optional("path_template_match"),
-        rt::optional("prefix_match"),
-        rt::optional("query_parameter_matches").list().block::<ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference>(),
-        rt::optional("regex_match"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("full_path_match"),
+		optional("header_matches").list().block::<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference>(),
+		optional("ignore_case"),
+		optional("metadata_filters").list().block::<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference>(),
+		optional("path_template_match"),
+		optional("prefix_match"),
+		optional("query_parameter_matches").list().block::<ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference>(),
+		optional("regex_match"),
+	];
 
-    /// For satisfying the matchRule condition, the path of the request must exactly match the value specified in
-    /// fullPathMatch after removing any query parameters and anchor that may be part of the original URL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn full_path_match(&self) -> rt::Token<String> { rt::get(self, "full_path_match") }
+	/// For satisfying the matchRule condition, the path of the request must exactly match the value specified in
+	/// fullPathMatch after removing any query parameters and anchor that may be part of the original URL.
+	#[inline]
+	pub fn full_path_match(&self) -> Token<String> { get(self, "full_path_match") }
 
-    /// Specifies a list of header match criteria, all of which must match corresponding headers in the request.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn header_matches(&self) -> rt::List<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference> { rt::get(self, "header_matches") }
+	/// Specifies a list of header match criteria, all of which must match corresponding headers in the request.
+	#[inline]
+	pub fn header_matches(&self) -> List<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference> { get(self, "header_matches") }
 
-    /// Specifies that prefixMatch and fullPathMatch matches are case sensitive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_case(&self) -> rt::Token<bool> { rt::get(self, "ignore_case") }
+	/// Specifies that prefixMatch and fullPathMatch matches are case sensitive.
+	#[inline]
+	pub fn ignore_case(&self) -> Token<bool> { get(self, "ignore_case") }
 
-    /// Opaque filter criteria used by Loadbalancer to restrict routing configuration to a limited set xDS compliant
-    /// clients.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn metadata_filters(&self) -> rt::List<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference> { rt::get(self, "metadata_filters") }
+	/// Opaque filter criteria used by Loadbalancer to restrict routing configuration to a limited set xDS compliant
+	/// clients.
+	#[inline]
+	pub fn metadata_filters(&self) -> List<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference> { get(self, "metadata_filters") }
 
-    /// For satisfying the matchRule condition, the path of the request must match the wildcard pattern specified in
-    /// pathTemplateMatch after removing any query parameters and anchor that may be part of the original URL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path_template_match(&self) -> rt::Token<String> { rt::get(self, "path_template_match") }
+	/// For satisfying the matchRule condition, the path of the request must match the wildcard pattern specified in
+	/// pathTemplateMatch after removing any query parameters and anchor that may be part of the original URL.
+	#[inline]
+	pub fn path_template_match(&self) -> Token<String> { get(self, "path_template_match") }
 
-    /// For satisfying the matchRule condition, the request's path must begin with the specified prefixMatch.
-    /// prefixMatch must begin with a /.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_match(&self) -> rt::Token<String> { rt::get(self, "prefix_match") }
+	/// For satisfying the matchRule condition, the request's path must begin with the specified prefixMatch.
+	/// prefixMatch must begin with a /.
+	#[inline]
+	pub fn prefix_match(&self) -> Token<String> { get(self, "prefix_match") }
 
-    /// Specifies a list of query parameter match criteria, all of which must match corresponding query parameters
-    /// in the request.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn query_parameter_matches(&self) -> rt::List<ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference> { rt::get(self, "query_parameter_matches") }
+	/// Specifies a list of query parameter match criteria, all of which must match corresponding query parameters
+	/// in the request.
+	#[inline]
+	pub fn query_parameter_matches(&self) -> List<ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference> { get(self, "query_parameter_matches") }
 
-    /// For satisfying the matchRule condition, the path of the request must satisfy the regular expression
-    /// specified in regexMatch after removing any query parameters and anchor supplied with the original URL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex_match(&self) -> rt::Token<String> { rt::get(self, "regex_match") }
+	/// For satisfying the matchRule condition, the path of the request must satisfy the regular expression
+	/// specified in regexMatch after removing any query parameters and anchor supplied with the original URL.
+	#[inline]
+	pub fn regex_match(&self) -> Token<String> { get(self, "regex_match") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherRouteRulesRouteActionOutputReference, ComputeUrlMapPathMatcherRouteRulesRouteAction);
 
 impl<S> ComputeUrlMapPathMatcherRouteRulesRouteAction<S> {
-    /// Specifies the cache policy configuration for matched traffic. Available only for Global EXTERNAL_MANAGED
-    /// load balancer schemes. At least one property must be specified. This policy cannot be specified if any
-    /// target backend has Identity-Aware Proxy enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionCachePolicy>) -> Self { rt::nest(self, "cache_policy", build) }
+	/// Specifies the cache policy configuration for matched traffic. Available only for Global EXTERNAL_MANAGED
+	/// load balancer schemes. At least one property must be specified. This policy cannot be specified if any
+	/// target backend has Identity-Aware Proxy enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionCachePolicy>) -> Self { nest(self, "cache_policy", build) }
 
-    /// The specification for allowing client side cross-origin requests. Please see W3C Recommendation for Cross
-    /// Origin Resource Sharing
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cors_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionCorsPolicy>) -> Self { rt::nest(self, "cors_policy", build) }
+	/// The specification for allowing client side cross-origin requests. Please see W3C Recommendation for Cross
+	/// Origin Resource Sharing
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cors_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionCorsPolicy>) -> Self { nest(self, "cors_policy", build) }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
-    /// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
-    /// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests. timeout and
-    /// retry_policy will be ignored by clients that are configured with a fault_injection_policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fault_injection_policy(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicy>) -> Self { rt::nest(self, "fault_injection_policy", build) }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure. As part of fault injection, when clients send requests to a backend service, delays can be
+	/// introduced by Loadbalancer on a percentage of requests before sending those request to the backend service.
+	/// Similarly requests from clients can be aborted by the Loadbalancer for a percentage of requests. timeout and
+	/// retry_policy will be ignored by clients that are configured with a fault_injection_policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fault_injection_policy(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicy>) -> Self { nest(self, "fault_injection_policy", build) }
 
-    /// Specifies the maximum duration (timeout) for streams on the selected route. Unlike the 'Timeout' field where
-    /// the timeout duration starts from the time the request has been fully processed (known as end-of-stream), the
-    /// duration in this field is computed from the beginning of the stream until the response has been processed,
-    /// including all retries. A stream that does not complete in this duration is closed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_stream_duration(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "max_stream_duration", build) }
+	/// Specifies the maximum duration (timeout) for streams on the selected route. Unlike the 'Timeout' field where
+	/// the timeout duration starts from the time the request has been fully processed (known as end-of-stream), the
+	/// duration in this field is computed from the beginning of the stream until the response has been processed,
+	/// including all retries. A stream that does not complete in this duration is closed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_stream_duration(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "max_stream_duration", build) }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
-    /// to the shadow service, the host / authority header is suffixed with -shadow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_mirror_policy(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionRequestMirrorPolicy>) -> Self { rt::nest(self, "request_mirror_policy", build) }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service. Loadbalancer does not wait for responses from the shadow service. Prior to sending traffic
+	/// to the shadow service, the host / authority header is suffixed with -shadow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_mirror_policy(self, build: impl Build<ComputeUrlMapDefaultRouteActionRequestMirrorPolicy>) -> Self { nest(self, "request_mirror_policy", build) }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// Specifies the retry policy associated with this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Specifies the timeout for the selected route. Timeout is computed from the time the request is has been
-    /// fully processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes
-    /// all retries. If not specified, the default value is 15 seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "timeout", build) }
+	/// Specifies the timeout for the selected route. Timeout is computed from the time the request is has been
+	/// fully processed (i.e. end-of-stream) up until the response has been completely processed. Timeout includes
+	/// all retries. If not specified, the default value is 15 seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "timeout", build) }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_rewrite(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesRouteActionUrlRewrite>) -> Self { rt::nest(self, "url_rewrite", build) }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_rewrite(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesRouteActionUrlRewrite>) -> Self { nest(self, "url_rewrite", build) }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
-    /// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
-    /// single backend service, there must be one weightedBackendService with weight set to a non 0 number. Once a
-    /// backendService is identified and before forwarding the request to the backend service, advanced routing
-    /// actions like Url rewrites and header transformations are applied depending on additional settings specified
-    /// in this HttpRouteAction.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weighted_backend_services(self, build: impl rt::Build<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices>) -> Self { rt::nest(self, "weighted_backend_services", build) }
+	/// A list of weighted backend services to send traffic to when a route match occurs. The weights determine the
+	/// fraction of traffic that flows to their corresponding backend service. If all traffic needs to go to a
+	/// single backend service, there must be one weightedBackendService with weight set to a non 0 number. Once a
+	/// backendService is identified and before forwarding the request to the backend service, advanced routing
+	/// actions like Url rewrites and header transformations are applied depending on additional settings specified
+	/// in this HttpRouteAction.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weighted_backend_services(self, build: impl Build<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices>) -> Self { nest(self, "weighted_backend_services", build) }
 
-    /// Adds one `weighted_backend_services` for each of `items`.
-    #[track_caller]
-    pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices, I>) -> Self { rt::nest_each(self, "weighted_backend_services", items, build) }
+	/// Adds one `weighted_backend_services` for each of `items`.
+	#[track_caller]
+	pub fn weighted_backend_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices, I>) -> Self { nest_each(self, "weighted_backend_services", items, build) }
 }
 
 impl ComputeUrlMapPathMatcherRouteRulesRouteActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cache_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyOutputReference>().items(0, 1),
-        rt::optional("cors_policy").list().block::<ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1),
-        rt::optional("fault_injection_policy").list().block::<ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
-        rt::optional("max_stream_duration").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("request_mirror_policy").list().block::<ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
-        rt::optional("retry_policy").list().block::<ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("timeout").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("url_rewrite").list().block::<ComputeUrlMapPathMatcherRouteRulesRouteActionUrlRewriteOutputReference>().items(0, 1),
-        rt::optional("weighted_backend_services").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cache_policy").list().block::<ComputeUrlMapDefaultRouteActionCachePolicyOutputReference>().items(0, 1),
+		optional("cors_policy").list().block::<ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference>().items(0, 1),
+		optional("fault_injection_policy").list().block::<ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference>().items(0, 1),
+		optional("max_stream_duration").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("request_mirror_policy").list().block::<ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference>().items(0, 1),
+		optional("retry_policy").list().block::<ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference>().items(0, 1),
+		optional("timeout").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("url_rewrite").list().block::<ComputeUrlMapPathMatcherRouteRulesRouteActionUrlRewriteOutputReference>().items(0, 1),
+		optional("weighted_backend_services").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>(),
+	];
 
-    /// Specifies the cache policy configuration for matched traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_policy(&self) -> ComputeUrlMapDefaultRouteActionCachePolicyOutputReference { rt::get(self, "cache_policy") }
+	/// Specifies the cache policy configuration for matched traffic.
+	#[inline]
+	pub fn cache_policy(&self) -> ComputeUrlMapDefaultRouteActionCachePolicyOutputReference { get(self, "cache_policy") }
 
-    /// The specification for allowing client side cross-origin requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cors_policy(&self) -> ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference { rt::get(self, "cors_policy") }
+	/// The specification for allowing client side cross-origin requests.
+	#[inline]
+	pub fn cors_policy(&self) -> ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference { get(self, "cors_policy") }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fault_injection_policy(&self) -> ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference { rt::get(self, "fault_injection_policy") }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	#[inline]
+	pub fn fault_injection_policy(&self) -> ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference { get(self, "fault_injection_policy") }
 
-    /// Specifies the maximum duration (timeout) for streams on the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_stream_duration(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "max_stream_duration") }
+	/// Specifies the maximum duration (timeout) for streams on the selected route.
+	#[inline]
+	pub fn max_stream_duration(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "max_stream_duration") }
 
-    /// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
-    /// backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_mirror_policy(&self) -> ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference { rt::get(self, "request_mirror_policy") }
+	/// Specifies the policy on how requests intended for the route's backends are shadowed to a separate mirrored
+	/// backend service.
+	#[inline]
+	pub fn request_mirror_policy(&self) -> ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference { get(self, "request_mirror_policy") }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// Specifies the retry policy associated with this route.
+	#[inline]
+	pub fn retry_policy(&self) -> ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// Specifies the timeout for the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "timeout") }
+	/// Specifies the timeout for the selected route.
+	#[inline]
+	pub fn timeout(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "timeout") }
 
-    /// The spec to modify the URL of the request, prior to forwarding the request to the matched service
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_rewrite(&self) -> ComputeUrlMapPathMatcherRouteRulesRouteActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
+	/// The spec to modify the URL of the request, prior to forwarding the request to the matched service
+	#[inline]
+	pub fn url_rewrite(&self) -> ComputeUrlMapPathMatcherRouteRulesRouteActionUrlRewriteOutputReference { get(self, "url_rewrite") }
 
-    /// A list of weighted backend services to send traffic to when a route match occurs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weighted_backend_services(&self) -> rt::List<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference> { rt::get(self, "weighted_backend_services") }
+	/// A list of weighted backend services to send traffic to when a route match occurs.
+	#[inline]
+	pub fn weighted_backend_services(&self) -> List<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference> { get(self, "weighted_backend_services") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference, ComputeUrlMapPathMatcherRouteRulesUrlRedirect);
 
 impl<S> ComputeUrlMapPathMatcherRouteRulesUrlRedirect<S> {
-    /// The host that will be used in the redirect response instead of the one that was supplied in the request. The
-    /// value must be between 1 and 255 characters.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[track_caller]
-    pub fn host_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_redirect", value) }
+	/// The host that will be used in the redirect response instead of the one that was supplied in the request. The
+	/// value must be between 1 and 255 characters.
+	///
+	/// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[track_caller]
+	pub fn host_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_redirect", value) }
 
-    /// If set to true, the URL scheme in the redirected request is set to https. If set to false, the URL scheme of
-    /// the redirected request will remain the same as that of the request. This must only be set for UrlMaps used
-    /// in TargetHttpProxys. Setting this true for TargetHttpsProxy is not permitted. Defaults to false.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[track_caller]
-    pub fn https_redirect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "https_redirect", value) }
+	/// If set to true, the URL scheme in the redirected request is set to https. If set to false, the URL scheme of
+	/// the redirected request will remain the same as that of the request. This must only be set for UrlMaps used
+	/// in TargetHttpProxys. Setting this true for TargetHttpsProxy is not permitted. Defaults to false.
+	///
+	/// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[track_caller]
+	pub fn https_redirect(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "https_redirect", value) }
 
-    /// The path that will be used in the redirect response instead of the one that was supplied in the request.
-    /// Only one of pathRedirect or prefixRedirect must be specified. The value must be between 1 and 1024
-    /// characters.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[track_caller]
-    pub fn path_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_redirect", value) }
+	/// The path that will be used in the redirect response instead of the one that was supplied in the request.
+	/// Only one of pathRedirect or prefixRedirect must be specified. The value must be between 1 and 1024
+	/// characters.
+	///
+	/// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[track_caller]
+	pub fn path_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_redirect", value) }
 
-    /// The prefix that replaces the prefixMatch specified in the HttpRouteRuleMatch, retaining the remaining
-    /// portion of the URL before redirecting the request.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[track_caller]
-    pub fn prefix_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_redirect", value) }
+	/// The prefix that replaces the prefixMatch specified in the HttpRouteRuleMatch, retaining the remaining
+	/// portion of the URL before redirecting the request.
+	///
+	/// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[track_caller]
+	pub fn prefix_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_redirect", value) }
 
-    /// The HTTP Status code to use for this RedirectAction. Supported values are:
-    ///
-    /// - MOVED_PERMANENTLY_DEFAULT, which is the default value and corresponds to 301.
-    /// - FOUND, which corresponds to 302.
-    /// - SEE_OTHER which corresponds to 303.
-    /// - TEMPORARY_REDIRECT, which corresponds to 307. In this case, the request method will be retained.
-    /// - PERMANENT_REDIRECT, which corresponds to 308. In this case, the request method will be retained. Possible
-    ///   values: \["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"\]
-    ///
-    /// Takes a [`ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode`].
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[track_caller]
-    pub fn redirect_response_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redirect_response_code", value) }
+	/// The HTTP Status code to use for this RedirectAction. Supported values are:
+	///
+	/// - MOVED_PERMANENTLY_DEFAULT, which is the default value and corresponds to 301.
+	/// - FOUND, which corresponds to 302.
+	/// - SEE_OTHER which corresponds to 303.
+	/// - TEMPORARY_REDIRECT, which corresponds to 307. In this case, the request method will be retained.
+	/// - PERMANENT_REDIRECT, which corresponds to 308. In this case, the request method will be retained. Possible
+	///   values: \["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"\]
+	///
+	/// Takes a [`ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode`].
+	///
+	/// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[track_caller]
+	pub fn redirect_response_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redirect_response_code", value) }
 
-    /// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
-    /// request. If set to false, the query portion of the original URL is retained. Defaults to false.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[track_caller]
-    pub fn strip_query(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "strip_query", value) }
+	/// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
+	/// request. If set to false, the query portion of the original URL is retained. Defaults to false.
+	///
+	/// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[track_caller]
+	pub fn strip_query(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "strip_query", value) }
 }
 
 impl ComputeUrlMapPathMatcherRouteRulesUrlRedirectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host_redirect"),
-        rt::optional("https_redirect"),
-        rt::optional("path_redirect"),
-        rt::optional("prefix_redirect"),
-        rt::optional("redirect_response_code").rules(&[ rt::Rule::Values(ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("strip_query"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host_redirect"),
+		optional("https_redirect"),
+		optional("path_redirect"),
+		optional("prefix_redirect"),
+		optional("redirect_response_code").rules(&[rt::Rule::Values(ComputeUrlMapPathMatcherRouteRulesUrlRedirectRedirectResponseCode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("strip_query"),
+	];
 
-    /// The host that will be used in the redirect response instead of the one that was supplied in the request.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[inline]
-    pub fn host_redirect(&self) -> rt::Token<String> { rt::get(self, "host_redirect") }
+	/// The host that will be used in the redirect response instead of the one that was supplied in the request.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[inline]
+	pub fn host_redirect(&self) -> Token<String> { get(self, "host_redirect") }
 
-    /// If set to true, the URL scheme in the redirected request is set to https.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[inline]
-    pub fn https_redirect(&self) -> rt::Token<bool> { rt::get(self, "https_redirect") }
+	/// If set to true, the URL scheme in the redirected request is set to https.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[inline]
+	pub fn https_redirect(&self) -> Token<bool> { get(self, "https_redirect") }
 
-    /// The path that will be used in the redirect response instead of the one that was supplied in the request.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[inline]
-    pub fn path_redirect(&self) -> rt::Token<String> { rt::get(self, "path_redirect") }
+	/// The path that will be used in the redirect response instead of the one that was supplied in the request.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[inline]
+	pub fn path_redirect(&self) -> Token<String> { get(self, "path_redirect") }
 
-    /// The prefix that replaces the prefixMatch specified in the HttpRouteRuleMatch, retaining the remaining
-    /// portion of the URL before redirecting the request.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[inline]
-    pub fn prefix_redirect(&self) -> rt::Token<String> { rt::get(self, "prefix_redirect") }
+	/// The prefix that replaces the prefixMatch specified in the HttpRouteRuleMatch, retaining the remaining
+	/// portion of the URL before redirecting the request.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[inline]
+	pub fn prefix_redirect(&self) -> Token<String> { get(self, "prefix_redirect") }
 
-    /// The HTTP Status code to use for this RedirectAction.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[inline]
-    pub fn redirect_response_code(&self) -> rt::Token<String> { rt::get(self, "redirect_response_code") }
+	/// The HTTP Status code to use for this RedirectAction.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[inline]
+	pub fn redirect_response_code(&self) -> Token<String> { get(self, "redirect_response_code") }
 
-    /// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
-    /// request.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
-    #[inline]
-    pub fn strip_query(&self) -> rt::Token<bool> { rt::get(self, "strip_query") }
+	/// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
+	/// request.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.route_rules.url_redirect`.
+	#[inline]
+	pub fn strip_query(&self) -> Token<bool> { get(self, "strip_query") }
 }
 
 /// The values of `redirect_response_code`. Text and tokens fit there too.
@@ -2785,978 +2505,899 @@ pub use self::ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeUrlM
 rt::shape!(ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference, ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy, R0 = required::disabled);
 
 impl<R0> ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy<(R0,)> {
-    /// If true, specifies the CORS policy is disabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy<(rt::Given,)> { rt::set(self, "disabled", value) }
+	/// If true, specifies the CORS policy is disabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy<(rt::Given,)> { set(self, "disabled", value) }
 }
 
 impl<S> ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicy<S> {
-    /// In response to a preflight request, setting this to true indicates that the actual request can include user
-    /// credentials. This translates to the Access- Control-Allow-Credentials header. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_credentials(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_credentials", value) }
+	/// In response to a preflight request, setting this to true indicates that the actual request can include user
+	/// credentials. This translates to the Access- Control-Allow-Credentials header. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_credentials(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_credentials", value) }
 
-    /// Specifies the content for the Access-Control-Allow-Headers header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_headers", value) }
+	/// Specifies the content for the Access-Control-Allow-Headers header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_headers", value) }
 
-    /// Specifies the content for the Access-Control-Allow-Methods header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_methods", value) }
+	/// Specifies the content for the Access-Control-Allow-Methods header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_methods", value) }
 
-    /// Specifies the regular expression patterns that match allowed origins. For regular expression grammar please
-    /// see en.cppreference.com/w/cpp/regex/ecmascript An origin is allowed if it matches either allow_origins or
-    /// allow_origin_regex.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_origin_regexes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_origin_regexes", value) }
+	/// Specifies the regular expression patterns that match allowed origins. For regular expression grammar please
+	/// see en.cppreference.com/w/cpp/regex/ecmascript An origin is allowed if it matches either allow_origins or
+	/// allow_origin_regex.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_origin_regexes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_origin_regexes", value) }
 
-    /// Specifies the list of origins that will be allowed to do CORS requests. An origin is allowed if it matches
-    /// either allow_origins or allow_origin_regex.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_origins(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_origins", value) }
+	/// Specifies the list of origins that will be allowed to do CORS requests. An origin is allowed if it matches
+	/// either allow_origins or allow_origin_regex.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_origins(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_origins", value) }
 
-    /// Specifies the content for the Access-Control-Expose-Headers header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expose_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "expose_headers", value) }
+	/// Specifies the content for the Access-Control-Expose-Headers header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expose_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "expose_headers", value) }
 
-    /// Specifies how long the results of a preflight request can be cached. This translates to the content for the
-    /// Access-Control-Max-Age header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_age(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_age", value) }
+	/// Specifies how long the results of a preflight request can be cached. This translates to the content for the
+	/// Access-Control-Max-Age header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_age(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_age", value) }
 }
 
 impl ComputeUrlMapPathMatcherPathRuleRouteActionCorsPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_credentials"),
-        rt::optional("allow_headers").list(),
-        rt::optional("allow_methods").list(),
-        rt::optional("allow_origin_regexes").list(),
-        rt::optional("allow_origins").list(),
-        rt::required("disabled"),
-        rt::optional("expose_headers").list(),
-        rt::optional("max_age"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_credentials"),
+		optional("allow_headers").list(),
+		optional("allow_methods").list(),
+		optional("allow_origin_regexes").list(),
+		optional("allow_origins").list(),
+		required("disabled"),
+		optional("expose_headers").list(),
+		optional("max_age"),
+	];
 
-    /// In response to a preflight request, setting this to true indicates that the actual request can include user
-    /// credentials.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_credentials(&self) -> rt::Token<bool> { rt::get(self, "allow_credentials") }
+	/// In response to a preflight request, setting this to true indicates that the actual request can include user
+	/// credentials.
+	#[inline]
+	pub fn allow_credentials(&self) -> Token<bool> { get(self, "allow_credentials") }
 
-    /// Specifies the content for the Access-Control-Allow-Headers header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_headers") }
+	/// Specifies the content for the Access-Control-Allow-Headers header.
+	#[inline]
+	pub fn allow_headers(&self) -> List<Token<String>> { get(self, "allow_headers") }
 
-    /// Specifies the content for the Access-Control-Allow-Methods header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_methods") }
+	/// Specifies the content for the Access-Control-Allow-Methods header.
+	#[inline]
+	pub fn allow_methods(&self) -> List<Token<String>> { get(self, "allow_methods") }
 
-    /// Specifies the regular expression patterns that match allowed origins.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_origin_regexes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_origin_regexes") }
+	/// Specifies the regular expression patterns that match allowed origins.
+	#[inline]
+	pub fn allow_origin_regexes(&self) -> List<Token<String>> { get(self, "allow_origin_regexes") }
 
-    /// Specifies the list of origins that will be allowed to do CORS requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_origins(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_origins") }
+	/// Specifies the list of origins that will be allowed to do CORS requests.
+	#[inline]
+	pub fn allow_origins(&self) -> List<Token<String>> { get(self, "allow_origins") }
 
-    /// If true, specifies the CORS policy is disabled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If true, specifies the CORS policy is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Specifies the content for the Access-Control-Expose-Headers header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expose_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "expose_headers") }
+	/// Specifies the content for the Access-Control-Expose-Headers header.
+	#[inline]
+	pub fn expose_headers(&self) -> List<Token<String>> { get(self, "expose_headers") }
 
-    /// Specifies how long the results of a preflight request can be cached.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_age(&self) -> rt::Token<rt::Number> { rt::get(self, "max_age") }
+	/// Specifies how long the results of a preflight request can be cached.
+	#[inline]
+	pub fn max_age(&self) -> Token<Number> { get(self, "max_age") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference, ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicy);
 
 impl<S> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicy<S> {
-    /// The specification for how client requests are aborted as part of fault injection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn abort(self, build: impl rt::Build<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort>) -> Self { rt::nest(self, "abort", build) }
+	/// The specification for how client requests are aborted as part of fault injection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn abort(self, build: impl Build<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort>) -> Self { nest(self, "abort", build) }
 
-    /// The specification for how client requests are delayed as part of fault injection, before being sent to a
-    /// backend service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delay(self, build: impl rt::Build<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay>) -> Self { rt::nest(self, "delay", build) }
+	/// The specification for how client requests are delayed as part of fault injection, before being sent to a
+	/// backend service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delay(self, build: impl Build<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay>) -> Self { nest(self, "delay", build) }
 }
 
 impl ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("abort").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbortOutputReference>().items(0, 1),
-        rt::optional("delay").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("abort").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbortOutputReference>().items(0, 1),
+		optional("delay").list().block::<ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayOutputReference>().items(0, 1),
+	];
 
-    /// The specification for how client requests are aborted as part of fault injection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn abort(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbortOutputReference { rt::get(self, "abort") }
+	/// The specification for how client requests are aborted as part of fault injection.
+	#[inline]
+	pub fn abort(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbortOutputReference { get(self, "abort") }
 
-    /// The specification for how client requests are delayed as part of fault injection, before being sent to a
-    /// backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delay(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayOutputReference { rt::get(self, "delay") }
+	/// The specification for how client requests are delayed as part of fault injection, before being sent to a
+	/// backend service.
+	#[inline]
+	pub fn delay(&self) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayOutputReference { get(self, "delay") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference, ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicy);
 
 impl<S> ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicy<S> {
-    /// Specifies the allowed number retries. This number must be > 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn num_retries(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_retries", value) }
+	/// Specifies the allowed number retries. This number must be > 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn num_retries(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_retries", value) }
 
-    /// Specifies a non-zero timeout per retry attempt.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn per_try_timeout(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "per_try_timeout", build) }
+	/// Specifies a non-zero timeout per retry attempt.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn per_try_timeout(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "per_try_timeout", build) }
 
-    /// Specifies one or more conditions when this retry rule applies. Valid values are:
-    ///
-    /// - 5xx: Loadbalancer will attempt a retry if the backend service responds with any 5xx response code, or if the
-    ///   backend service does not respond at all, for example: disconnects, reset, read timeout, connection failure,
-    ///   and refused streams.
-    /// - gateway-error: Similar to 5xx, but only applies to response codes 502, 503 or 504.
-    /// - connect-failure: Loadbalancer will retry on failures connecting to backend services, for example due to
-    ///   connection timeouts.
-    /// - retriable-4xx: Loadbalancer will retry for retriable 4xx response codes. Currently the only retriable error
-    ///   supported is 409.
-    /// - refused-stream: Loadbalancer will retry if the backend service resets the stream with a REFUSED_STREAM error
-    ///   code. This reset type indicates that it is safe to retry.
-    /// - cancelled: Loadbalancer will retry if the gRPC status code in the response header is set to cancelled
-    /// - deadline-exceeded: Loadbalancer will retry if the gRPC status code in the response header is set to
-    ///   deadline-exceeded
-    /// - resource-exhausted: Loadbalancer will retry if the gRPC status code in the response header is set to
-    ///   resource-exhausted
-    /// - unavailable: Loadbalancer will retry if the gRPC status code in the response header is set to unavailable
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.path_rule.route_action.retry_policy`.
-    #[track_caller]
-    pub fn retry_conditions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "retry_conditions", value) }
+	/// Specifies one or more conditions when this retry rule applies. Valid values are:
+	///
+	/// - 5xx: Loadbalancer will attempt a retry if the backend service responds with any 5xx response code, or if the
+	///   backend service does not respond at all, for example: disconnects, reset, read timeout, connection failure,
+	///   and refused streams.
+	/// - gateway-error: Similar to 5xx, but only applies to response codes 502, 503 or 504.
+	/// - connect-failure: Loadbalancer will retry on failures connecting to backend services, for example due to
+	///   connection timeouts.
+	/// - retriable-4xx: Loadbalancer will retry for retriable 4xx response codes. Currently the only retriable error
+	///   supported is 409.
+	/// - refused-stream: Loadbalancer will retry if the backend service resets the stream with a REFUSED_STREAM error
+	///   code. This reset type indicates that it is safe to retry.
+	/// - cancelled: Loadbalancer will retry if the gRPC status code in the response header is set to cancelled
+	/// - deadline-exceeded: Loadbalancer will retry if the gRPC status code in the response header is set to
+	///   deadline-exceeded
+	/// - resource-exhausted: Loadbalancer will retry if the gRPC status code in the response header is set to
+	///   resource-exhausted
+	/// - unavailable: Loadbalancer will retry if the gRPC status code in the response header is set to unavailable
+	///
+	/// Optional. The description is that of `google_compute_url_map.path_matcher.path_rule.route_action.retry_policy`.
+	#[track_caller]
+	pub fn retry_conditions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "retry_conditions", value) }
 }
 
 impl ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("num_retries"),
-        rt::optional("per_try_timeout").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("retry_conditions").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("num_retries"),
+		optional("per_try_timeout").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("retry_conditions").list(),
+	];
 
-    /// Specifies the allowed number retries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn num_retries(&self) -> rt::Token<rt::Number> { rt::get(self, "num_retries") }
+	/// Specifies the allowed number retries.
+	#[inline]
+	pub fn num_retries(&self) -> Token<Number> { get(self, "num_retries") }
 
-    /// Specifies a non-zero timeout per retry attempt.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn per_try_timeout(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "per_try_timeout") }
+	/// Specifies a non-zero timeout per retry attempt.
+	#[inline]
+	pub fn per_try_timeout(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "per_try_timeout") }
 
-    /// Specifies one or more conditions when this retry rule applies.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.path_rule.route_action.retry_policy`.
-    #[inline]
-    pub fn retry_conditions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "retry_conditions") }
+	/// Specifies one or more conditions when this retry rule applies.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.path_rule.route_action.retry_policy`.
+	#[inline]
+	pub fn retry_conditions(&self) -> List<Token<String>> { get(self, "retry_conditions") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference, ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices, R0 = required::backend_service, R1 = required::weight);
 
 impl<R0, R1> ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices<(R0, R1)> {
-    /// The default BackendService resource. Before forwarding the request to backendService, the loadbalancer
-    /// applies any relevant headerActions specified as part of this backendServiceWeight.
-    ///
-    /// Required. The description is that of `google_compute_url_map.path_matcher.path_rule.route_action.weighted_backend_services`.
-    #[track_caller]
-    pub fn backend_service(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices<(rt::Given, R1)> { rt::set(self, "backend_service", value) }
+	/// The default BackendService resource. Before forwarding the request to backendService, the loadbalancer
+	/// applies any relevant headerActions specified as part of this backendServiceWeight.
+	///
+	/// Required. The description is that of `google_compute_url_map.path_matcher.path_rule.route_action.weighted_backend_services`.
+	#[track_caller]
+	pub fn backend_service(self, value: impl Arg<Token<String>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices<(rt::Given, R1)> { set(self, "backend_service", value) }
 
-    /// Specifies the fraction of traffic sent to backendService, computed as weight / (sum of all
-    /// weightedBackendService weights in routeAction) . The selection of a backend service is determined only for
-    /// new traffic. Once a user's request has been directed to a backendService, subsequent requests will be sent
-    /// to the same backendService as determined by the BackendService's session affinity policy. The value must be
-    /// between 0 and 1000
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn weight(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices<(R0, rt::Given)> { rt::set(self, "weight", value) }
+	/// Specifies the fraction of traffic sent to backendService, computed as weight / (sum of all
+	/// weightedBackendService weights in routeAction) . The selection of a backend service is determined only for
+	/// new traffic. Once a user's request has been directed to a backendService, subsequent requests will be sent
+	/// to the same backendService as determined by the BackendService's session affinity policy. The value must be
+	/// between 0 and 1000
+	///
+	/// Required.
+	#[track_caller]
+	pub fn weight(self, value: impl Arg<Token<Number>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices<(R0, rt::Given)> { set(self, "weight", value) }
 }
 
 impl<S> ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices<S> {
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    /// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
-    /// UrlMap.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<ComputeUrlMapHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	/// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
+	/// UrlMap.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<ComputeUrlMapHeaderAction>) -> Self { nest(self, "header_action", build) }
 }
 
 impl ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend_service"),
-        rt::optional("header_action").list().block::<ComputeUrlMapHeaderActionOutputReference>().items(0, 1),
-        rt::required("weight"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backend_service"),
+		optional("header_action").list().block::<ComputeUrlMapHeaderActionOutputReference>().items(0, 1),
+		required("weight"),
+	];
 
-    /// The default BackendService resource.
-    ///
-    /// Required. The description is that of `google_compute_url_map.path_matcher.path_rule.route_action.weighted_backend_services`.
-    #[inline]
-    pub fn backend_service(&self) -> rt::Token<String> { rt::get(self, "backend_service") }
+	/// The default BackendService resource.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.path_rule.route_action.weighted_backend_services`.
+	#[inline]
+	pub fn backend_service(&self) -> Token<String> { get(self, "backend_service") }
 
-    /// Specifies changes to request and response headers that need to take effect for the selected backendService.
-    /// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
-    /// UrlMap.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> ComputeUrlMapHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// Specifies changes to request and response headers that need to take effect for the selected backendService.
+	/// headerAction specified here take effect before headerAction in the enclosing HttpRouteRule, PathMatcher and
+	/// UrlMap.
+	#[inline]
+	pub fn header_action(&self) -> ComputeUrlMapHeaderActionOutputReference { get(self, "header_action") }
 
-    /// Specifies the fraction of traffic sent to backendService, computed as weight / (sum of all
-    /// weightedBackendService weights in routeAction) .
-    ///
-    /// Required.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<rt::Number> { rt::get(self, "weight") }
+	/// Specifies the fraction of traffic sent to backendService, computed as weight / (sum of all
+	/// weightedBackendService weights in routeAction) .
+	#[inline]
+	pub fn weight(&self) -> Token<Number> { get(self, "weight") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference, ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches, R0 = required::header_name);
 
 impl<R0> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches<(R0,)> {
-    /// The name of the HTTP header to match. For matching against the HTTP request's authority, use a headerMatch
-    /// with the header name ":authority". For matching a request's method, use the headerName ":method".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn header_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches<(rt::Given,)> { rt::set(self, "header_name", value) }
+	/// The name of the HTTP header to match. For matching against the HTTP request's authority, use a headerMatch
+	/// with the header name ":authority". For matching a request's method, use the headerName ":method".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn header_name(self, value: impl Arg<Token<String>>) -> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches<(rt::Given,)> { set(self, "header_name", value) }
 }
 
 impl<S> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatches<S> {
-    /// The value should exactly match contents of exactMatch. Only one of exactMatch, prefixMatch, suffixMatch,
-    /// regexMatch, presentMatch or rangeMatch must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exact_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exact_match", value) }
+	/// The value should exactly match contents of exactMatch. Only one of exactMatch, prefixMatch, suffixMatch,
+	/// regexMatch, presentMatch or rangeMatch must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exact_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exact_match", value) }
 
-    /// If set to false, the headerMatch is considered a match if the match criteria above are met. If set to true,
-    /// the headerMatch is considered a match if the match criteria above are NOT met. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn invert_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "invert_match", value) }
+	/// If set to false, the headerMatch is considered a match if the match criteria above are met. If set to true,
+	/// the headerMatch is considered a match if the match criteria above are NOT met. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn invert_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "invert_match", value) }
 
-    /// The value of the header must start with the contents of prefixMatch. Only one of exactMatch, prefixMatch,
-    /// suffixMatch, regexMatch, presentMatch or rangeMatch must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_match", value) }
+	/// The value of the header must start with the contents of prefixMatch. Only one of exactMatch, prefixMatch,
+	/// suffixMatch, regexMatch, presentMatch or rangeMatch must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_match", value) }
 
-    /// A header with the contents of headerName must exist. The match takes place whether or not the request's
-    /// header has a value or not. Only one of exactMatch, prefixMatch, suffixMatch, regexMatch, presentMatch or
-    /// rangeMatch must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn present_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "present_match", value) }
+	/// A header with the contents of headerName must exist. The match takes place whether or not the request's
+	/// header has a value or not. Only one of exactMatch, prefixMatch, suffixMatch, regexMatch, presentMatch or
+	/// rangeMatch must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn present_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "present_match", value) }
 
-    /// The header value must be an integer and its value must be in the range specified in rangeMatch. If the
-    /// header does not contain an integer, number or is empty, the match fails. For example for a range \[-5, 0\] - -3
-    /// will match. - 0 will not match. - 0.25 will not match. - -3someString will not match. Only one of
-    /// exactMatch, prefixMatch, suffixMatch, regexMatch, presentMatch or rangeMatch must be set.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.match_rules.header_matches`.
-    #[track_caller]
-    pub fn range_match(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch>) -> Self { rt::nest(self, "range_match", build) }
+	/// The header value must be an integer and its value must be in the range specified in rangeMatch. If the
+	/// header does not contain an integer, number or is empty, the match fails. For example for a range \[-5, 0\] - -3
+	/// will match. - 0 will not match. - 0.25 will not match. - -3someString will not match. Only one of
+	/// exactMatch, prefixMatch, suffixMatch, regexMatch, presentMatch or rangeMatch must be set.
+	///
+	/// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.match_rules.header_matches`.
+	#[track_caller]
+	pub fn range_match(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch>) -> Self { nest(self, "range_match", build) }
 
-    /// The value of the header must match the regular expression specified in regexMatch. For regular expression
-    /// grammar, please see: en.cppreference.com/w/cpp/regex/ecmascript For matching against a port specified in the
-    /// HTTP request, use a headerMatch with headerName set to PORT and a regular expression that satisfies the
-    /// RFC2616 Host header's port specifier. Only one of exactMatch, prefixMatch, suffixMatch, regexMatch,
-    /// presentMatch or rangeMatch must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "regex_match", value) }
+	/// The value of the header must match the regular expression specified in regexMatch. For regular expression
+	/// grammar, please see: en.cppreference.com/w/cpp/regex/ecmascript For matching against a port specified in the
+	/// HTTP request, use a headerMatch with headerName set to PORT and a regular expression that satisfies the
+	/// RFC2616 Host header's port specifier. Only one of exactMatch, prefixMatch, suffixMatch, regexMatch,
+	/// presentMatch or rangeMatch must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "regex_match", value) }
 
-    /// The value of the header must end with the contents of suffixMatch. Only one of exactMatch, prefixMatch,
-    /// suffixMatch, regexMatch, presentMatch or rangeMatch must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suffix_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "suffix_match", value) }
+	/// The value of the header must end with the contents of suffixMatch. Only one of exactMatch, prefixMatch,
+	/// suffixMatch, regexMatch, presentMatch or rangeMatch must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suffix_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "suffix_match", value) }
 }
 
 impl ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exact_match"),
-        rt::required("header_name"),
-        rt::optional("invert_match"),
-        rt::optional("prefix_match"),
-        rt::optional("present_match"),
-        rt::optional("range_match").list().block::<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatchOutputReference>().items(0, 1),
-        rt::optional("regex_match"),
-        rt::optional("suffix_match"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exact_match"),
+		required("header_name"),
+		optional("invert_match"),
+		optional("prefix_match"),
+		optional("present_match"),
+		optional("range_match").list().block::<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatchOutputReference>().items(0, 1),
+		optional("regex_match"),
+		optional("suffix_match"),
+	];
 
-    /// The value should exactly match contents of exactMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exact_match(&self) -> rt::Token<String> { rt::get(self, "exact_match") }
+	/// The value should exactly match contents of exactMatch.
+	#[inline]
+	pub fn exact_match(&self) -> Token<String> { get(self, "exact_match") }
 
-    /// The name of the HTTP header to match.
-    ///
-    /// Required.
-    #[inline]
-    pub fn header_name(&self) -> rt::Token<String> { rt::get(self, "header_name") }
+	/// The name of the HTTP header to match.
+	#[inline]
+	pub fn header_name(&self) -> Token<String> { get(self, "header_name") }
 
-    /// If set to false, the headerMatch is considered a match if the match criteria above are met.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn invert_match(&self) -> rt::Token<bool> { rt::get(self, "invert_match") }
+	/// If set to false, the headerMatch is considered a match if the match criteria above are met.
+	#[inline]
+	pub fn invert_match(&self) -> Token<bool> { get(self, "invert_match") }
 
-    /// The value of the header must start with the contents of prefixMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_match(&self) -> rt::Token<String> { rt::get(self, "prefix_match") }
+	/// The value of the header must start with the contents of prefixMatch.
+	#[inline]
+	pub fn prefix_match(&self) -> Token<String> { get(self, "prefix_match") }
 
-    /// A header with the contents of headerName must exist.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn present_match(&self) -> rt::Token<bool> { rt::get(self, "present_match") }
+	/// A header with the contents of headerName must exist.
+	#[inline]
+	pub fn present_match(&self) -> Token<bool> { get(self, "present_match") }
 
-    /// The header value must be an integer and its value must be in the range specified in rangeMatch.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.match_rules.header_matches`.
-    #[inline]
-    pub fn range_match(&self) -> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatchOutputReference { rt::get(self, "range_match") }
+	/// The header value must be an integer and its value must be in the range specified in rangeMatch.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.route_rules.match_rules.header_matches`.
+	#[inline]
+	pub fn range_match(&self) -> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatchOutputReference { get(self, "range_match") }
 
-    /// The value of the header must match the regular expression specified in regexMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex_match(&self) -> rt::Token<String> { rt::get(self, "regex_match") }
+	/// The value of the header must match the regular expression specified in regexMatch.
+	#[inline]
+	pub fn regex_match(&self) -> Token<String> { get(self, "regex_match") }
 
-    /// The value of the header must end with the contents of suffixMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suffix_match(&self) -> rt::Token<String> { rt::get(self, "suffix_match") }
+	/// The value of the header must end with the contents of suffixMatch.
+	#[inline]
+	pub fn suffix_match(&self) -> Token<String> { get(self, "suffix_match") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference, ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches, R0 = required::name);
 
 impl<R0> ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches<(R0,)> {
-    /// The name of the query parameter to match. The query parameter must exist in the request, in the absence of
-    /// which the request match fails.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the query parameter to match. The query parameter must exist in the request, in the absence of
+	/// which the request match fails.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatches<S> {
-    /// The queryParameterMatch matches if the value of the parameter exactly matches the contents of exactMatch.
-    /// Only one of presentMatch, exactMatch and regexMatch must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exact_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exact_match", value) }
+	/// The queryParameterMatch matches if the value of the parameter exactly matches the contents of exactMatch.
+	/// Only one of presentMatch, exactMatch and regexMatch must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exact_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exact_match", value) }
 
-    /// Specifies that the queryParameterMatch matches if the request contains the query parameter, irrespective of
-    /// whether the parameter has a value or not. Only one of presentMatch, exactMatch and regexMatch must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn present_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "present_match", value) }
+	/// Specifies that the queryParameterMatch matches if the request contains the query parameter, irrespective of
+	/// whether the parameter has a value or not. Only one of presentMatch, exactMatch and regexMatch must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn present_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "present_match", value) }
 
-    /// The queryParameterMatch matches if the value of the parameter matches the regular expression specified by
-    /// regexMatch. For the regular expression grammar, please see en.cppreference.com/w/cpp/regex/ecmascript Only
-    /// one of presentMatch, exactMatch and regexMatch must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "regex_match", value) }
+	/// The queryParameterMatch matches if the value of the parameter matches the regular expression specified by
+	/// regexMatch. For the regular expression grammar, please see en.cppreference.com/w/cpp/regex/ecmascript Only
+	/// one of presentMatch, exactMatch and regexMatch must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "regex_match", value) }
 }
 
 impl ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exact_match"),
-        rt::required("name"),
-        rt::optional("present_match"),
-        rt::optional("regex_match"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exact_match"),
+		required("name"),
+		optional("present_match"),
+		optional("regex_match"),
+	];
 
-    /// The queryParameterMatch matches if the value of the parameter exactly matches the contents of exactMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exact_match(&self) -> rt::Token<String> { rt::get(self, "exact_match") }
+	/// The queryParameterMatch matches if the value of the parameter exactly matches the contents of exactMatch.
+	#[inline]
+	pub fn exact_match(&self) -> Token<String> { get(self, "exact_match") }
 
-    /// The name of the query parameter to match.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the query parameter to match.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies that the queryParameterMatch matches if the request contains the query parameter, irrespective of
-    /// whether the parameter has a value or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn present_match(&self) -> rt::Token<bool> { rt::get(self, "present_match") }
+	/// Specifies that the queryParameterMatch matches if the request contains the query parameter, irrespective of
+	/// whether the parameter has a value or not.
+	#[inline]
+	pub fn present_match(&self) -> Token<bool> { get(self, "present_match") }
 
-    /// The queryParameterMatch matches if the value of the parameter matches the regular expression specified by
-    /// regexMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex_match(&self) -> rt::Token<String> { rt::get(self, "regex_match") }
+	/// The queryParameterMatch matches if the value of the parameter matches the regular expression specified by
+	/// regexMatch.
+	#[inline]
+	pub fn regex_match(&self) -> Token<String> { get(self, "regex_match") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference, ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicy);
 
 impl<S> ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicy<S> {
-    /// The specification for how client requests are aborted as part of fault injection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn abort(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort>) -> Self { rt::nest(self, "abort", build) }
+	/// The specification for how client requests are aborted as part of fault injection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn abort(self, build: impl Build<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort>) -> Self { nest(self, "abort", build) }
 
-    /// The specification for how client requests are delayed as part of fault injection, before being sent to a
-    /// backend service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delay(self, build: impl rt::Build<ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelay>) -> Self { rt::nest(self, "delay", build) }
+	/// The specification for how client requests are delayed as part of fault injection, before being sent to a
+	/// backend service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delay(self, build: impl Build<ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelay>) -> Self { nest(self, "delay", build) }
 }
 
 impl ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("abort").list().block::<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference>().items(0, 1),
-        rt::optional("delay").list().block::<ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("abort").list().block::<ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference>().items(0, 1),
+		optional("delay").list().block::<ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayOutputReference>().items(0, 1),
+	];
 
-    /// The specification for how client requests are aborted as part of fault injection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn abort(&self) -> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference { rt::get(self, "abort") }
+	/// The specification for how client requests are aborted as part of fault injection.
+	#[inline]
+	pub fn abort(&self) -> ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference { get(self, "abort") }
 
-    /// The specification for how client requests are delayed as part of fault injection, before being sent to a
-    /// backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delay(&self) -> ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayOutputReference { rt::get(self, "delay") }
+	/// The specification for how client requests are delayed as part of fault injection, before being sent to a
+	/// backend service.
+	#[inline]
+	pub fn delay(&self) -> ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayOutputReference { get(self, "delay") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference, ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicy, R0 = required::num_retries);
 
 impl<R0> ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicy<(R0,)> {
-    /// Specifies the allowed number retries. This number must be > 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn num_retries(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicy<(rt::Given,)> { rt::set(self, "num_retries", value) }
+	/// Specifies the allowed number retries. This number must be > 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn num_retries(self, value: impl Arg<Token<Number>>) -> ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicy<(rt::Given,)> { set(self, "num_retries", value) }
 }
 
 impl<S> ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicy<S> {
-    /// Specifies a non-zero timeout per retry attempt. If not specified, will use the timeout set in
-    /// HttpRouteAction. If timeout in HttpRouteAction is not set, will use the largest timeout among all backend
-    /// services associated with the route.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.route_action.retry_policy`.
-    #[track_caller]
-    pub fn per_try_timeout(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "per_try_timeout", build) }
+	/// Specifies a non-zero timeout per retry attempt. If not specified, will use the timeout set in
+	/// HttpRouteAction. If timeout in HttpRouteAction is not set, will use the largest timeout among all backend
+	/// services associated with the route.
+	///
+	/// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.route_action.retry_policy`.
+	#[track_caller]
+	pub fn per_try_timeout(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "per_try_timeout", build) }
 
-    /// Specfies one or more conditions when this retry rule applies. Valid values are:
-    ///
-    /// - 5xx: Loadbalancer will attempt a retry if the backend service responds with any 5xx response code, or if the
-    ///   backend service does not respond at all, for example: disconnects, reset, read timeout, connection failure,
-    ///   and refused streams.
-    /// - gateway-error: Similar to 5xx, but only applies to response codes 502, 503 or 504.
-    /// - connect-failure: Loadbalancer will retry on failures connecting to backend services, for example due to
-    ///   connection timeouts.
-    /// - retriable-4xx: Loadbalancer will retry for retriable 4xx response codes. Currently the only retriable error
-    ///   supported is 409.
-    /// - refused-stream: Loadbalancer will retry if the backend service resets the stream with a REFUSED_STREAM error
-    ///   code. This reset type indicates that it is safe to retry.
-    /// - cancelled: Loadbalancer will retry if the gRPC status code in the response header is set to cancelled
-    /// - deadline-exceeded: Loadbalancer will retry if the gRPC status code in the response header is set to
-    ///   deadline-exceeded
-    /// - resource-exhausted: Loadbalancer will retry if the gRPC status code in the response header is set to
-    ///   resource-exhausted
-    /// - unavailable: Loadbalancer will retry if the gRPC status code in the response header is set to unavailable
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.route_action.retry_policy`.
-    #[track_caller]
-    pub fn retry_conditions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "retry_conditions", value) }
+	/// Specfies one or more conditions when this retry rule applies. Valid values are:
+	///
+	/// - 5xx: Loadbalancer will attempt a retry if the backend service responds with any 5xx response code, or if the
+	///   backend service does not respond at all, for example: disconnects, reset, read timeout, connection failure,
+	///   and refused streams.
+	/// - gateway-error: Similar to 5xx, but only applies to response codes 502, 503 or 504.
+	/// - connect-failure: Loadbalancer will retry on failures connecting to backend services, for example due to
+	///   connection timeouts.
+	/// - retriable-4xx: Loadbalancer will retry for retriable 4xx response codes. Currently the only retriable error
+	///   supported is 409.
+	/// - refused-stream: Loadbalancer will retry if the backend service resets the stream with a REFUSED_STREAM error
+	///   code. This reset type indicates that it is safe to retry.
+	/// - cancelled: Loadbalancer will retry if the gRPC status code in the response header is set to cancelled
+	/// - deadline-exceeded: Loadbalancer will retry if the gRPC status code in the response header is set to
+	///   deadline-exceeded
+	/// - resource-exhausted: Loadbalancer will retry if the gRPC status code in the response header is set to
+	///   resource-exhausted
+	/// - unavailable: Loadbalancer will retry if the gRPC status code in the response header is set to unavailable
+	///
+	/// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.route_action.retry_policy`.
+	#[track_caller]
+	pub fn retry_conditions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "retry_conditions", value) }
 }
 
 impl ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("num_retries"),
-        rt::optional("per_try_timeout").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("retry_conditions").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("num_retries"),
+		optional("per_try_timeout").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("retry_conditions").list(),
+	];
 
-    /// Specifies the allowed number retries.
-    ///
-    /// Required.
-    #[inline]
-    pub fn num_retries(&self) -> rt::Token<rt::Number> { rt::get(self, "num_retries") }
+	/// Specifies the allowed number retries.
+	#[inline]
+	pub fn num_retries(&self) -> Token<Number> { get(self, "num_retries") }
 
-    /// Specifies a non-zero timeout per retry attempt.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.route_action.retry_policy`.
-    #[inline]
-    pub fn per_try_timeout(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "per_try_timeout") }
+	/// Specifies a non-zero timeout per retry attempt.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.route_rules.route_action.retry_policy`.
+	#[inline]
+	pub fn per_try_timeout(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "per_try_timeout") }
 
-    /// Specfies one or more conditions when this retry rule applies.
-    ///
-    /// Optional. The description is that of `google_compute_url_map.path_matcher.route_rules.route_action.retry_policy`.
-    #[inline]
-    pub fn retry_conditions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "retry_conditions") }
+	/// Specfies one or more conditions when this retry rule applies.
+	///
+	/// The description is that of `google_compute_url_map.path_matcher.route_rules.route_action.retry_policy`.
+	#[inline]
+	pub fn retry_conditions(&self) -> List<Token<String>> { get(self, "retry_conditions") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbortOutputReference, ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort, R0 = required::http_status, R1 = required::percentage);
 
 impl<R0, R1> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort<(R0, R1)> {
-    /// The HTTP status code used to abort the request. The value must be between 200 and 599 inclusive.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn http_status(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort<(rt::Given, R1)> { rt::set(self, "http_status", value) }
+	/// The HTTP status code used to abort the request. The value must be between 200 and 599 inclusive.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn http_status(self, value: impl Arg<Token<Number>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort<(rt::Given, R1)> { set(self, "http_status", value) }
 
-    /// The percentage of traffic (connections/operations/requests) which will be aborted as part of fault
-    /// injection. The value must be between 0.0 and 100.0 inclusive.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort<(R0, rt::Given)> { rt::set(self, "percentage", value) }
+	/// The percentage of traffic (connections/operations/requests) which will be aborted as part of fault
+	/// injection. The value must be between 0.0 and 100.0 inclusive.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn percentage(self, value: impl Arg<Token<Number>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbort<(R0, rt::Given)> { set(self, "percentage", value) }
 }
 
 impl ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyAbortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("http_status"),
-        rt::required("percentage"),
-    ];
+	const TABLE: &[rt::Member] = &[required("http_status"), required("percentage")];
 
-    /// The HTTP status code used to abort the request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn http_status(&self) -> rt::Token<rt::Number> { rt::get(self, "http_status") }
+	/// The HTTP status code used to abort the request.
+	#[inline]
+	pub fn http_status(&self) -> Token<Number> { get(self, "http_status") }
 
-    /// The percentage of traffic (connections/operations/requests) which will be aborted as part of fault
-    /// injection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "percentage") }
+	/// The percentage of traffic (connections/operations/requests) which will be aborted as part of fault
+	/// injection.
+	#[inline]
+	pub fn percentage(&self) -> Token<Number> { get(self, "percentage") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayOutputReference, ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay, R0 = required::fixed_delay, R1 = required::percentage);
 
 impl<R0, R1> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay<(R0, R1)> {
-    /// Specifies the value of the fixed delay interval.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fixed_delay(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay<(rt::Given, R1)> { rt::nest(self, "fixed_delay", build) }
+	/// Specifies the value of the fixed delay interval.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fixed_delay(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay<(rt::Given, R1)> { nest(self, "fixed_delay", build) }
 
-    /// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
-    /// fault injection. The value must be between 0.0 and 100.0 inclusive.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay<(R0, rt::Given)> { rt::set(self, "percentage", value) }
+	/// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
+	/// fault injection. The value must be between 0.0 and 100.0 inclusive.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn percentage(self, value: impl Arg<Token<Number>>) -> ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelay<(R0, rt::Given)> { set(self, "percentage", value) }
 }
 
 impl ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("fixed_delay").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(1, 1),
-        rt::required("percentage"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("fixed_delay").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(1, 1),
+		required("percentage"),
+	];
 
-    /// Specifies the value of the fixed delay interval.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fixed_delay(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "fixed_delay") }
+	/// Specifies the value of the fixed delay interval.
+	#[inline]
+	pub fn fixed_delay(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "fixed_delay") }
 
-    /// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
-    /// fault injection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "percentage") }
+	/// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
+	/// fault injection.
+	#[inline]
+	pub fn percentage(&self) -> Token<Number> { get(self, "percentage") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatchOutputReference, ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch, R0 = required::range_end, R1 = required::range_start);
 
 impl<R0, R1> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch<(R0, R1)> {
-    /// The end of the range (exclusive).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn range_end(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch<(rt::Given, R1)> { rt::set(self, "range_end", value) }
+	/// The end of the range (exclusive).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn range_end(self, value: impl Arg<Token<Number>>) -> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch<(rt::Given, R1)> { set(self, "range_end", value) }
 
-    /// The start of the range (inclusive).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn range_start(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch<(R0, rt::Given)> { rt::set(self, "range_start", value) }
+	/// The start of the range (inclusive).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn range_start(self, value: impl Arg<Token<Number>>) -> ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatch<(R0, rt::Given)> { set(self, "range_start", value) }
 }
 
 impl ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesRangeMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("range_end"),
-        rt::required("range_start"),
-    ];
+	const TABLE: &[rt::Member] = &[required("range_end"), required("range_start")];
 
-    /// The end of the range (exclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn range_end(&self) -> rt::Token<rt::Number> { rt::get(self, "range_end") }
+	/// The end of the range (exclusive).
+	#[inline]
+	pub fn range_end(&self) -> Token<Number> { get(self, "range_end") }
 
-    /// The start of the range (inclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn range_start(&self) -> rt::Token<rt::Number> { rt::get(self, "range_start") }
+	/// The start of the range (inclusive).
+	#[inline]
+	pub fn range_start(&self) -> Token<Number> { get(self, "range_start") }
 }
 
 rt::shape!(ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayOutputReference, ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelay);
 
 impl<S> ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelay<S> {
-    /// Specifies the value of the fixed delay interval.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed_delay(self, build: impl rt::Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { rt::nest(self, "fixed_delay", build) }
+	/// Specifies the value of the fixed delay interval.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed_delay(self, build: impl Build<ComputeUrlMapDefaultRouteActionMaxStreamDuration>) -> Self { nest(self, "fixed_delay", build) }
 
-    /// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
-    /// fault injection. The value must be between 0.0 and 100.0 inclusive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percentage", value) }
+	/// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
+	/// fault injection. The value must be between 0.0 and 100.0 inclusive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percentage", value) }
 }
 
 impl ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_delay").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
-        rt::optional("percentage"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fixed_delay").list().block::<ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference>().items(0, 1),
+		optional("percentage"),
+	];
 
-    /// Specifies the value of the fixed delay interval.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed_delay(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { rt::get(self, "fixed_delay") }
+	/// Specifies the value of the fixed delay interval.
+	#[inline]
+	pub fn fixed_delay(&self) -> ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference { get(self, "fixed_delay") }
 
-    /// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
-    /// fault injection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "percentage") }
+	/// The percentage of traffic (connections/operations/requests) on which delay will be introduced as part of
+	/// fault injection.
+	#[inline]
+	pub fn percentage(&self) -> Token<Number> { get(self, "percentage") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeUrlMapHostRuleList = rt::List<ComputeUrlMapHostRuleOutputReference>;
-pub type ComputeUrlMapPathMatcherList = rt::List<ComputeUrlMapPathMatcherOutputReference>;
-pub type ComputeUrlMapTestList = rt::List<ComputeUrlMapTestOutputReference>;
-pub type ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleList = rt::List<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference>;
-pub type ComputeUrlMapDefaultRouteActionWeightedBackendServicesList = rt::List<ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>;
-pub type ComputeUrlMapHeaderActionRequestHeadersToAddList = rt::List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeUrlMapHeaderActionResponseHeadersToAddList = rt::List<ComputeUrlMapHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherPathRuleList = rt::List<ComputeUrlMapPathMatcherPathRuleOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesList = rt::List<ComputeUrlMapPathMatcherRouteRulesOutputReference>;
-pub type ComputeUrlMapTestHeadersList = rt::List<ComputeUrlMapTestHeadersOutputReference>;
-pub type ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyList = rt::List<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference>;
-pub type ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyErrorResponseRuleList = rt::List<ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference>;
-pub type ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesList = rt::List<ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesOutputReference>;
-pub type ComputeUrlMapPathMatcherHeaderActionRequestHeadersToAddList = rt::List<ComputeUrlMapPathMatcherHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherHeaderActionResponseHeadersToAddList = rt::List<ComputeUrlMapPathMatcherHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesMatchRulesList = rt::List<ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference>;
-pub type ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = rt::List<ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = rt::List<ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicyList = rt::List<ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference>;
-pub type ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyErrorResponseRuleList = rt::List<ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyErrorResponseRuleOutputReference>;
-pub type ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesList = rt::List<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicyErrorResponseRuleList = rt::List<ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicyErrorResponseRuleOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddList = rt::List<ComputeUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddList = rt::List<ComputeUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesList = rt::List<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersList = rt::List<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesList = rt::List<ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesList = rt::List<ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesOutputReference>;
-pub type ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = rt::List<ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = rt::List<ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicyList = rt::List<ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicyOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsList = rt::List<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicyList = rt::List<ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicyOutputReference>;
-pub type ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = rt::List<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = rt::List<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = rt::List<ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
-pub type ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = rt::List<ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
+pub type ComputeUrlMapHostRuleList = List<ComputeUrlMapHostRuleOutputReference>;
+pub type ComputeUrlMapPathMatcherList = List<ComputeUrlMapPathMatcherOutputReference>;
+pub type ComputeUrlMapTestList = List<ComputeUrlMapTestOutputReference>;
+pub type ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleList = List<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference>;
+pub type ComputeUrlMapDefaultRouteActionWeightedBackendServicesList = List<ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>;
+pub type ComputeUrlMapHeaderActionRequestHeadersToAddList = List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapHeaderActionResponseHeadersToAddList = List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherPathRuleList = List<ComputeUrlMapPathMatcherPathRuleOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesList = List<ComputeUrlMapPathMatcherRouteRulesOutputReference>;
+pub type ComputeUrlMapTestHeadersList = List<ComputeUrlMapTestHeadersOutputReference>;
+pub type ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyList = List<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference>;
+pub type ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyErrorResponseRuleList = List<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference>;
+pub type ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesList = List<ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference>;
+pub type ComputeUrlMapPathMatcherHeaderActionRequestHeadersToAddList = List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherHeaderActionResponseHeadersToAddList = List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesMatchRulesList = List<ComputeUrlMapPathMatcherRouteRulesMatchRulesOutputReference>;
+pub type ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = List<ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = List<ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicyList = List<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference>;
+pub type ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyErrorResponseRuleList = List<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference>;
+pub type ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesList = List<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicyErrorResponseRuleList = List<ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddList = List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddList = List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesList = List<ComputeUrlMapPathMatcherRouteRulesMatchRulesHeaderMatchesOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersList = List<ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesList = List<ComputeUrlMapPathMatcherRouteRulesMatchRulesQueryParameterMatchesOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesList = List<ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference>;
+pub type ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = List<ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = List<ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicyList = List<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsList = List<ComputeUrlMapTestHeadersOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicyList = List<ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference>;
+pub type ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddList = List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
+pub type ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddList = List<ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeUrlMapTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeUrlMapTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeUrlMapTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeUrlMapTimeoutsOutputReference,
 };
 pub use super::compute_global_forwarding_rule::{
-    ComputeGlobalForwardingRuleMetadataFilters as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFilters,
-    ComputeGlobalForwardingRuleMetadataFiltersOutputReference as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference,
-    ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterMatchCriteria,
+	ComputeGlobalForwardingRuleMetadataFilters as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFilters,
+	ComputeGlobalForwardingRuleMetadataFiltersOutputReference as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersOutputReference,
+	ComputeGlobalForwardingRuleMetadataFiltersFilterMatchCriteria as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterMatchCriteria,
 };
 pub use super::compute_image::{
-    ComputeImageIdentity as ComputeUrlMapIdentity,
-    ComputeImageIdentityOutputReference as ComputeUrlMapIdentityOutputReference,
+	ComputeImageIdentity as ComputeUrlMapIdentity,
+	ComputeImageIdentityOutputReference as ComputeUrlMapIdentityOutputReference,
 };
 pub use super::compute_region_url_map::{
-    ComputeRegionUrlMapHeaderAction as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderAction,
-    ComputeRegionUrlMapHeaderActionOutputReference as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
-    ComputeRegionUrlMapHeaderAction as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderAction,
-    ComputeRegionUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference,
-    ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewrite as ComputeUrlMapPathMatcherRouteRulesRouteActionUrlRewrite,
-    ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionUrlRewriteOutputReference,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
-    ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderAction as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderAction,
+	ComputeRegionUrlMapHeaderActionOutputReference as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderAction as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderAction,
+	ComputeRegionUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionOutputReference,
+	ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewrite as ComputeUrlMapPathMatcherRouteRulesRouteActionUrlRewrite,
+	ComputeRegionUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionUrlRewriteOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
+	ComputeRegionUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
 };
 pub use super::compute_reservation::{
-    ComputeReservationDeleteAfterDuration as ComputeUrlMapDefaultRouteActionTimeout,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapDefaultRouteActionTimeoutOutputReference,
-    ComputeReservationDeleteAfterDuration as ComputeUrlMapDefaultRouteActionRetryPolicyPerTryTimeout,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapDefaultRouteActionRetryPolicyPerTryTimeoutOutputReference,
-    ComputeReservationDeleteAfterDuration as ComputeUrlMapPathMatcherDefaultRouteActionTimeout,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionTimeoutOutputReference,
-    ComputeReservationDeleteAfterDuration as ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayFixedDelay,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
-    ComputeReservationDeleteAfterDuration as ComputeUrlMapPathMatcherDefaultRouteActionRetryPolicyPerTryTimeout,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionRetryPolicyPerTryTimeoutOutputReference,
-    ComputeReservationDeleteAfterDuration as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayFixedDelay,
-    ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeUrlMapDefaultRouteActionTimeout,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapDefaultRouteActionTimeoutOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeUrlMapDefaultRouteActionRetryPolicyPerTryTimeout,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapDefaultRouteActionRetryPolicyPerTryTimeoutOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeUrlMapPathMatcherDefaultRouteActionTimeout,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionTimeoutOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayFixedDelay,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeUrlMapPathMatcherDefaultRouteActionRetryPolicyPerTryTimeout,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionRetryPolicyPerTryTimeoutOutputReference,
+	ComputeReservationDeleteAfterDuration as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayFixedDelay,
+	ComputeReservationDeleteAfterDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
 };
 pub use super::compute_resize_request::{
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionMaxStreamDuration,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionCachePolicyClientTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionCachePolicyClientTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionCachePolicyDefaultTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionCachePolicyDefaultTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionCachePolicyMaxTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionCachePolicyMaxTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionCachePolicyServeWhileStale,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionCachePolicyServeWhileStaleOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionMaxStreamDuration,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyClientTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyClientTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyDefaultTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyDefaultTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyMaxTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyMaxTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyServeWhileStale,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyServeWhileStaleOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionMaxStreamDuration,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionMaxStreamDurationOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionTimeout,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionTimeoutOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionMaxStreamDuration,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionMaxStreamDurationOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionTimeout,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionTimeoutOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicyTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicyTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyClientTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyClientTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyDefaultTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyDefaultTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyMaxTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyMaxTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyServeWhileStale,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyServeWhileStaleOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyPerTryTimeout,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyPerTryTimeoutOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyClientTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyClientTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyDefaultTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyDefaultTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyMaxTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyMaxTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyServeWhileStale,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyServeWhileStaleOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyPerTryTimeout,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyPerTryTimeoutOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicyTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicyTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayFixedDelay,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicyTtl,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicyTtlOutputReference,
-    ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayFixedDelay,
-    ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionMaxStreamDuration,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionMaxStreamDurationOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionCachePolicyClientTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionCachePolicyClientTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionCachePolicyDefaultTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionCachePolicyDefaultTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionCachePolicyMaxTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionCachePolicyMaxTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionCachePolicyServeWhileStale,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionCachePolicyServeWhileStaleOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionMaxStreamDuration,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionMaxStreamDurationOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyClientTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyClientTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyDefaultTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyDefaultTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyMaxTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyMaxTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyServeWhileStale,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyServeWhileStaleOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionMaxStreamDuration,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionMaxStreamDurationOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionTimeout,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionTimeoutOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionMaxStreamDuration,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionMaxStreamDurationOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionTimeout,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionTimeoutOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicyTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicyTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyClientTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyClientTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyDefaultTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyDefaultTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyMaxTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyMaxTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyServeWhileStale,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyServeWhileStaleOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyPerTryTimeout,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionRetryPolicyPerTryTimeoutOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyClientTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyClientTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyDefaultTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyDefaultTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyMaxTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyMaxTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyServeWhileStale,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyServeWhileStaleOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyPerTryTimeout,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionRetryPolicyPerTryTimeoutOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicyTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicyTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayFixedDelay,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicyTtl,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicyTtlOutputReference,
+	ComputeResizeRequestRequestedRunDuration as ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayFixedDelay,
+	ComputeResizeRequestRequestedRunDurationOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyDelayFixedDelayOutputReference,
 };
 pub use self::{
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapHeaderActionResponseHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapHeaderActionResponseHeadersToAddOutputReference,
-    ComputeUrlMapDefaultCustomErrorResponsePolicy as ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicy,
-    ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference as ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyOutputReference,
-    ComputeUrlMapDefaultRouteAction as ComputeUrlMapPathMatcherDefaultRouteAction,
-    ComputeUrlMapDefaultRouteActionOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionOutputReference,
-    ComputeUrlMapDefaultUrlRedirect as ComputeUrlMapPathMatcherDefaultUrlRedirect,
-    ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeUrlMapPathMatcherDefaultUrlRedirectOutputReference,
-    ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeUrlMapPathMatcherDefaultUrlRedirectRedirectResponseCode,
-    ComputeUrlMapHeaderAction as ComputeUrlMapPathMatcherHeaderAction,
-    ComputeUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherHeaderActionOutputReference,
-    ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule as ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyErrorResponseRule,
-    ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference as ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicy as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicy,
-    ComputeUrlMapDefaultRouteActionCachePolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicyCacheMode as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyCacheMode,
-    ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeUrlMapPathMatcherDefaultRouteActionCorsPolicy,
-    ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCorsPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicy as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicy,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicy,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionRetryPolicy as ComputeUrlMapPathMatcherDefaultRouteActionRetryPolicy,
-    ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionRetryPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionUrlRewrite as ComputeUrlMapPathMatcherDefaultRouteActionUrlRewrite,
-    ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference,
-    ComputeUrlMapDefaultRouteActionWeightedBackendServices as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServices,
-    ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherHeaderActionRequestHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherHeaderActionRequestHeadersToAddOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherHeaderActionResponseHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherHeaderActionResponseHeadersToAddOutputReference,
-    ComputeUrlMapDefaultCustomErrorResponsePolicy as ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicy,
-    ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference as ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyOutputReference,
-    ComputeUrlMapDefaultUrlRedirect as ComputeUrlMapPathMatcherPathRuleUrlRedirect,
-    ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeUrlMapPathMatcherPathRuleUrlRedirectOutputReference,
-    ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeUrlMapPathMatcherPathRuleUrlRedirectRedirectResponseCode,
-    ComputeUrlMapDefaultCustomErrorResponsePolicy as ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicy,
-    ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicyOutputReference,
-    ComputeUrlMapHeaderAction as ComputeUrlMapPathMatcherRouteRulesHeaderAction,
-    ComputeUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherRouteRulesHeaderActionOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicy as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyCacheKeyPolicy,
-    ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicy,
-    ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyAbort,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyAbortOutputReference,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelay,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayOutputReference,
-    ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule as ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyErrorResponseRule,
-    ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference as ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyErrorResponseRuleOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicy as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicy,
-    ComputeUrlMapDefaultRouteActionCachePolicyOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicyCacheMode as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyCacheMode,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeUrlMapPathMatcherPathRuleRouteActionRequestMirrorPolicy,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionRequestMirrorPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionUrlRewrite as ComputeUrlMapPathMatcherPathRuleRouteActionUrlRewrite,
-    ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionUrlRewriteOutputReference,
-    ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule as ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicyErrorResponseRule,
-    ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference as ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicyErrorResponseRuleOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicy,
-    ComputeUrlMapDefaultRouteActionCachePolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicyCacheMode as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyCacheMode,
-    ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionCorsPolicy,
-    ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCorsPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionRequestMirrorPolicy,
-    ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionRequestMirrorPolicyOutputReference,
-    ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServices,
-    ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicy as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyCacheKeyPolicy,
-    ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyCacheKeyPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicy,
-    ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicyOutputReference,
-    ComputeUrlMapHeaderAction as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderAction,
-    ComputeUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionOutputReference,
-    ComputeUrlMapTestHeaders as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabels,
-    ComputeUrlMapTestHeadersOutputReference as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyCacheKeyPolicy,
-    ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyCacheKeyPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicy,
-    ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicyOutputReference,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyAbort,
-    ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyAbortOutputReference,
-    ComputeUrlMapHeaderAction as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderAction,
-    ComputeUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
-    ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
-    ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapHeaderActionResponseHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapHeaderActionResponseHeadersToAddOutputReference,
+	ComputeUrlMapDefaultCustomErrorResponsePolicy as ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicy,
+	ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference as ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyOutputReference,
+	ComputeUrlMapDefaultRouteAction as ComputeUrlMapPathMatcherDefaultRouteAction,
+	ComputeUrlMapDefaultRouteActionOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionOutputReference,
+	ComputeUrlMapDefaultUrlRedirect as ComputeUrlMapPathMatcherDefaultUrlRedirect,
+	ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeUrlMapPathMatcherDefaultUrlRedirectOutputReference,
+	ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeUrlMapPathMatcherDefaultUrlRedirectRedirectResponseCode,
+	ComputeUrlMapHeaderAction as ComputeUrlMapPathMatcherHeaderAction,
+	ComputeUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherHeaderActionOutputReference,
+	ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule as ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyErrorResponseRule,
+	ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference as ComputeUrlMapPathMatcherDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicy as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicy,
+	ComputeUrlMapDefaultRouteActionCachePolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicyCacheMode as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyCacheMode,
+	ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeUrlMapPathMatcherDefaultRouteActionCorsPolicy,
+	ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCorsPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicy as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicy,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicy,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionRequestMirrorPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionRetryPolicy as ComputeUrlMapPathMatcherDefaultRouteActionRetryPolicy,
+	ComputeUrlMapDefaultRouteActionRetryPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionRetryPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionUrlRewrite as ComputeUrlMapPathMatcherDefaultRouteActionUrlRewrite,
+	ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionUrlRewriteOutputReference,
+	ComputeUrlMapDefaultRouteActionWeightedBackendServices as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServices,
+	ComputeUrlMapDefaultRouteActionWeightedBackendServicesOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionWeightedBackendServicesOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherHeaderActionRequestHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherHeaderActionRequestHeadersToAddOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherHeaderActionResponseHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherHeaderActionResponseHeadersToAddOutputReference,
+	ComputeUrlMapDefaultCustomErrorResponsePolicy as ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicy,
+	ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference as ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyOutputReference,
+	ComputeUrlMapDefaultUrlRedirect as ComputeUrlMapPathMatcherPathRuleUrlRedirect,
+	ComputeUrlMapDefaultUrlRedirectOutputReference as ComputeUrlMapPathMatcherPathRuleUrlRedirectOutputReference,
+	ComputeUrlMapDefaultUrlRedirectRedirectResponseCode as ComputeUrlMapPathMatcherPathRuleUrlRedirectRedirectResponseCode,
+	ComputeUrlMapDefaultCustomErrorResponsePolicy as ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicy,
+	ComputeUrlMapDefaultCustomErrorResponsePolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicyOutputReference,
+	ComputeUrlMapHeaderAction as ComputeUrlMapPathMatcherRouteRulesHeaderAction,
+	ComputeUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherRouteRulesHeaderActionOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicy as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyCacheKeyPolicy,
+	ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicy,
+	ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyAbort,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyAbortOutputReference,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelay as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelay,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyDelayOutputReference as ComputeUrlMapPathMatcherDefaultRouteActionFaultInjectionPolicyDelayOutputReference,
+	ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule as ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyErrorResponseRule,
+	ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference as ComputeUrlMapPathMatcherPathRuleCustomErrorResponsePolicyErrorResponseRuleOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicy as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicy,
+	ComputeUrlMapDefaultRouteActionCachePolicyOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicyCacheMode as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyCacheMode,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeUrlMapPathMatcherPathRuleRouteActionRequestMirrorPolicy,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionRequestMirrorPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionUrlRewrite as ComputeUrlMapPathMatcherPathRuleRouteActionUrlRewrite,
+	ComputeUrlMapDefaultRouteActionUrlRewriteOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionUrlRewriteOutputReference,
+	ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRule as ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicyErrorResponseRule,
+	ComputeUrlMapDefaultCustomErrorResponsePolicyErrorResponseRuleOutputReference as ComputeUrlMapPathMatcherRouteRulesCustomErrorResponsePolicyErrorResponseRuleOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherRouteRulesHeaderActionRequestHeadersToAddOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherRouteRulesHeaderActionResponseHeadersToAddOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicy,
+	ComputeUrlMapDefaultRouteActionCachePolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicyCacheMode as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyCacheMode,
+	ComputeUrlMapDefaultRouteActionCorsPolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionCorsPolicy,
+	ComputeUrlMapDefaultRouteActionCorsPolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCorsPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionRequestMirrorPolicy,
+	ComputeUrlMapDefaultRouteActionRequestMirrorPolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionRequestMirrorPolicyOutputReference,
+	ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServices as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServices,
+	ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicy as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyCacheKeyPolicy,
+	ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyCacheKeyPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicy,
+	ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionCachePolicyNegativeCachingPolicyOutputReference,
+	ComputeUrlMapHeaderAction as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderAction,
+	ComputeUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionOutputReference,
+	ComputeUrlMapTestHeaders as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabels,
+	ComputeUrlMapTestHeadersOutputReference as ComputeUrlMapPathMatcherRouteRulesMatchRulesMetadataFiltersFilterLabelsOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyCacheKeyPolicy,
+	ComputeUrlMapDefaultRouteActionCachePolicyCacheKeyPolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyCacheKeyPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicy as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicy,
+	ComputeUrlMapDefaultRouteActionCachePolicyNegativeCachingPolicyOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionCachePolicyNegativeCachingPolicyOutputReference,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbort as ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyAbort,
+	ComputeUrlMapDefaultRouteActionFaultInjectionPolicyAbortOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionFaultInjectionPolicyAbortOutputReference,
+	ComputeUrlMapHeaderAction as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderAction,
+	ComputeUrlMapHeaderActionOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherPathRuleRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionRequestHeadersToAddOutputReference,
+	ComputeUrlMapHeaderActionRequestHeadersToAdd as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAdd,
+	ComputeUrlMapHeaderActionRequestHeadersToAddOutputReference as ComputeUrlMapPathMatcherRouteRulesRouteActionWeightedBackendServicesHeaderActionResponseHeadersToAddOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_vpn_gateway` resource.
 ///
@@ -16,168 +16,121 @@ use super::super::required;
 pub struct ComputeVpnGateway(rt::Node);
 rt::root!(ComputeVpnGateway, ComputeVpnGatewayConfig, R0 = required::name, R1 = required::network);
 
-impl rt::Element for ComputeVpnGateway {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_vpn_gateway";
+impl Element for ComputeVpnGateway {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_vpn_gateway";
 }
 
 impl rt::Identified for ComputeVpnGateway {
-    type Identity = ComputeVpnGatewayIdentity;
+	type Identity = ComputeVpnGatewayIdentity;
 }
 
 impl ComputeVpnGateway {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("gateway_id"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("network"),
-        rt::optional("params").list().block::<ComputeVpnGatewayParamsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<ComputeVpnGatewayTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("gateway_id"),
+		computed("id"),
+		required("name"),
+		required("network"),
+		optional("params").list().block::<ComputeVpnGatewayParamsOutputReference>().items(0, 1),
+		optional("project"),
+		optional("region"),
+		computed("self_link"),
+		optional("timeouts").block::<ComputeVpnGatewayTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeVpnGatewayConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeVpnGatewayConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gateway_id(&self) -> Token<Number> { get(self, "gateway_id") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_id!();
+	common::get2_name!();
 
-    /// The unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gateway_id(&self) -> rt::Token<rt::Number> { rt::get(self, "gateway_id") }
+	/// The network this VPN gateway is accepting traffic for.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeVpnGatewayParamsOutputReference { get(self, "params") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// The network this VPN gateway is accepting traffic for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The region this gateway should sit in.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeVpnGatewayParamsOutputReference { rt::get(self, "params") }
+	common::get_self_link!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The region this gateway should sit in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeVpnGatewayTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeVpnGatewayTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeVpnGatewayConfig<(R0, R1)> {
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeVpnGatewayConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeVpnGatewayConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The network this VPN gateway is accepting traffic for.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeVpnGatewayConfig<(R0, rt::Given)> { rt::set(self, "network", value) }
+	/// The network this VPN gateway is accepting traffic for.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ComputeVpnGatewayConfig<(R0, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> ComputeVpnGatewayConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeVpnGatewayParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeVpnGatewayParams>) -> Self { rt::nest(self, "params", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The region this gateway should sit in.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The region this gateway should sit in.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeVpnGatewayTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeVpnGatewayTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeVpnGatewayParams,
-    ComputeDiskParamsOutputReference as ComputeVpnGatewayParamsOutputReference,
+	ComputeDiskParams as ComputeVpnGatewayParams,
+	ComputeDiskParamsOutputReference as ComputeVpnGatewayParamsOutputReference,
 };
 pub use super::compute_route::{
-    ComputeRouteTimeouts as ComputeVpnGatewayTimeouts,
-    ComputeRouteTimeoutsOutputReference as ComputeVpnGatewayTimeoutsOutputReference,
+	ComputeRouteTimeouts as ComputeVpnGatewayTimeouts,
+	ComputeRouteTimeoutsOutputReference as ComputeVpnGatewayTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeVpnGatewayIdentity,
-    ComputeRouterIdentityOutputReference as ComputeVpnGatewayIdentityOutputReference,
+	ComputeRouterIdentity as ComputeVpnGatewayIdentity,
+	ComputeRouterIdentityOutputReference as ComputeVpnGatewayIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_vpn_tunnel` resource.
 ///
@@ -16,555 +16,455 @@ use super::super::required;
 pub struct ComputeVpnTunnel(rt::Node);
 rt::root!(ComputeVpnTunnel, ComputeVpnTunnelConfig, R0 = required::name);
 
-impl rt::Element for ComputeVpnTunnel {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_vpn_tunnel";
+impl Element for ComputeVpnTunnel {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_vpn_tunnel";
 }
 
 impl rt::Identified for ComputeVpnTunnel {
-    type Identity = ComputeVpnTunnelIdentity;
+	type Identity = ComputeVpnTunnelIdentity;
 }
 
 impl ComputeVpnTunnel {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cipher_suite").list().block::<ComputeVpnTunnelCipherSuiteOutputReference>().items(0, 1),
-        rt::computed("creation_timestamp"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("detailed_status"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("ike_version"),
-        rt::computed("label_fingerprint"),
-        rt::optional("labels").map(),
-        rt::optional("local_traffic_selector").set(),
-        rt::required("name"),
-        rt::optional("params").list().block::<ComputeVpnTunnelParamsOutputReference>().items(0, 1),
-        rt::optional("peer_external_gateway").rules(&[rt::Rule::AtMostOne(&["peer_external_gateway", "peer_gcp_gateway"])]),
-        rt::optional("peer_external_gateway_interface"),
-        rt::optional("peer_gcp_gateway"),
-        rt::optional("peer_ip"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("remote_traffic_selector").set(),
-        rt::optional("router"),
-        rt::computed("self_link"),
-        rt::optional("shared_secret").sensitive().rules(&[ rt::Rule::AtMostOne(&["shared_secret", "shared_secret_wo"]), rt::Rule::Needs("", &["shared_secret", "shared_secret_wo"]), ]),
-        rt::computed("shared_secret_hash"),
-        rt::optional("shared_secret_wo").rules(&[rt::Rule::Needs("shared_secret_wo", &["shared_secret_wo_version"])]),
-        rt::optional("shared_secret_wo_version").rules(&[rt::Rule::Needs("shared_secret_wo_version", &["shared_secret_wo"])]),
-        rt::optional("target_vpn_gateway"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ComputeVpnTunnelTimeoutsOutputReference>(),
-        rt::computed("tunnel_id"),
-        rt::optional("vpn_gateway"),
-        rt::optional("vpn_gateway_interface"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cipher_suite").list().block::<ComputeVpnTunnelCipherSuiteOutputReference>().items(0, 1),
+		computed("creation_timestamp"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("detailed_status"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("ike_version"),
+		computed("label_fingerprint"),
+		optional("labels").map(),
+		optional("local_traffic_selector").set(),
+		required("name"),
+		optional("params").list().block::<ComputeVpnTunnelParamsOutputReference>().items(0, 1),
+		optional("peer_external_gateway").rules(&[rt::Rule::AtMostOne(&["peer_external_gateway", "peer_gcp_gateway"])]),
+		optional("peer_external_gateway_interface"),
+		optional("peer_gcp_gateway"),
+		optional("peer_ip"),
+		optional("project"),
+		optional("region"),
+		optional("remote_traffic_selector").set(),
+		optional("router"),
+		computed("self_link"),
+		optional("shared_secret").sensitive().rules(&[rt::Rule::AtMostOne(&["shared_secret", "shared_secret_wo"]), rt::Rule::Needs("", &["shared_secret", "shared_secret_wo"])]),
+		computed("shared_secret_hash"),
+		optional("shared_secret_wo").rules(&[rt::Rule::Needs("shared_secret_wo", &["shared_secret_wo_version"])]),
+		optional("shared_secret_wo_version").rules(&[rt::Rule::Needs("shared_secret_wo_version", &["shared_secret_wo"])]),
+		optional("target_vpn_gateway"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ComputeVpnTunnelTimeoutsOutputReference>(),
+		computed("tunnel_id"),
+		optional("vpn_gateway"),
+		optional("vpn_gateway_interface"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeVpnTunnelConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeVpnTunnelConfig>) -> Self { declare(stack, id, build) }
 
-    /// User specified list of ciphers to use for the phase 1 and phase 2 of the IKE protocol.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cipher_suite(&self) -> ComputeVpnTunnelCipherSuiteOutputReference { rt::get(self, "cipher_suite") }
+	/// User specified list of ciphers to use for the phase 1 and phase 2 of the IKE protocol.
+	#[inline]
+	pub fn cipher_suite(&self) -> ComputeVpnTunnelCipherSuiteOutputReference { get(self, "cipher_suite") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Detailed status message for the VPN tunnel.
+	///
+	/// Computed.
+	#[inline]
+	pub fn detailed_status(&self) -> Token<String> { get(self, "detailed_status") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Detailed status message for the VPN tunnel.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn detailed_status(&self) -> rt::Token<String> { rt::get(self, "detailed_status") }
+	/// IKE protocol version to use when establishing the VPN tunnel with peer VPN gateway.
+	#[inline]
+	pub fn ike_version(&self) -> Token<Number> { get(self, "ike_version") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_label_fingerprint!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels to apply to this VpnTunnel.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// IKE protocol version to use when establishing the VPN tunnel with peer VPN gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ike_version(&self) -> rt::Token<rt::Number> { rt::get(self, "ike_version") }
+	/// Local traffic selector to use when establishing the VPN tunnel with peer VPN gateway.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn local_traffic_selector(&self) -> List<Token<String>> { get(self, "local_traffic_selector") }
 
-    /// The fingerprint used for optimistic locking of this resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
+	common::get2_name!();
 
-    /// Labels to apply to this VpnTunnel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	#[inline]
+	pub fn params(&self) -> ComputeVpnTunnelParamsOutputReference { get(self, "params") }
 
-    /// Local traffic selector to use when establishing the VPN tunnel with peer VPN gateway.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn local_traffic_selector(&self) -> rt::List<rt::Token<String>> { rt::get(self, "local_traffic_selector") }
+	/// URL of the peer side external VPN gateway to which this VPN tunnel is connected.
+	#[inline]
+	pub fn peer_external_gateway(&self) -> Token<String> { get(self, "peer_external_gateway") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The interface ID of the external VPN gateway to which this VPN tunnel is connected.
+	#[inline]
+	pub fn peer_external_gateway_interface(&self) -> Token<Number> { get(self, "peer_external_gateway_interface") }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> ComputeVpnTunnelParamsOutputReference { rt::get(self, "params") }
+	/// URL of the peer side HA GCP VPN gateway to which this VPN tunnel is connected.
+	#[inline]
+	pub fn peer_gcp_gateway(&self) -> Token<String> { get(self, "peer_gcp_gateway") }
 
-    /// URL of the peer side external VPN gateway to which this VPN tunnel is connected.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_external_gateway(&self) -> rt::Token<String> { rt::get(self, "peer_external_gateway") }
+	/// IP address of the peer VPN gateway.
+	#[inline]
+	pub fn peer_ip(&self) -> Token<String> { get(self, "peer_ip") }
 
-    /// The interface ID of the external VPN gateway to which this VPN tunnel is connected.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_external_gateway_interface(&self) -> rt::Token<rt::Number> { rt::get(self, "peer_external_gateway_interface") }
+	common::get_project!();
 
-    /// URL of the peer side HA GCP VPN gateway to which this VPN tunnel is connected.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_gcp_gateway(&self) -> rt::Token<String> { rt::get(self, "peer_gcp_gateway") }
+	/// The region where the tunnel is located.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// IP address of the peer VPN gateway.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn peer_ip(&self) -> rt::Token<String> { rt::get(self, "peer_ip") }
+	/// Remote traffic selector to use when establishing the VPN tunnel with peer VPN gateway.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn remote_traffic_selector(&self) -> List<Token<String>> { get(self, "remote_traffic_selector") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// URL of router resource to be used for dynamic routing.
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 
-    /// The region where the tunnel is located.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_self_link!();
 
-    /// Remote traffic selector to use when establishing the VPN tunnel with peer VPN gateway.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn remote_traffic_selector(&self) -> rt::List<rt::Token<String>> { rt::get(self, "remote_traffic_selector") }
+	/// Shared secret used to set the secure session between the Cloud VPN gateway and the peer VPN gateway.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn shared_secret(&self) -> Token<String> { get(self, "shared_secret") }
 
-    /// URL of router resource to be used for dynamic routing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
+	/// Hash of the shared secret.
+	///
+	/// Computed.
+	#[inline]
+	pub fn shared_secret_hash(&self) -> Token<String> { get(self, "shared_secret_hash") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Triggers update of 'shared_secret_wo' write-only.
+	#[inline]
+	pub fn shared_secret_wo_version(&self) -> Token<String> { get(self, "shared_secret_wo_version") }
 
-    /// Shared secret used to set the secure session between the Cloud VPN gateway and the peer VPN gateway.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn shared_secret(&self) -> rt::Token<String> { rt::get(self, "shared_secret") }
+	/// URL of the Target VPN gateway with which this VPN tunnel is associated.
+	#[inline]
+	pub fn target_vpn_gateway(&self) -> Token<String> { get(self, "target_vpn_gateway") }
 
-    /// Hash of the shared secret.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn shared_secret_hash(&self) -> rt::Token<String> { rt::get(self, "shared_secret_hash") }
+	common::get_terraform_labels!();
 
-    /// Triggers update of 'shared_secret_wo' write-only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shared_secret_wo_version(&self) -> rt::Token<String> { rt::get(self, "shared_secret_wo_version") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeVpnTunnelTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// URL of the Target VPN gateway with which this VPN tunnel is associated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_vpn_gateway(&self) -> rt::Token<String> { rt::get(self, "target_vpn_gateway") }
+	/// The unique identifier for the resource. This identifier is defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tunnel_id(&self) -> Token<String> { get(self, "tunnel_id") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// URL of the VPN gateway with which this VPN tunnel is associated.
+	#[inline]
+	pub fn vpn_gateway(&self) -> Token<String> { get(self, "vpn_gateway") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeVpnTunnelTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The unique identifier for the resource. This identifier is defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tunnel_id(&self) -> rt::Token<String> { rt::get(self, "tunnel_id") }
-
-    /// URL of the VPN gateway with which this VPN tunnel is associated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpn_gateway(&self) -> rt::Token<String> { rt::get(self, "vpn_gateway") }
-
-    /// The interface ID of the VPN gateway with which this VPN tunnel is associated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpn_gateway_interface(&self) -> rt::Token<rt::Number> { rt::get(self, "vpn_gateway_interface") }
+	/// The interface ID of the VPN gateway with which this VPN tunnel is associated.
+	#[inline]
+	pub fn vpn_gateway_interface(&self) -> Token<Number> { get(self, "vpn_gateway_interface") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ComputeVpnTunnelConfig<(R0,)> {
-    /// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
-    /// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
-    /// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
-    /// letter, or digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeVpnTunnelConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name
+	/// must be 1-63 characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which
+	/// means the first character must be a lowercase letter, and all following characters must be a dash, lowercase
+	/// letter, or digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeVpnTunnelConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ComputeVpnTunnelConfig<S> {
-    /// User specified list of ciphers to use for the phase 1 and phase 2 of the IKE protocol.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cipher_suite(self, build: impl rt::Build<ComputeVpnTunnelCipherSuite>) -> Self { rt::nest(self, "cipher_suite", build) }
+	/// User specified list of ciphers to use for the phase 1 and phase 2 of the IKE protocol.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cipher_suite(self, build: impl Build<ComputeVpnTunnelCipherSuite>) -> Self { nest(self, "cipher_suite", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// IKE protocol version to use when establishing the VPN tunnel with peer VPN gateway. Acceptable IKE versions
+	/// are 1 or 2. Default version is 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ike_version(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ike_version", value) }
 
-    /// IKE protocol version to use when establishing the VPN tunnel with peer VPN gateway. Acceptable IKE versions
-    /// are 1 or 2. Default version is 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ike_version(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ike_version", value) }
+	/// Labels to apply to this VpnTunnel.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Labels to apply to this VpnTunnel.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Local traffic selector to use when establishing the VPN tunnel with peer VPN gateway. The value should be a
+	/// CIDR formatted string, for example '192.168.0.0/16'. The ranges should be disjoint. Only IPv4 is supported.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn local_traffic_selector(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "local_traffic_selector", value) }
 
-    /// Local traffic selector to use when establishing the VPN tunnel with peer VPN gateway. The value should be a
-    /// CIDR formatted string, for example '192.168.0.0/16'. The ranges should be disjoint. Only IPv4 is supported.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn local_traffic_selector(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "local_traffic_selector", value) }
+	/// Additional params passed with the request, but not persisted as part of resource payload
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, build: impl Build<ComputeVpnTunnelParams>) -> Self { nest(self, "params", build) }
 
-    /// Additional params passed with the request, but not persisted as part of resource payload
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<ComputeVpnTunnelParams>) -> Self { rt::nest(self, "params", build) }
+	/// URL of the peer side external VPN gateway to which this VPN tunnel is connected.
+	///
+	/// Rule: at most one of `peer_external_gateway`, `peer_gcp_gateway`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_external_gateway(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_external_gateway", value) }
 
-    /// URL of the peer side external VPN gateway to which this VPN tunnel is connected.
-    ///
-    /// Rule: at most one of `peer_external_gateway`, `peer_gcp_gateway`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_external_gateway(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_external_gateway", value) }
+	/// The interface ID of the external VPN gateway to which this VPN tunnel is connected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_external_gateway_interface(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "peer_external_gateway_interface", value) }
 
-    /// The interface ID of the external VPN gateway to which this VPN tunnel is connected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_external_gateway_interface(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "peer_external_gateway_interface", value) }
+	/// URL of the peer side HA GCP VPN gateway to which this VPN tunnel is connected. If provided, the VPN tunnel
+	/// will automatically use the same vpn_gateway_interface ID in the peer GCP VPN gateway. This field must
+	/// reference a 'google_compute_ha_vpn_gateway' resource.
+	///
+	/// Rule: at most one of `peer_external_gateway`, `peer_gcp_gateway`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_gcp_gateway(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_gcp_gateway", value) }
 
-    /// URL of the peer side HA GCP VPN gateway to which this VPN tunnel is connected. If provided, the VPN tunnel
-    /// will automatically use the same vpn_gateway_interface ID in the peer GCP VPN gateway. This field must
-    /// reference a 'google_compute_ha_vpn_gateway' resource.
-    ///
-    /// Rule: at most one of `peer_external_gateway`, `peer_gcp_gateway`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_gcp_gateway(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_gcp_gateway", value) }
+	/// IP address of the peer VPN gateway. Only IPv4 is supported.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn peer_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_ip", value) }
 
-    /// IP address of the peer VPN gateway. Only IPv4 is supported.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn peer_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_ip", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The region where the tunnel is located. If unset, is set to the region of 'target_vpn_gateway'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The region where the tunnel is located. If unset, is set to the region of 'target_vpn_gateway'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Remote traffic selector to use when establishing the VPN tunnel with peer VPN gateway. The value should be a
+	/// CIDR formatted string, for example '192.168.0.0/16'. The ranges should be disjoint. Only IPv4 is supported.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn remote_traffic_selector(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "remote_traffic_selector", value) }
 
-    /// Remote traffic selector to use when establishing the VPN tunnel with peer VPN gateway. The value should be a
-    /// CIDR formatted string, for example '192.168.0.0/16'. The ranges should be disjoint. Only IPv4 is supported.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn remote_traffic_selector(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "remote_traffic_selector", value) }
+	/// URL of router resource to be used for dynamic routing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "router", value) }
 
-    /// URL of router resource to be used for dynamic routing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "router", value) }
+	/// Shared secret used to set the secure session between the Cloud VPN gateway and the peer VPN gateway.
+	///
+	/// Rule: at most one of `shared_secret`, `shared_secret_wo`. Rule: `shared_secret` or `shared_secret_wo` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn shared_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "shared_secret", value) }
 
-    /// Shared secret used to set the secure session between the Cloud VPN gateway and the peer VPN gateway.
-    ///
-    /// Rule: at most one of `shared_secret`, `shared_secret_wo`. Rule: `shared_secret` or `shared_secret_wo` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn shared_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shared_secret", value) }
+	/// Shared secret used to set the secure session between the Cloud VPN gateway and the peer VPN gateway.
+	///
+	/// Rule: at most one of `shared_secret`, `shared_secret_wo`. Rule: `shared_secret` or `shared_secret_wo` must be set. Rule: `shared_secret_wo` needs `shared_secret_wo_version`. Rule: `shared_secret_wo_version` needs `shared_secret_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn shared_secret_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "shared_secret_wo", value) }
 
-    /// Shared secret used to set the secure session between the Cloud VPN gateway and the peer VPN gateway.
-    ///
-    /// Rule: at most one of `shared_secret`, `shared_secret_wo`. Rule: `shared_secret` or `shared_secret_wo` must be set. Rule: `shared_secret_wo` needs `shared_secret_wo_version`. Rule: `shared_secret_wo_version` needs `shared_secret_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn shared_secret_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shared_secret_wo", value) }
+	/// Triggers update of 'shared_secret_wo' write-only. Increment this value when an update to 'shared_secret_wo'
+	/// is needed. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: `shared_secret_wo` needs `shared_secret_wo_version`. Rule: `shared_secret_wo_version` needs `shared_secret_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shared_secret_wo_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "shared_secret_wo_version", value) }
 
-    /// Triggers update of 'shared_secret_wo' write-only. Increment this value when an update to 'shared_secret_wo'
-    /// is needed. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: `shared_secret_wo` needs `shared_secret_wo_version`. Rule: `shared_secret_wo_version` needs `shared_secret_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shared_secret_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shared_secret_wo_version", value) }
+	/// URL of the Target VPN gateway with which this VPN tunnel is associated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_vpn_gateway(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_vpn_gateway", value) }
 
-    /// URL of the Target VPN gateway with which this VPN tunnel is associated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_vpn_gateway(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_vpn_gateway", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeVpnTunnelTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeVpnTunnelTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// URL of the VPN gateway with which this VPN tunnel is associated. This must be used if a High Availability
+	/// VPN gateway resource is created. This field must reference a 'google_compute_ha_vpn_gateway' resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpn_gateway(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vpn_gateway", value) }
 
-    /// URL of the VPN gateway with which this VPN tunnel is associated. This must be used if a High Availability
-    /// VPN gateway resource is created. This field must reference a 'google_compute_ha_vpn_gateway' resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpn_gateway(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpn_gateway", value) }
-
-    /// The interface ID of the VPN gateway with which this VPN tunnel is associated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpn_gateway_interface(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vpn_gateway_interface", value) }
+	/// The interface ID of the VPN gateway with which this VPN tunnel is associated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpn_gateway_interface(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "vpn_gateway_interface", value) }
 }
 
 rt::shape!(ComputeVpnTunnelCipherSuiteOutputReference, ComputeVpnTunnelCipherSuite);
 
 impl<S> ComputeVpnTunnelCipherSuite<S> {
-    /// Cipher configuration for phase 1 of the IKE protocol.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn phase1(self, build: impl rt::Build<ComputeVpnTunnelCipherSuitePhase1>) -> Self { rt::nest(self, "phase1", build) }
+	/// Cipher configuration for phase 1 of the IKE protocol.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn phase1(self, build: impl Build<ComputeVpnTunnelCipherSuitePhase1>) -> Self { nest(self, "phase1", build) }
 
-    /// Cipher configuration for phase 2 of the IKE protocol.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn phase2(self, build: impl rt::Build<ComputeVpnTunnelCipherSuitePhase2>) -> Self { rt::nest(self, "phase2", build) }
+	/// Cipher configuration for phase 2 of the IKE protocol.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn phase2(self, build: impl Build<ComputeVpnTunnelCipherSuitePhase2>) -> Self { nest(self, "phase2", build) }
 }
 
 impl ComputeVpnTunnelCipherSuiteOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("phase1").list().block::<ComputeVpnTunnelCipherSuitePhase1OutputReference>().items(0, 1),
-        rt::optional("phase2").list().block::<ComputeVpnTunnelCipherSuitePhase2OutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("phase1").list().block::<ComputeVpnTunnelCipherSuitePhase1OutputReference>().items(0, 1),
+		optional("phase2").list().block::<ComputeVpnTunnelCipherSuitePhase2OutputReference>().items(0, 1),
+	];
 
-    /// Cipher configuration for phase 1 of the IKE protocol.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn phase1(&self) -> ComputeVpnTunnelCipherSuitePhase1OutputReference { rt::get(self, "phase1") }
+	/// Cipher configuration for phase 1 of the IKE protocol.
+	#[inline]
+	pub fn phase1(&self) -> ComputeVpnTunnelCipherSuitePhase1OutputReference { get(self, "phase1") }
 
-    /// Cipher configuration for phase 2 of the IKE protocol.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn phase2(&self) -> ComputeVpnTunnelCipherSuitePhase2OutputReference { rt::get(self, "phase2") }
+	/// Cipher configuration for phase 2 of the IKE protocol.
+	#[inline]
+	pub fn phase2(&self) -> ComputeVpnTunnelCipherSuitePhase2OutputReference { get(self, "phase2") }
 }
 
 rt::shape!(ComputeVpnTunnelCipherSuitePhase1OutputReference, ComputeVpnTunnelCipherSuitePhase1);
 
 impl<S> ComputeVpnTunnelCipherSuitePhase1<S> {
-    /// Diffie-Hellman groups.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dh(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dh", value) }
+	/// Diffie-Hellman groups.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dh(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dh", value) }
 
-    /// Encryption algorithms.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "encryption", value) }
+	/// Encryption algorithms.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "encryption", value) }
 
-    /// Integrity algorithms.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integrity(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "integrity", value) }
+	/// Integrity algorithms.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integrity(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "integrity", value) }
 
-    /// Pseudo-random functions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prf(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "prf", value) }
+	/// Pseudo-random functions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prf(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "prf", value) }
 }
 
 impl ComputeVpnTunnelCipherSuitePhase1OutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dh").list(),
-        rt::optional("encryption").list(),
-        rt::optional("integrity").list(),
-        rt::optional("prf").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dh").list(),
+		optional("encryption").list(),
+		optional("integrity").list(),
+		optional("prf").list(),
+	];
 
-    /// Diffie-Hellman groups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dh(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dh") }
+	/// Diffie-Hellman groups.
+	#[inline]
+	pub fn dh(&self) -> List<Token<String>> { get(self, "dh") }
 
-    /// Encryption algorithms.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption(&self) -> rt::List<rt::Token<String>> { rt::get(self, "encryption") }
+	/// Encryption algorithms.
+	#[inline]
+	pub fn encryption(&self) -> List<Token<String>> { get(self, "encryption") }
 
-    /// Integrity algorithms.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integrity(&self) -> rt::List<rt::Token<String>> { rt::get(self, "integrity") }
+	/// Integrity algorithms.
+	#[inline]
+	pub fn integrity(&self) -> List<Token<String>> { get(self, "integrity") }
 
-    /// Pseudo-random functions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prf(&self) -> rt::List<rt::Token<String>> { rt::get(self, "prf") }
+	/// Pseudo-random functions.
+	#[inline]
+	pub fn prf(&self) -> List<Token<String>> { get(self, "prf") }
 }
 
 rt::shape!(ComputeVpnTunnelCipherSuitePhase2OutputReference, ComputeVpnTunnelCipherSuitePhase2);
 
 impl<S> ComputeVpnTunnelCipherSuitePhase2<S> {
-    /// Encryption algorithms.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "encryption", value) }
+	/// Encryption algorithms.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "encryption", value) }
 
-    /// Integrity algorithms.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integrity(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "integrity", value) }
+	/// Integrity algorithms.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integrity(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "integrity", value) }
 
-    /// Perfect forward secrecy groups.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pfs(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "pfs", value) }
+	/// Perfect forward secrecy groups.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pfs(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "pfs", value) }
 }
 
 impl ComputeVpnTunnelCipherSuitePhase2OutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("encryption").list(),
-        rt::optional("integrity").list(),
-        rt::optional("pfs").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("encryption").list(),
+		optional("integrity").list(),
+		optional("pfs").list(),
+	];
 
-    /// Encryption algorithms.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption(&self) -> rt::List<rt::Token<String>> { rt::get(self, "encryption") }
+	/// Encryption algorithms.
+	#[inline]
+	pub fn encryption(&self) -> List<Token<String>> { get(self, "encryption") }
 
-    /// Integrity algorithms.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integrity(&self) -> rt::List<rt::Token<String>> { rt::get(self, "integrity") }
+	/// Integrity algorithms.
+	#[inline]
+	pub fn integrity(&self) -> List<Token<String>> { get(self, "integrity") }
 
-    /// Perfect forward secrecy groups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pfs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pfs") }
+	/// Perfect forward secrecy groups.
+	#[inline]
+	pub fn pfs(&self) -> List<Token<String>> { get(self, "pfs") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskParams as ComputeVpnTunnelParams,
-    ComputeDiskParamsOutputReference as ComputeVpnTunnelParamsOutputReference,
-    ComputeDiskTimeouts as ComputeVpnTunnelTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeVpnTunnelTimeoutsOutputReference,
+	ComputeDiskParams as ComputeVpnTunnelParams,
+	ComputeDiskParamsOutputReference as ComputeVpnTunnelParamsOutputReference,
+	ComputeDiskTimeouts as ComputeVpnTunnelTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeVpnTunnelTimeoutsOutputReference,
 };
 pub use super::compute_router::{
-    ComputeRouterIdentity as ComputeVpnTunnelIdentity,
-    ComputeRouterIdentityOutputReference as ComputeVpnTunnelIdentityOutputReference,
+	ComputeRouterIdentity as ComputeVpnTunnelIdentity,
+	ComputeRouterIdentityOutputReference as ComputeVpnTunnelIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_compute_wire_group` resource.
 ///
@@ -16,445 +16,356 @@ use super::super::required;
 pub struct ComputeWireGroup(rt::Node);
 rt::root!(ComputeWireGroup, ComputeWireGroupConfig, R0 = required::cross_site_network, R1 = required::name);
 
-impl rt::Element for ComputeWireGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_compute_wire_group";
+impl Element for ComputeWireGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_compute_wire_group";
 }
 
 impl rt::Identified for ComputeWireGroup {
-    type Identity = ComputeWireGroupIdentity;
+	type Identity = ComputeWireGroupIdentity;
 }
 
 impl ComputeWireGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_enabled"),
-        rt::computed("creation_timestamp"),
-        rt::required("cross_site_network"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("endpoints").set().block::<ComputeWireGroupEndpointsOutputReference>(),
-        rt::computed("id"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ComputeWireGroupTimeoutsOutputReference>(),
-        rt::computed("topology").list().object::<ComputeWireGroupTopologyOutputReference>(),
-        rt::optional("wire_properties").list().block::<ComputeWireGroupWirePropertiesOutputReference>().items(0, 1),
-        rt::computed("wires").list().object::<ComputeWireGroupWiresOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admin_enabled"),
+		computed("creation_timestamp"),
+		required("cross_site_network"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("endpoints").set().block::<ComputeWireGroupEndpointsOutputReference>(),
+		computed("id"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("timeouts").block::<ComputeWireGroupTimeoutsOutputReference>(),
+		computed("topology").list().object::<ComputeWireGroupTopologyOutputReference>(),
+		optional("wire_properties").list().block::<ComputeWireGroupWirePropertiesOutputReference>().items(0, 1),
+		computed("wires").list().object::<ComputeWireGroupWiresOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ComputeWireGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ComputeWireGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Indicates whether the wire group is administratively enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admin_enabled(&self) -> rt::Token<bool> { rt::get(self, "admin_enabled") }
+	/// Indicates whether the wire group is administratively enabled.
+	#[inline]
+	pub fn admin_enabled(&self) -> Token<bool> { get(self, "admin_enabled") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_timestamp(&self) -> rt::Token<String> { rt::get(self, "creation_timestamp") }
+	common::get_creation_timestamp!();
 
-    /// Required cross site network to which wire group belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cross_site_network(&self) -> rt::Token<String> { rt::get(self, "cross_site_network") }
+	/// Required cross site network to which wire group belongs.
+	#[inline]
+	pub fn cross_site_network(&self) -> Token<String> { get(self, "cross_site_network") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Endpoints grouped by location, each mapping to interconnect configurations.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn endpoints(&self) -> List<ComputeWireGroupEndpointsOutputReference> { get(self, "endpoints") }
 
-    /// Endpoints grouped by location, each mapping to interconnect configurations.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn endpoints(&self) -> rt::List<ComputeWireGroupEndpointsOutputReference> { rt::get(self, "endpoints") }
+	common::get_id!();
+	common::get2_name!();
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn timeouts(&self) -> ComputeWireGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Topology details for the wire group configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn topology(&self) -> List<ComputeWireGroupTopologyOutputReference> { get(self, "topology") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Default properties for wires within the group.
+	#[inline]
+	pub fn wire_properties(&self) -> ComputeWireGroupWirePropertiesOutputReference { get(self, "wire_properties") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ComputeWireGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Topology details for the wire group configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn topology(&self) -> rt::List<ComputeWireGroupTopologyOutputReference> { rt::get(self, "topology") }
-
-    /// Default properties for wires within the group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wire_properties(&self) -> ComputeWireGroupWirePropertiesOutputReference { rt::get(self, "wire_properties") }
-
-    /// The single/redundant wire(s) managed by the wire group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn wires(&self) -> rt::List<ComputeWireGroupWiresOutputReference> { rt::get(self, "wires") }
+	/// The single/redundant wire(s) managed by the wire group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn wires(&self) -> List<ComputeWireGroupWiresOutputReference> { get(self, "wires") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ComputeWireGroupConfig<(R0, R1)> {
-    /// Required cross site network to which wire group belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cross_site_network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeWireGroupConfig<(rt::Given, R1)> { rt::set(self, "cross_site_network", value) }
+	/// Required cross site network to which wire group belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cross_site_network(self, value: impl Arg<Token<String>>) -> ComputeWireGroupConfig<(rt::Given, R1)> { set(self, "cross_site_network", value) }
 
-    /// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
-    /// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
-    /// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
-    /// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
-    /// cannot be a dash.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeWireGroupConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the resource. Provided by the client when the resource is created. The name must be 1-63 characters
+	/// long, and comply with RFC1035. Specifically, the name must be 1-63 characters long and match the regular
+	/// expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first character must be a lowercase letter,
+	/// and all following characters must be a dash, lowercase letter, or digit, except the last character, which
+	/// cannot be a dash.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeWireGroupConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeWireGroupConfig<S> {
-    /// Indicates whether the wire group is administratively enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admin_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "admin_enabled", value) }
+	/// Indicates whether the wire group is administratively enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admin_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "admin_enabled", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource. Provide this property when you create the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Endpoints grouped by location, each mapping to interconnect configurations.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn endpoints(self, build: impl Build<ComputeWireGroupEndpoints>) -> Self { nest(self, "endpoints", build) }
 
-    /// Endpoints grouped by location, each mapping to interconnect configurations.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn endpoints(self, build: impl rt::Build<ComputeWireGroupEndpoints>) -> Self { rt::nest(self, "endpoints", build) }
+	/// Adds one `endpoints` for each of `items`.
+	#[track_caller]
+	pub fn endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeWireGroupEndpoints, I>) -> Self { nest_each(self, "endpoints", items, build) }
 
-    /// Adds one `endpoints` for each of `items`.
-    #[track_caller]
-    pub fn endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeWireGroupEndpoints, I>) -> Self { rt::nest_each(self, "endpoints", items, build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ComputeWireGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ComputeWireGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Default properties for wires within the group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wire_properties(self, build: impl rt::Build<ComputeWireGroupWireProperties>) -> Self { rt::nest(self, "wire_properties", build) }
+	/// Default properties for wires within the group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wire_properties(self, build: impl Build<ComputeWireGroupWireProperties>) -> Self { nest(self, "wire_properties", build) }
 }
 
 rt::shape!(ComputeWireGroupEndpointsOutputReference, ComputeWireGroupEndpoints, R0 = required::endpoint);
 
 impl<R0> ComputeWireGroupEndpoints<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn endpoint(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeWireGroupEndpoints<(rt::Given,)> { rt::set(self, "endpoint", value) }
+	/// Required.
+	#[track_caller]
+	pub fn endpoint(self, value: impl Arg<Token<String>>) -> ComputeWireGroupEndpoints<(rt::Given,)> { set(self, "endpoint", value) }
 }
 
 impl<S> ComputeWireGroupEndpoints<S> {
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn interconnects(self, build: impl rt::Build<ComputeWireGroupEndpointsInterconnects>) -> Self { rt::nest(self, "interconnects", build) }
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn interconnects(self, build: impl Build<ComputeWireGroupEndpointsInterconnects>) -> Self { nest(self, "interconnects", build) }
 
-    /// Adds one `interconnects` for each of `items`.
-    #[track_caller]
-    pub fn interconnects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeWireGroupEndpointsInterconnects, I>) -> Self { rt::nest_each(self, "interconnects", items, build) }
+	/// Adds one `interconnects` for each of `items`.
+	#[track_caller]
+	pub fn interconnects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ComputeWireGroupEndpointsInterconnects, I>) -> Self { nest_each(self, "interconnects", items, build) }
 }
 
 impl ComputeWireGroupEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("endpoint"),
-        rt::optional("interconnects").set().block::<ComputeWireGroupEndpointsInterconnectsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("endpoint"),
+		optional("interconnects").set().block::<ComputeWireGroupEndpointsInterconnectsOutputReference>(),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn interconnects(&self) -> rt::List<ComputeWireGroupEndpointsInterconnectsOutputReference> { rt::get(self, "interconnects") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn interconnects(&self) -> List<ComputeWireGroupEndpointsInterconnectsOutputReference> { get(self, "interconnects") }
 }
 
 rt::shape!(ComputeWireGroupTopologyOutputReference);
 
 impl ComputeWireGroupTopologyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("endpoints").list().object::<ComputeWireGroupTopologyEndpointsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("endpoints").list().object::<ComputeWireGroupTopologyEndpointsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn endpoints(&self) -> rt::List<ComputeWireGroupTopologyEndpointsOutputReference> { rt::get(self, "endpoints") }
+	#[inline]
+	pub fn endpoints(&self) -> List<ComputeWireGroupTopologyEndpointsOutputReference> { get(self, "endpoints") }
 }
 
 rt::shape!(ComputeWireGroupWirePropertiesOutputReference, ComputeWireGroupWireProperties, R0 = required::bandwidth_allocation);
 
 impl<R0> ComputeWireGroupWireProperties<(R0,)> {
-    /// The configuration of a wire's bandwidth allocation. ALLOCATE_PER_WIRE: configures a separate unmetered
-    /// bandwidth allocation (and associated charges) for each wire in the group. SHARED_WITH_WIRE_GROUP: this is
-    /// the default behavior, which configures one unmetered bandwidth allocation for the wire group. The unmetered
-    /// bandwidth is divided equally across each wire in the group, but dynamic throttling reallocates unused
-    /// unmetered bandwidth from unused or underused wires to other wires in the group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bandwidth_allocation(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeWireGroupWireProperties<(rt::Given,)> { rt::set(self, "bandwidth_allocation", value) }
+	/// The configuration of a wire's bandwidth allocation. ALLOCATE_PER_WIRE: configures a separate unmetered
+	/// bandwidth allocation (and associated charges) for each wire in the group. SHARED_WITH_WIRE_GROUP: this is
+	/// the default behavior, which configures one unmetered bandwidth allocation for the wire group. The unmetered
+	/// bandwidth is divided equally across each wire in the group, but dynamic throttling reallocates unused
+	/// unmetered bandwidth from unused or underused wires to other wires in the group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bandwidth_allocation(self, value: impl Arg<Token<String>>) -> ComputeWireGroupWireProperties<(rt::Given,)> { set(self, "bandwidth_allocation", value) }
 }
 
 impl<S> ComputeWireGroupWireProperties<S> {
-    /// The unmetered bandwidth setting.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bandwidth_unmetered(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "bandwidth_unmetered", value) }
+	/// The unmetered bandwidth setting.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bandwidth_unmetered(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "bandwidth_unmetered", value) }
 
-    /// Response when a fault is detected in a pseudowire: NONE: default. DISABLE_PORT: set the port line protocol
-    /// down when inline probes detect a fault. This setting is only permitted on port mode pseudowires.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fault_response(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fault_response", value) }
+	/// Response when a fault is detected in a pseudowire: NONE: default. DISABLE_PORT: set the port line protocol
+	/// down when inline probes detect a fault. This setting is only permitted on port mode pseudowires.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fault_response(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fault_response", value) }
 }
 
 impl ComputeWireGroupWirePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bandwidth_allocation"),
-        rt::optional("bandwidth_unmetered"),
-        rt::optional("fault_response"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bandwidth_allocation"),
+		optional("bandwidth_unmetered"),
+		optional("fault_response"),
+	];
 
-    /// The configuration of a wire's bandwidth allocation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bandwidth_allocation(&self) -> rt::Token<String> { rt::get(self, "bandwidth_allocation") }
+	/// The configuration of a wire's bandwidth allocation.
+	#[inline]
+	pub fn bandwidth_allocation(&self) -> Token<String> { get(self, "bandwidth_allocation") }
 
-    /// The unmetered bandwidth setting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bandwidth_unmetered(&self) -> rt::Token<rt::Number> { rt::get(self, "bandwidth_unmetered") }
+	/// The unmetered bandwidth setting.
+	#[inline]
+	pub fn bandwidth_unmetered(&self) -> Token<Number> { get(self, "bandwidth_unmetered") }
 
-    /// Response when a fault is detected in a pseudowire: NONE: default.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fault_response(&self) -> rt::Token<String> { rt::get(self, "fault_response") }
+	/// Response when a fault is detected in a pseudowire: NONE: default.
+	#[inline]
+	pub fn fault_response(&self) -> Token<String> { get(self, "fault_response") }
 }
 
 rt::shape!(ComputeWireGroupWiresOutputReference);
 
 impl ComputeWireGroupWiresOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_enabled"),
-        rt::optional("endpoints").list().object::<ComputeWireGroupWiresEndpointsOutputReference>(),
-        rt::optional("label"),
-        rt::optional("wire_properties").list().object::<ComputeWireGroupWiresWirePropertiesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admin_enabled"),
+		optional("endpoints").list().object::<ComputeWireGroupWiresEndpointsOutputReference>(),
+		optional("label"),
+		optional("wire_properties").list().object::<ComputeWireGroupWiresWirePropertiesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn admin_enabled(&self) -> rt::Token<bool> { rt::get(self, "admin_enabled") }
+	#[inline]
+	pub fn admin_enabled(&self) -> Token<bool> { get(self, "admin_enabled") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn endpoints(&self) -> rt::List<ComputeWireGroupWiresEndpointsOutputReference> { rt::get(self, "endpoints") }
+	#[inline]
+	pub fn endpoints(&self) -> List<ComputeWireGroupWiresEndpointsOutputReference> { get(self, "endpoints") }
 
-    /// Optional.
-    #[inline]
-    pub fn label(&self) -> rt::Token<String> { rt::get(self, "label") }
+	#[inline]
+	pub fn label(&self) -> Token<String> { get(self, "label") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn wire_properties(&self) -> rt::List<ComputeWireGroupWiresWirePropertiesOutputReference> { rt::get(self, "wire_properties") }
+	#[inline]
+	pub fn wire_properties(&self) -> List<ComputeWireGroupWiresWirePropertiesOutputReference> { get(self, "wire_properties") }
 }
 
 rt::shape!(ComputeWireGroupEndpointsInterconnectsOutputReference, ComputeWireGroupEndpointsInterconnects, R0 = required::interconnect_name);
 
 impl<R0> ComputeWireGroupEndpointsInterconnects<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn interconnect_name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeWireGroupEndpointsInterconnects<(rt::Given,)> { rt::set(self, "interconnect_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn interconnect_name(self, value: impl Arg<Token<String>>) -> ComputeWireGroupEndpointsInterconnects<(rt::Given,)> { set(self, "interconnect_name", value) }
 }
 
 impl<S> ComputeWireGroupEndpointsInterconnects<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn interconnect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interconnect", value) }
+	#[track_caller]
+	pub fn interconnect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interconnect", value) }
 
-    /// VLAN tags for the interconnect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vlan_tags(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "vlan_tags", value) }
+	/// VLAN tags for the interconnect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vlan_tags(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "vlan_tags", value) }
 }
 
 impl ComputeWireGroupEndpointsInterconnectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("interconnect"),
-        rt::required("interconnect_name"),
-        rt::optional("vlan_tags").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("interconnect"),
+		required("interconnect_name"),
+		optional("vlan_tags").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn interconnect(&self) -> rt::Token<String> { rt::get(self, "interconnect") }
+	#[inline]
+	pub fn interconnect(&self) -> Token<String> { get(self, "interconnect") }
 
-    /// Required.
-    #[inline]
-    pub fn interconnect_name(&self) -> rt::Token<String> { rt::get(self, "interconnect_name") }
+	#[inline]
+	pub fn interconnect_name(&self) -> Token<String> { get(self, "interconnect_name") }
 
-    /// VLAN tags for the interconnect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vlan_tags(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "vlan_tags") }
+	/// VLAN tags for the interconnect.
+	#[inline]
+	pub fn vlan_tags(&self) -> List<Token<Number>> { get(self, "vlan_tags") }
 }
 
 rt::shape!(ComputeWireGroupTopologyEndpointsOutputReference);
 
 impl ComputeWireGroupTopologyEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("city"), rt::optional("label")];
+	const TABLE: &[rt::Member] = &[optional("city"), optional("label")];
 
-    /// Optional.
-    #[inline]
-    pub fn city(&self) -> rt::Token<String> { rt::get(self, "city") }
+	#[inline]
+	pub fn city(&self) -> Token<String> { get(self, "city") }
 
-    /// Optional.
-    #[inline]
-    pub fn label(&self) -> rt::Token<String> { rt::get(self, "label") }
+	#[inline]
+	pub fn label(&self) -> Token<String> { get(self, "label") }
 }
 
 rt::shape!(ComputeWireGroupWiresEndpointsOutputReference);
 
 impl ComputeWireGroupWiresEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("interconnect"),
-        rt::optional("vlan_tag"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("interconnect"), optional("vlan_tag")];
 
-    /// Optional.
-    #[inline]
-    pub fn interconnect(&self) -> rt::Token<String> { rt::get(self, "interconnect") }
+	#[inline]
+	pub fn interconnect(&self) -> Token<String> { get(self, "interconnect") }
 
-    /// Optional.
-    #[inline]
-    pub fn vlan_tag(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan_tag") }
+	#[inline]
+	pub fn vlan_tag(&self) -> Token<Number> { get(self, "vlan_tag") }
 }
 
 rt::shape!(ComputeWireGroupWiresWirePropertiesOutputReference);
 
 impl ComputeWireGroupWiresWirePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bandwidth_unmetered"),
-        rt::optional("fault_response"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("bandwidth_unmetered"), optional("fault_response")];
 
-    /// Optional.
-    #[inline]
-    pub fn bandwidth_unmetered(&self) -> rt::Token<rt::Number> { rt::get(self, "bandwidth_unmetered") }
+	#[inline]
+	pub fn bandwidth_unmetered(&self) -> Token<Number> { get(self, "bandwidth_unmetered") }
 
-    /// Optional.
-    #[inline]
-    pub fn fault_response(&self) -> rt::Token<String> { rt::get(self, "fault_response") }
+	#[inline]
+	pub fn fault_response(&self) -> Token<String> { get(self, "fault_response") }
 }
 
 rt::shape!(ComputeWireGroupIdentityOutputReference, ComputeWireGroupIdentity, R0 = required::cross_site_network, R1 = required::name);
 
 impl<R0, R1> ComputeWireGroupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn cross_site_network(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeWireGroupIdentity<(rt::Given, R1)> { rt::set(self, "cross_site_network", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cross_site_network(self, value: impl Arg<Token<String>>) -> ComputeWireGroupIdentity<(rt::Given, R1)> { set(self, "cross_site_network", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ComputeWireGroupIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ComputeWireGroupIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ComputeWireGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ComputeWireGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cross_site_network"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cross_site_network"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn cross_site_network(&self) -> rt::Token<String> { rt::get(self, "cross_site_network") }
+	#[inline]
+	pub fn cross_site_network(&self) -> Token<String> { get(self, "cross_site_network") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ComputeWireGroupEndpointsList = rt::List<ComputeWireGroupEndpointsOutputReference>;
-pub type ComputeWireGroupTopologyList = rt::List<ComputeWireGroupTopologyOutputReference>;
-pub type ComputeWireGroupWiresList = rt::List<ComputeWireGroupWiresOutputReference>;
-pub type ComputeWireGroupEndpointsInterconnectsList = rt::List<ComputeWireGroupEndpointsInterconnectsOutputReference>;
-pub type ComputeWireGroupTopologyEndpointsList = rt::List<ComputeWireGroupTopologyEndpointsOutputReference>;
-pub type ComputeWireGroupWiresEndpointsList = rt::List<ComputeWireGroupWiresEndpointsOutputReference>;
-pub type ComputeWireGroupWiresWirePropertiesList = rt::List<ComputeWireGroupWiresWirePropertiesOutputReference>;
+pub type ComputeWireGroupEndpointsList = List<ComputeWireGroupEndpointsOutputReference>;
+pub type ComputeWireGroupTopologyList = List<ComputeWireGroupTopologyOutputReference>;
+pub type ComputeWireGroupWiresList = List<ComputeWireGroupWiresOutputReference>;
+pub type ComputeWireGroupEndpointsInterconnectsList = List<ComputeWireGroupEndpointsInterconnectsOutputReference>;
+pub type ComputeWireGroupTopologyEndpointsList = List<ComputeWireGroupTopologyEndpointsOutputReference>;
+pub type ComputeWireGroupWiresEndpointsList = List<ComputeWireGroupWiresEndpointsOutputReference>;
+pub type ComputeWireGroupWiresWirePropertiesList = List<ComputeWireGroupWiresWirePropertiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::compute_disk::{
-    ComputeDiskTimeouts as ComputeWireGroupTimeouts,
-    ComputeDiskTimeoutsOutputReference as ComputeWireGroupTimeoutsOutputReference,
+	ComputeDiskTimeouts as ComputeWireGroupTimeouts,
+	ComputeDiskTimeoutsOutputReference as ComputeWireGroupTimeoutsOutputReference,
 };

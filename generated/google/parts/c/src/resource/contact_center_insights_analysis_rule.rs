@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_contact_center_insights_analysis_rule` resource.
 ///
@@ -16,452 +16,385 @@ use super::super::required;
 pub struct ContactCenterInsightsAnalysisRule(rt::Node);
 rt::root!(ContactCenterInsightsAnalysisRule, ContactCenterInsightsAnalysisRuleConfig, R0 = required::location);
 
-impl rt::Element for ContactCenterInsightsAnalysisRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_contact_center_insights_analysis_rule";
+impl Element for ContactCenterInsightsAnalysisRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_contact_center_insights_analysis_rule";
 }
 
 impl rt::Identified for ContactCenterInsightsAnalysisRule {
-    type Identity = ContactCenterInsightsAnalysisRuleIdentity;
+	type Identity = ContactCenterInsightsAnalysisRuleIdentity;
 }
 
 impl ContactCenterInsightsAnalysisRule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active"),
-        rt::optional("analysis_percentage"),
-        rt::optional("annotator_selector").list().block::<ContactCenterInsightsAnalysisRuleAnnotatorSelectorOutputReference>().items(0, 1),
-        rt::optional("conversation_filter"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ContactCenterInsightsAnalysisRuleTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active"),
+		optional("analysis_percentage"),
+		optional("annotator_selector").list().block::<ContactCenterInsightsAnalysisRuleAnnotatorSelectorOutputReference>().items(0, 1),
+		optional("conversation_filter"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<ContactCenterInsightsAnalysisRuleTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContactCenterInsightsAnalysisRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContactCenterInsightsAnalysisRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// If true, apply this rule to conversations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn active(&self) -> rt::Token<bool> { rt::get(self, "active") }
+	/// If true, apply this rule to conversations.
+	#[inline]
+	pub fn active(&self) -> Token<bool> { get(self, "active") }
 
-    /// Percentage of conversations that we should apply this analysis setting automatically, between \[0, 1\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn analysis_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "analysis_percentage") }
+	/// Percentage of conversations that we should apply this analysis setting automatically, between \[0, 1\].
+	#[inline]
+	pub fn analysis_percentage(&self) -> Token<Number> { get(self, "analysis_percentage") }
 
-    /// Selector of all available annotators and phrase matchers to run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotator_selector(&self) -> ContactCenterInsightsAnalysisRuleAnnotatorSelectorOutputReference { rt::get(self, "annotator_selector") }
+	/// Selector of all available annotators and phrase matchers to run.
+	#[inline]
+	pub fn annotator_selector(&self) -> ContactCenterInsightsAnalysisRuleAnnotatorSelectorOutputReference { get(self, "annotator_selector") }
 
-    /// Filter for the conversations that should apply this analysis rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_filter(&self) -> rt::Token<String> { rt::get(self, "conversation_filter") }
+	/// Filter for the conversations that should apply this analysis rule.
+	#[inline]
+	pub fn conversation_filter(&self) -> Token<String> { get(self, "conversation_filter") }
 
-    /// Output only. The time at which this analysis rule was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which this analysis rule was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Display Name of the analysis rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display Name of the analysis rule.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the analysis rule. Randomly generated by Insights.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the analysis rule. Randomly generated by Insights.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContactCenterInsightsAnalysisRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ContactCenterInsightsAnalysisRuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The most recent time at which this analysis rule was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The most recent time at which this analysis rule was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ContactCenterInsightsAnalysisRuleConfig<(R0,)> {
-    /// Location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsAnalysisRuleConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsAnalysisRuleConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ContactCenterInsightsAnalysisRuleConfig<S> {
-    /// If true, apply this rule to conversations. Otherwise, this rule is inactive and saved as a draft.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn active(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "active", value) }
+	/// If true, apply this rule to conversations. Otherwise, this rule is inactive and saved as a draft.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn active(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "active", value) }
 
-    /// Percentage of conversations that we should apply this analysis setting automatically, between \[0, 1\]. For
-    /// example, 0.1 means 10%. Conversations are sampled in a determenestic way. The original runtime_percentage &
-    /// upload percentage will be replaced by defining filters on the conversation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn analysis_percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "analysis_percentage", value) }
+	/// Percentage of conversations that we should apply this analysis setting automatically, between \[0, 1\]. For
+	/// example, 0.1 means 10%. Conversations are sampled in a determenestic way. The original runtime_percentage &
+	/// upload percentage will be replaced by defining filters on the conversation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn analysis_percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "analysis_percentage", value) }
 
-    /// Selector of all available annotators and phrase matchers to run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotator_selector(self, build: impl rt::Build<ContactCenterInsightsAnalysisRuleAnnotatorSelector>) -> Self { rt::nest(self, "annotator_selector", build) }
+	/// Selector of all available annotators and phrase matchers to run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotator_selector(self, build: impl Build<ContactCenterInsightsAnalysisRuleAnnotatorSelector>) -> Self { nest(self, "annotator_selector", build) }
 
-    /// Filter for the conversations that should apply this analysis rule. An empty filter means this analysis rule
-    /// applies to all conversations. Refer to <https://cloud.google.com/contact-center/insights/docs/filtering> for
-    /// details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "conversation_filter", value) }
+	/// Filter for the conversations that should apply this analysis rule. An empty filter means this analysis rule
+	/// applies to all conversations. Refer to <https://cloud.google.com/contact-center/insights/docs/filtering> for
+	/// details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "conversation_filter", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Display Name of the analysis rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display Name of the analysis rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContactCenterInsightsAnalysisRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContactCenterInsightsAnalysisRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContactCenterInsightsAnalysisRuleAnnotatorSelectorOutputReference, ContactCenterInsightsAnalysisRuleAnnotatorSelector);
 
 impl<S> ContactCenterInsightsAnalysisRuleAnnotatorSelector<S> {
-    /// The issue model to run. If not provided, the most recently deployed topic model will be used. The provided
-    /// issue model will only be used for inference if the issue model is deployed and if run_issue_model_annotator
-    /// is set to true. If more than one issue model is provided, only the first provided issue model will be used
-    /// for inference.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn issue_models(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "issue_models", value) }
+	/// The issue model to run. If not provided, the most recently deployed topic model will be used. The provided
+	/// issue model will only be used for inference if the issue model is deployed and if run_issue_model_annotator
+	/// is set to true. If more than one issue model is provided, only the first provided issue model will be used
+	/// for inference.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn issue_models(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "issue_models", value) }
 
-    /// The list of phrase matchers to run. If not provided, all active phrase matchers will be used. If inactive
-    /// phrase matchers are provided, they will not be used. Phrase matchers will be run only if
-    /// run_phrase_matcher_annotator is set to true. Format:
-    /// projects/{project}/locations/{location}/phraseMatchers/{phrase_matcher}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn phrase_matchers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "phrase_matchers", value) }
+	/// The list of phrase matchers to run. If not provided, all active phrase matchers will be used. If inactive
+	/// phrase matchers are provided, they will not be used. Phrase matchers will be run only if
+	/// run_phrase_matcher_annotator is set to true. Format:
+	/// projects/{project}/locations/{location}/phraseMatchers/{phrase_matcher}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn phrase_matchers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "phrase_matchers", value) }
 
-    /// Configuration for the QA feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn qa_config(self, build: impl rt::Build<ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfig>) -> Self { rt::nest(self, "qa_config", build) }
+	/// Configuration for the QA feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn qa_config(self, build: impl Build<ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfig>) -> Self { nest(self, "qa_config", build) }
 
-    /// Whether to run the entity annotator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_entity_annotator(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_entity_annotator", value) }
+	/// Whether to run the entity annotator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_entity_annotator(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_entity_annotator", value) }
 
-    /// Whether to run the intent annotator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_intent_annotator(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_intent_annotator", value) }
+	/// Whether to run the intent annotator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_intent_annotator(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_intent_annotator", value) }
 
-    /// Whether to run the interruption annotator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_interruption_annotator(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_interruption_annotator", value) }
+	/// Whether to run the interruption annotator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_interruption_annotator(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_interruption_annotator", value) }
 
-    /// Whether to run the issue model annotator. A model should have already been deployed for this to take effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_issue_model_annotator(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_issue_model_annotator", value) }
+	/// Whether to run the issue model annotator. A model should have already been deployed for this to take effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_issue_model_annotator(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_issue_model_annotator", value) }
 
-    /// Whether to run the active phrase matcher annotator(s).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_phrase_matcher_annotator(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_phrase_matcher_annotator", value) }
+	/// Whether to run the active phrase matcher annotator(s).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_phrase_matcher_annotator(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_phrase_matcher_annotator", value) }
 
-    /// Whether to run the QA annotator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_qa_annotator(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_qa_annotator", value) }
+	/// Whether to run the QA annotator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_qa_annotator(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_qa_annotator", value) }
 
-    /// Whether to run the sentiment annotator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_sentiment_annotator(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_sentiment_annotator", value) }
+	/// Whether to run the sentiment annotator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_sentiment_annotator(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_sentiment_annotator", value) }
 
-    /// Whether to run the silence annotator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_silence_annotator(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_silence_annotator", value) }
+	/// Whether to run the silence annotator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_silence_annotator(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_silence_annotator", value) }
 
-    /// Whether to run the summarization annotator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn run_summarization_annotator(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "run_summarization_annotator", value) }
+	/// Whether to run the summarization annotator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn run_summarization_annotator(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "run_summarization_annotator", value) }
 
-    /// Configuration for summarization.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn summarization_config(self, build: impl rt::Build<ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfig>) -> Self { rt::nest(self, "summarization_config", build) }
+	/// Configuration for summarization.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn summarization_config(self, build: impl Build<ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfig>) -> Self { nest(self, "summarization_config", build) }
 }
 
 impl ContactCenterInsightsAnalysisRuleAnnotatorSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("issue_models").list(),
-        rt::optional("phrase_matchers").list(),
-        rt::optional("qa_config").list().block::<ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigOutputReference>().items(0, 1),
-        rt::optional("run_entity_annotator"),
-        rt::optional("run_intent_annotator"),
-        rt::optional("run_interruption_annotator"),
-        rt::optional("run_issue_model_annotator"),
-        rt::optional("run_phrase_matcher_annotator"),
-        rt::optional("run_qa_annotator"),
-        rt::optional("run_sentiment_annotator"),
-        rt::optional("run_silence_annotator"),
-        rt::optional("run_summarization_annotator"),
-        rt::optional("summarization_config").list().block::<ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("issue_models").list(),
+		optional("phrase_matchers").list(),
+		optional("qa_config").list().block::<ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigOutputReference>().items(0, 1),
+		optional("run_entity_annotator"),
+		optional("run_intent_annotator"),
+		optional("run_interruption_annotator"),
+		optional("run_issue_model_annotator"),
+		optional("run_phrase_matcher_annotator"),
+		optional("run_qa_annotator"),
+		optional("run_sentiment_annotator"),
+		optional("run_silence_annotator"),
+		optional("run_summarization_annotator"),
+		optional("summarization_config").list().block::<ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigOutputReference>().items(0, 1),
+	];
 
-    /// The issue model to run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn issue_models(&self) -> rt::List<rt::Token<String>> { rt::get(self, "issue_models") }
+	/// The issue model to run.
+	#[inline]
+	pub fn issue_models(&self) -> List<Token<String>> { get(self, "issue_models") }
 
-    /// The list of phrase matchers to run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn phrase_matchers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "phrase_matchers") }
+	/// The list of phrase matchers to run.
+	#[inline]
+	pub fn phrase_matchers(&self) -> List<Token<String>> { get(self, "phrase_matchers") }
 
-    /// Configuration for the QA feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn qa_config(&self) -> ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigOutputReference { rt::get(self, "qa_config") }
+	/// Configuration for the QA feature.
+	#[inline]
+	pub fn qa_config(&self) -> ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigOutputReference { get(self, "qa_config") }
 
-    /// Whether to run the entity annotator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_entity_annotator(&self) -> rt::Token<bool> { rt::get(self, "run_entity_annotator") }
+	/// Whether to run the entity annotator.
+	#[inline]
+	pub fn run_entity_annotator(&self) -> Token<bool> { get(self, "run_entity_annotator") }
 
-    /// Whether to run the intent annotator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_intent_annotator(&self) -> rt::Token<bool> { rt::get(self, "run_intent_annotator") }
+	/// Whether to run the intent annotator.
+	#[inline]
+	pub fn run_intent_annotator(&self) -> Token<bool> { get(self, "run_intent_annotator") }
 
-    /// Whether to run the interruption annotator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_interruption_annotator(&self) -> rt::Token<bool> { rt::get(self, "run_interruption_annotator") }
+	/// Whether to run the interruption annotator.
+	#[inline]
+	pub fn run_interruption_annotator(&self) -> Token<bool> { get(self, "run_interruption_annotator") }
 
-    /// Whether to run the issue model annotator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_issue_model_annotator(&self) -> rt::Token<bool> { rt::get(self, "run_issue_model_annotator") }
+	/// Whether to run the issue model annotator.
+	#[inline]
+	pub fn run_issue_model_annotator(&self) -> Token<bool> { get(self, "run_issue_model_annotator") }
 
-    /// Whether to run the active phrase matcher annotator(s).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_phrase_matcher_annotator(&self) -> rt::Token<bool> { rt::get(self, "run_phrase_matcher_annotator") }
+	/// Whether to run the active phrase matcher annotator(s).
+	#[inline]
+	pub fn run_phrase_matcher_annotator(&self) -> Token<bool> { get(self, "run_phrase_matcher_annotator") }
 
-    /// Whether to run the QA annotator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_qa_annotator(&self) -> rt::Token<bool> { rt::get(self, "run_qa_annotator") }
+	/// Whether to run the QA annotator.
+	#[inline]
+	pub fn run_qa_annotator(&self) -> Token<bool> { get(self, "run_qa_annotator") }
 
-    /// Whether to run the sentiment annotator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_sentiment_annotator(&self) -> rt::Token<bool> { rt::get(self, "run_sentiment_annotator") }
+	/// Whether to run the sentiment annotator.
+	#[inline]
+	pub fn run_sentiment_annotator(&self) -> Token<bool> { get(self, "run_sentiment_annotator") }
 
-    /// Whether to run the silence annotator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_silence_annotator(&self) -> rt::Token<bool> { rt::get(self, "run_silence_annotator") }
+	/// Whether to run the silence annotator.
+	#[inline]
+	pub fn run_silence_annotator(&self) -> Token<bool> { get(self, "run_silence_annotator") }
 
-    /// Whether to run the summarization annotator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn run_summarization_annotator(&self) -> rt::Token<bool> { rt::get(self, "run_summarization_annotator") }
+	/// Whether to run the summarization annotator.
+	#[inline]
+	pub fn run_summarization_annotator(&self) -> Token<bool> { get(self, "run_summarization_annotator") }
 
-    /// Configuration for summarization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn summarization_config(&self) -> ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigOutputReference { rt::get(self, "summarization_config") }
+	/// Configuration for summarization.
+	#[inline]
+	pub fn summarization_config(&self) -> ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigOutputReference { get(self, "summarization_config") }
 }
 
 rt::shape!(ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigOutputReference, ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfig);
 
 impl<S> ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfig<S> {
-    /// Container for a list of scorecards.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scorecard_list(self, build: impl rt::Build<ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardList>) -> Self { rt::nest(self, "scorecard_list", build) }
+	/// Container for a list of scorecards.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scorecard_list(self, build: impl Build<ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardList>) -> Self { nest(self, "scorecard_list", build) }
 }
 
 impl ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("scorecard_list").list().block::<ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardListOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("scorecard_list").list().block::<ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardListOutputReference>().items(0, 1)];
 
-    /// Container for a list of scorecards.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scorecard_list(&self) -> ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardListOutputReference { rt::get(self, "scorecard_list") }
+	/// Container for a list of scorecards.
+	#[inline]
+	pub fn scorecard_list(&self) -> ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardListOutputReference { get(self, "scorecard_list") }
 }
 
 rt::shape!(ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigOutputReference, ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfig);
 
 impl<S> ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfig<S> {
-    /// Resource name of the Dialogflow conversation profile. Format:
-    /// projects/{project}/locations/{location}/conversationProfiles/{conversation_profile}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "conversation_profile", value) }
+	/// Resource name of the Dialogflow conversation profile. Format:
+	/// projects/{project}/locations/{location}/conversationProfiles/{conversation_profile}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "conversation_profile", value) }
 
-    /// Default summarization model to be used. Possible values: SUMMARIZATION_MODEL_UNSPECIFIED BASELINE_MODEL
-    /// BASELINE_MODEL_V2_0 Possible values: \["BASELINE_MODEL", "BASELINE_MODEL_V2_0"\]
-    ///
-    /// Takes a [`ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn summarization_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "summarization_model", value) }
+	/// Default summarization model to be used. Possible values: SUMMARIZATION_MODEL_UNSPECIFIED BASELINE_MODEL
+	/// BASELINE_MODEL_V2_0 Possible values: \["BASELINE_MODEL", "BASELINE_MODEL_V2_0"\]
+	///
+	/// Takes a [`ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn summarization_model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "summarization_model", value) }
 }
 
 impl ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conversation_profile"),
-        rt::optional("summarization_model").rules(&[ rt::Rule::Values(ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conversation_profile"),
+		optional("summarization_model").rules(&[rt::Rule::Values(ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Resource name of the Dialogflow conversation profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_profile(&self) -> rt::Token<String> { rt::get(self, "conversation_profile") }
+	/// Resource name of the Dialogflow conversation profile.
+	#[inline]
+	pub fn conversation_profile(&self) -> Token<String> { get(self, "conversation_profile") }
 
-    /// Default summarization model to be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn summarization_model(&self) -> rt::Token<String> { rt::get(self, "summarization_model") }
+	/// Default summarization model to be used.
+	#[inline]
+	pub fn summarization_model(&self) -> Token<String> { get(self, "summarization_model") }
 }
 
 /// The values of `summarization_model`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel {
-    /// `BASELINE_MODEL`
-    BaselineModel,
-    /// `BASELINE_MODEL_V2_0`
-    BaselineModelV2_0,
+	/// `BASELINE_MODEL`
+	BaselineModel,
+	/// `BASELINE_MODEL_V2_0`
+	BaselineModelV2_0,
 }
 rt::values!(ContactCenterInsightsAnalysisRuleAnnotatorSelectorSummarizationConfigSummarizationModel, ["BASELINE_MODEL", "BASELINE_MODEL_V2_0"]);
 
 rt::shape!(ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardListOutputReference, ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardList);
 
 impl<S> ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardList<S> {
-    /// List of QaScorecardRevisions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn qa_scorecard_revisions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "qa_scorecard_revisions", value) }
+	/// List of QaScorecardRevisions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn qa_scorecard_revisions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "qa_scorecard_revisions", value) }
 }
 
 impl ContactCenterInsightsAnalysisRuleAnnotatorSelectorQaConfigScorecardListOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("qa_scorecard_revisions").list()];
+	const TABLE: &[rt::Member] = &[optional("qa_scorecard_revisions").list()];
 
-    /// List of QaScorecardRevisions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn qa_scorecard_revisions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "qa_scorecard_revisions") }
+	/// List of QaScorecardRevisions.
+	#[inline]
+	pub fn qa_scorecard_revisions(&self) -> List<Token<String>> { get(self, "qa_scorecard_revisions") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::contact_center_insights_view::{
-    ContactCenterInsightsViewTimeouts as ContactCenterInsightsAnalysisRuleTimeouts,
-    ContactCenterInsightsViewTimeoutsOutputReference as ContactCenterInsightsAnalysisRuleTimeoutsOutputReference,
-    ContactCenterInsightsViewIdentity as ContactCenterInsightsAnalysisRuleIdentity,
-    ContactCenterInsightsViewIdentityOutputReference as ContactCenterInsightsAnalysisRuleIdentityOutputReference,
+	ContactCenterInsightsViewTimeouts as ContactCenterInsightsAnalysisRuleTimeouts,
+	ContactCenterInsightsViewTimeoutsOutputReference as ContactCenterInsightsAnalysisRuleTimeoutsOutputReference,
+	ContactCenterInsightsViewIdentity as ContactCenterInsightsAnalysisRuleIdentity,
+	ContactCenterInsightsViewIdentityOutputReference as ContactCenterInsightsAnalysisRuleIdentityOutputReference,
 };

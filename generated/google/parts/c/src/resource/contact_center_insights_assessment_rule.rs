@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_contact_center_insights_assessment_rule` resource.
 ///
@@ -16,308 +16,261 @@ use super::super::required;
 pub struct ContactCenterInsightsAssessmentRule(rt::Node);
 rt::root!(ContactCenterInsightsAssessmentRule, ContactCenterInsightsAssessmentRuleConfig, R0 = required::location);
 
-impl rt::Element for ContactCenterInsightsAssessmentRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_contact_center_insights_assessment_rule";
+impl Element for ContactCenterInsightsAssessmentRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_contact_center_insights_assessment_rule";
 }
 
 impl rt::Identified for ContactCenterInsightsAssessmentRule {
-    type Identity = ContactCenterInsightsAssessmentRuleIdentity;
+	type Identity = ContactCenterInsightsAssessmentRuleIdentity;
 }
 
 impl ContactCenterInsightsAssessmentRule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active"),
-        rt::optional("assessment_rule_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("sample_rule").list().block::<ContactCenterInsightsAssessmentRuleSampleRuleOutputReference>().items(0, 1),
-        rt::optional("schedule_info").list().block::<ContactCenterInsightsAssessmentRuleScheduleInfoOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ContactCenterInsightsAssessmentRuleTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active"),
+		optional("assessment_rule_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("sample_rule").list().block::<ContactCenterInsightsAssessmentRuleSampleRuleOutputReference>().items(0, 1),
+		optional("schedule_info").list().block::<ContactCenterInsightsAssessmentRuleScheduleInfoOutputReference>().items(0, 1),
+		optional("timeouts").block::<ContactCenterInsightsAssessmentRuleTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContactCenterInsightsAssessmentRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContactCenterInsightsAssessmentRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// If true, apply this rule to conversations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn active(&self) -> rt::Token<bool> { rt::get(self, "active") }
+	/// If true, apply this rule to conversations.
+	#[inline]
+	pub fn active(&self) -> Token<bool> { get(self, "active") }
 
-    /// A unique ID for the new AssessmentRule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn assessment_rule_id(&self) -> rt::Token<String> { rt::get(self, "assessment_rule_id") }
+	/// A unique ID for the new AssessmentRule.
+	#[inline]
+	pub fn assessment_rule_id(&self) -> Token<String> { get(self, "assessment_rule_id") }
 
-    /// The time at which this assessment rule was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which this assessment rule was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Display Name of the assessment rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display Name of the assessment rule.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the assessment rule. Format:
-    /// projects/{project}/locations/{location}/assessmentRules/{assessment_rule}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the assessment rule. Format:
+	/// projects/{project}/locations/{location}/assessmentRules/{assessment_rule}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Message for sampling conversations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_rule(&self) -> ContactCenterInsightsAssessmentRuleSampleRuleOutputReference { rt::get(self, "sample_rule") }
+	/// Message for sampling conversations.
+	#[inline]
+	pub fn sample_rule(&self) -> ContactCenterInsightsAssessmentRuleSampleRuleOutputReference { get(self, "sample_rule") }
 
-    /// Message for schedule info.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule_info(&self) -> ContactCenterInsightsAssessmentRuleScheduleInfoOutputReference { rt::get(self, "schedule_info") }
+	/// Message for schedule info.
+	#[inline]
+	pub fn schedule_info(&self) -> ContactCenterInsightsAssessmentRuleScheduleInfoOutputReference { get(self, "schedule_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContactCenterInsightsAssessmentRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ContactCenterInsightsAssessmentRuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The most recent time at which this assessment rule was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The most recent time at which this assessment rule was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ContactCenterInsightsAssessmentRuleConfig<(R0,)> {
-    /// Location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsAssessmentRuleConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsAssessmentRuleConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ContactCenterInsightsAssessmentRuleConfig<S> {
-    /// If true, apply this rule to conversations. Otherwise, this rule is inactive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn active(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "active", value) }
+	/// If true, apply this rule to conversations. Otherwise, this rule is inactive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn active(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "active", value) }
 
-    /// A unique ID for the new AssessmentRule. This ID will become the final component of the AssessmentRule's
-    /// resource name. If no ID is specified, a server-generated ID will be used.
-    ///
-    /// This value should be 4-64 characters and must match the regular expression '^\[A-Za-z0-9\]{4,64}$'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn assessment_rule_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "assessment_rule_id", value) }
+	/// A unique ID for the new AssessmentRule. This ID will become the final component of the AssessmentRule's
+	/// resource name. If no ID is specified, a server-generated ID will be used.
+	///
+	/// This value should be 4-64 characters and must match the regular expression '^\[A-Za-z0-9\]{4,64}$'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn assessment_rule_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "assessment_rule_id", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Display Name of the assessment rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display Name of the assessment rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Message for sampling conversations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_rule(self, build: impl rt::Build<ContactCenterInsightsAssessmentRuleSampleRule>) -> Self { rt::nest(self, "sample_rule", build) }
+	/// Message for sampling conversations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_rule(self, build: impl Build<ContactCenterInsightsAssessmentRuleSampleRule>) -> Self { nest(self, "sample_rule", build) }
 
-    /// Message for schedule info.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule_info(self, build: impl rt::Build<ContactCenterInsightsAssessmentRuleScheduleInfo>) -> Self { rt::nest(self, "schedule_info", build) }
+	/// Message for schedule info.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule_info(self, build: impl Build<ContactCenterInsightsAssessmentRuleScheduleInfo>) -> Self { nest(self, "schedule_info", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContactCenterInsightsAssessmentRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContactCenterInsightsAssessmentRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContactCenterInsightsAssessmentRuleSampleRuleOutputReference, ContactCenterInsightsAssessmentRuleSampleRule);
 
 impl<S> ContactCenterInsightsAssessmentRuleSampleRule<S> {
-    /// To specify the filter for the conversions that should apply this sample rule. An empty filter means this
-    /// sample rule applies to all conversations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "conversation_filter", value) }
+	/// To specify the filter for the conversions that should apply this sample rule. An empty filter means this
+	/// sample rule applies to all conversations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "conversation_filter", value) }
 
-    /// Group by dimension to sample the conversation. If no dimension is provided, the sampling will be applied to
-    /// the project level. Current supported dimensions is 'quality_metadata.agent_info.agent_id'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dimension(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dimension", value) }
+	/// Group by dimension to sample the conversation. If no dimension is provided, the sampling will be applied to
+	/// the project level. Current supported dimensions is 'quality_metadata.agent_info.agent_id'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dimension(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dimension", value) }
 
-    /// Percentage of conversations that we should sample based on the dimension between \[0, 100\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sample_percentage", value) }
+	/// Percentage of conversations that we should sample based on the dimension between \[0, 100\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sample_percentage", value) }
 
-    /// Number of the conversations that we should sample based on the dimension.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_row(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sample_row", value) }
+	/// Number of the conversations that we should sample based on the dimension.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_row(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sample_row", value) }
 }
 
 impl ContactCenterInsightsAssessmentRuleSampleRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conversation_filter"),
-        rt::optional("dimension"),
-        rt::optional("sample_percentage"),
-        rt::optional("sample_row"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conversation_filter"),
+		optional("dimension"),
+		optional("sample_percentage"),
+		optional("sample_row"),
+	];
 
-    /// To specify the filter for the conversions that should apply this sample rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_filter(&self) -> rt::Token<String> { rt::get(self, "conversation_filter") }
+	/// To specify the filter for the conversions that should apply this sample rule.
+	#[inline]
+	pub fn conversation_filter(&self) -> Token<String> { get(self, "conversation_filter") }
 
-    /// Group by dimension to sample the conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dimension(&self) -> rt::Token<String> { rt::get(self, "dimension") }
+	/// Group by dimension to sample the conversation.
+	#[inline]
+	pub fn dimension(&self) -> Token<String> { get(self, "dimension") }
 
-    /// Percentage of conversations that we should sample based on the dimension between \[0, 100\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "sample_percentage") }
+	/// Percentage of conversations that we should sample based on the dimension between \[0, 100\].
+	#[inline]
+	pub fn sample_percentage(&self) -> Token<Number> { get(self, "sample_percentage") }
 
-    /// Number of the conversations that we should sample based on the dimension.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_row(&self) -> rt::Token<rt::Number> { rt::get(self, "sample_row") }
+	/// Number of the conversations that we should sample based on the dimension.
+	#[inline]
+	pub fn sample_row(&self) -> Token<Number> { get(self, "sample_row") }
 }
 
 rt::shape!(ContactCenterInsightsAssessmentRuleScheduleInfoOutputReference, ContactCenterInsightsAssessmentRuleScheduleInfo);
 
 impl<S> ContactCenterInsightsAssessmentRuleScheduleInfo<S> {
-    /// End time of the schedule. If not specified, will keep scheduling new pipelines for execution until the
-    /// schedule is no longer active or deleted. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
+	/// End time of the schedule. If not specified, will keep scheduling new pipelines for execution until the
+	/// schedule is no longer active or deleted. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time", value) }
 
-    /// The groc expression. Format: 'every number \[synchronized\]' Cron syntax is not supported. Time units can
-    /// be: minutes, hours Synchronized is optional and indicates that the schedule should be synchronized to the
-    /// start of the interval: every 5 minutes synchronized means 00:00, 00:05 ... Otherwise the start time is
-    /// random within the interval. Example: 'every 5 minutes' could be 00:02, 00:07, 00:12, ...
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schedule", value) }
+	/// The groc expression. Format: 'every number \[synchronized\]' Cron syntax is not supported. Time units can
+	/// be: minutes, hours Synchronized is optional and indicates that the schedule should be synchronized to the
+	/// start of the interval: every 5 minutes synchronized means 00:00, 00:05 ... Otherwise the start time is
+	/// random within the interval. Example: 'every 5 minutes' could be 00:02, 00:07, 00:12, ...
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schedule", value) }
 
-    /// Start time of the schedule. If not specified, will start as soon as the schedule is created. A timestamp in
-    /// RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
-    /// and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// Start time of the schedule. If not specified, will start as soon as the schedule is created. A timestamp in
+	/// RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
+	/// and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 
-    /// The timezone to use for the groc expression. If not specified, defaults to UTC.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_zone", value) }
+	/// The timezone to use for the groc expression. If not specified, defaults to UTC.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_zone", value) }
 }
 
 impl ContactCenterInsightsAssessmentRuleScheduleInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::optional("schedule"),
-        rt::optional("start_time"),
-        rt::optional("time_zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time"),
+		optional("schedule"),
+		optional("start_time"),
+		optional("time_zone"),
+	];
 
-    /// End time of the schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	/// End time of the schedule.
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// The groc expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// The groc expression.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// Start time of the schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// Start time of the schedule.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// The timezone to use for the groc expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The timezone to use for the groc expression.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::contact_center_insights_view::{
-    ContactCenterInsightsViewTimeouts as ContactCenterInsightsAssessmentRuleTimeouts,
-    ContactCenterInsightsViewTimeoutsOutputReference as ContactCenterInsightsAssessmentRuleTimeoutsOutputReference,
-    ContactCenterInsightsViewIdentity as ContactCenterInsightsAssessmentRuleIdentity,
-    ContactCenterInsightsViewIdentityOutputReference as ContactCenterInsightsAssessmentRuleIdentityOutputReference,
+	ContactCenterInsightsViewTimeouts as ContactCenterInsightsAssessmentRuleTimeouts,
+	ContactCenterInsightsViewTimeoutsOutputReference as ContactCenterInsightsAssessmentRuleTimeoutsOutputReference,
+	ContactCenterInsightsViewIdentity as ContactCenterInsightsAssessmentRuleIdentity,
+	ContactCenterInsightsViewIdentityOutputReference as ContactCenterInsightsAssessmentRuleIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_contact_center_insights_auto_labeling_rule` resource.
 ///
@@ -16,255 +16,215 @@ use super::super::required;
 pub struct ContactCenterInsightsAutoLabelingRule(rt::Node);
 rt::root!(ContactCenterInsightsAutoLabelingRule, ContactCenterInsightsAutoLabelingRuleConfig, R0 = required::location);
 
-impl rt::Element for ContactCenterInsightsAutoLabelingRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_contact_center_insights_auto_labeling_rule";
+impl Element for ContactCenterInsightsAutoLabelingRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_contact_center_insights_auto_labeling_rule";
 }
 
 impl rt::Identified for ContactCenterInsightsAutoLabelingRule {
-    type Identity = ContactCenterInsightsAutoLabelingRuleIdentity;
+	type Identity = ContactCenterInsightsAutoLabelingRuleIdentity;
 }
 
 impl ContactCenterInsightsAutoLabelingRule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active"),
-        rt::optional("auto_labeling_rule_id"),
-        rt::optional("conditions").list().block::<ContactCenterInsightsAutoLabelingRuleConditionsOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::optional("label_key"),
-        rt::optional("label_key_type").rules(&[ rt::Rule::Values(ContactCenterInsightsAutoLabelingRuleLabelKeyType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ContactCenterInsightsAutoLabelingRuleTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active"),
+		optional("auto_labeling_rule_id"),
+		optional("conditions").list().block::<ContactCenterInsightsAutoLabelingRuleConditionsOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("id"),
+		optional("label_key"),
+		optional("label_key_type").rules(&[rt::Rule::Values(ContactCenterInsightsAutoLabelingRuleLabelKeyType::VALUES), rt::Rule::MayBeEmpty]),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<ContactCenterInsightsAutoLabelingRuleTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContactCenterInsightsAutoLabelingRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContactCenterInsightsAutoLabelingRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether the rule is active.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn active(&self) -> rt::Token<bool> { rt::get(self, "active") }
+	/// Whether the rule is active.
+	#[inline]
+	pub fn active(&self) -> Token<bool> { get(self, "active") }
 
-    /// A unique ID for the new AutoLabelingRule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_labeling_rule_id(&self) -> rt::Token<String> { rt::get(self, "auto_labeling_rule_id") }
+	/// A unique ID for the new AutoLabelingRule.
+	#[inline]
+	pub fn auto_labeling_rule_id(&self) -> Token<String> { get(self, "auto_labeling_rule_id") }
 
-    /// Conditions to apply for auto-labeling the label_key.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<ContactCenterInsightsAutoLabelingRuleConditionsOutputReference> { rt::get(self, "conditions") }
+	/// Conditions to apply for auto-labeling the label_key.
+	#[inline]
+	pub fn conditions(&self) -> List<ContactCenterInsightsAutoLabelingRuleConditionsOutputReference> { get(self, "conditions") }
 
-    /// The time at which this rule was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which this rule was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display Name of the auto labeling rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display Name of the auto labeling rule.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The label key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn label_key(&self) -> rt::Token<String> { rt::get(self, "label_key") }
+	/// The label key.
+	#[inline]
+	pub fn label_key(&self) -> Token<String> { get(self, "label_key") }
 
-    /// The type of the label key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn label_key_type(&self) -> rt::Token<String> { rt::get(self, "label_key_type") }
+	/// The type of the label key.
+	#[inline]
+	pub fn label_key_type(&self) -> Token<String> { get(self, "label_key_type") }
 
-    /// Location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the auto labeling rule. Format:
-    /// projects/{project}/locations/{location}/autoLabelingRules/{auto_labeling_rule}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the auto labeling rule. Format:
+	/// projects/{project}/locations/{location}/autoLabelingRules/{auto_labeling_rule}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContactCenterInsightsAutoLabelingRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ContactCenterInsightsAutoLabelingRuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The most recent time at which this rule was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The most recent time at which this rule was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ContactCenterInsightsAutoLabelingRuleConfig<(R0,)> {
-    /// Location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsAutoLabelingRuleConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsAutoLabelingRuleConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ContactCenterInsightsAutoLabelingRuleConfig<S> {
-    /// Whether the rule is active.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn active(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "active", value) }
+	/// Whether the rule is active.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn active(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "active", value) }
 
-    /// A unique ID for the new AutoLabelingRule. This ID will become the final component of the AutoLabelingRule's
-    /// resource name. If no ID is specified, a server-generated ID will be used.
-    ///
-    /// This value should be 4-64 characters and must match the regular expression '^\[A-Za-z0-9\]{4,64}$'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_labeling_rule_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_labeling_rule_id", value) }
+	/// A unique ID for the new AutoLabelingRule. This ID will become the final component of the AutoLabelingRule's
+	/// resource name. If no ID is specified, a server-generated ID will be used.
+	///
+	/// This value should be 4-64 characters and must match the regular expression '^\[A-Za-z0-9\]{4,64}$'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_labeling_rule_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_labeling_rule_id", value) }
 
-    /// Conditions to apply for auto-labeling the label_key.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<ContactCenterInsightsAutoLabelingRuleConditions>) -> Self { rt::nest(self, "conditions", build) }
+	/// Conditions to apply for auto-labeling the label_key.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<ContactCenterInsightsAutoLabelingRuleConditions>) -> Self { nest(self, "conditions", build) }
 
-    /// Adds one `conditions` for each of `items`.
-    #[track_caller]
-    pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContactCenterInsightsAutoLabelingRuleConditions, I>) -> Self { rt::nest_each(self, "conditions", items, build) }
+	/// Adds one `conditions` for each of `items`.
+	#[track_caller]
+	pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContactCenterInsightsAutoLabelingRuleConditions, I>) -> Self { nest_each(self, "conditions", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Display Name of the auto labeling rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display Name of the auto labeling rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The label key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn label_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "label_key", value) }
+	/// The label key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn label_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "label_key", value) }
 
-    /// The type of the label key. Possible values: \["LABEL_KEY_TYPE_UNSPECIFIED", "LABEL_KEY_TYPE_CUSTOM"\]
-    ///
-    /// Takes a [`ContactCenterInsightsAutoLabelingRuleLabelKeyType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn label_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "label_key_type", value) }
+	/// The type of the label key. Possible values: \["LABEL_KEY_TYPE_UNSPECIFIED", "LABEL_KEY_TYPE_CUSTOM"\]
+	///
+	/// Takes a [`ContactCenterInsightsAutoLabelingRuleLabelKeyType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn label_key_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "label_key_type", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContactCenterInsightsAutoLabelingRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContactCenterInsightsAutoLabelingRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `label_key_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContactCenterInsightsAutoLabelingRuleLabelKeyType {
-    /// `LABEL_KEY_TYPE_CUSTOM`
-    LabelKeyTypeCustom,
-    /// `LABEL_KEY_TYPE_UNSPECIFIED`
-    LabelKeyTypeUnspecified,
+	/// `LABEL_KEY_TYPE_CUSTOM`
+	LabelKeyTypeCustom,
+	/// `LABEL_KEY_TYPE_UNSPECIFIED`
+	LabelKeyTypeUnspecified,
 }
 rt::values!(ContactCenterInsightsAutoLabelingRuleLabelKeyType, ["LABEL_KEY_TYPE_CUSTOM", "LABEL_KEY_TYPE_UNSPECIFIED"]);
 
 rt::shape!(ContactCenterInsightsAutoLabelingRuleConditionsOutputReference, ContactCenterInsightsAutoLabelingRuleConditions);
 
 impl<S> ContactCenterInsightsAutoLabelingRuleConditions<S> {
-    /// A optional CEL expression to be evaluated as a boolean value. Once evaluated as true, then we will proceed
-    /// with the value evaluation. An empty condition will be auto evaluated as true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "condition", value) }
+	/// A optional CEL expression to be evaluated as a boolean value. Once evaluated as true, then we will proceed
+	/// with the value evaluation. An empty condition will be auto evaluated as true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "condition", value) }
 
-    /// CEL expression to be evaluated as the value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// CEL expression to be evaluated as the value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl ContactCenterInsightsAutoLabelingRuleConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("condition"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("condition"), optional("value")];
 
-    /// A optional CEL expression to be evaluated as a boolean value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> rt::Token<String> { rt::get(self, "condition") }
+	/// A optional CEL expression to be evaluated as a boolean value.
+	#[inline]
+	pub fn condition(&self) -> Token<String> { get(self, "condition") }
 
-    /// CEL expression to be evaluated as the value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// CEL expression to be evaluated as the value.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContactCenterInsightsAutoLabelingRuleConditionsList = rt::List<ContactCenterInsightsAutoLabelingRuleConditionsOutputReference>;
+pub type ContactCenterInsightsAutoLabelingRuleConditionsList = List<ContactCenterInsightsAutoLabelingRuleConditionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::contact_center_insights_view::{
-    ContactCenterInsightsViewTimeouts as ContactCenterInsightsAutoLabelingRuleTimeouts,
-    ContactCenterInsightsViewTimeoutsOutputReference as ContactCenterInsightsAutoLabelingRuleTimeoutsOutputReference,
-    ContactCenterInsightsViewIdentity as ContactCenterInsightsAutoLabelingRuleIdentity,
-    ContactCenterInsightsViewIdentityOutputReference as ContactCenterInsightsAutoLabelingRuleIdentityOutputReference,
+	ContactCenterInsightsViewTimeouts as ContactCenterInsightsAutoLabelingRuleTimeouts,
+	ContactCenterInsightsViewTimeoutsOutputReference as ContactCenterInsightsAutoLabelingRuleTimeoutsOutputReference,
+	ContactCenterInsightsViewIdentity as ContactCenterInsightsAutoLabelingRuleIdentity,
+	ContactCenterInsightsViewIdentityOutputReference as ContactCenterInsightsAutoLabelingRuleIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_contact_center_insights_encryption_spec` resource.
 ///
@@ -16,128 +16,100 @@ use super::super::required;
 pub struct ContactCenterInsightsEncryptionSpec(rt::Node);
 rt::root!(ContactCenterInsightsEncryptionSpec, ContactCenterInsightsEncryptionSpecConfig, R0 = required::kms_key, R1 = required::location);
 
-impl rt::Element for ContactCenterInsightsEncryptionSpec {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_contact_center_insights_encryption_spec";
+impl Element for ContactCenterInsightsEncryptionSpec {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_contact_center_insights_encryption_spec";
 }
 
 impl rt::Identified for ContactCenterInsightsEncryptionSpec {
-    type Identity = ContactCenterInsightsEncryptionSpecIdentity;
+	type Identity = ContactCenterInsightsEncryptionSpecIdentity;
 }
 
 impl ContactCenterInsightsEncryptionSpec {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("kms_key"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ContactCenterInsightsEncryptionSpecTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("kms_key"),
+		required("location"),
+		optional("project"),
+		optional("timeouts").block::<ContactCenterInsightsEncryptionSpecTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContactCenterInsightsEncryptionSpecConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContactCenterInsightsEncryptionSpecConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of customer-managed encryption key that is used to secure a resource and its sub-resources.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The name of customer-managed encryption key that is used to secure a resource and its sub-resources.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// The location in which the encryptionSpec is to be initialized.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location in which the encryptionSpec is to be initialized.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContactCenterInsightsEncryptionSpecTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ContactCenterInsightsEncryptionSpecTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ContactCenterInsightsEncryptionSpecConfig<(R0, R1)> {
-    /// The name of customer-managed encryption key that is used to secure a resource and its sub-resources. If
-    /// empty, the resource is secured by the default Google encryption key. Only the key in the same location as
-    /// this resource is allowed to be used for encryption. Format:
-    /// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{key}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsEncryptionSpecConfig<(rt::Given, R1)> { rt::set(self, "kms_key", value) }
+	/// The name of customer-managed encryption key that is used to secure a resource and its sub-resources. If
+	/// empty, the resource is secured by the default Google encryption key. Only the key in the same location as
+	/// this resource is allowed to be used for encryption. Format:
+	/// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{key}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsEncryptionSpecConfig<(rt::Given, R1)> { set(self, "kms_key", value) }
 
-    /// The location in which the encryptionSpec is to be initialized.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsEncryptionSpecConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location in which the encryptionSpec is to be initialized.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsEncryptionSpecConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ContactCenterInsightsEncryptionSpecConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContactCenterInsightsEncryptionSpecTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContactCenterInsightsEncryptionSpecTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContactCenterInsightsEncryptionSpecTimeoutsOutputReference, ContactCenterInsightsEncryptionSpecTimeouts);
 
 impl<S> ContactCenterInsightsEncryptionSpecTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl ContactCenterInsightsEncryptionSpecTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(ContactCenterInsightsEncryptionSpecIdentityOutputReference, ContactCenterInsightsEncryptionSpecIdentity, R0 = required::location);
 
 impl<R0> ContactCenterInsightsEncryptionSpecIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsEncryptionSpecIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsEncryptionSpecIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ContactCenterInsightsEncryptionSpecIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ContactCenterInsightsEncryptionSpecIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }

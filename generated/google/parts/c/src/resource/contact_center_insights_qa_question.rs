@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_contact_center_insights_qa_question` resource.
 ///
@@ -16,561 +16,471 @@ use super::super::required;
 pub struct ContactCenterInsightsQaQuestion(rt::Node);
 rt::root!(ContactCenterInsightsQaQuestion, ContactCenterInsightsQaQuestionConfig, R0 = required::location, R1 = required::qa_scorecard, R2 = required::revision);
 
-impl rt::Element for ContactCenterInsightsQaQuestion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_contact_center_insights_qa_question";
+impl Element for ContactCenterInsightsQaQuestion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_contact_center_insights_qa_question";
 }
 
 impl rt::Identified for ContactCenterInsightsQaQuestion {
-    type Identity = ContactCenterInsightsQaQuestionIdentity;
+	type Identity = ContactCenterInsightsQaQuestionIdentity;
 }
 
 impl ContactCenterInsightsQaQuestion {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("abbreviation"),
-        rt::optional("answer_choices").list().block::<ContactCenterInsightsQaQuestionAnswerChoicesOutputReference>(),
-        rt::optional("answer_instructions"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("metrics").list().block::<ContactCenterInsightsQaQuestionMetricsOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("order"),
-        rt::optional("predefined_question_config").list().block::<ContactCenterInsightsQaQuestionPredefinedQuestionConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("qa_question_data_options").list().block::<ContactCenterInsightsQaQuestionQaQuestionDataOptionsOutputReference>().items(0, 1),
-        rt::required("qa_scorecard"),
-        rt::optional("question_body"),
-        rt::optional("question_type"),
-        rt::required("revision"),
-        rt::optional("tags").list(),
-        rt::optional("timeouts").block::<ContactCenterInsightsQaQuestionTimeoutsOutputReference>(),
-        rt::optional("tuning_metadata").list().block::<ContactCenterInsightsQaQuestionTuningMetadataOutputReference>().items(0, 1),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("abbreviation"),
+		optional("answer_choices").list().block::<ContactCenterInsightsQaQuestionAnswerChoicesOutputReference>(),
+		optional("answer_instructions"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		optional("metrics").list().block::<ContactCenterInsightsQaQuestionMetricsOutputReference>().items(0, 1),
+		computed("name"),
+		optional("order"),
+		optional("predefined_question_config").list().block::<ContactCenterInsightsQaQuestionPredefinedQuestionConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("qa_question_data_options").list().block::<ContactCenterInsightsQaQuestionQaQuestionDataOptionsOutputReference>().items(0, 1),
+		required("qa_scorecard"),
+		optional("question_body"),
+		optional("question_type"),
+		required("revision"),
+		optional("tags").list(),
+		optional("timeouts").block::<ContactCenterInsightsQaQuestionTimeoutsOutputReference>(),
+		optional("tuning_metadata").list().block::<ContactCenterInsightsQaQuestionTuningMetadataOutputReference>().items(0, 1),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContactCenterInsightsQaQuestionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContactCenterInsightsQaQuestionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Short, descriptive string, used in the UI where it's not practical to display the full question body.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn abbreviation(&self) -> rt::Token<String> { rt::get(self, "abbreviation") }
+	/// Short, descriptive string, used in the UI where it's not practical to display the full question body.
+	#[inline]
+	pub fn abbreviation(&self) -> Token<String> { get(self, "abbreviation") }
 
-    /// A list of valid answers to the question, which the LLM must choose from.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn answer_choices(&self) -> rt::List<ContactCenterInsightsQaQuestionAnswerChoicesOutputReference> { rt::get(self, "answer_choices") }
+	/// A list of valid answers to the question, which the LLM must choose from.
+	#[inline]
+	pub fn answer_choices(&self) -> List<ContactCenterInsightsQaQuestionAnswerChoicesOutputReference> { get(self, "answer_choices") }
 
-    /// Instructions describing how to determine the answer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn answer_instructions(&self) -> rt::Token<String> { rt::get(self, "answer_instructions") }
+	/// Instructions describing how to determine the answer.
+	#[inline]
+	pub fn answer_instructions(&self) -> Token<String> { get(self, "answer_instructions") }
 
-    /// The time at which this question was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which this question was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
+	common::get2_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A wrapper representing metrics calculated against a test-set on a LLM that was fine tuned for this question.
+	#[inline]
+	pub fn metrics(&self) -> ContactCenterInsightsQaQuestionMetricsOutputReference { get(self, "metrics") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. The resource name of the question. Format:
+	/// projects/{project}/locations/{location}/qaScorecards/{qa_scorecard}/revisions/{revision}/qaQuestions/{qa_question}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A wrapper representing metrics calculated against a test-set on a LLM that was fine tuned for this question.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metrics(&self) -> ContactCenterInsightsQaQuestionMetricsOutputReference { rt::get(self, "metrics") }
+	/// Defines the order of the question within its parent scorecard revision.
+	#[inline]
+	pub fn order(&self) -> Token<Number> { get(self, "order") }
 
-    /// Identifier. The resource name of the question. Format:
-    /// projects/{project}/locations/{location}/qaScorecards/{qa_scorecard}/revisions/{revision}/qaQuestions/{qa_question}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Configuration for a predefined question.
+	#[inline]
+	pub fn predefined_question_config(&self) -> ContactCenterInsightsQaQuestionPredefinedQuestionConfigOutputReference { get(self, "predefined_question_config") }
 
-    /// Defines the order of the question within its parent scorecard revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn order(&self) -> rt::Token<rt::Number> { rt::get(self, "order") }
+	common::get_project!();
 
-    /// Configuration for a predefined question.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predefined_question_config(&self) -> ContactCenterInsightsQaQuestionPredefinedQuestionConfigOutputReference { rt::get(self, "predefined_question_config") }
+	/// Options for configuring the data used to generate the QA question.
+	#[inline]
+	pub fn qa_question_data_options(&self) -> ContactCenterInsightsQaQuestionQaQuestionDataOptionsOutputReference { get(self, "qa_question_data_options") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn qa_scorecard(&self) -> Token<String> { get(self, "qa_scorecard") }
 
-    /// Options for configuring the data used to generate the QA question.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn qa_question_data_options(&self) -> ContactCenterInsightsQaQuestionQaQuestionDataOptionsOutputReference { rt::get(self, "qa_question_data_options") }
+	/// Question text.
+	#[inline]
+	pub fn question_body(&self) -> Token<String> { get(self, "question_body") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn qa_scorecard(&self) -> rt::Token<String> { rt::get(self, "qa_scorecard") }
+	/// The type of question.
+	#[inline]
+	pub fn question_type(&self) -> Token<String> { get(self, "question_type") }
 
-    /// Question text.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn question_body(&self) -> rt::Token<String> { rt::get(self, "question_body") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 
-    /// The type of question.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn question_type(&self) -> rt::Token<String> { rt::get(self, "question_type") }
+	/// Questions are tagged for categorization and scoring.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	#[inline]
+	pub fn timeouts(&self) -> ContactCenterInsightsQaQuestionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Questions are tagged for categorization and scoring.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Metadata about the tuning operation for the question.
+	#[inline]
+	pub fn tuning_metadata(&self) -> ContactCenterInsightsQaQuestionTuningMetadataOutputReference { get(self, "tuning_metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContactCenterInsightsQaQuestionTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Metadata about the tuning operation for the question.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tuning_metadata(&self) -> ContactCenterInsightsQaQuestionTuningMetadataOutputReference { rt::get(self, "tuning_metadata") }
-
-    /// The most recent time at which the question was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The most recent time at which the question was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ContactCenterInsightsQaQuestionConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaQuestionConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaQuestionConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn qa_scorecard(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaQuestionConfig<(R0, rt::Given, R2)> { rt::set(self, "qa_scorecard", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn qa_scorecard(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaQuestionConfig<(R0, rt::Given, R2)> { set(self, "qa_scorecard", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaQuestionConfig<(R0, R1, rt::Given)> { rt::set(self, "revision", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaQuestionConfig<(R0, R1, rt::Given)> { set(self, "revision", value) }
 }
 
 impl<S> ContactCenterInsightsQaQuestionConfig<S> {
-    /// Short, descriptive string, used in the UI where it's not practical to display the full question body. E.g., "Greeting".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn abbreviation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "abbreviation", value) }
+	/// Short, descriptive string, used in the UI where it's not practical to display the full question body. E.g., "Greeting".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn abbreviation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "abbreviation", value) }
 
-    /// A list of valid answers to the question, which the LLM must choose from.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn answer_choices(self, build: impl rt::Build<ContactCenterInsightsQaQuestionAnswerChoices>) -> Self { rt::nest(self, "answer_choices", build) }
+	/// A list of valid answers to the question, which the LLM must choose from.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn answer_choices(self, build: impl Build<ContactCenterInsightsQaQuestionAnswerChoices>) -> Self { nest(self, "answer_choices", build) }
 
-    /// Adds one `answer_choices` for each of `items`.
-    #[track_caller]
-    pub fn answer_choices_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContactCenterInsightsQaQuestionAnswerChoices, I>) -> Self { rt::nest_each(self, "answer_choices", items, build) }
+	/// Adds one `answer_choices` for each of `items`.
+	#[track_caller]
+	pub fn answer_choices_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContactCenterInsightsQaQuestionAnswerChoices, I>) -> Self { nest_each(self, "answer_choices", items, build) }
 
-    /// Instructions describing how to determine the answer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn answer_instructions(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "answer_instructions", value) }
+	/// Instructions describing how to determine the answer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn answer_instructions(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "answer_instructions", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A wrapper representing metrics calculated against a test-set on a LLM that was fine tuned for this question.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metrics(self, build: impl rt::Build<ContactCenterInsightsQaQuestionMetrics>) -> Self { rt::nest(self, "metrics", build) }
+	/// A wrapper representing metrics calculated against a test-set on a LLM that was fine tuned for this question.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metrics(self, build: impl Build<ContactCenterInsightsQaQuestionMetrics>) -> Self { nest(self, "metrics", build) }
 
-    /// Defines the order of the question within its parent scorecard revision.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn order(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "order", value) }
+	/// Defines the order of the question within its parent scorecard revision.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn order(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "order", value) }
 
-    /// Configuration for a predefined question. This field will only be set if the Question Type is predefined.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predefined_question_config(self, build: impl rt::Build<ContactCenterInsightsQaQuestionPredefinedQuestionConfig>) -> Self { rt::nest(self, "predefined_question_config", build) }
+	/// Configuration for a predefined question. This field will only be set if the Question Type is predefined.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predefined_question_config(self, build: impl Build<ContactCenterInsightsQaQuestionPredefinedQuestionConfig>) -> Self { nest(self, "predefined_question_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Options for configuring the data used to generate the QA question.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn qa_question_data_options(self, build: impl rt::Build<ContactCenterInsightsQaQuestionQaQuestionDataOptions>) -> Self { rt::nest(self, "qa_question_data_options", build) }
+	/// Options for configuring the data used to generate the QA question.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn qa_question_data_options(self, build: impl Build<ContactCenterInsightsQaQuestionQaQuestionDataOptions>) -> Self { nest(self, "qa_question_data_options", build) }
 
-    /// Question text. E.g., "Did the agent greet the customer?"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn question_body(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "question_body", value) }
+	/// Question text. E.g., "Did the agent greet the customer?"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn question_body(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "question_body", value) }
 
-    /// The type of question. Possible values: CUSTOMIZABLE PREDEFINED
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn question_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "question_type", value) }
+	/// The type of question. Possible values: CUSTOMIZABLE PREDEFINED
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn question_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "question_type", value) }
 
-    /// Questions are tagged for categorization and scoring. Tags can either be:
-    ///
-    /// - Default Tags: These are predefined categories. They are identified by their string value (e.g., "BUSINESS", "COMPLIANCE",
-    ///   and "CUSTOMER").
-    /// - Custom Tags: These are user-defined categories. They are identified by their full resource name (e.g.,
-    ///   projects/{project}/locations/{location}/qaQuestionTags/{qa_question_tag}). Both default and custom tags are
-    ///   used to group questions and to influence the scoring of each question.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Questions are tagged for categorization and scoring. Tags can either be:
+	///
+	/// - Default Tags: These are predefined categories. They are identified by their string value (e.g., "BUSINESS", "COMPLIANCE",
+	///   and "CUSTOMER").
+	/// - Custom Tags: These are user-defined categories. They are identified by their full resource name (e.g.,
+	///   projects/{project}/locations/{location}/qaQuestionTags/{qa_question_tag}). Both default and custom tags are
+	///   used to group questions and to influence the scoring of each question.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContactCenterInsightsQaQuestionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContactCenterInsightsQaQuestionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Metadata about the tuning operation for the question. Will only be set if a scorecard containing this
-    /// question has been tuned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tuning_metadata(self, build: impl rt::Build<ContactCenterInsightsQaQuestionTuningMetadata>) -> Self { rt::nest(self, "tuning_metadata", build) }
+	/// Metadata about the tuning operation for the question. Will only be set if a scorecard containing this
+	/// question has been tuned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tuning_metadata(self, build: impl Build<ContactCenterInsightsQaQuestionTuningMetadata>) -> Self { nest(self, "tuning_metadata", build) }
 }
 
 rt::shape!(ContactCenterInsightsQaQuestionAnswerChoicesOutputReference, ContactCenterInsightsQaQuestionAnswerChoices);
 
 impl<S> ContactCenterInsightsQaQuestionAnswerChoices<S> {
-    /// Boolean value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bool_value(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "bool_value", value) }
+	/// Boolean value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bool_value(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "bool_value", value) }
 
-    /// A short string used as an identifier.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// A short string used as an identifier.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// A value of "Not Applicable (N/A)". If provided, this field may only be set to 'true'. If a question receives
-    /// this answer, it will be excluded from any score calculations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn na_value(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "na_value", value) }
+	/// A value of "Not Applicable (N/A)". If provided, this field may only be set to 'true'. If a question receives
+	/// this answer, it will be excluded from any score calculations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn na_value(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "na_value", value) }
 
-    /// Numerical value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn num_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_value", value) }
+	/// Numerical value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn num_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_value", value) }
 
-    /// Numerical score of the answer, used for generating the overall score of a QaScorecardResult. If the answer
-    /// uses na_value, this field is unused.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn score(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "score", value) }
+	/// Numerical score of the answer, used for generating the overall score of a QaScorecardResult. If the answer
+	/// uses na_value, this field is unused.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn score(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "score", value) }
 
-    /// String value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn str_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "str_value", value) }
+	/// String value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn str_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "str_value", value) }
 }
 
 impl ContactCenterInsightsQaQuestionAnswerChoicesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bool_value"),
-        rt::optional("key"),
-        rt::optional("na_value"),
-        rt::optional("num_value"),
-        rt::optional("score"),
-        rt::optional("str_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bool_value"),
+		optional("key"),
+		optional("na_value"),
+		optional("num_value"),
+		optional("score"),
+		optional("str_value"),
+	];
 
-    /// Boolean value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bool_value(&self) -> rt::Token<bool> { rt::get(self, "bool_value") }
+	/// Boolean value.
+	#[inline]
+	pub fn bool_value(&self) -> Token<bool> { get(self, "bool_value") }
 
-    /// A short string used as an identifier.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// A short string used as an identifier.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// A value of "Not Applicable (N/A)".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn na_value(&self) -> rt::Token<bool> { rt::get(self, "na_value") }
+	/// A value of "Not Applicable (N/A)".
+	#[inline]
+	pub fn na_value(&self) -> Token<bool> { get(self, "na_value") }
 
-    /// Numerical value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn num_value(&self) -> rt::Token<rt::Number> { rt::get(self, "num_value") }
+	/// Numerical value.
+	#[inline]
+	pub fn num_value(&self) -> Token<Number> { get(self, "num_value") }
 
-    /// Numerical score of the answer, used for generating the overall score of a QaScorecardResult.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn score(&self) -> rt::Token<rt::Number> { rt::get(self, "score") }
+	/// Numerical score of the answer, used for generating the overall score of a QaScorecardResult.
+	#[inline]
+	pub fn score(&self) -> Token<Number> { get(self, "score") }
 
-    /// String value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn str_value(&self) -> rt::Token<String> { rt::get(self, "str_value") }
+	/// String value.
+	#[inline]
+	pub fn str_value(&self) -> Token<String> { get(self, "str_value") }
 }
 
 rt::shape!(ContactCenterInsightsQaQuestionMetricsOutputReference, ContactCenterInsightsQaQuestionMetrics);
 
 impl ContactCenterInsightsQaQuestionMetricsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("accuracy")];
+	const TABLE: &[rt::Member] = &[computed("accuracy")];
 
-    /// Accuracy of the model. Measures the percentage of correct answers the model gave on the test set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn accuracy(&self) -> rt::Token<rt::Number> { rt::get(self, "accuracy") }
+	/// Accuracy of the model. Measures the percentage of correct answers the model gave on the test set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn accuracy(&self) -> Token<Number> { get(self, "accuracy") }
 }
 
 rt::shape!(ContactCenterInsightsQaQuestionPredefinedQuestionConfigOutputReference, ContactCenterInsightsQaQuestionPredefinedQuestionConfig);
 
 impl<S> ContactCenterInsightsQaQuestionPredefinedQuestionConfig<S> {
-    /// The type of the predefined question. Possible values: CONVERSATION_OUTCOME
-    /// CONVERSATION_OUTCOME_ESCALATION_INITIATOR_ROLE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of the predefined question. Possible values: CONVERSATION_OUTCOME
+	/// CONVERSATION_OUTCOME_ESCALATION_INITIATOR_ROLE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl ContactCenterInsightsQaQuestionPredefinedQuestionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("type")];
 
-    /// The type of the predefined question.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the predefined question.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(ContactCenterInsightsQaQuestionQaQuestionDataOptionsOutputReference, ContactCenterInsightsQaQuestionQaQuestionDataOptions);
 
 impl<S> ContactCenterInsightsQaQuestionQaQuestionDataOptions<S> {
-    /// Options for configuring what metadata is included in the conversation data used in QAI and Discovery Engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_data_options(self, build: impl rt::Build<ContactCenterInsightsQaQuestionQaQuestionDataOptionsConversationDataOptions>) -> Self { rt::nest(self, "conversation_data_options", build) }
+	/// Options for configuring what metadata is included in the conversation data used in QAI and Discovery Engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_data_options(self, build: impl Build<ContactCenterInsightsQaQuestionQaQuestionDataOptionsConversationDataOptions>) -> Self { nest(self, "conversation_data_options", build) }
 }
 
 impl ContactCenterInsightsQaQuestionQaQuestionDataOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conversation_data_options").list().block::<ContactCenterInsightsQaQuestionQaQuestionDataOptionsConversationDataOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("conversation_data_options").list().block::<ContactCenterInsightsQaQuestionQaQuestionDataOptionsConversationDataOptionsOutputReference>().items(0, 1)];
 
-    /// Options for configuring what metadata is included in the conversation data used in QAI and Discovery Engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_data_options(&self) -> ContactCenterInsightsQaQuestionQaQuestionDataOptionsConversationDataOptionsOutputReference { rt::get(self, "conversation_data_options") }
+	/// Options for configuring what metadata is included in the conversation data used in QAI and Discovery Engine.
+	#[inline]
+	pub fn conversation_data_options(&self) -> ContactCenterInsightsQaQuestionQaQuestionDataOptionsConversationDataOptionsOutputReference { get(self, "conversation_data_options") }
 }
 
 rt::shape!(ContactCenterInsightsQaQuestionTuningMetadataOutputReference, ContactCenterInsightsQaQuestionTuningMetadata);
 
 impl<S> ContactCenterInsightsQaQuestionTuningMetadata<S> {
-    /// A list of any applicable data validation warnings about the question's feedback labels.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataset_validation_warnings(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dataset_validation_warnings", value) }
+	/// A list of any applicable data validation warnings about the question's feedback labels.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataset_validation_warnings(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dataset_validation_warnings", value) }
 
-    /// Total number of valid labels provided for the question at the time of tuining.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn total_valid_label_count(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "total_valid_label_count", value) }
+	/// Total number of valid labels provided for the question at the time of tuining.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn total_valid_label_count(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "total_valid_label_count", value) }
 
-    /// Error status of the tuning operation for the question. Will only be set if the tuning operation failed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tuning_error(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tuning_error", value) }
+	/// Error status of the tuning operation for the question. Will only be set if the tuning operation failed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tuning_error(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tuning_error", value) }
 }
 
 impl ContactCenterInsightsQaQuestionTuningMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset_validation_warnings").list(),
-        rt::optional("total_valid_label_count"),
-        rt::optional("tuning_error"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dataset_validation_warnings").list(),
+		optional("total_valid_label_count"),
+		optional("tuning_error"),
+	];
 
-    /// A list of any applicable data validation warnings about the question's feedback labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataset_validation_warnings(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dataset_validation_warnings") }
+	/// A list of any applicable data validation warnings about the question's feedback labels.
+	#[inline]
+	pub fn dataset_validation_warnings(&self) -> List<Token<String>> { get(self, "dataset_validation_warnings") }
 
-    /// Total number of valid labels provided for the question at the time of tuining.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn total_valid_label_count(&self) -> rt::Token<String> { rt::get(self, "total_valid_label_count") }
+	/// Total number of valid labels provided for the question at the time of tuining.
+	#[inline]
+	pub fn total_valid_label_count(&self) -> Token<String> { get(self, "total_valid_label_count") }
 
-    /// Error status of the tuning operation for the question.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tuning_error(&self) -> rt::Token<String> { rt::get(self, "tuning_error") }
+	/// Error status of the tuning operation for the question.
+	#[inline]
+	pub fn tuning_error(&self) -> Token<String> { get(self, "tuning_error") }
 }
 
 rt::shape!(ContactCenterInsightsQaQuestionQaQuestionDataOptionsConversationDataOptionsOutputReference, ContactCenterInsightsQaQuestionQaQuestionDataOptionsConversationDataOptions);
 
 impl<S> ContactCenterInsightsQaQuestionQaQuestionDataOptionsConversationDataOptions<S> {
-    /// Whether to include the per turn Dialogflow interaction data in conversation transcript.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_dialogflow_interaction_data(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_dialogflow_interaction_data", value) }
+	/// Whether to include the per turn Dialogflow interaction data in conversation transcript.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_dialogflow_interaction_data(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_dialogflow_interaction_data", value) }
 }
 
 impl ContactCenterInsightsQaQuestionQaQuestionDataOptionsConversationDataOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("include_dialogflow_interaction_data")];
+	const TABLE: &[rt::Member] = &[optional("include_dialogflow_interaction_data")];
 
-    /// Whether to include the per turn Dialogflow interaction data in conversation transcript.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_dialogflow_interaction_data(&self) -> rt::Token<bool> { rt::get(self, "include_dialogflow_interaction_data") }
+	/// Whether to include the per turn Dialogflow interaction data in conversation transcript.
+	#[inline]
+	pub fn include_dialogflow_interaction_data(&self) -> Token<bool> { get(self, "include_dialogflow_interaction_data") }
 }
 
 rt::shape!(ContactCenterInsightsQaQuestionIdentityOutputReference, ContactCenterInsightsQaQuestionIdentity, R0 = required::location, R1 = required::name, R2 = required::qa_scorecard, R3 = required::revision);
 
 impl<R0, R1, R2, R3> ContactCenterInsightsQaQuestionIdentity<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaQuestionIdentity<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaQuestionIdentity<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaQuestionIdentity<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaQuestionIdentity<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn qa_scorecard(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaQuestionIdentity<(R0, R1, rt::Given, R3)> { rt::set(self, "qa_scorecard", value) }
+	/// Required.
+	#[track_caller]
+	pub fn qa_scorecard(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaQuestionIdentity<(R0, R1, rt::Given, R3)> { set(self, "qa_scorecard", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn revision(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaQuestionIdentity<(R0, R1, R2, rt::Given)> { rt::set(self, "revision", value) }
+	/// Required.
+	#[track_caller]
+	pub fn revision(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaQuestionIdentity<(R0, R1, R2, rt::Given)> { set(self, "revision", value) }
 }
 
 impl<S> ContactCenterInsightsQaQuestionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ContactCenterInsightsQaQuestionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("qa_scorecard"),
-        rt::required("revision"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("qa_scorecard"),
+		required("revision"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn qa_scorecard(&self) -> Token<String> { get(self, "qa_scorecard") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn qa_scorecard(&self) -> rt::Token<String> { rt::get(self, "qa_scorecard") }
-
-    /// Required.
-    #[inline]
-    pub fn revision(&self) -> rt::Token<String> { rt::get(self, "revision") }
+	#[inline]
+	pub fn revision(&self) -> Token<String> { get(self, "revision") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContactCenterInsightsQaQuestionAnswerChoicesList = rt::List<ContactCenterInsightsQaQuestionAnswerChoicesOutputReference>;
+pub type ContactCenterInsightsQaQuestionAnswerChoicesList = List<ContactCenterInsightsQaQuestionAnswerChoicesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::contact_center_insights_view::{
-    ContactCenterInsightsViewTimeouts as ContactCenterInsightsQaQuestionTimeouts,
-    ContactCenterInsightsViewTimeoutsOutputReference as ContactCenterInsightsQaQuestionTimeoutsOutputReference,
+	ContactCenterInsightsViewTimeouts as ContactCenterInsightsQaQuestionTimeouts,
+	ContactCenterInsightsViewTimeoutsOutputReference as ContactCenterInsightsQaQuestionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_contact_center_insights_qa_scorecard` resource.
 ///
@@ -16,215 +16,170 @@ use super::super::required;
 pub struct ContactCenterInsightsQaScorecard(rt::Node);
 rt::root!(ContactCenterInsightsQaScorecard, ContactCenterInsightsQaScorecardConfig, R0 = required::location, R1 = required::qa_scorecard_id);
 
-impl rt::Element for ContactCenterInsightsQaScorecard {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_contact_center_insights_qa_scorecard";
+impl Element for ContactCenterInsightsQaScorecard {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_contact_center_insights_qa_scorecard";
 }
 
 impl rt::Identified for ContactCenterInsightsQaScorecard {
-    type Identity = ContactCenterInsightsQaScorecardIdentity;
+	type Identity = ContactCenterInsightsQaScorecardIdentity;
 }
 
 impl ContactCenterInsightsQaScorecard {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::optional("is_default"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("qa_scorecard_id"),
-        rt::optional("source"),
-        rt::optional("timeouts").block::<ContactCenterInsightsQaScorecardTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("id"),
+		optional("is_default"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("qa_scorecard_id"),
+		optional("source"),
+		optional("timeouts").block::<ContactCenterInsightsQaScorecardTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContactCenterInsightsQaScorecardConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContactCenterInsightsQaScorecardConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which this scorecard was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which this scorecard was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A text description explaining the intent of the scorecard.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A text description explaining the intent of the scorecard.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The user-specified display name of the scorecard.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The user-specified display name of the scorecard.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Whether the scorecard is the default one for the project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_default(&self) -> rt::Token<bool> { rt::get(self, "is_default") }
+	/// Whether the scorecard is the default one for the project.
+	#[inline]
+	pub fn is_default(&self) -> Token<bool> { get(self, "is_default") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// Identifier. The scorecard name. Format: projects/{project}/locations/{location}/qaScorecards/{qa_scorecard}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The scorecard name. Format: projects/{project}/locations/{location}/qaScorecards/{qa_scorecard}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A unique ID for the new QaScorecard.
-    ///
-    /// Required.
-    #[inline]
-    pub fn qa_scorecard_id(&self) -> rt::Token<String> { rt::get(self, "qa_scorecard_id") }
+	/// A unique ID for the new QaScorecard.
+	#[inline]
+	pub fn qa_scorecard_id(&self) -> Token<String> { get(self, "qa_scorecard_id") }
 
-    /// Possible values: QA_SCORECARD_SOURCE_CUSTOMER_DEFINED QA_SCORECARD_SOURCE_DISCOVERY_ENGINE
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// Possible values: QA_SCORECARD_SOURCE_CUSTOMER_DEFINED QA_SCORECARD_SOURCE_DISCOVERY_ENGINE
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContactCenterInsightsQaScorecardTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ContactCenterInsightsQaScorecardTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The most recent time at which the scorecard was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The most recent time at which the scorecard was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ContactCenterInsightsQaScorecardConfig<(R0, R1)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaScorecardConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaScorecardConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// A unique ID for the new QaScorecard. This ID will become the final component of the QaScorecard's resource
-    /// name. If no ID is specified, a server-generated ID will be used.
-    ///
-    /// This value should be 4-64 characters and must match the regular expression '^\[a-z0-9-\]{4,64}$'. Valid
-    /// characters are 'a-z-'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn qa_scorecard_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaScorecardConfig<(R0, rt::Given)> { rt::set(self, "qa_scorecard_id", value) }
+	/// A unique ID for the new QaScorecard. This ID will become the final component of the QaScorecard's resource
+	/// name. If no ID is specified, a server-generated ID will be used.
+	///
+	/// This value should be 4-64 characters and must match the regular expression '^\[a-z0-9-\]{4,64}$'. Valid
+	/// characters are 'a-z-'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn qa_scorecard_id(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaScorecardConfig<(R0, rt::Given)> { set(self, "qa_scorecard_id", value) }
 }
 
 impl<S> ContactCenterInsightsQaScorecardConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A text description explaining the intent of the scorecard.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A text description explaining the intent of the scorecard.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The user-specified display name of the scorecard.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The user-specified display name of the scorecard.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Whether the scorecard is the default one for the project. A default scorecard cannot be deleted and will
-    /// always appear first in scorecard selector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_default(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_default", value) }
+	/// Whether the scorecard is the default one for the project. A default scorecard cannot be deleted and will
+	/// always appear first in scorecard selector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_default(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_default", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Possible values: QA_SCORECARD_SOURCE_CUSTOMER_DEFINED QA_SCORECARD_SOURCE_DISCOVERY_ENGINE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source", value) }
+	/// Possible values: QA_SCORECARD_SOURCE_CUSTOMER_DEFINED QA_SCORECARD_SOURCE_DISCOVERY_ENGINE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContactCenterInsightsQaScorecardTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContactCenterInsightsQaScorecardTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContactCenterInsightsQaScorecardIdentityOutputReference, ContactCenterInsightsQaScorecardIdentity, R0 = required::location, R1 = required::qa_scorecard_id);
 
 impl<R0, R1> ContactCenterInsightsQaScorecardIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaScorecardIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaScorecardIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn qa_scorecard_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaScorecardIdentity<(R0, rt::Given)> { rt::set(self, "qa_scorecard_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn qa_scorecard_id(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaScorecardIdentity<(R0, rt::Given)> { set(self, "qa_scorecard_id", value) }
 }
 
 impl<S> ContactCenterInsightsQaScorecardIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ContactCenterInsightsQaScorecardIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("qa_scorecard_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project"), required("qa_scorecard_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn qa_scorecard_id(&self) -> rt::Token<String> { rt::get(self, "qa_scorecard_id") }
+	#[inline]
+	pub fn qa_scorecard_id(&self) -> Token<String> { get(self, "qa_scorecard_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::contact_center_insights_view::{
-    ContactCenterInsightsViewTimeouts as ContactCenterInsightsQaScorecardTimeouts,
-    ContactCenterInsightsViewTimeoutsOutputReference as ContactCenterInsightsQaScorecardTimeoutsOutputReference,
+	ContactCenterInsightsViewTimeouts as ContactCenterInsightsQaScorecardTimeouts,
+	ContactCenterInsightsViewTimeoutsOutputReference as ContactCenterInsightsQaScorecardTimeoutsOutputReference,
 };

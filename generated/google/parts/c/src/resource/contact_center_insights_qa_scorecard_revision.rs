@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_contact_center_insights_qa_scorecard_revision` resource.
 ///
@@ -16,227 +16,186 @@ use super::super::required;
 pub struct ContactCenterInsightsQaScorecardRevision(rt::Node);
 rt::root!(ContactCenterInsightsQaScorecardRevision, ContactCenterInsightsQaScorecardRevisionConfig, R0 = required::location, R1 = required::qa_scorecard);
 
-impl rt::Element for ContactCenterInsightsQaScorecardRevision {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_contact_center_insights_qa_scorecard_revision";
+impl Element for ContactCenterInsightsQaScorecardRevision {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_contact_center_insights_qa_scorecard_revision";
 }
 
 impl rt::Identified for ContactCenterInsightsQaScorecardRevision {
-    type Identity = ContactCenterInsightsQaScorecardRevisionIdentity;
+	type Identity = ContactCenterInsightsQaScorecardRevisionIdentity;
 }
 
 impl ContactCenterInsightsQaScorecardRevision {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("alternate_ids").list(),
-        rt::computed("create_time"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("qa_scorecard"),
-        rt::optional("qa_scorecard_revision_id"),
-        rt::computed("snapshot").list().object::<ContactCenterInsightsQaScorecardRevisionSnapshotOutputReference>(),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ContactCenterInsightsQaScorecardRevisionTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("alternate_ids").list(),
+		computed("create_time"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("qa_scorecard"),
+		optional("qa_scorecard_revision_id"),
+		computed("snapshot").list().object::<ContactCenterInsightsQaScorecardRevisionSnapshotOutputReference>(),
+		computed("state"),
+		optional("timeouts").block::<ContactCenterInsightsQaScorecardRevisionTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContactCenterInsightsQaScorecardRevisionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContactCenterInsightsQaScorecardRevisionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Alternative IDs for this revision of the scorecard, e.g., 'latest'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn alternate_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "alternate_ids") }
+	/// Alternative IDs for this revision of the scorecard, e.g., 'latest'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn alternate_ids(&self) -> List<Token<String>> { get(self, "alternate_ids") }
 
-    /// The timestamp that the revision was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp that the revision was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. The name of the scorecard revision. Format:
+	/// projects/{project}/locations/{location}/qaScorecards/{qa_scorecard}/revisions/{revision}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The name of the scorecard revision. Format:
-    /// projects/{project}/locations/{location}/qaScorecards/{qa_scorecard}/revisions/{revision}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn qa_scorecard(&self) -> Token<String> { get(self, "qa_scorecard") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn qa_scorecard(&self) -> rt::Token<String> { rt::get(self, "qa_scorecard") }
+	/// A unique ID for the new QaScorecardRevision.
+	#[inline]
+	pub fn qa_scorecard_revision_id(&self) -> Token<String> { get(self, "qa_scorecard_revision_id") }
 
-    /// A unique ID for the new QaScorecardRevision.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn qa_scorecard_revision_id(&self) -> rt::Token<String> { rt::get(self, "qa_scorecard_revision_id") }
+	/// A QaScorecard represents a collection of questions to be scored during analysis.
+	///
+	/// Computed.
+	#[inline]
+	pub fn snapshot(&self) -> List<ContactCenterInsightsQaScorecardRevisionSnapshotOutputReference> { get(self, "snapshot") }
 
-    /// A QaScorecard represents a collection of questions to be scored during analysis.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn snapshot(&self) -> rt::List<ContactCenterInsightsQaScorecardRevisionSnapshotOutputReference> { rt::get(self, "snapshot") }
+	/// State of the scorecard revision, indicating whether it's ready to be used in analysis. Possible values:
+	/// EDITABLE TRAINING TRAINING_FAILED READY DELETING TRAINING_CANCELLED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the scorecard revision, indicating whether it's ready to be used in analysis. Possible values:
-    /// EDITABLE TRAINING TRAINING_FAILED READY DELETING TRAINING_CANCELLED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContactCenterInsightsQaScorecardRevisionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ContactCenterInsightsQaScorecardRevisionTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ContactCenterInsightsQaScorecardRevisionConfig<(R0, R1)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaScorecardRevisionConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaScorecardRevisionConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn qa_scorecard(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaScorecardRevisionConfig<(R0, rt::Given)> { rt::set(self, "qa_scorecard", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn qa_scorecard(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaScorecardRevisionConfig<(R0, rt::Given)> { set(self, "qa_scorecard", value) }
 }
 
 impl<S> ContactCenterInsightsQaScorecardRevisionConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// A unique ID for the new QaScorecardRevision. This ID will become the final component of the
-    /// QaScorecardRevision's resource name. If no ID is specified this resource will get the latest revision on the
-    /// given scorecard.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn qa_scorecard_revision_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "qa_scorecard_revision_id", value) }
+	/// A unique ID for the new QaScorecardRevision. This ID will become the final component of the
+	/// QaScorecardRevision's resource name. If no ID is specified this resource will get the latest revision on the
+	/// given scorecard.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn qa_scorecard_revision_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "qa_scorecard_revision_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContactCenterInsightsQaScorecardRevisionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContactCenterInsightsQaScorecardRevisionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContactCenterInsightsQaScorecardRevisionSnapshotOutputReference);
 
 impl ContactCenterInsightsQaScorecardRevisionSnapshotOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("is_default"),
-        rt::optional("name"),
-        rt::optional("source"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("description"),
+		optional("display_name"),
+		optional("is_default"),
+		optional("name"),
+		optional("source"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get2_description!();
+	common::get_display_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn is_default(&self) -> Token<bool> { get(self, "is_default") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn is_default(&self) -> rt::Token<bool> { rt::get(self, "is_default") }
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
-
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
 rt::shape!(ContactCenterInsightsQaScorecardRevisionIdentityOutputReference, ContactCenterInsightsQaScorecardRevisionIdentity, R0 = required::location, R1 = required::qa_scorecard);
 
 impl<R0, R1> ContactCenterInsightsQaScorecardRevisionIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaScorecardRevisionIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaScorecardRevisionIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn qa_scorecard(self, value: impl rt::Arg<rt::Token<String>>) -> ContactCenterInsightsQaScorecardRevisionIdentity<(R0, rt::Given)> { rt::set(self, "qa_scorecard", value) }
+	/// Required.
+	#[track_caller]
+	pub fn qa_scorecard(self, value: impl Arg<Token<String>>) -> ContactCenterInsightsQaScorecardRevisionIdentity<(R0, rt::Given)> { set(self, "qa_scorecard", value) }
 }
 
 impl<S> ContactCenterInsightsQaScorecardRevisionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn qa_scorecard_revision_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "qa_scorecard_revision_id", value) }
+	#[track_caller]
+	pub fn qa_scorecard_revision_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "qa_scorecard_revision_id", value) }
 }
 
 impl ContactCenterInsightsQaScorecardRevisionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("qa_scorecard"),
-        rt::optional("qa_scorecard_revision_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		optional("project"),
+		required("qa_scorecard"),
+		optional("qa_scorecard_revision_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn qa_scorecard(&self) -> Token<String> { get(self, "qa_scorecard") }
 
-    /// Required.
-    #[inline]
-    pub fn qa_scorecard(&self) -> rt::Token<String> { rt::get(self, "qa_scorecard") }
-
-    /// Optional.
-    #[inline]
-    pub fn qa_scorecard_revision_id(&self) -> rt::Token<String> { rt::get(self, "qa_scorecard_revision_id") }
+	#[inline]
+	pub fn qa_scorecard_revision_id(&self) -> Token<String> { get(self, "qa_scorecard_revision_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContactCenterInsightsQaScorecardRevisionSnapshotList = rt::List<ContactCenterInsightsQaScorecardRevisionSnapshotOutputReference>;
+pub type ContactCenterInsightsQaScorecardRevisionSnapshotList = List<ContactCenterInsightsQaScorecardRevisionSnapshotOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::contact_center_insights_encryption_spec::{
-    ContactCenterInsightsEncryptionSpecTimeouts as ContactCenterInsightsQaScorecardRevisionTimeouts,
-    ContactCenterInsightsEncryptionSpecTimeoutsOutputReference as ContactCenterInsightsQaScorecardRevisionTimeoutsOutputReference,
+	ContactCenterInsightsEncryptionSpecTimeouts as ContactCenterInsightsQaScorecardRevisionTimeouts,
+	ContactCenterInsightsEncryptionSpecTimeoutsOutputReference as ContactCenterInsightsQaScorecardRevisionTimeoutsOutputReference,
 };

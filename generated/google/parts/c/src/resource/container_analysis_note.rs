@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_analysis_note` resource.
 ///
@@ -16,302 +16,255 @@ use super::super::required;
 pub struct ContainerAnalysisNote(rt::Node);
 rt::root!(ContainerAnalysisNote, ContainerAnalysisNoteConfig, R0 = required::attestation_authority, R1 = required::name);
 
-impl rt::Element for ContainerAnalysisNote {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_analysis_note";
+impl Element for ContainerAnalysisNote {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_analysis_note";
 }
 
 impl rt::Identified for ContainerAnalysisNote {
-    type Identity = ContainerAnalysisNoteIdentity;
+	type Identity = ContainerAnalysisNoteIdentity;
 }
 
 impl ContainerAnalysisNote {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attestation_authority").list().block::<ContainerAnalysisNoteAttestationAuthorityOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("expiration_time"),
-        rt::computed("id"),
-        rt::computed("kind"),
-        rt::optional("long_description"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("related_note_names").set(),
-        rt::optional("related_url").set().block::<ContainerAnalysisNoteRelatedUrlOutputReference>(),
-        rt::optional("short_description"),
-        rt::optional("timeouts").block::<ContainerAnalysisNoteTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attestation_authority").list().block::<ContainerAnalysisNoteAttestationAuthorityOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("expiration_time"),
+		computed("id"),
+		computed("kind"),
+		optional("long_description"),
+		required("name"),
+		optional("project"),
+		optional("related_note_names").set(),
+		optional("related_url").set().block::<ContainerAnalysisNoteRelatedUrlOutputReference>(),
+		optional("short_description"),
+		optional("timeouts").block::<ContainerAnalysisNoteTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAnalysisNoteConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAnalysisNoteConfig>) -> Self { declare(stack, id, build) }
 
-    /// Note kind that represents a logical attestation "role" or "authority".
-    ///
-    /// Required.
-    #[inline]
-    pub fn attestation_authority(&self) -> ContainerAnalysisNoteAttestationAuthorityOutputReference { rt::get(self, "attestation_authority") }
+	/// Note kind that represents a logical attestation "role" or "authority".
+	#[inline]
+	pub fn attestation_authority(&self) -> ContainerAnalysisNoteAttestationAuthorityOutputReference { get(self, "attestation_authority") }
 
-    /// The time this note was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time this note was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Time of expiration for this note.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiration_time(&self) -> rt::Token<String> { rt::get(self, "expiration_time") }
+	/// Time of expiration for this note.
+	#[inline]
+	pub fn expiration_time(&self) -> Token<String> { get(self, "expiration_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The type of analysis this note describes
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The type of analysis this note describes
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// A detailed description of the note
-    ///
-    /// Optional.
-    #[inline]
-    pub fn long_description(&self) -> rt::Token<String> { rt::get(self, "long_description") }
+	/// A detailed description of the note
+	#[inline]
+	pub fn long_description(&self) -> Token<String> { get(self, "long_description") }
 
-    /// The name of the note.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the note.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Names of other notes related to this note.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn related_note_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "related_note_names") }
+	/// Names of other notes related to this note.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn related_note_names(&self) -> List<Token<String>> { get(self, "related_note_names") }
 
-    /// URLs associated with this note and related metadata.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn related_url(&self) -> rt::List<ContainerAnalysisNoteRelatedUrlOutputReference> { rt::get(self, "related_url") }
+	/// URLs associated with this note and related metadata.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn related_url(&self) -> List<ContainerAnalysisNoteRelatedUrlOutputReference> { get(self, "related_url") }
 
-    /// A one sentence description of the note.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn short_description(&self) -> rt::Token<String> { rt::get(self, "short_description") }
+	/// A one sentence description of the note.
+	#[inline]
+	pub fn short_description(&self) -> Token<String> { get(self, "short_description") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContainerAnalysisNoteTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ContainerAnalysisNoteTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time this note was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time this note was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ContainerAnalysisNoteConfig<(R0, R1)> {
-    /// Note kind that represents a logical attestation "role" or "authority". For example, an organization might
-    /// have one AttestationAuthority for "QA" and one for "build". This Note is intended to act strictly as a
-    /// grouping mechanism for the attached Occurrences (Attestations). This grouping mechanism also provides a
-    /// security boundary, since IAM ACLs gate the ability for a principle to attach an Occurrence to a given Note.
-    /// It also provides a single point of lookup to find all attached Attestation Occurrences, even if they don't
-    /// all live in the same project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attestation_authority(self, build: impl rt::Build<ContainerAnalysisNoteAttestationAuthority>) -> ContainerAnalysisNoteConfig<(rt::Given, R1)> { rt::nest(self, "attestation_authority", build) }
+	/// Note kind that represents a logical attestation "role" or "authority". For example, an organization might
+	/// have one AttestationAuthority for "QA" and one for "build". This Note is intended to act strictly as a
+	/// grouping mechanism for the attached Occurrences (Attestations). This grouping mechanism also provides a
+	/// security boundary, since IAM ACLs gate the ability for a principle to attach an Occurrence to a given Note.
+	/// It also provides a single point of lookup to find all attached Attestation Occurrences, even if they don't
+	/// all live in the same project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attestation_authority(self, build: impl Build<ContainerAnalysisNoteAttestationAuthority>) -> ContainerAnalysisNoteConfig<(rt::Given, R1)> { nest(self, "attestation_authority", build) }
 
-    /// The name of the note.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisNoteConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the note.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerAnalysisNoteConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ContainerAnalysisNoteConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Time of expiration for this note. Leave empty if note does not expire.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiration_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expiration_time", value) }
+	/// Time of expiration for this note. Leave empty if note does not expire.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiration_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expiration_time", value) }
 
-    /// A detailed description of the note
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn long_description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "long_description", value) }
+	/// A detailed description of the note
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn long_description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "long_description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Names of other notes related to this note.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn related_note_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "related_note_names", value) }
+	/// Names of other notes related to this note.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn related_note_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "related_note_names", value) }
 
-    /// URLs associated with this note and related metadata.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn related_url(self, build: impl rt::Build<ContainerAnalysisNoteRelatedUrl>) -> Self { rt::nest(self, "related_url", build) }
+	/// URLs associated with this note and related metadata.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn related_url(self, build: impl Build<ContainerAnalysisNoteRelatedUrl>) -> Self { nest(self, "related_url", build) }
 
-    /// Adds one `related_url` for each of `items`.
-    #[track_caller]
-    pub fn related_url_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAnalysisNoteRelatedUrl, I>) -> Self { rt::nest_each(self, "related_url", items, build) }
+	/// Adds one `related_url` for each of `items`.
+	#[track_caller]
+	pub fn related_url_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAnalysisNoteRelatedUrl, I>) -> Self { nest_each(self, "related_url", items, build) }
 
-    /// A one sentence description of the note.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn short_description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "short_description", value) }
+	/// A one sentence description of the note.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn short_description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "short_description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContainerAnalysisNoteTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContainerAnalysisNoteTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContainerAnalysisNoteAttestationAuthorityOutputReference, ContainerAnalysisNoteAttestationAuthority, R0 = required::hint);
 
 impl<R0> ContainerAnalysisNoteAttestationAuthority<(R0,)> {
-    /// This submessage provides human-readable hints about the purpose of the AttestationAuthority. Because the
-    /// name of a Note acts as its resource reference, it is important to disambiguate the canonical name of the
-    /// Note (which might be a UUID for security purposes) from "readable" names more suitable for debug output.
-    /// Note that these hints should NOT be used to look up AttestationAuthorities in security sensitive contexts,
-    /// such as when looking up Attestations to verify.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hint(self, build: impl rt::Build<ContainerAnalysisNoteAttestationAuthorityHint>) -> ContainerAnalysisNoteAttestationAuthority<(rt::Given,)> { rt::nest(self, "hint", build) }
+	/// This submessage provides human-readable hints about the purpose of the AttestationAuthority. Because the
+	/// name of a Note acts as its resource reference, it is important to disambiguate the canonical name of the
+	/// Note (which might be a UUID for security purposes) from "readable" names more suitable for debug output.
+	/// Note that these hints should NOT be used to look up AttestationAuthorities in security sensitive contexts,
+	/// such as when looking up Attestations to verify.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hint(self, build: impl Build<ContainerAnalysisNoteAttestationAuthorityHint>) -> ContainerAnalysisNoteAttestationAuthority<(rt::Given,)> { nest(self, "hint", build) }
 }
 
 impl ContainerAnalysisNoteAttestationAuthorityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hint").list().block::<ContainerAnalysisNoteAttestationAuthorityHintOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("hint").list().block::<ContainerAnalysisNoteAttestationAuthorityHintOutputReference>().items(1, 1)];
 
-    /// This submessage provides human-readable hints about the purpose of the AttestationAuthority.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hint(&self) -> ContainerAnalysisNoteAttestationAuthorityHintOutputReference { rt::get(self, "hint") }
+	/// This submessage provides human-readable hints about the purpose of the AttestationAuthority.
+	#[inline]
+	pub fn hint(&self) -> ContainerAnalysisNoteAttestationAuthorityHintOutputReference { get(self, "hint") }
 }
 
 rt::shape!(ContainerAnalysisNoteRelatedUrlOutputReference, ContainerAnalysisNoteRelatedUrl, R0 = required::url);
 
 impl<R0> ContainerAnalysisNoteRelatedUrl<(R0,)> {
-    /// Specific URL associated with the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisNoteRelatedUrl<(rt::Given,)> { rt::set(self, "url", value) }
+	/// Specific URL associated with the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>>) -> ContainerAnalysisNoteRelatedUrl<(rt::Given,)> { set(self, "url", value) }
 }
 
 impl<S> ContainerAnalysisNoteRelatedUrl<S> {
-    /// Label to describe usage of the URL
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "label", value) }
+	/// Label to describe usage of the URL
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn label(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "label", value) }
 }
 
 impl ContainerAnalysisNoteRelatedUrlOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("label"), rt::required("url")];
+	const TABLE: &[rt::Member] = &[optional("label"), required("url")];
 
-    /// Label to describe usage of the URL
-    ///
-    /// Optional.
-    #[inline]
-    pub fn label(&self) -> rt::Token<String> { rt::get(self, "label") }
+	/// Label to describe usage of the URL
+	#[inline]
+	pub fn label(&self) -> Token<String> { get(self, "label") }
 
-    /// Specific URL associated with the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// Specific URL associated with the resource.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(ContainerAnalysisNoteAttestationAuthorityHintOutputReference, ContainerAnalysisNoteAttestationAuthorityHint, R0 = required::human_readable_name);
 
 impl<R0> ContainerAnalysisNoteAttestationAuthorityHint<(R0,)> {
-    /// The human readable name of this Attestation Authority, for example "qa".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn human_readable_name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisNoteAttestationAuthorityHint<(rt::Given,)> { rt::set(self, "human_readable_name", value) }
+	/// The human readable name of this Attestation Authority, for example "qa".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn human_readable_name(self, value: impl Arg<Token<String>>) -> ContainerAnalysisNoteAttestationAuthorityHint<(rt::Given,)> { set(self, "human_readable_name", value) }
 }
 
 impl ContainerAnalysisNoteAttestationAuthorityHintOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("human_readable_name")];
+	const TABLE: &[rt::Member] = &[required("human_readable_name")];
 
-    /// The human readable name of this Attestation Authority, for example "qa".
-    ///
-    /// Required.
-    #[inline]
-    pub fn human_readable_name(&self) -> rt::Token<String> { rt::get(self, "human_readable_name") }
+	/// The human readable name of this Attestation Authority, for example "qa".
+	#[inline]
+	pub fn human_readable_name(&self) -> Token<String> { get(self, "human_readable_name") }
 }
 
 rt::shape!(ContainerAnalysisNoteIdentityOutputReference, ContainerAnalysisNoteIdentity, R0 = required::name);
 
 impl<R0> ContainerAnalysisNoteIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisNoteIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerAnalysisNoteIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ContainerAnalysisNoteIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ContainerAnalysisNoteIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContainerAnalysisNoteRelatedUrlList = rt::List<ContainerAnalysisNoteRelatedUrlOutputReference>;
+pub type ContainerAnalysisNoteRelatedUrlList = List<ContainerAnalysisNoteRelatedUrlOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::container_node_pool::{
-    ContainerNodePoolTimeouts as ContainerAnalysisNoteTimeouts,
-    ContainerNodePoolTimeoutsOutputReference as ContainerAnalysisNoteTimeoutsOutputReference,
+	ContainerNodePoolTimeouts as ContainerAnalysisNoteTimeouts,
+	ContainerNodePoolTimeoutsOutputReference as ContainerAnalysisNoteTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_analysis_note_iam_binding` resource.
 ///
@@ -16,83 +16,66 @@ use super::super::required;
 pub struct ContainerAnalysisNoteIamBinding(rt::Node);
 rt::root!(ContainerAnalysisNoteIamBinding, ContainerAnalysisNoteIamBindingConfig, R0 = required::members, R1 = required::note, R2 = required::role);
 
-impl rt::Element for ContainerAnalysisNoteIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_analysis_note_iam_binding";
+impl Element for ContainerAnalysisNoteIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_analysis_note_iam_binding";
 }
 
 impl ContainerAnalysisNoteIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<ContainerAnalysisNoteIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("note"),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<ContainerAnalysisNoteIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("note"),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAnalysisNoteIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAnalysisNoteIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> ContainerAnalysisNoteIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> ContainerAnalysisNoteIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn note(&self) -> Token<String> { get(self, "note") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn note(&self) -> rt::Token<String> { rt::get(self, "note") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ContainerAnalysisNoteIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerAnalysisNoteIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> ContainerAnalysisNoteIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn note(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisNoteIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "note", value) }
+	/// Required.
+	#[track_caller]
+	pub fn note(self, value: impl Arg<Token<String>>) -> ContainerAnalysisNoteIamBindingConfig<(R0, rt::Given, R2)> { set(self, "note", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisNoteIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> ContainerAnalysisNoteIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> ContainerAnalysisNoteIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<ContainerAnalysisNoteIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<ContainerAnalysisNoteIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::container_analysis_note_iam_member::{
-    ContainerAnalysisNoteIamMemberCondition as ContainerAnalysisNoteIamBindingCondition,
-    ContainerAnalysisNoteIamMemberConditionOutputReference as ContainerAnalysisNoteIamBindingConditionOutputReference,
+	ContainerAnalysisNoteIamMemberCondition as ContainerAnalysisNoteIamBindingCondition,
+	ContainerAnalysisNoteIamMemberConditionOutputReference as ContainerAnalysisNoteIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_analysis_note_iam_policy` resource.
 ///
@@ -16,59 +16,46 @@ use super::super::required;
 pub struct ContainerAnalysisNoteIamPolicy(rt::Node);
 rt::root!(ContainerAnalysisNoteIamPolicy, ContainerAnalysisNoteIamPolicyConfig, R0 = required::note, R1 = required::policy_data);
 
-impl rt::Element for ContainerAnalysisNoteIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_analysis_note_iam_policy";
+impl Element for ContainerAnalysisNoteIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_analysis_note_iam_policy";
 }
 
 impl ContainerAnalysisNoteIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("note"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("note"),
+		required("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAnalysisNoteIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAnalysisNoteIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn note(&self) -> Token<String> { get(self, "note") }
 
-    /// Required.
-    #[inline]
-    pub fn note(&self) -> rt::Token<String> { rt::get(self, "note") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ContainerAnalysisNoteIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn note(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisNoteIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "note", value) }
+	/// Required.
+	#[track_caller]
+	pub fn note(self, value: impl Arg<Token<String>>) -> ContainerAnalysisNoteIamPolicyConfig<(rt::Given, R1)> { set(self, "note", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisNoteIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> ContainerAnalysisNoteIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }
 
 impl<S> ContainerAnalysisNoteIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }

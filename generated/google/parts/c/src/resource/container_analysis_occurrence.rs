@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_analysis_occurrence` resource.
 ///
@@ -16,255 +16,216 @@ use super::super::required;
 pub struct ContainerAnalysisOccurrence(rt::Node);
 rt::root!(ContainerAnalysisOccurrence, ContainerAnalysisOccurrenceConfig, R0 = required::attestation, R1 = required::note_name, R2 = required::resource_uri);
 
-impl rt::Element for ContainerAnalysisOccurrence {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_analysis_occurrence";
+impl Element for ContainerAnalysisOccurrence {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_analysis_occurrence";
 }
 
 impl rt::Identified for ContainerAnalysisOccurrence {
-    type Identity = ContainerAnalysisOccurrenceIdentity;
+	type Identity = ContainerAnalysisOccurrenceIdentity;
 }
 
 impl ContainerAnalysisOccurrence {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attestation").list().block::<ContainerAnalysisOccurrenceAttestationOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::computed("kind"),
-        rt::computed("name"),
-        rt::required("note_name"),
-        rt::optional("project"),
-        rt::optional("remediation"),
-        rt::required("resource_uri"),
-        rt::optional("timeouts").block::<ContainerAnalysisOccurrenceTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attestation").list().block::<ContainerAnalysisOccurrenceAttestationOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("id"),
+		computed("kind"),
+		computed("name"),
+		required("note_name"),
+		optional("project"),
+		optional("remediation"),
+		required("resource_uri"),
+		optional("timeouts").block::<ContainerAnalysisOccurrenceTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAnalysisOccurrenceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAnalysisOccurrenceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Occurrence that represents a single "attestation".
-    ///
-    /// Required.
-    #[inline]
-    pub fn attestation(&self) -> ContainerAnalysisOccurrenceAttestationOutputReference { rt::get(self, "attestation") }
+	/// Occurrence that represents a single "attestation".
+	#[inline]
+	pub fn attestation(&self) -> ContainerAnalysisOccurrenceAttestationOutputReference { get(self, "attestation") }
 
-    /// The time when the repository was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the repository was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The note kind which explicitly denotes which of the occurrence details are specified. This field can be used
+	/// as a filter in list requests.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The note kind which explicitly denotes which of the occurrence details are specified. This field can be used
-    /// as a filter in list requests.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The name of the occurrence.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the occurrence.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The analysis note associated with this occurrence, in the form of projects/\[PROJECT\]/notes/\[NOTE_ID\].
+	#[inline]
+	pub fn note_name(&self) -> Token<String> { get(self, "note_name") }
 
-    /// The analysis note associated with this occurrence, in the form of projects/\[PROJECT\]/notes/\[NOTE_ID\].
-    ///
-    /// Required.
-    #[inline]
-    pub fn note_name(&self) -> rt::Token<String> { rt::get(self, "note_name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// A description of actions that can be taken to remedy the note.
+	#[inline]
+	pub fn remediation(&self) -> Token<String> { get(self, "remediation") }
 
-    /// A description of actions that can be taken to remedy the note.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remediation(&self) -> rt::Token<String> { rt::get(self, "remediation") }
+	/// Required.
+	#[inline]
+	pub fn resource_uri(&self) -> Token<String> { get(self, "resource_uri") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_uri(&self) -> rt::Token<String> { rt::get(self, "resource_uri") }
+	#[inline]
+	pub fn timeouts(&self) -> ContainerAnalysisOccurrenceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContainerAnalysisOccurrenceTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The time when the repository was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the repository was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ContainerAnalysisOccurrenceConfig<(R0, R1, R2)> {
-    /// Occurrence that represents a single "attestation". The authenticity of an attestation can be verified using
-    /// the attached signature. If the verifier trusts the public key of the signer, then verifying the signature is
-    /// sufficient to establish trust. In this circumstance, the authority to which this attestation is attached is
-    /// primarily useful for lookup (how to find this attestation if you already know the authority and artifact to
-    /// be verified) and intent (for which authority this attestation was intended to sign.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attestation(self, build: impl rt::Build<ContainerAnalysisOccurrenceAttestation>) -> ContainerAnalysisOccurrenceConfig<(rt::Given, R1, R2)> { rt::nest(self, "attestation", build) }
+	/// Occurrence that represents a single "attestation". The authenticity of an attestation can be verified using
+	/// the attached signature. If the verifier trusts the public key of the signer, then verifying the signature is
+	/// sufficient to establish trust. In this circumstance, the authority to which this attestation is attached is
+	/// primarily useful for lookup (how to find this attestation if you already know the authority and artifact to
+	/// be verified) and intent (for which authority this attestation was intended to sign.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attestation(self, build: impl Build<ContainerAnalysisOccurrenceAttestation>) -> ContainerAnalysisOccurrenceConfig<(rt::Given, R1, R2)> { nest(self, "attestation", build) }
 
-    /// The analysis note associated with this occurrence, in the form of projects/\[PROJECT\]/notes/\[NOTE_ID\].
-    /// This field can be used as a filter in list requests.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn note_name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisOccurrenceConfig<(R0, rt::Given, R2)> { rt::set(self, "note_name", value) }
+	/// The analysis note associated with this occurrence, in the form of projects/\[PROJECT\]/notes/\[NOTE_ID\].
+	/// This field can be used as a filter in list requests.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn note_name(self, value: impl Arg<Token<String>>) -> ContainerAnalysisOccurrenceConfig<(R0, rt::Given, R2)> { set(self, "note_name", value) }
 
-    /// Required. Immutable. A URI that represents the resource for which the occurrence applies. For example, <https://gcr.io/project/image@sha256:123abc>
-    /// for a Docker image.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_uri(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisOccurrenceConfig<(R0, R1, rt::Given)> { rt::set(self, "resource_uri", value) }
+	/// Required. Immutable. A URI that represents the resource for which the occurrence applies. For example, <https://gcr.io/project/image@sha256:123abc>
+	/// for a Docker image.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_uri(self, value: impl Arg<Token<String>>) -> ContainerAnalysisOccurrenceConfig<(R0, R1, rt::Given)> { set(self, "resource_uri", value) }
 }
 
 impl<S> ContainerAnalysisOccurrenceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// A description of actions that can be taken to remedy the note.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remediation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "remediation", value) }
 
-    /// A description of actions that can be taken to remedy the note.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remediation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "remediation", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContainerAnalysisOccurrenceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContainerAnalysisOccurrenceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContainerAnalysisOccurrenceAttestationOutputReference, ContainerAnalysisOccurrenceAttestation, R0 = required::serialized_payload, R1 = required::signatures);
 
 impl<R0, R1> ContainerAnalysisOccurrenceAttestation<(R0, R1)> {
-    /// The serialized payload that is verified by one or more signatures. A base64-encoded string.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn serialized_payload(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisOccurrenceAttestation<(rt::Given, R1)> { rt::set(self, "serialized_payload", value) }
+	/// The serialized payload that is verified by one or more signatures. A base64-encoded string.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn serialized_payload(self, value: impl Arg<Token<String>>) -> ContainerAnalysisOccurrenceAttestation<(rt::Given, R1)> { set(self, "serialized_payload", value) }
 
-    /// One or more signatures over serializedPayload. Verifier implementations should consider this attestation
-    /// message verified if at least one signature verifies serializedPayload. See Signature in common.proto for
-    /// more details on signature structure and verification.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn signatures(self, build: impl rt::Build<ContainerAnalysisOccurrenceAttestationSignatures>) -> ContainerAnalysisOccurrenceAttestation<(R0, rt::Given)> { rt::nest(self, "signatures", build) }
+	/// One or more signatures over serializedPayload. Verifier implementations should consider this attestation
+	/// message verified if at least one signature verifies serializedPayload. See Signature in common.proto for
+	/// more details on signature structure and verification.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn signatures(self, build: impl Build<ContainerAnalysisOccurrenceAttestationSignatures>) -> ContainerAnalysisOccurrenceAttestation<(R0, rt::Given)> { nest(self, "signatures", build) }
 
-    /// Adds one `signatures` for each of `items`.
-    #[track_caller]
-    pub fn signatures_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAnalysisOccurrenceAttestationSignatures, I>) -> ContainerAnalysisOccurrenceAttestation<(R0, rt::Given)> { rt::nest_each(self, "signatures", items, build) }
+	/// Adds one `signatures` for each of `items`.
+	#[track_caller]
+	pub fn signatures_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAnalysisOccurrenceAttestationSignatures, I>) -> ContainerAnalysisOccurrenceAttestation<(R0, rt::Given)> { nest_each(self, "signatures", items, build) }
 }
 
 impl ContainerAnalysisOccurrenceAttestationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("serialized_payload"),
-        rt::required("signatures").set().block::<ContainerAnalysisOccurrenceAttestationSignaturesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("serialized_payload"),
+		required("signatures").set().block::<ContainerAnalysisOccurrenceAttestationSignaturesOutputReference>().items(1, 0),
+	];
 
-    /// The serialized payload that is verified by one or more signatures.
-    ///
-    /// Required.
-    #[inline]
-    pub fn serialized_payload(&self) -> rt::Token<String> { rt::get(self, "serialized_payload") }
+	/// The serialized payload that is verified by one or more signatures.
+	#[inline]
+	pub fn serialized_payload(&self) -> Token<String> { get(self, "serialized_payload") }
 
-    /// One or more signatures over serializedPayload.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn signatures(&self) -> rt::List<ContainerAnalysisOccurrenceAttestationSignaturesOutputReference> { rt::get(self, "signatures") }
+	/// One or more signatures over serializedPayload.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn signatures(&self) -> List<ContainerAnalysisOccurrenceAttestationSignaturesOutputReference> { get(self, "signatures") }
 }
 
 rt::shape!(ContainerAnalysisOccurrenceAttestationSignaturesOutputReference, ContainerAnalysisOccurrenceAttestationSignatures, R0 = required::public_key_id);
 
 impl<R0> ContainerAnalysisOccurrenceAttestationSignatures<(R0,)> {
-    /// The identifier for the public key that verifies this signature. MUST be an RFC3986 conformant URI. \* When
-    /// possible, the key id should be an immutable reference, such as a cryptographic digest. Examples of valid
-    /// values:
-    ///
-    /// - OpenPGP V4 public key fingerprint. See <https://www.iana.org/assignments/uri-schemes/prov/openpgp4fpr> for
-    ///   more details on this scheme.
-    /// - 'openpgp4fpr:74FAF3B861BDA0870C7B6DEF607E48D2A663AEEA'
-    /// - RFC6920 digest-named SubjectPublicKeyInfo (digest of the DER serialization):
-    /// - "ni:///sha-256;cD9o9Cq6LG3jD0iKXqEi_vdjJGecm_iXkbqVoScViaU"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn public_key_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAnalysisOccurrenceAttestationSignatures<(rt::Given,)> { rt::set(self, "public_key_id", value) }
+	/// The identifier for the public key that verifies this signature. MUST be an RFC3986 conformant URI. \* When
+	/// possible, the key id should be an immutable reference, such as a cryptographic digest. Examples of valid
+	/// values:
+	///
+	/// - OpenPGP V4 public key fingerprint. See <https://www.iana.org/assignments/uri-schemes/prov/openpgp4fpr> for
+	///   more details on this scheme.
+	/// - 'openpgp4fpr:74FAF3B861BDA0870C7B6DEF607E48D2A663AEEA'
+	/// - RFC6920 digest-named SubjectPublicKeyInfo (digest of the DER serialization):
+	/// - "ni:///sha-256;cD9o9Cq6LG3jD0iKXqEi_vdjJGecm_iXkbqVoScViaU"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn public_key_id(self, value: impl Arg<Token<String>>) -> ContainerAnalysisOccurrenceAttestationSignatures<(rt::Given,)> { set(self, "public_key_id", value) }
 }
 
 impl<S> ContainerAnalysisOccurrenceAttestationSignatures<S> {
-    /// The content of the signature, an opaque bytestring. The payload that this signature verifies MUST be
-    /// unambiguously provided with the Signature during verification. A wrapper message might provide the payload
-    /// explicitly. Alternatively, a message might have a canonical serialization that can always be unambiguously
-    /// computed to derive the payload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn signature(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "signature", value) }
+	/// The content of the signature, an opaque bytestring. The payload that this signature verifies MUST be
+	/// unambiguously provided with the Signature during verification. A wrapper message might provide the payload
+	/// explicitly. Alternatively, a message might have a canonical serialization that can always be unambiguously
+	/// computed to derive the payload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn signature(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "signature", value) }
 }
 
 impl ContainerAnalysisOccurrenceAttestationSignaturesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("public_key_id"),
-        rt::optional("signature"),
-    ];
+	const TABLE: &[rt::Member] = &[required("public_key_id"), optional("signature")];
 
-    /// The identifier for the public key that verifies this signature.
-    ///
-    /// Required.
-    #[inline]
-    pub fn public_key_id(&self) -> rt::Token<String> { rt::get(self, "public_key_id") }
+	/// The identifier for the public key that verifies this signature.
+	#[inline]
+	pub fn public_key_id(&self) -> Token<String> { get(self, "public_key_id") }
 
-    /// The content of the signature, an opaque bytestring.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn signature(&self) -> rt::Token<String> { rt::get(self, "signature") }
+	/// The content of the signature, an opaque bytestring.
+	#[inline]
+	pub fn signature(&self) -> Token<String> { get(self, "signature") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContainerAnalysisOccurrenceAttestationSignaturesList = rt::List<ContainerAnalysisOccurrenceAttestationSignaturesOutputReference>;
+pub type ContainerAnalysisOccurrenceAttestationSignaturesList = List<ContainerAnalysisOccurrenceAttestationSignaturesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::container_analysis_note::{
-    ContainerAnalysisNoteIdentity as ContainerAnalysisOccurrenceIdentity,
-    ContainerAnalysisNoteIdentityOutputReference as ContainerAnalysisOccurrenceIdentityOutputReference,
+	ContainerAnalysisNoteIdentity as ContainerAnalysisOccurrenceIdentity,
+	ContainerAnalysisNoteIdentityOutputReference as ContainerAnalysisOccurrenceIdentityOutputReference,
 };
 pub use super::container_node_pool::{
-    ContainerNodePoolTimeouts as ContainerAnalysisOccurrenceTimeouts,
-    ContainerNodePoolTimeoutsOutputReference as ContainerAnalysisOccurrenceTimeoutsOutputReference,
+	ContainerNodePoolTimeouts as ContainerAnalysisOccurrenceTimeouts,
+	ContainerNodePoolTimeoutsOutputReference as ContainerAnalysisOccurrenceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_attached_cluster` resource.
 ///
@@ -16,678 +16,582 @@ use super::super::required;
 pub struct ContainerAttachedCluster(rt::Node);
 rt::root!(ContainerAttachedCluster, ContainerAttachedClusterConfig, R0 = required::distribution, R1 = required::fleet, R2 = required::location, R3 = required::name, R4 = required::oidc_config, R5 = required::platform_version);
 
-impl rt::Element for ContainerAttachedCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_attached_cluster";
+impl Element for ContainerAttachedCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_attached_cluster";
 }
 
 impl rt::Identified for ContainerAttachedCluster {
-    type Identity = ContainerAttachedClusterIdentity;
+	type Identity = ContainerAttachedClusterIdentity;
 }
 
 impl ContainerAttachedCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("authorization").list().block::<ContainerAttachedClusterAuthorizationOutputReference>().items(0, 1),
-        rt::optional("binary_authorization").list().block::<ContainerAttachedClusterBinaryAuthorizationOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("evaluation_mode", &[ rt::Rule::Values(&["DISABLED", "PROJECT_SINGLETON_POLICY_ENFORCE"]), rt::Rule::MayBeEmpty, ]), ]),
-        rt::computed("cluster_region"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("distribution"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("errors").list().object::<ContainerAttachedClusterErrorsOutputReference>(),
-        rt::required("fleet").list().block::<ContainerAttachedClusterFleetOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::computed("kubernetes_version"),
-        rt::required("location"),
-        rt::optional("logging_config").list().block::<ContainerAttachedClusterLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("monitoring_config").list().block::<ContainerAttachedClusterMonitoringConfigOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::required("oidc_config").list().block::<ContainerAttachedClusterOidcConfigOutputReference>().items(1, 1),
-        rt::required("platform_version"),
-        rt::optional("project"),
-        rt::optional("proxy_config").list().block::<ContainerAttachedClusterProxyConfigOutputReference>().items(0, 1),
-        rt::computed("reconciling"),
-        rt::optional("security_posture_config").list().block::<ContainerAttachedClusterSecurityPostureConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ContainerAttachedClusterTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("workload_identity_config").list().object::<ContainerAttachedClusterWorkloadIdentityConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("authorization").list().block::<ContainerAttachedClusterAuthorizationOutputReference>().items(0, 1),
+		optional("binary_authorization").list().block::<ContainerAttachedClusterBinaryAuthorizationOutputReference>().items(0, 1).rules(&[rt::Rule::Within("evaluation_mode", &[rt::Rule::Values(&["DISABLED", "PROJECT_SINGLETON_POLICY_ENFORCE"]), rt::Rule::MayBeEmpty])]),
+		computed("cluster_region"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("distribution"),
+		computed("effective_annotations").map(),
+		computed("errors").list().object::<ContainerAttachedClusterErrorsOutputReference>(),
+		required("fleet").list().block::<ContainerAttachedClusterFleetOutputReference>().items(1, 1),
+		computed("id"),
+		computed("kubernetes_version"),
+		required("location"),
+		optional("logging_config").list().block::<ContainerAttachedClusterLoggingConfigOutputReference>().items(0, 1),
+		optional("monitoring_config").list().block::<ContainerAttachedClusterMonitoringConfigOutputReference>().items(0, 1),
+		required("name"),
+		required("oidc_config").list().block::<ContainerAttachedClusterOidcConfigOutputReference>().items(1, 1),
+		required("platform_version"),
+		optional("project"),
+		optional("proxy_config").list().block::<ContainerAttachedClusterProxyConfigOutputReference>().items(0, 1),
+		computed("reconciling"),
+		optional("security_posture_config").list().block::<ContainerAttachedClusterSecurityPostureConfigOutputReference>().items(0, 1),
+		computed("state"),
+		optional("timeouts").block::<ContainerAttachedClusterTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		computed("workload_identity_config").list().object::<ContainerAttachedClusterWorkloadIdentityConfigOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAttachedClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAttachedClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Configuration related to the cluster RBAC settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorization(&self) -> ContainerAttachedClusterAuthorizationOutputReference { rt::get(self, "authorization") }
+	/// Configuration related to the cluster RBAC settings.
+	#[inline]
+	pub fn authorization(&self) -> ContainerAttachedClusterAuthorizationOutputReference { get(self, "authorization") }
 
-    /// Binary Authorization configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_authorization(&self) -> ContainerAttachedClusterBinaryAuthorizationOutputReference { rt::get(self, "binary_authorization") }
+	/// Binary Authorization configuration.
+	#[inline]
+	pub fn binary_authorization(&self) -> ContainerAttachedClusterBinaryAuthorizationOutputReference { get(self, "binary_authorization") }
 
-    /// Output only. The region where this cluster runs.
-    ///
-    /// For EKS clusters, this is an AWS region. For AKS clusters, this is an Azure region.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cluster_region(&self) -> rt::Token<String> { rt::get(self, "cluster_region") }
+	/// Output only. The region where this cluster runs.
+	///
+	/// For EKS clusters, this is an AWS region. For AKS clusters, this is an Azure region.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cluster_region(&self) -> Token<String> { get(self, "cluster_region") }
 
-    /// Output only. The time at which this cluster was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which this cluster was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/container_attached_cluster.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/container_attached_cluster.html.markdown
+	/// for specifics
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// A human readable description of this attached cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human readable description of this attached cluster.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The Kubernetes distribution of the underlying attached cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn distribution(&self) -> rt::Token<String> { rt::get(self, "distribution") }
+	/// The Kubernetes distribution of the underlying attached cluster.
+	#[inline]
+	pub fn distribution(&self) -> Token<String> { get(self, "distribution") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
 
-    /// A set of errors found in the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn errors(&self) -> rt::List<ContainerAttachedClusterErrorsOutputReference> { rt::get(self, "errors") }
+	/// A set of errors found in the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn errors(&self) -> List<ContainerAttachedClusterErrorsOutputReference> { get(self, "errors") }
 
-    /// Fleet configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fleet(&self) -> ContainerAttachedClusterFleetOutputReference { rt::get(self, "fleet") }
+	/// Fleet configuration.
+	#[inline]
+	pub fn fleet(&self) -> ContainerAttachedClusterFleetOutputReference { get(self, "fleet") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The Kubernetes version of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kubernetes_version(&self) -> rt::Token<String> { rt::get(self, "kubernetes_version") }
+	/// The Kubernetes version of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kubernetes_version(&self) -> Token<String> { get(self, "kubernetes_version") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get3_location!();
 
-    /// Logging configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> ContainerAttachedClusterLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// Logging configuration.
+	#[inline]
+	pub fn logging_config(&self) -> ContainerAttachedClusterLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// Monitoring configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monitoring_config(&self) -> ContainerAttachedClusterMonitoringConfigOutputReference { rt::get(self, "monitoring_config") }
+	/// Monitoring configuration.
+	#[inline]
+	pub fn monitoring_config(&self) -> ContainerAttachedClusterMonitoringConfigOutputReference { get(self, "monitoring_config") }
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// OIDC discovery information of the target cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn oidc_config(&self) -> ContainerAttachedClusterOidcConfigOutputReference { rt::get(self, "oidc_config") }
+	/// OIDC discovery information of the target cluster.
+	#[inline]
+	pub fn oidc_config(&self) -> ContainerAttachedClusterOidcConfigOutputReference { get(self, "oidc_config") }
 
-    /// The platform version for the cluster (e.g. '1.23.0-gke.1').
-    ///
-    /// Required.
-    #[inline]
-    pub fn platform_version(&self) -> rt::Token<String> { rt::get(self, "platform_version") }
+	/// The platform version for the cluster (e.g. '1.23.0-gke.1').
+	#[inline]
+	pub fn platform_version(&self) -> Token<String> { get(self, "platform_version") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Support for proxy configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_config(&self) -> ContainerAttachedClusterProxyConfigOutputReference { rt::get(self, "proxy_config") }
+	/// Support for proxy configuration.
+	#[inline]
+	pub fn proxy_config(&self) -> ContainerAttachedClusterProxyConfigOutputReference { get(self, "proxy_config") }
 
-    /// If set, there are currently changes in flight to the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// If set, there are currently changes in flight to the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Enable/Disable Security Posture API features for the cluster.
-    ///
-    /// Optional.
-    #[deprecated = "`security_posture_config` is deprecated and will be removed in a future major release."]
-    #[inline]
-    pub fn security_posture_config(&self) -> ContainerAttachedClusterSecurityPostureConfigOutputReference { rt::get(self, "security_posture_config") }
+	/// Enable/Disable Security Posture API features for the cluster.
+	#[deprecated = "`security_posture_config` is deprecated and will be removed in a future major release."]
+	#[inline]
+	pub fn security_posture_config(&self) -> ContainerAttachedClusterSecurityPostureConfigOutputReference { get(self, "security_posture_config") }
 
-    /// The current state of the cluster. Possible values: STATE_UNSPECIFIED, PROVISIONING, RUNNING, RECONCILING,
-    /// STOPPING, ERROR, DEGRADED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the cluster. Possible values: STATE_UNSPECIFIED, PROVISIONING, RUNNING, RECONCILING,
+	/// STOPPING, ERROR, DEGRADED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContainerAttachedClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ContainerAttachedClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A globally unique identifier for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// A globally unique identifier for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time at which this cluster was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which this cluster was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Workload Identity settings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn workload_identity_config(&self) -> rt::List<ContainerAttachedClusterWorkloadIdentityConfigOutputReference> { rt::get(self, "workload_identity_config") }
+	/// Workload Identity settings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn workload_identity_config(&self) -> List<ContainerAttachedClusterWorkloadIdentityConfigOutputReference> { get(self, "workload_identity_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> ContainerAttachedClusterConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// The Kubernetes distribution of the underlying attached cluster. Supported values: "eks", "aks", "generic".
-    /// The generic distribution provides the ability to register or migrate any CNCF conformant cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn distribution(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "distribution", value) }
+	/// The Kubernetes distribution of the underlying attached cluster. Supported values: "eks", "aks", "generic".
+	/// The generic distribution provides the ability to register or migrate any CNCF conformant cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn distribution(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "distribution", value) }
 
-    /// Fleet configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fleet(self, build: impl rt::Build<ContainerAttachedClusterFleet>) -> ContainerAttachedClusterConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::nest(self, "fleet", build) }
+	/// Fleet configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fleet(self, build: impl Build<ContainerAttachedClusterFleet>) -> ContainerAttachedClusterConfig<(R0, rt::Given, R2, R3, R4, R5)> { nest(self, "fleet", build) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "location", value) }
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "name", value) }
+	/// The name of this resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "name", value) }
 
-    /// OIDC discovery information of the target cluster.
-    ///
-    /// Kubernetes Service Account (KSA) tokens are JWT tokens signed by the cluster API server. This fields
-    /// indicates how GCP services validate KSA tokens in order to allow system workloads (such as GKE Connect and
-    /// telemetry agents) to authenticate back to GCP.
-    ///
-    /// Both clusters with public and private issuer URLs are supported. Clusters with public issuers only need to
-    /// specify the 'issuer_url' field while clusters with private issuers need to provide both 'issuer_url' and 'jwks'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn oidc_config(self, build: impl rt::Build<ContainerAttachedClusterOidcConfig>) -> ContainerAttachedClusterConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::nest(self, "oidc_config", build) }
+	/// OIDC discovery information of the target cluster.
+	///
+	/// Kubernetes Service Account (KSA) tokens are JWT tokens signed by the cluster API server. This fields
+	/// indicates how GCP services validate KSA tokens in order to allow system workloads (such as GKE Connect and
+	/// telemetry agents) to authenticate back to GCP.
+	///
+	/// Both clusters with public and private issuer URLs are supported. Clusters with public issuers only need to
+	/// specify the 'issuer_url' field while clusters with private issuers need to provide both 'issuer_url' and 'jwks'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn oidc_config(self, build: impl Build<ContainerAttachedClusterOidcConfig>) -> ContainerAttachedClusterConfig<(R0, R1, R2, R3, rt::Given, R5)> { nest(self, "oidc_config", build) }
 
-    /// The platform version for the cluster (e.g. '1.23.0-gke.1').
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn platform_version(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "platform_version", value) }
+	/// The platform version for the cluster (e.g. '1.23.0-gke.1').
+	///
+	/// Required.
+	#[track_caller]
+	pub fn platform_version(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "platform_version", value) }
 }
 
 impl<S> ContainerAttachedClusterConfig<S> {
-    /// Optional. Annotations on the cluster. This field has the same restrictions as Kubernetes annotations. The
-    /// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
-    /// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
-    /// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
-    /// between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. Annotations on the cluster. This field has the same restrictions as Kubernetes annotations. The
+	/// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
+	/// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
+	/// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
+	/// between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Configuration related to the cluster RBAC settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorization(self, build: impl rt::Build<ContainerAttachedClusterAuthorization>) -> Self { rt::nest(self, "authorization", build) }
+	/// Configuration related to the cluster RBAC settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorization(self, build: impl Build<ContainerAttachedClusterAuthorization>) -> Self { nest(self, "authorization", build) }
 
-    /// Binary Authorization configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_authorization(self, build: impl rt::Build<ContainerAttachedClusterBinaryAuthorization>) -> Self { rt::nest(self, "binary_authorization", build) }
+	/// Binary Authorization configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_authorization(self, build: impl Build<ContainerAttachedClusterBinaryAuthorization>) -> Self { nest(self, "binary_authorization", build) }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/container_attached_cluster.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/container_attached_cluster.html.markdown
+	/// for specifics
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// A human readable description of this attached cluster. Cannot be longer than 255 UTF-8 encoded bytes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human readable description of this attached cluster. Cannot be longer than 255 UTF-8 encoded bytes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Logging configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<ContainerAttachedClusterLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// Logging configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<ContainerAttachedClusterLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// Monitoring configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monitoring_config(self, build: impl rt::Build<ContainerAttachedClusterMonitoringConfig>) -> Self { rt::nest(self, "monitoring_config", build) }
+	/// Monitoring configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monitoring_config(self, build: impl Build<ContainerAttachedClusterMonitoringConfig>) -> Self { nest(self, "monitoring_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Support for proxy configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_config(self, build: impl rt::Build<ContainerAttachedClusterProxyConfig>) -> Self { rt::nest(self, "proxy_config", build) }
+	/// Support for proxy configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_config(self, build: impl Build<ContainerAttachedClusterProxyConfig>) -> Self { nest(self, "proxy_config", build) }
 
-    /// Enable/Disable Security Posture API features for the cluster.
-    ///
-    /// Optional.
-    #[deprecated = "`security_posture_config` is deprecated and will be removed in a future major release."]
-    #[track_caller]
-    pub fn security_posture_config(self, build: impl rt::Build<ContainerAttachedClusterSecurityPostureConfig>) -> Self { rt::nest(self, "security_posture_config", build) }
+	/// Enable/Disable Security Posture API features for the cluster.
+	///
+	/// Optional.
+	#[deprecated = "`security_posture_config` is deprecated and will be removed in a future major release."]
+	#[track_caller]
+	pub fn security_posture_config(self, build: impl Build<ContainerAttachedClusterSecurityPostureConfig>) -> Self { nest(self, "security_posture_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContainerAttachedClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContainerAttachedClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContainerAttachedClusterAuthorizationOutputReference, ContainerAttachedClusterAuthorization);
 
 impl<S> ContainerAttachedClusterAuthorization<S> {
-    /// Groups that can perform operations as a cluster admin. A managed ClusterRoleBinding will be created to grant
-    /// the 'cluster-admin' ClusterRole to the groups. Up to ten admin groups can be provided.
-    ///
-    /// For more info on RBAC, see <https://kubernetes.io/docs/reference/access-authn-authz/rbac/#user-facing-roles>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admin_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "admin_groups", value) }
+	/// Groups that can perform operations as a cluster admin. A managed ClusterRoleBinding will be created to grant
+	/// the 'cluster-admin' ClusterRole to the groups. Up to ten admin groups can be provided.
+	///
+	/// For more info on RBAC, see <https://kubernetes.io/docs/reference/access-authn-authz/rbac/#user-facing-roles>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admin_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "admin_groups", value) }
 
-    /// Users that can perform operations as a cluster admin. A managed ClusterRoleBinding will be created to grant
-    /// the 'cluster-admin' ClusterRole to the users. Up to ten admin users can be provided.
-    ///
-    /// For more info on RBAC, see <https://kubernetes.io/docs/reference/access-authn-authz/rbac/#user-facing-roles>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admin_users(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "admin_users", value) }
+	/// Users that can perform operations as a cluster admin. A managed ClusterRoleBinding will be created to grant
+	/// the 'cluster-admin' ClusterRole to the users. Up to ten admin users can be provided.
+	///
+	/// For more info on RBAC, see <https://kubernetes.io/docs/reference/access-authn-authz/rbac/#user-facing-roles>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admin_users(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "admin_users", value) }
 }
 
 impl ContainerAttachedClusterAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_groups").list(),
-        rt::optional("admin_users").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("admin_groups").list(), optional("admin_users").list()];
 
-    /// Groups that can perform operations as a cluster admin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admin_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "admin_groups") }
+	/// Groups that can perform operations as a cluster admin.
+	#[inline]
+	pub fn admin_groups(&self) -> List<Token<String>> { get(self, "admin_groups") }
 
-    /// Users that can perform operations as a cluster admin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admin_users(&self) -> rt::List<rt::Token<String>> { rt::get(self, "admin_users") }
+	/// Users that can perform operations as a cluster admin.
+	#[inline]
+	pub fn admin_users(&self) -> List<Token<String>> { get(self, "admin_users") }
 }
 
 rt::shape!(ContainerAttachedClusterErrorsOutputReference);
 
 impl ContainerAttachedClusterErrorsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("message")];
+	const TABLE: &[rt::Member] = &[optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 }
 
 rt::shape!(ContainerAttachedClusterFleetOutputReference, ContainerAttachedClusterFleet, R0 = required::project);
 
 impl<R0> ContainerAttachedClusterFleet<(R0,)> {
-    /// The number of the Fleet host project where this cluster will be registered.
-    ///
-    /// Takes text that starts with `projects/`; at least 10 characters; a match of `^projects/[0-9]+$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterFleet<(rt::Given,)> { rt::set(self, "project", value) }
+	/// The number of the Fleet host project where this cluster will be registered.
+	///
+	/// Takes text that starts with `projects/`; at least 10 characters; a match of `^projects/[0-9]+$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterFleet<(rt::Given,)> { set(self, "project", value) }
 }
 
 impl ContainerAttachedClusterFleetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("membership"),
-        rt::required("project").rules(&[ rt::Rule::Is(rt::Format::Prefixed("projects/")), rt::Rule::Without(" !\"#$%&'()*+,-.:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abdfghiklmnquvwxyz{|}~"), rt::Rule::Length(10, 0), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("membership"),
+		required("project").rules(&[rt::Rule::Is(rt::Format::Prefixed("projects/")), rt::Rule::Without(" !\"#$%&'()*+,-.:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abdfghiklmnquvwxyz{|}~"), rt::Rule::Length(10, 0)]),
+	];
 
-    /// The name of the managed Hub Membership resource associated to this cluster. Membership names are formatted
-    /// as projects/\<project-number>/locations/global/membership/\<cluster-id>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn membership(&self) -> rt::Token<String> { rt::get(self, "membership") }
+	/// The name of the managed Hub Membership resource associated to this cluster. Membership names are formatted
+	/// as projects/\<project-number>/locations/global/membership/\<cluster-id>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn membership(&self) -> Token<String> { get(self, "membership") }
 
-    /// The number of the Fleet host project where this cluster will be registered.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The number of the Fleet host project where this cluster will be registered.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
 rt::shape!(ContainerAttachedClusterLoggingConfigOutputReference, ContainerAttachedClusterLoggingConfig);
 
 impl<S> ContainerAttachedClusterLoggingConfig<S> {
-    /// The configuration of the logging components
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn component_config(self, build: impl rt::Build<ContainerAttachedClusterLoggingConfigComponentConfig>) -> Self { rt::nest(self, "component_config", build) }
+	/// The configuration of the logging components
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn component_config(self, build: impl Build<ContainerAttachedClusterLoggingConfigComponentConfig>) -> Self { nest(self, "component_config", build) }
 }
 
 impl ContainerAttachedClusterLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("component_config").list().block::<ContainerAttachedClusterLoggingConfigComponentConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("component_config").list().block::<ContainerAttachedClusterLoggingConfigComponentConfigOutputReference>().items(0, 1)];
 
-    /// The configuration of the logging components
-    ///
-    /// Optional.
-    #[inline]
-    pub fn component_config(&self) -> ContainerAttachedClusterLoggingConfigComponentConfigOutputReference { rt::get(self, "component_config") }
+	/// The configuration of the logging components
+	#[inline]
+	pub fn component_config(&self) -> ContainerAttachedClusterLoggingConfigComponentConfigOutputReference { get(self, "component_config") }
 }
 
 rt::shape!(ContainerAttachedClusterMonitoringConfigOutputReference, ContainerAttachedClusterMonitoringConfig);
 
 impl<S> ContainerAttachedClusterMonitoringConfig<S> {
-    /// Enable Google Cloud Managed Service for Prometheus in the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn managed_prometheus_config(self, build: impl rt::Build<ContainerAttachedClusterMonitoringConfigManagedPrometheusConfig>) -> Self { rt::nest(self, "managed_prometheus_config", build) }
+	/// Enable Google Cloud Managed Service for Prometheus in the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn managed_prometheus_config(self, build: impl Build<ContainerAttachedClusterMonitoringConfigManagedPrometheusConfig>) -> Self { nest(self, "managed_prometheus_config", build) }
 }
 
 impl ContainerAttachedClusterMonitoringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("managed_prometheus_config").list().block::<ContainerAttachedClusterMonitoringConfigManagedPrometheusConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("managed_prometheus_config").list().block::<ContainerAttachedClusterMonitoringConfigManagedPrometheusConfigOutputReference>().items(0, 1)];
 
-    /// Enable Google Cloud Managed Service for Prometheus in the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn managed_prometheus_config(&self) -> ContainerAttachedClusterMonitoringConfigManagedPrometheusConfigOutputReference { rt::get(self, "managed_prometheus_config") }
+	/// Enable Google Cloud Managed Service for Prometheus in the cluster.
+	#[inline]
+	pub fn managed_prometheus_config(&self) -> ContainerAttachedClusterMonitoringConfigManagedPrometheusConfigOutputReference { get(self, "managed_prometheus_config") }
 }
 
 rt::shape!(ContainerAttachedClusterOidcConfigOutputReference, ContainerAttachedClusterOidcConfig, R0 = required::issuer_url);
 
 impl<R0> ContainerAttachedClusterOidcConfig<(R0,)> {
-    /// A JSON Web Token (JWT) issuer URI. 'issuer' must start with '<https://>'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn issuer_url(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterOidcConfig<(rt::Given,)> { rt::set(self, "issuer_url", value) }
+	/// A JSON Web Token (JWT) issuer URI. 'issuer' must start with '<https://>'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn issuer_url(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterOidcConfig<(rt::Given,)> { set(self, "issuer_url", value) }
 }
 
 impl<S> ContainerAttachedClusterOidcConfig<S> {
-    /// OIDC verification keys in JWKS format (RFC 7517).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jwks(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "jwks", value) }
+	/// OIDC verification keys in JWKS format (RFC 7517).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jwks(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "jwks", value) }
 }
 
 impl ContainerAttachedClusterOidcConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("issuer_url"), rt::optional("jwks")];
+	const TABLE: &[rt::Member] = &[required("issuer_url"), optional("jwks")];
 
-    /// A JSON Web Token (JWT) issuer URI. 'issuer' must start with '<https://>'
-    ///
-    /// Required.
-    #[inline]
-    pub fn issuer_url(&self) -> rt::Token<String> { rt::get(self, "issuer_url") }
+	/// A JSON Web Token (JWT) issuer URI. 'issuer' must start with '<https://>'
+	#[inline]
+	pub fn issuer_url(&self) -> Token<String> { get(self, "issuer_url") }
 
-    /// OIDC verification keys in JWKS format (RFC 7517).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jwks(&self) -> rt::Token<String> { rt::get(self, "jwks") }
+	/// OIDC verification keys in JWKS format (RFC 7517).
+	#[inline]
+	pub fn jwks(&self) -> Token<String> { get(self, "jwks") }
 }
 
 rt::shape!(ContainerAttachedClusterProxyConfigOutputReference, ContainerAttachedClusterProxyConfig);
 
 impl<S> ContainerAttachedClusterProxyConfig<S> {
-    /// The Kubernetes Secret resource that contains the HTTP(S) proxy configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kubernetes_secret(self, build: impl rt::Build<ContainerAttachedClusterProxyConfigKubernetesSecret>) -> Self { rt::nest(self, "kubernetes_secret", build) }
+	/// The Kubernetes Secret resource that contains the HTTP(S) proxy configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kubernetes_secret(self, build: impl Build<ContainerAttachedClusterProxyConfigKubernetesSecret>) -> Self { nest(self, "kubernetes_secret", build) }
 }
 
 impl ContainerAttachedClusterProxyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kubernetes_secret").list().block::<ContainerAttachedClusterProxyConfigKubernetesSecretOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("kubernetes_secret").list().block::<ContainerAttachedClusterProxyConfigKubernetesSecretOutputReference>().items(0, 1)];
 
-    /// The Kubernetes Secret resource that contains the HTTP(S) proxy configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kubernetes_secret(&self) -> ContainerAttachedClusterProxyConfigKubernetesSecretOutputReference { rt::get(self, "kubernetes_secret") }
+	/// The Kubernetes Secret resource that contains the HTTP(S) proxy configuration.
+	#[inline]
+	pub fn kubernetes_secret(&self) -> ContainerAttachedClusterProxyConfigKubernetesSecretOutputReference { get(self, "kubernetes_secret") }
 }
 
 rt::shape!(ContainerAttachedClusterSecurityPostureConfigOutputReference, ContainerAttachedClusterSecurityPostureConfig, R0 = required::vulnerability_mode);
 
 impl<R0> ContainerAttachedClusterSecurityPostureConfig<(R0,)> {
-    /// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning. Possible values: \["VULNERABILITY_DISABLED", "VULNERABILITY_ENTERPRISE"\]
-    ///
-    /// Takes a [`ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vulnerability_mode(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterSecurityPostureConfig<(rt::Given,)> { rt::set(self, "vulnerability_mode", value) }
+	/// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning. Possible values: \["VULNERABILITY_DISABLED", "VULNERABILITY_ENTERPRISE"\]
+	///
+	/// Takes a [`ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vulnerability_mode(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterSecurityPostureConfig<(rt::Given,)> { set(self, "vulnerability_mode", value) }
 }
 
 impl ContainerAttachedClusterSecurityPostureConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("vulnerability_mode").rules(&[ rt::Rule::Values(ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("vulnerability_mode").rules(&[rt::Rule::Values(ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode::VALUES)])];
 
-    /// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vulnerability_mode(&self) -> rt::Token<String> { rt::get(self, "vulnerability_mode") }
+	/// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning.
+	#[inline]
+	pub fn vulnerability_mode(&self) -> Token<String> { get(self, "vulnerability_mode") }
 }
 
 /// The values of `vulnerability_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode {
-    /// `VULNERABILITY_DISABLED`
-    VulnerabilityDisabled,
-    /// `VULNERABILITY_ENTERPRISE`
-    VulnerabilityEnterprise,
+	/// `VULNERABILITY_DISABLED`
+	VulnerabilityDisabled,
+	/// `VULNERABILITY_ENTERPRISE`
+	VulnerabilityEnterprise,
 }
 rt::values!(ContainerAttachedClusterSecurityPostureConfigVulnerabilityMode, ["VULNERABILITY_DISABLED", "VULNERABILITY_ENTERPRISE"]);
 
 rt::shape!(ContainerAttachedClusterLoggingConfigComponentConfigOutputReference, ContainerAttachedClusterLoggingConfigComponentConfig);
 
 impl<S> ContainerAttachedClusterLoggingConfigComponentConfig<S> {
-    /// The components to be enabled. Possible values: \["SYSTEM_COMPONENTS", "WORKLOADS"\]
-    ///
-    /// Takes a [`ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents`].
-    ///
-    /// Optional. The description is that of `google_container_attached_cluster.logging_config.component_config`.
-    #[track_caller]
-    pub fn enable_components(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "enable_components", value) }
+	/// The components to be enabled. Possible values: \["SYSTEM_COMPONENTS", "WORKLOADS"\]
+	///
+	/// Takes a [`ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents`].
+	///
+	/// Optional. The description is that of `google_container_attached_cluster.logging_config.component_config`.
+	#[track_caller]
+	pub fn enable_components(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "enable_components", value) }
 }
 
 impl ContainerAttachedClusterLoggingConfigComponentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_components").list().rules(&[ rt::Rule::Values(ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enable_components").list().rules(&[rt::Rule::Values(ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents::VALUES)])];
 
-    /// The components to be enabled.
-    ///
-    /// Optional. The description is that of `google_container_attached_cluster.logging_config.component_config`.
-    #[inline]
-    pub fn enable_components(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enable_components") }
+	/// The components to be enabled.
+	///
+	/// The description is that of `google_container_attached_cluster.logging_config.component_config`.
+	#[inline]
+	pub fn enable_components(&self) -> List<Token<String>> { get(self, "enable_components") }
 }
 
 /// The values of `enable_components`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents {
-    /// `SYSTEM_COMPONENTS`
-    SystemComponents,
-    /// `WORKLOADS`
-    Workloads,
+	/// `SYSTEM_COMPONENTS`
+	SystemComponents,
+	/// `WORKLOADS`
+	Workloads,
 }
 rt::values!(ContainerAttachedClusterLoggingConfigComponentConfigEnableComponents, ["SYSTEM_COMPONENTS", "WORKLOADS"]);
 
 rt::shape!(ContainerAttachedClusterProxyConfigKubernetesSecretOutputReference, ContainerAttachedClusterProxyConfigKubernetesSecret, R0 = required::name, R1 = required::namespace);
 
 impl<R0, R1> ContainerAttachedClusterProxyConfigKubernetesSecret<(R0, R1)> {
-    /// Name of the kubernetes secret containing the proxy config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterProxyConfigKubernetesSecret<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the kubernetes secret containing the proxy config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterProxyConfigKubernetesSecret<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Namespace of the kubernetes secret containing the proxy config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterProxyConfigKubernetesSecret<(R0, rt::Given)> { rt::set(self, "namespace", value) }
+	/// Namespace of the kubernetes secret containing the proxy config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterProxyConfigKubernetesSecret<(R0, rt::Given)> { set(self, "namespace", value) }
 }
 
 impl ContainerAttachedClusterProxyConfigKubernetesSecretOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("namespace")];
+	const TABLE: &[rt::Member] = &[required("name"), required("namespace")];
 
-    /// Name of the kubernetes secret containing the proxy config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the kubernetes secret containing the proxy config.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Namespace of the kubernetes secret containing the proxy config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Namespace of the kubernetes secret containing the proxy config.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
 rt::shape!(ContainerAttachedClusterIdentityOutputReference, ContainerAttachedClusterIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> ContainerAttachedClusterIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAttachedClusterIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerAttachedClusterIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> ContainerAttachedClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ContainerAttachedClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContainerAttachedClusterErrorsList = rt::List<ContainerAttachedClusterErrorsOutputReference>;
-pub type ContainerAttachedClusterWorkloadIdentityConfigList = rt::List<ContainerAttachedClusterWorkloadIdentityConfigOutputReference>;
+pub type ContainerAttachedClusterErrorsList = List<ContainerAttachedClusterErrorsOutputReference>;
+pub type ContainerAttachedClusterWorkloadIdentityConfigList = List<ContainerAttachedClusterWorkloadIdentityConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::container_aws_cluster::{
-    ContainerAwsClusterBinaryAuthorization as ContainerAttachedClusterBinaryAuthorization,
-    ContainerAwsClusterBinaryAuthorizationOutputReference as ContainerAttachedClusterBinaryAuthorizationOutputReference,
-    ContainerAwsClusterWorkloadIdentityConfigOutputReference as ContainerAttachedClusterWorkloadIdentityConfigOutputReference,
+	ContainerAwsClusterBinaryAuthorization as ContainerAttachedClusterBinaryAuthorization,
+	ContainerAwsClusterBinaryAuthorizationOutputReference as ContainerAttachedClusterBinaryAuthorizationOutputReference,
+	ContainerAwsClusterWorkloadIdentityConfigOutputReference as ContainerAttachedClusterWorkloadIdentityConfigOutputReference,
 };
 pub use super::container_cluster::{
-    ContainerClusterIdentityServiceConfig as ContainerAttachedClusterMonitoringConfigManagedPrometheusConfig,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerAttachedClusterMonitoringConfigManagedPrometheusConfigOutputReference,
+	ContainerClusterIdentityServiceConfig as ContainerAttachedClusterMonitoringConfigManagedPrometheusConfig,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerAttachedClusterMonitoringConfigManagedPrometheusConfigOutputReference,
 };
 pub use super::container_node_pool::{
-    ContainerNodePoolTimeouts as ContainerAttachedClusterTimeouts,
-    ContainerNodePoolTimeoutsOutputReference as ContainerAttachedClusterTimeoutsOutputReference,
+	ContainerNodePoolTimeouts as ContainerAttachedClusterTimeouts,
+	ContainerNodePoolTimeoutsOutputReference as ContainerAttachedClusterTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_aws_cluster` resource.
 ///
@@ -16,898 +16,775 @@ use super::super::required;
 pub struct ContainerAwsCluster(rt::Node);
 rt::root!(ContainerAwsCluster, ContainerAwsClusterConfig, R0 = required::authorization, R1 = required::aws_region, R2 = required::control_plane, R3 = required::fleet, R4 = required::location, R5 = required::name, R6 = required::networking);
 
-impl rt::Element for ContainerAwsCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_aws_cluster";
+impl Element for ContainerAwsCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_aws_cluster";
 }
 
 impl ContainerAwsCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("authorization").list().block::<ContainerAwsClusterAuthorizationOutputReference>().items(1, 1),
-        rt::required("aws_region"),
-        rt::optional("binary_authorization").list().block::<ContainerAwsClusterBinaryAuthorizationOutputReference>().items(0, 1),
-        rt::required("control_plane").list().block::<ContainerAwsClusterControlPlaneOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("endpoint"),
-        rt::computed("etag"),
-        rt::required("fleet").list().block::<ContainerAwsClusterFleetOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("networking").list().block::<ContainerAwsClusterNetworkingOutputReference>().items(1, 1),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ContainerAwsClusterTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("workload_identity_config").list().object::<ContainerAwsClusterWorkloadIdentityConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("authorization").list().block::<ContainerAwsClusterAuthorizationOutputReference>().items(1, 1),
+		required("aws_region"),
+		optional("binary_authorization").list().block::<ContainerAwsClusterBinaryAuthorizationOutputReference>().items(0, 1),
+		required("control_plane").list().block::<ContainerAwsClusterControlPlaneOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("endpoint"),
+		computed("etag"),
+		required("fleet").list().block::<ContainerAwsClusterFleetOutputReference>().items(1, 1),
+		computed("id"),
+		required("location"),
+		required("name"),
+		required("networking").list().block::<ContainerAwsClusterNetworkingOutputReference>().items(1, 1),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		optional("timeouts").block::<ContainerAwsClusterTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		computed("workload_identity_config").list().object::<ContainerAwsClusterWorkloadIdentityConfigOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAwsClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAwsClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Configuration related to the cluster RBAC settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn authorization(&self) -> ContainerAwsClusterAuthorizationOutputReference { rt::get(self, "authorization") }
+	/// Configuration related to the cluster RBAC settings.
+	#[inline]
+	pub fn authorization(&self) -> ContainerAwsClusterAuthorizationOutputReference { get(self, "authorization") }
 
-    /// The AWS region where the cluster runs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn aws_region(&self) -> rt::Token<String> { rt::get(self, "aws_region") }
+	/// The AWS region where the cluster runs.
+	#[inline]
+	pub fn aws_region(&self) -> Token<String> { get(self, "aws_region") }
 
-    /// Configuration options for the Binary Authorization feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_authorization(&self) -> ContainerAwsClusterBinaryAuthorizationOutputReference { rt::get(self, "binary_authorization") }
+	/// Configuration options for the Binary Authorization feature.
+	#[inline]
+	pub fn binary_authorization(&self) -> ContainerAwsClusterBinaryAuthorizationOutputReference { get(self, "binary_authorization") }
 
-    /// Configuration related to the cluster control plane.
-    ///
-    /// Required.
-    #[inline]
-    pub fn control_plane(&self) -> ContainerAwsClusterControlPlaneOutputReference { rt::get(self, "control_plane") }
+	/// Configuration related to the cluster control plane.
+	#[inline]
+	pub fn control_plane(&self) -> ContainerAwsClusterControlPlaneOutputReference { get(self, "control_plane") }
 
-    /// Output only. The time at which this cluster was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which this cluster was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
 
-    /// Output only. The endpoint of the cluster's API server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// Output only. The endpoint of the cluster's API server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// Allows clients to perform consistent read-modify-writes through optimistic concurrency control. May be sent
-    /// on update and delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Allows clients to perform consistent read-modify-writes through optimistic concurrency control. May be sent
+	/// on update and delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Fleet configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fleet(&self) -> ContainerAwsClusterFleetOutputReference { rt::get(self, "fleet") }
+	/// Fleet configuration.
+	#[inline]
+	pub fn fleet(&self) -> ContainerAwsClusterFleetOutputReference { get(self, "fleet") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get3_location!();
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of this resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Cluster-wide networking configuration.
+	#[inline]
+	pub fn networking(&self) -> ContainerAwsClusterNetworkingOutputReference { get(self, "networking") }
 
-    /// Cluster-wide networking configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn networking(&self) -> ContainerAwsClusterNetworkingOutputReference { rt::get(self, "networking") }
+	common::get3_project!();
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. If set, there are currently changes in flight to the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Output only. If set, there are currently changes in flight to the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. The current state of the cluster. Possible values: STATE_UNSPECIFIED, PROVISIONING, RUNNING,
+	/// RECONCILING, STOPPING, ERROR, DEGRADED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. The current state of the cluster. Possible values: STATE_UNSPECIFIED, PROVISIONING, RUNNING,
-    /// RECONCILING, STOPPING, ERROR, DEGRADED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> ContainerAwsClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContainerAwsClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. A globally unique identifier for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. A globally unique identifier for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. The time at which this cluster was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Output only. The time at which this cluster was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Output only. Workload Identity settings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn workload_identity_config(&self) -> rt::List<ContainerAwsClusterWorkloadIdentityConfigOutputReference> { rt::get(self, "workload_identity_config") }
+	/// Output only. Workload Identity settings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn workload_identity_config(&self) -> List<ContainerAwsClusterWorkloadIdentityConfigOutputReference> { get(self, "workload_identity_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6> ContainerAwsClusterConfig<(R0, R1, R2, R3, R4, R5, R6)> {
-    /// Configuration related to the cluster RBAC settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn authorization(self, build: impl rt::Build<ContainerAwsClusterAuthorization>) -> ContainerAwsClusterConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { rt::nest(self, "authorization", build) }
+	/// Configuration related to the cluster RBAC settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn authorization(self, build: impl Build<ContainerAwsClusterAuthorization>) -> ContainerAwsClusterConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { nest(self, "authorization", build) }
 
-    /// The AWS region where the cluster runs. Each Google Cloud region supports a subset of nearby AWS regions. You
-    /// can call to list all supported AWS regions within a given Google Cloud region.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn aws_region(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterConfig<(R0, rt::Given, R2, R3, R4, R5, R6)> { rt::set(self, "aws_region", value) }
+	/// The AWS region where the cluster runs. Each Google Cloud region supports a subset of nearby AWS regions. You
+	/// can call to list all supported AWS regions within a given Google Cloud region.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn aws_region(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterConfig<(R0, rt::Given, R2, R3, R4, R5, R6)> { set(self, "aws_region", value) }
 
-    /// Configuration related to the cluster control plane.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn control_plane(self, build: impl rt::Build<ContainerAwsClusterControlPlane>) -> ContainerAwsClusterConfig<(R0, R1, rt::Given, R3, R4, R5, R6)> { rt::nest(self, "control_plane", build) }
+	/// Configuration related to the cluster control plane.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn control_plane(self, build: impl Build<ContainerAwsClusterControlPlane>) -> ContainerAwsClusterConfig<(R0, R1, rt::Given, R3, R4, R5, R6)> { nest(self, "control_plane", build) }
 
-    /// Fleet configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fleet(self, build: impl rt::Build<ContainerAwsClusterFleet>) -> ContainerAwsClusterConfig<(R0, R1, R2, rt::Given, R4, R5, R6)> { rt::nest(self, "fleet", build) }
+	/// Fleet configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fleet(self, build: impl Build<ContainerAwsClusterFleet>) -> ContainerAwsClusterConfig<(R0, R1, R2, rt::Given, R4, R5, R6)> { nest(self, "fleet", build) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterConfig<(R0, R1, R2, R3, rt::Given, R5, R6)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterConfig<(R0, R1, R2, R3, rt::Given, R5, R6)> { set(self, "location", value) }
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterConfig<(R0, R1, R2, R3, R4, rt::Given, R6)> { rt::set(self, "name", value) }
+	/// The name of this resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterConfig<(R0, R1, R2, R3, R4, rt::Given, R6)> { set(self, "name", value) }
 
-    /// Cluster-wide networking configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn networking(self, build: impl rt::Build<ContainerAwsClusterNetworking>) -> ContainerAwsClusterConfig<(R0, R1, R2, R3, R4, R5, rt::Given)> { rt::nest(self, "networking", build) }
+	/// Cluster-wide networking configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn networking(self, build: impl Build<ContainerAwsClusterNetworking>) -> ContainerAwsClusterConfig<(R0, R1, R2, R3, R4, R5, rt::Given)> { nest(self, "networking", build) }
 }
 
 impl<S> ContainerAwsClusterConfig<S> {
-    /// Optional. Annotations on the cluster. This field has the same restrictions as Kubernetes annotations. The
-    /// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
-    /// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
-    /// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
-    /// between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. Annotations on the cluster. This field has the same restrictions as Kubernetes annotations. The
+	/// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
+	/// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
+	/// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
+	/// between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Configuration options for the Binary Authorization feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_authorization(self, build: impl rt::Build<ContainerAwsClusterBinaryAuthorization>) -> Self { rt::nest(self, "binary_authorization", build) }
+	/// Configuration options for the Binary Authorization feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_authorization(self, build: impl Build<ContainerAwsClusterBinaryAuthorization>) -> Self { nest(self, "binary_authorization", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. A human readable description of this cluster. Cannot be longer than 255 UTF-8 encoded bytes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. A human readable description of this cluster. Cannot be longer than 255 UTF-8 encoded bytes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set4_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContainerAwsClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContainerAwsClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContainerAwsClusterAuthorizationOutputReference, ContainerAwsClusterAuthorization, R0 = required::admin_users);
 
 impl<R0> ContainerAwsClusterAuthorization<(R0,)> {
-    /// Users to perform operations as a cluster admin. A managed ClusterRoleBinding will be created to grant the `cluster-admin`
-    /// ClusterRole to the users. Up to ten admin users can be provided. For more info on RBAC, see <https://kubernetes.io/docs/reference/access-authn-authz/rbac/#user-facing-roles>
-    ///
-    /// Required, repeatable. The description is that of `google_container_aws_cluster.authorization`.
-    #[track_caller]
-    pub fn admin_users(self, build: impl rt::Build<ContainerAwsClusterAuthorizationAdminUsers>) -> ContainerAwsClusterAuthorization<(rt::Given,)> { rt::nest(self, "admin_users", build) }
+	/// Users to perform operations as a cluster admin. A managed ClusterRoleBinding will be created to grant the `cluster-admin`
+	/// ClusterRole to the users. Up to ten admin users can be provided. For more info on RBAC, see <https://kubernetes.io/docs/reference/access-authn-authz/rbac/#user-facing-roles>
+	///
+	/// Required, repeatable. The description is that of `google_container_aws_cluster.authorization`.
+	#[track_caller]
+	pub fn admin_users(self, build: impl Build<ContainerAwsClusterAuthorizationAdminUsers>) -> ContainerAwsClusterAuthorization<(rt::Given,)> { nest(self, "admin_users", build) }
 
-    /// Adds one `admin_users` for each of `items`.
-    #[track_caller]
-    pub fn admin_users_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAwsClusterAuthorizationAdminUsers, I>) -> ContainerAwsClusterAuthorization<(rt::Given,)> { rt::nest_each(self, "admin_users", items, build) }
+	/// Adds one `admin_users` for each of `items`.
+	#[track_caller]
+	pub fn admin_users_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAwsClusterAuthorizationAdminUsers, I>) -> ContainerAwsClusterAuthorization<(rt::Given,)> { nest_each(self, "admin_users", items, build) }
 }
 
 impl<S> ContainerAwsClusterAuthorization<S> {
-    /// Groups of users that can perform operations as a cluster admin. A managed ClusterRoleBinding will be created
-    /// to grant the `cluster-admin` ClusterRole to the groups. Up to ten admin groups can be provided. For more
-    /// info on RBAC, see <https://kubernetes.io/docs/reference/access-authn-authz/rbac/#user-facing-roles>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn admin_groups(self, build: impl rt::Build<ContainerAwsClusterAuthorizationAdminGroups>) -> Self { rt::nest(self, "admin_groups", build) }
+	/// Groups of users that can perform operations as a cluster admin. A managed ClusterRoleBinding will be created
+	/// to grant the `cluster-admin` ClusterRole to the groups. Up to ten admin groups can be provided. For more
+	/// info on RBAC, see <https://kubernetes.io/docs/reference/access-authn-authz/rbac/#user-facing-roles>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn admin_groups(self, build: impl Build<ContainerAwsClusterAuthorizationAdminGroups>) -> Self { nest(self, "admin_groups", build) }
 
-    /// Adds one `admin_groups` for each of `items`.
-    #[track_caller]
-    pub fn admin_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAwsClusterAuthorizationAdminGroups, I>) -> Self { rt::nest_each(self, "admin_groups", items, build) }
+	/// Adds one `admin_groups` for each of `items`.
+	#[track_caller]
+	pub fn admin_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAwsClusterAuthorizationAdminGroups, I>) -> Self { nest_each(self, "admin_groups", items, build) }
 }
 
 impl ContainerAwsClusterAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_groups").list().block::<ContainerAwsClusterAuthorizationAdminGroupsOutputReference>(),
-        rt::required("admin_users").list().block::<ContainerAwsClusterAuthorizationAdminUsersOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admin_groups").list().block::<ContainerAwsClusterAuthorizationAdminGroupsOutputReference>(),
+		required("admin_users").list().block::<ContainerAwsClusterAuthorizationAdminUsersOutputReference>().items(1, 0),
+	];
 
-    /// Groups of users that can perform operations as a cluster admin.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn admin_groups(&self) -> rt::List<ContainerAwsClusterAuthorizationAdminGroupsOutputReference> { rt::get(self, "admin_groups") }
+	/// Groups of users that can perform operations as a cluster admin.
+	#[inline]
+	pub fn admin_groups(&self) -> List<ContainerAwsClusterAuthorizationAdminGroupsOutputReference> { get(self, "admin_groups") }
 
-    /// Users to perform operations as a cluster admin.
-    ///
-    /// Required, repeatable. The description is that of `google_container_aws_cluster.authorization`.
-    #[inline]
-    pub fn admin_users(&self) -> rt::List<ContainerAwsClusterAuthorizationAdminUsersOutputReference> { rt::get(self, "admin_users") }
+	/// Users to perform operations as a cluster admin.
+	///
+	/// The description is that of `google_container_aws_cluster.authorization`.
+	#[inline]
+	pub fn admin_users(&self) -> List<ContainerAwsClusterAuthorizationAdminUsersOutputReference> { get(self, "admin_users") }
 }
 
 rt::shape!(ContainerAwsClusterBinaryAuthorizationOutputReference, ContainerAwsClusterBinaryAuthorization);
 
 impl<S> ContainerAwsClusterBinaryAuthorization<S> {
-    /// Mode of operation for Binary Authorization policy evaluation. Possible values: DISABLED,
-    /// PROJECT_SINGLETON_POLICY_ENFORCE
-    ///
-    /// Optional. The description is that of `google_container_aws_cluster.binary_authorization`.
-    #[track_caller]
-    pub fn evaluation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "evaluation_mode", value) }
+	/// Mode of operation for Binary Authorization policy evaluation. Possible values: DISABLED,
+	/// PROJECT_SINGLETON_POLICY_ENFORCE
+	///
+	/// Optional. The description is that of `google_container_aws_cluster.binary_authorization`.
+	#[track_caller]
+	pub fn evaluation_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "evaluation_mode", value) }
 }
 
 impl ContainerAwsClusterBinaryAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("evaluation_mode")];
+	const TABLE: &[rt::Member] = &[optional("evaluation_mode")];
 
-    /// Mode of operation for Binary Authorization policy evaluation.
-    ///
-    /// Optional. The description is that of `google_container_aws_cluster.binary_authorization`.
-    #[inline]
-    pub fn evaluation_mode(&self) -> rt::Token<String> { rt::get(self, "evaluation_mode") }
+	/// Mode of operation for Binary Authorization policy evaluation.
+	///
+	/// The description is that of `google_container_aws_cluster.binary_authorization`.
+	#[inline]
+	pub fn evaluation_mode(&self) -> Token<String> { get(self, "evaluation_mode") }
 }
 
 rt::shape!(ContainerAwsClusterControlPlaneOutputReference, ContainerAwsClusterControlPlane, R0 = required::aws_services_authentication, R1 = required::config_encryption, R2 = required::database_encryption, R3 = required::iam_instance_profile, R4 = required::subnet_ids, R5 = required::version);
 
 impl<R0, R1, R2, R3, R4, R5> ContainerAwsClusterControlPlane<(R0, R1, R2, R3, R4, R5)> {
-    /// Authentication configuration for management of AWS resources.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn aws_services_authentication(self, build: impl rt::Build<ContainerAwsClusterControlPlaneAwsServicesAuthentication>) -> ContainerAwsClusterControlPlane<(rt::Given, R1, R2, R3, R4, R5)> { rt::nest(self, "aws_services_authentication", build) }
+	/// Authentication configuration for management of AWS resources.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn aws_services_authentication(self, build: impl Build<ContainerAwsClusterControlPlaneAwsServicesAuthentication>) -> ContainerAwsClusterControlPlane<(rt::Given, R1, R2, R3, R4, R5)> { nest(self, "aws_services_authentication", build) }
 
-    /// The ARN of the AWS KMS key used to encrypt cluster configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config_encryption(self, build: impl rt::Build<ContainerAwsClusterControlPlaneConfigEncryption>) -> ContainerAwsClusterControlPlane<(R0, rt::Given, R2, R3, R4, R5)> { rt::nest(self, "config_encryption", build) }
+	/// The ARN of the AWS KMS key used to encrypt cluster configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config_encryption(self, build: impl Build<ContainerAwsClusterControlPlaneConfigEncryption>) -> ContainerAwsClusterControlPlane<(R0, rt::Given, R2, R3, R4, R5)> { nest(self, "config_encryption", build) }
 
-    /// The ARN of the AWS KMS key used to encrypt cluster secrets.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database_encryption(self, build: impl rt::Build<ContainerAwsClusterControlPlaneConfigEncryption>) -> ContainerAwsClusterControlPlane<(R0, R1, rt::Given, R3, R4, R5)> { rt::nest(self, "database_encryption", build) }
+	/// The ARN of the AWS KMS key used to encrypt cluster secrets.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database_encryption(self, build: impl Build<ContainerAwsClusterControlPlaneConfigEncryption>) -> ContainerAwsClusterControlPlane<(R0, R1, rt::Given, R3, R4, R5)> { nest(self, "database_encryption", build) }
 
-    /// The name of the AWS IAM instance pofile to assign to each control plane replica.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn iam_instance_profile(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterControlPlane<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "iam_instance_profile", value) }
+	/// The name of the AWS IAM instance pofile to assign to each control plane replica.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn iam_instance_profile(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterControlPlane<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "iam_instance_profile", value) }
 
-    /// The list of subnets where control plane replicas will run. A replica will be provisioned on each subnet and
-    /// up to three values can be provided. Each subnet must be in a different AWS Availability Zone (AZ).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnet_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerAwsClusterControlPlane<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "subnet_ids", value) }
+	/// The list of subnets where control plane replicas will run. A replica will be provisioned on each subnet and
+	/// up to three values can be provided. Each subnet must be in a different AWS Availability Zone (AZ).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnet_ids(self, value: impl Arg<List<Token<String>>>) -> ContainerAwsClusterControlPlane<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "subnet_ids", value) }
 
-    /// The Kubernetes version to run on control plane replicas (e.g. `1.19.10-gke.1000`). You can list all
-    /// supported versions on a given Google Cloud region by calling .
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterControlPlane<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "version", value) }
+	/// The Kubernetes version to run on control plane replicas (e.g. `1.19.10-gke.1000`). You can list all
+	/// supported versions on a given Google Cloud region by calling .
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterControlPlane<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "version", value) }
 }
 
 impl<S> ContainerAwsClusterControlPlane<S> {
-    /// Optional. The AWS instance type. When unspecified, it defaults to `m5.large`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn instance_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_type", value) }
+	/// Optional. The AWS instance type. When unspecified, it defaults to `m5.large`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn instance_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_type", value) }
 
-    /// Optional. Configuration related to the main volume provisioned for each control plane replica. The main
-    /// volume is in charge of storing all of the cluster's etcd state. Volumes will be provisioned in the
-    /// availability zone associated with the corresponding subnet. When unspecified, it defaults to 8 GiB with the
-    /// GP2 volume type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_volume(self, build: impl rt::Build<ContainerAwsClusterControlPlaneMainVolume>) -> Self { rt::nest(self, "main_volume", build) }
+	/// Optional. Configuration related to the main volume provisioned for each control plane replica. The main
+	/// volume is in charge of storing all of the cluster's etcd state. Volumes will be provisioned in the
+	/// availability zone associated with the corresponding subnet. When unspecified, it defaults to 8 GiB with the
+	/// GP2 volume type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_volume(self, build: impl Build<ContainerAwsClusterControlPlaneMainVolume>) -> Self { nest(self, "main_volume", build) }
 
-    /// Proxy configuration for outbound HTTP(S) traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_config(self, build: impl rt::Build<ContainerAwsClusterControlPlaneProxyConfig>) -> Self { rt::nest(self, "proxy_config", build) }
+	/// Proxy configuration for outbound HTTP(S) traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_config(self, build: impl Build<ContainerAwsClusterControlPlaneProxyConfig>) -> Self { nest(self, "proxy_config", build) }
 
-    /// Optional. Configuration related to the root volume provisioned for each control plane replica. Volumes will
-    /// be provisioned in the availability zone associated with the corresponding subnet. When unspecified, it
-    /// defaults to 32 GiB with the GP2 volume type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn root_volume(self, build: impl rt::Build<ContainerAwsClusterControlPlaneMainVolume>) -> Self { rt::nest(self, "root_volume", build) }
+	/// Optional. Configuration related to the root volume provisioned for each control plane replica. Volumes will
+	/// be provisioned in the availability zone associated with the corresponding subnet. When unspecified, it
+	/// defaults to 32 GiB with the GP2 volume type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn root_volume(self, build: impl Build<ContainerAwsClusterControlPlaneMainVolume>) -> Self { nest(self, "root_volume", build) }
 
-    /// Optional. The IDs of additional security groups to add to control plane replicas. The Anthos Multi-Cloud API
-    /// will automatically create and manage security groups with the minimum rules needed for a functioning
-    /// cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_group_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "security_group_ids", value) }
+	/// Optional. The IDs of additional security groups to add to control plane replicas. The Anthos Multi-Cloud API
+	/// will automatically create and manage security groups with the minimum rules needed for a functioning
+	/// cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_group_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "security_group_ids", value) }
 
-    /// Optional. SSH configuration for how to access the underlying control plane machines.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssh_config(self, build: impl rt::Build<ContainerAwsClusterControlPlaneSshConfig>) -> Self { rt::nest(self, "ssh_config", build) }
+	/// Optional. SSH configuration for how to access the underlying control plane machines.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssh_config(self, build: impl Build<ContainerAwsClusterControlPlaneSshConfig>) -> Self { nest(self, "ssh_config", build) }
 
-    /// Optional. A set of AWS resource tags to propagate to all underlying managed AWS resources. Specify at most 50
-    /// pairs containing alphanumerics, spaces, and symbols (.+-=\_:@/). Keys can be up to 127 Unicode characters.
-    /// Values can be up to 255 Unicode characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Optional. A set of AWS resource tags to propagate to all underlying managed AWS resources. Specify at most 50
+	/// pairs containing alphanumerics, spaces, and symbols (.+-=\_:@/). Keys can be up to 127 Unicode characters.
+	/// Values can be up to 255 Unicode characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 }
 
 impl ContainerAwsClusterControlPlaneOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("aws_services_authentication").list().block::<ContainerAwsClusterControlPlaneAwsServicesAuthenticationOutputReference>().items(1, 1),
-        rt::required("config_encryption").list().block::<ContainerAwsClusterControlPlaneConfigEncryptionOutputReference>().items(1, 1),
-        rt::required("database_encryption").list().block::<ContainerAwsClusterControlPlaneConfigEncryptionOutputReference>().items(1, 1),
-        rt::required("iam_instance_profile"),
-        rt::optional("instance_type"),
-        rt::optional("main_volume").list().block::<ContainerAwsClusterControlPlaneMainVolumeOutputReference>().items(0, 1),
-        rt::optional("proxy_config").list().block::<ContainerAwsClusterControlPlaneProxyConfigOutputReference>().items(0, 1),
-        rt::optional("root_volume").list().block::<ContainerAwsClusterControlPlaneMainVolumeOutputReference>().items(0, 1),
-        rt::optional("security_group_ids").list(),
-        rt::optional("ssh_config").list().block::<ContainerAwsClusterControlPlaneSshConfigOutputReference>().items(0, 1),
-        rt::required("subnet_ids").list(),
-        rt::optional("tags").map(),
-        rt::required("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("aws_services_authentication").list().block::<ContainerAwsClusterControlPlaneAwsServicesAuthenticationOutputReference>().items(1, 1),
+		required("config_encryption").list().block::<ContainerAwsClusterControlPlaneConfigEncryptionOutputReference>().items(1, 1),
+		required("database_encryption").list().block::<ContainerAwsClusterControlPlaneConfigEncryptionOutputReference>().items(1, 1),
+		required("iam_instance_profile"),
+		optional("instance_type"),
+		optional("main_volume").list().block::<ContainerAwsClusterControlPlaneMainVolumeOutputReference>().items(0, 1),
+		optional("proxy_config").list().block::<ContainerAwsClusterControlPlaneProxyConfigOutputReference>().items(0, 1),
+		optional("root_volume").list().block::<ContainerAwsClusterControlPlaneMainVolumeOutputReference>().items(0, 1),
+		optional("security_group_ids").list(),
+		optional("ssh_config").list().block::<ContainerAwsClusterControlPlaneSshConfigOutputReference>().items(0, 1),
+		required("subnet_ids").list(),
+		optional("tags").map(),
+		required("version"),
+	];
 
-    /// Authentication configuration for management of AWS resources.
-    ///
-    /// Required.
-    #[inline]
-    pub fn aws_services_authentication(&self) -> ContainerAwsClusterControlPlaneAwsServicesAuthenticationOutputReference { rt::get(self, "aws_services_authentication") }
+	/// Authentication configuration for management of AWS resources.
+	#[inline]
+	pub fn aws_services_authentication(&self) -> ContainerAwsClusterControlPlaneAwsServicesAuthenticationOutputReference { get(self, "aws_services_authentication") }
 
-    /// The ARN of the AWS KMS key used to encrypt cluster configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config_encryption(&self) -> ContainerAwsClusterControlPlaneConfigEncryptionOutputReference { rt::get(self, "config_encryption") }
+	/// The ARN of the AWS KMS key used to encrypt cluster configuration.
+	#[inline]
+	pub fn config_encryption(&self) -> ContainerAwsClusterControlPlaneConfigEncryptionOutputReference { get(self, "config_encryption") }
 
-    /// The ARN of the AWS KMS key used to encrypt cluster secrets.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database_encryption(&self) -> ContainerAwsClusterControlPlaneConfigEncryptionOutputReference { rt::get(self, "database_encryption") }
+	/// The ARN of the AWS KMS key used to encrypt cluster secrets.
+	#[inline]
+	pub fn database_encryption(&self) -> ContainerAwsClusterControlPlaneConfigEncryptionOutputReference { get(self, "database_encryption") }
 
-    /// The name of the AWS IAM instance pofile to assign to each control plane replica.
-    ///
-    /// Required.
-    #[inline]
-    pub fn iam_instance_profile(&self) -> rt::Token<String> { rt::get(self, "iam_instance_profile") }
+	/// The name of the AWS IAM instance pofile to assign to each control plane replica.
+	#[inline]
+	pub fn iam_instance_profile(&self) -> Token<String> { get(self, "iam_instance_profile") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn instance_type(&self) -> rt::Token<String> { rt::get(self, "instance_type") }
+	/// Optional.
+	#[inline]
+	pub fn instance_type(&self) -> Token<String> { get(self, "instance_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_volume(&self) -> ContainerAwsClusterControlPlaneMainVolumeOutputReference { rt::get(self, "main_volume") }
+	/// Optional.
+	#[inline]
+	pub fn main_volume(&self) -> ContainerAwsClusterControlPlaneMainVolumeOutputReference { get(self, "main_volume") }
 
-    /// Proxy configuration for outbound HTTP(S) traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_config(&self) -> ContainerAwsClusterControlPlaneProxyConfigOutputReference { rt::get(self, "proxy_config") }
+	/// Proxy configuration for outbound HTTP(S) traffic.
+	#[inline]
+	pub fn proxy_config(&self) -> ContainerAwsClusterControlPlaneProxyConfigOutputReference { get(self, "proxy_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn root_volume(&self) -> ContainerAwsClusterControlPlaneMainVolumeOutputReference { rt::get(self, "root_volume") }
+	/// Optional.
+	#[inline]
+	pub fn root_volume(&self) -> ContainerAwsClusterControlPlaneMainVolumeOutputReference { get(self, "root_volume") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_group_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "security_group_ids") }
+	/// Optional.
+	#[inline]
+	pub fn security_group_ids(&self) -> List<Token<String>> { get(self, "security_group_ids") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssh_config(&self) -> ContainerAwsClusterControlPlaneSshConfigOutputReference { rt::get(self, "ssh_config") }
+	/// Optional.
+	#[inline]
+	pub fn ssh_config(&self) -> ContainerAwsClusterControlPlaneSshConfigOutputReference { get(self, "ssh_config") }
 
-    /// The list of subnets where control plane replicas will run.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnet_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subnet_ids") }
+	/// The list of subnets where control plane replicas will run.
+	#[inline]
+	pub fn subnet_ids(&self) -> List<Token<String>> { get(self, "subnet_ids") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// Optional.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The Kubernetes version to run on control plane replicas (e.g. `1.19.10-gke.1000`).
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Kubernetes version to run on control plane replicas (e.g. `1.19.10-gke.1000`).
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(ContainerAwsClusterFleetOutputReference, ContainerAwsClusterFleet);
 
 impl<S> ContainerAwsClusterFleet<S> {
-    /// The number of the Fleet host project where this cluster will be registered.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The number of the Fleet host project where this cluster will be registered.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl ContainerAwsClusterFleetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("membership"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[computed("membership"), optional("project")];
 
-    /// The name of the managed Hub Membership resource associated to this cluster. Membership names are formatted
-    /// as projects/\<project-number>/locations/global/membership/\<cluster-id>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn membership(&self) -> rt::Token<String> { rt::get(self, "membership") }
+	/// The name of the managed Hub Membership resource associated to this cluster. Membership names are formatted
+	/// as projects/\<project-number>/locations/global/membership/\<cluster-id>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn membership(&self) -> Token<String> { get(self, "membership") }
 
-    /// The number of the Fleet host project where this cluster will be registered.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The number of the Fleet host project where this cluster will be registered.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
 rt::shape!(ContainerAwsClusterNetworkingOutputReference, ContainerAwsClusterNetworking, R0 = required::pod_address_cidr_blocks, R1 = required::service_address_cidr_blocks, R2 = required::vpc_id);
 
 impl<R0, R1, R2> ContainerAwsClusterNetworking<(R0, R1, R2)> {
-    /// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
-    /// supported. This field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pod_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerAwsClusterNetworking<(rt::Given, R1, R2)> { rt::set(self, "pod_address_cidr_blocks", value) }
+	/// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
+	/// supported. This field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pod_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> ContainerAwsClusterNetworking<(rt::Given, R1, R2)> { set(self, "pod_address_cidr_blocks", value) }
 
-    /// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
-    /// supported. This field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerAwsClusterNetworking<(R0, rt::Given, R2)> { rt::set(self, "service_address_cidr_blocks", value) }
+	/// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
+	/// supported. This field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> ContainerAwsClusterNetworking<(R0, rt::Given, R2)> { set(self, "service_address_cidr_blocks", value) }
 
-    /// The VPC associated with the cluster. All component clusters (i.e. control plane and node pools) run on a
-    /// single VPC. This field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vpc_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterNetworking<(R0, R1, rt::Given)> { rt::set(self, "vpc_id", value) }
+	/// The VPC associated with the cluster. All component clusters (i.e. control plane and node pools) run on a
+	/// single VPC. This field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vpc_id(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterNetworking<(R0, R1, rt::Given)> { set(self, "vpc_id", value) }
 }
 
 impl<S> ContainerAwsClusterNetworking<S> {
-    /// Disable the per node pool subnet security group rules on the control plane security group. When set to true,
-    /// you must also provide one or more security groups that ensure node pools are able to send requests to the
-    /// control plane on TCP/443 and TCP/8132. Failure to do so may result in unavailable node pools.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn per_node_pool_sg_rules_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "per_node_pool_sg_rules_disabled", value) }
+	/// Disable the per node pool subnet security group rules on the control plane security group. When set to true,
+	/// you must also provide one or more security groups that ensure node pools are able to send requests to the
+	/// control plane on TCP/443 and TCP/8132. Failure to do so may result in unavailable node pools.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn per_node_pool_sg_rules_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "per_node_pool_sg_rules_disabled", value) }
 }
 
 impl ContainerAwsClusterNetworkingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("per_node_pool_sg_rules_disabled"),
-        rt::required("pod_address_cidr_blocks").list(),
-        rt::required("service_address_cidr_blocks").list(),
-        rt::required("vpc_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("per_node_pool_sg_rules_disabled"),
+		required("pod_address_cidr_blocks").list(),
+		required("service_address_cidr_blocks").list(),
+		required("vpc_id"),
+	];
 
-    /// Disable the per node pool subnet security group rules on the control plane security group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn per_node_pool_sg_rules_disabled(&self) -> rt::Token<bool> { rt::get(self, "per_node_pool_sg_rules_disabled") }
+	/// Disable the per node pool subnet security group rules on the control plane security group.
+	#[inline]
+	pub fn per_node_pool_sg_rules_disabled(&self) -> Token<bool> { get(self, "per_node_pool_sg_rules_disabled") }
 
-    /// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pod_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pod_address_cidr_blocks") }
+	/// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges.
+	#[inline]
+	pub fn pod_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "pod_address_cidr_blocks") }
 
-    /// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_address_cidr_blocks") }
+	/// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges.
+	#[inline]
+	pub fn service_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "service_address_cidr_blocks") }
 
-    /// The VPC associated with the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vpc_id(&self) -> rt::Token<String> { rt::get(self, "vpc_id") }
+	/// The VPC associated with the cluster.
+	#[inline]
+	pub fn vpc_id(&self) -> Token<String> { get(self, "vpc_id") }
 }
 
 rt::shape!(ContainerAwsClusterWorkloadIdentityConfigOutputReference);
 
 impl ContainerAwsClusterWorkloadIdentityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("identity_provider"),
-        rt::optional("issuer_uri"),
-        rt::optional("workload_pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("identity_provider"),
+		optional("issuer_uri"),
+		optional("workload_pool"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn identity_provider(&self) -> rt::Token<String> { rt::get(self, "identity_provider") }
+	#[inline]
+	pub fn identity_provider(&self) -> Token<String> { get(self, "identity_provider") }
 
-    /// Optional.
-    #[inline]
-    pub fn issuer_uri(&self) -> rt::Token<String> { rt::get(self, "issuer_uri") }
+	#[inline]
+	pub fn issuer_uri(&self) -> Token<String> { get(self, "issuer_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn workload_pool(&self) -> rt::Token<String> { rt::get(self, "workload_pool") }
+	#[inline]
+	pub fn workload_pool(&self) -> Token<String> { get(self, "workload_pool") }
 }
 
 rt::shape!(ContainerAwsClusterAuthorizationAdminGroupsOutputReference, ContainerAwsClusterAuthorizationAdminGroups, R0 = required::group);
 
 impl<R0> ContainerAwsClusterAuthorizationAdminGroups<(R0,)> {
-    /// The name of the group, e.g. `my-group@domain.com`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterAuthorizationAdminGroups<(rt::Given,)> { rt::set(self, "group", value) }
+	/// The name of the group, e.g. `my-group@domain.com`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterAuthorizationAdminGroups<(rt::Given,)> { set(self, "group", value) }
 }
 
 impl ContainerAwsClusterAuthorizationAdminGroupsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("group")];
+	const TABLE: &[rt::Member] = &[required("group")];
 
-    /// The name of the group, e.g. `my-group@domain.com`.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	/// The name of the group, e.g. `my-group@domain.com`.
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 }
 
 rt::shape!(ContainerAwsClusterAuthorizationAdminUsersOutputReference, ContainerAwsClusterAuthorizationAdminUsers, R0 = required::username);
 
 impl<R0> ContainerAwsClusterAuthorizationAdminUsers<(R0,)> {
-    /// The name of the user, e.g. `my-gcp-id@gmail.com`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterAuthorizationAdminUsers<(rt::Given,)> { rt::set(self, "username", value) }
+	/// The name of the user, e.g. `my-gcp-id@gmail.com`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterAuthorizationAdminUsers<(rt::Given,)> { set(self, "username", value) }
 }
 
 impl ContainerAwsClusterAuthorizationAdminUsersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("username")];
+	const TABLE: &[rt::Member] = &[required("username")];
 
-    /// The name of the user, e.g. `my-gcp-id@gmail.com`.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// The name of the user, e.g. `my-gcp-id@gmail.com`.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(ContainerAwsClusterControlPlaneAwsServicesAuthenticationOutputReference, ContainerAwsClusterControlPlaneAwsServicesAuthentication, R0 = required::role_arn);
 
 impl<R0> ContainerAwsClusterControlPlaneAwsServicesAuthentication<(R0,)> {
-    /// The Amazon Resource Name (ARN) of the role that the Anthos Multi-Cloud API will assume when managing AWS
-    /// resources on your account.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role_arn(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterControlPlaneAwsServicesAuthentication<(rt::Given,)> { rt::set(self, "role_arn", value) }
+	/// The Amazon Resource Name (ARN) of the role that the Anthos Multi-Cloud API will assume when managing AWS
+	/// resources on your account.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role_arn(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterControlPlaneAwsServicesAuthentication<(rt::Given,)> { set(self, "role_arn", value) }
 }
 
 impl<S> ContainerAwsClusterControlPlaneAwsServicesAuthentication<S> {
-    /// Optional. An identifier for the assumed role session. When unspecified, it defaults to `multicloud-service-agent`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn role_session_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role_session_name", value) }
+	/// Optional. An identifier for the assumed role session. When unspecified, it defaults to `multicloud-service-agent`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn role_session_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role_session_name", value) }
 }
 
 impl ContainerAwsClusterControlPlaneAwsServicesAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("role_arn"),
-        rt::optional("role_session_name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("role_arn"), optional("role_session_name")];
 
-    /// The Amazon Resource Name (ARN) of the role that the Anthos Multi-Cloud API will assume when managing AWS
-    /// resources on your account.
-    ///
-    /// Required.
-    #[inline]
-    pub fn role_arn(&self) -> rt::Token<String> { rt::get(self, "role_arn") }
+	/// The Amazon Resource Name (ARN) of the role that the Anthos Multi-Cloud API will assume when managing AWS
+	/// resources on your account.
+	#[inline]
+	pub fn role_arn(&self) -> Token<String> { get(self, "role_arn") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn role_session_name(&self) -> rt::Token<String> { rt::get(self, "role_session_name") }
+	/// Optional.
+	#[inline]
+	pub fn role_session_name(&self) -> Token<String> { get(self, "role_session_name") }
 }
 
 rt::shape!(ContainerAwsClusterControlPlaneConfigEncryptionOutputReference, ContainerAwsClusterControlPlaneConfigEncryption, R0 = required::kms_key_arn);
 
 impl<R0> ContainerAwsClusterControlPlaneConfigEncryption<(R0,)> {
-    /// The ARN of the AWS KMS key used to encrypt cluster configuration.
-    ///
-    /// Required. The description is that of `google_container_aws_cluster.control_plane.config_encryption`.
-    #[track_caller]
-    pub fn kms_key_arn(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterControlPlaneConfigEncryption<(rt::Given,)> { rt::set(self, "kms_key_arn", value) }
+	/// The ARN of the AWS KMS key used to encrypt cluster configuration.
+	///
+	/// Required. The description is that of `google_container_aws_cluster.control_plane.config_encryption`.
+	#[track_caller]
+	pub fn kms_key_arn(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterControlPlaneConfigEncryption<(rt::Given,)> { set(self, "kms_key_arn", value) }
 }
 
 impl ContainerAwsClusterControlPlaneConfigEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("kms_key_arn")];
+	const TABLE: &[rt::Member] = &[required("kms_key_arn")];
 
-    /// The ARN of the AWS KMS key used to encrypt cluster configuration.
-    ///
-    /// Required. The description is that of `google_container_aws_cluster.control_plane.config_encryption`.
-    #[inline]
-    pub fn kms_key_arn(&self) -> rt::Token<String> { rt::get(self, "kms_key_arn") }
+	/// The ARN of the AWS KMS key used to encrypt cluster configuration.
+	///
+	/// The description is that of `google_container_aws_cluster.control_plane.config_encryption`.
+	#[inline]
+	pub fn kms_key_arn(&self) -> Token<String> { get(self, "kms_key_arn") }
 }
 
 rt::shape!(ContainerAwsClusterControlPlaneMainVolumeOutputReference, ContainerAwsClusterControlPlaneMainVolume);
 
 impl<S> ContainerAwsClusterControlPlaneMainVolume<S> {
-    /// Optional. The number of I/O operations per second (IOPS) to provision for GP3 volume.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn iops(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "iops", value) }
+	/// Optional. The number of I/O operations per second (IOPS) to provision for GP3 volume.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn iops(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "iops", value) }
 
-    /// Optional. The Amazon Resource Name (ARN) of the Customer Managed Key (CMK) used to encrypt AWS EBS volumes.
-    /// If not specified, the default Amazon managed key associated to the AWS region where this cluster runs will
-    /// be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_arn(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_arn", value) }
+	/// Optional. The Amazon Resource Name (ARN) of the Customer Managed Key (CMK) used to encrypt AWS EBS volumes.
+	/// If not specified, the default Amazon managed key associated to the AWS region where this cluster runs will
+	/// be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_arn(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_arn", value) }
 
-    /// Optional. The size of the volume, in GiBs. When unspecified, a default value is provided. See the specific
-    /// reference in the parent resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn size_gib(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size_gib", value) }
+	/// Optional. The size of the volume, in GiBs. When unspecified, a default value is provided. See the specific
+	/// reference in the parent resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn size_gib(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size_gib", value) }
 
-    /// Optional. The throughput to provision for the volume, in MiB/s. Only valid if the volume type is GP3. If
-    /// volume type is gp3 and throughput is not specified, the throughput will defaults to 125.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "throughput", value) }
+	/// Optional. The throughput to provision for the volume, in MiB/s. Only valid if the volume type is GP3. If
+	/// volume type is gp3 and throughput is not specified, the throughput will defaults to 125.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn throughput(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "throughput", value) }
 
-    /// Optional. Type of the EBS volume. When unspecified, it defaults to GP2 volume. Possible values:
-    /// VOLUME_TYPE_UNSPECIFIED, GP2, GP3
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn volume_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_type", value) }
+	/// Optional. Type of the EBS volume. When unspecified, it defaults to GP2 volume. Possible values:
+	/// VOLUME_TYPE_UNSPECIFIED, GP2, GP3
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn volume_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "volume_type", value) }
 }
 
 impl ContainerAwsClusterControlPlaneMainVolumeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("iops"),
-        rt::optional("kms_key_arn"),
-        rt::optional("size_gib"),
-        rt::optional("throughput"),
-        rt::optional("volume_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("iops"),
+		optional("kms_key_arn"),
+		optional("size_gib"),
+		optional("throughput"),
+		optional("volume_type"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn iops(&self) -> rt::Token<rt::Number> { rt::get(self, "iops") }
+	/// Optional.
+	#[inline]
+	pub fn iops(&self) -> Token<Number> { get(self, "iops") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_arn(&self) -> rt::Token<String> { rt::get(self, "kms_key_arn") }
+	/// Optional.
+	#[inline]
+	pub fn kms_key_arn(&self) -> Token<String> { get(self, "kms_key_arn") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn size_gib(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gib") }
+	/// Optional.
+	#[inline]
+	pub fn size_gib(&self) -> Token<Number> { get(self, "size_gib") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "throughput") }
+	/// Optional.
+	#[inline]
+	pub fn throughput(&self) -> Token<Number> { get(self, "throughput") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn volume_type(&self) -> rt::Token<String> { rt::get(self, "volume_type") }
+	/// Optional.
+	#[inline]
+	pub fn volume_type(&self) -> Token<String> { get(self, "volume_type") }
 }
 
 rt::shape!(ContainerAwsClusterControlPlaneProxyConfigOutputReference, ContainerAwsClusterControlPlaneProxyConfig, R0 = required::secret_arn, R1 = required::secret_version);
 
 impl<R0, R1> ContainerAwsClusterControlPlaneProxyConfig<(R0, R1)> {
-    /// The ARN of the AWS Secret Manager secret that contains the HTTP(S) proxy configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_arn(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterControlPlaneProxyConfig<(rt::Given, R1)> { rt::set(self, "secret_arn", value) }
+	/// The ARN of the AWS Secret Manager secret that contains the HTTP(S) proxy configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_arn(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterControlPlaneProxyConfig<(rt::Given, R1)> { set(self, "secret_arn", value) }
 
-    /// The version string of the AWS Secret Manager secret that contains the HTTP(S) proxy configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterControlPlaneProxyConfig<(R0, rt::Given)> { rt::set(self, "secret_version", value) }
+	/// The version string of the AWS Secret Manager secret that contains the HTTP(S) proxy configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_version(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterControlPlaneProxyConfig<(R0, rt::Given)> { set(self, "secret_version", value) }
 }
 
 impl ContainerAwsClusterControlPlaneProxyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("secret_arn"),
-        rt::required("secret_version"),
-    ];
+	const TABLE: &[rt::Member] = &[required("secret_arn"), required("secret_version")];
 
-    /// The ARN of the AWS Secret Manager secret that contains the HTTP(S) proxy configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_arn(&self) -> rt::Token<String> { rt::get(self, "secret_arn") }
+	/// The ARN of the AWS Secret Manager secret that contains the HTTP(S) proxy configuration.
+	#[inline]
+	pub fn secret_arn(&self) -> Token<String> { get(self, "secret_arn") }
 
-    /// The version string of the AWS Secret Manager secret that contains the HTTP(S) proxy configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_version(&self) -> rt::Token<String> { rt::get(self, "secret_version") }
+	/// The version string of the AWS Secret Manager secret that contains the HTTP(S) proxy configuration.
+	#[inline]
+	pub fn secret_version(&self) -> Token<String> { get(self, "secret_version") }
 }
 
 rt::shape!(ContainerAwsClusterControlPlaneSshConfigOutputReference, ContainerAwsClusterControlPlaneSshConfig, R0 = required::ec2_key_pair);
 
 impl<R0> ContainerAwsClusterControlPlaneSshConfig<(R0,)> {
-    /// The name of the EC2 key pair used to login into cluster machines.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ec2_key_pair(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsClusterControlPlaneSshConfig<(rt::Given,)> { rt::set(self, "ec2_key_pair", value) }
+	/// The name of the EC2 key pair used to login into cluster machines.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ec2_key_pair(self, value: impl Arg<Token<String>>) -> ContainerAwsClusterControlPlaneSshConfig<(rt::Given,)> { set(self, "ec2_key_pair", value) }
 }
 
 impl ContainerAwsClusterControlPlaneSshConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("ec2_key_pair")];
+	const TABLE: &[rt::Member] = &[required("ec2_key_pair")];
 
-    /// The name of the EC2 key pair used to login into cluster machines.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ec2_key_pair(&self) -> rt::Token<String> { rt::get(self, "ec2_key_pair") }
+	/// The name of the EC2 key pair used to login into cluster machines.
+	#[inline]
+	pub fn ec2_key_pair(&self) -> Token<String> { get(self, "ec2_key_pair") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContainerAwsClusterWorkloadIdentityConfigList = rt::List<ContainerAwsClusterWorkloadIdentityConfigOutputReference>;
-pub type ContainerAwsClusterAuthorizationAdminGroupsList = rt::List<ContainerAwsClusterAuthorizationAdminGroupsOutputReference>;
-pub type ContainerAwsClusterAuthorizationAdminUsersList = rt::List<ContainerAwsClusterAuthorizationAdminUsersOutputReference>;
+pub type ContainerAwsClusterWorkloadIdentityConfigList = List<ContainerAwsClusterWorkloadIdentityConfigOutputReference>;
+pub type ContainerAwsClusterAuthorizationAdminGroupsList = List<ContainerAwsClusterAuthorizationAdminGroupsOutputReference>;
+pub type ContainerAwsClusterAuthorizationAdminUsersList = List<ContainerAwsClusterAuthorizationAdminUsersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ContainerAwsClusterControlPlaneConfigEncryption as ContainerAwsClusterControlPlaneDatabaseEncryption,
-    ContainerAwsClusterControlPlaneConfigEncryptionOutputReference as ContainerAwsClusterControlPlaneDatabaseEncryptionOutputReference,
-    ContainerAwsClusterControlPlaneMainVolume as ContainerAwsClusterControlPlaneRootVolume,
-    ContainerAwsClusterControlPlaneMainVolumeOutputReference as ContainerAwsClusterControlPlaneRootVolumeOutputReference,
+	ContainerAwsClusterControlPlaneConfigEncryption as ContainerAwsClusterControlPlaneDatabaseEncryption,
+	ContainerAwsClusterControlPlaneConfigEncryptionOutputReference as ContainerAwsClusterControlPlaneDatabaseEncryptionOutputReference,
+	ContainerAwsClusterControlPlaneMainVolume as ContainerAwsClusterControlPlaneRootVolume,
+	ContainerAwsClusterControlPlaneMainVolumeOutputReference as ContainerAwsClusterControlPlaneRootVolumeOutputReference,
 };
 pub use super::container_node_pool::{
-    ContainerNodePoolTimeouts as ContainerAwsClusterTimeouts,
-    ContainerNodePoolTimeoutsOutputReference as ContainerAwsClusterTimeoutsOutputReference,
+	ContainerNodePoolTimeouts as ContainerAwsClusterTimeouts,
+	ContainerNodePoolTimeoutsOutputReference as ContainerAwsClusterTimeoutsOutputReference,
 };

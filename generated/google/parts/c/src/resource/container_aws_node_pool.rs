@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_aws_node_pool` resource.
 ///
@@ -16,705 +16,594 @@ use super::super::required;
 pub struct ContainerAwsNodePool(rt::Node);
 rt::root!(ContainerAwsNodePool, ContainerAwsNodePoolConfig, R0 = required::autoscaling, R1 = required::cluster, R2 = required::config, R3 = required::location, R4 = required::max_pods_constraint, R5 = required::name, R6 = required::subnet_id, R7 = required::version);
 
-impl rt::Element for ContainerAwsNodePool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_aws_node_pool";
+impl Element for ContainerAwsNodePool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_aws_node_pool";
 }
 
 impl ContainerAwsNodePool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("autoscaling").list().block::<ContainerAwsNodePoolAutoscalingOutputReference>().items(1, 1),
-        rt::required("cluster"),
-        rt::required("config").list().block::<ContainerAwsNodePoolConfigOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("kubelet_config").list().block::<ContainerAwsNodePoolKubeletConfigOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::optional("management").list().block::<ContainerAwsNodePoolManagementOutputReference>().items(0, 1),
-        rt::required("max_pods_constraint").list().block::<ContainerAwsNodePoolMaxPodsConstraintOutputReference>().items(1, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::required("subnet_id"),
-        rt::optional("timeouts").block::<ContainerAwsNodePoolTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::optional("update_settings").list().block::<ContainerAwsNodePoolUpdateSettingsOutputReference>().items(0, 1),
-        rt::computed("update_time"),
-        rt::required("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("autoscaling").list().block::<ContainerAwsNodePoolAutoscalingOutputReference>().items(1, 1),
+		required("cluster"),
+		required("config").list().block::<ContainerAwsNodePoolConfigOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_annotations").map(),
+		computed("etag"),
+		computed("id"),
+		optional("kubelet_config").list().block::<ContainerAwsNodePoolKubeletConfigOutputReference>().items(0, 1),
+		required("location"),
+		optional("management").list().block::<ContainerAwsNodePoolManagementOutputReference>().items(0, 1),
+		required("max_pods_constraint").list().block::<ContainerAwsNodePoolMaxPodsConstraintOutputReference>().items(1, 1),
+		required("name"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		required("subnet_id"),
+		optional("timeouts").block::<ContainerAwsNodePoolTimeoutsOutputReference>(),
+		computed("uid"),
+		optional("update_settings").list().block::<ContainerAwsNodePoolUpdateSettingsOutputReference>().items(0, 1),
+		computed("update_time"),
+		required("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAwsNodePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAwsNodePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Autoscaler configuration for this node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn autoscaling(&self) -> ContainerAwsNodePoolAutoscalingOutputReference { rt::get(self, "autoscaling") }
+	/// Autoscaler configuration for this node pool.
+	#[inline]
+	pub fn autoscaling(&self) -> ContainerAwsNodePoolAutoscalingOutputReference { get(self, "autoscaling") }
 
-    /// The awsCluster for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The awsCluster for the resource
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// The configuration of the node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> ContainerAwsNodePoolConfigOutputReference { rt::get(self, "config") }
+	/// The configuration of the node pool.
+	#[inline]
+	pub fn config(&self) -> ContainerAwsNodePoolConfigOutputReference { get(self, "config") }
 
-    /// Output only. The time at which this node pool was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which this node pool was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_annotations!();
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// Allows clients to perform consistent read-modify-writes through optimistic concurrency control. May be sent
+	/// on update and delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Allows clients to perform consistent read-modify-writes through optimistic concurrency control. May be sent
-    /// on update and delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The kubelet configuration for the node pool.
+	#[inline]
+	pub fn kubelet_config(&self) -> ContainerAwsNodePoolKubeletConfigOutputReference { get(self, "kubelet_config") }
 
-    /// The kubelet configuration for the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kubelet_config(&self) -> ContainerAwsNodePoolKubeletConfigOutputReference { rt::get(self, "kubelet_config") }
+	common::get3_location!();
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The Management configuration for this node pool.
+	#[inline]
+	pub fn management(&self) -> ContainerAwsNodePoolManagementOutputReference { get(self, "management") }
 
-    /// The Management configuration for this node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn management(&self) -> ContainerAwsNodePoolManagementOutputReference { rt::get(self, "management") }
+	/// The constraint on the maximum number of pods that can be run simultaneously on a node in the node pool.
+	#[inline]
+	pub fn max_pods_constraint(&self) -> ContainerAwsNodePoolMaxPodsConstraintOutputReference { get(self, "max_pods_constraint") }
 
-    /// The constraint on the maximum number of pods that can be run simultaneously on a node in the node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_pods_constraint(&self) -> ContainerAwsNodePoolMaxPodsConstraintOutputReference { rt::get(self, "max_pods_constraint") }
+	/// The name of this resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get3_project!();
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. If set, there are currently changes in flight to the node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Output only. If set, there are currently changes in flight to the node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. The lifecycle state of the node pool. Possible values: STATE_UNSPECIFIED, PROVISIONING,
+	/// RUNNING, RECONCILING, STOPPING, ERROR, DEGRADED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. The lifecycle state of the node pool. Possible values: STATE_UNSPECIFIED, PROVISIONING,
-    /// RUNNING, RECONCILING, STOPPING, ERROR, DEGRADED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The subnet where the node pool node run.
+	#[inline]
+	pub fn subnet_id(&self) -> Token<String> { get(self, "subnet_id") }
 
-    /// The subnet where the node pool node run.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnet_id(&self) -> rt::Token<String> { rt::get(self, "subnet_id") }
+	#[inline]
+	pub fn timeouts(&self) -> ContainerAwsNodePoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContainerAwsNodePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. A globally unique identifier for the node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. A globally unique identifier for the node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Optional.
+	#[inline]
+	pub fn update_settings(&self) -> ContainerAwsNodePoolUpdateSettingsOutputReference { get(self, "update_settings") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn update_settings(&self) -> ContainerAwsNodePoolUpdateSettingsOutputReference { rt::get(self, "update_settings") }
+	/// Output only. The time at which this node pool was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Output only. The time at which this node pool was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The Kubernetes version to run on this node pool (e.g. `1.19.10-gke.1000`).
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Kubernetes version to run on this node pool (e.g. `1.19.10-gke.1000`).
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6, R7> ContainerAwsNodePoolConfig<(R0, R1, R2, R3, R4, R5, R6, R7)> {
-    /// Autoscaler configuration for this node pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn autoscaling(self, build: impl rt::Build<ContainerAwsNodePoolAutoscaling>) -> ContainerAwsNodePoolConfig<(rt::Given, R1, R2, R3, R4, R5, R6, R7)> { rt::nest(self, "autoscaling", build) }
+	/// Autoscaler configuration for this node pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn autoscaling(self, build: impl Build<ContainerAwsNodePoolAutoscaling>) -> ContainerAwsNodePoolConfig<(rt::Given, R1, R2, R3, R4, R5, R6, R7)> { nest(self, "autoscaling", build) }
 
-    /// The awsCluster for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsNodePoolConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7)> { rt::set(self, "cluster", value) }
+	/// The awsCluster for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> ContainerAwsNodePoolConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7)> { set(self, "cluster", value) }
 
-    /// The configuration of the node pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<ContainerAwsNodePoolConfig2>) -> ContainerAwsNodePoolConfig<(R0, R1, rt::Given, R3, R4, R5, R6, R7)> { rt::nest(self, "config", build) }
+	/// The configuration of the node pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<ContainerAwsNodePoolConfig2>) -> ContainerAwsNodePoolConfig<(R0, R1, rt::Given, R3, R4, R5, R6, R7)> { nest(self, "config", build) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsNodePoolConfig<(R0, R1, R2, rt::Given, R4, R5, R6, R7)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContainerAwsNodePoolConfig<(R0, R1, R2, rt::Given, R4, R5, R6, R7)> { set(self, "location", value) }
 
-    /// The constraint on the maximum number of pods that can be run simultaneously on a node in the node pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_pods_constraint(self, build: impl rt::Build<ContainerAwsNodePoolMaxPodsConstraint>) -> ContainerAwsNodePoolConfig<(R0, R1, R2, R3, rt::Given, R5, R6, R7)> { rt::nest(self, "max_pods_constraint", build) }
+	/// The constraint on the maximum number of pods that can be run simultaneously on a node in the node pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_pods_constraint(self, build: impl Build<ContainerAwsNodePoolMaxPodsConstraint>) -> ContainerAwsNodePoolConfig<(R0, R1, R2, R3, rt::Given, R5, R6, R7)> { nest(self, "max_pods_constraint", build) }
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsNodePoolConfig<(R0, R1, R2, R3, R4, rt::Given, R6, R7)> { rt::set(self, "name", value) }
+	/// The name of this resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerAwsNodePoolConfig<(R0, R1, R2, R3, R4, rt::Given, R6, R7)> { set(self, "name", value) }
 
-    /// The subnet where the node pool node run.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnet_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsNodePoolConfig<(R0, R1, R2, R3, R4, R5, rt::Given, R7)> { rt::set(self, "subnet_id", value) }
+	/// The subnet where the node pool node run.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnet_id(self, value: impl Arg<Token<String>>) -> ContainerAwsNodePoolConfig<(R0, R1, R2, R3, R4, R5, rt::Given, R7)> { set(self, "subnet_id", value) }
 
-    /// The Kubernetes version to run on this node pool (e.g. `1.19.10-gke.1000`). You can list all supported
-    /// versions on a given Google Cloud region by calling GetAwsServerConfig.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsNodePoolConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given)> { rt::set(self, "version", value) }
+	/// The Kubernetes version to run on this node pool (e.g. `1.19.10-gke.1000`). You can list all supported
+	/// versions on a given Google Cloud region by calling GetAwsServerConfig.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> ContainerAwsNodePoolConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given)> { set(self, "version", value) }
 }
 
 impl<S> ContainerAwsNodePoolConfig<S> {
-    /// Optional. Annotations on the node pool. This field has the same restrictions as Kubernetes annotations. The
-    /// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
-    /// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
-    /// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
-    /// between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. Annotations on the node pool. This field has the same restrictions as Kubernetes annotations. The
+	/// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
+	/// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
+	/// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
+	/// between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The kubelet configuration for the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kubelet_config(self, build: impl rt::Build<ContainerAwsNodePoolKubeletConfig>) -> Self { rt::nest(self, "kubelet_config", build) }
+	/// The kubelet configuration for the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kubelet_config(self, build: impl Build<ContainerAwsNodePoolKubeletConfig>) -> Self { nest(self, "kubelet_config", build) }
 
-    /// The Management configuration for this node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn management(self, build: impl rt::Build<ContainerAwsNodePoolManagement>) -> Self { rt::nest(self, "management", build) }
+	/// The Management configuration for this node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn management(self, build: impl Build<ContainerAwsNodePoolManagement>) -> Self { nest(self, "management", build) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set4_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContainerAwsNodePoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContainerAwsNodePoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional. Update settings control the speed and disruption of the node pool update.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn update_settings(self, build: impl rt::Build<ContainerAwsNodePoolUpdateSettings>) -> Self { rt::nest(self, "update_settings", build) }
+	/// Optional. Update settings control the speed and disruption of the node pool update.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn update_settings(self, build: impl Build<ContainerAwsNodePoolUpdateSettings>) -> Self { nest(self, "update_settings", build) }
 }
 
 rt::shape!(ContainerAwsNodePoolAutoscalingOutputReference, ContainerAwsNodePoolAutoscaling, R0 = required::max_node_count, R1 = required::min_node_count);
 
 impl<R0, R1> ContainerAwsNodePoolAutoscaling<(R0, R1)> {
-    /// Maximum number of nodes in the NodePool. Must be >= min_node_count.
-    ///
-    /// Required. The description is that of `google_container_aws_node_pool.autoscaling`.
-    #[track_caller]
-    pub fn max_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerAwsNodePoolAutoscaling<(rt::Given, R1)> { rt::set(self, "max_node_count", value) }
+	/// Maximum number of nodes in the NodePool. Must be >= min_node_count.
+	///
+	/// Required. The description is that of `google_container_aws_node_pool.autoscaling`.
+	#[track_caller]
+	pub fn max_node_count(self, value: impl Arg<Token<Number>>) -> ContainerAwsNodePoolAutoscaling<(rt::Given, R1)> { set(self, "max_node_count", value) }
 
-    /// Minimum number of nodes in the NodePool. Must be >= 1 and \<= max_node_count.
-    ///
-    /// Required. The description is that of `google_container_aws_node_pool.autoscaling`.
-    #[track_caller]
-    pub fn min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerAwsNodePoolAutoscaling<(R0, rt::Given)> { rt::set(self, "min_node_count", value) }
+	/// Minimum number of nodes in the NodePool. Must be >= 1 and \<= max_node_count.
+	///
+	/// Required. The description is that of `google_container_aws_node_pool.autoscaling`.
+	#[track_caller]
+	pub fn min_node_count(self, value: impl Arg<Token<Number>>) -> ContainerAwsNodePoolAutoscaling<(R0, rt::Given)> { set(self, "min_node_count", value) }
 }
 
 impl ContainerAwsNodePoolAutoscalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("max_node_count"),
-        rt::required("min_node_count"),
-    ];
+	const TABLE: &[rt::Member] = &[required("max_node_count"), required("min_node_count")];
 
-    /// Maximum number of nodes in the NodePool.
-    ///
-    /// Required. The description is that of `google_container_aws_node_pool.autoscaling`.
-    #[inline]
-    pub fn max_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_node_count") }
+	/// Maximum number of nodes in the NodePool.
+	///
+	/// The description is that of `google_container_aws_node_pool.autoscaling`.
+	#[inline]
+	pub fn max_node_count(&self) -> Token<Number> { get(self, "max_node_count") }
 
-    /// Minimum number of nodes in the NodePool.
-    ///
-    /// Required. The description is that of `google_container_aws_node_pool.autoscaling`.
-    #[inline]
-    pub fn min_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_count") }
+	/// Minimum number of nodes in the NodePool.
+	///
+	/// The description is that of `google_container_aws_node_pool.autoscaling`.
+	#[inline]
+	pub fn min_node_count(&self) -> Token<Number> { get(self, "min_node_count") }
 }
 
 rt::shape!(ContainerAwsNodePoolConfigOutputReference, ContainerAwsNodePoolConfig2, R0 = required::config_encryption, R1 = required::iam_instance_profile);
 
 impl<R0, R1> ContainerAwsNodePoolConfig2<(R0, R1)> {
-    /// The ARN of the AWS KMS key used to encrypt node pool configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config_encryption(self, build: impl rt::Build<ContainerAwsNodePoolConfigConfigEncryption>) -> ContainerAwsNodePoolConfig2<(rt::Given, R1)> { rt::nest(self, "config_encryption", build) }
+	/// The ARN of the AWS KMS key used to encrypt node pool configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config_encryption(self, build: impl Build<ContainerAwsNodePoolConfigConfigEncryption>) -> ContainerAwsNodePoolConfig2<(rt::Given, R1)> { nest(self, "config_encryption", build) }
 
-    /// The name of the AWS IAM role assigned to nodes in the pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn iam_instance_profile(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsNodePoolConfig2<(R0, rt::Given)> { rt::set(self, "iam_instance_profile", value) }
+	/// The name of the AWS IAM role assigned to nodes in the pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn iam_instance_profile(self, value: impl Arg<Token<String>>) -> ContainerAwsNodePoolConfig2<(R0, rt::Given)> { set(self, "iam_instance_profile", value) }
 }
 
 impl<S> ContainerAwsNodePoolConfig2<S> {
-    /// Optional. Configuration related to CloudWatch metrics collection on the Auto Scaling group of the node pool.
-    /// When unspecified, metrics collection is disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_metrics_collection(self, build: impl rt::Build<ContainerAwsNodePoolConfigAutoscalingMetricsCollection>) -> Self { rt::nest(self, "autoscaling_metrics_collection", build) }
+	/// Optional. Configuration related to CloudWatch metrics collection on the Auto Scaling group of the node pool.
+	/// When unspecified, metrics collection is disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_metrics_collection(self, build: impl Build<ContainerAwsNodePoolConfigAutoscalingMetricsCollection>) -> Self { nest(self, "autoscaling_metrics_collection", build) }
 
-    /// Optional. The AWS instance type. When unspecified, it defaults to `m5.large`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn instance_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_type", value) }
+	/// Optional. The AWS instance type. When unspecified, it defaults to `m5.large`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn instance_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_type", value) }
 
-    /// Optional. The initial labels assigned to nodes of this node pool. An object containing a list of "key":
-    /// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. The initial labels assigned to nodes of this node pool. An object containing a list of "key":
+	/// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Proxy configuration for outbound HTTP(S) traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_config(self, build: impl rt::Build<ContainerAwsNodePoolConfigProxyConfig>) -> Self { rt::nest(self, "proxy_config", build) }
+	/// Proxy configuration for outbound HTTP(S) traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_config(self, build: impl Build<ContainerAwsNodePoolConfigProxyConfig>) -> Self { nest(self, "proxy_config", build) }
 
-    /// Optional. Template for the root volume provisioned for node pool nodes. Volumes will be provisioned in the
-    /// availability zone assigned to the node pool subnet. When unspecified, it defaults to 32 GiB with the GP2
-    /// volume type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn root_volume(self, build: impl rt::Build<ContainerAwsNodePoolConfigRootVolume>) -> Self { rt::nest(self, "root_volume", build) }
+	/// Optional. Template for the root volume provisioned for node pool nodes. Volumes will be provisioned in the
+	/// availability zone assigned to the node pool subnet. When unspecified, it defaults to 32 GiB with the GP2
+	/// volume type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn root_volume(self, build: impl Build<ContainerAwsNodePoolConfigRootVolume>) -> Self { nest(self, "root_volume", build) }
 
-    /// Optional. The IDs of additional security groups to add to nodes in this pool. The manager will automatically
-    /// create security groups with minimum rules needed for a functioning cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_group_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "security_group_ids", value) }
+	/// Optional. The IDs of additional security groups to add to nodes in this pool. The manager will automatically
+	/// create security groups with minimum rules needed for a functioning cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_group_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "security_group_ids", value) }
 
-    /// Optional. The SSH configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssh_config(self, build: impl rt::Build<ContainerAwsNodePoolConfigSshConfig>) -> Self { rt::nest(self, "ssh_config", build) }
+	/// Optional. The SSH configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssh_config(self, build: impl Build<ContainerAwsNodePoolConfigSshConfig>) -> Self { nest(self, "ssh_config", build) }
 
-    /// Optional. Key/value metadata to assign to each underlying AWS resource. Specify at most 50 pairs containing
-    /// alphanumerics, spaces, and symbols (.+-=\_:@/). Keys can be up to 127 Unicode characters. Values can be up
-    /// to 255 Unicode characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Optional. Key/value metadata to assign to each underlying AWS resource. Specify at most 50 pairs containing
+	/// alphanumerics, spaces, and symbols (.+-=\_:@/). Keys can be up to 127 Unicode characters. Values can be up
+	/// to 255 Unicode characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional. The initial taints assigned to nodes of this node pool.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn taints(self, build: impl rt::Build<ContainerAwsNodePoolConfigTaints>) -> Self { rt::nest(self, "taints", build) }
+	/// Optional. The initial taints assigned to nodes of this node pool.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn taints(self, build: impl Build<ContainerAwsNodePoolConfigTaints>) -> Self { nest(self, "taints", build) }
 
-    /// Adds one `taints` for each of `items`.
-    #[track_caller]
-    pub fn taints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAwsNodePoolConfigTaints, I>) -> Self { rt::nest_each(self, "taints", items, build) }
+	/// Adds one `taints` for each of `items`.
+	#[track_caller]
+	pub fn taints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAwsNodePoolConfigTaints, I>) -> Self { nest_each(self, "taints", items, build) }
 }
 
 impl ContainerAwsNodePoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_metrics_collection").list().block::<ContainerAwsNodePoolConfigAutoscalingMetricsCollectionOutputReference>().items(0, 1),
-        rt::required("config_encryption").list().block::<ContainerAwsNodePoolConfigConfigEncryptionOutputReference>().items(1, 1),
-        rt::required("iam_instance_profile"),
-        rt::optional("instance_type"),
-        rt::optional("labels").map(),
-        rt::optional("proxy_config").list().block::<ContainerAwsNodePoolConfigProxyConfigOutputReference>().items(0, 1),
-        rt::optional("root_volume").list().block::<ContainerAwsNodePoolConfigRootVolumeOutputReference>().items(0, 1),
-        rt::optional("security_group_ids").list(),
-        rt::optional("ssh_config").list().block::<ContainerAwsNodePoolConfigSshConfigOutputReference>().items(0, 1),
-        rt::optional("tags").map(),
-        rt::optional("taints").list().block::<ContainerAwsNodePoolConfigTaintsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_metrics_collection").list().block::<ContainerAwsNodePoolConfigAutoscalingMetricsCollectionOutputReference>().items(0, 1),
+		required("config_encryption").list().block::<ContainerAwsNodePoolConfigConfigEncryptionOutputReference>().items(1, 1),
+		required("iam_instance_profile"),
+		optional("instance_type"),
+		optional("labels").map(),
+		optional("proxy_config").list().block::<ContainerAwsNodePoolConfigProxyConfigOutputReference>().items(0, 1),
+		optional("root_volume").list().block::<ContainerAwsNodePoolConfigRootVolumeOutputReference>().items(0, 1),
+		optional("security_group_ids").list(),
+		optional("ssh_config").list().block::<ContainerAwsNodePoolConfigSshConfigOutputReference>().items(0, 1),
+		optional("tags").map(),
+		optional("taints").list().block::<ContainerAwsNodePoolConfigTaintsOutputReference>(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_metrics_collection(&self) -> ContainerAwsNodePoolConfigAutoscalingMetricsCollectionOutputReference { rt::get(self, "autoscaling_metrics_collection") }
+	/// Optional.
+	#[inline]
+	pub fn autoscaling_metrics_collection(&self) -> ContainerAwsNodePoolConfigAutoscalingMetricsCollectionOutputReference { get(self, "autoscaling_metrics_collection") }
 
-    /// The ARN of the AWS KMS key used to encrypt node pool configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config_encryption(&self) -> ContainerAwsNodePoolConfigConfigEncryptionOutputReference { rt::get(self, "config_encryption") }
+	/// The ARN of the AWS KMS key used to encrypt node pool configuration.
+	#[inline]
+	pub fn config_encryption(&self) -> ContainerAwsNodePoolConfigConfigEncryptionOutputReference { get(self, "config_encryption") }
 
-    /// The name of the AWS IAM role assigned to nodes in the pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn iam_instance_profile(&self) -> rt::Token<String> { rt::get(self, "iam_instance_profile") }
+	/// The name of the AWS IAM role assigned to nodes in the pool.
+	#[inline]
+	pub fn iam_instance_profile(&self) -> Token<String> { get(self, "iam_instance_profile") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn instance_type(&self) -> rt::Token<String> { rt::get(self, "instance_type") }
+	/// Optional.
+	#[inline]
+	pub fn instance_type(&self) -> Token<String> { get(self, "instance_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Proxy configuration for outbound HTTP(S) traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_config(&self) -> ContainerAwsNodePoolConfigProxyConfigOutputReference { rt::get(self, "proxy_config") }
+	/// Proxy configuration for outbound HTTP(S) traffic.
+	#[inline]
+	pub fn proxy_config(&self) -> ContainerAwsNodePoolConfigProxyConfigOutputReference { get(self, "proxy_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn root_volume(&self) -> ContainerAwsNodePoolConfigRootVolumeOutputReference { rt::get(self, "root_volume") }
+	/// Optional.
+	#[inline]
+	pub fn root_volume(&self) -> ContainerAwsNodePoolConfigRootVolumeOutputReference { get(self, "root_volume") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_group_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "security_group_ids") }
+	/// Optional.
+	#[inline]
+	pub fn security_group_ids(&self) -> List<Token<String>> { get(self, "security_group_ids") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssh_config(&self) -> ContainerAwsNodePoolConfigSshConfigOutputReference { rt::get(self, "ssh_config") }
+	/// Optional.
+	#[inline]
+	pub fn ssh_config(&self) -> ContainerAwsNodePoolConfigSshConfigOutputReference { get(self, "ssh_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// Optional.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn taints(&self) -> rt::List<ContainerAwsNodePoolConfigTaintsOutputReference> { rt::get(self, "taints") }
+	/// Optional.
+	#[inline]
+	pub fn taints(&self) -> List<ContainerAwsNodePoolConfigTaintsOutputReference> { get(self, "taints") }
 }
 
 rt::shape!(ContainerAwsNodePoolKubeletConfigOutputReference, ContainerAwsNodePoolKubeletConfig);
 
 impl<S> ContainerAwsNodePoolKubeletConfig<S> {
-    /// Whether or not to enable CPU CFS quota. Defaults to true.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cpu_cfs_quota(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "cpu_cfs_quota", value) }
+	/// Whether or not to enable CPU CFS quota. Defaults to true.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cpu_cfs_quota(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "cpu_cfs_quota", value) }
 
-    /// Optional. The CPU CFS quota period to use for the node. Defaults to "100ms".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu_cfs_quota_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpu_cfs_quota_period", value) }
+	/// Optional. The CPU CFS quota period to use for the node. Defaults to "100ms".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu_cfs_quota_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cpu_cfs_quota_period", value) }
 
-    /// The CpuManagerPolicy to use for the node. Defaults to "none".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cpu_manager_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpu_manager_policy", value) }
+	/// The CpuManagerPolicy to use for the node. Defaults to "none".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cpu_manager_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cpu_manager_policy", value) }
 
-    /// Optional. The maximum number of PIDs in each pod running on the node. The limit scales automatically based
-    /// on underlying machine size if left unset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_pids_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "pod_pids_limit", value) }
+	/// Optional. The maximum number of PIDs in each pod running on the node. The limit scales automatically based
+	/// on underlying machine size if left unset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_pids_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "pod_pids_limit", value) }
 }
 
 impl ContainerAwsNodePoolKubeletConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cpu_cfs_quota"),
-        rt::optional("cpu_cfs_quota_period"),
-        rt::optional("cpu_manager_policy"),
-        rt::optional("pod_pids_limit"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cpu_cfs_quota"),
+		optional("cpu_cfs_quota_period"),
+		optional("cpu_manager_policy"),
+		optional("pod_pids_limit"),
+	];
 
-    /// Whether or not to enable CPU CFS quota.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cpu_cfs_quota(&self) -> rt::Token<bool> { rt::get(self, "cpu_cfs_quota") }
+	/// Whether or not to enable CPU CFS quota.
+	#[inline]
+	pub fn cpu_cfs_quota(&self) -> Token<bool> { get(self, "cpu_cfs_quota") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu_cfs_quota_period(&self) -> rt::Token<String> { rt::get(self, "cpu_cfs_quota_period") }
+	/// Optional.
+	#[inline]
+	pub fn cpu_cfs_quota_period(&self) -> Token<String> { get(self, "cpu_cfs_quota_period") }
 
-    /// The CpuManagerPolicy to use for the node.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cpu_manager_policy(&self) -> rt::Token<String> { rt::get(self, "cpu_manager_policy") }
+	/// The CpuManagerPolicy to use for the node.
+	#[inline]
+	pub fn cpu_manager_policy(&self) -> Token<String> { get(self, "cpu_manager_policy") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_pids_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "pod_pids_limit") }
+	/// Optional.
+	#[inline]
+	pub fn pod_pids_limit(&self) -> Token<Number> { get(self, "pod_pids_limit") }
 }
 
 rt::shape!(ContainerAwsNodePoolManagementOutputReference, ContainerAwsNodePoolManagement);
 
 impl<S> ContainerAwsNodePoolManagement<S> {
-    /// Optional. Whether or not the nodes will be automatically repaired.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn auto_repair(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_repair", value) }
+	/// Optional. Whether or not the nodes will be automatically repaired.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn auto_repair(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_repair", value) }
 }
 
 impl ContainerAwsNodePoolManagementOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("auto_repair")];
+	const TABLE: &[rt::Member] = &[optional("auto_repair")];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn auto_repair(&self) -> rt::Token<bool> { rt::get(self, "auto_repair") }
+	/// Optional.
+	#[inline]
+	pub fn auto_repair(&self) -> Token<bool> { get(self, "auto_repair") }
 }
 
 rt::shape!(ContainerAwsNodePoolMaxPodsConstraintOutputReference, ContainerAwsNodePoolMaxPodsConstraint, R0 = required::max_pods_per_node);
 
 impl<R0> ContainerAwsNodePoolMaxPodsConstraint<(R0,)> {
-    /// The maximum number of pods to schedule on a single node.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_pods_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerAwsNodePoolMaxPodsConstraint<(rt::Given,)> { rt::set(self, "max_pods_per_node", value) }
+	/// The maximum number of pods to schedule on a single node.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_pods_per_node(self, value: impl Arg<Token<Number>>) -> ContainerAwsNodePoolMaxPodsConstraint<(rt::Given,)> { set(self, "max_pods_per_node", value) }
 }
 
 impl ContainerAwsNodePoolMaxPodsConstraintOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("max_pods_per_node")];
+	const TABLE: &[rt::Member] = &[required("max_pods_per_node")];
 
-    /// The maximum number of pods to schedule on a single node.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pods_per_node") }
+	/// The maximum number of pods to schedule on a single node.
+	#[inline]
+	pub fn max_pods_per_node(&self) -> Token<Number> { get(self, "max_pods_per_node") }
 }
 
 rt::shape!(ContainerAwsNodePoolUpdateSettingsOutputReference, ContainerAwsNodePoolUpdateSettings);
 
 impl<S> ContainerAwsNodePoolUpdateSettings<S> {
-    /// Optional. Settings for surge update.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn surge_settings(self, build: impl rt::Build<ContainerAwsNodePoolUpdateSettingsSurgeSettings>) -> Self { rt::nest(self, "surge_settings", build) }
+	/// Optional. Settings for surge update.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn surge_settings(self, build: impl Build<ContainerAwsNodePoolUpdateSettingsSurgeSettings>) -> Self { nest(self, "surge_settings", build) }
 }
 
 impl ContainerAwsNodePoolUpdateSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("surge_settings").list().block::<ContainerAwsNodePoolUpdateSettingsSurgeSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("surge_settings").list().block::<ContainerAwsNodePoolUpdateSettingsSurgeSettingsOutputReference>().items(0, 1)];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn surge_settings(&self) -> ContainerAwsNodePoolUpdateSettingsSurgeSettingsOutputReference { rt::get(self, "surge_settings") }
+	/// Optional.
+	#[inline]
+	pub fn surge_settings(&self) -> ContainerAwsNodePoolUpdateSettingsSurgeSettingsOutputReference { get(self, "surge_settings") }
 }
 
 rt::shape!(ContainerAwsNodePoolConfigAutoscalingMetricsCollectionOutputReference, ContainerAwsNodePoolConfigAutoscalingMetricsCollection, R0 = required::granularity);
 
 impl<R0> ContainerAwsNodePoolConfigAutoscalingMetricsCollection<(R0,)> {
-    /// The frequency at which EC2 Auto Scaling sends aggregated data to AWS CloudWatch. The only valid value is "1Minute".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn granularity(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAwsNodePoolConfigAutoscalingMetricsCollection<(rt::Given,)> { rt::set(self, "granularity", value) }
+	/// The frequency at which EC2 Auto Scaling sends aggregated data to AWS CloudWatch. The only valid value is "1Minute".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn granularity(self, value: impl Arg<Token<String>>) -> ContainerAwsNodePoolConfigAutoscalingMetricsCollection<(rt::Given,)> { set(self, "granularity", value) }
 }
 
 impl<S> ContainerAwsNodePoolConfigAutoscalingMetricsCollection<S> {
-    /// The metrics to enable. For a list of valid metrics, see <https://docs.aws.amazon.com/autoscaling/ec2/APIReference/API_EnableMetricsCollection.html>.
-    /// If you specify granularity and don't specify any metrics, all metrics are enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metrics(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metrics", value) }
+	/// The metrics to enable. For a list of valid metrics, see <https://docs.aws.amazon.com/autoscaling/ec2/APIReference/API_EnableMetricsCollection.html>.
+	/// If you specify granularity and don't specify any metrics, all metrics are enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metrics(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "metrics", value) }
 }
 
 impl ContainerAwsNodePoolConfigAutoscalingMetricsCollectionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("granularity"),
-        rt::optional("metrics").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("granularity"), optional("metrics").list()];
 
-    /// The frequency at which EC2 Auto Scaling sends aggregated data to AWS CloudWatch.
-    ///
-    /// Required.
-    #[inline]
-    pub fn granularity(&self) -> rt::Token<String> { rt::get(self, "granularity") }
+	/// The frequency at which EC2 Auto Scaling sends aggregated data to AWS CloudWatch.
+	#[inline]
+	pub fn granularity(&self) -> Token<String> { get(self, "granularity") }
 
-    /// The metrics to enable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metrics(&self) -> rt::List<rt::Token<String>> { rt::get(self, "metrics") }
+	/// The metrics to enable.
+	#[inline]
+	pub fn metrics(&self) -> List<Token<String>> { get(self, "metrics") }
 }
 
 rt::shape!(ContainerAwsNodePoolUpdateSettingsSurgeSettingsOutputReference, ContainerAwsNodePoolUpdateSettingsSurgeSettings);
 
 impl<S> ContainerAwsNodePoolUpdateSettingsSurgeSettings<S> {
-    /// Optional. The maximum number of nodes that can be created beyond the current size of the node pool during
-    /// the update process.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_surge(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge", value) }
+	/// Optional. The maximum number of nodes that can be created beyond the current size of the node pool during
+	/// the update process.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_surge(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_surge", value) }
 
-    /// Optional. The maximum number of nodes that can be simultaneously unavailable during the update process. A
-    /// node is considered unavailable if its status is not Ready.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_unavailable(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_unavailable", value) }
+	/// Optional. The maximum number of nodes that can be simultaneously unavailable during the update process. A
+	/// node is considered unavailable if its status is not Ready.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_unavailable(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_unavailable", value) }
 }
 
 impl ContainerAwsNodePoolUpdateSettingsSurgeSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_surge"),
-        rt::optional("max_unavailable"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("max_surge"), optional("max_unavailable")];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_surge(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge") }
+	/// Optional.
+	#[inline]
+	pub fn max_surge(&self) -> Token<Number> { get(self, "max_surge") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_unavailable(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable") }
+	/// Optional.
+	#[inline]
+	pub fn max_unavailable(&self) -> Token<Number> { get(self, "max_unavailable") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContainerAwsNodePoolConfigTaintsList = rt::List<ContainerAwsNodePoolConfigTaintsOutputReference>;
+pub type ContainerAwsNodePoolConfigTaintsList = List<ContainerAwsNodePoolConfigTaintsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::container_aws_cluster::{
-    ContainerAwsClusterControlPlaneConfigEncryption as ContainerAwsNodePoolConfigConfigEncryption,
-    ContainerAwsClusterControlPlaneConfigEncryptionOutputReference as ContainerAwsNodePoolConfigConfigEncryptionOutputReference,
-    ContainerAwsClusterControlPlaneProxyConfig as ContainerAwsNodePoolConfigProxyConfig,
-    ContainerAwsClusterControlPlaneProxyConfigOutputReference as ContainerAwsNodePoolConfigProxyConfigOutputReference,
-    ContainerAwsClusterControlPlaneMainVolume as ContainerAwsNodePoolConfigRootVolume,
-    ContainerAwsClusterControlPlaneMainVolumeOutputReference as ContainerAwsNodePoolConfigRootVolumeOutputReference,
-    ContainerAwsClusterControlPlaneSshConfig as ContainerAwsNodePoolConfigSshConfig,
-    ContainerAwsClusterControlPlaneSshConfigOutputReference as ContainerAwsNodePoolConfigSshConfigOutputReference,
+	ContainerAwsClusterControlPlaneConfigEncryption as ContainerAwsNodePoolConfigConfigEncryption,
+	ContainerAwsClusterControlPlaneConfigEncryptionOutputReference as ContainerAwsNodePoolConfigConfigEncryptionOutputReference,
+	ContainerAwsClusterControlPlaneProxyConfig as ContainerAwsNodePoolConfigProxyConfig,
+	ContainerAwsClusterControlPlaneProxyConfigOutputReference as ContainerAwsNodePoolConfigProxyConfigOutputReference,
+	ContainerAwsClusterControlPlaneMainVolume as ContainerAwsNodePoolConfigRootVolume,
+	ContainerAwsClusterControlPlaneMainVolumeOutputReference as ContainerAwsNodePoolConfigRootVolumeOutputReference,
+	ContainerAwsClusterControlPlaneSshConfig as ContainerAwsNodePoolConfigSshConfig,
+	ContainerAwsClusterControlPlaneSshConfigOutputReference as ContainerAwsNodePoolConfigSshConfigOutputReference,
 };
 pub use super::container_cluster::{
-    ContainerClusterNodeConfigTaint as ContainerAwsNodePoolConfigTaints,
-    ContainerClusterNodeConfigTaintOutputReference as ContainerAwsNodePoolConfigTaintsOutputReference,
+	ContainerClusterNodeConfigTaint as ContainerAwsNodePoolConfigTaints,
+	ContainerClusterNodeConfigTaintOutputReference as ContainerAwsNodePoolConfigTaintsOutputReference,
 };
 pub use super::container_node_pool::{
-    ContainerNodePoolTimeouts as ContainerAwsNodePoolTimeouts,
-    ContainerNodePoolTimeoutsOutputReference as ContainerAwsNodePoolTimeoutsOutputReference,
+	ContainerNodePoolTimeouts as ContainerAwsNodePoolTimeouts,
+	ContainerNodePoolTimeoutsOutputReference as ContainerAwsNodePoolTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_azure_client` resource.
 ///
@@ -16,163 +16,117 @@ use super::super::required;
 pub struct ContainerAzureClient(rt::Node);
 rt::root!(ContainerAzureClient, ContainerAzureClientConfig, R0 = required::application_id, R1 = required::location, R2 = required::name, R3 = required::tenant_id);
 
-impl rt::Element for ContainerAzureClient {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_azure_client";
+impl Element for ContainerAzureClient {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_azure_client";
 }
 
 impl ContainerAzureClient {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::computed("certificate"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("tenant_id"),
-        rt::optional("timeouts").block::<ContainerAzureClientTimeoutsOutputReference>(),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_id"),
+		computed("certificate"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("tenant_id"),
+		optional("timeouts").block::<ContainerAzureClientTimeoutsOutputReference>(),
+		computed("uid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAzureClientConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAzureClientConfig>) -> Self { declare(stack, id, build) }
 
-    /// The Azure Active Directory Application ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	/// The Azure Active Directory Application ID.
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// Output only. The PEM encoded x509 certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certificate(&self) -> rt::Token<String> { rt::get(self, "certificate") }
+	/// Output only. The PEM encoded x509 certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certificate(&self) -> Token<String> { get(self, "certificate") }
 
-    /// Output only. The time at which this resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which this resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
+	common::get3_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of this resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get3_project!();
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Azure Active Directory Tenant ID.
+	#[inline]
+	pub fn tenant_id(&self) -> Token<String> { get(self, "tenant_id") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ContainerAzureClientTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The Azure Active Directory Tenant ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tenant_id(&self) -> rt::Token<String> { rt::get(self, "tenant_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContainerAzureClientTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. A globally unique identifier for the client.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. A globally unique identifier for the client.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ContainerAzureClientConfig<(R0, R1, R2, R3)> {
-    /// The Azure Active Directory Application ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClientConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "application_id", value) }
+	/// The Azure Active Directory Application ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClientConfig<(rt::Given, R1, R2, R3)> { set(self, "application_id", value) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClientConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContainerAzureClientConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClientConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The name of this resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerAzureClientConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The Azure Active Directory Tenant ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tenant_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClientConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "tenant_id", value) }
+	/// The Azure Active Directory Tenant ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tenant_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClientConfig<(R0, R1, R2, rt::Given)> { set(self, "tenant_id", value) }
 }
 
 impl<S> ContainerAzureClientConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set4_project!();
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContainerAzureClientTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContainerAzureClientTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContainerAzureClientTimeoutsOutputReference, ContainerAzureClientTimeouts);
 
 impl<S> ContainerAzureClientTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl ContainerAzureClientTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_azure_cluster` resource.
 ///
@@ -16,705 +16,596 @@ use super::super::required;
 pub struct ContainerAzureCluster(rt::Node);
 rt::root!(ContainerAzureCluster, ContainerAzureClusterConfig, R0 = required::authorization, R1 = required::azure_region, R2 = required::control_plane, R3 = required::fleet, R4 = required::location, R5 = required::name, R6 = required::networking, R7 = required::resource_group_id);
 
-impl rt::Element for ContainerAzureCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_azure_cluster";
+impl Element for ContainerAzureCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_azure_cluster";
 }
 
 impl ContainerAzureCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("authorization").list().block::<ContainerAzureClusterAuthorizationOutputReference>().items(1, 1),
-        rt::required("azure_region"),
-        rt::optional("azure_services_authentication").list().block::<ContainerAzureClusterAzureServicesAuthenticationOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["azure_services_authentication", "client"])]),
-        rt::optional("client"),
-        rt::required("control_plane").list().block::<ContainerAzureClusterControlPlaneOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("endpoint"),
-        rt::computed("etag"),
-        rt::required("fleet").list().block::<ContainerAzureClusterFleetOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("networking").list().block::<ContainerAzureClusterNetworkingOutputReference>().items(1, 1),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::required("resource_group_id"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<ContainerAzureClusterTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("workload_identity_config").list().object::<ContainerAzureClusterWorkloadIdentityConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("authorization").list().block::<ContainerAzureClusterAuthorizationOutputReference>().items(1, 1),
+		required("azure_region"),
+		optional("azure_services_authentication").list().block::<ContainerAzureClusterAzureServicesAuthenticationOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["azure_services_authentication", "client"])]),
+		optional("client"),
+		required("control_plane").list().block::<ContainerAzureClusterControlPlaneOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("endpoint"),
+		computed("etag"),
+		required("fleet").list().block::<ContainerAzureClusterFleetOutputReference>().items(1, 1),
+		computed("id"),
+		required("location"),
+		required("name"),
+		required("networking").list().block::<ContainerAzureClusterNetworkingOutputReference>().items(1, 1),
+		optional("project"),
+		computed("reconciling"),
+		required("resource_group_id"),
+		computed("state"),
+		optional("timeouts").block::<ContainerAzureClusterTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		computed("workload_identity_config").list().object::<ContainerAzureClusterWorkloadIdentityConfigOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAzureClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAzureClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Configuration related to the cluster RBAC settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn authorization(&self) -> ContainerAzureClusterAuthorizationOutputReference { rt::get(self, "authorization") }
+	/// Configuration related to the cluster RBAC settings.
+	#[inline]
+	pub fn authorization(&self) -> ContainerAzureClusterAuthorizationOutputReference { get(self, "authorization") }
 
-    /// The Azure region where the cluster runs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn azure_region(&self) -> rt::Token<String> { rt::get(self, "azure_region") }
+	/// The Azure region where the cluster runs.
+	#[inline]
+	pub fn azure_region(&self) -> Token<String> { get(self, "azure_region") }
 
-    /// Azure authentication configuration for management of Azure resources
-    ///
-    /// Optional.
-    #[inline]
-    pub fn azure_services_authentication(&self) -> ContainerAzureClusterAzureServicesAuthenticationOutputReference { rt::get(self, "azure_services_authentication") }
+	/// Azure authentication configuration for management of Azure resources
+	#[inline]
+	pub fn azure_services_authentication(&self) -> ContainerAzureClusterAzureServicesAuthenticationOutputReference { get(self, "azure_services_authentication") }
 
-    /// Name of the AzureClient.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client(&self) -> rt::Token<String> { rt::get(self, "client") }
+	/// Name of the AzureClient.
+	#[inline]
+	pub fn client(&self) -> Token<String> { get(self, "client") }
 
-    /// Configuration related to the cluster control plane.
-    ///
-    /// Required.
-    #[inline]
-    pub fn control_plane(&self) -> ContainerAzureClusterControlPlaneOutputReference { rt::get(self, "control_plane") }
+	/// Configuration related to the cluster control plane.
+	#[inline]
+	pub fn control_plane(&self) -> ContainerAzureClusterControlPlaneOutputReference { get(self, "control_plane") }
 
-    /// Output only. The time at which this cluster was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which this cluster was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	common::get_effective_annotations!();
 
-    /// Output only. The endpoint of the cluster's API server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// Output only. The endpoint of the cluster's API server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// Allows clients to perform consistent read-modify-writes through optimistic concurrency control. May be sent
-    /// on update and delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Allows clients to perform consistent read-modify-writes through optimistic concurrency control. May be sent
+	/// on update and delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Fleet configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fleet(&self) -> ContainerAzureClusterFleetOutputReference { rt::get(self, "fleet") }
+	/// Fleet configuration.
+	#[inline]
+	pub fn fleet(&self) -> ContainerAzureClusterFleetOutputReference { get(self, "fleet") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get3_location!();
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of this resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Cluster-wide networking configuration.
+	#[inline]
+	pub fn networking(&self) -> ContainerAzureClusterNetworkingOutputReference { get(self, "networking") }
 
-    /// Cluster-wide networking configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn networking(&self) -> ContainerAzureClusterNetworkingOutputReference { rt::get(self, "networking") }
+	common::get3_project!();
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. If set, there are currently changes in flight to the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Output only. If set, there are currently changes in flight to the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// The ARM ID of the resource group where the cluster resources are deployed.
+	#[inline]
+	pub fn resource_group_id(&self) -> Token<String> { get(self, "resource_group_id") }
 
-    /// The ARM ID of the resource group where the cluster resources are deployed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_group_id(&self) -> rt::Token<String> { rt::get(self, "resource_group_id") }
+	/// Output only. The current state of the cluster. Possible values: STATE_UNSPECIFIED, PROVISIONING, RUNNING,
+	/// RECONCILING, STOPPING, ERROR, DEGRADED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. The current state of the cluster. Possible values: STATE_UNSPECIFIED, PROVISIONING, RUNNING,
-    /// RECONCILING, STOPPING, ERROR, DEGRADED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> ContainerAzureClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContainerAzureClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. A globally unique identifier for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. A globally unique identifier for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. The time at which this cluster was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Output only. The time at which this cluster was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Output only. Workload Identity settings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn workload_identity_config(&self) -> rt::List<ContainerAzureClusterWorkloadIdentityConfigOutputReference> { rt::get(self, "workload_identity_config") }
+	/// Output only. Workload Identity settings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn workload_identity_config(&self) -> List<ContainerAzureClusterWorkloadIdentityConfigOutputReference> { get(self, "workload_identity_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6, R7> ContainerAzureClusterConfig<(R0, R1, R2, R3, R4, R5, R6, R7)> {
-    /// Configuration related to the cluster RBAC settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn authorization(self, build: impl rt::Build<ContainerAzureClusterAuthorization>) -> ContainerAzureClusterConfig<(rt::Given, R1, R2, R3, R4, R5, R6, R7)> { rt::nest(self, "authorization", build) }
+	/// Configuration related to the cluster RBAC settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn authorization(self, build: impl Build<ContainerAzureClusterAuthorization>) -> ContainerAzureClusterConfig<(rt::Given, R1, R2, R3, R4, R5, R6, R7)> { nest(self, "authorization", build) }
 
-    /// The Azure region where the cluster runs. Each Google Cloud region supports a subset of nearby Azure regions.
-    /// You can call to list all supported Azure regions within a given Google Cloud region.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn azure_region(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7)> { rt::set(self, "azure_region", value) }
+	/// The Azure region where the cluster runs. Each Google Cloud region supports a subset of nearby Azure regions.
+	/// You can call to list all supported Azure regions within a given Google Cloud region.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn azure_region(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7)> { set(self, "azure_region", value) }
 
-    /// Configuration related to the cluster control plane.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn control_plane(self, build: impl rt::Build<ContainerAzureClusterControlPlane>) -> ContainerAzureClusterConfig<(R0, R1, rt::Given, R3, R4, R5, R6, R7)> { rt::nest(self, "control_plane", build) }
+	/// Configuration related to the cluster control plane.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn control_plane(self, build: impl Build<ContainerAzureClusterControlPlane>) -> ContainerAzureClusterConfig<(R0, R1, rt::Given, R3, R4, R5, R6, R7)> { nest(self, "control_plane", build) }
 
-    /// Fleet configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fleet(self, build: impl rt::Build<ContainerAzureClusterFleet>) -> ContainerAzureClusterConfig<(R0, R1, R2, rt::Given, R4, R5, R6, R7)> { rt::nest(self, "fleet", build) }
+	/// Fleet configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fleet(self, build: impl Build<ContainerAzureClusterFleet>) -> ContainerAzureClusterConfig<(R0, R1, R2, rt::Given, R4, R5, R6, R7)> { nest(self, "fleet", build) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterConfig<(R0, R1, R2, R3, rt::Given, R5, R6, R7)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterConfig<(R0, R1, R2, R3, rt::Given, R5, R6, R7)> { set(self, "location", value) }
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterConfig<(R0, R1, R2, R3, R4, rt::Given, R6, R7)> { rt::set(self, "name", value) }
+	/// The name of this resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterConfig<(R0, R1, R2, R3, R4, rt::Given, R6, R7)> { set(self, "name", value) }
 
-    /// Cluster-wide networking configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn networking(self, build: impl rt::Build<ContainerAzureClusterNetworking>) -> ContainerAzureClusterConfig<(R0, R1, R2, R3, R4, R5, rt::Given, R7)> { rt::nest(self, "networking", build) }
+	/// Cluster-wide networking configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn networking(self, build: impl Build<ContainerAzureClusterNetworking>) -> ContainerAzureClusterConfig<(R0, R1, R2, R3, R4, R5, rt::Given, R7)> { nest(self, "networking", build) }
 
-    /// The ARM ID of the resource group where the cluster resources are deployed. For example: `/subscriptions/*/resourceGroups/*`
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given)> { rt::set(self, "resource_group_id", value) }
+	/// The ARM ID of the resource group where the cluster resources are deployed. For example: `/subscriptions/*/resourceGroups/*`
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_group_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given)> { set(self, "resource_group_id", value) }
 }
 
 impl<S> ContainerAzureClusterConfig<S> {
-    /// Optional. Annotations on the cluster. This field has the same restrictions as Kubernetes annotations. The
-    /// total size of all keys and values combined is limited to 256k. Keys can have 2 segments: prefix (optional)
-    /// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
-    /// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
-    /// between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. Annotations on the cluster. This field has the same restrictions as Kubernetes annotations. The
+	/// total size of all keys and values combined is limited to 256k. Keys can have 2 segments: prefix (optional)
+	/// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
+	/// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
+	/// between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Azure authentication configuration for management of Azure resources
-    ///
-    /// Rule: at most one of `azure_services_authentication`, `client`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn azure_services_authentication(self, build: impl rt::Build<ContainerAzureClusterAzureServicesAuthentication>) -> Self { rt::nest(self, "azure_services_authentication", build) }
+	/// Azure authentication configuration for management of Azure resources
+	///
+	/// Rule: at most one of `azure_services_authentication`, `client`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn azure_services_authentication(self, build: impl Build<ContainerAzureClusterAzureServicesAuthentication>) -> Self { nest(self, "azure_services_authentication", build) }
 
-    /// Name of the AzureClient. The `AzureClient` resource must reside on the same GCP project and region as the `AzureCluster`. `AzureClient`
-    /// names are formatted as `projects/<project-number>/locations/<region>/azureClients/<client-id>`. See Resource
-    /// Names (https:cloud.google.com/apis/design/resource_names) for more details on Google Cloud resource names.
-    ///
-    /// Rule: at most one of `azure_services_authentication`, `client`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client", value) }
+	/// Name of the AzureClient. The `AzureClient` resource must reside on the same GCP project and region as the `AzureCluster`. `AzureClient`
+	/// names are formatted as `projects/<project-number>/locations/<region>/azureClients/<client-id>`. See Resource
+	/// Names (https:cloud.google.com/apis/design/resource_names) for more details on Google Cloud resource names.
+	///
+	/// Rule: at most one of `azure_services_authentication`, `client`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. A human readable description of this cluster. Cannot be longer than 255 UTF-8 encoded bytes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. A human readable description of this cluster. Cannot be longer than 255 UTF-8 encoded bytes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set4_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContainerAzureClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContainerAzureClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContainerAzureClusterAzureServicesAuthenticationOutputReference, ContainerAzureClusterAzureServicesAuthentication, R0 = required::application_id, R1 = required::tenant_id);
 
 impl<R0, R1> ContainerAzureClusterAzureServicesAuthentication<(R0, R1)> {
-    /// The Azure Active Directory Application ID for Authentication configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterAzureServicesAuthentication<(rt::Given, R1)> { rt::set(self, "application_id", value) }
+	/// The Azure Active Directory Application ID for Authentication configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterAzureServicesAuthentication<(rt::Given, R1)> { set(self, "application_id", value) }
 
-    /// The Azure Active Directory Tenant ID for Authentication configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tenant_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterAzureServicesAuthentication<(R0, rt::Given)> { rt::set(self, "tenant_id", value) }
+	/// The Azure Active Directory Tenant ID for Authentication configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tenant_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterAzureServicesAuthentication<(R0, rt::Given)> { set(self, "tenant_id", value) }
 }
 
 impl ContainerAzureClusterAzureServicesAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_id"),
-        rt::required("tenant_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("application_id"), required("tenant_id")];
 
-    /// The Azure Active Directory Application ID for Authentication configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	/// The Azure Active Directory Application ID for Authentication configuration.
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// The Azure Active Directory Tenant ID for Authentication configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tenant_id(&self) -> rt::Token<String> { rt::get(self, "tenant_id") }
+	/// The Azure Active Directory Tenant ID for Authentication configuration.
+	#[inline]
+	pub fn tenant_id(&self) -> Token<String> { get(self, "tenant_id") }
 }
 
 rt::shape!(ContainerAzureClusterControlPlaneOutputReference, ContainerAzureClusterControlPlane, R0 = required::ssh_config, R1 = required::subnet_id, R2 = required::version);
 
 impl<R0, R1, R2> ContainerAzureClusterControlPlane<(R0, R1, R2)> {
-    /// SSH configuration for how to access the underlying control plane machines.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ssh_config(self, build: impl rt::Build<ContainerAzureClusterControlPlaneSshConfig>) -> ContainerAzureClusterControlPlane<(rt::Given, R1, R2)> { rt::nest(self, "ssh_config", build) }
+	/// SSH configuration for how to access the underlying control plane machines.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ssh_config(self, build: impl Build<ContainerAzureClusterControlPlaneSshConfig>) -> ContainerAzureClusterControlPlane<(rt::Given, R1, R2)> { nest(self, "ssh_config", build) }
 
-    /// The ARM ID of the subnet where the control plane VMs are deployed. Example: `/subscriptions//resourceGroups//providers/Microsoft.Network/virtualNetworks//subnets/default`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnet_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterControlPlane<(R0, rt::Given, R2)> { rt::set(self, "subnet_id", value) }
+	/// The ARM ID of the subnet where the control plane VMs are deployed. Example: `/subscriptions//resourceGroups//providers/Microsoft.Network/virtualNetworks//subnets/default`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnet_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterControlPlane<(R0, rt::Given, R2)> { set(self, "subnet_id", value) }
 
-    /// The Kubernetes version to run on control plane replicas (e.g. `1.19.10-gke.1000`). You can list all
-    /// supported versions on a given Google Cloud region by calling GetAzureServerConfig.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterControlPlane<(R0, R1, rt::Given)> { rt::set(self, "version", value) }
+	/// The Kubernetes version to run on control plane replicas (e.g. `1.19.10-gke.1000`). You can list all
+	/// supported versions on a given Google Cloud region by calling GetAzureServerConfig.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterControlPlane<(R0, R1, rt::Given)> { set(self, "version", value) }
 }
 
 impl<S> ContainerAzureClusterControlPlane<S> {
-    /// Optional. Configuration related to application-layer secrets encryption.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_encryption(self, build: impl rt::Build<ContainerAzureClusterControlPlaneDatabaseEncryption>) -> Self { rt::nest(self, "database_encryption", build) }
+	/// Optional. Configuration related to application-layer secrets encryption.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_encryption(self, build: impl Build<ContainerAzureClusterControlPlaneDatabaseEncryption>) -> Self { nest(self, "database_encryption", build) }
 
-    /// Optional. Configuration related to the main volume provisioned for each control plane replica. The main
-    /// volume is in charge of storing all of the cluster's etcd state. When unspecified, it defaults to a 8-GiB
-    /// Azure Disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_volume(self, build: impl rt::Build<ContainerAzureClusterControlPlaneMainVolume>) -> Self { rt::nest(self, "main_volume", build) }
+	/// Optional. Configuration related to the main volume provisioned for each control plane replica. The main
+	/// volume is in charge of storing all of the cluster's etcd state. When unspecified, it defaults to a 8-GiB
+	/// Azure Disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_volume(self, build: impl Build<ContainerAzureClusterControlPlaneMainVolume>) -> Self { nest(self, "main_volume", build) }
 
-    /// Proxy configuration for outbound HTTP(S) traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_config(self, build: impl rt::Build<ContainerAzureClusterControlPlaneProxyConfig>) -> Self { rt::nest(self, "proxy_config", build) }
+	/// Proxy configuration for outbound HTTP(S) traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_config(self, build: impl Build<ContainerAzureClusterControlPlaneProxyConfig>) -> Self { nest(self, "proxy_config", build) }
 
-    /// Configuration for where to place the control plane replicas. Up to three replica placement instances can be
-    /// specified. If replica_placements is set, the replica placement instances will be applied to the three
-    /// control plane replicas as evenly as possible.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn replica_placements(self, build: impl rt::Build<ContainerAzureClusterControlPlaneReplicaPlacements>) -> Self { rt::nest(self, "replica_placements", build) }
+	/// Configuration for where to place the control plane replicas. Up to three replica placement instances can be
+	/// specified. If replica_placements is set, the replica placement instances will be applied to the three
+	/// control plane replicas as evenly as possible.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn replica_placements(self, build: impl Build<ContainerAzureClusterControlPlaneReplicaPlacements>) -> Self { nest(self, "replica_placements", build) }
 
-    /// Adds one `replica_placements` for each of `items`.
-    #[track_caller]
-    pub fn replica_placements_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAzureClusterControlPlaneReplicaPlacements, I>) -> Self { rt::nest_each(self, "replica_placements", items, build) }
+	/// Adds one `replica_placements` for each of `items`.
+	#[track_caller]
+	pub fn replica_placements_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerAzureClusterControlPlaneReplicaPlacements, I>) -> Self { nest_each(self, "replica_placements", items, build) }
 
-    /// Optional. Configuration related to the root volume provisioned for each control plane replica. When
-    /// unspecified, it defaults to 32-GiB Azure Disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn root_volume(self, build: impl rt::Build<ContainerAzureClusterControlPlaneMainVolume>) -> Self { rt::nest(self, "root_volume", build) }
+	/// Optional. Configuration related to the root volume provisioned for each control plane replica. When
+	/// unspecified, it defaults to 32-GiB Azure Disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn root_volume(self, build: impl Build<ContainerAzureClusterControlPlaneMainVolume>) -> Self { nest(self, "root_volume", build) }
 
-    /// Optional. A set of tags to apply to all underlying control plane Azure resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Optional. A set of tags to apply to all underlying control plane Azure resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional. The Azure VM size name. Example: `Standard_DS2_v2`. For available VM sizes, see <https://docs.microsoft.com/en-us/azure/virtual-machines/vm-naming-conventions>.
-    /// When unspecified, it defaults to `Standard_DS2_v2`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn vm_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vm_size", value) }
+	/// Optional. The Azure VM size name. Example: `Standard_DS2_v2`. For available VM sizes, see <https://docs.microsoft.com/en-us/azure/virtual-machines/vm-naming-conventions>.
+	/// When unspecified, it defaults to `Standard_DS2_v2`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn vm_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vm_size", value) }
 }
 
 impl ContainerAzureClusterControlPlaneOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database_encryption").list().block::<ContainerAzureClusterControlPlaneDatabaseEncryptionOutputReference>().items(0, 1),
-        rt::optional("main_volume").list().block::<ContainerAzureClusterControlPlaneMainVolumeOutputReference>().items(0, 1),
-        rt::optional("proxy_config").list().block::<ContainerAzureClusterControlPlaneProxyConfigOutputReference>().items(0, 1),
-        rt::optional("replica_placements").list().block::<ContainerAzureClusterControlPlaneReplicaPlacementsOutputReference>(),
-        rt::optional("root_volume").list().block::<ContainerAzureClusterControlPlaneMainVolumeOutputReference>().items(0, 1),
-        rt::required("ssh_config").list().block::<ContainerAzureClusterControlPlaneSshConfigOutputReference>().items(1, 1),
-        rt::required("subnet_id"),
-        rt::optional("tags").map(),
-        rt::required("version"),
-        rt::optional("vm_size"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("database_encryption").list().block::<ContainerAzureClusterControlPlaneDatabaseEncryptionOutputReference>().items(0, 1),
+		optional("main_volume").list().block::<ContainerAzureClusterControlPlaneMainVolumeOutputReference>().items(0, 1),
+		optional("proxy_config").list().block::<ContainerAzureClusterControlPlaneProxyConfigOutputReference>().items(0, 1),
+		optional("replica_placements").list().block::<ContainerAzureClusterControlPlaneReplicaPlacementsOutputReference>(),
+		optional("root_volume").list().block::<ContainerAzureClusterControlPlaneMainVolumeOutputReference>().items(0, 1),
+		required("ssh_config").list().block::<ContainerAzureClusterControlPlaneSshConfigOutputReference>().items(1, 1),
+		required("subnet_id"),
+		optional("tags").map(),
+		required("version"),
+		optional("vm_size"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_encryption(&self) -> ContainerAzureClusterControlPlaneDatabaseEncryptionOutputReference { rt::get(self, "database_encryption") }
+	/// Optional.
+	#[inline]
+	pub fn database_encryption(&self) -> ContainerAzureClusterControlPlaneDatabaseEncryptionOutputReference { get(self, "database_encryption") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_volume(&self) -> ContainerAzureClusterControlPlaneMainVolumeOutputReference { rt::get(self, "main_volume") }
+	/// Optional.
+	#[inline]
+	pub fn main_volume(&self) -> ContainerAzureClusterControlPlaneMainVolumeOutputReference { get(self, "main_volume") }
 
-    /// Proxy configuration for outbound HTTP(S) traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_config(&self) -> ContainerAzureClusterControlPlaneProxyConfigOutputReference { rt::get(self, "proxy_config") }
+	/// Proxy configuration for outbound HTTP(S) traffic.
+	#[inline]
+	pub fn proxy_config(&self) -> ContainerAzureClusterControlPlaneProxyConfigOutputReference { get(self, "proxy_config") }
 
-    /// Configuration for where to place the control plane replicas.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn replica_placements(&self) -> rt::List<ContainerAzureClusterControlPlaneReplicaPlacementsOutputReference> { rt::get(self, "replica_placements") }
+	/// Configuration for where to place the control plane replicas.
+	#[inline]
+	pub fn replica_placements(&self) -> List<ContainerAzureClusterControlPlaneReplicaPlacementsOutputReference> { get(self, "replica_placements") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn root_volume(&self) -> ContainerAzureClusterControlPlaneMainVolumeOutputReference { rt::get(self, "root_volume") }
+	/// Optional.
+	#[inline]
+	pub fn root_volume(&self) -> ContainerAzureClusterControlPlaneMainVolumeOutputReference { get(self, "root_volume") }
 
-    /// SSH configuration for how to access the underlying control plane machines.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ssh_config(&self) -> ContainerAzureClusterControlPlaneSshConfigOutputReference { rt::get(self, "ssh_config") }
+	/// SSH configuration for how to access the underlying control plane machines.
+	#[inline]
+	pub fn ssh_config(&self) -> ContainerAzureClusterControlPlaneSshConfigOutputReference { get(self, "ssh_config") }
 
-    /// The ARM ID of the subnet where the control plane VMs are deployed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnet_id(&self) -> rt::Token<String> { rt::get(self, "subnet_id") }
+	/// The ARM ID of the subnet where the control plane VMs are deployed.
+	#[inline]
+	pub fn subnet_id(&self) -> Token<String> { get(self, "subnet_id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// Optional.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The Kubernetes version to run on control plane replicas (e.g. `1.19.10-gke.1000`).
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Kubernetes version to run on control plane replicas (e.g. `1.19.10-gke.1000`).
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn vm_size(&self) -> rt::Token<String> { rt::get(self, "vm_size") }
+	/// Optional.
+	#[inline]
+	pub fn vm_size(&self) -> Token<String> { get(self, "vm_size") }
 }
 
 rt::shape!(ContainerAzureClusterNetworkingOutputReference, ContainerAzureClusterNetworking, R0 = required::pod_address_cidr_blocks, R1 = required::service_address_cidr_blocks, R2 = required::virtual_network_id);
 
 impl<R0, R1, R2> ContainerAzureClusterNetworking<(R0, R1, R2)> {
-    /// The IP address range of the pods in this cluster, in CIDR notation (e.g. `10.96.0.0/14`). All pods in the
-    /// cluster get assigned a unique RFC1918 IPv4 address from these ranges. Only a single range is supported. This
-    /// field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pod_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerAzureClusterNetworking<(rt::Given, R1, R2)> { rt::set(self, "pod_address_cidr_blocks", value) }
+	/// The IP address range of the pods in this cluster, in CIDR notation (e.g. `10.96.0.0/14`). All pods in the
+	/// cluster get assigned a unique RFC1918 IPv4 address from these ranges. Only a single range is supported. This
+	/// field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pod_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> ContainerAzureClusterNetworking<(rt::Given, R1, R2)> { set(self, "pod_address_cidr_blocks", value) }
 
-    /// The IP address range for services in this cluster, in CIDR notation (e.g. `10.96.0.0/14`). All services in
-    /// the cluster get assigned a unique RFC1918 IPv4 address from these ranges. Only a single range is supported.
-    /// This field cannot be changed after creating a cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerAzureClusterNetworking<(R0, rt::Given, R2)> { rt::set(self, "service_address_cidr_blocks", value) }
+	/// The IP address range for services in this cluster, in CIDR notation (e.g. `10.96.0.0/14`). All services in
+	/// the cluster get assigned a unique RFC1918 IPv4 address from these ranges. Only a single range is supported.
+	/// This field cannot be changed after creating a cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> ContainerAzureClusterNetworking<(R0, rt::Given, R2)> { set(self, "service_address_cidr_blocks", value) }
 
-    /// The Azure Resource Manager (ARM) ID of the VNet associated with your cluster. All components in the cluster (i.e.
-    /// control plane and node pools) run on a single VNet. Example: `/subscriptions/*/resourceGroups/*/providers/Microsoft.Network/virtualNetworks/*`
-    /// This field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn virtual_network_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterNetworking<(R0, R1, rt::Given)> { rt::set(self, "virtual_network_id", value) }
+	/// The Azure Resource Manager (ARM) ID of the VNet associated with your cluster. All components in the cluster (i.e.
+	/// control plane and node pools) run on a single VNet. Example: `/subscriptions/*/resourceGroups/*/providers/Microsoft.Network/virtualNetworks/*`
+	/// This field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn virtual_network_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterNetworking<(R0, R1, rt::Given)> { set(self, "virtual_network_id", value) }
 }
 
 impl ContainerAzureClusterNetworkingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("pod_address_cidr_blocks").list(),
-        rt::required("service_address_cidr_blocks").list(),
-        rt::required("virtual_network_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("pod_address_cidr_blocks").list(),
+		required("service_address_cidr_blocks").list(),
+		required("virtual_network_id"),
+	];
 
-    /// The IP address range of the pods in this cluster, in CIDR notation (e.g. `10.96.0.0/14`).
-    ///
-    /// Required.
-    #[inline]
-    pub fn pod_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pod_address_cidr_blocks") }
+	/// The IP address range of the pods in this cluster, in CIDR notation (e.g. `10.96.0.0/14`).
+	#[inline]
+	pub fn pod_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "pod_address_cidr_blocks") }
 
-    /// The IP address range for services in this cluster, in CIDR notation (e.g. `10.96.0.0/14`).
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_address_cidr_blocks") }
+	/// The IP address range for services in this cluster, in CIDR notation (e.g. `10.96.0.0/14`).
+	#[inline]
+	pub fn service_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "service_address_cidr_blocks") }
 
-    /// The Azure Resource Manager (ARM) ID of the VNet associated with your cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn virtual_network_id(&self) -> rt::Token<String> { rt::get(self, "virtual_network_id") }
+	/// The Azure Resource Manager (ARM) ID of the VNet associated with your cluster.
+	#[inline]
+	pub fn virtual_network_id(&self) -> Token<String> { get(self, "virtual_network_id") }
 }
 
 rt::shape!(ContainerAzureClusterControlPlaneDatabaseEncryptionOutputReference, ContainerAzureClusterControlPlaneDatabaseEncryption, R0 = required::key_id);
 
 impl<R0> ContainerAzureClusterControlPlaneDatabaseEncryption<(R0,)> {
-    /// The ARM ID of the Azure Key Vault key to encrypt / decrypt data. For example: `/subscriptions/<subscription-id>/resourceGroups/<resource-group-id>/providers/Microsoft.KeyVault/vaults/<key-vault-id>/keys/<key-name>`
-    /// Encryption will always take the latest version of the key and hence specific version is not supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterControlPlaneDatabaseEncryption<(rt::Given,)> { rt::set(self, "key_id", value) }
+	/// The ARM ID of the Azure Key Vault key to encrypt / decrypt data. For example: `/subscriptions/<subscription-id>/resourceGroups/<resource-group-id>/providers/Microsoft.KeyVault/vaults/<key-vault-id>/keys/<key-name>`
+	/// Encryption will always take the latest version of the key and hence specific version is not supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterControlPlaneDatabaseEncryption<(rt::Given,)> { set(self, "key_id", value) }
 }
 
 impl ContainerAzureClusterControlPlaneDatabaseEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key_id")];
+	const TABLE: &[rt::Member] = &[required("key_id")];
 
-    /// The ARM ID of the Azure Key Vault key to encrypt / decrypt data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_id(&self) -> rt::Token<String> { rt::get(self, "key_id") }
+	/// The ARM ID of the Azure Key Vault key to encrypt / decrypt data.
+	#[inline]
+	pub fn key_id(&self) -> Token<String> { get(self, "key_id") }
 }
 
 rt::shape!(ContainerAzureClusterControlPlaneMainVolumeOutputReference, ContainerAzureClusterControlPlaneMainVolume);
 
 impl<S> ContainerAzureClusterControlPlaneMainVolume<S> {
-    /// Optional. The size of the disk, in GiBs. When unspecified, a default value is provided. See the specific
-    /// reference in the parent resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn size_gib(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size_gib", value) }
+	/// Optional. The size of the disk, in GiBs. When unspecified, a default value is provided. See the specific
+	/// reference in the parent resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn size_gib(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size_gib", value) }
 }
 
 impl ContainerAzureClusterControlPlaneMainVolumeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("size_gib")];
+	const TABLE: &[rt::Member] = &[optional("size_gib")];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn size_gib(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gib") }
+	/// Optional.
+	#[inline]
+	pub fn size_gib(&self) -> Token<Number> { get(self, "size_gib") }
 }
 
 rt::shape!(ContainerAzureClusterControlPlaneProxyConfigOutputReference, ContainerAzureClusterControlPlaneProxyConfig, R0 = required::resource_group_id, R1 = required::secret_id);
 
 impl<R0, R1> ContainerAzureClusterControlPlaneProxyConfig<(R0, R1)> {
-    /// The ARM ID the of the resource group containing proxy keyvault. Resource group ids are formatted as `/subscriptions/<subscription-id>/resourceGroups/<resource-group-name>`
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterControlPlaneProxyConfig<(rt::Given, R1)> { rt::set(self, "resource_group_id", value) }
+	/// The ARM ID the of the resource group containing proxy keyvault. Resource group ids are formatted as `/subscriptions/<subscription-id>/resourceGroups/<resource-group-name>`
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_group_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterControlPlaneProxyConfig<(rt::Given, R1)> { set(self, "resource_group_id", value) }
 
-    /// The URL the of the proxy setting secret with its version. Secret ids are formatted as `https:<key-vault-name>.vault.azure.net/secrets/<secret-name>/<secret-version>`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterControlPlaneProxyConfig<(R0, rt::Given)> { rt::set(self, "secret_id", value) }
+	/// The URL the of the proxy setting secret with its version. Secret ids are formatted as `https:<key-vault-name>.vault.azure.net/secrets/<secret-name>/<secret-version>`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterControlPlaneProxyConfig<(R0, rt::Given)> { set(self, "secret_id", value) }
 }
 
 impl ContainerAzureClusterControlPlaneProxyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("resource_group_id"),
-        rt::required("secret_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("resource_group_id"), required("secret_id")];
 
-    /// The ARM ID the of the resource group containing proxy keyvault.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_group_id(&self) -> rt::Token<String> { rt::get(self, "resource_group_id") }
+	/// The ARM ID the of the resource group containing proxy keyvault.
+	#[inline]
+	pub fn resource_group_id(&self) -> Token<String> { get(self, "resource_group_id") }
 
-    /// The URL the of the proxy setting secret with its version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	/// The URL the of the proxy setting secret with its version.
+	#[inline]
+	pub fn secret_id(&self) -> Token<String> { get(self, "secret_id") }
 }
 
 rt::shape!(ContainerAzureClusterControlPlaneReplicaPlacementsOutputReference, ContainerAzureClusterControlPlaneReplicaPlacements, R0 = required::azure_availability_zone, R1 = required::subnet_id);
 
 impl<R0, R1> ContainerAzureClusterControlPlaneReplicaPlacements<(R0, R1)> {
-    /// For a given replica, the Azure availability zone where to provision the control plane VM and the ETCD disk.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn azure_availability_zone(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterControlPlaneReplicaPlacements<(rt::Given, R1)> { rt::set(self, "azure_availability_zone", value) }
+	/// For a given replica, the Azure availability zone where to provision the control plane VM and the ETCD disk.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn azure_availability_zone(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterControlPlaneReplicaPlacements<(rt::Given, R1)> { set(self, "azure_availability_zone", value) }
 
-    /// For a given replica, the ARM ID of the subnet where the control plane VM is deployed. Make sure it's a
-    /// subnet under the virtual network in the cluster configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnet_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterControlPlaneReplicaPlacements<(R0, rt::Given)> { rt::set(self, "subnet_id", value) }
+	/// For a given replica, the ARM ID of the subnet where the control plane VM is deployed. Make sure it's a
+	/// subnet under the virtual network in the cluster configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnet_id(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterControlPlaneReplicaPlacements<(R0, rt::Given)> { set(self, "subnet_id", value) }
 }
 
 impl ContainerAzureClusterControlPlaneReplicaPlacementsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("azure_availability_zone"),
-        rt::required("subnet_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("azure_availability_zone"), required("subnet_id")];
 
-    /// For a given replica, the Azure availability zone where to provision the control plane VM and the ETCD disk.
-    ///
-    /// Required.
-    #[inline]
-    pub fn azure_availability_zone(&self) -> rt::Token<String> { rt::get(self, "azure_availability_zone") }
+	/// For a given replica, the Azure availability zone where to provision the control plane VM and the ETCD disk.
+	#[inline]
+	pub fn azure_availability_zone(&self) -> Token<String> { get(self, "azure_availability_zone") }
 
-    /// For a given replica, the ARM ID of the subnet where the control plane VM is deployed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnet_id(&self) -> rt::Token<String> { rt::get(self, "subnet_id") }
+	/// For a given replica, the ARM ID of the subnet where the control plane VM is deployed.
+	#[inline]
+	pub fn subnet_id(&self) -> Token<String> { get(self, "subnet_id") }
 }
 
 rt::shape!(ContainerAzureClusterControlPlaneSshConfigOutputReference, ContainerAzureClusterControlPlaneSshConfig, R0 = required::authorized_key);
 
 impl<R0> ContainerAzureClusterControlPlaneSshConfig<(R0,)> {
-    /// The SSH public key data for VMs managed by Anthos. This accepts the authorized_keys file format used in
-    /// OpenSSH according to the sshd(8) manual page.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn authorized_key(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureClusterControlPlaneSshConfig<(rt::Given,)> { rt::set(self, "authorized_key", value) }
+	/// The SSH public key data for VMs managed by Anthos. This accepts the authorized_keys file format used in
+	/// OpenSSH according to the sshd(8) manual page.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn authorized_key(self, value: impl Arg<Token<String>>) -> ContainerAzureClusterControlPlaneSshConfig<(rt::Given,)> { set(self, "authorized_key", value) }
 }
 
 impl ContainerAzureClusterControlPlaneSshConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("authorized_key")];
+	const TABLE: &[rt::Member] = &[required("authorized_key")];
 
-    /// The SSH public key data for VMs managed by Anthos.
-    ///
-    /// Required.
-    #[inline]
-    pub fn authorized_key(&self) -> rt::Token<String> { rt::get(self, "authorized_key") }
+	/// The SSH public key data for VMs managed by Anthos.
+	#[inline]
+	pub fn authorized_key(&self) -> Token<String> { get(self, "authorized_key") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContainerAzureClusterWorkloadIdentityConfigList = rt::List<ContainerAzureClusterWorkloadIdentityConfigOutputReference>;
-pub type ContainerAzureClusterAuthorizationAdminGroupsList = rt::List<ContainerAzureClusterAuthorizationAdminGroupsOutputReference>;
-pub type ContainerAzureClusterAuthorizationAdminUsersList = rt::List<ContainerAzureClusterAuthorizationAdminUsersOutputReference>;
-pub type ContainerAzureClusterControlPlaneReplicaPlacementsList = rt::List<ContainerAzureClusterControlPlaneReplicaPlacementsOutputReference>;
+pub type ContainerAzureClusterWorkloadIdentityConfigList = List<ContainerAzureClusterWorkloadIdentityConfigOutputReference>;
+pub type ContainerAzureClusterAuthorizationAdminGroupsList = List<ContainerAzureClusterAuthorizationAdminGroupsOutputReference>;
+pub type ContainerAzureClusterAuthorizationAdminUsersList = List<ContainerAzureClusterAuthorizationAdminUsersOutputReference>;
+pub type ContainerAzureClusterControlPlaneReplicaPlacementsList = List<ContainerAzureClusterControlPlaneReplicaPlacementsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::container_aws_cluster::{
-    ContainerAwsClusterAuthorization as ContainerAzureClusterAuthorization,
-    ContainerAwsClusterAuthorizationOutputReference as ContainerAzureClusterAuthorizationOutputReference,
-    ContainerAwsClusterFleet as ContainerAzureClusterFleet,
-    ContainerAwsClusterFleetOutputReference as ContainerAzureClusterFleetOutputReference,
-    ContainerAwsClusterWorkloadIdentityConfigOutputReference as ContainerAzureClusterWorkloadIdentityConfigOutputReference,
-    ContainerAwsClusterAuthorizationAdminGroups as ContainerAzureClusterAuthorizationAdminGroups,
-    ContainerAwsClusterAuthorizationAdminGroupsOutputReference as ContainerAzureClusterAuthorizationAdminGroupsOutputReference,
-    ContainerAwsClusterAuthorizationAdminUsers as ContainerAzureClusterAuthorizationAdminUsers,
-    ContainerAwsClusterAuthorizationAdminUsersOutputReference as ContainerAzureClusterAuthorizationAdminUsersOutputReference,
+	ContainerAwsClusterAuthorization as ContainerAzureClusterAuthorization,
+	ContainerAwsClusterAuthorizationOutputReference as ContainerAzureClusterAuthorizationOutputReference,
+	ContainerAwsClusterFleet as ContainerAzureClusterFleet,
+	ContainerAwsClusterFleetOutputReference as ContainerAzureClusterFleetOutputReference,
+	ContainerAwsClusterWorkloadIdentityConfigOutputReference as ContainerAzureClusterWorkloadIdentityConfigOutputReference,
+	ContainerAwsClusterAuthorizationAdminGroups as ContainerAzureClusterAuthorizationAdminGroups,
+	ContainerAwsClusterAuthorizationAdminGroupsOutputReference as ContainerAzureClusterAuthorizationAdminGroupsOutputReference,
+	ContainerAwsClusterAuthorizationAdminUsers as ContainerAzureClusterAuthorizationAdminUsers,
+	ContainerAwsClusterAuthorizationAdminUsersOutputReference as ContainerAzureClusterAuthorizationAdminUsersOutputReference,
 };
 pub use self::{
-    ContainerAzureClusterControlPlaneMainVolume as ContainerAzureClusterControlPlaneRootVolume,
-    ContainerAzureClusterControlPlaneMainVolumeOutputReference as ContainerAzureClusterControlPlaneRootVolumeOutputReference,
+	ContainerAzureClusterControlPlaneMainVolume as ContainerAzureClusterControlPlaneRootVolume,
+	ContainerAzureClusterControlPlaneMainVolumeOutputReference as ContainerAzureClusterControlPlaneRootVolumeOutputReference,
 };
 pub use super::container_node_pool::{
-    ContainerNodePoolTimeouts as ContainerAzureClusterTimeouts,
-    ContainerNodePoolTimeoutsOutputReference as ContainerAzureClusterTimeoutsOutputReference,
+	ContainerNodePoolTimeouts as ContainerAzureClusterTimeouts,
+	ContainerNodePoolTimeoutsOutputReference as ContainerAzureClusterTimeoutsOutputReference,
 };

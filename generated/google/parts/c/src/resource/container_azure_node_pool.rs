@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_azure_node_pool` resource.
 ///
@@ -16,386 +16,320 @@ use super::super::required;
 pub struct ContainerAzureNodePool(rt::Node);
 rt::root!(ContainerAzureNodePool, ContainerAzureNodePoolConfig, R0 = required::autoscaling, R1 = required::cluster, R2 = required::config, R3 = required::location, R4 = required::max_pods_constraint, R5 = required::name, R6 = required::subnet_id, R7 = required::version);
 
-impl rt::Element for ContainerAzureNodePool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_azure_node_pool";
+impl Element for ContainerAzureNodePool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_azure_node_pool";
 }
 
 impl ContainerAzureNodePool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("autoscaling").list().block::<ContainerAzureNodePoolAutoscalingOutputReference>().items(1, 1),
-        rt::optional("azure_availability_zone"),
-        rt::required("cluster"),
-        rt::required("config").list().block::<ContainerAzureNodePoolConfigOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("management").list().block::<ContainerAzureNodePoolManagementOutputReference>().items(0, 1),
-        rt::required("max_pods_constraint").list().block::<ContainerAzureNodePoolMaxPodsConstraintOutputReference>().items(1, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::required("subnet_id"),
-        rt::optional("timeouts").block::<ContainerAzureNodePoolTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::required("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("autoscaling").list().block::<ContainerAzureNodePoolAutoscalingOutputReference>().items(1, 1),
+		optional("azure_availability_zone"),
+		required("cluster"),
+		required("config").list().block::<ContainerAzureNodePoolConfigOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_annotations").map(),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		optional("management").list().block::<ContainerAzureNodePoolManagementOutputReference>().items(0, 1),
+		required("max_pods_constraint").list().block::<ContainerAzureNodePoolMaxPodsConstraintOutputReference>().items(1, 1),
+		required("name"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		required("subnet_id"),
+		optional("timeouts").block::<ContainerAzureNodePoolTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		required("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerAzureNodePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerAzureNodePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Autoscaler configuration for this node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn autoscaling(&self) -> ContainerAzureNodePoolAutoscalingOutputReference { rt::get(self, "autoscaling") }
+	/// Autoscaler configuration for this node pool.
+	#[inline]
+	pub fn autoscaling(&self) -> ContainerAzureNodePoolAutoscalingOutputReference { get(self, "autoscaling") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn azure_availability_zone(&self) -> rt::Token<String> { rt::get(self, "azure_availability_zone") }
+	/// Optional.
+	#[inline]
+	pub fn azure_availability_zone(&self) -> Token<String> { get(self, "azure_availability_zone") }
 
-    /// The azureCluster for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The azureCluster for the resource
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// The node configuration of the node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> ContainerAzureNodePoolConfigOutputReference { rt::get(self, "config") }
+	/// The node configuration of the node pool.
+	#[inline]
+	pub fn config(&self) -> ContainerAzureNodePoolConfigOutputReference { get(self, "config") }
 
-    /// Output only. The time at which this node pool was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which this node pool was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_annotations!();
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// Allows clients to perform consistent read-modify-writes through optimistic concurrency control. May be sent
+	/// on update and delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Allows clients to perform consistent read-modify-writes through optimistic concurrency control. May be sent
-    /// on update and delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_id!();
+	common::get3_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The Management configuration for this node pool.
+	#[inline]
+	pub fn management(&self) -> ContainerAzureNodePoolManagementOutputReference { get(self, "management") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The constraint on the maximum number of pods that can be run simultaneously on a node in the node pool.
+	#[inline]
+	pub fn max_pods_constraint(&self) -> ContainerAzureNodePoolMaxPodsConstraintOutputReference { get(self, "max_pods_constraint") }
 
-    /// The Management configuration for this node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn management(&self) -> ContainerAzureNodePoolManagementOutputReference { rt::get(self, "management") }
+	/// The name of this resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The constraint on the maximum number of pods that can be run simultaneously on a node in the node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_pods_constraint(&self) -> ContainerAzureNodePoolMaxPodsConstraintOutputReference { rt::get(self, "max_pods_constraint") }
+	common::get3_project!();
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. If set, there are currently pending changes to the node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. The current state of the node pool. Possible values: STATE_UNSPECIFIED, PROVISIONING, RUNNING,
+	/// RECONCILING, STOPPING, ERROR, DEGRADED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. If set, there are currently pending changes to the node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// The ARM ID of the subnet where the node pool VMs run.
+	#[inline]
+	pub fn subnet_id(&self) -> Token<String> { get(self, "subnet_id") }
 
-    /// Output only. The current state of the node pool. Possible values: STATE_UNSPECIFIED, PROVISIONING, RUNNING,
-    /// RECONCILING, STOPPING, ERROR, DEGRADED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> ContainerAzureNodePoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The ARM ID of the subnet where the node pool VMs run.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnet_id(&self) -> rt::Token<String> { rt::get(self, "subnet_id") }
+	/// Output only. A globally unique identifier for the node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContainerAzureNodePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. The time at which this node pool was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Output only. A globally unique identifier for the node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. The time at which this node pool was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The Kubernetes version (e.g. `1.19.10-gke.1000`) running on this node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Kubernetes version (e.g. `1.19.10-gke.1000`) running on this node pool.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6, R7> ContainerAzureNodePoolConfig<(R0, R1, R2, R3, R4, R5, R6, R7)> {
-    /// Autoscaler configuration for this node pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn autoscaling(self, build: impl rt::Build<ContainerAzureNodePoolAutoscaling>) -> ContainerAzureNodePoolConfig<(rt::Given, R1, R2, R3, R4, R5, R6, R7)> { rt::nest(self, "autoscaling", build) }
+	/// Autoscaler configuration for this node pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn autoscaling(self, build: impl Build<ContainerAzureNodePoolAutoscaling>) -> ContainerAzureNodePoolConfig<(rt::Given, R1, R2, R3, R4, R5, R6, R7)> { nest(self, "autoscaling", build) }
 
-    /// The azureCluster for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureNodePoolConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7)> { rt::set(self, "cluster", value) }
+	/// The azureCluster for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> ContainerAzureNodePoolConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7)> { set(self, "cluster", value) }
 
-    /// The node configuration of the node pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<ContainerAzureNodePoolConfig2>) -> ContainerAzureNodePoolConfig<(R0, R1, rt::Given, R3, R4, R5, R6, R7)> { rt::nest(self, "config", build) }
+	/// The node configuration of the node pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<ContainerAzureNodePoolConfig2>) -> ContainerAzureNodePoolConfig<(R0, R1, rt::Given, R3, R4, R5, R6, R7)> { nest(self, "config", build) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureNodePoolConfig<(R0, R1, R2, rt::Given, R4, R5, R6, R7)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ContainerAzureNodePoolConfig<(R0, R1, R2, rt::Given, R4, R5, R6, R7)> { set(self, "location", value) }
 
-    /// The constraint on the maximum number of pods that can be run simultaneously on a node in the node pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_pods_constraint(self, build: impl rt::Build<ContainerAzureNodePoolMaxPodsConstraint>) -> ContainerAzureNodePoolConfig<(R0, R1, R2, R3, rt::Given, R5, R6, R7)> { rt::nest(self, "max_pods_constraint", build) }
+	/// The constraint on the maximum number of pods that can be run simultaneously on a node in the node pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_pods_constraint(self, build: impl Build<ContainerAzureNodePoolMaxPodsConstraint>) -> ContainerAzureNodePoolConfig<(R0, R1, R2, R3, rt::Given, R5, R6, R7)> { nest(self, "max_pods_constraint", build) }
 
-    /// The name of this resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureNodePoolConfig<(R0, R1, R2, R3, R4, rt::Given, R6, R7)> { rt::set(self, "name", value) }
+	/// The name of this resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerAzureNodePoolConfig<(R0, R1, R2, R3, R4, rt::Given, R6, R7)> { set(self, "name", value) }
 
-    /// The ARM ID of the subnet where the node pool VMs run. Make sure it's a subnet under the virtual network in
-    /// the cluster configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnet_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureNodePoolConfig<(R0, R1, R2, R3, R4, R5, rt::Given, R7)> { rt::set(self, "subnet_id", value) }
+	/// The ARM ID of the subnet where the node pool VMs run. Make sure it's a subnet under the virtual network in
+	/// the cluster configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnet_id(self, value: impl Arg<Token<String>>) -> ContainerAzureNodePoolConfig<(R0, R1, R2, R3, R4, R5, rt::Given, R7)> { set(self, "subnet_id", value) }
 
-    /// The Kubernetes version (e.g. `1.19.10-gke.1000`) running on this node pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerAzureNodePoolConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given)> { rt::set(self, "version", value) }
+	/// The Kubernetes version (e.g. `1.19.10-gke.1000`) running on this node pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> ContainerAzureNodePoolConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given)> { set(self, "version", value) }
 }
 
 impl<S> ContainerAzureNodePoolConfig<S> {
-    /// Optional. Annotations on the node pool. This field has the same restrictions as Kubernetes annotations. The
-    /// total size of all keys and values combined is limited to 256k. Keys can have 2 segments: prefix (optional)
-    /// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
-    /// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
-    /// between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. Annotations on the node pool. This field has the same restrictions as Kubernetes annotations. The
+	/// total size of all keys and values combined is limited to 256k. Keys can have 2 segments: prefix (optional)
+	/// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
+	/// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
+	/// between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field `effective_annotations` for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Optional. The Azure availability zone of the nodes in this nodepool. When unspecified, it defaults to `1`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn azure_availability_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "azure_availability_zone", value) }
+	/// Optional. The Azure availability zone of the nodes in this nodepool. When unspecified, it defaults to `1`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn azure_availability_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "azure_availability_zone", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The Management configuration for this node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn management(self, build: impl rt::Build<ContainerAzureNodePoolManagement>) -> Self { rt::nest(self, "management", build) }
+	/// The Management configuration for this node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn management(self, build: impl Build<ContainerAzureNodePoolManagement>) -> Self { nest(self, "management", build) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set4_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContainerAzureNodePoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContainerAzureNodePoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ContainerAzureNodePoolConfigOutputReference, ContainerAzureNodePoolConfig2, R0 = required::ssh_config);
 
 impl<R0> ContainerAzureNodePoolConfig2<(R0,)> {
-    /// SSH configuration for how to access the node pool machines.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ssh_config(self, build: impl rt::Build<ContainerAzureNodePoolConfigSshConfig>) -> ContainerAzureNodePoolConfig2<(rt::Given,)> { rt::nest(self, "ssh_config", build) }
+	/// SSH configuration for how to access the node pool machines.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ssh_config(self, build: impl Build<ContainerAzureNodePoolConfigSshConfig>) -> ContainerAzureNodePoolConfig2<(rt::Given,)> { nest(self, "ssh_config", build) }
 }
 
 impl<S> ContainerAzureNodePoolConfig2<S> {
-    /// Optional. The initial labels assigned to nodes of this node pool. An object containing a list of "key":
-    /// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. The initial labels assigned to nodes of this node pool. An object containing a list of "key":
+	/// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Proxy configuration for outbound HTTP(S) traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_config(self, build: impl rt::Build<ContainerAzureNodePoolConfigProxyConfig>) -> Self { rt::nest(self, "proxy_config", build) }
+	/// Proxy configuration for outbound HTTP(S) traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_config(self, build: impl Build<ContainerAzureNodePoolConfigProxyConfig>) -> Self { nest(self, "proxy_config", build) }
 
-    /// Optional. Configuration related to the root volume provisioned for each node pool machine. When unspecified,
-    /// it defaults to a 32-GiB Azure Disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn root_volume(self, build: impl rt::Build<ContainerAzureNodePoolConfigRootVolume>) -> Self { rt::nest(self, "root_volume", build) }
+	/// Optional. Configuration related to the root volume provisioned for each node pool machine. When unspecified,
+	/// it defaults to a 32-GiB Azure Disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn root_volume(self, build: impl Build<ContainerAzureNodePoolConfigRootVolume>) -> Self { nest(self, "root_volume", build) }
 
-    /// Optional. A set of tags to apply to all underlying Azure resources for this node pool. This currently only
-    /// includes Virtual Machine Scale Sets. Specify at most 50 pairs containing alphanumerics, spaces, and symbols (.+-=\_:@/).
-    /// Keys can be up to 127 Unicode characters. Values can be up to 255 Unicode characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Optional. A set of tags to apply to all underlying Azure resources for this node pool. This currently only
+	/// includes Virtual Machine Scale Sets. Specify at most 50 pairs containing alphanumerics, spaces, and symbols (.+-=\_:@/).
+	/// Keys can be up to 127 Unicode characters. Values can be up to 255 Unicode characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional. The Azure VM size name. Example: `Standard_DS2_v2`. See (/anthos/clusters/docs/azure/reference/supported-vms)
-    /// for options. When unspecified, it defaults to `Standard_DS2_v2`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn vm_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vm_size", value) }
+	/// Optional. The Azure VM size name. Example: `Standard_DS2_v2`. See (/anthos/clusters/docs/azure/reference/supported-vms)
+	/// for options. When unspecified, it defaults to `Standard_DS2_v2`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn vm_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vm_size", value) }
 }
 
 impl ContainerAzureNodePoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("labels").map(),
-        rt::optional("proxy_config").list().block::<ContainerAzureNodePoolConfigProxyConfigOutputReference>().items(0, 1),
-        rt::optional("root_volume").list().block::<ContainerAzureNodePoolConfigRootVolumeOutputReference>().items(0, 1),
-        rt::required("ssh_config").list().block::<ContainerAzureNodePoolConfigSshConfigOutputReference>().items(1, 1),
-        rt::optional("tags").map(),
-        rt::optional("vm_size"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("labels").map(),
+		optional("proxy_config").list().block::<ContainerAzureNodePoolConfigProxyConfigOutputReference>().items(0, 1),
+		optional("root_volume").list().block::<ContainerAzureNodePoolConfigRootVolumeOutputReference>().items(0, 1),
+		required("ssh_config").list().block::<ContainerAzureNodePoolConfigSshConfigOutputReference>().items(1, 1),
+		optional("tags").map(),
+		optional("vm_size"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Proxy configuration for outbound HTTP(S) traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_config(&self) -> ContainerAzureNodePoolConfigProxyConfigOutputReference { rt::get(self, "proxy_config") }
+	/// Proxy configuration for outbound HTTP(S) traffic.
+	#[inline]
+	pub fn proxy_config(&self) -> ContainerAzureNodePoolConfigProxyConfigOutputReference { get(self, "proxy_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn root_volume(&self) -> ContainerAzureNodePoolConfigRootVolumeOutputReference { rt::get(self, "root_volume") }
+	/// Optional.
+	#[inline]
+	pub fn root_volume(&self) -> ContainerAzureNodePoolConfigRootVolumeOutputReference { get(self, "root_volume") }
 
-    /// SSH configuration for how to access the node pool machines.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ssh_config(&self) -> ContainerAzureNodePoolConfigSshConfigOutputReference { rt::get(self, "ssh_config") }
+	/// SSH configuration for how to access the node pool machines.
+	#[inline]
+	pub fn ssh_config(&self) -> ContainerAzureNodePoolConfigSshConfigOutputReference { get(self, "ssh_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// Optional.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn vm_size(&self) -> rt::Token<String> { rt::get(self, "vm_size") }
+	/// Optional.
+	#[inline]
+	pub fn vm_size(&self) -> Token<String> { get(self, "vm_size") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::container_aws_node_pool::{
-    ContainerAwsNodePoolAutoscaling as ContainerAzureNodePoolAutoscaling,
-    ContainerAwsNodePoolAutoscalingOutputReference as ContainerAzureNodePoolAutoscalingOutputReference,
-    ContainerAwsNodePoolManagement as ContainerAzureNodePoolManagement,
-    ContainerAwsNodePoolManagementOutputReference as ContainerAzureNodePoolManagementOutputReference,
-    ContainerAwsNodePoolMaxPodsConstraint as ContainerAzureNodePoolMaxPodsConstraint,
-    ContainerAwsNodePoolMaxPodsConstraintOutputReference as ContainerAzureNodePoolMaxPodsConstraintOutputReference,
+	ContainerAwsNodePoolAutoscaling as ContainerAzureNodePoolAutoscaling,
+	ContainerAwsNodePoolAutoscalingOutputReference as ContainerAzureNodePoolAutoscalingOutputReference,
+	ContainerAwsNodePoolManagement as ContainerAzureNodePoolManagement,
+	ContainerAwsNodePoolManagementOutputReference as ContainerAzureNodePoolManagementOutputReference,
+	ContainerAwsNodePoolMaxPodsConstraint as ContainerAzureNodePoolMaxPodsConstraint,
+	ContainerAwsNodePoolMaxPodsConstraintOutputReference as ContainerAzureNodePoolMaxPodsConstraintOutputReference,
 };
 pub use super::container_azure_cluster::{
-    ContainerAzureClusterControlPlaneProxyConfig as ContainerAzureNodePoolConfigProxyConfig,
-    ContainerAzureClusterControlPlaneProxyConfigOutputReference as ContainerAzureNodePoolConfigProxyConfigOutputReference,
-    ContainerAzureClusterControlPlaneMainVolume as ContainerAzureNodePoolConfigRootVolume,
-    ContainerAzureClusterControlPlaneMainVolumeOutputReference as ContainerAzureNodePoolConfigRootVolumeOutputReference,
-    ContainerAzureClusterControlPlaneSshConfig as ContainerAzureNodePoolConfigSshConfig,
-    ContainerAzureClusterControlPlaneSshConfigOutputReference as ContainerAzureNodePoolConfigSshConfigOutputReference,
+	ContainerAzureClusterControlPlaneProxyConfig as ContainerAzureNodePoolConfigProxyConfig,
+	ContainerAzureClusterControlPlaneProxyConfigOutputReference as ContainerAzureNodePoolConfigProxyConfigOutputReference,
+	ContainerAzureClusterControlPlaneMainVolume as ContainerAzureNodePoolConfigRootVolume,
+	ContainerAzureClusterControlPlaneMainVolumeOutputReference as ContainerAzureNodePoolConfigRootVolumeOutputReference,
+	ContainerAzureClusterControlPlaneSshConfig as ContainerAzureNodePoolConfigSshConfig,
+	ContainerAzureClusterControlPlaneSshConfigOutputReference as ContainerAzureNodePoolConfigSshConfigOutputReference,
 };
 pub use super::container_node_pool::{
-    ContainerNodePoolTimeouts as ContainerAzureNodePoolTimeouts,
-    ContainerNodePoolTimeoutsOutputReference as ContainerAzureNodePoolTimeoutsOutputReference,
+	ContainerNodePoolTimeouts as ContainerAzureNodePoolTimeouts,
+	ContainerNodePoolTimeoutsOutputReference as ContainerAzureNodePoolTimeoutsOutputReference,
 };
